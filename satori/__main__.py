@@ -1,0 +1,3 @@
+from satori.cli.main import main
+
+main()

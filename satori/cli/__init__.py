@@ -1,0 +1,1 @@
+"""Commands. Query commands are thin clients of the host."""

@@ -1,0 +1,1 @@
+"""The socket, its sessions, MCP and the host's lifetime."""

@@ -1,0 +1,1 @@
+"""Keeps a repository's snapshot current: changes in, generations out."""

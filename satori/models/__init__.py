@@ -1,0 +1,1 @@
+"""Embedding models: which one, fetching it, verifying it."""

@@ -1,0 +1,1 @@
+"""Which files belong to a repository, their text, and what changed."""

@@ -1,0 +1,1 @@
+"""Segments, generations and snapshots; the text index and the vector store."""

@@ -1,0 +1,28 @@
+"""Finds the comment above a definition and reduces it to prose."""
+
+import re
+
+from satori.syntax.rules import Rules
+
+MAX_DOC = 400
+MAX_COMMENT_LINES = 200
+
+_MARKERS = re.compile(rb"^[ \t]*(?:/\*+!?|\*+/?|//+!?|#+)|\*+/[ \t]*$|</?summary>", re.MULTILINE)
+
+
+def comment_above(lines: list[bytes], line: int, rules: Rules) -> tuple[int, str]:
+    """The first line and the text of the comment that ends just above `line`."""
+    end = first = line - 1
+    floor = max(0, end - MAX_COMMENT_LINES)
+    if rules.block_comments and end and lines[end - 1].rstrip().endswith(b"*/"):
+        opening = next((at for at in range(end - 1, floor - 1, -1) if b"/*" in lines[at]), None)
+        if opening is not None and lines[opening].lstrip().startswith(b"/*"):
+            first = opening
+    else:
+        while first > floor and lines[first - 1].lstrip().startswith(rules.line_comments):
+            first -= 1
+    return first + 1, clean_doc(_MARKERS.sub(b"", b"\n".join(lines[first:end]))) if first < end else ""
+
+
+def clean_doc(text: bytes) -> str:
+    return " ".join(text[: 4 * MAX_DOC].decode(errors="ignore").split())[:MAX_DOC]

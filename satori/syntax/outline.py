@@ -1,0 +1,115 @@
+"""Turns a query's matches into symbols: nesting, qualified names, line ranges and signatures."""
+
+import re
+from collections import Counter
+
+from tree_sitter import Node
+
+from satori.syntax.comments import clean_doc, comment_above
+from satori.syntax.facts import NO_SYMBOL, Symbol
+from satori.syntax.parsing import Parsed
+from satori.syntax.rules import Definition, Rules
+
+MAX_SIGNATURE = 240
+MAX_NAME = 200
+MAX_DEPTH = 32  # Deeper definitions belong to their ancestor, which bounds the length of an id.
+
+_HOLDS_METHODS = frozenset(("class", "interface", "type", "scope"))
+_HOLDS_LOCALS = frozenset(("function", "method"))
+_VALUES = frozenset(("constant", "field"))
+_LOOSE_BRACKETS = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
+
+
+def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> list[Symbol]:
+    attribute_start = {_last_line(node): node.start_point[0] + 1 for node in parsed.attributes if _alone(node, source)}
+    attribute_end = {node.start_byte: node.end_byte for node in parsed.attributes}
+    symbols: list[Symbol] = []
+    enclosing: list[tuple[Node, str, str, int]] = []  # node, kind, qualified name, position in `symbols`
+    for definition in sorted(parsed.definitions, key=_source_order):
+        node, kind = definition.node, definition.kind
+        # Names that one statement declares share its node, and are siblings.
+        while enclosing and (enclosing[-1][0].end_byte <= node.start_byte or enclosing[-1][0] == node):
+            enclosing.pop()
+        _, outer_kind, prefix, parent = enclosing[-1] if enclosing else (None, "", "", NO_SYMBOL)
+        if (kind in _VALUES and outer_kind in _HOLDS_LOCALS) or len(enclosing) >= MAX_DEPTH:
+            continue
+        name = " ".join(definition.name.split())[:MAX_NAME]
+        qualified = ".".join(filter(None, (prefix, definition.owner[:MAX_NAME], name)))
+        if kind == "scope":
+            enclosing.append((node, kind, qualified, parent))
+            continue
+        if kind == "function" and (definition.owner or outer_kind in _HOLDS_METHODS):
+            kind = "method"
+        whole = _with_wrappers(node, rules)
+        start = whole.start_point[0] + 1
+        while start - 1 in attribute_start:
+            start = attribute_start[start - 1]
+        lead, doc = comment_above(lines, start, rules)
+        if definition.doc is not None:
+            doc = clean_doc(source[definition.doc.start_byte : definition.doc.end_byte])
+        signature = _signature(definition, whole, source, attribute_end)
+        name_line = definition.name_node.start_point[0] + 1
+        end = max(name_line, min(_last_line(node), len(lines)))
+        enclosing.append((node, kind, qualified, len(symbols)))
+        symbols.append(
+            Symbol(name, qualified, kind, lead, start, name_line, end, signature, doc, parent, definition.prototype)
+        )
+    _adopt(symbols)
+    return symbols
+
+
+def number_repeats(symbols: list[Symbol]) -> None:
+    """Make ids unique: repeats get `#2`, `#3`, definitions before prototypes."""
+    seen: Counter[str] = Counter()
+    for symbol in sorted(symbols, key=lambda symbol: symbol.prototype):
+        seen[symbol.qualified] += 1
+        if (count := seen[symbol.qualified]) > 1:
+            symbol.qualified += f"#{count}"
+
+
+def _adopt(symbols: list[Symbol]) -> None:
+    """A method written outside its type is that type's child, where the file has both."""
+    types = {symbol.qualified: at for at, symbol in enumerate(symbols) if symbol.kind in _HOLDS_METHODS}
+    for symbol in symbols:
+        owner = symbol.qualified[: -len(symbol.name) - 1]
+        if owner in types and (symbol.parent == NO_SYMBOL or symbols[symbol.parent].qualified != owner):
+            symbol.parent = types[owner]
+
+
+def _source_order(definition: Definition) -> tuple[int, int, int]:
+    return definition.node.start_byte, -definition.node.end_byte, definition.name_node.start_byte
+
+
+def _last_line(node: Node) -> int:
+    row, column = node.end_point
+    return row + 1 if column else row
+
+
+def _alone(node: Node, source: bytes) -> bool:
+    """An attribute that shares its line with a definition is not above the next one."""
+    rest = source[node.end_byte : node.end_byte + 200].partition(b"\n")[0].strip()
+    return not rest or rest.startswith((b"//", b"#", b"@"))
+
+
+def _with_wrappers(node: Node, rules: Rules) -> Node:
+    while rules.wrappers and (parent := node.parent) is not None and parent.type in rules.wrappers:
+        node = parent
+    return node
+
+
+def _signature(definition: Definition, whole: Node, source: bytes, attribute_end: dict[int, int]) -> str:
+    start, name_end = whole.start_byte, definition.name_node.end_byte
+    while attribute_end.get(start, name_end) < name_end:
+        start = attribute_end[start]
+        while source[start : start + 1].isspace():
+            start += 1
+    if definition.body is not None and definition.body.start_byte > start:
+        end = definition.body.start_byte
+    elif definition.prototype or (end := source.find(b"\n", name_end, definition.node.end_byte)) < 0:
+        end = definition.node.end_byte
+    raw = source[start : min(end, start + 8 * MAX_SIGNATURE)].decode(errors="replace")
+    signature = " ".join(raw.split())
+    if "\n" in raw:
+        signature = _LOOSE_BRACKETS.sub("", signature)
+    signature = signature.rstrip(" :;{=") or definition.name
+    return signature if len(signature) <= MAX_SIGNATURE else signature[: MAX_SIGNATURE - 1] + "…"

@@ -1,0 +1,37 @@
+"""The record that describes a language. CONTRIBUTING.md lists the captures of its query file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from satori.syntax.facts import Symbol
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+class Definition(Struct, gc=False):
+    """One match of a language's query, before nesting gives it a qualified name."""
+
+    kind: str  # One of KINDS, or "scope" for a block that only lends its name to what it holds.
+    node: Node
+    name_node: Node
+    name: str
+    owner: str = ""  # Dotted names between the enclosing definition and this one: a receiver, `A::B::`.
+    body: Node | None = None  # The signature ends where this starts.
+    doc: Node | None = None  # A doc string inside the definition; else the comment above it is taken.
+    prototype: bool = False
+
+
+class Rules(Struct, frozen=True):
+    grammar: str = ""  # Its name in the language pack.
+    queries: tuple[str, ...] = ()  # Paths from the languages folder, joined into one query.
+    line_comments: tuple[bytes, ...] = (b"//",)
+    block_comments: bool = True  # `/* ... */`
+    wrappers: frozenset[str] = frozenset()  # Parent nodes that belong to a definition, such as `export`.
+    prepare: Callable[[bytes], bytes] | None = None  # Hides what confuses the grammar. Must keep every offset.
+    refine: Callable[[Definition], Definition | None] | None = None  # What a query cannot say; None drops the match.
+    outline: Callable[[list[bytes]], list[Symbol]] | None = None  # Lines to symbols, for a format with no grammar.

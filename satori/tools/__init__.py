@@ -1,0 +1,1 @@
+"""One file per tool: its request, its handler and its text."""
