@@ -1,0 +1,32 @@
+from tree_sitter import Node
+
+from satori.syntax.languages.javascript import bindings
+from satori.syntax.languages.javascript.expressions import MAX_CLIMB
+from satori.syntax.rules import Definition, Rules
+
+_QUERIES = ("javascript/definitions.scm", "typescript/definitions.scm")
+_DECLARES_MEMBERS = frozenset(("interface_body", "class_body", "type_alias_declaration"))
+_PART_OF_A_TYPE = frozenset(("object_type", "intersection_type", "parenthesized_type"))
+
+
+def _refine(definition: Definition) -> Definition | None:
+    if definition.node.type in ("property_signature", "method_signature") and not _in_named_type(definition.node):
+        return None
+    refined = bindings.refine(definition)
+    if refined is not None and refined.name_node.type == "nested_identifier":
+        refined.owner, _, refined.name = refined.name.rpartition(".")
+    return refined
+
+
+def _in_named_type(member: Node) -> bool:
+    """The members of an inline type, such as a parameter's, are not symbols."""
+    outer = member.parent
+    for _ in range(MAX_CLIMB):
+        if outer is None or outer.type not in _PART_OF_A_TYPE:
+            break
+        outer = outer.parent
+    return outer is not None and outer.type in _DECLARES_MEMBERS
+
+
+RULES = Rules("typescript", _QUERIES, refine=_refine)
+DIALECTS = {".tsx": Rules("tsx", _QUERIES, refine=_refine)}
