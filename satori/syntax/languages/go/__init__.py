@@ -1,0 +1,26 @@
+from satori.syntax.rules import Definition, Rules
+
+_DECLARATIONS = frozenset(("const_declaration", "var_declaration", "type_declaration"))
+
+
+def _refine(definition: Definition) -> Definition | None:
+    if definition.name == "_":
+        return None
+    node = definition.node
+    if not node.type.endswith(("_spec", "_alias")):
+        return definition
+    declaration = node.parent
+    if declaration is not None and declaration.type == "var_spec_list":
+        declaration = declaration.parent
+    if declaration is None or declaration.type not in _DECLARATIONS:
+        return definition
+    # The engine knows the locals of a named function, but not those of a function literal.
+    if definition.kind == "constant" and (outer := declaration.parent) is not None and outer.type == "statement_list":
+        return None
+    # Outside a parenthesised group, the keyword belongs to the definition.
+    if declaration.child(1) == node:
+        definition.node = declaration
+    return definition
+
+
+RULES = Rules("go", ("go/definitions.scm",), refine=_refine)
