@@ -1,0 +1,26 @@
+(module name: [(constant) @name (scope_resolution name: (_) @name)]) @module
+(class name: [(constant) @name (scope_resolution name: (_) @name)]) @class
+(singleton_class value: (constant) @name) @scope
+(method name: (_) @name) @function
+(singleton_method name: (_) @name) @method
+(alias name: (_) @name) @function
+
+(assignment
+  left: [(constant) @name (scope_resolution name: (_) @name) (left_assignment_list (constant) @name)]) @constant
+(operator_assignment left: [(constant) @name (scope_resolution name: (_) @name)] "||=") @constant
+
+(call
+  !receiver
+  method: (identifier) @_macro
+  arguments: (argument_list (simple_symbol) @name)
+  (#any-of? @_macro
+    "attr" "attr_reader" "attr_writer" "attr_accessor"
+    "cattr_reader" "cattr_writer" "cattr_accessor" "mattr_reader" "mattr_writer" "mattr_accessor")) @field
+(call
+  !receiver
+  method: (identifier) @_macro
+  arguments: (argument_list . (simple_symbol) @name)
+  (#any-of? @_macro "alias_method" "define_method" "define_singleton_method")) @method
+
+; A Sorbet signature stands between a method and its comment.
+(call . method: (identifier) @_macro . block: (_) (#eq? @_macro "sig")) @attribute
