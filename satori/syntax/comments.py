@@ -5,14 +5,19 @@ import re
 from satori.syntax.rules import Rules
 
 MAX_DOC = 400
-MAX_COMMENT_LINES = 200
+MAX_COMMENT_LINES = 1000
+MAX_ANNOTATION_LINES = 4
 
-_MARKERS = re.compile(rb"^[ \t]*(?:/\*+!?|\*+/?|//+!?|#+)|\*+/[ \t]*$|</?summary>", re.MULTILINE)
+_MARKERS = re.compile(rb"^[ \t]*(?:/\*+!?|\*+/?|//+!?|#+)|(?<!\*)\*++/[ \t\r]*$|</?summary>", re.MULTILINE)
 
 
 def comment_above(lines: list[bytes], line: int, rules: Rules) -> tuple[int, str]:
     """The first line and the text of the comment that ends just above `line`."""
-    end = first = line - 1
+    end = line - 1
+    if rules.annotation_line:
+        while end > max(0, line - 1 - MAX_ANNOTATION_LINES) and rules.annotation_line.fullmatch(lines[end - 1]):
+            end -= 1
+    first = end
     floor = max(0, end - MAX_COMMENT_LINES)
     if rules.block_comments and end and lines[end - 1].rstrip().endswith(b"*/"):
         opening = next((at for at in range(end - 1, floor - 1, -1) if b"/*" in lines[at]), None)
@@ -21,7 +26,9 @@ def comment_above(lines: list[bytes], line: int, rules: Rules) -> tuple[int, str
     else:
         while first > floor and lines[first - 1].lstrip().startswith(rules.line_comments):
             first -= 1
-    return first + 1, clean_doc(_MARKERS.sub(b"", b"\n".join(lines[first:end]))) if first < end else ""
+    if first == end:
+        return line, ""
+    return first + 1, clean_doc(_MARKERS.sub(b"", b"\n".join(lines[first:end])[: 8 * MAX_DOC]))
 
 
 def clean_doc(text: bytes) -> str:

@@ -18,11 +18,13 @@ _HOLDS_METHODS = frozenset(("class", "interface", "type", "scope"))
 _HOLDS_LOCALS = frozenset(("function", "method"))
 _VALUES = frozenset(("constant", "field"))
 _LOOSE_BRACKETS = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
+_GAP = re.compile(rb"(?:\s++|//[^\n]*+|/\*.{0,400}?\*/)*+", re.DOTALL)
 
 
 def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> list[Symbol]:
-    attribute_start = {_last_line(node): node.start_point[0] + 1 for node in parsed.attributes if _alone(node, source)}
+    attribute_start = _attribute_lines(parsed.attributes, source)
     attribute_end = {node.start_byte: node.end_byte for node in parsed.attributes}
+    comments: dict[int, tuple[int, str]] = {}  # Any number of definitions may start on one line.
     symbols: list[Symbol] = []
     enclosing: list[tuple[Node, str, str, int]] = []  # node, kind, qualified name, position in `symbols`
     for definition in sorted(parsed.definitions, key=_source_order):
@@ -30,7 +32,7 @@ def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> 
         # Names that one statement declares share its node, and are siblings.
         while enclosing and (enclosing[-1][0].end_byte <= node.start_byte or enclosing[-1][0] == node):
             enclosing.pop()
-        _, outer_kind, prefix, parent = enclosing[-1] if enclosing else (None, "", "", NO_SYMBOL)
+        outer, outer_kind, prefix, parent = enclosing[-1] if enclosing else (None, "", "", NO_SYMBOL)
         if (kind in _VALUES and outer_kind in _HOLDS_LOCALS) or len(enclosing) >= MAX_DEPTH:
             continue
         name = " ".join(definition.name.split())[:MAX_NAME]
@@ -42,12 +44,16 @@ def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> 
             kind = "method"
         whole = _with_wrappers(node, rules)
         start = whole.start_point[0] + 1
-        while start - 1 in attribute_start:
-            start = attribute_start[start - 1]
-        lead, doc = comment_above(lines, start, rules)
+        # Attributes above a shared line belong to the outer definition.
+        if outer is None or outer.start_point[0] + 1 < start:
+            while start - 1 in attribute_start:
+                start = attribute_start[start - 1]
+        if start not in comments:
+            comments[start] = comment_above(lines, start, rules)
+        lead, doc = comments[start]
         if definition.doc is not None:
             doc = clean_doc(source[definition.doc.start_byte : definition.doc.end_byte])
-        signature = _signature(definition, whole, source, attribute_end)
+        signature = definition.signature[:MAX_SIGNATURE] or _signature(definition, whole, source, attribute_end)
         name_line = definition.name_node.start_point[0] + 1
         end = max(name_line, min(_last_line(node), len(lines)))
         enclosing.append((node, kind, qualified, len(symbols)))
@@ -55,6 +61,8 @@ def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> 
             Symbol(name, qualified, kind, lead, start, name_line, end, signature, doc, parent, definition.prototype)
         )
     _adopt(symbols)
+    if rules.namespace_owners:
+        _adopt_into_namespaces(symbols)
     return symbols
 
 
@@ -76,6 +84,21 @@ def _adopt(symbols: list[Symbol]) -> None:
             symbol.parent = types[owner]
 
 
+def _adopt_into_namespaces(symbols: list[Symbol]) -> None:
+    """`void a::f() {}` is a plain function where the file shows that `a` is a namespace."""
+    namespaces: dict[str, int] = {}
+    for at, symbol in enumerate(symbols):
+        if symbol.kind == "module":
+            namespaces[outer := symbol.qualified] = at
+            while outer := outer.rpartition(".")[0]:  # `namespace a::b` shows it of `a` too.
+                namespaces.setdefault(outer, NO_SYMBOL)
+        elif (owner := namespaces.get(symbol.qualified[: -len(symbol.name) - 1])) is not None:
+            if symbol.kind == "method":
+                symbol.kind = "function"
+            if owner != NO_SYMBOL:
+                symbol.parent = owner
+
+
 def _source_order(definition: Definition) -> tuple[int, int, int]:
     return definition.node.start_byte, -definition.node.end_byte, definition.name_node.start_byte
 
@@ -85,10 +108,18 @@ def _last_line(node: Node) -> int:
     return row + 1 if column else row
 
 
-def _alone(node: Node, source: bytes) -> bool:
-    """An attribute that shares its line with a definition is not above the next one."""
-    rest = source[node.end_byte : node.end_byte + 200].partition(b"\n")[0].strip()
-    return not rest or rest.startswith((b"//", b"#", b"@"))
+def _attribute_lines(attributes: list[Node], source: bytes) -> dict[int, int]:
+    """Last line to first line. An attribute that shares its line with a definition is not above the next one."""
+    first_lines: dict[int, int] = {}
+    alone: set[int] = set()
+    for node in sorted(attributes, key=lambda node: -node.start_byte):
+        after = source[node.end_byte : node.end_byte + 200].partition(b"\n")[0]
+        rest = after.lstrip()
+        is_comment = rest.startswith((b"//", b"#")) and not rest.startswith(b"#[")
+        if not rest or is_comment or node.end_byte + len(after) - len(rest) in alone:
+            alone.add(node.start_byte)
+            first_lines[_last_line(node)] = node.start_point[0] + 1
+    return first_lines
 
 
 def _with_wrappers(node: Node, rules: Rules) -> Node:
@@ -101,8 +132,8 @@ def _signature(definition: Definition, whole: Node, source: bytes, attribute_end
     start, name_end = whole.start_byte, definition.name_node.end_byte
     while attribute_end.get(start, name_end) < name_end:
         start = attribute_end[start]
-        while source[start : start + 1].isspace():
-            start += 1
+        if gap := _GAP.match(source, start, name_end):
+            start = gap.end()
     if definition.body is not None and definition.body.start_byte > start:
         end = definition.body.start_byte
     elif definition.prototype or (end := source.find(b"\n", name_end, definition.node.end_byte)) < 0:
@@ -111,5 +142,5 @@ def _signature(definition: Definition, whole: Node, source: bytes, attribute_end
     signature = " ".join(raw.split())
     if "\n" in raw:
         signature = _LOOSE_BRACKETS.sub("", signature)
-    signature = signature.rstrip(" :;{=") or definition.name
+    signature = signature.rstrip(" ,:;{=\\") or definition.name
     return signature if len(signature) <= MAX_SIGNATURE else signature[: MAX_SIGNATURE - 1] + "…"

@@ -1,14 +1,18 @@
 """Runs a language's grammar and query. Grammars can crash or stall, so only workers import this."""
 
 import functools
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
-from tree_sitter import Node, Parser, Query, QueryCursor, QueryError
+from tree_sitter import Node, Parser, Query, QueryCursor, QueryError, Range
 from tree_sitter_language_pack import get_language
 
 from satori.syntax.facts import KINDS
 from satori.syntax.rules import Definition, Rules
+
+MAX_NESTED_PARSES = 4  # Each level reads its text once more.
 
 _DEFINING = frozenset((*KINDS, "scope"))
 
@@ -39,10 +43,14 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
     if compiled is None:
         return None
     parser, query = compiled
-    root = parser.parse(rules.prepare(source) if rules.prepare else source).root_node
+    prepared = rules.prepare(source) if rules.prepare else source
+    root = parser.parse(prepared).root_node
+    matches = _matches(root, prepared, parser, query)
+    if rules.aside and (aside := rules.aside(source)):
+        matches = chain(matches, _matches(parser.parse(aside).root_node, aside, parser, query))
     by_name: dict[int, tuple[int, Definition]] = {}
     attributes: list[Node] = []
-    for pattern, captures in QueryCursor(query).matches(root):
+    for pattern, captures in matches:
         if "name" not in captures:
             attributes += captures.get("attribute", ())
             continue
@@ -54,6 +62,21 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
         if at not in by_name or pattern < by_name[at][0]:
             by_name[at] = pattern, definition
     return Parsed([definition for _, definition in by_name.values()], attributes, root.has_error)
+
+
+def _matches(
+    root: Node, source: bytes, parser: Parser, query: Query, depth: int = 0
+) -> Iterator[tuple[int, dict[str, list[Node]]]]:
+    """What is between the brackets of a `@nested` node is parsed by itself, so its errors stay inside it."""
+    for match in QueryCursor(query).matches(root):
+        if "nested" not in match[1]:
+            yield match
+        elif depth < MAX_NESTED_PARSES:
+            node = match[1]["nested"][0]
+            opening, closing = node.children[0], node.children[-1]
+            inside = Range(opening.end_point, closing.start_point, opening.end_byte, closing.start_byte)
+            tree = Parser(parser.language, included_ranges=[inside]).parse(source)
+            yield from _matches(tree.root_node, source, parser, query, depth + 1)
 
 
 def _definition(captures: dict[str, list[Node]], rules: Rules) -> Definition | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,7 @@ class Definition(Struct, gc=False):
     body: Node | None = None  # The signature ends where this starts.
     doc: Node | None = None  # A doc string inside the definition; else the comment above it is taken.
     prototype: bool = False
+    signature: str = ""  # For one that is not a stretch of the source.
 
 
 class Rules(Struct, frozen=True):
@@ -33,5 +35,8 @@ class Rules(Struct, frozen=True):
     block_comments: bool = True  # `/* ... */`
     wrappers: frozenset[str] = frozenset()  # Parent nodes that belong to a definition, such as `export`.
     prepare: Callable[[bytes], bytes] | None = None  # Hides what confuses the grammar. Must keep every offset.
+    aside: Callable[[bytes], bytes] | None = None  # Hidden definitions, at their offsets, to be parsed apart.
     refine: Callable[[Definition], Definition | None] | None = None  # What a query cannot say; None drops the match.
     outline: Callable[[list[bytes]], list[Symbol]] | None = None  # Lines to symbols, for a format with no grammar.
+    annotation_line: re.Pattern[bytes] | None = None  # May stand between a comment and its definition.
+    namespace_owners: bool = False  # An owner may be a module of the file; what it owns is then no method.
