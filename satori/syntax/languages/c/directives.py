@@ -1,0 +1,62 @@
+"""Reads preprocessor lines. Grammars accept them only between declarations, so they are hidden from the parser."""
+
+import re
+
+from msgspec import Struct
+
+Span = tuple[int, int]
+
+_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_DIRECTIVE = re.compile(rb"^[ \t]*+#[ \t]*+(\w*+)((?:[^\n\\]++|\\\r?\n?)*+)", re.MULTILINE)
+_GUARD = re.compile(
+    rb"[ \t]*+#[ \t]*+(?:ifndef|if[ \t]*+![ \t]*+defined)[ \t(]++(\w++)[ \t)]*+[\s\\]++"
+    rb"(\#[ \t]*+define)[ \t]++\1(?:[ \t]++1)?[ \t\r]*+\n[\s\\]*+(?!#[ \t]*+(?:endif|else))"
+)
+_NEVER = (b"0", b"false")
+
+
+class Directives(Struct):
+    hidden: list[Span]  # Every directive, and the branches that cannot be read along with the others.
+    defines: list[Span]  # Those between declarations. Include guards are left out.
+    stray_defines: list[Span]  # Those within one, such as among the members of an enum.
+
+
+class _Conditional(Struct):
+    depth: int  # Of brackets, at its `#if`.
+    runs: int  # How many runs of code came before it.
+    outer_hidden: bool
+    settled: bool = False  # A branch has left something open, so it is the only one that fits what follows.
+
+
+def blank(text: bytes) -> bytes:
+    return text.translate(_SPACES)
+
+
+def read_directives(code: bytes) -> Directives:
+    """`code` has no comments and its literals are empty. All branches are kept where each is whole."""
+    found = Directives([], [], [])
+    conditionals: list[_Conditional] = []
+    hiding, depth, runs, last, position, guard = False, 0, 0, b";", 0, -1
+    for match in _DIRECTIVE.finditer(code):
+        if hiding:
+            found.hidden.append((position, match.start()))
+        elif run := code[position : match.start()].rstrip(b" \t\r\n\f\\"):
+            depth += run.count(b"{") + run.count(b"(") - run.count(b"}") - run.count(b")")
+            runs, last = runs + 1, run[-1:]
+        position = match.end()
+        found.hidden.append(match.span())
+        word = match[1]
+        if word.startswith(b"if"):
+            conditionals.append(_Conditional(depth, runs, hiding))
+            hiding = hiding or match[2].strip() in _NEVER
+            if guarded := _GUARD.match(code, match.start()):
+                guard = guarded.end(2)
+        elif word.startswith(b"el") and conditionals:
+            current = conditionals[-1]
+            current.settled |= depth != current.depth or (runs > current.runs and last not in b";},")
+            hiding = current.outer_hidden or current.settled
+        elif word == b"endif" and conditionals:
+            hiding = conditionals.pop().outer_hidden
+        elif word == b"define" and not hiding and match.end(1) != guard:
+            (found.defines if last in b";}" else found.stray_defines).append(match.span())
+    return found

@@ -1,0 +1,3 @@
+from satori.syntax.languages.c import CPP_RULES
+
+RULES = CPP_RULES
