@@ -1,0 +1,12 @@
+from satori.syntax.rules import Definition, Rules
+
+
+def _refine(definition: Definition) -> Definition:
+    if definition.node.type == "field_declaration":
+        modifiers = definition.node.child(0)
+        if modifiers is not None and {"static", "final"} <= {child.type for child in modifiers.children}:
+            definition.kind = "constant"
+    return definition
+
+
+RULES = Rules("java", ("java/definitions.scm",), refine=_refine)
