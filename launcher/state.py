@@ -1,0 +1,26 @@
+"""Where things are under the state root."""
+
+import os
+
+from satori import __version__
+
+
+def state_root() -> str:
+    return os.path.realpath(os.path.expanduser(os.environ.get("SATORI_HOME") or "~/.satori"))
+
+
+def state_folder(name: str) -> str:
+    """Creates it. Each folder is private by itself, since the state root may be a folder that the user made."""
+    root = state_root()
+    os.makedirs(root, 0o700, exist_ok=True)
+    path = os.path.join(root, name)
+    os.makedirs(path, 0o700, exist_ok=True)
+    return path
+
+
+def socket_path() -> str:
+    return os.path.join(state_folder("run"), f"host-{__version__}.sock")
+
+
+def log_path() -> str:
+    return os.path.join(state_folder("logs"), "host.log")

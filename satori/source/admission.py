@@ -1,0 +1,198 @@
+"""Decides which files of a root are indexed. A scan and a question about one file go through the same steps."""
+
+import os
+import re
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from satori import profiles
+from satori.launcher.state import state_root
+from satori.source import git
+from satori.source.config import FILE_NAME, load_config
+from satori.source.denylist import denylist
+from satori.source.filetypes import OTHER, categories, language_of, language_of_script, suffix_of
+from satori.source.ignore_files import IgnoreFile, deciding, load_ignore_file
+from satori.source.reading import SourceFile, read_bytes
+from satori.source.reasons import Skip
+from satori.source.stamps import Witness
+
+_VERSION_CONTROL = frozenset((".git", ".hg", ".svn", ".jj"))
+_BAD_NAME = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+class Folder(Struct):
+    """A folder, with the rules in force inside it."""
+
+    path: str  # Absolute, with a final slash.
+    tree: git.WorkTree
+    entries: dict[str, os.DirEntry[str]] = {}
+    gitignores: tuple[IgnoreFile, ...] = ()
+    satoriignores: tuple[IgnoreFile, ...] = ()
+    included: bool = False  # By `include`, itself or a folder above it.
+    only_included: Skip | None = None  # It is left out, and entered only because `include` names something inside.
+    only_tracked: Skip | None = None  # It is left out, and entered only because git tracks something inside.
+
+
+class Admission:
+    """The rules as they are on disk now. Its witness says when they no longer are."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.witness = Witness()
+        self.witness.note(f"{root}/{FILE_NAME}")
+        self.config = load_config(root)
+        self.flaws: list[str] = []  # Of ignore files.
+        self._categories = frozenset(profiles.load("profiles")[self.config.profile])
+        self._state_root = state_root()
+
+    @staticmethod
+    def refuses_as_root(root: str) -> Skip | None:
+        """Making a folder a root does not lift the rules that nothing lifts."""
+        for name in root.split("/"):
+            if name in _VERSION_CONTROL:
+                return Skip("version_control")
+            if denylist().is_secret_folder(name):
+                return Skip("secret")
+        return Skip("bad_name") if _BAD_NAME.search(root) else None
+
+    def top(self) -> Folder:
+        """Raises OSError if the root cannot be listed."""
+        return self._open(self._inherited(), self._list(self.root))
+
+    def explain(self, path: str) -> Folder | SourceFile | Skip | None:
+        """The verdict on a path from the root; None if there is no such entry."""
+        verdict: Folder | SourceFile | Skip = self.top()
+        for name in filter(None, path.split("/")):
+            if isinstance(verdict, Skip):
+                break
+            if not isinstance(verdict, Folder) or name not in verdict.entries:
+                return None
+            verdict = self.judge(verdict, verdict.entries[name])
+        return verdict
+
+    def judge(self, folder: Folder, entry: os.DirEntry[str]) -> Folder | SourceFile | Skip:
+        try:
+            return self._judge(folder, entry)
+        except OSError as error:
+            return Skip("unreadable", error.strerror or "")
+
+    def _judge(self, folder: Folder, entry: os.DirEntry[str]) -> Folder | SourceFile | Skip:
+        name, path = entry.name, entry.path[len(self.root) + 1 :]
+        is_folder = entry.is_dir(follow_symlinks=False)
+        if never := self._never(entry, is_folder):
+            return never
+        config = self.config
+        include = config.include.match(path, name, is_folder) if config.include.patterns else None
+        exclude = config.exclude.match(path, name, is_folder) if config.exclude.patterns else None
+        named = include is not None and not include.negated and (include.anchored or not folder.only_included)
+        included = named or (folder.included and include is None)
+        skip = only_tracked = None
+        if exclude and not exclude.negated:
+            skip, included = Skip("excluded", f"`{exclude.text}` in {FILE_NAME}"), False
+        elif not included:
+            skip, only_tracked = self._ignored(folder, entry, is_folder)
+        if not is_folder:
+            return skip or self._file(entry, path, included, named)
+        if skip and not config.include.reaches_into(path):
+            return skip
+        entries = self._list(entry.path)
+        if ".git" in entries and git.is_linked_worktree(git.git_dir(entry.path) or entry.path):
+            return Skip("worktree")
+        if not included and not skip:
+            output = denylist().unless_tracked(name, folder.entries, entries)
+            skip = output if output and not self._is_tracked(folder, entry) else None
+            if skip and not config.include.reaches_into(path):
+                return skip
+        inner = replace(folder, path=f"{entry.path}/", included=included, only_included=skip, only_tracked=only_tracked)
+        return self._open(inner, entries)
+
+    def _never(self, entry: os.DirEntry[str], is_folder: bool) -> Skip | None:
+        if entry.name in _VERSION_CONTROL:
+            return Skip("version_control")
+        if denylist().is_secret_folder(entry.name) if is_folder else denylist().is_secret(entry.path[1:], entry.name):
+            return Skip("secret")
+        if _BAD_NAME.search(entry.name):
+            return Skip("bad_name")
+        if is_folder:
+            return Skip("state") if entry.path == self._state_root else None
+        if entry.is_symlink():
+            return Skip("symlink")
+        return None if entry.is_file() else Skip("special_file")
+
+    def _ignored(self, folder: Folder, entry: os.DirEntry[str], is_folder: bool) -> tuple[Skip | None, Skip | None]:
+        """Why the entry is left out; and, for one that is in only because it is tracked, why git would ignore it."""
+        if folder.only_included:
+            return folder.only_included, None
+        ignored = None
+        if ours := deciding(folder.satoriignores, entry.path, entry.name, is_folder):
+            if not ours[0].negated:
+                return Skip("satoriignore", ours[1]), None
+        elif folder.only_tracked:
+            ignored = folder.only_tracked
+        elif (gits := deciding(folder.gitignores, entry.path, entry.name, is_folder)) and not gits[0].negated:
+            ignored = Skip("gitignore", gits[1])
+        if ignored and not self._is_tracked(folder, entry):
+            return ignored, None
+        return denylist().always(entry.name, is_folder), ignored
+
+    def _is_tracked(self, folder: Folder, entry: os.DirEntry[str]) -> bool:
+        return entry.path[len(folder.tree.top) + 1 :] in folder.tree.tracked
+
+    def _file(self, entry: os.DirEntry[str], path: str, included: bool, named: bool) -> SourceFile | Skip:
+        suffix = suffix_of(entry.name)
+        language = self.config.languages.get(suffix) or language_of(entry.name)
+        if language == OTHER and not suffix:
+            self.witness.note(entry.path)
+            language = language_of_script(read_bytes(entry.path, 128))
+        if categories()[language] not in self._categories and not named:
+            return Skip("profile", f"profile `{self.config.profile}`")
+        if entry.stat(follow_symlinks=False).st_size > self.config.max_file_bytes:
+            self.witness.note(entry.path)
+            return Skip("too_large", f"the limit is {self.config.max_file_bytes:,} bytes")
+        return SourceFile(path, language, included)
+
+    def _list(self, path: str) -> dict[str, os.DirEntry[str]]:
+        self.witness.note(path)
+        with os.scandir(path) as entries:
+            return {entry.name: entry for entry in entries}
+
+    def _open(self, folder: Folder, entries: dict[str, os.DirEntry[str]]) -> Folder:
+        """Add the folder's own rules. Another repository starts afresh with git's."""
+        if ".git" in entries and git.git_dir(folder.path):
+            fresh = self._work_tree(folder.path[:-1])
+            folder.tree, folder.gitignores, folder.only_tracked = fresh.tree, fresh.gitignores, None
+        folder.entries = entries
+        if ".gitignore" in entries:
+            folder.gitignores = self._load(f"{folder.path}.gitignore", folder.path) + folder.gitignores
+        if ".satoriignore" in entries:
+            folder.satoriignores = self._load(f"{folder.path}.satoriignore", folder.path) + folder.satoriignores
+        return folder
+
+    def _work_tree(self, top: str) -> Folder:
+        folder = Folder(f"{top}/", git.WorkTree(top, self.witness))
+        for path in folder.tree.exclude_files():
+            folder.gitignores += self._load(path, folder.path)
+        return folder
+
+    def _inherited(self) -> Folder:
+        """A root inside a work tree keeps git's rules from above, unless they leave out the root itself."""
+        top = None if git.git_dir(self.root) else git.top_level_above(self.root)
+        if top is None:
+            return self._work_tree(self.root)
+        folder = self._work_tree(top)
+        for name in os.path.relpath(self.root, top).split("/"):
+            folder.gitignores = self._load(f"{folder.path}.gitignore", folder.path) + folder.gitignores
+            decided = deciding(folder.gitignores, folder.path + name, name, True)
+            if decided and not decided[0].negated:
+                return self._work_tree(self.root)
+            folder.path += f"{name}/"
+        return folder
+
+    def _load(self, path: str, base: str) -> tuple[IgnoreFile, ...]:
+        self.witness.note(path)
+        patterns, flaw = load_ignore_file(path, follow_links=path != f"{base}.gitignore")
+        name = path.removeprefix(f"{self.root}/")
+        if flaw and (message := f"{name} {flaw}.") not in self.flaws:
+            self.flaws.append(message)
+        return (IgnoreFile(name, base, patterns),) if patterns and patterns.patterns else ()

@@ -1,0 +1,103 @@
+"""A repository's satori.toml. It chooses what is indexed and nothing else, since a clone is not trusted."""
+
+import difflib
+import functools
+import os
+import tomllib
+from collections.abc import Collection
+from typing import Any
+
+from msgspec import Struct
+
+from satori import profiles
+from satori.errors import Invalid
+from satori.source.encoding import decode
+from satori.source.filetypes import categories, language_named
+from satori.source.patterns import Patterns
+from satori.source.reading import MAX_FILE_BYTES, read_bytes
+
+FILE_NAME = "satori.toml"
+MAX_CONFIG_BYTES = 1_000_000
+
+_DEFAULTS: dict[str, Any] = {"profile": "default", "include": [], "exclude": [], "max_file_bytes": 2_000_000}
+_EXPECTED = {str: 'a string, such as "minimal"', list: 'a list of strings, such as ["gen/"]', int: "a whole number"}
+
+
+class Config(Struct, frozen=True):
+    profile: str
+    include: Patterns
+    exclude: Patterns
+    max_file_bytes: int
+    languages: dict[str, str]  # By extension, with its dot.
+
+
+def nearest(word: str, choices: Collection[str]) -> str:
+    """A sentence that offers the closest choice, or a few of them."""
+    if close := difflib.get_close_matches(word[:100].lower(), {choice.lower() for choice in choices}, 1, 0.5):
+        return f"Did you mean `{next(choice for choice in choices if choice.lower() == close[0])}`?"
+    return f"Valid: {', '.join(list(choices)[:12])}{', ...' if len(choices) > 12 else ''}."
+
+
+def load_config(root: str) -> Config:
+    path = os.path.join(root, FILE_NAME)
+    try:
+        return _parse(read_bytes(path, MAX_CONFIG_BYTES + 1, follow_links=True))
+    except (FileNotFoundError, NotADirectoryError):
+        return _parse(b"")
+    except OSError as error:
+        raise Invalid(f"{path} cannot be read: {error.strerror or error}. Fix its permissions or remove it.") from None
+    except Invalid as error:
+        raise Invalid(f"{path}: {error}") from None
+
+
+@functools.lru_cache(maxsize=32)
+def _parse(raw: bytes) -> Config:
+    text = decode(raw)
+    if text is None or len(raw) > MAX_CONFIG_BYTES:
+        raise Invalid(f"not a text file of at most {MAX_CONFIG_BYTES:,} bytes. Rewrite or remove it.")
+    try:
+        document = tomllib.loads(text.decode())
+    except (ValueError, RecursionError) as error:
+        raise Invalid(f"not valid TOML: {error}. Fix that, or remove the file to use the defaults.") from None
+    for key, value in document.items():
+        if key in _DEFAULTS:
+            raise Invalid(f"`{key}` belongs under [index]. Put that line above it.")
+        if key not in ("index", "languages"):
+            raise Invalid(f"unknown table `{key[:100]}`. {nearest(key, ('index', 'languages'))}")
+        if not isinstance(value, dict):
+            raise Invalid(f"`{key}` must be a table. Write it as [{key}].")
+    index = _DEFAULTS | document.get("index", {})
+    for key, value in index.items():
+        if key not in _DEFAULTS:
+            raise Invalid(f"unknown key `index.{key[:100]}`. {nearest(key, _DEFAULTS)}")
+        expected = type(_DEFAULTS[key])
+        if type(value) is not expected or (expected is list and not all(isinstance(item, str) for item in value)):
+            raise Invalid(f"`index.{key}` must be {_EXPECTED[expected]}.")
+    profile, size = index["profile"], index["max_file_bytes"]
+    if profile not in profiles.load("profiles"):
+        raise Invalid(f"`index.profile` cannot be {profile[:100]!r}. {nearest(profile, profiles.load('profiles'))}")
+    if not 1 <= size <= MAX_FILE_BYTES:
+        raise Invalid(f"`index.max_file_bytes` must be between 1 and {MAX_FILE_BYTES:,}.")
+    languages = _languages(document.get("languages", {}))
+    return Config(profile, _patterns(index, "include"), _patterns(index, "exclude"), size, languages)
+
+
+def _patterns(index: dict[str, Any], key: str) -> Patterns:
+    patterns = Patterns("/" + line[2:] if line.startswith("./") else line for line in index[key])
+    if patterns.bad_lines:
+        line = index[key][patterns.bad_lines[0] - 1][:100]
+        raise Invalid(
+            f"`index.{key}` holds {line!r}, which is no gitignore pattern. Close its `[`, and use `/` in paths."
+        )
+    return patterns
+
+
+def _languages(table: dict[str, Any]) -> dict[str, str]:
+    languages = {}
+    for extension, name in table.items():
+        if not isinstance(name, str):
+            raise Invalid(f'`languages."{extension[:100]}"` must be the name of a language, such as "php".')
+        if (language := language_named(name)) is None:
+            raise Invalid(f'`languages."{extension[:100]}"` cannot be {name[:100]!r}. {nearest(name, categories())}')
+        languages["." + extension.lower().lstrip("*.")] = language
+    return languages

@@ -1,0 +1,46 @@
+"""The built-in rules of profiles/denylist.toml."""
+
+import functools
+from collections.abc import Collection
+
+from satori import profiles
+from satori.source.patterns import Patterns
+from satori.source.reasons import Skip
+
+
+class Denylist:
+    def __init__(self) -> None:
+        data = profiles.load("denylist")
+        rules = [(text, reason) for reason, texts in data["always"].items() for text in texts.split()]
+        self._secrets = Patterns(data["secret"].split())
+        self._secret_folders = frozenset(data["secret_folders"].split())
+        self._always = Patterns(text for text, _ in rules)
+        self._reasons = [reason for _, reason in rules]
+        self._markers: dict[str, str] = data["marked_by"]
+        self._output = frozenset(data["output"]["folders"].split())
+        self._manifests = frozenset(data["output"]["manifests"].split())
+
+    def is_secret(self, path: str, name: str) -> bool:
+        pattern = self._secrets.match(path, name.lower(), False)
+        return pattern is not None and not pattern.negated
+
+    def is_secret_folder(self, name: str) -> bool:
+        return name.lower() in self._secret_folders
+
+    def always(self, name: str, is_folder: bool) -> Skip | None:
+        pattern = self._always.match(name, name.lower(), is_folder)
+        if pattern is None or (is_folder and not pattern.folders_only):
+            return None
+        return Skip(self._reasons[pattern.line - 1], f"built-in rule `{pattern.text}`")
+
+    def unless_tracked(self, name: str, siblings: Collection[str], children: Collection[str]) -> Skip | None:
+        """For a folder."""
+        for marker, reason in self._markers.items():
+            if marker in children:
+                return Skip(reason, f"{name}/ holds {marker}")
+        if name in self._output and not self._manifests.isdisjoint(siblings):
+            return Skip("generated", f"{name}/ is untracked, beside a project's manifest")
+        return None
+
+
+denylist = functools.cache(Denylist)

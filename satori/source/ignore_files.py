@@ -1,0 +1,59 @@
+"""Loads .gitignore, .satoriignore and git's exclude files."""
+
+import codecs
+import functools
+import os
+
+from msgspec import Struct
+
+from satori.source.encoding import decode
+from satori.source.patterns import Pattern, Patterns
+from satori.source.reading import read_bytes
+
+MAX_IGNORE_BYTES = 1_000_000
+
+
+class IgnoreFile(Struct, frozen=True):
+    name: str  # As messages show it.
+    base: str  # The absolute folder that its patterns start from, with a final slash.
+    patterns: Patterns
+
+
+def load_ignore_file(path: str, follow_links: bool) -> tuple[Patterns | None, str]:
+    """Its patterns, and what is wrong with it. A flaw costs only the lines that have it."""
+    try:
+        return _parse(read_bytes(path, MAX_IGNORE_BYTES + 1, follow_links))
+    except (FileNotFoundError, NotADirectoryError):
+        return None, ""
+    except OSError as error:
+        if path == os.devnull:
+            return None, ""
+        cause = "git follows no link here" if os.path.islink(path) else error.strerror or error
+        return None, f"cannot be read ({cause}), so its rules do not apply"
+
+
+@functools.lru_cache(maxsize=512)
+def _parse(raw: bytes) -> tuple[Patterns, str]:
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # What `echo >` writes in Windows PowerShell.
+        raw = decode(raw) or b""
+    lines = os.fsdecode(raw[:MAX_IGNORE_BYTES].removeprefix(codecs.BOM_UTF8)).split("\n")
+    if len(raw) > MAX_IGNORE_BYTES:
+        return Patterns(lines[:-1]), f"is over {MAX_IGNORE_BYTES:,} bytes; the rules past that do not apply"
+    patterns = Patterns(lines)
+    garbled = [
+        number
+        for number, line in enumerate(lines, 1)
+        if not line.startswith("#") and any(char == "\0" or "\udc80" <= char <= "\udcff" for char in line)
+    ]
+    if bad := sorted({*patterns.bad_lines, *garbled}):
+        numbers = ", ".join(map(str, bad[:5]))
+        return patterns, f"has a NUL, bad UTF-8 or an unclosed pattern on line {numbers}; its other rules apply"
+    return patterns, ""
+
+
+def deciding(files: tuple[IgnoreFile, ...], path: str, name: str, is_folder: bool) -> tuple[Pattern, str] | None:
+    """The pattern that decides an absolute path, and where it is written. `files` are strongest first."""
+    for file in files:
+        if pattern := file.patterns.match(path[len(file.base) :], name, is_folder):
+            return pattern, f"`{pattern.text}` in {file.name}:{pattern.line}"
+    return None

@@ -1,0 +1,141 @@
+"""Patterns in gitignore syntax, matched as git matches them: one folder entry at a time, the last match winning."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+_TOKEN = re.compile(r"\\.|\*+|\[[!^]?+\]?+(?:\[:[a-z]+:\]|\\.|[^\]\\])*+\]|.", re.DOTALL)
+_MEMBER = re.compile(r"\[:([a-z]+):\]|\\?(.)(?:-\\?(.))?", re.DOTALL)
+_CLASSES = {
+    "alnum": "a-zA-Z0-9",
+    "alpha": "a-zA-Z",
+    "blank": r" \t",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r"\s",
+    "upper": "A-Z",
+    "xdigit": "0-9a-fA-F",
+}
+_WILDCARD = re.compile(r"[*?\[\\]")
+
+
+class BadPattern(ValueError):
+    """A pattern that git would never match."""
+
+
+class Pattern(Struct, frozen=True):
+    text: str  # As written.
+    line: int
+    negated: bool
+    folders_only: bool
+    anchored: bool  # Matched against the path; otherwise against the name alone.
+    glob: str
+    regex: str
+
+
+class Patterns:
+    def __init__(self, lines: Iterable[str]) -> None:
+        self.patterns: list[Pattern] = []
+        self.bad_lines: list[int] = []
+        for number, line in enumerate(lines, 1):
+            try:
+                if pattern := _parse(line, number):
+                    self.patterns.append(pattern)
+            except BadPattern:
+                self.bad_lines.append(number)
+        # Most patterns are a name or a suffix, and most entries match none: those cost two look-ups.
+        self._names: dict[str, list[Pattern]] = {}
+        self._by_suffix: dict[str, list[Pattern]] = {}
+        self._others: list[Pattern] = []
+        for pattern in self.patterns:
+            if not pattern.anchored and not _WILDCARD.search(pattern.glob):
+                self._names.setdefault(pattern.glob, []).append(pattern)
+            elif not pattern.anchored and re.fullmatch(r"\*\.\w+", pattern.glob):
+                self._by_suffix.setdefault(pattern.glob[1:], []).append(pattern)
+            else:
+                self._others.append(pattern)
+        self._any_name = re.compile("|".join(p.regex for p in self._others if not p.anchored) or "(?!)", re.DOTALL)
+        self._any_path = re.compile("|".join(p.regex for p in self._others if p.anchored) or "(?!)", re.DOTALL)
+
+    def match(self, path: str, name: str, is_folder: bool) -> Pattern | None:
+        """The pattern that decides this entry, which may be a negated one. `path` is from the patterns' own folder."""
+        found = [*self._names.get(name, ()), *self._by_suffix.get(name[name.rfind(".") :], ())]
+        if self._any_name.fullmatch(name) or self._any_path.fullmatch(path):
+            found += (p for p in self._others if re.fullmatch(p.regex, path if p.anchored else name, re.DOTALL))
+        if not found:
+            return None
+        return max((p for p in found if is_folder or not p.folders_only), key=lambda p: p.line, default=None)
+
+    def reaches_into(self, folder: str) -> bool:
+        """Whether a pattern spells out a path that goes through this folder."""
+        names = folder.split("/")
+        for pattern in self.patterns:
+            if pattern.anchored and not pattern.negated:
+                steps = pattern.glob.split("/")
+                for depth, (step, name) in enumerate(zip(steps, names, strict=False), 1):
+                    if step == "**":
+                        return True
+                    if not re.fullmatch(translate(step), name, re.DOTALL):
+                        break
+                    if depth == len(names) < len(steps):
+                        return True
+        return False
+
+
+def _parse(line: str, number: int) -> Pattern | None:
+    text = line.removesuffix("\r").partition("\0")[0]
+    trimmed = text.rstrip(" ")
+    escaped = (len(trimmed) - len(trimmed.rstrip("\\"))) % 2
+    text = text[: len(trimmed) + escaped]
+    glob = text.removeprefix("!").removesuffix("/")
+    if not glob or text.startswith("#"):
+        return None
+    anchored, glob = "/" in glob, glob.removeprefix("/")
+    return Pattern(text, number, text.startswith("!"), text.endswith("/"), anchored, glob, translate(glob))
+
+
+def translate(glob: str) -> str:
+    """A regular expression for a glob. Each wildcard but the last commits to its first fit, so none can blow up."""
+    runs = [""]  # The parts between `**` steps; each step ends in a slash.
+    steps = glob.split("/")
+    for step in steps[:-1]:
+        if len(step) > 1 and not step.strip("*"):
+            runs.append("")
+        else:
+            runs[-1] += _step(step) + "/"
+    runs[-1] += ".+" if len(steps[-1]) > 1 and not steps[-1].strip("*") else _step(steps[-1])
+    return _join(runs, "(?:[^/]++/)*")
+
+
+def _step(step: str) -> str:
+    runs = [""]
+    for token in _TOKEN.findall(step):
+        if token in ("[", "\\"):
+            raise BadPattern(step)
+        if token[0] == "*":
+            runs.append("")
+        elif token[0] == "[":
+            runs[-1] += _bracket(token[1:-1])
+        else:
+            runs[-1] += "[^/]" if token == "?" else re.escape(token[-1])
+    return _join(runs, "[^/]*")
+
+
+def _join(runs: list[str], wildcard: str) -> str:
+    first, *rest = runs
+    return first + "".join(f"(?>{wildcard}?{run})" for run in rest[:-1]) + (wildcard + rest[-1] if rest else "")
+
+
+def _bracket(body: str) -> str:
+    negated = body[0] in "!^"
+    members = ""
+    for name, low, high in _MEMBER.findall(body[negated:]):
+        if name and name not in _CLASSES:
+            raise BadPattern(body)
+        members += _CLASSES[name] if name else re.escape(low) + (f"-{re.escape(high)}" if high > low else "")
+    return f"(?!/)[{'^' * negated}{members}]"

@@ -1,0 +1,79 @@
+"""Reads an admitted file, and decides what only its content can show."""
+
+import os
+import re
+import stat
+
+from msgspec import Struct
+from xxhash import xxh3_64_intdigest
+
+from satori.source.encoding import decode
+
+MAX_FILE_BYTES = 50_000_000  # The most that `max_file_bytes` can allow.
+
+_MINIFIED_LINE_BYTES = 1000  # On average. Code that people write is under a tenth of this.
+# The key must start a line, or follow an escaped line break as in a service account's JSON; code that only names
+# the header has no key after it.
+_PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(?:\s|\\n)+(?:[\w+/]{40}|Proc-Type)")
+_HOLDS_NO_CODE = frozenset(("other", "text", "json", "yaml", "toml", "ini", "xml", "dotenv"))
+
+
+class SourceFile(Struct, frozen=True, array_like=True, gc=False):
+    """A file that the rules admit."""
+
+    path: str  # From the root, with forward slashes.
+    language: str
+    included: bool = False  # By `include`, which lifts the rule on bundles.
+
+    @property
+    def seed(self) -> int:
+        """Joins digests, so that a file whose treatment changes counts as changed."""
+        return xxh3_64_intdigest(self.language.encode(), self.included)
+
+
+class Content(Struct):
+    digest: int
+    text: bytes = b""
+    skip: str = ""
+
+
+def read_bytes(path: str, limit: int = MAX_FILE_BYTES, follow_links: bool = False) -> bytes:
+    """At most `limit` bytes of a regular file. Whatever else has taken its name neither blocks nor leads elsewhere."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | (0 if follow_links else os.O_NOFOLLOW))
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError("not a regular file")
+        data = b""
+        while len(data) < limit and (more := os.read(descriptor, min(limit - len(data), status.st_size + 4096))):
+            data += more
+        return data
+    finally:
+        os.close(descriptor)
+
+
+def digest_of(root: str, file: SourceFile) -> int:
+    try:
+        return xxh3_64_intdigest(read_bytes(f"{root}/{file.path}"), file.seed)
+    except OSError:
+        return 0
+
+
+def is_unchanged(root: str, path: str, language: str, digest: int) -> bool:
+    return any(digest_of(root, SourceFile(path, language, included)) == digest for included in (False, True))
+
+
+def read(root: str, file: SourceFile) -> Content:
+    try:
+        raw = read_bytes(f"{root}/{file.path}")
+    except OSError:
+        return Content(0, skip="unreadable")
+    digest, text = xxh3_64_intdigest(raw, file.seed), decode(raw)
+    if text is None:
+        return Content(digest, skip="binary")
+    if file.language in _HOLDS_NO_CODE and _PRIVATE_KEY.search(text):
+        return Content(digest, skip="secret")
+    minified = len(text) > _MINIFIED_LINE_BYTES * max(5, text.count(b"\n"))
+    if minified and file.language in ("javascript", "css") and not file.included:
+        return Content(digest, skip="bundle")
+    return Content(digest, text)

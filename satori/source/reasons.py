@@ -1,0 +1,40 @@
+"""Why a file is left out. The keys are what `status` reports."""
+
+from msgspec import Struct
+
+_INCLUDE = "add it to `include` under [index] in satori.toml"
+
+# reason: (cause, remedy)
+REASONS = {
+    "secret": ("it may hold secrets", "nothing lifts this rule"),
+    "version_control": ("it is a version control system's own data", "nothing lifts this rule"),
+    "state": ("it is Satori's own state", "nothing lifts this rule"),
+    "symlink": ("it is a symbolic link", "use the file it points to, in its own repository"),
+    "special_file": ("it is not a regular file", "only regular files are read"),
+    "bad_name": ("its name holds control characters or is not UTF-8", "rename it"),
+    "worktree": ("it is another git worktree", "pass it as `path`: it is its own root"),
+    "excluded": ("satori.toml excludes it", "remove it from `exclude`"),
+    "satoriignore": ("a .satoriignore leaves it out", f"remove that rule, or {_INCLUDE}"),
+    "gitignore": ("git ignores it", _INCLUDE),
+    "dependency": ("it is a dependency", _INCLUDE),
+    "generated": ("it is generated output", _INCLUDE),
+    "lock_file": ("it is a lock file", _INCLUDE),
+    "bundle": ("it is a minified bundle", _INCLUDE),
+    "source_map": ("it is a source map", _INCLUDE),
+    "snapshot": ("it is a test snapshot", _INCLUDE),
+    "log": ("it is a log", _INCLUDE),
+    "database": ("it is a database", _INCLUDE),
+    "binary": ("it is binary", "only text is indexed"),
+    "profile": ("the profile does not take this kind of file", f'set `profile = "all-text"`, or {_INCLUDE}'),
+    "too_large": ("it is larger than `max_file_bytes`", "raise that under [index] in satori.toml"),
+    "unreadable": ("it cannot be read", "check its permissions"),
+}
+
+
+class Skip(Struct, frozen=True):
+    reason: str
+    rule: str = ""  # The pattern, and where it is written.
+
+    def explain(self) -> str:
+        cause, remedy = REASONS[self.reason]
+        return f"{cause}{f' ({self.rule})' if self.rule else ''}; {remedy}"

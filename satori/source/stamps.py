@@ -1,0 +1,45 @@
+"""Tells from its metadata alone that a file is as it was."""
+
+import os
+import time
+
+# File times come from a coarse clock, so a second write within one tick can leave them unchanged. A stamp is trusted
+# only if the file was already this old when it was taken. File systems with no fractions tick as slowly as 2 s.
+_TICK_NS = 20_000_000
+_SLOW_TICK_NS = 2_000_000_000
+
+UNSETTLED = 0  # Too young to trust: the content has to be compared.
+ABSENT = 1
+
+
+def stamp(status: os.stat_result, now_ns: int) -> int:
+    """`now_ns` is a time from before the status was taken. The change time catches restored modification times."""
+    changed = status.st_ctime_ns
+    tick = _TICK_NS if changed % 10_000_000 else _SLOW_TICK_NS
+    if now_ns - tick < changed < time.time_ns() + tick:
+        return UNSETTLED
+    return hash((status.st_size, status.st_mtime_ns, changed, status.st_ino)) & (2**63 - 1) | 2
+
+
+def stamp_path(path: str, now_ns: int) -> int:
+    try:
+        return stamp(os.stat(path), now_ns)
+    except OSError:
+        return ABSENT
+
+
+class Witness:
+    """Remembers the files and folders that a decision rested on."""
+
+    def __init__(self) -> None:
+        self.stamps: dict[str, int] = {}
+
+    def note(self, path: str) -> int:
+        """Call it before reading `path`."""
+        if path not in self.stamps:
+            self.stamps[path] = stamp_path(path, time.time_ns())
+        return self.stamps[path]
+
+    def still_holds(self) -> bool:
+        now = time.time_ns()
+        return all(old != UNSETTLED and stamp_path(path, now) == old for path, old in self.stamps.items())
