@@ -1,0 +1,56 @@
+"""Downloads a model, as a child of the host: the hub's client is slow to import, and can hang on a bad network.
+
+The folder appears whole and verified, or not at all. On failure the cause is the one line on stdout.
+"""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download
+
+from satori import profiles
+from satori.launcher.state import state_folder
+from satori.models.files import FORMAT, MODEL_FILES, RECORD, ModelError, model_folder, sha256_of, verify
+
+
+def fetch(model: str, staging: Path) -> None:
+    revision = profiles.load("models")["pins"].get(model, {}).get("revision")
+    for name in MODEL_FILES:
+        hf_hub_download(model, name, revision=revision, local_dir=staging, cache_dir=staging / ".cache")
+        with (staging / name).open("rb") as file:
+            os.fsync(file.fileno())
+    shutil.rmtree(staging / ".cache", ignore_errors=True)
+    verify(model, staging)
+    (staging / RECORD).write_text(json.dumps({"format": FORMAT, "sha256": sha256_of(staging)}))
+    shutil.rmtree(model_folder(model), ignore_errors=True)
+    staging.rename(model_folder(model))
+
+
+def _leave_with_the_host(staging: Path) -> None:
+    os.read(0, 1)
+    shutil.rmtree(staging, ignore_errors=True)
+    os._exit(1)
+
+
+def main(model: str) -> int:
+    staging = Path(tempfile.mkdtemp(prefix=".download-", dir=state_folder("models")))
+    threading.Thread(target=_leave_with_the_host, args=(staging,), daemon=True).start()
+    try:
+        fetch(model, staging)
+    except Exception as error:
+        # The client's own messages are long, and can quote a proxy's address with its password.
+        code = getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)
+        network = f"the hub answered {code}" if code else "the hub could not be reached"
+        print(error if isinstance(error, ModelError) else getattr(error, "strerror", None) or network)
+        shutil.rmtree(staging, ignore_errors=True)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]))

@@ -1,0 +1,44 @@
+"""A model's folder, and the digests that it must have."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+
+from satori import profiles
+from satori.launcher.state import state_root
+
+MODEL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+RECORD = "satori-model.json"  # The digests seen at download, for a model that has no pin.
+FORMAT = 1
+
+
+class ModelError(Exception):
+    """Why the model cannot be used. Search goes on without it, and quotes this."""
+
+
+def model_folder(model: str) -> Path:
+    return Path(model) if os.path.isabs(model) else Path(state_root(), "models", model.replace("/", "--"))
+
+
+def sha256_of(folder: Path) -> dict[str, str]:
+    digests = {}
+    for name in MODEL_FILES:
+        with (folder / name).open("rb") as file:
+            digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return digests
+
+
+def verify(model: str, folder: Path) -> None:
+    """A folder of the user's own has no digests to be held to."""
+    if pin := profiles.load("models")["pins"].get(model):
+        expected = pin["sha256"]
+    elif (folder / RECORD).exists():
+        record = json.loads((folder / RECORD).read_bytes())
+        if record["format"] > FORMAT:
+            raise ModelError("a newer Satori fetched it; upgrade")
+        expected = record["sha256"]
+    else:
+        return
+    if wrong := [name for name, digest in sha256_of(folder).items() if digest != expected[name]]:
+        raise ModelError(f"{wrong[0]} does not have the expected sha256")

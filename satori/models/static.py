@@ -1,0 +1,31 @@
+"""A Model2Vec model: a table of token vectors, averaged."""
+
+from pathlib import Path
+
+import model2vec_rs
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64
+
+from satori.models.files import MODEL_FILES, ModelError
+
+
+class Embedder:
+    def __init__(self, folder: Path, dimension: int) -> None:
+        digest = xxh3_64(seed=dimension)
+        for name in MODEL_FILES:
+            with (folder / name).open("rb") as file:
+                while block := file.read(1 << 20):
+                    digest.update(block)
+        self.fingerprint = digest.hexdigest()  # Vectors are compared only when their fingerprints are equal.
+        self._model = model2vec_rs.StaticModel.from_pretrained(folder, max_length=None)
+        if dimension > self._model.dim:
+            raise ModelError(f"it has {self._model.dim} dimensions, fewer than SATORI_EMBEDDING_OUTPUT_DIMENSION")
+        self.dimension = dimension or self._model.dim
+
+    def embed(self, texts: list[str]) -> NDArray[np.float32]:
+        """Unit vectors; all zeros for a text with no known token."""
+        vectors = self._model.encode(texts, max_length=None, normalize=False)[:, : self.dimension]
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+        unit: NDArray[np.float32] = vectors / np.maximum(lengths, np.float32(1e-12))[:, None]
+        return unit

@@ -1,0 +1,86 @@
+"""Text to index terms. An identifier gives its parts and itself as a whole, all stemmed: `HTTPServer`,
+`http_server` and "HTTP servers" meet. Changing this changes every index: raise EXTRACTION_VERSION."""
+
+import re
+import threading
+import unicodedata
+
+import Stemmer
+
+MAX_WORD_BYTES = 120  # Longer runs of letters are data.
+_MAX_CACHED = 400_000
+
+_STOP_WORDS = """an and are as at be been by can could did do does for from had has have how if in into is it its of on
+or our self should so that the their them then there these they this those to was we were what when where which who why
+will with would you your"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+_TO_WORDS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == 95 else 32 for byte in range(256))
+_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Scripts that run their words together.
+_UNICODE_WORDS = re.compile(f"([{_UNSPACED}]+)|([^\\W{_UNSPACED}]+)")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemming = threading.Lock()  # A stemmer holds state.
+
+
+class _Stems(dict[str, str]):
+    def __missing__(self, word: str) -> str:
+        with _stemming:
+            stem: str = "" if len(word) < 2 or word in STOP_WORDS else _stemmer.stemWord(word)
+        self[word] = stem
+        return stem
+
+
+class _Terms(dict[bytes, str]):
+    """A word's terms, joined by spaces. Code repeats its identifiers, so nearly every word is one look-up."""
+
+    def __missing__(self, word: bytes) -> str:
+        if len(self) > _MAX_CACHED:
+            self.clear()
+            _stems.clear()
+        if not word.isascii():
+            terms = _of_unicode(word.decode(errors="ignore"))
+        else:
+            terms = _of_identifier(word.decode()) if len(word) <= MAX_WORD_BYTES else ""
+        if len(word) <= MAX_WORD_BYTES:
+            self[word] = terms
+        return terms
+
+
+_stems = _Stems()
+_terms = _Terms()
+
+
+def _of_identifier(word: str) -> str:
+    parts = spaced(word).lower().split()
+    if len(parts) > 1:
+        parts.append("".join(parts))
+    return " ".join(map(_stems.__getitem__, parts))
+
+
+def _of_unicode(text: str) -> str:
+    terms: list[str] = []
+    for unspaced, word in _UNICODE_WORDS.findall(unicodedata.normalize("NFKC", text)):
+        if unspaced:
+            terms += (unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1)))
+        elif len(word) <= MAX_WORD_BYTES:
+            plain = _ACCENTS.sub("", unicodedata.normalize("NFD", word))
+            terms.append(_of_identifier(plain) if plain.isascii() else plain.casefold().replace("_", " "))
+    return " ".join(terms)
+
+
+def spaced(text: str) -> str:
+    """With identifiers cut into words."""
+    return " ".join(_PARTS.findall(text)) if text.isascii() else text
+
+
+def terms_of(text: bytes) -> str:
+    """Separated by white space."""
+    return " ".join(map(_terms.__getitem__, text.translate(_TO_WORDS).split()))
+
+
+def parts_of(name: str) -> list[str]:
+    """The terms of a name's words, without the name as a whole."""
+    return terms_of(spaced(name).encode()).split()

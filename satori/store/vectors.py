@@ -1,0 +1,73 @@
+"""A segment's vectors: a compact copy to scan, and exact ones that wait for the vector store."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import simsimd
+from numpy.typing import NDArray
+
+from satori.store.tables import map_file, read_table, write_table
+
+COMPACT_FILES = ("vectors.arrow", "codes.bin")
+PENDING = "pending.bin"
+STORE = "lance/"
+
+
+def pending_record(dimension: int) -> np.dtype[Any]:
+    return np.dtype([("key", "<i8"), ("vector", "<f2", (dimension,))])
+
+
+def quantize(vectors: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """Codes, and for each row the scale that turns them back. A cosine changes by about 0.001."""
+    scales = np.abs(vectors).max(axis=1) / np.float32(127)
+    return np.rint(vectors / np.maximum(scales, np.float32(1e-12))[:, None]).astype(np.int8), scales
+
+
+class Vectors:
+    """One row per chunk. `keys` are hashes of the embedded texts."""
+
+    def __init__(self, folder: Path, dimension: int) -> None:
+        table = read_table(folder / "vectors.arrow")
+        self.keys: NDArray[np.int64] = table["key"].to_numpy()
+        self.scales: NDArray[np.float32] = table["scale"].to_numpy()
+        self.codes = np.frombuffer(map_file(folder / "codes.bin"), np.int8).reshape(-1, dimension)
+
+    def cosines(self, query: NDArray[np.float32]) -> NDArray[np.float32]:
+        if not len(self.keys):
+            return self.scales
+        codes, scales = quantize(query[None])
+        products = np.asarray(simsimd.dot(codes[0], self.codes, out_dtype="float32"), np.float32).reshape(-1)
+        cosines: NDArray[np.float32] = products * self.scales * scales[0]
+        return cosines
+
+
+class VectorWriter:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._keys = [np.empty(0, np.int64)]
+        self._scales = [np.empty(0, np.float32)]
+        for name in ("codes.bin", PENDING):
+            (folder / name).touch()
+
+    def append(self, keys: NDArray[np.int64], codes: NDArray[np.int8], scales: NDArray[np.float32]) -> None:
+        self._keys.append(keys)
+        self._scales.append(scales)
+        self._write("codes.bin", codes)
+
+    def append_exact(self, keys: NDArray[np.int64], vectors: NDArray[np.float32]) -> None:
+        records = np.empty(len(keys), pending_record(vectors.shape[1]))
+        records["key"], records["vector"] = keys, vectors
+        self._write(PENDING, records)
+
+    def copy_exact(self, pending: Path) -> None:
+        self._write(PENDING, map_file(pending))
+
+    def finish(self) -> None:
+        table = pa.record_batch({"key": np.concatenate(self._keys), "scale": np.concatenate(self._scales)})
+        write_table(self._folder / "vectors.arrow", table)
+
+    def _write(self, name: str, data: Any) -> None:
+        with (self._folder / name).open("ab") as file:
+            file.write(data)
