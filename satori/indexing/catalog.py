@@ -1,0 +1,78 @@
+"""What the state root records: which folders are explicit roots, and which indexes exist."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from xxhash import xxh3_64_hexdigest
+
+from satori.launcher.state import state_folder, state_root
+from satori.models.runtime import Runtime
+from satori.store.generations import new_id, write_atomically
+from satori.store.manifest import FORMAT
+
+LABEL = "index.json"
+
+
+class Label(msgspec.Struct):
+    """Says whose index a folder is. Its fields stay readable in every format, so that any version can list it."""
+
+    format: int
+    root: str
+    runtime: Runtime
+
+
+def _key(root: str) -> str:
+    return xxh3_64_hexdigest(root.encode(errors="surrogateescape"))
+
+
+def index_folder(root: str, runtime: Runtime) -> Path:
+    return Path(state_root(), "repos", f"{_key(root)}-{xxh3_64_hexdigest(msgspec.json.encode(runtime))[:8]}")
+
+
+def create_index_folder(root: str, runtime: Runtime) -> Path:
+    state_folder("repos")
+    folder = index_folder(root, runtime)
+    folder.mkdir(0o700, exist_ok=True)
+    if _label(folder) is None:
+        write_atomically(folder / LABEL, msgspec.json.encode(Label(FORMAT, root, runtime)))
+    return folder
+
+
+def remove_index_folder(folder: Path) -> None:
+    """It goes in one step, so that a crash leaves no half of an index."""
+    with suppress(FileNotFoundError):
+        folder.rename(folder.with_name(f".cleared-{new_id()}"))
+    for cleared in folder.parent.glob(".cleared-*"):
+        shutil.rmtree(cleared, ignore_errors=True)
+
+
+def indexes(root: str | None = None) -> Iterator[tuple[Path, Label]]:
+    for folder in Path(state_root(), "repos").glob(f"{_key(root)}-*" if root else "[!.]*"):
+        if label := _label(folder):
+            yield folder, label
+
+
+def _label(folder: Path) -> Label | None:
+    try:
+        return msgspec.json.decode((folder / LABEL).read_bytes(), type=Label)
+    except (OSError, ValueError):
+        return None
+
+
+def _mark(root: str) -> Path:
+    return Path(state_root(), "roots", _key(root))
+
+
+def is_explicit(root: str) -> bool:
+    return _mark(root).exists()
+
+
+def set_explicit(root: str, explicit: bool) -> None:
+    if not explicit:
+        _mark(root).unlink(missing_ok=True)
+    elif not is_explicit(root):
+        state_folder("roots")
+        write_atomically(_mark(root), msgspec.json.encode({"format": FORMAT, "root": root}))

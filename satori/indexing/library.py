@@ -1,0 +1,54 @@
+"""Everything that a host's sessions share: open repositories, models and workers."""
+
+import threading
+
+from satori.indexing import catalog
+from satori.indexing.repository import Repository
+from satori.indexing.workers import Workers
+from satori.models.runtime import Runtime
+from satori.models.supply import ModelSupply
+
+
+class Library:
+    def __init__(self) -> None:
+        self.workers = Workers()
+        self._lock = threading.RLock()
+        self._repositories: dict[tuple[str, Runtime], Repository] = {}
+        self._supplies: dict[Runtime, ModelSupply] = {}
+
+    @property
+    def busy(self) -> bool:
+        return any(repository.busy for repository in list(self._repositories.values()))
+
+    def supply(self, runtime: Runtime) -> ModelSupply:
+        return self._supplies.get(runtime) or self._supplies.setdefault(runtime, ModelSupply(runtime))
+
+    def loaded(self, root: str, runtime: Runtime) -> Repository | None:
+        return self._repositories.get((root, runtime))
+
+    def open(self, root: str, runtime: Runtime) -> Repository:
+        """Creates its folder if it has none, also when someone has deleted that under a running host."""
+        repository = self.loaded(root, runtime)
+        if repository and repository.writer.generations.folder.exists():
+            return repository
+        with self._lock:
+            folder = catalog.create_index_folder(root, runtime)
+            if (root, runtime) not in self._repositories:
+                self._repositories[root, runtime] = Repository(root, folder, self.workers, self.supply(runtime))
+            return self._repositories[root, runtime]
+
+    def clear(self, root: str, runtime: Runtime) -> None:
+        """Only this runtime's index goes. The root stays explicit while another runtime has one."""
+        with self._lock:
+            if repository := self._repositories.pop((root, runtime), None):
+                repository.close()
+            catalog.remove_index_folder(catalog.index_folder(root, runtime))
+            if not any(catalog.indexes(root)):
+                catalog.set_explicit(root, False)
+
+    def tick(self) -> None:
+        """Called every second or so. It is how an index gains vectors with no call, once its model is there."""
+        for repository in list(self._repositories.values()):
+            repository.keep_up()
+        if not self.busy:
+            self.workers.retire(keep=1)

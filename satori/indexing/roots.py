@@ -1,0 +1,55 @@
+"""Which root a path belongs to."""
+
+import os
+from contextlib import suppress
+
+from satori.errors import Denied, Invalid
+from satori.indexing.catalog import is_explicit
+from satori.launcher.state import state_root
+from satori.source import git
+from satori.source.admission import Admission
+from satori.source.reasons import Skip
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def _off_limits(folder: str) -> str:
+    """What the folder is, if it can never be a root."""
+    if folder == "/":
+        return "the whole file system"
+    if folder == os.path.realpath(os.path.expanduser("~")):
+        return "the home folder"
+    return "Satori's own state" if is_inside(folder, state_root()) else ""
+
+
+def check_root(root: str) -> None:
+    if what := _off_limits(root):
+        raise Denied(f"{root} is {what}, which is never indexed. Pass a repository's folder as `path`.")
+    if skip := Admission.refuses_as_root(root):
+        raise Denied(f"{root} is never indexed: {skip.explain()}.")
+
+
+def is_root(folder: str) -> bool:
+    """It is an explicit root, or a git top level other than a submodule's."""
+    marked = (git.git_dir(folder) and not git.is_submodule(folder)) or is_explicit(folder)
+    return marked and not _off_limits(folder)
+
+
+def admits(root: str, folder: str) -> bool:
+    if folder == root:
+        return True
+    with suppress(OSError, Invalid):  # With a broken satori.toml it stays the root, so that the error is reported.
+        return not isinstance(Admission(root).explain(folder[len(root) + 1 :]), Skip)
+    return True
+
+
+def root_of(folder: str) -> str:
+    """The nearest explicit root or git top level that admits `folder`; else `folder` itself."""
+    candidate = folder
+    while not _off_limits(candidate):
+        if is_root(candidate) and admits(candidate, folder):
+            return candidate
+        candidate = os.path.dirname(candidate)
+    return folder

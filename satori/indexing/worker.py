@@ -1,0 +1,66 @@
+"""The parse worker: reads files and returns their facts and terms. Its stdin is a socket to the host."""
+
+import gc
+import resource
+import signal
+import socket
+from contextlib import suppress
+
+import msgspec
+
+from satori.indexing.wire import Extracted, Request, frame, read_frame
+from satori.source.filetypes import OTHER, ROLES, role_of, stem_of, suffix_of
+from satori.source.reading import SourceFile, read
+from satori.store.terms import terms_of
+from satori.syntax.extract import extract
+from satori.syntax.facts import NO_SYMBOL, Facts
+
+# CPU time, so that a busy machine costs no outlines. An ordinary megabyte takes under half a second.
+PARSE_SECONDS = 3
+PARSE_SECONDS_PER_MB = 2
+MAX_MEMORY_BYTES = 4 << 30
+
+
+def extract_file(request: Request, file: SourceFile) -> Extracted:
+    content = read(request.root, file)
+    if content.skip:
+        return Extracted(content.digest, content.skip, b"", 0, Facts([], []))
+    text = content.text
+    if request.problem:
+        facts = extract(text, OTHER)
+        facts.problem = request.problem
+    else:
+        # The signal's default action ends the process even inside a grammar's own loop.
+        signal.setitimer(signal.ITIMER_PROF, PARSE_SECONDS + PARSE_SECONDS_PER_MB * len(text) / 1e6)
+        facts = extract(text, file.language, suffix_of(file.path))
+        signal.setitimer(signal.ITIMER_PROF, 0)
+    terms = _terms(file, text, facts) if request.with_terms else []
+    return Extracted(content.digest, "", text, ROLES.index(role_of(file.path, file.language, text)), facts, terms)
+
+
+def _terms(file: SourceFile, text: bytes, facts: Facts) -> list[tuple[str, str]]:
+    stem = terms_of(stem_of(file.path).encode())
+    terms, start = [], 0
+    for chunk in facts.chunks:
+        owner = "" if chunk.owner == NO_SYMBOL else facts.symbols[chunk.owner].qualified
+        terms.append((f"{stem} {terms_of(owner.encode())}", terms_of(text[start : start + chunk.size])))
+        start += chunk.size
+    return terms
+
+
+def main() -> None:
+    gc.freeze()
+    gc.set_threshold(100_000)
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core file would hold source.
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
+    with socket.socket(fileno=0) as host, host.makefile("rb") as requests, suppress(EOFError, ConnectionError):
+        while True:
+            request = msgspec.msgpack.decode(read_frame(requests), type=Request)
+            for file in request.files:
+                host.sendall(frame(extract_file(request, file)))
+
+
+if __name__ == "__main__":
+    main()
