@@ -1,0 +1,157 @@
+"""Exact evidence: the query names a symbol or a file, or is text that a file holds."""
+
+import re
+from itertools import islice
+
+from msgspec import Struct
+
+from satori.search.filters import Allowed, symbol_chunks
+from satori.search.paths import files_named
+from satori.search.query import Query, unquoted
+from satori.search.retrieval import Retriever
+from satori.search.weights import WEIGHTS
+from satori.store.snapshot import Snapshot
+from satori.store.terms import terms_of
+from satori.syntax.facts import KINDS, NO_SYMBOL
+
+MAX_MENTIONS = 12
+MAX_MATCHES = 300  # Of one name, path or literal: more than the largest `limit`.
+_VERIFIED_PLAIN, _VERIFIED_CODE = 30, 2000  # How many chunks that have a literal's terms are read for it.
+
+_NAME = r"[^\W\d][\w$]*+|\$[\w$]++"
+_QUALIFIED = re.compile(rf"(?:(?:{_NAME})(?:\.|::|#|->))*~?(?:{_NAME})[?!]?")
+_WHOLE_NAME = re.compile(rf"(?:(?:class|def|fn|func|function|struct|interface) +)?@?({_QUALIFIED.pattern})(?:\(\)?)?")
+_SEPARATOR = re.compile(r"\.|::|#|->")
+_LOOKS_LIKE_CODE = re.compile(r"\w_|_\w|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|\w(?:\.|::|#|->)\w")
+_PATH = re.compile(r"(?<![\w@./\\-])[\w@./\\-]*\w\.\w++(?::(\d{1,9})|\", line (\d{1,9}))?")
+_QUOTED = re.compile(r'"([^"\n]{3,}+)"|`([^`\n]++)`')
+_PLAIN_WORDS = re.compile(r"[^\W_]++(?:(?:,? |['’/-])[^\W_]++)*+[?.]?")
+
+
+class Match(Struct, gc=False):
+    chunk: int
+    symbol: int  # NO_SYMBOL: whoever owns the chunk.
+    bonus: float
+    why: str
+
+
+class Exact:
+    def __init__(self, snapshot: Snapshot, allowed: Allowed, retriever: Retriever) -> None:
+        self._snapshot, self._allowed, self._retriever = snapshot, allowed, retriever
+        self.matches: list[Match] = []
+        self.literals: list[bytes] = []  # Those that were found, for previews.
+
+    def gather(self, query: Query) -> None:
+        text = unquoted(query.text, "\"'`")
+        if name := _WHOLE_NAME.fullmatch(text):
+            self._definitions(name[1], WEIGHTS.definition)
+        if "\n" not in text and not text.isalpha():
+            path, _, qualified = text.partition("::")
+            self._file(*_split_line(path), WEIGHTS.path, qualified)
+        if not name:
+            self._mentions(text)
+        words = text.count(" ") + 1
+        plain = text == query.text and _PLAIN_WORDS.fullmatch(text) and not _LOOKS_LIKE_CODE.search(text)
+        strong = not plain or words >= 4 or not query.terms or not text.isascii()
+        self._literal(text, WEIGHTS.literal if strong else WEIGHTS.phrase, _VERIFIED_PLAIN if plain else _VERIFIED_CODE)
+
+    def _mentions(self, text: str) -> None:
+        for match in list(_PATH.finditer(text))[-MAX_MENTIONS:]:
+            self._file(match[0].partition(":")[0].partition('"')[0], int(match[1] or match[2] or 0), WEIGHTS.mention)
+        names = [
+            match[0].rstrip("?!")
+            for match in _QUALIFIED.finditer(text)
+            if _LOOKS_LIKE_CODE.search(match[0]) or text[match.end() : match.end() + 1] in ("(", "`")
+        ]
+        for name in list(dict.fromkeys(names))[-MAX_MENTIONS:]:
+            self._definitions(name, WEIGHTS.mention)
+        for match in list(_QUOTED.finditer(text))[-MAX_MENTIONS:]:
+            if terms_of((quoted := match[1] or match[2]).encode()).strip():
+                self._literal(quoted, WEIGHTS.mention, _VERIFIED_PLAIN, scan=False)
+
+    def _definitions(self, written: str, bonus: float) -> None:
+        snapshot = self._snapshot
+        *outer, name = _SEPARATOR.split(written)
+        rows = snapshot.symbols_named(name)
+        if not len(rows):
+            return
+        chunks = snapshot.derived(symbol_chunks)[rows]
+        passing = self._allowed.chunks[chunks]
+        if self._allowed.symbols is not None:
+            passing &= self._allowed.symbols[rows]
+        rows, chunks = rows[passing], chunks[passing]
+        files = snapshot.chunk_file[chunks]
+        found: list[Match] = []
+        for at in snapshot.files["role"][files].argsort(kind="stable").tolist():
+            row = int(rows[at])
+            if outer and not self._is_under(row, int(files[at]), outer):
+                continue
+            kind = KINDS[snapshot.symbols["kind"][row]]
+            weight = bonus if snapshot.symbols.string("name", row) == name else bonus * WEIGHTS.loose_definition
+            if kind in ("field", "section", "module") or snapshot.symbols["prototype"][row]:
+                weight *= WEIGHTS.minor_definition
+            found.append(Match(int(chunks[at]), row, weight, "definition"))
+            if len(found) == MAX_MATCHES:
+                break
+        if bonus == WEIGHTS.mention:  # A name that many symbols have says little about any of them.
+            for match in found:
+                match.bonus /= len(found) ** 0.5
+        self.matches += found
+
+    def _is_under(self, symbol: int, file: int, outer: list[str]) -> bool:
+        """Whether these names, in order, are among its folders, its file and the definitions around it."""
+        place = f"{self._snapshot.paths[file].rpartition('.')[0]}/{self._snapshot.symbols.string('qualified', symbol)}"
+        names = iter(re.split(r"[./]", place.lower())[:-1])
+        return all(name.lower() in names for name in outer if name not in ("self", "this", "crate"))
+
+    def _file(self, path: str, line: int, bonus: float, qualified: str = "") -> None:
+        snapshot = self._snapshot
+        for file, fit in files_named(snapshot, path, self._allowed.files)[:MAX_MATCHES]:
+            if qualified:
+                first = int(snapshot.first_symbol[file])
+                for at, symbol in enumerate(snapshot.symbols_of(file)):
+                    chunk = snapshot.chunk_at(file, symbol.name_line)
+                    if symbol.qualified == qualified and self._allowed.chunks[chunk]:
+                        self.matches.append(Match(chunk, first + at, bonus * fit, "definition"))
+            elif snapshot.files["chunks"][file] and self._allowed.chunks[chunk := snapshot.chunk_at(file, line)]:
+                self.matches.append(Match(chunk, NO_SYMBOL, bonus * fit, "line" if line else "path"))
+
+    def _literal(self, text: str, bonus: float, depth: int, scan: bool = True) -> None:
+        """The index narrows it to chunks with its terms. Only a fragment of a word needs all the text read."""
+        literal = text.encode()
+        words = literal.split()
+        terms = terms_of(literal).split()
+        rows = self._holding(literal, terms, depth)
+        if not rows and len(words) > 2 and depth > _VERIFIED_PLAIN:  # Its first and last word may be cut off.
+            rows = self._holding(literal, terms_of(b" ".join(words[1:-1])).split(), depth)
+        unknown = not terms or (len(words) == 1 and not self.matches and (depth > _VERIFIED_PLAIN or self._new(terms)))
+        if not rows and scan and unknown:
+            holding = (row for row in self._snapshot.chunks_holding(literal) if self._allowed.chunks[row])
+            rows, bonus = [(row, 1.0) for row in islice(holding, MAX_MATCHES)], WEIGHTS.literal
+        if rows:
+            self.literals.append(literal)
+            self.matches += (Match(row, NO_SYMBOL, bonus * fit, "literal") for row, fit in rows)
+
+    def _new(self, terms: list[str]) -> bool:
+        return not any(map(self._snapshot.text.frequency, terms))
+
+    def _holding(self, literal: bytes, terms: list[str], depth: int) -> list[tuple[int, float]]:
+        """Rows, each with 1 if the case is the same too."""
+        if not terms:
+            return []
+        lower, terms, found = literal.lower(), list(dict.fromkeys(terms))[:32], []
+        # Most literals are among the first few; only look further if those hold none.
+        for limit in sorted({_VERIFIED_PLAIN, depth}):
+            rows = self._retriever.holding_all(terms, limit).tolist()
+            for row in rows:
+                text = self._snapshot.chunk_text(row)
+                if lower in text.lower():
+                    found.append((row, 1.0 if literal in text else WEIGHTS.loose_definition))
+            if found or 2 * len(rows) < limit:
+                break
+        return found[:MAX_MATCHES]
+
+
+def _split_line(text: str) -> tuple[str, int]:
+    path, _, line = text.rpartition(":")
+    return (path, int(line)) if path and line.isascii() and line.isdigit() and len(line) < 10 else (text, 0)

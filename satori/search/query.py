@@ -1,0 +1,72 @@
+"""Splits a query into its operators and its text. Whatever is not an operator is text."""
+
+import re
+
+from msgspec import Struct
+
+from satori.errors import Invalid
+from satori.source.config import nearest
+from satori.source.filetypes import categories, language_named
+from satori.store.terms import terms_of
+from satori.syntax.facts import KINDS
+
+MAX_OPERATORS = 32
+MAX_TERMS = 96  # Of a long text, such as a traceback, BM25 gets the first and the last half of this.
+
+# A quoted phrase is passed over whole, so that an operator's name inside it stays text.
+_OPERATOR = re.compile(
+    r"""(?<!\S)(?:"[^"\n]*+"(?!\S)|(lang|-?path|kind|must|exclude):(?!:)("[^"]++"|'[^']++'|\S+)\s*)"""
+)
+
+
+class Query(Struct):
+    text: str = ""
+    terms: list[str] = []  # Distinct index terms of the text.
+    languages: list[str] = []
+    paths: list[str] = []
+    without_paths: list[str] = []
+    kinds: list[str] = []
+    must: list[bytes] = []
+    exclude: list[bytes] = []
+
+
+def parse_query(source: str) -> Query:
+    query = Query()
+    operators: list[tuple[str, str]] = []
+
+    def take(match: re.Match[str]) -> str:
+        if not match[1]:
+            return match[0]
+        operators.append((match[1], unquoted(match[2], "\"'")))
+        return ""
+
+    query.text = _OPERATOR.sub(take, source.replace("\r\n", "\n")).strip()
+    if not query.text and not operators:
+        raise Invalid("`query` is empty. Say in plain words what you are looking for, or give a name or a message.")
+    if len(operators) > MAX_OPERATORS:
+        raise Invalid(f"`query` has {len(operators)} operators and the limit is {MAX_OPERATORS}. Use globs or fewer.")
+    for name, value in operators:
+        _apply(query, name, value)
+    terms = list(dict.fromkeys(terms_of(query.text.encode() or b" ".join(query.must)).split()))
+    query.terms = terms if len(terms) <= MAX_TERMS else terms[: MAX_TERMS // 2] + terms[-MAX_TERMS // 2 :]
+    return query
+
+
+def unquoted(text: str, quotes: str) -> str:
+    return text[1:-1] if len(text) > 2 and text[0] == text[-1] and text[0] in quotes else text
+
+
+def _apply(query: Query, name: str, value: str) -> None:
+    as_text = f'To search for that text itself, write must:"{name}:{value[:50]}".'
+    if name == "lang":
+        if (language := language_named(value)) is None:
+            raise Invalid(f"`lang:{value[:50]}` names no language. {nearest(value, categories())} {as_text}")
+        query.languages.append(language)
+    elif name == "kind":
+        if value.lower() not in KINDS:
+            raise Invalid(f"`kind:{value[:50]}` names no kind. {nearest(value, KINDS)} {as_text}")
+        query.kinds.append(value.lower())
+    elif name in ("path", "-path"):
+        (query.paths if name == "path" else query.without_paths).append(value)
+    else:
+        (query.must if name == "must" else query.exclude).append(value.encode())

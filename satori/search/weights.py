@@ -1,0 +1,46 @@
+"""Every number that ranking depends on. BM25 and cosine are each scaled so that a query's best chunk scores 1."""
+
+from msgspec import Struct
+
+
+class Weights(Struct):
+    # Candidates.
+    lexical_depth: int = 150
+    dense_depth: int = 100
+    dense_unfavoured: float = 0.8  # A factor on the cosines of tests and docs, for choosing candidates only.
+    min_cosine: float = 0.35  # Below it, a chunk with none of the query's words is noise.
+
+    # A chunk's relevance.
+    lexical: float = 1.0
+    name_field: float = 0.6  # A term in the owner's or the file's name, against one in the body.
+    dense: float = 0.6
+
+    # Its file's.
+    agreement: float = 0.4  # Other chunks of the file match too.
+    agreement_decay: float = 0.6  # What each further one counts, against the one before.
+    file_name: float = 0.5  # The query's words cover the file's name.
+    folder_name: float = 0.1
+
+    # Factors by role, in the `runtime` scope.
+    config: float = 0.85
+    docs: float = 0.55
+    test: float = 0.5
+    test_when_asked: float = 0.9  # The query speaks of tests.
+    example: float = 0.55
+    generated: float = 0.6
+
+    # Exact evidence. Those above 3 outrank any relevance.
+    path: float = 12.0  # The whole query is this file's path.
+    definition: float = 8.0  # The whole query is this symbol's name.
+    loose_definition: float = 0.7  # A factor: the same but for case and underscores.
+    minor_definition: float = 0.75  # A factor: a field or a prototype.
+    literal: float = 3.5  # The text holds the whole query, and that is more than a few plain words.
+    phrase: float = 0.1  # It holds the whole query, a few plain words.
+    mention: float = 0.6  # A path, a name that looks like code, or a quotation within a longer query.
+
+    # Each further result from one file is worth this much of the one before, exact evidence aside.
+    repeat: float = 0.75
+    max_repeats: int = 4
+
+
+WEIGHTS = Weights()
