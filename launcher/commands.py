@@ -1,0 +1,34 @@
+"""Which command calls which tool. The command line is built from this, and replies use it to spell a next step."""
+
+import re
+from typing import NamedTuple
+
+
+class Command(NamedTuple):
+    tool: str
+    summary: str
+    positional: tuple[str, ...] = ()  # The arguments that its one positional word can stand for.
+    metavar: str = ""
+    action: str | None = None
+    without: tuple[str, ...] = ()  # Arguments that get no flag.
+
+
+_WAITS = ("waitMs", "confirm")
+
+COMMANDS = {
+    "search": Command("search_codebase", "find where something happens", ("query",), "QUERY"),
+    "continue": Command("continue_search", "show more results of a search", ("handle",), "HANDLE"),
+    "outline": Command("file_outline", "list a file's definitions", ("file",), "FILE"),
+    "read": Command("read_file", "print a symbol, a file or some lines", ("symbol", "file"), "SYMBOL|FILE[:A-B]"),
+    "index": Command("manage_index", "create an index, or bring it up to date", ("path",), "PATH", "sync", ("file",)),
+    "status": Command("manage_index", "what is indexed; with --file, why", ("path",), "PATH", "status", _WAITS),
+    "repair": Command(
+        "manage_index", "verify an index, and rebuild it if damaged", ("path",), "PATH", "repair", ("file",)
+    ),
+    "clear": Command("manage_index", "delete an index", ("path",), "PATH", "clear", ("file", "waitMs")),
+    "list": Command("list_codebases", "list the indexes"),
+}
+
+
+def flag_of(argument: str) -> str:
+    return "--" + re.sub("[A-Z]", lambda match: f"-{match[0].lower()}", argument)

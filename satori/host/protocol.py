@@ -1,0 +1,98 @@
+"""MCP, through the official SDK. No other module of the running host knows the protocol."""
+
+from contextlib import suppress
+from typing import Any
+
+import anyio
+import mcp_types as types
+from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.shared.message import SessionMessage
+
+from satori import __version__
+from satori.host.connection import GONE, Connection
+from satori.launcher.hello import STATUS_KEY, WARNINGS_KEY
+from satori.launcher.rpc import malformed_reply
+from satori.tools.arguments import input_schema
+from satori.tools.dispatch import ERROR_STATUSES, INSTRUCTIONS, TOOLS, Abandoned, dispatch
+from satori.tools.session import Session
+
+MAX_CALLS = 256  # At once. Most are threads that wait for an index; further calls queue.
+
+_calls = anyio.CapacityLimiter(MAX_CALLS)
+
+
+async def _list_tools(_context: object, _params: object) -> types.ListToolsResult:
+    tools = []
+    for tool in TOOLS.values():
+        # Even `clear` destroys nothing of the user's: an index is a cache.
+        hints = types.ToolAnnotations(
+            read_only_hint=tool.read_only, destructive_hint=False, idempotent_hint=True, open_world_hint=False
+        )
+        described = {"title": tool.title, "description": tool.description, "annotations": hints}
+        tools.append(types.Tool.model_validate({"name": tool.name, "inputSchema": input_schema(tool), **described}))
+    return types.ListToolsResult(tools=tools)
+
+
+def make_server(session: Session) -> Server[Any]:
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        waiting, reports = True, 0
+
+        def report(progress: dict[str, object]) -> None:
+            nonlocal reports
+            if not waiting:
+                raise Abandoned
+            reports += 1  # The protocol wants a number that only grows, and each operation counts from 0.
+            message = f"{progress['operation']} {progress['done']}/{progress['total']}"
+            with suppress(Exception):
+                anyio.from_thread.run(context.session.report_progress, reports, None, message)
+
+        try:
+            arguments = (session, params.name, params.arguments or {}, report)
+            answer = await anyio.to_thread.run_sync(dispatch, *arguments, abandon_on_cancel=True, limiter=_calls)
+        finally:
+            waiting = False
+        result = types.CallToolResult(
+            content=[types.TextContent(type="text", text=answer.text)], is_error=answer.status in ERROR_STATUSES
+        )
+        if session.command_line:
+            result.meta = {STATUS_KEY: answer.status, WARNINGS_KEY: answer.warnings}
+        return result
+
+    server: Server[Any] = Server(
+        "satori", version=__version__, instructions=INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=call_tool
+    )
+    server.middleware.clear()  # Its only member reports to OpenTelemetry.
+    return server
+
+
+async def serve_session(connection: Connection, session: Session) -> None:
+    to_server, requests = anyio.create_memory_object_stream[SessionMessage | Exception](16)
+    replies, from_server = anyio.create_memory_object_stream[SessionMessage](16)
+    server = make_server(session)
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(server.run, requests, replies, server.create_initialization_options())
+        tasks.start_soon(_write, connection, from_server)
+        with suppress(*GONE):
+            await _read(connection, to_server)
+        tasks.cancel_scope.cancel()
+
+
+async def _read(connection: Connection, to_server: MemoryObjectSendStream[SessionMessage | Exception]) -> None:
+    while True:
+        line = await connection.receive()
+        try:
+            message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
+        except ValueError:
+            await connection.send(malformed_reply(line))
+        else:
+            await to_server.send(SessionMessage(message))
+
+
+async def _write(connection: Connection, from_server: MemoryObjectReceiveStream[SessionMessage]) -> None:
+    with suppress(*GONE):
+        async for reply in from_server:
+            await connection.send(reply.message.model_dump_json(by_alias=True, exclude_unset=True).encode())

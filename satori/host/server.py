@@ -1,0 +1,102 @@
+"""Accepts sessions, and ends the host when it is idle or told to."""
+
+import logging
+import os
+import signal
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import anyio
+import msgspec
+from anyio.abc import SocketAttribute, SocketListener, SocketStream
+
+from satori.errors import Invalid
+from satori.host.connection import GONE, Connection
+from satori.host.protocol import serve_session
+from satori.launcher.faults import log_fault
+from satori.launcher.system import peer
+from satori.tools.session import DEFAULT_IDLE_SECONDS, Hello, Session, Shared
+
+log = logging.getLogger(__name__)
+
+TICK_SECONDS = 0.5
+FIRST_SESSION_SECONDS = 10  # The least that a host waits for whoever started it.
+
+
+class Host:
+    def __init__(self, socket_is_ours: Callable[[], bool]) -> None:
+        self._socket_is_ours = socket_is_ours
+        self._shared = Shared()
+        self._connections: set[Connection] = set()
+        self._idle_seconds = self._own_idle_seconds()
+        self._leave_at = time.monotonic() + max(self._idle_seconds, FIRST_SESSION_SECONDS)
+        self._reason = ""
+
+    async def run(self, listening: socket.socket) -> str:
+        """Returns why it ended."""
+        listener = await SocketListener.from_socket(listening)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(listener.serve, self._accept, tasks)
+            tasks.start_soon(self._until_signalled, tasks.cancel_scope)
+            tasks.start_soon(self._tick)
+            await self._until_idle()
+            tasks.cancel_scope.cancel()
+        return self._reason
+
+    def _own_idle_seconds(self) -> float:
+        try:
+            return Session(Hello("", dict(os.environ)), self._shared).idle_seconds()
+        except Invalid:
+            return DEFAULT_IDLE_SECONDS
+
+    async def _accept(self, stream: SocketStream) -> None:
+        connection = Connection(stream)
+        self._connections.add(connection)
+        try:
+            if peer(stream.extra(SocketAttribute.raw_socket))[1] != os.getuid():
+                log.warning("refused a connection from another user")
+                return
+            session = Session(msgspec.json.decode(await connection.receive(), type=Hello), self._shared)
+            with suppress(Invalid):
+                self._idle_seconds = session.idle_seconds()
+            await serve_session(connection, session)
+        except (*GONE, msgspec.DecodeError):
+            pass
+        except Exception as error:
+            log_fault(log, error)
+        finally:
+            self._connections.discard(connection)
+            self._leave_at = time.monotonic() + self._idle_seconds
+            await anyio.aclose_forcefully(stream)
+
+    async def _until_signalled(self, scope: anyio.CancelScope) -> None:
+        with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+            await anext(signals)
+            self._reason = "terminated"
+            with anyio.move_on_after(1):
+                for connection in list(self._connections):
+                    await connection.say_goodbye()
+            scope.cancel()
+
+    async def _until_idle(self) -> None:
+        while not self._reason:
+            await anyio.sleep(TICK_SECONDS)
+            if not self._socket_is_ours():
+                self._reason = "its socket was removed"
+            elif not self._connections and not self._shared.library.busy and time.monotonic() >= self._leave_at:
+                self._reason = "idle"
+
+    async def _tick(self) -> None:
+        while True:
+            await anyio.sleep(2 * TICK_SECONDS)
+            self._shared.result_sets.expire()
+            try:
+                await anyio.to_thread.run_sync(self._shared.library.tick, abandon_on_cancel=True)
+            except Exception as error:
+                log_fault(log, error)
+
+
+def serve(listener: socket.socket, socket_is_ours: Callable[[], bool]) -> str:
+    return anyio.run(Host(socket_is_ours).run, listener)

@@ -1,0 +1,103 @@
+"""One tool call: finding its repository, getting a snapshot, and collecting what every reply carries."""
+
+import math
+import os
+import time
+
+from satori.errors import NotFound, NotIndexed, NotReady
+from satori.indexing import catalog
+from satori.indexing.repository import Report, Repository, WriteFailed
+from satori.indexing.roots import admits, check_root, is_inside, is_root, root_of
+from satori.store.snapshot import Snapshot
+from satori.tools.session import Session
+from satori.tools.text import spell_call
+
+FIRST_BUILD_SECONDS = 10  # The call that starts a first build waits this long: most repositories are done by then.
+SYNC_SECONDS = 2
+_MAX_FLAWS = 5
+
+
+class Call:
+    def __init__(self, session: Session, report: Report) -> None:
+        self.session = session
+        self.report = report
+        self.root = ""
+        self.within = ""  # What `path` names, from the root.
+        self.generation = 0
+        self.stale = False
+        self.freshness_ms = 0.0
+        self.warnings: list[dict[str, str]] = []
+        self.next_action: dict[str, object] | None = None
+        self._path: dict[str, object] = {}
+        self._is_sessions = False
+
+    def warn(self, code: str, message: str) -> None:
+        self.warnings.append({"code": code, "message": message})
+
+    def warn_of_flaws(self, flaws: list[str]) -> None:
+        for flaw in flaws[:_MAX_FLAWS]:
+            self.warn("IGNORE_FILE_INVALID", flaw)
+
+    def recommend(self, tool: str, /, **args: object) -> str:
+        """Set the next step, and return it as text. A step in another root than the session's gets its `path`."""
+        if "path" not in args and "handle" not in args:
+            args |= self._path
+        self.next_action = {"tool": tool, "args": args}
+        return spell_call(tool, args, self.session.command_line)
+
+    def locate(self, path: str, nearest: bool = False, exactly: bool = False) -> None:
+        """Find the root for `path`: the session's if that admits it, unless the `nearest` or `exactly` it is wanted."""
+        session = self.session
+        target = session.resolve(path)
+        if not os.path.exists(target):
+            if not (nearest and any(catalog.indexes(target))):  # The index of a deleted folder can still be cleared.
+                raise NotFound(f"{target} does not exist. Give `path` as an existing folder or file.")
+            exactly = True
+        folder = target if os.path.isdir(target) or not os.path.exists(target) else os.path.dirname(target)
+        own = root_of(session.cwd) if session.cwd else ""
+        if exactly:
+            root = folder
+        elif folder == session.cwd or (not nearest and self._serves(own, folder)):
+            root = own
+        else:
+            root = root_of(folder)
+        check_root(root)
+        self._is_sessions = root == own
+        self.root, self.within = root, target[len(root) + 1 :]
+        self._path = {} if self._is_sessions else {"path": root}
+
+    def is_indexed(self) -> bool:
+        return catalog.index_folder(self.root, self.session.runtime).exists()
+
+    def repository(self, create: bool = False) -> Repository:
+        """Raises NotIndexed, unless it has an index or may be given one without being asked."""
+        session, root = self.session, self.root
+        if not self.is_indexed() and not catalog.is_explicit(root):
+            if not (create or session.command_line or (self._is_sessions and is_root(root))):
+                step = self.recommend("manage_index", action="create", path=root)
+                raise NotIndexed(f"{root} is not indexed yet. Index it with {step}")
+            if not is_root(root):
+                catalog.set_explicit(root, True)
+        return session.library.open(root, session.runtime)
+
+    def snapshot(self) -> Snapshot:
+        """It holds every edit finished before this call, or the reply is marked STALE."""
+        repository = self.repository()
+        seconds = SYNC_SECONDS if repository.writer.snapshot or repository.building else FIRST_BUILD_SECONDS
+        start = time.perf_counter()
+        try:
+            view = repository.fresh(math.inf if self.session.command_line else seconds, self.report)
+            snapshot = view.snapshot
+            self.warn_of_flaws(view.listing.flaws)
+        except (NotReady, WriteFailed) as error:
+            if (last := repository.writer.snapshot) is None:
+                raise
+            snapshot, self.stale = last, True
+            self.warn("STALE", f"This answer is from before the latest edits. {error}")
+        self.freshness_ms = 1000 * (time.perf_counter() - start)
+        self.generation = snapshot.number
+        return snapshot
+
+    @staticmethod
+    def _serves(own: str, folder: str) -> bool:
+        return bool(own) and is_inside(folder, own) and is_root(own) and admits(own, folder)

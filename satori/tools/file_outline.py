@@ -1,0 +1,47 @@
+from satori.syntax.languages import outlined_languages
+from satori.tools.call import Call
+from satori.tools.files import check_range, open_file, outline_line
+from satori.tools.text import LAST_LINE_CHARS, count, fitting
+from satori.tools.tool import MAX_LINE, EndLine, FileArgument, PathArgument, Reply, Request, StartLine, Tool
+
+
+class Outline(Request):
+    file: FileArgument = ""
+    start_line: StartLine | None = None
+    end_line: EndLine | None = None
+    path: PathArgument = "."
+
+
+def handle(call: Call, request: Outline) -> Reply:
+    check_range(request.start_line, request.end_line)
+    call.locate(request.path)
+    file = open_file(call, request.file)
+    start, end = request.start_line or 1, request.end_line or MAX_LINE
+    symbols = [symbol for symbol in file.symbols if symbol.end_line >= start and symbol.start_line <= end]
+    fields = {"file": file.path, "language": file.language, "symbols": [file.describe(symbol) for symbol in symbols]}
+
+    def text(budget: int) -> list[str]:
+        head = f"{file.path} ({file.language}, {count(len(file.lines), 'line')})"
+        if not symbols:
+            why = "No definitions here." if file.language in outlined_languages() else "This language has no outlines."
+            return [head, f"{why} Read it with {call.recommend('read_file', file=file.path)}"]
+        lines = fitting((outline_line(file, symbol) for symbol in symbols), budget - LAST_LINE_CHARS - 2 * len(head))
+        if len(lines) < len(symbols):
+            last = {"endLine": request.end_line} if request.end_line else {}
+            resume = symbols[len(lines)].start_line
+            # One line can hold more definitions than fit; only JSON gets past that.
+            more = {"startLine": resume} | last | ({"format": "json"} if resume <= start else {})
+            lines.append(f"{len(symbols) - len(lines)} more: {call.recommend('file_outline', file=file.path, **more)}")
+        return [head, *lines]
+
+    return Reply(fields, text)
+
+
+TOOL = Tool(
+    "file_outline",
+    "Outline a file",
+    "List a file's classes, functions and sections, nested, with signatures and line ranges. Much shorter than the "
+    "file: use it to choose what to read.",
+    Outline,
+    handle,
+)

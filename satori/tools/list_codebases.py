@@ -1,0 +1,44 @@
+import msgspec
+
+from satori.indexing import catalog
+from satori.tools.call import Call
+from satori.tools.status import stored_state
+from satori.tools.text import LAST_LINE_CHARS, count, fitting
+from satori.tools.tool import Fields, Reply, Request, Tool
+
+
+class List(Request):
+    pass
+
+
+def handle(call: Call, _: List) -> Reply:
+    codebases = [
+        stored_state(label.root, folder, call.session.library.loaded(label.root, label.runtime))
+        | {"runtime": msgspec.to_builtins(label.runtime)}
+        for folder, label in sorted(catalog.indexes(), key=lambda entry: (entry[1].root, entry[0]))
+    ]
+    own = msgspec.to_builtins(call.session.runtime)
+
+    def line(entry: Fields) -> str:
+        runtime = entry["runtime"]
+        other = "" if runtime == own else f" (for another runtime: {runtime['model'] or 'no vectors'})"
+        return (
+            f"{entry['root']}: {entry['state']}, {count(entry['files'], 'file')}, {entry['bytes'] / 1e6:.1f} MB{other}"
+        )
+
+    def text(budget: int) -> list[str]:
+        lines = fitting(map(line, codebases), budget - LAST_LINE_CHARS)
+        if len(lines) < len(codebases):
+            lines.append(f"{len(codebases) - len(lines)} more: {call.recommend('list_codebases', format='json')}")
+        return lines or ["Nothing is indexed yet."]
+
+    return Reply({"codebases": codebases}, text)
+
+
+TOOL = Tool(
+    "list_codebases",
+    "List indexes",
+    "List the indexed repositories on this machine. Pass one's root as `path` to search it.",
+    List,
+    handle,
+)

@@ -1,0 +1,53 @@
+"""A page of a result set, as both search tools give it."""
+
+from typing import Any
+
+import msgspec
+
+from satori.source.reading import is_unchanged
+from satori.tools.call import Call
+from satori.tools.result_sets import ResultSet
+from satori.tools.text import LAST_LINE_CHARS, fitting
+from satori.tools.tool import Fields, Reply
+
+MAX_RESULTS = 200
+
+
+def page(call: Call, frozen: ResultSet, handle: str, offset: int, limit: int, check_files: bool) -> Reply:
+    total, end = len(frozen.results), min(offset + limit, len(frozen.results))
+    results: list[dict[str, Any]] = msgspec.to_builtins(frozen.results[offset:end])
+    if check_files:
+        for result, digest in zip(results, frozen.digests[offset:], strict=False):
+            if not is_unchanged(frozen.root, result["file"], result["language"], digest):
+                result["stale"] = True
+                if call.stale:
+                    result["preview"] = ""
+    fields: Fields = {
+        "results": results,
+        "continuation": {"handle": handle, "offset": end, "complete": end == total},
+        "omittedBeyondLimitGroupCount": frozen.omitted,
+    }
+    if end < total:
+        call.recommend("continue_search", handle=handle, offset=end)
+
+    def text(budget: int) -> list[str]:
+        blocks = (_block(rank, result) for rank, result in enumerate(results, offset + 1))
+        lines = fitting(blocks, budget - LAST_LINE_CHARS)
+        if (shown := offset + len(lines)) < total:
+            step = call.recommend("continue_search", handle=handle, offset=shown)
+            lines.append(f"{total - shown} more: {step}")
+        elif frozen.omitted:
+            lines.append(f"{frozen.omitted} weaker matches are past `limit`: raise it, or narrow the query.")
+        return lines or ["No more results." if total else "No matches."]
+
+    return Reply(fields, text)
+
+
+def _block(rank: int, result: dict[str, Any]) -> str:
+    lines = [f"{rank}. {result['symbolId']} ({result['kind']}, {result['startLine']}-{result['endLine']})"]
+    if result.get("stale"):
+        lines[0] += " [stale: the file has changed]"
+    lines += filter(None, result["preview"].split("\n"))
+    if "signals" in result:
+        lines.append(f"score {result['score']}: " + ", ".join(f"{k} {v}" for k, v in result["signals"].items()))
+    return "\n   ".join(lines)

@@ -1,0 +1,95 @@
+import time
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from satori.models.static import Embedder
+from satori.models.supply import ModelSupply
+from satori.search.query import parse_query
+from satori.search.ranking import Options, rank
+from satori.search.results import results_of
+from satori.store.snapshot import Snapshot
+from satori.tools.call import Call
+from satori.tools.pages import MAX_RESULTS, page
+from satori.tools.result_sets import ResultSet
+from satori.tools.text import fitting
+from satori.tools.tool import PathArgument, Reply, Request, Tool
+
+MAX_QUERY_CHARS = 20_000
+
+_QUERY = (
+    "Plain words, a name, a path or an error message. Optional filters: lang:python path:src/api -path:tests "
+    'kind:class must:"exact text" exclude:TEXT'
+)
+_SCOPE = "runtime (default): code and config first. docs: only docs. mixed: no preference."
+
+
+class Search(Request):
+    query: Annotated[str, Meta(max_length=MAX_QUERY_CHARS, description=_QUERY)]
+    path: Annotated[
+        PathArgument, Meta(description="A repository, or a folder to search in. Default: working directory.")
+    ] = "."
+    scope: Annotated[Literal["runtime", "docs", "mixed"], Meta(description=_SCOPE)] = "runtime"
+    group_by: Annotated[Literal["symbol", "file"], Meta(description="Default symbol.")] = "symbol"
+    limit: Annotated[int, Meta(ge=1, le=MAX_RESULTS, description="Results over all pages. Default 20.")] = 20
+    disclosure_limit: Annotated[int, Meta(ge=1, le=MAX_RESULTS, description="On the first page. Default 8.")] = 8
+    include_result_index: Annotated[bool, Meta(description="Also list the ids of all pages.")] = False
+    debug: Annotated[bool, Meta(description="Add scores and timings.")] = False
+
+
+def handle(call: Call, request: Search) -> Reply:
+    query = parse_query(request.query)
+    call.locate(request.path)
+    snapshot = call.snapshot()
+    start = time.perf_counter()
+    embedder = usable_model(call, call.session.library.supply(call.session.runtime), snapshot)
+    options = Options(request.scope, call.within, request.group_by == "file", request.limit)
+    ranking = rank(snapshot, query, options, embedder)
+    if ranking.weak:
+        call.warn("WEAK_MATCH", "None of the query's words is in the code searched; these are only similar in meaning.")
+    results = results_of(snapshot, query, ranking)
+    digests = snapshot.files["digest"][[ranked.file for ranked in ranking.results]].tolist()
+    frozen = ResultSet(call.root, snapshot.number, results, digests, ranking.omitted)
+    first = page(call, frozen, call.session.result_sets.freeze(frozen), 0, request.disclosure_limit, call.stale)
+    fields = first.fields
+    if request.include_result_index:
+        fields["resultIndex"] = [{"rank": at, "symbolId": result.symbol_id} for at, result in enumerate(results, 1)]
+    if request.debug:
+        for result, ranked in zip(fields["results"], ranking.results, strict=False):
+            result["signals"] = {name: round(float(value), 3) for name, value in ranked.signals.items()}
+        timings = {"freshnessMs": call.freshness_ms, "searchMs": 1000 * (time.perf_counter() - start)}
+        fields["debug"] = {"terms": query.terms} | {name: round(ms, 2) for name, ms in timings.items()}
+
+    def text(budget: int) -> list[str]:
+        head = [f"In {call.within} of {call.root}:"] if call.within else []
+        if request.debug:
+            head.append(f"debug: {fields['debug']}"[:1500])
+        if request.include_result_index and results:
+            ids = fitting((f"{at}. {result.symbol_id}" for at, result in enumerate(results, 1)), budget // 2)
+            head += f"Index, {len(ids)} of {len(results)}:", *ids, ""
+        return head + first.text(budget - sum(len(line) + 1 for line in head))
+
+    return Reply(fields, text)
+
+
+def usable_model(call: Call, supply: ModelSupply, snapshot: Snapshot) -> Embedder | None:
+    """Warns of whatever vectors are missing, unless the user has turned them off."""
+    embedder = supply.get()
+    if embedder is None:
+        if supply.runtime.provider != "none":
+            call.warn("DENSE_UNAVAILABLE", f"Searching by words and names only: {supply.problem()}.")
+    elif any(segment.info.model != embedder.fingerprint for segment in snapshot.segments):
+        done = snapshot.embedded(embedder.fingerprint).sum()
+        call.warn("DENSE_PARTIAL", f"{done} of {snapshot.text.size} chunks have vectors; the rest are being added.")
+    return embedder
+
+
+TOOL = Tool(
+    "search_codebase",
+    "Search the code",
+    "Find where something happens or is defined. Use it before grep or opening files: ask in plain words, or give a "
+    "name, a path or an error message. Returns the owning functions and classes, best first, with signature, line "
+    "range and matching lines. Always reflects the latest edits.",
+    Search,
+    handle,
+)

@@ -1,0 +1,53 @@
+"""What belongs to one client, and what all of a host's clients share."""
+
+import functools
+import os
+
+from msgspec import Struct
+
+from satori.errors import Invalid
+from satori.indexing.library import Library
+from satori.launcher.hello import is_network_variable
+from satori.models.runtime import Runtime, runtime_from
+from satori.tools.result_sets import ResultSets
+
+DEFAULT_IDLE_SECONDS = 600
+
+
+class Hello(Struct):
+    """The first line on a connection; launcher/hello.py writes it."""
+
+    cwd: str
+    env: dict[str, str]
+    command_line: bool = False  # A person is waiting: create indexes unasked, and wait for them.
+
+
+class Shared:
+    def __init__(self) -> None:
+        self.library = Library()
+        self.result_sets = ResultSets()
+
+
+class Session:
+    def __init__(self, hello: Hello, shared: Shared) -> None:
+        self.cwd, self.command_line, self._env = hello.cwd, hello.command_line, hello.env
+        self.library, self.result_sets = shared.library, shared.result_sets
+
+    @functools.cached_property
+    def runtime(self) -> Runtime:
+        """Bad settings raise here, on each call, where the user can see it."""
+        self.idle_seconds()
+        runtime = runtime_from(self._env, self.cwd)
+        self.library.supply(runtime).network_env = {k: v for k, v in self._env.items() if is_network_variable(k)}
+        return runtime
+
+    def idle_seconds(self) -> float:
+        value = self._env.get("SATORI_IDLE_SECONDS", "").strip() or str(DEFAULT_IDLE_SECONDS)
+        if not value.replace(".", "", 1).isdecimal():
+            raise Invalid(f"SATORI_IDLE_SECONDS is {value[:50]!r}. Set it to a number of seconds, or unset it.")
+        return float(value)
+
+    def resolve(self, path: str) -> str:
+        if not self.cwd and not os.path.isabs(path):
+            raise Invalid("The working directory no longer exists. Give `path` as an absolute path.")
+        return os.path.realpath(os.path.join(self.cwd, os.path.expanduser(path) if path[:2] in ("~", "~/") else path))

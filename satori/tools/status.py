@@ -1,0 +1,112 @@
+"""An index's state, as `manage_index` and `list_codebases` report it."""
+
+import os
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from satori.indexing.repository import Repository
+from satori.models.runtime import Runtime
+from satori.source.admission import Admission, Folder
+from satori.source.reading import SourceFile, read
+from satori.source.reasons import Skip
+from satori.source.scan import Listing
+from satori.store.generations import Generations
+from satori.store.manifest import Damaged, NewerFormat
+from satori.store.snapshot import Snapshot
+from satori.store.tables import DELETED
+from satori.syntax.languages import outlined_languages
+from satori.tools.call import Call
+from satori.tools.files import path_from_root
+from satori.tools.text import count
+from satori.tools.tool import Fields
+
+
+def stored_state(root: str, folder: Path, repository: Repository | None) -> Fields:
+    """From the manifest alone: nothing is scanned or loaded."""
+    generations, state, number, files = Generations(folder), "missing", 0, 0
+    try:
+        if generation := generations.current():
+            state, number, files = "ready", generation.manifest.generation, generation.manifest.file_count
+    except Damaged:
+        state = "damaged"
+    except NewerFormat:
+        state = "stale"
+    if repository and repository.building:
+        state = "indexing"
+    elif repository and repository.writer.damage:
+        state = "damaged"
+    elif state == "ready" and not os.path.isdir(root):
+        state = "stale"
+    return {"root": root, "state": state, "generation": number, "files": files, "bytes": generations.bytes_on_disk()}
+
+
+def describe(state: str, runtime: Runtime, snapshot: Snapshot | None, listing: Listing | None, model: str) -> Fields:
+    fields: Fields = {"state": state, "files": 0, "chunks": 0, "symbols": 0, "vectors": {"embedded": 0, "total": 0}}
+    skipped = Counter(listing.skipped if listing else ())
+    languages: Counter[str] = Counter()
+    described = msgspec.to_builtins(runtime)
+    if snapshot:
+        live = snapshot.live_files
+        skips, names = snapshot.files.strings("skip"), snapshot.files.strings("language")
+        skipped.update(skips[row] for row in np.flatnonzero(snapshot.latest & ~live) if skips[row] != DELETED)
+        languages.update(names[row] for row in np.flatnonzero(live))
+        fields["files"], fields["symbols"] = int(live.sum()), int(snapshot.files["symbols"][live].sum())
+        fields["chunks"] = snapshot.text.size
+        total = 0 if runtime.provider == "none" else snapshot.text.size
+        fields["vectors"] = {"embedded": int(snapshot.embedded(model).sum()), "total": total}
+        described["dimension"] = snapshot.segments[0].info.dimension or runtime.dimension
+    fields["skipped"] = dict(skipped.most_common())
+    fields["languages"] = {
+        name: {"files": files, "outline": name in outlined_languages(), "graph": False}
+        for name, files in languages.most_common()
+    }
+    return fields | {"runtime": described} | ({"profile": listing.profile} if listing else {})
+
+
+def explain_file(call: Call, file: str, snapshot: Snapshot | None) -> Fields:
+    path = path_from_root(call, file, follow_link=False)
+    admission = Admission(call.root)
+    verdict = admission.explain(path)
+    if isinstance(verdict, SourceFile) and (skip := read(call.root, verdict).skip):
+        verdict = Skip(skip)
+    indexed = bool(snapshot and path in snapshot.file_rows)
+    if isinstance(verdict, Skip):
+        indexed, reason, detail = False, verdict.reason, verdict.explain()
+    elif verdict is None:
+        indexed, reason, detail = False, "not_found", "it does not exist"
+    elif isinstance(verdict, Folder):
+        indexed = bool(snapshot and any(other.startswith(f"{path}/".lstrip("/")) for other in snapshot.file_rows))
+        reason, detail = "folder", "it is a folder that the rules admit; ask about a file in it"
+    elif not indexed:
+        reason, detail = "pending", "the rules admit it, but the index does not have it yet"
+    elif verdict.included:
+        reason, detail = "included", f"`include` in satori.toml admits it, as {verdict.language}"
+    else:
+        reason, detail = "admitted", f"profile `{admission.config.profile}` admits it, as {verdict.language}"
+    return {"file": path, "indexed": indexed, "reason": reason, "detail": detail}
+
+
+def status_lines(call: Call, fields: Fields) -> list[str]:
+    if "indexed" in fields:
+        verdict = "indexed" if fields["indexed"] else "not indexed"
+        return [f"{fields['file']} is {verdict} ({fields['reason']}): {fields['detail']}."]
+    lines = [f"{call.root}: {fields['state']}" + (f", generation {call.generation}" if call.generation else "")]
+    if progress := fields.get("progress"):
+        lines.append(f"{progress['operation']}: {progress['done']} of {progress['total']}")
+    if call.generation:
+        vectors, runtime = fields["vectors"], fields["runtime"]
+        lines.append(", ".join(count(fields[f"{noun}s"], noun) for noun in ("file", "symbol", "chunk")))
+        off = runtime["provider"] == "none"
+        lines.append(
+            "vectors: off" if off else f"vectors: {vectors['embedded']:,} of {vectors['total']:,} ({runtime['model']})"
+        )
+    for title, outline in (("with outlines", True), ("as text", False)):
+        if names := [f"{name} {v['files']:,}" for name, v in fields["languages"].items() if v["outline"] == outline]:
+            lines.append(f"{title}: {', '.join(names)}")
+    if fields["skipped"]:
+        reasons = ", ".join(f"{reason} {number:,}" for reason, number in fields["skipped"].items())
+        lines.append(f"skipped (a folder counts once): {reasons}")
+    return lines

@@ -1,0 +1,51 @@
+import os
+
+import pytest
+from harness import World
+from hypothesis import settings
+from tiny_model import make_model
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def scratch_environment(tmp_path_factory, monkeypatch):
+    """Code that runs inside the test process sees nothing of the real user's either."""
+    home = tmp_path_factory.mktemp("home")
+    for name in [name for name in os.environ if name.startswith(("SATORI_", "XDG_", "GIT_", "HF_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("SATORI_HOME", str(home / "state"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+
+
+@pytest.fixture(scope="session")
+def _shared_world(tmp_path_factory):
+    world = World(tmp_path_factory.mktemp("shared"))
+    yield world
+    world.close()
+
+
+@pytest.fixture
+def world(_shared_world):
+    """One host serves most tests, as it serves a user's sessions. Each test makes its own repositories."""
+    yield _shared_world
+    _shared_world.close_clients()
+
+
+@pytest.fixture
+def own_world(tmp_path):
+    """For a test that starts, stops or counts hosts, or changes the home folder."""
+    world = World(tmp_path)
+    yield world
+    world.close()
+
+
+@pytest.fixture(scope="session")
+def dense(tmp_path_factory):
+    """The variables that give a session the tiny model."""
+    folder = tmp_path_factory.mktemp("model")
+    make_model(folder)
+    return {"SATORI_EMBEDDING_PROVIDER": "potion", "SATORI_EMBEDDING_MODEL": str(folder)}

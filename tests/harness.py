@@ -1,0 +1,160 @@
+"""Real processes for tests: a scratch home, repositories, the command line and an MCP client."""
+
+import json
+import os
+import select
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+SATORI = [sys.executable, "-P", "-m", "satori"]
+TIMEOUT = 90  # Against hangs only; no test asserts a speed.
+
+
+def write(root, files):
+    for name, content in files.items():
+        path = Path(root, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return root
+
+
+def git(root, *arguments):
+    settings = ["user.name=Test", "user.email=test@example.invalid", "protocol.file.allow=always"]
+    command = ["git", *(word for setting in settings for word in ("-c", setting)), *map(str, arguments)]
+    return subprocess.run(command, cwd=root, check=True, capture_output=True, text=True).stdout
+
+
+def until(condition):
+    """Wait for something that happens in the background, and return it."""
+    deadline = time.monotonic() + TIMEOUT
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return value
+
+
+def ids(reply):
+    assert reply["status"] == "ok", reply
+    return [result["symbolId"] for result in reply["results"]]
+
+
+def codes(reply):
+    return [warning["code"] for warning in reply["warnings"]]
+
+
+class Client:
+    """`satori mcp`, as an agent's program runs it. A line on its stdout that is not JSON fails the test."""
+
+    def __init__(self, cwd, env, handshake=True, command=SATORI):
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen([*command, "mcp"], cwd=cwd, env=env, stdin=pipe, stdout=pipe)
+        self._id, self._buffer = 0, b""
+        if handshake:
+            client = {"name": "test", "version": "1"}
+            self.request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+            self.send({"method": "notifications/initialized"})
+
+    def send(self, message):
+        line = message if isinstance(message, bytes) else json.dumps({"jsonrpc": "2.0"} | message).encode()
+        self.process.stdin.write(line + b"\n")
+        self.process.stdin.flush()
+
+    def receive(self):
+        while b"\n" not in self._buffer:
+            assert select.select([self.process.stdout], [], [], TIMEOUT)[0], "no reply"
+            data = os.read(self.process.stdout.fileno(), 1 << 16)
+            assert data, "the server closed its output"
+            self._buffer += data
+        line, _, self._buffer = self._buffer.partition(b"\n")
+        return json.loads(line)
+
+    def request(self, method, params=None):
+        self._id += 1
+        self.send({"id": self._id, "method": method, "params": params or {}})
+        reply = self.receive()
+        assert reply["id"] == self._id and "result" in reply, reply
+        return reply["result"]
+
+    def text(self, tool, /, **arguments):
+        (block,) = self.request("tools/call", {"name": tool, "arguments": arguments})["content"]
+        return block["text"]
+
+    def once(self, tool, /, **arguments):
+        """The JSON reply, whatever its status."""
+        return json.loads(self.text(tool, **{"format": "json"} | arguments))
+
+    def call(self, tool, /, **arguments):
+        """The JSON reply, after waiting out `not_ready` and `STALE`, which a slow machine can cause anywhere."""
+
+        def settled():
+            reply = self.once(tool, **arguments)
+            return reply["status"] != "not_ready" and "STALE" not in codes(reply) and reply
+
+        return until(settled)
+
+    def search(self, query, **arguments):
+        return self.call("search_codebase", query=query, **arguments)
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+        for stream in (self.process.stdin, self.process.stdout):
+            with suppress(OSError):
+                stream.close()
+
+
+class World:
+    """One user's machine: a home folder, a state root, and whatever runs under them. It has no network."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder).resolve()
+        self.home, self.state = self.folder / "home", self.folder / "state"
+        self.home.mkdir()
+        self.env = {name: os.environ[name] for name in ("PATH", "LANG", "TMPDIR") if name in os.environ}
+        self.env |= {"HOME": str(self.home), "SATORI_HOME": str(self.state), "GIT_CONFIG_NOSYSTEM": "1"}
+        self.env |= {"SATORI_EMBEDDING_PROVIDER": "none", "SATORI_IDLE_SECONDS": "60", "HF_HUB_OFFLINE": "1"}
+        self._clients, self._repositories = [], 0
+
+    def repository(self, files, use_git=True):
+        self._repositories += 1
+        root = self.folder / f"repo{self._repositories}"
+        root.mkdir()
+        if use_git:
+            git(root, "init", "-q")
+        return write(root, files)
+
+    def client(self, cwd, handshake=True, **env):
+        self._clients.append(Client(cwd, self.env | env, handshake))
+        return self._clients[-1]
+
+    def run(self, *arguments, cwd=None, **env):
+        command = [*SATORI, *map(str, arguments)]
+        options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": TIMEOUT}
+        return subprocess.run(command, cwd=cwd or self.folder, env=self.env | env, **options)
+
+    def processes(self, module="satori."):
+        """This world's hosts and workers, known by its state root in their environment."""
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                ours = any(word.startswith(module) for word in process.cmdline()[1:4])
+                if ours and process.environ().get("SATORI_HOME") == self.env["SATORI_HOME"]:
+                    found.append(process)
+        return found
+
+    def close_clients(self):
+        while self._clients:
+            self._clients.pop().close()
+
+    def close(self):
+        self.close_clients()
+        while processes := self.processes():
+            for process in processes:
+                with suppress(psutil.Error):
+                    process.kill()
+            time.sleep(0.02)
