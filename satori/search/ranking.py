@@ -56,6 +56,8 @@ def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder 
     relevance = signals["lexical"] + signals["dense"]
     signals |= _file_signals(snapshot, query, files, relevance)
     relevance = relevance + signals["agreement"] + signals["path"]
+    signals["substance"] = snapshot.derived(_substance)[rows]
+    relevance *= signals["substance"]
     signals["role"] = _role_factors(query, options)[snapshot.files["role"][files]]
     entries = _Entries(snapshot, query, allowed, rows, exact.matches)
     relevance, role = relevance[entries.at] * signals["role"][entries.at], signals["role"][entries.at]
@@ -112,6 +114,14 @@ def _file_signals(snapshot: Snapshot, query: Query, files: Rows, relevance: Scor
     }
 
 
+def _substance(snapshot: Snapshot) -> Scores:
+    owners, files = snapshot.chunk_owner, snapshot.chunk_file
+    factors: Scores = np.interp(snapshot.chunks["size"], (0, WEIGHTS.brief_bytes), (WEIGHTS.brief, 1))
+    factors[np.append(snapshot.symbols["prototype"], 0)[owners] != 0] *= WEIGHTS.prototype
+    factors[(owners == NO_SYMBOL) & (snapshot.files["symbols"][files] > 0)] *= WEIGHTS.top_level
+    return factors
+
+
 def _role_factors(query: Query, options: Options) -> Scores:
     factors = dict.fromkeys(ROLES, 1.0)
     if options.scope == "runtime":
@@ -146,7 +156,7 @@ class _Entries:
         self.at: Rows = np.concatenate((inner[:, 0], np.flatnonzero(keep)))
         self.symbols: Rows = np.concatenate((inner[:, 1], owners[keep]))
         self.bonus: Scores = bonus[self.at]
-        self.bonus[: len(named)] += list(named.values())
+        self.bonus[: len(named)] = np.maximum(self.bonus[: len(named)], list(named.values()))
         self.whole_files = {entry for entry, (_, symbol) in enumerate(named) if symbol == NO_SYMBOL}
 
 
