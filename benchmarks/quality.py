@@ -1,0 +1,73 @@
+"""NDCG@10 and top-1 on labelled queries. Relevance is binary; a target counts once, at the first result inside it.
+
+The query file is tab-separated, with the columns `repo`, `query` and `targets` (`FILE` or `FILE:A-B`, joined by `;`).
+"""
+
+import csv
+import json
+import math
+import subprocess
+from pathlib import Path
+
+from benchmarks.client import Client
+from benchmarks.sandbox import Sandbox
+from benchmarks.speed import Samples
+
+DEPTH = 10
+Span = tuple[str, int, float]
+
+# Semble runs in its own environment, through its library, so that it can be asked for ten results with their lines.
+_ASK_SEMBLE = f"""
+import json, sys
+from semble import SembleIndex
+index = SembleIndex.from_path(sys.argv[1])
+found = [index.search(query, top_k={DEPTH}) for query in json.load(sys.stdin)]
+print(json.dumps([[(r.chunk.file_path, r.chunk.start_line, r.chunk.end_line) for r in each] for each in found]))
+"""
+
+
+def ask_satori(program: str, sandbox: Sandbox, root: Path, queries: list[str]) -> list[list[Span]]:
+    with Client([program, "mcp"], root, sandbox.env) as client:
+        client.satori("manage_index", action="create")
+        replies = [client.satori("search_codebase", query=q, limit=DEPTH, disclosureLimit=DEPTH) for q in queries]
+    return [[(r["file"], r["startLine"], r["endLine"]) for r in reply["results"]] for reply in replies]
+
+
+def ask_semble(program: str, sandbox: Sandbox, root: Path, queries: list[str]) -> list[list[Span]]:
+    command = [str(Path(program).with_name("python")), "-c", _ASK_SEMBLE, str(root)]
+    run = subprocess.run(
+        command, env=sandbox.env, input=json.dumps(queries), capture_output=True, text=True, check=True
+    )
+    return list(json.loads(run.stdout.splitlines()[-1]))
+
+
+def score(name: str, program: str, sandbox: Sandbox, corpus: Path, labels: Path) -> Samples:
+    by_repository: dict[str, list[dict[str, str]]] = {}
+    with labels.open(newline="") as file:
+        for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
+            by_repository.setdefault(row["repo"], []).append(row)
+    samples: Samples = {"ndcg": [], "top-1": []}
+    ask = ask_semble if name == "Semble" else ask_satori
+    for repository, rows in by_repository.items():
+        answers = ask(program, sandbox, corpus / repository, [row["query"] for row in rows])
+        for row, hits in zip(rows, answers, strict=True):
+            targets = [_span(target) for target in row["targets"].split(";")]
+            ranks = {rank for target in targets if (rank := _first_inside(hits, target)) is not None}
+            samples["ndcg"].append(sum(map(_gain, ranks)) / sum(map(_gain, range(min(len(targets), DEPTH)))))
+            samples["top-1"].append(float(0 in ranks))
+    return samples
+
+
+def _span(target: str) -> Span:
+    file, _, lines = target.partition(":")
+    first, _, last = lines.partition("-")
+    return (file, int(first), int(last)) if lines else (file, 1, math.inf)
+
+
+def _first_inside(hits: list[Span], target: Span) -> int | None:
+    file, first, last = target
+    return next((at for at, hit in enumerate(hits) if hit[0] == file and hit[1] <= last and hit[2] >= first), None)
+
+
+def _gain(rank: int) -> float:
+    return 1 / math.log2(rank + 2)
