@@ -1,7 +1,7 @@
 """The only code that changes a repository's index on disk. Every change is one new generation."""
 
 import logging
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -63,12 +63,12 @@ class Writer:
         progress.begin(SCANNING, 0)
         listing = Scanner(self._root).scan()
         with self.generations.writing():
+            self._load()  # Refuses a newer format.
             scratch = self.generations.draft()
         with scratch as draft:
             manifest = self._build_base(draft, listing, progress)
             with self.generations.writing():
-                with suppress(Damaged):
-                    self.generations.current()  # Refuses a newer format.
+                self._load()
                 self._publish(draft, manifest)
 
     def do(self, snapshot: Snapshot, job: upkeep.Job, progress: Progress) -> None:
@@ -106,8 +106,8 @@ class Writer:
         """What CURRENT names now; None if it has to be built."""
         try:
             known = self.snapshot.generation if self.snapshot else None
-            generation = None if self.damage else self.generations.current(known)
-            if generation is not known:
+            generation = self.generations.current(known)
+            if generation is not known and not self.damage:
                 self.snapshot = Snapshot(generation, self.snapshot) if generation else None
         except Damaged as error:
             self._distrust(error)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from satori.errors import Invalid, NotFound, NotReady
+from satori.errors import Invalid, NotFound, NotReady, SatoriError
 from satori.indexing import catalog
 from satori.indexing.repository import Repository, View, WriteFailed
 from satori.source.config import load_config
@@ -92,6 +92,8 @@ def _update(call: Call, request: Manage) -> Fields:
     except NotReady:
         call.recommend("manage_index", action="sync", path=call.root)
         raise
+    if request.action == "reindex" and repository.upkeep_error:
+        raise SatoriError(str(repository.upkeep_error))
     return _describe(call, repository, view, "ready")
 
 
