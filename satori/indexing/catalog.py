@@ -1,5 +1,6 @@
 """What the state root records: which folders are explicit roots, and which indexes exist."""
 
+import functools
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -28,6 +29,7 @@ def _key(root: str) -> str:
     return xxh3_64_hexdigest(root.encode(errors="surrogateescape"))
 
 
+@functools.lru_cache(maxsize=256)
 def index_folder(root: str, runtime: Runtime) -> Path:
     return Path(state_root(), "repos", f"{_key(root)}-{xxh3_64_hexdigest(msgspec.json.encode(runtime))[:8]}")
 

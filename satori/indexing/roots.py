@@ -1,5 +1,6 @@
 """Which root a path belongs to."""
 
+import functools
 import os
 from contextlib import suppress
 
@@ -19,9 +20,15 @@ def _off_limits(folder: str) -> str:
     """What the folder is, if it can never be a root."""
     if folder == "/":
         return "the whole file system"
-    if folder == os.path.realpath(os.path.expanduser("~")):
+    home, state = _own_folders()
+    if folder == home:
         return "the home folder"
-    return "Satori's own state" if is_inside(folder, state_root()) else ""
+    return "Satori's own state" if is_inside(folder, state) else ""
+
+
+@functools.cache
+def _own_folders() -> tuple[str, str]:
+    return os.path.realpath(os.path.expanduser("~")), state_root()
 
 
 def check_root(root: str) -> None:

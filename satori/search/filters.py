@@ -1,16 +1,18 @@
 """Which chunks a query may return: its scope, its folder and its operators."""
 
 import re
-from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from satori.search.paths import PathOrder
 from satori.search.query import Query
 from satori.source.filetypes import ROLES
 from satori.source.patterns import BadPattern, translate
 from satori.store.snapshot import Mask, Rows, Snapshot
+from satori.store.tables import key_of
 from satori.syntax.facts import KINDS, NO_SYMBOL
 
 
@@ -27,20 +29,19 @@ def allowed_by(snapshot: Snapshot, query: Query, scope: str, within: str) -> All
     if scope == "docs":
         files = files & (snapshot.files["role"] == ROLES.index("docs"))
     if within:
-        files = files & _paths_where(snapshot, re.compile(re.escape(within) + "(?:/|$)").match)
+        files = files & snapshot.derived(PathOrder).at_or_under(within)
     if query.languages:
-        files = files & np.isin(snapshot.derived(_languages), query.languages)
+        files = files & np.isin(snapshot.derived(_languages), [key_of(name) for name in query.languages])
     if query.paths:
-        files = files & _paths_where(snapshot, _any_of(query.paths))
+        files = files & _matching_any(snapshot, query.paths)
     if query.without_paths:
-        files = files & ~_paths_where(snapshot, _any_of(query.without_paths))
-    chunks = snapshot.live_chunks if files is snapshot.live_files else files[snapshot.chunk_file]
+        files = files & ~_matching_any(snapshot, query.without_paths)
+    chunks = snapshot.live_chunks if files is snapshot.live_files else np.repeat(files, snapshot.files["chunks"])
     symbols = None
     if query.kinds:
-        symbols = np.isin(snapshot.symbols["kind"], [KINDS.index(kind) for kind in query.kinds])
-        of_kind = np.append(symbols, "file" in query.kinds)[snapshot.chunk_owner]  # NO_SYMBOL picks the last.
-        of_kind[snapshot.derived(symbol_chunks)[symbols]] = True
-        chunks = chunks & of_kind
+        codes = {KINDS.index(kind) for kind in query.kinds}
+        symbols = np.logical_or.reduce([snapshot.symbols["kind"] == code for code in codes])
+        chunks = chunks & (snapshot.derived(_owner_kinds) & sum(1 << code for code in codes) != 0)
     if query.must or query.exclude:
         chunks = chunks & _literals(snapshot, query)
     return Allowed(files, chunks, chunks is not snapshot.live_chunks, symbols)
@@ -68,24 +69,27 @@ def _literals(snapshot: Snapshot, query: Query) -> Mask:
     return passing
 
 
-def _languages(snapshot: Snapshot) -> NDArray[np.str_]:
-    return np.array(snapshot.files.strings("language"), np.str_)
+def _languages(snapshot: Snapshot) -> NDArray[np.int64]:
+    return np.array([key_of(language) for language in snapshot.files.strings("language")], np.int64)
 
 
-def _paths_where(snapshot: Snapshot, matches: Callable[[str], object]) -> Mask:
-    return np.fromiter(map(bool, map(matches, snapshot.paths)), bool, len(snapshot.paths))
-
-
-def _any_of(values: list[str]) -> Callable[[str], object]:
+def _matching_any(snapshot: Snapshot, values: list[str]) -> Mask:
     """Each value is a prefix, and also a glob if it reads as one: `app/[id]` is a real folder name."""
-    choices = []
+    files = np.zeros(len(snapshot.paths), bool)
     for value in values:
         value = "" if value == "." else value.removeprefix("./").removeprefix("/")
-        choices.append(re.escape(value))
+        files |= snapshot.derived(PathOrder).starting_with(value)
         if re.search(r"[*?\[]", value):
-            try:
+            with suppress(BadPattern):
                 glob = value.rstrip("/")
-                choices.append(translate(glob if "/" in glob else f"**/{glob}") + "(?:/|$)")
-            except BadPattern:
-                continue
-    return re.compile("|".join(choices)).match
+                pattern = re.compile(translate(glob if "/" in glob else f"**/{glob}") + "(?:/|$)")
+                files |= np.fromiter(map(bool, map(pattern.match, snapshot.paths)), bool, len(files))
+    return files
+
+
+def _owner_kinds(snapshot: Snapshot) -> NDArray[np.uint16]:
+    """Per chunk, one bit for each kind of symbol that owns it or is named in it."""
+    bits = np.uint16(1) << np.append(snapshot.symbols["kind"], KINDS.index("file")).astype(np.uint16)
+    kinds: NDArray[np.uint16] = bits[snapshot.chunk_owner]  # NO_SYMBOL picks the last.
+    np.bitwise_or.at(kinds, snapshot.derived(symbol_chunks), bits[:-1])
+    return kinds

@@ -1,12 +1,14 @@
 """What file paths say about a query."""
 
 import functools
+from bisect import bisect_left
 
+import numpy as np
+
+from satori.search.weights import WEIGHTS
 from satori.source.filetypes import stem_of
-from satori.store.snapshot import Mask, Snapshot
+from satori.store.snapshot import Mask, Rows, Snapshot
 from satori.store.terms import parts_of, terms_of
-
-_PARTLY = 0.9  # The fit of a path's tail, against the whole path's 1.
 
 
 def files_named(snapshot: Snapshot, written: str, allowed: Mask) -> list[tuple[int, float]]:
@@ -16,7 +18,7 @@ def files_named(snapshot: Snapshot, written: str, allowed: Mask) -> list[tuple[i
     for row in snapshot.derived(_by_name).get(written.rpartition("/")[2].lower(), ()):
         path = "/" + snapshot.paths[row]
         if allowed[row] and (path.lower().endswith(written.lower()) or written.endswith(path)):
-            found.append((row, 1.0 if written.endswith(path) else _PARTLY))
+            found.append((row, 1.0 if written.endswith(path) else WEIGHTS.path_tail))
     return found
 
 
@@ -35,18 +37,34 @@ def _terms(path: str) -> tuple[list[str], str, frozenset[str]]:
     return parts_of(stem), "".join(whole), frozenset(terms_of(path.rpartition("/")[0].encode()).split())
 
 
-class PathMatcher:
-    def __init__(self, terms: list[str]) -> None:
-        self._terms = frozenset(terms)
-        # `auth` for "authentication", `conn` for "connection".
-        self._beginnings = frozenset(term[:length] for term in terms for length in range(3, len(term)))
+def path_scores(query_terms: list[str], paths: list[str]) -> list[float]:
+    """For how much of each file's name the query covers, and for its folders."""
+    terms = frozenset(query_terms)
+    covers = {term[:length]: WEIGHTS.abbreviation for term in terms for length in range(3, len(term))}
+    covers |= dict.fromkeys(terms, 1.0)
+    scores = []
+    for parts, whole, folders in map(_terms, paths):
+        score = 0.0 if terms.isdisjoint(folders) else WEIGHTS.folder_name * min(1.0, len(folders & terms) / 2)
+        if whole in terms:
+            score += WEIGHTS.file_name
+        elif not covers.keys().isdisjoint(parts):
+            score += WEIGHTS.file_name * sum([covers.get(part, 0) for part in parts]) / len(parts)
+        scores.append(score)
+    return scores
 
-    def match(self, path: str) -> tuple[float, float]:
-        """How much of the file's name the query covers, and how much of the query its folders cover."""
-        parts, whole, folders = _terms(path)
-        if whole in self._terms:
-            name = 1.0
-        else:
-            covered = sum(1.0 if part in self._terms else 0.7 * (part in self._beginnings) for part in parts)
-            name = covered / max(1, len(parts))
-        return name, min(1.0, len(folders & self._terms) / 2)
+
+class PathOrder:
+    """A snapshot's files, sorted by path."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._paths = sorted(snapshot.paths)
+        self.places: Rows = np.argsort(sorted(range(len(self._paths)), key=snapshot.paths.__getitem__))
+
+    def starting_with(self, prefix: str) -> Mask:
+        return self._between(prefix, prefix + "\U0010ffff")
+
+    def at_or_under(self, path: str) -> Mask:
+        return self._between(path, path + "\0") | self.starting_with(path + "/")
+
+    def _between(self, low: str, high: str) -> Mask:
+        return (self.places >= bisect_left(self._paths, low)) & (self.places < bisect_left(self._paths, high))

@@ -6,7 +6,7 @@ from msgspec import Struct
 from satori.models.static import Embedder
 from satori.search.exact import Exact, Match
 from satori.search.filters import Allowed, allowed_by, symbol_chunks
-from satori.search.paths import PathMatcher
+from satori.search.paths import PathOrder, path_scores
 from satori.search.query import Query
 from satori.search.retrieval import Retriever, Scores
 from satori.search.weights import WEIGHTS
@@ -31,7 +31,6 @@ class Ranked(Struct, gc=False):
     symbol: int
     score: float
     whole_file: bool
-    signals: dict[str, float]
 
 
 class Ranking(Struct):
@@ -39,6 +38,11 @@ class Ranking(Struct):
     omitted: int = 0  # Candidate groups past the limit.
     literals: list[bytes] = []
     weak: bool = False  # Nothing but the model speaks for the results.
+    explained: dict[str, Scores] = {}  # Each signal, for each result.
+
+    def signals(self) -> list[dict[str, float]]:
+        columns = [values.round(3).tolist() for values in self.explained.values()]
+        return [dict(zip(self.explained, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder | None) -> Ranking:
@@ -62,16 +66,17 @@ def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder 
     entries = _Entries(snapshot, query, allowed, rows, exact.matches)
     relevance, role = relevance[entries.at] * signals["role"][entries.at], signals["role"][entries.at]
     # A role orders exact matches among themselves, and never sinks one below an inexact match.
-    bonus = entries.bonus * (0.8 + 0.2 * role)
+    bonus = entries.bonus * (1 - WEIGHTS.exact_by_role * (1 - role))
     chosen, scores = _group(snapshot, rows[entries.at], entries.symbols, relevance, bonus, options.by_file)
-    results = []
-    for entry, score in zip(chosen[: options.limit].tolist(), scores.tolist(), strict=False):
-        at = entries.at[entry]
-        detail = {name: values[at] for name, values in signals.items()} | {"exact": bonus[entry]}
-        whole = entry in entries.whole_files
-        results.append(Ranked(int(files[at]), int(rows[at]), int(entries.symbols[entry]), score, whole, detail))
+    top = chosen[: options.limit]
+    at = entries.at[top]
+    whole = [entry in entries.whole_files for entry in top.tolist()]
+    results = list(
+        map(Ranked, files[at].tolist(), rows[at].tolist(), entries.symbols[top].tolist(), scores.tolist(), whole)
+    )
+    explained = {name: values[at] for name, values in signals.items()} | {"exact": bonus[top]}
     weak = bool(query.text) and not exact.matches and not signals["lexical"].any() and not query.must
-    return Ranking(results, len(chosen) - len(results), exact.literals + query.must, weak)
+    return Ranking(results, len(chosen) - len(results), exact.literals + query.must, weak, explained)
 
 
 def _candidates(
@@ -106,11 +111,10 @@ def _candidates(
 def _file_signals(snapshot: Snapshot, query: Query, files: Rows, relevance: Scores) -> dict[str, Scores]:
     distinct, which = np.unique(files, return_inverse=True)
     total = np.bincount(which, relevance * WEIGHTS.agreement_decay ** _places(which, relevance))
-    matcher = PathMatcher(query.terms)
-    names = np.array([matcher.match(snapshot.paths[file]) for file in distinct.tolist()])
+    paths = np.array(path_scores(query.terms, [snapshot.paths[file] for file in distinct.tolist()]))
     return {
         "agreement": (total * (WEIGHTS.agreement / (total.max() or 1)))[which],
-        "path": (names[:, 0] * WEIGHTS.file_name + names[:, 1] * WEIGHTS.folder_name)[which],
+        "path": paths[which],
     }
 
 
@@ -163,6 +167,8 @@ class _Entries:
 def _of_kind(snapshot: Snapshot, query: Query, allowed: Allowed, rows: Rows, positions: Rows) -> list[tuple[int, int]]:
     """Fields and short constants own no chunk. With `kind:`, those that the query speaks of stand for theirs."""
     assert allowed.symbols is not None
+    if not len(positions):
+        return []
     chunks = snapshot.derived(symbol_chunks)
     found, terms = [], set(query.terms)
     for symbol in np.flatnonzero(allowed.symbols & np.isin(chunks, rows[positions])).tolist():
@@ -186,7 +192,7 @@ def _group(
     places = _places(files[best], (relevance + bonus)[best])
     scores = (relevance[best] * WEIGHTS.repeat ** np.minimum(places, WEIGHTS.max_repeats) + bonus[best]).round(4)
     # Rows depend on the order of past edits, so ties go by path.
-    order = np.lexsort((chunks[best], snapshot.derived(_path_order)[files[best]], -scores))
+    order = np.lexsort((chunks[best], snapshot.derived(PathOrder).places[files[best]], -scores))
     return best[order], scores[order]
 
 
@@ -196,7 +202,3 @@ def _places(groups: Rows, scores: Scores) -> Rows:
     places = np.empty(len(groups), np.int64)
     places[order] = np.arange(len(groups)) - groups[order].searchsorted(groups[order])
     return places
-
-
-def _path_order(snapshot: Snapshot) -> Rows:
-    return np.argsort(sorted(range(len(snapshot.paths)), key=snapshot.paths.__getitem__))

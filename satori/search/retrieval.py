@@ -16,6 +16,8 @@ from satori.store.text_index import BODY, FAVOUR, NAME, Hits
 
 Scores = NDArray[np.float64]
 
+_SAMPLE_STEP = 16
+
 
 class Retriever:
     def __init__(self, snapshot: Snapshot, allowed: Allowed, favour: bool) -> None:
@@ -23,8 +25,9 @@ class Retriever:
         self._snapshot, self._allowed, self._favour = snapshot, allowed, favour
         self._ids: tuple[int, int] | None = None
         if allowed.narrowed:
-            ids = snapshot.chunks["id"][allowed.chunks]
-            self._ids = int(ids[0]), int(ids[-1])
+            ids, first, last = snapshot.chunks["id"], allowed.chunks.argmax(), -1 - allowed.chunks[::-1].argmax()
+            if ids[last] - ids[first] < len(ids) // 2:  # A folder's chunks lie together.
+                self._ids = int(ids[first]), int(ids[last])
 
     def lexical(self, terms: list[str], depth: int) -> tuple[Rows, Scores]:
         weights = {(field, term): w for term in terms for field, w in ((BODY, 1.0), (NAME, WEIGHTS.name_field))}
@@ -41,10 +44,10 @@ class Retriever:
         words = spaced(query.text)
         vector = embedder.embed([query.text if words == query.text else f"{query.text} {words}"])[0]
         cosines = self._snapshot.cosines(embedder.fingerprint, vector)
-        order = cosines * self._snapshot.derived(_dense_favour) if self._favour else cosines
-        order = order * self._allowed.chunks
-        rows = np.argpartition(order, -depth)[-depth:] if len(order) > depth else np.arange(len(order))
-        return rows[order[rows] > 0], cosines
+        order = cosines * self._snapshot.derived(_dense_favour if self._favour else _dense_live)
+        if self._allowed.narrowed:
+            order *= self._allowed.chunks
+        return _largest(order, depth), cosines
 
     def _filtered(self, search: Callable[[int], Hits], depth: int) -> tuple[Rows, Scores]:
         """The index knows nothing of filters, so ask it for more until enough pass."""
@@ -62,5 +65,18 @@ def _favoured(snapshot: Snapshot) -> Mask:
     return np.isin(snapshot.files["role"], FAVOURED_ROLES)[snapshot.chunk_file]
 
 
+def _dense_live(snapshot: Snapshot) -> NDArray[np.float32]:
+    return snapshot.live_chunks.astype(np.float32)
+
+
 def _dense_favour(snapshot: Snapshot) -> NDArray[np.float32]:
-    return np.where(snapshot.derived(_favoured), np.float32(1), np.float32(WEIGHTS.dense_unfavoured))
+    factors = np.where(snapshot.derived(_favoured), np.float32(1), np.float32(WEIGHTS.dense_unfavoured))
+    return factors * _dense_live(snapshot)
+
+
+def _largest(values: NDArray[np.float32], count: int) -> Rows:
+    """The rows of the `count` largest positive values. A sample gives a floor that spares sorting the rest."""
+    sample = values[::_SAMPLE_STEP]
+    floor = np.partition(sample, -count)[-count] if len(sample) > count else 0
+    rows = np.flatnonzero(values >= floor if floor > 0 else values > 0)
+    return rows[np.argpartition(values[rows], -count)[-count:]] if len(rows) > count else rows

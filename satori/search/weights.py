@@ -19,6 +19,7 @@ class Weights(Struct):
     agreement: float = 0.8  # Other chunks of the file match too.
     agreement_decay: float = 0.6  # What each further one counts, against the one before.
     file_name: float = 0.4  # The query's words cover the file's name.
+    abbreviation: float = 0.7  # A factor: a part of that name only begins a word, as `auth` does.
     folder_name: float = 0.1
 
     # Factors for what owns no behaviour. BM25 and cosine both flatter a chunk of a few words.
@@ -37,10 +38,12 @@ class Weights(Struct):
 
     # Exact evidence. Relevance stays under 3, so each of the large ones is a tier of its own.
     path: float = 30.0  # The whole query is this file's path.
+    path_tail: float = 0.9  # A factor: only the end of its path.
     definition: float = 20.0  # The whole query is this symbol's name.
     loose_definition: float = 0.6  # A factor: the same but for case and underscores.
     minor_definition: float = 0.75  # A factor: a field or a prototype.
     literal: float = 6.0  # The text holds the whole query, and that is more than a few plain words.
+    exact_by_role: float = 0.2  # How much of a role's factor also applies to exact evidence.
     phrase: float = 0.1  # It holds the whole query, a few plain words.
     mention: float = 0.6  # A path, a name that looks like code, or a quotation within a longer query.
 

@@ -3,14 +3,16 @@
 import functools
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from satori.store.manifest import SegmentInfo
-from satori.store.tables import CHUNKS, FILES, SYMBOLS, from_rows, map_file, read_table, write_table
+from satori.store.tables import CHUNKS, FILES, SYMBOLS, Strings, from_rows, map_file, read_table, write_table
 from satori.store.vectors import Vectors
+from satori.syntax.facts import KINDS, Symbol
 
 FACT_FILES = ("files.arrow", "chunks.arrow", "symbols.arrow", "names.arrow", "text.bin")
 
@@ -39,6 +41,17 @@ class Segment:
 
     def chunk_text(self, row: int) -> bytes:
         return self.text[self.offsets[row] : self.offsets[row + 1]]
+
+    def symbol(self, row: int) -> Symbol:
+        values = [column[row] for column in self._symbol_columns]
+        symbol = Symbol(*values)
+        symbol.kind, symbol.prototype = KINDS[values[2]], bool(symbol.prototype)
+        return symbol
+
+    @functools.cached_property
+    def _symbol_columns(self) -> list[Any]:
+        columns = (self.symbols[name] for name in Symbol.__struct_fields__)
+        return [Strings(column) if column.type == pa.string() else column.to_numpy().data for column in columns]
 
     def symbols_keyed(self, key: int) -> NDArray[np.int32]:
         first, last = self._name_keys.searchsorted(np.array([key, key + 1]))

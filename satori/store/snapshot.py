@@ -15,9 +15,9 @@ from satori.store import text_index
 from satori.store.generations import Generation
 from satori.store.manifest import Damaged
 from satori.store.segment import Segment, prefix_of, starts
-from satori.store.tables import name_key
+from satori.store.tables import Strings, name_key
 from satori.store.vectors import PENDING, STORE
-from satori.syntax.facts import KINDS, NO_SYMBOL, Symbol
+from satori.syntax.facts import NO_SYMBOL, Symbol
 
 Rows = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -30,7 +30,7 @@ class Table:
     def __init__(self, batches: list[Any]) -> None:
         self._batches = batches
         self._arrays: dict[str, NDArray[Any]] = {}
-        self._strings: dict[str, list[Any]] = {}
+        self._strings: dict[str, list[Strings]] = {}
         self.starts: list[int] = starts([len(batch) for batch in batches]).tolist()
 
     def __len__(self) -> int:
@@ -50,10 +50,9 @@ class Table:
 
     def string(self, column: str, row: int) -> str:
         if column not in self._strings:
-            self._strings[column] = [batch[column] for batch in self._batches]
+            self._strings[column] = [Strings(batch[column]) for batch in self._batches]
         at, row = self.locate(row)
-        value: str = self._strings[column][at][row].as_py()
-        return value
+        return self._strings[column][at][row]
 
     def strings(self, column: str) -> list[str]:
         return [value for batch in self._batches for value in batch[column].to_pylist()]
@@ -129,11 +128,12 @@ class Snapshot:
         rows: Rows = np.concatenate(parts, dtype=np.int64)
         return rows[self.live_files[self.file_of_symbol(rows)]] if len(rows) else rows
 
+    def symbol(self, row: int) -> Symbol:
+        at, row = self.symbols.locate(row)
+        return self.segments[at].symbol(row)
+
     def symbols_of(self, file: int) -> list[Symbol]:
-        at, _ = self.files.locate(file)
-        table = self.segments[at].symbols.slice(self.first_symbol[file] - self.symbols.starts[at])
-        rows = table.slice(0, self.files["symbols"][file]).select(Symbol.__struct_fields__).to_pylist()
-        return [Symbol(**row | {"kind": KINDS[row["kind"]], "prototype": bool(row["prototype"])}) for row in rows]
+        return [self.symbol(row) for row in range(self.first_symbol[file], self.first_symbol[file + 1])]
 
     def embedded(self, model: str) -> Mask:
         """The live chunks that have a vector of this model."""

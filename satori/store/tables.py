@@ -50,6 +50,18 @@ SYMBOLS = pa.schema(
 )
 
 
+class Strings:
+    """Single values of a string column, straight from its buffers: an Arrow scalar costs five times as much."""
+
+    def __init__(self, column: pa.StringArray) -> None:
+        _, offsets, data = column.buffers()
+        self._offsets = memoryview(offsets).cast("B").cast("i")[column.offset :]
+        self._data = memoryview(data or b"")
+
+    def __getitem__(self, row: int) -> str:
+        return str(self._data[self._offsets[row] : self._offsets[row + 1]], "utf-8")
+
+
 def key_of(text: str) -> int:
     return xxh3_64_intdigest(text.encode(errors="replace")) >> 1
 

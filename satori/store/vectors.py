@@ -39,8 +39,9 @@ class Vectors:
             return self.scales
         codes, scales = quantize(query[None])
         products = np.asarray(simsimd.dot(codes[0], self.codes, out_dtype="float32"), np.float32).reshape(-1)
-        cosines: NDArray[np.float32] = products * self.scales * scales[0]
-        return cosines
+        products *= self.scales
+        products *= scales[0]
+        return products
 
 
 class VectorWriter:

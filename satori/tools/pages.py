@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import msgspec
-
 from satori.source.reading import is_unchanged
 from satori.tools.call import Call
 from satori.tools.result_sets import ResultSet
@@ -15,10 +13,10 @@ MAX_RESULTS = 200
 
 def page(call: Call, frozen: ResultSet, handle: str, offset: int, limit: int, check_files: bool) -> Reply:
     total, end = len(frozen.results), min(offset + limit, len(frozen.results))
-    results: list[dict[str, Any]] = msgspec.to_builtins(frozen.results[offset:end])
+    results: list[dict[str, Any]] = [result.fields(frozen.needles) for result in frozen.results[offset:end]]
     if check_files:
-        for result, digest in zip(results, frozen.digests[offset:], strict=False):
-            if not is_unchanged(frozen.root, result["file"], result["language"], digest):
+        for result, held in zip(results, frozen.results[offset:end], strict=True):
+            if not is_unchanged(frozen.root, held.file, held.language, held.digest):
                 result["stale"] = True
                 if call.stale:
                     result["preview"] = ""

@@ -8,17 +8,18 @@ from collections import OrderedDict
 import msgspec
 
 from satori.errors import Expired
+from satori.search.previews import Needle
 from satori.search.results import Result
 
 LIFETIME_SECONDS = 15 * 60
-MAX_BYTES = 48_000_000  # About 6,000 default searches within one lifetime; past that the oldest go early.
+MAX_BYTES = 48_000_000  # About 2,500 default searches within one lifetime; past that the oldest go early.
 
 
 class ResultSet(msgspec.Struct):
     root: str
     generation: int
     results: list[Result]
-    digests: list[int]  # Of each result's file.
+    needles: list[Needle]
     omitted: int
 
 

@@ -5,9 +5,10 @@ from msgspec import Meta
 
 from satori.models.static import Embedder
 from satori.models.supply import ModelSupply
+from satori.search.previews import needles_of
 from satori.search.query import parse_query
 from satori.search.ranking import Options, rank
-from satori.search.results import results_of
+from satori.search.results import result_of
 from satori.store.snapshot import Snapshot
 from satori.tools.call import Call
 from satori.tools.pages import MAX_RESULTS, page
@@ -47,16 +48,16 @@ def handle(call: Call, request: Search) -> Reply:
     ranking = rank(snapshot, query, options, embedder)
     if ranking.weak:
         call.warn("WEAK_MATCH", "None of the query's words is in the code searched; these are only similar in meaning.")
-    results = results_of(snapshot, query, ranking)
-    digests = snapshot.files["digest"][[ranked.file for ranked in ranking.results]].tolist()
-    frozen = ResultSet(call.root, snapshot.number, results, digests, ranking.omitted)
+    needles = needles_of(snapshot, query.terms, ranking.literals)
+    results = [result_of(snapshot, ranked, needles) for ranked in ranking.results]
+    frozen = ResultSet(call.root, snapshot.number, results, needles, ranking.omitted)
     first = page(call, frozen, call.session.result_sets.freeze(frozen), 0, request.disclosure_limit, call.stale)
     fields = first.fields
     if request.include_result_index:
         fields["resultIndex"] = [{"rank": at, "symbolId": result.symbol_id} for at, result in enumerate(results, 1)]
     if request.debug:
-        for result, ranked in zip(fields["results"], ranking.results, strict=False):
-            result["signals"] = {name: round(float(value), 3) for name, value in ranked.signals.items()}
+        for result, values in zip(fields["results"], ranking.signals(), strict=False):
+            result["signals"] = values
         timings = {"freshnessMs": call.freshness_ms, "searchMs": 1000 * (time.perf_counter() - start)}
         fields["debug"] = {"terms": query.terms} | {name: round(ms, 2) for name, ms in timings.items()}
 
