@@ -1,0 +1,82 @@
+"""A result's preview: lines of the form `41: text`, the signature first, then the lines that match best."""
+
+from msgspec import Struct
+
+from satori.store.snapshot import Snapshot
+
+MATCHING_LINES = 2
+LINE_CHARS = 140
+_MAX_NEEDLES = 12
+_MAX_PLACES = 6  # Of one word in one chunk.
+_LITERAL_WEIGHT = 100.0
+
+Needle = tuple[bytes, float]  # What to look for in lower-cased text, and its weight.
+
+
+class Source(Struct, array_like=True, gc=False):
+    text: bytes  # The best chunk.
+    first_line: int  # Of `text`.
+    lead_line: int  # Only lines from here to `end_line` are the result's own.
+    end_line: int
+    name_line: int = 0
+    signature: str = ""
+    doc: str = ""
+
+
+def needles_of(snapshot: Snapshot, terms: list[str], literals: list[bytes]) -> list[Needle]:
+    """Rare words count more, and literals most."""
+    needles = [(literal.lower().strip(b"\n").partition(b"\n")[0], _LITERAL_WEIGHT) for literal in literals]
+    for count, term in sorted((count, term) for term in terms if (count := snapshot.text.frequency(term)))[
+        :_MAX_NEEDLES
+    ]:
+        # A stem is the start of its words, but for the `i` that stands for a final `y`.
+        needles.append(((term.removesuffix("i") if len(term) > 3 else term).encode(), 1 + count**-0.25))
+    return needles
+
+
+def preview(source: Source, needles: list[Needle]) -> str:
+    lines = _matching_lines(source, needles)
+    if source.signature:
+        doc = f" — {_cut(source.doc)}" if source.doc and not lines else ""
+        lines.insert(0, (source.name_line, source.signature + doc))
+    elif not lines:
+        top = enumerate(source.text.split(b"\n", 20)[:20], source.first_line)
+        lines = [(number, _excerpt(line, 0)) for number, line in top if line.strip()][:MATCHING_LINES]
+    return "\n".join([f"{number}: {line}" for number, line in lines])
+
+
+def _matching_lines(source: Source, needles: list[Needle]) -> list[tuple[int, str]]:
+    lower = source.text.lower()
+    find = lower.find
+    found: dict[int, tuple[float, int]] = {}  # By the offset of a line's end: minus its score, and its first match.
+    for needle, weight in needles:
+        at = 0
+        for _ in range(_MAX_PLACES):
+            if (at := find(needle, at)) < 0 or (line_end := find(b"\n", at)) < 0:
+                break
+            score, first = found.get(line_end, (0, at))
+            found[line_end] = score - weight, first
+            at = line_end + 1
+    lines = []
+    for _, at in sorted(found.values()):
+        number = source.first_line + lower.count(b"\n", 0, at)
+        if source.lead_line <= number <= source.end_line and number != source.name_line:
+            line_start = lower.rfind(b"\n", 0, at) + 1
+            line = _excerpt(source.text[line_start : find(b"\n", at)], at - line_start)
+            if line.rstrip(",") not in source.signature:
+                lines.append((number, line))
+                if len(lines) == MATCHING_LINES:
+                    break
+    return sorted(lines)
+
+
+def _excerpt(line: bytes, at: int) -> str:
+    """A long line is cut to the part around the match."""
+    if len(stripped := line.strip()) <= LINE_CHARS:
+        return stripped.decode()
+    start = at - LINE_CHARS // 3 if at > 2 * LINE_CHARS // 3 else 0
+    return "…" * bool(start) + _cut(line[start : start + 5 * LINE_CHARS].decode(errors="ignore").strip())
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= LINE_CHARS else f"{text[:LINE_CHARS]}…"
