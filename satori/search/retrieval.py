@@ -1,28 +1,23 @@
-"""Candidates by BM25 and by cosine, among the chunks that the filters allow."""
+"""Candidates by BM25, among the chunks that the filters allow."""
 
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from satori.models.static import Embedder
 from satori.search.filters import Allowed
-from satori.search.query import Query
 from satori.search.weights import WEIGHTS
 from satori.source.filetypes import FAVOURED_ROLES
 from satori.store.snapshot import Mask, Rows, Snapshot
-from satori.store.terms import spaced
 from satori.store.text_index import BODY, FAVOUR, NAME, Hits
 
 Scores = NDArray[np.float64]
-
-_SAMPLE_STEP = 16
 
 
 class Retriever:
     def __init__(self, snapshot: Snapshot, allowed: Allowed, favour: bool) -> None:
         """`favour` makes it easier for code and config to be among the candidates. Scores come back without it."""
-        self._snapshot, self._allowed, self._favour = snapshot, allowed, favour
+        self._snapshot, self._allowed, self.favour = snapshot, allowed, favour
         self._ids: tuple[int, int] | None = None
         if allowed.narrowed:
             ids, first, last = snapshot.chunks["id"], allowed.chunks.argmax(), -1 - allowed.chunks[::-1].argmax()
@@ -31,23 +26,13 @@ class Retriever:
 
     def lexical(self, terms: list[str], depth: int) -> tuple[Rows, Scores]:
         weights = {(field, term): w for term in terms for field, w in ((BODY, 1.0), (NAME, WEIGHTS.name_field))}
-        rows, scores = self._filtered(lambda n: self._snapshot.text.best(weights, n, self._favour, self._ids), depth)
-        if self._favour:
-            scores = np.where(self._snapshot.derived(_favoured)[rows], scores / FAVOUR, scores)
+        rows, scores = self._filtered(lambda n: self._snapshot.text.best(weights, n, self.favour, self._ids), depth)
+        if self.favour:
+            scores = np.where(self._snapshot.derived(favoured_chunks)[rows], scores / FAVOUR, scores)
         return rows, scores
 
     def holding_all(self, terms: list[str], depth: int) -> Rows:
-        return self._filtered(lambda n: self._snapshot.text.holding_all(terms, n, self._favour, self._ids), depth)[0]
-
-    def dense(self, query: Query, embedder: Embedder, depth: int) -> tuple[Rows, NDArray[np.float32]]:
-        """The best rows, and the cosine of every chunk."""
-        words = spaced(query.text)
-        vector = embedder.embed([query.text if words == query.text else f"{query.text} {words}"])[0]
-        cosines = self._snapshot.cosines(embedder.fingerprint, vector)
-        order = cosines * self._snapshot.derived(_dense_favour if self._favour else _dense_live)
-        if self._allowed.narrowed:
-            order *= self._allowed.chunks
-        return _largest(order, depth), cosines
+        return self._filtered(lambda n: self._snapshot.text.holding_all(terms, n, self.favour, self._ids), depth)[0]
 
     def _filtered(self, search: Callable[[int], Hits], depth: int) -> tuple[Rows, Scores]:
         """The index knows nothing of filters, so ask it for more until enough pass."""
@@ -61,22 +46,5 @@ class Retriever:
             limit *= 6
 
 
-def _favoured(snapshot: Snapshot) -> Mask:
+def favoured_chunks(snapshot: Snapshot) -> Mask:
     return np.isin(snapshot.files["role"], FAVOURED_ROLES)[snapshot.chunk_file]
-
-
-def _dense_live(snapshot: Snapshot) -> NDArray[np.float32]:
-    return snapshot.live_chunks.astype(np.float32)
-
-
-def _dense_favour(snapshot: Snapshot) -> NDArray[np.float32]:
-    factors = np.where(snapshot.derived(_favoured), np.float32(1), np.float32(WEIGHTS.dense_unfavoured))
-    return factors * _dense_live(snapshot)
-
-
-def _largest(values: NDArray[np.float32], count: int) -> Rows:
-    """The rows of the `count` largest positive values. A sample gives a floor that spares sorting the rest."""
-    sample = values[::_SAMPLE_STEP]
-    floor = np.partition(sample, -count)[-count] if len(sample) > count else 0
-    rows = np.flatnonzero(values >= floor if floor > 0 else values > 0)
-    return rows[np.argpartition(values[rows], -count)[-count:]] if len(rows) > count else rows

@@ -7,7 +7,6 @@ class Weights(Struct):
     # Candidates.
     lexical_depth: int = 150
     dense_depth: int = 100
-    dense_unfavoured: float = 0.8  # A factor on the cosines of tests and docs, for choosing candidates only.
     min_cosine: float = 0.35  # Below it, a chunk with none of the query's words is noise.
 
     # A chunk's relevance.

@@ -16,7 +16,7 @@ from satori.store.generations import Generation
 from satori.store.manifest import Damaged
 from satori.store.segment import Segment, prefix_of, starts
 from satori.store.tables import Strings, name_key
-from satori.store.vectors import PENDING, STORE
+from satori.store.vectors import PENDING, STORE, Probe, Vectors
 from satori.syntax.facts import NO_SYMBOL, Symbol
 
 Rows = NDArray[np.int64]
@@ -141,13 +141,27 @@ class Snapshot:
         embedded: Mask = self.live_chunks & np.repeat(has, np.diff(self.chunks.starts))
         return embedded
 
-    def cosines(self, model: str, query: NDArray[np.float32]) -> NDArray[np.float32]:
-        """For every chunk, live or not; zero where there is no vector."""
-        parts = [
-            s.vectors.cosines(query) if s.vectors and s.info.model == model else np.zeros(len(s.chunks), np.float32)
-            for s in self.segments
-        ]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+    def cosines_between(self, probe: Probe, start: int, end: int) -> NDArray[np.float32]:
+        """Zero where there is no vector of the probe's model."""
+        cosines = np.zeros(end - start, np.float32)
+        for vectors, base, top in self._vectors(probe.model):
+            if (low := max(start, base)) < (high := min(end, top)):
+                cosines[low - start : high - start] = vectors.cosines(probe, slice(low - base, high - base))
+        return cosines
+
+    def cosines_at(self, probe: Probe, sorted_rows: Rows) -> NDArray[np.float32]:
+        cosines = np.zeros(len(sorted_rows), np.float32)
+        for vectors, base, top in self._vectors(probe.model):
+            low, high = sorted_rows.searchsorted((base, top))
+            if low < high:
+                cosines[low:high] = vectors.cosines(probe, sorted_rows[low:high] - base)
+        return cosines
+
+    def _vectors(self, model: str) -> Iterator[tuple[Vectors, int, int]]:
+        """With the rows at which each starts and ends."""
+        for at, segment in enumerate(self.segments):
+            if segment.vectors and segment.info.model == model:
+                yield segment.vectors, self.chunks.starts[at], self.chunks.starts[at + 1]
 
 
 def latest_rows(segments: list[Segment]) -> Mask:

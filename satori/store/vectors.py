@@ -25,6 +25,14 @@ def quantize(vectors: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np
     return np.rint(vectors / np.maximum(scales, np.float32(1e-12))[:, None]).astype(np.int8), scales
 
 
+class Probe:
+    """A query's vector, in the form that stored ones have."""
+
+    def __init__(self, model: str, vector: NDArray[np.float32]) -> None:
+        self.model = model
+        (self.code,), (self.scale,) = quantize(vector[None])
+
+
 class Vectors:
     """One row per chunk. `keys` are hashes of the embedded texts."""
 
@@ -34,13 +42,11 @@ class Vectors:
         self.scales: NDArray[np.float32] = table["scale"].to_numpy()
         self.codes = np.frombuffer(map_file(folder / "codes.bin"), np.int8).reshape(-1, dimension)
 
-    def cosines(self, query: NDArray[np.float32]) -> NDArray[np.float32]:
-        if not len(self.keys):
-            return self.scales
-        codes, scales = quantize(query[None])
-        products = np.asarray(simsimd.dot(codes[0], self.codes, out_dtype="float32"), np.float32).reshape(-1)
-        products *= self.scales
-        products *= scales[0]
+    def cosines(self, probe: Probe, rows: slice | NDArray[np.int64]) -> NDArray[np.float32]:
+        """Of at least one row."""
+        products = np.asarray(simsimd.dot(probe.code, self.codes[rows], out_dtype="float32"), np.float32).reshape(-1)
+        products *= self.scales[rows]
+        products *= probe.scale
         return products
 
 

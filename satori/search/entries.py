@@ -1,0 +1,58 @@
+"""Who each candidate chunk stands for: its owner, unless the query points at a symbol inside it."""
+
+import numpy as np
+
+from satori.search.exact import Match
+from satori.search.filters import Allowed, symbol_chunks
+from satori.search.query import Query
+from satori.search.retrieval import Scores
+from satori.store.snapshot import Rows, Snapshot
+from satori.store.terms import terms_of
+from satori.syntax.facts import NO_SYMBOL
+
+
+class Entries:
+    """Each entry is a position `at` among the candidate rows, a symbol, and a bonus for exact evidence."""
+
+    def __init__(self, snapshot: Snapshot, query: Query, allowed: Allowed, rows: Rows, matches: list[Match]) -> None:
+        bonus = np.zeros(len(rows))
+        named: dict[tuple[int, int], float] = {}  # By position in `rows`, and symbol.
+        by_reason: dict[tuple[int, str], float] = {}
+        for match, at in zip(matches, rows.searchsorted([match.chunk for match in matches]).tolist(), strict=True):
+            if match.symbol != NO_SYMBOL or match.why == "path":
+                named[at, match.symbol] = max(match.bonus, named.get((at, match.symbol), 0))
+            else:
+                by_reason[at, match.why] = max(match.bonus, by_reason.get((at, match.why), 0))
+        for (at, _), value in by_reason.items():
+            bonus[at] += value
+        owners = snapshot.chunk_owner[rows]
+        keep = np.ones(len(rows), bool)
+        if allowed.symbols is not None:
+            keep = np.append(allowed.symbols, "file" in query.kinds)[owners]
+            named = dict.fromkeys(_of_kind(snapshot, query, allowed, rows, np.flatnonzero(~keep)), 0.0) | named
+            named = {key: value for key, value in named.items() if key[1] != NO_SYMBOL or "file" in query.kinds}
+        keep[[at for at, symbol in named if symbol != NO_SYMBOL]] = False
+        inner = np.array(list(named), np.int64).reshape(-1, 2)
+        self.at: Rows = np.concatenate((inner[:, 0], np.flatnonzero(keep)))
+        self.symbols: Rows = np.concatenate((inner[:, 1], owners[keep]))
+        self.bonus: Scores = bonus[self.at]
+        self.bonus[: len(named)] = np.maximum(self.bonus[: len(named)], list(named.values()))
+        self.whole_files = {entry for entry, (_, symbol) in enumerate(named) if symbol == NO_SYMBOL}
+
+
+def _of_kind(snapshot: Snapshot, query: Query, allowed: Allowed, rows: Rows, positions: Rows) -> list[tuple[int, int]]:
+    """Fields and short constants own no chunk. With `kind:`, those that the query speaks of stand for theirs."""
+    assert allowed.symbols is not None
+    if not len(positions):
+        return []
+    chunks = snapshot.derived(symbol_chunks)
+    found, terms = [], set(query.terms)
+    for symbol in np.flatnonzero(allowed.symbols & np.isin(chunks, rows[positions])).tolist():
+        if query.terms or query.must:
+            signature = snapshot.symbols.string("signature", symbol).encode()
+            if not all(literal in signature for literal in query.must):
+                continue
+            if query.terms and terms.isdisjoint(terms_of(signature).split()):
+                continue
+        found.append((int(rows.searchsorted(chunks[symbol])), symbol))
+    return found
