@@ -34,7 +34,9 @@ class Library:
         with self._lock:
             folder = catalog.create_index_folder(root, runtime)
             if (root, runtime) not in self._repositories:
-                self._repositories[root, runtime] = Repository(root, folder, self.workers, self.supply(runtime))
+                supply = self.supply(runtime)
+                threading.Thread(target=supply.get, daemon=True).start()  # It loads while the source is scanned.
+                self._repositories[root, runtime] = Repository(root, folder, self.workers, supply)
             return self._repositories[root, runtime]
 
     def clear(self, root: str, runtime: Runtime) -> None:
