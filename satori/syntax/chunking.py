@@ -1,6 +1,5 @@
 """Cuts a file into chunks along its definitions."""
 
-import re
 from collections.abc import Iterator
 from itertools import accumulate, groupby
 
@@ -8,25 +7,33 @@ from satori.syntax.facts import NO_SYMBOL, Chunk, Symbol
 
 # A longer run is cut into parts of about equal size: a static embedding of much more text is a blur.
 MAX_CHUNK_BYTES = 2000
+MAX_FILLER_BYTES = 500
 
-_FILLER = re.compile(rb"(?:[\s)\]};,]|\bend\b)*+")
+_FILLER = b" \t\n\r\v\f)]};,"
 
 
-def chunk(lines: list[bytes], symbols: list[Symbol]) -> list[Chunk]:
+def chunk(lines: list[bytes], symbols: list[Symbol], closing_word: bytes = b"") -> list[Chunk]:
     """`lines` come without their LF; sizes count one for each."""
     offsets = [0, *accumulate(len(line) + 1 for line in lines)]
     chunks: list[Chunk] = []
-    start = 0
+    done = end = 0  # Lines up to `done` are in a chunk.
     for owner, run in groupby(_owners(len(lines), symbols)):
-        end = start + len(list(run))
-        if chunks and end - start < 8 and _FILLER.fullmatch(b"\n".join(lines[start:end])):
-            # Blank lines and closing brackets are not worth a chunk.
-            chunks[-1].end_line = end
-            chunks[-1].size += offsets[end] - offsets[start]
-        else:
-            chunks += (Chunk(a + 1, b, offsets[b] - offsets[a], owner) for a, b in _parts(lines, offsets, start, end))
-        start = end
-    return chunks
+        name_line = 0 if owner == NO_SYMBOL else symbols[owner].name_line
+        start, end = end, end + len(list(run))
+        for first, last in _parts(lines, offsets, start, end):
+            size = offsets[last] - offsets[done]
+            # Blank lines and closers are not worth a chunk: they join the one before, or the first one of the file.
+            if first < name_line <= last or size > MAX_FILLER_BYTES or not _is_filler(lines[first:last], closing_word):
+                chunks.append(Chunk(done + 1, last, size, owner))
+                done = last
+            elif chunks:
+                chunks[-1].end_line = done = last
+                chunks[-1].size += size
+    return chunks or ([Chunk(1, end, offsets[end], NO_SYMBOL)] if lines else [])
+
+
+def _is_filler(lines: list[bytes], closing_word: bytes) -> bool:
+    return b"\n".join(lines).replace(closing_word, b"").strip(_FILLER) == b""
 
 
 def _owners(count: int, symbols: list[Symbol]) -> list[int]:
@@ -35,9 +42,12 @@ def _owners(count: int, symbols: list[Symbol]) -> list[int]:
     named_line = 0
     for at, symbol in enumerate(symbols):
         if _stands_alone(symbol):
-            first = max(symbol.lead_line - 1, named_line)  # The line of a name stays with the first who has it.
+            first = symbol.lead_line - 1
+            # The line of a name stays with the first who has it. A typedef's name comes after what it holds.
+            if first < named_line <= symbol.name_line:
+                first = named_line
             owners[first : symbol.end_line] = [at] * (symbol.end_line - first)
-            named_line = max(named_line, symbol.name_line)
+            named_line = symbol.name_line
     return owners
 
 

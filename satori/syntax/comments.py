@@ -23,12 +23,16 @@ def comment_above(lines: list[bytes], line: int, rules: Rules) -> tuple[int, str
         opening = next((at for at in range(end - 1, floor - 1, -1) if b"/*" in lines[at]), None)
         if opening is not None and lines[opening].lstrip().startswith(b"/*"):
             first = opening
+        comment = lines[first:end]
     else:
         while first > floor and lines[first - 1].lstrip().startswith(rules.line_comments):
             first -= 1
-    if first == end:
+        comment = lines[first:end]
+        if rules.annotation_line:  # One that is spelled as a comment can stand anywhere among them.
+            comment = [text for text in comment if not rules.annotation_line.fullmatch(text)]
+    if not comment:
         return line, ""
-    return first + 1, clean_doc(_MARKERS.sub(b"", b"\n".join(lines[first:end])[: 8 * MAX_DOC]))
+    return first + 1, clean_doc(_MARKERS.sub(b"", b"\n".join(comment)[: 8 * MAX_DOC]))
 
 
 def clean_doc(text: bytes) -> str:

@@ -14,10 +14,12 @@ def extract(text: bytes, language: str, suffix: str = "") -> Facts:
     rules = rules_for(language, suffix)
     symbols, problem = _symbols(text, lines, rules) if rules else ([], "")
     number_repeats(symbols)
-    return Facts(symbols, chunk(lines, symbols), problem)
+    return Facts(symbols, chunk(lines, symbols, rules.closing_word if rules else b""), problem)
 
 
 def _symbols(text: bytes, lines: list[bytes], rules: Rules) -> tuple[list[Symbol], str]:
+    if len(lines) == 1 and b"\r" in text:
+        return [], "cr_line_ends"
     if rules.outline:
         return rules.outline(lines), ""
     parsed = parse(text, rules)

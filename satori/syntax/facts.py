@@ -6,7 +6,7 @@ from msgspec import Struct
 KINDS = ("function", "method", "class", "interface", "type", "module", "constant", "field", "macro", "section", "file")
 
 # Raise this when the same file would give other facts or terms. Older indexes are then rebuilt, reusing their vectors.
-EXTRACTION_VERSION = 1
+EXTRACTION_VERSION = 2
 
 NO_SYMBOL = -1
 
@@ -16,6 +16,7 @@ PROBLEMS = {
     "grammar_unavailable": "the grammar for its language is missing or does not fit; reinstall Satori",
     "grammar_crashed": "the grammar crashed on it",
     "grammar_stalled": "the grammar took too long on it",
+    "cr_line_ends": "its lines end in CR alone, which makes it one line; convert them to LF",
 }
 
 

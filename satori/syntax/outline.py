@@ -14,6 +14,7 @@ MAX_SIGNATURE = 240
 MAX_NAME = 200
 MAX_DEPTH = 32  # Deeper definitions belong to their ancestor, which bounds the length of an id.
 
+_TOP_LEVEL = (None, "", "", NO_SYMBOL)
 _HOLDS_METHODS = frozenset(("class", "interface", "type", "scope"))
 _HOLDS_LOCALS = frozenset(("function", "method"))
 _VALUES = frozenset(("constant", "field"))
@@ -32,7 +33,10 @@ def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> 
         # Names that one statement declares share its node, and are siblings.
         while enclosing and (enclosing[-1][0].end_byte <= node.start_byte or enclosing[-1][0] == node):
             enclosing.pop()
-        outer, outer_kind, prefix, parent = enclosing[-1] if enclosing else (None, "", "", NO_SYMBOL)
+        outer, outer_kind, prefix, parent = enclosing[-1] if enclosing else _TOP_LEVEL
+        around = parent
+        if definition.hoisted:
+            _, outer_kind, prefix, parent = enclosing[-2] if len(enclosing) > 1 else _TOP_LEVEL
         if (kind in _VALUES and outer_kind in _HOLDS_LOCALS) or len(enclosing) >= MAX_DEPTH:
             continue
         name = " ".join(definition.name.split())[:MAX_NAME]
@@ -44,18 +48,20 @@ def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> 
             kind = "method"
         whole = _with_wrappers(node, rules)
         start = whole.start_point[0] + 1
-        # Attributes above a shared line belong to the outer definition.
-        if outer is None or outer.start_point[0] + 1 < start:
+        # What stands above a shared line belongs to the outer definition.
+        if outer and around != NO_SYMBOL and start in (symbols[around].name_line, outer.start_point[0] + 1):
+            lead, doc = start, ""
+        else:
             while start - 1 in attribute_start:
                 start = attribute_start[start - 1]
-        if start not in comments:
-            comments[start] = comment_above(lines, start, rules)
-        lead, doc = comments[start]
+            if start not in comments:
+                comments[start] = comment_above(lines, start, rules)
+            lead, doc = comments[start]
         if definition.doc is not None:
             doc = clean_doc(source[definition.doc.start_byte : definition.doc.end_byte])
         signature = definition.signature[:MAX_SIGNATURE] or _signature(definition, whole, source, attribute_end)
         name_line = definition.name_node.start_point[0] + 1
-        end = max(name_line, min(_last_line(node), len(lines)))
+        end = max(name_line, min(definition.end_line or _last_line(node), len(lines)))
         enclosing.append((node, kind, qualified, len(symbols)))
         symbols.append(
             Symbol(name, qualified, kind, lead, start, name_line, end, signature, doc, parent, definition.prototype)

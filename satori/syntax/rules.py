@@ -26,6 +26,8 @@ class Definition(Struct, gc=False):
     doc: Node | None = None  # A doc string inside the definition; else the comment above it is taken.
     prototype: bool = False
     signature: str = ""  # For one that is not a stretch of the source.
+    end_line: int = 0  # For one whose node runs on past it.
+    hoisted: bool = False  # It is a sibling of the definition around it, as a constructor's `private x` is.
 
 
 class Rules(Struct, frozen=True):
@@ -39,4 +41,5 @@ class Rules(Struct, frozen=True):
     refine: Callable[[Definition], Definition | None] | None = None  # What a query cannot say; None drops the match.
     outline: Callable[[list[bytes]], list[Symbol]] | None = None  # Lines to symbols, for a format with no grammar.
     annotation_line: re.Pattern[bytes] | None = None  # May stand between a comment and its definition.
+    closing_word: bytes = b""  # It ends a block as a bracket does.
     namespace_owners: bool = False  # An owner may be a module of the file; what it owns is then no method.

@@ -1,6 +1,10 @@
+import re
+
 from satori.syntax.rules import Definition, Rules
 
 _DECLARATIONS = frozenset(("const_declaration", "var_declaration", "type_declaration"))
+# What go/ast takes for a directive, and the linters' bare `//nolint`.
+_DIRECTIVE = re.compile(rb"[ \t]*+//(?:[a-z0-9]++:[a-z0-9]|line |extern |export |nolint\b).*")
 
 
 def _refine(definition: Definition) -> Definition | None:
@@ -23,4 +27,4 @@ def _refine(definition: Definition) -> Definition | None:
     return definition
 
 
-RULES = Rules("go", ("go/definitions.scm",), refine=_refine)
+RULES = Rules("go", ("go/definitions.scm",), refine=_refine, annotation_line=_DIRECTIVE)

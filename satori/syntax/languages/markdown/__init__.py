@@ -13,9 +13,16 @@ _UNDERLINE = re.compile(rb" {0,3}(=+|-+)[ \t]*")
 _PARAGRAPH = re.compile(rb" {0,3}(?![-*+>|<#]|\d+[.)] )\S")
 
 
+def _front_matter(lines: list[bytes]) -> int:
+    """How many lines it has. A rule at the top of a page has a blank line below it, and opens none."""
+    if len(lines) < 2 or (marker := lines[0].rstrip()) not in (b"---", b"+++") or not lines[1].strip():
+        return 0
+    return next((number for number, line in enumerate(lines[1:], 2) if line.rstrip() == marker), 0)
+
+
 def _headings(lines: list[bytes]) -> Iterator[tuple[int, int, bytes]]:
     """Line, level and title of each heading outside front matter, code fences and HTML comments."""
-    front_matter = lines.index(b"---", 1) + 1 if lines[:1] == [b"---"] and b"---" in lines[1:] else 0
+    front_matter = _front_matter(lines)
     fence = paragraph = b""
     in_comment = False
     for number, line in enumerate(lines[front_matter:], front_matter + 1):

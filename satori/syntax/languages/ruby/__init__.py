@@ -74,4 +74,6 @@ def _kind_of(value: Node | None) -> str:
     return _MAKERS.get(maker.removeprefix("::"), "constant")
 
 
-RULES = Rules("ruby", ("ruby/definitions.scm",), line_comments=(b"#",), block_comments=False, refine=_refine)
+RULES = Rules(
+    "ruby", ("ruby/definitions.scm",), line_comments=(b"#",), block_comments=False, refine=_refine, closing_word=b"end"
+)

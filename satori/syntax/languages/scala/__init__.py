@@ -7,12 +7,14 @@ from satori.syntax.rules import Definition, Rules
 _VALUES = frozenset(("val_definition", "var_definition", "val_declaration", "var_declaration"))
 _TEMPLATES = frozenset(("template_body", "with_template_body", "enum_body"))
 _SINGLETONS = frozenset(("object_definition", "package_object", "package_clause"))
+_COMMENTS = frozenset(("comment", "block_comment"))
 _TYPE_NAME = re.compile(r"\w++(?!\.)")
 
 
 def _refine(definition: Definition) -> Definition | None:
     node = definition.node
     definition.name = definition.name.strip("`")
+    definition.end_line = _last_line_of_code(node)
     if node.type in _VALUES:
         return _value(definition)
     if node.type == "extension_definition":
@@ -29,6 +31,21 @@ def _refine(definition: Definition) -> Definition | None:
         if definition.body is not None and definition.body.type in _TEMPLATES:
             definition.kind = "class"
     return definition
+
+
+def _last_line_of_code(node: Node) -> int:
+    """An indented block's node runs on to the next statement, over blank lines and that statement's comment."""
+    if (marker := node.next_sibling) is not None and marker.type == "end":  # `end name` is outside the node.
+        return marker.start_point[0] + 1
+    text = (node.text or b"").rstrip()
+    while comment := _comment_at(node, node.start_byte + len(text) - 1):
+        text = text[: comment.start_byte - node.start_byte].rstrip()
+    return node.start_point[0] + 1 + text.count(b"\n")
+
+
+def _comment_at(node: Node, offset: int) -> Node | None:
+    found = node.named_descendant_for_byte_range(offset, offset + 1) if offset > node.start_byte else None
+    return found if found is not None and found.type in _COMMENTS else None
 
 
 def _in_anonymous_class(node: Node) -> bool:

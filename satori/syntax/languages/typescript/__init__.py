@@ -10,6 +10,9 @@ _PART_OF_A_TYPE = frozenset(("object_type", "intersection_type", "parenthesized_
 
 
 def _refine(definition: Definition) -> Definition | None:
+    if definition.node.type in ("required_parameter", "optional_parameter"):
+        definition.hoisted = True
+        return definition
     if definition.node.type in ("property_signature", "method_signature") and not _in_named_type(definition.node):
         return None
     refined = bindings.refine(definition)

@@ -15,6 +15,9 @@
 (property_signature name: (_) @name type: (type_annotation (function_type))) @method @prototype
 (property_signature name: (_) @name) @field
 (public_field_definition name: (_) @name) @field
+; A constructor's parameter with a modifier is a field too.
+(required_parameter [(accessibility_modifier) (override_modifier) "readonly"] pattern: (identifier) @name) @field
+(optional_parameter [(accessibility_modifier) (override_modifier) "readonly"] pattern: (identifier) @name) @field
 
 (variable_declarator name: (identifier) @name value: [(as_expression) (satisfies_expression)]) @constant
 (ambient_declaration (_ (variable_declarator name: (identifier) @name) @constant))
