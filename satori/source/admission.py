@@ -11,7 +11,7 @@ from satori.launcher.state import state_root
 from satori.source import git
 from satori.source.config import FILE_NAME, load_config
 from satori.source.denylist import denylist
-from satori.source.filetypes import OTHER, categories, language_of, language_of_script, suffix_of
+from satori.source.filetypes import OTHER, categories, language_of, language_of_script
 from satori.source.ignore_files import IgnoreFile, deciding, load_ignore_file
 from satori.source.reading import SourceFile, read_bytes
 from satori.source.reasons import Skip
@@ -43,8 +43,11 @@ class Admission:
         self.witness.note(f"{root}/{FILE_NAME}")
         self.config = load_config(root)
         self.flaws: list[str] = []  # Of ignore files.
-        self._categories = frozenset(profiles.load("profiles")[self.config.profile])
+        taken = profiles.load("profiles")[self.config.profile]
+        self._languages = frozenset(name for name, category in categories().items() if category in taken)
         self._state_root = state_root()
+        self._denylist = denylist()
+        self._outside_profile = Skip("profile", f"profile `{self.config.profile}`")
 
     @staticmethod
     def refuses_as_root(root: str) -> Skip | None:
@@ -97,10 +100,10 @@ class Admission:
         if skip and not config.include.reaches_into(path):
             return skip
         entries = self._list(entry.path)
-        if ".git" in entries and git.is_linked_worktree(git.git_dir(entry.path) or entry.path):
+        if ".git" in entries and git.is_linked_worktree(entry.path):
             return Skip("worktree")
         if not included and not skip:
-            output = denylist().unless_tracked(name, folder.entries, entries)
+            output = self._denylist.unless_tracked(name, folder.entries, entries)
             skip = output if output and not self._is_tracked(folder, entry) else None
             if skip and not config.include.reaches_into(path):
                 return skip
@@ -108,24 +111,25 @@ class Admission:
         return self._open(inner, entries)
 
     def _never(self, entry: os.DirEntry[str], is_folder: bool) -> Skip | None:
-        if entry.name in _VERSION_CONTROL:
+        name = entry.name
+        if name in _VERSION_CONTROL:
             return Skip("version_control")
-        if denylist().is_secret_folder(entry.name) if is_folder else denylist().is_secret(entry.path[1:], entry.name):
+        if self._denylist.is_secret_folder(name) if is_folder else self._denylist.is_secret(entry.path, name):
             return Skip("secret")
-        if _BAD_NAME.search(entry.name):
+        if not name.isprintable() and _BAD_NAME.search(name):
             return Skip("bad_name")
         if is_folder:
             return Skip("state") if entry.path == self._state_root else None
-        if entry.is_symlink():
-            return Skip("symlink")
-        return None if entry.is_file() else Skip("special_file")
+        if entry.is_file(follow_symlinks=False):
+            return None
+        return Skip("symlink" if entry.is_symlink() else "special_file")
 
     def _ignored(self, folder: Folder, entry: os.DirEntry[str], is_folder: bool) -> tuple[Skip | None, Skip | None]:
         """Why the entry is left out; and, for one that is in only because it is tracked, why git would ignore it."""
         if folder.only_included:
             return folder.only_included, None
         ignored = None
-        if ours := deciding(folder.satoriignores, entry.path, entry.name, is_folder):
+        if ours := folder.satoriignores and deciding(folder.satoriignores, entry.path, entry.name, is_folder):
             if not ours[0].negated:
                 return Skip("satoriignore", ours[1]), None
         elif folder.only_tracked:
@@ -134,19 +138,18 @@ class Admission:
             ignored = Skip("gitignore", gits[1])
         if ignored and not self._is_tracked(folder, entry):
             return ignored, None
-        return denylist().always(entry.name, is_folder), ignored
+        return self._denylist.always(entry.name, is_folder), ignored
 
     def _is_tracked(self, folder: Folder, entry: os.DirEntry[str]) -> bool:
         return entry.path[len(folder.tree.top) + 1 :] in folder.tree.tracked
 
     def _file(self, entry: os.DirEntry[str], path: str, included: bool, named: bool) -> SourceFile | Skip:
-        suffix = suffix_of(entry.name)
-        language = self.config.languages.get(suffix) or language_of(entry.name)
-        if language == OTHER and not suffix:
+        language = (self.config.languages and self.config.language_of(entry.name)) or language_of(entry.name)
+        if language == OTHER and "." not in entry.name:
             self.witness.note(entry.path)
             language = language_of_script(read_bytes(entry.path, 128))
-        if categories()[language] not in self._categories and not named:
-            return Skip("profile", f"profile `{self.config.profile}`")
+        if language not in self._languages and not named:
+            return self._outside_profile
         if entry.stat(follow_symlinks=False).st_size > self.config.max_file_bytes:
             self.witness.note(entry.path)
             return Skip("too_large", f"the limit is {self.config.max_file_bytes:,} bytes")

@@ -3,6 +3,7 @@
 import difflib
 import functools
 import os
+import re
 import tomllib
 from collections.abc import Collection
 from typing import Any
@@ -29,6 +30,15 @@ class Config(Struct, frozen=True):
     exclude: Patterns
     max_file_bytes: int
     languages: dict[str, str]  # By extension, with its dot.
+
+    def language_of(self, name: str) -> str | None:
+        """The longest extension wins: `.blade.php` over `.php`."""
+        rest = name.lower()
+        while "." in rest:
+            rest = rest.partition(".")[2]
+            if language := self.languages.get(f".{rest}"):
+                return language
+        return None
 
 
 def nearest(word: str, choices: Collection[str]) -> str:
@@ -62,6 +72,8 @@ def _parse(raw: bytes) -> Config:
     for key, value in document.items():
         if key in _DEFAULTS:
             raise Invalid(f"`{key}` belongs under [index]. Put that line above it.")
+        if key not in ("index", "languages") and not isinstance(value, dict):
+            raise Invalid(f"unknown key `{key[:100]}`. {nearest(key, _DEFAULTS)} Keys belong under [index].")
         if key not in ("index", "languages"):
             raise Invalid(f"unknown table `{key[:100]}`. {nearest(key, ('index', 'languages'))}")
         if not isinstance(value, dict):
@@ -84,8 +96,9 @@ def _parse(raw: bytes) -> Config:
 
 def _patterns(index: dict[str, Any], key: str) -> Patterns:
     patterns = Patterns("/" + line[2:] if line.startswith("./") else line for line in index[key])
-    if patterns.bad_lines:
-        line = index[key][patterns.bad_lines[0] - 1][:100]
+    # `gen\api` is a valid pattern, for `genapi`, but nobody means that.
+    if bad := patterns.bad_lines or [p.line for p in patterns.patterns if re.search(r"\\\w", p.text)]:
+        line = index[key][bad[0] - 1][:100]
         raise Invalid(
             f"`index.{key}` holds {line!r}, which is no gitignore pattern. Close its `[`, and use `/` in paths."
         )

@@ -14,6 +14,8 @@ _DECLARED = re.compile(rb"""(?:coding[:=][ \t]*|charset[= ])["']?([-\w.]+)""")
 _CONTROLS = bytes({*range(32)} - {*b"\t\n\v\f\r\x1b"})
 _HIGH_RUNS = re.compile(rb"[\x80-\xff]+")
 _KANA = re.compile("[\u3041-\u30ff]")
+# Two common kanji in Shift-JIS. Western text has curly quotes and dashes at these bytes, but next to letters.
+_KANJI_WORD = re.compile(rb"(?<![A-Za-z])(?:[\x88-\x98][\x40-\xfc]){2,}+(?![A-Za-z])")
 _JAPANESE = re.compile("[\u3000-\u30ff\u4e00-\u9fff\uff01-\uff5e]")
 _NOT_WESTERN = ["cp932", "euc_jp", "gb18030", "big5", "cp949", "cp1251", "koi8_r", "cp1253", "cp1255", "cp1256"]
 
@@ -69,7 +71,8 @@ def _from_legacy(raw: bytes) -> str:
     runs = _HIGH_RUNS.findall(raw[:1_000_000])
     for encoding in ("cp932", "euc_jp"):
         text = _attempt(raw, encoding)
-        if text and _KANA.search(text) and len(_JAPANESE.findall(text)) > 0.8 * _non_ascii(text):
+        telling = text and (_KANA.search(text) or (encoding == "cp932" and _KANJI_WORD.search(raw)))
+        if text and telling and len(_JAPANESE.findall(text)) > 0.8 * _non_ascii(text):
             return text
     # Accents come one or two at a time; other scripts come in runs.
     if 2 * sum(len(run) for run in runs if len(run) > 2) > sum(map(len, runs)):

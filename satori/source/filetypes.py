@@ -6,6 +6,7 @@ import re
 from satori import profiles
 
 OTHER = "other"  # The language and category of text that nothing claims.
+NAMES_REMEMBERED = 4096  # Most of a tree's entries repeat a name, so verdicts on a name alone are cached.
 
 # Stored as positions in this tuple: append only.
 ROLES = ("source", "config", "docs", "test", "example", "generated")
@@ -39,9 +40,11 @@ def suffix_of(name: str) -> str:
     return dot + extension.lower() if dot else ""
 
 
+@functools.lru_cache(NAMES_REMEMBERED)
 def language_of(name: str) -> str:
     claims, name = _claims(), name.lower()
-    return claims.get(name) or claims.get(suffix_of(name)) or claims.get(f"{name.rpartition('.')[0]}.*", OTHER)
+    stem = name[: name.find(".", 1)] if "." in name[1:] else ""
+    return claims.get(name) or claims.get(suffix_of(name)) or claims.get(f"{stem}.*", OTHER)
 
 
 def language_of_script(first_bytes: bytes) -> str:

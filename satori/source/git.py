@@ -15,15 +15,22 @@ def git_dir(folder: str) -> str | None:
     """The git directory of the work tree whose top level is `folder`."""
     path = os.path.join(folder, ".git")
     if not os.path.isdir(path):
-        pointer = _first_line(path)
-        if not pointer.startswith("gitdir: "):
+        if not (pointer := _pointer(folder)):
             return None
-        path = os.path.join(folder, pointer.removeprefix("gitdir: "))
+        path = os.path.join(folder, pointer)
     return path if os.path.lexists(os.path.join(path, "HEAD")) else None
 
 
-def is_linked_worktree(directory: str) -> bool:
-    return os.path.exists(os.path.join(directory, "commondir"))
+def is_linked_worktree(folder: str) -> bool:
+    if directory := git_dir(folder):
+        return os.path.exists(os.path.join(directory, "commondir"))
+    # Its pointer is absolute, so it dangles once the checkout is moved, or mounted in a container.
+    return os.path.basename(os.path.dirname(_pointer(folder))) == "worktrees"
+
+
+def _pointer(folder: str) -> str:
+    line = _first_line(os.path.join(folder, ".git"))
+    return line.removeprefix("gitdir: ") if line.startswith("gitdir: ") else ""
 
 
 def top_level_above(folder: str) -> str | None:
@@ -37,7 +44,7 @@ def top_level_above(folder: str) -> str | None:
 
 def is_submodule(folder: str) -> bool:
     parent = top_level_above(folder)
-    if parent is None or is_linked_worktree(git_dir(folder) or ""):
+    if parent is None or is_linked_worktree(folder):
         return False
     lines = _read(os.path.join(parent, ".gitmodules")).splitlines()
     paths = (value.strip().strip('"') for key, _, value in (x.partition("=") for x in lines) if key.strip() == "path")

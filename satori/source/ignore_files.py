@@ -36,10 +36,12 @@ def load_ignore_file(path: str, follow_links: bool) -> tuple[Patterns | None, st
 def _parse(raw: bytes) -> tuple[Patterns, str]:
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # What `echo >` writes in Windows PowerShell.
         raw = decode(raw) or b""
-    lines = os.fsdecode(raw[:MAX_IGNORE_BYTES].removeprefix(codecs.BOM_UTF8)).split("\n")
+    lines = raw[:MAX_IGNORE_BYTES].removeprefix(codecs.BOM_UTF8).decode(errors="surrogateescape").split("\n")
     if len(raw) > MAX_IGNORE_BYTES:
         return Patterns(lines[:-1]), f"is over {MAX_IGNORE_BYTES:,} bytes; the rules past that do not apply"
     patterns = Patterns(lines)
+    if len(lines) == 1 and "\r" in lines[0].rstrip():
+        return patterns, "ends its lines in CR alone, which git reads as one line; convert them to LF"
     garbled = [
         number
         for number, line in enumerate(lines, 1)

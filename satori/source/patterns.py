@@ -1,5 +1,6 @@
 """Patterns in gitignore syntax, matched as git matches them: one folder entry at a time, the last match winning."""
 
+import functools
 import re
 from collections.abc import Iterable
 
@@ -17,7 +18,7 @@ _CLASSES = {
     "lower": "a-z",
     "print": " -~",
     "punct": r"!-/:-@\[-`{-~",
-    "space": r"\s",
+    "space": r" \t\n\r",
     "upper": "A-Z",
     "xdigit": "0-9a-fA-F",
 }
@@ -34,7 +35,7 @@ class Pattern(Struct, frozen=True):
     negated: bool
     folders_only: bool
     anchored: bool  # Matched against the path; otherwise against the name alone.
-    glob: str
+    glob: str  # It and `regex` have one character for each byte.
     regex: str
 
 
@@ -49,34 +50,41 @@ class Patterns:
             except BadPattern:
                 self.bad_lines.append(number)
         # Most patterns are a name or a suffix, and most entries match none: those cost two look-ups.
-        self._names: dict[str, list[Pattern]] = {}
-        self._by_suffix: dict[str, list[Pattern]] = {}
+        self._names: dict[str, tuple[Pattern, ...]] = {}
+        self._by_suffix: dict[str, tuple[Pattern, ...]] = {}
         self._others: list[Pattern] = []
         for pattern in self.patterns:
             if not pattern.anchored and not _WILDCARD.search(pattern.glob):
-                self._names.setdefault(pattern.glob, []).append(pattern)
+                self._names[pattern.glob] = (*self._names.get(pattern.glob, ()), pattern)
             elif not pattern.anchored and re.fullmatch(r"\*\.\w+", pattern.glob):
-                self._by_suffix.setdefault(pattern.glob[1:], []).append(pattern)
+                self._by_suffix[pattern.glob[1:]] = (*self._by_suffix.get(pattern.glob[1:], ()), pattern)
             else:
                 self._others.append(pattern)
         self._any_name = re.compile("|".join(p.regex for p in self._others if not p.anchored) or "(?!)", re.DOTALL)
         self._any_path = re.compile("|".join(p.regex for p in self._others if p.anchored) or "(?!)", re.DOTALL)
 
+    @functools.cached_property
+    def _compiled(self) -> list[tuple[Pattern, re.Pattern[str]]]:
+        """A long ignore file has more patterns than the cache of `re` holds."""
+        return [(pattern, re.compile(pattern.regex, re.DOTALL)) for pattern in self._others]
+
     def match(self, path: str, name: str, is_folder: bool) -> Pattern | None:
         """The pattern that decides this entry, which may be a negated one. `path` is from the patterns' own folder."""
-        found = [*self._names.get(name, ()), *self._by_suffix.get(name[name.rfind(".") :], ())]
+        if not path.isascii():
+            path, name = _bytewise(path), _bytewise(name)
+        found = self._names.get(name, ()) + self._by_suffix.get(name[name.rfind(".") :], ())
         if self._any_name.fullmatch(name) or self._any_path.fullmatch(path):
-            found += (p for p in self._others if re.fullmatch(p.regex, path if p.anchored else name, re.DOTALL))
+            found += tuple(p for p, regex in self._compiled if regex.fullmatch(path if p.anchored else name))
         if not found:
             return None
         return max((p for p in found if is_folder or not p.folders_only), key=lambda p: p.line, default=None)
 
     def reaches_into(self, folder: str) -> bool:
         """Whether a pattern spells out a path that goes through this folder."""
-        names = folder.split("/")
+        names = _bytewise(folder).split("/")
         for pattern in self.patterns:
             if pattern.anchored and not pattern.negated:
-                steps = pattern.glob.split("/")
+                steps = _steps(pattern.glob)
                 for depth, (step, name) in enumerate(zip(steps, names, strict=False), 1):
                     if step == "**":
                         return True
@@ -95,14 +103,31 @@ def _parse(line: str, number: int) -> Pattern | None:
     glob = text.removeprefix("!").removesuffix("/")
     if not glob or text.startswith("#"):
         return None
-    anchored, glob = "/" in glob, glob.removeprefix("/")
-    return Pattern(text, number, text.startswith("!"), text.endswith("/"), anchored, glob, translate(glob))
+    anchored, glob = "/" in glob, _bytewise(glob.removeprefix("/"))
+    shown = text.encode(errors="surrogateescape").decode(errors="replace")
+    return Pattern(shown, number, text.startswith("!"), text.endswith("/"), anchored, glob, translate(glob))
+
+
+def _bytewise(text: str) -> str:
+    """git matches bytes, so `?` does not match `é`."""
+    return text.encode(errors="surrogateescape").decode("latin-1")
+
+
+def _steps(glob: str) -> list[str]:
+    """A slash inside brackets, as in `[^/]`, does not end a step."""
+    steps = [""]
+    for token in _TOKEN.findall(glob):
+        if token in ("/", "\\/"):
+            steps.append("")
+        else:
+            steps[-1] += token
+    return steps
 
 
 def translate(glob: str) -> str:
     """A regular expression for a glob. Each wildcard but the last commits to its first fit, so none can blow up."""
     runs = [""]  # The parts between `**` steps; each step ends in a slash.
-    steps = glob.split("/")
+    steps = _steps(glob)
     for step in steps[:-1]:
         if len(step) > 1 and not step.strip("*"):
             runs.append("")

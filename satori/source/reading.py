@@ -14,7 +14,9 @@ MAX_FILE_BYTES = 50_000_000  # The most that `max_file_bytes` can allow.
 _MINIFIED_LINE_BYTES = 1000  # On average. Code that people write is under a tenth of this.
 # The key must start a line, or follow an escaped line break as in a service account's JSON; code that only names
 # the header has no key after it.
-_PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(?:\s|\\n)+(?:[\w+/]{40}|Proc-Type)")
+_PRIVATE_KEY = re.compile(
+    rb"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn])+(?:[\w+/]{40}|Proc-Type:|Version:|Comment:)"
+)
 _HOLDS_NO_CODE = frozenset(("other", "text", "json", "yaml", "toml", "ini", "xml", "dotenv"))
 
 

@@ -1,0 +1,74 @@
+"""However a file was saved, it has the symbols, lines and text of the clean one."""
+
+import pytest
+from harness import codes, ids
+
+SOURCE = '# {0}\n\n\ndef first():\n    return "{0}"\n\n\ndef second():\n    return 2\n'
+SAVED = [
+    ("utf-8", "漢字 👩‍🔬 ✅"),
+    ("utf-8", "a\fb\u2028c\x85d"),
+    ("utf-8-sig", "café"),
+    ("utf-16", "漢字 🎉"),
+    ("utf-16-be", "café"),
+    ("utf-32", "café"),
+    ("latin-1", "Größe déjà reçue"),
+    ("cp1252", "“I’m sure” – it’s 5 €"),
+    ("shift_jis", "ソースの表"),
+    ("shift_jis", "機能一覧表"),  # No kana, and the last byte is a backslash.
+    ("euc_jp", "これは表です"),
+    ("cp1251", "Возвращает первую строку таблицы пользователей"),
+]
+
+
+@pytest.mark.parametrize(("encoding", "words"), SAVED, ids=[encoding for encoding, _ in SAVED])
+def test_encodings_and_line_ends(world, encoding, words):
+    clean = SOURCE.format(words)
+    forms = {"lf.py": clean, "crlf.py": clean.replace("\n", "\r\n"), "cut.py": clean.rstrip()}
+    forms["mixed.py"] = clean.replace("\n", "\r\n", 4)
+    client = world.client(world.repository({name: text.encode(encoding) for name, text in forms.items()}))
+    for name in forms:
+        symbols = client.call("file_outline", file=name)["symbols"]
+        assert [(s["name"], s["startLine"], s["endLine"]) for s in symbols] == [("first", 4, 5), ("second", 8, 9)]
+        assert client.call("read_file", file=name)["text"] == clean.rstrip()
+        assert client.call("read_file", symbol=f"{name}::second")["text"] == "def second():\n    return 2"
+    assert sorted(ids(client.search("second"))) == sorted(f"{name}::second" for name in forms)
+
+
+FUNCTIONS = {
+    "a.py": ("#", "def {}():\n    return 1"),
+    "a.rb": ("#", "def {}\nend"),
+    "a.ts": ("//", "function {}() {{\n}}"),
+    "a.go": ("//", "func {}() {{\n}}"),
+    "a.rs": ("//", "fn {}() {{\n}}"),
+    "a.c": ("//", "void {}(void) {{\n}}"),
+    "a.cpp": ("//", "void {}() {{\n}}"),
+    "a.cs": ("//", "class {} {{\n}}"),
+    "a.java": ("//", "class {} {{\n}}"),
+    "a.scala": ("//", "def {}() = {{\n}}"),
+    "a.md": ("", "# {}\nText."),
+}
+
+
+def test_wide_characters_above_definitions_shift_nothing(world):
+    names = ("größe", "итог")
+    files = {
+        file: f"{mark} 漢字 👩‍🔬 🎉\n" + "\n".join(body.format(name) for name in names)
+        for file, (mark, body) in FUNCTIONS.items()
+    }
+    client = world.client(world.repository(files))
+    for file, (_, body) in FUNCTIONS.items():
+        for name, line in zip(names, (2, 4), strict=True):
+            reply = client.call("read_file", symbol=f"{file}::{name}")
+            assert (reply.get("startLine"), reply.get("text")) == (line, body.format(name)), reply
+
+
+def test_carriage_returns_alone_make_one_line_and_a_warning(world):
+    client = world.client(world.repository({"a.py": SOURCE.format("old").replace("\n", "\r")}))
+    outline = client.call("file_outline", file="a.py")
+    assert codes(outline) == ["PARSE_INCOMPLETE"] and "CR" in outline["warnings"][0]["message"]
+    assert ids(client.search("second")) == ["a.py"]
+
+
+def test_one_stray_nul_does_not_make_source_binary(world):
+    client = world.client(world.repository({"a.js": 'function first() {}\nconst separator = "\0";\n'}))
+    assert ids(client.search("first")) == ["a.js::first"]
