@@ -17,17 +17,26 @@ MAX_ATTEMPTS = 3  # Every tool is safe to repeat; but a call that kills the host
 class Link:
     def __init__(self, deliver: Callable[[bytes], None], command_line: bool = False) -> None:
         """`deliver` gets each line for the client, from any thread."""
-        self.opening: list[rpc.Message] = []  # Sent to each host before the first request.
+        self._opening: list[rpc.Message] = []
         self._deliver = deliver
         self._hello = rpc.encode(hello(command_line))
         self._lock = threading.RLock()
         self._socket: socket.socket | None = None
         self._opened = False
         self._pending: dict[object, tuple[rpc.Message, int]] = {}  # By id: the request, and how often it was sent.
+        # Replies never wait for `_lock`: its holder may be sending to a host that waits for them to be read.
+        self._pending_lock = threading.Lock()
 
     @property
     def waiting(self) -> bool:
         return bool(self._pending)
+
+    def open_with(self, opening: list[rpc.Message]) -> None:
+        """Each host gets these before the first request."""
+        with self._lock, suppress(OSError):
+            self._opening = opening
+            if self._socket and self._opened:  # A connection's first request fixes its protocol, so take a new one.
+                self._socket.shutdown(socket.SHUT_RDWR)
 
     def warm_up(self) -> None:
         """Have a host load while the client is still shaking hands. A failure shows at the first call."""
@@ -36,10 +45,11 @@ class Link:
 
     def request(self, message: rpc.Message, attempt: int = 1) -> None:
         with self._lock:
-            self._pending[message["id"]] = message, attempt
+            with self._pending_lock:
+                self._pending[message["id"]] = message, attempt
             try:
                 connection = self._connect()
-                messages, self._opened = [message] if self._opened else [*self.opening, message], True
+                messages, self._opened = [message] if self._opened else [*self._opening, message], True
                 connection.sendall(b"".join(rpc.encode(each) + b"\n" for each in messages))
             except NoHost as error:
                 self._fail(message, str(error))
@@ -85,8 +95,9 @@ class Link:
 
     def _finish(self, request_id: object, entry: tuple[rpc.Message, int], reply: bytes) -> None:
         self._deliver(reply)  # First, so that `waiting` holds until the client has it.
-        if self._pending.get(request_id) is entry:  # The client may already have used the id again.
-            self._pending.pop(request_id, None)
+        with self._pending_lock:
+            if self._pending.get(request_id) is entry:  # The client may already have used the id again.
+                self._pending.pop(request_id, None)
 
     def _fail(self, message: rpc.Message, why: str) -> None:
         self._deliver(rpc.refusal(message, "failed", why))

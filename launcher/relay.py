@@ -23,6 +23,7 @@ class Relay:
         self._link = Link(self._write)
 
     def run(self) -> None:
+        os.set_blocking(0, True)  # Otherwise a pause in the input reads as its end.
         threading.Thread(target=self._link.warm_up, daemon=True).start()
         while line := sys.stdin.buffer.readline(MAX_MESSAGE_BYTES + 1):
             if len(line) > MAX_MESSAGE_BYTES:
@@ -36,8 +37,8 @@ class Relay:
 
     def _receive(self, line: bytes) -> None:
         try:
-            message = json.loads(line.decode("utf-8-sig", errors="replace"))
-            rpc.encode(message)
+            # As the host will read it, so that the id it answers is the id that is waited for.
+            message = json.loads(rpc.encode(json.loads(line.decode("utf-8-sig", errors="replace"))))
         except (ValueError, RecursionError):
             return self._write(rpc.error(None, rpc.PARSE_ERROR, "That is not JSON. Send one object on each line."))
         if isinstance(message, dict) and isinstance(message.get("method"), str):
@@ -54,7 +55,7 @@ class Relay:
         if result is None:
             return self._link.request(message)
         if message["method"] == "initialize":
-            self._link.opening = opening(result["protocolVersion"])
+            self._link.open_with(opening(result["protocolVersion"]))
         return self._write(rpc.result(message["id"], result))
 
     def _refuse_oversized(self, line: bytes) -> None:

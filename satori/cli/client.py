@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def call_tool(tool: str, arguments: dict[str, Any]) -> int:
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     link = Link(lines.put, command_line=True)
-    link.opening = opening(schema()["versions"][-1])
+    link.open_with(opening(schema()["versions"][-1]))
     params: Message = {"name": tool, "arguments": arguments}
     if sys.stderr.isatty():
         params["_meta"] = {"progressToken": 1}
