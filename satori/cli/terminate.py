@@ -38,6 +38,7 @@ def _stop(path: str) -> bool:
         raise NoHost(f"The host on {path} runs in another container. Terminate it there.")
     with suppress(ProcessLookupError):
         os.kill(pid, signal.SIGTERM)
+        os.kill(pid, signal.SIGCONT)  # A suspended host must run to tell its sessions not to start another.
         if not _has_ended(path, pid):
             (os.killpg if os.getpgid(pid) == pid else os.kill)(pid, signal.SIGKILL)
             _has_ended(path, pid)

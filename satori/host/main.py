@@ -4,19 +4,18 @@ Nothing heavy is imported until then, so clients can connect and queue their cal
 """
 
 import faulthandler
-import fcntl
 import gc
 import logging
 import os
 import resource
 import signal
-import socket
 import sys
 from contextlib import suppress
+from typing import NoReturn
 
 from satori import __version__
+from satori.host.listener import TERMINATED, Listener
 from satori.launcher.faults import log_fault
-from satori.launcher.sockets import lock_path, short_address
 from satori.launcher.state import log_path, socket_path
 
 log = logging.getLogger("satori.host")
@@ -25,24 +24,7 @@ MAX_LOG_BYTES = 1_000_000
 _OPEN_FILES = 8192
 
 
-def claim(path: str) -> socket.socket | None:
-    """Listen on the socket, unless another host holds its lock. The lock lasts as long as this process."""
-    lock = os.open(lock_path(path), os.O_RDWR | os.O_CREAT, 0o600)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return None
-    with suppress(FileNotFoundError):
-        os.unlink(path)
-    listener = socket.socket(socket.AF_UNIX)
-    with short_address(path) as address:
-        listener.bind(address)
-    os.chmod(path, 0o600)
-    listener.listen(socket.SOMAXCONN)
-    return listener
-
-
-def detach(listener: socket.socket) -> None:
+def detach(listener: Listener) -> None:
     """Leave the client's process tree, which the client may kill as a whole."""
     ready, say_ready = os.pipe()
     if os.fork():
@@ -50,7 +32,7 @@ def detach(listener: socket.socket) -> None:
         os.read(ready, 1)
         os._exit(0)
     os.setsid()
-    listener.listen(socket.SOMAXCONN)  # Makes this process, not its parent, the peer that clients see.
+    listener.listen()
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):  # What native libraries print could hold source.
         os.dup2(null, descriptor)
@@ -73,49 +55,51 @@ def start_log() -> None:
     faulthandler.enable(handler.stream)
 
 
+def leave(listener: Listener, detached: bool, reason: str) -> NoReturn:
+    log.info("host stopped: %s", reason)
+    listener.close(reason)
+    if detached and os.getpgrp() == os.getpid():  # The workers and itself. A half-written draft is swept later.
+        os.killpg(0, signal.SIGKILL)
+    os._exit(0)
+
+
 def main(detached: bool) -> int:
     os.umask(0o077)
     try:
-        path = socket_path()
-        listener = claim(path)
+        listener = Listener(socket_path())
         start_log()
+    except BlockingIOError:
+        print("A host is already running.", file=sys.stderr)
+        return 0 if detached else 1
     except OSError as error:
         print(f"{error.filename or 'the socket'}: {error.strerror}", file=sys.stderr)
         return 1
-    if listener is None:
-        print("A host is already running.", file=sys.stderr)
-        return 0 if detached else 1
     os.chdir("/")
+    signal.signal(signal.SIGTERM, lambda *_: leave(listener, detached, TERMINATED))  # Until the server takes over.
     if detached:
         detach(listener)
+    else:
+        listener.listen()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Nothing here needs its thread pool.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard)), hard))
     log.info("host %s started", __version__)
-    inode = os.stat(path).st_ino
     try:
         gc.disable()  # Imports make many objects and no garbage.
+        from satori.host.sdk import trim_imports
+
+        trim_imports()
         from satori.host.server import serve
 
         gc.freeze()
         gc.set_threshold(20_000)
         gc.enable()
-        log.info("host stopped: %s", serve(listener, lambda: is_ours(path, inode)))
+        reason = serve(listener.socket, listener.is_ours)
     except BaseException as error:
         log_fault(log, error)
-    if is_ours(path, inode):
-        os.unlink(path)
-    if detached:  # Its own process group: the workers and itself. A half-written draft is swept later.
-        os.killpg(0, signal.SIGKILL)
-    os._exit(0)
-
-
-def is_ours(path: str, inode: int) -> bool:
-    try:
-        return os.stat(path).st_ino == inode
-    except OSError:
-        return False
+        reason = "a bug"
+    leave(listener, detached, reason)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ import signal
 import socket
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 import anyio
 import msgspec
@@ -14,6 +13,7 @@ from anyio.abc import SocketAttribute, SocketListener, SocketStream
 
 from satori.errors import Invalid
 from satori.host.connection import GONE, Connection
+from satori.host.listener import TERMINATED
 from satori.host.protocol import serve_session
 from satori.launcher.faults import log_fault
 from satori.launcher.system import peer
@@ -30,8 +30,8 @@ class Host:
         self._socket_is_ours = socket_is_ours
         self._shared = Shared()
         self._connections: set[Connection] = set()
-        self._idle_seconds = self._own_idle_seconds()
-        self._leave_at = time.monotonic() + max(self._idle_seconds, FIRST_SESSION_SECONDS)
+        idle_seconds = _idle_seconds(Session(Hello("", dict(os.environ)), self._shared))
+        self._leave_at = time.monotonic() + max(idle_seconds, FIRST_SESSION_SECONDS)
         self._reason = ""
 
     async def run(self, listening: socket.socket) -> str:
@@ -45,22 +45,16 @@ class Host:
             tasks.cancel_scope.cancel()
         return self._reason
 
-    def _own_idle_seconds(self) -> float:
-        try:
-            return Session(Hello("", dict(os.environ)), self._shared).idle_seconds()
-        except Invalid:
-            return DEFAULT_IDLE_SECONDS
-
     async def _accept(self, stream: SocketStream) -> None:
         connection = Connection(stream)
         self._connections.add(connection)
+        idle_seconds = None  # Only a session decides how long the host outlasts it.
         try:
             if peer(stream.extra(SocketAttribute.raw_socket))[1] != os.getuid():
                 log.warning("refused a connection from another user")
                 return
             session = Session(msgspec.json.decode(await connection.receive(), type=Hello), self._shared)
-            with suppress(Invalid):
-                self._idle_seconds = session.idle_seconds()
+            idle_seconds = _idle_seconds(session)
             await serve_session(connection, session)
         except (*GONE, msgspec.DecodeError):
             pass
@@ -68,16 +62,18 @@ class Host:
             log_fault(log, error)
         finally:
             self._connections.discard(connection)
-            self._leave_at = time.monotonic() + self._idle_seconds
+            if idle_seconds is not None:
+                self._leave_at = time.monotonic() + idle_seconds
             await anyio.aclose_forcefully(stream)
 
     async def _until_signalled(self, scope: anyio.CancelScope) -> None:
         with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
             await anext(signals)
-            self._reason = "terminated"
             with anyio.move_on_after(1):
-                for connection in list(self._connections):
-                    await connection.say_goodbye()
+                async with anyio.create_task_group() as goodbyes:  # A client that does not read delays no other.
+                    for connection in self._connections:
+                        goodbyes.start_soon(connection.say_goodbye)
+            self._reason = TERMINATED
             scope.cancel()
 
     async def _until_idle(self) -> None:
@@ -96,6 +92,13 @@ class Host:
                 await anyio.to_thread.run_sync(self._shared.library.tick, abandon_on_cancel=True)
             except Exception as error:
                 log_fault(log, error)
+
+
+def _idle_seconds(session: Session) -> float:
+    try:
+        return session.idle_seconds()
+    except Invalid:  # Its calls say so.
+        return DEFAULT_IDLE_SECONDS
 
 
 def serve(listener: socket.socket, socket_is_ours: Callable[[], bool]) -> str:

@@ -1,0 +1,149 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import psutil
+from harness import TIMEOUT, ids, until
+
+FILES = {"cart.py": "def total():\n    return 1\n"}
+HOST = [sys.executable, "-P", "-m", "satori.host.main"]
+LIST = {"id": "list", "method": "tools/call", "params": {"name": "list_codebases", "arguments": {"format": "json"}}}
+
+
+def the_host(world):
+    (host,) = world.processes("satori.host")
+    return host
+
+
+def starts(world):
+    return (world.state / "logs/host.log").read_text().count(" started")
+
+
+def tool_reply(client):
+    return json.loads(client.receive()["result"]["content"][0]["text"])
+
+
+def send_and_confirm(client):
+    """The relay takes lines in order, so after the ping the call has gone to the host."""
+    client.send(LIST)
+    client.request("ping")
+
+
+def test_six_clients_at_once_get_one_host(own_world):
+    root = own_world.repository(FILES)
+    clients = [own_world.client(root, handshake=False) for _ in range(6)]
+    for client in clients:
+        client.request("initialize", {"protocolVersion": "2025-06-18"})
+    assert [ids(client.search("total")) for client in clients] == [["cart.py::total"]] * 6
+    assert len(own_world.processes("satori.host")) == starts(own_world) == 1
+
+
+def test_a_second_host_declines_and_leaves_the_socket_alone(world):
+    assert world.run("list").returncode == 0
+    (socket,) = world.state.glob("run/*.sock")
+    before = socket.stat().st_ino, the_host(world)
+    second = subprocess.run(HOST, env=world.env, capture_output=True, text=True, timeout=TIMEOUT)
+    assert second.returncode == 1 and "already running" in second.stderr
+    assert world.run("list").returncode == 0
+    assert (socket.stat().st_ino, the_host(world)) == before
+
+
+def test_a_host_started_by_hand_serves_and_is_terminated(own_world):
+    with subprocess.Popen(HOST, env=own_world.env) as host:
+        try:
+            until(lambda: (own_world.state / "logs/host.log").exists() and starts(own_world))
+            assert own_world.run("search", "total", cwd=own_world.repository(FILES)).returncode == 0
+            assert the_host(own_world).pid == host.pid
+            own_world.run("terminate")
+            assert host.wait(TIMEOUT) == 0
+        finally:
+            host.kill()
+    until(lambda: not own_world.processes())
+
+
+def test_the_host_outlasts_its_last_session_by_that_sessions_setting(own_world, dense):
+    root = own_world.repository(FILES)
+    last = own_world.client(root, SATORI_IDLE_SECONDS="0", **dense)
+    assert ids(last.search("total")) == ["cart.py::total"]
+    assert own_world.run("list", SATORI_IDLE_SECONDS="9999").returncode == 0
+    assert last.once("list_codebases")["status"] == "ok"
+    last.close()
+    until(lambda: not own_world.processes())
+    assert not list(own_world.state.glob("run/*.sock")) and starts(own_world) == 1
+
+
+def test_after_terminate_a_session_starts_a_host_only_at_its_next_call(own_world):
+    client = own_world.client(own_world.repository(FILES))
+    client.search("total")
+    assert own_world.run("terminate").stdout == "Stopped 1 host.\n"
+    until(lambda: not own_world.processes())
+    client.request("tools/list")
+    assert own_world.run("terminate").stdout == "No host is running.\n"
+    assert ids(client.search("total")) == ["cart.py::total"]
+    assert starts(own_world) == 2
+
+
+def test_terminate_ends_a_suspended_host_and_a_waiting_call_starts_no_other(own_world):
+    client = own_world.client(own_world.repository(FILES))
+    client.search("total")
+    the_host(own_world).suspend()
+    send_and_confirm(client)
+    assert own_world.run("terminate").returncode == 0
+    reply = tool_reply(client)
+    assert reply["status"] == "ok" or "terminated" in reply["message"]
+    until(lambda: not own_world.processes())
+    assert starts(own_world) == 1
+
+
+def test_terminate_ends_a_host_that_is_still_loading(own_world):
+    stall = own_world.folder / "stall"
+    stall.mkdir()
+    (stall / "anyio.py").write_text("import time\nwhile True: time.sleep(0.05)\n")
+    client = own_world.client(own_world.folder, PYTHONPATH=str(stall))
+    send_and_confirm(client)
+    assert own_world.run("terminate").returncode == 0
+    assert "terminated" in tool_reply(client)["message"]
+    until(lambda: not own_world.processes())
+
+
+def test_a_host_that_keeps_dying_fails_the_call(own_world):
+    broken = own_world.folder / "broken"
+    broken.mkdir()
+    (broken / "anyio.py").write_text("raise ImportError\n")
+    reply = own_world.client(own_world.folder, PYTHONPATH=str(broken)).once("list_codebases")
+    assert reply["status"] == "failed" and "host.log" in reply["message"]
+    assert "ImportError" in (own_world.state / "logs/host.log").read_text()
+
+
+def test_a_killed_host_is_replaced_under_an_open_session(own_world):
+    client = own_world.client(own_world.repository(FILES))
+    client.search("total")
+    old = own_world.processes()
+    the_host(own_world).kill()
+    until(lambda: not set(old) & set(own_world.processes()))
+    assert ids(client.search("total")) == ["cart.py::total"]
+
+    host = the_host(own_world)
+    host.suspend()
+    until(lambda: host.status() == psutil.STATUS_STOPPED)
+    send_and_confirm(client)
+    host.kill()
+    assert len(tool_reply(client)["codebases"]) == 1
+
+
+def test_the_host_leaves_when_its_state_root_is_deleted(own_world):
+    client = own_world.client(own_world.folder)
+    client.once("list_codebases")
+    shutil.rmtree(own_world.state)
+    until(lambda: not own_world.processes())
+    assert client.once("list_codebases")["status"] == "ok"
+
+
+def test_a_state_root_longer_than_a_socket_address(own_world):
+    state = own_world.folder / ("é" * 100) / ("long " * 40)
+    own_world.env["SATORI_HOME"] = str(state)
+    assert ids(own_world.client(own_world.repository(FILES)).search("total")) == ["cart.py::total"]
+    assert len(list(state.glob("run/*.sock"))) == 1
+    assert own_world.run("terminate").stdout == "Stopped 1 host.\n"
+    until(lambda: not own_world.processes())
