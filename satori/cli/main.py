@@ -34,4 +34,7 @@ def main() -> None:
         status = 130
     except BrokenPipeError:  # As in `satori search x | head -1`.
         status = 0
+    except OSError as error:  # As when the output goes to a full disk.
+        print(f"failed: {error.strerror or error}", file=sys.stderr)
+        status = 1
     os._exit(status)  # A reader thread may still be blocked on the socket.

@@ -3,15 +3,17 @@
 import argparse
 import os
 import re
+import shlex
 import sys
 from typing import Any
 
 from satori import __version__
 from satori.launcher.commands import COMMANDS, Command, flag_of
 from satori.launcher.handshake import schema
+from satori.launcher.printable import printable
 
 _OWN_COMMANDS = {"mcp": "serve MCP on stdio", "terminate": "stop the host and its workers"}
-_RANGE = re.compile(r"(.+):([0-9]+)-([0-9]*)")
+_RANGE = re.compile(r"(.+):([0-9]{1,18})-([0-9]{0,18})")
 
 
 def parse(arguments: list[str]) -> tuple[str, dict[str, Any]]:
@@ -58,15 +60,9 @@ def _add_arguments(parser: argparse.ArgumentParser, name: str, command: Command)
 
 
 def _tool_arguments(parser: argparse.ArgumentParser, name: str, command: Command, words: list[str]) -> dict[str, Any]:
-    exclusions = []
-    if name == "search":  # `-path:tests` is part of a query, not a flag.
-        exclusions = [word for word in words if word.startswith("-path:")]
-        words = [word for word in words if word not in exclusions]
-    parsed = parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
+    parsed = _parse_search(parser, words) if name == "search" else parser.parse_args(words)
     options = {key: value for key, value in vars(parsed).items() if value is not None}
     given = options.pop("words", None)
-    if name == "search":
-        given = " ".join([*(given or ()), *exclusions])
     if given:
         options |= _read_target(given, options) if name == "read" else {command.positional[0]: given}
     elif command.positional and "path" not in command.positional and not os.path.isfile(options.get("path", "")):
@@ -75,6 +71,18 @@ def _tool_arguments(parser: argparse.ArgumentParser, name: str, command: Command
         explicit = name == "index" and "path" in options
         options["action"] = "reindex" if options.pop("reindex", None) else "create" if explicit else command.action
     return options
+
+
+def _parse_search(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    """The query is every word that is no flag, wherever it stands. `-path:tests` and all after `--` are no flags."""
+    end = words.index("--") if "--" in words else len(words)
+    exclusions = [word for word in words[:end] if word.startswith("-path:")]
+    parsed, unknown = parser.parse_known_intermixed_args([word for word in words[:end] if word not in exclusions])
+    if unknown:
+        word = printable(shlex.quote(unknown[0]))
+        parser.error(f"{word} is not a flag. To search for it, put it after `--`: satori search -- {word}")
+    parsed.words = " ".join([*(parsed.words or ()), *exclusions, *words[end + 1 :]])
+    return parsed
 
 
 def _read_target(given: str, options: dict[str, Any]) -> dict[str, Any]:
