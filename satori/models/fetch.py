@@ -3,11 +3,11 @@
 The folder appears whole and verified, or not at all. On failure the cause is the one line on stdout.
 """
 
+import fcntl
 import json
 import os
 import shutil
 import sys
-import tempfile
 import threading
 from pathlib import Path
 
@@ -31,17 +31,28 @@ def fetch(model: str, staging: Path) -> None:
     staging.rename(model_folder(model))
 
 
-def _leave_with_the_host(staging: Path) -> None:
+def _is_there(model: str) -> bool:
+    try:
+        verify(model, model_folder(model))
+    except (ModelError, OSError, ValueError):
+        return False
+    return all((model_folder(model) / name).exists() for name in MODEL_FILES)
+
+
+def _leave_with_the_host() -> None:
     os.read(0, 1)
-    shutil.rmtree(staging, ignore_errors=True)
     os._exit(1)
 
 
 def main(model: str) -> int:
-    staging = Path(tempfile.mkdtemp(prefix=".download-", dir=state_folder("models")))
-    threading.Thread(target=_leave_with_the_host, args=(staging,), daemon=True).start()
+    threading.Thread(target=_leave_with_the_host, daemon=True).start()
+    staging = Path(state_folder("models"), f".{model_folder(model).name}.download")
+    # Runtimes and hosts that want the same model take turns, so whatever is in `staging` is a killed download's.
+    fcntl.flock(os.open(staging.with_suffix(".lock"), os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_EX)
+    shutil.rmtree(staging, ignore_errors=True)
     try:
-        fetch(model, staging)
+        if not _is_there(model):
+            fetch(model, staging)
     except Exception as error:
         # The client's own messages are long, and can quote a proxy's address with its password.
         code = getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)

@@ -17,6 +17,10 @@ class ModelError(Exception):
     """Why the model cannot be used. Search goes on without it, and quotes this."""
 
 
+class WrongDigest(ModelError):
+    """The one flaw of a whole model that downloading it again can mend."""
+
+
 def model_folder(model: str) -> Path:
     return Path(model) if os.path.isabs(model) else Path(state_root(), "models", model.replace("/", "--"))
 
@@ -41,4 +45,4 @@ def verify(model: str, folder: Path) -> None:
     else:
         return
     if wrong := [name for name, digest in sha256_of(folder).items() if digest != expected[name]]:
-        raise ModelError(f"{wrong[0]} does not have the expected sha256")
+        raise WrongDigest(f"{wrong[0]} does not have the expected sha256")

@@ -5,14 +5,17 @@ import os
 import subprocess
 import threading
 import time
+import zlib
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
 from satori.launcher.children import module_command
+from satori.launcher.hello import is_network_variable
 from satori.launcher.state import state_folder
-from satori.models.files import FORMAT, MODEL_FILES, ModelError, model_folder, verify
+from satori.models.files import FORMAT, MODEL_FILES, ModelError, WrongDigest, model_folder, verify
 from satori.models.runtime import Runtime
 from satori.models.static import Embedder
 
@@ -29,6 +32,7 @@ class _Failure(msgspec.Struct):
     cause: str = ""
     at: float = 0
     wait: float = 0
+    route: int = 0  # A checksum of the network settings. With other settings the failure proves nothing.
     format: int = FORMAT
 
 
@@ -37,12 +41,13 @@ class ModelSupply:
         self.runtime = runtime
         self.network_env: Mapping[str, str] = {}  # Of the latest session: its hub, proxy and token.
         self._folder = model_folder(runtime.model)
-        self._failure_file = self._folder.with_name(f"{self._folder.name}.failed")
+        self._failure_file = Path(f"{self._folder}.failed")
         self._from_hub = not os.path.isabs(runtime.model)
         self._lock = threading.Lock()
         self._seen: list[tuple[int, int] | None] = []
         self._embedder: Embedder | None = None
         self._problem = ""
+        self._download_helps = False
         self._fetch: threading.Thread | None = None
         self._failure = _Failure()
 
@@ -62,8 +67,9 @@ class ModelSupply:
             if seen != self._seen:
                 self._seen = seen
                 self._load()
-            if self._embedder is None and self._from_hub and not self.fetching and self._fetch_is_due():
-                self._fetch = threading.Thread(target=self._download, daemon=True)
+            network = self.network_env
+            if self._download_helps and not self.fetching and self._fetch_is_due(network):
+                self._fetch = threading.Thread(target=self._download, args=(network,), daemon=True)
                 self._fetch.start()
             return self._embedder
 
@@ -72,8 +78,12 @@ class ModelSupply:
         model = self.runtime.model
         if self.fetching:
             return f"{model} is being downloaded"
-        if not self._from_hub:
+        if not self._download_helps:
             return f"{model} cannot be used: {self._problem}. Check SATORI_EMBEDDING_MODEL"
+        if _is_offline(self.network_env):
+            return (
+                f"{model} is not available ({self._problem}). Unset HF_HUB_OFFLINE, or put its files in {self._folder}"
+            )
         cause = self._problem if all(self._seen) else self._failure.cause or self._problem
         return f"{model} is not available ({cause}). It is tried again later; or put its files in {self._folder}"
 
@@ -86,6 +96,7 @@ class ModelSupply:
 
     def _load(self) -> None:
         self._embedder = None
+        self._download_helps = self._from_hub and not all(self._seen)
         if not all(self._seen):
             self._problem = f"it has no {MODEL_FILES[self._seen.index(None)]}"
             return
@@ -94,22 +105,26 @@ class ModelSupply:
             self._embedder = Embedder(self._folder, self.runtime.dimension)
         except BaseException as error:  # A panic in Rust is no Exception.
             self._problem = str(error) if isinstance(error, ModelError) else "its files are not a Model2Vec model"
+            self._download_helps = self._from_hub and isinstance(error, WrongDigest)
             log.warning("model not loaded: %s", self._problem)
 
-    def _fetch_is_due(self) -> bool:
+    def _fetch_is_due(self, network: Mapping[str, str]) -> bool:
+        if _is_offline(network):
+            return False
         if not self._failure.at:
             with suppress(OSError, msgspec.DecodeError):
                 self._failure = msgspec.json.decode(self._failure_file.read_bytes(), type=_Failure)
-        return not 0 <= time.time() - self._failure.at < self._failure.wait
+        return self._failure.route != _route(network) or not 0 <= time.time() - self._failure.at < self._failure.wait
 
-    def _download(self) -> None:
+    def _download(self, network: Mapping[str, str]) -> None:
         try:
-            cause = self._run_fetch()
+            cause = self._run_fetch(network)
         except (OSError, subprocess.TimeoutExpired) as error:
             cause = getattr(error, "strerror", None) or "the download took too long"
-        # A download that succeeds waits too: its files may still turn out to be no model.
-        wait = min(max(FIRST_RETRY_SECONDS, 2 * self._failure.wait), LAST_RETRY_SECONDS)
-        self._failure = _Failure(cause, time.time(), wait)
+        # A download that succeeds waits too: a call may have looked for the files just before they came.
+        again = cause and self._failure.route == _route(network)
+        wait = min(max(FIRST_RETRY_SECONDS, 2 * self._failure.wait if again else 0), LAST_RETRY_SECONDS)
+        self._failure = _Failure(cause, time.time(), wait, _route(network))
         log.info("model download: %s", cause or "done")
         with suppress(OSError):
             if cause:
@@ -118,11 +133,21 @@ class ModelSupply:
             else:
                 self._failure_file.unlink()
 
-    def _run_fetch(self) -> str:
-        env = {**os.environ, **self.network_env, "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_XET": "1"}
+    def _run_fetch(self, network: Mapping[str, str]) -> str:
+        # The host's own hub, proxy and token are those of whichever session happened to start it.
+        env = {name: value for name, value in os.environ.items() if not is_network_variable(name)}
+        env |= {**network, "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_XET": "1"}
         command, pipe = module_command("satori.models.fetch", self.runtime.model), subprocess.PIPE
         with subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as child:
             if child.wait(FETCH_SECONDS) == 0:
                 return ""
             assert child.stdout
             return child.stdout.read().strip() or "the download was interrupted"
+
+
+def _is_offline(network: Mapping[str, str]) -> bool:
+    return network.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "yes", "true")
+
+
+def _route(network: Mapping[str, str]) -> int:
+    return zlib.crc32(repr(sorted(network.items())).encode())
