@@ -18,7 +18,8 @@ class Library:
 
     @property
     def busy(self) -> bool:
-        return any(repository.busy for repository in list(self._repositories.values()))
+        indexing = any(repository.busy for repository in list(self._repositories.values()))
+        return indexing or any(supply.fetching for supply in list(self._supplies.values()))
 
     def supply(self, runtime: Runtime) -> ModelSupply:
         return self._supplies.get(runtime) or self._supplies.setdefault(runtime, ModelSupply(runtime))

@@ -32,7 +32,7 @@ def candidates(
     # Once the very name or text has been found, what merely resembles it is noise.
     if dense and not any(match.bonus >= WEIGHTS.literal for match in matches):
         parts.append(_similar(snapshot, dense, allowed, retriever.favour, limit - len(lexical_rows)))
-    rows = np.unique(np.concatenate((*parts, lexical_rows)))
+    rows = distinct(np.concatenate((*parts, lexical_rows)))
     lexical, similarity = np.zeros(len(rows)), np.zeros(len(rows))
     if len(bm25):
         lexical[rows.searchsorted(lexical_rows)] = bm25 * (WEIGHTS.lexical / bm25.max())
@@ -40,6 +40,12 @@ def candidates(
         cosines = dense.cosines(rows)
         similarity = np.maximum(cosines, 0) * np.float64(WEIGHTS.dense / max(cosines.max(), WEIGHTS.min_cosine))
     return rows, {"lexical": lexical, "dense": similarity}
+
+
+def distinct(rows: Rows) -> Rows:
+    """Sorted. For a few hundred rows `np.unique` takes several times as long."""
+    rows = np.sort(rows)
+    return rows[np.append(True, rows[1:] != rows[:-1])] if len(rows) else rows
 
 
 def _similar(snapshot: Snapshot, dense: Dense, allowed: Allowed, favour: bool, lacking: int) -> Rows:

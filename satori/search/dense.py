@@ -9,7 +9,7 @@ from satori.store.snapshot import Mask, Rows, Snapshot
 from satori.store.terms import spaced
 from satori.store.vectors import Probe
 
-_MIN_GAP = 512  # Rows. Reading fewer unwanted ones is cheaper than starting another stretch.
+_MIN_GAP = 256  # Rows. Reading fewer unwanted ones is cheaper than starting another stretch.
 _SAMPLE_STEP = 16
 
 Cosines = NDArray[np.float32]
@@ -35,13 +35,9 @@ class Dense:
 
     def nearest(self, region: Region) -> Rows:
         """An exact scan."""
-        rows, cosines = [np.empty(0, np.int64)], [np.empty(0, np.float32)]
-        for start, end in region.stretches:
-            found = self._snapshot.cosines_between(self._probe, start, end) * region.wanted[start:end]
-            best = _largest(found, WEIGHTS.dense_depth, WEIGHTS.min_cosine)
-            rows.append(best + start)
-            cosines.append(found[best])
-        return np.concatenate(rows)[_largest(np.concatenate(cosines), WEIGHTS.dense_depth, 0)]
+        cosines = self._snapshot.cosines_in(self._probe, region.stretches)
+        cosines *= region.wanted
+        return _largest(cosines, WEIGHTS.dense_depth, WEIGHTS.min_cosine)
 
     def cosines(self, rows: Rows) -> Cosines:
         """`rows` are sorted."""

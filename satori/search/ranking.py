@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from satori.models.static import Embedder
-from satori.search.candidates import candidates
+from satori.search.candidates import candidates, distinct
 from satori.search.entries import Entries
 from satori.search.exact import Exact
 from satori.search.filters import allowed_by
@@ -81,9 +81,10 @@ def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder 
 
 
 def _file_signals(snapshot: Snapshot, query: Query, files: Rows, relevance: Scores) -> dict[str, Scores]:
-    distinct, which = np.unique(files, return_inverse=True)
+    each = distinct(files)
+    which = each.searchsorted(files)
     total = np.bincount(which, relevance * WEIGHTS.agreement_decay ** _places(which, relevance))
-    paths = np.array(path_scores(query.terms, [snapshot.paths[file] for file in distinct.tolist()]))
+    paths = np.array(path_scores(query.terms, [snapshot.paths[file] for file in each.tolist()]))
     return {
         "agreement": (total * (WEIGHTS.agreement / (total.max() or 1)))[which],
         "path": paths[which],

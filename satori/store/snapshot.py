@@ -141,12 +141,13 @@ class Snapshot:
         embedded: Mask = self.live_chunks & np.repeat(has, np.diff(self.chunks.starts))
         return embedded
 
-    def cosines_between(self, probe: Probe, start: int, end: int) -> NDArray[np.float32]:
-        """Zero where there is no vector of the probe's model."""
-        cosines = np.zeros(end - start, np.float32)
+    def cosines_in(self, probe: Probe, stretches: list[tuple[int, int]]) -> NDArray[np.float32]:
+        """For every row: zero outside these stretches, and where there is no vector of the probe's model."""
+        cosines = np.zeros(len(self.chunks), np.float32)
         for vectors, base, top in self._vectors(probe.model):
-            if (low := max(start, base)) < (high := min(end, top)):
-                cosines[low - start : high - start] = vectors.cosines(probe, slice(low - base, high - base))
+            for start, end in stretches:
+                if (low := max(start, base)) < (high := min(end, top)):
+                    cosines[low:high] = vectors.cosines(probe, slice(low - base, high - base))
         return cosines
 
     def cosines_at(self, probe: Probe, sorted_rows: Rows) -> NDArray[np.float32]:

@@ -54,7 +54,7 @@ _terms = _Terms()
 
 
 def _of_identifier(word: str) -> str:
-    parts = spaced(word).lower().split()
+    parts = " ".join(_PARTS.findall(word)).lower().split()
     if len(parts) > 1:
         parts.append("".join(parts))
     return " ".join(map(_stems.__getitem__, parts))

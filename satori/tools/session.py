@@ -50,4 +50,6 @@ class Session:
     def resolve(self, path: str) -> str:
         if not self.cwd and not os.path.isabs(path):
             raise Invalid("The working directory no longer exists. Give `path` as an absolute path.")
+        if path == ".":
+            return self.cwd  # The kernel's own name for it, with no links.
         return os.path.realpath(os.path.join(self.cwd, os.path.expanduser(path) if path[:2] in ("~", "~/") else path))
