@@ -28,16 +28,8 @@ def measure(contender: Contender, questions: list[str], samples: Samples) -> Non
         note("cold index", contender.index() - start)
     note("peak memory", max(memory))
 
-    for _ in range(STARTS):
-        sandbox.stop()
-        start = time.perf_counter()
-        with contender.connect() as client:
-            client.request("tools/list", {})
-            note("tools/list", time.perf_counter() - start)
-            contender.ask(client, questions[0])
-            note("first answer", time.perf_counter() - start)
-
     with contender.connect() as client, ExitStack() as others:
+        contender.ask(client, questions[0])  # Not warm yet. A daemon here is the one that built the index.
         deadline = time.perf_counter() + WARM_SECONDS
         for question in questions * WARM_PASSES:
             start = time.perf_counter()
@@ -53,3 +45,12 @@ def measure(contender: Contender, questions: list[str], samples: Samples) -> Non
             contender.ask(others.enter_context(contender.connect()), questions[0])
         time.sleep(_SETTLE_SECONDS)
         note("further session", (sandbox.megabytes() - idle) / FURTHER_SESSIONS)
+
+    for _ in range(STARTS):
+        sandbox.stop()
+        start = time.perf_counter()
+        with contender.connect() as client:
+            client.request("tools/list", {})
+            note("tools/list", time.perf_counter() - start)
+            contender.ask(client, questions[0])
+            note("first answer", time.perf_counter() - start)

@@ -1,45 +1,60 @@
 """Gathers the chunks worth ranking, with their BM25 and cosine scores."""
 
-import numpy as np
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+from msgspec import Struct
+
+from satori.launcher.system import usable_cores
 from satori.models.static import Embedder
 from satori.search.dense import Dense, Region
-from satori.search.exact import Match
+from satori.search.exact import Exact
 from satori.search.filters import Allowed
 from satori.search.query import Query
 from satori.search.retrieval import Retriever, Scores, favoured_chunks
 from satori.search.weights import WEIGHTS
 from satori.store.snapshot import Rows, Snapshot
 
+_threads = ThreadPoolExecutor(usable_cores(), "bm25")
 
-def candidates(
-    snapshot: Snapshot,
-    query: Query,
-    allowed: Allowed,
-    retriever: Retriever,
-    matches: list[Match],
-    embedder: Embedder | None,
-    limit: int,
-) -> tuple[Rows, dict[str, Scores]]:
-    """The rows are sorted."""
-    parts = [np.array([match.chunk for match in matches], np.int64)]
+
+class Candidates(Struct):
+    rows: Rows  # Sorted.
+    lexical: Scores
+    dense: Scores
+    exact: Exact
+
+
+def gather(
+    snapshot: Snapshot, query: Query, allowed: Allowed, favour: bool, embedder: Embedder | None, limit: int
+) -> Candidates:
+    retriever = Retriever(snapshot, allowed, favour)
+    # tantivy lets go of the interpreter, so BM25 runs beside the rest.
+    searching = _threads.submit(retriever.lexical, query.terms, max(WEIGHTS.lexical_depth, 5 * limit))
+    exact = Exact(snapshot, allowed, retriever)
+    if query.text:
+        exact.gather(query)
+    parts = [np.array([match.chunk for match in exact.matches], np.int64)]
     if query.must or not query.text:  # Whatever passes the operators is a result.
         parts.append(np.flatnonzero(allowed.chunks))
-    lexical_rows, bm25 = np.empty(0, np.int64), np.empty(0)
-    if query.terms:
-        lexical_rows, bm25 = retriever.lexical(query.terms, max(WEIGHTS.lexical_depth, 5 * limit))
     dense = Dense(snapshot, embedder, query.text) if embedder and query.terms and query.text else None
     # Once the very name or text has been found, what merely resembles it is noise.
-    if dense and not any(match.bonus >= WEIGHTS.literal for match in matches):
-        parts.append(_similar(snapshot, dense, allowed, retriever.favour, limit - len(lexical_rows)))
+    scan = None if any(match.bonus >= WEIGHTS.literal for match in exact.matches) else dense
+    if scan:
+        parts.append(scan.nearest(_first_region(snapshot, allowed, favour)))
+    lexical_rows, bm25 = searching.result()
+    # A test or a doc with none of the query's words ranks last, so those are scanned only if results are lacking.
+    if scan and favour and len(parts[-1]) + len(lexical_rows) < limit:
+        parts.append(scan.nearest(Region(allowed.chunks & ~snapshot.derived(favoured_chunks))))
+
     rows = distinct(np.concatenate((*parts, lexical_rows)))
-    lexical, similarity = np.zeros(len(rows)), np.zeros(len(rows))
+    found = Candidates(rows, np.zeros(len(rows)), np.zeros(len(rows)), exact)
     if len(bm25):
-        lexical[rows.searchsorted(lexical_rows)] = bm25 * (WEIGHTS.lexical / bm25.max())
+        found.lexical[rows.searchsorted(lexical_rows)] = bm25 * (WEIGHTS.lexical / bm25.max())
     if dense and len(rows):
         cosines = dense.cosines(rows)
-        similarity = np.maximum(cosines, 0) * np.float64(WEIGHTS.dense / max(cosines.max(), WEIGHTS.min_cosine))
-    return rows, {"lexical": lexical, "dense": similarity}
+        found.dense = np.maximum(cosines, 0) * np.float64(WEIGHTS.dense / max(cosines.max(), WEIGHTS.min_cosine))
+    return found
 
 
 def distinct(rows: Rows) -> Rows:
@@ -48,13 +63,12 @@ def distinct(rows: Rows) -> Rows:
     return rows[np.append(True, rows[1:] != rows[:-1])] if len(rows) else rows
 
 
-def _similar(snapshot: Snapshot, dense: Dense, allowed: Allowed, favour: bool, lacking: int) -> Rows:
-    """A test or a doc with none of the query's words ranks last, so those are scanned only if results are `lacking`."""
-    if favour:
-        favoured = snapshot.derived(favoured_chunks)
-        rows = dense.nearest(Region(allowed.chunks & favoured) if allowed.narrowed else snapshot.derived(_favoured))
-        return rows if len(rows) >= lacking else np.append(rows, dense.nearest(Region(allowed.chunks & ~favoured)))
-    return dense.nearest(Region(allowed.chunks))
+def _first_region(snapshot: Snapshot, allowed: Allowed, favour: bool) -> Region:
+    if not favour:
+        return Region(allowed.chunks)
+    return (
+        Region(allowed.chunks & snapshot.derived(favoured_chunks)) if allowed.narrowed else snapshot.derived(_favoured)
+    )
 
 
 def _favoured(snapshot: Snapshot) -> Region:

@@ -9,7 +9,7 @@ from satori.store.snapshot import Mask, Rows, Snapshot
 from satori.store.terms import spaced
 from satori.store.vectors import Probe
 
-_MIN_GAP = 256  # Rows. Reading fewer unwanted ones is cheaper than starting another stretch.
+_BLOCK = 256  # Rows. Reading that many unwanted ones costs about as much as starting another stretch.
 _SAMPLE_STEP = 16
 
 Cosines = NDArray[np.float32]
@@ -20,11 +20,10 @@ class Region:
 
     def __init__(self, wanted: Mask) -> None:
         self.wanted = wanted
-        edges = np.flatnonzero(np.diff(wanted, prepend=False, append=False))
-        starts, ends = edges[::2], edges[1::2]
-        apart = np.flatnonzero(starts[1:] - ends[:-1] >= _MIN_GAP)
-        firsts, lasts = [*starts[:1], *starts[apart + 1]], [*ends[apart], *ends[-1:]]
-        self.stretches = [(int(first), int(last)) for first, last in zip(firsts, lasts, strict=True)]
+        blocks = np.zeros(-(-len(wanted) // _BLOCK) + 2, bool)  # With an empty one at each end.
+        blocks[1:-1] = np.logical_or.reduceat(wanted, np.arange(0, len(wanted), _BLOCK))
+        edges = (np.flatnonzero(blocks[1:] != blocks[:-1]) * _BLOCK).tolist()
+        self.stretches: list[tuple[int, int]] = list(zip(edges[::2], edges[1::2], strict=True))
 
 
 class Dense:

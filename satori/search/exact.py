@@ -43,16 +43,15 @@ class Exact:
 
     def gather(self, query: Query) -> None:
         text = unquoted(query.text, "\"'`")
+        plain = text == query.text and _PLAIN_WORDS.fullmatch(text) and not _LOOKS_LIKE_CODE.search(text)
         if name := _WHOLE_NAME.fullmatch(text):
             self._definitions(name[1], WEIGHTS.definition)
-        if "\n" not in text and not text.isalpha():
+        if not plain or " " not in text:
             path, _, qualified = text.partition("::")
             self._file(*_split_line(path), WEIGHTS.path, qualified)
-        if not name:
+        if not plain and not name:
             self._mentions(text)
-        words = text.count(" ") + 1
-        plain = text == query.text and _PLAIN_WORDS.fullmatch(text) and not _LOOKS_LIKE_CODE.search(text)
-        strong = not plain or words >= 4 or not query.terms or not text.isascii()
+        strong = not plain or text.count(" ") >= 3 or not query.terms or not text.isascii()
         self._literal(text, WEIGHTS.literal if strong else WEIGHTS.phrase, _VERIFIED_PLAIN if plain else _VERIFIED_CODE)
 
     def _mentions(self, text: str) -> None:

@@ -31,7 +31,7 @@ def allowed_by(snapshot: Snapshot, query: Query, scope: str, within: str) -> All
     if within:
         files = files & snapshot.derived(PathOrder).at_or_under(within)
     if query.languages:
-        files = files & np.isin(snapshot.derived(_languages), [key_of(name) for name in query.languages])
+        files = files & np.logical_or.reduce([snapshot.derived(_languages) == key_of(name) for name in query.languages])
     if query.paths:
         files = files & _matching_any(snapshot, query.paths)
     if query.without_paths:

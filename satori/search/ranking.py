@@ -4,13 +4,12 @@ import numpy as np
 from msgspec import Struct
 
 from satori.models.static import Embedder
-from satori.search.candidates import candidates, distinct
+from satori.search.candidates import distinct, gather
 from satori.search.entries import Entries
-from satori.search.exact import Exact
 from satori.search.filters import allowed_by
 from satori.search.paths import PathOrder, path_scores
 from satori.search.query import Query
-from satori.search.retrieval import Retriever, Scores
+from satori.search.retrieval import Scores
 from satori.search.weights import WEIGHTS
 from satori.source.filetypes import ROLES
 from satori.store.snapshot import Rows, Snapshot
@@ -50,11 +49,9 @@ def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder 
     allowed = allowed_by(snapshot, query, options.scope, options.within)
     if not allowed.chunks.any():
         return Ranking()
-    retriever = Retriever(snapshot, allowed, favour=options.scope == "runtime" and not _asks_for_tests(query))
-    exact = Exact(snapshot, allowed, retriever)
-    if query.text:
-        exact.gather(query)
-    rows, signals = candidates(snapshot, query, allowed, retriever, exact.matches, embedder, options.limit)
+    favour = options.scope == "runtime" and not _asks_for_tests(query)
+    found = gather(snapshot, query, allowed, favour, embedder, options.limit)
+    rows, exact, signals = found.rows, found.exact, {"lexical": found.lexical, "dense": found.dense}
     if not len(rows):
         return Ranking()
     files = snapshot.chunk_file[rows]

@@ -17,7 +17,7 @@ Scores = NDArray[np.float64]
 class Retriever:
     def __init__(self, snapshot: Snapshot, allowed: Allowed, favour: bool) -> None:
         """`favour` makes it easier for code and config to be among the candidates. Scores come back without it."""
-        self._snapshot, self._allowed, self.favour = snapshot, allowed, favour
+        self._snapshot, self._allowed, self._favour = snapshot, allowed, favour
         self._ids: tuple[int, int] | None = None
         if allowed.narrowed:
             ids, first, last = snapshot.chunks["id"], allowed.chunks.argmax(), -1 - allowed.chunks[::-1].argmax()
@@ -26,13 +26,13 @@ class Retriever:
 
     def lexical(self, terms: list[str], depth: int) -> tuple[Rows, Scores]:
         weights = {(field, term): w for term in terms for field, w in ((BODY, 1.0), (NAME, WEIGHTS.name_field))}
-        rows, scores = self._filtered(lambda n: self._snapshot.text.best(weights, n, self.favour, self._ids), depth)
-        if self.favour:
+        rows, scores = self._filtered(lambda n: self._snapshot.text.best(weights, n, self._favour, self._ids), depth)
+        if self._favour:
             scores = np.where(self._snapshot.derived(favoured_chunks)[rows], scores / FAVOUR, scores)
         return rows, scores
 
     def holding_all(self, terms: list[str], depth: int) -> Rows:
-        return self._filtered(lambda n: self._snapshot.text.holding_all(terms, n, self.favour, self._ids), depth)[0]
+        return self._filtered(lambda n: self._snapshot.text.holding_all(terms, n, self._favour, self._ids), depth)[0]
 
     def _filtered(self, search: Callable[[int], Hits], depth: int) -> tuple[Rows, Scores]:
         """The index knows nothing of filters, so ask it for more until enough pass."""

@@ -51,7 +51,8 @@ class Call:
         target = session.resolve(path)
         if not os.path.exists(target):
             if not (nearest and any(catalog.indexes(target))):  # The index of a deleted folder can still be cleared.
-                raise NotFound(f"{target} does not exist. Give `path` as an existing folder or file.")
+                what = "does not exist, or has a name that is not UTF-8" if "?" in target else "does not exist"
+                raise NotFound(f"{target} {what}. Give `path` as an existing folder or file.")
             exactly = True
         folder = target if os.path.isdir(target) or not os.path.exists(target) else os.path.dirname(target)
         own = root_of(session.cwd) if session.cwd else ""

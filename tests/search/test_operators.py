@@ -7,7 +7,7 @@ from satori.errors import Invalid
 from satori.search.query import parse_query
 
 FILES = {
-    "src/api/orders.py": "RETRY_LIMIT = 3\nOTHER = 4\n\n\nclass Retry:\n    def retry(self):\n        wait('Not Yet')\n",
+    "src/api/orders.py": "RETRY_LIMIT = 3\nOTHER = 4\n\nclass Retry:\n    def retry(self):\n        wait('Not Yet')\n",
     "src/api/orders.ts": "export function retry() { wait('not yet') }\n",
     "src/jobs/run.go": "package jobs\n\nfunc Retry() { backoff() }\n",
     "app/[id]/page.ts": "export function retry() {}\n",
