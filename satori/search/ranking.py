@@ -1,5 +1,7 @@
 """Fuses the evidence for each candidate, and groups the candidates by their owners."""
 
+import functools
+
 import numpy as np
 from msgspec import Struct
 
@@ -13,6 +15,7 @@ from satori.search.retrieval import Scores
 from satori.search.weights import WEIGHTS
 from satori.source.filetypes import ROLES
 from satori.store.snapshot import Rows, Snapshot
+from satori.store.terms import parts_of
 from satori.syntax.facts import NO_SYMBOL
 
 _TEST_TERMS = frozenset(("test", "spec", "fixtur"))
@@ -55,11 +58,11 @@ def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder 
     if not len(rows):
         return Ranking()
     files = snapshot.chunk_file[rows]
-    relevance = signals["lexical"] + signals["dense"]
-    signals |= _file_signals(snapshot, query, files, relevance)
-    relevance = relevance + signals["agreement"] + signals["path"]
     signals["substance"] = snapshot.derived(_substance)[rows]
-    relevance *= signals["substance"]
+    relevance = (found.lexical + found.dense) * signals["substance"]
+    signals |= _file_signals(snapshot, query, files, relevance)
+    signals["name"] = _name_scores(snapshot, query, rows, relevance)
+    relevance = relevance + signals["name"] + signals["agreement"] + signals["path"]
     signals["role"] = _role_factors(query, options)[snapshot.files["role"][files]]
     entries = Entries(snapshot, query, allowed, rows, exact.matches)
     relevance, role = relevance[entries.at] * signals["role"][entries.at], signals["role"][entries.at]
@@ -88,9 +91,25 @@ def _file_signals(snapshot: Snapshot, query: Query, files: Rows, relevance: Scor
     }
 
 
+def _name_scores(snapshot: Snapshot, query: Query, rows: Rows, relevance: Scores) -> Scores:
+    """For an owner whose name is made of the query's words: "where is a cookie deleted" spells `delete_cookie`."""
+    scores, terms = np.zeros(len(rows)), frozenset(query.terms)
+    best = np.argsort(-relevance, kind="stable")[: WEIGHTS.name_depth]
+    for at, owner in zip(best.tolist(), snapshot.chunk_owner[rows[best]].tolist(), strict=True):
+        parts = frozenset() if owner == NO_SYMBOL else _name_parts(snapshot.symbols.string("name", owner))
+        if shared := len(terms & parts):
+            scores[at] = WEIGHTS.owner_name * shared / len(parts) * shared / len(terms)
+    return scores
+
+
+@functools.lru_cache(maxsize=20_000)
+def _name_parts(name: str) -> frozenset[str]:
+    return frozenset(parts_of(name))
+
+
 def _substance(snapshot: Snapshot) -> Scores:
     owners, files = snapshot.chunk_owner, snapshot.chunk_file
-    factors: Scores = np.interp(snapshot.chunks["size"], (0, WEIGHTS.brief_bytes), (WEIGHTS.brief, 1))
+    factors: Scores = np.ones(len(owners))
     factors[np.append(snapshot.symbols["prototype"], 0)[owners] != 0] *= WEIGHTS.prototype
     factors[(owners == NO_SYMBOL) & (snapshot.files["symbols"][files] > 0)] *= WEIGHTS.top_level
     return factors

@@ -11,19 +11,19 @@ class Weights(Struct):
 
     # A chunk's relevance.
     lexical: float = 1.0
-    name_field: float = 0.45  # A term in the owner's or the file's name, against one in the body.
-    dense: float = 0.6
+    name_field: float = 0.35  # A term in the owner's or the file's name, against one in the body.
+    dense: float = 0.8
+    owner_name: float = 0.9  # Times the share of the name that the query covers, and of the query that the name covers.
+    name_depth: int = 60  # How many of the best candidates that is worked out for.
 
     # Its file's.
     agreement: float = 0.8  # Other chunks of the file match too.
     agreement_decay: float = 0.6  # What each further one counts, against the one before.
-    file_name: float = 0.4  # The query's words cover the file's name.
+    file_name: float = 0.35  # The query's words cover the file's name.
     abbreviation: float = 0.7  # A factor: a part of that name only begins a word, as `auth` does.
     folder_name: float = 0.1
 
-    # Factors for what owns no behaviour. BM25 and cosine both flatter a chunk of a few words.
-    brief: float = 0.7  # For an empty chunk, rising to 1 at `brief_bytes`.
-    brief_bytes: int = 400
+    # Factors for what owns no behaviour.
     prototype: float = 0.8
     top_level: float = 0.85  # Imports and the like, in a file that has definitions.
 
@@ -35,13 +35,13 @@ class Weights(Struct):
     example: float = 0.55
     generated: float = 0.6
 
-    # Exact evidence. Relevance stays under 3, so each of the large ones is a tier of its own.
-    path: float = 30.0  # The whole query is this file's path.
+    # Exact evidence. Relevance stays under 4, so each of the large ones is a tier of its own.
+    path: float = 50.0  # The whole query is this file's path.
     path_tail: float = 0.9  # A factor: only the end of its path.
-    definition: float = 20.0  # The whole query is this symbol's name.
+    definition: float = 30.0  # The whole query is this symbol's name.
     loose_definition: float = 0.6  # A factor: the same but for case and underscores.
     minor_definition: float = 0.75  # A factor: a field or a prototype.
-    literal: float = 6.0  # The text holds the whole query, and that is more than a few plain words.
+    literal: float = 8.0  # The text holds the whole query, and that is more than a few plain words.
     exact_by_role: float = 0.2  # How much of a role's factor also applies to exact evidence.
     phrase: float = 0.1  # It holds the whole query, a few plain words.
     mention: float = 0.6  # A path, a name that looks like code, or a quotation within a longer query.

@@ -121,6 +121,17 @@ def test_scopes(client):
     assert set(roles.values()) == {1} and len(roles) == 3
 
 
+def test_a_short_owner_beats_a_long_neighbour_that_only_mentions_it(world):
+    check = "def check_token(request):\n    # The csrf token may be new after rotate_token().\n"
+    check += "    csrf_token = compare(request.csrf_token, csrf_secret)\n" * 12
+    files = {"csrf.py": f"def rotate_token(request):\n    renew(request.csrf)\n\n\n{check}"} | SHOP
+    del files["shop/session.py"]
+    assert (
+        ids(world.client(world.repository(files)).search("where is the CSRF token rotated"))[0]
+        == "csrf.py::rotate_token"
+    )
+
+
 def test_many_tests_do_not_crowd_out_the_code(world):
     tests = "".join(f"def test_{n}():\n    check(zeppelin, zeppelin)\n" for n in range(600))
     client = world.client(world.repository({"tests/test_a.py": tests, "a.py": "def fly():\n    go(zeppelin)\n"}))
