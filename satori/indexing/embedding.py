@@ -37,9 +37,6 @@ def add_vectors(
     known: _Known = {}
     if donor:
         known = _known(donor, embedder.fingerprint, donor.file_rows.values() if donor_files is None else donor_files)
-        if known and donor_files is None:
-            usable = [s.info for s in donor.segments if s.info.model == embedder.fingerprint]
-            carry_exact(donor.generation, usable, folder, writer)
     progress.begin("embedding", len(segment.chunks))
     all_texts = _texts(segment)
     while texts := list(islice(all_texts, _BATCH_CHUNKS)):
@@ -57,6 +54,9 @@ def add_vectors(
             writer.append_exact(keys[new], vectors)
         writer.append(keys, codes, scales)
         progress.advance(len(texts))
+    if donor and known and donor_files is None:
+        usable = [old.info for old in donor.segments if old.info.model == embedder.fingerprint]
+        carry_exact(donor.generation, usable, folder, writer)
     writer.finish()
     return SegmentInfo(info.id, embedder.fingerprint, embedder.dimension)
 
@@ -67,7 +67,7 @@ def carry_exact(generation: Generation, segments: list[SegmentInfo], folder: Pat
         generation.link(prefix_of(info) + STORE, folder / STORE)
         if not info.stored:
             generation.verify(prefix_of(info) + PENDING)
-            writer.copy_exact(generation.folder / prefix_of(info) / PENDING)
+            writer.copy_exact(generation.folder / prefix_of(info) / PENDING, info.dimension)
         generation.verify(prefix_of(info) + STORE)
 
 

@@ -1,6 +1,8 @@
 """Everything that a host's sessions share: open repositories, models and workers."""
 
+import os
 import threading
+import time
 
 from satori.indexing import catalog
 from satori.indexing.repository import Repository
@@ -8,11 +10,13 @@ from satori.indexing.workers import Workers
 from satori.models.runtime import Runtime
 from satori.models.supply import ModelSupply
 
+UNLOAD_SECONDS = 30 * 60
+
 
 class Library:
     def __init__(self) -> None:
         self.workers = Workers()
-        self._lock = threading.RLock()
+        self._locks: dict[str, threading.Lock] = {}
         self._repositories: dict[tuple[str, Runtime], Repository] = {}
         self._supplies: dict[Runtime, ModelSupply] = {}
 
@@ -32,17 +36,17 @@ class Library:
         repository = self.loaded(root, runtime)
         if repository and repository.writer.generations.folder.exists():
             return repository
-        with self._lock:
+        with self._lock(root):
             folder = catalog.create_index_folder(root, runtime)
-            if (root, runtime) not in self._repositories:
+            if (repository := self.loaded(root, runtime)) is None:
                 supply = self.supply(runtime)
                 threading.Thread(target=supply.get, daemon=True).start()  # It loads while the source is scanned.
-                self._repositories[root, runtime] = Repository(root, folder, self.workers, supply)
-            return self._repositories[root, runtime]
+                repository = self._repositories[root, runtime] = Repository(root, folder, self.workers, supply)
+            return repository
 
     def clear(self, root: str, runtime: Runtime) -> None:
         """Only this runtime's index goes. The root stays explicit while another runtime has one."""
-        with self._lock:
+        with self._lock(root):
             if repository := self._repositories.pop((root, runtime), None):
                 repository.close()
             catalog.remove_index_folder(catalog.index_folder(root, runtime))
@@ -51,7 +55,13 @@ class Library:
 
     def tick(self) -> None:
         """Called every second or so. It is how an index gains vectors with no call, once its model is there."""
-        for repository in list(self._repositories.values()):
+        for key, repository in list(self._repositories.items()):
             repository.keep_up()
+            unused = time.monotonic() - repository.last_asked > UNLOAD_SECONDS or not os.path.isdir(repository.root)
+            if unused and not repository.busy:
+                self._repositories.pop(key, None)  # A call that still holds it can finish; its files close after that.
         if not self.busy:
             self.workers.retire(keep=1)
+
+    def _lock(self, root: str) -> threading.Lock:
+        return self._locks.setdefault(root, threading.Lock())

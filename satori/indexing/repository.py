@@ -1,10 +1,12 @@
 """One open repository: calls ask it for a fresh snapshot, and two background threads provide it."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
@@ -24,6 +26,7 @@ log = logging.getLogger(__name__)
 
 SCAN_SECONDS = 20  # A scan is part of every answer, so it is waited for even by a call that will not wait for a build.
 UPKEEP_RETRY_SECONDS = 60
+JOIN_SECONDS = 60
 _REPORT_SECONDS = 0.2
 
 Report = Callable[[dict[str, object]], None]  # Told the progress while a call waits; it may raise to end the wait.
@@ -49,8 +52,11 @@ class Repository:
         self._changed = threading.Condition()
         self._asked = self._answered = 0  # A sync answers every call that asked before it began.
         self._outcome: View | SatoriError | None = None
-        self._syncing = self._keeping_up = self._upkeep_due = self._rebuilding = False
-        self._rebuild_due = False
+        self._syncing = self._keeping_up = self._upkeep_due = False
+        self._orders: list[str] = []
+        self._joinable_until: dict[str, float] = {}
+        self._order_error: SatoriError | None = None
+        self.last_asked = time.monotonic()
         self._retry_upkeep_at = 0.0
 
     @property
@@ -68,6 +74,7 @@ class Repository:
     def ask(self) -> int:
         """Start a sync, or have the running one followed by another."""
         with self._changed:
+            self.last_asked = time.monotonic()
             ticket = self._asked = self._asked + 1
             if not self._syncing:
                 self._syncing = True
@@ -103,17 +110,29 @@ class Repository:
                 self._upkeep_progress.begin("downloading", 1)
             self._wait(lambda: not self._keeping_up and not self.supply.fetching, lambda: deadline, report)
 
-    def rebuild(self) -> None:
-        """Start one, unless one is under way."""
+    def order(self, action: Literal["rebuild", "check"]) -> None:
+        """Have it done in the background. A repeat joins it, also just after its end if nobody has heard of that."""
         with self._changed:
-            if not self._rebuilding:
-                self._rebuilding = self._rebuild_due = True
+            if time.monotonic() > self._joinable_until.get(action, 0):
+                self._joinable_until[action] = math.inf
+                self._orders.append(action)
                 self._start_upkeep()
+
+    def collect(self) -> SatoriError | None:
+        """Take note that the ordered work has ended. Returns why it failed, once."""
+        with self._changed:
+            if self._keeping_up:
+                return None
+            self._joinable_until.clear()
+            error, self._order_error = self._order_error, None
+            return error
 
     def keep_up(self) -> None:
         """Start whatever background work the current snapshot needs."""
         snapshot = self.writer.snapshot
-        if snapshot and time.monotonic() >= self._retry_upkeep_at and next_job(snapshot, self.supply.get()):
+        if snapshot is None or next_job(snapshot, self.supply.get()) is None:
+            self.upkeep_error = None
+        elif time.monotonic() >= self._retry_upkeep_at:
             with self._changed:
                 self._start_upkeep()
 
@@ -174,24 +193,35 @@ class Repository:
                 self._retry_upkeep_at = time.monotonic() + UPKEEP_RETRY_SECONDS
             self.writer.rest()
             with self._changed:
-                if not self._rebuild_due and (not self._upkeep_due or self.upkeep_error):
-                    self._keeping_up = self._rebuilding = False
+                if not self._orders and (not self._upkeep_due or self.upkeep_error):
+                    self._keeping_up = False
+                    self._joinable_until = {
+                        action: min(until, time.monotonic() + JOIN_SECONDS)
+                        for action, until in self._joinable_until.items()
+                    }
                     self._changed.notify_all()
                     return
 
     def _upkeep_step(self) -> bool:
-        rebuild, self._rebuild_due = self._rebuild_due, False
-        self._upkeep_progress.advance(0)
-        if rebuild:
-            self.writer.rebuild(self._upkeep_progress)
+        if self._orders:
+            action = self._orders.pop(0)
+            try:
+                if action == "rebuild":
+                    self.writer.rebuild(self._upkeep_progress)
+                else:
+                    self._upkeep_progress.begin("verifying", 1)
+                    self.writer.check()
+            except BaseException as error:
+                self._order_error = self._explain(error)
             return True
+        self._upkeep_progress.advance(0)
         snapshot = self.writer.snapshot
         job = next_job(snapshot, self.supply.get()) if snapshot else None
         if snapshot is None or job is None:
             return False
         try:
             self.writer.do(snapshot, job, self._upkeep_progress)
-        except Damaged as error:
+        except Damaged as error:  # In the exact vectors, which searches do not read: the old index can still serve.
             log.warning("an index is damaged and will be rebuilt: %s", error)
             self.writer.rebuild(self._upkeep_progress)
         return True

@@ -42,7 +42,9 @@ def next_job(snapshot: Snapshot, embedder: Embedder | None) -> Job | None:
             return Job("embedding", [segment])
     if deltas:
         dead = len(base.chunks) - int(snapshot.live_chunks[: len(base.chunks)].sum())
-        if max(dead, len(snapshot.chunks) - len(base.chunks)) > max(CHURN * len(base.chunks), MIN_CHURN_CHUNKS):
+        churned = max(dead, len(snapshot.chunks) - len(base.chunks)) > max(CHURN * len(base.chunks), MIN_CHURN_CHUNKS)
+        # While the model is away, deltas have no vectors, and merging them with the base would cost it its own.
+        if churned and (not base.info.model or all(delta.info.model == base.info.model for delta in deltas)):
             return Job("merging", snapshot.segments)
         if len(deltas) > MAX_DELTAS:
             return Job("merging", deltas)

@@ -1,15 +1,16 @@
 """The only code that changes a repository's index on disk. Every change is one new generation."""
 
 import logging
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from satori.errors import SatoriError
 from satori.indexing import upkeep
 from satori.indexing.building import build
 from satori.indexing.ledger import Changes, Ledger
-from satori.indexing.progress import SCANNING, Progress
+from satori.indexing.progress import SCANNING, Progress, Stopped
 from satori.indexing.workers import BATCH_FILES, Workers
 from satori.launcher.system import release_memory
 from satori.models.supply import ModelSupply
@@ -25,12 +26,13 @@ log = logging.getLogger(__name__)
 
 
 class Writer:
-    """`sync` runs on one thread; `rebuild` and `do` on another. They meet only under the writer's lock."""
+    """`sync` runs on one thread; `rebuild`, `check` and `do` on another. They meet only under the writer's lock."""
 
     def __init__(self, root: str, folder: Path, workers: Workers, supply: ModelSupply) -> None:
         self.generations = Generations(folder)
         self.snapshot: Snapshot | None = None
         self.damage = ""  # The stored file that was found damaged, until the index is rebuilt.
+        self.unreported_damage = ""  # The same, until a user has been told.
         self._root, self._workers, self._supply = root, workers, supply
         self._scanner = Scanner(root)
         self._ledger: Ledger | None = None
@@ -41,22 +43,16 @@ class Writer:
         progress.begin(SCANNING, 0)
         listing = self._scanner.scan()
         with self.generations.writing():
-            parent = self._load()
-            if parent is None or parent.generation.manifest.extraction != EXTRACTION_VERSION:
-                with self.generations.draft() as draft:
-                    return self._publish(draft, self._build_base(draft, listing, progress, parent)), listing
-            if self._ledger is None or self._ledger.snapshot is not parent:
-                self._ledger = Ledger(self._root, parent, self._ledger)
-            if changes := self._ledger.changes(listing):
-                try:
-                    with self.generations.draft() as draft:
-                        manifest = build(draft, self._root, changes, parent, self._workers, self._supply.get, progress)
-                        return self._publish(draft, manifest), listing
-                except Damaged as error:  # Files went missing under a running host.
-                    self._distrust(error)
-                    with self.generations.draft() as draft:
-                        return self._publish(draft, self._build_base(draft, listing, progress)), listing
-            return parent, listing
+            try:
+                return self._catch_up(self._load(), listing, progress), listing
+            except (SatoriError, Stopped):
+                raise
+            except BaseException as error:  # Damage since it was loaded shows as any error at all, even a panic.
+                damage = str(error) if isinstance(error, Damaged) else self._find_damage()
+                if not damage:
+                    raise
+            self._distrust(damage)
+            return self._catch_up(None, listing, progress), listing
 
     def rebuild(self, progress: Progress) -> None:
         """From the source alone. The old index serves meanwhile, and the next sync catches up with any edit."""
@@ -86,21 +82,37 @@ class Writer:
                 return
             self._swap(draft, [segment.info for segment in job.segments], new)
 
-    def check(self) -> str:
-        """Verify every stored file now. Returns the name of a damaged one."""
-        try:
+    def check(self) -> None:
+        """Verify every stored file now. If one is damaged, the next sync rebuilds the index."""
+        if damage := self._find_damage():
             with self.generations.writing():
-                generation = self.generations.current()
-            if generation:
-                generation.verify()
-        except Damaged as error:
-            self._distrust(error)
-        return self.damage
+                self._distrust(damage)
 
     def rest(self) -> None:
-        while self._early_stores:
-            self._early_stores.pop().close()
+        with suppress(IndexError):
+            while True:
+                self._early_stores.pop().close()
         release_memory()
+
+    def _catch_up(self, parent: Snapshot | None, listing: Listing, progress: Progress) -> Snapshot:
+        if parent is None or parent.generation.manifest.extraction != EXTRACTION_VERSION:
+            with self.generations.draft() as draft:
+                return self._publish(draft, self._build_base(draft, listing, progress, parent))
+        if self._ledger is None or self._ledger.snapshot is not parent:
+            self._ledger = Ledger(self._root, parent, self._ledger)
+        if not (changes := self._ledger.changes(listing)):
+            return parent
+        with self.generations.draft() as draft:
+            manifest = build(draft, self._root, changes, parent, self._workers, self._supply.get, progress)
+            return self._publish(draft, manifest)
+
+    def _find_damage(self) -> str:
+        try:
+            if generation := self.generations.current():
+                generation.verify()
+        except Damaged as error:
+            return str(error)
+        return ""
 
     def _load(self) -> Snapshot | None:
         """What CURRENT names now; None if it has to be built."""
@@ -110,12 +122,14 @@ class Writer:
             if generation is not known and not self.damage:
                 self.snapshot = Snapshot(generation, self.snapshot) if generation else None
         except Damaged as error:
-            self._distrust(error)
+            self._distrust(str(error))
         return self.snapshot
 
-    def _distrust(self, error: Damaged) -> None:
-        log.warning("an index is damaged and will be rebuilt: %s", error)
-        self.snapshot, self.damage = None, str(error)
+    def _distrust(self, name: str) -> None:
+        """Only under the writer's lock: a delta under way would else be published over the damage."""
+        log.warning("an index is damaged and will be rebuilt: %s", name)
+        self.snapshot = None
+        self.damage = self.unreported_damage = name
 
     def _build_base(self, draft: Path, listing: Listing, progress: Progress, donor: Snapshot | None = None) -> Manifest:
         if len(listing.files) > BATCH_FILES and not self._early_stores and self._supply.on_disk():

@@ -81,9 +81,8 @@ class ModelSupply:
         if not self._download_helps:
             return f"{model} cannot be used: {self._problem}. Check SATORI_EMBEDDING_MODEL"
         if _is_offline(self.network_env):
-            return (
-                f"{model} is not available ({self._problem}). Unset HF_HUB_OFFLINE, or put its files in {self._folder}"
-            )
+            cause = self._problem if any(self._seen) else "it has not been downloaded"
+            return f"{model} is not available ({cause}). Unset HF_HUB_OFFLINE, or put its files in {self._folder}"
         cause = self._problem if all(self._seen) else self._failure.cause or self._problem
         return f"{model} is not available ({cause}). It is tried again later; or put its files in {self._folder}"
 

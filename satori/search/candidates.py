@@ -43,6 +43,7 @@ def gather(
     if scan:
         parts.append(scan.nearest(_first_region(snapshot, allowed, favour)))
     lexical_rows, bm25 = searching.result()
+    exact.add_near_literals(lexical_rows)
     # A test or a doc with none of the query's words ranks last, so those are scanned only if results are lacking.
     if scan and favour and len(parts[-1]) + len(lexical_rows) < limit:
         parts.append(scan.nearest(Region(allowed.chunks & ~snapshot.derived(favoured_chunks))))

@@ -6,6 +6,7 @@ from satori.search.exact import Match
 from satori.search.filters import Allowed, symbol_chunks
 from satori.search.query import Query
 from satori.search.retrieval import Scores
+from satori.search.weights import WEIGHTS
 from satori.store.snapshot import Rows, Snapshot
 from satori.store.terms import terms_of
 from satori.syntax.facts import NO_SYMBOL
@@ -37,7 +38,7 @@ class Entries:
         self.symbols: Rows = np.concatenate((inner[:, 1], owners[keep]))
         self.bonus: Scores = bonus[self.at]
         self.bonus[: len(named)] = np.maximum(self.bonus[: len(named)], list(named.values()))
-        self.whole_files = {entry for entry, (_, symbol) in enumerate(named) if symbol == NO_SYMBOL}
+        self.named = {entry for entry, value in enumerate(named.values()) if value >= WEIGHTS.literal}
 
 
 def _of_kind(snapshot: Snapshot, query: Query, allowed: Allowed, rows: Rows, positions: Rows) -> list[tuple[int, int]]:
@@ -46,13 +47,9 @@ def _of_kind(snapshot: Snapshot, query: Query, allowed: Allowed, rows: Rows, pos
     if not len(positions):
         return []
     chunks = snapshot.derived(symbol_chunks)
-    found, terms = [], set(query.terms)
+    found, terms = [], set(query.terms if query.text else ())
     for symbol in np.flatnonzero(allowed.symbols & np.isin(chunks, rows[positions])).tolist():
-        if query.terms or query.must:
-            signature = snapshot.symbols.string("signature", symbol).encode()
-            if not all(literal in signature for literal in query.must):
-                continue
-            if query.terms and terms.isdisjoint(terms_of(signature).split()):
-                continue
+        if terms and terms.isdisjoint(terms_of(snapshot.symbols.string("signature", symbol).encode()).split()):
+            continue
         found.append((int(rows.searchsorted(chunks[symbol])), symbol))
     return found

@@ -6,13 +6,15 @@ from itertools import islice
 from msgspec import Struct
 
 from satori.search.filters import Allowed, symbol_chunks
+from satori.search.messages import Message
+from satori.search.names import SEPARATOR, is_minor, qualifiers_met
 from satori.search.paths import files_named
 from satori.search.query import Query, unquoted
 from satori.search.retrieval import Retriever
 from satori.search.weights import WEIGHTS
-from satori.store.snapshot import Snapshot
+from satori.store.snapshot import Rows, Snapshot
 from satori.store.terms import terms_of
-from satori.syntax.facts import KINDS, NO_SYMBOL
+from satori.syntax.facts import NO_SYMBOL
 
 MAX_MENTIONS = 12
 MAX_MATCHES = 300  # Of one name, path or literal: more than the largest `limit`.
@@ -21,10 +23,10 @@ _VERIFIED_PLAIN, _VERIFIED_CODE = 30, 2000  # How many chunks that have a litera
 _NAME = r"[^\W\d][\w$]*+|\$[\w$]++"
 _QUALIFIED = re.compile(rf"(?:(?:{_NAME})(?:\.|::|#|->))*~?(?:{_NAME})[?!]?")
 _WHOLE_NAME = re.compile(rf"(?:(?:class|def|fn|func|function|struct|interface) +)?@?({_QUALIFIED.pattern})(?:\(\)?)?")
-_SEPARATOR = re.compile(r"\.|::|#|->")
 _LOOKS_LIKE_CODE = re.compile(r"\w_|_\w|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|\w(?:\.|::|#|->)\w")
 _PATH = re.compile(r"(?<![\w@./\\-])[\w@./\\-]*\w\.\w++(?::(\d{1,9})|\", line (\d{1,9}))?")
 _QUOTED = re.compile(r'"([^"\n]{3,}+)"|`([^`\n]++)`')
+_QUESTION = re.compile(r"(?:How|What|Wh(?:ere|en|ich|o|y)|Find|Show)\b")
 _PLAIN_WORDS = re.compile(r"[^\W_]++(?:(?:,? |['’/-])[^\W_]++)*+[?.]?")
 
 
@@ -40,6 +42,8 @@ class Exact:
         self._snapshot, self._allowed, self._retriever = snapshot, allowed, retriever
         self.matches: list[Match] = []
         self.literals: list[bytes] = []  # Those that were found, for previews.
+        self.missing_name = ""  # The query, if it is a name that nothing has.
+        self._message: Message | None = None
 
     def gather(self, query: Query) -> None:
         text = unquoted(query.text, "\"'`")
@@ -53,6 +57,18 @@ class Exact:
             self._mentions(text)
         strong = not plain or text.count(" ") >= 3 or not query.terms or not text.isascii()
         self._literal(text, WEIGHTS.literal if strong else WEIGHTS.phrase, _VERIFIED_PLAIN if plain else _VERIFIED_CODE)
+        if name and not plain and not self.matches:
+            self.missing_name = name[1][:200]
+        if not plain or (text[0].isupper() and not _QUESTION.match(text)):
+            self._message = Message(text)
+
+    def add_near_literals(self, likely: Rows) -> None:
+        """`likely` are BM25's best."""
+        if self._message and self._message.is_long_enough:
+            whole = {match.chunk for match in self.matches if match.why == "literal"}
+            for row in likely[: WEIGHTS.message_depth].tolist():
+                if row not in whole and (share := self._message.share_in(self._snapshot.chunk_text(row))):
+                    self.matches.append(Match(row, NO_SYMBOL, WEIGHTS.message * share**2, "message"))
 
     def _mentions(self, text: str) -> None:
         for match in list(_PATH.finditer(text))[-MAX_MENTIONS:]:
@@ -70,7 +86,7 @@ class Exact:
 
     def _definitions(self, written: str, bonus: float) -> None:
         snapshot = self._snapshot
-        *outer, name = _SEPARATOR.split(written)
+        *outer, name = SEPARATOR.split(written)
         rows = snapshot.symbols_named(name)
         if not len(rows):
             return
@@ -80,28 +96,24 @@ class Exact:
             passing &= self._allowed.symbols[rows]
         rows, chunks = rows[passing], chunks[passing]
         files = snapshot.chunk_file[chunks]
+        order = snapshot.files["role"][files].argsort(kind="stable").tolist()
+        weight = bonus
+        if outer and order:
+            paths, symbols = snapshot.paths, snapshot.symbols
+            met = [qualifiers_met(paths[files[at]], symbols.string("qualified", rows[at]), outer) for at in order]
+            most = max(met)
+            order = [at for at, count in zip(order, met, strict=True) if count == most]
+            weight *= 1 if most else WEIGHTS.stray_definition
         found: list[Match] = []
-        for at in snapshot.files["role"][files].argsort(kind="stable").tolist():
+        for at in order[:MAX_MATCHES]:
             row = int(rows[at])
-            if outer and not self._is_under(row, int(files[at]), outer):
-                continue
-            kind = KINDS[snapshot.symbols["kind"][row]]
-            weight = bonus if snapshot.symbols.string("name", row) == name else bonus * WEIGHTS.loose_definition
-            if kind in ("field", "section", "module") or snapshot.symbols["prototype"][row]:
-                weight *= WEIGHTS.minor_definition
-            found.append(Match(int(chunks[at]), row, weight, "definition"))
-            if len(found) == MAX_MATCHES:
-                break
+            fit = 1 if snapshot.symbols.string("name", row) == name else WEIGHTS.loose_definition
+            fit *= WEIGHTS.minor_definition if is_minor(snapshot, row) else 1
+            found.append(Match(int(chunks[at]), row, weight * fit, "definition"))
         if bonus == WEIGHTS.mention:  # A name that many symbols have says little about any of them.
             for match in found:
                 match.bonus /= len(found) ** 0.5
         self.matches += found
-
-    def _is_under(self, symbol: int, file: int, outer: list[str]) -> bool:
-        """Whether these names, in order, are among its folders, its file and the definitions around it."""
-        place = f"{self._snapshot.paths[file].rpartition('.')[0]}/{self._snapshot.symbols.string('qualified', symbol)}"
-        names = iter(re.split(r"[./]", place.lower())[:-1])
-        return all(name.lower() in names for name in outer if name not in ("self", "this", "crate"))
 
     def _file(self, path: str, line: int, bonus: float, qualified: str = "") -> None:
         snapshot = self._snapshot
@@ -132,7 +144,7 @@ class Exact:
             self.matches += (Match(row, NO_SYMBOL, bonus * fit, "literal") for row, fit in rows)
 
     def _new(self, terms: list[str]) -> bool:
-        return not any(map(self._snapshot.text.frequency, terms))
+        return not len(self._retriever.holding_all(terms, 1))
 
     def _holding(self, literal: bytes, terms: list[str], depth: int) -> list[tuple[int, float]]:
         """Rows, each with 1 if the case is the same too."""

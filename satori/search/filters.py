@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from satori.search.literals import Literals
 from satori.search.paths import PathOrder
 from satori.search.query import Query
 from satori.source.filetypes import ROLES
@@ -21,6 +22,7 @@ class Allowed(Struct):
     chunks: Mask
     narrowed: bool  # Not every live chunk.
     symbols: Mask | None = None  # With `kind:`, those of the right kinds.
+    literals: Literals | None = None
 
 
 def allowed_by(snapshot: Snapshot, query: Query, scope: str, within: str) -> Allowed:
@@ -37,14 +39,19 @@ def allowed_by(snapshot: Snapshot, query: Query, scope: str, within: str) -> All
     if query.without_paths:
         files = files & ~_matching_any(snapshot, query.without_paths)
     chunks = snapshot.live_chunks if files is snapshot.live_files else np.repeat(files, snapshot.files["chunks"])
+    literals = Literals(snapshot, query) if query.must or query.exclude else None
     symbols = None
     if query.kinds:
-        codes = {KINDS.index(kind) for kind in query.kinds}
-        symbols = np.logical_or.reduce([snapshot.symbols["kind"] == code for code in codes])
-        chunks = chunks & (snapshot.derived(_owner_kinds) & sum(1 << code for code in codes) != 0)
-    if query.must or query.exclude:
-        chunks = chunks & _literals(snapshot, query)
-    return Allowed(files, chunks, chunks is not snapshot.live_chunks, symbols)
+        symbols = np.logical_or.reduce([snapshot.symbols["kind"] == KINDS.index(kind) for kind in query.kinds])
+        if literals:
+            symbols &= literals.symbols
+        top_level = "file" in query.kinds and (literals.files[snapshot.chunk_file] if literals else True)
+        of_kind = np.append(symbols, False)[snapshot.chunk_owner] | (snapshot.chunk_owner == NO_SYMBOL) & top_level
+        of_kind[snapshot.derived(symbol_chunks)[symbols]] = True
+        chunks = chunks & of_kind
+    elif literals:
+        chunks = chunks & literals.chunks()
+    return Allowed(files, chunks, chunks is not snapshot.live_chunks, symbols, literals)
 
 
 def symbol_chunks(snapshot: Snapshot) -> Rows:
@@ -53,20 +60,6 @@ def symbol_chunks(snapshot: Snapshot) -> Rows:
     ends: Rows = snapshot.chunk_file << 32 | snapshot.chunks["end_line"]
     names: Rows = symbol_file << 32 | snapshot.symbols["name_line"]
     return ends.searchsorted(names)
-
-
-def _literals(snapshot: Snapshot, query: Query) -> Mask:
-    """A literal counts for a whole symbol, however many chunks that is; in top-level text, for its chunk."""
-    owners = snapshot.chunk_owner
-    units = np.where(owners == NO_SYMBOL, len(snapshot.symbols) + np.arange(len(owners)), owners)
-    passing, showing = np.ones(len(owners), bool), np.full(len(owners), not query.must)
-    for literals, wanted in ((query.must, True), (query.exclude, False)):
-        for literal in literals:
-            holding = list(snapshot.chunks_holding(literal))
-            passing &= np.isin(units, units[holding]) == wanted
-            showing[holding] |= wanted
-    passing &= showing
-    return passing
 
 
 def _languages(snapshot: Snapshot) -> NDArray[np.int64]:
@@ -85,11 +78,3 @@ def _matching_any(snapshot: Snapshot, values: list[str]) -> Mask:
                 pattern = re.compile(translate(glob if "/" in glob else f"**/{glob}") + "(?:/|$)")
                 files |= np.fromiter(map(bool, map(pattern.match, snapshot.paths)), bool, len(files))
     return files
-
-
-def _owner_kinds(snapshot: Snapshot) -> NDArray[np.uint16]:
-    """Per chunk, one bit for each kind of symbol that owns it or is named in it."""
-    bits = np.uint16(1) << np.append(snapshot.symbols["kind"], KINDS.index("file")).astype(np.uint16)
-    kinds: NDArray[np.uint16] = bits[snapshot.chunk_owner]  # NO_SYMBOL picks the last.
-    np.bitwise_or.at(kinds, snapshot.derived(symbol_chunks), bits[:-1])
-    return kinds

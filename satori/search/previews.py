@@ -8,6 +8,7 @@ MATCHING_LINES = 2
 LINE_CHARS = 140
 _MAX_NEEDLES = 12
 _MAX_PLACES = 6  # Of one word in one chunk.
+_MAX_LISTED = 12
 _LITERAL_WEIGHT = 100.0
 
 Needle = tuple[bytes, float]  # What to look for in lower-cased text, and its weight.
@@ -21,6 +22,7 @@ class Source(Struct, array_like=True, gc=False):
     name_line: int = 0
     signature: str = ""
     doc: str = ""
+    literal_lines: list[int] = []  # All of its lines that hold a `must:`.
 
 
 def needles_of(snapshot: Snapshot, terms: list[str], literals: list[bytes]) -> list[Needle]:
@@ -37,12 +39,16 @@ def needles_of(snapshot: Snapshot, terms: list[str], literals: list[bytes]) -> l
 def preview(source: Source, needles: list[Needle]) -> str:
     lines = _matching_lines(source, needles)
     if source.signature:
-        doc = f" — {_cut(source.doc)}" if source.doc and not lines else ""
+        doc = f" — {_cut(source.doc.partition('. ')[0])}" if source.doc and not lines else ""
         lines.insert(0, (source.name_line, source.signature + doc))
     elif not lines:
         top = enumerate(source.text.split(b"\n", 20)[:20], source.first_line)
         lines = [(number, _excerpt(line, 0)) for number, line in top if line.strip()][:MATCHING_LINES]
-    return "\n".join([f"{number}: {line}" for number, line in lines])
+    shown = [f"{number}: {line}" for number, line in lines]
+    if others := sorted({*source.literal_lines} - {number for number, _ in lines}):
+        rest = f" and {len(others) - _MAX_LISTED} more" if len(others) > _MAX_LISTED else ""
+        shown.append(f"also on {', '.join(map(str, others[:_MAX_LISTED]))}{rest}")
+    return "\n".join(shown)
 
 
 def _matching_lines(source: Source, needles: list[Needle]) -> list[tuple[int, str]]:
@@ -57,13 +63,13 @@ def _matching_lines(source: Source, needles: list[Needle]) -> list[tuple[int, st
             score, first = found.get(line_end, (0, at))
             found[line_end] = score - weight, first
             at = line_end + 1
-    lines = []
+    lines: list[tuple[int, str]] = []
     for _, at in sorted(found.values()):
         number = source.first_line + lower.count(b"\n", 0, at)
         if source.lead_line <= number <= source.end_line and number != source.name_line:
             line_start = lower.rfind(b"\n", 0, at) + 1
             line = _excerpt(source.text[line_start : find(b"\n", at)], at - line_start)
-            if line.rstrip(",") not in source.signature:
+            if line.rstrip(",") not in source.signature and all(line != other for _, other in lines):
                 lines.append((number, line))
                 if len(lines) == MATCHING_LINES:
                     break

@@ -28,25 +28,23 @@ class Query(Struct):
     kinds: list[str] = []
     must: list[bytes] = []
     exclude: list[bytes] = []
+    notes: list[str] = []  # About what looked like an operator.
 
 
 def parse_query(source: str) -> Query:
     query = Query()
-    operators: list[tuple[str, str]] = []
+    operators = 0
 
     def take(match: re.Match[str]) -> str:
-        if not match[1]:
-            return match[0]
-        operators.append((match[1], unquoted(match[2], "\"'")))
-        return ""
+        nonlocal operators
+        operators += bool(match[1])
+        if operators > MAX_OPERATORS:
+            raise Invalid(f"`query` has too many operators: the limit is {MAX_OPERATORS}. Use globs, or fewer.")
+        return "" if match[1] and _apply(query, match[1], unquoted(match[2], "\"'")) else match[0]
 
     query.text = _OPERATOR.sub(take, source.replace("\r\n", "\n")).strip()
     if not query.text and not operators:
         raise Invalid("`query` is empty. Say in plain words what you are looking for, or give a name or a message.")
-    if len(operators) > MAX_OPERATORS:
-        raise Invalid(f"`query` has {len(operators)} operators and the limit is {MAX_OPERATORS}. Use globs or fewer.")
-    for name, value in operators:
-        _apply(query, name, value)
     terms = list(dict.fromkeys(terms_of(query.text.encode() or b" ".join(query.must)).split()))
     query.terms = terms if len(terms) <= MAX_TERMS else terms[: MAX_TERMS // 2] + terms[-MAX_TERMS // 2 :]
     return query
@@ -56,17 +54,20 @@ def unquoted(text: str, quotes: str) -> str:
     return text[1:-1] if len(text) > 2 and text[0] == text[-1] and text[0] in quotes else text
 
 
-def _apply(query: Query, name: str, value: str) -> None:
-    as_text = f'To search for that text itself, write must:"{name}:{value[:50]}".'
-    if name == "lang":
-        if (language := language_named(value)) is None:
-            raise Invalid(f"`lang:{value[:50]}` names no language. {nearest(value, categories())} {as_text}")
-        query.languages.append(language)
-    elif name == "kind":
-        if value.lower() not in KINDS:
-            raise Invalid(f"`kind:{value[:50]}` names no kind. {nearest(value, KINDS)} {as_text}")
-        query.kinds.append(value.lower())
-    elif name in ("path", "-path"):
+def _apply(query: Query, name: str, value: str) -> bool:
+    """False if it is no operator after all: pasted code and YAML have `kind:` too."""
+    if name in ("path", "-path"):
         (query.paths if name == "path" else query.without_paths).append(value)
-    else:
+    elif name in ("must", "exclude"):
         (query.must if name == "must" else query.exclude).append(value.encode())
+    elif name == "lang" and (language := language_named(value)):
+        query.languages.append(language)
+    elif name == "kind" and value.lower() in KINDS:
+        query.kinds.append(value.lower())
+    else:
+        noun, choices = ("language", categories()) if name == "lang" else ("kind", KINDS)
+        query.notes.append(
+            f"`{name}:{value[:50]}` names no {noun}, so it was searched as text. {nearest(value, choices)}"
+        )
+        return False
+    return True

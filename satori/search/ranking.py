@@ -8,7 +8,7 @@ from msgspec import Struct
 from satori.models.static import Embedder
 from satori.search.candidates import distinct, gather
 from satori.search.entries import Entries
-from satori.search.filters import allowed_by
+from satori.search.filters import Allowed, allowed_by
 from satori.search.paths import PathOrder, path_scores
 from satori.search.query import Query
 from satori.search.retrieval import Scores
@@ -33,14 +33,15 @@ class Ranked(Struct, gc=False):
     chunk: int  # The owner's best.
     symbol: int
     score: float
-    whole_file: bool
+    named: bool  # The query is its very name or path.
 
 
 class Ranking(Struct):
+    allowed: Allowed
     results: list[Ranked] = []
     omitted: int = 0  # Candidate groups past the limit.
     literals: list[bytes] = []
-    weak: bool = False  # Nothing but the model speaks for the results.
+    weakness: str = ""  # Why the results may not be what was asked for.
     explained: dict[str, Scores] = {}  # Each signal, for each result.
 
     def signals(self) -> list[dict[str, float]]:
@@ -51,12 +52,12 @@ class Ranking(Struct):
 def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder | None) -> Ranking:
     allowed = allowed_by(snapshot, query, options.scope, options.within)
     if not allowed.chunks.any():
-        return Ranking()
+        return Ranking(allowed)
     favour = options.scope == "runtime" and not _asks_for_tests(query)
     found = gather(snapshot, query, allowed, favour, embedder, options.limit)
     rows, exact, signals = found.rows, found.exact, {"lexical": found.lexical, "dense": found.dense}
     if not len(rows):
-        return Ranking()
+        return Ranking(allowed)
     files = snapshot.chunk_file[rows]
     signals["substance"] = snapshot.derived(_substance)[rows]
     relevance = (found.lexical + found.dense) * signals["substance"]
@@ -68,16 +69,28 @@ def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder 
     relevance, role = relevance[entries.at] * signals["role"][entries.at], signals["role"][entries.at]
     # A role orders exact matches among themselves, and never sinks one below an inexact match.
     bonus = entries.bonus * (1 - WEIGHTS.exact_by_role * (1 - role))
-    chosen, scores = _group(snapshot, rows[entries.at], entries.symbols, relevance, bonus, options.by_file)
+    chunks = rows[entries.at]
+    # Top-level text is one result for each file, but a `must:` has to show every place.
+    top_level = -1 - (chunks if query.must else files[entries.at])
+    groups = (
+        files[entries.at] if options.by_file else np.where(entries.symbols == NO_SYMBOL, top_level, entries.symbols)
+    )
+    chosen, scores = _group(snapshot, chunks, groups, relevance, bonus)
+    weakness = ""
+    if exact.missing_name:
+        weakness = f"No symbol is called {exact.missing_name}, and no file holds that text. These are only similar."
+    elif query.text and not exact.matches and not found.lexical.any() and not query.must:
+        weakness = "None of the query's words is in the files searched. These are only similar in meaning."
+    if weakness:
+        chosen = chosen[: WEIGHTS.weak_results]
     top = chosen[: options.limit]
     at = entries.at[top]
-    whole = [entry in entries.whole_files for entry in top.tolist()]
+    whole = [entry in entries.named for entry in top.tolist()]
     results = list(
         map(Ranked, files[at].tolist(), rows[at].tolist(), entries.symbols[top].tolist(), scores.tolist(), whole)
     )
     explained = {name: values[at] for name, values in signals.items()} | {"exact": bonus[top]}
-    weak = bool(query.text) and not exact.matches and not signals["lexical"].any() and not query.must
-    return Ranking(results, len(chosen) - len(results), exact.literals + query.must, weak, explained)
+    return Ranking(allowed, results, len(chosen) - len(results), exact.literals + query.must, weakness, explained)
 
 
 def _file_signals(snapshot: Snapshot, query: Query, files: Rows, relevance: Scores) -> dict[str, Scores]:
@@ -128,12 +141,9 @@ def _role_factors(query: Query, options: Options) -> Scores:
     return np.array(list(factors.values()))
 
 
-def _group(
-    snapshot: Snapshot, chunks: Rows, symbols: Rows, relevance: Scores, bonus: Scores, by_file: bool
-) -> tuple[Rows, Scores]:
+def _group(snapshot: Snapshot, chunks: Rows, groups: Rows, relevance: Scores, bonus: Scores) -> tuple[Rows, Scores]:
     """Each group's best entry and its score, best first."""
     files = snapshot.chunk_file[chunks]
-    groups = files if by_file else np.where(symbols == NO_SYMBOL, -1 - files, symbols)
     best = np.flatnonzero(_places(groups, relevance + bonus) == 0)
     places = _places(files[best], (relevance + bonus)[best])
     scores = (relevance[best] * WEIGHTS.repeat ** np.minimum(places, WEIGHTS.max_repeats) + bonus[best]).round(4)

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from satori.search.literals import Literals
 from satori.search.previews import Needle, Source, preview
 from satori.search.ranking import Ranked
 from satori.store.snapshot import Snapshot
@@ -36,12 +37,12 @@ class Result(Struct, array_like=True, gc=False):
         }
 
 
-def result_of(snapshot: Snapshot, ranked: Ranked, needles: list[Needle]) -> Result:
+def result_of(snapshot: Snapshot, ranked: Ranked, needles: list[Needle], literals: Literals | None) -> Result:
     path, row = snapshot.paths[ranked.file], ranked.symbol
     text, first = snapshot.chunk_text(ranked.chunk), snapshot.chunks["start_line"].item(ranked.chunk)
     if row == NO_SYMBOL:
         symbol_id, name, kind = path, path.rpartition("/")[2], "file"
-        last_chunk = snapshot.first_chunk[ranked.file + 1] - 1 if ranked.whole_file else ranked.chunk
+        last_chunk = snapshot.first_chunk[ranked.file + 1] - 1 if ranked.named else ranked.chunk
         start, end = first, snapshot.chunks["end_line"].item(last_chunk)
         source = Source(text, first, start, end)
     else:
@@ -49,6 +50,10 @@ def result_of(snapshot: Snapshot, ranked: Ranked, needles: list[Needle]) -> Resu
         symbol_id, name, kind = f"{path}::{symbol.qualified}", symbol.name, symbol.kind
         start, end = symbol.start_line, symbol.end_line
         source = Source(text, first, symbol.lead_line, end, symbol.name_line, symbol.signature, symbol.doc)
+        if ranked.named and symbol.doc and not literals:  # The lines that repeat its name say less than its doc does.
+            source.text = b""
+    if literals:
+        source.literal_lines = literals.lines(ranked.file, source.lead_line, end)
     language, digest = snapshot.files.string("language", ranked.file), snapshot.files["digest"].item(ranked.file)
-    held = source if len(text) <= _MAX_HELD_BYTES else preview(source, needles)
+    held = source if len(source.text) <= _MAX_HELD_BYTES else preview(source, needles)
     return Result(path, start, end, symbol_id, name, kind, language, ranked.score, digest, held)

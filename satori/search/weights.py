@@ -7,6 +7,7 @@ class Weights(Struct):
     # Candidates.
     lexical_depth: int = 150
     dense_depth: int = 100
+    weak_results: int = 5  # How many are worth showing when nothing matches well.
     min_cosine: float = 0.35  # Below it, a chunk with none of the query's words is noise.
 
     # A chunk's relevance.
@@ -40,9 +41,12 @@ class Weights(Struct):
     path_tail: float = 0.9  # A factor: only the end of its path.
     definition: float = 30.0  # The whole query is this symbol's name.
     loose_definition: float = 0.6  # A factor: the same but for case and underscores.
-    minor_definition: float = 0.75  # A factor: a field or a prototype.
+    minor_definition: float = 0.75  # A factor: a field, a constructor or a prototype.
+    stray_definition: float = 0.3  # A factor: none of the names before its last dot fits.
     literal: float = 8.0  # The text holds the whole query, and that is more than a few plain words.
     exact_by_role: float = 0.2  # How much of a role's factor also applies to exact evidence.
+    message: float = 4.0  # Times the squared share of a message's words that the text holds in runs of three.
+    message_depth: int = 120  # How many of BM25's best are read for that.
     phrase: float = 0.1  # It holds the whole query, a few plain words.
     mention: float = 0.6  # A path, a name that looks like code, or a quotation within a longer query.
 

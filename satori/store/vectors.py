@@ -68,8 +68,10 @@ class VectorWriter:
         records["key"], records["vector"] = keys, vectors
         self._write(PENDING, records)
 
-    def copy_exact(self, pending: Path) -> None:
-        self._write(PENDING, map_file(pending))
+    def copy_exact(self, pending: Path, dimension: int) -> None:
+        """Those of the rows appended so far."""
+        records = np.frombuffer(map_file(pending), pending_record(dimension))
+        self._write(PENDING, records[np.isin(records["key"], np.concatenate(self._keys))])
 
     def finish(self) -> None:
         table = pa.record_batch({"key": np.concatenate(self._keys), "scale": np.concatenate(self._scales)})

@@ -19,7 +19,9 @@ def handle(call: Call, request: Continue) -> Reply:
     frozen = call.session.result_sets.thaw(request.handle)
     call.root, call.generation = frozen.root, frozen.generation
     if request.offset > (total := len(frozen.results)):
-        raise Invalid(f"`offset` is past the end: this search has {total} results. Give one from 0 to {total}.")
+        raise Invalid(f"`offset` is past the end: this search has {total} results. Give a smaller one.")
+    if frozen.stale:
+        call.warn("STALE", "This search was answered from before the latest edits. Repeat it for a current answer.")
     return page(call, frozen, request.handle, request.offset, request.limit, check_files=True)
 
 

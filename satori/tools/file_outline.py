@@ -1,6 +1,7 @@
+from satori.syntax.facts import NO_SYMBOL, Symbol
 from satori.syntax.languages import outlined_languages
 from satori.tools.call import Call
-from satori.tools.files import check_range, open_file, outline_line
+from satori.tools.files import OpenFile, check_range, open_file, outline_line
 from satori.tools.text import LAST_LINE_CHARS, count, fitting
 from satori.tools.tool import MAX_LINE, EndLine, FileArgument, PathArgument, Reply, Request, StartLine, Tool
 
@@ -25,7 +26,15 @@ def handle(call: Call, request: Outline) -> Reply:
         if not symbols:
             why = "No definitions here." if file.language in outlined_languages() else "This language has no outlines."
             return [head, f"{why} Read it with {call.recommend('read_file', file=file.path)}"]
-        lines = fitting((outline_line(file, symbol) for symbol in symbols), budget - LAST_LINE_CHARS - 2 * len(head))
+        budget -= LAST_LINE_CHARS + 2 * len(head)
+        lines = fitting((outline_line(file, symbol) for symbol in symbols), budget)
+        if len(lines) < len(symbols) and not request.start_line and (overview := _overview(file, symbols, budget)):
+            step = call.recommend("file_outline", file=file.path, startLine=1)
+            return [
+                head,
+                *overview,
+                f"{len(symbols) - len(overview)} lesser ones are left out. For all, in parts: {step}",
+            ]
         if len(lines) < len(symbols):
             last = {"endLine": request.end_line} if request.end_line else {}
             resume = symbols[len(lines)].start_line
@@ -35,6 +44,15 @@ def handle(call: Call, request: Outline) -> Reply:
         return [head, *lines]
 
     return Reply(fields, text)
+
+
+def _overview(file: OpenFile, symbols: list[Symbol], budget: int) -> list[str]:
+    """The main definitions of a file that has too many, if those fit: a map of all of it beats all of its start."""
+    main = [symbol for symbol in symbols if symbol.kind not in ("field", "constant", "macro") and not symbol.prototype]
+    for chosen in (main, [symbol for symbol in main if symbol.parent == NO_SYMBOL]):
+        if len(lines := fitting((outline_line(file, symbol) for symbol in chosen), budget)) == len(chosen):
+            return lines
+    return []
 
 
 TOOL = Tool(

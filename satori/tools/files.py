@@ -73,7 +73,7 @@ def open_file(call: Call, file: str) -> OpenFile:
         repository.ask()  # The next call is likely a search.
     call.generation = repository.writer.generations.number()
     if not file and os.path.isdir(os.path.join(call.root, call.within)):
-        raise Invalid("No file was named. Give `file`, from the repository's root.")
+        raise Invalid(f"{call.within or call.root} is a folder. Give `file`, from the repository's root.")
     path = path_from_root(call, file) if file else call.within
     verdict = Admission(call.root).explain(path)
     if isinstance(verdict, Skip):
@@ -112,7 +112,8 @@ def outline_line(file: OpenFile, symbol: Symbol) -> str:
     while inner.parent != NO_SYMBOL and _encloses(file.symbols[inner.parent], inner):
         depth, inner = depth + 1, file.symbols[inner.parent]
     around = f"{file.symbols[symbol.parent].qualified}." if depth else ""
-    plain = symbol.qualified == around + symbol.name and symbol.name in symbol.signature
+    own = symbol.qualified.removeprefix(around)
+    plain = own in symbol.signature and symbol.qualified.startswith(around)
     lines = f"{symbol.start_line}-{symbol.end_line}" if symbol.end_line > symbol.start_line else symbol.start_line
     return f"{'  ' * depth}{lines} {symbol.signature}{'' if plain else f'  [{symbol.qualified}]'}"
 

@@ -63,6 +63,8 @@ def _status(call: Call, request: Manage) -> Fields:
             fields = _describe(call, repository, None, "damaged" if repository.writer.damage else "stale")
         if repository.building:
             fields["progress"] = repository.progress()
+        elif failure := repository.collect():
+            call.warn("UPKEEP_FAILED", f"The last reindex or repair failed: {failure}")
         snapshot = repository.writer.snapshot
     else:
         load_config(call.root)
@@ -81,19 +83,17 @@ def _update(call: Call, request: Manage) -> Fields:
     existed = call.is_indexed()
     repository = call.repository()
     if request.action == "reindex" and existed and not (repository.building and repository.writer.snapshot is None):
-        repository.rebuild()
+        repository.order("rebuild")
     elif request.action == "repair":
-        repository.writer.check()
-    if damage := repository.writer.damage:
-        call.warn("INDEX_DAMAGED", f"The stored file {damage} was damaged. The index is rebuilt from the source.")
+        repository.order("check")
     default = math.inf if call.session.command_line else DEFAULT_WAIT_MS
     try:
         view = repository.settled((default if request.wait_ms is None else request.wait_ms) / 1000, call.report)
-    except NotReady:
-        call.recommend("manage_index", action="sync", path=call.root)
-        raise
-    if request.action == "reindex" and repository.upkeep_error:
-        raise SatoriError(str(repository.upkeep_error))
+    except NotReady as error:
+        step = call.recommend("manage_index", action="sync", path=call.root)
+        raise NotReady(f"{error} To wait for it: {step}", **error.fields) from None
+    if failure := repository.collect():
+        raise SatoriError(str(failure))
     return _describe(call, repository, view, "ready")
 
 
@@ -107,6 +107,9 @@ def _describe(call: Call, repository: Repository, view: View | None, state: str)
         _warn_of_lost_outlines(call, snapshot)
     if view:
         call.warn_of_flaws(view.listing.flaws)
+    if damage := repository.writer.unreported_damage:
+        repository.writer.unreported_damage = repository.writer.damage
+        call.warn("INDEX_DAMAGED", f"The stored file {damage} was damaged. The index is rebuilt from the source.")
     if repository.upkeep_error:
         call.warn("UPKEEP_FAILED", f"Background work failed and will be tried again: {repository.upkeep_error}")
     return describe(state, call.session.runtime, snapshot, view.listing if view else None, model)

@@ -18,7 +18,7 @@ def page(call: Call, frozen: ResultSet, handle: str, offset: int, limit: int, ch
         for result, held in zip(results, frozen.results[offset:end], strict=True):
             if not is_unchanged(frozen.root, held.file, held.language, held.digest):
                 result["stale"] = True
-                if call.stale:
+                if frozen.stale:
                     result["preview"] = ""
     fields: Fields = {
         "results": results,
@@ -35,7 +35,8 @@ def page(call: Call, frozen: ResultSet, handle: str, offset: int, limit: int, ch
             step = call.recommend("continue_search", handle=handle, offset=shown)
             lines.append(f"{total - shown} more: {step}")
         elif frozen.omitted:
-            lines.append(f"{frozen.omitted} weaker matches are past `limit`: raise it, or narrow the query.")
+            remedy = "raise it, or narrow the query" if total < MAX_RESULTS else "narrow the query to see them"
+            lines.append(f"At least {frozen.omitted} more are past `limit`: {remedy}.")
         return lines or ["No more results." if total else "No matches."]
 
     return Reply(fields, text)

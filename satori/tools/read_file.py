@@ -1,6 +1,8 @@
+import re
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from satori.errors import Invalid
 from satori.syntax.facts import NO_SYMBOL, Symbol
@@ -11,8 +13,9 @@ from satori.tools.text import LAST_LINE_CHARS, count, fitting
 from satori.tools.tool import EndLine, Fields, FileArgument, PathArgument, Reply, Request, StartLine, Tool
 
 MAX_JSON_CHARS = 50_000  # Of source in one JSON reply, which always holds at least one whole line.
-_OUTLINE_SHARE = 0.35  # Of a text reply that cannot show the whole range.
+_OUTLINE_SHARE = 0.25  # Of a text reply that cannot show the whole range.
 
+_SPAN = re.compile(r"(.+):([0-9]{1,9})-([1-9][0-9]{0,8})")  # As the command line takes it.
 _SYMBOL = "An id from a result (shop/cart.py::Cart.total), a name (Cart.total), or a place (shop/cart.py:41)."
 
 
@@ -25,6 +28,8 @@ class Read(Request):
 
 
 def handle(call: Call, request: Read) -> Reply:
+    if (span := _SPAN.fullmatch(request.symbol or request.file)) and "::" not in span[1]:
+        request = replace(request, symbol="", file=span[1], start_line=max(1, int(span[2])), end_line=int(span[3]))
     check_range(request.start_line, request.end_line)
     if request.symbol and (request.start_line or request.end_line):
         raise Invalid("`symbol` has its own lines. Drop `startLine` and `endLine`, or give `file` instead.")
@@ -34,6 +39,8 @@ def handle(call: Call, request: Read) -> Reply:
         file, symbol = find_symbol(call, request.symbol, request.file)
     else:
         file = open_file(call, request.file)
+    if symbol:  # It was found, so other gaps in the outline do not matter.
+        call.warnings = [warning for warning in call.warnings if warning["code"] != "PARSE_INCOMPLETE"]
     lines = file.lines
     start, end = (symbol.start_line, symbol.end_line) if symbol else (request.start_line or 1, request.end_line)
     if start > max(1, len(lines)):
@@ -56,6 +63,7 @@ def handle(call: Call, request: Read) -> Reply:
         budget -= len(head) + 1
         if len(shown := fitting(numbered, budget)) == len(wanted):
             return [head, *shown]
+        head = f"{title} (the start of {start}-{end})"
         return [head, *_beginning(call, file, numbered, start, end, budget - LAST_LINE_CHARS - 2 * len(file.path))]
 
     return Reply(fields, text)

@@ -21,6 +21,7 @@ class ResultSet(msgspec.Struct):
     results: list[Result]
     needles: list[Needle]
     omitted: int
+    stale: bool = False
 
 
 class ResultSets:
@@ -40,7 +41,9 @@ class ResultSets:
     def thaw(self, handle: str) -> ResultSet:
         self.expire()
         if (entry := self._sets.get(handle)) is None:
-            raise Expired("That handle is unknown: results last 15 minutes, or until the host restarts. Search again.")
+            raise Expired(
+                "That handle is unknown: results last 15 minutes, or until the host restarts. Repeat the search."
+            )
         return msgspec.msgpack.decode(entry[1], type=ResultSet)
 
     def expire(self) -> None:

@@ -1,3 +1,4 @@
+import json
 import time
 from typing import Annotated, Literal
 
@@ -6,9 +7,11 @@ from msgspec import Meta
 from satori.models.static import Embedder
 from satori.models.supply import ModelSupply
 from satori.search.previews import needles_of
-from satori.search.query import parse_query
-from satori.search.ranking import Options, rank
+from satori.search.query import Query, parse_query
+from satori.search.ranking import Options, Ranking, rank
 from satori.search.results import result_of
+from satori.source.admission import Admission
+from satori.source.reasons import Skip
 from satori.store.snapshot import Snapshot
 from satori.tools.call import Call
 from satori.tools.pages import MAX_RESULTS, page
@@ -43,14 +46,15 @@ def handle(call: Call, request: Search) -> Reply:
     call.locate(request.path)
     snapshot = call.snapshot()
     start = time.perf_counter()
-    embedder = usable_model(call, call.session.library.supply(call.session.runtime), snapshot)
+    for paths in (query.paths, query.without_paths):
+        paths[:] = [path.removeprefix(f"{call.root}/") for path in paths]
+    embedder = usable_model(call, call.session.library.supply(call.session.runtime), snapshot, request.format == "text")
     options = Options(request.scope, call.within, request.group_by == "file", request.limit)
     ranking = rank(snapshot, query, options, embedder)
-    if ranking.weak:
-        call.warn("WEAK_MATCH", "None of the query's words is in the code searched; these are only similar in meaning.")
+    _warn(call, query, ranking)
     needles = needles_of(snapshot, query.terms, ranking.literals)
-    results = [result_of(snapshot, ranked, needles) for ranked in ranking.results]
-    frozen = ResultSet(call.root, snapshot.number, results, needles, ranking.omitted)
+    results = [result_of(snapshot, ranked, needles, ranking.allowed.literals) for ranked in ranking.results]
+    frozen = ResultSet(call.root, snapshot.number, results, needles, ranking.omitted, call.stale)
     first = page(call, frozen, call.session.result_sets.freeze(frozen), 0, request.disclosure_limit, call.stale)
     fields = first.fields
     if request.include_result_index:
@@ -64,7 +68,7 @@ def handle(call: Call, request: Search) -> Reply:
     def text(budget: int) -> list[str]:
         head = [f"In {call.within} of {call.root}:"] if call.within else []
         if request.debug:
-            head.append(f"debug: {fields['debug']}"[:1500])
+            head.append(f"debug: {json.dumps(fields['debug'], ensure_ascii=False)}"[:1500])
         if request.include_result_index and results:
             ids = fitting((f"{at}. {result.symbol_id}" for at, result in enumerate(results, 1)), budget // 2)
             head += f"Index, {len(ids)} of {len(results)}:", *ids, ""
@@ -73,12 +77,30 @@ def handle(call: Call, request: Search) -> Reply:
     return Reply(fields, text)
 
 
-def usable_model(call: Call, supply: ModelSupply, snapshot: Snapshot) -> Embedder | None:
+def _warn(call: Call, query: Query, ranking: Ranking) -> None:
+    for note in query.notes[:3]:
+        call.warn("UNKNOWN_OPERATOR", note)
+    if ranking.weakness:
+        call.warn("WEAK_MATCH", ranking.weakness)
+    if not ranking.allowed.files.any():
+        if isinstance(skip := Admission(call.root).explain(call.within), Skip):
+            why = f"{call.within} is not indexed: {skip.explain()}."
+        elif query.paths:
+            why = "No indexed file passes the filters. `path:` starts at the root; path:**/NAME matches at any depth."
+        else:
+            why = "No indexed file is within this path, scope and filters. `manage_index` `status` shows what is."
+        call.warn("NO_FILES", why)
+
+
+def usable_model(call: Call, supply: ModelSupply, snapshot: Snapshot, brief: bool = False) -> Embedder | None:
     """Warns of whatever vectors are missing, unless the user has turned them off."""
     embedder = supply.get()
     if embedder is None:
         if supply.runtime.provider != "none":
-            call.warn("DENSE_UNAVAILABLE", f"Searching by words and names only: {supply.problem()}.")
+            problem, told = supply.problem(), call.session.told_of_model
+            call.session.told_of_model = problem  # An agent need not read it in every reply.
+            detail = "" if brief and problem == told else f": {problem}"
+            call.warn("DENSE_UNAVAILABLE", f"Searching by words and names only{detail}.")
     elif any(segment.info.model != embedder.fingerprint for segment in snapshot.segments):
         done = snapshot.embedded(embedder.fingerprint).sum()
         call.warn("DENSE_PARTIAL", f"{done} of {snapshot.text.size} chunks have vectors; the rest are being added.")

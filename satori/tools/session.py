@@ -31,6 +31,7 @@ class Shared:
 class Session:
     def __init__(self, hello: Hello, shared: Shared) -> None:
         self.cwd, self.command_line, self._env = hello.cwd, hello.command_line, hello.env
+        self.told_of_model = ""
         self.library, self.result_sets = shared.library, shared.result_sets
 
     @functools.cached_property

@@ -4,7 +4,11 @@ import difflib
 import os
 import re
 
-from satori.errors import Ambiguous, NotFound
+import numpy as np
+from msgspec.structs import replace
+
+from satori.errors import Ambiguous, Denied, NotFound
+from satori.search.names import SEPARATOR, is_constructor, qualifiers_met
 from satori.syntax.facts import Symbol
 from satori.tools.call import Call
 from satori.tools.files import OpenFile, open_file
@@ -14,28 +18,34 @@ MAX_CANDIDATES = 50
 _AT_LINE = re.compile(r"(.+):([0-9]{1,9})")
 _REPEAT = re.compile(r"#\d+$")
 
+Found = list[tuple[str, Symbol]]  # With each one's file.
+
 
 def find_symbol(call: Call, written: str, file: str = "") -> tuple[OpenFile, Symbol | None]:
     """None stands for the file's top level. `file` says where to look for a bare name."""
     path, separator, name = written.partition("::")
     if separator and (_is_file(call, path) or re.search(r"[./]", path)):
-        return _in_file(call, open_file(call, path), name)
+        try:
+            return _in_file(call, open_file(call, path), name)
+        except Denied:
+            if not path.isidentifier():  # Else it is `server::run`, beside a program called `server`.
+                raise
     if at_line := _AT_LINE.fullmatch(written):
-        opened, line = open_file(call, at_line[1]), int(at_line[2])
-        around = [symbol for symbol in opened.symbols if symbol.lead_line <= line <= symbol.end_line]
-        if not 1 <= line <= (total := len(opened.lines)):
-            raise NotFound(f"{opened.path} has {total} lines, so no line {line}. Give one within it.")
-        return opened, around[-1] if around else None
-    if _is_file(call, written):
+        return _at_line(open_file(call, at_line[1]), int(at_line[2]))
+    is_file = _is_file(call, written)
+    if is_file and not written.isidentifier():  # `server` may be a function as well as a program.
         return open_file(call, written), None
-    name = written.replace("::", ".").removesuffix("()")
+    name = written.removesuffix("()")
     if file or not os.path.isdir(os.path.join(call.root, call.within)):
         return _in_file(call, open_file(call, file), name)
-    path, qualified = _in_index(call, name)
-    return (
-        _in_file(call, open_file(call, os.path.join(call.root, path)), qualified)
-        if path
-        else (open_file(call, written), None)
+    found, similar = _in_index(call, name)
+    if found:
+        path, symbol = _only(name, found)
+        return _in_file(call, open_file(call, os.path.join(call.root, path)), symbol.qualified)
+    if is_file or "/" in written:
+        return open_file(call, written), None
+    raise _unknown(
+        f"No symbol is called {name}. Look for it with {call.recommend('search_codebase', query=name)}", similar
     )
 
 
@@ -44,54 +54,68 @@ def _is_file(call: Call, path: str) -> bool:
     return any(os.path.isfile(os.path.join(folder, path)) for folder in folders)
 
 
-def _means(name: str, qualified: str) -> bool:
-    return f".{qualified if _REPEAT.search(name) else _REPEAT.sub('', qualified)}".endswith(f".{name}")
+def _at_line(file: OpenFile, line: int) -> tuple[OpenFile, Symbol | None]:
+    around = [symbol for symbol in file.symbols if symbol.lead_line <= line <= symbol.end_line]
+    if not 1 <= line <= (total := len(file.lines)):
+        raise NotFound(f"{file.path} has {total} lines, so no line {line}. Give one within it.")
+    if around and line < around[-1].start_line:  # It is in the comment above, which is then wanted too.
+        return file, replace(around[-1], start_line=around[-1].lead_line)
+    return file, around[-1] if around else None
+
+
+def _means(name: str, symbol: Symbol) -> bool:
+    qualified = "." + (symbol.qualified if _REPEAT.search(name) else _REPEAT.sub("", symbol.qualified))
+    return qualified.endswith((f".{name}", f".{SEPARATOR.sub('.', name)}"))
 
 
 def _in_file(call: Call, file: OpenFile, name: str) -> tuple[OpenFile, Symbol]:
     found = [symbol for symbol in file.symbols if symbol.qualified == name]
-    found = found or [symbol for symbol in file.symbols if _means(name, symbol.qualified)]
-    if not found:
-        close = difflib.get_close_matches(name[:200], [symbol.qualified for symbol in file.symbols[:5000]], 5, 0.5)
-        step = call.recommend("file_outline", file=file.path)
-        candidates = [f"{file.path}::{qualified}" for qualified in close]
-        raise NotFound(f"{file.path} defines no {name}. See what it has with {step}", candidates=candidates)
-    _, qualified = _only(name, [(file.path, symbol.qualified, symbol.prototype) for symbol in found])
-    return file, next(symbol for symbol in found if symbol.qualified == qualified)
+    if found := found or [symbol for symbol in file.symbols if _means(name, symbol)]:
+        return file, _only(name, [(file.path, symbol) for symbol in found])[1]
+    by_name = {symbol.qualified: symbol for symbol in file.symbols[:5000]}
+    similar = [(file.path, by_name[close]) for close in difflib.get_close_matches(name[:200], by_name, 5, 0.5)]
+    step = call.recommend("file_outline", file=file.path)
+    raise _unknown(f"{file.path} defines no {name}. See what it has with {step}", similar)
 
 
-def _in_index(call: Call, name: str) -> tuple[str, str]:
-    """The path is empty if `name` looks like a path rather than a name."""
+def _in_index(call: Call, name: str) -> tuple[Found, Found]:
+    """The symbols that it means, code before tests; and those with nearly its name."""
     snapshot = call.snapshot()
-    parts = _REPEAT.sub("", name).split(".")[-8:]
+    bare = _REPEAT.sub("", name)
+    *outer, last = SEPARATOR.split(bare)
     # A heading's own name can hold dots.
-    rows = [row for at in range(len(parts)) for row in snapshot.symbols_named(".".join(parts[at:])).tolist()]
-    found, similar = [], []
-    for row in dict.fromkeys(rows):
-        file = int(snapshot.first_symbol.searchsorted(row, "right")) - 1
-        path, qualified = snapshot.paths[file], snapshot.symbols.string("qualified", row)
-        if _means(name, qualified):
-            found.append((snapshot.files["role"][file], path, row, qualified))
-        else:
-            similar.append(f"{path}::{qualified}")
-    if not found and "/" in name:
-        return "", ""
-    if not found:
-        step = call.recommend("search_codebase", query=name)
-        raise NotFound(f"No symbol is called {name}. Look for it with {step}", candidates=sorted(similar)[:5])
-    found = [entry for entry in found if call.within and entry[1].startswith(f"{call.within}/")] or found
-    prototypes = snapshot.symbols["prototype"]
-    return _only(name, [(path, qualified, bool(prototypes[row])) for _, path, row, qualified in sorted(found)])
+    tails = {last, *(".".join(bare.split(".")[-count:]) for count in range(1, 9))}
+    rows = np.unique(np.concatenate([snapshot.symbols_named(tail) for tail in tails]))
+    files = snapshot.file_of_symbol(rows).tolist()
+    order = sorted(zip(snapshot.files["role"][files], (snapshot.paths[f] for f in files), rows.tolist(), strict=True))
+    named = [(path, snapshot.symbol(row)) for _, path, row in order]
+    found = [(path, symbol) for path, symbol in named if _means(name, symbol)]
+    if not found and outer:  # With its module or package before it.
+        found = [(p, s) for p, s in named if s.name == last and qualifiers_met(p, s.qualified, outer) == len(outer)]
+        found = [(path, symbol) for path, symbol in found if "." not in symbol.qualified] or found
+    nearby = [(path, symbol) for path, symbol in found if call.within and path.startswith(f"{call.within}/")]
+    return nearby or found, named[:5]
 
 
-def _only(name: str, found: list[tuple[str, str, bool]]) -> tuple[str, str]:
-    """Of (path, qualified name, is a prototype). A definition and its own prototypes are one match."""
-    defined = {_REPEAT.sub("", qualified) for _, qualified, prototype in found if not prototype}
-    found = [entry for entry in found if not entry[2] or _REPEAT.sub("", entry[1]) not in defined]
+def _only(name: str, found: Found) -> tuple[str, Symbol]:
+    """A definition stands for its own prototypes, and a type for its constructors."""
+    defined = {_REPEAT.sub("", symbol.qualified) for _, symbol in found if not symbol.prototype}
+    found = [(p, s) for p, s in found if not s.prototype or _REPEAT.sub("", s.qualified) not in defined]
+    found = [(p, s) for p, s in found if s.kind != "method" or not is_constructor(s.qualified)] or found
     if len(found) > 1:
         shown = f"the first {MAX_CANDIDATES}" if len(found) > MAX_CANDIDATES else "these"
-        raise Ambiguous(
-            f"{len(found)} symbols are called {name}. Repeat the call with one of {shown} as `symbol`.",
-            candidates=[f"{path}::{qualified}" for path, qualified, _ in found[:MAX_CANDIDATES]],
-        )
-    return found[0][:2]
+        message = f"{len(found)} symbols are called {name}. Repeat the call with the id of one of {shown} as `symbol`."
+        raise Ambiguous(message, **_offer(found[:MAX_CANDIDATES]))
+    return found[0]
+
+
+def _unknown(message: str, similar: Found) -> NotFound:
+    offer = _offer(similar)
+    return NotFound(message, **offer | ({"choices": ["Similar names:", *offer["choices"]]} if similar else {}))
+
+
+def _offer(found: Found) -> dict[str, list[str]]:
+    return {
+        "candidates": [f"{path}::{symbol.qualified}" for path, symbol in found],
+        "choices": [f"{path}::{s.qualified}  ({s.start_line}: {s.signature[:100]})" for path, s in found],
+    }

@@ -91,6 +91,9 @@ def test_a_long_build_blocks_no_other_call(own_world):
     assert (waiting["progress"]["operation"], waiting["progress"]["total"]) == ("indexing", 1501)
     stale = client.once("search_codebase", query="fly")
     assert codes(stale) == ["STALE"] and (stale["results"][0]["stale"], stale["results"][0]["preview"]) == (True, "")
+    again = client.once("continue_search", handle=stale["continuation"]["handle"], offset=0)
+    assert (codes(again), again["results"]) == (["STALE"], stale["results"])
+    assert client.once("manage_index", action="repair", waitMs=0)["status"] == "not_ready"
     assert client.once("manage_index", action="status")["state"] == "indexing"
     assert client.once("read_file", symbol="a.py::fly")["text"] == "def fly(high): 0"
     assert ids(own_world.client(small).search("walk")) == ["a.py::walk"]

@@ -1,9 +1,10 @@
+import re
+
 import pytest
-from harness import ids
+from harness import codes, ids
 from hypothesis import given
 from hypothesis import strategies as st
 
-from satori.errors import Invalid
 from satori.search.query import parse_query
 
 FILES = {
@@ -86,9 +87,38 @@ def test_everything_else_is_text(text):
     assert (query.text, query.languages, query.paths) == (text, [], [])
 
 
-def test_an_unknown_value_names_the_nearest():
-    with pytest.raises(Invalid, match="Did you mean `python`"):
-        parse_query("x lang:pyhton")
+def test_an_unknown_value_is_text_and_names_the_nearest(client):
+    reply = client.search("backoff lang:pyhton kind:int)")
+    assert ids(reply) == [f"{GO}::Retry"] and codes(reply) == ["UNKNOWN_OPERATOR"] * 2
+    assert "Did you mean `python`" in reply["warnings"][0]["message"]
+
+
+def test_a_filter_that_leaves_no_file_says_so(world):
+    root = world.repository(FILES | {".gitignore": "out.py\n", "out.py": "retry = 1\n"})
+    client = world.client(root)
+    assert "path:**/NAME" in client.text("search_codebase", query="retry path:jobs")
+    assert (
+        ids(client.search("retry path:**/jobs"))
+        == ids(client.search(f"retry path:{root}/src/jobs"))
+        == [f"{GO}::Retry"]
+    )
+    reply = client.search("retry", path="out.py")
+    assert codes(reply) == ["NO_FILES"] and "git ignores it" in reply["warnings"][0]["message"]
+
+
+def test_literals_go_by_a_symbols_lines(client):
+    assert ids(client.search("kind:class must:wait")) == [f"{PY}::Retry"]
+    assert ids(client.search("kind:class exclude:wait")) == []
+    assert ids(client.search("kind:constant exclude:OTHER")) == [f"{PY}::RETRY_LIMIT"]
+
+
+def test_every_line_with_a_literal_is_shown_or_listed(world):
+    lines = [f"key{n}: {'OLD_HOST' if n % 20 == 0 else 'something else'}" for n in range(1, 1000)]
+    client = world.client(world.repository({"a.yaml": "first: alpha\n" + "\n".join(lines[1:]) + "\nlast: omega\n"}))
+    previews = "\n".join(r["preview"] for r in client.search("must:OLD_HOST", disclosureLimit=20)["results"])
+    assert {int(n) for n in re.findall(r"(?:^|on |, )(\d+)", previews, re.M)} == set(range(20, 1000, 20))
+    assert ids(client.search("must:alpha must:omega")) == ["a.yaml"] * 2
+    assert ids(client.search("must:alpha exclude:omega")) == []
 
 
 def test_no_query_fails(world, dense):

@@ -62,6 +62,9 @@ def client(world):
         ("shop/invoice.py::Invoice.total", "shop/invoice.py::Invoice.total"),
         ("Upload failed, code: {0}, path: {1}", "shop/upload.py::finish"),
         ("ailed, code: {0}, pa", "shop/upload.py::finish"),
+        ("UploadError: Upload failed, code: 507, path: /tmp/x", "shop/upload.py::finish"),
+        ("acme.shop.invoice.Invoice.total", "shop/invoice.py::Invoice.total"),
+        ("s.parse_url", "shop/session.py::parse_url"),
         ("parse_url(", "shop/session.py::parse_url"),
         ("--dry-run", "scripts/deploy.sh"),
         (">>>", "docs/guide.md::Guide.Shell"),
@@ -146,6 +149,16 @@ def test_grouping_by_file(client):
 def test_no_match_is_ok_and_empty(client):
     assert ids(client.search("zeppelin")) == []
     assert client.text("search_codebase", query="zeppelin") == "No matches."
+
+
+def test_a_name_that_nothing_has_is_a_weak_match(client):
+    reply = client.search("rotate_cart_token")
+    assert codes(reply) == ["WEAK_MATCH"] and "shop/session.py::rotate_token" in ids(reply)
+
+
+def test_an_exact_name_is_previewed_by_its_doc(client):
+    preview = client.search("rotate_token")["results"][0]["preview"]
+    assert preview == "2: def rotate_token(request) — Replace the secret after a login."
 
 
 def test_words_of_other_scripts(world):

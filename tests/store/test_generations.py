@@ -4,11 +4,13 @@ import shutil
 import lancedb
 import numpy as np
 import pytest
-from harness import codes, ids, write
+from harness import codes, ids, until, write
+from tiny_model import DIMENSION
 from xxhash import xxh3_64_hexdigest
 
 from satori.store.generations import Generations
 from satori.store.snapshot import Snapshot
+from satori.store.vectors import pending_record
 
 FILES = {"a.py": "def fly():\n    purchase(automobile)\n", "b.py": "def walk():\n    feed(hound)\n"}
 
@@ -98,6 +100,40 @@ def test_repair_and_reindex(world):
     assert (repaired["generation"], codes(repaired)) == (2, ["INDEX_DAMAGED"])
     assert client.once("manage_index", action="reindex", waitMs=80_000)["generation"] == 3
     assert "purchase(automobile)" in client.search("automobile")["results"][0]["preview"]
+
+
+def test_a_repeated_reindex_joins_the_one_that_it_started(own_world):
+    client = own_world.client(own_world.repository(FILES))
+    client.search("fly")
+    (worker,) = own_world.processes("satori.indexing.worker")
+    worker.suspend()
+    assert client.once("manage_index", action="reindex", waitMs=0)["status"] == "not_ready"
+    assert client.search("fly")["generation"] == 1
+    worker.resume()
+    until(lambda: client.search("fly")["generation"] == 2)
+    assert client.call("manage_index", action="reindex")["generation"] == 2
+    assert client.call("manage_index", action="reindex")["generation"] == 3
+
+
+def test_damage_under_a_running_host_is_healed_by_the_next_edit(world):
+    root = world.repository(FILES)
+    client = world.client(root)
+    client.search("fly")
+    next(index_of(world, root).rglob("meta.json")).write_text("{")
+    write(root, {"c.py": "def fly_too(): pass\n"})
+    assert ids(client.search("fly")) == ["a.py::fly", "c.py::fly_too"]
+    assert codes(client.call("manage_index", action="status")) == ["INDEX_DAMAGED"]
+
+
+def test_merged_deltas_keep_only_the_vectors_in_use(world, dense):
+    root = world.repository(FILES)
+    client = world.client(root, **dense)
+    for n in range(40):
+        write(root, {"c.py": f"def version_{n}(): dog\n"})
+        client.call("manage_index", action="sync")
+    generation = Generations(index_of(world, root)).current()
+    pending = sum(sealed.size for name, sealed in generation.manifest.files.items() if name.endswith("pending.bin"))
+    assert pending <= len(generation.manifest.segments) * pending_record(DIMENSION).itemsize
 
 
 @pytest.mark.parametrize("part", [".", "generations"])

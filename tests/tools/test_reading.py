@@ -10,6 +10,8 @@ FILES = {
     "lib/sum.c": "int add(int a);\n\nint add(int a) { return a; }\n",
     "lib/sum.h": "int add(int a);\n",
     "README.md": "# Notes\n\n## Version 1.2\n\nText.\n",
+    "Till.java": "/** Takes money. */\nclass Till {\n  Till() {}\n}\n",
+    "Cart": b"\x7fELF\0\0\0",
     "empty.py": "",
     ".gitignore": "hidden.py\n",
     "hidden.py": "x = 1\n",
@@ -61,6 +63,11 @@ def test_an_outline(client, root):
         ({"symbol": "Cart"}, "shop/cart.py", (4, 6)),
         ({"symbol": "shop/cart.py:6"}, "shop/cart.py", (5, 6)),
         ({"symbol": "shop/cart.py"}, "shop/cart.py", (1, 10)),
+        ({"symbol": "shop/cart.py:4-5"}, "shop/cart.py", (4, 5)),
+        ({"symbol": "Cart#total"}, "shop/cart.py", (5, 6)),
+        ({"symbol": "shop.cart.Cart.total"}, "shop/cart.py", (5, 6)),
+        ({"symbol": "Till"}, "Till.java", (2, 4)),
+        ({"symbol": "Till.java:1"}, "Till.java", (1, 4)),
         ({"symbol": "add"}, "lib/sum.c", (3, 3)),
         ({"symbol": "lib/sum.c::add#2"}, "lib/sum.c", (1, 1)),
         ({"symbol": "add", "file": "lib/sum.h"}, "lib/sum.h", (1, 1)),
@@ -134,6 +141,12 @@ def test_a_long_outline_comes_in_parts(world):
     client = world.client(world.repository({"big.py": BIG}))
     names = re.findall(r"def (\w+)", "\n".join(follow(client, "file_outline", file="big.py")))
     assert names == [f"step_{n}" for n in range(1400)]
+
+
+def test_an_outline_too_long_starts_with_a_map_of_the_whole_file(world):
+    source = "".join(f"class C{n}:\n" + "".join(f"    def m{m}(self): pass\n" for m in range(40)) for n in range(30))
+    first, *parts = follow(world.client(world.repository({"a.py": source})), "file_outline", file="a.py")
+    assert first.count("class C") == 30 and "def m" not in first and "".join(parts).count("def m") == 1200
 
 
 def test_one_overlong_line(world):

@@ -1,0 +1,31 @@
+"""Qualified names, as people write them."""
+
+import re
+
+from satori.store.snapshot import Snapshot
+from satori.syntax.facts import KINDS
+
+SEPARATOR = re.compile(r"\.|::|#(?!\d)|->")
+
+
+def qualifiers_met(path: str, qualified: str, outer: list[str]) -> int:
+    """How many of `outer`, from the last, are in order among a symbol's folders, file and enclosing definitions.
+
+    The first ones may be missing: a root is often a package's own folder, and `crate` or `self` is no name.
+    """
+    names = reversed(re.split(r"[./]", f"{path.rpartition('.')[0]}/{qualified}".lower())[:-1])
+    return next((met for met, name in enumerate(reversed(outer)) if name.lower() not in names), len(outer))
+
+
+def is_constructor(qualified: str) -> bool:
+    *outer, name = qualified.partition("#")[0].split(".")
+    return outer[-1:] == [name]
+
+
+def is_minor(snapshot: Snapshot, row: int) -> bool:
+    """Someone who gives its name more likely means another symbol of that name."""
+    symbols = snapshot.symbols
+    kind = KINDS[symbols["kind"][row]]
+    if kind in ("field", "section", "module") or symbols["prototype"][row]:
+        return True
+    return kind == "method" and is_constructor(symbols.string("qualified", row))
