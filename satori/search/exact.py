@@ -26,7 +26,7 @@ _WHOLE_NAME = re.compile(rf"(?:(?:class|def|fn|func|function|struct|interface) +
 _LOOKS_LIKE_CODE = re.compile(r"\w_|_\w|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|\w(?:\.|::|#|->)\w")
 _PATH = re.compile(r"(?<![\w@./\\-])[\w@./\\-]*\w\.\w++(?::(\d{1,9})|\", line (\d{1,9}))?")
 _QUOTED = re.compile(r'"([^"\n]{3,}+)"|`([^`\n]++)`')
-_QUESTION = re.compile(r"(?:How|What|Wh(?:ere|en|ich|o|y)|Find|Show)\b")
+_QUESTION = re.compile(r"(?:how|what|wh(?:ere|en|ich|o|y)|find|show)\b", re.IGNORECASE)
 _PLAIN_WORDS = re.compile(r"[^\W_]++(?:(?:,? |['’/-])[^\W_]++)*+[?.]?")
 
 
@@ -59,14 +59,14 @@ class Exact:
         self._literal(text, WEIGHTS.literal if strong else WEIGHTS.phrase, _VERIFIED_PLAIN if plain else _VERIFIED_CODE)
         if name and not plain and not self.matches:
             self.missing_name = name[1][:200]
-        if not plain or (text[0].isupper() and not _QUESTION.match(text)):
+        if " " in text and (not plain or text[0].isupper()) and not _QUESTION.match(text):
             self._message = Message(text)
 
     def add_near_literals(self, likely: Rows) -> None:
         """`likely` are BM25's best."""
         if self._message and self._message.is_long_enough:
             whole = {match.chunk for match in self.matches if match.why == "literal"}
-            for row in likely[: WEIGHTS.message_depth].tolist():
+            for row in likely[: _VERIFIED_PLAIN if whole else WEIGHTS.message_depth].tolist():
                 if row not in whole and (share := self._message.share_in(self._snapshot.chunk_text(row))):
                     self.matches.append(Match(row, NO_SYMBOL, WEIGHTS.message * share**2, "message"))
 
