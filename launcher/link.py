@@ -33,10 +33,11 @@ class Link:
 
     def open_with(self, opening: list[rpc.Message]) -> None:
         """Each host gets these before the first request."""
-        with self._lock, suppress(OSError):
-            self._opening = opening
-            if self._socket and self._opened:  # A connection's first request fixes its protocol, so take a new one.
-                self._socket.shutdown(socket.SHUT_RDWR)
+        self._opening = opening  # Without the lock, which `warm_up` holds while a host starts.
+        if self._opened:  # A connection's first request fixes its protocol, so take a new one.
+            with self._lock, suppress(OSError):
+                if self._socket:
+                    self._socket.shutdown(socket.SHUT_RDWR)
 
     def warm_up(self) -> None:
         """Have a host load while the client is still shaking hands. A failure shows at the first call."""
