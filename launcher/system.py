@@ -6,6 +6,7 @@ import struct
 import sys
 
 _SOL_LOCAL, _LOCAL_PEERCRED, _LOCAL_PEERPID = 0, 1, 2  # From macOS's <sys/un.h>.
+_M_ARENA_MAX = -8  # From glibc's <malloc.h>.
 
 
 def peer(connection: socket.socket) -> tuple[int, int]:
@@ -20,6 +21,14 @@ def peer(connection: socket.socket) -> tuple[int, int]:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def limit_heaps() -> None:
+    """glibc gives each thread a heap, and cannot give back the top of any but the first. Call it before any thread."""
+    import ctypes
+
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 2)
 
 
 def release_memory() -> None:

@@ -17,6 +17,7 @@ from satori import __version__
 from satori.host.listener import TERMINATED, Listener
 from satori.launcher.faults import log_fault
 from satori.launcher.state import log_path, socket_path
+from satori.launcher.system import limit_heaps
 
 log = logging.getLogger("satori.host")
 
@@ -81,6 +82,8 @@ def main(detached: bool) -> int:
     else:
         listener.listen()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Nothing here needs its thread pool.
+    os.environ["ARROW_DEFAULT_MEMORY_POOL"] = "system"  # Arrow's own keeps what a build has freed.
+    limit_heaps()
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard)), hard))
