@@ -5,6 +5,10 @@ import os
 from satori import __version__
 
 
+def home_folder() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
+
+
 def state_root() -> str:
     return os.path.realpath(os.path.expanduser(os.environ.get("SATORI_HOME") or "~/.satori"))
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from satori.errors import Denied, Invalid
 from satori.indexing.catalog import is_explicit
-from satori.launcher.state import state_root
+from satori.launcher.state import home_folder, state_root
 from satori.source import git
 from satori.source.admission import Admission
 from satori.source.reasons import Skip
@@ -28,7 +28,7 @@ def _off_limits(folder: str) -> str:
 
 @functools.cache
 def _own_folders() -> tuple[str, str]:
-    return os.path.realpath(os.path.expanduser("~")), state_root()
+    return home_folder(), state_root()
 
 
 def check_root(root: str) -> None:

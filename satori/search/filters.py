@@ -56,9 +56,8 @@ def allowed_by(snapshot: Snapshot, query: Query, scope: str, within: str) -> All
 
 def symbol_chunks(snapshot: Snapshot) -> Rows:
     """The chunk in which each symbol is named."""
-    symbol_file = np.repeat(np.arange(len(snapshot.files)), snapshot.files["symbols"])
     ends: Rows = snapshot.chunk_file << 32 | snapshot.chunks["end_line"]
-    names: Rows = symbol_file << 32 | snapshot.symbols["name_line"]
+    names: Rows = snapshot.symbol_file << 32 | snapshot.symbols["name_line"]
     return ends.searchsorted(names)
 
 

@@ -16,7 +16,7 @@ class Literals:
         self.files: Mask = np.ones(len(snapshot.files), bool)
         self._showing: Mask = np.full(len(snapshot.chunks), not query.must)
         wanted = [np.empty(0, np.int64)]
-        symbol_files = np.repeat(np.arange(len(snapshot.files)), snapshot.files["symbols"]) << 32
+        symbol_files = snapshot.symbol_file << 32
         firsts, lasts = symbol_files | snapshot.symbols["lead_line"], symbol_files | snapshot.symbols["end_line"]
         for literal, must in (*((text, True) for text in query.must), *((text, False) for text in query.exclude)):
             rows = list(snapshot.chunks_holding(literal))

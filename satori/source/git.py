@@ -5,6 +5,7 @@ import os
 import subprocess
 import time
 
+from satori.launcher.state import home_folder
 from satori.source.reading import read_bytes
 from satori.source.stamps import UNSETTLED, Witness
 
@@ -35,7 +36,7 @@ def _pointer(folder: str) -> str:
 
 def top_level_above(folder: str) -> str | None:
     """The nearest top level strictly above. A home folder under git holds dotfiles, and is no project."""
-    home = os.path.realpath(os.path.expanduser("~"))
+    home = home_folder()
     while (folder := os.path.dirname(folder)) not in ("/", home):
         if git_dir(folder):
             return folder

@@ -118,15 +118,16 @@ class Snapshot:
                     yield base + row
                 position = segment.offsets[row + 1]
 
-    def file_of_symbol(self, rows: Rows) -> Rows:
-        return self.first_symbol.searchsorted(rows, "right") - 1
+    @functools.cached_property
+    def symbol_file(self) -> Rows:
+        return np.repeat(np.arange(len(self.files)), self.files["symbols"])
 
     def symbols_named(self, name: str) -> Rows:
         """Live symbols of this name, whatever its case and underscores."""
         key = name_key(name)
         parts = [base + s.symbols_keyed(key) for s, base in zip(self.segments, self.symbols.starts, strict=False)]
         rows: Rows = np.concatenate(parts, dtype=np.int64)
-        return rows[self.live_files[self.file_of_symbol(rows)]] if len(rows) else rows
+        return rows[self.live_files[self.symbol_file[rows]]]
 
     def symbol(self, row: int) -> Symbol:
         at, row = self.symbols.locate(row)

@@ -28,7 +28,6 @@ class Call:
         self.freshness_ms = 0.0
         self.warnings: list[dict[str, str]] = []
         self.next_action: dict[str, object] | None = None
-        self._path: dict[str, object] = {}
         self._is_sessions = False
 
     def warn(self, code: str, message: str) -> None:
@@ -40,8 +39,8 @@ class Call:
 
     def recommend(self, tool: str, /, **args: object) -> str:
         """Set the next step, and return it as text. A step in another root than the session's gets its `path`."""
-        if "path" not in args and "handle" not in args:
-            args |= self._path
+        if self.root and not self._is_sessions and "path" not in args and "handle" not in args:
+            args["path"] = self.root
         self.next_action = {"tool": tool, "args": args}
         return spell_call(tool, args, self.session.command_line)
 
@@ -65,16 +64,15 @@ class Call:
         check_root(root)
         self._is_sessions = root == own
         self.root, self.within = root, target[len(root) + 1 :]
-        self._path = {} if self._is_sessions else {"path": root}
 
     def is_indexed(self) -> bool:
         return catalog.index_folder(self.root, self.session.runtime).exists()
 
-    def repository(self, create: bool = False) -> Repository:
+    def repository(self) -> Repository:
         """Raises NotIndexed, unless it has an index or may be given one without being asked."""
         session, root = self.session, self.root
         if not self.is_indexed() and not catalog.is_explicit(root):
-            if not (create or session.command_line or (self._is_sessions and is_root(root))):
+            if not (session.command_line or (self._is_sessions and is_root(root))):
                 step = self.recommend("manage_index", action="create", path=root)
                 raise NotIndexed(f"{root} is not indexed yet. Index it with {step}")
             if not is_root(root):

@@ -77,7 +77,7 @@ def open_file(call: Call, file: str) -> OpenFile:
     path = path_from_root(call, file) if file else call.within
     verdict = Admission(call.root).explain(path)
     if isinstance(verdict, Skip):
-        raise Denied(f"{path} is not indexed, so it is not served: {verdict.explain()}.", reason=verdict.reason)
+        raise _not_served(path, verdict)
     if isinstance(verdict, Folder):
         raise Invalid(f"{path or call.root} is a folder. Name a file in it, or search it.")
     if verdict is None:
@@ -87,10 +87,12 @@ def open_file(call: Call, file: str) -> OpenFile:
 
 def _admitted(path: str, content: Content) -> Content:
     if content.skip:
-        raise Denied(
-            f"{path} is not indexed, so it is not served: {Skip(content.skip).explain()}.", reason=content.skip
-        )
+        raise _not_served(path, Skip(content.skip))
     return content
+
+
+def _not_served(path: str, skip: Skip) -> Denied:
+    return Denied(f"{path} is not indexed, so it is not served: {skip.explain()}.", reason=skip.reason)
 
 
 def _similar_files(call: Call, path: str) -> str:

@@ -70,7 +70,8 @@ def _status(call: Call, request: Manage) -> Fields:
         load_config(call.root)
         call.recommend("manage_index", action="create", path=call.root)
         fields, snapshot = describe("missing", call.session.runtime, None, None, ""), None
-    file = request.file or ((call.within if os.path.isfile(path := f"{call.root}/{call.within}") else "") and path)
+    path = os.path.join(call.root, call.within)
+    file = request.file or (path if os.path.isfile(path) else "")
     return fields | explain_file(call, file, snapshot) if file else fields
 
 
