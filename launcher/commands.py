@@ -1,16 +1,20 @@
 """Which command calls which tool. The command line is built from this, and replies use it to spell a next step."""
 
-import re
-from typing import NamedTuple
 
+class Command:
+    """Not a `NamedTuple`: every command imports this, and `typing` is slow to import."""
 
-class Command(NamedTuple):
-    tool: str
-    summary: str
-    positional: tuple[str, ...] = ()  # The arguments that its one positional word can stand for.
-    metavar: str = ""
-    action: str | None = None
-    without: tuple[str, ...] = ()  # Arguments that get no flag.
+    def __init__(
+        self,
+        tool: str,
+        summary: str,
+        positional: tuple[str, ...] = (),  # The arguments that its one positional word can stand for.
+        metavar: str = "",
+        action: str | None = None,
+        without: tuple[str, ...] = (),  # Arguments that get no flag.
+    ) -> None:
+        self.tool, self.summary, self.positional = tool, summary, positional
+        self.metavar, self.action, self.without = metavar, action, without
 
 
 _WAITS = ("waitMs", "confirm")
@@ -23,7 +27,7 @@ COMMANDS = {
     "index": Command("manage_index", "create an index, or bring it up to date", ("path",), "PATH", "sync", ("file",)),
     "status": Command("manage_index", "what is indexed; with --file, why", ("path",), "PATH", "status", _WAITS),
     "repair": Command(
-        "manage_index", "verify an index, and rebuild it if damaged", ("path",), "PATH", "repair", ("file",)
+        "manage_index", "verify an index, and mend what is damaged", ("path",), "PATH", "repair", ("file",)
     ),
     "clear": Command("manage_index", "delete an index", ("path",), "PATH", "clear", ("file", "waitMs")),
     "list": Command("list_codebases", "list the indexes"),
@@ -31,4 +35,4 @@ COMMANDS = {
 
 
 def flag_of(argument: str) -> str:
-    return "--" + re.sub("[A-Z]", lambda match: f"-{match[0].lower()}", argument)
+    return "--" + "".join(f"-{letter.lower()}" if letter.isupper() else letter for letter in argument)

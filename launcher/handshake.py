@@ -1,20 +1,14 @@
-"""Answers what needs no host, from the schema file that `satori.host.schema` generates."""
+"""Answers what needs no host, from the schema file."""
 
 import functools
-import json
-import os
 
-from satori.launcher.rpc import Message, params_of
+from satori.launcher.jsonline import Message
+from satori.launcher.rpc import params_of
+from satori.launcher.schema import load_schema
 
-SCHEMA_FILE = os.path.join(os.path.dirname(__file__), "schema.json")
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 
-
-@functools.cache
-def schema() -> Message:
-    with open(SCHEMA_FILE, "rb") as file:
-        loaded: Message = json.load(file)
-    return loaded
+_schema = functools.cache(load_schema)
 
 
 def opening(version: str) -> list[Message]:
@@ -27,7 +21,7 @@ def opening(version: str) -> list[Message]:
 
 
 def local_result(request: Message) -> Message | None:
-    method, params, known = request["method"], params_of(request), schema()
+    method, params, known = request["method"], params_of(request), _schema()
     if method == "initialize":
         asked = params.get("protocolVersion")
         return {

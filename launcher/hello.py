@@ -1,14 +1,8 @@
-"""What a connection carries besides MCP."""
+"""How a connection begins."""
 
 import os
 
 MAX_MESSAGE_BYTES = 1 << 20
-
-# The host's last line when it is told to stop: calls under way fail, and do not start another host.
-GOODBYE = b'{"goodbye":true}'
-
-# In `_meta` of a result for the command line.
-STATUS_KEY, WARNINGS_KEY = "satori/status", "satori/warnings"
 
 _ALIASES = ("EMBEDDING_PROVIDER", "EMBEDDING_MODEL", "EMBEDDING_OUTPUT_DIMENSION", "VECTOR_STORE_PROVIDER")
 

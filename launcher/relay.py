@@ -11,6 +11,7 @@ import time
 from satori.launcher import rpc
 from satori.launcher.handshake import local_result, opening
 from satori.launcher.hello import MAX_MESSAGE_BYTES
+from satori.launcher.jsonline import Message, encode
 from satori.launcher.link import Link
 
 DRAIN_SECONDS = 30  # A script may close stdin and still read the replies that are due.
@@ -38,7 +39,7 @@ class Relay:
     def _receive(self, line: bytes) -> None:
         try:
             # As the host will read it, so that the id it answers is the id that is waited for.
-            message = json.loads(rpc.encode(json.loads(line.decode("utf-8-sig", errors="replace"))))
+            message = json.loads(encode(json.loads(line.decode("utf-8-sig", errors="replace"))))
         except (ValueError, RecursionError):
             return self._write(rpc.error(None, rpc.PARSE_ERROR, "That is not JSON. Send one object on each line."))
         if isinstance(message, dict) and isinstance(message.get("method"), str):
@@ -50,7 +51,7 @@ class Relay:
             return None  # The host asks clients nothing.
         return self._write(rpc.malformed_reply(line))
 
-    def _request(self, message: rpc.Message) -> None:
+    def _request(self, message: Message) -> None:
         result = local_result(message)
         if result is None:
             return self._link.request(message)

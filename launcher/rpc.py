@@ -1,16 +1,10 @@
 """JSON-RPC messages as lines."""
 
 import json
-from typing import Any
 
-Message = dict[str, Any]
+from satori.launcher.jsonline import Message, encode
 
 PARSE_ERROR, INVALID_REQUEST, INTERNAL_ERROR = -32700, -32600, -32603
-
-
-def encode(message: Message) -> bytes:
-    """Without its line feed. A lone surrogate, which the host would refuse, becomes a question mark."""
-    return json.dumps(message, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
 
 
 def result(request_id: object, value: Message) -> bytes:
@@ -25,11 +19,13 @@ def refusal(request: Message, status: str, message: str) -> bytes:
     """Answer a request that no host will see. A tool call gets a tool's reply, which an agent can read."""
     if request.get("method") != "tools/call":
         return error(request.get("id"), INVALID_REQUEST if status == "invalid" else INTERNAL_ERROR, message)
-    arguments = params_of(request).get("arguments")
-    as_json = isinstance(arguments, dict) and arguments.get("format") == "json"
-    text = json.dumps({"status": status, "message": message, "warnings": []}) if as_json else f"{status}: {message}"
-    content = [{"type": "text", "text": text}]
+    content = [{"type": "text", "text": refusal_text(params_of(request).get("arguments"), status, message)}]
     return result(request.get("id"), {"content": content, "isError": True, "resultType": "complete"})
+
+
+def refusal_text(arguments: object, status: str, message: str) -> str:
+    as_json = isinstance(arguments, dict) and arguments.get("format") == "json"
+    return json.dumps({"status": status, "message": message, "warnings": []}) if as_json else f"{status}: {message}"
 
 
 def malformed_reply(line: bytes) -> bytes:

@@ -1,14 +1,15 @@
 """Reaching a host's socket, and starting the host when there is none."""
 
+import _socket  # `socket` adds only conveniences to it, and takes longer to import than a search takes.
 import os
-import socket
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from satori.launcher.children import module_command
+from satori.launcher.peer import peer
 from satori.launcher.state import log_path, socket_path, state_root
-from satori.launcher.system import peer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
 
 START_SECONDS = 20
 _MAX_ADDRESS_BYTES = 100
@@ -22,27 +23,25 @@ def lock_path(socket_file: str) -> str:
     return socket_file.removesuffix(".sock") + ".lock"
 
 
-@contextmanager
-def short_address(path: str) -> Iterator[str]:
+def at_address(path: str, bind_or_connect: "Callable[[str], None]") -> None:
     """A socket's address holds about 100 bytes, so a deeper one is reached from its own folder."""
     if len(os.fsencode(path)) <= _MAX_ADDRESS_BYTES:
-        yield path
+        bind_or_connect(path)
         return
     back = os.open(".", os.O_RDONLY)
     try:
         os.chdir(os.path.dirname(path))
-        yield os.path.basename(path)
+        bind_or_connect(os.path.basename(path))
     finally:
         os.fchdir(back)
         os.close(back)
 
 
-def connect(path: str) -> socket.socket | None:
+def connect(path: str) -> _socket.socket | None:
     """None if nothing listens there."""
-    connection = socket.socket(socket.AF_UNIX)
+    connection = _socket.socket(_socket.AF_UNIX)
     try:
-        with short_address(path) as address:
-            connection.connect(address)
+        at_address(path, connection.connect)
     except (FileNotFoundError, ConnectionRefusedError):
         connection.close()
         return None
@@ -52,7 +51,7 @@ def connect(path: str) -> socket.socket | None:
     return connection
 
 
-def connect_or_start() -> socket.socket:
+def connect_or_start() -> _socket.socket:
     deadline, delay = time.monotonic() + START_SECONDS, 0.0
     try:
         while (connection := connect(socket_path())) is None:
@@ -66,8 +65,19 @@ def connect_or_start() -> socket.socket:
     return connection
 
 
+def read_lines(connection: _socket.socket) -> "Iterator[bytes]":
+    """Whole lines, without their line feeds, until the connection ends in any way."""
+    try:
+        with open(connection.fileno(), "rb", closefd=False) as lines:
+            yield from (line[:-1] for line in lines if line.endswith(b"\n"))
+    except OSError:
+        return
+
+
 def _start() -> None:
     import subprocess  # A warm host needs none of its import time.
+
+    from satori.launcher.children import module_command
 
     command, null = module_command("satori.host.main", "--detach"), subprocess.DEVNULL
     env = os.environ | {"SATORI_HOME": state_root()}

@@ -35,5 +35,9 @@ class NotIndexed(SatoriError):
     status = "not_indexed"
 
 
+class RequiresReindex(SatoriError):
+    status = "requires_reindex"
+
+
 class NotReady(SatoriError):
     status = "not_ready"

@@ -5,6 +5,8 @@ from harness import World
 from hypothesis import settings
 from tiny_model import make_model
 
+from satori.indexing.workers import Workers
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
 
@@ -41,6 +43,14 @@ def own_world(tmp_path):
     world = World(tmp_path)
     yield world
     world.close()
+
+
+@pytest.fixture(scope="module")
+def workers():
+    """For hosts inside the test's process."""
+    workers = Workers()
+    yield workers
+    workers.retire()
 
 
 @pytest.fixture(scope="session")

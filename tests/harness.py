@@ -158,3 +158,27 @@ class World:
                 with suppress(psutil.Error):
                     process.kill()
             time.sleep(0.02)
+
+
+def commit_all(root):
+    git(root, "add", "-A")
+    git(root, "commit", "-q", "--allow-empty", "-m", "Change")
+
+
+def watched_inodes(pid="self"):
+    """Of each inotify watch that the process holds, as the kernel lists them."""
+    found = []
+    for info in Path(f"/proc/{pid}/fdinfo").iterdir():
+        with suppress(OSError):
+            lines = (line.split() for line in info.read_text().splitlines() if line.startswith("inotify "))
+            found += [int(words[2].removeprefix("ino:"), 16) for words in lines]
+    return sorted(found)
+
+
+def inodes(root, *names):
+    return sorted(Path(root, name).stat().st_ino for name in names)
+
+
+def outlast_a_clock_tick():
+    """A file this young is compared by content whatever its metadata says, which would hide a missed change."""
+    time.sleep(0.025)

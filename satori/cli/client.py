@@ -1,67 +1,63 @@
-"""Makes one tool call, as any MCP client would, and prints the reply."""
+"""Makes one tool call and prints the reply. `satori.host.command` is the other end."""
 
-import json
-import queue
+import _socket
 import sys
-from typing import TYPE_CHECKING, Any
 
-from satori.launcher.handshake import opening, schema
-from satori.launcher.hello import STATUS_KEY, WARNINGS_KEY
-from satori.launcher.link import Link
-from satori.launcher.printable import printable
-from satori.launcher.rpc import Message
-
-if TYPE_CHECKING:
-    from tqdm import tqdm
+from satori.launcher.endings import MAX_ATTEMPTS, keeps_dying, read_goodbye
+from satori.launcher.hello import hello
+from satori.launcher.jsonline import Message, decode, encode
+from satori.launcher.sockets import NoHost, connect_or_start, read_lines
 
 
-def call_tool(tool: str, arguments: dict[str, Any]) -> int:
-    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    link = Link(lines.put, command_line=True)
-    link.open_with(opening(schema()["versions"][-1]))
-    params: Message = {"name": tool, "arguments": arguments}
-    if sys.stderr.isatty():
-        params["_meta"] = {"progressToken": 1}
-    link.request({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
-    bar = _ProgressBar()
-    try:
-        while "method" in (message := json.loads(lines.get())):
-            bar.show(message["params"]["message"])
-    finally:
-        bar.close()
-    if "error" in message:
-        print(printable(f"failed: {message['error']['message']}"), file=sys.stderr)
-        return 1
-    meta, text = message["result"].get("_meta", {}), message["result"]["content"][0]["text"]
-    status = meta.get(STATUS_KEY, "failed")
-    for warning in meta.get(WARNINGS_KEY, ()):
+def call_tool(tool: str, arguments: Message) -> int:
+    answer = _answer(tool, arguments)
+    for warning in answer["warnings"]:
         print(warning, file=sys.stderr)
-    stream = sys.stdout if status == "ok" or arguments.get("format") == "json" else sys.stderr
-    stream.buffer.write(printable(text).encode() + b"\n")
+    ok = answer["status"] == "ok"
+    stream = sys.stdout if ok or arguments.get("format") == "json" else sys.stderr
+    stream.buffer.write(answer["text"].encode() + b"\n")
     stream.flush()
-    return 0 if status == "ok" else 1
+    return 0 if ok else 1
 
 
-class _ProgressBar:
-    def __init__(self) -> None:
-        self._bar: tqdm[Any] | None = None
-        self._operation = ""
+def _answer(tool: str, arguments: Message) -> Message:
+    call = {"tool": tool, "arguments": arguments, "progress": sys.stderr.isatty()}
+    request = encode(hello(command_line=True)) + b"\n" + encode(call) + b"\n"
+    for _ in range(MAX_ATTEMPTS):
+        try:
+            line = _exchange(connect_or_start(), request)
+        except NoHost as error:
+            return _refused(arguments, "failed", str(error))
+        if line:
+            refusal = read_goodbye(line)
+            return _refused(arguments, *refusal) if refusal else decode(line)
+    return _refused(arguments, *keeps_dying())
 
-    def show(self, message: str) -> None:
-        """`message` is like `indexing 120/4000`."""
-        from tqdm import tqdm
 
-        operation, done, total = message.replace("/", " ").split()
-        if self._bar is None or operation != self._operation:
-            self.close()
-            layout = None if int(total) > 1 else "{desc} [{elapsed}]"
-            self._bar = tqdm(
-                desc=operation, total=int(total), initial=int(done), unit="", leave=False, bar_format=layout
-            )
-            self._operation = operation
-        self._bar.n = int(done)
-        self._bar.refresh()
+def _exchange(connection: _socket.socket, request: bytes) -> bytes | None:
+    """The line that ends the call, or None if the host died first."""
+    bar = None
+    try:
+        try:  # noqa: SIM105 (`contextlib` is slow to import)
+            connection.sendall(request)
+        except OSError:
+            pass  # A host that has hung up may have said why.
+        for line in read_lines(connection):
+            if not line.startswith(b'{"progress":'):
+                return line
+            from satori.cli.progress import ProgressBar
 
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
+            bar = bar or ProgressBar()
+            bar.show(**decode(line)["progress"])
+        return None
+    finally:
+        connection.close()
+        if bar:
+            bar.close()
+
+
+def _refused(arguments: Message, status: str, message: str) -> Message:
+    from satori.launcher.printable import printable
+    from satori.launcher.rpc import refusal_text
+
+    return {"status": status, "text": printable(refusal_text(arguments, status, message)), "warnings": []}

@@ -1,29 +1,43 @@
-"""The `satori` command. It imports only what the command at hand needs."""
+"""The `satori` command.
+
+Imports are most of what a command costs. So the way from here to a warm host's answer loads only Satori's own modules,
+`_socket` and `_json`, and all else is imported where it is needed. A test holds it to that.
+"""
 
 import os
 import sys
 
+from satori.launcher.commands import COMMANDS
+
 
 def run(arguments: list[str]) -> int:
-    if arguments == ["mcp"]:
-        from satori.launcher.relay import Relay
+    if arguments and arguments[0] in COMMANDS:
+        return _run_tool(arguments[0], arguments[1:])
+    if arguments != ["mcp"]:
+        from satori.cli.usage import own_command
 
-        Relay().run()
-        return 0
+        if own_command(arguments) == "terminate":
+            from satori.cli.terminate import terminate
 
-    from satori.cli.parser import parse
+            return terminate()
 
-    command, options = parse(arguments)
-    if command == "mcp":
-        return run([command])
-    if command == "terminate":
-        from satori.cli.terminate import terminate
+    from satori.launcher.relay import Relay
 
-        return terminate()
+    Relay().run()
+    return 0
 
+
+def _run_tool(name: str, words: list[str]) -> int:
     from satori.cli.client import call_tool
+    from satori.cli.parser import HelpWanted, WrongUsage, tool_arguments
 
-    return call_tool(command, options)
+    try:
+        arguments = tool_arguments(name, words)
+    except (HelpWanted, WrongUsage) as why:
+        from satori.cli.usage import explain
+
+        return explain(name, why)
+    return call_tool(COMMANDS[name].tool, arguments)
 
 
 def main() -> None:
@@ -37,4 +51,4 @@ def main() -> None:
     except OSError as error:  # As when the output goes to a full disk.
         print(f"failed: {error.strerror or error}", file=sys.stderr)
         status = 1
-    os._exit(status)  # A reader thread may still be blocked on the socket.
+    os._exit(status)  # Tearing down takes time, and the relay's reader may still be blocked on the socket.

@@ -1,91 +1,100 @@
-"""The command line, built from the tools' schemas."""
+"""A command's words as its tool's arguments. Importing `argparse` for this would take longer than a search."""
 
-import argparse
 import os
-import re
-import shlex
-import sys
-from typing import Any
 
-from satori import __version__
-from satori.launcher.commands import COMMANDS, Command, flag_of
-from satori.launcher.handshake import schema
-from satori.launcher.printable import printable
-
-_OWN_COMMANDS = {"mcp": "serve MCP on stdio", "terminate": "stop the host and its workers"}
-_RANGE = re.compile(r"(.+):([0-9]{1,18})-([0-9]{0,18})")
+from satori.cli.flags import Flag, flags_of
+from satori.launcher.commands import COMMANDS
+from satori.launcher.jsonline import Message
 
 
-def parse(arguments: list[str]) -> tuple[str, dict[str, Any]]:
-    """A tool's name and its arguments, or one of the other commands. Exits on wrong usage."""
-    parser = argparse.ArgumentParser("satori", description="A map of a repository, for coding agents and for you.")
-    parser.add_argument("-v", "--version", action="version", version=f"satori {__version__}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    parsers = {}
-    for name, summary in ({name: command.summary for name, command in COMMANDS.items()} | _OWN_COMMANDS).items():
-        if arguments[:1] == [name] or not arguments or arguments[0] not in COMMANDS:
-            parsers[name] = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-    if arguments and arguments[0] in COMMANDS:
-        name, command = arguments[0], COMMANDS[arguments[0]]
-        _add_arguments(parsers[name], name, command)
-        return command.tool, _tool_arguments(parsers[name], name, command, arguments[1:])
-    chosen = parser.parse_args(arguments).command
-    if chosen is None:
-        parser.print_help()
-        sys.exit(0)
-    return chosen, {}
+class HelpWanted(Exception):
+    pass
 
 
-def _add_arguments(parser: argparse.ArgumentParser, name: str, command: Command) -> None:
-    inputs = next(tool["inputSchema"] for tool in schema()["tools"] if tool["name"] == command.tool)
-    if command.positional:
-        count = "*" if name == "search" else "?"
-        about = inputs["properties"][command.positional[0]]["description"]
-        parser.add_argument("words", nargs=count, metavar=command.metavar, help=about)
-    for key, spec in inputs["properties"].items():
-        if key in ("action", *command.without) or (key in command.positional and key != "path"):
-            continue
-        options: dict[str, Any] = {"dest": key, "help": spec["description"]}
-        if spec["type"] == "boolean":
-            options |= {"action": "store_true", "default": None}
-        elif "enum" in spec:
-            options["choices"] = spec["enum"]
-        else:
-            options |= {"type": int, "metavar": "N"} if spec["type"] == "integer" else {"metavar": key.upper()}
-        flags = ["--yes", "--confirm"] if key == "confirm" else [flag_of(key)]
-        parser.add_argument(*flags, required=key in inputs["required"], **options)
-    parser.add_argument("--json", dest="format", action="store_const", const="json", help="Print the tool's JSON.")
-    if name == "index":
-        parser.add_argument("--reindex", action="store_true", default=None, help="Rebuild it from the source.")
+class WrongUsage(Exception):
+    """The message says what is wrong."""
 
 
-def _tool_arguments(parser: argparse.ArgumentParser, name: str, command: Command, words: list[str]) -> dict[str, Any]:
-    parsed = _parse_search(parser, words) if name == "search" else parser.parse_args(words)
-    options = {key: value for key, value in vars(parsed).items() if value is not None}
-    given = options.pop("words", None)
+class NotAFlag(WrongUsage):
+    """The message is a word that looks like a flag, and may have been meant as part of a query."""
+
+
+def tool_arguments(name: str, words: list[str]) -> Message:
+    command = COMMANDS[name]
+    end = words.index("--") if "--" in words else len(words)
+    words, literal = words[:end], words[end + 1 :]
+    if name == "search":  # The query is every word that is no flag, wherever it stands. `-path:tests` is no flag.
+        exclusions = [word for word in words if word.startswith("-path:")]
+        options, others = _take_flags(flags_of(name), [word for word in words if word not in exclusions])
+        if unknown := next(filter(_looks_like_flag, others), None):
+            raise NotAFlag(unknown)
+        given = " ".join([*others, *exclusions, *literal])
+    else:
+        options, others = _take_flags(flags_of(name), words)
+        plain = [word for word in others if not _looks_like_flag(word)] + literal
+        given, extra = "", others + literal
+        if command.positional and plain:
+            extra.remove(given := plain[0])
+        if extra:
+            raise WrongUsage(f"unrecognized arguments: {' '.join(extra)}")
     if given:
         options |= _read_target(given, options) if name == "read" else {command.positional[0]: given}
     elif command.positional and "path" not in command.positional and not os.path.isfile(options.get("path", "")):
-        parser.error(f"give {command.metavar}")
+        raise WrongUsage(f"give {command.metavar}")
     if command.action:
         explicit = name == "index" and "path" in options
         options["action"] = "reindex" if options.pop("reindex", None) else "create" if explicit else command.action
     return options
 
 
-def _parse_search(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
-    """The query is every word that is no flag, wherever it stands. `-path:tests` and all after `--` are no flags."""
-    end = words.index("--") if "--" in words else len(words)
-    exclusions = [word for word in words[:end] if word.startswith("-path:")]
-    parsed, unknown = parser.parse_known_intermixed_args([word for word in words[:end] if word not in exclusions])
-    if unknown:
-        word = printable(shlex.quote(unknown[0]))
-        parser.error(f"{word} is not a flag. To search for it, put it after `--`: satori search -- {word}")
-    parsed.words = " ".join([*(parsed.words or ()), *exclusions, *words[end + 1 :]])
-    return parsed
+def _take_flags(flags: list[Flag], words: list[str]) -> tuple[Message, list[str]]:
+    """The flags' values, and the words that are left."""
+    by_name = {name: flag for flag in flags for name in flag.names}
+    options, others, rest = {}, [], iter(words)
+    for word in rest:
+        name, equals, text = word.partition("=")
+        if word in ("-h", "--help"):
+            raise HelpWanted
+        if (flag := by_name.get(name)) is None:
+            others.append(word)
+            continue
+        if not equals and not flag.constant:
+            text = next(rest, "--")
+            if _looks_like_flag(text) or text.partition("=")[0] in by_name:
+                raise _wrong(flag, "expected one argument")
+        if equals and flag.constant:
+            raise _wrong(flag, f"ignored explicit argument {text!r}")
+        options[flag.key] = flag.constant or _value(flag, text)
+    if missing := [flag.names[0] for flag in flags if flag.required and flag.key not in options]:
+        raise WrongUsage(f"the following arguments are required: {', '.join(missing)}")
+    return options, others
 
 
-def _read_target(given: str, options: dict[str, Any]) -> dict[str, Any]:
-    if "::" not in given and (lines := _RANGE.fullmatch(given)):
-        return {"file": lines[1], "startLine": int(lines[2])} | ({"endLine": int(lines[3])} if lines[3] else {})
+def _looks_like_flag(word: str) -> bool:
+    """A lone dash, a negative number and a phrase do not."""
+    return word.startswith("-") and word != "-" and " " not in word and not word[1:].replace(".", "", 1).isdecimal()
+
+
+def _value(flag: Flag, text: str) -> str | int:
+    if flag.choices and text not in flag.choices:
+        raise _wrong(flag, f"invalid choice: {text!r} (choose from {', '.join(map(repr, flag.choices))})")
+    try:
+        return int(text) if flag.is_number else text
+    except ValueError:
+        raise _wrong(flag, f"invalid int value: {text!r}") from None
+
+
+def _wrong(flag: Flag, problem: str) -> WrongUsage:
+    return WrongUsage(f"argument {'/'.join(flag.names)}: {problem}")
+
+
+def _read_target(given: str, options: Message) -> Message:
+    file, _, lines = given.rpartition(":")
+    start, dash, end = lines.partition("-")
+    if file and dash and "::" not in given and _is_line(start) and (not end or _is_line(end)):
+        return {"file": file, "startLine": int(start)} | ({"endLine": int(end)} if end else {})
     return {"file" if "startLine" in options or "endLine" in options else "symbol": given}
+
+
+def _is_line(text: str) -> bool:
+    return text.isascii() and text.isdecimal() and len(text) <= 18

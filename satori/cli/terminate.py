@@ -6,11 +6,11 @@ import os
 import signal
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
+from satori.launcher.peer import peer
 from satori.launcher.sockets import NoHost, connect, lock_path
 from satori.launcher.state import state_root
-from satori.launcher.system import peer
 
 GRACE_SECONDS = 5
 
@@ -32,7 +32,7 @@ def _stop(path: str) -> bool:
     connection = connect(path)
     if connection is None:
         return False
-    with connection:
+    with closing(connection):
         pid, _ = peer(connection)
     if pid <= 0:
         raise NoHost(f"The host on {path} runs in another container. Terminate it there.")

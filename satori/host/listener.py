@@ -5,8 +5,8 @@ import os
 import socket
 from contextlib import suppress
 
-from satori.launcher.hello import GOODBYE
-from satori.launcher.sockets import lock_path, short_address
+from satori.launcher.endings import TERMINATED_GOODBYE
+from satori.launcher.sockets import at_address, lock_path
 
 TERMINATED = "terminated"  # The one reason for ending after which sessions must not start another host by themselves.
 
@@ -18,8 +18,7 @@ class Listener:
         with suppress(FileNotFoundError):
             os.unlink(path)
         self.socket = socket.socket(socket.AF_UNIX)
-        with short_address(path) as address:
-            self.socket.bind(address)
+        at_address(path, self.socket.bind)
         os.chmod(path, 0o600)
         self._path, self._inode = path, os.stat(path).st_ino
 
@@ -40,4 +39,4 @@ class Listener:
             self.socket.setblocking(False)
             while reason == TERMINATED:  # Until no client is left in the queue.
                 with self.socket.accept()[0] as queued, suppress(OSError):
-                    queued.send(GOODBYE + b"\n")
+                    queued.send(TERMINATED_GOODBYE + b"\n")

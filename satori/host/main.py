@@ -7,13 +7,13 @@ import faulthandler
 import gc
 import logging
 import os
-import resource
 import signal
 import sys
 from contextlib import suppress
 from typing import NoReturn
 
 from satori import __version__
+from satori.host.capacity import raise_descriptor_limit
 from satori.host.listener import TERMINATED, Listener
 from satori.launcher.faults import log_fault
 from satori.launcher.state import log_path, socket_path
@@ -22,7 +22,6 @@ from satori.launcher.system import limit_heaps
 log = logging.getLogger("satori.host")
 
 MAX_LOG_BYTES = 1_000_000
-_OPEN_FILES = 8192
 
 
 def detach(listener: Listener) -> None:
@@ -84,9 +83,7 @@ def main(detached: bool) -> int:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Nothing here needs its thread pool.
     os.environ["ARROW_DEFAULT_MEMORY_POOL"] = "system"  # Arrow's own keeps what a build has freed.
     limit_heaps()
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard)), hard))
+    raise_descriptor_limit()
     log.info("host %s started", __version__)
     try:
         gc.disable()  # Imports make many objects and no garbage.

@@ -1,5 +1,6 @@
 """MCP, through the official SDK. No other module of the running host knows the protocol."""
 
+import itertools
 from contextlib import suppress
 from typing import Any
 
@@ -11,16 +12,12 @@ from mcp.server.lowlevel import Server
 from mcp.shared.message import SessionMessage
 
 from satori import __version__
+from satori.host.calls import run_call
 from satori.host.connection import GONE, Connection
-from satori.launcher.hello import STATUS_KEY, WARNINGS_KEY
 from satori.launcher.rpc import malformed_reply
 from satori.tools.arguments import input_schema
-from satori.tools.dispatch import ERROR_STATUSES, INSTRUCTIONS, TOOLS, Abandoned, dispatch
+from satori.tools.dispatch import ERROR_STATUSES, INSTRUCTIONS, TOOLS
 from satori.tools.session import Session
-
-MAX_CALLS = 256  # At once. Most are threads that wait for an index; further calls queue.
-
-_calls = anyio.CapacityLimiter(MAX_CALLS)
 
 
 async def _list_tools(_context: object, _params: object) -> types.ListToolsResult:
@@ -39,28 +36,16 @@ def make_server(session: Session) -> Server[Any]:
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        waiting, reports = True, 0
+        reports = itertools.count(1)  # The protocol wants a number that only grows, and each operation counts from 0.
 
-        def report(progress: dict[str, object]) -> None:
-            nonlocal reports
-            if not waiting:
-                raise Abandoned
-            reports += 1  # The protocol wants a number that only grows, and each operation counts from 0.
+        async def tell(progress: dict[str, object]) -> None:
             message = f"{progress['operation']} {progress['done']}/{progress['total']}"
-            with suppress(Exception):
-                anyio.from_thread.run(context.session.report_progress, reports, None, message)
+            await context.session.report_progress(next(reports), None, message)
 
-        try:
-            arguments = (session, params.name, params.arguments or {}, report)
-            answer = await anyio.to_thread.run_sync(dispatch, *arguments, abandon_on_cancel=True, limiter=_calls)
-        finally:
-            waiting = False
-        result = types.CallToolResult(
+        answer = await run_call(session, params.name, params.arguments or {}, tell)
+        return types.CallToolResult(
             content=[types.TextContent(type="text", text=answer.text)], is_error=answer.status in ERROR_STATUSES
         )
-        if session.command_line:
-            result.meta = {STATUS_KEY: answer.status, WARNINGS_KEY: answer.warnings}
-        return result
 
     server: Server[Any] = Server(
         "satori", version=__version__, instructions=INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=call_tool

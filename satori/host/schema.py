@@ -12,7 +12,8 @@ from mcp.shared.message import SessionMessage
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
 
 from satori.host.protocol import make_server
-from satori.launcher.handshake import SCHEMA_FILE, VERSION_KEY
+from satori.launcher.handshake import VERSION_KEY
+from satori.launcher.schema import SCHEMA_FILE
 from satori.tools.session import Hello, Session, Shared
 
 

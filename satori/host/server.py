@@ -12,11 +12,14 @@ import msgspec
 from anyio.abc import SocketAttribute, SocketListener, SocketStream
 
 from satori.errors import Invalid
+from satori.host.capacity import full_message, session_limit
+from satori.host.command import serve_command
 from satori.host.connection import GONE, Connection
 from satori.host.listener import TERMINATED
 from satori.host.protocol import serve_session
+from satori.launcher.endings import TERMINATED_GOODBYE, goodbye
 from satori.launcher.faults import log_fault
-from satori.launcher.system import peer
+from satori.launcher.peer import peer
 from satori.tools.session import DEFAULT_IDLE_SECONDS, Hello, Session, Shared
 
 log = logging.getLogger(__name__)
@@ -30,6 +33,7 @@ class Host:
         self._socket_is_ours = socket_is_ours
         self._shared = Shared()
         self._connections: set[Connection] = set()
+        self._sessions, self._session_limit = 0, session_limit()
         idle_seconds = _idle_seconds(Session(Hello("", dict(os.environ)), self._shared))
         self._leave_at = time.monotonic() + max(idle_seconds, FIRST_SESSION_SECONDS)
         self._reason = ""
@@ -48,23 +52,30 @@ class Host:
     async def _accept(self, stream: SocketStream) -> None:
         connection = Connection(stream)
         self._connections.add(connection)
-        idle_seconds = None  # Only a session decides how long the host outlasts it.
         try:
             if peer(stream.extra(SocketAttribute.raw_socket))[1] != os.getuid():
                 log.warning("refused a connection from another user")
                 return
-            session = Session(msgspec.json.decode(await connection.receive(), type=Hello), self._shared)
-            idle_seconds = _idle_seconds(session)
-            await serve_session(connection, session)
+            hello = msgspec.json.decode(await connection.receive(), type=Hello)
+            if self._sessions < self._session_limit:
+                await self._serve(connection, Session(hello, self._shared))
+            else:  # Hanging up frees the descriptor. The client connects again at its next call.
+                await connection.say_goodbye(goodbye("denied", full_message(self._session_limit)))
         except (*GONE, msgspec.DecodeError):
             pass
         except Exception as error:
             log_fault(log, error)
         finally:
             self._connections.discard(connection)
-            if idle_seconds is not None:
-                self._leave_at = time.monotonic() + idle_seconds
             await anyio.aclose_forcefully(stream)
+
+    async def _serve(self, connection: Connection, session: Session) -> None:
+        self._sessions += 1
+        try:
+            await (serve_command if session.command_line else serve_session)(connection, session)
+        finally:
+            self._sessions -= 1
+            self._leave_at = time.monotonic() + _idle_seconds(session)  # Only a session decides this.
 
     async def _until_signalled(self, scope: anyio.CancelScope) -> None:
         with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
@@ -72,7 +83,7 @@ class Host:
             with anyio.move_on_after(1):
                 async with anyio.create_task_group() as goodbyes:  # A client that does not read delays no other.
                     for connection in self._connections:
-                        goodbyes.start_soon(connection.say_goodbye)
+                        goodbyes.start_soon(connection.say_goodbye, TERMINATED_GOODBYE)
             self._reason = TERMINATED
             scope.cancel()
 

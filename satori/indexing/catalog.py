@@ -11,7 +11,8 @@ from xxhash import xxh3_64_hexdigest
 
 from satori.launcher.state import state_folder, state_root
 from satori.models.runtime import Runtime
-from satori.store.generations import new_id, write_atomically
+from satori.store.disk import new_id, write_atomically
+from satori.store.generations import Generations
 from satori.store.manifest import FORMAT
 
 LABEL = "index.json"
@@ -39,7 +40,10 @@ def create_index_folder(root: str, runtime: Runtime) -> Path:
     folder = index_folder(root, runtime)
     folder.mkdir(0o700, exist_ok=True)
     if _label(folder) is None:
-        write_atomically(folder / LABEL, msgspec.json.encode(Label(FORMAT, root, runtime)))
+        with Generations(folder).locked():
+            for leftover in folder.glob(f".{LABEL}.*"):  # Of a write that was killed.
+                leftover.unlink()
+            write_atomically(folder / LABEL, msgspec.json.encode(Label(FORMAT, root, runtime)))
     return folder
 
 
@@ -58,10 +62,12 @@ def indexes(root: str | None = None) -> Iterator[tuple[Path, Label]]:
 
 
 def _label(folder: Path) -> Label | None:
+    """The folder's name is a digest of it."""
     try:
-        return msgspec.json.decode((folder / LABEL).read_bytes(), type=Label)
+        label = msgspec.json.decode((folder / LABEL).read_bytes(), type=Label)
     except (OSError, ValueError):
         return None
+    return label if label.format > FORMAT or index_folder(label.root, label.runtime).name == folder.name else None
 
 
 def _mark(root: str) -> Path:

@@ -7,8 +7,10 @@ import time
 from satori.indexing import catalog
 from satori.indexing.repository import Repository
 from satori.indexing.workers import Workers
+from satori.launcher.system import release_memory
 from satori.models.runtime import Runtime
 from satori.models.supply import ModelSupply
+from satori.store.tables import release_large_maps
 
 UNLOAD_SECONDS = 30 * 60
 
@@ -33,15 +35,15 @@ class Library:
 
     def open(self, root: str, runtime: Runtime) -> Repository:
         """Creates its folder if it has none, also when someone has deleted that under a running host."""
-        repository = self.loaded(root, runtime)
-        if repository and repository.writer.generations.folder.exists():
-            return repository
         with self._lock(root):
-            folder = catalog.create_index_folder(root, runtime)
-            if (repository := self.loaded(root, runtime)) is None:
+            repository, folder = self.loaded(root, runtime), catalog.index_folder(root, runtime)
+            if repository is None or not folder.exists():
+                catalog.create_index_folder(root, runtime)
+            if repository is None:
                 supply = self.supply(runtime)
                 threading.Thread(target=supply.get, daemon=True).start()  # It loads while the source is scanned.
                 repository = self._repositories[root, runtime] = Repository(root, folder, self.workers, supply)
+            repository.last_used = time.monotonic()
             return repository
 
     def clear(self, root: str, runtime: Runtime) -> None:
@@ -54,14 +56,26 @@ class Library:
                 catalog.set_explicit(root, False)
 
     def tick(self) -> None:
-        """Called every second or so. It is how an index gains vectors with no call, once its model is there."""
+        """Called every second or so."""
         for key, repository in list(self._repositories.items()):
-            repository.keep_up()
-            unused = time.monotonic() - repository.last_asked > UNLOAD_SECONDS or not os.path.isdir(repository.root)
-            if unused and not repository.busy:
-                self._repositories.pop(key, None)  # A call that still holds it can finish; its files close after that.
+            repository.tick()
+            if self._is_unused(repository):
+                self._unload(key)
+        release_large_maps()
         if not self.busy:
-            self.workers.retire(keep=1)
+            self.workers.retire(keep=1 if self._repositories else 0)
+
+    def _unload(self, key: tuple[str, Runtime]) -> None:
+        with self._lock(key[0]):
+            if (repository := self._repositories.get(key)) and self._is_unused(repository):
+                self._repositories.pop(key).close()  # A call that still holds its snapshot can finish.
+        del repository
+        release_memory()
+
+    @staticmethod
+    def _is_unused(repository: Repository) -> bool:
+        idle = time.monotonic() - repository.last_used > UNLOAD_SECONDS
+        return (idle or not os.path.isdir(repository.root)) and not repository.busy
 
     def _lock(self, root: str) -> threading.Lock:
         return self._locks.setdefault(root, threading.Lock())

@@ -1,145 +1,130 @@
-"""One open repository: calls ask it for a fresh snapshot, and two background threads provide it."""
+"""One open repository. A call asks it for a fresh snapshot, and waits for the sync thread only if something changed."""
 
-import logging
-import math
+import functools
 import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Literal
 
-from msgspec import Struct
-
-from satori.errors import NotIndexed, NotReady, SatoriError
-from satori.indexing.progress import SCANNING, Progress, Stopped
-from satori.indexing.upkeep import next_job
-from satori.indexing.workers import Workers
-from satori.indexing.writer import Writer
-from satori.launcher.faults import log_fault
-from satori.launcher.state import log_path
+from satori.errors import NotReady, SatoriError
+from satori.indexing.failures import explain
+from satori.indexing.keeper import RETRY_SECONDS, Keeper
+from satori.indexing.lane import Lane
+from satori.indexing.progress import SCANNING, Progress, in_words
+from satori.indexing.workers import BATCH_FILES, Workers
+from satori.indexing.writer import View, Writer
+from satori.launcher.system import release_memory
 from satori.models.supply import ModelSupply
-from satori.source.scan import Listing
-from satori.store.manifest import Damaged
-from satori.store.snapshot import Snapshot
-
-log = logging.getLogger(__name__)
+from satori.store.generations import Generations
 
 SCAN_SECONDS = 20  # A scan is part of every answer, so it is waited for even by a call that will not wait for a build.
-UPKEEP_RETRY_SECONDS = 60
-JOIN_SECONDS = 60
+AUDIT_SECONDS = 30
+_AUDIT_SHARE = 0.005  # Of one core, at most.
 _REPORT_SECONDS = 0.2
+_HOPELESS = 3  # A call does not wait for a sync whose estimate is this many times its patience.
 
 Report = Callable[[dict[str, object]], None]  # Told the progress while a call waits; it may raise to end the wait.
 
 
-class View(Struct, frozen=True):
-    snapshot: Snapshot
-    listing: Listing
-
-
-class WriteFailed(SatoriError):
-    """The source could be read but the index could not be updated. An older generation can still answer."""
-
-
 class Repository:
     def __init__(self, root: str, folder: Path, workers: Workers, supply: ModelSupply) -> None:
-        self.root = root
-        self.supply = supply
+        self.root, self.supply, self._workers = root, supply, workers
         self.writer = Writer(root, folder, workers, supply)
-        self.upkeep_error: SatoriError | None = None
-        self._stop = threading.Event()
-        self._sync_progress, self._upkeep_progress = Progress(self._stop), Progress(self._stop)
-        self._changed = threading.Condition()
+        self.last_used = time.monotonic()
+        self._stop, self._changed = threading.Event(), threading.Condition()
+        self._explain = functools.partial(explain, root=root, folder=folder)
+        self.keeper = Keeper(self.writer, supply, self._changed, self._stop, self._explain)
+        self._lane, self._progress = Lane("sync", self._changed), Progress(self._stop)
         self._asked = self._answered = 0  # A sync answers every call that asked before it began.
-        self._outcome: View | SatoriError | None = None
-        self._syncing = self._keeping_up = self._upkeep_due = False
-        self._orders: list[str] = []
-        self._joinable_until: dict[str, float] = {}
-        self._order_error: SatoriError | None = None
-        self.last_asked = time.monotonic()
-        self._retry_upkeep_at = 0.0
+        self._failure: SatoriError | None = None
+        self._retry_at = self._audited_at = 0.0
+        self._audit_at = self.last_used + AUDIT_SECONDS
+        self._backlog = 0
 
     @property
     def busy(self) -> bool:
-        return self._syncing or self._keeping_up
+        unsaved = self.writer.wants_sync or not (self.writer.publisher.is_committed or self.keeper.error)
+        return self._lane.running or self.keeper.running or (unsaved and not self._failure)
 
     @property
     def building(self) -> bool:
-        return (self._syncing and self._sync_progress.operation != SCANNING) or self._keeping_up
+        return (self._lane.running and self._progress.operation != SCANNING) or self.keeper.long.running
 
     def progress(self) -> dict[str, object]:
-        syncing = self._syncing and not (self._keeping_up and self._sync_progress.operation == SCANNING)
-        return (self._sync_progress if syncing else self._upkeep_progress).report()
+        syncing = self._lane.running and not (self.keeper.long.running and self._progress.operation == SCANNING)
+        return (self._progress if syncing else self.keeper.progress).report()
 
     def ask(self) -> int:
         """Start a sync, or have the running one followed by another."""
         with self._changed:
-            self.last_asked = time.monotonic()
-            ticket = self._asked = self._asked + 1
-            if not self._syncing:
-                self._syncing = True
-                self._sync_progress.begin(SCANNING, 0)
-                threading.Thread(target=self._sync, name="sync", daemon=True).start()
-        return ticket
+            self._asked += 1
+            if not self._lane.running:
+                self._progress.begin(SCANNING, 0)
+            self._lane.start(self._sync)
+            return self._asked
 
-    def fresh(self, seconds: float, report: Report) -> View:
-        """A view with every edit finished before this call. NotReady after `seconds`, while the work goes on."""
+    def fresh(self, seconds: float, report: Report, impatient: bool = False) -> View:
+        """A view with every edit finished before this call. NotReady after `seconds`, while the work goes on.
+
+        An `impatient` call gives up as soon as it is plain that those will not be enough.
+        """
         start = time.monotonic()
-        ticket = self.ask()
 
         def deadline() -> float:
-            return start + (max(seconds, SCAN_SECONDS) if self._sync_progress.operation == SCANNING else seconds)
+            if self._progress.operation == SCANNING:
+                return start + max(seconds, SCAN_SECONDS)
+            hopeless = impatient and (self._progress.remaining_seconds() or 0) > _HOPELESS * seconds
+            return start if hopeless else start + seconds
 
-        self._wait(lambda: self._answered >= ticket, deadline, report)
-        outcome = self._outcome
-        if isinstance(outcome, SatoriError):
-            raise type(outcome)(str(outcome), **outcome.fields)
-        assert outcome is not None
-        return outcome
+        while True:
+            with self._changed:
+                if self._answered == self._asked and self.writer.is_in_step() and (view := self.writer.view()):
+                    return view
+                ticket = self.ask()
+            self._wait(lambda: self._answered >= ticket, deadline, report)  # noqa: B023 - it is called here
+            if failure := self._failure:
+                raise type(failure)(str(failure), **failure.fields)
+            if view := self.writer.view():  # Else a later sync has found damage.
+                return view
 
     def settled(self, seconds: float, report: Report) -> View:
-        """A fresh view, once every vector that can be had is in and stored."""
-        deadline = time.monotonic() + seconds
-        self._retry_upkeep_at = 0
+        """A fresh view, once every vector that can be had is in and stored, and all of it is on disk."""
+        deadline, keeper = time.monotonic() + seconds, self.keeper
         while True:
-            view = self.fresh(deadline - time.monotonic(), report)
-            downloading = self.supply.fetching
-            if not self._keeping_up and not downloading and view.snapshot is self.writer.snapshot:
-                return view
-            if downloading and not self._keeping_up:
-                self._upkeep_progress.begin("downloading", 1)
-            self._wait(lambda: not self._keeping_up and not self.supply.fetching, lambda: deadline, report)
+            self.fresh(deadline - time.monotonic(), report)
+            self.supply.get()  # It starts a download that is due.
+            if (downloading := self.supply.fetching) and not keeper.long.running:
+                keeper.progress.begin("downloading", 1)
+            keeper.hurry()
+            was_long = keeper.long.running
+            self._wait(lambda: not keeper.long.running and not self.supply.fetching, lambda: deadline, report)
+            if not downloading and not self.writer.wants_sync and (not was_long or keeper.error):
+                keeper.finish()
+                if not self.writer.wants_sync:
+                    return self.fresh(deadline - time.monotonic(), report)
 
-    def order(self, action: Literal["rebuild", "check"]) -> None:
-        """Have it done in the background. A repeat joins it, also just after its end if nobody has heard of that."""
-        with self._changed:
-            if time.monotonic() > self._joinable_until.get(action, 0):
-                self._joinable_until[action] = math.inf
-                self._orders.append(action)
-                self._start_upkeep()
-
-    def collect(self) -> SatoriError | None:
-        """Take note that the ordered work has ended. Returns why it failed, once."""
-        with self._changed:
-            if self._keeping_up:
-                return None
-            self._joinable_until.clear()
-            error, self._order_error = self._order_error, None
-            return error
-
-    def keep_up(self) -> None:
-        """Start whatever background work the current snapshot needs."""
-        snapshot = self.writer.snapshot
-        if snapshot is None or next_job(snapshot, self.supply.get()) is None:
-            self.upkeep_error = None
-        elif time.monotonic() >= self._retry_upkeep_at:
-            with self._changed:
-                self._start_upkeep()
+    def tick(self) -> None:
+        """Called every second or so. It is how edits get committed, and how vectors come once their model has."""
+        now, scanner = time.monotonic(), self.writer.ledger.scanner
+        before, self._backlog = self._backlog, scanner.backlog()
+        # Once a branch switch or a formatter has ended, do not leave all its work to the next call.
+        flood_is_over = before == self._backlog > BATCH_FILES
+        if (flood_is_over or self.writer.wants_sync) and not self._lane.running and now >= self._retry_at:
+            self.ask()
+        elif self._backlog > before:
+            self._workers.warm()
+        self.keeper.keep_up(commit=True)
+        if now >= self._audit_at and self.last_used > self._audited_at and not self._lane.running:
+            scanner.audit()
+            self._audited_at, self._audit_at = now, now + max(AUDIT_SECONDS, (time.monotonic() - now) / _AUDIT_SHARE)
 
     def close(self) -> None:
-        self._stop.set()
         with self._changed:
-            self._changed.wait_for(lambda: not self.busy)
+            self._stop.set()
+            self._changed.wait_for(lambda: not self._lane.running and not self.keeper.running)
+        self.writer.ledger.scanner.close()
+        self.writer.compactors.rest()
+        self.writer.publisher.withdraw()
 
     def _wait(self, done: Callable[[], bool], deadline: Callable[[], float], report: Report) -> None:
         while True:
@@ -148,92 +133,37 @@ class Repository:
                     return
             progress = self.progress()
             if time.monotonic() >= deadline():
+                doing = "built" if self.writer.snapshot is None else "updated"
+                doing = f"rebuilt, since {damage[0]} was damaged" if (damage := self.writer.damage) else doing
                 raise NotReady(
-                    f"The index of {self.root} is being built ({progress['operation']}: {progress['done']} of "
-                    f"{progress['total']}). Repeat the call in a moment; the work goes on.",
+                    f"The index of {self.root} is being {doing} ({in_words(progress)}). "
+                    "Repeat the call in a moment; the work goes on.",
                     retryAfterMs=1000,
                     progress=progress,
                 )
             report(progress)
 
     def _sync(self) -> None:
-        while True:
-            ticket = self._asked
-            outcome: View | SatoriError
-            try:
-                self._sync_progress.advance(0)
-                outcome = View(*self.writer.sync(self._sync_progress))
-                self.keep_up()
-            except BaseException as error:  # A panic in Rust is no Exception.
-                outcome = self._explain(error)
-            if self._sync_progress.operation != SCANNING and not self._keeping_up:
-                self.writer.rest()
-            with self._changed:
-                self._outcome, self._answered = outcome, ticket
-                self._syncing = self._asked > ticket
-                self._changed.notify_all()
-                if not self._syncing:
-                    return
-
-    def _start_upkeep(self) -> None:
-        self._upkeep_due = True
-        if not self._keeping_up:
-            self._keeping_up = True
-            threading.Thread(target=self._upkeep, name="upkeep", daemon=True).start()
-
-    def _upkeep(self) -> None:
-        while True:
-            self._upkeep_due = False
-            try:
-                while self._upkeep_step():
-                    pass
-                self.upkeep_error = None
-            except BaseException as error:
-                self.upkeep_error = self._explain(error)
-                self._retry_upkeep_at = time.monotonic() + UPKEEP_RETRY_SECONDS
-            self.writer.rest()
-            with self._changed:
-                if not self._orders and (not self._upkeep_due or self.upkeep_error):
-                    self._keeping_up = False
-                    self._joinable_until = {
-                        action: min(until, time.monotonic() + JOIN_SECONDS)
-                        for action, until in self._joinable_until.items()
-                    }
-                    self._changed.notify_all()
-                    return
-
-    def _upkeep_step(self) -> bool:
-        if self._orders:
-            action = self._orders.pop(0)
-            try:
-                if action == "rebuild":
-                    self.writer.rebuild(self._upkeep_progress)
-                else:
-                    self._upkeep_progress.begin("verifying", 1)
-                    self.writer.check()
-            except BaseException as error:
-                self._order_error = self._explain(error)
-            return True
-        self._upkeep_progress.advance(0)
-        snapshot = self.writer.snapshot
-        job = next_job(snapshot, self.supply.get()) if snapshot else None
-        if snapshot is None or job is None:
-            return False
+        ticket, failure, start = self._asked, None, time.monotonic()
+        if ticket == self._answered:  # The last round began late enough for these too, and calls no longer expect one.
+            return
         try:
-            self.writer.do(snapshot, job, self._upkeep_progress)
-        except Damaged as error:  # In the exact vectors, which searches do not read: the old index can still serve.
-            log.warning("an index is damaged and will be rebuilt: %s", error)
-            self.writer.rebuild(self._upkeep_progress)
-        return True
+            self._progress.advance(0)
+            self.writer.sync(self._progress)
+            self.keeper.keep_up(commit=False)
+        except BaseException as error:  # A panic in Rust is no Exception.
+            failure = self._explain(error)
+        self._retry_at = time.monotonic() + RETRY_SECONDS if failure else 0
+        if time.monotonic() - start > 1 and not self.keeper.long.running:
+            self.writer.compactors.rest()
+            release_memory()
+        with self._changed:
+            self._failure, self._answered = failure, ticket
 
-    def _explain(self, error: BaseException) -> SatoriError:
-        if isinstance(error, SatoriError):
-            return error.with_traceback(None)
-        if isinstance(error, Stopped):
-            return NotIndexed(f"The index of {self.root} was cleared while this call waited. Repeat the call.")
-        log_fault(log, error)
-        cause = getattr(error, "strerror", None) or type(error).__name__
-        return WriteFailed(
-            f"The index of {self.root} could not be updated: {cause}. Check the space and permissions of "
-            f"{self.writer.generations.folder}, then repeat the call. Details are in {log_path()}."
-        )
+
+def latest_number(folder: Path, repository: Repository | None) -> int:
+    """Until a sync has ended, the snapshot is the stored one, and a killed host may have served later numbers."""
+    if repository and (view := repository.writer.view()):
+        return view.snapshot.number
+    generations = Generations(folder)
+    return max(generations.stored_number(), generations.last_number())

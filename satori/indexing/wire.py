@@ -1,11 +1,9 @@
-"""What the host and a parse worker say to each other: length-prefixed MessagePack."""
+"""What the host and a parse worker say to each other: MessagePack, in frames."""
 
-import io
-
-import msgspec
 from msgspec import Struct
 
 from satori.source.reading import SourceFile
+from satori.source.stamps import UNSETTLED
 from satori.syntax.facts import Facts
 
 
@@ -25,16 +23,5 @@ class Extracted(Struct, array_like=True, gc=False):
     role: int
     facts: Facts
     terms: list[tuple[str, str]] = []  # Per chunk: of its name, and of its body.
-
-
-def frame(message: Struct) -> bytes:
-    data = msgspec.msgpack.encode(message)
-    return len(data).to_bytes(4, "little") + data
-
-
-def read_frame(stream: io.BufferedIOBase) -> bytes:
-    header = stream.read(4)
-    data = stream.read(size := int.from_bytes(header, "little"))
-    if len(header) < 4 or len(data) < size:
-        raise EOFError
-    return data
+    term_counts: tuple[int, int] = (0, 0)  # Of all names, and of all bodies.
+    stamp: int = UNSETTLED  # Of the file that was read, which may not be the one that the scan saw.

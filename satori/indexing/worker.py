@@ -4,14 +4,18 @@ import gc
 import resource
 import signal
 import socket
+import time
+from collections.abc import Iterator
 from contextlib import suppress
 
 import msgspec
 
-from satori.indexing.wire import Extracted, Request, frame, read_frame
-from satori.source.filetypes import OTHER, ROLES, role_of, stem_of, suffix_of
+from satori.indexing.wire import Extracted, Request
+from satori.launcher.frames import frame, read_frame
+from satori.source.filetypes import OTHER, ROLES, role_of, suffix_of
 from satori.source.reading import SourceFile, read
-from satori.store.terms import terms_of
+from satori.source.stamps import seeded, stamp_path
+from satori.store.terms import chunk_terms
 from satori.syntax.extract import extract
 from satori.syntax.facts import NO_SYMBOL, Facts
 
@@ -34,18 +38,18 @@ def extract_file(request: Request, file: SourceFile) -> Extracted:
         signal.setitimer(signal.ITIMER_PROF, PARSE_SECONDS + PARSE_SECONDS_PER_MB * len(text) / 1e6)
         facts = extract(text, file.language, suffix_of(file.path))
         signal.setitimer(signal.ITIMER_PROF, 0)
-    terms = _terms(file, text, facts) if request.with_terms else []
-    return Extracted(content.digest, "", text, ROLES.index(role_of(file.path, file.language, text)), facts, terms)
+    terms = chunk_terms(file.path, _chunks(text, facts)) if request.with_terms else []
+    counts = sum(len(name.split()) for name, _ in terms), sum(len(body.split()) for _, body in terms)
+    role = ROLES.index(role_of(file.path, file.language, text))
+    return Extracted(content.digest, "", text, role, facts, terms, counts)
 
 
-def _terms(file: SourceFile, text: bytes, facts: Facts) -> list[tuple[str, str]]:
-    stem = terms_of(stem_of(file.path).encode())
-    terms, start = [], 0
+def _chunks(text: bytes, facts: Facts) -> Iterator[tuple[str, bytes]]:
+    start = 0
     for chunk in facts.chunks:
         owner = "" if chunk.owner == NO_SYMBOL else facts.symbols[chunk.owner].qualified
-        terms.append((f"{stem} {terms_of(owner.encode())}", terms_of(text[start : start + chunk.size])))
+        yield owner, text[start : start + chunk.size]
         start += chunk.size
-    return terms
 
 
 def main() -> None:
@@ -59,7 +63,9 @@ def main() -> None:
         while True:
             request = msgspec.msgpack.decode(read_frame(requests), type=Request)
             for file in request.files:
-                host.sendall(frame(extract_file(request, file)))
+                found = extract_file(request, file)
+                found.stamp = seeded(stamp_path(f"{request.root}/{file.path}", time.time_ns()), file.seed)
+                host.sendall(frame(msgspec.msgpack.encode(found)))
 
 
 if __name__ == "__main__":

@@ -12,8 +12,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import msgspec
 
 from satori.errors import SatoriError
-from satori.indexing.wire import Extracted, Request, frame, read_frame
+from satori.indexing.wire import Extracted, Request
 from satori.launcher.children import module_command
+from satori.launcher.frames import frame, read_frame
 from satori.launcher.state import log_path
 from satori.launcher.system import usable_cores
 from satori.source.reading import SourceFile
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 MAX_WORKERS = 8  # Past this, the one thread that writes the index is the limit.
 BATCH_FILES = 48
+_BATCH_BYTES = 1_000_000  # A batch's facts take several times this, and a few batches for each worker are under way.
 SILENCE_SECONDS = 180  # For a worker that is stuck without using CPU; its own timer covers the rest.
 
 _decode = msgspec.msgpack.Decoder(Extracted).decode
@@ -45,6 +47,18 @@ class _Worker:
         return self.process.wait()
 
 
+def _batches(files: list[SourceFile], sizes: list[int]) -> list[list[SourceFile]]:
+    batches: list[list[SourceFile]] = []
+    held = 0
+    for file, size in zip(files, sizes, strict=True):
+        if not batches or len(batches[-1]) == BATCH_FILES or held + size > _BATCH_BYTES:
+            batches.append([])
+            held = 0
+        batches[-1].append(file)
+        held += size
+    return batches
+
+
 class Workers:
     def __init__(self) -> None:
         self._count = min(usable_cores(), MAX_WORKERS)
@@ -56,9 +70,9 @@ class Workers:
         with self._short_jobs:
             return self._run(root, [file], with_terms=False)[0][1]
 
-    def extract(self, root: str, files: list[SourceFile]) -> Generator[Batch, None, None]:
+    def extract(self, root: str, files: list[SourceFile], sizes: list[int]) -> Generator[Batch, None, None]:
         """In order. A small job skips the queue, so an edit does not wait for another repository's build."""
-        if len(files) <= BATCH_FILES:
+        if len(batches := _batches(files, sizes)) <= 1:
             if files:
                 with self._short_jobs:
                     batch = self._run(root, files)
@@ -66,9 +80,9 @@ class Workers:
             return
         ahead: deque[Future[Batch]] = deque()
         try:
-            for start in range(0, len(files), BATCH_FILES):
-                ahead.append(self._threads.submit(self._run, root, files[start : start + BATCH_FILES]))
-                if len(ahead) > 3 * self._count:
+            for part in batches:
+                ahead.append(self._threads.submit(self._run, root, part))
+                if len(ahead) > 4 * self._count:
                     yield ahead.popleft().result()
             while ahead:
                 yield ahead.popleft().result()
@@ -76,6 +90,11 @@ class Workers:
             for future in ahead:
                 future.cancel()
             self.retire()  # Their caches have grown; the next edit starts a small one.
+
+    def warm(self) -> None:
+        """An edit has been seen: have a worker loaded before a call needs it."""
+        if not self._idle:
+            self._idle.append(_Worker())
 
     def retire(self, keep: int = 0) -> None:
         while len(self._idle) > keep and (worker := self._take_idle()):
@@ -106,7 +125,7 @@ class Workers:
         """Appends the answers to `done`. If the worker is lost, returns the problem of the file it was at."""
         worker = worker or self._take_idle() or _Worker()
         try:
-            worker.socket.sendall(frame(request))
+            worker.socket.sendall(frame(msgspec.msgpack.encode(request)))
             for _ in request.files:
                 done.append(_decode(read_frame(worker.replies)))
         except (EOFError, OSError) as error:

@@ -1,158 +1,185 @@
-"""The only code that changes a repository's index on disk. Every change is one new generation."""
+"""Brings a repository's index in step with its source: from the last snapshot, the disk, a sibling, or nothing."""
 
 import logging
-from contextlib import closing, suppress
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec import Struct
 
-from satori.errors import SatoriError
-from satori.indexing import upkeep
+from satori.errors import RequiresReindex
+from satori.indexing import siblings, upkeep
 from satori.indexing.building import build
+from satori.indexing.compactors import Compactors
+from satori.indexing.embedding import Donor, donors_for
 from satori.indexing.ledger import Changes, Ledger
-from satori.indexing.progress import SCANNING, Progress, Stopped
+from satori.indexing.progress import SCANNING, Progress
+from satori.indexing.publisher import UNPUBLISHED, Publisher
+from satori.indexing.recovery import Stored
 from satori.indexing.workers import BATCH_FILES, Workers
-from satori.launcher.system import release_memory
 from satori.models.supply import ModelSupply
-from satori.source.scan import Listing, Scanner
-from satori.store import text_index
+from satori.source.scan import Listing
 from satori.store.generations import Generations
-from satori.store.manifest import Damaged, Manifest, SegmentInfo
-from satori.store.segment import prefix_of
+from satori.store.manifest import Damaged
+from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import EXTRACTION_VERSION
 
 log = logging.getLogger(__name__)
 
+_MAX_EARLY_STORE_BYTES = 200_000_000  # In a longer build the waiting child's memory matters more than its start.
+
+
+class View(Struct, frozen=True):
+    snapshot: Snapshot
+    listing: Listing
+
 
 class Writer:
-    """`sync` runs on one thread; `rebuild`, `check` and `do` on another. They meet only under the writer's lock."""
+    """`sync` runs on one thread. Other threads only hand it things to do, or lay out the same content anew."""
 
     def __init__(self, root: str, folder: Path, workers: Workers, supply: ModelSupply) -> None:
         self.generations = Generations(folder)
-        self.snapshot: Snapshot | None = None
-        self.damage = ""  # The stored file that was found damaged, until the index is rebuilt.
-        self.unreported_damage = ""  # The same, until a user has been told.
+        self.publisher = Publisher(self.generations)
+        self.ledger = Ledger(root)
+        self.compactors = Compactors()
+        self.damage: list[str] = []  # The stored files that were found damaged, until the index is whole again.
+        self.unreported_damage: list[str] = []  # The same, until a user has been told.
         self._root, self._workers, self._supply = root, workers, supply
-        self._scanner = Scanner(root)
-        self._ledger: Ledger | None = None
-        self._early_stores: list[upkeep.StoreWriter] = []
+        self._listing: Listing | None = None
+        self._in_step = False
+        self._suspect = False  # The next sync is to verify everything, and is due even if no call comes.
+        self.is_condemned = False  # The same, but only for a call: it will have to rebuild.
+        self._rebuilt: Segment | None = None
+        self._salvaged: list[Donor] = []  # The sound vectors of a damaged index, for the deltas that are written again.
 
-    def sync(self, progress: Progress) -> tuple[Snapshot, Listing]:
-        """A snapshot that holds every edit finished before this was called."""
+    @property
+    def snapshot(self) -> Snapshot | None:
+        return self.publisher.snapshot
+
+    @property
+    def wants_sync(self) -> bool:
+        """Whatever the source does."""
+        return self._suspect or self._rebuilt is not None
+
+    def view(self) -> View | None:
+        """As of the last sync that ended well, or later."""
+        return View(snapshot, self._listing) if (snapshot := self.snapshot) and self._listing else None
+
+    def is_in_step(self) -> bool:
+        """A sync would change nothing. Not while one runs."""
+        settled = self._in_step and not (self.wants_sync or self.is_condemned or self.generations.has_moved())
+        return settled and self.ledger.scanner.is_quiet()
+
+    def sync(self, progress: Progress) -> None:
+        """Afterwards the snapshot holds every edit finished before this was called."""
+        self._in_step = False
         progress.begin(SCANNING, 0)
-        listing = self._scanner.scan()
-        with self.generations.writing():
-            try:
-                return self._catch_up(self._load(), listing, progress), listing
-            except (SatoriError, Stopped):
-                raise
-            except BaseException as error:  # Damage since it was loaded shows as any error at all, even a panic.
-                damage = str(error) if isinstance(error, Damaged) else self._find_damage()
-                if not damage:
-                    raise
-            self._distrust(damage)
-            return self._catch_up(None, listing, progress), listing
+        listing = self.ledger.scan()
+        parent = self._parent(progress)
+        delta = None
+        if changes := self.ledger.changes(parent):
+            donors = donors_for(parent, (*changes.removed, *(file.path for file in changes.files)))
+            delta = self._build(changes, False, donors + self._salvaged, progress)
+        self.ledger.agree(self.publisher.publish(parent, delta), delta)
+        self._listing, self._in_step, self.damage, self._salvaged = listing, True, [], []
+        if parent.number == UNPUBLISHED:  # Unlike an edit, this would be costly to do again.
+            self.commit()
 
     def rebuild(self, progress: Progress) -> None:
-        """From the source alone. The old index serves meanwhile, and the next sync catches up with any edit."""
+        """From the source alone. The old index serves meanwhile; the next sync catches up, and publishes."""
         progress.begin(SCANNING, 0)
-        listing = Scanner(self._root).scan()
-        with self.generations.writing():
-            self._load()  # Refuses a newer format.
-            scratch = self.generations.draft()
-        with scratch as draft:
-            manifest = self._build_base(draft, listing, progress)
-            with self.generations.writing():
-                self._load()
-                self._publish(draft, manifest)
+        self.generations.read()  # Refuses a newer format.
+        ledger = Ledger(self._root, watch=False)
+        ledger.scan()
+        self._rebuilt = self._build_base(ledger.everything(), [], progress)
 
-    def do(self, snapshot: Snapshot, job: upkeep.Job, progress: Progress) -> None:
-        with self.generations.writing():
-            scratch = self.generations.draft()
-        with scratch as draft:
-            if job.action == "merging":
-                new = upkeep.merge(snapshot, job, draft, progress)
-            elif job.action == "storing":
-                with closing(self._early_stores.pop() if self._early_stores else upkeep.StoreWriter()) as store:
-                    new = store.write(snapshot, job, draft, progress)
-            elif embedder := self._supply.get():
-                new = upkeep.embed(snapshot, job, draft, embedder, progress)
-            else:
-                return
-            self._swap(draft, [segment.info for segment in job.segments], new)
+    def check(self) -> bool:
+        """Verify every stored byte. Returns whether the next sync has something to mend, short of a rebuild."""
+        stored, damage = self._stored(load=False)
+        if not (damage := damage + (stored.verify() if stored else [])):
+            return False
+        if stored and not stored.has_lost_its_base:
+            self._suspect = True
+            return True
+        self.is_condemned = True
+        self._note(damage)
+        raise RequiresReindex(
+            f"The stored file {damage[0]} is damaged, and the rest of the index cannot make up for it."
+        )
 
-    def check(self) -> None:
-        """Verify every stored file now. If one is damaged, the next sync rebuilds the index."""
-        if damage := self._find_damage():
-            with self.generations.writing():
-                self._distrust(damage)
-
-    def rest(self) -> None:
-        with suppress(IndexError):
-            while True:
-                self._early_stores.pop().close()
-        release_memory()
-
-    def _catch_up(self, parent: Snapshot | None, listing: Listing, progress: Progress) -> Snapshot:
-        if parent is None or parent.generation.manifest.extraction != EXTRACTION_VERSION:
+    def do(self, job: upkeep.Job, progress: Progress) -> None:
+        try:
             with self.generations.draft() as draft:
-                return self._publish(draft, self._build_base(draft, listing, progress, parent))
-        if self._ledger is None or self._ledger.snapshot is not parent:
-            self._ledger = Ledger(self._root, parent, self._ledger)
-        if not (changes := self._ledger.changes(listing)):
-            return parent
+                self.publisher.replace(job, upkeep.perform(job, draft, self.compactors, progress))
+        except Damaged:
+            self._suspect = True
+
+    def commit(self) -> None:
+        try:
+            self.publisher.commit()
+        except Damaged:
+            self._suspect = True
+
+    def _parent(self, progress: Progress) -> Snapshot:
+        """What the source is to be compared with."""
+        if rebuilt := self._rebuilt:
+            self._rebuilt, self._suspect, self.is_condemned = None, False, False
+            return Snapshot([rebuilt], UNPUBLISHED)
+        own, suspect = self.snapshot, self._suspect or self.is_condemned or bool(self.damage)
+        if own and not suspect and not self.generations.has_moved():
+            return own
+        stored, damage = self._stored(load=True)
+        loaded = {segment.info.id: segment for segment in own.segments} if own else {}
+        if stored:  # If CURRENT is damaged or gone, so may anything else be.
+            damage += stored.verify(but={} if suspect or damage or self.generations.is_empty() else loaded)
+        self._suspect = self.is_condemned = False
+        if damage:
+            self._note(damage)
+        if stored and not stored.has_lost_its_base and stored.manifest.extraction == EXTRACTION_VERSION:
+            return self._open(stored, loaded, progress)
+        changes = self.ledger.everything()
+        if segments := siblings.borrow(self._root, changes.files, self._supply.runtime, self.generations):
+            return Snapshot(segments, UNPUBLISHED)
+        base = self._build_base(changes, stored.donors() if stored else [], progress)
+        self.ledger.agree(built := Snapshot([base], UNPUBLISHED), base)
+        return built
+
+    def _stored(self, load: bool) -> tuple[Stored | None, list[str]]:
+        """The latest generation known, and the damaged manifests. Another host's is followed if we can extend it."""
+        with self.generations.locked():
+            manifest, damage = self.generations.load() if load else self.generations.read()
+            own = self.snapshot
+            later = own and manifest and manifest.generation > own.number and manifest.extraction == EXTRACTION_VERSION
+            if own and not later:
+                manifest = own.manifest
+            return Stored(self.generations, manifest) if manifest else None, damage
+
+    def _open(self, stored: Stored, loaded: dict[str, Segment], progress: Progress) -> Snapshot:
+        own, number = self.snapshot, stored.manifest.generation
+        segments = stored.segments(loaded, self.compactors, progress)
+        if len(segments) < len(stored.manifest.segments):
+            self._salvaged = stored.donors()
+        if self.damage or self.generations.is_empty():
+            return Snapshot(segments, UNPUBLISHED)
+        if own:
+            return own if number <= own.number else Snapshot(segments, number)
+        own = self.publisher.publish(Snapshot(segments, number))  # It can answer meanwhile.
+        # A killed host may have served later numbers, which must not be followed by this one.
+        return own if number >= self.generations.last_number() else Snapshot(segments, UNPUBLISHED)
+
+    def _note(self, damage: list[str]) -> None:
+        log.warning("an index is damaged: %s", ", ".join(damage[:5]))
+        self.damage = self.unreported_damage = damage
+        if any(name.startswith("segments/") for name in damage):
+            self._listing = None
+            self.publisher.withdraw()
+
+    def _build_base(self, changes: Changes, donors: list[Donor], progress: Progress) -> Segment:
+        if len(changes.files) > BATCH_FILES and sum(changes.sizes) < _MAX_EARLY_STORE_BYTES and self._supply.on_disk():
+            self.compactors.expect_storing()
+        self.generations.sweep()  # A build that was killed may have left the disk full.
+        with self.generations.building():
+            return self._build(changes, True, donors, progress)
+
+    def _build(self, changes: Changes, is_base: bool, donors: list[Donor], progress: Progress) -> Segment:
         with self.generations.draft() as draft:
-            manifest = build(draft, self._root, changes, parent, self._workers, self._supply.get, progress)
-            return self._publish(draft, manifest)
-
-    def _find_damage(self) -> str:
-        try:
-            if generation := self.generations.current():
-                generation.verify()
-        except Damaged as error:
-            return str(error)
-        return ""
-
-    def _load(self) -> Snapshot | None:
-        """What CURRENT names now; None if it has to be built."""
-        try:
-            known = self.snapshot.generation if self.snapshot else None
-            generation = self.generations.current(known)
-            if generation is not known and not self.damage:
-                self.snapshot = Snapshot(generation, self.snapshot) if generation else None
-        except Damaged as error:
-            self._distrust(str(error))
-        return self.snapshot
-
-    def _distrust(self, name: str) -> None:
-        """Only under the writer's lock: a delta under way would else be published over the damage."""
-        log.warning("an index is damaged and will be rebuilt: %s", name)
-        self.snapshot = None
-        self.damage = self.unreported_damage = name
-
-    def _build_base(self, draft: Path, listing: Listing, progress: Progress, donor: Snapshot | None = None) -> Manifest:
-        if len(listing.files) > BATCH_FILES and not self._early_stores and self._supply.on_disk():
-            self._early_stores.append(upkeep.StoreWriter())
-        changes = Changes(listing.files, listing.stamps)
-        return build(draft, self._root, changes, None, self._workers, self._supply.get, progress, donor)
-
-    def _swap(self, draft: Path, old: list[SegmentInfo], new: SegmentInfo) -> None:
-        with self.generations.writing():
-            current = self._load()
-            if current is None:
-                return
-            generation, segments = current.generation, current.generation.manifest.segments
-            at = segments.index(old[0]) if old[0] in segments else -1
-            if at < 0 or segments[at : at + len(old)] != old:
-                return  # A rebuild or another host got there first.
-            kept = segments[:at] + segments[at + len(old) :]
-            for prefix in (f"{text_index.FOLDER}/", *map(prefix_of, kept)):
-                generation.link(prefix, draft / prefix)
-            self._publish(draft, replace(generation.manifest, segments=[*kept[:at], new, *kept[at:]]))
-
-    def _publish(self, draft: Path, manifest: Manifest) -> Snapshot:
-        generation = self.generations.publish(draft, manifest, self.snapshot.generation if self.snapshot else None)
-        self.snapshot, self.damage = Snapshot(generation, self.snapshot, verify=False), ""
-        self.generations.sweep()
-        return self.snapshot
+            return build(draft, self._root, changes, is_base, donors, self._workers, self._supply.get, progress)

@@ -7,13 +7,15 @@ from msgspec import Struct
 
 from satori.launcher.system import usable_cores
 from satori.models.static import Embedder
+from satori.search.bm25 import IS_FAVOURED, Scores
 from satori.search.dense import Dense, Region
 from satori.search.exact import Exact
 from satori.search.filters import Allowed
 from satori.search.query import Query
-from satori.search.retrieval import Retriever, Scores, favoured_chunks
+from satori.search.retrieval import Retriever
 from satori.search.weights import WEIGHTS
-from satori.store.snapshot import Rows, Snapshot
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Rows
 
 _threads = ThreadPoolExecutor(usable_cores(), "bm25")
 
@@ -23,6 +25,7 @@ class Candidates(Struct):
     lexical: Scores
     dense: Scores
     exact: Exact
+    dense_method: str
 
 
 def gather(
@@ -36,7 +39,7 @@ def gather(
         exact.gather(query)
     parts = [np.array([match.chunk for match in exact.matches], np.int64)]
     if query.must or not query.text:  # Whatever passes the operators is a result.
-        parts.append(np.flatnonzero(allowed.chunks))
+        parts.append(allowed.rows())
     dense = Dense(snapshot, embedder, query.text) if embedder and query.terms and query.text else None
     # Once the very name or text has been found, what merely resembles it is noise.
     scan = None if any(match.bonus >= WEIGHTS.literal for match in exact.matches) else dense
@@ -46,10 +49,10 @@ def gather(
     exact.add_near_literals(lexical_rows)
     # A test or a doc with none of the query's words ranks last, so those are scanned only if results are lacking.
     if scan and favour and len(parts[-1]) + len(lexical_rows) < limit:
-        parts.append(scan.nearest(Region(allowed.chunks & ~snapshot.derived(favoured_chunks))))
+        parts.append(scan.nearest(_region(allowed, favoured=False)))
 
     rows = distinct(np.concatenate((*parts, lexical_rows)))
-    found = Candidates(rows, np.zeros(len(rows)), np.zeros(len(rows)), exact)
+    found = Candidates(rows, np.zeros(len(rows)), np.zeros(len(rows)), exact, scan.method if scan else "none")
     if len(bm25):
         found.lexical[rows.searchsorted(lexical_rows)] = bm25 * (WEIGHTS.lexical / bm25.max())
     if dense and len(rows):
@@ -66,11 +69,16 @@ def distinct(rows: Rows) -> Rows:
 
 def _first_region(snapshot: Snapshot, allowed: Allowed, favour: bool) -> Region:
     if not favour:
-        return Region(allowed.chunks)
-    return (
-        Region(allowed.chunks & snapshot.derived(favoured_chunks)) if allowed.narrowed else snapshot.derived(_favoured)
-    )
+        return Region(snapshot, allowed.files, allowed.chunks)
+    return _region(allowed, favoured=True) if allowed.narrowed else snapshot.derived(_favoured)
 
 
 def _favoured(snapshot: Snapshot) -> Region:
-    return Region(snapshot.live_chunks & snapshot.derived(favoured_chunks))
+    return _region(Allowed(snapshot, snapshot.live_files), favoured=True)
+
+
+def _region(allowed: Allowed, favoured: bool) -> Region:
+    snapshot = allowed.snapshot
+    files = allowed.files & (IS_FAVOURED.take(snapshot.files["role"]) == favoured)
+    chunks = None if allowed.chunks is None else allowed.chunks & np.repeat(files, snapshot.files["chunks"])
+    return Region(snapshot, files, chunks)

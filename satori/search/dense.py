@@ -1,50 +1,113 @@
 """Candidates by cosine. A scan is bound by memory speed, so it reads only the stretches of rows that can matter."""
 
+import functools
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
 from satori.models.static import Embedder
 from satori.search.weights import WEIGHTS
-from satori.store.snapshot import Mask, Rows, Snapshot
+from satori.store import approximate
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Mask, Rows, spans
 from satori.store.terms import spaced
-from satori.store.vectors import Probe
+from satori.store.vectors import Probe, Vectors
 
-_BLOCK = 256  # Rows. Reading that many unwanted ones costs about as much as starting another stretch.
+_GAP = 256  # Rows. Reading that many unwanted ones costs about as much as starting another stretch.
+_GATHER_COST = 5  # Of picking out a row, against scanning one.
+_GATHER_ROWS = 4096
 _SAMPLE_STEP = 16
 
 Cosines = NDArray[np.float32]
 
 
 class Region:
-    """Some chunks, as the stretches of rows that hold them."""
+    """The chunks of some files, or some of those."""
 
-    def __init__(self, wanted: Mask) -> None:
-        self.wanted = wanted
-        blocks = np.zeros(-(-len(wanted) // _BLOCK) + 2, bool)  # With an empty one at each end.
-        blocks[1:-1] = np.logical_or.reduceat(wanted, np.arange(0, len(wanted), _BLOCK))
-        edges = (np.flatnonzero(blocks[1:] != blocks[:-1]) * _BLOCK).tolist()
-        self.stretches: list[tuple[int, int]] = list(zip(edges[::2], edges[1::2], strict=True))
+    def __init__(self, snapshot: Snapshot, files: Mask, chunks: Mask | None = None) -> None:
+        self._chunks, self._total = chunks, len(snapshot.chunks)
+        edges = np.flatnonzero(np.diff(files if chunks is None else chunks, prepend=False, append=False))
+        self._bounds = snapshot.first_chunk[edges] if chunks is None else edges  # A run's start, then its end.
+        firsts, ends = self._bounds[::2], self._bounds[1::2]
+        self.size = int((ends - firsts).sum())
+        apart = np.ones(len(firsts) + 1, bool)
+        apart[1:-1] = firsts[1:] - ends[:-1] > _GAP
+        self.stretches = list(zip(firsts[apart[:-1]].tolist(), ends[apart[1:]].tolist(), strict=True))
+
+    def rows(self) -> Rows:
+        return spans(self._bounds[::2], self._bounds[1::2])
+
+    def holds(self, rows: Rows) -> Mask:
+        return (self._bounds.searchsorted(rows, "right") & 1).astype(bool)
+
+    @functools.cached_property
+    def mask(self) -> Mask:
+        if self._chunks is not None:
+            return self._chunks
+        lengths = np.diff(self._bounds, prepend=0, append=self._total)
+        return (np.arange(len(lengths)) & 1).astype(bool).repeat(lengths)
 
 
 class Dense:
     def __init__(self, snapshot: Snapshot, embedder: Embedder, text: str) -> None:
         words = spaced(text)
+        self.method = "exact"
         self._snapshot = snapshot
-        self._probe = Probe(embedder.fingerprint, embedder.embed([text if words == text else f"{text} {words}"])[0])
+        self.probe = Probe(embedder.fingerprint, embedder.embed([text if words == text else f"{text} {words}"])[0])
 
-    def nearest(self, region: Region) -> Rows:
-        """An exact scan."""
-        cosines = self._snapshot.cosines_in(self._probe, region.stretches)
-        cosines *= region.wanted
-        return _largest(cosines, WEIGHTS.dense_depth, WEIGHTS.min_cosine)
+    def nearest(self, region: Region, floor: float = WEIGHTS.min_cosine) -> Rows:
+        """A large region of the base is left to the vector store, once that has loaded. The rest is scanned."""
+        proposed = self._proposed(region)
+        if proposed is None and region.size * _GATHER_COST < sum(end - first for first, end in region.stretches):
+            rows = region.rows()
+            parts = (self.cosines(part) for part in np.split(rows, range(_GATHER_ROWS, len(rows), _GATHER_ROWS)))
+            return rows[_largest(np.concatenate(list(parts)), floor)]
+        start = 0 if proposed is None else self._snapshot.chunks.starts[1]
+        cosines = np.zeros(len(self._snapshot.chunks) - start, np.float32)
+        for vectors, base, top in self._vectors():
+            for first, end in region.stretches if base >= start else ():
+                if (low := max(first, base)) < (high := min(end, top)):
+                    cosines[low - start : high - start] = vectors.cosines(self.probe, slice(low - base, high - base))
+        if proposed is None:
+            cosines *= region.mask
+            return _largest(cosines, floor)
+        self.method = "approximate"
+        later = np.arange(start, start + len(cosines))
+        cosines = np.concatenate((self.cosines(proposed), cosines * region.holds(later)))
+        return np.concatenate((proposed, later))[_largest(cosines, floor)]
 
-    def cosines(self, rows: Rows) -> Cosines:
-        """`rows` are sorted."""
-        return self._snapshot.cosines_at(self._probe, rows)
+    def cosines(self, sorted_rows: Rows) -> Cosines:
+        """Zero where there is no vector of this model."""
+        cosines = np.zeros(len(sorted_rows), np.float32)
+        for vectors, base, top in self._vectors():
+            low, high = sorted_rows.searchsorted((base, top))
+            if low < high:
+                cosines[low:high] = vectors.cosines(self.probe, sorted_rows[low:high] - base)
+        return cosines
+
+    def _proposed(self, region: Region) -> Rows | None:
+        base = self._snapshot.segments[0]
+        if not base.approximate or base.info.model != self.probe.model or region.size < approximate.MIN_ROWS:
+            return None
+        if not self.probe.scale:  # No token of the query is known.
+            return np.empty(0, np.int64)
+        rows = base.approximate.near(self.probe.vector, len(base.chunks) / region.size)
+        if rows is None or len(rows := rows[region.holds(rows)]) < WEIGHTS.dense_depth:
+            return None  # What is nearest lies outside the region, so the index cannot say what is nearest inside.
+        return np.sort(rows)
+
+    def _vectors(self) -> Iterator[tuple[Vectors, int, int]]:
+        """With the rows at which each starts and ends."""
+        starts = self._snapshot.chunks.starts
+        for at, segment in enumerate(self._snapshot.segments):
+            if segment.vectors and segment.info.model == self.probe.model:
+                yield segment.vectors, starts[at], starts[at + 1]
 
 
-def _largest(values: Cosines, count: int, floor: float) -> Rows:
-    """Where the `count` largest values from `floor` up are. A sample raises the floor, to spare a full sort."""
+def _largest(values: Cosines, floor: float) -> Rows:
+    """Where the largest values from `floor` up are. A sample raises the floor, to spare a full sort."""
+    count = WEIGHTS.dense_depth
     if len(sample := values[::_SAMPLE_STEP]) > count:
         floor = max(floor, np.partition(sample, -count)[-count])
     rows = np.flatnonzero(values >= floor)

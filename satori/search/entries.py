@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from satori.search.bm25 import Scores
 from satori.search.exact import Match
-from satori.search.filters import Allowed, symbol_chunks
+from satori.search.filters import Allowed
 from satori.search.query import Query
-from satori.search.retrieval import Scores
 from satori.search.weights import WEIGHTS
-from satori.store.snapshot import Rows, Snapshot
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Rows, spans
 from satori.store.terms import terms_of
 from satori.syntax.facts import NO_SYMBOL
 
@@ -26,7 +27,7 @@ class Entries:
                 by_reason[at, match.why] = max(match.bonus, by_reason.get((at, match.why), 0))
         for (at, _), value in by_reason.items():
             bonus[at] += value
-        owners = snapshot.chunk_owner[rows]
+        owners = snapshot.chunk_owners(rows)
         keep = np.ones(len(rows), bool)
         if allowed.symbols is not None:
             keep = np.append(allowed.symbols, "file" in query.kinds)[owners]
@@ -46,10 +47,13 @@ def _of_kind(snapshot: Snapshot, query: Query, allowed: Allowed, rows: Rows, pos
     assert allowed.symbols is not None
     if not len(positions):
         return []
-    chunks = snapshot.derived(symbol_chunks)
+    files = np.unique(snapshot.chunk_files(rows[positions]))
+    symbols = spans(snapshot.first_symbol[files], snapshot.first_symbol[files + 1])
+    chunks = snapshot.symbol_chunks(symbols := symbols[allowed.symbols[symbols]])
+    here = np.isin(chunks, rows[positions])
     found, terms = [], set(query.terms if query.text else ())
-    for symbol in np.flatnonzero(allowed.symbols & np.isin(chunks, rows[positions])).tolist():
+    for symbol, at in zip(symbols[here].tolist(), rows.searchsorted(chunks[here]).tolist(), strict=True):
         if terms and terms.isdisjoint(terms_of(snapshot.symbols.string("signature", symbol).encode()).split()):
             continue
-        found.append((int(rows.searchsorted(chunks[symbol])), symbol))
+        found.append((at, symbol))
     return found

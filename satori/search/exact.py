@@ -3,16 +3,18 @@
 import re
 from itertools import islice
 
+import numpy as np
 from msgspec import Struct
 
-from satori.search.filters import Allowed, symbol_chunks
+from satori.search.filters import Allowed
 from satori.search.messages import Message
 from satori.search.names import SEPARATOR, is_minor, qualifiers_met
-from satori.search.paths import files_named
+from satori.search.paths import files_named, path_places
 from satori.search.query import Query, unquoted
 from satori.search.retrieval import Retriever
 from satori.search.weights import WEIGHTS
-from satori.store.snapshot import Rows, Snapshot
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Rows
 from satori.store.terms import terms_of
 from satori.syntax.facts import NO_SYMBOL
 
@@ -90,17 +92,17 @@ class Exact:
         rows = snapshot.symbols_named(name)
         if not len(rows):
             return
-        chunks = snapshot.derived(symbol_chunks)[rows]
-        passing = self._allowed.chunks[chunks]
+        chunks = snapshot.symbol_chunks(rows)
+        passing = self._allowed.passes(chunks)
         if self._allowed.symbols is not None:
             passing &= self._allowed.symbols[rows]
         rows, chunks = rows[passing], chunks[passing]
-        files = snapshot.chunk_file[chunks]
-        order = snapshot.files["role"][files].argsort(kind="stable").tolist()
+        files = snapshot.chunk_files(chunks)
+        order = np.lexsort((path_places(snapshot, files), snapshot.files["role"][files])).tolist()
         weight = bonus
         if outer and order:
-            paths, symbols = snapshot.paths, snapshot.symbols
-            met = [qualifiers_met(paths[files[at]], symbols.string("qualified", rows[at]), outer) for at in order]
+            path, symbols = snapshot.path, snapshot.symbols
+            met = [qualifiers_met(path(files[at]), symbols.string("qualified", rows[at]), outer) for at in order]
             most = max(met)
             order = [at for at, count in zip(order, met, strict=True) if count == most]
             weight *= 1 if most else WEIGHTS.stray_definition
@@ -122,9 +124,9 @@ class Exact:
                 first = int(snapshot.first_symbol[file])
                 for at, symbol in enumerate(snapshot.symbols_of(file)):
                     chunk = snapshot.chunk_at(file, symbol.name_line)
-                    if symbol.qualified == qualified and self._allowed.chunks[chunk]:
+                    if symbol.qualified == qualified and self._allowed.passes_one(chunk):
                         self.matches.append(Match(chunk, first + at, bonus * fit, "definition"))
-            elif snapshot.files["chunks"][file] and self._allowed.chunks[chunk := snapshot.chunk_at(file, line)]:
+            elif snapshot.files["chunks"][file] and self._allowed.passes_one(chunk := snapshot.chunk_at(file, line)):
                 self.matches.append(Match(chunk, NO_SYMBOL, bonus * fit, "line" if line else "path"))
 
     def _literal(self, text: str, bonus: float, depth: int, scan: bool = True) -> None:
@@ -137,7 +139,7 @@ class Exact:
             rows = self._holding(literal, terms_of(b" ".join(words[1:-1])).split(), depth)
         unknown = not terms or (len(words) == 1 and not self.matches and (depth > _VERIFIED_PLAIN or self._new(terms)))
         if not rows and scan and unknown:
-            holding = (row for row in self._snapshot.chunks_holding(literal) if self._allowed.chunks[row])
+            holding = filter(self._allowed.passes_one, self._snapshot.chunks_holding(literal))
             rows, bonus = [(row, 1.0) for row in islice(holding, MAX_MATCHES)], WEIGHTS.literal
         if rows:
             self.literals.append(literal)

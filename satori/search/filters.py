@@ -12,17 +12,33 @@ from satori.search.paths import PathOrder
 from satori.search.query import Query
 from satori.source.filetypes import ROLES
 from satori.source.patterns import BadPattern, translate
-from satori.store.snapshot import Mask, Rows, Snapshot
-from satori.store.tables import key_of
+from satori.store.segment import Segment
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Mask, Rows, key_of, spans
 from satori.syntax.facts import KINDS, NO_SYMBOL
 
 
 class Allowed(Struct):
+    snapshot: Snapshot
     files: Mask
-    chunks: Mask
-    narrowed: bool  # Not every live chunk.
+    chunks: Mask | None = None  # Unless it is all the chunks of those files.
     symbols: Mask | None = None  # With `kind:`, those of the right kinds.
     literals: Literals | None = None
+
+    @property
+    def narrowed(self) -> bool:
+        return self.files is not self.snapshot.live_files or self.chunks is not None
+
+    def passes(self, rows: Rows) -> Mask:
+        return self.files[self.snapshot.chunk_files(rows)] if self.chunks is None else self.chunks[rows]
+
+    def passes_one(self, row: int) -> bool:
+        return bool(self.passes(np.array([row]))[0])
+
+    def rows(self) -> Rows:
+        if self.chunks is not None:
+            return np.flatnonzero(self.chunks)
+        return spans(self.snapshot.first_chunk[:-1][self.files], self.snapshot.first_chunk[1:][self.files])
 
 
 def allowed_by(snapshot: Snapshot, query: Query, scope: str, within: str) -> Allowed:
@@ -31,49 +47,65 @@ def allowed_by(snapshot: Snapshot, query: Query, scope: str, within: str) -> All
     if scope == "docs":
         files = files & (snapshot.files["role"] == ROLES.index("docs"))
     if within:
-        files = files & snapshot.derived(PathOrder).at_or_under(within)
+        files = files & snapshot.gathered(lambda segment: segment.derived(PathOrder).at_or_under(within))
     if query.languages:
-        files = files & np.logical_or.reduce([snapshot.derived(_languages) == key_of(name) for name in query.languages])
+        languages = snapshot.gathered(lambda segment: segment.derived(_languages))
+        files = files & np.logical_or.reduce([languages == key_of(name) for name in query.languages])
     if query.paths:
-        files = files & _matching_any(snapshot, query.paths)
+        files = files & snapshot.gathered(lambda segment: _matching_any(segment, query.paths))
     if query.without_paths:
-        files = files & ~_matching_any(snapshot, query.without_paths)
-    chunks = snapshot.live_chunks if files is snapshot.live_files else np.repeat(files, snapshot.files["chunks"])
+        files = files & ~snapshot.gathered(lambda segment: _matching_any(segment, query.without_paths))
     literals = Literals(snapshot, query) if query.must or query.exclude else None
-    symbols = None
+    allowed = Allowed(snapshot, files, literals=literals)
     if query.kinds:
-        symbols = np.logical_or.reduce([snapshot.symbols["kind"] == KINDS.index(kind) for kind in query.kinds])
-        if literals:
-            symbols &= literals.symbols
-        top_level = "file" in query.kinds and (literals.files[snapshot.chunk_file] if literals else True)
-        of_kind = np.append(symbols, False)[snapshot.chunk_owner] | (snapshot.chunk_owner == NO_SYMBOL) & top_level
-        of_kind[snapshot.derived(symbol_chunks)[symbols]] = True
-        chunks = chunks & of_kind
+        allowed.symbols, allowed.chunks = _of_kinds(snapshot, query.kinds, literals)
     elif literals:
-        chunks = chunks & literals.chunks()
-    return Allowed(files, chunks, chunks is not snapshot.live_chunks, symbols, literals)
+        allowed.chunks = literals.chunks()
+    if allowed.chunks is not None:
+        allowed.chunks &= np.repeat(files, snapshot.files["chunks"])
+    return allowed
 
 
-def symbol_chunks(snapshot: Snapshot) -> Rows:
-    """The chunk in which each symbol is named."""
-    ends: Rows = snapshot.chunk_file << 32 | snapshot.chunks["end_line"]
-    names: Rows = snapshot.symbol_file << 32 | snapshot.symbols["name_line"]
-    return ends.searchsorted(names)
+def _of_kinds(snapshot: Snapshot, kinds: list[str], literals: Literals | None) -> tuple[Mask, Mask]:
+    """The symbols, and the chunks that they own or are named in."""
+    codes = [KINDS.index(kind) for kind in kinds]
+    symbols = snapshot.gathered(lambda s: np.logical_or.reduce([s.array("symbols", "kind") == code for code in codes]))
+    wanted = np.uint32(sum(1 << code for code in set(codes)))
+    chunks = snapshot.gathered(lambda segment: segment.derived(_kinds_in_chunks) & wanted != 0)
+    if literals:
+        symbols &= literals.symbols
+        rows = np.flatnonzero(chunks)
+        owners, files = snapshot.chunk_owners(rows), snapshot.chunk_files(rows)
+        top_level = literals.files[files] & ("file" in kinds)
+        chunks[rows] = np.where(owners == NO_SYMBOL, top_level, np.append(symbols, False)[owners])
+        chunks[snapshot.symbol_chunks(np.flatnonzero(symbols))] = True
+    return symbols, chunks
 
 
-def _languages(snapshot: Snapshot) -> NDArray[np.int64]:
-    return np.array([key_of(language) for language in snapshot.files.strings("language")], np.int64)
+def _kinds_in_chunks(segment: Segment) -> NDArray[np.uint32]:
+    """A bit for the kind of each chunk's owner, and of each symbol that is named in it."""
+    bits = np.uint32(1) << np.append(segment.array("symbols", "kind"), np.uint8(KINDS.index("file")))
+    owners, files = segment.array("chunks", "owner"), segment.files
+    owners = np.where(owners == NO_SYMBOL, -1, owners + segment.first_symbol[:-1].repeat(files["chunks"].to_numpy()))
+    named_in = segment.array("symbols", "chunk") + segment.first_chunk[:-1].repeat(files["symbols"].to_numpy())
+    kinds: NDArray[np.uint32] = bits[owners]
+    np.bitwise_or.at(kinds, named_in, bits[:-1])
+    return kinds
 
 
-def _matching_any(snapshot: Snapshot, values: list[str]) -> Mask:
+def _languages(segment: Segment) -> Rows:
+    return np.array([key_of(language) for language in segment.files["language"].to_pylist()], np.int64)
+
+
+def _matching_any(segment: Segment, values: list[str]) -> Mask:
     """Each value is a prefix, and also a glob if it reads as one: `app/[id]` is a real folder name."""
-    files = np.zeros(len(snapshot.paths), bool)
+    files = np.zeros(len(segment.paths), bool)
     for value in values:
         value = "" if value == "." else value.removeprefix("./").removeprefix("/")
-        files |= snapshot.derived(PathOrder).starting_with(value)
+        files |= segment.derived(PathOrder).starting_with(value)
         if re.search(r"[*?\[]", value):
             with suppress(BadPattern):
                 glob = value.rstrip("/")
                 pattern = re.compile(translate(glob if "/" in glob else f"**/{glob}") + "(?:/|$)")
-                files |= np.fromiter(map(bool, map(pattern.match, snapshot.paths)), bool, len(files))
+                files |= np.fromiter(map(bool, map(pattern.match, segment.paths)), bool, len(files))
     return files

@@ -3,7 +3,8 @@
 import numpy as np
 
 from satori.search.query import Query
-from satori.store.snapshot import Mask, Rows, Snapshot
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Mask, Rows, spans
 from satori.syntax.facts import NO_SYMBOL
 
 
@@ -11,40 +12,50 @@ class Literals:
     """A place is a file's row and a line, as one number that sorts by both."""
 
     def __init__(self, snapshot: Snapshot, query: Query) -> None:
-        self._snapshot = snapshot
+        self._snapshot, self._must = snapshot, bool(query.must)
         self.symbols: Mask = np.ones(len(snapshot.symbols), bool)
         self.files: Mask = np.ones(len(snapshot.files), bool)
-        self._showing: Mask = np.full(len(snapshot.chunks), not query.must)
-        wanted = [np.empty(0, np.int64)]
-        symbol_files = snapshot.symbol_file << 32
-        firsts, lasts = symbol_files | snapshot.symbols["lead_line"], symbol_files | snapshot.symbols["end_line"]
+        shown, wanted = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
         for literal, must in (*((text, True) for text in query.must), *((text, False) for text in query.exclude)):
-            rows = list(snapshot.chunks_holding(literal))
+            rows = np.fromiter(snapshot.chunks_holding(literal), np.int64)
             places = self._places(literal, rows)
-            self.symbols &= (places.searchsorted(firsts) < places.searchsorted(lasts, "right")) == must
-            self.files &= np.isin(np.arange(len(self.files)), places >> 32) == must
+            files, symbols = np.zeros_like(self.files), np.zeros_like(self.symbols)
+            files[places >> 32] = True
+            symbols[self._symbols_around(places, np.flatnonzero(files))] = True
+            self.symbols &= symbols == must
+            self.files &= files == must
             if must:
-                self._showing[rows] = True
+                shown.append(rows)
                 wanted.append(places)
-        self._wanted = np.unique(np.concatenate(wanted))
+        self._shown, self._wanted = np.concatenate(shown), np.unique(np.concatenate(wanted))
 
     def chunks(self) -> Mask:
         """Those whose owner passes and that, given a `must:`, have one to show."""
-        owners = self._snapshot.chunk_owner
-        passing = np.where(
-            owners == NO_SYMBOL, self.files[self._snapshot.chunk_file], np.append(self.symbols, 0)[owners]
-        )
-        return np.logical_and(passing, self._showing)
+        snapshot = self._snapshot
+        passing = np.full(len(snapshot.chunks), not self._must)
+        failing = np.flatnonzero(~self.files)  # Without a `must:`, all of any other file passes.
+        rows = self._shown if self._must else spans(snapshot.first_chunk[failing], snapshot.first_chunk[failing + 1])
+        owners = snapshot.chunk_owners(rows)
+        passing[rows] = self.files[snapshot.chunk_files(rows)]
+        passing[rows[owners != NO_SYMBOL]] = self.symbols[owners[owners != NO_SYMBOL]]
+        return passing
 
     def lines(self, file: int, first: int, last: int) -> list[int]:
         """Those in this range that hold a `must:`."""
         low, high = self._wanted.searchsorted((file << 32 | first, file << 32 | last + 1))
         return [place & 0xFFFFFFFF for place in self._wanted[low:high].tolist()]
 
-    def _places(self, literal: bytes, rows: list[int]) -> Rows:
+    def _places(self, literal: bytes, rows: Rows) -> Rows:
         snapshot, start = self._snapshot, literal.partition(b"\n")[0]
+        firsts = snapshot.chunk_files(rows) << 32 | snapshot.chunks.take("start_line", rows)
         places: list[int] = []
-        for row in rows:
-            first = snapshot.chunk_file.item(row) << 32 | snapshot.chunks["start_line"].item(row)
+        for row, first in zip(rows.tolist(), firsts.tolist(), strict=True):
             places += [at for at, line in enumerate(snapshot.chunk_text(row).split(b"\n")[:-1], first) if start in line]
         return np.array(places, np.int64)
+
+    def _symbols_around(self, places: Rows, files: Rows) -> Rows:
+        snapshot = self._snapshot
+        rows = spans(snapshot.first_symbol[files], snapshot.first_symbol[files + 1])
+        own = np.repeat(files << 32, snapshot.files["symbols"][files])
+        firsts, lasts = (own | snapshot.symbols.take(column, rows) for column in ("lead_line", "end_line"))
+        return rows.compress(places.searchsorted(firsts) < places.searchsorted(lasts, "right"))

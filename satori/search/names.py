@@ -25,7 +25,7 @@ def is_constructor(qualified: str) -> bool:
 def is_minor(snapshot: Snapshot, row: int) -> bool:
     """Someone who gives its name more likely means another symbol of that name."""
     symbols = snapshot.symbols
-    kind = KINDS[symbols["kind"][row]]
-    if kind in ("field", "section", "module") or symbols["prototype"][row]:
+    kind = KINDS[symbols.item("kind", row)]
+    if kind in ("field", "section", "module") or symbols.item("prototype", row):
         return True
     return kind == "method" and is_constructor(symbols.string("qualified", row))

@@ -7,7 +7,9 @@ import numpy as np
 
 from satori.search.weights import WEIGHTS
 from satori.source.filetypes import stem_of
-from satori.store.snapshot import Mask, Rows, Snapshot
+from satori.store.segment import Segment
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Mask, Rows
 from satori.store.terms import parts_of, terms_of
 
 
@@ -15,18 +17,25 @@ def files_named(snapshot: Snapshot, written: str, allowed: Mask) -> list[tuple[i
     """Files whose path ends with what is written, or is the end of it, as in a traceback. With how well each fits."""
     written = "/" + written.replace("\\", "/").removeprefix("./")
     found = []
-    for row in snapshot.derived(_by_name).get(written.rpartition("/")[2].lower(), ()):
-        path = "/" + snapshot.paths[row]
+    name = hash(written.rpartition("/")[2].lower())
+    for row in np.flatnonzero(snapshot.gathered(lambda segment: segment.derived(_name_hashes) == name)).tolist():
+        path = "/" + snapshot.path(row)
         if allowed[row] and (path.lower().endswith(written.lower()) or written.endswith(path)):
             found.append((row, 1.0 if written.endswith(path) else WEIGHTS.path_tail))
-    return found
+    return sorted(found, key=lambda pair: snapshot.path(pair[0]))
 
 
-def _by_name(snapshot: Snapshot) -> dict[str, list[int]]:
-    rows: dict[str, list[int]] = {}
-    for path, row in snapshot.file_rows.items():
-        rows.setdefault(path.rpartition("/")[2].lower(), []).append(row)
-    return rows
+def path_places(snapshot: Snapshot, files: Rows) -> Rows:
+    """Numbers that sort as these files' paths do. Rows depend on the order of past edits, so ties go by path."""
+    if len(snapshot.segments) == 1:  # A base is sorted by path.
+        return files
+    rows = files.tolist()
+    places = {row: place for place, row in enumerate(sorted(set(rows), key=snapshot.path))}
+    return np.array([places[row] for row in rows], np.int64)
+
+
+def _name_hashes(segment: Segment) -> Rows:
+    return np.array([hash(path.rpartition("/")[2].lower()) for path in segment.paths], np.int64)
 
 
 @functools.lru_cache(maxsize=20_000)
@@ -54,11 +63,11 @@ def path_scores(query_terms: list[str], paths: list[str]) -> list[float]:
 
 
 class PathOrder:
-    """A snapshot's files, sorted by path."""
+    """A segment's files, sorted by path."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._paths = sorted(snapshot.paths)
-        self.places: Rows = np.argsort(sorted(range(len(self._paths)), key=snapshot.paths.__getitem__))
+    def __init__(self, segment: Segment) -> None:
+        self._paths = sorted(segment.paths)
+        self._places: Rows = np.argsort(sorted(range(len(self._paths)), key=segment.paths.__getitem__))
 
     def starting_with(self, prefix: str) -> Mask:
         return self._between(prefix, prefix + "\U0010ffff")
@@ -67,4 +76,4 @@ class PathOrder:
         return self._between(path, path + "\0") | self.starting_with(path + "/")
 
     def _between(self, low: str, high: str) -> Mask:
-        return (self.places >= bisect_left(self._paths, low)) & (self.places < bisect_left(self._paths, high))
+        return (self._places >= bisect_left(self._paths, low)) & (self._places < bisect_left(self._paths, high))

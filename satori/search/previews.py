@@ -2,7 +2,9 @@
 
 from msgspec import Struct
 
+from satori.search.bm25 import Bm25
 from satori.store.snapshot import Snapshot
+from satori.store.terms import BODY
 
 MATCHING_LINES = 2
 LINE_CHARS = 140
@@ -28,9 +30,8 @@ class Source(Struct, array_like=True, gc=False):
 def needles_of(snapshot: Snapshot, terms: list[str], literals: list[bytes]) -> list[Needle]:
     """Rare words count more, and literals most."""
     needles = [(literal.lower().strip(b"\n").partition(b"\n")[0], _LITERAL_WEIGHT) for literal in literals]
-    for count, term in sorted((count, term) for term in terms if (count := snapshot.text.frequency(term)))[
-        :_MAX_NEEDLES
-    ]:
+    counts = Bm25(snapshot, [(BODY, term) for term in terms]).frequencies.tolist()
+    for count, term in sorted(pair for pair in zip(counts, terms, strict=True) if pair[0])[:_MAX_NEEDLES]:
         # A stem is the start of its words, but for the `i` that stands for a final `y`.
         needles.append(((term.removesuffix("i") if len(term) > 3 else term).encode(), 1 + count**-0.25))
     return needles

@@ -6,15 +6,16 @@ import numpy as np
 from msgspec import Struct
 
 from satori.models.static import Embedder
+from satori.search.bm25 import Scores
 from satori.search.candidates import distinct, gather
 from satori.search.entries import Entries
 from satori.search.filters import Allowed, allowed_by
-from satori.search.paths import PathOrder, path_scores
+from satori.search.paths import path_places, path_scores
 from satori.search.query import Query
-from satori.search.retrieval import Scores
 from satori.search.weights import WEIGHTS
 from satori.source.filetypes import ROLES
-from satori.store.snapshot import Rows, Snapshot
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Rows
 from satori.store.terms import parts_of
 from satori.syntax.facts import NO_SYMBOL
 
@@ -43,6 +44,7 @@ class Ranking(Struct):
     literals: list[bytes] = []
     weakness: str = ""  # Why the results may not be what was asked for.
     explained: dict[str, Scores] = {}  # Each signal, for each result.
+    dense_method: str = "none"
 
     def signals(self) -> list[dict[str, float]]:
         columns = [values.round(3).tolist() for values in self.explained.values()]
@@ -51,15 +53,15 @@ class Ranking(Struct):
 
 def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder | None) -> Ranking:
     allowed = allowed_by(snapshot, query, options.scope, options.within)
-    if not allowed.chunks.any():
+    if not allowed.files.any():
         return Ranking(allowed)
     favour = options.scope == "runtime" and not _asks_for_tests(query)
     found = gather(snapshot, query, allowed, favour, embedder, options.limit)
     rows, exact, signals = found.rows, found.exact, {"lexical": found.lexical, "dense": found.dense}
     if not len(rows):
         return Ranking(allowed)
-    files = snapshot.chunk_file[rows]
-    signals["substance"] = snapshot.derived(_substance)[rows]
+    files = snapshot.chunk_files(rows)
+    signals["substance"] = _substance(snapshot, rows, files)
     relevance = (found.lexical + found.dense) * signals["substance"]
     signals |= _file_signals(snapshot, query, files, relevance)
     signals["name"] = _name_scores(snapshot, query, rows, relevance)
@@ -90,14 +92,15 @@ def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder 
         map(Ranked, files[at].tolist(), rows[at].tolist(), entries.symbols[top].tolist(), scores.tolist(), whole)
     )
     explained = {name: values[at] for name, values in signals.items()} | {"exact": bonus[top]}
-    return Ranking(allowed, results, len(chosen) - len(results), exact.literals + query.must, weakness, explained)
+    omitted, literals = len(chosen) - len(results), exact.literals + query.must
+    return Ranking(allowed, results, omitted, literals, weakness, explained, found.dense_method)
 
 
 def _file_signals(snapshot: Snapshot, query: Query, files: Rows, relevance: Scores) -> dict[str, Scores]:
     each = distinct(files)
     which = each.searchsorted(files)
     total = np.bincount(which, relevance * WEIGHTS.agreement_decay ** _places(which, relevance))
-    paths = np.array(path_scores(query.terms, [snapshot.paths[file] for file in each.tolist()]))
+    paths = np.array(path_scores(query.terms, [snapshot.path(file) for file in each.tolist()]))
     return {
         "agreement": (total * (WEIGHTS.agreement / (total.max() or 1)))[which],
         "path": paths[which],
@@ -108,7 +111,7 @@ def _name_scores(snapshot: Snapshot, query: Query, rows: Rows, relevance: Scores
     """For an owner whose name is made of the query's words: "where is a cookie deleted" spells `delete_cookie`."""
     scores, terms = np.zeros(len(rows)), frozenset(query.terms)
     best = np.argsort(-relevance, kind="stable")[: WEIGHTS.name_depth]
-    for at, owner in zip(best.tolist(), snapshot.chunk_owner[rows[best]].tolist(), strict=True):
+    for at, owner in zip(best.tolist(), snapshot.chunk_owners(rows[best]).tolist(), strict=True):
         parts = frozenset() if owner == NO_SYMBOL else _name_parts(snapshot.symbols.string("name", owner))
         if shared := len(terms & parts):
             scores[at] = WEIGHTS.owner_name * shared / len(parts) * shared / len(terms)
@@ -120,10 +123,11 @@ def _name_parts(name: str) -> frozenset[str]:
     return frozenset(parts_of(name))
 
 
-def _substance(snapshot: Snapshot) -> Scores:
-    owners, files = snapshot.chunk_owner, snapshot.chunk_file
+def _substance(snapshot: Snapshot, rows: Rows, files: Rows) -> Scores:
+    owners = snapshot.chunk_owners(rows)
+    owned = np.flatnonzero(owners != NO_SYMBOL)
     factors: Scores = np.ones(len(owners))
-    factors[np.append(snapshot.symbols["prototype"], 0)[owners] != 0] *= WEIGHTS.prototype
+    factors[owned[snapshot.symbols.take("prototype", owners[owned]) != 0]] *= WEIGHTS.prototype
     factors[(owners == NO_SYMBOL) & (snapshot.files["symbols"][files] > 0)] *= WEIGHTS.top_level
     return factors
 
@@ -143,12 +147,11 @@ def _role_factors(query: Query, options: Options) -> Scores:
 
 def _group(snapshot: Snapshot, chunks: Rows, groups: Rows, relevance: Scores, bonus: Scores) -> tuple[Rows, Scores]:
     """Each group's best entry and its score, best first."""
-    files = snapshot.chunk_file[chunks]
+    files = snapshot.chunk_files(chunks)
     best = np.flatnonzero(_places(groups, relevance + bonus) == 0)
     places = _places(files[best], (relevance + bonus)[best])
     scores = (relevance[best] * WEIGHTS.repeat ** np.minimum(places, WEIGHTS.max_repeats) + bonus[best]).round(4)
-    # Rows depend on the order of past edits, so ties go by path.
-    order = np.lexsort((chunks[best], snapshot.derived(PathOrder).places[files[best]], -scores))
+    order = np.lexsort((chunks[best], path_places(snapshot, files[best]), -scores))
     return best[order], scores[order]
 
 

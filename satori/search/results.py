@@ -38,12 +38,12 @@ class Result(Struct, array_like=True, gc=False):
 
 
 def result_of(snapshot: Snapshot, ranked: Ranked, needles: list[Needle], literals: Literals | None) -> Result:
-    path, row = snapshot.paths[ranked.file], ranked.symbol
-    text, first = snapshot.chunk_text(ranked.chunk), snapshot.chunks["start_line"].item(ranked.chunk)
+    path, row = snapshot.path(ranked.file), ranked.symbol
+    text, first = snapshot.chunk_text(ranked.chunk), snapshot.chunks.item("start_line", ranked.chunk)
     if row == NO_SYMBOL:
         symbol_id, name, kind = path, path.rpartition("/")[2], "file"
         last_chunk = snapshot.first_chunk[ranked.file + 1] - 1 if ranked.named else ranked.chunk
-        start, end = first, snapshot.chunks["end_line"].item(last_chunk)
+        start, end = first, snapshot.chunks.item("end_line", last_chunk)
         source = Source(text, first, start, end)
     else:
         symbol = snapshot.symbol(row)
@@ -54,6 +54,6 @@ def result_of(snapshot: Snapshot, ranked: Ranked, needles: list[Needle], literal
             source.text = b""
     if literals:
         source.literal_lines = literals.lines(ranked.file, source.lead_line, end)
-    language, digest = snapshot.files.string("language", ranked.file), snapshot.files["digest"].item(ranked.file)
+    language, digest = snapshot.files.string("language", ranked.file), snapshot.files.item("digest", ranked.file)
     held = source if len(source.text) <= _MAX_HELD_BYTES else preview(source, needles)
     return Result(path, start, end, symbol_id, name, kind, language, ranked.score, digest, held)

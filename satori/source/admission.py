@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,8 +15,10 @@ from satori.source.denylist import denylist
 from satori.source.filetypes import OTHER, categories, language_of, language_of_script
 from satori.source.ignore_files import IgnoreFile, deciding, load_ignore_file
 from satori.source.reading import SourceFile, read_bytes
-from satori.source.reasons import Skip
+from satori.source.reasons import Skip, unreadable
 from satori.source.stamps import Witness
+
+RULE_NAMES = (".git", ".gitignore", ".satoriignore")  # They bear on the other entries of their folder.
 
 _VERSION_CONTROL = frozenset((".git", ".hg", ".svn", ".jj"))
 _BAD_NAME = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -32,22 +35,39 @@ class Folder(Struct):
     included: bool = False  # By `include`, itself or a folder above it.
     only_included: Skip | None = None  # It is left out, and entered only because `include` names something inside.
     only_tracked: Skip | None = None  # It is left out, and entered only because git tracks something inside.
+    has_manifest: bool = False
+    flaws: tuple[str, ...] = ()  # Of the ignore files that it adds.
+
+    @property
+    def rules(self) -> object:
+        """While this is equal, an entry that has not changed keeps its verdict."""
+        only = self.included, self.only_included, self.only_tracked
+        return self.tree, self.gitignores, self.satoriignores, self.has_manifest, only
 
 
 class Admission:
-    """The rules as they are on disk now. Its witness says when they no longer are."""
+    """The rules as they are on disk now. Its witness covers those that are no plain file in an entered folder."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, before_listing: Callable[[str], None] | None = None) -> None:
         self.root = root
         self.witness = Witness()
         self.witness.note(f"{root}/{FILE_NAME}")
         self.config = load_config(root)
-        self.flaws: list[str] = []  # Of ignore files.
+        self._before_listing = before_listing
+        self._trees: dict[tuple[str, str | None], git.WorkTree] = {}
         taken = profiles.load("profiles")[self.config.profile]
         self._languages = frozenset(name for name, category in categories().items() if category in taken)
         self._state_root = state_root()
         self._denylist = denylist()
         self._outside_profile = Skip("profile", f"profile `{self.config.profile}`")
+
+    def still_holds(self) -> bool:
+        return self.witness.still_holds() and not any(tree.index_changed() for tree in self._trees.values())
+
+    def newly_tracked_or_not(self) -> list[str]:
+        """Paths from the root. Git rewrites its index all the time, and that should cost no walk."""
+        paths = (f"{tree.top}/{path}" for tree in self._trees.values() for path in tree.reread_index())
+        return [path[len(self.root) + 1 :] for path in paths if path.startswith(f"{self.root}/")]
 
     @staticmethod
     def refuses_as_root(root: str) -> Skip | None:
@@ -78,7 +98,7 @@ class Admission:
         try:
             return self._judge(folder, entry)
         except OSError as error:
-            return Skip("unreadable", error.strerror or "")
+            return unreadable(error)
 
     def _judge(self, folder: Folder, entry: os.DirEntry[str]) -> Folder | SourceFile | Skip:
         name, path = entry.name, entry.path[len(self.root) + 1 :]
@@ -101,13 +121,14 @@ class Admission:
             return skip
         entries = self._list(entry.path)
         if ".git" in entries and git.is_linked_worktree(entry.path):
-            return Skip("worktree")
+            return Skip("worktree", fickle=True)
         if not included and not skip:
-            output = self._denylist.unless_tracked(name, folder.entries, entries)
+            output = self._denylist.unless_tracked(name, folder.has_manifest, entries)
             skip = output if output and not self._is_tracked(folder, entry) else None
             if skip and not config.include.reaches_into(path):
                 return skip
         inner = replace(folder, path=f"{entry.path}/", included=included, only_included=skip, only_tracked=only_tracked)
+        inner.flaws = ()
         return self._open(inner, entries)
 
     def _never(self, entry: os.DirEntry[str], is_folder: bool) -> Skip | None:
@@ -141,41 +162,45 @@ class Admission:
         return self._denylist.always(entry.name, is_folder), ignored
 
     def _is_tracked(self, folder: Folder, entry: os.DirEntry[str]) -> bool:
-        return entry.path[len(folder.tree.top) + 1 :] in folder.tree.tracked
+        return folder.tree.tracks(entry.path[len(folder.tree.top) + 1 :])
 
     def _file(self, entry: os.DirEntry[str], path: str, included: bool, named: bool) -> SourceFile | Skip:
         language = (self.config.languages and self.config.language_of(entry.name)) or language_of(entry.name)
-        if language == OTHER and "." not in entry.name:
-            self.witness.note(entry.path)
+        if by_content := language == OTHER and "." not in entry.name:
             language = language_of_script(read_bytes(entry.path, 128))
         if language not in self._languages and not named:
-            return self._outside_profile
+            return replace(self._outside_profile, fickle=True) if by_content else self._outside_profile
         if entry.stat(follow_symlinks=False).st_size > self.config.max_file_bytes:
-            self.witness.note(entry.path)
-            return Skip("too_large", f"the limit is {self.config.max_file_bytes:,} bytes")
+            return Skip("too_large", f"the limit is {self.config.max_file_bytes:,} bytes", fickle=True)
         return SourceFile(path, language, included)
 
     def _list(self, path: str) -> dict[str, os.DirEntry[str]]:
-        self.witness.note(path)
+        if self._before_listing:
+            self._before_listing(path)
         with os.scandir(path) as entries:
             return {entry.name: entry for entry in entries}
 
     def _open(self, folder: Folder, entries: dict[str, os.DirEntry[str]]) -> Folder:
         """Add the folder's own rules. Another repository starts afresh with git's."""
-        if ".git" in entries and git.git_dir(folder.path):
+        if ".git" in entries and folder.path[:-1] != folder.tree.top and git.git_dir(folder.path):
             fresh = self._work_tree(folder.path[:-1])
             folder.tree, folder.gitignores, folder.only_tracked = fresh.tree, fresh.gitignores, None
-        folder.entries = entries
+            folder.flaws = fresh.flaws
+        folder.entries, folder.has_manifest = entries, self._denylist.has_manifest(entries)
         if ".gitignore" in entries:
-            folder.gitignores = self._load(f"{folder.path}.gitignore", folder.path) + folder.gitignores
-        if ".satoriignore" in entries:
-            folder.satoriignores = self._load(f"{folder.path}.satoriignore", folder.path) + folder.satoriignores
+            folder.gitignores = self._load(f"{folder.path}.gitignore", folder) + folder.gitignores
+        if ours := entries.get(".satoriignore"):
+            if ours.is_symlink():
+                self.witness.note(ours.path)
+            folder.satoriignores = self._load(ours.path, folder) + folder.satoriignores
         return folder
 
     def _work_tree(self, top: str) -> Folder:
-        folder = Folder(f"{top}/", git.WorkTree(top, self.witness))
+        key = top, git.git_dir(top)
+        folder = Folder(f"{top}/", self._trees.setdefault(key, git.WorkTree(*key, self.witness)))
         for path in folder.tree.exclude_files():
-            folder.gitignores += self._load(path, folder.path)
+            self.witness.note(path)
+            folder.gitignores += self._load(path, folder)
         return folder
 
     def _inherited(self) -> Folder:
@@ -185,17 +210,17 @@ class Admission:
             return self._work_tree(self.root)
         folder = self._work_tree(top)
         for name in os.path.relpath(self.root, top).split("/"):
-            folder.gitignores = self._load(f"{folder.path}.gitignore", folder.path) + folder.gitignores
+            self.witness.note(f"{folder.path}.gitignore")
+            folder.gitignores = self._load(f"{folder.path}.gitignore", folder) + folder.gitignores
             decided = deciding(folder.gitignores, folder.path + name, name, True)
             if decided and not decided[0].negated:
                 return self._work_tree(self.root)
             folder.path += f"{name}/"
         return folder
 
-    def _load(self, path: str, base: str) -> tuple[IgnoreFile, ...]:
-        self.witness.note(path)
-        patterns, flaw = load_ignore_file(path, follow_links=path != f"{base}.gitignore")
+    def _load(self, path: str, folder: Folder) -> tuple[IgnoreFile, ...]:
+        patterns, flaw = load_ignore_file(path, follow_links=path != f"{folder.path}.gitignore")
         name = path.removeprefix(f"{self.root}/")
-        if flaw and (message := f"{name} {flaw}.") not in self.flaws:
-            self.flaws.append(message)
-        return (IgnoreFile(name, base, patterns),) if patterns and patterns.patterns else ()
+        if flaw:
+            folder.flaws += (f"{name} {flaw}.",)
+        return (IgnoreFile(name, folder.path, patterns),) if patterns and patterns.patterns else ()

@@ -46,14 +46,17 @@ class Denylist:
             return None
         return Skip(self._reasons[pattern.line - 1], f"built-in rule `{pattern.text}`")
 
-    def unless_tracked(self, name: str, siblings: Collection[str], children: Collection[str]) -> Skip | None:
-        """For a folder."""
+    def unless_tracked(self, name: str, beside_manifest: bool, children: Collection[str]) -> Skip | None:
+        """For a folder. The rule that does not rest on its content is first, since nothing inside it is watched."""
+        if name in self._output and beside_manifest:
+            return Skip("generated", f"{name}/ is untracked, beside a project's manifest")
         for marker, reason in self._markers.items():
             if marker in children:
-                return Skip(reason, f"{name}/ holds {marker}")
-        if name in self._output and not self._manifests.isdisjoint(siblings):
-            return Skip("generated", f"{name}/ is untracked, beside a project's manifest")
+                return Skip(reason, f"{name}/ holds {marker}", fickle=True)
         return None
+
+    def has_manifest(self, names: Collection[str]) -> bool:
+        return any(name in names for name in self._manifests)
 
 
 denylist = functools.cache(Denylist)

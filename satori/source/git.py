@@ -1,15 +1,23 @@
 """What git knows that ignore files do not say. Without git there are no tracked files, and all else works."""
 
 import functools
+import math
 import os
 import subprocess
 import time
+from bisect import bisect_left
+from contextlib import suppress
 
 from satori.launcher.state import home_folder
 from satori.source.reading import read_bytes
-from satori.source.stamps import UNSETTLED, Witness
+from satori.source.stamps import UNSETTLED, Witness, stamp_path
 
 _TIMEOUT_SECONDS = 30
+_RETRY_SECONDS = 10
+
+
+class _Failed(Exception):
+    """Git is missing, refuses the repository, or was killed."""
 
 
 def git_dir(folder: str) -> str | None:
@@ -34,6 +42,19 @@ def _pointer(folder: str) -> str:
     return line.removeprefix("gitdir: ") if line.startswith("gitdir: ") else ""
 
 
+def sibling_worktrees(top: str) -> list[str]:
+    """The other work trees of its repository."""
+    if not (directory := git_dir(top)):
+        return []
+    common = os.path.realpath(os.path.join(directory, _first_line(f"{directory}/commondir")))
+    pointers = [common]
+    with suppress(OSError):
+        for name in os.listdir(f"{common}/worktrees"):
+            pointers.append(os.path.join(common, "worktrees", name, _first_line(f"{common}/worktrees/{name}/gitdir")))
+    tops = (os.path.realpath(os.path.dirname(path)) for path in pointers if os.path.basename(path) == ".git")
+    return [other for other in tops if other != top]
+
+
 def top_level_above(folder: str) -> str | None:
     """The nearest top level strictly above. A home folder under git holds dotfiles, and is no project."""
     home = home_folder()
@@ -55,10 +76,13 @@ def is_submodule(folder: str) -> bool:
 class WorkTree:
     """`directory` is None for a folder that git does not manage."""
 
-    def __init__(self, top: str, witness: Witness) -> None:
+    def __init__(self, top: str, directory: str | None, witness: Witness) -> None:
         self.top = top
-        self.directory = git_dir(top)
+        self.directory = directory
         self._witness = witness
+        self._tracked: list[bytes] | None = None  # Sorted. Git is asked only once a verdict depends on it.
+        self._index_stamp = UNSETTLED
+        self._retry_at = math.inf
 
     def exclude_files(self) -> list[str]:
         """Ignore files outside the tree, the strongest first."""
@@ -70,10 +94,38 @@ class WorkTree:
             local.append(os.path.join(common, "info/exclude"))
         return [*local, _excludes_file(self.top, self._version(configs)) or f"{config_home}/git/ignore"]
 
-    @functools.cached_property
-    def tracked(self) -> frozenset[str]:
-        """Tracked files and their folders, from the top level."""
-        return _tracked(self.top, self._version([f"{self.directory}/index"])) if self.directory else frozenset()
+    def tracks(self, path: str) -> bool:
+        """A file, or any file in a folder. `path` is from the top level."""
+        if not self.directory:
+            return False
+        if self._tracked is None:
+            self._tracked = self._read_index()
+        tracked, name = self._tracked, os.fsencode(path)
+        at, inside = bisect_left(tracked, name), bisect_left(tracked, name + b"/")
+        return tracked[at : at + 1] == [name] or (inside < len(tracked) and tracked[inside].startswith(name + b"/"))
+
+    def index_changed(self) -> bool:
+        if self._tracked is None:
+            return False
+        return self._index_stamp == UNSETTLED or self._index_stamp != self._stamp() or time.monotonic() > self._retry_at
+
+    def reread_index(self) -> list[str]:
+        """The files that have become tracked, or no longer are."""
+        if not self.index_changed():
+            return []
+        old, self._tracked = self._tracked or [], self._read_index()
+        return [] if old == self._tracked else [os.fsdecode(path) for path in set(old) ^ set(self._tracked)]
+
+    def _stamp(self) -> int:
+        return stamp_path(f"{self.directory}/index", time.time_ns())
+
+    def _read_index(self) -> list[bytes]:
+        self._index_stamp, self._retry_at = self._stamp(), math.inf
+        try:
+            return _tracked(self.top, self._index_stamp or time.time_ns())
+        except _Failed:
+            self._retry_at = time.monotonic() + _RETRY_SECONDS
+            return self._tracked or []
 
     def _version(self, paths: list[str]) -> tuple[int, ...]:
         """A cache key that changes with these files."""
@@ -82,21 +134,19 @@ class WorkTree:
 
 @functools.lru_cache(maxsize=64)
 def _excludes_file(top: str, _version: tuple[int, ...]) -> str:
-    path = _git(top, "config", "--path", "core.excludesFile").strip()
+    try:
+        path = os.fsdecode(_git(top, "config", "--path", "core.excludesFile")).strip()
+    except _Failed:  # Which is also how git says that it is not set.
+        return ""
     return os.path.join(top, path) if path else ""
 
 
-@functools.lru_cache(maxsize=16)
-def _tracked(top: str, _version: tuple[int, ...]) -> frozenset[str]:
-    paths: set[str] = set()
-    for path in _git(top, "ls-files", "-z").split("\0"):
-        while path and path not in paths:
-            paths.add(path)
-            path = path.rpartition("/")[0]
-    return frozenset(paths)
+@functools.lru_cache(maxsize=4)
+def _tracked(top: str, _version: int) -> list[bytes]:
+    return _git(top, "ls-files", "-z").split(b"\0")[:-1]
 
 
-def _git(top: str, *arguments: str) -> str:
+def _git(top: str, *arguments: str) -> bytes:
     # A repository's own config can name a program as its file system monitor; and a host started from a git hook
     # inherits variables that point at one repository.
     command = ["git", "-C", top, "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments]
@@ -104,8 +154,10 @@ def _git(top: str, *arguments: str) -> str:
     try:
         run = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT_SECONDS)
     except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return os.fsdecode(run.stdout)
+        raise _Failed from None
+    if run.returncode:
+        raise _Failed
+    return run.stdout
 
 
 def _read(path: str) -> str:

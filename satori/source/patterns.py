@@ -63,6 +63,9 @@ class Patterns:
         self._any_name = re.compile("|".join(p.regex for p in self._others if not p.anchored) or "(?!)", re.DOTALL)
         self._any_path = re.compile("|".join(p.regex for p in self._others if p.anchored) or "(?!)", re.DOTALL)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Patterns) and self.patterns == other.patterns
+
     @functools.cached_property
     def _compiled(self) -> list[tuple[Pattern, re.Pattern[str]]]:
         """A long ignore file has more patterns than the cache of `re` holds."""

@@ -10,6 +10,7 @@ from xxhash import xxh3_64_intdigest
 from satori.source.encoding import decode
 
 MAX_FILE_BYTES = 50_000_000  # The most that `max_file_bytes` can allow.
+UNREADABLE = 0  # The digest of a file that could not be read.
 
 _MINIFIED_LINE_BYTES = 1000  # On average. Code that people write is under a tenth of this.
 # The key must start a line, or follow an escaped line break as in a service account's JSON; code that only names
@@ -58,7 +59,7 @@ def digest_of(root: str, file: SourceFile) -> int:
     try:
         return xxh3_64_intdigest(read_bytes(f"{root}/{file.path}"), file.seed)
     except OSError:
-        return 0
+        return UNREADABLE
 
 
 def is_unchanged(root: str, path: str, language: str, digest: int) -> bool:
@@ -69,7 +70,7 @@ def read(root: str, file: SourceFile) -> Content:
     try:
         raw = read_bytes(f"{root}/{file.path}")
     except OSError:
-        return Content(0, skip="unreadable")
+        return Content(UNREADABLE, skip="unreadable")
     digest, text = xxh3_64_intdigest(raw, file.seed), decode(raw)
     if text is None:
         return Content(digest, skip="binary")

@@ -1,5 +1,7 @@
 """Why a file is left out. The keys are what `status` reports."""
 
+import errno
+
 from msgspec import Struct
 
 _INCLUDE = "add it to `include` under [index] in satori.toml"
@@ -34,7 +36,16 @@ REASONS = {
 class Skip(Struct, frozen=True):
     reason: str
     rule: str = ""  # The pattern, and where it is written.
+    fickle: bool = False  # It rests on the entry's content or metadata, not only on its name and the rules.
+    passing: bool = False  # It may end with no change to the entry, as an I/O error can.
 
     def explain(self) -> str:
         cause, remedy = REASONS[self.reason]
         return f"{cause}{f' ({self.rule})' if self.rule else ''}; {remedy}"
+
+
+def unreadable(error: OSError) -> Skip:
+    """Raises an error that is this process's own: it says nothing about the entry."""
+    if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM):
+        raise error
+    return Skip("unreadable", error.strerror or "", fickle=True, passing=not isinstance(error, PermissionError))

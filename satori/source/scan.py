@@ -1,89 +1,147 @@
-"""Lists a root's admitted files, and lists them again as cheaply as it safely can."""
+"""The one place that finds out what changed: from the watcher's events, or by `stat` where there is no watcher."""
 
 import os
+import threading
 import time
 from collections import Counter
 
 from msgspec import Struct
 
 from satori.errors import Denied, NotFound
-from satori.source.admission import Admission, Folder
-from satori.source.reading import SourceFile
-from satori.source.reasons import Skip
-from satori.source.stamps import ABSENT, UNSETTLED, stamp
+from satori.source.admission import Admission
+from satori.source.reasons import unreadable
+from satori.source.tree import Marks, Seen, TooLarge, Tree
+from satori.source.watcher import Overflow
+from satori.source.watches import Watches
 
-MAX_FILES = 500_000
+_MAX_MARKED_FOLDERS = 20_000  # Past this, while no call comes, a walk is cheaper than remembering them.
 
 
 class Listing(Struct):
-    files: list[SourceFile]
-    stamps: list[int]  # One for each file. They cover its treatment as well as its metadata.
-    skipped: Counter[str]  # By reason. A folder that is not entered counts once.
+    """What a scan has to say besides the files."""
+
+    skipped: Counter[str]
     flaws: list[str]
     profile: str
+    watched: int  # Folders.
+    unwatched: int  # Files that are checked at each call although their folder is watched.
+    why_scanning: str
 
 
 class Scanner:
-    """The one place that finds out what changed. It uses only `stat`, so it works on any POSIX system."""
+    def __init__(self, root: str, watch: bool = True) -> None:
+        self._root, self._watch = root, watch
+        self._lock = threading.Lock()
+        self._watches = Watches(False)
+        self._tree = Tree(root, self._watches)
+        self._admission: Admission | None = None  # None until a scan has ended well.
+        self._marks, self._overflowed = Marks(), False
+        self._refusal = ""
 
-    def __init__(self, root: str) -> None:
-        self._root = root
-        self._last: tuple[Admission, Listing, list[tuple[bytes, int]]] | None = None
+    @property
+    def files(self) -> dict[str, Seen]:
+        """By path. Only for the thread that scans."""
+        return self._tree.files
 
-    def scan(self) -> Listing:
-        """While no folder and no rule has changed, the same files are admitted and only their stamps are taken."""
-        if self._last is not None:
-            admission, listing, targets = self._last
-            if admission.witness.still_holds():
-                stamps = self._restamp(targets, admission.config.max_file_bytes)
-                if ABSENT not in stamps:
-                    return Listing(listing.files, stamps, listing.skipped, listing.flaws, listing.profile)
-        self._last = None
-        admission = Admission(self._root)
-        listing = self._walk(admission)
-        self._last = admission, listing, [(os.fsencode(f"{self._root}/{f.path}"), f.seed) for f in listing.files]
-        return listing
+    def is_quiet(self) -> bool:
+        """Nothing has changed since the last scan. It costs a few system calls, and is never true without a watcher."""
+        with self._lock:
+            if not (self._admission and self._watches.trusted):
+                return False
+            self._gather(time.time_ns())
+            return not (self._marks or self._overflowed) and self._admission.still_holds()
 
-    def _restamp(self, targets: list[tuple[bytes, int]], max_bytes: int) -> list[int]:
-        now, stamps = time.time_ns(), []
+    def scan(self) -> tuple[Listing, set[str] | None]:
+        """Also the files that may have changed since the last scan; None if any may have."""
+        with self._lock:
+            now, admission = time.time_ns(), self._admission
+            if admission:
+                self._gather(now)
+                self._mark(admission.newly_tracked_or_not())
+                if self._refusal and not (self._marks or self._overflowed) and admission.still_holds():
+                    raise TooLarge(self._refusal)
+            anew = admission is None or bool(self._refusal)
+            self._admission, self._refusal = None, ""  # A scan that fails halfway leaves nothing to build on.
+            if anew:
+                self._watches.close()
+                self._watches = Watches(self._watch)
+                self._tree = Tree(self._root, self._watches)
+            if admission is None or anew or self._overflowed or not admission.witness.still_holds():
+                admission = Admission(self._root, self._watches.add)
+                self._refresh(admission, now, everything=True)
+            elif self._marks:
+                self._refresh(admission, now)
+            tree = self._tree
+            if tree.has_new_link and not anew:  # Its other name may be here too, and got no event.
+                self._mark(list(tree.differing(now)))
+                self._refresh(admission, now)
+            touched, tree.touched, tree.has_new_link, self._admission = tree.touched, set(), False, admission
+            return self._listing(admission), None if anew else touched
+
+    def backlog(self) -> int:
+        """Empty the kernel's queue before it overflows. Returns how many entries wait for a scan."""
+        if not self._lock.acquire(blocking=False):
+            return 0
         try:
-            for path, seed in targets:
-                status = os.lstat(path)
-                stamps.append(ABSENT if status.st_size > max_bytes else _seeded(stamp(status, now), seed))
+            self._drain()
+            return _MAX_MARKED_FOLDERS if self._overflowed else sum(map(len, self._marks.values()))
+        finally:
+            self._lock.release()
+
+    def audit(self) -> None:
+        """Look for what inotify cannot see, without holding up a call: open memory maps, new mounts and links."""
+        if self._admission and self._watches.trusted:
+            paths = list(self._tree.differing(time.time_ns()))
+            with self._lock:
+                self._mark(paths)
+
+    def close(self) -> None:
+        with self._lock:
+            self._watches.close()
+            self._admission, self._watch = None, False
+
+    def _gather(self, now: int) -> None:
+        tree = self._tree
+        if not self._watches.trusted:
+            self._mark(list(tree.differing(now)))
+            return
+        self._drain()
+        self._mark(tree.differing_unwatched(now))
+        try:  # No event tells that a folder above the root was renamed.
+            status = os.stat(self._root)
+            self._overflowed |= (status.st_dev, status.st_ino) != tree.top.identity
         except OSError:
-            return [ABSENT]
-        return stamps
+            self._overflowed = True
 
-    def _walk(self, admission: Admission) -> Listing:
-        now = time.time_ns()
-        listing = Listing([], [], Counter(), admission.flaws, admission.config.profile)
+    def _drain(self) -> None:
         try:
-            pending = [admission.top()]
+            self._mark(list(self._watches.drain()))
+        except Overflow:
+            self._overflowed = True
+        if len(self._marks) > _MAX_MARKED_FOLDERS:
+            self._marks, self._overflowed = Marks(), True
+
+    def _mark(self, paths: list[str]) -> None:
+        for path in paths:
+            self._marks.add(path)
+
+    def _refresh(self, admission: Admission, now: int, everything: bool = False) -> None:
+        marks, self._marks, self._overflowed = self._marks, Marks(), False
+        try:
+            self._tree.refresh(admission, marks, everything, now)
+        except TooLarge as error:  # It stands until something changes in the part that was walked.
+            self._admission, self._refusal = admission, str(error)
+            raise
         except OSError as error:
-            failure = Denied if isinstance(error, PermissionError) else NotFound
-            raise failure(
-                f"{self._root} cannot be listed: {error.strerror}. Check the path and its permissions."
-            ) from None
-        while pending:
-            folder = pending.pop()
-            inner: list[Folder] = []
-            for _, entry in sorted(folder.entries.items()):
-                verdict = admission.judge(folder, entry)
-                if isinstance(verdict, SourceFile):
-                    listing.files.append(verdict)
-                    listing.stamps.append(_seeded(stamp(entry.stat(follow_symlinks=False), now), verdict.seed))
-                elif not isinstance(verdict, Skip):
-                    inner.append(verdict)
-                elif verdict.reason != "version_control":
-                    listing.skipped[verdict.reason] += 1
-            pending += reversed(inner)
-            if len(listing.files) > MAX_FILES:
-                raise Denied(
-                    f"{self._root} has more than {MAX_FILES:,} files to index, which is the limit. "
-                    "Index a folder inside it, or list some under `exclude` in satori.toml."
-                )
-        return listing
+            failure, cause = Denied if isinstance(error, PermissionError) else NotFound, unreadable(error).rule
+            raise failure(f"{self._root} cannot be listed: {cause}. Check the path and its permissions.") from None
+        finally:
+            self._watches.tidy()
 
-
-def _seeded(value: int, seed: int) -> int:
-    return value if value == UNSETTLED else value ^ seed | 2
+    def _listing(self, admission: Admission) -> Listing:
+        tree, watches = self._tree, self._watches
+        skipped = +tree.skipped
+        skipped.pop("version_control", None)
+        flaws = list(dict.fromkeys(flaw for prefix in sorted(tree.flaws) for flaw in tree.flaws[prefix]))
+        unwatched = sum(path in tree.files for path in tree.unwatched)
+        return Listing(skipped, flaws, admission.config.profile, len(watches), unwatched, watches.problem)

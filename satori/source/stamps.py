@@ -21,6 +21,11 @@ def stamp(status: os.stat_result, now_ns: int) -> int:
     return hash((status.st_size, status.st_mtime_ns, changed, status.st_ino)) & (2**63 - 1) | 2
 
 
+def seeded(value: int, seed: int) -> int:
+    """As it is stored: it covers a file's treatment as well as its metadata."""
+    return value if value == UNSETTLED else value ^ seed | 2
+
+
 def stamp_path(path: str, now_ns: int) -> int:
     try:
         return stamp(os.stat(path), now_ns)

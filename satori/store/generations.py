@@ -1,195 +1,166 @@
-"""A repository's folder of generations: drafting, sealing, publishing and clearing away."""
+"""An index's folder: which generation is current on disk, how the next one gets there, and what can go."""
 
 import fcntl
 import os
-import secrets
-import shutil
-import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
-import msgspec
-from msgspec.structs import replace
-from xxhash import xxh3_64_hexdigest
+from satori.store import disk
+from satori.store.draft import Draft
+from satori.store.manifest import Damaged, Manifest, NewerFormat, SegmentInfo, decode, encode, is_loss
 
-from satori.store.manifest import FORMAT, MANIFEST, Damaged, Manifest, Sealed, check, decode, measure
-
-CURRENT = "CURRENT"
-
-
-class _Current(msgspec.Struct):
-    format: int
-    generation: int
-    digest: str
-
-
-class Generation:
-    """A published generation. No process removes its folder while this object lives."""
-
-    def __init__(self, folder: Path, digest: str) -> None:
-        self.folder = folder
-        self.digest = digest
-        try:
-            _pin(self, folder)
-            data = (folder / MANIFEST).read_bytes()
-        except (FileNotFoundError, NotADirectoryError):
-            raise Damaged(MANIFEST) from None
-        if xxh3_64_hexdigest(data) != digest:
-            raise Damaged(MANIFEST)
-        self.manifest = decode(data, Manifest, folder / MANIFEST)
-
-    def verify(self, prefix: str = "", but: tuple[str, ...] = ()) -> None:
-        for name, sealed in self.manifest.files.items():
-            if name.startswith(prefix) and not name.removeprefix(prefix).startswith(but):
-                check(self.folder, name, sealed)
-
-    def by_inode(self) -> dict[int, Sealed]:
-        found = {}
-        for name, sealed in self.manifest.files.items():
-            with suppress(FileNotFoundError):
-                found[os.stat(f"{self.folder}/{name}").st_ino] = sealed
-        return found
-
-    def link(self, prefix: str, to: Path) -> None:
-        """Hard-link the files under `prefix` into another folder."""
-        for name in self.manifest.files:
-            if name.startswith(prefix):
-                link_file(self.folder / name, to / name.removeprefix(prefix))
-
-
-class Draft:
-    """A scratch folder. It is removed on exit unless it was published."""
-
-    def __init__(self, parent: Path) -> None:
-        self.folder = parent / new_id()
-        self.folder.mkdir(parents=True)
-        _pin(self, self.folder)
-
-    def __enter__(self) -> Path:
-        return self.folder
-
-    def __exit__(self, *_: object) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+CURRENT, PREVIOUS = "CURRENT", "PREVIOUS"
+_MAX_PREVIOUS_SHARE = 0.1  # Of the current generation's bytes, for what only the previous one has.
+_DIGITS = 12
 
 
 class Generations:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._current = f"{folder}/{CURRENT}"
+        self._seen: object = None  # CURRENT's metadata, when this object last read or wrote it.
+        self._committing = False
+        self._synced: set[str] = set()
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        """The writer's lock, across threads and processes. Hosts of two versions can share an index."""
-        descriptor = os.open(self.folder / "LOCK", os.O_RDWR | os.O_CREAT, 0o600)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(descriptor)
+    def locked(self) -> AbstractContextManager[int]:
+        """The writer's lock. While it is held, what `read` names stays on disk."""
+        return disk.locked(self.folder / "LOCK")
 
-    def current(self, known: Generation | None = None) -> Generation | None:
-        """`known` itself, if that is still the one."""
-        try:
-            current = decode((self.folder / CURRENT).read_bytes(), _Current, self.folder / CURRENT)
-        except FileNotFoundError:
-            return None
-        if known is not None and known.digest == current.digest:
-            return known
-        return Generation(self.folder / "generations" / str(current.generation), current.digest)
-
-    def number(self) -> int:
-        """Of the current generation, without verifying it; 0 if there is none."""
-        try:
-            return msgspec.json.decode((self.folder / CURRENT).read_bytes(), type=_Current).generation
-        except (OSError, ValueError):
-            return 0
+    def folder_of(self, info: SegmentInfo) -> Path:
+        return self.folder / "segments" / info.id
 
     def draft(self) -> Draft:
-        """Take it under the writer's lock, or `sweep` could see it before it is pinned."""
-        return Draft(self.folder / "drafts")
+        return Draft(self.folder / "segments")
 
-    def publish(self, draft: Path, manifest: Manifest, parent: Generation | None) -> Generation:
-        """Seal a draft and make it current. The caller holds the writer's lock."""
-        sealed = {}
-        inherited = parent.by_inode() if parent else {}
-        for folder, _, names in os.walk(draft):
-            for path in (Path(folder, name) for name in names if not name.endswith(".lock")):
-                # A linked file keeps its digest: measuring it again would seal in any damage that it has taken.
-                sealed[str(path.relative_to(draft))] = inherited.get(path.stat().st_ino) or measure(path, sync=True)
-            _sync(Path(folder))
-        number = max(self._numbers(), default=0) + 1
-        data = msgspec.json.encode(replace(manifest, generation=number, files=sealed))
-        write_atomically(draft / MANIFEST, data)
-        target = self.folder / "generations" / str(number)
-        target.parent.mkdir(exist_ok=True)
-        draft.rename(target)
-        _sync(target.parent)
-        digest = xxh3_64_hexdigest(data)
-        write_atomically(self.folder / CURRENT, msgspec.json.encode(_Current(FORMAT, number, digest)))
-        return Generation(target, digest)
+    def read(self) -> tuple[Manifest | None, list[str]]:
+        """The current manifest, or else the previous one; and which of the two are damaged. Raises NewerFormat."""
+        manifests, damaged = self._manifests()
+        return next(iter(manifests), None), damaged
 
-    def sweep(self) -> None:
-        """Remove all but the last two generations, and abandoned drafts. The caller holds the writer's lock."""
-        old = [self.folder / "generations" / str(number) for number in sorted(self._numbers())[:-2]]
-        for folder in (*old, *self.folder.glob("drafts/*")):
-            with suppress(OSError):
-                descriptor = os.open(folder, os.O_RDONLY)
-                try:
-                    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    shutil.rmtree(folder)
-                finally:
-                    os.close(descriptor)
+    def load(self) -> tuple[Manifest | None, list[str]]:
+        """As `read`, and `has_moved` is false until someone else commits."""
+        seen, found = self._metadata(), self.read()
+        self._seen = seen
+        return found
 
-    def bytes_on_disk(self) -> int:
-        """Hard links count once."""
-        sizes = {}
-        for folder, _, names in os.walk(self.folder):
-            for name in names:
-                with suppress(OSError):
-                    status = os.lstat(f"{folder}/{name}")
-                    sizes[status.st_ino] = status.st_size
-        return sum(sizes.values())
+    def is_empty(self) -> bool:
+        return self._metadata() is None
 
-    def _numbers(self) -> list[int]:
-        return [int(path.name) for path in self.folder.glob("generations/*") if path.name.isdecimal()]
+    def stored_number(self) -> int:
+        """0 if there is no generation that can be read."""
+        with suppress(NewerFormat):
+            if manifest := self.read()[0]:
+                return manifest.generation
+        return 0
+
+    def has_moved(self) -> bool:
+        """A host of another version may share this index."""
+        return not self._committing and self._metadata() != self._seen
+
+    def next_number(self, after: int) -> int:
+        """A generation is served before it is committed, so its number is taken here, and outlives a killed host."""
+        with disk.locked(self.folder / "SERVED") as descriptor:
+            number = max(after, self._served(descriptor)) + 1
+            os.pwrite(descriptor, b"%0*d" % (_DIGITS, number), 0)
+        return number
+
+    def last_number(self) -> int:
+        with suppress(FileNotFoundError), (self.folder / "SERVED").open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH)
+            return self._served(file.fileno())
+        return 0
+
+    def commit(self, manifest: Manifest) -> None:
+        """Make it last, and current on disk, unless a later one is. Raises Damaged if a file has gone."""
+        for info in manifest.segments:
+            self._sync(info)
+        disk.sync(self.folder / "segments")
+        if self.is_empty():  # Then the name `segments` is new too.
+            disk.sync(self.folder)
+        self._synced = {info.id for info in manifest.segments}
+        with self.locked():
+            previous, _ = self.read()
+            if previous and previous.generation > manifest.generation:
+                return
+            if not previous or not _is_cheap_beside(previous, manifest):
+                previous = manifest  # Then it is only a spare copy.
+            self._committing = True
+            try:
+                disk.write_atomically(self.folder / CURRENT, encode(manifest))
+                self._seen = self._metadata()
+            finally:
+                self._committing = False
+            disk.write_atomically(self.folder / PREVIOUS, encode(previous))
+
+    def sweep(self) -> bool:
+        """Remove the segments and drafts that no manifest names. False if a reader or a writer still holds one."""
+        with self.locked():
+            named = {info.id for manifest in self._manifests()[0] for info in manifest.segments}
+            for leftover in self.folder.glob(".*"):  # Of an atomic write that was killed.
+                if leftover.name.startswith((f".{CURRENT}.", f".{PREVIOUS}.")):
+                    leftover.unlink(missing_ok=True)
+            others = [folder for folder in self.folder.glob("segments/*") if folder.name not in named]
+            return all([disk.remove_unless_pinned(folder) for folder in others])  # noqa: C419 - every one is tried
+
+    @contextmanager
+    def building(self) -> Iterator[None]:
+        """Leaves a mark only if the process is killed."""
+        with disk.locked(self.folder / "BUILDING", fcntl.LOCK_SH):
+            try:
+                yield
+            finally:
+                (self.folder / "BUILDING").unlink(missing_ok=True)
+
+    def was_interrupted(self, forget: bool = False) -> bool:
+        with suppress(OSError), (self.folder / "BUILDING").open("rb") as mark:
+            fcntl.flock(mark, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if forget:
+                (self.folder / "BUILDING").unlink()
+            return True
+        return False
+
+    def _manifests(self) -> tuple[list[Manifest], list[str]]:
+        manifests, damaged = [], []
+        for name in (CURRENT, PREVIOUS):
+            try:
+                manifests.append(decode((self.folder / name).read_bytes(), self.folder / name))
+            except Damaged:
+                damaged.append(name)
+            except OSError as error:
+                if not is_loss(error):
+                    raise
+                # PREVIOUS is written second, so it alone may be missing.
+                if not isinstance(error, FileNotFoundError) or (name == CURRENT and (self.folder / PREVIOUS).exists()):
+                    damaged.append(name)
+        return manifests, damaged
+
+    def _metadata(self) -> object:
+        try:
+            status = os.stat(self._current)
+        except OSError:
+            return None
+        return status.st_ino, status.st_size, status.st_ctime_ns
+
+    def _sync(self, info: SegmentInfo) -> None:
+        folder = self.folder_of(info)
+        try:
+            if info.id in self._synced:
+                folder.stat()
+                return
+            inner = {str(parent) for name in info.files for parent in Path(name).parents}
+            for name in (*info.files, *inner):
+                disk.sync(folder / name)
+        except FileNotFoundError:
+            raise Damaged(f"segments/{info.id}") from None
+
+    @staticmethod
+    def _served(descriptor: int) -> int:
+        digits = os.pread(descriptor, _DIGITS, 0)
+        return int(digits) if digits.isdigit() else 0
 
 
-def new_id() -> str:
-    return secrets.token_hex(6)
-
-
-def link_file(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        os.link(source, target)
-    except FileNotFoundError:
-        raise Damaged(source.name) from None
-    except OSError:  # A file system without hard links.
-        shutil.copyfile(source, target)
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    temporary = path.with_name(f".{path.name}.{new_id()}")
-    try:
-        with temporary.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.rename(path)
-    finally:
-        temporary.unlink(missing_ok=True)
-    _sync(path.parent)
-
-
-def _sync(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
-def _pin(holder: object, folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    weakref.finalize(holder, os.close, descriptor)
-    fcntl.flock(descriptor, fcntl.LOCK_SH)
+def _is_cheap_beside(previous: Manifest, current: Manifest) -> bool:
+    shared = {info.id for info in current.segments}
+    extra = sum(info.bytes for info in previous.segments if info.id not in shared)
+    return extra <= _MAX_PREVIOUS_SHARE * sum(info.bytes for info in current.segments)

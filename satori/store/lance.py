@@ -1,65 +1,101 @@
-"""Writes a base's exact vectors to LanceDB. It runs as a child: importing LanceDB takes seconds and 130 MB.
+"""A base's table in LanceDB. Only children import this: LanceDB takes seconds and 130 MB to load."""
 
-It starts before the work is known, so that the import overlaps with parsing, and reads one request from stdin.
-"""
-
-import json
 import os
-import sys
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import lancedb
 import numpy as np
 import pyarrow as pa
+from lancedb.index import IvfRq
+from numpy.typing import NDArray
 
-from satori.store.tables import map_file, read_table
-from satori.store.vectors import PENDING, STORE, pending_record
+from satori.store.tables import Rows, read_table
+from satori.store.vectors import VectorWriter
 
 TABLE = "vectors"
-_BATCH_ROWS = 16_384
+_BATCH_ROWS = 8192
+_FRAGMENT_ROWS = 1 << 20  # LanceDB's. Row ids come from the index alone, where a column would cost a read for each.
+_CACHE_BYTES = 16 << 20
+
+# Sign bits, and all partitions probed: a query lies far from every cluster of code, so skipping some loses recall.
+_PARTITION_ROWS = 32_768
+_MAX_PARTITIONS = 64
 
 
-def write(source: Path, target: Path, dimension: int) -> None:
-    """One row for each distinct key of the segment in `source`, from its pending vectors and its older table."""
-    schema = pa.schema({"key": pa.int64(), "vector": pa.list_(pa.float16(), dimension)})
-    wanted = np.unique(read_table(source / "vectors.arrow")["key"].to_numpy())
-    missing = np.ones(len(wanted), bool)
+def write(folder: Path, dimension: int, advance: Callable[[int], None]) -> None:
+    """One row for each chunk, in order, from the codes in that folder."""
+    table, width = read_table(folder / "vectors.arrow"), _padded(dimension)
+    schema = table.schema.append(pa.field("vector", pa.list_(pa.float16(), width)))
 
-    def rows() -> Iterator[pa.RecordBatch]:
-        for batch in _known(source, dimension, schema):
-            keys, first = np.unique(batch["key"].to_numpy(), return_index=True)
-            at = wanted.searchsorted(keys).clip(max=len(wanted) - 1)
-            new = (wanted[at] == keys) & missing[at]
-            missing[at[new]] = False
-            yield batch.take(np.sort(first[new]))
+    def batches() -> Iterator[pa.RecordBatch]:
+        with (folder / "codes.bin").open("rb") as file:
+            for start in range(0, len(table), _BATCH_ROWS):
+                part = table[start : start + _BATCH_ROWS]
+                codes = np.frombuffer(file.read(len(part) * dimension), np.int8).reshape(-1, dimension)
+                values = np.zeros((len(part), width), np.float16)
+                values[:, :dimension] = codes * part["scale"].to_numpy()[:, None]
+                yield pa.record_batch([*part.columns, pa.FixedSizeListArray.from_arrays(values.ravel(), width)], schema)
+                advance(len(part))
 
-    data = pa.RecordBatchReader.from_batches(schema, rows())
-    table = lancedb.connect(target / STORE).create_table(TABLE, data, schema=schema)
-    if table.count_rows() != len(wanted):
+    data = pa.RecordBatchReader.from_batches(schema, batches())
+    if _connect(folder).create_table(TABLE, data, schema=schema).count_rows() != len(table):
         raise ValueError("some vectors are missing")
 
 
-def _known(source: Path, dimension: int, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
-    records = np.frombuffer(map_file(source / PENDING), pending_record(dimension))
-    for start in range(0, len(records), _BATCH_ROWS):
-        part = records[start : start + _BATCH_ROWS]
-        vectors = pa.FixedSizeListArray.from_arrays(part["vector"].reshape(-1), dimension)
-        yield pa.record_batch([pa.array(part["key"]), vectors], schema=schema)
-    if (source / STORE).exists():
-        yield from lancedb.connect(source / STORE).open_table(TABLE).search().limit(None).to_batches(_BATCH_ROWS)
+def cluster(folder: Path, _dimension: int, _advance: Callable[[int], None]) -> None:
+    """Give the table its approximate index."""
+    table = _connect(folder).open_table(TABLE)
+    last = table.count_rows() - 1
+    if _rows(table.take_offsets([last]).with_row_id().to_arrow()).tolist() != [last]:
+        raise ValueError("row ids are not laid out as expected")
+    with tempfile.TemporaryDirectory(dir=folder) as os.environ["TMPDIR"]:  # If this is killed, it goes with the draft.
+        settings = {"num_partitions": _partitions(last + 1), "sample_rate": 64, "max_iterations": 10}
+        table.create_index("vector", config=IvfRq(distance_type="dot", num_bits=1, **settings))
 
 
-def main() -> None:
-    if request := sys.stdin.readline():
-        source, target, dimension = json.loads(request)
-        try:
-            write(Path(source), Path(target), dimension)
-        except Exception as error:
-            print(type(error).__name__, flush=True)
-            os._exit(1)
-    os._exit(0)  # Unloading LanceDB takes longer than the write.
+def restore(folder: Path, dimension: int, advance: Callable[[int], None]) -> None:
+    """The reverse of `write`. Sixteen bits hold a code exactly enough to round back to it."""
+    writer, done = VectorWriter(folder), 0
+    for batch in _connect(folder).open_table(TABLE).search().with_row_id(True).limit(None).to_batches(_BATCH_ROWS):
+        if not np.array_equal(_rows(batch), np.arange(done, done := done + len(batch))):
+            raise ValueError("the rows are out of order")
+        vectors = batch["vector"].flatten().to_numpy().reshape(-1, _padded(dimension))[:, :dimension]
+        scales = batch["scale"].to_numpy()
+        codes = np.rint(vectors / np.maximum(scales, np.float32(1e-12))[:, None]).astype(np.int8)
+        writer.append(batch["key"].to_numpy(), codes, scales)
+        advance(len(batch))
+    writer.finish()
 
 
-if __name__ == "__main__":
-    main()
+class Searcher:
+    def __init__(self, folder: Path, rows: int, dimension: int) -> None:
+        whole_index = rows * (_padded(dimension) // 8 + 32)  # With less, a search takes three times as long.
+        self._table = _connect(folder, whole_index + _CACHE_BYTES).open_table(TABLE)
+        self._probes = _partitions(rows)
+
+    def near(self, vector: NDArray[np.float32], count: int) -> Rows:
+        query = self._table.search(np.pad(vector, (0, -len(vector) % 8))).distance_type("dot").nprobes(self._probes)
+        return _rows(query.limit(count).select(["_distance"]).with_row_id(True).to_arrow())
+
+
+def _connect(folder: Path, index_cache_bytes: int = _CACHE_BYTES) -> Any:
+    session = lancedb.Session(index_cache_size_bytes=index_cache_bytes, metadata_cache_size_bytes=_CACHE_BYTES)
+    return lancedb.connect(folder / "lance", session=session)
+
+
+def _padded(dimension: int) -> int:
+    """The index takes only multiples of 8."""
+    return dimension + -dimension % 8
+
+
+def _partitions(rows: int) -> int:
+    return min(_MAX_PARTITIONS, -(-rows // _PARTITION_ROWS))
+
+
+def _rows(found: Any) -> Rows:
+    ids = found["_rowid"].to_numpy().astype(np.int64)
+    rows: Rows = (ids >> 32) * _FRAGMENT_ROWS + (ids & 0xFFFFFFFF)
+    return rows

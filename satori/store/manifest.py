@@ -1,19 +1,17 @@
 """What a generation is made of, and the digests that prove it whole. docs/format.md describes the files."""
 
+import errno
 import os
+from enum import Enum
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
-from xxhash import xxh3_64
+from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from satori.errors import SatoriError
 
 FORMAT = 1
-MANIFEST = "manifest.json"
-
-T = TypeVar("T")
 
 
 class Damaged(Exception):
@@ -24,11 +22,13 @@ class NewerFormat(SatoriError):
     pass
 
 
-class SegmentInfo(Struct, frozen=True):
-    id: str
-    model: str = ""  # The fingerprint of its vectors' model; empty if it has no vectors.
-    dimension: int = 0
-    stored: bool = False  # Its exact vectors are all in the vector store.
+class Part(Enum):
+    """A segment's files, by what they can be made from again. Each value holds the starts of their names."""
+
+    FACTS = ("files.arrow", "chunks.arrow", "symbols.arrow", "text.bin")  # From the source.
+    TERMS = ("names.arrow", "grams.bin", "postings.arrow", "text/")  # From the facts.
+    CODES = ("vectors.arrow", "codes.bin")  # From the store, or from the facts and the model.
+    STORE = ("lance/",)  # From the codes.
 
 
 class Sealed(Struct, frozen=True, array_like=True):
@@ -36,47 +36,82 @@ class Sealed(Struct, frozen=True, array_like=True):
     digest: str
 
 
-class Manifest(Struct, frozen=True):
-    format: int
-    extraction: int
-    generation: int
-    segments: list[SegmentInfo]  # The base, then deltas from old to new.
-    next_chunk_id: int
-    file_count: int
+class SegmentInfo(Struct, frozen=True):
+    id: str
+    model: str = ""  # The fingerprint of its vectors' model; empty if it has no vectors.
+    dimension: int = 0
+    approximate: bool = False  # Its table in the vector store has an index.
     files: dict[str, Sealed] = {}
 
+    def names(self, *parts: Part) -> list[str]:
+        return [name for name in self.files if any(name.startswith(part.value) for part in parts)]
 
-class _Versioned(Struct):
+    @property
+    def bytes(self) -> int:
+        return sum(sealed.size for sealed in self.files.values())
+
+
+class Manifest(Struct, frozen=True):
+    extraction: int
+    generation: int
+    file_count: int
+    segments: list[SegmentInfo]  # The base, then deltas from old to new.
+
+
+class _Envelope(Struct):
     format: int
+    digest: str = ""  # Of the manifest's bytes, seeded with the format.
+    manifest: msgspec.Raw = msgspec.Raw()
 
 
-def decode(data: bytes, record: type[T], path: Path) -> T:
+def encode(manifest: Manifest) -> bytes:
+    body = msgspec.json.encode(manifest)
+    return msgspec.json.encode(_Envelope(FORMAT, xxh3_64_hexdigest(body, FORMAT), msgspec.Raw(body)))
+
+
+def decode(data: bytes, path: Path) -> Manifest:
     try:
-        version = msgspec.json.decode(data, type=_Versioned).format
-        if version > FORMAT:
+        envelope = msgspec.json.decode(data, type=_Envelope)
+        ours = envelope.digest == xxh3_64_hexdigest(envelope.manifest, FORMAT)
+        # One flipped bit can make the number higher, and must not lock the index for ever.
+        if envelope.format > FORMAT and not (ours and (envelope.format ^ FORMAT).bit_count() == 1):
             raise NewerFormat(
-                f"{path} has format {version}, from a newer Satori; this one reads format {FORMAT} and has left it "
-                "untouched. Upgrade Satori, or run `satori clear` to drop that index."
+                f"{path} has format {envelope.format}, from a newer Satori; this one reads format {FORMAT} and has "
+                "left it untouched. Upgrade Satori, or run `satori clear` to drop that index."
             )
-        return msgspec.json.decode(data, type=record)
-    except (msgspec.DecodeError, UnicodeError):
-        raise Damaged(path.name) from None
+        if ours and envelope.format == FORMAT:
+            return msgspec.json.decode(envelope.manifest, type=Manifest)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        pass
+    raise Damaged(path.name)
 
 
-def measure(path: Path, sync: bool = False) -> Sealed:
-    digest, size, block = xxh3_64(), 0, memoryview(bytearray(1 << 18))
-    with path.open("rb", buffering=0) as file:
-        while count := file.readinto(block):
-            digest.update(block[:count])
-            size += count
-        if sync:
-            os.fsync(file.fileno())
+def measure(path: str | Path) -> Sealed:
+    digest, size = xxh3_64(), 0
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        while block := os.read(descriptor, 1 << 16 if size < 1 << 16 else 1 << 20):
+            digest.update(block)
+            size += len(block)
+    finally:
+        os.close(descriptor)
     return Sealed(size, digest.hexdigest())
 
 
-def check(folder: Path, name: str, sealed: Sealed) -> None:
-    try:
-        if measure(folder / name) != sealed:
-            raise Damaged(name)
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-        raise Damaged(name) from None
+def damaged_files(folder: Path, info: SegmentInfo, *parts: Part) -> list[str]:
+    """Of these parts, or of all."""
+    damaged = []
+    for name in info.names(*parts or Part):
+        try:
+            if measure(folder / name) != info.files[name]:
+                damaged.append(name)
+        except OSError as error:
+            if not is_loss(error):
+                raise
+            damaged.append(name)
+    return damaged
+
+
+def is_loss(error: OSError) -> bool:
+    """It is about the file itself; running out of descriptors is no reason to rebuild."""
+    return error.errno in (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.EIO, errno.EBADMSG)

@@ -1,7 +1,9 @@
-"""A segment: the facts and text of some files, written once. The first of a generation is its base, the rest deltas."""
+"""A segment: some files' facts, terms and vectors, written once. A generation's first is its base, the rest deltas."""
 
 import functools
-from collections.abc import Iterable
+import os
+import weakref
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,38 +11,111 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from satori.store.approximate import Approximate
+from satori.store.deriving import Deriving
+from satori.store.disk import Pin
+from satori.store.grams import BLOCK_BYTES, GRAMS, Grams
 from satori.store.manifest import SegmentInfo
-from satori.store.tables import CHUNKS, FILES, SYMBOLS, Strings, from_rows, map_file, read_table, write_table
+from satori.store.postings import POSTINGS, Postings
+from satori.store.tables import Rows, Strings, key_of, map_file, read_table, starts
+from satori.store.text_index import TextIndex
 from satori.store.vectors import Vectors
-from satori.syntax.facts import KINDS, Symbol
+from satori.syntax.facts import KINDS, NO_SYMBOL, Symbol
 
-FACT_FILES = ("files.arrow", "chunks.arrow", "symbols.arrow", "names.arrow", "text.bin")
-
-
-def prefix_of(info: SegmentInfo) -> str:
-    return f"segments/{info.id}/"
+_MAX_SCANNED_MAP_BYTES = 100_000_000  # A larger text is read for a scan, so that it does not stay resident.
 
 
-class Segment:
+class Tables:
+    """A segment's facts, from which all its other parts can be made."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        names = ("files.arrow", "chunks.arrow", "symbols.arrow")
+        self.files, self.chunks, self.symbols = (read_table(folder / name) for name in names)
+        self.offsets = starts(self.chunks["size"].to_numpy())  # Of each chunk in the text, and of the end.
+        self.first_chunk, self.first_symbol = (starts(self.files[name].to_numpy()) for name in ("chunks", "symbols"))
+        self.paths: list[str] = self.files["path"].to_pylist()
+
+    def read(self, name: str, start: int, end: int) -> bytes:
+        """For one pass over a large file, all of which a map would leave resident."""
+        with (self.folder / name).open("rb") as file:
+            file.seek(start)
+            return file.read(end - start)
+
+    def each_file(self) -> Iterator[tuple[int, list[tuple[str, bytes]]]]:
+        """Its row, and each chunk's owner and text."""
+        owners, qualified = self.chunks["owner"].to_numpy(), Strings(self.symbols["qualified"])
+        sizes, chunks, symbols = self.chunks["size"].to_numpy(), self.first_chunk.tolist(), self.first_symbol.tolist()
+        with (self.folder / "text.bin").open("rb") as text:
+            for file, first in enumerate(symbols[:-1]):
+                rows = slice(chunks[file], chunks[file + 1])
+                names = ("" if owner == NO_SYMBOL else qualified[first + owner] for owner in owners[rows].tolist())
+                yield file, list(zip(names, map(text.read, sizes[rows].tolist()), strict=True))
+
+
+class Segment(Tables, Deriving):
+    """A base outlasts many edits, so whatever is costly to derive is kept here, not on a snapshot."""
+
     def __init__(self, folder: Path, info: SegmentInfo) -> None:
+        """Its files must have been verified, or just sealed."""
+        self._pin = Pin(folder)
+        Tables.__init__(self, folder)
+        Deriving.__init__(self)
         self.info = info
-        self.files, self.chunks, self.symbols, names = (read_table(folder / name) for name in FACT_FILES[:4])
         self.text = map_file(folder / "text.bin")
+        self._grams = Grams(folder) if GRAMS in info.files else None
+        self._reader = None
+        if len(self.text) > _MAX_SCANNED_MAP_BYTES:
+            self._reader = os.open(folder / "text.bin", os.O_RDONLY)
+            weakref.finalize(self, os.close, self._reader)
+        self.terms = Postings.read(folder) if POSTINGS in info.files else TextIndex(folder)
         self.vectors = Vectors(folder, info.dimension) if info.model else None
-        self.offsets = starts(self.chunks["size"].to_numpy())  # Of each chunk in `text`, and of the end.
+        self.approximate = Approximate(folder, len(self.chunks), info.dimension) if info.approximate else None
+        # Per file: it has text here, being neither skipped nor deleted.
+        self.indexed: NDArray[np.bool_] = Strings(self.files["skip"]).empty(len(self.files))
+        self.keys: Rows = self.files["key"].to_numpy()
+        self._by_key = self.keys.argsort()
+        self._sorted_keys = self.keys[self._by_key]
+        names = read_table(folder / "names.arrow")
         self._name_keys, self._name_rows = names["key"].to_numpy(), names["row"].to_numpy()
+        self._arrays: dict[tuple[str, str], NDArray[Any]] = {}
+        self._strings: dict[tuple[str, str], Strings] = {}
 
-    @functools.cached_property
-    def paths(self) -> list[str]:
-        return list(self.files["path"].to_pylist())
+    def array(self, table: str, column: str) -> NDArray[Any]:
+        if (key := (table, column)) not in self._arrays:
+            self._arrays[key] = getattr(self, table)[column].to_numpy()
+        return self._arrays[key]
 
-    @functools.cached_property
-    def indexed(self) -> NDArray[np.bool_]:
-        """Per file: it has text here, being neither skipped nor deleted."""
-        return np.array([not skip for skip in self.files["skip"].to_pylist()], bool)
+    def strings(self, table: str, column: str) -> Strings:
+        if (key := (table, column)) not in self._strings:
+            self._strings[key] = Strings(getattr(self, table)[column])
+        return self._strings[key]
+
+    def files_keyed(self, keys: Rows) -> Rows:
+        """The rows of those that it has."""
+        if not len(self.keys):
+            return self.keys
+        at = self._sorted_keys.searchsorted(keys).clip(max=len(self.keys) - 1)
+        rows: Rows = self._by_key[at[self._sorted_keys[at] == keys]]
+        return rows
+
+    def file_at(self, path: str) -> int | None:
+        at = self._sorted_keys.searchsorted(np.int64(key_of(path)))
+        return row if at < len(self.keys) and self.paths[row := self._by_key.item(at)] == path else None
 
     def chunk_text(self, row: int) -> bytes:
         return self.text[self.offsets[row] : self.offsets[row + 1]]
+
+    def places_of(self, literal: bytes) -> Iterator[tuple[int, int]]:
+        """The chunks in which it starts, each with the first such offset."""
+        position = 0
+        for start in self._grams.starts_for(literal) if self._grams else range(0, len(self.text), BLOCK_BYTES):
+            size = BLOCK_BYTES + len(literal) - 1
+            block = self.text[start : start + size] if self._reader is None else os.pread(self._reader, size, start)
+            while (found := block.find(literal, max(0, position - start))) >= 0:
+                row = int(self.offsets.searchsorted(start + found, "right")) - 1
+                yield row, start + found
+                position = self.offsets.item(row + 1)
 
     def symbol(self, row: int) -> Symbol:
         values = [column[row] for column in self._symbol_columns]
@@ -57,44 +132,3 @@ class Segment:
         first, last = self._name_keys.searchsorted(np.array([key, key + 1]))
         rows: NDArray[np.int32] = self._name_rows[first:last]
         return rows
-
-
-class SegmentWriter:
-    """Text goes to disk as it comes; the tables are far smaller and wait for `finish`."""
-
-    def __init__(self, folder: Path) -> None:
-        folder.mkdir(parents=True)
-        self._folder = folder
-        (folder / "text.bin").touch()
-        self._batches = [[from_rows(schema, [])] for schema in (FILES, CHUNKS, SYMBOLS)]
-
-    def append(self, tables: Iterable[pa.RecordBatch], texts: Iterable[bytes]) -> None:
-        """`tables` are files, chunks and symbols."""
-        for batches, table in zip(self._batches, tables, strict=True):
-            batches.append(table)
-        with (self._folder / "text.bin").open("ab") as file:
-            file.writelines(texts)
-
-    def copy(self, segment: Segment, keep: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Append the kept files of another segment. Returns which of its chunks those are."""
-        chunk_counts, symbol_counts = segment.files["chunks"].to_numpy(), segment.files["symbols"].to_numpy()
-        chunks, symbols = np.repeat(keep, chunk_counts), np.repeat(keep, symbol_counts)
-        bounds = segment.offsets[starts(chunk_counts)]
-        self.append(
-            (segment.files.filter(keep), segment.chunks.filter(chunks), segment.symbols.filter(symbols)),
-            (segment.text[bounds[row] : bounds[row + 1]] for row in np.flatnonzero(keep)),
-        )
-        return chunks
-
-    def finish(self) -> None:
-        for name in FACT_FILES[:3]:
-            table = pa.concat_batches(self._batches.pop(0))
-            write_table(self._folder / name, table)
-        keys = table["name_key"].to_numpy()
-        rows = np.argsort(keys, kind="stable").astype(np.int32)
-        write_table(self._folder / "names.arrow", pa.record_batch({"key": keys[rows], "row": rows}))
-
-
-def starts(counts: Iterable[int]) -> NDArray[np.int64]:
-    """Where each of some consecutive runs starts, and where the last one ends."""
-    return np.concatenate(([0], np.cumsum(np.asarray(counts), dtype=np.int64)))

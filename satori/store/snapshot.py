@@ -1,47 +1,51 @@
-"""A generation, verified and mapped for reading. Its segments appear as one table of files, chunks and symbols.
+"""A generation, mapped for reading. Its segments appear as one table of files, one of chunks and one of symbols.
 
-A row is a position in those joined tables. A file's row is live unless a later segment has the same path.
+A row is a position in those joined tables. A file's row is live unless a later segment has the same path. Every edit
+makes a snapshot, so making one touches each file's row, but never each chunk's or symbol's.
 """
 
-import functools
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from itertools import accumulate, chain, compress, pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from satori.store import text_index
-from satori.store.generations import Generation
-from satori.store.manifest import Damaged
-from satori.store.segment import Segment, prefix_of, starts
-from satori.store.tables import Strings, name_key
-from satori.store.vectors import PENDING, STORE, Probe, Vectors
-from satori.syntax.facts import NO_SYMBOL, Symbol
-
-Rows = NDArray[np.int64]
-Mask = NDArray[np.bool_]
-T = TypeVar("T")
+from satori.store.deriving import Deriving
+from satori.store.manifest import Manifest
+from satori.store.segment import Segment
+from satori.store.tables import Mask, Rows, name_key
+from satori.syntax.facts import EXTRACTION_VERSION, NO_SYMBOL, Symbol
 
 
 class Table:
     """One table of every segment."""
 
-    def __init__(self, batches: list[Any]) -> None:
-        self._batches = batches
-        self._arrays: dict[str, NDArray[Any]] = {}
-        self._strings: dict[str, list[Strings]] = {}
-        self.starts: list[int] = starts([len(batch) for batch in batches]).tolist()
+    def __init__(self, segments: list[Segment], name: str) -> None:
+        self._segments, self._name = segments, name
+        self._arrays: dict[tuple[str, int], NDArray[Any]] = {}
+        self.starts: list[int] = [0, *accumulate(len(getattr(segment, name)) for segment in segments)]
 
     def __len__(self) -> int:
         return self.starts[-1]
 
     def __getitem__(self, column: str) -> NDArray[Any]:
-        """A column of numbers."""
-        if column not in self._arrays:
-            parts = [batch[column].to_numpy() for batch in self._batches]
-            self._arrays[column] = parts[0] if len(parts) == 1 else np.concatenate(parts)
-        return self._arrays[column]
+        """A whole column of numbers. It is a copy once there are deltas: for a few rows, use `take` or `item`."""
+        return self._joined(column, 0)
+
+    def take(self, column: str, rows: Rows) -> NDArray[Any]:
+        base = self._segments[0].array(self._name, column)
+        if len(self) == len(base):
+            return base[rows]
+        later = rows >= len(base)
+        values: NDArray[Any] = base.take(rows, mode="clip") if len(base) else np.empty(len(rows), base.dtype)
+        values[later] = self._joined(column, 1)[rows[later] - len(base)]
+        return values
+
+    def item(self, column: str, row: int) -> int:
+        at, row = self.locate(row)
+        return int(self._segments[at].array(self._name, column).item(row))
 
     def locate(self, row: int) -> tuple[int, int]:
         """The segment's position, and the row within it."""
@@ -49,55 +53,64 @@ class Table:
         return at, row - self.starts[at]
 
     def string(self, column: str, row: int) -> str:
-        if column not in self._strings:
-            self._strings[column] = [Strings(batch[column]) for batch in self._batches]
         at, row = self.locate(row)
-        return self._strings[column][at][row]
+        return self._segments[at].strings(self._name, column)[row]
 
     def strings(self, column: str) -> list[str]:
-        return [value for batch in self._batches for value in batch[column].to_pylist()]
+        return [value for segment in self._segments for value in getattr(segment, self._name)[column].to_pylist()]
+
+    def _joined(self, column: str, first: int) -> NDArray[Any]:
+        if (key := (column, first)) not in self._arrays:
+            parts = [segment.array(self._name, column) for segment in self._segments[first:]]
+            self._arrays[key] = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        return self._arrays[key]
 
 
-class Snapshot:
-    def __init__(self, generation: Generation, previous: "Snapshot | None" = None, verify: bool = True) -> None:
-        """Raises Damaged. `verify` may be off only for a generation that this process has just sealed."""
-        self.generation = generation
-        self.number = generation.manifest.generation
-        loaded = {segment.info: segment for segment in previous.segments} if previous else {}
-        self.segments: list[Segment] = []
-        for info in generation.manifest.segments:
-            if verify and info not in loaded:
-                generation.verify(prefix_of(info), but=(PENDING, STORE))  # Those are checked when they are read.
-            self.segments.append(loaded.get(info) or Segment(generation.folder / prefix_of(info), info))
-        if verify:
-            generation.verify(f"{text_index.FOLDER}/")
-        self.text = text_index.TextIndex(generation.folder)
-        self.files = Table([segment.files for segment in self.segments])
-        self.chunks = Table([segment.chunks for segment in self.segments])
-        self.symbols = Table([segment.symbols for segment in self.segments])
-        self.paths = [path for segment in self.segments for path in segment.paths]
-        self.latest = latest_rows(self.segments)
-        self.live_files: Mask = self.latest & np.concatenate([segment.indexed for segment in self.segments])
-        self.first_chunk, self.first_symbol = starts(self.files["chunks"]), starts(self.files["symbols"])
-        self.chunk_file: Rows = np.repeat(np.arange(len(self.files)), self.files["chunks"])
-        self.live_chunks: Mask = self.live_files[self.chunk_file]
-        owners = self.chunks["owner"]
-        self.chunk_owner: Rows = np.where(owners == NO_SYMBOL, NO_SYMBOL, owners + self.first_symbol[self.chunk_file])
-        self._derived: dict[object, Any] = {}
-        if self.text.size != self.live_chunks.sum():
-            raise Damaged(text_index.FOLDER)
+class Snapshot(Deriving):
+    def __init__(self, segments: list[Segment], number: int, content: object = None) -> None:
+        """Snapshots with the same `content` hold the same files, however their segments are laid out."""
+        super().__init__()
+        self.segments, self.number, self.content = segments, number, content or object()
+        self.files, self.chunks, self.symbols = (Table(segments, name) for name in ("files", "chunks", "symbols"))
+        self.latest: Mask = np.concatenate(latest_rows(segments))
+        self.live_files: Mask = self.latest & np.concatenate([segment.indexed for segment in segments])
+        self.first_chunk = _firsts([segment.first_chunk for segment in segments], self.chunks.starts)
+        self.first_symbol = _firsts([segment.first_symbol for segment in segments], self.symbols.starts)
+        self.chunk_count = len(self.chunks) - int(self.files["chunks"][~self.live_files].sum())  # Live ones.
 
-    def derived(self, compute: Callable[["Snapshot"], T]) -> T:
-        """`compute(self)`, once per snapshot."""
-        if compute not in self._derived:
-            self._derived[compute] = compute(self)
-        value: T = self._derived[compute]
-        return value
+    @property
+    def manifest(self) -> Manifest:
+        infos = [segment.info for segment in self.segments]
+        return Manifest(EXTRACTION_VERSION, self.number, int(self.live_files.sum()), infos)
 
-    @functools.cached_property
-    def file_rows(self) -> dict[str, int]:
-        """Of the indexed files, by path."""
-        return {self.paths[row]: row for row in np.flatnonzero(self.live_files).tolist()}
+    def gathered(self, compute: Callable[[Segment], NDArray[Any]]) -> NDArray[Any]:
+        """From a value for each row of a segment's table, one for each row of the joined table."""
+        return np.concatenate([compute(segment) for segment in self.segments])
+
+    def path(self, file: int) -> str:
+        at, row = self.files.locate(file)
+        return self.segments[at].paths[row]
+
+    def paths(self, files: Mask) -> list[str]:
+        return list(compress(chain.from_iterable(segment.paths for segment in self.segments), files.tolist()))
+
+    def latest_row(self, path: str) -> int | None:
+        """It may be that of a deleted or skipped file."""
+        for at in reversed(range(len(self.segments))):
+            if (row := self.segments[at].file_at(path)) is not None:
+                return self.files.starts[at] + row
+        return None
+
+    def live_row(self, path: str) -> int | None:
+        row = self.latest_row(path)
+        return row if row is not None and self.live_files[row] else None
+
+    def chunk_files(self, rows: Rows) -> Rows:
+        return self.first_chunk.searchsorted(rows, "right") - 1
+
+    def chunk_owners(self, rows: Rows) -> Rows:
+        owners = self.chunks.take("owner", rows)
+        return np.where(owners == NO_SYMBOL, NO_SYMBOL, owners + self.first_symbol[self.chunk_files(rows)])
 
     def chunk_text(self, row: int) -> bytes:
         at, row = self.chunks.locate(row)
@@ -105,29 +118,31 @@ class Snapshot:
 
     def chunk_at(self, file: int, line: int) -> int:
         first, last = self.first_chunk[file], self.first_chunk[file + 1]
-        return int(min(first + self.chunks["end_line"][first:last].searchsorted(line), last - 1))
+        return int(min(first + self.chunks.take("end_line", np.arange(first, last)).searchsorted(line), last - 1))
 
     def chunks_holding(self, literal: bytes) -> Iterator[int]:
-        """The live chunks in which `literal` starts, by reading all the text."""
-        for segment, base in zip(self.segments, self.chunks.starts, strict=False):
-            position = 0
-            while (position := segment.text.find(literal, position)) >= 0:
-                row = int(segment.offsets.searchsorted(position, "right")) - 1
-                file_end = segment.offsets[self.first_chunk[self.chunk_file[base + row] + 1] - base]
-                if self.live_chunks[base + row] and position + len(literal) <= file_end:
-                    yield base + row
-                position = segment.offsets[row + 1]
+        """The live chunks in which `literal` starts."""
+        for segment, first_row, first_file in zip(self.segments, self.chunks.starts, self.files.starts, strict=False):
+            for row, position in segment.places_of(literal):
+                file = segment.first_chunk.searchsorted(row, "right") - 1
+                file_end = segment.offsets[segment.first_chunk[file + 1]]
+                if self.live_files[first_file + file] and position + len(literal) <= file_end:
+                    yield first_row + row
 
-    @functools.cached_property
-    def symbol_file(self) -> Rows:
-        return np.repeat(np.arange(len(self.files)), self.files["symbols"])
+    def symbol_files(self, rows: Rows) -> Rows:
+        return self.first_symbol.searchsorted(rows, "right") - 1
+
+    def symbol_chunks(self, rows: Rows) -> Rows:
+        """The chunk in which each is named."""
+        chunks: Rows = self.symbols.take("chunk", rows) + self.first_chunk[self.symbol_files(rows)]
+        return chunks
 
     def symbols_named(self, name: str) -> Rows:
         """Live symbols of this name, whatever its case and underscores."""
         key = name_key(name)
         parts = [base + s.symbols_keyed(key) for s, base in zip(self.segments, self.symbols.starts, strict=False)]
         rows: Rows = np.concatenate(parts, dtype=np.int64)
-        return rows[self.live_files[self.symbol_file[rows]]]
+        return rows[self.live_files[self.symbol_files(rows)]]
 
     def symbol(self, row: int) -> Symbol:
         at, row = self.symbols.locate(row)
@@ -136,42 +151,26 @@ class Snapshot:
     def symbols_of(self, file: int) -> list[Symbol]:
         return [self.symbol(row) for row in range(self.first_symbol[file], self.first_symbol[file + 1])]
 
-    def embedded(self, model: str) -> Mask:
-        """The live chunks that have a vector of this model."""
-        has = [bool(model) and segment.info.model == model for segment in self.segments]
-        embedded: Mask = self.live_chunks & np.repeat(has, np.diff(self.chunks.starts))
-        return embedded
+    def live_chunks_by_segment(self) -> list[int]:
+        counts, bounds = self.files["chunks"] * self.live_files, self.files.starts
+        return [int(counts[first:end].sum()) for first, end in pairwise(bounds)]
 
-    def cosines_in(self, probe: Probe, stretches: list[tuple[int, int]]) -> NDArray[np.float32]:
-        """For every row: zero outside these stretches, and where there is no vector of the probe's model."""
-        cosines = np.zeros(len(self.chunks), np.float32)
-        for vectors, base, top in self._vectors(probe.model):
-            for start, end in stretches:
-                if (low := max(start, base)) < (high := min(end, top)):
-                    cosines[low:high] = vectors.cosines(probe, slice(low - base, high - base))
-        return cosines
-
-    def cosines_at(self, probe: Probe, sorted_rows: Rows) -> NDArray[np.float32]:
-        cosines = np.zeros(len(sorted_rows), np.float32)
-        for vectors, base, top in self._vectors(probe.model):
-            low, high = sorted_rows.searchsorted((base, top))
-            if low < high:
-                cosines[low:high] = vectors.cosines(probe, sorted_rows[low:high] - base)
-        return cosines
-
-    def _vectors(self, model: str) -> Iterator[tuple[Vectors, int, int]]:
-        """With the rows at which each starts and ends."""
-        for at, segment in enumerate(self.segments):
-            if segment.vectors and segment.info.model == model:
-                yield segment.vectors, self.chunks.starts[at], self.chunks.starts[at + 1]
+    def embedded(self, model: str) -> int:
+        """How many live chunks have a vector of this model."""
+        counts = zip(self.segments, self.live_chunks_by_segment(), strict=True)
+        return sum(count for segment, count in counts if model and segment.info.model == model)
 
 
-def latest_rows(segments: list[Segment]) -> Mask:
-    """Over these segments' files: the rows that no later one of them replaces."""
+def latest_rows(segments: list[Segment]) -> list[Mask]:
+    """For each of these segments, its files that no later one replaces."""
     masks: list[Mask] = []
     later = np.empty(0, np.int64)
     for segment in reversed(segments):
-        keys = segment.files["key"].to_numpy()
-        masks.insert(0, ~np.isin(keys, later) if len(later) else np.ones(len(keys), bool))
-        later = np.concatenate((later, keys))
-    return np.concatenate(masks)
+        masks.insert(0, np.ones(len(segment.keys), bool))
+        masks[0][segment.files_keyed(later)] = False
+        later = np.concatenate((later, segment.keys)) if segment is not segments[0] else later
+    return masks
+
+
+def _firsts(own: list[Rows], starts: list[int]) -> Rows:
+    return np.concatenate([*(rows[:-1] + start for rows, start in zip(own, starts, strict=False)), starts[-1:]])

@@ -1,13 +1,23 @@
 """A segment's Arrow tables. Rows point only within their own file, so tables can be filtered and joined as they are."""
 
 import mmap
+import os
+import weakref
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import ArrayLike, NDArray
 from xxhash import xxh3_64_intdigest
 
+Rows = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
 DELETED = "deleted"  # The `skip` of a row that only masks older rows of its path.
+_MIN_MAPPED_BYTES = 1 << 16
+_LARGE_MAP_BYTES = 200_000_000
+_large_maps: weakref.WeakValueDictionary[int, mmap.mmap] = weakref.WeakValueDictionary()
 
 FILES = pa.schema(
     {
@@ -21,11 +31,12 @@ FILES = pa.schema(
         "problem": pa.string(),
         "chunks": pa.int32(),  # How many rows of that table are its own.
         "symbols": pa.int32(),
+        "name_terms": pa.int32(),  # Summed over its chunks, for BM25's average lengths.
+        "body_terms": pa.int32(),
     }
 )
 CHUNKS = pa.schema(
     {
-        "id": pa.int64(),  # Grows through a generation's segments and survives merges; the text index knows only this.
         "start_line": pa.int32(),
         "end_line": pa.int32(),
         "size": pa.int32(),
@@ -46,6 +57,7 @@ SYMBOLS = pa.schema(
         "parent": pa.int32(),
         "prototype": pa.uint8(),
         "name_key": pa.int64(),
+        "chunk": pa.int32(),  # The one in which it is named.
     }
 )
 
@@ -60,6 +72,26 @@ class Strings:
 
     def __getitem__(self, row: int) -> str:
         return str(self._data[self._offsets[row] : self._offsets[row + 1]], "utf-8")
+
+    def empty(self, count: int) -> Mask:
+        """Which of the first `count` are."""
+        empty: Mask = np.diff(np.asarray(self._offsets[: count + 1])) == 0
+        return empty
+
+
+def starts(counts: ArrayLike) -> Rows:
+    """Where each of some consecutive runs starts, and where the last one ends."""
+    found = np.zeros(len(counts := np.asarray(counts)) + 1, np.int64)
+    np.cumsum(counts, out=found[1:], dtype=np.int64)
+    return found
+
+
+def spans(firsts: Rows, ends: Rows) -> Rows:
+    """All the rows of these half-open ranges, in order."""
+    lengths = ends - firsts
+    totals = lengths.cumsum()
+    rows: Rows = np.arange(totals[-1] if len(totals) else 0) + (ends - totals).repeat(lengths)
+    return rows
 
 
 def key_of(text: str) -> int:
@@ -87,5 +119,18 @@ def read_table(path: Path) -> pa.RecordBatch:
 
 
 def map_file(path: Path) -> mmap.mmap | bytes:
-    with path.open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if path.stat().st_size else b""
+    """A small file is read instead: a map holds a descriptor, and a delta has several."""
+    with path.open("rb", buffering=0) as file:
+        if os.fstat(file.fileno()).st_size < _MIN_MAPPED_BYTES:
+            return file.readall()
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    if len(mapped) > _LARGE_MAP_BYTES:
+        _large_maps[id(mapped)] = mapped
+    return mapped
+
+
+def release_large_maps() -> None:
+    """Reading one row maps its neighbours too, so gigabytes would soon count as ours. They stay in the page cache."""
+    for reference in _large_maps.valuerefs():
+        if (mapped := reference()) is not None:
+            mapped.madvise(mmap.MADV_DONTNEED)

@@ -4,11 +4,16 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Iterable
 
 import Stemmer
 
+from satori.source.filetypes import stem_of
+
+BODY, NAME = "body", "name"  # A chunk's own terms; those of its owner's qualified name and its file's name.
+
 MAX_WORD_BYTES = 120  # Longer runs of letters are data.
-_MAX_CACHED = 400_000
+_MAX_CACHED = 200_000
 
 _STOP_WORDS = """an and are as at be been by can could did do does for from had has have how if in into is it its of on
 or our self should so that the their them then there these they this those to was we were what when where which who why
@@ -79,6 +84,12 @@ def spaced(text: str) -> str:
 def terms_of(text: bytes) -> str:
     """Separated by white space."""
     return " ".join(map(_terms.__getitem__, text.translate(_TO_WORDS).split()))
+
+
+def chunk_terms(path: str, chunks: Iterable[tuple[str, bytes]]) -> list[tuple[str, str]]:
+    """From each chunk's owner and text, the terms of its name and of its body."""
+    stem = terms_of(stem_of(path).encode())
+    return [(f"{stem} {terms_of(owner.encode())}", terms_of(text)) for owner, text in chunks]
 
 
 def parts_of(name: str) -> list[str]:

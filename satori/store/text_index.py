@@ -1,4 +1,4 @@
-"""The BM25 index: one tantivy document per chunk."""
+"""A large segment's terms: a tantivy index with one document per chunk, written once."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -11,21 +11,20 @@ from numpy.typing import NDArray
 from tantivy import Occur, Query
 
 from satori.store.manifest import Damaged
+from satori.store.terms import BODY, NAME
 
-FOLDER = "text"
-BODY, NAME = "body", "name"  # A chunk's own terms; those of its owner's qualified name and its file's name.
-
+_FOLDER = "text"
 _WRITER_HEAP_BYTES = 96_000_000
 FAVOUR = 2  # What a favoured score is multiplied by.
 
-Hits = tuple[NDArray[np.int64], NDArray[np.float64]]  # Chunk ids and scores, best first.
+Term = tuple[str, str]  # With its field first.
+Hits = tuple[NDArray[np.int64], NDArray[np.float64]]  # Rows and scores, best first.
 
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
-    builder.add_unsigned_field("id", fast=True)
+    builder.add_unsigned_field("row", fast=True)
     builder.add_unsigned_field("favour", fast=True)
-    builder.add_integer_field("file", indexed=True)  # Signed: deleting by an unsigned term does nothing.
     for field in (BODY, NAME):
         builder.add_text_field(field, tokenizer_name="whitespace", index_option="freq")
     return builder.build()
@@ -34,40 +33,42 @@ def _schema() -> tantivy.Schema:
 _SCHEMA = _schema()
 
 
-def _open(generation: Path) -> tantivy.Index:
-    index = tantivy.Index(_SCHEMA, str(generation / FOLDER))
+def _open(segment: Path) -> tantivy.Index:
+    index = tantivy.Index(_SCHEMA, str(segment / _FOLDER))
     index.config_reader("manual")
     return index
 
 
 class TextWriter:
-    """Changes a draft's index. tantivy never rewrites a file, so the files may be links to the parent's."""
-
-    def __init__(self, draft: Path) -> None:
-        (draft / FOLDER).mkdir(exist_ok=True)
-        self._index = _open(draft)
+    def __init__(self, segment: Path) -> None:
+        (segment / _FOLDER).mkdir()
+        self._index = _open(segment)
         self._writer = self._index.writer(_WRITER_HEAP_BYTES, num_threads=1)
+        self._rows = 0
 
-    def remove_file(self, file_key: int) -> None:
-        self._writer.delete_documents_by_term("file", file_key)
-
-    def add(self, chunk_id: int, file_key: int, favoured: bool, name: str, body: str) -> None:
-        document = tantivy.Document()
-        document.add_unsigned("id", chunk_id)
-        document.add_unsigned("favour", (2**FAVOUR - 2) * favoured)  # tantivy multiplies by log2(2 + this).
-        document.add_integer("file", file_key)
-        document.add_text(NAME, name)
-        document.add_text(BODY, body)
-        self._writer.add_document(document)
+    def add(self, chunks: Iterable[tuple[bool, str, str]]) -> None:
+        """Whether each is favoured, and the terms of its name and its body."""
+        for favoured, name, body in chunks:
+            document = tantivy.Document()
+            document.add_unsigned("row", self._rows)
+            document.add_unsigned("favour", (2**FAVOUR - 2) * favoured)  # tantivy multiplies by log2(2 + this).
+            document.add_text(NAME, name)
+            document.add_text(BODY, body)
+            try:
+                self._writer.add_document(document)
+            except ValueError:
+                self._writer.commit()  # Only this raises what ended its thread, such as a full disk.
+                raise
+            self._rows += 1
 
     @contextmanager
-    def finishing(self, expected_chunks: int) -> Iterator[None]:
+    def finishing(self) -> Iterator[None]:
         """Commits on another thread while the block runs."""
         with ThreadPoolExecutor(1) as thread:
             finished = thread.submit(self._finish)
             yield
-            if finished.result() != expected_chunks:
-                raise Damaged(FOLDER)
+            if finished.result() != self._rows:
+                raise Damaged(_FOLDER)
 
     def _finish(self) -> int:
         self._writer.commit()
@@ -79,37 +80,26 @@ class TextWriter:
 class TextIndex:
     """Terms are only ever matched as terms: tantivy's query language is not used."""
 
-    def __init__(self, generation: Path) -> None:
-        self._searcher = _open(generation).searcher()
+    def __init__(self, segment: Path) -> None:
+        self._searcher = _open(segment).searcher()
         self.size = self._searcher.num_docs
 
-    def frequency(self, term: str) -> int:
-        return self._searcher.doc_freq(BODY, term)
+    def frequencies(self, terms: Iterable[Term]) -> NDArray[np.int64]:
+        return np.array([self._searcher.doc_freq(*term) for term in terms], np.int64)
 
     def best(
-        self, weights: Mapping[tuple[str, str], float], limit: int, favour: bool, ids: tuple[int, int] | None
+        self, weights: Mapping[Term, float], every: bool, limit: int, favour: bool, rows: tuple[int, int] | None
     ) -> Hits:
-        """BM25 over weighted (field, term) pairs.
+        """BM25 over the chunks with any of the terms, or with `every` one. `rows` are the first and the last to try.
 
         `favour` doubles the scores of favoured chunks, so that tests cannot crowd them out of the best `limit`.
         """
-        query = Query.boolean_query(
-            [(Occur.Should, Query.boost_query(_term(*term), weight)) for term, weight in weights.items()]
-        )
-        return self._search(query, limit, favour, ids)
-
-    def holding_all(self, terms: Iterable[str], limit: int, favour: bool, ids: tuple[int, int] | None) -> Hits:
-        query = Query.boolean_query([(Occur.Must, _term(BODY, term)) for term in terms])
-        return self._search(query, limit, favour, ids)
-
-    def _search(self, query: Query, limit: int, favour: bool, ids: tuple[int, int] | None) -> Hits:
-        if ids:
-            within = Query.range_query(_SCHEMA, "id", tantivy.FieldType.Unsigned, *ids)
+        occur = Occur.Must if every else Occur.Should
+        terms = ((Query.term_query(_SCHEMA, *term, "freq"), weight) for term, weight in weights.items())
+        query = Query.boolean_query([(occur, Query.boost_query(term, weight)) for term, weight in terms])
+        if rows:
+            within = Query.range_query(_SCHEMA, "row", tantivy.FieldType.Unsigned, *rows)
             query = Query.boolean_query([(Occur.Must, query), (Occur.Must, Query.const_score_query(within, 0.0))])
         hits = self._searcher.search(query, limit, count=False, weight_by_field="favour" if favour else None).hits
-        found = self._searcher.fast_field_values("id", [address for _, address in hits])
+        found = self._searcher.fast_field_values("row", [address for _, address in hits])
         return np.array(found, np.int64), np.array([score for score, _ in hits], np.float64)
-
-
-def _term(field: str, term: str) -> Query:
-    return Query.term_query(_SCHEMA, field, term, "freq")

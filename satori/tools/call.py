@@ -3,10 +3,12 @@
 import math
 import os
 import time
+from contextlib import suppress
 
-from satori.errors import NotFound, NotIndexed, NotReady
+from satori.errors import NotFound, NotIndexed, NotReady, SatoriError
 from satori.indexing import catalog
-from satori.indexing.repository import Report, Repository, WriteFailed
+from satori.indexing.failures import WriteFailed
+from satori.indexing.repository import Report, Repository, latest_number
 from satori.indexing.roots import admits, check_root, is_inside, is_root, root_of
 from satori.store.snapshot import Snapshot
 from satori.tools.session import Session
@@ -49,15 +51,15 @@ class Call:
         session = self.session
         target = session.resolve(path)
         if not os.path.exists(target):
-            if not (nearest and any(catalog.indexes(target))):  # The index of a deleted folder can still be cleared.
+            if not (nearest and catalog.index_folder(target, session.runtime).exists()):  # That can still be cleared.
                 what = "does not exist, or has a name that is not UTF-8" if "?" in target else "does not exist"
                 raise NotFound(f"{target} {what}. Give `path` as an existing folder or file.")
             exactly = True
         folder = target if os.path.isdir(target) or not os.path.exists(target) else os.path.dirname(target)
-        own = root_of(session.cwd) if session.cwd else ""
+        own = session.root = root_of(here) if (here := session.folder()) else ""
         if exactly:
             root = folder
-        elif folder == session.cwd or (not nearest and self._serves(own, folder)):
+        elif folder == here or (not nearest and self._serves(own, folder)):
             root = own
         else:
             root = root_of(folder)
@@ -67,6 +69,15 @@ class Call:
 
     def is_indexed(self) -> bool:
         return catalog.index_folder(self.root, self.session.runtime).exists()
+
+    def last_generation(self) -> int:
+        """For a reply that used none. It is 0 only if there has never been one, so that the numbers do not go back."""
+        with suppress(SatoriError, OSError):
+            runtime = self.session.runtime
+            return latest_number(
+                catalog.index_folder(self.root, runtime), self.session.library.loaded(self.root, runtime)
+            )
+        return 0
 
     def repository(self) -> Repository:
         """Raises NotIndexed, unless it has an index or may be given one without being asked."""
@@ -82,10 +93,11 @@ class Call:
     def snapshot(self) -> Snapshot:
         """It holds every edit finished before this call, or the reply is marked STALE."""
         repository = self.repository()
-        seconds = SYNC_SECONDS if repository.writer.snapshot or repository.building else FIRST_BUILD_SECONDS
+        has_fallback = repository.writer.snapshot is not None
+        seconds = SYNC_SECONDS if has_fallback or repository.building else FIRST_BUILD_SECONDS
         start = time.perf_counter()
         try:
-            view = repository.fresh(math.inf if self.session.command_line else seconds, self.report)
+            view = repository.fresh(math.inf if self.session.command_line else seconds, self.report, has_fallback)
             snapshot = view.snapshot
             self.warn_of_flaws(view.listing.flaws)
         except (NotReady, WriteFailed) as error:

@@ -10,7 +10,7 @@ from satori.errors import Denied, Invalid, SatoriError
 from satori.indexing.repository import Report
 from satori.launcher.faults import log_fault
 from satori.launcher.printable import printable
-from satori.launcher.state import log_path
+from satori.launcher.state import log_path, state_root
 from satori.source.config import nearest
 from satori.tools import continue_search, file_outline, list_codebases, manage_index, read_file, search_codebase
 from satori.tools.arguments import decode_arguments
@@ -63,7 +63,8 @@ def dispatch(session: Session, name: str, arguments: dict[str, Any], report: Rep
     except OSError as error:
         log_fault(log, error)
         kind = Denied if isinstance(error, PermissionError) else SatoriError
-        failure = kind(f"{error.filename or name}: {error.strerror}. Check that path, its permissions and free space.")
+        place = error.filename or state_root()  # A failed write has no name, and only there does Satori write.
+        failure = kind(f"{place}: {error.strerror}. Check that path, its permissions and free space.")
     except BaseException as error:  # A panic in Rust is no Exception.
         log_fault(log, error)
         failure = SatoriError(
@@ -87,7 +88,7 @@ def _answer(call: Call, status: str, reply: Reply, as_json: bool) -> Answer:
     if as_json:
         fields: Fields = {"status": status}
         if call.root:
-            fields |= {"root": call.root, "generation": call.generation}
+            fields |= {"root": call.root, "generation": call.generation or call.last_generation()}
         fields |= reply.fields | {"warnings": call.warnings}
         if call.next_action:
             fields["recommendedNextAction"] = call.next_action

@@ -28,8 +28,8 @@ class OpenFile:
     def symbols(self) -> list[Symbol]:
         call = self._call
         snapshot = call.repository().writer.snapshot
-        row = snapshot.file_rows.get(self.path) if snapshot else None
-        if snapshot and row is not None and snapshot.files["digest"].item(row) == self._content.digest:
+        row = snapshot.live_row(self.path) if snapshot else None
+        if snapshot and row is not None and snapshot.files.item("digest", row) == self._content.digest:
             symbols, problem = snapshot.symbols_of(row), snapshot.files.string("problem", row)
         else:
             found = call.session.library.workers.outline(call.root, self._source)
@@ -71,7 +71,6 @@ def open_file(call: Call, file: str) -> OpenFile:
     repository = call.repository()
     if repository.writer.snapshot is None and not repository.busy:
         repository.ask()  # The next call is likely a search.
-    call.generation = repository.writer.generations.number()
     if not file and os.path.isdir(os.path.join(call.root, call.within)):
         raise Invalid(f"{call.within or call.root} is a folder. Give `file`, from the repository's root.")
     path = path_from_root(call, file) if file else call.within
@@ -97,7 +96,7 @@ def _not_served(path: str, skip: Skip) -> Denied:
 
 def _similar_files(call: Call, path: str) -> str:
     snapshot = call.repository().writer.snapshot
-    paths, (folder, _, name) = snapshot.file_rows if snapshot else {}, path.rpartition("/")
+    paths, (folder, _, name) = snapshot.paths(snapshot.live_files) if snapshot else [], path.rpartition("/")
     near = [p for p in paths if p.rpartition("/")[2] == name] or [p for p in paths if p.rpartition("/")[0] == folder]
     close = difflib.get_close_matches(path, near[:1000], 3, 0.3)
     return f"Did you mean {' or '.join(close)}?" if close else "Give `file` from the root, as search results print it."

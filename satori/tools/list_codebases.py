@@ -1,3 +1,5 @@
+import os
+
 import msgspec
 
 from satori.indexing import catalog
@@ -22,6 +24,7 @@ def handle(call: Call, _: List) -> Reply:
     def line(entry: Fields) -> str:
         runtime = entry["runtime"]
         other = "" if runtime == own else f" (for another runtime: {runtime['model'] or 'no vectors'})"
+        other += "" if os.path.isdir(entry["root"]) else " (the folder is gone: `clear` with this path frees the index)"
         return (
             f"{entry['root']}: {entry['state']}, {count(entry['files'], 'file')}, {entry['bytes'] / 1e6:.1f} MB{other}"
         )

@@ -2,11 +2,14 @@ import math
 import os
 from typing import Annotated, Literal
 
+import numpy as np
 from msgspec import Meta
 
-from satori.errors import Invalid, NotFound, NotReady, SatoriError
+from satori.errors import Invalid, NotFound, NotReady, RequiresReindex, SatoriError
 from satori.indexing import catalog
-from satori.indexing.repository import Repository, View, WriteFailed
+from satori.indexing.failures import WriteFailed
+from satori.indexing.repository import Repository
+from satori.indexing.writer import View
 from satori.source.config import load_config
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import PROBLEMS
@@ -20,7 +23,7 @@ _STATUS_SECONDS = 1
 
 _ACTION = (
     "status: what is indexed and skipped. create: index this folder. sync: wait until it is complete. "
-    "repair: verify it, and rebuild it if damaged. reindex: rebuild it. clear: delete it."
+    "repair: verify it, and mend what is damaged. reindex: rebuild it. clear: delete it."
 )
 _WAIT = "Then not_ready while the work goes on. Default 20000."
 
@@ -39,6 +42,11 @@ def handle(call: Call, request: Manage) -> Reply:
     call.locate(request.path, nearest=True, exactly=request.action == "create")
     if request.action == "clear":
         return _clear(call)
+    if not os.path.isdir(call.root):
+        step = call.recommend("manage_index", action="clear", path=call.root)
+        raise NotFound(f"{call.root} no longer exists, though its index does. Move the folder back, or free it: {step}")
+    if call.is_indexed():
+        catalog.create_index_folder(call.root, call.session.runtime)  # It mends the label.
     fields = _status(call, request) if request.action == "status" else _update(call, request)
 
     def text(_: int) -> list[str]:
@@ -63,8 +71,8 @@ def _status(call: Call, request: Manage) -> Fields:
             fields = _describe(call, repository, None, "damaged" if repository.writer.damage else "stale")
         if repository.building:
             fields["progress"] = repository.progress()
-        elif failure := repository.collect():
-            call.warn("UPKEEP_FAILED", f"The last reindex or repair failed: {failure}")
+        elif failure := repository.keeper.collect():
+            call.warn("UPKEEP_FAILED", f"The last reindex failed: {failure}")
         snapshot = repository.writer.snapshot
     else:
         load_config(call.root)
@@ -83,26 +91,40 @@ def _update(call: Call, request: Manage) -> Fields:
         catalog.set_explicit(call.root, True)
     existed = call.is_indexed()
     repository = call.repository()
-    if request.action == "reindex" and existed and not (repository.building and repository.writer.snapshot is None):
-        repository.order("rebuild")
-    elif request.action == "repair":
-        repository.order("check")
+    under_way = repository.building and repository.writer.snapshot is None  # A repeat joins that work.
+    wait = repository.settled
+    if request.action == "reindex" and existed and not under_way and not repository.writer.is_condemned:
+        repository.keeper.order_rebuild()
+    elif request.action == "repair" and not under_way and not _needs_mending(call, repository):
+        wait = repository.fresh if repository.writer.generations.stored_number() else wait  # It starts no upkeep.
     default = math.inf if call.session.command_line else DEFAULT_WAIT_MS
     try:
-        view = repository.settled((default if request.wait_ms is None else request.wait_ms) / 1000, call.report)
+        view = wait((default if request.wait_ms is None else request.wait_ms) / 1000, call.report)
     except NotReady as error:
         step = call.recommend("manage_index", action="sync", path=call.root)
         raise NotReady(f"{error} To wait for it: {step}", **error.fields) from None
-    if failure := repository.collect():
+    if failure := repository.keeper.collect():
         raise SatoriError(str(failure))
-    return _describe(call, repository, view, "ready")
+    upkeep = request.action == "repair" and repository.building  # Which only that does not wait for.
+    fields = _describe(call, repository, view, "indexing" if upkeep else "ready")
+    repository.writer.generations.was_interrupted(forget=True)
+    return fields
+
+
+def _needs_mending(call: Call, repository: Repository) -> bool:
+    try:
+        return repository.writer.check()
+    except RequiresReindex as error:
+        step = call.recommend("manage_index", action="reindex", path=call.root)
+        raise RequiresReindex(f"{error} The next call that needs it rebuilds it; or do that now: {step}") from None
 
 
 def _describe(call: Call, repository: Repository, view: View | None, state: str) -> Fields:
+    last = view or repository.writer.view()
     snapshot = view.snapshot if view else repository.writer.snapshot
     model = ""
     if snapshot:
-        call.generation = snapshot.number
+        call.generation = snapshot.number if last else call.last_generation()
         embedder = usable_model(call, repository.supply, snapshot)
         model = embedder.fingerprint if embedder else ""
         _warn_of_lost_outlines(call, snapshot)
@@ -110,19 +132,26 @@ def _describe(call: Call, repository: Repository, view: View | None, state: str)
         call.warn_of_flaws(view.listing.flaws)
     if damage := repository.writer.unreported_damage:
         repository.writer.unreported_damage = repository.writer.damage
-        call.warn("INDEX_DAMAGED", f"The stored file {damage} was damaged. The index is rebuilt from the source.")
-    if repository.upkeep_error:
-        call.warn("UPKEEP_FAILED", f"Background work failed and will be tried again: {repository.upkeep_error}")
-    return describe(state, call.session.runtime, snapshot, view.listing if view else None, model)
+        outcome = "has been" if not repository.writer.damage else "is being" if repository.building else "has to be"
+        call.warn("INDEX_DAMAGED", f"Damaged on disk: {_some(damage)}. What was lost {outcome} rebuilt.")
+    if snapshot and repository.writer.generations.was_interrupted():
+        step = call.recommend("manage_index", action="reindex", path=call.root)
+        said = "A rebuild was interrupted. The index from before it is whole, and is kept current."
+        call.warn("BUILD_INTERRUPTED", f"{said} To rebuild it after all: {step}")
+    if failure := repository.keeper.error:
+        call.warn("UPKEEP_FAILED", f"Background work failed and will be tried again: {failure}")
+    return describe(state, call.session.runtime, snapshot, last.listing if last else None, model)
 
 
 def _warn_of_lost_outlines(call: Call, snapshot: Snapshot) -> None:
-    problems = snapshot.files.strings("problem")
+    problems = np.array(snapshot.files.strings("problem"), object)
     for problem, cause in PROBLEMS.items():
-        paths = [path for path, row in snapshot.file_rows.items() if problems[row] == problem]
-        if paths and problem != "syntax_errors":
-            others = f" and {len(paths) - 3} more" if len(paths) > 3 else ""
-            call.warn("PARSE_INCOMPLETE", f"Searchable only as text, since {cause}: {', '.join(paths[:3])}{others}.")
+        if problem != "syntax_errors" and (chosen := snapshot.live_files & (problems == problem)).any():
+            call.warn("PARSE_INCOMPLETE", f"Searchable only as text, since {cause}: {_some(snapshot.paths(chosen))}.")
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
 def _clear(call: Call) -> Reply:

@@ -63,7 +63,8 @@ def handle(call: Call, request: Search) -> Reply:
         for result, values in zip(fields["results"], ranking.signals(), strict=False):
             result["signals"] = values
         timings = {"freshnessMs": call.freshness_ms, "searchMs": 1000 * (time.perf_counter() - start)}
-        fields["debug"] = {"terms": query.terms} | {name: round(ms, 2) for name, ms in timings.items()}
+        fields["debug"] = {"terms": query.terms, "dense": ranking.dense_method}
+        fields["debug"] |= {name: round(ms, 2) for name, ms in timings.items()}
 
     def text(budget: int) -> list[str]:
         head = [f"In {call.within} of {call.root}:"] if call.within else []
@@ -102,8 +103,8 @@ def usable_model(call: Call, supply: ModelSupply, snapshot: Snapshot, brief: boo
             detail = "" if brief and problem == told else f": {problem}"
             call.warn("DENSE_UNAVAILABLE", f"Searching by words and names only{detail}.")
     elif any(segment.info.model != embedder.fingerprint for segment in snapshot.segments):
-        done = snapshot.embedded(embedder.fingerprint).sum()
-        call.warn("DENSE_PARTIAL", f"{done} of {snapshot.text.size} chunks have vectors; the rest are being added.")
+        done = snapshot.embedded(embedder.fingerprint)
+        call.warn("DENSE_PARTIAL", f"{done} of {snapshot.chunk_count} chunks have vectors; the rest are being added.")
     return embedder
 
 

@@ -32,6 +32,7 @@ class Session:
     def __init__(self, hello: Hello, shared: Shared) -> None:
         self.cwd, self.command_line, self._env = hello.cwd, hello.command_line, hello.env
         self.told_of_model = ""
+        self.root = ""  # Of its working directory, once a call has found it.
         self.library, self.result_sets = shared.library, shared.result_sets
 
     @functools.cached_property
@@ -48,9 +49,14 @@ class Session:
             raise Invalid(f"SATORI_IDLE_SECONDS is {value[:50]!r}. Set it to a number of seconds, or unset it.")
         return float(value)
 
+    def folder(self) -> str:
+        """The working directory; or its root, while a move or a checkout has taken that subfolder away."""
+        return self.root if self.root and not os.path.isdir(self.cwd) else self.cwd
+
     def resolve(self, path: str) -> str:
         if not self.cwd and not os.path.isabs(path):
             raise Invalid("The working directory no longer exists. Give `path` as an absolute path.")
+        folder = self.folder()
         if path == ".":
-            return self.cwd  # The kernel's own name for it, with no links.
-        return os.path.realpath(os.path.join(self.cwd, os.path.expanduser(path) if path[:2] in ("~", "~/") else path))
+            return folder  # The kernel's own name for it, with no links.
+        return os.path.realpath(os.path.join(folder, os.path.expanduser(path) if path[:2] in ("~", "~/") else path))

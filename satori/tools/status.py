@@ -7,14 +7,16 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from satori.indexing.repository import Repository
+from satori.indexing.progress import in_words
+from satori.indexing.repository import Repository, latest_number
 from satori.models.runtime import Runtime
 from satori.source.admission import Admission, Folder
 from satori.source.reading import SourceFile, read
 from satori.source.reasons import Skip
 from satori.source.scan import Listing
+from satori.store.disk import bytes_under
 from satori.store.generations import Generations
-from satori.store.manifest import Damaged, NewerFormat
+from satori.store.manifest import NewerFormat
 from satori.store.snapshot import Snapshot
 from satori.store.tables import DELETED
 from satori.syntax.languages import outlined_languages
@@ -26,12 +28,14 @@ from satori.tools.tool import Fields
 
 def stored_state(root: str, folder: Path, repository: Repository | None) -> Fields:
     """From the manifest alone: nothing is scanned or loaded."""
-    generations, state, number, files = Generations(folder), "missing", 0, 0
+    state, number, files = "missing", 0, 0
     try:
-        if generation := generations.current():
-            state, number, files = "ready", generation.manifest.generation, generation.manifest.file_count
-    except Damaged:
-        state = "damaged"
+        manifest, damage = Generations(folder).read()
+        if repository and (snapshot := repository.writer.snapshot):
+            manifest = snapshot.manifest
+        if manifest:
+            state, number, files = "ready", latest_number(folder, repository), manifest.file_count
+        state = "damaged" if damage else state
     except NewerFormat:
         state = "stale"
     if repository and repository.building:
@@ -40,7 +44,7 @@ def stored_state(root: str, folder: Path, repository: Repository | None) -> Fiel
         state = "damaged"
     elif state == "ready" and not os.path.isdir(root):
         state = "stale"
-    return {"root": root, "state": state, "generation": number, "files": files, "bytes": generations.bytes_on_disk()}
+    return {"root": root, "state": state, "generation": number, "files": files, "bytes": bytes_under(folder)}
 
 
 def describe(state: str, runtime: Runtime, snapshot: Snapshot | None, listing: Listing | None, model: str) -> Fields:
@@ -54,16 +58,24 @@ def describe(state: str, runtime: Runtime, snapshot: Snapshot | None, listing: L
         skipped.update(skips[row] for row in np.flatnonzero(snapshot.latest & ~live) if skips[row] != DELETED)
         languages.update(names[row] for row in np.flatnonzero(live))
         fields["files"], fields["symbols"] = int(live.sum()), int(snapshot.files["symbols"][live].sum())
-        fields["chunks"] = snapshot.text.size
-        total = 0 if runtime.provider == "none" else snapshot.text.size
-        fields["vectors"] = {"embedded": int(snapshot.embedded(model).sum()), "total": total}
+        fields["chunks"] = snapshot.chunk_count
+        fields["sourceBytes"] = int(snapshot.gathered(lambda s: np.diff(s.offsets[s.first_chunk]))[live].sum())
+        total = 0 if runtime.provider == "none" else snapshot.chunk_count
+        fields["vectors"] = {"embedded": snapshot.embedded(model), "total": total}
         described["dimension"] = snapshot.segments[0].info.dimension or runtime.dimension
     fields["skipped"] = dict(skipped.most_common())
     fields["languages"] = {
         name: {"files": files, "outline": name in outlined_languages(), "graph": False}
         for name, files in languages.most_common()
     }
-    return fields | {"runtime": described} | ({"profile": listing.profile} if listing else {})
+    fields["runtime"] = described
+    return fields | {"profile": listing.profile, "freshness": _freshness(listing)} if listing else fields
+
+
+def _freshness(listing: Listing) -> Fields:
+    if listing.why_scanning:
+        return {"method": "scanning", "reason": listing.why_scanning}
+    return {"method": "watching", "watchedFolders": listing.watched, "checkedFiles": listing.unwatched}
 
 
 def explain_file(call: Call, file: str, snapshot: Snapshot | None) -> Fields:
@@ -72,13 +84,14 @@ def explain_file(call: Call, file: str, snapshot: Snapshot | None) -> Fields:
     verdict = admission.explain(path)
     if isinstance(verdict, SourceFile) and (skip := read(call.root, verdict).skip):
         verdict = Skip(skip)
-    indexed = bool(snapshot and path in snapshot.file_rows)
+    indexed = bool(snapshot and snapshot.live_row(path) is not None)
     if isinstance(verdict, Skip):
         indexed, reason, detail = False, verdict.reason, verdict.explain()
     elif verdict is None:
         indexed, reason, detail = False, "not_found", "it does not exist"
     elif isinstance(verdict, Folder):
-        indexed = bool(snapshot and any(other.startswith(f"{path}/".lstrip("/")) for other in snapshot.file_rows))
+        others = snapshot.paths(snapshot.live_files) if snapshot else []
+        indexed = any(other.startswith(f"{path}/".lstrip("/")) for other in others)
         reason, detail = "folder", "it is a folder that the rules admit; ask about a file in it"
     elif not indexed:
         reason, detail = "pending", "the rules admit it, but the index does not have it yet"
@@ -95,7 +108,7 @@ def status_lines(call: Call, fields: Fields) -> list[str]:
         return [f"{fields['file']} is {verdict} ({fields['reason']}): {fields['detail']}."]
     lines = [f"{call.root}: {fields['state']}" + (f", generation {call.generation}" if call.generation else "")]
     if progress := fields.get("progress"):
-        lines.append(f"{progress['operation']}: {progress['done']} of {progress['total']}")
+        lines.append(in_words(progress) + (" (searches work meanwhile)" if call.generation else ""))
     if call.generation:
         vectors, runtime = fields["vectors"], fields["runtime"]
         lines.append(", ".join(count(fields[f"{noun}s"], noun) for noun in ("file", "symbol", "chunk")))
@@ -103,6 +116,12 @@ def status_lines(call: Call, fields: Fields) -> list[str]:
         lines.append(
             "vectors: off" if off else f"vectors: {vectors['embedded']:,} of {vectors['total']:,} ({runtime['model']})"
         )
+    if (freshness := fields.get("freshness")) and "reason" in freshness:
+        lines.append(f"kept fresh by scanning every file at each call, since {freshness['reason']}")
+    elif freshness:
+        linked = count(freshness["checkedFiles"], "hard-linked file")
+        also = f", and by checking {linked} at each call" if freshness["checkedFiles"] else ""
+        lines.append(f"kept fresh by watching {count(freshness['watchedFolders'], 'folder')}{also}")
     for title, outline in (("with outlines", True), ("as text", False)):
         if names := [f"{name} {v['files']:,}" for name, v in fields["languages"].items() if v["outline"] == outline]:
             lines.append(f"{title}: {', '.join(names)}")

@@ -86,8 +86,8 @@ def _in_index(call: Call, name: str) -> tuple[Found, Found]:
     # A heading's own name can hold dots.
     tails = {last, *(".".join(bare.split(".")[-count:]) for count in range(1, 9))}
     rows = np.unique(np.concatenate([snapshot.symbols_named(tail) for tail in tails]))
-    files = snapshot.symbol_file[rows].tolist()
-    order = sorted(zip(snapshot.files["role"][files], (snapshot.paths[f] for f in files), rows.tolist(), strict=True))
+    files = snapshot.symbol_files(rows).tolist()
+    order = sorted(zip(snapshot.files["role"][files], map(snapshot.path, files), rows.tolist(), strict=True))
     named = [(path, snapshot.symbol(row)) for _, path, row in order]
     found = [(path, symbol) for path, symbol in named if _means(name, symbol)]
     if not found and outer:  # With its module or package before it.

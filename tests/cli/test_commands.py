@@ -1,9 +1,13 @@
 import json
 import shlex
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
-from harness import ids
+from harness import TIMEOUT, ids
 
+import satori
 from satori import __version__
 from satori.launcher.commands import COMMANDS
 
@@ -45,7 +49,12 @@ def test_help_and_version_need_no_host(own_world):
         "search --",
         "search x --limit many",
         "search x --scope all",
+        "search x --limit",
+        "search x --path --json",
+        "search x --json=yes",
+        "search x --lim 3",
         "outline",
+        "outline a --nothing",
         "outline a b",
         "read",
         "continue abc",
@@ -88,6 +97,24 @@ def test_search_and_the_command_that_it_offers(world, root):
 def test_query_words_and_flags_mix(world, root):
     done = world.run("search", "-path:tests", "--json", "total", "--limit", 5, "kind:method", cwd=root)
     assert ids(json.loads(output(done))) == ["shop/cart.py::Cart.total"]
+
+
+def test_a_value_follows_a_space_or_an_equals_sign_and_the_last_one_counts(world, root):
+    done = world.run("search", "total", "--limit", -1, "--limit=1", f"--path={root}", "--json")
+    assert ids(json.loads(output(done))) == ["shop/cart.py::Cart.total"]
+
+
+def test_a_warm_search_imports_almost_nothing(world, root):
+    def imported(*words):
+        options = {"cwd": root, "env": world.env | {"PYTHONPATH": checkout}, "timeout": TIMEOUT}
+        command = [sys.executable, "-S", "-X", "importtime", "-c", *words]  # -S: a .pth file can import anything.
+        lines = subprocess.run(command, capture_output=True, text=True, check=True, **options).stderr.splitlines()
+        return {line.rpartition("|")[2].strip() for line in lines}
+
+    checkout = str(Path(satori.__file__).parent.parent)
+    output(world.run("search", "total", cwd=root))
+    added = imported("import satori.__main__", "search", "total", "--limit", "3") - imported("import os")
+    assert {name for name in added if not name.startswith("satori")} == {"_json", "_socket"}
 
 
 def test_a_query_that_begins_with_a_dash(world, root):

@@ -78,7 +78,7 @@ def test_an_interrupt_ends_the_command_and_not_the_host(world):
     host.suspend()
     try:
         command = subprocess.Popen([*SATORI, "list"], env=world.env, stderr=subprocess.PIPE, start_new_session=True)
-        until(lambda: psutil.Process(command.pid).num_threads() > 1)
+        until(lambda: psutil.Process(command.pid).net_connections("unix"))
         os.killpg(command.pid, signal.SIGINT)
         assert (command.communicate(timeout=TIMEOUT)[1], command.returncode) == (b"", 130)
     finally:

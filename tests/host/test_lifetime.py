@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import psutil
-from harness import TIMEOUT, ids, until
+from harness import SATORI, TIMEOUT, ids, until
 
 FILES = {"cart.py": "def total():\n    return 1\n"}
 HOST = [sys.executable, "-P", "-m", "satori.host.main"]
@@ -113,6 +113,8 @@ def test_a_host_that_keeps_dying_fails_the_call(own_world):
     (broken / "anyio.py").write_text("raise ImportError\n")
     reply = own_world.client(own_world.folder, PYTHONPATH=str(broken)).once("list_codebases")
     assert reply["status"] == "failed" and "host.log" in reply["message"]
+    done = own_world.run("list", PYTHONPATH=str(broken))
+    assert (done.returncode, done.stderr) == (1, f"failed: {reply['message']}\n")
     assert "ImportError" in (own_world.state / "logs/host.log").read_text()
 
 
@@ -130,6 +132,19 @@ def test_a_killed_host_is_replaced_under_an_open_session(own_world):
     send_and_confirm(client)
     host.kill()
     assert len(tool_reply(client)["codebases"]) == 1
+
+
+def test_a_command_is_sent_again_if_its_host_is_killed(own_world):
+    own_world.run("list")
+    host = the_host(own_world)
+    host.suspend()
+    with psutil.Popen([*SATORI, "list", "--json"], env=own_world.env, stdout=subprocess.PIPE) as command:
+        try:
+            until(lambda: command.net_connections("unix") and command.status() == psutil.STATUS_SLEEPING)
+        finally:
+            host.kill()
+        assert json.loads(command.communicate(timeout=TIMEOUT)[0])["status"] == "ok"
+    assert starts(own_world) == 2
 
 
 def test_the_host_leaves_when_its_state_root_is_deleted(own_world):

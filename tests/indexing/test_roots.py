@@ -62,8 +62,24 @@ def test_the_index_of_a_deleted_folder_is_listed_and_can_be_cleared(world):
     client.call("manage_index", action="create", path=str(root))
     shutil.rmtree(root)
     assert listed(client, root)[0]["state"] == "stale"
-    assert client.call("manage_index", action="clear", path=str(root))["status"] == "ok"
+    gone = client.call("manage_index", action="status", path=str(root))
+    assert (gone["status"], gone["generation"]) == ("not_found", 1)
+    assert client.call("manage_index", **gone["recommendedNextAction"]["args"])["status"] == "ok"
     assert not listed(client, root)
+
+
+def test_a_session_outlasts_the_subfolder_that_it_started_in(world):
+    root = world.repository({"old/a.py": FLY})
+    (client := world.client(root / "old")).search("fly")
+    (root / "old").rename(root / "new")
+    assert [result["file"] for result in client.search("fly")["results"]] == ["new/a.py"]
+
+
+def test_a_refusal_shows_no_earlier_generation(world):
+    root = world.repository({"a.py": FLY})
+    generation = (client := world.client(root)).search("fly")["generation"]
+    (root / "satori.toml").write_text("[index")
+    assert [client.search("fly")[key] for key in ("status", "generation")] == ["invalid", generation]
 
 
 def test_nothing_is_written_into_the_repository(world, dense):

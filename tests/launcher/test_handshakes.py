@@ -9,7 +9,8 @@ import pytest
 from harness import SATORI, TIMEOUT, ids
 
 from satori.host.schema import generate
-from satori.launcher.handshake import SCHEMA_FILE, VERSION_KEY
+from satori.launcher.handshake import VERSION_KEY
+from satori.launcher.schema import SCHEMA_FILE
 
 FILES = {"cart.py": "def total():\n    return 1\n"}
 TOOLS = {"search_codebase", "continue_search", "file_outline", "read_file", "manage_index", "list_codebases"}

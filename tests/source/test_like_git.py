@@ -39,7 +39,8 @@ def test_the_same_files_as_git(root, top, inner):
         git(root, "init", "-q")
     write(root, {".gitignore": "\n".join(top), "a/.gitignore": "\n".join(inner)})
     listed = git(root, "ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
-    assert {file.path for file in Scanner(str(root)).scan().files} == set(listed)
+    (scanner := Scanner(str(root), watch=False)).scan()
+    assert set(scanner.files) == set(listed)
 
 
 def test_many_wildcards_do_not_hang():

@@ -1,0 +1,55 @@
+"""Help and usage errors, laid out by `argparse`. It never sees the words of a tool's command."""
+
+import argparse
+import shlex
+import sys
+from typing import Any
+
+from satori import __version__
+from satori.cli.flags import flags_of, inputs_of
+from satori.cli.parser import HelpWanted, NotAFlag, WrongUsage
+from satori.launcher.commands import COMMANDS
+from satori.launcher.printable import printable
+
+_OWN_COMMANDS = {"mcp": "serve MCP on stdio", "terminate": "stop the host and its workers"}
+
+
+def own_command(arguments: list[str]) -> str:
+    """For a line that does not begin with a tool's command. Exits after help, the version or wrong usage."""
+    parser = argparse.ArgumentParser("satori", description="A map of a repository, for coding agents and for you.")
+    parser.add_argument("-v", "--version", action="version", version=f"satori {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, summary in ({name: command.summary for name, command in COMMANDS.items()} | _OWN_COMMANDS).items():
+        commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    chosen: str | None = parser.parse_args(arguments).command
+    if chosen is None:
+        parser.print_help()
+        sys.exit(0)
+    return chosen
+
+
+def explain(name: str, why: HelpWanted | WrongUsage) -> int:
+    """Returns the exit status."""
+    layout, problem = _layout(name), str(why)
+    if isinstance(why, HelpWanted):
+        layout.print_help()
+        return 0
+    if isinstance(why, NotAFlag):
+        word = shlex.quote(problem)
+        problem = f"{word} is not a flag. To search for it, put it after `--`: satori search -- {word}"
+    print(f"{layout.format_usage()}{layout.prog}: error: {printable(problem)}", file=sys.stderr)
+    return 2
+
+
+def _layout(name: str) -> argparse.ArgumentParser:
+    command = COMMANDS[name]
+    layout = argparse.ArgumentParser(f"satori {name}", description=command.summary)
+    if command.positional:
+        about = inputs_of(name)["properties"][command.positional[0]]["description"]
+        layout.add_argument("words", nargs="*" if name == "search" else "?", metavar=command.metavar, help=about)
+    for flag in flags_of(name):
+        value: dict[str, Any] = {"metavar": "N" if flag.is_number else flag.key.upper()}
+        if flag.constant or flag.choices:
+            value = {"action": "store_true"} if flag.constant else {"choices": flag.choices}
+        layout.add_argument(*flag.names, required=flag.required, help=flag.about, **value)
+    return layout

@@ -1,0 +1,121 @@
+"""BM25 over all of a snapshot's segments, with shared statistics. It is tantivy's formula, so the scores can mix."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from satori.source.filetypes import FAVOURED_ROLES, ROLES
+from satori.store.postings import Postings, term_keys
+from satori.store.segment import Segment
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Mask, Rows
+from satori.store.terms import BODY, NAME
+from satori.store.text_index import FAVOUR, Hits, Term, TextIndex
+
+_K1, _B = 1.2, 0.75
+_EXACT_LENGTHS = 24  # tantivy keeps a length in one byte: this much, and four significant bits of the rest.
+
+IS_FAVOURED: Mask = np.isin(np.arange(len(ROLES)), FAVOURED_ROLES)
+
+Scores = NDArray[np.float64]
+
+
+def favoured(snapshot: Snapshot, rows: Rows) -> Mask:
+    return IS_FAVOURED.take(snapshot.files.take("role", snapshot.chunk_files(rows)))
+
+
+class Bm25:
+    """Some terms, looked up in every segment. A replaced chunk in a tantivy index still counts in the statistics."""
+
+    def __init__(self, snapshot: Snapshot, terms: list[Term]) -> None:
+        self._snapshot, self._terms = snapshot, terms
+        self._indexes: list[tuple[TextIndex, int, Rows]] = []  # With its first row, and its own frequencies.
+        self.frequencies: Rows = np.zeros(len(terms), np.int64)
+        keys, found = term_keys(terms), []
+        for segment, first in zip(snapshot.segments, snapshot.chunks.starts, strict=False):
+            if isinstance(posted := segment.terms, Postings):
+                entries, which = posted.find(keys)
+                if len(entries):
+                    found.append((posted.rows[entries] + first, which, posted.counts[entries], posted.lengths[entries]))
+            else:
+                self._indexes.append((posted, first, posted.frequencies(terms)))
+                self.frequencies += self._indexes[-1][2]
+        self._posted = [np.concatenate(column) for column in zip(*found, strict=True)]
+        if found:
+            live = snapshot.live_files[snapshot.chunk_files(self._posted[0])]
+            self._posted = [column[live] for column in self._posted]
+            self.frequencies += np.bincount(self._posted[1], minlength=len(terms))
+
+    def best(
+        self,
+        weights: Scores,
+        every: bool,
+        favour: bool,
+        depth: int,
+        passes: Callable[[Rows], Mask],
+        spans: Mapping[int, tuple[int, int] | None] | None,
+    ) -> Hits:
+        """The best chunks that pass, with any of the terms or with `every` one.
+
+        `favour` makes it easier for code and config to be among them; the scores come back without it. With a filter,
+        `spans` has the first and last row that can pass in each segment where one can, by that segment's first row.
+        """
+        snapshot = self._snapshot
+        weights = weights * _rarity(self.frequencies, snapshot.derived(_counted))
+        parts = [self._best_posted(weights, every, favour, passes)] if self._posted else []
+        for index, first, frequencies in self._indexes:
+            if (spans is not None and first not in spans) or not (frequencies.all() if every else frequencies.any()):
+                continue
+            boosts = dict(zip(self._terms, (weights / _rarity(frequencies, index.size)).tolist(), strict=True))
+            limit = depth + min(depth // 4, len(snapshot.chunks) - snapshot.chunk_count)
+            while True:  # The index knows nothing of filters and edits, so ask it for more until enough pass.
+                rows, scores = index.best(boosts, every, limit, favour, spans[first] if spans else None)
+                passing = passes(rows := rows + first)
+                if len(rows) < limit or passing.sum() * (1 if spans is None else 2) >= depth:
+                    break
+                limit *= 6
+            parts.append((rows[passing], scores[passing]))
+        if not parts:
+            return np.empty(0, np.int64), np.empty(0)
+        rows, scores = (np.concatenate(column) for column in zip(*parts, strict=True))
+        order = np.argsort(-scores, kind="stable")[:depth]
+        rows, scores = rows[order], scores[order]
+        return rows, np.where(favoured(snapshot, rows), scores / FAVOUR, scores) if favour else scores
+
+    def _best_posted(self, weights: Scores, every: bool, favour: bool, passes: Callable[[Rows], Mask]) -> Hits:
+        rows, which, counts, lengths = self._posted
+        averages = self._snapshot.derived(_average_lengths)
+        relative = _as_stored(lengths) / np.array([averages[field] for field, _ in self._terms])[which]
+        each = weights[which] * counts * (_K1 + 1) / (counts + _K1 * (1 - _B + _B * relative))
+        rows, chunk, matched = np.unique(rows.astype(np.int64), return_inverse=True, return_counts=True)
+        scores = np.bincount(chunk, each, len(rows)).astype(np.float64)
+        if favour:
+            scores[favoured(self._snapshot, rows)] *= FAVOUR
+        kept = passes(rows) & (matched >= (len(self._terms) if every else 1))
+        return rows[kept], scores[kept]
+
+
+def _rarity(frequencies: Rows, chunks: int) -> Scores:
+    rarity: Scores = np.log1p((chunks - frequencies + 0.5) / (frequencies + 0.5))
+    return rarity
+
+
+def _as_stored(lengths: Rows) -> Rows:
+    rest = np.maximum(lengths - _EXACT_LENGTHS, 0)
+    stored: Rows = lengths - rest % (1 << np.maximum(np.frexp(rest)[1] - 4, 0))
+    return stored
+
+
+def _counted(snapshot: Snapshot) -> int:
+    pairs = zip(snapshot.segments, snapshot.live_chunks_by_segment(), strict=True)
+    return sum(live if isinstance(segment.terms, Postings) else len(segment.chunks) for segment, live in pairs)
+
+
+def _average_lengths(snapshot: Snapshot) -> dict[str, float]:
+    totals = sum(segment.derived(_total_lengths) for segment in snapshot.segments)
+    return dict(zip((NAME, BODY), np.maximum(totals, 1) / len(snapshot.chunks), strict=True))
+
+
+def _total_lengths(segment: Segment) -> Rows:
+    return np.array([segment.array("files", f"{field}_terms").sum() for field in (NAME, BODY)])

@@ -1,0 +1,189 @@
+"""A root's folders as they were last seen, with the verdict on each entry. Any part can be looked at again."""
+
+import os
+import stat
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from satori.errors import Denied
+from satori.source.admission import RULE_NAMES, Admission, Folder
+from satori.source.reading import SourceFile
+from satori.source.reasons import Skip, unreadable
+from satori.source.stamps import UNSETTLED, stamp
+from satori.source.watches import Watches
+
+MAX_FILES = 500_000
+MAX_BYTES = 4_000_000_000
+
+
+class TooLarge(Denied):
+    pass
+
+
+class Seen(Struct, gc=False):
+    """An entry whose verdict rests on its own content or metadata. Any other skipped entry is just its `Skip`."""
+
+    verdict: SourceFile | Skip
+    stamp: int
+    size: int
+
+
+class Node(Struct, eq=False):
+    """A folder that is entered."""
+
+    prefix: str  # Its path from the root with a final slash; empty for the root.
+    rules: object = None
+    stamp: int = UNSETTLED
+    identity: tuple[int, int] = (0, 0)  # Device and inode.
+    watch: int = 0
+    entries: dict[str, "Node | Seen | Skip"] = {}
+
+
+class Marks(dict[str, set[str]]):
+    """Entries to look at again: names, by the prefix of their folder. A mark includes the way to it."""
+
+    def add(self, path: str) -> None:
+        """The empty path marks only the root's own rules and names."""
+        self.setdefault("", set())
+        while path:
+            folder, slash, name = path.rpartition("/")
+            if name in (names := self.setdefault(folder + slash, set())):
+                return
+            names.add(name)
+            path = folder
+
+
+class Tree:
+    def __init__(self, root: str, watches: Watches) -> None:
+        self.top = Node("")
+        self.files: dict[str, Seen] = {}  # The admitted ones.
+        self.skipped: Counter[str] = Counter()  # By reason. A folder that is not entered counts once.
+        self.flaws: dict[str, tuple[str, ...]] = {}  # By prefix.
+        self.unwatched: dict[str, tuple[int, int]] = {}  # Stamp and inode of what can change with no event.
+        self.touched: set[str] = set()  # Files that may differ from what they were. Whoever reads it clears it.
+        self.has_new_link = False
+        self._root, self._watches, self._bytes = root, watches, 0
+
+    def refresh(self, admission: Admission, marks: Marks, everything: bool, now_ns: int) -> None:
+        """`now_ns` is from before the marks were gathered. Raises OSError if the root cannot be listed."""
+        pending = [(self.top, admission.top(), os.stat(self._root), everything)]
+        held = len(self.files), self._bytes  # Until the end these may still count, such as a folder in its old place.
+        while pending:
+            node, folder, status, deep = pending.pop()
+            deep = self._enter(node, folder, status, now_ns) or deep
+            marked = marks.get(node.prefix, set())
+            for name in node.entries.keys() - folder.entries.keys():
+                self._forget(node.prefix + name, node.entries.pop(name))
+            for name in folder.entries if deep else marked | (folder.entries.keys() - node.entries.keys()):
+                if (entry := folder.entries.get(name)) is None:
+                    continue
+                verdict, old = admission.judge(folder, entry), node.entries.get(name)
+                if isinstance(verdict, Skip) and not verdict.fickle and name not in RULE_NAMES:
+                    self._replace(node, name, verdict)
+                    continue
+                try:
+                    status = entry.stat(follow_symlinks=False)
+                except OSError as error:
+                    verdict = replace(unreadable(error), passing=True)
+                if isinstance(verdict, Skip) and verdict.passing:
+                    self._replace(node, name, Seen(verdict, UNSETTLED, 0))
+                    self.unwatched[node.prefix + name] = UNSETTLED, 0  # So every call tries again.
+                    continue
+                if not isinstance(verdict, Folder):
+                    self._see(node, name, Seen(verdict, stamp(status, now_ns), status.st_size), status, name in marked)
+                    continue
+                if not isinstance(old, Node):
+                    self._replace(node, name, old := Node(f"{node.prefix}{name}/"))
+                pending.append((old, verdict, status, deep))
+            self._check_limits(len(self.files) - held[0], self._bytes - held[1])
+        self._check_limits(len(self.files), self._bytes)
+
+    def differing(self, now_ns: int) -> Iterator[str]:
+        """The paths to mark, found with `stat` alone. It changes nothing, so it may run beside a refresh."""
+        pending = [self.top]
+        while pending:
+            node = pending.pop()
+            entries = node.entries.copy()
+            if self._differs(node.prefix[:-1], node.stamp, now_ns):
+                yield node.prefix[:-1]
+                yield from (node.prefix + name for name, entry in entries.items() if isinstance(entry, Skip))
+            for name, entry in entries.items():
+                if isinstance(entry, Seen):
+                    if self._differs(path := node.prefix + name, entry.stamp, now_ns):
+                        yield path
+                elif isinstance(entry, Node) and entry.rules is not None:  # Else a limit ended the walk before it.
+                    pending.append(entry)
+
+    def differing_unwatched(self, now_ns: int) -> list[str]:
+        return [path for path, (old, _) in self.unwatched.items() if self._differs(path, old, now_ns)]
+
+    def _differs(self, path: str, old: int, now_ns: int) -> bool:
+        try:
+            return old == UNSETTLED or stamp(os.lstat(f"{self._root}/{path}"), now_ns) != old
+        except OSError:
+            return True
+
+    def _enter(self, node: Node, folder: Folder, status: os.stat_result, now_ns: int) -> bool:
+        """Whether all that is inside has to be judged again."""
+        before = node.rules, node.identity, node.watch
+        node.rules, node.stamp, node.identity = folder.rules, stamp(status, now_ns), (status.st_dev, status.st_ino)
+        self._watches.assign(node, folder.path[:-1])
+        if folder.flaws:
+            self.flaws[node.prefix] = folder.flaws
+        else:
+            self.flaws.pop(node.prefix, None)
+        return before != (node.rules, node.identity, node.watch)
+
+    def _see(self, node: Node, name: str, seen: Seen, status: os.stat_result, marked: bool) -> None:
+        path, old = node.prefix + name, node.entries.get(name)
+        if old == seen and seen.stamp != UNSETTLED and not marked:
+            return
+        _, old_inode = self.unwatched.get(path, (0, None))
+        self._replace(node, name, seen)
+        # A file with a second link, or mounted by itself, can be written under another name.
+        if status.st_nlink > 1 or status.st_dev != node.identity[0] or stat.S_ISDIR(status.st_mode):
+            self.unwatched[path] = seen.stamp, status.st_ino
+            self.has_new_link |= status.st_ino != old_inode and stat.S_ISREG(status.st_mode)
+
+    def _replace(self, node: Node, name: str, new: Node | Seen | Skip) -> None:
+        if (old := node.entries.get(name)) is not None:
+            self._forget(node.prefix + name, old)
+        node.entries[name] = new
+        if isinstance(new, Seen) and isinstance(new.verdict, SourceFile):
+            self.files[new.verdict.path] = new
+            self.touched.add(new.verdict.path)
+            self._bytes += new.size
+        elif not isinstance(new, Node):
+            self.skipped[_reason(new)] += 1
+
+    def _forget(self, path: str, entry: Node | Seen | Skip) -> None:
+        pending = [(path, entry)]
+        while pending:
+            path, entry = pending.pop()
+            self.unwatched.pop(path, None)
+            if isinstance(entry, Node):
+                self._watches.release(entry)
+                self.flaws.pop(entry.prefix, None)
+                pending += ((entry.prefix + name, inner) for name, inner in entry.entries.items())
+            elif seen := self.files.pop(path, None):
+                self.touched.add(path)
+                self._bytes -= seen.size
+            else:
+                self.skipped[_reason(entry)] -= 1
+
+    def _check_limits(self, files: int, size: int) -> None:
+        if files > MAX_FILES or size > MAX_BYTES:
+            limit = f"{MAX_FILES:,} files" if files > MAX_FILES else f"{MAX_BYTES:,} bytes"
+            raise TooLarge(
+                f"{self._root} has more than {limit} to index, which is the limit. "
+                "Index a folder inside it, or list some under `exclude` in satori.toml."
+            )
+
+
+def _reason(entry: Seen | Skip) -> str:
+    skip = entry.verdict if isinstance(entry, Seen) else entry
+    assert isinstance(skip, Skip)
+    return skip.reason

@@ -1,0 +1,49 @@
+"""A segment while it is being written."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from satori.store.disk import Pin, link_file, new_id
+from satori.store.manifest import Part, Sealed, SegmentInfo, measure
+from satori.store.segment import Segment
+
+
+class Draft:
+    """It is written where it will stay: no reader knows of it until a manifest names it. Unsealed, it is removed."""
+
+    def __init__(self, segments: Path) -> None:
+        self._linked: dict[str, Sealed] = {}
+        self._sealed = False
+        while True:
+            self.folder = segments / new_id()
+            segments.mkdir(0o700, exist_ok=True)
+            self.folder.mkdir(0o700)
+            with suppress(FileNotFoundError):  # A sweep came between the two.
+                self._pin = Pin(self.folder)
+                break
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._sealed:
+            shutil.rmtree(self.folder, ignore_errors=True)
+        self._pin.release()
+
+    def link(self, folder: Path, info: SegmentInfo, *parts: Part) -> None:
+        """A linked file keeps its digest: measuring it again would seal in any damage that it has taken."""
+        for name in info.names(*parts):
+            link_file(folder / name, self.folder / name)
+            self._linked[name] = info.files[name]
+
+    def seal(self, model: str = "", dimension: int = 0, approximate: bool = False) -> Segment:
+        files, start = {}, len(str(self.folder)) + 1
+        for folder, _, names in os.walk(self.folder):
+            for path in (f"{folder}/{name}" for name in sorted(names) if not name.endswith(".lock")):
+                files[path[start:]] = self._linked.get(path[start:]) or measure(path)
+        segment = Segment(self.folder, SegmentInfo(self.folder.name, model, dimension, approximate, files))
+        self._sealed = True
+        return segment

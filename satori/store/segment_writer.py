@@ -1,0 +1,85 @@
+"""Writes a segment's facts, and the indexes that are made from them: of terms, literals and names."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from satori.source.filetypes import FAVOURED_ROLES
+from satori.store.grams import write_grams
+from satori.store.postings import MAX_POSTED_CHUNKS, Postings
+from satori.store.segment import Tables
+from satori.store.table_writer import TableWriter
+from satori.store.tables import CHUNKS, FILES, SYMBOLS, read_table, write_table
+from satori.store.terms import chunk_terms
+from satori.store.text_index import TextWriter
+
+Advance = Callable[[int], None]
+
+
+class FactWriter:
+    def __init__(self, folder: Path) -> None:
+        self._text = folder / "text.bin"
+        self._text.touch()
+        schemas = {"files": FILES, "chunks": CHUNKS, "symbols": SYMBOLS}
+        self._tables = [TableWriter(folder / f"{name}.arrow", schema) for name, schema in schemas.items()]
+
+    def append(self, tables: Iterable[pa.RecordBatch], texts: Iterable[bytes]) -> None:
+        """`tables` are files, chunks and symbols."""
+        for writer, table in zip(self._tables, tables, strict=True):
+            writer.append(table)
+        with self._text.open("ab") as file:
+            file.writelines(texts)
+
+    def finish(self) -> None:
+        for writer in self._tables:
+            writer.finish()
+
+
+class TermWriter:
+    """A base or a large delta gets a tantivy index. An edit gets postings: a tantivy commit syncs fourteen times."""
+
+    def __init__(self, folder: Path, is_base: bool) -> None:
+        self._folder = folder
+        self._index = TextWriter(folder) if is_base else None
+        self._held: list[tuple[bool, str, str]] = []
+
+    def add(self, role: int, terms: Iterable[tuple[str, str]]) -> None:
+        """One file's chunks."""
+        favoured = role in FAVOURED_ROLES
+        self._held += ((favoured, name, body) for name, body in terms)
+        if not self._index and len(self._held) > MAX_POSTED_CHUNKS:
+            self._index = TextWriter(self._folder)
+        if self._index:
+            self._index.add(self._held)
+            self._held = []
+
+    @contextmanager
+    def finishing(self) -> Iterator[None]:
+        """The facts must be finished. tantivy commits on another thread while the block runs."""
+        if not self._index:
+            Postings.of([(name, body) for _, name, body in self._held]).write(self._folder)
+        with self._index.finishing() if self._index else nullcontext():
+            write_lookups(self._folder)
+            yield
+
+
+def write_lookups(folder: Path) -> None:
+    """Of literals, and of names."""
+    write_grams(folder)
+    keys = read_table(folder / "symbols.arrow")["name_key"].to_numpy()
+    rows = np.argsort(keys, kind="stable").astype(np.int32)
+    write_table(folder / "names.arrow", pa.record_batch({"key": keys[rows], "row": rows}))
+
+
+def write_terms(folder: Path, is_base: bool, advance: Advance) -> None:
+    """From the facts in that folder. No grammar is needed."""
+    tables, writer = Tables(folder), TermWriter(folder, is_base)
+    roles = tables.files["role"].to_pylist()
+    for file, chunks in tables.each_file():
+        writer.add(roles[file], chunk_terms(tables.paths[file], chunks))
+        advance(len(chunks))
+    with writer.finishing():
+        pass

@@ -1,0 +1,69 @@
+"""Writes a table of any size as one Arrow batch, holding little of it in memory."""
+
+import mmap
+import tempfile
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+
+from satori.errors import SatoriError
+from satori.store.tables import write_table
+
+_HELD_ROWS = 100_000
+_HELD_BATCHES = 2000
+
+
+class TableWriter:
+    def __init__(self, path: Path, schema: pa.Schema) -> None:
+        self._path, self._schema = path, schema
+        self._held: list[pa.RecordBatch] = []
+        self._held_rows = self._rows = 0
+        self._spools: list[list[IO[bytes]]] = []  # Per column, one nameless file for each of its buffers.
+
+    def append(self, batch: pa.RecordBatch) -> None:
+        self._held.append(batch)
+        self._held_rows += len(batch)
+        if self._held_rows > _HELD_ROWS or len(self._held) > _HELD_BATCHES:
+            self._spill()
+
+    def finish(self) -> None:
+        if not self._spools:
+            write_table(self._path, self._take())
+            return
+        self._spill()
+        columns = [
+            pa.Array.from_buffers(field.type, self._rows, [None, *map(_mapped, spools)])
+            for field, spools in zip(self._schema, self._spools, strict=True)
+        ]
+        write_table(self._path, pa.record_batch(columns, schema=self._schema))
+
+    def _take(self) -> pa.RecordBatch:
+        held, self._held, self._held_rows = self._held, [], 0
+        return pa.concat_batches(held) if held else pa.RecordBatch.from_pylist([], self._schema)
+
+    def _spill(self) -> None:
+        batch = self._take()
+        if not self._spools:
+            for field in self._schema:
+                count = 2 if field.type == pa.string() else 1
+                self._spools.append([tempfile.TemporaryFile(dir=self._path.parent) for _ in range(count)])  # noqa: SIM115
+                self._spools[-1][0].write(bytes(4 * (count - 1)))  # The first offset of a string column.
+        for column, spools in zip(batch.columns, self._spools, strict=True):
+            if len(spools) == 1:
+                spools[0].write(column.to_numpy())
+            elif len(column):
+                _, offsets, data = column.buffers()
+                ends = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset)
+                if (before := spools[1].tell()) + int(ends[-1] - ends[0]) >= 2**31:
+                    raise SatoriError("The symbols' names and docs pass 2 GB, which is the limit. Exclude some files.")
+                spools[0].write(ends[1:] - ends[0] + before)
+                spools[1].write(memoryview(data or b"")[ends[0] : ends[-1]])
+        self._rows += len(batch)
+
+
+def _mapped(spool: IO[bytes]) -> pa.Buffer:
+    with spool:
+        spool.flush()
+        return pa.py_buffer(mmap.mmap(spool.fileno(), 0, access=mmap.ACCESS_READ) if spool.tell() else b"")

@@ -1,0 +1,126 @@
+"""Real processes that start in milliseconds: they are forked from a server that has done Satori's imports."""
+
+import gc
+import importlib
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import traceback
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+import pyarrow as pa
+
+from satori.indexing import compactor
+
+
+class Child:
+    """As much of `Popen` as the host uses."""
+
+    def __init__(self, fork, waitpid=os.waitpid):
+        """`fork` gets the child's stdin and stdout, and returns its id."""
+        (their_in, our_in), (our_out, their_out) = os.pipe(), os.pipe()
+        self.pid, self.returncode, self._waitpid = fork([their_in, their_out]), None, waitpid
+        os.close(their_in)
+        os.close(their_out)
+        self.stdin, self.stdout = os.fdopen(our_in, "wb"), os.fdopen(our_out, "rb")
+
+    def poll(self):
+        return self.wait(os.WNOHANG)
+
+    def wait(self, flags=0):
+        if self.returncode is None and (ended := self._waitpid(self.pid, flags))[0]:
+            self.returncode = os.waitstatus_to_exitcode(ended[1])
+        return self.returncode
+
+    def kill(self):
+        if self.returncode is None:
+            os.kill(self.pid, signal.SIGKILL)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stdout.close()
+        with suppress(BrokenPipeError):
+            self.stdin.close()
+        self.wait()
+
+
+def fork(descriptors, function, *arguments):
+    """The child has `descriptors` as 0, 1, 3 and so on, and no others but stderr."""
+    if pid := os.fork():
+        return pid
+    try:
+        high = [os.dup2(descriptor, 900 + at) for at, descriptor in enumerate(descriptors)]
+        for descriptor, number in zip(high, (0, 1, *range(3, 10)), strict=False):
+            os.dup2(descriptor, number)
+        os.closerange(len(descriptors) + 1, 1000)
+        function(*arguments)
+        os._exit(0)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(1)
+
+
+def fork_compactor(*_):
+    """Stands in for `compactors._start` in a process that the server has forked."""
+    return Child(lambda descriptors: fork(descriptors, compactor.main))
+
+
+class ForkServer:
+    def __init__(self):
+        self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._lock = threading.Lock()
+        env = os.environ | {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}  # As in a host.
+        with theirs:
+            self._process = subprocess.Popen([sys.executable, Path(__file__)], stdin=theirs, env=env)
+
+    def start(self, function, *arguments, descriptors=()):
+        """With the caller's environment. `function` must be in a module that the server can import."""
+        request = ("fork", dict(os.environ), function, *arguments)
+        return Child(lambda pipes: self._ask(request, [*pipes, *descriptors]), lambda *it: self._ask(("wait", *it)))
+
+    def start_compactor(self, *_):
+        return self.start(compactor.main)
+
+    def close(self):
+        self._socket.close()
+        self._process.kill()
+        self._process.wait()
+
+    def _ask(self, request, descriptors=()):
+        with self._lock:
+            socket.send_fds(self._socket, [pickle.dumps(request)], descriptors)
+            return pickle.loads(self._socket.recv(1000))
+
+
+def _run_in(env, function, *arguments):
+    os.environ.clear()
+    os.environ.update(env)
+    function(*arguments)
+
+
+def _serve():
+    for module in ("satori.store.lance", "pyarrow.dataset"):
+        importlib.import_module(module)
+    pa.array([1]).to_numpy()  # pyarrow leaves some imports to its first use.
+    warnings.filterwarnings("ignore", "lancedb fork support")  # It has no threads yet.
+    gc.freeze()
+    client = socket.socket(fileno=os.dup(0))
+    while (received := socket.recv_fds(client, 1 << 17, 8))[0]:
+        (action, *arguments), descriptors = pickle.loads(received[0]), received[1]
+        answer = fork(descriptors, _run_in, *arguments) if action == "fork" else os.waitpid(*arguments)
+        for descriptor in descriptors:
+            os.close(descriptor)
+        client.send(pickle.dumps(answer))
+
+
+if __name__ == "__main__":
+    _serve()

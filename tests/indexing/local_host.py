@@ -1,0 +1,50 @@
+"""A host's library and tools inside the test's process, with real workers. It ticks only when it is told to."""
+
+from harness import Client, until
+
+from satori.tools.dispatch import dispatch
+from satori.tools.session import Hello, Session, Shared
+
+
+class LocalClient(Client):
+    def __init__(self, session):
+        self.session = session
+
+    def text(self, tool, /, **arguments):
+        return dispatch(self.session, tool, arguments, lambda _: None).text
+
+    @property
+    def repository(self):
+        return self.session.library.loaded(self.session.cwd, self.session.runtime)
+
+
+class LocalHost:
+    def __init__(self, workers):
+        self._shared, self._clients = Shared(), []
+        self.library = self._shared.library
+        self.library.workers = workers
+
+    def client(self, root, **env):
+        hello = Hello(str(root), {"SATORI_EMBEDDING_PROVIDER": "none", "HF_HUB_OFFLINE": "1"} | env)
+        self._clients.append(LocalClient(Session(hello, self._shared)))
+        return self._clients[-1]
+
+    def rest(self):
+        """Tick until a tick finds nothing to do."""
+
+        def generations():
+            writers = [client.repository.writer for client in self._clients if client.repository]
+            return [(writer.snapshot.number, writer.publisher.is_tidy) for writer in writers]
+
+        def is_idle():
+            before = generations()
+            self.library.tick()
+            return not self.library.busy and generations() == before and all(tidy for _, tidy in before)
+
+        until(is_idle)
+
+    def close(self):
+        """As if it were killed: what is not committed is lost."""
+        while self._clients:
+            if repository := self._clients.pop().repository:
+                repository.close()

@@ -1,0 +1,206 @@
+"""Stored indexes for tests: a sample, what one holds, ways to damage it, and a host inside the test's process."""
+
+import json
+import os
+import shutil
+import time
+from contextlib import contextmanager
+
+from harness import TIMEOUT, git, write
+
+from satori.indexing import catalog
+from satori.indexing.workers import Workers
+from satori.models.runtime import runtime_from
+from satori.store.generations import Generations
+from satori.store.manifest import Part, damaged_files
+from satori.store.segment import Segment
+from satori.store.snapshot import Snapshot
+from satori.tools.dispatch import dispatch
+from satori.tools.session import Hello, Session, Shared
+
+FILES = {
+    "a.py": "def fly():\n    purchase(automobile)\n",
+    "b.py": "def walk():\n    feed(hound)\n",
+    "c.py": "def gone():\n    forget(everything)\n",
+    "d.py": "class Ledger:\n    def balance(self):\n        return 0\n",
+    "notes.md": "# Notes\n\nNothing here is code.\n",
+}
+EDIT = {"b.py": "def stroll():\n    feed(hound)\n", "e.py": "def post():\n    dispatch(invoice)\n"}
+# With the best result once the sample is made. The first three can be found only by their vectors.
+QUERIES = {
+    "buy a car": "a.py::fly",
+    "dog": "b.py::stroll",
+    "send the bill": "e.py::post",
+    "feed": "b.py::stroll",
+    "balance": "d.py::Ledger.balance",
+}
+
+
+class Host:
+    """The tools as a host runs them, but for its socket and its clock. Calls wait for their answer."""
+
+    def __init__(self, env, workers=None):
+        self.env, self.workers, self.runtime = env, workers or Workers(), runtime_from(env, "/")
+        self._shared, self._roots = None, set()
+        self.stop()
+
+    def call(self, root, tool, /, **arguments):
+        deadline = time.monotonic() + TIMEOUT
+
+        def report(_):
+            assert time.monotonic() < deadline, "it never happened"
+
+        self._roots.add(str(root))
+        session = Session(Hello(str(root), self.env, command_line=True), self._shared)
+        return json.loads(dispatch(session, tool, {"format": "json"} | arguments, report).text)
+
+    def manage(self, root, action):
+        return self.call(root, "manage_index", action=action)
+
+    def search(self, root, query):
+        return self.call(root, "search_codebase", query=query)
+
+    def answers(self, root):
+        return {query: self.search(root, query)["results"][0]["symbolId"] for query in QUERIES}
+
+    def folder(self, root):
+        return catalog.index_folder(str(root), self.runtime)
+
+    def stop(self):
+        """The next call is a new host's first."""
+        while self._roots:
+            if repository := self._shared.library.loaded(self._roots.pop(), self.runtime):
+                repository.close()
+        self._shared = Shared()
+        self._shared.library.workers = self.workers
+
+
+def new_repository(root, files=FILES):
+    root.mkdir()
+    git(root, "init", "-q")
+    return write(root, files)
+
+
+def make_sample(host, root):
+    """A base that is stored in LanceDB, a delta with an edit and a new file, and a delta with a deletion."""
+    host.manage(new_repository(root), "create")
+    host.manage(write(root, EDIT), "sync")
+    (root / "c.py").unlink()
+    assert host.manage(root, "sync")["warnings"] == []
+    host.stop()
+    base, _, _ = manifest_of(host.folder(root)).segments
+    assert base.names(Part.STORE)
+    return root
+
+
+def observed(host, root):
+    """What a user sees of the sample."""
+    status = host.manage(root, "status")
+    return {name: status[name] for name in ("state", "files", "symbols", "warnings")} | {"best": host.answers(root)}
+
+
+def fresh_contents(host, root):
+    """Of a first build of a copy of its files."""
+    copy = new_repository(root.with_name(f"{root.name}-fresh-{len(os.listdir(root.parent))}"), {})
+    shutil.copytree(root, copy, ignore=shutil.ignore_patterns(".git"), dirs_exist_ok=True)
+    assert (status := host.manage(copy, "create"))["status"] == "ok", status
+    found = contents(load(host.folder(copy)))
+    host.manage(copy, "clear")
+    return found
+
+
+def index_of(state, root):
+    (label,) = (p for p in state.glob("repos/*/index.json") if json.loads(p.read_text())["root"] == str(root))
+    return label.parent
+
+
+def manifest_of(folder):
+    manifest, damage = Generations(folder).read()
+    assert not damage
+    return manifest
+
+
+def verified(folder):
+    """The manifest on disk, whose files must be whole. None if there is none."""
+    manifest = manifest_of(folder)
+    for info in manifest.segments if manifest else ():
+        assert damaged_files(folder / "segments" / info.id, info) == []
+    return manifest
+
+
+def load(folder):
+    if manifest := verified(folder):
+        segments = [Segment(folder / "segments" / info.id, info) for info in manifest.segments]
+        return Snapshot(segments, manifest.generation)
+    return None
+
+
+def contents(snapshot):
+    """Each live file's symbols, chunks and vectors, however the segments are laid out."""
+    found = {}
+    for path in snapshot.paths(snapshot.live_files):
+        file, chunks = snapshot.live_row(path), []
+        for row in range(snapshot.first_chunk[file], snapshot.first_chunk[file + 1]):
+            at, own = snapshot.chunks.locate(row)
+            vectors = snapshot.segments[at].vectors
+            vector = vectors and (vectors.keys[own], vectors.scales[own], vectors.codes[own].tobytes())
+            chunks.append((snapshot.chunks.item("start_line", row), snapshot.chunk_text(row), vector))
+        found[path] = snapshot.symbols_of(file), chunks
+    return found
+
+
+def files_in(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+
+
+def identities(folder):
+    """By name. Inode numbers are used again, so the time of writing goes with each."""
+    return {name: ((status := (folder / name).stat()).st_ino, status.st_mtime_ns) for name in files_in(folder)}
+
+
+def leftovers(folder):
+    """Whatever is neither named by a manifest nor one of an index's own few files."""
+    manifests, _ = Generations(folder)._manifests()
+    infos = [info for manifest in manifests for info in manifest.segments]
+    named = {f"segments/{info.id}/{name}" for info in infos for name in info.files}
+    named |= {"CURRENT", "PREVIOUS", "LOCK", "SERVED", catalog.LABEL}
+    drafts = {path.name for path in folder.glob("segments/*")} - {info.id for info in infos}
+    return [name for name in files_in(folder) if name not in named and not name.endswith(".lock")] + sorted(drafts)
+
+
+class Backup:
+    def __init__(self, folder, place):
+        self._folder, self._copy = folder, folder.exists() and shutil.copytree(folder, place)
+
+    def restore(self):
+        shutil.rmtree(self._folder, ignore_errors=True)
+        if self._copy:
+            shutil.copytree(self._copy, self._folder)
+
+
+def flip(path):
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes(data)
+
+
+def halve(path):
+    os.truncate(path, path.stat().st_size // 2)
+
+
+def empty(path):
+    os.truncate(path, 0)
+
+
+def delete(path):
+    path.unlink()
+
+
+@contextmanager
+def case(description):
+    """Says which round of a loop failed."""
+    try:
+        yield
+    except BaseException as error:
+        error.add_note(f"Case: {description}")
+        raise

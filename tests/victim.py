@@ -1,0 +1,83 @@
+"""A process that does one piece of a host's work on an index, with the host's own code, for a test to interrupt.
+
+It has no background threads but the libraries', so it takes the same steps each time. It reports what a client could
+have seen.
+"""
+
+import os
+import pickle
+import socket
+import threading
+
+import disk_steps
+from forks import fork_compactor
+
+from satori.indexing import catalog, compactors, upkeep, workers
+from satori.indexing.failures import explain
+from satori.indexing.progress import Progress
+from satori.indexing.publisher import Publisher
+from satori.indexing.writer import Writer
+from satori.models.supply import ModelSupply
+
+_CHANNEL, _WORKER = 3, 4
+
+
+def open_writer(root, runtime, parsers):
+    return Writer(str(root), catalog.create_index_folder(str(root), runtime), parsers, ModelSupply(runtime))
+
+
+def work(writer, job=""):
+    """Catch up with the source, do that job of upkeep, and commit."""
+    progress = Progress(threading.Event())
+    writer.sync(progress)
+    segments = writer.snapshot.segments
+    if job:
+        runs = {"merging": segments[1:], "compacting": segments, "storing": segments[:1]}
+        writer.do(upkeep.Job(job, runs[job]), progress)
+    writer.commit()
+
+
+def reports(child):
+    """Once it has ended."""
+    while child.stdout.peek(1):
+        yield pickle.load(child.stdout)
+
+
+def _report(*what):
+    os.write(1, pickle.dumps(what))
+
+
+class _Announcer(Publisher):
+    def __setattr__(self, name, value):
+        super().__setattr__(name, value)
+        if name == "snapshot" and value:
+            _report("served", value.number)
+
+
+class _LentWorker(workers._Worker):
+    """The test's own, since starting one takes longer than all the rest."""
+
+    def __init__(self):
+        self.socket = socket.socket(fileno=_WORKER)
+        self.socket.settimeout(workers.SILENCE_SECONDS)
+        self.replies = self.socket.makefile("rb")
+
+
+def main(root, runtime, job):
+    """After a failure it tries once more, as the next call would."""
+    os.setpgid(0, 0)
+    compactors._start = fork_compactor
+    parsers, writer = workers.Workers(), None
+    parsers._idle.append(_LentWorker())
+    disk_steps.submit(_CHANNEL)
+    for last in (False, True):
+        try:
+            if writer is None:
+                writer = open_writer(root, runtime, parsers)
+                writer.publisher = _Announcer(writer.generations)
+            return work(writer, job)
+        except BaseException as error:
+            if last:
+                raise
+            _report("failed", str(explain(error, root, catalog.index_folder(root, runtime))))
+    return None
