@@ -47,13 +47,17 @@ class Client:
         content = self.request("tools/call", {"name": tool, "arguments": arguments})["content"]
         return "".join(block.get("text", "") for block in content)
 
+    def reply(self, tool: str, **arguments: object) -> Json:
+        """A Satori tool's first JSON, whatever its status."""
+        return dict(json.loads(self.text(tool, format="json", **arguments)))
+
     def satori(self, tool: str, **arguments: object) -> Json:
         """A Satori tool's JSON, once it is `ok`."""
-        while (reply := json.loads(self.text(tool, format="json", **arguments)))["status"] == "not_ready":
+        while (reply := self.reply(tool, **arguments))["status"] == "not_ready":
             time.sleep(0.02)
         if reply["status"] != "ok":
             raise RuntimeError(f"{tool}: {reply}")
-        return dict(reply)
+        return reply
 
     def _send(self, message: Json) -> None:
         assert self._process.stdin

@@ -1,25 +1,28 @@
-"""Runs Satori, Semble, codegraph and ripgrep on one repository, in turns, and prints a table and a plot."""
+"""Runs parts of the benchmark. Each prints its table and its targets, and saves its samples."""
 
 import argparse
-import csv
 import json
 import shutil
 import sys
-import tempfile
+from dataclasses import fields
 from pathlib import Path
+from typing import Protocol
 
-from benchmarks import quality, report
-from benchmarks.contenders import Codegraph, Contender, Satori, Semble, time_ripgrep
-from benchmarks.sandbox import Sandbox
-from benchmarks.speed import Samples, measure
-
-CONTENDERS: dict[str, type[Contender]] = {"Satori": Satori, "Semble": Semble, "codegraph": Codegraph}
+from benchmarks import fresh, report, scale, search, soak
+from benchmarks.bench import Bench, read_questions
+from benchmarks.samples import Columns
 
 
-def _program(name: str) -> str:
-    if (found := shutil.which(name)) is None:
-        raise argparse.ArgumentTypeError(f"{name} is not installed; benchmarks/run installs the peers")
-    return str(Path(found).absolute())
+class Part(Protocol):
+    PROGRAMS: list[str]
+    ROWS: dict[str, report.Row]
+
+    def measure(self, bench: Bench, columns: Columns) -> None: ...
+
+    def targets(self, figures: report.Figures) -> list[report.Target]: ...
+
+
+PARTS: dict[str, Part] = {"search": search, "fresh": fresh, "soak": soak, "scale": scale}
 
 
 def _existing(path: str) -> Path:
@@ -28,50 +31,74 @@ def _existing(path: str) -> Path:
     return Path(path).resolve()
 
 
-def _options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repository", type=_existing)
-    parser.add_argument("--model", type=_existing, required=True, help="a Model2Vec folder, for Satori and Semble")
-    for name in ("satori", "semble", "codegraph", "rg"):
-        parser.add_argument(f"--{name}", type=_program, default=name, metavar="PROGRAM")
-    parser.add_argument("--questions", type=_existing, default=Path(__file__).with_name("django.tsv"))
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--labelled", type=_existing, nargs=2, metavar=("CORPUS", "QUERIES"), help="also score ranking")
-    parser.add_argument("--out", type=Path, default=Path(__file__).with_name("out"))
-    return parser.parse_args()
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number above 0")
+    return int(text)
+
+
+def _parts(text: str) -> list[str]:
+    if unknown := set(text.split(",")) - set(PARTS):
+        raise argparse.ArgumentTypeError(f"no part is called {min(unknown)!r}; choose from {','.join(PARTS)}")
+    return text.split(",")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    add = parser.add_argument
+    add("repository", type=_existing, help="in Python")
+    add("--parts", type=_parts, help=f"of {','.join(PARTS)}. Without it all run, scale only with --linux")
+    add("--model", type=_existing, required=True, help="a Model2Vec folder, for Satori and Semble")
+    for name in search.PROGRAMS:
+        add(f"--{name}", default=name, metavar="PROGRAM")
+    add("--questions", type=_existing, default=Path(__file__).with_name("django.tsv"), help="about the repository")
+    add("--rounds", type=_count, default=3, help="how often a build is repeated")
+    add("--seed", type=int, default=0, help="chooses the files and the edits")
+    add("--out", type=Path, default=Path(__file__).with_name("out"), help="for the samples and the plot")
+    add("--labelled", type=_existing, nargs=2, metavar=("CORPUS", "QUERIES"), help="search: also score ranking")
+    add("--edits", type=_count, default=200, help="fresh, scale: at least this many edits for Satori")
+    add("--peer-edits", type=_count, default=16, help="fresh: at least this many for each peer")
+    add("--peer-cap", type=float, default=20, metavar="SECONDS", help="fresh: how long to poll a peer for one edit")
+    add("--sessions", type=_count, default=50, help="soak: sessions at once")
+    add("--soak-seconds", type=_count, default=600, metavar="SECONDS", help="soak: its duration")
+    add("--session-pause", type=float, default=1, metavar="SECONDS", help="soak: mean time between a session's calls")
+    add("--edit-pause", type=float, default=0.1, metavar="SECONDS", help="soak: mean time between edits")
+    add("--linux", type=_existing, metavar="FOLDER", help="scale: the kernel's source, which is copied to TMPDIR")
+    return parser
 
 
 def main() -> None:
-    options = _options()
-    with options.questions.open(newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-    samples: dict[str, Samples] = {name: {} for name in (*CONTENDERS, "ripgrep")}
-    for number in range(1, options.rounds + 1):
-        for name, kind in CONTENDERS.items():
-            print(f"round {number}: {name}", file=sys.stderr)
-            program = getattr(options, name.lower())
-            with tempfile.TemporaryDirectory() as scratch:
-                contender = kind(program, Path(scratch), options.repository, options.model)
-                scoring = Sandbox(Path(scratch, "scoring"), **contender.environment(options.model))
-                try:
-                    measure(contender, [row["question"] for row in rows], samples[name])
-                    if name == "Satori":
-                        runs = [time_ripgrep(options.rg, contender.root, row["pattern"]) for row in rows]
-                        samples["ripgrep"].setdefault("search", []).extend(runs)
-                    if options.labelled and number == 1 and name != "codegraph":
-                        samples[name] |= quality.score(name, program, scoring, *options.labelled)
-                finally:
-                    contender.sandbox.stop()
-                    scoring.stop()
-            if name != "Satori":  # Only Satori says how long its check took.
-                del samples[name]["search, freshness aside"]
-
-    figures = report.summarize(samples)
+    parser = _parser()
+    options = parser.parse_args()
+    names = options.parts or [name for name in PARTS if name != "scale" or options.linux]
+    if "scale" in names and not options.linux:
+        parser.error("the part scale needs --linux FOLDER")
+    options.programs = {}
+    for program in (program for name in names for program in PARTS[name].PROGRAMS):
+        if (found := shutil.which(getattr(options, program))) is None:
+            parser.error(f"{getattr(options, program)} is not installed; benchmarks/run installs the peers")
+        options.programs[program] = str(Path(found).absolute())
+    options.questions = read_questions(options.questions)
+    bench = Bench(**{field.name: getattr(options, field.name) for field in fields(Bench)})
     options.out.mkdir(parents=True, exist_ok=True)
-    (options.out / "samples.json").write_text(json.dumps(samples))
-    report.plot(figures, options.out / "benchmarks.png")
-    print(report.table(figures, list(samples)), report.targets(figures), sep="\n\n")
-    print(f"\nPlot: {options.out / 'benchmarks.png'}")
+    for name in names:
+        _run(name, bench, options.out)
+
+
+def _run(name: str, bench: Bench, out: Path) -> None:
+    print(f"{name}:", file=sys.stderr)
+    part = PARTS[name]
+    columns: Columns = {}
+    try:
+        part.measure(bench, columns)
+    finally:  # A failure late in a long part keeps what came before it.
+        (out / f"{name}.json").write_text(json.dumps(columns))
+    figures = report.summarize(part.ROWS, columns)
+    tables = report.table(part.ROWS, figures, list(columns)), report.verdicts(part.targets(figures))
+    print(f"## {name}", *tables, sep="\n\n", end="\n\n", flush=True)
+    if name == "search":
+        report.plot(part.ROWS, figures, out / "benchmarks.png")
+        print(f"Plot: {out / 'benchmarks.png'}\n")
 
 
 if __name__ == "__main__":

@@ -1,30 +1,44 @@
 """How each program is started, told to index, and asked."""
 
+import json
+import os
+import re
 import shutil
 import subprocess
 import time
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from benchmarks.client import Client
+from benchmarks.client import Client, Json
+from benchmarks.edits import Edit
 from benchmarks.sandbox import Sandbox
+
+# A commit needs an author, and must not start packing objects in the background of a measurement.
+_GIT = ("git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "gc.auto=0")
+_PENDING_FILE = re.compile(r"^  - .* \(edited .*", re.MULTILINE)  # How codegraph lists a file it has yet to sync.
 
 
 class Contender(ABC):
     """Each has a new home and its own copy of the repository, as a git work tree."""
 
+    name: str
     serve: tuple[str, ...] = ()
+    cooldown = 0  # After an update it does not look at the files for this many times as long as the update took.
 
     def __init__(self, program: str, folder: Path, source: Path, model: Path) -> None:
         self.program = program
         self.sandbox = Sandbox(folder / "home", **self.environment(model))
         self.root = folder / source.name
         shutil.copytree(source, self.root, symlinks=True)
-        for arguments in (["init", "-q"], ["add", "-A"]):
-            subprocess.run(["git", *arguments], cwd=self.root, env=self.sandbox.env, check=True)
+        self.git("init", "-q")
+        self.git("add", "-A")
+        os.sync()  # Or its first fsync would pay for the copy.
 
-    def connect(self) -> Client:
-        return Client([self.program, *self.serve], self.root, self.sandbox.env)
+    def git(self, *arguments: str) -> None:
+        subprocess.run([*_GIT, *arguments], cwd=self.root, env=self.sandbox.env, check=True)
+
+    def connect(self, folder: Path | None = None) -> Client:
+        return Client([self.program, *self.serve], folder or self.root, self.sandbox.env)
 
     @abstractmethod
     def environment(self, model: Path) -> dict[str, str]: ...
@@ -34,32 +48,66 @@ class Contender(ABC):
         """From nothing running and nothing stored. Returns the moment, by `perf_counter`, when it was complete."""
 
     @abstractmethod
-    def ask(self, client: Client, question: str) -> float:
+    def ask(self, client: Client, question: str) -> float | None:
         """Returns the seconds that it reports for its freshness check, if it does."""
+
+    @abstractmethod
+    def shows(self, client: Client, edit: Edit) -> bool:
+        """Asks once, and says whether the answer has the edit."""
 
 
 class Satori(Contender):
+    name = "Satori"
     serve = ("mcp",)
 
     def environment(self, model: Path) -> dict[str, str]:
         return {"SATORI_EMBEDDING_MODEL": str(model)}
 
-    def index(self) -> float:
-        with self.connect() as client:
+    def index(self, folder: Path | None = None) -> float:
+        with self.connect(folder) as client:
             reply = client.satori("manage_index", action="create")
             done = time.perf_counter()
-        if reply["warnings"] or reply["vectors"]["embedded"] != reply["chunks"]:
-            raise RuntimeError(f"the index is not complete: {reply}")
+        require_complete(reply)
         return done
 
-    def ask(self, client: Client, question: str) -> float:
+    def ask(self, client: Client, question: str) -> float | None:
         reply = client.satori("search_codebase", query=question, debug=True)
-        if any(warning["code"] != "WEAK_MATCH" for warning in reply["warnings"]):
+        if degradations(reply):
             raise RuntimeError(f"a degraded answer: {reply['warnings']}")
         return float(reply["debug"]["freshnessMs"]) / 1000
 
+    def shows(self, client: Client, edit: Edit) -> bool:
+        reply = client.reply("search_codebase", query=edit.query)
+        return reply["status"] == "ok" and "STALE" not in degradations(reply) and edit.is_in_results(reply)
+
+    def admits(self, client: Client, file: Path) -> bool:
+        return bool(client.satori("manage_index", action="status", file=str(file))["indexed"])
+
+    def time_command(self, question: str) -> float:
+        command, start = [self.program, "search", "--", question], time.perf_counter()
+        subprocess.run(command, cwd=self.root, env=self.sandbox.env, capture_output=True, check=True)
+        return time.perf_counter() - start
+
+
+def degradations(reply: Json) -> set[str]:
+    """The codes of a Satori reply's warnings, but for the one that an absent name earns."""
+    return {warning["code"] for warning in reply["warnings"]} - {"WEAK_MATCH"}
+
+
+def require_complete(reply: Json) -> None:
+    """Of a reply to `create`. A file that has no outline is still indexed."""
+    if (
+        reply["status"] != "ok"
+        or degradations(reply) - {"PARSE_INCOMPLETE"}
+        or reply["vectors"]["embedded"] != reply["chunks"]
+    ):
+        raise RuntimeError(f"the index is not complete: {reply}")
+
 
 class Semble(Contender):
+    name = "Semble"
+    cooldown = 3
+
     def environment(self, model: Path) -> dict[str, str]:
         return {"SEMBLE_MODEL_NAME": str(model), "HF_HUB_OFFLINE": "1"}
 
@@ -68,12 +116,18 @@ class Semble(Contender):
             self.ask(client, "main entry point")  # It indexes on the first question.
             return time.perf_counter()
 
-    def ask(self, client: Client, question: str) -> float:
+    def ask(self, client: Client, question: str) -> float | None:
         client.text("search", query=question, repo=str(self.root))
-        return 0
+        return None
+
+    def shows(self, client: Client, edit: Edit) -> bool:
+        # It ranks a test file low, and an edit that it has but does not put first must not count as late.
+        whole_chunks = client.text("search", query=edit.query, repo=str(self.root), max_snippet_lines=None, top_k=100)
+        return edit.is_in_results(json.loads(whole_chunks))
 
 
 class Codegraph(Contender):
+    name = "codegraph"
     serve = ("serve", "--mcp")
 
     def environment(self, model: Path) -> dict[str, str]:
@@ -85,9 +139,17 @@ class Codegraph(Contender):
         subprocess.run(command, cwd=self.root, env=self.sandbox.env, stdin=null, capture_output=True, check=True)
         return time.perf_counter()
 
-    def ask(self, client: Client, question: str) -> float:
+    def ask(self, client: Client, question: str) -> float | None:
         client.text("codegraph_explore", query=question)
-        return 0
+        return None
+
+    def shows(self, client: Client, edit: Edit) -> bool:
+        answer = client.text("codegraph_search", query=edit.query)  # Much the quicker of its tools, but has no bodies.
+        # `explore` withholds a file for seconds once it has found it changed, so it is asked only after the sync.
+        if edit.needs_body and not _PENDING_FILE.search(answer):
+            answer = client.text("codegraph_explore", query=edit.query)
+        # Neither a warning that names the file nor the quoted query of "no results" is an answer.
+        return edit.is_in(_PENDING_FILE.sub("", answer).replace(f'"{edit.query}"', ""))
 
 
 def time_ripgrep(program: str, root: Path, pattern: str) -> float:

@@ -3,15 +3,16 @@
 The query file is tab-separated, with the columns `repo`, `query` and `targets` (`FILE` or `FILE:A-B`, joined by `;`).
 """
 
-import csv
 import json
 import math
 import subprocess
 from pathlib import Path
 
+from benchmarks.bench import read_table
 from benchmarks.client import Client
+from benchmarks.contenders import Contender, Semble
+from benchmarks.samples import Samples
 from benchmarks.sandbox import Sandbox
-from benchmarks.speed import Samples
 
 DEPTH = 10
 Span = tuple[str, int, float]
@@ -41,20 +42,19 @@ def ask_semble(program: str, sandbox: Sandbox, root: Path, queries: list[str]) -
     return list(json.loads(run.stdout.splitlines()[-1]))
 
 
-def score(name: str, program: str, sandbox: Sandbox, corpus: Path, labels: Path) -> Samples:
+def score(contender: Contender, corpus: Path, labels: Path) -> Samples:
     by_repository: dict[str, list[dict[str, str]]] = {}
-    with labels.open(newline="") as file:
-        for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
-            by_repository.setdefault(row["repo"], []).append(row)
-    samples: Samples = {"ndcg": [], "top-1": []}
-    ask = ask_semble if name == "Semble" else ask_satori
+    for row in read_table(labels):
+        by_repository.setdefault(row["repo"], []).append(row)
+    samples = Samples()
+    ask = ask_semble if isinstance(contender, Semble) else ask_satori
     for repository, rows in by_repository.items():
-        answers = ask(program, sandbox, corpus / repository, [row["query"] for row in rows])
+        answers = ask(contender.program, contender.sandbox, corpus / repository, [row["query"] for row in rows])
         for row, hits in zip(rows, answers, strict=True):
             targets = [_span(target) for target in row["targets"].split(";")]
             ranks = {rank for target in targets if (rank := _first_inside(hits, target)) is not None}
-            samples["ndcg"].append(sum(map(_gain, ranks)) / sum(map(_gain, range(min(len(targets), DEPTH)))))
-            samples["top-1"].append(float(0 in ranks))
+            samples.note("ndcg", sum(map(_gain, ranks)) / sum(map(_gain, range(min(len(targets), DEPTH)))))
+            samples.note("top-1", float(0 in ranks))
     return samples
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 
 _SAMPLE_SECONDS = 0.2
+_BLOCK_BYTES = 512  # The unit of st_blocks.
 _MARK = "BENCHMARK_SANDBOX"  # Inherited by daemons, which leave the process tree.
 
 
@@ -34,13 +35,23 @@ class Sandbox:
                 total += process.memory_full_info().pss
         return total / 1e6
 
+    def stored_megabytes(self) -> float:
+        """The blocks of all that is in the home folder. Hard links count once."""
+        blocks = {}
+        for folder, _, names in os.walk(self.home):
+            for name in (os.curdir, *names):
+                with suppress(FileNotFoundError):
+                    status = Path(folder, name).lstat()
+                    blocks[status.st_ino] = status.st_blocks
+        return sum(blocks.values()) * _BLOCK_BYTES / 1e6
+
     @contextmanager
-    def sampling(self) -> Iterator[list[float]]:
+    def sampling(self, seconds: float = _SAMPLE_SECONDS) -> Iterator[list[float]]:
         samples: list[float] = []
         done = threading.Event()
 
         def sample() -> None:
-            while not done.wait(_SAMPLE_SECONDS):
+            while not done.wait(seconds):
                 samples.append(self.megabytes())
 
         thread = threading.Thread(target=sample)
