@@ -2,8 +2,6 @@
 
 import logging
 import signal
-import socket
-import subprocess
 import threading
 from collections import deque
 from collections.abc import Generator
@@ -14,7 +12,7 @@ import msgspec
 from satori.errors import SatoriError
 from satori.indexing.wire import Extracted, Request
 from satori.launcher.children import module_command
-from satori.launcher.frames import frame, read_frame
+from satori.launcher.socket_child import SocketChild
 from satori.launcher.state import log_path
 from satori.launcher.system import usable_cores
 from satori.source.reading import SourceFile
@@ -31,20 +29,9 @@ _decode = msgspec.msgpack.Decoder(Extracted).decode
 Batch = list[tuple[SourceFile, Extracted]]
 
 
-class _Worker:
+class _Worker(SocketChild):
     def __init__(self) -> None:
-        self.socket, theirs = socket.socketpair()
-        with theirs:
-            command, null = module_command("satori.indexing.worker"), subprocess.DEVNULL
-            self.process = subprocess.Popen(command, stdin=theirs.fileno(), stdout=null, stderr=null)
-        self.socket.settimeout(SILENCE_SECONDS)
-        self.replies = self.socket.makefile("rb")
-
-    def end(self) -> int:
-        self.replies.close()
-        self.socket.close()
-        self.process.kill()
-        return self.process.wait()
+        super().__init__(module_command("satori.indexing.worker"), SILENCE_SECONDS)
 
 
 def _batches(files: list[SourceFile], sizes: list[int]) -> list[list[SourceFile]]:
@@ -125,9 +112,9 @@ class Workers:
         """Appends the answers to `done`. If the worker is lost, returns the problem of the file it was at."""
         worker = worker or self._take_idle() or _Worker()
         try:
-            worker.socket.sendall(frame(msgspec.msgpack.encode(request)))
+            worker.send(msgspec.msgpack.encode(request))
             for _ in request.files:
-                done.append(_decode(read_frame(worker.replies)))
+                done.append(_decode(worker.receive()))
         except (EOFError, OSError) as error:
             status = worker.end()
             log.warning("parse worker lost: %s, status %d", type(error).__name__, status)

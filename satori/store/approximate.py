@@ -1,10 +1,7 @@
 """The host's side of approximate search: a child holds LanceDB, and proposes rows that the caller scores exactly."""
 
-import io
 import logging
 import select
-import socket
-import subprocess
 import threading
 import time
 import weakref
@@ -14,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satori.launcher.children import module_command
-from satori.launcher.frames import frame, read_frame
+from satori.launcher.socket_child import SocketChild
 from satori.store.tables import Rows
 
 log = logging.getLogger(__name__)
@@ -52,29 +49,17 @@ class _Child:
     """It ends with this object."""
 
     def __init__(self, command: list[str]) -> None:
-        self._socket, theirs = socket.socketpair()
-        with theirs:
-            null = subprocess.DEVNULL
-            process = subprocess.Popen(command, stdin=theirs.fileno(), stdout=null, stderr=null)
-        self._socket.settimeout(_ANSWER_SECONDS)
-        self._replies = self._socket.makefile("rb")
-        weakref.finalize(self, _end, process, self._socket, self._replies)
+        self._child = SocketChild(command, _ANSWER_SECONDS)
+        weakref.finalize(self, self._child.end)
         self._ready = False
 
     def is_ready(self) -> bool:
         if not self._ready:
             waiting = select.poll()
-            waiting.register(self._socket, select.POLLIN)
-            self._ready = bool(waiting.poll(0)) and bool(read_frame(self._replies))
+            waiting.register(self._child.socket, select.POLLIN)
+            self._ready = bool(waiting.poll(0)) and bool(self._child.receive())
         return self._ready
 
     def ask(self, vector: NDArray[np.float32], count: int) -> Rows:
-        self._socket.sendall(frame(count.to_bytes(4, "little") + vector.tobytes()))
-        return np.frombuffer(read_frame(self._replies), np.int64)
-
-
-def _end(process: subprocess.Popen[bytes], peer: socket.socket, replies: io.BufferedReader) -> None:
-    replies.close()
-    peer.close()
-    process.kill()
-    process.wait()
+        self._child.send(count.to_bytes(4, "little") + vector.tobytes())
+        return np.frombuffer(self._child.receive(), np.int64)
