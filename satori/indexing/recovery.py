@@ -63,11 +63,13 @@ class Stored:
         has_vectors = Part.CODES not in lost or stored
         with self._generations.draft() as draft:
             draft.link(self._generations.folder_of(info), info, *(part for part in Part if part not in lost))
-            for part, task in (
-                (Part.TERMS, Task("terms", str(draft.folder), is_base)),
-                (Part.CODES, Task("restore", str(draft.folder), dimension=info.dimension)),
-            ):
-                if part in lost and (part is Part.TERMS or stored):
-                    progress.begin("repairing", len(Tables(draft.folder).chunks))
-                    compactors.run(task, progress)
+
+            def repair(task: Task) -> None:
+                progress.begin("repairing", len(Tables(draft.folder).chunks))
+                compactors.run(task, progress)
+
+            if Part.TERMS in lost:
+                repair(Task("terms", str(draft.folder), is_base))
+            if Part.CODES in lost and stored:
+                repair(Task("restore", str(draft.folder), dimension=info.dimension))
             return draft.seal(info.model, info.dimension, info.approximate and stored) if has_vectors else draft.seal()
