@@ -1,0 +1,1 @@
+"""The call graph and the outlines, scored against compilers."""
