@@ -1,0 +1,87 @@
+"""Asks Satori, through its public tools, for every outline and every call edge of a repository."""
+
+import random
+import tempfile
+from pathlib import Path
+
+from benchmarks.client import Client, Json
+from benchmarks.contenders import Satori
+from benchmarks.graph.answers import Answers, Definition, Edge
+
+LIMIT = 5000  # The most that `call_graph` allows.
+CALLERS_SAMPLE = 100
+
+
+class _WithoutVectors(Satori):
+    def environment(self, model: Path) -> dict[str, str]:
+        return {"SATORI_EMBEDDING_PROVIDER": "none"}
+
+
+def ask_satori(program: str, root: Path, files: list[str]) -> Answers:
+    with tempfile.TemporaryDirectory() as scratch:
+        satori = _WithoutVectors(program, Path(scratch), root, model=Path())
+        try:
+            with satori.connect() as client:
+                client.satori("manage_index", action="create")
+                return _Survey(client).of([file for file in files if satori.admits(client, Path(file))])
+        finally:
+            satori.sandbox.stop()
+
+
+class _Survey:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._definitions: dict[str, Definition] = {}
+        self._faults: list[str] = []
+
+    def of(self, files: list[str]) -> Answers:
+        for file in files:
+            self._outline(file)
+        symbols = [*files, *self._definitions]
+        if all(tool["name"] != "call_graph" for tool in self._client.request("tools/list", {})["tools"]):
+            symbols = []
+            self._faults.append("this Satori has no call_graph")
+        found = [edge for symbol in symbols for edge in self._edges(symbol, "callees")]
+        self._compare_callers(found, set(files))
+        edges = {Edge(edge["file"], edge["line"], self._target(edge), _note(edge)) for edge in found}
+        return Answers(sorted(self._definitions.values()), sorted(edges), self._faults)
+
+    def _ask(self, tool: str, **arguments: object) -> Json:
+        try:
+            return self._client.satori(tool, **arguments)
+        except RuntimeError as error:
+            self._faults.append(f"{tool} {arguments}: {error}")
+            return {}
+
+    def _outline(self, file: str) -> None:
+        for symbol in self._ask("file_outline", file=file).get("symbols", []):
+            definition = Definition(file, symbol["startLine"], symbol["endLine"], symbol["name"])
+            self._definitions[symbol["symbolId"]] = definition
+
+    def _edges(self, symbol: str, direction: str) -> list[Json]:
+        return list(self._ask("call_graph", symbol=symbol, direction=direction, limit=LIMIT).get("edges", []))
+
+    def _target(self, edge: Json) -> Definition:
+        file = edge["to"].partition("::")[0]
+        if edge["to"] not in self._definitions:  # In a file that the oracle did not read.
+            self._outline(file)
+        return self._definitions.get(edge["to"]) or Definition(file, 1, 1, "")
+
+    def _compare_callers(self, found: list[Json], files: set[str]) -> None:
+        """The score reads `callees` alone, so it speaks for `callers` only if the two agree."""
+        sites: dict[str, set[tuple[str, int]]] = {}
+        for edge in found:
+            sites.setdefault(edge["to"], set()).add((edge["file"], edge["line"]))
+        chance = random.Random(0)
+        pools = (sorted(sites), sorted(self._definitions.keys() - sites.keys())) if found else ()
+        for symbol in (symbol for pool in pools for symbol in chance.sample(pool, min(len(pool), CALLERS_SAMPLE))):
+            if len(edges := self._edges(symbol, "callers")) == LIMIT:
+                continue
+            callers = {(edge["file"], edge["line"]) for edge in edges if edge["to"] == symbol and edge["file"] in files}
+            for file, line in sorted(callers ^ sites.get(symbol, set())):
+                side = "callers" if (file, line) in callers else "callees"
+                self._faults.append(f"only `{side}` has {file}:{line} -> {symbol}")
+
+
+def _note(edge: Json) -> str:
+    return f"{edge['confidence']} {edge.get('kind', '')}"
