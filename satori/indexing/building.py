@@ -16,7 +16,7 @@ from satori.source.stamps import ABSENT, UNSETTLED
 from satori.store.draft import Draft
 from satori.store.segment import Segment
 from satori.store.segment_writer import FactWriter, TermWriter
-from satori.store.tables import CHUNKS, DELETED, FILES, SYMBOLS, from_rows, key_of, name_key
+from satori.store.tables import CHUNKS, DELETED, FILES, SYMBOLS, from_rows, from_uses, key_of, name_key
 from satori.syntax.facts import KINDS
 
 # A larger segment is published without vectors, so that it can be searched sooner. They follow in the background.
@@ -37,8 +37,8 @@ def build(
     progress: Progress,
 ) -> Segment:
     facts, terms, chunks = FactWriter(draft.folder), TermWriter(draft.folder, is_base), 0
-    if masks := [(path, key_of(path), "", 0, ABSENT, ABSENT, DELETED, "", 0, 0, 0, 0) for path in changes.removed]:
-        facts.append((from_rows(FILES, masks), from_rows(CHUNKS, []), from_rows(SYMBOLS, [])), ())
+    if masks := [(path, key_of(path), "", 0, ABSENT, ABSENT, DELETED, "", 0, 0, 0, 0, 0) for path in changes.removed]:
+        facts.append((from_rows(FILES, masks), from_rows(CHUNKS, []), from_rows(SYMBOLS, []), from_uses([])), ())
     progress.begin("indexing", len(changes.files), sum(changes.sizes) + _FILE_WORK * len(changes.files))
     stamps = iter(changes.stamps)
     with closing(workers.extract(root, changes.files, changes.sizes)) as batches:
@@ -64,7 +64,7 @@ def _tables(batch: Batch, stamps: Iterable[int]) -> list[pa.RecordBatch]:
         facts = found.facts
         proven = found.stamp == stamp and found.digest != UNREADABLE
         seen = (found.digest, stamp if proven else UNSETTLED, found.skip, facts.problem)
-        sizes = (len(facts.chunks), len(facts.symbols), *found.term_counts)
+        sizes = (len(facts.chunks), len(facts.symbols), len(facts.uses.kinds), *found.term_counts)
         files.append((file.path, key_of(file.path), file.language, found.role, *seen, *sizes))
         chunks += [(chunk.start_line, chunk.end_line, chunk.size, chunk.owner) for chunk in facts.chunks]
         ends = [chunk.end_line for chunk in facts.chunks]
@@ -72,4 +72,5 @@ def _tables(batch: Batch, stamps: Iterable[int]) -> list[pa.RecordBatch]:
             lines = (s.lead_line, s.start_line, s.name_line, s.end_line)
             rest = (s.signature, s.doc, s.parent, int(s.prototype), name_key(s.name), bisect_left(ends, s.name_line))
             symbols.append((s.name, s.qualified, _KIND_CODES[s.kind], *lines, *rest))
-    return [from_rows(FILES, files), from_rows(CHUNKS, chunks), from_rows(SYMBOLS, symbols)]
+    uses = from_uses([found.facts.uses for _, found in batch])
+    return [from_rows(FILES, files), from_rows(CHUNKS, chunks), from_rows(SYMBOLS, symbols), uses]

@@ -25,7 +25,7 @@ class NewerFormat(SatoriError):
 class Part(Enum):
     """A segment's files, by what they can be made from again. Each value holds the starts of their names."""
 
-    FACTS = ("files.arrow", "chunks.arrow", "symbols.arrow", "text.bin")  # From the source.
+    FACTS = ("files.arrow", "chunks.arrow", "symbols.arrow", "uses.arrow", "text.bin")  # From the source.
     TERMS = ("names.arrow", "grams.bin", "postings.arrow", "text/")  # From the facts.
     CODES = ("vectors.arrow", "codes.bin")  # From the store, or from the facts and the model.
     STORE = ("lance/",)  # From the codes.

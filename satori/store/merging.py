@@ -29,8 +29,10 @@ def merge(segments: list[Segment], folder: Path, as_base: bool, advance: Advance
         segment = segments[at]
         chunks = slice(segment.first_chunk[first], segment.first_chunk[end])
         symbols = slice(segment.first_symbol[first], segment.first_symbol[end])
+        uses = slice(segment.first_use[first], segment.first_use[end])
         text = segment.read("text.bin", segment.offsets[chunks.start], segment.offsets[chunks.stop])
-        facts.append((segment.files[first:end], segment.chunks[chunks], segment.symbols[symbols]), [text])
+        tables = (segment.files[first:end], segment.chunks[chunks], segment.symbols[symbols], segment.uses[uses])
+        facts.append(tables, [text])
         if vectors and (old := segment.vectors):
             width = segment.info.dimension
             codes = np.frombuffer(segment.read("codes.bin", chunks.start * width, chunks.stop * width), np.int8)

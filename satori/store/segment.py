@@ -30,10 +30,11 @@ class Tables:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        names = ("files.arrow", "chunks.arrow", "symbols.arrow")
-        self.files, self.chunks, self.symbols = (read_table(folder / name) for name in names)
+        names = ("files.arrow", "chunks.arrow", "symbols.arrow", "uses.arrow")
+        self.files, self.chunks, self.symbols, self.uses = (read_table(folder / name) for name in names)
         self.offsets = starts(self.chunks["size"].to_numpy())  # Of each chunk in the text, and of the end.
-        self.first_chunk, self.first_symbol = (starts(self.files[name].to_numpy()) for name in ("chunks", "symbols"))
+        counts = (self.files[name].to_numpy() for name in ("chunks", "symbols", "uses"))
+        self.first_chunk, self.first_symbol, self.first_use = map(starts, counts)
         self.paths: list[str] = self.files["path"].to_pylist()
 
     def read(self, name: str, start: int, end: int) -> bytes:

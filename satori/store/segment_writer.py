@@ -12,7 +12,7 @@ from satori.store.grams import write_grams
 from satori.store.postings import MAX_POSTED_CHUNKS, Postings
 from satori.store.segment import Tables
 from satori.store.table_writer import TableWriter
-from satori.store.tables import CHUNKS, FILES, SYMBOLS, read_table, write_table
+from satori.store.tables import CHUNKS, FILES, SYMBOLS, USES, read_table, write_table
 from satori.store.terms import chunk_terms
 from satori.store.text_index import TextWriter
 
@@ -23,11 +23,11 @@ class FactWriter:
     def __init__(self, folder: Path) -> None:
         self._text = folder / "text.bin"
         self._text.touch()
-        schemas = {"files": FILES, "chunks": CHUNKS, "symbols": SYMBOLS}
+        schemas = {"files": FILES, "chunks": CHUNKS, "symbols": SYMBOLS, "uses": USES}
         self._tables = [TableWriter(folder / f"{name}.arrow", schema) for name, schema in schemas.items()]
 
     def append(self, tables: Iterable[pa.RecordBatch], texts: Iterable[bytes]) -> None:
-        """`tables` are files, chunks and symbols."""
+        """`tables` are files, chunks, symbols and uses."""
         for writer, table in zip(self._tables, tables, strict=True):
             writer.append(table)
         with self._text.open("ab") as file:

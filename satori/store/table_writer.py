@@ -47,7 +47,7 @@ class TableWriter:
         batch = self._take()
         if not self._spools:
             for field in self._schema:
-                count = 2 if field.type == pa.string() else 1
+                count = 2 if field.type in (pa.string(), pa.binary()) else 1
                 self._spools.append([tempfile.TemporaryFile(dir=self._path.parent) for _ in range(count)])  # noqa: SIM115
                 self._spools[-1][0].write(bytes(4 * (count - 1)))  # The first offset of a string column.
         for column, spools in zip(batch.columns, self._spools, strict=True):
@@ -57,7 +57,7 @@ class TableWriter:
                 _, offsets, data = column.buffers()
                 ends = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset)
                 if (before := spools[1].tell()) + int(ends[-1] - ends[0]) >= 2**31:
-                    raise SatoriError("The symbols' names and docs pass 2 GB, which is the limit. Exclude some files.")
+                    raise SatoriError(f"{self._path.name} would pass 2 GB, which is the limit. Exclude some files.")
                 spools[0].write(ends[1:] - ends[0] + before)
                 spools[1].write(memoryview(data or b"")[ends[0] : ends[-1]])
         self._rows += len(batch)

@@ -11,6 +11,8 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 from xxhash import xxh3_64_intdigest
 
+from satori.syntax.uses import Uses
+
 Rows = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
@@ -31,6 +33,7 @@ FILES = pa.schema(
         "problem": pa.string(),
         "chunks": pa.int32(),  # How many rows of that table are its own.
         "symbols": pa.int32(),
+        "uses": pa.int32(),
         "name_terms": pa.int32(),  # Summed over its chunks, for BM25's average lengths.
         "body_terms": pa.int32(),
     }
@@ -60,6 +63,8 @@ SYMBOLS = pa.schema(
         "chunk": pa.int32(),  # The one in which it is named.
     }
 )
+# A file's scopes, then its references: see `satori.syntax.uses`.
+USES = pa.schema({"key": pa.uint32(), "kind": pa.uint8(), "end": pa.int32(), "owner": pa.int32(), "body": pa.binary()})
 
 
 class Strings:
@@ -72,6 +77,9 @@ class Strings:
 
     def __getitem__(self, row: int) -> str:
         return str(self._data[self._offsets[row] : self._offsets[row + 1]], "utf-8")
+
+    def raw(self, row: int) -> memoryview:
+        return self._data[self._offsets[row] : self._offsets[row + 1]]
 
     def empty(self, count: int) -> Mask:
         """Which of the first `count` are."""
@@ -106,6 +114,17 @@ def name_key(name: str) -> int:
 def from_rows(schema: pa.Schema, rows: Sequence[tuple[object, ...]]) -> pa.RecordBatch:
     columns = zip(*rows, strict=True) if rows else [()] * len(schema)
     return pa.record_batch([pa.array(c, f.type) for c, f in zip(columns, schema, strict=True)], schema=schema)
+
+
+def from_uses(files: Sequence[Uses]) -> pa.RecordBatch:
+    *numbers, sizes, bodies = (b"".join(getattr(uses, name) for uses in files) for name in Uses.__struct_fields__)
+    offsets = starts(np.frombuffer(sizes, np.int32)).astype(np.int32)
+    buffers = [*([column] for column in numbers), [offsets, bodies]]
+    columns = [
+        pa.Array.from_buffers(field.type, len(offsets) - 1, [None, *map(pa.py_buffer, own)])
+        for field, own in zip(USES, buffers, strict=True)
+    ]
+    return pa.record_batch(columns, schema=USES)
 
 
 def write_table(path: Path, batch: pa.RecordBatch) -> None:

@@ -1,7 +1,7 @@
 """The folder's entry point: one file's text to its facts."""
 
 from satori.syntax.chunking import chunk
-from satori.syntax.facts import Facts, Symbol
+from satori.syntax.facts import Facts
 from satori.syntax.languages import rules_for
 from satori.syntax.outline import number_repeats, outline
 from satori.syntax.parsing import parse
@@ -12,17 +12,22 @@ def extract(text: bytes, language: str, suffix: str = "") -> Facts:
     """`text` is UTF-8 and every line of it ends in LF. A language with no rules is chunked by lines."""
     lines = text.split(b"\n")[:-1]
     rules = rules_for(language, suffix)
-    symbols, problem = _symbols(text, lines, rules) if rules else ([], "")
-    number_repeats(symbols)
-    return Facts(symbols, chunk(lines, symbols, rules.closing_word if rules else b""), problem)
+    facts = _read(text, lines, rules) if rules else Facts([], [])
+    number_repeats(facts.symbols)
+    facts.chunks = chunk(lines, facts.symbols, rules.closing_word if rules else b"")
+    return facts
 
 
-def _symbols(text: bytes, lines: list[bytes], rules: Rules) -> tuple[list[Symbol], str]:
+def _read(text: bytes, lines: list[bytes], rules: Rules) -> Facts:
     if len(lines) == 1 and b"\r" in text:
-        return [], "cr_line_ends"
+        return Facts([], [], "cr_line_ends")
     if rules.outline:
-        return rules.outline(lines), ""
+        return Facts(rules.outline(lines), [])
     parsed = parse(text, rules)
     if parsed is None:
-        return [], "grammar_unavailable"
-    return outline(parsed, text, lines, rules), "syntax_errors" if parsed.has_errors else ""
+        return Facts([], [], "grammar_unavailable")
+    symbols, layout = outline(parsed, text, lines, rules)
+    facts = Facts(symbols, [], "syntax_errors" if parsed.has_errors else "")
+    if rules.reader:
+        facts.uses = rules.reader(text, layout).read(parsed.anchors)
+    return facts

@@ -1,12 +1,14 @@
 """What is known about one file. Lines count from 1 and ends are inclusive."""
 
-from msgspec import Struct
+from msgspec import Struct, field
+
+from satori.syntax.uses import Uses
 
 # Stored as positions in this tuple: append only.
 KINDS = ("function", "method", "class", "interface", "type", "module", "constant", "field", "macro", "section", "file")
 
 # Raise this when the same file would give other facts or terms. Older indexes are then rebuilt, reusing their vectors.
-EXTRACTION_VERSION = 2
+EXTRACTION_VERSION = 3
 
 NO_SYMBOL = -1
 
@@ -43,7 +45,16 @@ class Chunk(Struct, array_like=True, gc=False):
     owner: int  # A position among the file's symbols; NO_SYMBOL for top-level text.
 
 
+class Layout(Struct):
+    """Where the symbols are, by offset. It is not stored."""
+
+    named: dict[int, int]  # From the start of a name to its symbol.
+    bounds: list[int]  # Sorted: where the innermost symbol changes.
+    owners: list[int]  # That symbol, up to each bound and after the last.
+
+
 class Facts(Struct, array_like=True, gc=False):
     symbols: list[Symbol]
     chunks: list[Chunk]
     problem: str = ""  # A key of PROBLEMS.
+    uses: Uses = field(default_factory=Uses)

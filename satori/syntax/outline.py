@@ -6,9 +6,10 @@ from collections import Counter
 from tree_sitter import Node
 
 from satori.syntax.comments import clean_doc, comment_above
-from satori.syntax.facts import NO_SYMBOL, Symbol
+from satori.syntax.facts import NO_SYMBOL, Layout, Symbol
 from satori.syntax.parsing import Parsed
 from satori.syntax.rules import Definition, Rules
+from satori.syntax.uses import END
 
 MAX_SIGNATURE = 240
 MAX_NAME = 200
@@ -22,11 +23,13 @@ _LOOSE_BRACKETS = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 _GAP = re.compile(rb"(?:\s++|//[^\n]*+|/\*.{0,400}?\*/)*+", re.DOTALL)
 
 
-def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> list[Symbol]:
+def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> tuple[list[Symbol], Layout]:
     attribute_start = _attribute_lines(parsed.attributes, source)
     attribute_end = {node.start_byte: node.end_byte for node in parsed.attributes}
     comments: dict[int, tuple[int, str]] = {}  # Any number of definitions may start on one line.
     symbols: list[Symbol] = []
+    named: dict[int, int] = {}
+    extents: list[tuple[int, int]] = []
     enclosing: list[tuple[Node, str, str, int]] = []  # node, kind, qualified name, position in `symbols`
     for definition in sorted(parsed.definitions, key=_source_order):
         node, kind = definition.node, definition.kind
@@ -63,13 +66,39 @@ def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> 
         name_line = definition.name_node.start_point[0] + 1
         end = max(name_line, min(definition.end_line or _last_line(node), len(lines)))
         enclosing.append((node, kind, qualified, len(symbols)))
+        named[definition.name_node.start_byte] = len(symbols)
+        extents.append(_extent(whole, start, end, source))
         symbols.append(
             Symbol(name, qualified, kind, lead, start, name_line, end, signature, doc, parent, definition.prototype)
         )
     _adopt(symbols)
     if rules.namespace_owners:
         _adopt_into_namespaces(symbols)
-    return symbols
+    return symbols, _layout(named, extents)
+
+
+def _extent(node: Node, start_line: int, end_line: int, source: bytes) -> tuple[int, int]:
+    """The offsets of a definition whose attributes or body may lie outside its node."""
+    start, end = node.start_byte, node.end_byte
+    if (above := node.start_point[0] + 1 - start_line) > 0:
+        for _ in range(above + 1):
+            start = max(0, source.rfind(b"\n", 0, start))
+    if beyond := end_line - _last_line(node):
+        for _ in range(abs(beyond) + (beyond > 0)):
+            end = source.find(b"\n", end - 1) + 2 if beyond > 0 else source.rfind(b"\n", 0, end - 1) + 1
+    return start, max(start, end)
+
+
+def _layout(named: dict[int, int], extents: list[tuple[int, int]]) -> Layout:
+    bounds, owners, around = [0], [NO_SYMBOL, NO_SYMBOL], [(END, NO_SYMBOL)]
+    for symbol, (start, end) in enumerate([*extents, (END - 1, END)]):
+        while around[-1][0] <= start:
+            bounds.append(max(bounds[-1], around.pop()[0]))
+            owners.append(around[-1][1])
+        bounds.append(max(bounds[-1], start))
+        owners.append(symbol)
+        around.append((end, symbol))
+    return Layout(named, bounds, owners)
 
 
 def number_repeats(symbols: list[Symbol]) -> None:

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterator
 from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from tree_sitter import Node, Parser, Query, QueryCursor, QueryError, Range
 from tree_sitter_language_pack import get_language
 
 from satori.syntax.facts import KINDS
+from satori.syntax.reader import Anchor
 from satori.syntax.rules import Definition, Rules
 
 MAX_NESTED_PARSES = 4  # Each level reads its text once more.
@@ -20,6 +22,7 @@ _DEFINING = frozenset((*KINDS, "scope"))
 class Parsed(Struct):
     definitions: list[Definition]
     attributes: list[Node]
+    anchors: list[Anchor]  # What the reader is given.
     has_errors: bool
 
 
@@ -50,9 +53,15 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
         matches = chain(matches, _matches(parser.parse(aside).root_node, aside, parser, query))
     by_name: dict[int, tuple[int, Definition]] = {}
     attributes: list[Node] = []
+    anchors: list[Anchor] = []
     for pattern, captures in matches:
         if "name" not in captures:
-            attributes += captures.get("attribute", ())
+            for capture, nodes in captures.items():
+                if capture == "attribute":
+                    attributes += nodes
+                elif capture[:4] == "use.":
+                    for node in nodes:
+                        anchors.append((node.start_byte, capture, node))
             continue
         definition = _definition(captures, rules)
         if definition is None or not definition.name:
@@ -61,7 +70,8 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
         at = definition.name_node.start_byte
         if at not in by_name or pattern < by_name[at][0]:
             by_name[at] = pattern, definition
-    return Parsed([definition for _, definition in by_name.values()], attributes, root.has_error)
+    anchors.sort(key=itemgetter(0))
+    return Parsed([definition for _, definition in by_name.values()], attributes, anchors, root.has_error)
 
 
 def _matches(

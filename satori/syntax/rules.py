@@ -13,6 +13,8 @@ from satori.syntax.facts import Symbol
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+    from satori.syntax.reader import Reader
+
 
 class Definition(Struct, gc=False):
     """One match of a language's query, before nesting gives it a qualified name."""
@@ -33,6 +35,7 @@ class Definition(Struct, gc=False):
 class Rules(Struct, frozen=True):
     grammar: str = ""  # Its name in the language pack.
     queries: tuple[str, ...] = ()  # Paths from the languages folder, joined into one query.
+    reader: type[Reader] | None = None  # Takes the `@use.` captures. With none, the language has no graph.
     line_comments: tuple[bytes, ...] = (b"//",)
     block_comments: bool = True  # `/* ... */`
     wrappers: frozenset[str] = frozenset()  # Parent nodes that belong to a definition, such as `export`.

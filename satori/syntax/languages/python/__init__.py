@@ -1,3 +1,4 @@
+from satori.syntax.languages.python.reader import PythonReader
 from satori.syntax.rules import Definition, Rules
 
 
@@ -16,4 +17,11 @@ def _refine(definition: Definition) -> Definition:
     return definition
 
 
-RULES = Rules("python", ("python/definitions.scm",), line_comments=(b"#",), block_comments=False, refine=_refine)
+RULES = Rules(
+    "python",
+    ("python/definitions.scm", "python/uses.scm"),
+    PythonReader,
+    line_comments=(b"#",),
+    block_comments=False,
+    refine=_refine,
+)

@@ -1,0 +1,1 @@
+"""References to edges, over a snapshot. Everything is resolved when it is asked for."""

@@ -1,0 +1,55 @@
+"""The base of every resolver: it computes each thing once, and ends cycles."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from satori.graph.sources import Sources
+
+T = TypeVar("T")
+
+MAX_DEPTH = 60  # Of look-ups that wait for each other. Each takes about ten of Python's thousand frames.
+
+
+class Memory:
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self._settled: dict[Hashable, Any] = {}
+        self._provisional: dict[Hashable, Any] = {}
+        self._active: set[Hashable] = set()
+        self._cuts = 0
+
+    def once(self, compute: Callable[..., tuple[T, ...]], *arguments: Hashable) -> tuple[T, ...]:
+        """`compute(*arguments)`, or nothing if that is already under way.
+
+        What a cut has touched depends on where its cycle was entered. It is kept only until the outermost look-up ends,
+        so that no answer depends on which questions came before.
+        """
+        key = compute.__name__, *arguments
+        value: tuple[T, ...] | None = self._settled.get(key)
+        if value is not None:
+            return value
+        if key in self._provisional or key in self._active or len(self._active) > MAX_DEPTH:
+            self._cuts += 1
+            return self._provisional.get(key) or ()
+        cuts = self._cuts
+        self._active.add(key)
+        try:
+            value = compute(*arguments)
+            (self._settled if cuts == self._cuts else self._provisional)[key] = value
+        finally:
+            self._active.remove(key)
+            if not self._active:
+                self._provisional.clear()
+        return value
+
+    def kept(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        """`compute(*arguments)`, once. It must evaluate nothing, or be called only when no look-up is under way."""
+        key = compute.__name__, *arguments
+        if key not in self._settled:
+            self._settled[key] = compute(*arguments)
+        value: T = self._settled[key]
+        return value
+
+    @property
+    def size(self) -> int:
+        return len(self._settled)

@@ -1,0 +1,135 @@
+"""What an expression may stand for. Evaluating gives `Values`: every possibility, and none if it cannot be found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import Enum
+from itertools import chain
+
+from msgspec import Struct
+
+from satori.graph.sources import Def, Vertex
+
+MAX_VALUES = 12
+
+
+class Mark(Enum):
+    """It stands among the values, and is handed on to whatever is made of them."""
+
+    UNKNOWN = 1  # It may also be something of which nothing is known.
+    GUESSED = 2  # The others rest on good evidence, not on a declaration.
+    INDIRECT = 3  # This callee came out of a call or a container, so no name leads from it to this place.
+
+
+UNKNOWN, GUESSED, INDIRECT = Mark
+
+
+class Module(Struct, frozen=True):
+    of: Def
+
+
+class Package(Struct, frozen=True):
+    """A name space that no one file holds. What its name means is the language's affair."""
+
+    name: str
+
+
+class Type(Struct, frozen=True):
+    of: Def
+    arguments: tuple[Values, ...] = ()  # Instances, as all type arguments are.
+    is_self: bool = False  # It may be a subtype: whichever the running method was called on.
+
+
+class Instance(Struct, frozen=True):
+    of: Def
+    arguments: tuple[Values, ...] = ()
+    is_self: bool = False
+    exact: bool = False  # It was constructed, so it is of no subtype.
+
+
+class Super(Struct, frozen=True):
+    of: Def
+
+
+class Generic(Struct, frozen=True):
+    """A type parameter, or a value of it."""
+
+    of: Def
+    name: str
+
+
+class Foreign(Struct, frozen=True):
+    """Something from outside the repository: a module, a type or a value of it. With an `owner`, a member of that."""
+
+    name: str = ""
+    arguments: tuple[Values, ...] = ()
+    owner: Foreign | None = None
+
+
+class Function(Struct, frozen=True):
+    of: Def
+    receiver: Value | None = None
+    known: tuple[tuple[Generic, Values], ...] = ()  # What type parameters stand for.
+
+
+class Slot(Struct, frozen=True):
+    """The field or constant through which a callee was reached."""
+
+    vertex: Vertex
+    receiver: Value | None = None
+
+
+Value = Mark | Module | Package | Type | Instance | Super | Generic | Foreign | Function | Slot
+Values = tuple[Value, ...]
+Known = dict[Generic, Values]
+
+NOT_KNOWN: Values = (UNKNOWN,)
+EXTERNAL: Values = (Foreign(),)
+
+
+def union(parts: Iterable[Values]) -> Values:
+    values = tuple(dict.fromkeys(chain.from_iterable(parts)))
+    return values if len(values) <= MAX_VALUES else (*values[:MAX_VALUES], UNKNOWN)
+
+
+def is_known(values: Values) -> bool:
+    return any(value.__class__ is not Mark and value.__class__ is not Slot for value in values)
+
+
+def given(of: Def, arguments: tuple[Values, ...]) -> Known:
+    """What these type arguments make of a definition's type parameters."""
+    return {Generic(of, name): values for name, values in zip(of.scope.generics, arguments, strict=False) if values}
+
+
+def substitute(values: Values, known: Known, receiver: Value | None = None) -> Values:
+    """With type parameters replaced, and `self` replaced by the receiver."""
+    if not known and receiver is None:
+        return values
+    if len(values) == 1:
+        return _substitute(values[0], known, receiver)
+    return union(_substitute(value, known, receiver) for value in values)
+
+
+def _substitute(value: Value, known: Known, receiver: Value | None) -> Values:
+    if isinstance(value, Generic):
+        return known.get(value, (value,))
+    if isinstance(value, Function):
+        own = tuple((generic, substitute(values, known)) for generic, values in value.known) + tuple(known.items())
+        bound = value.receiver if value.receiver and not getattr(value.receiver, "is_self", False) else receiver
+        return (Function(value.of, bound or value.receiver, tuple(dict(reversed(own)).items())),)
+    if isinstance(value, Slot):
+        return (Slot(value.vertex, value.receiver or receiver),)
+    if not isinstance(value, Type | Instance | Foreign):
+        return (value,)
+    if not isinstance(value, Foreign) and value.is_self and isinstance(receiver, Type | Instance):
+        if type(value) is type(receiver):
+            return (receiver,)
+        return (type(value)(receiver.of, receiver.arguments, receiver.is_self),)
+    if not value.arguments:
+        return (value,)
+    arguments = tuple(substitute(values, known, receiver) for values in value.arguments)
+    if isinstance(value, Foreign):
+        return (Foreign(value.name, arguments, value.owner),)
+    if isinstance(value, Instance):
+        return (Instance(value.of, arguments, value.is_self, value.exact),)
+    return (Type(value.of, arguments, value.is_self),)

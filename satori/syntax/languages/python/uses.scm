@@ -1,0 +1,17 @@
+(call) @use.call
+(assignment) @use.assignment
+(function_definition) @use.function
+(class_definition) @use.class
+(lambda) @use.lambda
+(decorator) @use.decorator
+(return_statement) @use.return
+(yield) @use.yield
+(import_statement) @use.import
+(import_from_statement) @use.import_from
+(for_statement) @use.for
+(as_pattern) @use.as
+(named_expression) @use.walrus
+(global_statement) @use.global
+(nonlocal_statement) @use.global
+(type_alias_statement) @use.type_alias
+[(list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @use.comprehension
