@@ -23,6 +23,7 @@ COMMANDS = {
     "search": Command("search_codebase", "find where something happens", ("query",), "QUERY"),
     "continue": Command("continue_search", "show more results of a search", ("handle",), "HANDLE"),
     "outline": Command("file_outline", "list a file's definitions", ("file",), "FILE"),
+    "graph": Command("call_graph", "show callers, callees, imports or heirs", ("symbol",), "SYMBOL"),
     "read": Command("read_file", "print a symbol, a file or some lines", ("symbol", "file"), "SYMBOL|FILE[:A-B]"),
     "index": Command("manage_index", "create an index, or bring it up to date", ("path",), "PATH", "sync", ("file",)),
     "status": Command("manage_index", "what is indexed; with --file, why", ("path",), "PATH", "status", _WAITS),

@@ -3,6 +3,7 @@ import os
 import pytest
 from harness import World
 from hypothesis import settings
+from local_host import LocalHost
 from tiny_model import make_model
 
 from satori.indexing.workers import Workers
@@ -59,3 +60,27 @@ def dense(tmp_path_factory):
     folder = tmp_path_factory.mktemp("model")
     make_model(folder)
     return {"SATORI_EMBEDDING_PROVIDER": "potion", "SATORI_EMBEDDING_MODEL": str(folder)}
+
+
+@pytest.fixture
+def start_host(workers):
+    """Hosts inside this process, for a test that looks inside one or sets its clock. They share a state root."""
+    hosts = []
+
+    def start():
+        hosts.append(LocalHost(workers))
+        return hosts[-1]
+
+    yield start
+    for host in hosts:
+        host.close()
+
+
+@pytest.fixture
+def host(start_host):
+    return start_host()
+
+
+@pytest.fixture
+def repository(tmp_path):
+    return World(tmp_path).repository

@@ -12,7 +12,15 @@ from satori.launcher.faults import log_fault
 from satori.launcher.printable import printable
 from satori.launcher.state import log_path, state_root
 from satori.source.config import nearest
-from satori.tools import continue_search, file_outline, list_codebases, manage_index, read_file, search_codebase
+from satori.tools import (
+    call_graph,
+    continue_search,
+    file_outline,
+    list_codebases,
+    manage_index,
+    read_file,
+    search_codebase,
+)
 from satori.tools.arguments import decode_arguments
 from satori.tools.call import Call
 from satori.tools.session import Session
@@ -23,7 +31,7 @@ log = logging.getLogger(__name__)
 
 TOOLS = {
     module.TOOL.name: module.TOOL
-    for module in (search_codebase, continue_search, file_outline, read_file, manage_index, list_codebases)
+    for module in (search_codebase, continue_search, file_outline, call_graph, read_file, manage_index, list_codebases)
 }
 
 INSTRUCTIONS = """\

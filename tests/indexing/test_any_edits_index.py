@@ -9,7 +9,7 @@ from harness import TIMEOUT, outlast_a_clock_tick
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
-from indexing.local_host import LocalHost
+from local_host import LocalHost
 from source import edits
 
 from satori.errors import Invalid

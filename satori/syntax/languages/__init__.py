@@ -20,3 +20,9 @@ def rules_for(language: str, suffix: str = "") -> Rules | None:
     module = importlib.import_module(f"{__name__}.{language}")
     rules: Rules = getattr(module, "DIALECTS", {}).get(suffix, module.RULES)
     return rules
+
+
+@functools.cache
+def has_references(language: str) -> bool:
+    rules = rules_for(language)
+    return rules is not None and rules.reader is not None

@@ -1,0 +1,92 @@
+"""A snapshot's graph: its resolvers, and the searches that every relation needs."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from satori.graph.languages import family, resolver_class, resolver_name
+from satori.graph.resolver import Resolution, Resolver, vertex_of
+from satori.graph.sources import Site, Source, Sources, Vertex
+from satori.store.snapshot import Snapshot
+from satori.syntax.uses import FUNCTION, Use
+
+_MAX_REMEMBERED = 150_000  # Look-ups, of about 400 bytes each. Past this the graph starts afresh.
+
+
+class Graph:
+    def __init__(self, snapshot: Snapshot, root_name: str) -> None:
+        self.sources = Sources(snapshot, root_name)
+        self._resolvers: dict[str, Resolver] = {}
+        self._resolutions: dict[Site, Resolution] = {}
+        self._named: dict[tuple[str, str], list[Vertex]] = {}
+
+    @property
+    def size(self) -> int:
+        return len(self._resolutions) + 10 * len(self.sources) + sum(r.size for r in self._resolvers.values())
+
+    def resolver(self, source: Source) -> Resolver:
+        if (name := resolver_name(source.language)) not in self._resolvers:
+            self._resolvers[name] = resolver_class(name)(self.sources)
+        return self._resolvers[name]
+
+    def resolve(self, site: Site) -> Resolution:
+        if (found := self._resolutions.get(site)) is None:
+            try:
+                found = self.resolver(site.source).resolve(site)
+            except RecursionError:
+                found = Resolution(open=True)
+            self._resolutions[site] = found
+        return found
+
+    def symbols_named(self, name: str, near: Source) -> list[Vertex]:
+        """In its family of languages."""
+        if (key := (name, family(near.language))) not in self._named:
+            found = self.sources.symbols_named(name) if name else []
+            self._named[key] = [vertex for vertex in found if family(vertex.source.language) == key[1]]
+        return self._named[key]
+
+    def sites_meaning(self, symbols: list[Vertex], *kinds: Use) -> list[Site]:
+        """All that may mean one of these, which are of one language: those with its name, or with an alias of it."""
+        own, wanted = family(symbols[0].source.language), set(symbols)
+        waiting: list[tuple[str, Source | None]] = [
+            (name, None) for symbol in symbols for name in self.resolver(symbol.source).names_of(symbol)
+        ]
+        tried, found = set(), {}
+        for name, within in waiting:
+            if not name or (name, within) in tried or (name, None) in tried:
+                continue
+            tried.add((name, within))
+            for site in (self.sources if within is None else within).sites_named(name, Use.ALIAS, *kinds):
+                if family(site.source.language) != own:
+                    continue
+                if site.kind != Use.ALIAS:
+                    found[site] = None
+                elif self._stands_for(site, wanted):
+                    local = site.source if site.where.scope.kind == FUNCTION else None
+                    waiting += [(other, local) for other in self.resolver(site.source).alias_names(site)]
+        return list(found)
+
+    def _stands_for(self, alias: Site, wanted: set[Vertex]) -> bool:
+        """Or for something of the same name, which one of them may override or declare."""
+        names = {vertex.name for vertex in wanted}
+        meant = map(vertex_of, self.resolver(alias.source).alias_values(alias))
+        return any(vertex and (vertex in wanted or vertex.name in names) for vertex in meant)
+
+
+class _Kept:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.lock = threading.Lock()
+        self.graph: Graph | None = None
+
+
+@contextmanager
+def graph_of(snapshot: Snapshot, root_name: str) -> Iterator[Graph]:
+    """One call at a time has it. What it has resolved is kept for as long as the snapshot is."""
+    kept = snapshot.derived(_Kept)
+    with kept.lock:
+        graph = kept.graph = kept.graph or Graph(snapshot, root_name)
+        try:
+            yield graph
+        finally:
+            if graph.size > _MAX_REMEMBERED:
+                kept.graph = None

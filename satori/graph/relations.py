@@ -1,0 +1,169 @@
+"""The edges into and out of one vertex, for each relation."""
+
+from collections.abc import Callable, Iterator
+
+from satori.graph.edges import Edge
+from satori.graph.graph import Graph
+from satori.graph.languages import family, is_resolved
+from satori.graph.resolver import Confidence, Target
+from satori.graph.sources import Site, Vertex
+from satori.syntax.facts import NO_SYMBOL
+from satori.syntax.uses import Use, last_name
+
+Relation = Callable[[Graph, Vertex], Iterator[Edge]]
+
+TYPE_KINDS = ("class", "interface", "type")
+_CALLS = (Use.CALL, Use.NEW, Use.PASS)
+
+
+def callers(graph: Graph, head: Vertex) -> Iterator[Edge]:
+    if head.symbol == NO_SYMBOL:
+        for symbol in range(head.source.symbol_count):
+            if (inner := Vertex(head.source, symbol)).kind != "field":
+                yield from (edge for edge in callers(graph, inner) if edge.source is not head.source)
+        return
+    resolver, name = graph.resolver(head.source), head.name
+    named = [head, *_constructed_by(graph, head)] if resolver.is_constructor(head) else [head]
+    for site in graph.sites_meaning(named, *_CALLS):
+        resolution = graph.resolve(site)
+        for target in resolution.targets:
+            if target.vertex == head:
+                yield _call(site, head, target.confidence)
+            elif target.receiver and target.vertex.name == name and _overrides(graph, head, target):
+                yield _call(site, head, Confidence.LIKELY, "override")
+        if resolution.open and last_name(site.expression) == name and graph.resolver(site.source).could_be(site, head):
+            yield _call(site, head, Confidence.POSSIBLE)
+
+
+def callees(graph: Graph, tail: Vertex) -> Iterator[Edge]:
+    for site in tail.source.sites(*_CALLS, owners=parts_of(tail)):
+        resolution = graph.resolve(site)
+        for target in resolution.targets:
+            if target.implied:
+                continue
+            yield _call(site, target.vertex, target.confidence)
+            for other in graph.symbols_named(target.vertex.name, site.source) if target.receiver else ():
+                if _overrides(graph, other, target):
+                    yield _call(site, other, Confidence.LIKELY, "override")
+        if resolution.open:
+            could_be = graph.resolver(site.source).could_be
+            for other in graph.symbols_named(last_name(site.expression), site.source):
+                if could_be(site, other):
+                    yield _call(site, other, Confidence.POSSIBLE)
+
+
+def parts_of(vertex: Vertex) -> list[int]:
+    """Whose calls count as its own: a type's members, and the values at a file's top level."""
+    source, parts = vertex.source, {vertex.symbol: None}
+    if vertex.kind in (*TYPE_KINDS, "module"):
+        for symbol in range(vertex.symbol + 1, source.symbol_count):
+            if source.parent_of(symbol) in parts:
+                parts[symbol] = None
+    elif vertex.symbol == NO_SYMBOL:
+        top = (symbol for symbol in range(source.symbol_count) if source.parent_of(symbol) == NO_SYMBOL)
+        parts |= dict.fromkeys(symbol for symbol in top if source.kind_of(symbol) == "constant")
+    return list(parts)
+
+
+def _overrides(graph: Graph, method: Vertex, target: Target) -> bool:
+    resolver = graph.resolver(target.vertex.source)
+    return graph.resolver(method.source) is resolver and resolver.overrides(method, target)
+
+
+def _call(site: Site, head: Vertex, confidence: Confidence, kind: str = "call") -> Edge:
+    kind = "callback" if site.kind == Use.PASS else kind
+    return Edge(
+        Vertex(site.source, site.owner), head, site.source, site.at, confidence, kind, last_name(site.expression)
+    )
+
+
+def _constructed_by(graph: Graph, constructor: Vertex) -> list[Vertex]:
+    """Its type, and the heirs of that which have no constructor of their own."""
+    resolver = graph.resolver(constructor.source)
+    holder = resolver.holder(constructor)
+    types = [holder.vertex] if holder and holder.symbol != NO_SYMBOL else []
+    with_own = {
+        Vertex(other.source, other.source.parent_of(other.symbol))
+        for other in graph.symbols_named(resolver.constructor_name, constructor.source)
+    }
+    seen = set(types)
+    for base in types if resolver.constructor_name else ():
+        found = {edge.tail: None for edge in heirs(graph, base) if edge.tail not in seen and edge.tail not in with_own}
+        seen.update(found)
+        types += found
+    return types
+
+
+def heirs(graph: Graph, base: Vertex) -> Iterator[Edge]:
+    if base.symbol == NO_SYMBOL:
+        for symbol in range(base.source.symbol_count):
+            if base.source.kind_of(symbol) in TYPE_KINDS:
+                yield from heirs(graph, Vertex(base.source, symbol))
+        return
+    for site in graph.sites_meaning([base], Use.BASE):
+        yield from (edge for edge in _inheritance(graph, site) if edge.head == base)
+    if own := base.source.definition_of(base.symbol):
+        yield from (_implicit(heir.vertex, base) for heir in graph.resolver(base.source).implicit_heirs(own))
+
+
+def bases(graph: Graph, heir: Vertex) -> Iterator[Edge]:
+    resolver, whole_file = graph.resolver(heir.source), heir.symbol == NO_SYMBOL
+    own = None if whole_file else heir.source.definition_of(heir.symbol)
+    for source in dict.fromkeys(part.source for part in resolver.parts(own)) if own else (heir.source,):
+        for site in source.sites(Use.BASE):
+            yield from (edge for edge in _inheritance(graph, site) if whole_file or edge.tail == heir)
+    if own:
+        yield from (_implicit(heir, base.vertex) for base in resolver.implicit_bases(own))
+
+
+def _inheritance(graph: Graph, site: Site) -> Iterator[Edge]:
+    resolver, name = graph.resolver(site.source), last_name(site.expression)
+    found = list(resolver.inheritance(site))
+    confidence = Confidence.EXACT if len(found) == 1 else Confidence.LIKELY
+    if not found and not is_resolved(site.source.language):
+        heir, confidence = Vertex(site.source, site.owner), Confidence.POSSIBLE
+        named = graph.symbols_named(name, site.source)
+        found = [(heir, base) for base in named if base != heir and resolver.could_be(site, base)]
+    for heir, base in found:
+        yield Edge(heir, base, site.source, site.at, confidence, "inherit", name)
+
+
+def _implicit(heir: Vertex, base: Vertex) -> Edge:
+    text = heir.source.text
+    at = sum(map(len, text.split(b"\n", heir.line)[: heir.line - 1])) + heir.line - 1
+    return Edge(heir, base, heir.source, at, Confidence.LIKELY, "inherit", heir.name)
+
+
+def importers(graph: Graph, head: Vertex) -> Iterator[Edge]:
+    if head.symbol == NO_SYMBOL:
+        names = dict.fromkeys(graph.resolver(head.source).import_names(head.source))
+        sites = [site for name in names for site in graph.sources.sites_named(name, Use.IMPORT)]
+    else:
+        sites = graph.sites_meaning([head], Use.IMPORT)
+    own = family(head.source.language)
+    yield from _imports(graph, [site for site in sites if family(site.source.language) == own], head.__eq__)
+
+
+def imported(graph: Graph, tail: Vertex) -> Iterator[Edge]:
+    """A symbol has the imports of its file."""
+    yield from _imports(graph, tail.source.sites(Use.IMPORT), lambda head: head.symbol == NO_SYMBOL)
+
+
+def _imports(graph: Graph, sites: list[Site], is_wanted: Callable[[Vertex], bool]) -> Iterator[Edge]:
+    """The first for each importer and head."""
+    seen = set()
+    for site in sorted(sites, key=lambda site: site.at):
+        source = site.source
+        for head in graph.resolver(source).imported(site):
+            if is_wanted(head) and head.source is not source and (source, head) not in seen:
+                seen.add((source, head))
+                confidence = Confidence.EXACT if is_resolved(source.language) else Confidence.LIKELY
+                yield Edge(Vertex(source), head, source, site.at, confidence, "import", last_name(site.expression))
+
+
+# By relation: the edges into a vertex, and those out of it.
+RELATIONS: dict[str, tuple[Relation, Relation]] = {
+    "calls": (callers, callees),
+    "imports": (importers, imported),
+    "inherits": (heirs, bases),
+}

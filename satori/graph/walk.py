@@ -1,0 +1,56 @@
+"""Follows a relation from one vertex, breadth first."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from satori.graph.edges import Edge, in_order
+from satori.graph.graph import Graph
+from satori.graph.relations import RELATIONS
+from satori.graph.resolver import Confidence
+from satori.graph.sources import Vertex
+
+
+class Walk(Struct):
+    inward: bool
+    levels: list[list[Edge]]  # By distance from the start.
+    weaker: list[Edge]  # Below the confidence that was asked for. They are not followed.
+    unfollowed: int = 0  # Vertices that were reached within the depth, but not asked in turn.
+
+    @property
+    def edges(self) -> list[Edge]:
+        return [edge for level in self.levels for edge in level]
+
+
+def walk(
+    graph: Graph,
+    start: Vertex,
+    relation: str,
+    inward: bool,
+    depth: int,
+    least: Confidence,
+    enough: Callable[[int], bool],
+) -> Walk:
+    """The first level is always whole. Later ones end once `enough` says so of the number of edges."""
+    step = RELATIONS[relation][not inward]
+    found, frontier, reached = Walk(inward, [], []), [start], {start}
+    seen: set[Edge] = set()
+    for _ in range(depth):
+        level: list[Edge] = []
+        for position, vertex in enumerate(frontier):
+            if found.levels and enough(len(seen)):
+                found.unfollowed += len(frontier) - position
+                break
+            edges = in_order(list(step(graph, vertex)))
+            found.weaker += [edge for edge in edges if edge.confidence < least]
+            new = [edge for edge in edges if edge.confidence >= least and edge not in seen]
+            seen.update(new)
+            level += new
+        found.levels.append(level if len(frontier) == 1 else in_order(level))
+        ends = dict.fromkeys(edge.tail if inward else edge.head for edge in found.levels[-1])
+        # Nothing calls a file's top level: asking for its callers means those of all that it defines.
+        frontier = [
+            end for end in ends if end not in reached and not (inward and relation != "imports" and end.kind == "file")
+        ]
+        reached.update(frontier)
+    return found

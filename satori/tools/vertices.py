@@ -1,0 +1,39 @@
+"""What the graph's tools share: the vertex that a `symbol` argument means, and warnings of what the graph cannot see."""
+
+import os
+from contextlib import AbstractContextManager
+
+from satori.errors import NotReady
+from satori.graph.graph import Graph, graph_of
+from satori.graph.languages import is_resolved
+from satori.graph.sources import Source, Vertex
+from satori.store.snapshot import Snapshot
+from satori.syntax.facts import Symbol
+from satori.syntax.languages import has_references
+from satori.tools.call import Call
+
+_RETRY_MS = 500
+
+
+def open_graph(call: Call, snapshot: Snapshot) -> AbstractContextManager[Graph]:
+    return graph_of(snapshot, os.path.basename(call.root))
+
+
+def vertex_at(graph: Graph, path: str, symbol: Symbol | None) -> Vertex:
+    """`symbol` is of the file as it is now, which a stale index may not have."""
+    if source := graph.sources.at(path):
+        if symbol is None:
+            return Vertex(source)
+        for at in range(source.symbol_count):
+            if source.name_of(at) == symbol.name and source.symbol(at).qualified == symbol.qualified:
+                return Vertex(source, at)
+    raise NotReady(f"The index does not have the latest edits of {path} yet. Repeat the call.", retryAfterMs=_RETRY_MS)
+
+
+def warn_of_limits(call: Call, source: Source) -> None:
+    language = source.language
+    if not has_references(language):
+        call.warn("GRAPH_UNSUPPORTED", f"There is no graph for {language}. Search for the name with must: instead.")
+    elif not is_resolved(language):
+        how = "only calls within one file are resolved. Others are matched by name, as `possible`"
+        call.warn("GRAPH_UNSUPPORTED", f"In {language}, {how}.")
