@@ -110,14 +110,12 @@ def _field(definition: Definition) -> Definition:
     return definition
 
 
-def _member(definition: Definition) -> Definition | None:
+def _member(definition: Definition) -> Definition:
     literal = definition.node.parent
     if literal is None or literal.type != "object":
         return definition
-    if (owner := owner_of(literal)) is None:
-        return None
     _take_kind(definition, "value")
-    definition.owner = ".".join(owner)
+    definition.owner = ".".join(owner_of(literal))
     # The members of `module.exports = {...}` are the module's functions.
     target = None if literal.parent is None else literal.parent.child_by_field_name("left")
     definition.kind = "function" if target is not None and target.text == b"module.exports" else "method"
@@ -132,6 +130,7 @@ def _named_expression(definition: Definition) -> Definition | None:
 _BY_NODE: dict[str, Callable[[Definition], Definition | None]] = {
     "variable_declarator": _variable,
     "assignment_expression": _assignment,
+    "augmented_assignment_expression": _assignment,
     "export_statement": _default_export,
     "field_definition": _field,
     "public_field_definition": _field,

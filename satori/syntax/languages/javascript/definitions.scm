@@ -24,11 +24,15 @@
   value: [
     (arrow_function) (function_expression) (generator_function) (class)
     (parenthesized_expression) (assignment_expression)
+    (binary_expression right: [(arrow_function) (function_expression)])
     (call_expression arguments: (arguments . [(arrow_function) (function_expression)]))
     (call_expression function: (member_expression object: [(function_expression) (parenthesized_expression)]))
   ]) @constant
 
 (assignment_expression left: [(identifier) @name (member_expression property: (_) @name)]) @constant
+(augmented_assignment_expression
+  left: [(identifier) @name (member_expression property: (_) @name)]
+  right: [(arrow_function) (function_expression)]) @constant
 (export_statement "default" @name value: (_)) @constant
 (pair key: (_) @name value: [(arrow_function) (function_expression) (generator_function)]) @field
 

@@ -36,6 +36,9 @@ def _wrapped_by(node: Node) -> Node | None:
         return _first_operand(node)
     if node.type == "assignment_expression":
         return node.child_by_field_name("right")
+    if node.type == "binary_expression":  # `supported && function () {}`, `native || function () {}`
+        right = node.child_by_field_name("right")
+        return right if right is not None and right.type in FUNCTIONS else None
     if node.type != "call_expression" or (callee := node.child_by_field_name("function")) is None:
         return None
     name = text_of(callee) if callee.type == "identifier" else ""

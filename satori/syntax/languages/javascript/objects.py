@@ -5,16 +5,14 @@ from tree_sitter import Node
 from satori.syntax.languages.javascript.expressions import MAX_CLIMB, holder, key_name, path_of
 from satori.syntax.languages.javascript.statements import at_module_level
 
-_CALLS = frozenset(("call_expression", "new_expression"))
-_RETURNS = frozenset(("return_statement", "arrow_function"))
-_FIELDS = frozenset(("field_definition", "public_field_definition"))
+_PASSES_ON = frozenset(("object", "call_expression", "new_expression", "ternary_expression", "binary_expression"))
 _COPIES_MEMBERS = frozenset((b"assign", b"extend"))
 
 
-def owner_of(literal: Node) -> list[str] | None:
+def owner_of(literal: Node) -> list[str]:
     """The names between the enclosing definition and the literal's members.
 
-    None where its functions are mere callbacks, as in the options that a function passes to a call.
+    The options that a function passes to a call are not the call's result, so they take no name from its variable.
     """
     keys: list[str] = []
     passed = False
@@ -22,7 +20,7 @@ def owner_of(literal: Node) -> list[str] | None:
     for _ in range(MAX_CLIMB):
         outer = holder(node)
         if outer is None:
-            return None
+            break
         if outer.type == "pair" and (key := outer.child_by_field_name("key")) is not None:
             keys.insert(0, key_name(key))
         elif outer.type == "arguments":
@@ -31,11 +29,10 @@ def owner_of(literal: Node) -> list[str] | None:
             passed = True
         elif outer.type == "array":
             passed = True
-        elif outer.type != "object" and outer.type not in _CALLS:
-            names = None if passed and not at_module_level(outer) else _names_from(outer)
-            return None if names is None else names + keys
+        elif outer.type not in _PASSES_ON:
+            return keys if passed and not at_module_level(outer) else (_names_from(outer) or []) + keys
         node = outer
-    return None
+    return keys
 
 
 def exported_value(assignment: Node) -> bool:
@@ -65,6 +62,4 @@ def _names_from(outer: Node) -> list[str] | None:
         if outer.parent is not None and outer.parent.type == "variable_declarator":
             return _names_from(outer.parent)
         return [] if exported_value(outer) else path_of(outer.child_by_field_name("left"))
-    if outer.type == "export_statement":
-        return ["default"]
-    return [] if outer.type in _RETURNS or outer.type in _FIELDS or outer.type == "expression_statement" else None
+    return ["default"] if outer.type == "export_statement" else []
