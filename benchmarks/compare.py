@@ -10,6 +10,7 @@ from typing import Protocol
 
 from benchmarks import fresh, report, scale, search, soak
 from benchmarks.bench import Bench, read_questions
+from benchmarks.graph import speed as graph
 from benchmarks.samples import Columns
 
 
@@ -22,7 +23,7 @@ class Part(Protocol):
     def targets(self, figures: report.Figures) -> list[report.Target]: ...
 
 
-PARTS: dict[str, Part] = {"search": search, "fresh": fresh, "soak": soak, "scale": scale}
+PARTS: dict[str, Part] = {"search": search, "fresh": fresh, "graph": graph, "soak": soak, "scale": scale}
 
 
 def _existing(path: str) -> Path:
@@ -52,7 +53,7 @@ def _parser() -> argparse.ArgumentParser:
     for name in search.PROGRAMS:
         add(f"--{name}", default=name, metavar="PROGRAM")
     add("--questions", type=_existing, default=Path(__file__).with_name("django.tsv"), help="about the repository")
-    add("--rounds", type=_count, default=3, help="how often a build is repeated")
+    add("--rounds", type=_count, default=3, help="how often a build, or a start, is repeated")
     add("--seed", type=int, default=0, help="chooses the files and the edits")
     add("--out", type=Path, default=Path(__file__).with_name("out"), help="for the samples and the plot")
     add("--labelled", type=_existing, nargs=2, metavar=("CORPUS", "QUERIES"), help="search: also score ranking")

@@ -38,9 +38,6 @@ class _Survey:
         for file in files:
             self._outline(file)
         symbols = [*files, *self._definitions]
-        if all(tool["name"] != "call_graph" for tool in self._client.request("tools/list", {})["tools"]):
-            symbols = []
-            self._faults.append("this Satori has no call_graph")
         found = [edge for symbol in symbols for edge in self._edges(symbol, "callees")]
         self._compare_callers(found, set(files))
         edges = {Edge(edge["file"], edge["line"], self._target(edge), _note(edge)) for edge in found}

@@ -56,7 +56,8 @@ def misses(score: Score, source: Source) -> Iterator[str]:
     for edge, site in score.wrong:
         truth = "no such site" if site is None else _places(site.targets) or "outside"
         target = f"{edge.target.name} {edge.target.file}:{edge.target.start}"
-        yield f"WRONG {edge.file}:{edge.line} -> {target} ({edge.note}), oracle: {truth} | {quote(edge.file, edge.line)}"
+        text = quote(edge.file, edge.line)
+        yield f"WRONG {edge.file}:{edge.line} -> {target} ({edge.note}), oracle: {truth} | {text}"
     for site in score.missed:
         yield f"MISSED {site.file}:{site.line} {site.name} -> {_places(site.targets)} | {quote(site.file, site.line)}"
     for defined in score.not_outlined:
