@@ -69,13 +69,14 @@ class _Survey:
         sites: dict[str, set[tuple[str, int]]] = {}
         for edge in found:
             sites.setdefault(edge["to"], set()).add((edge["file"], edge["line"]))
-        chance = random.Random(0)
+        # Callers have more: those of a constructor, a prototype or an alias, for which another target stands here.
+        answered, chance = set().union(*sites.values()), random.Random(0)
         pools = (sorted(sites), sorted(self._definitions.keys() - sites.keys())) if found else ()
         for symbol in (symbol for pool in pools for symbol in chance.sample(pool, min(len(pool), CALLERS_SAMPLE))):
             if len(edges := self._edges(symbol, "callers")) == LIMIT:
                 continue
             callers = {(edge["file"], edge["line"]) for edge in edges if edge["to"] == symbol and edge["file"] in files}
-            for file, line in sorted(callers ^ sites.get(symbol, set())):
+            for file, line in sorted((callers - answered) | (sites.get(symbol, set()) - callers)):
                 side = "callers" if (file, line) in callers else "callees"
                 self._faults.append(f"only `{side}` has {file}:{line} -> {symbol}")
 
