@@ -2,27 +2,31 @@
 
 import re
 
-from satori.syntax.rules import Rules
+from satori.syntax.rules import CommentMarks, Rules
 
 MAX_DOC = 400
 MAX_COMMENT_LINES = 1000
 MAX_ANNOTATION_LINES = 4
 
 _MARKERS = re.compile(rb"^[ \t]*(?:/\*+!?|\*+/?|//+!?|#+)|(?<!\*)\*++/[ \t\r]*$|</?summary>", re.MULTILINE)
+_USUAL_MARKS = CommentMarks(b"/*", (b"*/",), _MARKERS)
 
 
 def comment_above(lines: list[bytes], line: int, rules: Rules) -> tuple[int, str]:
     """The first line and the text of the comment that ends just above `line`."""
+    marks = rules.comment_marks or _USUAL_MARKS
     end = line - 1
     if rules.annotation_line:
         while end > max(0, line - 1 - MAX_ANNOTATION_LINES) and rules.annotation_line.fullmatch(lines[end - 1]):
             end -= 1
     first = end
     floor = max(0, end - MAX_COMMENT_LINES)
-    if rules.block_comments and end and lines[end - 1].rstrip().endswith(b"*/"):
-        opening = next((at for at in range(end - 1, floor - 1, -1) if b"/*" in lines[at]), None)
-        if opening is not None and lines[opening].lstrip().startswith(b"/*"):
-            first = opening
+    if rules.block_comments and end and lines[end - 1].rstrip().endswith(marks.closing):
+        opening = next((at for at in range(end - 1, floor - 1, -1) if marks.opening in lines[at]), None)
+        if opening is not None and lines[opening].lstrip().startswith(marks.opening):
+            closed = any(marks.closing[0] in text for text in lines[opening : end - 1])
+            first = end if closed else opening
+    if first < end:
         comment = lines[first:end]
     else:
         while first > floor and lines[first - 1].lstrip().startswith(rules.line_comments):
@@ -32,7 +36,7 @@ def comment_above(lines: list[bytes], line: int, rules: Rules) -> tuple[int, str
             comment = [text for text in comment if not rules.annotation_line.fullmatch(text)]
     if not comment:
         return line, ""
-    return first + 1, clean_doc(_MARKERS.sub(b"", b"\n".join(comment)[: 8 * MAX_DOC]))
+    return first + 1, clean_doc(marks.noise.sub(b"", b"\n".join(comment)[: 8 * MAX_DOC]))
 
 
 def clean_doc(text: bytes) -> str:

@@ -30,11 +30,12 @@ def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> 
     symbols: list[Symbol] = []
     named: dict[int, int] = {}
     extents: list[tuple[int, int]] = []
-    enclosing: list[tuple[Node, str, str, int]] = []  # node, kind, qualified name, position in `symbols`
-    for definition in sorted(parsed.definitions, key=_source_order):
+    enclosing: list[tuple[Definition, str, str, int]] = []  # With its kind, qualified name and position in `symbols`.
+    definitions = sorted(parsed.definitions, key=_source_order)
+    for definition in rules.combine(definitions) if rules.combine else definitions:
         node, kind = definition.node, definition.kind
         # Names that one statement declares share its node, and are siblings.
-        while enclosing and (enclosing[-1][0].end_byte <= node.start_byte or enclosing[-1][0] == node):
+        while enclosing and (enclosing[-1][0].end_byte <= node.start_byte or enclosing[-1][0].node == node):
             enclosing.pop()
         outer, outer_kind, prefix, parent = enclosing[-1] if enclosing else _TOP_LEVEL
         around = parent
@@ -45,14 +46,14 @@ def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> 
         name = " ".join(definition.name.split())[:MAX_NAME]
         qualified = ".".join(filter(None, (prefix, definition.owner[:MAX_NAME], name)))
         if kind == "scope":
-            enclosing.append((node, kind, qualified, parent))
+            enclosing.append((definition, kind, qualified, parent))
             continue
         if kind == "function" and (definition.owner or outer_kind in _HOLDS_METHODS):
             kind = "method"
-        whole = _with_wrappers(node, rules)
-        start = whole.start_point[0] + 1
+        whole = definition.first or _with_wrappers(node, rules)
+        start = definition.start_line or whole.start_point[0] + 1
         # What stands above a shared line belongs to the outer definition.
-        if outer and around != NO_SYMBOL and start in (symbols[around].name_line, outer.start_point[0] + 1):
+        if outer and around != NO_SYMBOL and start in (symbols[around].name_line, outer.node.start_point[0] + 1):
             lead, doc = start, ""
         else:
             while start - 1 in attribute_start:
@@ -64,10 +65,10 @@ def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> 
             doc = clean_doc(source[definition.doc.start_byte : definition.doc.end_byte])
         signature = definition.signature[:MAX_SIGNATURE] or _signature(definition, whole, source, attribute_end)
         name_line = definition.name_node.start_point[0] + 1
-        end = max(name_line, min(definition.end_line or _last_line(node), len(lines)))
-        enclosing.append((node, kind, qualified, len(symbols)))
+        end = max(name_line, min(definition.end_line or _last_line(definition.last or node), len(lines)))
+        enclosing.append((definition, kind, qualified, len(symbols)))
         named[definition.name_node.start_byte] = len(symbols)
-        extents.append(_extent(whole, start, end, source))
+        extents.append(_extent(whole, definition.last or node, start, end, source))
         symbols.append(
             Symbol(name, qualified, kind, lead, start, name_line, end, signature, doc, parent, definition.prototype)
         )
@@ -77,13 +78,13 @@ def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> 
     return symbols, _layout(named, extents)
 
 
-def _extent(node: Node, start_line: int, end_line: int, source: bytes) -> tuple[int, int]:
+def _extent(first: Node, last: Node, start_line: int, end_line: int, source: bytes) -> tuple[int, int]:
     """The offsets of a definition whose attributes or body may lie outside its node."""
-    start, end = node.start_byte, node.end_byte
-    if (above := node.start_point[0] + 1 - start_line) > 0:
+    start, end = first.start_byte, last.end_byte
+    if (above := first.start_point[0] + 1 - start_line) > 0:
         for _ in range(above + 1):
             start = max(0, source.rfind(b"\n", 0, start))
-    if beyond := end_line - _last_line(node):
+    if beyond := end_line - _last_line(last):
         for _ in range(abs(beyond) + (beyond > 0)):
             end = source.find(b"\n", end - 1) + 2 if beyond > 0 else source.rfind(b"\n", 0, end - 1) + 1
     return start, max(start, end)
@@ -135,7 +136,7 @@ def _adopt_into_namespaces(symbols: list[Symbol]) -> None:
 
 
 def _source_order(definition: Definition) -> tuple[int, int, int]:
-    return definition.node.start_byte, -definition.node.end_byte, definition.name_node.start_byte
+    return definition.node.start_byte, -definition.end_byte, definition.name_node.start_byte
 
 
 def _last_line(node: Node) -> int:

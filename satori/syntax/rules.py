@@ -28,8 +28,21 @@ class Definition(Struct, gc=False):
     doc: Node | None = None  # A doc string inside the definition; else the comment above it is taken.
     prototype: bool = False
     signature: str = ""  # For one that is not a stretch of the source.
+    start_line: int = 0  # For one that statements above it describe, as Elixir's `@doc` does.
     end_line: int = 0  # For one whose node runs on past it.
+    first: Node | None = None  # An earlier sibling of its node at which it starts.
+    last: Node | None = None  # A later one at which it ends: a body, or its last clause.
     hoisted: bool = False  # It is a sibling of the definition around it, as a constructor's `private x` is.
+
+    @property
+    def end_byte(self) -> int:
+        return (self.last or self.node).end_byte
+
+
+class CommentMarks(Struct, frozen=True):
+    opening: bytes  # Of a block comment.
+    closing: tuple[bytes, ...]
+    noise: re.Pattern[bytes]  # All that is not prose, in comments of either form.
 
 
 class Rules(Struct, frozen=True):
@@ -38,10 +51,12 @@ class Rules(Struct, frozen=True):
     reader: type[Reader] | None = None  # Takes the `@use.` captures. With none, the language has no graph.
     line_comments: tuple[bytes, ...] = (b"//",)
     block_comments: bool = True  # `/* ... */`
+    comment_marks: CommentMarks | None = None  # For comments that are spelled as neither C's nor the shell's.
     wrappers: frozenset[str] = frozenset()  # Parent nodes that belong to a definition, such as `export`.
     prepare: Callable[[bytes], bytes] | None = None  # Hides what confuses the grammar. Must keep every offset.
     aside: Callable[[bytes], bytes] | None = None  # Hidden definitions, at their offsets, to be parsed apart.
     refine: Callable[[Definition], Definition | None] | None = None  # What a query cannot say; None drops the match.
+    combine: Callable[[list[Definition]], list[Definition]] | None = None  # What one match cannot say. In source order.
     outline: Callable[[list[bytes]], list[Symbol]] | None = None  # Lines to symbols, for a format with no grammar.
     annotation_line: re.Pattern[bytes] | None = None  # May stand between a comment and its definition.
     closing_word: bytes = b""  # It ends a block as a bracket does.

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from satori.syntax.chunking import MAX_CHUNK_BYTES, MAX_FILLER_BYTES
 from satori.syntax.extract import extract
 from satori.syntax.facts import NO_SYMBOL
+from satori.syntax.languages import rules_for
 
 SAMPLES = sorted(path for path in Path(__file__).with_name("fixtures").glob("*/*") if path.suffix != ".outline")
 INSERTS = [b"", b"\n" * 12, b"}", b"end", b"/*", b'"""', b"x" * 3000, b"call(1)\n" * 400, "é🎉".encode(), b"\r\f"]
@@ -43,7 +44,7 @@ def test_chunks_tile_the_file_and_lie_within_their_owners(sample):
         if chunk.owner != NO_SYMBOL:
             owner = facts.symbols[chunk.owner]
             for number, line in enumerate(own, chunk.start_line):
-                closes = not (line.replace(b"end", b"") if language == "ruby" else line).strip(b" \t\r\f)]};,")
+                closes = not line.replace(rules_for(language, suffix).closing_word, b"").strip(b" \t\r\f)]};,")
                 assert closes or owner.lead_line <= number <= owner.end_line
     for symbol in facts.symbols:
         assert 1 <= symbol.lead_line <= symbol.start_line <= symbol.name_line <= symbol.end_line <= len(lines)

@@ -1,0 +1,9 @@
+from satori.syntax.rules import Definition, Rules
+
+
+def _refine(definition: Definition) -> Definition:
+    definition.hoisted = definition.node.type == "property_promotion_parameter"
+    return definition
+
+
+RULES = Rules("php", ("php/definitions.scm",), line_comments=(b"//", b"#"), refine=_refine)
