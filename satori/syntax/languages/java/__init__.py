@@ -1,3 +1,4 @@
+from satori.syntax.languages.java.reader import JavaReader
 from satori.syntax.rules import Definition, Rules
 
 
@@ -9,4 +10,4 @@ def _refine(definition: Definition) -> Definition:
     return definition
 
 
-RULES = Rules("java", ("java/definitions.scm",), refine=_refine)
+RULES = Rules("java", ("java/definitions.scm", "java/uses.scm"), JavaReader, refine=_refine)

@@ -1,6 +1,7 @@
 from tree_sitter import Node
 
 from satori.syntax.parsing import text_of
+from satori.syntax.plain import PlainReader
 from satori.syntax.rules import Definition, Rules
 
 _BODIES = frozenset(("class_body", "enum_class_body", "function_body", "{"))
@@ -57,4 +58,4 @@ def _refine_property(definition: Definition) -> None:
         definition.end_line = node.end_point[0] + 1
 
 
-RULES = Rules("kotlin", ("kotlin/definitions.scm",), refine=_refine)
+RULES = Rules("kotlin", ("kotlin/definitions.scm", "kotlin/uses.scm"), PlainReader, refine=_refine)

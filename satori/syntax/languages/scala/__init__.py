@@ -2,6 +2,7 @@ import re
 
 from tree_sitter import Node
 
+from satori.syntax.plain import PlainReader
 from satori.syntax.rules import Definition, Rules
 
 _VALUES = frozenset(("val_definition", "var_definition", "val_declaration", "var_declaration"))
@@ -65,4 +66,4 @@ def _value(definition: Definition) -> Definition | None:
     return definition
 
 
-RULES = Rules("scala", ("scala/definitions.scm",), refine=_refine)
+RULES = Rules("scala", ("scala/definitions.scm", "scala/uses.scm"), PlainReader, refine=_refine)
