@@ -34,19 +34,24 @@ func main() {
 	folders := load(root)
 	files, allSites, allDefined := []any{}, []record{}, []record{}
 	var packages []*types.Package
+	var parsed []*ast.File
+	info := &types.Info{Uses: map[*ast.Ident]types.Object{}}
 	for _, path := range slices.Sorted(maps.Keys(folders)) {
 		f := folders[path]
-		info := &types.Info{Uses: map[*ast.Ident]types.Object{}}
 		own := slices.Concat(f.sources, f.tests)
 		tested := check(path, own, folders, info)
 		imported, _ := folders.Import(path)
 		packages = append(packages, imported, tested, check(path+"_test", f.externalTests, withTests{folders, tested}, info))
-		for _, file := range slices.Concat(own, f.externalTests) {
-			at, _ := locate(file.Pos())
-			files = append(files, at[0])
-			allSites = append(allSites, sites(file, info)...)
-			allDefined = append(allDefined, defined(file)...)
-		}
+		parsed = slices.Concat(parsed, own, f.externalTests)
+	}
+	for _, file := range parsed {
+		noteAliases(file, info)
+	}
+	for _, file := range parsed {
+		at, _ := locate(file.Pos())
+		files = append(files, at[0])
+		allSites = append(allSites, sites(file, info)...)
+		allDefined = append(allDefined, defined(file)...)
 	}
 	json.NewEncoder(os.Stdout).Encode(record{
 		"oracle":    "go/types " + strings.TrimPrefix(runtime.Version(), "go"),

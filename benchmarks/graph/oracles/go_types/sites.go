@@ -21,7 +21,10 @@ func sites(file *ast.File, info *types.Info) (found []record) {
 			site["bound"] = false
 		} else if object != nil {
 			if at, inside := locate(object.Pos()); inside {
-				site["targets"] = []place{at}
+				site["targets"] = append([]place{at}, standsFor[at]...)
+				if _, isType := object.(*types.TypeName); isType {
+					site["targets"] = append(aliased(object), at)
+				}
 			}
 		}
 		found = append(found, site)
@@ -30,12 +33,11 @@ func sites(file *ast.File, info *types.Info) (found []record) {
 		switch node := node.(type) {
 		case *ast.CallExpr:
 			name, _ := lastName(node.Fun)
-			_, converts := info.Uses[name].(*types.TypeName)
-			add(node.Fun, !converts)
+			add(node.Fun, name != nil && isCallable(info.Uses[name]))
 		case *ast.CompositeLit:
 			add(node.Type, true)
 		case *ast.Ident:
-			if _, isFunction := info.Uses[node].(*types.Func); isFunction {
+			if object := info.Uses[node]; object != nil && isCallable(object) {
 				add(node, false)
 			}
 		}
@@ -61,6 +63,49 @@ func lastName(expression ast.Expr) (name, qualifier *ast.Ident) {
 		return lastName(node.X)
 	}
 	return nil, nil
+}
+
+// isCallable is false for a type, which converts, and for a collection of functions, whose item is called.
+func isCallable(object types.Object) bool {
+	switch object.(type) {
+	case *types.TypeName:
+		return false
+	case *types.Var:
+		_, isFunction := object.Type().Underlying().(*types.Signature)
+		return isFunction
+	}
+	_, isFunction := object.(*types.Func)
+	return isFunction
+}
+
+// standsFor maps `var f = g` to the function g.
+var standsFor = map[place][]place{}
+
+func noteAliases(file *ast.File, info *types.Info) {
+	ast.Inspect(file, func(node ast.Node) bool {
+		if spec, ok := node.(*ast.ValueSpec); ok && len(spec.Names) == len(spec.Values) {
+			for i, value := range spec.Values {
+				name, _ := lastName(value)
+				if function, ok := info.Uses[name].(*types.Func); ok {
+					alias, _ := locate(spec.Names[i].Pos())
+					if at, inside := locate(function.Pos()); inside {
+						standsFor[alias] = append(standsFor[alias], at)
+					}
+				}
+			}
+		}
+		return true
+	})
+}
+
+// aliased finds B for `type A = B`.
+func aliased(alias types.Object) []place {
+	if named, ok := types.Unalias(alias.Type()).(*types.Named); ok && named.Obj() != alias {
+		if at, inside := locate(named.Obj().Pos()); inside {
+			return []place{at}
+		}
+	}
+	return nil
 }
 
 func isLocal(object types.Object) bool {

@@ -1,5 +1,6 @@
 import re
 
+from satori.syntax.languages.go.reader import GoReader
 from satori.syntax.rules import Definition, Rules
 
 _DECLARATIONS = frozenset(("const_declaration", "var_declaration", "type_declaration"))
@@ -27,4 +28,4 @@ def _refine(definition: Definition) -> Definition | None:
     return definition
 
 
-RULES = Rules("go", ("go/definitions.scm",), refine=_refine, annotation_line=_DIRECTIVE)
+RULES = Rules("go", ("go/definitions.scm", "go/uses.scm"), GoReader, refine=_refine, annotation_line=_DIRECTIVE)
