@@ -1,52 +1,145 @@
 """The resolver for a language that has only a plain reader: a file's own symbols, and the rest by name."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
+from satori.graph.habits import Reach, habits_of
+from satori.graph.plain_imports import find_import
+from satori.graph.plain_names import FUNCTIONS, TYPES, FileNames, holder_of
 from satori.graph.resolver import Confidence, Resolution, Resolver, Target
 from satori.graph.sources import Site, Source, Vertex
 from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.uses import Use, last_name
-
-_TYPES = ("class", "interface", "type", "module")
-_CALLABLE = ("function", "method", "macro", "class")
+from satori.syntax.plain import ANY_LABEL, NAMESPACE
+from satori.syntax.uses import IMPORT, SELF, SUPER, Use, last_name
 
 
 class PlainResolver(Resolver):
     def resolve(self, site: Site) -> Resolution:
-        bare = isinstance(site.expression, str)
-        found = self._around(site, _CALLABLE) if bare or site.expression[1] is not None else []
-        confidence = Confidence.EXACT if len(found) == 1 else Confidence.LIKELY
-        return Resolution(tuple(Target(vertex, confidence) for vertex in found), not found)
+        """Where overloads leave a choice, each of them is only possible."""
+        found = self._in_file(site)
+        callable_ = [symbol for symbol in found if self._is_callable(symbol)]
+        fitting = _most_like_caller(site, [symbol for symbol in callable_ if _accepts(symbol, site)])
+        if not fitting:
+            return Resolution(open=not found or bool(callable_))
+        fitting = [symbol for symbol in fitting if not symbol.facts.prototype] or fitting
+        confidence = Confidence.EXACT if len(fitting) == 1 else Confidence.POSSIBLE
+        targets = [Target(symbol, confidence) for symbol in fitting]
+        made = self._constructors(fitting[0], site)
+        confidence = confidence if len(made) == 1 else Confidence.POSSIBLE
+        return Resolution((*targets, *(Target(constructor, confidence, implied=True) for constructor in made)))
 
     def could_be(self, site: Site, symbol: Vertex) -> bool:
-        return symbol.kind in (_TYPES if site.kind == Use.BASE else _CALLABLE)
+        source, habits = symbol.source, habits_of(symbol.source.language)
+        if source is not site.source and habits.private.search(symbol.facts.signature):
+            return False
+        if site.kind in (Use.BASE, Use.NEW):
+            return symbol.kind in TYPES
+        if not self._is_callable(symbol) or self.kept(FileNames, source).is_local(symbol.symbol):
+            return False
+        is_member = bool(holder_of(symbol.facts.qualified, symbol.name)) and not habits.all_global
+        if isinstance(site.expression, str) or site.expression[1] == NAMESPACE:
+            return (habits.reach != Reach.NONE or not is_member) and _accepts(symbol, site)
+        is_self = not isinstance(site.expression[1], str | None) and site.expression[1][0] == SELF
+        if habits.members_are_methods and not is_member and not (is_self and habits.reach == Reach.NEAREST):
+            return False
+        return _accepts(symbol, site) and self._could_hold(site, symbol)
+
+    def names_of(self, symbol: Vertex) -> Iterable[str]:
+        if symbol.name != habits_of(symbol.source.language).constructor:
+            return (symbol.name,)
+        return symbol.name, _last(holder_of(symbol.facts.qualified, symbol.name))
 
     def inheritance(self, site: Site) -> Iterable[tuple[Vertex, Vertex]]:
-        return [
-            (Vertex(site.source, site.owner), base) for base in self._around(site, _TYPES) if base.symbol != site.owner
-        ]
+        heir = Vertex(site.source, site.owner)
+        return [(heir, base) for base in self._in_file(site)[:1] if base != heir]
 
     def imported(self, site: Site) -> Iterable[Vertex]:
-        return ()
+        return self.kept(self._find_import, site.source, site.expression[1])
+
+    def import_names(self, source: Source) -> Iterable[str]:
+        types = (symbol.name for symbol in source.symbols if symbol.kind in TYPES or symbol.parent == NO_SYMBOL)
+        return *super().import_names(source), source.folder.rpartition("/")[2], *types
 
     def exports(self, source: Source) -> Iterable[tuple[str, Vertex]]:
-        return [(s.name, Vertex(source, at)) for at, s in enumerate(source.symbols) if s.parent == NO_SYMBOL]
+        """What its top level defines, and the functions of a module, without what is marked private."""
+        private = habits_of(source.language).private
+        for at, symbol in enumerate(source.symbols):
+            is_outermost = symbol.parent == NO_SYMBOL or source.kind_of(symbol.parent) == "module"
+            if is_outermost and symbol.kind != "field" and not private.search(symbol.signature):
+                yield symbol.qualified, Vertex(source, at)
 
-    def _around(self, site: Site, kinds: tuple[str, ...]) -> list[Vertex]:
-        """The symbols of its name in the nearest definition around it that has any."""
-        source, name, holder = site.source, last_name(site.expression), site.owner
-        children = self.kept(_children, source)
-        while True:
-            if found := [Vertex(source, at) for at in children.get((holder, name), ()) if source.kind_of(at) in kinds]:
-                return found
-            if holder == NO_SYMBOL:
-                return []
-            holder = source.parent_of(holder)
+    def _find_import(self, importer: Source, module: str) -> list[Vertex]:
+        return find_import(self.sources, importer, module)
+
+    def _in_file(self, site: Site) -> list[Vertex]:
+        names, name = self.kept(FileNames, site.source), last_name(site.expression)
+        if isinstance(site.expression, str):
+            found = names.bare(name, site.owner) if site.kind == Use.CALL else names.types(name, site.owner)
+        elif isinstance(receiver := site.expression[1], str):
+            found = names.member(receiver, name, site.owner) if receiver else []
+        elif receiver and receiver[0] in (SELF, SUPER):
+            own = names.own_type(site.owner)
+            found = names.members(own, name, receiver[0] == SUPER) if own else []
+            if not found and habits_of(site.source.language).reach == Reach.NEAREST:
+                found = names.bare(name, site.owner)
+        else:
+            found = []
+        return [Vertex(site.source, at) for at in found if site.kind == Use.CALL or site.source.kind_of(at) in TYPES]
+
+    def _is_callable(self, symbol: Vertex) -> bool:
+        return symbol.kind in (*FUNCTIONS, "class") or (
+            symbol.kind != "type" and habits_of(symbol.source.language).values_are_called
+        )
+
+    def _constructors(self, made: Vertex, site: Site) -> list[Vertex]:
+        if made.kind != "class":
+            return []
+        name = habits_of(made.source.language).constructor or made.name
+        found = self.kept(FileNames, made.source).members(made.facts.qualified, name)
+        return [each for at in found if (each := Vertex(made.source, at)).kind == "method" and _accepts(each, site)]
+
+    def _could_hold(self, site: Site, member: Vertex) -> bool:
+        """Not if the receiver is a module or a type from outside the repository."""
+        receiver, habits = site.expression[1], habits_of(site.source.language)
+        if not isinstance(receiver, str):
+            return not receiver or receiver[0] != IMPORT or bool(self.kept(self._find_import, site.source, receiver[1]))
+        name = _last(receiver)
+        if name in holder_of(member.facts.qualified, member.name).split(".")[-2:]:
+            return True
+        if receiver.partition(".")[0] in habits.builtins:
+            return False
+        if not habits.capitals_are_types or not name[:1].isupper():
+            return True
+        return not _is_closed(member) and self.kept(self._is_defined, name, member.source.language)
+
+    def _is_defined(self, name: str, language: str) -> bool:
+        return any(symbol.source.language == language for symbol in self.sources.symbols_named(name))
 
 
-def _children(source: Source) -> dict[tuple[int, str], list[int]]:
-    children = defaultdict(list)
-    for at, symbol in enumerate(source.symbols):
-        children[symbol.parent, symbol.name].append(at)
-    return children
+def _last(dotted: str) -> str:
+    return dotted.rpartition(".")[2]
+
+
+def _is_closed(member: Vertex) -> bool:
+    """A module's function is not inherited, so it is called by that module's name."""
+    parent = member.facts.parent
+    return member.kind != "method" and parent != NO_SYMBOL and member.source.kind_of(parent) == "module"
+
+
+def _accepts(function: Vertex, site: Site) -> bool:
+    definition = None if site.arguments is None else function.source.definition_of(function.symbol)
+    if definition is None or site.arguments is None:
+        return True
+    taken = {0}  # How many of the arguments the parameters so far may have taken.
+    for label, is_optional in definition.scope.extra:
+        fits = (count for count in taken if count < len(site.arguments) and site.arguments[count] in (label, ANY_LABEL))
+        taken = {count + 1 for count in fits} | (taken if is_optional else set())
+    return len(site.arguments) in taken
+
+
+def _most_like_caller(site: Site, found: list[Vertex]) -> list[Vertex]:
+    """Of a type's own method and its instances', the one on the side from which it is called."""
+    static = habits_of(site.source.language).static
+    caller = Vertex(site.source, site.owner)
+    by_name = not isinstance(site.expression, str) and isinstance(site.expression[1], str)
+    on_type = by_name or caller.kind != "method" or bool(static.search(caller.facts.signature))
+    return [symbol for symbol in found if bool(static.search(symbol.facts.signature)) == on_type] or found

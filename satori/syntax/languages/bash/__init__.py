@@ -1,5 +1,6 @@
 import re
 
+from satori.syntax.plain import PlainReader
 from satori.syntax.rules import Definition, Rules
 
 # The grammar can lose its place in these, and with it every function below. None of them holds a command.
@@ -30,7 +31,8 @@ def _without_reassignments(definitions: list[Definition]) -> list[Definition]:
 
 RULES = Rules(
     "bash",
-    ("bash/definitions.scm",),
+    ("bash/definitions.scm", "bash/uses.scm"),
+    PlainReader,
     line_comments=(b"#",),
     block_comments=False,
     prepare=_prepare,

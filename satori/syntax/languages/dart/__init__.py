@@ -2,6 +2,7 @@ import re
 
 from tree_sitter import Node
 
+from satori.syntax.plain import PlainReader
 from satori.syntax.rules import Definition, Rules
 
 _MAX_HEADING = 16  # Nodes before a name, such as `external const a.B<C>?`.
@@ -57,4 +58,4 @@ def _next_code(node: Node) -> Node | None:
     return after
 
 
-RULES = Rules("dart", ("dart/definitions.scm",), prepare=_prepare, refine=_refine)
+RULES = Rules("dart", ("dart/definitions.scm", "dart/uses.scm"), PlainReader, prepare=_prepare, refine=_refine)

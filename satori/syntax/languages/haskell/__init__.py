@@ -4,13 +4,13 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from satori.syntax.clauses import join_clauses
+from satori.syntax.languages.haskell.reader import HaskellReader, instance_type
 from satori.syntax.parsing import text_of
 from satori.syntax.rules import CommentMarks, Definition, Rules
 
 _NOT_CODE = frozenset(("comment", "haddock", "cpp", "pragma"))
 _CONSTRUCTORS = frozenset(("data_constructor", "gadt_constructor", "newtype_constructor"))
 _MEMBERS = frozenset(("class_declarations", "instance_declarations"))
-_TYPE_NAME = re.compile(r"\(*(?:[A-Z][\w']*+\.)*+([A-Z][\w']*)")
 # The type of a function, or of an action such as `IO ()` or `Parser Int`: any applied type but a container.
 _RUNS = re.compile(
     rb"->|=>|\xe2\x86\x92|::\s*+(?!(?:\w++\.)?(?:Maybe|Either|\w*(?:Map|Set|Ref|Var|Vector))\b)[A-Z][\w.]*+ +[\w(\[]"
@@ -29,7 +29,7 @@ def _refine(definition: Definition) -> Definition | None:
     definition.name = definition.name.strip("()` ")
     definition.end_line = _last_line_of_code(node)
     if node.type == "instance":
-        definition.name = _instance_type(node) or definition.name.rpartition(".")[2]
+        definition.name = instance_type(node) or definition.name.rpartition(".")[2]
     elif node.type in _CONSTRUCTORS:
         return _constructor(definition)
     elif node.type in ("signature", "bind"):
@@ -42,17 +42,6 @@ def _refine(definition: Definition) -> Definition | None:
     elif node.type == "function":
         definition.body = node.child_by_field_name("match")
     return definition
-
-
-def _instance_type(instance: Node) -> str:
-    """Its methods are named for the type, the last one if the class takes several."""
-    types = instance.child_by_field_name("patterns")
-    for pattern in reversed(types.named_children if types else []):
-        if found := _TYPE_NAME.match(text_of(pattern)):
-            return found[1]
-        if pattern.type in ("list", "tuple", "unit"):
-            return pattern.type.title()
-    return ""
 
 
 def _constructor(definition: Definition) -> Definition | None:
@@ -101,7 +90,8 @@ def _without_prose(source: bytes) -> bytes:
 
 RULES = Rules(
     "haskell",
-    ("haskell/definitions.scm",),
+    ("haskell/definitions.scm", "haskell/uses.scm"),
+    HaskellReader,
     line_comments=(b"--",),
     comment_marks=CommentMarks(b"{-", (b"-}",), _NOISE),
     refine=_refine,

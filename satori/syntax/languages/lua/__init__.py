@@ -2,6 +2,7 @@ import re
 
 from tree_sitter import Node
 
+from satori.syntax.languages.lua.reader import LuaReader
 from satori.syntax.parsing import text_of
 from satori.syntax.rules import CommentMarks, Definition, Rules
 
@@ -80,7 +81,8 @@ def _classify_tables(definitions: list[Definition]) -> list[Definition]:
 
 RULES = Rules(
     "lua",
-    ("lua/definitions.scm",),
+    ("lua/definitions.scm", "lua/uses.scm"),
+    LuaReader,
     line_comments=(b"--",),
     comment_marks=_MARKS,
     wrappers=frozenset(("variable_declaration",)),

@@ -1,3 +1,4 @@
+from satori.syntax.languages.php.reader import PhpReader
 from satori.syntax.rules import Definition, Rules
 
 
@@ -6,4 +7,4 @@ def _refine(definition: Definition) -> Definition:
     return definition
 
 
-RULES = Rules("php", ("php/definitions.scm",), line_comments=(b"//", b"#"), refine=_refine)
+RULES = Rules("php", ("php/definitions.scm", "php/uses.scm"), PhpReader, line_comments=(b"//", b"#"), refine=_refine)

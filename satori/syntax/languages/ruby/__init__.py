@@ -3,6 +3,7 @@ import re
 from tree_sitter import Node
 
 from satori.syntax.parsing import text_of
+from satori.syntax.plain import PlainReader
 from satori.syntax.rules import Definition, Rules
 
 # Finding a parent starts from the root, so an unbounded climb is quadratic on generated code.
@@ -75,5 +76,11 @@ def _kind_of(value: Node | None) -> str:
 
 
 RULES = Rules(
-    "ruby", ("ruby/definitions.scm",), line_comments=(b"#",), block_comments=False, refine=_refine, closing_word=b"end"
+    "ruby",
+    ("ruby/definitions.scm", "ruby/uses.scm"),
+    PlainReader,
+    line_comments=(b"#",),
+    block_comments=False,
+    refine=_refine,
+    closing_word=b"end",
 )

@@ -1,5 +1,6 @@
 import re
 
+from satori.syntax.languages.swift.reader import SwiftReader
 from satori.syntax.parsing import text_of
 from satori.syntax.rules import Definition, Rules
 
@@ -53,4 +54,4 @@ def _property(definition: Definition) -> Definition | None:
     return definition
 
 
-RULES = Rules("swift", ("swift/definitions.scm",), prepare=_prepare, refine=_refine)
+RULES = Rules("swift", ("swift/definitions.scm", "swift/uses.scm"), SwiftReader, prepare=_prepare, refine=_refine)

@@ -1,0 +1,123 @@
+"""Finds a name among the symbols of one file, by their qualified names, so that an extension is part of its type."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from satori.graph.habits import Reach, habits_of
+from satori.graph.sources import Source
+from satori.syntax.facts import NO_SYMBOL
+from satori.syntax.uses import Use
+
+TYPES = ("class", "interface", "type", "module")
+FUNCTIONS = ("function", "method", "macro")
+
+_MAX_ANCESTORS = 32
+_REPEAT = re.compile(r"#\d+$")
+_COMPANION = re.compile(r"\bcompanion object\b")
+
+
+def holder_of(qualified: str, name: str) -> str:
+    """`A.B` for `A.B.c#2`."""
+    return _REPEAT.sub("", qualified)[: -len(name) - 1]
+
+
+class FileNames:
+    def __init__(self, source: Source) -> None:
+        self.symbols, self._habits = source.symbols, habits_of(source.language)
+        self._paths = [_REPEAT.sub("", symbol.qualified) for symbol in self.symbols]
+        self._holders = [holder_of(symbol.qualified, symbol.name) for symbol in self.symbols]
+        self._members: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for at, symbol in enumerate(self.symbols):
+            for holder in self._seen_in(at):
+                self._members[holder, symbol.name].append(at)
+        self._bases: dict[str, list[str]] = defaultdict(list)
+        for site in source.sites(Use.BASE):
+            if site.owner != NO_SYMBOL and isinstance(site.expression, str):
+                found = self.types(site.expression, site.owner)
+                self._bases[self._paths[site.owner]] += [self._paths[at] for at in found if at != site.owner]
+
+    def bare(self, name: str, owner: int) -> list[int]:
+        """What `name` means inside `owner`: the symbols of the nearest definition around it that has any."""
+        reach, first = self._habits.reach, self.own_type(owner)
+        for path, is_type in self._around(owner):
+            if not is_type:
+                found = self._in_sight(path, name, owner)
+            elif reach == Reach.ALL or (reach == Reach.NEAREST and path == first):
+                # A constructor with its type's name is called through the type.
+                found = [] if path.rpartition(".")[2] == name else self.members(path, name)
+            else:
+                continue
+            if found:
+                return found
+        return []
+
+    def types(self, dotted: str, owner: int) -> list[int]:
+        """The types or tables that `A.B` names inside `owner`."""
+        holder, _, name = dotted.rpartition(".")
+        for path, _ in self._around(owner):
+            found = self._in_sight(".".join(filter(None, (path, holder))), name, owner)
+            if found := [at for at in found if self.symbols[at].kind in TYPES]:
+                return found
+        return []
+
+    def member(self, receiver: str, name: str, owner: int) -> list[int]:
+        """`receiver` need not be defined here, if an extension of it is."""
+        if types := self.types(receiver, owner):
+            return self.members(self._paths[types[0]], name)
+        found = (self._in_sight(f"{path}.{receiver}".removeprefix("."), name, owner) for path, _ in self._around(owner))
+        return [at for at in next(filter(None, found), []) if not self.is_local(at)]
+
+    def members(self, path: str, name: str, inherited_only: bool = False) -> list[int]:
+        """Its own, or else those of the nearest of its bases in this file."""
+        level, seen = [path], {path}
+        while level and len(seen) <= _MAX_ANCESTORS:
+            found = [at for holder in level for at in self._members.get((holder, name), ())]
+            if found and not (inherited_only and level == [path]):
+                return found
+            level = list({base: None for heir in level for base in self._bases.get(heir, ()) if base not in seen})
+            seen.update(level)
+        return []
+
+    def own_type(self, owner: int) -> str:
+        """What `self` is. Nothing in a method of a type with no name."""
+        for at in self._lineage(owner):
+            if self.symbols[at].kind in TYPES:
+                return self._paths[at]
+            if self.symbols[at].kind == "method":
+                return self._holders[at]
+        return ""
+
+    def is_local(self, at: int) -> bool:
+        parent = self.symbols[at].parent
+        return parent != NO_SYMBOL and self.symbols[parent].kind in FUNCTIONS and not self._habits.all_global
+
+    def _seen_in(self, at: int) -> Iterator[str]:
+        symbol = self.symbols[at]
+        yield "" if self._habits.all_global else self._holders[at]
+        if symbol.parent != NO_SYMBOL:
+            parent = self.symbols[symbol.parent]
+            is_open = parent.kind == "interface" or (parent.kind == "type" and symbol.kind != "method")
+            if (self._habits.reach == Reach.OPEN and is_open) or _COMPANION.search(parent.signature):
+                yield self._holders[symbol.parent]
+
+    def _in_sight(self, path: str, name: str, owner: int) -> list[int]:
+        """Overloads have one path, but each has its own locals."""
+        found = self._members.get((path, name), ())
+        return [at for at in found if not self.is_local(at) or self.symbols[at].parent in self._lineage(owner)]
+
+    def _around(self, owner: int) -> Iterator[tuple[str, bool]]:
+        """The paths to look in, from the inside, and whether each is a type's."""
+        for at in self._lineage(owner):
+            symbol = self.symbols[at]
+            yield self._paths[at], symbol.kind not in FUNCTIONS
+            if symbol.parent == NO_SYMBOL and self._holders[at] and symbol.kind not in TYPES:
+                yield self._holders[at], True
+        yield "", False
+
+    def _lineage(self, at: int) -> Iterator[int]:
+        for _ in range(_MAX_ANCESTORS):
+            if at == NO_SYMBOL:
+                return
+            yield at
+            at = self.symbols[at].parent
