@@ -4,18 +4,26 @@ from msgspec.structs import replace
 
 from satori.syntax.languages.c.declarators import refine
 from satori.syntax.languages.c.prepare import prepare, stray_defines
+from satori.syntax.languages.c.reader import CppReader, CReader, HeaderReader
 from satori.syntax.rules import Rules
 
 RULES = Rules(
     "c",
-    ("c/definitions.scm",),
+    ("c/definitions.scm", "c/uses.scm"),
+    CReader,
     wrappers=frozenset(("template_declaration", "linkage_specification", "friend_declaration")),
     prepare=prepare,
     aside=stray_defines,
     refine=refine,
     annotation_line=re.compile(rb"[ \t]*+(?:[A-Z_][A-Z0-9_]++|__attribute__)(?:\(.*\))?[ \t\r]*+"),
 )
-CPP_RULES = replace(RULES, grammar="cpp", queries=(*RULES.queries, "cpp/definitions.scm"), namespace_owners=True)
+CPP_RULES = replace(
+    RULES,
+    grammar="cpp",
+    queries=(*RULES.queries, "cpp/definitions.scm", "cpp/uses.scm"),
+    reader=CppReader,
+    namespace_owners=True,
+)
 
 # A header may be in either language, and C++'s grammar reads both.
-DIALECTS = {".h": CPP_RULES}
+DIALECTS = {".h": replace(CPP_RULES, reader=HeaderReader)}

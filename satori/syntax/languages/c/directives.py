@@ -7,7 +7,7 @@ from msgspec import Struct
 Span = tuple[int, int]
 
 _SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
-_DIRECTIVE = re.compile(rb"^[ \t]*+#[ \t]*+(\w*+)((?:[^\n\\]++|\\\r?\n?)*+)", re.MULTILINE)
+DIRECTIVE = re.compile(rb"^[ \t]*+#[ \t]*+(\w*+)((?:[^\n\\]++|\\\r?\n?)*+)", re.MULTILINE)
 _GUARD = re.compile(
     rb"[ \t]*+#[ \t]*+(?:ifndef|if[ \t]*+![ \t]*+defined)[ \t(]++(\w++)[ \t)]*+[\s\\]++"
     rb"(\#[ \t]*+define)[ \t]++\1(?:[ \t]++1)?[ \t\r]*+\n[\s\\]*+(?!#[ \t]*+(?:endif|else))"
@@ -37,7 +37,7 @@ def read_directives(code: bytes) -> Directives:
     found = Directives([], [], [])
     conditionals: list[_Conditional] = []
     hiding, depth, runs, last, position, guard = False, 0, 0, b";", 0, -1
-    for match in _DIRECTIVE.finditer(code):
+    for match in DIRECTIVE.finditer(code):
         if hiding:
             found.hidden.append((position, match.start()))
         elif run := code[position : match.start()].rstrip(b" \t\r\n\f\\"):

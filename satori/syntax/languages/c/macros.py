@@ -23,13 +23,22 @@ _BLANK_LINE = re.compile(rb"[ \t\r]*+\n[ \t\r]*+\n")
 _CONVERSION = re.compile(rb"operator\s++(?!new\b|delete\b)\w")
 _TOKEN = re.compile(rb"[\w\x80-\xff]++|::|->|\S")
 _CALLING_CONVENTION = re.compile(rb"\(\s*+(\w++)\s*+\*\s*+\w++\s*+\)\s*+\(")
-_PARAMETER_NOTE = re.compile(rb"(?:[*&]\s*+|\b(?:int|char|long|bool)\s++)[a-z]\w*+\s++([A-Z_]\w++)\s*+[,)]")
+_PARAMETER_NOTE = re.compile(
+    rb"(?:[*&]\s*+|\b(?:int|char|long|bool|[A-Z]\w*+|\w+_t)\s++)(?!const\b)[a-z]\w*+\s++([A-Z_]\w++)\s*+[,)]"
+)
 _WRAPPED_FUNCTION = re.compile(rb"\(\s*+(?:\w++[\s*]++)++\w++\s*+\(.*\)\s*+\)", re.DOTALL)
 # A macro that is a statement with no `;`, or the head of a block: `TRY {`, `EACH_CASE(X)`.
 _STATEMENT = re.compile(
     rb"[;{}]((?:\s*+[A-Z][A-Z0-9_]++(?:[ \t]*+\((?:[^(){};]++|\([^(){};]*+\))*+\))?+"
     rb"(?=[ \t\r]*+(?:\{|\n\s*+[\w{}])))++)"
 )
+# Among enumerators: `EACH(X)`, a `PRIVATE_KINDS` with no comma, `OLD DEPRECATED(2)`.
+_ENUMERATOR_MACRO = re.compile(
+    rb"[{,](?:\s*+\w++[ \t]++(?=\w))?((?:\s*+\w++(?:\s*+\((?:[^()]++|\([^()]*+\))*+\)|(?=[ \t\r]*+\n\s*+\w)))++)"
+)
+_GUARDED_NAME = re.compile(rb"\(\s*+\w++\s*+\)\s*+\(")  # `number_t (parse)(void)`
+_MEMBERS = re.compile(rb"\s*+(?:final\s*+)?\{[^;{}]*+;")
+_LOCAL_TYPE = re.compile(rb"typedef\s|using\s++\w++\s*+=|(?:struct|class|union|enum)\b[^;(){}=]{0,200}+\{")
 
 _NAME = b"a name"  # The text of a token that is known to be no macro.
 _CLOSERS = {b"(": b")", b"[": b"]", b"<": b">"}
@@ -86,12 +95,23 @@ def hide_macros(code: bytearray) -> None:
             keyword, name = _scope(tokens)
             if keyword == b"enum":
                 start, has_type = _past_block(text, start), True
+                for call in _ENUMERATOR_MACRO.finditer(text, end, start):
+                    is_whole = text[call.start() + 1 : call.start(1)] == b"" and text.startswith(b",", call.end())
+                    code[call.start(1) : call.end() + is_whole] = blank(call[1]) + b" " * is_whole
             elif keyword:
                 scopes.append((keyword, name))
             else:
                 start = _past_block(text, start)
-                for statement in _STATEMENT.finditer(text, end, start):
-                    code[statement.start(1) : statement.end(1)] = blank(statement[1])
+                _hide_statements(code, text, end, start)
+
+
+def _hide_statements(code: bytearray, text: bytes, start: int, end: int) -> None:
+    """Most of a file, and most of what its grammar rejects, is in blocks that define nothing for an outline."""
+    if text[end - 1] == ord("}") and not _LOCAL_TYPE.search(text, start, end):
+        code[start + 1 : end - 1] = blank(text[start + 1 : end - 1])
+        return
+    for statement in _STATEMENT.finditer(text, start, end):
+        code[statement.start(1) : statement.end(1)] = blank(statement[1])
 
 
 def _past_block(text: bytes, start: int) -> int:
@@ -121,7 +141,7 @@ def _tokens(text: bytes, start: int, end: int) -> list[_Token]:
         before = tokens[-1] if tokens and tokens[-1].is_word and not tokens[-1].arguments else None
         if before and before.text == b"operator" and word != b"(":
             before.end = match.end()
-        elif before and word in (b"(", b"<"):
+        elif before and word in (b"(", b"<") and (before.is_macro or not _GUARDED_NAME.match(text, match.start())):
             closers.append(_CLOSERS[word])
             before.arguments = match.start() if word == b"(" else 0
         else:
@@ -206,7 +226,9 @@ def _noise(code: bytes, tokens: list[_Token], closer: bytes, has_type: bool, own
                 break
     rest = tokens[at:]
     if tag and _names_a_type(tag, words, closer, rest):
-        yield from _around_type_name(tag, words)
+        # `struct stat info {}` is a variable, but nobody writes one with `class`, with bases or with members.
+        is_sure = tag == b"class" or bool(rest) or (bool(words) and _MEMBERS.match(code, words[-1].end) is not None)
+        yield from _around_type_name(words, is_sure)
     elif closer == b"}":
         yield from _macros(words)
     elif len(words) == 1 and (call := words[0]).is_macro and call.arguments and call.text != owner and not rest:
@@ -250,11 +272,10 @@ def _names_a_type(tag: bytes, words: list[_Token], closer: bytes, rest: list[_To
     return closer == b"{" or tag == b"class"
 
 
-def _around_type_name(tag: bytes, words: list[_Token]) -> Iterator[Span]:
+def _around_type_name(words: list[_Token], is_sure: bool) -> Iterator[Span]:
     names = [word for word in words if not word.arguments]
     name = next((word for word in reversed(names) if not word.is_macro), names[-1] if names else None)
-    # `struct stat info {}` is a variable, but nobody writes one with `class`.
-    yield from ((word.start, word.end) for word in words if word is not name and (word.is_macro or tag == b"class"))
+    yield from ((word.start, word.end) for word in words if word is not name and (word.is_macro or is_sure))
 
 
 def _around_declarator(words: list[_Token], rest: list[_Token], has_type: bool, owner: bytes) -> Iterator[Span]:
@@ -282,3 +303,6 @@ def _around_declarator(words: list[_Token], rest: list[_Token], has_type: bool, 
     surplus = max(0, len(words) - needed)
     yield from _macros(spare[:surplus])
     yield from ((word.arguments, word.end) for word in spare[surplus:] if word.arguments)
+    if name.arguments and needed == 2 and surplus > len(spare):  # `noinline int f(void)`
+        unknown = [word for word in words[:-1] if not (word.is_macro or word.arguments or word.text in _PRIMITIVES)]
+        yield from ((word.start, word.end) for word in unknown[: surplus - len(spare)] if word.text.islower())

@@ -18,6 +18,8 @@ _COMMENT_OR_LITERAL = re.compile(
 # Valid C++ that the grammar rejects: `f(Options o = {})`, `return typename T::value()`.
 _EMPTY_DEFAULT = re.compile(rb"\{\}(?<== \{\})(?=\s*+[,)])")
 _INNER_TYPENAME = re.compile(rb"typename(?:(?<=\(typename)|(?<=[=,n] typename))(?= \w++::)")
+# Outside its class, `Part::~Part() = default;` reads as an assignment.
+_DEFAULTED = re.compile(rb"(::~?\w++\([^(){};]*+\)(?: noexcept)?\s*+)= default;")
 _DEFINE_HEAD = re.compile(rb"[ \t]*+#[ \t]*+define[ \t]++\w++")
 
 
@@ -30,10 +32,17 @@ def stray_defines(source: bytes) -> bytes:
 
 
 @functools.lru_cache(maxsize=1)
+def without_prose(source: bytes) -> bytes:
+    """Comments are blank, and literals empty."""
+    return _COMMENT_OR_LITERAL.sub(_emptied, source)
+
+
+@functools.lru_cache(maxsize=1)
 def _split(source: bytes) -> tuple[bytes, bytes]:
-    text = _COMMENT_OR_LITERAL.sub(_emptied, source)
+    text = without_prose(source)
     directives = read_directives(text)
-    code = bytearray(_INNER_TYPENAME.sub(b" " * 8, _EMPTY_DEFAULT.sub(b"0 ", text.replace(b"\\", b" "))))
+    plain = _DEFAULTED.sub(rb"\1{        }", text.replace(b"\\", b" "))
+    code = bytearray(_INNER_TYPENAME.sub(b" " * 8, _EMPTY_DEFAULT.sub(b"0 ", plain)))
     for start, end in directives.hidden:
         code[start:end] = blank(text[start:end])
     hide_macros(code)
@@ -64,5 +73,7 @@ def _bare_define(text: bytes) -> bytes:
     head = _DEFINE_HEAD.match(text)
     if head is None:
         return blank(text)
-    value = _continued(text[head.end() :])
-    return head[0] + (value[:-1] + b"0" if len(value) > 1 and value.endswith(b" ") else value)
+    # The grammar lets a continued line that is blank swallow the next one.
+    end = len(text.rstrip()) if b"\n" in text[len(text.rstrip()) :] else len(text)
+    value = _continued(text[head.end() : end])
+    return head[0] + (value[:-1] + b"0" if len(value) > 1 and value.endswith(b" ") else value) + blank(text[end:])

@@ -1,0 +1,3 @@
+from satori.graph.languages.c.resolver import CResolver
+
+RESOLVER = CResolver

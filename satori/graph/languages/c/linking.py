@@ -1,0 +1,154 @@
+"""Chooses among the macros and the bodies that one name has, in other branches, platforms and programs."""
+
+from satori.graph.languages.c.includes import is_at_home, is_header, is_ordinary, odds_at, shared_depth
+from satori.graph.languages.c.lookup import LIBRARY_NAME, RARE, owner_of, signature
+from satori.graph.languages.c.types import Types
+from satori.graph.resolver import Confidence, Target
+from satori.graph.sources import Def, Site, Source, Vertex
+from satori.graph.values import Type
+from satori.syntax.languages.c.conditions import CERTAIN
+from satori.syntax.languages.c.top_level import MACRO, PROTOTYPE, STATIC, TAKES_ARGUMENTS
+from satori.syntax.uses import FUNCTION, Use
+
+MAX_EQUALS = 3  # More bodies than this, of which none is likelier, are only possible.
+MAX_ALTERNATIVES = 24
+
+Ranked = list[tuple[tuple[int, ...], Def]]
+
+
+class Linking(Types):
+    def macros(self, name: str, site: Site) -> Ranked:
+        """Those that may be in force at a place, each after its rank. The rank starts with its odds."""
+        source, around = site.source, site.where.scope
+        in_macro = bool(around.flags & MACRO)
+        found = [
+            macro
+            for macro in self.kept(self._macros_named, name)
+            if not (in_macro and name == around.name)
+            and not (site.kind == Use.PASS and macro.scope.flags & TAKES_ARGUMENTS)
+        ]
+        placed = [(at, macro) for macro in found if (at := self._defined_at(macro, source)) is not None]
+        seen = [(at, macro) for at, macro in placed if at < site.at] or (placed if in_macro else [])
+        if not seen and is_header(source) and not LIBRARY_NAME.fullmatch(name):
+            seen = [(0, macro) for macro in found if is_header(macro.source) and macro.source.role <= source.role]
+        ranks = ((self.odds(macro, site), at, macro) for at, macro in seen)
+        # Of those that are likely, the last has replaced the others.
+        return [((min(odds, CERTAIN // 2), at, odds, macro.scope.start), macro) for odds, at, macro in ranks]
+
+    def _defined_at(self, macro: Def, source: Source) -> int | None:
+        if macro.source is source:
+            return macro.scope.start
+        inclusion = self.inclusion(source, macro.source)
+        return inclusion.at if inclusion else None
+
+    def _macros_named(self, name: str) -> list[Def]:
+        symbols = (vertex for vertex in self.kept(self.by_owner, name).get("", ()) if vertex.kind == "macro")
+        return [own for vertex in symbols if (own := vertex.source.definition_of(vertex.symbol))]
+
+    def odds(self, definition: Def, site: Site) -> int:
+        """That it is compiled along with the site."""
+        source = definition.source
+        odds = odds_at(source, definition.scope.start, site.at if source is site.source else -1)
+        if inclusion := self.inclusion(site.source, source):
+            odds = odds * odds_at(site.source, inclusion.at, site.at) // CERTAIN
+        return odds if self.kept(is_at_home, source.path, site.source.path) else odds // 50
+
+    def namesakes(self, function: Def) -> tuple[Def, ...]:
+        """Every declaration of the same function, and the bodies that other programs and platforms give it."""
+        return self.once(self._namesakes, function)
+
+    def _namesakes(self, function: Def) -> tuple[Def, ...]:
+        name, source, holder = function.scope.name, function.source, self.class_of(function)
+        is_static = holder is None and function.scope.flags & STATIC
+        symbols: list[Vertex]
+        if is_static and not function.scope.flags & PROTOTYPE or is_static and not is_header(source):
+            symbols = [vertex for vertex in self.own_symbols(source, name) if vertex.kind != "method"]
+        elif holder is None:
+            symbols = self.kept(self.by_owner, name).get(owner_of(function.vertex), [])
+        else:
+            owners = self.kept(self.by_owner, name).items()
+            symbols = [v for owner, group in owners if owner.rpartition(".")[2] == holder.scope.name for v in group]
+        found = [
+            other
+            for vertex in symbols
+            if (other := vertex.source.definition_of(vertex.symbol)) and other.scope.kind == FUNCTION
+            if other.scope.name and not other.scope.flags & MACRO and self.class_of(other) is holder
+            if holder or is_static or other.source is source or not other.scope.flags & STATIC
+        ]
+        same = [other for other in found if signature(other) == signature(function)]
+        if any(not other.scope.flags & PROTOTYPE for other in same):
+            return tuple(same)
+        # A definition may spell its types otherwise, and C's declarations have no signatures.
+        taken = {signature(other) for other in found if other.scope.flags & PROTOTYPE}
+        count = len(function.scope.parameters)
+        unclaimed = [other for other in found if signature(other) not in taken]
+        return (*same, *([other for other in unclaimed if len(other.scope.parameters) == count] or unclaimed)) or (
+            function,
+        )
+
+    def class_of(self, function: Def) -> Def | None:
+        if function.scope.subject:
+            return next((owner.of for owner in self.owner(function) if isinstance(owner, Type)), None)
+        parent = function.parent
+        return parent if parent and function.vertex.kind == "method" else None
+
+    def bodies(self, function: Def, site: Site) -> list[Target]:
+        """The definitions that a call of it may run. Its prototypes are implied, unless there is nothing else."""
+        found = self._bodies(function, site)
+        if 0 < self.declaration_odds(function, site) * 10 <= odds_at(site.source, site.at) and self._is_library(
+            function, site
+        ):
+            return [target._replace(confidence=Confidence.POSSIBLE) for target in found]
+        return found
+
+    def _is_library(self, function: Def, site: Site) -> bool:
+        """It is declared for rare builds alone, so in the others the name is probably the system's."""
+        name = function.scope.name
+        return bool(LIBRARY_NAME.fullmatch(name)) or not is_at_home(function.source.path, site.source.path)
+
+    def _bodies(self, function: Def, site: Site) -> list[Target]:
+        namesakes = self.namesakes(function)
+        prototypes = [other for other in namesakes if other.scope.flags & PROTOTYPE]
+        ranked = [(self._body_rank(other, site), other) for other in namesakes if not other.scope.flags & PROTOTYPE]
+        declared = [other for other in prototypes if self.sees(site.source, other.source)] or [function]
+        if ranked and self._may_link(max(ranked, key=lambda pair: pair[0])[1], function, site):
+            implied = [
+                Target(other.vertex, Confidence.EXACT, implied=True) for other in declared if other in prototypes
+            ]
+            return [*choose_best(ranked), *implied]
+        others = [Target(other.vertex, Confidence.POSSIBLE) for _, other in ranked[:MAX_ALTERNATIVES]]
+        return [*choose_best([((self.odds(other, site), -at), other) for at, other in enumerate(declared)]), *others]
+
+    def _body_rank(self, body: Def, site: Site) -> tuple[int, ...]:
+        source, odds = site.source, self.odds(body, site)
+        near = shared_depth(body.source.folder, source.folder)
+        return (
+            body.source is source and odds > RARE,
+            body.source.role <= source.role,
+            odds > RARE,
+            near,
+            odds,
+            is_ordinary(body.source.path),
+        )
+
+    def _may_link(self, body: Def, declaration: Def, site: Site) -> bool:
+        """A test's stand-in, or another platform's version, is not what runs."""
+        if body.source is declaration.source or body.source is site.source:
+            return True
+        return body.source.role <= site.source.role and self.kept(is_at_home, body.source.path, site.source.path)
+
+    def declaration_odds(self, function: Def, site: Site) -> int:
+        seen = (other for other in self.namesakes(function) if self.sees(site.source, other.source))
+        return max((self.odds(other, site) for other in seen), default=0)
+
+
+def choose_best(ranked: Ranked) -> list[Target]:
+    """The likeliest; the others are possible."""
+    ranked = sorted(ranked, key=lambda pair: pair[0], reverse=True)
+    best = [definition for rank, definition in ranked if rank == ranked[0][0]]
+    is_alone = len(ranked) == 1
+    confidence = Confidence.EXACT if is_alone else Confidence.LIKELY if len(best) <= MAX_EQUALS else Confidence.POSSIBLE
+    return [
+        Target(definition.vertex, confidence if rank == ranked[0][0] else Confidence.POSSIBLE)
+        for rank, definition in ranked[:MAX_ALTERNATIVES]
+    ]

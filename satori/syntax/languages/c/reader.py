@@ -1,0 +1,125 @@
+"""C's and C++'s scopes, bindings and calls.
+
+The grammars cannot read much that macros allow, so calls are found among tokens. A function's scope binds no locals:
+each use of one has been replaced by its type. Functions and types at a file's top level are found by their symbols.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from satori.syntax import uses
+from satori.syntax.facts import NO_SYMBOL, Layout
+from satori.syntax.languages.c.conditions import Conditions
+from satori.syntax.languages.c.directives import DIRECTIVE, blank
+from satori.syntax.languages.c.prepare import without_prose
+from satori.syntax.languages.c.statements import Statements
+from satori.syntax.languages.c.top_level import MACRO, TAKES_ARGUMENTS, TopLevel
+from satori.syntax.reader import Reader
+from satori.syntax.uses import Scope, Use
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+MAX_NESTING = 40  # Deeper scopes are children of the file's.
+
+_ONLY_CPP = re.compile(rb"::(?<=\w::)[~\w]|\n[ \t]*+(?:class|namespace|using)\s++[\w{]|\ntemplate\s*+<")
+_INCLUDED = re.compile(rb'[ \t]*+(?:"([^"\n]{1,300})"|<([^>\n]{1,300})>)')
+_MACRO_HEAD = re.compile(rb"[ \t]++(\w++)(\([^)]*+\))?")
+_MAY_CALL = re.compile(rb"\w\)?[\s\\]*+\(")
+_RENAME = re.compile(rb"[\s\\]*+([A-Za-z_]\w*+)[\s\\]*+")
+_DEFINES_NEXT = re.compile(rb"[\s\\]*+#[ \t]*+define[ \t]++(\w++)([^\n]{0,200})")
+_WORD = re.compile(r"\w++")
+
+
+class CReader(Reader):
+    is_cpp = False
+
+    def __init__(self, source: bytes, layout: Layout) -> None:
+        super().__init__(source, layout)
+        self.bodies: dict[int, tuple[int, int]] = {}  # By the offset of its `{`: a scope, and where its name starts.
+        self.ends = dict(zip(layout.owners, layout.bounds, strict=False))  # By symbol.
+        self._depths = {0: 0}
+
+    def on_class(self, node: Node, kind: int = uses.CLASS) -> None:
+        written, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        if body is None or (written is None and kind != uses.CLASS):
+            return
+        name = written
+        while name is not None and name.named_child_count:
+            name = name.child_by_field_name("name") or name.named_children[-1]
+        scope = Scope(kind, 0, body.start_byte, body.end_byte, self.text(name) if name else "")
+        symbol = self.layout.named.get(name.start_byte, NO_SYMBOL) if name else NO_SYMBOL
+        self.bodies[body.start_byte] = self.add(scope, symbol), (written or body).start_byte
+
+    def on_namespace(self, node: Node) -> None:
+        self.on_class(node, uses.MODULE)
+
+    def add(self, scope: Scope, symbol: int) -> int:
+        self.scopes.append(scope)
+        self._symbols.append(symbol)
+        self.adopt(len(self.scopes) - 1, scope.parent)
+        return len(self.scopes) - 1
+
+    def adopt(self, number: int, parent: int) -> None:
+        parent = parent if self._depths[parent] < MAX_NESTING else 0
+        self.scopes[number].parent, self._depths[number] = parent, self._depths[parent] + 1
+
+    def finish(self) -> None:
+        text, conditions = without_prose(self.source), Conditions()
+        code, position = [], 0
+        for directive in DIRECTIVE.finditer(text):
+            before = text[position : directive.start()]
+            code += before if conditions.odds else blank(before), b" " * len(directive[0])
+            position, word = directive.end(), directive[1]
+            if word.startswith((b"if", b"el", b"endif")):
+                guard = _DEFINES_NEXT.match(text, position)
+                conditions.read(
+                    word, directive[2], position, guard[2].strip() if guard and guard[1] in directive[2] else None
+                )
+            elif word == b"define" and conditions.odds:
+                self._macro(text, directive, conditions)
+            elif word in (b"include", b"import", b"include_next") and conditions.odds:
+                self._include(directive.end(1))
+        self.scopes[0].extra = conditions.branches[1:]
+        TopLevel((b"".join(code) + text[position:]).decode("latin-1"), self).scan()
+
+    def _include(self, at: int) -> None:
+        if found := _INCLUDED.match(self.source, at):
+            path = (found[1] or found[2]).decode(errors="replace").replace("\\", "/")
+            fields = (0, found.end() - 2, (uses.IMPORT, path if found[1] else f"<{path}"))
+            self.rows.append((path.rpartition("/")[2], Use.IMPORT, found.end(), fields))
+
+    def _macro(self, text: bytes, directive: re.Match[bytes], conditions: Conditions) -> None:
+        """One that is only a constant needs no scope, and some headers have thousands."""
+        if (head := _MACRO_HEAD.match(text, directive.end(1), directive.end())) is None:
+            return
+        name, parameters, body = head[1], head[2], text[head.end() : directive.end()]
+        conditions.define(name, body)
+        renamed = None if parameters else _RENAME.fullmatch(body)
+        symbol, may_call = self.layout.named.get(head.start(1), NO_SYMBOL), _MAY_CALL.search(body)
+        if symbol == NO_SYMBOL or not (parameters or renamed or may_call or (body.strip() and not name.isupper())):
+            return
+        scope = Scope(uses.FUNCTION, 0, head.end(), directive.end(), name.decode())
+        scope.flags = MACRO | (TAKES_ARGUMENTS if parameters else 0)
+        number = self.add(scope, symbol)
+        if renamed and renamed[1] != name:
+            scope.extra = renamed[1].decode()
+            self.rows.append((scope.extra, Use.ALIAS, scope.start, (number, scope.start, scope.name)))
+        if may_call:
+            statements = Statements(body.decode("latin-1"), head.end(), self.is_cpp, self.rows, number)
+            statements.locals = dict.fromkeys(_WORD.findall((parameters or b"").decode("latin-1")))
+            statements.scan()
+
+
+class CppReader(CReader):
+    is_cpp = True
+
+
+class HeaderReader(CReader):
+    """A `.h` file is read as C, which is cheaper, unless it shows that it is C++."""
+
+    def __init__(self, source: bytes, layout: Layout) -> None:
+        super().__init__(source, layout)
+        self.is_cpp = _ONLY_CPP.search(b"\n" + without_prose(source)) is not None
