@@ -124,13 +124,24 @@ module.exports = ({ ts, checker, placeOf, isOwn }) => {
     return ts.isExpressionNode(whole) && !(callee && nameOf(callee) === node);
   }
 
+  function isHandedOn(name) {
+    const whole = ts.isPropertyAccessExpression(name.parent) && name.parent.name === name ? name.parent : name;
+    return !ts.isPropertyAccessExpression(whole.parent) || ["call", "apply", "bind"].includes(whole.parent.name.text);
+  }
+
   function sitesAt(node) {
     const callee = calleeOf(node);
     const name = callee && nameOf(callee);
     if (name) return [called(node, callee, name)];
     if (!isNamedUse(node)) return [];
     const declarations = [...declarationsOf(symbolOf(node))];
-    return declarations.some(isCallable) ? [{ ...site(node, declarations), call: false }] : [];
+    if (declarations.some(isCallable)) return [{ ...site(node, declarations), call: false }];
+    if (!isHandedOn(node)) return [];
+    // A variable, or something of no known type, may hold any function.
+    const type = checker.getTypeAtLocation(node);
+    const mayBeFunction = type.flags & ts.TypeFlags.Any || checker.getNonNullableType(type).getCallSignatures().length > 0;
+    const bound = declarations.length > 0 ? !declarations.some(isLocal) : isFromPackage(node.parent);
+    return mayBeFunction ? [{ ...site(node, declarations), call: false, bound }] : [];
   }
 
   return { sitesAt };

@@ -1,4 +1,7 @@
 from satori.syntax.languages.javascript.bindings import refine
+from satori.syntax.languages.javascript.reading.reader import JavaScriptReader
 from satori.syntax.rules import Rules
 
-RULES = Rules("javascript", ("javascript/definitions.scm", "javascript/fields.scm"), refine=refine)
+_QUERIES = tuple(f"javascript/{name}.scm" for name in ("definitions", "fields", "uses", "jsx", "jsdoc"))
+
+RULES = Rules("javascript", _QUERIES, JavaScriptReader, refine=refine)

@@ -2,9 +2,10 @@ from tree_sitter import Node
 
 from satori.syntax.languages.javascript import bindings
 from satori.syntax.languages.javascript.expressions import MAX_CLIMB
+from satori.syntax.languages.javascript.reading.reader import TypeScriptReader
 from satori.syntax.rules import Definition, Rules
 
-_QUERIES = ("javascript/definitions.scm", "typescript/definitions.scm")
+_QUERIES = ("javascript/definitions.scm", "typescript/definitions.scm", "javascript/uses.scm", "typescript/uses.scm")
 _DECLARES_MEMBERS = frozenset(("interface_body", "class_body", "type_alias_declaration"))
 _PART_OF_A_TYPE = frozenset(("object_type", "intersection_type", "parenthesized_type"))
 
@@ -31,5 +32,5 @@ def _in_named_type(member: Node) -> bool:
     return outer is not None and outer.type in _DECLARES_MEMBERS
 
 
-RULES = Rules("typescript", _QUERIES, refine=_refine)
-DIALECTS = {".tsx": Rules("tsx", _QUERIES, refine=_refine)}
+RULES = Rules("typescript", _QUERIES, TypeScriptReader, refine=_refine)
+DIALECTS = {".tsx": Rules("tsx", (*_QUERIES, "javascript/jsx.scm"), TypeScriptReader, refine=_refine)}

@@ -1,0 +1,2 @@
+(comment) @use.comment
+(field_definition) @use.documented_field
