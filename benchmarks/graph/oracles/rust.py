@@ -68,8 +68,10 @@ def _sites(names: dict[str, list[Name]], bindings: Bindings) -> Iterator[Site]:
             elif target is not None and (role := roles.get(target)) in ("function", "type", "macro", "variant"):
                 if call or role == "function" or name.text[0].isupper():
                     yield Site(file, name.at[0], name.text, [(target[0], target[1][0])], call=call)
-            elif call:  # A local variable, something that a macro made, or nothing that the analyzer knows.
-                yield Site(file, name.at[0], name.text, bound=False)
+            elif (
+                call or target is None
+            ):  # A local variable, something that a macro made, or nothing that the analyzer knows.
+                yield Site(file, name.at[0], name.text, bound=False, call=call)
 
 
 def _overrides(names: dict[str, list[Name]], bindings: Bindings) -> Iterator[tuple[Place, Place]]:

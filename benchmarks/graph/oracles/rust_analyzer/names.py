@@ -37,7 +37,7 @@ def names_in(source: bytes) -> Iterator[Name]:
     previous = b""
     while pending:
         node, trait = pending.pop()
-        if node.type in ("line_comment", "block_comment", "attribute_item", "inner_attribute_item", "macro_rule"):
+        if node.type in ("line_comment", "block_comment", "attribute_item", "inner_attribute_item"):
             continue
         if node.type in ("identifier", "type_identifier", "field_identifier"):
             role = _ROLE_AFTER.get(previous) or roles.get(node.start_byte, "mention")

@@ -37,7 +37,15 @@ def describe_project(root: Path, std: Path) -> dict[str, Any]:
     crates = [crate(folder, _lib_root(folder, packages[folder]), uses_own_library=False) for folder in libraries]
     for folder in packages:
         if folder.is_relative_to(root):
-            patterns = ("src/main.rs", "src/bin/*.rs", "tests/*.rs", "examples/*.rs", "benches/*.rs", "build.rs")
+            patterns = (
+                "src/main.rs",
+                "src/bin/*.rs",
+                "tests/*.rs",
+                "examples/*.rs",
+                "examples/*/main.rs",
+                "benches/*.rs",
+                "build.rs",
+            )
             files = sorted(file for pattern in patterns for file in folder.glob(pattern))
             crates += [crate(folder, file, uses_own_library=True) for file in files]
     return {"sysroot_src": str(std), "sysroot_project": {"crates": _standard_crates(std)}, "crates": crates}

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from satori.syntax.languages.rust.reader import RustReader
 from satori.syntax.parsing import text_of
 from satori.syntax.rules import Definition, Rules
 
@@ -39,4 +40,4 @@ def _refine(definition: Definition) -> Definition | None:
     return None if definition.name == "_" or definition.name.startswith("$") else definition
 
 
-RULES = Rules("rust", ("rust/definitions.scm",), refine=_refine)
+RULES = Rules("rust", ("rust/definitions.scm", "rust/uses.scm"), RustReader, refine=_refine)

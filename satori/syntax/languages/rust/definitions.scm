@@ -21,7 +21,7 @@
 ; Macros in item position that wrap items. In a function, the same shape is a template for code elsewhere.
 (source_file
   [(macro_invocation (token_tree) @nested) (expression_statement (macro_invocation (token_tree) @nested))]
-  (#match? @nested "\\b(fn|struct|enum|union|trait|type|const|static|macro_rules)\\b"))
+  (#match? @nested "\\b(fn|struct|enum|union|trait|type|const|static|macro_rules|mod|use|impl)\\b"))
 (declaration_list
   (macro_invocation (token_tree) @nested)
-  (#match? @nested "\\b(fn|struct|enum|union|trait|type|const|static|macro_rules)\\b"))
+  (#match? @nested "\\b(fn|struct|enum|union|trait|type|const|static|macro_rules|mod|use|impl)\\b"))

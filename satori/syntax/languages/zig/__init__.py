@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from satori.syntax.languages.zig.prepare import DISGUISES, prepare
 from satori.syntax.parsing import text_of
+from satori.syntax.plain import PlainReader
 from satori.syntax.rules import Definition, Rules
 
 if TYPE_CHECKING:
@@ -60,4 +61,6 @@ def _returns_type(declaration: Node) -> bool:
     return any(child.type == "FnProto" and child.children[-1].text == b"type" for child in declaration.children)
 
 
-RULES = Rules("zig", ("zig/definitions.scm",), block_comments=False, prepare=prepare, refine=_refine)
+RULES = Rules(
+    "zig", ("zig/definitions.scm", "zig/uses.scm"), PlainReader, block_comments=False, prepare=prepare, refine=_refine
+)

@@ -1,0 +1,134 @@
+"""Rust's rules for a bare name: modules do not see each other's, and globs give way to everything else."""
+
+from satori.graph.languages.rust.modules import Modules, module_around
+from satori.graph.names import visible
+from satori.graph.sources import Def, Source
+from satori.graph.values import Foreign, Function, Generic, Module, Slot, Type, Values, union
+from satori.syntax.languages.rust.terms import MACRO_RULES, MACROS, MODULE_FILE, PUBLIC, REEXPORT, operator_of
+from satori.syntax.uses import CLASS, DEFINITION, END, EXTENSION, MODULE, TYPE, Binding
+
+_ANYWHERE = END - 1
+
+
+class Names(Modules):
+    def look_up(self, name: str, where: Def, at: int, space: int) -> Values:
+        scope: Def | None = where
+        while scope is not None:
+            if scope.scope.kind not in (CLASS, EXTENSION):
+                if found := self.bound(scope, name, max(at, 0), space):
+                    return found
+                has_globs = scope.scope.wildcards and not (space == TYPE and name in self.crates(where.source))
+                if has_globs and (found := self.once(self.through_wildcards, scope, name, space)):
+                    return found
+            if space == TYPE and name in scope.scope.generics:
+                return (Generic(scope, name),)
+            scope = None if scope.scope.kind == MODULE else scope.parent
+        return self.once(self._outside, name, module_around(where), space)
+
+    def bound(self, scope: Def, name: str, at: int, space: int, late: bool = True) -> Values | None:
+        """A `use` binds every space, so `mod spawn; use spawn::spawn;` must not ask the import for the module."""
+        if not (bindings := scope.scope.names.get(name)):
+            return None
+        seen = [position for position in visible(bindings, at, space, False) if bindings[position].at != at]
+        if len(seen) > 1 and space == TYPE:
+            seen = [position for position in seen if _is_module(bindings[position], scope)] or seen
+        found = union(self.once(self.binding_value, scope, name, position, space) for position in seen)
+        return (ours(found) or found) if len(seen) > 1 else found
+
+    def binding_value(self, scope: Def, name: str, position: int, space: int) -> Values:
+        binding = scope.scope.names[name][position]
+        if operator_of(binding.value) == DEFINITION:
+            return self.defined(scope.source.definition(binding.value[1]))
+        return super().binding_value(scope, name, position, space)
+
+    def in_scope(self, scope: Def, name: str, at: int, space: int, late: bool = True) -> Values | None:
+        return self.bound(scope, name, at, space) or self.once(self.through_wildcards, scope, name, space) or None
+
+    def module_member(self, module: Def, name: str, space: int) -> Values:
+        found = self.in_scope(module, name, _ANYWHERE, space)
+        return found or (self._macros_named(name, [self.lineage(module)[-1]]) if space == MACROS else ())
+
+    def through_wildcards(self, scope: Def, name: str, space: int) -> Values:
+        for holder, sees_private in self.once(self.globbed, scope) if scope.scope.wildcards else ():
+            bindings = holder.scope.names.get(name, ())
+            is_seen = any(sees_private or binding.spaces & PUBLIC for binding in bindings)
+            if is_seen and (found := self.bound(holder, name, _ANYWHERE, space)):
+                return found
+        return ()
+
+    def globbed(self, scope: Def) -> tuple[tuple[Def, bool], ...]:
+        """The modules and enums whose names its globs bring in, and whether private ones too: those of ancestors."""
+        reached, seen = [(scope, True)], {scope}
+        above = self.lineage(scope)
+        for holder, sees_private in reached:
+            for position, wildcard in enumerate(holder.scope.wildcards):
+                if sees_private or operator_of(wildcard) == REEXPORT:
+                    fresh = [other for other in self.once(self._glob, holder, position) if other not in seen]
+                    seen.update(fresh)
+                    reached += [(other, sees_private and other in above) for other in fresh]
+        return tuple(reached[1:])
+
+    def reexported(self, module: Def) -> list[Def]:
+        """Those that its `pub use` globs reach."""
+        reached = [module]
+        for holder in reached:
+            for position, wildcard in enumerate(holder.scope.wildcards):
+                if operator_of(wildcard) == REEXPORT:
+                    reached += [other for other in self.once(self._glob, holder, position) if other not in reached]
+        return reached[1:]
+
+    def _glob(self, scope: Def, position: int) -> tuple[Def, ...]:
+        found = self.evaluate(scope.scope.wildcards[position], scope, scope.scope.end - 2, TYPE)
+        return tuple(owner.of for owner in found if isinstance(owner, Module | Type))
+
+    def _outside(self, name: str, module: Def, space: int) -> Values:
+        if space == MACROS:
+            return self._macro_in_sight(name, module) or (Foreign(name),)
+        return self.crate_named(name, module) if space == TYPE else (Foreign(name),)
+
+    def crate_named(self, name: str, where: Def) -> Values:
+        """Or a name of this crate's root, where `extern crate` binds it, and where paths of the 2015 edition start."""
+        if name in (crates := self.crates(where.source)):
+            return (Module(library.module),) if (library := crates[name]) else (Foreign(name),)
+        line = self.lineage(where)
+        from_root = len(line) > 1 and (name.islower() or self.is_edition_2015(where.source))
+        return (from_root and self.bound(line[-1], name, _ANYWHERE, TYPE)) or (Foreign(name),)
+
+    def is_edition_2015(self, source: Source) -> bool:
+        return any(manifest.edition_2015 for manifest in self.kept(self.cargo.around, source.folder)[:1])
+
+    def _macro_in_sight(self, name: str, module: Def) -> Values:
+        """`macro_rules!` is seen by the modules below it, and through `#[macro_use]` by those beside it."""
+        line = self.lineage(module)
+        for above in line[1:]:
+            if found := self.bound(above, name, _ANYWHERE, MACROS):
+                return found
+        libraries = [library.module for library in self.crates(module.source).values() if library]
+        declared = [library for library in libraries if self._is_extern_crate(library, line[-1])]
+        return self._macros_named(name, [line[-1]]) or self._macros_named(name, declared)
+
+    def _is_extern_crate(self, library: Def, root: Def) -> bool:
+        crates = self.crates(root.source)
+        return any(name in root.scope.names for name, source in crates.items() if source is library.source)
+
+    def _macros_named(self, name: str, roots: list[Def]) -> Values:
+        return tuple(Function(macro) for macro in self.kept(self._all_macros, name) if self.lineage(macro)[-1] in roots)
+
+    def _all_macros(self, name: str) -> list[Def]:
+        macros = [macro for macro in self.definitions_named(name) if macro.scope.flags & MACRO_RULES]
+        return [macro for macro in macros if macro.parent and macro.parent.scope.kind == MODULE]
+
+    def definitions_named(self, name: str) -> list[Def]:
+        symbols = [symbol for symbol in self.sources.symbols_named(name) if symbol.source.language == "rust"]
+        return [found for symbol in symbols if (found := symbol.source.definition_of(symbol.symbol))]
+
+
+def ours(values: Values) -> Values:
+    """Those that the repository defines."""
+    return tuple(value for value in values if hasattr(value, "of") or isinstance(value, Slot))
+
+
+def _is_module(binding: Binding, scope: Def) -> bool:
+    if operator_of(binding.value) == DEFINITION:
+        return scope.source.definition(binding.value[1]).scope.kind == MODULE
+    return operator_of(binding.value) == MODULE_FILE
