@@ -112,7 +112,7 @@ class Calls(Members):
         return union((found, (GUESSED,))) if is_known(found) else NOT_KNOWN
 
     def inferred(self, function: Function, site: Site, without: int = -1) -> Known:
-        """What a call's arguments make of a function's type parameters. Those from position `without` on are skipped."""
+        """What a call's arguments make of a function's type parameters; with `without`, only those before it."""
         known: Known = {}
         for position in range(len(site.arguments or ()) if without < 0 else without):
             if is_known(wanted := self.parameter(function, position)) and _is_open(wanted):

@@ -69,7 +69,7 @@ class Names(Memory):
         return ()
 
     def in_type(self, scope: Def, name: str, at: int, space: int, directly: bool) -> Values | None:
-        """A bare name, within a type or an extension: `directly`, or in one of its functions. None looks further out."""
+        """A bare name in a type or an extension: `directly`, or in one of its functions. None looks further out."""
         return None
 
     def unbound(self, name: str, source: Source, space: int) -> Values:

@@ -3,10 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from itertools import chain
 
 import pyarrow as pa
 
-from satori.indexing.embedding import Donor, add_vectors
+from satori.indexing.embedding import Donor, Vectorizer, add_vectors, texts_of_file
 from satori.indexing.ledger import Changes
 from satori.indexing.progress import Progress
 from satori.indexing.workers import Batch, Workers
@@ -21,6 +22,7 @@ from satori.syntax.facts import KINDS
 
 # A larger segment is published without vectors, so that it can be searched sooner. They follow in the background.
 MAX_CHUNKS_EMBEDDED_AT_ONCE = 200_000
+_SMALL_CHUNK_BYTES = 250  # For telling from the size of the source that there will be fewer.
 
 _FILE_WORK = 2000  # For the estimate: a file costs as much as this many bytes, besides its own.
 _KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
@@ -41,17 +43,27 @@ def build(
         facts.append((from_rows(FILES, masks), from_rows(CHUNKS, []), from_rows(SYMBOLS, []), from_uses([])), ())
     progress.begin("indexing", len(changes.files), sum(changes.sizes) + _FILE_WORK * len(changes.files))
     stamps = iter(changes.stamps)
+    # Embedding while the workers parse keeps every core busy to the end.
+    is_small = sum(changes.sizes) // _SMALL_CHUNK_BYTES + len(changes.files) <= MAX_CHUNKS_EMBEDDED_AT_ONCE
+    vectorizer = None
     with closing(workers.extract(root, changes.files, changes.sizes)) as batches:
         for batch in batches:
             facts.append(tables := _tables(batch, stamps), (found.text for _, found in batch))
             for _, found in batch:
                 terms.add(found.role, found.terms)
+            if is_small and not chunks and not vectorizer and (embedder := model()):
+                vectorizer = Vectorizer(draft.folder, embedder, donors)
+            if vectorizer:
+                texts = (texts_of_file(file.path, found.facts.chunk_texts(found.text)) for file, found in batch)
+                vectorizer.add(chain.from_iterable(texts))
             chunks += len(tables[1])
             progress.advance(len(batch), sum(len(found.text) + _FILE_WORK for _, found in batch))
     facts.finish()
     with terms.finishing():
-        embedder = model() if donors or chunks <= MAX_CHUNKS_EMBEDDED_AT_ONCE else None
-        if embedder:
+        if vectorizer:
+            vectorizer.finish()
+            embedder = vectorizer.embedder
+        elif embedder := model() if donors or chunks <= MAX_CHUNKS_EMBEDDED_AT_ONCE else None:
             add_vectors(draft.folder, embedder, donors, progress)
     return draft.seal(embedder.fingerprint, embedder.dimension) if embedder else draft.seal()
 

@@ -3,6 +3,7 @@
 It reads one `Task` from stdin, and writes a `Step` for each bit of progress. It ends when its stdin does.
 """
 
+import gc
 import importlib
 import os
 import select
@@ -76,7 +77,10 @@ def _end_with_the_host() -> None:
 
 def main() -> None:
     if "--store" in sys.argv:  # It was started before its task is known, so that the import overlaps with parsing.
+        gc.disable()  # Imports make many objects and no garbage.
         importlib.import_module("satori.store.lance")
+        gc.freeze()
+        gc.enable()
     os.nice(_NICENESS)
     if line := sys.stdin.buffer.readline():
         threading.Thread(target=_end_with_the_host, daemon=True).start()

@@ -44,28 +44,45 @@ def donors_for(snapshot: Snapshot, paths: Iterable[str]) -> list[Donor]:
     return donors
 
 
-def add_vectors(folder: Path, embedder: Embedder, donors: list[Donor], progress: Progress) -> None:
-    tables, writer = Tables(folder), VectorWriter(folder)
-    progress.begin("embedding", len(tables.chunks))
-    all_texts = texts_of(tables)
-    while texts := list(islice(all_texts, _BATCH_CHUNKS)):
-        keys = np.array([key_of(text) for text in texts], np.int64)
-        codes, scales = np.empty((len(keys), embedder.dimension), np.int8), np.empty(len(keys), np.float32)
-        missing = np.ones(len(keys), bool)
-        for donor in donors:
-            if donor.model == embedder.fingerprint:
+class Vectorizer:
+    """Takes the texts of a segment's chunks, in order."""
+
+    def __init__(self, folder: Path, embedder: Embedder, donors: list[Donor]) -> None:
+        self.embedder, self._writer = embedder, VectorWriter(folder)
+        self._donors = [donor for donor in donors if donor.model == embedder.fingerprint]
+
+    def add(self, texts: Iterator[str], progress: Progress | None = None) -> None:
+        while batch := list(islice(texts, _BATCH_CHUNKS)):
+            keys = np.array([key_of(text) for text in batch], np.int64)
+            codes, scales = np.empty((len(keys), self.embedder.dimension), np.int8), np.empty(len(keys), np.float32)
+            missing = np.ones(len(keys), bool)
+            for donor in self._donors:
                 at, rows = donor.find(keys)
                 codes[at], scales[at], missing[at] = donor.vectors.codes[rows], donor.vectors.scales[rows], False
-        if new := np.flatnonzero(missing).tolist():
-            codes[new], scales[new] = quantize(embedder.embed([texts[at] for at in new]))
-        writer.append(keys, codes, scales)
-        progress.advance(len(texts))
-    writer.finish()
+            if new := np.flatnonzero(missing).tolist():
+                codes[new], scales[new] = quantize(self.embedder.embed([batch[at] for at in new]))
+            self._writer.append(keys, codes, scales)
+            if progress:
+                progress.advance(len(batch))
+
+    def finish(self) -> None:
+        self._writer.finish()
+
+
+def add_vectors(folder: Path, embedder: Embedder, donors: list[Donor], progress: Progress) -> None:
+    tables, vectorizer = Tables(folder), Vectorizer(folder, embedder, donors)
+    progress.begin("embedding", len(tables.chunks))
+    vectorizer.add(texts_of(tables), progress)
+    vectorizer.finish()
 
 
 def texts_of(tables: Tables) -> Iterator[str]:
-    """Each chunk under its file's and its owner's names, which say what a body often does not."""
     for file, chunks in tables.each_file():
-        place = spaced(" ".join(tables.paths[file].rpartition(".")[0].split("/")[-2:]))
-        for owner, text in chunks:
-            yield f"{place} {spaced(owner)}\n{text[:_MAX_EMBEDDED_BYTES].decode(errors='ignore')}"
+        yield from texts_of_file(tables.paths[file], chunks)
+
+
+def texts_of_file(path: str, chunks: Iterable[tuple[str, bytes]]) -> Iterator[str]:
+    """Each chunk under its file's and its owner's names, which say what a body often does not."""
+    place = spaced(" ".join(path.rpartition(".")[0].split("/")[-2:]))
+    for owner, text in chunks:
+        yield f"{place} {spaced(owner)}\n{text[:_MAX_EMBEDDED_BYTES].decode(errors='ignore')}"

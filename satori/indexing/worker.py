@@ -5,7 +5,6 @@ import resource
 import signal
 import socket
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 
 import msgspec
@@ -15,9 +14,9 @@ from satori.launcher.frames import frame, read_frame
 from satori.source.filetypes import OTHER, ROLES, role_of, suffix_of
 from satori.source.reading import SourceFile, read
 from satori.source.stamps import seeded, stamp_path
-from satori.store.terms import chunk_terms
+from satori.store.terms import chunk_terms, count_terms
 from satori.syntax.extract import extract
-from satori.syntax.facts import NO_SYMBOL, Facts
+from satori.syntax.facts import Facts
 
 # CPU time, so that a busy machine costs no outlines. An ordinary megabyte takes under half a second.
 PARSE_SECONDS = 3
@@ -38,18 +37,10 @@ def extract_file(request: Request, file: SourceFile) -> Extracted:
         signal.setitimer(signal.ITIMER_PROF, PARSE_SECONDS + PARSE_SECONDS_PER_MB * len(text) / 1e6)
         facts = extract(text, file.language, suffix_of(file.path))
         signal.setitimer(signal.ITIMER_PROF, 0)
-    terms = chunk_terms(file.path, _chunks(text, facts)) if request.with_terms else []
-    counts = sum(len(name.split()) for name, _ in terms), sum(len(body.split()) for _, body in terms)
+    terms = chunk_terms(file.path, facts.chunk_texts(text)) if request.with_terms else []
+    counts = count_terms(name for name, _ in terms), count_terms(body for _, body in terms)
     role = ROLES.index(role_of(file.path, file.language, text))
     return Extracted(content.digest, "", text, role, facts, terms, counts)
-
-
-def _chunks(text: bytes, facts: Facts) -> Iterator[tuple[str, bytes]]:
-    start = 0
-    for chunk in facts.chunks:
-        owner = "" if chunk.owner == NO_SYMBOL else facts.symbols[chunk.owner].qualified
-        yield owner, text[start : start + chunk.size]
-        start += chunk.size
 
 
 def main() -> None:

@@ -62,7 +62,7 @@ def _of_identifier(word: str) -> str:
     parts = " ".join(_PARTS.findall(word)).lower().split()
     if len(parts) > 1:
         parts.append("".join(parts))
-    return " ".join(map(_stems.__getitem__, parts))
+    return " ".join(filter(None, map(_stems.__getitem__, parts)))
 
 
 def _of_unicode(text: str) -> str:
@@ -73,7 +73,7 @@ def _of_unicode(text: str) -> str:
         elif len(word) <= MAX_WORD_BYTES:
             plain = _ACCENTS.sub("", unicodedata.normalize("NFD", word))
             terms.append(_of_identifier(plain) if plain.isascii() else plain.casefold().replace("_", " "))
-    return " ".join(terms)
+    return " ".join(" ".join(terms).split())
 
 
 def spaced(text: str) -> str:
@@ -82,14 +82,18 @@ def spaced(text: str) -> str:
 
 
 def terms_of(text: bytes) -> str:
-    """Separated by white space."""
-    return " ".join(map(_terms.__getitem__, text.translate(_TO_WORDS).split()))
+    """Separated by single spaces."""
+    return " ".join(filter(None, map(_terms.__getitem__, text.translate(_TO_WORDS).split())))
+
+
+def count_terms(terms: Iterable[str]) -> int:
+    return sum(each.count(" ") + 1 for each in terms if each)
 
 
 def chunk_terms(path: str, chunks: Iterable[tuple[str, bytes]]) -> list[tuple[str, str]]:
     """From each chunk's owner and text, the terms of its name and of its body."""
     stem = terms_of(stem_of(path).encode())
-    return [(f"{stem} {terms_of(owner.encode())}", terms_of(text)) for owner, text in chunks]
+    return [(f"{stem} {terms_of(owner.encode())}".strip(), terms_of(text)) for owner, text in chunks]
 
 
 def parts_of(name: str) -> list[str]:

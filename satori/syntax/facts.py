@@ -1,5 +1,7 @@
 """What is known about one file. Lines count from 1 and ends are inclusive."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct, field
 
 from satori.syntax.uses import Uses
@@ -58,3 +60,11 @@ class Facts(Struct, array_like=True, gc=False):
     chunks: list[Chunk]
     problem: str = ""  # A key of PROBLEMS.
     uses: Uses = field(default_factory=Uses)
+
+    def chunk_texts(self, text: bytes) -> Iterator[tuple[str, bytes]]:
+        """Each with its owner's qualified name."""
+        start = 0
+        for chunk in self.chunks:
+            owner = "" if chunk.owner == NO_SYMBOL else self.symbols[chunk.owner].qualified
+            yield owner, text[start : start + chunk.size]
+            start += chunk.size

@@ -1,7 +1,7 @@
 """Runs a language's grammar and query. Grammars can crash or stall, so only workers import this."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from operator import itemgetter
 from pathlib import Path
@@ -17,6 +17,8 @@ from satori.syntax.rules import Definition, Rules
 MAX_NESTED_PARSES = 4  # Each level reads its text once more.
 
 _DEFINING = frozenset((*KINDS, "scope"))
+
+Match = tuple[int, dict[str, list[Node]]]  # A pattern's number, and its captures.
 
 
 class Parsed(Struct):
@@ -48,7 +50,7 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
     parser, query = compiled
     prepared = rules.prepare(source) if rules.prepare else source
     root = parser.parse(prepared).root_node
-    matches = _matches(root, prepared, parser, query)
+    matches: Iterable[Match] = _matches(root, prepared, parser, query)
     if rules.aside and (aside := rules.aside(source)):
         matches = chain(matches, _matches(parser.parse(aside).root_node, aside, parser, query))
     by_name: dict[int, tuple[int, Definition]] = {}
@@ -74,11 +76,15 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
     return Parsed([definition for _, definition in by_name.values()], attributes, anchors, root.has_error)
 
 
-def _matches(
-    root: Node, source: bytes, parser: Parser, query: Query, depth: int = 0
-) -> Iterator[tuple[int, dict[str, list[Node]]]]:
+def _matches(root: Node, source: bytes, parser: Parser, query: Query, depth: int = 0) -> Iterable[Match]:
+    matches = QueryCursor(query).matches(root)
+    nests = any(query.capture_name(at) == "nested" for at in range(query.capture_count))
+    return _unnested(matches, source, parser, query, depth) if nests else matches
+
+
+def _unnested(matches: list[Match], source: bytes, parser: Parser, query: Query, depth: int) -> Iterator[Match]:
     """What is between the brackets of a `@nested` node is parsed by itself, so its errors stay inside it."""
-    for match in QueryCursor(query).matches(root):
+    for match in matches:
         if "nested" not in match[1]:
             yield match
         elif depth < MAX_NESTED_PARSES:

@@ -1,7 +1,7 @@
 """Collects one file's scopes, bindings and references. A language subclasses this, and writes a `uses.scm`.
 
-A node captured as `@use.NAME` is given to the method `on_NAME`, in source order and outer nodes first. Nothing walks the
-tree: `scope` is right because each scope and block is closed when a node starts past its end.
+A node captured as `@use.NAME` is given to the method `on_NAME`, in source order and outer nodes first. Nothing walks
+the tree: `scope` is right because each scope and block is closed when a node starts past its end.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING
 
 from msgspec.msgpack import Encoder
@@ -27,7 +27,7 @@ Anchor = tuple[int, str, "Node"]  # Its start, its capture, and itself.
 Row = tuple[str, int, int, tuple[object, ...]]  # A reference's name, kind, end and fields.
 
 _encode = Encoder().encode
-_start = attrgetter("start")
+_start, _first = attrgetter("start"), itemgetter(0)
 
 
 class Reader:
@@ -45,7 +45,7 @@ class Reader:
 
     def read(self, anchors: list[Anchor]) -> Uses:
         handlers: dict[str, Callable[[Node], None]] = {
-            capture: getattr(self, f"on_{capture[4:]}") for capture in {anchor[1] for anchor in anchors}
+            capture: getattr(self, f"on_{capture[4:]}") for capture in set(map(itemgetter(1), anchors))
         }
         for start, capture, node in anchors:
             while start >= self.block_end:
@@ -93,7 +93,7 @@ class Reader:
         self.block_start, self.block_end = node.start_byte, node.end_byte
 
     def declare(self, name: Node, value: Expression, start: int | None = None, spaces: int = ANY) -> Binding:
-        """It is seen from `start` to the end of the block. With no `start` it is seen in all of it, beside its overloads."""
+        """It is seen from `start` to the end of the block. With no `start`, in all of it, beside its overloads."""
         at = name.start_byte
         end = self.block_end if self.block_start else END
         symbol = self.layout.named.get(at, NO_SYMBOL)
@@ -114,6 +114,8 @@ class Reader:
         return binding
 
     def note_aliases(self, name: str, binding: Binding, number: int) -> None:
+        if binding.value is None or binding.value.__class__ is int:
+            return
         for other in _plain_names(binding.value):
             if other != name:
                 self.alias(other, name, binding.at, number)
@@ -141,16 +143,14 @@ class Reader:
 
     def _alias_rows(self) -> Iterator[Row]:
         """A function's own alias counts only if the file goes on to use it."""
-        used = {row[0] for row in self.rows}.union(alias[0] for alias in self._aliases)
+        used = {*map(_first, self.rows), *map(_first, self._aliases)}
         for known, name, at, number in self._aliases:
             if name in used or self.scopes[number].kind != uses.FUNCTION:
                 yield known, Use.ALIAS, at + 1, (number, at, name)
 
     def _packed(self) -> Uses:
-        for scope in self.scopes:
-            for bindings in scope.names.values():
-                if len(bindings) > 1:
-                    bindings.sort(key=_start)
+        for bindings in [each for scope in self.scopes for each in scope.names.values() if len(each) > 1]:
+            bindings.sort(key=_start)
         self.rows += list(self._alias_rows())
         names, kinds, ends, fields = zip(*self.rows, strict=True) if self.rows else [()] * 4
         keys = {name: use_key(name) for name in set(names)}

@@ -93,8 +93,8 @@ def _fields(start: Vertex, walks: list[Walk], sides: list[Side], exports: list[t
 TOOL = Tool(
     "call_graph",
     "Callers and callees",
-    "Who calls a symbol and what it calls, with each call's line and how sure the edge is. Resolves imports, aliases and "
-    "receiver types, unlike grep. Also a file's imports, importers and exports, and a type's bases and heirs.",
+    "Who calls a symbol and what it calls, with each call's line and how sure the edge is. Resolves imports, aliases "
+    "and receiver types, unlike grep. Also a file's imports, importers and exports, and a type's bases and heirs.",
     CallGraph,
     handle,
 )

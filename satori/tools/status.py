@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from satori.graph.languages import is_resolved
 from satori.indexing.progress import in_words
 from satori.indexing.repository import Repository, latest_number
 from satori.models.runtime import Runtime
@@ -19,11 +20,18 @@ from satori.store.generations import Generations
 from satori.store.manifest import NewerFormat
 from satori.store.snapshot import Snapshot
 from satori.store.tables import DELETED
-from satori.syntax.languages import outlined_languages
+from satori.syntax.languages import has_references, outlined_languages
 from satori.tools.call import Call
 from satori.tools.files import path_from_root
 from satori.tools.text import count
 from satori.tools.tool import Fields
+
+_SUPPORT = {
+    (True, "resolved"): "with outlines and a resolved graph",
+    (True, "same_file"): "with outlines, same-file edges, and other edges by name",
+    (True, "none"): "with outlines",
+    (False, "none"): "as text",
+}
 
 
 def stored_state(root: str, folder: Path, repository: Repository | None) -> Fields:
@@ -65,11 +73,20 @@ def describe(state: str, runtime: Runtime, snapshot: Snapshot | None, listing: L
         described["dimension"] = snapshot.segments[0].info.dimension or runtime.dimension
     fields["skipped"] = dict(skipped.most_common())
     fields["languages"] = {
-        name: {"files": files, "outline": name in outlined_languages(), "graph": False}
+        name: {
+            "files": files,
+            "outline": name in outlined_languages(),
+            "graph": is_resolved(name),
+            "edges": _edges(name),
+        }
         for name, files in languages.most_common()
     }
     fields["runtime"] = described
     return fields | {"profile": listing.profile, "freshness": _freshness(listing)} if listing else fields
+
+
+def _edges(language: str) -> str:
+    return "resolved" if is_resolved(language) else "same_file" if has_references(language) else "none"
 
 
 def _freshness(listing: Listing) -> Fields:
@@ -122,8 +139,9 @@ def status_lines(call: Call, fields: Fields) -> list[str]:
         linked = count(freshness["checkedFiles"], "hard-linked file")
         also = f", and by checking {linked} at each call" if freshness["checkedFiles"] else ""
         lines.append(f"kept fresh by watching {count(freshness['watchedFolders'], 'folder')}{also}")
-    for title, outline in (("with outlines", True), ("as text", False)):
-        if names := [f"{name} {v['files']:,}" for name, v in fields["languages"].items() if v["outline"] == outline]:
+    for support, title in _SUPPORT.items():
+        of_kind = ((name, v) for name, v in fields["languages"].items() if (v["outline"], v["edges"]) == support)
+        if names := [f"{name} {v['files']:,}" for name, v in of_kind]:
             lines.append(f"{title}: {', '.join(names)}")
     if fields["skipped"]:
         reasons = ", ".join(f"{reason} {number:,}" for reason, number in fields["skipped"].items())

@@ -1,4 +1,4 @@
-"""What the graph's tools share: the vertex that a `symbol` argument means, and warnings of what the graph cannot see."""
+"""From a tool's call to the graph: the vertex that its `symbol` means, and warnings of what cannot be seen."""
 
 import os
 from contextlib import AbstractContextManager

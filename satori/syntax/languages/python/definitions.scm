@@ -6,3 +6,10 @@
 (module (assignment left: (identifier) @name right: (lambda body: (_) @body)) @function)
 (module (assignment left: (identifier) @name) @constant)
 (class_definition body: (block (assignment left: (identifier) @name) @field))
+
+; Under a top-level `if`, `try` or `with`.
+(module [(if_statement (block (assignment left: (identifier) @name) @constant))
+         (try_statement (block (assignment left: (identifier) @name) @constant))
+         (with_statement (block (assignment left: (identifier) @name) @constant))])
+(module (if_statement (_ (block (assignment left: (identifier) @name) @constant))))
+(module (try_statement (_ (block (assignment left: (identifier) @name) @constant))))

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from satori.syntax.facts import NO_SYMBOL, Layout
 from satori.syntax.languages.python.expressions import Expressions
-from satori.syntax.uses import END, FIRST, IMPORT, MEMBER, Binding, Expression, Use
+from satori.syntax.uses import END, FIRST, IMPORT, MEMBER, Binding, Expression, Scope, Use
 
 _UNCONDITIONAL = frozenset(("function_definition", "class_definition", "with_statement"))
 _MAX_CLIMB = 12
@@ -14,17 +14,31 @@ class Imports(Expressions):
     def __init__(self, source: bytes, layout: Layout) -> None:
         super().__init__(source, layout)
         self.declared: dict[tuple[int, str], Expression] = {}  # By scope and name: a value of its annotated type.
+        self._indents: dict[int, int] = {}  # By scope: the column of its own statements.
         self._shared: set[tuple[int, str]] = set()  # Names that are `global` or `nonlocal` in a scope.
 
     def assign(self, name: Node, value: Expression, start: int) -> None:
-        text = self.text(name)
+        at, names = name.start_byte, self.scope.names
+        text = self.source[at : name.end_byte].decode(errors="replace")
         if self._shared and (self.number, text) in self._shared:
             return
-        if declared := self.declared.get((self.number, text)):
+        if self.declared and (declared := self.declared.get((self.number, text))):
             value = (FIRST, value, declared) if value else declared
-        # A first binding has no earlier one to hide, so its branch does not matter; and parents are slow to find.
-        end = _branch_end(name) if text in self.scope.names else END
-        self.bind(text, Binding(value, start - 1, start, end, True, self.layout.named.get(name.start_byte, NO_SYMBOL)))
+        binding = Binding(value, start - 1, start, END, True, self.layout.named.get(at, NO_SYMBOL))
+        if text not in names:
+            names[text] = [binding]
+        else:
+            # Only now does its branch matter; at the scope's own indentation it has none. Parents are slow to find.
+            if name.start_point[1] > self._indents.get(self.number, 0):
+                binding.end = _branch_end(name)
+            names[text].append(binding)
+        if value.__class__ is not int and value:
+            self.note_aliases(text, binding, self.number)
+
+    def open_body(self, node: Node, kind: int, name: Node | None, body: Node) -> Scope:
+        scope = self.open(node, kind, name, body.start_byte)
+        self._indents[self.number] = body.start_point[1]
+        return scope
 
     def on_global(self, node: Node) -> None:
         self._shared.update((self.number, self.text(name)) for name in node.named_children)
