@@ -12,9 +12,15 @@ class Command:
         metavar: str = "",
         action: str | None = None,
         without: tuple[str, ...] = (),  # Arguments that get no flag.
+        optional: bool = False,  # It means something without its positional word.
     ) -> None:
         self.tool, self.summary, self.positional = tool, summary, positional
-        self.metavar, self.action, self.without = metavar, action, without
+        self.metavar, self.action, self.without, self.optional = (
+            metavar,
+            action,
+            without,
+            optional or "path" in positional,
+        )
 
 
 _WAITS = ("waitMs", "confirm")
@@ -24,6 +30,9 @@ COMMANDS = {
     "continue": Command("continue_search", "show more results of a search", ("handle",), "HANDLE"),
     "outline": Command("file_outline", "list a file's definitions", ("file",), "FILE"),
     "graph": Command("call_graph", "show callers, callees, imports or heirs", ("symbol",), "SYMBOL"),
+    "impact": Command(
+        "change_impact", "show what a change affects, and its tests", ("symbol",), "SYMBOL", optional=True
+    ),
     "read": Command("read_file", "print a symbol, a file or some lines", ("symbol", "file"), "SYMBOL|FILE[:A-B]"),
     "index": Command("manage_index", "create an index, or bring it up to date", ("path",), "PATH", "sync", ("file",)),
     "status": Command("manage_index", "what is indexed; with --file, why", ("path",), "PATH", "status", _WAITS),

@@ -39,7 +39,7 @@ def tool_arguments(name: str, words: list[str]) -> Message:
             raise WrongUsage(f"unrecognized arguments: {' '.join(extra)}")
     if given:
         options |= _read_target(given, options) if name == "read" else {command.positional[0]: given}
-    elif command.positional and "path" not in command.positional and not os.path.isfile(options.get("path", "")):
+    elif command.positional and not command.optional and not os.path.isfile(options.get("path", "")):
         raise WrongUsage(f"give {command.metavar}")
     if command.action:
         explicit = name == "index" and "path" in options

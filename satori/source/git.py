@@ -16,8 +16,12 @@ _TIMEOUT_SECONDS = 30
 _RETRY_SECONDS = 10
 
 
-class _Failed(Exception):
-    """Git is missing, refuses the repository, or was killed."""
+class GitFailed(Exception):
+    """Git is missing, refuses the repository, or was killed. With `status` 1, it only answered no."""
+
+    def __init__(self, why: str, status: int | None = None) -> None:
+        super().__init__(why)
+        self.status = status
 
 
 def git_dir(folder: str) -> str | None:
@@ -123,7 +127,7 @@ class WorkTree:
         self._index_stamp, self._retry_at = self._stamp(), math.inf
         try:
             return _tracked(self.top, self._index_stamp or time.time_ns())
-        except _Failed:
+        except GitFailed:
             self._retry_at = time.monotonic() + _RETRY_SECONDS
             return self._tracked or []
 
@@ -135,28 +139,32 @@ class WorkTree:
 @functools.lru_cache(maxsize=64)
 def _excludes_file(top: str, _version: tuple[int, ...]) -> str:
     try:
-        path = os.fsdecode(_git(top, "config", "--path", "core.excludesFile")).strip()
-    except _Failed:  # Which is also how git says that it is not set.
+        path = os.fsdecode(run_git(top, "config", "--path", "core.excludesFile")).strip()
+    except GitFailed:  # Which is also how git says that it is not set.
         return ""
     return os.path.join(top, path) if path else ""
 
 
 @functools.lru_cache(maxsize=4)
 def _tracked(top: str, _version: int) -> list[bytes]:
-    return _git(top, "ls-files", "-z").split(b"\0")[:-1]
+    return run_git(top, "ls-files", "-z").split(b"\0")[:-1]
 
 
-def _git(top: str, *arguments: str) -> bytes:
-    # A repository's own config can name a program as its file system monitor; and a host started from a git hook
-    # inherits variables that point at one repository.
-    command = ["git", "-C", top, "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments]
+def run_git(folder: str, *arguments: str, given: bytes = b"") -> bytes:
+    """`given` is its input."""
+    # A repository's own config can name a program as its file system monitor, or as the transport by which a partial
+    # clone fetches what it lacks; and a host started from a git hook inherits variables that point at one repository.
+    command = ["git", "-C", folder, "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments]
     env = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name[:11] == "GIT_CONFIG_"}
+    env |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
     try:
-        run = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT_SECONDS)
-    except (OSError, subprocess.TimeoutExpired):
-        raise _Failed from None
+        run = subprocess.run(command, env=env, input=given, capture_output=True, timeout=_TIMEOUT_SECONDS)
+    except OSError as error:
+        raise GitFailed(f"it cannot be run: {error.strerror}") from None
+    except subprocess.TimeoutExpired:
+        raise GitFailed(f"it took more than {_TIMEOUT_SECONDS} s") from None
     if run.returncode:
-        raise _Failed
+        raise GitFailed(run.stderr.decode(errors="replace").strip().partition("\n")[0][:300], run.returncode)
     return run.stdout
 
 

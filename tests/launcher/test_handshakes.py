@@ -14,6 +14,7 @@ from satori.launcher.schema import SCHEMA_FILE
 
 FILES = {"cart.py": "def total():\n    return 1\n"}
 TOOLS = {"search_codebase", "continue_search", "file_outline", "read_file", "manage_index", "list_codebases"}
+TOOLS |= {"call_graph", "change_impact"}
 READ = {"name": "read_file", "arguments": {"file": "cart.py"}}
 
 

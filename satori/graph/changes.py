@@ -1,0 +1,162 @@
+"""Compares two versions of some files, symbol by symbol."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple
+
+from satori.graph.sources import Source, Sources, Vertex
+from satori.syntax.facts import NO_SYMBOL
+from satori.syntax.uses import Use
+
+_REPEAT = re.compile(r"#\d+")
+_INERT = re.compile(rb"\W*$|\s*(?:# |//[/!]? |/\*|\* )")  # Brackets alone, or a comment.
+_MAX_SHARED_BYTES = 1000  # Of one line, that each of the symbols named on it is compared by.
+_MAX_NAMESAKES = 20
+
+Key = Callable[[Vertex], Hashable]
+
+
+class Change(NamedTuple):
+    kind: str  # modified, added, deleted or renamed
+    now: Vertex | None
+    before: Vertex | None = None
+    inert: bool = False  # A top level that only gained imports or changed comments, which its importers cannot notice.
+
+    @property
+    def vertex(self) -> Vertex:
+        vertex = self.now or self.before
+        assert vertex
+        return vertex
+
+
+class Comparison:
+    def __init__(self, before: Sources, now: Sources, paths: list[str]) -> None:
+        olds, news = ([source for path in paths if (source := sources.at(path))] for sources in (before, now))
+        self.paths, self.successors = frozenset(paths), dict[Vertex, Vertex]()
+        self._lines = {vertex: lines for source in (*olds, *news) for vertex, lines in _own_lines(source).items()}
+        self._old, self._new = _vertices(olds), _vertices(news)  # Those without a partner.
+        self._members: dict[Vertex, list[str]] = defaultdict(list)
+        for vertex in self._lines:
+            if vertex.symbol != NO_SYMBOL:
+                self._members[parent_of(vertex)].append(vertex.name)
+        self._pair_files(olds, news)
+        self._pair_symbols()
+
+    def changes(self) -> list[Change]:
+        """By file and line."""
+        found = [Change("deleted", None, old) for old in self._old] + [Change("added", new) for new in self._new]
+        for old, new in self.successors.items():
+            if old.source.path != new.source.path or _name(old) != _name(new):
+                found.append(Change("renamed", new, old))
+            elif self._text(old) != self._text(new):
+                found.append(Change("modified", new, old, new.symbol == NO_SYMBOL and self._is_inert(old, new)))
+        return sorted(found, key=lambda change: (change.vertex.source.path, change.vertex.line, change.vertex.symbol))
+
+    def _pair_files(self, olds: list[Source], news: list[Source]) -> None:
+        """A file was renamed if a new one has its text, or most of its symbols."""
+        self._pair(lambda vertex: vertex.symbol == NO_SYMBOL and vertex.source.path)
+        self._pair(lambda vertex: vertex.symbol == NO_SYMBOL and vertex.source.text)
+        holders = defaultdict(list)
+        for source in (source for source in news if Vertex(source) in self._new):
+            for symbol in source.symbols:
+                holders[symbol.qualified].append(source)
+        for old in (source for source in olds if Vertex(source) in self._old):
+            shared = Counter(new for symbol in old.symbols for new in holders[symbol.qualified][:_MAX_NAMESAKES])
+            for new, count in shared.most_common(1):
+                if 2 * count > max(old.symbol_count, new.symbol_count) and Vertex(new) in self._new:
+                    self._join(Vertex(old), Vertex(new))
+
+    def _pair_symbols(self) -> None:
+        """The surest evidence first. An overload keeps its partner when another is put before it."""
+
+        def place(vertex: Vertex) -> tuple[Vertex, str]:
+            return self._current(Vertex(vertex.source)), _name(vertex)
+
+        def shape(vertex: Vertex, everywhere: bool) -> Hashable:
+            """Its text without its name: where that first stands, or everywhere, as a recursive function has it."""
+            word = re.compile(rb"\b%b\b" % re.escape(vertex.name.encode()))
+            text = word.sub(b"", b"\n".join(self._text(vertex)), 0 if everywhere else 1)
+            members = tuple(name for name in self._members[vertex] if name != vertex.name)
+            return self._current(parent_of(vertex)), vertex.kind, text, members
+
+        self._pair_by(lambda vertex: (place(vertex), self._text(vertex)))
+        self._pair_by(lambda vertex: (place(vertex), vertex.facts.signature))
+        self._pair_by(place)
+        self._pair_by(lambda vertex: (_name(vertex), self._text(vertex), tuple(self._members[vertex])), alone=True)
+        self._pair_by(lambda vertex: shape(vertex, everywhere=False), alone=True)
+        self._pair_by(lambda vertex: shape(vertex, everywhere=True), alone=True)
+        self._pair_by(lambda vertex: (self._current(parent_of(vertex)), vertex.name))
+
+    def _pair_by(self, key: Key, alone: bool = False) -> None:
+        self._pair(lambda vertex: vertex.symbol != NO_SYMBOL and key(vertex), alone)
+
+    def _pair(self, key: Key, alone: bool = False) -> None:
+        """Those with the same key, in order; with `alone`, only if no others have it. A false key matches nothing."""
+        if not self._old or not self._new:
+            return
+        groups: dict[Hashable, tuple[list[Vertex], list[Vertex]]] = defaultdict(lambda: ([], []))
+        for side, vertices in enumerate((self._old, self._new)):
+            for vertex in vertices:
+                if value := key(vertex):
+                    groups[value][side].append(vertex)
+        for olds, news in groups.values():
+            if not alone or len(olds) == len(news) == 1:
+                for old, new in zip(olds, news, strict=False):
+                    self._join(old, new)
+
+    def _join(self, old: Vertex, new: Vertex) -> None:
+        self.successors[old] = new
+        del self._old[old], self._new[new]
+
+    def _current(self, vertex: Vertex) -> Vertex:
+        return self.successors.get(vertex, vertex)
+
+    def _text(self, vertex: Vertex) -> tuple[bytes, ...]:
+        """Blank lines between members are layout. In a body, they may be in a string."""
+        holds_others = vertex.symbol == NO_SYMBOL or bool(self._members[vertex])
+        return tuple(line for line in self._lines[vertex].values() if not holds_others or line.strip())
+
+    def _is_inert(self, old: Vertex, new: Vertex) -> bool:
+        def parts(vertex: Vertex) -> tuple[set[str], list[bytes]]:
+            sites = vertex.source.sites(Use.IMPORT)
+            taken = {vertex.source.line_at(site.at)[0] for site in sites}
+            rest = [line for number, line in self._lines[vertex].items() if number not in taken]
+            return {repr(site.expression) for site in sites}, [line for line in rest if not _INERT.match(line)]
+
+        (old_imports, old_rest), (new_imports, new_rest) = parts(old), parts(new)
+        names_stay = old.source.module.scope.names.keys() - new.source.module.scope.names.keys() <= set(
+            self._members[old]
+        )
+        return old_imports <= new_imports and old_rest == new_rest and names_stay
+
+
+def parent_of(symbol: Vertex) -> Vertex:
+    return Vertex(symbol.source, symbol.source.parent_of(symbol.symbol))
+
+
+def line_owners(source: Source, line_count: int) -> list[int]:
+    """The innermost symbol on each line, by its number."""
+    owners = [NO_SYMBOL] * (line_count + 1)
+    for at, symbol in sorted(enumerate(source.symbols), key=lambda pair: pair[1].lead_line - pair[1].end_line):
+        owners[symbol.lead_line : symbol.end_line + 1] = [at] * (symbol.end_line + 1 - symbol.lead_line)
+    return owners
+
+
+def _own_lines(source: Source) -> dict[Vertex, dict[int, bytes]]:
+    """By number, without those of the symbols inside. Each has the line of its name, which it may share."""
+    lines = source.text.split(b"\n")[:-1]
+    own: dict[int, dict[int, bytes]] = {NO_SYMBOL: {}}
+    for at, symbol in enumerate(source.symbols):
+        own[at] = {symbol.name_line: lines[symbol.name_line - 1][:_MAX_SHARED_BYTES]}
+    for number, (owner, line) in enumerate(zip(line_owners(source, len(lines))[1:], lines, strict=False), 1):
+        own[owner][number] = line
+    return {Vertex(source, at): found for at, found in own.items()}
+
+
+def _vertices(sources: Iterable[Source]) -> dict[Vertex, None]:
+    return {Vertex(source, at): None for source in sources for at in range(NO_SYMBOL, source.symbol_count)}
+
+
+def _name(vertex: Vertex) -> str:
+    return "" if vertex.symbol == NO_SYMBOL else _REPEAT.sub("", vertex.source.symbols[vertex.symbol].qualified)

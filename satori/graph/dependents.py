@@ -1,0 +1,45 @@
+"""What depends directly on a vertex, by any relation."""
+
+from collections.abc import Iterator
+
+from satori.graph.changes import parent_of
+from satori.graph.edges import Edge
+from satori.graph.graph import Graph
+from satori.graph.mentions import Mentions, is_read
+from satori.graph.relations import TYPE_KINDS, callers, heirs, importers
+from satori.graph.resolver import Confidence, Target
+from satori.graph.sources import Vertex
+from satori.syntax.facts import NO_SYMBOL
+
+
+class Dependents:
+    """An edge whose `at` is NOWHERE stands at its tail's own name."""
+
+    NOWHERE = -1
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph, self.mentions = graph, Mentions(graph)
+
+    def of(self, head: Vertex, is_changed: bool) -> Iterator[Edge]:
+        """A method that is only affected keeps its contract, so what overrides it is not."""
+        if head.symbol == NO_SYMBOL:
+            yield from importers(self.graph, head)
+            return
+        yield from callers(self.graph, head)
+        if head.kind in TYPE_KINDS:
+            yield from heirs(self.graph, head)
+        if head.name and (head.kind != "method" or is_changed or is_read(head)):
+            yield from self.mentions.of(head)
+        if head.kind == "method" and is_changed:
+            yield from self._of_method(head)
+
+    def _of_method(self, head: Vertex) -> Iterator[Edge]:
+        resolver = self.graph.resolver(head.source)
+        if resolver.is_constructor(head):
+            return
+        target = Target(head, Confidence.EXACT, resolver.holder(head))
+        for other in self.graph.symbols_named(head.name, head.source):
+            if self.graph.resolver(other.source) is resolver and resolver.overrides(other, target):
+                yield Edge(other, head, other.source, self.NOWHERE, Confidence.EXACT, "overrides")
+        if head.name.startswith("__") and head.name.endswith("__"):  # The language calls it, wherever its type is used.
+            yield Edge(parent_of(head), head, head.source, self.NOWHERE, Confidence.LIKELY, "member")

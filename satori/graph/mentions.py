@@ -1,0 +1,170 @@
+"""The places that name a symbol without calling it. None is stored: the word is found in the text, then evaluated."""
+
+import functools
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from satori.graph.changes import line_owners, parent_of
+from satori.graph.edges import Edge
+from satori.graph.graph import Graph
+from satori.graph.languages import family, is_resolved, resolver_class, resolver_name
+from satori.graph.prose import Prose
+from satori.graph.relations import TYPE_KINDS
+from satori.graph.resolver import Confidence, Resolver, vertex_of
+from satori.graph.sources import Def, Source, Vertex
+from satori.graph.values import GUESSED, Function, Slot, Value, Values, is_known
+from satori.syntax import uses
+from satori.syntax.facts import NO_SYMBOL
+from satori.syntax.uses import CALLEE, GETTER, TYPE, VALUE, Expression, Use
+
+_STORED = (Use.CALL, Use.NEW, Use.BASE, Use.IMPORT)
+REFERENCES = (*_STORED, Use.PASS)  # What is passed has an edge of its own only if it is a function.
+
+_MAX_CHAIN_BYTES = 200
+_LETTER = rb"[\w$\x80-\xff]"
+# Read backwards from a name: a separator, and the name before that. Two dots are a range or a spread.
+_LINK = re.compile(rb"(?:\.(?!\.)[?!]?|::|>-(?=\S))\s*+(%b*+)" % _LETTER)
+_LABEL = re.compile(rb"=(?!=)|:(?!:)")
+_RECEIVERS = {"this": (uses.SELF,), "self": (uses.SELF,), "Self": (uses.SELF_TYPE,), "super": (uses.SUPER,)}
+
+
+class Mention(NamedTuple):
+    owner: Vertex
+    at: int
+    expression: Expression
+
+
+class _Page:
+    """What a file's text is made of."""
+
+    def __init__(self, source: Source) -> None:
+        text = source.text
+        self.prose = Prose(text, source.language)
+        self.line_starts = [0, *accumulate(len(line) + 1 for line in text.split(b"\n"))]
+        self.owners = line_owners(source, len(self.line_starts))
+        self.import_lines = {bisect_right(self.line_starts, site.at) for site in source.sites(Use.IMPORT)}
+
+
+class _Naming(Resolver):
+    """The graph's resolvers see through a field, a constant or a property that is read. This one gives it as well."""
+
+    def binding_value(self, scope: Def, name: str, position: int, space: int) -> Values:
+        values, symbol = super().binding_value(scope, name, position, space), scope.scope.names[name][position].symbol
+        return values if symbol == NO_SYMBOL or space != VALUE else (*values, Slot(Vertex(scope.source, symbol)))
+
+    def _read(self, value: Value, space: int) -> Values:
+        values = super()._read(value, space)
+        return (*values, Slot(value.of.vertex)) if isinstance(value, Function) else values
+
+
+@functools.cache
+def _naming_class(language: str) -> type[Resolver]:
+    return type("Naming", (_Naming, resolver_class(language)), {})
+
+
+def is_read(symbol: Vertex) -> bool:
+    """It is a value, or a property that looks like one."""
+    own = symbol.source.definition_of(symbol.symbol)
+    return symbol.kind in ("constant", "field", "macro") or bool(own and own.scope.flags & GETTER)
+
+
+class Mentions:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._naming: dict[str, Resolver] = {}
+        self._pages: dict[Source, _Page] = {}
+
+    def of(self, head: Vertex) -> Iterator[Edge]:
+        """Only `possible` are members of unknown receivers, and other files of a language that is not resolved."""
+        sources, own, reads = self._graph.sources, family(head.source.language), is_read(head)
+        places = dict.fromkeys((source, head.name) for source in sources.holding(head.name.encode()))
+        places |= {(alias.source, alias.expression): None for alias in sources.sites_named(head.name, Use.ALIAS)}
+        # A type that only sets up its own member does not make all its users depend on that.
+        itself = (head, parent_of(head)) if head.kind in ("method", "field") else (head,)
+        for source, name in places:
+            if family(source.language) != own or not isinstance(name, str):
+                continue
+            for mention in self.within(source, name, head):
+                if (
+                    mention.owner not in itself
+                    and (confidence := self._meaning(mention, head, reads, name)) is not None
+                ):
+                    yield Edge(mention.owner, head, source, mention.at, confidence, "mention", name)
+
+    def within(self, source: Source, name: str, head: Vertex) -> Iterator[Mention]:
+        """Neither the references that are stored, nor declarations, imports, labels, comments and strings."""
+        text, word = source.text, re.escape(name.encode())
+        is_type = head.kind in TYPE_KINDS
+        kinds = _STORED if is_type or is_read(head) else REFERENCES
+        stored = {site.at for site in source.sites_named(name, *kinds)}
+        for match in re.finditer(rb"%b(?!%b)(?<!%b%b)" % (word, _LETTER, _LETTER, word), text):
+            at, end = match.span()
+            before = text[max(0, at - _MAX_CHAIN_BYTES) : at]
+            is_label = before.rstrip().endswith((b"(", b",", b"{")) and _LABEL.match(text, end)
+            if is_label or not stored.isdisjoint(range(at, end)):
+                continue
+            page = self._pages.get(source) or self._pages.setdefault(source, _Page(source))
+            line = bisect_right(page.line_starts, at)
+            if line in page.import_lines or page.prose.holds(at, end, is_type):
+                continue
+            mention = Mention(Vertex(source, page.owners[line]), at, _chain(source, before[::-1], at, name))
+            if mention.expression != name or not _declares(mention, line, before):
+                yield mention
+
+    def values(self, mention: Mention, reads: bool) -> Values:
+        """With `reads` it is taken for a value, else for a function or a type."""
+        source = mention.owner.source
+        resolver = self._naming_resolver(source) if reads else self._graph.resolver(source)
+        where, spaces = source.scope_at(mention.at), (VALUE,) if reads else (VALUE, CALLEE, TYPE)
+        try:
+            return tuple(v for space in spaces for v in resolver.evaluate(mention.expression, where, mention.at, space))
+        except RecursionError:
+            return ()
+
+    def _meaning(self, mention: Mention, head: Vertex, reads: bool, name: str) -> Confidence | None:
+        source, bare = mention.owner.source, isinstance(mention.expression, str)
+        if not is_resolved(source.language):
+            return Confidence.LIKELY if source is head.source else Confidence.POSSIBLE
+        values = self.values(mention, reads)
+        if head in map(vertex_of, values):
+            return Confidence.LIKELY if GUESSED in values else Confidence.EXACT
+        is_open = not bare and not is_known(values) and not any(map(vertex_of, values))
+        is_member = head.kind in ("field", "method") and name == head.name
+        return Confidence.POSSIBLE if is_open and reads and is_member else None
+
+    def _naming_resolver(self, source: Source) -> Resolver:
+        if (name := resolver_name(source.language)) not in self._naming:
+            self._naming[name] = _naming_class(name)(self._graph.sources)
+        return self._naming[name]
+
+
+def _declares(mention: Mention, line: int, before: bytes) -> bool:
+    """The bare name is its owner's own, or that of a parameter."""
+    owner, name = mention.owner, mention.expression
+    if owner.name == name and owner.line == line:
+        return True
+    own = owner.source.definition_of(owner.symbol)
+    if own is None or own.scope.kind != uses.FUNCTION or name not in own.scope.names:
+        return False
+    return mention.at < own.scope.start and not before.rstrip().endswith((b"=", b":"))
+
+
+def _chain(source: Source, backwards: bytes, at: int, name: str) -> Expression:
+    """The name with what it is a member of: other names, the result of a call, or something unknown."""
+    names, position = [name], 0
+    expression: Expression = None
+    while link := _LINK.match(backwards, position):
+        position = link.end()
+        if not link[1]:
+            expression = at - position if source.call_ending(at - position) else None
+            break
+        names.append(link[1][::-1].decode(errors="replace"))
+    else:
+        first = names.pop()
+        expression = first if source.language == "python" or not names else _RECEIVERS.get(first, first)
+    for member in reversed(names):
+        expression = uses.MEMBER, expression, member
+    return expression

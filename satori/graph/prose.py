@@ -1,0 +1,38 @@
+"""Tells code from comments and strings, by their delimiters alone."""
+
+import re
+from bisect import bisect_right
+
+from satori.graph.languages import family
+
+# Every pattern matches whether or not its closing delimiter comes, so no text is scanned twice.
+_DOUBLE, _SINGLE = rb'"(?:[^"\\\n]++|\\.)*+"?', rb"'(?:[^'\\\n]++|\\.)*+'?"
+_LONG = rb'""".*?(?:"""|\Z)'
+_SLASHES = rb"//[^\n]*|/\*.*?(?:\*/|\Z)"
+_CHARACTER = rb"'\\?.'"  # A lone quote may start a lifetime.
+_BY_FAMILY = {
+    "python": (rb"#[^\n]*", _LONG, rb"'''.*?(?:'''|\Z)", _DOUBLE, _SINGLE),
+    "javascript": (_SLASHES, _DOUBLE, _SINGLE, rb"`(?:[^`\\]++|\\.)*+`?"),
+    "go": (_SLASHES, _DOUBLE, _CHARACTER, rb"`[^`]*`?"),
+}
+_OTHERWISE = (_SLASHES, _LONG, _DOUBLE, _CHARACTER)
+_MAX_FIELD_BYTES = 200
+
+
+class Prose:
+    def __init__(self, text: bytes, language: str) -> None:
+        pattern = re.compile(b"|".join(_BY_FAMILY.get(family(language), _OTHERWISE)), re.DOTALL)
+        self._text, self._spans = text, [match.span() for match in pattern.finditer(text)]
+
+    def holds(self, start: int, end: int, may_be_quoted: bool) -> bool:
+        """What a string interpolates is code. So is a name that `may_be_quoted`, if the string has nothing else."""
+        at = bisect_right(self._spans, (start, 0)) - 1
+        if at < 0 or self._spans[at][1] <= start:
+            return False
+        first, last = self._spans[at]
+        if self._text[first] in b"#/":
+            return True
+        if may_be_quoted and (first + 1, last - 1) == (start, end):
+            return False
+        before = self._text[max(first, start - _MAX_FIELD_BYTES) : start]
+        return before.rfind(b"{") <= before.rfind(b"}")

@@ -1,0 +1,120 @@
+"""The remaining users of what was deleted or renamed. The graph from before the change knows them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from satori.graph.changes import Change, Comparison, parent_of
+from satori.graph.dependents import Dependents
+from satori.graph.edges import Edge
+from satori.graph.languages import family, is_resolved
+from satori.graph.mentions import REFERENCES, Mention, is_read
+from satori.graph.relations import importers
+from satori.graph.resolver import Confidence, vertex_of
+from satori.graph.sources import Site, Source, Vertex
+from satori.graph.values import Foreign, Package, Values
+from satori.syntax.facts import NO_SYMBOL
+from satori.syntax.uses import Use
+
+DANGLING = "dangling"  # The kind of an edge whose name leads nowhere now.
+_MEMBERS = ("method", "field")
+
+
+class Remnants:
+    def __init__(self, before: Dependents, now: Dependents, comparison: Comparison) -> None:
+        self._before, self._now, self._comparison = before, now, comparison
+
+    def of(self, change: Change) -> Iterator[Edge]:
+        """Their tails and places are of the present graph."""
+        gone = change.before
+        assert gone
+        edges = list(self._before.of(gone, True))
+        if gone.symbol != NO_SYMBOL:
+            edges += importers(self._before.graph, gone)
+        by_file: dict[str, list[Edge]] = defaultdict(list)
+        for edge in edges:
+            by_file[edge.source.path].append(edge)
+        for path in sorted(by_file.keys() | self._comparison.paths):
+            old, source = by_file[path], self._now.graph.sources.at(path)
+            if path not in self._comparison.paths:
+                assert source
+                yield from self._in_unchanged(source, change, old)
+            elif (now := source or self._renamed(path)) and family(now.language) == family(gone.source.language):
+                yield from self._in_changed(now, change, old)
+
+    def _renamed(self, path: str) -> Source | None:
+        old = self._before.graph.sources.at(path)
+        now = self._comparison.successors.get(Vertex(old)) if old else None
+        return now.source if now else None
+
+    def _in_unchanged(self, source: Source, change: Change, old: list[Edge]) -> Iterator[Edge]:
+        """Each is affected, even if its name now leads to something else, such as an inherited method."""
+        names = {edge.name for edge in old if edge.confidence >= Confidence.LIKELY}
+        dangling = {place.at for name in names for place, _ in self._unresolved(source, name, change)}
+        for edge in old:
+            kind = DANGLING if edge.at in dangling and edge.kind != "override" else edge.kind
+            yield edge._replace(tail=Vertex(source, edge.tail.symbol), source=source, kind=kind)
+
+    def _in_changed(self, source: Source, change: Change, old: list[Edge]) -> Iterator[Edge]:
+        """The old users that still have the name, and new ones that look for it where it should be."""
+        gone, successors = change.before, self._comparison.successors
+        assert gone
+        sure = [edge for edge in old if edge.confidence >= Confidence.LIKELY]
+        if gone.symbol == NO_SYMBOL:
+            yield from self._imports_left(source, gone, sure)
+            return
+        users = {(successors.get(edge.tail), edge.name) for edge in sure}
+        for name in dict.fromkeys([gone.name, *(edge.name for edge in sure)]):
+            for place, values in self._unresolved(source, name, change):
+                is_missed = not values and name == gone.name and gone.kind not in _MEMBERS
+                if is_missed or ((place.owner, name) in users and not self._is_foreign_now(source, name, values, sure)):
+                    yield Edge(place.owner, gone, source, place.at, Confidence.LIKELY, DANGLING, name)
+        for edge in sure:
+            if edge.at == Dependents.NOWHERE and (tail := successors.get(edge.tail)):
+                yield edge._replace(tail=tail, source=tail.source)
+
+    def _imports_left(self, source: Source, gone: Vertex, old: list[Edge]) -> Iterator[Edge]:
+        written = [site.expression for edge in old for site in edge.source.sites(Use.IMPORT) if site.at == edge.at]
+        for site in source.sites(Use.IMPORT) if written else ():
+            if site.expression in written and not self._leads_somewhere(site):
+                yield Edge(Vertex(source), gone, source, site.at, Confidence.EXACT, DANGLING)
+
+    def _unresolved(self, source: Source, name: str, change: Change) -> Iterator[tuple[Mention, Values]]:
+        """The places with this name that lead to nothing in the repository, and what they give instead."""
+        gone, mentions = change.before, self._now.mentions
+        assert gone
+        is_file = gone.symbol == NO_SYMBOL
+        if not is_file and (not name or self._was_carried(change)):
+            return
+        sites = source.sites(Use.IMPORT) if is_file else source.sites_named(name, *REFERENCES)
+        places = [
+            Mention(Vertex(source, NO_SYMBOL if site.kind == Use.IMPORT else site.owner), site.at, site.expression)
+            for site in sites
+            if not self._leads_somewhere(site)
+        ]
+        if not is_file and is_resolved(source.language):
+            places += mentions.within(source, name, gone)
+        for place in places:
+            values = mentions.values(place, not is_file and is_read(gone))
+            if not any(vertex_of(value) or isinstance(value, Package) for value in values):
+                yield place, values
+
+    def _leads_somewhere(self, site: Site) -> bool:
+        graph = self._now.graph
+        if site.kind == Use.IMPORT:
+            return any(graph.resolver(site.source).imported(site))
+        if site.kind == Use.BASE:
+            return any(graph.resolver(site.source).inheritance(site))
+        return bool(graph.resolve(site).targets)
+
+    def _was_carried(self, change: Change) -> bool:
+        """A member that moved with its type. It is the type's name that its users have to change."""
+        if not change.now or not change.before or change.now.kind not in _MEMBERS:
+            return False
+        return change.now.name == change.before.name and parent_of(change.before) in self._comparison.successors
+
+    def _is_foreign_now(self, source: Source, name: str, values: Values, old: list[Edge]) -> bool:
+        """The file has turned to a library's symbol of that name."""
+        if not any(isinstance(value, Foreign) for value in values):
+            return False
+        had = [site.expression for edge in old[:1] for site in edge.source.sites_named(name, Use.IMPORT)]
+        return any(site.expression not in had for site in source.sites_named(name, Use.IMPORT))

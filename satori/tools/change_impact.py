@@ -1,0 +1,133 @@
+import os
+import time
+from typing import Annotated
+
+from msgspec import Meta
+
+from satori.errors import Invalid
+from satori.graph.changes import Change, Comparison
+from satori.graph.dependents import Dependents
+from satori.graph.graph import Graph
+from satori.graph.impact import Impact
+from satori.graph.remnants import Remnants
+from satori.graph.sources import Vertex
+from satori.indexing.past import Diff, diff_since, snapshot_before
+from satori.store.snapshot import Snapshot
+from satori.syntax.facts import NO_SYMBOL, PROBLEMS
+from satori.syntax.languages import has_references
+from satori.tools.call import Call
+from satori.tools.impact_fields import DEFAULT_LIMIT, MAX_LIMIT, Findings, findings_of
+from satori.tools.impact_text import ImpactText
+from satori.tools.symbols import find_symbol
+from satori.tools.tool import MAX_PATH_CHARS, PathArgument, Reply, Request, Tool
+from satori.tools.vertices import open_graph, vertex_at, warn_of_limits
+
+MAX_DEPTH = 10
+# Past these, no more is followed, and the reply says so. What depends directly on a change is worth a longer wait.
+DIRECT_SECONDS = 15
+FURTHER_SECONDS = 3
+_MAX_PARSE_WARNINGS = 3
+
+
+class ChangeImpact(Request):
+    symbol: (
+        Annotated[
+            str,
+            Meta(
+                min_length=1,
+                max_length=MAX_PATH_CHARS,
+                description="What you mean to change: an id, Class.method, a name or a file. Default: the git diff.",
+            ),
+        ]
+        | None
+    ) = None
+    base: (
+        Annotated[
+            str,
+            Meta(min_length=1, max_length=1000, description="The git revision to compare with. Default HEAD."),
+        ]
+        | None
+    ) = None
+    depth: Annotated[int, Meta(ge=1, le=MAX_DEPTH, description="How many steps to follow. Default 3.")] = 3
+    limit: Annotated[int, Meta(ge=1, le=MAX_LIMIT, description="Entries in each list. Default 300.")] = DEFAULT_LIMIT
+    path: PathArgument = "."
+
+
+def handle(call: Call, request: ChangeImpact) -> Reply:
+    if request.symbol and request.base:
+        raise Invalid(
+            "`symbol` and `base` exclude each other. Give `symbol` for a planned change, or `base` for a diff."
+        )
+    call.locate(request.path)
+    snapshot = call.snapshot()
+    findings = _of_symbol(call, snapshot, request) if request.symbol else _of_diff(call, snapshot, request)
+    text = ImpactText(call, findings)
+    text.recommend()
+    return Reply(findings.fields(), text.lines)
+
+
+def _of_symbol(call: Call, snapshot: Snapshot, request: ChangeImpact) -> Findings:
+    file, symbol = find_symbol(call, request.symbol or "")
+    with open_graph(call, snapshot) as graph:
+        start = vertex_at(graph, file.path, symbol)
+        parts = _with_members(start) if has_references(start.source.language) else []
+        impact = _follow(Impact(Dependents(graph), None, [Change("modified", part) for part in parts]), request)
+        warn_of_limits(call, start.source)
+        asked = {"symbol": start.id, "depth": request.depth}
+        return findings_of([Change("modified", start)], impact, Diff(), asked, request.limit)
+
+
+def _of_diff(call: Call, snapshot: Snapshot, request: ChangeImpact) -> Findings:
+    base, within = request.base or "HEAD", "" if request.path == "." else call.within
+    diff = diff_since(call.root, snapshot, base, within)
+    generations, workers = call.repository().writer.generations, call.session.library.workers
+    with snapshot_before(diff, snapshot, generations, workers) as past, open_graph(call, snapshot) as graph:
+        before = Graph(past, graph.sources.root_name)
+        comparison, dependents = Comparison(before.sources, graph.sources, diff.code), Dependents(graph)
+        changes = comparison.changes()
+        impact = _follow(Impact(dependents, Remnants(Dependents(before), dependents, comparison), changes), request)
+        _warn(call, changes)
+        asked = {"base": base, "depth": request.depth} | ({"path": f"{call.root}/{within}"} if within else {})
+        findings = findings_of(changes, impact, diff, asked, request.limit)
+    findings.has_submodules = os.path.isfile(f"{call.root}/.gitmodules")
+    return findings
+
+
+def _with_members(start: Vertex) -> list[Vertex]:
+    """Whoever uses a part of a file or of a type depends on that."""
+    source, parts = start.source, {start.symbol: None}
+    for symbol in range(start.symbol + 1, source.symbol_count):
+        if (parent := source.parent_of(symbol)) in parts and Vertex(source, parent).kind not in ("function", "method"):
+            parts[symbol] = None
+    return [Vertex(source, symbol) for symbol in parts]
+
+
+def _follow(impact: Impact, request: ChangeImpact) -> Impact:
+    start = time.monotonic()
+
+    def enough(level: int, reached: int) -> bool:
+        if level == 1:
+            return time.monotonic() > start + DIRECT_SECONDS
+        return reached >= 2 * request.limit or time.monotonic() > start + FURTHER_SECONDS
+
+    impact.follow(request.depth, enough)
+    return impact
+
+
+def _warn(call: Call, changes: list[Change]) -> None:
+    for source in {change.vertex.source.language: change.vertex.source for change in changes}.values():
+        warn_of_limits(call, source)
+    losing = {change.vertex.source.path for change in changes if not change.now and change.vertex.symbol != NO_SYMBOL}
+    flawed = {c.now.source: None for c in changes if c.now and c.now.source.problem and c.now.source.path in losing}
+    for source in list(flawed)[:_MAX_PARSE_WARNINGS]:
+        call.warn("PARSE_INCOMPLETE", f"Symbols of {source.path} may only seem deleted: {PROBLEMS[source.problem]}.")
+
+
+TOOL = Tool(
+    "change_impact",
+    "Impact of a change",
+    "What depends on a change, and which tests reach it, each with its path. Give `symbol` before an edit. After "
+    "edits, give nothing (uncommitted work) or `base`: that also finds what still uses a deleted or renamed symbol.",
+    ChangeImpact,
+    handle,
+)
