@@ -2,21 +2,26 @@
 
 from satori.graph.languages.python.modules import Modules
 from satori.graph.sources import Site
-from satori.graph.values import EXTERNAL, NOT_KNOWN, Foreign, Instance, Type, Value, Values, union
+from satori.graph.values import EXTERNAL, GUESSED, NOT_KNOWN, Foreign, Instance, Type, Value, Values, union
 from satori.syntax.uses import FUNCTION_TYPE, TUPLE
 
 _TRANSPARENT = frozenset(("Optional", "ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar"))
 _UNINFORMATIVE = frozenset(("Any", "object"))
 _COLLECTING = frozenset(("list", "sorted", "reversed", "tuple", "set", "iter"))
 _TAKING = frozenset(("get", "pop", "setdefault", "popleft", "get_nowait", "result"))
+_HANDING_BACK = frozenset(("cast", "copy", "deepcopy", "proxy", "partial", "wait_for", "run_until_complete"))
+_WRAPPING = {"ref": FUNCTION_TYPE, "closing": "ContextManager", "create_task": "Task", "ensure_future": "Task"}
 # They give back one of their arguments, or whatever they are told to.
-_OPAQUE = frozenset(("getattr", "min", "max", "loads", "load", "import_module", "reduce", "partial", "choice", "eval",
-                     "__new__", "replace", "run", "wait_for", "run_until_complete", "enter_context", "map", "filter",
-                     "chain", "vars", "globals", "locals", "dict", "defaultdict", "ref", "proxy", "TypeVar"))  # fmt: skip
+_OPAQUE = frozenset(("getattr", "min", "max", "loads", "load", "import_module", "reduce", "choice", "eval",
+                     "__new__", "replace", "run", "map", "filter", "chain", "vars", "globals", "locals", "dict",
+                     "defaultdict", "TypeVar"))  # fmt: skip
 
 
 class Library(Modules):
     awaitables = frozenset(("Awaitable", "Coroutine", "Future", "Task"))
+
+    def entered(self, value: Value) -> Values:
+        raise NotImplementedError
 
     def apply(self, generic: Value, arguments: tuple[Values, ...]) -> Values:
         if isinstance(generic, Foreign) and arguments:
@@ -45,8 +50,14 @@ class Library(Modules):
             return self._from_container(owner, name)
         if site.arguments:
             first = self.argument(site, 0)
-            if name in ("cast", "copy", "deepcopy"):
+            if name in _HANDING_BACK:
                 return first
+            if name in ("enter_context", "enter_async_context"):
+                return union(map(self.entered, first))
+            if name in _WRAPPING:
+                return (Foreign(_WRAPPING[name], (first,)),)
+            if name == "TypeVar":
+                return GUESSED, *(Type(v.of, v.arguments) if isinstance(v, Instance) else v for v in first)
             if name == "type":
                 return _types_of(first)
             if name == "next":

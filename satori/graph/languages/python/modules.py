@@ -4,9 +4,9 @@ import sys
 from collections.abc import Iterable
 
 from satori.graph.resolver import Resolver
-from satori.graph.sources import Def, Source
+from satori.graph.sources import Def, Source, Vertex
 from satori.graph.values import Foreign, Mark, Module, Package, Value, Values, is_known
-from satori.syntax.uses import END
+from satori.syntax.uses import END, IMPORT, MEMBER, VALUE
 
 _SOURCE_FOLDERS = ("src", "lib", "python")
 
@@ -37,6 +37,26 @@ class Modules(Resolver):
         if not _is_package(source):
             return super().import_names(source)
         return source.folder.rpartition("/")[2] or self.sources.root_name, "."
+
+    def exports(self, source: Source) -> Iterable[tuple[str, Vertex]]:
+        """A package also hands on what it imports with `*`."""
+        found: dict[str, Vertex] = {}
+        waiting = [source]
+        for each in waiting:
+            for name, vertex in super().exports(each):
+                found.setdefault(name, vertex)
+            for written in reversed(each.module.scope.wildcards) if _is_package(each) else ():
+                modules = self.evaluate(written, each.module, 0, VALUE)
+                waiting += [m.of.source for m in modules if isinstance(m, Module) and m.of.source not in waiting]
+        return found.items()
+
+    def is_exported(self, source: Source, name: str) -> bool:
+        """What a plain module only imports is not its own."""
+        value = source.module.scope.names[name][-1].value
+        while isinstance(value, list) and value[0] == MEMBER:
+            value = value[1]
+        imports = isinstance(value, list) and value[0] == IMPORT
+        return not name.startswith("_") and (not imports or _is_package(source))
 
     def _at(self, path: str) -> Values:
         return self.kept(self._module_at, path)

@@ -24,7 +24,6 @@ NARROWED = OWN_OPERATORS + 2  # A value, and one of the declared type of the var
 WITHOUT = OWN_OPERATORS + 3  # A value, and one of a type that it is known not to have.
 FIXTURE_NAMED = OWN_OPERATORS + 4
 
-NAMED = frozenset(("identifier", "attribute"))
 NOTHING = (EITHER,)
 NAMED = frozenset(("identifier", "attribute"))
 _MAX_PARTS = 6
@@ -91,9 +90,7 @@ class Expressions(Reader):
                 return FOREIGN, TUPLE, *map(self.value, parts)
             case "subscript" if parts[-1].type == "slice":
                 return self.value(parts[0])
-            case "subscript" if parts[-1].type in ("string", "integer") and not self.text(parts[0]).endswith(
-                "Optional"
-            ):
+            case "subscript" if parts[-1].type in ("string", "integer") and self.text(parts[0]) != "Optional":
                 return ITEM, self.value(parts[0])
             case "subscript":
                 return SUBSCRIPT, self.value(parts[0]), *map(self.type, parts[1:])

@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from satori.syntax.facts import NO_SYMBOL, Layout
-from satori.syntax.languages.python.expressions import Expressions
-from satori.syntax.uses import END, FIRST, IMPORT, MEMBER, Binding, Expression, Scope, Use
+from satori.syntax.languages.python.expressions import NARROWED, Expressions
+from satori.syntax.uses import END, IMPORT, MEMBER, Binding, Expression, Scope, Use
 
 _UNCONDITIONAL = frozenset(("function_definition", "class_definition", "with_statement"))
 _MAX_CLIMB = 12
@@ -15,15 +15,18 @@ class Imports(Expressions):
         super().__init__(source, layout)
         self.declared: dict[tuple[int, str], Expression] = {}  # By scope and name: a value of its annotated type.
         self._indents: dict[int, int] = {}  # By scope: the column of its own statements.
-        self._shared: set[tuple[int, str]] = set()  # Names that are `global` or `nonlocal` in a scope.
+        self._shared: dict[tuple[int, str], bool] = {}  # By scope and name: `global`, as against `nonlocal`.
 
     def assign(self, name: Node, value: Expression, start: int) -> None:
         at, names = name.start_byte, self.scope.names
         text = self.source[at : name.end_byte].decode(errors="replace")
         if self._shared and (self.number, text) in self._shared:
+            if self._shared[self.number, text]:  # One more possibility, for whatever reads it later.
+                self.bind(text, Binding(value, start - 1, END - 2, END - 2, True), 0)
             return
         if self.declared and (declared := self.declared.get((self.number, text))):
-            value = (FIRST, value, declared) if value else declared
+            self.note_aliases(text, Binding(value, start - 1, start), self.number)
+            value = (NARROWED, value, declared) if value else declared
         binding = Binding(value, start - 1, start, END, True, self.layout.named.get(at, NO_SYMBOL))
         if text not in names:
             names[text] = [binding]
@@ -41,7 +44,8 @@ class Imports(Expressions):
         return scope
 
     def on_global(self, node: Node) -> None:
-        self._shared.update((self.number, self.text(name)) for name in node.named_children)
+        for name in node.named_children if self.number else ():
+            self._shared[self.number, self.text(name)] = node.type == "global_statement"
 
     def on_import(self, node: Node) -> None:
         for item in node.children_by_field_name("name"):
