@@ -1,15 +1,22 @@
 """A snapshot's graph: its resolvers, and the searches that every relation needs."""
 
+import logging
 import threading
+import time
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from satori.graph.languages import family, resolver_class, resolver_name
 from satori.graph.resolver import Resolution, Resolver, vertex_of
 from satori.graph.sources import Site, Source, Sources, Vertex
+from satori.launcher.faults import log_fault
 from satori.store.snapshot import Snapshot
 from satori.syntax.uses import FUNCTION, Use
 
+log = logging.getLogger(__name__)
+
+IDLE_SECONDS = 60
 _MAX_REMEMBERED = 150_000  # Look-ups, of about 400 bytes each. Past this the graph starts afresh.
 
 
@@ -33,7 +40,9 @@ class Graph:
         if (found := self._resolutions.get(site)) is None:
             try:
                 found = self.resolver(site.source).resolve(site)
-            except RecursionError:
+            except Exception as error:  # One odd expression must not cost the whole answer.
+                if not isinstance(error, RecursionError):
+                    log_fault(log, error)
                 found = Resolution(open=True)
             self._resolutions[site] = found
         return found
@@ -77,16 +86,30 @@ class _Kept:
     def __init__(self, snapshot: Snapshot) -> None:
         self.lock = threading.Lock()
         self.graph: Graph | None = None
+        self.last_used = time.monotonic()
+
+
+_in_use: weakref.WeakValueDictionary[int, _Kept] = weakref.WeakValueDictionary()
 
 
 @contextmanager
 def graph_of(snapshot: Snapshot, root_name: str) -> Iterator[Graph]:
-    """One call at a time has it. What it has resolved is kept for as long as the snapshot is."""
+    """One call at a time has it. What it has resolved is kept with the snapshot, until it has been idle."""
     kept = snapshot.derived(_Kept)
     with kept.lock:
         graph = kept.graph = kept.graph or Graph(snapshot, root_name)
         try:
             yield graph
         finally:
+            kept.last_used, _in_use[id(kept)] = time.monotonic(), kept
             if graph.size > _MAX_REMEMBERED:
                 kept.graph = None
+
+
+def release_idle_graphs() -> bool:
+    """Returns whether there was one."""
+    since = time.monotonic() - IDLE_SECONDS
+    idle = [kept for ref in _in_use.valuerefs() if (kept := ref()) and kept.graph and kept.last_used < since]
+    for kept in idle:
+        kept.graph = None  # A call that has just taken it keeps its own reference.
+    return bool(idle)

@@ -4,6 +4,7 @@ import os
 import threading
 import time
 
+from satori.graph.graph import release_idle_graphs
 from satori.indexing import catalog
 from satori.indexing.repository import Repository
 from satori.indexing.workers import Workers
@@ -62,6 +63,8 @@ class Library:
             if self._is_unused(repository):
                 self._unload(key)
         release_large_maps()
+        if release_idle_graphs():
+            release_memory()
         if not self.busy:
             self.workers.retire(keep=1 if self._repositories else 0)
 

@@ -1,11 +1,13 @@
 """Qualified names, as people write them."""
 
+import difflib
 import re
 
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import KINDS
 
 SEPARATOR = re.compile(r"\.|::|#(?!\d)|->")
+_MAX_COMPARED = 20_000
 
 
 def qualifiers_met(path: str, qualified: str, outer: list[str]) -> int:
@@ -20,6 +22,16 @@ def qualifiers_met(path: str, qualified: str, outer: list[str]) -> int:
 def is_constructor(qualified: str) -> bool:
     *outer, name = qualified.partition("#")[0].split(".")
     return outer[-1:] == [name]
+
+
+def similar_names(snapshot: Snapshot, name: str) -> list[str]:
+    """Those that it may be a slip for. They have about its length, and start or end as it does."""
+    word, names = name.encode(errors="replace"), set[str]()
+    for segment in snapshot.segments if word else ():
+        column = segment.strings("symbols", "name")
+        rows = column.resembling(word, len(segment.symbols))[:_MAX_COMPARED]
+        names.update(map(column.__getitem__, rows.tolist()))
+    return difflib.get_close_matches(name, sorted(names), 8, 0.7)
 
 
 def is_minor(snapshot: Snapshot, row: int) -> bool:

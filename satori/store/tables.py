@@ -81,6 +81,14 @@ class Strings:
     def raw(self, row: int) -> memoryview:
         return self._data[self._offsets[row] : self._offsets[row + 1]]
 
+    def resembling(self, word: bytes, count: int) -> Rows:
+        """Which of the first `count` are within three bytes of its length, and share its first or its last."""
+        offsets, data = np.asarray(self._offsets[: count + 1]), np.frombuffer(self._data, np.uint8)
+        lengths = np.diff(offsets)
+        rows = np.flatnonzero((abs(lengths - len(word)) <= 3) & (lengths > 0))
+        starts_alike, ends_alike = data[offsets[rows]] == word[0], data[offsets[rows + 1] - 1] == word[-1]
+        return np.concatenate((rows[starts_alike], rows[ends_alike & ~starts_alike]))
+
     def empty(self, count: int) -> Mask:
         """Which of the first `count` are."""
         empty: Mask = np.diff(np.asarray(self._offsets[: count + 1])) == 0

@@ -29,5 +29,5 @@ def _read(text: bytes, lines: list[bytes], rules: Rules) -> Facts:
     symbols, layout = outline(parsed, text, lines, rules)
     facts = Facts(symbols, [], "syntax_errors" if parsed.has_errors else "")
     if rules.reader:
-        facts.uses = rules.reader(text, layout).read(parsed.anchors)
+        facts.uses = rules.reader(text, layout).read(parsed.anchors, parsed.has_errors)
     return facts

@@ -43,7 +43,7 @@ class Reader:
         self._outer: list[tuple[int, int, int]] = []
         self._aliases: list[tuple[str, str, int, int]] = []
 
-    def read(self, anchors: list[Anchor]) -> Uses:
+    def read(self, anchors: list[Anchor], has_errors: bool) -> Uses:
         handlers: dict[str, Callable[[Node], None]] = {
             capture: getattr(self, f"on_{capture[4:]}") for capture in set(map(itemgetter(1), anchors))
         }
@@ -51,10 +51,13 @@ class Reader:
             while start >= self.block_end:
                 self.number, self.block_start, self.block_end = self._outer.pop()
                 self.scope = self.scopes[self.number]
-            try:  # noqa: SIM105
+            try:
                 handlers[capture](node)
             except RecursionError:  # An expression that is nested hundreds deep is left out.
                 pass
+            except (AttributeError, LookupError, TypeError, ValueError):
+                if not has_errors:  # Else a node may lack the parts that the grammar promises.
+                    raise
         self.finish()
         with suppress(RecursionError):
             return self._packed()

@@ -3,16 +3,15 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from satori.graph.edges import Edge
 from satori.graph.resolver import Confidence
 from satori.graph.sources import Vertex
-from satori.graph.walk import Walk, walk
+from satori.graph.walk import walk
 from satori.syntax.facts import NO_SYMBOL
 from satori.tools.call import Call
 from satori.tools.drawing import draw
 from satori.tools.graph_text import MAX_EDGES, GraphText, Side
 from satori.tools.symbols import find_symbol
-from satori.tools.tool import MAX_PATH_CHARS, Fields, PathArgument, Reply, Request, Tool
+from satori.tools.tool import MAX_LINE, MAX_PATH_CHARS, Fields, PathArgument, Reply, Request, Tool
 from satori.tools.vertices import open_graph, vertex_at, warn_of_limits
 
 MAX_DEPTH = 5
@@ -31,6 +30,7 @@ class CallGraph(Request):
     relation: Annotated[Literal["calls", "imports", "inherits"], Meta(description="Default calls.")] = "calls"
     depth: Annotated[int, Meta(ge=1, le=MAX_DEPTH, description="How many steps to follow.")] = 1
     limit: Annotated[int, Meta(ge=1, le=MAX_EDGES, description="Edges.")] = 50
+    offset: Annotated[int, Meta(ge=0, le=MAX_LINE, description="Edges to skip, for a later page.")] = 0
     min_confidence: Annotated[
         Literal["exact", "likely", "possible"], Meta(description="Default likely. possible adds matches by name alone.")
     ] = "likely"
@@ -45,7 +45,7 @@ def handle(call: Call, request: CallGraph) -> Reply:
     least, deadline = Confidence[request.min_confidence.upper()], time.monotonic() + WALK_SECONDS
 
     def enough(edges: int) -> bool:
-        return edges >= request.limit or time.monotonic() > deadline
+        return edges >= request.offset + request.limit or time.monotonic() > deadline
 
     with open_graph(call, snapshot) as graph:
         start = vertex_at(graph, file.path, symbol)
@@ -53,8 +53,9 @@ def handle(call: Call, request: CallGraph) -> Reply:
         walks = [walk(graph, start, request.relation, inward, request.depth, least, enough) for inward in directions]
         lists_exports = request.relation == "imports" and start.symbol == NO_SYMBOL
         exports = list(graph.resolver(start.source).exports(start.source)) if lists_exports else None
-        sides = [Side.of(found, shown) for found, shown in zip(walks, _shares(walks, request.limit), strict=True)]
-        fields = _fields(start, walks, sides, exports)
+        shares = _shares([max(0, len(found.edges) - request.offset) for found in walks], request.limit)
+        sides = [Side.of(found, request.offset, share) for found, share in zip(walks, shares, strict=True)]
+        fields = _fields(start, sides, exports)
     warn_of_limits(call, start.source)
     arguments = {"symbol": start.id, "relation": request.relation, "depth": request.depth}
     text = GraphText(call, start, sides, fields.get("exports"), arguments | {"minConfidence": request.min_confidence})
@@ -65,25 +66,21 @@ def handle(call: Call, request: CallGraph) -> Reply:
     return Reply(fields, text.lines)
 
 
-def _shares(walks: list[Walk], limit: int) -> list[int]:
+def _shares(sizes: list[int], limit: int) -> list[int]:
     """Each direction gets half of the limit, and what the other leaves."""
-    sizes = [len(found.edges) for found in walks]
     first = min(sizes[0], max((limit + 1) // 2, limit - sum(sizes[1:])))
     return [first, *(min(size, limit - first) for size in sizes[1:])]
 
 
-def _fields(start: Vertex, walks: list[Walk], sides: list[Side], exports: list[tuple[str, Vertex]] | None) -> Fields:
-    def distinct(lists: list[list[Edge]]) -> dict[Edge, None]:
-        """A recursive call is found in both directions."""
-        return {edge: None for edges in lists for edge in edges}
-
+def _fields(start: Vertex, sides: list[Side], exports: list[tuple[str, Vertex]] | None) -> Fields:
+    """An edge in a cycle is found in both directions, and counts once."""
     shown = {edge: fields for side in sides for edge, fields in side.shown.items()}
     fields: Fields = {
         "symbolId": start.id,
         "edges": list(shown.values()),
-        "omittedEdgeCount": len(distinct([found.edges for found in walks])) - len(shown),
-        "weakerEdgeCount": len(distinct([found.weaker for found in walks])),
-        "unfollowedCount": sum(found.unfollowed for found in walks),
+        "omittedEdgeCount": len({edge for side in sides for edge in side.walk.edges[side.offset :]} - shown.keys()),
+        "weakerEdgeCount": len({edge for side in sides for edge in side.walk.weaker}),
+        "unfollowedCount": sum(side.walk.unfollowed for side in sides),
     }
     if exports is not None:
         fields["exports"] = [{"name": name, "symbolId": vertex.id} for name, vertex in exports]

@@ -36,12 +36,15 @@ class Side(Struct):
     """One direction of a reply."""
 
     walk: Walk
+    offset: int
     shown: dict[Edge, Fields]
 
     @staticmethod
-    def of(walk: Walk, limit: int) -> Side:
+    def of(walk: Walk, offset: int, limit: int) -> Side:
         edges = ((edge, depth) for depth, level in enumerate(walk.levels, 1) for edge in level)
-        return Side(walk, {edge: _describe(edge, depth) for edge, depth in islice(edges, limit)})
+        return Side(
+            walk, offset, {edge: _describe(edge, depth) for edge, depth in islice(edges, offset, offset + limit)}
+        )
 
     @property
     def direction(self) -> str:
@@ -165,15 +168,13 @@ class GraphText:
             lines.append(
                 f"{count(walk.unfollowed, 'symbol')} not followed further. Raise `limit`, or ask about one of them."
             )
-        if kept < (total := len(walk.edges)):
-            lines.append(f"{count(total - kept, 'more edge')}: {self._step(side, total)}")
+        if (left := len(walk.edges) - side.offset - kept) > 0:
+            lines.append(f"{count(left, 'more edge')}: {self._step(side, left, offset=side.offset + kept)}")
         return lines
 
     def _step(self, side: Side, edges: int, **more: object) -> str:
-        """Only JSON has room for very many."""
         limit = {"limit": min(edges, MAX_EDGES)} if edges > 50 else {}
-        form = {"format": "json"} if edges > 60 else {}
-        return self._call.recommend("call_graph", **self._asked | {"direction": side.direction} | more | limit | form)
+        return self._call.recommend("call_graph", **self._asked | {"direction": side.direction} | more | limit)
 
     def _export_lines(self) -> list[str]:
         if not self._exports:

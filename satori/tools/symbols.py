@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from satori.errors import Ambiguous, Denied, NotFound
-from satori.search.names import SEPARATOR, is_constructor, qualifiers_met
+from satori.search.names import SEPARATOR, is_constructor, qualifiers_met, similar_names
 from satori.syntax.facts import Symbol
 from satori.tools.call import Call
 from satori.tools.files import OpenFile, open_file
@@ -94,6 +94,11 @@ def _in_index(call: Call, name: str) -> tuple[Found, Found]:
         found = [(p, s) for p, s in named if s.name == last and qualifiers_met(p, s.qualified, outer) == len(outer)]
         found = [(path, symbol) for path, symbol in found if "." not in symbol.qualified] or found
     nearby = [(path, symbol) for path, symbol in found if call.within and path.startswith(f"{call.within}/")]
+    if not named:
+        rows = np.array(
+            [row for near in similar_names(snapshot, last) for row in snapshot.symbols_named(near)[:2]], int
+        )
+        named = list(zip(map(snapshot.path, snapshot.symbol_files(rows)), map(snapshot.symbol, rows), strict=True))
     return nearby or found, named[:5]
 
 
