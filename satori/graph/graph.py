@@ -1,12 +1,14 @@
 """A snapshot's graph: its resolvers, and the searches that every relation needs."""
 
 import logging
+import math
 import threading
 import time
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from satori.graph.edges import Edge
 from satori.graph.languages import family, resolver_class, resolver_name
 from satori.graph.resolver import Resolution, Resolver, vertex_of
 from satori.graph.sources import Site, Source, Sources, Vertex
@@ -20,16 +22,23 @@ IDLE_SECONDS = 60
 _MAX_REMEMBERED = 150_000  # Look-ups, of about 400 bytes each. Past this the graph starts afresh.
 
 
+class OutOfTime(Exception):
+    pass
+
+
 class Graph:
     def __init__(self, snapshot: Snapshot, root_name: str) -> None:
         self.sources = Sources(snapshot, root_name)
+        self.deadline = math.inf  # Past it, whatever is not resolved yet raises OutOfTime.
+        self.edges: dict[object, list[Edge]] = {}  # What walks have found, in order.
         self._resolvers: dict[str, Resolver] = {}
         self._resolutions: dict[Site, Resolution] = {}
         self._named: dict[tuple[str, str], list[Vertex]] = {}
 
     @property
     def size(self) -> int:
-        return len(self._resolutions) + 10 * len(self.sources) + sum(r.size for r in self._resolvers.values())
+        own = len(self._resolutions) + 10 * len(self.sources) + sum(map(len, self.edges.values())) // 3
+        return own + sum(resolver.size for resolver in self._resolvers.values())
 
     def resolver(self, source: Source) -> Resolver:
         if (name := resolver_name(source.language)) not in self._resolvers:
@@ -38,6 +47,8 @@ class Graph:
 
     def resolve(self, site: Site) -> Resolution:
         if (found := self._resolutions.get(site)) is None:
+            if time.monotonic() > self.deadline:
+                raise OutOfTime
             try:
                 found = self.resolver(site.source).resolve(site)
             except Exception as error:  # One odd expression must not cost the whole answer.
@@ -101,6 +112,7 @@ def graph_of(snapshot: Snapshot, root_name: str) -> Iterator[Graph]:
         try:
             yield graph
         finally:
+            graph.deadline = math.inf
             kept.last_used, _in_use[id(kept)] = time.monotonic(), kept
             if graph.size > _MAX_REMEMBERED:
                 kept.graph = None

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from satori.graph.edges import Edge, in_order
-from satori.graph.graph import Graph
-from satori.graph.relations import RELATIONS
+from satori.graph.graph import Graph, OutOfTime
+from satori.graph.relations import RELATIONS, Relation
 from satori.graph.resolver import Confidence
 from satori.graph.sources import Vertex
 
@@ -16,6 +16,7 @@ class Walk(Struct):
     levels: list[list[Edge]]  # By distance from the start.
     weaker: list[Edge]  # Below the confidence that was asked for. They are not followed.
     unfollowed: int = 0  # Vertices that were reached within the depth, but not asked in turn.
+    out_of_time: bool = False  # Some references were not looked at.
 
     @property
     def edges(self) -> list[Edge]:
@@ -31,7 +32,7 @@ def walk(
     least: Confidence,
     enough: Callable[[int], bool],
 ) -> Walk:
-    """The first level is always whole. Later ones end once `enough` says so of the number of edges."""
+    """Levels after the first end once `enough` says so of the number of edges."""
     step = RELATIONS[relation][not inward]
     found, frontier, reached = Walk(inward, [], []), [start], {start}
     seen: set[Edge] = set()
@@ -41,7 +42,8 @@ def walk(
             if found.levels and enough(len(seen)):
                 found.unfollowed += len(frontier) - position
                 break
-            edges = in_order(list(step(graph, vertex)))
+            edges, whole = _edges(graph, step, vertex)
+            found.out_of_time |= not whole
             found.weaker += [edge for edge in edges if edge.confidence < least]
             new = [edge for edge in edges if edge.confidence >= least and edge not in seen]
             seen.update(new)
@@ -54,3 +56,15 @@ def walk(
         ]
         reached.update(frontier)
     return found
+
+
+def _edges(graph: Graph, step: Relation, vertex: Vertex) -> tuple[list[Edge], bool]:
+    """With whether they are all."""
+    if (step, vertex) not in graph.edges:
+        edges: list[Edge] = []
+        try:
+            edges.extend(step(graph, vertex))
+        except OutOfTime:
+            return in_order(edges), False
+        graph.edges[step, vertex] = in_order(edges)
+    return graph.edges[step, vertex], True

@@ -16,6 +16,7 @@ from satori.tools.vertices import open_graph, vertex_at, warn_of_limits
 
 MAX_DEPTH = 5
 WALK_SECONDS = 5  # Past this, further levels are not followed, and the reply says so.
+RESOLVE_SECONDS = 20  # Past this, not even the first is finished.
 
 
 class CallGraph(Request):
@@ -49,6 +50,7 @@ def handle(call: Call, request: CallGraph) -> Reply:
 
     with open_graph(call, snapshot) as graph:
         start = vertex_at(graph, file.path, symbol)
+        graph.deadline = time.monotonic() + RESOLVE_SECONDS
         directions = {"callers": [True], "callees": [False], "both": [True, False]}[request.direction]
         walks = [walk(graph, start, request.relation, inward, request.depth, least, enough) for inward in directions]
         lists_exports = request.relation == "imports" and start.symbol == NO_SYMBOL
@@ -57,6 +59,10 @@ def handle(call: Call, request: CallGraph) -> Reply:
         sides = [Side.of(found, request.offset, share) for found, share in zip(walks, shares, strict=True)]
         fields = _fields(start, sides, exports)
     warn_of_limits(call, start.source)
+    if any(found.out_of_time for found in walks):
+        call.warn(
+            "GRAPH_PARTIAL", f"Resolving stopped after {RESOLVE_SECONDS} s, so edges are missing and counts are low."
+        )
     arguments = {"symbol": start.id, "relation": request.relation, "depth": request.depth}
     text = GraphText(call, start, sides, fields.get("exports"), arguments | {"minConfidence": request.min_confidence})
     text.recommend()

@@ -8,6 +8,7 @@ from edges import edges_of, spell
 from harness import codes, write
 
 from satori.graph import graph
+from satori.tools import call_graph
 
 FILES = {
     "shop/__init__.py": "",
@@ -188,6 +189,14 @@ def test_chains_and_nesting_of_any_length_answer(client, root):
     write(root, {"long.py": f"{store}{aliases}def run():\n    {chain}\n    a3000()\n    a0({'[' * 400}{']' * 400})\n"})
     heads = {edge["to"] for edge in edges_of(client, "long.py::run", "callees")}
     assert {"long.py::Store", "long.py::Store.again", "long.py::a0"} <= heads
+
+
+def test_an_answer_that_ran_out_of_time_says_so_and_is_not_kept(client, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(call_graph, "RESOLVE_SECONDS", -1)
+        assert codes(client.call("call_graph", symbol=SAVE)) == ["GRAPH_PARTIAL"]
+    reply = client.call("call_graph", symbol=SAVE)
+    assert (codes(reply), len(reply["edges"])) == ([], 3)
 
 
 def test_an_idle_graph_is_let_go_and_made_again(client, host, monkeypatch):
