@@ -82,6 +82,12 @@ public final class Oracle {
         return found;
     }
 
+    private static boolean isMissing(TypeMirror type) {
+        if (type instanceof ArrayType array) return isMissing(array.getComponentType());
+        return type != null && (type.getKind() == TypeKind.ERROR
+                || type instanceof DeclaredType named && named.getTypeArguments().stream().anyMatch(Oracle::isMissing));
+    }
+
     private void row(String... fields) {
         out.println(String.join("\t", fields));
     }
@@ -211,6 +217,20 @@ public final class Oracle {
             return super.visitMemberReference(tree, unused);
         }
 
+        /** A missing type suits every other, so the compiler's choice among overloads then means nothing. */
+        private boolean isArbitrary(Element target) {
+            Tree call = getCurrentPath().getLeaf();
+            List<? extends ExpressionTree> arguments = call instanceof MethodInvocationTree method
+                    ? method.getArguments()
+                    : call instanceof NewClassTree creation ? creation.getArguments() : List.of();
+            List<TypeMirror> involved = new ArrayList<>();
+            for (Tree argument : arguments) involved.add(trees.getTypeMirror(new TreePath(getCurrentPath(), argument)));
+            if (target.asType() instanceof ExecutableType method) involved.addAll(method.getParameterTypes());
+            return involved.stream().anyMatch(Oracle::isMissing)
+                    && target.getEnclosingElement().getEnclosedElements().stream()
+                            .anyMatch(other -> other != target && other.getSimpleName().equals(target.getSimpleName()));
+        }
+
         private boolean isEnumConstant() {
             Element variable = trees.getElement(getCurrentPath().getParentPath());
             return variable != null && variable.getKind() == ElementKind.ENUM_CONSTANT;
@@ -243,7 +263,7 @@ public final class Oracle {
 
         private void site(long offset, Name name, Element target, Element type, String use) {
             if (offset < 0) return;
-            boolean bound = target != null && target.asType().getKind() != TypeKind.ERROR;
+            boolean bound = target != null && !isMissing(target.asType()) && !isArbitrary(target);
             List<String> fields =
                     new ArrayList<>(List.of("site", place(offset), name.toString(), use, bound ? "bound" : ""));
             if (bound) {

@@ -1,8 +1,9 @@
-"""Java. Each class of the chain adds one thing: packages, the hierarchy, signatures, overloading, inference."""
+"""Java. Its resolver is a chain of classes: packages, hierarchy, signatures, overloading, callees, inference."""
 
 from satori.graph import overloads
 from satori.graph.languages.java.hierarchy import component_of
 from satori.graph.languages.java.inference import Inference
+from satori.graph.languages.java.overloading import is_accessible
 from satori.graph.languages.java.platform import NUMBERS, STRING, UNBOXED
 from satori.graph.resolver import Confidence, Resolution, Target
 from satori.graph.sources import Def, Site, Vertex
@@ -60,7 +61,7 @@ class JavaResolver(Inference):
         return super().targets(callee, site)
 
     def constructed(self, made: Type, site: Site) -> list[Target]:
-        """The constructor stands for its class; the class for constructors that are implicit or cannot be told apart."""
+        """The constructor stands for its class; the class for those that are implicit or cannot be told apart."""
         found = self.constructors(made, site)
         chosen = [value.of.vertex for value in found if isinstance(value, Function) and value.of.symbol != NO_SYMBOL]
         if len(chosen) == 1:
@@ -78,7 +79,11 @@ class JavaResolver(Inference):
         if own is None:  # A record's component implements an interface's accessor; any other field does not.
             holder = self.holder(method)
             return not base.scope.parameters and bool(holder and component_of(holder, method.name) == method)
-        if own.parent is None or len(own.scope.parameters) != len(base.scope.parameters):
+        if (
+            own.parent is None
+            or own.scope.flags & (terms.PRIVATE | terms.STATIC)
+            or not is_accessible(base, own.source)
+        ):
             return False
         above = self.seen_as(Instance(own.parent), Instance(base.parent))
         inherited = self.declared(above, base.scope.name) if isinstance(above, Instance) else []

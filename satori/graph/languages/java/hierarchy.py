@@ -2,9 +2,11 @@
 
 from collections.abc import Hashable
 
+from msgspec.structs import replace
+
 from satori.graph.languages.java.packages import Packages
 from satori.graph.languages.java.platform import OBJECT, platform_types
-from satori.graph.sources import Def, Vertex
+from satori.graph.sources import Def, Site, Vertex
 from satori.graph.values import (
     EXTERNAL,
     NOT_KNOWN,
@@ -22,11 +24,12 @@ from satori.graph.values import (
 )
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.languages.java.terms import ARRAY, INTERFACE, STATIC
-from satori.syntax.uses import CALLEE, DEFINITION, VALUE, VARIADIC
+from satori.syntax.uses import CALLEE, DEFINITION, TYPE, VALUE, VARIADIC
 
 Class = Instance | Foreign  # A value of a type that has been named.
 
 _MAX_BOUNDS = 4  # In a row: `A extends B, B extends C`.
+_MAX_NESTING = 5  # Of type arguments. Unchecked, each step through a `Pair<T, T>` would double a type's size.
 
 
 def same_class(one: Value, other: Value) -> bool:
@@ -47,6 +50,12 @@ class Hierarchy(Packages):
             bound = value.of.scope.generics.get(value.name)
             values = self.evaluate(bound, value.of, value.of.scope.start, VALUE) if bound else (OBJECT,)
         return None
+
+    def result(self, site: Site) -> Values:
+        return _shallow(super().result(site))
+
+    def _ancestors(self, of: Def) -> Values:
+        return _shallow(super()._ancestors(of))
 
     def supertypes(self, value: Class) -> tuple[Class, ...]:
         """Itself first and Object last, each with its type arguments."""
@@ -69,6 +78,11 @@ class Hierarchy(Packages):
             return value
         return next((above for above in self.supertypes(value) if same_class(above, other)), None)
 
+    def in_type(self, scope: Def, name: str, at: int, space: int, directly: bool) -> Values | None:
+        """The variables of an initializer block are bound in its class, for the length of that block."""
+        own = None if space == CALLEE else self.bound(scope, name, at, space)
+        return own or super().in_type(scope, name, at, space, directly)
+
     def member(self, owner: Value, name: str, space: int) -> Values:
         if isinstance(owner, Generic):
             bound = self.class_of((owner,))
@@ -77,7 +91,8 @@ class Hierarchy(Packages):
 
     def find_member(self, owner: Instance | Type | Super, name: str, space: int) -> Values | None:
         if space != CALLEE:
-            return super().find_member(owner, name, space)
+            found = super().find_member(owner, name, space)
+            return found and _shallow(found)
         if isinstance(owner, Super):
             receiver = Instance(owner.of, exact=True)
         else:
@@ -108,21 +123,23 @@ class Hierarchy(Packages):
 
     def erasure(self, method: Function) -> tuple[Hashable, ...]:
         """Equal for a method and one that it overrides, if both are seen from the heir."""
-        erased = [self._erased(self.parameter(method, at)) for at in range(len(method.of.scope.parameters))]
+        erased = [self.erased(self.parameter(method, at)) for at in range(len(method.of.scope.parameters))]
         return (*erased[:-1], (erased[-1],)) if erased and method.of.scope.flags & VARIADIC else tuple(erased)
 
-    def _erased(self, values: Values) -> Hashable:
+    def erased(self, values: Values) -> Hashable:
         found = self.class_of(values) or OBJECT
         if isinstance(found, Instance):
             return found.of
-        return (self._erased(found.arguments[0]),) if found.name == ARRAY else found.name
+        return (self.erased(found.arguments[0]),) if found.name == ARRAY else found.name
 
     def foreign_member(self, owner: Foreign, name: str, space: int) -> Values:
         if space == CALLEE:
             return (_platform_method(self.supertypes(owner), name) or Foreign(name, (), owner),)
         if owner.name == ARRAY:
             return (Foreign("int"),)
-        return (Foreign(name),) if name[:1].isupper() and not name.isupper() else EXTERNAL
+        if (listed := platform_types().get(owner.name)) and name in listed.methods:
+            return listed.methods[name][0].result.value({})
+        return (Foreign(name),) if space == TYPE or name in platform_types() else EXTERNAL
 
     def apply(self, generic: Value, arguments: tuple[Values, ...]) -> Values:
         """With nothing for `?`, a type parameter stays itself, and so keeps its bound."""
@@ -133,6 +150,15 @@ class Hierarchy(Packages):
         if found and not same_class(found, Foreign(ARRAY)):
             found = self.seen_as(found, Foreign("Iterable"))
         return (found.arguments[0] if found and found.arguments else ()) or NOT_KNOWN
+
+
+def _shallow(values: Values, levels: int = _MAX_NESTING) -> Values:
+    return tuple(
+        replace(value, arguments=tuple(_shallow(inner, levels - 1) if levels else () for inner in value.arguments))
+        if isinstance(value, Type | Instance | Foreign) and value.arguments
+        else value
+        for value in values
+    )
 
 
 def _is_static_in_interface(method: Function) -> bool:

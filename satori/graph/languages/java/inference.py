@@ -1,7 +1,6 @@
-"""What a call calls and gives back: its overload, its type arguments, and the lambdas that it is given."""
+"""Infers a call's type arguments, and from them its result and the parameters of its lambdas."""
 
-from satori.graph import overloads
-from satori.graph.languages.java.overloading import Overloading
+from satori.graph.languages.java.callees import Callees
 from satori.graph.languages.java.signatures import Signature
 from satori.graph.sources import Def, Site
 from satori.graph.values import (
@@ -12,7 +11,6 @@ from satori.graph.values import (
     Generic,
     Instance,
     Known,
-    Mark,
     Slot,
     Type,
     Value,
@@ -21,55 +19,11 @@ from satori.graph.values import (
     substitute,
     union,
 )
-from satori.syntax.languages.java.terms import ARRAY, CONSTRUCTOR, METHOD_REFERENCE, NULL, STATIC
+from satori.syntax.languages.java.terms import ARRAY, METHOD_REFERENCE, NULL
 from satori.syntax.uses import CALLEE, DEFINITION, MEMBER, TYPE, VALUE, Expression, Use
 
 
-class Inference(Overloading):
-    def _callees(self, site: Site) -> Values:
-        if site.kind == Use.PASS:
-            return self._referenced(site.expression, site, self._reference_parameters(site))
-        found = self.evaluate(site.expression, site.where, site.at, TYPE if site.kind == Use.NEW else CALLEE)
-        return self._chosen(found, site)
-
-    def _chosen(self, found: Values, site: Site) -> Values:
-        count = len(site.arguments or ())
-        if not count and any(isinstance(value, Slot) for value in found):
-            return tuple(value for value in found if isinstance(value, Slot | Mark))
-        if len(found) < 2 or not any(isinstance(value, Function) for value in found):
-            return found
-        found = tuple(value for value in found if not isinstance(value, Slot))
-        suited = [value for value in found if not isinstance(value, Function) or overloads.takes(value, count)]
-        if len(suited) == 1:
-            return tuple(suited)
-        return self.overload(found, [self.argument(site, at) for at in range(count)], site.source)
-
-    def constructors(self, made: Type, site: Site) -> Values:
-        """Those that a construction, or `A::new`, may mean."""
-        found = tuple(self.declared(made, CONSTRUCTOR))
-        if site.kind != Use.PASS:
-            return self._chosen(found, site)
-        parameters = self._reference_parameters(site)
-        return found if parameters is None or len(found) < 2 else self.overload(found, [*parameters], site.source)
-
-    def _reference_parameters(self, site: Site) -> tuple[Values, ...] | None:
-        signature = self.function_type(self.argument(site, 0))
-        return signature.parameters if signature else None
-
-    def _referenced(self, written: Expression, site: Site, parameters: tuple[Values, ...] | None) -> Values:
-        """In `A::f`, the first parameter is the receiver unless `f` is static."""
-        found = self.evaluate(written, site.where, site.at, CALLEE)
-        if parameters is None or written[0] != MEMBER or len(found) < 2:
-            return tuple(value for value in found if isinstance(value, Function)) or found
-        if any(isinstance(owner, Type) for owner in self.evaluate(written[1], site.where, site.at, VALUE)):
-            statics = tuple(value for value in found if isinstance(value, Function) and value.of.scope.flags & STATIC)
-            if is_known(chosen := self.overload(statics, [*parameters], site.source)):
-                return chosen
-            found, parameters = tuple(value for value in found if value not in statics), parameters[1:]
-        if not parameters and (components := tuple(value for value in found if isinstance(value, Slot))):
-            return components
-        return self.overload(found, [*parameters], site.source)
-
+class Inference(Callees):
     def call(self, callee: Value, site: Site) -> Values:
         if isinstance(callee, Slot):
             return self.member(callee.receiver, callee.vertex.name, VALUE) if callee.receiver else NOT_KNOWN
@@ -152,7 +106,7 @@ class Inference(Overloading):
     def _reference_result(self, written: Expression, site: Site, parameters: tuple[Values, ...]) -> Values:
         if written[0] != MEMBER:
             return self.instances(self.evaluate(written, site.where, site.at, TYPE))
-        callee = next(iter(self._referenced(written, site, parameters)), None)
+        callee = next(iter(self.referenced(written, site, parameters)), None)
         owner = self.class_of(self.instances(self.evaluate(written[1], site.where, site.at, VALUE)))
         first = self.class_of(parameters[0]) if parameters else None
         if owner and first and not owner.arguments and (receiver := self.seen_as(first, owner)) and receiver.arguments:

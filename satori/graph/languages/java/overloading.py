@@ -1,5 +1,6 @@
 """Chooses among overloads as the language does: by phase of conversion, and then the most specific."""
 
+from collections.abc import Hashable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from satori.graph.languages.java.packages import package_of
 from satori.graph.languages.java.platform import BOXES, NUMBERS, OBJECT, STRING, UNBOXED, VOID, platform_types
 from satori.graph.languages.java.signatures import Signature, Signatures
 from satori.graph.sources import Def, Source
-from satori.graph.values import GUESSED, Foreign, Function, Instance, Values
+from satori.graph.values import GUESSED, Foreign, Function, Instance, Value, Values
 from satori.syntax.languages.java.terms import ARRAY, LEAVES_PACKAGE, NULL, PRIVATE
 from satori.syntax.uses import FUNCTION_TYPE
 
@@ -23,7 +24,7 @@ class Fit(IntEnum):
     DIRECTLY = 0
     BOXED = 1
     SPREAD = 2
-    UNLIKELY = 3  # Only if a type from outside has a base that is not listed.
+    UNLIKELY = 3  # It would take a base that is not listed, or a rare way of writing.
     NEVER = 4
 
 
@@ -36,10 +37,12 @@ class _Candidate(NamedTuple):
 class Overloading(Signatures):
     def overload(self, callees: Values, arguments: list[Values], source: Source) -> Values:
         """What is left of the callees, for these arguments in that file."""
+        if (exact := self._exact_match(callees, arguments)) and is_accessible(exact.of, source):
+            return (exact, GUESSED) if GUESSED in callees else (exact,)
         functions = [callee for callee in callees if isinstance(callee, Function)]
         others = tuple(callee for callee in callees if not isinstance(callee, Function))
         suited = [function for function in functions if overloads.takes(function, len(arguments))]
-        suited = [function for function in suited if _is_accessible(function.of, source)] or suited
+        suited = [function for function in suited if is_accessible(function.of, source)] or suited
         candidates = [self._candidate(function, arguments) for function in suited]
         best = min((candidate.fit for candidate in candidates), default=Fit.NEVER)
         if best == Fit.NEVER:
@@ -47,9 +50,29 @@ class Overloading(Signatures):
         unknown = [self._is_unknown(argument) for argument in arguments]
         left = [candidate for candidate in candidates if candidate.fit == best][:_MAX_COMPARED]
         left = [one for one in left if not any(self._beats(other, one, unknown) for other in left if other is not one)]
-        is_guess = len(suited) > 1 and (best == Fit.UNLIKELY or any(unknown))
+        is_guess = len(suited) > 1 and (best == Fit.UNLIKELY or any(unknown) or any(map(_is_unlisted, arguments)))
         marks = (GUESSED,) if is_guess or GUESSED in others else ()
         return *(candidate.function for candidate in left), *marks
+
+    def _exact_match(self, callees: Values, arguments: list[Values]) -> Function | None:
+        """None is more specific, so a visitor's hundreds of overloads need not be weighed at each call."""
+        if not all(map(self.class_of, arguments)):
+            return None
+        indexes = self.once(self._by_erasure, callees)
+        return indexes[0].get(tuple(map(self.erased, arguments))) if indexes else None
+
+    def _by_erasure(self, callees: Values) -> tuple[dict[Hashable, Function | None]]:
+        index: dict[Hashable, Function | None] = {}
+        for callee in callees:
+            if isinstance(callee, Function):
+                erasure = self.erasure(callee)
+                index[erasure] = None if erasure in index else callee
+        return (index,)
+
+    def is_applicable(self, callee: Value, arguments: list[Values]) -> bool:
+        if not isinstance(callee, Function) or not overloads.takes(callee, len(arguments)):
+            return False
+        return self._candidate(callee, arguments).fit != Fit.NEVER
 
     def _is_unknown(self, argument: Values) -> bool:
         return self.class_of(argument) in (None, Foreign()) and not _lambda_in(argument)
@@ -78,8 +101,9 @@ class Overloading(Signatures):
         have, want = self.class_of(argument), self.class_of(parameter) or OBJECT
         if (written := _lambda_in(argument)) or have == Foreign(FUNCTION_TYPE):
             return self._passing_function(written, want)
-        if have is None:
-            return Fit.DIRECTLY
+        if have is None or have == Foreign():  # Few functions are handed on as plain values.
+            is_foreign_to_it = have is not None and isinstance(want, Instance)
+            return Fit.NEVER if is_foreign_to_it else Fit.UNLIKELY if self.function_type((want,)) else Fit.DIRECTLY
         if isinstance(have, Instance):
             return self._passing_object(have, want)
         if have.name == NULL:
@@ -87,8 +111,6 @@ class Overloading(Signatures):
         return self._passing_foreign(have, want) if isinstance(want, Foreign) else Fit.NEVER
 
     def _passing_foreign(self, have: Foreign, want: Foreign) -> Fit:
-        if not have.name:
-            return Fit.DIRECTLY
         if want.name in BOXES:
             if have.name in UNBOXED:
                 return Fit.BOXED if _widens(UNBOXED[have.name], want.name) else Fit.NEVER
@@ -107,8 +129,12 @@ class Overloading(Signatures):
             return Fit.DIRECTLY
         if isinstance(want, Instance) or want.name in _WITHOUT_SUBTYPES:
             return Fit.NEVER
-        outside = [above.name for above in self.supertypes(have) if isinstance(above, Foreign) and above != OBJECT]
-        return Fit.UNLIKELY if set(outside) - _WITHOUT_SUBTYPES and outside[0] not in _WITHOUT_SUBTYPES else Fit.NEVER
+        outside = [above.name for above in self.supertypes(have)[:-1] if isinstance(above, Foreign)]
+        if not outside or outside[0] in _WITHOUT_SUBTYPES:
+            return Fit.NEVER
+        # By convention a type is named for its base, as `FileInputStream` is.
+        is_named_for_it = any(name.endswith(want.name) and name not in platform_types() for name in outside)
+        return Fit.DIRECTLY if is_named_for_it else Fit.UNLIKELY
 
     def _passing_function(self, written: Def | None, want: Class) -> Fit:
         """A lambda, or with none a method reference."""
@@ -124,12 +150,19 @@ class Overloading(Signatures):
             return Fit.NEVER
         if scope.parameters and scope.results:  # Its result depends on its parameters, and they on this choice.
             return Fit.DIRECTLY
-        gives_nothing = not scope.results or VOID in self.returned(Function(written))
-        return Fit.DIRECTLY if gives_nothing == is_void else Fit.UNLIKELY
+        result = self.returned(Function(written)) if scope.results else (VOID,)
+        if self._is_unknown(result):
+            return Fit.DIRECTLY
+        return Fit.DIRECTLY if (VOID in result) == is_void else Fit.UNLIKELY
 
 
 def _lambda_in(argument: Values) -> Def | None:
     return next((value.of for value in argument if isinstance(value, Function)), None)
+
+
+def _is_unlisted(argument: Values) -> bool:
+    names = (value.name for value in argument if isinstance(value, Foreign))
+    return any(name[:1].isupper() and name not in platform_types() for name in names)
 
 
 def _widens(have: str, want: str) -> bool:
@@ -138,7 +171,7 @@ def _widens(have: str, want: str) -> bool:
     return NUMBERS.index(have) <= NUMBERS.index(want)
 
 
-def _is_accessible(method: Def, source: Source) -> bool:
+def is_accessible(method: Def, source: Source) -> bool:
     if method.scope.flags & PRIVATE:
         return method.source is source
     return bool(method.scope.flags & LEAVES_PACKAGE) or package_of(method.source) == package_of(source)

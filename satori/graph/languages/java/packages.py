@@ -1,7 +1,7 @@
 """Java's packages and imports. A file is in the package that it declares, whatever folder holds it."""
 
 from collections.abc import Iterable
-from os.path import commonprefix
+from itertools import takewhile
 
 from satori.graph.resolver import Resolver, vertex_of
 from satori.graph.sources import Def, Site, Source, Vertex
@@ -87,7 +87,7 @@ class Packages(Resolver):
 
     def is_exported(self, source: Source, name: str) -> bool:
         """A type that is not public is still there for the rest of its package."""
-        return any(binding.value[0] == DEFINITION for binding in source.module.scope.names[name])
+        return any(binding.value and binding.value[0] == DEFINITION for binding in source.module.scope.names[name])
 
 
 def _outside(path: str, name: str, space: int) -> Values:
@@ -100,6 +100,11 @@ def _nearest(values: Values, source: Source) -> Values:
     types = [value for value in values if isinstance(value, Type)]
     if len(types) < 2:
         return values
-    shared = [len(commonprefix([found.of.source.path.split("/"), source.path.split("/")])) for found in types]
+    shared = [_shared_folders(found.of.source, source) for found in types]
     most = max(shared)
     return tuple(found for found, length in zip(types, shared, strict=True) if length == most)
+
+
+def _shared_folders(one: Source, other: Source) -> int:
+    pairs = zip(one.path.split("/"), other.path.split("/"), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))

@@ -6,7 +6,6 @@ from satori.syntax.languages.java.expressions import Expressions, name_in, parts
 from satori.syntax.languages.java.terms import ABSTRACT, ARRAY, CONSTRUCTOR, INTERFACE, LEAVES_PACKAGE, PRIVATE, STATIC
 from satori.syntax.uses import (
     ANY,
-    APPLY,
     CALLEE,
     CLASS,
     FINAL,
@@ -14,6 +13,7 @@ from satori.syntax.uses import (
     FUNCTION,
     IMPORT,
     MEMBER,
+    SELF,
     TYPE,
     VALUE,
     VARIADIC,
@@ -75,8 +75,11 @@ class Declarations(Expressions):
                 self._inherit_all(clause.children[-1])
         if node.type == "interface_declaration":
             scope.flags |= INTERFACE
+        elif node.type == "annotation_type_declaration":
+            scope.flags |= INTERFACE
+            scope.bases.append((FOREIGN, "Annotation"))
         elif node.type == "enum_declaration":
-            scope.bases.append((APPLY, (MEMBER, (IMPORT, "java.lang"), "Enum"), scope.name))
+            scope.bases.append((FOREIGN, "Enum", (SELF,)))
         elif node.type == "record_declaration":
             scope.flags |= FINAL
             for component, value in self.parameters(node.child_by_field_name("parameters")):

@@ -112,7 +112,7 @@ class Expressions(Reader):
     def instance(self, written: Node | None) -> Expression:
         """A value of that type."""
         named = self.type(written)
-        return named if named is None or named[0] == FOREIGN else (INSTANCE, named)
+        return named if not named or named[0] == FOREIGN else (INSTANCE, named)
 
     def type(self, node: Node | None) -> Expression:
         if node is None:
