@@ -39,6 +39,8 @@ def truth(root: Path, tools: Path) -> Truth:
     program = _Program(root, units)
     for unit in units:
         program.add_sites(unit)
+    for file, first, last in {lines for unit in units for lines in unit.templates}:
+        program.add_dependent(file, first, last)
     return Truth(
         "clang 19",
         sorted({file for unit in units for file in unit.files}),
@@ -80,6 +82,12 @@ class _Program:
         self._add_inner_macros(pending, unit, named)
         for file, line, name in self._maybe_dropped(unit):
             self._add(file, line, name, set(), False, False)
+
+    def add_dependent(self, file: str, first: int, last: int) -> None:
+        """In a template, clang binds no name that depends on the template's arguments."""
+        for line, text in enumerate(self.lines(file)[first - 1 : last], first):
+            for name in re.findall(r"(\w+)(?:<|\(|\{|\s+\w+[({;])", text):
+                self._add(file, line, name, set(), False, False)
 
     def _maybe_dropped(self, unit: Unit) -> Iterator[tuple[str, int, str]]:
         """Calls in macros' bodies and arguments. Clang binds none that is never expanded, as in a disabled `assert`."""

@@ -35,6 +35,7 @@ class Unit:
     def __init__(self, records: list[list[str]]) -> None:
         self.files: set[str] = set()
         self.skipped: list[tuple[str, int, int]] = []
+        self.templates: set[tuple[str, int, int]] = set()  # The lines of functions.
         self.declared: list[Declared] = []
         self.uses: set[Use] = set()
         self.stands: set[tuple[str, str]] = set()  # An override and its base, or a function and a pointer set to it.
@@ -49,6 +50,8 @@ class Unit:
                 self.files.add(file)
             case ["skip", file, first, _, _, last, _]:
                 self.skipped.append((file, int(first), int(last)))
+            case ["template", file, first, _, _, last, _]:
+                self.templates.add((file, int(first), int(last)))
             case ["declare", kind, defines, name, file, line, _, usr]:
                 self.declared.append(Declared(kind, defines == "1", name, (file, int(line)), usr))
             case ["use", how, name, file, line, column, target, owner] if file:

@@ -15,7 +15,6 @@ _OPTIONS = (
     "CURL_ENABLE_SSL=OFF CURL_USE_LIBPSL=OFF PICKY_COMPILER=OFF BUILD_EXAMPLES=OFF BUILD_TESTING=OFF "
     "EVENT__DISABLE_OPENSSL=ON LEVELDB_BUILD_TESTS=OFF LEVELDB_BUILD_BENCHMARKS=OFF YAML_CPP_BUILD_TESTS=OFF"
 )
-_MAX_TEST_BYTES = 100_000  # A larger one is generated, and would outweigh the rest.
 _MEANINGFUL = ("-D", "-U", "-I", "-std=")
 
 
@@ -33,7 +32,7 @@ def walk_all(root: Path, tools: Path) -> Iterator[list[list[str]]]:
 
 def _build_walker(tools: Path) -> Path:
     if not (LLVM / "include/clang-c/Index.h").exists() or not shutil.which("cmake"):
-        raise RuntimeError("the C and C++ oracle needs gcc, g++, cmake, libgtest-dev and libclang-19-dev")
+        raise RuntimeError("the C and C++ oracle needs gcc, g++, cmake and Debian's libclang-19-dev")
     tools.mkdir(parents=True, exist_ok=True)
     walker, source = tools / "clang-walk", Path(__file__).with_name("walk.c")
     flags = ["-O1", f"-I{LLVM}/include", f"-L{LLVM}/lib", "-lclang"]
@@ -58,9 +57,4 @@ def _commands(root: Path, tools: Path) -> dict[Path, list[str]]:
             commands.setdefault(
                 source, [flag for flag in shlex.split(entry["command"]) if flag.startswith(_MEANINGFUL)]
             )
-    # Tests hold overrides, and their CMake files often ask for a copy of GoogleTest that a release lacks.
-    shared = list(dict.fromkeys(flag for flags in commands.values() for flag in flags if not flag.startswith("-std")))
-    tests = (source for source in root.rglob("*test*") if source.suffix in (".cc", ".cpp"))
-    return {
-        source: [*shared, f"-I{source.parent}"] for source in tests if source.stat().st_size < _MAX_TEST_BYTES
-    } | commands
+    return commands

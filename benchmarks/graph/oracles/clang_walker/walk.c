@@ -178,7 +178,21 @@ static void put_initializer(CXCursor cursor) {
   clang_visitChildren(cursor, put_element, &list);
 }
 
+static int is_in_template(CXCursor cursor) {
+  for (; clang_isDeclaration(cursor.kind); cursor = clang_getCursorSemanticParent(cursor))
+    if (clang_getTemplateCursorKind(cursor) != CXCursor_NoDeclFound) return 1;
+  return 0;
+}
+
+static void put_range(const char *record, CXSourceRange range) {
+  printf("%s", record);
+  put_place(clang_getRangeStart(range), 0);
+  put_place(clang_getRangeEnd(range), 0);
+  putchar('\n');
+}
+
 static void put_declaration(CXCursor cursor, const char *kind) {
+  if (is_function(cursor) && is_in_template(cursor)) put_range("template", clang_getCursorExtent(cursor));
   printf("declare\t%s\t%d", kind, clang_isCursorDefinition(cursor));
   put(clang_getCursorSpelling(cursor));
   put_place(clang_getCursorLocation(cursor), 0);
@@ -247,13 +261,8 @@ static void put_file(CXFile file, CXSourceLocation *stack, unsigned depth, CXCli
 
 static void put_skipped(void) {
   CXSourceRangeList *skipped = clang_getAllSkippedRanges(unit);
-  for (unsigned at = 0; at < skipped->count; at++) {
-    if (!is_ours(clang_getRangeStart(skipped->ranges[at]))) continue;
-    printf("skip");
-    put_place(clang_getRangeStart(skipped->ranges[at]), 1);
-    put_place(clang_getRangeEnd(skipped->ranges[at]), 1);
-    putchar('\n');
-  }
+  for (unsigned at = 0; at < skipped->count; at++)
+    if (is_ours(clang_getRangeStart(skipped->ranges[at]))) put_range("skip", skipped->ranges[at]);
   clang_disposeSourceRangeList(skipped);
 }
 

@@ -95,21 +95,26 @@ class Linking(Types):
     def bodies(self, function: Def, site: Site) -> list[Target]:
         """The definitions that a call of it may run. Its prototypes are implied, unless there is nothing else."""
         found = self._bodies(function, site)
-        if 0 < self.declaration_odds(function, site) * 10 <= odds_at(site.source, site.at) and self._is_library(
-            function, site
-        ):
+        if self._is_stand_in(function, site):
             return [target._replace(confidence=Confidence.POSSIBLE) for target in found]
         return found
 
-    def _is_library(self, function: Def, site: Site) -> bool:
-        """It is declared for rare builds alone, so in the others the name is probably the system's."""
-        name = function.scope.name
-        return bool(LIBRARY_NAME.fullmatch(name)) or not is_at_home(function.source.path, site.source.path)
+    def _is_stand_in(self, function: Def, site: Site) -> bool:
+        """It is declared for unusual builds alone, so in the others the name is probably the system's."""
+        if function.source is site.source and not function.scope.flags & PROTOTYPE and self.odds(function, site) > RARE:
+            return False
+        if not LIBRARY_NAME.fullmatch(function.scope.name) and self.kept(
+            is_at_home, function.source.path, site.source.path
+        ):
+            return False
+        return 0 < self.declaration_odds(function, site) < min(CERTAIN // 2, odds_at(site.source, site.at))
 
     def _bodies(self, function: Def, site: Site) -> list[Target]:
         namesakes = self.namesakes(function)
         prototypes = [other for other in namesakes if other.scope.flags & PROTOTYPE]
         ranked = [(self._body_rank(other, site), other) for other in namesakes if not other.scope.flags & PROTOTYPE]
+        if any(is_own for (is_own, *_), _ in ranked):
+            ranked = [(rank, body) for rank, body in ranked if body.source is site.source]
         declared = [other for other in prototypes if self.sees(site.source, other.source)] or [function]
         if ranked and self._may_link(max(ranked, key=lambda pair: pair[0])[1], function, site):
             implied = [
@@ -132,10 +137,13 @@ class Linking(Types):
         )
 
     def _may_link(self, body: Def, declaration: Def, site: Site) -> bool:
-        """A test's stand-in, or another platform's version, is not what runs."""
         if body.source is declaration.source or body.source is site.source:
             return True
-        return body.source.role <= site.source.role and self.kept(is_at_home, body.source.path, site.source.path)
+        return self.runs_with(body.source, site.source)
+
+    def runs_with(self, source: Source, caller: Source) -> bool:
+        """A test's stand-in, or another platform's version, is not what a call runs."""
+        return source.role <= caller.role and self.kept(is_at_home, source.path, caller.path)
 
     def declaration_odds(self, function: Def, site: Site) -> int:
         seen = (other for other in self.namesakes(function) if self.sees(site.source, other.source))

@@ -16,10 +16,13 @@ RARE = CERTAIN // 10  # The odds of code that an ordinary build leaves out.
 _REPEAT = re.compile(r"#\d+$")
 # Projects define these for a platform that lacks them, or to watch them. Undeclared, they are the C library's.
 LIBRARY_NAME = re.compile(
-    r"_*(?:(?:str|mem|wcs|pthread_|inet_)\w+|\w*(?:printf|scanf)|[mc]alloc|realloc|free|f?(?:open|close|read|write)|"
-    r"[fl]?stat|[fl]seek|get\w+|set(?:env|sockopt|locale)|socket\w*|send|recv|accept4?|connect|bind|listen|select|poll|"
-    r"time|sleep|exit|abort|assert|access|unlink|rename|mkdir|mmap|ioctl|fcntl|pipe2?|main|error|is\w+|to(?:low|upp)er|"
-    r"offsetof|va_\w+|[hn]to[hn][ls]|freeaddrinfo|basename|qsort|S_IS\w+|FD_\w+)"
+    r"str(?:[nl]?(?:cpy|cat|dup|len|(?:case)?cmp)|r?chr|str|tok|sep|c?spn|error|to[dlu]+|[fp]time)(?:_r)?|"
+    r"mem(?:cpy|move|set|cmp|r?chr|mem)|(?:pthread|inet|epoll|va)_\w+|[vfsnad]*(?:printf|scanf)|[mc]alloc|realloc|free|"
+    r"(?:f|fd|p)?(?:open|close|read|write)v?|[fl]?stat|[fl]seek|f?(?:get|put)[cs]|(?:get|set)(?:env|sockopt|locale)|"
+    r"get(?:opt|opt_long|line|pid|cwd|timeofday|hostname|(?:addr|name)info)|socket(?:pair)?|send|recv|accept4?|connect|"
+    r"bind|listen|select|poll|time|u?sleep|exit|abort|assert|access|unlink|rename|mkdir|mmap|ioctl|fcntl|pipe2?|main|"
+    r"is(?:alpha|alnum|x?digit|space|upper|lower|print|atty|nan|inf)|to(?:low|upp)er|offsetof|[hn]to[hn][ls]|"
+    r"freeaddrinfo|basename|qsort|S_IS\w+|FD_\w+"
 )
 
 
@@ -63,7 +66,7 @@ class Lookup(Includes):
             return (Generic(scope, name),)
         if scope.scope.kind == CLASS:
             if name == scope.scope.name:
-                return self.self_type(scope)
+                return (Type(scope, tuple((Generic(scope, each),) for each in scope.scope.generics)),)
             return self.find_member(Instance(scope, (), True), name, space) or ()
         # A file's variables and typedefs are found by their symbols. Its `using` declarations have none.
         bindings = scope.scope.names.get(name)
@@ -93,7 +96,7 @@ class Lookup(Includes):
             return (Package(f"{path}.{name}".lstrip(".")),)
         if found := self.meanings([vertex for vertex in everywhere if self.sees(source, vertex.source)], space):
             return found
-        if LIBRARY_NAME.fullmatch(name):
+        if not path and LIBRARY_NAME.fullmatch(name):
             return ()
         found = self.meanings(self._nearest(everywhere, source), space)
         return (GUESSED, *found) if found else ()

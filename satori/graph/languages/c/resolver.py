@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from satori.graph.languages.c.includes import is_at_home, is_header, odds_at
 from satori.graph.languages.c.linking import Linking, choose_best
-from satori.graph.languages.c.lookup import LIBRARY_NAME, RARE, owner_of, path_of, signature
+from satori.graph.languages.c.lookup import LIBRARY_NAME, owner_of, path_of, signature
 from satori.graph.resolver import Confidence, Resolution, Target
 from satori.graph.sources import Def, Site, Source, Vertex
 from satori.graph.values import GUESSED, Foreign, Function, Instance, Slot, Type, Value, Values, is_known
@@ -52,13 +52,15 @@ class CResolver(Linking):
         functions = [value.of for value in values if isinstance(value, Function)]
         rival = max((self.declaration_odds(function, site) for function in functions), default=0)
         if LIBRARY_NAME.fullmatch(site.expression):
-            rival = max(rival, min(2 * RARE, odds_at(site.source, site.at)))
+            rival = max(rival, odds_at(site.source, site.at))
         if odds < min(rival, CERTAIN // 2):
             return []
         renamed = self._renamed(best, site)
         if site.kind == Use.PASS and not renamed:
             return []
         hidden = [target for function in functions for target in self.bodies(function, site)]
+        if any(inner.where is best for inner in best.source.sites_named(site.expression, Use.CALL)):  # It wraps them.
+            return [*choose_best(ranked), *(target._replace(implied=True) for target in hidden)]
         return [*choose_best(ranked), *renamed, *(t._replace(confidence=Confidence.POSSIBLE) for t in hidden)]
 
     def _renamed(self, macro: Def, site: Site) -> list[Target]:
@@ -77,7 +79,7 @@ class CResolver(Linking):
         if isinstance(callee, Function) and site.kind != Use.NEW:
             receiver = self._dispatching(callee, site)
             found = [target._replace(receiver=receiver) for target in self.bodies(callee.of, site)]
-            return found + self._foreign_overrides(found[0]) if receiver and found else found
+            return found + self._other_overrides(found[0], site) if receiver and found else found
         if isinstance(callee, Slot) and site.kind == Use.CALL and callee.vertex.kind in ("field", "constant"):
             return [Target(callee.vertex, Confidence.EXACT), *self._held(callee.vertex, site)]
         if isinstance(callee, Type) and site.kind != Use.PASS and site.arguments is not None and callee.of.symbol >= 0:
@@ -111,14 +113,16 @@ class CResolver(Linking):
         return receiver.of if any(isinstance(m, Function) and m.of.scope.flags & VIRTUAL for m in methods) else None
 
     def overrides(self, method: Vertex, target: Target) -> bool:
-        return self._overrides(method, target) and is_at_home(method.source.path, target.vertex.source.path)
+        return self.runs_with(method.source, target.vertex.source) and self._overrides(method, target)
 
-    def _foreign_overrides(self, target: Target) -> list[Target]:
+    def _other_overrides(self, target: Target, site: Site) -> list[Target]:
+        """Those in tests and on other platforms are likely only for callers that are there too."""
         named = (method for group in self.kept(self.by_owner, target.vertex.name).values() for method in group)
-        foreign = (
-            method for method in named if not self.kept(is_at_home, method.source.path, target.vertex.source.path)
-        )
-        return [Target(method, Confidence.POSSIBLE) for method in foreign if self._overrides(method, target)]
+        return [
+            Target(method, Confidence.LIKELY if self.runs_with(method.source, site.source) else Confidence.POSSIBLE)
+            for method in named
+            if not self.runs_with(method.source, target.vertex.source) and self._overrides(method, target)
+        ]
 
     def _overrides(self, method: Vertex, target: Target) -> bool:
         own, other = (vertex.source.definition_of(vertex.symbol) for vertex in (method, target.vertex))
@@ -156,7 +160,7 @@ class CResolver(Linking):
         return (
             []
             if len(sites) > MAX_STORES * 4 or sum(not _is_positional(s) for s in sites) > MAX_STORES
-            else [s for s in sites if slot in self._slots(s)]
+            else [s for s in sites if any(_is_same(slot, other) for other in self._slots(s))]
         )
 
     def _type_names(self, type_symbol: Vertex) -> list[str]:
@@ -207,6 +211,13 @@ class CResolver(Linking):
 def _at_most(targets: list[Target], is_doubted: bool) -> list[Target]:
     limit = Confidence.LIKELY if is_doubted else Confidence.EXACT
     return [target._replace(confidence=min(target.confidence, limit)) for target in targets]
+
+
+def _is_same(slot: Vertex, other: Vertex) -> bool:
+    """A global pointer may be declared in several files."""
+    if slot == other or slot.kind != "constant" or other.kind != "constant":
+        return slot == other
+    return path_of(slot) == path_of(other) and not any("static" in one.facts.signature.split() for one in (slot, other))
 
 
 def _is_positional(store: Site) -> bool:

@@ -1,6 +1,7 @@
 """What C++ values are: pointers, the library's containers, `this`, and how well an argument suits a parameter."""
 
-from satori.graph.languages.c.lookup import Lookup, path_of
+from satori.graph.languages.c.lookup import Lookup, owner_of, path_of
+from satori.graph.overloads import takes
 from satori.graph.sources import Def, Site, Source
 from satori.graph.values import (
     NOT_KNOWN,
@@ -18,7 +19,7 @@ from satori.graph.values import (
 )
 from satori.syntax import uses
 from satori.syntax.languages.c import tokens
-from satori.syntax.languages.c.top_level import CONST, CONSTRUCTOR
+from satori.syntax.languages.c.top_level import CONST, CONSTRUCTOR, EXPLICIT
 from satori.syntax.uses import CALLEE, CLASS, TYPE, VALUE, Expression
 
 _POINTER = "*"
@@ -80,6 +81,26 @@ class Types(Lookup):
     def nth(self, value: Value, position: int) -> Values:
         return NOT_KNOWN
 
+    def apply(self, generic: Value, arguments: tuple[Values, ...]) -> Values:
+        """A class template means the specialization for exactly these arguments. With others left open, it is unknown."""
+        if not isinstance(generic, Type) or generic.of.symbol < 0:
+            return super().apply(generic, arguments)
+        named = self.kept(self.by_owner, generic.of.scope.name).get(owner_of(generic.of.vertex), ())
+        special = [
+            own
+            for v in named
+            if (own := v.source.definition_of(v.symbol)) and own.scope.kind == CLASS and own.scope.extra
+        ]
+        given = [list(map(_identity, values)) for values in arguments]
+        for own in special:
+            wanted = (self.instances(self.evaluate(written, own, own.scope.start, TYPE)) for written in own.scope.extra)
+            if [list(map(_identity, values)) for values in wanted] == given:
+                return (Type(own),)
+        is_open = any(isinstance(value, Generic) for values in arguments for value in values)
+        if generic.of.scope.extra or any(own.scope.generics for own in special) or (special and is_open):
+            return NOT_KNOWN
+        return super().apply(generic, arguments)
+
     def self_type(self, where: Def | None) -> Values:
         while where is not None and where.scope.kind != CLASS:
             if owners := [owner for owner in self.owner(where) if isinstance(owner, Type)]:
@@ -133,7 +154,7 @@ class Types(Lookup):
         wanted = site.where.scope.flags & CONST
         return [function for function in chosen if function.of.scope.flags & CONST == wanted] or chosen
 
-    def fit(self, argument: Values, parameter: Values) -> int:
+    def fit(self, argument: Values, parameter: Values, converts: bool = True) -> int:
         have, want = (next((v for v in values if not isinstance(v, Mark)), None) for values in (argument, parameter))
         if have is None or want is None or isinstance(have, Generic):
             return 1
@@ -142,14 +163,35 @@ class Types(Lookup):
         if isinstance(have, Instance) and isinstance(want, Instance) and self.is_subtype(have.of, want.of):
             return 5 if have.of is want.of else 4
         if isinstance(want, Instance):
-            return int(CONSTRUCTOR in want.of.scope.names)
+            return self._conversion(have, want.of) if converts else 0
         if not isinstance(have, Foreign) or not isinstance(want, Foreign):
             return int(not isinstance(have, Instance))
         if have.name == want.name == _POINTER:
-            return self.fit(have.arguments[0], want.arguments[0]) or int(Foreign("void") in want.arguments[0])
+            return self.fit(have.arguments[0], want.arguments[0], False) or int(Foreign("void") in want.arguments[0])
         if have.name == want.name:
             return 5
+        if have.name.endswith("stream") and want.name.endswith("stream"):
+            return 4
         kinds = {have.name, want.name}
         if kinds <= {*_NUMBERS} or (have.name, want.name) == (_POINTER, "string"):
             return 2
         return int(not kinds <= {*_NUMBERS, _POINTER, "string"})
+
+    def _conversion(self, have: Value, to: Def) -> int:
+        """How well a value suits a class that it would have to be turned into."""
+        constructors = (
+            value for value in self.own_member(to, CONSTRUCTOR, CALLEE) or () if isinstance(value, Function)
+        )
+        converting = (one for one in constructors if takes(one, 1) and not one.of.scope.flags & EXPLICIT)
+        return min(2, max((self.fit((have,), self.parameter(one, 0), False) for one in converting), default=0))
+
+
+def _identity(value: Value) -> object:
+    """The same for one type, however it is qualified."""
+    return (
+        value.of
+        if isinstance(value, Instance)
+        else (value.name, value.arguments)
+        if isinstance(value, Foreign)
+        else value
+    )

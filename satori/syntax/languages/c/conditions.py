@@ -30,7 +30,7 @@ _FLAGS = [
         (rb"0$|false$", 0),
         (rb"\d|true$", 1),
         (rb"_*(GNUC|linux|unix|x86_64|STDC|GLIBC|has_|KERNEL|POSIX|GNU_SOURCE|LP64)|.*LINUX", 0.98),
-        (rb"__cplusplus", 0.6),
+        (rb"static_assert$|(O|SO|SOCK|AF|IP|IPV6|TCP|MSG|MAP|F|CLOCK|AI|EAI)_|(SIG|E)[A-Z]{2,11}$|\w+_MAX$", 0.7),
         (rb"_|.*(WIN32|WIN64|WINDOWS|MSVC|MSDOS|APPLE|DARWIN|ANDROID|SOLARIS|BSD)", 0.02),
         (rb"NDEBUG", 0.6),
         (rb".*(DEBUG|TEST|TRACE|DISABLE|SANITIZE|FUZZ)|(.*_)?NO_", 0.08),
@@ -50,10 +50,10 @@ class Branch(Struct, array_like=True, gc=False):
 class Conditions:
     """Is told a file's directives in order. The first branch is the whole file."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_cpp: bool) -> None:
         self.branches = [Branch(0, END, CERTAIN, -1)]
         self._open: list[tuple[int, float]] = []  # A branch, and the odds that are left for those after it.
-        self._defined: dict[bytes, float] = {}
+        self._defined: dict[bytes, float] = {b"__cplusplus": 0.98 if is_cpp else 0.1}
         self._values: dict[bytes, tuple[int, bytes]] = {}  # The likeliest of each macro, after its odds.
 
     @property

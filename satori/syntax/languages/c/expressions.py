@@ -28,7 +28,7 @@ class Expressions(Tokens):
             return self._named(at, depth)
         if word == ">" and self.is_cpp and (opening := self.opening_angle(at)):
             generic, first = self._named(opening - 1, depth)
-            return (APPLY, generic, *self.name(opening - 1)[0][2:]), first
+            return (APPLY, generic, *self.type_arguments(opening, at, depth)), first
         if word == "]" and at in self.partner:
             indexed, first = self.ending_at(self.partner[at] - 1, depth + 1)
             return (ITEM, indexed) if self.is_cpp and indexed else indexed, first
@@ -64,7 +64,7 @@ class Expressions(Tokens):
         return self.value(opening + 1, closing - 1, depth + 1), opening
 
     def value(self, first: int, last: int, depth: int = 0) -> Expression:
-        """Nothing is known of what has a binary operator."""
+        """Nothing is known of what has a binary operator. A conditional is taken for its last branch."""
         word = self.words[first]
         if first > last or depth > MAX_PARTS:
             return None
@@ -78,7 +78,7 @@ class Expressions(Tokens):
             if after == closing and (self.is_name(closing + 1) or self.words[closing + 1] in ("(", "&")):
                 return INSTANCE, cast
         found, start = self.ending_at(last, depth)
-        return found if start == first else None
+        return found if start == first or self.words[start - 1] == ":" else None
 
     def arguments(self, opening: int) -> list[Expression] | None:
         return [self.value(first, last) for first, last in self.parts(opening)] if self.is_cpp else None

@@ -207,6 +207,10 @@ def _noise(code: bytes, tokens: list[_Token], closer: bytes, has_type: bool, own
                 owner = _NAME if is_constructor else owner
                 words[-1] = _Token(_NAME, words[-1].start, tokens[at].end, tokens[at].arguments)
                 at += 1
+                if _CONVERSION.match(code, tokens[at - 1].start):
+                    yield from ((one.start, one.end) for one in tokens[:at] if one.text in (b"inline", b"constexpr"))
+                    yield from _macros(words)
+                    return
                 if words[-1].arguments:
                     break
         elif text in _QUALIFIERS or text in (b'"', b"::", b"~", b"alignas") or (text == b"[" and not words):
@@ -225,6 +229,8 @@ def _noise(code: bytes, tokens: list[_Token], closer: bytes, has_type: bool, own
             if token.arguments and text not in _BUILT_IN_CALLS and (text == owner or not token.is_macro):
                 break
     rest = tokens[at:]
+    if words and rest and _GUARDED_NAME.match(code, rest[0].start):  # C++'s grammar would see a call.
+        yield from ((rest[0].start, rest[0].start + 1), (rest[0].end - 1, rest[0].end))
     if tag and _names_a_type(tag, words, closer, rest):
         # `struct stat info {}` is a variable, but nobody writes one with `class`, with bases or with members.
         is_sure = tag == b"class" or bool(rest) or (bool(words) and _MEMBERS.match(code, words[-1].end) is not None)

@@ -19,7 +19,7 @@ _COMMENT_OR_LITERAL = re.compile(
 _EMPTY_DEFAULT = re.compile(rb"\{\}(?<== \{\})(?=\s*+[,)])")
 _INNER_TYPENAME = re.compile(rb"typename(?:(?<=\(typename)|(?<=[=,n] typename))(?= \w++::)")
 # Outside its class, `Part::~Part() = default;` reads as an assignment.
-_DEFAULTED = re.compile(rb"(::~?\w++\([^(){};]*+\)(?: noexcept)?\s*+)= default;")
+_DEFAULTED = re.compile(rb"(::~?\w++\([^(){};]*+\)(?: \w++)?\s*+)= default;")
 _DEFINE_HEAD = re.compile(rb"[ \t]*+#[ \t]*+define[ \t]++\w++")
 
 

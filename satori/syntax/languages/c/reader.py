@@ -7,6 +7,7 @@ each use of one has been replaced by its type. Functions and types at a file's t
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from typing import TYPE_CHECKING
 
 from satori.syntax import uses
@@ -41,6 +42,7 @@ class CReader(Reader):
         self.bodies: dict[int, tuple[int, int]] = {}  # By the offset of its `{`: a scope, and where its name starts.
         self.ends = dict(zip(layout.owners, layout.bounds, strict=False))  # By symbol.
         self._depths = {0: 0}
+        self._namespaces: list[tuple[int, int]] = []  # The start and the number of each.
 
     def on_class(self, node: Node, kind: int = uses.CLASS) -> None:
         written, body = node.child_by_field_name("name"), node.child_by_field_name("body")
@@ -55,6 +57,14 @@ class CReader(Reader):
 
     def on_namespace(self, node: Node) -> None:
         self.on_class(node, uses.MODULE)
+        if self.scopes[-1].end == node.end_byte and self.scopes[-1].kind == uses.MODULE:
+            self._namespaces.append((self.scopes[-1].start, len(self.scopes) - 1))
+
+    def _namespace_at(self, at: int) -> int:
+        """A macro is taken to be used in the namespace in which it is defined."""
+        before = bisect_left(self._namespaces, (at, 0))
+        nearest = reversed(self._namespaces[max(0, before - MAX_NESTING) : before])
+        return next((number for _, number in nearest if at < self.scopes[number].end), 0)
 
     def add(self, scope: Scope, symbol: int) -> int:
         self.scopes.append(scope)
@@ -67,7 +77,7 @@ class CReader(Reader):
         self.scopes[number].parent, self._depths[number] = parent, self._depths[parent] + 1
 
     def finish(self) -> None:
-        text, conditions = without_prose(self.source), Conditions()
+        text, conditions = without_prose(self.source), Conditions(self.is_cpp)
         code, position = [], 0
         for directive in DIRECTIVE.finditer(text):
             before = text[position : directive.start()]
@@ -101,7 +111,7 @@ class CReader(Reader):
         symbol, may_call = self.layout.named.get(head.start(1), NO_SYMBOL), _MAY_CALL.search(body)
         if symbol == NO_SYMBOL or not (parameters or renamed or may_call or (body.strip() and not name.isupper())):
             return
-        scope = Scope(uses.FUNCTION, 0, head.end(), directive.end(), name.decode())
+        scope = Scope(uses.FUNCTION, self._namespace_at(head.end()), head.end(), directive.end(), name.decode())
         scope.flags = MACRO | (TAKES_ARGUMENTS if parameters else 0)
         number = self.add(scope, symbol)
         if renamed and renamed[1] != name:

@@ -33,7 +33,7 @@ class Statements(Declarations):
         self._frames: list[tuple[int, bool, int, int]] = []
         self._hidden: list[tuple[str, object]] = []
         self._lists: dict[int, tuple[Expression, int]] = {}  # By `{`: what it initializes, and its dimensions.
-        self._holders: dict[int, Expression] = {}  # By the last token of an element of such a list.
+        self.holders: dict[int, Expression] = {}  # By the last token of an element of such a list.
 
     def scan(self) -> None:
         words, starts, self.skip = self.words, self.starts, PADDING - 1
@@ -190,7 +190,7 @@ class Statements(Declarations):
                         max(0, dimensions - 1),
                     )
                 elif not dimensions and whole != (ITEM,):
-                    self._holders[last] = holder
+                    self.holders[last] = holder
 
     def _pass(self, at: int) -> None:
         """A name that is a whole argument, element or assigned value. Constants are too many to keep."""
@@ -207,7 +207,7 @@ class Statements(Declarations):
         first -= words[first - 1] == "&"
         if words[first - 1] == ")":  # A cast.
             first = self.partner.get(first - 1, first)
-        holder = self._holders.pop(at, None)
+        holder = self.holders.pop(at, None)
         if holder is None and words[first - 1] == "=" and self.is_name(first - 2):
             holder = self.ending_at(first - 2)[0]
         key = holder and (

@@ -116,13 +116,13 @@ class Tokens:
             word = "~" + words[at := at + 1] if words[at] == "~" else words[at]
             found, last, at = (MEMBER, found, word) if found else word, at, at + 1
             if words[at] == "<" and (closing := self.closing_angle(at)):
-                found, at = (APPLY, found, *self._type_arguments(at, closing, depth)), closing + 1
+                found, at = (APPLY, found, *self.type_arguments(at, closing, depth)), closing + 1
             if words[at] != "::" or not (self.is_name(at + 1) or words[at + 1] in ("~", "template")):
                 break
             at += 1
         return found, last, at
 
-    def _type_arguments(self, at: int, closing: int, depth: int) -> list[Expression]:
+    def type_arguments(self, at: int, closing: int, depth: int) -> list[Expression]:
         found = []
         while at < closing and depth < MAX_PARTS:
             argument, at = self.type(at + 1, depth + 1)

@@ -15,7 +15,7 @@ from satori.syntax.uses import CALLEE, CLASS, INSTANCE, MEMBER, TYPE, VALUE, Bin
 if TYPE_CHECKING:
     from satori.syntax.languages.c.reader import CReader
 
-STATIC, PROTOTYPE, VIRTUAL, CONST, MACRO, TAKES_ARGUMENTS = (uses.OWN_FLAGS << bit for bit in range(6))
+STATIC, PROTOTYPE, VIRTUAL, CONST, EXPLICIT, MACRO, TAKES_ARGUMENTS = (uses.OWN_FLAGS << bit for bit in range(7))
 CONSTRUCTOR = "()"  # The name under which a class binds its constructors.
 
 _MAX_SPECIFIERS = 24
@@ -88,6 +88,7 @@ class TopLevel(Statements):
                 return
             self.declared.add(head.name)
             self.bind(head.name, self.variable(head), VALUE | CALLEE)
+            self.holders[self.statement_end(head.after) - 1] = words[head.name]
             head = self.next_declarator(head)
 
     def constructs(self, head: Head) -> bool:
@@ -98,6 +99,8 @@ class TopLevel(Statements):
         if (body := self.reader.bodies.get(self.starts[at])) is not None:
             self._open_body(at, *body)
         elif self.in_code or self.words[at - 1] not in ('""', "namespace"):
+            if not self.in_code and self.words[at - 1] == "=" and at in self.partner:
+                self.enter(self.starts[self.partner[at]] + 1, self.number, True)
             super().brace(at)
         else:
             if self.words[at - 1] == "namespace":
@@ -140,7 +143,7 @@ class TopLevel(Statements):
         elif words[name] == ">" and self.is_cpp:
             name = max(1, self.opening_angle(name)) - 1
         start = self.starts[name - (words[name - 1] == "~")]
-        if start in self.named and name not in self.declared and at in self.partner:
+        if start in self.named and self.is_name(name) and name not in self.declared and at in self.partner:
             self._function(name, at, self.reader.layout.named[start])
         elif is_macro(words[name]) or words[name - 1] not in ("*", "&") and not self.is_name(name - 1):
             if self.starts[at + 1] not in self.named or is_macro(words[name]):
@@ -183,6 +186,7 @@ class TopLevel(Statements):
         is_private = "static" in before and self.scope.kind != CLASS
         flags = STATIC if is_private or first < self._unnamed_until else 0
         flags |= PROTOTYPE if self.words[bisect_left(self.starts, end) - 1] != "}" and "default" not in after else 0
+        flags |= EXPLICIT if "explicit" in before else 0
         flags |= VIRTUAL if "virtual" in before or "override" in after else 0
         flags |= uses.VARIADIC if self.words[closing - 1] == "." or self.words[closing - 2] == "." else 0
         return flags | (CONST if after[0] == "const" else 0)
