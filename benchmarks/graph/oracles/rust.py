@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -42,10 +43,11 @@ def truth(root: Path, tools: Path) -> Truth:
         with export.open("w") as output:
             subprocess.run([ANALYZER, "lsif", copy], stdout=output, stderr=subprocess.DEVNULL, check=True)
         bindings = read_bindings(export, copy)
-    names = {file: list(names_in((root / file).read_bytes())) for file in sorted(bindings)}
+    everywhere = {path.relative_to(root).as_posix(): list(names_in(path.read_bytes())) for path in root.rglob("*.rs")}
+    names = {file: everywhere[file] for file in sorted(bindings)}
     version = subprocess.run([ANALYZER, "--version"], capture_output=True, text=True, check=True).stdout.strip()
     defined = list(_defined(names, bindings))
-    return Truth(version, list(names), list(_sites(names, bindings)), defined, list(_overrides(names, bindings)))
+    return Truth(version, list(names), list(_sites(names, bindings)), defined, sorted(_overrides(everywhere, bindings)))
 
 
 def _defined(names: dict[str, list[Name]], bindings: Bindings) -> Iterator[Defined]:
@@ -75,9 +77,17 @@ def _sites(names: dict[str, list[Name]], bindings: Bindings) -> Iterator[Site]:
 
 
 def _overrides(names: dict[str, list[Name]], bindings: Bindings) -> Iterator[tuple[Place, Place]]:
-    methods = [(file, name) for file, found in names.items() for name in found if name.role == "function"]
-    of_trait = {(file, name.trait, name.text): name.at[0] for file, name in methods if name.trait}
-    for file, name in methods:
-        trait = bindings[file].get(name.trait) if name.trait else None
-        if trait and trait != (file, name.trait) and (line := of_trait.get((*trait, name.text))):
-            yield (file, name.at[0]), (trait[0], line)
+    """An impl for another platform is not compiled, so its trait is taken to be any of that name."""
+    words = {(file, name.at): name.text for file, found in names.items() for name in found}
+    types = {(file, name.at) for file, found in names.items() for name in found if name.role == "type"}
+    methods = [(file, name.trait, name) for file, found in names.items() for name in found if name.trait]
+    methods = [(file, trait, name) for file, trait, name in methods if name.role == "function"]
+    declared = defaultdict(list)
+    for file, trait, name in methods:
+        if (file, trait) in types:
+            declared[name.text].append(((file, trait), name.at[0]))
+    for file, trait, name in methods:
+        bound = bindings.get(file, {}).get(trait)
+        for other, line in declared[name.text] if (file, trait) not in types else ():
+            if bound == other or (bound is None and words[other] == words.get((file, trait))):
+                yield (file, name.at[0]), (other[0], line)

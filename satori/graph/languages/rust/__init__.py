@@ -1,5 +1,6 @@
-"""Rust's resolver. Each module adds to the one before: modules, names, impls, methods, expressions, calls."""
+"""Rust's resolver. Each module adds to the one before: modules, builds, names, impls, methods, expressions, calls."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from satori.graph.languages.rust.calls import Calls
@@ -25,12 +26,18 @@ _SPACES = (CALLEE, TYPE, MACROS)
 
 class RustResolver(Calls):
     def resolve(self, site: Site) -> Resolution:
-        """Impls of one trait for one type cannot all be meant, as the sides of a `cfg` can."""
         resolution = super().resolve(site)
-        impls = [callee.of.parent for callee in self.callees(site) if isinstance(callee, Function)]
-        if len({impl for impl in impls if impl and impl.scope.bases and impl.scope.subject}) < 2:
+        if len(resolution.targets) < 2:
             return resolution
-        return Resolution(tuple(target._replace(confidence=Confidence.POSSIBLE) for target in resolution.targets))
+        callees = [callee for callee in self.callees(site) if isinstance(callee, Function | Type)]
+        usual = [callee for callee in callees if not self.is_definition_off(callee.of)]
+        if _are_rival_impls(usual):
+            return Resolution(tuple(target._replace(confidence=Confidence.POSSIBLE) for target in resolution.targets))
+        if not usual or self.is_off(site.source, site.at):
+            return resolution
+        # They are one function under different `cfg`s. Each has the caller, and the usual one stands for them all.
+        shown = usual[0].of.vertex
+        return Resolution(tuple(target._replace(implied=target.vertex != shown) for target in resolution.targets))
 
     def targets(self, callee: Value, site: Site) -> list[Target]:
         if isinstance(callee, Type) and callee.of.symbol != NO_SYMBOL:
@@ -90,6 +97,12 @@ class RustResolver(Calls):
             found = (value for space in _SPACES for value in self.in_scope(module, name, END - 1, space) or ())
             if vertex := next(filter(None, map(vertex_of, found)), None):
                 yield name, vertex
+
+
+def _are_rival_impls(callees: list[Function | Type]) -> bool:
+    """Of traits for one type, as those of `From` are. Only one is meant, and nothing has told which."""
+    functions = [f for f in callees if isinstance(f, Function) and f.of.parent and f.of.parent.scope.bases]
+    return any(count > 1 for count in Counter(function.receiver for function in functions).values())
 
 
 def _public(holder: Def) -> list[str]:

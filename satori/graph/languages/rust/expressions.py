@@ -1,8 +1,8 @@
 """Evaluates Rust's paths and its own operators."""
 
 from satori.graph.languages.rust import library
-from satori.graph.languages.rust.impls import arguments_of, is_trait
-from satori.graph.languages.rust.methods import PROJECTION, Methods
+from satori.graph.languages.rust.impls import PROJECTION, arguments_of, is_trait
+from satori.graph.languages.rust.methods import Methods
 from satori.graph.languages.rust.names import ours
 from satori.graph.sources import Def
 from satori.graph.values import (
@@ -75,7 +75,7 @@ class Expressions(Methods):
         if found := self.associated(value, name, space, where):
             return found
         if isinstance(value, Foreign):
-            return (Foreign(name, (), None if name[:1].isupper() else value),)
+            return (Foreign(name, (), None if name[:1].isupper() and value.name.islower() else value),)
         if isinstance(value, Mark):
             return (value,)
         return (Foreign(name, ((value,),)),) if name in library.DERIVED else NOT_KNOWN

@@ -21,6 +21,7 @@ from satori.graph.values import (
 from satori.syntax.languages.rust.terms import ALIAS, BLANKET, TRAIT, VARIANT
 from satori.syntax.uses import CLASS, EXTENSION, MODULE, TYPE, VALUE, Use, last_name
 
+PROJECTION = "::"  # Starts the Foreign name of `T::Item`, whose argument is `T`. It waits until `T` is filled in.
 INTEGERS = frozenset(f"{sign}{size}" for sign in "iu" for size in (8, 16, 32, 64, 128, "size"))
 
 
@@ -119,6 +120,8 @@ class Impls(Names):
         if isinstance(want, Generic):
             known.setdefault(want, (have,))
             return True
+        if is_projection(want) or is_projection(have):
+            return True
         if not isinstance(want, Instance | Foreign) or not isinstance(have, Instance | Foreign):
             return isinstance(want, Mark) or isinstance(have, Mark)
         if not _same_head(want, have):
@@ -157,6 +160,10 @@ class Impls(Names):
 
 def is_trait(value: Value) -> TypeGuard[Instance]:
     return isinstance(value, Instance) and bool(value.of.scope.flags & TRAIT)
+
+
+def is_projection(value: Value) -> TypeGuard[Foreign]:
+    return isinstance(value, Foreign) and value.name.startswith(PROJECTION)
 
 
 def unknown_generics(*holders: Def | None) -> Known:

@@ -14,7 +14,8 @@ def _names(text: str) -> frozenset[str]:
 
 MARKERS = _names("Send Sync Sized Unpin Copy Clone Debug Display Default Eq PartialEq Ord PartialOrd Hash")
 DERIVED = _names("default clone from")  # As `T::default()`, each gives a `T`.
-CLONING = _names("clone to_owned")
+GIVES_SELF = _names("clone to_owned as_ref as_mut project project_ref")  # When a derive or a macro has written it.
+OF_THREAD_LOCALS = _names("with try_with")  # `thread_local!` hides the key that wraps the declared type.
 
 _POINTERS = _names(
     """Box Rc Arc Pin Cow Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard ManuallyDrop AssertUnwindSafe Lazy
@@ -119,7 +120,9 @@ def function_result(callee: Foreign, argument: Callable[[], Values]) -> Values:
         return of(owner.name, argument())
     if name in _GIVES_ARGUMENT and (owner.name in _HOLDS_ONE or owner.name in ("mem", "ptr", "cmp")):
         return argument()
-    if name in _CONSTRUCTORS and owner.name[:1].isupper():
+    if name == "try_unwrap":
+        return of("Result", _elements(argument()))
+    if (name in _CONSTRUCTORS or name[:1].isupper()) and owner.name[:1].isupper():
         return NOT_KNOWN if owner.name in ("Default", "From") else (owner,)
     return NOT_KNOWN
 
@@ -138,6 +141,8 @@ def method_result(callee: Foreign, owner: Foreign, argument: Callable[[], Values
     if name in _OF_ANY_TYPE:
         written = callee.arguments[0] if callee.arguments else NOT_KNOWN
         return written if name in ("sum", "product", "cast") or written == NOT_KNOWN else of("Option", written)
+    if name == "try_with":
+        return of("Result", argument())
     if name in _CALLBACK_GIVES_ALL:
         return argument()
     if name in ("map", "then", "then_some"):

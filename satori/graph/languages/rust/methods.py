@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from satori.graph.languages.rust import library
-from satori.graph.languages.rust.impls import Impls, arguments_of, is_trait
+from satori.graph.languages.rust.impls import PROJECTION, Impls, arguments_of, is_projection, is_trait
 from satori.graph.languages.rust.modules import module_around
 from satori.graph.sources import Def
 from satori.graph.values import (
@@ -27,7 +27,6 @@ from satori.syntax.languages.rust.terms import BLANKET, METHOD, TRAIT
 from satori.syntax.uses import CALLEE, END, TUPLE, TYPE, VALUE
 
 METHODS = 0  # In place of a space: only functions that take `self`.
-PROJECTION = "::"  # Starts the Foreign name of `T::Item`, whose argument is `T`. It waits until `T` is filled in.
 _MAX_DEREFS = 6
 
 
@@ -55,10 +54,12 @@ class Methods(Impls):
 
     def _not_ours(self, layers: list[Values], name: str, where: Def) -> Values:
         """A type of the repository may still have it from a derive or a macro, so that is left open."""
+        if name in library.OF_THREAD_LOCALS and is_known(layers[0]):
+            return (Foreign(name, (), Foreign("LocalKey", (layers[0],))),)
         for value in (value for layer in layers for value in layer if not library.is_pointer(value)):
             if isinstance(value, Foreign) and value.name not in library.MARKERS:
                 return (Foreign(name, (), value),)
-            if name in library.CLONING and isinstance(value, Instance | Generic):
+            if name in library.GIVES_SELF and isinstance(value, Instance | Generic):
                 return (Foreign(name, (), Foreign("Box", ((value,),))),)
             if (trait := self.foreign_trait(value, name, where)) is not None:
                 return (Foreign(name, (), trait),)
@@ -186,12 +187,12 @@ class Methods(Impls):
 
     def settled(self, values: Values, where: Def) -> Values:
         """With each `T::Item` replaced by what it is, now that nothing more will be learned of `T`."""
-        if not any(isinstance(value, Foreign) and value.name.startswith(PROJECTION) for value in values):
+        if not any(map(is_projection, values)):
             return values
         return union(self.once(self._projected, value, where) for value in values) or NOT_KNOWN
 
     def _projected(self, value: Value, where: Def) -> Values:
-        if not (isinstance(value, Foreign) and value.name.startswith(PROJECTION)):
+        if not is_projection(value):
             return (value,)
         name = value.name.removeprefix(PROJECTION)
         for owner in self.settled(value.arguments[0], where):

@@ -1,16 +1,26 @@
 """Rust's rules for a bare name: modules do not see each other's, and globs give way to everything else."""
 
-from satori.graph.languages.rust.modules import Modules, module_around
+from operator import itemgetter
+from typing import NamedTuple
+
+from satori.graph.languages.rust.builds import Builds
+from satori.graph.languages.rust.modules import module_around
 from satori.graph.names import visible
 from satori.graph.sources import Def, Source
 from satori.graph.values import Foreign, Function, Generic, Module, Slot, Type, Values, union
-from satori.syntax.languages.rust.terms import MACRO_RULES, MACROS, MODULE_FILE, PUBLIC, REEXPORT, operator_of
+from satori.syntax.languages.rust.terms import MACROS, MODULE_FILE, PUBLIC, REEXPORT, operator_of
 from satori.syntax.uses import CLASS, DEFINITION, END, EXTENSION, MODULE, TYPE, Binding
 
 _ANYWHERE = END - 1
 
 
-class Names(Modules):
+class Globbed(NamedTuple):
+    holder: Def  # A module or an enum whose names a glob brings in.
+    sees_private: bool  # It is an ancestor of the importer.
+    through: Def  # The scope that has the glob.
+
+
+class Names(Builds):
     def look_up(self, name: str, where: Def, at: int, space: int) -> Values:
         scope: Def | None = where
         while scope is not None:
@@ -32,6 +42,8 @@ class Names(Modules):
         seen = [position for position in visible(bindings, at, space, False) if bindings[position].at != at]
         if len(seen) > 1 and space == TYPE:
             seen = [position for position in seen if _is_module(bindings[position], scope)] or seen
+        if len(seen) > 1:
+            seen.sort(key=lambda position: self.is_off(scope.source, bindings[position].at))
         found = union(self.once(self.binding_value, scope, name, position, space) for position in seen)
         return (ours(found) or found) if len(seen) > 1 else found
 
@@ -49,23 +61,28 @@ class Names(Modules):
         return found or (self._macros_named(name, [self.lineage(module)[-1]]) if space == MACROS else ())
 
     def through_wildcards(self, scope: Def, name: str, space: int) -> Values:
-        for holder, sees_private in self.once(self.globbed, scope) if scope.scope.wildcards else ():
-            bindings = holder.scope.names.get(name, ())
-            is_seen = any(sees_private or binding.spaces & PUBLIC for binding in bindings)
-            if is_seen and (found := self.bound(holder, name, _ANYWHERE, space)):
-                return found
-        return ()
+        """Two globs that bring in one name are under different `cfg`s. A module's own name hides those of its globs."""
+        found: list[tuple[bool, Values]] = []
+        hidden: set[Def] = set()
+        for holder, sees_private, through in self.once(self.globbed, scope) if scope.scope.wildcards else ():
+            is_seen = any(sees_private or binding.spaces & PUBLIC for binding in holder.scope.names.get(name, ()))
+            if through in hidden:
+                hidden.add(holder)
+            elif is_seen and (values := self.bound(holder, name, _ANYWHERE, space)):
+                hidden.add(holder)
+                found.append((self.is_definition_off(holder), values))
+        values = union(values for _, values in sorted(found, key=itemgetter(0)))
+        return ours(values) or values
 
-    def globbed(self, scope: Def) -> tuple[tuple[Def, bool], ...]:
-        """The modules and enums whose names its globs bring in, and whether private ones too: those of ancestors."""
-        reached, seen = [(scope, True)], {scope}
+    def globbed(self, scope: Def) -> tuple[Globbed, ...]:
+        reached, seen = [Globbed(scope, True, scope)], {scope}
         above = self.lineage(scope)
-        for holder, sees_private in reached:
+        for holder, sees_private, _ in reached:
             for position, wildcard in enumerate(holder.scope.wildcards):
                 if sees_private or operator_of(wildcard) == REEXPORT:
                     fresh = [other for other in self.once(self._glob, holder, position) if other not in seen]
                     seen.update(fresh)
-                    reached += [(other, sees_private and other in above) for other in fresh]
+                    reached += [Globbed(other, sees_private and other in above, holder) for other in fresh]
         return tuple(reached[1:])
 
     def reexported(self, module: Def) -> list[Def]:
@@ -112,15 +129,9 @@ class Names(Modules):
         return any(name in root.scope.names for name, source in crates.items() if source is library.source)
 
     def _macros_named(self, name: str, roots: list[Def]) -> Values:
-        return tuple(Function(macro) for macro in self.kept(self._all_macros, name) if self.lineage(macro)[-1] in roots)
-
-    def _all_macros(self, name: str) -> list[Def]:
-        macros = [macro for macro in self.definitions_named(name) if macro.scope.flags & MACRO_RULES]
-        return [macro for macro in macros if macro.parent and macro.parent.scope.kind == MODULE]
-
-    def definitions_named(self, name: str) -> list[Def]:
-        symbols = [symbol for symbol in self.sources.symbols_named(name) if symbol.source.language == "rust"]
-        return [found for symbol in symbols if (found := symbol.source.definition_of(symbol.symbol))]
+        return tuple(
+            Function(macro) for macro in self.kept(self.macros_called, name) if self.lineage(macro)[-1] in roots
+        )
 
 
 def ours(values: Values) -> Values:

@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from satori.syntax.facts import NO_SYMBOL
+from satori.syntax.languages.rust.cfg import is_off
 from satori.syntax.languages.rust.modules import Modules, visibility
 from satori.syntax.languages.rust.terms import (
     ALIAS,
@@ -16,6 +17,7 @@ from satori.syntax.languages.rust.terms import (
     METHOD,
     PUBLIC,
     TRAIT,
+    TURNS_OFF,
     VARIANT,
 )
 from satori.syntax.languages.rust.types import last_word, parts_of
@@ -116,7 +118,14 @@ class Items(Modules):
             self.pass_on(value)
 
     def on_macro_rules(self, node: Node) -> None:
-        self._open_item(node, FUNCTION, MACROS | PUBLIC, FINAL | MACRO_RULES)
+        text = self.text(node)
+        flags = TURNS_OFF if ":item" in text and is_off(text) else 0
+        self._open_item(
+            node,
+            FUNCTION,
+            MACROS | (PUBLIC if any("macro_export" in text for text in self.attributes(node)) else 0),
+            flags | FINAL | MACRO_RULES,
+        )
 
     def pass_on(self, node: Node) -> None:
         """A name that may be a function's, and is not called here."""

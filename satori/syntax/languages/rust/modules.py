@@ -1,27 +1,42 @@
 """Rust's `mod`, `use` and `extern crate`."""
 
 import re
+from collections.abc import Callable, Iterator
+from itertools import filterfalse, takewhile
+from operator import attrgetter
 
 from tree_sitter import Node
 
+from satori.syntax.languages.rust.cfg import is_off
 from satori.syntax.languages.rust.expressions import Expressions
 from satori.syntax.languages.rust.terms import CRATE, MACROS, MODULE_FILE, PUBLIC, REEXPORT, module_key
 from satori.syntax.languages.rust.types import last_word, parts_of
 from satori.syntax.uses import ANY, MEMBER, MODULE, TYPE, Binding, Expression, Use, last_name
 
 _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)"')
-_MAX_ATTRIBUTES = 16
+_MAX_PREAMBLE = 16  # Attributes and comments.
 
 
 def visibility(item: Node) -> int:
     return PUBLIC if item.children[0].type == "visibility_modifier" else 0
 
 
+def _is_preamble(node: Node) -> bool:
+    return node.is_extra or node.type == "attribute_item"
+
+
+def _siblings(node: Node, step: Callable[[Node], Node | None]) -> Iterator[Node]:
+    for _ in range(_MAX_PREAMBLE):
+        if (sibling := step(node)) is None:
+            return
+        yield (node := sibling)
+
+
 class Modules(Expressions):
     def on_module(self, node: Node) -> None:
         if (name := node.child_by_field_name("name")) is None:
             return
-        paths = self._path_attributes(node)
+        paths = [path for text in self.attributes(node) for path in _PATH_ATTRIBUTE.findall(text)]
         if node.child_by_field_name("body") is not None:
             self.declare(name, self.definition(node, name), spaces=TYPE | visibility(node))
             self.open(node, MODULE, name).extra = paths[0] if paths else None
@@ -31,14 +46,20 @@ class Modules(Expressions):
         for key in {module_key(path) for path in paths} or (module_key(self.text(name)),):
             self.refer(Use.IMPORT, name, module, key=key)
 
-    def _path_attributes(self, item: Node) -> list[str]:
-        paths: list[str] = []
-        for _ in range(_MAX_ATTRIBUTES):
-            if (above := item.prev_named_sibling) is None or not (above.is_extra or above.type == "attribute_item"):
-                break
-            if not (item := above).is_extra:
-                paths += _PATH_ATTRIBUTE.findall(self.text(above))
-        return paths
+    def attributes(self, item: Node) -> list[str]:
+        above = takewhile(_is_preamble, _siblings(item, attrgetter("prev_named_sibling")))
+        return [self.text(node) for node in above if not node.is_extra][::-1]
+
+    def on_attribute(self, node: Node) -> None:
+        if is_off(self.text(node)):
+            following = _siblings(node, attrgetter("next_named_sibling"))
+            self.note_condition(next(filterfalse(_is_preamble, following), node))
+
+    def note_condition(self, node: Node, macro: str = "") -> None:
+        """The file's `extra` lists the stretches that are usually off, or may be, if a macro has wrapped them."""
+        if self.scopes[0].extra is None:
+            self.scopes[0].extra = []
+        self.scopes[0].extra.append((node.start_byte, node.end_byte, macro))
 
     def on_extern_crate(self, node: Node) -> None:
         if (name := node.child_by_field_name("name")) is not None:

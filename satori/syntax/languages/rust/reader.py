@@ -38,8 +38,8 @@ class RustReader(Items):
         self._expected: dict[int, Expression] = {}  # By an expression's start: a value of the type that it must have.
         self._patterns = range(0)  # The arguments of `matches!`, where `A(b)` constructs nothing.
 
-    def read(self, anchors: list[Anchor]) -> Uses:
-        return super().read(sorted([*anchors, *anchors_in_macros(anchors, self.source)], key=itemgetter(0)))
+    def read(self, anchors: list[Anchor], has_errors: bool) -> Uses:
+        return super().read(sorted([*anchors, *anchors_in_macros(anchors, self.source)], key=itemgetter(0)), True)
 
     def on_block(self, node: Node) -> None:
         if node.type != "block" or self.scope.kind == FUNCTION:  # The blocks of `cfg_if!` hide nothing.
@@ -95,6 +95,8 @@ class RustReader(Items):
         name = self.text(word := last_word(path))
         if name.endswith("matches"):
             self._patterns = range(node.start_byte, node.end_byte)
+        if self.scope.kind != FUNCTION:
+            self.note_condition(node.children[-1], name)
         first = self._first_argument(node.children[-1])
         self.refer(Use.CALL, word, (MEMBER, (MACRO, self.type(path)), name), node.end_byte, [first])
 

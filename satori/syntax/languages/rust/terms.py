@@ -29,6 +29,7 @@ ASYNC = OWN_FLAGS << 3
 ALIAS = OWN_FLAGS << 4  # `type A<T> = B`: a scope for its generics, whose subject is `B`.
 CLOSURE = OWN_FLAGS << 5
 MACRO_RULES = OWN_FLAGS << 6
+TURNS_OFF = OWN_FLAGS << 7  # A macro that puts the items it is given under a `cfg` that is usually off.
 
 SLICE = "[]"  # The FOREIGN name of arrays and slices.
 BLANKET = "*"  # The key of `impl<T> Trait for T`.

@@ -21,3 +21,5 @@
 (mod_item) @use.module
 (use_declaration) @use.use
 (extern_crate_declaration) @use.extern_crate
+
+((attribute_item) @use.attribute (#match? @use.attribute "^#.cfg[(]"))
