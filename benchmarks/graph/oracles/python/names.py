@@ -52,7 +52,7 @@ class Names(ast.NodeVisitor):
         self.generic_visit(node)
         self._scope, self._in_function = outer
 
-    visit_AsyncFunctionDef = visit_ClassDef = visit_FunctionDef  # type: ignore[assignment]
+    visit_AsyncFunctionDef = visit_ClassDef = visit_FunctionDef
 
     def visit_Assign(self, node: ast.Assign | ast.AnnAssign) -> None:
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
@@ -73,7 +73,10 @@ class Names(ast.NodeVisitor):
             self.aliases.add(node.asname)
 
     def visit_Call(self, node: ast.Call) -> None:
-        self._called.add(node.func.value if isinstance(node.func, ast.Subscript) else node.func)  # As in `Box[int]()`.
+        # `Box[int]()` calls `Box`, but `handlers[key]()` does not call `handlers`.
+        owner = node.func.value if isinstance(node.func, ast.Subscript) else None
+        name = getattr(owner, "id", "") or getattr(owner, "attr", "")
+        self._called.add(owner if owner and name[:1].isupper() and not name.isupper() else node.func)
         self.generic_visit(node)
 
     def visit_Name(self, node: ast.Name | ast.Attribute) -> None:

@@ -1,7 +1,7 @@
 """Python's scopes and classes."""
 
 from satori.graph.languages.python.protocols import Protocols
-from satori.graph.resolver import Resolution
+from satori.graph.resolver import Confidence, Resolution, Target
 from satori.graph.sources import Def, Site
 from satori.graph.values import (
     INDIRECT,
@@ -44,8 +44,12 @@ class PythonResolver(Protocols):
     constructor_name = "__init__"
 
     def resolve(self, site: Site) -> Resolution:
-        if site.kind == Use.PASS and INDIRECT in self.callees(site):  # It is a property's value that is handed on.
-            return Resolution()
+        if INDIRECT in (values := self.callees(site)):
+            if site.kind == Use.PASS:  # It is a property's value that is handed on.
+                return Resolution()
+            slots = [value for value in values if isinstance(value, Slot)]
+            if slots == [values[0]] and slots[0].vertex.kind == "constant":  # However little is known of its value.
+                return Resolution((Target(slots[0].vertex, Confidence.EXACT),))
         return super().resolve(site)
 
     def look_up(self, name: str, where: Def, at: int, space: int) -> Values:
