@@ -29,7 +29,7 @@ static class Sites
             var call = node is not SimpleNameSyntax;
             if (!call && symbol is not (IMethodSymbol or IPropertySymbol))
                 continue;
-            if (node is InvocationExpressionSyntax && symbol is IMethodSymbol { MethodKind: MethodKind.DelegateInvoke })
+            if (node is InvocationExpressionSyntax && symbol is IMethodSymbol { MethodKind: MethodKind.DelegateInvoke or MethodKind.FunctionPointerSignature })
                 symbol = Holder(name, model);
             var bound = symbol is not (null or ILocalSymbol or IParameterSymbol);
             yield return new

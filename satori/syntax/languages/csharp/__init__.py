@@ -1,6 +1,7 @@
 import re
 
 from satori.syntax.languages.c.directives import blank, read_directives
+from satori.syntax.languages.csharp.reader import CSharpReader
 from satori.syntax.rules import Definition, Rules
 
 _SPELLING = {
@@ -56,4 +57,4 @@ def _refine(definition: Definition) -> Definition:
     return definition
 
 
-RULES = Rules("csharp", ("csharp/definitions.scm",), prepare=_prepare, refine=_refine)
+RULES = Rules("csharp", ("csharp/definitions.scm", "csharp/uses.scm"), CSharpReader, prepare=_prepare, refine=_refine)
