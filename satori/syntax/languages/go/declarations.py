@@ -23,7 +23,8 @@ from satori.syntax.uses import (
 INTERFACE = OWN_FLAGS
 
 _VERSION = re.compile(r"[/.]v\d+$")
-_BUILD_LINE = re.compile(rb"^//go:build ([^\n]{1,1000})", re.MULTILINE)
+_BUILD_LINE = re.compile(r"^//go:build (.{1,1000})", re.MULTILINE)
+_OLD_BUILD_LINE = re.compile(r"^// ?\+build (.{1,1000})", re.MULTILINE)
 _WORD = re.compile(r"\w+")
 
 
@@ -31,6 +32,12 @@ def usual_name(path: str) -> str:
     """What a package is called by custom: `yaml` for `gopkg.in/yaml.v3`, `git` for `host/go-git/v5`."""
     last = _VERSION.sub("", path).rpartition("/")[2]
     return next((word for word in reversed(_WORD.findall(last)) if word != "go"), last)
+
+
+def _build_constraint(header: str) -> str:
+    if found := _BUILD_LINE.search(header):
+        return found[1]
+    return "&&".join(f"({'||'.join(line.split()).replace(',', '&&')})" for line in _OLD_BUILD_LINE.findall(header))
 
 
 class Declarations(Expressions):
@@ -45,8 +52,7 @@ class Declarations(Expressions):
 
     def on_package(self, node: Node) -> None:
         self.scopes[0].extra[0] = self.text(node)
-        if constraint := _BUILD_LINE.search(self.source, 0, node.start_byte):
-            self.scopes[0].extra[2] = constraint[1].decode(errors="replace")
+        self.scopes[0].extra[2] = _build_constraint(self.source[: node.start_byte].decode(errors="replace"))
 
     def on_import(self, node: Node) -> None:
         if (written := node.child_by_field_name("path")) is None:

@@ -13,6 +13,17 @@ _MAX_ARGUMENTS = 4  # Those that may tell a generic function's type arguments.
 
 
 class GoReader(Declarations):
+    def on_constants(self, node: Node) -> None:
+        """One with neither a type nor a value repeats the one before it, as after `iota`."""
+        values: list[Expression] = []
+        for spec in parts(node):
+            names = [name for name in spec.children_by_field_name("name") if name.is_named]
+            if given := parts(spec.child_by_field_name("value")):
+                declared = self.instance(spec.child_by_field_name("type"))
+                values = [declared or self.value(each) for each in given]
+            for name, value in zip(names, values, strict=False):
+                self._variable(name, value, spec.end_byte if self.number else None)
+
     def on_variables(self, node: Node) -> None:
         names, given = node.children_by_field_name("name"), parts(node.child_by_field_name("value"))
         names = [name for name in names if name.is_named]
@@ -109,11 +120,12 @@ class GoReader(Declarations):
         for node in given:
             if node.type == "selector_expression":
                 self.refer(Use.PASS, node.children[-1], self.value(node))
-            elif node.type == "identifier" and (name := self.text(node)) not in _NEVER_FUNCTIONS:
-                if not self.number or not self._is_plain_local(name):
-                    self.refer(Use.PASS, node, name)
+            elif node.type == "identifier" and not self._is_plain_value(name := self.text(node)):
+                self.refer(Use.PASS, node, name)
 
-    def _is_plain_local(self, name: str) -> bool:
+    def _is_plain_value(self, name: str) -> bool:
+        if name in _NEVER_FUNCTIONS:
+            return True
         if not (bindings := self.scope.names.get(name)) or bindings[-1].end < self.block_end:
             return False
         value = bindings[-1].value

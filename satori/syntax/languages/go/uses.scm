@@ -11,7 +11,8 @@
   (default_case) (type_case)
 ] @use.block
 (type_switch_statement) @use.type_switch
-[(var_spec) (const_spec)] @use.variables
+(const_declaration) @use.constants
+(var_spec) @use.variables
 [(short_var_declaration) (receive_statement)] @use.short_variables
 (range_clause) @use.range
 (assignment_statement) @use.assignment
