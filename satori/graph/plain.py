@@ -21,7 +21,8 @@ class PlainResolver(Resolver):
         if not fitting:
             return Resolution(open=not found or bool(callable_))
         fitting = [symbol for symbol in fitting if not symbol.facts.prototype] or fitting
-        confidence = Confidence.EXACT if len(fitting) == 1 else Confidence.POSSIBLE
+        confidence = Confidence.LIKELY if fitting[0].facts.prototype else Confidence.EXACT
+        confidence = confidence if len(fitting) == 1 else Confidence.POSSIBLE
         targets = [Target(symbol, confidence) for symbol in fitting]
         made = self._constructors(fitting[0], site)
         confidence = confidence if len(made) == 1 else Confidence.POSSIBLE

@@ -60,3 +60,37 @@ def test_typescript_parameter_properties_are_fields_of_the_class():
 )
 def test_markdown_front_matter(top, names):
     assert list(outline("markdown", f"{top}\n# B\n")) == names
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("lua", "--[[ One. ]]\nx()\n-- Like a[b[1]]\nfunction f() end\n"),
+        ("go", "/* One. */\npackage p\n// Like a */\nfunc f() {}\n"),
+    ],
+)
+def test_a_line_comment_that_ends_like_a_block_does_not_reach_up_to_one(language, text):
+    (symbol,) = extract(text.encode(), language).symbols
+    assert symbol.lead_line == 3 and symbol.doc.startswith("Like a")
+
+
+def test_a_haskell_block_ends_before_the_next_comment_and_a_trailing_comment_is_not_the_next_ones():
+    text = "a = b\n  where b = 1\n\n-- | Of C.\ndata C = D\n  -- ^ Of D.\n  | E\n"
+    assert outline("haskell", text) == {"a": (1, 2, ""), "C": (5, 7, "Of C."), "C.D": (5, 5, ""), "C.E": (7, 7, "")}
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "names"),
+    [
+        ("swift", "class A {\n  nonisolated(unsafe) static var b = 1\n}\n", ["A", "A.b"]),
+        ("swift", "func a(_ b: sending B) throws(E) -> sending C {}\nfunc `adds: two`() {}\n", ["a", "adds__two"]),
+        (
+            "dart",
+            "library;\nclass A {\n  abstract int b;\n  void c() {\n    outer:\n    for (;;) {}\n  }\n}\n",
+            ["A", "A.b", "A.c"],
+        ),
+    ],
+)
+def test_syntax_that_is_newer_than_its_grammar(language, text, names):
+    facts = extract(text.encode(), language)
+    assert ([symbol.qualified for symbol in facts.symbols], facts.problem) == (names, "")

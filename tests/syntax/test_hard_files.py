@@ -17,7 +17,7 @@ def assert_neighbours_are_whole(client):
 
 
 def files_with(client, query):
-    return {result["file"] for result in client.search(query)["results"]}
+    return {result["file"] for result in client.search(query, disclosureLimit=20)["results"]}
 
 
 CRASHES = "".join(f"{' ' * depth}if x:\n" for depth in range(520)) + " " * 520 + 'f"{needle}"\n'
@@ -68,11 +68,18 @@ def test_a_half_written_function_keeps_the_definitions_above_it(world):
         "m.go": "package m\nfunc whole() {}\nfunc half() { needle(\n",
         "m.rs": "fn whole() {}\nfn half() { let needle =\n",
         "m.c": 'void whole(void) {}\nvoid half(void) { puts("needle\n',
+        "m.php": "<?php\nfunction whole() {}\nfunction half() { needle(\n",
+        "m.swift": "func whole() {}\nfunc half() { needle(\n",
+        "m.dart": "void whole() {}\nvoid half() { needle(\n",
+        "m.lua": "function whole() end\nfunction half() needle(\n",
+        "m.sh": "whole() { :; }\nhalf() { needle $(\n",
+        "m.hs": "whole x = x\nhalf x = (needle\n",
+        "m.ex": "def whole, do: 1\ndef half do needle(\n",
         "m.rb": "def whole\nend\ndef half(needle\n",
     }
     client = world.client(world.repository(files))
     assert files_with(client, "needle") == set(files)
-    assert sorted(ids(client.search("whole"))) == sorted(f"{file}::whole" for file in files)
+    assert sorted(ids(client.search("whole", disclosureLimit=20))) == sorted(f"{file}::whole" for file in files)
     for file in files:
         assert codes(client.call("file_outline", file=file)) == ["PARSE_INCOMPLETE"], file
 

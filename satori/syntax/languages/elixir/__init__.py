@@ -95,7 +95,8 @@ def _name_and_arity(definition: Definition) -> tuple[str, int] | None:
         or definition.name_node.type == "string"
     ):
         return None
-    return definition.name, len(arguments_of(unguarded(arguments_of(definition.node)[0])))
+    heads = arguments_of(definition.node)
+    return (definition.name, len(arguments_of(unguarded(heads[0])))) if heads else None
 
 
 RULES = Rules(

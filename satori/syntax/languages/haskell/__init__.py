@@ -78,6 +78,16 @@ def _identity(definition: Definition) -> str | None:
     return definition.name if definition.node.type in ("signature", "function", "bind", "pattern_synonym") else None
 
 
+def _combine(definitions: list[Definition]) -> list[Definition]:
+    """Whether a local binding is a function may show only in its signature."""
+    joined = join_clauses(definitions, _identity)
+    return [each for each in joined if each.kind != "constant" or not _is_local(each.node)]
+
+
+def _is_local(node: Node) -> bool:
+    return node.parent is not None and node.parent.type == "local_binds"
+
+
 def _without_prose(source: bytes) -> bytes:
     """In a literate file, code is behind `>` or between `\\begin{code}` and `\\end{code}`."""
     lines, in_code = [], False
@@ -95,7 +105,7 @@ RULES = Rules(
     line_comments=(b"--",),
     comment_marks=CommentMarks(b"{-", (b"-}",), _NOISE),
     refine=_refine,
-    combine=lambda definitions: join_clauses(definitions, _identity),
+    combine=_combine,
     annotation_line=re.compile(rb"\s*\{-#.*#-\}\s*"),
 )
 DIALECTS = {".lhs": replace(RULES, prepare=_without_prose)}

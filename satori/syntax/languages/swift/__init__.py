@@ -4,6 +4,7 @@ from satori.syntax.languages.swift.reader import SwiftReader
 from satori.syntax.parsing import text_of
 from satori.syntax.rules import Definition, Rules
 
+_MAX_PARTS = 16  # Of a declaration of one name. Reading a longer one for each of its names would be quadratic.
 _TYPE_BODIES = frozenset(("class_body", "enum_class_body"))
 _UNKNOWN_SYNTAX = re.compile(
     rb"""^[ \t]*+\#(?:if|elseif|else|endif)\b.*  # Each branch is whole, so all can be read.
@@ -40,11 +41,11 @@ def _refine(definition: Definition) -> Definition | None:
 def _property(definition: Definition) -> Definition | None:
     """One that holds code, as a view's `body` does, is a function."""
     node, block = definition.node, definition.node.parent
-    value = node.child_by_field_name("value")
+    value = node.child(node.child_count - 1) if node.child_count <= _MAX_PARTS else None
     if definition.name == "_" or block is None:
         return None
-    if computed := node.child_by_field_name("computed_value"):
-        definition.kind, definition.body = "function", computed
+    if value is not None and value.type == "computed_property":
+        definition.kind, definition.body = "function", value
     elif value is not None and value.type == "lambda_literal":
         definition.kind = "function"
     elif block.type == "source_file":
