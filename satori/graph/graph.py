@@ -67,7 +67,7 @@ class Graph:
 
     def sites_meaning(self, symbols: list[Vertex], *kinds: Use) -> list[Site]:
         """All that may mean one of these, which are of one language: those with its name, or with an alias of it."""
-        own, wanted = family(symbols[0].source.language), set(symbols)
+        own, names = family(symbols[0].source.language), {symbol.name for symbol in symbols}
         waiting: list[tuple[str, Source | None]] = [
             (name, None) for symbol in symbols for name in self.resolver(symbol.source).names_of(symbol)
         ]
@@ -81,16 +81,15 @@ class Graph:
                     continue
                 if site.kind != Use.ALIAS:
                     found[site] = None
-                elif self._stands_for(site, wanted):
+                elif self._stands_for(site, names):
                     local = site.source if site.where.scope.kind == FUNCTION else None
                     waiting += [(other, local) for other in self.resolver(site.source).alias_names(site)]
         return list(found)
 
-    def _stands_for(self, alias: Site, wanted: set[Vertex]) -> bool:
-        """Or for something of the same name, which one of them may override or declare."""
-        names = {vertex.name for vertex in wanted}
+    def _stands_for(self, alias: Site, names: set[str]) -> bool:
+        """For any symbol with one of these names, since a wanted one may override or declare it."""
         meant = map(vertex_of, self.resolver(alias.source).alias_values(alias))
-        return any(vertex and (vertex in wanted or vertex.name in names) for vertex in meant)
+        return any(vertex and vertex.name in names for vertex in meant)
 
 
 class _Kept:
