@@ -25,6 +25,8 @@ from satori.syntax.languages.rust import terms
 from satori.syntax.languages.rust.terms import ALIAS, MACROS, VARIANT, operator_of
 from satori.syntax.uses import CALLEE, END, TYPE, VALUE, Expression
 
+_MAX_TYPE_SIZE = 64
+
 
 class Expressions(Methods):
     def evaluate(self, expression: Expression, where: Def, at: int, space: int) -> Values:
@@ -38,7 +40,7 @@ class Expressions(Methods):
             found = super().evaluate(expression, where, at, space)
         if space == VALUE and found and isinstance(found[0], Type):  # A unit struct or variant.
             return union(self.made(value) if isinstance(value, Type) else (value,) for value in found)
-        return found
+        return found if isinstance(expression, str) or not _is_huge(found) else NOT_KNOWN
 
     def value(self, expression: Expression, where: Def, at: int) -> Values:
         return self.settled(self.evaluate(expression, where, at, VALUE), where) or NOT_KNOWN
@@ -59,7 +61,7 @@ class Expressions(Methods):
     def _in_path(self, owner: Value, name: str, where: Def, space: int) -> Values:
         if isinstance(owner, Module):
             return self.once(self.module_member, owner.of, name, space)
-        found = []
+        found: list[Values] = []
         for value in self.instance(owner):
             if space == TYPE and _is_abstract(value):
                 found.append((Foreign(PROJECTION + name, ((value,),)),))
@@ -141,3 +143,14 @@ class Expressions(Methods):
 
 def _is_abstract(value: Value) -> bool:
     return isinstance(value, Generic) or (isinstance(value, Instance) and value.is_self)
+
+
+def _is_huge(values: Values) -> bool:
+    """Each `let b = (a, a)` doubles a type."""
+    parts = list(values)
+    for part in parts:
+        if len(parts) > _MAX_TYPE_SIZE:
+            return True
+        for argument in getattr(part, "arguments", ()):
+            parts += argument
+    return False

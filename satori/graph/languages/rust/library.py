@@ -15,6 +15,7 @@ def _names(text: str) -> frozenset[str]:
 MARKERS = _names("Send Sync Sized Unpin Copy Clone Debug Display Default Eq PartialEq Ord PartialOrd Hash")
 DERIVED = _names("default clone from")  # As `T::default()`, each gives a `T`.
 GIVES_SELF = _names("clone to_owned as_ref as_mut project project_ref")  # When a derive or a macro has written it.
+OF_MOST_TYPES = _names("to_string into try_into eq ne cmp partial_cmp hash fmt")
 OF_THREAD_LOCALS = _names("with try_with")  # `thread_local!` hides the key that wraps the declared type.
 
 _POINTERS = _names(
@@ -26,6 +27,7 @@ _OF_ANY_POINTER = _names("clone as_ref as_mut deref deref_mut")
 _UNSIZED = {"Vec": SLICE, "String": "str", "PathBuf": "Path"}
 _CELLS = _names("Cell RefCell UnsafeCell Mutex RwLock NonNull MaybeUninit AsRef AsMut Borrow Into")
 _HOLDS_ONE = _POINTERS | _CELLS | _names("Weak Reverse")
+_CONTAINER_ENDINGS = ("Vec", "Deque", "Map", "Set", "Heap", "List", "Option", "Iterator", SLICE)
 _VARIANTS = {"Some": "Option", "Ok": "Result", "Ready": "Poll", "Owned": "Cow", "Borrowed": "Cow"}
 _CONSTRUCTORS = _names("new new_unchecked pin from default with_capacity from_iter")
 _GIVES_ARGUMENT = _names("clone take replace leak from_raw into_raw into_inner read min max downgrade make_mut")
@@ -149,7 +151,8 @@ def method_result(callee: Foreign, owner: Foreign, argument: Callable[[], Values
         return of(owner.name if name == "map" else "Option", argument(), *owner.arguments[1:])
     if name in ("filter_map", "flat_map", "map_while"):
         return of("Iterator", _elements(argument()))
-    return _from_contents(callee, owner, argument) if owner.arguments else EXTERNAL
+    may_hold_ours = owner.arguments or callee.arguments or owner.name.endswith(_CONTAINER_ENDINGS)
+    return _from_contents(callee, owner, argument) if may_hold_ours else EXTERNAL
 
 
 def _from_contents(callee: Foreign, owner: Foreign, argument: Callable[[], Values]) -> Values:

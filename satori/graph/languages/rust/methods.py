@@ -61,6 +61,8 @@ class Methods(Impls):
                 return (Foreign(name, (), value),)
             if name in library.GIVES_SELF and isinstance(value, Instance | Generic):
                 return (Foreign(name, (), Foreign("Box", ((value,),))),)
+            if name in library.OF_MOST_TYPES and isinstance(value, Instance | Generic):
+                return (Foreign(name, (), Foreign()),)
             if (trait := self.foreign_trait(value, name, where)) is not None:
                 return (Foreign(name, (), trait),)
         return NOT_KNOWN

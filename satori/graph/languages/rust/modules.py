@@ -22,7 +22,8 @@ class Modules(Resolver):
 
     def module_files(self, where: Def, name: str, *paths: str) -> list[Source]:
         """Several, if `cfg_attr` gives a path for each platform."""
-        source, inline = where.source, []
+        source = where.source
+        inline: list[str] = []
         while where.parent is not None:
             if where.scope.kind == MODULE:
                 inline.insert(0, where.scope.extra or where.scope.name)
