@@ -46,6 +46,7 @@ module.exports = ({ ts, checker, placeOf, isOwn }) => {
     if (!literal && !ts.isClassLike(node) && !ts.isInterfaceDeclaration(node)) return [];
     const bases = literal ? expectedOf(node) : [...ancestorsOf(node)];
     return (node.members ?? node.properties)
+      .flatMap((member) => (ts.isConstructorDeclaration(member) ? member.parameters.filter((each) => each.modifiers) : [member]))
       .filter((member) => member.name && ts.isMemberName(member.name))
       .flatMap((member) =>
         bases

@@ -110,6 +110,13 @@ module.exports = ({ ts, checker, placeOf, isOwn }) => {
     return site(name, found);
   }
 
+  // `a["b"]()`, `a()()`, `(a || b)()`
+  function calledWithoutName(call, callee) {
+    const key = ts.isElementAccessExpression(callee) && callee.argumentExpression;
+    const found = [...(key && ts.isStringLiteral(key) ? declarationsOf(symbolOf(key)) : []), ...signatureOf(call)];
+    return { ...site(callee.getLastToken() ?? callee, found), bound: found.length > 0 };
+  }
+
   function holdsFunction(declaration) {
     const value = valueOf(declaration);
     return Boolean(value) && isFunctionValue(value);
@@ -133,6 +140,7 @@ module.exports = ({ ts, checker, placeOf, isOwn }) => {
     const callee = calleeOf(node);
     const name = callee && nameOf(callee);
     if (name) return [called(node, callee, name)];
+    if (callee && callee.kind !== ts.SyntaxKind.ImportKeyword) return [calledWithoutName(node, bare(callee))];
     if (!isNamedUse(node)) return [];
     const declarations = [...declarationsOf(symbolOf(node))];
     if (declarations.some(isCallable)) return [{ ...site(node, declarations), call: false }];

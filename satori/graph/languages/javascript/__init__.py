@@ -11,6 +11,7 @@ from satori.graph.values import (
     Function,
     Generic,
     Instance,
+    Module,
     Super,
     Type,
     Value,
@@ -27,9 +28,17 @@ from satori.syntax.uses import CALLEE, VALUE, Expression, Use
 class JavaScriptResolver(Objects):
     def _callees(self, site: Site) -> Values:
         values = self.whole(self.evaluate(site.expression, site.where, site.at, CALLEE), CALLEE)
-        if site.kind == Use.PASS and (INDIRECT in values or not any(isinstance(v, Function) for v in values)):
+        # A callback, and the `f` of `f.call()`, have no arguments, and count only if they are functions.
+        if site.arguments is None and (INDIRECT in values or not any(isinstance(v, Function) for v in values)):
             return ()
         return union(self.bases(value.of)[:1] if isinstance(value, Super) else (value,) for value in values)
+
+    def binding_value(self, scope: Def, name: str, position: int, space: int) -> Values:
+        """A mere function type hides no target, so it must not hide those of `options.compare || byName`."""
+        values = super().binding_value(scope, name, position, space)
+        if INDIRECT in values and not any(isinstance(value, Function | Type | Module) for value in values):
+            return tuple(value for value in values if value is not INDIRECT)
+        return values
 
     def targets(self, callee: Value, site: Site) -> list[Target]:
         found = super().targets(callee, site)

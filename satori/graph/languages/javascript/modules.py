@@ -5,18 +5,19 @@ from collections.abc import Iterable
 from satori.graph.languages.javascript.files import Files
 from satori.graph.resolver import vertex_of
 from satori.graph.sources import Def, Site, Source, Vertex
-from satori.graph.values import GUESSED, NOT_KNOWN, Foreign, Instance, Module, Values, is_known, union
+from satori.graph.values import GUESSED, NOT_KNOWN, Foreign, Function, Instance, Mark, Module, Values, union
 from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.languages.javascript.reading.terms import DEFAULT, OWN, SEALED, WHOLE, default_key
-from satori.syntax.uses import CALLEE, END, IMPORT, TYPE, VALUE
+from satori.syntax.languages.javascript.reading.terms import DEFAULT, OWN, SEALED, STATIC, WHOLE, default_key
+from satori.syntax.uses import CALLEE, END, FUNCTION, IMPORT, TYPE, VALUE
 
 # No script's own function of one of these names is taken for the global.
-_BUILT_IN = frozenset(
-    """Array ArrayBuffer BigInt Boolean Buffer Date Error EventTarget Function HTMLElement Iterable Iterator JSON Map Math
-    Number Object Promise Proxy Record Reflect RegExp Set String Symbol TypeError URL Uint8Array WeakMap WeakSet boolean
-    clearInterval clearTimeout console describe document expect fetch it number parseFloat parseInt process require
-    setInterval setTimeout string test window""".split()  # noqa: SIM905
-)
+_BUILT_IN = frozenset((
+    "Array", "ArrayBuffer", "BigInt", "Boolean", "Buffer", "Date", "Error", "EventTarget", "Function", "HTMLElement",
+    "Iterable", "Iterator", "JSON", "Map", "Math", "Number", "Object", "Promise", "Proxy", "Record", "Reflect",
+    "RegExp", "Set", "String", "Symbol", "TypeError", "URL", "Uint8Array", "WeakMap", "WeakSet", "boolean",
+    "clearInterval", "clearTimeout", "console", "describe", "document", "expect", "fetch", "it", "number",
+    "parseFloat", "parseInt", "process", "require", "setInterval", "setTimeout", "string", "test", "window",
+))  # fmt: skip
 _MAX_SCRIPTS = 50
 
 
@@ -29,7 +30,8 @@ class Modules(Files):
             return own
         if whole := self.bound(module, WHOLE, END - 1, TYPE if space == TYPE else VALUE):
             found = union(self.member(value, name, space) for value in whole)
-            return found if name != "default" or is_known(found) else self.whole((Module(module),), space)
+            has_it = name != "default" or not all(isinstance(value, Foreign | Mark) for value in found)
+            return found if has_it else self.whole((Module(module),), space)
         if name == "default":
             return (Module(module),)
         if module.parent is not None and (declared := self.bound(module, name, module.scope.end - 1, space)):
@@ -117,9 +119,10 @@ class Modules(Files):
         holders, seen = [module], {module}
         for holder in holders:
             whole = self.bound(holder, WHOLE, END - 1, VALUE) or ()
-            keys = (DEFAULT if key == WHOLE else key for key in holder.scope.names if key.startswith(OWN))
+            prefix = STATIC if holder.scope.kind == FUNCTION else OWN
+            keys = (DEFAULT if key == WHOLE else key for key in holder.scope.names if key.startswith(prefix))
             yield from (key[1:] for key in keys if key != DEFAULT or holder is module)
             for value in (*whole, *self._passed_on(holder)):
-                if isinstance(value, Module | Instance) and value.of not in seen:
+                if isinstance(value, Module | Instance | Function) and value.of not in seen:
                     seen.add(value.of)
                     holders.append(value.of)

@@ -39,7 +39,7 @@ class Objects(Library):
         return (Instance(of, exact=True),) if of.scope.flags & OBJECT else super().defined(of)
 
     def self_type(self, where: Def | None) -> Values:
-        while where is not None and where.scope.kind != CLASS:
+        while where is not None and (where.scope.kind != CLASS or where.scope.flags & OBJECT):
             if where.scope.flags & CONSTRUCTS:
                 return (Type(where, (), True),)
             where = where.parent

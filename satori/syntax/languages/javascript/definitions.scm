@@ -10,13 +10,11 @@
 ; Variables of the module.
 (program (_ (variable_declarator name: (identifier) @name) @constant))
 (export_statement (_ (variable_declarator name: (identifier) @name) @constant))
-(export_statement
-  (_
-    (variable_declarator
-      name: [
-        (array_pattern (identifier) @name)
-        (object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)])
-      ]) @constant))
+(variable_declarator
+  name: [
+    (array_pattern (identifier) @name)
+    (object_pattern [(shorthand_property_identifier_pattern) @name (pair_pattern value: (identifier) @name)])
+  ]) @constant
 
 ; Variables anywhere that may hold a function or a class.
 (variable_declarator

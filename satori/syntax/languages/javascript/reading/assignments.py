@@ -1,5 +1,6 @@
 """What assignments add to variables, objects, prototypes and `exports`. Their targets may be declared further down."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -35,7 +36,8 @@ from satori.syntax.uses import (
     last_name,
 )
 
-_MAX_SEARCHED = 32  # Of the bindings of one name in one scope.
+_TARGETS = frozenset(("identifier", "member_expression", "subscript_expression"))
+_MAX_SEARCHED = 32  # Of the scopes around a place, and of the bindings of one name in each.
 
 
 class _Assignment(NamedTuple):
@@ -53,7 +55,10 @@ class Assignments(Modules):
 
     def on_assignment(self, node: Node) -> None:
         left, right = node.children[0], node.children[-1]
-        if left.type not in ("identifier", "member_expression") or not (target := self.value(left)):
+        if left.type != "identifier" and (function := unwrapped(right)).type in FUNCTIONS - {"arrow_function"}:
+            owner = self.value(left.child_by_field_name("object"))
+            self.receivers[function.id] = None if owner == "module" else owner
+        if left.type not in _TARGETS or not last_name(target := self.value(left)):
             return
         name = left.children[-1] if left.child_count else left
         if self.typed:
@@ -69,8 +74,6 @@ class Assignments(Modules):
             target.__class__ is str or last_name(value) != target[2] or value[1:2] != target[1:2]
         ):
             self._assignments.append(_Assignment(target, value, name, self.number))
-            if left.child_count and (function := unwrapped(right)).type in FUNCTIONS - {"arrow_function"}:
-                self.receivers[function.id] = target[1]
 
     def derive(self, heir: Expression, base: Expression, name: Node) -> None:
         """The object `heir` gets the members of the object `base`."""
@@ -85,7 +88,7 @@ class Assignments(Modules):
 
     def _set_variable(self, assignment: _Assignment) -> None:
         name, at = assignment.target, assignment.name.start_byte
-        number, first = self.declaration(name, self.number, at)
+        number, first = self._declaration(name, self.number, at)
         if first is None or id(first) in self.settled or len(self.scopes[number].names[name]) > MAX_PARTS:
             return
         symbol = self.layout.named.get(at, NO_SYMBOL)
@@ -111,7 +114,7 @@ class Assignments(Modules):
 
     def _make_extensible(self, name: str, assignment: _Assignment) -> None:
         """A variable that holds the result of a call becomes an object that inherits from that."""
-        number, binding = self.declaration(name, self.number, assignment.name.start_byte)
+        number, binding = self._declaration(name, self.number, assignment.name.start_byte)
         if binding is not None and binding.value.__class__ is int and not self.typed:
             binding.value = self.new_object(assignment.name, [binding.value])
             self.scopes[binding.value[1]].parent = number
@@ -127,21 +130,32 @@ class Assignments(Modules):
         if last_name(base) == "prototype" and self.scopes[number].kind != MODULE:
             self.rows.append((key_of(base[1]), Use.BASE, name.end_byte, (number, name.start_byte, base[1])))
 
-    def declaration(self, name: str, number: int, at: int) -> tuple[int, Binding | None]:
+    def _declaration(self, name: str, number: int, at: int) -> tuple[int, Binding | None]:
         """The scope and the binding that a name means at that place, of those that have been read."""
-        while number >= 0:
-            bindings = self.scopes[number].names.get(name, ())[-_MAX_SEARCHED:]
+        for outer in self._around(number):
+            bindings = self.scopes[outer].names.get(name, ())[-_MAX_SEARCHED:]
             if seen := [binding for binding in bindings if binding.start <= at < binding.end]:
-                return number, max(seen, key=lambda binding: binding.start)
-            number = self.scopes[number].parent
+                return outer, max(seen, key=lambda binding: binding.start)
         return 0, None
 
+    def _around(self, number: int) -> Iterator[int]:
+        """That scope, and the nearest of those that hold it."""
+        for _ in range(_MAX_SEARCHED):
+            yield number
+            if (number := self.scopes[number].parent) < 0:
+                return
+
+    def class_around(self, number: int) -> int:
+        """Or the function that serves as one. 0 if there is neither."""
+        scopes = ((outer, self.scopes[outer]) for outer in self._around(number))
+        return next((outer for outer, scope in scopes if scope.kind == CLASS or scope.flags & CONSTRUCTS), 0)
+
     def _holder(self, owner: Expression, number: int, at: int, depth: int = 0) -> tuple[int, str]:
-        """The scope that keeps the members of `owner`, and their prefix. That is empty if the file has no such scope."""
+        """The scope that keeps the members of `owner`, and their prefix, which is empty if the file has none."""
         if not owner or owner.__class__ is int or depth > MAX_NESTING:
             return 0, ""
         if owner.__class__ is str:
-            number, binding = self.declaration(owner, number, at)
+            number, binding = self._declaration(owner, number, at)
             if binding is not None:
                 return self._holder(binding.value, number, binding.at, depth + 1)
             return self._exported(depth) if owner == "exports" else (0, "")
@@ -149,8 +163,7 @@ class Assignments(Modules):
             scope = self.scopes[owner[1]]
             return owner[1], OWN if scope.flags & OBJECT else STATIC
         if owner[0] in (SELF, SELF_TYPE):
-            while number and self.scopes[number].kind != CLASS and not self.scopes[number].flags & CONSTRUCTS:
-                number = self.scopes[number].parent
+            number = self.class_around(number)
             return number, "" if not number else OWN if owner[0] == SELF else STATIC
         if owner[0] == FIRST:
             return self._holder(owner[-1], number, at, depth + 1) if not self.typed else (0, "")

@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.languages.javascript.expressions import FUNCTIONS
 from satori.syntax.languages.javascript.reading import terms
 from satori.syntax.languages.javascript.reading.assignments import Assignments
@@ -17,10 +18,8 @@ from satori.syntax.uses import (
     CLASS,
     ELEMENT,
     END,
-    FIRST,
     FOREIGN,
     FUNCTION,
-    GUESS,
     MODULE,
     SELF,
     TYPE,
@@ -73,9 +72,8 @@ class Declarations(Assignments):
 
     def on_function(self, node: Node) -> None:
         kind, name, doc = node.type, node.child_by_field_name("name"), self.doc_of(node)
-        if name is not None and kind in _DECLARED:
-            if not self.overload(self.scope.names.get(self.text(name), []), node, name):
-                self.declare(name, self.definition(node, name))
+        if name and kind in _DECLARED and not self.overload(self.scope.names.get(self.text(name), []), node, name):
+            self.declare(name, self.definition(node, name))
         this = self.receivers.get(node.id, self.this.get(self.number) if kind == "arrow_function" else None)
         parameters = node.child_by_field_name("parameters") or node.child_by_field_name("parameter") or node
         scope = self.open(node, FUNCTION, name, parameters.start_byte)
@@ -108,12 +106,12 @@ class Declarations(Assignments):
         if not value and expected:
             is_argument = expected[0] == terms.EXPECTED
             value = (CALLBACK_PARAMETER, *expected[1:], position) if is_argument else (PARAMETER_OF, expected, position)
-        if not declared and default is not None and default.type in ("identifier", "new_expression"):
-            value = FIRST, value, (GUESS, self.value(default))
+        if not declared:
+            value = self.with_default(value, default)
         scope.parameters.append(declared)
         for name, part in self.destructure(pattern, value):
             binding = self.variable(name, part)
-            binding.symbol = -1
+            binding.symbol = NO_SYMBOL  # Its name may also be that of a field.
             self.settled.add(id(binding))
         if self.typed and any(child.type in _MAKES_A_FIELD for child in node.children):
             self.settled.add(id(self.add_member(scope.parent, OWN + self.text(pattern), pattern, value)))

@@ -29,7 +29,8 @@ class _ComponentReader(TypeScriptReader):
             expression = MEMBER, self.component, expression
         for name in names[1:]:
             expression = MEMBER, expression, name
-        self.rows.append((names[-1], Use.CALL if is_called else Use.PASS, end, (0, end - 1, expression)))
+        kind, arguments = (Use.CALL, ()) if is_called else (Use.PASS, None)
+        self.rows.append((names[-1], kind, end, (0, end - 1, expression, arguments)))
 
 
 class VueReader(_ComponentReader):

@@ -148,9 +148,7 @@ class Modules(Members):
         if kind in ("identifier", "shorthand_property_identifier_pattern"):
             yield pattern, value
         elif kind in ("assignment_pattern", "object_assignment_pattern") and inner:
-            default = (GUESS, self.text(inner[-1])) if inner[-1].type == "identifier" else None
-            default = (GUESS, inner[-1].end_byte) if inner[-1].type == "new_expression" else default
-            yield from self.destructure(inner[0], (FIRST, value, default) if default else value, depth + 1)
+            yield from self.destructure(inner[0], self.with_default(value, inner[-1]), depth + 1)
         elif kind == "rest_pattern" and inner:
             yield from self.destructure(inner[0], value, depth + 1)
         elif kind == "array_pattern":
@@ -163,6 +161,10 @@ class Modules(Members):
             for part in inner:
                 target = part.child_by_field_name("value") or part
                 yield from self.destructure(target, value and self._picked(part, value), depth + 1)
+
+    def with_default(self, value: Expression, default: Node | None) -> Expression:
+        says_something = default is not None and default.type in ("identifier", "new_expression")
+        return (FIRST, value, (GUESS, self.value(default))) if says_something else value
 
     def _picked(self, part: Node, value: Expression) -> Expression:
         if part.type == "rest_pattern":

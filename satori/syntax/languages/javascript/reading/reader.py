@@ -8,7 +8,6 @@ from satori.syntax.languages.javascript.reading.modules import key_of
 from satori.syntax.languages.javascript.reading.terms import EXPECTED, GUARDED, OBJECT
 from satori.syntax.languages.javascript.reading.types import MAX_NESTING, MAX_PARTS, parts
 from satori.syntax.uses import (
-    CLASS,
     DEFINITION,
     FIRST,
     FOREIGN,
@@ -29,7 +28,7 @@ _NAMED = frozenset(("identifier", "member_expression", "shorthand_property_ident
 _RECORDED = _NAMED | FUNCTIONS | {"call_expression", "new_expression", "this", "await_expression", "array"}
 _AROUND_A_NAME = frozenset(("parenthesized_expression", "non_null_expression", "as_expression", "sequence_expression"))
 _RUNS_ITS_OWNER = frozenset(("call", "apply", "bind"))
-_DERIVES = frozenset(("inherits", "setPrototypeOf", "assign"))
+_DERIVES = frozenset(("setPrototypeOf", "assign"))
 
 
 class JavaScriptReader(Declarations):
@@ -41,11 +40,16 @@ class JavaScriptReader(Declarations):
         # With type arguments, the grammar reads `await f<T>()` as `(await f)<T>()`.
         if callee.type == "await_expression" and callee.named_child_count:
             callee = callee.named_children[-1]
+        if self.source.endswith(b"inherits", 0, callee.end_byte) and len(given := parts(arguments)) == 2:
+            heir, base = ((MEMBER, self.value(each), "prototype") for each in given)
+            self.derive(heir, base, given[1])
+            arguments = None
         expression = self._called(Use.CALL, node, callee, arguments)
         if (name := last_name(expression)) in _RUNS_ITS_OWNER and callee.type == "member_expression":
-            self._pass(callee.children[0])
-        elif name in _DERIVES and len(given := parts(arguments)) > 1:
-            self._derive_by_call(name, expression, given)
+            self._pass(callee.children[0], Use.PASS if name == "bind" else Use.CALL)
+        elif name in _DERIVES and expression == (MEMBER, "Object", name) and (given := parts(arguments)):
+            for source in given[1:MAX_PARTS]:
+                self.derive(self.value(given[0]), self.value(source), source)
 
     def on_new(self, node: Node) -> None:
         if (callee := node.child_by_field_name("constructor")) is not None:
@@ -79,12 +83,10 @@ class JavaScriptReader(Declarations):
 
     def _own_key(self, callee: Expression) -> str:
         """`super()` is found by the name of the base, and `new this()` by that of the class."""
-        scope = self.scope
-        while callee in ((SUPER,), (SELF_TYPE,)) and scope.parent >= 0:
-            if scope.kind == CLASS:
-                return key_of(scope.bases[0]) if callee == (SUPER,) and scope.bases else scope.name
-            scope = self.scopes[scope.parent]
-        return ""
+        if callee not in ((SUPER,), (SELF_TYPE,)):
+            return ""
+        scope = self.scopes[self.class_around(self.number)]
+        return key_of(scope.bases[0]) if callee == (SUPER,) and scope.bases else scope.name
 
     def _argument(self, node: Node, call_end: int, position: int) -> Expression:
         kind = node.type
@@ -110,23 +112,15 @@ class JavaScriptReader(Declarations):
     def _key_text(self, member: Node) -> str:
         return "" if (key := member.child_by_field_name("key")) is None else self.text(key)
 
-    def _pass(self, node: Node) -> Expression:
+    def _pass(self, node: Node, kind: Use = Use.PASS) -> Expression:
         if node.type not in _NAMED:
             return None
         expression = self.value(node) if node.child_count else self.text(node)
         local = self.scope.names.get(expression) if expression.__class__ is str else None
         if not local or _may_be_function(local[-1].value):
             end = node.end_byte
-            self.rows.append((key_of(expression), Use.PASS, end, (self.number, end - 1, expression)))
+            self.rows.append((key_of(expression), kind, end, (self.number, end - 1, expression)))
         return expression
-
-    def _derive_by_call(self, name: str, callee: Expression, given: list[Node]) -> None:
-        heir = self.value(given[0])
-        if name == "inherits":
-            self.derive((MEMBER, heir, "prototype"), (MEMBER, self.value(given[1]), "prototype"), given[1])
-        elif callee == (MEMBER, "Object", name):
-            for base in given[1:MAX_PARTS]:
-                self.derive(heir, self.value(base), base)
 
     def on_branch(self, node: Node) -> None:
         """Under `if (a instanceof B)` and `if (isB(a))`, `a` is a `B`."""

@@ -78,6 +78,8 @@ class Values(Types):
                 owner, key = self.value(inner[0], depth), self.text(inner[-1])
                 if inner[-1].type == "string":
                     return MEMBER, owner, key[1:-1]
+                if inner[0].type == "this" and inner[-1].type == "identifier":
+                    return MEMBER, owner, f"[{key}]"  # A symbol, as in `[kClose]() {}`.
                 return (NTH, owner, int(key)) if len(key) == 1 and key.isdigit() else (ITEM, owner)
             case "ternary_expression":
                 return either([self.value(branch, depth) for branch in inner[1:]])
