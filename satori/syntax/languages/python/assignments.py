@@ -8,6 +8,7 @@ from satori.syntax.languages.python.imports import Imports
 from satori.syntax.uses import ELEMENT, FIRST, FUNCTION, NTH, Binding, Expression
 
 _PATTERNS = frozenset(("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "as_pattern_target"))
+_MAX_CLAUSES = 8  # Their variables are all in sight at once, so each look-up pays for each of them.
 
 
 class Assignments(Imports):
@@ -16,10 +17,11 @@ class Assignments(Imports):
         self.receivers: dict[int, tuple[str, int]] = {}  # By scope: the name of `self`, and its class's scope.
 
     def on_comprehension(self, node: Node) -> None:
-        for clause in node.named_children:
-            if clause.type == "for_in_clause" and (right := clause.child_by_field_name("right")) is not None:
+        clauses = [clause for clause in node.named_children if clause.type == "for_in_clause"]
+        for clause in clauses[:_MAX_CLAUSES]:
+            if (right := clause.child_by_field_name("right")) is not None:
                 # What a later clause iterates over may name the variables of an earlier one.
-                at = node.start_byte - 1 if clause.prev_named_sibling == node.named_child(0) else right.start_byte
+                at = node.start_byte - 1 if clause is clauses[0] else right.start_byte
                 for name, value in self._targets(clause.child_by_field_name("left"), (ELEMENT, self.value(right))):
                     self.bind(self.text(name), Binding(value, at, node.start_byte, node.end_byte))
 
