@@ -9,7 +9,7 @@ precision alone.
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate, pairwise
 from pathlib import Path
 
@@ -53,7 +53,9 @@ def truth(root: Path, tools: Path) -> Truth:
 
 class _Program:
     def __init__(self, root: Path, units: list[Unit]) -> None:
-        self.lines = functools.cache(lambda file: (root / file).read_bytes().decode("latin-1").split("\n"))
+        self.lines: Callable[[str], list[str]] = functools.cache(
+            lambda file: (root / file).read_bytes().decode("latin-1").split("\n")
+        )
         self.declared: dict[str, set[Declared]] = defaultdict(set)
         self.sites: dict[tuple[str, int, str], Site] = {}
         self._searched: set[Use] = set()

@@ -36,7 +36,8 @@ def _build_walker(tools: Path) -> Path:
     tools.mkdir(parents=True, exist_ok=True)
     walker, source = tools / "clang-walk", Path(__file__).with_name("walk.c")
     flags = ["-O1", f"-I{LLVM}/include", f"-L{LLVM}/lib", "-lclang"]
-    subprocess.run(["gcc", source, "-o", walker, *flags], check=True)
+    if not walker.exists() or walker.stat().st_mtime < source.stat().st_mtime:
+        subprocess.run(["gcc", source, "-o", walker, *flags], check=True)
     return walker
 
 

@@ -1,10 +1,11 @@
 """Which file an `#include` names, and what a file sees through all of them. No compiler flags are known."""
 
+import functools
 import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from operator import itemgetter
+from operator import itemgetter, or_
 from typing import NamedTuple
 
 from satori.graph.resolver import Resolver
@@ -20,7 +21,7 @@ _SYSTEM_HEADER = re.compile(
 )
 # Words of a path that tie it to a system or a processor other than the ordinary one.
 _PLATFORMS = frozenset(
-    "win win32 win64 windows msvc darwin mac macos osx ios apple bsd freebsd netbsd openbsd aix sunos solaris os390 "
+    "win win32 win64 windows msvc darwin mac macos osx ios apple bsd freebsd netbsd openbsd aix sunos solaris os390 "  # noqa: SIM905
     "os400 zos haiku qnx hurd cygwin ibmi vms amiga dos android fuchsia wasm emscripten arm arm64 aarch64 mips powerpc "
     "ppc riscv s390 sparc alpha arc csky hexagon ia64 loongarch m68k microblaze nios2 openrisc parisc sh um xtensa "
     "kqueue stub stubs dummy".split()
@@ -78,8 +79,12 @@ class Includes(Resolver):
         """The likeliest of the `#include`s that bring a header in, and of those the first."""
         if not is_header(header) and header not in self.kept(self._included, source):
             return None
-        bit = self._bit(header)
+        if not self.kept(self._in_sight, source) >> (bit := self._bit(header)) & 1:
+            return None
         return next((one for one in self.kept(self._inclusions, source) if self._closure(one.header) >> bit & 1), None)
+
+    def _in_sight(self, source: Source) -> int:
+        return functools.reduce(or_, map(self._closure, self.kept(self._included, source)), 0)
 
     def _inclusions(self, source: Source) -> list[Inclusion]:
         sites = source.sites(Use.IMPORT)

@@ -1,7 +1,7 @@
 """Chooses among the macros and the bodies that one name has, in other branches, platforms and programs."""
 
 from satori.graph.languages.c.includes import is_at_home, is_header, is_ordinary, odds_at, shared_depth
-from satori.graph.languages.c.lookup import LIBRARY_NAME, RARE, owner_of, signature
+from satori.graph.languages.c.lookup import EVEN, LIBRARY_NAME, RARE, owner_of, signature
 from satori.graph.languages.c.types import Types
 from satori.graph.resolver import Confidence, Target
 from satori.graph.sources import Def, Site, Source, Vertex
@@ -21,25 +21,28 @@ class Linking(Types):
         """Those that may be in force at a place, each after its rank. The rank starts with its odds."""
         source, around = site.source, site.where.scope
         in_macro = bool(around.flags & MACRO)
-        found = [
-            macro
-            for macro in self.kept(self._macros_named, name)
-            if not (in_macro and name == around.name)
-            and not (site.kind == Use.PASS and macro.scope.flags & TAKES_ARGUMENTS)
-        ]
-        placed = [(at, macro) for macro in found if (at := self._defined_at(macro, source)) is not None]
+        placed = self.kept(self._placed, name, source)
+        if not placed and is_header(source) and not LIBRARY_NAME.fullmatch(name):  # Its includers may define it.
+            unseen = self.kept(self._macros_named, name)
+            placed = [(-1, macro) for macro in unseen if is_header(macro.source) and macro.source.role <= source.role]
+        if in_macro and name == around.name:
+            return []
+        if site.kind == Use.PASS:
+            placed = [(at, macro) for at, macro in placed if not macro.scope.flags & TAKES_ARGUMENTS]
         seen = [(at, macro) for at, macro in placed if at < site.at] or (placed if in_macro else [])
-        if not seen and is_header(source) and not LIBRARY_NAME.fullmatch(name):
-            seen = [(0, macro) for macro in found if is_header(macro.source) and macro.source.role <= source.role]
         ranks = ((self.odds(macro, site), at, macro) for at, macro in seen)
         # Of those that are likely, the last has replaced the others.
-        return [((min(odds, CERTAIN // 2), at, odds, macro.scope.start), macro) for odds, at, macro in ranks]
+        return [((min(odds, EVEN), at, odds, macro.scope.start), macro) for odds, at, macro in ranks]
 
-    def _defined_at(self, macro: Def, source: Source) -> int | None:
-        if macro.source is source:
-            return macro.scope.start
-        inclusion = self.inclusion(source, macro.source)
-        return inclusion.at if inclusion else None
+    def _placed(self, name: str, source: Source) -> list[tuple[int, Def]]:
+        """Each macro that a file sees, after the place where it comes into sight."""
+        found = []
+        for macro in self.kept(self._macros_named, name):
+            if macro.source is source:
+                found.append((macro.scope.start, macro))
+            elif inclusion := self.inclusion(source, macro.source):
+                found.append((inclusion.at, macro))
+        return found
 
     def _macros_named(self, name: str) -> list[Def]:
         symbols = (vertex for vertex in self.kept(self.by_owner, name).get("", ()) if vertex.kind == "macro")
@@ -58,33 +61,34 @@ class Linking(Types):
         return self.once(self._namesakes, function)
 
     def _namesakes(self, function: Def) -> tuple[Def, ...]:
-        name, source, holder = function.scope.name, function.source, self.class_of(function)
-        is_static = holder is None and function.scope.flags & STATIC
-        symbols: list[Vertex]
-        if is_static and not function.scope.flags & PROTOTYPE or is_static and not is_header(source):
-            symbols = [vertex for vertex in self.own_symbols(source, name) if vertex.kind != "method"]
-        elif holder is None:
-            symbols = self.kept(self.by_owner, name).get(owner_of(function.vertex), [])
-        else:
-            owners = self.kept(self.by_owner, name).items()
-            symbols = [v for owner, group in owners if owner.rpartition(".")[2] == holder.scope.name for v in group]
+        holder = self.class_of(function)
+        is_free = holder is None and not function.scope.flags & STATIC
         found = [
             other
-            for vertex in symbols
+            for vertex in self._candidates(function, holder)
             if (other := vertex.source.definition_of(vertex.symbol)) and other.scope.kind == FUNCTION
             if other.scope.name and not other.scope.flags & MACRO and self.class_of(other) is holder
-            if holder or is_static or other.source is source or not other.scope.flags & STATIC
+            if not (is_free and other.scope.flags & STATIC and other.source is not function.source)
         ]
-        same = [other for other in found if signature(other) == signature(function)]
+        same = [other for other in found if signature(other) == signature(function)] or [function]
         if any(not other.scope.flags & PROTOTYPE for other in same):
             return tuple(same)
         # A definition may spell its types otherwise, and C's declarations have no signatures.
         taken = {signature(other) for other in found if other.scope.flags & PROTOTYPE}
-        count = len(function.scope.parameters)
         unclaimed = [other for other in found if signature(other) not in taken]
-        return (*same, *([other for other in unclaimed if len(other.scope.parameters) == count] or unclaimed)) or (
-            function,
-        )
+        alike = [other for other in unclaimed if len(other.scope.parameters) == len(function.scope.parameters)]
+        return (*same, *(alike or unclaimed))
+
+    def _candidates(self, function: Def, holder: Def | None) -> list[Vertex]:
+        name, flags = function.scope.name, function.scope.flags
+        if holder is None and flags & STATIC and not (flags & PROTOTYPE and is_header(function.source)):
+            return self.own_symbols(function.source, name)
+        owners = self.kept(self.by_owner, name)
+        if holder is None:
+            return owners.get(owner_of(function.vertex), [])
+        return [
+            one for owner, group in owners.items() if owner.rpartition(".")[2] == holder.scope.name for one in group
+        ]
 
     def class_of(self, function: Def) -> Def | None:
         if function.scope.subject:
@@ -95,19 +99,16 @@ class Linking(Types):
     def bodies(self, function: Def, site: Site) -> list[Target]:
         """The definitions that a call of it may run. Its prototypes are implied, unless there is nothing else."""
         found = self._bodies(function, site)
-        if self._is_stand_in(function, site):
-            return [target._replace(confidence=Confidence.POSSIBLE) for target in found]
-        return found
+        return at_most(found, Confidence.POSSIBLE) if self._is_stand_in(function, site) else found
 
     def _is_stand_in(self, function: Def, site: Site) -> bool:
         """It is declared for unusual builds alone, so in the others the name is probably the system's."""
         if function.source is site.source and not function.scope.flags & PROTOTYPE and self.odds(function, site) > RARE:
             return False
-        if not LIBRARY_NAME.fullmatch(function.scope.name) and self.kept(
-            is_at_home, function.source.path, site.source.path
-        ):
+        is_foreign = not self.kept(is_at_home, function.source.path, site.source.path)
+        if not (is_foreign or LIBRARY_NAME.fullmatch(function.scope.name)):
             return False
-        return 0 < self.declaration_odds(function, site) < min(CERTAIN // 2, odds_at(site.source, site.at))
+        return 0 < self.declaration_odds(function, site) < min(EVEN, odds_at(site.source, site.at))
 
     def _bodies(self, function: Def, site: Site) -> list[Target]:
         namesakes = self.namesakes(function)
@@ -125,16 +126,10 @@ class Linking(Types):
         return [*choose_best([((self.odds(other, site), -at), other) for at, other in enumerate(declared)]), *others]
 
     def _body_rank(self, body: Def, site: Site) -> tuple[int, ...]:
-        source, odds = site.source, self.odds(body, site)
-        near = shared_depth(body.source.folder, source.folder)
-        return (
-            body.source is source and odds > RARE,
-            body.source.role <= source.role,
-            odds > RARE,
-            near,
-            odds,
-            is_ordinary(body.source.path),
-        )
+        source, odds = body.source, self.odds(body, site)
+        is_usual, near = odds > RARE, shared_depth(source.folder, site.source.folder)
+        is_own = source is site.source and is_usual
+        return is_own, source.role <= site.source.role, is_usual, near, odds, is_ordinary(source.path)
 
     def _may_link(self, body: Def, declaration: Def, site: Site) -> bool:
         if body.source is declaration.source or body.source is site.source:
@@ -148,6 +143,10 @@ class Linking(Types):
     def declaration_odds(self, function: Def, site: Site) -> int:
         seen = (other for other in self.namesakes(function) if self.sees(site.source, other.source))
         return max((self.odds(other, site) for other in seen), default=0)
+
+
+def at_most(targets: list[Target], limit: Confidence) -> list[Target]:
+    return [target._replace(confidence=min(target.confidence, limit)) for target in targets]
 
 
 def choose_best(ranked: Ranked) -> list[Target]:

@@ -11,6 +11,7 @@ from satori.syntax.languages.c.conditions import CERTAIN
 from satori.syntax.languages.c.top_level import CONST, MACRO, STATIC
 from satori.syntax.uses import CLASS, END, FUNCTION, MODULE, TYPE, Expression, last_name
 
+EVEN = CERTAIN // 2
 RARE = CERTAIN // 10  # The odds of code that an ordinary build leaves out.
 
 _REPEAT = re.compile(r"#\d+$")

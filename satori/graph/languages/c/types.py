@@ -26,7 +26,7 @@ _POINTER = "*"
 _NUMBERS = ("int", "char", "bool", "float")
 _MAPS = ("map", "unordered_map", "multimap", "unordered_multimap", "flat_hash_map")
 _GIVE_ELEMENT = frozenset(("front", "back", "top", "at", "value"))
-_GIVE_POINTER = frozenset("get release data lock load begin end rbegin cbegin find lower_bound upper_bound".split())
+_GIVE_POINTER = frozenset("get release data lock load begin end rbegin cbegin find lower_bound upper_bound".split())  # noqa: SIM905
 _GIVE_NUMBER = frozenset(("size", "length", "count", "strlen"))
 _SMART = frozenset(("unique_ptr", "shared_ptr", "weak_ptr", "make_unique", "make_shared", "static_pointer_cast"))
 
@@ -82,7 +82,7 @@ class Types(Lookup):
         return NOT_KNOWN
 
     def apply(self, generic: Value, arguments: tuple[Values, ...]) -> Values:
-        """A class template means the specialization for exactly these arguments. With others left open, it is unknown."""
+        """A template means its specialization for these arguments. It is unknown while one of several may apply."""
         if not isinstance(generic, Type) or generic.of.symbol < 0:
             return super().apply(generic, arguments)
         named = self.kept(self.by_owner, generic.of.scope.name).get(owner_of(generic.of.vertex), ())

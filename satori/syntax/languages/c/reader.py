@@ -78,7 +78,8 @@ class CReader(Reader):
 
     def finish(self) -> None:
         text, conditions = without_prose(self.source), Conditions(self.is_cpp)
-        code, position = [], 0
+        code: list[bytes] = []
+        position = 0
         for directive in DIRECTIVE.finditer(text):
             before = text[position : directive.start()]
             code += before if conditions.odds else blank(before), b" " * len(directive[0])

@@ -166,14 +166,19 @@ class Statements(Declarations):
         words = self.words
         if at in self._lists:
             self._initializer(at, *self._lists.pop(at))
+        elif self.is_cpp and self._is_constructed(at):
+            self._call(at - 1, at)
         elif words[at - 1] not in ("=", ",", "(", "return"):
-            if self.is_cpp and self.is_name(at - 1) and (at in self.initializers or words[at - 2] in _BEFORE_VALUE):
-                if words[at - 1] not in TAGS and words[at - 1] not in ("override", "final") and words[at - 2] != ")":
-                    self._call(at - 1, at)
-                    return
             if at in self.partner:
                 self.enter(self.starts[self.partner[at]] + 1, self.number, True)
             self.statement(at + 1)
+
+    def _is_constructed(self, opening: int) -> bool:
+        """`Point{1, 2}`"""
+        if not self.is_name(opening - 1) or self.words[opening - 1] in TAGS:
+            return False
+        before = self.words[self.ending_at(opening - 1)[1] - 1]
+        return opening in self.initializers or (before in _BEFORE_VALUE and before not in ")&")
 
     def _initializer(self, opening: int, whole: Expression, dimensions: int) -> None:
         words = self.words

@@ -15,22 +15,23 @@ MAX_PARTS = 12  # Of a qualified name or a chain of members; and how deep templa
 PADDING = 4  # Tokens of `;` at both ends, so that looking around needs no checks.
 
 PRIMITIVES = {
-    **dict.fromkeys("int short long signed unsigned size_t ssize_t".split(), "int"),
+    **dict.fromkeys(("int", "short", "long", "signed", "unsigned", "size_t", "ssize_t"), "int"),
     **{f"{sign}int{bits}_t": "int" for sign in ("", "u") for bits in (8, 16, 32, 64)},
-    **{"float": "float", "double": "float", "char": "char", "bool": "bool", "void": "void", "auto": "auto"},
+    **{name: name for name in ("float", "char", "bool", "void", "auto")},
+    "double": "float",
 }
 QUALIFIERS = frozenset(
-    "const volatile static inline extern register constexpr consteval mutable typename virtual explicit friend "
+    "const volatile static inline extern register constexpr consteval mutable typename virtual explicit friend "  # noqa: SIM905
     "thread_local restrict __restrict typedef".split()
 )
 TAGS = frozenset(("struct", "union", "enum"))
 KEYWORDS = frozenset(
-    "if else for while do switch case default return goto break continue sizeof defined typeof __typeof__ __typeof "
+    "if else for while do switch case default return goto break continue sizeof defined typeof __typeof__ __typeof "  # noqa: SIM905
     "asm __asm __asm__ __volatile__ __attribute__ __declspec __extension__ _Static_assert static_assert alignof "
     "_Alignof alignas _Generic _Pragma true false".split()
 )
 CPP_KEYWORDS = KEYWORDS | frozenset(
-    "new delete throw try catch using namespace template decltype noexcept typeid nullptr public protected private "
+    "new delete throw try catch using namespace template decltype noexcept typeid nullptr public protected private "  # noqa: SIM905
     "co_return co_await co_yield requires and or not".split()
 )
 

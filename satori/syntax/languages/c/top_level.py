@@ -145,9 +145,13 @@ class TopLevel(Statements):
         start = self.starts[name - (words[name - 1] == "~")]
         if start in self.named and self.is_name(name) and name not in self.declared and at in self.partner:
             self._function(name, at, self.reader.layout.named[start])
-        elif is_macro(words[name]) or words[name - 1] not in ("*", "&") and not self.is_name(name - 1):
-            if self.starts[at + 1] not in self.named or is_macro(words[name]):
-                super().parenthesis(at)
+        elif is_macro(words[name]) or self._is_in_value(name):
+            super().parenthesis(at)
+
+    def _is_in_value(self, name: int) -> bool:
+        """It does not follow a type, as the name of a function that the outline lacks would."""
+        is_typed = self.words[name - 1] in ("*", "&") or self.is_name(name - 1)
+        return not is_typed and self.starts[name + 2] not in self.named
 
     def _function(self, name: int, opening: int, symbol: int) -> None:
         words, closing, outer = self.words, self.partner[opening], self.scope
@@ -158,7 +162,7 @@ class TopLevel(Statements):
         )
         scope.subject = written[1] if written[0] == MEMBER else None
         scope.flags = self._flags(first, closing, end)
-        if self._returned[0] == name and self._returned[1][0] != uses.FOREIGN or self.is_cpp:
+        if self.is_cpp or (self._returned[0] == name and self._returned[1][0] != uses.FOREIGN):
             scope.returns = self._result(name, closing)
         if words[first - 1] in ";{}" and written == words[name] and is_macro(written) and outer.kind != CLASS:
             # `TEST(Fixture, name) {`: the body is often that of a method of the first argument.
