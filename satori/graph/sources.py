@@ -112,8 +112,13 @@ class Source:
         if (found := self._definitions.get(number)) is None:
             if not len(self._kinds):
                 return self._definitions.setdefault(0, Def(self, 0, Scope(MODULE, -1, 0, END), NO_SYMBOL))
-            scope = _decode_scope(self._bodies.raw(self._rows.start + number))
-            found = self._definitions[number] = Def(self, number, scope, self._owners.item(number))
+            missing, outer = [], number  # Outermost last. Scopes may nest deeper than Python's stack.
+            while outer >= 0 and outer not in self._definitions:
+                missing.append((outer, scope := _decode_scope(self._bodies.raw(self._rows.start + outer))))
+                outer = scope.parent
+            for outer, scope in reversed(missing):
+                self._definitions[outer] = Def(self, outer, scope, self._owners.item(outer))
+            found = self._definitions[number]
         return found
 
     def definition_of(self, symbol: int) -> Def | None:
