@@ -1,7 +1,7 @@
 """Calls in JavaScript, TypeScript, Vue and Svelte: overloads, construction, and the types that a place expects."""
 
 from satori.graph import overloads
-from satori.graph.languages.javascript.objects import Objects
+from satori.graph.languages.javascript.objects import Objects, shallow
 from satori.graph.resolver import Target
 from satori.graph.sources import Def, Site
 from satori.graph.values import (
@@ -52,7 +52,7 @@ class JavaScriptResolver(Objects):
             return super().call(callee, site)
         if site.kind == Use.NEW and not callee.of.scope.flags & terms.SIGNATURE:
             return (Instance(callee.of, exact=True),)
-        return union(super(JavaScriptResolver, self).call(chosen, site) for chosen in self._fitting(callee, site)[:1])
+        return shallow(super().call(self._fitting(callee, site)[0], site))
 
     def _fitting(self, function: Function, site: Site) -> list[Function]:
         """The overloads that take so many arguments."""

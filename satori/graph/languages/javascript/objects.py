@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from satori.graph.languages.javascript.library import Library
 from satori.graph.sources import Def, Site, Vertex
 from satori.graph.values import (
@@ -31,6 +33,18 @@ from satori.syntax.languages.javascript.reading.terms import (
 )
 from satori.syntax.uses import CLASS, TYPE, VALUE
 
+_MAX_TYPE_DEPTH = 4
+
+
+def shallow(values: Values, depth: int = _MAX_TYPE_DEPTH) -> Values:
+    """Without its deeper type arguments. A type such as `[T, T]` doubles each time it is applied to itself."""
+    return tuple(
+        replace(value, arguments=tuple(shallow(part, depth - 1) if depth else NOT_KNOWN for part in value.arguments))
+        if isinstance(value, Foreign | Instance) and value.arguments
+        else value
+        for value in values
+    )
+
 
 class Objects(Library):
     constructor_name = "constructor"
@@ -48,7 +62,7 @@ class Objects(Library):
     def instance(self, of_type: Value) -> Values:
         match of_type:
             case Type() if of_type.of.scope.flags & ALIAS:
-                return substitute(self.once(self.results, of_type.of), given(of_type.of, of_type.arguments))
+                return shallow(substitute(self.once(self.results, of_type.of), given(of_type.of, of_type.arguments)))
             case Function():
                 return (Instance(of_type.of),)
             case Module():

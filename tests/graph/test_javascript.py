@@ -1,0 +1,32 @@
+"""JavaScript and TypeScript that is built to nest, grow or go round without end."""
+
+import json
+
+DOUBLING_TYPES = "".join(f"type T{level}<X> = T{level - 1}<T{level - 1}<X>>\n" for level in range(1, 12))
+FILES = {
+    "deep.js": "f(() => {\n" * 1200 + "leaf()\n" + "})\n" * 1200,
+    "types.ts": f"type T0<X> = [X, X]\n{DOUBLING_TYPES}function f(a: T11<Date>) {{ a[0].leaf(); leaf() }}\n",
+    "ping.js": "module.exports = require('./pong')\nmodule.exports.leaf(); module.exports(); leaf()\n",
+    "pong.js": "module.exports = require('./ping')\n",
+    "specifiers.js": "import a from 'x'\nimport b from '../..'\na.leaf(); b.leaf(); leaf()\n",
+}
+CONFIGS = {
+    "tsconfig.json": {"extends": ["./tsconfig.json", 3], "compilerOptions": {"paths": {"*": [None, {}], "x": 5}}},
+    "package.json": {"name": ["a"], "exports": [[[1]]], "imports": 3, "main": "/", "workspaces": {"packages": [1]}},
+}
+
+
+def test_callers_are_found_beside_endless_constructs_and_senseless_configuration(host, tmp_path):
+    root = tmp_path / "repository"
+    root.mkdir()
+    (root / "leaf.js").write_text("export function leaf() {}\n")
+    for name, text in FILES.items():
+        (root / name).write_text(f"import {{ leaf }} from './leaf'\n{text}")
+    for name, config in CONFIGS.items():
+        (root / name).write_text(json.dumps(config))
+    client = host.client(root)
+    assert client.call("manage_index", action="create")["status"] == "ok"
+
+    reply = client.call("call_graph", symbol="leaf.js::leaf", direction="callers")
+
+    assert sorted(edge["file"] for edge in reply["edges"]) == ["deep.js", "ping.js", "specifiers.js", "types.ts"]
