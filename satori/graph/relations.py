@@ -100,8 +100,12 @@ def heirs(graph: Graph, base: Vertex) -> Iterator[Edge]:
             if base.source.kind_of(symbol) in TYPE_KINDS:
                 yield from heirs(graph, Vertex(base.source, symbol))
         return
-    for site in graph.sites_meaning([base], Use.BASE):
-        yield from (edge for edge in _inheritance(graph, site) if edge.head == base)
+    # Hundreds of types may have one name, and so the same sites.
+    key = heirs, base.source.language, base.name, *graph.resolver(base.source).names_of(base)
+    if key not in graph.edges:
+        sites = graph.sites_meaning([base], Use.BASE)
+        graph.edges[key] = [edge for site in sites for edge in _inheritance(graph, site)]
+    yield from (edge for edge in graph.edges[key] if edge.head == base)
     if own := base.source.definition_of(base.symbol):
         yield from (_implicit(heir.vertex, base) for heir in graph.resolver(base.source).implicit_heirs(own))
 
