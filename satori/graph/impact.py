@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
+import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from satori.graph.changes import Change
 from satori.graph.dependents import Dependents
 from satori.graph.edges import Edge
+from satori.graph.graph import OutOfTime
 from satori.graph.remnants import DANGLING, Remnants
 from satori.graph.resolver import Confidence
 from satori.graph.sources import Vertex
@@ -67,35 +70,52 @@ class Reach(NamedTuple):
         return *nearness, source.role, -self.confidence, source.path, edge.at
 
 
+class Limits(NamedTuple):
+    depth: int
+    size: int  # Of the production code that is reached, and of the tests. Past it, no more of that kind is followed.
+    seconds: float  # For what lies beyond the direct dependents. Those are worth a longer wait, and any size.
+    total_seconds: float
+
+
 class Impact:
     def __init__(self, dependents: Dependents, remnants: Remnants | None, changes: list[Change]) -> None:
         self._dependents, self._remnants, self._changes = dependents, remnants, changes
         self._changed = {change.now for change in changes if not change.inert}
         self._reached: dict[Vertex, Reach] = {}
+        self._sizes: Counter[bool] = Counter()  # By whether they are tests.
         self.name_only: Counter[Vertex] = Counter()  # Places that were not followed, by what they may mean.
-        self.unfollowed = 0  # Vertices within the depth whose dependents were not looked for.
-        self.goes_on = False  # Some were reached at the full depth.
+        self.unfollowed = 0  # Vertices within the depth whose dependents were not all looked for.
+        self.goes_on = False  # Production code was reached at the full depth.
 
     @property
     def reached(self) -> list[Reach]:
         return sorted(self._reached.values(), key=Reach.rank)
 
-    def follow(self, depth: int, enough: Callable[[int, int], bool]) -> None:
-        """`enough` is asked before each vertex, with the level at work and the number reached."""
+    def follow(self, limits: Limits, members: Container[Vertex] = ()) -> None:
+        """The `members` among the changes are there only for their type, and get less time.
+
+        Production code goes first, to the full depth, so that a crowd of tests cannot use up its time.
+        """
+        end = time.monotonic() + limits.total_seconds
         changes = sorted(self._changes, key=lambda change: (_URGENCY[change.kind], change.vertex.source.role))
-        for position, change in enumerate(changes):
-            if position and enough(1, len(self._reached)):
-                self.unfollowed += len(changes) - position
-                break
-            self._take(self._direct(change), None, change)
-        for level in range(2, depth + 1):
-            frontier = self._frontier(level - 1)
-            for position, reach in enumerate(frontier):
-                if enough(level, len(self._reached)):
-                    self.unfollowed += len(frontier) - position
-                    break
-                self._take(self._dependents.of(reach.vertex, False), reach, reach.change)
-        self.goes_on = any(not reach.is_test for reach in self._frontier(depth))
+        for are_members, seconds in ((False, limits.total_seconds), (True, limits.seconds / 2)):
+            self._allow(seconds, end)
+            for change in changes:
+                if (change.vertex in members) == are_members:
+                    self._take(self._direct(change), None, change)
+        self._allow(limits.seconds, end)
+        for tests, depth in product((False, True), range(1, limits.depth)):
+            for reach in self._frontier(depth, tests):
+                if self._sizes[tests] >= limits.size:
+                    self.unfollowed += 1
+                else:
+                    self._take(self._dependents.of(reach.vertex, False), reach, reach.change)
+        self.goes_on = bool(self._frontier(limits.depth, tests=False))
+
+    def _allow(self, seconds: float, end: float) -> None:
+        self._dependents.graph.deadline = deadline = min(end, time.monotonic() + seconds)
+        if self._remnants:
+            self._remnants.before.graph.deadline = deadline
 
     def _direct(self, change: Change) -> Iterator[Edge]:
         if self._remnants and change.kind in ("deleted", "renamed"):
@@ -103,19 +123,27 @@ class Impact:
         if change.now and not change.inert:
             yield from self._dependents.of(change.now, True)
 
-    def _frontier(self, depth: int) -> list[Reach]:
-        """Top-level code that uses a symbol does not hand that on to all who import its file. An import does."""
+    def _frontier(self, depth: int, tests: bool) -> list[Reach]:
+        """Top-level code that uses a symbol does not hand that on to all who import its file."""
+        level = (reach for reach in self._reached.values() if reach.depth == depth and reach.is_test == tests)
         return [
             reach
-            for reach in self.reached
-            if reach.depth == depth
-            and reach.vertex not in self._changed
-            and (reach.vertex.symbol != NO_SYMBOL or reach.edge.kind in ("import", DANGLING))
+            for reach in sorted(level, key=Reach.rank)
+            if reach.vertex not in self._changed
+            and (reach.vertex.symbol != NO_SYMBOL or reach.edge.head.symbol == NO_SYMBOL)
         ]
+
+    def _in_time(self, edges: Iterable[Edge]) -> Iterator[Edge]:
+        try:
+            if time.monotonic() > self._dependents.graph.deadline:
+                raise OutOfTime
+            yield from edges
+        except OutOfTime:
+            self.unfollowed += 1
 
     def _take(self, edges: Iterable[Edge], rest: Reach | None, change: Change) -> None:
         depth, ceiling = (rest.depth + 1, rest.confidence) if rest else (1, Confidence.EXACT)
-        for edge in edges:
+        for edge in self._in_time(edges):
             if edge.confidence < Confidence.LIKELY:
                 self.name_only[rest.vertex if rest else change.vertex] += 1
                 continue
@@ -126,3 +154,4 @@ class Impact:
                 continue
             if (known := self._reached.get(edge.tail)) is None or reach.rank() < known.rank():
                 self._reached[edge.tail] = reach
+                self._sizes[reach.is_test] += known is None

@@ -1,34 +1,36 @@
 """The places that name a symbol without calling it. None is stored: the word is found in the text, then evaluated."""
 
 import functools
+import logging
 import re
+import time
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from satori.graph.chains import LETTER, chain_before
 from satori.graph.changes import line_owners, parent_of
 from satori.graph.edges import Edge
-from satori.graph.graph import Graph
+from satori.graph.graph import Graph, OutOfTime
 from satori.graph.languages import family, is_resolved, resolver_class, resolver_name
 from satori.graph.prose import Prose
 from satori.graph.relations import TYPE_KINDS
 from satori.graph.resolver import Confidence, Resolver, vertex_of
 from satori.graph.sources import Def, Source, Vertex
-from satori.graph.values import GUESSED, Function, Slot, Value, Values, is_known
+from satori.graph.values import GUESSED, NOT_KNOWN, Function, Slot, Value, Values, is_known
+from satori.launcher.faults import log_fault
 from satori.syntax import uses
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.uses import CALLEE, GETTER, TYPE, VALUE, Expression, Use
+
+log = logging.getLogger(__name__)
 
 _STORED = (Use.CALL, Use.NEW, Use.BASE, Use.IMPORT)
 REFERENCES = (*_STORED, Use.PASS)  # What is passed has an edge of its own only if it is a function.
 
 _MAX_CHAIN_BYTES = 200
-_LETTER = rb"[\w$\x80-\xff]"
-# Read backwards from a name: a separator, and the name before that. Two dots are a range or a spread.
-_LINK = re.compile(rb"(?:\.(?!\.)[?!]?|::|>-(?=\S))\s*+(%b*+)" % _LETTER)
 _LABEL = re.compile(rb"=(?!=)|:(?!:)")
-_RECEIVERS = {"this": (uses.SELF,), "self": (uses.SELF,), "Self": (uses.SELF_TYPE,), "super": (uses.SUPER,)}
 
 
 class Mention(NamedTuple):
@@ -87,6 +89,8 @@ class Mentions:
         for source, name in places:
             if family(source.language) != own or not isinstance(name, str):
                 continue
+            if time.monotonic() > self._graph.deadline:
+                raise OutOfTime
             for mention in self.within(source, name, head):
                 if (
                     mention.owner not in itself
@@ -100,7 +104,7 @@ class Mentions:
         is_type = head.kind in TYPE_KINDS
         kinds = _STORED if is_type or is_read(head) else REFERENCES
         stored = {site.at for site in source.sites_named(name, *kinds)}
-        for match in re.finditer(rb"%b(?!%b)(?<!%b%b)" % (word, _LETTER, _LETTER, word), text):
+        for match in re.finditer(rb"%b(?!%b)(?<!%b%b)" % (word, LETTER, LETTER, word), text):
             at, end = match.span()
             before = text[max(0, at - _MAX_CHAIN_BYTES) : at]
             is_label = before.rstrip().endswith((b"(", b",", b"{")) and _LABEL.match(text, end)
@@ -110,7 +114,7 @@ class Mentions:
             line = bisect_right(page.line_starts, at)
             if line in page.import_lines or page.prose.holds(at, end, is_type):
                 continue
-            mention = Mention(Vertex(source, page.owners[line]), at, _chain(source, before[::-1], at, name))
+            mention = Mention(Vertex(source, page.owners[line]), at, chain_before(source, before, at, name))
             if mention.expression != name or not _declares(mention, line, before):
                 yield mention
 
@@ -121,8 +125,10 @@ class Mentions:
         where, spaces = source.scope_at(mention.at), (VALUE,) if reads else (VALUE, CALLEE, TYPE)
         try:
             return tuple(v for space in spaces for v in resolver.evaluate(mention.expression, where, mention.at, space))
-        except RecursionError:
-            return ()
+        except Exception as error:  # One odd expression must not cost the whole answer.
+            if not isinstance(error, RecursionError):
+                log_fault(log, error)
+            return NOT_KNOWN
 
     def _meaning(self, mention: Mention, head: Vertex, reads: bool, name: str) -> Confidence | None:
         source, bare = mention.owner.source, isinstance(mention.expression, str)
@@ -131,6 +137,8 @@ class Mentions:
         values = self.values(mention, reads)
         if head in map(vertex_of, values):
             return Confidence.LIKELY if GUESSED in values else Confidence.EXACT
+        if head.kind == "macro" and family(source.language) == "c":  # It replaces the word wherever that stands.
+            return Confidence.LIKELY
         is_open = not bare and not is_known(values) and not any(map(vertex_of, values))
         is_member = head.kind in ("field", "method") and name == head.name
         return Confidence.POSSIBLE if is_open and reads and is_member else None
@@ -150,21 +158,3 @@ def _declares(mention: Mention, line: int, before: bytes) -> bool:
     if own is None or own.scope.kind != uses.FUNCTION or name not in own.scope.names:
         return False
     return mention.at < own.scope.start and not before.rstrip().endswith((b"=", b":"))
-
-
-def _chain(source: Source, backwards: bytes, at: int, name: str) -> Expression:
-    """The name with what it is a member of: other names, the result of a call, or something unknown."""
-    names, position = [name], 0
-    expression: Expression = None
-    while link := _LINK.match(backwards, position):
-        position = link.end()
-        if not link[1]:
-            expression = at - position if source.call_ending(at - position) else None
-            break
-        names.append(link[1][::-1].decode(errors="replace"))
-    else:
-        first = names.pop()
-        expression = first if source.language == "python" or not names else _RECEIVERS.get(first, first)
-    for member in reversed(names):
-        expression = uses.MEMBER, expression, member
-    return expression

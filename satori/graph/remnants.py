@@ -11,7 +11,7 @@ from satori.graph.mentions import REFERENCES, Mention, is_read
 from satori.graph.relations import importers
 from satori.graph.resolver import Confidence, vertex_of
 from satori.graph.sources import Site, Source, Vertex
-from satori.graph.values import Foreign, Package, Values
+from satori.graph.values import Foreign, Values
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.uses import Use
 
@@ -21,15 +21,15 @@ _MEMBERS = ("method", "field")
 
 class Remnants:
     def __init__(self, before: Dependents, now: Dependents, comparison: Comparison) -> None:
-        self._before, self._now, self._comparison = before, now, comparison
+        self.before, self._now, self._comparison = before, now, comparison
 
     def of(self, change: Change) -> Iterator[Edge]:
         """Their tails and places are of the present graph."""
         gone = change.before
         assert gone
-        edges = list(self._before.of(gone, True))
+        edges = list(self.before.of(gone, True))
         if gone.symbol != NO_SYMBOL:
-            edges += importers(self._before.graph, gone)
+            edges += importers(self.before.graph, gone)
         by_file: dict[str, list[Edge]] = defaultdict(list)
         for edge in edges:
             by_file[edge.source.path].append(edge)
@@ -42,7 +42,7 @@ class Remnants:
                 yield from self._in_changed(now, change, old)
 
     def _renamed(self, path: str) -> Source | None:
-        old = self._before.graph.sources.at(path)
+        old = self.before.graph.sources.at(path)
         now = self._comparison.successors.get(Vertex(old)) if old else None
         return now.source if now else None
 
@@ -85,17 +85,14 @@ class Remnants:
         is_file = gone.symbol == NO_SYMBOL
         if not is_file and (not name or self._was_carried(change)):
             return
-        sites = source.sites(Use.IMPORT) if is_file else source.sites_named(name, *REFERENCES)
-        places = [
-            Mention(Vertex(source, NO_SYMBOL if site.kind == Use.IMPORT else site.owner), site.at, site.expression)
-            for site in sites
-            if not self._leads_somewhere(site)
-        ]
-        if not is_file and is_resolved(source.language):
-            places += mentions.within(source, name, gone)
-        for place in places:
-            values = mentions.values(place, not is_file and is_read(gone))
-            if not any(vertex_of(value) or isinstance(value, Package) for value in values):
+        for site in source.sites(Use.IMPORT) if is_file else source.sites_named(name, *REFERENCES):
+            if not self._leads_somewhere(site):
+                owner = Vertex(source, NO_SYMBOL if site.kind == Use.IMPORT else site.owner)
+                values = mentions.values(place := Mention(owner, site.at, site.expression), reads=False)
+                if site.kind not in (Use.PASS, Use.IMPORT) or not any(map(vertex_of, values)):
+                    yield place, values
+        for place in mentions.within(source, name, gone) if not is_file and is_resolved(source.language) else ():
+            if not any(map(vertex_of, values := mentions.values(place, is_read(gone)))):
                 yield place, values
 
     def _leads_somewhere(self, site: Site) -> bool:

@@ -1,5 +1,4 @@
 import os
-import time
 from typing import Annotated
 
 from msgspec import Meta
@@ -8,7 +7,7 @@ from satori.errors import Invalid
 from satori.graph.changes import Change, Comparison
 from satori.graph.dependents import Dependents
 from satori.graph.graph import Graph
-from satori.graph.impact import Impact
+from satori.graph.impact import Impact, Limits
 from satori.graph.remnants import Remnants
 from satori.graph.sources import Vertex
 from satori.indexing.past import Diff, diff_since, snapshot_before
@@ -23,9 +22,9 @@ from satori.tools.tool import MAX_PATH_CHARS, PathArgument, Reply, Request, Tool
 from satori.tools.vertices import open_graph, vertex_at, warn_of_limits
 
 MAX_DEPTH = 10
-# Past these, no more is followed, and the reply says so. What depends directly on a change is worth a longer wait.
-DIRECT_SECONDS = 15
-FURTHER_SECONDS = 3
+# Past these, no more is followed, and the reply says so.
+TOTAL_SECONDS = 15
+FURTHER_SECONDS = 2  # Beyond the direct dependents. It grows with `limit`.
 _MAX_PARSE_WARNINGS = 3
 
 
@@ -70,8 +69,9 @@ def _of_symbol(call: Call, snapshot: Snapshot, request: ChangeImpact) -> Finding
     file, symbol = find_symbol(call, request.symbol or "")
     with open_graph(call, snapshot) as graph:
         start = vertex_at(graph, file.path, symbol)
-        parts = _with_members(start) if has_references(start.source.language) else []
-        impact = _follow(Impact(Dependents(graph), None, [Change("modified", part) for part in parts]), request)
+        parts = _with_members(graph, start) if has_references(start.source.language) else []
+        impact = Impact(Dependents(graph), None, [Change("modified", part) for part in parts])
+        impact.follow(_limits(request), {part for part in parts[1:] if part.kind in ("method", "field")})
         warn_of_limits(call, start.source)
         asked = {"symbol": start.id, "depth": request.depth}
         return findings_of([Change("modified", start)], impact, Diff(), asked, request.limit)
@@ -85,7 +85,8 @@ def _of_diff(call: Call, snapshot: Snapshot, request: ChangeImpact) -> Findings:
         before = Graph(past, graph.sources.root_name)
         comparison, dependents = Comparison(before.sources, graph.sources, diff.code), Dependents(graph)
         changes = comparison.changes()
-        impact = _follow(Impact(dependents, Remnants(Dependents(before), dependents, comparison), changes), request)
+        impact = Impact(dependents, Remnants(Dependents(before), dependents, comparison), changes)
+        impact.follow(_limits(request))
         _warn(call, changes)
         asked = {"base": base, "depth": request.depth} | ({"path": f"{call.root}/{within}"} if within else {})
         findings = findings_of(changes, impact, diff, asked, request.limit)
@@ -93,25 +94,18 @@ def _of_diff(call: Call, snapshot: Snapshot, request: ChangeImpact) -> Findings:
     return findings
 
 
-def _with_members(start: Vertex) -> list[Vertex]:
-    """Whoever uses a part of a file or of a type depends on that."""
+def _with_members(graph: Graph, start: Vertex) -> list[Vertex]:
+    """Whoever uses a part of a file or of a type depends on that. A type's own users are its constructor's."""
     source, parts = start.source, {start.symbol: None}
     for symbol in range(start.symbol + 1, source.symbol_count):
         if (parent := source.parent_of(symbol)) in parts and Vertex(source, parent).kind not in ("function", "method"):
             parts[symbol] = None
-    return [Vertex(source, symbol) for symbol in parts]
+    members = (Vertex(source, symbol) for symbol in list(parts)[1:])
+    return [start, *(member for member in members if not graph.resolver(source).is_constructor(member))]
 
 
-def _follow(impact: Impact, request: ChangeImpact) -> Impact:
-    start = time.monotonic()
-
-    def enough(level: int, reached: int) -> bool:
-        if level == 1:
-            return time.monotonic() > start + DIRECT_SECONDS
-        return reached >= 2 * request.limit or time.monotonic() > start + FURTHER_SECONDS
-
-    impact.follow(request.depth, enough)
-    return impact
+def _limits(request: ChangeImpact) -> Limits:
+    return Limits(request.depth, request.limit, FURTHER_SECONDS * max(1, request.limit / DEFAULT_LIMIT), TOTAL_SECONDS)
 
 
 def _warn(call: Call, changes: list[Change]) -> None:

@@ -99,6 +99,8 @@ class ImpactText:
 
     def _affected_title(self) -> str:
         affected = self._found.affected
+        if not affected and self._found.unfollowed:
+            return "Nothing outside tests was found to depend on it before the search was stopped."
         if not affected:
             return f"Nothing outside tests was found to depend on it. That is no proof: {_UNSEEN}."
         files = count(len({entry["file"] for entry in affected}), "file")

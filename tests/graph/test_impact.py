@@ -5,6 +5,8 @@ import json
 import pytest
 from harness import codes, git, write
 
+from satori.tools import change_impact
+
 SHOP = {
     "shop/__init__.py": "",
     "shop/prices.py": """\
@@ -77,6 +79,11 @@ def check():
 }
 
 
+@pytest.fixture(autouse=True)
+def _unhurried(monkeypatch):
+    monkeypatch.setattr(change_impact, "FURTHER_SECONDS", 60)
+
+
 @pytest.fixture
 def client(host, repository):
     return host.client(repository(SHOP))
@@ -139,6 +146,11 @@ def test_finding_nothing_is_no_proof(client):
     assert client.call("change_impact", symbol="Cart.totl")["status"] == "not_found"
 
 
+def test_running_out_of_time_is_said(client, monkeypatch):
+    monkeypatch.setattr(change_impact, "TOTAL_SECONDS", -1)
+    assert "Stopped at the limit of size or time" in client.text("change_impact", symbol="price")
+
+
 def test_cycles_end(host, repository):
     client = host.client(repository({"a.py": "def a():\n    b()\n    a()\n\ndef b():\n    a()\n"}))
     assert names(client.call("change_impact", symbol="a.py::a", depth=10)["affected"]) == {"b"}
@@ -149,7 +161,7 @@ def test_a_long_reply_is_cut_and_names_the_call_for_the_rest(host, repository):
     tests = {f"tests/test_{n}.py": "from core import core\ndef test():\n    core()\n" for n in range(3)}
     client = host.client(repository({"core.py": "def core():\n    pass\n", "users.py": users} | tests))
     reply = client.call("change_impact", symbol="core.py::core")
-    assert (len(reply["affected"]), reply["omitted"]["affected"], reply["unfollowedCount"]) == (300, 400, 703)
+    assert (len(reply["affected"]), reply["omitted"]["affected"], reply["unfollowedCount"]) == (300, 400, 700)
     text = client.text("change_impact", symbol="core.py::core")
     assert len(text) < 10_000 and "tests/test_2.py" in text and "not followed further" in text
     arguments = json.loads(text.rpartition("change_impact ")[2])

@@ -1,12 +1,14 @@
 """`change_impact` from a git revision."""
 
 import os
+import re
 import shutil
 
 import pytest
 from harness import git, write
 
 from satori.indexing import past
+from satori.tools import change_impact
 
 LIB = """\
 import os
@@ -43,6 +45,11 @@ def commit(root):
     git(root, "add", "--force", ".")
     git(root, "commit", "-m", "a commit")
     return root
+
+
+@pytest.fixture(autouse=True)
+def _unhurried(monkeypatch):
+    monkeypatch.setattr(change_impact, "FURTHER_SECONDS", 60)
 
 
 @pytest.fixture
@@ -198,3 +205,76 @@ def test_errors_name_the_remedy(host, repository, impact, monkeypatch):
     assert client.call("change_impact", symbol="parse")["tests"]
     monkeypatch.setenv("PATH", "")
     assert "cannot be run" in impact()["message"] and impact(symbol="parse")["tests"]
+
+
+# A library whose second line is a constant, third a type with a field, and fourth a function; and one user of each.
+LANGUAGES = {
+    "typescript": {
+        "lib.ts": "\nexport const MAX = 1;\nexport class Box { size = 1; }\nexport function gone() {}\n",
+        "app.ts": """import { MAX, Box, gone } from "./lib";
+function limit() { return `${MAX}`; }
+function sized(box: Box) { return box.size; }
+function calls() { gone(); }
+function quiet() { return "MAX"; /* MAX */ }
+""",
+    },
+    "go": {
+        "lib.go": "package p\nconst Max = 1\ntype Box struct{ size [1]int }\nfunc gone() {}\n",
+        "app.go": """package p
+func limit() int { return Max }
+func sized(box *Box) any { return box.size }
+func calls() { gone() }
+func quiet(Max int) int { return Max }
+""",
+    },
+    "java": {
+        "Lib.java": "class Lib {\nstatic final int MAX = 1;\nint size = 1;\nstatic void gone() {}\n}\n",
+        "App.java": """class App extends Lib {
+int limit() { return Lib.MAX; }
+int sized(Lib box) { return box.size; }
+void calls() { gone(); }
+int quiet(int MAX, int size) { return MAX + size; }
+}
+""",
+    },
+    "csharp": {
+        "Lib.cs": "class Lib {\npublic const int Max = 1;\npublic int Size => 1;\npublic static void Gone() {}\n}\n",
+        "App.cs": """class App {
+int limit() { return Lib.Max; }
+int sized(Lib box) { return box.Size; }
+void calls() { Lib.Gone(); }
+int quiet(int Max) { return Max; }
+}
+""",
+    },
+    "rust": {
+        "src/parts.rs": "\npub const MAX: u8 = 1;\npub struct Pack { pub size: [u8; 1] }\npub fn gone() {}\n",
+        "src/lib.rs": """mod parts;
+fn limit() -> u8 { crate::parts::MAX }
+fn sized(pack: &parts::Pack) -> usize { pack.size.len() }
+fn calls() { parts::gone(); }
+fn quiet<'a>() -> &'a str { "MAX" }
+""",
+        "Cargo.toml": '[package]\nname = "p"\n',
+    },
+    "c": {
+        "lib.h": "\n#define MAX 1\nstruct box { int size[1]; };\nstatic void gone(void) {}\n",
+        "app.c": """#include "lib.h"
+int limit(void) { return MAX; }
+int sized(struct box *b) { return b->size[0]; }
+void calls(void) { gone(); }
+int quiet(void) { return 0; /* MAX */ }
+""",
+    },
+}
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_constants_types_and_deletions_in_each_language(host, repository, language):
+    root = commit(repository(files := LANGUAGES[language]))
+    library, text = next(iter(files.items()))
+    lines = text.replace("1", "2").splitlines(keepends=True)
+    write(root, {library: "".join(lines[:3] + lines[4:])})
+    affected = host.client(root).call("change_impact", depth=1)["affected"]
+    uses = {re.split("[.:]", entry["symbolId"])[-1]: entry["use"] for entry in affected if entry["kind"] != "file"}
+    assert uses == {"limit": "mention", "sized": "mention", "calls": "dangling"}
