@@ -14,7 +14,7 @@ from satori.syntax.languages.rust.types import last_word, parts_of
 from satori.syntax.uses import ANY, MEMBER, MODULE, TYPE, Binding, Expression, Use, last_name
 
 _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)"')
-_MAX_PREAMBLE = 16  # Attributes and comments.
+_MAX_PREAMBLE = 100  # Attributes, and lines of comments.
 
 
 def visibility(item: Node) -> int:
