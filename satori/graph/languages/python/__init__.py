@@ -69,6 +69,12 @@ class PythonResolver(Protocols):
             return ()  # A constant that is None, as after an import that failed, is not what is called.
         return super().binding_value(scope, name, position, space)
 
+    def member(self, owner: Value, name: str, space: int) -> Values:
+        if name == "__class__" and isinstance(owner, Instance):
+            own_type = Type(owner.of, owner.arguments, True)
+            return (INDIRECT, own_type) if space == CALLEE else (own_type,)
+        return super().member(owner, name, space)
+
     def own_member(self, of: Def, name: str, space: int) -> Values | None:
         declared, assigned = (self.bound(of, key, END - 1, space) for key in (name, f".{name}"))
         if declared is None or assigned is None:

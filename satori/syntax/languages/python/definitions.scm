@@ -4,12 +4,12 @@
 (decorator) @attribute
 
 (module (assignment left: (identifier) @name right: (lambda body: (_) @body)) @function)
-(module (assignment left: (identifier) @name) @constant)
+; Also in any branch of a top-level `if` or `try`. It is one pattern, as each that starts at the module slows all files.
+(module [
+  (assignment left: (identifier) @name) @constant
+  (if_statement [(block (assignment left: (identifier) @name) @constant)
+                 (_ (block (assignment left: (identifier) @name) @constant))])
+  (try_statement [(block (assignment left: (identifier) @name) @constant)
+                  (_ (block (assignment left: (identifier) @name) @constant))])
+])
 (class_definition body: (block (assignment left: (identifier) @name) @field))
-
-; Under a top-level `if`, `try` or `with`.
-(module [(if_statement (block (assignment left: (identifier) @name) @constant))
-         (try_statement (block (assignment left: (identifier) @name) @constant))
-         (with_statement (block (assignment left: (identifier) @name) @constant))])
-(module (if_statement (_ (block (assignment left: (identifier) @name) @constant))))
-(module (try_statement (_ (block (assignment left: (identifier) @name) @constant))))
