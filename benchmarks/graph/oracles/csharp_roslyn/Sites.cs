@@ -3,6 +3,7 @@ using System.Linq;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
+using Microsoft.CodeAnalysis.Operations;
 
 // Calls, constructions and attributes. A method group or a property counts for precision alone.
 static class Sites
@@ -29,8 +30,10 @@ static class Sites
             var call = node is not SimpleNameSyntax;
             if (!call && symbol is not (IMethodSymbol or IPropertySymbol))
                 continue;
-            if (node is InvocationExpressionSyntax && symbol is IMethodSymbol { MethodKind: MethodKind.DelegateInvoke or MethodKind.FunctionPointerSignature })
+            if (node is InvocationExpressionSyntax && symbol is IMethodSymbol { MethodKind: MethodKind.DelegateInvoke })
                 symbol = Holder(name, model);
+            if (call && model.GetOperation(node) is IFunctionPointerInvocationOperation pointer)
+                symbol = (pointer.Target as IMemberReferenceOperation)?.Member;
             var bound = symbol is not (null or ILocalSymbol or IParameterSymbol);
             yield return new
             {

@@ -36,21 +36,18 @@ class Evaluation(Overloads):
             return super().evaluate(expression, where, at, space)
         found: list[Value] = []
         for owner in self.evaluate(expression[1], where, at, TYPE if space == TYPE else VALUE):
-            may_be_namespace = isinstance(owner, Foreign) and owner.name and not owner.arguments and space != CALLEE
-            namespaces = tuple(self.meanings(dotted(owner), where)) if may_be_namespace else ()  # type: ignore[arg-type]
-            inside = self.type_in(namespaces, expression[2], where.source) if namespaces else ()
+            inside: Values = ()
+            if isinstance(owner, Foreign) and owner.name and not owner.arguments and space != CALLEE:
+                inside = self.type_in(tuple(self.meanings(dotted(owner), where)), expression[2], where.source)
             found += inside or self.member(owner, expression[2], space)
         return tuple(dict.fromkeys(found)) if space == CALLEE else union((tuple(found),))
 
     def _applied(self, generic: Expression, written: list[Expression], where: Def, at: int, space: int) -> Values:
         arguments = tuple(self.instances(self.evaluate(each, where, at, TYPE)) for each in written)
-        if space != CALLEE:
-            count = len(written)
-            generic = (
-                with_arity(generic, count)
-                if isinstance(generic, str)
-                else [*generic[:2], with_arity(generic[2], count)]
-            )
+        if space != CALLEE and isinstance(generic, str):
+            generic = with_arity(generic, len(written))
+        elif space != CALLEE:
+            generic = [MEMBER, generic[1], with_arity(generic[2], len(written))]
         found = self.evaluate(generic, where, at, space)
         fitting = (
             each for each in found if not isinstance(each, Function) or len(each.of.scope.generics) == len(written)

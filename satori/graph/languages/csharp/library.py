@@ -1,5 +1,7 @@
 """The little of .NET's class library that decides where a call within a repository goes."""
 
+import re
+
 from satori.graph.values import EXTERNAL, NOT_KNOWN, Foreign, Values
 from satori.syntax.languages.csharp.expressions import ARRAY
 from satori.syntax.uses import FUNCTION_TYPE, TUPLE
@@ -9,6 +11,7 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
+INTERFACE_NAME = re.compile(r"I[A-Z]")
 VOID: Values = (Foreign("void"),)
 
 KEYWORDS = dict(
@@ -57,8 +60,8 @@ RESULTS = {member: result for result, members in _RESULTS.items() for member in 
 
 # No extension method of these names is called on a value of that type.
 OWN_METHODS = {
-    "List": _words("Add AddRange Contains Remove RemoveAll IndexOf Insert ForEach Clear Find Sort ToArray"),
-    "IList": _words("Add Contains Remove IndexOf Insert Clear"),
+    "List": _words("Add AddRange Contains Remove RemoveAll Insert ForEach Clear Find Sort ToArray"),
+    "IList": _words("Add Contains Remove Insert Clear"),
     "ICollection": _words("Add Contains Remove Clear"),
     "HashSet": _words("Add Contains Remove Clear"),
 }

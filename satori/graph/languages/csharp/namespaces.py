@@ -3,7 +3,6 @@
 A namespace is no value. `A.B` evaluates to something foreign until a type of the repository is found in it.
 """
 
-import os
 from collections.abc import Iterator
 
 from satori.graph.resolver import Resolver
@@ -96,7 +95,7 @@ class Namespaces(Resolver):
             if each.source is near or not each.scope.flags & PRIVATE
         ]
         if len(found) > 1:
-            found = [max(found, key=lambda each: len(os.path.commonprefix((each.source.path, near.path))))]
+            found = [max(found, key=lambda each: _closeness(each.source, near))]
         return tuple(Type(self.whole(each)) for each in found)
 
     def _types_called(self, name: str) -> dict[str, list[Def]]:
@@ -151,6 +150,10 @@ def full_name(of: Def | None) -> str:
 
 def dotted(value: Foreign) -> str:
     return f"{dotted(value.owner)}.{value.name}" if value.owner else value.name
+
+
+def _closeness(source: Source, other: Source) -> int:
+    return len(set(_upwards(source.path, "/")).intersection(_upwards(other.path, "/")))
 
 
 def _upwards(name: str, separator: str = ".") -> Iterator[str]:

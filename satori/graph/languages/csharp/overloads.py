@@ -7,9 +7,11 @@ from satori.graph.languages.csharp.conversions import NEVER, UNTOLD, Conversions
 from satori.graph.languages.csharp.namespaces import full_name, namespace_of
 from satori.graph.sources import Def, Site
 from satori.graph.values import (
+    EXTERNAL,
     GUESSED,
     Foreign,
     Function,
+    Instance,
     Package,
     Type,
     Value,
@@ -37,8 +39,13 @@ class Overloads(Conversions):
         for extensions, marks in self._extensions(site):
             if chosen := self.choose(extensions, site):
                 return *marks, *chosen
-        # Where no type fits, a conversion that is not known here is at work.
-        return (*others, *methods) or ((Foreign(),) if values else ())
+        # No type fits: it is an overload in a library's base class, or a conversion that is not known here.
+        methods = [each for each in methods if not self._has_foreign_class(each.receiver)]
+        return (GUESSED, *methods) if methods else others or (EXTERNAL if values else ())
+
+    def _has_foreign_class(self, value: Value | None) -> bool:
+        above = self.ancestors(value.of) if isinstance(value, Instance) else ()
+        return any(isinstance(each, Foreign) and not library.INTERFACE_NAME.match(each.name) for each in above)
 
     def constructors(self, made: Type, site: Site) -> list[Function]:
         own = self.own_member(made.of, CONSTRUCTOR, CALLEE) or ()
@@ -108,7 +115,8 @@ class Overloads(Conversions):
             callee, types = callee[1], callee[2:]
         if not isinstance(callee, list) or callee[0] != MEMBER:
             return
-        if not (named := self.kept(self._extension_methods, callee[2])):
+        named = self.kept(self._extension_methods, callee[2])
+        if not (named := [each for each in named if not types or len(each.scope.generics) == len(types)]):
             return
         receiver = self.evaluate(callee[1], site.where, site.at, VALUE)
         if any(isinstance(value, Type) or _has_own(value, callee[2]) for value in receiver):
@@ -135,12 +143,9 @@ class Overloads(Conversions):
 
     def argument_type(self, site: Site, position: int) -> Values:
         """A value of the parameter that a lambda or an `out` variable is given to."""
-        if site.kind == Use.NEW:
-            methods = [
-                each for made in self.callees(site) if isinstance(made, Type) for each in self.constructors(made, site)
-            ]
-        else:
-            methods = [each for each in self.callees(site) if isinstance(each, Function)]
+        callees = self.callees(site)
+        methods = [each for each in callees if isinstance(each, Function)]
+        methods += [each for made in callees if isinstance(made, Type) for each in self.constructors(made, site)]
         found = []
         for method in methods:
             known = self.inferred(method, site, position) if method.of.scope.generics else {}

@@ -14,7 +14,6 @@ from satori.graph.values import (
     Instance,
     Mark,
     Slot,
-    Type,
     Value,
     Values,
     union,
@@ -24,6 +23,7 @@ from satori.syntax.languages.go.declarations import INTERFACE
 from satori.syntax.languages.go.expressions import CHANNEL, MAP, RANGE_KEY, SLICE
 from satori.syntax.uses import CALLEE, FUNCTION_TYPE, TUPLE, VALUE, Expression, Use, last_name
 
+_TYPE_KINDS = ("class", "interface", "type")
 _MAX_RENAMINGS = 8  # Of one type, as in `type A B; type B C`.
 
 
@@ -33,7 +33,9 @@ class GoResolver(Methods):
         targets = resolution.targets
         if site.kind == Use.PASS:  # Handing on a variable says nothing of the function that it was first given.
             targets = tuple(target for target in targets if target.vertex.name == last_name(site.expression))
-        elif site.kind == Use.NEW:  # It is a use of each alias on the way to the type.
+        elif site.kind == Use.CALL:  # A conversion is no call.
+            targets = tuple(target for target in targets if target.vertex.kind not in _TYPE_KINDS)
+        else:  # A literal is a use of each alias on the way to the type.
             named = self.evaluate(site.expression, site.where, site.at, CALLEE)
             targets += tuple(
                 Target(v.vertex, Confidence.EXACT, None, bool(targets)) for v in named if isinstance(v, Slot)
@@ -54,12 +56,12 @@ class GoResolver(Methods):
         return [target._replace(vertex=shown), *(Target(twin, Confidence.LIKELY, implied=True) for twin in reachable)]
 
     def targets(self, callee: Value, site: Site) -> list[Target]:
-        """Only an interface dispatches, and a conversion is no call."""
+        """Only an interface dispatches."""
         if isinstance(callee, Function) and callee.of.symbol != NO_SYMBOL:
             holders = (getattr(callee.receiver, "of", None), callee.of.parent)
             interface = next((of for of in holders if of and of.scope.flags & INTERFACE), None)
             return [Target(callee.of.vertex, Confidence.EXACT, interface)]
-        return super().targets(callee, site) if site.kind == Use.NEW else []
+        return super().targets(callee, site)
 
     def could_be(self, site: Site, symbol: Vertex) -> bool:
         visible = symbol.name[:1].isupper() or symbol.source.folder == site.source.folder

@@ -34,22 +34,8 @@ INTERFACES: dict[str, tuple[str, ...]] = {
 
 # Functions of `slices`, `maps` and `cmp`, by what they make of their first argument.
 KEEPING_TYPE = frozenset(
-    [
-        "Clip",
-        "Clone",
-        "Compact",
-        "CompactFunc",
-        "Concat",
-        "Delete",
-        "DeleteFunc",
-        "Grow",
-        "Insert",
-        "Or",
-        "Repeat",
-        "Replace",
-        "All",
-        "Backward",
-    ]
-)
+    ("Clip", "Clone", "Compact", "CompactFunc", "Concat", "Delete", "DeleteFunc", "Grow", "Insert", "Or", "Repeat",
+     "Replace", "All", "Backward")
+)  # fmt: skip
 TAKING_ELEMENT = frozenset(("Max", "MaxFunc", "Min", "MinFunc"))
 COLLECTING = frozenset(("Collect", "Sorted", "SortedFunc", "SortedStableFunc"))

@@ -104,7 +104,7 @@ class Methods(Packages):
 
     def _method(self, of: Def, name: str) -> Def | None:
         found = self.once(self.inherited, of, name, CALLEE, False)
-        return found[0].of if found and isinstance(found[0], Function) else None
+        return next((each.of for each in found if isinstance(each, Function)), None)
 
     def _method_set(self, of: Def) -> dict[str, Def | None]:
         """None for one that comes from the standard library."""

@@ -9,40 +9,14 @@ Tags = frozenset[str]
 USUAL: Tags = frozenset(("linux", "unix", "amd64", "gc"))
 
 _UNIXES = frozenset(
-    [
-        "aix",
-        "android",
-        "darwin",
-        "dragonfly",
-        "freebsd",
-        "hurd",
-        "illumos",
-        "ios",
-        "linux",
-        "netbsd",
-        "openbsd",
-        "solaris",
-    ]
-)
+    ("aix", "android", "darwin", "dragonfly", "freebsd", "hurd", "illumos", "ios", "linux", "netbsd", "openbsd",
+     "solaris")
+)  # fmt: skip
 _SYSTEMS = _UNIXES | {"js", "plan9", "wasip1", "windows", "zos"}
 _PROCESSORS = frozenset(
-    [
-        "386",
-        "amd64",
-        "arm",
-        "arm64",
-        "loong64",
-        "mips",
-        "mips64",
-        "mips64le",
-        "mipsle",
-        "ppc64",
-        "ppc64le",
-        "riscv64",
-        "s390x",
-        "wasm",
-    ]
-)
+    ("386", "amd64", "arm", "arm64", "loong64", "mips", "mips64", "mips64le", "mipsle", "ppc64", "ppc64le",
+     "riscv64", "s390x", "wasm")
+)  # fmt: skip
 _WORD = re.compile(r"[\w.]+|&&|\|\||[!()]")
 _MAX_WORDS = 200
 

@@ -3,6 +3,7 @@ import re
 from satori.syntax.languages.go.reader import GoReader
 from satori.syntax.rules import Definition, Rules
 
+_WORD = re.compile(r"\w+")
 _DECLARATIONS = frozenset(("const_declaration", "var_declaration", "type_declaration"))
 # What go/ast takes for a directive, and the linters' bare `//nolint`.
 _DIRECTIVE = re.compile(rb"[ \t]*+//(?:[a-z0-9]++:[a-z0-9]|line |extern |export |nolint\b).*")
@@ -11,6 +12,8 @@ _DIRECTIVE = re.compile(rb"[ \t]*+//(?:[a-z0-9]++:[a-z0-9]|line |extern |export 
 def _refine(definition: Definition) -> Definition | None:
     if definition.name == "_":
         return None
+    if receiver := _WORD.search(definition.owner):  # `Ring` in `*Ring[T]` and `(*Ring)`.
+        definition.owner = receiver[0]
     node = definition.node
     if not node.type.endswith(("_spec", "_alias")):
         return definition

@@ -2,13 +2,7 @@
 ; Its body is in assembly, or linked in.
 (function_declaration name: (_) @name !body) @function @prototype
 (method_declaration
-  receiver: (parameter_list
-    (parameter_declaration
-      type: [
-        (type_identifier) @owner
-        (generic_type type: (_) @owner)
-        (pointer_type [(type_identifier) @owner (generic_type type: (_) @owner)])
-      ]))
+  receiver: (parameter_list (parameter_declaration type: (_) @owner))
   name: (_) @name
   body: (_)? @body) @method
 
