@@ -75,7 +75,7 @@ class Remnants:
     def _imports_left(self, source: Source, gone: Vertex, old: list[Edge]) -> Iterator[Edge]:
         written = [site.expression for edge in old for site in edge.source.sites(Use.IMPORT) if site.at == edge.at]
         for site in source.sites(Use.IMPORT) if written else ():
-            if site.expression in written and not self._leads_somewhere(site):
+            if site.expression in written and not self._leads_somewhere(site, gone):
                 yield Edge(Vertex(source), gone, source, site.at, Confidence.EXACT, DANGLING)
 
     def _unresolved(self, source: Source, name: str, change: Change) -> Iterator[tuple[Mention, Values]]:
@@ -86,7 +86,7 @@ class Remnants:
         if not is_file and (not name or self._was_carried(change)):
             return
         for site in source.sites(Use.IMPORT) if is_file else source.sites_named(name, *REFERENCES):
-            if not self._leads_somewhere(site):
+            if not self._leads_somewhere(site, gone):
                 owner = Vertex(source, NO_SYMBOL if site.kind == Use.IMPORT else site.owner)
                 values = mentions.values(place := Mention(owner, site.at, site.expression), reads=False)
                 if site.kind not in (Use.PASS, Use.IMPORT) or not any(map(vertex_of, values)):
@@ -95,13 +95,15 @@ class Remnants:
             if not any(map(vertex_of, values := mentions.values(place, is_read(gone)))):
                 yield place, values
 
-    def _leads_somewhere(self, site: Site) -> bool:
+    def _leads_somewhere(self, site: Site, gone: Vertex) -> bool:
+        """The prototype that a function leaves behind does not count."""
         graph = self._now.graph
         if site.kind == Use.IMPORT:
             return any(graph.resolver(site.source).imported(site))
         if site.kind == Use.BASE:
             return any(graph.resolver(site.source).inheritance(site))
-        return bool(graph.resolve(site).targets)
+        had_body = gone.kind == "function" and not gone.facts.prototype
+        return any(not (had_body and target.vertex.facts.prototype) for target in graph.resolve(site).targets)
 
     def _was_carried(self, change: Change) -> bool:
         """A member that moved with its type. It is the type's name that its users have to change."""

@@ -62,9 +62,12 @@ def contents(root: str, blobs: list[str], max_bytes: int) -> Iterator[bytes | No
 
 
 def _sizes(root: str, blobs: list[str]) -> list[int]:
-    sizes = _cat(root, "--batch-check=%(objectsize)", blobs).splitlines()
-    if not all(size.isdigit() for size in sizes):
-        raise SatoriError(f"This clone lacks some files of that revision. Have `git diff` fetch them. {_INSTEAD}.")
+    try:
+        sizes = _cat(root, "--batch-check=%(objectsize)", blobs).splitlines()
+    except SatoriError:  # Some versions of git end here, in a partial clone that may not fetch.
+        sizes = []
+    if len(sizes) != len(blobs) or not all(size.isdigit() for size in sizes):
+        raise SatoriError("This clone lacks files of that revision. Run `git diff` with it once, which fetches them.")
     return list(map(int, sizes))
 
 

@@ -122,9 +122,7 @@ class ImpactText:
     def _tests_title(self) -> str:
         tests = self._found.tests
         if not tests:
-            return (
-                f"No test was found to reach it in {count(self._found.asked['depth'], 'step')}. Some may all the same."
-            )
+            return f"No test was found to reach it in {count(self._found.asked['depth'], 'step')}. That is no proof."
         return f"Tests: {len(tests):,} in {count(len({test['file'] for test in tests}), 'file')}, nearest first."
 
     def _tests(self) -> Iterator[str]:

@@ -191,6 +191,23 @@ def test_nothing_is_run_or_left_behind(host, root, tmp_path):
     assert not mark.exists() and set(segments.iterdir()) <= before
 
 
+def test_a_partial_clone_is_not_made_to_fetch(host, root, tmp_path):
+    commit(write(root, {"lib.py": LIB.replace("= 1", "= 2")}))
+    git(root, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "--filter=blob:none", f"file://{root}", "partial")
+    client = host.client(clone := tmp_path / "partial")
+    assert "Run `git diff`" in client.call("change_impact", base="HEAD~1")["message"]
+    git(clone, "diff", "HEAD~1")
+    assert changes(client.call("change_impact", base="HEAD~1")) == {"lib.py::LIMIT": "modified"}
+
+
+def test_a_prototype_that_stays_does_not_hide_a_lost_body(host, repository):
+    user = '#include "a.h"\nint main(void) { return f(); }\n'
+    root = commit(repository({"a.h": "int f(void);\n", "a.c": "int f(void) { return 1; }\n", "main.c": user}))
+    write(root, {"a.c": "int g(void) { return 1; }\n"})
+    assert dangling(host.client(root).call("change_impact")) == {("main.c::main", 2)}
+
+
 @pytest.mark.parametrize("base", ["nope", "HEAD~9", "--all", "HEAD..HEAD", "HEAD:lib.py", "^HEAD", "a\0b", "@{u}"])
 def test_a_bad_revision(impact, base):
     reply = impact(base=base)
