@@ -134,6 +134,8 @@ def method_result(callee: Foreign, owner: Foreign, argument: Callable[[], Values
     name = callee.name
     if is_pointer(owner) and owner.name != "Guard":
         return (owner,) if name == "clone" and owner.name != "Box" else first(owner)
+    if name in ("into_inner", "get_mut") and owner.name in ("Mutex", "RwLock"):
+        return of("Guard", first(owner))
     if name in _UNWRAPS or (name in _OPENS_CELL and owner.name in _CELLS):
         return first(owner)
     if name in _LOCKS and owner.name in _CELLS:
