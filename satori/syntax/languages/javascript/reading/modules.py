@@ -54,10 +54,10 @@ def is_module(expression: Expression) -> bool:
     return is_module(expression[1]) if expression[0] == AWAIT else bool(expression[0] == IMPORT)
 
 
-def _keys_behind(value: Expression) -> Iterator[str]:
+def keys_behind(value: Expression) -> Iterator[str]:
     if value.__class__ is tuple and value[0] in (EITHER, FIRST, GUESS):
         for option in value[1:]:
-            yield from _keys_behind(option)
+            yield from keys_behind(option)
     elif key := key_of(value):
         yield key
 
@@ -66,7 +66,7 @@ class Modules(Members):
     def note_aliases(self, name: str, binding: Binding, number: int) -> None:
         """A member is seen from other files, even one of a function, so its row stands in the module."""
         is_member = name.startswith((OWN, STATIC))
-        for known in dict.fromkeys(_keys_behind(binding.value)):
+        for known in dict.fromkeys(keys_behind(binding.value)):
             if is_member and known != name[1:]:
                 self.rows.append((known, Use.ALIAS, binding.at + 1, (0, binding.at, name, (number,))))
             elif not is_member and known != name:

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from satori.syntax.languages.javascript.expressions import FUNCTIONS
 from satori.syntax.languages.javascript.reading.declarations import Declarations
-from satori.syntax.languages.javascript.reading.modules import key_of
+from satori.syntax.languages.javascript.reading.modules import key_of, keys_behind
 from satori.syntax.languages.javascript.reading.terms import EXPECTED, GUARDED, OBJECT
 from satori.syntax.languages.javascript.reading.types import MAX_NESTING, MAX_PARTS, parts
 from satori.syntax.uses import (
@@ -78,13 +78,15 @@ class JavaScriptReader(Declarations):
         values = [self._argument(argument, call.end_byte, position) for position, argument in enumerate(given)]
         applied = self.applied(expression, call.child_by_field_name("type_arguments")) if self.typed else expression
         fields = self.number, callee.end_byte - 1, applied, values[: 2 * MAX_PARTS]
-        self.rows.append((key_of(expression) or self._own_key(expression), kind, call.end_byte, fields))
+        # `(a ? b : c)()` is found by either name.
+        for key in dict.fromkeys(keys_behind(expression)) or (self._own_key(expression, callee),):
+            self.rows.append((key, kind, call.end_byte, fields))
         return expression
 
-    def _own_key(self, callee: Expression) -> str:
+    def _own_key(self, callee: Expression, written: Node) -> str:
         """`super()` is found by the name of the base, and `new this()` by that of the class."""
         if callee not in ((SUPER,), (SELF_TYPE,)):
-            return ""
+            return "" if (name := written.child_by_field_name("name")) is None else self.text(name)
         scope = self.scopes[self.class_around(self.number)]
         return key_of(scope.bases[0]) if callee == (SUPER,) and scope.bases else scope.name
 
