@@ -71,7 +71,8 @@ class Graph:
         waiting: list[tuple[str, Source | None]] = [
             (name, None) for symbol in symbols for name in self.resolver(symbol.source).names_of(symbol)
         ]
-        tried, found = set(), {}
+        tried: set[tuple[str, Source | None]] = set()
+        found: dict[Site, None] = {}
         for name, within in waiting:
             if not name or (name, within) in tried or (name, None) in tried:
                 continue

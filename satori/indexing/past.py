@@ -47,7 +47,8 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
     blobs = revisions.suspects(root, revisions.tree_of(root, revision))
     diff, sources = Diff(), Sources(snapshot, "")
     paths = sorted(path for path in blobs if not within or f"{path}/".startswith(f"{within}/"))
-    vanished, doubtful = Vanished(root), []
+    vanished = Vanished(root)
+    doubtful: list[tuple[SourceFile, Source | None]] = []
     for path in paths:
         blob = blobs[path]
         if now := _live(sources, path):

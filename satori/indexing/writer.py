@@ -73,6 +73,8 @@ class Writer:
         """Afterwards the snapshot holds every edit finished before this was called."""
         self._in_step = False
         progress.begin(SCANNING, 0)
+        if self.snapshot is None and self.generations.is_empty():
+            self._workers.warm()  # It loads while the source is scanned.
         listing = self.ledger.scan()
         parent = self._parent(progress)
         delta = None

@@ -82,7 +82,7 @@ class Reader:
 
     def open(self, node: Node, kind: int, name: Node | None = None, start: int = 0) -> Scope:
         """It stays open to the node's end. `start` is where its names come into sight, if not at once."""
-        number = self.definition(node, name)[1]
+        number: int = self.definition(node, name)[1]
         scope = self.scopes[number]
         if number != self.number:
             scope.kind, scope.parent, scope.start = kind, self.number, start or scope.start
