@@ -137,5 +137,6 @@ _BY_NODE: dict[str, Callable[[Definition], Definition | None]] = {
     "method_definition": _member,
     "pair": _member,
     "function_expression": _named_expression,
+    "class": _named_expression,
     "generator_function": _named_expression,
 }

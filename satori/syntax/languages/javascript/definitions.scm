@@ -28,12 +28,16 @@
   ]) @constant
 
 (assignment_expression left: [(identifier) @name (member_expression property: (_) @name)]) @constant
+(assignment_expression
+  left: (subscript_expression index: (string) @name)
+  right: [(arrow_function) (function_expression)]) @constant
 (augmented_assignment_expression
   left: [(identifier) @name (member_expression property: (_) @name)]
   right: [(arrow_function) (function_expression)]) @constant
 (export_statement "default" @name value: (_)) @constant
 (pair key: (_) @name value: [(arrow_function) (function_expression) (generator_function)]) @field
 
-; A function expression that no variable names still has its own name.
+; A function or class expression that no variable names still has its own name.
 (function_expression name: (_) @name body: (_) @body) @function
+(class name: (_) @name body: (_) @body) @class
 (generator_function name: (_) @name body: (_) @body) @function

@@ -13,6 +13,7 @@ MAX_CLIMB = 16
 
 _TRANSPARENT = frozenset(("parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"))
 _LEADS_WITH_OPERAND = _TRANSPARENT | {"call_expression", "member_expression", "await_expression"}
+_LEADS_WITH_A_NAME = _TRANSPARENT | {"member_expression", "subscript_expression"}
 _GLOBAL_OBJECTS = frozenset(("this", "exports", "window", "globalThis", "global"))
 
 # Calls that return a function standing for their first argument. Syntax alone cannot tell `memo(f)` from `map(f)`.
@@ -79,10 +80,13 @@ def is_import(value: Node | None) -> bool:
 def path_of(target: Node | None) -> list[str] | None:
     """The names that `a.prototype.b` gives an id. None unless it is a plain chain of names."""
     names: list[str] = []
-    while target is not None and target.type == "member_expression":
-        if (member := target.child_by_field_name("property")) is not None and member.text != b"prototype":
-            names.append(text_of(member))
-        target = target.child_by_field_name("object")
+    while target is not None and target.type in _LEADS_WITH_A_NAME:
+        member = target.child_by_field_name("property") or target.child_by_field_name("index")
+        if member is not None and target.type == "subscript_expression" and member.type != "string":
+            return None
+        if member is not None and member.text != b"prototype":
+            names.append(key_name(member))
+        target = _first_operand(target)
     if target is None or target.type not in ("identifier", "this"):
         return None
     names.append(text_of(target))

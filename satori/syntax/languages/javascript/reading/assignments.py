@@ -60,7 +60,7 @@ class Assignments(Modules):
             self.receivers[function.id] = None if owner == "module" else owner
         if left.type not in _TARGETS or not last_name(target := self.value(left)):
             return
-        name = left.children[-1] if left.child_count else left
+        name = left.child_by_field_name("property") or left.child_by_field_name("index") or left
         if self.typed:
             self.expect(right, target)
         value = self.declared_value(right, name, self.doc_of(node).type)
