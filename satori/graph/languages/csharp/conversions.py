@@ -20,7 +20,7 @@ class Conversions(Members):
         if have is None or want is None:
             return UNTOLD
         if isinstance(want, Generic):
-            return SAME if have == want else INFERRED if _is_told(have) else UNTOLD
+            return SAME if have == want else self._fit_of_inference(have, want)
         if isinstance(have, Foreign) and not _is_told(have):
             return _fit_of_unnamed(have, want)
         if isinstance(have, Function):
@@ -30,15 +30,23 @@ class Conversions(Members):
         if want == Foreign("object"):
             return SAME if have == want else AS_OBJECT
         if isinstance(have, Generic):
-            bounds = self.evaluate(have.of.scope.generics.get(have.name), have.of, have.of.scope.start, VALUE)
-            return max(
-                (self.fit((each,), parameter) for each in bounds if isinstance(each, Instance | Foreign)),
-                default=UNLIKELY,
-            )
+            return max((self.fit((each,), parameter) for each in self._bounds(have)), default=UNLIKELY)
         if isinstance(have, Instance | Foreign) and isinstance(want, Instance | Foreign):
             converts = any(isinstance(each, Instance) and each.of.scope.flags & CONVERTS for each in (have, want))
             return self._fit_of_type(have, want) or (UNLIKELY if converts else NEVER)
         return UNTOLD
+
+    def _bounds(self, generic: Generic) -> list[Instance | Foreign]:
+        found = self.evaluate(generic.of.scope.generics.get(generic.name), generic.of, generic.of.scope.start, VALUE)
+        return [each for each in found if isinstance(each, Instance | Foreign)]
+
+    def _fit_of_inference(self, have: Value, want: Generic) -> int:
+        if not _is_told(have):
+            return UNTOLD
+        if not isinstance(have, Instance | Foreign) or have == Foreign(NULL):
+            return INFERRED
+        bounds = (each.of for each in self._bounds(want) if isinstance(each, Instance))
+        return INFERRED if all(isinstance(have, Instance) and self.is_subtype(have.of, of) for of in bounds) else NEVER
 
     def _fit_of_type(self, have: Instance | Foreign, want: Instance | Foreign) -> int:
         if isinstance(have, Foreign):

@@ -63,6 +63,7 @@ OWN_METHODS = {
     "List": _words("Add AddRange Contains Remove RemoveAll Insert ForEach Clear Find Sort ToArray"),
     "IList": _words("Add Contains Remove Insert Clear"),
     "ICollection": _words("Add Contains Remove Clear"),
+    "string": _words("StartsWith EndsWith IndexOf LastIndexOf Contains Split"),
     "HashSet": _words("Add Contains Remove Clear"),
 }
 

@@ -124,10 +124,11 @@ class Overloads(Conversions):
         explicit = tuple(self.instances(self.evaluate(each, site.where, site.at, TYPE)) for each in types)
         for places in self.in_sight(site.where):
             near = [each for each in named if namespace_of(each) in places or full_name(each.parent) in places]
-            fits = {each: self.fit(receiver, self.parameter(Function(each), 0)) for each in near}
+            fits = {each: self.fit(receiver, self._extended_by(each, explicit)) for each in near}
             found = self.taking([self._extending(each, receiver, explicit) for each in near if fits[each]], site)
             if best := max((fits[each.of] for each in found), default=NEVER):
-                marks = (GUESSED,) if best <= UNTOLD else ()
+                # A library's type may have a method of its own by this name.
+                marks = (GUESSED,) if best <= UNTOLD or any(isinstance(each, Foreign) for each in receiver) else ()
                 yield [each for each in found if fits[each.of] == best], marks
                 yield [each for each in found if fits[each.of] != best], marks
 
@@ -135,6 +136,9 @@ class Overloads(Conversions):
         named = (vertex for vertex in self.sources.symbols_named(name) if vertex.source.language == "csharp")
         scopes = filter(None, (vertex.source.definition_of(vertex.symbol) for vertex in named))
         return [each for each in scopes if each.scope.flags & EXTENDS]
+
+    def _extended_by(self, method: Def, explicit: tuple[Values, ...]) -> Values:
+        return substitute(self.parameter(Function(method), 0), given(method, explicit))
 
     def _extending(self, method: Def, receiver: Values, explicit: tuple[Values, ...]) -> Function:
         known = given(method, explicit)

@@ -125,6 +125,8 @@ class GoResolver(Methods):
 
     def foreign_result(self, callee: Foreign, site: Site) -> Values:
         name, owner = callee.name, callee.owner
+        if owner is None and name == "append":
+            return self.argument(site, 0)
         if owner and owner.name == "Pointer" and owner.arguments and name in ("Load", "Swap"):
             return owner.arguments[0]
         if owner is None or owner.name not in ("slices", "maps", "cmp"):

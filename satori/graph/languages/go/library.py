@@ -32,6 +32,14 @@ INTERFACES: dict[str, tuple[str, ...]] = {
     "RoundTripper": ("RoundTrip",),
 }
 
+# Of those methods, the ones whose names are also used with other signatures.
+SIGNATURES: dict[str, list[list[str]]] = {
+    "Read": [["[]byte"], ["int", "error"]],
+    "Write": [["[]byte"], ["int", "error"]],
+    "Close": [[], ["error"]],
+    "Error": [[], ["string"]],
+}
+
 # Functions of `slices`, `maps` and `cmp`, by what they make of their first argument.
 KEEPING_TYPE = frozenset(
     ("Clip", "Clone", "Compact", "CompactFunc", "Concat", "Delete", "DeleteFunc", "Grow", "Insert", "Or", "Repeat",

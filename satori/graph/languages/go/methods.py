@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import chain
 
-from satori.graph.languages.go.library import ALIASES, INTERFACES
+from satori.graph.languages.go.library import ALIASES, INTERFACES, SIGNATURES
 from satori.graph.languages.go.modules import package_name
 from satori.graph.languages.go.packages import Packages
 from satori.graph.resolver import Target
@@ -127,7 +127,7 @@ class Methods(Packages):
         ):
             return False
         is_generic = bool(interface.scope.generics or of.scope.generics)
-        return all(name in have and _is_alike(have[name], method, is_generic) for name, method in want.items())
+        return all(name in have and _is_alike(name, have[name], method, is_generic) for name, method in want.items())
 
     def implicit_heirs(self, base: Def) -> Iterable[Def]:
         wanted = [name for name, method in self.kept(self._method_set, base).items() if method]
@@ -155,11 +155,12 @@ def _is_method(value: object) -> bool:
     return isinstance(value, list) and value[0] == DEFINITION
 
 
-def _is_alike(own: Def | None, wanted: Def | None, is_generic: bool) -> bool:
+def _is_alike(name: str, own: Def | None, wanted: Def | None, is_generic: bool) -> bool:
     """Their signatures. Where type parameters may be in them, only their lengths count."""
-    if own is None or wanted is None:
-        return True
-    if not wanted.scope.name[:1].isupper() and own.source.folder != wanted.source.folder:
+    if own and wanted and not name[:1].isupper() and own.source.folder != wanted.source.folder:
         return False
+    have, want = (each.scope.extra if each else SIGNATURES.get(name) for each in (own, wanted))
+    if have is None or want is None:
+        return True
     spell = len if is_generic else lambda types: [ALIASES.get(each, each) for each in types]
-    return list(map(spell, own.scope.extra or ())) == list(map(spell, wanted.scope.extra or ()))
+    return list(map(spell, have)) == list(map(spell, want))

@@ -104,10 +104,9 @@ class Expressions(Reader):
 
     def _built_in_result(self, call: Node) -> Expression:
         callee, *_, arguments = call.children
-        if callee.type != "identifier" or (name := self.text(callee)) not in ("new", "make", "append"):
+        if callee.type != "identifier" or self.text(callee) not in ("new", "make"):
             return None
-        first = next(iter(parts(arguments)), None)
-        return self.value(first) if name == "append" else self.instance(first)
+        return self.instance(next(iter(parts(arguments)), None))
 
     def instance(self, node: Node | None) -> Expression:
         written = self.type(node)
