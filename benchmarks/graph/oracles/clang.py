@@ -88,7 +88,7 @@ class _Program:
     def add_dependent(self, file: str, first: int, last: int) -> None:
         """In a template, clang binds no name that depends on the template's arguments."""
         for line, text in enumerate(self.lines(file)[first - 1 : last], first):
-            for name in re.findall(r"(\w+)(?:<|\(|\{|\s+\w+[({;])", text):
+            for name in re.findall(r"(\w+)(?=<|\(|\{|\s+\w+[({;])", text):
                 self._add(file, line, name, set(), False, False)
 
     def _maybe_dropped(self, unit: Unit) -> Iterator[tuple[str, int, str]]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from satori.graph.resolver import Resolver
 from satori.graph.sources import Site, Source, Sources, Vertex
-from satori.syntax.languages.c.conditions import CERTAIN
+from satori.syntax.languages.c.conditions import CERTAIN, RARE
 from satori.syntax.uses import Use
 
 _INCLUDE_FOLDER = re.compile(r"(?:^|/)(?:include|includes|inc|public)(?:/uapi)?/$")
@@ -39,7 +39,7 @@ class Includes(Resolver):
     def __init__(self, sources: Sources) -> None:
         super().__init__(sources)
         self._bits: dict[Source, int] = {}  # A set of files is an integer: thousands see a thousand headers each.
-        self._seen_by: dict[Source, int] = {}
+        self._seen_by: dict[tuple[Source, int], int] = {}
 
     def imported(self, site: Site) -> Iterable[Vertex]:
         return map(Vertex, self.kept(self._find_header, site.expression[1], site.source.folder))
@@ -69,22 +69,23 @@ class Includes(Resolver):
         found = self.sources.paths_called(posixpath.basename(path))
         return [whole[: -len(path)] for whole in found if f"/{whole}".endswith(f"/{path}")]
 
-    def _included(self, source: Source) -> list[Source]:
-        return [inclusion.header for inclusion in self.kept(self._inclusions, source)]
-
     def sees(self, source: Source, header: Source) -> bool:
         return source is header or self.inclusion(source, header) is not None
 
     def inclusion(self, source: Source, header: Source) -> Inclusion | None:
-        """The likeliest of the `#include`s that bring a header in, and of those the first."""
-        if not is_header(header) and header not in self.kept(self._included, source):
+        """The likeliest of a file's `#include`s that bring a header in, and of those the first."""
+        own = self.kept(self._inclusions, source)
+        if not is_header(header):
+            return next((one for one in own if one.header is header), None)
+        bit = self._bit(header)
+        if not self.kept(self._in_sight, source) >> bit & 1:
             return None
-        if not self.kept(self._in_sight, source) >> (bit := self._bit(header)) & 1:
-            return None
-        return next((one for one in self.kept(self._inclusions, source) if self._closure(one.header) >> bit & 1), None)
+        usual = next((one for one in own if self._closure(one.header, RARE) >> bit & 1), None)
+        rare = (one._replace(odds=min(one.odds, RARE // 5)) for one in own if self._closure(one.header, 0) >> bit & 1)
+        return usual or next(rare)
 
     def _in_sight(self, source: Source) -> int:
-        return functools.reduce(or_, map(self._closure, self.kept(self._included, source)), 0)
+        return functools.reduce(or_, (self._closure(one.header, 0) for one in self.kept(self._inclusions, source)), 0)
 
     def _inclusions(self, source: Source) -> list[Inclusion]:
         sites = source.sites(Use.IMPORT)
@@ -94,19 +95,20 @@ class Includes(Resolver):
     def _bit(self, source: Source) -> int:
         return self._bits.setdefault(source, len(self._bits))
 
-    def _closure(self, start: Source) -> int:
-        """What a header sees is shared by all that include it."""
-        if (seen := self._seen_by.get(start)) is None:
+    def _closure(self, start: Source, least: int) -> int:
+        """What a header sees through `#include`s of at least these odds. It is shared by all that include it."""
+        if (seen := self._seen_by.get((start, least))) is None:
             seen, waiting, met = 0, [start], {start}
             for source in waiting:
-                if source in self._seen_by:
-                    seen |= self._seen_by[source]
-                else:
-                    seen |= 1 << self._bit(source)
-                    new = [header for header in self.kept(self._included, source) if header not in met]
-                    met.update(new)
-                    waiting += new
-            self._seen_by[start] = seen
+                if (known := self._seen_by.get((source, least))) is not None:
+                    seen |= known
+                    continue
+                seen |= 1 << self._bit(source)
+                for odds, _, header in self.kept(self._inclusions, source):
+                    if odds >= least and header not in met:
+                        met.add(header)
+                        waiting.append(header)
+            self._seen_by[start, least] = seen
         return seen
 
 

@@ -1,12 +1,12 @@
 """Chooses among the macros and the bodies that one name has, in other branches, platforms and programs."""
 
 from satori.graph.languages.c.includes import is_at_home, is_header, is_ordinary, odds_at, shared_depth
-from satori.graph.languages.c.lookup import EVEN, LIBRARY_NAME, RARE, owner_of, signature
+from satori.graph.languages.c.lookup import LIBRARY_NAME, owner_of, signature
 from satori.graph.languages.c.types import Types
 from satori.graph.resolver import Confidence, Target
 from satori.graph.sources import Def, Site, Source, Vertex
 from satori.graph.values import Type
-from satori.syntax.languages.c.conditions import CERTAIN
+from satori.syntax.languages.c.conditions import CERTAIN, EVEN, RARE
 from satori.syntax.languages.c.top_level import MACRO, PROTOTYPE, STATIC, TAKES_ARGUMENTS
 from satori.syntax.uses import FUNCTION, Use
 
@@ -53,7 +53,8 @@ class Linking(Types):
         source = definition.source
         odds = odds_at(source, definition.scope.start, site.at if source is site.source else -1)
         if inclusion := self.inclusion(site.source, source):
-            odds = odds * odds_at(site.source, inclusion.at, site.at) // CERTAIN
+            is_direct = odds_at(site.source, inclusion.at) == inclusion.odds  # No rare `#include` lies further on.
+            odds = odds * (odds_at(site.source, inclusion.at, site.at) if is_direct else inclusion.odds) // CERTAIN
         return odds if self.kept(is_at_home, source.path, site.source.path) else odds // 50
 
     def namesakes(self, function: Def) -> tuple[Def, ...]:
@@ -108,7 +109,7 @@ class Linking(Types):
         is_foreign = not self.kept(is_at_home, function.source.path, site.source.path)
         if not (is_foreign or LIBRARY_NAME.fullmatch(function.scope.name)):
             return False
-        return 0 < self.declaration_odds(function, site) < min(EVEN, odds_at(site.source, site.at))
+        return 0 <= self.declaration_odds(function, site) < min(EVEN, odds_at(site.source, site.at))
 
     def _bodies(self, function: Def, site: Site) -> list[Target]:
         namesakes = self.namesakes(function)
@@ -141,8 +142,9 @@ class Linking(Types):
         return source.role <= caller.role and self.kept(is_at_home, source.path, caller.path)
 
     def declaration_odds(self, function: Def, site: Site) -> int:
+        """Those of the likeliest declaration in sight; -1 without one."""
         seen = (other for other in self.namesakes(function) if self.sees(site.source, other.source))
-        return max((self.odds(other, site) for other in seen), default=0)
+        return max((self.odds(other, site) for other in seen), default=-1)
 
 
 def at_most(targets: list[Target], limit: Confidence) -> list[Target]:

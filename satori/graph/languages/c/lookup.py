@@ -7,18 +7,14 @@ from satori.graph.languages import family
 from satori.graph.languages.c.includes import Includes, is_at_home, is_header, odds_at, shared_depth
 from satori.graph.sources import Def, Source, Vertex
 from satori.graph.values import GUESSED, Foreign, Function, Generic, Instance, Package, Type, Values, union
-from satori.syntax.languages.c.conditions import CERTAIN
 from satori.syntax.languages.c.top_level import CONST, MACRO, STATIC
 from satori.syntax.uses import CLASS, END, FUNCTION, MODULE, TYPE, Expression, last_name
-
-EVEN = CERTAIN // 2
-RARE = CERTAIN // 10  # The odds of code that an ordinary build leaves out.
 
 _REPEAT = re.compile(r"#\d+$")
 # Projects define these for a platform that lacks them, or to watch them. Undeclared, they are the C library's.
 LIBRARY_NAME = re.compile(
     r"str(?:[nl]?(?:cpy|cat|dup|len|(?:case)?cmp)|r?chr|str|tok|sep|c?spn|error|to[dlu]+|[fp]time)(?:_r)?|"
-    r"mem(?:cpy|move|set|cmp|r?chr|mem)|(?:pthread|inet|epoll|va)_\w+|[vfsnad]*(?:printf|scanf)|[mc]alloc|realloc|free|"
+    r"mem(?:cpy|move|set|cmp|r?chr|mem)|(?:pthread|inet|epoll|va)_\w+|v?(?:f|sn?|as)?(?:printf|scanf)|[mc]alloc|realloc|free|"
     r"(?:f|fd|p)?(?:open|close|read|write)v?|[fl]?stat|[fl]seek|f?(?:get|put)[cs]|(?:get|set)(?:env|sockopt|locale)|"
     r"get(?:opt|opt_long|line|pid|cwd|timeofday|hostname|(?:addr|name)info)|socket(?:pair)?|send|recv|accept4?|connect|"
     r"bind|listen|select|poll|time|u?sleep|exit|abort|assert|access|unlink|rename|mkdir|mmap|ioctl|fcntl|pipe2?|main|"

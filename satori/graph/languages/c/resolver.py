@@ -1,14 +1,16 @@
 """C and C++: what a call runs, through macros, prototypes, function pointers and virtual methods."""
 
 from collections.abc import Iterable
+from operator import itemgetter
 
 from satori.graph.languages.c.includes import is_header, odds_at
-from satori.graph.languages.c.linking import at_most, choose_best
-from satori.graph.languages.c.lookup import EVEN, LIBRARY_NAME, owner_of, path_of, signature
+from satori.graph.languages.c.linking import Ranked, at_most, choose_best
+from satori.graph.languages.c.lookup import LIBRARY_NAME, owner_of, path_of, signature
 from satori.graph.languages.c.pointers import Pointers
 from satori.graph.resolver import Confidence, Resolution, Target
 from satori.graph.sources import Def, Site, Source, Vertex
 from satori.graph.values import GUESSED, Foreign, Function, Instance, Slot, Type, Value, Values, is_known
+from satori.syntax.languages.c.conditions import CERTAIN, EVEN, RARE
 from satori.syntax.languages.c.top_level import CONSTRUCTOR, MACRO, PROTOTYPE, STATIC, VIRTUAL
 from satori.syntax.uses import CALLEE, VALUE, Use, last_name
 
@@ -17,15 +19,18 @@ class CResolver(Pointers):
     def resolve(self, site: Site) -> Resolution:
         written, values = site.expression, self.callees(site)
         limit = Confidence.LIKELY if site.kind == Use.PASS else Confidence.EXACT
-        if isinstance(written, str) and site.kind != Use.NEW and (found := self._as_macro(site, values)):
-            return Resolution(tuple(at_most(found, limit)))
-        if sum(isinstance(value, Function) for value in values) > 1:  # Overloads that were not told apart.
+        macros = self.macros(written, site) if isinstance(written, str) and site.kind != Use.NEW else []
+        functions = [value.of for value in values if isinstance(value, Function)]
+        if macros and self._is_macro(site, macros, functions):
+            return Resolution(tuple(at_most(self._through_macro(site, macros, functions), limit)))
+        if len(functions) > 1:  # Overloads that were not told apart.
             limit = Confidence.POSSIBLE
-        elif GUESSED in values:
+        elif GUESSED in values or macros:
             limit = Confidence.LIKELY
-        targets = [target for value in values for target in self.targets(value, site)]
+        targets = at_most([target for value in values for target in self.targets(value, site)], limit)
         is_unknown = not is_known(values) or values == (Foreign(last_name(written)),)
-        return Resolution(tuple(at_most(targets, limit)), not targets and is_unknown and site.kind == Use.CALL)
+        unlikely = at_most(choose_best(macros), Confidence.POSSIBLE) if macros and site.kind == Use.CALL else []
+        return Resolution((*targets, *unlikely), not targets and is_unknown and site.kind == Use.CALL)
 
     def _callees(self, site: Site) -> Values:
         """A bare name is also looked for in the namespaces of its arguments' types."""
@@ -39,24 +44,32 @@ class CResolver(Pointers):
                 return tuple(self.choose(functions, site))
         return found
 
-    def _as_macro(self, site: Site, values: Values) -> list[Target]:
-        """Nothing if no macro of that name is likelier than the function."""
-        if not (ranked := self.macros(site.expression, site)):
-            return []
-        (odds, *_), best = max(ranked, key=lambda pair: pair[0])
-        functions = [value.of for value in values if isinstance(value, Function)]
+    def _is_macro(self, site: Site, macros: Ranked, functions: list[Def]) -> bool:
+        """Is the likeliest macro likelier than a function of its name, be that ours or the system's?"""
+        (_, _, odds, _), best = max(macros, key=itemgetter(0))
         rival = max((self.declaration_odds(function, site) for function in functions), default=0)
-        if LIBRARY_NAME.fullmatch(site.expression):
-            rival = max(rival, odds_at(site.source, site.at))
-        if odds < min(rival, EVEN):
-            return []
+        own = odds_at(site.source, site.at)
+        if site.kind == Use.PASS and not best.scope.extra:
+            return False
+        is_either = RARE < rival < CERTAIN and odds < CERTAIN
+        if is_either and not (best.scope.extra or best.source.sites(Use.CALL, owners=[best.symbol])):
+            return False  # It does nothing, for builds without some feature.
+        if LIBRARY_NAME.fullmatch(best.scope.name):
+            rival = max(rival, own)
+        elif best.scope.name[0].islower():
+            rival = max(rival, min(own, RARE) // 2)
+        return odds >= min(rival, EVEN)
+
+    def _through_macro(self, site: Site, macros: Ranked, functions: list[Def]) -> list[Target]:
+        _, best = max(macros, key=itemgetter(0))
         renamed = self._renamed(best, site)
+        hidden = [target for function in functions for target in self.bodies(function, site)]
         if site.kind == Use.PASS and not renamed:
             return []
-        hidden = [target for function in functions for target in self.bodies(function, site)]
-        if any(inner.where is best for inner in best.source.sites_named(site.expression, Use.CALL)):  # It wraps them.
-            return [*choose_best(ranked), *(target._replace(implied=True) for target in hidden)]
-        return [*choose_best(ranked), *renamed, *at_most(hidden, Confidence.POSSIBLE)]
+        if any(inner.where is best for inner in best.source.sites_named(best.scope.name, Use.CALL)):  # It wraps them.
+            return [*choose_best(macros), *(target._replace(implied=True) for target in hidden)]
+        chosen = at_most(choose_best(macros), Confidence.LIKELY if hidden else Confidence.EXACT)
+        return [*chosen, *renamed, *at_most(hidden, Confidence.POSSIBLE)]
 
     def _renamed(self, macro: Def, site: Site) -> list[Target]:
         """After `#define old new`, a call of `old` is among the callers of `new`."""

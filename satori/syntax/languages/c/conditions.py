@@ -11,6 +11,8 @@ from msgspec import Struct
 from satori.syntax.uses import END
 
 CERTAIN = 1000
+EVEN = CERTAIN // 2
+RARE = CERTAIN // 10  # The odds of code that an ordinary build leaves out.
 MAX_CONDITION = 200  # Tokens.
 
 _TOKEN = re.compile(rb"\w++|&&|\|\||[<>=!]=|[<>!()]")

@@ -1,7 +1,7 @@
 """Reads an expression backwards from its last token. A local variable is replaced by what is known of it."""
 
 from satori.syntax.languages.c.tokens import ADDRESS, GLOBAL, MAX_PARTS, POINTED, POINTER, PRIMITIVES, Tokens
-from satori.syntax.uses import APPLY, FOREIGN, INSTANCE, ITEM, MEMBER, SELF, Expression
+from satori.syntax.uses import APPLY, FOREIGN, INSTANCE, ITEM, MEMBER, SELF, TYPE_NAMED, Expression
 
 CASTS = frozenset(("static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"))
 
@@ -47,7 +47,7 @@ class Expressions(Tokens):
             if not (self.is_name(at - 2) or (self.words[at - 2] == ">" and self.opening_angle(at - 2))):
                 return (MEMBER, (GLOBAL,), word), at - 1
             owner, first = self.ending_at(at - 2, depth + 1)
-            return (MEMBER, owner, word), first
+            return (MEMBER, (TYPE_NAMED, owner), word), first
         if self.is_cpp and word in ("this", "NULL"):
             return _LITERALS.get(word, (ADDRESS, (SELF,))), at
         return self.locals.get(word, word), at

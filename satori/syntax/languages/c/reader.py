@@ -30,8 +30,10 @@ _INCLUDED = re.compile(rb'[ \t]*+(?:"([^"\n]{1,300})"|<([^>\n]{1,300})>)')
 _MACRO_HEAD = re.compile(rb"[ \t]++(\w++)(\([^)]*+\))?")
 _MAY_CALL = re.compile(rb"\w\)?[\s\\]*+\(")
 _RENAME = re.compile(rb"[\s\\]*+([A-Za-z_]\w*+)[\s\\]*+")
-_DEFINES_NEXT = re.compile(rb"[\s\\]*+#[ \t]*+define[ \t]++(\w++)([^\n]{0,200})")
-_WORD = re.compile(r"\w++")
+_DEFINE = re.compile(rb"#[ \t]*+define[ \t]++(\w++)([^\n]*+)")
+_DEFAULT_WITHIN = 600  # Bytes.
+_CONDITION = re.compile(rb"#[ \t]*+(?:el)?if(?:[^\n\\]++|\\\r?\n?)*+")
+_WORD = re.compile(rb"\w++")
 
 
 class CReader(Reader):
@@ -42,6 +44,7 @@ class CReader(Reader):
         self.bodies: dict[int, tuple[int, int]] = {}  # By the offset of its `{`: a scope, and where its name starts.
         self.ends = dict(zip(layout.owners, layout.bounds, strict=False))  # By symbol.
         self._depths = {0: 0}
+        self._tested: set[bytes] = set()  # The macros that an `#if` names.
         self._namespaces: list[tuple[int, int]] = []  # The start and the number of each.
 
     def on_class(self, node: Node, kind: int = uses.CLASS) -> None:
@@ -78,6 +81,7 @@ class CReader(Reader):
 
     def finish(self) -> None:
         text, conditions = without_prose(self.source), Conditions(self.is_cpp)
+        self._tested = {word for line in _CONDITION.findall(text) for word in _WORD.findall(line)}
         code: list[bytes] = []
         position = 0
         for directive in DIRECTIVE.finditer(text):
@@ -85,10 +89,7 @@ class CReader(Reader):
             code += before if conditions.odds else blank(before), b" " * len(directive[0])
             position, word = directive.end(), directive[1]
             if word.startswith((b"if", b"el", b"endif")):
-                guard = _DEFINES_NEXT.match(text, position)
-                conditions.read(
-                    word, directive[2], position, guard[2].strip() if guard and guard[1] in directive[2] else None
-                )
+                conditions.read(word, directive[2], position, _default_after(text, directive))
             elif word == b"define" and conditions.odds:
                 self._macro(text, directive, conditions)
             elif word in (b"include", b"import", b"include_next") and conditions.odds:
@@ -107,7 +108,11 @@ class CReader(Reader):
         if (head := _MACRO_HEAD.match(text, directive.end(1), directive.end())) is None:
             return
         name, parameters, body = head[1], head[2], text[head.end() : directive.end()]
-        conditions.define(name, body)
+        is_number = not parameters and body.lstrip()[:1].isdigit()
+        if not is_number or name in self._tested:
+            conditions.define(name, body)
+        if is_number:
+            return
         renamed = None if parameters else _RENAME.fullmatch(body)
         symbol, may_call = self.layout.named.get(head.start(1), NO_SYMBOL), _MAY_CALL.search(body)
         if symbol == NO_SYMBOL or not (parameters or renamed or may_call or (body.strip() and not name.isupper())):
@@ -120,8 +125,18 @@ class CReader(Reader):
             self.rows.append((scope.extra, Use.ALIAS, scope.start, (number, scope.start, scope.name)))
         if may_call:
             statements = Statements(body.decode("latin-1"), head.end(), self.is_cpp, self.rows, number)
-            statements.locals = dict.fromkeys(_WORD.findall((parameters or b"").decode("latin-1")))
+            statements.locals = dict.fromkeys(map(bytes.decode, _WORD.findall(parameters or b"")))
             statements.scan()
+
+
+def _default_after(text: bytes, test: re.Match[bytes]) -> bytes | None:
+    """What the lines after a conditional define the tested macro as. An include guard is defined at once."""
+    tested = _WORD.findall(test[2])[-1:]
+    for define in _DEFINE.finditer(text, test.end(), test.end() + _DEFAULT_WITHIN):
+        if [define[1]] == tested:
+            is_next = not text[test.end() : define.start()].strip(b" \t\r\n\\")
+            return define[2].strip() if is_next else define[0]
+    return None
 
 
 class CppReader(CReader):

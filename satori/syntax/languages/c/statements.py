@@ -14,7 +14,7 @@ STORE = Use.EXTENDED
 MAX_BLOCKS = 200  # Deeper ones share their locals.
 
 _STOPS = frozenset((*"(){};,:", "new"))
-_BEFORE_VALUE = frozenset((*"(,={&?:)", "return"))
+_BEFORE_VALUE = frozenset((*"(,={&?:)", "return", "throw"))
 _NO_DECLARATION = frozenset(("=", "->", ".", "[", ";", "++", "--", "+=", "-=", "|", ")", ","))
 _CONDITIONS = frozenset(("for", "if", "while", "switch", "catch"))
 _LABELS = frozenset(("public", "protected", "private", "default", "slots", "signals"))

@@ -93,7 +93,7 @@ class TopLevel(Statements):
 
     def constructs(self, head: Head) -> bool:
         is_declaration = self.words[head.after] in ";," and not self.in_code and self.scope.kind == CLASS
-        return super().constructs(head) and not is_declaration and self.words[head.type_at - 1] != "extern"
+        return super().constructs(head) and not is_declaration and "extern" not in self._specifiers(head.name)
 
     def brace(self, at: int) -> None:
         if (body := self.reader.bodies.get(self.starts[at])) is not None:
