@@ -13,7 +13,6 @@ SUBJECTS = [
     Subject("flask", "python", "pypi", "Flask", "3.1.3"),
     Subject("httpx", "python", "pypi", "httpx", "0.28.1"),
     Subject("kombu", "python", "pypi", "kombu", "5.5.4"),  # It has few annotations.
-    Subject("aiohttp", "python", "pypi", "aiohttp", "3.13.5"),
     Subject("scrapy", "python", "pypi", "Scrapy", "2.13.3", held_out=True),
 ]
 _ALIAS_STEPS = 4
