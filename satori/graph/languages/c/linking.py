@@ -1,5 +1,7 @@
 """Chooses among the macros and the bodies that one name has, in other branches, platforms and programs."""
 
+from collections import defaultdict
+
 from satori.graph.languages.c.includes import is_at_home, is_header, is_ordinary, odds_at, shared_depth
 from satori.graph.languages.c.lookup import LIBRARY_NAME, owner_of, signature
 from satori.graph.languages.c.types import Types
@@ -114,7 +116,13 @@ class Linking(Types):
     def _bodies(self, function: Def, site: Site) -> list[Target]:
         namesakes = self.namesakes(function)
         prototypes = [other for other in namesakes if other.scope.flags & PROTOTYPE]
-        ranked = [(self._body_rank(other, site), other) for other in namesakes if not other.scope.flags & PROTOTYPE]
+        bodies = defaultdict(list)
+        for other in namesakes:
+            if not other.scope.flags & PROTOTYPE:
+                bodies[other.source].append(other)
+        ranked = [
+            (self._body_rank(body, own, site), body) for own in bodies.values() for body in own[:MAX_ALTERNATIVES]
+        ]
         if any(is_own for (is_own, *_), _ in ranked):
             ranked = [(rank, body) for rank, body in ranked if body.source is site.source]
         declared = [other for other in prototypes if self.sees(site.source, other.source)] or [function]
@@ -126,11 +134,14 @@ class Linking(Types):
         others = [Target(other.vertex, Confidence.POSSIBLE) for _, other in ranked[:MAX_ALTERNATIVES]]
         return [*choose_best([((self.odds(other, site), -at), other) for at, other in enumerate(declared)]), *others]
 
-    def _body_rank(self, body: Def, site: Site) -> tuple[int, ...]:
+    def _body_rank(self, body: Def, beside: list[Def], site: Site) -> tuple[int, ...]:
         source, odds = body.source, self.odds(body, site)
         is_usual, near = odds > RARE, shared_depth(source.folder, site.source.folder)
         is_own = source is site.source and is_usual
-        return is_own, source.role <= site.source.role, is_usual, near, odds, is_ordinary(source.path)
+        # The build chooses among files, so only within one do fine differences of odds count.
+        is_first = all(self.odds(other, site) <= odds for other in beside[:MAX_ALTERNATIVES])
+        plausible = min(odds, CERTAIN // 3)
+        return is_own, source.role <= site.source.role, is_usual, near, plausible, is_first, is_ordinary(source.path)
 
     def _may_link(self, body: Def, declaration: Def, site: Site) -> bool:
         if body.source is declaration.source or body.source is site.source:

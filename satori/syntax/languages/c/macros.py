@@ -224,14 +224,17 @@ def _noise(code: bytes, tokens: list[_Token], closer: bytes, has_type: bool, own
             if not (primitive and text in _PRIMITIVES):
                 words.append(token)
             primitive |= text in _PRIMITIVES
-            if len(words) == 2 and _is_reserved_name(token, words[0], following):
+            if (len(words) == 2 or (len(words) > 2 and closer == b"{")) and _is_reserved_name(
+                token, words[0], following
+            ):
                 token.text = _NAME
             if token.arguments and text not in _BUILT_IN_CALLS and (text == owner or not token.is_macro):
                 break
     rest = tokens[at:]
     if words and rest and _GUARDED_NAME.match(code, rest[0].start):  # C++'s grammar would see a call.
         yield from ((rest[0].start, rest[0].start + 1), (rest[0].end - 1, rest[0].end))
-    if tag and _names_a_type(tag, words, closer, rest):
+    is_pointer = any(token.text == b"*" for token in tokens[:at])  # `struct node *AS_NODE(void *data) {`
+    if tag and not is_pointer and _names_a_type(tag, words, closer, rest):
         # `struct stat info {}` is a variable, but nobody writes one with `class`, with bases or with members.
         is_sure = tag == b"class" or bool(rest) or (bool(words) and _MEMBERS.match(code, words[-1].end) is not None)
         yield from _around_type_name(words, is_sure)

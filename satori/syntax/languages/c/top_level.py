@@ -57,7 +57,7 @@ class TopLevel(Statements):
         elif self.in_code:
             super().statement(at)
         else:
-            self._values(self.head(at), at)
+            self._values(self.head(at))
 
     def _using(self, at: int) -> None:
         words = self.words
@@ -77,9 +77,9 @@ class TopLevel(Statements):
                 self.bind(head.name, head.type, uses.ANY if self.is_cpp else TYPE)
             head = self.next_declarator(head)
 
-    def _values(self, head: Head | None, first: int) -> None:
+    def _values(self, head: Head | None) -> None:
         words = self.words
-        if head and not head.name and head.base[0] == uses.DEFINITION and words[first + 1] == "{":
+        if head and not head.name and head.base[0] == uses.DEFINITION and not self.reader.scopes[head.base[1]].name:
             self.scope.bases.append(head.base)  # The members of a union with no name are those of its owner.
         while head and head.name and self.starts[head.name] in self.named:
             is_called = words[head.after] == "(" and words[head.after - 1] != ")"
