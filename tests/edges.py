@@ -17,15 +17,16 @@ def spell(edge):
 def vertices(client, files):
     outlines = {file: client.call("file_outline", file=file) for file in files}
     outlines = {file: reply["symbols"] for file, reply in outlines.items() if reply["status"] == "ok"}
-    return list(outlines), [symbol["symbolId"] for symbols in outlines.values() for symbol in symbols]
+    return list(outlines), {symbol["symbolId"]: symbol["kind"] for symbols in outlines.values() for symbol in symbols}
 
 
 def whole_graph(client, files, direction):
     """By relation, every edge that asking each vertex in this direction gives."""
     files, symbols = vertices(client, files)
-    callers = symbols if direction == "callers" else files + symbols
+    callers = symbols if direction == "callers" else [*files, *symbols]
+    types = [symbol for symbol, kind in symbols.items() if kind != "method"]
     graph = {}
-    for relation, asked in (("calls", callers), ("inherits", symbols), ("imports", files)):
+    for relation, asked in (("calls", callers), ("inherits", types), ("imports", files)):
         edges = [edge for vertex in asked for edge in edges_of(client, vertex, direction, relation)]
         graph[relation] = list({spell(e): e for e in sorted(edges, key=lambda e: (e["file"], e["line"], spell(e)))})
     return graph

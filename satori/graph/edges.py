@@ -26,4 +26,12 @@ def in_order(edges: list[Edge]) -> list[Edge]:
 
 def _rank(edge: Edge) -> tuple[object, ...]:
     role = max(edge.source.role, edge.head.source.role)
-    return role, -edge.confidence, edge.source.path, edge.at, edge.head.source.path, edge.head.symbol
+    return (
+        edge.tail.is_test or edge.head.is_test,
+        role,
+        -edge.confidence,
+        edge.source.path,
+        edge.at,
+        edge.head.source.path,
+        edge.head.symbol,
+    )

@@ -100,6 +100,10 @@ def heirs(graph: Graph, base: Vertex) -> Iterator[Edge]:
             if base.source.kind_of(symbol) in TYPE_KINDS:
                 yield from heirs(graph, Vertex(base.source, symbol))
         return
+    if base.kind == "method":
+        named = graph.symbols_named(base.name, base.source)
+        yield from (_at_name(other, base, Confidence.EXACT) for other in named if _replaces(graph, other, base))
+        return
     # Hundreds of types may have one name, and so the same sites.
     key = heirs, base.source.language, base.name, *graph.resolver(base.source).names_of(base)
     if key not in graph.edges:
@@ -107,17 +111,25 @@ def heirs(graph: Graph, base: Vertex) -> Iterator[Edge]:
         graph.edges[key] = [edge for site in sites for edge in _inheritance(graph, site)]
     yield from (edge for edge in graph.edges[key] if edge.head == base)
     if own := base.source.definition_of(base.symbol):
-        yield from (_implicit(heir.vertex, base) for heir in graph.resolver(base.source).implicit_heirs(own))
+        yield from (_at_name(heir.vertex, base) for heir in graph.resolver(base.source).implicit_heirs(own))
 
 
 def bases(graph: Graph, heir: Vertex) -> Iterator[Edge]:
+    if heir.kind == "method":
+        named = graph.symbols_named(heir.name, heir.source)
+        yield from (_at_name(heir, other, Confidence.EXACT) for other in named if _replaces(graph, heir, other))
+        return
     resolver, whole_file = graph.resolver(heir.source), heir.symbol == NO_SYMBOL
     own = None if whole_file else heir.source.definition_of(heir.symbol)
     for source in dict.fromkeys(part.source for part in resolver.parts(own)) if own else (heir.source,):
         for site in source.sites(Use.BASE):
             yield from (edge for edge in _inheritance(graph, site) if whole_file or edge.tail == heir)
     if own:
-        yield from (_implicit(heir, base.vertex) for base in resolver.implicit_bases(own))
+        yield from (_at_name(heir, base.vertex) for base in resolver.implicit_bases(own))
+
+
+def _replaces(graph: Graph, method: Vertex, other: Vertex) -> bool:
+    return _overrides(graph, method, Target(other, Confidence.EXACT, graph.resolver(other.source).holder(other)))
 
 
 def _inheritance(graph: Graph, site: Site) -> Iterator[Edge]:
@@ -132,10 +144,11 @@ def _inheritance(graph: Graph, site: Site) -> Iterator[Edge]:
         yield Edge(heir, base, site.source, site.at, confidence, "inherit", name)
 
 
-def _implicit(heir: Vertex, base: Vertex) -> Edge:
+def _at_name(heir: Vertex, base: Vertex, confidence: Confidence = Confidence.LIKELY) -> Edge:
+    """No place names the base, so the edge stands on the line of the heir's own name."""
     text = heir.source.text
     at = sum(map(len, text.split(b"\n", heir.line)[: heir.line - 1])) + heir.line - 1
-    return Edge(heir, base, heir.source, at, Confidence.LIKELY, "inherit", heir.name)
+    return Edge(heir, base, heir.source, at, confidence, "inherit", heir.name)
 
 
 def importers(graph: Graph, head: Vertex) -> Iterator[Edge]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import weakref
 from bisect import bisect_right
 from collections import defaultdict
@@ -12,12 +13,15 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.msgpack import Decoder
 
+from satori.source.filetypes import ROLES
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import KINDS, NO_SYMBOL, Symbol
 from satori.syntax.uses import END, MODULE, Reference, Scope, Use, use_key
 
 _decode_scope, _decode_reference = Decoder(Scope).decode, Decoder(Reference).decode
+_TEST = ROLES.index("test")
+_TEST_MODULE = re.compile(r"(?:^|\.)tests?\.")
 
 
 class Vertex(NamedTuple):
@@ -41,6 +45,12 @@ class Vertex(NamedTuple):
     @property
     def kind(self) -> str:
         return "file" if self.symbol == NO_SYMBOL else self.source.kind_of(self.symbol)
+
+    @property
+    def is_test(self) -> bool:
+        """Rust keeps unit tests in a module of the file that they test."""
+        is_rust = self.source.language == "rust" and self.symbol != NO_SYMBOL
+        return self.source.role == _TEST or (is_rust and bool(_TEST_MODULE.search(self.facts.qualified)))
 
     @property
     def line(self) -> int:
@@ -178,14 +188,15 @@ class Source:
         _, offsets = self._chunks
         return self._segment.text[offsets[0] : offsets[-1]]
 
-    def line_at(self, at: int) -> tuple[int, bytes]:
-        """Its number and its text."""
+    def line_at(self, at: int) -> tuple[int, bytes, int]:
+        """Its number, its text, and the position within that."""
         first, offsets = self._chunks
         at += offsets[0]
         chunk = min(bisect_right(offsets, at), len(offsets) - 1) - 1
         text, at = self._segment.text[offsets[chunk] : offsets[chunk + 1]], at - offsets[chunk]
         line = self._segment.array("chunks", "start_line").item(first + chunk) + text.count(b"\n", 0, at)
-        return line, text[text.rfind(b"\n", 0, at) + 1 : text.find(b"\n", at)]
+        start = text.rfind(b"\n", 0, at) + 1
+        return line, text[start : text.find(b"\n", at)], at - start
 
     @cached_property
     def _chunks(self) -> tuple[int, list[int]]:

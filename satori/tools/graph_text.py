@@ -11,17 +11,16 @@ from satori.graph.edges import Edge
 from satori.graph.resolver import Confidence
 from satori.graph.sources import Vertex
 from satori.graph.walk import Walk
-from satori.source.filetypes import ROLES
 from satori.tools.call import Call
 from satori.tools.drawing import draw
-from satori.tools.text import count, fitting
+from satori.tools.text import count, fitting, spell_call
 from satori.tools.tool import Fields
 
 MAX_EDGES = 5000
 MAX_TEXT_CHARS = 160
 _CLOSING_CHARS = 900  # Kept free, for each direction, for the lines that say what is missing.
 _EXPORTS_CHARS = 2000
-_TEST = ROLES.index("test")
+_READ_KINDS = ("constant", "field", "type", "interface")
 
 # By relation: what an edge into the symbol is called, and one out of it.
 _NOUNS = {"calls": ("caller", "callee"), "imports": ("importer", "import"), "inherits": ("heir", "base")}
@@ -52,13 +51,13 @@ class Side(Struct):
 
 
 def _describe(edge: Edge, depth: int) -> Fields:
-    line, raw = edge.source.line_at(edge.at)
+    line, raw, column = edge.source.line_at(edge.at)
     return {
         "from": edge.tail.id,
         "to": edge.head.id,
         "file": edge.source.path,
         "line": line,
-        "text": _around(raw.decode(errors="replace").strip(), edge.name),
+        "text": _around(raw, column),
         "confidence": edge.confidence.name.lower(),
         "kind": edge.kind,
         "name": edge.name,
@@ -67,10 +66,11 @@ def _describe(edge: Edge, depth: int) -> Fields:
     }
 
 
-def _around(text: str, name: str) -> str:
-    if len(text) <= MAX_TEXT_CHARS:
+def _around(line: bytes, column: int) -> str:
+    if len(text := line.decode(errors="replace").strip()) <= MAX_TEXT_CHARS:
         return text
-    start = max(0, min(text.find(name) - MAX_TEXT_CHARS // 3, len(text) - MAX_TEXT_CHARS))
+    before = len(line[:column].decode(errors="replace").lstrip())
+    start = max(0, min(before - MAX_TEXT_CHARS // 2, len(text) - MAX_TEXT_CHARS))
     end = start + MAX_TEXT_CHARS
     return f"{'…' * (start > 0)}{text[start:end]}{'…' * (end < len(text))}"
 
@@ -114,6 +114,9 @@ class GraphText:
 
     def _title(self, side: Side) -> str:
         noun, edges = _NOUNS[self._relation][not side.walk.inward], side.walk.edges
+        if not edges and side.walk.inward and self._relation == "calls" and self._start.kind in _READ_KINDS:
+            step = spell_call("change_impact", {"symbol": self._start.id}, self._call.session.command_line)
+            return f"No callers found, which is no proof that it is unused. For the places that name it: {step}"
         if not edges and side.walk.inward:
             unseen = f"{_UNSEEN[self._relation]}, and code outside this repository, cannot be seen"
             return f"No {noun}s found. That is no proof that there are none: {unseen}."
@@ -121,9 +124,12 @@ class GraphText:
             return f"No {noun}s found in this repository."
         ends = {edge.tail if side.walk.inward else edge.head for edge in edges}
         places = len({(edge.source, edge.at) for edge in edges})
-        tests = sum(end.source.role == _TEST for end in ends)
+        tests = sum(end.is_test for end in ends)
         title = count(len(ends), noun) + (f" ({tests:,} in tests)" if tests else "")
-        return f"{title}, at {count(places, 'place')}:" if places > len(ends) else f"{title}:"
+        title += f", at {count(places, 'place')}" if places > len(ends) else ""
+        if side.offset:
+            return f"{title}; {'after the first' if side.shown else 'there are no edges past'} {side.offset:,}:"
+        return f"{title}:"
 
     def _blocks(self, side: Side) -> Iterator[str]:
         """One for each edge. It starts with the headings that differ from those of the edge before."""

@@ -199,6 +199,25 @@ def test_an_answer_that_ran_out_of_time_says_so_and_is_not_kept(client, monkeypa
     assert (codes(reply), len(reply["edges"])) == ([], 3)
 
 
+def test_no_answer_depends_on_earlier_questions(host, repository):
+    text = "class A:\n    def n(self): return self\n    def save(self): pass\ndef f():\n    x = A()\n"
+    first, second = (host.client(repository({"a.py": text + "    x = x.n()\n" * 40 + "    x.save()\n"})) for _ in "12")
+    edges_of(second, "A.n", "callers")
+    assert edges_of(first, "A.save", "callers") == edges_of(second, "A.save", "callers") != []
+
+
+def test_a_method_inherits_from_what_it_overrides(client, root):
+    write(root, {"sub.py": "from shop.store import Store\nclass Sub(Store):\n    def save(self): pass\n"})
+    expected = [f"sub.py:3 Sub.save -> {SAVE} exact"]
+    assert list(map(spell, edges_of(client, "Sub.save", "both", "inherits"))) == expected
+    assert list(map(spell, edges_of(client, SAVE, "both", "inherits"))) == expected
+
+
+def test_a_long_line_is_shown_around_the_call(client, root):
+    write(root, {"wide.py": f"from shop.store import unused\nx = unused(1), '{'é' * 400}', unused(2), '{'é' * 400}'\n"})
+    assert ["unused(2)" in edge["text"] for edge in edges_of(client, "unused", "callers")] == [False, True]
+
+
 def test_an_idle_graph_is_let_go_and_made_again(client, host, monkeypatch):
     before = edges_of(client, SAVE, "both")
     assert not graph.release_idle_graphs()

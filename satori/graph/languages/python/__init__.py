@@ -73,6 +73,8 @@ class PythonResolver(Protocols):
         if name == "__class__" and isinstance(owner, Instance):
             own_type = Type(owner.of, owner.arguments, True)
             return (INDIRECT, own_type) if space == CALLEE else (own_type,)
+        if isinstance(owner, Function) and not name.startswith("__"):  # A decorator has made something else of it.
+            return NOT_KNOWN
         return super().member(owner, name, space)
 
     def own_member(self, of: Def, name: str, space: int) -> Values | None:

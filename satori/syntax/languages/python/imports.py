@@ -6,7 +6,8 @@ from satori.syntax.facts import NO_SYMBOL, Layout
 from satori.syntax.languages.python.expressions import NARROWED, Expressions
 from satori.syntax.uses import END, IMPORT, MEMBER, Binding, Expression, Scope, Use
 
-_UNCONDITIONAL = frozenset(("function_definition", "class_definition", "with_statement"))
+_DEFINITIONS = ("function_definition", "class_definition")
+_LOOPS = ("for_statement", "while_statement")
 _MAX_CLIMB = 12
 
 
@@ -23,6 +24,8 @@ class Imports(Expressions):
         if self._shared and (self.number, text) in self._shared:
             if self._shared[self.number, text]:  # One more possibility, for whatever reads it later.
                 self.bind(text, Binding(value, start - 1, END - 2, END - 2, True), 0)
+            else:
+                self.bind(text, Binding(value, start - 1, start, start, True), self.scope.parent)
             return
         if self.declared and (declared := self.declared.get((self.number, text))):
             self.note_aliases(text, Binding(value, start - 1, start), self.number)
@@ -33,7 +36,9 @@ class Imports(Expressions):
         else:
             # Only now does its branch matter; at the scope's own indentation it has none. Parents are slow to find.
             if name.start_point[1] > self._indents.get(self.number, 0):
-                binding.end = _branch_end(name)
+                binding.end, loop = _branch(name)
+                if names[text][0].start < loop:  # The next round starts with this value too.
+                    names[text].append(Binding(value, start - 1, loop, loop, True))
             names[text].append(binding)
         if value.__class__ is not int and value:
             self.note_aliases(text, binding, self.number)
@@ -74,15 +79,19 @@ class Imports(Expressions):
         return IMPORT, name
 
 
-def _branch_end(name: Node) -> int:
-    """The end of the innermost block around it that may not run."""
-    node = name.parent
+def _branch(name: Node) -> tuple[int, int]:
+    """The end of the innermost block around it that may not run, and the start of the innermost loop's body, or 0."""
+    node, end = name.parent, END
     for _ in range(_MAX_CLIMB):
         if node is None or (outer := node.parent) is None:
             break
-        if node.type == "for_statement" or (node.type == "block" and outer.type not in _UNCONDITIONAL):
-            return node.end_byte
-        if node.type == "block" and outer.type != "with_statement":
-            break
+        if node.type == "for_statement":
+            return min(end, node.end_byte), 0
+        if node.type == "block" and (holder := outer.type) != "with_statement":
+            if holder in _DEFINITIONS:
+                break
+            end = min(end, node.end_byte)
+            if holder in _LOOPS:
+                return end, node.start_byte
         node = outer
-    return END
+    return end, 0

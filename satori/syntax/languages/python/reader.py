@@ -37,9 +37,15 @@ class PythonReader(Definitions):
         self.rows.append((key, _CALL, node.end_byte, (self.number, end - 1, expression, values)))
         for argument in arguments.named_children:
             if (kind := argument.type) in NAMED:
-                self._pass(argument)
+                self.on_pass(argument)
             elif kind == "keyword_argument" and (value := argument.child(2)) is not None and value.type in NAMED:
-                self._pass(value)
+                self.on_pass(value)
+
+    def on_assignment(self, node: Node) -> None:
+        super().on_assignment(node)
+        left, right = node.child(0), node.child(2)
+        if left is not None and left.type != "identifier" and right is not None and right.type in NAMED:
+            self.on_pass(right)  # As in `button.on_click = handler`.
 
     def _arguments(self, name: str, given: list[Node]) -> list[Expression]:
         if name == "TypeVar" and given:
@@ -51,7 +57,7 @@ class PythonReader(Definitions):
             values[0] = self.instance(given[0])
         return values
 
-    def _pass(self, node: Node) -> None:
+    def on_pass(self, node: Node) -> None:
         end = node.end_byte
         expression = DOTTED[self.source[node.start_byte : end]] or self.value(node)
         if expression.__class__ is not str:

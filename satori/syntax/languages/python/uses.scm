@@ -15,3 +15,7 @@
 (nonlocal_statement) @use.global
 (type_alias_statement) @use.type_alias
 [(list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @use.comprehension
+
+; A function in a table is handed on, as an argument is.
+(list [(identifier) (attribute)] @use.pass)
+(pair value: [(identifier) (attribute)] @use.pass)
