@@ -3,6 +3,7 @@ from tree_sitter import Node
 from satori.syntax.languages.javascript import bindings
 from satori.syntax.languages.javascript.expressions import MAX_CLIMB
 from satori.syntax.languages.javascript.reading.reader import TypeScriptReader
+from satori.syntax.languages.typescript.prepare import prepare
 from satori.syntax.rules import Definition, Rules
 
 _QUERIES = ("javascript/definitions.scm", "typescript/definitions.scm", "javascript/uses.scm", "typescript/uses.scm")
@@ -32,5 +33,5 @@ def _in_named_type(member: Node) -> bool:
     return outer is not None and outer.type in _DECLARES_MEMBERS
 
 
-RULES = Rules("typescript", _QUERIES, TypeScriptReader, refine=_refine)
+RULES = Rules("typescript", _QUERIES, TypeScriptReader, prepare=prepare, refine=_refine)
 DIALECTS = {".tsx": Rules("tsx", (*_QUERIES, "javascript/jsx.scm"), TypeScriptReader, refine=_refine)}
