@@ -24,19 +24,20 @@ def callers(graph: Graph, head: Vertex) -> Iterator[Edge]:
         return
     resolver, name = graph.resolver(head.source), head.name
     named = [head, *_constructed_by(graph, head)] if resolver.is_constructor(head) else [head]
+    bodies = [head, *resolver.bodies_elsewhere(head)] if head.kind == "method" else [head]
     for site in graph.sites_meaning(named, *_CALLS):
         resolution = graph.resolve(site)
         for target in resolution.targets:
             if target.vertex == head:
                 yield _call(site, head, target.confidence)
-            elif target.receiver and target.vertex.name == name and _overrides(graph, head, target):
+            elif target.receiver and target.vertex.name == name and any(_overrides(graph, b, target) for b in bodies):
                 yield _call(site, head, Confidence.LIKELY, "override")
         if resolution.open and last_name(site.expression) == name and graph.resolver(site.source).could_be(site, head):
             yield _call(site, head, Confidence.POSSIBLE)
 
 
 def callees(graph: Graph, tail: Vertex) -> Iterator[Edge]:
-    for site in tail.source.sites(*_CALLS, owners=parts_of(tail)):
+    for site in _calls_within(graph, tail):
         resolution = graph.resolve(site)
         for target in resolution.targets:
             if target.implied:
@@ -50,6 +51,17 @@ def callees(graph: Graph, tail: Vertex) -> Iterator[Edge]:
             for other in graph.symbols_named(last_name(site.expression), site.source):
                 if could_be(site, other):
                     yield _call(site, other, Confidence.POSSIBLE)
+
+
+def _calls_within(graph: Graph, vertex: Vertex) -> Iterator[Site]:
+    """A module has only those that are written in it."""
+    source, parts = vertex.source, parts_of(vertex)
+    owners = {source: parts.copy()}
+    for part in parts if vertex.kind not in ("file", "module") else ():
+        for body in graph.resolver(source).bodies_elsewhere(Vertex(source, part)):
+            owners.setdefault(body.source, []).append(body.symbol)
+    for holder, symbols in owners.items():
+        yield from holder.sites(*_CALLS, owners=symbols)
 
 
 def parts_of(vertex: Vertex) -> list[int]:

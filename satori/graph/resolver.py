@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from itertools import chain
 from typing import NamedTuple
 
 from satori.graph.evaluation import Evaluation
@@ -22,7 +23,7 @@ from satori.graph.values import (
     is_known,
 )
 from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.uses import CALLEE, END, FINAL, TYPE, VALUE, Use
+from satori.syntax.uses import CALLEE, CLASS, DEFINITION, END, FINAL, TYPE, VALUE, Use
 
 
 class Confidence(IntEnum):
@@ -97,6 +98,16 @@ class Resolver(Evaluation):
         if not self.overloads_by_type or own is None or other is None:
             return True
         return len(own.scope.parameters) == len(other.scope.parameters)
+
+    def bodies_elsewhere(self, symbol: Vertex) -> Iterable[Vertex]:
+        """The symbols outside it that hold its body, as a type's methods in its extensions do."""
+        own = symbol.source.definition_of(symbol.symbol)
+        for part in self.parts(own) if own and own.scope.kind == CLASS else ():
+            for binding in chain.from_iterable(part.scope.names.values()) if part is not own else ():
+                is_definition = isinstance(binding.value, list) and binding.value[0] == DEFINITION
+                member = part.source.definition(binding.value[1]).symbol if is_definition else binding.symbol
+                if member != NO_SYMBOL:
+                    yield Vertex(part.source, member)
 
     def could_be(self, site: Site, symbol: Vertex) -> bool:
         """The site is open, and has the symbol's name."""

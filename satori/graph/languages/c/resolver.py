@@ -137,6 +137,15 @@ class CResolver(Pointers):
         overloaded = len(holder.scope.names.get(own.scope.name, ())) > 1
         return signature(own) == signature(other) if overloaded else len(signature(own)) == len(signature(other))
 
+    def bodies_elsewhere(self, symbol: Vertex) -> Iterable[Vertex]:
+        """A prototype's definitions: those that see it, if any do."""
+        own = symbol.source.definition_of(symbol.symbol)
+        if own is None or not own.scope.flags & PROTOTYPE:
+            return ()
+        bodies = (other.vertex for other in self.namesakes(own) if not other.scope.flags & PROTOTYPE)
+        linked = [body for body in bodies if self.runs_with(body.source, symbol.source)]
+        return [body for body in linked if self.sees(body.source, symbol.source)] or linked
+
     def names_of(self, symbol: Vertex) -> Iterable[str]:
         """A function is also called by the names of the fields that hold it."""
         holders = self.holders(symbol) if symbol.kind == "function" else []
