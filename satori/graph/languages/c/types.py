@@ -79,6 +79,8 @@ class Types(Lookup):
         return self.element(value)
 
     def nth(self, value: Value, position: int) -> Values:
+        if isinstance(value, Foreign) and value.name in ("pair", "tuple") and position < len(value.arguments):
+            return value.arguments[position]
         return NOT_KNOWN
 
     def apply(self, generic: Value, arguments: tuple[Values, ...]) -> Values:

@@ -80,6 +80,7 @@ class Statements(Declarations):
         self.rows.append((last_name(expression), kind, self.starts[last] + 1, fields))
 
     def statement(self, at: int) -> None:
+        self._unpack(at)
         following = self.words[at + 1]
         if following in _NO_DECLARATION or (following == "(" and not self.pointer_to_function(at + 1)):
             return
@@ -91,6 +92,16 @@ class Statements(Declarations):
         while head and head.name and self.words[head.after] in "=,;[({":
             self.local(head.name, self.variable(head))
             head = self.next_declarator(head)
+
+    def _unpack(self, at: int) -> None:
+        """Declares the names of `auto& [key, value]`, if that starts here."""
+        head = self.head(at) if self.is_cpp and "auto" in self.words[at : at + 3] else None
+        if head is None or head.name or head.base != (FOREIGN, "auto"):
+            return
+        if self.words[head.after] == "[" and head.after in self.partner:
+            whole = self.variable(Head(head.base, head.type, head.type_at, 0, self.partner[head.after] + 1))
+            for position, (name, _) in enumerate(self.parts(head.after)):
+                self.local(name, (NTH, whole, position))
 
     def variable(self, head: Head) -> Expression:
         """Notes what it is made from, and returns its value."""
@@ -116,6 +127,7 @@ class Statements(Declarations):
     def parenthesis(self, at: int) -> None:
         words, name = self.words, at - 1
         if (before := words[name]) in _CONDITIONS:
+            self._unpack(at + 1)
             head = self.head(at + 1) if words[at + 2] not in _NO_DECLARATION else None
             if head and head.name and (words[head.after] in "=:" or before == "catch"):
                 self.local(head.name, self.variable(head))
@@ -215,9 +227,11 @@ class Statements(Declarations):
         holder = self.holders.pop(at, None)
         if holder is None and words[first - 1] == "=" and self.is_name(first - 2):
             holder = self.ending_at(first - 2)[0]
-        key = holder and (
-            last_name(holder) or (holder[0] == NTH and holder[1][0] == INSTANCE and last_name(holder[1][1]))
-        )
+        match holder:
+            case (operator, (inner, made), _) if (operator, inner) == (NTH, INSTANCE):
+                key = last_name(made)
+            case _:
+                key = last_name(holder)
         self.refer(Use.PASS, at, passed, at, [holder] if key else None)
         if key:
             self.rows.append((key, STORE, *self.rows[-1][2:]))
