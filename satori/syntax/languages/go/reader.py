@@ -1,15 +1,18 @@
 """Go's variables and calls."""
 
+from itertools import zip_longest
+
 from tree_sitter import Node
 
 from satori.syntax.languages.go.declarations import Declarations
 from satori.syntax.languages.go.expressions import BASIC, RANGE_KEY, RANGE_VALUE, last_word, parts
-from satori.syntax.uses import APPLY, FOREIGN, INSTANCE, NTH, Binding, Expression, Use
+from satori.syntax.uses import APPLY, CALLEE, FOREIGN, INSTANCE, NTH, Binding, Expression, Use, last_name
 
 _NAMED = frozenset(("identifier", "selector_expression"))
 _INSTANTIATED = frozenset(("index_expression", "type_instantiation_expression"))
 _NEVER_FUNCTIONS = frozenset(("nil", "_"))
 _MAX_ARGUMENTS = 4  # Those that may tell a generic function's type arguments.
+_MAX_BINDINGS = 32  # Of one name in one function, past which assignments add none.
 
 
 class GoReader(Declarations):
@@ -49,7 +52,8 @@ class GoReader(Declarations):
     def _is_declared_in_block(self, name: Node) -> bool:
         """Then `:=` only assigns to it, and it keeps its type."""
         earlier = self.scope.names.get(self.text(name))
-        return bool(earlier and earlier[-1].end == self.block_end and earlier[-1].value)
+        last = next((each for each in reversed(earlier or ()) if each.spaces != CALLEE), None)
+        return bool(last and last.end == self.block_end and last.value)
 
     def _values(self, given: list[Node], count: int) -> list[Expression]:
         if len(given) != 1 or count == 1:
@@ -111,7 +115,19 @@ class GoReader(Declarations):
         self._hand_on([each.children[0] for each in elements if each.child_count])
 
     def on_assignment(self, node: Node) -> None:
-        self._hand_on(node.children[-1].named_children)
+        names, given = parts(node.children[0]), parts(node.children[-1])
+        self._hand_on(given)
+        for name, written in zip_longest(names, given[: len(names)]):
+            if name.type == "identifier":
+                self._reassign(name, written)
+
+    def _reassign(self, name: Node, written: Node | None) -> None:
+        """A variable that began as another name for a function may now be either. Its type stays as it was."""
+        at, bindings = name.start_byte, self.scope.names.get(self.text(name), [])
+        seen = (each for each in reversed(bindings) if each.spaces != CALLEE and each.start <= at < each.end)
+        if len(bindings) < _MAX_BINDINGS and (first := next(seen, None)) and last_name(first.value):
+            value = self.value(written) if written is not None and written.type in _NAMED else None
+            self.bind(self.text(name), Binding(value, at, first.start, first.end, spaces=CALLEE))
 
     def on_handed_on(self, node: Node) -> None:
         self._hand_on(node.named_children)
