@@ -24,6 +24,9 @@ from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.languages.javascript.reading import terms
 from satori.syntax.uses import CALLEE, VALUE, Expression, Use
 
+# Function types whose first type argument is that of their props.
+_COMPONENT_TYPES = frozenset(("FC", "VFC", "FunctionComponent", "FunctionalComponent", "ComponentType"))
+
 
 class JavaScriptResolver(Objects):
     def _callees(self, site: Site) -> Values:
@@ -117,6 +120,8 @@ class JavaScriptResolver(Objects):
     def parameter_of_type(self, function_type: Value, position: int) -> Values:
         if isinstance(function_type, Function | Instance):
             return union(self.parameter(function, position) for function in self._signatures_of(function_type))
+        if isinstance(function_type, Foreign) and function_type.name in _COMPONENT_TYPES and position == 0:
+            return union(function_type.arguments[:1])
         return super().parameter_of_type(function_type, position)
 
 

@@ -2,6 +2,8 @@
 
 (call_expression) @use.call
 (new_expression) @use.new
+(array) @use.array
+(object) @use.object
 (decorator) @use.decorator
 (import_statement) @use.import
 (export_statement) @use.export

@@ -2,7 +2,8 @@
 
 from tree_sitter import Node
 
-from satori.syntax.languages.javascript.expressions import FUNCTIONS
+from satori.syntax.facts import Layout
+from satori.syntax.languages.javascript.expressions import FUNCTIONS, unwrapped
 from satori.syntax.languages.javascript.reading.declarations import Declarations
 from satori.syntax.languages.javascript.reading.modules import key_of, keys_behind
 from satori.syntax.languages.javascript.reading.terms import EXPECTED, GUARDED, OBJECT
@@ -28,10 +29,15 @@ _NAMED = frozenset(("identifier", "member_expression", "shorthand_property_ident
 _RECORDED = _NAMED | FUNCTIONS | {"call_expression", "new_expression", "this", "await_expression", "array"}
 _AROUND_A_NAME = frozenset(("parenthesized_expression", "non_null_expression", "as_expression", "sequence_expression"))
 _RUNS_ITS_OWNER = frozenset(("call", "apply", "bind"))
+_DECLARES = frozenset(("exports", "prototype"))
 _DERIVES = frozenset(("setPrototypeOf", "assign"))
 
 
 class JavaScriptReader(Declarations):
+    def __init__(self, source: bytes, layout: Layout) -> None:
+        super().__init__(source, layout)
+        self._declaring: set[int] = set()  # The nodes that give exports or methods, which are no callbacks.
+
     def on_call(self, node: Node) -> None:
         callee, arguments = node.children[0], node.child_by_field_name("arguments")
         if (specifier := self.required(node)) is not None:
@@ -68,6 +74,31 @@ class JavaScriptReader(Declarations):
         for value in parts(node):
             self._pass(value)
 
+    def on_array(self, node: Node) -> None:
+        for item in node.named_children:
+            self._pass(item)
+
+    def on_object(self, node: Node) -> None:
+        values = [member.child_by_field_name("value") or member for member in node.named_children]
+        if node.id in self._declaring:
+            self._declaring.update(value.id for value in values)
+        else:
+            for value in values:
+                self._pass(value)
+
+    def on_export(self, node: Node) -> None:
+        super().on_export(node)
+        self._declaring.update(unwrapped(part).id for part in parts(node)[-1:])
+
+    def on_assignment(self, node: Node) -> None:
+        super().on_assignment(node)
+        left, right = node.children[0], node.children[-1]
+        owner = left.child_by_field_name("object")
+        if any(last_name(self.value(part)) in _DECLARES for part in (left, owner)):
+            self._declaring.add(unwrapped(right).id)
+        elif owner is not None:
+            self._pass(right)
+
     def _called(self, kind: Use, call: Node, callee: Node, arguments: Node | None) -> Expression:
         for _ in range(MAX_NESTING):
             if callee.type not in _AROUND_A_NAME or not (inner := parts(callee)):
@@ -98,16 +129,11 @@ class JavaScriptReader(Declarations):
             self.expected[node.id] = EXPECTED, call_end, position
         if kind == "object":
             return self._options(node)
-        if kind == "array":
-            for item in parts(node):
-                self._pass(item)
         return self.value(node) if kind in _RECORDED else None
 
     def _options(self, literal: Node) -> Expression:
         """Most are plain data, which is not worth a scope."""
         values = [member.child_by_field_name("value") or member for member in parts(literal)]
-        for value in values:
-            self._pass(value)
         has_code = any(value.type in FUNCTIONS or value.type == "method_definition" for value in values)
         return self.value(literal) if has_code or "methods" in map(self._key_text, parts(literal)) else None
 
