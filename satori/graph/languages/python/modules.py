@@ -1,5 +1,6 @@
 """Finds the file that a Python import names, without knowing `sys.path`."""
 
+import re
 import sys
 from collections.abc import Iterable
 
@@ -8,6 +9,7 @@ from satori.graph.sources import Def, Source, Vertex
 from satori.graph.values import Foreign, Mark, Module, Package, Value, Values, is_known
 from satori.syntax.uses import END, IMPORT, MEMBER, VALUE
 
+_ALL = re.compile(rb"^__all__[^=\n]*=\s*[(\[]([^])]*)[])][ \t\r]*$", re.MULTILINE)
 _SOURCE_FOLDERS = ("src", "lib", "python")
 
 
@@ -51,7 +53,9 @@ class Modules(Resolver):
         return found.items()
 
     def is_exported(self, source: Source, name: str) -> bool:
-        """What a plain module only imports is not its own."""
+        """Without an `__all__`, what a plain module only imports is not its own."""
+        if listed := self.kept(_listed_names, source):
+            return name in listed
         value = source.module.scope.names[name][-1].value
         while isinstance(value, list) and value[0] == MEMBER:
             value = value[1]
@@ -109,6 +113,13 @@ class Modules(Resolver):
         inits = self.kept(self.sources.paths_called, "__init__.py")
         own = any(path.endswith(".py") for path in self.sources.paths_in(folder))
         return own or any(path.startswith(f"{folder}/") for path in inits)
+
+
+def _listed_names(source: Source) -> frozenset[str]:
+    """Those in `__all__`, if it is written out once."""
+    found = _ALL.findall(source.text) if "__all__" in source.module.scope.names else []
+    is_plain = len(found) == 1 == source.text.count(b"__all__")
+    return frozenset(re.findall(r"[\"'](\w+)[\"']", found[0].decode())) if is_plain else frozenset()
 
 
 def _is_package(source: Source) -> bool:
