@@ -79,7 +79,8 @@ class Overloads(Conversions):
         return found if set(found).issuperset(range(scope.required - skipped)) else None
 
     def parameter(self, function: Function, position: int) -> Values:
-        return super().parameter(function, position + (function.receiver == EXTENDED))
+        declared = self.once(super().parameter, Function(function.of), position + (function.receiver == EXTENDED))
+        return substitute(declared, dict(function.known))
 
     def choose(self, functions: list[Function], site: Site) -> list[Function]:
         """Those that no other suits better. None if the arguments suit none."""
