@@ -44,12 +44,20 @@ class Resolution(NamedTuple):
     open: bool = False  # Its meaning is not known, so any symbol of its name that it `could_be` is possible.
 
 
+_ELSEWHERE = Resolution()
+
+
 class Resolver(Evaluation):
     constructor_name = ""  # If the language has one for all types.
 
     def resolve(self, site: Site) -> Resolution:
         """A call, a construction or a callback."""
         values = self.callees(site)
+        if len(values) == 1:  # Most are, and need no weighing.
+            if values[0].__class__ is Foreign:
+                return _ELSEWHERE
+            if values[0] is UNKNOWN:
+                return Resolution((), site.kind != Use.PASS and not isinstance(site.expression, str))
         known = is_known(values)
         targets = [] if INDIRECT in values else [target for value in values for target in self.targets(value, site)]
         slots = [value for value in values if isinstance(value, Slot)]

@@ -83,6 +83,8 @@ Value = Mark | Module | Package | Type | Instance | Super | Generic | Foreign | 
 Values = tuple[Value, ...]
 Known = dict[Generic, Values]
 
+_SAY_NOTHING = frozenset((Mark, Slot))
+
 NOT_KNOWN: Values = (UNKNOWN,)
 EXTERNAL: Values = (Foreign(),)
 
@@ -93,7 +95,7 @@ def union(parts: Iterable[Values]) -> Values:
 
 
 def is_known(values: Values) -> bool:
-    return any(value.__class__ is not Mark and value.__class__ is not Slot for value in values)
+    return not _SAY_NOTHING.issuperset(map(type, values))
 
 
 def given(of: Def, arguments: tuple[Values, ...]) -> Known:

@@ -10,9 +10,8 @@ from satori.syntax.facts import NO_SYMBOL
 from satori.tools.call import Call
 from satori.tools.drawing import draw
 from satori.tools.graph_text import MAX_EDGES, GraphText, Side
-from satori.tools.symbols import find_symbol
 from satori.tools.tool import MAX_LINE, MAX_PATH_CHARS, Fields, PathArgument, Reply, Request, Tool
-from satori.tools.vertices import open_graph, vertex_at, warn_of_limits
+from satori.tools.vertices import locate_symbol, open_graph, vertex_at, warn_of_limits
 
 MAX_DEPTH = 5
 WALK_SECONDS = 5  # Past this, further levels are not followed, and the reply says so.
@@ -42,14 +41,14 @@ class CallGraph(Request):
 def handle(call: Call, request: CallGraph) -> Reply:
     call.locate(request.path)
     snapshot = call.snapshot()
-    file, symbol = find_symbol(call, request.symbol)
+    path, symbol = locate_symbol(call, snapshot, request.symbol)
     least, deadline = Confidence[request.min_confidence.upper()], time.monotonic() + WALK_SECONDS
 
     def enough(edges: int) -> bool:
         return edges >= request.offset + request.limit or time.monotonic() > deadline
 
     with open_graph(call, snapshot) as graph:
-        start = vertex_at(graph, file.path, symbol)
+        start = vertex_at(graph, path, symbol)
         graph.deadline = time.monotonic() + RESOLVE_SECONDS
         directions = {"callers": [True], "callees": [False], "both": [True, False]}[request.direction]
         walks = [walk(graph, start, request.relation, inward, request.depth, least, enough) for inward in directions]

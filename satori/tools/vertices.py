@@ -11,12 +11,25 @@ from satori.store.snapshot import Snapshot
 from satori.syntax.facts import Symbol
 from satori.syntax.languages import has_references
 from satori.tools.call import Call
+from satori.tools.symbols import find_symbol
 
 _RETRY_MS = 500
 
 
 def open_graph(call: Call, snapshot: Snapshot) -> AbstractContextManager[Graph]:
     return graph_of(snapshot, os.path.basename(call.root))
+
+
+def locate_symbol(call: Call, snapshot: Snapshot, written: str) -> tuple[str, Symbol | None]:
+    """With its file. An id that a fresh snapshot has as it is written needs no look at the disk."""
+    path, _, qualified = written.partition("::")
+    row = None if call.stale or call.session.command_line or not qualified else snapshot.live_row(path)
+    if row is not None and not snapshot.files.string("problem", row):
+        for at in range(*snapshot.first_symbol[row : row + 2].tolist()):
+            if snapshot.symbols.string("qualified", at) == qualified:
+                return path, snapshot.symbol(at)
+    file, symbol = find_symbol(call, written)
+    return file.path, symbol
 
 
 def vertex_at(graph: Graph, path: str, symbol: Symbol | None) -> Vertex:
