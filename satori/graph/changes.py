@@ -11,6 +11,7 @@ from satori.syntax.uses import Use
 
 _REPEAT = re.compile(r"#\d+")
 _INERT = re.compile(rb"\W*$|\s*(?:# |//[/!]? |/\*|\* )")  # Brackets alone, or a comment.
+_WORD = re.compile(r"[\w$]+")
 _MAX_SHARED_BYTES = 1000  # Of one line, that each of the symbols named on it is compared by.
 _MAX_NAMESAKES = 20
 
@@ -52,6 +53,20 @@ class Comparison:
             elif self._text(old) != self._text(new):
                 found.append(Change("modified", new, old, new.symbol == NO_SYMBOL and self._is_inert(old, new)))
         return sorted(found, key=lambda change: (change.vertex.source.path, change.vertex.line, change.vertex.symbol))
+
+    def heading(self, symbol: Vertex) -> tuple[str, list[bytes]]:
+        """Its signature, and its lines up to its name, since words such as `export` are no part of that."""
+        facts, lines = symbol.facts, self._lines[symbol]
+        return facts.signature, [lines.get(number, b"") for number in range(facts.start_line, facts.name_line + 1)]
+
+    def lost_words(self, old: Vertex, new: Vertex) -> list[str]:
+        """Those that its own code has less often than it had."""
+
+        def words(vertex: Vertex) -> Counter[str]:
+            code = b"\n".join(line for line in self._text(vertex) if not _INERT.match(line))
+            return Counter(_WORD.findall(code.decode(errors="replace")))
+
+        return list(words(old) - words(new))
 
     def _pair_files(self, olds: list[Source], news: list[Source]) -> None:
         """A file was renamed if a new one has its text, or most of its symbols."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import time
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
@@ -13,14 +12,14 @@ from satori.graph.changes import Change
 from satori.graph.dependents import Dependents
 from satori.graph.edges import Edge
 from satori.graph.graph import OutOfTime
+from satori.graph.rebindings import Rebindings
 from satori.graph.remnants import DANGLING, Remnants
 from satori.graph.resolver import Confidence
 from satori.graph.sources import Vertex
-from satori.source.filetypes import ROLES
 from satori.syntax.facts import NO_SYMBOL
+from satori.syntax.uses import Use
 
-_TEST = ROLES.index("test")
-_TEST_MODULE = re.compile(r"(?:^|\.)tests?\.")
+_ITSELF = "changed"  # The kind of the edge from a changed test to itself.
 _URGENCY = {"deleted": 0, "renamed": 1, "modified": 2, "added": 3}
 
 
@@ -43,15 +42,7 @@ class Reach(NamedTuple):
 
     @property
     def is_test(self) -> bool:
-        """Rust keeps unit tests in a module of the file that they test."""
-        vertex = self.vertex
-        if (
-            vertex.source.language == "rust"
-            and vertex.symbol != NO_SYMBOL
-            and _TEST_MODULE.search(vertex.facts.qualified)
-        ):
-            return True
-        return vertex.source.role == _TEST
+        return self.vertex.is_test
 
     @property
     def line(self) -> int:
@@ -103,6 +94,10 @@ class Impact:
             for change in changes:
                 if (change.vertex in members) == are_members:
                     self._take(self._direct(change), None, change)
+        if self._remnants:
+            self._allow(limits.seconds, end)
+            self._take_rebindings(self._remnants, changes)
+            self._take_changed_tests()
         self._allow(limits.seconds, end)
         for tests, depth in product((False, True), range(1, limits.depth)):
             for reach in self._frontier(depth, tests):
@@ -122,6 +117,25 @@ class Impact:
             yield from self._remnants.of(change)
         if change.now and not change.inert:
             yield from self._dependents.of(change.now, True)
+
+    def _take_rebindings(self, remnants: Remnants, changes: list[Change]) -> None:
+        """Top levels go last: each may cost a look at all that its importers do."""
+        rebindings = Rebindings(remnants.before, self._dependents, remnants.comparison)
+        for change in sorted(filter(rebindings.concern, changes), key=lambda change: change.vertex.symbol == NO_SYMBOL):
+            self._take(rebindings.of(change), None, change)
+
+    def _take_changed_tests(self) -> None:
+        """A file stands for the tests that are no symbols, such as `test("adds", () => ...)`."""
+        changes = [change for change in self._changes if change.now and not change.inert]
+        functions = [change for change in changes if change.vertex.kind in ("function", "method")]
+        covered = {change.vertex.source for change in functions}
+        files = [c for c in changes if c.vertex.symbol == NO_SYMBOL and c.vertex.source not in covered]
+        for change in (*functions, *(file for file in files if file.vertex.source.sites(Use.CALL))):
+            test = change.vertex
+            edge = Edge(test, test, test.source, Dependents.NOWHERE, Confidence.EXACT, _ITSELF)
+            reach, known = Reach(edge, None, change, 0, Confidence.EXACT), self._reached.get(test)
+            if reach.is_test and not (known and known.is_dangling):
+                self._reached[test] = reach
 
     def _frontier(self, depth: int, tests: bool) -> list[Reach]:
         """Top-level code that uses a symbol does not hand that on to all who import its file."""

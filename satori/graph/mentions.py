@@ -31,6 +31,8 @@ REFERENCES = (*_STORED, Use.PASS)  # What is passed has an edge of its own only 
 
 _MAX_CHAIN_BYTES = 200
 _LABEL = re.compile(rb"=(?!=)|:(?!:)")
+_POINTER_TYPE = re.compile(rb"\b(?!return\b|else\b|do\b)\w+[\s*]*\([\s*]*\*\s*\Z")  # The `int (*` of `int (*f)(void)`.
+_POINTER_END = re.compile(rb"\s*\)\s*\(")
 
 
 class Mention(NamedTuple):
@@ -113,6 +115,8 @@ class Mentions:
             page = self._pages.get(source) or self._pages.setdefault(source, _Page(source))
             line = bisect_right(page.line_starts, at)
             if line in page.import_lines or page.prose.holds(at, end, is_type):
+                continue
+            if family(source.language) == "c" and _POINTER_END.match(text, end) and _POINTER_TYPE.search(before):
                 continue
             mention = Mention(Vertex(source, page.owners[line]), at, chain_before(source, before, at, name))
             if mention.expression != name or not _declares(mention, line, before):

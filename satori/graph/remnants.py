@@ -13,7 +13,7 @@ from satori.graph.resolver import Confidence, vertex_of
 from satori.graph.sources import Site, Source, Vertex
 from satori.graph.values import Foreign, Values
 from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.uses import Use
+from satori.syntax.uses import MEMBER, Use
 
 DANGLING = "dangling"  # The kind of an edge whose name leads nowhere now.
 _MEMBERS = ("method", "field")
@@ -21,7 +21,7 @@ _MEMBERS = ("method", "field")
 
 class Remnants:
     def __init__(self, before: Dependents, now: Dependents, comparison: Comparison) -> None:
-        self.before, self._now, self._comparison = before, now, comparison
+        self.before, self._now, self.comparison = before, now, comparison
 
     def of(self, change: Change) -> Iterator[Edge]:
         """Their tails and places are of the present graph."""
@@ -33,9 +33,9 @@ class Remnants:
         by_file: dict[str, list[Edge]] = defaultdict(list)
         for edge in edges:
             by_file[edge.source.path].append(edge)
-        for path in sorted(by_file.keys() | self._comparison.paths):
+        for path in sorted(by_file.keys() | self.comparison.paths):
             old, source = by_file[path], self._now.graph.sources.at(path)
-            if path not in self._comparison.paths:
+            if path not in self.comparison.paths:
                 assert source
                 yield from self._in_unchanged(source, change, old)
             elif (now := source or self._renamed(path)) and family(now.language) == family(gone.source.language):
@@ -43,7 +43,7 @@ class Remnants:
 
     def _renamed(self, path: str) -> Source | None:
         old = self.before.graph.sources.at(path)
-        now = self._comparison.successors.get(Vertex(old)) if old else None
+        now = self.comparison.successors.get(Vertex(old)) if old else None
         return now.source if now else None
 
     def _in_unchanged(self, source: Source, change: Change, old: list[Edge]) -> Iterator[Edge]:
@@ -56,7 +56,7 @@ class Remnants:
 
     def _in_changed(self, source: Source, change: Change, old: list[Edge]) -> Iterator[Edge]:
         """The old users that still have the name, and new ones that look for it where it should be."""
-        gone, successors = change.before, self._comparison.successors
+        gone, successors = change.before, self.comparison.successors
         assert gone
         sure = [edge for edge in old if edge.confidence >= Confidence.LIKELY]
         if gone.symbol == NO_SYMBOL:
@@ -85,8 +85,9 @@ class Remnants:
         is_file = gone.symbol == NO_SYMBOL
         if not is_file and (not name or self._was_carried(change)):
             return
+        is_value = not is_file and is_read(gone)
         for site in source.sites(Use.IMPORT) if is_file else source.sites_named(name, *REFERENCES):
-            if not self._leads_somewhere(site, gone):
+            if not self._leads_somewhere(site, gone) and not (is_value and self._reads(site)):
                 owner = Vertex(source, NO_SYMBOL if site.kind == Use.IMPORT else site.owner)
                 values = mentions.values(place := Mention(owner, site.at, site.expression), reads=False)
                 if site.kind not in (Use.PASS, Use.IMPORT) or not any(map(vertex_of, values)):
@@ -105,11 +106,19 @@ class Remnants:
         had_body = gone.kind == "function" and not gone.facts.prototype
         return any(not (had_body and target.vertex.facts.prototype) for target in graph.resolve(site).targets)
 
+    def _reads(self, site: Site) -> bool:
+        """It calls a constant or a field that is there, or an item of one, whatever that holds."""
+        named = site.expression
+        while isinstance(named, list | tuple) and len(named) > 1 and named[0] != MEMBER:
+            named = named[1]
+        place = Mention(Vertex(site.source, site.owner), site.at, named)
+        return any(map(vertex_of, self._now.mentions.values(place, reads=True)))
+
     def _was_carried(self, change: Change) -> bool:
         """A member that moved with its type. It is the type's name that its users have to change."""
         if not change.now or not change.before or change.now.kind not in _MEMBERS:
             return False
-        return change.now.name == change.before.name and parent_of(change.before) in self._comparison.successors
+        return change.now.name == change.before.name and parent_of(change.before) in self.comparison.successors
 
     def _is_foreign_now(self, source: Source, name: str, values: Values, old: list[Edge]) -> bool:
         """The file has turned to a library's symbol of that name."""

@@ -12,12 +12,13 @@ _INSTEAD = "Give `symbol` to ask about one symbol or file"
 
 
 def tree_of(root: str, revision: str) -> str:
-    """Its id. Before the first commit, HEAD has the empty tree."""
+    """The id of a commit's tree. Before the first commit, HEAD has the empty tree."""
     if not git_dir(root) and (not top_level_above(root) or _ask(root, "check-ignore", "--quiet", ".") is not None):
         raise Invalid(f"{root} is not under git, so there is no revision to compare it with. {_INSTEAD}.")
     is_text = revision.isprintable() and not revision.startswith(("-", "^"))
     found = _object(root, revision) if is_text else None
-    if tree := found and _object(root, f"{found}^{{tree}}"):
+    commit = found and _object(root, f"{found}^{{commit}}")
+    if tree := commit and _object(root, f"{commit}^{{tree}}"):
         return tree
     if revision == "HEAD":
         return _git(root, "hash-object", "-t", "tree", "--stdin").decode().strip()

@@ -86,13 +86,17 @@ def _changed(change: Change) -> Fields:
 
 def _reached(reach: Reach, whole: Vertex | None) -> Fields:
     """`whole` is the type or file that was asked about. A path to one of its members ends there."""
-    via = [*(vertex.id for vertex in reach.steps()), reach.change.vertex.id]
-    return _place(reach.vertex, reach.line) | {
+    via = [*(vertex.id for vertex in reach.steps()), reach.change.vertex.id][: reach.depth + 1]
+    fields = _place(reach.vertex, reach.line) | {
         "via": [*via, whole.id] if whole and whole != reach.change.vertex else via,
         "depth": reach.depth,
         "confidence": reach.confidence.name.lower(),
         "use": _KINDS.get(reach.edge.kind, reach.edge.kind),
     }
+    # The path ends at a file that is still there, so it does not tell which name lost its meaning.
+    change, edge = reach.change, reach.edge
+    is_unbound = reach.depth == 1 and change.kind == "modified" and change.vertex.kind == "file" != edge.head.kind
+    return fields | {"name": edge.name} if is_unbound and edge.name and not whole else fields
 
 
 def _name_only(vertex: Vertex, places: int, is_gone: bool) -> Fields:

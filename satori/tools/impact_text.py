@@ -139,8 +139,12 @@ class ImpactText:
             yield f"{file}\n  {first['line']} {self._path(first)}" + (f"; also {', '.join(names)}" if names else "")
 
     def _path(self, entry: Fields) -> str:
+        if not entry["depth"]:
+            return f"{_own_name(entry)} is itself changed"
         via = entry["via"][1 : entry["depth"] + 1]
-        if entry["use"] == "dangling":
+        if "name" in entry:
+            via = [entry["name"]]
+        elif entry["use"] == "dangling":
             via = [self._old_ids.get(via[0], via[0])]
         doubt = "" if entry["confidence"] == "exact" or entry["use"] == "dangling" else " (likely)"
         return f"{_own_name(entry)} {_VERBS[entry['use']]} {' > '.join(map(_short, via))}{doubt}"

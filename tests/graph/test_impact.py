@@ -99,7 +99,7 @@ def test_each_dependent_has_its_path_line_and_confidence(client):
     found = [(e["symbolId"], e["line"], e["depth"], e["confidence"]) for e in reply["affected"]]
     assert found == [
         ("shop/cart.py::Cart.total", 9, 1, "exact"),
-        ("shop/cart.py::HANDLERS", 36, 1, "exact"),
+        ("shop/cart.py::HANDLERS", 36, 1, "likely"),
         ("shop/checkout.py::pay", 5, 2, "exact"),
     ]
     (test,) = reply["tests"]
@@ -178,3 +178,15 @@ def test_the_command(world):
         assert done.returncode == 0 and "test_pay calls pay > Cart.total > price" in done.stdout
     done = world.run("impact", "--base", "nope", cwd=root)
     assert done.returncode == 1 and "no revision `nope`" in done.stderr
+
+
+def test_a_pointer_to_a_function_is_no_use_of_its_namesake(host, repository):
+    text = """\
+int add(int a, int b) { return a + b; }
+void declared(int (*add)(int, int));
+void defined(int (*add)(int, int)) {}
+struct table { int (*add)(int, int); };
+int calls(void) { return (*add)(1, 2); }
+"""
+    affected = host.client(repository({"a.c": text})).call("change_impact", symbol="a.c::add")["affected"]
+    assert [entry["symbolId"] for entry in affected] == ["a.c::calls"]

@@ -150,6 +150,25 @@ def test_renamed_and_deleted_files(root, impact):
     assert dangling(reply) == {("app.py", 2), ("app.py::run", 6), ("app.py::keep", 10)}
 
 
+def test_a_moved_file_still_has_its_own_values(host, repository):
+    text = "TABLE = {}\nHOOK = make()\n\ndef dispatch(k):\n    HOOK()\n    return TABLE[k](1)\n"
+    root = commit(repository({"app.py": text}))
+    git(root, "mv", "app.py", "main.py")
+    reply = host.client(root).call("change_impact")
+    assert changes(reply)["main.py::TABLE"] == "app.py::TABLE" and not dangling(reply)
+    write(root, {"main.py": text.replace("TABLE = {}", "")})
+    assert dangling(host.client(root).call("change_impact")) == {("main.py::dispatch", 6)}
+
+
+def test_changed_and_new_tests_are_to_be_run(host, root, impact):
+    new = {"test_new.py": "def test_new():\n    print()\n", "a.test.js": 'test("a", () => {});\n'}
+    write(root, new | {"test_app.py": FILES["test_app.py"].replace("  run()", "  assert run()")})
+    reply, tests = impact(), ["a.test.js", "test_app.py::test_run", "test_new.py::test_new"]
+    assert [(test["via"], test["depth"]) for test in reply["tests"]] == [([test], 0) for test in tests]
+    assert reply["testFiles"] == ["a.test.js", "test_app.py", "test_new.py"]
+    assert "test_run is itself changed" in host.client(root).text("change_impact")
+
+
 def test_a_root_below_the_top_level(host, repository):
     top = commit(repository({f"inner/{name}": text for name, text in FILES.items()} | {"outer.py": "A = 1\n"}))
     write(top, {"outer.py": "A = 2\n", "inner/lib.py": LIB.replace("= 1", "= 2"), "inner/new.py": ""})
@@ -208,7 +227,9 @@ def test_a_prototype_that_stays_does_not_hide_a_lost_body(host, repository):
     assert dangling(host.client(root).call("change_impact")) == {("main.c::main", 2)}
 
 
-@pytest.mark.parametrize("base", ["nope", "HEAD~9", "--all", "HEAD..HEAD", "HEAD:lib.py", "^HEAD", "a\0b", "@{u}"])
+@pytest.mark.parametrize(
+    "base", ["nope", "HEAD~9", "--all", "HEAD..HEAD", "HEAD:lib.py", "HEAD:", "^HEAD", "a\0b", "@{u}"]
+)
 def test_a_bad_revision(impact, base):
     reply = impact(base=base)
     assert reply["status"] == "not_found" and "Give `base`" in reply["message"]
