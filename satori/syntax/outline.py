@@ -103,9 +103,9 @@ def _layout(named: dict[int, int], extents: list[tuple[int, int]]) -> Layout:
 
 
 def number_repeats(symbols: list[Symbol]) -> None:
-    """Make ids unique: repeats get `#2`, `#3`, definitions before prototypes."""
+    """Repeats get `#2`, `#3`, definitions before prototypes, and fields after their accessors."""
     seen: Counter[str] = Counter()
-    for symbol in sorted(symbols, key=lambda symbol: symbol.prototype):
+    for symbol in sorted(symbols, key=lambda symbol: (symbol.kind == "field", symbol.prototype)):
         seen[symbol.qualified] += 1
         if (count := seen[symbol.qualified]) > 1:
             symbol.qualified += f"#{count}"
