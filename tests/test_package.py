@@ -23,7 +23,7 @@ def wheel(tmp_path_factory):
 
 
 def test_the_wheel_holds_the_code_and_its_data_under_one_name(wheel):
-    patterns = ["satori/**/*.py", "satori/**/*.scm", "satori/**/*.toml", "launcher/*.*", "profiles/*.*"]
+    patterns = ["satori/**/*.py", "satori/**/*.scm", "satori/**/*.txt", "launcher/*.*", "profiles/*.*"]
     paths = [path.relative_to(CHECKOUT).as_posix() for pattern in patterns for path in CHECKOUT.glob(pattern)]
     expected = {f"satori/{path.removeprefix('satori/')}" for path in paths}
     assert {"satori/launcher/schema.json", "satori/profiles/models.toml"} < expected

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from satori.graph.resolver import Confidence
-from satori.graph.sources import Source, Vertex
+from satori.graph.resolving.resolver import Confidence
+from satori.graph.source import Source, Vertex
 
 
 class Edge(NamedTuple):

@@ -10,8 +10,9 @@ from contextlib import contextmanager
 
 from satori.graph.edges import Edge
 from satori.graph.languages import family, resolver_class, resolver_name
-from satori.graph.resolver import Resolution, Resolver, vertex_of
-from satori.graph.sources import Site, Source, Sources, Vertex
+from satori.graph.resolving.resolver import Resolution, Resolver, vertex_of
+from satori.graph.source import Site, Source, Vertex
+from satori.graph.sources import Sources
 from satori.launcher.faults import log_fault
 from satori.store.snapshot import Snapshot
 from satori.syntax.uses import FUNCTION, Use

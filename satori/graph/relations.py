@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from satori.graph.edges import Edge
 from satori.graph.graph import Graph
 from satori.graph.languages import family, is_resolved
-from satori.graph.resolver import Confidence, Target
-from satori.graph.sources import Site, Vertex
+from satori.graph.resolving.resolver import Confidence, Target
+from satori.graph.source import Site, Vertex
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.uses import Use, last_name
 

@@ -1,221 +1,17 @@
-"""A snapshot's files, as a resolver reads them. Nothing is decoded until it is needed."""
+"""A snapshot's files, by path and by the names that they define and use."""
 
 from __future__ import annotations
 
-import re
 import weakref
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
-from msgspec.msgpack import Decoder
 
-from satori.source.filetypes import ROLES
+from satori.graph.source import Site, Source, Vertex, among
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
-from satori.syntax.facts import KINDS, NO_SYMBOL, Symbol
-from satori.syntax.uses import END, MODULE, Reference, Scope, Use, use_key
-
-_decode_scope, _decode_reference = Decoder(Scope).decode, Decoder(Reference).decode
-_TEST = ROLES.index("test")
-_TEST_MODULE = re.compile(r"(?:^|\.)tests?\.")
-
-
-class Vertex(NamedTuple):
-    """An end of an edge: a symbol, or with NO_SYMBOL a file's top level."""
-
-    source: Source
-    symbol: int = NO_SYMBOL
-
-    @property
-    def id(self) -> str:
-        return self.source.path if self.symbol == NO_SYMBOL else f"{self.source.path}::{self.facts.qualified}"
-
-    @property
-    def facts(self) -> Symbol:
-        return self.source.symbol(self.symbol)
-
-    @property
-    def name(self) -> str:
-        return "" if self.symbol == NO_SYMBOL else self.source.name_of(self.symbol)
-
-    @property
-    def kind(self) -> str:
-        return "file" if self.symbol == NO_SYMBOL else self.source.kind_of(self.symbol)
-
-    @property
-    def is_test(self) -> bool:
-        """Rust keeps unit tests in a module of the file that they test."""
-        is_rust = self.source.language == "rust" and self.symbol != NO_SYMBOL
-        return self.source.role == _TEST or (is_rust and bool(_TEST_MODULE.search(self.facts.qualified)))
-
-    @property
-    def line(self) -> int:
-        return 1 if self.symbol == NO_SYMBOL else self.facts.name_line
-
-
-class Def:
-    """A scope of a file: a module, type, function or extension. There is one such object for each."""
-
-    __slots__ = ("number", "parent", "scope", "source", "symbol")
-
-    def __init__(self, source: Source, number: int, scope: Scope, symbol: int) -> None:
-        self.source, self.number, self.scope, self.symbol = source, number, scope, symbol
-        self.parent: Def | None = source.definition(scope.parent) if scope.parent >= 0 else None
-
-    @property
-    def vertex(self) -> Vertex:
-        return Vertex(self.source, self.symbol)
-
-    def __repr__(self) -> str:
-        return f"<{self.vertex.id if self.symbol != NO_SYMBOL else (self.source.path, self.number)}>"
-
-
-class Site:
-    """A reference, with the scope that it stands in."""
-
-    __slots__ = ("arguments", "at", "expression", "kind", "owner", "source", "where")
-
-    def __init__(self, source: Source, kind: int, owner: int, reference: Reference) -> None:
-        self.source, self.kind, self.owner, self.where = source, kind, owner, source.definition(reference.scope)
-        self.at, self.expression, self.arguments = reference.at, reference.expression, reference.arguments
-
-
-class Source:
-    def __init__(self, segment: Segment, row: int) -> None:
-        self._segment, self._row = segment, row
-        self.path, self.language = segment.paths[row], segment.strings("files", "language")[row]
-        self.folder = self.path.rpartition("/")[0]
-        self.role: int = segment.array("files", "role").item(row)
-        self._first_symbol, end = segment.first_symbol[row : row + 2].tolist()
-        self.symbol_count = end - self._first_symbol
-        self._rows = rows = slice(*segment.first_use[row : row + 2].tolist())
-        self._kinds, self._owners = segment.array("uses", "kind")[rows], segment.array("uses", "owner")[rows]
-        self._bodies = segment.strings("uses", "body")
-        self._definitions: dict[int, Def] = {}
-        self._sites: dict[int, Site] = {}
-
-    def __repr__(self) -> str:
-        return f"<{self.path}>"
-
-    def forget(self) -> None:
-        """What it holds points back at it, and a cycle would keep its segment pinned."""
-        self._definitions.clear()
-        self._sites.clear()
-
-    @property
-    def module(self) -> Def:
-        return self.definition(0)
-
-    @property
-    def digest(self) -> int:
-        return int(self._segment.array("files", "digest").item(self._row))
-
-    @property
-    def problem(self) -> str:
-        return self._segment.strings("files", "problem")[self._row]
-
-    def definition(self, number: int) -> Def:
-        if (found := self._definitions.get(number)) is None:
-            if not len(self._kinds):
-                return self._definitions.setdefault(0, Def(self, 0, Scope(MODULE, -1, 0, END), NO_SYMBOL))
-            missing, outer = [], number  # Outermost last. Scopes may nest deeper than Python's stack.
-            while outer >= 0 and outer not in self._definitions:
-                missing.append((outer, scope := _decode_scope(self._bodies.raw(self._rows.start + outer))))
-                outer = scope.parent
-            for outer, scope in reversed(missing):
-                self._definitions[outer] = Def(self, outer, scope, self._owners.item(outer))
-            found = self._definitions[number]
-        return found
-
-    def definition_of(self, symbol: int) -> Def | None:
-        """The scope that a symbol opens."""
-        number = self._scopes_of_symbols.get(symbol)
-        return None if number is None else self.definition(number)
-
-    def definitions(self) -> list[Def]:
-        return [self.definition(number) for number in range(max(1, self._scope_count))]
-
-    def scope_at(self, at: int) -> Def:
-        ends = self._segment.array("uses", "end")[self._rows][: self._scope_count]
-        later = np.flatnonzero(ends > at)
-        for number in later[np.lexsort((-later, ends[later]))].tolist():
-            if (found := self.definition(number)).scope.start <= at:
-                return found
-        return self.module
-
-    def site(self, row: int) -> Site:
-        if (found := self._sites.get(row)) is None:
-            reference = _decode_reference(self._bodies.raw(self._rows.start + row))
-            found = self._sites[row] = Site(self, self._kinds.item(row), self._owners.item(row), reference)
-        return found
-
-    def sites(self, *kinds: Use, owners: list[int] | None = None) -> list[Site]:
-        chosen = _among(self._kinds, kinds)
-        if owners is not None:
-            chosen &= self._owners == owners[0] if len(owners) == 1 else np.isin(self._owners, owners)
-        return [self.site(row) for row in np.flatnonzero(chosen).tolist()]
-
-    def sites_named(self, name: str, *kinds: Use) -> list[Site]:
-        rows = np.flatnonzero(self._segment.array("uses", "key")[self._rows] == use_key(name)).tolist()
-        return [self.site(row) for row in rows if self._kinds.item(row) in kinds]
-
-    def call_ending(self, end: int) -> Site | None:
-        row = self._calls.get(end)
-        return None if row is None else self.site(row)
-
-    def symbol(self, symbol: int) -> Symbol:
-        return self._segment.symbol(self._first_symbol + symbol)
-
-    def name_of(self, symbol: int) -> str:
-        return self._segment.strings("symbols", "name")[self._first_symbol + symbol]
-
-    def kind_of(self, symbol: int) -> str:
-        return KINDS[int(self._segment.array("symbols", "kind").item(self._first_symbol + symbol))]
-
-    def parent_of(self, symbol: int) -> int:
-        return int(self._segment.array("symbols", "parent").item(self._first_symbol + symbol))
-
-    @cached_property
-    def symbols(self) -> list[Symbol]:
-        return [self.symbol(at) for at in range(self.symbol_count)]
-
-    @property
-    def text(self) -> bytes:
-        _, offsets = self._chunks
-        return self._segment.text[offsets[0] : offsets[-1]]
-
-    def line_at(self, at: int) -> tuple[int, bytes, int]:
-        """Its number, its text, and the position within that."""
-        first, offsets = self._chunks
-        at += offsets[0]
-        chunk = min(bisect_right(offsets, at), len(offsets) - 1) - 1
-        text, at = self._segment.text[offsets[chunk] : offsets[chunk + 1]], at - offsets[chunk]
-        line = self._segment.array("chunks", "start_line").item(first + chunk) + text.count(b"\n", 0, at)
-        start = text.rfind(b"\n", 0, at) + 1
-        return line, text[start : text.find(b"\n", at)], at - start
-
-    @cached_property
-    def _chunks(self) -> tuple[int, list[int]]:
-        first, end = self._segment.first_chunk[self._row : self._row + 2].tolist()
-        return first, self._segment.offsets[first : end + 1].tolist()
-
-    @cached_property
-    def _scope_count(self) -> int:
-        return len(self._kinds) - int(np.count_nonzero(self._kinds))
-
-    @cached_property
-    def _scopes_of_symbols(self) -> dict[int, int]:
-        owners = self._owners[: self._scope_count].tolist()
-        return dict(zip(reversed(owners), reversed(range(len(owners))), strict=True))
-
-    @cached_property
-    def _calls(self) -> dict[int, int]:
-        rows = np.flatnonzero(_among(self._kinds, (Use.CALL, Use.NEW)))
-        return dict(zip(self._segment.array("uses", "end")[self._rows][rows].tolist(), rows.tolist(), strict=True))
+from satori.syntax.uses import Use, use_key
 
 
 class Sources:
@@ -267,7 +63,7 @@ class Sources:
         found, snapshot, key = [], self._snapshot, np.uint32(use_key(name))
         for segment, first_file in zip(snapshot.segments, snapshot.files.starts, strict=False):
             rows = np.flatnonzero(segment.array("uses", "key") == key)
-            rows = rows[_among(segment.array("uses", "kind")[rows], kinds)]
+            rows = rows[among(segment.array("uses", "kind")[rows], kinds)]
             files = segment.first_use.searchsorted(rows, "right") - 1
             live = snapshot.live_files[files + first_file]
             places = zip(
@@ -308,12 +104,6 @@ class Sources:
             for below, listed in segment.derived(_path_indexes)[1].items()
             if (below == folder or below.startswith(prefix)) and len(rows := np.array(listed))
         )
-
-
-def _among(values: np.typing.NDArray[np.uint8], wanted: tuple[Use, ...]) -> np.typing.NDArray[np.bool_]:
-    table = np.zeros(len(Use), bool)
-    table[list(wanted)] = True
-    return table[values]
 
 
 def _path_indexes(segment: Segment) -> tuple[dict[str, list[int]], dict[str, list[int]]]:

@@ -7,8 +7,8 @@ from msgspec import Struct
 from satori.graph.edges import Edge, in_order
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.relations import RELATIONS, Relation
-from satori.graph.resolver import Confidence
-from satori.graph.sources import Vertex
+from satori.graph.resolving.resolver import Confidence
+from satori.graph.source import Vertex
 
 
 class Walk(Struct):

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 
 from msgspec import Struct
 
-from satori.graph.sources import Source, Sources
+from satori.graph.source import Source
+from satori.graph.sources import Sources
 from satori.indexing.building import build
 from satori.indexing.ledger import Changes
 from satori.indexing.progress import Progress

@@ -3,8 +3,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from satori.graph.resolver import Confidence
-from satori.graph.sources import Vertex
+from satori.graph.resolving.resolver import Confidence
+from satori.graph.source import Vertex
 from satori.graph.walk import walk
 from satori.syntax.facts import NO_SYMBOL
 from satori.tools.call import Call

@@ -4,12 +4,12 @@ from typing import Annotated
 from msgspec import Meta
 
 from satori.errors import Invalid
-from satori.graph.changes import Change, Comparison
-from satori.graph.dependents import Dependents
 from satori.graph.graph import Graph
-from satori.graph.impact import Impact, Limits
-from satori.graph.remnants import Remnants
-from satori.graph.sources import Vertex
+from satori.graph.impact.changes import Change, Comparison
+from satori.graph.impact.dependents import Dependents
+from satori.graph.impact.reach import Impact, Limits
+from satori.graph.impact.remnants import Remnants
+from satori.graph.source import Vertex
 from satori.indexing.past import Diff, diff_since, snapshot_before
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import NO_SYMBOL, PROBLEMS

@@ -8,8 +8,8 @@ from itertools import islice
 from msgspec import Struct
 
 from satori.graph.edges import Edge
-from satori.graph.resolver import Confidence
-from satori.graph.sources import Vertex
+from satori.graph.resolving.resolver import Confidence
+from satori.graph.source import Vertex
 from satori.graph.walk import Walk
 from satori.tools.call import Call
 from satori.tools.drawing import draw

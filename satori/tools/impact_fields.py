@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from satori.graph.changes import Change, parent_of
-from satori.graph.impact import Impact, Reach
-from satori.graph.mentions import is_read
-from satori.graph.sources import Vertex
+from satori.graph.impact.changes import Change, parent_of
+from satori.graph.impact.mentions import is_read
+from satori.graph.impact.reach import Impact, Reach
+from satori.graph.source import Vertex
 from satori.indexing.past import Diff
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.languages import has_references

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from satori.errors import NotReady
 from satori.graph.graph import Graph, graph_of
 from satori.graph.languages import is_resolved
-from satori.graph.sources import Source, Vertex
+from satori.graph.source import Source, Vertex
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import Symbol
 from satori.syntax.languages import has_references

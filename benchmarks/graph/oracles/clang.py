@@ -24,7 +24,7 @@ SUBJECTS = [
     Subject("libevent", "c", "debsrc", "libevent/trixie", "2.1.13-stable-1~deb13u1", held_out=True),
     Subject("leveldb", "cpp", "debsrc", "leveldb/trixie", "1.23-5"),
     Subject("yaml-cpp", "cpp", "debsrc", "yaml-cpp/trixie", "0.8.0+dfsg-7"),
-    Subject("ninja", "cpp", "debsrc", "ninja-build/trixie", "1.12.1-1", held_out=True),
+    Subject("ninja", "cpp", "debsrc", "ninja-build/trixie", "1.12.1-1"),
 ]
 
 MAX_RENAMES = 8

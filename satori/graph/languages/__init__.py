@@ -4,8 +4,8 @@ import functools
 import importlib
 import pkgutil
 
-from satori.graph.plain import PlainResolver
-from satori.graph.resolver import Resolver
+from satori.graph.plain.resolver import PlainResolver
+from satori.graph.resolving.resolver import Resolver
 
 _SHARED = {"typescript": "javascript", "vue": "javascript", "svelte": "javascript", "cpp": "c"}
 _RELATED = {"kotlin": "java", "scala": "java"}  # They call each other, but only names connect them here.

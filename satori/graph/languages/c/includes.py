@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from operator import itemgetter, or_
 from typing import NamedTuple
 
-from satori.graph.resolver import Resolver
-from satori.graph.sources import Site, Source, Sources, Vertex
+from satori.graph.resolving.resolver import Resolver
+from satori.graph.source import Site, Source, Vertex
+from satori.graph.sources import Sources
 from satori.syntax.languages.c.conditions import CERTAIN, RARE
 from satori.syntax.uses import Use
 

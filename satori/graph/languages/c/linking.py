@@ -5,9 +5,9 @@ from collections import defaultdict
 from satori.graph.languages.c.includes import is_at_home, is_header, is_ordinary, odds_at, shared_depth
 from satori.graph.languages.c.lookup import LIBRARY_NAME, owner_of, signature
 from satori.graph.languages.c.types import Types
-from satori.graph.resolver import Confidence, Target
-from satori.graph.sources import Def, Site, Source, Vertex
-from satori.graph.values import Type
+from satori.graph.resolving.resolver import Confidence, Target
+from satori.graph.resolving.values import Type
+from satori.graph.source import Def, Site, Source, Vertex
 from satori.syntax.languages.c.conditions import CERTAIN, EVEN, RARE
 from satori.syntax.languages.c.top_level import MACRO, PROTOTYPE, STATIC, TAKES_ARGUMENTS
 from satori.syntax.uses import FUNCTION, Use

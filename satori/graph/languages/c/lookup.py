@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from satori.graph.languages import family
 from satori.graph.languages.c.includes import Includes, is_at_home, is_header, odds_at, shared_depth
-from satori.graph.sources import Def, Source, Vertex
-from satori.graph.values import GUESSED, Foreign, Function, Generic, Instance, Package, Type, Values, union
+from satori.graph.resolving.values import GUESSED, Foreign, Function, Generic, Instance, Package, Type, Values, union
+from satori.graph.source import Def, Source, Vertex
 from satori.syntax.languages.c.top_level import CONST, MACRO, STATIC
 from satori.syntax.uses import CLASS, END, FUNCTION, MODULE, TYPE, Expression, last_name
 

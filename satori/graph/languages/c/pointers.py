@@ -4,9 +4,9 @@ from satori.graph.languages import family
 from satori.graph.languages.c.includes import odds_at
 from satori.graph.languages.c.linking import Linking, at_most
 from satori.graph.languages.c.lookup import path_of
-from satori.graph.resolver import Confidence, Target
-from satori.graph.sources import Def, Site, Vertex
-from satori.graph.values import Function, Instance, Slot
+from satori.graph.resolving.resolver import Confidence, Target
+from satori.graph.resolving.values import Function, Instance, Slot
+from satori.graph.source import Def, Site, Vertex
 from satori.syntax.languages.c.conditions import EVEN
 from satori.syntax.languages.c.statements import STORE
 from satori.syntax.uses import CALLEE, NTH, VALUE, Expression, Use

@@ -7,9 +7,9 @@ from satori.graph.languages.c.includes import is_header, odds_at
 from satori.graph.languages.c.linking import Ranked, at_most, choose_best
 from satori.graph.languages.c.lookup import LIBRARY_NAME, owner_of, path_of, signature
 from satori.graph.languages.c.pointers import Pointers
-from satori.graph.resolver import Confidence, Resolution, Target
-from satori.graph.sources import Def, Site, Source, Vertex
-from satori.graph.values import GUESSED, Foreign, Function, Instance, Slot, Type, Value, Values, is_known
+from satori.graph.resolving.resolver import Confidence, Resolution, Target
+from satori.graph.resolving.values import GUESSED, Foreign, Function, Instance, Slot, Type, Value, Values, is_known
+from satori.graph.source import Def, Site, Source, Vertex
 from satori.syntax.languages.c.conditions import CERTAIN, EVEN, RARE
 from satori.syntax.languages.c.top_level import CONSTRUCTOR, MACRO, PROTOTYPE, STATIC, VIRTUAL
 from satori.syntax.uses import CALLEE, VALUE, Use, last_name

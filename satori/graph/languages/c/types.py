@@ -1,9 +1,8 @@
 """What C++ values are: pointers, the library's containers, `this`, and how well an argument suits a parameter."""
 
 from satori.graph.languages.c.lookup import Lookup, owner_of, path_of
-from satori.graph.overloads import takes
-from satori.graph.sources import Def, Site, Source
-from satori.graph.values import (
+from satori.graph.resolving.overloads import takes
+from satori.graph.resolving.values import (
     NOT_KNOWN,
     Foreign,
     Function,
@@ -17,6 +16,7 @@ from satori.graph.values import (
     Values,
     union,
 )
+from satori.graph.source import Def, Site, Source
 from satori.syntax import uses
 from satori.syntax.languages.c import tokens
 from satori.syntax.languages.c.top_level import CONST, CONSTRUCTOR, EXPLICIT
@@ -158,6 +158,8 @@ class Types(Lookup):
 
     def fit(self, argument: Values, parameter: Values, converts: bool = True) -> int:
         have, want = (next((v for v in values if not isinstance(v, Mark)), None) for values in (argument, parameter))
+        if want == Foreign("va_list"):  # Else it would win over the `...` overload beside it.
+            return 5 * (have == want)
         if have is None or want is None or isinstance(have, Generic):
             return 1
         if isinstance(want, Generic):

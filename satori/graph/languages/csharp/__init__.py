@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from satori.graph.languages.csharp.evaluation import Evaluation
 from satori.graph.languages.csharp.namespaces import namespace_of
 from satori.graph.languages.csharp.overloads import EXTENDED
-from satori.graph.resolver import Confidence, Resolution, Target
-from satori.graph.sources import Site, Vertex
-from satori.graph.values import Foreign, Function, Type
+from satori.graph.resolving.resolver import Confidence, Resolution, Target
+from satori.graph.resolving.values import Foreign, Function, Type
+from satori.graph.source import Site, Vertex
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.languages.csharp.calls import UNNAMED_TYPE
 from satori.syntax.languages.csharp.declarations import CONDITIONAL, namespace_key

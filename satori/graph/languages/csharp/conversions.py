@@ -4,7 +4,18 @@ import re
 
 from satori.graph.languages.csharp import library
 from satori.graph.languages.csharp.members import Members
-from satori.graph.values import Foreign, Function, Generic, Instance, Mark, Type, Value, Values, given, substitute
+from satori.graph.resolving.values import (
+    Foreign,
+    Function,
+    Generic,
+    Instance,
+    Mark,
+    Type,
+    Value,
+    Values,
+    given,
+    substitute,
+)
 from satori.syntax.languages.csharp.declarations import CONVERTS, EXPRESSION_BODY, INTERFACE, INVOKE, VALUE_TYPE
 from satori.syntax.languages.csharp.expressions import NULL
 from satori.syntax.uses import CALLEE, FUNCTION_TYPE, VALUE

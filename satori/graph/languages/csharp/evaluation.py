@@ -3,8 +3,7 @@
 from satori.graph.languages.csharp import library
 from satori.graph.languages.csharp.namespaces import dotted
 from satori.graph.languages.csharp.overloads import Overloads
-from satori.graph.sources import Def, Site
-from satori.graph.values import (
+from satori.graph.resolving.values import (
     EXTERNAL,
     GUESSED,
     INDIRECT,
@@ -19,6 +18,7 @@ from satori.graph.values import (
     is_known,
     union,
 )
+from satori.graph.source import Def, Site
 from satori.syntax.languages.csharp import expressions
 from satori.syntax.languages.csharp.declarations import INDEXER, INTERFACE, with_arity
 from satori.syntax.languages.csharp.expressions import ARRAY

@@ -2,7 +2,7 @@
 
 import re
 
-from satori.graph.values import EXTERNAL, NOT_KNOWN, Foreign, Values
+from satori.graph.resolving.values import EXTERNAL, NOT_KNOWN, Foreign, Values
 from satori.syntax.languages.csharp.expressions import ARRAY
 from satori.syntax.uses import FUNCTION_TYPE, TUPLE
 

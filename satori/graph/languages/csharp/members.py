@@ -2,9 +2,8 @@
 
 from satori.graph.languages.csharp import library
 from satori.graph.languages.csharp.usings import Usings
-from satori.graph.resolver import Target
-from satori.graph.sources import Def, Vertex
-from satori.graph.values import (
+from satori.graph.resolving.resolver import Target
+from satori.graph.resolving.values import (
     NOT_KNOWN,
     Foreign,
     Function,
@@ -18,6 +17,7 @@ from satori.graph.values import (
     given,
     substitute,
 )
+from satori.graph.source import Def, Vertex
 from satori.syntax.languages.csharp.declarations import INTERFACE, INVOKE, OVERRIDE, PRIVATE, STATIC, VALUE_TYPE
 from satori.syntax.uses import CALLEE, VALUE
 

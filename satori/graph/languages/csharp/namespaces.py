@@ -5,9 +5,9 @@ A namespace is no value. `A.B` evaluates to something foreign until a type of th
 
 from collections.abc import Iterator
 
-from satori.graph.resolver import Resolver
-from satori.graph.sources import Def, Source
-from satori.graph.values import Foreign, Type, Values
+from satori.graph.resolving.resolver import Resolver
+from satori.graph.resolving.values import Foreign, Type, Values
+from satori.graph.source import Def, Source
 from satori.syntax.languages.csharp.declarations import GLOBAL_USING, PARTIAL, PRIVATE
 from satori.syntax.uses import CLASS, END, MODULE, TYPE, Use
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from satori.graph.languages.csharp import library
 from satori.graph.languages.csharp.conversions import NEVER, UNTOLD, Conversions
 from satori.graph.languages.csharp.namespaces import full_name, namespace_of
-from satori.graph.sources import Def, Site
-from satori.graph.values import (
+from satori.graph.resolving.values import (
     EXTERNAL,
     GUESSED,
     Foreign,
@@ -20,6 +19,7 @@ from satori.graph.values import (
     substitute,
     union,
 )
+from satori.graph.source import Def, Site
 from satori.syntax.languages.csharp.declarations import CONSTRUCTOR, EXTENDS, PRIVATE
 from satori.syntax.languages.csharp.expressions import NAMED
 from satori.syntax.uses import APPLY, CALLEE, MEMBER, TYPE, VALUE, VARIADIC, Use

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from satori.graph.languages.csharp.namespaces import Namespaces, namespace_of
-from satori.graph.sources import Def, Site, Source, Vertex
-from satori.graph.values import Type
+from satori.graph.resolving.values import Type
+from satori.graph.source import Def, Site, Source, Vertex
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.languages.csharp.declarations import EXTENDS, PRIVATE, namespace_key
 from satori.syntax.uses import CLASS, IMPORT, MODULE, TYPE, Use

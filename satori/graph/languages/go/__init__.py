@@ -2,9 +2,8 @@
 
 from satori.graph.languages.go import library, platforms
 from satori.graph.languages.go.methods import Methods
-from satori.graph.resolver import Confidence, Resolution, Target
-from satori.graph.sources import Def, Site, Vertex
-from satori.graph.values import (
+from satori.graph.resolving.resolver import Confidence, Resolution, Target
+from satori.graph.resolving.values import (
     EXTERNAL,
     INDIRECT,
     NOT_KNOWN,
@@ -18,6 +17,7 @@ from satori.graph.values import (
     Values,
     union,
 )
+from satori.graph.source import Def, Site, Vertex
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.languages.go.declarations import INTERFACE
 from satori.syntax.languages.go.expressions import CHANNEL, MAP, RANGE_KEY, SLICE

@@ -6,9 +6,8 @@ from itertools import chain
 from satori.graph.languages.go.library import ALIASES, INTERFACES, SIGNATURES
 from satori.graph.languages.go.modules import package_name
 from satori.graph.languages.go.packages import Packages
-from satori.graph.resolver import Target
-from satori.graph.sources import Def, Vertex
-from satori.graph.values import (
+from satori.graph.resolving.resolver import Target
+from satori.graph.resolving.values import (
     Foreign,
     Function,
     Generic,
@@ -21,6 +20,7 @@ from satori.graph.values import (
     substitute,
     union,
 )
+from satori.graph.source import Def, Vertex
 from satori.syntax.languages.go.declarations import INTERFACE
 from satori.syntax.uses import CALLEE, CLASS, DEFINITION, END, EXTENSION, TYPE, VALUE, Use, last_name
 

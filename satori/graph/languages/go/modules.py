@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from satori.graph.resolver import Resolver
-from satori.graph.sources import Source
+from satori.graph.resolving.resolver import Resolver
+from satori.graph.source import Source
 from satori.syntax.languages.go.declarations import usual_name
 
 _MODULE = re.compile(r'^[ \t]*+module[ \t]++"?([^\s"]++)', re.MULTILINE)

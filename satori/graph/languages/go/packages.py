@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from satori.graph.languages.go import platforms
 from satori.graph.languages.go.modules import Modules, package_name
-from satori.graph.sources import Def, Source, Vertex
-from satori.graph.values import Foreign, Package, Values
+from satori.graph.resolving.values import Foreign, Package, Values
+from satori.graph.source import Def, Source, Vertex
 from satori.syntax.languages.go.declarations import usual_name
 from satori.syntax.uses import END, IMPORT
 

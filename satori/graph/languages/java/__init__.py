@@ -1,13 +1,25 @@
 """Java. Its resolver is a chain of classes: packages, hierarchy, signatures, overloading, callees, inference."""
 
-from satori.graph import overloads
 from satori.graph.languages.java.hierarchy import component_of
 from satori.graph.languages.java.inference import Inference
 from satori.graph.languages.java.overloading import is_accessible
 from satori.graph.languages.java.platform import NUMBERS, STRING, UNBOXED
-from satori.graph.resolver import Confidence, Resolution, Target
-from satori.graph.sources import Def, Site, Vertex
-from satori.graph.values import GUESSED, NOT_KNOWN, Foreign, Function, Instance, Slot, Super, Type, Value, Values, union
+from satori.graph.resolving import overloads
+from satori.graph.resolving.resolver import Confidence, Resolution, Target
+from satori.graph.resolving.values import (
+    GUESSED,
+    NOT_KNOWN,
+    Foreign,
+    Function,
+    Instance,
+    Slot,
+    Super,
+    Type,
+    Value,
+    Values,
+    union,
+)
+from satori.graph.source import Def, Site, Vertex
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.languages.java import terms
 from satori.syntax.uses import FUNCTION_TYPE, TYPE, VALUE, Expression, Use

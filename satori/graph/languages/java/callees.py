@@ -1,9 +1,10 @@
 """What a call, a construction or a method reference names."""
 
-from satori.graph import overloads
 from satori.graph.languages.java.overloading import Overloading
-from satori.graph.sources import Site, Sources
-from satori.graph.values import Function, Mark, Slot, Type, Values
+from satori.graph.resolving import overloads
+from satori.graph.resolving.values import Function, Mark, Slot, Type, Values
+from satori.graph.source import Site
+from satori.graph.sources import Sources
 from satori.syntax.languages.java.terms import CONSTRUCTOR, STATIC
 from satori.syntax.uses import APPLY, CALLEE, MEMBER, TYPE, VALUE, Expression, Use
 

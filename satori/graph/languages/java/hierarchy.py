@@ -6,8 +6,7 @@ from msgspec.structs import replace
 
 from satori.graph.languages.java.packages import Packages
 from satori.graph.languages.java.platform import OBJECT, platform_types
-from satori.graph.sources import Def, Site, Vertex
-from satori.graph.values import (
+from satori.graph.resolving.values import (
     EXTERNAL,
     NOT_KNOWN,
     Foreign,
@@ -22,6 +21,7 @@ from satori.graph.values import (
     given,
     substitute,
 )
+from satori.graph.source import Def, Site, Vertex
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.languages.java.terms import ARRAY, INTERFACE, STATIC
 from satori.syntax.uses import CALLEE, DEFINITION, TYPE, VALUE, VARIADIC

@@ -2,8 +2,7 @@
 
 from satori.graph.languages.java.callees import Callees
 from satori.graph.languages.java.signatures import Signature
-from satori.graph.sources import Def, Site
-from satori.graph.values import (
+from satori.graph.resolving.values import (
     EXTERNAL,
     NOT_KNOWN,
     Foreign,
@@ -19,6 +18,7 @@ from satori.graph.values import (
     substitute,
     union,
 )
+from satori.graph.source import Def, Site
 from satori.syntax.languages.java.terms import ARRAY, METHOD_REFERENCE, NULL
 from satori.syntax.uses import CALLEE, DEFINITION, MEMBER, TYPE, VALUE, Expression, Use
 

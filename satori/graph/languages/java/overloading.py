@@ -4,13 +4,13 @@ from collections.abc import Hashable
 from enum import IntEnum
 from typing import NamedTuple
 
-from satori.graph import overloads
 from satori.graph.languages.java.hierarchy import Class, same_class
 from satori.graph.languages.java.packages import package_of
 from satori.graph.languages.java.platform import BOXES, NUMBERS, OBJECT, STRING, UNBOXED, VOID, platform_types
 from satori.graph.languages.java.signatures import Signature, Signatures
-from satori.graph.sources import Def, Source
-from satori.graph.values import GUESSED, Foreign, Function, Instance, Value, Values
+from satori.graph.resolving import overloads
+from satori.graph.resolving.values import GUESSED, Foreign, Function, Instance, Value, Values
+from satori.graph.source import Def, Source
 from satori.syntax.languages.java.terms import ARRAY, LEAVES_PACKAGE, NULL, PRIVATE
 from satori.syntax.uses import FUNCTION_TYPE
 

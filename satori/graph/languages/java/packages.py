@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from itertools import takewhile
 
-from satori.graph.resolver import Resolver, vertex_of
-from satori.graph.sources import Def, Site, Source, Vertex
-from satori.graph.values import Foreign, Package, Type, Values, union
+from satori.graph.resolving.resolver import Resolver, vertex_of
+from satori.graph.resolving.values import Foreign, Package, Type, Values, union
+from satori.graph.source import Def, Site, Source, Vertex
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.uses import CALLEE, CLASS, DEFINITION, END, TYPE, VALUE, Use
 

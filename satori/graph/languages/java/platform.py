@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from satori.graph.values import Foreign, Values
+from satori.graph.resolving.values import Foreign, Values
 from satori.syntax.languages.java.terms import ARRAY
 
 OBJECT, STRING, VOID = Foreign("Object"), Foreign("String"), Foreign("void")

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from satori.graph.languages.java.hierarchy import Class, Hierarchy
 from satori.graph.languages.java.platform import Method, platform_types
-from satori.graph.sources import Def
-from satori.graph.values import Foreign, Function, Generic, Instance, Value, Values
+from satori.graph.resolving.values import Foreign, Function, Generic, Instance, Value, Values
+from satori.graph.source import Def
 from satori.syntax.languages.java.terms import ABSTRACT, INTERFACE
 from satori.syntax.uses import VARIADIC
 

@@ -1,10 +1,9 @@
 """Calls in JavaScript, TypeScript, Vue and Svelte: overloads, construction, and the types that a place expects."""
 
-from satori.graph import overloads
 from satori.graph.languages.javascript.objects import Objects, shallow
-from satori.graph.resolver import Target
-from satori.graph.sources import Def, Site
-from satori.graph.values import (
+from satori.graph.resolving import overloads
+from satori.graph.resolving.resolver import Target
+from satori.graph.resolving.values import (
     INDIRECT,
     NOT_KNOWN,
     Foreign,
@@ -20,6 +19,7 @@ from satori.graph.values import (
     substitute,
     union,
 )
+from satori.graph.source import Def, Site
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.languages.javascript.reading import terms
 from satori.syntax.uses import CALLEE, VALUE, Expression, Use

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from satori.graph.sources import Source
+from satori.graph.source import Source
 
 Json = Mapping[str, Any]
 

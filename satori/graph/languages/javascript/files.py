@@ -14,9 +14,9 @@ from satori.graph.languages.javascript.config import (
     table,
     upwards,
 )
-from satori.graph.resolver import Resolver
-from satori.graph.sources import Def, Source
-from satori.graph.values import Foreign, Module, Values
+from satori.graph.resolving.resolver import Resolver
+from satori.graph.resolving.values import Foreign, Module, Values
+from satori.graph.source import Def, Source
 from satori.syntax.languages.javascript.reading.terms import module_key
 
 _LANGUAGES = frozenset(("javascript", "typescript", "vue", "svelte"))

@@ -1,8 +1,8 @@
 """How the standard collections, promises and utility types hand on the repository's own values."""
 
 from satori.graph.languages.javascript.modules import Modules
-from satori.graph.sources import Site
-from satori.graph.values import EXTERNAL, NOT_KNOWN, Foreign, Function, Mark, Type, Value, Values, union
+from satori.graph.resolving.values import EXTERNAL, NOT_KNOWN, Foreign, Function, Mark, Type, Value, Values, union
+from satori.graph.source import Site
 from satori.syntax.uses import FUNCTION_TYPE, TUPLE
 
 _MAPS = frozenset(("Map", "WeakMap", "ReadonlyMap"))

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from satori.graph.languages.javascript.files import Files
-from satori.graph.resolver import vertex_of
-from satori.graph.sources import Def, Site, Source, Vertex
-from satori.graph.values import GUESSED, NOT_KNOWN, Foreign, Function, Instance, Mark, Module, Values, union
+from satori.graph.resolving.resolver import vertex_of
+from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Foreign, Function, Instance, Mark, Module, Values, union
+from satori.graph.source import Def, Site, Source, Vertex
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.languages.javascript.reading.terms import DEFAULT, OWN, SEALED, STATIC, WHOLE, default_key
 from satori.syntax.uses import CALLEE, END, FUNCTION, IMPORT, TYPE, VALUE

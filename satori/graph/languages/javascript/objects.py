@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from satori.graph.languages.javascript.library import Library
-from satori.graph.sources import Def, Site, Vertex
-from satori.graph.values import (
+from satori.graph.resolving.values import (
     INDIRECT,
     NOT_KNOWN,
     Foreign,
@@ -20,6 +19,7 @@ from satori.graph.values import (
     given,
     substitute,
 )
+from satori.graph.source import Def, Site, Vertex
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.languages.javascript.reading.terms import (
     ALIAS,

@@ -1,9 +1,8 @@
 """Python's scopes and classes."""
 
 from satori.graph.languages.python.protocols import Protocols
-from satori.graph.resolver import Confidence, Resolution, Target
-from satori.graph.sources import Def, Site
-from satori.graph.values import (
+from satori.graph.resolving.resolver import Confidence, Resolution, Target
+from satori.graph.resolving.values import (
     INDIRECT,
     NOT_KNOWN,
     UNKNOWN,
@@ -19,6 +18,7 @@ from satori.graph.values import (
     is_known,
     union,
 )
+from satori.graph.source import Def, Site
 from satori.syntax.languages.python import expressions
 from satori.syntax.languages.python.definitions import CONTEXT_MANAGER
 from satori.syntax.uses import (

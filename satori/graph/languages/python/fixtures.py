@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from satori.graph.languages.python.library import Library
-from satori.graph.sources import Def
-from satori.graph.values import GUESSED, NOT_KNOWN, Foreign, Function, Type, Value, Values, is_known, union
+from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Foreign, Function, Type, Value, Values, is_known, union
+from satori.graph.source import Def
 from satori.syntax.languages.python.definitions import FIXTURE
 from satori.syntax.uses import CLASS, END, VALUE
 

@@ -1,8 +1,8 @@
 """What Python's built-ins and `typing` do with the repository's own types."""
 
 from satori.graph.languages.python.modules import Modules
-from satori.graph.sources import Site
-from satori.graph.values import EXTERNAL, GUESSED, NOT_KNOWN, Foreign, Instance, Type, Value, Values, union
+from satori.graph.resolving.values import EXTERNAL, GUESSED, NOT_KNOWN, Foreign, Instance, Type, Value, Values, union
+from satori.graph.source import Site
 from satori.syntax.uses import FUNCTION_TYPE, TUPLE
 
 _TRANSPARENT = frozenset(("Optional", "ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar"))

@@ -4,9 +4,9 @@ import re
 import sys
 from collections.abc import Iterable
 
-from satori.graph.resolver import Resolver
-from satori.graph.sources import Def, Source, Vertex
-from satori.graph.values import Foreign, Mark, Module, Package, Value, Values, is_known
+from satori.graph.resolving.resolver import Resolver
+from satori.graph.resolving.values import Foreign, Mark, Module, Package, Value, Values, is_known
+from satori.graph.source import Def, Source, Vertex
 from satori.syntax.uses import END, IMPORT, MEMBER, VALUE
 
 _ALL = re.compile(rb"^__all__[^=\n]*=\s*[(\[]([^])]*)[])][ \t\r]*$", re.MULTILINE)

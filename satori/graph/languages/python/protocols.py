@@ -1,8 +1,8 @@
 """What calling, iterating, indexing, `with` and `await` make of a value: its special methods decide."""
 
 from satori.graph.languages.python.fixtures import Fixtures
-from satori.graph.sources import Site
-from satori.graph.values import NOT_KNOWN, Foreign, Function, Generic, Instance, Mark, Value, Values, union
+from satori.graph.resolving.values import NOT_KNOWN, Foreign, Function, Generic, Instance, Mark, Value, Values, union
+from satori.graph.source import Site
 from satori.syntax.uses import VALUE
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from satori.graph.languages.rust.calls import Calls
 from satori.graph.languages.rust.impls import is_trait
-from satori.graph.resolver import Confidence, Resolution, Target, vertex_of
-from satori.graph.sources import Def, Site, Source, Vertex
-from satori.graph.values import Function, Generic, Instance, Type, Value, Values
+from satori.graph.resolving.resolver import Confidence, Resolution, Target, vertex_of
+from satori.graph.resolving.values import Function, Generic, Instance, Type, Value, Values
+from satori.graph.source import Def, Site, Source, Vertex
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.languages.rust.terms import (
     MACRO,

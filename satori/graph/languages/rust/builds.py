@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 from satori.graph.languages.rust.modules import Modules
-from satori.graph.sources import Def, Source
+from satori.graph.source import Def, Source
 from satori.syntax.languages.rust.terms import MACRO_RULES, TURNS_OFF
 from satori.syntax.uses import MODULE
 

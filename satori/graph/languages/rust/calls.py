@@ -6,8 +6,7 @@ from satori.graph.languages.rust import library
 from satori.graph.languages.rust.expressions import Expressions
 from satori.graph.languages.rust.impls import is_trait, unknown_generics
 from satori.graph.languages.rust.methods import METHODS
-from satori.graph.sources import Def, Site
-from satori.graph.values import (
+from satori.graph.resolving.values import (
     EXTERNAL,
     GUESSED,
     NOT_KNOWN,
@@ -23,6 +22,7 @@ from satori.graph.values import (
     substitute,
     union,
 )
+from satori.graph.source import Def, Site
 from satori.syntax.languages.rust.terms import ASYNC, CLOSURE, MACRO, METHOD, RECEIVER, operator_of
 from satori.syntax.uses import APPLY, CALLEE, EXTENSION, FUNCTION_TYPE, MEMBER, VALUE, last_name
 

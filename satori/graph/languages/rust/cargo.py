@@ -4,7 +4,8 @@ import posixpath
 import tomllib
 from typing import Any, NamedTuple
 
-from satori.graph.sources import Source, Sources
+from satori.graph.source import Source
+from satori.graph.sources import Sources
 
 STANDARD_CRATES = ("std", "core", "alloc", "proc_macro", "test")
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")

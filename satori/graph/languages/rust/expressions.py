@@ -4,8 +4,7 @@ from satori.graph.languages.rust import library
 from satori.graph.languages.rust.impls import PROJECTION, arguments_of, is_trait
 from satori.graph.languages.rust.methods import Methods
 from satori.graph.languages.rust.names import ours
-from satori.graph.sources import Def
-from satori.graph.values import (
+from satori.graph.resolving.values import (
     INDIRECT,
     NOT_KNOWN,
     Foreign,
@@ -20,6 +19,7 @@ from satori.graph.values import (
     substitute,
     union,
 )
+from satori.graph.source import Def
 from satori.syntax import uses
 from satori.syntax.languages.rust import terms
 from satori.syntax.languages.rust.terms import ALIAS, MACROS, VARIANT, operator_of

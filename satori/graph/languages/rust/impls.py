@@ -3,8 +3,7 @@
 from typing import TypeGuard
 
 from satori.graph.languages.rust.names import Names
-from satori.graph.sources import Def
-from satori.graph.values import (
+from satori.graph.resolving.values import (
     NOT_KNOWN,
     Foreign,
     Generic,
@@ -18,6 +17,7 @@ from satori.graph.values import (
     substitute,
     union,
 )
+from satori.graph.source import Def
 from satori.syntax.languages.rust.terms import ALIAS, BLANKET, TRAIT, VARIANT
 from satori.syntax.uses import CLASS, EXTENSION, MODULE, TYPE, VALUE, Use, last_name
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeGuard
 
-from satori.graph.values import EXTERNAL, NOT_KNOWN, Foreign, Value, Values, union
+from satori.graph.resolving.values import EXTERNAL, NOT_KNOWN, Foreign, Value, Values, union
 from satori.syntax.languages.rust.terms import SLICE
 from satori.syntax.uses import TUPLE
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from satori.graph.languages.rust import library
 from satori.graph.languages.rust.impls import PROJECTION, Impls, arguments_of, is_projection, is_trait
 from satori.graph.languages.rust.modules import module_around
-from satori.graph.sources import Def
-from satori.graph.values import (
+from satori.graph.resolving.values import (
     EXTERNAL,
     GUESSED,
     NOT_KNOWN,
@@ -23,6 +22,7 @@ from satori.graph.values import (
     substitute,
     union,
 )
+from satori.graph.source import Def
 from satori.syntax.languages.rust.terms import BLANKET, METHOD, TRAIT
 from satori.syntax.uses import CALLEE, END, TUPLE, TYPE, VALUE
 

@@ -3,8 +3,8 @@
 from functools import cached_property
 
 from satori.graph.languages.rust.cargo import Cargo, joined
-from satori.graph.resolver import Resolver
-from satori.graph.sources import Def, Site, Source
+from satori.graph.resolving.resolver import Resolver
+from satori.graph.source import Def, Site, Source
 from satori.syntax.languages.rust.terms import MODULE_FILE, module_key, operator_of
 from satori.syntax.uses import MODULE, Use
 

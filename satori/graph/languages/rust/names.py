@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from satori.graph.languages.rust.builds import Builds
 from satori.graph.languages.rust.modules import module_around
-from satori.graph.names import visible
-from satori.graph.sources import Def, Source
-from satori.graph.values import Foreign, Function, Generic, Module, Slot, Type, Values, union
+from satori.graph.resolving.names import visible
+from satori.graph.resolving.values import Foreign, Function, Generic, Module, Slot, Type, Values, union
+from satori.graph.source import Def, Source
 from satori.syntax.languages.rust.terms import MACROS, MODULE_FILE, PUBLIC, REEXPORT, operator_of
 from satori.syntax.uses import CLASS, DEFINITION, END, EXTENSION, MODULE, TYPE, Binding
 

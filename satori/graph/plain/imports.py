@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from satori.graph.sources import Source, Sources, Vertex
+from satori.graph.source import Source, Vertex
+from satori.graph.sources import Sources
 
 _LOAD_PATH = re.compile(r"(?:.*/)?(?:lib|src|lua|test|spec|\d\.\d)/|")
 _SOURCE_FOLDER = re.compile(r"(?:.*/)?[^A-Z/][^/]*/|")  # One with a capital would be part of the module's name.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from satori.graph.values import Function, Values
+from satori.graph.resolving.values import Function, Values
 from satori.syntax.uses import VARIADIC
 
 # How well an argument suits a parameter: 0 if it cannot, and more for a closer match.

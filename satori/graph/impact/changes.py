@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
-from satori.graph.sources import Source, Sources, Vertex
+from satori.graph.source import Source, Vertex
+from satori.graph.sources import Sources
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.uses import Use
 

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from satori.graph.habits import Reach, habits_of
-from satori.graph.sources import Source
+from satori.graph.plain.habits import Reach, habits_of
+from satori.graph.source import Source
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.uses import Use
 

@@ -3,9 +3,20 @@
 from bisect import bisect_right
 from operator import attrgetter
 
-from satori.graph.memory import Memory
-from satori.graph.sources import Def, Source, Vertex
-from satori.graph.values import EXTERNAL, NOT_KNOWN, Foreign, Generic, Package, Slot, Value, Values, is_known, union
+from satori.graph.resolving.memory import Memory
+from satori.graph.resolving.values import (
+    EXTERNAL,
+    NOT_KNOWN,
+    Foreign,
+    Generic,
+    Package,
+    Slot,
+    Value,
+    Values,
+    is_known,
+    union,
+)
+from satori.graph.source import Def, Source, Vertex
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.uses import CALLEE, CLASS, END, EXTENSION, FUNCTION, TYPE, Binding, Expression
 

@@ -6,17 +6,17 @@ import time
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 
-from satori.graph.changes import Change, Comparison
-from satori.graph.dependents import Dependents
 from satori.graph.edges import Edge
 from satori.graph.graph import Graph, OutOfTime
+from satori.graph.impact.changes import Change, Comparison
+from satori.graph.impact.dependents import Dependents
+from satori.graph.impact.mentions import REFERENCES, Mention
+from satori.graph.impact.remnants import DANGLING
 from satori.graph.languages import family, is_resolved
-from satori.graph.mentions import REFERENCES, Mention
 from satori.graph.relations import callers, importers
-from satori.graph.remnants import DANGLING
-from satori.graph.resolver import Confidence
-from satori.graph.sources import Def, Site, Source, Vertex
-from satori.graph.values import Values, is_known
+from satori.graph.resolving.resolver import Confidence
+from satori.graph.resolving.values import Values, is_known
+from satori.graph.source import Def, Site, Source, Vertex
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.uses import APPLY, MEMBER, TYPE_NAMED, Expression, Use, last_name
 

@@ -8,7 +8,7 @@ from itertools import chain
 
 from msgspec import Struct
 
-from satori.graph.sources import Def, Vertex
+from satori.graph.source import Def, Vertex
 
 MAX_VALUES = 12
 

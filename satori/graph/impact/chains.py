@@ -2,7 +2,7 @@
 
 import re
 
-from satori.graph.sources import Source
+from satori.graph.source import Source
 from satori.syntax import uses
 from satori.syntax.uses import Expression
 

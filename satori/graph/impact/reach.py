@@ -8,14 +8,14 @@ from collections.abc import Container, Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-from satori.graph.changes import Change
-from satori.graph.dependents import Dependents
 from satori.graph.edges import Edge
 from satori.graph.graph import OutOfTime
-from satori.graph.rebindings import Rebindings
-from satori.graph.remnants import DANGLING, Remnants
-from satori.graph.resolver import Confidence
-from satori.graph.sources import Vertex
+from satori.graph.impact.changes import Change
+from satori.graph.impact.dependents import Dependents
+from satori.graph.impact.rebindings import Rebindings
+from satori.graph.impact.remnants import DANGLING, Remnants
+from satori.graph.resolving.resolver import Confidence
+from satori.graph.source import Vertex
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.uses import Use
 

@@ -5,9 +5,8 @@ from enum import IntEnum
 from itertools import chain
 from typing import NamedTuple
 
-from satori.graph.evaluation import Evaluation
-from satori.graph.sources import Def, Site, Source, Vertex
-from satori.graph.values import (
+from satori.graph.resolving.evaluation import Evaluation
+from satori.graph.resolving.values import (
     GUESSED,
     INDIRECT,
     UNKNOWN,
@@ -22,6 +21,7 @@ from satori.graph.values import (
     Values,
     is_known,
 )
+from satori.graph.source import Def, Site, Source, Vertex
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.uses import CALLEE, CLASS, DEFINITION, END, FINAL, TYPE, VALUE, Use
 

@@ -1,9 +1,8 @@
 """What a call calls, and what it gives back."""
 
-from satori.graph import overloads
-from satori.graph.members import Members
-from satori.graph.sources import Def, Site
-from satori.graph.values import (
+from satori.graph.resolving import overloads
+from satori.graph.resolving.members import Members
+from satori.graph.resolving.values import (
     EXTERNAL,
     GUESSED,
     INDIRECT,
@@ -22,6 +21,7 @@ from satori.graph.values import (
     substitute,
     union,
 )
+from satori.graph.source import Def, Site
 from satori.syntax.uses import CALLEE, DEFINITION, FUNCTION_TYPE, TYPE, VALUE, VARIADIC, Use
 
 _MAX_RESULTS = 8

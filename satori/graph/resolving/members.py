@@ -1,8 +1,7 @@
 """The members of types, through inheritance."""
 
-from satori.graph.names import Names
-from satori.graph.sources import Def, Vertex
-from satori.graph.values import (
+from satori.graph.resolving.names import Names
+from satori.graph.resolving.values import (
     NOT_KNOWN,
     Foreign,
     Function,
@@ -19,6 +18,7 @@ from satori.graph.values import (
     substitute,
     union,
 )
+from satori.graph.source import Def, Vertex
 from satori.syntax.uses import CLASS, END, EXTENSION, GETTER, TYPE, VALUE, Use
 
 

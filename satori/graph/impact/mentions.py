@@ -9,16 +9,16 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from satori.graph.chains import LETTER, chain_before
-from satori.graph.changes import line_owners, parent_of
 from satori.graph.edges import Edge
 from satori.graph.graph import Graph, OutOfTime
+from satori.graph.impact.chains import LETTER, chain_before
+from satori.graph.impact.changes import line_owners, parent_of
+from satori.graph.impact.prose import Prose
 from satori.graph.languages import family, is_resolved, resolver_class, resolver_name
-from satori.graph.prose import Prose
 from satori.graph.relations import TYPE_KINDS
-from satori.graph.resolver import Confidence, Resolver, vertex_of
-from satori.graph.sources import Def, Source, Vertex
-from satori.graph.values import GUESSED, NOT_KNOWN, Function, Slot, Value, Values, is_known
+from satori.graph.resolving.resolver import Confidence, Resolver, vertex_of
+from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Function, Slot, Value, Values, is_known
+from satori.graph.source import Def, Source, Vertex
 from satori.launcher.faults import log_fault
 from satori.syntax import uses
 from satori.syntax.facts import NO_SYMBOL

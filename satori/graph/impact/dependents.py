@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from satori.graph.changes import parent_of
 from satori.graph.edges import Edge
 from satori.graph.graph import Graph
-from satori.graph.mentions import Mentions, is_read
+from satori.graph.impact.changes import parent_of
+from satori.graph.impact.mentions import Mentions, is_read
 from satori.graph.relations import TYPE_KINDS, callers, heirs, importers
-from satori.graph.resolver import Confidence, Target
-from satori.graph.sources import Vertex
+from satori.graph.resolving.resolver import Confidence, Target
+from satori.graph.source import Vertex
 from satori.syntax.facts import NO_SYMBOL
 
 

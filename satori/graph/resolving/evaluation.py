@@ -1,8 +1,7 @@
 """Evaluates the expressions of `satori.syntax.uses`."""
 
-from satori.graph.calls import Calls
-from satori.graph.sources import Def
-from satori.graph.values import (
+from satori.graph.resolving.calls import Calls
+from satori.graph.resolving.values import (
     GUESSED,
     INDIRECT,
     NOT_KNOWN,
@@ -20,6 +19,7 @@ from satori.graph.values import (
     is_known,
     union,
 )
+from satori.graph.source import Def
 from satori.syntax import uses
 from satori.syntax.uses import CALLEE, TYPE, VALUE, Expression
 

@@ -1,0 +1,1 @@
+"""Languages that are resolved within a file, and by name beyond it."""
