@@ -67,7 +67,7 @@ class _Survey:
     def _compare_callers(self, found: list[Json], files: set[str]) -> None:
         """The score reads `callees` alone, so it speaks for `callers` only if the two agree."""
         sites: dict[str, set[tuple[str, int]]] = {}
-        for edge in found:
+        for edge in (edge for edge in found if edge["file"] in files):  # A prototype's body may be in another.
             sites.setdefault(edge["to"], set()).add((edge["file"], edge["line"]))
         # Callers have more: those of a constructor, a prototype or an alias, for which another target stands here.
         answered, chance = set().union(*sites.values()), random.Random(0)

@@ -3,8 +3,6 @@
 It reads one `Task` from stdin, and writes a `Step` for each bit of progress. It ends when its stdin does.
 """
 
-import gc
-import importlib
 import os
 import select
 import sys
@@ -17,6 +15,7 @@ import msgspec
 from msgspec import Struct
 
 from satori.launcher.faults import describe_fault
+from satori.store.lance_loading import load_lance
 from satori.store.manifest import SegmentInfo
 from satori.store.merging import merge
 from satori.store.segment import Segment
@@ -58,6 +57,7 @@ def _perform(task: Task) -> None:
     elif task.action == "terms":
         write_terms(folder, task.is_base, advance)
     else:
+        load_lance()
         from satori.store import lance
 
         {"store": lance.write, "cluster": lance.cluster, "restore": lance.restore}[task.action](
@@ -77,10 +77,7 @@ def _end_with_the_host() -> None:
 
 def main() -> None:
     if "--store" in sys.argv:  # It was started before its task is known, so that the import overlaps with parsing.
-        gc.disable()  # Imports make many objects and no garbage.
-        importlib.import_module("satori.store.lance")
-        gc.freeze()
-        gc.enable()
+        load_lance()
     os.nice(_NICENESS)
     if line := sys.stdin.buffer.readline():
         threading.Thread(target=_end_with_the_host, daemon=True).start()

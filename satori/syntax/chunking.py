@@ -14,7 +14,7 @@ _FILLER = b" \t\n\r\v\f)]};,"
 
 def chunk(lines: list[bytes], symbols: list[Symbol], closing_word: bytes = b"") -> list[Chunk]:
     """`lines` come without their LF; sizes count one for each."""
-    offsets = [0, *accumulate(len(line) + 1 for line in lines)]
+    offsets = [0, *accumulate([len(line) + 1 for line in lines])]
     chunks: list[Chunk] = []
     done = end = 0  # Lines up to `done` are in a chunk.
     for owner, run in groupby(_owners(len(lines), symbols)):

@@ -29,12 +29,14 @@ class Parsed(Struct):
 
 
 @functools.cache
-def compile_rules(rules: Rules) -> tuple[Parser, Query] | None:
+def compile_rules(rules: Rules) -> tuple[Parser, Query, Query | None] | None:
     """None if the grammar is missing or the query does not fit it."""
     folder = Path(__file__).with_name("languages")
     try:
         language = get_language(rules.grammar)  # type: ignore[arg-type]
-        return Parser(language), Query(language, "\n".join((folder / name).read_text() for name in rules.queries))
+        query = Query(language, "\n".join((folder / name).read_text() for name in rules.queries))
+        root_query = Query(language, (folder / rules.root_query).read_text()) if rules.root_query else None
+        return Parser(language), query, root_query
     except (LookupError, OSError, QueryError):
         return None
 
@@ -47,10 +49,14 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
     compiled = compile_rules(rules)
     if compiled is None:
         return None
-    parser, query = compiled
+    parser, query, root_query = compiled
     prepared = rules.prepare(source) if rules.prepare else source
     root = parser.parse(prepared).root_node
     matches: Iterable[Match] = _matches(root, prepared, parser, query)
+    if root_query:
+        cursor = QueryCursor(root_query)
+        cursor.set_max_start_depth(0)
+        matches = chain(matches, cursor.matches(root))
     if rules.aside and (aside := rules.aside(source)):
         matches = chain(matches, _matches(parser.parse(aside).root_node, aside, parser, query))
     by_name: dict[int, tuple[int, Definition]] = {}

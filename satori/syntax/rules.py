@@ -49,6 +49,7 @@ class Rules(Struct, frozen=True):
     grammar: str = ""  # Its name in the language pack.
     queries: tuple[str, ...] = ()  # Paths from the languages folder, joined into one query.
     reader: type[Reader] | None = None  # Takes the `@use.` captures. With none, the language has no graph.
+    root_query: str = ""  # Patterns that start at the root. Among the others, they would be tried at every node.
     line_comments: tuple[bytes, ...] = (b"//",)
     block_comments: bool = True  # `/* ... */`
     comment_marks: CommentMarks | None = None  # For comments that are spelled as neither C's nor the shell's.

@@ -21,6 +21,7 @@ RULES = Rules(
     "python",
     ("python/definitions.scm", "python/uses.scm"),
     PythonReader,
+    root_query="python/top_level.scm",
     line_comments=(b"#",),
     block_comments=False,
     refine=_refine,

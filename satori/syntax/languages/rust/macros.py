@@ -44,7 +44,7 @@ def _anchors_in(tree: Node, source: bytes) -> list[Anchor]:
     """With its brackets it reads as a tuple, an array or a block."""
     if (compiled := compile_rules(_USES)) is None:
         return []
-    parser, query = compiled
+    parser, query, _ = compiled
     root = Parser(parser.language, included_ranges=[tree.range]).parse(source).root_node
     captured = QueryCursor(query).captures(root)
     found = [(node.start_byte, name, node) for name in captured if name in _IN_EXPRESSIONS for node in captured[name]]
