@@ -127,7 +127,7 @@ def from_rows(schema: pa.Schema, rows: Sequence[tuple[object, ...]]) -> pa.Recor
 def from_uses(files: Sequence[Uses]) -> pa.RecordBatch:
     *numbers, sizes, bodies = (b"".join(getattr(uses, name) for uses in files) for name in Uses.__struct_fields__)
     offsets = starts(np.frombuffer(sizes, np.int32)).astype(np.int32)
-    buffers: list[list[object]] = [*([column] for column in numbers), [offsets, bodies]]
+    buffers: list[Sequence[object]] = [*([column] for column in numbers), [offsets, bodies]]
     columns = [
         pa.Array.from_buffers(field.type, len(offsets) - 1, [None, *map(pa.py_buffer, own)])
         for field, own in zip(USES, buffers, strict=True)

@@ -25,6 +25,7 @@ SUBJECTS = [
     Subject("leveldb", "cpp", "debsrc", "leveldb/trixie", "1.23-5"),
     Subject("yaml-cpp", "cpp", "debsrc", "yaml-cpp/trixie", "0.8.0+dfsg-7"),
     Subject("ninja", "cpp", "debsrc", "ninja-build/trixie", "1.12.1-1"),
+    Subject("jsoncpp", "cpp", "debsrc", "libjsoncpp/trixie", "1.9.6-3", held_out=True),
 ]
 
 MAX_RENAMES = 8
