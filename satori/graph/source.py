@@ -13,7 +13,7 @@ from msgspec.msgpack import Decoder
 from satori.source.filetypes import ROLES
 from satori.store.segment import Segment
 from satori.syntax.facts import KINDS, NO_SYMBOL, Symbol
-from satori.syntax.uses import END, MODULE, Reference, Scope, Use, use_key
+from satori.syntax.uses import END, MODULE, Insertion, Reference, Scope, Use, use_key, with_insertions
 
 _decode_scope, _decode_reference = Decoder(Scope).decode, Decoder(Reference).decode
 _TEST = ROLES.index("test")
@@ -181,11 +181,15 @@ class Source:
 
     @property
     def text(self) -> bytes:
+        """As it was read, with what its macros define. Offsets are in this."""
         _, offsets = self._chunks
-        return self._segment.text[offsets[0] : offsets[-1]]
+        return with_insertions(self._segment.text[offsets[0] : offsets[-1]], self._insertions)
 
     def line_at(self, at: int) -> tuple[int, bytes, int]:
-        """Its number, its text, and the position within that."""
+        """Its number, its text as it is in the file, and the position within that."""
+        for start, inserted in self._insertions:
+            if start < at:
+                at = max(start, at - len(inserted))
         first, offsets = self._chunks
         at += offsets[0]
         chunk = min(bisect_right(offsets, at), len(offsets) - 1) - 1
@@ -193,6 +197,10 @@ class Source:
         line = self._segment.array("chunks", "start_line").item(first + chunk) + text.count(b"\n", 0, at)
         start = text.rfind(b"\n", 0, at) + 1
         return line, text[start : text.find(b"\n", at)], at - start
+
+    @cached_property
+    def _insertions(self) -> list[Insertion]:
+        return [(site.at, site.expression.encode()) for site in self.sites(Use.INSERTED)]
 
     @cached_property
     def _chunks(self) -> tuple[int, list[int]]:

@@ -6,6 +6,7 @@ from satori.syntax.languages import rules_for
 from satori.syntax.outline import number_repeats, outline
 from satori.syntax.parsing import parse
 from satori.syntax.rules import Rules
+from satori.syntax.uses import with_insertions
 
 
 def extract(text: bytes, language: str, suffix: str = "") -> Facts:
@@ -23,11 +24,16 @@ def _read(text: bytes, lines: list[bytes], rules: Rules) -> Facts:
         return Facts([], [], "cr_line_ends")
     if rules.outline:
         return Facts(rules.outline(lines), [])
-    parsed = parse(text, rules)
+    insertions = rules.expand(text) if rules.expand else []
+    parsed = parse(whole := with_insertions(text, insertions), rules)
     if parsed is None:
         return Facts([], [], "grammar_unavailable")
-    symbols, layout = outline(parsed, text, lines, rules)
+    if insertions and parsed.has_errors and (plain := parse(text, rules)) and not plain.has_errors:
+        parsed, whole, insertions = plain, text, []
+    symbols, layout = outline(parsed, whole, lines, rules)
     facts = Facts(symbols, [], "syntax_errors" if parsed.has_errors else "")
     if rules.reader:
-        facts.uses = rules.reader(text, layout).read(parsed.anchors, parsed.has_errors)
+        reader = rules.reader(whole, layout)
+        reader.note_insertions(insertions)
+        facts.uses = reader.read(parsed.anchors, parsed.has_errors)
     return facts

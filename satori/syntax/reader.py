@@ -18,7 +18,7 @@ from msgspec.msgpack import Encoder
 
 from satori.syntax import uses
 from satori.syntax.facts import NO_SYMBOL, Layout
-from satori.syntax.uses import ANY, END, Binding, Expression, Scope, Use, Uses, last_name, use_key
+from satori.syntax.uses import ANY, END, Binding, Expression, Insertion, Scope, Use, Uses, last_name, use_key
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -62,6 +62,9 @@ class Reader:
         with suppress(RecursionError):
             return self._packed()
         return Uses()
+
+    def note_insertions(self, insertions: list[Insertion]) -> None:
+        self.rows += [("", Use.INSERTED, 0, (0, at, text.decode())) for at, text in insertions]
 
     def finish(self) -> None:
         """For what can only be settled once the whole file has been seen."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from satori.syntax.facts import Symbol
+from satori.syntax.uses import Insertion
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -55,6 +56,7 @@ class Rules(Struct, frozen=True):
     comment_marks: CommentMarks | None = None  # For comments that are spelled as neither C's nor the shell's.
     wrappers: frozenset[str] = frozenset()  # Parent nodes that belong to a definition, such as `export`.
     prepare: Callable[[bytes], bytes] | None = None  # Hides what confuses the grammar. Must keep every offset.
+    expand: Callable[[bytes], list[Insertion]] | None = None  # What the file stands for but does not spell out.
     aside: Callable[[bytes], bytes] | None = None  # Hidden definitions, at their offsets, to be parsed apart.
     refine: Callable[[Definition], Definition | None] | None = None  # What a query cannot say; None drops the match.
     combine: Callable[[list[Definition]], list[Definition]] | None = None  # What one match cannot say. In source order.

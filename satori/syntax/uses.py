@@ -64,6 +64,7 @@ class Use(IntEnum):
     BASE = 5  # Its scope inherits from it.
     EXTENDED = 6  # Its scope is an extension of it.
     ALIAS = 7  # It is keyed by one name, and its expression is another that may stand for the same thing.
+    INSERTED = 8  # Its expression is text that was read as if the file had it. Every other offset counts that text.
 
 
 class Binding(Struct, array_like=True, gc=False, omit_defaults=True):
@@ -112,6 +113,18 @@ class Uses(Struct, array_like=True, gc=False):
     owners: bytes = b""  # A scope's own symbol; the innermost symbol around a reference.
     sizes: bytes = b""
     bodies: bytes = b""  # Each a Scope or a Reference, in MessagePack.
+
+
+Insertion = tuple[int, bytes]  # An offset in the file, and text with no line end.
+
+
+def with_insertions(text: bytes, insertions: list[Insertion]) -> bytes:
+    parts: list[bytes] = []
+    done = 0
+    for at, inserted in insertions:
+        parts += text[done:at], inserted
+        done = at
+    return b"".join((*parts, text[done:])) if parts else text
 
 
 def use_key(name: str) -> int:

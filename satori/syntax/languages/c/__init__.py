@@ -3,7 +3,8 @@ import re
 from msgspec.structs import replace
 
 from satori.syntax.languages.c.declarators import refine
-from satori.syntax.languages.c.prepare import prepare, stray_defines
+from satori.syntax.languages.c.expansion import made_definitions
+from satori.syntax.languages.c.prepare import prepare, prepare_c, stray_defines
 from satori.syntax.languages.c.reader import CppReader, CReader, HeaderReader
 from satori.syntax.rules import Rules
 
@@ -12,7 +13,8 @@ RULES = Rules(
     ("c/definitions.scm", "c/uses.scm"),
     CReader,
     wrappers=frozenset(("template_declaration", "linkage_specification", "friend_declaration")),
-    prepare=prepare,
+    prepare=prepare_c,
+    expand=made_definitions,
     aside=stray_defines,
     refine=refine,
     annotation_line=re.compile(rb"[ \t]*+(?:[A-Z_][A-Z0-9_]++|__attribute__)(?:\(.*\))?[ \t\r]*+"),
@@ -22,6 +24,7 @@ CPP_RULES = replace(
     grammar="cpp",
     queries=(*RULES.queries, "cpp/definitions.scm", "cpp/uses.scm"),
     reader=CppReader,
+    prepare=prepare,
     namespace_owners=True,
 )
 

@@ -102,6 +102,8 @@ def _function(definition: Definition, declarator: Node, is_function: bool) -> De
         return definition if is_function and in_class else None
     if not is_function:
         # C's grammar reads `TEST(name) {` as a type and a name in parentheses.
+        owner, _, definition.name = definition.name.rpartition("$")
+        definition.owner = owner.rstrip("$")
         return definition if declarator.type == "parenthesized_declarator" else None
     parameters = declarator.child_by_field_name("parameters")
     if parameters is not None and definition.name.isupper():

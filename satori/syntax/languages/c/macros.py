@@ -26,6 +26,8 @@ _CALLING_CONVENTION = re.compile(rb"\(\s*+(\w++)\s*+\*\s*+\w++\s*+\)\s*+\(")
 _PARAMETER_NOTE = re.compile(
     rb"(?:[*&]\s*+|\b(?:int|char|long|bool|[A-Z]\w*+|\w+_t)\s++)(?!const\b)[a-z]\w*+\s++([A-Z_]\w++)\s*+[,)]"
 )
+_POINTER_NOTE = re.compile(rb"[(,]\s*+(?:(?:const|struct|union|unsigned)\s++)*+\w++\s++(__[a-z]\w*+)\s*+\*")
+_NAME_THEN_MORE = re.compile(rb"\(\s*+(\w++)\s*+(,)(?!\s*+\w++\s*+\))")
 _WRAPPED_FUNCTION = re.compile(rb"\(\s*+(?:\w++[\s*]++)++\w++\s*+\(.*\)\s*+\)", re.DOTALL)
 # A macro that is a statement with no `;`, or the head of a block: `TRY {`, `EACH_CASE(X)`.
 _STATEMENT = re.compile(
@@ -94,14 +96,14 @@ def hide_macros(code: bytearray) -> None:
         elif closer == b"{":
             keyword, name = _scope(tokens)
             if keyword == b"enum":
-                start, has_type = _past_block(text, start), True
+                start, has_type = past_block(text, start), True
                 for call in _ENUMERATOR_MACRO.finditer(text, end, start):
                     is_whole = text[call.start() + 1 : call.start(1)] == b"" and text.startswith(b",", call.end())
                     code[call.start(1) : call.end() + is_whole] = blank(call[1]) + b" " * is_whole
             elif keyword:
                 scopes.append((keyword, name))
             else:
-                start = _past_block(text, start)
+                start = past_block(text, start)
                 _hide_statements(code, text, end, start)
 
 
@@ -114,7 +116,7 @@ def _hide_statements(code: bytearray, text: bytes, start: int, end: int) -> None
         code[statement.start(1) : statement.end(1)] = blank(statement[1])
 
 
-def _past_block(text: bytes, start: int) -> int:
+def past_block(text: bytes, start: int) -> int:
     depth = 1
     for brace in _BRACE.finditer(text, start):
         depth += 1 if brace[0] == b"{" else -1
@@ -168,8 +170,8 @@ def _scope(tokens: list[_Token]) -> tuple[bytes, bytes]:
 
 
 def _notes(text: bytes, start: int, end: int) -> Iterator[Span]:
-    """Macros inside parentheses: `(CALLBACK *handler)(...)`, `(void *data UNUSED)`."""
-    for pattern in (_CALLING_CONVENTION, _PARAMETER_NOTE):
+    """Macros inside parentheses: `(CALLBACK *handler)(...)`, `(void *data UNUSED)`, `(char __user *to)`."""
+    for pattern in (_CALLING_CONVENTION, _PARAMETER_NOTE, _POINTER_NOTE):
         yield from (match.span(1) for match in pattern.finditer(text, start, end) if _MACRO.fullmatch(match[1]))
 
 
@@ -240,6 +242,8 @@ def _noise(code: bytes, tokens: list[_Token], closer: bytes, has_type: bool, own
         yield from _around_type_name(words, is_sure)
     elif closer == b"}":
         yield from _macros(words)
+    elif closer == b";" and not (has_type or rest or tag) and _is_lone_call(code, words, owner):
+        yield tokens[0].start, words[0].end
     elif len(words) == 1 and (call := words[0]).is_macro and call.arguments and call.text != owner and not rest:
         yield from _around_call(code, call, closer)
     elif closer == b";" and not (has_type or rest or tag) and _only_calls(words, owner):
@@ -266,6 +270,16 @@ def _around_call(code: bytes, call: _Token, closer: bytes) -> Iterator[Span]:
         yield call.start, call.end
     elif b'"' in code[call.arguments : call.end]:  # `TEST_CASE("adds") {` reads as a function without them.
         yield call.arguments + 1, call.end - 1
+    elif (first := _NAME_THEN_MORE.match(code, call.arguments)) and first[1] not in _PRIMITIVES:
+        yield first.start(2), call.end - 1  # `HANDLER(close, int, fd) {` is known by its first argument.
+
+
+def _is_lone_call(code: bytes, words: list[_Token], owner: bytes) -> bool:
+    """`static DEFINE_LOCK(x);`. Outside classes, where it is no constructor, also `module_init(x);`."""
+    if len(words) != 1 or not (call := words[0]).arguments or call.text in (owner, _NAME):
+        return False
+    is_macro = call.is_macro or not (owner or call.text.startswith(b"operator"))
+    return is_macro and not _WRAPPED_FUNCTION.fullmatch(code, call.arguments, call.end)
 
 
 def _only_calls(words: list[_Token], owner: bytes) -> bool:

@@ -20,11 +20,17 @@ _EMPTY_DEFAULT = re.compile(rb"\{\}(?<== \{\})(?=\s*+[,)])")
 _INNER_TYPENAME = re.compile(rb"typename(?:(?<=\(typename)|(?<=[=,n] typename))(?= \w++::)")
 # Outside its class, `Part::~Part() = default;` reads as an assignment.
 _DEFAULTED = re.compile(rb"(::~?\w++\([^(){};]*+\)(?: \w++)?\s*+)= default;")
+_TWO_NAMES = re.compile(rb"(\n[A-Z][A-Z0-9_]++ ?\(\w++)(, *+)(?=\w++\)\s*+\{)")
 _DEFINE_HEAD = re.compile(rb"[ \t]*+#[ \t]*+define[ \t]++\w++")
 
 
 def prepare(source: bytes) -> bytes:
     return _split(source)[0]
+
+
+def prepare_c(source: bytes) -> bytes:
+    """C's grammar reads `TEST(Suite, name) {` only with one name in the parentheses, so `$` joins the two."""
+    return _TWO_NAMES.sub(lambda head: head[1] + b"$" * len(head[2]), b"\n" + prepare(source))[1:]
 
 
 def stray_defines(source: bytes) -> bytes:
