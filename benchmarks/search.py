@@ -30,6 +30,9 @@ ROWS = {
 def measure(bench: Bench, columns: Columns) -> None:
     kinds: list[type[Contender]] = [Satori, Semble, Codegraph]
     columns |= {kind.name: Samples() for kind in kinds} | {"ripgrep": Samples()}
+    for kind in kinds:
+        with bench.contender(kind) as contender:
+            speed.peak_memory(contender, columns[kind.name])
     for number in range(bench.rounds):
         for kind in kinds:
             with bench.contender(kind) as contender:

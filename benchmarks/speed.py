@@ -14,9 +14,14 @@ _SETTLE_SECONDS = 3
 
 
 def cold_index(contender: Contender, samples: Samples) -> None:
+    start = time.perf_counter()
+    samples.note("cold index", contender.index() - start)
+
+
+def peak_memory(contender: Contender, samples: Samples) -> None:
+    """In a build that is not timed. Sampling takes CPU time, which slows only a program that uses every core."""
     with contender.sandbox.sampling() as memory:
-        start = time.perf_counter()
-        samples.note("cold index", contender.index() - start)
+        contender.index()
     samples.note("peak memory", max(memory))
 
 

@@ -1,11 +1,23 @@
 """Makes LanceDB cheaper to import: that is a tenth of all the work of a first build.
 
-It brings a client for remote catalogs, which Satori never uses, and compiles a validator for each of that client's
-types and methods. The types' are put off until something asks for them, and the methods get none.
+Half of it is the clients for remote catalogs, which Satori never uses. Their modules are replaced by empty ones.
 """
 
 import gc
 import importlib
+import sys
+from types import ModuleType
+
+# Which names it takes from these is known for the pinned minor version; the store's tests use the real LanceDB.
+_REMOTE = ("lance_namespace", "lance_namespace.errors", "lancedb.namespace", "lancedb.remote.db")
+
+
+class _Unused(ModuleType):
+    def __getattr__(self, name: str) -> type:
+        """A class that can stand in an annotation, among bases and after `except`."""
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return type(name, (Exception,), {})
 
 
 def load_lance() -> None:
@@ -14,11 +26,8 @@ def load_lance() -> None:
     import pydantic
 
     pydantic.BaseModel.model_config["defer_build"] = True
-    validate_call = pydantic.validate_call
-    vars(pydantic)["validate_call"] = lambda method: method
-    try:
-        importlib.import_module("satori.store.lance")
-    finally:
-        vars(pydantic)["validate_call"] = validate_call
+    for name in _REMOTE:
+        sys.modules.setdefault(name, _Unused(name))
+    importlib.import_module("satori.store.lance")
     gc.freeze()
     gc.enable()

@@ -59,6 +59,8 @@ _terms = _Terms()
 
 
 def _of_identifier(word: str) -> str:
+    if word.isalpha() and word.islower():
+        return _stems[word]
     parts = " ".join(_PARTS.findall(word)).lower().split()
     if len(parts) > 1:
         parts.append("".join(parts))
