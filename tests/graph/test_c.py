@@ -12,6 +12,7 @@ HARD = {
     "doubling": "#define M0(x) int x(void) {}\n"
     + "".join(f"#define M{n + 1}(x) " + f"M{n}(x x x x) " * 40 + "\n" for n in range(7))
     + "M7(a)\n",
+    "one line": "#define A(x) x " * 50_000 + "\n",
     "cycle": "#define A(x) int x(void) {} B(x)\n#define B(x) A(x)\nA(a)\n",
     "unbalanced": "#define OPEN(x) int x(void) {\nOPEN(a)\n}\n",
     "no declaration": "#define PAIR(x) ) = { x ( ,\nPAIR(a);\n",

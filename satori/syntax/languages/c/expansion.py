@@ -13,9 +13,9 @@ from satori.syntax.languages.c.prepare import without_prose
 from satori.syntax.uses import Insertion
 
 MAX_DEPTH = 8  # Of macros within macros.
-MAX_EXPANDED_BYTES = 1_000_000  # In one file, bodies included. The macros after that are left as they are.
+MAX_EXPANDED_BYTES = 400_000  # In one file, bodies included. The macros after that are left as they are.
 
-_DEFINES_A_BLOCK = re.compile(rb"define[ \t]++\w++\((?:[^\n\\{]++|\\\r?\n?)*+\{")
+_DEFINES_A_BLOCK = re.compile(rb"\n(?<!\\\n)(?<!\\\r\n)[ \t]*+#[ \t]*+define[ \t]++\w++\((?:[^\n\\{]++|\\\r?\n?)*+\{")
 _HEAD = re.compile(rb"[ \t]++(\w++)\(([^)]*+)\)")
 _STEP = re.compile(rb"[;{}]|\b(\w++)\s*+\(")
 _CALL = re.compile(rb"\b(\w++)\s*+\(")
@@ -36,7 +36,7 @@ class _Macro(NamedTuple):
 
 
 def made_definitions(source: bytes) -> list[Insertion]:
-    if not _DEFINES_A_BLOCK.search(source):
+    if not _DEFINES_A_BLOCK.search(b"\n" + source):
         return []
     text = without_prose(source)
     code = bytearray(text.replace(b"\\", b" "))
