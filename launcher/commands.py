@@ -15,12 +15,8 @@ class Command:
         optional: bool = False,  # It means something without its positional word.
     ) -> None:
         self.tool, self.summary, self.positional = tool, summary, positional
-        self.metavar, self.action, self.without, self.optional = (
-            metavar,
-            action,
-            without,
-            optional or "path" in positional,
-        )
+        self.metavar, self.action, self.without = metavar, action, without
+        self.optional = optional or "path" in positional
 
 
 _WAITS = ("waitMs", "confirm")
