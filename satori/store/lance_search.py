@@ -9,10 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from satori.launcher.frames import frame, read_frame
-from satori.store.lance import Searcher
+from satori.store.lance_loading import load_lance
 
 
 def main() -> None:
+    load_lance()
+    from satori.store.lance import Searcher
+
     folder, rows, dimension = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
     searcher = Searcher(folder, rows, dimension)
     searcher.near(np.ones(dimension, np.float32), 1)  # It loads the index.
