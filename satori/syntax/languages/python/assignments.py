@@ -5,7 +5,7 @@ from tree_sitter import Node
 from satori.syntax.facts import Layout
 from satori.syntax.languages.python.expressions import ENTERED
 from satori.syntax.languages.python.imports import Imports
-from satori.syntax.uses import ELEMENT, FIRST, FUNCTION, NTH, Binding, Expression
+from satori.syntax.uses import EITHER, ELEMENT, FIRST, FUNCTION, INSTANCE, NTH, Binding, Expression
 
 _PATTERNS = frozenset(("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "as_pattern_target"))
 _MAX_CLAUSES = 8  # Their variables are all in sight at once, so each look-up pays for each of them.
@@ -58,13 +58,39 @@ class Assignments(Imports):
 
     def on_as(self, node: Node) -> None:
         source, target, outer = node.children[0], node.children[-1], node.parent
-        if outer is not None and outer.type == "except_clause":
+        if source.type == "case_pattern":
+            value = self._matched(source)
+        elif outer is not None and outer.type == "except_clause":
             value = self.any_instance(source)
         else:
             value = ENTERED, self.value(source)
         while target.type == "as_pattern_target" and target.named_child_count == 1:
             target = target.named_children[0]
         self._assign_all(target, value, node.end_byte)
+
+    def on_case(self, node: Node) -> None:
+        """A class pattern narrows the subject, and a bare name in a pattern is a new variable."""
+        patterns = [part for part in node.named_children if part.type == "case_pattern"]
+        statement = node.parent and node.parent.parent
+        subjects = statement.children_by_field_name("subject") if statement else []
+        for subject, pattern in zip(subjects, patterns, strict=True) if len(subjects) == len(patterns) else ():
+            if subject.type == "identifier" and (value := self._matched(pattern)):
+                self.bind(self.text(subject), Binding(value, pattern.start_byte, pattern.end_byte, node.end_byte))
+        for pattern in patterns:
+            parts = pattern.named_children
+            if pattern.type in ("dotted_name", "splat_pattern") and len(parts) == 1:
+                self.assign(parts[0], None, pattern.end_byte)
+            else:
+                patterns += parts[1:] if pattern.type == "class_pattern" else parts
+
+    def _matched(self, pattern: Node) -> Expression:
+        """A value that it matches, if it is made of class patterns."""
+        while pattern.type in ("case_pattern", "as_pattern", "keyword_pattern") and pattern.named_child_count:
+            pattern = pattern.named_children[-1 if pattern.type == "keyword_pattern" else 0]
+        options = pattern.named_children if pattern.type == "union_pattern" else [pattern]
+        if not options or any(option.type != "class_pattern" for option in options):
+            return None
+        return INSTANCE, (EITHER, *(self.type(option.children[0]) for option in options))
 
     def _assign_all(self, target: Node | None, value: Expression, start: int) -> None:
         for name, part in self._targets(target, value):

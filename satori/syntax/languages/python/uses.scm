@@ -10,6 +10,7 @@
 (import_from_statement) @use.import_from
 (for_statement) @use.for
 (as_pattern) @use.as
+(case_clause) @use.case
 (named_expression) @use.walrus
 (global_statement) @use.global
 (nonlocal_statement) @use.global
