@@ -14,6 +14,7 @@ SUBJECTS = [
     Subject("query-core", "typescript", "npm", "@tanstack/query-core", "5.62.0", "src"),
     Subject("mobx", "typescript", "npm", "mobx", "6.13.5", "src"),
     Subject("immer", "typescript", "npm", "immer", "10.1.1", "src", held_out=True),
+    Subject("yarn", "typescript", "debsrc", "node-yarnpkg/trixie", "4.1.0+dfsg-1", held_out=True),  # It has workspaces.
     Subject("axios", "javascript", "npm", "axios", "1.15.0", "lib"),
     Subject("undici", "javascript", "npm", "undici", "6.21.0", "lib"),
     Subject("eslint", "javascript", "npm", "eslint", "9.9.1", "lib"),
