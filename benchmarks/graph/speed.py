@@ -44,15 +44,8 @@ def measure(bench: Bench, columns: Columns) -> None:
             symbols = _pick_symbols(client, files, random.Random(bench.seed))
         for number in range(bench.rounds):
             _starts(satori, bench.questions[0].question, symbols[number % len(symbols)], own)
-        satori.sandbox.stop()
+            _warm(satori, symbols, bench.programs["rg"], own, ripgrep)
         with satori.connect() as client:
-            _ask(client, symbols[0])  # Not warm yet.
-            for symbol in symbols[1:]:  # In turns, so that a slow spell of the machine hits both.
-                own.note("new symbol", _timed(partial(_ask, client, symbol)))
-                name = symbol.replace("::", ".").rpartition(".")[2].partition("#")[0]
-                ripgrep.note("new symbol", time_ripgrep(bench.programs["rg"], satori.root, name))
-            for symbol in symbols[1:]:
-                own.note("same symbol", _timed(partial(_ask, client, symbol)))
             for symbol in symbols[:EDITS]:
                 with (satori.root / symbol.partition("::")[0]).open("a") as file:
                     file.write("\nprint()\n")
@@ -83,6 +76,19 @@ def _starts(satori: Satori, question: str, symbol: str, samples: Samples) -> Non
             with satori.connect() as client:
                 satori.ask(client, question)
                 samples.note(name, _timed(partial(_ask, client, common)))
+
+
+def _warm(satori: Satori, symbols: list[str], rg: str, own: Samples, ripgrep: Samples) -> None:
+    """In a new host, which has resolved nothing yet."""
+    satori.sandbox.stop()
+    with satori.connect() as client:
+        _ask(client, symbols[0])  # Not warm yet.
+        for symbol in symbols[1:]:  # In turns, so that a slow spell of the machine hits both.
+            own.note("new symbol", _timed(partial(_ask, client, symbol)))
+            name = symbol.replace("::", ".").rpartition(".")[2].partition("#")[0]
+            ripgrep.note("new symbol", time_ripgrep(rg, satori.root, name))
+        for symbol in symbols[1:]:
+            own.note("same symbol", _timed(partial(_ask, client, symbol)))
 
 
 def _ask(client: Client, symbol: str) -> None:
