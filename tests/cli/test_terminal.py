@@ -77,7 +77,13 @@ def test_an_interrupt_ends_the_command_and_not_the_host(world):
     (host,) = world.processes("satori.host")
     host.suspend()
     try:
-        command = subprocess.Popen([*SATORI, "list"], env=world.env, stderr=subprocess.PIPE, start_new_session=True)
+        command = subprocess.Popen(
+            [*SATORI, "list"],
+            env=world.env,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A shell's background job ignores it.
+        )
         until(lambda: psutil.Process(command.pid).net_connections("unix"))
         os.killpg(command.pid, signal.SIGINT)
         assert (command.communicate(timeout=TIMEOUT)[1], command.returncode) == (b"", 130)
