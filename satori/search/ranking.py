@@ -35,6 +35,7 @@ class Ranked(Struct, gc=False):
     symbol: int
     score: float
     named: bool  # The query is its very name or path.
+    exact: bool  # It is named, or holds the query's very text. Nothing inexact may come before it.
 
 
 class Ranking(Struct):
@@ -88,9 +89,8 @@ def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder 
     top = chosen[: options.limit]
     at = entries.at[top]
     whole = [entry in entries.named for entry in top.tolist()]
-    results = list(
-        map(Ranked, files[at].tolist(), rows[at].tolist(), entries.symbols[top].tolist(), scores.tolist(), whole)
-    )
+    columns = files[at].tolist(), rows[at].tolist(), entries.symbols[top].tolist(), scores.tolist()
+    results = list(map(Ranked, *columns, whole, (bonus[top] >= WEIGHTS.exact_tier).tolist()))
     explained = {name: values[at] for name, values in signals.items()} | {"exact": bonus[top]}
     omitted, literals = len(chosen) - len(results), exact.literals + query.must
     return Ranking(allowed, results, omitted, literals, weakness, explained, found.dense_method)

@@ -37,6 +37,7 @@ class Weights(Struct):
     generated: float = 0.6
 
     # Exact evidence. Relevance stays under 4, so each of the large ones is a tier of its own.
+    exact_tier: float = 2.0  # A bonus from this up counts as exact.
     path: float = 50.0  # The whole query is this file's path.
     path_tail: float = 0.9  # A factor: only the end of its path.
     definition: float = 30.0  # The whole query is this symbol's name.
