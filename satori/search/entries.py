@@ -33,13 +33,19 @@ class Entries:
             keep = np.append(allowed.symbols, "file" in query.kinds)[owners]
             named = dict.fromkeys(_of_kind(snapshot, query, allowed, rows, np.flatnonzero(~keep)), 0.0) | named
             named = {key: value for key, value in named.items() if key[1] != NO_SYMBOL or "file" in query.kinds}
-        keep[[at for at, symbol in named if symbol != NO_SYMBOL]] = False
+        if not query.must:  # With one, the owner may hold it on other lines.
+            keep[[at for at, symbol in named if symbol != NO_SYMBOL]] = False
         inner = np.array(list(named), np.int64).reshape(-1, 2)
         self.at: Rows = np.concatenate((inner[:, 0], np.flatnonzero(keep)))
         self.symbols: Rows = np.concatenate((inner[:, 1], owners[keep]))
         self.bonus: Scores = bonus[self.at]
         self.bonus[: len(named)] = np.maximum(self.bonus[: len(named)], list(named.values()))
-        self.named = {entry for entry, value in enumerate(named.values()) if value >= WEIGHTS.literal}
+        frames = {match.symbol for match in matches if match.why == "frame"}  # Their lines say more than their docs.
+        self.named = {
+            entry
+            for entry, ((_, symbol), value) in enumerate(named.items())
+            if value >= WEIGHTS.literal and symbol not in frames
+        }
 
 
 def _of_kind(snapshot: Snapshot, query: Query, allowed: Allowed, rows: Rows, positions: Rows) -> list[tuple[int, int]]:

@@ -22,6 +22,8 @@ class Literals:
             files, symbols = np.zeros_like(self.files), np.zeros_like(self.symbols)
             files[places >> 32] = True
             symbols[self._symbols_around(places, np.flatnonzero(files))] = True
+            owners = snapshot.chunk_owners(rows)  # Closing brackets after a symbol are in its chunk.
+            symbols[owners[owners != NO_SYMBOL]] = True
             self.symbols &= symbols == must
             self.files &= files == must
             if must:

@@ -8,6 +8,25 @@ from satori.syntax.facts import KINDS
 
 SEPARATOR = re.compile(r"\.|::|#(?!\d)|->")
 _MAX_COMPARED = 20_000
+_MAX_NAME_CHARS = 500
+
+_PART = r"[#$~]?[^\W\d][\w$]*+"
+_DECLARER = r"class|defp?|defmodule|fn|func?|function|struct|interface|enum|trait|type|impl|const|#define|macro_rules!"
+_WRITTEN = re.compile(
+    rf"(?:(?:{_DECLARER}) +)?(?:@|::|\\|&|(?:[\w.-]++/)++(?=\w++\.[A-Z(]))?"
+    rf"((?:{_PART}(?:\.|::|#|->|\\|:))*{_PART}[?!=']?)(?:/\d|\((?:[^()]*+\))?)?"
+)
+_TYPE_ARGUMENTS = re.compile(r"(?<=\w)(?:::)?<[\w\s,:'&*?]*+>|\.prototype(?=\.)")
+_RECEIVER = re.compile(r"\(\*?(\w++)\)(?=\.)")
+_BETWEEN = re.compile(r"::\$?|(?<=\w)#|->|[.\\:]|(?<=[a-z])\$(?=[A-Z])")
+
+
+def name_parts(text: str) -> list[str]:
+    """Of `a.B#c(int)`, `A\\B::$c`, `a.(*B).c`, `B<T>::c`, `A.c/2` and the like. Empty if the text is no name."""
+    if len(text) > _MAX_NAME_CHARS:
+        return []
+    found = _WRITTEN.fullmatch(_RECEIVER.sub(r"\1", _TYPE_ARGUMENTS.sub("", text)))
+    return _BETWEEN.split(found[1]) if found else []
 
 
 def qualifiers_met(path: str, qualified: str, outer: list[str]) -> int:
@@ -15,8 +34,13 @@ def qualifiers_met(path: str, qualified: str, outer: list[str]) -> int:
 
     The first ones may be missing: a root is often a package's own folder, and `crate` or `self` is no name.
     """
-    names = reversed(re.split(r"[./]", f"{path.rpartition('.')[0]}/{qualified}".lower())[:-1])
-    return next((met for met, name in enumerate(reversed(outer)) if name.lower() not in names), len(outer))
+    names = reversed(re.split(r"[./]", _folded(f"{path.rpartition('.')[0]}/{qualified}"))[:-1])
+    return next((met for met, name in enumerate(reversed(outer)) if _folded(name) not in names), len(outer))
+
+
+def _folded(name: str) -> str:
+    """`BodyProxy` lives in `body_proxy`, and the crate `a_b` in `a-b`."""
+    return name.lower().replace("_", "").replace("-", "")
 
 
 def is_constructor(qualified: str) -> bool:

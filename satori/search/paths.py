@@ -13,18 +13,6 @@ from satori.store.tables import Mask, Rows
 from satori.store.terms import parts_of, terms_of
 
 
-def files_named(snapshot: Snapshot, written: str, allowed: Mask) -> list[tuple[int, float]]:
-    """Files whose path ends with what is written, or is the end of it, as in a traceback. With how well each fits."""
-    written = "/" + written.replace("\\", "/").removeprefix("./")
-    found = []
-    name = hash(written.rpartition("/")[2].lower())
-    for row in np.flatnonzero(snapshot.gathered(lambda segment: segment.derived(_name_hashes) == name)).tolist():
-        path = "/" + snapshot.path(row)
-        if allowed[row] and (path.lower().endswith(written.lower()) or written.endswith(path)):
-            found.append((row, 1.0 if written.endswith(path) else WEIGHTS.path_tail))
-    return sorted(found, key=lambda pair: snapshot.path(pair[0]))
-
-
 def path_places(snapshot: Snapshot, files: Rows) -> Rows:
     """Numbers that sort as these files' paths do. Rows depend on the order of past edits, so ties go by path."""
     if len(snapshot.segments) == 1:  # A base is sorted by path.
@@ -32,10 +20,6 @@ def path_places(snapshot: Snapshot, files: Rows) -> Rows:
     rows = files.tolist()
     places = {row: place for place, row in enumerate(sorted(set(rows), key=snapshot.path))}
     return np.array([places[row] for row in rows], np.int64)
-
-
-def _name_hashes(segment: Segment) -> Rows:
-    return np.array([hash(path.rpartition("/")[2].lower()) for path in segment.paths], np.int64)
 
 
 @functools.lru_cache(maxsize=20_000)

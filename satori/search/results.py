@@ -53,7 +53,11 @@ def result_of(snapshot: Snapshot, ranked: Ranked, needles: list[Needle], literal
         if ranked.named and symbol.doc and not literals:  # The lines that repeat its name say less than its doc does.
             source.text = b""
     if literals:
-        source.literal_lines = literals.lines(ranked.file, source.lead_line, end)
+        # Lines with only brackets belong to the chunk beside them, so a symbol answers for those too.
+        around = (snapshot.chunk_at(ranked.file, line) for line in (source.lead_line, end))
+        low, high = map(snapshot.chunks.item, ("start_line", "end_line"), around)
+        owns = snapshot.chunks.item("owner", ranked.chunk) + snapshot.first_symbol[ranked.file] == row
+        source.literal_lines = literals.lines(ranked.file, *((low, high) if owns else (source.lead_line, end)))
     language, digest = snapshot.files.string("language", ranked.file), snapshot.files.item("digest", ranked.file)
     held = source if len(source.text) <= _MAX_HELD_BYTES else preview(source, needles)
     return Result(path, start, end, symbol_id, name, kind, language, ranked.score, digest, held)

@@ -38,13 +38,31 @@ class Weights(Struct):
 
     # Exact evidence. Relevance stays under 4, so each of the large ones is a tier of its own.
     exact_tier: float = 2.0  # A bonus from this up counts as exact.
-    path: float = 50.0  # The whole query is this file's path.
-    path_tail: float = 0.9  # A factor: only the end of its path.
-    definition: float = 30.0  # The whole query is this symbol's name.
-    loose_definition: float = 0.6  # A factor: the same but for case and underscores.
-    minor_definition: float = 0.75  # A factor: a field, a constructor or a prototype.
-    stray_definition: float = 0.3  # A factor: none of the names before its last dot fits.
+    frame: float = 600.0  # A traceback's innermost frame in the repository.
+    outer_frame: float = 0.66  # A factor for each frame further out, steep enough that no role reorders them.
+    last_frame: float = 20.0  # What no frame falls below.
+    path: float = 120.0  # The whole query is this file's path.
+    path_tail: float = 0.7  # A factor: only the end of its path.
+    definition: float = 60.0  # The whole query is this symbol's name. The factors that follow order several.
+    inner_definition: float = 0.96  # A type within another definition.
+    value_definition: float = 0.93  # A function, a constant or a macro.
+    member_definition: float = 0.86  # A method.
+    minor_definition: float = 0.75  # A field, a constructor or a prototype.
+    copied_definition: float = 0.9  # In a legacy or vendored folder, or a stub.
+    indirect_definition: float = 0.75  # The name before its last dot is not that of what directly holds it.
+    loose_definition: float = 0.45  # The same but for case and underscores.
+    stray_definition: float = 0.4  # None of the names before its last dot fits.
+    aside: float = 0.72  # A factor for a definition or a key in a test, an example or a document.
+    key: float = 46.0  # The whole query is this config key, with all the keys around it.
+    key_tail: float = 0.75  # A factor: only its last parts.
+    word_key: float = 0.35  # A factor: the query is one plain word.
+    template: float = 18.0  # Of all string literals, these spell the most of the query.
+    template_share: float = 0.5  # How much of it they must spell, unless they are a sentence.
+    template_words: int = 4  # What makes a sentence.
+    plain_depth: int = 12  # How many of BM25's best are read for that if the query is plain words.
     literal: float = 8.0  # The text holds the whole query, and that is more than a few plain words.
+    declared: float = 3.6  # A factor: the query is a name, and a line that no outline covers seems to define it.
+    loose_literal: float = 0.6  # A factor: the same but for case.
     exact_by_role: float = 0.2  # How much of a role's factor also applies to exact evidence.
     message: float = 4.0  # Times the squared share of a message's words that the text holds in runs of three.
     message_depth: int = 120  # How many of BM25's best are read for that.

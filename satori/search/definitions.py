@@ -1,0 +1,78 @@
+"""The symbols that a name may mean, each with how well it fits: the main one of several fits best."""
+
+import re
+
+import numpy as np
+
+from satori.search.files import file_text
+from satori.search.filters import Allowed
+from satori.search.names import is_minor, qualifiers_met
+from satori.search.paths import path_places
+from satori.search.weights import WEIGHTS
+from satori.source.filetypes import FAVOURED_ROLES, stem_of
+from satori.store.snapshot import Snapshot
+from satori.syntax.facts import KINDS
+
+MAX_MATCHES = 300  # Of one name, path or literal: more than the largest `limit`.
+
+_COPY = re.compile(r"(?:^|/)(?:legacy|deprecated|old|compat|v1|vendor(?:ed)?|third_?party)/|\.pyi$|\.d\.[cm]?ts$")
+_PACKAGE = re.compile(rb"^(?:package|namespace|module) ([\w.\\]+)", re.MULTILINE)
+_HEAD_BYTES = 3000
+
+
+def definitions_of(snapshot: Snapshot, allowed: Allowed, parts: list[str]) -> list[tuple[int, int, float]]:
+    """Chunk, symbol and fit. `parts` are those of a qualified name."""
+    *outer, name = parts
+    # A symbol's own name may have several parts, as an Elixir module's or a C# namespace's does.
+    names = [".".join(parts[at:]) for at in range(len(parts))][-8:]
+    rows = np.concatenate([snapshot.symbols_named(each) for each in names])
+    if not len(rows):
+        return []
+    chunks = snapshot.symbol_chunks(rows)
+    passing = allowed.passes(chunks)
+    if allowed.symbols is not None:
+        passing &= allowed.symbols[rows]
+    if allowed.literals:
+        passing &= allowed.literals.symbols[rows]
+    rows, chunks = rows[passing], chunks[passing]
+    files = snapshot.chunk_files(chunks)
+    order = np.lexsort((path_places(snapshot, files), snapshot.files["role"][files])).tolist()
+    weight = 1.0
+    if outer and order:
+        asked = len(order) <= MAX_MATCHES
+        met = [_met(snapshot, int(files[at]), int(rows[at]), outer, asked) for at in order]
+        most = max(met)
+        order = [at for at, count in zip(order, met, strict=True) if count == most]
+        weight = 1 if most else WEIGHTS.stray_definition
+    elif len(order) > MAX_MATCHES:
+        order.sort(key=lambda at: snapshot.symbols.string("name", int(rows[at])) != name)
+    return [
+        (int(chunks[at]), int(rows[at]), weight * _fit(snapshot, int(files[at]), int(rows[at]), names, outer))
+        for at in order[:MAX_MATCHES]
+    ]
+
+
+def _met(snapshot: Snapshot, file: int, row: int, outer: list[str], ask_file: bool) -> int:
+    """A package or a namespace need not be a folder, so the file is asked for its own."""
+    path, qualified = snapshot.path(file), snapshot.symbols.string("qualified", row)
+    met = qualifiers_met(path, qualified, outer)
+    if met < len(outer) and ask_file and (package := _PACKAGE.search(file_text(snapshot, file), 0, _HEAD_BYTES)):
+        return max(met, qualifiers_met(package[1].decode().replace("\\", ".") + ".", qualified, outer))
+    return met
+
+
+def _fit(snapshot: Snapshot, file: int, row: int, names: list[str], outer: list[str]) -> float:
+    symbols, path = snapshot.symbols, snapshot.path(file)
+    kind, holders = KINDS[symbols.item("kind", row)], symbols.string("qualified", row).split(".")[:-1]
+    fit = 1 if symbols.string("name", row) in names else WEIGHTS.loose_definition
+    if is_minor(snapshot, row):
+        fit *= WEIGHTS.minor_definition
+    elif kind not in ("class", "interface", "type"):
+        fit *= WEIGHTS.member_definition if kind == "method" else WEIGHTS.value_definition
+    elif holders:
+        fit *= WEIGHTS.inner_definition
+    if outer and (holders[-1] != outer[-1] if holders else outer[-1][:1].isupper() and outer[-1] != stem_of(path)):
+        fit *= WEIGHTS.indirect_definition
+    if kind == "section" or snapshot.files.item("role", file) not in FAVOURED_ROLES:
+        return fit * WEIGHTS.aside
+    return fit * WEIGHTS.copied_definition if _COPY.search(path) else fit

@@ -1,0 +1,81 @@
+"""Finds a traceback's frame in the repository. Its folders may be another machine's, and its line out of date."""
+
+import re
+
+from msgspec import Struct
+
+from satori.search.files import file_text, installed_part, same_named, slashed
+from satori.search.tracebacks import Frame
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Mask
+from satori.syntax.facts import NO_SYMBOL
+
+_MAX_FILES = 20  # Of one name, that are read to tell which is meant.
+_PACKAGE = re.compile(rb"^package ([\w.]+)", re.MULTILINE)
+
+
+class Place(Struct):
+    file: int
+    line: int
+    symbol: int = NO_SYMBOL  # The function that the frame names.
+    moved: bool = False  # That no longer holds the frame's line.
+
+
+def place_of(snapshot: Snapshot, frame: Frame, allowed: Mask) -> Place | None:
+    written = slashed(f"{(frame.package or '').replace('.', '/')}/{frame.path}")
+    shared = {
+        file: _shared_ending(written, snapshot.path(file))
+        for file in same_named(snapshot, written, snapshot.live_files)
+        if snapshot.files["chunks"][file]
+    }
+    best, best_fit = None, (0, False, False, False)
+    for file in sorted(shared, key=lambda file: (-shared[file], snapshot.path(file).count("/")))[:_MAX_FILES]:
+        if shared[file] < max(1, best_fit[0]):
+            break
+        place = _within(snapshot, file, frame)
+        named = place.symbol != NO_SYMBOL
+        fit = shared[file], named, not place.moved, written.endswith("/" + snapshot.path(file))
+        if fit > best_fit and _is_ours(snapshot, frame, written, shared[file], place):
+            best, best_fit = place, fit
+    return best if best and allowed[best.file] else None
+
+
+def _shared_ending(written: str, path: str) -> int:
+    """How many of their last parts are the same."""
+    same = [*map(str.__eq__, reversed(written.split("/")), reversed(path.split("/"))), False]
+    return same.index(False)
+
+
+def _is_ours(snapshot: Snapshot, frame: Frame, written: str, shared: int, place: Place) -> bool:
+    path, named = "/" + snapshot.path(place.file), place.symbol != NO_SYMBOL
+    if frame.package is not None:
+        declared = _PACKAGE.search(file_text(snapshot, place.file))
+        return frame.package == (declared[1].decode() if declared else "")
+    if path == written:
+        return True
+    if tail := installed_part(written):
+        # The repository may be that very package. If its path does not say so, both function and line must fit.
+        return (path.endswith(tail) and tail.count("/") > 1) or (tail.endswith(path) and named and not place.moved)
+    if not (written.endswith(path) or path.endswith(written)):
+        return named and (shared > 1 or not place.moved)
+    return named or shared > 1 or not frame.names or frame.names[0].encode() in file_text(snapshot, place.file)
+
+
+def _within(snapshot: Snapshot, file: int, frame: Frame) -> Place:
+    symbols, (first, end) = snapshot.symbols, snapshot.first_symbol[file : file + 2].tolist()
+    for at, name in enumerate(frame.names[:2]):
+        rows = snapshot.symbols_named(name)
+        fits = []
+        for row in rows[(rows >= first) & (rows < end)].tolist():
+            if (symbol := snapshot.symbol(row)).name == name:
+                outer = symbol.qualified.split(".")[-2:-1]
+                stranger = bool(outer and frame.names[at + 1 :]) and outer[0] not in frame.names[at + 1 :]
+                distance = max(0, symbol.start_line - frame.line, frame.line - symbol.end_line)
+                fits.append((stranger, symbol.prototype, distance, symbol.end_line - symbol.start_line, row))
+        if fits:
+            _, _, distance, _, row = min(fits)
+            if not distance:
+                return Place(file, frame.line, row if at == 0 else NO_SYMBOL)
+            if at == 0:
+                return Place(file, symbols.item("name_line", row), row, moved=True)
+    return Place(file, frame.line)

@@ -1,0 +1,85 @@
+"""Tells whether a chunk's string literals could have printed a message: placeholders filled, and parts joined."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+_MAX_MESSAGE_BYTES = 1500
+_MAX_GAP = 120  # Of the code between two parts of one message.
+
+_STRING = re.compile(
+    rb'"""(.*?)"""|"((?:[#$]\{[^}\n]{0,120}+\}|[^"\\\n]|\\.)*+)"'
+    rb"|(?:(?<!\w)|(?<=\W[frbu]))'((?:[^'\\\n]|\\.)*+)'|`([^`]*+)`",
+    re.DOTALL,
+)
+_HOLE = re.compile(
+    rb"[#$%]?\{(?:[^{}]|\{[^{}]*+\})*+\}|%(?:\(\w++\)|\d\$|\[\d\])?[-+#0]?[\d*]*+(?:\.[\d*]++)?(?:hh?|ll?|[zjL])?[a-zA-Z@]"
+    rb"|%$|\$\w++(?:->\w++)?|\\\((?:[^()]|\([^()]*+\))*+\)"
+)
+_ESCAPE = re.compile(rb"\\[nrt\n]|\\(.)|%(%)")
+_JOINED_AFTER = re.compile(rb"\s*+(?:\+|<<|<>|\.[\s.$])")
+_JOINED_BEFORE = re.compile(rb"(?:\+|<<|<>|\.)\s*+\Z")
+_LABEL = re.compile(rb"(?:.*[:\]] ?)?")
+_COMMENT = re.compile(rb"\s*+(?://|/?\*\s|#\s|--\s|>>>)")
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]{2,}")
+
+
+class Fit(Struct, order=True):
+    size: int = 0  # How many of the message's bytes the literals spell, spaces aside.
+    whole: bool = False  # Placeholders, or a label such as `ValueError:`, account for the rest.
+    words: int = 0
+    longest: bytes = b""
+
+
+class Printed:
+    def __init__(self, text: str, run: int) -> None:
+        """Only a chunk that has `run` of its words in a row is looked at."""
+        self._text = _plain(text.encode()[:_MAX_MESSAGE_BYTES])
+        self.size = max(1, len(self._text.replace(b" ", b"")))
+        words = [word.strip(b"'\"`.,:;()") for word in self._text.split()[:60]]
+        self._runs = [b" ".join(words[at : at + run]) for at in range(len(words) - run + 1)]
+        if run == 1:
+            self._runs = [word for word in self._runs if len(word) > 3]
+
+    def fit(self, source: bytes) -> Fit:
+        best = Fit()
+        if not any(run in source for run in self._runs):
+            return best
+        fit, at, last_end, opens = Fit(), 0, -_MAX_GAP, False
+        for found, pieces in self._held(source):
+            joined = found.start() - last_end < _MAX_GAP and b";" not in source[last_end : found.start()]
+            if not joined or (end := self._after(pieces, at)) < 0:
+                if (end := self._after(pieces, 0)) < 0:
+                    continue
+                lead = source[max(0, found.start() - 40) : found.start()]
+                label = self._text[: self._text.find(pieces[0])]
+                fit, opens = Fit(), bool(_LABEL.fullmatch(label) or _JOINED_BEFORE.search(lead))
+            at, last_end = end, found.end()
+            closes = not pieces[-1] or at >= len(self._text) - 1 or bool(_JOINED_AFTER.match(source, last_end))
+            size = fit.size + sum(len(piece) - piece.count(b" ") for piece in pieces)
+            words = fit.words + len(_WORD.findall(b" ".join(pieces)))
+            fit = Fit(size, opens and closes, words, max(fit.longest, *pieces, key=len))
+            best = max(best, fit)
+        return best
+
+    def _held(self, source: bytes) -> Iterator[tuple[re.Match[bytes], list[bytes]]]:
+        """The literals outside comments, each as the pieces around its placeholders."""
+        for found in _STRING.finditer(source):
+            pieces = _HOLE.split(found[found.lastindex or 0])
+            if b"".join(pieces).strip() and not _COMMENT.match(source, source.rfind(b"\n", 0, found.start()) + 1):
+                yield found, [_plain(piece) for piece in pieces]
+
+    def _after(self, pieces: list[bytes], at: int) -> int:
+        """Where they end, if the message has them in order."""
+        for piece in pieces:
+            if (at := self._text.find(piece, at)) < 0:
+                return -1
+            at += len(piece)
+        return at
+
+
+def _plain(text: bytes) -> bytes:
+    if b"\\" in text or b"%%" in text:
+        text = _ESCAPE.sub(lambda found: found[1] or found[2] or b" ", text)
+    return b" ".join(text.split())
