@@ -6,6 +6,7 @@ import numpy as np
 
 from satori.search.files import file_text
 from satori.search.filters import Allowed
+from satori.search.legacy import legacy_files
 from satori.search.names import is_minor, qualifiers_met
 from satori.search.paths import path_places
 from satori.search.weights import WEIGHTS
@@ -15,7 +16,7 @@ from satori.syntax.facts import KINDS
 
 MAX_MATCHES = 300  # Of one name, path or literal: more than the largest `limit`.
 
-_COPY = re.compile(r"(?:^|/)(?:legacy|deprecated|old|compat|v1|vendor(?:ed)?|third_?party)/|\.pyi$|\.d\.[cm]?ts$")
+_STUBS = (".pyi", ".d.ts", ".d.mts", ".d.cts")
 _PACKAGE = re.compile(rb"^(?:package|namespace|module) ([\w.\\]+)", re.MULTILINE)
 _HEAD_BYTES = 3000
 
@@ -75,4 +76,4 @@ def _fit(snapshot: Snapshot, file: int, row: int, names: list[str], outer: list[
         fit *= WEIGHTS.indirect_definition
     if kind == "section" or snapshot.files.item("role", file) not in FAVOURED_ROLES:
         return fit * WEIGHTS.aside
-    return fit * WEIGHTS.copied_definition if _COPY.search(path) else fit
+    return fit * WEIGHTS.copied_definition if path.endswith(_STUBS) or snapshot.derived(legacy_files)[file] else fit
