@@ -7,6 +7,7 @@ import time
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from satori.graph.edges import Edge
 from satori.graph.languages import family, resolver_class, resolver_name
@@ -32,13 +33,15 @@ class Graph:
         self.sources = Sources(snapshot, root_name)
         self.deadline = math.inf  # Past it, whatever is not resolved yet raises OutOfTime.
         self.edges: dict[object, list[Edge]] = {}  # What walks have found, in order.
+        self.found: dict[object, Any] = {}  # What other readers of it have, each a few references long.
         self._resolvers: dict[str, Resolver] = {}
         self._resolutions: dict[Site, Resolution] = {}
         self._named: dict[tuple[str, str], list[Vertex]] = {}
 
     @property
     def size(self) -> int:
-        own = len(self._resolutions) + 10 * len(self.sources) + sum(map(len, self.edges.values())) // 3
+        own = len(self._resolutions) + len(self.found) + 10 * len(self.sources)
+        own += sum(map(len, self.edges.values())) // 3
         return own + sum(resolver.size for resolver in self._resolvers.values())
 
     def resolver(self, source: Source) -> Resolver:

@@ -1,6 +1,6 @@
 """The edges into and out of one vertex, for each relation."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from satori.graph.edges import Edge
 from satori.graph.graph import Graph
@@ -13,7 +13,7 @@ from satori.syntax.uses import Use, last_name
 Relation = Callable[[Graph, Vertex], Iterator[Edge]]
 
 TYPE_KINDS = ("class", "interface", "type")
-_CALLS = (Use.CALL, Use.NEW, Use.PASS)
+CALLS = (Use.CALL, Use.NEW, Use.PASS)
 
 
 def callers(graph: Graph, head: Vertex) -> Iterator[Edge]:
@@ -22,10 +22,14 @@ def callers(graph: Graph, head: Vertex) -> Iterator[Edge]:
             if (inner := Vertex(head.source, symbol)).kind != "field":
                 yield from (edge for edge in callers(graph, inner) if edge.source is not head.source)
         return
+    named = [head, *_constructed_by(graph, head)] if graph.resolver(head.source).is_constructor(head) else [head]
+    yield from calls_to(graph, head, graph.sites_meaning(named, *CALLS))
+
+
+def calls_to(graph: Graph, head: Vertex, sites: Iterable[Site]) -> Iterator[Edge]:
     resolver, name = graph.resolver(head.source), head.name
-    named = [head, *_constructed_by(graph, head)] if resolver.is_constructor(head) else [head]
     bodies = [head, *resolver.bodies_elsewhere(head)] if head.kind == "method" else [head]
-    for site in graph.sites_meaning(named, *_CALLS):
+    for site in sites:
         resolution = graph.resolve(site)
         for target in resolution.targets:
             if target.vertex == head:
@@ -37,7 +41,7 @@ def callers(graph: Graph, head: Vertex) -> Iterator[Edge]:
 
 
 def callees(graph: Graph, tail: Vertex) -> Iterator[Edge]:
-    for site in _calls_within(graph, tail):
+    for site in calls_within(graph, tail):
         resolution = graph.resolve(site)
         for target in resolution.targets:
             if target.implied:
@@ -53,7 +57,7 @@ def callees(graph: Graph, tail: Vertex) -> Iterator[Edge]:
                     yield _call(site, other, Confidence.POSSIBLE)
 
 
-def _calls_within(graph: Graph, vertex: Vertex) -> Iterator[Site]:
+def calls_within(graph: Graph, vertex: Vertex) -> Iterator[Site]:
     """A module has only those that are written in it."""
     source, parts = vertex.source, parts_of(vertex)
     owners = {source: parts.copy()}
@@ -61,7 +65,7 @@ def _calls_within(graph: Graph, vertex: Vertex) -> Iterator[Site]:
         for body in graph.resolver(source).bodies_elsewhere(Vertex(source, part)):
             owners.setdefault(body.source, []).append(body.symbol)
     for holder, symbols in owners.items():
-        yield from holder.sites(*_CALLS, owners=symbols)
+        yield from holder.sites(*CALLS, owners=symbols)
 
 
 def parts_of(vertex: Vertex) -> list[int]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +51,13 @@ class Vertex(NamedTuple):
     @property
     def line(self) -> int:
         return 1 if self.symbol == NO_SYMBOL else self.facts.name_line
+
+    def is_within(self, outer: Vertex) -> bool:
+        """Or is that very symbol."""
+        symbol = self.symbol
+        while self.source is outer.source and symbol > outer.symbol:
+            symbol = self.source.parent_of(symbol)
+        return self.source is outer.source and symbol == outer.symbol
 
 
 class Def:
@@ -223,6 +230,9 @@ class Source:
 
 
 def among(values: np.typing.NDArray[np.uint8], wanted: tuple[Use, ...]) -> np.typing.NDArray[np.bool_]:
-    table = np.zeros(len(Use), bool)
-    table[list(wanted)] = True
-    return table[values]
+    return _table(wanted).take(values)
+
+
+@cache
+def _table(wanted: tuple[Use, ...]) -> np.typing.NDArray[np.bool_]:
+    return np.array([use in wanted for use in Use])

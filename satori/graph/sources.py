@@ -11,7 +11,10 @@ import numpy as np
 from satori.graph.source import Site, Source, Vertex, among
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
+from satori.store.tables import Rows
 from satori.syntax.uses import Use, use_key
+
+_NONE: Rows = np.empty(0, np.int64)
 
 
 class Sources:
@@ -34,7 +37,7 @@ class Sources:
     def at(self, path: str) -> Source | None:
         if path not in self._by_path:
             row = self._snapshot.live_row(path)
-            self._by_path[path] = None if row is None else self._open(row)
+            self._by_path[path] = None if row is None else self.open(row)
         return self._by_path[path]
 
     def paths_called(self, name: str) -> list[str]:
@@ -55,29 +58,34 @@ class Sources:
         rows = snapshot.symbols_named(name)
         files = snapshot.symbol_files(rows)
         places = zip(files.tolist(), (rows - snapshot.first_symbol[files]).tolist(), strict=True)
-        found = [vertex for file, at in places if (vertex := Vertex(self._open(file), at)).name == name]
+        found = [vertex for file, at in places if (vertex := Vertex(self.open(file), at)).name == name]
         return sorted(found, key=lambda vertex: vertex.source.path)
 
     def sites_named(self, name: str, *kinds: Use) -> list[Site]:
         """In any language. Rarely, one has another name with the same key."""
-        found, snapshot, key = [], self._snapshot, np.uint32(use_key(name))
-        for segment, first_file in zip(snapshot.segments, snapshot.files.starts, strict=False):
-            rows = np.flatnonzero(segment.array("uses", "key") == key)
-            rows = rows[among(segment.array("uses", "kind")[rows], kinds)]
-            files = segment.first_use.searchsorted(rows, "right") - 1
-            live = snapshot.live_files[files + first_file]
-            places = zip(
-                (files + first_file)[live].tolist(), (rows - segment.first_use[files])[live].tolist(), strict=True
-            )
-            found += [self._open(file).site(row) for file, row in places]
+        files, rows = self.uses_named(name, *kinds)
+        found = [self.open(file).site(row) for file, row in zip(files.tolist(), rows.tolist(), strict=True)]
         return sorted(found, key=lambda site: site.source.path)
+
+    def uses_named(self, name: str, *kinds: Use) -> tuple[Rows, Rows]:
+        """The same, with nothing decoded or sorted: each one's file, and its row within that."""
+        snapshot, key, found = self._snapshot, np.uint32(use_key(name)), [(_NONE, _NONE)]
+        for segment, first_file in zip(snapshot.segments, snapshot.files.starts, strict=False):
+            if len(rows := (segment.array("uses", "key") == key).nonzero()[0]):
+                rows = rows[among(segment.array("uses", "kind")[rows], kinds)]
+                files = segment.first_use.searchsorted(rows, "right") - 1
+                live = snapshot.live_files[files + first_file]
+                found.append(((files + first_file)[live], (rows - segment.first_use[files])[live]))
+        if len(found) <= 2:
+            return found[-1]
+        return np.concatenate([files for files, _ in found]), np.concatenate([rows for _, rows in found])
 
     def holding(self, literal: bytes) -> list[Source]:
         chunks = np.fromiter(self._snapshot.chunks_holding(literal), np.int64)
-        found = map(self._open, np.unique(self._snapshot.chunk_files(chunks)).tolist())
+        found = map(self.open, np.unique(self._snapshot.chunk_files(chunks)).tolist())
         return sorted(found, key=lambda source: source.path)
 
-    def _open(self, file: int) -> Source:
+    def open(self, file: int) -> Source:
         if (source := self._opened.get(file)) is None:
             at, row = self._snapshot.files.locate(file)
             source = self._opened[file] = Source(self._snapshot.segments[at], row)

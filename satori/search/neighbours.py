@@ -1,0 +1,122 @@
+"""A symbol's nearest callers, callees and tests. Only resolved edges count, and only a few references are tried."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from satori.graph.graph import Graph, OutOfTime
+from satori.graph.languages import family
+from satori.graph.relations import CALLS, calls_to, calls_within
+from satori.graph.resolving.resolver import Confidence
+from satori.graph.source import Site, Vertex
+from satori.source.filetypes import ROLES, stem_of
+from satori.store.segment import Segment
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Rows
+from satori.syntax.facts import NO_SYMBOL
+from satori.syntax.uses import Use
+
+MOST = 3  # Of each kind.
+_TRIES = 3  # References that are resolved, for each neighbour that is wanted.
+_SOURCE, _TEST = ROLES.index("source"), ROLES.index("test")
+
+
+class Neighbour(NamedTuple):
+    vertex: Vertex
+    site: Site  # The call, which is in the caller.
+
+
+class Neighbours(NamedTuple):
+    """Each nearest first. An empty list does not mean that there are none."""
+
+    callers: list[Neighbour]  # Tests aside.
+    callees: list[Neighbour]
+    tests: list[Neighbour]  # Those that call it.
+
+
+def vertex_of_rows(graph: Graph, snapshot: Snapshot, file: int, symbol: int) -> Vertex:
+    """As a ranked result has them."""
+    own = symbol if symbol == NO_SYMBOL else symbol - snapshot.first_symbol.item(file)
+    return Vertex(graph.sources.open(file), own)
+
+
+def neighbours(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int = MOST) -> Neighbours:
+    """Top-level text has none. Past the graph's deadline, it gives those that it has found."""
+    found: Neighbours | None = graph.found.get(key := (neighbours, vertex, most))
+    if found is None:
+        found = Neighbours([], [], [])
+        with suppress(OutOfTime):
+            if vertex.symbol != NO_SYMBOL and vertex.kind != "section":
+                _find(graph, snapshot, vertex, most, found)
+            graph.found[key] = found
+    return found
+
+
+def _find(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int, found: Neighbours) -> None:
+    for kept, sites in zip((found.callers, found.tests), _sites_near(graph, snapshot, vertex, most), strict=True):
+        calling = (
+            Neighbour(Vertex(site.source, site.owner), site)
+            for site in islice(sites, most * _TRIES)
+            if any(edge.confidence >= Confidence.LIKELY for edge in calls_to(graph, vertex, [site]))
+        )
+        kept.extend(_first(calling, vertex, most))
+    called = (
+        Neighbour(target.vertex, site)
+        for site in islice(calls_within(graph, vertex), most * _TRIES)
+        for target in graph.resolve(site).targets
+        if target.confidence >= Confidence.LIKELY and not target.implied
+    )
+    found.callees.extend(_first(called, vertex, most))
+
+
+def _sites_near(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int) -> tuple[Iterable[Site], Iterable[Site]]:
+    """The calls of its name, outside tests and in them. First come those that are likeliest to mean it."""
+    source = vertex.source
+    holder = Vertex(source, source.parent_of(vertex.symbol))
+    name = holder.name if graph.resolver(source).is_constructor(vertex) else vertex.name
+    files, rows = graph.sources.uses_named(name, *CALLS)
+    if not len(files):
+        return (), ()
+    roles, keys = snapshot.files["role"][files], snapshot.files["key"][files]
+    own = files == snapshot.live_row(source.path)
+    distance = 4 * (roles != _SOURCE) - 4 * own - (snapshot.derived(_folders)[files] == hash(source.folder))
+    if len(files) > most * _TRIES:  # A file that names its class or its module is likelier to mean this one.
+        naming, _ = graph.sources.uses_named(holder.name or stem_of(source.path), Use.IMPORT, Use.BASE, *CALLS)
+        names_it = np.zeros(len(snapshot.files), bool)
+        names_it[naming] = True
+        distance -= 2 * names_it[files]
+    order = np.lexsort((rows, keys, distance))  # A path's key, unlike its row, does not depend on past edits.
+
+    def sites(at: Rows, of_tests: bool) -> Iterator[Site]:
+        for file, row in zip(files[at].tolist(), rows[at].tolist(), strict=True):
+            if family((other := graph.sources.open(file)).language) == family(source.language):
+                site = other.site(row)
+                if (caller := Vertex(other, site.owner)).is_test == of_tests and not caller.is_within(vertex):
+                    yield site
+
+    in_tests, looked_at = roles[order] == _TEST, 3 * most * _TRIES
+    beside = order[own[order] & ~in_tests] if source.language == "rust" else order[:0]  # Rust's unit tests.
+    testing = np.concatenate((beside[-looked_at:], order[in_tests][:looked_at]))
+    return sites(order[~in_tests][:looked_at], False), sites(testing, True)
+
+
+def _folders(snapshot: Snapshot) -> Rows:
+    return snapshot.gathered(lambda segment: segment.derived(_folder_hashes))
+
+
+def _folder_hashes(segment: Segment) -> Rows:
+    return np.array([hash(path.rpartition("/")[0]) for path in segment.paths], np.int64)
+
+
+def _first(found: Iterable[Neighbour], own: Vertex, most: int) -> Iterator[Neighbour]:
+    """Each once, and none that is part of the symbol itself."""
+    seen: set[Vertex] = set()
+    for neighbour in found:
+        if neighbour.vertex not in seen and not neighbour.vertex.is_within(own):
+            seen.add(neighbour.vertex)
+            yield neighbour
+            if len(seen) == most:
+                return
