@@ -1,0 +1,1 @@
+"""Is the first result right? Labelled queries, questions made from doc comments, and the fitting of the weights."""
