@@ -15,7 +15,7 @@ Keys = Iterator[tuple[str, int]]  # Each with the keys around it, joined by dots
 _MAX_PARSED_BYTES = 2_000_000  # For one query. Small files go first: the large ones are data.
 _MAX_DEPTH = 32
 
-_WRITTEN = re.compile(r"\[{0,2}(?:\$\{?)?([\w@.$/*-][\w@.$/:*+\[\]-]*?)(?:\]{1,2}|\}| ?[:=])?")
+_WRITTEN = re.compile(r"\[{0,2}(?:\$\{?)?([\w@.$/*-]\S*?)(?:\]{1,2}|\}| ?[:=])?")
 _INDEX = re.compile(r"\[\d*\]")
 _JSON = re.compile(r'"((?:[^"\\\n]|\\.)*+)"(\s*+:)?|//.*|([{}\n])')
 _YAML = re.compile(r"""((?: *+- )*+ *+)("[^"]*+"|'[^']*+'|[^\s#"'{\[][^#]*?) ?:(?:\s++(.*)|$)""")
@@ -80,6 +80,9 @@ def _yaml_keys(text: str) -> Keys:
             outer.append((len(found[1]), found[2].strip("\"'")))
             in_text = (found[3] or "").startswith(("|", ">"))
             yield from _with_inline(".".join(key for _, key in outer[:_MAX_DEPTH]), found[3] or "", number)
+        elif outer and (item := line.lstrip(" -")).startswith("{"):
+            holder = ".".join(key for depth, key in outer[:_MAX_DEPTH] if depth < len(line) - len(item))
+            yield from _with_inline(holder, item, number)
 
 
 def _section_keys(text: str) -> Keys:

@@ -3,11 +3,12 @@
 import re
 
 import numpy as np
+from msgspec import Struct
 
 from satori.search.files import file_text
 from satori.search.filters import Allowed
 from satori.search.legacy import legacy_files
-from satori.search.names import is_minor, qualifiers_met
+from satori.search.names import folded, is_constructor, is_minor, qualifiers_met
 from satori.search.paths import path_places
 from satori.search.weights import WEIGHTS
 from satori.source.filetypes import FAVOURED_ROLES, stem_of
@@ -21,8 +22,15 @@ _PACKAGE = re.compile(rb"^(?:package|namespace|module) ([\w.\\]+)", re.MULTILINE
 _HEAD_BYTES = 3000
 
 
-def definitions_of(snapshot: Snapshot, allowed: Allowed, parts: list[str]) -> list[tuple[int, int, float]]:
-    """Chunk, symbol and fit. `parts` are those of a qualified name."""
+class Definition(Struct, gc=False):
+    chunk: int
+    symbol: int
+    fit: float
+    is_stray: bool  # None of the names before its last dot fits.
+
+
+def definitions_of(snapshot: Snapshot, allowed: Allowed, parts: list[str]) -> list[Definition]:
+    """`parts` are those of a qualified name."""
     *outer, name = parts
     # A symbol's own name may have several parts, as an Elixir module's or a C# namespace's does.
     names = [".".join(parts[at:]) for at in range(len(parts))][-8:]
@@ -38,18 +46,19 @@ def definitions_of(snapshot: Snapshot, allowed: Allowed, parts: list[str]) -> li
     rows, chunks = rows[passing], chunks[passing]
     files = snapshot.chunk_files(chunks)
     order = np.lexsort((path_places(snapshot, files), snapshot.files["role"][files])).tolist()
-    weight = 1.0
+    stray = False
     if outer and order:
         asked = len(order) <= MAX_MATCHES
         met = [_met(snapshot, int(files[at]), int(rows[at]), outer, asked) for at in order]
         most = max(met)
         order = [at for at, count in zip(order, met, strict=True) if count == most]
-        weight = 1 if most else WEIGHTS.stray_definition
-    elif len(order) > MAX_MATCHES:
+        stray = not most
+    if len(order) > MAX_MATCHES:
         order.sort(key=lambda at: snapshot.symbols.string("name", int(rows[at])) != name)
+    weight = WEIGHTS.stray_definition if stray else 1
     return [
-        (int(chunks[at]), int(rows[at]), weight * _fit(snapshot, int(files[at]), int(rows[at]), names, outer))
-        for at in order[:MAX_MATCHES]
+        Definition(chunk, row, weight * _fit(snapshot, file, row, names, [] if stray else outer), stray)
+        for chunk, row, file in np.stack((chunks, rows, files), 1)[order[:MAX_MATCHES]].tolist()
     ]
 
 
@@ -57,7 +66,9 @@ def _met(snapshot: Snapshot, file: int, row: int, outer: list[str], ask_file: bo
     """A package or a namespace need not be a folder, so the file is asked for its own."""
     path, qualified = snapshot.path(file), snapshot.symbols.string("qualified", row)
     met = qualifiers_met(path, qualified, outer)
-    if met < len(outer) and ask_file and (package := _PACKAGE.search(file_text(snapshot, file), 0, _HEAD_BYTES)):
+    if met == len(outer):  # `Cart.Cart` is the constructor, although the class is in a file called Cart too.
+        return met + (is_constructor(qualified) and qualified.partition("#")[0].endswith(f".{outer[-1]}"))
+    if ask_file and (package := _PACKAGE.search(file_text(snapshot, file), 0, _HEAD_BYTES)):
         return max(met, qualifiers_met(package[1].decode().replace("\\", ".") + ".", qualified, outer))
     return met
 
@@ -65,15 +76,20 @@ def _met(snapshot: Snapshot, file: int, row: int, outer: list[str], ask_file: bo
 def _fit(snapshot: Snapshot, file: int, row: int, names: list[str], outer: list[str]) -> float:
     symbols, path = snapshot.symbols, snapshot.path(file)
     kind, holders = KINDS[symbols.item("kind", row)], symbols.string("qualified", row).split(".")[:-1]
-    fit = 1 if symbols.string("name", row) in names else WEIGHTS.loose_definition
+    name, stem = symbols.string("name", row), folded(stem_of(path))
+    fit = 1 if name in names else WEIGHTS.loose_definition
     if is_minor(snapshot, row):
         fit *= WEIGHTS.minor_definition
     elif kind not in ("class", "interface", "type"):
         fit *= WEIGHTS.member_definition if kind == "method" else WEIGHTS.value_definition
-    elif holders:
+    elif holders and stem != folded(name):
         fit *= WEIGHTS.inner_definition
-    if outer and (holders[-1] != outer[-1] if holders else outer[-1][:1].isupper() and outer[-1] != stem_of(path)):
+    if not outer:
+        fit *= 1 if stem == folded(name) else WEIGHTS.guest_definition
+    elif holders[-1] != outer[-1] if holders else outer[-1][:1].isupper() and folded(outer[-1]) != stem:
         fit *= WEIGHTS.indirect_definition
+    elif not path.replace("/", ".").startswith(".".join((*outer, ""))):
+        fit *= WEIGHTS.guest_definition
     if kind == "section" or snapshot.files.item("role", file) not in FAVOURED_ROLES:
         return fit * WEIGHTS.aside
     return fit * WEIGHTS.copied_definition if path.endswith(_STUBS) or snapshot.derived(legacy_files)[file] else fit

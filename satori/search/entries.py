@@ -14,19 +14,23 @@ from satori.syntax.facts import NO_SYMBOL
 
 
 class Entries:
-    """Each entry is a position `at` among the candidate rows, a symbol, and a bonus for exact evidence."""
+    """Each entry is a position `at` among the candidate rows, a symbol, a bonus for exact evidence, and its line."""
 
     def __init__(self, snapshot: Snapshot, query: Query, allowed: Allowed, rows: Rows, matches: list[Match]) -> None:
-        bonus = np.zeros(len(rows))
+        bonus, lines = np.zeros(len(rows)), np.zeros(len(rows), np.int64)
         named: dict[tuple[int, int], float] = {}  # By position in `rows`, and symbol.
         by_reason: dict[tuple[int, str], float] = {}
         for match, at in zip(matches, rows.searchsorted([match.chunk for match in matches]).tolist(), strict=True):
+            if match.line and not lines[at]:
+                lines[at] = match.line
             if match.symbol != NO_SYMBOL or match.why == "path":
                 named[at, match.symbol] = max(match.bonus, named.get((at, match.symbol), 0))
             else:
                 by_reason[at, match.why] = max(match.bonus, by_reason.get((at, match.why), 0))
         for (at, _), value in by_reason.items():
             bonus[at] += value
+        # A name that a message only mentions does not take the message from the chunk's owner.
+        named = {key: value for key, value in named.items() if not value < WEIGHTS.exact_tier <= bonus[key[0]]}
         owners = snapshot.chunk_owners(rows)
         keep = np.ones(len(rows), bool)
         if allowed.symbols is not None:
@@ -40,12 +44,8 @@ class Entries:
         self.symbols: Rows = np.concatenate((inner[:, 1], owners[keep]))
         self.bonus: Scores = bonus[self.at]
         self.bonus[: len(named)] = np.maximum(self.bonus[: len(named)], list(named.values()))
-        frames = {match.symbol for match in matches if match.why == "frame"}  # Their lines say more than their docs.
-        self.named = {
-            entry
-            for entry, ((_, symbol), value) in enumerate(named.items())
-            if value >= WEIGHTS.literal and symbol not in frames
-        }
+        self.lines: Rows = lines[self.at]
+        self.named = {entry for entry, value in enumerate(named.values()) if value >= WEIGHTS.literal}
 
 
 def _of_kind(snapshot: Snapshot, query: Query, allowed: Allowed, rows: Rows, positions: Rows) -> list[tuple[int, int]]:

@@ -4,7 +4,9 @@ import re
 
 import numpy as np
 
+from satori.search.names import qualifiers_met
 from satori.search.weights import WEIGHTS
+from satori.source.filetypes import FAVOURED_ROLES, ROLES, stem_of
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask, Rows
@@ -14,6 +16,7 @@ _INSTALLED = re.compile(
     r".*/(?:(?:site|dist)-packages|node_modules|gems|vendor|deps|pkg/mod|registry/src/[^/]+|rustc/\w+"
     r"|lib(?:64)?/(?:python[\d.]+|ruby/[\d.]+)|Python\d+/Lib|(?:local|lib)/go[\d.-]*/src|usr/include)/|/node:"
 )
+_ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]")
 _VERSION = re.compile(r"[@-]v?\d+\.\d[^/]*(?=/)")
 
 
@@ -33,17 +36,37 @@ def same_named(snapshot: Snapshot, written: str, allowed: Mask) -> list[int]:
 
 
 def files_named(snapshot: Snapshot, written: str, allowed: Mask) -> list[tuple[int, float]]:
-    """Files whose path ends with what is written, or is the end of it. With how well each fits."""
+    """Files whose path ends with what is written, or else the one that it ends with. With how well each fits."""
+    is_path = " " not in written or _ABSOLUTE.match(written)  # Otherwise a sentence may merely end with one.
     written = slashed(written)
     paths = {row: "/" + snapshot.path(row) for row in same_named(snapshot, written, allowed)}
     tail = (installed_part(written) or written).lower()
-    ends = [path for path in paths.values() if written.endswith(path) and (path == written or tail == written.lower())]
-    whole = max(ends, key=len, default="")
-    return [
-        (row, 1.0 if path == whole else WEIGHTS.path_tail)
-        for row, path in paths.items()
-        if path == whole or path.lower().endswith(tail)
+    within = [row for row, path in paths.items() if path.lower().endswith(tail)]
+    if within or tail != written.lower():
+        return [(row, 1.0 if paths[row] == written else WEIGHTS.path_tail) for row in within]
+    ends = [row for row, path in paths.items() if written.endswith(path)]
+    return [(max(ends, key=lambda row: len(paths[row])), 1.0)] if ends and is_path else []
+
+
+def modules_named(snapshot: Snapshot, parts: list[str], allowed: Mask) -> list[int]:
+    """The source files that a module's name, such as `shop.cart` or `net::unix`, may stand for."""
+    *outer, name = parts
+    rows = np.flatnonzero(snapshot.gathered(lambda segment: segment.derived(_stem_hashes) == hash(name)))
+    rows = rows[
+        allowed[rows] & (snapshot.files["role"][rows] != ROLES.index("docs")) & (snapshot.files["chunks"][rows] > 0)
     ]
+    paths = {row: snapshot.path(row) for row in rows.tolist()}
+    met = {row: qualifiers_met(path[: path.rfind(name)] + ".", "", outer) for row, path in paths.items()}
+    most = max([bool(outer), *met.values()])
+    return sorted((row for row in paths if met[row] == most), key=paths.__getitem__)
+
+
+def is_favoured(snapshot: Snapshot, chunk: int) -> bool:
+    return snapshot.files.item("role", int(snapshot.first_chunk.searchsorted(chunk, "right")) - 1) in FAVOURED_ROLES
+
+
+def line_at(snapshot: Snapshot, chunk: int, offset: int) -> int:
+    return snapshot.chunks.item("start_line", chunk) + snapshot.chunk_text(chunk).count(b"\n", 0, offset)
 
 
 def file_text(snapshot: Snapshot, file: int) -> bytes:
@@ -54,3 +77,7 @@ def file_text(snapshot: Snapshot, file: int) -> bytes:
 
 def _name_hashes(segment: Segment) -> Rows:
     return np.array([hash(path.rpartition("/")[2].lower()) for path in segment.paths], np.int64)
+
+
+def _stem_hashes(segment: Segment) -> Rows:
+    return np.array([hash(stem_of(path)) for path in segment.paths], np.int64)

@@ -4,12 +4,18 @@ import re
 
 from msgspec import Struct
 
+from satori.search.definitions import definitions_of
 from satori.search.files import file_text, installed_part, same_named, slashed
+from satori.search.filters import Allowed
 from satori.search.tracebacks import Frame
+from satori.source.filetypes import stem_of
 from satori.store.snapshot import Snapshot
-from satori.store.tables import Mask
-from satori.syntax.facts import NO_SYMBOL
+from satori.syntax.facts import KINDS, NO_SYMBOL
 
+MAX_FRAMES = 200  # Distinct ones, from the innermost.
+_COMPILED = (".js", ".mjs", ".cjs")
+_SOURCES = (*_COMPILED, ".ts", ".mts", ".cts", ".tsx", ".jsx", ".vue", ".svelte")
+_PLATFORMS = ("System", "Microsoft", "java", "javax", "jdk", "sun")
 _MAX_FILES = 20  # Of one name, that are read to tell which is meant.
 _PACKAGE = re.compile(rb"^package ([\w.]+)", re.MULTILINE)
 
@@ -21,7 +27,43 @@ class Place(Struct):
     moved: bool = False  # That no longer holds the frame's line.
 
 
-def place_of(snapshot: Snapshot, frame: Frame, allowed: Mask) -> Place | None:
+def places_of(snapshot: Snapshot, allowed: Allowed, frames: list[Frame]) -> list[Place]:
+    """Of those frames that are the repository's, in their order."""
+    distinct = {(frame.path or ".".join(frame.names), frame.line, frame.package): frame for frame in frames}
+    found = []
+    for frame in list(distinct.values())[:MAX_FRAMES]:
+        if place := (frame.path and _by_path(snapshot, frame)) or _by_name(snapshot, allowed, frame):
+            root = slashed(frame.path).removesuffix(snapshot.path(place.file))
+            found.append((place, root, place.symbol != NO_SYMBOL or not frame.names))
+    # Frames whose function was found tell where the repository was. One from elsewhere only shares a file's name.
+    roots = {root for _, root, sure in found if sure and root.endswith("/")}
+    return [
+        place
+        for place, root, sure in found
+        if allowed.files[place.file] and (sure or not roots or root in roots or root == "/")
+    ]
+
+
+def _by_name(snapshot: Snapshot, allowed: Allowed, frame: Frame) -> Place | None:
+    """For a frame with no file, as in a .NET release build, or one of compiled output, such as `dist/cart.js`."""
+    written = slashed(frame.path)
+    if not frame.names or installed_part(written) or (frame.path and not written.endswith(_COMPILED)):
+        return None
+    parts = frame.names[:2][::-1] if frame.path else frame.names[::-1]
+    for found in sorted(definitions_of(snapshot, allowed, parts), key=lambda each: -each.fit):
+        symbol, file = snapshot.symbol(found.symbol), int(snapshot.first_symbol.searchsorted(found.symbol, "right")) - 1
+        path, held = snapshot.path(file), symbol.qualified.partition("#")[0].split(".")[-2:] == parts[-2:]
+        if frame.path:
+            fits = path.endswith(_SOURCES) and (stem_of(path) == stem_of(written) or (held and len(parts) > 1))
+        else:  # A library may have a class of the same name.
+            fits = held and ".".join(parts[:2] if len(parts) > 3 else parts[:1]).encode() in file_text(snapshot, file)
+            fits = fits and parts[0] not in _PLATFORMS
+        if fits and symbol.name == parts[-1]:
+            return Place(file, symbol.name_line, found.symbol, moved=True)
+    return None
+
+
+def _by_path(snapshot: Snapshot, frame: Frame) -> Place | None:
     written = slashed(f"{(frame.package or '').replace('.', '/')}/{frame.path}")
     shared = {
         file: _shared_ending(written, snapshot.path(file))
@@ -37,7 +79,7 @@ def place_of(snapshot: Snapshot, frame: Frame, allowed: Mask) -> Place | None:
         fit = shared[file], named, not place.moved, written.endswith("/" + snapshot.path(file))
         if fit > best_fit and _is_ours(snapshot, frame, written, shared[file], place):
             best, best_fit = place, fit
-    return best if best and allowed[best.file] else None
+    return best
 
 
 def _shared_ending(written: str, path: str) -> int:
@@ -76,6 +118,6 @@ def _within(snapshot: Snapshot, file: int, frame: Frame) -> Place:
             _, _, distance, _, row = min(fits)
             if not distance:
                 return Place(file, frame.line, row if at == 0 else NO_SYMBOL)
-            if at == 0:
+            if at == 0 and KINDS[symbols.item("kind", row)] in ("function", "method"):
                 return Place(file, symbols.item("name_line", row), row, moved=True)
     return Place(file, frame.line)

@@ -34,11 +34,11 @@ def qualifiers_met(path: str, qualified: str, outer: list[str]) -> int:
 
     The first ones may be missing: a root is often a package's own folder, and `crate` or `self` is no name.
     """
-    names = reversed(re.split(r"[./]", _folded(f"{path.rpartition('.')[0]}/{qualified}"))[:-1])
-    return next((met for met, name in enumerate(reversed(outer)) if _folded(name) not in names), len(outer))
+    names = reversed(re.split(r"[./]", folded(f"{path.rpartition('.')[0]}/{qualified}"))[:-1])
+    return next((met for met, name in enumerate(reversed(outer)) if folded(name) not in names), len(outer))
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     """`BodyProxy` lives in `body_proxy`, and the crate `a_b` in `a-b`."""
     return name.lower().replace("_", "").replace("-", "")
 

@@ -25,6 +25,7 @@ class Source(Struct, array_like=True, gc=False):
     signature: str = ""
     doc: str = ""
     literal_lines: list[int] = []  # All of its lines that hold a `must:`.
+    line: int = 0  # The one to show, if that is known: a frame's, a key's or a message's.
 
 
 def needles_of(snapshot: Snapshot, terms: list[str], literals: list[bytes]) -> list[Needle]:
@@ -38,7 +39,7 @@ def needles_of(snapshot: Snapshot, terms: list[str], literals: list[bytes]) -> l
 
 
 def preview(source: Source, needles: list[Needle]) -> str:
-    lines = _matching_lines(source, needles)
+    lines = _given_line(source, needles) or _matching_lines(source, needles)
     if source.signature:
         doc = f" — {_cut(source.doc.partition('. ')[0])}" if source.doc and not lines else ""
         lines.insert(0, (source.name_line, source.signature + doc))
@@ -50,6 +51,15 @@ def preview(source: Source, needles: list[Needle]) -> str:
         rest = f" and {len(others) - _MAX_LISTED} more" if len(others) > _MAX_LISTED else ""
         shown.append(f"also on {', '.join(map(str, others[:_MAX_LISTED]))}{rest}")
     return "\n".join(shown)
+
+
+def _given_line(source: Source, needles: list[Needle]) -> list[tuple[int, str]]:
+    if source.line != source.name_line and source.lead_line <= source.line <= source.end_line:
+        at = source.line - source.first_line
+        for line in filter(bytes.strip, source.text.split(b"\n")[at : at + 1]):
+            places = (place for needle, _ in needles if (place := line.lower().find(needle)) >= 0)
+            return [(source.line, _excerpt(line, next(places, 0)))]
+    return []
 
 
 def _matching_lines(source: Source, needles: list[Needle]) -> list[tuple[int, str]]:

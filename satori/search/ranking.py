@@ -36,6 +36,7 @@ class Ranked(Struct, gc=False):
     score: float
     named: bool  # The query is its very name or path.
     exact: bool  # It is named, or holds the query's very text. Nothing inexact may come before it.
+    line: int = 0  # The one that exact evidence points at.
 
 
 class Ranking(Struct):
@@ -60,7 +61,7 @@ def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder 
     found = gather(snapshot, query, allowed, favour, embedder, options.limit)
     rows, exact, signals = found.rows, found.exact, {"lexical": found.lexical, "dense": found.dense}
     if not len(rows):
-        return Ranking(allowed)
+        return Ranking(allowed, weakness=exact.empty_file)
     files = snapshot.chunk_files(rows)
     signals["substance"] = _substance(snapshot, rows, files)
     relevance = (found.lexical + found.dense) * signals["substance"]
@@ -79,10 +80,8 @@ def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder 
         files[entries.at] if options.by_file else np.where(entries.symbols == NO_SYMBOL, top_level, entries.symbols)
     )
     chosen, scores = _group(snapshot, chunks, groups, relevance, bonus)
-    weakness = ""
-    if exact.missing_name:
-        weakness = f"No symbol is called {exact.missing_name}, and no file holds that text. These are only similar."
-    elif query.text and not exact.matches and not found.lexical.any() and not query.must:
+    weakness = exact.weakness
+    if not weakness and query.text and not exact.matches and not found.lexical.any() and not query.must:
         weakness = "None of the query's words is in the files searched. These are only similar in meaning."
     if weakness:
         chosen = chosen[: WEIGHTS.weak_results]
@@ -90,7 +89,9 @@ def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder 
     at = entries.at[top]
     whole = [entry in entries.named for entry in top.tolist()]
     columns = files[at].tolist(), rows[at].tolist(), entries.symbols[top].tolist(), scores.tolist()
-    results = list(map(Ranked, *columns, whole, (bonus[top] >= WEIGHTS.exact_tier).tolist()))
+    results = list(
+        map(Ranked, *columns, whole, (bonus[top] >= WEIGHTS.exact_tier).tolist(), entries.lines[top].tolist())
+    )
     explained = {name: values[at] for name, values in signals.items()} | {"exact": bonus[top]}
     omitted, literals = len(chosen) - len(results), exact.literals + query.must
     return Ranking(allowed, results, omitted, literals, weakness, explained, found.dense_method)

@@ -50,8 +50,10 @@ def result_of(snapshot: Snapshot, ranked: Ranked, needles: list[Needle], literal
         symbol_id, name, kind = f"{path}::{symbol.qualified}", symbol.name, symbol.kind
         start, end = symbol.start_line, symbol.end_line
         source = Source(text, first, symbol.lead_line, end, symbol.name_line, symbol.signature, symbol.doc)
-        if ranked.named and symbol.doc and not literals:  # The lines that repeat its name say less than its doc does.
+        # The lines that repeat its name say less than its doc does.
+        if ranked.named and symbol.doc and not literals and not ranked.line:
             source.text = b""
+    source.line = ranked.line
     if literals:
         # Lines with only brackets belong to the chunk beside them, so a symbol answers for those too.
         around = (snapshot.chunk_at(ranked.file, line) for line in (source.lead_line, end))

@@ -29,7 +29,7 @@ class Fit(Struct, order=True):
     size: int = 0  # How many of the message's bytes the literals spell, spaces aside.
     whole: bool = False  # Placeholders, or a label such as `ValueError:`, account for the rest.
     words: int = 0
-    longest: bytes = b""
+    start: int = 0  # Where in the chunk the first of them is.
 
 
 class Printed:
@@ -37,8 +37,9 @@ class Printed:
         """Only a chunk that has `run` of its words in a row is looked at."""
         self._text = _plain(text.encode()[:_MAX_MESSAGE_BYTES])
         self.size = max(1, len(self._text.replace(b" ", b"")))
-        words = [word.strip(b"'\"`.,:;()") for word in self._text.split()[:60]]
-        self._runs = [b" ".join(words[at : at + run]) for at in range(len(words) - run + 1)]
+        words = [word.strip(b"'\"`.,:;()") for word in self._text.split()]
+        self._words = [word for word in words if len(word) > 2]
+        self._runs = [b" ".join(words[at : at + run]) for at in range(min(len(words) - run + 1, 60))]
         if run == 1:
             self._runs = [word for word in self._runs if len(word) > 3]
 
@@ -54,19 +55,21 @@ class Printed:
                     continue
                 lead = source[max(0, found.start() - 40) : found.start()]
                 label = self._text[: self._text.find(pieces[0])]
-                fit, opens = Fit(), bool(_LABEL.fullmatch(label) or _JOINED_BEFORE.search(lead))
+                fit, opens = Fit(start=found.start()), bool(_LABEL.fullmatch(label) or _JOINED_BEFORE.search(lead))
             at, last_end = end, found.end()
             closes = not pieces[-1] or at >= len(self._text) - 1 or bool(_JOINED_AFTER.match(source, last_end))
             size = fit.size + sum(len(piece) - piece.count(b" ") for piece in pieces)
             words = fit.words + len(_WORD.findall(b" ".join(pieces)))
-            fit = Fit(size, opens and closes, words, max(fit.longest, *pieces, key=len))
+            fit = Fit(size, opens and closes, words, fit.start)
             best = max(best, fit)
         return best
 
     def _held(self, source: bytes) -> Iterator[tuple[re.Match[bytes], list[bytes]]]:
         """The literals outside comments, each as the pieces around its placeholders."""
         for found in _STRING.finditer(source):
-            pieces = _HOLE.split(found[found.lastindex or 0])
+            if len(literal := found[found.lastindex or 0]) > 20 and not any(word in literal for word in self._words):
+                continue
+            pieces = _HOLE.split(literal)
             if b"".join(pieces).strip() and not _COMMENT.match(source, source.rfind(b"\n", 0, found.start()) + 1):
                 yield found, [_plain(piece) for piece in pieces]
 

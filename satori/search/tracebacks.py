@@ -12,6 +12,7 @@ _PLACE = re.compile(
     r"(?::(?:line )?|: ?[(\[]|[(\[]| on line |, line | (?=\d+:\d))(\d{1,9})(?:[:,]\d+)?"
 )
 _JVM = re.compile(r"\bat (?:\S*/)?((?:\w++\.)*)[\w$]++\.[^\s.(]++\($")
+_NO_FILE = re.compile(r"\s*+at (?:[\w.@]*+/)*+(\w++\.[^\s(]++)\(")
 _AFTER = re.compile(r"(?:, in |: ?in |: (?=(?:anonymous fn/\d in )?[A-Z][\w.]*+[?!]?/\d))(.*)")
 _BEFORE = re.compile(r"\s*(?:at |#\d+ |\d+: )(?:\s*0x\w+ (?:in|-) )?(.*)")
 _ARGUMENTS = re.compile(r"\((?!\*?\w+(?:\[[^\]]*\])?\)\.).*| \[as .*|(?<=\w)<[^<>]*>|\[[^\]]*\]|::h[0-9a-f]{16}")
@@ -24,7 +25,7 @@ _OUTERMOST_FIRST = re.compile(r'most recent call last|File "[^"\n]+", line \d|\.
 
 
 class Frame(Struct):
-    path: str
+    path: str  # Empty if it gives none.
     line: int
     names: list[str]  # Of its function and what holds that, innermost first.
     package: str | None = None  # On the JVM, where a frame has no folders.
@@ -47,20 +48,24 @@ def read_traceback(text: str) -> Traceback:
         for place in places:
             before, after = line[: place.start()], line[place.end() :]
             function = _function(before, after, above) if len(places) == 1 or place.re is _PYTHON else ""
-            words = _WORD.findall(_ARGUMENTS.sub("", function))
             jvm = _JVM.search(before) if "/" not in place[1] else None
-            names = [word for word in reversed(words) if not _NO_NAME.fullmatch(word)]
-            frame = Frame(place[1], int(place[2]), names, jvm[1].rstrip(".") if jvm else None)
+            frame = Frame(place[1], int(place[2]), _names(function), jvm[1].rstrip(".") if jvm else None)
             (includers if "included from" in before else causes[-1]).append(frame)
             if not function and len(places) == 1:
                 rest.append(f"{before} {after}".strip(" \t:()"))
             elif function == above and rest:
                 rest.pop()
-        if not places:
+        if not places and (bare := _NO_FILE.match(line)):
+            causes[-1].append(Frame("", 0, _names(bare[1])))
+        elif not places:
             rest.append(line.strip())
         above = "" if places else line
     frames = [frame for cause in reversed(causes) for frame in cause]
     return Traceback((frames[::-1] if _OUTERMOST_FIRST.search(text) else frames) + includers, [*filter(None, rest)])
+
+
+def _names(function: str) -> list[str]:
+    return [word for word in reversed(_WORD.findall(_ARGUMENTS.sub("", function))) if not _NO_NAME.fullmatch(word)]
 
 
 def _function(before: str, after: str, above: str) -> str:
