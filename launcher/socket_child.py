@@ -1,5 +1,6 @@
 """A child that the host keeps, and speaks with in frames over a socket that is the child's stdin."""
 
+import os
 import socket
 import subprocess
 
@@ -7,11 +8,11 @@ from satori.launcher.frames import frame, read_frame
 
 
 class SocketChild:
-    def __init__(self, command: list[str], timeout_seconds: float) -> None:
+    def __init__(self, command: list[str], timeout_seconds: float, env: dict[str, str] | None = None) -> None:
         self.socket, theirs = socket.socketpair()
         with theirs:
-            null = subprocess.DEVNULL
-            self.process = subprocess.Popen(command, stdin=theirs.fileno(), stdout=null, stderr=null)
+            null, env = subprocess.DEVNULL, env and os.environ | env
+            self.process = subprocess.Popen(command, stdin=theirs.fileno(), stdout=null, stderr=null, env=env)
         self.socket.settimeout(timeout_seconds)
         self.replies = self.socket.makefile("rb")
 

@@ -4,10 +4,12 @@ import pytest
 from harness import World
 from hypothesis import settings
 from local_host import LocalHost
+from tiny_lateon import make_lateon
 from tiny_model import make_model
 
 from satori.indexing.workers import Workers
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # For tests that import onnxruntime themselves.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
 
@@ -84,3 +86,8 @@ def host(start_host):
 @pytest.fixture
 def repository(tmp_path):
     return World(tmp_path).repository
+
+
+@pytest.fixture(scope="session")
+def lateon_folder(tmp_path_factory):
+    return make_lateon(tmp_path_factory.mktemp("lateon"))

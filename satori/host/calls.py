@@ -1,5 +1,6 @@
 """Runs a tool on a thread, so that the event loop stays free."""
 
+import threading
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
@@ -17,17 +18,17 @@ _calls = anyio.CapacityLimiter(MAX_CALLS)
 
 
 async def run_call(session: Session, tool: str, arguments: dict[str, Any], tell: Tell) -> Answer:
-    """`tell` gets each report of progress. If this is cancelled, the thread stops at its next report."""
-    waiting = True
+    """`tell` gets each report of progress. If this is cancelled, so is a rerank, or a wait for an index."""
+    abandoned = threading.Event()
 
     def report(progress: dict[str, object]) -> None:
-        if not waiting:
+        if abandoned.is_set():
             raise Abandoned
         with suppress(Exception):
             anyio.from_thread.run(tell, progress)
 
     try:
-        call = (session, tool, arguments, report)
+        call = (session, tool, arguments, report, abandoned)
         return await anyio.to_thread.run_sync(dispatch, *call, abandon_on_cancel=True, limiter=_calls)
     finally:
-        waiting = False
+        abandoned.set()

@@ -92,7 +92,7 @@ class Host:
             await anyio.sleep(TICK_SECONDS)
             if not self._socket_is_ours():
                 self._reason = "its socket was removed"
-            elif not self._connections and not self._shared.library.busy and time.monotonic() >= self._leave_at:
+            elif not self._connections and not self._shared.busy and time.monotonic() >= self._leave_at:
                 self._reason = "idle"
 
     async def _tick(self) -> None:
@@ -100,7 +100,7 @@ class Host:
             await anyio.sleep(2 * TICK_SECONDS)
             self._shared.result_sets.expire()
             try:
-                await anyio.to_thread.run_sync(self._shared.library.tick, abandon_on_cancel=True)
+                await anyio.to_thread.run_sync(self._shared.tick, abandon_on_cancel=True)
             except Exception as error:
                 log_fault(log, error)
 

@@ -13,20 +13,19 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
-from satori import profiles
 from satori.launcher.state import state_folder
-from satori.models.files import FORMAT, MODEL_FILES, RECORD, ModelError, model_folder, sha256_of, verify
+from satori.models.files import FORMAT, RECORD, ModelError, files_of, model_folder, pin_of, sha256_of, verify
 
 
 def fetch(model: str, staging: Path) -> None:
-    revision = profiles.load("models")["pins"].get(model, {}).get("revision")
-    for name in MODEL_FILES:
+    revision = pin_of(model).get("revision")
+    for name in files_of(model):
         hf_hub_download(model, name, revision=revision, local_dir=staging, cache_dir=staging / ".cache")
         with (staging / name).open("rb") as file:
             os.fsync(file.fileno())
     shutil.rmtree(staging / ".cache", ignore_errors=True)
     verify(model, staging)
-    (staging / RECORD).write_text(json.dumps({"format": FORMAT, "sha256": sha256_of(staging)}))
+    (staging / RECORD).write_text(json.dumps({"format": FORMAT, "sha256": sha256_of(staging, files_of(model))}))
     shutil.rmtree(model_folder(model), ignore_errors=True)
     staging.rename(model_folder(model))
 
@@ -36,7 +35,7 @@ def _is_there(model: str) -> bool:
         verify(model, model_folder(model))
     except (ModelError, OSError, ValueError):
         return False
-    return all((model_folder(model) / name).exists() for name in MODEL_FILES)
+    return all((model_folder(model) / name).exists() for name in files_of(model))
 
 
 def _leave_with_the_host() -> None:

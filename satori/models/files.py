@@ -3,7 +3,9 @@
 import hashlib
 import json
 import os
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from satori import profiles
 from satori.launcher.state import state_root
@@ -11,6 +13,8 @@ from satori.launcher.state import state_root
 MODEL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 RECORD = "satori-model.json"  # The digests seen at download, for a model that has no pin.
 FORMAT = 1
+
+Stamp = tuple[int, int] | None  # It changes when a file does. None for one that is not there.
 
 
 class ModelError(Exception):
@@ -25,9 +29,27 @@ def model_folder(model: str) -> Path:
     return Path(model) if os.path.isabs(model) else Path(state_root(), "models", model.replace("/", "--"))
 
 
-def sha256_of(folder: Path) -> dict[str, str]:
+def pin_of(model: str) -> dict[str, Any]:
+    """Empty for a model that has none."""
+    return dict(profiles.load("models")["pins"].get(model, {}))
+
+
+def files_of(model: str) -> tuple[str, ...]:
+    """What a download of it fetches."""
+    return tuple(pin_of(model).get("sha256", MODEL_FILES))
+
+
+def stamp_of(folder: Path, name: str) -> Stamp:
+    try:
+        status = os.stat(f"{folder}/{name}")
+    except OSError:
+        return None
+    return status.st_size, status.st_ctime_ns
+
+
+def sha256_of(folder: Path, names: Iterable[str]) -> dict[str, str]:
     digests = {}
-    for name in MODEL_FILES:
+    for name in names:
         with (folder / name).open("rb") as file:
             digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
     return digests
@@ -35,7 +57,7 @@ def sha256_of(folder: Path) -> dict[str, str]:
 
 def verify(model: str, folder: Path) -> None:
     """A folder of the user's own has no digests to be held to."""
-    if pin := profiles.load("models")["pins"].get(model):
+    if pin := pin_of(model):
         expected = pin["sha256"]
     elif (folder / RECORD).exists():
         record = json.loads((folder / RECORD).read_bytes())
@@ -44,5 +66,5 @@ def verify(model: str, folder: Path) -> None:
         expected = record["sha256"]
     else:
         return
-    if wrong := [name for name, digest in sha256_of(folder).items() if digest != expected[name]]:
+    if wrong := [name for name, digest in sha256_of(folder, expected).items() if digest != expected[name]]:
         raise WrongDigest(f"{wrong[0]} does not have the expected sha256")

@@ -22,14 +22,14 @@ class Runtime(Struct, frozen=True):
 
 
 def runtime_from(env: Mapping[str, str], cwd: str) -> Runtime:
-    profile = _choice(env, "SATORI_RUNTIME_PROFILE", ("offline",))
+    profile = choice(env, "SATORI_RUNTIME_PROFILE", ("offline",))
 
     def named(name: str) -> str:
         # Many shells hold the bare names for other programs.
         return name if profile and not env.get(f"SATORI_{name}") and env.get(name) else f"SATORI_{name}"
 
-    provider = _choice(env, named("EMBEDDING_PROVIDER"), ("potion", "none")) or "potion"
-    store = _choice(env, named("VECTOR_STORE_PROVIDER"), ("lancedb",)) or "lancedb"
+    provider = choice(env, named("EMBEDDING_PROVIDER"), ("potion", "none")) or "potion"
+    store = choice(env, named("VECTOR_STORE_PROVIDER"), ("lancedb",)) or "lancedb"
     if provider == "none":
         return Runtime(provider)
     model = env.get(named("EMBEDDING_MODEL"), "").strip() or profiles.load("models")["default"]
@@ -44,7 +44,7 @@ def runtime_from(env: Mapping[str, str], cwd: str) -> Runtime:
     return Runtime(provider, model, int(dimension or 0), store)
 
 
-def _choice(env: Mapping[str, str], name: str, choices: tuple[str, ...]) -> str:
+def choice(env: Mapping[str, str], name: str, choices: tuple[str, ...]) -> str:
     value = env.get(name, "").strip().lower()
     if value and value not in choices:
         raise Invalid(

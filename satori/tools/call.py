@@ -2,6 +2,7 @@
 
 import math
 import os
+import threading
 import time
 from contextlib import suppress
 
@@ -20,9 +21,10 @@ _MAX_FLAWS = 5
 
 
 class Call:
-    def __init__(self, session: Session, report: Report) -> None:
+    def __init__(self, session: Session, report: Report, abandoned: threading.Event | None = None) -> None:
         self.session = session
         self.report = report
+        self.abandoned = abandoned or threading.Event()  # Set when its client no longer waits.
         self.root = ""
         self.within = ""  # What `path` names, from the root.
         self.generation = 0

@@ -1,6 +1,7 @@
 """Runs a tool and words its reply. No exception but a cancellation gets past here."""
 
 import logging
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -70,8 +71,10 @@ class Answer(msgspec.Struct):
     warnings: list[str] = []  # Only for the command line, which prints them apart.
 
 
-def dispatch(session: Session, name: str, arguments: dict[str, Any], report: Report) -> Answer:
-    call, as_json = Call(session, report), arguments.get("format") == "json"
+def dispatch(
+    session: Session, name: str, arguments: dict[str, Any], report: Report, abandoned: threading.Event | None = None
+) -> Answer:
+    call, as_json = Call(session, report, abandoned), arguments.get("format") == "json"
     try:
         if name not in TOOLS:
             raise Invalid(f"There is no tool `{name[:50]}`. {nearest(name, TOOLS)}")

@@ -2,19 +2,21 @@ import json
 import time
 from typing import Annotated, Literal
 
+import msgspec
 from msgspec import Meta
 
 from satori.models.static import Embedder
 from satori.models.supply import ModelSupply
 from satori.search.previews import needles_of
 from satori.search.query import Query, parse_query
-from satori.search.ranking import Options, Ranking, rank
+from satori.search.ranking import Options, Ranking
 from satori.search.results import result_of
 from satori.source.admission import Admission
 from satori.source.reasons import Skip
 from satori.store.snapshot import Snapshot
 from satori.tools.call import Call
 from satori.tools.pages import MAX_RESULTS, page
+from satori.tools.reranking import best_order
 from satori.tools.result_sets import ResultSet
 from satori.tools.text import fitting
 from satori.tools.tool import PathArgument, Reply, Request, Tool
@@ -50,7 +52,7 @@ def handle(call: Call, request: Search) -> Reply:
         paths[:] = [path.removeprefix(f"{call.root}/") for path in paths]
     embedder = usable_model(call, call.session.library.supply(call.session.runtime), snapshot, request.format == "text")
     options = Options(request.scope, call.within, request.group_by == "file", request.limit)
-    ranking = rank(snapshot, query, options, embedder)
+    ranking, rerank = best_order(call, snapshot, query, options, embedder, request.format == "text")
     _warn(call, query, ranking)
     needles = needles_of(snapshot, query.terms, ranking.literals)
     results = [result_of(snapshot, ranked, needles, ranking.allowed.literals) for ranked in ranking.results]
@@ -65,6 +67,8 @@ def handle(call: Call, request: Search) -> Reply:
         timings = {"freshnessMs": call.freshness_ms, "searchMs": 1000 * (time.perf_counter() - start)}
         fields["debug"] = {"terms": query.terms, "dense": ranking.dense_method}
         fields["debug"] |= {name: round(ms, 2) for name, ms in timings.items()}
+        if rerank:
+            fields["debug"]["rerank"] = msgspec.to_builtins(rerank)
 
     def text(budget: int) -> list[str]:
         head = [f"In {call.within} of {call.root}:"] if call.within else []

@@ -9,6 +9,8 @@ from satori.errors import Invalid
 from satori.indexing.library import Library
 from satori.launcher.hello import is_network_variable
 from satori.models.runtime import Runtime, runtime_from
+from satori.search.rerank.reranker import Reranker
+from satori.search.rerank.settings import Settings, settings_from
 from satori.tools.result_sets import ResultSets
 
 DEFAULT_IDLE_SECONDS = 600
@@ -26,14 +28,23 @@ class Shared:
     def __init__(self) -> None:
         self.library = Library()
         self.result_sets = ResultSets()
+        self.reranker = Reranker()
+
+    @property
+    def busy(self) -> bool:
+        return self.library.busy or self.reranker.fetching
+
+    def tick(self) -> None:
+        self.reranker.tick()
+        self.library.tick()
 
 
 class Session:
     def __init__(self, hello: Hello, shared: Shared) -> None:
         self.cwd, self.command_line, self._env = hello.cwd, hello.command_line, hello.env
-        self.told_of_model = ""
+        self.told_of_model = self.told_of_reranker = ""
         self.root = ""  # Of its working directory, once a call has found it.
-        self.library, self.result_sets = shared.library, shared.result_sets
+        self.library, self.result_sets, self.reranker = shared.library, shared.result_sets, shared.reranker
 
     @functools.cached_property
     def runtime(self) -> Runtime:
@@ -42,6 +53,11 @@ class Session:
         runtime = runtime_from(self._env, self.cwd)
         self.library.supply(runtime).network_env = {k: v for k, v in self._env.items() if is_network_variable(k)}
         return runtime
+
+    @functools.cached_property
+    def reranking(self) -> Settings | None:
+        """None without a reranker. Bad settings raise here, on each call that ranks."""
+        return settings_from(self._env, self.cwd)
 
     def idle_seconds(self) -> float:
         value = self._env.get("SATORI_IDLE_SECONDS", "").strip() or str(DEFAULT_IDLE_SECONDS)

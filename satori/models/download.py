@@ -1,0 +1,108 @@
+"""Has a child fetch a model in the background, and spaces the tries out when that fails."""
+
+import logging
+import os
+import subprocess
+import threading
+import time
+import zlib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from satori.launcher.children import module_command
+from satori.launcher.hello import is_network_variable
+from satori.launcher.state import state_folder
+from satori.models.files import FORMAT, Stamp, model_folder
+
+log = logging.getLogger(__name__)
+
+FIRST_RETRY_SECONDS = 300
+LAST_RETRY_SECONDS = 24 * 3600
+FETCH_SECONDS = 3600
+
+
+class _Failure(msgspec.Struct):
+    """Kept on disk, so that a new host does not start the retries afresh."""
+
+    cause: str = ""
+    at: float = 0
+    wait: float = 0
+    route: int = 0  # A checksum of the network settings. With other settings the failure proves nothing.
+    format: int = FORMAT
+
+
+class Download:
+    def __init__(self, model: str) -> None:
+        self._model, self._folder = model, model_folder(model)
+        self._failure_file = Path(f"{self._folder}.failed")
+        self._lock = threading.Lock()
+        self._fetch: threading.Thread | None = None
+        self._failure = _Failure()
+
+    @property
+    def running(self) -> bool:
+        return self._fetch is not None and self._fetch.is_alive()
+
+    def start_if_due(self, network: Mapping[str, str]) -> None:
+        with self._lock:
+            if not self.running and self._fetch_is_due(network):
+                self._fetch = threading.Thread(target=self._download, args=(network,), daemon=True)
+                self._fetch.start()
+
+    def explain(self, flaw: str, seen: Sequence[Stamp], network: Mapping[str, str]) -> str:
+        """Why a model with this flaw in its files has not been replaced, and the remedy."""
+        model = self._model
+        if self.running:
+            return f"{model} is being downloaded"
+        if _is_offline(network):
+            cause = flaw if any(seen) else "it has not been downloaded"
+            return f"{model} is not available ({cause}). Unset HF_HUB_OFFLINE, or put its files in {self._folder}"
+        cause = flaw if all(seen) else self._failure.cause or flaw
+        return f"{model} is not available ({cause}). It is tried again later; or put its files in {self._folder}"
+
+    def _fetch_is_due(self, network: Mapping[str, str]) -> bool:
+        if _is_offline(network):
+            return False
+        if not self._failure.at:
+            with suppress(OSError, msgspec.DecodeError):
+                self._failure = msgspec.json.decode(self._failure_file.read_bytes(), type=_Failure)
+        return self._failure.route != _route(network) or not 0 <= time.time() - self._failure.at < self._failure.wait
+
+    def _download(self, network: Mapping[str, str]) -> None:
+        try:
+            cause = self._run_fetch(network)
+        except (OSError, subprocess.TimeoutExpired) as error:
+            cause = getattr(error, "strerror", None) or "the download took too long"
+        # A download that succeeds waits too: a call may have looked for the files just before they came.
+        again = cause and self._failure.route == _route(network)
+        wait = min(max(FIRST_RETRY_SECONDS, 2 * self._failure.wait if again else 0), LAST_RETRY_SECONDS)
+        self._failure = _Failure(cause, time.time(), wait, _route(network))
+        log.info("model download: %s", cause or "done")
+        with suppress(OSError):
+            if cause:
+                state_folder("models")
+                self._failure_file.write_bytes(msgspec.json.encode(self._failure))
+            else:
+                self._failure_file.unlink()
+
+    def _run_fetch(self, network: Mapping[str, str]) -> str:
+        # The host's own hub, proxy and token are those of whichever session happened to start it.
+        env = {name: value for name, value in os.environ.items() if not is_network_variable(name)}
+        env |= {**network, "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_XET": "1"}
+        command, pipe = module_command("satori.models.fetch", self._model), subprocess.PIPE
+        with subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as child:
+            if child.wait(FETCH_SECONDS) == 0:
+                return ""
+            assert child.stdout
+            return child.stdout.read().strip() or "the download was interrupted"
+
+
+def _is_offline(network: Mapping[str, str]) -> bool:
+    return network.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "yes", "true")
+
+
+def _route(network: Mapping[str, str]) -> int:
+    return zlib.crc32(repr(sorted(network.items())).encode())

@@ -1,0 +1,90 @@
+"""The child that runs the model and keeps the packets' vectors. Its stdin is a socket to the host."""
+
+import functools
+import os
+import select
+import socket
+import threading
+from collections import OrderedDict
+from contextlib import suppress
+
+import msgspec
+from xxhash import xxh3_128_digest
+
+from satori.launcher.frames import frame, read_frame
+from satori.models.files import ModelError, WrongDigest
+from satori.models.lateon import LateOn, Vectors, max_sim
+from satori.models.lateon_supply import ModelFiles
+from satori.search.rerank.wire import MAX_MODELS, Answer, Request
+
+MAX_VECTOR_BYTES = 100_000_000  # About 3,000 packets for LateOn.
+
+
+class _Documents:
+    """Vectors by model and content. Those least recently used go first."""
+
+    def __init__(self) -> None:
+        self._kept: OrderedDict[tuple[ModelFiles, bytes], Vectors] = OrderedDict()
+        self._bytes = 0
+
+    def get(self, files: ModelFiles, model: LateOn, packet: str) -> tuple[Vectors, bool]:
+        """And whether it had to be encoded."""
+        key = files, xxh3_128_digest(packet.encode())
+        if key in self._kept:
+            self._kept.move_to_end(key)
+            return self._kept[key], False
+        vectors = self._kept[key] = model.document(packet)
+        self._bytes += vectors.nbytes
+        while self._bytes > MAX_VECTOR_BYTES:
+            self._bytes -= self._kept.popitem(last=False)[1].nbytes
+        return vectors, True
+
+
+@functools.lru_cache(MAX_MODELS)
+def _model(files: ModelFiles, threads: int) -> LateOn:
+    return LateOn(files.model, threads)
+
+
+@functools.lru_cache(1)
+def _query(model: LateOn, text: str) -> Vectors:
+    return model.query(text)
+
+
+def _answer(request: Request, documents: _Documents) -> Answer:
+    try:
+        model = _model(request.files, request.threads)
+    except ModelError as error:
+        return Answer(flaw=str(error), wrong_digest=isinstance(error, WrongDigest))
+    except MemoryError:
+        raise  # No fault of the files: a later child may have room.
+    except Exception as error:
+        return Answer(flaw=getattr(error, "strerror", None) or "its files are not an ONNX encoder and its tokenizer")
+    scores: list[float] = []
+    for packet in request.packets:
+        vectors, encoded = documents.get(request.files, model, packet)
+        scores.append(max_sim(_query(model, request.query), vectors))
+        if encoded:
+            return Answer(scores, encoded=1)
+    return Answer(scores)
+
+
+def _leave_with_the_host() -> None:
+    """Even from the middle of an inference that never ends."""
+    hangup = select.poll()
+    hangup.register(0, select.POLLHUP)
+    hangup.poll()
+    os._exit(0)
+
+
+def main() -> None:
+    threading.Thread(target=_leave_with_the_host, daemon=True).start()
+    documents = _Documents()
+    with socket.socket(fileno=0) as host, host.makefile("rb") as requests, suppress(EOFError, ConnectionError):
+        while True:
+            request = msgspec.msgpack.decode(read_frame(requests), type=Request)
+            host.sendall(frame(msgspec.msgpack.encode(_answer(request, documents))))
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

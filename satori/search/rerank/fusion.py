@@ -1,0 +1,43 @@
+"""One order from the first stage's and the model's. Only ranks are used: neither kind of score has a unit."""
+
+from typing import Any
+
+import numpy as np
+from msgspec import Struct, structs
+
+from satori.search.bm25 import Scores
+from satori.search.ranking import Ranked, Ranking
+from satori.search.weights import WEIGHTS
+
+
+class Fused(Struct):
+    """The fields of a Ranking that change. It holds nothing of the snapshot, so it can be kept with it."""
+
+    results: list[Ranked]
+    omitted: int
+    explained: dict[str, Scores]
+
+
+def movable(ranking: Ranking, depth: int) -> range:
+    """The places that the model has a say in: none is at or before exact evidence."""
+    first = max((at + 1 for at, result in enumerate(ranking.results) if result.exact), default=0)
+    return range(first, min(depth, len(ranking.results)))
+
+
+def fuse(ranking: Ranking, scores: dict[int, float], limit: int) -> Fused:
+    """`scores` are by place. Those results trade places among themselves, and every other stays where it is."""
+    count, places = len(ranking.results), np.array(sorted(scores))
+    max_sim, model_rank = np.zeros(count), np.zeros(count, np.int64)
+    max_sim[places] = own = np.array([scores[at] for at in places.tolist()])
+    model_rank[places] = 1 + (own[None, :] > own[:, None]).sum(axis=1)  # Equal scores share a rank.
+    first_rank, offset = np.arange(1, len(places) + 1), WEIGHTS.rerank_offset
+    fused = 1 / (offset + first_rank) + WEIGHTS.rerank / (offset + model_rank[places])
+    order = np.arange(count)
+    order[places] = places[np.argsort(-fused, kind="stable")]
+    order = order[:limit]
+    # A score stays with its place, so that scores still fall down the list.
+    moved = zip(order.tolist(), ranking.results, strict=False)
+    results = [structs.replace(ranking.results[was], score=there.score) for was, there in moved]
+    signals: dict[str, Any] = {"firstRank": np.arange(1, count + 1), "modelRank": model_rank, "maxSim": max_sim}
+    explained = {name: values[order] for name, values in (ranking.explained | signals).items()}
+    return Fused(results, ranking.omitted + count - len(results), explained)

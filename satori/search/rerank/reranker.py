@@ -1,0 +1,92 @@
+"""The reranker that all of a host's sessions share: it scores packets against a query, within a deadline."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec import Struct
+
+from satori.models.files import ModelError
+from satori.models.lateon_supply import LateOnSupply, ModelFiles
+from satori.search.rerank.settings import Bounds, Settings
+from satori.search.rerank.turns import Turns
+from satori.search.rerank.waiting import Deadline, Failed
+from satori.search.rerank.wire import Request
+from satori.search.rerank.worker import Worker
+
+_QUERY_CHARS = 2000  # More than the model reads.
+_UNLESS_BUSY = Bounds(max_queued_reranks=0)
+
+
+class Account(Struct, rename="camel"):
+    """What became of one rerank, as `debug` shows it."""
+
+    deadline_ms: int  # From the end of the first stage, as `elapsed_ms` is.
+    outcome: str = "reranked"
+    attempts: int = 0  # How often the worker was asked. A failure is not retried within a call.
+    candidates: int = 0
+    packets: int = 0
+    encoded: int = 0  # Packets whose vectors were not cached.
+    packets_ms: float = 0
+    queue_ms: float = 0
+    elapsed_ms: float = 0
+
+
+class Reranker:
+    def __init__(self) -> None:
+        self._supplies: dict[str, LateOnSupply] = {}
+        self._turns = Turns()
+        self._worker = Worker(lambda files, *why: self._supplies[files.model].refuse(files, *why))
+
+    @property
+    def fetching(self) -> bool:
+        return any(supply.download.running for supply in list(self._supplies.values()))
+
+    def model(self, settings: Settings) -> ModelFiles:
+        """It never waits for a download."""
+        name = settings.model
+        supply = self._supplies.get(name) or self._supplies.setdefault(name, LateOnSupply(name))
+        try:
+            return supply.get(settings.network)
+        except ModelError as error:
+            raise Failed("no_model", str(error)) from error
+
+    def score(
+        self,
+        files: ModelFiles,
+        settings: Settings,
+        query: str,
+        build: Callable[[Deadline], dict[int, str]],
+        deadline: Deadline,
+        account: Account,
+    ) -> dict[int, float]:
+        """A score for each packet. They are built only once it is this call's turn, while the model loads."""
+        bounds, start = settings.bounds, time.monotonic()
+        scores: list[float] = []
+        self._worker.check(files)
+        with self._turns.take(bounds, deadline):
+            account.queue_ms = ms_since(start)
+            account.deadline_ms = min(account.deadline_ms, int(account.queue_ms) + bounds.request_deadline_ms)
+            deadline = deadline.within(bounds.request_deadline_ms)
+            self._worker.check(files)  # It may have failed for the call before.
+            account.attempts = 1
+            self._worker.start_loading(files, bounds.intra_op_threads)
+            packets = build(deadline)
+            while rest := list(packets.values())[len(scores) :]:
+                answer = self._worker.ask(Request(files, bounds.intra_op_threads, query[:_QUERY_CHARS], rest), deadline)
+                if answer.flaw:
+                    self.model(settings)  # It raises, with the remedy.
+                    raise Failed("no_model", "the model's files changed while they were read. Ask again")
+                scores += answer.scores
+                account.encoded += answer.encoded
+        return dict(zip(packets, scores, strict=True))
+
+    def tick(self) -> None:
+        """Called every second or so."""
+        with suppress(Failed), self._turns.take(_UNLESS_BUSY, Deadline.after(1000, threading.Event())):
+            self._worker.tend()
+
+
+def ms_since(start: float) -> float:
+    return round(1000 * (time.monotonic() - start), 2)

@@ -1,0 +1,54 @@
+"""Whether and how a session's searches are reranked, from its environment."""
+
+import os
+import re
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from satori import profiles
+from satori.errors import Invalid
+from satori.launcher.hello import is_network_variable
+from satori.launcher.system import usable_cores
+from satori.models.runtime import choice
+
+_DEPTHS = {"d32": 32, "d16": 16}
+
+
+class Bounds(Struct, frozen=True):
+    """The built-in ones. SATORI_LATEON_ and a field's name, in capitals, lowers it."""
+
+    reranker_stage_deadline_ms: int = 6000  # All of it: the queue, the packets and the model.
+    request_deadline_ms: int = 5000  # After the queue. The worker's start and the loading of the model count.
+    max_queue_wait_ms: int = 3000
+    max_active_reranks: int = 1
+    max_queued_reranks: int = 4
+    intra_op_threads: int = min(usable_cores(), 4)
+
+
+class Settings(Struct, frozen=True):
+    model: str  # A pinned name, or an absolute folder.
+    depth: int
+    bounds: Bounds
+    network: dict[str, str]  # The session's hub, proxy and token.
+
+
+def settings_from(env: Mapping[str, str], cwd: str) -> Settings | None:
+    if choice(env, "SATORI_RERANKER_PROVIDER", ("lateon", "none")) != "lateon":
+        return None
+    folder = env.get("SATORI_LATEON_MODEL_PATH", "").strip()
+    model = os.path.realpath(os.path.join(cwd, os.path.expanduser(folder))) if folder else None
+    depth = _DEPTHS[choice(env, "SATORI_LATEON_PROFILE", tuple(_DEPTHS)) or "d32"]
+    bounds = Bounds(*(_lowered(env, field) for field in Bounds.__struct_fields__))
+    network = {name: value for name, value in env.items() if is_network_variable(name)}
+    return Settings(model or profiles.load("models")["reranker"], depth, bounds, network)
+
+
+def _lowered(env: Mapping[str, str], field: str) -> int:
+    name, least = f"SATORI_LATEON_{field.upper()}", 0 if field.startswith("max_") else 1
+    built_in: int = getattr(Bounds(), field)
+    if not (value := env.get(name, "").strip()):
+        return built_in
+    if not re.fullmatch(r"[0-9]{1,18}", value) or int(value) < least:
+        raise Invalid(f"{name} is {value[:50]!r}. Set it to a whole number from {least} to {built_in}, or unset it.")
+    return min(int(value), built_in)

@@ -1,0 +1,144 @@
+"""From the first stage's ranking to the final one. Whatever goes wrong, the first is still the answer."""
+
+import functools
+import logging
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+
+import msgspec
+from msgspec import Struct, structs
+
+from satori.launcher.faults import log_fault
+from satori.launcher.state import log_path
+from satori.models.static import Embedder
+from satori.search.query import Query
+from satori.search.ranking import Options, Ranking, rank
+from satori.search.rerank.fusion import Fused, fuse, movable
+from satori.search.rerank.packets import packet_of
+from satori.search.rerank.reranker import Account, Reranker, ms_since
+from satori.search.rerank.settings import Settings
+from satori.search.rerank.waiting import Deadline, Failed
+from satori.store.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+
+PACKETS_SECONDS = 2.0  # A candidate whose packet is not built by then keeps its place.
+_MAX_ANSWERS = 256  # For one snapshot.
+
+# Neither the graph's lock nor a resolver heeds a deadline, so the call's own thread only waits for them.
+_builders = ThreadPoolExecutor(4, "packets")
+
+
+class Question(Struct):
+    snapshot: Snapshot
+    root_name: str
+    query: Query
+    options: Options
+    embedder: Embedder | None
+    is_current: Callable[[int], bool]  # Whether a file is still as it was indexed.
+
+
+class Outcome(Struct):
+    ranking: Ranking
+    account: Account
+    code: str = ""  # Of its warning.
+    message: str = ""
+
+
+class _Draft(Struct):
+    """Filled by a builder, and read as far as it has got."""
+
+    ranking: Ranking
+    packets: dict[int, str] = {}  # By place.
+    wanted: bool = True
+
+
+def rerank(
+    reranker: Reranker, settings: Settings, question: Question, first: Ranking, abandoned: threading.Event
+) -> Outcome:
+    start, account = time.monotonic(), Account(settings.bounds.reranker_stage_deadline_ms)
+    try:
+        outcome = _rerank(reranker, settings, question, first, Deadline.after(account.deadline_ms, abandoned), account)
+    except Exception as error:
+        if not isinstance(error, Failed):
+            log_fault(log, error)
+            error = Failed("bug", f"it hit a bug ({type(error).__name__}). Report {log_path()}")
+        account.outcome = error.outcome
+        outcome = Outcome(first, account, "RERANKER_FAILED", str(error))
+    account.elapsed_ms = ms_since(start)
+    return outcome
+
+
+def _rerank(
+    reranker: Reranker, settings: Settings, question: Question, first: Ranking, deadline: Deadline, account: Account
+) -> Outcome:
+    query, options, embedder = question.query, question.options, question.embedder
+    if _is_exact(query, first):
+        account.outcome = "exact"
+        return Outcome(first, account)
+    if len(first.results) + first.omitted < 2:
+        account.outcome = "too_few"
+        return Outcome(first, account)
+    files, answers = reranker.model(settings), question.snapshot.derived(_answers)
+    key = msgspec.msgpack.encode((files, settings.depth, query, options, embedder and embedder.fingerprint))
+    if known := answers.get(key):
+        account.outcome = "repeated"
+        return Outcome(structs.replace(first, **structs.asdict(known)), account)
+    draft = _Draft(first)
+    build = functools.partial(_gather, question, settings.depth, draft, account)
+    scores = reranker.score(files, settings, query.text, build, deadline, account)
+    if not scores:
+        account.outcome = "no_input"
+        return Outcome(first, account, "RERANKER_SKIPPED_INPUT", "no candidate could be described to it. Ask again")
+    fused = fuse(draft.ranking, scores, options.limit)
+    ranking = structs.replace(first, **structs.asdict(fused))
+    if lacking := account.candidates - len(scores):
+        message = f"{lacking} of {account.candidates} candidates could not be described to it, and kept their places"
+        return Outcome(ranking, account, "RERANKER_INPUT_DEGRADED", message)
+    answers[key] = fused
+    if len(answers) > _MAX_ANSWERS:
+        answers.popitem(last=False)
+    return Outcome(ranking, account)
+
+
+def _is_exact(query: Query, first: Ranking) -> bool:
+    """Operators alone, a query with exact evidence, or a name that is not there."""
+    absent_name = bool(first.weakness) and len(query.text.split()) == 1
+    return not query.text or absent_name or (bool(first.results) and first.results[0].exact)
+
+
+def _answers(_: Snapshot) -> OrderedDict[bytes, Fused]:
+    return OrderedDict()
+
+
+def _gather(question: Question, depth: int, draft: _Draft, account: Account, deadline: Deadline) -> dict[int, str]:
+    start = time.monotonic()
+    building = _builders.submit(_build, question, depth, draft)
+    try:
+        if deadline.wait(lambda seconds: wait([building], seconds).done, PACKETS_SECONDS):
+            building.result()
+        packets = dict(draft.packets)  # Before the ranking is read, which the builder sets first.
+    finally:
+        building.cancel()
+        draft.wanted, account.packets_ms = False, ms_since(start)
+    account.candidates, account.packets = len(movable(draft.ranking, depth)), len(packets)
+    return packets
+
+
+def _build(question: Question, depth: int, draft: _Draft) -> None:
+    snapshot, options = question.snapshot, question.options
+    # The first stage's own answer must not depend on the depth, so a deeper one is made apart.
+    if options.limit < depth and draft.ranking.omitted:
+        draft.ranking = rank(snapshot, question.query, structs.replace(options, limit=depth), question.embedder)
+    for at in movable(draft.ranking, depth):
+        if not draft.wanted:
+            return
+        result = draft.ranking.results[at]
+        try:
+            if question.is_current(result.file):
+                draft.packets[at] = packet_of(snapshot, question.root_name, result)
+        except Exception as error:  # One odd candidate must not cost the others their turn.
+            log_fault(log, error)

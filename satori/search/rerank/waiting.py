@@ -1,0 +1,46 @@
+"""How a rerank waits, and how it gives up."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from msgspec import Struct
+
+_GLANCE_SECONDS = 0.02  # How soon a cancellation is noticed.
+
+
+class Failed(Exception):
+    """The first stage's order stands. `outcome` is one word for `debug`; the message has the cause and the remedy."""
+
+    def __init__(self, outcome: str, message: str) -> None:
+        super().__init__(message)
+        self.outcome = outcome
+
+
+class Deadline(Struct, frozen=True):
+    at: float
+    ms: int
+    abandoned: threading.Event
+
+    @classmethod
+    def after(cls, ms: int, abandoned: threading.Event) -> "Deadline":
+        return cls(time.monotonic() + ms / 1000, ms, abandoned)
+
+    def within(self, ms: int) -> "Deadline":
+        return min(self, Deadline.after(ms, self.abandoned), key=lambda deadline: deadline.at)
+
+    def check(self) -> float:
+        """The seconds that are left."""
+        if self.abandoned.is_set():
+            raise Failed("cancelled", "the call was cancelled")
+        if (left := self.at - time.monotonic()) <= 0:
+            raise Failed("deadline", f"its deadline of {self.ms} ms passed. The work done is kept for the next search")
+        return left
+
+    def wait(self, happens: Callable[[float], object], patience: float = float("inf")) -> bool:
+        """`happens` blocks for at most the seconds that it is given. False if `patience` ends before the deadline."""
+        end = time.monotonic() + patience
+        while not happens(max(0, min(_GLANCE_SECONDS, self.check(), end - time.monotonic()))):
+            if time.monotonic() >= end:
+                return False
+        return True

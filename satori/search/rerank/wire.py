@@ -1,0 +1,25 @@
+"""What the host and the reranker's child say to each other: MessagePack, in frames, one answer for each request."""
+
+from msgspec import Struct
+
+from satori.models.lateon_supply import ModelFiles
+
+MAX_MODELS = 2  # That the child keeps loaded, for sessions whose settings differ.
+
+
+class Request(Struct, array_like=True):
+    """Without packets, it only loads the model."""
+
+    files: ModelFiles
+    threads: int
+    query: str = ""
+    packets: list[str] = []
+
+
+class Answer(Struct, array_like=True):
+    """It ends with the first packet that had to be encoded, so the child is never long silent nor long unstoppable."""
+
+    scores: list[float] = []
+    encoded: int = 0
+    flaw: str = ""  # Why the model cannot be used.
+    wrong_digest: bool = False

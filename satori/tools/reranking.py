@@ -1,0 +1,37 @@
+"""A query's ranking as the tools use it: the first stage's, reranked if the session asks for that."""
+
+import os
+
+from satori.models.static import Embedder
+from satori.search.query import Query
+from satori.search.ranking import Options, Ranking, rank
+from satori.search.rerank.reranker import Account
+from satori.search.rerank.stage import Question, rerank
+from satori.source.reading import is_unchanged
+from satori.store.snapshot import Snapshot
+from satori.tools.call import Call
+
+
+def best_order(
+    call: Call, snapshot: Snapshot, query: Query, options: Options, embedder: Embedder | None, brief: bool = False
+) -> tuple[Ranking, Account | None]:
+    """Warns of whatever kept the reranker from its work. With `brief`, a missing model is explained only once."""
+    session, settings = call.session, call.session.reranking
+    first = rank(snapshot, query, options, embedder)
+    if settings is None:
+        return first, None
+
+    def is_current(file: int) -> bool:
+        language, digest = snapshot.files.string("language", file), snapshot.files.item("digest", file)
+        return not call.stale or is_unchanged(call.root, snapshot.path(file), language, digest)
+
+    question = Question(snapshot, os.path.basename(call.root), query, options, embedder, is_current)
+    outcome = rerank(session.reranker, settings, question, first, call.abandoned)
+    if outcome.code:
+        detail = f": {outcome.message}"
+        if outcome.account.outcome == "no_model":
+            detail = "" if brief and outcome.message == session.told_of_reranker else detail
+            session.told_of_reranker = outcome.message
+        state = "ran in part" if outcome.code == "RERANKER_INPUT_DEGRADED" else "was not used"
+        call.warn(outcome.code, f"The results are complete, but the reranker {state}{detail}.")
+    return outcome.ranking, outcome.account
