@@ -51,14 +51,14 @@ def score(contender: Contender, corpus: Path, labels: Path) -> Samples:
     for repository, rows in by_repository.items():
         answers = ask(contender.program, contender.sandbox, corpus / repository, [row["query"] for row in rows])
         for row, hits in zip(rows, answers, strict=True):
-            targets = [_span(target) for target in row["targets"].split(";")]
+            targets = [span_of(target) for target in row["targets"].split(";")]
             ranks = {rank for target in targets if (rank := _first_inside(hits, target)) is not None}
             samples.note("ndcg", sum(map(_gain, ranks)) / sum(map(_gain, range(min(len(targets), DEPTH)))))
             samples.note("top-1", float(0 in ranks))
     return samples
 
 
-def _span(target: str) -> Span:
+def span_of(target: str) -> Span:
     file, _, lines = target.partition(":")
     first, _, last = lines.partition("-")
     return (file, int(first), int(last)) if lines else (file, 1, math.inf)

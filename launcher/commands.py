@@ -24,6 +24,9 @@ _WAITS = ("waitMs", "confirm")
 COMMANDS = {
     "search": Command("search_codebase", "find where something happens", ("query",), "QUERY"),
     "continue": Command("continue_search", "show more results of a search", ("handle",), "HANDLE"),
+    "context": Command(
+        "get_context", "show the source that answers a question, or a map", ("query",), "QUERY", optional=True
+    ),
     "outline": Command("file_outline", "list a file's definitions", ("file",), "FILE"),
     "graph": Command("call_graph", "show callers, callees, imports or heirs", ("symbol",), "SYMBOL"),
     "impact": Command(

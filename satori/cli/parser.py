@@ -23,7 +23,8 @@ def tool_arguments(name: str, words: list[str]) -> Message:
     command = COMMANDS[name]
     end = words.index("--") if "--" in words else len(words)
     words, literal = words[:end], words[end + 1 :]
-    if name == "search":  # The query is every word that is no flag, wherever it stands. `-path:tests` is no flag.
+    # A query is every word that is no flag, wherever it stands. `-path:tests` is no flag.
+    if command.positional == ("query",):
         exclusions = [word for word in words if word.startswith("-path:")]
         options, others = _take_flags(flags_of(name), [word for word in words if word not in exclusions])
         if unknown := next(filter(_looks_like_flag, others), None):

@@ -36,7 +36,7 @@ def explain(name: str, why: HelpWanted | WrongUsage) -> int:
         return 0
     if isinstance(why, NotAFlag):
         word = shlex.quote(problem)
-        problem = f"{word} is not a flag. To search for it, put it after `--`: satori search -- {word}"
+        problem = f"{word} is not a flag. To search for it, put it after `--`: satori {name} -- {word}"
     print(f"{layout.format_usage()}{layout.prog}: error: {printable(problem)}", file=sys.stderr)
     return 2
 
@@ -46,7 +46,8 @@ def _layout(name: str) -> argparse.ArgumentParser:
     layout = argparse.ArgumentParser(f"satori {name}", description=command.summary)
     if command.positional:
         about = inputs_of(name)["properties"][command.positional[0]]["description"]
-        layout.add_argument("words", nargs="*" if name == "search" else "?", metavar=command.metavar, help=about)
+        words = "*" if command.positional == ("query",) else "?"
+        layout.add_argument("words", nargs=words, metavar=command.metavar, help=about)
     for flag in flags_of(name):
         value: dict[str, Any] = {"metavar": "N" if flag.is_number else flag.key.upper()}
         if flag.constant or flag.choices:

@@ -108,18 +108,24 @@ _in_use: weakref.WeakValueDictionary[int, _Kept] = weakref.WeakValueDictionary()
 
 
 @contextmanager
-def graph_of(snapshot: Snapshot, root_name: str) -> Iterator[Graph]:
-    """One call at a time has it. What it has resolved is kept with the snapshot, until it has been idle."""
+def graph_of(snapshot: Snapshot, root_name: str, wait: bool = True) -> Iterator[Graph]:
+    """One call at a time has it. What it has resolved is kept with the snapshot, until it has been idle.
+
+    A call with little to resolve need not `wait` behind a long walk: it then gets a graph of its own.
+    """
     kept = snapshot.derived(_Kept)
-    with kept.lock:
-        graph = kept.graph = kept.graph or Graph(snapshot, root_name)
-        try:
-            yield graph
-        finally:
-            graph.deadline = math.inf
-            kept.last_used, _in_use[id(kept)] = time.monotonic(), kept
-            if graph.size > _MAX_REMEMBERED:
-                kept.graph = None
+    if not kept.lock.acquire(wait):
+        yield Graph(snapshot, root_name)
+        return
+    graph = kept.graph = kept.graph or Graph(snapshot, root_name)
+    try:
+        yield graph
+    finally:
+        graph.deadline = math.inf
+        kept.last_used, _in_use[id(kept)] = time.monotonic(), kept
+        if graph.size > _MAX_REMEMBERED:
+            kept.graph = None
+        kept.lock.release()
 
 
 def release_idle_graphs() -> bool:

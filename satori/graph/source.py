@@ -163,7 +163,10 @@ class Source:
         return [self.site(row) for row in np.flatnonzero(chosen).tolist()]
 
     def sites_named(self, name: str, *kinds: Use) -> list[Site]:
-        rows = np.flatnonzero(self._segment.array("uses", "key")[self._rows] == use_key(name)).tolist()
+        return self.sites_keyed(use_key(name), *kinds)
+
+    def sites_keyed(self, key: int, *kinds: Use) -> list[Site]:
+        rows = (self._segment.array("uses", "key")[self._rows] == key).nonzero()[0].tolist()
         return [self.site(row) for row in rows if self._kinds.item(row) in kinds]
 
     def call_ending(self, end: int) -> Site | None:

@@ -13,8 +13,8 @@ from satori.indexing.writer import View
 from satori.source.config import load_config
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import PROBLEMS
+from satori.tools.asking import usable_model
 from satori.tools.call import Call
-from satori.tools.search_codebase import usable_model
 from satori.tools.status import describe, explain_file, status_lines, stored_state
 from satori.tools.tool import Fields, FileArgument, PathArgument, Reply, Request, Tool
 

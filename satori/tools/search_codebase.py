@@ -5,23 +5,16 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
-from satori.models.static import Embedder
-from satori.models.supply import ModelSupply
 from satori.search.previews import needles_of
-from satori.search.query import Query, parse_query
-from satori.search.ranking import Options, Ranking
+from satori.search.query import parse_query
+from satori.search.ranking import Options
 from satori.search.results import result_of
-from satori.source.admission import Admission
-from satori.source.reasons import Skip
-from satori.store.snapshot import Snapshot
+from satori.tools.asking import MAX_QUERY_CHARS, ask
 from satori.tools.call import Call
 from satori.tools.pages import MAX_RESULTS, page
-from satori.tools.reranking import best_order
 from satori.tools.result_sets import ResultSet
 from satori.tools.text import fitting
 from satori.tools.tool import PathArgument, Reply, Request, Tool
-
-MAX_QUERY_CHARS = 20_000
 
 _QUERY = (
     "Plain words, a name, a path or an error message. Optional filters: lang:python path:src/api -path:tests "
@@ -48,12 +41,8 @@ def handle(call: Call, request: Search) -> Reply:
     call.locate(request.path)
     snapshot = call.snapshot()
     start = time.perf_counter()
-    for paths in (query.paths, query.without_paths):
-        paths[:] = [path.removeprefix(f"{call.root}/") for path in paths]
-    embedder = usable_model(call, call.session.library.supply(call.session.runtime), snapshot, request.format == "text")
     options = Options(request.scope, call.within, request.group_by == "file", request.limit)
-    ranking, rerank = best_order(call, snapshot, query, options, embedder, request.format == "text")
-    _warn(call, query, ranking)
+    ranking, rerank = ask(call, snapshot, query, options, request.format == "text")
     needles = needles_of(snapshot, query.terms, ranking.literals)
     results = [result_of(snapshot, ranked, needles, ranking.allowed.literals) for ranked in ranking.results]
     frozen = ResultSet(call.root, snapshot.number, results, needles, ranking.omitted, call.stale)
@@ -80,36 +69,6 @@ def handle(call: Call, request: Search) -> Reply:
         return head + first.text(budget - sum(len(line) + 1 for line in head))
 
     return Reply(fields, text)
-
-
-def _warn(call: Call, query: Query, ranking: Ranking) -> None:
-    for note in query.notes[:3]:
-        call.warn("UNKNOWN_OPERATOR", note)
-    if ranking.weakness:
-        call.warn("WEAK_MATCH", ranking.weakness)
-    if not ranking.allowed.files.any():
-        if isinstance(skip := Admission(call.root).explain(call.within), Skip):
-            why = f"{call.within} is not indexed: {skip.explain()}."
-        elif query.paths:
-            why = "No indexed file passes the filters. `path:` starts at the root; path:**/NAME matches at any depth."
-        else:
-            why = "No indexed file is within this path, scope and filters. `manage_index` `status` shows what is."
-        call.warn("NO_FILES", why)
-
-
-def usable_model(call: Call, supply: ModelSupply, snapshot: Snapshot, brief: bool = False) -> Embedder | None:
-    """Warns of whatever vectors are missing, unless the user has turned them off."""
-    embedder = supply.get()
-    if embedder is None:
-        if supply.runtime.provider != "none":
-            problem, told = supply.problem(), call.session.told_of_model
-            call.session.told_of_model = problem  # An agent need not read it in every reply.
-            detail = "" if brief and problem == told else f": {problem}"
-            call.warn("DENSE_UNAVAILABLE", f"Searching by words and names only{detail}.")
-    elif any(segment.info.model != embedder.fingerprint for segment in snapshot.segments):
-        done = snapshot.embedded(embedder.fingerprint)
-        call.warn("DENSE_PARTIAL", f"{done} of {snapshot.chunk_count} chunks have vectors; the rest are being added.")
-    return embedder
 
 
 TOOL = Tool(

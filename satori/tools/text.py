@@ -10,6 +10,7 @@ from satori.launcher.printable import printable
 
 MAX_REPLY_CHARS = 9_900
 LAST_LINE_CHARS = 400  # Kept free for the line that says what was cut.
+_WARNING_CHARS, _WARNINGS_CHARS = 800, 2500
 
 
 def fitting(blocks: Iterable[str], budget: int) -> list[str]:
@@ -21,6 +22,13 @@ def fitting(blocks: Iterable[str], budget: int) -> list[str]:
             break
         kept.append(block)
     return kept
+
+
+def warning_lines(warnings: list[dict[str, str]], max_chars: int) -> list[str]:
+    """They take at most half of a small reply, in equal shares."""
+    each = min(_WARNING_CHARS, max_chars // 2 // max(1, len(warnings)) - 1)
+    lines = (printable(f"warning {warning['code']}: {warning['message']}") for warning in warnings)
+    return fitting((line if len(line) <= each else f"{line[: each - 1]}…" for line in lines), _WARNINGS_CHARS)
 
 
 def spell_call(tool: str, args: dict[str, object], as_command: bool) -> str:

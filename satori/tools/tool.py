@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from satori.tools.call import Call
+from satori.tools.text import MAX_REPLY_CHARS
 
 MAX_PATH_CHARS = 4096
 MAX_LINE = 2**31 - 1
@@ -31,6 +32,7 @@ class Request(Struct, rename="camel", kw_only=True, forbid_unknown_fields=True):
 class Reply(Struct):
     fields: Fields
     text: Callable[[int], list[str]]  # Given how many characters it may take.
+    max_chars: int = MAX_REPLY_CHARS  # Of its text, with the warnings.
 
 
 class Tool(Struct, frozen=True):

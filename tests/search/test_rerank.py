@@ -116,6 +116,13 @@ def test_the_model_lifts_what_it_prefers_and_its_work_is_kept(rig):
     assert len(children()) == 1
 
 
+def test_a_bundle_is_in_the_reranked_order(rig):
+    def matches(client):
+        return [item["symbolId"] for item in client.call("get_context", query=QUESTION)["items"]]
+
+    assert ids(rig.reranked()) == matches(rig.client) != matches(rig.plain)
+
+
 @pytest.mark.parametrize("question", ["work", "f05.py", "ledger(automobile)", "must:ledger", "ledger_work"])
 def test_an_exact_query_skips_it(rig, question):
     reply, plain = rig.ask(question), rig.ask(question, rig.plain)

@@ -1,0 +1,190 @@
+"""The symbols that the most files use.
+
+Counting the files that use each name takes one pass over the references' keys. Resolving them all would take many
+seconds, so for the commonest names a few are resolved, and the count is shared among what those turn out to mean.
+"""
+
+import math
+import re
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+from msgspec import Struct
+
+from satori.graph.graph import Graph, OutOfTime
+from satori.graph.languages import is_resolved
+from satori.graph.relations import TYPE_KINDS
+from satori.graph.resolving.resolver import Confidence
+from satori.graph.source import Site, Vertex, among
+from satori.search.context.area import SOURCE, Area
+from satori.search.context.items import Item, length_of, signature_item
+from satori.store.tables import Rows, spans
+from satori.syntax.facts import NO_SYMBOL
+from satori.syntax.uses import Use, last_name, use_key
+
+MOST_SYMBOLS = 60
+_MOST_NAMES = 200  # That are looked into.
+_SAMPLE = 8  # Files, for each name.
+_MINOR_USER = 0.15  # What a test or an example counts for, against production code.
+_MOST_USES = 3_000_000  # Past this, only every so many files are counted.
+_MOST_HASHED = 150_000  # Past this many symbols, names are not first narrowed to those that the area defines.
+_SAME_FILE = 0.6  # Each further symbol of one file is worth this much of the one before.
+_FURTHER_MEMBER = 0.3  # What a type's other members count for, against its most used.
+_DAMPING = 0.6  # A power: or one-line utilities, which every file calls, would fill the list.
+_LINES_GRANTED = 2  # A symbol weighs the logarithm of its length and these.
+_MEMBERS = 3
+_KINDS = (Use.CALL, Use.NEW, Use.PASS, Use.BASE, Use.IMPORT)
+_COMPOUND = re.compile(r"[a-z]_[a-z]|[a-z][A-Z]|^[A-Z]")
+
+
+class _Usage:
+    """Each name's key with each file that uses it, once."""
+
+    def __init__(self, area: Area) -> None:
+        snapshot = area.snapshot
+        self.stride = 1 + int(snapshot.files["uses"][snapshot.live_files].sum()) // _MOST_USES
+        counted = snapshot.live_files & (snapshot.files["key"] % self.stride == 0)
+        parts = []
+        for segment, first in zip(snapshot.segments, snapshot.files.starts, strict=False):
+            own = np.flatnonzero(counted[first : first + len(segment.paths)])
+            rows = spans(segment.first_use[own], segment.first_use[own + 1])
+            files = own.repeat(segment.array("files", "uses")[own]) + first
+            wanted = among(segment.array("uses", "kind")[rows], _KINDS)
+            parts.append(segment.array("uses", "key")[rows[wanted]].astype(np.int64) << 31 | files[wanted])
+        pairs = np.sort(np.concatenate(parts))
+        is_first = np.diff(pairs, prepend=-1) != 0
+        self.keys, self.files = pairs[is_first] >> 31, pairs[is_first] & (2**31 - 1)
+        self.times = np.diff(np.flatnonzero(is_first), append=len(pairs))
+
+
+class _Use(Struct):
+    """Of one symbol."""
+
+    weight: float = 0
+    files: float = 0
+    samples: int = 0
+    is_resolved: bool = True
+
+
+def central_symbols(graph: Graph, area: Area) -> list[Item]:
+    """The most central first: much used, and substantial. A method counts for its type.
+
+    Past the graph's deadline, the rarer names go uncounted.
+    """
+    usage = _Usage(area)
+    uses: dict[Vertex, _Use] = {}
+    with suppress(OutOfTime):
+        for vertex, use in _uses(graph, area, usage):
+            uses.setdefault(vertex, use)  # Of a symbol with aliases, the commonest name counts.
+    members: dict[Vertex, list[Vertex]] = defaultdict(list)  # With the type itself, the most used first.
+    for vertex in sorted(uses, key=lambda vertex: (-round(uses[vertex].weight, 6), vertex.source.path, vertex.symbol)):
+        members[_type_of(graph, vertex)].append(vertex)
+    scores = {}
+    for vertex, used in members.items():
+        weights = [uses[each].weight for each in used]
+        lines = max(length_of(vertex), sum(length_of(each) for each in used if each != vertex))
+        substance = 1 if vertex.kind == "macro" else math.log2(_LINES_GRANTED + lines)
+        scores[vertex] = (weights[0] + _FURTHER_MEMBER * sum(weights[1:])) ** _DAMPING * substance
+    seen: Counter[str] = Counter()
+    for vertex in sorted(scores, key=lambda vertex: -scores[vertex]):
+        scores[vertex] *= _SAME_FILE ** seen[vertex.source.path]
+        seen[vertex.source.path] += 1
+    items = []
+    for vertex in sorted(scores, key=lambda vertex: -scores[vertex])[:MOST_SYMBOLS]:
+        used = members[vertex]
+        files = round(max(uses[each].files for each in used) * usage.stride)
+        why = f"{'used' if uses[used[0]].is_resolved else 'named'} in {_about(files)}"
+        names = dict.fromkeys(each.name for each in used if each.name != vertex.name and each.name[:1] != "_")
+        items.append(signature_item("central", vertex, why + f" ({', '.join(list(names)[:_MEMBERS])})" * bool(names)))
+    return items
+
+
+def _uses(graph: Graph, area: Area, usage: _Usage) -> Iterator[tuple[Vertex, _Use]]:
+    for key, files, each in _commonest(area, usage):
+        if time.monotonic() > graph.deadline:
+            raise OutOfTime
+        found: dict[Vertex, _Use] = defaultdict(_Use)
+        for file, weight, count in _sample(area, files, each):
+            for vertex, was_resolved in _meant(graph, graph.sources.open(file).sites_keyed(key, *_KINDS)):
+                use = found[vertex]
+                use.weight, use.files, use.samples = use.weight + weight, use.files + count, use.samples + 1
+                use.is_resolved &= was_resolved
+        for vertex, use in found.items():
+            row = area.rows.get(vertex.source.path)
+            is_chance = use.samples == 1 and use.files > 2  # One of a few samples of a name like `new`.
+            is_namespace = vertex.kind == "module" and is_resolved(vertex.source.language)
+            if row is not None and area.main[row] and not is_chance and not is_namespace:
+                yield vertex, use
+
+
+def _commonest(area: Area, usage: _Usage) -> Iterator[tuple[int, Rows, np.typing.NDArray[np.float64]]]:
+    """A name's key, the files that use it, and what each counts for."""
+    is_major = area.main | (area.snapshot.files["role"] == SOURCE)
+    each = np.where(is_major, 1.0, _MINOR_USER)[usage.files] * (1 + np.log(usage.times) / 4)
+    keys, starts = np.unique(usage.keys, return_index=True)
+    if not len(keys):
+        return
+    totals, ends = np.add.reduceat(each, starts).round(6), np.append(starts[1:], len(each))
+    snapshot = area.snapshot
+    symbols = spans(snapshot.first_symbol[:-1][area.main], snapshot.first_symbol[1:][area.main])
+    if len(symbols) <= _MOST_HASHED:
+        totals[~np.isin(keys, [use_key(snapshot.symbols.string("name", row)) for row in symbols.tolist()])] = 0
+    for at in np.argsort(-totals, kind="stable")[:_MOST_NAMES].tolist():
+        if totals[at]:
+            yield keys.item(at), usage.files[starts[at] : ends[at]], each[starts[at] : ends[at]]
+
+
+def _sample(area: Area, files: Rows, each: np.typing.NDArray[np.float64]) -> Iterator[tuple[int, float, float]]:
+    """Some of these files, with the weight and the number of files that each stands for."""
+    order = np.argsort(area.snapshot.files["key"][files])  # As good as at random, and the same after any edits.
+    files, each = files[order], each[order]
+    for group, size in ((each >= 1, _SAMPLE), (each < 1, _SAMPLE // 2)):
+        chosen = files[group][:size].tolist()
+        yield from ((file, each[group].sum() / len(chosen), group.sum() / len(chosen)) for file in chosen)
+
+
+def _meant(graph: Graph, sites: list[Site]) -> Iterator[tuple[Vertex, bool]]:
+    """What one file means by a name, and whether that was resolved."""
+    for site in sorted(sites, key=lambda site: site.kind == Use.PASS)[:2]:
+        resolver = graph.resolver(site.source)
+        if site.kind == Use.IMPORT:
+            found = [vertex for vertex in resolver.imported(site) if vertex.symbol != NO_SYMBOL]
+        elif site.kind == Use.BASE:
+            found = [base for _, base in resolver.inheritance(site)]
+        else:
+            targets = graph.resolve(site).targets
+            found = [
+                target.vertex for target in targets if target.confidence >= Confidence.LIKELY and not target.implied
+            ]
+        if found:
+            yield found[0], True
+            return
+        # Where calls are not resolved across files, a distinctive name with one definition is good evidence.
+        if not is_resolved(site.source.language) and _COMPOUND.search(name := last_name(site.expression)):
+            named = graph.symbols_named(name, site.source)
+            if len({vertex.facts.qualified.partition("#")[0] for vertex in named}) == 1 and _knows(site, named[0]):
+                yield named[0], False
+                return
+
+
+def _knows(site: Site, vertex: Vertex) -> bool:
+    """A file that calls a member also names its type, at least in a variable. Else it is a library's `isEmpty`."""
+    holder = Vertex(vertex.source, vertex.source.parent_of(vertex.symbol)).name.rpartition(".")[2]
+    is_member = vertex.kind not in (*TYPE_KINDS, "module")
+    return not is_member or holder.lower().encode() in site.source.text.lower().replace(b"_", b"")
+
+
+def _type_of(graph: Graph, vertex: Vertex) -> Vertex:
+    if vertex.kind not in ("method", "field"):
+        return vertex
+    holder = graph.resolver(vertex.source).holder(vertex)
+    outer = holder.vertex if holder else Vertex(vertex.source, vertex.source.parent_of(vertex.symbol))
+    return outer if outer.kind in (*TYPE_KINDS, "module") else vertex
+
+
+def _about(files: int) -> str:
+    """It is an estimate, so it gets no more digits than it has."""
+    return "1 file" if files <= 1 else f"about {int(float(f'{files:.2g}')):,} files"

@@ -1,0 +1,115 @@
+"""Where a program starts and where a library is entered, by what manifests declare and by convention."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from satori.graph.graph import Graph
+from satori.search.context.area import Area
+from satori.search.context.items import Item, clipped, length_of, listed, signature_item
+from satori.search.neighbours import vertex_of_rows
+
+_MANIFEST_LINES = 400
+_MOST_OF_A_KIND = 5
+_MOST_EXPORTS = 300  # That are looked at. The longest are listed.
+_EXPORTS_CHARS = 170
+
+# By a manifest's name: the line that opens a list of commands, and a line that declares a start by itself.
+_DECLARED = {
+    "pyproject.toml": (r"\[(?:project\.(?:gui-)?scripts|tool\.poetry\.scripts)\]", None),
+    "setup.cfg": (r"console_scripts\s*=$", None),
+    "setup.py": (r"""["']console_scripts["']:\s*\[$""", r"""\s*(?:entry_points.*)?["']console_scripts["']:\s*\[."""),
+    "package.json": (r'"bin":\s*\{$', r'\s{0,4}"(?:bin|main|start)":\s*(?:"|\{.)'),
+    "Cargo.toml": (r"\[\[bin\]\]", None),
+    "pom.xml": (None, r"\s*<mainClass>"),
+    "Dockerfile": (None, r"(?:ENTRYPOINT|CMD) "),
+    "Procfile": (None, r"\w+:"),
+}
+_COMMAND = re.compile(r"""\s*["']?(?!path\b|required-|test\b|doc\b|bench\b)[\w.-]+["']?\s*[=:]\s*\S""")
+_PROGRAM = re.compile(
+    r"(?:^|/)(?:__main__\.py|Program\.cs|config\.ru|main\.(?:[jt]sx?|swift|rb|lua|php)|(?:bin|exe)/[^/]+)$"
+)
+_MAYBE_PROGRAM = re.compile(r"(?:^|/)(?:main|manage|app|server|cli|run|[aw]sgi)\.py$")
+_STARTS = re.compile(r"if __name__ ==|app(?:lication)? = ")
+_PROGRAM_LINES = 2000
+_FRONT = re.compile(r"__init__\.py|index\.[cm]?[jt]sx?|lib\.rs|init\.lua|root\.zig")
+
+
+def entry_points(graph: Graph, area: Area) -> list[Item]:
+    """One of each kind first. Within a kind, the shallowest."""
+    paths = sorted((path for path, row in area.rows.items() if area.main[row]), key=lambda path: path.count("/"))
+    mains = list(_mains(graph, area))
+    with_main = {item.file for item in mains}
+    programs = (path for path in paths if path not in with_main and _is_program(area, path))
+    kinds = (
+        _declared(area),
+        mains,
+        _fronts(graph, area, [path for path in paths if path not in with_main]),
+        (Item("entry", path, 1, 1, path, "is run as a program", "", abridged=True) for path in programs),
+    )
+    found = [list(islice(kind, _MOST_OF_A_KIND)) for kind in kinds]
+    return [kind[at] for at in range(_MOST_OF_A_KIND) for kind in found if at < len(kind)]
+
+
+def _is_program(area: Area, path: str) -> bool:
+    if _MAYBE_PROGRAM.search(path):
+        return any(map(_STARTS.match, area.head(area.rows[path], _PROGRAM_LINES)))
+    return bool(_PROGRAM.search(path))
+
+
+def _declared(area: Area) -> Iterator[Item]:
+    for folder in sorted(area.by_folder, key=lambda folder: folder.count("/")):
+        for name in sorted(_DECLARED.keys() & area.by_folder[folder].keys()):
+            if folder != area.prefix and not area.is_config(area.by_folder[folder][name]):
+                continue
+            (opener, alone), in_list, path = _DECLARED[name], False, folder + name
+            for number, line in enumerate(area.head(area.rows[path], _MANIFEST_LINES), 1):
+                if (in_list and _COMMAND.match(line)) or (alone and re.match(alone, line)):
+                    text = clipped(line.strip().rstrip(","), 130)
+                    yield Item("entry", path, number, number, path, "declares", text, abridged=True)
+                elif not line.lstrip().startswith("#"):
+                    in_list = bool(opener and re.match(opener, line.strip()))
+
+
+def _mains(graph: Graph, area: Area) -> Iterator[Item]:
+    snapshot = area.snapshot
+    rows = snapshot.symbols_named("main")
+    files = snapshot.symbol_files(rows)
+    places = zip(files[area.main[files]].tolist(), rows[area.main[files]].tolist(), strict=True)
+    by_path = {snapshot.path(file): (file, row) for file, row in reversed(list(places))}
+    for path in sorted(by_path, key=lambda path: (path.count("/"), path)):
+        vertex = vertex_of_rows(graph, snapshot, *by_path[path])
+        is_static = vertex.kind == "method" and (
+            "static" in vertex.facts.signature or vertex.source.language == "scala"
+        )
+        if (
+            vertex.name in ("main", "Main")
+            and not path.endswith("build.rs")
+            and (vertex.kind == "function" or is_static)
+            and not vertex.is_test
+        ):
+            yield signature_item("entry", vertex, "starts a program")
+
+
+def _fronts(graph: Graph, area: Area, paths: list[str]) -> Iterator[Item]:
+    """The outermost files that gather a package, or that have its name."""
+    names = {_letters(name) for name in (area.name, *re.split(r"[-_.]", area.name))}
+    found: list[str] = []
+    for path in paths:
+        folder, _, name = path.rpartition("/")
+        has_its_name = _letters(name.partition(".")[0]) in names and area.snapshot.files.item("uses", area.rows[path])
+        is_front = has_its_name or _FRONT.fullmatch(name) or path == f"{area.prefix}mod.rs"
+        is_inner = any(folder.startswith(outer) and path.count("/") > outer.count("/") for outer in found)
+        if is_front and not is_inner and not _PROGRAM.search(path):
+            found.append(path[: -len(name)])
+            source = graph.sources.open(area.rows[path])
+            exports = dict(islice(graph.resolver(source).exports(source), _MOST_EXPORTS))
+            longest = sorted(exports, key=lambda name: -length_of(exports[name]))
+            text = listed([name for name in longest if name != "default"], _EXPORTS_CHARS, 0)
+            text += ", …" * (len(", ".join(longest)) > _EXPORTS_CHARS)
+            why = "is the package's front" + (", and exports" if text else "")
+            yield Item("entry", path, 1, 1, path, why, text, abridged=True)
+
+
+def _letters(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")

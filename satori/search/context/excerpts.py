@@ -1,0 +1,178 @@
+"""An owner's source within a size: all of it if that fits, or else the lines around its best match."""
+
+from bisect import bisect_left, bisect_right
+from itertools import accumulate
+
+import numpy as np
+
+from satori.search.context.items import Item, clipped, lines_of, listed, short_signature
+from satori.search.previews import Needle
+from satori.search.ranking import Ranked
+from satori.store.snapshot import Snapshot
+from satori.syntax.facts import NO_SYMBOL
+
+LEAST_LINES = 10  # Fewer lines of a longer symbol say too little to be worth their heading.
+LINE_CHARS = 400
+_WHOLE_SLACK = 1.3  # A whole symbol may take this much more than its share: it saves the reader a call.
+_LINES_BEFORE = 3  # The match.
+_HEADING_CHARS = 24  # Besides its id and its reason.
+_MEMBERS_SHARE = 0.25
+_MAX_MEMBERS = 60
+_MAX_PLACES = 8  # Of one word in one chunk.
+_SHORT_LINE_CHARS = 20  # Lines are read as if they averaged this.
+
+Span = tuple[int, int]
+
+
+class _Lines:
+    """A run of a file's lines, and what any part of it costs."""
+
+    def __init__(self, texts: list[str], low: int) -> None:
+        self._texts, self.low, self.high = texts, low, low + len(texts) - 1
+        extra = len(str(self.high)) + 2  # A line also takes its number, a tab and a line feed.
+        self._starts = [0, *accumulate([len(text) + extra for text in texts])]
+
+    def texts(self, first: int, last: int) -> list[str]:
+        return self._texts[first - self.low : last - self.low + 1]
+
+    def size(self, first: int, last: int) -> int:
+        return self._starts[last - self.low + 1] - self._starts[first - self.low]
+
+    def last_within(self, first: int, size: int) -> int:
+        return self.low + bisect_right(self._starts, self._starts[first - self.low] + size) - 2
+
+    def first_within(self, last: int, size: int) -> int:
+        return self.low + bisect_left(self._starts, self._starts[last - self.low + 1] - size)
+
+
+class Excerpt:
+    """`item` is what is shown of it, and `text` that as it is worded. Both are empty until `fit` succeeds."""
+
+    def __init__(self, snapshot: Snapshot, ranked: Ranked, why: str, needles: list[Needle]) -> None:
+        self._snapshot, self.ranked, self.why, self._needles = snapshot, ranked, why, needles
+        self.id = self.path = snapshot.path(ranked.file)
+        first, last = snapshot.chunks.item("start_line", ranked.chunk), snapshot.chunks.item("end_line", ranked.chunk)
+        self.symbol = symbol = None if ranked.symbol == NO_SYMBOL else snapshot.symbol(ranked.symbol)
+        if symbol:
+            self.id += f"::{symbol.qualified}"
+            self.span = symbol.start_line, symbol.end_line
+        elif ranked.named:
+            self.span = first, snapshot.chunks.item("end_line", snapshot.first_chunk.item(ranked.file + 1) - 1)
+        else:
+            self.span = _without_blank_ends(snapshot.chunk_text(ranked.chunk), first)
+        start, end = self.span
+        self._lead, self._name_line = (symbol.lead_line, symbol.name_line) if symbol else (start, start)
+        self._matched = range(max(first, start), min(last, end) + 1)
+        self._anchor = ranked.line if start <= ranked.line <= end else self._name_line if ranked.named else 0
+        self.item: Item | None = None
+        self.text = ""
+
+    @property
+    def shown(self) -> Span:
+        return (self.item.start_line, self.item.end_line) if self.item else (0, 0)
+
+    def fit(self, share: int, room: int, taken: list[Span], least: int = LEAST_LINES) -> bool:
+        """Take about `share` characters, never more than `room`, and none of the lines that are `taken`."""
+        share, (start, end) = min(share, room), self.span
+        if (lines := self._free_lines(share, taken)) is None:
+            return False
+
+        def overshoot(first: int, last: int) -> int:
+            """Those lines are taken if there is none."""
+            item = self._item(first, last, lines.texts(first, last), share)
+            if (over := len(text := item.render()) + 2 - room) <= 0:  # With the blank line above it.
+                self.item, self.text = item, text
+            return max(over, 0)
+
+        size = share - len(self.id) - len(self.why) - _HEADING_CHARS
+        if lines.low <= start and lines.high == end:
+            if lines.size(lines.low, end) <= size and not overshoot(lines.low, end):
+                return True
+            if (lines.size(start, end) <= size * _WHOLE_SLACK or end - start < least) and not overshoot(start, end):
+                return True
+        size -= int(share * _MEMBERS_SHARE) if self._inner() else 0
+        while True:
+            first, last = self._window(lines, size, least)
+            if not (over := overshoot(first, last)):
+                return True
+            if last - first < least:
+                return False
+            size = min(size, lines.size(first, last)) - over
+
+    def _free_lines(self, share: int, taken: list[Span]) -> _Lines | None:
+        """Those around its match that it might show."""
+        low, high, reach = self._lead, self.span[1], LEAST_LINES + share // _SHORT_LINE_CHARS
+        if taken or high - low > reach:
+            anchor = self._find_anchor()
+            if any(first <= anchor <= last for first, last in taken):
+                return None
+            low = max(low, anchor - reach, *(last + 1 for _, last in taken if last < anchor))
+            high = min(high, anchor + reach, *(first - 1 for first, _ in taken if first > anchor))
+        texts = lines_of(self._snapshot, self.ranked.file, low, high)
+        return _Lines([text if len(text) <= LINE_CHARS else self._shortened(text) for text in texts], low)
+
+    def _window(self, lines: _Lines, size: int, least: int) -> Span:
+        """From its top or from its name if the match is then reached, and else from just above the match."""
+        anchor, top = self._find_anchor(), max(self.span[0], lines.low)
+        for wanted in (top, self._name_line, anchor - _LINES_BEFORE, anchor):
+            first = min(max(wanted, top), anchor)
+            last = min(lines.high, max(lines.last_within(first, size), first + least - 1))
+            if last >= min(anchor + 1, lines.high):
+                break
+        return max(top, min(first, lines.first_within(last, size), last - least + 1)), last
+
+    def _item(self, first: int, last: int, lines: list[str], share: int) -> Item:
+        start, end = self.span
+        item = Item("match", self.path, first, last, self.id, self.why, "\n".join(lines))
+        if self.symbol and self._lead < start <= first:
+            item.comment = short_signature(self.symbol.doc.partition(". ")[0])
+        if first > start or last < end or any(len(line) == LINE_CHARS and line[-1] == "…" for line in lines):
+            item.cut_from = self.span
+            if self.symbol and not first <= self._name_line <= last:
+                item.signature = short_signature(self.symbol.signature)
+            symbols = self._snapshot.symbols
+            rest = [row for row in self._inner() if not first <= symbols.item("name_line", row) <= last]
+            names = [symbols.string("name", row) for row in rest[:_MAX_MEMBERS]]
+            item.members = listed(names, int(share * _MEMBERS_SHARE), len(rest))
+        return item
+
+    def _inner(self) -> list[int]:
+        """The rows of what a type, or a file that was asked for, defines directly."""
+        if self.symbol.kind in ("function", "method") if self.symbol else not self.ranked.named:
+            return []
+        first, end = self._snapshot.first_symbol[self.ranked.file : self.ranked.file + 2].tolist()
+        rows, own = np.arange(first, end), self.ranked.symbol - first if self.symbol else NO_SYMBOL
+        inner: list[int] = rows[self._snapshot.symbols.take("parent", rows) == own].tolist()
+        return inner
+
+    def _find_anchor(self) -> int:
+        """The line of its best chunk that has the most of the query's words."""
+        if not self._anchor:
+            text = self._snapshot.chunk_text(self.ranked.chunk).lower()
+            first, scores = self._snapshot.chunks.item("start_line", self.ranked.chunk), dict[int, float]()
+            for needle, weight in self._needles:
+                end = 0
+                for _ in range(_MAX_PLACES):
+                    if (at := text.find(needle, end)) < 0 or (end := text.find(b"\n", at) + 1) == 0:
+                        break
+                    if (line := first + text.count(b"\n", 0, at)) in self._matched:
+                        scores[line] = scores.get(line, 0) + weight
+            fallback = min(self._matched, default=self._name_line)
+            self._anchor = min(scores, key=lambda line: (-scores[line], line), default=fallback)
+        return self._anchor
+
+    def _shortened(self, line: str) -> str:
+        """To the part with the weightiest of the query's words."""
+        if len(line) <= LINE_CHARS:
+            return line
+        lower = line.lower()
+        places = ((weight, lower.find(needle.decode(errors="ignore"))) for needle, weight in self._needles)
+        _, at = max((place for place in places if place[1] >= 0), default=(0, 0))
+        start = min(at - LINE_CHARS // 3, len(line) - LINE_CHARS) if at > LINE_CHARS // 2 else 0
+        return clipped("…" * bool(start) + line[start : start + LINE_CHARS + 1], LINE_CHARS)
+
+
+def _without_blank_ends(text: bytes, first: int) -> Span:
+    if not text.strip():
+        return first, first
+    return first + text.count(b"\n", 0, len(text) - len(text.lstrip())), first + text.rstrip().count(b"\n")

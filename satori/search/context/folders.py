@@ -1,0 +1,110 @@
+"""The main folders: the tree, opened where most of the production code is."""
+
+import heapq
+from collections import Counter
+
+from msgspec import Struct
+
+from satori.launcher.printable import printable
+from satori.search.context.area import Area
+from satori.search.context.items import clipped, listed
+from satori.search.context.purpose import purposes
+from satori.source.filetypes import ROLES
+
+MOST_FOLDERS = 120
+_MAIN_FACTOR = 10  # Of production code, against a test, a page or a config of the same length.
+_MOST_CHUNKS = 60  # That one file counts for.
+_LEADS_ON = 0.9  # The share of a folder's weight that is then in one subfolder.
+_DEEPER = 0.3  # What a folder counts for, against one of the same weight a level above.
+_LARGEST = 6
+_LARGEST_CHARS, _PURPOSE_CHARS = 90, 100
+
+
+class Folder(Struct, rename="camel"):
+    """Its fields are the tool's JSON."""
+
+    path: str
+    files: int  # At any depth.
+    holds: str  # The language of its production code; with little of that, the role of most files.
+    largest: list[str]  # Of what is directly in it. A folder has a final slash.
+    purpose: str
+    purpose_file: str
+
+    @property
+    def most_chars(self) -> int:
+        return len(self.render(set())) + 1
+
+    def render(self, shown: set[str]) -> str:
+        """Without the subfolders that are `shown` by themselves."""
+        inside = self.path.removeprefix("./")
+        names = [name for name in self.largest if inside + name not in shown]
+        parts = [f"  {self.path} ({self.files:,} {'file' if self.files == 1 else 'files'}, {self.holds})"]
+        parts += filter(None, (self.purpose, f"[{listed(names[:_LARGEST], _LARGEST_CHARS, 0)}]" * bool(names)))
+        return printable(" ".join(parts))
+
+
+class _Node:
+    def __init__(self) -> None:
+        self.weight, self.main_weight, self.files = 0, 0, 0
+        self.kinds: Counter[str] = Counter()
+        self.entries: Counter[str] = Counter()  # By name, the weight of each file and subfolder.
+
+
+def main_folders(area: Area) -> list[Folder]:
+    """The weightiest first, a folder before those in it."""
+    tree = _tree(area)
+    found: list[Folder] = []
+    waiting = [(0.0, area.prefix, 1.0)]
+    while waiting and len(found) < MOST_FOLDERS:
+        _, path, factor = heapq.heappop(waiting)
+        node = tree[path]
+        inner = {name: tree[path + name].weight for name in node.entries if name.endswith("/")}
+        # A folder that only leads to another, as `src/main/java/` does, says nothing.
+        leads_on = max(inner.values(), default=0) > _LEADS_ON * node.weight
+        is_shown = path in area.by_folder if path == area.prefix else not leads_on
+        if is_shown:
+            found.append(_folder(area, path, node))
+        if node.main_weight or path == area.prefix or leads_on:
+            factor *= 1 if leads_on else _DEEPER
+            for name, weight in inner.items():
+                heapq.heappush(waiting, (-weight * factor, path + name, factor))
+    return found
+
+
+def _tree(area: Area) -> dict[str, _Node]:
+    files, tree = area.snapshot.files, {area.prefix: _Node()}
+    chunks, roles, main = files["chunks"].tolist(), files["role"].tolist(), area.main.tolist()
+    has_outline = (files["symbols"] > 0).tolist()
+    for folder, rows in area.by_folder.items():
+        own = _Node()
+        for name, row in rows.items():
+            factor = _MAIN_FACTOR if main[row] and has_outline[row] else 1
+            own.entries[name], weight = chunks[row] * factor, min(chunks[row], _MOST_CHUNKS) * factor
+            role = ROLES[roles[row]]
+            if role == "source" or (role == "config" and main[row]):
+                own.kinds[files.string("language", row)] += _MAIN_FACTOR if has_outline[row] else 1
+            else:
+                own.kinds[role] += 1
+            own.weight += weight
+            own.main_weight += weight * main[row]
+        entries = own.entries
+        while True:
+            node = tree.get(folder) or tree.setdefault(folder, _Node())
+            node.weight, node.main_weight = node.weight + own.weight, node.main_weight + own.main_weight
+            node.files += len(rows)
+            node.kinds.update(own.kinds)
+            node.entries.update(entries)
+            if folder == area.prefix:
+                break
+            name = folder[:-1].rpartition("/")[2] + "/"
+            folder, entries = folder[: -len(name)], Counter({name: own.weight})
+    return tree
+
+
+def _folder(area: Area, path: str, node: _Node) -> Folder:
+    said = None if path == area.prefix else next(purposes(area, path), None)
+    purpose = clipped(said.text.partition(". ")[0], _PURPOSE_CHARS) if said else ""
+    largest = [name for name, _ in node.entries.most_common(4 * _LARGEST)]
+    return Folder(
+        path or "./", node.files, node.kinds.most_common(1)[0][0], largest, purpose, said.file if said else ""
+    )

@@ -1,0 +1,111 @@
+"""A map of a repository or a folder: its purpose, entry points, main folders and most central symbols."""
+
+import time
+from collections.abc import Callable
+from itertools import islice
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from satori.graph.graph import Graph
+from satori.search.context.area import Area
+from satori.search.context.central import central_symbols
+from satori.search.context.entry_points import entry_points
+from satori.search.context.folders import Folder, main_folders
+from satori.search.context.items import Item, size_of
+from satori.search.context.purpose import purposes, top_comment
+from satori.store.snapshot import Snapshot
+
+_KEPT = 16  # Surveys of one snapshot.
+_NO_ENTRIES = "Entry points: no manifest declares one, and there is no main or front file."
+# Each part may take this share of what those before it have left.
+_PURPOSE, _ENTRIES, _FOLDERS = 0.25, 0.2, 0.42
+
+
+class Survey(Struct):
+    """All that a map of any size could show. It does not hold the snapshot."""
+
+    files: int
+    purposes: list[Item]
+    entries: list[Item]
+    folders: list[Folder]
+    central: list[Item]
+    out_of_time: bool = False
+
+
+class Overview(Struct):
+    items: list[Item]
+    folders: list[Folder]
+    lines: list[str]
+    left_out: dict[str, int]  # By noun.
+
+
+def survey(graph: Graph, snapshot: Snapshot, within: str) -> Survey:
+    kept = snapshot.derived(_surveys)
+    if (found := kept.get(within)) is None:
+        if len(kept) >= _KEPT:
+            kept.clear()
+        found = kept[within] = _survey(graph, Area(snapshot, within, graph.sources.root_name))
+    return found
+
+
+def _surveys(_: Snapshot) -> dict[str, Survey]:
+    return {}
+
+
+def _survey(graph: Graph, area: Area) -> Survey:
+    if not area.rows:
+        return Survey(0, [], [], [], [])
+    said = top_comment(area, area.within) if area.is_file else purposes(area, area.prefix)
+    distinct = list({item.text: item for item in islice(said, 2)}.values())
+    entries, folders = entry_points(graph, area), [] if area.is_file else main_folders(area)
+    starts = {item.symbol_id for item in entries}
+    central = [item for item in central_symbols(graph, area) if item.symbol_id not in starts]
+    return Survey(len(area.rows), distinct, entries, folders, central, time.monotonic() > graph.deadline)
+
+
+def overview(found: Survey, room: int, is_current: Callable[[str], bool]) -> Overview:
+    """Its lines take at most `room` characters."""
+    result = Overview([], [], [], {})
+
+    def add_items(title: str, noun: str, items: list[Item], share: float) -> None:
+        left = int((room - size_of(result.lines)) * share) - len(title) - 1
+        lines = []
+        for item in items:
+            if not is_current(item.file):
+                (item := replace(item)).mark_stale()
+            if (left := left - len(line := item.render()) - 1) < 0:
+                break
+            result.items.append(item)
+            lines.append(line)
+        result.lines += [title, *lines] if lines else []
+        result.left_out[noun] = len(items) - len(lines)
+
+    add_items("Purpose:", "description", found.purposes, _PURPOSE)
+    add_items("Entry points:", "entry point", found.entries, _ENTRIES)
+    if found.files and not found.entries and size_of(result.lines) + len(_NO_ENTRIES) < room * _PURPOSE:
+        result.lines.append(_NO_ENTRIES)
+    title = "Main folders [largest contents]:"
+    left = int((room - size_of(result.lines)) * (_FOLDERS if found.central else 1)) - len(title) - 1
+    result.folders, lines = _folders(found.folders, left, is_current)
+    result.lines += [title, *lines] if lines else []
+    result.left_out["folder"] = len(found.folders) - len(lines)
+    add_items("Central symbols:", "central symbol", found.central, 1)
+    return result
+
+
+def _folders(folders: list[Folder], room: int, is_current: Callable[[str], bool]) -> tuple[list[Folder], list[str]]:
+    """As many as fit, in the order of their paths."""
+    chosen, left = [], room
+    for folder in folders:
+        if folder.purpose and not is_current(folder.purpose_file):
+            folder = replace(folder, purpose="", purpose_file="")
+        if (left := left - folder.most_chars) < 0:
+            break
+        chosen.append(folder)
+    chosen.sort(key=lambda folder: folder.path.removeprefix("./"))
+    shown = {folder.path[: at + 1] for folder in chosen for at, letter in enumerate(folder.path) if letter == "/"}
+    lines = [folder.render(shown) for folder in chosen]
+    while size_of(lines) > max(room, 0):
+        del chosen[-1], lines[-1]
+    return chosen, lines

@@ -1,0 +1,93 @@
+"""What a folder says that it is for: in its manifest, its README, or the comment on top of its front file."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, islice
+
+from satori.search.context.area import Area
+from satori.search.context.items import Item, clipped
+
+_LINES_READ = 150
+_PARAGRAPHS_READ = 6
+_LINE_CHARS = 2000
+_LEAST_WORDS = 4
+_CHARS = 360
+
+_MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "composer.json", "setup.cfg", "setup.py", "pubspec.yaml")
+_FRONTS = re.compile(r"__init__\.py|doc\.go|(?:lib|mod|main)\.rs|package-info\.java|index\.[cm]?[jt]sx?")
+_DESCRIPTION = re.compile(r"""\s{0,4}"?description"?\s*[=:]\s*["']?(\w.*?)["']?,?$""")
+_NOT_PROSE = re.compile(r"\s*(?:#|\.\. |:\w|\||[-*+] |\d+\. |\[[^\]]*\]: |@\w|<h\d|<a )|(?: {4}|\t)(?!\s*<)")
+_ASIDE = re.compile(r"(?i)>\W*(?:note|warning|important|tip|caution)\b")
+_RULE = re.compile(r"([-=~^*_#])\1{2,}\s*")
+_MARKUP = re.compile(r"!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])|<[^<>]*>|(?<=\])(?:\([^)]*\)|\[[^\]]*\])|\*\*|&\w+;|^\s*>")
+_COMMENT = re.compile(r"\s*+(?:/\*(?s:.*?)\*/|(?://|#(?![a-zA-Z\[])).*(?:\n[ \t]*(?://|#(?![a-zA-Z\[])).*)*)")
+_MARKER = re.compile(r"(?m)\*+/$|^[ \t]*(?://[/!]?|/\*+!?|\*+(?!/)|#(?:!.*)?) ?")
+_AFTER_FILE_COMMENT = re.compile(r"[ \t]*(?:\n[ \t]*\n|\npackage |\n?\Z)")
+_JAVADOC_LINK = re.compile(r"\{@\w+ (?:[a-z]+\.)*([^{}]*)\}")
+_DOCSTRING = re.compile(r'''(?:\s*#.*\n|\s*\n)*r?("""|\'\'\')((?s:.*?))(?:\1|\Z)''')
+_DEFINES = re.compile(r"\S+(?: \S+)? (?:is an?|provides|gives) ")
+_LEGAL = re.compile(r"(?i)copyright|licen[sc]e|spdx|warrant|all rights|eslint|@ts-|coding[:=]|noqa|go:build")
+
+Paragraph = tuple[int, int, str]
+
+
+def purposes(area: Area, folder: str) -> Iterator[Item]:
+    """The most telling first. `folder` has its final slash."""
+    files = area.by_folder.get(folder, {})
+    for name in filter(files.__contains__, _MANIFESTS):
+        lines = enumerate(area.head(files[name], _LINES_READ), 1)
+        if found := next(((at, at, m[1]) for at, line in lines if (m := _DESCRIPTION.match(line[:_LINE_CHARS]))), None):
+            yield _item(folder + name, found, "describes the package")
+            break
+    for name in sorted((name for name in files if name.lower().partition(".")[0] == "readme"), key=len)[:1]:
+        if first := list(islice(_paragraphs(area.head(files[name], _LINES_READ)), _PARAGRAPHS_READ)):
+            yield _item(folder + name, max(first, key=lambda each: bool(_DEFINES.match(each[2]))), "introduces it")
+    own = folder[:-1].rpartition("/")[2] or area.name
+    for name in files:
+        if _FRONTS.fullmatch(name) or (name.partition(".")[0] == own and area.main[files[name]]):
+            yield from top_comment(area, folder + name)
+
+
+def top_comment(area: Area, path: str) -> Iterator[Item]:
+    lines = [line[:_LINE_CHARS] for line in area.head(area.rows[path], _LINES_READ)]
+    if path.endswith(".py"):
+        found = _DOCSTRING.match(text := "\n".join(lines))
+        lines = [""] * text.count("\n", 0, found.start(2)) + found[2].split("\n") if found else []
+    elif path.endswith(".rs"):
+        lines = [line[4:] if line.startswith("//!") else "" for line in lines]
+    else:
+        lines = _file_comments(lines)
+    if paragraph := next(_paragraphs(lines), None):
+        yield _item(path, paragraph, "opens with")
+
+
+def _file_comments(lines: list[str]) -> list[str]:
+    """The text of the comments above all code, line for line. A licence, or the first definition's own, is blank."""
+    text, kept, at = "\n".join(lines), "", 0
+    while comment := _COMMENT.match(text, at):
+        at = comment.end()
+        is_own = not _LEGAL.search(comment[0]) and _AFTER_FILE_COMMENT.match(text, at)
+        kept += _MARKER.sub("", comment[0]) if is_own else "\n" * comment[0].count("\n")
+    return kept.split("\n")
+
+
+def _paragraphs(lines: list[str]) -> Iterator[Paragraph]:
+    """Of prose: not headings, badges, asides, lists, code or licences."""
+    prose, fenced, aside = [], False, False
+    for line, below in zip(lines, [*lines[1:], ""], strict=False):
+        fenced ^= (is_fence := line.lstrip().startswith(("```", "~~~")))
+        aside = line.startswith(">") and (aside or bool(_ASIDE.match(line)))
+        is_heading = _RULE.fullmatch(line) or _RULE.fullmatch(below)
+        skipped = fenced or is_fence or aside or is_heading or _NOT_PROSE.match(line)
+        prose.append("" if skipped else _MARKUP.sub("", line[:_LINE_CHARS]).replace("[", "").replace("]", "").strip())
+    for is_text, run in groupby(enumerate(prose, 1), lambda pair: bool(pair[1])):
+        numbers, texts = zip(*run, strict=True)
+        text = _JAVADOC_LINK.sub(r"\1", " ".join(texts))
+        is_sentence = sum(word.isalpha() for word in text.split()) >= _LEAST_WORDS - 1 or not text.isascii()
+        if is_text and is_sentence and len(text) > 4 * _LEAST_WORDS and '="' not in text and not _LEGAL.search(text):
+            yield numbers[0], numbers[-1], text
+
+
+def _item(path: str, paragraph: Paragraph, why: str) -> Item:
+    first, last, text = paragraph
+    return Item("purpose", path, first, last, path, why, clipped(text, _CHARS), abridged=True)

@@ -1,0 +1,96 @@
+"""What stands around an owner: its callers, callees and tests, and the docs that name it."""
+
+import re
+from collections.abc import Iterator
+
+from satori.graph.graph import Graph
+from satori.graph.source import Vertex
+from satori.search.context.items import Item, clipped, signature_item
+from satori.search.filters import Allowed
+from satori.search.neighbours import Neighbour, neighbours
+from satori.search.retrieval import Retriever
+from satori.source.filetypes import ROLES
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Mask
+from satori.store.terms import terms_of
+from satori.syntax.facts import NO_SYMBOL
+
+_DOCS, _TEST = ROLES.index("docs"), ROLES.index("test")
+_MENTIONS_READ = 8  # Chunks that hold a name's terms.
+_DOC_LINES, _DOC_CHARS = 5, 420
+_HISTORY = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|releases?|release[-_]notes)\b")
+
+
+def around(graph: Graph, snapshot: Snapshot, owner: Vertex, most: int) -> list[Item]:
+    """The nearest of each kind first, so that any start of the list is the best of its length."""
+    found, name = neighbours(graph, snapshot, owner, most), owner.name
+
+    def calling(part: str, verb: str, neighbour: Neighbour) -> Item:
+        line = neighbour.site.source.line_at(neighbour.site.at)[0]
+        return signature_item(part, neighbour.vertex, f"{verb} {name} on line {line}", line)
+
+    kinds = (
+        [calling("caller", "calls", each) for each in found.callers],
+        [signature_item("callee", each.vertex, f"called by {name}") for each in found.callees],
+        [calling("test", "tests", each) for each in found.tests],
+    )
+    return [kind[at] for at in range(most) for kind in kinds if at < len(kind)]
+
+
+def doc_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> Item | None:
+    """The paragraph in which a page speaks of it as code. A list of changes does not explain it."""
+    for vertex, number, lines, at in _mentions(graph, snapshot, owner, _DOCS):
+        first = last = at
+        while first > max(0, at - _DOC_LINES // 2) and lines[first - 1].strip():
+            first -= 1
+        # A heading or a signature says nothing without the text below it.
+        while last + 1 < min(len(lines), first + _DOC_LINES) and (lines[last + 1].strip() or last == at == first):
+            last += 1
+        while last > at and (not lines[last].strip() or len("".join(lines[first : last + 1])) > _DOC_CHARS):
+            last -= 1
+        text = "\n".join(clipped(line, _DOC_CHARS) for line in lines[first : last + 1])
+        return Item("doc", vertex.source.path, number + first, number + last, vertex.id, f"names {owner.name}", text)
+    return None
+
+
+def test_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> Item | None:
+    """For when no test's call is resolved to it, as in a language without a graph."""
+    for vertex, number, _, at in _mentions(graph, snapshot, owner, _TEST):
+        if vertex.name != owner.name:
+            return signature_item("test", vertex, f"may test {owner.name}, named on line {number + at}", number + at)
+    return None
+
+
+def _mentions(
+    graph: Graph, snapshot: Snapshot, owner: Vertex, role: int
+) -> Iterator[tuple[Vertex, int, list[str], int]]:
+    """A chunk's owner, first line and lines, and which of those has the name. A member needs its type's name too."""
+    files = snapshot.derived(_by_role)[role]
+    if not files.any() or owner.symbol == NO_SYMBOL or owner.kind == "section":
+        return
+    *outer, _ = owner.facts.qualified.split(".")
+    name, holder = owner.name, "".join(outer[-1:])
+    if graph.resolver(owner.source).is_constructor(owner):
+        name, holder = holder, ""
+    is_plain = name.strip("_").isalpha() and name[1:].islower()  # In prose it may be just a word.
+    holder = holder if is_plain or len(snapshot.symbols_named(name)) > 1 else ""
+    terms = [term for word in (name, holder) for term in terms_of(word.encode()).split()[-1:]]
+    word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+    retriever = Retriever(snapshot, Allowed(snapshot, files), False)
+    for row in retriever.holding_all(terms, _MENTIONS_READ).tolist() if terms else ():
+        file = int(snapshot.first_chunk.searchsorted(row, "right")) - 1
+        text = snapshot.chunk_text(row).decode()
+        if file == snapshot.live_row(owner.source.path) or (role == _DOCS and _HISTORY.search(snapshot.path(file))):
+            continue
+        places = (match for match in word.finditer(text) if not is_plain or _is_code(text, *match.span()))
+        if holder in text and (match := next(places, None)):
+            vertex = Vertex(graph.sources.open(file), snapshot.chunks.item("owner", row))
+            yield vertex, snapshot.chunks.item("start_line", row), text.split("\n"), text.count("\n", 0, match.start())
+
+
+def _is_code(text: str, start: int, end: int) -> bool:
+    return text[end : end + 1] in ("(", "`") or text[start - 1 : start] in (".", "`", "#")
+
+
+def _by_role(snapshot: Snapshot) -> dict[int, Mask]:
+    return {role: snapshot.live_files & (snapshot.files["role"] == role) for role in (_DOCS, _TEST)}
