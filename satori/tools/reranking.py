@@ -6,7 +6,7 @@ from satori.models.static import Embedder
 from satori.search.query import Query
 from satori.search.ranking import Options, Ranking, rank
 from satori.search.rerank.reranker import Account
-from satori.search.rerank.stage import Question, rerank
+from satori.search.rerank.stage import Question, rank_and_rerank
 from satori.source.reading import is_unchanged
 from satori.store.snapshot import Snapshot
 from satori.tools.call import Call
@@ -17,16 +17,15 @@ def best_order(
 ) -> tuple[Ranking, Account | None]:
     """Warns of whatever kept the reranker from its work. With `brief`, a missing model is explained only once."""
     session, settings = call.session, call.session.reranking
-    first = rank(snapshot, query, options, embedder)
     if settings is None:
-        return first, None
+        return rank(snapshot, query, options, embedder), None
 
     def is_current(file: int) -> bool:
         language, digest = snapshot.files.string("language", file), snapshot.files.item("digest", file)
         return not call.stale or is_unchanged(call.root, snapshot.path(file), language, digest)
 
     question = Question(snapshot, os.path.basename(call.root), query, options, embedder, is_current)
-    outcome = rerank(session.reranker, settings, question, first, call.abandoned)
+    outcome = rank_and_rerank(session.reranker, settings, question, call.abandoned)
     if outcome.code:
         detail = f": {outcome.message}"
         if outcome.account.outcome == "no_model":

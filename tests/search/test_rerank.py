@@ -100,7 +100,7 @@ def test_the_model_lifts_what_it_prefers_and_its_work_is_kept(rig):
     assert [result["score"] for result in reply["results"]] == [result["score"] for result in before["results"]]
     assert reply["omittedBeyondLimitGroupCount"] == COUNT - 20
     assert (account(reply)["attempts"], account(reply)["candidates"]) == (1, 32)
-    assert account(reply)["elapsedMs"] > 0 and 5000 <= account(reply)["deadlineMs"] <= 6000
+    assert account(reply)["elapsedMs"] > 0 and account(reply)["deadlineMs"] in (5000, 6000)
 
     again = rig.ask(client=rig.session())
     assert (again["results"], account(again)["outcome"]) == (reply["results"], "repeated")
@@ -199,7 +199,7 @@ def test_a_deadline_costs_no_worker_but_a_hang_does(rig, monkeypatch):
     for bound in ("REQUEST_DEADLINE_MS", "RERANKER_STAGE_DEADLINE_MS"):
         reply = rig.ask(client=rig.session(**{bound: 100}))
         rig.assert_baseline(reply, "deadline")
-        assert account(reply)["elapsedMs"] >= account(reply)["deadlineMs"] >= 100
+        assert account(reply)["elapsedMs"] >= account(reply)["deadlineMs"] == 100
     child.resume()
     # The late answer, which is to the other question, is not taken for this one's.
     after, undisturbed = (rig.reranked("ledger to buy", limit=limit)["results"][:19] for limit in (20, 19))
@@ -226,6 +226,7 @@ def test_the_queue_is_bounded_and_a_cancelled_call_leaves_it(rig, monkeypatch):
         refused = [
             rig.ask(client=rig.session(**bound)) for bound in ({"MAX_QUEUE_WAIT_MS": 20}, {"MAX_QUEUED_RERANKS": 0})
         ]
+        late = rig.ask(client=rig.session(REQUEST_DEADLINE_MS=20))  # Time in the queue counts.
         waiting = [pool.submit(rig.ask) for _ in range(4)]
         until(lambda: len(line) == 5)
         refused.append(rig.ask(client=rig.session(MAX_QUEUED_RERANKS=99)))
@@ -233,6 +234,7 @@ def test_the_queue_is_bounded_and_a_cancelled_call_leaves_it(rig, monkeypatch):
         cancelled = json.loads(first.result().text)
         child.resume()
     rig.assert_baseline(cancelled, "cancelled")
+    rig.assert_baseline(late, "deadline")
     for reply, cause in zip(refused, ("busy for 20 ms", "queue is full", "queue is full"), strict=True):
         rig.assert_baseline(reply, "overload")
         assert cause in reply["warnings"][0]["message"] and account(reply)["attempts"] == 0

@@ -22,7 +22,7 @@ _UNLESS_BUSY = Bounds(max_queued_reranks=0)
 class Account(Struct, rename="camel"):
     """What became of one rerank, as `debug` shows it."""
 
-    deadline_ms: int  # From the end of the first stage, as `elapsed_ms` is.
+    deadline_ms: int  # Whichever ends first. `elapsed_ms` counts from where that one began.
     outcome: str = "reranked"
     attempts: int = 0  # How often the worker was asked. A failure is not retried within a call.
     candidates: int = 0
@@ -57,7 +57,7 @@ class Reranker:
         files: ModelFiles,
         settings: Settings,
         query: str,
-        build: Callable[[Deadline], dict[int, str]],
+        build: Callable[[], dict[int, str]],
         deadline: Deadline,
         account: Account,
     ) -> dict[int, float]:
@@ -67,12 +67,10 @@ class Reranker:
         self._worker.check(files)
         with self._turns.take(bounds, deadline):
             account.queue_ms = ms_since(start)
-            account.deadline_ms = min(account.deadline_ms, int(account.queue_ms) + bounds.request_deadline_ms)
-            deadline = deadline.within(bounds.request_deadline_ms)
             self._worker.check(files)  # It may have failed for the call before.
             account.attempts = 1
             self._worker.start_loading(files, bounds.intra_op_threads)
-            packets = build(deadline)
+            packets = build()
             while rest := list(packets.values())[len(scores) :]:
                 answer = self._worker.ask(Request(files, bounds.intra_op_threads, query[:_QUERY_CHARS], rest), deadline)
                 if answer.flaw:

@@ -18,8 +18,8 @@ _DEPTHS = {"d32": 32, "d16": 16}
 class Bounds(Struct, frozen=True):
     """The built-in ones. SATORI_LATEON_ and a field's name, in capitals, lowers it."""
 
-    reranker_stage_deadline_ms: int = 6000  # All of it: the queue, the packets and the model.
-    request_deadline_ms: int = 5000  # After the queue. The worker's start and the loading of the model count.
+    request_deadline_ms: int = 6000  # Both stages.
+    reranker_stage_deadline_ms: int = 5000  # The second: the queue, the worker's start, the packets and the model.
     max_queue_wait_ms: int = 3000
     max_active_reranks: int = 1
     max_queued_reranks: int = 4

@@ -56,19 +56,20 @@ class _Draft(Struct):
     wanted: bool = True
 
 
-def rerank(
-    reranker: Reranker, settings: Settings, question: Question, first: Ranking, abandoned: threading.Event
-) -> Outcome:
-    start, account = time.monotonic(), Account(settings.bounds.reranker_stage_deadline_ms)
+def rank_and_rerank(reranker: Reranker, settings: Settings, question: Question, abandoned: threading.Event) -> Outcome:
+    deadline = Deadline.after(settings.bounds.request_deadline_ms, abandoned)
+    first = rank(question.snapshot, question.query, question.options, question.embedder)
+    deadline = deadline.within(settings.bounds.reranker_stage_deadline_ms)
+    account = Account(deadline.ms)
     try:
-        outcome = _rerank(reranker, settings, question, first, Deadline.after(account.deadline_ms, abandoned), account)
+        outcome = _rerank(reranker, settings, question, first, deadline, account)
     except Exception as error:
         if not isinstance(error, Failed):
             log_fault(log, error)
             error = Failed("bug", f"it hit a bug ({type(error).__name__}). Report {log_path()}")
         account.outcome = error.outcome
         outcome = Outcome(first, account, "RERANKER_FAILED", str(error))
-    account.elapsed_ms = ms_since(start)
+    account.elapsed_ms = ms_since(deadline.start)
     return outcome
 
 
@@ -88,7 +89,7 @@ def _rerank(
         account.outcome = "repeated"
         return Outcome(structs.replace(first, **structs.asdict(known)), account)
     draft = _Draft(first)
-    build = functools.partial(_gather, question, settings.depth, draft, account)
+    build = functools.partial(_gather, question, settings.depth, draft, account, deadline)
     scores = reranker.score(files, settings, query.text, build, deadline, account)
     if not scores:
         account.outcome = "no_input"

@@ -26,6 +26,10 @@ class Deadline(Struct, frozen=True):
     def after(cls, ms: int, abandoned: threading.Event) -> "Deadline":
         return cls(time.monotonic() + ms / 1000, ms, abandoned)
 
+    @property
+    def start(self) -> float:
+        return self.at - self.ms / 1000
+
     def within(self, ms: int) -> "Deadline":
         return min(self, Deadline.after(ms, self.abandoned), key=lambda deadline: deadline.at)
 
