@@ -51,11 +51,15 @@ def score(contender: Contender, corpus: Path, labels: Path) -> Samples:
     for repository, rows in by_repository.items():
         answers = ask(contender.program, contender.sandbox, corpus / repository, [row["query"] for row in rows])
         for row, hits in zip(rows, answers, strict=True):
-            targets = [span_of(target) for target in row["targets"].split(";")]
-            ranks = {rank for target in targets if (rank := _first_inside(hits, target)) is not None}
-            samples.note("ndcg", sum(map(_gain, ranks)) / sum(map(_gain, range(min(len(targets), DEPTH)))))
-            samples.note("top-1", float(0 in ranks))
+            judge(hits, row["targets"], samples)
     return samples
+
+
+def judge(hits: list[Span], labels: str, samples: Samples) -> None:
+    targets = [span_of(target) for target in labels.split(";")]
+    ranks = {rank for target in targets if (rank := _first_inside(hits, target)) is not None}
+    samples.note("ndcg", sum(map(_gain, ranks)) / sum(map(_gain, range(min(len(targets), DEPTH)))))
+    samples.note("top-1", float(0 in ranks))
 
 
 def span_of(target: str) -> Span:
