@@ -123,6 +123,15 @@ def test_a_bundle_is_in_the_reranked_order(rig):
     assert ids(rig.reranked()) == matches(rig.client) != matches(rig.plain)
 
 
+def test_a_bundle_has_the_reranked_order_and_its_warning(rig):
+    def bundle(client):
+        reply = client.once("get_context", query=QUESTION)
+        return codes(reply), [item["symbolId"] for item in reply["items"]][:5]
+
+    assert bundle(rig.plain) != ([], ids(rig.reranked())[:5]) == bundle(rig.client)
+    assert bundle(rig.session(MODEL_PATH=rig.root)) == (["RERANKER_FAILED"], bundle(rig.plain)[1])
+
+
 @pytest.mark.parametrize("question", ["work", "f05.py", "ledger(automobile)", "must:ledger", "ledger_work"])
 def test_an_exact_query_skips_it(rig, question):
     reply, plain = rig.ask(question), rig.ask(question, rig.plain)
@@ -152,7 +161,8 @@ def test_a_packet_is_short_and_names_the_neighbours(host, repository):
     snapshot = client.repository.writer.snapshot
 
     def packet(name):
-        return packet_of(snapshot, "repo", rank(snapshot, parse_query(name), Options(), None).results[0])
+        with graph_of(snapshot, "repo") as graph:
+            return packet_of(graph, snapshot, rank(snapshot, parse_query(name), Options(), None).results[0])
 
     assert packet("total").split("\n") == [
         "shop/cart.py (source) function total",
@@ -244,9 +254,11 @@ def test_the_queue_is_bounded_and_a_cancelled_call_leaves_it(rig, monkeypatch):
 
 def test_candidates_without_packets_keep_their_places(rig, monkeypatch):
     rig.child()
-    with graph_of(rig.plain.repository.writer.snapshot, "repo"), monkeypatch.context() as patch:
-        patch.setattr(stage, "PACKETS_SECONDS", 0.05)
+    with monkeypatch.context() as patch:
+        patch.setattr(stage, "PACKETS_SECONDS", 0)
         rig.assert_baseline(rig.ask(), "no_input", code="RERANKER_SKIPPED_INPUT")
+    with graph_of(rig.plain.repository.writer.snapshot, "repo"):  # As a long walk holds it.
+        assert account(rig.reranked(limit=18))["packets"] == 32
 
     # An edit that cannot be indexed yet, to the file whose place the model's favourite would take.
     before, lifted = ids(rig.ask(client=rig.plain)), ids(rig.reranked(limit=19)).index(WANTED)
@@ -257,11 +269,14 @@ def test_candidates_without_packets_keep_their_places(rig, monkeypatch):
     try:
         write(rig.root, {before[lifted].partition("::")[0]: "def other():\n    pass\n"})
         reply = rig.ask()
+        write(rig.root, dict.fromkeys(FILES, "def other():\n    pass\n"))
+        without_any = rig.ask()
     finally:
         for parser in parsers:
             parser.resume()
     assert codes(reply) == ["STALE", "RERANKER_INPUT_DEGRADED"] and "1 of 32" in reply["warnings"][1]["message"]
     assert ids(reply)[lifted] == before[lifted] and ids(reply).index(WANTED) < before.index(WANTED)
+    assert (codes(without_any), ids(without_any)) == (["STALE", "RERANKER_SKIPPED_INPUT"], before)
 
 
 def test_a_model_that_is_missing_then_broken_then_mended(rig, lateon_folder, tmp_path):

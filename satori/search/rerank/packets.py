@@ -1,6 +1,6 @@
 """What the model reads of a candidate. It does not depend on the query, so its vectors serve every question."""
 
-from satori.graph.graph import graph_of
+from satori.graph.graph import Graph
 from satori.search.neighbours import neighbours, vertex_of_rows
 from satori.search.ranking import Ranked
 from satori.source.filetypes import ROLES
@@ -11,7 +11,7 @@ from satori.syntax.facts import NO_SYMBOL
 _HEAD, _SIGNATURE, _DOC, _BODY, _NEIGHBOURS = 250, 200, 200, 700, 150
 
 
-def packet_of(snapshot: Snapshot, root_name: str, result: Ranked) -> str:
+def packet_of(graph: Graph, snapshot: Snapshot, result: Ranked) -> str:
     head = f"{snapshot.path(result.file)} ({ROLES[snapshot.files.item('role', result.file)]})"
     body = _cut(snapshot.chunk_text(result.chunk).decode(errors="replace"), _BODY)
     if result.symbol == NO_SYMBOL:
@@ -21,11 +21,10 @@ def packet_of(snapshot: Snapshot, root_name: str, result: Ranked) -> str:
     # The body of a long symbol may be a later chunk, which has neither.
     lines += [line for line in (_cut(symbol.signature, _SIGNATURE), _cut(symbol.doc, _DOC)) if line not in body]
     lines.append(body)
-    with graph_of(snapshot, root_name) as graph:
-        near = neighbours(graph, snapshot, vertex_of_rows(graph, snapshot, result.file, result.symbol))
-        for label, found in (("called by", near.callers), ("calls", near.callees), ("tests", near.tests)):
-            if names := ", ".join(each.vertex.id.rpartition("::")[2] for each in found):
-                lines.append(f"{label}: {_cut(names, _NEIGHBOURS)}")
+    near = neighbours(graph, snapshot, vertex_of_rows(graph, snapshot, result.file, result.symbol))
+    for label, found in (("called by", near.callers), ("calls", near.callees), ("tests", near.tests)):
+        if names := ", ".join(each.vertex.id.rpartition("::")[2] for each in found):
+            lines.append(f"{label}: {_cut(names, _NEIGHBOURS)}")
     return "\n".join(lines)
 
 

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 import msgspec
 from msgspec import Struct, structs
 
+from satori.graph.graph import graph_of
 from satori.launcher.faults import log_fault
 from satori.launcher.state import log_path
 from satori.models.static import Embedder
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 PACKETS_SECONDS = 2.0  # A candidate whose packet is not built by then keeps its place.
 _MAX_ANSWERS = 256  # For one snapshot.
 
-# Neither the graph's lock nor a resolver heeds a deadline, so the call's own thread only waits for them.
+# Neither ranking nor resolving one call can be interrupted, so the call's own thread only waits for them.
 _builders = ThreadPoolExecutor(4, "packets")
 
 
@@ -117,10 +118,11 @@ def _answers(_: Snapshot) -> OrderedDict[bytes, Fused]:
 
 def _gather(question: Question, depth: int, draft: _Draft, account: Account, deadline: Deadline) -> dict[int, str]:
     start = time.monotonic()
-    building = _builders.submit(_build, question, depth, draft)
+    building = _builders.submit(_build, question, depth, draft, min(start + PACKETS_SECONDS, deadline.at))
     try:
         if deadline.wait(lambda seconds: wait([building], seconds).done, PACKETS_SECONDS):
             building.result()
+        deadline.check()
         packets = dict(draft.packets)  # Before the ranking is read, which the builder sets first.
     finally:
         building.cancel()
@@ -129,17 +131,21 @@ def _gather(question: Question, depth: int, draft: _Draft, account: Account, dea
     return packets
 
 
-def _build(question: Question, depth: int, draft: _Draft) -> None:
+def _build(question: Question, depth: int, draft: _Draft, until: float) -> None:
     snapshot, options = question.snapshot, question.options
     # The first stage's own answer must not depend on the depth, so a deeper one is made apart.
     if options.limit < depth and draft.ranking.omitted:
         draft.ranking = rank(snapshot, question.query, structs.replace(options, limit=depth), question.embedder)
-    for at in movable(draft.ranking, depth):
-        if not draft.wanted:
-            return
-        result = draft.ranking.results[at]
-        try:
-            if question.is_current(result.file):
-                draft.packets[at] = packet_of(snapshot, question.root_name, result)
-        except Exception as error:  # One odd candidate must not cost the others their turn.
-            log_fault(log, error)
+    with graph_of(snapshot, question.root_name, wait=False) as graph:
+        graph.deadline = until
+        for at in movable(draft.ranking, depth):
+            result = draft.ranking.results[at]
+            try:
+                packet = question.is_current(result.file) and packet_of(graph, snapshot, result)
+            except Exception as error:  # One odd candidate must not cost the others their turn.
+                log_fault(log, error)
+                continue
+            if not draft.wanted or time.monotonic() > until:  # A late packet may lack neighbours.
+                return
+            if packet:
+                draft.packets[at] = packet
