@@ -37,7 +37,7 @@ def gather(
     exact = Exact(snapshot, allowed, retriever)
     if query.text:
         exact.gather(query)
-    parts = [np.array([match.chunk for match in exact.matches], np.int64)]
+    parts: list[Rows] = []
     if query.must or not query.text:  # Whatever passes the operators is a result.
         parts.append(allowed.rows())
     dense = Dense(snapshot, embedder, query.text) if embedder and query.terms and query.text else None
@@ -51,7 +51,8 @@ def gather(
     if scan and favour and len(parts[-1]) + len(lexical_rows) < limit:
         parts.append(scan.nearest(_region(allowed, favoured=False)))
 
-    rows = distinct(np.concatenate((*parts, lexical_rows)))
+    matched = np.array([match.chunk for match in exact.matches], np.int64)
+    rows = distinct(np.concatenate((*parts, lexical_rows, matched)))
     found = Candidates(rows, np.zeros(len(rows)), np.zeros(len(rows)), exact, scan.method if scan else "none")
     if len(bm25):
         found.lexical[rows.searchsorted(lexical_rows)] = bm25 * (WEIGHTS.lexical / bm25.max())

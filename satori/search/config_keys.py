@@ -86,13 +86,15 @@ def _yaml_keys(text: str) -> Keys:
 
 
 def _section_keys(text: str) -> Keys:
-    section = ""
+    section = key = ""
     for number, line in enumerate(text.split("\n"), 1):
         if found := _SECTION.match(line):
             section = _bare(found[1]) + "."
             yield section[:-1], number
         elif found := _SETTING.match(line):
-            yield from _with_inline(section + _bare(found[1]), found[2], number)
+            yield from _with_inline(key := section + _bare(found[1]), found[2], number)
+        elif line.lstrip().startswith("{"):  # An item of a list.
+            yield from _with_inline(key, line.lstrip(), number)
 
 
 def _with_inline(key: str, value: str, line: int) -> Keys:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from satori.search.files import file_text
 from satori.search.filters import Allowed
 from satori.search.legacy import legacy_files
-from satori.search.names import folded, is_constructor, is_minor, qualifiers_met
+from satori.search.names import folded, is_minor, qualifiers_met
 from satori.search.paths import path_places
 from satori.search.weights import WEIGHTS
 from satori.source.filetypes import FAVOURED_ROLES, stem_of
@@ -34,7 +34,7 @@ def definitions_of(snapshot: Snapshot, allowed: Allowed, parts: list[str]) -> li
     *outer, name = parts
     # A symbol's own name may have several parts, as an Elixir module's or a C# namespace's does.
     names = [".".join(parts[at:]) for at in range(len(parts))][-8:]
-    rows = np.concatenate([snapshot.symbols_named(each) for each in names])
+    rows = np.concatenate([snapshot.symbols_named(each) for each in (*names, f"${name}")])
     if not len(rows):
         return []
     chunks = snapshot.symbol_chunks(rows)
@@ -66,8 +66,8 @@ def _met(snapshot: Snapshot, file: int, row: int, outer: list[str], ask_file: bo
     """A package or a namespace need not be a folder, so the file is asked for its own."""
     path, qualified = snapshot.path(file), snapshot.symbols.string("qualified", row)
     met = qualifiers_met(path, qualified, outer)
-    if met == len(outer):  # `Cart.Cart` is the constructor, although the class is in a file called Cart too.
-        return met + (is_constructor(qualified) and qualified.partition("#")[0].endswith(f".{outer[-1]}"))
+    if met == len(outer):  # A member of the type `Cart` fits better than what is merely in a file called so.
+        return met + (outer[-1][:1].isupper() and qualified.split(".")[-2:-1] == outer[-1:])
     if ask_file and (package := _PACKAGE.search(file_text(snapshot, file), 0, _HEAD_BYTES)):
         return max(met, qualifiers_met(package[1].decode().replace("\\", ".") + ".", qualified, outer))
     return met
@@ -88,8 +88,9 @@ def _fit(snapshot: Snapshot, file: int, row: int, names: list[str], outer: list[
         fit *= 1 if stem == folded(name) else WEIGHTS.guest_definition
     elif holders[-1] != outer[-1] if holders else outer[-1][:1].isupper() and folded(outer[-1]) != stem:
         fit *= WEIGHTS.indirect_definition
-    elif not path.replace("/", ".").startswith(".".join((*outer, ""))):
-        fit *= WEIGHTS.guest_definition
+    elif not holders:
+        fit *= 1 if folded(outer[-1]) == stem else WEIGHTS.guest_definition
+        fit *= 1 if path.replace("/", ".").startswith(".".join((*outer, ""))) else WEIGHTS.guest_definition
     if kind == "section" or snapshot.files.item("role", file) not in FAVOURED_ROLES:
         return fit * WEIGHTS.aside
     return fit * WEIGHTS.copied_definition if path.endswith(_STUBS) or snapshot.derived(legacy_files)[file] else fit

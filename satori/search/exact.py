@@ -11,7 +11,7 @@ from satori.search.files import files_named, is_favoured, line_at, modules_named
 from satori.search.filters import Allowed
 from satori.search.frames import places_of
 from satori.search.members import ancestors, declaration_of, entries_named
-from satori.search.messages import Message
+from satori.search.messages import Message, complains
 from satori.search.names import SEPARATOR, name_parts
 from satori.search.query import Query, unquoted
 from satori.search.retrieval import Retriever
@@ -33,6 +33,7 @@ _LINE = re.compile(r"(?::|#L)([0-9]{1,9})(?:[:-]L?[0-9]++)?:?$")
 _HAS_FRAME = re.compile(r"\.[A-Za-z]\w*+\W{1,3}(?:(?:on )?line )?\d|(?m:^)\s*+at \S+\.\S+\(")
 _TOPIC = re.compile(r"\w++(?: [a-z]++){1,2}")  # Such as `QuerySet result caching`.
 _QUOTED = re.compile(r'"([^"\n]{3,}+)"|`([^`\n]++)`')
+_TWO_QUOTATIONS = re.compile(r"""(["'`])(?:(?!\1).)*[^\s\\(\[=]\1[\s.,:;]""")  # Such as `'a' is not a 'b'`.
 _QUESTION = re.compile(r"(?:how|what|wh(?:ere|en|ich|o|y)|find|show)\b", re.IGNORECASE)
 _PLAIN_WORDS = re.compile(r"[^\W_]++(?:(?:,? |['’/-])[^\W_]++)*+[?.]?")
 
@@ -55,7 +56,7 @@ class Exact:
         self._messages: list[Message] = []
 
     def gather(self, query: Query) -> None:
-        text = unquoted(query.text, "\"'`")
+        text = query.text if _TWO_QUOTATIONS.match(query.text) else unquoted(query.text, "\"'`")
         prose, one_word = text == query.text and bool(_PLAIN_WORDS.fullmatch(text)), len(text.split()) == 1
         plain = prose and not _LOOKS_LIKE_CODE.search(text)
         name = name_parts(text)
@@ -71,7 +72,9 @@ class Exact:
             self._mentions(text)
         few_words = prose and text.isascii() and (text.count(" ") < 3 if plain else bool(_TOPIC.fullmatch(text)))
         bonus = WEIGHTS.phrase if few_words and query.terms else WEIGHTS.literal
-        rows = self._literal(text, bonus, _VERIFIED_PLAIN if plain else _VERIFIED_CODE)
+        asks = prose and bool(_QUESTION.match(text))
+        is_topic = plain and (one_word or asks or not complains(text))
+        rows = self._literal(text, bonus, _VERIFIED_PLAIN if is_topic else _VERIFIED_CODE)
         if one_word and not (plain and text.islower()) and not self._has(WEIGHTS.literal * WEIGHTS.declared):
             self._declarations(text.encode(), rows)
         if self.empty_file and not self._has(WEIGHTS.entry):
@@ -79,7 +82,7 @@ class Exact:
         elif name and not plain and not self.matches and not query.must:
             missing = (text if "(" not in text and " " not in text else ".".join(name))[:200]
             self.weakness = f"No symbol is called {missing}, and no file holds that text. These are only similar."
-        if not one_word and not (name and self.matches and not plain) and not (prose and _QUESTION.match(text)):
+        if not one_word and not (name and self.matches and not plain) and not asks:
             self._messages = [Message(self._snapshot, text, prose)]
 
     def add_near_literals(self, likely: Rows) -> None:

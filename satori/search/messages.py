@@ -27,17 +27,21 @@ _COMPLAINT = re.compile(
 )
 
 
+def complains(text: str) -> bool:
+    return bool(_COMPLAINT.search(text))
+
+
 class Message:
     def __init__(self, snapshot: Snapshot, text: str, is_prose: bool, thorough: bool = True) -> None:
         """Prose has only words. It is mostly a topic, so it costs next to nothing unless it complains of something."""
         self._snapshot, self._is_prose, self._thorough = snapshot, is_prose, thorough
         self._text = text[prefix.end() :] if (prefix := _LOG_PREFIX.match(text)) else text
-        self._is_likely = not is_prose or bool(_COMPLAINT.search(text))
+        self._is_likely = not is_prose or complains(text)
         self._fits: dict[int, tuple[bool, Fit]] = {}
 
     def templates(self, quoting: set[int], likely: list[int], retriever: Retriever) -> list[tuple[int, int]]:
         """The chunk and line of the literals that spell the most of it. `quoting` hold all of it, as a test may."""
-        if not (quoting or self._is_likely or self._text[:1].isupper()):
+        if not (quoting or self._is_likely or self._text[:1].isupper() or " is " in self._text):
             return []
         printed, seen = Printed(self._text, 2 if self._is_prose else 1), set[int]()
         best = False, 0
@@ -70,6 +74,12 @@ class Message:
             for at in range(0, max(len(terms) - 1, bool(terms)), 2)[:_MAX_PROBES]:
                 rows += retriever.holding_all(terms[at : at + _RUN], WEIGHTS.probe_depth).tolist()
             yield rows
+            # An error is often wrapped in others. Its own words may be too common for BM25 to rank it.
+            clauses = [clause.strip(".").encode() for clause in self._text.split(": ")]
+            for clause in clauses[-_MAX_PROBES:] if len(clauses) > 1 else ():
+                if clause.count(b" ") >= _RUN - 1 and (terms := terms_of(clause).split()[:_MAX_WORDS]):
+                    rows = retriever.holding_all(terms, WEIGHTS.clause_depth).tolist()
+                    yield [row for row in rows if clause in self._snapshot.chunk_text(row)][:_FIRST_READ]
 
     def _read(self, printed: Printed, row: int) -> None:
         fit = printed.fit(self._snapshot.chunk_text(row))

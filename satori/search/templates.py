@@ -20,6 +20,7 @@ _HOLE = re.compile(
 _ESCAPE = re.compile(rb"\\[nrt\n]|\\(.)|%(%)")
 _JOINED_AFTER = re.compile(rb"\s*+(?:\+|<<|<>|\.[\s.$])")
 _JOINED_BEFORE = re.compile(rb"(?:\+|<<|<>|\.)\s*+\Z")
+_APART = re.compile(rb";|\A\s*+[a-z]++ [a-z]{2}")  # Another statement, or the prose between two quotations.
 _LABEL = re.compile(rb"(?:.*[:\]] ?)?")
 _COMMENT = re.compile(rb"\s*+(?://|/?\*\s|#\s|--\s|>>>)")
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]{2,}")
@@ -29,7 +30,7 @@ class Fit(Struct, order=True):
     size: int = 0  # How many of the message's bytes the literals spell, spaces aside.
     whole: bool = False  # Placeholders, or a label such as `ValueError:`, account for the rest.
     words: int = 0
-    start: int = 0  # Where in the chunk the first of them is.
+    start: int = 0  # Where in the chunk the longest of them is.
 
 
 class Printed:
@@ -47,21 +48,22 @@ class Printed:
         best = Fit()
         if not any(run in source for run in self._runs):
             return best
-        fit, at, last_end, opens = Fit(), 0, -_MAX_GAP, False
+        fit, at, last_end, opens, longest = Fit(), 0, -_MAX_GAP, False, 0
         for found, pieces in self._held(source):
-            joined = found.start() - last_end < _MAX_GAP and b";" not in source[last_end : found.start()]
+            joined = found.start() - last_end < _MAX_GAP and not _APART.search(source[last_end : found.start()])
             if not joined or (end := self._after(pieces, at)) < 0:
                 if (end := self._after(pieces, 0)) < 0:
                     continue
                 lead = source[max(0, found.start() - 40) : found.start()]
                 label = self._text[: self._text.find(pieces[0])]
-                fit, opens = Fit(start=found.start()), bool(_LABEL.fullmatch(label) or _JOINED_BEFORE.search(lead))
+                fit, opens, longest = Fit(), bool(_LABEL.fullmatch(label) or _JOINED_BEFORE.search(lead)), 0
             at, last_end = end, found.end()
             closes = not pieces[-1] or at >= len(self._text) - 1 or bool(_JOINED_AFTER.match(source, last_end))
-            size = fit.size + sum(len(piece) - piece.count(b" ") for piece in pieces)
-            words = fit.words + len(_WORD.findall(b" ".join(pieces)))
-            fit = Fit(size, opens and closes, words, fit.start)
-            best = max(best, fit)
+            size, words = sum(len(piece) - piece.count(b" ") for piece in pieces), len(_WORD.findall(b" ".join(pieces)))
+            fit = Fit(
+                fit.size + size, opens and closes, fit.words + words, found.start() if size > longest else fit.start
+            )
+            best, longest = max(best, fit), max(longest, size)
         return best
 
     def _held(self, source: bytes) -> Iterator[tuple[re.Match[bytes], list[bytes]]]:
@@ -84,5 +86,5 @@ class Printed:
 
 def _plain(text: bytes) -> bytes:
     if b"\\" in text or b"%%" in text:
-        text = _ESCAPE.sub(lambda found: found[1] or found[2] or b" ", text)
+        text = _ESCAPE.sub(lambda found: found[1] or found[2] or b" ", text).replace(b"\\", b"")
     return b" ".join(text.split())

@@ -50,11 +50,11 @@ class Weights(Struct):
     member_definition: float = 0.86  # A method.
     minor_definition: float = 0.75  # A field, a constructor or a prototype.
     copied_definition: float = 0.9  # In a legacy or vendored folder, or a stub.
-    indirect_definition: float = 0.55  # The name before its last dot is not that of what directly holds it.
-    loose_definition: float = 0.45  # The same but for case and underscores.
+    indirect_definition: float = 0.5  # The name before its last dot is not that of what directly holds it.
+    loose_definition: float = 0.45  # The same but for case, underscores or a leading `$`.
     stray_definition: float = 0.3  # None of the names before its last dot fits.
     aside: float = 0.72  # A factor for a definition or a key in a test, an example or a document.
-    module: float = 40.0  # The whole query is this file's name without its extension, or its dotted path.
+    module: float = 32.0  # The whole query is this file's name without its extension, or its dotted path.
     word_module: float = 0.1  # A factor: the query is one plain word.
     entry: float = 36.0  # The query is `Holder.name`, and a line of that holder, though no symbol, sets the name.
     key: float = 46.0  # The whole query is this config key, with all the keys around it.
@@ -66,6 +66,7 @@ class Weights(Struct):
     template_words: int = 4  # What makes a sentence.
     plain_depth: int = 12  # How many of BM25's best are read for that if the query is plain words.
     probe_depth: int = 40  # How many chunks that have three of its words are read, if those fail.
+    clause_depth: int = 500  # How many that have all the words between two of its colons, if those fail too.
     literal: float = 8.0  # The text holds the whole query, and that is more than a few plain words.
     declared: float = 3.6  # A factor: the query is a name, and a line that no outline covers seems to define it.
     loose_literal: float = 0.6  # A factor: the same but for case.
