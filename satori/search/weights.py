@@ -80,9 +80,8 @@ class Weights(Struct):
     repeat: float = 0.7
     max_repeats: int = 4
 
-    # The reranker. A candidate's fused score is 1 / (offset + first rank) + rerank / (offset + the model's rank).
-    rerank: float = 0.5
-    rerank_offset: float = 3.0
+    # The reranker. The largest lead that it can overturn, as a share of the range of the candidates' scores.
+    rerank: float = 0.3
 
 
 WEIGHTS = Weights()

@@ -93,8 +93,7 @@ def rig(host, repository, lateon_folder, monkeypatch):
 def test_the_model_lifts_what_it_prefers_and_its_work_is_kept(rig):
     before, reply = rig.ask(client=rig.plain), rig.reranked()
     assert "rerank" not in before["debug"]
-    assert 0 < ids(reply).index(WANTED) < ids(before).index(WANTED)
-    assert ids(reply)[0] == ids(before)[0]  # The model alone does not overturn the first stage.
+    assert ids(reply)[0] == WANTED != ids(before)[0]
     signals = reply["results"][ids(reply).index(WANTED)]["signals"]
     assert (signals["firstRank"], signals["modelRank"]) == (ids(before).index(WANTED) + 1, 1)
     assert [result["score"] for result in reply["results"]] == [result["score"] for result in before["results"]]
@@ -143,10 +142,16 @@ def test_exact_results_and_those_without_a_score_keep_their_places():
     results = [Ranked(at, at, at, 30.0 - at, False, at < 2) for at in range(12)]
     ranking = Ranking(None, results)
     assert movable(ranking, 10) == range(2, 10)
-    order = [result.file for result in fuse(ranking, {at: at for at in range(2, 10) if at != 5}, 12).results]
+    order = [result.file for result in fuse(ranking, {at: at % 2 for at in range(2, 10) if at != 5}, 12).results]
     assert [order[at] for at in (0, 1, 5, 10, 11)] == [0, 1, 5, 10, 11]
     assert sorted(order) == list(range(12)) != order
     assert fuse(ranking, dict.fromkeys(range(2, 10), 1.0), 12).results == results
+
+
+@pytest.mark.parametrize(("second", "order"), [(2.9, [1, 0, 2]), (2.0, [0, 1, 2])])
+def test_the_model_overturns_only_a_narrow_lead(second, order):
+    ranking = Ranking(None, [Ranked(at, at, at, score, False, False) for at, score in enumerate((3.0, second, 1.0))])
+    assert [result.file for result in fuse(ranking, {0: 1.0, 1: 900.0, 2: 2.0}, 3).results] == order
 
 
 def test_a_packet_is_short_and_names_the_neighbours(host, repository):

@@ -1,4 +1,4 @@
-"""One order from the first stage's and the model's. Only ranks are used: neither kind of score has a unit."""
+"""One order from the first stage's and the model's. The model can overturn only a narrow lead."""
 
 from typing import Any
 
@@ -30,8 +30,7 @@ def fuse(ranking: Ranking, scores: dict[int, float], limit: int) -> Fused:
     max_sim, model_rank = np.zeros(count), np.zeros(count, np.int64)
     max_sim[places] = own = np.array([scores[at] for at in places.tolist()])
     model_rank[places] = 1 + (own[None, :] > own[:, None]).sum(axis=1)  # Equal scores share a rank.
-    first_rank, offset = np.arange(1, len(places) + 1), WEIGHTS.rerank_offset
-    fused = 1 / (offset + first_rank) + WEIGHTS.rerank / (offset + model_rank[places])
+    fused = _scaled(np.array([ranking.results[at].score for at in places.tolist()])) + WEIGHTS.rerank * _scaled(own)
     order = np.arange(count)
     order[places] = places[np.argsort(-fused, kind="stable")]
     order = order[:limit]
@@ -41,3 +40,9 @@ def fuse(ranking: Ranking, scores: dict[int, float], limit: int) -> Fused:
     signals: dict[str, Any] = {"firstRank": np.arange(1, count + 1), "modelRank": model_rank, "maxSim": max_sim}
     explained = {name: values[order] for name, values in (ranking.explained | signals).items()}
     return Fused(results, ranking.omitted + count - len(results), explained)
+
+
+def _scaled(scores: Scores) -> Scores:
+    """From 0 for the worst to 1 for the best, as neither kind of score has a unit."""
+    scaled: Scores = (scores - scores.min()) / (np.ptp(scores) or 1)
+    return scaled
