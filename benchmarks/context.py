@@ -2,7 +2,8 @@
 
 A reply holds a target if it has ten of its lines, or every line of a symbol that lies in it. Only source that is
 quoted counts, not signatures. Semble's results are cut to the same size, at a line, and are charged for their source
-and file names alone. The query file is as `benchmarks.quality` describes it.
+and file names alone. The query file is as `benchmarks.quality` describes it. Its targets are mostly whole files; with
+`--owners`, each is one symbol, asked for by the doc comment that it has lost.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from benchmarks.bench import read_table
 from benchmarks.client import Client
 from benchmarks.contenders import Contender, Satori, Semble
 from benchmarks.quality import Span, span_of
+from benchmarks.ranking.undocumented import undocument
 from benchmarks.report import Row, Target, summarize, table, verdicts
 from benchmarks.samples import Columns, Samples, p95
 
@@ -121,7 +123,12 @@ def measure(satori: Contender, semble: Contender | None, rows: list[dict[str, st
                     print(f"  missed in {satori.root.name}: {query}", file=sys.stderr)
 
 
-def report(columns: Columns) -> str:
+def owner_rows(source: Path, copy: Path, count: int) -> list[dict[str, str]]:
+    questions = undocument(source, copy, count, seed=0)
+    return [{"query": each.text, "targets": f"{each.file}:{each.first}-{each.last}"} for each in questions]
+
+
+def report(columns: Columns, owners: bool) -> str:
     figures = summarize(ROWS, columns)
 
     def figure(row: str, name: str = Satori.name) -> float | None:
@@ -139,6 +146,8 @@ def report(columns: Columns) -> str:
         Target("bundle / search, p50", ratio("bundle p50, ms", "search p50, ms"), 3),
         Target("the same, repeated", ratio("repeated bundle p50, ms", "repeated search p50, ms"), 3),
     ]
+    if owners:  # The floor is for labelled queries.
+        del targets[0]
     return f"{table(ROWS, figures, list(columns))}\n\n{verdicts(targets)}"
 
 
@@ -149,6 +158,7 @@ def main() -> None:
     parser.add_argument("--model", type=Path, required=True, help="a Model2Vec folder, for both programs")
     parser.add_argument("--satori", default=str(Path(sys.executable).with_name("satori")))
     parser.add_argument("--semble", help="its program; without it, only Satori is measured")
+    parser.add_argument("--owners", type=int, metavar="N", help="ask N doc comments of each repository instead")
     options = parser.parse_args()
     by_repository = defaultdict(list)
     for row in read_table(options.queries):
@@ -157,6 +167,9 @@ def main() -> None:
     for repository, rows in by_repository.items():
         source, model = (options.corpus / repository).resolve(), options.model.resolve()
         with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:
+            if options.owners:
+                copy = Path(ours, "undocumented", source.name)
+                source, rows = copy, owner_rows(source, copy, options.owners)
             satori = Satori(options.satori, Path(ours), source, model)
             semble = Semble(options.semble, Path(theirs), source, model) if options.semble else None
             try:
@@ -164,7 +177,7 @@ def main() -> None:
             finally:
                 for contender in filter(None, (satori, semble)):
                     contender.sandbox.stop()
-    print(report(columns))
+    print(report(columns, bool(options.owners)))
 
 
 if __name__ == "__main__":

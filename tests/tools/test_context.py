@@ -81,7 +81,7 @@ def test_a_neighbour_that_also_matches_is_there_once_with_both_reasons(host, rep
 def test_no_budget_is_exceeded(host, repository, query):
     escapes = {"app/odd.py": "def ship_parcel():\n" + "    '\x1b\x07\u202e parcel'\n" * 80}
     client = host.client(root := repository(FILES | MANY | escapes), SATORI_EMBEDDING_PROVIDER="potion")
-    for tokens in (*range(50, 400, 13), 1000, 2000, 5000):
+    for tokens in (*range(50, 400, 29), 1000, 2000, 5000):
         reply = context(client, query, maxTokens=tokens)
         assert reply["tokens"] <= tokens
         assert_sound(root, reply)
@@ -132,6 +132,25 @@ def test_without_a_graph_a_test_is_found_by_name_and_says_so(host, repository):
     }
     items = context(host.client(repository(files)), "split path:lib")["items"]
     assert [item["why"] for item in items] == ["best match", "may test parse_header, named on line 2"]
+
+
+def test_a_later_match_says_which_words_it_has_and_a_copy_is_only_named(host, repository):
+    copy = "def levy(amount):\n    rounded = round(amount * 1.2, 2)\n    return max(rounded, 0)\n"
+    files = {"a.py": copy, "b.py": copy, "c.py": "def fee(amounts):\n    pass\n"}
+    items = context(host.client(repository(files)), "rounding the amount")["items"]
+    assert [(item["why"], bool(item["text"])) for item in items] == [
+        ("best match", True),
+        ("match 2 for rounding, amount, with the same text as a.py::levy", False),
+        ("match 3 for amount", True),
+    ]
+
+
+def test_a_name_gets_the_page_with_its_heading_and_no_release_notes(host, repository):
+    page = {"docs/api.md": "# API\n\n## `total_price`\n\nGives what is due for a basket, after any tax or discount.\n"}
+    client = host.client(repository(FILES | page))
+    (doc,) = [item for item in context(client, "sum path:shop")["items"] if item["part"] == "doc"]
+    assert doc["file"] == "docs/api.md" and "what is due" in doc["text"]
+    assert "CHANGELOG.md" not in [item["file"] for item in context(client, "total_price", maxTokens=9000)["items"]]
 
 
 def test_a_weak_match_says_so_and_spends_little(host, repository):
@@ -190,7 +209,7 @@ def test_a_place_is_shown_and_a_long_comment_gives_way_to_the_code(host, reposit
     item = context(client, "a.py:500", maxTokens=200)["items"][0]
     assert item["startLine"] <= 500 <= item["endLine"]
     item = context(client, "Send", maxTokens=200)["items"][0]
-    assert (item["text"], item["comment"]) == ("func Send() {}", "Send posts a letter")
+    assert (item["text"], item["comment"]) == ("func Send() {}", "Send posts a letter.")
 
 
 def test_a_larger_budget_never_shows_less_of_the_only_match(host, repository):

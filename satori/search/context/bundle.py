@@ -1,5 +1,6 @@
 """Spends a number of characters on a ranking: the best owners' source, and what stands around the first of them."""
 
+import re
 from collections.abc import Callable
 
 from msgspec import Struct
@@ -8,12 +9,13 @@ from satori.graph.graph import Graph
 from satori.launcher.printable import printable
 from satori.search.context.excerpts import Excerpt, Span
 from satori.search.context.items import Item, size_of
-from satori.search.context.related import around, doc_naming, test_naming
+from satori.search.context.related import around, doc_naming, is_history, test_naming
 from satori.search.neighbours import vertex_of_rows
 from satori.search.previews import needles_of
 from satori.search.query import Query
 from satori.search.ranking import Ranked, Ranking
 from satori.store.snapshot import Snapshot
+from satori.store.terms import terms_of
 
 # Shares of the whole. What an owner does not need goes to the next, and at the end to those that were cut.
 _NAMED_SHARE = 0.55  # For the one symbol or file that the query names.
@@ -21,15 +23,17 @@ _SHARES = (0.24, 0.12, 0.09)  # For the first owners.
 _FIRST_CHARS, _MOST_SHARE = 1800, 0.75  # In a small bundle the first gets that many, up to this share.
 _LATER_SHARE = 0.06
 _RELATED_SHARE = 0.22
-_IN_ORDER = 5  # After these results, a file that is not yet shown goes before more of one that is.
+_IN_ORDER = 8  # After these results, a new file goes before more of one that is shown.
+_BEFORE_GROWING = 12  # Later results get only what the first owners do not need to be whole.
 
-_NEIGHBOURS = (2, 1)  # Of each kind, for the first owners.
+_NEIGHBOURS = (2, 1, 1)  # Of each kind, for the first owners.
 _CHARS_PER_FURTHER_OWNER = 6000  # A larger bundle has neighbours for more owners, and more for each.
 _MOST_NEIGHBOURS, _MOST_OWNERS = 5, 12
 _MORE_FOR_NAMED = 2
 _CHARS_PER_LOOKALIKE = 1500  # Once a name is found, the rest of the budget need not be spent.
 _WEAK_OWNERS = 3
 _LEAST_ROOM = 350  # Below this, no further excerpt is tried.
+_REASON_WORDS, _WORD_CHARS, _QUERY_CHARS_READ = 3, 30, 1000
 _ORDER = ("caller", "callee", "test", "doc")
 
 
@@ -46,31 +50,30 @@ def bundle(
     """Its lines take at most `room` characters. A file that is not current is named, but not quoted."""
     packer = _Packer(snapshot, query, ranking, room, is_current)
     results = list(enumerate(ranking.results, 1))
-    named = [(place, ranked) for place, ranked in results if ranked.named]
-    is_one = len(named) == 1
-    shares = (_LATER_SHARE,) * _WEAK_OWNERS if ranking.weakness else (_NAMED_SHARE,) if is_one else _SHARES
-    for (place, ranked), share in zip(results, shares, strict=False):
-        if place > 1 or ranking.weakness:
-            packer.add(place, ranked, share)
-        elif packer.add(place, ranked, max(share, min(_MOST_SHARE, _FIRST_CHARS / max(room, 1)))):
-            packer.reserve(int(room * _RELATED_SHARE))
-        else:  # A weaker match must not stand in its place.
-            return packer.finish()
     if ranking.weakness:
+        packer.add_each(results[:_WEAK_OWNERS])
         return packer.finish()
-    packer.relate(graph, _MORE_FOR_NAMED if is_one else 0)
+    named = [(place, ranked) for place, ranked in results if ranked.named]
+    first, *next_shares = (_NAMED_SHARE,) if len(named) == 1 else _SHARES
+    if not results or not packer.add(*results[0], max(first, min(_MOST_SHARE, _FIRST_CHARS / max(room, 1)))):
+        return packer.finish()  # A weaker match must not stand in its place.
+    packer.reserve(int(room * _RELATED_SHARE))
+    for (place, ranked), share in zip(results[1:], next_shares, strict=False):
+        packer.add(place, ranked, share)
+    packer.relate(graph, _MORE_FOR_NAMED if len(named) == 1 else 0)
     if named:  # What was asked for by name goes before anything that only resembles it.
-        for place, ranked in named:
-            packer.add(place, ranked, _LATER_SHARE)
+        packer.add_each(named)
         packer.grow(1)
-        results = results[: len(named) + room // _CHARS_PER_LOOKALIKE]
-    for place, ranked in results:
-        if place <= _IN_ORDER or ranked.exact or not packer.has(ranked.file):
-            packer.add(place, ranked, _LATER_SHARE)
-    packer.grow(len(_SHARES))
-    for place, ranked in results:
-        packer.add(place, ranked, _LATER_SHARE)
-    packer.grow(len(named) or len(results))
+        others = [each for each in results if not each[1].named and not is_history(snapshot, each[1].file)]
+        packer.add_each(others[: room // _CHARS_PER_LOOKALIKE])
+        packer.grow(len(named))
+    else:
+        files = [ranked.file for _, ranked in results]
+        spread = [each for at, each in enumerate(results) if at < _IN_ORDER or files[at] not in files[:at]]
+        packer.add_each(spread[:_BEFORE_GROWING])
+        packer.grow(len(_SHARES))
+        packer.add_each(results)
+        packer.grow(len(results))
     return packer.finish()
 
 
@@ -80,6 +83,8 @@ class _Packer:
     ) -> None:
         self._snapshot, self._ranking, self._is_current = snapshot, ranking, is_current
         self._needles = needles_of(snapshot, query.terms, ranking.literals)
+        words = re.findall(r"\w+", query.text[:_QUERY_CHARS_READ])
+        self._words = {word: terms_of(word.encode()).split() for word in words if len(word) <= _WORD_CHARS}
         self._must = bool(query.must)
         self._whole = self.room = room
         self._reserved = self._dropped = 0
@@ -87,8 +92,9 @@ class _Packer:
         self._related: dict[int, list[Item]] = {}  # By their owner's place.
         self._tried: set[int] = set()
 
-    def has(self, file: int) -> bool:
-        return any(excerpt.ranked.file == file for excerpt in self._excerpts.values())
+    def add_each(self, results: list[tuple[int, Ranked]]) -> None:
+        for place, ranked in results:
+            self.add(place, ranked, _LATER_SHARE)
 
     def add(self, place: int, ranked: Ranked, share: float) -> bool:
         if place in self._tried or (self._excerpts and self.room < _LEAST_ROOM):
@@ -99,9 +105,10 @@ class _Packer:
             excerpt.fit(int(self._whole * share), self.room, self._taken(excerpt))
             if place == 1 and not excerpt.item:
                 excerpt.fit(self.room, self.room, [], least=1)
+            if twin := next(filter(excerpt.repeats, self._excerpts.values()), None):
+                excerpt.name_only(f"{excerpt.why}, with the same text as {twin.id}")
         else:
-            excerpt.item = Item("match", excerpt.path, *excerpt.span, excerpt.id, excerpt.why, "", stale=True)
-            excerpt.text = excerpt.item.render()
+            excerpt.name_only(excerpt.why, stale=True)
         if fits := bool(excerpt.item) and len(excerpt.text) + 2 <= self.room:
             self._excerpts[place] = excerpt
             self.room -= len(excerpt.text) + 2
@@ -158,15 +165,17 @@ class _Packer:
         spans = [(excerpt.path, *excerpt.shown) for excerpt in self._excerpts.values()]
         for place, items in self._related.items():
             for item in items:
-                if (match := matches.get(item.symbol_id)) and match.item:
+                is_shown = any(
+                    path == item.file and first <= item.end_line and item.start_line <= last
+                    for path, first, last in spans
+                )
+                # Of a page, it is the paragraph that counts.
+                if (match := matches.get(item.symbol_id)) and match.item and (is_shown or item.part != "doc"):
                     if len(more := printable(f"; {item.why}")) <= self.room:
                         match.item.why += more
                         match.text, self.room = match.item.render(), self.room - len(more)
                     continue
-                if item.symbol_id in seen or any(
-                    path == item.file and first <= item.end_line and item.start_line <= last
-                    for path, first, last in spans
-                ):
+                if is_shown or item.symbol_id in seen:
                     continue
                 if not self._is_current(item.file):
                     item.mark_stale()
@@ -201,4 +210,9 @@ class _Packer:
             return "named by the query"
         if ranked.exact or self._must:
             return "has the query's text"
-        return "best match" if place == 1 else f"match {place}"
+        if place == 1:
+            return "best match"
+        text = f"{self._snapshot.path(ranked.file)} ".encode() + self._snapshot.chunk_text(ranked.chunk)
+        own = set(terms_of(text).split())
+        shared = [word for word, terms in self._words.items() if terms and own.issuperset(terms)][:_REASON_WORDS]
+        return f"match {place} for {', '.join(shared)}" if shared else f"match {place}, in other words"

@@ -20,12 +20,13 @@ from satori.graph.relations import TYPE_KINDS
 from satori.graph.resolving.resolver import Confidence
 from satori.graph.source import Site, Vertex, among
 from satori.search.context.area import SOURCE, Area
-from satori.search.context.items import Item, length_of, signature_item
+from satori.search.context.items import Item, first_sentence, length_of, signature_item
 from satori.store.tables import Rows, spans
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.uses import Use, last_name, use_key
 
 MOST_SYMBOLS = 60
+_FEW_SYMBOLS = 12  # Past these, one that a single file uses is not called central.
 _MOST_NAMES = 200  # That are looked into.
 _SAMPLE = 8  # Files, for each name.
 _MINOR_USER = 0.15  # What a test or an example counts for, against production code.
@@ -92,13 +93,16 @@ def central_symbols(graph: Graph, area: Area) -> list[Item]:
     for vertex in sorted(scores, key=lambda vertex: -scores[vertex]):
         scores[vertex] *= _SAME_FILE ** seen[vertex.source.path]
         seen[vertex.source.path] += 1
-    items = []
+    items: list[Item] = []
     for vertex in sorted(scores, key=lambda vertex: -scores[vertex])[:MOST_SYMBOLS]:
         used = members[vertex]
         files = round(max(uses[each].files for each in used) * usage.stride)
+        if files <= 1 and len(items) >= _FEW_SYMBOLS:
+            continue
         why = f"{'used' if uses[used[0]].is_resolved else 'named'} in {_about(files)}"
         names = dict.fromkeys(each.name for each in used if each.name != vertex.name and each.name[:1] != "_")
         items.append(signature_item("central", vertex, why + f" ({', '.join(list(names)[:_MEMBERS])})" * bool(names)))
+        items[-1].comment = first_sentence(vertex.facts.doc)
     return items
 
 

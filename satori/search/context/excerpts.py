@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from satori.search.context.items import Item, clipped, lines_of, listed, short_signature
+from satori.search.context.items import Item, clipped, first_sentence, lines_of, listed, short_signature
 from satori.search.previews import Needle
 from satori.search.ranking import Ranked
 from satori.store.snapshot import Snapshot
@@ -14,6 +14,7 @@ from satori.syntax.facts import NO_SYMBOL
 LEAST_LINES = 10  # Fewer lines of a longer symbol say too little to be worth their heading.
 LINE_CHARS = 400
 _WHOLE_SLACK = 1.3  # A whole symbol may take this much more than its share: it saves the reader a call.
+_SHORT_SLACK = 1.8  # And one with this many times the least lines is not worth cutting.
 _LINES_BEFORE = 3  # The match.
 _HEADING_CHARS = 24  # Besides its id and its reason.
 _MEMBERS_SHARE = 0.25
@@ -88,7 +89,9 @@ class Excerpt:
         if lines.low <= start and lines.high == end:
             if lines.size(lines.low, end) <= size and not overshoot(lines.low, end):
                 return True
-            if (lines.size(start, end) <= size * _WHOLE_SLACK or end - start < least) and not overshoot(start, end):
+            if (lines.size(start, end) <= size * _WHOLE_SLACK or end - start < least * _SHORT_SLACK) and not overshoot(
+                start, end
+            ):
                 return True
         size -= int(share * _MEMBERS_SHARE) if self._inner() else 0
         while True:
@@ -98,6 +101,16 @@ class Excerpt:
             if last - first < least:
                 return False
             size = min(size, lines.size(first, last)) - over
+
+    def repeats(self, other: "Excerpt") -> bool:
+        """As a copy for another platform does. A short one costs less than saying so."""
+        if not self.item or not other.item or self.item.cut_from:
+            return False
+        return self.item.text == other.item.text and len(self.item.text) > _HEADING_CHARS + len(other.id)
+
+    def name_only(self, why: str, stale: bool = False) -> None:
+        self.item = Item("match", self.path, *self.span, self.id, why, "", abridged=not stale, stale=stale)
+        self.text = self.item.render()
 
     def _free_lines(self, share: int, taken: list[Span]) -> _Lines | None:
         """Those around its match that it might show."""
@@ -125,7 +138,7 @@ class Excerpt:
         start, end = self.span
         item = Item("match", self.path, first, last, self.id, self.why, "\n".join(lines))
         if self.symbol and self._lead < start <= first:
-            item.comment = short_signature(self.symbol.doc.partition(". ")[0])
+            item.comment = first_sentence(self.symbol.doc)
         if first > start or last < end or any(len(line) == LINE_CHARS and line[-1] == "…" for line in lines):
             item.cut_from = self.span
             if self.symbol and not first <= self._name_line <= last:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from satori.launcher.printable import printable
 from satori.search.context.area import Area
-from satori.search.context.items import clipped, listed
+from satori.search.context.items import first_sentence, listed
 from satori.search.context.purpose import purposes
 from satori.source.filetypes import ROLES
 
@@ -17,7 +17,7 @@ _MOST_CHUNKS = 60  # That one file counts for.
 _LEADS_ON = 0.9  # The share of a folder's weight that is then in one subfolder.
 _DEEPER = 0.3  # What a folder counts for, against one of the same weight a level above.
 _LARGEST = 6
-_LARGEST_CHARS, _PURPOSE_CHARS = 90, 100
+_LARGEST_CHARS = 90
 
 
 class Folder(Struct, rename="camel"):
@@ -103,7 +103,7 @@ def _tree(area: Area) -> dict[str, _Node]:
 
 def _folder(area: Area, path: str, node: _Node) -> Folder:
     said = None if path == area.prefix else next(purposes(area, path), None)
-    purpose = clipped(said.text.partition(". ")[0], _PURPOSE_CHARS) if said else ""
+    purpose = first_sentence(said.text) if said else ""
     largest = [name for name, _ in node.entries.most_common(4 * _LARGEST)]
     return Folder(
         path or "./", node.files, node.kinds.most_common(1)[0][0], largest, purpose, said.file if said else ""

@@ -1,5 +1,6 @@
 """What bundles and maps are made of. An item words itself, since choosing what fits needs its size."""
 
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -9,7 +10,9 @@ from satori.launcher.printable import printable
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import NO_SYMBOL
 
-_SIGNATURE_CHARS = 130
+_SIGNATURE_CHARS, _SENTENCE_CHARS = 130, 110
+_JAVADOC = re.compile(r"\{@\w+ (?:[a-z]+\.)*([^{}]*)\}|</?(?:a|p|b|i|em|code|strong)(?: [^<>]*)?>")
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<=\.) | @(?:param|return)")
 
 
 class Item(Struct, rename="camel", omit_defaults=True):
@@ -30,11 +33,13 @@ class Item(Struct, rename="camel", omit_defaults=True):
     stale: bool = False
 
     def render(self) -> str:
+        indent = "  " * (self.abridged and self.part != "match")
         if self.stale:
-            return printable(f"{'  ' * self.abridged}{self.symbol_id} [stale: the file has changed] {self.why}")
+            return printable(f"{indent}{self.symbol_id} [stale: the file has changed] {self.why}")
         if self.abridged:
             line = "" if self.start_line == 1 and self.symbol_id == self.file else f" ({self.start_line})"
-            return printable(f"  {self.symbol_id}{line} {self.why}{': ' * bool(self.text)}{self.text}")
+            said = " | ".join(filter(None, (self.text, self.comment)))
+            return printable(f"{indent}{self.symbol_id}{line} {self.why}{': ' * bool(said)}{said}")
         whole = " of {}-{}".format(*self.cut_from) if self.cut_from else ""
         lines = [f"{self.symbol_id} ({self.start_line}-{self.end_line}{whole}) {self.why}"]
         if self.comment:
@@ -48,7 +53,7 @@ class Item(Struct, rename="camel", omit_defaults=True):
 
     def mark_stale(self) -> None:
         """Of what stands around an owner, or is on a map."""
-        self.stale, self.text = True, ""
+        self.stale, self.text, self.comment = True, "", ""
 
 
 def signature_item(part: str, vertex: Vertex, why: str, line: int = 1) -> Item:
@@ -68,6 +73,14 @@ def length_of(vertex: Vertex) -> int:
 
 def short_signature(signature: str) -> str:
     return clipped(signature, _SIGNATURE_CHARS)
+
+
+def without_javadoc(text: str) -> str:
+    return _JAVADOC.sub(r"\1", text)
+
+
+def first_sentence(text: str) -> str:
+    return clipped(_SENTENCE_END.split(without_javadoc(text), maxsplit=1)[0].strip(), _SENTENCE_CHARS)
 
 
 def clipped(text: str, most: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 
 from satori.search.context.area import Area
-from satori.search.context.items import Item, clipped
+from satori.search.context.items import Item, clipped, without_javadoc
 
 _LINES_READ = 150
 _PARAGRAPHS_READ = 6
@@ -23,7 +23,6 @@ _MARKUP = re.compile(r"!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])|<[^<>]*>|(?<=\])(?:\(
 _COMMENT = re.compile(r"\s*+(?:/\*(?s:.*?)\*/|(?://|#(?![a-zA-Z\[])).*(?:\n[ \t]*(?://|#(?![a-zA-Z\[])).*)*)")
 _MARKER = re.compile(r"(?m)\*+/$|^[ \t]*(?://[/!]?|/\*+!?|\*+(?!/)|#(?:!.*)?) ?")
 _AFTER_FILE_COMMENT = re.compile(r"[ \t]*(?:\n[ \t]*\n|\npackage |\n?\Z)")
-_JAVADOC_LINK = re.compile(r"\{@\w+ (?:[a-z]+\.)*([^{}]*)\}")
 _DOCSTRING = re.compile(r'''(?:\s*#.*\n|\s*\n)*r?("""|\'\'\')((?s:.*?))(?:\1|\Z)''')
 _DEFINES = re.compile(r"\S+(?: \S+)? (?:is an?|provides|gives) ")
 _LEGAL = re.compile(r"(?i)copyright|licen[sc]e|spdx|warrant|all rights|eslint|@ts-|coding[:=]|noqa|go:build")
@@ -82,7 +81,7 @@ def _paragraphs(lines: list[str]) -> Iterator[Paragraph]:
         prose.append("" if skipped else _MARKUP.sub("", line[:_LINE_CHARS]).replace("[", "").replace("]", "").strip())
     for is_text, run in groupby(enumerate(prose, 1), lambda pair: bool(pair[1])):
         numbers, texts = zip(*run, strict=True)
-        text = _JAVADOC_LINK.sub(r"\1", " ".join(texts))
+        text = without_javadoc(" ".join(texts))
         is_sentence = sum(word.isalpha() for word in text.split()) >= _LEAST_WORDS - 1 or not text.isascii()
         if is_text and is_sentence and len(text) > 4 * _LEAST_WORDS and '="' not in text and not _LEGAL.search(text):
             yield numbers[0], numbers[-1], text

@@ -17,7 +17,9 @@ from satori.syntax.facts import NO_SYMBOL
 
 _DOCS, _TEST = ROLES.index("docs"), ROLES.index("test")
 _MENTIONS_READ = 8  # Chunks that hold a name's terms.
+_NAMESAKES_READ = 8
 _DOC_LINES, _DOC_CHARS = 5, 420
+_HEADING = re.compile(r"#+ |\s*\.\. [\w:]+:: ")
 _HISTORY = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|releases?|release[-_]notes)\b")
 
 
@@ -37,9 +39,15 @@ def around(graph: Graph, snapshot: Snapshot, owner: Vertex, most: int) -> list[I
     return [kind[at] for at in range(most) for kind in kinds if at < len(kind)]
 
 
+def is_history(snapshot: Snapshot, file: int) -> bool:
+    """A list of changes names much, and explains little."""
+    return snapshot.files.item("role", file) == _DOCS and bool(_HISTORY.search(snapshot.path(file)))
+
+
 def doc_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> Item | None:
-    """The paragraph in which a page speaks of it as code. A list of changes does not explain it."""
-    for vertex, number, lines, at in _mentions(graph, snapshot, owner, _DOCS):
+    """The paragraph in which a page speaks of it as code, at best under a heading of its own."""
+    mentions = sorted(_mentions(graph, snapshot, owner, _DOCS), key=lambda each: not _HEADING.match(each[2][each[3]]))
+    for vertex, number, lines, at in mentions[:1]:
         first = last = at
         while first > max(0, at - _DOC_LINES // 2) and lines[first - 1].strip():
             first -= 1
@@ -64,7 +72,10 @@ def test_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> Item | None:
 def _mentions(
     graph: Graph, snapshot: Snapshot, owner: Vertex, role: int
 ) -> Iterator[tuple[Vertex, int, list[str], int]]:
-    """A chunk's owner, first line and lines, and which of those has the name. A member needs its type's name too."""
+    """A chunk's owner, first line and lines, and which of those has the name.
+
+    A member needs its type's name too, unless no other of its kind has its own.
+    """
     files = snapshot.derived(_by_role)[role]
     if not files.any() or owner.symbol == NO_SYMBOL or owner.kind == "section":
         return
@@ -73,14 +84,15 @@ def _mentions(
     if graph.resolver(owner.source).is_constructor(owner):
         name, holder = holder, ""
     is_plain = name.strip("_").isalpha() and name[1:].islower()  # In prose it may be just a word.
-    holder = holder if is_plain or len(snapshot.symbols_named(name)) > 1 else ""
+    kinds = [snapshot.symbol(row).kind for row in snapshot.symbols_named(name)[:_NAMESAKES_READ].tolist()]
+    holder = holder if is_plain or len(kinds) == _NAMESAKES_READ or kinds.count(owner.kind) > 1 else ""
     terms = [term for word in (name, holder) for term in terms_of(word.encode()).split()[-1:]]
     word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
     retriever = Retriever(snapshot, Allowed(snapshot, files), False)
     for row in retriever.holding_all(terms, _MENTIONS_READ).tolist() if terms else ():
         file = int(snapshot.first_chunk.searchsorted(row, "right")) - 1
         text = snapshot.chunk_text(row).decode()
-        if file == snapshot.live_row(owner.source.path) or (role == _DOCS and _HISTORY.search(snapshot.path(file))):
+        if file == snapshot.live_row(owner.source.path) or is_history(snapshot, file):
             continue
         places = (match for match in word.finditer(text) if not is_plain or _is_code(text, *match.span()))
         if holder in text and (match := next(places, None)):
