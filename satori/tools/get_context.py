@@ -9,10 +9,10 @@ from msgspec import Meta
 from satori.graph.graph import graph_of
 from satori.launcher.printable import printable
 from satori.search.context.bundle import Bundle, bundle
-from satori.search.context.items import clipped, size_of
+from satori.search.context.items import Item, clipped, size_of
 from satori.search.context.overview import overview, survey
 from satori.search.query import parse_query
-from satori.search.ranking import Options, Ranking
+from satori.search.ranking import Options, Ranked, Ranking
 from satori.source.reading import is_unchanged
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import NO_SYMBOL
@@ -29,6 +29,7 @@ SURVEY_SECONDS = 10
 
 _TOKENS_PER_RESULT = 100  # How deep a ranking a budget can use.
 _LEAST_RESULTS = 20
+_OUTLINE_LINES = 200  # A longer class or file is better outlined than read.
 _LAST_LINE_CHARS, _LAST_LINE_SHARE = 240, 0.15
 _QUERY = "A question or a task in plain words, a name, or an error message; takes search's filters. Omit it for a map."
 
@@ -74,25 +75,26 @@ def _what_is_missing(call: Call, snapshot: Snapshot, found: Bundle, ranking: Ran
     parts += [count(found.related_left_out, "related item")] if found.related_left_out else []
     if not parts:
         return []
-    missing, ways = f"Not shown: {', '.join(parts)}.", []
-    if cut and cut[0].cut_from:
-        first, last = cut[0].cut_from
-        place = {"file": cut[0].file, "startLine": first, "endLine": last}
-        ways.append(
-            call.recommend("read_file", **({"symbol": cut[0].symbol_id} if "::" in cut[0].symbol_id else place))
-        )
-    elif found.left_out:
-        ranked = found.left_out[0]
-        path = snapshot.path(ranked.file)
-        if ranked.symbol == NO_SYMBOL:
-            first, last = (snapshot.chunks.item(column, ranked.chunk) for column in ("start_line", "end_line"))
-            ways.append(call.recommend("read_file", file=path, startLine=first, endLine=last))
-        else:
-            ways.append(
-                call.recommend("read_file", symbol=f"{path}::{snapshot.symbols.string('qualified', ranked.symbol)}")
-            )
-    more = f"Raise {_budget_name(call)}"
-    return [*(f"{missing} {more}, or {way}" for way in ways), f"{missing} {more}.", f"Cut. {more}."]
+    missing, more = f"Not shown: {', '.join(parts)}.", f"Raise {_budget_name(call)}"
+    step = _rest_of(call, cut[0]) if cut else _read(call, snapshot, found.left_out[0]) if found.left_out else ""
+    return [f"{missing} {more}, or {step}"] * bool(step) + [f"{missing} {more}.", f"Cut. {more}."]
+
+
+def _rest_of(call: Call, item: Item) -> str:
+    first, last = item.cut_from or (item.start_line, item.end_line)
+    if item.members and last - first > _OUTLINE_LINES:
+        return call.recommend("file_outline", file=item.file, startLine=first, endLine=last)
+    if item.symbol_id == item.file:
+        return call.recommend("read_file", file=item.file, startLine=first, endLine=last)
+    return call.recommend("read_file", symbol=item.symbol_id)
+
+
+def _read(call: Call, snapshot: Snapshot, ranked: Ranked) -> str:
+    path = snapshot.path(ranked.file)
+    if ranked.symbol != NO_SYMBOL:
+        return call.recommend("read_file", symbol=f"{path}::{snapshot.symbol(ranked.symbol).qualified}")
+    first, last = (snapshot.chunks.item(column, ranked.chunk) for column in ("start_line", "end_line"))
+    return call.recommend("read_file", file=path, startLine=first, endLine=last)
 
 
 def _map(call: Call, request: Context, size: int) -> tuple[Fields, list[str]]:

@@ -121,7 +121,10 @@ def test_a_match_below_a_long_decorator_or_within_a_long_line_is_shown(host, rep
 
 def test_a_cut_class_lists_its_other_members(host, repository):
     methods = "".join(f"    def method_{n}(self):\n        return {n}\n\n" for n in range(100))
-    (item, *_) = context(host.client(repository({"a.py": f"class Big:\n{methods}"})), "Big", maxTokens=400)["items"]
+    client = host.client(repository({"a.py": f"class Big:\n{methods}"}))
+    reply = context(client, "Big", maxTokens=400)
+    item, step = reply["items"][0], reply["recommendedNextAction"]
+    assert client.call(step["tool"], **step["args"])["symbols"][-1]["name"] == "method_99"
     assert "def method_0(" in item["text"] and "method_0," not in item["members"] and item["members"].endswith("more")
 
 

@@ -24,7 +24,8 @@ FILES = {
     "pyproject.toml": '[project]\nname = "shop"\n\n[project.scripts]\nshop = "shop.cli:main"\n\n[tool.x]\na = "b"\n',
     "shop/__init__.py": "from shop.ledger import Ledger\n",
     "shop/cli.py": "def main():\n    pass\n",
-    "shop/ledger.py": "class Ledger:\n    'Keeps the <b>books</b>. And more.'\n    def post(self):\n        pass\n\n\n"
+    "shop/ledger.py": "class Ledger:\n    'Keeps the <b>books</b>, e.g. sales. And more.'\n"
+    "    def post(self):\n        pass\n\n\n"
     "class Log:\n    def append(self, x):\n        pass\n",
     "shop/web/__init__.py": '"""The pages that customers see."""\n',
     "shop/web/page.py": "def render():\n    pass\n\n\ndef home():\n    render()\n",
@@ -55,7 +56,7 @@ def test_a_map_has_purpose_entry_points_folders_and_central_symbols(host, reposi
         ("shop/ledger.py::Ledger", "used in about 21 files (post)"),
         ("shop/web/page.py::render", "used in 1 file"),
     ]
-    assert parts(reply, "central")[0]["comment"] == "Keeps the books."
+    assert parts(reply, "central")[0]["comment"] == "Keeps the books, e.g. sales."
 
 
 def test_a_folder_or_a_file_narrows_it_and_edits_change_it(host, repository):

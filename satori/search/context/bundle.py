@@ -26,7 +26,7 @@ _RELATED_SHARE = 0.22
 _IN_ORDER = 8  # After these results, a new file goes before more of one that is shown.
 _BEFORE_GROWING = 12  # Later results get only what the first owners do not need to be whole.
 
-_NEIGHBOURS = (2, 1, 1)  # Of each kind, for the first owners.
+_NEIGHBOURS = (2, 1)  # Of each kind, for the first owners.
 _CHARS_PER_FURTHER_OWNER = 6000  # A larger bundle has neighbours for more owners, and more for each.
 _MOST_NEIGHBOURS, _MOST_OWNERS = 5, 12
 _MORE_FOR_NAMED = 2

@@ -12,7 +12,7 @@ from satori.syntax.facts import NO_SYMBOL
 
 _SIGNATURE_CHARS, _SENTENCE_CHARS = 130, 110
 _JAVADOC = re.compile(r"\{@\w+ (?:[a-z]+\.)*([^{}]*)\}|</?(?:a|p|b|i|em|code|strong)(?: [^<>]*)?>")
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<=\.) | @(?:param|return)")
+_SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=\.) | @(?:param|return)")
 
 
 class Item(Struct, rename="camel", omit_defaults=True):
