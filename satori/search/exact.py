@@ -92,10 +92,7 @@ class Exact:
             if found := message.templates(quoting, rows, self._retriever):
                 self.matches += (Match(row, NO_SYMBOL, WEIGHTS.template, "template", line) for row, line in found)
             elif not self._has(WEIGHTS.last_frame):
-                rows = [
-                    row for row in rows[: _VERIFIED_PLAIN if quoting else WEIGHTS.message_depth] if row not in quoting
-                ]
-                for row, share in message.quotations(rows):
+                for row, share in message.quotations([row for row in rows[:_VERIFIED_PLAIN] if row not in quoting]):
                     self.matches.append(Match(row, NO_SYMBOL, WEIGHTS.message * share**2, "message"))
 
     def _has(self, bonus: float) -> bool:
@@ -158,8 +155,11 @@ class Exact:
 
     def _declarations(self, name: bytes, rows: list[int]) -> None:
         for row in rows:
-            if (at := declaration_of(name, self._snapshot.chunk_text(row))) >= 0:
+            text = self._snapshot.chunk_text(row)
+            if (at := declaration_of(name, text)) >= 0:
                 self._add_line(row, line_at(self._snapshot, row, at), WEIGHTS.literal * WEIGHTS.declared, "literal")
+            elif (at := max(text.find(b'"%s"' % name), text.find(b"'%s'" % name))) >= 0:
+                self._add_line(row, line_at(self._snapshot, row, at), WEIGHTS.literal * WEIGHTS.quoted, "literal")
 
     def _mentions(self, text: str) -> None:
         for match in list(_PATH.finditer(text))[-MAX_MENTIONS:]:
@@ -192,6 +192,7 @@ class Exact:
                 if bonus == WEIGHTS.path:
                     self.empty_file = f"{snapshot.path(file)} is empty."
             elif self._allowed.passes_one(chunk := snapshot.chunk_at(file, line)):
+                fit *= 1 if line <= snapshot.chunks.item("end_line", chunk) else WEIGHTS.short_file
                 self.matches.append(Match(chunk, NO_SYMBOL, bonus * fit, "line" if line else "path", line))
 
     def _literal(self, text: str, bonus: float, depth: int, scan: bool = True) -> list[int]:
@@ -201,7 +202,9 @@ class Exact:
         terms = terms_of(literal).split()
         rows = self._holding(literal, terms, depth)
         if not rows and len(words) > 2 and depth > _VERIFIED_PLAIN:  # Its first and last word may be cut off.
-            rows = self._holding(literal, terms_of(b" ".join(words[1:-1])).split(), depth)
+            inner = terms_of(b" ".join(words[1:-1])).split()
+            is_worth = len(inner) > 2 or any(self._new([term]) for term in terms[:1] + terms[-1:])
+            rows = self._holding(literal, inner, depth if is_worth else _VERIFIED_PLAIN)
         unknown = not terms or (len(words) == 1 and not self.matches and (depth > _VERIFIED_PLAIN or self._new(terms)))
         if not rows and scan and unknown:
             holding = filter(self._allowed.passes_one, self._snapshot.chunks_holding(literal))
@@ -218,17 +221,18 @@ class Exact:
         """Rows, each with 1 if the case is the same too."""
         if not terms:
             return []
-        lower, terms, found = literal.lower(), list(dict.fromkeys(terms))[:32], []
-        # Most literals are among the first few; only look further if those hold none.
+        snapshot, lower, terms = self._snapshot, literal.lower(), list(dict.fromkeys(terms))[:32]
+        found: dict[int, float] = {}
+        # Most literals are among the first few; only look further if no code among those holds it.
         for limit in sorted({_VERIFIED_PLAIN, depth}):
             rows = self._retriever.holding_all(terms, limit).tolist()
             for row in rows:
-                text = self._snapshot.chunk_text(row)
-                if lower in text.lower():
-                    found.append((row, 1.0 if literal in text else WEIGHTS.loose_literal))
-            if found or 2 * len(rows) < limit:
+                if lower in (text := snapshot.chunk_text(row)).lower():
+                    found[row] = 1.0 if literal in text else WEIGHTS.loose_literal
+            settled = found and self._has(WEIGHTS.literal * WEIGHTS.declared)
+            if settled or 2 * len(rows) < limit or any(is_favoured(snapshot, row) for row in found):
                 break
-        return found[:MAX_MATCHES]
+        return list(found.items())[:MAX_MATCHES]
 
 
 def _split_line(text: str) -> tuple[str, int]:

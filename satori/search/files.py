@@ -56,8 +56,10 @@ def modules_named(snapshot: Snapshot, parts: list[str], allowed: Mask) -> list[i
         allowed[rows] & (snapshot.files["role"][rows] != ROLES.index("docs")) & (snapshot.files["chunks"][rows] > 0)
     ]
     paths = {row: snapshot.path(row) for row in rows.tolist()}
-    met = {row: qualifiers_met(path[: path.rfind(name)] + ".", "", outer) for row, path in paths.items()}
-    most = max([bool(outer), *met.values()])
+    folders = {row: path[: path.rfind(name)] for row, path in paths.items()}
+    direct = f"/{outer[-1]}/" if outer else ""
+    met = {row: (qualifiers_met(f"{at}.", "", outer), f"/{at}".endswith(direct)) for row, at in folders.items()}
+    most = max([(bool(outer), False), *met.values()])
     return sorted((row for row in paths if met[row] == most), key=paths.__getitem__)
 
 

@@ -34,7 +34,7 @@ def places_of(snapshot: Snapshot, allowed: Allowed, frames: list[Frame]) -> list
     for frame in list(distinct.values())[:MAX_FRAMES]:
         if place := (frame.path and _by_path(snapshot, frame)) or _by_name(snapshot, allowed, frame):
             root = slashed(frame.path).removesuffix(snapshot.path(place.file))
-            found.append((place, root, place.symbol != NO_SYMBOL or not frame.names))
+            found.append((place, root, place.symbol != NO_SYMBOL or not frame.names or bool(frame.package)))
     # Frames whose function was found tell where the repository was. One from elsewhere only shares a file's name.
     roots = {root for _, root, sure in found if sure and root.endswith("/")}
     return [

@@ -43,11 +43,13 @@ class Message:
         """The chunk and line of the literals that spell the most of it. `quoting` hold all of it, as a test may."""
         if not (quoting or self._is_likely or self._text[:1].isupper() or " is " in self._text):
             return []
-        printed, seen = Printed(self._text, 2 if self._is_prose else 1), set[int]()
+        printed, seen = Printed(self._text), set[int]()
         best = False, 0
         for rows in self._batches(quoting, likely, retriever):
             for row in {*rows} - seen:
-                self._read(printed, row)
+                source = self._snapshot.chunk_text(row)
+                if not (seen or self._is_prose) or printed.shares_a_pair(source):
+                    self._keep(printed, row, printed.fit(source))
             seen.update(rows)
             best = max(((favoured, fit.size) for favoured, fit in self._fits.values()), default=best)
             if best[0] and best[1] >= WEIGHTS.template_enough * printed.size:
@@ -61,7 +63,8 @@ class Message:
         runs = [b" %s " % b" ".join(words[at : at + _RUN]) for at in range(len(words) - _RUN + 1)]
         for row in rows if self._is_likely and len(words) > _RUN else ():
             text = b" %s " % b" ".join(self._snapshot.chunk_text(row).translate(_TO_WORDS).split())
-            if held := {at + step for at, run in enumerate(runs) if run in text for step in range(_RUN)}:
+            held = {at + step for at, run in enumerate(runs) if run in text for step in range(_RUN)}
+            if len(held) > _RUN:
                 yield row, len(held) / len(words)
 
     def _batches(self, quoting: set[int], likely: list[int], retriever: Retriever) -> Iterator[list[int]]:
@@ -81,12 +84,11 @@ class Message:
                     rows = retriever.holding_all(terms, WEIGHTS.clause_depth).tolist()
                     yield [row for row in rows if clause in self._snapshot.chunk_text(row)][:_FIRST_READ]
 
-    def _read(self, printed: Printed, row: int) -> None:
-        fit = printed.fit(self._snapshot.chunk_text(row))
+    def _keep(self, printed: Printed, row: int, fit: Fit) -> None:
         most, sentence = fit.size >= WEIGHTS.template_share * printed.size, fit.words >= WEIGHTS.template_words
         if self._is_prose:
             enough = fit.whole and most and fit.words >= WEIGHTS.template_words - 1 - self._is_likely
         else:
-            enough = fit.words > 1 and (fit.whole or (most and sentence))
+            enough = fit.words > 1 and (fit.whole or (sentence and fit.size >= WEIGHTS.sentence_share * printed.size))
         if enough:
             self._fits[row] = is_favoured(self._snapshot, row) and (most or sentence), fit

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec import Struct
 
 _MAX_MESSAGE_BYTES = 1500
+_MAX_PAIRS = 60
+_PUNCTUATION = b"'\"`.,:;()"
 _MAX_GAP = 120  # Of the code between two parts of one message.
 
 _STRING = re.compile(
@@ -34,20 +37,19 @@ class Fit(Struct, order=True):
 
 
 class Printed:
-    def __init__(self, text: str, run: int) -> None:
-        """Only a chunk that has `run` of its words in a row is looked at."""
+    def __init__(self, text: str) -> None:
         self._text = _plain(text.encode()[:_MAX_MESSAGE_BYTES])
         self.size = max(1, len(self._text.replace(b" ", b"")))
-        words = [word.strip(b"'\"`.,:;()") for word in self._text.split()]
-        self._words = [word for word in words if len(word) > 2]
-        self._runs = [b" ".join(words[at : at + run]) for at in range(min(len(words) - run + 1, 60))]
-        if run == 1:
-            self._runs = [word for word in self._runs if len(word) > 3]
+        words = self._text.split()
+        self._words = [bare for word in words if len(bare := word.strip(_PUNCTUATION)) > 2]
+        self._pairs = [b" ".join(pair).strip(_PUNCTUATION) for pair in pairwise(words[:_MAX_PAIRS])]
+
+    def shares_a_pair(self, source: bytes) -> bool:
+        """Of words in a row. The source of most messages does, and this is much quicker than `fit`."""
+        return any(pair in source for pair in self._pairs)
 
     def fit(self, source: bytes) -> Fit:
         best = Fit()
-        if not any(run in source for run in self._runs):
-            return best
         fit, at, last_end, opens, longest = Fit(), 0, -_MAX_GAP, False, 0
         for found, pieces in self._held(source):
             joined = found.start() - last_end < _MAX_GAP and not _APART.search(source[last_end : found.start()])
@@ -59,7 +61,8 @@ class Printed:
                 fit, opens, longest = Fit(), bool(_LABEL.fullmatch(label) or _JOINED_BEFORE.search(lead)), 0
             at, last_end = end, found.end()
             closes = not pieces[-1] or at >= len(self._text) - 1 or bool(_JOINED_AFTER.match(source, last_end))
-            size, words = sum(len(piece) - piece.count(b" ") for piece in pieces), len(_WORD.findall(b" ".join(pieces)))
+            size = sum(len(piece) - piece.count(b" ") for piece in pieces)
+            words = len(_WORD.findall(b" ".join(pieces))) if b" " in found[0] else 0  # A list of names is no sentence.
             fit = Fit(
                 fit.size + size, opens and closes, fit.words + words, found.start() if size > longest else fit.start
             )

@@ -43,6 +43,7 @@ class Weights(Struct):
     last_frame: float = 20.0  # What no frame falls below.
     path: float = 120.0  # The whole query is this file's path.
     path_tail: float = 0.7  # A factor: only the end of its path.
+    short_file: float = 0.8  # A factor: the query has a line past its end.
     definition: float = 60.0  # The whole query is this symbol's name. The factors that follow order several.
     guest_definition: float = 0.97  # Its file is not named for it, or the query spells only a part of its path.
     inner_definition: float = 0.96  # A type within another definition.
@@ -64,15 +65,17 @@ class Weights(Struct):
     template_share: float = 0.5  # How much of it they must spell, unless they are a sentence.
     template_enough: float = 0.75  # Once they spell this much, no better ones are looked for.
     template_words: int = 4  # What makes a sentence.
+    sentence_share: float = 0.35  # How much of the query a sentence must spell, if nothing accounts for the rest.
     plain_depth: int = 12  # How many of BM25's best are read for that if the query is plain words.
+    message_depth: int = 120  # How many at most, if it reads like a message.
     probe_depth: int = 40  # How many chunks that have three of its words are read, if those fail.
     clause_depth: int = 500  # How many that have all the words between two of its colons, if those fail too.
     literal: float = 8.0  # The text holds the whole query, and that is more than a few plain words.
     declared: float = 3.6  # A factor: the query is a name, and a line that no outline covers seems to define it.
+    quoted: float = 2.8  # A factor: the query is one word, such as a flag or an error's code, and all of a string.
     loose_literal: float = 0.6  # A factor: the same but for case.
     exact_by_role: float = 0.2  # How much of a role's factor also applies to exact evidence.
     message: float = 4.0  # Times the squared share of a message's words that the text holds in runs of three.
-    message_depth: int = 120  # How many of BM25's best are read for that.
     phrase: float = 0.1  # It holds the whole query, a few plain words.
     mention: float = 0.6  # A path, a name that looks like code, or a quotation within a longer query.
 

@@ -13,6 +13,7 @@ SOURCES = {
     "i.php": '<?php function f() {\n  throw new Bad("Invoice $number was not signed by " . $who);\n}\n',
     "k.py": "def f(n):\n    raise Bad(f'`Label` is missing for {n}, which needs a `Depot`')\n",
     "l.c": 'void f(void) {\n  say("Failed to read data");\n' + "  step(along, the, way);\n" * 50 + "}\n",
+    "m.py": '\nNO_SEAL = "Wax seal not set."\n',
     "j.swift": 'func f() {\n  fatalError("No route from \\(a.name) to the harbour")\n}\n',
 }
 OTHERS = {
@@ -21,6 +22,7 @@ OTHERS = {
     "depot.py": 'def label(missing):\n    """A `Label` is what goes to a `Depot`."""\n',
     "reads.c": "".join(f"void read_data_{n}(void) {{ failed(read, data, error); }}\n" for n in range(200)),
     "retry.py": "def retry_failed_uploads():\n    pass\n",
+    "names.py": 'STEPS = ["retry", "failed", "uploads", "later"]\n',
     "log.py": 'def note(what):\n    print(f"how {what} are retried", "failed uploads", f"retry {what}")\n',
 }
 
@@ -45,6 +47,7 @@ def root(_shared_world):
         ("Invoice 2031/7 was not signed by anyone", "i.php"),
         ("Fatal error: No route from Depot to the harbour", "j.swift"),
         ("`Label` is missing for 42, which needs a `Depot`", "k.py"),
+        ("Forbidden (Wax seal not set.): /login/", "m.py"),
         ("Error: Failed to read data", "l.c"),
     ],
 )
@@ -53,7 +56,10 @@ def test_a_printed_message_finds_the_line_that_prints_it(world, root, message, f
     assert (first["file"], first["preview"].splitlines()[-1][:2]) == (file, "2:")
 
 
-@pytest.mark.parametrize("question", ["how failed uploads are retried", "retry failed uploads", "upload retries"])
+@pytest.mark.parametrize(
+    "question", ["how failed uploads are retried", "retry failed uploads", "retry failed (or lost) uploads later"]
+)
 def test_a_question_is_not_taken_for_a_message(world, root, question):
     results = world.client(root).search(question, debug=True)["results"]
-    assert results[0]["file"] == "retry.py" and all(result["signals"]["exact"] < 2 for result in results)
+    assert {result["file"] for result in results} >= {"log.py", "names.py", "retry.py"}
+    assert all(result["signals"]["exact"] < 2 for result in results)

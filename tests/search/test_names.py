@@ -21,6 +21,7 @@ class Cart(Basket):
     "shop/legacy/parcel.py": "class Parcel:\n    pass\n",
     "shop/post.py": "class Parcel:\n    pass\n",
     "shop/post.pyi": "class Parcel: ...\n",
+    "a/cart.py": "cart = py\n",
     "shop/empty.py": "",
     "tests/parcel.py": "class Parcel:\n    pass\n",
     "a/Till.java": "package com.acme.front;\nclass Till {\n  Till() {}\n  void open(int n) {}\n}\n",
@@ -37,6 +38,10 @@ class Cart(Basket):
     "bin/do": "#!/bin/sh\nship-it() {\n  true\n}\n",
     "Dockerfile": "FROM scratch\nENV SHOP_PORT=80\n",
     "bin/serve.sh": "listen $SHOP_PORT\necho $SHOP_PORT $SHOP_PORT\n",
+    "shop/admin/__init__.py": "import sites\n",
+    "shop/sites/admin.py": "# The shop's admin.\nimport shop.admin\n",
+    "shop/checks.py": 'def E006():\n    pass\n\n\ndef clash():\n    return Error(id="models.E006", flag="--keep")\n',
+    "docs/flags.md": "Give --keep to keep it: keep, keep.\n",
     "docs/my notes.md": "Nothing yet.\n",
 }
 
@@ -73,6 +78,10 @@ def root(_shared_world):
         ("/srv/releases/7/shop/legacy/parcel.py", "shop/legacy/parcel.py"),
         ("C:\\work\\tests\\parcel.py", "tests/parcel.py"),
         ("shop/cart.py#L11-L12", "shop/cart.py::Cart.settle"),
+        ("shop.admin", "shop/admin/__init__.py"),
+        ("models.E006", "shop/checks.py::clash"),
+        ("--keep", "shop/checks.py::clash"),
+        ("cart.py:12", "shop/cart.py::Cart.settle"),
         ("docs/my notes.md", "docs/my notes.md"),
     ],
 )

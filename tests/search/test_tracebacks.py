@@ -14,6 +14,7 @@ FILES = {
     "src/cart.php": BRACES.format(head="<?php", word="function", tail=""),
     "a/Cart.java": BRACES.format(head="package com.acme; class Cart {", word="void", tail="}"),
     "b/Cart.java": BRACES.format(head="package org.else; class Cart {", word="void", tail="}"),
+    "Main.kt": "package com.acme\nfun main() {\n  go()\n}\n",
     "Shop/Cart.cs": BRACES.format(head="namespace Shop; class Cart {", word="void", tail="}"),
     "lib/cart.rb": "\ndef inner\n  fail\nend\ndef outer\n  inner\nend\n",
     "lib/cart.lua": "\nfunction inner()\n  fail()\nend\nfunction outer()\n  inner()\nend\n",
@@ -87,10 +88,11 @@ def test_frames_come_first_from_the_innermost_and_show_their_lines(client, file,
         ('  File "/srv/app/shop/cart.py", line 6, in inner', "shop/cart.py::inner"),
         ("Error: no\n    at outer (/app/dist/cart.js:912:3)", "src/cart.ts::outer"),
         ("System.Exception: no\n   at Shop.Cart.outer()\n   at System.Linq.Cart.inner()", "Shop/Cart.cs::Cart.outer"),
+        ("\tat com.acme.Cart$1.run(Cart.java:3)\n\tat com.acme.MainKt.main(Main.kt:3)", "a/Cart.java::Cart.inner"),
         ("src/cart.c:6:3: error: too few arguments", "src/cart.c::outer"),
         ("src/cart.ts(6,3): error TS2554: Expected 1 arguments", "src/cart.ts::outer"),
     ],
-    ids=["moved", "compiled", "no file", "cc", "tsc"],
+    ids=["moved", "compiled", "no file", "lambda", "cc", "tsc"],
 )
 def test_other_frames(client, text, first):
     assert ids(client.search(text))[0] == first
