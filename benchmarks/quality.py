@@ -20,8 +20,8 @@ Span = tuple[str, int, float]
 # Semble runs in its own environment, through its library, so that it can be asked for ten results with their lines.
 _ASK_SEMBLE = f"""
 import json, sys
-from semble import SembleIndex
-index = SembleIndex.from_path(sys.argv[1])
+from semble import ContentType, SembleIndex
+index = SembleIndex.from_path(sys.argv[1], [ContentType(name) for name in sys.argv[2:]])
 found = [index.search(query, top_k={DEPTH}) for query in json.load(sys.stdin)]
 print(json.dumps([[(r.chunk.file_path, r.chunk.start_line, r.chunk.end_line) for r in each] for each in found]))
 """
@@ -34,8 +34,10 @@ def ask_satori(program: str, sandbox: Sandbox, root: Path, queries: list[str]) -
     return [[(r["file"], r["startLine"], r["endLine"]) for r in reply["results"]] for reply in replies]
 
 
-def ask_semble(program: str, sandbox: Sandbox, root: Path, queries: list[str]) -> list[list[Span]]:
-    command = [str(Path(program).with_name("python")), "-c", _ASK_SEMBLE, str(root)]
+def ask_semble(
+    program: str, sandbox: Sandbox, root: Path, queries: list[str], content: tuple[str, ...] = ("code",)
+) -> list[list[Span]]:
+    command = [str(Path(program).with_name("python")), "-c", _ASK_SEMBLE, str(root), *content]
     run = subprocess.run(
         command, env=sandbox.env, input=json.dumps(queries), capture_output=True, text=True, check=True
     )

@@ -104,7 +104,8 @@ def main() -> None:
                 with Client([options.satori, "mcp"], root, sandbox.env) as client:
                     cases = _measure(client, root, options, columns)
                 if options.semble:
-                    answers = ask_semble(options.semble, sandbox, root, [case.query for _, case in cases])
+                    queries = [case.query for _, case in cases]
+                    answers = ask_semble(options.semble, sandbox, root, queries, ("code", "docs", "config"))
                     for (kind, case), hits in zip(cases, answers, strict=True):
                         _note(columns["Semble"], kind, case, hits)
             finally:
