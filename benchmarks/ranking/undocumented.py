@@ -33,7 +33,7 @@ class Question(NamedTuple):
 
 def undocument(source: Path, copy: Path, count: int, seed: int) -> list[Question]:
     """A seeded sample of the sentences that describe just one definition of the implementation."""
-    shutil.copytree(source, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    shutil.copytree(source, copy, symlinks=True, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".git"))
     questions = []
     for path in sorted(copy.rglob("*")):
         if path.is_file() and not path.is_symlink():
