@@ -58,10 +58,16 @@ def score(contender: Contender, corpus: Path, labels: Path) -> Samples:
 
 
 def judge(hits: list[Span], labels: str, samples: Samples) -> None:
-    targets = [span_of(target) for target in labels.split(";")]
-    ranks = {rank for target in targets if (rank := _first_inside(hits, target)) is not None}
-    samples.note("ndcg", sum(map(_gain, ranks)) / sum(map(_gain, range(min(len(targets), DEPTH)))))
-    samples.note("top-1", float(0 in ranks))
+    ndcg, first, _ = grades(hits, [span_of(target) for target in labels.split(";")])
+    samples.note("ndcg", ndcg)
+    samples.note("top-1", first)
+
+
+def grades(hits: list[Span], targets: list[Span]) -> tuple[float, float, float]:
+    """NDCG, and whether a target is first, and among the first five."""
+    ranks = {rank for target in targets if (rank := first_inside(hits, target)) is not None}
+    ndcg = sum(map(_gain, ranks)) / sum(map(_gain, range(min(len(targets), DEPTH))))
+    return ndcg, float(0 in ranks), float(any(rank < 5 for rank in ranks))
 
 
 def span_of(target: str) -> Span:
@@ -70,7 +76,7 @@ def span_of(target: str) -> Span:
     return (file, int(first), int(last)) if lines else (file, 1, math.inf)
 
 
-def _first_inside(hits: list[Span], target: Span) -> int | None:
+def first_inside(hits: list[Span], target: Span) -> int | None:
     file, first, last = target
     return next((at for at, hit in enumerate(hits) if hit[0] == file and hit[1] <= last and hit[2] >= first), None)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -10,14 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.msgpack import Decoder
 
-from satori.source.filetypes import ROLES
+from satori.source.filetypes import ROLES, in_test_module
 from satori.store.segment import Segment
 from satori.syntax.facts import KINDS, NO_SYMBOL, Symbol
 from satori.syntax.uses import END, MODULE, Insertion, Reference, Scope, Use, use_key, with_insertions
 
 _decode_scope, _decode_reference = Decoder(Scope).decode, Decoder(Reference).decode
 _TEST = ROLES.index("test")
-_TEST_MODULE = re.compile(r"(?:^|\.)tests?\.")
 
 
 class Vertex(NamedTuple):
@@ -44,9 +42,8 @@ class Vertex(NamedTuple):
 
     @property
     def is_test(self) -> bool:
-        """Rust keeps unit tests in a module of the file that they test."""
         is_rust = self.source.language == "rust" and self.symbol != NO_SYMBOL
-        return self.source.role == _TEST or (is_rust and bool(_TEST_MODULE.search(self.facts.qualified)))
+        return self.source.role == _TEST or (is_rust and in_test_module(self.facts.qualified))
 
     @property
     def line(self) -> int:

@@ -47,6 +47,10 @@ class Bm25:
             self._posted = [column[live] for column in self._posted]
             self.frequencies += np.bincount(self._posted[1], minlength=len(terms))
 
+    def rarities(self) -> Scores:
+        """A term that nothing has counts as the rarest that something could have."""
+        return _rarity(np.maximum(self.frequencies, 1), self._snapshot.derived(_counted) or 1)
+
     def best(
         self,
         weights: Scores,

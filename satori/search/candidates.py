@@ -1,4 +1,4 @@
-"""Gathers the chunks worth ranking, with their BM25 and cosine scores."""
+"""Gathers the chunks worth ranking, with their BM25 and cosine scores, each scaled so that the best is 1."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -26,6 +26,8 @@ class Candidates(Struct):
     dense: Scores
     exact: Exact
     dense_method: str
+    rarities: dict[str, float]  # Of the query's terms.
+    missing: set[str]
 
 
 def gather(
@@ -45,7 +47,8 @@ def gather(
     scan = None if any(match.bonus >= WEIGHTS.literal for match in exact.matches) else dense
     if scan:
         parts.append(scan.nearest(_first_region(snapshot, allowed, favour)))
-    lexical_rows, bm25 = searching.result()
+    lexical = searching.result()
+    lexical_rows, bm25 = lexical.rows, lexical.scores
     exact.add_near_literals(lexical_rows)
     # A test or a doc with none of the query's words ranks last, so those are scanned only if results are lacking.
     if scan and favour and len(parts[-1]) + len(lexical_rows) < limit:
@@ -53,12 +56,13 @@ def gather(
 
     matched = np.array([match.chunk for match in exact.matches], np.int64)
     rows = distinct(np.concatenate((*parts, lexical_rows, matched)))
-    found = Candidates(rows, np.zeros(len(rows)), np.zeros(len(rows)), exact, scan.method if scan else "none")
+    method = scan.method if scan else "none"
+    found = Candidates(rows, np.zeros(len(rows)), np.zeros(len(rows)), exact, method, lexical.rarities, lexical.missing)
     if len(bm25):
-        found.lexical[rows.searchsorted(lexical_rows)] = bm25 * (WEIGHTS.lexical / bm25.max())
+        found.lexical[rows.searchsorted(lexical_rows)] = bm25 / bm25.max()
     if dense and len(rows):
         cosines = dense.cosines(rows)
-        found.dense = np.maximum(cosines, 0) * np.float64(WEIGHTS.dense / max(cosines.max(), WEIGHTS.min_cosine))
+        found.dense = np.maximum(cosines, 0) / np.float64(max(cosines.max(), WEIGHTS.min_cosine))
     return found
 
 

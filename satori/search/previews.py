@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from satori.search.bm25 import Bm25
 from satori.store.snapshot import Snapshot
-from satori.store.terms import BODY
+from satori.store.terms import BODY, beginning_of
 
 MATCHING_LINES = 2
 LINE_CHARS = 140
@@ -33,8 +33,7 @@ def needles_of(snapshot: Snapshot, terms: list[str], literals: list[bytes]) -> l
     needles = [(literal.lower().strip(b"\n").partition(b"\n")[0], _LITERAL_WEIGHT) for literal in literals]
     counts = Bm25(snapshot, [(BODY, term) for term in terms]).frequencies.tolist()
     for count, term in sorted(pair for pair in zip(counts, terms, strict=True) if pair[0])[:_MAX_NEEDLES]:
-        # A stem is the start of its words, but for the `i` that stands for a final `y`.
-        needles.append(((term.removesuffix("i") if len(term) > 3 else term).encode(), 1 + count**-0.25))
+        needles.append((beginning_of(term).encode(), 1 + count**-0.25))
     return needles
 
 

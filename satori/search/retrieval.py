@@ -1,14 +1,23 @@
 """Candidates by BM25, among the chunks that the filters allow."""
 
-import numpy as np
+from itertools import compress
 
-from satori.search.bm25 import Bm25
+import numpy as np
+from msgspec import Struct
+
+from satori.search.bm25 import Bm25, Scores
 from satori.search.filters import Allowed
 from satori.search.weights import WEIGHTS
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows
 from satori.store.terms import BODY, NAME
-from satori.store.text_index import Hits
+
+
+class Lexical(Struct):
+    rows: Rows  # Best first.
+    scores: Scores
+    rarities: dict[str, float]  # By term.
+    missing: set[str]  # The terms that no chunk has.
 
 
 class Retriever:
@@ -16,10 +25,12 @@ class Retriever:
         self._snapshot, self._allowed, self._favour = snapshot, allowed, favour
         self._spans = _spans(snapshot, allowed) if allowed.narrowed else None
 
-    def lexical(self, terms: list[str], depth: int) -> Hits:
+    def lexical(self, terms: list[str], depth: int) -> Lexical:
         bm25 = Bm25(self._snapshot, [(field, term) for term in terms for field in (BODY, NAME)])
         weights = np.array([1.0, WEIGHTS.name_field] * len(terms))
-        return bm25.best(weights, False, self._favour, depth, self._allowed.passes, self._spans)
+        rows, scores = bm25.best(weights, False, self._favour, depth, self._allowed.passes, self._spans)
+        missing = compress(terms, (bm25.frequencies[::2] + bm25.frequencies[1::2] == 0).tolist())
+        return Lexical(rows, scores, dict(zip(terms, bm25.rarities()[::2].tolist(), strict=True)), set(missing))
 
     def holding_all(self, terms: list[str], depth: int) -> Rows:
         bm25 = Bm25(self._snapshot, [(BODY, term) for term in dict.fromkeys(terms)])

@@ -1,4 +1,4 @@
-"""Every number that ranking depends on. BM25 and cosine are each scaled so that a query's best chunk scores 1."""
+"""Every weight that ranking depends on. `python -m benchmarks.ranking tune` fits the signals' and shows their worth."""
 
 from msgspec import Struct
 
@@ -7,34 +7,55 @@ class Weights(Struct):
     # Candidates.
     lexical_depth: int = 150
     dense_depth: int = 100
-    weak_results: int = 5  # How many are worth showing when nothing matches well.
+    weak_results: int = 5  # How many are worth showing for a name or a path that is not there.
     min_cosine: float = 0.35  # Below it, a chunk with none of the query's words is noise.
+    name_field: float = 0.35  # For BM25, a term in the owner's or the file's name, against one in the body.
+    read_depth: int = 60  # How many of the best candidates have their names and text read.
 
-    # A chunk's relevance.
-    lexical: float = 1.0
-    name_field: float = 0.35  # A term in the owner's or the file's name, against one in the body.
-    dense: float = 0.8
-    owner_name: float = 0.9  # Times the share of the name that the query covers, and of the query that the name covers.
-    name_depth: int = 60  # How many of the best candidates that is worked out for.
+    # Signals. Each lies between 0 and 1. A chunk's evidence is their weighted sum: a unit more is e times as likely.
+    lexical: float = 2.8  # BM25, against the query's best.
+    dense: float = 0.9  # Cosine, against the query's best.
+    coverage: float = 1.7  # The share of the query that the owner's qualified name and the path spell.
+    name: float = 1.1  # The share of the owner's name that the query spells, squared.
+    extent: float = 1.7  # The owner's lines.
+    standalone: float = 0.7  # It is a function or a class, and not a member or top-level text.
+    file: float = 0.8  # The share of the query that the file's name spells.
+    folder: float = 1.1  # The share of its two nearest folders' names that the query spells.
+    siblings: float = 1.7  # The share of the query that the path and all the file's matching owners spell.
+    words: float = 1.6  # BM25 of the file's matching chunks as one text.
+    pairs: float = 1.0  # The share of the query's neighbouring words that are neighbours there too.
+    agreement: float = 1.1  # How much of the file matches well.
+    topic: float = 1.7  # The file's best cosine.
+    bulk: float = -1.2  # The file's length: a large one matches anything somewhere.
+    logic: float = 1.9  # The file's references in the graph, if the query asks how something works.
+    legacy: float = -1.5  # A deprecated, vendored or older copy, unless the query asks for one.
+    private: float = -1.5  # Under `internal/`, or named with an underscore.
+    windows: float = -2.1  # The code for Windows, unless the query asks for it.
+    header: float = -1.3  # A file of declarations.
 
-    # Its file's.
-    agreement: float = 0.8  # Other chunks of the file match too.
-    agreement_decay: float = 0.6  # What each further one counts, against the one before.
-    file_name: float = 0.35  # The query's words cover the file's name.
-    abbreviation: float = 0.7  # A factor: a part of that name only begins a word, as `auth` does.
-    folder_name: float = 0.1
+    # What the signals are made with.
+    hint: float = 0.7  # What a word's abbreviation, initial or compound counts for, against the word.
+    later_word: float = 0.15  # The query's nth word counts 1 / (1 + n times this).
+    agreeing_dense: float = 0.6  # Cosine against BM25, in whether a chunk matches well.
 
-    # Factors for what owns no behaviour.
-    prototype: float = 0.8
-    top_level: float = 0.85  # Imports and the like, in a file that has definitions.
+    # Evidence that is set by what a scope promises, and is not fitted. The first five hold in `runtime`.
+    config: float = -1.0
+    docs: float = -3.5
+    test: float = -3.5
+    example: float = -3.0
+    generated: float = -2.5
+    wanted_test: float = 3.5  # The query asks for tests.
+    role: float = 1.0  # A factor for those.
+    pointer: float = 2.0  # A factor for a bonus below `exact_tier`.
+    repeats: tuple[float, ...] = (0.0, -3.0, -4.5, -5.5)  # For a file's first, second, third and any later result.
 
-    # Factors by role, in the `runtime` scope.
-    config: float = 0.85
-    docs: float = 0.55
-    test: float = 0.5
-    test_when_asked: float = 0.9  # The query speaks of tests.
-    example: float = 0.55
-    generated: float = 0.6
+    # Nothing matches well if the signals that read the query's words in names and text sum to too little.
+    enough: float = 0.7
+    missing_words: float = 5.7  # That much more is needed, times the share of its words that no file has.
+
+    # Relevance is the evidence, squeezed to between 0 and 4. A score is that, plus the bonus for exact evidence.
+    middling: float = 7.0  # The evidence that makes 2.
+    spread: float = 4.0
 
     # Exact evidence. Relevance stays under 4, so each of the large ones is a tier of its own.
     exact_tier: float = 2.0  # A bonus from this up counts as exact.
@@ -74,14 +95,10 @@ class Weights(Struct):
     declared: float = 3.6  # A factor: the query is a name, and a line that no outline covers seems to define it.
     quoted: float = 2.8  # A factor: the query is one word, such as a flag or an error's code, and all of a string.
     loose_literal: float = 0.6  # A factor: the same but for case.
-    exact_by_role: float = 0.2  # How much of a role's factor also applies to exact evidence.
+    exact_by_role: float = 0.03  # The share of a bonus that a unit of a role's evidence adds.
     message: float = 4.0  # Times the squared share of a message's words that the text holds in runs of three.
     phrase: float = 0.1  # It holds the whole query, a few plain words.
     mention: float = 0.6  # A path, a name that looks like code, or a quotation within a longer query.
-
-    # Each further result from one file is worth this much of the one before, exact evidence aside.
-    repeat: float = 0.7
-    max_repeats: int = 4
 
     # The reranker. The largest lead that it can overturn, as a share of the range of the candidates' scores.
     rerank: float = 0.3

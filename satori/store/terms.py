@@ -101,3 +101,8 @@ def chunk_terms(path: str, chunks: Iterable[tuple[str, bytes]]) -> list[tuple[st
 def parts_of(name: str) -> list[str]:
     """The terms of a name's words, without the name as a whole."""
     return terms_of(spaced(name).encode()).split()
+
+
+def beginning_of(term: str) -> str:
+    """What all of a term's words start with: the stem, but for the `i` that stands for a final `y`."""
+    return term.removesuffix("i") if len(term) > 3 else term

@@ -1,0 +1,116 @@
+"""Fits the weights, and scores them on each repository with that repository left out of the fit."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.quality import DEPTH, Span, first_inside, grades
+from benchmarks.ranking.fitting import Example, Floats, fit
+from benchmarks.ranking.indexes import open_indexes
+from benchmarks.ranking.sets import MODEL_LABELLED, OWNERS, PUBLISHED, Case, Repository
+from satori.models.static import Embedder
+from satori.search.candidates import gather
+from satori.search.filters import allowed_by
+from satori.search.intent import Intent
+from satori.search.query import parse_query
+from satori.search.ranking import Options, Ranked, rank
+from satori.search.results import result_of
+from satori.search.signals import Signals
+from satori.search.weights import WEIGHTS
+from satori.search.wording import Wording
+from satori.store.snapshot import Snapshot
+
+# Owner questions are many and alike, and nobody asks in just that way.
+_IMPORTANCE = {PUBLISHED: 1.5, MODEL_LABELLED: 1.0, OWNERS: 0.15}
+_OWNER_QUESTIONS = 25  # Of each repository.
+
+
+class Asked(NamedTuple):
+    repository: Repository
+    snapshot: Snapshot
+    case: Case
+
+
+class Tuner:
+    def __init__(self, work: Path, model: Path, repositories: list[Repository]) -> None:
+        self._embedder = Embedder(model, 0)
+        repositories = [repository for repository in repositories if not repository.held_out]
+        snapshots = open_indexes(work / "indexes", model, [repository.root for repository in repositories])
+        self._asked = [
+            Asked(repository, snapshot, case)
+            for repository, snapshot in zip(repositories, snapshots, strict=True)
+            for case in repository.cases[: _OWNER_QUESTIONS if repository.set == OWNERS else None]
+            if case.targets
+        ]
+        self.names: list[str] = []
+        self._examples = [(each.repository.name, example) for each in self._asked if (example := self._example(each))]
+
+    def fitted(self, without_signal: str = "", without_repository: str = "") -> dict[str, float]:
+        examples = [example for name, example in self._examples if name != without_repository]
+        weights = fit(examples, np.array(self.names) != without_signal)
+        return dict(zip(self.names, weights.round(1).tolist(), strict=True))
+
+    def as_set(self) -> dict[str, Floats]:
+        """Each set's mean grades with the weights of `weights.py`."""
+        return self._means(self._grades(self._asked))
+
+    def left_out(self, without_signal: str = "") -> dict[str, Floats]:
+        found = []
+        for name in dict.fromkeys(each.repository.name for each in self._asked):
+            with _weights(self.fitted(without_signal, name)):
+                found += self._grades([each for each in self._asked if each.repository.name == name])
+        return self._means(found)
+
+    def _grades(self, asked: list[Asked]) -> list[tuple[str, tuple[float, ...]]]:
+        found: list[tuple[str, tuple[float, ...]]] = []
+        for repository, snapshot, case in asked:
+            ranking = rank(snapshot, parse_query(case.query), Options(limit=DEPTH), self._embedder)
+            found.append((repository.set, grades([_span(snapshot, each) for each in ranking.results], case.targets)))
+        return found
+
+    @staticmethod
+    def _means(found: list[tuple[str, tuple[float, ...]]]) -> dict[str, Floats]:
+        return {name: np.mean([values for of, values in found if of == name], axis=0) for name in _IMPORTANCE}
+
+    def _example(self, asked: Asked) -> Example | None:
+        """None if exact evidence decides it, or if no target is among the chunks that are read."""
+        repository, snapshot, case = asked
+        query = parse_query(case.query)
+        intent, allowed = Intent(query.text, "runtime"), allowed_by(snapshot, query, "runtime", "")
+        found = gather(snapshot, query, allowed, intent.favours_code, self._embedder, DEPTH)
+        if not len(found.rows) or any(match.bonus >= WEIGHTS.exact_tier for match in found.exact.matches):
+            return None
+        signals = Signals(snapshot, found, intent, Wording(intent.subject, found.rarities))
+        self.names = [name for name in signals.values if name != "role"]
+        rows, files = found.rows[signals.read], signals.files[signals.read]
+        owners = snapshot.chunk_owners(rows)
+        spans = [_span(snapshot, Ranked(*row, 0, False, False)) for row in zip(files, rows, owners, strict=True)]
+        right = np.array([any(first_inside([span], target) == 0 for target in case.targets) for span in spans])
+        if not right.any():
+            return None
+        keys, units = np.unique(2 * (owners if repository.set == OWNERS else files) + right, return_inverse=True)
+        order = signals.read[units.argsort(kind="stable")]
+        values = np.array([signals.values[name][order] for name in self.names]).T
+        return Example(
+            values, signals.values["role"][order], np.sort(units), keys % 2 == 1, _IMPORTANCE[repository.set]
+        )
+
+
+def _span(snapshot: Snapshot, ranked: Ranked) -> Span:
+    result = result_of(snapshot, ranked, [], None)
+    return result.file, result.start_line, result.end_line
+
+
+@contextmanager
+def _weights(weights: dict[str, float]) -> Iterator[None]:
+    before = {name: getattr(WEIGHTS, name) for name in weights}
+    try:
+        for name, value in weights.items():
+            setattr(WEIGHTS, name, value)
+        yield
+    finally:
+        for name, value in before.items():
+            setattr(WEIGHTS, name, value)

@@ -1,0 +1,44 @@
+"""What kind of code a query asks for. Unless it says otherwise, that is the current implementation."""
+
+import re
+
+import numpy as np
+
+from satori.search.bm25 import Scores
+from satori.search.weights import WEIGHTS
+from satori.source.filetypes import ROLES
+
+_MAX_CHARS = 500  # What follows is pasted text, which asks for nothing.
+
+# "Tests for the parser" wants tests. "The test client" may not, so there a test is only not held back.
+_WANTS_TESTS = re.compile(
+    r"\b(?:(?:tests?|specs?) (?:for|of|that|which|where|about|on|cases?|cover\w*|check\w*|verif\w*|exercis\w*)"
+    r"|(?:unit|integration|regression|end-to-end|e2e|which|what) (?:tests?|specs?)|tests|tested)\b(?![/.]\w)",
+    re.IGNORECASE,
+)
+_NAMES_ROLE = {
+    "test": re.compile(r"\b(?:test(?:s|ed|ing)?|specs|fixtures?)\b|\btest_"),
+    "docs": re.compile(r"\b(?:docs|document(?:ed|ation)|readme|changelog|tutorial|guide)\b"),
+    "example": re.compile(r"\b(?:examples?|demos?|benchmarks?)\b"),
+    "config": re.compile(r"\b(?:ci|workflows?|makefile|dockerfile|toml|yaml)\b"),
+}
+_NAMES_LEGACY = re.compile(r"\b(?:v\d|legacy|deprecat|obsolete|compat|vendor|third.party)")
+
+
+class Intent:
+    def __init__(self, text: str, scope: str) -> None:
+        text = text[:_MAX_CHARS]
+        self.subject, wants_tests = _WANTS_TESTS.subn("", text)  # What the tests should be of.
+        text = text.lower()
+        self.legacy = bool(_NAMES_LEGACY.search(text))
+        self.windows = "windows" in text or "win32" in text
+        self.workings = text.startswith("how ")
+        roles = dict.fromkeys(ROLES, 0.0)
+        if scope == "runtime":
+            roles |= {role: getattr(WEIGHTS, role) for role in ROLES if role != "source"}
+            roles |= {role: 0.0 for role, words in _NAMES_ROLE.items() if words.search(text)}
+        if wants_tests:
+            roles["test"] = WEIGHTS.wanted_test
+        self.roles: Scores = np.array(list(roles.values()))  # What each adds to a chunk's evidence.
+        # Whether code and config come first already when candidates are gathered.
+        self.favours_code = all(roles[role] < 0 for role in ("test", "docs", "example"))

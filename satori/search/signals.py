@@ -1,0 +1,139 @@
+"""The evidence for each candidate chunk. `weights.py` says what each signal means, and what it counts for."""
+
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Collection
+
+import numpy as np
+
+from satori.search.bm25 import Scores
+from satori.search.candidates import Candidates, distinct
+from satori.search.intent import Intent
+from satori.search.legacy import legacy_files
+from satori.search.weights import WEIGHTS
+from satori.search.wording import Cover, Wording
+from satori.source.filetypes import ROLES, in_test_module, stem_of
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Rows
+from satori.syntax.facts import KINDS, NO_SYMBOL
+
+_STANDS_ALONE = np.isin(KINDS, ("function", "class"))
+_TEST = ROLES.index("test")
+_PRIVATE = re.compile(r"(?:^|/)(?:_[a-z]|internal/)")
+_WINDOWS = re.compile(r"(?:^|[/_])win(?:dows|32)?[/_.]")
+_MAX_READ_BYTES = 4000  # Of one chunk.
+
+# Sizes count by their logarithm, up to a bound: past it, a file or a symbol is simply large.
+_MAX_LINES, _MAX_TERMS, _MAX_USES = 1000, 20_000, 5000
+_SMALL_FILE_TERMS = 150
+
+_SPELLED = ("coverage", "name", "file", "folder", "siblings", "words", "pairs")
+_CLOSE = (*_SPELLED, "private", "windows", "header")
+
+
+class Signals:
+    """A few are cheap enough for every candidate. Those pick the few dozen whose names and text are read."""
+
+    def __init__(self, snapshot: Snapshot, found: Candidates, intent: Intent, wording: Wording) -> None:
+        self._snapshot, self._rows, self._intent, self._wording = snapshot, found.rows, intent, wording
+        self.files, self._owners = snapshot.chunk_files(found.rows), snapshot.chunk_owners(found.rows)
+        self._terms = snapshot.files.take("body_terms", self.files)
+        self.values: dict[str, Scores] = {"lexical": found.lexical, "dense": found.dense}
+        self.values |= self._of_files(found) | self._of_owners()
+        self.read: Rows = np.argsort(-self.evidence(), kind="stable")[: WEIGHTS.read_depth]
+        close = np.zeros((len(_CLOSE), len(found.rows)))
+        close[:, self.read] = np.array(self._of_names_and_text()).T
+        self.values |= zip(_CLOSE, close, strict=True)
+
+    def evidence(self) -> Scores:
+        total: Scores = self._weighted(self.values).sum(axis=0)
+        return total
+
+    def spelled(self) -> float:
+        """The most that the query's own words, in names and text, say for any chunk."""
+        return float(self._weighted(_SPELLED).sum(axis=0).max())
+
+    def explained(self, at: Rows) -> dict[str, Scores]:
+        return dict(zip(self.values, self._weighted(self.values)[:, at], strict=True))
+
+    def _weighted(self, names: Collection[str]) -> Scores:
+        weighted: Scores = np.array([self.values[name] for name in names]) * [[getattr(WEIGHTS, n)] for n in names]
+        return weighted
+
+    def _of_files(self, found: Candidates) -> dict[str, Scores]:
+        snapshot, intent, files = self._snapshot, self._intent, self.files
+        each = distinct(files)
+        which, starts = each.searchsorted(files), files.searchsorted(each)
+        # Only chunks near the best count, by their size. A large file has more chances, so it must show more.
+        near = _scaled(found.lexical + WEIGHTS.agreeing_dense * found.dense) ** 4
+        matching = np.add.reduceat(near * snapshot.chunks.take("size", self._rows), starts)[which]
+        absent = np.zeros(len(files))
+        return {
+            "role": intent.roles[snapshot.files.take("role", files)],
+            "legacy": absent if intent.legacy else snapshot.derived(legacy_files)[files].astype(float),
+            "agreement": _scaled(matching / np.sqrt(self._terms + _SMALL_FILE_TERMS)),
+            "topic": np.maximum.reduceat(found.dense, starts)[which],
+            "bulk": _size(self._terms / _SMALL_FILE_TERMS, _MAX_TERMS / _SMALL_FILE_TERMS),
+            "logic": _size(snapshot.files.take("uses", files), _MAX_USES) if intent.workings else absent,
+        }
+
+    def _of_owners(self) -> dict[str, Scores]:
+        symbols, chunks = self._snapshot.symbols, self._snapshot.chunks
+        owned = np.flatnonzero(self._owners != NO_SYMBOL)
+        owners, alone = self._owners[owned], np.zeros(len(self._rows))
+        lines = chunks.take("end_line", self._rows) - chunks.take("start_line", self._rows)
+        lines[owned] = symbols.take("end_line", owners) - symbols.take("start_line", owners)
+        alone[owned] = _STANDS_ALONE[symbols.take("kind", owners)]
+        return {"extent": _size(lines, _MAX_LINES), "standalone": alone}
+
+    def _of_names_and_text(self) -> list[tuple[float, ...]]:
+        """The signals of `_CLOSE`, for each chunk that is read."""
+        snapshot, wording, read = self._snapshot, self._wording, self.read
+        by_file = defaultdict(list)
+        columns = self._rows[read].tolist(), self._owners[read].tolist(), range(len(read))
+        for file, *chunk in zip(self.files[read].tolist(), *columns, strict=True):
+            by_file[file].append(chunk)
+        lengths = (self._terms[read] / (self._terms.mean() or 1)).tolist()
+        values: list[tuple[float, ...]] = [()] * len(read)
+        for file, chunks in by_file.items():
+            stem, folders, private, windows, header = _path_facts(path := snapshot.path(file))
+            (of_stem, _), (of_folders, folder) = wording.match(stem), wording.match(folders)
+            of_path = of_all = of_stem | of_folders
+            names = [self._name(path, owner, read[at]) for _, owner, at in chunks]
+            for cover, _ in names:
+                of_all |= cover
+            counts, pairs = wording.read(b"".join([snapshot.chunk_text(row)[:_MAX_READ_BYTES] for row, _, _ in chunks]))
+            half = 0.3 + 0.9 * lengths[chunks[0][2]]  # BM25's, with the file as the document.
+            words = sum([share * count / (count + half) for share, count in zip(wording.shares, counts, strict=True)])
+            shared = wording.share(of_stem), folder, wording.share(of_all), words, pairs
+            marks = private, windows and not self._intent.windows, header
+            for (_, _, at), (cover, name) in zip(chunks, names, strict=True):
+                values[at] = wording.share(of_path | cover), name**2, *shared, *marks
+        return values
+
+    def _name(self, path: str, owner: int, at: int) -> tuple[Cover, float]:
+        """The query's words that its qualified name spells, and the share of its own name that does."""
+        if owner == NO_SYMBOL:
+            return 0, 0.0
+        outer, _, name = (qualified := self._snapshot.symbols.string("qualified", owner)).rpartition(".")
+        if path.endswith(".rs") and in_test_module(qualified):
+            self.values["role"][at] = self._intent.roles[_TEST]
+        cover, share = self._wording.match(name)
+        return cover | self._wording.match(outer)[0], share
+
+
+@functools.lru_cache(maxsize=20_000)
+def _path_facts(path: str) -> tuple[str, str, bool, bool, bool]:
+    """The file's name, its two nearest folders, and whether it is private, for Windows, or only declarations."""
+    folders, header = " ".join(path.split("/")[-3:-1]), path.endswith((".h", ".d.ts", ".pyi"))
+    return stem_of(path), folders, bool(_PRIVATE.search(path)), bool(_WINDOWS.search(path)), header
+
+
+def _scaled(values: Scores) -> Scores:
+    return values / (values.max() or 1)
+
+
+def _size(values: Scores | Rows, bound: float) -> Scores:
+    size: Scores = np.log1p(np.minimum(values, bound)) / np.log1p(bound)
+    return size
