@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from benchmarks.bench import read_table
 from benchmarks.graph.download import download
@@ -36,7 +36,8 @@ def repositories(work: Path, corpus: Path, labels: Path) -> list[Repository]:
     found = [Repository(PUBLISHED, name, corpus / name, False, cases) for name, cases in _cases(labels).items()]
     cases = _cases(_HERE / "queries.tsv")
     for row in read_table(_HERE / "sources.tsv"):
-        subject = Subject(*(row[column] for column in ("repo", "language", "kind", "package", "version", "subfolder")))
+        release: list[Any] = [row[column] for column in ("repo", "language", "kind", "package", "version", "subfolder")]
+        subject = Subject(*release)
         root = download(subject, work / "sources")
         found.append(Repository(MODEL_LABELLED, subject.name, root, row["use"] == "held out", cases[subject.name]))
     return found + list(_undocumented(work / OWNERS, found))

@@ -13,7 +13,7 @@ _MAX_CHARS = 500  # What follows is pasted text, which asks for nothing.
 # "Tests for the parser" wants tests. "The test client" may not, so there a test is only not held back.
 _WANTS_TESTS = re.compile(
     r"\b(?:(?:tests?|specs?) (?:for|of|that|which|where|about|on|cases?|cover\w*|check\w*|verif\w*|exercis\w*)"
-    r"|(?:unit|integration|regression|end-to-end|e2e|which|what) (?:tests?|specs?)|tests|tested)\b(?![/.]\w)",
+    r"|(?:unit|integration|regression|end-to-end|e2e|which|what) (?:tests?|specs?)|^tests|tests$|tested)\b(?![/.]\w)",
     re.IGNORECASE,
 )
 _NAMES_ROLE = {

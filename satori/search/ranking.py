@@ -43,14 +43,12 @@ class Ranking(Struct):
     omitted: int = 0  # Candidate groups past the limit.
     literals: list[bytes] = []
     weakness: str = ""  # Why the results may not be what was asked for.
-    explained: dict[str, Scores] = {}  # Each signal, for each result.
+    explained: dict[str, Scores] = {}  # What each signal added to each result's evidence.
     dense_method: str = "none"
 
     def signals(self) -> list[dict[str, float]]:
-        """What each added to a result's evidence, if anything."""
-        columns = [values.round(3).tolist() for values in self.explained.values()]
-        rows = (zip(self.explained, row, strict=True) for row in zip(*columns, strict=True))
-        return [{name: value for name, value in row if value} for row in rows]
+        columns = [(values.round(3) + 0).tolist() for values in self.explained.values()]  # Adding turns -0.0 to 0.0.
+        return [dict(zip(self.explained, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder | None) -> Ranking:

@@ -48,5 +48,5 @@ def _block(rank: int, result: dict[str, Any]) -> str:
         lines[0] += " [stale: the file has changed]"
     lines += filter(None, result["preview"].split("\n"))
     if "signals" in result:
-        lines.append(f"score {result['score']}: " + ", ".join(f"{k} {v}" for k, v in result["signals"].items()))
+        lines.append(f"score {result['score']}: " + ", ".join(f"{k} {v}" for k, v in result["signals"].items() if v))
     return "\n   ".join(lines)

@@ -89,7 +89,7 @@ def test_everything_else_is_text(text):
 
 def test_an_unknown_value_is_text_and_names_the_nearest(client):
     reply = client.search("backoff lang:pyhton kind:int)")
-    assert ids(reply) == [f"{GO}::Retry"] and codes(reply) == ["UNKNOWN_OPERATOR"] * 2
+    assert ids(reply) == [f"{GO}::Retry"] and codes(reply) == [*["UNKNOWN_OPERATOR"] * 2, "WEAK_MATCH"]
     assert "Did you mean `python`" in reply["warnings"][0]["message"]
 
 

@@ -121,7 +121,7 @@ def test_scopes(client):
     roles = {
         r["file"]: r["signals"]["role"] for r in client.search("rotate token", scope="mixed", debug=True)["results"]
     }
-    assert set(roles.values()) == {1} and len(roles) == 3
+    assert set(roles.values()) == {0} and len(roles) == 3
 
 
 def test_a_short_owner_beats_a_long_neighbour_that_only_mentions_it(world):

@@ -6,9 +6,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+import harness
 import psutil
 import pytest
-from harness import codes, ids, until, write
+from harness import ids, until, write
 from tiny_lateon import FOREVER, POISON
 
 from satori.graph.graph import graph_of
@@ -22,8 +23,14 @@ from satori.tools.dispatch import dispatch
 
 CHILD = "satori.search.rerank.child"
 COUNT, WANTED = 40, "f05.py::work"
-FILES = {f"f{at:02}.py": f"def work():\n    ledger({'automobile' if at == 5 else 'thing'})\n" for at in range(COUNT)}
+# They have one length, so that the first stage ties them.
+FILES = {f"f{n:02}.py": f"def work():\n    ledger({'automobile' if n == 5 else 'thing':10})\n" for n in range(COUNT)}
 QUESTION = "ledger of a car"
+
+
+def codes(reply):
+    """The questions have words that no file has, which is beside the point here."""
+    return [code for code in harness.codes(reply) if code != "WEAK_MATCH"]
 
 
 def children():
