@@ -25,7 +25,8 @@ def main() -> None:
         return
     tuner = Tuner(work, model, found)
     print("Fitted:", ", ".join(f"{name} {weight}" for name, weight in tuner.fitted().items()))
-    print(f"\n{'NDCG@10, top-1, top-5':<26}", *(f"{name:<20}" for name in (current := tuner.as_set())))
+    current = tuner.as_set()
+    print(f"\n{'NDCG@10, top-1, top-5':<26}", *(f"{name:<20}" for name in current))
     _show("weights.py", current)
     _show("each repository left out", tuner.left_out())
     for name in tuner.names:

@@ -45,6 +45,7 @@ class Ranking(Struct):
     weakness: str = ""  # Why the results may not be what was asked for.
     explained: dict[str, Scores] = {}  # What each signal added to each result's evidence.
     dense_method: str = "none"
+    absent: bool = False  # It is more than a doubt: the query names something that is not there.
 
     def signals(self) -> list[dict[str, float]]:
         columns = [(values.round(3) + 0).tolist() for values in self.explained.values()]  # Adding turns -0.0 to 0.0.
@@ -58,7 +59,7 @@ def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder 
     intent = Intent(query.text, options.scope)
     found = gather(snapshot, query, allowed, intent.favours_code, embedder, options.limit)
     if not len(found.rows):
-        return Ranking(allowed, weakness=found.exact.empty_file)
+        return Ranking(allowed, weakness=found.exact.empty_file, absent=True)
     wording = Wording(intent.subject, found.rarities)
     signals = Signals(snapshot, found, intent, wording)
     entries = Entries(snapshot, query, allowed, found.rows, found.exact.matches)
@@ -88,7 +89,9 @@ def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder 
     explained = signals.explained(entries.at[top])
     explained |= {"pointer": pointer[top], "repeat": repeat[top], "exact": bonus[top]}
     omitted, literals = len(best) - len(results), found.exact.literals + query.must
-    return Ranking(allowed, results, omitted, literals, weakness, explained, found.dense_method)
+    return Ranking(
+        allowed, results, omitted, literals, weakness, explained, found.dense_method, bool(found.exact.weakness)
+    )
 
 
 def _relevance(evidence: Scores) -> Scores:

@@ -44,7 +44,7 @@ class Weights(Struct):
     test: float = -3.5
     example: float = -3.0
     generated: float = -2.5
-    wanted_test: float = 7.0  # The query asks for tests.
+    wanted_test: float = 10.0  # The query asks for tests.
     role: float = 1.0  # A factor for those.
     pointer: float = 2.0  # A factor for a bonus below `exact_tier`.
     repeats: tuple[float, ...] = (0.0, -3.0, -4.5, -5.5)  # For a file's first, second, third and any later result.

@@ -122,13 +122,6 @@ def test_the_model_lifts_what_it_prefers_and_its_work_is_kept(rig):
     assert len(children()) == 1
 
 
-def test_a_bundle_is_in_the_reranked_order(rig):
-    def matches(client):
-        return [item["symbolId"] for item in client.call("get_context", query=QUESTION)["items"]]
-
-    assert ids(rig.reranked()) == matches(rig.client) != matches(rig.plain)
-
-
 def test_a_bundle_has_the_reranked_order_and_its_warning(rig):
     def bundle(client):
         reply = client.once("get_context", query=QUESTION)

@@ -50,7 +50,7 @@ def bundle(
     """Its lines take at most `room` characters. A file that is not current is named, but not quoted."""
     packer = _Packer(snapshot, query, ranking, room, is_current)
     results = list(enumerate(ranking.results, 1))
-    if ranking.weakness:
+    if ranking.absent:
         packer.add_each(results[:_WEAK_OWNERS])
         return packer.finish()
     named = [(place, ranked) for place, ranked in results if ranked.named]
@@ -204,7 +204,7 @@ class _Packer:
         )
 
     def _why(self, place: int, ranked: Ranked) -> str:
-        if self._ranking.weakness:
+        if self._ranking.absent:
             return "only similar"
         if ranked.named:
             return "named by the query"

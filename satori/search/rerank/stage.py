@@ -108,8 +108,7 @@ def _rerank(
 
 def _is_exact(query: Query, first: Ranking) -> bool:
     """Operators alone, a query with exact evidence, or a name that is not there."""
-    absent_name = bool(first.weakness) and len(query.text.split()) == 1
-    return not query.text or absent_name or (bool(first.results) and first.results[0].exact)
+    return not query.text or first.absent or (bool(first.results) and first.results[0].exact)
 
 
 def _answers(_: Snapshot) -> OrderedDict[bytes, Fused]:
