@@ -16,7 +16,7 @@ def literals(repository: Repository, random: Random) -> Iterator[str]:
             line = random.choice(repository.text(file).split("\n"))
             start = random.randrange(len(line) + 1)
             piece = line[start : start + random.choice((4, 8, 12, 20, 40))]
-            if len(piece.strip()) > 2 and "\ufffd" not in piece and not ('"' in piece and "'" in piece):
+            if len(piece.strip()) > 2 and {"\ufffd", "\0"}.isdisjoint(piece) and not {'"', "'"} <= {*piece}:
                 yield piece
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from satori.search.config_keys import keys_named
 from satori.search.definitions import MAX_MATCHES, definitions_of
-from satori.search.files import files_named, is_favoured, line_at, modules_named
+from satori.search.files import files_named, files_under, is_favoured, line_at, modules_named
 from satori.search.filters import Allowed
 from satori.search.frames import places_of
 from satori.search.members import ancestors, declaration_of, entries_named
@@ -29,6 +29,7 @@ _NAME = r"[^\W\d][\w$]*+|\$[\w$]++"
 _QUALIFIED = re.compile(rf"(?:(?:{_NAME})(?:\.|::|#|->))*~?(?:{_NAME})[?!]?")
 _LOOKS_LIKE_CODE = re.compile(r"\w_|_\w|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|\w(?:\.|::|#|->)\w")
 _PATH = re.compile(r"(?<![\w@./\\-])[\w@./\\-]*\w\.\w++")
+_FOLDER = re.compile(r"(?:[\w@.-]++/)++[\w@.-]*+")
 _LINE = re.compile(r"(?::|#L)([0-9]{1,9})(?:[:-]L?[0-9]++)?:?$")
 _HAS_FRAME = re.compile(r"\.[A-Za-z]\w*+\W{1,3}(?:(?:on )?line )?\d|(?m:^)\s*+at \S+\.\S+\(")
 _TOPIC = re.compile(r"\w++(?: [a-z]++){1,2}")  # Such as `QuerySet result caching`.
@@ -59,13 +60,13 @@ class Exact:
         text = query.text if _TWO_QUOTATIONS.match(query.text) else unquoted(query.text, "\"'`")
         prose, one_word = text == query.text and bool(_PLAIN_WORDS.fullmatch(text)), len(text.split()) == 1
         plain = prose and not _LOOKS_LIKE_CODE.search(text)
-        name = name_parts(text)
+        name, is_word = name_parts(text), text.isalpha() and text.islower()
         if name or one_word:
             self._name(text, name, plain)
         if (one_word or not plain) and "\n" not in text:
             self._path(text)
         if one_word and not self._has(WEIGHTS.key * WEIGHTS.aside):
-            self._keys(text, WEIGHTS.key * (WEIGHTS.word_key if text.isalpha() and text.islower() else 1))
+            self._keys(text, WEIGHTS.key * (WEIGHTS.word_key if is_word else 1))
         if not plain and not self._has(WEIGHTS.entry) and _HAS_FRAME.search(text) and self._traceback(text):
             return
         if not plain and not name:
@@ -75,13 +76,15 @@ class Exact:
         asks = prose and bool(_QUESTION.match(text))
         is_topic = plain and (one_word or asks or not complains(text))
         rows = self._literal(text, bonus, _VERIFIED_PLAIN if is_topic else _VERIFIED_CODE)
-        if one_word and not (plain and text.islower()) and not self._has(WEIGHTS.literal * WEIGHTS.declared):
+        if one_word and not is_word and not self._has(WEIGHTS.literal * WEIGHTS.declared):
             self._declarations(text.encode(), rows)
         if self.empty_file and not self._has(WEIGHTS.entry):
             self.weakness = self.empty_file
         elif name and not plain and not self.matches and not query.must:
             missing = (text if "(" not in text and " " not in text else ".".join(name))[:200]
             self.weakness = f"No symbol is called {missing}, and no file holds that text. These are only similar."
+        elif "/" in text and _PATH.fullmatch(_split_line(text)[0]) and not self.matches and not query.must:
+            self.weakness = f"No file that was searched is {text[:200]}, or holds that text. These are only similar."
         if not one_word and not (name and self.matches and not plain) and not asks:
             self._messages = [Message(self._snapshot, text, prose)]
 
@@ -103,6 +106,10 @@ class Exact:
             bonus *= 1 if is_favoured(self._snapshot, chunk) else WEIGHTS.aside
             self.matches.append(Match(chunk, NO_SYMBOL, bonus, why, line))
 
+    def _add_files(self, files: list[int], bonus: float) -> None:
+        for file in files[:MAX_MATCHES]:
+            self._add_line(int(self._snapshot.first_chunk[file]), 0, bonus, "path")
+
     def _name(self, text: str, parts: list[str], plain: bool) -> None:
         snapshot, allowed = self._snapshot, self._allowed
         found = definitions_of(snapshot, allowed, parts) if parts else []
@@ -120,10 +127,8 @@ class Exact:
                     break
         self.matches += (Match(each.chunk, each.symbol, WEIGHTS.definition * each.fit, "definition") for each in found)
         if parts and " " not in text and "(" not in text:
-            for file in modules_named(snapshot, parts, allowed.files)[:MAX_MATCHES]:
-                if allowed.passes_one(chunk := int(snapshot.first_chunk[file])):
-                    fit = (WEIGHTS.word_module if plain else 1) * (1 if is_favoured(snapshot, chunk) else WEIGHTS.aside)
-                    self.matches.append(Match(chunk, NO_SYMBOL, WEIGHTS.module * fit, "path"))
+            bonus = WEIGHTS.module * (WEIGHTS.word_module if plain else 1)
+            self._add_files(modules_named(snapshot, parts, allowed.files), bonus)
 
     def _path(self, text: str) -> None:
         path, _, qualified = text.partition("::")
@@ -131,6 +136,10 @@ class Exact:
         # A file's name with no extension, such as a script's, yields to a symbol of that name.
         is_word = path.isidentifier() and self._has(WEIGHTS.entry)
         self._file(path, line, WEIGHTS.entry if is_word else WEIGHTS.path, qualified)
+        if _FOLDER.fullmatch(text) and not self.matches:  # A folder, or an import's path.
+            folder = text.removeprefix("./").strip("/")
+            self._add_files(modules_named(self._snapshot, folder.split("/"), self._allowed.files), WEIGHTS.module)
+            self._add_files(files_under(self._snapshot, folder, self._allowed.files), WEIGHTS.in_folder)
 
     def _traceback(self, text: str) -> bool:
         """False if the text has no frames, or is one line that has none of ours: that may be a literal."""

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from satori.search.names import qualifiers_met
+from satori.search.paths import PathOrder
 from satori.search.weights import WEIGHTS
 from satori.source.filetypes import FAVOURED_ROLES, ROLES, stem_of
 from satori.store.segment import Segment
@@ -61,6 +62,13 @@ def modules_named(snapshot: Snapshot, parts: list[str], allowed: Mask) -> list[i
     met = {row: (qualifiers_met(f"{at}.", "", outer), f"/{at}".endswith(direct)) for row, at in folders.items()}
     most = max([(bool(outer), False), *met.values()])
     return sorted((row for row in paths if met[row] == most), key=paths.__getitem__)
+
+
+def files_under(snapshot: Snapshot, folder: str, allowed: Mask) -> list[int]:
+    """Those with text, the nearest to the folder first. It is given from the root."""
+    under = snapshot.gathered(lambda segment: segment.derived(PathOrder).at_or_under(folder))
+    rows = np.flatnonzero(under & allowed & (snapshot.files["chunks"] > 0)).tolist()
+    return sorted(rows, key=lambda row: ((path := snapshot.path(row)).count("/"), path))
 
 
 def is_favoured(snapshot: Snapshot, chunk: int) -> bool:

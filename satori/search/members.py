@@ -16,12 +16,12 @@ _DECLARES = re.compile(
     rb"(?:class|c?p?def|fn|func|function|struct|enum|type|message|const|let|var|val|local|TABLE) "
     rb"|# ?define |export |ENV |ARG |set\(|option\()"
 )
-_ASSIGNS = re.compile(rb"""["']?\s*+(?:[:?]?=(?!=)|:(?!:))""")
+_ASSIGNS = re.compile(rb"""["']?\s*+(?:[:?]?=(?!=)|:(?!:)|\(\) ?\{)""")
 _WORD_BYTE = re.compile(rb"[\w-]")
 
 
 def declaration_of(name: bytes, text: bytes) -> int:
-    """The offset at which it follows a keyword such as `const`, or starts a line that sets it. Otherwise -1."""
+    """The offset at which it follows a keyword such as `const`, or starts a line that defines it. Otherwise -1."""
     at = -1
     while (at := text.find(name, at + 1)) >= 0:
         before, end = text[max(0, at - 200) : at].rpartition(b"\n")[2], at + len(name)

@@ -24,7 +24,7 @@ _ESCAPE = re.compile(rb"\\[nrt\n]|\\(.)|%(%)")
 _JOINED_AFTER = re.compile(rb"\s*+(?:\+|<<|<>|\.[\s.$])")
 _JOINED_BEFORE = re.compile(rb"(?:\+|<<|<>|\.)\s*+\Z")
 _APART = re.compile(rb";|\A\s*+[a-z]++ [a-z]{2}")  # Another statement, or the prose between two quotations.
-_LABEL = re.compile(rb"(?:.*[:\]] ?)?")
+_LABEL = re.compile(rb"(?:.*[:\])] ?)?")
 _COMMENT = re.compile(rb"\s*+(?://|/?\*\s|#\s|--\s|>>>)")
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]{2,}")
 

@@ -77,6 +77,7 @@ class Weights(Struct):
     stray_definition: float = 0.3  # None of the names before its last dot fits.
     aside: float = 0.72  # A factor for a definition or a key in a test, an example or a document.
     module: float = 32.0  # The whole query is this file's name without its extension, or its dotted path.
+    in_folder: float = 10.0  # The whole query is the path of a folder above this file.
     word_module: float = 0.1  # A factor: the query is one plain word.
     entry: float = 36.0  # The query is `Holder.name`, and a line of that holder, though no symbol, sets the name.
     key: float = 46.0  # The whole query is this config key, with all the keys around it.
@@ -93,7 +94,7 @@ class Weights(Struct):
     clause_depth: int = 500  # How many that have all the words between two of its colons, if those fail too.
     literal: float = 8.0  # The text holds the whole query, and that is more than a few plain words.
     declared: float = 3.6  # A factor: the query is a name, and a line that no outline covers seems to define it.
-    quoted: float = 2.8  # A factor: the query is one word, such as a flag or an error's code, and all of a string.
+    quoted: float = 3.4  # A factor: the query is one word, such as a flag or an error's code, and all of a string.
     loose_literal: float = 0.6  # A factor: the same but for case.
     exact_by_role: float = 0.03  # The share of a bonus that a unit of a role's evidence adds.
     message: float = 4.0  # Times the squared share of a message's words that the text holds in runs of three.

@@ -36,11 +36,14 @@ class Cart(Basket):
     "c/pool.h": "int pool_grow(int by);\n",
     "c/grow.c": "int pool_grow(int by) {\n  return by;\n}\n",
     "bin/do": "#!/bin/sh\nship-it() {\n  true\n}\n",
+    "bin/tasks.txt": "wrap_gift() {\n  true\n}\n",
+    "bin/wrap.sh": "wrap_gift a\nwrap_gift b\n",
     "Dockerfile": "FROM scratch\nENV SHOP_PORT=80\n",
     "bin/serve.sh": "listen $SHOP_PORT\necho $SHOP_PORT $SHOP_PORT\n",
     "shop/admin/__init__.py": "import sites\n",
     "shop/sites/admin.py": "# The shop's admin.\nimport shop.admin\n",
     "shop/checks.py": 'def E006():\n    pass\n\n\ndef clash():\n    return Error(id="models.E006", flag="--keep")\n',
+    "shop/mime.py": 'def accept():\n    return "text/csv"\n\n\ndef text_csv():\n    pass\n',
     "docs/flags.md": "Give --keep to keep it: keep, keep.\n",
     "docs/my notes.md": "Nothing yet.\n",
 }
@@ -79,7 +82,10 @@ def root(_shared_world):
         ("C:\\work\\tests\\parcel.py", "tests/parcel.py"),
         ("shop/cart.py#L11-L12", "shop/cart.py::Cart.settle"),
         ("shop.admin", "shop/admin/__init__.py"),
+        ("shop/admin/", "shop/admin/__init__.py"),
+        ("./shop/tax_rates", "shop/tax_rates.py"),
         ("models.E006", "shop/checks.py::clash"),
+        ("text/csv", "shop/mime.py::accept"),
         ("--keep", "shop/checks.py::clash"),
         ("cart.py:12", "shop/cart.py::Cart.settle"),
         ("docs/my notes.md", "docs/my notes.md"),
@@ -94,6 +100,7 @@ def test_the_definition_comes_first(world, root, query, first):
     [
         ("Cart.coupon_code", "shop/cart.py", "9: self.coupon_code = None"),
         ("RATES.standard", "shop/tax_rates.py", "3: 'standard': 19,"),
+        ("wrap_gift", "bin/tasks.txt", "1: wrap_gift() {"),
         ("SHOP_PORT", "Dockerfile", "2: ENV SHOP_PORT=80"),
     ],
 )
@@ -105,6 +112,14 @@ def test_a_name_that_no_outline_has_is_found_where_it_is_set(world, root, query,
 def test_an_empty_file_is_said_to_be_empty(world, root):
     (warning,) = world.client(root).search("shop/empty.py")["warnings"]
     assert warning == {"code": "WEAK_MATCH", "message": "shop/empty.py is empty."}
+
+
+def test_a_folder_gives_its_files(world, root):
+    assert set(ids(world.client(root).search("c/"))[:2]) == {"c/grow.c", "c/pool.h"}
+
+
+def test_a_path_that_no_file_has_is_a_weak_match(world, root):
+    assert codes(world.client(root).search("shop/cart/weigh.py:3")) == ["WEAK_MATCH"]
 
 
 def test_a_filter_holds_against_an_exact_name(world, root):
