@@ -106,7 +106,7 @@ def test_the_pinned_model_is_fetched_verified_and_replaced_when_damaged(own_worl
         (hub.folder / name).write_text("{}")
     shutil.copytree(lateon_folder, hub.folder, dirs_exist_ok=True)
     own_world.env["PYTHONPATH"] = pin_to(hub.folder, tmp_path / "pinned")
-    root = own_world.repository({"a.py": "def sell():\n    return car\n", "b.py": "def wash():\n    return car\n"})
+    root = own_world.repository({"a.py": "def buy():\n    return car\n", "b.py": "def wash():\n    return car\n"})
     env = hub.env | {"SATORI_EMBEDDING_PROVIDER": "none", "SATORI_RERANKER_PROVIDER": "lateon"}
     client = own_world.client(root, **env)
     (warning,) = client.search("buy a car")["warnings"]
