@@ -3,10 +3,9 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.ranking.fitting import Floats
 from benchmarks.ranking.scoring import score
 from benchmarks.ranking.sets import repositories
-from benchmarks.ranking.tuning import Tuner
+from benchmarks.ranking.tuning import Outcome, Tuner
 
 
 def main() -> None:
@@ -26,16 +25,16 @@ def main() -> None:
     tuner = Tuner(work, model, found)
     print("Fitted:", ", ".join(f"{name} {weight}" for name, weight in tuner.fitted().items()))
     current = tuner.as_set()
-    print(f"\n{'NDCG@10, top-1, top-5':<26}", *(f"{name:<20}" for name in current))
+    print(f"\n{'NDCG@10, top-1, top-5':<26}", *(f"{name:<20}" for name in current.grades), "surprise")
     _show("weights.py", current)
     _show("each repository left out", tuner.left_out())
     for name in tuner.names:
         _show(f"  and without {name}", tuner.left_out(name))
 
 
-def _show(title: str, means: dict[str, Floats]) -> None:
-    cells = (" ".join(f"{grade:.3f}" for grade in grades) for grades in means.values())
-    print(f"{title:<26}", *(f"{cell:<20}" for cell in cells), flush=True)
+def _show(title: str, outcome: Outcome) -> None:
+    cells = (" ".join(f"{grade:.3f}" for grade in grades) for grades in outcome.grades.values())
+    print(f"{title:<26}", *(f"{cell:<20}" for cell in cells), f"{outcome.surprise:.3f}", flush=True)
 
 
 main()

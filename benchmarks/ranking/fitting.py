@@ -50,6 +50,13 @@ def fit(examples: list[Example], used: NDArray[np.bool_]) -> Floats:
     return weights
 
 
+def surprise(example: Example, weights: Floats) -> float:
+    """Minus the logarithm of the chance that it gives the targets. Unlike a rank, this shows a small change."""
+    chunks = np.exp(_SHARPNESS * (example.signals @ weights + example.fixed))
+    units = np.bincount(example.units, chunks) ** (1 / _SHARPNESS)
+    return float(np.log(units.sum() / units[example.right].sum()))
+
+
 def _runs(lengths: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Where each starts, and the run of each item."""
     return lengths.cumsum() - lengths, np.arange(len(lengths)).repeat(lengths)

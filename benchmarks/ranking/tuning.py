@@ -1,6 +1,6 @@
 """Fits the weights, and scores them on each repository with that repository left out of the fit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.quality import DEPTH, Span, first_inside, grades
-from benchmarks.ranking.fitting import Example, Floats, fit
+from benchmarks.ranking.fitting import Example, Floats, fit, surprise
 from benchmarks.ranking.indexes import open_indexes
 from benchmarks.ranking.sets import MODEL_LABELLED, OWNERS, PUBLISHED, Case, Repository
 from satori.models.static import Embedder
@@ -34,6 +34,11 @@ class Asked(NamedTuple):
     case: Case
 
 
+class Outcome(NamedTuple):
+    grades: dict[str, Floats]  # Each set's means.
+    surprise: float
+
+
 class Tuner:
     def __init__(self, work: Path, model: Path, repositories: list[Repository]) -> None:
         self._embedder = Embedder(model, 0)
@@ -53,27 +58,30 @@ class Tuner:
         weights = fit(examples, np.array(self.names) != without_signal)
         return dict(zip(self.names, weights.round(1).tolist(), strict=True))
 
-    def as_set(self) -> dict[str, Floats]:
-        """Each set's mean grades with the weights of `weights.py`."""
-        return self._means(self._grades(self._asked))
+    def as_set(self) -> Outcome:
+        """With the weights of `weights.py`."""
+        return self._outcome(lambda _: {name: getattr(WEIGHTS, name) for name in self.names})
 
-    def left_out(self, without_signal: str = "") -> dict[str, Floats]:
-        found = []
+    def left_out(self, without_signal: str = "") -> Outcome:
+        return self._outcome(lambda repository: self.fitted(without_signal, repository))
+
+    def _outcome(self, weights_for: Callable[[str], dict[str, float]]) -> Outcome:
+        graded, surprises = [], []
         for name in dict.fromkeys(each.repository.name for each in self._asked):
-            with _weights(self.fitted(without_signal, name)):
-                found += self._grades([each for each in self._asked if each.repository.name == name])
-        return self._means(found)
+            weights = weights_for(name)
+            with _weights(weights):
+                graded += [
+                    (each.repository.set, self._grades(each)) for each in self._asked if each.repository.name == name
+                ]
+            vector = np.array(list(weights.values()))
+            surprises += [(surprise(each, vector), each.importance) for of, each in self._examples if of == name]
+        values, importance = zip(*surprises, strict=True)
+        means = {name: np.mean([values for of, values in graded if of == name], axis=0) for name in _IMPORTANCE}
+        return Outcome(means, float(np.average(values, weights=importance)))
 
-    def _grades(self, asked: list[Asked]) -> list[tuple[str, tuple[float, ...]]]:
-        found: list[tuple[str, tuple[float, ...]]] = []
-        for repository, snapshot, case in asked:
-            ranking = rank(snapshot, parse_query(case.query), Options(limit=DEPTH), self._embedder)
-            found.append((repository.set, grades([_span(snapshot, each) for each in ranking.results], case.targets)))
-        return found
-
-    @staticmethod
-    def _means(found: list[tuple[str, tuple[float, ...]]]) -> dict[str, Floats]:
-        return {name: np.mean([values for of, values in found if of == name], axis=0) for name in _IMPORTANCE}
+    def _grades(self, asked: Asked) -> tuple[float, ...]:
+        ranking = rank(asked.snapshot, parse_query(asked.case.query), Options(limit=DEPTH), self._embedder)
+        return grades([_span(asked.snapshot, each) for each in ranking.results], asked.case.targets)
 
     def _example(self, asked: Asked) -> Example | None:
         """None if exact evidence decides it, or if no target is among the chunks that are read."""

@@ -37,6 +37,7 @@ class Intent:
         if scope == "runtime":
             roles |= {role: getattr(WEIGHTS, role) for role in ROLES if role != "source"}
             roles |= {role: 0.0 for role, words in _NAMES_ROLE.items() if words.search(text)}
+        self.speaks_of_testing = scope == "runtime" and not wants_tests and not roles["test"]
         if wants_tests:
             roles["test"] = WEIGHTS.wanted_test
         self.roles: Scores = np.array(list(roles.values()))  # What each adds to a chunk's evidence.

@@ -12,10 +12,11 @@ from satori.graph.languages import family
 from satori.graph.relations import CALLS, calls_to, calls_within
 from satori.graph.resolving.resolver import Confidence
 from satori.graph.source import Site, Vertex
+from satori.search.paths import named_as_tests
 from satori.source.filetypes import ROLES, stem_of
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
-from satori.store.tables import Mask, Rows
+from satori.store.tables import Rows
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.uses import Use
 
@@ -83,7 +84,7 @@ def _sites_near(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int) -> 
     roles, keys = snapshot.files["role"][files], snapshot.files["key"][files]
     own = files == snapshot.live_row(source.path)
     distance = 4 * (roles != _SOURCE) - 4 * own - (snapshot.derived(_folders)[files] == hash(source.folder))
-    distance += (roles == _TEST) & ~snapshot.derived(_named_as_tests)[files]  # The others hold fixtures.
+    distance += (roles == _TEST) & ~snapshot.derived(named_as_tests)[files]  # The others hold fixtures.
     if len(files) > most * _TRIES:  # A file that names its class or its module is likelier to mean this one.
         naming, _ = graph.sources.uses_named(holder.name or stem_of(source.path), Use.IMPORT, Use.BASE, *CALLS)
         names_it = np.zeros(len(snapshot.files), bool)
@@ -110,15 +111,6 @@ def _folders(snapshot: Snapshot) -> Rows:
 
 def _folder_hashes(segment: Segment) -> Rows:
     return np.array([hash(path.rpartition("/")[0]) for path in segment.paths], np.int64)
-
-
-def _named_as_tests(snapshot: Snapshot) -> Mask:
-    return snapshot.gathered(lambda segment: segment.derived(_test_names))
-
-
-def _test_names(segment: Segment) -> Mask:
-    names = (path.rpartition("/")[2].lower() for path in segment.paths)
-    return np.array(["test" in name or "spec" in name for name in names], bool)
 
 
 def _first(found: Iterable[Neighbour], own: Vertex, most: int) -> Iterator[Neighbour]:

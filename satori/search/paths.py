@@ -1,4 +1,4 @@
-"""Files in the order of their paths."""
+"""What files' paths say: their order, and which are named as tests."""
 
 from bisect import bisect_left
 
@@ -16,6 +16,15 @@ def path_places(snapshot: Snapshot, files: Rows) -> Rows:
     rows = files.tolist()
     places = {row: place for place, row in enumerate(sorted(set(rows), key=snapshot.path))}
     return np.array([places[row] for row in rows], np.int64)
+
+
+def named_as_tests(snapshot: Snapshot) -> Mask:
+    return snapshot.gathered(lambda segment: segment.derived(_test_names))
+
+
+def _test_names(segment: Segment) -> Mask:
+    names = (path.rpartition("/")[2].lower() for path in segment.paths)
+    return np.array(["test" in name or "spec" in name for name in names], bool)
 
 
 class PathOrder:

@@ -68,7 +68,7 @@ def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder 
     is_exact = entries.bonus >= WEIGHTS.exact_tier
     bonus = is_exact * entries.bonus * (1 + WEIGHTS.exact_by_role * signals.values["role"][entries.at])
     pointer = ~is_exact * entries.bonus * WEIGHTS.pointer
-    evidence = signals.evidence()[entries.at] + pointer
+    evidence = signals.evidence[entries.at] + pointer
     # Top-level text is one result for each file, but a `must:` has to show every place.
     top_level = -1 - (chunks if query.must else files)
     groups = files if options.by_file else np.where(entries.symbols == NO_SYMBOL, top_level, entries.symbols)

@@ -3,7 +3,6 @@
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Collection
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from satori.search.bm25 import Scores
 from satori.search.candidates import Candidates, distinct
 from satori.search.intent import Intent
 from satori.search.legacy import legacy_files
+from satori.search.paths import named_as_tests
 from satori.search.weights import WEIGHTS
 from satori.search.wording import Cover, Wording
 from satori.source.filetypes import ROLES, in_test_module, stem_of
@@ -28,7 +28,7 @@ _MAX_READ_BYTES = 4000  # Of one chunk.
 _MAX_LINES, _MAX_TERMS, _MAX_USES = 1000, 20_000, 5000
 _SMALL_FILE_TERMS = 150
 
-_SPELLED = ("coverage", "name", "file", "folder", "siblings", "words", "pairs")
+_SPELLED = ("coverage", "name", "folder", "siblings", "words", "pairs")
 _CLOSE = (*_SPELLED, "private", "windows", "header")
 
 
@@ -41,24 +41,23 @@ class Signals:
         self._terms = snapshot.files.take("body_terms", self.files)
         self.values: dict[str, Scores] = {"lexical": found.lexical, "dense": found.dense}
         self.values |= self._of_files(found) | self._of_owners()
-        self.read: Rows = np.argsort(-self.evidence(), kind="stable")[: WEIGHTS.read_depth]
+        self.read: Rows = np.argsort(-self._weigh().sum(axis=0), kind="stable")[: WEIGHTS.read_depth]
         close = np.zeros((len(_CLOSE), len(found.rows)))
         close[:, self.read] = np.array(self._of_names_and_text()).T
         self.values |= zip(_CLOSE, close, strict=True)
-
-    def evidence(self) -> Scores:
-        total: Scores = self._weighted(self.values).sum(axis=0)
-        return total
+        self._weighted = self._weigh()
+        self.evidence: Scores = self._weighted.sum(axis=0)
 
     def spelled(self) -> float:
         """The most that the query's own words, in names and text, say for any chunk."""
-        return float(self._weighted(_SPELLED).sum(axis=0).max())
+        return float(self._weighted[-len(_CLOSE) :][: len(_SPELLED)].sum(axis=0).max())
 
     def explained(self, at: Rows) -> dict[str, Scores]:
-        return dict(zip(self.values, self._weighted(self.values)[:, at], strict=True))
+        return dict(zip(self.values, self._weighted[:, at], strict=True))
 
-    def _weighted(self, names: Collection[str]) -> Scores:
-        weighted: Scores = np.array([self.values[name] for name in names]) * [[getattr(WEIGHTS, n)] for n in names]
+    def _weigh(self) -> Scores:
+        weights = np.array([getattr(WEIGHTS, name) for name in self.values])
+        weighted: Scores = np.array(list(self.values.values())) * weights[:, None]
         return weighted
 
     def _of_files(self, found: Candidates) -> dict[str, Scores]:
@@ -68,9 +67,12 @@ class Signals:
         # Only chunks near the best count, by their size. A large file has more chances, so it must show more.
         near = _scaled(found.lexical + WEIGHTS.agreeing_dense * found.dense) ** 4
         matching = np.add.reduceat(near * snapshot.chunks.take("size", self._rows), starts)[which]
-        absent = np.zeros(len(files))
+        absent, role = np.zeros(len(files)), snapshot.files.take("role", files)
+        roles = intent.roles[role]
+        if intent.speaks_of_testing:  # Such as the test client, which its own tests would bury.
+            roles[(role == _TEST) & snapshot.derived(named_as_tests)[files]] = WEIGHTS.named_test
         return {
-            "role": intent.roles[snapshot.files.take("role", files)],
+            "role": roles,
             "legacy": absent if intent.legacy else snapshot.derived(legacy_files)[files].astype(float),
             "agreement": _scaled(matching / np.sqrt(self._terms + _SMALL_FILE_TERMS)),
             "topic": np.maximum.reduceat(found.dense, starts)[which],
@@ -106,7 +108,7 @@ class Signals:
             counts, pairs = wording.read(b"".join([snapshot.chunk_text(row)[:_MAX_READ_BYTES] for row, _, _ in chunks]))
             half = 0.3 + 0.9 * lengths[chunks[0][2]]  # BM25's, with the file as the document.
             words = sum([share * count / (count + half) for share, count in zip(wording.shares, counts, strict=True)])
-            shared = wording.share(of_stem), folder, wording.share(of_all), words, pairs
+            shared = folder, wording.share(of_all), words, pairs
             marks = private, windows and not self._intent.windows, header
             for (_, _, at), (cover, name) in zip(chunks, names, strict=True):
                 values[at] = wording.share(of_path | cover), name**2, *shared, *marks

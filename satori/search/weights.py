@@ -10,7 +10,7 @@ class Weights(Struct):
     weak_results: int = 5  # How many are worth showing for a name or a path that is not there.
     min_cosine: float = 0.35  # Below it, a chunk with none of the query's words is noise.
     name_field: float = 0.35  # For BM25, a term in the owner's or the file's name, against one in the body.
-    read_depth: int = 60  # How many of the best candidates have their names and text read.
+    read_depth: int = 48  # How many of the best candidates have their names and text read.
 
     # Signals. Each lies between 0 and 1. A chunk's evidence is their weighted sum: a unit more is e times as likely.
     lexical: float = 2.8  # BM25, against the query's best.
@@ -19,7 +19,6 @@ class Weights(Struct):
     name: float = 1.1  # The share of the owner's name that the query spells, squared.
     extent: float = 1.7  # The owner's lines.
     standalone: float = 0.7  # It is a function or a class, and not a member or top-level text.
-    file: float = 0.8  # The share of the query that the file's name spells.
     folder: float = 1.1  # The share of its two nearest folders' names that the query spells.
     siblings: float = 1.7  # The share of the query that the path and all the file's matching owners spell.
     words: float = 1.6  # BM25 of the file's matching chunks as one text.
@@ -35,7 +34,6 @@ class Weights(Struct):
 
     # What the signals are made with.
     hint: float = 0.7  # What a word's abbreviation, initial or compound counts for, against the word.
-    later_word: float = 0.15  # The query's nth word counts 1 / (1 + n times this).
     agreeing_dense: float = 0.6  # Cosine against BM25, in whether a chunk matches well.
 
     # Evidence that is set by what a scope promises, and is not fitted. The first five hold in `runtime`.
@@ -44,6 +42,7 @@ class Weights(Struct):
     test: float = -3.5
     example: float = -3.0
     generated: float = -2.5
+    named_test: float = -1.5  # A file that is named as a test, if the query only speaks of testing.
     wanted_test: float = 10.0  # The query asks for tests.
     role: float = 1.0  # A factor for those.
     pointer: float = 2.0  # A factor for a bonus below `exact_tier`.

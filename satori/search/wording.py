@@ -22,17 +22,17 @@ def _parts(name: str) -> list[str]:
 
 class Wording:
     def __init__(self, text: str, rarities: dict[str, float]) -> None:
-        """`rarities` has BM25's weight of each term. A rare word counts more, and so does an early one."""
+        """`rarities` has BM25's weight of each term. A rare word counts more."""
         said = [(word, terms_of(word.encode())) for word in spaced(text).lower().split()]
         said = [(word, term) for word, terms in said for term in terms.split() if term in rarities][:MAX_WORDS]
         places = {term: at for at, term in enumerate(dict.fromkeys(term for _, term in said))}
-        shares = [rarities[term] / (1 + WEIGHTS.later_word * at) for term, at in places.items()]
-        total = sum(shares)
-        self.shares = [share / total for share in shares]
+        total = sum(rarities[term] for term in places)
+        self.shares = [rarities[term] / total for term in places]
         self.words = {term: word if word.isalnum() else term for word, term in said}  # By term, as they were said.
         self._needles = [beginning_of(term).encode() for term in places]
-        self._stems = [(term, 1 << at) for term, at in places.items() if len(term) >= _SHORTEST_IN_COMPOUND]
-        self._covers = _spellings([(word, term, 1 << places[term]) for word, term in said])
+        self._bits = {term: 1 << at for term, at in places.items()}
+        self._stems = tuple(term for term in places if len(term) >= _SHORTEST_IN_COMPOUND)
+        self._covers = _spellings([(word, term, self._bits[term]) for word, term in said])
         self._pairs = [
             (places[term], places[after], {start.encode() for start in (word, word.removesuffix("s"), term)})
             for (word, term), (_, after) in pairwise(said)
@@ -47,9 +47,8 @@ class Wording:
             cover, spelling, parts = 0, 0.0, _parts(name)
             for part in parts:
                 own = self._covers.get(part, 0)
-                for stem, bit in self._stems if not own and len(part) > _SHORTEST_IN_COMPOUND + 1 else ():
-                    if part.startswith(stem) or part.endswith(stem):  # As `threadpool` does.
-                        own |= bit
+                if not own and (part.startswith(self._stems) or part.endswith(self._stems)):  # As `threadpool` does.
+                    own = sum(self._bits[stem] for stem in self._stems if stem in part)
                 if own:
                     cover |= own
                     spelling += 1 if own >> MAX_WORDS else WEIGHTS.hint

@@ -73,8 +73,8 @@ def test_a_question_about_tests_finds_tests(world, query):
 
 
 def test_code_that_serves_tests_is_not_taken_for_a_wish_for_them(world):
-    files = {"testing.py": "class TestClient:\n    pass\n", "tests/test_home.py": "def test_home(client):\n    pass\n"}
-    assert first_file(world, files, "the test client") == "testing.py"
+    files = {"web/test/client.py": RETRY, "tests/test_client.py": RETRY, "web/client.py": "def get(job):\n    pass\n"}
+    assert first_file(world, files, "where does the test client retry a job") == "web/test/client.py"
 
 
 def test_tests_within_a_rust_file_count_as_tests(world):
