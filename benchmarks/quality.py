@@ -65,7 +65,7 @@ def judge(hits: list[Span], labels: str, samples: Samples) -> None:
 
 def grades(hits: list[Span], targets: list[Span]) -> tuple[float, float, float]:
     """NDCG, and whether a target is first, and among the first five."""
-    ranks = {rank for target in targets if (rank := first_inside(hits, target)) is not None}
+    ranks = {rank for target in targets if (rank := _first_inside(hits, target)) is not None}
     ndcg = sum(map(_gain, ranks)) / sum(map(_gain, range(min(len(targets), DEPTH))))
     return ndcg, float(0 in ranks), float(any(rank < 5 for rank in ranks))
 
@@ -76,7 +76,7 @@ def span_of(target: str) -> Span:
     return (file, int(first), int(last)) if lines else (file, 1, math.inf)
 
 
-def first_inside(hits: list[Span], target: Span) -> int | None:
+def _first_inside(hits: list[Span], target: Span) -> int | None:
     file, first, last = target
     return next((at for at, hit in enumerate(hits) if hit[0] == file and hit[1] <= last and hit[2] >= first), None)
 

@@ -29,14 +29,15 @@ def score(repositories: list[Repository], model: Path, semble: str | None) -> It
                     page = {"limit": DEPTH, "disclosureLimit": DEPTH}
                     replies = [client.satori("search_codebase", query=query, **page) for query in queries]
                     client.satori("manage_index", action="clear")
-                hits = {"Satori": [[(r["file"], r["startLine"], r["endLine"]) for r in x["results"]] for x in replies]}
-                hits |= {"Semble": ask_semble(semble, sandbox, root, queries)} if semble else {}
-                for at, case in enumerate(repository.cases):
+                peer = ask_semble(semble, sandbox, root, queries) if semble else []
+                for at, (case, reply) in enumerate(zip(repository.cases, replies, strict=True)):
                     rows = _rows(repository, case)
-                    weak[rows[0]].append(any(warning["code"] == "WEAK_MATCH" for warning in replies[at]["warnings"]))
+                    weak[rows[0]].append(any(warning["code"] == "WEAK_MATCH" for warning in reply["warnings"]))
+                    symbols = [(each["file"], each["startLine"], each["endLine"]) for each in reply["results"]]
                     for row in rows if case.targets else ():
-                        for name, answers in hits.items():
-                            graded[row][name].append(grades(answers[at], case.targets))
+                        graded[row]["Satori"].append(repository.grade(case, symbols))
+                        if peer:  # It returns chunks, so any that overlaps a target counts.
+                            graded[row]["Semble"].append(grades(peer[at], case.targets))
         finally:
             sandbox.stop()
     yield f"{'NDCG@10, top-1, top-5':<44}{'questions':>9}  {'Satori':<19}Semble"

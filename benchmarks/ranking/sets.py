@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from benchmarks.bench import read_table
 from benchmarks.graph.download import download
 from benchmarks.graph.truth import Subject
-from benchmarks.quality import Span, span_of
+from benchmarks.quality import Span, grades, span_of
 from benchmarks.ranking.undocumented import Question, undocument
 
 PUBLISHED, MODEL_LABELLED, OWNERS = "published", "model-labelled", "owners"
@@ -20,7 +20,7 @@ _HERE = Path(__file__).parent
 class Case(NamedTuple):
     category: str
     query: str
-    targets: list[Span]  # None if the repository has no answer.
+    targets: list[Span]  # Empty if the repository has no answer.
 
 
 class Repository(NamedTuple):
@@ -29,6 +29,12 @@ class Repository(NamedTuple):
     root: Path
     held_out: bool  # No weight was fitted to it, and none of its failures was read.
     cases: list[Case]
+
+    def grade(self, case: Case, symbols: list[Span]) -> tuple[float, float, float]:
+        """For an owner, only the very symbol counts: not the class around it, nor a member within it."""
+        if self.set == OWNERS:
+            symbols = [symbol if symbol in case.targets else ("", 0, 0) for symbol in symbols]
+        return grades(symbols, case.targets)
 
 
 def repositories(work: Path, corpus: Path, labels: Path) -> list[Repository]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.quality import DEPTH, Span, first_inside, grades
+from benchmarks.quality import DEPTH, Span
 from benchmarks.ranking.fitting import Example, Floats, fit, surprise
 from benchmarks.ranking.indexes import open_indexes
 from benchmarks.ranking.sets import MODEL_LABELLED, OWNERS, PUBLISHED, Case, Repository
@@ -24,7 +24,7 @@ from satori.search.wording import Wording
 from satori.store.snapshot import Snapshot
 
 # Owner questions are many and alike, and nobody asks in just that way.
-_IMPORTANCE = {PUBLISHED: 1.5, MODEL_LABELLED: 1.0, OWNERS: 0.15}
+_IMPORTANCE = {PUBLISHED: 1.5, MODEL_LABELLED: 1.0, OWNERS: 0.25}
 _OWNER_QUESTIONS = 25  # Of each repository.
 
 
@@ -81,7 +81,7 @@ class Tuner:
 
     def _grades(self, asked: Asked) -> tuple[float, ...]:
         ranking = rank(asked.snapshot, parse_query(asked.case.query), Options(limit=DEPTH), self._embedder)
-        return grades([_span(asked.snapshot, each) for each in ranking.results], asked.case.targets)
+        return asked.repository.grade(asked.case, [_span(asked.snapshot, each) for each in ranking.results])
 
     def _example(self, asked: Asked) -> Example | None:
         """None if exact evidence decides it, or if no target is among the chunks that are read."""
@@ -96,7 +96,7 @@ class Tuner:
         rows, files = found.rows[signals.read], signals.files[signals.read]
         owners = snapshot.chunk_owners(rows)
         spans = [_span(snapshot, Ranked(*row, 0, False, False)) for row in zip(files, rows, owners, strict=True)]
-        right = np.array([any(first_inside([span], target) == 0 for target in case.targets) for span in spans])
+        right = np.array([repository.grade(case, [span])[0] > 0 for span in spans])
         if not right.any():
             return None
         keys, units = np.unique(2 * (owners if repository.set == OWNERS else files) + right, return_inverse=True)

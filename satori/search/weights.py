@@ -13,22 +13,22 @@ class Weights(Struct):
     read_depth: int = 48  # How many of the best candidates have their names and text read.
 
     # Signals. Each lies between 0 and 1. A chunk's evidence is their weighted sum: a unit more is e times as likely.
-    lexical: float = 2.8  # BM25, against the query's best.
-    dense: float = 0.9  # Cosine, against the query's best.
-    coverage: float = 1.7  # The share of the query that the owner's qualified name and the path spell.
-    name: float = 1.1  # The share of the owner's name that the query spells, squared.
-    extent: float = 1.7  # The owner's lines.
+    lexical: float = 3.1  # BM25, against the query's best.
+    dense: float = 1.0  # Cosine, against the query's best.
+    coverage: float = 2.7  # The share of the query that the owner's qualified name and the path spell.
+    name: float = 1.2  # The share of the owner's name that the query spells, squared.
+    extent: float = 1.1  # The owner's lines.
     standalone: float = 0.7  # It is a function or a class, and not a member or top-level text.
-    folder: float = 1.1  # The share of its two nearest folders' names that the query spells.
-    siblings: float = 1.7  # The share of the query that the path and all the file's matching owners spell.
+    folder: float = 1.0  # The share of its two nearest folders' names that the query spells.
+    siblings: float = 1.0  # The share of the query that the path and all the file's matching owners spell.
     words: float = 1.6  # BM25 of the file's matching chunks as one text.
-    pairs: float = 1.0  # The share of the query's neighbouring words that are neighbours there too.
-    agreement: float = 1.1  # How much of the file matches well.
-    topic: float = 1.7  # The file's best cosine.
-    bulk: float = -1.2  # The file's length: a large one matches anything somewhere.
-    logic: float = 1.9  # The file's references in the graph, if the query asks how something works.
-    legacy: float = -1.5  # A deprecated, vendored or older copy, unless the query asks for one.
-    private: float = -1.5  # Under `internal/`, or named with an underscore.
+    pairs: float = 0.9  # The share of the query's neighbouring words that are neighbours there too.
+    agreement: float = 1.0  # How much of the file matches well.
+    topic: float = 1.5  # The file's best cosine.
+    bulk: float = -1.1  # The file's length: a large one matches anything somewhere.
+    logic: float = 2.0  # The file's references in the graph, if the query asks how something works.
+    legacy: float = -1.6  # A deprecated, vendored or older copy, unless the query asks for one.
+    private: float = -1.3  # Under `internal/`, or named with an underscore.
     windows: float = -2.1  # The code for Windows, unless the query asks for it.
     header: float = -1.3  # A file of declarations.
 
@@ -46,7 +46,7 @@ class Weights(Struct):
     wanted_test: float = 10.0  # The query asks for tests.
     role: float = 1.0  # A factor for those.
     pointer: float = 2.0  # A factor for a bonus below `exact_tier`.
-    repeats: tuple[float, ...] = (0.0, -3.0, -4.5, -5.5)  # For a file's first, second, third and any later result.
+    repeats: tuple[float, ...] = (0.0, -3.0, -4.0, -4.5)  # For a file's first, second, third and any later result.
 
     # Nothing matches well if the signals that read the query's words in names and text sum to too little.
     enough: float = 0.7
