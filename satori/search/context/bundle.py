@@ -23,7 +23,6 @@ _SHARES = (0.24, 0.12, 0.09)  # For the first owners.
 _FIRST_CHARS, _MOST_SHARE = 1800, 0.75  # In a small bundle the first gets that many, up to this share.
 _LATER_SHARE = 0.06
 _RELATED_SHARE = 0.22
-_IN_ORDER = 8  # After these results, a new file goes before more of one that is shown.
 _BEFORE_GROWING = 12  # Later results get only what the first owners do not need to be whole.
 
 _NEIGHBOURS = (2, 1)  # Of each kind, for the first owners.
@@ -68,9 +67,7 @@ def bundle(
         packer.add_each(others[: room // _CHARS_PER_LOOKALIKE])
         packer.grow(len(named))
     else:
-        files = [ranked.file for _, ranked in results]
-        spread = [each for at, each in enumerate(results) if at < _IN_ORDER or files[at] not in files[:at]]
-        packer.add_each(spread[:_BEFORE_GROWING])
+        packer.add_each(results[:_BEFORE_GROWING])
         packer.grow(len(_SHARES))
         packer.add_each(results)
         packer.grow(len(results))
