@@ -53,6 +53,13 @@ def holds(shown: Shown, target: Span, symbols: list[tuple[int, int]]) -> bool:
     return len(lines) >= ENOUGH_LINES or (bool(lines) and any(whole))
 
 
+def symbols_of(client: Client, file: str) -> list[tuple[int, int]]:
+    if not client.satori("manage_index", action="status", file=file)["indexed"]:
+        return []
+    symbols = client.satori("file_outline", file=file)["symbols"]
+    return [(each["startLine"], each["endLine"]) for each in symbols if each["kind"] != "field"]
+
+
 def quoted_by_satori(client: Client, root: Path, query: str) -> Shown:
     """A line counts only if it is as the file has it."""
     shown: Shown = defaultdict(set)
@@ -102,7 +109,7 @@ def measure(satori: Contender, semble: Contender | None, rows: list[dict[str, st
     with satori.connect() as client:
         client.satori("search_codebase", query="warm up")
         time_calls(client, queries, columns[satori.name])
-        replies = {file: client.reply("file_outline", file=file) for each in targets for file, _, _ in each}
+        symbols = {file: symbols_of(client, file) for each in targets for file, _, _ in each}
         answers = {satori.name: [quoted_by_satori(client, satori.root, query) for query in queries]}
     satori.sandbox.stop()
     if semble:
@@ -111,10 +118,6 @@ def measure(satori: Contender, semble: Contender | None, rows: list[dict[str, st
                 reply = client.text("search", query=query, repo=str(semble.root))
                 columns[semble.name].note("search size", len(reply))
             answers[semble.name] = [quoted_by_semble(client, semble.root, query) for query in queries]
-    symbols = {
-        file: [(each["startLine"], each["endLine"]) for each in reply.get("symbols", ()) if each["kind"] != "field"]
-        for file, reply in replies.items()
-    }
     for name, shown in answers.items():
         for query, own, wanted in zip(queries, shown, targets, strict=True):
             if wanted:
