@@ -18,7 +18,10 @@ _NOT_DEFINITIONS = {"package", "packageName", "namespace", "implementation", "un
 _PACKAGES = {"package", "packageName", "namespace"}
 _NO_DEFINITION = re.compile(r"^\s*(?:use |import |\*|/[/*]|(?:pub\S* )?mod \w+;)|\brequire\(")
 _OPENS_ROUTINE = re.compile(r"\b(?:function|fun|fn|test)\b|=>")
-_RUST_ITEM = re.compile(r"\s*(?:[\w()]+ )*?(?:struct|enum|trait|type|fn) (\w+)")
+_ITEMS = {
+    "rs": re.compile(r"\s*(?:(?:[\w()]+ )*?(?:struct|enum|trait|type|fn) |pub\S* (?=\w+: ))(\w+)"),
+    "lua": re.compile(r"\s*function [\w.]+[.:](\w+)"),
+}
 _HAS_BODY = re.compile(r"\w+\s*\([^;{}]*\)[\w\s,]*\{")
 _VALUES = {"variable", "constant", "property", "field", "var"}
 _ROUTINES = {"function", "method", "member", "func", "singletonMethod", "generator"}
@@ -47,17 +50,17 @@ def read_tags(repository: Repository, typescript: Path) -> list[Tag]:
 
 
 def _missed(repository: Repository) -> Iterator[Tag]:
-    """Ctags passes over Rust's macros, Java's enum bodies, some C functions, and a Python field with only a type."""
+    """Ctags misses what is in Rust's macros and Java's enums, some C and Lua functions, and Python's typed fields."""
     for file in repository.files:
         if file.endswith((".c", ".java")):
             text = repository.text(file)
             for at, kind, name in repository.tokens(file):
                 if kind == "Token.Name.Function" and _HAS_BODY.match(text, at):
                     yield Tag(name, "", file, text.count("\n", 0, at) + 1, "", False, False, False)
-        elif file.endswith(".rs"):
+        elif item := _ITEMS.get(file.rpartition(".")[2]):
             for number, line in enumerate(repository.text(file).split("\n"), 1):
-                if found := _RUST_ITEM.match(line):
-                    yield Tag(found[1], "", file, number, "Rust", False, False, False)
+                if found := item.match(line):
+                    yield Tag(found[1], "", file, number, "", False, False, False)
         elif file.endswith(".py"):
             for node in ast.walk(repository.python(file)):
                 for field in node.body if isinstance(node, ast.ClassDef) else ():
