@@ -1,6 +1,7 @@
 """`must:` against ripgrep, for pieces of lines that start and end anywhere."""
 
 import json
+import re
 from collections.abc import Iterator
 from random import Random
 
@@ -8,6 +9,7 @@ from benchmarks.client import Client
 from benchmarks.exact.case import Repository
 
 LIMIT = 200
+_MORE = re.compile(r"\nalso on [\d, ]*?(\d+) and (\d+) more$")
 
 
 def literals(repository: Repository, random: Random) -> Iterator[str]:
@@ -40,6 +42,9 @@ def fault(client: Client, repository: Repository, literal: str) -> str:
         if not (held := {(result["file"], line) for line in shown} & lines):
             return f"{result['symbolId']} does not hold it"
         unseen -= held
+        if more := _MORE.search(result["preview"]):  # They may lie in the comment above a symbol.
+            later = sorted(place for place in lines if place[0] == result["file"] and place[1] > int(more[1]))
+            unseen -= {*later[: int(more[2])]}
     if unseen and not reply["omittedBeyondLimitGroupCount"]:
         return f"{len(unseen)} lines are neither listed nor counted, such as {min(unseen)}"
     return ""

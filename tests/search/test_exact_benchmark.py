@@ -45,9 +45,9 @@ def test_a_result_is_right_only_on_the_line():
 
 
 class Answering:
-    def __init__(self, spans):
+    def __init__(self, spans, preview=""):
         self._results = [
-            {"file": "a.py", "symbolId": "a.py::f", "startLine": first, "endLine": last, "preview": ""}
+            {"file": "a.py", "symbolId": "a.py::f", "startLine": first, "endLine": last, "preview": preview}
             for first, last in spans
         ]
 
@@ -67,3 +67,8 @@ class Answering:
 )
 def test_the_faults_of_a_must(repository, spans, fault):
     assert must.fault(Answering(spans), repository, "no") == fault
+
+
+def test_lines_that_a_preview_counts_are_found(repository):
+    assert must.fault(Answering([(4, 9)], "4: def f()\nalso on 2 and 1 more"), repository, "no") == ""
+    assert must.fault(Answering([(4, 9)], "4: def f()\nalso on 2"), repository, "no").startswith("1 lines")
