@@ -1,5 +1,6 @@
 """What files' paths say: their order, and which are named as tests."""
 
+import re
 from bisect import bisect_left
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask, Rows
+
+_TEST_NAME = re.compile(r"(?:(?<![a-z])(?:test|spec)|Test|Spec)s?(?![a-z])")  # Not `testcases.py`.
 
 
 def path_places(snapshot: Snapshot, files: Rows) -> Rows:
@@ -23,8 +26,7 @@ def named_as_tests(snapshot: Snapshot) -> Mask:
 
 
 def _test_names(segment: Segment) -> Mask:
-    names = (path.rpartition("/")[2].lower() for path in segment.paths)
-    return np.array(["test" in name or "spec" in name for name in names], bool)
+    return np.array([bool(_TEST_NAME.search(path.rpartition("/")[2])) for path in segment.paths], bool)
 
 
 class PathOrder:

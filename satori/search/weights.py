@@ -39,10 +39,10 @@ class Weights(Struct):
     # Evidence that is set by what a scope promises, and is not fitted. The first five hold in `runtime`.
     config: float = -1.0
     docs: float = -3.5
-    test: float = -3.5
+    test: float = -4.5
     example: float = -3.0
     generated: float = -2.5
-    named_test: float = -1.5  # A file that is named as a test, if the query only speaks of testing.
+    named_test: float = -2.5  # A file that is named as a test, if the query only speaks of testing.
     wanted_test: float = 10.0  # The query asks for tests.
     role: float = 1.0  # A factor for those.
     pointer: float = 2.0  # A factor for a bonus below `exact_tier`.
