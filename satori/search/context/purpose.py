@@ -20,10 +20,11 @@ _NOT_PROSE = re.compile(r"\s*(?:#|\.\. |:\w|\||[-*+] |\d+\. |\[[^\]]*\]: |@\w|<h
 _ASIDE = re.compile(r"(?i)>\W*(?:note|warning|important|tip|caution)\b")
 _RULE = re.compile(r"([-=~^*_#])\1{2,}\s*")
 _MARKUP = re.compile(r"!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])|<[^<>]*>|(?<=\])(?:\([^)]*\)|\[[^\]]*\])|\*\*|&\w+;|^\s*>")
+_BRACKETS = re.compile(r"!\[[^\[\]]*+\]|[\[\]]")  # An image's text may be wrapped over lines.
 _COMMENT = re.compile(r"\s*+(?:/\*(?s:.*?)\*/|(?://|#(?![a-zA-Z\[])).*(?:\n[ \t]*(?://|#(?![a-zA-Z\[])).*)*)")
 _MARKER = re.compile(r"(?m)\*+/$|^[ \t]*(?://[/!]?|/\*+!?|\*+(?!/)|#(?:!.*)?) ?")
 _AFTER_FILE_COMMENT = re.compile(r"[ \t]*(?:\n[ \t]*\n|\npackage |\n?\Z)")
-_DOCSTRING = re.compile(r'''(?:\s*#.*\n|\s*\n)*r?("""|\'\'\')((?s:.*?))(?:\1|\Z)''')
+_DOCSTRING = re.compile(r'''(?:[ \t]*+(?:#.*+)?\n)*+r?("""|\'\'\')((?s:.*?))(?:\1|\Z)''')
 _DEFINES = re.compile(r"\S+(?: \S+)? (?:is an?|provides|gives) ")
 _LEGAL = re.compile(r"(?i)copyright|licen[sc]e|spdx|warrant|all rights|eslint|@ts-|coding[:=]|noqa|go:build")
 
@@ -35,8 +36,9 @@ def purposes(area: Area, folder: str) -> Iterator[Item]:
     files = area.by_folder.get(folder, {})
     for name in filter(files.__contains__, _MANIFESTS):
         lines = enumerate(area.head(files[name], _LINES_READ), 1)
-        if found := next(((at, at, m[1]) for at, line in lines if (m := _DESCRIPTION.match(line[:_LINE_CHARS]))), None):
-            yield _item(folder + name, found, "describes the package")
+        if found := next(((at, m[1]) for at, line in lines if (m := _DESCRIPTION.match(line[:_LINE_CHARS]))), None):
+            at, text = found[0], found[1].replace("\\n", " ").replace('\\"', '"').strip()
+            yield _item(folder + name, (at, at, text), "describes the package")
             break
     for name in sorted((name for name in files if name.lower().partition(".")[0] == "readme"), key=len)[:1]:
         if first := list(islice(_paragraphs(area.head(files[name], _LINES_READ)), _PARAGRAPHS_READ)):
@@ -78,10 +80,10 @@ def _paragraphs(lines: list[str]) -> Iterator[Paragraph]:
         aside = line.startswith(">") and (aside or bool(_ASIDE.match(line)))
         is_heading = _RULE.fullmatch(line) or _RULE.fullmatch(below)
         skipped = fenced or is_fence or aside or is_heading or _NOT_PROSE.match(line)
-        prose.append("" if skipped else _MARKUP.sub("", line[:_LINE_CHARS]).replace("[", "").replace("]", "").strip())
-    for is_text, run in groupby(enumerate(prose, 1), lambda pair: bool(pair[1])):
+        prose.append("" if skipped else _MARKUP.sub("", line[:_LINE_CHARS]).strip())
+    for is_text, run in groupby(enumerate(prose, 1), lambda pair: bool(pair[1].strip("[] "))):
         numbers, texts = zip(*run, strict=True)
-        text = without_javadoc(" ".join(texts))
+        text = without_javadoc(_BRACKETS.sub("", " ".join(texts)).strip())
         is_sentence = sum(word.isalpha() for word in text.split()) >= _LEAST_WORDS - 1 or not text.isascii()
         if is_text and is_sentence and len(text) > 4 * _LEAST_WORDS and '="' not in text and not _LEGAL.search(text):
             yield numbers[0], numbers[-1], text
