@@ -86,13 +86,16 @@ def _yaml_keys(text: str) -> Keys:
 
 
 def _section_keys(text: str) -> Keys:
-    section = key = ""
+    section = key = quotes = ""
     for number, line in enumerate(text.split("\n"), 1):
-        if found := _SECTION.match(line):
+        if quotes:  # Within a string of several lines.
+            quotes = "" if quotes in line else quotes
+        elif found := _SECTION.match(line):
             section = _bare(found[1]) + "."
             yield section[:-1], number
         elif found := _SETTING.match(line):
             yield from _with_inline(key := section + _bare(found[1]), found[2], number)
+            quotes = found[2][:3] if found[2][:3] in ('"""', "'''") and found[2][:3] not in found[2][3:] else ""
         elif line.lstrip().startswith("{"):  # An item of a list.
             yield from _with_inline(key, line.lstrip(), number)
 

@@ -33,7 +33,7 @@ def definitions_of(snapshot: Snapshot, allowed: Allowed, parts: list[str]) -> li
     """`parts` are those of a qualified name."""
     *outer, name = parts
     # A symbol's own name may have several parts, as an Elixir module's or a C# namespace's does.
-    names = [".".join(parts[at:]) for at in range(len(parts))][-8:]
+    names = [".".join(parts[at:]) for at in range(len(parts))[-8:]]
     rows = np.concatenate([snapshot.symbols_named(each) for each in (*names, f"${name}")])
     if not len(rows):
         return []
@@ -87,7 +87,8 @@ def _fit(snapshot: Snapshot, file: int, row: int, names: list[str], outer: list[
     if not outer:
         fit *= 1 if stem == folded(name) else WEIGHTS.guest_definition
     elif holders[-1] != outer[-1] if holders else outer[-1][:1].isupper() and folded(outer[-1]) != stem:
-        fit *= WEIGHTS.indirect_definition
+        is_instance = holders and folded(holders[-1]) == folded(outer[-1])
+        fit *= WEIGHTS.instance_definition if is_instance else WEIGHTS.indirect_definition
     elif not holders:
         fit *= 1 if folded(outer[-1]) == stem else WEIGHTS.guest_definition
         fit *= 1 if path.replace("/", ".").startswith(".".join((*outer, ""))) else WEIGHTS.guest_definition

@@ -29,10 +29,12 @@ _NAME = r"[^\W\d][\w$]*+|\$[\w$]++"
 _QUALIFIED = re.compile(rf"(?:(?:{_NAME})(?:\.|::|#|->))*~?(?:{_NAME})[?!]?")
 _LOOKS_LIKE_CODE = re.compile(r"\w_|_\w|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|\w(?:\.|::|#|->)\w")
 _PATH = re.compile(r"(?<![\w@./\\-])[\w@./\\-]*\w\.\w++")
+_TEST_ID = re.compile(r"(?:FAILED |ERROR )?(\S+?\.py)::([\w:]++)(?:\[| - |$)")  # As pytest prints it.
 _FOLDER = re.compile(r"(?:[\w@.-]++/)++[\w@.-]*+")
 _LINE = re.compile(r"(?::|#L)([0-9]{1,9})(?:[:-]L?[0-9]++)?:?$")
-_HAS_FRAME = re.compile(r"\.[A-Za-z]\w*+\W{1,3}(?:(?:on )?line )?\d|(?m:^)\s*+at \S+\.\S+\(")
+_HAS_FRAME = re.compile(r"\.[A-Za-z]\w*+\W{1,3}(?:(?:on )?line )?\d|(?m:^)[ \t]*+at [^\s.]++\.[^\s(]++\(")
 _TOPIC = re.compile(r"\w++(?: [a-z]++){1,2}")  # Such as `QuerySet result caching`.
+_WORD = re.compile(r"\w++")
 _QUOTED = re.compile(r'"([^"\n]{3,}+)"|`([^`\n]++)`')
 _TWO_QUOTATIONS = re.compile(r"""(["'`])(?:(?!\1).)*[^\s\\(\[=]\1[\s.,:;]""")  # Such as `'a' is not a 'b'`.
 _QUESTION = re.compile(r"(?:how|what|wh(?:ere|en|ich|o|y)|find|show)\b", re.IGNORECASE)
@@ -55,6 +57,7 @@ class Exact:
         self.weakness = ""  # Why nothing can be what the query names.
         self.empty_file = ""  # That, if it names a file with no text.
         self._messages: list[Message] = []
+        self._namesakes: list[Match] = []  # Of a member that its holder does not have.
 
     def gather(self, query: Query) -> None:
         text = query.text if _TWO_QUOTATIONS.match(query.text) else unquoted(query.text, "\"'`")
@@ -78,11 +81,14 @@ class Exact:
         rows = self._literal(text, bonus, _VERIFIED_PLAIN if is_topic else _VERIFIED_CODE)
         if one_word and not is_word and not self._has(WEIGHTS.literal * WEIGHTS.declared):
             self._declarations(text.encode(), rows)
+        if one_word and text.startswith("--"):
+            self._flag(text[2:].encode())
         if self.empty_file and not self._has(WEIGHTS.entry):
             self.weakness = self.empty_file
         elif name and not plain and not self.matches and not query.must:
             missing = (text if "(" not in text and " " not in text else ".".join(name))[:200]
             self.weakness = f"No symbol is called {missing}, and no file holds that text. These are only similar."
+            self.matches = self._namesakes
         elif "/" in text and _PATH.fullmatch(_split_line(text)[0]) and not self.matches and not query.must:
             self.weakness = f"No file that was searched is {text[:200]}, or holds that text. These are only similar."
         if not one_word and not (name and self.matches and not plain) and not asks:
@@ -125,13 +131,21 @@ class Exact:
                 if not (own := definitions_of(snapshot, allowed, [ancestor, parts[-1]])) or not own[0].is_stray:
                     found = own or found
                     break
-        self.matches += (Match(each.chunk, each.symbol, WEIGHTS.definition * each.fit, "definition") for each in found)
+        arguments = set(_WORD.findall(text.partition("(")[2])) if text.endswith(")") else set()
+        # `app.run` may mean any `run`, but `Blueprint.run` does not.
+        is_other = bool(found) and found[0].is_stray and any(part[0].isupper() for part in parts[:-1])
+        for each in found:
+            fits = not arguments or arguments <= set(_WORD.findall(snapshot.symbols.string("signature", each.symbol)))
+            bonus = WEIGHTS.definition * each.fit * (1 if fits else WEIGHTS.other_overload)
+            (self._namesakes if is_other else self.matches).append(Match(each.chunk, each.symbol, bonus, "definition"))
         if parts and " " not in text and "(" not in text:
             bonus = WEIGHTS.module * (WEIGHTS.word_module if plain else 1)
             self._add_files(modules_named(snapshot, parts, allowed.files), bonus)
 
     def _path(self, text: str) -> None:
         path, _, qualified = text.partition("::")
+        if test := _TEST_ID.match(text):
+            path, qualified = test[1], test[2].replace("::", ".")
         path, line = _split_line(path)
         # A file's name with no extension, such as a script's, yields to a symbol of that name.
         is_word = path.isidentifier() and self._has(WEIGHTS.entry)
@@ -170,6 +184,12 @@ class Exact:
             elif (at := max(text.find(b'"%s"' % name), text.find(b"'%s'" % name))) >= 0:
                 self._add_line(row, line_at(self._snapshot, row, at), WEIGHTS.literal * WEIGHTS.quoted, "literal")
 
+    def _flag(self, name: bytes) -> None:
+        """Many parsers are given it without its dashes. One word alone is too common, so that is a last resort."""
+        if b"-" in name or not self._has(WEIGHTS.literal * WEIGHTS.quoted):
+            holding = self._holding(b'"%s"' % name, terms_of(name).split(), _VERIFIED_CODE)
+            self._declarations(name, [row for row, _ in holding])
+
     def _mentions(self, text: str) -> None:
         for match in list(_PATH.finditer(text))[-MAX_MENTIONS:]:
             self._file(match[0], 0, WEIGHTS.mention)
@@ -179,11 +199,11 @@ class Exact:
             if _LOOKS_LIKE_CODE.search(match[0]) or text[match.end() : match.end() + 1] in ("(", "`")
         ]
         for name in list(dict.fromkeys(names))[-MAX_MENTIONS:]:
-            found = definitions_of(self._snapshot, self._allowed, SEPARATOR.split(name))
-            for each in found:  # A name that many symbols have says little about any of them.
-                self.matches.append(
-                    Match(each.chunk, each.symbol, WEIGHTS.mention * each.fit / len(found) ** 0.5, "definition")
-                )
+            found = definitions_of(self._snapshot, self._allowed, parts := SEPARATOR.split(name))
+            for each in found:
+                bonus = WEIGHTS.mention * (WEIGHTS.qualified_mention if len(parts) > 1 and not each.is_stray else 1)
+                bonus *= each.fit / len(found) ** WEIGHTS.namesakes_power
+                self.matches.append(Match(each.chunk, each.symbol, bonus, "definition"))
         for match in list(_QUOTED.finditer(text))[-MAX_MENTIONS:]:
             if terms_of((quoted := match[1] or match[2]).encode()).strip():
                 self._literal(quoted, WEIGHTS.mention, _VERIFIED_PLAIN, scan=False)
@@ -195,8 +215,9 @@ class Exact:
                 first = int(snapshot.first_symbol[file])
                 for at, symbol in enumerate(snapshot.symbols_of(file)):
                     chunk = snapshot.chunk_at(file, symbol.name_line)
-                    if symbol.qualified == qualified and self._allowed.passes_one(chunk):
-                        self.matches.append(Match(chunk, first + at, bonus * fit, "definition"))
+                    if f".{symbol.qualified}".endswith(f".{qualified}") and self._allowed.passes_one(chunk):
+                        whole = 1 if symbol.qualified == qualified else WEIGHTS.path_tail
+                        self.matches.append(Match(chunk, first + at, bonus * fit * whole, "definition"))
             elif not snapshot.files["chunks"][file]:
                 if bonus == WEIGHTS.path:
                     self.empty_file = f"{snapshot.path(file)} is empty."

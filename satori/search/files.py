@@ -18,7 +18,7 @@ _INSTALLED = re.compile(
     r"|lib(?:64)?/(?:python[\d.]+|ruby/[\d.]+)|Python\d+/Lib|(?:local|lib)/go[\d.-]*/src|usr/include)/|/node:"
 )
 _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]")
-_VERSION = re.compile(r"[@-]v?\d+\.\d[^/]*(?=/)")
+_VERSION = re.compile(r"[@-]v?\d++\.\d[^/]{0,80}+(?=/)")
 
 
 def slashed(written: str) -> str:
@@ -72,7 +72,7 @@ def files_under(snapshot: Snapshot, folder: str, allowed: Mask) -> list[int]:
 
 
 def is_favoured(snapshot: Snapshot, chunk: int) -> bool:
-    return snapshot.files.item("role", int(snapshot.first_chunk.searchsorted(chunk, "right")) - 1) in FAVOURED_ROLES
+    return snapshot.files.item("role", snapshot.chunk_file(chunk)) in FAVOURED_ROLES
 
 
 def line_at(snapshot: Snapshot, chunk: int, offset: int) -> int:

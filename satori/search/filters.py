@@ -49,8 +49,7 @@ def allowed_by(snapshot: Snapshot, query: Query, scope: str, within: str) -> All
     if within:
         files = files & snapshot.gathered(lambda segment: segment.derived(PathOrder).at_or_under(within))
     if query.languages:
-        languages = snapshot.gathered(lambda segment: segment.derived(_languages))
-        files = files & np.logical_or.reduce([languages == key_of(name) for name in query.languages])
+        files = files & written_in(snapshot, query.languages)
     if query.paths:
         files = files & snapshot.gathered(lambda segment: _matching_any(segment, query.paths))
     if query.without_paths:
@@ -91,6 +90,12 @@ def _kinds_in_chunks(segment: Segment) -> NDArray[np.uint32]:
     kinds: NDArray[np.uint32] = bits[owners]
     np.bitwise_or.at(kinds, named_in, bits[:-1])
     return kinds
+
+
+def written_in(snapshot: Snapshot, names: list[str]) -> Mask:
+    """The files in any of these languages."""
+    languages = snapshot.gathered(lambda segment: segment.derived(_languages))
+    return np.isin(languages, [key_of(name) for name in names])
 
 
 def _languages(segment: Segment) -> Rows:

@@ -51,7 +51,7 @@ def _by_name(snapshot: Snapshot, allowed: Allowed, frame: Frame) -> Place | None
         return None
     parts = frame.names[:2][::-1] if frame.path else frame.names[::-1]
     for found in sorted(definitions_of(snapshot, allowed, parts), key=lambda each: -each.fit):
-        symbol, file = snapshot.symbol(found.symbol), int(snapshot.first_symbol.searchsorted(found.symbol, "right")) - 1
+        symbol, file = snapshot.symbol(found.symbol), snapshot.symbol_file(found.symbol)
         path, held = snapshot.path(file), symbol.qualified.partition("#")[0].split(".")[-2:] == parts[-2:]
         if frame.path:
             fits = path.endswith(_SOURCES) and (stem_of(path) == stem_of(written) or (held and len(parts) > 1))

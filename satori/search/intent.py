@@ -11,23 +11,27 @@ from satori.source.filetypes import ROLES
 _MAX_CHARS = 500  # What follows is pasted text, which asks for nothing.
 
 # "Tests for the parser" wants tests. "The test client" may not, so there a test is only not held back.
+_OF = (
+    r"(?: (?:(?:that |which )?(?:cover|check|verif[yi]|exercis)(?:e?s|e|ing)?|for|of|that|which|where|about|on|cases?))"
+)
 _WANTS_TESTS = re.compile(
-    r"\b(?:(?:tests?|specs?) (?:for|of|that|which|where|about|on|cases?|cover\w*|check\w*|verif\w*|exercis\w*)"
-    r"|(?:unit|integration|regression|end-to-end|e2e|which|what) (?:tests?|specs?)|^tests|tests$|tested)\b(?![/.]\w)",
+    rf"\b(?:(?:tests?|^specs?){_OF}|(?:unit|integration|regression|end-to-end|e2e|which) (?:test|spec)s?{_OF}?"
+    rf"|what tests?{_OF}?|do we test|^tests|tests$|tested)\b(?![/.]\w)",
     re.IGNORECASE,
 )
+_TESTS_AS_VERB = re.compile(r"\bthat tests (?:for|if|whether)\b")
 _NAMES_ROLE = {
     "test": re.compile(r"\b(?:test(?:s|ed|ing)?|specs|fixtures?)\b|\btest_"),
     "docs": re.compile(r"\b(?:docs|document(?:ed|ation)|readme|changelog|tutorial|guide)\b"),
     "example": re.compile(r"\b(?:examples?|demos?|benchmarks?)\b"),
     "config": re.compile(r"\b(?:ci|workflows?|makefile|dockerfile|toml|yaml)\b"),
 }
-_NAMES_LEGACY = re.compile(r"\b(?:v\d|legacy|deprecat|obsolete|compat|vendor|third.party)")
+_NAMES_LEGACY = re.compile(r"\b(?:v\d|legacy|deprecat|obsolete|compat|vendor|third.party|changelog|release)")
 
 
 class Intent:
     def __init__(self, text: str, scope: str) -> None:
-        text = text[:_MAX_CHARS]
+        text = _TESTS_AS_VERB.sub("", text[:_MAX_CHARS])
         self.subject, wants_tests = _WANTS_TESTS.subn("", text)  # What the tests should be of.
         text = text.lower()
         self.legacy = bool(_NAMES_LEGACY.search(text))

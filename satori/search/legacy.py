@@ -1,17 +1,20 @@
-"""Files that are kept beside the code that matters: deprecated, vendored, or an older version of a folder."""
+"""Files that are kept beside the code that matters: deprecated, vendored, an older version, or a changelog."""
 
 import re
 from collections import defaultdict
 
 import numpy as np
 
+from satori.source.filetypes import ROLES
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask
 
 _SET_ASIDE = re.compile(r"(?:^|/)_?(?:deprecated|legacy|obsolete|compat|old|vendor(?:ed)?|third[_-]?party|3rdparty)/")
+_HISTORY = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|releases?|release[-_]notes)\b")
 _VERSIONED = re.compile(r"((?:.*?/)?)v(\d{1,3})/")
 _TWINS_TRIED = 12
+_DOCS = ROLES.index("docs")
 
 
 def legacy_files(snapshot: Snapshot) -> Mask:
@@ -28,6 +31,11 @@ def legacy_files(snapshot: Snapshot) -> Mask:
     return legacy
 
 
+def is_history(snapshot: Snapshot, file: int) -> bool:
+    """A list of changes names much, and explains little."""
+    return snapshot.files.item("role", file) == _DOCS and bool(_HISTORY.search(snapshot.path(file)))
+
+
 def _has_twins(snapshot: Snapshot, parent: str, rows: list[int]) -> bool:
     tails = sorted(snapshot.path(row)[len(parent) :].partition("/")[2] for row in rows)[:_TWINS_TRIED]
     twins = sum(snapshot.live_row(parent + tail) is not None for tail in tails)
@@ -37,7 +45,10 @@ def _has_twins(snapshot: Snapshot, parent: str, rows: list[int]) -> bool:
 def _set_aside(segment: Segment) -> Mask:
     folders = [path[: path.rfind("/") + 1] for path in segment.paths]
     marked = set(filter(_SET_ASIDE.search, set(folders)))
-    return np.array([folder in marked for folder in folders], bool)
+    aside = np.array([folder in marked for folder in folders], bool)
+    docs = np.flatnonzero(segment.array("files", "role") == _DOCS).tolist()
+    aside[[row for row in docs if _HISTORY.search(segment.paths[row])]] = True
+    return aside
 
 
 def _versioned(segment: Segment) -> dict[tuple[str, int], list[int]]:

@@ -48,7 +48,7 @@ def entries_named(snapshot: Snapshot, holder: str, name: str) -> list[tuple[int,
     found = []
     for row in _named(snapshot, holder):
         symbol = snapshot.symbol(row)
-        file = int(snapshot.first_symbol.searchsorted(row, "right")) - 1
+        file = snapshot.symbol_file(row)
         for chunk in range(snapshot.chunk_at(file, symbol.start_line), snapshot.chunk_at(file, symbol.end_line) + 1):
             text = snapshot.chunk_text(chunk)
             lines = (line_at(snapshot, chunk, at) for at in _settings(text, name.encode()))

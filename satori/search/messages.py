@@ -86,9 +86,11 @@ class Message:
 
     def _keep(self, printed: Printed, row: int, fit: Fit) -> None:
         most, sentence = fit.size >= WEIGHTS.template_share * printed.size, fit.words >= WEIGHTS.template_words
+        explains = fit.whole and fit.words >= WEIGHTS.template_words - 1
         if self._is_prose:
             enough = fit.whole and most and fit.words >= WEIGHTS.template_words - 1 - self._is_likely
         else:
             enough = fit.words > 1 and (fit.whole or (sentence and fit.size >= WEIGHTS.sentence_share * printed.size))
-        if enough:
-            self._fits[row] = is_favoured(self._snapshot, row) and (most or sentence), fit
+        favoured = is_favoured(self._snapshot, row)
+        if enough and (favoured or self._is_likely):  # A document or a test may merely quote a topic.
+            self._fits[row] = favoured and (most or sentence or explains), fit

@@ -15,7 +15,7 @@ MAX_TERMS = 96  # Of a long text, such as a traceback, BM25 gets the first and t
 
 # A quoted phrase is passed over whole, so that an operator's name inside it stays text.
 _OPERATOR = re.compile(
-    r"""(?<!\S)(?:"[^"\n]*+"(?!\S)|(lang|-?path|kind|must|exclude):(?!:)("[^"]++"|'[^']++'|\S+)\s*)"""
+    r"""(?<!\S)(?:"[^"\n]*+"(?!\S)|(lang|-?path|kind|must|exclude):(?!:)("(?:\\"|[^"])++"(?!\S)|"[^"]++"|'[^']++'|\S+)\s*)"""
 )
 
 
@@ -40,7 +40,7 @@ def parse_query(source: str) -> Query:
         operators += bool(match[1])
         if operators > MAX_OPERATORS:
             raise Invalid(f"`query` has too many operators: the limit is {MAX_OPERATORS}. Use globs, or fewer.")
-        return "" if match[1] and _apply(query, match[1], unquoted(match[2], "\"'")) else match[0]
+        return "" if match[1] and _apply(query, match[1], _value(match[2])) else match[0]
 
     query.text = _OPERATOR.sub(take, source.replace("\r\n", "\n")).strip()
     if not query.text and not operators:
@@ -52,6 +52,12 @@ def parse_query(source: str) -> Query:
 
 def unquoted(text: str, quotes: str) -> str:
     return text[1:-1] if len(text) > 2 and text[0] == text[-1] and text[0] in quotes else text
+
+
+def _value(written: str) -> str:
+    """Within double quotes, a backslash escapes a double quote and nothing else."""
+    value = unquoted(written, "\"'")
+    return value.replace('\\"', '"') if value != written and written[0] == '"' else value
 
 
 def _apply(query: Query, name: str, value: str) -> bool:

@@ -81,7 +81,7 @@ def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder 
     if weakness := found.exact.weakness:
         best = best[: WEIGHTS.weak_results]
     elif query.text and not query.must and not is_exact.any():
-        weakness = weakness_of(found, wording, signals)
+        weakness = weakness_of(snapshot, found, wording, signals)
     top = best[: options.limit]
     columns = files[top].tolist(), chunks[top].tolist(), entries.symbols[top].tolist(), scores[top].tolist()
     whole = [entry in entries.named for entry in top.tolist()]

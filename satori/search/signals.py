@@ -8,6 +8,7 @@ import numpy as np
 
 from satori.search.bm25 import Scores
 from satori.search.candidates import Candidates, distinct
+from satori.search.filters import written_in
 from satori.search.intent import Intent
 from satori.search.legacy import legacy_files
 from satori.search.paths import named_as_tests
@@ -15,7 +16,7 @@ from satori.search.weights import WEIGHTS
 from satori.search.wording import Cover, Wording
 from satori.source.filetypes import ROLES, in_test_module, stem_of
 from satori.store.snapshot import Snapshot
-from satori.store.tables import Rows
+from satori.store.tables import Mask, Rows
 from satori.syntax.facts import KINDS, NO_SYMBOL
 
 _STANDS_ALONE = np.isin(KINDS, ("function", "class"))
@@ -23,10 +24,6 @@ _TEST = ROLES.index("test")
 _PRIVATE = re.compile(r"(?:^|/)(?:_[a-z]|internal/)")
 _WINDOWS = re.compile(r"(?:^|[/_])win(?:dows|32)?[/_.]")
 _MAX_READ_BYTES = 4000  # Of one chunk.
-
-# Sizes count by their logarithm, up to a bound: past it, a file or a symbol is simply large.
-_MAX_LINES, _MAX_TERMS, _MAX_USES = 1000, 20_000, 5000
-_SMALL_FILE_TERMS = 150
 
 _SPELLED = ("coverage", "name", "folder", "siblings", "words", "pairs")
 _CLOSE = (*_SPELLED, "private", "windows", "header")
@@ -65,19 +62,22 @@ class Signals:
         each = distinct(files)
         which, starts = each.searchsorted(files), files.searchsorted(each)
         # Only chunks near the best count, by their size. A large file has more chances, so it must show more.
-        near = _scaled(found.lexical + WEIGHTS.agreeing_dense * found.dense) ** 4
+        near = _scaled(found.lexical + WEIGHTS.agreeing_dense * found.dense) ** WEIGHTS.agreeing_power
         matching = np.add.reduceat(near * snapshot.chunks.take("size", self._rows), starts)[which]
         absent, role = np.zeros(len(files)), snapshot.files.take("role", files)
         roles = intent.roles[role]
         if intent.speaks_of_testing:  # Such as the test client, which its own tests would bury.
             roles[(role == _TEST) & snapshot.derived(named_as_tests)[files]] = WEIGHTS.named_test
+        for at in np.flatnonzero(snapshot.derived(_in_rust)[files] & (self._owners != NO_SYMBOL)).tolist():
+            if in_test_module(snapshot.symbols.string("qualified", int(self._owners[at]))):
+                roles[at] = intent.roles[_TEST]
         return {
             "role": roles,
             "legacy": absent if intent.legacy else snapshot.derived(legacy_files)[files].astype(float),
-            "agreement": _scaled(matching / np.sqrt(self._terms + _SMALL_FILE_TERMS)),
+            "agreement": _scaled(matching / np.sqrt(self._terms + WEIGHTS.small_file)),
             "topic": np.maximum.reduceat(found.dense, starts)[which],
-            "bulk": _size(self._terms / _SMALL_FILE_TERMS, _MAX_TERMS / _SMALL_FILE_TERMS),
-            "logic": _size(snapshot.files.take("uses", files), _MAX_USES) if intent.workings else absent,
+            "bulk": _size(self._terms / WEIGHTS.small_file, WEIGHTS.large_file / WEIGHTS.small_file),
+            "logic": _size(snapshot.files.take("uses", files), WEIGHTS.many_uses) if intent.workings else absent,
         }
 
     def _of_owners(self) -> dict[str, Scores]:
@@ -87,7 +87,7 @@ class Signals:
         lines = chunks.take("end_line", self._rows) - chunks.take("start_line", self._rows)
         lines[owned] = symbols.take("end_line", owners) - symbols.take("start_line", owners)
         alone[owned] = _STANDS_ALONE[symbols.take("kind", owners)]
-        return {"extent": _size(lines, _MAX_LINES), "standalone": alone}
+        return {"extent": _size(lines, WEIGHTS.long_owner), "standalone": alone}
 
     def _of_names_and_text(self) -> list[tuple[float, ...]]:
         """The signals of `_CLOSE`, for each chunk that is read."""
@@ -99,14 +99,14 @@ class Signals:
         lengths = (self._terms[read] / (self._terms.mean() or 1)).tolist()
         values: list[tuple[float, ...]] = [()] * len(read)
         for file, chunks in by_file.items():
-            stem, folders, private, windows, header = _path_facts(path := snapshot.path(file))
+            stem, folders, private, windows, header = _path_facts(snapshot.path(file))
             (of_stem, _), (of_folders, folder) = wording.match(stem), wording.match(folders)
             of_path = of_all = of_stem | of_folders
-            names = [self._name(path, owner, read[at]) for _, owner, at in chunks]
+            names = [self._name(owner) for _, owner, _ in chunks]
             for cover, _ in names:
                 of_all |= cover
             counts, pairs = wording.read(b"".join([snapshot.chunk_text(row)[:_MAX_READ_BYTES] for row, _, _ in chunks]))
-            half = 0.3 + 0.9 * lengths[chunks[0][2]]  # BM25's, with the file as the document.
+            half = WEIGHTS.saturation + WEIGHTS.saturation_by_length * lengths[chunks[0][2]]
             words = sum([share * count / (count + half) for share, count in zip(wording.shares, counts, strict=True)])
             shared = folder, wording.share(of_all), words, pairs
             marks = private, windows and not self._intent.windows, header
@@ -114,13 +114,11 @@ class Signals:
                 values[at] = wording.share(of_path | cover), name**2, *shared, *marks
         return values
 
-    def _name(self, path: str, owner: int, at: int) -> tuple[Cover, float]:
+    def _name(self, owner: int) -> tuple[Cover, float]:
         """The query's words that its qualified name spells, and the share of its own name that does."""
         if owner == NO_SYMBOL:
             return 0, 0.0
-        outer, _, name = (qualified := self._snapshot.symbols.string("qualified", owner)).rpartition(".")
-        if path.endswith(".rs") and in_test_module(qualified):
-            self.values["role"][at] = self._intent.roles[_TEST]
+        outer, _, name = self._snapshot.symbols.string("qualified", owner).rpartition(".")
         cover, share = self._wording.match(name)
         return cover | self._wording.match(outer)[0], share
 
@@ -130,6 +128,10 @@ def _path_facts(path: str) -> tuple[str, str, bool, bool, bool]:
     """The file's name, its two nearest folders, and whether it is private, for Windows, or only declarations."""
     folders, header = " ".join(path.split("/")[-3:-1]), path.endswith((".h", ".d.ts", ".pyi"))
     return stem_of(path), folders, bool(_PRIVATE.search(path)), bool(_WINDOWS.search(path)), header
+
+
+def _in_rust(snapshot: Snapshot) -> Mask:
+    return written_in(snapshot, ["rust"])
 
 
 def _scaled(values: Scores) -> Scores:

@@ -1,23 +1,34 @@
 """Tells a question that the repository answers from one about something it lacks. Either has a best result."""
 
+import numpy as np
+
 from satori.search.candidates import Candidates
 from satori.search.signals import Signals
 from satori.search.weights import WEIGHTS
 from satori.search.wording import Wording
+from satori.store.snapshot import Snapshot
 
-_FEW_WORDS = 2  # If the repository has each of them, that is a match.
 _MAX_NAMED = 4
+_BEST_READ = 3
 
 
-def weakness_of(found: Candidates, wording: Wording, signals: Signals) -> str:
+def weakness_of(snapshot: Snapshot, found: Candidates, wording: Wording, signals: Signals) -> str:
     """Cosines are left out of it: what counts as a high one differs from model to model."""
     if not found.lexical.any() and not found.exact.matches:
         return "None of the query's words is in the files searched. These are only similar in meaning."
     missing = [word for term, word in wording.words.items() if term in found.missing]
-    if not missing and len(wording.words) <= _FEW_WORDS:
+    count = len(wording.words)
+    if not count or (not missing and count < len(WEIGHTS.enough) and _meet(snapshot, found, wording, signals)):
         return ""
-    if signals.spelled() >= WEIGHTS.enough + WEIGHTS.missing_words * len(missing) / len(wording.words):
+    enough = WEIGHTS.enough[min(count, len(WEIGHTS.enough)) - 1]
+    if signals.spelled() >= enough + WEIGHTS.missing_words * len(missing) / count:
         return ""
     named = " or ".join(f"`{word}`" for word in missing[:_MAX_NAMED])
-    why = f"no file has {named}" if missing else "no file has the query's words together"
+    why = f"no file has {named}" if missing else "no result has the query's words together"
     return f"Nothing matches well: {why}. These are only the nearest."
+
+
+def _meet(snapshot: Snapshot, found: Candidates, wording: Wording, signals: Signals) -> bool:
+    """Whether one of the best chunks has all the words."""
+    best = found.rows[np.argsort(-signals.evidence)[:_BEST_READ]].tolist()
+    return any(all(wording.read(snapshot.chunk_text(row))[0]) for row in best)

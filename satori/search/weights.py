@@ -27,7 +27,7 @@ class Weights(Struct):
     topic: float = 1.5  # The file's best cosine.
     bulk: float = -1.1  # The file's length: a large one matches anything somewhere.
     logic: float = 2.0  # The file's references in the graph, if the query asks how something works.
-    legacy: float = -1.6  # A deprecated, vendored or older copy, unless the query asks for one.
+    legacy: float = -1.6  # A deprecated, vendored or older copy, or a changelog, unless the query asks for one.
     private: float = -1.3  # Under `internal/`, or named with an underscore.
     windows: float = -2.1  # The code for Windows, unless the query asks for it.
     header: float = -1.3  # A file of declarations.
@@ -35,10 +35,17 @@ class Weights(Struct):
     # What the signals are made with.
     hint: float = 0.7  # What a word's abbreviation, initial or compound counts for, against the word.
     agreeing_dense: float = 0.6  # Cosine against BM25, in whether a chunk matches well.
+    agreeing_power: float = 4.0  # How near the best it must be.
+    saturation: float = 0.3  # For `words`, the count at which a word is worth half,
+    saturation_by_length: float = 0.9  # and what a file of average length adds to that.
+    long_owner: int = 1000  # In lines. Sizes count by their logarithm, up to such a bound.
+    small_file: int = 150  # In terms.
+    large_file: int = 20_000
+    many_uses: int = 5000
 
     # Evidence that is set by what a scope promises, and is not fitted. The first five hold in `runtime`.
     config: float = -1.0
-    docs: float = -3.5
+    docs: float = -4.5
     test: float = -4.5
     example: float = -3.0
     generated: float = -2.5
@@ -46,10 +53,10 @@ class Weights(Struct):
     wanted_test: float = 10.0  # The query asks for tests.
     role: float = 1.0  # A factor for those.
     pointer: float = 2.0  # A factor for a bonus below `exact_tier`.
-    repeats: tuple[float, ...] = (0.0, -3.0, -4.0, -4.5)  # For a file's first, second, third and any later result.
+    repeats: tuple[float, ...] = (0.0, -2.5, -3.0, -3.5)  # For a file's first, second, third and any later result.
 
     # Nothing matches well if the signals that read the query's words in names and text sum to too little.
-    enough: float = 0.7
+    enough: tuple[float, ...] = (0.0, 2.5, 1.7, 0.7)  # For one word, two, three, and more. Few meet by chance.
     missing_words: float = 5.7  # That much more is needed, times the share of its words that no file has.
 
     # Relevance is the evidence, squeezed to between 0 and 4. A score is that, plus the bonus for exact evidence.
@@ -72,7 +79,9 @@ class Weights(Struct):
     minor_definition: float = 0.75  # A field, a constructor or a prototype.
     copied_definition: float = 0.9  # In a legacy or vendored folder, or a stub.
     indirect_definition: float = 0.5  # The name before its last dot is not that of what directly holds it.
-    loose_definition: float = 0.45  # The same but for case, underscores or a leading `$`.
+    instance_definition: float = 0.9  # The same but for case, as `reply.send` for `Reply.send`.
+    other_overload: float = 0.95  # Its signature lacks the arguments that the query gives.
+    loose_definition: float = 0.45  # Its name is the query's but for case, underscores or a leading `$`.
     stray_definition: float = 0.3  # None of the names before its last dot fits.
     aside: float = 0.72  # A factor for a definition or a key in a test, an example or a document.
     module: float = 32.0  # The whole query is this file's name without its extension, or its dotted path.
@@ -99,6 +108,8 @@ class Weights(Struct):
     message: float = 4.0  # Times the squared share of a message's words that the text holds in runs of three.
     phrase: float = 0.1  # It holds the whole query, a few plain words.
     mention: float = 0.6  # A path, a name that looks like code, or a quotation within a longer query.
+    qualified_mention: float = 3.0  # A factor: the name comes with its holder's.
+    namesakes_power: float = 0.5  # A mention is shared among the symbols of that name.
 
     # The reranker. The largest lead that it can overturn, as a share of the range of the candidates' scores.
     rerank: float = 0.3

@@ -129,6 +129,12 @@ class Snapshot(Deriving):
                 if self.live_files[first_file + file] and position + len(literal) <= file_end:
                     yield first_row + row
 
+    def chunk_file(self, row: int) -> int:
+        return int(self.first_chunk.searchsorted(row, "right")) - 1
+
+    def symbol_file(self, row: int) -> int:
+        return int(self.first_symbol.searchsorted(row, "right")) - 1
+
     def symbol_files(self, rows: Rows) -> Rows:
         return self.first_symbol.searchsorted(rows, "right") - 1
 

@@ -11,6 +11,7 @@ from satori.indexing import catalog
 from satori.indexing.failures import WriteFailed
 from satori.indexing.repository import Report, Repository, latest_number
 from satori.indexing.roots import admits, check_root, is_inside, is_root, root_of
+from satori.source.reading import is_unchanged
 from satori.store.snapshot import Snapshot
 from satori.tools.session import Session
 from satori.tools.text import spell_call
@@ -110,6 +111,13 @@ class Call:
         self.freshness_ms = 1000 * (time.perf_counter() - start)
         self.generation = snapshot.number
         return snapshot
+
+    def is_current(self, snapshot: Snapshot, file: int) -> bool:
+        """Whether a file is still as it was indexed. Only a stale snapshot has to look."""
+        files = snapshot.files
+        return not self.stale or is_unchanged(
+            self.root, snapshot.path(file), files.string("language", file), files.item("digest", file)
+        )
 
     @staticmethod
     def _serves(own: str, folder: str) -> bool:

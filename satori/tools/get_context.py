@@ -13,7 +13,6 @@ from satori.search.context.items import Item, clipped, size_of
 from satori.search.context.overview import overview, survey
 from satori.search.query import parse_query
 from satori.search.ranking import Options, Ranked, Ranking
-from satori.source.reading import is_unchanged
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import NO_SYMBOL
 from satori.tools.asking import MAX_QUERY_CHARS, ask
@@ -134,14 +133,9 @@ def _budget_name(call: Call) -> str:
 
 
 def _currency(call: Call, snapshot: Snapshot) -> Callable[[str], bool]:
-    """Whether a file is still as it was indexed. Only a stale snapshot has to look."""
-
     @functools.cache
     def is_current(path: str) -> bool:
-        row, files = snapshot.live_row(path), snapshot.files
-        return row is not None and is_unchanged(
-            call.root, path, files.string("language", row), files.item("digest", row)
-        )
+        return (row := snapshot.live_row(path)) is not None and call.is_current(snapshot, row)
 
     return is_current if call.stale else lambda _: True
 

@@ -1,5 +1,6 @@
 """A query's ranking as the tools use it: the first stage's, reranked if the session asks for that."""
 
+import functools
 import os
 
 from satori.models.static import Embedder
@@ -7,7 +8,6 @@ from satori.search.query import Query
 from satori.search.ranking import Options, Ranking, rank
 from satori.search.rerank.reranker import Account
 from satori.search.rerank.stage import Question, rank_and_rerank
-from satori.source.reading import is_unchanged
 from satori.store.snapshot import Snapshot
 from satori.tools.call import Call
 
@@ -20,10 +20,7 @@ def best_order(
     if settings is None:
         return rank(snapshot, query, options, embedder), None
 
-    def is_current(file: int) -> bool:
-        language, digest = snapshot.files.string("language", file), snapshot.files.item("digest", file)
-        return not call.stale or is_unchanged(call.root, snapshot.path(file), language, digest)
-
+    is_current = functools.partial(call.is_current, snapshot)
     question = Question(snapshot, os.path.basename(call.root), query, options, embedder, is_current)
     outcome = rank_and_rerank(session.reranker, settings, question, call.abandoned)
     if outcome.code:

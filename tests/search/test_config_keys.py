@@ -23,6 +23,7 @@ jobs:
   - {retries: 2}
 """,
     "package.json": '{\n  "a": {"build": 1},\n  "scripts": {\n    // "build": "old",\n    "build": "make"\n  }\n}\n',
+    "Cargo.toml": '[package]\nabout = """\n[usage]\n"""\nedition = "2021"\n',
     "setup.cfg": "[flake8]\nmax-complexity: 9\n[other]\nmax-complexity = 3\n",
     "app.properties": "# db.pool.size=1\ndb.pool.size=8\n",
     "nested.yml": "staging:\n  server:\n    port: 81\n",
@@ -44,6 +45,7 @@ def root(_shared_world):
         ("[tool.lint]", "pyproject.toml", 1),
         ("tool.lint.rules.naming.strict", "pyproject.toml", 3),
         ("tool.lint.hooks.stage", "pyproject.toml", 5),
+        ("package.edition", "Cargo.toml", 5),
         ("server.port", "deploy.yml", 6),
         ("${server.port}", "deploy.yml", 6),
         ("staging.server.port", "nested.yml", 3),

@@ -14,10 +14,12 @@ SOURCES = {
     "k.py": "def f(n):\n    raise Bad(f'`Label` is missing for {n}, which needs a `Depot`')\n",
     "l.c": 'void f(void) {\n  say("Failed to read data");\n' + "  step(along, the, way);\n" * 50 + "}\n",
     "m.py": '\nNO_SEAL = "Wax seal not set."\n',
+    "n.js": "function f(a) {\n  log(`Depot opened at ${a}`);\n}\n",
     "j.swift": 'func f() {\n  fatalError("No route from \\(a.name) to the harbour")\n}\n',
 }
 OTHERS = {
     "tests/test_a.py": 'def test_f():\n    assert said() == "Basket 7 holds more than 3 parcels"\n',
+    "tests/n.js": "expect('Depot opened at http://north.example:3000');\n",
     "noise.py": "def weigh_on_scale(basket, parcels):\n    # Basket 7 holds more than 3 parcels, so weigh them.\n",
     "depot.py": 'def label(missing):\n    """A `Label` is what goes to a `Depot`."""\n',
     "reads.c": "".join(f"void read_data_{n}(void) {{ failed(read, data, error); }}\n" for n in range(200)),
@@ -48,6 +50,7 @@ def root(_shared_world):
         ("Fatal error: No route from Depot to the harbour", "j.swift"),
         ("`Label` is missing for 42, which needs a `Depot`", "k.py"),
         ("Forbidden (Wax seal not set.): /login/", "m.py"),
+        ("Depot opened at http://north.example:3000", "n.js"),
         ("Error: Failed to read data", "l.c"),
     ],
 )
@@ -63,3 +66,8 @@ def test_a_question_is_not_taken_for_a_message(world, root, question):
     results = world.client(root).search(question, debug=True)["results"]
     assert {result["file"] for result in results} >= {"log.py", "names.py", "retry.py"}
     assert all(result["signals"]["exact"] < 2 for result in results)
+
+
+def test_a_page_that_quotes_a_topic_is_not_its_source(world):
+    files = {"NEWS.md": 'Added "read packed files".\n', "io.py": "def read_packed(files):\n    pass\n"}
+    assert world.client(world.repository(files)).search("read packed files")["results"][0]["file"] == "io.py"

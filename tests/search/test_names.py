@@ -25,6 +25,10 @@ class Cart(Basket):
     "shop/empty.py": "",
     "tests/parcel.py": "class Parcel:\n    pass\n",
     "a/Till.java": "package com.acme.front;\nclass Till {\n  Till() {}\n  void open(int n) {}\n}\n",
+    "a/Safe.java": "class Safe {\n  void put(String name) {}\n  void put(int slot) {}\n}\n",
+    "tests/test_post.py": "class TestPost:\n    def test_weigh(self):\n        pass\n",
+    "tests/stub.js": "safe.put = function (name) {};\n",
+    "cli/flags.rs": 'fn width() {\n    flag("max-width");\n}\nfn cut() {\n    help("See --max-width.");\n}\n',
     "b/Till.java": "package com.acme.back;\nclass Till {\n  void open(int n) {}\n}\n",
     "net/conn.go": "package net\n\ntype Conn struct{}\n\nfunc (c *Conn) Flush() {}\n\nfunc Flush() {}\n",
     "src/queue.rs": "impl<T> Queue<T> {\n    fn drain(&self) {}\n}\nmacro_rules! ready { () => {} }\n",
@@ -64,6 +68,13 @@ def root(_shared_world):
         ("pool_grow", "c/grow.c::pool_grow"),
         ("com.acme.back.Till", "b/Till.java::Till"),
         ("com.acme.front.Till#open(int)", "a/Till.java::Till.open"),
+        ("Safe#put(int)", "a/Safe.java::Safe.put#2"),
+        ("safe.put(name)", "a/Safe.java::Safe.put"),
+        ("any.settle", "shop/cart.py::Cart.settle"),
+        ("where is Basket.weigh called", "shop/cart.py::Basket.weigh"),
+        ("shop/cart.py::weigh", "shop/cart.py::Basket.weigh"),
+        ("FAILED tests/test_post.py::TestPost::test_weigh[1] - assert 0", "tests/test_post.py::TestPost.test_weigh"),
+        ("--max-width", "cli/flags.rs::width"),
         ("Till.Till", "a/Till.java::Till.Till"),
         ("example.com/shop/net.(*Conn).Flush", "net/conn.go::Conn.Flush"),
         ("net.Flush", "net/conn.go::Flush"),
@@ -107,6 +118,11 @@ def test_the_definition_comes_first(world, root, query, first):
 def test_a_name_that_no_outline_has_is_found_where_it_is_set(world, root, query, file, line):
     first = world.client(root).search(query)["results"][0]
     assert first["file"] == file and line in first["preview"].splitlines()
+
+
+def test_another_types_member_is_not_passed_off_as_the_one_asked_for(world, root):
+    reply = world.client(root).search("Parcel.settle")
+    assert codes(reply) == ["WEAK_MATCH"] and ids(reply)[0] == "shop/cart.py::Cart.settle"
 
 
 def test_an_empty_file_is_said_to_be_empty(world, root):

@@ -45,6 +45,14 @@ def test_filters(client, operators, files):
     assert {result["file"] for result in client.search(f"retry {operators}")["results"]} == files
 
 
+@pytest.mark.parametrize(
+    ("written", "literal"),
+    [(r'"use: \"root\" now"', 'use: "root" now'), (r"""'a \"b'""", r"a \"b"), (r'"C:\a b\"', "C:\\a b\\")],
+)
+def test_quotes_within_a_literal(written, literal):
+    assert parse_query(f"must:{written} here").must == [literal.encode()]
+
+
 def test_kinds(client):
     assert ids(client.search("retry kind:class")) == [f"{PY}::Retry"]
     assert ids(client.search("retry limit kind:constant")) == [f"{PY}::RETRY_LIMIT"]

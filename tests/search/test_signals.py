@@ -72,6 +72,19 @@ def test_a_question_about_tests_finds_tests(world, query):
     assert first_file(world, files, query) == "tests/check.py"
 
 
+@pytest.mark.parametrize(
+    "query", ["which tests exercise a retry", "tests that cover a retry", "where do we test a retry"]
+)
+def test_the_words_that_ask_for_tests_need_not_be_in_them(world, query):
+    reply = world.client(world.repository({"retry.py": RETRY, "tests/check.py": RETRY})).search(query)
+    assert codes(reply) == [] and ids(reply)[0] == "tests/check.py::run"
+
+
+@pytest.mark.parametrize("query", ["what is the HTTP spec for a retry", "method that tests for a retry"])
+def test_other_senses_of_spec_and_test_ask_for_code(world, query):
+    assert first_file(world, {"web/retry.py": RETRY, "tests/test_retry.py": RETRY}, query) == "web/retry.py"
+
+
 def test_code_that_serves_tests_is_not_taken_for_a_wish_for_them(world):
     files = {"web/test/client.py": RETRY, "tests/test_client.py": RETRY, "web/client.py": "def get(job):\n    pass\n"}
     assert first_file(world, files, "where does the test client retry a job") == "web/test/client.py"
@@ -79,7 +92,8 @@ def test_code_that_serves_tests_is_not_taken_for_a_wish_for_them(world):
 
 def test_tests_within_a_rust_file_count_as_tests(world):
     text = f"mod tests {{\n{RETRY_RS.format('retry_backoff')}}}\n{RETRY_RS.format('run')}"
-    client = world.client(world.repository({"lib.rs": text}))
+    others = {f"tests/t{n}.rs": "fn other() {\n    start(job);\n}\n" for n in range(2 * WEIGHTS.read_depth)}
+    client = world.client(world.repository({"lib.rs": text} | others))
     assert ids(client.search("where is a retry given its backoff"))[0] == "lib.rs::run"
     assert ids(client.search("tests for a job's backoff"))[0] == "lib.rs::tests.retry_backoff"
 
@@ -90,6 +104,11 @@ def test_a_question_about_something_absent_says_so_and_still_answers(world):
     assert codes(reply) == ["WEAK_MATCH"] and ids(reply) == ["jobs.py::run"]
     assert "no file has `publish` or `kafka` or `broker`" in reply["warnings"][0]["message"]
     assert codes(client.search("where is a job retried with a backoff")) == []
+
+
+def test_two_words_that_never_meet_are_a_weak_match(world):
+    client = world.client(world.repository({"jobs.py": RETRY, "mail.py": "def send(topic):\n    post(topic)\n"}))
+    assert codes(client.search("topic backoff")) == ["WEAK_MATCH"] and codes(client.search("send topic")) == []
 
 
 def test_the_signals_of_debug_make_the_score(world):

@@ -9,7 +9,8 @@ from satori.graph.graph import Graph
 from satori.launcher.printable import printable
 from satori.search.context.excerpts import Excerpt, Span
 from satori.search.context.items import Item, size_of
-from satori.search.context.related import around, doc_naming, is_history, test_naming
+from satori.search.context.related import around, doc_naming, test_naming
+from satori.search.legacy import is_history
 from satori.search.neighbours import vertex_of_rows
 from satori.search.previews import needles_of
 from satori.search.query import Query

@@ -7,6 +7,7 @@ from satori.graph.graph import Graph
 from satori.graph.source import Vertex
 from satori.search.context.items import Item, clipped, signature_item
 from satori.search.filters import Allowed
+from satori.search.legacy import is_history
 from satori.search.neighbours import Neighbour, neighbours
 from satori.search.retrieval import Retriever
 from satori.source.filetypes import ROLES
@@ -20,7 +21,6 @@ _MENTIONS_READ = 8  # Chunks that hold a name's terms.
 _NAMESAKES_READ = 8
 _DOC_LINES, _DOC_CHARS = 5, 420
 _HEADING = re.compile(r"#+ |\s*\.\. [\w:]+:: ")
-_HISTORY = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|releases?|release[-_]notes)\b")
 
 
 def around(graph: Graph, snapshot: Snapshot, owner: Vertex, most: int) -> list[Item]:
@@ -37,11 +37,6 @@ def around(graph: Graph, snapshot: Snapshot, owner: Vertex, most: int) -> list[I
         [calling("test", "tests", each) for each in found.tests],
     )
     return [kind[at] for at in range(most) for kind in kinds if at < len(kind)]
-
-
-def is_history(snapshot: Snapshot, file: int) -> bool:
-    """A list of changes names much, and explains little."""
-    return snapshot.files.item("role", file) == _DOCS and bool(_HISTORY.search(snapshot.path(file)))
 
 
 def doc_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> Item | None:
@@ -90,7 +85,7 @@ def _mentions(
     word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
     retriever = Retriever(snapshot, Allowed(snapshot, files), False)
     for row in retriever.holding_all(terms, _MENTIONS_READ).tolist() if terms else ():
-        file = int(snapshot.first_chunk.searchsorted(row, "right")) - 1
+        file = snapshot.chunk_file(row)
         text = snapshot.chunk_text(row).decode()
         if file == snapshot.live_row(owner.source.path) or is_history(snapshot, file):
             continue
