@@ -38,6 +38,7 @@ _WORD = re.compile(r"\w++")
 _QUOTED = re.compile(r'"([^"\n]{3,}+)"|`([^`\n]++)`')
 _TWO_QUOTATIONS = re.compile(r"""(["'`])(?:(?!\1).)*[^\s\\(\[=]\1[\s.,:;]""")  # Such as `'a' is not a 'b'`.
 _QUESTION = re.compile(r"(?:how|what|wh(?:ere|en|ich|o|y)|find|show)\b", re.IGNORECASE)
+_ONLY_NAMES = re.compile(r"[\w.]++(?: [\w.]++)++\??")
 _PLAIN_WORDS = re.compile(r"[^\W_]++(?:(?:,? |['’/-])[^\W_]++)*+[?.]?")
 
 
@@ -76,8 +77,8 @@ class Exact:
             self._mentions(text)
         few_words = prose and text.isascii() and (text.count(" ") < 3 if plain else bool(_TOPIC.fullmatch(text)))
         bonus = WEIGHTS.phrase if few_words and query.terms else WEIGHTS.literal
-        asks = prose and bool(_QUESTION.match(text))
-        is_topic = plain and (one_word or asks or not complains(text))
+        asks = bool(_QUESTION.match(text)) and (prose or (not complains(text) and bool(_ONLY_NAMES.fullmatch(text))))
+        is_topic = (asks and not one_word) or (plain and (one_word or not complains(text)))
         rows = self._literal(text, bonus, _VERIFIED_PLAIN if is_topic else _VERIFIED_CODE)
         if one_word and not is_word and not self._has(WEIGHTS.literal * WEIGHTS.declared):
             self._declarations(text.encode(), rows)

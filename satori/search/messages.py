@@ -45,10 +45,10 @@ class Message:
             return []
         printed, seen = Printed(self._text), set[int]()
         best = False, 0
-        for rows in self._batches(quoting, likely, retriever):
+        for number, rows in enumerate(self._batches(quoting, likely, retriever)):
             for row in {*rows} - seen:
                 source = self._snapshot.chunk_text(row)
-                if not (seen or self._is_prose) or printed.shares_a_pair(source):
+                if (number < 2 and not self._is_prose) or printed.shares_a_pair(source):
                     self._keep(printed, row, printed.fit(source))
             seen.update(rows)
             best = max(((favoured, fit.size) for favoured, fit in self._fits.values()), default=best)
@@ -68,7 +68,8 @@ class Message:
                 yield row, len(held) / len(words)
 
     def _batches(self, quoting: set[int], likely: list[int], retriever: Retriever) -> Iterator[list[int]]:
-        yield [*quoting, *likely[: _FIRST_READ if self._is_likely else WEIGHTS.plain_depth]]
+        yield [*quoting]
+        yield likely[: _FIRST_READ if self._is_likely else WEIGHTS.plain_depth]
         if self._is_likely and self._thorough:
             # The values in a message are its rarest words, and lead BM25 astray. A few words in a row leave them out.
             words = (word.strip(":,.") for word in self._text.split()[:_MAX_WORDS])
