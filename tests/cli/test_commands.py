@@ -13,7 +13,7 @@ from satori.launcher.commands import COMMANDS
 
 FILES = {
     "shop/cart.py": "class Cart:\n    def total(self):\n        return 1\n\n\ndef empty():\n    return Cart()\n",
-    "shop/flags.py": "def parse():\n    return '--dry-run'\n",
+    "shop/flags.py": "def parse():\n    return '--dry-run', '--json'\n",
     "tests/test_cart.py": "def test_total():\n    assert total\n",
 }
 

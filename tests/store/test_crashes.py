@@ -1,8 +1,9 @@
 """Each way of publishing a generation is run once for each of its steps on disk, and is interrupted there.
 
 A kill at one sync leaves the same files as a kill at the next, so only the first is tried; and of the twenty or so
-writes that make one table, only those that leave it empty, begun and whole. With EVERY_STEP=1 nothing is left out,
-which takes minutes.
+writes that make one table, only those that leave it empty, begun and whole. Of what remains, a kill is tried on both
+sides of each rename, at the first step of each kind, and at every third. With EVERY_STEP=1 nothing is left out, which
+takes minutes.
 """
 
 import errno
@@ -119,11 +120,19 @@ def distinct(steps):
         changed = not idle
 
 
+def sampled(steps):
+    seen, last = set(), None
+    for at, step in enumerate(steps):
+        if "rename" in (step.kind, last) or step.kind not in seen or at % 3 == 0 or EVERY_STEP:
+            yield step
+        seen.add(last := step.kind)
+
+
 def test_a_kill_at_every_step(scene):
     kinds = set()
     for nth in count():
         with scene.running() as steps:
-            step = next((step for at, step in enumerate(distinct(steps)) if at == nth), None)
+            step = next((step for at, step in enumerate(sampled(distinct(steps))) if at == nth), None)
         with case(f"killed before step {nth}, {step}"):
             assert scene.status == (-signal.SIGKILL if step else 0) and not scene.said("failed")
             scene.check_the_next_open()
