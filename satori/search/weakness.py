@@ -29,6 +29,7 @@ def weakness_of(snapshot: Snapshot, found: Candidates, wording: Wording, signals
 
 
 def _meet(snapshot: Snapshot, found: Candidates, wording: Wording, signals: Signals) -> bool:
-    """Whether one of the best chunks has all the words."""
+    """Whether one of the best chunks has all the words, in its path or its text."""
     best = found.rows[np.argsort(-signals.evidence)[:_BEST_READ]].tolist()
-    return any(all(wording.read(snapshot.chunk_text(row))[0]) for row in best)
+    texts = (snapshot.path(snapshot.chunk_file(row)).encode() + snapshot.chunk_text(row) for row in best)
+    return any(all(wording.read(text)[0]) for text in texts)
