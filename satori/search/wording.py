@@ -29,7 +29,9 @@ class Wording:
         total = sum(rarities[term] for term in places)
         self.shares = [rarities[term] / total for term in places]
         self.words = {term: word if word.isalnum() else term for word, term in said}  # By term, as they were said.
-        self._needles = [beginning_of(term).encode() for term in places]
+        # The stem of `dry` is `dri`, which no text has.
+        beginnings = (word if word == f"{term[:2]}y" else beginning_of(term) for term, word in self.words.items())
+        self._needles = [beginning.encode() for beginning in beginnings]
         self._bits = {term: 1 << at for term, at in places.items()}
         self._stems = tuple(term for term in places if len(term) >= _SHORTEST_IN_COMPOUND)
         self._covers = _spellings([(word, term, self._bits[term]) for word, term in said])
