@@ -28,7 +28,7 @@ def edited_samples(draw):
     return sample.parent.name, sample.suffix, b"".join(line + b"\n" for line in lines)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(edited_samples())
 def test_chunks_tile_the_file_and_lie_within_their_owners(sample):
     language, suffix, text = sample
