@@ -41,9 +41,10 @@ def files_named(snapshot: Snapshot, written: str, allowed: Mask) -> list[tuple[i
     is_path = " " not in written or _ABSOLUTE.match(written)  # Otherwise a sentence may merely end with one.
     written = slashed(written)
     paths = {row: "/" + snapshot.path(row) for row in same_named(snapshot, written, allowed)}
-    tail = (installed_part(written) or written).lower()
-    within = [row for row, path in paths.items() if path.lower().endswith(tail)]
-    if within or tail != written.lower():
+    tail = installed_part(written) or written
+    within = [row for row, path in paths.items() if path.endswith(tail)]
+    within = within or [row for row, path in paths.items() if path.lower().endswith(tail.lower())]
+    if within or tail != written:
         return [(row, 1.0 if paths[row] == written else WEIGHTS.path_tail) for row in within]
     ends = [row for row, path in paths.items() if written.endswith(path)]
     return [(max(ends, key=lambda row: len(paths[row])), 1.0)] if ends and is_path else []
