@@ -4,6 +4,7 @@ import _socket  # `socket` adds only conveniences to it, and takes longer to imp
 import os
 import time
 
+from satori.launcher.hello import CREDENTIALS
 from satori.launcher.peer import peer
 from satori.launcher.state import log_path, socket_path, state_root
 
@@ -80,7 +81,8 @@ def _start() -> None:
     from satori.launcher.children import module_command
 
     command, null = module_command("satori.host.main", "--detach"), subprocess.DEVNULL
-    env = os.environ | {"SATORI_HOME": state_root()}
+    # Keys are the session's. The host and its children outlive that, and serve others.
+    env = {name: value for name, value in os.environ.items() if name not in CREDENTIALS} | {"SATORI_HOME": state_root()}
     started = subprocess.run(command, env=env, stdin=null, stdout=null, stderr=subprocess.PIPE, cwd="/")
     if started.returncode:
         raise NoHost(_cannot_start(started.stderr.decode(errors="replace").strip().rpartition("\n")[2]))

@@ -11,6 +11,7 @@ from harness import TIMEOUT, git, write
 from satori.indexing import catalog
 from satori.indexing.workers import Workers
 from satori.models.runtime import runtime_from
+from satori.models.variables import Variables
 from satori.store.generations import Generations
 from satori.store.manifest import Part, damaged_files
 from satori.store.segment import Segment
@@ -40,7 +41,7 @@ class Host:
     """The tools as a host runs them, but for its socket and its clock. Calls wait for their answer."""
 
     def __init__(self, env, workers=None):
-        self.env, self.workers, self.runtime = env, workers or Workers(), runtime_from(env, "/")
+        self.env, self.workers, self.runtime = env, workers or Workers(), runtime_from(Variables(env), "/")
         self._shared, self._roots = None, set()
         self.stop()
 

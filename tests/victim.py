@@ -15,15 +15,18 @@ from forks import fork_compactor
 from satori.indexing import catalog, compactors, upkeep, workers
 from satori.indexing.failures import explain
 from satori.indexing.progress import Progress
+from satori.indexing.provision import Provision
 from satori.indexing.publisher import Publisher
 from satori.indexing.writer import Writer
+from satori.models.runtime import Access
 from satori.models.supply import ModelSupply
 
 _CHANNEL, _WORKER = 3, 4
 
 
 def open_writer(root, runtime, parsers):
-    return Writer(str(root), catalog.create_index_folder(str(root), runtime), parsers, ModelSupply(runtime))
+    folder = catalog.create_index_folder(str(root), runtime)
+    return Writer(str(root), folder, parsers, Provision(folder, ModelSupply(runtime), Access()))
 
 
 def work(writer, job=""):

@@ -14,12 +14,9 @@ def run(arguments: list[str]) -> int:
     if arguments and arguments[0] in COMMANDS:
         return _run_tool(arguments[0], arguments[1:])
     if arguments != ["mcp"]:
-        from satori.cli.usage import own_command
+        from satori.cli.usage import run_own_command
 
-        if own_command(arguments) == "terminate":
-            from satori.cli.terminate import terminate
-
-            return terminate()
+        return run_own_command(arguments)
 
     from satori.launcher.relay import Relay
 

@@ -15,7 +15,7 @@ from satori.launcher.state import state_root
 GRACE_SECONDS = 5
 
 
-def terminate() -> int:
+def run(_options: object) -> int:
     stopped = 0
     for path in glob.glob(os.path.join(glob.escape(state_root()), "run", "host-*.sock")):
         try:

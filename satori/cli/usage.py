@@ -1,6 +1,7 @@
 """Help and usage errors, laid out by `argparse`. It never sees the words of a tool's command."""
 
 import argparse
+import importlib
 import shlex
 import sys
 from typing import Any
@@ -8,24 +9,43 @@ from typing import Any
 from satori import __version__
 from satori.cli.flags import flags_of, inputs_of
 from satori.cli.parser import HelpWanted, NotAFlag, WrongUsage
+from satori.errors import SatoriError
 from satori.launcher.commands import COMMANDS
 from satori.launcher.printable import printable
 
-_OWN_COMMANDS = {"mcp": "serve MCP on stdio", "terminate": "stop the host and its workers"}
+# Each but `mcp` is a module here, with `run(options) -> exit status` and, if it has flags, `add_flags(parser)`.
+_OWN_COMMANDS = {
+    "mcp": "serve MCP on stdio",
+    "install": "set Satori up in your coding agents",
+    "uninstall": "take it out of them again",
+    "doctor": "check the set-up, and say how to mend it",
+    "upgrade": "switch the agents to a newer Satori",
+    "terminate": "stop the hosts and their workers",
+}
 
 
-def own_command(arguments: list[str]) -> str:
+def run_own_command(arguments: list[str]) -> int:
     """For a line that does not begin with a tool's command. Exits after help, the version or wrong usage."""
     parser = argparse.ArgumentParser("satori", description="A map of a repository, for coding agents and for you.")
     parser.add_argument("-v", "--version", action="version", version=f"satori {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name, summary in ({name: command.summary for name, command in COMMANDS.items()} | _OWN_COMMANDS).items():
-        commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-    chosen: str | None = parser.parse_args(arguments).command
-    if chosen is None:
+        own = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name != "mcp" and arguments[:1] == [name]:
+            module = importlib.import_module(f"satori.cli.{name}")
+            own.set_defaults(run=module.run)
+            if hasattr(module, "add_flags"):
+                module.add_flags(own)
+    options = parser.parse_args(arguments)
+    if "run" not in options:
         parser.print_help()
-        sys.exit(0)
-    return chosen
+        return 0
+    try:
+        status: int = options.run(options)
+    except SatoriError as error:
+        print(printable(f"{error.status}: {error}"), file=sys.stderr)
+        return 1
+    return status
 
 
 def explain(name: str, why: HelpWanted | WrongUsage) -> int:

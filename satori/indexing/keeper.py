@@ -11,7 +11,6 @@ from satori.indexing.lane import Lane
 from satori.indexing.progress import Progress
 from satori.indexing.writer import Writer
 from satori.launcher.system import release_memory
-from satori.models.supply import ModelSupply
 
 RETRY_SECONDS = 60
 _SHORT_RETRY_SECONDS = 3
@@ -23,14 +22,13 @@ class Keeper:
     def __init__(
         self,
         writer: Writer,
-        supply: ModelSupply,
         changed: threading.Condition,
         stop: threading.Event,
         explain: Callable[[BaseException], SatoriError],
     ) -> None:
         self.progress = Progress(stop)
         self.long, self._short = Lane("upkeep", changed), Lane("tidy", changed)
-        self._writer, self._supply, self._changed, self._stop, self._explain = writer, supply, changed, stop, explain
+        self._writer, self._changed, self._stop, self._explain = writer, changed, stop, explain
         self._errors: dict[Lane, tuple[SatoriError, float]] = {}  # With when to try again.
         self._commit_due = self._rebuild_due = False
         self._rebuild_error: SatoriError | None = None
@@ -98,7 +96,7 @@ class Keeper:
         if snapshot is None or self._writer.wants_sync:
             return None
         at_rest = snapshot.content is self._content and time.monotonic() >= self._rests_at
-        return upkeep.next_job(snapshot, self._supply.get(), at_rest)
+        return upkeep.next_job(snapshot, self._writer.provision.model(), at_rest)
 
     def _upkeep(self) -> None:
         if self._rebuild_due:

@@ -6,10 +6,11 @@ import time
 
 from satori.graph.graph import release_idle_graphs
 from satori.indexing import catalog
+from satori.indexing.provision import Provision
 from satori.indexing.repository import Repository
 from satori.indexing.workers import Workers
 from satori.launcher.system import release_memory
-from satori.models.runtime import Runtime
+from satori.models.runtime import Access, Runtime
 from satori.models.supply import ModelSupply
 from satori.store.tables import release_large_maps
 
@@ -28,22 +29,26 @@ class Library:
         indexing = any(repository.busy for repository in list(self._repositories.values()))
         return indexing or any(supply.fetching for supply in list(self._supplies.values()))
 
-    def supply(self, runtime: Runtime) -> ModelSupply:
-        return self._supplies.get(runtime) or self._supplies.setdefault(runtime, ModelSupply(runtime))
+    def supply(self, runtime: Runtime, access: Access) -> ModelSupply:
+        supply = self._supplies.get(runtime) or self._supplies.setdefault(runtime, ModelSupply(runtime))
+        supply.network_env = dict(access.network)
+        return supply
 
     def loaded(self, root: str, runtime: Runtime) -> Repository | None:
         return self._repositories.get((root, runtime))
 
-    def open(self, root: str, runtime: Runtime) -> Repository:
+    def open(self, root: str, supply: ModelSupply, access: Access) -> Repository:
         """Creates its folder if it has none, also when someone has deleted that under a running host."""
+        runtime = supply.runtime
         with self._lock(root):
             repository, folder = self.loaded(root, runtime), catalog.index_folder(root, runtime)
             if repository is None or not folder.exists():
                 catalog.create_index_folder(root, runtime)
             if repository is None:
-                supply = self.supply(runtime)
                 threading.Thread(target=supply.get, daemon=True).start()  # It loads while the source is scanned.
-                repository = self._repositories[root, runtime] = Repository(root, folder, self.workers, supply)
+                provision = Provision(folder, supply, access)
+                repository = self._repositories[root, runtime] = Repository(root, folder, self.workers, provision)
+            repository.provision.adopt(supply, access)
             repository.last_used = time.monotonic()
             return repository
 

@@ -11,10 +11,10 @@ from satori.indexing.failures import explain
 from satori.indexing.keeper import RETRY_SECONDS, Keeper
 from satori.indexing.lane import Lane
 from satori.indexing.progress import SCANNING, Progress, in_words
+from satori.indexing.provision import Provision
 from satori.indexing.workers import BATCH_FILES, Workers
 from satori.indexing.writer import View, Writer
 from satori.launcher.system import release_memory
-from satori.models.supply import ModelSupply
 from satori.store.generations import Generations
 
 SCAN_SECONDS = 20  # A scan is part of every answer, so it is waited for even by a call that will not wait for a build.
@@ -27,13 +27,13 @@ Report = Callable[[dict[str, object]], None]  # Told the progress while a call w
 
 
 class Repository:
-    def __init__(self, root: str, folder: Path, workers: Workers, supply: ModelSupply) -> None:
-        self.root, self.supply, self._workers = root, supply, workers
-        self.writer = Writer(root, folder, workers, supply)
+    def __init__(self, root: str, folder: Path, workers: Workers, provision: Provision) -> None:
+        self.root, self.provision, self._workers = root, provision, workers
+        self.writer = Writer(root, folder, workers, provision)
         self.last_used = time.monotonic()
         self._stop, self._changed = threading.Event(), threading.Condition()
         self._explain = functools.partial(explain, root=root, folder=folder)
-        self.keeper = Keeper(self.writer, supply, self._changed, self._stop, self._explain)
+        self.keeper = Keeper(self.writer, self._changed, self._stop, self._explain)
         self._lane, self._progress = Lane("sync", self._changed), Progress(self._stop)
         self._asked = self._answered = 0  # A sync answers every call that asked before it began.
         self._failure: SatoriError | None = None
@@ -92,12 +92,13 @@ class Repository:
         deadline, keeper = time.monotonic() + seconds, self.keeper
         while True:
             self.fresh(deadline - time.monotonic(), report)
-            self.supply.get()  # It starts a download that is due.
-            if (downloading := self.supply.fetching) and not keeper.long.running:
+            supply = self.provision.supply
+            supply.get()  # It starts a download that is due.
+            if (downloading := supply.fetching) and not keeper.long.running:
                 keeper.progress.begin("downloading", 1)
             keeper.hurry()
             was_long = keeper.long.running
-            self._wait(lambda: not keeper.long.running and not self.supply.fetching, lambda: deadline, report)
+            self._wait(lambda: not keeper.long.running and not supply.fetching, lambda: deadline, report)
             if not downloading and not self.writer.wants_sync and (not was_long or keeper.error):
                 keeper.finish()
                 if not self.writer.wants_sync:

@@ -12,10 +12,10 @@ from satori.indexing.compactors import Compactors
 from satori.indexing.embedding import Donor, donors_for
 from satori.indexing.ledger import Changes, Ledger
 from satori.indexing.progress import SCANNING, Progress
+from satori.indexing.provision import Provision
 from satori.indexing.publisher import UNPUBLISHED, Publisher
 from satori.indexing.recovery import Stored
 from satori.indexing.workers import BATCH_FILES, Workers
-from satori.models.supply import ModelSupply
 from satori.source.scan import Listing
 from satori.store.generations import Generations
 from satori.store.manifest import Damaged
@@ -36,14 +36,14 @@ class View(Struct, frozen=True):
 class Writer:
     """`sync` runs on one thread. Other threads only hand it things to do, or lay out the same content anew."""
 
-    def __init__(self, root: str, folder: Path, workers: Workers, supply: ModelSupply) -> None:
+    def __init__(self, root: str, folder: Path, workers: Workers, provision: Provision) -> None:
         self.generations = Generations(folder)
         self.publisher = Publisher(self.generations)
         self.ledger = Ledger(root)
         self.compactors = Compactors()
         self.damage: list[str] = []  # The stored files that were found damaged, until the index is whole again.
         self.unreported_damage: list[str] = []  # The same, until a user has been told.
-        self._root, self._workers, self._supply = root, workers, supply
+        self._root, self._workers, self.provision = root, workers, provision
         self._listing: Listing | None = None
         self._in_step = False
         self._suspect = False  # The next sync is to verify everything, and is due even if no call comes.
@@ -139,7 +139,7 @@ class Writer:
         if stored and not stored.has_lost_its_base and stored.manifest.extraction == EXTRACTION_VERSION:
             return self._open(stored, loaded, progress)
         changes = self.ledger.everything()
-        if segments := siblings.borrow(self._root, changes.files, self._supply.runtime, self.generations):
+        if segments := siblings.borrow(self._root, changes.files, self.provision.runtime, self.generations):
             return Snapshot(segments, UNPUBLISHED)
         base = self._build_base(changes, stored.donors() if stored else [], progress)
         self.ledger.agree(built := Snapshot([base], UNPUBLISHED), base)
@@ -176,7 +176,8 @@ class Writer:
             self.publisher.withdraw()
 
     def _build_base(self, changes: Changes, donors: list[Donor], progress: Progress) -> Segment:
-        if len(changes.files) > BATCH_FILES and sum(changes.sizes) < _MAX_EARLY_STORE_BYTES and self._supply.on_disk():
+        is_middling = len(changes.files) > BATCH_FILES and sum(changes.sizes) < _MAX_EARLY_STORE_BYTES
+        if is_middling and self.provision.supply.on_disk():
             self.compactors.expect_storing()
         self.generations.sweep()  # A build that was killed may have left the disk full.
         with self.generations.building():
@@ -184,4 +185,4 @@ class Writer:
 
     def _build(self, changes: Changes, is_base: bool, donors: list[Donor], progress: Progress) -> Segment:
         with self.generations.draft() as draft:
-            return build(draft, self._root, changes, is_base, donors, self._workers, self._supply.get, progress)
+            return build(draft, self._root, changes, is_base, donors, self._workers, self.provision.model, progress)

@@ -1,53 +1,133 @@
-"""Which model and vector store a session uses, from its environment."""
+"""Which model and vector store a session uses, and how it reaches them."""
 
+import ipaddress
 import os
 import re
-from collections.abc import Mapping
+from contextlib import suppress
+from urllib.parse import urlsplit
 
 from msgspec import Struct
 
 from satori import profiles
 from satori.errors import Invalid
+from satori.launcher.hello import is_network_variable
+from satori.launcher.state import state_root
+from satori.models.variables import CONFIG, DIMENSION, MODEL, PROVIDER, STORE, Variables
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_SERVED_NAME = re.compile(r"\w[\w.:/@+-]{0,199}")
+_OLLAMA_PORT, _MILVUS_PORT = 11434, 19530
 
 
 class Runtime(Struct, frozen=True):
     """Each runtime has its own index of a repository, so vectors of two models never meet."""
 
     provider: str
-    model: str = ""  # A hub name, or an absolute folder.
+    model: str = ""  # A provider's name for it; for `potion`, a hub name or an absolute folder.
     dimension: int = 0  # 0 is the model's own.
     store: str = "lancedb"
+    address: str = ""  # The store's URL or absolute path. Empty for LanceDB within the index's own folder.
 
 
-def runtime_from(env: Mapping[str, str], cwd: str) -> Runtime:
-    profile = choice(env, "SATORI_RUNTIME_PROFILE", ("offline",))
+class Access(Struct, frozen=True):
+    """What a session has for reaching services. It is never stored, and does not print."""
 
-    def named(name: str) -> str:
-        # Many shells hold the bare names for other programs.
-        return name if profile and not env.get(f"SATORI_{name}") and env.get(name) else f"SATORI_{name}"
+    url: str = ""  # The provider's.
+    key: str = ""
+    milvus_token: str = ""
+    network: tuple[tuple[str, str], ...] = ()  # Its hub, proxy and certificate variables.
 
-    provider = choice(env, named("EMBEDDING_PROVIDER"), ("potion", "none")) or "potion"
-    store = choice(env, named("VECTOR_STORE_PROVIDER"), ("lancedb",)) or "lancedb"
+    def __repr__(self) -> str:
+        return "Access(...)"
+
+
+def runtime_from(variables: Variables, cwd: str) -> Runtime:
+    provider = variables.choice(PROVIDER, ("potion", "ollama", "voyage", "none"))
+    store = variables.choice(STORE, ("lancedb", "milvus"))
     if provider == "none":
         return Runtime(provider)
-    model = env.get(named("EMBEDDING_MODEL"), "").strip() or profiles.load("models")["default"]
-    folder = os.path.join(cwd, os.path.expanduser(model))
+    if (dimension := variables.get(DIMENSION, "")) and not re.fullmatch(r"[1-9][0-9]{0,4}", dimension):
+        name = variables.called(DIMENSION)
+        raise Invalid(f"{name} is {dimension[:50]!r}. Set it to a positive whole number, or unset it.")
+    address = _milvus_address(variables, cwd) if store == "milvus" else _lancedb_path(variables, cwd)
+    return Runtime(provider, _model(variables, provider, cwd), int(dimension or 0), store, address)
+
+
+def access_from(variables: Variables, provider: str) -> Access:
+    url = key = ""
+    if provider == "ollama":
+        url = _url(variables, "OLLAMA_HOST", "127.0.0.1", _OLLAMA_PORT)
+        url = url.replace("//0.0.0.0", "//127.0.0.1").replace("//[::]", "//[::1]")  # It is also what Ollama binds to.
+    elif provider == "voyage":
+        key = variables.get("VOYAGEAI_API_KEY") or variables.get("VOYAGE_API_KEY", "")
+        usual = "https://ai.mongodb.com/v1" if key.startswith("al-") else "https://api.voyageai.com/v1"
+        if (url := _url(variables, "SATORI_VOYAGE_URL", usual, 0)).startswith("http:") and not is_loopback(url):
+            name = variables.called("SATORI_VOYAGE_URL")
+            raise Invalid(f"{name} would send the key and source to another machine in the clear. Use https.")
+    network = tuple(sorted((name, value) for name, value in variables.items() if is_network_variable(name)))
+    return Access(url, key, variables.get("MILVUS_TOKEN", ""), network)
+
+
+def destinations(runtime: Runtime, access: Access) -> list[str]:
+    """Where indexing sends source or its vectors. With any, the runtime is remote, and needs the user's consent."""
+    found = []
+    if runtime.provider == "voyage" or (runtime.provider == "ollama" and not is_loopback(access.url)):
+        found.append(f"{runtime.provider.title()} at {urlsplit(access.url).netloc}")
+    return [*found, f"Milvus at {runtime.address}"] if runtime.store == "milvus" else found
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
+
+
+def path_in(variables: Variables, name: str, cwd: str) -> str:
+    """A relative path in config.toml starts at that file, not in whatever repository a session is in."""
+    start = state_root() if variables.origin(name) == CONFIG else cwd
+    return os.path.realpath(os.path.join(start, os.path.expanduser(variables[name])))
+
+
+def _model(variables: Variables, provider: str, cwd: str) -> str:
+    known = profiles.load("models")
+    model: str = variables.get(MODEL) or known["default" if provider == "potion" else provider]
+    if provider != "potion":
+        if not _SERVED_NAME.fullmatch(model):
+            name = variables.called(MODEL)
+            raise Invalid(f"{name} is no name of a model of {provider.title()}. Set it to one, or unset it.")
+        return model.removesuffix(":latest")
     # The default is never looked for in the working directory, where a repository could plant a model of that name.
-    if model not in profiles.load("models")["pins"] and (not _HUB_NAME.fullmatch(model) or os.path.isdir(folder)):
-        model = os.path.realpath(folder)
-    variable = named("EMBEDDING_OUTPUT_DIMENSION")
-    dimension = env.get(variable, "").strip()
-    if dimension and not re.fullmatch(r"[1-9][0-9]{0,4}", dimension):
-        raise Invalid(f"{variable} is {dimension[:50]!r}. Set it to a positive whole number, or unset it.")
-    return Runtime(provider, model, int(dimension or 0), store)
+    if model in known["pins"]:
+        return model
+    folder = path_in(variables, MODEL, cwd)
+    return model if _HUB_NAME.fullmatch(model) and not os.path.isdir(folder) else folder
 
 
-def choice(env: Mapping[str, str], name: str, choices: tuple[str, ...]) -> str:
-    value = env.get(name, "").strip().lower()
-    if value and value not in choices:
-        raise Invalid(
-            f"{name} is {value[:50]!r}, which this version lacks. Set it to {' or '.join(choices)}, or unset it."
-        )
-    return value
+def _lancedb_path(variables: Variables, cwd: str) -> str:
+    if "://" in variables.get("LANCEDB_PATH", ""):
+        raise Invalid(f"{variables.called('LANCEDB_PATH')} is a URL. Set it to a local folder, or unset it.")
+    return path_in(variables, "LANCEDB_PATH", cwd) if "LANCEDB_PATH" in variables else ""
+
+
+def _milvus_address(variables: Variables, cwd: str) -> str:
+    if not (address := variables.get("MILVUS_ADDRESS")):
+        raise Invalid("The vector store is Milvus, but MILVUS_ADDRESS is not set. Set it to the server's URL.")
+    if address.endswith(".db") and "://" not in address:
+        return path_in(variables, "MILVUS_ADDRESS", cwd)
+    return _url(variables, "MILVUS_ADDRESS", "", _MILVUS_PORT)
+
+
+def _url(variables: Variables, name: str, default: str, port: int) -> str:
+    """`port` is for a bare host. A bad value is never quoted, since it may hold a password."""
+    value = variables.get(name, default)
+    with suppress(ValueError):
+        parts = urlsplit(value if "://" in value else f"http://{value}")
+        host = f"[{parts.hostname}]" if ":" in (parts.hostname or "") else parts.hostname or "127.0.0.1"
+        number = parts.port or ("://" not in value and port)
+        if parts.scheme in ("http", "https") and re.fullmatch(r"[\w.:/\[\]~%+-]+", value, re.ASCII):
+            return f"{parts.scheme}://{host}{f':{number}' if number else ''}{parts.path.rstrip('/')}"
+    raise Invalid(
+        f"{variables.called(name)} is not a plain address. Write it as HOST:PORT or https://HOST/PATH, with no user, "
+        "password or query: a key or token has a variable of its own."
+    )

@@ -18,7 +18,7 @@ def ask(call: Call, snapshot: Snapshot, query: Query, options: Options, brief: b
     """With `brief`, a missing model is explained only once."""
     for paths in (query.paths, query.without_paths):
         paths[:] = [path.removeprefix(f"{call.root}/") for path in paths]
-    embedder = usable_model(call, call.session.library.supply(call.session.runtime), snapshot, brief)
+    embedder = usable_model(call, call.session.supply, snapshot, brief)
     ranking, account = best_order(call, snapshot, query, options, embedder, brief)
     _warn(call, query, ranking)
     return ranking, account

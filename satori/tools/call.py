@@ -91,7 +91,7 @@ class Call:
                 raise NotIndexed(f"{root} is not indexed yet. Index it with {step}")
             if not is_root(root):
                 catalog.set_explicit(root, True)
-        return session.library.open(root, session.runtime)
+        return session.library.open(root, session.supply, session.access)
 
     def snapshot(self) -> Snapshot:
         """It holds every edit finished before this call, or the reply is marked STALE."""

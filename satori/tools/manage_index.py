@@ -125,7 +125,7 @@ def _describe(call: Call, repository: Repository, view: View | None, state: str)
     model = ""
     if snapshot:
         call.generation = snapshot.number if last else call.last_generation()
-        embedder = usable_model(call, repository.supply, snapshot)
+        embedder = usable_model(call, call.session.supply, snapshot)
         model = embedder.fingerprint if embedder else ""
         _warn_of_lost_outlines(call, snapshot)
     if view:

@@ -7,8 +7,9 @@ from msgspec import Struct
 
 from satori.errors import Invalid
 from satori.indexing.library import Library
-from satori.launcher.hello import is_network_variable
-from satori.models.runtime import Runtime, runtime_from
+from satori.models.runtime import Access, Runtime, access_from, runtime_from
+from satori.models.supply import ModelSupply
+from satori.models.variables import Variables
 from satori.search.rerank.reranker import Reranker
 from satori.search.rerank.settings import Settings, settings_from
 from satori.tools.result_sets import ResultSets
@@ -47,22 +48,34 @@ class Session:
         self.library, self.result_sets, self.reranker = shared.library, shared.result_sets, shared.reranker
 
     @functools.cached_property
+    def variables(self) -> Variables:
+        return Variables(self._env)
+
+    @functools.cached_property
     def runtime(self) -> Runtime:
         """Bad settings raise here, on each call, where the user can see it."""
         self.idle_seconds()
-        runtime = runtime_from(self._env, self.cwd)
-        self.library.supply(runtime).network_env = {k: v for k, v in self._env.items() if is_network_variable(k)}
-        return runtime
+        return runtime_from(self.variables, self.cwd)
+
+    @functools.cached_property
+    def access(self) -> Access:
+        return access_from(self.variables, self.runtime.provider)
+
+    @functools.cached_property
+    def supply(self) -> ModelSupply:
+        return self.library.supply(self.runtime, self.access)
 
     @functools.cached_property
     def reranking(self) -> Settings | None:
         """None without a reranker. Bad settings raise here, on each call that ranks."""
-        return settings_from(self._env, self.cwd)
+        return settings_from(self.variables, self.cwd)
 
     def idle_seconds(self) -> float:
-        value = self._env.get("SATORI_IDLE_SECONDS", "").strip() or str(DEFAULT_IDLE_SECONDS)
+        value = self.variables.get(name := "SATORI_IDLE_SECONDS", str(DEFAULT_IDLE_SECONDS))
         if not value.replace(".", "", 1).isdecimal():
-            raise Invalid(f"SATORI_IDLE_SECONDS is {value[:50]!r}. Set it to a number of seconds, or unset it.")
+            raise Invalid(
+                f"{self.variables.called(name)} is {value[:50]!r}. Set it to a number of seconds, or unset it."
+            )
         return float(value)
 
     def folder(self) -> str:

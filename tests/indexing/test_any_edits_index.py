@@ -15,8 +15,9 @@ from source import edits
 from satori.errors import Invalid
 from satori.indexing import upkeep
 from satori.indexing.progress import Progress
+from satori.indexing.provision import Provision
 from satori.indexing.writer import Writer
-from satori.models.runtime import Runtime
+from satori.models.runtime import Access, Runtime
 from satori.search.query import parse_query
 from satori.search.ranking import Options, rank
 from satori.search.results import result_of
@@ -104,7 +105,8 @@ class Index(RuleBasedStateMachine):
 
     def fresh_build(self):
         with tempfile.TemporaryDirectory(dir=self.root.parent) as folder:
-            writer = Writer(str(self.root), Path(folder), self.workers, self.host.library.supply(RUNTIME))
+            provision = Provision(Path(folder), self.host.library.supply(RUNTIME, Access()), Access())
+            writer = Writer(str(self.root), Path(folder), self.workers, provision)
             writer.ledger.scanner.close()  # It walks.
             writer.commit = lambda: None
             writer.sync(Progress(threading.Event()))

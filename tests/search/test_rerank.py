@@ -13,6 +13,7 @@ from harness import ids, until, write
 from tiny_lateon import FOREVER, POISON
 
 from satori.graph.graph import graph_of
+from satori.models.variables import Variables
 from satori.search.query import parse_query
 from satori.search.ranking import Options, Ranked, Ranking, rank
 from satori.search.rerank import stage, worker
@@ -306,7 +307,7 @@ def test_a_model_that_is_missing_then_broken_then_mended(rig, lateon_folder, tmp
 def test_bounds_can_only_be_lowered():
     def bounds(value):
         env = {f"SATORI_LATEON_{field.upper()}": value for field in Bounds.__struct_fields__}
-        return settings_from(env | {"SATORI_RERANKER_PROVIDER": "lateon"}, "/").bounds
+        return settings_from(Variables(env | {"SATORI_RERANKER_PROVIDER": "lateon"}), "/").bounds
 
     assert (bounds("999999"), bounds("1")) == (Bounds(), Bounds(1, 1, 1, 1, 1, 1))
 

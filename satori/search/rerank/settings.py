@@ -1,8 +1,6 @@
 """Whether and how a session's searches are reranked, from its environment."""
 
-import os
 import re
-from collections.abc import Mapping
 
 from msgspec import Struct
 
@@ -10,7 +8,8 @@ from satori import profiles
 from satori.errors import Invalid
 from satori.launcher.hello import is_network_variable
 from satori.launcher.system import usable_cores
-from satori.models.runtime import choice
+from satori.models.runtime import path_in
+from satori.models.variables import RERANKER, Variables
 
 _DEPTHS = {"d32": 32, "d16": 16}
 
@@ -33,21 +32,20 @@ class Settings(Struct, frozen=True):
     network: dict[str, str]  # The session's hub, proxy and token.
 
 
-def settings_from(env: Mapping[str, str], cwd: str) -> Settings | None:
-    if choice(env, "SATORI_RERANKER_PROVIDER", ("lateon", "none")) != "lateon":
+def settings_from(env: Variables, cwd: str) -> Settings | None:
+    if env.choice(RERANKER, ("lateon", "voyage", "none")) != "lateon":
         return None
-    folder = env.get("SATORI_LATEON_MODEL_PATH", "").strip()
-    model = os.path.realpath(os.path.join(cwd, os.path.expanduser(folder))) if folder else None
-    depth = _DEPTHS[choice(env, "SATORI_LATEON_PROFILE", tuple(_DEPTHS)) or "d32"]
+    model = path_in(env, "SATORI_LATEON_MODEL_PATH", cwd) if "SATORI_LATEON_MODEL_PATH" in env else None
+    depth = _DEPTHS[env.choice("SATORI_LATEON_PROFILE", tuple(_DEPTHS)) or "d32"]
     bounds = Bounds(*(_lowered(env, field) for field in Bounds.__struct_fields__))
     network = {name: value for name, value in env.items() if is_network_variable(name)}
     return Settings(model or profiles.load("models")["reranker"], depth, bounds, network)
 
 
-def _lowered(env: Mapping[str, str], field: str) -> int:
+def _lowered(env: Variables, field: str) -> int:
     name, least = f"SATORI_LATEON_{field.upper()}", 0 if field.startswith("max_") else 1
     built_in: int = getattr(Bounds(), field)
-    if not (value := env.get(name, "").strip()):
+    if not (value := env.get(name)):
         return built_in
     if not re.fullmatch(r"[0-9]{1,18}", value) or int(value) < least:
         raise Invalid(f"{name} is {value[:50]!r}. Set it to a whole number from {least} to {built_in}, or unset it.")

@@ -1,0 +1,52 @@
+"""What one index's background work may use: the model and the credentials of a session that has called on it."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from satori.models.runtime import Access, destinations
+from satori.models.static import Embedder
+from satori.models.supply import ModelSupply
+from satori.store.disk import write_atomically
+from satori.store.manifest import FORMAT
+
+CONSENT = "consent.json"
+
+
+class _Consent(msgspec.Struct):
+    format: int
+    destinations: list[str]
+
+
+class Provision:
+    def __init__(self, folder: Path, supply: ModelSupply, access: Access) -> None:
+        self.runtime, self.supply, self.access = supply.runtime, supply, access
+        self._file = folder / CONSENT
+
+    @property
+    def may_send(self) -> bool:
+        """The runtime is local, or the user has agreed to what it sends."""
+        return not self.unconfirmed(self.access)
+
+    def model(self) -> Embedder | None:
+        return self.supply.get() if self.may_send else None
+
+    def adopt(self, supply: ModelSupply, access: Access) -> None:
+        self.supply, self.access = supply, access
+
+    def unconfirmed(self, access: Access) -> list[str]:
+        if wanted := destinations(self.runtime, access):
+            confirmed = self._confirmed()
+            return [destination for destination in wanted if destination not in confirmed]
+        return []
+
+    def confirm(self, access: Access) -> None:
+        if new := self.unconfirmed(access):
+            write_atomically(self._file, msgspec.json.encode(_Consent(FORMAT, self._confirmed() + new)))
+
+    def _confirmed(self) -> list[str]:
+        """Read each time, so that it goes with the index, whichever host clears that."""
+        with suppress(OSError, ValueError):
+            return msgspec.json.decode(self._file.read_bytes(), type=_Consent).destinations
+        return []

@@ -1,0 +1,1 @@
+"""Client configs, the managed runtime, doctor and upgrade."""

@@ -1,0 +1,138 @@
+"""A session's variables: its environment, over `config.toml` in the state root."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from typing import Any
+
+from satori.errors import Invalid
+from satori.launcher.hello import ALIASES
+from satori.launcher.state import state_root
+from satori.source.config import nearest
+from satori.source.encoding import decode
+
+FORMAT = 1
+ENVIRONMENT, CONFIG, DEFAULT = "environment", "config.toml", "default"
+
+PROFILE, PROVIDER, STORE = "SATORI_RUNTIME_PROFILE", "SATORI_EMBEDDING_PROVIDER", "SATORI_VECTOR_STORE_PROVIDER"
+MODEL, DIMENSION, RERANKER = "SATORI_EMBEDDING_MODEL", "SATORI_EMBEDDING_OUTPUT_DIMENSION", "SATORI_RERANKER_PROVIDER"
+
+# The keys of config.toml, and the variable that each stands for. No key is a credential.
+KEYS = {
+    "runtime.profile": PROFILE,
+    "runtime.idle_seconds": "SATORI_IDLE_SECONDS",
+    "embedding.provider": PROVIDER,
+    "embedding.model": MODEL,
+    "embedding.dimension": DIMENSION,
+    "embedding.ollama_host": "OLLAMA_HOST",
+    "embedding.voyage_url": "SATORI_VOYAGE_URL",
+    "store.provider": STORE,
+    "store.lancedb_path": "LANCEDB_PATH",
+    "store.milvus_address": "MILVUS_ADDRESS",
+    "reranker.provider": RERANKER,
+    "reranker.lateon_model_path": "SATORI_LATEON_MODEL_PATH",
+    "reranker.lateon_profile": "SATORI_LATEON_PROFILE",
+    "reranker.voyage_model": "SATORI_VOYAGE_RERANK_MODEL",
+}
+
+_DEFAULTS = {
+    "offline": {PROVIDER: "potion", RERANKER: "none", STORE: "lancedb"},
+    "connected": {PROVIDER: "voyage", RERANKER: "voyage", STORE: "lancedb"},
+}
+
+# A client passes on a reference to an unset variable as it stands, or as an empty string.
+_UNEXPANDED = re.compile(r"\$\{(env:)?\w+(:-)?\}|\$[A-Z_]+|\{env:\w+\}")
+
+
+def config_path() -> str:
+    return os.path.join(state_root(), CONFIG)
+
+
+class Variables(dict[str, str]):
+    """Only those that are set. It holds credentials, so it does not print."""
+
+    def __init__(self, env: Mapping[str, str], config: Mapping[str, str] | None = None) -> None:
+        """`config` is by variable, as `read_config` gives it. Raises Invalid."""
+        given = {
+            name: text for name, value in env.items() if (text := value.strip()) and not _UNEXPANDED.fullmatch(text)
+        }
+        self._spelled = {}
+        for alias in ALIASES if PROFILE in given else ():  # Many shells hold the bare names for other programs.
+            if alias in given and (name := f"SATORI_{alias}") not in given:
+                given[name], self._spelled[name] = given[alias], alias
+        stored = dict(read_config() if config is None else config)
+        # What was chosen for one profile or provider does not carry over to another.
+        profile = stored.get(PROFILE, "offline").lower()
+        provider = stored.get(PROVIDER, _DEFAULTS.get(profile, {}).get(PROVIDER, "")).lower()
+        if given.get(PROFILE, profile).lower() != profile:
+            stored = {name: value for name, value in stored.items() if name not in (PROVIDER, RERANKER)}
+        super().__init__(stored | given)
+        self._origins = dict.fromkeys(stored, CONFIG) | dict.fromkeys(given, ENVIRONMENT)
+        profile = self.choice(PROFILE, tuple(_DEFAULTS)) or "offline"
+        for name, value in {PROFILE: profile, **_DEFAULTS[profile]}.items():
+            self.setdefault(name, value)
+        if self[PROVIDER].lower() != provider:
+            for name in (MODEL, DIMENSION):
+                if self.origin(name) == CONFIG:
+                    del self[name], self._origins[name]
+
+    def __repr__(self) -> str:
+        return f"Variables({sorted(self)})"
+
+    def origin(self, name: str) -> str:
+        return self._origins.get(name, DEFAULT)
+
+    def called(self, name: str) -> str:
+        """As the user wrote it, for a message."""
+        if self.origin(name) == CONFIG:
+            return f"`{next(key for key, variable in KEYS.items() if variable == name)}` in {config_path()}"
+        return self._spelled.get(name, name)
+
+    def choice(self, name: str, choices: tuple[str, ...]) -> str:
+        """Empty if it is not set."""
+        value = self.get(name, "").lower()
+        if value and value not in choices:
+            listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
+            raise Invalid(f"{self.called(name)} is {value[:50]!r}. Set it to {listed}, or unset it.")
+        return value
+
+
+def read_config() -> dict[str, str]:
+    try:
+        with open(config_path(), "rb") as file:
+            return parse_config(file.read())
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise Invalid(f"{config_path()} cannot be read: {error.strerror}. Check its permissions.") from None
+
+
+def parse_config(data: bytes) -> dict[str, str]:
+    path = config_path()
+    if (text := decode(data)) is None:
+        raise Invalid(f"{path} is not a text file. Delete it, and run `satori install`.")
+    try:
+        document: dict[str, Any] = tomllib.loads(text.decode())
+    except (ValueError, RecursionError) as error:
+        raise Invalid(
+            f"{path} is not valid TOML: {error}. Correct it, or delete it and run `satori install`."
+        ) from None
+    if type(version := document.pop("format", FORMAT)) is not int:
+        raise Invalid(f"`format` in {path} is no whole number. Set it to {FORMAT}.")
+    if version > FORMAT:
+        raise Invalid(f"{path} has format {version}, from a newer Satori, and is left untouched. Upgrade Satori.")
+    values = {}
+    for table, entries in document.items():
+        pairs = {f"{table}.{k}": v for k, v in entries.items()} if isinstance(entries, dict) else {table: entries}
+        for key, value in pairs.items():
+            if key not in KEYS:
+                hint = nearest(key, KEYS)
+                if re.search("key|token|password", key, re.IGNORECASE):
+                    hint = "Credentials are read only from the environment: remove it."
+                raise Invalid(f"{path} has the unknown key `{key[:50]}`. {hint}")
+            if type(value) not in (str, int, float):
+                raise Invalid(f"`{key}` in {path} has the wrong type. Give it a string or a number.")
+            if str(value).strip():
+                values[KEYS[key]] = str(value).strip()
+    return values
