@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 from benchmarks.samples import CROSSOVER_ROWS, Samples
 from satori.indexing.embedding import texts_of
 from satori.models.static import Embedder
-from satori.search.dense import Dense, Region
+from satori.search.dense import Dense, Region, probe_for
+from satori.search.query import parse_query
 from satori.store import lance
 from satori.store.approximate import Approximate
 from satori.store.generations import Generations
@@ -36,7 +37,7 @@ def recall(base: Segment, embedder: Embedder, questions: list[str], samples: Sam
     """Of what a search gets, against the stored 8-bit vectors and against the model's own, embedded again."""
     assert base.approximate and base.vectors
     snapshot = Snapshot([base], 1)
-    searches = [Dense(snapshot, embedder, question) for question in questions]
+    searches = [Dense(snapshot, probe) for text in questions if (probe := probe_for(embedder, parse_query(text)))]
     probes = np.array([search.probe.vector for search in searches])
     _await(base.approximate, probes[0])
     texts, parts = texts_of(base), []

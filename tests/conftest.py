@@ -4,6 +4,7 @@ import pytest
 from harness import World
 from hypothesis import settings
 from local_host import LocalHost
+from mock_voyage import MockVoyage
 from tiny_lateon import make_lateon
 from tiny_model import make_model
 
@@ -91,3 +92,9 @@ def repository(tmp_path):
 @pytest.fixture(scope="session")
 def lateon_folder(tmp_path_factory):
     return make_lateon(tmp_path_factory.mktemp("lateon"))
+
+
+@pytest.fixture
+def voyage():
+    with MockVoyage() as server:
+        yield server

@@ -13,6 +13,7 @@ from benchmarks.ranking.indexes import open_indexes
 from benchmarks.ranking.sets import MODEL_LABELLED, OWNERS, PUBLISHED, Case, Repository
 from satori.models.static import Embedder
 from satori.search.candidates import gather
+from satori.search.dense import probe_for
 from satori.search.filters import allowed_by
 from satori.search.intent import Intent
 from satori.search.query import parse_query
@@ -80,7 +81,8 @@ class Tuner:
         return Outcome(means, float(np.average(values, weights=importance)))
 
     def _grades(self, asked: Asked) -> tuple[float, ...]:
-        ranking = rank(asked.snapshot, parse_query(asked.case.query), Options(limit=DEPTH), self._embedder)
+        query = parse_query(asked.case.query)
+        ranking = rank(asked.snapshot, query, Options(limit=DEPTH), probe_for(self._embedder, query))
         return asked.repository.grade(asked.case, [_span(asked.snapshot, each) for each in ranking.results])
 
     def _example(self, asked: Asked) -> Example | None:
@@ -88,7 +90,7 @@ class Tuner:
         repository, snapshot, case = asked
         query = parse_query(case.query)
         intent, allowed = Intent(query.text, "runtime"), allowed_by(snapshot, query, "runtime", "")
-        found = gather(snapshot, query, allowed, intent.favours_code, self._embedder, DEPTH)
+        found = gather(snapshot, query, allowed, intent.favours_code, probe_for(self._embedder, query), DEPTH)
         if not len(found.rows) or any(match.bonus >= WEIGHTS.exact_tier for match in found.exact.matches):
             return None
         signals = Signals(snapshot, found, intent, Wording(intent.subject, found.rarities))

@@ -34,7 +34,7 @@ class Keeper:
         self._rebuild_error: SatoriError | None = None
         self._joinable_until = 0.0
         self._content: object = None
-        self._rests_at = 0.0
+        self._rests_at = self.edited_at = 0.0
 
     @property
     def running(self) -> bool:
@@ -50,7 +50,8 @@ class Keeper:
         if snapshot is None or self._writer.wants_sync or self._stop.is_set():
             return
         if snapshot.content is not self._content:
-            self._content, self._rests_at = snapshot.content, time.monotonic() + REST_SECONDS
+            self.edited_at = time.monotonic()
+            self._content, self._rests_at = snapshot.content, self.edited_at + REST_SECONDS
         self._commit_due |= commit and not publisher.is_tidy
         self._start(self._short, self._tidy, self._commit_due or bool(upkeep.quick_merge(snapshot, publisher.claimed)))
         if not self.long.running:
@@ -96,7 +97,7 @@ class Keeper:
         if snapshot is None or self._writer.wants_sync:
             return None
         at_rest = snapshot.content is self._content and time.monotonic() >= self._rests_at
-        return upkeep.next_job(snapshot, self._writer.provision.model(), at_rest)
+        return upkeep.next_job(snapshot, self._writer.model(), at_rest)
 
     def _upkeep(self) -> None:
         if self._rebuild_due:

@@ -11,7 +11,8 @@ from satori.indexing.repository import Repository
 from satori.indexing.workers import Workers
 from satori.launcher.system import release_memory
 from satori.models.runtime import Access, Runtime
-from satori.models.supply import ModelSupply
+from satori.models.served import PROVIDERS, ServedSupply
+from satori.models.supply import ModelSupply, Supply
 from satori.store.tables import release_large_maps
 
 UNLOAD_SECONDS = 30 * 60
@@ -22,22 +23,27 @@ class Library:
         self.workers = Workers()
         self._locks: dict[str, threading.Lock] = {}
         self._repositories: dict[tuple[str, Runtime], Repository] = {}
-        self._supplies: dict[Runtime, ModelSupply] = {}
+        self._supplies: dict[tuple[Runtime, Access | None], Supply] = {}
 
     @property
     def busy(self) -> bool:
         indexing = any(repository.busy for repository in list(self._repositories.values()))
         return indexing or any(supply.fetching for supply in list(self._supplies.values()))
 
-    def supply(self, runtime: Runtime, access: Access) -> ModelSupply:
-        supply = self._supplies.get(runtime) or self._supplies.setdefault(runtime, ModelSupply(runtime))
+    def supply(self, runtime: Runtime, access: Access) -> Supply:
+        """All sessions share a model on disk. A provider is asked with each one's own key."""
+        if runtime.provider in PROVIDERS:
+            return self._supplies.setdefault((runtime, access), ServedSupply(runtime, access))
+        key = runtime, None
+        supply = self._supplies.get(key) or self._supplies.setdefault(key, ModelSupply(runtime))
+        assert isinstance(supply, ModelSupply)
         supply.network_env = dict(access.network)
         return supply
 
     def loaded(self, root: str, runtime: Runtime) -> Repository | None:
         return self._repositories.get((root, runtime))
 
-    def open(self, root: str, supply: ModelSupply, access: Access) -> Repository:
+    def open(self, root: str, supply: Supply, access: Access) -> Repository:
         """Creates its folder if it has none, also when someone has deleted that under a running host."""
         runtime = supply.runtime
         with self._lock(root):
@@ -45,8 +51,8 @@ class Library:
             if repository is None or not folder.exists():
                 catalog.create_index_folder(root, runtime)
             if repository is None:
-                threading.Thread(target=supply.get, daemon=True).start()  # It loads while the source is scanned.
                 provision = Provision(folder, supply, access)
+                threading.Thread(target=provision.model, daemon=True).start()  # It loads while the source is scanned.
                 repository = self._repositories[root, runtime] = Repository(root, folder, self.workers, provision)
             repository.provision.adopt(supply, access)
             repository.last_used = time.monotonic()

@@ -3,7 +3,7 @@
 import threading
 import time
 
-SCANNING = "scanning"
+SCANNING, EMBEDDING = "scanning", "embedding"
 
 _SAMPLE_SECONDS = 0.5  # An estimate from less than this would mostly be of starting the workers.
 
@@ -26,6 +26,10 @@ class Progress:
         self.done += count
         self._work_done += count if work is None else work
         if self._stop.is_set():
+            raise Stopped
+
+    def pause(self, seconds: float) -> None:
+        if self._stop.wait(seconds):
             raise Stopped
 
     def remaining_seconds(self) -> float | None:

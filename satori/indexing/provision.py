@@ -6,8 +6,10 @@ from pathlib import Path
 import msgspec
 
 from satori.models.runtime import Access, destinations
+from satori.models.served import ServedSupply
+from satori.models.service import Trouble
 from satori.models.static import Embedder
-from satori.models.supply import ModelSupply
+from satori.models.supply import Model, ModelSupply, Supply
 from satori.store.disk import write_atomically
 from satori.store.manifest import FORMAT
 
@@ -20,8 +22,9 @@ class _Consent(msgspec.Struct):
 
 
 class Provision:
-    def __init__(self, folder: Path, supply: ModelSupply, access: Access) -> None:
+    def __init__(self, folder: Path, supply: Supply, access: Access) -> None:
         self.runtime, self.supply, self.access = supply.runtime, supply, access
+        self.trouble = Trouble()  # With embedding this index's chunks. Queries have their own.
         self._file = folder / CONSENT
 
     @property
@@ -29,10 +32,29 @@ class Provision:
         """The runtime is local, or the user has agreed to what it sends."""
         return not self.unconfirmed(self.access)
 
-    def model(self) -> Embedder | None:
-        return self.supply.get() if self.may_send else None
+    @property
+    def is_served(self) -> bool:
+        """Its vectors come from a provider: in the background, and never while a sync waits."""
+        return isinstance(self.supply, ServedSupply)
 
-    def adopt(self, supply: ModelSupply, access: Access) -> None:
+    def model(self) -> Model | None:
+        return self.supply.get() if self.may_send and not self.trouble.lasts else None
+
+    def static_model(self) -> Embedder | None:
+        return self.supply.get() if isinstance(self.supply, ModelSupply) and self.may_send else None
+
+    def has_static_model(self) -> bool:
+        """Without loading it."""
+        return isinstance(self.supply, ModelSupply) and self.may_send and self.supply.on_disk()
+
+    def retry(self) -> None:
+        self.trouble.forget()
+        if isinstance(self.supply, ServedSupply):
+            self.supply.retry()
+
+    def adopt(self, supply: Supply, access: Access) -> None:
+        if supply is not self.supply:
+            self.trouble.forget()
         self.supply, self.access = supply, access
 
     def unconfirmed(self, access: Access) -> list[str]:

@@ -40,7 +40,7 @@ class Stored:
 
     def donors(self) -> list[Donor]:
         sound = (info for info in self.manifest.segments if info.model and Part.CODES not in self._lost(info))
-        return [Donor(info.model, Vectors(self._generations.folder_of(info), info.dimension)) for info in sound]
+        return [Donor.of(info.model, Vectors(self._generations.folder_of(info), info.dimension)) for info in sound]
 
     def segments(self, loaded: Mapping[str, Segment], compactors: Compactors, progress: Progress) -> list[Segment]:
         """A delta that has lost its facts is left out: comparing with the source brings its files back."""

@@ -16,8 +16,10 @@ from satori.indexing.workers import BATCH_FILES, Workers
 from satori.indexing.writer import View, Writer
 from satori.launcher.system import release_memory
 from satori.store.generations import Generations
+from satori.store.snapshot import Snapshot
 
 SCAN_SECONDS = 20  # A scan is part of every answer, so it is waited for even by a call that will not wait for a build.
+VECTORS_SECONDS, _MAX_AWAITED_CHUNKS = 1, 200
 AUDIT_SECONDS = 30
 _AUDIT_SHARE = 0.005  # Of one core, at most.
 _REPORT_SECONDS = 0.2
@@ -87,18 +89,29 @@ class Repository:
             if view := self.writer.view():  # Else a later sync has found damage.
                 return view
 
+    def with_vectors(self, snapshot: Snapshot) -> Snapshot:
+        """That one, or a later one. A provider's vectors follow an edit's text, and are waited for a moment."""
+        while self.provision.is_served and time.monotonic() < self.keeper.edited_at + VECTORS_SECONDS:
+            is_coming, snapshot = self.keeper.long.running, self.writer.snapshot or snapshot
+            lacking = sum(len(segment.chunks) for segment in snapshot.segments if not segment.vectors)
+            if not (is_coming and 0 < lacking <= _MAX_AWAITED_CHUNKS):
+                break
+            time.sleep(0.005)
+        return snapshot
+
     def settled(self, seconds: float, report: Report) -> View:
         """A fresh view, once every vector that can be had is in and stored, and all of it is on disk."""
-        deadline, keeper = time.monotonic() + seconds, self.keeper
+        deadline, keeper, provision = time.monotonic() + seconds, self.keeper, self.provision
+        provision.retry()
         while True:
             self.fresh(deadline - time.monotonic(), report)
-            supply = self.provision.supply
-            supply.get()  # It starts a download that is due.
-            if (downloading := supply.fetching) and not keeper.long.running:
-                keeper.progress.begin("downloading", 1)
+            provision.model()  # It starts a download that is due.
+            if (downloading := provision.supply.fetching) and not keeper.long.running:
+                keeper.progress.begin("connecting" if provision.is_served else "downloading", 1)
+            answered = self._answered
             keeper.hurry()
-            was_long = keeper.long.running
-            self._wait(lambda: not keeper.long.running and not supply.fetching, lambda: deadline, report)
+            was_long = keeper.long.running or (provision.is_served and self._asked != answered)  # A sync held it back.
+            self._wait(lambda: not keeper.long.running and not provision.supply.fetching, lambda: deadline, report)
             if not downloading and not self.writer.wants_sync and (not was_long or keeper.error):
                 keeper.finish()
                 if not self.writer.wants_sync:

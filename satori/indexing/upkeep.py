@@ -4,7 +4,8 @@ Each job writes a replacement for a run of segments. Edits only add segments aft
 still right when it is published.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct
@@ -13,7 +14,9 @@ from satori.indexing.compactor import Task
 from satori.indexing.compactors import Compactors
 from satori.indexing.embedding import add_vectors
 from satori.indexing.progress import Progress
-from satori.models.static import Embedder
+from satori.indexing.served_vectors import add_served_vectors
+from satori.models.served import ServedModel
+from satori.models.supply import Model
 from satori.store import approximate
 from satori.store.draft import Draft
 from satori.store.manifest import Damaged, Part, damaged_files
@@ -39,15 +42,22 @@ _DELTA_OVERHEAD_BYTES = 8000
 class Job(Struct):
     action: Literal["embedding", "merging", "compacting", "storing"]  # Compacting is merging into a new base.
     segments: list[Segment]
-    embedder: Embedder | None = None
+    embedder: Model | None = None
+    snapshot: Snapshot | None = None  # The one that it embeds for.
 
 
 def quick_merge(snapshot: Snapshot, busy: Collection[str]) -> Job | None:
     """Of the latest deltas, in tiers, so that an edit's cost does not grow with earlier edits."""
     deltas = [segment for segment in snapshot.segments[1:] if segment.info.id not in busy]
+    # Merging deltas that have vectors with some that wait for theirs would lose them.
+    alike = groupby(reversed(snapshot.segments[1:] if len(deltas) > MAX_DELTAS else ()), lambda delta: delta.info.model)
+    return next((job for _, latest_first in alike if (job := _merger(latest_first, busy))), None)
+
+
+def _merger(latest_first: Iterable[Segment], busy: Collection[str]) -> Job | None:
     run: list[Segment] = []
     rows = 0
-    for delta in reversed(snapshot.segments[1:] if len(deltas) > MAX_DELTAS else ()):
+    for delta in latest_first:
         own = len(delta.chunks) + len(delta.files)
         fits = rows + own <= MAX_POSTED_CHUNKS and (len(run) < 2 or own <= _TIER * max(rows, _SMALL_ROWS))
         if not fits or delta.info.id in busy or not isinstance(delta.terms, Postings):
@@ -56,11 +66,11 @@ def quick_merge(snapshot: Snapshot, busy: Collection[str]) -> Job | None:
     return Job("merging", run) if len(run) > 1 else None
 
 
-def next_job(snapshot: Snapshot, embedder: Embedder | None, at_rest: bool) -> Job | None:
+def next_job(snapshot: Snapshot, embedder: Model | None, at_rest: bool) -> Job | None:
     base, *deltas = snapshot.segments
     for segment in snapshot.segments:
         if embedder and segment.info.model != embedder.fingerprint:
-            return Job("embedding", [segment], embedder)
+            return Job("embedding", [segment], embedder, snapshot)
     # While the model is away, deltas have no vectors, and merging them with the base would cost it its own.
     if deltas and (not base.info.model or common_model(snapshot.segments)[0]):
         live = snapshot.live_chunks_by_segment()
@@ -85,7 +95,11 @@ def perform(job: Job, draft: Draft, compactors: Compactors, progress: Progress) 
         compactors.run(Task("merge", folder, True, sources=[segment.info for segment in job.segments]), progress)
     elif job.embedder:
         draft.link(first.folder, first.info, Part.FACTS, Part.TERMS)
-        add_vectors(draft.folder, job.embedder, [], progress)
+        if isinstance(job.embedder, ServedModel):
+            assert job.snapshot
+            add_served_vectors(draft.folder, first, job.snapshot, job.embedder, progress)
+        else:
+            add_vectors(draft.folder, job.embedder, [], progress)
         return draft.seal(job.embedder.fingerprint, job.embedder.dimension)
     else:
         draft.link(first.folder, first.info, Part.FACTS, Part.TERMS, Part.CODES)

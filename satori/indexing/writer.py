@@ -15,7 +15,12 @@ from satori.indexing.progress import SCANNING, Progress
 from satori.indexing.provision import Provision
 from satori.indexing.publisher import UNPUBLISHED, Publisher
 from satori.indexing.recovery import Stored
+from satori.indexing.served_vectors import set_aside
+from satori.indexing.spool import clear_spools
 from satori.indexing.workers import BATCH_FILES, Workers
+from satori.models.files import ModelError
+from satori.models.provider import Replaced
+from satori.models.supply import Model
 from satori.source.scan import Listing
 from satori.store.generations import Generations
 from satori.store.manifest import Damaged
@@ -64,6 +69,10 @@ class Writer:
         """As of the last sync that ended well, or later."""
         return View(snapshot, self._listing) if (snapshot := self.snapshot) and self._listing else None
 
+    def model(self) -> Model | None:
+        """For upkeep. A provider is sent only what the rules admitted at the last sync, and nothing while one runs."""
+        return self.provision.model() if self._in_step or not self.provision.is_served else None
+
     def is_in_step(self) -> bool:
         """A sync would change nothing. Not while one runs."""
         settled = self._in_step and not (self.wants_sync or self.is_condemned or self.generations.has_moved())
@@ -92,7 +101,10 @@ class Writer:
         self.generations.read()  # Refuses a newer format.
         ledger = Ledger(self._root, watch=False)
         ledger.scan()
-        self._rebuilt = self._build_base(ledger.everything(), [], progress)
+        stored = self._stored(load=False)[0] if self.provision.is_served else None  # Its vectors were paid for.
+        if stored:
+            stored.verify()
+        self._rebuilt = self._build_base(ledger.everything(), stored.donors() if stored else [], progress)
 
     def check(self) -> bool:
         """Verify every stored byte. Returns whether the next sync has something to mend, short of a rebuild."""
@@ -114,6 +126,20 @@ class Writer:
                 self.publisher.replace(job, upkeep.perform(job, draft, self.compactors, progress))
         except Damaged:
             self._suspect = True
+        except Replaced:
+            pass  # The next job is for the new model.
+        except ModelError as error:
+            self.provision.trouble.note(error)
+        else:
+            if job.embedder and self.provision.is_served:
+                self._finish_embedding(job.embedder.fingerprint)
+
+    def _finish_embedding(self, model: str) -> None:
+        self.provision.trouble.forget()
+        snapshot = self.snapshot
+        self.commit()
+        if snapshot and not self.wants_sync and all(segment.info.model == model for segment in snapshot.segments):
+            clear_spools(self.generations.folder)
 
     def commit(self) -> None:
         try:
@@ -160,6 +186,8 @@ class Writer:
         segments = stored.segments(loaded, self.compactors, progress)
         if len(segments) < len(stored.manifest.segments):
             self._salvaged = stored.donors()
+            if self.provision.is_served:
+                set_aside(self.generations.folder, self._salvaged, progress)
         if self.damage or self.generations.is_empty():
             return Snapshot(segments, UNPUBLISHED)
         if own:
@@ -177,12 +205,15 @@ class Writer:
 
     def _build_base(self, changes: Changes, donors: list[Donor], progress: Progress) -> Segment:
         is_middling = len(changes.files) > BATCH_FILES and sum(changes.sizes) < _MAX_EARLY_STORE_BYTES
-        if is_middling and self.provision.supply.on_disk():
+        if is_middling and self.provision.has_static_model():
             self.compactors.expect_storing()
         self.generations.sweep()  # A build that was killed may have left the disk full.
+        if self.provision.is_served:
+            set_aside(self.generations.folder, donors, progress)
         with self.generations.building():
             return self._build(changes, True, donors, progress)
 
     def _build(self, changes: Changes, is_base: bool, donors: list[Donor], progress: Progress) -> Segment:
+        model = self.provision.static_model
         with self.generations.draft() as draft:
-            return build(draft, self._root, changes, is_base, donors, self._workers, self.provision.model, progress)
+            return build(draft, self._root, changes, is_base, donors, self._workers, model, progress)

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from satori.models.download import Download
 from satori.models.files import MODEL_FILES, ModelError, Stamp, WrongDigest, model_folder, stamp_of, verify
 from satori.models.runtime import Runtime
+from satori.models.served import ServedModel, ServedSupply
 from satori.models.static import Embedder
 
 log = logging.getLogger(__name__)
@@ -65,3 +66,7 @@ class ModelSupply:
             self._problem = str(error) if isinstance(error, ModelError) else "its files are not a Model2Vec model"
             self._download_helps = self._from_hub and isinstance(error, WrongDigest)
             log.warning("model not loaded: %s", self._problem)
+
+
+Model = Embedder | ServedModel
+Supply = ModelSupply | ServedSupply

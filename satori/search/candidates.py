@@ -6,7 +6,6 @@ import numpy as np
 from msgspec import Struct
 
 from satori.launcher.system import usable_cores
-from satori.models.static import Embedder
 from satori.search.bm25 import IS_FAVOURED, Scores
 from satori.search.dense import Dense, Region
 from satori.search.exact import Exact
@@ -16,6 +15,7 @@ from satori.search.retrieval import Retriever
 from satori.search.weights import WEIGHTS
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows
+from satori.store.vectors import Probe
 
 _threads = ThreadPoolExecutor(usable_cores(), "bm25")
 
@@ -31,7 +31,7 @@ class Candidates(Struct):
 
 
 def gather(
-    snapshot: Snapshot, query: Query, allowed: Allowed, favour: bool, embedder: Embedder | None, limit: int
+    snapshot: Snapshot, query: Query, allowed: Allowed, favour: bool, probe: Probe | None, limit: int
 ) -> Candidates:
     retriever = Retriever(snapshot, allowed, favour)
     # tantivy lets go of the interpreter, so BM25 runs beside the rest.
@@ -42,7 +42,7 @@ def gather(
     parts: list[Rows] = []
     if query.must or not query.text:  # Whatever passes the operators is a result.
         parts.append(allowed.rows())
-    dense = Dense(snapshot, embedder, query.text) if embedder and query.terms and query.text else None
+    dense = Dense(snapshot, probe) if probe else None
     # Once the very name or text has been found, what merely resembles it is noise.
     scan = None if any(match.bonus >= WEIGHTS.literal for match in exact.matches) else dense
     if scan:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from satori.models.static import Embedder
+from satori.models.supply import Model
+from satori.search.query import Query
 from satori.search.weights import WEIGHTS
 from satori.store import approximate
 from satori.store.snapshot import Snapshot
@@ -49,12 +50,18 @@ class Region:
         return (np.arange(len(lengths)) & 1).astype(bool).repeat(lengths)
 
 
+def probe_for(model: Model, query: Query) -> Probe | None:
+    """None for a query without words. Raises ModelError if the model's provider fails."""
+    if not (query.terms and (text := query.text)):
+        return None
+    words = spaced(text)
+    return Probe(model.fingerprint, model.embed_query(text if words == text else f"{text} {words}"))
+
+
 class Dense:
-    def __init__(self, snapshot: Snapshot, embedder: Embedder, text: str) -> None:
-        words = spaced(text)
+    def __init__(self, snapshot: Snapshot, probe: Probe) -> None:
         self.method = "exact"
-        self._snapshot = snapshot
-        self.probe = Probe(embedder.fingerprint, embedder.embed([text if words == text else f"{text} {words}"])[0])
+        self._snapshot, self.probe = snapshot, probe
 
     def nearest(self, region: Region, floor: float = WEIGHTS.min_cosine) -> Rows:
         """A large region of the base is left to the vector store, once that has loaded. The rest is scanned."""

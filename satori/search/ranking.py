@@ -3,7 +3,6 @@
 import numpy as np
 from msgspec import Struct
 
-from satori.models.static import Embedder
 from satori.search.bm25 import Scores
 from satori.search.candidates import gather
 from satori.search.entries import Entries
@@ -17,6 +16,7 @@ from satori.search.weights import WEIGHTS
 from satori.search.wording import Wording
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows
+from satori.store.vectors import Probe
 from satori.syntax.facts import NO_SYMBOL
 
 
@@ -52,12 +52,12 @@ class Ranking(Struct):
         return [dict(zip(self.explained, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def rank(snapshot: Snapshot, query: Query, options: Options, embedder: Embedder | None) -> Ranking:
+def rank(snapshot: Snapshot, query: Query, options: Options, probe: Probe | None) -> Ranking:
     allowed = allowed_by(snapshot, query, options.scope, options.within)
     if not allowed.files.any():
         return Ranking(allowed)
     intent = Intent(query.text, options.scope)
-    found = gather(snapshot, query, allowed, intent.favours_code, embedder, options.limit)
+    found = gather(snapshot, query, allowed, intent.favours_code, probe, options.limit)
     if not len(found.rows):
         return Ranking(allowed, weakness=found.exact.empty_file, absent=True)
     wording = Wording(intent.subject, found.rarities)

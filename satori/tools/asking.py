@@ -1,14 +1,17 @@
 """What every tool that takes a query does with it: the same ranking, with the same warnings."""
 
-from satori.models.static import Embedder
-from satori.models.supply import ModelSupply
+from satori.models.files import ModelError
+from satori.models.supply import Model
+from satori.search.dense import probe_for
 from satori.search.query import Query
 from satori.search.ranking import Options, Ranking
 from satori.search.rerank.reranker import Account
 from satori.source.admission import Admission
 from satori.source.reasons import Skip
 from satori.store.snapshot import Snapshot
+from satori.store.vectors import Probe
 from satori.tools.call import Call
+from satori.tools.consent import unconfirmed
 from satori.tools.reranking import best_order
 
 MAX_QUERY_CHARS = 20_000
@@ -18,8 +21,7 @@ def ask(call: Call, snapshot: Snapshot, query: Query, options: Options, brief: b
     """With `brief`, a missing model is explained only once."""
     for paths in (query.paths, query.without_paths):
         paths[:] = [path.removeprefix(f"{call.root}/") for path in paths]
-    embedder = usable_model(call, call.session.supply, snapshot, brief)
-    ranking, account = best_order(call, snapshot, query, options, embedder, brief)
+    ranking, account = best_order(call, snapshot, query, options, _probe(call, snapshot, query, brief), brief)
     _warn(call, query, ranking)
     return ranking, account
 
@@ -39,16 +41,36 @@ def _warn(call: Call, query: Query, ranking: Ranking) -> None:
         call.warn("NO_FILES", why)
 
 
-def usable_model(call: Call, supply: ModelSupply, snapshot: Snapshot, brief: bool = False) -> Embedder | None:
+def usable_model(call: Call, snapshot: Snapshot, brief: bool = False) -> Model | None:
     """Warns of whatever vectors are missing, unless the user has turned them off."""
-    embedder = supply.get()
-    if embedder is None:
-        if supply.runtime.provider != "none":
-            problem, told = supply.problem(), call.session.told_of_model
-            call.session.told_of_model = problem  # An agent need not read it in every reply.
-            detail = "" if brief and problem == told else f": {problem}"
-            call.warn("DENSE_UNAVAILABLE", f"Searching by words and names only{detail}.")
-    elif any(segment.info.model != embedder.fingerprint for segment in snapshot.segments):
-        done = snapshot.embedded(embedder.fingerprint)
-        call.warn("DENSE_PARTIAL", f"{done} of {snapshot.chunk_count} chunks have vectors; the rest are being added.")
-    return embedder
+    supply = call.session.supply
+    if supply.runtime.provider == "none":
+        return None
+    if (problem := unconfirmed(call)) or (model := supply.get()) is None:
+        _warn_of_no_model(call, problem or supply.problem(), brief)
+        return None
+    if any(segment.info.model != model.fingerprint for segment in snapshot.segments):
+        done, problem = snapshot.embedded(model.fingerprint), call.repository().provision.trouble.problem
+        if problem and not done:
+            _warn_of_no_model(call, problem, brief)
+        elif done < snapshot.chunk_count:
+            rest = f"the rest are found by words and names, since {problem}" if problem else "the rest are being added"
+            call.warn("DENSE_PARTIAL", f"{done} of {snapshot.chunk_count} chunks have vectors; {rest}.")
+    return model
+
+
+def _probe(call: Call, snapshot: Snapshot, query: Query, brief: bool) -> Probe | None:
+    model = usable_model(call, snapshot, brief)
+    if model and any(segment.info.model == model.fingerprint for segment in snapshot.segments):
+        try:
+            return probe_for(model, query)
+        except ModelError as error:
+            call.warnings[:] = [warning for warning in call.warnings if not warning["code"].startswith("DENSE_")]
+            _warn_of_no_model(call, str(error), brief)
+    return None
+
+
+def _warn_of_no_model(call: Call, problem: str, brief: bool) -> None:
+    told, call.session.told_of_model = call.session.told_of_model, problem  # An agent need not read it in every reply.
+    detail = "" if brief and problem == told else f": {problem}"
+    call.warn("DENSE_UNAVAILABLE", f"Searching by words and names only{detail}.")

@@ -6,7 +6,7 @@ import threading
 import time
 from contextlib import suppress
 
-from satori.errors import NotFound, NotIndexed, NotReady, SatoriError
+from satori.errors import NotFound, NotIndexed, NotReady, RequiresReindex, SatoriError
 from satori.indexing import catalog
 from satori.indexing.failures import WriteFailed
 from satori.indexing.repository import Report, Repository, latest_number
@@ -47,6 +47,9 @@ class Call:
         if self.root and not self._is_sessions and "path" not in args and "handle" not in args:
             args["path"] = self.root
         self.next_action = {"tool": tool, "args": args}
+        return self.spell(tool, **args)
+
+    def spell(self, tool: str, /, **args: object) -> str:
         return spell_call(tool, args, self.session.command_line)
 
     def locate(self, path: str, nearest: bool = False, exactly: bool = False) -> None:
@@ -82,9 +85,15 @@ class Call:
             )
         return 0
 
-    def repository(self) -> Repository:
-        """Raises NotIndexed, unless it has an index or may be given one without being asked."""
+    def repository(self, asked: bool = False) -> Repository:
+        """Raises NotIndexed or RequiresReindex, unless it has an index or may be given one without being `asked`."""
         session, root = self.session, self.root
+        if session.destinations and not asked and not self.is_indexed() and any(catalog.indexes(root)):
+            step = self.recommend("manage_index", action="create", path=root)
+            raise RequiresReindex(
+                f"{root} is indexed for another provider, model, dimension or store, and that index is kept. This "
+                f"session uses {' and '.join(session.destinations)}, and needs its own. See what that sends: {step}"
+            )
         if not self.is_indexed() and not catalog.is_explicit(root):
             if not (session.command_line or (self._is_sessions and is_root(root))):
                 step = self.recommend("manage_index", action="create", path=root)
@@ -93,7 +102,7 @@ class Call:
                 catalog.set_explicit(root, True)
         return session.library.open(root, session.supply, session.access)
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, for_query: bool = False) -> Snapshot:
         """It holds every edit finished before this call, or the reply is marked STALE."""
         repository = self.repository()
         has_fallback = repository.writer.snapshot is not None
@@ -101,7 +110,7 @@ class Call:
         start = time.perf_counter()
         try:
             view = repository.fresh(math.inf if self.session.command_line else seconds, self.report, has_fallback)
-            snapshot = view.snapshot
+            snapshot = repository.with_vectors(view.snapshot) if for_query else view.snapshot
             self.warn_of_flaws(view.listing.flaws)
         except (NotReady, WriteFailed) as error:
             if (last := repository.writer.snapshot) is None:

@@ -53,7 +53,7 @@ def handle(call: Call, request: Context) -> Reply:
 def _for_query(call: Call, request: Context, size: int) -> tuple[Fields, list[str]]:
     query = parse_query(request.query)
     call.locate(request.path)
-    snapshot = call.snapshot()
+    snapshot = call.snapshot(for_query=True)
     limit = min(max(request.max_tokens // _TOKENS_PER_RESULT, _LEAST_RESULTS), MAX_RESULTS)
     ranking, _ = ask(call, snapshot, query, Options(within=call.within, limit=limit), request.format == "text")
     room, kept = _room(call, size)

@@ -13,6 +13,7 @@ from satori.indexing.writer import View
 from satori.source.config import load_config
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import PROBLEMS
+from satori.tools import consent
 from satori.tools.asking import usable_model
 from satori.tools.call import Call
 from satori.tools.status import describe, explain_file, status_lines, stored_state
@@ -33,7 +34,7 @@ class Manage(Request):
     path: PathArgument = "."
     file: Annotated[FileArgument, Meta(description="With status: is this file indexed, and by which rule.")] = ""
     wait_ms: Annotated[int, Meta(ge=0, le=86_400_000, description=_WAIT)] | None = None
-    confirm: Annotated[bool, Meta(description="Consent to a remote provider. Local indexes need none.")] = False
+    confirm: Annotated[bool, Meta(description="The user agreed to a remote provider or store.")] = False
 
 
 def handle(call: Call, request: Manage) -> Reply:
@@ -90,16 +91,22 @@ def _update(call: Call, request: Manage) -> Fields:
             raise Invalid(f"`create` needs a folder, and {call.within} is a file. Pass its repository as `path`.")
         catalog.set_explicit(call.root, True)
     existed = call.is_indexed()
-    repository = call.repository()
+    repository = call.repository(asked=True)
+    default = math.inf if call.session.command_line else DEFAULT_WAIT_MS
+    seconds = (default if request.wait_ms is None else request.wait_ms) / 1000
+    if consent.unconfirmed(call):
+        if request.confirm:
+            consent.confirm(call, repository)
+        elif request.action in ("create", "reindex") or (request.action == "sync" and call.session.command_line):
+            consent.deny(call, repository, seconds)
     under_way = repository.building and repository.writer.snapshot is None  # A repeat joins that work.
     wait = repository.settled
     if request.action == "reindex" and existed and not under_way and not repository.writer.is_condemned:
         repository.keeper.order_rebuild()
     elif request.action == "repair" and not under_way and not _needs_mending(call, repository):
         wait = repository.fresh if repository.writer.generations.stored_number() else wait  # It starts no upkeep.
-    default = math.inf if call.session.command_line else DEFAULT_WAIT_MS
     try:
-        view = wait((default if request.wait_ms is None else request.wait_ms) / 1000, call.report)
+        view = wait(seconds, call.report)
     except NotReady as error:
         step = call.recommend("manage_index", action="sync", path=call.root)
         raise NotReady(f"{error} To wait for it: {step}", **error.fields) from None
@@ -125,7 +132,7 @@ def _describe(call: Call, repository: Repository, view: View | None, state: str)
     model = ""
     if snapshot:
         call.generation = snapshot.number if last else call.last_generation()
-        embedder = usable_model(call, call.session.supply, snapshot)
+        embedder = usable_model(call, snapshot)
         model = embedder.fingerprint if embedder else ""
         _warn_of_lost_outlines(call, snapshot)
     if view:

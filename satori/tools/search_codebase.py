@@ -39,7 +39,7 @@ class Search(Request):
 def handle(call: Call, request: Search) -> Reply:
     query = parse_query(request.query)
     call.locate(request.path)
-    snapshot = call.snapshot()
+    snapshot = call.snapshot(for_query=True)
     start = time.perf_counter()
     options = Options(request.scope, call.within, request.group_by == "file", request.limit)
     ranking, rerank = ask(call, snapshot, query, options, request.format == "text")

@@ -7,11 +7,12 @@ from msgspec import Struct
 
 from satori.errors import Invalid
 from satori.indexing.library import Library
-from satori.models.runtime import Access, Runtime, access_from, runtime_from
-from satori.models.supply import ModelSupply
+from satori.models.runtime import Access, Runtime, access_from, destinations, runtime_from
+from satori.models.supply import Supply
 from satori.models.variables import Variables
 from satori.search.rerank.reranker import Reranker
 from satori.search.rerank.settings import Settings, settings_from
+from satori.search.rerank.voyage import VoyageReranker
 from satori.tools.result_sets import ResultSets
 
 DEFAULT_IDLE_SECONDS = 600
@@ -30,6 +31,7 @@ class Shared:
         self.library = Library()
         self.result_sets = ResultSets()
         self.reranker = Reranker()
+        self.voyage_reranker = functools.lru_cache(32)(VoyageReranker)  # By access.
 
     @property
     def busy(self) -> bool:
@@ -46,6 +48,7 @@ class Session:
         self.told_of_model = self.told_of_reranker = ""
         self.root = ""  # Of its working directory, once a call has found it.
         self.library, self.result_sets, self.reranker = shared.library, shared.result_sets, shared.reranker
+        self.voyage_reranker = shared.voyage_reranker
 
     @functools.cached_property
     def variables(self) -> Variables:
@@ -62,7 +65,11 @@ class Session:
         return access_from(self.variables, self.runtime.provider)
 
     @functools.cached_property
-    def supply(self) -> ModelSupply:
+    def destinations(self) -> list[str]:
+        return destinations(self.runtime, self.access)
+
+    @functools.cached_property
+    def supply(self) -> Supply:
         return self.library.supply(self.runtime, self.access)
 
     @functools.cached_property

@@ -48,7 +48,8 @@ def spell_call(tool: str, args: dict[str, object], as_command: bool) -> str:
             words.append(str(args.pop(key)))
             break
     for key, value in args.items():
-        words += flag_of(key), str(value)
+        flag = "--yes" if key == "confirm" else flag_of(key)
+        words += (flag,) * value if isinstance(value, bool) else (flag, str(value))
     return shlex.join(words)
 
 

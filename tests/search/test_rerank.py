@@ -315,7 +315,7 @@ def test_bounds_can_only_be_lowered():
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("SATORI_RERANKER_PROVIDER", "voyage"),
+        ("SATORI_RERANKER_PROVIDER", "cohere"),
         ("SATORI_LATEON_PROFILE", "d64"),
         ("SATORI_LATEON_REQUEST_DEADLINE_MS", "0"),
         ("SATORI_LATEON_MAX_QUEUED_RERANKS", "-1"),

@@ -15,7 +15,7 @@ from satori.search.rerank.waiting import Deadline, Failed
 from satori.search.rerank.wire import Request
 from satori.search.rerank.worker import Worker
 
-_QUERY_CHARS = 2000  # More than the model reads.
+QUERY_CHARS = 2000  # More than the model reads.
 _UNLESS_BUSY = Bounds(max_queued_reranks=0)
 
 
@@ -24,7 +24,7 @@ class Account(Struct, rename="camel"):
 
     deadline_ms: int  # Whichever ends first. `elapsed_ms` counts from where that one began.
     outcome: str = "reranked"
-    attempts: int = 0  # How often the worker was asked. A failure is not retried within a call.
+    attempts: int = 0  # How often the worker or Voyage was asked. Only Voyage is asked twice within a call.
     candidates: int = 0
     packets: int = 0
     encoded: int = 0  # Packets whose vectors were not cached.
@@ -72,7 +72,7 @@ class Reranker:
             self._worker.start_loading(files, bounds.intra_op_threads)
             packets = build()
             while rest := list(packets.values())[len(scores) :]:
-                answer = self._worker.ask(Request(files, bounds.intra_op_threads, query[:_QUERY_CHARS], rest), deadline)
+                answer = self._worker.ask(Request(files, bounds.intra_op_threads, query[:QUERY_CHARS], rest), deadline)
                 if answer.flaw:
                     self.model(settings)  # It raises, with the remedy.
                     raise Failed("no_model", "the model's files changed while they were read. Ask again")

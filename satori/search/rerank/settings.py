@@ -8,7 +8,7 @@ from satori import profiles
 from satori.errors import Invalid
 from satori.launcher.hello import is_network_variable
 from satori.launcher.system import usable_cores
-from satori.models.runtime import path_in
+from satori.models.runtime import Access, access_from, path_in
 from satori.models.variables import RERANKER, Variables
 
 _DEPTHS = {"d32": 32, "d16": 16}
@@ -26,15 +26,19 @@ class Bounds(Struct, frozen=True):
 
 
 class Settings(Struct, frozen=True):
-    model: str  # A pinned name, or an absolute folder.
+    model: str  # A pinned name, an absolute folder, or Voyage's name for it.
     depth: int
     bounds: Bounds
     network: dict[str, str]  # The session's hub, proxy and token.
+    voyage: Access | None = None  # If it is Voyage that reranks.
 
 
 def settings_from(env: Variables, cwd: str) -> Settings | None:
-    if env.choice(RERANKER, ("lateon", "voyage", "none")) != "lateon":
+    if (provider := env.choice(RERANKER, ("lateon", "voyage", "none"))) == "none":
         return None
+    if provider == "voyage":
+        name = env.get("SATORI_VOYAGE_RERANK_MODEL") or profiles.load("models")["voyage_reranker"]
+        return Settings(name, _DEPTHS["d32"], Bounds(), {}, access_from(env, provider))
     model = path_in(env, "SATORI_LATEON_MODEL_PATH", cwd) if "SATORI_LATEON_MODEL_PATH" in env else None
     depth = _DEPTHS[env.choice("SATORI_LATEON_PROFILE", tuple(_DEPTHS)) or "d32"]
     bounds = Bounds(*(_lowered(env, field) for field in Bounds.__struct_fields__))

@@ -7,6 +7,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, Protocol
 
 import msgspec
 from msgspec import Struct, structs
@@ -14,15 +15,15 @@ from msgspec import Struct, structs
 from satori.graph.graph import graph_of
 from satori.launcher.faults import log_fault
 from satori.launcher.state import log_path
-from satori.models.static import Embedder
 from satori.search.query import Query
 from satori.search.ranking import Options, Ranking, rank
 from satori.search.rerank.fusion import Fused, fuse, movable
 from satori.search.rerank.packets import packet_of
-from satori.search.rerank.reranker import Account, Reranker, ms_since
+from satori.search.rerank.reranker import Account, ms_since
 from satori.search.rerank.settings import Settings
 from satori.search.rerank.waiting import Deadline, Failed
 from satori.store.snapshot import Snapshot
+from satori.store.vectors import Probe
 
 log = logging.getLogger(__name__)
 
@@ -33,12 +34,29 @@ _MAX_ANSWERS = 256  # For one snapshot.
 _builders = ThreadPoolExecutor(4, "packets")
 
 
+class Reranker(Protocol):
+    def model(self, settings: Settings) -> Any:
+        """What decides its scores, in a form that MessagePack holds. Raises Failed."""
+
+    def score(
+        self,
+        model: Any,
+        settings: Settings,
+        query: str,
+        build: Callable[[], dict[int, str]],
+        deadline: Deadline,
+        account: Account,
+        /,
+    ) -> dict[int, float]:
+        """A score for each packet that `build` gives."""
+
+
 class Question(Struct):
     snapshot: Snapshot
     root_name: str
     query: Query
     options: Options
-    embedder: Embedder | None
+    probe: Probe | None
     is_current: Callable[[int], bool]  # Whether a file is still as it was indexed.
 
 
@@ -59,7 +77,7 @@ class _Draft(Struct):
 
 def rank_and_rerank(reranker: Reranker, settings: Settings, question: Question, abandoned: threading.Event) -> Outcome:
     deadline = Deadline.after(settings.bounds.request_deadline_ms, abandoned)
-    first = rank(question.snapshot, question.query, question.options, question.embedder)
+    first = rank(question.snapshot, question.query, question.options, question.probe)
     deadline = deadline.within(settings.bounds.reranker_stage_deadline_ms)
     account = Account(deadline.ms)
     try:
@@ -77,21 +95,21 @@ def rank_and_rerank(reranker: Reranker, settings: Settings, question: Question, 
 def _rerank(
     reranker: Reranker, settings: Settings, question: Question, first: Ranking, deadline: Deadline, account: Account
 ) -> Outcome:
-    query, options, embedder = question.query, question.options, question.embedder
+    query, options, probe = question.query, question.options, question.probe
     if _is_exact(query, first):
         account.outcome = "exact"
         return Outcome(first, account)
     if len(first.results) + first.omitted < 2:
         account.outcome = "too_few"
         return Outcome(first, account)
-    files, answers = reranker.model(settings), question.snapshot.derived(_answers)
-    key = msgspec.msgpack.encode((files, settings.depth, query, options, embedder and embedder.fingerprint))
+    model, answers = reranker.model(settings), question.snapshot.derived(_answers)
+    key = msgspec.msgpack.encode((model, settings.depth, query, options, probe and probe.model))
     if known := answers.get(key):
         account.outcome = "repeated"
         return Outcome(structs.replace(first, **structs.asdict(known)), account)
     draft = _Draft(first)
     build = functools.partial(_gather, question, settings.depth, draft, account, deadline)
-    scores = reranker.score(files, settings, query.text, build, deadline, account)
+    scores = reranker.score(model, settings, query.text, build, deadline, account)
     if not scores:
         account.outcome = "no_input"
         return Outcome(first, account, "RERANKER_SKIPPED_INPUT", "no candidate could be described to it. Ask again")
@@ -134,7 +152,7 @@ def _build(question: Question, depth: int, draft: _Draft, until: float) -> None:
     snapshot, options = question.snapshot, question.options
     # The first stage's own answer must not depend on the depth, so a deeper one is made apart.
     if options.limit < depth and draft.ranking.omitted:
-        draft.ranking = rank(snapshot, question.query, structs.replace(options, limit=depth), question.embedder)
+        draft.ranking = rank(snapshot, question.query, structs.replace(options, limit=depth), question.probe)
     with graph_of(snapshot, question.root_name, wait=False) as graph:
         graph.deadline = until
         for at in movable(draft.ranking, depth):

@@ -33,11 +33,14 @@ class Deadline(Struct, frozen=True):
     def within(self, ms: int) -> "Deadline":
         return min(self, Deadline.after(ms, self.abandoned), key=lambda deadline: deadline.at)
 
+    def left(self) -> float:
+        return self.at - time.monotonic()
+
     def check(self) -> float:
         """The seconds that are left."""
         if self.abandoned.is_set():
             raise Failed("cancelled", "the call was cancelled")
-        if (left := self.at - time.monotonic()) <= 0:
+        if (left := self.left()) <= 0:
             raise Failed("deadline", f"its deadline of {self.ms} ms passed. The work done is kept for the next search")
         return left
 

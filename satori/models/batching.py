@@ -1,0 +1,67 @@
+"""Sends a provider any number of texts: in batches that it takes, at a pace that it allows."""
+
+import random
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from satori.models.provider import Floats, Identity, Provider
+from satori.models.service import MAX_WAIT_SECONDS, RateLimited, Transient, Unfit
+
+BYTES_PER_TOKEN = 3  # Fewer than code usually has, so that few batches are refused.
+FIRST_WAIT_SECONDS = 0.5
+_RETRIES, _RATE_RETRIES = 4, 12  # In a row. The second must outlast a limit that is counted by the minute.
+_LEAST_RATED_TOKENS = 3000  # An account without a payment method has 10,000 a minute, in three requests.
+_GROW_AFTER = 4  # Batches in a row that were taken.
+SHORTEST_CHARS = 16  # If a text this short is too long, its length is not the cause.
+
+Pause = Callable[[float, Transient], None]  # Waits that many seconds, for that reason. It may raise to end the work.
+
+
+class Batcher:
+    def __init__(self, provider: Provider, identity: Identity) -> None:
+        self._provider, self._identity = provider, identity
+        self._tokens = provider.max_tokens  # For the next batch. It outlasts a job, as the account's limits do.
+
+    def embed(self, texts: Iterator[str], pause: Pause) -> Iterator[Floats]:
+        """Each request's vectors as soon as they come, in the order of the texts."""
+        waiting: deque[str] = deque()
+        failures = taken = 0
+        most_texts = self._provider.max_texts
+        while True:
+            waiting.extend(islice(texts, self._provider.max_texts - len(waiting)))
+            if not waiting:
+                return
+            batch, tokens = self._next_batch(waiting, most_texts)
+            try:
+                vectors = self._provider.embed(self._identity, batch, False)
+            except Unfit:
+                most_texts, taken = max(1, len(batch) // 2), 0
+                if len(batch) == 1:
+                    if len(batch[0]) <= SHORTEST_CHARS:
+                        raise
+                    waiting[0] = batch[0][: len(batch[0]) // 2]
+            except Transient as error:
+                if (failures := failures + 1) > (_RATE_RETRIES if isinstance(error, RateLimited) else _RETRIES):
+                    raise
+                if isinstance(error, RateLimited):  # A batch above a minute's allowance would never be taken.
+                    self._tokens, taken = min(self._tokens, max(_LEAST_RATED_TOKENS, tokens // 2)), 0
+                backoff = min(FIRST_WAIT_SECONDS * 2 ** (failures - 1), MAX_WAIT_SECONDS) * random.uniform(0.75, 1)
+                pause(error.wait or backoff, error)
+            else:
+                for _ in batch:
+                    waiting.popleft()
+                failures, taken = 0, taken + 1
+                if taken % _GROW_AFTER == 0:
+                    most_texts, self._tokens = 2 * most_texts, min(2 * self._tokens, self._provider.max_tokens)
+                yield vectors
+
+    def _next_batch(self, waiting: deque[str], most_texts: int) -> tuple[list[str], int]:
+        batch: list[str] = []
+        tokens = 0
+        for text in islice(waiting, most_texts):
+            if tokens + (own := len(text.encode()) // BYTES_PER_TOKEN + 1) > self._tokens and batch:
+                break
+            batch.append(text)
+            tokens += own
+        return batch, tokens

@@ -1,0 +1,73 @@
+"""Ollama's embeddings."""
+
+from msgspec import Struct
+
+from satori import profiles
+from satori.models.files import ModelError
+from satori.models.provider import Floats, Identity, Replaced, unit_rows
+from satori.models.runtime import Access, Runtime
+from satori.models.service import Refused, Service, Unfit
+
+_LOOKUP_SECONDS = 5
+_EMBED_SECONDS = 300  # It may have to load the model, and gives that up if the client does.
+
+
+class _Tag(Struct):
+    name: str
+    digest: str
+
+
+class _Tags(Struct):
+    models: list[_Tag]
+
+
+class _Shown(Struct):
+    model_info: dict[str, object]
+    capabilities: list[str] | None = None
+
+
+class _Embedded(Struct):
+    embeddings: list[list[float]]
+
+
+class Ollama:
+    max_texts, max_tokens = 16, 3000  # A query waits its turn behind one batch.
+
+    def __init__(self, runtime: Runtime, access: Access) -> None:
+        self._model, self._dimension = runtime.model, runtime.dimension
+        self._service = Service("Ollama", access, "Run `ollama serve`, or check OLLAMA_HOST")
+        family = runtime.model.rpartition("/")[2].lower()
+        known = profiles.load("models")["prefixes"]
+        self._prefixes = next((known[start] for start in known if family.startswith(start)), ["", ""])
+
+    def identify(self) -> Identity:
+        name, shown = self._weights(), self._service.ask("/api/show", {"model": self._model}, _Shown, _LOOKUP_SECONDS)
+        own = shown.model_info.get(f"{shown.model_info.get('general.architecture')}.embedding_length")
+        if not isinstance(own, int) or "embedding" not in (shown.capabilities or ["embedding"]):
+            raise ModelError(f"{self._model} is no embedding model. Name one in SATORI_EMBEDDING_MODEL")
+        if self._dimension > own:
+            raise ModelError(f"{self._model} has {own} dimensions. Lower SATORI_EMBEDDING_OUTPUT_DIMENSION")
+        return Identity(name, self._dimension or own)
+
+    def embed(self, identity: Identity, texts: list[str], is_query: bool) -> Floats:
+        body = {"model": self._model, "input": [self._prefixes[is_query] + text for text in texts]}
+        try:
+            rows = self._service.ask("/api/embed", body, _Embedded, _EMBED_SECONDS).embeddings
+        except Refused as error:
+            if "context length" in str(error):  # Its own truncation fails on some text.
+                raise Unfit(str(error)) from None
+            self._weights()  # It raises if the model has been removed.
+            raise ModelError(f"{error}. Check SATORI_EMBEDDING_MODEL") from None
+        if self._weights() != identity.name:  # A reply does not say which weights made it.
+            raise Replaced(f"Ollama's {self._model} has been replaced, and the vectors are made again")
+        return unit_rows(self._service, rows, len(texts), identity.dimension)
+
+    def _weights(self) -> str:
+        try:
+            tags = self._service.ask("/api/tags", None, _Tags, _LOOKUP_SECONDS).models
+        except Refused as error:
+            raise ModelError(f"{error}. Check OLLAMA_HOST") from None
+        for tag in tags:
+            if tag.name.lower().removesuffix(":latest") == self._model.lower():
+                return f"ollama {tag.digest} {self._prefixes}"
+        raise ModelError(f"{self._service.name} has no model {self._model}. Run `ollama pull {self._model}`")

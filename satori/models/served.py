@@ -1,0 +1,119 @@
+"""A model that Ollama or Voyage runs. A search waits for it only so long, and not at all while it is failing."""
+
+import functools
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from xxhash import xxh3_64_hexdigest
+
+from satori.models.batching import SHORTEST_CHARS, Batcher, Pause
+from satori.models.files import ModelError
+from satori.models.ollama import Ollama
+from satori.models.provider import Floats, Provider, Replaced
+from satori.models.runtime import Access, Runtime
+from satori.models.service import Transient, Trouble, Unfit
+from satori.models.voyage import Voyage
+
+PROVIDERS: dict[str, type[Ollama | Voyage]] = {"ollama": Ollama, "voyage": Voyage}
+QUERY_SECONDS = 3
+_IDENTIFY_SECONDS = 1
+_SLOW_PAUSE_SECONDS = 15
+_QUERY_CHARS = 4000
+_CACHED_QUERIES = 256
+
+requests = ThreadPoolExecutor(16, "provider")  # Nothing else can bound the wait for a name to be resolved.
+
+
+class ServedModel:
+    def __init__(self, provider: Provider, title: str) -> None:
+        self._provider, self._title, self._identity = provider, title, provider.identify()
+        self.dimension = self._identity.dimension
+        self.fingerprint = xxh3_64_hexdigest(self._identity.name.encode(), self.dimension)
+        self._batcher = Batcher(provider, self._identity)
+        self.is_replaced = False
+        self._trouble = Trouble()
+        self._vector_of = functools.lru_cache(_CACHED_QUERIES)(self._ask)
+
+    def embed_chunks(self, texts: Iterator[str], pause: Pause) -> Iterator[Floats]:
+        try:
+            yield from self._batcher.embed(texts, pause)
+        except Replaced:
+            self.is_replaced = True
+            raise
+
+    def embed_query(self, text: str) -> Floats:
+        """Raises ModelError. A request that takes too long goes on, and its answer serves the next such query."""
+        if self._trouble.lasts:
+            raise ModelError(self._trouble.problem)
+        try:
+            return requests.submit(self._vector_of, text[:_QUERY_CHARS]).result(QUERY_SECONDS)
+        except TimeoutError:
+            late = Transient(f"{self._title} took over {QUERY_SECONDS} s. Ask again later", _SLOW_PAUSE_SECONDS)
+            self._trouble.note(late)
+            raise late from None
+
+    def retry(self) -> None:
+        self._trouble.forget()
+
+    def _ask(self, text: str) -> Floats:
+        try:
+            vector: Floats = self._provider.embed(self._identity, [text], True)[0]
+        except ModelError as error:
+            if isinstance(error, Unfit) and len(text) > SHORTEST_CHARS:
+                return self._ask(text[: len(text) // 2])
+            self.is_replaced |= isinstance(error, Replaced)
+            self._trouble.note(error)
+            raise
+        self._trouble.forget()
+        return vector
+
+
+class ServedSupply:
+    """For the sessions that have the same address and key."""
+
+    def __init__(self, runtime: Runtime, access: Access) -> None:
+        self.runtime, self._provider = runtime, PROVIDERS[runtime.provider](runtime, access)
+        self._lock = threading.Lock()
+        self._model: ServedModel | None = None
+        self._trouble = Trouble()
+        self._asking: threading.Thread | None = None
+
+    @property
+    def fetching(self) -> bool:
+        return self._asking is not None and self._asking.is_alive()
+
+    def get(self) -> ServedModel | None:
+        """None until the provider has said which model it is."""
+        with self._lock:
+            if self._model and self._model.is_replaced:
+                self._model = None
+            if not (self._model or self.fetching or self._trouble.lasts):
+                self._asking = threading.Thread(target=self._identify, daemon=True)
+                self._asking.start()
+                self._asking.join(_IDENTIFY_SECONDS)
+            return self._model
+
+    def problem(self) -> str:
+        return self._trouble.problem or f"{self.runtime.provider.title()} has not answered yet"
+
+    def retry(self) -> None:
+        self._trouble.forget()
+        if model := self._model:
+            model.retry()
+
+    def _identify(self) -> None:
+        try:
+            self._model = ServedModel(self._provider, self.runtime.provider.title())
+            self._trouble.forget()
+        except ModelError as error:
+            self._trouble.note(error)
+
+
+def check(runtime: Runtime, access: Access) -> str:
+    """Why the runtime's provider cannot embed, with the remedy; empty if it can. It is sent one fixed word."""
+    try:
+        ServedModel(PROVIDERS[runtime.provider](runtime, access), runtime.provider.title()).embed_query("code")
+    except ModelError as error:
+        return str(error)
+    return ""

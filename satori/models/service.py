@@ -1,0 +1,139 @@
+"""JSON over HTTP to a provider, and what its failures mean."""
+
+import functools
+import ssl
+import time
+from typing import TYPE_CHECKING, TypeVar
+from urllib.parse import urlsplit
+
+import msgspec
+
+from satori import __version__
+from satori.models.files import ModelError
+from satori.models.runtime import Access, is_loopback
+
+if TYPE_CHECKING:
+    import httpx2
+
+T = TypeVar("T")
+
+_CONNECT_SECONDS = 5
+_MAX_DETAIL_CHARS = 200
+MAX_WAIT_SECONDS = 60
+
+
+class Refused(ModelError):
+    """Repeating the request would not help."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Unfit(ModelError):
+    """The provider cannot take so many texts, or such a long one."""
+
+
+class Transient(ModelError):
+    def __init__(self, message: str, wait: float = 0) -> None:
+        """`wait` is the least time before another try, in seconds."""
+        super().__init__(message)
+        self.wait = wait
+
+
+class RateLimited(Transient):
+    pass
+
+
+class Service:
+    def __init__(self, name: str, access: Access, remedy: str) -> None:
+        """`remedy` is for when it cannot be reached."""
+        self.name = f"{name} at {urlsplit(access.url).netloc}"
+        self._access, self._remedy = access, remedy
+
+    def ask(self, path: str, body: object, reply: type[T], seconds: float) -> T:
+        """A GET if there is no body. The client's own messages are never passed on: they can quote a password."""
+        import httpx2  # Only a session with a provider pays for it.
+
+        content = None if body is None else msgspec.json.encode(body)
+        timeout = httpx2.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
+        try:
+            answer = self._client.request("POST" if content else "GET", path, content=content, timeout=timeout)
+        except httpx2.TimeoutException:
+            raise Transient(f"{self.name} does not answer. {self._remedy}") from None
+        except httpx2.HTTPError as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise ModelError(f"{self.name} has a certificate that is not trusted. Check SSL_CERT_FILE") from None
+            raise Transient(f"{self.name} cannot be reached. {self._remedy}") from None
+        if (status := answer.status_code) == 200:
+            try:
+                return msgspec.json.decode(answer.content, type=reply)
+            except ValueError:
+                raise self.garbled() from None
+        said = f"{self.name} answered {status}{self._detail(answer.content)}"
+        if status == 429:
+            asked = answer.headers.get("retry-after", "")
+            wait = min(float(asked), MAX_WAIT_SECONDS) if asked.replace(".", "", 1).isdecimal() else 0
+            raise RateLimited(f"{said}. Wait, or raise the account's rate limit", wait)
+        raise Transient(f"{said}. It is tried again") if status == 408 or status >= 500 else Refused(said, status)
+
+    def garbled(self) -> ModelError:
+        return ModelError(f"{self.name} did not answer as its API does. Check the address")
+
+    def _detail(self, content: bytes) -> str:
+        try:
+            body = msgspec.json.decode(content, type=dict[str, object])
+        except ValueError:
+            return ""
+        text = " ".join(str(body[field]) for field in ("error_code", "detail", "error") if body.get(field))
+        text = " ".join((text.replace(self._access.key, "KEY") if self._access.key else text).split())
+        return f" ({text[:_MAX_DETAIL_CHARS].rstrip('.')})" if text else ""
+
+    @functools.cached_property
+    def _client(self) -> "httpx2.Client":
+        """With the session's proxy and certificates, not the host's. No redirect takes the key elsewhere."""
+        from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
+
+        import httpx2
+
+        url, key = self._access.url, self._access.key
+        if not (key.isascii() and key.isprintable()):
+            raise ModelError(f"the key for {self.name} has characters that no key has. Copy it again")
+        headers = {"Content-Type": "application/json", "User-Agent": f"satori/{__version__}"}
+        headers |= {"Authorization": f"Bearer {key}"} if key else {}
+        network, parts = {name.lower(): value for name, value in self._access.network}, urlsplit(url)
+        proxy = network.get(f"{parts.scheme}_proxy") or network.get("all_proxy")
+        if is_loopback(url) or proxy_bypass_environment(parts.netloc, {"no": network.get("no_proxy", "")}):
+            proxy = None
+        try:
+            proxy = proxy if not proxy or "://" in proxy else f"http://{proxy}"
+            verify = _trust(network) if parts.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            return httpx2.Client(base_url=url, headers=headers, proxy=proxy, verify=verify, trust_env=False)
+        except (OSError, ValueError, ImportError, httpx2.InvalidURL):
+            raise ModelError("the proxy or the certificates cannot be used. Check *_PROXY and SSL_CERT_*") from None
+
+
+def _trust(network: dict[str, str]) -> ssl.SSLContext | bool:
+    file, folder = network.get("ssl_cert_file"), network.get("ssl_cert_dir")
+    return ssl.create_default_context(cafile=file, capath=folder) if file or folder else True
+
+
+class Trouble:
+    """A provider's latest failure, and when to try it again. Until then nobody waits for it."""
+
+    _FIRST_SECONDS, _LAST_SECONDS = 2.0, 30.0
+
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        self.problem, self._until, self._pause = "", 0.0, self._FIRST_SECONDS
+
+    def note(self, error: ModelError) -> None:
+        pause = max(self._pause, error.wait) if isinstance(error, Transient) else self._LAST_SECONDS
+        self.problem, self._until = str(error), time.monotonic() + pause
+        self._pause = min(2 * self._pause, self._LAST_SECONDS)
+
+    @property
+    def lasts(self) -> bool:
+        return time.monotonic() < self._until

@@ -1,0 +1,101 @@
+"""Voyage's embeddings and reranking."""
+
+import re
+from typing import TypeVar
+
+import numpy as np
+from msgspec import Struct
+
+from satori import profiles
+from satori.models.files import ModelError
+from satori.models.provider import Floats, Identity, unit_rows
+from satori.models.runtime import Access, Runtime
+from satori.models.service import Refused, Service, Unfit
+
+T = TypeVar("T")
+
+_EMBED_SECONDS = 120
+_TOO_MANY_TOKENS = re.compile("TOO_MANY_TOKENS_IN_BATCH|max allowed tokens per submitted batch")
+
+
+class _Embedding(Struct):
+    index: int
+    embedding: bytes | list[float]
+
+
+class _Embedded(Struct):
+    data: list[_Embedding]
+
+
+class _Score(Struct):
+    index: int
+    relevance_score: float
+
+
+class _Reranked(Struct):
+    data: list[_Score]
+
+
+class Account:
+    def __init__(self, access: Access) -> None:
+        self.service, self._has_key = Service("Voyage", access, "Check the network"), bool(access.key)
+
+    def require_key(self) -> None:
+        if not self._has_key:
+            raise ModelError("there is no key for Voyage. Set VOYAGEAI_API_KEY where the agent or command is started")
+
+    def post(self, path: str, body: object, reply: type[T], seconds: float, settings: str) -> T:
+        """`settings` are the variables to look at if the request is refused."""
+        self.require_key()
+        try:
+            return self.service.ask(path, body, reply, seconds)
+        except Refused as error:
+            if error.status in (401, 403):  # Without the server's words, which may quote a part of the key.
+                raise ModelError(f"Voyage refused the key ({error.status}). Check VOYAGEAI_API_KEY") from None
+            if error.status == 413 or _TOO_MANY_TOKENS.search(str(error)):
+                raise Unfit(str(error)) from None
+            raise ModelError(f"{error}. Check {settings if error.status in (400, 422) else 'the address'}") from None
+
+    def rerank(self, model: str, query: str, documents: list[str], seconds: float) -> list[float]:
+        """A score for each document, in their order."""
+        body = {"model": model, "query": query, "documents": documents}
+        found = self.post("/rerank", body, _Reranked, seconds, "SATORI_VOYAGE_RERANK_MODEL").data
+        if sorted(score.index for score in found) != list(range(len(documents))):
+            raise self.service.garbled()
+        return [score.relevance_score for score in sorted(found, key=lambda score: score.index)]
+
+
+class Voyage:
+    max_texts, max_tokens = 1000, 100_000  # The lowest limit of any of its models is 120,000.
+
+    def __init__(self, runtime: Runtime, access: Access) -> None:
+        self._model, self._dimension, self._account = runtime.model, runtime.dimension, Account(access)
+
+    def identify(self) -> Identity:
+        self._account.require_key()
+        dimension = self._dimension or profiles.load("models")["dimensions"].get(self._model)
+        return Identity(f"voyage {self._model}", dimension or len(self._request(["code"], True)[0]))
+
+    def embed(self, identity: Identity, texts: list[str], is_query: bool) -> Floats:
+        rows = self._request(texts, is_query)
+        if (sent := len(rows[0])) != identity.dimension:
+            raise ModelError(f"{self._model} gave {sent} dimensions. Set SATORI_EMBEDDING_OUTPUT_DIMENSION to that")
+        return unit_rows(self._account.service, rows, len(texts), identity.dimension)
+
+    def _request(self, texts: list[str], is_query: bool) -> list[Floats]:
+        body: dict[str, object] = {"model": self._model, "input": texts, "encoding_format": "base64"}
+        body["input_type"] = "query" if is_query else "document"
+        if self._dimension:
+            body["output_dimension"] = self._dimension
+        settings = "SATORI_EMBEDDING_MODEL and SATORI_EMBEDDING_OUTPUT_DIMENSION"
+        found = self._account.post("/embeddings", body, _Embedded, _EMBED_SECONDS, settings).data
+        rows = {each.index: _numbers(each.embedding) for each in found}
+        if sorted(rows) != list(range(len(texts))) or not all(map(len, rows.values())):
+            raise self._account.service.garbled()
+        return [rows[at] for at in range(len(texts))]
+
+
+def _numbers(embedding: bytes | list[float]) -> Floats:
+    if isinstance(embedding, bytes):
+        return np.frombuffer(embedding, "<f4", len(embedding) // 4)
+    return np.array(embedding, np.float32)

@@ -1,0 +1,60 @@
+"""Voyage as the second stage, in the place of the local reranker."""
+
+from collections.abc import Callable
+from concurrent.futures import wait
+
+from satori.models import served, voyage
+from satori.models.files import ModelError
+from satori.models.runtime import Access
+from satori.models.service import Transient, Trouble
+from satori.search.rerank.reranker import QUERY_CHARS, Account
+from satori.search.rerank.settings import Settings
+from satori.search.rerank.waiting import Deadline, Failed
+
+_ATTEMPTS = 2
+_RETRY_SECONDS = 0.25
+_SLOW_PAUSE_SECONDS = 15
+
+
+class VoyageReranker:
+    """For the sessions that have the same address and key."""
+
+    def __init__(self, access: Access) -> None:
+        self._account, self._trouble = voyage.Account(access), Trouble()
+
+    def model(self, settings: Settings) -> str:
+        return settings.model
+
+    def score(
+        self,
+        model: str,
+        settings: Settings,
+        query: str,
+        build: Callable[[], dict[int, str]],
+        deadline: Deadline,
+        account: Account,
+    ) -> dict[int, float]:
+        if self._trouble.lasts:
+            raise Failed("provider", self._trouble.problem)
+        packets = build()
+        while packets:
+            account.attempts += 1
+            try:
+                scores = self._ask(model, query[:QUERY_CHARS], list(packets.values()), deadline)
+            except ModelError as error:
+                pause = error.wait or _RETRY_SECONDS if isinstance(error, Transient) else float("inf")
+                if account.attempts == _ATTEMPTS or deadline.left() < pause + 1:
+                    self._trouble.note(error)
+                    raise Failed("provider", str(error)) from None
+                deadline.wait(deadline.abandoned.wait, pause)
+            else:
+                self._trouble.forget()
+                account.encoded = len(packets)
+                return dict(zip(packets, scores, strict=True))
+        return {}
+
+    def _ask(self, model: str, query: str, packets: list[str], deadline: Deadline) -> list[float]:
+        asked = served.requests.submit(self._account.rerank, model, query, packets, deadline.check() + 1)
+        if not deadline.wait(lambda seconds: wait([asked], seconds).done, deadline.left() - _RETRY_SECONDS):
+            raise Transient(f"Voyage did not answer within {deadline.ms} ms. Ask again later", _SLOW_PAUSE_SECONDS)
+        return asked.result()
