@@ -13,6 +13,12 @@ class List(Request):
     pass
 
 
+def _in_words(runtime: Fields) -> str:
+    dimension = runtime["dimension"] and f"{runtime['dimension']} dimensions"
+    store = runtime["address"] and f"{runtime['store']} at {runtime['address']}"
+    return ", ".join(filter(None, (runtime["model"] or "no vectors", dimension, store)))
+
+
 def handle(call: Call, _: List) -> Reply:
     codebases = [
         stored_state(label.root, folder, call.session.library.loaded(label.root, label.runtime))
@@ -23,7 +29,7 @@ def handle(call: Call, _: List) -> Reply:
 
     def line(entry: Fields) -> str:
         runtime = entry["runtime"]
-        other = "" if runtime == own else f" (for another runtime: {runtime['model'] or 'no vectors'})"
+        other = "" if runtime == own else f" (for another runtime: {_in_words(runtime)})"
         other += "" if os.path.isdir(entry["root"]) else " (the folder is gone: `clear` with this path frees the index)"
         return (
             f"{entry['root']}: {entry['state']}, {count(entry['files'], 'file')}, {entry['bytes'] / 1e6:.1f} MB{other}"
