@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from satori.launcher import rpc
-from satori.launcher.endings import MAX_ATTEMPTS, keeps_dying, read_goodbye
+from satori.launcher.endings import MAX_ATTEMPTS, TERMINATED, keeps_dying, last_termination, read_goodbye
 from satori.launcher.hello import hello
 from satori.launcher.jsonline import Message, encode
 from satori.launcher.sockets import NoHost, connect_or_start, read_lines
@@ -66,12 +66,13 @@ class Link:
 
     def _connect(self) -> _socket.socket:
         if self._socket is None:
+            before = last_termination()
             self._socket, self._opened = connect_or_start(), False
-            threading.Thread(target=self._read, args=(self._socket,), daemon=True).start()
+            threading.Thread(target=self._read, args=(self._socket, before), daemon=True).start()
             self._socket.sendall(self._hello + b"\n")
         return self._socket
 
-    def _read(self, connection: _socket.socket) -> None:
+    def _read(self, connection: _socket.socket, termination_before: int) -> None:
         refusal = None
         for line in read_lines(connection):
             if refusal := read_goodbye(line):
@@ -81,6 +82,8 @@ class Link:
                 self._deliver(line)
             elif (entry := self._pending.get(request_id := message.get("id"))) is not None:
                 self._finish(request_id, entry, line)
+        if not refusal and last_termination() > termination_before:
+            refusal = TERMINATED
         with self._lock:
             connection.close()
             self._socket = None

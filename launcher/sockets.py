@@ -4,9 +4,10 @@ import _socket  # `socket` adds only conveniences to it, and takes longer to imp
 import os
 import time
 
+from satori.launcher.endings import TERMINATED, last_termination
 from satori.launcher.hello import CREDENTIALS
 from satori.launcher.peer import peer
-from satori.launcher.state import log_path, socket_path, state_root
+from satori.launcher.state import log_path, own_build, socket_path, state_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,13 +80,22 @@ def _start() -> None:
     import subprocess  # A warm host needs none of its import time.
 
     from satori.launcher.children import module_command
+    from satori.launcher.managed import python_for
 
-    command, null = module_command("satori.host.main", "--detach"), subprocess.DEVNULL
+    commands, null = [module_command("satori.host.main", "--detach")], subprocess.DEVNULL
+    # Agents will share this host, so it should not run from an environment that may be deleted, or lack their extras.
+    if python := python_for(build := own_build()):
+        commands.insert(0, [python, "-I", "-m", "satori.host.main", "--detach", "--only-as", build])
     # Keys are the session's. The host and its children outlive that, and serve others.
     env = {name: value for name, value in os.environ.items() if name not in CREDENTIALS} | {"SATORI_HOME": state_root()}
-    started = subprocess.run(command, env=env, stdin=null, stdout=null, stderr=subprocess.PIPE, cwd="/")
-    if started.returncode:
-        raise NoHost(_cannot_start(started.stderr.decode(errors="replace").strip().rpartition("\n")[2]))
+    before = last_termination()
+    for command in commands:
+        started = subprocess.run(command, env=env, stdin=null, stdout=null, stderr=subprocess.PIPE, cwd="/")
+        if last_termination() > before:
+            raise NoHost(TERMINATED[1])
+        if not started.returncode:
+            return
+    raise NoHost(_cannot_start(started.stderr.decode(errors="replace").strip().rpartition("\n")[2]))
 
 
 def _cannot_start(cause: str) -> str:

@@ -3,6 +3,7 @@
 import os
 
 from satori import __version__
+from satori.launcher.build import running_build
 
 
 def home_folder() -> str:
@@ -22,8 +23,13 @@ def state_folder(name: str) -> str:
     return path
 
 
-def socket_path() -> str:
-    return os.path.join(state_folder("run"), f"host-{__version__}.sock")
+def own_build() -> str:
+    return running_build(state_folder("run"))
+
+
+def socket_path(version: str = __version__, build: str = "") -> str:
+    """Copies of the same code share a host, and no others do."""
+    return os.path.join(state_folder("run"), f"host-{version}-{build or own_build()}.sock")
 
 
 def log_path() -> str:

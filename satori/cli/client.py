@@ -3,7 +3,7 @@
 import _socket
 import sys
 
-from satori.launcher.endings import MAX_ATTEMPTS, keeps_dying, read_goodbye
+from satori.launcher.endings import MAX_ATTEMPTS, TERMINATED, keeps_dying, last_termination, read_goodbye
 from satori.launcher.hello import hello
 from satori.launcher.jsonline import Message, decode, encode
 from satori.launcher.sockets import NoHost, connect_or_start, read_lines
@@ -23,6 +23,7 @@ def call_tool(tool: str, arguments: Message) -> int:
 def _answer(tool: str, arguments: Message) -> Message:
     call = {"tool": tool, "arguments": arguments, "progress": sys.stderr.isatty()}
     request = encode(hello(command_line=True)) + b"\n" + encode(call) + b"\n"
+    before = last_termination()
     for _ in range(MAX_ATTEMPTS):
         try:
             line = _exchange(connect_or_start(), request)
@@ -31,6 +32,8 @@ def _answer(tool: str, arguments: Message) -> Message:
         if line:
             refusal = read_goodbye(line)
             return _refused(arguments, *refusal) if refusal else decode(line)
+        if last_termination() > before:
+            return _refused(arguments, *TERMINATED)
     return _refused(arguments, *keeps_dying())
 
 

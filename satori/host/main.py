@@ -16,7 +16,7 @@ from satori import __version__
 from satori.host.capacity import raise_descriptor_limit
 from satori.host.listener import TERMINATED, Listener
 from satori.launcher.faults import log_fault
-from satori.launcher.state import log_path, socket_path
+from satori.launcher.state import log_path, own_build, socket_path, state_root
 from satori.launcher.system import limit_heaps
 
 log = logging.getLogger("satori.host")
@@ -63,9 +63,13 @@ def leave(listener: Listener, detached: bool, reason: str) -> NoReturn:
     os._exit(0)
 
 
-def main(detached: bool) -> int:
+def main(detached: bool, only_as: str | None) -> int:
+    """`only_as` is the build that another copy of Satori takes this one to be."""
     os.umask(0o077)
+    os.environ["SATORI_HOME"] = state_root()  # `terminate` knows the workers by it.
     try:
+        if only_as and only_as != own_build():
+            return 1
         listener = Listener(socket_path())
         start_log()
     except BlockingIOError:
@@ -103,4 +107,4 @@ def main(detached: bool) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main("--detach" in sys.argv[1:]))
+    sys.exit(main("--detach" in sys.argv[1:], sys.argv[-1] if "--only-as" in sys.argv else None))

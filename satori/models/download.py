@@ -57,14 +57,14 @@ class Download:
         model = self._model
         if self.running:
             return f"{model} is being downloaded"
-        if _is_offline(network):
+        if is_offline(network):
             cause = flaw if any(seen) else "it has not been downloaded"
             return f"{model} is not available ({cause}). Unset HF_HUB_OFFLINE, or put its files in {self._folder}"
         cause = flaw if all(seen) else self._failure.cause or flaw
         return f"{model} is not available ({cause}). It is tried again later; or put its files in {self._folder}"
 
     def _fetch_is_due(self, network: Mapping[str, str]) -> bool:
-        if _is_offline(network):
+        if is_offline(network):
             return False
         if not self._failure.at:
             with suppress(OSError, msgspec.DecodeError):
@@ -89,18 +89,22 @@ class Download:
                 self._failure_file.unlink()
 
     def _run_fetch(self, network: Mapping[str, str]) -> str:
-        # The host's own hub, proxy and token are those of whichever session happened to start it.
-        env = {name: value for name, value in os.environ.items() if not is_network_variable(name)}
-        env |= {**network, "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_XET": "1"}
-        command, pipe = module_command("satori.models.fetch", self._model), subprocess.PIPE
-        with subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as child:
+        with start_fetch(self._model, network) as child:
             if child.wait(FETCH_SECONDS) == 0:
                 return ""
             assert child.stdout
             return child.stdout.read().strip() or "the download was interrupted"
 
 
-def _is_offline(network: Mapping[str, str]) -> bool:
+def start_fetch(model: str, network: Mapping[str, str], *flags: str) -> subprocess.Popen[str]:
+    # The host's own hub, proxy and token are those of whichever session happened to start it.
+    env = {name: value for name, value in os.environ.items() if not is_network_variable(name)}
+    env |= {**network, "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_XET": "1"}
+    command, pipe = module_command("satori.models.fetch", model, *flags), subprocess.PIPE
+    return subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True)
+
+
+def is_offline(network: Mapping[str, str]) -> bool:
     return network.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "yes", "true")
 
 

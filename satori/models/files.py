@@ -29,6 +29,11 @@ def model_folder(model: str) -> Path:
     return Path(model) if os.path.isabs(model) else Path(state_root(), "models", model.replace("/", "--"))
 
 
+def staging_folder(model: str) -> Path:
+    """Where a download gathers."""
+    return model_folder(model).with_name(f".{model_folder(model).name}.download")
+
+
 def pin_of(model: str) -> dict[str, Any]:
     """Empty for a model that has none."""
     return dict(profiles.load("models")["pins"].get(model, {}))

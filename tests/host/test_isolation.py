@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from harness import TIMEOUT, codes, ids, write
 
-from satori import __version__
+from satori.launcher.state import socket_path
 
 FILES = {"cart.py": "def total():\n    return 1\n"}
 NOBODY = 65534
@@ -71,7 +71,7 @@ def test_another_user_is_refused_even_if_the_modes_let_them_in(own_world):
 @as_root
 def test_another_users_listener_is_sent_nothing(own_world):
     (own_world.state / "run").mkdir(parents=True)
-    arguments = [own_world.state / "run", f"host-{__version__}.sock", str(NOBODY)]
+    arguments = [own_world.state / "run", Path(socket_path()).name, str(NOBODY)]
     with subprocess.Popen([sys.executable, "-c", _OTHERS_LISTENER, *arguments], stdout=subprocess.PIPE) as other:
         try:
             other.stdout.readline()

@@ -1,0 +1,85 @@
+"""Deletes what Satori made under the state root. That may be a folder with other things in it, notes among them."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from satori.errors import Invalid, SatoriError
+from satori.indexing import catalog
+from satori.install import runtimes
+from satori.install.processes import stop_all
+from satori.install.staging import WORK_NAME
+from satori.launcher.managed import RUNTIME_NAME, read_header
+from satori.launcher.state import state_root
+from satori.models.files import RECORD
+from satori.models.variables import CONFIG, read_config
+
+# By folder: what it is called, and the names that Satori gives there.
+_MADE = {
+    "repos": ("the indexes", r"[0-9a-f]{16}-[0-9a-f]{8}|\.cleared-[0-9a-f]{12}"),
+    "roots": ("the list of roots", r"[0-9a-f]{16}|\.[0-9a-f]{16}\.[0-9a-f]{12}"),
+    "models": ("the downloaded models", r"\..+--.+\.(download|lock)|.+--.+\.failed"),
+    "logs": ("the logs", r"host\.log(\.1)?"),
+    "run": ("the sockets", r"host-[0-9].*\.(sock|lock)|build-[0-9a-f]{16}|terminated"),
+    "runtimes": ("the runtimes", f"{RUNTIME_NAME}|{WORK_NAME}"),
+}
+
+
+def purge(say: Callable[[str], None], dry_run: bool) -> bool:
+    """Returns whether it deleted, or would delete, anything. What it cannot delete is raised once the rest is gone."""
+    root = Path(state_root())
+    runtimes.current()  # It refuses a newer Satori's.
+    if not dry_run and (failures := stop_all(str(root)).failures):
+        raise SatoriError(f"Nothing was deleted, since Satori is still running. {' '.join(failures)}")
+    groups = {f"{called} in {root / name}": [*_made_in(root / name, names)] for name, (called, names) in _MADE.items()}
+    groups[f"the launcher, {runtimes.launcher_path()}"] = [runtimes.launcher_path()] if read_header() else []
+    groups[f"the settings, {root / CONFIG}"] = [root / CONFIG] if _has_our_config() else []
+    for called in (called for called, paths in groups.items() if paths):
+        say(f"{'Would delete' if dry_run else 'Deleting'} {called}")
+    if dry_run:
+        return any(groups.values())
+    failures = []
+    for path in (path for paths in groups.values() for path in paths if path.parent.name not in ("bin", "runtimes")):
+        try:
+            _delete(path)
+        except OSError as error:
+            failures.append(f"{error.filename or path} cannot be deleted: {error.strerror}. Delete it by hand.")
+    runtimes.remove()  # Last, since this process may run from one.
+    for path in _made_in(root / "run", _MADE["run"][1]):
+        _delete(path)
+    for folder in (*(root / name for name in (*_MADE, "bin")), root):
+        with suppress(OSError):
+            folder.rmdir()
+    if failures:
+        raise SatoriError(" ".join(failures))
+    if root.is_dir() and (left := sorted(os.listdir(root))):
+        say(f"Left in {root}, with what Satori did not make: {', '.join(left[:10])}{', ...' * (len(left) > 10)}")
+    return any(groups.values())
+
+
+def _made_in(folder: Path, pattern: str) -> Iterator[Path]:
+    for path in sorted(folder.glob("*")):
+        # A model that the user put there has no record of a download.
+        if re.fullmatch(pattern, path.name) or (folder.name == "models" and os.path.isfile(path / RECORD)):
+            yield path
+
+
+def _has_our_config() -> bool:
+    """Other programs use the name too."""
+    try:
+        return bool(read_config())
+    except Invalid:
+        return False
+
+
+def _delete(path: Path) -> None:
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+    elif path.parent.name == "repos" and path.name[0] != ".":
+        catalog.remove_index_folder(path)
+    else:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(path)

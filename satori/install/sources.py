@@ -1,0 +1,146 @@
+"""Where Satori's own code comes from: the running copy, a checkout, a wheel, git or the package index."""
+
+import json
+import os
+import re
+import sys
+import tomllib
+import zipfile
+import zlib
+from importlib import metadata
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from msgspec import Struct
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from satori.errors import Invalid, NotFound
+from satori.install import installer
+from satori.install.dependencies import DISTRIBUTION
+from satori.launcher.build import PACKAGE, build_of, is_checkout
+
+_GIVE = f"Give `--from` a wheel, a git URL or a checkout of {DISTRIBUTION}."
+
+
+class Code(Struct, frozen=True):
+    package: Path
+    version: str
+    build: str
+    requirements: list[str]
+    python: str  # The versions that it runs on.
+
+
+def parse(given: str) -> str:
+    """An absolute path, a URL as installers take it, or the distribution's name."""
+    if os.path.exists(path := os.path.expanduser(given)):
+        return os.path.realpath(path)
+    if given == DISTRIBUTION:
+        return given
+    if scp := re.fullmatch(r"([\w.-]+@[\w.-]+):(?!//)/?(\S+)", given):
+        return f"git+ssh://{scp[1]}/{scp[2]}"
+    if given.startswith("file://"):
+        return parse(unquote(urlsplit(given).path))
+    if url := re.fullmatch(r"(git\+)?(https?|ssh|git|file)://[^/?#\s]*(/[^?#\s]*)(\?[^#\s]*)?(#\S*)?", given):
+        if "@" in url[3] and re.match(r"[^/]*//[^/@]*:[^/@]*[^/@0-9]", given) and "[" not in given:
+            raise Invalid("The password in that URL has a `/`. Write it as %2F.")
+        return given if url[1] or url[3].endswith((".whl", ".tar.gz")) else f"git+{given}"
+    if "://" in given or "@" in given:  # It is not quoted: a password in it could be anywhere.
+        raise Invalid(f"That is no URL that Satori can install from. {_GIVE}")
+    raise NotFound(f"{given[:200]!r} does not exist. {_GIVE}")
+
+
+def running_package() -> Path:
+    return Path(PACKAGE).resolve()
+
+
+def running_code() -> Code:
+    site = running_package().parent
+    return in_checkout(site) if is_checkout(PACKAGE) else in_site(site, "This copy")
+
+
+def running_source() -> str:
+    site = running_package().parent
+    if is_checkout(PACKAGE):
+        return str(site)
+    if not (text := _distribution(site, "This copy").read_text("direct_url.json")):
+        return DISTRIBUTION
+    origin = json.loads(text)
+    url, folder = installer.without_credentials(origin["url"]), origin.get("subdirectory", "")
+    if vcs := origin.get("vcs_info"):
+        url = f"{vcs['vcs']}+{url}" + (f"@{revision}" if (revision := vcs.get("requested_revision")) else "")
+    elif url.startswith("file://"):
+        return os.path.normpath(os.path.join(unquote(urlsplit(url).path), folder))
+    return f"{url}#subdirectory={folder}" if folder else url
+
+
+def describe(source: str) -> str:
+    return "the package index" if source == DISTRIBUTION else installer.without_credentials(source)
+
+
+def needs_an_installer(source: str) -> bool:
+    return not os.path.isabs(source) or source.endswith(".tar.gz")
+
+
+def fetch(source: str, work: Path) -> Code:
+    """What has to be unpacked goes into `work`."""
+    site, called = work / "fetched", describe(source)
+    if os.path.isabs(source) and not os.path.exists(source):
+        raise NotFound(f"{source}, which Satori was installed from, is gone. {_GIVE}")
+    if os.path.isdir(source):
+        return in_checkout(Path(source))
+    if needs_an_installer(source):
+        words = ["--no-deps", "--no-compile", "--upgrade", "--target", str(site), source]
+        installer.install(words, Path(sys.executable), work, f"Satori could not be fetched from {called}")
+        return in_site(site, called)
+    try:
+        with zipfile.ZipFile(source) as wheel:
+            wheel.extractall(site)
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError):
+        raise Invalid(f"{source} is no wheel, or is damaged. {_GIVE}") from None
+    return in_site(site, called)
+
+
+def in_checkout(folder: Path) -> Code:
+    try:
+        project = tomllib.loads((folder / "pyproject.toml").read_text("utf-8-sig"))["project"]
+        if canonicalize_name(project["name"]) != DISTRIBUTION:
+            raise Invalid(f"{folder} is a checkout of {project['name'][:50]}. {_GIVE}")
+        (version,) = re.findall(r'(?m)^__version__ = "(.+)"', (folder / "satori/__init__.py").read_text("utf-8-sig"))
+        requirements = list(project["dependencies"])
+        for extra, listed in project.get("optional-dependencies", {}).items():
+            for text in listed:
+                needed, _, marker = text.partition(";")
+                requirements.append(f'{needed}; {f"({marker}) and " if marker else ""}extra == "{extra}"')
+    except (OSError, ValueError, KeyError, TypeError):
+        raise Invalid(f"{folder} is no checkout of {DISTRIBUTION}. {_GIVE}") from None
+    if not (folder / "satori/launcher").is_dir():
+        raise Invalid(f"{folder} lacks the link satori/launcher, as an unpacked sdist does. Build a wheel from it.")
+    return _code(folder / "satori", version, requirements, project.get("requires-python", ""), str(folder))
+
+
+def in_site(site: Path, called: str) -> Code:
+    found = _distribution(site, called)
+    return _code(site / "satori", found.version, found.requires or [], found.metadata["Requires-Python"] or "", called)
+
+
+def _distribution(site: Path, called: str) -> metadata.Distribution:
+    for found in metadata.distributions(name=DISTRIBUTION, path=[str(site)]):
+        return found
+    raise Invalid(f"{called} is not {DISTRIBUTION}. {_GIVE}")
+
+
+def _code(package: Path, version: str, requirements: list[str], python: str, called: str) -> Code:
+    try:
+        version, here = str(Version(version)), ".".join(map(str, sys.version_info[:3]))
+        for requirement in requirements:
+            Requirement(requirement)
+        if here not in SpecifierSet(python):
+            raise Invalid(f"Satori {version} needs Python {python}, and this is {here}. Install it with a newer one.")
+    except ValueError:
+        raise Invalid(f"{called} has a version or a requirement that cannot be read. {_GIVE}") from None
+    if not (package / "__init__.py").exists():
+        raise Invalid(f"{called} holds no code. {_GIVE}")
+    return Code(package, version, build_of(str(package)), requirements, python)

@@ -1,0 +1,153 @@
+"""Builds a runtime beside the one in use, and clears away those that nothing needs."""
+
+import ctypes
+import fcntl
+import json
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from importlib import metadata
+from pathlib import Path
+
+from satori.errors import Invalid
+from satori.install import installer, interpreter
+from satori.install.dependencies import DISTRIBUTION, closure, copy_into, wanted
+from satori.install.installed import Installed
+from satori.install.processes import stop_all
+from satori.install.sources import Code
+from satori.launcher.build import contents
+from satori.launcher.managed import RECORD, RUNTIME_NAME, read_header
+from satori.launcher.state import state_folder, state_root
+from satori.store.disk import new_id, remove_unless_pinned
+
+EXTRAS = ("milvus",)
+WORK_NAME = r"\.work-[0-9a-f]{12}"
+Say = Callable[[str], None]
+
+# Python runs this line in every process of the runtime, of whatever version of Satori. The lock is the store's `Pin`.
+_PIN = "import fcntl, os, sys; fcntl.flock(os.open(sys.prefix, os.O_RDONLY), fcntl.LOCK_SH)\n"
+
+
+def folders_named(pattern: str) -> list[Path]:
+    return sorted(path for path in Path(state_root(), "runtimes").glob("*") if re.fullmatch(pattern, path.name))
+
+
+@contextmanager
+def our_turn(say: Say) -> Iterator[None]:
+    while True:
+        descriptor = os.open(state_folder("runtimes"), os.O_RDONLY)
+        try:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                say("Waiting for another install or upgrade to end")
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            if os.fstat(descriptor).st_nlink:  # That may have been an uninstall.
+                yield
+                return
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def workplace() -> Iterator[Path]:
+    """Under the state root, where the next run finds it if this one is killed."""
+    work = Path(state_folder("runtimes"), f".work-{new_id()}")
+    work.mkdir()
+    try:
+        yield work
+    finally:
+        clear_leftovers()
+
+
+def clear_leftovers() -> None:
+    """Of runs that failed or were killed. A runtime gets its record last."""
+    for work in folders_named(WORK_NAME):
+        for state in work.glob("*/state"):
+            stop_all(str(state), grace_seconds=0)
+        shutil.rmtree(work, ignore_errors=True)
+    for folder in folders_named(RUNTIME_NAME):
+        if not (folder / RECORD).exists() and not _is_named(folder):
+            remove_unless_pinned(folder)
+    for draft in Path(state_root(), "bin").glob(".satori." + "[0-9a-f]" * 12):
+        draft.unlink()
+
+
+def remove_unused() -> None:
+    """Open sessions import lazily and start hosts, so a runtime stays while any process runs from it."""
+    for folder in folders_named(RUNTIME_NAME):
+        if not _is_named(folder):
+            remove_unless_pinned(folder)
+
+
+def _is_named(folder: Path) -> bool:
+    return (found := read_header()) is not None and found[1] == str(folder)
+
+
+def stage(runtime: Installed, code: Code, work: Path, say: Say) -> None:
+    """Fills its folder with all but the record."""
+    runtime.folder.mkdir()
+    needed = wanted(code.requirements, runtime.extras)
+    for extra in runtime.extras:
+        if wanted(code.requirements, [extra]) == wanted(code.requirements, []):
+            raise Invalid(f"Satori {code.version} has no extra `{extra}`. Choose a version that has, with `--from`.")
+    distributions, lacking = ([], []) if runtime.borrowed else _at_hand(code, runtime.extras)
+    site = interpreter.create(runtime.folder, distributions)
+    copy_into(site, distributions)
+    if lacking:
+        say(f"Downloading what this machine lacks: {', '.join(sorted(map(installer.without_credentials, lacking)))}")
+        words = [str(each) for each in needed if each.name != DISTRIBUTION]
+        installer.install(words, runtime.python, work, "Satori's dependencies could not be installed from the index")
+    paths = [path for path in (runtime.checkout, runtime.borrowed) if path]
+    (site / "satori-runtime.pth").write_text(_PIN + (f"import sys; sys.path += {paths!a}\n" if paths else ""))
+    if not runtime.checkout:
+        _copy_code(code, runtime.source, site)
+        _compile(runtime, work)
+
+
+def flush(folder: Path) -> None:
+    """After a power cut the launcher must not name files that never reached the disk. There are thousands."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        getattr(ctypes.CDLL(None), "syncfs", os.fsync)(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _at_hand(code: Code, extras: tuple[str, ...]) -> tuple[list[metadata.Distribution], list[str]]:
+    """An extra that the running copy has comes along: the two share a host, which must serve both."""
+    path = [*sys.path, *(str(site) for site in _current_site())]
+    found, lacking = closure(wanted(code.requirements, {*extras, *EXTRAS}), path)
+    return closure(wanted(code.requirements, extras), path) if lacking else (found, lacking)
+
+
+def _current_site() -> list[Path]:
+    """It may hold an extra, or newer dependencies. They serve only the same version of Python."""
+    found, name = read_header(), f"python{sys.version_info[0]}.{sys.version_info[1]}"
+    return [Path(found[1], "lib", name, "site-packages")] if found else []
+
+
+def _copy_code(code: Code, source: str, site: Path) -> None:
+    """Real copies: a checkout's files are rewritten in place."""
+    folders, files = contents(str(code.package))
+    for folder in folders:
+        (site / "satori" / folder).mkdir(parents=True, exist_ok=True)
+    for name in files:
+        shutil.copyfile(code.package / name, site / "satori" / name)
+    info = site / f"satori_codemap-{code.version}.dist-info"
+    info.mkdir()
+    fields = [f"Name: {DISTRIBUTION}", f"Version: {code.version}", f"Requires-Python: {code.python}"]
+    fields += [f"Requires-Dist: {requirement}" for requirement in code.requirements]
+    (info / "METADATA").write_text("".join(f"{line}\n" for line in ["Metadata-Version: 2.1", *fields]))
+    if source != DISTRIBUTION:
+        (info / "direct_url.json").write_text(
+            json.dumps({"url": Path(source).as_uri() if source[0] == "/" else source})
+        )
+
+
+def _compile(runtime: Installed, work: Path) -> None:
+    with suppress(OSError):
+        installer.run_child([str(runtime.python), "-I", "-m", "compileall", "-qq", str(runtime.package)], None, work)

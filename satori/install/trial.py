@@ -1,0 +1,152 @@
+"""Tries a Satori as an agent would: a handshake, an index and a search. It pays nothing and downloads nothing."""
+
+import json
+import os
+import re
+import select
+import subprocess
+import tempfile
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from msgspec import Struct
+
+from satori.errors import Invalid, SatoriError
+from satori.install.processes import stop_all
+from satori.launcher.hello import is_session_variable
+from satori.launcher.state import state_root
+from satori.models.runtime import runtime_from
+from satori.models.variables import DIMENSION, MODEL, PROVIDER, RERANKER, Variables
+from satori.search.rerank.settings import settings_from
+
+SECONDS = 120
+
+_FILES = {
+    "cart.py": 'def cart_total(prices):\n    """Add up the prices in a cart."""\n    return sum(prices)\n',
+    "checkout.py": "from cart import cart_total\n\n\ndef pay(prices, card):\n    card.charge(cart_total(prices))\n",
+    "mail.js": "export function sendReceipt(address) {\n  return post(address);\n}\n",
+}
+_QUERY, _ANSWER = "add up the prices", "cart.py::cart_total"
+
+
+class Trial(Struct, frozen=True):
+    version: str
+    tools: list[str]
+    handshake_seconds: float  # From starting the command to its list of tools.
+    warnings: dict[str, str]  # The search's, by code.
+
+
+def try_out(command: list[str], env: Mapping[str, str], within: Path | None = None) -> Trial:
+    """`command` is an MCP server's whole line. It gets a scratch state root, in `within` or the temporary folder."""
+    with tempfile.TemporaryDirectory(prefix="satori-trial-", dir=within, ignore_cleanup_errors=True) as scratch:
+        state, repository = Path(scratch).resolve() / "state", Path(scratch).resolve() / "repository"
+        state.mkdir()
+        repository.mkdir()
+        for name, text in _FILES.items():
+            (repository / name).write_text(text)
+        if (models := Path(state_root(), "models")).is_dir():
+            (state / "models").symlink_to(models)
+        own = {name: value for name, value in env.items() if not is_session_variable(name)} | _local_settings(env)
+        own |= {"SATORI_HOME": str(state), "SATORI_IDLE_SECONDS": "0", "HF_HUB_OFFLINE": "1"}
+        with (state / "stderr").open("w+b") as errors:
+            try:
+                pipe = subprocess.PIPE
+                server = subprocess.Popen(command, cwd=repository, env=own, stdin=pipe, stdout=pipe, stderr=errors)
+            except OSError as error:
+                raise SatoriError(f"{command[0]} cannot be run: {error.strerror}.") from None
+            try:
+                return _converse(_Client(server, errors))
+            except SatoriError as error:
+                message = str(error).replace(str(state), state_root())
+                raise SatoriError(message + _logged_fault(state / "logs/host.log")) from None
+            except (KeyError, IndexError, TypeError, ValueError, AttributeError):
+                raise SatoriError(f"{command[0]} does not answer as Satori's MCP server does.") from None
+            finally:
+                server.kill()
+                server.wait()
+                for stream in filter(None, (server.stdin, server.stdout)):
+                    with suppress(OSError):
+                        stream.close()
+                stop_all(str(state), grace_seconds=0)
+
+
+def _local_settings(env: Mapping[str, str]) -> dict[str, str]:
+    """The session's models, as far as they are files on this machine."""
+    settings = {PROVIDER: "none", RERANKER: "none"}
+    with suppress(Invalid):
+        variables = Variables(env)
+        if (runtime := runtime_from(variables, os.getcwd())).provider == "potion":
+            settings |= {PROVIDER: "potion", MODEL: runtime.model, DIMENSION: str(runtime.dimension or "")}
+        if variables.get(RERANKER, "").lower() == "lateon" and (reranker := settings_from(variables, os.getcwd())):
+            settings[RERANKER] = "lateon"
+            settings["SATORI_LATEON_MODEL_PATH"] = reranker.model if os.path.isabs(reranker.model) else ""
+    return settings
+
+
+def _logged_fault(log: Path) -> str:
+    with suppress(OSError):
+        if faults := re.findall(r" ERROR (.+)", log.read_text(errors="replace")):
+            return f" The host logged {faults[-1]}."
+    return ""
+
+
+class _Client:
+    def __init__(self, server: subprocess.Popen[bytes], errors: IO[bytes]) -> None:
+        assert server.stdin and server.stdout
+        self._input, self._output, self._errors = server.stdin, server.stdout, errors
+        self._id, self._buffer, self.began = 0, b"", time.monotonic()
+
+    def send(self, message: dict[str, Any]) -> None:
+        with suppress(BrokenPipeError):  # Reading tells why.
+            self._input.write(json.dumps({"jsonrpc": "2.0"} | message).encode() + b"\n")
+            self._input.flush()
+
+    def request(self, method: str, **params: object) -> Any:
+        self._id += 1
+        self.send({"id": self._id, "method": method, "params": params})
+        while (reply := json.loads(self._line(method))).get("id") != self._id:
+            pass
+        if "error" in reply:
+            raise SatoriError(f"`{method}` was refused: {reply['error']['message'][:300]}")
+        return reply["result"]
+
+    def call(self, tool: str, **arguments: object) -> Any:
+        while True:
+            result = self.request("tools/call", name=tool, arguments={"format": "json", **arguments})
+            if (reply := json.loads(result["content"][0]["text"]))["status"] == "ok":
+                return reply
+            if reply["status"] != "not_ready":
+                raise SatoriError(f"`{tool}` answered {reply['status']}: {reply['message']}")
+            time.sleep(0.05)
+
+    def _line(self, method: str) -> bytes:
+        while b"\n" not in self._buffer:
+            left = self.began + SECONDS - time.monotonic()
+            if left < 0 or not select.select([self._output], [], [], left)[0]:
+                raise SatoriError(f"The server did not answer `{method}` within {SECONDS} seconds.")
+            if not (data := os.read(self._output.fileno(), 1 << 16)):
+                self._errors.seek(0)
+                lines = self._errors.read().decode(errors="replace").strip().splitlines()
+                said = lines[-1:] if lines and lines[0].startswith("Traceback") else lines[-2:]
+                raise SatoriError(f"The server ended before it answered `{method}`. {' '.join(said)[:600]}".strip())
+            self._buffer += data
+        line, _, self._buffer = self._buffer.partition(b"\n")
+        return line
+
+
+def _converse(client: _Client) -> Trial:
+    about = {"name": "satori-trial", "version": "1"}
+    greeting = client.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=about)
+    client.send({"method": "notifications/initialized"})
+    tools = [tool["name"] for tool in client.request("tools/list")["tools"]]
+    handshake_seconds = time.monotonic() - client.began
+    client.call("manage_index", action="create")
+    reply = client.call("search_codebase", query=_QUERY)
+    client.call("manage_index", action="clear")  # A command of the user's own may insist on its own state root.
+    if _ANSWER not in [result["symbolId"] for result in reply["results"]]:
+        raise SatoriError("A search did not find a function that had just been indexed.")
+    warnings = {warning["code"]: warning["message"] for warning in reply["warnings"]}
+    return Trial(greeting["serverInfo"]["version"], tools, handshake_seconds, warnings)
