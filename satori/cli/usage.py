@@ -21,6 +21,7 @@ _OWN_COMMANDS = {
     "doctor": "check the set-up, and say how to mend it",
     "upgrade": "switch the agents to a newer Satori",
     "terminate": "stop the hosts and their workers",
+    "hook": "print the guidance, for an agent's start hook",
 }
 
 

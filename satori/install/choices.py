@@ -1,0 +1,130 @@
+"""What `install`'s flags choose. It goes into config.toml, so that the command line and all agents agree."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from satori import profiles
+from satori.errors import Denied, Invalid
+from satori.indexing.roots import check_root, root_of
+from satori.install.editing import toml
+from satori.install.editing.document import Document
+from satori.install.editing.editor import Edit, Editor
+from satori.install.editing.syntax import Refused
+from satori.launcher.hello import is_session_variable
+from satori.models.runtime import access_from, runtime_from
+from satori.models.variables import (
+    DIMENSION,
+    FORMAT,
+    KEYS,
+    MODEL,
+    PROFILE,
+    PROVIDER,
+    RERANKER,
+    STORE,
+    Variables,
+    config_path,
+    read_config,
+)
+from satori.source.config import FILE_NAME
+
+_OLLAMA, _MILVUS = "OLLAMA_HOST", "MILVUS_ADDRESS"
+
+
+class Flags(Struct, frozen=True):
+    runtime: str | None = None
+    reranker: str | None = None
+    ollama_model: str | None = None
+    vector_store: str | None = None
+
+
+def choose(flags: Flags) -> dict[str, str]:
+    """config.toml as it is to be, by variable. Raises Invalid if no session could run on it."""
+    chosen = read_config()
+    earlier, shell = Variables({}, chosen), in_this_shell({})
+    provider = earlier[PROVIDER].lower()
+    if flags.runtime or flags.ollama_model:
+        profile = "connected" if flags.runtime == "voyage" else "offline"
+        provider = "voyage" if profile == "connected" else "ollama" if flags.ollama_model else "potion"
+        if profile != earlier[PROFILE].lower():
+            chosen = _without(chosen, PROVIDER, RERANKER) | {PROFILE: profile}
+        if provider != earlier[PROVIDER].lower():
+            chosen = _without(chosen, PROVIDER, MODEL, DIMENSION, _OLLAMA)
+    if flags.ollama_model:
+        if flags.ollama_model != chosen.get(MODEL):
+            chosen = _without(chosen, DIMENSION)
+        chosen |= {PROVIDER: "ollama", MODEL: flags.ollama_model}
+    if chosen.setdefault(PROFILE, "offline").lower() == "offline" or flags.reranker:
+        chosen[RERANKER] = flags.reranker or chosen.get(RERANKER, "lateon")
+    if flags.vector_store:
+        chosen = _without(chosen, *[_MILVUS] * (flags.vector_store != "milvus")) | {STORE: flags.vector_store}
+    # An agent started from a desktop does not see this shell, so the addresses that the flags need are kept.
+    needed = {_OLLAMA: flags.ollama_model, _MILVUS: flags.vector_store == "milvus"}
+    addresses = {name: shell[name] for name, is_needed in needed.items() if is_needed and name in shell}
+    variables = Variables(addresses, chosen)
+    runtime, access = runtime_from(variables, os.getcwd()), access_from(variables, provider)
+    plain = {_OLLAMA: access.url, _MILVUS: runtime.address}
+    chosen |= {name: plain[name] for name in addresses if plain[name]}
+    for variables in (Variables({}, chosen), in_this_shell(chosen)):
+        variables.choice(RERANKER, ("lateon", "voyage", "none"))
+        access_from(variables, runtime_from(variables, os.getcwd()).provider)
+    return chosen
+
+
+def in_this_shell(config: Mapping[str, str]) -> Variables:
+    return Variables({name: value for name, value in os.environ.items() if is_session_variable(name)}, config)
+
+
+def write_choices(editor: Editor, chosen: Mapping[str, str]) -> bool:
+    stored = read_config()
+
+    def edit(text: str | None) -> str:
+        document = Document(toml, text or "")
+        if "format" not in document.data:
+            document.set(("format",), FORMAT)
+        for dotted, name in KEYS.items():
+            if name in chosen and chosen[name] != stored.get(name):
+                document.set(tuple(dotted.split(".")), chosen[name])
+            elif name in stored and name not in chosen:
+                document.remove(tuple(dotted.split(".")))
+        return document.text
+
+    values = [value for value in (*stored.values(), *chosen.values()) if "@" not in value and "?" not in value]
+    words = [*KEYS, *(part for dotted in KEYS for part in dotted.split(".")), *map(toml.spell, values)]
+    return _change(editor, Path(config_path()), edit, f"format {FORMAT} {' '.join(words)}")
+
+
+def profile_path() -> Path:
+    """satori.toml at the root of the repository that the shell is in."""
+    root = root_of(os.path.realpath(os.getcwd()))
+    try:
+        check_root(root)
+    except Denied:
+        raise Invalid(f"--profile writes a repository's {FILE_NAME}, and {root} is none. Run it inside one.") from None
+    # A clone is not trusted, and its link could lead to any file of the user's.
+    if not (path := Path(root, FILE_NAME)).resolve().is_relative_to(root):
+        raise Invalid(f"{path} is a link out of the repository. Set `index.profile` in its target yourself.")
+    return path
+
+
+def write_profile(editor: Editor, path: Path, profile: str) -> bool:
+    def edit(text: str | None) -> str:
+        document = Document(toml, text or "")
+        if document.get(("index", "profile")) != profile:
+            document.set(("index", "profile"), profile)
+        return document.text
+
+    return _change(editor, path, edit, f"index profile index.profile {toml.spell(list(profiles.load('profiles')))}")
+
+
+def _change(editor: Editor, path: Path, edit: Edit, ours: str) -> bool:
+    try:
+        return editor.change(path, edit, ours)
+    except Refused as refusal:
+        raise Invalid(f"{path} {refusal}, and run this again. It is left as it was.") from None
+
+
+def _without(values: Mapping[str, str], *names: str) -> dict[str, str]:
+    return {name: value for name, value in values.items() if name not in names}

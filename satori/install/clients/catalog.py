@@ -1,0 +1,143 @@
+"""The coding agents, as data. A path may begin with `~` or `${VARIABLE:-default}`."""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from satori.launcher.hello import ADDRESSES, ALIASES, CREDENTIALS
+from satori.models.variables import KEYS
+from satori.search.rerank.settings import Bounds
+
+NAME = "satori"  # Of our entry.
+COMMAND = "LAUNCHER"  # Stands for its path in an entry.
+
+
+class Client(Struct, frozen=True):
+    name: str
+    title: str
+    programs: tuple[str, ...]
+    folders: tuple[str, ...]  # Like a program or a config file, each shows that it is installed.
+    configs: tuple[str, ...]  # The one that it prefers comes first, the one to create last.
+    servers: str  # The key that holds the entries.
+    entry: dict[str, Any]
+    env_key: str = "env"
+    inherits: bool = False  # Whether a server gets its whole environment.
+    guidance: tuple[str, ...] = ()  # It reads the first that is not empty.
+    guidance_fallback: str = ""  # Another client's file, which it reads while it has none of its own.
+    guidance_limit: int = 0  # In characters.
+    hooks: str = ""
+
+
+_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
+# Codex passes on only what is named. SATORI_HOME is not: the launcher knows its own state root.
+_FORWARDED = [
+    *CREDENTIALS,
+    *(name for name in KEYS.values() if name not in ADDRESSES),
+    *(f"SATORI_LATEON_{bound.upper()}" for bound in Bounds.__struct_fields__),
+    *ALIASES,
+    *ADDRESSES,
+    *("HF_ENDPOINT", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN", "SSL_CERT_FILE", "SSL_CERT_DIR"),
+    *_PROXIES,
+    *(name.lower() for name in _PROXIES),
+    "XDG_CONFIG_HOME",  # Where git's global ignore file is.
+]
+
+_RUN = {"command": COMMAND, "args": ["mcp"]}
+_BY_REFERENCE = {name: f"${{env:{name}}}" for name in CREDENTIALS}
+_XDG = "${XDG_CONFIG_HOME:-~/.config}"
+_CODEX, _CLAUDE = "${CODEX_HOME:-~/.codex}", "${CLAUDE_CONFIG_DIR:-~/.claude}"
+_GEMINI, _WINDSURF = "${GEMINI_CLI_HOME:-~}/.gemini", "~/.codeium/windsurf"
+_CODE = f"{'~/Library/Application Support' if sys.platform == 'darwin' else _XDG}/Code/User"
+
+_ALL = (
+    Client(
+        "codex",
+        "Codex",
+        programs=("codex",),
+        folders=(_CODEX,),
+        configs=(f"{_CODEX}/config.toml",),
+        servers="mcp_servers",
+        entry=_RUN | {"env_vars": _FORWARDED},
+        guidance=(f"{_CODEX}/AGENTS.override.md", f"{_CODEX}/AGENTS.md"),
+        hooks=f"{_CODEX}/hooks.json",
+    ),
+    Client(
+        "claude",
+        "Claude Code",
+        programs=("claude",),
+        folders=(_CLAUDE,),
+        configs=("${CLAUDE_CONFIG_DIR:-~}/.claude.json",),
+        servers="mcpServers",
+        entry={"type": "stdio", **_RUN, "env": {}},
+        inherits=True,
+        guidance=(f"{_CLAUDE}/CLAUDE.md",),
+    ),
+    Client(
+        "opencode",
+        "OpenCode",
+        programs=("opencode",),
+        folders=(f"{_XDG}/opencode",),
+        configs=(f"{_XDG}/opencode/opencode.jsonc", f"{_XDG}/opencode/opencode.json"),
+        servers="mcp",
+        entry={"type": "local", "command": [COMMAND, "mcp"]},
+        env_key="environment",
+        inherits=True,
+        guidance=(f"{_XDG}/opencode/AGENTS.md",),
+        guidance_fallback="~/.claude/CLAUDE.md",
+    ),
+    Client(
+        "cursor",
+        "Cursor",
+        programs=("cursor", "cursor-agent"),
+        folders=("~/.cursor",),
+        configs=("~/.cursor/mcp.json",),
+        servers="mcpServers",
+        entry=_RUN | {"env": _BY_REFERENCE},
+    ),
+    Client(
+        "gemini",
+        "Gemini CLI",
+        programs=("gemini",),
+        folders=(_GEMINI,),
+        configs=(f"{_GEMINI}/settings.json",),
+        servers="mcpServers",
+        entry=_RUN | {"env": {name: f"${{{name}}}" for name in CREDENTIALS}},
+        guidance=(f"{_GEMINI}/GEMINI.md",),
+    ),
+    Client(
+        "vscode",
+        "VS Code",
+        programs=("code",),
+        folders=(_CODE,),
+        configs=(f"{_CODE}/mcp.json",),
+        servers="servers",
+        entry={"type": "stdio", **_RUN, "env": _BY_REFERENCE},
+    ),
+    Client(
+        "windsurf",
+        "Windsurf",
+        programs=("windsurf",),
+        folders=(f"{_XDG}/devin", _WINDSURF),
+        configs=(f"{_XDG}/devin/mcp_config.json", f"{_WINDSURF}/mcp_config.json"),
+        servers="mcpServers",
+        entry=_RUN | {"env": _BY_REFERENCE},
+        guidance=(f"{_WINDSURF}/memories/global_rules.md",),
+        guidance_limit=6000,
+    ),
+)
+CLIENTS = {client.name: client for client in _ALL}
+
+
+def locate(template: str) -> Path:
+    path = re.sub(r"^\$\{(\w+):-(.*?)\}", lambda match: os.environ.get(match[1]) or match[2], template)
+    return Path(os.path.expanduser(path)).absolute()
+
+
+def is_detected(client: Client) -> bool:
+    traces = (os.path.lexists(locate(template)) for template in client.folders + client.configs)
+    return any(traces) or any(map(shutil.which, client.programs))

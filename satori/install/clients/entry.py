@@ -1,0 +1,73 @@
+"""Our entry among a client's MCP servers."""
+
+import json
+import os
+from typing import Any
+
+from msgspec.structs import replace
+
+from satori.install import runtimes
+from satori.install.clients.catalog import COMMAND, NAME, Client
+from satori.install.clients.inspection import command_of, forwarded_names, is_ours
+from satori.install.clients.record import Trace
+from satori.install.editing import toml
+from satori.install.editing.document import MISSING, Document, Step
+from satori.install.editing.syntax import Key, Refused
+
+
+def wanted_entry(client: Client) -> dict[str, Any]:
+    spelled = json.dumps(client.entry).replace(json.dumps(COMMAND), json.dumps(str(runtimes.launcher_path())))
+    return dict(json.loads(spelled))
+
+
+def put_entry(document: Document, client: Client, trace: Trace) -> None:
+    """Of an entry that is there, only the program is replaced and only what is missing is added."""
+    key, wanted = (client.servers, NAME), wanted_entry(client)
+    if (entry := document.get(key)) is MISSING:
+        remember(trace, document.set(key, wanted))
+        return
+    if not is_ours(entry):
+        program, *arguments = command_of(entry) or ("",)
+        # Only a plain path is put on record. A longer command may hold a credential.
+        if (
+            os.path.basename(program) != NAME
+            or arguments != ["mcp"]
+            or type(entry["command"]) is not type(wanted["command"])
+        ):
+            raise Refused(f"has another server named `{NAME}`. Rename or remove that entry")
+        if not trace.adopted:
+            trace.steps, trace.adopted = [], True
+        place: Key = (*key, "command", 0) if isinstance(wanted["command"], list) else (*key, "command")
+        trace.steps.append(document.set(place, str(runtimes.launcher_path())))
+    steps = _add_forwarding(document, client, key)
+    trace.steps += steps if trace.adopted else []
+
+
+def remove_entry(document: Document, client: Client, trace: Trace | None) -> None:
+    key = (client.servers, NAME)
+    if not isinstance(document.data.get(client.servers), dict) or not is_ours(document.get(key)):
+        return
+    if trace and trace.adopted:
+        for step in reversed(trace.steps):
+            document.undo(step)
+    if is_ours(document.get(key)):
+        document.remove(key, trace.steps[0] if trace and trace.steps and not trace.adopted else None)
+
+
+def remember(trace: Trace, step: Step) -> None:
+    """If our addition was deleted by hand, the containers that we made for it are still ours."""
+    if trace.adopted or not trace.steps or step.containers <= trace.steps[0].containers:
+        trace.steps, trace.adopted = [replace(step, value=None)], False
+
+
+def _add_forwarding(document: Document, client: Client, key: Key) -> list[Step]:
+    entry, steps = document.get(key), []
+    for name, reference in client.entry.get("env", {}).items():
+        if document.get((*key, "env", name)) is MISSING:
+            steps.append(document.set((*key, "env", name), reference))
+    if missing := [name for name in client.entry.get("env_vars", ()) if name not in forwarded_names(entry)]:
+        names = (*key, "env_vars")
+        document.get((*names, 0))  # It refuses all but a list.
+        longer = toml.extended(toml.source(document.text, names), missing) if "env_vars" in entry else None
+        steps.append(document.set(names, [*entry.get("env_vars", ()), *missing], longer))
+    return steps

@@ -1,0 +1,47 @@
+"""Our start hook in Codex's hooks.json. Codex revokes its trust if the definition changes, so it never does."""
+
+import shlex
+from typing import Any
+
+from satori.install import runtimes
+from satori.install.clients.entry import remember
+from satori.install.clients.record import Trace
+from satori.install.editing.document import MISSING, Document
+from satori.install.editing.syntax import Key
+
+_EVENT = ("hooks", "SessionStart")
+
+
+def wanted_hook() -> dict[str, Any]:
+    hook = {"type": "command", "command": _command(), "timeout": 5}
+    return {"matcher": "startup|resume|clear|compact", "hooks": [hook]}
+
+
+def put_hook(document: Document, trace: Trace) -> None:
+    """It goes last, since Codex knows a trusted hook by its position."""
+    if not _find(document):
+        count = 0 if document.get((*_EVENT, 0)) is MISSING else len(document.get(_EVENT))
+        remember(trace, document.set((*_EVENT, count), wanted_hook()))
+
+
+def remove_hook(document: Document, trace: Trace | None) -> None:
+    while key := _find(document):
+        alone = len(document.get(key[:-1])) == 1
+        document.remove(key[:-2] if alone else key, trace.steps[0] if trace and trace.steps else None)
+
+
+def _command() -> str:
+    return shlex.join([str(runtimes.launcher_path()), "hook"])
+
+
+def _find(document: Document) -> Key:
+    """Empty if it is not there."""
+    for i, group in enumerate(_listed(document.data.get(_EVENT[0]), _EVENT[1])):
+        for j, hook in enumerate(_listed(group, "hooks")):
+            if isinstance(hook, dict) and hook.get("command") == _command():
+                return (*_EVENT, i, "hooks", j)
+    return ()
+
+
+def _listed(table: Any, name: str) -> list[Any]:
+    return items if isinstance(table, dict) and isinstance(items := table.get(name), list) else []

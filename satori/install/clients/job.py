@@ -1,0 +1,162 @@
+"""Puts a client's entry, guidance and hook in place, or takes them out."""
+
+import json
+import os
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from satori.install.clients.catalog import NAME, Client, locate
+from satori.install.clients.entry import put_entry, remove_entry, wanted_entry
+from satori.install.clients.guidance import BLOCK, has_guidance, with_guidance, without_guidance
+from satori.install.clients.hook import put_hook, remove_hook, wanted_hook
+from satori.install.clients.inspection import config_path, document_of
+from satori.install.clients.record import Record, Trace, Wishes
+from satori.install.editing.document import Document
+from satori.install.editing.editor import Editor
+from satori.install.editing.syntax import Refused
+
+ENTRY, GUIDANCE, HOOK = "entry", "guidance", "hook"
+
+
+def places(client: Client, part: str, record: Record) -> list[Path]:
+    """Where the client looks today, and where we wrote: its variables may have changed since."""
+    templates = {ENTRY: client.configs, GUIDANCE: client.guidance, HOOK: (client.hooks,)}[part]
+    recorded = (Path(trace.path) for trace in record.traces_of(client.name, part))
+    return list(dict.fromkeys([*recorded, *map(locate, filter(None, templates))]))
+
+
+class Job:
+    """One client's part of a command. A file that is refused becomes a problem, and the rest goes on."""
+
+    def __init__(self, client: Client, editor: Editor, record: Record, shared: Collection[str]) -> None:
+        """`shared` are the real paths of the guidance files that other clients still need."""
+        self.client, self._editor, self._record, self._shared = client, editor, record, shared
+        self.written: list[tuple[str, Path]] = []
+        self.removed: list[tuple[str, Path]] = []
+        self.notes: list[str] = []
+        self.problems: list[str] = []
+        self.configured = False  # Whether our entry is, or may be, in its config afterwards.
+
+    def install(self, wishes: Wishes) -> None:
+        client = self.client
+        with self._trying(path := config_path(client)):
+            self._put(ENTRY, path, _by_key(path, lambda document, trace: put_entry(document, client, trace)))
+            self.configured = True
+        if not self.configured:
+            return
+        self._record.clients[client.name] = wishes
+        if (trace := self._record.trace(client.name, ENTRY, path)) and trace.adopted and self.written:
+            self.notes.append(f"Your own `{NAME}` entry now runs the launcher. `satori uninstall` puts it back.")
+        if wishes.guidance is False:
+            self._remove(GUIDANCE)
+        elif wishes.guidance and client.guidance:
+            self._guide()
+        if wishes.hook is False:
+            self._remove(HOOK)
+        elif wishes.hook and client.hooks:
+            with self._trying(path := locate(client.hooks)):
+                if self._put(HOOK, path, _by_key(path, put_hook)):
+                    self.notes.append(f"{client.title} runs the start hook only once you approve it there with /hooks.")
+
+    def uninstall(self) -> None:
+        self._remove(ENTRY)
+        self.configured = bool(self.problems)
+        self._remove(GUIDANCE)
+        self._remove(HOOK)
+        if not self.problems:
+            self._record.clients.pop(self.client.name, None)
+
+    def _guide(self) -> None:
+        paths = [locate(template) for template in self.client.guidance]
+        path = next((path for path in paths if self._peek(path).strip()), paths[-1])
+        with self._trying(path, ", or pass --no-guidance"):
+            text, limit = self._editor.read(path), self.client.guidance_limit
+            fallback = locate(self.client.guidance_fallback)
+            made_by_us = text is None or (str(path) in self._record.created and not without_guidance(text))
+            if self.client.guidance_fallback and made_by_us and (theirs := self._peek(fallback)):
+                self._remove(GUIDANCE)
+                if not has_guidance(theirs):
+                    self.notes.append(f"No guidance is written: a new {path} would hide {fallback} from it.")
+            elif limit and len(with_guidance(text or "")) > limit and not has_guidance(text or ""):
+                self.notes.append(f"No guidance is written: {path} would pass its limit of {limit:,} characters.")
+            else:
+                self._put(GUIDANCE, path, lambda text, _: with_guidance(text))
+
+    def _put(self, part: str, path: Path, edit: Callable[[str, Trace], str]) -> bool:
+        """The record is brought up to date first, so that it is saved before the file is."""
+        record = self._record
+        earlier = record.trace(self.client.name, part, path) or Trace(self.client.name, part, str(path))
+        traces, created = list(record.traces), list(record.created)
+
+        def recorded(text: str | None) -> str:
+            trace = Trace(earlier.client, part, earlier.path, list(earlier.steps), earlier.adopted)
+            new = edit(text or "", trace)
+            if new != text or earlier not in traces:
+                made = [place for place in (path, *path.parents) if text is None and not os.path.lexists(place)]
+                made += [path] * (new == text)  # An earlier record is lost. The file goes if nothing else is in it.
+                record.traces = [*(other for other in traces if other != earlier), trace]
+                record.created = sorted({*created, *map(str, made)})
+            return new
+
+        try:
+            changed = self._editor.change(path, recorded, self._own_text(part), 0o666 if part == GUIDANCE else 0o600)
+        except Refused:
+            record.traces, record.created = traces, created
+            raise
+        self.written += [(part, path)] * changed
+        return changed
+
+    def _remove(self, part: str) -> None:
+        for path in places(self.client, part, self._record):
+            trace = self._record.trace(self.client.name, part, path)
+            # A file that is broken, but has nothing of ours, is not our concern.
+            if not trace and NAME not in self._peek(path):
+                continue
+            with self._trying(path):
+                if part != GUIDANCE or os.path.realpath(path) not in self._shared:
+                    self._remove_from(part, path, trace)
+                self._record.traces = [other for other in self._record.traces if other is not trace]
+
+    def _remove_from(self, part: str, path: Path, trace: Trace | None) -> None:
+        def without(text: str | None) -> str | None:
+            if text is None:
+                return None
+            if part == GUIDANCE:
+                new = without_guidance(text)
+            else:
+                document = document_of(path, text)
+                remove_hook(document, trace) if part == HOOK else remove_entry(document, self.client, trace)
+                new = document.text
+            made_by_us = str(path) in self._record.created or (not trace and new != text)
+            return None if not new and made_by_us and not path.is_symlink() else new
+
+        self.removed += [(part, path)] * self._editor.change(path, without, self._own_text(part))
+
+    def _own_text(self, part: str) -> str:
+        if part == GUIDANCE:
+            return BLOCK
+        ours = {"hooks": {"SessionStart": wanted_hook()}} if part == HOOK else {NAME: wanted_entry(self.client)}
+        servers = self.client.servers
+        bare = f"{servers}.{NAME} command args env_vars"  # As TOML spells them.
+        return f"{json.dumps({servers: ours}, ensure_ascii=False)} {bare}"
+
+    def _peek(self, path: Path) -> str:
+        with suppress(Refused):
+            return self._editor.read(path) or ""
+        return ""
+
+    @contextmanager
+    def _trying(self, path: Path, otherwise: str = "") -> Iterator[None]:
+        try:
+            yield
+        except Refused as refusal:
+            self.problems.append(f"{path} {refusal}{otherwise}, and run this again. It is left as it was.")
+
+
+def _by_key(path: Path, put: Callable[[Document, Trace], None]) -> Callable[[str, Trace], str]:
+    def edit(text: str, trace: Trace) -> str:
+        put(document := document_of(path, text), trace)
+        return document.text
+
+    return edit

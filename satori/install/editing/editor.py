@@ -1,0 +1,48 @@
+"""Carries out edits of files, or only rehearses them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from satori.install.editing import files
+from satori.install.editing.diff import diff
+from satori.install.editing.syntax import Refused
+
+# From a file's text to its new text. None stands for no file.
+Edit = Callable[[str | None], str | None]
+
+_ATTEMPTS = 5
+
+
+class Editor:
+    def __init__(self, rehearsal: bool, before_writing: Callable[[], object] = lambda: None) -> None:
+        self.diffs: list[str] = []  # Of a rehearsal.
+        self._rehearsal, self._before_writing = rehearsal, before_writing
+        self._rehearsed: dict[Path, bytes | None] = {}
+
+    def read(self, path: Path) -> str | None:
+        return None if (raw := self._bytes(path)) is None else files.decode(raw).text
+
+    def change(self, path: Path, edit: Edit, ours: str, mode: int = 0o666) -> bool:
+        """Whether it changed. The edit is made again if another program writes meanwhile. Raises Refused."""
+        for _ in range(_ATTEMPTS):
+            content = files.decode((raw := self._bytes(path)) or b"")
+            old = None if raw is None else content.text
+            if (new := edit(old)) == old:
+                return False
+            data = None if new is None else content.encode(new)
+            try:
+                files.check_writable(path)
+                if self._rehearsal:
+                    self._rehearsed[path.resolve()] = data
+                    self.diffs.append(diff(path, old, new, ours))
+                    return True
+                self._before_writing()
+                if files.replace(path, raw, data, mode):
+                    return True
+            except OSError as error:
+                raise Refused(f"cannot be written: {error.strerror}. Check the disk and its folder") from None
+        raise Refused("keeps being changed by another program. Close that")
+
+    def _bytes(self, path: Path) -> bytes | None:
+        raw = files.read(path)
+        return self._rehearsed.get(path.resolve(), raw) if self._rehearsed else raw

@@ -1,0 +1,118 @@
+"""Reading and replacing a user's text file, with its encoding, links, mode and owner."""
+
+import codecs
+import errno
+import json
+import os
+import shutil
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from satori.install.editing.syntax import Refused
+from satori.store.disk import new_id, sync
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_DOS_END = "\x1a"
+
+
+class Content(Struct, frozen=True):
+    text: str = ""
+    encoding: str = "utf-8"  # Bytes of a legacy encoding pass through as lone surrogates.
+    mark: bytes = b""
+    ending: str = ""
+
+    def encode(self, text: str) -> bytes:
+        return self.mark + (text + self.ending).encode(self.encoding, "surrogateescape")
+
+
+def decode(raw: bytes) -> Content:
+    mark, encoding = next((pair for pair in _MARKS if raw.startswith(pair[0])), (b"", json.detect_encoding(raw)))
+    with suppress(UnicodeError):
+        if "\0" not in (text := raw[len(mark) :].decode(encoding, "surrogateescape")):
+            return Content(text.removesuffix(_DOS_END), encoding, mark, _DOS_END * text.endswith(_DOS_END))
+    raise Refused("is not a text file. Save it as UTF-8")
+
+
+def read(path: Path) -> bytes | None:
+    """None if there is no such file."""
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise Refused("is not a regular file. Move it away")
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise Refused(f"cannot be read: {error.strerror}. Check its permissions and links") from None
+
+
+def check_writable(path: Path) -> None:
+    nearest = next(place for place in (path, *path.parents) if os.path.lexists(place))
+    which = "is" if nearest == path else f"is below {nearest}, which is"
+    if not nearest.exists():
+        raise Refused(f"{which} a link to nothing. Restore its target or remove the link")
+    if nearest != path and not nearest.is_dir():
+        raise Refused(f"{which} not a folder. Move that away")
+    # The mode counts for root too: it says that the file is not to be changed.
+    if not (nearest.stat().st_mode & stat.S_IWUSR and os.access(nearest, os.W_OK)):
+        raise Refused(f"{which} read-only. Make it writable")
+
+
+def replace(path: Path, old: bytes | None, new: bytes | None, mode: int) -> bool:
+    """False, with nothing done, if it no longer holds `old`. `new` is None to delete it; `mode` is for a new file."""
+    if new is None:
+        if unchanged := read(path) == old:
+            path.unlink()
+        return unchanged
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".satori-{new_id()}.tmp")
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode if old is None else 0o600), "wb") as file:
+            can_stand_in = old is None or _imitate(target, draft)
+            file.write(new)
+            file.flush()
+            os.fsync(file.fileno())
+        if read(path) != old:
+            return False
+        if can_stand_in and _renamed(draft, target):
+            with suppress(OSError):  # Some file systems cannot sync a folder.
+                sync(target.parent)
+            return True
+    finally:
+        draft.unlink(missing_ok=True)
+    with target.open("r+b") as existing:  # The draft has shown that there is room.
+        existing.write(new)
+        existing.truncate()
+        os.fsync(existing.fileno())
+    return True
+
+
+def _imitate(target: Path, draft: Path) -> bool:
+    """False if another file cannot take the target's place: it has hard links, or an owner that we cannot give."""
+    try:
+        status = target.stat()
+        if (status.st_uid, status.st_gid) != (draft.stat().st_uid, draft.stat().st_gid):
+            os.chown(draft, status.st_uid, status.st_gid)
+        shutil.copystat(target, draft)  # The mode and extended attributes. Writing then renews the time.
+    except (PermissionError, FileNotFoundError):
+        return False
+    return status.st_nlink == 1
+
+
+def _renamed(draft: Path, target: Path) -> bool:
+    try:
+        draft.replace(target)
+    except OSError as error:
+        if error.errno != errno.EBUSY:  # A file mounted by itself, as into a container.
+            raise
+        return False
+    return True

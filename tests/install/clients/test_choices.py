@@ -1,0 +1,121 @@
+"""`install`'s flags, and where they are kept."""
+
+import pytest
+from harness import write
+
+from satori.install.clients import CLIENTS, inspect
+from satori.models.variables import read_config
+
+
+def configured():
+    return [name for name, client in CLIENTS.items() if inspect(client).ours]
+
+
+def settings():
+    return " ".join(sorted(read_config().values()))
+
+
+def test_with_no_client_nothing_is_changed(machine):
+    assert "satori install --client codex" in machine.run("install", 1).err
+    machine.run("uninstall")
+    assert machine.files() == {} and not machine.state.exists() and not machine.ensured
+
+
+def test_a_client_is_detected_by_its_program_or_folder_and_stays_out_if_left_out(machine):
+    (write(machine.home.parent, {"bin/codex": ""}) / "bin/codex").chmod(0o755)
+    machine.write({".claude/x": ""})
+    machine.run("install --client codex")
+    assert "left out" in machine.run("install").out and configured() == ["codex"]
+    machine.write({".cursor/x": ""})
+    machine.run("install")
+    assert configured() == ["codex", "cursor"]
+    machine.run("uninstall --client codex")
+    machine.run("install")
+    assert configured() == ["cursor"]
+    machine.run("install --client auto")
+    assert configured() == ["codex", "claude", "cursor"]
+
+
+def test_switching_drops_what_belonged_to_the_old_provider(machine, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", "0.0.0.0:1")
+    monkeypatch.setenv("MILVUS_ADDRESS", "localhost")
+    for flags, expected in (
+        ("--client claude", "lateon offline"),
+        ("--reranker none", "none offline"),
+        ("--ollama-model m", "http://127.0.0.1:1 m none offline ollama"),
+        ("--runtime voyage", "connected"),
+        ("--vector-store milvus", "connected http://localhost:19530 milvus"),
+        ("--ollama-model n --vector-store lancedb", "http://127.0.0.1:1 lancedb lateon n offline ollama"),
+        ("--runtime offline", "lancedb lateon offline"),
+    ):
+        result = machine.run(f"install {flags}")
+        assert settings() == expected
+        assert ("VOYAGEAI_API_KEY is not set" in result.out) == ("connected" in expected)
+        assert machine.ensured[-1] == (None, ["milvus"] * ("milvus" in expected))
+        before = machine.files(machine.state, times=True)
+        machine.run("install")
+        assert machine.files(machine.state, times=True) == before
+
+
+def test_config_toml_keeps_the_users_lines(machine):
+    write(
+        machine.state, {"config.toml": "# mine\r\nruntime.idle_seconds = 5\r\n[reranker]\r\nprovider = 'none' # slow"}
+    )
+    result = machine.run("install --client claude --reranker lateon --from somewhere")
+    assert (machine.state / "config.toml").read_bytes() == (
+        b'# mine\r\nruntime.idle_seconds = 5\r\nruntime.profile = "offline"\r\nformat = 1\r\n'
+        b'[reranker]\r\nprovider = "lateon" # slow'
+    )
+    assert machine.ensured == [("somewhere", [])] and "Degraded: " in result.out
+
+
+@pytest.mark.parametrize(
+    ("flags", "given", "status", "cause"),
+    [
+        ("--client codx", {}, 2, "`codex`"),
+        ("--runtime voyage --ollama-model m", {}, 2, "offline runtime"),
+        ("--ollama-model a;b", {}, 2, "not the name of a model"),
+        ("--vector-store milvus", {}, 1, "MILVUS_ADDRESS is not set"),
+        ("--vector-store milvus", {"MILVUS_ADDRESS": "https://u:hunter2@localhost"}, 1, "not a plain address"),
+        ("--ollama-model m", {"OLLAMA_HOST": "localhost?key=hunter2"}, 1, "not a plain address"),
+        ("--profile minimal", {}, 1, "Run it inside one"),
+        ("", {"config.toml": "format = 2"}, 1, "newer Satori"),
+        ("", {"config.toml": "[runtime"}, 1, "not valid TOML"),
+        ("", {"config.toml": "reranker.provider = 'x'"}, 1, "`reranker.provider`"),
+    ],
+)
+def test_a_bad_choice_changes_nothing(machine, monkeypatch, flags, given, status, cause):
+    for name, value in given.items():
+        write(machine.state, {name: value}) if name == "config.toml" else monkeypatch.setenv(name, value)
+    before = machine.files(machine.home.parent)
+    result = machine.run(f"install --client claude {flags}", status)
+    assert cause in result.err and "hunter2" not in result.all
+    assert machine.files(machine.home.parent) == before and not machine.ensured
+
+
+def test_the_environment_is_named_when_it_overrides_a_choice_and_is_not_stored(machine, monkeypatch):
+    monkeypatch.setenv("SATORI_EMBEDDING_PROVIDER", "none")
+    assert "This shell sets SATORI_EMBEDDING_PROVIDER" in machine.run("install --client claude").out
+    assert settings() == "lateon offline"
+
+
+def test_the_profile_goes_to_the_repositorys_root(machine, monkeypatch):
+    root = write(machine.home / "repo", {".git/HEAD": "ref: refs/heads/main\n", "src/a.py": ""})
+    monkeypatch.chdir(root / "src")
+    machine.run("install --client claude --profile minimal")
+    assert machine.text("repo/satori.toml") == '[index]\nprofile = "minimal"\n'
+    machine.write({"repo/satori.toml": (mine := "[index] # mine\nexclude = ['a']\n")})
+    machine.run("install --profile all-text")
+    machine.run("uninstall")
+    assert machine.text("repo/satori.toml") == f'{mine}profile = "all-text"\n'
+    (root / "satori.toml").replace(machine.home / "other.toml")
+    (root / "satori.toml").symlink_to(machine.home / "other.toml")
+    assert "link out of the repository" in machine.run("install --client claude --profile default", 1).err
+
+
+def test_purge_is_refused_while_another_client_needs_satori(machine):
+    machine.run("install --client claude,codex")
+    assert "Codex" in machine.run("uninstall --client claude --purge", 1).err
+    assert configured() == ["codex", "claude"]
+    machine.run("uninstall --purge")
+    assert not machine.state.exists()
