@@ -1,0 +1,1 @@
+"""`satori doctor`: it reads and tries the set-up, and changes nothing."""

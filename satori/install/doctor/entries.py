@@ -1,0 +1,67 @@
+"""Each client's entry: whether it is there, and whether it would start anything."""
+
+import os
+import re
+import shlex
+import shutil
+
+from satori.errors import Invalid
+from satori.install.clients import Client, Inspection, inspect, is_detected
+from satori.install.doctor.check import Check, failure, failure_from, ok, warning
+from satori.install.doctor.sessions import Setup, passed_on, without_credentials
+from satori.launcher.state import state_root
+
+NAME = "client"
+
+
+class Entry:
+    """`setup` is None if it starts no session under this state root, or none with valid settings."""
+
+    def __init__(self, client: Client, config_is_valid: bool) -> None:
+        self.client, self.found, self.detected = client, inspect(client), is_detected(client)
+        self.setup: Setup | None = None
+        self.checks: list[Check] = []
+        found, passed = self.found, passed_on(client, self.found)
+        if found.problem:
+            said = without_credentials(f"{client.title}: {found.problem}", passed)
+            self.checks.append(failure_from(NAME, said, f"Correct it, then run {_install(client)}."))
+        if not found.configured:
+            return
+        env = passed | found.literal
+        self.checks.append(_check_command(client, found, env.get("PATH")))
+        state = os.path.realpath(os.path.expanduser(found.literal.get("SATORI_HOME") or state_root()))
+        if state != state_root():
+            said = f"{client.title}: its entry sets another state root, which is not checked here."
+            self.checks.append(warning(NAME, said, f"Run `SATORI_HOME={shlex.quote(state)} satori doctor`."))
+        elif config_is_valid:
+            try:
+                self.setup = Setup(client.title, passed, found.literal)
+            except Invalid as error:
+                said = without_credentials(f"{client.title}: {error}", env)
+                self.checks.append(failure_from("settings", said, "Correct that setting."))
+
+
+def _check_command(client: Client, found: Inspection, path: str | None) -> Check:
+    whose, program = f"{client.title}: its entry in {found.path}", "".join(found.command[:1])
+    replace = f"Remove the entry, then run {_install(client)}."
+    # Whole lines and assignments are written there by mistake, and may hold a key.
+    named = program if found.ours or re.fullmatch(r"[\w./~@+-]+", program) else "a command"
+    if not found.enabled:
+        return warning(NAME, f"{whose} is switched off.", f"Switch it on in {client.title}.")
+    if not program:
+        return failure(NAME, f"{whose} has no command.", replace)
+    expands = "env_vars" not in client.entry and re.search(r"\$|\{env:", program)
+    if found.ours and not os.path.exists(program):
+        return failure(NAME, f"{whose} runs {named}, which is gone.", "Run `satori install`.")
+    if not found.ours and not expands and ("\0" in program or not shutil.which(program, path=path)):
+        return failure(NAME, f"{whose} runs {named}, which is gone or cannot be run.", replace)
+    if not found.ours:
+        said = f"{whose} runs {named}, which is not this state root's launcher, and so was not tried."
+        return warning(NAME, said, f"Leave it if you meant that. Otherwise: {replace.lower()}")
+    if found.command[1:] != ("mcp",):
+        return failure(NAME, f"{whose} gives the launcher other arguments than `mcp`.", f"Run {_install(client)}.")
+    return ok(NAME, f"{whose} runs the launcher.")
+
+
+def _install(client: Client) -> str:
+    return f"`satori install --client {client.name}`"

@@ -1,0 +1,77 @@
+"""Every stored index, held to its digests. Nothing is loaded, mended or locked against a writer."""
+
+import os
+import shlex
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from satori.indexing import catalog
+from satori.install.doctor.check import Check, failure, megabytes, ok, warning
+from satori.install.doctor.sessions import shown
+from satori.launcher.state import state_root
+from satori.models.runtime import Runtime
+from satori.store.disk import bytes_under
+from satori.store.generations import Generations
+from satori.store.manifest import FORMAT, Manifest, NewerFormat, Part, damaged_files
+from satori.tools.text import count
+
+NAME = "index"
+
+
+def check_indexes(in_use: Collection[Runtime]) -> Iterator[Check]:
+    labels = dict(catalog.indexes())
+    for folder, label in sorted(labels.items(), key=lambda entry: (entry[1].root, entry[0])):
+        yield _check(folder, label, label.runtime in in_use)
+    unlabelled = sorted(set(Path(state_root(), "repos").glob("[!.]*/")) - labels.keys())
+    for folder in unlabelled:
+        said = f"{folder} has no sound {catalog.LABEL} to say whose index it is ({megabytes(bytes_under(folder))})."
+        yield warning(NAME, said, "The next use of its repository mends that. Otherwise delete the folder.")
+    if not labels and not unlabelled:
+        yield ok(NAME, "None yet. A repository is indexed on first use.")
+
+
+def _check(folder: Path, label: catalog.Label, used: bool) -> Check:
+    root, size = shlex.quote(label.root), megabytes(bytes_under(folder))
+    whose = label.root if used else f"{label.root} ({_kind(label.runtime)}, which nothing is set to use)"
+    # A command reaches only the index of its own settings.
+    settings = "" if used else ", with the settings that built it"
+    broken = failure if used else warning
+    try:
+        manifest, damage = _verified(folder)
+    except NewerFormat:
+        said = f"{whose}: a newer Satori wrote it, and this one reads only format {FORMAT}."
+        return broken(NAME, said, f"Run `satori upgrade`, or drop it with `satori clear {root}`{settings}.")
+    except OSError as error:
+        return broken(NAME, f"{whose}: it cannot be read: {error.strerror}.", f"Check the permissions in {folder}.")
+    if not os.path.isdir(label.root):
+        return warning(NAME, f"{whose}: the folder is gone.", f"To free {size}, run `satori clear {root}`{settings}.")
+    if damage:
+        said = f"{whose}: damaged: {damage[0]}{f' and {len(damage) - 1} more' if damage[1:] else ''}."
+        facts = manifest and [f"segments/{manifest.segments[0].id}/{name}" for name in Part.FACTS.value]
+        command = "repair" if facts and set(facts).isdisjoint(damage) else "index --reindex"
+        return broken(NAME, said, f"Run `satori {command} {root}`{settings}.")
+    if manifest is None:
+        return warning(NAME, f"{whose}: its first build has not ended.", f"Run `satori index {root}`{settings}.")
+    lacking = ", no vectors yet" if label.runtime.provider != "none" and not manifest.segments[0].model else ""
+    said = f"{whose}: {count(manifest.file_count, 'file')}{lacking}, {size}, digests match."
+    if Generations(folder).was_interrupted():
+        remedy = f"To rebuild it after all, run `satori index --reindex {root}`{settings}."
+        return warning(NAME, f"{said} A rebuild was interrupted; the index from before it serves.", remedy)
+    return ok(NAME, said)
+
+
+def _verified(folder: Path) -> tuple[Manifest | None, list[str]]:
+    generations = Generations(folder)
+    while True:
+        manifest, damage = generations.load()
+        for info in manifest.segments if manifest else ():
+            damage += (f"segments/{info.id}/{name}" for name in damaged_files(generations.folder_of(info), info))
+        if not (damage and generations.has_moved()):  # Else a running host has swept away what was being read.
+            return manifest, damage
+
+
+def _kind(runtime: Runtime) -> str:
+    if runtime.provider == "none":
+        return "without vectors"
+    dimension = f" at {runtime.dimension} dimensions" if runtime.dimension else ""
+    return f"for {shown(runtime.model)}{dimension} in {runtime.store}"

@@ -1,0 +1,66 @@
+"""The launcher and its runtime, and a real search through them."""
+
+import os
+import shlex
+from collections.abc import Iterator, Mapping
+
+from satori import __version__
+from satori.errors import SatoriError
+from satori.install import installed
+from satori.install.doctor.check import Check, failure, ok, warning
+from satori.install.doctor.sessions import Setup
+from satori.install.runtimes import current, flaw, launcher_path
+from satori.install.trial import try_out
+from satori.launcher.managed import read_header
+from satori.tools.text import count
+
+NAME = "launcher"
+_MEND = "Run `satori install` from a working copy of satori-codemap. Indexes and settings are kept."
+
+
+def check_launcher(needed: bool) -> tuple[list[Check], bool]:
+    """Also whether it is ours and whole, and so may be run. It is not `needed` if clients run other commands."""
+    path = launcher_path()
+    try:
+        runtime = current()
+    except SatoriError:
+        return [failure(NAME, f"A newer Satori wrote {path}.", f"Run `{shlex.quote(str(path))} doctor`.")], False
+    if not os.path.lexists(path):
+        return [(failure if needed else warning)(NAME, f"There is none at {path}.", "Run `satori install`.")], False
+    if not read_header():
+        return [failure(NAME, f"{path} is not Satori's launcher.", "Move it away, and run `satori install`.")], False
+    if not runtime:
+        return [failure(NAME, f"The runtime that {path} names is gone, or has lost its record.", _MEND)], False
+    if problem := flaw(runtime):
+        return [failure(NAME, f"The runtime is broken: {problem}.", _MEND)], False
+    same_version = runtime.version == __version__  # Another's script may differ from the one that this would write.
+    if not (installed.launcher_is_sound(runtime) if same_version else os.access(path, os.X_OK)):
+        return [failure(NAME, f"{path} has been changed, or may not be run.", "Run `satori install`.")], False
+    checks = [ok(NAME, f"{path} runs Satori {runtime.version}.")]
+    if runtime.checkout:
+        said = f"It runs the live code of the checkout {runtime.checkout}, so edits there reach your agents."
+        checks.append(warning(NAME, said, "For a fixed copy, run `satori install --from` with a wheel."))
+    if not same_version:
+        said = f"The agents run Satori {runtime.version}, but this command is {__version__}."
+        remedy = f"Run `satori upgrade` if theirs is the older, or `{shlex.quote(str(path))} doctor` for its own view."
+        checks.append(warning(NAME, said, remedy))
+    return checks, True
+
+
+def check_search(setup: Setup, without: Mapping[str, str]) -> Iterator[Check]:
+    """`without` switches off the models that are already known to be missing or unsound."""
+    try:
+        trial = try_out([str(launcher_path()), "mcp"], {**setup.env, **without})
+    except SatoriError as error:
+        yield failure("search", setup.discreet(error), _MEND)
+        return
+    except OSError as error:
+        yield failure("search", f"No scratch repository could be made: {error.strerror}.", "Make room in TMPDIR.")
+        return
+    shaken = f"A handshake gave {count(len(trial.tools), 'tool')} in {trial.handshake_seconds * 1000:.0f} ms"
+    yield ok("search", f"{shaken}; a scratch repository was indexed and searched.")
+    for code, message in trial.warnings.items():
+        if code == "DENSE_UNAVAILABLE":  # Although this command could load the model.
+            yield failure("search", setup.discreet(message), _MEND)
+        elif code != "WEAK_MATCH":
+            yield warning("search", setup.discreet(message), "Run `satori doctor` again when the machine is idle.")

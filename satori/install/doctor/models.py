@@ -1,0 +1,81 @@
+"""The local models' files and digests. No message names a model's folder."""
+
+import os
+from pathlib import Path
+
+import msgspec
+
+from satori.install.doctor.check import Check, failure, ok, warning
+from satori.launcher.children import module_command
+from satori.launcher.socket_child import SocketChild
+from satori.models.files import MODEL_FILES, RECORD, ModelError, WrongDigest, files_of, model_folder, pin_of, verify
+from satori.models.lateon_supply import ModelFiles, network_file
+from satori.models.runtime import Runtime
+from satori.models.static import Embedder
+from satori.search.rerank.wire import Answer, Request
+from satori.search.rerank.worker import LOAD_SECONDS
+
+_REINSTALL = "Reinstall satori-codemap and its dependencies."
+
+
+def check_embedder(runtime: Runtime, setting: str) -> tuple[Check, int]:
+    """Also the vectors' dimension, or 0. `setting` is where the user named the model."""
+    check = _files("model", runtime.model, MODEL_FILES, setting, "Search goes by words alone")
+    if check.status != "ok":
+        return check, 0
+    try:
+        return check, Embedder(model_folder(runtime.model), runtime.dimension).dimension
+    except ModelError as error:
+        said, remedy = str(error), "Lower the dimension, or unset it."
+    except KeyboardInterrupt:
+        raise
+    except BaseException:  # A panic in Rust is no Exception.
+        said, remedy = "its files are not a Model2Vec model", f"Name one in {setting}, or unset that."
+    return failure("model", f"{_title(runtime.model)} cannot be used: {said}.", remedy), 0
+
+
+def check_reranker(model: str, setting: str) -> Check:
+    needed = (network_file(Path(model)), "tokenizer.json") if os.path.isabs(model) else files_of(model)
+    check = _files("reranker", model, needed, setting, "Results keep the first stage's order")
+    if check.status == "ok" and (flaw := _flaw_in_scoring(model)):
+        remedy = f"Name a ColBERT model in {setting}, or unset that." if os.path.isabs(model) else _REINSTALL
+        return failure("reranker", f"{_title(model)} cannot be used: {flaw}.", remedy)
+    return check
+
+
+def _flaw_in_scoring(model: str) -> str:
+    """In the reranker's child, as ever: a bad network can crash or hang whatever loads it."""
+    child = SocketChild(module_command("satori.search.rerank.child"), LOAD_SECONDS, {"ORT_DISABLE_TELEMETRY": "1"})
+    try:
+        child.send(msgspec.msgpack.encode(Request(ModelFiles(model, ()), 1, "code", ["code"])))
+        return msgspec.msgpack.decode(child.receive(), type=Answer).flaw
+    except (OSError, EOFError):
+        return "its worker died or hung"
+    finally:
+        child.end()
+
+
+def _files(name: str, model: str, needed: tuple[str, ...], setting: str, without: str) -> Check:
+    folder, title, own = model_folder(model), _title(model), os.path.isabs(model)
+    remedy = f"Put the model's files back, or correct {setting}." if own else "Run `satori install` to fetch it again."
+    if not own and not os.path.lexists(folder):
+        return warning(name, f"{title} is not downloaded. {without}.", "Run `satori install` with a network.")
+    if missing := [file for file in needed if not os.path.isfile(folder / file)]:
+        return failure(name, f"{title} has no {missing[0]}.", remedy)
+    try:
+        verify(model, folder)
+    except WrongDigest as error:
+        return failure(name, f"{title}: {error}.", remedy)
+    except ModelError:
+        return failure(name, f"{title} was fetched by a newer Satori.", "Run `satori upgrade`.")
+    except OSError as error:
+        return failure(name, f"{title} cannot be read: {error.strerror}.", remedy)
+    except (ValueError, LookupError, TypeError):
+        return failure(name, f"{title}: its {RECORD} is damaged.", remedy)
+    if pin_of(model) or (folder / RECORD).exists():
+        return ok(name, f"{title}: sha256 digests match {'the pinned ones' if pin_of(model) else 'the download'}.")
+    return ok(name, f"{title} has its files, and no digests to be held to.")
+
+
+def _title(model: str) -> str:
+    return "The model's folder" if os.path.isabs(model) else model

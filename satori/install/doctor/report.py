@@ -1,0 +1,131 @@
+"""Runs the checks in order. What several clients share is checked once."""
+
+import os
+from collections.abc import Callable, Hashable, Iterator
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from satori import __version__
+from satori.errors import Invalid
+from satori.install.clients import CLIENTS
+from satori.install.doctor import models, services
+from satori.install.doctor.check import Check, failure, failure_from, ok
+from satori.install.doctor.disk import check_disk
+from satori.install.doctor.entries import Entry
+from satori.install.doctor.indexes import check_indexes
+from satori.install.doctor.inotify import check_inotify
+from satori.install.doctor.launcher import check_launcher, check_search
+from satori.install.doctor.sessions import Setup, without_credentials
+from satori.install.doctor.table import Table, table_of
+from satori.launcher.state import state_root
+from satori.models.variables import MODEL, PROVIDER, RERANKER, config_path, read_config
+
+
+class Report(Struct, rename="camel"):
+    status: Literal["ok", "failed"]
+    version: str
+    state_root: str
+    clients: list[Table]
+    checks: list[Check]
+
+
+def examine() -> Report:
+    config = _check_config()
+    entries = [Entry(client, config.status == "ok") for client in CLIENTS.values()]
+    configured = [entry for entry in entries if entry.found.configured]
+    checks = [config, *(check for entry in entries for check in entry.checks)]
+    if not configured:
+        checks.append(failure("client", "No agent is set up to use Satori.", "Run `satori install`."))
+    shell: list[Setup] = []
+    try:
+        shell += [Setup("this shell", os.environ, {})] if config.status == "ok" else []
+    except Invalid as error:
+        said = without_credentials(f"This shell: {error}", os.environ)
+        if not any(check.name == "settings" for check in checks):
+            checks.append(failure_from("settings", said, "Correct that setting."))
+    of_clients = [entry.setup for entry in entries if entry.setup]
+    of_launcher, may_run = check_launcher(needed=not configured or any(entry.found.ours for entry in configured))
+    parts = _Parts(of_clients or shell)
+    searches = parts.check_searches() if may_run else ()
+    checks += [*of_launcher, *searches, *parts.checks]
+    in_use = {setup.runtime for setup in of_clients + shell}
+    checks += [*check_indexes(in_use), *check_inotify(in_use), *check_disk(in_use)]
+    tables = [table_of(entry, parts.dimensions.get(entry.setup, 0) if entry.setup else 0) for entry in entries]
+    failed = any(check.status == "failure" for check in checks)
+    return Report("failed" if failed else "ok", __version__, state_root(), tables, checks)
+
+
+def _check_config() -> Check:
+    try:
+        read_config()
+    except Invalid as error:
+        return failure_from("config", without_credentials(str(error), os.environ), "Correct it.")
+    there = os.path.exists(config_path())
+    return ok("config", f"{config_path()} is valid." if there else f"There is no {config_path()}, so defaults apply.")
+
+
+class _Parts:
+    """Checks the models, the services and the store of each session."""
+
+    def __init__(self, setups: list[Setup]) -> None:
+        self._setups = setups
+        self.checks: list[Check] = []
+        self.dimensions: dict[Setup, int] = {}
+        self._without: dict[Setup, dict[str, str]] = {setup: {} for setup in setups}
+        for group in self._alike(_embedder_of):
+            self._check_embedder(group)
+        for group in self._alike(lambda setup: (it := setup.reranking) and (it.model, it.voyage)):
+            self._check_reranker(group)
+
+    def check_searches(self) -> Iterator[Check]:
+        for group in self._alike(_local_models_of):
+            yield from (self._of(group, check) for check in check_search(group[0], self._without[group[0]]))
+
+    def _check_embedder(self, group: list[Setup]) -> None:
+        first = group[0]
+        if first.runtime.provider == "potion":
+            check, dimension = models.check_embedder(first.runtime, first.variables.called(MODEL))
+        else:
+            check, dimension = services.check_provider(first)
+        self.dimensions |= dict.fromkeys(group, dimension)
+        self._note(group, check, PROVIDER)
+
+    def _check_reranker(self, group: list[Setup]) -> None:
+        first, reranking = group[0], group[0].reranking
+        assert reranking
+        if reranking.voyage:
+            check = services.check_voyage_reranker(first, reranking.model, reranking.voyage)
+        else:
+            check = models.check_reranker(reranking.model, first.variables.called("SATORI_LATEON_MODEL_PATH"))
+        self._note(group, check, RERANKER)
+
+    def _note(self, group: list[Setup], check: Check, switch: str) -> None:
+        self.checks.append(self._of(group, check))
+        for setup in group if check.status != "ok" else ():
+            self._without[setup][switch] = "none"
+
+    def _alike(self, key: Callable[[Setup], Hashable]) -> list[list[Setup]]:
+        """Those whose key is None have nothing of the kind."""
+        groups: dict[Hashable, list[Setup]] = {}
+        for setup in self._setups:
+            groups.setdefault(key(setup), []).append(setup)
+        return [group for shared, group in groups.items() if shared is not None]
+
+    def _of(self, group: list[Setup], check: Check) -> Check:
+        """It names the clients, unless it is about all."""
+        titles = ", ".join(setup.title for setup in group)
+        return check if len(group) == len(self._setups) else replace(check, message=f"{titles}: {check.message}")
+
+
+def _embedder_of(setup: Setup) -> Hashable:
+    runtime = setup.runtime
+    reach = None if runtime.provider == "potion" else setup.access
+    return None if runtime.provider == "none" else (runtime.provider, runtime.model, runtime.dimension, reach)
+
+
+def _local_models_of(setup: Setup) -> Hashable:
+    """A trial uses no others."""
+    reranker = setup.reranking.model if setup.reranking and not setup.reranking.voyage else None
+    return _embedder_of(setup) if setup.runtime.provider == "potion" else None, reranker

@@ -1,0 +1,56 @@
+"""The session that a client's entry would start: its environment, and the settings that a host would read from that."""
+
+import os
+import re
+from collections.abc import Mapping
+
+from satori.install.clients import Client, Inspection
+from satori.launcher.hello import CREDENTIALS, is_session_variable
+from satori.models.variables import ENVIRONMENT
+from satori.tools.session import Hello, Session, Shared
+
+ENTRY = "client entry"
+FOLDER = "a local folder"
+
+# What a client passes on even if it keeps the rest of its environment to itself.
+_ALWAYS = ("HOME", "PATH", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "TERM", "TMPDIR", "TZ")
+
+
+class Setup:
+    def __init__(self, title: str, env: Mapping[str, str], literal: Mapping[str, str]) -> None:
+        """Raises Invalid, as the session's first search would."""
+        self.title, self.env, self._literal = title, {**env, **literal}, literal
+        hello = Hello(os.getcwd(), {name: value for name, value in self.env.items() if is_session_variable(name)})
+        session = Session(hello, Shared())
+        self.variables, self.runtime, self.access = session.variables, session.runtime, session.access
+        self.reranking = session.reranking
+
+    def origin(self, name: str) -> str:
+        origin = self.variables.origin(name)
+        return ENTRY if origin == ENVIRONMENT and self.variables.called(name) in self._literal else origin
+
+    def discreet(self, text: object) -> str:
+        """For words that are not doctor's own, and so may quote a model's folder."""
+        text = str(text)
+        models = (self.runtime.model, self.reranking.model if self.reranking else "")
+        for folder in sorted(filter(os.path.isabs, models), key=len, reverse=True):
+            text = text.replace(folder, "the model's folder")
+        return without_credentials(text, self.env)
+
+
+def passed_on(client: Client, entry: Inspection) -> dict[str, str]:
+    """If the client were started from this shell."""
+    env = {name: value for name, value in os.environ.items() if client.inherits or name in _ALWAYS}
+    return env | {name: os.environ[source] for name, source in entry.forwarded.items() if source in os.environ}
+
+
+def without_credentials(text: str, env: Mapping[str, str]) -> str:
+    for name in (*CREDENTIALS, "HF_TOKEN"):
+        if len(value := env.get(name, "").strip()) > 5:  # A shorter one would only garble other words.
+            # One that was also put into another variable is quoted from there: cut short, and in lower case.
+            text = re.sub(f"{re.escape(value)}|{re.escape(value[:50])}", f"<{name}>", text, flags=re.IGNORECASE)
+    return text
+
+
+def shown(model: str) -> str:
+    return FOLDER if os.path.isabs(model) else model

@@ -1,0 +1,62 @@
+"""A client's table: each setting, and where it comes from."""
+
+from msgspec import Struct
+
+from satori.install.doctor.entries import Entry
+from satori.install.doctor.sessions import Setup, shown
+from satori.models.variables import DIMENSION, MODEL, PROFILE, PROVIDER, RERANKER, STORE
+
+_VOYAGE_KEYS = ("VOYAGEAI_API_KEY", "VOYAGE_API_KEY")
+
+
+class Value(Struct, frozen=True):
+    value: str | int | None  # None if it does not apply, or only an absent model knows it.
+    source: str
+
+
+class Table(Struct, frozen=True):
+    name: str
+    title: str
+    detected: bool
+    configured: bool | None  # None if its file cannot be read.
+    launcher: bool  # Its entry runs this state root's.
+    file: str
+    settings: dict[str, Value]
+
+
+def table_of(entry: Entry, dimension: int) -> Table:
+    client, found = entry.client, entry.found
+    settings = _settings(entry.setup, dimension) if entry.setup else {}
+    configured = None if found.problem else found.configured
+    return Table(client.name, client.title, entry.detected, configured, found.ours, str(found.path), settings)
+
+
+def _settings(setup: Setup, dimension: int) -> dict[str, Value]:
+    runtime, variables, reranking = setup.runtime, setup.variables, setup.reranking
+    embeds = runtime.provider != "none"
+
+    def row(name: str, value: str | int | None) -> Value:
+        return Value(value, setup.origin(name))
+
+    def if_it_embeds(name: str, value: str | int | None) -> Value:
+        return row(name, value) if embeds else row(PROVIDER, None)
+
+    rows = {
+        "profile": row(PROFILE, variables[PROFILE].lower()),
+        "provider": row(PROVIDER, runtime.provider),
+        "model": if_it_embeds(MODEL, shown(runtime.model)),
+        "dimension": if_it_embeds(DIMENSION, runtime.dimension or dimension or None),
+        "reranker": row(RERANKER, variables[RERANKER].lower()),
+    }
+    if reranking:
+        name = "SATORI_VOYAGE_RERANK_MODEL" if reranking.voyage else "SATORI_LATEON_MODEL_PATH"
+        rows["rerankerModel"] = row(name, shown(reranking.model))
+    rows["store"] = if_it_embeds(STORE, runtime.store)
+    if runtime.address:
+        rows["storeAddress"] = row("MILVUS_ADDRESS" if runtime.store == "milvus" else "LANCEDB_PATH", runtime.address)
+    if runtime.provider == "voyage" or (reranking and reranking.voyage):
+        name = next((name for name in _VOYAGE_KEYS if name in variables), _VOYAGE_KEYS[0])
+        rows["voyageKey"] = row(name, "set" if name in variables else "not set")
+    if runtime.store == "milvus":
+        rows["milvusToken"] = row("MILVUS_TOKEN", "set" if setup.access.milvus_token else "not set")
+    return rows

@@ -1,0 +1,66 @@
+"""Doctor and a real launcher, which runs this checkout."""
+
+import json
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import psutil
+import pytest
+from harness import write
+from mock_voyage import MockVoyage
+from stored import identities
+
+from satori.install import runtimes
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def runtime(doctor):
+    runtimes.ensure(str(CHECKOUT), (), lambda _: None, False)
+    doctor.entry(runtimes.launcher_path())
+    return runtimes.current()
+
+
+def test_it_searches_through_the_launcher_and_leaves_nothing(doctor, runtime, tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    record = json.loads((runtime.folder / "runtime.json").read_text())
+    write(runtime.folder, {"runtime.json": json.dumps(record | {"version": "0.0.1"})})
+    with MockVoyage() as voyage:
+        doctor.entry(runtimes.launcher_path(), **voyage.env, SATORI_RERANKER_PROVIDER="lateon")
+        before = identities(doctor.home)
+        searched = doctor().found("search")
+    assert re.fullmatch(r"ok: A handshake gave \d+ tools .* indexed and searched.", searched) and doctor.status == 0
+    assert [body["input"] for _, body in voyage.requests] == [["code"]]
+    assert identities(doctor.home) == before and not list(scratch.iterdir())
+    left = psutil.process_iter(["environ"])
+    assert not [each for each in left if str(scratch) in (each.info["environ"] or {}).get("SATORI_HOME", "")]
+    assert doctor.found("client").startswith("ok: ")
+    _, checkout, version = doctor.found("launcher").splitlines()
+    assert checkout.startswith("warning: ") and f"checkout {CHECKOUT}" in checkout
+    assert version.startswith("warning: The agents run Satori 0.0.1, but this command is")
+
+
+def test_a_runtime_that_loads_and_cannot_serve_fails_the_search(doctor, runtime):
+    write(runtime.site, {"json.pth": "import sys; sys.modules['satori.launcher.relay'] = None\n"})
+    doctor.entry(runtimes.launcher_path(), args=["serve"])
+    assert re.match("failure: The server ended .* Run `satori install`", doctor().found("search"))
+    assert re.match("failure: .* other arguments than `mcp`", doctor.found("client"))
+
+
+def test_a_broken_launcher_or_runtime_fails_and_is_not_run(doctor, runtime):
+    launcher, script = runtimes.launcher_path(), runtimes.launcher_path().read_text()
+    breakages = {
+        "has been changed": lambda: launcher.write_text(script + "echo\n"),
+        "is not Satori's launcher": lambda: launcher.write_text("#!/bin/sh\n"),
+        "A newer Satori": lambda: launcher.write_text(script.replace("format 1", "format 2")),
+        "its Python is gone": lambda: (launcher.write_text(script), runtime.python.unlink()),
+        "is gone, or has lost its record": lambda: shutil.rmtree(runtime.folder),
+        "There is none": launcher.unlink,
+    }
+    for cause, breakage in breakages.items():
+        breakage()
+        assert re.match(f"failure: .*{cause}", doctor().found("launcher")) and not doctor.found("search")
