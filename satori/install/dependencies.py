@@ -3,6 +3,7 @@
 import csv
 import errno
 import os
+import re
 import shutil
 import sys
 from collections.abc import Collection, Iterable
@@ -12,14 +13,19 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
 
 DISTRIBUTION = "satori-codemap"
+_ONLY_FOR_AN_EXTRA = re.compile(r"""; *extra *== *['"][\w.-]+['"] *$""")
 
 
 def wanted(requirements: Iterable[str], extras: Collection[str]) -> list[Requirement]:
     """Those that apply here, without their markers."""
     found = []
-    for requirement in map(Requirement, requirements):
+    for text in requirements:
+        if not extras and _ONLY_FOR_AN_EXTRA.search(text):  # Most are, and parsing is slow.
+            continue
+        requirement = Requirement(text)
         if not requirement.marker or any(requirement.marker.evaluate({"extra": extra}) for extra in ("", *extras)):
             requirement.marker = None
             found.append(requirement)
@@ -29,32 +35,51 @@ def wanted(requirements: Iterable[str], extras: Collection[str]) -> list[Require
 def closure(
     requirements: list[Requirement], path: list[str], to_copy: bool = True
 ) -> tuple[list[metadata.Distribution], list[str]]:
-    """The distributions on `path` that the requirements lead to, and what those cannot give."""
-    found: dict[str, metadata.Distribution] = {}
-    lacking, seen, queue = [], set(), list(requirements)
+    """The distributions on `path` that the requirements lead to, and the requirements that those do not meet."""
+    found: dict[str, tuple[metadata.Distribution, str, list[str]]] = {}
+    lacking, followed, queue = set(), set(), list(requirements)
     while queue:
         requirement = queue.pop()
-        if (name := canonicalize_name(requirement.name)) == DISTRIBUTION or str(requirement) in seen:
+        if (name := canonicalize_name(requirement.name)) == DISTRIBUTION:
             continue
-        seen.add(str(requirement))
-        for there in [found[name]] if name in found else metadata.distributions(name=name, path=path):
-            fits = not requirement.specifier or requirement.specifier.contains(there.version or "0", prereleases=True)
-            if fits and (name in found or not to_copy or _can_be_copied(there)):
-                found[name] = there
-                queue += wanted(there.requires or [], requirement.extras)
-                break
-        else:
-            lacking.append(str(requirement))
-    return list(found.values()), lacking
+        if name not in found:
+            for there in metadata.distributions(name=name, path=path):
+                version, needs = _about(there)
+                if _meets(version, requirement) and (not to_copy or _can_be_copied(there)):
+                    found[name] = there, version, needs
+                    break
+        if name not in found or not _meets(found[name][1], requirement):
+            lacking.add(str(requirement))
+        elif (step := (name, frozenset(requirement.extras))) not in followed:
+            followed.add(step)
+            queue += wanted(found[name][2], requirement.extras)
+    return [there for there, _, _ in found.values()], sorted(lacking)
+
+
+def _about(distribution: metadata.Distribution) -> tuple[str, list[str]]:
+    """Its version and requirements. Its own properties would parse its whole README for each."""
+    head = (distribution.read_text("METADATA") or distribution.read_text("PKG-INFO") or "").partition("\n\n")[0]
+    versions, needs = (re.findall(rf"(?m)^{field}: *(.+)", head) for field in ("Version", "Requires-Dist"))
+    return "".join(versions[:1]), needs
+
+
+def _meets(version: str, requirement: Requirement) -> bool:
+    with suppress(InvalidVersion):
+        return requirement.specifier.contains(Version(version), prereleases=True)
+    return False
+
+
+def is_condas(distribution: metadata.Distribution) -> bool:
+    """Conda edits files after they are recorded, and keeps their libraries outside the site."""
+    return (distribution.read_text("INSTALLER") or "").strip() == "conda"
 
 
 def _can_be_copied(distribution: metadata.Distribution) -> bool:
     """A system's package may list no files, and an editable one lists only a pointer to them."""
-    editable = '"editable":true' in (distribution.read_text("direct_url.json") or "").replace(" ", "")
-    record = distribution.read_text("RECORD")
-    # Conda edits files after they are recorded, and keeps its own list.
-    by_conda = (distribution.read_text("INSTALLER") or "").strip() == "conda"
-    return bool(record) and not editable and (by_conda or not _missing(str(distribution.locate_file("")), record or ""))
+    site, record = str(distribution.locate_file("")), distribution.read_text("RECORD")
+    if not record or '"editable":true' in (distribution.read_text("direct_url.json") or "").replace(" ", ""):
+        return False
+    return Path(site).is_relative_to(sys.base_prefix) if is_condas(distribution) else not _missing(site, record)
 
 
 def _rows(record: str) -> list[tuple[str, str]]:
@@ -75,9 +100,8 @@ def _missing(site: str, record: str) -> str:
 
 def missing_file(site: Path) -> str:
     """The first that is gone or has the wrong size."""
-    for record in site.glob("*.dist-info/RECORD"):
-        by_conda = (installer := record.with_name("INSTALLER")).exists() and installer.read_bytes().strip() == b"conda"
-        if not by_conda and (name := _missing(str(site), record.read_text("utf-8", "replace"))):
+    for each in metadata.distributions(path=[str(site)]):
+        if not is_condas(each) and (name := _missing(str(site), each.read_text("RECORD") or "")):
             return name
     return ""
 
@@ -86,13 +110,12 @@ def copy_into(site: Path, distributions: Iterable[metadata.Distribution]) -> Non
     for distribution in distributions:
         origin = str(distribution.locate_file(""))
         names = [name for name, _ in _rows(distribution.read_text("RECORD") or "")]
-        compiled = [_bytecode_of(name) for name in names if name.endswith(".py")]
-        link_all(origin, str(site), names + compiled)
+        link_all(origin, str(site), names + bytecode_of(names))
 
 
-def _bytecode_of(name: str) -> str:
-    folder, file = os.path.split(name)
-    return os.path.join(folder, "__pycache__", f"{file[:-3]}.{sys.implementation.cache_tag}.pyc")
+def bytecode_of(names: list[str]) -> list[str]:
+    parts = (os.path.split(name[:-3]) for name in names if name.endswith(".py"))
+    return [os.path.join(folder, "__pycache__", f"{stem}.{sys.implementation.cache_tag}.pyc") for folder, stem in parts]
 
 
 def link_all(origin: str, target: str, names: Iterable[str]) -> None:

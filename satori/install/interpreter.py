@@ -10,18 +10,18 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from satori.install.dependencies import link_all
+from satori.install.dependencies import is_condas, link_all
 
 _NAME = f"python{sysconfig.get_config_var('LDVERSION')}"  # With its version: `python3` may become another.
 
 
-def create(folder: Path, distributions: list[metadata.Distribution]) -> Path:
+def create(folder: Path, distributions: list[metadata.Distribution], lasting: bool) -> Path:
     """Returns its site-packages. `distributions` are those that will be put there."""
     site = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder), "platbase": str(folder)}))
     site.mkdir(parents=True)
     (folder / "bin").mkdir()
     (folder / "lib64").symlink_to("lib")
-    if distributions and Path(sys.base_prefix, "conda-meta").is_dir():
+    if lasting and Path(sys.base_prefix, "conda-meta").is_dir():
         _copy_from_conda(folder, distributions)
     if not (folder / "bin/python").exists():
         named = Path(sys.base_prefix, "bin", _NAME)
@@ -36,12 +36,7 @@ def _copy_from_conda(folder: Path, distributions: Iterable[metadata.Distribution
     """A conda environment holds its own Python. That and its libraries find each other by relative paths."""
     records = {path: json.loads(path.read_bytes()) for path in Path(sys.base_prefix, "conda-meta").glob("*.json")}
     packages = {record["name"]: (path, record) for path, record in records.items()}
-    ours = {
-        canonicalize_name(each.name)
-        for each in distributions
-        if Path(str(each.locate_file(""))).is_relative_to(sys.base_prefix)
-        and (each.read_text("INSTALLER") or "").strip() == "conda"
-    }
+    ours = {canonicalize_name(each.name) for each in distributions if is_condas(each)}
     queue = ["python", *(name for name, (_, record) in packages.items() if ours & _provided(record.get("files", [])))]
     while queue:
         if (name := queue.pop()) in packages and name != "pip":  # Python only asks for pip out of habit.

@@ -27,7 +27,8 @@ def stop_all(root: str, grace_seconds: float = GRACE_SECONDS) -> Stopped:
     hosts, workers = _find(root)
     orphans = [worker for worker in workers if _parent(worker) not in hosts]
     failures: dict[int, str] = {}
-    _mark(root)
+    if hosts:
+        _mark(root)
     # A suspended host must run to tell its sessions why it goes.
     _signal(hosts, (signal.SIGTERM, signal.SIGCONT), failures)
     if hung := _outlasting([host for host in hosts if host.pid not in failures], grace_seconds):

@@ -15,7 +15,7 @@ from satori.install.staging import WORK_NAME
 from satori.launcher.managed import RUNTIME_NAME, read_header
 from satori.launcher.state import state_root
 from satori.models.files import RECORD
-from satori.models.variables import CONFIG, read_config
+from satori.models.variables import CONFIG, config_path, read_config
 
 # By folder: what it is called, and the names that Satori gives there.
 _MADE = {
@@ -56,7 +56,7 @@ def purge(say: Callable[[str], None], dry_run: bool) -> bool:
     if failures:
         raise SatoriError(" ".join(failures))
     if root.is_dir() and (left := sorted(os.listdir(root))):
-        say(f"Left in {root}, with what Satori did not make: {', '.join(left[:10])}{', ...' * (len(left) > 10)}")
+        say(f"Left in {root}: {', '.join(left[:10])}{', ...' * (len(left) > 10)}")
     return any(groups.values())
 
 
@@ -70,8 +70,8 @@ def _made_in(folder: Path, pattern: str) -> Iterator[Path]:
 def _has_our_config() -> bool:
     """Other programs use the name too."""
     try:
-        return bool(read_config())
-    except Invalid:
+        return bool(read_config()) or b"format" in Path(config_path()).read_bytes()
+    except (Invalid, OSError):
         return False
 
 

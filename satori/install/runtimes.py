@@ -1,7 +1,9 @@
 """The managed runtime: the Satori that agents run, whatever becomes of the copy that installed it."""
 
 import os
+import re
 import shutil
+import sys
 import sysconfig
 import tempfile
 from collections.abc import Collection, Iterator
@@ -11,7 +13,7 @@ from pathlib import Path
 import msgspec
 from packaging.version import Version
 
-from satori.errors import SatoriError
+from satori.errors import Invalid, SatoriError
 from satori.install import installed, sources, staging
 from satori.install.dependencies import closure, wanted
 from satori.install.installed import Installed, current, flaw, launcher_path
@@ -37,7 +39,7 @@ def ensure(source: str | None, extras: Collection[str], say: Say, dry_run: bool)
         say(f"Would fetch Satori from {describe(given)}, and install it unless it is the build in use")
         return True
     with _session(say, dry_run) as work:
-        old = current() or _orphan()
+        old = current() if read_header() else _orphan()
         problem = flaw(old) if old else ""
         if given:
             if sources.needs_an_installer(given):
@@ -45,7 +47,7 @@ def ensure(source: str | None, extras: Collection[str], say: Say, dry_run: bool)
             code = sources.fetch(given, work)
             new = _plan(code, given, "install", os.path.isdir(given), old, extras)
         else:
-            code, new = _unasked(old, extras, say)
+            code, new = _unasked(old, extras, work, say, dry_run)
         if old and not problem and _serves(old, new, code):
             return _touch_up(old, new, say, dry_run)
         if problem:
@@ -53,7 +55,7 @@ def ensure(source: str | None, extras: Collection[str], say: Say, dry_run: bool)
         what = f"Satori {new.version} from {describe(new.source)}{' (its live code)' if new.checkout else ''}"
         say(f"Would install {what} under {new.folder.parent}" if dry_run else f"Installing {what}")
         if not dry_run:
-            staging.remove_unused()
+            staging.remove_unused(old)
             staging.stage(new, code, work, say)
             _verify(new, work)
             _switch(new)
@@ -67,9 +69,9 @@ def upgrade(source: str | None, say: Say) -> None:
     with _session(say, dry_run=False) as work:
         if not (old := current()):
             raise SatoriError("The managed runtime has lost its record. Run `satori install` to mend it.")
-        staging.remove_unused()
+        staging.remove_unused(old)
         named_by = "upgrade" if given else old.named_by
-        origin = given or (old.source if named_by else sources.running_source())
+        origin = given or (old.source if named_by or _is_managed(sys.prefix) else sources.running_source())
         say(f"Fetching Satori from {describe(origin)}")
         code = sources.fetch(origin, work)
         if not given and not old.checkout and Version(code.version) < Version(old.version):
@@ -140,27 +142,46 @@ def _orphan() -> Installed | None:
     return max(records, key=lambda each: (each.folder / RECORD).stat().st_mtime_ns, default=None)
 
 
-def _unasked(old: Installed | None, extras: Collection[str], say: Say) -> tuple[Code, Installed]:
+def _unasked(
+    old: Installed | None, extras: Collection[str], work: Path, say: Say, dry_run: bool
+) -> tuple[Code, Installed]:
     """The running copy, unless the runtime was chosen or is newer."""
     running = sources.running_code()
-    if old:
-        ours, theirs = Version(running.version), Version(old.version)
-        chosen = old.named_by == "install" or bool(old.checkout)
-        if (
-            chosen
-            or ours < theirs
-            or running.build == old.build
-            or (ours == theirs and running.build in old.superseded)
-        ):
-            if installed.code_is_sound(old):
-                with suppress(SatoriError):
-                    code = sources.in_checkout(Path(old.checkout)) if old.checkout else sources.in_site(old.site, "")
-                    if code.build != running.build:
-                        say(f"Keeping Satori {code.version} from {describe(old.source)}, which is not this copy")
-                    return code, _plan(code, old.source, old.named_by, bool(old.checkout), old, extras)
-            if running.build != old.build:
-                say(f"Satori {old.version} from {describe(old.source)} is damaged or gone, so this copy replaces it")
+    if old and (_outranks(old, running) or _is_managed(sys.prefix)):
+        if code := _code_of(old, running, work, dry_run):
+            if code.build != running.build:
+                say(f"Keeping Satori {code.version} from {describe(old.source)}, not this copy ({running.version})")
+            return code, _plan(code, old.source, old.named_by, bool(old.checkout), old, extras)
+        lost = f"Satori {old.version} is damaged, and cannot be had from {describe(old.source)} again"
+        if _is_managed(sys.prefix):
+            raise SatoriError(f"{lost}. Run `satori install` from another copy, or with `--from`.")
+        say(f"{lost}, so this copy replaces it")
     return running, _plan(running, sources.running_source(), "", False, old, extras)
+
+
+def _outranks(old: Installed, running: Code) -> bool:
+    ours, theirs = Version(running.version), Version(old.version)
+    chosen = old.named_by == "install" or bool(old.checkout)
+    return chosen or ours < theirs or (ours == theirs and running.build in (old.build, *old.superseded))
+
+
+def _code_of(old: Installed, running: Code, work: Path, dry_run: bool) -> Code | None:
+    """Its own, if that is sound, or else the same again."""
+    with suppress(SatoriError):
+        if old.checkout:
+            return sources.in_checkout(Path(old.checkout))
+        if running.build == old.build:
+            return running
+        if installed.code_is_sound(old):
+            return sources.in_site(old.site, "")
+    with suppress(SatoriError):
+        if not (dry_run and sources.needs_an_installer(old.source)):
+            return sources.fetch(old.source, work)
+    return None
+
+
+def _is_managed(path: str) -> bool:
+    return Path(path).resolve().is_relative_to(Path(state_root(), "runtimes").resolve())
 
 
 def _plan(
@@ -168,9 +189,11 @@ def _plan(
 ) -> Installed:
     extras, borrowed = tuple(sorted({*extras, *(old.extras if old else ())})), ""
     if live and code.package == sources.running_package():
-        site = old.borrowed if old and old.checkout == source and old.borrowed else sysconfig.get_path("purelib")
-        if not Path(site).is_relative_to(Path(state_root(), "runtimes")) and not _lacking(code, extras, site):
+        site = old.borrowed if old and old.borrowed and old.borrowed in sys.path else sysconfig.get_path("purelib")
+        if not _is_managed(site) and not _lacking(code, extras, site):
             borrowed = site
+    if re.search("[\ud800-\udfff]", source + borrowed):
+        raise Invalid(f"The path of {source} or of its environment is not UTF-8. Move it to a folder whose name is.")
     return Installed(
         name=f"{code.version}-{new_id()}",
         version=code.version,

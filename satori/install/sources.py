@@ -23,6 +23,9 @@ from satori.install.dependencies import DISTRIBUTION
 from satori.launcher.build import PACKAGE, build_of, is_checkout
 
 _GIVE = f"Give `--from` a wheel, a git URL or a checkout of {DISTRIBUTION}."
+_URL = re.compile(
+    r"(?P<git>git\+)?(https?|ssh|git|file)://([^/?#\s]*@)?([\w.-]*|\[[\w:]+\])(:[0-9]+)?(?P<path>/[^?#\s]*)([?#]\S*)?"
+)
 
 
 class Code(Struct, frozen=True):
@@ -43,12 +46,10 @@ def parse(given: str) -> str:
         return f"git+ssh://{scp[1]}/{scp[2]}"
     if given.startswith("file://"):
         return parse(unquote(urlsplit(given).path))
-    if url := re.fullmatch(r"(git\+)?(https?|ssh|git|file)://[^/?#\s]*(/[^?#\s]*)(\?[^#\s]*)?(#\S*)?", given):
-        if "@" in url[3] and re.match(r"[^/]*//[^/@]*:[^/@]*[^/@0-9]", given) and "[" not in given:
-            raise Invalid("The password in that URL has a `/`. Write it as %2F.")
-        return given if url[1] or url[3].endswith((".whl", ".tar.gz")) else f"git+{given}"
+    if url := _URL.fullmatch(given):
+        return given if url["git"] or url["path"].endswith((".whl", ".tar.gz")) else f"git+{given}"
     if "://" in given or "@" in given:  # It is not quoted: a password in it could be anywhere.
-        raise Invalid(f"That is no URL that Satori can install from. {_GIVE}")
+        raise Invalid(f"That is no file, and no URL that Satori can use (a password must be %-encoded). {_GIVE}")
     raise NotFound(f"{given[:200]!r} does not exist. {_GIVE}")
 
 

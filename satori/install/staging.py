@@ -2,7 +2,7 @@
 
 import ctypes
 import fcntl
-import json
+import itertools
 import os
 import re
 import shutil
@@ -14,10 +14,10 @@ from pathlib import Path
 
 from satori.errors import Invalid
 from satori.install import installer, interpreter
-from satori.install.dependencies import DISTRIBUTION, closure, copy_into, wanted
+from satori.install.dependencies import DISTRIBUTION, bytecode_of, closure, copy_into, link_all, wanted
 from satori.install.installed import Installed
 from satori.install.processes import stop_all
-from satori.install.sources import Code
+from satori.install.sources import Code, running_package
 from satori.launcher.build import contents
 from satori.launcher.managed import RECORD, RUNTIME_NAME, read_header
 from satori.launcher.state import state_folder, state_root
@@ -76,10 +76,10 @@ def clear_leftovers() -> None:
         draft.unlink()
 
 
-def remove_unused() -> None:
+def remove_unused(keep: Installed | None) -> None:
     """Open sessions import lazily and start hosts, so a runtime stays while any process runs from it."""
     for folder in folders_named(RUNTIME_NAME):
-        if not _is_named(folder):
+        if not _is_named(folder) and not (keep and folder == keep.folder):
             remove_unless_pinned(folder)
 
 
@@ -95,17 +95,17 @@ def stage(runtime: Installed, code: Code, work: Path, say: Say) -> None:
         if wanted(code.requirements, [extra]) == wanted(code.requirements, []):
             raise Invalid(f"Satori {code.version} has no extra `{extra}`. Choose a version that has, with `--from`.")
     distributions, lacking = ([], []) if runtime.borrowed else _at_hand(code, runtime.extras)
-    site = interpreter.create(runtime.folder, distributions)
+    site = interpreter.create(runtime.folder, distributions, lasting=not runtime.borrowed)
     copy_into(site, distributions)
     if lacking:
-        say(f"Downloading what this machine lacks: {', '.join(sorted(map(installer.without_credentials, lacking)))}")
+        say(f"Downloading what this machine lacks: {', '.join(map(installer.without_credentials, lacking))}")
         words = [str(each) for each in needed if each.name != DISTRIBUTION]
         installer.install(words, runtime.python, work, "Satori's dependencies could not be installed from the index")
     paths = [path for path in (runtime.checkout, runtime.borrowed) if path]
     (site / "satori-runtime.pth").write_text(_PIN + (f"import sys; sys.path += {paths!a}\n" if paths else ""))
     if not runtime.checkout:
-        _copy_code(code, runtime.source, site)
-        _compile(runtime, work)
+        _copy_code(code, site)
+        _compile(runtime)
 
 
 def flush(folder: Path) -> None:
@@ -119,35 +119,46 @@ def flush(folder: Path) -> None:
 
 def _at_hand(code: Code, extras: tuple[str, ...]) -> tuple[list[metadata.Distribution], list[str]]:
     """An extra that the running copy has comes along: the two share a host, which must serve both."""
-    path = [*sys.path, *(str(site) for site in _current_site())]
-    found, lacking = closure(wanted(code.requirements, {*extras, *EXTRAS}), path)
-    return closure(wanted(code.requirements, extras), path) if lacking else (found, lacking)
+    paths = [[*sys.path, *_current_site()], [*_current_site(), *sys.path]]
+    if code.package != running_package():  # An upgrade shares files with the runtime before it.
+        paths.reverse()
+    for path, chosen in itertools.product(paths, ({*extras, *EXTRAS}, extras)):
+        found, lacking = closure(wanted(code.requirements, chosen), path)
+        if not lacking:
+            break
+    return found, lacking
 
 
-def _current_site() -> list[Path]:
+def _current_site() -> list[str]:
     """It may hold an extra, or newer dependencies. They serve only the same version of Python."""
     found, name = read_header(), f"python{sys.version_info[0]}.{sys.version_info[1]}"
-    return [Path(found[1], "lib", name, "site-packages")] if found else []
+    return [f"{found[1]}/lib/{name}/site-packages"] if found else []
 
 
-def _copy_code(code: Code, source: str, site: Path) -> None:
+def _copy_code(code: Code, site: Path) -> None:
     """Real copies: a checkout's files are rewritten in place."""
     folders, files = contents(str(code.package))
     for folder in folders:
         (site / "satori" / folder).mkdir(parents=True, exist_ok=True)
-    for name in files:
-        shutil.copyfile(code.package / name, site / "satori" / name)
+    # Most of an upgrade's files are unchanged, and the runtime in use has compiled those.
+    for origin in (*(Path(each, "satori") for each in _current_site()), code.package):
+        same = {name for name in files if _is_same(origin / name, code.package / name)}
+        for name in same:
+            shutil.copy2(origin / name, site / "satori" / name)
+        link_all(str(origin), str(site / "satori"), bytecode_of(sorted(same)))
+        files = [name for name in files if name not in same]
     info = site / f"satori_codemap-{code.version}.dist-info"
     info.mkdir()
     fields = [f"Name: {DISTRIBUTION}", f"Version: {code.version}", f"Requires-Python: {code.python}"]
     fields += [f"Requires-Dist: {requirement}" for requirement in code.requirements]
     (info / "METADATA").write_text("".join(f"{line}\n" for line in ["Metadata-Version: 2.1", *fields]))
-    if source != DISTRIBUTION:
-        (info / "direct_url.json").write_text(
-            json.dumps({"url": Path(source).as_uri() if source[0] == "/" else source})
-        )
 
 
-def _compile(runtime: Installed, work: Path) -> None:
+def _is_same(one: Path, other: Path) -> bool:
+    return one == other or (one.is_file() and one.read_bytes() == other.read_bytes())
+
+
+def _compile(runtime: Installed) -> None:
+    """The trial compiles what is used of the dependencies. All of them would take ten times as long."""
     with suppress(OSError):
-        installer.run_child([str(runtime.python), "-I", "-m", "compileall", "-qq", str(runtime.package)], None, work)
+        installer.run_child([str(runtime.python), "-I", "-m", "compileall", "-qq", str(runtime.package)], None)

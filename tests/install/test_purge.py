@@ -1,0 +1,55 @@
+import os
+from pathlib import Path
+
+import pytest
+from harness import write
+from wheels import CHECKOUT
+
+from satori.install.purge import purge
+from satori.install.runtimes import ensure
+from satori.launcher.state import log_path, own_build, state_root
+
+THE_USERS = {
+    "notes/decision.md": "kept",
+    "bin/deploy": "",
+    "logs/app.log": "",
+    "models/mine/model.safetensors": "",
+    "models/minishlab--potion-code-16M-v2/config.json": "put here by hand",
+    "repos/project/main.py": "",
+    "roots/square.py": "",
+    "run/app.pid": "",
+    "runtimes/node-22/bin/node": "",
+}
+
+
+def files(root):
+    return {str(path.relative_to(root)) for path in root.rglob("*") if not path.is_dir()}
+
+
+@pytest.fixture
+def used(host, repository):
+    """A state root that Satori has been installed in and has indexed with."""
+    ensure(str(CHECKOUT), (), print, False)
+    assert host.client(repository({"a.py": "def f():\n    pass\n"})).call("manage_index", action="create")["status"] == "ok"
+    host.close()
+    own_build()
+    Path(log_path()).touch()
+    made = {"models/a--b/satori-model.json": "{}", "models/a--b.failed": "", "models/.a--b.lock": ""}
+    return write(Path(state_root()), made | {"config.toml": '[reranker]\nprovider = "lateon"\n'})
+
+
+def test_nothing_is_left_and_the_checkout_is_not_followed(used):
+    before = files(used)
+    assert purge(print, dry_run=True) and files(used) == before
+    assert purge(print, dry_run=False) and not used.exists() and (CHECKOUT / "satori/__init__.py").exists()
+    assert not purge(print, dry_run=False) and not used.exists()
+
+
+def test_only_what_satori_made_goes(used, tmp_path):
+    theirs = THE_USERS | {"config.toml": 'title = "My site"\n'}
+    write(used, theirs)
+    os.symlink(write(tmp_path / "outside", {"file": ""}), used / "repos" / f"{'0' * 16}-{'0' * 8}")
+    said = []
+    purge(said.append, dry_run=False)
+    assert files(used) == set(theirs) and (tmp_path / "outside/file").exists()
+    assert said[-1].startswith(f"Left in {used}: bin, config.toml")

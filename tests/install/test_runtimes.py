@@ -1,0 +1,254 @@
+"""Which code the launcher runs. These wheels are too small to search, so the trial is left to test_upgrade.py."""
+
+import json
+import os
+import shutil
+import subprocess
+import threading
+from base64 import b64encode
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from harness import TIMEOUT, write
+from wheels import CHECKOUT, copy_checkout, small_wheel
+
+from satori import __version__
+from satori.errors import SatoriError
+from satori.install import installer, runtimes, sources
+from satori.install.runtimes import current, launcher_path, remove
+from satori.launcher import build
+from satori.launcher.state import state_root
+
+
+@pytest.fixture(autouse=True)
+def said(monkeypatch):
+    monkeypatch.setattr(runtimes, "try_out", lambda *_: None)
+    for name in [name for name in os.environ if name.startswith(("PIP_", "UV_")) or name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    for name in ("PIP_NO_INDEX", "UV_NO_CONFIG"):
+        monkeypatch.setenv(name, "1")
+    monkeypatch.setenv("UV_DEFAULT_INDEX", Path(state_root(), "no index").as_uri())
+    return []
+
+
+@pytest.fixture
+def ensure(said):
+    return lambda source=None, extras=(), dry_run=False: runtimes.ensure(
+        source and str(source), extras, said.append, dry_run
+    )
+
+
+@pytest.fixture
+def upgrade(said):
+    return lambda source=None: runtimes.upgrade(source and str(source), said.append)
+
+
+@pytest.fixture
+def run_as(monkeypatch, tmp_path_factory):
+    """Makes a wheel the running copy."""
+
+    def run_as(wheel):
+        code = sources.fetch(str(wheel), tmp_path_factory.mktemp("running"))
+        origin = json.dumps({"url": wheel.as_uri()})
+        next(code.package.parent.glob("*.dist-info")).joinpath("direct_url.json").write_text(origin)
+        monkeypatch.setattr(sources, "PACKAGE", str(code.package))
+
+    return run_as
+
+
+def launched(*words):
+    done = subprocess.run([launcher_path(), *words], capture_output=True, text=True, timeout=TIMEOUT)
+    return (done.stdout or done.stderr).strip()
+
+
+def everything():
+    files = (path for path in Path(state_root()).rglob("*") if not path.is_dir())
+    return {path: (status.st_ino, status.st_mtime_ns) for path in files if (status := path.lstat())}
+
+
+def test_install_follows_the_running_copy_but_never_undoes_an_upgrade(ensure, upgrade, run_as, tmp_path, said):
+    run_as(small_wheel(tmp_path / "a", "1.0"))
+    assert ensure(dry_run=True) and not os.path.exists(state_root())
+    assert ensure() and launched() == "1.0"
+    before = everything()
+    assert not ensure() and everything() == before
+
+    upgrade(small_wheel(tmp_path / "b", "1.0", "print('rebuilt')"))
+    assert not ensure() and launched() == "1.0\nrebuilt"
+    upgrade(small_wheel(tmp_path, "2.0"))
+    assert not ensure() and launched() == "2.0" and said[-1].startswith("Keeping Satori 2.0")
+    run_as(small_wheel(tmp_path, "3.0"))
+    assert ensure() and launched() == "3.0"
+    run_as(small_wheel(tmp_path, "2.5"))
+    upgrade()
+    assert launched() == "3.0" and "up to date" in said[-1]
+
+
+def test_upgrade_takes_what_is_now_where_this_copy_came_from(ensure, upgrade, run_as, tmp_path):
+    with pytest.raises(SatoriError, match="Run `satori install`"):
+        upgrade()
+    run_as(wheel := small_wheel(tmp_path, "1.0"))
+    ensure()
+    small_wheel(tmp_path, "1.0", "print('rebuilt')")
+    upgrade()
+    assert launched() == "1.0\nrebuilt"
+    wheel.unlink()
+    with pytest.raises(SatoriError, match=r"is gone\. Give `--from`"):
+        upgrade()
+
+
+DAMAGE = {
+    "no launcher": lambda it: launcher_path().unlink(),
+    "an empty launcher": lambda it: launcher_path().write_text(""),
+    "a launcher that cannot be run": lambda it: launcher_path().chmod(0o600),
+    "no python": lambda it: it.python.unlink(),
+    "changed code": lambda it: (it.package / "__main__.py").write_text("print(0)"),
+    "a lost dependency": lambda it: shutil.rmtree(it.site / "msgspec"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_chosen_runtime_is_mended_and_stays_the_chosen_one(ensure, tmp_path, damage):
+    ensure(wheel := small_wheel(tmp_path, "0.0.1", "import msgspec"))
+    DAMAGE[damage](current())
+    if damage != "changed code":
+        wheel.unlink()
+    before = everything()
+    assert ensure(dry_run=True) and everything() == before
+    assert ensure() and launched() == "0.0.1" and not ensure()
+
+
+def test_the_launcher_says_when_its_python_is_gone(ensure, tmp_path):
+    ensure(small_wheel(tmp_path, "1.0"))
+    (python := current().python).unlink()
+    python.symlink_to(tmp_path / "python3.10")
+    assert "removed or upgraded" in launched() and "Run `satori install`" in launched()
+
+
+def test_a_checkout_runs_live_and_its_own_environment_is_not_copied(ensure):
+    assert ensure(CHECKOUT) and not ensure() and not ensure(CHECKOUT)
+    assert current().checkout == str(CHECKOUT.resolve()) and len(everything()) < 10
+    assert launched("-v") == f"satori {__version__}"
+
+
+def test_another_checkout_gets_dependencies_and_shows_its_edits(ensure, upgrade, tmp_path, said):
+    project = '[project]\nname = "Satori_Codemap"\ndependencies = ["msgspec"]\n'
+    files = {"__init__.py": '__version__ = "1.0"', "__main__.py": "", "launcher/__init__.py": ""}
+    write(write(tmp_path, {"pyproject.toml": project}) / "satori", files)
+    ensure(tmp_path)
+    write(tmp_path, {"satori/__main__.py": "import msgspec, xxhash; print('edited')"})
+    assert "No module named 'xxhash'" in launched()
+    write(tmp_path, {"pyproject.toml": project.replace('"]', '", "xxhash"]')})
+    upgrade()
+    assert launched() == "edited" and current().checkout
+    shutil.rmtree(tmp_path / "satori")
+    assert f"{tmp_path}/satori/__init__.py is gone" in launched()
+
+
+def test_an_extra_that_is_lacking_is_installed_and_kept_by_upgrades(ensure, upgrade, tmp_path, monkeypatch):
+    with_extra = partial(small_wheel, tmp_path, main="import far", requires=['far-store>=1; extra == "milvus"'])
+    ensure(with_extra("1.0"))
+    assert "No module named 'far'" in subprocess.run([launcher_path()], capture_output=True, text=True).stderr
+    for name in ("PIP_FIND_LINKS", "UV_FIND_LINKS"):
+        monkeypatch.setenv(name, str(small_wheel(tmp_path / "links", "1.0", name="far-store", package="far").parent))
+    assert ensure(extras=["milvus"])
+    shutil.rmtree(tmp_path / "links")
+    upgrade(with_extra("2.0"))
+    assert subprocess.run([launcher_path()], capture_output=True).returncode == 0 and current().extras == ("milvus",)
+
+
+def test_a_password_in_a_url_is_used_and_never_kept_or_shown(ensure, tmp_path, said):
+    wheel, seen = small_wheel(tmp_path / "served", "1.0"), set()
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            seen.add(self.headers["Authorization"])
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=wheel.parent)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
+        try:
+            place = f"127.0.0.1:{server.server_port}"
+            ensure(f"http://ann:zebra1@{place}/{wheel.name}?token=zebra2")
+            with pytest.raises(SatoriError, match="could not be fetched") as refused:
+                ensure(f"http://ann:zebra1@{place}/satori_codemap-2.0-py3-none-any.whl?token=zebra2")
+        finally:
+            server.shutdown()
+    assert f"Basic {b64encode(b'ann:zebra1').decode()}" in seen
+    assert launched() == "1.0" and current().source == f"http://{place}/{wheel.name}"
+    assert "zebra" not in f"{said}{refused.value}"
+    files = [path for path in Path.home().rglob("*") if path.is_file() and not path.is_symlink()]
+    assert not [path for path in files if b"zebra" in path.read_bytes()]
+
+
+@pytest.mark.parametrize(
+    ("given", "taken", "shown"),
+    [
+        (
+            "https://u:p@example.invalid/a.git@v2",
+            "git+https://u:p@example.invalid/a.git@v2",
+            "git+https://example.invalid/a.git@v2",
+        ),
+        ("git+https://t@example.invalid/a#subdirectory=b", None, "git+https://example.invalid/a#subdirectory=b"),
+        (
+            "git@example.invalid:a/b.git",
+            "git+ssh://git@example.invalid/a/b.git",
+            "git+ssh://git@example.invalid/a/b.git",
+        ),
+        ("git+ssh://u:p@w@example.invalid/a", None, "git+ssh://example.invalid/a"),
+        ("satori-codemap", None, "satori-codemap"),
+    ],
+)
+def test_ways_to_spell_a_source(given, taken, shown):
+    assert sources.parse(given) == (taken or given) and installer.without_credentials(taken or given) == shown
+
+
+def test_what_is_not_satori_is_refused_and_the_runtime_stays(ensure, tmp_path, monkeypatch):
+    ensure(small_wheel(tmp_path, "1.0"))
+    monkeypatch.chdir(write(tmp_path, {"cut.whl": "PK", "other/pyproject.toml": '[project]\nname = "satori"'}))
+    before = everything()
+    for source, why in {
+        "satori": "does not exist",
+        "--index-url=x": "does not exist",
+        "cut.whl": "is no wheel",
+        "other": "is a checkout of satori",
+        ".": "is no checkout",
+        "https://u:zebra/x@example.invalid/a": "%-encoded",
+        "ftp://u:zebra@example.invalid/a": "no URL",
+        small_wheel(tmp_path, "2.0", name="satori"): "is not satori-codemap",
+        small_wheel(tmp_path, "2.1", python=">=4"): "needs Python >=4",
+        small_wheel(tmp_path, "2.2", requires=["no good ="]): "cannot be read",
+    }.items():
+        with pytest.raises(SatoriError, match=why) as refused:
+            ensure(source)
+        assert "zebra" not in str(refused.value) and everything() == before
+
+
+def test_a_newer_format_and_a_strangers_file_are_left_untouched(ensure, upgrade, tmp_path):
+    wheel = small_wheel(tmp_path, "1.0")
+    write(launcher_path().parent, {"satori": "#!/bin/sh\necho mine\n"})
+    with pytest.raises(SatoriError, match="is not Satori's launcher"):
+        ensure(wheel)
+    remove()
+    launcher_path().unlink()
+    ensure(wheel)
+    write(current().folder, {"runtime.json": '{"format": 2}'})
+    before = everything()
+    for action in (ensure, upgrade, remove):
+        with pytest.raises(SatoriError, match="from a newer Satori"):
+            action()
+    assert everything() == before
+
+
+def test_a_build_is_its_content_wherever_it_lies(tmp_path, monkeypatch):
+    package = copy_checkout(tmp_path / "checkout") / "satori"
+    same = build.running_build(str(tmp_path))
+    monkeypatch.setattr(build, "PACKAGE", str(package))
+    write(package, {"__pycache__/a.pyc": "", ".errors.py.swp": "", "errors.py~": ""})
+    seen = [build.running_build(str(tmp_path))]
+    for change in ({"launcher/state.py": "edited"}, {"search/added.py": ""}):
+        write(package, change)
+        seen.append(build.running_build(str(tmp_path)))
+    assert seen[0] == same and len(set(seen)) == 3 and build.running_build(str(tmp_path)) == seen[-1]
