@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -37,3 +38,11 @@ def ollama(tmp_path_factory, minilm_files):
         yield server
     finally:
         server.stop()
+
+
+@pytest.fixture(scope="session")
+def index_env():
+    """What pip and uv need to reach the package index from a scratch home."""
+    wanted = re.compile(r"(PIP|UV|SSL_CERT)_.*|.*_(CA_BUNDLE|PROXY)", re.IGNORECASE)
+    caches = {"PIP_CACHE_DIR": str(CHECKOUT / ".real/pip"), "UV_CACHE_DIR": str(CHECKOUT / ".real/uv")}
+    return {name: value for name, value in USERS_ENV.items() if wanted.fullmatch(name)} | caches
