@@ -11,9 +11,9 @@ def contents(package: str) -> tuple[list[str], list[str]]:
     folders, files = [], []
     for folder, inner, names in os.walk(package, followlinks=True):
         inner[:] = [name for name in inner if name != "__pycache__" and name[0] != "."]
-        folders.append(at := os.path.relpath(folder, package))
+        folders.append(at := folder[len(package) + 1 :])
         names = [name for name in names if name[0] != "." and not name.endswith((".pyc", "~", ".orig", ".rej"))]
-        files += [os.path.normpath(os.path.join(at, name)) for name in names]
+        files += [os.path.join(at, name) for name in names]
     return folders, sorted(files)
 
 
@@ -42,7 +42,7 @@ def running_build(cache_folder: str) -> str:
     except (OSError, ValueError):
         pass
     folders, files = contents(PACKAGE) if is_checkout(PACKAGE) else ([], ["__init__.py"])  # An installer replaces all.
-    watched = [os.fsencode(name) for name in folders + files]
+    watched = [os.fsencode(name or ".") for name in folders + files]
     stamp, build = _stamp(watched), build_of(PACKAGE).encode()
     try:
         # Its content is checked when it is read, so a torn write costs only the digest.

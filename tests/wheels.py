@@ -30,7 +30,7 @@ def small_wheel(folder, version, main="", name="satori-codemap", requires=(), py
     """Its command prints its version, then runs `main`."""
     stem = f"{name.replace('-', '_')}-{version}"
     fields = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", f"Requires-Python: {python}"]
-    fields += [f"Requires-Dist: {each}" for each in (*(["msgspec"] if package == "satori" else []), *requires)]
+    fields += [f"Requires-Dist: {each}" for each in (*(["xxhash"] if package == "satori" else []), *requires)]
     files = {
         f"{package}/__init__.py": "",
         f"{package}/__main__.py": f"import sys\nif sys.argv[1:] != ['mcp']: print({version!r}, flush=True)\n{main}\n",

@@ -139,7 +139,7 @@ def flaw(runtime: Installed) -> str:
     if name := missing_file(runtime.site):
         return f"{name} is gone or has changed"
     with suppress(OSError, subprocess.TimeoutExpired):
-        command, null = [str(runtime.python), "-I", "-c", "import satori, msgspec"], subprocess.DEVNULL
+        command, null = [str(runtime.python), "-I", "-c", "import satori"], subprocess.DEVNULL
         if not subprocess.run(command, stdin=null, stdout=null, stderr=null, timeout=PROBE_SECONDS).returncode:
             return ""
     return "its Python cannot load it"

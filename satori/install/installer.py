@@ -43,7 +43,7 @@ def install(words: list[str], python: Path, work: Path, failure: str) -> None:
     env |= {"UV_LINK_MODE": "copy"} if env.get("UV_LINK_MODE") == "symlink" else {}
     command = [*program, "--quiet", *(["--no-cache-dir"] if secrets else []), *words]
     try:
-        done = run_child(command, env)
+        done = _run(command, env)
     except subprocess.TimeoutExpired:
         raise SatoriError(f"{failure} within {SECONDS // 60} minutes. Check the network, and try again.") from None
     if done.returncode:
@@ -55,7 +55,7 @@ def install(words: list[str], python: Path, work: Path, failure: str) -> None:
         raise SatoriError(f"{failure}. Check that it can be reached from here, and try again. {name} said:{lines}")
 
 
-def run_child(command: list[str], env: dict[str, str] | None) -> subprocess.CompletedProcess[bytes]:
+def _run(command: list[str], env: dict[str, str]) -> subprocess.CompletedProcess[bytes]:
     """It dies with this process, or it would go on writing into what the next run clears away."""
     prctl = getattr(ctypes.CDLL(None), "prctl", None)
     return subprocess.run(

@@ -232,11 +232,11 @@ def _touch_up(old: Installed, new: Installed, say: Say, dry_run: bool) -> bool:
 
 def _verify(runtime: Installed, work: Path) -> None:
     try:
-        if problem := flaw(runtime):
-            raise SatoriError(f"{problem}.")
         if not runtime.borrowed:  # That is the environment which is running now.
             installed.write_script(runtime, work / "satori")
             try_out([str(work / "satori"), "mcp"], os.environ, work)
+        elif problem := flaw(runtime):
+            raise SatoriError(f"{problem}.")
     except SatoriError as error:
         raise SatoriError(
             f"Satori {runtime.version} from {describe(runtime.source)} failed its trial, and is not used. "

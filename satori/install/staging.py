@@ -1,5 +1,6 @@
 """Builds a runtime beside the one in use, and clears away those that nothing needs."""
 
+import compileall
 import ctypes
 import fcntl
 import itertools
@@ -8,9 +9,10 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
+from py_compile import PycInvalidationMode
 
 from satori.errors import Invalid
 from satori.install import installer, interpreter
@@ -105,7 +107,8 @@ def stage(runtime: Installed, code: Code, work: Path, say: Say) -> None:
     (site / "satori-runtime.pth").write_text(_PIN + (f"import sys; sys.path += {paths!a}\n" if paths else ""))
     if not runtime.checkout:
         _copy_code(code, site)
-        _compile(runtime)
+        # The trial compiles what is used of the dependencies. All of them would take ten times as long.
+        compileall.compile_dir(site / "satori", quiet=2, optimize=0, invalidation_mode=PycInvalidationMode.TIMESTAMP)
 
 
 def flush(folder: Path) -> None:
@@ -156,9 +159,3 @@ def _copy_code(code: Code, site: Path) -> None:
 
 def _is_same(one: Path, other: Path) -> bool:
     return one == other or (one.is_file() and one.read_bytes() == other.read_bytes())
-
-
-def _compile(runtime: Installed) -> None:
-    """The trial compiles what is used of the dependencies. All of them would take ten times as long."""
-    with suppress(OSError):
-        installer.run_child([str(runtime.python), "-I", "-m", "compileall", "-qq", str(runtime.package)], None)

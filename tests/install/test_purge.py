@@ -30,7 +30,10 @@ def files(root):
 def used(host, repository):
     """A state root that Satori has been installed in and has indexed with."""
     ensure(str(CHECKOUT), (), print, False)
-    assert host.client(repository({"a.py": "def f():\n    pass\n"})).call("manage_index", action="create")["status"] == "ok"
+    assert (
+        host.client(repository({"a.py": "def f():\n    pass\n"})).call("manage_index", action="create")["status"]
+        == "ok"
+    )
     host.close()
     own_build()
     Path(log_path()).touch()

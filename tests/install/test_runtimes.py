@@ -106,19 +106,21 @@ DAMAGE = {
     "a launcher that cannot be run": lambda it: launcher_path().chmod(0o600),
     "no python": lambda it: it.python.unlink(),
     "changed code": lambda it: (it.package / "__main__.py").write_text("print(0)"),
-    "a lost dependency": lambda it: shutil.rmtree(it.site / "msgspec"),
+    "a lost dependency": lambda it: shutil.rmtree(it.site / "xxhash"),
 }
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_a_chosen_runtime_is_mended_and_stays_the_chosen_one(ensure, tmp_path, damage):
-    ensure(wheel := small_wheel(tmp_path, "0.0.1", "import msgspec"))
+def test_a_chosen_runtime_is_mended_and_stays_the_chosen_one(ensure, run_as, tmp_path, damage):
+    run_as(small_wheel(tmp_path, "2.0"))
+    ensure(wheel := small_wheel(tmp_path, "1.0"))
     DAMAGE[damage](current())
     if damage != "changed code":
         wheel.unlink()
     before = everything()
     assert ensure(dry_run=True) and everything() == before
-    assert ensure() and launched() == "0.0.1" and not ensure()
+    assert ensure() and launched() == "1.0" and not ensure()
+    assert (current().site / "xxhash").is_dir()
 
 
 def test_the_launcher_says_when_its_python_is_gone(ensure, tmp_path):
@@ -135,11 +137,11 @@ def test_a_checkout_runs_live_and_its_own_environment_is_not_copied(ensure):
 
 
 def test_another_checkout_gets_dependencies_and_shows_its_edits(ensure, upgrade, tmp_path, said):
-    project = '[project]\nname = "Satori_Codemap"\ndependencies = ["msgspec"]\n'
+    project = '[project]\nname = "Satori_Codemap"\ndependencies = ["idna"]\n'
     files = {"__init__.py": '__version__ = "1.0"', "__main__.py": "", "launcher/__init__.py": ""}
     write(write(tmp_path, {"pyproject.toml": project}) / "satori", files)
     ensure(tmp_path)
-    write(tmp_path, {"satori/__main__.py": "import msgspec, xxhash; print('edited')"})
+    write(tmp_path, {"satori/__main__.py": "import idna, xxhash; print('edited')"})
     assert "No module named 'xxhash'" in launched()
     write(tmp_path, {"pyproject.toml": project.replace('"]', '", "xxhash"]')})
     upgrade()
