@@ -1,6 +1,7 @@
 """Sets Satori up in the user's coding agents. Every edit is rehearsed before the first is made."""
 
 import argparse
+import functools
 import os
 import re
 
@@ -22,13 +23,12 @@ from satori.install.clients.selection import (
 )
 from satori.install.editing.editor import Editor
 from satori.launcher.state import state_root
-from satori.models.runtime import access_from, runtime_from
+from satori.models.runtime import access_from, destinations, runtime_from
 from satori.models.variables import ENVIRONMENT, KEYS, RERANKER, STORE, Variables, config_path
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    guidance, hook = parser.add_mutually_exclusive_group(), parser.add_mutually_exclusive_group()
     clients = f"{', '.join(CHOICES)}; repeat it or use commas (default: those detected)"
     add("--client", action="extend", type=client_names, metavar="NAME", help=clients)
     add("--runtime", choices=("offline", "voyage"), help="local models (default), or Voyage's API")
@@ -40,15 +40,16 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         choices=tuple(profiles.load("profiles")),
         help="what is indexed: sets it in this repository's satori.toml",
     )
-    for group, flag, name, value, about in (
-        (hook, "--install-guidance-hook", "hook", True, "add a start hook to Codex"),
-        (hook, "--no-guidance-hook", "hook", False, "take that hook out again"),
-        (guidance, "--no-guidance", "guidance", False, "keep Satori's lines out of AGENTS.md, CLAUDE.md and the like"),
-        (guidance, "--guidance", "guidance", True, "write them after all"),
-    ):
-        group.add_argument(flag, dest=name, action="store_const", const=value, help=about)
-    add("--from", dest="source", metavar="SOURCE", help="a wheel, git URL or checkout for the agents to run")
+    guidance = functools.partial(
+        parser.add_mutually_exclusive_group().add_argument, dest="guidance", action="store_const"
+    )
+    guidance("--no-guidance", const=False, help="keep Satori's lines out of AGENTS.md, CLAUDE.md and the like")
+    guidance("--guidance", const=True, help="write them after all")
     add("--dry-run", action="store_true", help="show the diff, and change nothing")
+    hook = functools.partial(parser.add_mutually_exclusive_group().add_argument, dest="hook", action="store_const")
+    hook("--install-guidance-hook", const=True, help="add a start hook to Codex")
+    hook("--no-guidance-hook", const=False, help="take that hook out again")
+    add("--from", dest="source", metavar="SOURCE", help="a wheel, git URL or checkout for the agents to run")
     parser.set_defaults(refuse=parser.error)
 
 
@@ -131,6 +132,8 @@ def _show_runtime(chosen: dict[str, str], variables: Variables) -> None:
     differing = [n for n in KEYS.values() if variables.origin(n) == ENVIRONMENT and stored.get(n) != variables[n]]
     if names := [variables.called(name) for name in differing if name.startswith("SATORI_")]:
         tell(f"This shell sets {_listed(names)}, and the environment wins over config.toml for agents started here.")
+    if remote := destinations(runtime, access_from(stored, runtime.provider)):
+        tell(f"Indexing uses {_listed(remote)}, once you allow it for a repository with `satori index --yes`.")
     if "voyage" in (runtime.provider, reranker) and not access_from(variables, "voyage").key:
         tell("VOYAGEAI_API_KEY is not set. Set it where your agents start: Satori never stores a key.")
     if runtime.address.startswith("https:") and "MILVUS_TOKEN" not in variables:

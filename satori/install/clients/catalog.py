@@ -27,6 +27,7 @@ class Client(Struct, frozen=True):
     entry: dict[str, Any]
     env_key: str = "env"
     inherits: bool = False  # Whether a server gets its whole environment.
+    expands: bool = True  # Whether it replaces references to variables in an entry.
     guidance: tuple[str, ...] = ()  # It reads the first that is not empty.
     guidance_fallback: str = ""  # Another client's file, which it reads while it has none of its own.
     guidance_limit: int = 0  # In characters.
@@ -63,6 +64,7 @@ _ALL = (
         configs=(f"{_CODEX}/config.toml",),
         servers="mcp_servers",
         entry=_RUN | {"env_vars": _FORWARDED},
+        expands=False,
         guidance=(f"{_CODEX}/AGENTS.override.md", f"{_CODEX}/AGENTS.md"),
         hooks=f"{_CODEX}/hooks.json",
     ),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from typing import Any
 
 from msgspec.structs import replace
@@ -23,6 +24,9 @@ def wanted_entry(client: Client) -> dict[str, Any]:
 def put_entry(document: Document, client: Client, trace: Trace) -> None:
     """Of an entry that is there, only the program is replaced and only what is missing is added."""
     key, wanted = (client.servers, NAME), wanted_entry(client)
+    launcher = str(runtimes.launcher_path())
+    if not launcher.isprintable() or (client.expands and re.search(r"\$[{\w]|\{(env|file):", launcher)):
+        raise Refused(f"cannot name {launcher}, which {client.title} would misread. Set SATORI_HOME to a plainer path")
     if (entry := document.get(key)) is MISSING:
         remember(trace, document.set(key, wanted))
         return
@@ -38,7 +42,10 @@ def put_entry(document: Document, client: Client, trace: Trace) -> None:
         if not trace.adopted:
             trace.steps, trace.adopted = [], True
         place: Key = (*key, "command", 0) if isinstance(wanted["command"], list) else (*key, "command")
-        trace.steps.append(document.set(place, str(runtimes.launcher_path())))
+        trace.steps.append(document.set(place, launcher))
+    elif command_of(entry)[1:] != ("mcp",):
+        name = "args" if "args" in wanted else "command"
+        document.set((*key, name), wanted[name])
     steps = _add_forwarding(document, client, key)
     trace.steps += steps if trace.adopted else []
 

@@ -44,7 +44,7 @@ def inspect(client: Client) -> Inspection:
         return Inspection(path, configured=entry is not MISSING)
     literal, forwarded = {}, {name: name for name in forwarded_names(entry)}
     for name, value in env.items() if isinstance(env := entry.get(client.env_key), dict) else ():
-        if "env_vars" not in client.entry and (match := _REFERENCE.fullmatch(str(value))):  # Codex expands nothing.
+        if client.expands and (match := _REFERENCE.fullmatch(str(value))):
             forwarded[name] = match[1] or match[2] or match[3]
         else:
             literal[name] = str(value)

@@ -10,13 +10,14 @@ from satori.install.clients.catalog import NAME, Client, locate
 from satori.install.clients.entry import put_entry, remove_entry, wanted_entry
 from satori.install.clients.guidance import BLOCK, has_guidance, with_guidance, without_guidance
 from satori.install.clients.hook import put_hook, remove_hook, wanted_hook
-from satori.install.clients.inspection import config_path, document_of
+from satori.install.clients.inspection import config_path, document_of, inspect
 from satori.install.clients.record import Record, Trace, Wishes
 from satori.install.editing.document import Document
 from satori.install.editing.editor import Editor
 from satori.install.editing.syntax import Refused
 
 ENTRY, GUIDANCE, HOOK = "entry", "guidance", "hook"
+_NOTHING = "{}\n"
 
 
 def places(client: Client, part: str, record: Record) -> list[Path]:
@@ -57,9 +58,17 @@ class Job:
         elif wishes.hook and client.hooks:
             with self._trying(path := locate(client.hooks)):
                 if self._put(HOOK, path, _by_key(path, put_hook)):
-                    self.notes.append(f"{client.title} runs the start hook only once you approve it there with /hooks.")
+                    self.notes.append("The start hook runs only once you have approved it with /hooks.")
 
     def uninstall(self) -> None:
+        found = inspect(self.client)
+        if found.configured and not found.ours and self.client.name not in self._record.clients:
+            # Its guidance and hook, if it has any, belong to another state root.
+            self.notes.append(
+                f"The `{NAME}` entry in {found.path} does not run this launcher, and stays. "
+                "If it was installed with another SATORI_HOME, uninstall with that."
+            )
+            return
         self._remove(ENTRY)
         self.configured = bool(self.problems)
         self._remove(GUIDANCE)
@@ -128,8 +137,12 @@ class Job:
                 document = document_of(path, text)
                 remove_hook(document, trace) if part == HOOK else remove_entry(document, self.client, trace)
                 new = document.text
-            made_by_us = str(path) in self._record.created or (not trace and new != text)
-            return None if not new and made_by_us and not path.is_symlink() else new
+            # Without a record, a file that is left with nothing counts as ours.
+            if new not in ("", _NOTHING) or not (str(path) in self._record.created if trace else new != text):
+                return new
+            if path.is_symlink():  # It has since been moved, and must stay readable.
+                return _NOTHING if path.suffix.startswith(".json") else new
+            return None
 
         self.removed += [(part, path)] * self._editor.change(path, without, self._own_text(part))
 

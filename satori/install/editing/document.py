@@ -15,7 +15,7 @@ class Step(Struct, frozen=True):
     key: Key
     value: Any = None  # As it was set.
     was: str | None = None  # The source of the value that it replaced.
-    containers: int = 0  # With `inside`, what `Syntax.hollow` said. By default every emptied container goes.
+    containers: int = 1  # With `inside`, what `Syntax.hollow` said. By default only the root stays when empty.
     inside: str = ""
 
 

@@ -33,4 +33,5 @@ def cut(text: str, start: int, end: int, paragraph: bool = False) -> str:
 
 
 def _without_newline(text: str, newline: str) -> str:
-    return text.removesuffix(newline if text.endswith(newline) and not text.endswith(f"\r{newline}") else "\r\n")
+    """Another program may have ended its lines otherwise than the first."""
+    return text.removesuffix(next(filter(text.endswith, sorted({newline, "\r\n", "\n"}, key=len, reverse=True)), ""))

@@ -260,4 +260,31 @@ def test_an_odd_state_root_is_quoted(machine, monkeypatch):
     machine.run("install --client codex,claude")
     assert tomllib.loads(machine.text(CODEX))["mcp_servers"]["satori"]["command"] == f"{state}/bin/satori"
     machine.run("uninstall")
+    monkeypatch.setenv("SATORI_HOME", str(machine.state / "${USER}"))
+    assert "would misread" in machine.run("install --client claude", 1).err
     assert machine.files() == {}
+
+
+def test_damaged_arguments_are_mended(machine):
+    machine.run("install --client codex,opencode")
+    before = machine.files()
+    for name in (CODEX, OPENCODE):
+        machine.edit(name, lambda text: "x".join(text.rsplit("mcp", 1)))
+    machine.run("install")
+    assert inspect(CLIENTS["opencode"]).command == (machine.launcher, "mcp")
+    assert machine.files()[str(machine.home / CODEX)] == before[str(machine.home / CODEX)]
+
+
+def test_a_file_of_ours_that_was_moved_and_linked_stays_readable(machine):
+    machine.run("install --client claude")
+    (machine.home / CLAUDE).symlink_to((machine.home / CLAUDE).replace(machine.home / "moved"))
+    machine.run("uninstall")
+    assert machine.data(CLAUDE) == {}
+
+
+def test_another_state_roots_install_is_left_alone(machine, monkeypatch):
+    machine.run("install --client codex --install-guidance-hook")
+    before = machine.files()
+    monkeypatch.setenv("SATORI_HOME", str(machine.state / "other"))
+    assert "another SATORI_HOME" in machine.run("uninstall").out
+    assert machine.files() == before

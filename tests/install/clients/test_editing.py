@@ -79,10 +79,11 @@ def test_any_member_can_be_removed_and_the_comments_around_it_stay():
         assert document.text.count("// c") >= text.count("// c") - 2, seed  # Only those between its key and value go.
 
 
-def test_removing_guidance_gives_back_the_same_text():
+@pytest.mark.parametrize("newlines", [["\n", "\r\n"], ["\r"]])
+def test_removing_guidance_gives_back_the_same_text(newlines):
     for seed in range(300):
         chance = random.Random(seed)
-        text = "".join(chance.choices(["# Mine", "\n", "\r\n", " ", "`<!-- satori:end -->`"], k=chance.randrange(6)))
+        text = "".join(chance.choices(["# Mine", *newlines, " ", "`<!-- satori:end -->`"], k=chance.randrange(6)))
         assert (
             without_guidance(with_guidance(text)) == text != with_guidance(text) == with_guidance(with_guidance(text))
         )
