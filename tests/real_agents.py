@@ -45,6 +45,7 @@ class Agents:
         # None of Satori's variables: an agent started from a desktop has none.
         self.env = {name: value for name, value in world.env.items() if not name.startswith("SATORI_")}
         self.env |= dict.fromkeys(_QUIET, "1")
+        self.env["npm_config_offline"] = "true"  # OpenCode would fetch its plugin library in the background.
 
     def run(self, *command, cwd=None, timeout=2 * TIMEOUT, **env):
         """Its output. What it leaves running in its group is ended; a host has left that."""
