@@ -93,7 +93,10 @@ def test_damage_fails_untouched_and_the_remedy_mends_it(doctor, indexed, file):
     indexed.follow_the_remedy()
 
 
-def test_a_newer_format_fails(doctor, indexed):
+def test_invalid_rules_or_a_newer_format_fail(doctor, indexed):
+    write(indexed.root, {"satori.toml": "[index"})
+    assert re.match("failure: .*satori.toml", doctor().found("index"))
+    (indexed.root / "satori.toml").unlink()
     write(indexed.folder, {"CURRENT": '{"format": 7}'})
     assert re.match("failure: .* newer Satori.* `satori upgrade`", doctor().found("index"))
     indexed.follow_the_remedy()
@@ -124,7 +127,8 @@ def test_a_state_root_that_cannot_be_made_fails(doctor, monkeypatch):
 
 def test_too_few_watches_warn_and_a_full_disk_fails(doctor, indexed):
     """The limit and the disk are those of a new namespace, so the machine's own stay as they are."""
-    assert re.match("ok: Watches: Satori needs at least 21,.*\nok: Instances", doctor().found("inotify"))
+    write(indexed.root, {".gitignore": "d0/\n", "node_modules/a/b.js": "", "images/only/a.png": ""})
+    assert re.match("ok: Watches: Satori needs about 21,.*\nok: Instances", doctor().found("inotify"))
     assert re.match(r"(ok|warning): .* holds indexes 0\.\d MB, .* free", doctor.found("disk"))
     script = 'echo 20 > /proc/sys/user/max_inotify_watches && mount -t tmpfs -o size=1m tmpfs "$0" && exec "$@"'
     (small := doctor.home / "small").mkdir()

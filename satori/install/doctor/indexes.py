@@ -5,11 +5,13 @@ import shlex
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from satori.errors import SatoriError
 from satori.indexing import catalog
-from satori.install.doctor.check import Check, failure, megabytes, ok, warning
+from satori.install.doctor.check import Check, failure, failure_from, megabytes, ok, warning
 from satori.install.doctor.sessions import shown
 from satori.launcher.state import state_root
 from satori.models.runtime import Runtime
+from satori.source.config import load_config
 from satori.store.disk import bytes_under
 from satori.store.generations import Generations
 from satori.store.manifest import FORMAT, Manifest, NewerFormat, Part, damaged_files
@@ -45,6 +47,8 @@ def _check(folder: Path, label: catalog.Label, used: bool) -> Check:
         return broken(NAME, f"{whose}: it cannot be read: {error.strerror}.", f"Check the permissions in {folder}.")
     if not os.path.isdir(label.root):
         return warning(NAME, f"{whose}: the folder is gone.", f"To free {size}, run `satori clear {root}`{settings}.")
+    if used and (problem := _flaw_in_rules(label.root)):
+        return failure_from(NAME, f"{whose}: {problem}", "Correct it.")
     if damage:
         said = f"{whose}: damaged: {damage[0]}{f' and {len(damage) - 1} more' if damage[1:] else ''}."
         facts = manifest and [f"segments/{manifest.segments[0].id}/{name}" for name in Part.FACTS.value]
@@ -68,6 +72,14 @@ def _verified(folder: Path) -> tuple[Manifest | None, list[str]]:
             damage += (f"segments/{info.id}/{name}" for name in damaged_files(generations.folder_of(info), info))
         if not (damage and generations.has_moved()):  # Else a running host has swept away what was being read.
             return manifest, damage
+
+
+def _flaw_in_rules(root: str) -> str:
+    try:
+        load_config(root)
+    except SatoriError as error:
+        return str(error)
+    return ""
 
 
 def _kind(runtime: Runtime) -> str:

@@ -4,14 +4,14 @@ import os
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
+from satori.errors import SatoriError
 from satori.indexing import catalog
 from satori.install.doctor.check import Check, ok, warning
 from satori.models.runtime import Runtime
-from satori.store.generations import Generations
-from satori.store.manifest import NewerFormat, Part, damaged_files
-from satori.store.tables import DELETED, read_table
+from satori.source.admission import Admission, Folder
+from satori.source.git import WorkTree
 
 NAME = "inotify"
 
@@ -20,15 +20,15 @@ def check_inotify(in_use: Collection[Runtime]) -> Iterator[Check]:
     if sys.platform != "linux":
         yield ok(NAME, "This system has none, so each call scans the repository.")
         return
-    wanted = (folder for folder, label in catalog.indexes() if label.runtime in in_use and os.path.isdir(label.root))
-    folders = [_folders_in(folder) for folder in wanted] or [1]  # The first repository will need some.
+    wanted = (label.root for _, label in catalog.indexes() if label.runtime in in_use and os.path.isdir(label.root))
+    folders = [_folders_in(root) for root in wanted] or [1]  # The first repository will need some.
     held = list(_held_by_others())
     for kind, need, taken in (("watches", sum(folders), sum(held)), ("instances", len(folders), len(held))):
         if not (limits := _limits(kind)):
             yield warning(NAME, f"The limit on {kind} cannot be read.", "`satori status` says if edits are watched.")
             continue
         limit, setting = min(limits, key=lambda pair: pair[0])
-        said = f"{kind.title()}: Satori needs at least {need:,}, other programs hold {taken:,}, the limit is {limit:,}."
+        said = f"{kind.title()}: Satori needs about {need:,}, other programs hold {taken:,}, the limit is {limit:,}."
         if need + taken <= limit:
             yield ok(NAME, said)
         else:
@@ -45,19 +45,28 @@ def _limits(kind: str) -> list[tuple[int, str]]:
     return found
 
 
-def _folders_in(index: Path) -> int:
-    """Those on the way to an indexed file. Any without one are watched too, but only a walk could count them."""
-    skips: dict[str, str] = {}
-    generations = Generations(index)
-    with suppress(OSError, NewerFormat):
-        manifest, _ = generations.read()
-        for info in manifest.segments if manifest else ():
-            folder = generations.folder_of(info)
-            if not damaged_files(folder, info, Part.FACTS):
-                files = read_table(folder / "files.arrow")
-                skips.update(zip(files["path"].to_pylist(), files["skip"].to_pylist(), strict=True))
-    holders = {os.path.dirname(path) for path, skip in skips.items() if skip != DELETED}
-    return len({above for holder in holders for above in PurePosixPath(holder, "file").parents}) or 1
+class _WithoutGit(Admission):
+    """Doctor runs no other program. So nothing counts as tracked, and ignore files outside the tree are not read."""
+
+    def _work_tree(self, top: str) -> Folder:
+        return Folder(f"{top}/", WorkTree(top, None, self.witness))
+
+
+def _folders_in(root: str) -> int:
+    """Each that a scan would enter."""
+    found = 0
+    with suppress(OSError, SatoriError):  # The check of its index says why.
+        admission = _WithoutGit(root)
+        pending = [admission.top()]
+        while pending:
+            folder, found = pending.pop(), found + 1
+            inner = (admission.judge(folder, entry) for entry in folder.entries.values() if _is_folder(entry))
+            pending += (verdict for verdict in inner if isinstance(verdict, Folder))
+    return found
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    return entry.is_dir(follow_symlinks=False)
 
 
 def _held_by_others() -> Iterator[int]:
