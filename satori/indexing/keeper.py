@@ -97,7 +97,7 @@ class Keeper:
         if snapshot is None or self._writer.wants_sync:
             return None
         at_rest = snapshot.content is self._content and time.monotonic() >= self._rests_at
-        return upkeep.next_job(snapshot, self._writer.model(), at_rest)
+        return upkeep.next_job(snapshot, self._writer.model(), self._writer.store, at_rest)
 
     def _upkeep(self) -> None:
         if self._rebuild_due:

@@ -6,6 +6,7 @@ import time
 
 from satori.graph.graph import release_idle_graphs
 from satori.indexing import catalog
+from satori.indexing.orphans import Orphans
 from satori.indexing.provision import Provision
 from satori.indexing.repository import Repository
 from satori.indexing.workers import Workers
@@ -21,6 +22,7 @@ UNLOAD_SECONDS = 30 * 60
 class Library:
     def __init__(self) -> None:
         self.workers = Workers()
+        self.orphans = Orphans()
         self._locks: dict[str, threading.Lock] = {}
         self._repositories: dict[tuple[str, Runtime], Repository] = {}
         self._supplies: dict[tuple[Runtime, Access | None], Supply] = {}
@@ -28,10 +30,11 @@ class Library:
     @property
     def busy(self) -> bool:
         indexing = any(repository.busy for repository in list(self._repositories.values()))
-        return indexing or any(supply.fetching for supply in list(self._supplies.values()))
+        return indexing or self.orphans.busy or any(supply.fetching for supply in list(self._supplies.values()))
 
     def supply(self, runtime: Runtime, access: Access) -> Supply:
         """All sessions share a model on disk. A provider is asked with each one's own key."""
+        self.orphans.learn(runtime, access)
         if runtime.provider in PROVIDERS:
             return self._supplies.setdefault((runtime, access), ServedSupply(runtime, access))
         key = runtime, None
@@ -73,6 +76,7 @@ class Library:
             repository.tick()
             if self._is_unused(repository):
                 self._unload(key)
+        self.orphans.tick()
         release_large_maps()
         if release_idle_graphs():
             release_memory()

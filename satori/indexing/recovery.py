@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 
 from satori.indexing.compactor import Task
 from satori.indexing.compactors import Compactors
@@ -9,7 +10,9 @@ from satori.indexing.embedding import Donor
 from satori.indexing.progress import Progress
 from satori.store.disk import Pin
 from satori.store.generations import Generations
-from satori.store.manifest import Manifest, Part, SegmentInfo, damaged_files
+from satori.store.lance_folder import is_whole
+from satori.store.manifest import RECORDS, Manifest, Part, SegmentInfo, damaged_files
+from satori.store.records import read_record, record_name
 from satori.store.segment import Segment, Tables
 from satori.store.vectors import Vectors
 
@@ -29,7 +32,7 @@ class Stored:
     def verify(self, but: Mapping[str, Segment] = {}) -> list[str]:
         """The damaged files. `but` are segments that have been loaded, by id."""
         for info in self.manifest.segments:
-            if info.id not in but and (names := damaged_files(self._generations.folder_of(info), info)):
+            if info.id not in but and (names := _damaged(self._generations.folder_of(info), info)):
                 self._damaged[info.id] = names
         return [f"segments/{segment}/{name}" for segment, names in self._damaged.items() for name in names]
 
@@ -60,7 +63,10 @@ class Stored:
     ) -> Segment:
         """Upkeep does the rest: storing again, or embedding again if both copies of the vectors are lost."""
         stored = Part.STORE not in lost and bool(info.names(Part.STORE))
-        has_vectors = Part.CODES not in lost or stored
+        record = read_record(self._generations.folder_of(info)) if stored else None
+        # No sync waits for a server: a base keeps its record, by which upkeep gets the codes back from Milvus.
+        restores = Part.CODES in lost and stored and not (record and record.place.store == "milvus")
+        model, dimension = (info.model, info.dimension) if Part.CODES not in lost or restores else ("", 0)
         with self._generations.draft() as draft:
             draft.link(self._generations.folder_of(info), info, *(part for part in Part if part not in lost))
 
@@ -70,6 +76,15 @@ class Stored:
 
             if Part.TERMS in lost:
                 repair(Task("terms", str(draft.folder), is_base))
-            if Part.CODES in lost and stored:
+            if restores:
                 repair(Task("restore", str(draft.folder), dimension=info.dimension))
-            return draft.seal(info.model, info.dimension, info.approximate and stored) if has_vectors else draft.seal()
+            return draft.seal(model, dimension, info.approximate and stored)
+
+
+def _damaged(folder: Path, info: SegmentInfo) -> list[str]:
+    """A record stands for the files of its table too."""
+    names = damaged_files(folder, info)
+    if (name := record_name(info)) and RECORDS + name not in names:
+        record = read_record(folder)
+        names += [] if record and is_whole(record) else [RECORDS + name]
+    return names

@@ -103,6 +103,7 @@ class Repository:
         """A fresh view, once every vector that can be had is in and stored, and all of it is on disk."""
         deadline, keeper, provision = time.monotonic() + seconds, self.keeper, self.provision
         provision.retry()
+        self.writer.store.pause.end()
         while True:
             self.fresh(deadline - time.monotonic(), report)
             provision.model()  # It starts a download that is due.

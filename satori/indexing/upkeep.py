@@ -15,9 +15,9 @@ from satori.indexing.compactors import Compactors
 from satori.indexing.embedding import add_vectors
 from satori.indexing.progress import Progress
 from satori.indexing.served_vectors import add_served_vectors
+from satori.indexing.storing import Store
 from satori.models.served import ServedModel
 from satori.models.supply import Model
-from satori.store import approximate
 from satori.store.draft import Draft
 from satori.store.manifest import Damaged, Part, damaged_files
 from satori.store.merging import common_model, merge
@@ -40,7 +40,7 @@ _DELTA_OVERHEAD_BYTES = 8000
 
 
 class Job(Struct):
-    action: Literal["embedding", "merging", "compacting", "storing"]  # Compacting is merging into a new base.
+    action: Literal["embedding", "merging", "compacting", "storing", "restoring"]  # Compacting makes a new base.
     segments: list[Segment]
     embedder: Model | None = None
     snapshot: Snapshot | None = None  # The one that it embeds for.
@@ -66,23 +66,30 @@ def _merger(latest_first: Iterable[Segment], busy: Collection[str]) -> Job | Non
     return Job("merging", run) if len(run) > 1 else None
 
 
-def next_job(snapshot: Snapshot, embedder: Model | None, at_rest: bool) -> Job | None:
+def next_job(snapshot: Snapshot, embedder: Model | None, store: Store, at_rest: bool) -> Job | None:
     base, *deltas = snapshot.segments
-    for segment in snapshot.segments:
+    store.attend(base)
+    # Vectors that only Milvus has are waited for: embedding or compacting would pay for them again.
+    if (waits := store.can_restore(base)) and store.is_open:
+        return Job("restoring", [base])
+    for segment in deltas if waits else snapshot.segments:
         if embedder and segment.info.model != embedder.fingerprint:
             return Job("embedding", [segment], embedder, snapshot)
+    if waits:
+        return None
+    stores = store.lacks(base) and store.is_open
+    must_compact = stores and store.is_milvus and _has_lost_files(snapshot)  # Their vectors are not to be sent.
     # While the model is away, deltas have no vectors, and merging them with the base would cost it its own.
     if deltas and (not base.info.model or common_model(snapshot.segments)[0]):
         live = snapshot.live_chunks_by_segment()
         churn = max(len(base.chunks) - live[0], sum(live[1:]))
-        if churn > max(CHURN * len(base.chunks), MIN_CHURN_CHUNKS) or (at_rest and _is_wasteful(snapshot, live)):
+        is_due = must_compact or churn > max(CHURN * len(base.chunks), MIN_CHURN_CHUNKS)
+        if is_due or (at_rest and _is_wasteful(snapshot, live)):
             return Job("compacting", snapshot.segments)
-    if base.info.model and not base.info.names(Part.STORE) and len(base.chunks):
-        return Job("storing", [base])
-    return None
+    return Job("storing", [base]) if stores and not must_compact else None
 
 
-def perform(job: Job, draft: Draft, compactors: Compactors, progress: Progress) -> Segment:
+def perform(job: Job, draft: Draft, compactors: Compactors, store: Store, progress: Progress) -> Segment:
     """Raises Damaged rather than seal in what has happened to its segments since they were loaded."""
     first, folder, chunks = job.segments[0], str(draft.folder), sum(len(segment.chunks) for segment in job.segments)
     for segment in job.segments:
@@ -101,14 +108,20 @@ def perform(job: Job, draft: Draft, compactors: Compactors, progress: Progress) 
         else:
             add_vectors(draft.folder, job.embedder, [], progress)
         return draft.seal(job.embedder.fingerprint, job.embedder.dimension)
+    elif job.action == "restoring":
+        if damage := damaged_files(first.folder, first.info, Part.STORE):
+            raise Damaged(damage[0])
+        draft.link(first.folder, first.info, Part.FACTS, Part.TERMS, Part.STORE)
+        return store.restore(draft, first, progress)
     else:
         draft.link(first.folder, first.info, Part.FACTS, Part.TERMS, Part.CODES)
-        compactors.run(Task("store", folder, dimension=first.info.dimension), progress)
-        if chunks >= approximate.MIN_ROWS:
-            progress.begin("clustering", 1)
-            compactors.run(Task("cluster", folder, dimension=first.info.dimension), progress)
-            return draft.seal(*common_model(job.segments), approximate=True)
+        return store.write(draft, first, progress)
     return draft.seal(*common_model(job.segments))
+
+
+def _has_lost_files(snapshot: Snapshot) -> bool:
+    """Some have been deleted or left out since the base was written."""
+    return bool((snapshot.latest & ~snapshot.live_files)[snapshot.files.starts[1] :].any())
 
 
 def _is_wasteful(snapshot: Snapshot, live: list[int]) -> bool:

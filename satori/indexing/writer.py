@@ -17,13 +17,15 @@ from satori.indexing.publisher import UNPUBLISHED, Publisher
 from satori.indexing.recovery import Stored
 from satori.indexing.served_vectors import set_aside
 from satori.indexing.spool import clear_spools
+from satori.indexing.storing import Store
 from satori.indexing.workers import BATCH_FILES, Workers
 from satori.models.files import ModelError
 from satori.models.provider import Replaced
 from satori.models.supply import Model
 from satori.source.scan import Listing
 from satori.store.generations import Generations
-from satori.store.manifest import Damaged
+from satori.store.manifest import Damaged, SegmentInfo
+from satori.store.records import StoreFailed
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import EXTRACTION_VERSION
@@ -46,6 +48,7 @@ class Writer:
         self.publisher = Publisher(self.generations)
         self.ledger = Ledger(root)
         self.compactors = Compactors()
+        self.store = Store(provision, self.compactors)
         self.damage: list[str] = []  # The stored files that were found damaged, until the index is whole again.
         self.unreported_damage: list[str] = []  # The same, until a user has been told.
         self._root, self._workers, self.provision = root, workers, provision
@@ -107,10 +110,10 @@ class Writer:
         self._rebuilt = self._build_base(ledger.everything(), stored.donors() if stored else [], progress)
 
     def check(self) -> bool:
-        """Verify every stored byte. Returns whether the next sync has something to mend, short of a rebuild."""
+        """Verify every stored byte. Returns whether a sync or upkeep has something to mend, short of a rebuild."""
         stored, damage = self._stored(load=False)
         if not (damage := damage + (stored.verify() if stored else [])):
-            return False
+            return stored is not None and self._check_store(stored.manifest.segments[0])
         if stored and not stored.has_lost_its_base:
             self._suspect = True
             return True
@@ -120,12 +123,19 @@ class Writer:
             f"The stored file {damage[0]} is damaged, and the rest of the index cannot make up for it."
         )
 
+    def _check_store(self, base: SegmentInfo) -> bool:
+        if lost := self.store.verify(self.generations.folder_of(base), base):
+            self.unreported_damage = lost
+        return bool(lost) or self.store.is_behind
+
     def do(self, job: upkeep.Job, progress: Progress) -> None:
         try:
             with self.generations.draft() as draft:
-                self.publisher.replace(job, upkeep.perform(job, draft, self.compactors, progress))
+                self.publisher.replace(job, upkeep.perform(job, draft, self.compactors, self.store, progress))
         except Damaged:
             self._suspect = True
+        except StoreFailed as error:
+            self.store.note_failure(error)
         except Replaced:
             pass  # The next job is for the new model.
         except ModelError as error:
@@ -205,7 +215,7 @@ class Writer:
 
     def _build_base(self, changes: Changes, donors: list[Donor], progress: Progress) -> Segment:
         is_middling = len(changes.files) > BATCH_FILES and sum(changes.sizes) < _MAX_EARLY_STORE_BYTES
-        if is_middling and self.provision.has_static_model():
+        if is_middling and self.provision.has_static_model() and not self.store.is_milvus:
             self.compactors.expect_storing()
         self.generations.sweep()  # A build that was killed may have left the disk full.
         if self.provision.is_served:

@@ -1,10 +1,11 @@
-"""The host's side of approximate search: a child holds LanceDB, and proposes rows that the caller scores exactly."""
+"""The host's side of approximate search: a child asks the store, and proposes rows that the caller scores exactly."""
 
 import logging
 import select
 import threading
 import time
 import weakref
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,9 @@ from numpy.typing import NDArray
 
 from satori.launcher.children import module_command
 from satori.launcher.socket_child import SocketChild
+from satori.models.runtime import Access
+from satori.store import milvus_link
+from satori.store.records import StoreFailed, read_record
 from satori.store.tables import Rows
 
 log = logging.getLogger(__name__)
@@ -26,30 +30,51 @@ _RETRY_SECONDS = 60
 class Approximate:
     def __init__(self, folder: Path, rows: int, dimension: int) -> None:
         self._command = module_command("satori.store.lance_search", str(folder), str(rows), str(dimension))
+        self._folder, record = folder, read_record(folder)
+        self._milvus = record.place.address if record and record.place.store == "milvus" else ""
+        self._access: Access | None = None
+        self.failure: StoreFailed | None = None  # Of Milvus, until it answers again.
         self._count = max(_PROPOSED_ROWS, _PROPOSED_BITS // dimension)
         self._lock = threading.Lock()
         self._child: _Child | None = None
         self._retry_at = 0.0
 
+    def allow(self, access: Access | None) -> None:
+        """Until then, nothing is sent to Milvus."""
+        if access != self._access:
+            self._access, self._retry_at = access, 0
+
     def near(self, vector: NDArray[np.float32], surplus: float) -> Rows | None:
         """None while the child loads, and after it has failed. `surplus` is how many rows there are to a wanted one."""
+        if self._milvus and self._access is None:
+            return None
         with self._lock:
             try:
                 if self._child is None and time.monotonic() >= self._retry_at:
-                    self._child = _Child(self._command)
+                    self._child = _Child(self._start(), milvus_link.hear if self._milvus else SocketChild.receive)
                 if self._child and self._child.is_ready():
-                    return self._child.ask(vector, int(self._count * surplus))
-            except (OSError, EOFError) as error:
+                    rows, self.failure = self._child.ask(vector, int(self._count * surplus)), None
+                    return rows
+            except (OSError, EOFError, StoreFailed) as error:
                 log.warning("approximate search lost its process: %s", type(error).__name__)
                 self._child, self._retry_at = None, time.monotonic() + _RETRY_SECONDS
+                if self._milvus:
+                    slow = f"Milvus at {self._milvus} did not answer a search within {_ANSWER_SECONDS} s. Check on it."
+                    self.failure = type(error)(str(error)) if isinstance(error, StoreFailed) else StoreFailed(slow)
         return None
+
+    def _start(self) -> SocketChild:
+        if not (self._milvus and (access := self._access)):
+            return SocketChild(self._command, _ANSWER_SECONDS)
+        request = milvus_link.Request("search", self._milvus, access, str(self._folder), approximate=True)
+        return milvus_link.start(request, _ANSWER_SECONDS)
 
 
 class _Child:
     """It ends with this object."""
 
-    def __init__(self, command: list[str]) -> None:
-        self._child = SocketChild(command, _ANSWER_SECONDS)
+    def __init__(self, child: SocketChild, hear_greeting: Callable[[SocketChild], object]) -> None:
+        self._child, self._hear_greeting = child, hear_greeting
         weakref.finalize(self, self._child.end)
         self._ready = False
 
@@ -57,7 +82,7 @@ class _Child:
         if not self._ready:
             waiting = select.poll()
             waiting.register(self._child.socket, select.POLLIN)
-            self._ready = bool(waiting.poll(0)) and bool(self._child.receive())
+            self._ready = bool(waiting.poll(0)) and bool(self._hear_greeting(self._child))
         return self._ready
 
     def ask(self, vector: NDArray[np.float32], count: int) -> Rows:

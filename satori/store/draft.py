@@ -2,12 +2,13 @@
 
 import os
 import shutil
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Self
 
+from satori.store import claims
 from satori.store.disk import Pin, link_file, new_id
-from satori.store.manifest import Part, Sealed, SegmentInfo, measure
+from satori.store.manifest import RECORDS, Part, Sealed, SegmentInfo, measure
 from satori.store.segment import Segment
 
 
@@ -36,7 +37,8 @@ class Draft:
     def link(self, folder: Path, info: SegmentInfo, *parts: Part) -> None:
         """A linked file keeps its digest: measuring it again would seal in any damage that it has taken."""
         for name in info.names(*parts):
-            link_file(folder / name, self.folder / name)
+            with claims.steady() if name.startswith(RECORDS) else nullcontext():
+                link_file(folder / name, self.folder / name)
             self._linked[name] = info.files[name]
 
     def seal(self, model: str = "", dimension: int = 0, approximate: bool = False) -> Segment:

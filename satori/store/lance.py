@@ -12,6 +12,7 @@ import pyarrow as pa
 from lancedb.index import IvfRq
 from numpy.typing import NDArray
 
+from satori.store.records import read_record
 from satori.store.tables import Rows, read_table
 from satori.store.vectors import VectorWriter
 
@@ -41,13 +42,14 @@ def write(folder: Path, dimension: int, advance: Callable[[int], None]) -> None:
                 advance(len(part))
 
     data = pa.RecordBatchReader.from_batches(schema, batches())
-    if _connect(folder).create_table(TABLE, data, schema=schema).count_rows() != len(table):
+    database, name = _connect(folder)
+    if database.create_table(name, data, schema=schema).count_rows() != len(table):
         raise ValueError("some vectors are missing")
 
 
 def cluster(folder: Path, _dimension: int, _advance: Callable[[int], None]) -> None:
     """Give the table its approximate index."""
-    table = _connect(folder).open_table(TABLE)
+    table = _open(folder)
     last = table.count_rows() - 1
     if _rows(table.take_offsets([last]).with_row_id().to_arrow()).tolist() != [last]:
         raise ValueError("row ids are not laid out as expected")
@@ -59,7 +61,7 @@ def cluster(folder: Path, _dimension: int, _advance: Callable[[int], None]) -> N
 def restore(folder: Path, dimension: int, advance: Callable[[int], None]) -> None:
     """The reverse of `write`. Sixteen bits hold a code exactly enough to round back to it."""
     writer, done = VectorWriter(folder), 0
-    for batch in _connect(folder).open_table(TABLE).search().with_row_id(True).limit(None).to_batches(_BATCH_ROWS):
+    for batch in _open(folder).search().with_row_id(True).limit(None).to_batches(_BATCH_ROWS):
         if not np.array_equal(_rows(batch), np.arange(done, done := done + len(batch))):
             raise ValueError("the rows are out of order")
         vectors = batch["vector"].flatten().to_numpy().reshape(-1, _padded(dimension))[:, :dimension]
@@ -73,7 +75,7 @@ def restore(folder: Path, dimension: int, advance: Callable[[int], None]) -> Non
 class Searcher:
     def __init__(self, folder: Path, rows: int, dimension: int) -> None:
         whole_index = rows * (_padded(dimension) // 8 + 32)  # With less, a search takes three times as long.
-        self._table = _connect(folder, whole_index + _CACHE_BYTES).open_table(TABLE)
+        self._table = _open(folder, whole_index + _CACHE_BYTES)
         self._probes = _partitions(rows)
 
     def near(self, vector: NDArray[np.float32], count: int) -> Rows:
@@ -81,9 +83,16 @@ class Searcher:
         return _rows(query.limit(count).select(["_distance"]).with_row_id(True).to_arrow())
 
 
-def _connect(folder: Path, index_cache_bytes: int = _CACHE_BYTES) -> Any:
+def _connect(folder: Path, index_cache_bytes: int = _CACHE_BYTES) -> tuple[Any, str]:
+    """The database that has this segment's table, and the table's name."""
     session = lancedb.Session(index_cache_size_bytes=index_cache_bytes, metadata_cache_size_bytes=_CACHE_BYTES)
-    return lancedb.connect(folder / "lance", session=session)
+    path, name = (record.place.address, record.name) if (record := read_record(folder)) else (folder / "lance", TABLE)
+    return lancedb.connect(path, session=session), name
+
+
+def _open(folder: Path, index_cache_bytes: int = _CACHE_BYTES) -> Any:
+    database, name = _connect(folder, index_cache_bytes)
+    return database.open_table(name)
 
 
 def _padded(dimension: int) -> int:

@@ -8,6 +8,8 @@ import importlib
 import sys
 from types import ModuleType
 
+from satori.store.no_pandas import pandas_hidden
+
 # Which names it takes from these is known for the pinned minor version; the store's tests use the real LanceDB.
 _REMOTE = ("lance_namespace", "lance_namespace.errors", "lancedb.namespace", "lancedb.remote.db")
 
@@ -28,6 +30,7 @@ def load_lance() -> None:
     pydantic.BaseModel.model_config["defer_build"] = True
     for name in _REMOTE:
         sys.modules.setdefault(name, _Unused(name))
-    importlib.import_module("satori.store.lance")
+    with pandas_hidden():
+        importlib.import_module("satori.store.lance")
     gc.freeze()
     gc.enable()

@@ -12,6 +12,7 @@ from xxhash import xxh3_64, xxh3_64_hexdigest
 from satori.errors import SatoriError
 
 FORMAT = 1
+RECORDS = "outside/"  # In a base whose table is elsewhere: one file, of that table's name.
 
 
 class Damaged(Exception):
@@ -28,7 +29,7 @@ class Part(Enum):
     FACTS = ("files.arrow", "chunks.arrow", "symbols.arrow", "uses.arrow", "text.bin")  # From the source.
     TERMS = ("names.arrow", "grams.bin", "postings.arrow", "text/")  # From the facts.
     CODES = ("vectors.arrow", "codes.bin")  # From the store, or from the facts and the model.
-    STORE = ("lance/",)  # From the codes.
+    STORE = ("lance/", RECORDS)  # From the codes.
 
 
 class Sealed(Struct, frozen=True, array_like=True):

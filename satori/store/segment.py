@@ -71,7 +71,8 @@ class Segment(Tables, Deriving):
             weakref.finalize(self, os.close, self._reader)
         self.terms = Postings.read(folder) if POSTINGS in info.files else TextIndex(folder)
         self.vectors = Vectors(folder, info.dimension) if info.model else None
-        self.approximate = Approximate(folder, len(self.chunks), info.dimension) if info.approximate else None
+        is_approximate = info.approximate and info.model
+        self.approximate = Approximate(folder, len(self.chunks), info.dimension) if is_approximate else None
         # Per file: it has text here, being neither skipped nor deleted.
         self.indexed: NDArray[np.bool_] = Strings(self.files["skip"]).empty(len(self.files))
         self.keys: Rows = self.files["key"].to_numpy()

@@ -11,7 +11,11 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 from xxhash import xxh3_64_intdigest
 
+from satori.store.no_pandas import pandas_hidden
 from satori.syntax.uses import Uses
+
+with pandas_hidden():
+    pa.array([0]).to_numpy()
 
 Rows = NDArray[np.int64]
 Mask = NDArray[np.bool_]

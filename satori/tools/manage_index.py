@@ -147,6 +147,8 @@ def _describe(call: Call, repository: Repository, view: View | None, state: str)
         call.warn("BUILD_INTERRUPTED", f"{said} To rebuild it after all: {step}")
     if failure := repository.keeper.error:
         call.warn("UPKEEP_FAILED", f"Background work failed and will be tried again: {failure}")
+    if snapshot and (problem := repository.writer.store.problem(snapshot.segments[0])):
+        call.warn("STORE_UNAVAILABLE", f"{problem} Edits and searches go on meanwhile.")
     return describe(state, call.session.runtime, snapshot, last.listing if last else None, model)
 
 
@@ -165,6 +167,8 @@ def _clear(call: Call) -> Reply:
     session = call.session
     freed = stored_state(call.root, catalog.index_folder(call.root, session.runtime), None)["bytes"]
     session.library.clear(call.root, session.runtime)
+    if problem := session.library.orphans.drop_now(session.runtime, session.access):
+        call.warn("STORE_UNAVAILABLE", f"Vectors stay in the store until a later session can drop them. {problem}")
     line = f"Cleared the index of {call.root} ({freed / 1e6:.1f} MB)." if freed else f"{call.root} has no index."
     return Reply(describe("missing", session.runtime, None, None, ""), lambda _: [line])
 

@@ -1,0 +1,96 @@
+"""Which tables and collections outside the state root are its own, and which of those nothing needs any more.
+
+A claim is written before the thing is made, and goes after it is dropped. Nothing is dropped without one, so a store is
+never listed, and a name that only looks like ours is safe.
+"""
+
+import fcntl
+import os
+import re
+import secrets
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from xxhash import xxh3_64_hexdigest
+
+from satori.launcher.state import state_folder, state_root
+from satori.store.disk import locked, write_atomically
+from satori.store.manifest import FORMAT, RECORDS
+
+_FOLDER = "claims"
+_NAME = re.compile(r"satori_[0-9a-f]{16}_[0-9a-f]{16}")  # Which Milvus and LanceDB both accept.
+
+
+class Place(Struct, frozen=True):
+    store: str
+    address: str
+
+    def __str__(self) -> str:
+        return f"Milvus at {self.address}" if self.store == "milvus" else f"the LanceDB folder {self.address}"
+
+
+class _Claim(Struct):
+    format: int
+    place: Place
+
+
+def prefix() -> str:
+    """It is derived, not stored, so that a copy of the state root has another."""
+    root, machine = state_root(), b""
+    with suppress(OSError):
+        machine = Path("/etc/machine-id").read_bytes()
+    return f"satori_{xxh3_64_hexdigest(b'%b %b %d' % (machine, os.fsencode(root), os.stat(root).st_ino))}_"
+
+
+def steady(mode: int = fcntl.LOCK_SH) -> AbstractContextManager[int]:
+    """Held while a folder gains a record, which a search for orphans could otherwise pass on both sides."""
+    return locked(Path(state_folder(_FOLDER), "LOCK"), mode)
+
+
+def claim(place: Place, draft: Path) -> str:
+    """A new name, which the draft holds by a record that is still empty."""
+    name = prefix() + secrets.token_hex(8)
+    with steady():
+        (draft / RECORDS).mkdir()
+        (draft / RECORDS / name).touch()
+        write_atomically(Path(state_root(), _FOLDER, name), msgspec.json.encode(_Claim(FORMAT, place)))
+    return name
+
+
+def release(name: str) -> None:
+    Path(state_root(), _FOLDER, name).unlink(missing_ok=True)
+
+
+def claimed() -> dict[str, Place]:
+    """By name, with those that came with a copy of another state root. One that cannot be read is left alone."""
+    found: dict[str, Place] = {}
+    for path in _within(Path(state_root(), _FOLDER)):
+        with suppress(OSError, ValueError):
+            if _NAME.fullmatch(path.name):
+                read = msgspec.json.decode(path.read_bytes(), type=_Claim)
+                found |= {path.name: read.place} if read.format == FORMAT else {}
+    return found
+
+
+def own(place: Place) -> list[str]:
+    return [name for name, there in claimed().items() if there == place and name.startswith(prefix())]
+
+
+def orphans(place: Place) -> list[str]:
+    """A segment's folder lasts while any manifest, reader or writer needs it, so it is enough to look in those."""
+    if not own(place):
+        return []
+    with steady(fcntl.LOCK_EX):
+        indexes = (index for index in _within(Path(state_root(), "repos")) if not index.name.startswith("."))
+        segments = (segment for index in indexes for segment in _within(index / "segments"))
+        needed = {record.name for segment in segments for record in _within(segment / RECORDS)}
+        return [name for name in own(place) if name not in needed]
+
+
+def _within(folder: Path) -> list[Path]:
+    """Unlike a glob, it does not take a folder that cannot be read for an empty one."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return list(folder.iterdir())
+    return []

@@ -1,0 +1,164 @@
+"""The child that does one request in Milvus, or answers the searches of one base. Its stdin is a socket to the host."""
+
+import base64
+import importlib
+import importlib.util
+import os
+import select
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+import numpy as np
+
+from satori.launcher.faults import system_cause
+from satori.launcher.frames import frame, read_frame
+from satori.launcher.hello import is_network_variable
+from satori.launcher.printable import printable
+from satori.models.runtime import is_loopback
+from satori.store.milvus_link import Reply, Request, is_lite
+from satori.store.records import StoreFailed, StoreLost, read_record
+
+if TYPE_CHECKING:
+    from satori.store.milvus import Milvus
+
+_NICENESS = 5
+LOCK_SECONDS = 15
+_QUOTED_CHARS = 200
+
+
+def _settle_environment(request: Request) -> None:
+    """The proxy and certificates are the session's, and pymilvus reads neither variables of its own nor a `.env`."""
+    for name in [name for name in os.environ if is_network_variable(name) or name.startswith("MILVUS_")]:
+        del os.environ[name]
+    os.environ["PYTHON_DOTENV_DISABLED"] = "1"
+    if not (is_lite(request.address) or is_loopback(request.address)):
+        network = {name.lower(): value for name, value in request.access.network}  # gRPC knows only these spellings.
+        os.environ.update({name: value for name, value in network.items() if name.endswith("_proxy")})
+        if certificates := network.get("ssl_cert_file"):
+            os.environ["GRPC_DEFAULT_SSL_ROOTS_FILE_PATH"] = certificates
+
+
+@contextmanager
+def _connected(request: Request, advance: Callable[[int], None]) -> Iterator["Milvus"]:
+    if not importlib.util.find_spec("pymilvus"):
+        raise StoreFailed(
+            "Milvus needs the package pymilvus, which is not installed. Run `satori install --vector-store milvus`, "
+            "or install `satori-codemap[milvus]`."
+        )
+    from satori.store.milvus import Milvus
+
+    if not is_lite(address := request.address):
+        yield Milvus(address, address, request.access.milvus_token, advance)
+        return
+    if not importlib.util.find_spec("milvus_lite"):
+        raise StoreFailed(
+            f"{address} needs the package milvus-lite, which is not installed. Install it for {sys.executable}, or "
+            "set MILVUS_ADDRESS to a server's URL."
+        )
+    if request.action == "write":
+        os.makedirs(os.path.dirname(address), 0o700, exist_ok=True)
+    elif not os.path.isdir(os.path.dirname(address)):
+        raise StoreFailed(f"The folder of {address} is missing. Bring it back, or create it.")
+    lite = importlib.import_module("milvus_lite.server_manager").server_manager_instance
+    deadline = time.monotonic() + LOCK_SECONDS
+    while not (url := lite.start_and_get_uri(address)):
+        if time.monotonic() > deadline:
+            raise StoreFailed(
+                f"Milvus Lite cannot open {address}, which only one process can have at a time. Close the other, or "
+                "check that it is a writable folder of Milvus Lite 3."
+            )
+        time.sleep(0.2)
+    try:
+        yield Milvus(address, url, "", advance)
+    finally:
+        lite.release_all()
+
+
+def _explain(error: BaseException, request: Request) -> str:
+    causes, place = [error], f"Milvus at {request.address}"
+    while (cause := causes[-1].__cause__) and cause not in causes:
+        causes.append(cause)
+    said = " ".join(f"{cause} {code() if callable(code := getattr(cause, 'code', '')) else code}" for cause in causes)
+    if "UNAUTHENTICATED" in said:
+        if not request.access.milvus_token:
+            return f"{place} wants a token. Set MILVUS_TOKEN to an API key or USER:PASSWORD."
+        return f"{place} refused the token. Set MILVUS_TOKEN to a valid API key or USER:PASSWORD."
+    if "PERMISSION_DENIED" in said:
+        return f"{place} denied a request. Give the user of MILVUS_TOKEN the right to create, use and drop collections."
+    if any(sign in said for sign in ("UNAVAILABLE", "DEADLINE_EXCEEDED", "Fail connecting")):
+        return f"{place} does not answer. Start it, or correct MILVUS_ADDRESS."
+    if words := system_cause(error):
+        return f"The work for {place} failed on this machine: {words}. Check the disk and its permissions."
+    words = str(getattr(error, "message", "")) or type(error).__name__
+    token = request.access.milvus_token
+    for secret in filter(None, (token, base64.b64encode(token.encode()).decode(), *token.split(":", 1))):
+        words = words.replace(secret, "***")
+    quoted = printable(" ".join(words.split()))[:_QUOTED_CHARS]
+    return f'{place} refused a request: "{quoted}". Check the server\'s limits and its log.'
+
+
+def _end_with_the_host() -> None:
+    waiting = select.poll()
+    waiting.register(0, select.POLLHUP)
+    waiting.poll()
+    os._exit(1)
+
+
+def _serve(host: socket.socket) -> Reply:
+    """Returns its last reply."""
+    requests = host.makefile("rb")
+    request = msgspec.msgpack.decode(read_frame(requests), type=Request)
+    folder, searching = Path(request.folder), request.action == "search"
+
+    def advance(count: int) -> None:
+        if not searching:
+            host.sendall(frame(msgspec.msgpack.encode(Reply(count))))
+            read_frame(requests)
+
+    _settle_environment(request)
+    os.nice(0 if searching else _NICENESS)
+    try:
+        with _connected(request, advance) as milvus:
+            if request.action == "ping":
+                milvus.ping()
+            elif request.action == "write":
+                milvus.write(folder, request.model, request.dimension, request.approximate)
+            elif request.action == "drop":
+                milvus.drop(request.names)
+            elif (record := read_record(folder)) and request.action == "restore":
+                milvus.restore(folder, record, request.approximate)
+            elif record:
+                milvus.count(record, request.approximate)
+                if searching:
+                    host.sendall(frame(msgspec.msgpack.encode(Reply(done=True))))
+                while searching:
+                    asked = read_frame(requests)
+                    count, vector = int.from_bytes(asked[:4], "little"), np.frombuffer(asked, np.float32, offset=4)
+                    try:
+                        host.sendall(frame(milvus.near(record, vector, count).tobytes()))
+                    except Exception:
+                        os._exit(1)  # The host now expects rows. The next child will tell it why.
+    except StoreFailed as error:
+        return Reply(problem=str(error), lost=isinstance(error, StoreLost))
+    except Exception as error:
+        return Reply(problem=_explain(error, request))
+    return Reply(done=True)
+
+
+def main() -> None:
+    threading.Thread(target=_end_with_the_host, daemon=True).start()
+    host = socket.socket(fileno=0)
+    with suppress(EOFError, ConnectionError):
+        host.sendall(frame(msgspec.msgpack.encode(_serve(host))))
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

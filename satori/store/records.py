@@ -1,0 +1,56 @@
+"""What a base keeps in place of its table, when that is in Milvus or in a LanceDB folder of the user's choice."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from xxhash import xxh3_64
+
+from satori.errors import SatoriError
+from satori.store.claims import Place
+from satori.store.manifest import FORMAT, RECORDS, Sealed, SegmentInfo, measure
+from satori.store.tables import read_table
+
+
+class StoreFailed(SatoriError):
+    """A store outside the index cannot be used. The message is whole sentences: the cause, then the remedy."""
+
+
+class StoreLost(StoreFailed):
+    """It answers, but no longer has what a record says."""
+
+
+class Record(Struct):
+    place: Place
+    name: str
+    rows: int
+    model: str
+    dimension: int
+    digest: str  # Of the codes that it was written from, to prove those that come back.
+    files: dict[str, Sealed] = {}  # Of a LanceDB table.
+    format: int = FORMAT
+
+
+def record_name(info: SegmentInfo) -> str:
+    """Of its table or collection, as the manifest has it. Empty if it has none outside."""
+    return next((name.removeprefix(RECORDS) for name in info.files if name.startswith(RECORDS)), "")
+
+
+def read_record(folder: Path) -> Record | None:
+    path = next(folder.glob(f"{RECORDS}*"), None)
+    return msgspec.json.decode(path.read_bytes(), type=Record) if path else None
+
+
+def write_record(folder: Path, record: Record) -> None:
+    (folder / RECORDS / record.name).write_bytes(msgspec.json.encode(record))
+
+
+def describe(folder: Path, place: Place, name: str, model: str, dimension: int) -> Record:
+    return Record(place, name, len(read_table(folder / "vectors.arrow")), model, dimension, digest_of_codes(folder))
+
+
+def digest_of_codes(folder: Path) -> str:
+    digest = xxh3_64(measure(folder / "codes.bin").digest.encode())
+    for column in read_table(folder / "vectors.arrow").columns:
+        digest.update(column.to_numpy().tobytes())
+    return digest.hexdigest()
