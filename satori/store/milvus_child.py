@@ -33,6 +33,10 @@ LOCK_SECONDS = 15
 _QUOTED_CHARS = 200
 
 
+class _Unmade(Exception):
+    """Milvus Lite's folder will be made by the first write. Opening it now would make it."""
+
+
 def _settle_environment(request: Request) -> None:
     """The proxy and certificates are the session's, and pymilvus reads neither variables of its own nor a `.env`."""
     for name in [name for name in os.environ if is_network_variable(name) or name.startswith("MILVUS_")]:
@@ -62,6 +66,8 @@ def _connected(request: Request, advance: Callable[[int], None]) -> Iterator["Mi
             f"{address} needs the package milvus-lite, which is not installed. Install it for {sys.executable}, or "
             "set MILVUS_ADDRESS to a server's URL."
         )
+    if request.action == "ping" and not os.path.lexists(address):
+        raise _Unmade
     if request.action == "write":
         os.makedirs(os.path.dirname(address), 0o700, exist_ok=True)
     elif not os.path.isdir(os.path.dirname(address)):
@@ -96,7 +102,8 @@ def _explain(error: BaseException, request: Request) -> str:
         return f"{place} does not answer. Start it, or correct MILVUS_ADDRESS."
     if words := system_cause(error):
         return f"The work for {place} failed on this machine: {words}. Check the disk and its permissions."
-    words = str(getattr(error, "message", "")) or type(error).__name__
+    details = getattr(error, "details", None)  # Of gRPC's own errors.
+    words = str(details() if callable(details) else getattr(error, "message", "")) or type(error).__name__
     token = request.access.milvus_token
     for secret in filter(None, (token, base64.b64encode(token.encode()).decode(), *token.split(":", 1))):
         words = words.replace(secret, "***")
@@ -145,6 +152,8 @@ def _serve(host: socket.socket) -> Reply:
                         host.sendall(frame(milvus.near(record, vector, count).tobytes()))
                     except Exception:
                         os._exit(1)  # The host now expects rows. The next child will tell it why.
+    except _Unmade:
+        pass
     except StoreFailed as error:
         return Reply(problem=str(error), lost=isinstance(error, StoreLost))
     except Exception as error:
