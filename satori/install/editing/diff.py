@@ -34,7 +34,7 @@ def diff(path: Path, old: str | None, new: str | None, ours: str) -> str:
 
 
 def _lines(text: str | None) -> list[str]:
-    return re.split(r"\r*\n|\r", text.removesuffix("\n").removesuffix("\r")) if text else []
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n") if text else []
 
 
 def _hunks(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int, int]]:

@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from satori.install.editing import lines
@@ -153,13 +154,26 @@ def _members(text: str, container: _Member) -> list[_Member]:
 
 
 @functools.lru_cache(maxsize=4)
+def _is_strict(text: str) -> bool:
+    """Claude Code's file can have many megabytes, and `json` reads it far faster than the patterns do."""
+    with suppress(ValueError, RecursionError):
+        _DECODER.decode(text)
+        return True
+    return False
+
+
+@functools.lru_cache(maxsize=4)
 def _uncommented(text: str) -> str:
+    if _is_strict(text):
+        return text
     return _COMMENT.sub(lambda match: re.sub(r"[^\n]", " ", match[0]) if match[1] else match[0], text)
 
 
 @functools.lru_cache(maxsize=4)
 def _plain(text: str) -> str:
-    return _TRAILING_COMMA.sub(lambda match: " " if match[1] else match[0], _uncommented(text))
+    if _is_strict(text := _uncommented(text)):
+        return text
+    return _TRAILING_COMMA.sub(lambda match: " " if match[1] else match[0], text)
 
 
 def _skip(text: str, at: int) -> int:
@@ -173,7 +187,7 @@ def _comma_after(text: str, end: int) -> int:
 
 
 def _ends_in_line_comment(text: str, at: int) -> bool:
-    return _uncommented(text[:at] + "x")[-1] != "x"
+    return not _is_strict(text) and _uncommented(text[:at] + "x")[-1] != "x"
 
 
 def _line_before(text: str, at: int) -> str:

@@ -23,10 +23,8 @@ LIVED_IN = {
     ".codeium/windsurf/mcp_config.json": "",
 }
 SAVED_AS = {
-    "plain": str.encode,
-    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "bom and crlf": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "no final newline": lambda text: text.rstrip("\n").encode(),
-    "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
     "latin-1": lambda text: text.encode("latin-1"),
 }

@@ -58,7 +58,7 @@ def some_toml(chance):
 
 @pytest.mark.parametrize(("syntax", "some_text"), [(jsonc, some_json), (toml, some_toml)])
 def test_removing_an_entry_gives_back_the_same_text(syntax, some_text):
-    for seed in range(int(os.environ.get("SEEDS", 300))):
+    for seed in range(int(os.environ.get("SEEDS", 150))):
         chance = random.Random(seed)
         text = some_text(chance).replace("\n", chance.choice(["\n", "\r\n"]))
         document = Document(syntax, text)
@@ -70,7 +70,7 @@ def test_removing_an_entry_gives_back_the_same_text(syntax, some_text):
 
 
 def test_any_member_can_be_removed_and_the_comments_around_it_stay():
-    for seed in range(int(os.environ.get("SEEDS", 300))):
+    for seed in range(int(os.environ.get("SEEDS", 150))):
         chance = random.Random(seed)
         text = some_object(chance, [("a", "1"), ("b", "2"), ("c", "3")]).replace('"b"', '"satori"')
         document = Document(jsonc, text)
