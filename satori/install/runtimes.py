@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import sys
 import sysconfig
@@ -80,18 +81,28 @@ def upgrade(source: str | None, say: Say) -> None:
         if _serves(old, new, code) and not flaw(old):
             _touch_up(old, new, say, dry_run=False)
             return say(f"Satori {code.version} is already up to date.")
-        superseded = dict.fromkeys([*old.superseded, old.build, sources.running_code().build])
+        running = sources.running_code()
+        superseded = dict.fromkeys([*old.superseded, old.build, running.build])
         new = msgspec.structs.replace(new, superseded=tuple(superseded)[-_REMEMBERED_BUILDS:])
-        say(f"Staging Satori {new.version}")
-        staging.stage(new, code, work, say)
-        say("Verifying it with an index and a search")
-        _verify(new, work)
+        try:
+            say(f"Staging Satori {new.version}")
+            staging.stage(new, code, work, say)
+            say("Verifying it with an index and a search")
+            warnings = _verify(new, work)
+        except (SatoriError, OSError):
+            say(f"Satori {old.version} stays in use.")
+            raise
         say("Switching the launcher")
         _switch(new)
     before, after = (
         f"{it.version} ({it.build[:7]})" if old.version == new.version else it.version for it in (old, new)
     )
-    return say(f"Switched from {before} to {after}. New sessions use it; open ones keep theirs until they restart.")
+    say(f"Switched from {before} to {after}. New sessions use it; open ones keep theirs until they restart.")
+    if warnings & {"DENSE_UNAVAILABLE", "RERANKER_FAILED"}:
+        say(f"It searched without one of its models. `{shlex.quote(str(launcher_path()))} doctor` says why.")
+    if not _is_managed(sys.prefix) and running.build != new.build:
+        say(f"This `satori` command is not upgraded. The new one is {launcher_path()}")
+    return None
 
 
 def remove() -> None:
@@ -230,13 +241,15 @@ def _touch_up(old: Installed, new: Installed, say: Say, dry_run: bool) -> bool:
     return noted != old or not sound
 
 
-def _verify(runtime: Installed, work: Path) -> None:
+def _verify(runtime: Installed, work: Path) -> set[str]:
+    """Returns the codes of its search's warnings."""
     try:
         if not runtime.borrowed:  # That is the environment which is running now.
             installed.write_script(runtime, work / "satori")
-            try_out([str(work / "satori"), "mcp"], os.environ, work)
-        elif problem := flaw(runtime):
+            return set(try_out([str(work / "satori"), "mcp"], os.environ, work).warnings)
+        if problem := flaw(runtime):
             raise SatoriError(f"{problem}.")
+        return set()
     except SatoriError as error:
         raise SatoriError(
             f"Satori {runtime.version} from {describe(runtime.source)} failed its trial, and is not used. "

@@ -18,13 +18,14 @@ from satori import __version__
 from satori.errors import SatoriError
 from satori.install import installer, runtimes, sources
 from satori.install.runtimes import current, launcher_path, remove
+from satori.install.trial import Trial
 from satori.launcher import build
 from satori.launcher.state import state_root
 
 
 @pytest.fixture(autouse=True)
 def said(monkeypatch):
-    monkeypatch.setattr(runtimes, "try_out", lambda *_: None)
+    monkeypatch.setattr(runtimes, "try_out", lambda *_: Trial("", [], 0, {}))
     for name in [name for name in os.environ if name.startswith(("PIP_", "UV_")) or name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)

@@ -71,7 +71,7 @@ def test_from_one_wheel_to_the_next(own_world):
 
     # A version that cannot start is not switched to, and one that is killed in its trial leaves the old one serving.
     status, said = satori("upgrade", "--from", small_wheel(folder, "8.0", "import lost"))
-    assert status == 1 and "failed its trial" in said and "No module named 'lost'" in said
+    assert status == 1 and "failed its trial" in said and "No module named 'lost'" in said and "7.0 stays" in said
     assert runtimes() == ["7.0"]
     stuck = small_wheel(folder, "8.1", f"open({str(folder / 'stuck')!r}, 'w'); sys.stdin.read()")
     with subprocess.Popen([launcher, "upgrade", "--from", stuck], env=env, **piped) as killed:
