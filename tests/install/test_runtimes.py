@@ -1,9 +1,12 @@
 """Which code the launcher runs. These wheels are too small to search, so the trial is left to test_upgrade.py."""
 
+import itertools
 import json
 import os
 import shutil
+import signal
 import subprocess
+import sys
 import threading
 from base64 import b64encode
 from functools import partial
@@ -11,6 +14,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from forks import fork
 from harness import TIMEOUT, write
 from wheels import CHECKOUT, copy_checkout, small_wheel
 
@@ -99,6 +103,38 @@ def test_upgrade_takes_what_is_now_where_this_copy_came_from(ensure, upgrade, ru
     wheel.unlink()
     with pytest.raises(SatoriError, match=r"is gone\. Give `--from`"):
         upgrade()
+
+
+def upgrade_until(step, source):
+    """The process is killed just before that change to the disk."""
+    steps = itertools.count()
+
+    def watch(event, arguments):
+        changes = event in ("os.mkdir", "os.link", "os.symlink", "os.rename", "os.remove", "os.rmdir")
+        if (changes or (event == "open" and arguments[2] & os.O_CREAT)) and next(steps) == step:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(watch)
+    runtimes.upgrade(str(source), lambda _: None)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_an_upgrade_can_be_killed_at_any_step(ensure, upgrade, run_as, tmp_path):
+    run_as(small_wheel(tmp_path, "1.0"))
+    ensure()
+    shutil.copytree(state_root(), saved := tmp_path / "saved", symlinks=True)
+    wheel, seen = small_wheel(tmp_path, "2.0"), []
+    for step in itertools.count(0, 1 if os.environ.get("EVERY_STEP") else 17):
+        if not (status := os.waitpid(fork([0, 1], upgrade_until, step, wheel), 0)[1]):
+            break
+        assert os.waitstatus_to_exitcode(status) == -signal.SIGKILL
+        seen.append(launched())
+        upgrade(wheel)
+        left = [path.name[:3] for path in [*launcher_path().parent.iterdir(), *current().folder.parent.iterdir()]]
+        assert launched() == "2.0" and sorted(left) in (["1.0", "2.0", "sat"], ["2.0", "sat"])
+        shutil.rmtree(state_root())
+        shutil.copytree(saved, state_root(), symlinks=True)
+    assert seen == sorted(seen) and {"1.0"} <= set(seen) <= {"1.0", "2.0"} and len(seen) > 3
 
 
 DAMAGE = {

@@ -53,6 +53,7 @@ def test_from_one_wheel_to_the_next(own_world):
         return sorted(path.name.partition("-")[0] for path in (state / "runtimes").iterdir())
 
     # The user's own command and the managed copy share a host, which outlasts the user's environment.
+    own_command("-m", "satori", "list")
     own_command("-c", ENSURE)
     own_command("-m", "satori", "list")
     shutil.rmtree(folder / "venv")
