@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from satori.errors import Invalid, SatoriError
-from satori.indexing import catalog
+from satori.indexing import catalog, stores
 from satori.install import runtimes
 from satori.install.processes import stop_all
 from satori.install.staging import WORK_NAME
@@ -16,10 +16,12 @@ from satori.launcher.managed import RUNTIME_NAME, read_header
 from satori.launcher.state import state_root
 from satori.models.files import RECORD
 from satori.models.variables import CONFIG, config_path, read_config
+from satori.store import claims
 
 # By folder: what it is called, and the names that Satori gives there.
 _MADE = {
     "repos": ("the indexes", r"[0-9a-f]{16}-[0-9a-f]{8}|\.cleared-[0-9a-f]{12}"),
+    "claims": ("the list of outside tables", r"LOCK|\.?satori_[0-9a-f]{16}_[0-9a-f]{16}(\.[0-9a-f]{12})?"),
     "roots": ("the list of roots", r"[0-9a-f]{16}|\.[0-9a-f]{16}\.[0-9a-f]{12}"),
     "models": ("the downloaded models", r"\..+--.+\.(download|lock)|.+--.+\.failed"),
     "logs": ("the logs", r"host\.log(\.1)?"),
@@ -31,17 +33,25 @@ _MADE = {
 def purge(say: Callable[[str], None], dry_run: bool) -> bool:
     """Returns whether it deleted, or would delete, anything. What it cannot delete is raised once the rest is gone."""
     root = Path(state_root())
-    runtimes.current()  # It refuses a newer Satori's.
+    runtime = runtimes.current()  # It refuses a newer Satori's.
     if not dry_run and (failures := stop_all(str(root)).failures):
         raise SatoriError(f"Nothing was deleted, since Satori is still running. {' '.join(failures)}")
+    places = sorted(set(claims.claimed().values()), key=str)
+    for place in places:
+        say(f"{'Would drop' if dry_run else 'Dropping'} this state root's vectors in {place}")
+    # The runtime is the copy that is sure to have pymilvus.
+    python = str(runtime.python) if runtime and runtime.extras and not runtimes.flaw(runtime) else ""
+    failures = stores.drop_all(os.environ, python) if places and not dry_run else []
     groups = {f"{called} in {root / name}": [*_made_in(root / name, names)] for name, (called, names) in _MADE.items()}
     groups[f"the launcher, {runtimes.launcher_path()}"] = [runtimes.launcher_path()] if read_header() else []
     groups[f"the settings, {root / CONFIG}"] = [root / CONFIG] if _has_our_config() else []
+    if not dry_run and any(map(claims.own, places)):
+        del groups[f"{_MADE['claims'][0]} in {root / 'claims'}"]
+        failures.append(f"Then run this again. To leave them there instead, delete {root / 'claims'}.")
     for called in (called for called, paths in groups.items() if paths):
         say(f"{'Would delete' if dry_run else 'Deleting'} {called}")
     if dry_run:
         return any(groups.values())
-    failures = []
     for path in (path for paths in groups.values() for path in paths if path.parent.name not in ("bin", "runtimes")):
         try:
             _delete(path)
@@ -54,7 +64,7 @@ def purge(say: Callable[[str], None], dry_run: bool) -> bool:
         with suppress(OSError):
             folder.rmdir()
     if failures:
-        raise SatoriError(" ".join(failures))
+        raise SatoriError(f"Not everything is gone. {' '.join(failures)}")
     if root.is_dir() and (left := sorted(os.listdir(root))):
         say(f"Left in {root}: {', '.join(left[:10])}{', ...' * (len(left) > 10)}")
     return any(groups.values())

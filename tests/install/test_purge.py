@@ -5,9 +5,13 @@ import pytest
 from harness import write
 from wheels import CHECKOUT
 
+from satori.errors import SatoriError
+from satori.indexing import stores
 from satori.install.purge import purge
 from satori.install.runtimes import ensure
 from satori.launcher.state import log_path, own_build, state_root
+from satori.store import claims
+from satori.store.records import StoreFailed
 
 THE_USERS = {
     "notes/decision.md": "kept",
@@ -56,3 +60,20 @@ def test_only_what_satori_made_goes(used, tmp_path):
     purge(said.append, dry_run=False)
     assert files(used) == set(theirs) and (tmp_path / "outside/file").exists()
     assert said[-1].startswith(f"Left in {used}: bin, config.toml")
+
+
+def test_tables_outside_the_state_root_are_dropped_or_remembered(tmp_path, monkeypatch):
+    place = claims.Place("lancedb", str(tmp_path / "tables"))
+    for folder in (tmp_path / "draft", state_root()):
+        os.mkdir(folder)
+    name = claims.claim(place, tmp_path / "draft")
+    write(tmp_path / "tables", {f"{name}.lance/data/0.lance": "", "theirs.lance/data/0.lance": ""})
+
+    def refuse(*_):
+        raise StoreFailed("It is away.")
+
+    with monkeypatch.context() as patched, pytest.raises(SatoriError, match=f"{name}. It is away. Then run this again"):
+        patched.setattr(stores, "drop", refuse)
+        purge(print, dry_run=False)
+    assert purge(print, dry_run=False) and not os.path.exists(state_root())
+    assert os.listdir(tmp_path / "tables") == ["theirs.lance"]

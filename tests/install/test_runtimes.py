@@ -24,7 +24,7 @@ from satori.install import installer, runtimes, sources
 from satori.install.runtimes import current, launcher_path, remove
 from satori.install.trial import Trial
 from satori.launcher import build
-from satori.launcher.state import state_root
+from satori.launcher.state import socket_path, state_root
 
 
 @pytest.fixture(autouse=True)
@@ -77,7 +77,9 @@ def everything():
 def test_install_follows_the_running_copy_but_never_undoes_an_upgrade(ensure, upgrade, run_as, tmp_path, said):
     run_as(small_wheel(tmp_path / "a", "1.0"))
     assert ensure(dry_run=True) and not os.path.exists(state_root())
+    (socket := Path(socket_path("1.0", sources.running_code().build))).touch()
     assert ensure() and launched() == "1.0"
+    assert not socket.exists()  # So the host that the installing environment started leaves.
     before = everything()
     assert not ensure() and everything() == before
 

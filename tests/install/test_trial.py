@@ -2,20 +2,21 @@ import os
 import sys
 
 import pytest
-from harness import SATORI, write
 
 from satori.errors import SatoriError
 from satori.install import trial
 from satori.install.trial import try_out
 
 
-def test_a_remote_provider_is_not_called_and_nothing_is_left(own_world, voyage, monkeypatch):
-    monkeypatch.setenv("SATORI_HOME", str(own_world.state))
-    write(own_world.state, {"config.toml": '[runtime]\nprofile = "connected"\n'})
-    (scratch := own_world.folder / "scratch").mkdir()
-    done = try_out([*SATORI, "mcp"], own_world.env | voyage.env, scratch)
-    assert "search_codebase" in done.tools and not done.warnings and not voyage.requests
-    assert (os.listdir(scratch), os.listdir(own_world.state)) == ([], ["config.toml"])
+def test_the_server_gets_local_models_only_and_nothing_is_left(voyage, tmp_path):
+    env = voyage.env | {"SATORI_VECTOR_STORE_PROVIDER": "milvus", "MILVUS_ADDRESS": str(tmp_path / "a.db")}
+    program = "import os; raise SystemExit([os.environ.get(name) for name in os.sys.argv[1:]])"
+    names = [*env, "SATORI_RERANKER_PROVIDER", "HF_HUB_OFFLINE"]
+    for reranker, used in (("voyage", "none"), ("lateon", "lateon")):
+        with pytest.raises(SatoriError) as ended:
+            try_out([sys.executable, "-c", program, *names], env | {"SATORI_RERANKER_PROVIDER": reranker}, tmp_path)
+        assert str(ended.value).endswith(str(["none", None, None, None, None, used, "1"]))
+    assert not os.listdir(tmp_path) and not os.path.exists(os.environ["SATORI_HOME"])
 
 
 @pytest.mark.parametrize(

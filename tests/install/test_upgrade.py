@@ -53,7 +53,6 @@ def test_from_one_wheel_to_the_next(own_world):
         return sorted(path.name.partition("-")[0] for path in (state / "runtimes").iterdir())
 
     # The user's own command and the managed copy share a host, which outlasts the user's environment.
-    own_command("-m", "satori", "list")
     own_command("-c", ENSURE)
     own_command("-m", "satori", "list")
     shutil.rmtree(folder / "venv")
@@ -62,7 +61,6 @@ def test_from_one_wheel_to_the_next(own_world):
     assert ids(session.search("total")) == ["cart.py::total"]
     (host,) = world.processes("satori.host")
     assert Path(host.cmdline()[0]).is_relative_to(state) and not (world.home / ".satori").exists()
-    assert satori("upgrade") == (0, f"Fetching Satori from {first}\nSatori 7.0 is already up to date.\n")
     shutil.rmtree(first.parent)
 
     write(state, {"config.toml": "format = 1\n"})
@@ -89,7 +87,8 @@ def test_from_one_wheel_to_the_next(own_world):
     assert contents(*before) == before == contents(world.home) | before
 
     # The open session keeps its runtime, and new ones get a host of their own, with the same index.
-    assert "up to date" in satori("upgrade")[1] and runtimes() == ["7.0", "7.1"]
+    assert satori("upgrade") == (0, f"Fetching Satori from {second}\nSatori 7.1 is already up to date.\n")
+    assert runtimes() == ["7.0", "7.1"]
     assert ids(session.search("total")) == ["cart.py::total"]
     assert [each["root"] for each in json.loads(satori("list", "--json")[1])["codebases"]] == [str(root)]
     session.close()
