@@ -49,7 +49,7 @@ def install(words: list[str], python: Path, work: Path, failure: str) -> None:
     if done.returncode:
         said = without_credentials(done.stdout.decode(errors="replace"))
         for secret in secrets:
-            said = said.replace(secret, "***")
+            said = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", said)  # Not `u` within every word.
         lines = "".join(f"\n  {line[:300]}" for line in [*filter(str.strip, said.splitlines())][-_QUOTED_LINES:])
         name = "uv" if program[1] == "pip" else "pip"
         raise SatoriError(f"{failure}. Check that it can be reached from here, and try again. {name} said:{lines}")

@@ -224,7 +224,14 @@ def _lacking(code: Code, extras: Collection[str], site: str) -> list[str]:
 
 def _serves(old: Installed, new: Installed, code: Code) -> bool:
     same = old.checkout == new.checkout and (bool(new.checkout) or old.build == new.build)
-    return same and not _lacking(code, new.extras, old.borrowed or str(old.site))
+    if not same or _lacking(code, new.extras, site := old.borrowed or str(old.site)):
+        return False
+    if old.borrowed or not new.extras or not closure([staging.MILVUS_LITE], [site], to_copy=False)[1]:
+        return True
+    # The user may have installed Milvus Lite since.
+    return not any(
+        staging.MILVUS_LITE.name == each.name.replace("_", "-") for each in staging.at_hand(code, new.extras)[0]
+    )
 
 
 def _touch_up(old: Installed, new: Installed, say: Say, dry_run: bool) -> bool:

@@ -8,11 +8,13 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from py_compile import PycInvalidationMode
+
+from packaging.requirements import Requirement
 
 from satori.errors import Invalid
 from satori.install import installer, interpreter
@@ -25,7 +27,7 @@ from satori.launcher.managed import RECORD, RUNTIME_NAME, read_header
 from satori.launcher.state import state_folder, state_root
 from satori.store.disk import new_id, remove_unless_pinned
 
-EXTRAS = ("milvus",)
+MILVUS_LITE = Requirement("milvus-lite")  # No extra asks for it, but an address that is a file needs it.
 WORK_NAME = r"\.work-[0-9a-f]{12}"
 Say = Callable[[str], None]
 
@@ -96,7 +98,7 @@ def stage(runtime: Installed, code: Code, work: Path, say: Say) -> None:
     for extra in runtime.extras:
         if wanted(code.requirements, [extra]) == wanted(code.requirements, []):
             raise Invalid(f"Satori {code.version} has no extra `{extra}`. Choose a version that has, with `--from`.")
-    distributions, lacking = ([], []) if runtime.borrowed else _at_hand(code, runtime.extras)
+    distributions, lacking = ([], []) if runtime.borrowed else at_hand(code, runtime.extras)
     site = interpreter.create(runtime.folder, distributions, lasting=not runtime.borrowed)
     copy_into(site, distributions)
     if lacking:
@@ -120,13 +122,18 @@ def flush(folder: Path) -> None:
         os.close(descriptor)
 
 
-def _at_hand(code: Code, extras: tuple[str, ...]) -> tuple[list[metadata.Distribution], list[str]]:
-    """An extra that the running copy has comes along: the two share a host, which must serve both."""
+def at_hand(code: Code, extras: Collection[str]) -> tuple[list[metadata.Distribution], list[str]]:
+    """What can be copied, and what must be downloaded."""
     paths = [[*sys.path, *_current_site()], [*_current_site(), *sys.path]]
     if code.package != running_package():  # An upgrade shares files with the runtime before it.
         paths.reverse()
-    for path, chosen in itertools.product(paths, ({*extras, *EXTRAS}, extras)):
-        found, lacking = closure(wanted(code.requirements, chosen), path)
+    # What the running copy has for Milvus comes along: the two share a host, which must serve both.
+    needed, with_milvus = wanted(code.requirements, extras), wanted(code.requirements, {*extras, "milvus"})
+    choices = (
+        [[*with_milvus, MILVUS_LITE], with_milvus, needed] if with_milvus != wanted(code.requirements, ()) else [needed]
+    )
+    for requirements, path in itertools.product(choices, paths):
+        found, lacking = closure(requirements, path)
         if not lacking:
             break
     return found, lacking
