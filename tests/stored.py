@@ -64,6 +64,9 @@ class Host:
     def answers(self, root):
         return {query: self.search(root, query)["results"][0]["symbolId"] for query in QUERIES}
 
+    def tick(self):
+        self._shared.tick()
+
     def folder(self, root):
         return catalog.index_folder(str(root), self.runtime)
 

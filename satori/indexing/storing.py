@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from satori.indexing.compactor import Task
-from satori.indexing.compactors import Compactors
+from satori.indexing.compactors import CompactorFailed, Compactors
 from satori.indexing.progress import Progress
 from satori.indexing.provision import Provision
 from satori.models.runtime import Access
@@ -89,21 +89,10 @@ class Store:
             is_large &= not milvus_link.is_lite(self._place.address)  # A searcher would lock every writer out.
             request = Request("write", self._place.address, self._provision.access, folder, model, dimension, is_large)
             milvus_link.run(request, progress.advance)
+        elif self._place.address:
+            self._write_in_folder(draft.folder, base.info, is_large, progress)
         else:
-            record = None
-            if self._place.address:
-                lance_folder.try_folder(self._place, create=True)
-                name = claims.claim(self._place, draft.folder)
-                record = records.describe(draft.folder, self._place, name, model, dimension)
-                records.write_record(draft.folder, record)
-                lance_folder.prepare_table(record)
-            self._compactors.run(Task("store", folder, dimension=dimension), progress)
-            if is_large:
-                progress.begin("clustering", 1)
-                self._compactors.run(Task("cluster", folder, dimension=dimension), progress)
-            if record:
-                lance_folder.seal_table(record)
-                records.write_record(draft.folder, record)
+            self._write_lance(draft.folder, dimension, is_large, progress)
         self._note_success()
         return draft.seal(model, dimension, is_large)
 
@@ -135,6 +124,24 @@ class Store:
     def note_failure(self, error: StoreFailed) -> None:
         self._problem = str(error)
         self.pause.begin(self._provision.access)
+
+    def _write_in_folder(self, folder: Path, info: SegmentInfo, is_large: bool, progress: Progress) -> None:
+        lance_folder.try_folder(self._place, create=True)
+        record = records.describe(folder, self._place, claims.claim(self._place, folder), info.model, info.dimension)
+        records.write_record(folder, record)  # It tells the compactor where the table goes.
+        lance_folder.prepare_table(record)
+        try:
+            self._write_lance(folder, info.dimension, is_large, progress)
+        except CompactorFailed as error:
+            raise lance_folder.unwritable(self._place, str(error)) from None
+        lance_folder.seal_table(record)
+        records.write_record(folder, record)
+
+    def _write_lance(self, folder: Path, dimension: int, is_large: bool, progress: Progress) -> None:
+        self._compactors.run(Task("store", str(folder), dimension=dimension), progress)
+        if is_large:
+            progress.begin("clustering", 1)
+            self._compactors.run(Task("cluster", str(folder), dimension=dimension), progress)
 
     def _request(self, action: Literal["count", "restore"], folder: Path, keep: bool) -> Request:
         return Request(action, self._place.address, self._provision.access, str(folder), approximate=keep)

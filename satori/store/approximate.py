@@ -6,6 +6,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,9 @@ _RETRY_SECONDS = 60
 class Approximate:
     def __init__(self, folder: Path, rows: int, dimension: int) -> None:
         self._command = module_command("satori.store.lance_search", str(folder), str(rows), str(dimension))
-        self._folder, record = folder, read_record(folder)
+        self._folder, record = folder, None
+        with suppress(ValueError):  # A merge opens a base without verifying its record, and never searches it.
+            record = read_record(folder)
         self._milvus = record.place.address if record and record.place.store == "milvus" else ""
         self._access: Access | None = None
         self.failure: StoreFailed | None = None  # Of Milvus, until it answers again.

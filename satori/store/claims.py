@@ -38,10 +38,12 @@ class _Claim(Struct):
 
 def prefix() -> str:
     """It is derived, not stored, so that a copy of the state root has another."""
-    root, machine = state_root(), b""
+    root, machine, inode = state_root(), b"", 0
     with suppress(OSError):
         machine = Path("/etc/machine-id").read_bytes()
-    return f"satori_{xxh3_64_hexdigest(b'%b %b %d' % (machine, os.fsencode(root), os.stat(root).st_ino))}_"
+    with suppress(FileNotFoundError):  # It may be deleted under a running host.
+        inode = os.stat(root).st_ino
+    return f"satori_{xxh3_64_hexdigest(b'%b %b %d' % (machine, os.fsencode(root), inode))}_"
 
 
 def steady(mode: int = fcntl.LOCK_SH) -> AbstractContextManager[int]:
@@ -51,8 +53,8 @@ def steady(mode: int = fcntl.LOCK_SH) -> AbstractContextManager[int]:
 
 def claim(place: Place, draft: Path) -> str:
     """A new name, which the draft holds by a record that is still empty."""
-    name = prefix() + secrets.token_hex(8)
     with steady():
+        name = prefix() + secrets.token_hex(8)
         (draft / RECORDS).mkdir()
         (draft / RECORDS / name).touch()
         write_atomically(Path(state_root(), _FOLDER, name), msgspec.json.encode(_Claim(FORMAT, place)))

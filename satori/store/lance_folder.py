@@ -18,15 +18,19 @@ def _table(place: Place, name: str) -> Path:
     return Path(place.address, f"{name}.lance")
 
 
+def unwritable(place: Place, cause: str) -> StoreFailed:
+    return StoreFailed(
+        f"The LanceDB folder {place.address} cannot be written: {cause}. Check its disk and permissions, or set "
+        "LANCEDB_PATH to another."
+    )
+
+
 @contextmanager
 def _explaining(place: Place) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise StoreFailed(
-            f"The LanceDB folder {place.address} cannot be written: {error.strerror}. Check its disk and permissions, "
-            "or set LANCEDB_PATH to another."
-        ) from None
+        raise unwritable(place, str(error.strerror)) from None
 
 
 def try_folder(place: Place, create: bool) -> None:

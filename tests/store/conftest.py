@@ -7,6 +7,7 @@ from stored import Host, make_sample
 from satori.indexing import compactors
 from satori.indexing.workers import Workers
 from satori.models.static import Embedder
+from satori.store import milvus_link
 
 
 @pytest.fixture(scope="session")
@@ -47,3 +48,50 @@ def redone(monkeypatch):
     monkeypatch.setattr(Workers, "extract", counted_extract)
     monkeypatch.setattr(Embedder, "embed", counted_embed)
     return done
+
+
+@pytest.fixture(scope="session")
+def _milvus(tmp_path_factory):
+    from strict_milvus import StrictMilvus  # It takes seconds, which only these tests should pay.
+
+    server = StrictMilvus(tmp_path_factory.mktemp("milvus"))
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def milvus(_milvus):
+    """An empty server, which must not have had to refuse anything by the end."""
+    _milvus.reset()
+    yield _milvus
+    assert _milvus.refused == []
+
+
+@pytest.fixture
+def milvus_children(fork_server, monkeypatch):
+    """Those that this process has started."""
+    from milvus_forks import forked_children
+
+    monkeypatch.setattr(milvus_link, "SocketChild", forked_children(fork_server, started := []))
+    return started
+
+
+@pytest.fixture
+def host_with(host, dense, workers):
+    """Makes hosts with more variables."""
+    hosts = []
+
+    def make(**variables):
+        hosts.append(Host(dense | variables, workers))
+        return hosts[-1]
+
+    yield make
+    for each in hosts:
+        each.stop()
+
+
+@pytest.fixture
+def milvus_host(milvus, milvus_children, host_with):
+    from strict_milvus import TOKEN
+
+    return host_with(SATORI_VECTOR_STORE_PROVIDER="milvus", MILVUS_ADDRESS=milvus.address, MILVUS_TOKEN=TOKEN)

@@ -1,0 +1,122 @@
+"""Milvus Lite on a loopback port, behind a layer that refuses what a Milvus server would, and can be made to fail."""
+
+import re
+from base64 import b64encode
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import grpc
+from milvus_lite.adapter.grpc.servicer import MilvusServicer
+from milvus_lite.db import MilvusLite
+from pymilvus import MilvusClient
+from pymilvus.grpc_gen import common_pb2, milvus_pb2_grpc, schema_pb2
+
+TOKEN = "keeper:s3cret-of-the-store"
+WINDOW, REQUEST_BYTES, DIMENSIONS, FIELDS, VARCHAR_BYTES = 16_384, 64 << 20, 32_768, 64, 65_535
+
+
+class StrictMilvus(grpc.ServerInterceptor):
+    def __init__(self, folder):
+        self._db, self._port = MilvusLite(str(folder)), 0
+        self._loaded, self._indexed, self._aliased = set(), set(), set()
+        self._keys, self._doubled = {}, Counter()
+        self.start()
+        self.address = f"http://127.0.0.1:{self._port}"
+        self.reset()
+
+    def reset(self):
+        for name in self.names():
+            self._db.drop_collection(name)
+        self.refused, self.requests = [], []
+        self.after = lambda method, context: None  # Called once a request has had its effect, before the reply.
+
+    def connect(self):
+        return closing(MilvusClient(self.address, token=TOKEN, dedicated=True))
+
+    def names(self):
+        return sorted(self._db.list_collections())
+
+    def copy_schema(self, source, name):
+        self._db.create_collection(name, self._db.get_collection(source).schema)
+
+    def start(self):
+        options = [("grpc.max_receive_message_length", -1)]
+        self._server = grpc.server(ThreadPoolExecutor(4), interceptors=[self], options=options)
+        milvus_pb2_grpc.add_MilvusServiceServicer_to_server(MilvusServicer(self._db), self._server)
+        self._port = self._server.add_insecure_port(f"127.0.0.1:{self._port}")
+        self._server.start()
+
+    def stop(self):
+        self._server.stop(0).wait()
+        self._loaded.clear()
+
+    def close(self):
+        self.stop()
+        self._db.close()
+
+    def intercept_service(self, continuation, details):
+        handler, method = continuation(details), details.method.rpartition("/")[2]
+
+        def answer(request, context):
+            self.requests.append((method, request))
+            if dict(details.invocation_metadata).get("authorization") != b64encode(TOKEN.encode()).decode():
+                context.abort(grpc.StatusCode.UNAUTHENTICATED, "auth check failure")
+            if reason := self._objection(method, request):
+                self.refused.append(reason)
+                context.abort(grpc.StatusCode.INVALID_ARGUMENT, reason)
+            reply = handler.unary_unary(request, context)
+            self._follow(method, request, reply)
+            self.after(method, context)
+            return reply
+
+        if not (handler and handler.unary_unary):
+            return handler
+        return grpc.unary_unary_rpc_method_handler(answer, handler.request_deserializer, handler.response_serializer)
+
+    def _objection(self, method, request):
+        name = getattr(request, "collection_name", "")
+        if request.ByteSize() > REQUEST_BYTES:
+            return "the request is too large"
+        if name and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,254}", name):
+            return "invalid collection name"
+        if method == "CreateCollection":
+            fields = schema_pb2.CollectionSchema.FromString(request.schema).fields
+            sizes = [(pair.key, pair.value) for field in fields for pair in field.type_params]
+            if any(key == "dim" and not 2 <= int(value) <= DIMENSIONS for key, value in sizes):
+                return "invalid dimension"
+            if len(fields) > FIELDS or any(key == "max_length" and int(value) > VARCHAR_BYTES for key, value in sizes):
+                return "invalid fields"
+        if method in ("Search", "Query"):
+            pairs = request.search_params if method == "Search" else request.query_params
+            if sum(int(pair.value) for pair in pairs if pair.key in ("topk", "limit", "offset")) > WINDOW:
+                return "beyond the result window"
+            if name not in self._loaded:
+                return "collection not loaded"
+        if method == "Upsert" and len(set(_keys(request))) < request.num_rows:
+            return "duplicate primary keys in one batch"
+        if method == "LoadCollection" and name not in self._indexed:
+            return "index not found"
+        return "the collection has an alias" if method == "DropCollection" and name in self._aliased else ""
+
+    def _follow(self, method, request, reply):
+        name = getattr(request, "collection_name", "")
+        marks = {"LoadCollection": self._loaded, "CreateIndex": self._indexed, "CreateAlias": self._aliased}
+        if method in marks:
+            marks[method].add(name)
+        elif method == "ReleaseCollection":
+            self._loaded.discard(name)
+        elif method == "DropAlias":
+            self._aliased.clear()
+        elif method in ("Insert", "Upsert"):
+            held = self._keys.setdefault(name, set())
+            self._doubled[name] += len(held.intersection(_keys(request))) if method == "Insert" else 0
+            held.update(_keys(request))
+        elif method == "Query" and "count(*)" in request.output_fields:
+            is_strong = not request.use_default_consistency and request.consistency_level == common_pb2.Strong
+            counts = reply.fields_data[0].scalars.long_data.data
+            counts[0] = counts[0] + self._doubled[name] if is_strong else 0  # A weaker read may miss every write.
+
+
+def _keys(request):
+    return next(field for field in request.fields_data if field.field_name == "row").scalars.long_data.data
