@@ -7,6 +7,7 @@ import sys
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -178,7 +179,7 @@ def test_a_write_that_is_killed_at_any_request_leaves_a_whole_index(milvus, milv
         client.drop_alias("mine")
 
 
-@pytest.mark.parametrize(("rows", "dimension"), [(1100, 1), (70, 32_768), (1, 32_769)])
+@pytest.mark.parametrize(("rows", "dimension"), [(1100, 1), (2, 32_768), (1, 32_769)])
 def test_any_shape_comes_back_the_same_though_a_reply_is_lost(milvus, milvus_host, tmp_path, rows, dimension):
     import grpc
 
@@ -202,6 +203,17 @@ def test_any_shape_comes_back_the_same_though_a_reply_is_lost(milvus, milvus_hos
     request.action = "restore"
     milvus_link.run(request)
     assert (tmp_path / "codes.bin").read_bytes() == written
+
+
+@pytest.mark.parametrize("dimension", [1, 256, 4096, 32_768])
+def test_no_batch_of_a_large_base_passes_a_servers_limits(dimension):
+    """Sending that much to Milvus Lite would take minutes."""
+    from strict_milvus import REQUEST_BYTES, WINDOW
+
+    from satori.store.milvus import _batches
+
+    sizes = [end - first for first, end in _batches(SimpleNamespace(rows=100_001, dimension=dimension))]
+    assert sum(sizes) == 100_001 and max(sizes) <= min(WINDOW, REQUEST_BYTES // (4 * dimension + 64))
 
 
 def test_a_large_base_is_searched_there_and_scanned_when_it_fails(milvus, milvus_host, root, monkeypatch):
