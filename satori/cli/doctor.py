@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 
 import msgspec
 
@@ -16,6 +17,10 @@ def run(options: argparse.Namespace) -> int:
     from satori.install.doctor.report import examine  # `--help` needs none of their import time.
     from satori.install.doctor.text import lines_of
 
+    try:
+        os.getcwd()
+    except FileNotFoundError:  # Only relative paths in settings depend on it.
+        os.chdir("/")
     report = examine()
     print(json.dumps(msgspec.to_builtins(report)) if options.json else printable("\n".join(lines_of(report))))
     return int(report.status != "ok")

@@ -72,6 +72,8 @@ def test_a_bad_setting_fails_without_quoting_a_key(doctor):
     doctor.entry(SATORI_EMBEDDING_PROVIDER=KEY.upper(), VOYAGE_API_KEY=KEY.upper())
     assert doctor().found("settings").startswith("failure: Claude Code: SATORI_EMBEDDING_PROVIDER is")
     assert KEY not in doctor.text().lower() and doctor.table("claude") == {}
+    doctor.entry(SATORI_EMBEDDING_MODEL="a\0b")
+    assert re.match("failure: .* NUL", doctor().found("settings"))
 
 
 @pytest.mark.parametrize(
@@ -83,7 +85,9 @@ def test_an_invalid_config_fails_once(doctor, text, cause):
     assert [check["name"] for check in doctor.report["checks"] if check["status"] == "failure"] == ["config"]
 
 
-def test_with_nothing_installed_it_fails_and_creates_nothing(doctor):
+def test_with_nothing_installed_it_fails_and_creates_nothing(doctor, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tmp_path.rmdir()
     (doctor.home / ".claude.json").unlink()
     assert doctor().found("client") == "failure: No agent is set up to use Satori. Run `satori install`."
     assert doctor.found("launcher").startswith("failure") and not list(doctor.home.iterdir())

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from satori.errors import SatoriError
 from satori.indexing import catalog
+from satori.indexing.recovery import Stored
 from satori.install.doctor.check import Check, failure, failure_from, megabytes, ok, warning
 from satori.install.doctor.sessions import shown
 from satori.launcher.state import state_root
@@ -14,7 +15,7 @@ from satori.models.runtime import Runtime
 from satori.source.config import load_config
 from satori.store.disk import bytes_under
 from satori.store.generations import Generations
-from satori.store.manifest import FORMAT, Manifest, NewerFormat, Part, damaged_files
+from satori.store.manifest import FORMAT, Manifest, NewerFormat, Part
 from satori.tools.text import count
 
 NAME = "index"
@@ -68,8 +69,7 @@ def _verified(folder: Path) -> tuple[Manifest | None, list[str]]:
     generations = Generations(folder)
     while True:
         manifest, damage = generations.load()
-        for info in manifest.segments if manifest else ():
-            damage += (f"segments/{info.id}/{name}" for name in damaged_files(generations.folder_of(info), info))
+        damage += Stored(generations, manifest).verify() if manifest else []
         if not (damage and generations.has_moved()):  # Else a running host has swept away what was being read.
             return manifest, damage
 

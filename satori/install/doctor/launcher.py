@@ -9,7 +9,7 @@ from satori.errors import SatoriError
 from satori.install import installed
 from satori.install.doctor.check import Check, failure, ok, warning
 from satori.install.doctor.sessions import Setup
-from satori.install.runtimes import current, flaw, launcher_path
+from satori.install.runtimes import Installed, current, flaw, launcher_path
 from satori.install.trial import try_out
 from satori.launcher.managed import read_header
 from satori.tools.text import count
@@ -18,24 +18,24 @@ NAME = "launcher"
 _MEND = "Run `satori install` from a working copy of satori-codemap. Indexes and settings are kept."
 
 
-def check_launcher(needed: bool) -> tuple[list[Check], bool]:
-    """Also whether it is ours and whole, and so may be run. It is not `needed` if clients run other commands."""
+def check_launcher(needed: bool) -> tuple[list[Check], Installed | None]:
+    """Also its runtime, if both are sound and may be run. It is not `needed` if clients run other commands."""
     path = launcher_path()
     try:
         runtime = current()
     except SatoriError:
-        return [failure(NAME, f"A newer Satori wrote {path}.", f"Run `{shlex.quote(str(path))} doctor`.")], False
+        return [failure(NAME, f"A newer Satori wrote {path}.", f"Run `{shlex.quote(str(path))} doctor`.")], None
     if not os.path.lexists(path):
-        return [(failure if needed else warning)(NAME, f"There is none at {path}.", "Run `satori install`.")], False
+        return [(failure if needed else warning)(NAME, f"There is none at {path}.", "Run `satori install`.")], None
     if not read_header():
-        return [failure(NAME, f"{path} is not Satori's launcher.", "Move it away, and run `satori install`.")], False
+        return [failure(NAME, f"{path} is not Satori's launcher.", "Move it away, and run `satori install`.")], None
     if not runtime:
-        return [failure(NAME, f"The runtime that {path} names is gone, or has lost its record.", _MEND)], False
+        return [failure(NAME, f"The runtime that {path} names is gone, or has lost its record.", _MEND)], None
     if problem := flaw(runtime):
-        return [failure(NAME, f"The runtime is broken: {problem}.", _MEND)], False
+        return [failure(NAME, f"The runtime is broken: {problem}.", _MEND)], None
     same_version = runtime.version == __version__  # Another's script may differ from the one that this would write.
     if not (installed.launcher_is_sound(runtime) if same_version else os.access(path, os.X_OK)):
-        return [failure(NAME, f"{path} has been changed, or may not be run.", "Run `satori install`.")], False
+        return [failure(NAME, f"{path} has been changed, or may not be run.", "Run `satori install`.")], None
     checks = [ok(NAME, f"{path} runs Satori {runtime.version}.")]
     if runtime.checkout:
         said = f"It runs the live code of the checkout {runtime.checkout}, so edits there reach your agents."
@@ -44,7 +44,7 @@ def check_launcher(needed: bool) -> tuple[list[Check], bool]:
         said = f"The agents run Satori {runtime.version}, but this command is {__version__}."
         remedy = f"Run `satori upgrade` if theirs is the older, or `{shlex.quote(str(path))} doctor` for its own view."
         checks.append(warning(NAME, said, remedy))
-    return checks, True
+    return checks, runtime
 
 
 def check_search(setup: Setup, without: Mapping[str, str]) -> Iterator[Check]:

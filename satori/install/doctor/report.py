@@ -46,9 +46,9 @@ def examine() -> Report:
         if not any(check.name == "settings" for check in checks):
             checks.append(failure_from("settings", said, "Correct that setting."))
     of_clients = [entry.setup for entry in entries if entry.setup]
-    of_launcher, may_run = check_launcher(needed=not configured or any(entry.found.ours for entry in configured))
-    parts = _Parts(of_clients or shell)
-    searches = parts.check_searches() if may_run else ()
+    of_launcher, runtime = check_launcher(needed=not configured or any(entry.found.ours for entry in configured))
+    parts = _Parts(of_clients or shell, str(runtime.python) if runtime else "")
+    searches = parts.check_searches() if runtime else ()
     checks += [*of_launcher, *searches, *parts.checks]
     in_use = {setup.runtime for setup in of_clients + shell}
     checks += [*check_indexes(in_use), *check_inotify(in_use), *check_disk(in_use)]
@@ -69,7 +69,7 @@ def _check_config() -> Check:
 class _Parts:
     """Checks the models, the services and the store of each session."""
 
-    def __init__(self, setups: list[Setup]) -> None:
+    def __init__(self, setups: list[Setup], python: str) -> None:
         self._setups = setups
         self.checks: list[Check] = []
         self.dimensions: dict[Setup, int] = {}
@@ -78,6 +78,8 @@ class _Parts:
             self._check_embedder(group)
         for group in self._alike(lambda setup: (it := setup.reranking) and (it.model, it.voyage)):
             self._check_reranker(group)
+        for group in self._alike(_milvus_of):
+            self.checks.append(self._of(group, services.check_milvus(group[0], python)))
 
     def check_searches(self) -> Iterator[Check]:
         for group in self._alike(_local_models_of):
@@ -123,6 +125,10 @@ def _embedder_of(setup: Setup) -> Hashable:
     runtime = setup.runtime
     reach = None if runtime.provider == "potion" else setup.access
     return None if runtime.provider == "none" else (runtime.provider, runtime.model, runtime.dimension, reach)
+
+
+def _milvus_of(setup: Setup) -> Hashable:
+    return (setup.runtime.address, setup.access.milvus_token) if setup.runtime.store == "milvus" else None
 
 
 def _local_models_of(setup: Setup) -> Hashable:

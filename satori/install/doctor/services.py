@@ -2,6 +2,7 @@
 
 from urllib.parse import urlsplit
 
+from satori.indexing import stores
 from satori.install.doctor.check import Check, failure_from, ok
 from satori.install.doctor.sessions import Setup
 from satori.models.files import ModelError
@@ -31,6 +32,13 @@ def check_voyage_reranker(setup: Setup, model: str, access: Access) -> Check:
     except ModelError as error:
         return failure_from("reranker", setup.discreet(error), _REMEDY)
     return ok("reranker", f"{_at('voyage', access)} reranks with {model}.")
+
+
+def check_milvus(setup: Setup, python: str) -> Check:
+    """`python` is that of the agents' runtime, which is the one that needs pymilvus."""
+    if problem := stores.check(setup.runtime, setup.access, python):
+        return failure_from("store", setup.discreet(problem), _REMEDY)
+    return ok("store", f"Milvus at {setup.runtime.address} can be used.")
 
 
 def _at(provider: str, access: Access) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 
+from satori.errors import Invalid
 from satori.install.clients import Client, Inspection
 from satori.launcher.hello import CREDENTIALS, is_session_variable
 from satori.models.variables import ENVIRONMENT
@@ -20,6 +21,8 @@ class Setup:
     def __init__(self, title: str, env: Mapping[str, str], literal: Mapping[str, str]) -> None:
         """Raises Invalid, as the session's first search would."""
         self.title, self.env, self._literal = title, {**env, **literal}, literal
+        if any("\0" in name + value or "=" in name for name, value in literal.items()):
+            raise Invalid("its entry sets a variable that no process can have: one with a NUL or a `=`. Remove it.")
         hello = Hello(os.getcwd(), {name: value for name, value in self.env.items() if is_session_variable(name)})
         session = Session(hello, Shared())
         self.variables, self.runtime, self.access = session.variables, session.runtime, session.access
