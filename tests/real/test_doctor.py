@@ -33,7 +33,11 @@ def test_ollama_is_asked_for_the_model_and_its_dimension(doctor, ollama):
 
 def test_milvus_is_pinged(doctor, dense, tmp_path):
     server = StrictMilvus(tmp_path / "milvus")
-    env = dense | {"SATORI_VECTOR_STORE_PROVIDER": "milvus", "MILVUS_ADDRESS": server.address, "MILVUS_TOKEN": "a-token"}
+    env = dense | {
+        "SATORI_VECTOR_STORE_PROVIDER": "milvus",
+        "MILVUS_ADDRESS": server.address,
+        "MILVUS_TOKEN": "a-token",
+    }
     try:
         status, text = doctor(**env)
         assert status == 0 and "ok store Milvus at" in text and "milvus token set environment" in text, text
