@@ -8,6 +8,7 @@ import pytest
 from harness import write
 
 from satori.cli.main import run
+from satori.indexing import roots
 from satori.install import runtimes
 from satori.launcher.hello import is_session_variable
 
@@ -25,6 +26,7 @@ class Machine:
             monkeypatch.setenv(name, str(value))
         monkeypatch.setenv("PATH", str(folder / "bin"))
         monkeypatch.chdir(self.home)
+        monkeypatch.setattr(roots, "_own_folders", roots._own_folders.__wrapped__)  # Kept for a process's life.
         monkeypatch.setattr(runtimes, "ensure", lambda source, extras, *_: self.ensured.append((source, extras)))
         monkeypatch.setattr(runtimes, "remove", lambda: self.removals.append(True))
 
