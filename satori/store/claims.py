@@ -68,7 +68,7 @@ def release(name: str) -> None:
 def claimed() -> dict[str, Place]:
     """By name, with those that came with a copy of another state root. One that cannot be read is left alone."""
     found: dict[str, Place] = {}
-    for path in _within(Path(state_root(), _FOLDER)):
+    for path in sorted(_within(Path(state_root(), _FOLDER))):
         with suppress(OSError, ValueError):
             if _NAME.fullmatch(path.name):
                 read = msgspec.json.decode(path.read_bytes(), type=_Claim)

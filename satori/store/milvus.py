@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from grpc import RpcError
 from numpy.typing import NDArray
 from pymilvus import DataType, MilvusClient, MilvusException
 
@@ -25,6 +26,7 @@ _BATCH_ROWS, _BATCH_BYTES = 4096, 8 << 20  # A request may have 64 MB, but must 
 CONNECT_SECONDS, _REQUEST_SECONDS, _SEARCH_SECONDS = 5, 60, 5
 _PULSE_SECONDS = 2
 _PATIENCE_SECONDS, _PATIENCE_ROWS_A_SECOND = 300, 100  # For the server to index or load a collection.
+_REFUSALS = MilvusException, RpcError  # pymilvus lets some of gRPC's own errors through.
 _READING = {"consistency_level": "Strong", "timeout": _REQUEST_SECONDS}  # The default may miss the latest writes.
 
 
@@ -98,7 +100,7 @@ class Milvus:
             if self._has(name):
                 try:
                     self._client.drop_collection(name, timeout=_REQUEST_SECONDS)
-                except MilvusException as error:
+                except _REFUSALS as error:
                     refusal = error
                     continue
             claims.release(name)
@@ -120,7 +122,7 @@ class Milvus:
             raise self._lost(record, f"has {rows:,} rows instead of {record.rows:,}")
         yield
         if not keep:
-            with suppress(MilvusException):
+            with suppress(*_REFUSALS):
                 self._client.release_collection(record.name, timeout=_REQUEST_SECONDS)
 
     def _await(self, record: Record, work: Callable[[], object]) -> None:
