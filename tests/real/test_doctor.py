@@ -6,7 +6,7 @@ import sys
 import pytest
 from harness import write
 from stored import flip
-from strict_milvus import StrictMilvus
+from strict_milvus import TOKEN, StrictMilvus
 
 pytestmark = pytest.mark.real
 
@@ -36,14 +36,16 @@ def test_milvus_is_pinged(doctor, dense, tmp_path):
     env = dense | {
         "SATORI_VECTOR_STORE_PROVIDER": "milvus",
         "MILVUS_ADDRESS": server.address,
-        "MILVUS_TOKEN": "a-token",
+        "MILVUS_TOKEN": TOKEN,
     }
     try:
         status, text = doctor(**env)
         assert status == 0 and "ok store Milvus at" in text and "milvus token set environment" in text, text
+        status, text = doctor(**env | {"MILVUS_TOKEN": "a-guess"})
+        assert status == 1 and "refused the token" in text and "a-guess" not in text, text
         server.stop()
         status, text = doctor(**env)
-        assert status == 1 and "FAILURE store" in text and "a-token" not in text, text
+        assert status == 1 and "FAILURE store" in text and TOKEN not in text, text
     finally:
         server.close()
 
