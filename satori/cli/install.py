@@ -23,8 +23,8 @@ from satori.install.clients.selection import (
 )
 from satori.install.editing.editor import Editor
 from satori.launcher.state import state_root
-from satori.models.runtime import access_from, destinations, runtime_from
-from satori.models.variables import ENVIRONMENT, KEYS, RERANKER, STORE, Variables, config_path
+from satori.models.runtime import access_from, runtime_from
+from satori.models.variables import ENVIRONMENT, KEYS, RERANKER, STORE, Variables, config_path, read_config
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -64,14 +64,15 @@ def run(options: argparse.Namespace) -> int:
     if not any(job.configured for job in jobs):
         show_jobs(jobs, done=False)
         return 1
-    variables = choices.in_this_shell(chosen)
+    variables, remote = choices.in_this_shell(chosen), choices.destinations_of(chosen)
+    left = [place for place in choices.destinations_of(read_config()) if place not in remote]
     extras = ["milvus"] * ("milvus" in (variables[STORE].lower(), chosen.get(STORE, "").lower()))
     if options.dry_run:
         show_diffs(rehearsal)
     changed = runtimes.ensure(options.source, extras, say, options.dry_run)
     if options.dry_run:
         show_jobs(jobs, done=False)
-        _show_runtime(chosen, variables)
+        _show_runtime(chosen, variables, remote)
         tell("A dry run: nothing was changed." if changed or rehearsal.diffs else "Nothing would change.")
         return int(any(job.problems for job in jobs))
     os.makedirs(state_root(), 0o700, exist_ok=True)
@@ -82,14 +83,17 @@ def run(options: argparse.Namespace) -> int:
     for path in settings:
         tell(f"Wrote {path}")
     show_jobs(jobs, done=True)
-    _show_runtime(chosen, variables)
+    _show_runtime(chosen, variables, remote)
     for line in models.fetch_models(variables, say):
         tell(f"Degraded: {line}")
+    changed = changed or config_path() in settings  # A session reads it once.
     titles = [job.client.title for job in jobs if job.configured and (changed or job.written or job.removed)]
     if titles:
         tell(f"Restart {_listed(titles)}. `satori doctor` checks the set-up.")
     elif not settings:
         tell("Nothing was changed.")
+    if left:
+        tell(f"Then run `satori terminate`: a running host may go on sending to {_listed(left)}.")
     return int(any(job.problems for job in jobs))
 
 
@@ -124,7 +128,7 @@ def _edit(
     return jobs, settings
 
 
-def _show_runtime(chosen: dict[str, str], variables: Variables) -> None:
+def _show_runtime(chosen: dict[str, str], variables: Variables, remote: list[str]) -> None:
     stored = Variables({}, chosen)
     runtime, reranker = runtime_from(stored, os.getcwd()), stored[RERANKER].lower()
     model = f" ({runtime.model})" * bool(runtime.model)
@@ -132,7 +136,7 @@ def _show_runtime(chosen: dict[str, str], variables: Variables) -> None:
     differing = [n for n in KEYS.values() if variables.origin(n) == ENVIRONMENT and stored.get(n) != variables[n]]
     if names := [variables.called(name) for name in differing if name.startswith("SATORI_")]:
         tell(f"This shell sets {_listed(names)}, and the environment wins over config.toml for agents started here.")
-    if remote := destinations(runtime, access_from(stored, runtime.provider)):
+    if remote:
         tell(f"Indexing uses {_listed(remote)}, once you allow it for a repository with `satori index --yes`.")
     if "voyage" in (runtime.provider, reranker) and not access_from(variables, "voyage").key:
         tell("VOYAGEAI_API_KEY is not set. Set it where your agents start: Satori never stores a key.")

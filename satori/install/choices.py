@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ from satori.install.editing.document import Document
 from satori.install.editing.editor import Edit, Editor
 from satori.install.editing.syntax import Refused
 from satori.launcher.hello import is_session_variable
-from satori.models.runtime import access_from, runtime_from
+from satori.models.runtime import access_from, destinations, runtime_from
 from satori.models.variables import (
     DIMENSION,
     FORMAT,
@@ -75,6 +76,14 @@ def choose(flags: Flags) -> dict[str, str]:
 
 def in_this_shell(config: Mapping[str, str]) -> Variables:
     return Variables({name: value for name, value in os.environ.items() if is_session_variable(name)}, config)
+
+
+def destinations_of(config: Mapping[str, str]) -> list[str]:
+    """Where indexing sends to, by these settings alone. Nowhere, if no session could run on them."""
+    with suppress(Invalid):
+        runtime = runtime_from(stored := Variables({}, config), os.getcwd())
+        return destinations(runtime, access_from(stored, runtime.provider))
+    return []
 
 
 def write_choices(editor: Editor, chosen: Mapping[str, str]) -> bool:

@@ -52,8 +52,11 @@ def test_switching_drops_what_belonged_to_the_old_provider(machine, monkeypatch)
         assert settings() == expected
         assert ("VOYAGEAI_API_KEY is not set" in result.out) == ("connected" in expected)
         assert machine.ensured[-1] == (None, ["milvus"] * ("milvus" in expected))
+        assert "Restart Claude Code" in result.out
+        left = "sending to Voyage at api.voyageai.com and Milvus at http://localhost:19530."
+        assert (left in result.out) == ("satori terminate" in result.out) == ("--ollama-model n" in flags)
         before = machine.files(machine.state, times=True)
-        machine.run("install")
+        assert "Restart" not in machine.run("install").out
         assert machine.files(machine.state, times=True) == before
 
 
