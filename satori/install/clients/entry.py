@@ -16,9 +16,20 @@ from satori.install.editing.document import MISSING, Document, Step
 from satori.install.editing.syntax import Key, Refused
 
 
-def wanted_entry(client: Client) -> dict[str, Any]:
-    spelled = json.dumps(client.entry).replace(json.dumps(COMMAND), json.dumps(str(runtimes.launcher_path())))
-    return dict(json.loads(spelled))
+def wanted_entry(client: Client, launcher: str = "") -> dict[str, Any]:
+    launcher = launcher or str(runtimes.launcher_path())
+    return dict(json.loads(json.dumps(client.entry).replace(json.dumps(COMMAND), json.dumps(launcher))))
+
+
+def may_be_a_lost_launcher(program: str) -> bool:
+    return os.path.isabs(program) and program.endswith(f"/bin/{NAME}") and not os.path.lexists(program)
+
+
+def _was_ours(entry: Any, client: Client) -> bool:
+    """Before its state root, or the home folder, was moved or deleted."""
+    if not may_be_a_lost_launcher(program := "".join(command_of(entry)[:1])):
+        return False
+    return program.endswith(f"/.satori/bin/{NAME}") or entry == wanted_entry(client, program)
 
 
 def put_entry(document: Document, client: Client, trace: Trace) -> None:
@@ -39,10 +50,11 @@ def put_entry(document: Document, client: Client, trace: Trace) -> None:
             or type(entry["command"]) is not type(wanted["command"])
         ):
             raise Refused(f"has another server named `{NAME}`. Rename or remove that entry")
-        if not trace.adopted:
+        if not trace.adopted and not _was_ours(entry, client):
             trace.steps, trace.adopted = [], True
         place: Key = (*key, "command", 0) if isinstance(wanted["command"], list) else (*key, "command")
-        trace.steps.append(document.set(place, launcher))
+        step = document.set(place, launcher)
+        trace.steps += [step] * trace.adopted
     elif command_of(entry)[1:] != ("mcp",):
         name = "args" if "args" in wanted else "command"
         document.set((*key, name), wanted[name])
@@ -52,13 +64,15 @@ def put_entry(document: Document, client: Client, trace: Trace) -> None:
 
 def remove_entry(document: Document, client: Client, trace: Trace | None) -> None:
     key = (client.servers, NAME)
-    if not isinstance(document.data.get(client.servers), dict) or not is_ours(document.get(key)):
+    entry = document.get(key) if isinstance(document.data.get(client.servers), dict) else MISSING
+    if not (is_ours(entry) or _was_ours(entry, client)):
         return
     if trace and trace.adopted:
         for step in reversed(trace.steps):
             document.undo(step)
-    if is_ours(document.get(key)):
-        document.remove(key, trace.steps[0] if trace and trace.steps and not trace.adopted else None)
+        if not is_ours(document.get(key)):
+            return
+    document.remove(key, trace.steps[0] if trace and trace.steps and not trace.adopted else None)
 
 
 def remember(trace: Trace, step: Step) -> None:

@@ -7,12 +7,14 @@ from satori.install.editing.syntax import Refused
 from satori.launcher.guidance import GUIDANCE
 
 _END = "<!-- satori:end -->"
-BLOCK = f"<!-- satori:begin (`satori install` rewrites this block) -->\n{GUIDANCE}\n{_END}"
+_BEGIN = "<!-- satori:begin (`satori install` rewrites this block) -->"
+BLOCK = f"{_BEGIN}\n{GUIDANCE}\n{_END}"
+_FENCED = re.compile(r"(?s)(?<![^\r\n])[ \t]*+(`{3,}+|~{3,}+).*?[\r\n][ \t]*+\1")
 _MARKER = re.compile(r"(?<![^\r\n])[ \t]*<!-- satori:(begin|end)\b[^\r\n]*?-->[ \t]*(\r*\n|\r|\Z)")
 
 
 def has_guidance(text: str) -> bool:
-    return bool(_MARKER.search(text))
+    return bool(_markers(text))
 
 
 def with_guidance(text: str) -> str:
@@ -31,8 +33,14 @@ def without_guidance(text: str) -> str:
     return text
 
 
+def _markers(text: str) -> list[re.Match[str]]:
+    """Not those of an example. A fence that was left open may seem to enclose our own lines."""
+    examples = [range(*fenced.span()) for fenced in _FENCED.finditer(text) if _BEGIN not in fenced[0]]
+    return [marker for marker in _MARKER.finditer(text) if not any(marker.start() in each for each in examples)]
+
+
 def _blocks(text: str) -> list[tuple[re.Match[str], re.Match[str]]]:
-    markers = list(_MARKER.finditer(text))
+    markers = _markers(text)
     if [marker[1] for marker in markers] != ["begin", "end"] * (len(markers) // 2):
         raise Refused("has a `satori:begin` or `satori:end` marker without its partner. Remove it, and Satori's lines")
     return list(zip(markers[::2], markers[1::2], strict=True))

@@ -1,10 +1,11 @@
 """Our start hook in Codex's hooks.json. Codex revokes its trust if the definition changes, so it never does."""
 
 import shlex
+from contextlib import suppress
 from typing import Any
 
 from satori.install import runtimes
-from satori.install.clients.entry import remember
+from satori.install.clients.entry import may_be_a_lost_launcher, remember
 from satori.install.clients.record import Trace
 from satori.install.editing.document import MISSING, Document
 from satori.install.editing.syntax import Key
@@ -19,9 +20,11 @@ def wanted_hook() -> dict[str, Any]:
 
 def put_hook(document: Document, trace: Trace) -> None:
     """It goes last, since Codex knows a trusted hook by its position."""
-    if not _find(document):
+    if not (key := _find(document)):
         count = 0 if document.get((*_EVENT, 0)) is MISSING else len(document.get(_EVENT))
         remember(trace, document.set((*_EVENT, count), wanted_hook()))
+    elif document.get((*key, "command")) != _command():
+        document.set((*key, "command"), _command())
 
 
 def remove_hook(document: Document, trace: Trace | None) -> None:
@@ -38,9 +41,16 @@ def _find(document: Document) -> Key:
     """Empty if it is not there."""
     for i, group in enumerate(_listed(document.data.get(_EVENT[0]), _EVENT[1])):
         for j, hook in enumerate(_listed(group, "hooks")):
-            if isinstance(hook, dict) and hook.get("command") == _command():
+            if isinstance(hook, dict) and _is_or_was_ours(str(hook.get("command"))):
                 return (*_EVENT, i, "hooks", j)
     return ()
+
+
+def _is_or_was_ours(command: str) -> bool:
+    with suppress(ValueError):
+        program, argument = shlex.split(command)
+        return command == _command() or (argument == "hook" and may_be_a_lost_launcher(program))
+    return False
 
 
 def _listed(table: Any, name: str) -> list[Any]:

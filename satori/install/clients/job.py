@@ -144,7 +144,10 @@ class Job:
                 return _NOTHING if path.suffix.startswith(".json") else new
             return None
 
-        self.removed += [(part, path)] * self._editor.change(path, without, self._own_text(part))
+        if self._editor.change(path, without, self._own_text(part)):
+            self.removed.append((part, path))
+            if trace and trace.adopted:
+                self.notes.append(f"Your own `{NAME}` entry, from before `satori install`, takes its place.")
 
     def _own_text(self, part: str) -> str:
         if part == GUIDANCE:

@@ -153,7 +153,7 @@ def test_an_entry_made_by_hand_is_taken_over_and_given_back(machine, name, text)
     assert machine.launcher in machine.text(name) and SECRET in machine.text(name)
     assert "Nothing was changed" in machine.run("install").out
     assert SECRET not in repr(machine.files(machine.state)) + machine.run("uninstall --dry-run").all
-    machine.run("uninstall")
+    assert "takes its place" in machine.run("uninstall").out
     assert machine.files() == before
 
 
@@ -285,4 +285,18 @@ def test_another_state_roots_install_is_left_alone(machine, monkeypatch):
     before = machine.files()
     monkeypatch.setenv("SATORI_HOME", str(machine.state / "other"))
     assert "another SATORI_HOME" in machine.run("uninstall").out
+    assert machine.files() == before
+
+
+@pytest.mark.parametrize(("moved", "reinstalled"), [(False, True), (True, True), (True, False)])
+def test_what_ran_a_lost_launcher_is_ours_and_not_given_back(machine, monkeypatch, moved, reinstalled):
+    machine.write({name: LIVED_IN[name] for name in (CODEX, CLAUDE, OPENCODE, ".codex/hooks.json")} | {".claude/x": ""})
+    before = machine.files()
+    machine.run("install --install-guidance-hook")
+    machine.state.rename(machine.state.with_name("new" if moved else "trash"))
+    monkeypatch.setenv("SATORI_HOME", str(machine.state.with_name("new")))
+    if reinstalled:
+        assert "Your own" not in machine.run("install --install-guidance-hook").out
+        assert machine.launcher not in repr(machine.files())
+    machine.run("uninstall")
     assert machine.files() == before

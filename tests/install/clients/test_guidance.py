@@ -1,5 +1,7 @@
 import shlex
 
+import pytest
+
 from satori.install.clients.guidance import BLOCK
 from satori.launcher.guidance import GUIDANCE
 
@@ -18,6 +20,16 @@ def test_a_lone_marker_costs_none_of_the_users_text(machine):
     machine.write({AGENTS: (text := "<!-- satori:begin -->\nmine\n")})
     assert "without its partner" in machine.run("install", 1).err
     assert machine.text(AGENTS) == text and machine.launcher in machine.text(".codex/config.toml")
+
+
+@pytest.mark.parametrize("text", ["```md\n<!-- satori:begin -->\nmine\n<!-- satori:end -->\n```\n", "~~~\nleft open\n"])
+def test_a_code_fence_is_the_users(machine, text):
+    machine.write({AGENTS: text})
+    machine.run("install")
+    assert machine.text(AGENTS) == f"{text}\n{BLOCK}\n"
+    machine.edit(AGENTS, lambda text: f"{text}~~~\nlater\n~~~\n")
+    machine.run("uninstall")
+    assert machine.text(AGENTS) == f"{text}~~~\nlater\n~~~\n"
 
 
 def test_codex_gets_it_in_the_file_that_it_reads(machine):
