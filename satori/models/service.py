@@ -75,7 +75,9 @@ class Service:
             asked = answer.headers.get("retry-after", "")
             wait = min(float(asked), MAX_WAIT_SECONDS) if asked.replace(".", "", 1).isdecimal() else 0
             raise RateLimited(f"{said}. Wait, or raise the account's rate limit", wait)
-        raise Transient(f"{said}. It is tried again") if status == 408 or status >= 500 else Refused(said, status)
+        if status == 408 or status >= 500:
+            raise Transient(f"{said}. It is tried again; if this lasts, check that service's status or log")
+        raise Refused(said, status)
 
     def garbled(self) -> ModelError:
         return ModelError(f"{self.name} did not answer as its API does. Check the address")

@@ -9,6 +9,7 @@ import subprocess
 
 import pytest
 from harness import SATORI, TIMEOUT, write
+from mock_voyage import MockVoyage
 from stored import FILES, Host, flip, identities, manifest_of, new_repository
 from tiny_model import make_model
 
@@ -91,6 +92,23 @@ def test_damage_fails_untouched_and_the_remedy_mends_it(doctor, indexed, file):
     assert re.match(f"failure: .* damaged: .*{os.path.basename(file)}", doctor().found("index"))
     assert identities(doctor.home) == before
     indexed.follow_the_remedy()
+
+
+def test_a_remedy_names_the_settings_that_this_shell_lacks(doctor, indexed, monkeypatch):
+    flip(indexed.base / "text.bin")
+    assert doctor().found("index").endswith("`, with SATORI_EMBEDDING_PROVIDER as in Claude Code.")
+    monkeypatch.setenv("SATORI_EMBEDDING_PROVIDER", "none")
+    assert doctor().found("index").endswith("`.")
+
+
+def test_an_index_that_waits_for_consent_warns(doctor, tmp_path, workers):
+    with MockVoyage() as voyage:
+        host = Host(voyage.env, workers)
+        assert host.manage(new_repository(tmp_path / "repo"), "create")["status"] == "denied"
+        host.manage(tmp_path / "repo", "sync")
+        host.stop()
+        doctor.entry(**voyage.env)
+        assert re.match("warning: .* no vectors yet.* run `satori index .* It asks", doctor().found("index"))
 
 
 def test_invalid_rules_or_a_newer_format_fail(doctor, indexed):

@@ -9,6 +9,8 @@ from harness import write
 from mock_voyage import KEY, MockVoyage
 from tiny_model import DIMENSION
 
+from satori.install.clients.record import Record, Wishes, save_record
+
 CODEX = f'[mcp_servers.satori]\ncommand = "{sys.executable}"\n'
 
 
@@ -97,6 +99,24 @@ def test_a_file_that_cannot_be_parsed_fails(doctor):
     write(doctor.home, {".codex/config.toml": "[mcp_servers"})
     assert re.match(r"failure: Codex: \S+/.codex/config.toml ", doctor().found("client"))
     assert re.search(r"\nCodex\n  configured +unknown", doctor.text())
+
+
+def test_an_entry_is_expected_where_install_wrote_one(doctor):
+    doctor.config("")
+    save_record(Record(clients={"codex": Wishes()}, passed_over=["cursor"]))
+    write(doctor.home, {".cursor/mcp.json": "{bad"})
+    codex, _, cursor = doctor().found("client").splitlines()
+    assert re.match("warning: Codex: .* has no entry. Run `satori install --client codex`", codex)
+    assert cursor.startswith("warning: Cursor: ") and doctor.status == 0
+    write(doctor.home, {".codex/config.toml": CODEX + "[[[", ".claude.json": "{}"})
+    assert doctor().found("client").startswith("failure: Codex: ") and "No agent" not in doctor.found("client")
+
+
+def test_a_provider_is_asked_once_for_clients_that_reach_it_alike(doctor):
+    with MockVoyage() as voyage:
+        doctor.entry(**voyage.env, HF_HUB_DISABLE_XET=1)
+        doctor.entry(**voyage.env, file=".cursor/mcp.json")
+        assert doctor().found("model").startswith("ok: Voyage") and len(voyage.requests) == 1
 
 
 def test_another_command_is_never_run_and_fails_when_it_is_gone(doctor):

@@ -2,16 +2,17 @@
 
 import os
 import shlex
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from satori.errors import SatoriError
 from satori.indexing import catalog
 from satori.indexing.recovery import Stored
 from satori.install.doctor.check import Check, failure, failure_from, megabytes, ok, warning
-from satori.install.doctor.sessions import shown
+from satori.install.doctor.sessions import Setup, shown
 from satori.launcher.state import state_root
-from satori.models.runtime import Runtime
+from satori.models.runtime import Runtime, destinations
+from satori.models.variables import KEYS
 from satori.source.config import load_config
 from satori.store.disk import bytes_under
 from satori.store.generations import Generations
@@ -21,10 +22,11 @@ from satori.tools.text import count
 NAME = "index"
 
 
-def check_indexes(in_use: Collection[Runtime]) -> Iterator[Check]:
+def check_indexes(of_clients: list[Setup], shell: Setup | None) -> Iterator[Check]:
     labels = dict(catalog.indexes())
     for folder, label in sorted(labels.items(), key=lambda entry: (entry[1].root, entry[0])):
-        yield _check(folder, label, label.runtime in in_use)
+        user = next((setup for setup in (shell, *of_clients) if setup and setup.runtime == label.runtime), None)
+        yield _check(folder, label, user, shell)
     unlabelled = sorted(set(Path(state_root(), "repos").glob("[!.]*/")) - labels.keys())
     for folder in unlabelled:
         said = f"{folder} has no sound {catalog.LABEL} to say whose index it is ({megabytes(bytes_under(folder))})."
@@ -33,12 +35,10 @@ def check_indexes(in_use: Collection[Runtime]) -> Iterator[Check]:
         yield ok(NAME, "None yet. A repository is indexed on first use.")
 
 
-def _check(folder: Path, label: catalog.Label, used: bool) -> Check:
+def _check(folder: Path, label: catalog.Label, user: Setup | None, shell: Setup | None) -> Check:
     root, size = shlex.quote(label.root), megabytes(bytes_under(folder))
-    whose = label.root if used else f"{label.root} ({_kind(label.runtime)}, which nothing is set to use)"
-    # A command reaches only the index of its own settings.
-    settings = "" if used else ", with the settings that built it"
-    broken = failure if used else warning
+    whose, settings = _whose(label, user, shell)
+    broken = failure if user else warning
     try:
         manifest, damage = _verified(folder)
     except NewerFormat:
@@ -48,7 +48,7 @@ def _check(folder: Path, label: catalog.Label, used: bool) -> Check:
         return broken(NAME, f"{whose}: it cannot be read: {error.strerror}.", f"Check the permissions in {folder}.")
     if not os.path.isdir(label.root):
         return warning(NAME, f"{whose}: the folder is gone.", f"To free {size}, run `satori clear {root}`{settings}.")
-    if used and (problem := _flaw_in_rules(label.root)):
+    if user and (problem := _flaw_in_rules(label.root)):
         return failure_from(NAME, f"{whose}: {problem}", "Correct it.")
     if damage:
         said = f"{whose}: damaged: {damage[0]}{f' and {len(damage) - 1} more' if damage[1:] else ''}."
@@ -62,7 +62,22 @@ def _check(folder: Path, label: catalog.Label, used: bool) -> Check:
     if Generations(folder).was_interrupted():
         remedy = f"To rebuild it after all, run `satori index --reindex {root}`{settings}."
         return warning(NAME, f"{said} A rebuild was interrupted; the index from before it serves.", remedy)
+    if lacking and user and destinations(user.runtime, user.access):
+        return warning(NAME, said, f"To have them made, run `satori index {root}`{settings}. It asks before it sends.")
     return ok(NAME, said)
+
+
+def _whose(label: catalog.Label, user: Setup | None, shell: Setup | None) -> tuple[str, str]:
+    """Its name, and what a remedy must add: a command reaches only the index of its own settings."""
+    if user is None:
+        return (
+            f"{label.root} ({_kind(label.runtime)}, which nothing is set to use)",
+            ", with the settings that built it",
+        )
+    if user is shell:
+        return label.root, ""
+    names = [name for name in KEYS.values() if shell and shell.variables.get(name) != user.variables.get(name)]
+    return f"{label.root} (for {user.title})", f", with {', '.join(names) or 'the variables'} as in {user.title}"
 
 
 def _verified(folder: Path) -> tuple[Manifest | None, list[str]]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
 from typing import Literal
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from satori import __version__
 from satori.errors import Invalid
 from satori.install.clients import CLIENTS
+from satori.install.clients.record import Record, load_record
 from satori.install.doctor import models, services
 from satori.install.doctor.check import Check, failure, failure_from, ok
 from satori.install.doctor.disk import check_disk
@@ -20,6 +22,7 @@ from satori.install.doctor.launcher import check_launcher, check_search
 from satori.install.doctor.sessions import Setup, without_credentials
 from satori.install.doctor.table import Table, table_of
 from satori.launcher.state import state_root
+from satori.models.runtime import Access
 from satori.models.variables import MODEL, PROVIDER, RERANKER, config_path, read_config
 
 
@@ -32,11 +35,13 @@ class Report(Struct, rename="camel"):
 
 
 def examine() -> Report:
-    config = _check_config()
-    entries = [Entry(client, config.status == "ok") for client in CLIENTS.values()]
+    config, record = _check_config(), Record()
+    with suppress(Invalid):  # The clients' files are checked without it.
+        record = load_record()
+    entries = [Entry(client, record, config.status == "ok") for client in CLIENTS.values()]
     configured = [entry for entry in entries if entry.found.configured]
     checks = [config, *(check for entry in entries for check in entry.checks)]
-    if not configured:
+    if not configured and not any(entry.found.problem and entry.client.name in record.clients for entry in entries):
         checks.append(failure("client", "No agent is set up to use Satori.", "Run `satori install`."))
     shell: list[Setup] = []
     try:
@@ -51,7 +56,7 @@ def examine() -> Report:
     searches = parts.check_searches() if runtime else ()
     checks += [*of_launcher, *searches, *parts.checks]
     in_use = {setup.runtime for setup in of_clients + shell}
-    checks += [*check_indexes(in_use), *check_inotify(in_use), *check_disk(in_use)]
+    checks += [*check_indexes(of_clients, next(iter(shell), None)), *check_inotify(in_use), *check_disk(in_use)]
     tables = [table_of(entry, parts.dimensions.get(entry.setup, 0) if entry.setup else 0) for entry in entries]
     failed = any(check.status == "failure" for check in checks)
     return Report("failed" if failed else "ok", __version__, state_root(), tables, checks)
@@ -76,7 +81,7 @@ class _Parts:
         self._without: dict[Setup, dict[str, str]] = {setup: {} for setup in setups}
         for group in self._alike(_embedder_of):
             self._check_embedder(group)
-        for group in self._alike(lambda setup: (it := setup.reranking) and (it.model, it.voyage)):
+        for group in self._alike(lambda setup: (it := setup.reranking) and (it.model, it.voyage and _reach(it.voyage))):
             self._check_reranker(group)
         for group in self._alike(_milvus_of):
             self.checks.append(self._of(group, services.check_milvus(group[0], python)))
@@ -123,8 +128,13 @@ class _Parts:
 
 def _embedder_of(setup: Setup) -> Hashable:
     runtime = setup.runtime
-    reach = None if runtime.provider == "potion" else setup.access
+    reach = None if runtime.provider == "potion" else _reach(setup.access)
     return None if runtime.provider == "none" else (runtime.provider, runtime.model, runtime.dimension, reach)
+
+
+def _reach(access: Access) -> Hashable:
+    """What matters to a provider."""
+    return access.url, access.key, tuple(pair for pair in access.network if not pair[0].startswith("HF_"))
 
 
 def _milvus_of(setup: Setup) -> Hashable:
