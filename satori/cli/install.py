@@ -84,7 +84,7 @@ def run(options: argparse.Namespace) -> int:
         tell(f"Wrote {path}")
     show_jobs(jobs, done=True)
     _show_runtime(chosen, variables, remote)
-    for line in models.fetch_models(variables, say):
+    for line in models.fetch_models(variables, say) + (choices.flaw_beside_the_profile() if options.profile else []):
         tell(f"Degraded: {line}")
     changed = changed or config_path() in settings  # A session reads it once.
     titles = [job.client.title for job in jobs if job.configured and (changed or job.written or job.removed)]

@@ -12,6 +12,7 @@ from satori.install.clients.selection import CHOICES, client_names, guidance_in_
 from satori.install.editing.editor import Editor
 from satori.install.purge import purge
 from satori.launcher.state import state_root
+from satori.store import claims
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -47,6 +48,8 @@ def run(options: argparse.Namespace) -> int:
             changed = True
             tell(f"{'Would remove' if options.dry_run else 'Removed'} the launcher and the runtime.")
             tell(f"Indexes, models and settings stay in {state_root()}. `satori uninstall --purge` deletes them.")
+            for place in sorted({str(place) for place in claims.claimed().values() if place.store == "milvus"}):
+                tell(f"Vectors stay in {place}. To drop them, run that from a copy of `satori-codemap[milvus]`.")
     if (failed := any(job.problems for job in jobs)) or changed:
         if options.dry_run:
             tell("A dry run: nothing was changed.")

@@ -29,9 +29,9 @@ from satori.models.variables import (
     config_path,
     read_config,
 )
-from satori.source.config import FILE_NAME
+from satori.source.config import FILE_NAME, load_config
 
-_OLLAMA, _MILVUS = "OLLAMA_HOST", "MILVUS_ADDRESS"
+_OLLAMA, _VOYAGE, _MILVUS = "OLLAMA_HOST", "SATORI_VOYAGE_URL", "MILVUS_ADDRESS"
 
 
 class Flags(Struct, frozen=True):
@@ -50,9 +50,10 @@ def choose(flags: Flags) -> dict[str, str]:
         profile = "connected" if flags.runtime == "voyage" else "offline"
         provider = "voyage" if profile == "connected" else "ollama" if flags.ollama_model else "potion"
         if profile != earlier[PROFILE].lower():
-            chosen = _without(chosen, PROVIDER, RERANKER) | {PROFILE: profile}
+            wants_reranker = chosen.get(RERANKER, "").lower() != "none"
+            chosen = _without(chosen, PROVIDER, *[RERANKER] * wants_reranker) | {PROFILE: profile}
         if provider != earlier[PROVIDER].lower():
-            chosen = _without(chosen, PROVIDER, MODEL, DIMENSION, _OLLAMA)
+            chosen = _without(chosen, PROVIDER, MODEL, DIMENSION, *[_OLLAMA] * (provider != "ollama"))
     if flags.ollama_model:
         if flags.ollama_model != chosen.get(MODEL):
             chosen = _without(chosen, DIMENSION)
@@ -62,11 +63,11 @@ def choose(flags: Flags) -> dict[str, str]:
     if flags.vector_store:
         chosen = _without(chosen, *[_MILVUS] * (flags.vector_store != "milvus")) | {STORE: flags.vector_store}
     # An agent started from a desktop does not see this shell, so the addresses that the flags need are kept.
-    needed = {_OLLAMA: flags.ollama_model, _MILVUS: flags.vector_store == "milvus"}
+    needed = {_OLLAMA: flags.ollama_model, _VOYAGE: flags.runtime == "voyage", _MILVUS: flags.vector_store == "milvus"}
     addresses = {name: shell[name] for name, is_needed in needed.items() if is_needed and name in shell}
     variables = Variables(addresses, chosen)
     runtime, access = runtime_from(variables, os.getcwd()), access_from(variables, provider)
-    plain = {_OLLAMA: access.url, _MILVUS: runtime.address}
+    plain = {_OLLAMA: access.url, _VOYAGE: access.url, _MILVUS: runtime.address}
     chosen |= {name: plain[name] for name in addresses if plain[name]}
     for variables in (Variables({}, chosen), in_this_shell(chosen)):
         variables.choice(RERANKER, ("lateon", "voyage", "none"))
@@ -126,6 +127,15 @@ def write_profile(editor: Editor, path: Path, profile: str) -> bool:
         return document.text
 
     return _change(editor, path, edit, f"index profile index.profile {toml.spell(list(profiles.load('profiles')))}")
+
+
+def flaw_beside_the_profile() -> list[str]:
+    """What else in that file keeps the repository from being searched."""
+    try:
+        load_config(str(profile_path().parent))
+    except Invalid as error:
+        return [f"This repository cannot be searched: {error}"]
+    return []
 
 
 def _change(editor: Editor, path: Path, edit: Edit, ours: str) -> bool:

@@ -15,7 +15,7 @@ from satori.install.staging import WORK_NAME
 from satori.launcher.managed import RUNTIME_NAME, read_header
 from satori.launcher.state import state_root
 from satori.models.files import RECORD
-from satori.models.variables import CONFIG, config_path, read_config
+from satori.models.variables import CONFIG, FORMAT, config_path, parse_config
 from satori.store import claims
 
 # By folder: what it is called, and the names that Satori gives there.
@@ -28,6 +28,7 @@ _MADE = {
     "run": ("the sockets", r"host-[0-9].*\.(sock|lock)|build-[0-9a-f]{16}|terminated"),
     "runtimes": ("the runtimes", f"{RUNTIME_NAME}|{WORK_NAME}"),
 }
+_OUR_SETTINGS = (rb"(?m)^format = %d\b" % FORMAT, rb'profile = "(offline|connected)"')
 
 
 def purge(say: Callable[[str], None], dry_run: bool) -> bool:
@@ -79,10 +80,12 @@ def _made_in(folder: Path, pattern: str) -> Iterator[Path]:
 
 def _has_our_config() -> bool:
     """Other programs use the name too."""
+    data = b""
     try:
-        return bool(read_config()) or b"format" in Path(config_path()).read_bytes()
-    except (Invalid, OSError):
-        return False
+        data = Path(config_path()).read_bytes()
+        return bool(parse_config(data)) or b"format" in data
+    except (Invalid, OSError):  # An edit may have spoiled the one that `install` wrote.
+        return all(re.search(line, data) for line in _OUR_SETTINGS)
 
 
 def _delete(path: Path) -> None:

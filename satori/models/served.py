@@ -108,12 +108,3 @@ class ServedSupply:
             self._trouble.forget()
         except ModelError as error:
             self._trouble.note(error)
-
-
-def check(runtime: Runtime, access: Access) -> str:
-    """Why the runtime's provider cannot embed, with the remedy; empty if it can. It is sent one fixed word."""
-    try:
-        ServedModel(PROVIDERS[runtime.provider](runtime, access), runtime.provider.title()).embed_query("code")
-    except ModelError as error:
-        return str(error)
-    return ""

@@ -6,8 +6,16 @@ from mock_voyage import KEY, Failure, vector_of
 
 from satori.models.files import ModelError
 from satori.models.runtime import Access, Runtime
-from satori.models.served import ServedModel, check
+from satori.models.served import ServedModel
 from satori.models.voyage import Voyage
+
+
+def check(runtime, access):
+    try:
+        ServedModel(Voyage(runtime, access), "Voyage").embed_query("code")
+    except ModelError as error:
+        return str(error)
+    return ""
 
 
 def embed(voyage, texts, pause=lambda seconds, why: None, model="voyage-code-3", dimension=256):

@@ -40,7 +40,7 @@ def test_wrong_bytes_and_a_failing_hub_say_what_is_degraded(hub):
 
 def test_what_needs_no_hub(hub, dense, lateon_folder, tmp_path):
     lateon = {"SATORI_RERANKER_PROVIDER": "lateon", "SATORI_LATEON_MODEL_PATH": str(lateon_folder)}
-    for env in (dense | lateon, {"SATORI_EMBEDDING_PROVIDER": "ollama"}, {"SATORI_EMBEDDING_PROVIDER": "voyage"}):
+    for env in (dense | lateon, {"SATORI_EMBEDDING_PROVIDER": "voyage"}):
         assert fetch(hub.env | env) == []
     assert "HF_HUB_OFFLINE is set" in fetch(hub.env | {"HF_HUB_OFFLINE": "1"})[0]
     assert "Check SATORI_EMBEDDING_MODEL" in fetch(hub.env | {"SATORI_EMBEDDING_MODEL": str(tmp_path / "none")})[0]

@@ -3,6 +3,9 @@ import json
 import pytest
 from harness import codes, ids, until, write
 
+from satori.install.models import fetch_models
+from satori.models.variables import Variables
+
 pytestmark = pytest.mark.real
 
 FILES = {
@@ -17,6 +20,12 @@ def session(own_world, ollama):
     root = own_world.repository(FILES)
     env = {"SATORI_EMBEDDING_PROVIDER": "ollama", "SATORI_EMBEDDING_MODEL": "minilm", "OLLAMA_HOST": ollama.address}
     return lambda **more: (root, own_world.client(root, **env | more))
+
+
+def test_install_says_whether_ollama_has_the_model(ollama):
+    env = {"SATORI_EMBEDDING_PROVIDER": "ollama", "OLLAMA_HOST": ollama.address}
+    assert fetch_models(Variables(env | {"SATORI_EMBEDDING_MODEL": "minilm"}, {}), print) == []
+    assert "Run `ollama pull typo`" in fetch_models(Variables(env | {"SATORI_EMBEDDING_MODEL": "typo"}, {}), print)[0]
 
 
 def synced(client):

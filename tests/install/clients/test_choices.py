@@ -2,9 +2,12 @@
 
 import pytest
 from harness import write
+from mock_voyage import MockVoyage
 
+from satori.install import runtimes
 from satori.install.clients import CLIENTS, inspect
 from satori.models.variables import read_config
+from satori.store import claims
 
 
 def configured():
@@ -37,23 +40,28 @@ def test_a_client_is_detected_by_its_program_or_folder_and_stays_out_if_left_out
 
 
 def test_switching_drops_what_belonged_to_the_old_provider(machine, monkeypatch):
-    monkeypatch.setenv("OLLAMA_HOST", "0.0.0.0:1")
+    with MockVoyage() as gone:
+        monkeypatch.setenv("OLLAMA_HOST", f"0.0.0.0:{gone.server_port}")
+    ollama, voyage = f"http://127.0.0.1:{gone.server_port}", "https://voyage.invalid/v1"
+    monkeypatch.setenv("SATORI_VOYAGE_URL", voyage)
     monkeypatch.setenv("MILVUS_ADDRESS", "localhost")
     for flags, expected in (
         ("--client claude", "lateon offline"),
         ("--reranker none", "none offline"),
-        ("--ollama-model m", "http://127.0.0.1:1 m none offline ollama"),
-        ("--runtime voyage", "connected"),
-        ("--vector-store milvus", "connected http://localhost:19530 milvus"),
-        ("--ollama-model n --vector-store lancedb", "http://127.0.0.1:1 lancedb lateon n offline ollama"),
-        ("--runtime offline", "lancedb lateon offline"),
+        ("--ollama-model m", f"{ollama} m none offline ollama"),
+        ("--runtime voyage", f"connected {voyage} none"),
+        ("--vector-store milvus", f"connected http://localhost:19530 {voyage} milvus none"),
+        ("--ollama-model n --vector-store lancedb", f"{ollama} {voyage} lancedb n none offline ollama"),
+        ("--runtime offline --reranker lateon", f"{voyage} lancedb lateon offline"),
+        ("--runtime voyage", f"connected {voyage} lancedb"),
     ):
         result = machine.run(f"install {flags}")
         assert settings() == expected
         assert ("VOYAGEAI_API_KEY is not set" in result.out) == ("connected" in expected)
         assert machine.ensured[-1] == (None, ["milvus"] * ("milvus" in expected))
         assert "Restart Claude Code" in result.out
-        left = "sending to Voyage at api.voyageai.com and Milvus at http://localhost:19530."
+        assert ("cannot be reached. Run `ollama serve`" in result.out) == ("ollama" in expected)
+        left = "sending to Voyage at voyage.invalid and Milvus at http://localhost:19530."
         assert (left in result.out) == ("satori terminate" in result.out) == ("--ollama-model n" in flags)
         before = machine.files(machine.state, times=True)
         assert "Restart" not in machine.run("install").out
@@ -111,6 +119,8 @@ def test_the_profile_goes_to_the_repositorys_root(machine, monkeypatch):
     machine.run("install --profile all-text")
     machine.run("uninstall")
     assert machine.text("repo/satori.toml") == f'{mine}profile = "all-text"\n'
+    machine.write({"repo/satori.toml": "[index]\nprofil = 'x'\n"})
+    assert "unknown key `index.profil`" in machine.run("install --client claude --profile minimal").out
     (root / "satori.toml").replace(machine.home / "other.toml")
     (root / "satori.toml").symlink_to(machine.home / "other.toml")
     assert "link out of the repository" in machine.run("install --client claude --profile default", 1).err
@@ -122,3 +132,17 @@ def test_purge_is_refused_while_another_client_needs_satori(machine):
     assert configured() == ["codex", "claude"]
     machine.run("uninstall --purge")
     assert not machine.state.exists()
+
+
+def test_purge_takes_our_settings_though_an_edit_has_spoiled_them(machine):
+    machine.run("install --client claude")
+    write(machine.state, {"config.toml": (machine.state / "config.toml").read_text() + "oops\n"})
+    machine.run("uninstall --purge")
+    assert not machine.state.exists()
+
+
+def test_uninstall_names_the_vectors_that_stay_in_milvus(machine, monkeypatch, tmp_path):
+    machine.run("install --client claude")
+    monkeypatch.setattr(runtimes, "current", lambda: "the one that `machine` only notes")
+    claims.claim(claims.Place("milvus", "vectors.db"), tmp_path)
+    assert "Vectors stay in Milvus at vectors.db" in machine.run("uninstall").out
