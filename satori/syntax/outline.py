@@ -22,14 +22,17 @@ _VALUES = frozenset(("constant", "field"))
 _LOOSE_BRACKETS = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 _GAP = re.compile(rb"(?:\s++|//[^\n]*+|/\*.{0,400}?\*/)*+", re.DOTALL)
 
+Span = tuple[int, int]  # A symbol's offsets. Attributes that are its node's siblings are left out.
 
-def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> tuple[list[Symbol], Layout]:
+
+def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> tuple[list[Symbol], Layout, list[Span]]:
     attribute_start = _attribute_lines(parsed.attributes, source)
     attribute_end = {node.start_byte: node.end_byte for node in parsed.attributes}
     comments: dict[int, tuple[int, str]] = {}  # Any number of definitions may start on one line.
     symbols: list[Symbol] = []
     named: dict[int, int] = {}
     extents: list[tuple[int, int]] = []
+    spans: list[Span] = []
     enclosing: list[tuple[Definition, str, str, int]] = []  # With its kind, qualified name and position in `symbols`.
     definitions = sorted(parsed.definitions, key=_source_order)
     for definition in rules.combine(definitions) if rules.combine else definitions:
@@ -69,13 +72,14 @@ def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> 
         enclosing.append((definition, kind, qualified, len(symbols)))
         named[definition.name_node.start_byte] = len(symbols)
         extents.append(_extent(whole, definition.last or node, start, end, source))
+        spans.append((extents[-1][0] if definition.start_line else whole.start_byte, definition.end_byte))
         symbols.append(
             Symbol(name, qualified, kind, lead, start, name_line, end, signature, doc, parent, definition.prototype)
         )
     _adopt(symbols)
     if rules.namespace_owners:
         _adopt_into_namespaces(symbols)
-    return symbols, _layout(named, extents)
+    return symbols, _layout(named, extents), spans
 
 
 def _extent(first: Node, last: Node, start_line: int, end_line: int, source: bytes) -> tuple[int, int]:

@@ -26,6 +26,7 @@ class Parsed(Struct):
     attributes: list[Node]
     anchors: list[Anchor]  # What the reader is given.
     has_errors: bool
+    root: Node
 
 
 @functools.cache
@@ -79,7 +80,7 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
         if at not in by_name or pattern < by_name[at][0]:
             by_name[at] = pattern, definition
     anchors.sort(key=itemgetter(0))
-    return Parsed([definition for _, definition in by_name.values()], attributes, anchors, root.has_error)
+    return Parsed([definition for _, definition in by_name.values()], attributes, anchors, root.has_error, root)
 
 
 def _matches(root: Node, source: bytes, parser: Parser, query: Query, depth: int = 0) -> Iterable[Match]:
