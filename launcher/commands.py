@@ -42,6 +42,16 @@ COMMANDS = {
     "list": Command("list_codebases", "list the indexes"),
 }
 
+# Under `satori notes`.
+NOTE_COMMANDS = {
+    "brief": Command("workspace_brief", "show where things stand"),
+    "search": Command("search_memory", "find notes", ("query",), "QUERY", without=("id",)),
+    "show": Command("search_memory", "print one note", ("id",), "ID", without=("query", "noteStatus", "kind", "limit")),
+    "list": Command("search_memory", "list the notes, the latest first", without=("query", "id", "limit")),
+    "add": Command("write_memory", "write a note, as a candidate", ("title",), "TITLE"),
+    "lease": Command("work_lease", "acquire, renew, release or list leases", ("action",)),
+}
+
 
 def flag_of(argument: str) -> str:
     return "--" + "".join(f"-{letter.lower()}" if letter.isupper() else letter for letter in argument)

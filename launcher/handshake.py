@@ -3,12 +3,22 @@
 import functools
 
 from satori.launcher.jsonline import Message
+from satori.launcher.memory import memory_is_on
 from satori.launcher.rpc import params_of
 from satori.launcher.schema import load_schema
 
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 
-_schema = functools.cache(load_schema)
+
+@functools.cache
+def _schema() -> Message:
+    """Settled once, as the session's settings are."""
+    known = load_schema()
+    if memory_is_on():
+        known["tools"] += known["memory"]["tools"]
+        for answer in (known["initialize"], *(answers["server/discover"] for answers in known["stateless"].values())):
+            answer["instructions"] = known["memory"]["instructions"]
+    return known
 
 
 def opening(version: str) -> list[Message]:

@@ -10,19 +10,23 @@ from satori.launcher.sockets import NoHost, connect_or_start, read_lines
 
 
 def call_tool(tool: str, arguments: Message) -> int:
-    answer = _answer(tool, arguments)
+    return show(answer_of(tool, arguments), arguments.get("format") == "json")
+
+
+def show(answer: Message, as_json: bool = False) -> int:
+    """Returns the exit status."""
     for warning in answer["warnings"]:
         print(warning, file=sys.stderr)
     ok = answer["status"] == "ok"
-    stream = sys.stdout if ok or arguments.get("format") == "json" else sys.stderr
+    stream = sys.stdout if as_json or answer.get("has_results") else sys.stderr
     stream.buffer.write(answer["text"].encode() + b"\n")
     stream.flush()
     return 0 if ok else 1
 
 
-def _answer(tool: str, arguments: Message) -> Message:
-    call = {"tool": tool, "arguments": arguments, "progress": sys.stderr.isatty()}
-    request = encode(hello(command_line=True)) + b"\n" + encode(call) + b"\n"
+def answer_of(tool: str, arguments: Message, is_hook: bool = False) -> Message:
+    call = {"tool": tool, "arguments": arguments, "progress": sys.stderr.isatty() and not is_hook}
+    request = encode(hello(command_line=not is_hook) | {"is_hook": is_hook}) + b"\n" + encode(call) + b"\n"
     before = last_termination()
     for _ in range(MAX_ATTEMPTS):
         try:

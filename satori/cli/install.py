@@ -22,6 +22,7 @@ from satori.install.clients.selection import (
     wishes_for,
 )
 from satori.install.editing.editor import Editor
+from satori.launcher.memory import MEMORY, ON
 from satori.launcher.state import state_root
 from satori.models.runtime import access_from, runtime_from
 from satori.models.variables import ENVIRONMENT, KEYS, RERANKER, STORE, Variables, config_path, read_config
@@ -45,6 +46,8 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     )
     guidance("--no-guidance", const=False, help="keep Satori's lines out of AGENTS.md, CLAUDE.md and the like")
     guidance("--guidance", const=True, help="write them after all")
+    memory = "add the tools for notes and leases; notes are kept in a repository's .satori/notes"
+    add("--memory", action=argparse.BooleanOptionalAction, help=memory)
     add("--dry-run", action="store_true", help="show the diff, and change nothing")
     hook = functools.partial(parser.add_mutually_exclusive_group().add_argument, dest="hook", action="store_const")
     hook("--install-guidance-hook", const=True, help="add a start hook to Codex")
@@ -58,7 +61,7 @@ def run(options: argparse.Namespace) -> int:
         options.refuse("--ollama-model belongs to the offline runtime. Leave out it or --runtime voyage.")
     clients = _clients(options, record := load_record())
     chosen = choices.choose(
-        choices.Flags(options.runtime, options.reranker, options.ollama_model, options.vector_store)
+        choices.Flags(options.runtime, options.reranker, options.ollama_model, options.vector_store, options.memory)
     )
     jobs, _ = _edit(rehearsal := Editor(rehearsal=True), record, clients, chosen, options)
     if not any(job.configured for job in jobs):
@@ -133,6 +136,8 @@ def _show_runtime(chosen: dict[str, str], variables: Variables, remote: list[str
     runtime, reranker = runtime_from(stored, os.getcwd()), stored[RERANKER].lower()
     model = f" ({runtime.model})" * bool(runtime.model)
     tell(f"Embeddings: {runtime.provider}{model}. Reranker: {reranker}. Vector store: {runtime.store}.")
+    if stored.get(MEMORY, "").lower() in ON:
+        tell("Memory is on. Agents' notes go to a repository's .satori/notes, and wait for `satori notes review`.")
     differing = [n for n in KEYS.values() if variables.origin(n) == ENVIRONMENT and stored.get(n) != variables[n]]
     if names := [variables.called(name) for name in differing if name.startswith("SATORI_")]:
         tell(f"This shell sets {_listed(names)}, and the environment wins over config.toml for agents started here.")

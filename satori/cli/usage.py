@@ -1,4 +1,4 @@
-"""Help and usage errors, laid out by `argparse`. It never sees the words of a tool's command."""
+"""Help and usage errors, laid out by `argparse`. It never sees the words of a query about code."""
 
 import argparse
 import importlib
@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 from satori import __version__
-from satori.cli.flags import flags_of, inputs_of
+from satori.cli.flags import Flag, described_flags, flags_of
 from satori.cli.parser import HelpWanted, NotAFlag, WrongUsage
 from satori.errors import SatoriError
 from satori.launcher.commands import COMMANDS
@@ -16,12 +16,13 @@ from satori.launcher.printable import printable
 # Each but `mcp` is a module here, with `run(options) -> exit status` and, if it has flags, `add_flags(parser)`.
 _OWN_COMMANDS = {
     "mcp": "serve MCP on stdio",
+    "notes": "project memory: read, write, review and check notes",
     "install": "set Satori up in your coding agents",
     "uninstall": "take it out of them again",
     "doctor": "check the set-up, and say how to mend it",
     "upgrade": "switch the agents to a newer Satori",
     "terminate": "stop the hosts and their workers",
-    "hook": "print the guidance, for an agent's start hook",
+    "hook": "print the guidance and the brief, for an agent's start hook",
 }
 
 
@@ -66,12 +67,18 @@ def _layout(name: str) -> argparse.ArgumentParser:
     command = COMMANDS[name]
     layout = argparse.ArgumentParser(f"satori {name}", description=command.summary)
     if command.positional:
-        about = inputs_of(name)["properties"][command.positional[0]]["description"]
+        about = next(flag.about for flag in described_flags(command) if flag.key == command.positional[0])
         words = "*" if command.positional == ("query",) else "?"
         layout.add_argument("words", nargs=words, metavar=command.metavar, help=about)
     for flag in flags_of(name):
-        value: dict[str, Any] = {"metavar": "N" if flag.is_number else flag.key.upper()}
-        if flag.constant or flag.choices:
-            value = {"action": "store_true"} if flag.constant else {"choices": flag.choices}
-        layout.add_argument(*flag.names, required=flag.required, help=flag.about, **value)
+        add_flag(layout, flag)
     return layout
+
+
+def add_flag(parser: argparse.ArgumentParser, flag: Flag) -> None:
+    value: dict[str, Any] = {"metavar": "N", "type": int} if flag.is_number else {"metavar": flag.key.upper()}
+    if flag.constant or flag.choices:
+        value = {"action": "store_true"} if flag.constant else {"choices": flag.choices}
+    elif flag.is_list:
+        value |= {"action": "extend", "nargs": "+"}
+    parser.add_argument(*flag.names, dest=flag.key, required=flag.required, help=flag.about, **value)

@@ -12,20 +12,35 @@ from mcp.server.lowlevel import Server
 from mcp.shared.message import SessionMessage
 
 from satori import __version__
+from satori.errors import Invalid
 from satori.host.calls import run_call
 from satori.host.connection import GONE, Connection
 from satori.launcher.rpc import malformed_reply
 from satori.tools.arguments import input_schema
 from satori.tools.dispatch import ERROR_STATUSES, INSTRUCTIONS, TOOLS
 from satori.tools.session import Session
+from satori.tools.tool import Tool
 
 
-async def _list_tools(_context: object, _params: object) -> types.ListToolsResult:
+def _offer(session: Session) -> tuple[dict[str, Tool], str]:
+    """Its tools and its instructions."""
+    with suppress(Invalid):  # Each call says what is wrong with the settings.
+        if session.has_memory:
+            from satori.tools.memory import catalog
+
+            return TOOLS | catalog.FOR_AGENTS, INSTRUCTIONS + catalog.INSTRUCTIONS
+    return TOOLS, INSTRUCTIONS
+
+
+def _listing(offered: dict[str, Tool]) -> types.ListToolsResult:
     tools = []
-    for tool in TOOLS.values():
+    for tool in offered.values():
         # Even `clear` destroys nothing of the user's: an index is a cache.
         hints = types.ToolAnnotations(
-            read_only_hint=tool.read_only, destructive_hint=False, idempotent_hint=True, open_world_hint=False
+            read_only_hint=tool.read_only,
+            destructive_hint=False,
+            idempotent_hint=tool.idempotent,
+            open_world_hint=False,
         )
         described = {"title": tool.title, "description": tool.description, "annotations": hints}
         tools.append(types.Tool.model_validate({"name": tool.name, "inputSchema": input_schema(tool), **described}))
@@ -33,6 +48,11 @@ async def _list_tools(_context: object, _params: object) -> types.ListToolsResul
 
 
 def make_server(session: Session) -> Server[Any]:
+    offered, instructions = _offer(session)
+
+    async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
+        return _listing(offered)
+
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
@@ -48,7 +68,7 @@ def make_server(session: Session) -> Server[Any]:
         )
 
     server: Server[Any] = Server(
-        "satori", version=__version__, instructions=INSTRUCTIONS, on_list_tools=_list_tools, on_call_tool=call_tool
+        "satori", version=__version__, instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool
     )
     server.middleware.clear()  # Its only member reports to OpenTelemetry.
     return server

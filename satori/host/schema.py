@@ -13,14 +13,15 @@ from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSI
 
 from satori.host.protocol import make_server
 from satori.launcher.handshake import VERSION_KEY
+from satori.launcher.memory import MEMORY
 from satori.launcher.schema import SCHEMA_FILE
 from satori.tools.session import Hello, Session, Shared
 
 
-async def _ask(*requests: tuple[str, dict[str, Any]]) -> list[dict[str, Any]]:
+async def _ask(*requests: tuple[str, dict[str, Any]], memory: str = "0") -> list[dict[str, Any]]:
     to_server, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](16)
     outgoing, replies = anyio.create_memory_object_stream[SessionMessage](16)
-    server, results = make_server(Session(Hello("", {}), Shared())), []
+    server, results = make_server(Session(Hello("", {MEMORY: memory}), Shared())), []
     async with anyio.create_task_group() as tasks, to_server:
         tasks.start_soon(server.run, incoming, outgoing, server.create_initialization_options())
         for method, params in requests:
@@ -42,6 +43,8 @@ async def _generate() -> str:
         assert listed.pop("tools") == listing["tools"]
         stateless[version] = {"server/discover": discovered, "tools/list": listed}
     schema = {"versions": HANDSHAKE_PROTOCOL_VERSIONS, "initialize": initialize, "stateless": stateless, **listing}
+    initialize, longer = await _ask(("initialize", opening), ("tools/list", {}), memory="1")
+    schema["memory"] = {"instructions": initialize["instructions"], "tools": longer["tools"][len(listing["tools"]) :]}
     return json.dumps(schema, indent=1) + "\n"
 
 

@@ -72,7 +72,7 @@ class Host:
     async def _serve(self, connection: Connection, session: Session) -> None:
         self._sessions += 1
         try:
-            await (serve_command if session.command_line else serve_session)(connection, session)
+            await (serve_command if session.command_line or session.is_hook else serve_session)(connection, session)
         finally:
             self._sessions -= 1
             self._leave_at = time.monotonic() + _idle_seconds(session)  # Only a session decides this.

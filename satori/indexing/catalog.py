@@ -16,6 +16,7 @@ from satori.store.generations import Generations
 from satori.store.manifest import FORMAT
 
 LABEL = "index.json"
+NOTES_INDEX = "notes"  # Within the folder of the code's index, so that it is cleared and counted with that.
 
 
 class Label(msgspec.Struct):

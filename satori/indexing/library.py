@@ -14,6 +14,7 @@ from satori.launcher.system import release_memory
 from satori.models.runtime import Access, Runtime
 from satori.models.served import PROVIDERS, ServedSupply
 from satori.models.supply import ModelSupply, Supply
+from satori.source.admission import NOTES_FOLDER
 from satori.store.tables import release_large_maps
 
 UNLOAD_SECONDS = 30 * 60
@@ -46,17 +47,20 @@ class Library:
     def loaded(self, root: str, runtime: Runtime) -> Repository | None:
         return self._repositories.get((root, runtime))
 
-    def open(self, root: str, supply: Supply, access: Access) -> Repository:
-        """Creates its folder if it has none, also when someone has deleted that under a running host."""
+    def open(self, root: str, supply: Supply, access: Access, notes: bool = False) -> Repository:
+        """The index of its code, or of its `notes`. Creates the folder, also if that was deleted under this host."""
         runtime = supply.runtime
-        with self._lock(root):
-            repository, folder = self.loaded(root, runtime), catalog.index_folder(root, runtime)
+        outer = catalog.index_folder(root, runtime)
+        source, folder = (f"{root}/{NOTES_FOLDER}", outer / catalog.NOTES_INDEX) if notes else (root, outer)
+        with self._lock(source):
+            repository = self.loaded(source, runtime)
             if repository is None or not folder.exists():
                 catalog.create_index_folder(root, runtime)
+                folder.mkdir(0o700, exist_ok=True)
             if repository is None:
-                provision = Provision(folder, supply, access)
+                provision = Provision(outer, supply, access, notes)
                 threading.Thread(target=provision.model, daemon=True).start()  # It loads while the source is scanned.
-                repository = self._repositories[root, runtime] = Repository(root, folder, self.workers, provision)
+                repository = self._repositories[source, runtime] = Repository(source, folder, self.workers, provision)
             repository.provision.adopt(supply, access)
             repository.last_used = time.monotonic()
             return repository
@@ -64,11 +68,18 @@ class Library:
     def clear(self, root: str, runtime: Runtime) -> None:
         """Only this runtime's index goes. The root stays explicit while another runtime has one."""
         with self._lock(root):
+            self.close_notes(root, runtime)
             if repository := self._repositories.pop((root, runtime), None):
                 repository.close()
             catalog.remove_index_folder(catalog.index_folder(root, runtime))
             if not any(catalog.indexes(root)):
                 catalog.set_explicit(root, False)
+
+    def close_notes(self, root: str, runtime: Runtime) -> None:
+        """Their next use verifies their index, and makes again what is damaged."""
+        with self._lock(source := f"{root}/{NOTES_FOLDER}"):
+            if repository := self._repositories.pop((source, runtime), None):
+                repository.close()
 
     def tick(self) -> None:
         """Called every second or so."""

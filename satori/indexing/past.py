@@ -15,6 +15,7 @@ from satori.indexing.ledger import Changes
 from satori.indexing.progress import Progress
 from satori.indexing.workers import Workers
 from satori.source import revisions
+from satori.source.admission import NOTES_FOLDER
 from satori.source.config import load_config
 from satori.source.encoding import decode
 from satori.source.reading import SourceFile
@@ -48,6 +49,7 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
     blobs = revisions.suspects(root, revisions.tree_of(root, revision))
     diff, sources = Diff(), Sources(snapshot, "")
     paths = sorted(path for path in blobs if not within or f"{path}/".startswith(f"{within}/"))
+    paths = [path for path in paths if not path.startswith(f"{NOTES_FOLDER}/")]
     vanished = Vanished(root)
     doubtful: list[tuple[SourceFile, Source | None]] = []
     for path in paths:

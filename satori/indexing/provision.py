@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from satori.models.runtime import Access, destinations
 from satori.models.served import ServedSupply
@@ -14,6 +15,7 @@ from satori.store.disk import write_atomically
 from satori.store.manifest import FORMAT
 
 CONSENT = "consent.json"
+NO_STORE = "none"
 
 
 class _Consent(msgspec.Struct):
@@ -22,8 +24,10 @@ class _Consent(msgspec.Struct):
 
 
 class Provision:
-    def __init__(self, folder: Path, supply: Supply, access: Access) -> None:
-        self.runtime, self.supply, self.access = supply.runtime, supply, access
+    def __init__(self, folder: Path, supply: Supply, access: Access, for_notes: bool = False) -> None:
+        """`folder` is that of the code's index, whose consent covers the notes. Their vectors go to no store."""
+        self.runtime = replace(supply.runtime, store=NO_STORE, address="") if for_notes else supply.runtime
+        self.supply, self.access = supply, access
         self.trouble = Trouble()  # With embedding this index's chunks. Queries have their own.
         self._file = folder / CONSENT
 

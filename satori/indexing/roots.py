@@ -8,7 +8,7 @@ from satori.errors import Denied, Invalid
 from satori.indexing.catalog import is_explicit
 from satori.launcher.state import home_folder, state_root
 from satori.source import git
-from satori.source.admission import Admission
+from satori.source.admission import NOTES_FOLDER, Admission
 from satori.source.reasons import Skip
 
 
@@ -54,6 +54,8 @@ def admits(root: str, folder: str) -> bool:
 
 def root_of(folder: str) -> str:
     """The nearest explicit root or git top level that admits `folder`; else `folder` itself."""
+    if (notes := f"{folder}/".find(f"/{NOTES_FOLDER}/")) > 0:  # They belong to the root whose code they are about.
+        folder = folder[:notes]
     candidate = folder
     while not _off_limits(candidate):
         if is_root(candidate) and admits(candidate, folder):

@@ -7,7 +7,7 @@ from typing import Literal
 from satori.indexing.compactor import Task
 from satori.indexing.compactors import CompactorFailed, Compactors
 from satori.indexing.progress import Progress
-from satori.indexing.provision import Provision
+from satori.indexing.provision import NO_STORE, Provision
 from satori.models.runtime import Access
 from satori.store import approximate, claims, lance_folder, milvus_link, records
 from satori.store.claims import Place
@@ -42,6 +42,7 @@ class Store:
         self._provision, self._compactors = provision, compactors
         self._place = Place(provision.runtime.store, provision.runtime.address)
         self.is_milvus = self._place.store == "milvus"
+        self.is_lancedb = self._place.store == "lancedb"
         self.pause = Pause()
         self._problem = ""
         self._lost: set[str] = set()  # The names of collections.
@@ -71,7 +72,7 @@ class Store:
 
     def lacks(self, base: Segment) -> bool:
         """A copy of a state root writes its own, since the original may drop what they share."""
-        if not base.info.model or not len(base.chunks):
+        if not base.info.model or not len(base.chunks) or self._place.store == NO_STORE:
             return False
         if name := record_name(base.info):
             return name in self._lost or not name.startswith(claims.prefix())

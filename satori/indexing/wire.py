@@ -7,13 +7,21 @@ from satori.source.stamps import UNSETTLED
 from satori.syntax.facts import Facts
 
 
-class Request(Struct, array_like=True):
+class Request(Struct, array_like=True, tag=True):
     """It is answered with one `Extracted` per file, in order, so the first one missing is the one that crashed."""
 
     root: str
     files: list[SourceFile]
     with_terms: bool
     problem: str = ""  # If set, no grammar runs, and this is recorded as the reason.
+
+
+class DigestRequest(Struct, array_like=True, tag=True):
+    """It is answered with the digests of this text's code, by symbol."""
+
+    text: bytes
+    language: str
+    suffix: str
 
 
 class Extracted(Struct, array_like=True, gc=False):

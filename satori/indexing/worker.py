@@ -5,13 +5,15 @@ import resource
 import signal
 import socket
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import msgspec
 
-from satori.indexing.wire import Extracted, Request
+from satori.indexing.wire import DigestRequest, Extracted, Request
 from satori.launcher.frames import frame, read_frame
 from satori.source.filetypes import OTHER, ROLES, role_of, suffix_of
+from satori.source.notes import NOTE
 from satori.source.reading import SourceFile, read
 from satori.source.stamps import seeded, stamp_path
 from satori.store.terms import chunk_terms, count_terms
@@ -26,21 +28,39 @@ MAX_MEMORY_BYTES = 4 << 30
 
 def extract_file(request: Request, file: SourceFile) -> Extracted:
     content = read(request.root, file)
-    if content.skip:
-        return Extracted(content.digest, content.skip, b"", 0, Facts([], []))
-    text = content.text
-    if request.problem:
+    text, is_note = content.text, file.language == NOTE
+    if content.skip or (is_note and request.problem):
+        return Extracted(content.digest, content.skip or "unreadable", b"", 0, Facts([], []))
+    if is_note:
+        from satori.syntax.notes.note import note_facts  # Without memory, no worker pays for loading YAML.
+
+        with _time_limit(text):
+            text, facts = note_facts(text, file.path)
+    elif request.problem:
         facts = extract(text, OTHER)
         facts.problem = request.problem
     else:
-        # The signal's default action ends the process even inside a grammar's own loop.
-        signal.setitimer(signal.ITIMER_PROF, PARSE_SECONDS + PARSE_SECONDS_PER_MB * len(text) / 1e6)
-        facts = extract(text, file.language, suffix_of(file.path))
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        with _time_limit(text):
+            facts = extract(text, file.language, suffix_of(file.path))
     terms = chunk_terms(file.path, facts.chunk_texts(text)) if request.with_terms else []
     counts = count_terms(name for name, _ in terms), count_terms(body for _, body in terms)
-    role = ROLES.index(role_of(file.path, file.language, text))
+    role = ROLES.index("docs" if is_note else role_of(file.path, file.language, text))
     return Extracted(content.digest, "", text, role, facts, terms, counts)
+
+
+def digest_code(request: DigestRequest) -> dict[str, str]:
+    from satori.syntax.digests import code_digests
+
+    with _time_limit(request.text, passes=3):
+        return code_digests(request.text, request.language, request.suffix)
+
+
+@contextmanager
+def _time_limit(text: bytes, passes: int = 1) -> Iterator[None]:
+    """The signal's default action ends the process even inside a grammar's own loop."""
+    signal.setitimer(signal.ITIMER_PROF, PARSE_SECONDS + passes * PARSE_SECONDS_PER_MB * len(text) / 1e6)
+    yield
+    signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def main() -> None:
@@ -52,7 +72,10 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
     with socket.socket(fileno=0) as host, host.makefile("rb") as requests, suppress(EOFError, ConnectionError):
         while True:
-            request = msgspec.msgpack.decode(read_frame(requests), type=Request)
+            request = msgspec.msgpack.decode(read_frame(requests), type=Request | DigestRequest)
+            if isinstance(request, DigestRequest):
+                host.sendall(frame(msgspec.msgpack.encode(digest_code(request))))
+                continue
             for file in request.files:
                 found = extract_file(request, file)
                 found.stamp = seeded(stamp_path(f"{request.root}/{file.path}", time.time_ns()), file.seed)

@@ -10,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import msgspec
 
 from satori.errors import SatoriError
-from satori.indexing.wire import Extracted, Request
+from satori.indexing.wire import DigestRequest, Extracted, Request
 from satori.launcher.children import module_command
 from satori.launcher.socket_child import SocketChild
 from satori.launcher.state import log_path
@@ -56,6 +56,13 @@ class Workers:
     def outline(self, root: str, file: SourceFile) -> Extracted:
         with self._short_jobs:
             return self._run(root, [file], with_terms=False)[0][1]
+
+    def digests(self, requests: list[DigestRequest]) -> list[dict[str, str]]:
+        """Empty for a text that a worker was lost on, twice."""
+        if len(requests) > 1:
+            return list(self._threads.map(self._digest, requests))
+        with self._short_jobs:
+            return list(map(self._digest, requests))
 
     def extract(self, root: str, files: list[SourceFile], sizes: list[int]) -> Generator[Batch, None, None]:
         """In order. A small job skips the queue, so an edit does not wait for another repository's build."""
@@ -107,6 +114,19 @@ class Workers:
             if self._ask(alone, done, _Worker()):
                 raise SatoriError(f"Parse workers keep dying. See {log_path()}, and reinstall Satori if it goes on.")
         return list(zip(files, done, strict=True))
+
+    def _digest(self, request: DigestRequest) -> dict[str, str]:
+        for is_repeat in (False, True):
+            worker = _Worker() if is_repeat else self._take_idle() or _Worker()
+            try:
+                worker.send(msgspec.msgpack.encode(request))
+                digests = msgspec.msgpack.decode(worker.receive(), type=dict[str, str])
+            except (EOFError, OSError) as error:
+                log.warning("parse worker lost: %s, status %d", type(error).__name__, worker.end())
+            else:
+                self._idle.append(worker)
+                return digests
+        return {}
 
     def _ask(self, request: Request, done: list[Extracted], worker: _Worker | None = None) -> str:
         """Appends the answers to `done`. If the worker is lost, returns the problem of the file it was at."""

@@ -215,7 +215,7 @@ class Writer:
 
     def _build_base(self, changes: Changes, donors: list[Donor], progress: Progress) -> Segment:
         is_middling = len(changes.files) > BATCH_FILES and sum(changes.sizes) < _MAX_EARLY_STORE_BYTES
-        if is_middling and self.provision.has_static_model() and not self.store.is_milvus:
+        if is_middling and self.provision.has_static_model() and self.store.is_lancedb:
             self.compactors.expect_storing()
         self.generations.sweep()  # A build that was killed may have left the disk full.
         if self.provision.is_served:

@@ -15,6 +15,7 @@ from satori.install.editing.document import Document
 from satori.install.editing.editor import Edit, Editor
 from satori.install.editing.syntax import Refused
 from satori.launcher.hello import is_session_variable
+from satori.launcher.memory import MEMORY, OFF, ON
 from satori.models.runtime import access_from, destinations, runtime_from
 from satori.models.variables import (
     DIMENSION,
@@ -39,6 +40,7 @@ class Flags(Struct, frozen=True):
     reranker: str | None = None
     ollama_model: str | None = None
     vector_store: str | None = None
+    memory: bool | None = None
 
 
 def choose(flags: Flags) -> dict[str, str]:
@@ -62,6 +64,8 @@ def choose(flags: Flags) -> dict[str, str]:
         chosen[RERANKER] = flags.reranker or chosen.get(RERANKER, "lateon")
     if flags.vector_store:
         chosen = _without(chosen, *[_MILVUS] * (flags.vector_store != "milvus")) | {STORE: flags.vector_store}
+    if flags.memory is not None:
+        chosen = _without(chosen, MEMORY) | ({MEMORY: "on"} if flags.memory else {})
     # An agent started from a desktop does not see this shell, so the addresses that the flags need are kept.
     needed = {_OLLAMA: flags.ollama_model, _VOYAGE: flags.runtime == "voyage", _MILVUS: flags.vector_store == "milvus"}
     addresses = {name: shell[name] for name, is_needed in needed.items() if is_needed and name in shell}
@@ -71,6 +75,7 @@ def choose(flags: Flags) -> dict[str, str]:
     chosen |= {name: plain[name] for name in addresses if plain[name]}
     for variables in (Variables({}, chosen), in_this_shell(chosen)):
         variables.choice(RERANKER, ("lateon", "voyage", "none"))
+        variables.choice(MEMORY, ON + OFF)
         access_from(variables, runtime_from(variables, os.getcwd()).provider)
     return chosen
 

@@ -24,6 +24,10 @@ _MADE = {
     "claims": ("the list of outside tables", r"LOCK|\.?satori_[0-9a-f]{16}_[0-9a-f]{16}(\.[0-9a-f]{12})?"),
     "roots": ("the list of roots", r"[0-9a-f]{16}|\.[0-9a-f]{16}\.[0-9a-f]{12}"),
     "models": ("the downloaded models", r"\..+--.+\.(download|lock)|.+--.+\.failed"),
+    "memory": (
+        "the leases and the record of trusted notes",
+        r"LOCK|leases\.sqlite(-journal)?|\.?trust-[0-9a-f]{16}\.json(\.[0-9a-f]{12})?",
+    ),
     "logs": ("the logs", r"host\.log(\.1)?"),
     "run": ("the sockets", r"host-[0-9].*\.(sock|lock)|build-[0-9a-f]{16}|terminated"),
     "runtimes": ("the runtimes", f"{RUNTIME_NAME}|{WORK_NAME}"),

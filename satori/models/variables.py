@@ -8,6 +8,7 @@ from typing import Any
 
 from satori.errors import Invalid
 from satori.launcher.hello import ALIASES
+from satori.launcher.memory import MEMORY, UNEXPANDED
 from satori.launcher.state import state_root
 from satori.source.config import nearest
 from satori.source.encoding import decode
@@ -34,15 +35,13 @@ KEYS = {
     "reranker.lateon_model_path": "SATORI_LATEON_MODEL_PATH",
     "reranker.lateon_profile": "SATORI_LATEON_PROFILE",
     "reranker.voyage_model": "SATORI_VOYAGE_RERANK_MODEL",
+    "memory.enabled": MEMORY,
 }
 
 _DEFAULTS = {
     "offline": {PROVIDER: "potion", RERANKER: "none", STORE: "lancedb"},
     "connected": {PROVIDER: "voyage", RERANKER: "voyage", STORE: "lancedb"},
 }
-
-# A client passes on a reference to an unset variable as it stands, or as an empty string.
-_UNEXPANDED = re.compile(r"\$\{(env:)?\w+(:-)?\}|\$[A-Z_]+|\{env:\w+\}")
 
 
 def config_path() -> str:
@@ -55,7 +54,7 @@ class Variables(dict[str, str]):
     def __init__(self, env: Mapping[str, str], config: Mapping[str, str] | None = None) -> None:
         """`config` is by variable, as `read_config` gives it. Raises Invalid."""
         given = {
-            name: text for name, value in env.items() if (text := value.strip()) and not _UNEXPANDED.fullmatch(text)
+            name: text for name, value in env.items() if (text := value.strip()) and not UNEXPANDED.fullmatch(text)
         }
         self._spelled = {}
         for alias in ALIASES if PROFILE in given else ():  # Many shells hold the bare names for other programs.
@@ -131,7 +130,7 @@ def parse_config(data: bytes) -> dict[str, str]:
                 if re.search("key|token|password", key, re.IGNORECASE):
                     hint = "Credentials are read only from the environment: remove it."
                 raise Invalid(f"{path} has the unknown key `{key[:50]}`. {hint}")
-            if type(value) not in (str, int, float):
+            if type(value) not in (str, int, float) and not (type(value) is bool and KEYS[key] == MEMORY):
                 raise Invalid(f"`{key}` in {path} has the wrong type. Give it a string or a number.")
             if str(value).strip():
                 values[KEYS[key]] = str(value).strip()

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from satori import profiles
 from satori.launcher.state import state_root
 from satori.source import git
-from satori.source.config import FILE_NAME, load_config
+from satori.source.config import FILE_NAME, Config, load_config
 from satori.source.denylist import denylist
 from satori.source.filetypes import OTHER, categories, language_of, language_of_script
 from satori.source.ignore_files import IgnoreFile, deciding, load_ignore_file
@@ -19,6 +19,7 @@ from satori.source.reasons import Skip, unreadable
 from satori.source.stamps import Witness
 
 RULE_NAMES = (".git", ".gitignore", ".satoriignore")  # They bear on the other entries of their folder.
+NOTES_FOLDER = ".satori/notes"
 
 _VERSION_CONTROL = frozenset((".git", ".hg", ".svn", ".jj"))
 _BAD_NAME = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -51,8 +52,7 @@ class Admission:
     def __init__(self, root: str, before_listing: Callable[[str], None] | None = None) -> None:
         self.root = root
         self.witness = Witness()
-        self.witness.note(f"{root}/{FILE_NAME}")
-        self.config = load_config(root)
+        self.config = self._read_config()
         self._before_listing = before_listing
         self._trees: dict[tuple[str, str | None], git.WorkTree] = {}
         taken = profiles.load("profiles")[self.config.profile]
@@ -77,6 +77,8 @@ class Admission:
                 return Skip("version_control")
             if denylist().is_secret_folder(name):
                 return Skip("secret")
+        if f"/{NOTES_FOLDER}/" in f"{root}/":
+            return Skip("notes")
         return Skip("bad_name") if _BAD_NAME.search(root) else None
 
     def top(self) -> Folder:
@@ -99,6 +101,10 @@ class Admission:
             return self._judge(folder, entry)
         except OSError as error:
             return unreadable(error)
+
+    def _read_config(self) -> Config:
+        self.witness.note(f"{self.root}/{FILE_NAME}")
+        return load_config(self.root)
 
     def _judge(self, folder: Folder, entry: os.DirEntry[str]) -> Folder | SourceFile | Skip:
         name, path = entry.name, entry.path[len(self.root) + 1 :]
@@ -137,7 +143,12 @@ class Admission:
             return Skip("version_control")
         if self._denylist.is_secret_folder(name) if is_folder else self._denylist.is_secret(entry.path, name):
             return Skip("secret")
-        if not name.isprintable() and _BAD_NAME.search(name):
+        if name == "notes" and entry.path.endswith(f"/{NOTES_FOLDER}"):
+            return Skip("notes")
+        return self._unusable(entry, is_folder)
+
+    def _unusable(self, entry: os.DirEntry[str], is_folder: bool) -> Skip | None:
+        if not entry.name.isprintable() and _BAD_NAME.search(entry.name):
             return Skip("bad_name")
         if is_folder:
             return Skip("state") if entry.path == self._state_root else None

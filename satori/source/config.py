@@ -48,12 +48,16 @@ def nearest(word: str, choices: Collection[str]) -> str:
     return f"Valid: {', '.join(list(choices)[:12])}{', ...' if len(choices) > 12 else ''}."
 
 
+def default_config() -> Config:
+    return _parse(b"")
+
+
 def load_config(root: str) -> Config:
     path = os.path.join(root, FILE_NAME)
     try:
         return _parse(read_bytes(path, MAX_CONFIG_BYTES + 1, follow_links=True))
     except (FileNotFoundError, NotADirectoryError):
-        return _parse(b"")
+        return default_config()
     except OSError as error:
         raise Invalid(f"{path} cannot be read: {error.strerror or error}. Fix its permissions or remove it.") from None
     except Invalid as error:

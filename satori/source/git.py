@@ -46,11 +46,16 @@ def _pointer(folder: str) -> str:
     return line.removeprefix("gitdir: ") if line.startswith("gitdir: ") else ""
 
 
+def common_dir(top: str) -> str | None:
+    """The git directory that all work trees of its repository share."""
+    directory = git_dir(top)
+    return directory and os.path.realpath(os.path.join(directory, _first_line(f"{directory}/commondir")))
+
+
 def sibling_worktrees(top: str) -> list[str]:
     """The other work trees of its repository."""
-    if not (directory := git_dir(top)):
+    if not (common := common_dir(top)):
         return []
-    common = os.path.realpath(os.path.join(directory, _first_line(f"{directory}/commondir")))
     pointers = [common]
     with suppress(OSError):
         for name in os.listdir(f"{common}/worktrees"):

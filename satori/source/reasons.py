@@ -11,6 +11,7 @@ REASONS = {
     "secret": ("it may hold secrets", "nothing lifts this rule"),
     "version_control": ("it is a version control system's own data", "nothing lifts this rule"),
     "state": ("it is Satori's own state", "nothing lifts this rule"),
+    "notes": ("it is in the notes folder", "with memory on, `search_memory` and `satori notes` read those"),
     "symlink": ("it is a symbolic link", "use the file it points to, in its own repository"),
     "special_file": ("it is not a regular file", "only regular files are read"),
     "bad_name": ("its name holds control characters or is not UTF-8", "rename it"),

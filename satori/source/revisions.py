@@ -44,6 +44,18 @@ def suspects(root: str, tree: str) -> dict[str, str]:
     return found
 
 
+def recent_commits(root: str, count: int) -> list[dict[str, str]]:
+    """Newest first. None where git cannot say."""
+    if not git_dir(root) and not top_level_above(root):
+        return []
+    options = ("--no-show-signature", "--no-notes", "--encoding=UTF-8", "-z", "--format=%h%n%cs%n%an%n%s")
+    try:
+        records = run_git(root, "log", f"-{count}", *options, "HEAD", "--").decode(errors="replace").split("\0")[:-1]
+    except GitFailed:
+        return []
+    return [dict(zip(("id", "date", "author", "subject"), record.split("\n", 3), strict=False)) for record in records]
+
+
 def blob_of(data: bytes, like: str) -> str:
     """The id that git gives it, in the repository that `like` is an id of."""
     algorithm = "sha1" if len(like) == 40 else "sha256"

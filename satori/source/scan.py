@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from satori.errors import Denied, NotFound
 from satori.source.admission import Admission
+from satori.source.notes import admission_of
 from satori.source.reasons import unreadable
 from satori.source.tree import Marks, Seen, TooLarge, Tree
 from satori.source.watcher import Overflow
@@ -67,7 +68,7 @@ class Scanner:
                 self._watches = Watches(self._watch)
                 self._tree = Tree(self._root, self._watches)
             if admission is None or anew or self._overflowed or not admission.witness.still_holds():
-                admission = Admission(self._root, self._watches.add)
+                admission = admission_of(self._root, self._watches.add)
                 self._refresh(admission, now, everything=True)
             elif self._marks:
                 self._refresh(admission, now)

@@ -116,6 +116,11 @@ class Snapshot(Deriving):
         at, row = self.chunks.locate(row)
         return self.segments[at].chunk_text(row)
 
+    def file_text(self, file: int) -> bytes:
+        at, row = self.files.locate(file)
+        segment = self.segments[at]
+        return segment.text[segment.offsets[segment.first_chunk[row]] : segment.offsets[segment.first_chunk[row + 1]]]
+
     def chunk_at(self, file: int, line: int) -> int:
         first, last = self.first_chunk[file], self.first_chunk[file + 1]
         return int(min(first + self.chunks.take("end_line", np.arange(first, last)).searchsorted(line), last - 1))
@@ -145,7 +150,9 @@ class Snapshot(Deriving):
 
     def symbols_named(self, name: str) -> Rows:
         """Live symbols of this name, whatever its case and underscores."""
-        key = name_key(name)
+        return self.symbols_keyed(name_key(name))
+
+    def symbols_keyed(self, key: int) -> Rows:
         parts = [base + s.symbols_keyed(key) for s, base in zip(self.segments, self.symbols.starts, strict=False)]
         rows: Rows = np.concatenate(parts, dtype=np.int64)
         return rows[self.live_files[self.symbol_files(rows)]]
@@ -156,6 +163,14 @@ class Snapshot(Deriving):
 
     def symbols_of(self, file: int) -> list[Symbol]:
         return [self.symbol(row) for row in range(self.first_symbol[file], self.first_symbol[file + 1])]
+
+    def extents_of(self, file: int) -> Iterator[tuple[str, int, int]]:
+        """Of each of its symbols, only the qualified name, the first line and the last."""
+        at, row = self.files.locate(file)
+        segment = self.segments[at]
+        rows = range(segment.first_symbol[row], segment.first_symbol[row + 1])
+        lines = (segment.array("symbols", name)[rows.start : rows.stop].tolist() for name in ("start_line", "end_line"))
+        return zip(map(segment.strings("symbols", "qualified").__getitem__, rows), *lines, strict=True)
 
     def live_chunks_by_segment(self) -> list[int]:
         counts, bounds = self.files["chunks"] * self.live_files, self.files.starts

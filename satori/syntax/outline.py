@@ -72,7 +72,8 @@ def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> 
         enclosing.append((definition, kind, qualified, len(symbols)))
         named[definition.name_node.start_byte] = len(symbols)
         extents.append(_extent(whole, definition.last or node, start, end, source))
-        spans.append((extents[-1][0] if definition.start_line else whole.start_byte, definition.end_byte))
+        first, last = extents[-1]  # Past its node, an extent takes one byte of the next line.
+        spans.append((first if definition.start_line else whole.start_byte, max(definition.end_byte, last - 1)))
         symbols.append(
             Symbol(name, qualified, kind, lead, start, name_line, end, signature, doc, parent, definition.prototype)
         )

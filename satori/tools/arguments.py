@@ -10,7 +10,7 @@ from satori.errors import Invalid
 from satori.source.config import nearest
 from satori.tools.tool import Request, Tool
 
-_AT = re.compile(r" - at `\$\.(\w+)`")
+_AT = re.compile(r" - at `\$\.(\w+)")
 
 
 @functools.cache
@@ -21,6 +21,8 @@ def input_schema(tool: Tool) -> dict[str, Any]:
     for name, schema in definition["properties"].items():
         schema = schema.get("anyOf", [schema])[0]
         properties[name] = {"type": "string"} | {k: v for k, v in schema.items() if k not in ("default", "maxLength")}
+        if "items" in schema:
+            properties[name]["items"] = {"type": "string"}
         if schema.get("maximum", 0) > 100_000:  # Limits that no real call meets only cost the agent tokens.
             del properties[name]["maximum"]
     return {
@@ -32,7 +34,7 @@ def input_schema(tool: Tool) -> dict[str, Any]:
 
 
 def decode_arguments(tool: Tool, arguments: dict[str, Any]) -> Request:
-    """A null counts as absent and "8" as 8, since models send both."""
+    """A null counts as absent, "8" as 8 and one string as a list of it, since models send all three."""
     arguments = {name: value for name, value in arguments.items() if value is not None}
     schema = input_schema(tool)
     for name, value in arguments.items():
@@ -40,6 +42,8 @@ def decode_arguments(tool: Tool, arguments: dict[str, Any]) -> Request:
             raise Invalid(f"{tool.name} has no argument `{name[:50]}`. {nearest(name, schema['properties'])}")
         if name in ("path", "file", "symbol") and isinstance(value, str) and "\0" in value:
             raise Invalid(f"`{name}` holds a NUL character, which no path can. Remove it.")
+        if schema["properties"][name]["type"] == "array" and isinstance(value, str):
+            arguments[name] = _as_list(value)
     for name in schema["required"]:
         if name not in arguments:
             raise Invalid(f"{tool.name} needs `{name}`. {schema['properties'][name]['description']}")
@@ -51,7 +55,18 @@ def decode_arguments(tool: Tool, arguments: dict[str, Any]) -> Request:
         raise Invalid(_expectation(at[1], arguments[at[1]], schema["properties"][at[1]], str(error))) from None
 
 
+def _as_list(value: str) -> list[str]:
+    try:
+        return msgspec.json.decode(value, type=list[str])
+    except ValueError:
+        return [value]
+
+
 def _expectation(name: str, value: object, schema: dict[str, Any], error: str) -> str:
+    if schema["type"] == "array":  # It is not quoted: a note's sources could hold a secret.
+        limit = re.search(r"`(\w+)` of length <= (\d+)", error)
+        most = f" {'with' if limit[1] == 'array' else 'each of'} at most {int(limit[2]):,}" if limit else ""
+        return f"Give `{name}` as a list of strings{most}{' characters' * bool(limit and limit[1] == 'str')}."
     if limit := re.search(r"length <= (\d+)", error):
         return f"`{name}` has {len(str(value)):,} characters and the limit is {int(limit[1]):,}. Shorten it."
     wrong = f"`{name}` cannot be {msgspec.json.encode(value).decode()[:60]}."

@@ -21,7 +21,7 @@ def ask(call: Call, snapshot: Snapshot, query: Query, options: Options, brief: b
     """With `brief`, a missing model is explained only once."""
     for paths in (query.paths, query.without_paths):
         paths[:] = [path.removeprefix(f"{call.root}/") for path in paths]
-    ranking, account = best_order(call, snapshot, query, options, _probe(call, snapshot, query, brief), brief)
+    ranking, account = best_order(call, snapshot, query, options, query_probe(call, snapshot, query, brief), brief)
     _warn(call, query, ranking)
     return ranking, account
 
@@ -59,7 +59,7 @@ def usable_model(call: Call, snapshot: Snapshot, brief: bool = False) -> Model |
     return model
 
 
-def _probe(call: Call, snapshot: Snapshot, query: Query, brief: bool) -> Probe | None:
+def query_probe(call: Call, snapshot: Snapshot, query: Query, brief: bool) -> Probe | None:
     model = usable_model(call, snapshot, brief)
     if model and any(segment.info.model == model.fingerprint for segment in snapshot.segments):
         try:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -14,7 +15,7 @@ from satori.indexing.roots import admits, check_root, is_inside, is_root, root_o
 from satori.source.reading import is_unchanged
 from satori.store.snapshot import Snapshot
 from satori.tools.session import Session
-from satori.tools.text import spell_call
+from satori.tools.text import MAX_REPLY_CHARS, spell_call
 
 FIRST_BUILD_SECONDS = 10  # The call that starts a first build waits this long: most repositories are done by then.
 SYNC_SECONDS = 2
@@ -29,11 +30,22 @@ class Call:
         self.root = ""
         self.within = ""  # What `path` names, from the root.
         self.generation = 0
+        self.answered_from: Snapshot | None = None
         self.stale = False
         self.freshness_ms = 0.0
         self.warnings: list[dict[str, str]] = []
         self.next_action: dict[str, object] | None = None
         self._is_sessions = False
+
+    @property
+    def place(self) -> dict[str, str]:
+        """The arguments that a further call needs to reach the same root."""
+        return {"path": self.root} if self.root and not self._is_sessions else {}
+
+    @property
+    def max_listing_chars(self) -> int:
+        """A person can scroll."""
+        return sys.maxsize if self.session.command_line else MAX_REPLY_CHARS
 
     def warn(self, code: str, message: str) -> None:
         self.warnings.append({"code": code, "message": message})
@@ -44,8 +56,8 @@ class Call:
 
     def recommend(self, tool: str, /, **args: object) -> str:
         """Set the next step, and return it as text. A step in another root than the session's gets its `path`."""
-        if self.root and not self._is_sessions and "path" not in args and "handle" not in args:
-            args["path"] = self.root
+        if "path" not in args and "handle" not in args:
+            args |= self.place
         self.next_action = {"tool": tool, "args": args}
         return self.spell(tool, **args)
 
@@ -104,7 +116,11 @@ class Call:
 
     def snapshot(self, for_query: bool = False) -> Snapshot:
         """It holds every edit finished before this call, or the reply is marked STALE."""
-        repository = self.repository()
+        self.answered_from = snapshot = self.fresh(self.repository(), for_query)
+        self.generation = snapshot.number
+        return snapshot
+
+    def fresh(self, repository: Repository, for_query: bool) -> Snapshot:
         has_fallback = repository.writer.snapshot is not None
         seconds = SYNC_SECONDS if has_fallback or repository.building else FIRST_BUILD_SECONDS
         start = time.perf_counter()
@@ -118,7 +134,6 @@ class Call:
             snapshot, self.stale = last, True
             self.warn("STALE", f"This answer is from before the latest edits. {error}")
         self.freshness_ms = 1000 * (time.perf_counter() - start)
-        self.generation = snapshot.number
         return snapshot
 
     def is_current(self, snapshot: Snapshot, file: int) -> bool:

@@ -18,7 +18,7 @@ from satori.tools.call import Call
 from satori.tools.impact_fields import DEFAULT_LIMIT, MAX_LIMIT, Findings, findings_of
 from satori.tools.impact_text import ImpactText
 from satori.tools.symbols import find_symbol
-from satori.tools.tool import MAX_PATH_CHARS, PathArgument, Reply, Request, Tool
+from satori.tools.tool import MAX_PATH_CHARS, Fields, PathArgument, Reply, Request, Shown, Tool
 from satori.tools.vertices import open_graph, vertex_at, warn_of_limits
 
 MAX_DEPTH = 10
@@ -62,7 +62,18 @@ def handle(call: Call, request: ChangeImpact) -> Reply:
     findings = _of_symbol(call, snapshot, request) if request.symbol else _of_diff(call, snapshot, request)
     text = ImpactText(call, findings)
     text.recommend()
-    return Reply(findings.fields(), text.lines)
+    fields = findings.fields()
+    entries = *fields["changed"], *fields["affected"], *fields["tests"]
+    return Reply(fields, text.lines, shown=[part for entry in entries for part in _shown(entry)])
+
+
+def _shown(entry: Fields) -> list[Shown]:
+    """A renamed symbol is also one that has been deleted."""
+    id, line = entry["symbolId"], entry["line"]
+    parts = [Shown(entry["file"], line, line, id, is_deleted=entry.get("change") == "deleted")]
+    if old := entry.get("oldSymbolId"):
+        parts.append(Shown(old.partition("::")[0], line, line, old, is_deleted=True))
+    return parts
 
 
 def _of_symbol(call: Call, snapshot: Snapshot, request: ChangeImpact) -> Findings:

@@ -9,6 +9,7 @@ import msgspec
 
 from satori.errors import Denied, Invalid, SatoriError
 from satori.indexing.repository import Report
+from satori.launcher.commands import NOTE_COMMANDS
 from satori.launcher.faults import log_fault
 from satori.launcher.printable import printable
 from satori.launcher.state import log_path, state_root
@@ -28,7 +29,7 @@ from satori.tools.arguments import decode_arguments
 from satori.tools.call import Call
 from satori.tools.session import Session
 from satori.tools.text import fitting, warning_lines
-from satori.tools.tool import Fields, Reply
+from satori.tools.tool import Fields, Reply, Tool
 
 log = logging.getLogger(__name__)
 
@@ -72,6 +73,7 @@ class Answer(msgspec.Struct):
     status: str
     text: str
     warnings: list[str] = []  # Only for the command line, which prints them apart.
+    has_results: bool = False  # Whatever its status.
 
 
 def dispatch(
@@ -79,9 +81,14 @@ def dispatch(
 ) -> Answer:
     call, as_json = Call(session, report, abandoned), arguments.get("format") == "json"
     try:
-        if name not in TOOLS:
-            raise Invalid(f"There is no tool `{name[:50]}`. {nearest(name, TOOLS)}")
-        return _answer(call, "ok", TOOLS[name].handle(call, decode_arguments(TOOLS[name], arguments)), as_json)
+        tool = TOOLS.get(name) or _memory_tool(session, name)
+        reply = tool.handle(call, decode_arguments(tool, arguments))
+        if reply.shown and session.has_memory:
+            reply = _with_notes(call, reply)
+        reply.fields |= {"message": reply.problem} if reply.problem else {}
+        answer = _answer(call, "invalid" if reply.problem else "ok", reply, as_json)
+        answer.has_results = True
+        return answer
     except SatoriError as error:
         failure = error
     except Abandoned:
@@ -101,6 +108,28 @@ def dispatch(
     if failure.status == "not_ready" and call.next_action is None:
         call.recommend(name, **arguments)
     return _answer(call, failure.status, Reply(fields, _failure_text(failure, choices)), as_json)
+
+
+def _memory_tool(session: Session, name: str) -> Tool:
+    tools: dict[str, Tool] = {}
+    if session.has_memory:
+        from satori.tools.memory import catalog
+
+        tools = catalog.FOR_AGENTS | (catalog.FOR_PEOPLE if session.command_line else {})
+    elif session.command_line or any(command.tool == name for command in NOTE_COMMANDS.values()):
+        raise Denied("Memory is off. Turn it on with `satori install --memory`, or set SATORI_MEMORY=1.")
+    if name not in tools:
+        raise Invalid(f"There is no tool `{name[:50]}`. {nearest(name, TOOLS | tools)}")
+    return tools[name]
+
+
+def _with_notes(call: Call, reply: Reply) -> Reply:
+    """The line comes first, since a reply's last line is its next step."""
+    from satori.tools.memory.mentions import mention
+
+    fields, line = mention(call, reply.shown)
+    text = (lambda budget: [line, *reply.text(budget - len(printable(line)) - 1)]) if line else reply.text
+    return Reply(reply.fields | fields, text, reply.max_chars)
 
 
 def _failure_text(failure: SatoriError, choices: list[str]) -> Callable[[int], list[str]]:

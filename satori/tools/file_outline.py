@@ -3,7 +3,7 @@ from satori.syntax.languages import outlined_languages
 from satori.tools.call import Call
 from satori.tools.files import OpenFile, check_range, open_file, outline_line
 from satori.tools.text import LAST_LINE_CHARS, count, fitting
-from satori.tools.tool import MAX_LINE, EndLine, FileArgument, PathArgument, Reply, Request, StartLine, Tool
+from satori.tools.tool import MAX_LINE, EndLine, FileArgument, PathArgument, Reply, Request, Shown, StartLine, Tool
 
 
 class Outline(Request):
@@ -43,7 +43,7 @@ def handle(call: Call, request: Outline) -> Reply:
             lines.append(f"{len(symbols) - len(lines)} more: {call.recommend('file_outline', file=file.path, **more)}")
         return [head, *lines]
 
-    return Reply(fields, text)
+    return Reply(fields, text, shown=[Shown(file.path, start, end, file.path)])
 
 
 def _overview(file: OpenFile, symbols: list[Symbol], budget: int) -> list[str]:

@@ -99,6 +99,8 @@ def _update(call: Call, request: Manage) -> Fields:
             consent.confirm(call, repository)
         elif request.action in ("create", "reindex") or (request.action == "sync" and call.session.command_line):
             consent.deny(call, repository, seconds)
+    if request.action in ("repair", "reindex"):
+        call.session.library.close_notes(call.root, call.session.runtime)
     under_way = repository.building and repository.writer.snapshot is None  # A repeat joins that work.
     wait = repository.settled
     if request.action == "reindex" and existed and not under_way and not repository.writer.is_condemned:

@@ -6,7 +6,7 @@ from satori.source.reading import is_unchanged
 from satori.tools.call import Call
 from satori.tools.result_sets import ResultSet
 from satori.tools.text import LAST_LINE_CHARS, fitting
-from satori.tools.tool import Fields, Reply
+from satori.tools.tool import Fields, Reply, Shown
 
 MAX_RESULTS = 200
 
@@ -39,7 +39,8 @@ def page(call: Call, frozen: ResultSet, handle: str, offset: int, limit: int, ch
             lines.append(f"At least {frozen.omitted} more are past `limit`: {remedy}.")
         return lines or ["No more results." if total else "No matches."]
 
-    return Reply(fields, text)
+    shown = [Shown(r.file, r.start_line, r.end_line, r.symbol_id) for r in frozen.results[offset:end]]
+    return Reply(fields, text, shown=shown)
 
 
 def _block(rank: int, result: dict[str, Any]) -> str:

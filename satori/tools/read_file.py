@@ -10,7 +10,7 @@ from satori.tools.call import Call
 from satori.tools.files import OpenFile, check_range, open_file, outline_line
 from satori.tools.symbols import find_symbol
 from satori.tools.text import LAST_LINE_CHARS, count, fitting
-from satori.tools.tool import EndLine, Fields, FileArgument, PathArgument, Reply, Request, StartLine, Tool
+from satori.tools.tool import EndLine, Fields, FileArgument, PathArgument, Reply, Request, Shown, StartLine, Tool
 
 MAX_JSON_CHARS = 50_000  # Of source in one JSON reply, which always holds at least one whole line.
 _OUTLINE_SHARE = 0.25  # Of a text reply that cannot show the whole range.
@@ -66,7 +66,7 @@ def handle(call: Call, request: Read) -> Reply:
         head = f"{title} (the start of {start}-{end})"
         return [head, *_beginning(call, file, numbered, start, end, budget - LAST_LINE_CHARS - 2 * len(file.path))]
 
-    return Reply(fields, text)
+    return Reply(fields, text, shown=[Shown(file.path, start, max(start, end), title)])
 
 
 def _within(lines: list[str], budget: int) -> list[str]:

@@ -68,7 +68,7 @@ def handle(call: Call, request: Search) -> Reply:
             head += f"Index, {len(ids)} of {len(results)}:", *ids, ""
         return head + first.text(budget - sum(len(line) + 1 for line in head))
 
-    return Reply(fields, text)
+    return Reply(fields, text, shown=first.shown)
 
 
 TOOL = Tool(

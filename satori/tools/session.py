@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from satori.errors import Invalid
 from satori.indexing.library import Library
+from satori.launcher.memory import MEMORY, OFF, ON
 from satori.models.runtime import Access, Runtime, access_from, destinations, runtime_from
 from satori.models.supply import Supply
 from satori.models.variables import Variables
@@ -24,6 +25,7 @@ class Hello(Struct):
     cwd: str
     env: dict[str, str]
     command_line: bool = False  # A person is waiting: create indexes unasked, and wait for them.
+    is_hook: bool = False  # One call as from a command, but for an agent that is starting.
 
 
 class Shared:
@@ -45,6 +47,7 @@ class Shared:
 class Session:
     def __init__(self, hello: Hello, shared: Shared) -> None:
         self.cwd, self.command_line, self._env = hello.cwd, hello.command_line, hello.env
+        self.is_hook = hello.is_hook
         self.told_of_model = self.told_of_reranker = ""
         self.root = ""  # Of its working directory, once a call has found it.
         self.library, self.result_sets, self.reranker = shared.library, shared.result_sets, shared.reranker
@@ -58,6 +61,7 @@ class Session:
     def runtime(self) -> Runtime:
         """Bad settings raise here, on each call, where the user can see it."""
         self.idle_seconds()
+        self.variables.choice(MEMORY, ON + OFF)
         return runtime_from(self.variables, self.cwd)
 
     @functools.cached_property
@@ -76,6 +80,10 @@ class Session:
     def reranking(self) -> Settings | None:
         """None without a reranker. Bad settings raise here, on each call that ranks."""
         return settings_from(self.variables, self.cwd)
+
+    @property
+    def has_memory(self) -> bool:
+        return self.variables.choice(MEMORY, ON + OFF) in ON
 
     def idle_seconds(self) -> float:
         value = self.variables.get(name := "SATORI_IDLE_SECONDS", str(DEFAULT_IDLE_SECONDS))

@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Iterable
 
-from satori.launcher.commands import COMMANDS, flag_of
+from satori.launcher.commands import COMMANDS, NOTE_COMMANDS, flag_of
 from satori.launcher.printable import printable
 
 MAX_REPLY_CHARS = 9_900
@@ -36,13 +36,18 @@ def spell_call(tool: str, args: dict[str, object], as_command: bool) -> str:
     if not as_command:
         return f"{tool} {json.dumps(args, ensure_ascii=False)}"
     args = dict(args)
-    action = args.pop("action", None)
-    name, command = next(
-        (name, command)
-        for name, command in COMMANDS.items()
-        if command.tool == tool and command.action in (action, "sync" if action in ("create", "reindex") else action)
-    )
-    words = ["satori", name, *["--reindex"] * (action == "reindex")]
+    if about_notes := [name for name, command in NOTE_COMMANDS.items() if command.tool == tool]:
+        name = next(name for name in about_notes if set(NOTE_COMMANDS[name].positional) <= set(args))
+        command, words = NOTE_COMMANDS[name], ["satori", "notes", name]
+    else:
+        action = args.pop("action", None)
+        name, command = next(
+            (name, command)
+            for name, command in COMMANDS.items()
+            if command.tool == tool
+            and command.action in (action, "sync" if action in ("create", "reindex") else action)
+        )
+        words = ["satori", name, *["--reindex"] * (action == "reindex")]
     for key in command.positional:
         if key in args:
             words.append(str(args.pop(key)))

@@ -29,10 +29,22 @@ class Request(Struct, rename="camel", kw_only=True, forbid_unknown_fields=True):
     format: Annotated[Literal["text", "json"], Meta(description="Default text.")] = "text"
 
 
+class Shown(Struct):
+    """Code that a reply shows."""
+
+    file: str
+    start: int
+    end: int
+    id: str = ""
+    is_deleted: bool = False
+
+
 class Reply(Struct):
     fields: Fields
     text: Callable[[int], list[str]]  # Given how many characters it may take.
     max_chars: int = MAX_REPLY_CHARS  # Of its text, with the warnings.
+    shown: list[Shown] = []  # With memory on, the notes on this are mentioned.
+    problem: str = ""  # It has results, and yet its status is `invalid`, with this message.
 
 
 class Tool(Struct, frozen=True):
@@ -42,3 +54,4 @@ class Tool(Struct, frozen=True):
     request: type[Request]
     handle: Callable[[Call, Any], Reply]
     read_only: bool = True
+    idempotent: bool = True

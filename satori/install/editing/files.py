@@ -1,45 +1,21 @@
 """Reading and replacing a user's text file, with its encoding, links, mode and owner."""
 
-import codecs
 import errno
-import json
 import os
 import shutil
 import stat
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
-
 from satori.install.editing.syntax import Refused
+from satori.source.spelling import Spelling, spelling_of
 from satori.store.disk import new_id, sync
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-_DOS_END = "\x1a"
 
-
-class Content(Struct, frozen=True):
-    text: str = ""
-    encoding: str = "utf-8"  # Bytes of a legacy encoding pass through as lone surrogates.
-    mark: bytes = b""
-    ending: str = ""
-
-    def encode(self, text: str) -> bytes:
-        return self.mark + (text + self.ending).encode(self.encoding, "surrogateescape")
-
-
-def decode(raw: bytes) -> Content:
-    mark, encoding = next((pair for pair in _MARKS if raw.startswith(pair[0])), (b"", json.detect_encoding(raw)))
-    with suppress(UnicodeError):
-        if "\0" not in (text := raw[len(mark) :].decode(encoding, "surrogateescape")):
-            return Content(text.removesuffix(_DOS_END), encoding, mark, _DOS_END * text.endswith(_DOS_END))
-    raise Refused("is not a text file. Save it as UTF-8")
+def decode(raw: bytes) -> Spelling:
+    if (spelling := spelling_of(raw)) is None:
+        raise Refused("is not a text file. Save it as UTF-8")
+    return spelling
 
 
 def read(path: Path) -> bytes | None:

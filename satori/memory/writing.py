@@ -1,0 +1,118 @@
+"""Makes a note's file, and changes keys in one."""
+
+import hashlib
+import itertools
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+
+from satori.errors import Denied, Invalid
+from satori.memory.folder import notes_folder
+from satori.memory.notebook import Notebook, path_of
+from satori.source.encoding import decode
+from satori.source.spelling import spelling_of
+from satori.syntax.notes.front_matter import Broken, FrontMatter, Value
+from satori.syntax.notes.note import FORMAT, Note, read_note, spell_time
+from satori.syntax.notes.secrets import secrets_in
+
+_SLUG_CHARS = 50
+
+
+def refuse_secrets(values: Mapping[str, str]) -> None:
+    """By the name of each argument. The message says where, and never what."""
+    for name, value in values.items():
+        for line, kind in secrets_in(value):
+            raise Denied(
+                f"Nothing was saved: line {line} of `{name}` seems to hold {kind}, and notes are committed. Say where "
+                "the secret is kept instead, or put it between <private> and </private>, which drops it."
+            )
+
+
+def derived_id(*content: object) -> str:
+    """The same note gets the same id, so a repeated write or import adds nothing."""
+    return f"n{hashlib.sha256(json.dumps(content).encode()).hexdigest()[:9]}"
+
+
+def file_name(id: str, title: str) -> str:
+    """Only ASCII letters, digits and dashes come from the title, so it names the same plain file on any system."""
+    plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
+    slug = "-".join(re.findall("[a-z0-9]+", plain))[:_SLUG_CHARS].rstrip("-")
+    return f"{slug or 'note'}-{id if id.isascii() else derived_id(id)}.md"
+
+
+def render(note: Note, text: str) -> str:
+    keys = ("id", "title", "kind", "status", "author", "created", "updated", "due", "sources", "anchors", "supersedes")
+    return FrontMatter(f"---\nformat: {FORMAT}\n---\n\n{text}\n").with_values({key: getattr(note, key) for key in keys})
+
+
+def content_of(note: Note, text: str) -> tuple[object, ...]:
+    """What makes two notes the same one."""
+    return note.title, note.kind, text, note.sources, note.anchors, note.supersedes
+
+
+def save_candidate(root: str, notebook: Notebook, note: Note, text: str) -> bool:
+    """Gives the note its id and its file. False if that very note was there already."""
+    note.created = note.updated = spell_time()
+    with notes_folder(root) as folder:
+        for attempt in itertools.count():  # A person may have edited the note that has the first id.
+            note.id = derived_id(*content_of(note, text), attempt)
+            if held := notebook.notes.get(note.id):
+                note.file = held.file
+                if content_of(held, notebook.text(held)) == content_of(note, text):
+                    return False
+                continue
+            note.file, written = file_name(note.id, note.title), render(note, text)
+            try:
+                read_note(written, note.file)
+            except Broken as flaw:
+                raise Invalid(f"Nothing was saved: the note's file {flaw}, or indent that line.") from None
+            if folder.create(note.file, written.encode()):
+                return True
+            if _holds(folder.read(note.file), note, text):  # Another writer has just saved it.
+                return False
+    raise AssertionError
+
+
+def change_note(root: str, note: Note, changes: Callable[[Note], Mapping[str, Value]]) -> None:
+    """`changes` gets the note as its file has it now. All else in the file stays, byte for byte."""
+    inner, _, name = note.file.rpartition("/")
+
+    def change(raw: bytes) -> bytes:
+        now = parse_file(raw, name)[0]
+        if now.id != note.id:
+            raise Broken("has just been given another id. Try again")
+        if not (values := changes(now)):
+            return raw
+        return with_values(raw, {"id": now.id, **values, "updated": spell_time()})
+
+    try:
+        with notes_folder(root, inner) as folder:
+            folder.rewrite(name, change)
+    except Broken as flaw:
+        raise Invalid(f"{path_of(note)} {flaw}. It is left as it is.") from None
+
+
+def parse_file(raw: bytes, name: str) -> tuple[Note, str]:
+    """Raises Broken."""
+    return read_note(clean_text(raw), name)
+
+
+def clean_text(raw: bytes) -> str:
+    if (text := decode(raw)) is None:
+        raise Broken("is not a text file. Save it as UTF-8")
+    return text.decode().replace("\r", "\n")
+
+
+def with_values(raw: bytes, values: Mapping[str, Value]) -> bytes:
+    """In the encoding that it has. Raises Broken."""
+    if (spelling := spelling_of(raw)) is None:
+        raise Broken("is not sound text. Save it as UTF-8")
+    return spelling.encode(FrontMatter(spelling.text).with_values(values))
+
+
+def _holds(raw: bytes, note: Note, text: str) -> bool:
+    try:
+        return content_of(*parse_file(raw, note.file)) == content_of(note, text)
+    except Broken:
+        return False

@@ -1,0 +1,40 @@
+"""The rules for a notes folder, which is a root of its own: every Markdown file, whatever any ignore file says."""
+
+import os
+from collections.abc import Callable
+
+from satori.source import git
+from satori.source.admission import NOTES_FOLDER, Admission, Folder
+from satori.source.config import Config, default_config
+from satori.source.reading import SourceFile
+from satori.source.reasons import Skip
+
+NOTE = "note"  # The language of its files.
+
+
+def is_note_name(name: str) -> bool:
+    """Hidden files are drafts, ours or an editor's."""
+    return name.lower().endswith((".md", ".markdown")) and name[0] != "." and name.lower() != "readme.md"
+
+
+def admission_of(root: str, before_listing: Callable[[str], None]) -> Admission:
+    return (_NotesAdmission if root.endswith(f"/{NOTES_FOLDER}") else Admission)(root, before_listing)
+
+
+class _NotesAdmission(Admission):
+    def _read_config(self) -> Config:
+        return default_config()
+
+    def top(self) -> Folder:
+        return self._folder(self.root)
+
+    def _judge(self, folder: Folder, entry: os.DirEntry[str]) -> Folder | SourceFile | Skip:
+        if entry.is_dir(follow_symlinks=False) and entry.name[0] != "." and entry.name.isprintable():
+            return self._folder(entry.path)
+        if not is_note_name(entry.name):
+            return Skip("profile")
+        return self._unusable(entry, False) or SourceFile(entry.path[len(self.root) + 1 :], NOTE)
+
+    def _folder(self, path: str) -> Folder:
+        tree = self._trees.setdefault((self.root, None), git.WorkTree(self.root, None, self.witness))
+        return Folder(f"{path}/", tree, self._list(path))

@@ -1,0 +1,163 @@
+"""YAML front matter. Every value is read as text, and an edit is a splice, so comments and unknown keys stay."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+
+import yaml
+from msgspec import Struct
+
+MAX_CHARS = 100_000
+_MAX_DEPTH = 20
+
+_OPENING = re.compile(r"\s*---[ \t]*(?:\r*\n|\r)")
+_CLOSING = re.compile(r"(?<![^\r\n])(?:---|\.\.\.)[ \t]*(?:\r*\n|\r|\Z)")
+_PLAIN = re.compile(
+    r"(?!(?i:yes|no|on|off|true|false|null|y|n)$)[^\W\d](?:[\w./@-]|[ :](?=[\w./@:]))*+|[\d-]{10}[\dT:Z]*"
+)
+_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ud800-\udfff]")  # YAML ends a line at some, and refuses the rest.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+Value = str | list[str]
+
+
+class Broken(Exception):
+    """The message goes after the file's name: the cause, then the remedy. It quotes none of the text."""
+
+
+class _Span(Struct):
+    text: str
+    start: int
+    end: int
+
+
+class _Entry(Struct):
+    key: _Span
+    items: list[_Span]
+    end: int
+    is_list: bool = False
+    is_nested: bool = False
+
+
+class FrontMatter:
+    def __init__(self, text: str) -> None:
+        if not (opening := _OPENING.match(text)):
+            raise Broken("has no front matter. Start it with a `title:` between two lines of `---`")
+        if not (closing := _CLOSING.search(text, opening.end())):
+            raise Broken("has front matter that never ends. Close it with a line of `---`")
+        self._text, self._start, self._end = text, opening.end(), closing.start()
+        self.source, self.body = text[self._start : self._end], text[closing.end() :]
+        if len(self.source) > MAX_CHARS:
+            raise Broken(f"has more than {MAX_CHARS:,} characters of front matter. Move some into its text")
+        try:
+            self._entries = _entries(yaml.parse(_NOT_YAML.sub("_", self.source), _LOADER))
+        except yaml.YAMLError as error:
+            mark = getattr(error, "problem_mark", None)
+            at = f" at line {mark.line + text.count(chr(10), 0, self._start) + 1}" if mark else ""
+            raise Broken(
+                f"has front matter that is not valid YAML{at}. Indent with spaces, and put a value that holds `: ` "
+                "or starts with a sign in quotes"
+            ) from None
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._entries
+
+    def one(self, key: str) -> str:
+        if (entry := self._entries.get(key)) and entry.is_list and entry.items:
+            raise Broken(f"has a list as its `{key}`. Give one value, in quotes if it starts with a bracket")
+        return "".join(self.many(key))
+
+    def many(self, key: str) -> list[str]:
+        """One value counts as a list of one."""
+        if (entry := self._entries.get(key)) and entry.is_nested:
+            raise Broken(f"has nested data in its `{key}`. Give plain text, in quotes if it holds `: `")
+        return [item.text for item in entry.items if item.text] if entry else []
+
+    def with_values(self, values: Mapping[str, Value]) -> str:
+        """The whole text. It is proved by reading it again."""
+        newline = "\r\n" if "\r\n" in self._text[: self._start] else self._text[self._start - 1]
+        first = next(iter(self._entries.values()), None)
+        indent = re.split("[\r\n]", self.source[: first.key.start])[-1] if first else ""
+        splices, added = [], ""
+        for key, value in values.items():
+            if entry := self._entries.get(key.lower()):
+                splices += self._splices(entry, value)
+            elif isinstance(value, str):
+                added += f"{indent}{spell(key)}: {spell(value)}{newline}" * bool(value)
+            elif value:
+                added += "".join(
+                    f"{indent}{line}{newline}" for line in (f"{key}:", *(f"  - {spell(v)}" for v in value))
+                )
+        source = self.source + added
+        for start, end, new in sorted(splices, reverse=True):
+            source = source[:start] + new + source[start + len(source[start:end].rstrip()) :]
+        edited = FrontMatter(text := self._text[: self._start] + source + self._text[self._end :])
+        wanted = self._plain() | {key.lower(): [v] if isinstance(v, str) else v for key, v in values.items()}
+        if edited._plain() != {key: items for key, items in wanted.items() if any(items)} or edited.body != self.body:
+            raise Broken("has front matter that cannot be edited safely. Write it as one `key: value` to a line")
+        return text
+
+    def _splices(self, entry: _Entry, value: Value) -> list[tuple[int, int, str]]:
+        items, held = [value] if isinstance(value, str) else value, [item for item in entry.items if item.text]
+        if len(items) == len(held) and not entry.is_nested:
+            return [(old.start, old.end, spell(new)) for old, new in zip(held, items, strict=True) if old.text != new]
+        written = spell(value) if isinstance(value, str) else f"[{', '.join(map(spell, items))}]"
+        return [(entry.key.end, entry.end, f": {written}")]
+
+    def _plain(self) -> dict[str, list[str]]:
+        values = {key: [item.text for item in entry.items if item.text] for key, entry in self._entries.items()}
+        return {key: items for key, items in values.items() if items}
+
+
+def has_front_matter(text: str) -> bool:
+    return bool(_OPENING.match(text))
+
+
+def spell(value: str) -> str:
+    if _PLAIN.fullmatch(value):
+        return value
+    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
+
+
+def _entries(events: Iterator[yaml.Event]) -> dict[str, _Entry]:
+    """By key, in lower case. Aliases are not expanded, so a small text stays small."""
+    entries: dict[str, _Entry] = {}
+    for event in events:
+        if isinstance(event, yaml.MappingStartEvent):
+            while not isinstance(key := next(events), yaml.MappingEndEvent):
+                if not isinstance(key, yaml.ScalarEvent):
+                    raise Broken("has a key that is not plain text. Write its front matter as `key: value` lines")
+                if (name := key.value.strip().lower()) in entries:
+                    raise Broken("has a key twice in its front matter. Keep one of them")
+                entries[name] = _entry(_span(key), events)
+        elif isinstance(event, yaml.NodeEvent):
+            raise Broken("has front matter without keys. Write it as `key: value` lines")
+    return entries
+
+
+def _entry(key: _Span, events: Iterator[yaml.Event]) -> _Entry:
+    entry, depth = _Entry(key, [], key.end), 0
+    for event in events:
+        assert event.start_mark and event.end_mark
+        if isinstance(event, yaml.ScalarEvent):
+            entry.items.append(_span(event))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+        else:
+            entry.is_list = entry.is_list or (not depth and isinstance(event, yaml.SequenceStartEvent))
+            entry.is_nested = entry.is_nested or bool(depth) or not entry.is_list
+            if (depth := depth + isinstance(event, yaml.CollectionStartEvent)) > _MAX_DEPTH:
+                raise Broken(f"has front matter nested more than {_MAX_DEPTH} deep. Flatten it")
+        # The end of a block has no text, and lies after the comments that follow the block.
+        if isinstance(event, yaml.ScalarEvent) or event.end_mark.index > event.start_mark.index:
+            entry.end = event.end_mark.index
+        if not depth:
+            break
+    return entry
+
+
+def _span(event: yaml.ScalarEvent) -> _Span:
+    assert event.start_mark and event.end_mark
+    is_null = not event.style and event.value in ("~", "null", "Null", "NULL")
+    return _Span("" if is_null else event.value.strip(), event.start_mark.index, event.end_mark.index)

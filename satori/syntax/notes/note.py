@@ -1,0 +1,133 @@
+"""What a note's file says, and how an index holds that."""
+
+import re
+from datetime import UTC, datetime
+from typing import Literal, get_args
+
+import msgspec
+from msgspec import Struct
+
+from satori.syntax.chunking import chunk
+from satori.syntax.facts import Facts, Symbol
+from satori.syntax.notes.front_matter import Broken, FrontMatter
+from satori.syntax.notes.secrets import masked, secrets_in, without_private
+
+FORMAT = 1
+MAX_BYTES = 1_000_000
+MAX_TITLE_CHARS = 200
+
+Kind = Literal["decision", "claim", "blocker", "task", "handover"]
+Status = Literal["active", "candidate", "superseded", "retracted"]
+KINDS: tuple[str, ...] = get_args(Kind)
+STATUSES: tuple[str, ...] = get_args(Status)
+
+ID = re.compile(r"\w[\w.-]{0,99}")
+_MERGE_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6}[ \t]+(\S.*)", re.MULTILINE)
+
+
+class Note(Struct, omit_defaults=True, gc=False):
+    """All but the text. An index stores it as JSON: a change here raises EXTRACTION_VERSION."""
+
+    id: str = ""
+    title: str = ""
+    kind: str = "claim"
+    status: str = "candidate"  # As written. What it counts as depends on trust, and on other notes.
+    author: str = ""
+    created: str = ""  # The three times are in UTC, so they sort as text.
+    updated: str = ""
+    due: str = ""
+    sources: list[str] = []
+    anchors: list[str] = []
+    supersedes: list[str] = []
+    secrets: list[tuple[int, str]] = []
+    bad_times: list[str] = []  # Their keys.
+    flaw: str = ""  # Why it cannot be used. Nothing else is set then.
+    file: str = ""  # From the notes folder. The reader of an index sets it.
+
+
+def read_note(text: str, name: str) -> tuple[Note, str]:
+    """Also its text, whole. `name` is the file's. Raises Broken."""
+    text = re.sub("\r\n?", "\n", text)
+    if marker := _MERGE_MARKER.search(text):
+        raise Broken(f"has a merge marker at line {text.count(chr(10), 0, marker.start()) + 1}. Resolve the conflict")
+    front = FrontMatter(text)
+    if not re.fullmatch(r"[1-9]\d{0,8}", version := front.one("format") or "1"):
+        raise Broken(f"has a `format` that is no whole number. Set it to {FORMAT}")
+    if int(version) > FORMAT:
+        raise Broken(f"has format {version}, from a newer Satori. Upgrade Satori")
+    stem, body = name.rpartition("/")[2].rpartition(".")[0], trimmed(front.body)
+    note = Note(
+        front.one("id") or re.sub(r"[^\w.-]+", "-", stem).lstrip(".-")[:100],
+        one_line(front.one("title")) or title_of(body, stem),
+        _choice("kind", front.one("kind") or "claim", KINDS),
+        _choice("status", front.one("status") or "candidate", STATUSES),
+        one_line(", ".join(front.many("author"))),
+        sources=[one_line(source) for source in front.many("sources") or front.many("source")],
+        anchors=list(dict.fromkeys(map(one_line, front.many("anchors") or front.many("anchor")))),
+        supersedes=front.many("supersedes"),
+        secrets=secrets_in(text),
+    )
+    if not ID.fullmatch(note.id):
+        raise Broken("has no usable `id`. Give it one of up to 100 letters, digits, dots and dashes")
+    for key in ("created", "updated", "due"):
+        if written := front.one(key):
+            setattr(note, key, time := as_utc(written))
+            note.bad_times += [key] * (not time)
+    note.updated = note.updated or note.created
+    return note, body
+
+
+def note_facts(text: bytes, name: str) -> tuple[bytes, Facts]:
+    """What is indexed: a line with the title and the anchors, then the text; and one symbol, whose doc is the Note."""
+    try:
+        if len(text) > MAX_BYTES:
+            raise Broken(f"is larger than {MAX_BYTES:,} bytes. Split it")
+        note, body = read_note(text.decode(), name)
+    except Broken as flaw:
+        note, body = Note(flaw=str(flaw)), ""
+    shown = (lambda value: masked(without_private(value))) if note.secrets else without_private
+    note.title, note.author = one_line(shown(note.title))[:MAX_TITLE_CHARS], shown(note.author)
+    note.sources = [kept for source in note.sources if (kept := shown(source).strip())]
+    head = " ".join((note.title, *(anchor.rpartition(" @")[0] or anchor for anchor in note.anchors)))
+    indexed = f"{head}\n{trimmed(shown(body))}\n".encode()
+    lines = indexed.split(b"\n")[:-1]
+    symbol = Symbol(note.id, note.title, "section", 1, 1, 1, len(lines), "", msgspec.json.encode(note).decode())
+    return indexed, Facts([symbol], chunk(lines, [symbol]))
+
+
+def as_choice(written: str) -> str:
+    """`Hand-over` is `handover`."""
+    return re.sub(r"[\s_-]", "", written).lower()
+
+
+def _choice(key: str, written: str, choices: tuple[str, ...]) -> str:
+    if (value := as_choice(written)) not in choices:
+        raise Broken(f"has an unknown `{key}`. Give one of: {', '.join(choices)}")
+    return value
+
+
+def title_of(body: str, stem: str) -> str:
+    return one_line(heading[1]) if (heading := _HEADING.search(without_private(body))) else stem
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def trimmed(text: str) -> str:
+    """Without the blank lines around it. The first line keeps its indentation."""
+    return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :].rstrip()
+
+
+def as_utc(written: str) -> str:
+    """Empty unless it is ISO 8601. A date stays a date, and a time with no zone counts as UTC."""
+    try:
+        time = datetime.fromisoformat(written)
+        return time.date().isoformat() if len(written) <= 10 else spell_time(time.replace(tzinfo=time.tzinfo or UTC))
+    except (ValueError, OverflowError):
+        return ""
+
+
+def spell_time(time: datetime | None = None) -> str:
+    return (time or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")

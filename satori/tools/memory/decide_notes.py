@@ -1,0 +1,102 @@
+"""What a person decides about notes: `satori notes review`, `retract` and `confirm`."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from satori.errors import Ambiguous, Denied, Invalid, NotFound, SatoriError
+from satori.memory.anchors import parse_anchor
+from satori.memory.identity import repository_key
+from satori.memory.judge import GONE
+from satori.memory.notebook import path_of
+from satori.memory.trust import record_trust
+from satori.memory.writing import change_note, refuse_secrets
+from satori.syntax.notes.front_matter import Value
+from satori.syntax.notes.note import Note, one_line
+from satori.tools.call import Call
+from satori.tools.memory.access import Memory
+from satori.tools.memory.quoting import quote
+from satori.tools.tool import MAX_PATH_CHARS, PathArgument, Reply, Request, Tool
+
+
+class Decide(Request):
+    action: Literal["approve", "retract", "confirm"]
+    ids: list[str]
+    source: Annotated[str, Meta(max_length=MAX_PATH_CHARS)] = ""  # For the notes that have none.
+    shown: str = ""  # The `version` of the one note that was read. If it is another by now, nothing is done.
+    path: PathArgument = "."
+
+
+def handle(call: Call, request: Decide) -> Reply:
+    refuse_secrets({"--source": request.source})
+    call.locate(request.path)
+    memory, done, problems = Memory(call), [], []
+    notes = [memory.notebook.get(id) for id in dict.fromkeys(request.ids)]
+    for note in notes:
+        try:
+            if request.shown and request.shown != memory.notebook.version(note):
+                raise Invalid(f"{note.id} has been edited since it was shown. Review it again.")
+            done.append((note.id, _ACTIONS[request.action](memory, note, request)))
+        except SatoriError as error:
+            if len(notes) == 1:
+                raise
+            problems.append(str(error))
+    lines = [line for _, line in done] + problems
+    return Reply({"ids": [id for id, _ in done]}, lambda _: lines, call.max_listing_chars, problem=" ".join(problems))
+
+
+def _approve(memory: Memory, note: Note, request: Decide) -> str:
+    root, notebook = memory.call.root, memory.notebook
+    if successor := notebook.successors.get(note.id):
+        raise Invalid(f"{note.id} is superseded by {successor}. Retract that one first, or write a new note.")
+    if note.secrets:
+        raise Denied(
+            f"{path_of(note)} seems to hold {note.secrets[0][1]} at line {note.secrets[0][0]}. Remove it first."
+        )
+    if not (note.sources or request.source.strip()):
+        raise Invalid(f"{note.id} has no source, and an active note needs one. Add `--source`, with what backs it.")
+    pins = {}
+    for anchor in note.anchors:
+        if not parse_anchor(anchor).code:
+            with suppress(NotFound, Ambiguous, Denied, Invalid):  # It stays as it is, and counts as gone.
+                pins[anchor] = memory.pin(anchor)
+
+    def changes(now: Note) -> Mapping[str, Value]:
+        values = _repinned(now, pins) | ({} if now.sources else {"sources": [one_line(request.source)]})
+        return values | ({} if now.status == "active" else {"status": "active"})
+
+    record_trust(repository_key(root), approve=[note.id])
+    change_note(root, note, changes)
+    replaced = [old for old in notebook.ancestors(note) if old.status in ("active", "candidate")]
+    for old in replaced:
+        change_note(root, old, lambda _: {"status": "superseded"})
+    return f"{note.id} is active: {quote(note.title)}" + "".join(f"; {old.id} is superseded" for old in replaced)
+
+
+def _retract(memory: Memory, note: Note, _request: Decide) -> str:
+    change_note(memory.call.root, note, lambda now: {} if now.status == "retracted" else {"status": "retracted"})
+    return f"{note.id} is retracted, and stays in {path_of(note)}."
+
+
+def _confirm(memory: Memory, note: Note, _request: Decide) -> str:
+    pins = {}
+    for anchor, verdict in memory.verdicts(note.anchors).items():
+        if verdict.state == GONE and parse_anchor(anchor).code:
+            raise Invalid(
+                f"{note.id} is anchored to {verdict.target}, which is gone. Correct or remove that line in "
+                f"{path_of(note)}, or retract the note."
+            )
+        pins[anchor] = memory.pin(verdict.target)
+    change_note(memory.call.root, note, lambda now: {"status": now.status} | _repinned(now, pins))
+    return f"{note.id} is confirmed for the code as it is now."
+
+
+def _repinned(note: Note, pins: Mapping[str, str]) -> dict[str, Value]:
+    anchors = [pins.get(anchor, anchor) for anchor in note.anchors]
+    return {"anchors": anchors} if anchors != note.anchors else {}
+
+
+_ACTIONS = {"approve": _approve, "retract": _retract, "confirm": _confirm}
+TOOL = Tool("decide_notes", "", "", Decide, handle, read_only=False)
