@@ -36,13 +36,15 @@ def _read(text: bytes, language: str, suffix: str) -> tuple[Tokens, list[Symbol]
     rules = None if len(lines) == 1 and b"\r" in text else rules_for(language, suffix)
     lexer, tokens = lexer_for(language), Tokens()
     parsed, whole, insertions = parse_expanded(text, rules) if rules and rules.grammar else (None, text, [])
-    if parsed and (style := style_for(language)):
+    style = style_for(language)
+    if parsed and style:
         walk(parsed.root, text, style, lexer, tokens)
     else:
         tokens.extend(lexer(text, 0, len(text)))
     if rules and parsed:
         symbols, _, spans = outline(parsed, whole, lines, rules)
-        return tokens, symbols, token_ranges(spans, parsed, rules, whole, insertions, tokens)
+        declaring = style.declaring if style else frozenset()
+        return tokens, symbols, token_ranges(spans, parsed, rules, whole, insertions, tokens, declaring)
     symbols = rules.outline(lines) if rules and rules.outline else []
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     return tokens, symbols, [tokens.between(starts[each.start_line - 1], starts[each.end_line]) for each in symbols]

@@ -1,9 +1,9 @@
 """Lexers for text in which lines mean something: YAML, prose, and code that nests by indentation."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from satori.syntax.digests.tokens import DEPTH, STRING, Token
+from satori.syntax.digests.tokens import DEPTH, STRING, Lexer, Token
 
 _LINE = re.compile(rb"^([ \t]*+)(\S[^\n]*+)", re.M)
 
@@ -34,7 +34,7 @@ def _depth(columns: list[int], column: int) -> bytes:
     return DEPTH + b"%d" % len(columns)
 
 
-def indented(lexer: Callable[[bytes, int, int], Iterator[Token]], text: bytes, start: int, end: int) -> Iterator[Token]:
+def indented(lexer: Lexer, text: bytes, start: int, end: int) -> Iterator[Token]:
     columns: list[int] = []
     done, brackets = start, 0
     for token in lexer(text, start, end):
@@ -85,13 +85,17 @@ def yaml(text: bytes, start: int, end: int) -> Iterator[Token]:
         line_start, done = max(line_start, newline + 1), found.end()
         if kind in ("comment", "trailing"):
             continue
-        if not brackets and (newline >= 0 or previous in (b"", b"-")) and _ENTRY.match(text, at, end):
+        is_entry = not brackets and (newline >= 0 or previous in (b"", b"-")) and _ENTRY.match(text, at, end)
+        if is_entry:
             # A list may stand in its key's column or to the right of it.
             yield at, at, _depth(columns, 2 * (at - line_start) + (word == b"-"))
-        if word in (b"[", b"{"):
-            brackets += bool(brackets) or previous in (b"", b":", b"-")
-        elif word in (b"]", b"}"):
+        if word in (b"]", b"}"):
             brackets -= bool(brackets)
+        elif not (is_entry or brackets or previous in (b"", b":", b"-", b"---") or previous[0] in b"!&"):
+            # Within a plain value, quotes and brackets are only characters.
+            word, done = (word[:1], at + 1) if kind else (word, done)
+        elif word in (b"[", b"{"):
+            brackets += 1
         elif kind == "double":
             word = STRING + _FOLD.sub(b" ", found[kind]).replace(b'\\"', b'"')
         elif kind == "single":
@@ -110,6 +114,7 @@ def _block(text: bytes, start: int, end: int, column: int) -> tuple[bytes, int]:
         if len(line[1]) <= column:
             break
         column = column if lines else len(line[1]) - 1
+        lines += [b""] * (text.count(b"\n", start, line.start()) - 1)
         lines.append(line[0][column + 1 :].rstrip())
         start = line.end()
     return b"\n".join(lines), start

@@ -2,12 +2,11 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from satori.syntax.digests.layouts import indented, prose, yaml
-from satori.syntax.digests.tokens import LINE_END, STRING, Token
-
-Lexer = Callable[[bytes, int, int], Iterator[Token]]
+from satori.syntax.digests.literals import without_quote_escapes
+from satori.syntax.digests.tokens import LINE_END, STRING, Lexer, Token
 
 # What is never closed takes the rest of its line or file, so nothing is scanned twice.
 _BLOCK = rb"/\*.*?(?:\*/|\Z)"
@@ -20,7 +19,7 @@ _COMMENTS = {
     rb"(?<![:(])//[^\n]*+|" + _BLOCK: "css",
     rb"//[^\n]*+": "fsharp",
     _HASH: """toml dotenv manifest perl r julia nim cython fish powershell awk dockerfile make cmake meson bazel kconfig
-        nix service graphql sparql""",
+        nix service graphql sparql python ruby elixir bash""",
     _HASH + b"|" + _SLASHES: "terraform",
     rb"^[ \t]*+[#;][^\n]*+": "ini",
     rb"--[^\n]*+|" + _BLOCK: "sql elm vhdl",
@@ -31,8 +30,8 @@ _COMMENTS = {
 }
 _WORD = rb"[\w\x80-\xff]++"
 _QUOTED = rb'''"""(?:[^\\]|\\.)*?(?:"""|\Z)|"(?:[^"\\\n]++|\\.)*+"?|(?<!\w)'(?:[^'\\\n]++|\\.)*+'?'''
-_TRAILING = rb",(?=\s*+[\]}])"
-_QUOTE_ESCAPE = re.compile(rb"""\\(['"])|(\\.)""", re.S)
+_OPTIONAL = rb"\\\n|,(?=\s*+[\]}])"
+_OPTIONAL_IN_CSS = rb";(?=\s*+\})|(?<![\w.])0(?=\.\d)"
 _EITHER_QUOTE = frozenset(("css", "json", "xml", "bazel", "cython", "r"))
 _INDENTED = frozenset(("nim", "fsharp", "elm", "cython", "make", "bazel"))
 _PROSE = frozenset(("markdown", "rst", "asciidoc", "org", "latex", "text"))
@@ -40,10 +39,10 @@ _TEMPLATES = frozenset(("vue", "svelte", "astro", "html"))
 
 # In a template most quotes hold code or are apostrophes. Only the value of a plain attribute is a string.
 _TEMPLATE = re.compile(
-    rb"""(?P<skip>%b|(?<!\S)%b|,(?=\s*+[\]})])|;(?=\s*+[}"])|/(?=>))
+    rb"""(?P<skip>%b|(?<!\S)%b|,(?=\s*+[\]})])|;(?=\s*+")|%b|/(?=>))
     |(?<=\s)(?!v-|class=|style=|srcset=)(?P<name>[\w-]++)=(?:"(?P<double>[^"{\n]*+)"|'(?P<single>[^'{\n]*+)')
     |%b|\S"""
-    % (_MARKUP, _BLOCK, _WORD),
+    % (_MARKUP, _BLOCK, _OPTIONAL_IN_CSS, _WORD),
     re.S | re.X,
 )
 _C = re.compile(
@@ -70,7 +69,7 @@ def lexer_for(language: str) -> Lexer:
     if language in _TEMPLATES:
         return _template
     skipped = [comment for comment, languages in _COMMENTS.items() if language in languages.split()]
-    skipped += [_TRAILING, rb";(?=\s*+\})"] if language == "css" else [_TRAILING]
+    skipped += [_OPTIONAL, _OPTIONAL_IN_CSS] if language == "css" else [_OPTIONAL]
     pattern = re.compile(rb"(?P<skip>%b)|(?P<string>%b)|%b|\S" % (b"|".join(skipped), _QUOTED, _WORD), re.S | re.M)
     lexer = functools.partial(_plain, pattern, language in _EITHER_QUOTE)
     return functools.partial(indented, lexer) if language in _INDENTED else lexer
@@ -80,7 +79,7 @@ def _plain(pattern: re.Pattern[bytes], either_quote: bool, text: bytes, start: i
     for found in pattern.finditer(text, start, end):
         word, kind = found[0], found.lastgroup
         if kind == "string" and either_quote and len(word) > 1 and word[0] == word[-1]:
-            word = STRING + (_QUOTE_ESCAPE.sub(rb"\1\2", word[1:-1]) if b"\\" in word else word[1:-1])
+            word = STRING + without_quote_escapes(word[1:-1])
         if kind != "skip":
             yield found.start(), found.end(), word
 

@@ -13,6 +13,8 @@ _JSX_SPACE = re.compile(rb"""\{\s*+(?:" "|' ')\s*+\}""")
 _JSX_EDGES = re.compile(rb"\A[ \t]*+\n\s*+|(?<!\s)[ \t]*+\n\s*+\Z")
 _SPACE = re.compile(rb"\s++")
 _ASSOCIATIVE = frozenset(("&&", "||", "??"))
+_SIMPLE_STRING = re.compile(rb'"[^\n]*"')
+_ACCESSES = frozenset(("member_expression", "subscript_expression", "call_expression"))
 _JUMPS = frozenset(("return_expression", "break_expression", "continue_expression"))
 
 
@@ -22,6 +24,11 @@ def _dropped(node: Node) -> Token:
 
 def _content(node: Node) -> list[Node]:
     return [child for child in node.named_children if not child.is_extra]
+
+
+def _operator(node: Node) -> str:
+    operator = node.child_by_field_name("operator")
+    return operator.type if operator else ""
 
 
 def _without(node: Node, kinds: tuple[str, ...]) -> list[Part]:
@@ -39,6 +46,14 @@ def without(*kinds: str) -> Rewrite:
 def ungrouped(node: Node, outer: str, text: bytes) -> list[Part]:
     """Empty parentheses are a value, and stay."""
     return _without(node, ("(", ")")) if _content(node) else [*node.children]
+
+
+def script_parentheses(node: Node, outer: str, text: bytes) -> list[Part]:
+    """`(a?.b).c` may throw where `a?.b.c` does not, though the two nest alike."""
+    ends_chain = outer in _ACCESSES and any(
+        child.type in ("optional_chain", "?.") for inner in _content(node) for child in inner.children
+    )
+    return [*node.children] if ends_chain else ungrouped(node, outer, text)
 
 
 def inside(parent: str, rewrite: Rewrite) -> Rewrite:
@@ -63,14 +78,69 @@ def python_arguments(node: Node, outer: str, text: bytes) -> list[Part]:
     return _without(node, ("(", ")")) if is_generator else [*node.children]
 
 
-def bare_tuple(node: Node, outer: str, text: bytes) -> list[Part]:
-    """`x[(a, b)]` as `x[a, b]`, for which the grammar has no node."""
-    children = node.children
-    if any(child.type == "," for child in children):
-        return [*children]
+def subscript(node: Node, outer: str, text: bytes) -> list[Part]:
+    """`x[(a, b)]` as `x[a, b]`. In an annotation the grammar has other nodes for the same thing."""
+    first, *rest = node.children
+    if rest and rest[-1].type == "type_parameter":
+        rest[-1:] = rest[-1].children
+    if any(child.type == "," for child in rest):
+        return [first, *rest]
+    return [first, *(part for child in rest for part in _items(child))]
+
+
+def if_chain(node: Node, outer: str, text: bytes) -> list[Part]:
+    """An `else` that holds only an `if` as `elif`."""
     parts: list[Part] = []
-    for at, child in enumerate(children):
-        parts += ungrouped(child, outer, text) if at and child.type == "tuple" and _content(child) else [child]
+    pending = node.children[::-1]
+    while pending:
+        child = pending.pop()
+        body = child.child_by_field_name("body") if child.type == "else_clause" else None
+        if body and len(content := _content(body)) == 1 and content[0].type == "if_statement":
+            keyword, *rest = content[0].children
+            parts.append((child.start_byte, keyword.end_byte, b"elif"))
+            pending += reversed(rest)
+        else:
+            parts += child.children if child.type in ("elif_clause", "else_clause") else [child]
+    return parts
+
+
+def except_clause(node: Node, outer: str, text: bytes) -> list[Part]:
+    """`except (A, B):` as `except A, B:`."""
+    parts = (part for child in node.children for part in _items(child))
+    return [_dropped(part) if isinstance(part, Node) and part.type == "," else part for part in parts]
+
+
+def _items(node: Node) -> list[Part]:
+    inner = node.children[0] if node.type == "type" else node
+    return _without(inner, ("(", ")")) if inner.type == "tuple" and _content(inner) else [node]
+
+
+def python_operation(node: Node, outer: str, text: bytes) -> list[Part]:
+    """The grammar reads `a ^ b & c` as `(a ^ b) & c`, so there the parentheses must stay."""
+    if (operator := _operator(node)) != "&":
+        return union(node, outer, text) if operator == "|" else [*node.children]
+    parts: list[Part] = []
+    for child in node.children:
+        stays = child.type == "parenthesized_expression" and any(_operator(each) == "^" for each in _content(child))
+        parts += child.children if stays else [child]
+    return parts
+
+
+def union(node: Node, outer: str, text: bytes) -> list[Part]:
+    """`a | b | c` as one group. The grammar nests it to the left, but to the right in some annotations."""
+    parts: list[Part] = []
+    pending: list[Part] = [*reversed(node.children)]
+    is_leftmost = True
+    while pending:
+        if isinstance(part := pending.pop(), Node) and not part.is_extra:
+            if part.type in ("type", "union_type") or _operator(part) == "|":
+                pending += reversed(part.children)
+                continue
+            if part.type == "parenthesized_expression" and is_leftmost:
+                pending += reversed(_without(part, ("(", ")")))
+                continue
+            is_leftmost = False
+        parts.append(part)
     return parts
 
 
@@ -84,8 +154,7 @@ def bare_key(node: Node, outer: str, text: bytes) -> list[Part]:
 
 def logical_chain(node: Node, outer: str, text: bytes) -> list[Part]:
     """`a && (b && c)` as `a && b && c`."""
-    operator = node.child_by_field_name("operator")
-    if operator is None or operator.type not in _ASSOCIATIVE:
+    if (operator := _operator(node)) not in _ASSOCIATIVE:
         return [*node.children]
     parts: list[Part] = []
     pending: list[Part] = [node]
@@ -93,10 +162,36 @@ def logical_chain(node: Node, outer: str, text: bytes) -> list[Part]:
         part = pending.pop()
         if isinstance(part, Node) and part.type == "parenthesized_expression":
             pending += reversed(ungrouped(part, outer, text))
-        elif isinstance(part, Node) and (own := part.child_by_field_name("operator")) and own.type == operator.type:
+        elif isinstance(part, Node) and _operator(part) == operator:
             pending += reversed(part.children)
         else:
             parts.append(part)
+    return parts
+
+
+def joined_strings(node: Node, outer: str, text: bytes) -> list[Part]:
+    """`a + "b" + "c"` as `a + "bc"`: where strings cannot be adjacent, that is how a long one is split."""
+    reversed_parts: list[Node] = []
+    while _operator(node) == "+" and node.child_count > 2:
+        node, *rest = node.children
+        reversed_parts += reversed(rest)
+    if not reversed_parts:
+        return [*node.children]
+    parts: list[Part] = []
+    run: list[Node] = []  # Strings with only `+` and comments between them.
+    pending: list[Node] = []  # What follows the last of those.
+    for part in (node, *reversed(reversed_parts), None):
+        if part and part.type == "string_literal" and _SIMPLE_STRING.fullmatch(part.text or b""):
+            run.append(part)
+            pending = []
+        elif run and part and (part.type == "+" or part.is_extra):
+            pending.append(part)
+        else:
+            if run:
+                value = b"".join(text[each.start_byte + 1 : each.end_byte - 1] for each in run)
+                parts += (run[0].start_byte, run[-1].end_byte, STRING + b'"%b"' % value), *pending
+            parts += [] if part is None else [part]
+            run, pending = [], []
     return parts
 
 

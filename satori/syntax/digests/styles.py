@@ -12,7 +12,7 @@ _BY_NAME: tuple[tuple[re.Pattern[str], Rewrite], ...] = (
     (re.compile(r"^parenthesized_(expression|type)$"), ungrouped),
     (
         re.compile(
-            r"^(?!interpolation).*(string|heredoc|nowdoc|regex|sigil|char|rune)(_literal|_body|_expression|list)?$"
+            r"^(?!interpolation).*(string|heredoc|nowdoc|regex|sigil|char|character|rune)(_literal|_body|_expression|list)?$"
         ),
         literals.verbatim,
     ),
@@ -24,9 +24,11 @@ def _guess(kind: str) -> Rewrite | None:
     return next((rewrite for pattern, rewrite in _BY_NAME if pattern.search(kind)), None)
 
 
-def _style(table: dict[str, Rewrite], *, optional_semicolons: bool = True, tuples: str = "") -> Style:
+def _style(
+    table: dict[str, Rewrite], *, optional_semicolons: bool = True, tuples: str = "", declaring: str = ""
+) -> Style:
     by_kind = {kind: rewrite for kinds, rewrite in table.items() for kind in kinds.split()}
-    return Style(by_kind, _guess, optional_semicolons, frozenset(tuples.split()))
+    return Style(by_kind, _guess, optional_semicolons, frozenset(tuples.split()), frozenset(declaring.encode().split()))
 
 
 _PYTHON = _style(
@@ -37,15 +39,21 @@ _PYTHON = _style(
         "integer float": literals.number,
         "tuple tuple_pattern with_clause import_from_statement future_import_statement": ungrouped,
         "argument_list": rewrites.python_arguments,
-        "subscript except_clause": rewrites.bare_tuple,
+        "subscript generic_type": rewrites.subscript,
+        "if_statement": rewrites.if_chain,
+        "except_clause": rewrites.except_clause,
+        "binary_operator": rewrites.python_operation,
+        "union_type": rewrites.union,
     },
-    tuples="tuple tuple_pattern tuple_expression expression_list pattern_list subscript case_clause",
+    tuples="tuple tuple_pattern tuple_expression expression_list pattern_list subscript generic_type case_clause",
 )
 _SCRIPT = _style(
     {
         "string": literals.script_string,
         "template_literal_type": literals.verbatim,
         "number": literals.number,
+        "parenthesized_expression": rewrites.script_parentheses,
+        "empty_statement": inside("for_statement", literals.verbatim),
         "formal_parameters": inside("arrow_function", ungrouped),
         "arguments": inside("new_expression", rewrites.if_not_empty),
         "binary_expression": rewrites.logical_chain,
@@ -54,7 +62,8 @@ _SCRIPT = _style(
         "pair pair_pattern method_definition field_definition public_field_definition": rewrites.bare_key,
         "property_signature method_signature enum_assignment": rewrites.bare_key,
         "jsx_element": rewrites.jsx_children,
-    }
+    },
+    declaring="export declare const let var",
 )
 _RUST = _style(
     {
@@ -68,7 +77,6 @@ _RUST = _style(
     tuples="tuple_expression tuple_type tuple_pattern",
 )
 _PLAIN = _style({})
-_WITH_SEMICOLONS = _style({}, optional_semicolons=False)
 
 _STYLES: dict[str, Style | None] = {
     "python": _PYTHON,
@@ -78,7 +86,11 @@ _STYLES: dict[str, Style | None] = {
     "lua": _style({"string": literals.either_quote}),
     "php": _style({"string encapsed_string": literals.either_quote}, optional_semicolons=False),
     "dart": _style({"string_literal": literals.either_quote}, optional_semicolons=False, tuples="record_literal"),
-    **dict.fromkeys(("java", "csharp", "zig"), _WITH_SEMICOLONS),
+    **dict.fromkeys(
+        ("java", "csharp"), _style({"binary_expression": rewrites.joined_strings}, optional_semicolons=False)
+    ),
+    "zig": _style({}, optional_semicolons=False),
+    "go": _style({}, declaring="const var"),
     # Their trees leave out too much, and their formatters move only white space.
     **dict.fromkeys(("c", "cpp")),
 }

@@ -1,13 +1,14 @@
 """A file as the tokens that count, in one spelling each, and how they nest."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import accumulate
 
 from xxhash import xxh3_64_hexdigest
 
 Token = tuple[int, int, bytes]  # Its offsets and its spelling, which is empty if it does not count.
+Lexer = Callable[[bytes, int, int], Iterator[Token]]  # Reads a text from one offset to another.
 
 # Marks begin with a byte that UTF-8 never has, so no text can pose as one.
 STRING = b"\xf8"

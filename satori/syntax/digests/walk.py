@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from msgspec import Struct
 from tree_sitter import Node
 
-from satori.syntax.digests.lexers import Lexer
-from satori.syntax.digests.tokens import Token, Tokens
+from satori.syntax.digests.tokens import Lexer, Token, Tokens
 
 Part = Node | Token
 # From a node, the type of its parent and the file's text to the parts that stand for the node.
@@ -22,6 +21,7 @@ class Style(Struct, frozen=True):
     guess: Callable[[str], Rewrite | None]  # For the other types.
     optional_semicolons: bool = False
     tuples: frozenset[str] = frozenset()  # In these a trailing comma counts if it is the only one.
+    declaring: frozenset[bytes] = frozenset()  # Keywords that belong to the definition after them, outside its node.
 
 
 def walk(root: Node, text: bytes, style: Style, lexer: Lexer, tokens: Tokens) -> None:
@@ -78,7 +78,8 @@ def _is_trailing(parts: Sequence[Part], at: int, in_tuple: bool) -> bool:
             if part.type not in _CLOSERS:
                 return False
             break
-    kinds = [part.type for part in parts[:at] if isinstance(part, Node) and not part.is_extra]
-    if kinds and kinds[-1] in (",", "["):  # A hole, as in `[a, ,]`.
+    earlier = (parts[before] for before in range(at - 1, -1, -1))
+    kinds = (part.type for part in earlier if isinstance(part, Node) and not part.is_extra)
+    if next(kinds, "") in (",", "["):  # A hole, as in `[a, ,]`.
         return False
     return not in_tuple or "," in kinds
