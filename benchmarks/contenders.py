@@ -14,7 +14,7 @@ from benchmarks.edits import Edit
 from benchmarks.sandbox import Sandbox
 
 # A commit needs an author, and must not start packing objects in the background of a measurement.
-_GIT = ("git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "gc.auto=0")
+GIT = ("git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "gc.auto=0")
 _PENDING_FILE = re.compile(r"^  - .* \(edited .*", re.MULTILINE)  # How codegraph lists a file it has yet to sync.
 
 
@@ -35,7 +35,7 @@ class Contender(ABC):
         os.sync()  # Or its first fsync would pay for the copy.
 
     def git(self, *arguments: str) -> None:
-        subprocess.run([*_GIT, *arguments], cwd=self.root, env=self.sandbox.env, check=True)
+        subprocess.run([*GIT, *arguments], cwd=self.root, env=self.sandbox.env, check=True)
 
     def connect(self, folder: Path | None = None) -> Client:
         return Client([self.program, *self.serve], folder or self.root, self.sandbox.env)
