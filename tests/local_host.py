@@ -46,5 +46,7 @@ class LocalHost:
     def close(self):
         """As if it were killed: what is not committed is lost."""
         while self._clients:
-            if repository := self._clients.pop().repository:
+            client = self._clients.pop()
+            self.library.close_notes(client.session.cwd, client.session.runtime)
+            if repository := client.repository:
                 repository.close()

@@ -3,6 +3,7 @@
 import argparse
 import getpass
 import os
+import sys
 from contextlib import suppress
 
 from satori.cli.client import call_tool
@@ -11,6 +12,7 @@ from satori.cli.review import review
 from satori.cli.usage import add_flag
 from satori.launcher.commands import NOTE_COMMANDS
 from satori.launcher.jsonline import Message
+from satori.source.encoding import decode
 from satori.source.git import GitFailed, run_git
 from satori.source.tree import MAX_FILES
 
@@ -58,6 +60,8 @@ def run(options: argparse.Namespace) -> int:
     arguments: Message = {key: value for key, value in vars(options).items() if key not in own and value is not None}
     if "query" in arguments:
         arguments["query"] = " ".join(arguments["query"])
+    if arguments.get("text") == "-":
+        arguments["text"] = (decode(sys.stdin.buffer.read()) or b"").decode()
     if options.subcommand in ("add", "import"):
         arguments.setdefault("author", _user())
     elif arguments.get("action") == "acquire":

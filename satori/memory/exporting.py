@@ -10,8 +10,8 @@ from satori.memory.table import write_table
 from satori.memory.writing import clean_text
 from satori.source.admission import NOTES_FOLDER
 from satori.source.reading import read_bytes
-from satori.syntax.notes.front_matter import FrontMatter
-from satori.syntax.notes.note import Note
+
+MARK = ".satori-export"
 
 
 def export_notes(root: str, notebook: Notebook, target: str) -> tuple[int, list[str]]:
@@ -20,9 +20,14 @@ def export_notes(root: str, notebook: Notebook, target: str) -> tuple[int, list[
         raise Invalid(f"{target} is in the notes folder itself. Give a place outside it.")
     as_table = target.lower().endswith(".csv")
     notes = sorted((*notebook.notes.values(), *(() if as_table else notebook.flawed)), key=path_of)
-    files = {Path(target, note.file): read_bytes(f"{root}/{path_of(note)}") for note in notes}
+    held = {note.file: read_bytes(f"{root}/{path_of(note)}") for note in notes}
     if as_table:
-        files = {Path(target): write_table(map(_with_id, files.values(), notes))}
+        files = {Path(target): write_table({name: clean_text(raw) for name, raw in held.items()})}
+    else:
+        files = {
+            Path(target, name): raw
+            for name, raw in (held | {MARK: b"`satori notes import` takes these notes as they are.\n"}).items()
+        }
     for path, data in files.items():
         if os.path.lexists(path) and not (path.is_file() and path.read_bytes() == data):
             raise Invalid(f"Nothing was exported: {path} exists, with other content. Remove it, or give a new place.")
@@ -32,10 +37,3 @@ def export_notes(root: str, notebook: Notebook, target: str) -> tuple[int, list[
             with path.open("xb") as file:
                 file.write(data)
     return len(notes), [f"{path_of(note)} {note.flaw}." for note in notebook.flawed if as_table]
-
-
-def _with_id(raw: bytes, note: Note) -> str:
-    """A row has no file name to take an id or a title from."""
-    front = FrontMatter(text := clean_text(raw))
-    missing = {key: getattr(note, key) for key in ("id", "title") if not front.one(key)}
-    return front.with_values(missing) if missing else text

@@ -22,8 +22,8 @@ def plain_query(text: str) -> Query:
     return Query(text, list(dict.fromkeys(terms_of(text.encode(errors="replace")).split()))[:MAX_TERMS])
 
 
-def find(notebook: Notebook, query: Query, probe: Probe | None, files: Mask, limit: int) -> list[tuple[Note, int]]:
-    """The best first, each with the row of its best chunk."""
+def find(notebook: Notebook, query: Query, probe: Probe | None, files: Mask, limit: int) -> list[Note]:
+    """The best first, each by its best chunk."""
     if (snapshot := notebook.snapshot) is None or not query.terms or not files.any():
         return []
     lexical = Retriever(snapshot, Allowed(snapshot, files), False).lexical(query.terms, _DEPTH)
@@ -33,9 +33,15 @@ def find(notebook: Notebook, query: Query, probe: Probe | None, files: Mask, lim
     )
     scores = _COSINE * dense.cosines(rows).astype(float) if dense else np.zeros(len(rows))
     scores[rows.searchsorted(lexical.rows)] += lexical.scores / lexical.scores.max(initial=1e-9)
-    rows = rows[np.argsort(-scores, kind="stable")]
-    found: dict[int, tuple[Note, int]] = {}
-    for row, file in zip(rows.tolist(), snapshot.chunk_files(rows).tolist(), strict=True):
-        if len(found) < limit and (note := notebook.rows[file]):
-            found.setdefault(file, (note, row))
-    return list(found.values())
+    best = dict.fromkeys(snapshot.chunk_files(rows[np.argsort(-scores, kind="stable")]).tolist())
+    return [note for file in list(best)[:limit] if (note := notebook.rows[file])]
+
+
+def passage(text: str, query: Query, chars: int) -> str:
+    """Of a text longer than `chars`, the rest from the first line with most of the query's words."""
+    if len(text) <= chars or not (terms := set(query.terms)):
+        return text
+    lines = text.split("\n")
+    hits = [len(terms.intersection(terms_of(line.encode()).split())) for line in lines]
+    first = hits.index(max(hits))
+    return text if sum(map(len, lines[: first + 1])) <= chars or not first else "… " + "\n".join(lines[first:])

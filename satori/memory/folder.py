@@ -45,9 +45,11 @@ class NotesFolder:
         self._rename(self._draft(data, like.st_mode & 0o666, like), name)
         return True
 
-    def read(self, name: str) -> bytes:
-        with open(self._open(name), "rb") as file:
-            return file.read()
+    def holds(self, name: str, test: Callable[[bytes], bool]) -> bool:
+        """Whether that is a readable file whose content passes."""
+        with suppress(OSError, SatoriError), open(self._open(name), "rb") as file:
+            return test(file.read())
+        return False
 
     def rewrite(self, name: str, change: Callable[[bytes], bytes]) -> None:
         """The draft and the note swap names, so what was replaced can still be compared with what was read."""

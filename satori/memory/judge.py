@@ -11,6 +11,7 @@ from itertools import compress
 import numpy as np
 from msgspec import Struct
 
+from satori.errors import NotReady
 from satori.indexing.workers import Workers
 from satori.memory.anchors import Anchor, parse_anchor, symbol_id, unnumbered
 from satori.memory.code import Code, Digests, Spot, name_keys
@@ -59,12 +60,17 @@ class Judge:
         self._all_placed: object = None
 
     @contextmanager
-    def sitting(self, snapshot: Snapshot) -> Iterator[Code]:
-        """All else is for use within this."""
-        with self._lock:
+    def sitting(self, snapshot: Snapshot, seconds: float) -> Iterator[Code]:
+        """All else is for use within this. It waits that long for another call's turn to end."""
+        if not self._lock.acquire(timeout=min(seconds, threading.TIMEOUT_MAX)):
+            progress = {"operation": "checking anchors", "done": 0, "total": 1}
+            raise NotReady("Another call is checking anchors. Repeat this one.", retryAfterMs=1000, progress=progress)
+        try:
             if snapshot.content is not self._content:
                 self._follow(snapshot)
             yield Code(snapshot, self._digests)
+        finally:
+            self._lock.release()
 
     def place(self, code: Code, anchors: Collection[str], deadline: float) -> bool:
         """Give each a verdict, which may leave its state open. False if the deadline came first."""

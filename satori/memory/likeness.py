@@ -20,7 +20,7 @@ def similar_to(notebook: Notebook, title: str, text: str, probe: Probe | None) -
     """Among the active notes and the candidates, the closest first."""
     own, found = _words(title, text), []
     files = notebook.mask("active") | notebook.mask("candidate")
-    for note, _ in find(notebook, plain_query(f"{title}\n{text}"), probe, files, _CANDIDATES):
+    for note in find(notebook, plain_query(f"{title}\n{text}"), probe, files, _CANDIDATES):
         other = _words(note.title, notebook.text(note))
         share = len(own & other) / max(1, len(own | other))
         if share >= SIMILAR or note.title.casefold() == title.casefold():

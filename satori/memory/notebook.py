@@ -59,11 +59,6 @@ class Notebook:
         snapshot, row = self._row(note)
         return snapshot.file_text(row).decode().partition("\n")[2].rstrip("\n")
 
-    def passage(self, note: Note, chunk: int | None) -> str:
-        """Its text from that chunk of the snapshot on."""
-        first_line = self._row(note)[0].chunks.item("start_line", chunk) if chunk else 0
-        return self.text(note).split("\n", max(0, first_line - 2))[-1]
-
     def version(self, note: Note) -> str:
         """A digest of its file."""
         snapshot, row = self._row(note)

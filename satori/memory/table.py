@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 
 from satori.errors import Invalid
@@ -12,7 +12,8 @@ from satori.syntax.notes.note import MAX_BYTES, as_utc, trimmed
 
 FRONT_MATTER = "front_matter"  # As the file had it, with its comments and unknown keys. The other columns win over it.
 _TIMES, _LISTS = ("created", "updated", "due"), ("sources", "anchors", "supersedes")
-COLUMNS = ("id", "title", "kind", "status", "author", *_TIMES, *_LISTS, "text", FRONT_MATTER)
+_KEYS = ("id", "title", "kind", "status", "author", *_TIMES, *_LISTS)
+COLUMNS = (*_KEYS, "text", "file", FRONT_MATTER)
 _OTHER_NAMES = {"body": "text", "content": "text", "description": "text", "note": "text", "notes": "text"}
 _OTHER_NAMES |= {"name": "title", "subject": "title", "source": "sources", "anchor": "anchors", "date": "created"}
 
@@ -26,12 +27,12 @@ Row = dict[str, str]
 csv.field_size_limit(2 * MAX_BYTES)
 
 
-def write_table(notes: Iterable[str]) -> bytes:
-    """From the text of their files. The byte order mark is what makes Excel read UTF-8."""
+def write_table(files: Mapping[str, str]) -> bytes:
+    """From each note's file name and content. The byte order mark is what makes Excel read UTF-8."""
     writer = csv.writer(out := io.StringIO())
     writer.writerow(COLUMNS)
-    for front in map(FrontMatter, notes):
-        cells = *("\n".join(front.many(key)) for key in COLUMNS[:-2]), trimmed(front.body), front.source
+    for name, front in zip(files, map(FrontMatter, files.values()), strict=True):
+        cells = *("\n".join(front.many(key)) for key in _KEYS), trimmed(front.body), name, front.source
         writer.writerow("'" * bool(_FORMULA.match(cell)) + cell for cell in cells)
     return out.getvalue().encode("utf-8-sig")
 
@@ -59,9 +60,10 @@ def note_of(row: Row) -> str:
     front = FrontMatter(
         f"---\n{source.rstrip()}{chr(10) * bool(source.strip())}---\n\n{trimmed(row.get('text', ''))}\n"
     )
+    own = ("text", "file", FRONT_MATTER) if FRONT_MATTER in row else ("text",)
     values: dict[str, Value] = {}
     for key, cell in row.items():
-        if key not in ("text", FRONT_MATTER) and (cell := cell.strip()) != "\n".join(front.many(key)):
+        if key not in own and (cell := cell.strip()) != "\n".join(front.many(key)):
             if key in _LISTS:
                 values[key] = [item.strip() for item in re.split(r"\n|;\s", cell) if item.strip()]
             else:
@@ -81,8 +83,7 @@ def _header(lines: list[str], name: str) -> tuple[int, str, list[str]]:
                 raise Invalid(f"{name} has two columns called `{twice[:50]}`. Rename one.")
             return at, delimiter, header
     raise Invalid(
-        f"{name} has no header that names its columns. Give it `title` and `text`, "
-        f"and any of: {', '.join(COLUMNS[2:-2])}."
+        f"{name} has no header that names its columns. Give it `title` and `text`, and any of: {', '.join(_KEYS[2:])}."
     )
 
 

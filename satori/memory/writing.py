@@ -69,7 +69,7 @@ def save_candidate(root: str, notebook: Notebook, note: Note, text: str) -> bool
                 raise Invalid(f"Nothing was saved: the note's file {flaw}, or indent that line.") from None
             if folder.create(note.file, written.encode()):
                 return True
-            if _holds(folder.read(note.file), note, text):  # Another writer has just saved it.
+            if folder.holds(note.file, lambda raw: _says(raw, note, text)):  # Another writer has just saved it.
                 return False
     raise AssertionError
 
@@ -111,7 +111,7 @@ def with_values(raw: bytes, values: Mapping[str, Value]) -> bytes:
     return spelling.encode(FrontMatter(spelling.text).with_values(values))
 
 
-def _holds(raw: bytes, note: Note, text: str) -> bool:
+def _says(raw: bytes, note: Note, text: str) -> bool:
     try:
         return content_of(*parse_file(raw, note.file)) == content_of(note, text)
     except Broken:

@@ -31,9 +31,10 @@ def deny(call: Call, repository: Repository, seconds: float) -> None:
     source = f"the paths and text of {count(due.chunks, 'chunk')} (about {count(due.tokens, 'token')})"
     vectors = f"the vectors of {count(due.chunks, 'chunk')}"
     sent = " and ".join(f"{vectors if to.startswith('Milvus') else source} to {to}" for to in session.destinations)
+    later = "edits, notes and queries" if session.has_memory else "edits and queries"
     step = call.recommend("manage_index", action="create", path=call.root, confirm=True)
     raise Denied(
-        f"Indexing {call.root} would send {sent}; after that, edits and queries go there too. Nothing has been sent, "
+        f"Indexing {call.root} would send {sent}; after that, {later} go there too. Nothing has been sent, "
         f"and search by words and names works. {'To go on' if session.command_line else 'If the user agrees'}: {step}",
         estimate=msgspec.to_builtins(due),
     )

@@ -10,6 +10,7 @@ from satori.indexing import stores
 from satori.install.purge import purge
 from satori.install.runtimes import ensure
 from satori.launcher.state import log_path, own_build, state_root
+from satori.memory.trust import record_trust
 from satori.store import claims
 from satori.store.records import StoreFailed
 
@@ -34,10 +35,10 @@ def files(root):
 def used(host, repository):
     """A state root that Satori has been installed in and has indexed with."""
     ensure(str(CHECKOUT), (), print, False)
-    assert (
-        host.client(repository({"a.py": "def f():\n    pass\n"})).call("manage_index", action="create")["status"]
-        == "ok"
-    )
+    client = host.client(repository({"a.py": "def f():\n    pass\n"}), SATORI_MEMORY="1")
+    assert client.call("manage_index", action="create")["status"] == "ok"
+    assert client.call("work_lease", action="acquire", scope="a.py", holder="me")["granted"]
+    record_trust("0" * 16, trusted=True)
     host.close()
     own_build()
     Path(log_path()).touch()

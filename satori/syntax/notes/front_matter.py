@@ -13,13 +13,17 @@ _MAX_DEPTH = 20
 _OPENING = re.compile(r"\s*---[ \t]*(?:\r*\n|\r)")
 _CLOSING = re.compile(r"(?<![^\r\n])(?:---|\.\.\.)[ \t]*(?:\r*\n|\r|\Z)")
 _PLAIN = re.compile(
-    r"(?!(?i:yes|no|on|off|true|false|null|y|n)$)[^\W\d](?:[\w./@-]|[ :](?=[\w./@:]))*+|[\d-]{10}[\dT:Z]*"
+    r"(?!(?i:yes|no|on|off|true|false|null|y|n)$)[^\W\d](?:[\w./@-]|[ :](?=[\w./@:]))*+|\d{4}-\d\d-\d\d(?:T[\d:]{8}Z)?"
 )
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ud800-\udfff]")  # YAML ends a line at some, and refuses the rest.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 Value = str | list[str]
+
+
+class Bare(str):
+    """Written without quotes, as a number is."""
 
 
 class Broken(Exception):
@@ -115,7 +119,7 @@ def has_front_matter(text: str) -> bool:
 
 
 def spell(value: str) -> str:
-    if _PLAIN.fullmatch(value):
+    if isinstance(value, Bare) or _PLAIN.fullmatch(value):
         return value
     return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
 

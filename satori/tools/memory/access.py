@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from satori.errors import Invalid, NotReady, SatoriError
 from satori.indexing.failures import WriteFailed
+from satori.indexing.repository import Repository
 from satori.memory.code import Code
 from satori.memory.folder import has_notes_folder
 from satori.memory.judge import UNKNOWN, Verdict, unjudged
@@ -16,7 +17,7 @@ from satori.search.query import Query
 from satori.store.snapshot import Snapshot
 from satori.store.vectors import Probe
 from satori.tools.asking import query_probe
-from satori.tools.call import FIRST_BUILD_SECONDS, Call
+from satori.tools.call import FIRST_BUILD_SECONDS, SYNC_SECONDS, Call
 from satori.tools.symbols import find_symbol
 from satori.tools.text import count
 
@@ -25,15 +26,19 @@ _MAX_NAMED_FLAWS = 3
 
 
 class Memory:
-    def __init__(self, call: Call, for_query: bool = False) -> None:
-        """The call has found its root."""
-        session = call.session
+    def __init__(self, call: Call, for_query: bool = False, is_aside: bool = False) -> None:
+        """The call has found its root. Notes that are only an aside to its answer are not waited for long."""
+        session, self._is_aside = call.session, is_aside
+        own = math.inf if session.command_line else HOOK_SECONDS if session.is_hook else FIRST_BUILD_SECONDS
+        self._seconds = SYNC_SECONDS if is_aside else own
         self.call, self._code = call, call.repository()
         self._shelf = shelf_of(self._code, session.library.workers)
         self.snapshot: Snapshot | None = None  # Of the notes. The notebook does not keep it alive.
         if has_notes_folder(call.root):
             notes = session.library.open(call.root, session.supply, session.access, notes=True)
-            self.snapshot = call.fresh(notes, for_query)
+            self.snapshot = (
+                notes.fresh(self._patience(notes), call.report).snapshot if is_aside else call.fresh(notes, for_query)
+            )
         self.notebook, self.judge = self._shelf.notebook(self.snapshot), self._shelf.judge
 
     def probe(self, query: Query, brief: bool) -> Probe | None:
@@ -46,15 +51,14 @@ class Memory:
         if (more := len(flawed) - _MAX_NAMED_FLAWS) > 0:
             self.call.warn("NOTE_INVALID", f"`satori notes lint` names {more:,} more.")
 
-    def verdicts(self, anchors: Collection[str], seconds: float = FIRST_BUILD_SECONDS) -> dict[str, Verdict]:
-        """An agent waits that long at most. What is not known by then is UNKNOWN, with a warning."""
+    def verdicts(self, anchors: Collection[str]) -> dict[str, Verdict]:
+        """What is not known in time is UNKNOWN, with a warning."""
         if not anchors:
             return {}
-        session, start = self.call.session, time.monotonic()
-        seconds = math.inf if session.command_line else HOOK_SECONDS if session.is_hook else seconds
+        deadline = time.monotonic() + self._seconds
         try:
-            with self.judge.sitting(self.code_snapshot(seconds)) as code:
-                verdicts = self.judge.decide(code, anchors, start + seconds)
+            with self.code() as code:
+                verdicts = self.judge.decide(code, anchors, deadline)
             why = "Repeat the call in a moment."
         except (NotReady, WriteFailed) as error:
             verdicts, why = {anchor: unjudged(anchor) for anchor in anchors}, str(error)
@@ -62,18 +66,14 @@ class Memory:
             self.call.warn("ANCHORS_UNCHECKED", f"The code of {count(unknown, 'anchor')} is not checked yet. {why}")
         return verdicts
 
-    def code_snapshot(self, seconds: float) -> Snapshot:
-        """The one that the call has answered from, or a fresh one. Never a stale one: that could not judge."""
-        call = self.call
-        if call.answered_from is None or call.stale:
-            call.answered_from = self._code.fresh(seconds, call.report, impatient=True).snapshot
-            call.generation = call.generation or call.answered_from.number
-        return call.answered_from
-
     @contextmanager
     def code(self) -> Iterator[Code]:
-        seconds = math.inf if self.call.session.command_line else FIRST_BUILD_SECONDS
-        with self.judge.sitting(self.code_snapshot(seconds)) as code:
+        """The judge's turn, on the snapshot that the call has answered from or a fresh one. Never on a stale one."""
+        call = self.call
+        if call.answered_from is None or call.stale:
+            call.answered_from = self._code.fresh(self._patience(self._code), call.report, impatient=True).snapshot
+            call.generation = call.generation or call.answered_from.number
+        with self.judge.sitting(call.answered_from, self._seconds) as code:
             yield code
 
     def pin(self, target: str) -> str:
@@ -91,3 +91,6 @@ class Memory:
             if (spot := code.outline(file.path).get(symbol.qualified if symbol else "")) is None:
                 raise Invalid(f"Nothing was saved: {file.path} has just changed. Repeat the call.")
             return str(code.pin(spot))
+
+    def _patience(self, repository: Repository) -> float:
+        return 0 if self._is_aside and repository.building else self._seconds

@@ -3,7 +3,6 @@
 import time
 
 from satori.errors import SatoriError
-from satori.memory.anchors import symbol_id
 from satori.memory.folder import has_notes_folder
 from satori.memory.judge import Verdict
 from satori.syntax.notes.note import Note
@@ -20,10 +19,10 @@ def mention(call: Call, shown: list[Shown]) -> tuple[Fields, str]:
     try:
         if not has_notes_folder(call.root):
             return {"notes": []}, ""
-        memory = Memory(call)
+        memory = Memory(call, is_aside=True)
         found = _notes_on(memory, shown)
         listed = list(found.values())[:_IN_JSON]
-        verdicts = memory.verdicts([anchor for note, _ in listed for anchor in note.anchors], SYNC_SECONDS)
+        verdicts = memory.verdicts([anchor for note, _ in listed for anchor in note.anchors])
     except (SatoriError, OSError) as error:
         call.warn("NOTES_UNAVAILABLE", f"Notes on this code are not mentioned. {error}")
         return {"notes": []}, ""
@@ -50,8 +49,8 @@ def _notes_on(memory: Memory, shown: list[Shown]) -> dict[str, tuple[Note, str]]
     found: dict[str, tuple[Note, str]] = {}
     if not (anchored := memory.notebook.anchored):
         return found
-    judge, seconds = memory.judge, 0 if memory.call.repository().building else SYNC_SECONDS
-    with judge.sitting(memory.code_snapshot(seconds)) as code:
+    judge = memory.judge
+    with memory.code() as code:
         if not judge.place(code, anchored, time.monotonic() + SYNC_SECONDS):
             memory.call.warn("ANCHORS_UNCHECKED", "Some notes on this code may be missing. The next call goes on.")
         for part in shown:
@@ -66,7 +65,7 @@ def _notes_on(memory: Memory, shown: list[Shown]) -> dict[str, tuple[Note, str]]
 def _is_on(verdict: Verdict, part: Shown) -> bool:
     """What is gone has no lines, and is shown only by a diff that deleted it."""
     if not verdict.start:
-        return part.id in (symbol_id(verdict.path, verdict.qualified), verdict.path) and part.is_deleted
+        return part.id in (verdict.target, verdict.path) and part.is_deleted
     return not part.is_deleted and verdict.start <= part.end and part.start <= verdict.end
 
 

@@ -3,8 +3,9 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from satori.errors import Invalid
-from satori.memory.finding import find, plain_query
+from satori.memory.finding import find, passage, plain_query
 from satori.memory.lint import OVERSIZED_CHARS
+from satori.search.query import Query
 from satori.source.tree import MAX_FILES
 from satori.syntax.notes.note import Kind, Note
 from satori.tools.asking import MAX_QUERY_CHARS
@@ -36,11 +37,11 @@ def handle(call: Call, request: Search) -> Reply:
     call.locate(request.path)
     memory = Memory(call, for_query=True)
     memory.warn_of_flaws()
-    notebook = memory.notebook
-    found, elsewhere = ([(notebook.get(request.id), None)], 0) if request.id else _search(memory, request)
+    notebook, query = memory.notebook, plain_query(request.query)
+    found, elsewhere = ([notebook.get(request.id)], 0) if request.id else _search(memory, query, request)
     has_more, found = len(found) > request.limit, found[: request.limit]
-    verdicts = memory.verdicts([anchor for note, _ in found for anchor in note.anchors])
-    notes = [note_fields(notebook, note, verdicts, notebook.text(note)) for note, _ in found]
+    verdicts = memory.verdicts([anchor for note in found for anchor in note.anchors])
+    notes = [note_fields(notebook, note, verdicts, notebook.text(note)) for note in found]
     asked = {"query": request.query, "kind": request.kind, "noteStatus": request.note_status}
     asked = {key: value for key, value in asked.items() if value}
 
@@ -48,7 +49,7 @@ def handle(call: Call, request: Search) -> Reply:
         budget -= LAST_LINE_CHARS + len(CAUTION)
         if request.id:
             return [CAUTION, *_whole(call, notes[0], budget)]
-        parts = [excerpt(notebook.passage(note, chunk), _EXCERPT_CHARS) for note, chunk in found]
+        parts = [excerpt(passage(note["text"], query, _EXCERPT_CHARS), _EXCERPT_CHARS) for note in notes]
         lines = fitting(map(note_block, notes, parts), budget)
         if cut := next((n for n, part in zip(notes, parts, strict=True) if part.split() != n["text"].split()), None):
             lines.append(f"For a whole note: {call.spell('search_memory', id=cut['id'], **call.place)}")
@@ -65,15 +66,15 @@ def handle(call: Call, request: Search) -> Reply:
     return Reply({"notes": notes, "hasMore": has_more}, text, max_chars=call.max_listing_chars)
 
 
-def _search(memory: Memory, request: Search) -> tuple[list[tuple[Note, int | None]], int]:
-    """One more than the limit, each with its best chunk. If there is no active one, also how many candidates fit."""
-    notebook, query = memory.notebook, plain_query(request.query)
+def _search(memory: Memory, query: Query, request: Search) -> tuple[list[Note], int]:
+    """One more than the limit. If there is no active one, also how many candidates fit."""
+    notebook = memory.notebook
     probe = memory.probe(query, request.format == "text") if query.terms else None
 
-    def having(status: str | None) -> list[tuple[Note, int | None]]:
+    def having(status: str | None) -> list[Note]:
         if request.query.strip():
-            return list(find(notebook, query, probe, notebook.mask(status, request.kind), request.limit + 1))
-        return [(note, None) for note in notebook.chosen(status, request.kind)[: request.limit + 1]]
+            return find(notebook, query, probe, notebook.mask(status, request.kind), request.limit + 1)
+        return notebook.chosen(status, request.kind)[: request.limit + 1]
 
     found = having(None if request.note_status == "any" else request.note_status)
     return found, len(having("candidate")[: request.limit]) if not found and request.note_status == "active" else 0

@@ -6,6 +6,7 @@ from mock_voyage import MockVoyage
 
 from satori.install import runtimes
 from satori.install.clients import CLIENTS, inspect
+from satori.launcher.memory import memory_is_on
 from satori.models.variables import read_config
 from satori.store import claims
 
@@ -146,3 +147,11 @@ def test_uninstall_names_the_vectors_that_stay_in_milvus(machine, monkeypatch, t
     monkeypatch.setattr(runtimes, "current", lambda: "the one that `machine` only notes")
     claims.claim(claims.Place("milvus", "vectors.db"), tmp_path)
     assert "Vectors stay in Milvus at vectors.db" in machine.run("uninstall").out
+
+
+def test_memory_is_kept_until_it_is_turned_off(machine):
+    assert "Memory is on" not in machine.run("install --client codex").out and not memory_is_on()
+    assert "Restart Codex" in machine.run("install --memory").out
+    assert "Memory is on" in machine.run("install").out and memory_is_on()
+    machine.run("install --no-memory")
+    assert not memory_is_on()
