@@ -65,21 +65,27 @@ def _commit(wheel: Path, root: Path, sandbox: Sandbox) -> None:
 
 def _write(client: Client, batch: list[Function]) -> Iterator[tuple[list[Function], Json]]:
     """One bad anchor refuses a whole note, so a refused batch is halved until the culprits stand alone."""
-    # By line, since Satori numbers the repeats of a name together with classes and constants.
-    anchors = [f"{function.file}:{function.line}" for function in batch]
-    note = {"title": f"{len(batch)} from {anchors[0]}", "text": "About these functions.", "sources": ["a benchmark"]}
-    while (reply := client.reply("write_memory", anchors=anchors, **note))["status"] == "not_ready":
-        time.sleep(0.1)
-    if reply["status"] == "ok":
-        stored = client.satori("search_memory", id=reply["id"])["notes"][0]["anchors"]
-        whole = len(stored) == len(batch)  # Two lines that name one symbol are stored once.
-    else:
-        whole = False
+    reply = _save(client, batch)
+    whole = reply["status"] == "ok"
+    if whole:  # Two lines that name one symbol are stored once.
+        whole = len(client.satori("search_memory", id=reply["id"])["notes"][0]["anchors"]) == len(batch)
     if whole or len(batch) == 1:
         yield batch, reply
     else:
         yield from _write(client, batch[: len(batch) // 2])
         yield from _write(client, batch[len(batch) // 2 :])
+
+
+def _save(client: Client, batch: list[Function]) -> Json:
+    # By line, since Satori numbers the repeats of a name together with classes and constants.
+    anchors = [f"{function.file}:{function.line}" for function in batch]
+    note = {"title": f"{len(batch)} from {anchors[0]}", "text": "About these functions.", "sources": ["a benchmark"]}
+    try:
+        while (reply := client.reply("write_memory", anchors=anchors, **note))["status"] == "not_ready":
+            time.sleep(0.1)
+    except RuntimeError as refusal:  # As for a file that is not indexed.
+        return {"status": "refused", "message": str(refusal)}
+    return reply
 
 
 def _read(client: Client) -> dict[str, list[Json]]:
