@@ -46,7 +46,7 @@ def main() -> None:
             host.sandbox.stop()
         with plain.connect() as without, ours.connect() as client:
             _start(without, client, questions[0], samples)
-            calls = {
+            calls: dict[str, Callable[[str], str]] = {
                 PLAIN: lambda query: without.text("search_codebase", query=query),
                 CODE: lambda query: client.text("search_codebase", query=query),
                 NOTES: lambda query: client.text("search_memory", query=query),

@@ -1,151 +1,184 @@
-"""A snapshot of the code, as anchors see it: where things are, and their digests."""
+"""The code as anchors see it: where things are, and their digests. It follows the snapshots of one repository."""
 
-from collections import OrderedDict
-from collections.abc import Iterable
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import compress
 
 import numpy as np
 from msgspec import Struct
-from xxhash import xxh3_64_hexdigest
+from msgspec.structs import replace
+from xxhash import xxh3_64_intdigest
 
-from satori.indexing.wire import DigestRequest
-from satori.indexing.workers import Workers
 from satori.memory.anchors import Anchor, unnumbered
+from satori.memory.digests import Digests
 from satori.source.filetypes import suffix_of
 from satori.store.snapshot import Snapshot
 from satori.store.tables import name_key
+from satori.syntax.facts import KINDS
 
 LAST_LINE = 2**31 - 1
-_REMEMBERED_FILES = 5000
-_MAX_PARSED_CANDIDATES = 30  # Of a common name, only the likeliest places are parsed. Exact text is found anywhere.
+_MAX_PARSED_CANDIDATES = 8  # Files. Of a commoner name, only the likeliest are parsed; exact text is found anywhere.
 _LANDMARKS_TRIED = 20
+_FUNCTIONS = (KINDS.index("function"), KINDS.index("method"))
+
+Extents = dict[str, tuple[int, int, bool]]  # By qualified name: the first line, the last, and if it is a function.
 
 
 class Spot(Struct, frozen=True, gc=False):
-    """A symbol, or with no `qualified` a file."""
+    """A symbol, or with no `qualified` a file. It has no lines, so it is the same after an edit beside it."""
 
     path: str
     qualified: str
-    file: int
-    start: int = 1
-    end: int = LAST_LINE
+    name: str  # The qualified one, without the number of a repeat.
+    text: int  # A digest of its exact text.
+    is_function: bool = False
 
+    def has_text_of(self, anchor: Anchor) -> bool:
+        return self.text & 0xFFFFFFFF == anchor.text
 
-class Digests:
-    """By a file's content, so it outlasts snapshots."""
-
-    def __init__(self, workers: Workers) -> None:
-        self._workers = workers
-        self._known: OrderedDict[int, dict[str, str]] = OrderedDict()
-
-    def of(self, snapshot: Snapshot, files: Iterable[int]) -> dict[int, dict[str, str]]:
-        keys = {file: snapshot.files.item("digest", file) for file in files}
-        new = {key: file for file, key in keys.items() if key not in self._known}
-        requests = [
-            DigestRequest(snapshot.file_text(f), snapshot.files.string("language", f), suffix_of(snapshot.path(f)))
-            for f in new.values()
-        ]
-        self._known.update(zip(new, self._workers.digests(requests) if new else (), strict=True))
-        found = {file: self._known[key] for file, key in keys.items()}
-        for key in keys.values():
-            self._known.move_to_end(key)
-        while len(self._known) > _REMEMBERED_FILES:
-            self._known.popitem(last=False)
-        return found
+    def may_be(self, anchor: Anchor) -> bool:
+        return self.is_function or not anchor.is_function
 
 
 class Code:
-    """For one call: it keeps what it has looked up."""
+    def __init__(self, digests: Digests) -> None:
+        self._digests = digests
+        self._snapshot: Snapshot | None = None
+        self._content: object = None
+        self._paths: list[str] = []
+        self._marks = np.empty(0, np.uint64)  # Of each of those: its name and its content.
+        self._named: dict[int, dict[str, list[Spot]]] = {}  # For the names that were looked for: by key and by path.
+        self._keys: dict[str, set[int]] = defaultdict(set)  # Those of them that each path has.
+        self._file: tuple[str, Extents, list[bytes]] | None = None  # The last one read.
 
-    def __init__(self, snapshot: Snapshot, digests: Digests) -> None:
-        self.snapshot, self._digests = snapshot, digests
-        self._outlines: dict[str, dict[str, Spot]] = {}
-        self._named: dict[int, list[Spot]] = {}
-        self._texts: dict[Spot, str] = {}
-        self._lines: tuple[int, list[bytes]] = -1, []
+    @property
+    def snapshot(self) -> Snapshot:
+        assert self._snapshot
+        return self._snapshot
 
-    def outline(self, path: str) -> dict[str, Spot]:
-        """By qualified name, the file itself among them. Empty if it is not indexed."""
-        if path not in self._outlines:
-            spots = self._outlines[path] = {}
-            if (file := self.snapshot.live_row(path)) is not None:
-                spots[""] = Spot(path, "", file)
-                for name, start, end in self.snapshot.extents_of(file):
-                    spots[name] = Spot(path, name, file, start, end)
-        return self._outlines[path]
+    @contextmanager
+    def showing(self, snapshot: Snapshot) -> Iterator[tuple[set[str], set[int]]]:
+        """Gives the paths in which it differs from the last, and the keys of the names whose bearers differ."""
+        self._snapshot = snapshot
+        try:
+            paths = self._changed_paths() if snapshot.content is not self._content else set()
+            yield paths, {key for path in paths for key in self._reread(path)} if self._named else set()
+        finally:
+            self._snapshot = self._file = None  # It would keep the index's files pinned.
 
-    def text_digest(self, spot: Spot) -> str:
-        if not spot.qualified:
-            return f"{self.snapshot.files.item('digest', spot.file) & 0xFFFFFFFF:08x}"
-        if spot not in self._texts:
-            if self._lines[0] != spot.file:
-                self._lines = spot.file, self.snapshot.file_text(spot.file).split(b"\n")
-            self._texts[spot] = xxh3_64_hexdigest(b"\n".join(self._lines[1][spot.start - 1 : spot.end]))[:8]
-        return self._texts[spot]
+    def lines(self, spot: Spot) -> tuple[int, int]:
+        return self._read(spot.path)[0][spot.qualified][:2] if spot.qualified else (1, LAST_LINE)
+
+    def repeats(self, anchor: Anchor) -> list[Spot]:
+        """What has its name in its own file, under any number."""
+        name = unnumbered(anchor.qualified)
+        names = [each for each in self._read(anchor.path)[0] if each.startswith(name) and unnumbered(each) == name]
+        return [spot for each in names if (spot := self.spot(anchor.path, each)) and spot.may_be(anchor)]
+
+    def spot(self, path: str, qualified: str) -> Spot | None:
+        if not qualified:
+            row = self.snapshot.live_row(path)
+            return None if row is None else Spot(path, "", "", self.snapshot.files.item("digest", row))
+        extents, lines = self._read(path)
+        if qualified not in extents:
+            return None
+        start, end, is_function = extents[qualified]
+        text = xxh3_64_intdigest(b"\n".join(lines[start - 1 : end]))
+        return Spot(path, qualified, unnumbered(qualified), text, is_function)
 
     def code_digests(self, spots: list[Spot]) -> list[str]:
-        """Parses their files, unless that was done. Where a grammar failed, the exact text has to do."""
-        digests = self._digests.of(self.snapshot, {spot.file for spot in spots})
-        return [digests[spot.file].get(spot.qualified) or self.text_digest(spot) * 2 for spot in spots]
+        """Their files are parsed, unless each text has been before. Where a grammar fails, the exact text has to do."""
+        keys = [xxh3_64_intdigest(f"{suffix_of(spot.path)} {spot.qualified}".encode(), spot.text) for spot in spots]
+        wanted = {
+            key: (self.snapshot.live_row(spot.path) or 0, spot.qualified) for key, spot in zip(keys, spots, strict=True)
+        }
+        digests = self._digests.of(self.snapshot, wanted)
+        return [digests[key] or f"{spot.text:016x}" for key, spot in zip(keys, spots, strict=True)]
 
     def pin(self, spot: Spot) -> Anchor:
-        landmark = 0 if spot.qualified else self._landmark(spot)
-        anchor = Anchor(spot.path, spot.qualified, self.code_digests([spot])[0], self.text_digest(spot), 0, 0, landmark)
-        twins, namesakes = self.twins(anchor), self.namesakes(anchor)
-        counts = len(set(twins) - {spot}), len({other.path for other in namesakes})
-        return Anchor(spot.path, spot.qualified, anchor.code, anchor.text, *counts, landmark)
+        digests, landmark = (self.code_digests([spot])[0], spot.text & 0xFFFFFFFF), self._landmark(spot)
+        twins, namesakes = self.rivals(
+            anchor := Anchor(spot.path, spot.qualified, *digests, 0, 0, landmark, spot.is_function)
+        )
+        return replace(anchor, twins=len(set(twins) - {spot}), namesakes=len({other.path for other in namesakes}))
 
-    def twins(self, anchor: Anchor) -> list[Spot]:
-        """What has its name and its code. Of a file, only the code."""
-        candidates = self.candidates(anchor)
-        found = [spot for spot in candidates if self.text_digest(spot) == anchor.text]
-        others = [spot for spot in candidates if self.text_digest(spot) != anchor.text]
-        if len({spot.file for spot in others}) > _MAX_PARSED_CANDIDATES:
-            namesakes = set(self.namesakes(anchor))
-            others = [spot for spot in others if spot.path == anchor.path or spot in namesakes]
-        return found + [s for s, code in zip(others, self.code_digests(others), strict=True) if code == anchor.code]
-
-    def namesakes(self, anchor: Anchor) -> list[Spot]:
-        """In other files."""
+    def rivals(self, anchor: Anchor) -> tuple[list[Spot], list[Spot]]:
+        """All that it may have become: its twins, and its namesakes."""
         if anchor.qualified:
             name = unnumbered(anchor.qualified)
-            found = [spot for spot in self.candidates(anchor) if unnumbered(spot.qualified) == name]
-        elif anchor.landmark:
-            found = list(dict.fromkeys(Spot(spot.path, "", spot.file) for spot in self._keyed(anchor.landmark)))
+            last = name.rpartition(".")[2]
+            bearers = (spot for key in name_keys(anchor) for spots in self._bearers(key).values() for spot in spots)
+            candidates = [spot for spot in bearers if spot.name.endswith(last) and spot.may_be(anchor)]
+            namesakes = [spot for spot in candidates if spot.name == name and spot.path != anchor.path]
         else:
-            found = self._by_file_name.get(anchor.path.rpartition("/")[2], [])
-        return [spot for spot in found if spot.path != anchor.path]
+            candidates, namesakes = self._rival_files(anchor)
+        twins = [spot for spot in candidates if spot.has_text_of(anchor)]
+        others = [spot for spot in candidates if not spot.has_text_of(anchor)]
+        if anchor.qualified and len({spot.path for spot in others}) > _MAX_PARSED_CANDIDATES:
+            others = [spot for spot in others if spot.path == anchor.path or spot.name == name]
+        return [*twins, *compress(others, (code == anchor.code for code in self.code_digests(others)))], namesakes
 
-    def candidates(self, anchor: Anchor) -> list[Spot]:
-        """All that it may have become."""
-        if anchor.qualified:
-            last = unnumbered(anchor.qualified).rpartition(".")[2]
-            spots = (spot for key in name_keys(anchor) for spot in self._keyed(key))
-            return [spot for spot in spots if unnumbered(spot.qualified).rpartition(".")[2] == last]
-        same = self.snapshot.files["digest"] & 0xFFFFFFFF == int(anchor.text, 16)
-        rows = np.flatnonzero(same & self.snapshot.live_files).tolist()
-        return list(dict.fromkeys([*(Spot(self.snapshot.path(row), "", row) for row in rows), *self.namesakes(anchor)]))
-
-    def _keyed(self, key: int) -> list[Spot]:
-        if key not in self._named:
-            snapshot = self.snapshot
-            rows = np.sort(snapshot.symbols_keyed(key))
-            pairs = zip(snapshot.symbol_files(rows).tolist(), map(snapshot.symbol, rows.tolist()), strict=True)
-            self._named[key] = [Spot(snapshot.path(f), s.qualified, f, s.start_line, s.end_line) for f, s in pairs]
-        return self._named[key]
+    def _rival_files(self, anchor: Anchor) -> tuple[list[Spot], list[Spot]]:
+        snapshot, name = self.snapshot, anchor.path.rpartition("/")[2]
+        if anchor.landmark:
+            alike = set(self._bearers(anchor.landmark))
+        else:
+            alike = {path for path in self._paths if path.endswith(name) and path.rpartition("/")[2] == name}
+        same = np.flatnonzero((snapshot.files["digest"] & 0xFFFFFFFF == anchor.text) & snapshot.live_files)
+        paths = sorted(alike.union(map(snapshot.path, same.tolist())) - {anchor.path})
+        spots = [spot for path in paths if (spot := self.spot(path, ""))]
+        return spots, [spot for spot in spots if spot.path in alike]
 
     def _landmark(self, spot: Spot) -> int:
-        largest = sorted(self.snapshot.symbols_of(spot.file), key=lambda symbol: symbol.start_line - symbol.end_line)
-        keys = (name_key(symbol.name) for symbol in largest[:_LANDMARKS_TRIED])
-        return min(keys, key=lambda key: len(self.snapshot.symbols_keyed(key)), default=0)
+        symbols = [] if spot.qualified else self.snapshot.symbols_of(self.snapshot.live_row(spot.path) or 0)
+        largest = sorted(symbols, key=lambda symbol: symbol.start_line - symbol.end_line)[:_LANDMARKS_TRIED]
+        return min(
+            (name_key(s.name) for s in largest), key=lambda key: len(self.snapshot.symbols_keyed(key)), default=0
+        )
 
-    @cached_property
-    def _by_file_name(self) -> dict[str, list[Spot]]:
-        found: dict[str, list[Spot]] = {}
-        live = self.snapshot.live_files
-        for row, path in zip(np.flatnonzero(live).tolist(), self.snapshot.paths(live), strict=True):
-            found.setdefault(path.rpartition("/")[2], []).append(Spot(path, "", row))
-        return found
+    def _bearers(self, key: int) -> dict[str, list[Spot]]:
+        if key not in self._named:
+            snapshot, rows = self.snapshot, np.sort(self.snapshot.symbols_keyed(key))
+            self._named[key] = {}
+            for row, file in zip(rows.tolist(), snapshot.symbol_files(rows).tolist(), strict=True):
+                self._note(key, snapshot.path(file), row)
+        return self._named[key]
+
+    def _note(self, key: int, path: str, row: int) -> None:
+        if spot := self.spot(path, self.snapshot.symbols.string("qualified", row)):
+            self._named[key].setdefault(path, []).append(spot)
+            self._keys[path].add(key)
+
+    def _reread(self, path: str) -> list[int]:
+        """Take in a file's new content. Returns the keys whose bearers in it are no longer the same."""
+        snapshot = self.snapshot
+        before = {key: self._named[key].pop(path) for key in self._keys.pop(path, ())}
+        if (file := snapshot.live_row(path)) is not None:
+            rows = np.arange(snapshot.first_symbol[file], snapshot.first_symbol[file + 1])
+            for row, key in zip(rows.tolist(), snapshot.symbols.take("name_key", rows).tolist(), strict=True):
+                if key in self._named:
+                    self._note(key, path, row)
+        return [key for key in {*before, *self._keys.get(path, ())} if before.get(key) != self._named[key].get(path)]
+
+    def _changed_paths(self) -> set[str]:
+        snapshot, live = self.snapshot, self.snapshot.live_files
+        marks, paths = (snapshot.files["key"].view(np.uint64) ^ snapshot.files["digest"])[live], snapshot.paths(live)
+        odd = np.setxor1d(marks, self._marks, assume_unique=True)
+        changed = {paths[at] for at in np.flatnonzero(np.isin(marks, odd)).tolist()}
+        changed |= {self._paths[at] for at in np.flatnonzero(np.isin(self._marks, odd)).tolist()}
+        self._content, self._paths, self._marks = snapshot.content, paths, marks
+        return changed
+
+    def _read(self, path: str) -> tuple[Extents, list[bytes]]:
+        if not (self._file and self._file[0] == path):
+            self._file = path, {}, []
+            if (row := self.snapshot.live_row(path)) is not None:
+                extents = {
+                    name: (start, end, kind in _FUNCTIONS) for name, start, end, kind in self.snapshot.extents_of(row)
+                }
+                self._file = path, extents, self.snapshot.file_text(row).split(b"\n")
+        return self._file[1:]
 
 
 def name_keys(anchor: Anchor) -> set[int]:

@@ -6,26 +6,22 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import SequenceMatcher
-from itertools import compress
 
-import numpy as np
 from msgspec import Struct
 
 from satori.errors import NotReady
-from satori.indexing.workers import Workers
 from satori.memory.anchors import Anchor, parse_anchor, symbol_id, unnumbered
-from satori.memory.code import Code, Digests, Spot, name_keys
+from satori.memory.code import Code, Spot, name_keys
 from satori.store.snapshot import Snapshot
-from satori.store.tables import spans
 
 NONE, CURRENT, CHANGED, GONE, UNKNOWN = "none", "current", "changed", "gone", "unknown"
 _WORST_FIRST = (GONE, CHANGED, UNKNOWN, CURRENT)
-_BATCH_FILES = 16
-_ANY_NAME = -1
+_BATCH = 32  # Anchors, whose files are parsed side by side.
+_ANY_FILE = -1
 
 
 class Verdict(Struct, gc=False):
-    state: str  # UNKNOWN until its file has been parsed, if its text differs.
+    state: str
     path: str  # Where it is now. If it is gone, where it was, with no lines.
     qualified: str
     start: int = 0
@@ -36,9 +32,18 @@ class Verdict(Struct, gc=False):
         return symbol_id(self.path, self.qualified)
 
 
-def unjudged(written: str) -> Verdict:
-    anchor = parse_anchor(written)
-    return Verdict(UNKNOWN, anchor.path, anchor.qualified)
+class Verdicts(dict[str, Verdict]):
+    """By anchor, as a note spells it."""
+
+    def __missing__(self, written: str) -> Verdict:
+        anchor = parse_anchor(written)
+        return Verdict(UNKNOWN, anchor.path, anchor.qualified)
+
+
+class Ruling(Struct):
+    verdicts: Verdicts
+    unknown: int  # How many the deadline left so. The next call goes on with those.
+    outdated: list[str] = []
 
 
 def worst(states: Collection[str]) -> str:
@@ -46,137 +51,139 @@ def worst(states: Collection[str]) -> str:
 
 
 class Judge:
-    """For one repository. Anchors are known by their text."""
+    """For one repository. All but `sitting` is for use within that."""
 
-    def __init__(self, workers: Workers) -> None:
-        self.verdicts: dict[str, Verdict] = {}
-        self.at: dict[str, set[str]] = defaultdict(set)  # By the path in their verdict.
-        self._digests, self._lock = Digests(workers), threading.Lock()
-        self._by_path: dict[str, set[str]] = defaultdict(set)  # Those whose verdict rests on that file.
-        self._by_name: dict[int, set[str]] = defaultdict(set)  # Those that left home, which a new symbol may be.
-        self._content: object = None
-        self._paths: list[str] = []
-        self._marks = np.empty(0, np.uint64)
-        self._all_placed: object = None
+    def __init__(self, code: Code) -> None:
+        self.verdicts = Verdicts()
+        self._at: dict[str, set[str]] = defaultdict(set)  # By the path in their verdict.
+        self._in_order: dict[str, list[tuple[int, int, str]]] = {}  # The same with their lines, once asked for.
+        self._outdated: set[str] = set()  # Those that are changed or gone.
+        self._code, self._lock = code, threading.Lock()
+        self._undecided: dict[str, Spot] = {}  # At home with another text, which only parsing can judge.
+        self._by_home: dict[str, set[str]] = defaultdict(set)  # Those that have left it: by where they could return,
+        self._by_name: dict[int, set[str]] = defaultdict(set)  # and by the names that they could turn up under.
+        self._all: Collection[str] = ()  # The last that `place` was given,
+        self._unplaced: set[str] = set()  # and those of them that have no verdict.
 
     @contextmanager
     def sitting(self, snapshot: Snapshot, seconds: float) -> Iterator[Code]:
-        """All else is for use within this. It waits that long for another call's turn to end."""
+        """It waits that long for another call's turn to end."""
         if not self._lock.acquire(timeout=min(seconds, threading.TIMEOUT_MAX)):
             progress = {"operation": "checking anchors", "done": 0, "total": 1}
             raise NotReady("Another call is checking anchors. Repeat this one.", retryAfterMs=1000, progress=progress)
         try:
-            if snapshot.content is not self._content:
-                self._follow(snapshot)
-            yield Code(snapshot, self._digests)
+            with self._code.showing(snapshot) as (paths, names):
+                if paths and self.verdicts:
+                    self._forget(held.pop(path, ()) for path in paths for held in (self._at, self._by_home))
+                    self._forget(self._by_name.pop(key, ()) for key in (*names, _ANY_FILE))
+                yield self._code
         finally:
             self._lock.release()
 
-    def place(self, code: Code, anchors: Collection[str], deadline: float) -> bool:
-        """Give each a verdict, which may leave its state open. False if the deadline came first."""
-        if anchors is self._all_placed:
-            return True
-        for written in sorted(anchor for anchor in anchors if anchor not in self.verdicts):  # File by file.
+    def place(self, anchors: Collection[str], deadline: float) -> bool:
+        """Find where all of a notebook's anchors are. False if the deadline came first."""
+        if anchors is not self._all:
+            self._all, self._unplaced = anchors, set(anchors).difference(self.verdicts)
+        self._place(self._unplaced, deadline)
+        return not self._unplaced
+
+    def decide(self, anchors: Collection[str], deadline: float) -> Ruling:
+        """Find the states of a few."""
+        self._place(unplaced := set(anchors).difference(self.verdicts), deadline)
+        unknown = len(unplaced) + self._compare(self._undecided.keys() & anchors, deadline)
+        return Ruling(Verdicts({written: self.verdicts[written] for written in anchors}), unknown)
+
+    def decide_all(self, anchors: Collection[str], deadline: float) -> Ruling:
+        """The same for a notebook's, with no step for those that have not changed."""
+        self.place(anchors, deadline)
+        unknown = len(self._unplaced) + self._compare(filter(anchors.__contains__, self._undecided), deadline)
+        return Ruling(Verdicts(self.verdicts), unknown, list(filter(anchors.__contains__, self._outdated)))
+
+    def on_lines(self, path: str, first: int, last: int) -> list[tuple[str, Verdict]]:
+        """The placed anchors that touch these lines, in source order. Those that are gone are at line 0."""
+        if path not in self._in_order:
+            placed = ((written, self.verdicts[written]) for written in self._at.get(path, ()))
+            self._in_order[path] = sorted((v.start, v.end, written) for written, v in placed)
+        return [(a, self.verdicts[a]) for start, end, a in self._in_order[path] if start <= last and first <= end]
+
+    def _compare(self, anchors: Iterable[str], deadline: float) -> int:
+        """Returns how many are left."""
+        left = sorted(anchors)
+        while left and time.monotonic() <= deadline:
+            batch, left = left[:_BATCH], left[_BATCH:]
+            self._code.code_digests([self._undecided[written] for written in batch])
+            for written in batch:
+                self._record(written, self._compared(parse_anchor(written), self._undecided[written]))
+                del self._undecided[written]
+        return len(left)
+
+    def _place(self, anchors: set[str], deadline: float) -> None:
+        """Takes out of the set what it has placed."""
+        for written in sorted(anchors):  # File by file.
             if time.monotonic() > deadline:
-                return False
+                return
             anchor = parse_anchor(written)
-            self.verdicts[written] = verdict = _at_home(code, anchor) or self._away(code, anchor, written)
-            self.at[verdict.path].add(written)
-            self._by_path[anchor.path].add(written)
-        if isinstance(anchors, dict):  # A notebook's, which is asked about at every call and never changes.
-            self._all_placed = anchors
-        return True
+            spot = self._code.spot(anchor.path, anchor.qualified)
+            if spot and (not anchor.code or spot.has_text_of(anchor)):
+                self._record(written, self._verdict(CURRENT, spot))
+            elif spot and spot.may_be(anchor):
+                self._record(written, self._verdict(UNKNOWN, spot))
+                self._undecided[written] = spot
+            else:
+                self._record(written, self._away(anchor, written))
+            anchors.discard(written)
 
-    def decide(self, code: Code, anchors: Collection[str], deadline: float) -> dict[str, Verdict]:
-        """What the deadline leaves open is UNKNOWN, and is taken up by the next call."""
-        self.place(code, anchors, deadline)
-        verdicts = {written: self.verdicts.get(written) or unjudged(written) for written in anchors}
-        undecided = defaultdict(list)
-        for written, verdict in verdicts.items():
-            if verdict.state is UNKNOWN and verdict.start:
-                undecided[verdict.path].append(written)
-        paths = list(undecided)
-        for first in range(0, len(paths), _BATCH_FILES):
-            if time.monotonic() > deadline:
-                break
-            batch = paths[first : first + _BATCH_FILES]
-            code.code_digests([code.outline(path)[""] for path in batch])  # Side by side.
-            for written in (written for path in batch for written in undecided[path]):
-                verdicts[written] = self.verdicts[written] = _compared(code, parse_anchor(written))
-        return verdicts
+    def _compared(self, anchor: Anchor, spot: Spot) -> Verdict:
+        """Overloads are numbered in source order, so a new one can take another's number."""
+        code = self._code
+        spots = list(dict.fromkeys([spot, *code.repeats(anchor)]))
+        same = [each for each, digest in zip(spots, code.code_digests(spots), strict=True) if digest == anchor.code]
+        return self._verdict(CURRENT, same[0]) if same else self._verdict(CHANGED, spot)
 
-    def _away(self, code: Code, anchor: Anchor, written: str) -> Verdict:
+    def _away(self, anchor: Anchor, written: str) -> Verdict:
+        self._by_home[anchor.path].add(written)
         if not anchor.code:
             return Verdict(GONE, anchor.path, anchor.qualified)
-        for key in name_keys(anchor) if anchor.qualified else (_ANY_NAME,):
+        for key in name_keys(anchor) if anchor.qualified else (_ANY_FILE,):
             self._by_name[key].add(written)
-        for spot in code.candidates(anchor):
-            self._by_path[spot.path].add(written)
-        if len(twins := code.twins(anchor)) > anchor.twins:
-            return _verdict(CURRENT, _nearest(anchor, twins))
-        if len({spot.path for spot in code.namesakes(anchor)}) > anchor.namesakes:
-            return _verdict(CHANGED, _nearest(anchor, code.namesakes(anchor)))
-        return Verdict(CHANGED if _may_be_unread(code, anchor) else GONE, anchor.path, anchor.qualified)
+        twins, namesakes = self._code.rivals(anchor)
+        if len(twins) > anchor.twins:
+            return self._verdict(CURRENT, _nearest(anchor, twins))
+        if repeats := self._code.repeats(anchor):  # Fewer than there were, and any may be what it became.
+            return self._compared(anchor, repeats[-1])
+        if len({spot.path for spot in namesakes}) > anchor.namesakes:
+            nearest = _nearest(anchor, namesakes)  # Deleted twins can hide a move from their count.
+            return self._verdict(CURRENT if nearest in twins else CHANGED, nearest)
+        return Verdict(CHANGED if _may_be_unread(self._code.snapshot, anchor) else GONE, anchor.path, anchor.qualified)
 
-    def _follow(self, snapshot: Snapshot) -> None:
-        """Drop the verdicts that rest on a file in which this snapshot differs from the last."""
-        live = snapshot.live_files
-        marks = (snapshot.files["key"].view(np.uint64) ^ snapshot.files["digest"])[live]
-        paths = snapshot.paths(live)
-        if self.verdicts:
-            is_new = ~np.isin(marks, self._marks)
-            files = np.flatnonzero(live)[is_new]
-            names = snapshot.symbols.take(
-                "name_key", spans(snapshot.first_symbol[files], snapshot.first_symbol[files + 1])
-            )
-            changed = [*compress(paths, is_new.tolist()), *compress(self._paths, ~np.isin(self._marks, marks))]
-            self._forget(self._by_path.pop(path, ()) for path in changed)
-            self._forget(self._by_name.pop(key, ()) for key in [*names.tolist(), *[_ANY_NAME] * bool(len(files))])
-        self._content, self._paths, self._marks = snapshot.content, paths, marks
+    def _verdict(self, state: str, spot: Spot) -> Verdict:
+        return Verdict(state, spot.path, spot.qualified, *self._code.lines(spot))
+
+    def _record(self, written: str, verdict: Verdict) -> None:
+        self.verdicts[written] = verdict
+        self._at[verdict.path].add(written)
+        self._in_order.pop(verdict.path, None)
+        self._unplaced.discard(written)
+        if verdict.state in (CHANGED, GONE):
+            self._outdated.add(written)
 
     def _forget(self, groups: Iterable[Iterable[str]]) -> None:
         for written in (written for group in groups for written in group):
             if verdict := self.verdicts.pop(written, None):
-                self.at[verdict.path].discard(written)
-                self._all_placed = None
+                self._at[verdict.path].discard(written)
+                self._in_order.pop(verdict.path, None)
+                self._outdated.discard(written)
+                self._undecided.pop(written, None)
+                if written in self._all:
+                    self._unplaced.add(written)
 
 
-def _at_home(code: Code, anchor: Anchor) -> Verdict | None:
-    """None if it has left its file."""
-    if not (spot := code.outline(anchor.path).get(anchor.qualified)):
-        twin = next(_equal_repeats(code, anchor), None) if anchor.code and "#" in anchor.qualified else None
-        return _verdict(CURRENT, twin) if twin else None
-    return _verdict(CURRENT if not anchor.code or code.text_digest(spot) == anchor.text else UNKNOWN, spot)
-
-
-def _compared(code: Code, anchor: Anchor) -> Verdict:
-    spot = code.outline(anchor.path)[anchor.qualified]
-    same = spot if code.code_digests([spot]) == [anchor.code] else next(_equal_repeats(code, anchor), None)
-    return _verdict(CURRENT if same else CHANGED, same or spot)
-
-
-def _equal_repeats(code: Code, anchor: Anchor) -> Iterator[Spot]:
-    """Overloads are numbered in source order, so a new one can take another's number."""
-    name = unnumbered(anchor.qualified)
-    spots = [s for s in code.outline(anchor.path).values() if unnumbered(s.qualified) == name]
-    return compress(spots, (digest == anchor.code for digest in code.code_digests(spots)))
-
-
-def _may_be_unread(code: Code, anchor: Anchor) -> bool:
+def _may_be_unread(snapshot: Snapshot, anchor: Anchor) -> bool:
     """In the middle of an edit, a syntax error can hide a symbol that is still there."""
-    file = code.snapshot.live_row(anchor.path)
-    name = unnumbered(anchor.qualified).rpartition(".")[2].encode()
-    return (
-        file is not None and bool(code.snapshot.files.string("problem", file)) and name in code.snapshot.file_text(file)
-    )
+    file, name = snapshot.live_row(anchor.path), unnumbered(anchor.qualified).rpartition(".")[2].encode()
+    return file is not None and bool(snapshot.files.string("problem", file)) and name in snapshot.file_text(file)
 
 
 def _nearest(anchor: Anchor, spots: list[Spot]) -> Spot:
     name = unnumbered(anchor.qualified)
-    return max(
-        spots, key=lambda s: (unnumbered(s.qualified) == name, SequenceMatcher(None, s.path, anchor.path).ratio())
-    )
-
-
-def _verdict(state: str, spot: Spot) -> Verdict:
-    return Verdict(state, spot.path, spot.qualified, spot.start, spot.end)
+    return max(spots, key=lambda s: (s.name == name, SequenceMatcher(None, s.path, anchor.path).ratio(), s.path))

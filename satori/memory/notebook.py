@@ -2,8 +2,10 @@
 
 import weakref
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import compress
+from operator import attrgetter
 
 import msgspec
 import numpy as np
@@ -67,15 +69,17 @@ class Notebook:
     def chosen(self, status: str | None, kind: str | None = None) -> list[Note]:
         """The latest first."""
         if (key := (status, kind)) not in self._chosen:
-            notes = (n for n in self.notes.values() if status in (None, self.status[n.id]) and kind in (None, n.kind))
-            self._chosen[key] = sorted(notes, key=lambda note: (note.updated, note.file), reverse=True)
+            if kind:
+                self._chosen[key] = [note for note in self.chosen(status) if note.kind == kind]
+            else:
+                self._chosen[key] = sorted(self._having(status), key=attrgetter("updated"), reverse=True)
         return self._chosen[key]
 
     def mask(self, status: str | None, kind: str | None = None) -> Mask:
         """The same notes, as files of the snapshot."""
         if (key := (status, kind)) not in self._masks:
-            wanted = set(map(id, self.chosen(status, kind)))
-            self._masks[key] = np.fromiter((id(note) in wanted for note in self.rows), bool, len(self.rows))
+            wanted = {id(note) for note in self._having(status) if kind in (None, note.kind)}
+            self._masks[key] = np.fromiter(map(wanted.__contains__, map(id, self.rows)), bool, len(self.rows))
         return self._masks[key]
 
     def ancestors(self, note: Note) -> list[Note]:
@@ -92,10 +96,15 @@ class Notebook:
     def anchored(self) -> dict[str, list[Note]]:
         """The active notes, by anchor."""
         found = defaultdict(list)
-        for note in self.chosen("active"):
+        for note in self._having("active"):
             for anchor in note.anchors:
                 found[anchor].append(note)
         return dict(found)
+
+    def _having(self, status: str | None) -> Iterable[Note]:
+        return (
+            compress(self.notes.values(), map(status.__eq__, self.status.values())) if status else self.notes.values()
+        )
 
     def _row(self, note: Note) -> tuple[Snapshot, int]:
         snapshot = self.snapshot

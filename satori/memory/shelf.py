@@ -4,6 +4,8 @@ from weakref import WeakKeyDictionary
 
 from satori.indexing.repository import Repository
 from satori.indexing.workers import Workers
+from satori.memory.code import Code
+from satori.memory.digests import Digests
 from satori.memory.identity import repository_key
 from satori.memory.judge import Judge
 from satori.memory.notebook import Notebook
@@ -15,9 +17,9 @@ _shelves: "WeakKeyDictionary[Repository, Shelf]" = WeakKeyDictionary()
 
 
 class Shelf:
-    def __init__(self, root: str, workers: Workers) -> None:
-        self.judge = Judge(workers)
-        self._root = root
+    def __init__(self, code: Repository, workers: Workers) -> None:
+        self.judge = Judge(Code(Digests(code.writer.generations.folder, workers)))
+        self._root = code.root
         self._held: tuple[Notebook, Witness] | None = None
 
     def notebook(self, snapshot: Snapshot | None) -> Notebook:
@@ -35,4 +37,4 @@ class Shelf:
 
 
 def shelf_of(code: Repository, workers: Workers) -> Shelf:
-    return _shelves.get(code) or _shelves.setdefault(code, Shelf(code.root, workers))
+    return _shelves.get(code) or _shelves.setdefault(code, Shelf(code, workers))

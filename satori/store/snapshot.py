@@ -164,13 +164,14 @@ class Snapshot(Deriving):
     def symbols_of(self, file: int) -> list[Symbol]:
         return [self.symbol(row) for row in range(self.first_symbol[file], self.first_symbol[file + 1])]
 
-    def extents_of(self, file: int) -> Iterator[tuple[str, int, int]]:
-        """Of each of its symbols, only the qualified name, the first line and the last."""
+    def extents_of(self, file: int) -> Iterator[tuple[str, int, int, int]]:
+        """Of each of its symbols, only the qualified name, the first line, the last, and the code of its kind."""
         at, row = self.files.locate(file)
         segment = self.segments[at]
         rows = range(segment.first_symbol[row], segment.first_symbol[row + 1])
-        lines = (segment.array("symbols", name)[rows.start : rows.stop].tolist() for name in ("start_line", "end_line"))
-        return zip(map(segment.strings("symbols", "qualified").__getitem__, rows), *lines, strict=True)
+        columns = (segment.array("symbols", name) for name in ("start_line", "end_line", "kind"))
+        numbers = (column[rows.start : rows.stop].tolist() for column in columns)
+        return zip(map(segment.strings("symbols", "qualified").__getitem__, rows), *numbers, strict=True)
 
     def live_chunks_by_segment(self) -> list[int]:
         counts, bounds = self.files["chunks"] * self.live_files, self.files.starts

@@ -84,7 +84,7 @@ def dispatch(
         tool = TOOLS.get(name) or _memory_tool(session, name)
         reply = tool.handle(call, decode_arguments(tool, arguments))
         if reply.shown and session.has_memory:
-            reply = _with_notes(call, reply)
+            reply = _with_notes(call, reply, as_json)
         reply.fields |= {"message": reply.problem} if reply.problem else {}
         answer = _answer(call, "invalid" if reply.problem else "ok", reply, as_json)
         answer.has_results = True
@@ -123,11 +123,11 @@ def _memory_tool(session: Session, name: str) -> Tool:
     return tools[name]
 
 
-def _with_notes(call: Call, reply: Reply) -> Reply:
+def _with_notes(call: Call, reply: Reply, as_json: bool) -> Reply:
     """The line comes first, since a reply's last line is its next step."""
     from satori.tools.memory.mentions import mention
 
-    fields, line = mention(call, reply.shown)
+    fields, line = mention(call, reply.shown, as_json)
     text = (lambda budget: [line, *reply.text(budget - len(printable(line)) - 1)]) if line else reply.text
     return Reply(reply.fields | fields, text, reply.max_chars)
 

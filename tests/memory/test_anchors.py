@@ -1,8 +1,10 @@
 import random
+from pathlib import Path
 
 import pytest
 from harness import codes, commit_all, write
 
+from satori.launcher.state import state_root
 from satori.tools.memory import access
 
 TOTAL = "shop/cart.py::Cart.total"
@@ -36,6 +38,7 @@ def test_a_symbol_is_judged_at_each_read(project):
         ({"shop/cart.py": edited}, ("changed", TOTAL)),
         ({"shop/cart.py": cart.replace("class Cart", "class Base")}, ("current", "shop/cart.py::Base.total")),
         ({"shop/cart.py": cart.replace("total", "price")}, ("gone", TOTAL)),
+        ({"shop/cart.py": "class Cart:\n    total = None\n"}, ("gone", TOTAL)),
         ({"till/basket.py": cart}, ("current", moved)),
         ({"till/basket.py": REFORMATTED}, ("current", moved)),
         ({"till/basket.py": edited}, ("changed", moved)),
@@ -79,6 +82,25 @@ def test_an_overload_keeps_its_note_when_it_is_renumbered(make_project):
     assert [verdict(project, first), verdict(project, second)] == [("current", f"A.java::A.{n}") for n in ("f#2", "f")]
     write(project.root, {"A.java": f"class A {{\n{two}}}\n"})
     assert verdict(project, second) == ("current", "A.java::A.f")
+    write(project.root, {"A.java": f"class A {{\n{two.replace('2', '3')}}}\n"})
+    assert verdict(project, second) == ("changed", "A.java::A.f")
+
+
+def test_a_new_host_parses_nothing_again_and_passes_by_a_damaged_cache(start_host, repository, workers, monkeypatch):
+    root, parsed, digests = repository({"a.py": "def f():\n    return 1\n"}), [], workers.digests
+    monkeypatch.setattr(workers, "digests", lambda requests: parsed.append(requests) or digests(requests))
+    id = (
+        (host := start_host())
+        .client(root, SATORI_MEMORY="1")
+        .call("write_memory", title="F", text="b", anchors="f")["id"]
+    )
+    write(root, {"a.py": "def f():\n    return (1)\n"})
+    for damage, parses in ((False, 2), (False, 2), (True, 3)):
+        host.close()
+        (cache,) = Path(state_root()).glob("repos/*/digests-*")
+        cache.write_bytes(bytes(byte ^ (damage and at % 24 == 8) for at, byte in enumerate(cache.read_bytes())))
+        (note,) = (host := start_host()).client(root, SATORI_MEMORY="1").call("search_memory", id=id)["notes"]
+        assert (note["anchorState"], len(parsed)) == ("current", parses)
 
 
 def test_a_typed_anchor_gets_its_digest_on_approval_and_confirm_renews_it(project):

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
 from satori.errors import Invalid, NotReady, SatoriError
@@ -10,7 +10,7 @@ from satori.indexing.failures import WriteFailed
 from satori.indexing.repository import Repository
 from satori.memory.code import Code
 from satori.memory.folder import has_notes_folder
-from satori.memory.judge import UNKNOWN, Verdict, unjudged
+from satori.memory.judge import Ruling, Verdicts
 from satori.memory.notebook import path_of
 from satori.memory.shelf import shelf_of
 from satori.search.query import Query
@@ -51,20 +51,11 @@ class Memory:
         if (more := len(flawed) - _MAX_NAMED_FLAWS) > 0:
             self.call.warn("NOTE_INVALID", f"`satori notes lint` names {more:,} more.")
 
-    def verdicts(self, anchors: Collection[str]) -> dict[str, Verdict]:
-        """What is not known in time is UNKNOWN, with a warning."""
-        if not anchors:
-            return {}
-        deadline = time.monotonic() + self._seconds
-        try:
-            with self.code() as code:
-                verdicts = self.judge.decide(code, anchors, deadline)
-            why = "Repeat the call in a moment."
-        except (NotReady, WriteFailed) as error:
-            verdicts, why = {anchor: unjudged(anchor) for anchor in anchors}, str(error)
-        if unknown := [verdict.state for verdict in verdicts.values()].count(UNKNOWN):
-            self.call.warn("ANCHORS_UNCHECKED", f"The code of {count(unknown, 'anchor')} is not checked yet. {why}")
-        return verdicts
+    def verdicts(self, anchors: list[str]) -> Verdicts:
+        return self._ruling(self.judge.decide, anchors).verdicts
+
+    def ruling_on_active(self) -> Ruling:
+        return self._ruling(self.judge.decide_all, self.notebook.anchored)
 
     @contextmanager
     def code(self) -> Iterator[Code]:
@@ -88,9 +79,24 @@ class Memory:
             raise type(error)(f"Nothing was saved, because of an anchor. {error}", **error.fields) from None
         call.warnings = warnings
         with self.code() as code:
-            if (spot := code.outline(file.path).get(symbol.qualified if symbol else "")) is None:
+            if (spot := code.spot(file.path, symbol.qualified if symbol else "")) is None:
                 raise Invalid(f"Nothing was saved: {file.path} has just changed. Repeat the call.")
             return str(code.pin(spot))
 
     def _patience(self, repository: Repository) -> float:
         return 0 if self._is_aside and repository.building else self._seconds
+
+    def _ruling(self, decide: Callable[[Collection[str], float], Ruling], anchors: Collection[str]) -> Ruling:
+        """What is not known in time is UNKNOWN, with a warning."""
+        ruling, why = Ruling(Verdicts(), len(anchors)), "Repeat the call in a moment."
+        try:
+            if anchors:
+                with self.code():
+                    ruling = decide(anchors, time.monotonic() + self._seconds)
+        except (NotReady, WriteFailed) as error:
+            why = str(error)
+        if ruling.unknown:
+            self.call.warn(
+                "ANCHORS_UNCHECKED", f"The code of {count(ruling.unknown, 'anchor')} is not checked yet. {why}"
+            )
+        return ruling

@@ -3,7 +3,6 @@
 import time
 
 from satori.errors import SatoriError
-from satori.memory.folder import has_notes_folder
 from satori.memory.judge import Verdict
 from satori.syntax.notes.note import Note
 from satori.tools.call import SYNC_SECONDS, Call
@@ -14,20 +13,24 @@ from satori.tools.tool import Fields, Shown
 _IN_TEXT, _IN_JSON, _TITLE_CHARS = 3, 20, 70
 
 
-def mention(call: Call, shown: list[Shown]) -> tuple[Fields, str]:
+def mention(call: Call, shown: list[Shown], as_json: bool) -> tuple[Fields, str]:
     """The reply's fields and its line. Trouble with the notes costs only these."""
     try:
-        if not has_notes_folder(call.root):
-            return {"notes": []}, ""
         memory = Memory(call, is_aside=True)
         found = _notes_on(memory, shown)
-        listed = list(found.values())[:_IN_JSON]
+        listed = list(found.values())[: _IN_JSON if as_json else _IN_TEXT]
         verdicts = memory.verdicts([anchor for note, _ in listed for anchor in note.anchors])
     except (SatoriError, OSError) as error:
         call.warn("NOTES_UNAVAILABLE", f"Notes on this code are not mentioned. {error}")
         return {"notes": []}, ""
     notes = [
-        {"id": note.id, "title": note.title, "kind": note.kind, "anchorState": state_of(note, verdicts), "symbolId": on}
+        {
+            "id": note.id,
+            "title": note.title,
+            "kind": note.kind,
+            "anchorState": state_of(note, verdicts),
+            "symbolId": on.target,
+        }
         for note, on in listed
     ]
     if not notes:
@@ -35,7 +38,7 @@ def mention(call: Call, shown: list[Shown]) -> tuple[Fields, str]:
     named = "; ".join(
         f"{note['id']} {note['kind']} {quote(note['title'], _TITLE_CHARS)} on {_short(note['symbolId'])}"
         f"{STATE_WORDS[note['anchorState']]}"
-        for note in notes[:_IN_TEXT]
+        for note in notes
     )
     more = f"; {len(found) - _IN_TEXT} more" * (len(found) > _IN_TEXT)
     line = (
@@ -44,29 +47,25 @@ def mention(call: Call, shown: list[Shown]) -> tuple[Fields, str]:
     return {"notes": notes, "omittedNoteCount": len(found) - len(notes)}, line
 
 
-def _notes_on(memory: Memory, shown: list[Shown]) -> dict[str, tuple[Note, str]]:
+def _notes_on(memory: Memory, shown: list[Shown]) -> dict[str, tuple[Note, Verdict]]:
     """By id, in the order of what is shown, each with where its anchor is now."""
-    found: dict[str, tuple[Note, str]] = {}
+    found: dict[str, tuple[Note, Verdict]] = {}
     if not (anchored := memory.notebook.anchored):
         return found
     judge = memory.judge
-    with memory.code() as code:
-        if not judge.place(code, anchored, time.monotonic() + SYNC_SECONDS):
+    with memory.code():
+        if not judge.place(anchored, time.monotonic() + SYNC_SECONDS):
             memory.call.warn("ANCHORS_UNCHECKED", "Some notes on this code may be missing. The next call goes on.")
         for part in shown:
-            near = ((judge.verdicts[anchor], anchor) for anchor in judge.at.get(part.file, ()) if anchor in anchored)
-            hits = [(verdict, anchor) for verdict, anchor in near if _is_on(verdict, part)]
-            for verdict, anchor in sorted(hits, key=lambda hit: (hit[0].target != part.id, hit[0].start, hit[1])):
-                for note in anchored[anchor]:
-                    found.setdefault(note.id, (note, verdict.target))
+            if part.is_deleted:  # What is gone has no lines, and only a diff shows it.
+                hits = [hit for hit in judge.on_lines(part.file, 0, 0) if part.id in (hit[1].target, part.file)]
+            else:
+                hits = judge.on_lines(part.file, part.start, part.end)
+            name = part.id.partition("::")[2]
+            for anchor, verdict in sorted(hits, key=lambda hit: hit[1].qualified != name):
+                for note in anchored.get(anchor, ()):
+                    found.setdefault(note.id, (note, verdict))
     return found
-
-
-def _is_on(verdict: Verdict, part: Shown) -> bool:
-    """What is gone has no lines, and is shown only by a diff that deleted it."""
-    if not verdict.start:
-        return part.id in (verdict.target, verdict.path) and part.is_deleted
-    return not part.is_deleted and verdict.start <= part.end and part.start <= verdict.end
 
 
 def _short(symbol: str) -> str:

@@ -1,5 +1,6 @@
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Annotated
 
 from msgspec import Meta
@@ -7,7 +8,7 @@ from msgspec import Meta
 from satori.errors import SatoriError
 from satori.launcher.printable import printable
 from satori.memory.identity import repository_key
-from satori.memory.judge import CHANGED, GONE, Verdict
+from satori.memory.judge import Verdict
 from satori.memory.leases import Lease, Leases
 from satori.memory.notebook import Notebook
 from satori.source.revisions import recent_commits
@@ -37,26 +38,28 @@ def handle(call: Call, request: Brief) -> Reply:
     memory = Memory(call)
     memory.warn_of_flaws()
     notebook, max_chars = memory.notebook, CHARS_PER_TOKEN * request.max_tokens
-    verdicts = memory.verdicts(notebook.anchored)
-    groups, leases, commits = _groups(notebook, verdicts), _leases(call), recent_commits(call.root, _COMMITS)
-    totals = {**{name: len(notes) for name, notes in groups.items()}, _LEASES: len(leases), _RECENT: len(commits)}
+    ruling = memory.ruling_on_active()
+    groups, leases, commits = _groups(notebook, ruling.outdated), _leases(call), recent_commits(call.root, _COMMITS)
+    totals = {**{name: size for name, (size, _) in groups.items()}, _LEASES: len(leases), _RECENT: len(commits)}
+    note_count = sum(size for size, _ in groups.values())
     candidates, untrusted = len(notebook.chosen("candidate")), len(notebook.untrusted)
-    ending = [f"{count(candidates, 'candidate note')} to review: a person runs `satori notes review`."] * bool(
-        candidates
-    )
+    waiting = f"{count(candidates, 'candidate note')} to review: a person runs `satori notes review`."
+    ending = [waiting] if candidates else []
     if untrusted:
         ending.append(f"{untrusted:,} of them came marked active: a person accepts those with `satori notes trust`.")
     more = f"For the rest: {call.spell('search_memory', **call.place)} with a query or kind, or raise `maxTokens`."
 
     def choose(budget: int) -> dict[str, list[Entry]]:
-        sections = {name: (_entry(notebook, note, verdicts) for note in notes) for name, notes in groups.items()}
+        sections = {
+            name: (_entry(notebook, note, ruling.verdicts) for note in notes) for name, (_, notes) in groups.items()
+        }
         sections[_LEASES] = ((lease_fields(lease), lease_line(lease, call.root)) for lease in leases)
         sections[_RECENT] = ((c, f"{c['id']} {c['date']} {quote(c.get('subject', ''), 100)}") for c in commits)
         return _in_turns(sections, budget - sum(len(line) + 1 for line in (CAUTION, *ending, more)))
 
     def text(budget: int) -> list[str]:
         chosen = choose(budget)
-        lines = [CAUTION if any(groups.values()) else "No active decisions, blockers, tasks or hand-overs."]
+        lines = [CAUTION if note_count else "No active decisions, blockers, tasks or hand-overs."]
         for name, entries in chosen.items():
             part = f" ({len(entries)} of {totals[name]:,})" if len(entries) < totals[name] else ""
             lines += [f"{name}{part}:", *(line for _, line in entries)] if entries else []
@@ -68,18 +71,19 @@ def handle(call: Call, request: Brief) -> Reply:
         fields = {"notes": [note for name in groups for note in chosen[name]]}
         fields |= {"leases": list(map(lease_fields, leases)), "commits": commits, "candidateCount": candidates}
         fields |= {"untrustedCount": untrusted, "changedCount": totals[_OUTDATED]}
-        fields["omittedNoteCount"] = sum(map(len, groups.values())) - len(fields["notes"])
+        fields["omittedNoteCount"] = note_count - len(fields["notes"])
     return Reply(fields, text, max_chars)
 
 
-def _groups(notebook: Notebook, verdicts: Mapping[str, Verdict]) -> dict[str, list[Note]]:
-    """A note is in one group, the latest first. A claim is only listed once its code has changed."""
-    moved_on = (anchor for anchor, verdict in verdicts.items() if verdict.state is CHANGED or verdict.state is GONE)
-    outdated = {note.id for anchor in moved_on for note in notebook.anchored[anchor]}
-    groups = {
-        name: [n for n in notebook.chosen("active", kind) if n.id not in outdated] for kind, name in _KINDS.items()
-    }
-    return groups | {_OUTDATED: [note for note in notebook.chosen("active") if note.id in outdated] if outdated else []}
+def _groups(notebook: Notebook, outdated_anchors: list[str]) -> dict[str, tuple[int, Iterator[Note]]]:
+    """Each with its size. A note is in one, the latest first. A claim is only listed once its code has changed."""
+    outdated = {note.id: note.kind for anchor in outdated_anchors for note in notebook.anchored[anchor]}
+    sizes, groups = Counter(outdated.values()), {}
+    for kind, name in _KINDS.items():
+        notes = notebook.chosen("active", kind)
+        groups[name] = len(notes) - sizes[kind], (note for note in notes if note.id not in outdated)
+    listed = islice((note for note in notebook.chosen("active") if note.id in outdated), len(outdated))
+    return {**groups, _OUTDATED: (len(outdated), listed)}
 
 
 def _leases(call: Call) -> list[Lease]:
