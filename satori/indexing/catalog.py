@@ -16,7 +16,6 @@ from satori.store.generations import Generations
 from satori.store.manifest import FORMAT
 
 LABEL = "index.json"
-NOTES_INDEX = "notes"  # Within the folder of the code's index, so that it is cleared and counted with that.
 
 
 class Label(msgspec.Struct):
@@ -34,6 +33,12 @@ def _key(root: str) -> str:
 @functools.lru_cache(maxsize=256)
 def index_folder(root: str, runtime: Runtime) -> Path:
     return Path(state_root(), "repos", f"{_key(root)}-{xxh3_64_hexdigest(msgspec.json.encode(runtime))[:8]}")
+
+
+@functools.lru_cache(maxsize=256)
+def notes_index(folder: Path) -> Path:
+    """Within that of the code's index, so that it is cleared and counted with that."""
+    return folder / "notes"
 
 
 def create_index_folder(root: str, runtime: Runtime) -> Path:

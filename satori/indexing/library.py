@@ -51,7 +51,7 @@ class Library:
         """The index of its code, or of its `notes`. Creates the folder, also if that was deleted under this host."""
         runtime = supply.runtime
         outer = catalog.index_folder(root, runtime)
-        source, folder = (f"{root}/{NOTES_FOLDER}", outer / catalog.NOTES_INDEX) if notes else (root, outer)
+        source, folder = (f"{root}/{NOTES_FOLDER}", catalog.notes_index(outer)) if notes else (root, outer)
         with self._lock(source):
             repository = self.loaded(source, runtime)
             if repository is None or not folder.exists():

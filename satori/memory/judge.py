@@ -2,10 +2,12 @@
 
 import threading
 import time
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import SequenceMatcher
+from itertools import filterfalse, islice
 
 from msgspec import Struct
 
@@ -83,13 +85,13 @@ class Judge:
     def place(self, anchors: Collection[str], deadline: float) -> bool:
         """Find where all of a notebook's anchors are. False if the deadline came first."""
         if anchors is not self._all:
-            self._all, self._unplaced = anchors, set(anchors).difference(self.verdicts)
+            self._all, self._unplaced = anchors, self._unjudged(anchors)
         self._place(self._unplaced, deadline)
         return not self._unplaced
 
     def decide(self, anchors: Collection[str], deadline: float) -> Ruling:
         """Find the states of a few."""
-        self._place(unplaced := set(anchors).difference(self.verdicts), deadline)
+        self._place(unplaced := self._unjudged(anchors), deadline)
         unknown = len(unplaced) + self._compare(self._undecided.keys() & anchors, deadline)
         return Ruling(Verdicts({written: self.verdicts[written] for written in anchors}), unknown)
 
@@ -104,7 +106,11 @@ class Judge:
         if path not in self._in_order:
             placed = ((written, self.verdicts[written]) for written in self._at.get(path, ()))
             self._in_order[path] = sorted((v.start, v.end, written) for written, v in placed)
-        return [(a, self.verdicts[a]) for start, end, a in self._in_order[path] if start <= last and first <= end]
+        before = islice(in_order := self._in_order[path], bisect_left(in_order, (last + 1,)))
+        return [(written, self.verdicts[written]) for _, end, written in before if first <= end]
+
+    def _unjudged(self, anchors: Iterable[str]) -> set[str]:
+        return set(filterfalse(self.verdicts.__contains__, anchors))
 
     def _compare(self, anchors: Iterable[str], deadline: float) -> int:
         """Returns how many are left."""

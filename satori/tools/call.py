@@ -30,6 +30,7 @@ class Call:
         self.root = ""
         self.within = ""  # What `path` names, from the root.
         self.generation = 0
+        self.opened: Repository | None = None
         self.answered_from: Snapshot | None = None
         self.stale = False
         self.freshness_ms = 0.0
@@ -112,7 +113,8 @@ class Call:
                 raise NotIndexed(f"{root} is not indexed yet. Index it with {step}")
             if not is_root(root):
                 catalog.set_explicit(root, True)
-        return session.library.open(root, session.supply, session.access)
+        self.opened = session.library.open(root, session.supply, session.access)
+        return self.opened
 
     def snapshot(self, for_query: bool = False) -> Snapshot:
         """It holds every edit finished before this call, or the reply is marked STALE."""

@@ -31,7 +31,7 @@ class Memory:
         session, self._is_aside = call.session, is_aside
         own = math.inf if session.command_line else HOOK_SECONDS if session.is_hook else FIRST_BUILD_SECONDS
         self._seconds = SYNC_SECONDS if is_aside else own
-        self.call, self._code = call, call.repository()
+        self.call, self._code = call, call.opened or call.repository()
         self._shelf = shelf_of(self._code, session.library.workers)
         self.snapshot: Snapshot | None = None  # Of the notes. The notebook does not keep it alive.
         if has_notes_folder(call.root):
