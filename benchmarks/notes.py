@@ -1,6 +1,7 @@
 """What 10,000 notes cost. Two hosts are asked in turns: one has memory and the notes, the other has neither."""
 
 import argparse
+import os
 import random
 import re
 import statistics
@@ -40,9 +41,12 @@ def main() -> None:
             functions = _functions(client, ours.root, options.notes, dice)
             _write_notes(ours.root, _pinned(client, ours.root, [id for id, _ in functions]), dice)
         _drift([plain.root, ours.root], dice.sample(functions, round(DRIFT * 1.2 * len(functions))))
+        os.sync()  # Or the index's first fsync would pay for the notes.
         _time(samples, "first index of the notes", partial(_command, ours, "notes", "trust"))
         for host in (plain, ours):
             host.index()
+        _time(samples, "first brief, which parses what has changed", partial(_command, ours, "notes", "brief"))
+        for host in (plain, ours):
             host.sandbox.stop()
         with plain.connect() as without, ours.connect() as client:
             _start(without, client, questions[0], samples)
@@ -148,16 +152,11 @@ def _edit(roots: list[Path], ids: list[str], dice: random.Random, is_plain: bool
 
 def _start(without: Client, client: Client, question: str, samples: Samples) -> None:
     """In hosts that have just started, with their indexes on disk."""
-
-    def whole_brief() -> None:
-        while client.satori("workspace_brief")["warnings"]:
-            pass
-
     for each in (without, client):
         each.satori("list_codebases")
-    _time(samples, f"first {PLAIN}", partial(without.satori, "search_codebase", query=question))
-    _time(samples, f"first {CODE}", partial(client.satori, "search_codebase", query=question))
-    _time(samples, f"first {BRIEF}", whole_brief)
+    for name, each in ((PLAIN, without), (CODE, client)):
+        _time(samples, f"{name}, first in a host", partial(each.satori, "search_codebase", query=question))
+    client.satori("workspace_brief")
 
 
 def _in_turns(
