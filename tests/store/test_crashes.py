@@ -12,7 +12,7 @@ import signal
 import socket
 from collections import Counter
 from contextlib import closing, contextmanager
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 import pytest
@@ -129,17 +129,20 @@ def sampled(steps):
 
 
 def test_a_kill_at_every_step(scene):
-    kinds = set()
-    for nth in count():
+    def kill_before(choose):
         with scene.running() as steps:
-            step = next((step for at, step in enumerate(sampled(distinct(steps))) if at == nth), None)
-        with case(f"killed before step {nth}, {step}"):
+            step = next(choose(distinct(steps)), None)
+        with case(f"killed before {step}"):
             assert scene.status == (-signal.SIGKILL if step else 0) and not scene.said("failed")
             scene.check_the_next_open()
-        if step is None:
-            break
+        return step
+
+    kinds, nth = set(), count()
+    while step := kill_before(lambda steps: islice(sampled(steps), next(nth), None)):
         kinds.add(step.kind)
-    assert kinds >= {"mkdir", "create", "write", "sync", "rename"}
+    # LanceDB's threads do not keep one order, so a step can slip between two runs.
+    for kind in {"mkdir", "create", "write", "sync", "rename"} - kinds:
+        assert kill_before(lambda steps, kind=kind: (step for step in steps if step.kind == kind))
     segments = manifest_of(scene.folder).segments
     assert len(segments) == {"merging": 2, "compacting": 1}.get(scene.job, len(segments))
     assert scene.job != "storing" or segments[0].names(Part.STORE)
