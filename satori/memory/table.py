@@ -4,7 +4,8 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Mapping
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
 
 from satori.errors import Invalid
 from satori.syntax.notes.front_matter import Broken, FrontMatter, Value
@@ -21,6 +22,7 @@ _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 20
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")  # A spreadsheet would run it. One more apostrophe makes it text.
 _NUMERIC_DATE = re.compile(r"(\d{1,4})[./-](\d{1,2})[./-](\d{1,4})(?:[ T]0?0:00(?::00)?)?")
+_NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 
 Row = dict[str, str]
 
@@ -44,7 +46,7 @@ def read_table(text: str, name: str) -> Iterator[tuple[int, Row | Broken]]:
     reader, line = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True), start + 2
     try:
         for cells in reader:
-            if any(map(str.strip, cells)) and _names(cells) != header:
+            if "".join(cells).strip("` \t\n") and _names(cells) != header:
                 yield line, _row(header, cells, delimiter)
             line = start + 2 + reader.line_num
     except csv.Error as error:
@@ -108,6 +110,9 @@ def _time(key: str, cell: str) -> str:
     if as_utc(cell):
         return cell
     readings = set()
+    for form in _NAMED_MONTHS:
+        with suppress(ValueError):
+            readings.add(datetime.strptime(re.sub("[-,. ]+", " ", cell), form).date().isoformat())
     if numbers := _NUMERIC_DATE.fullmatch(cell):
         first, second, third = map(int, numbers.groups())
         for year, month, day in [(first, second, third), (third, second, first), (third, first, second)]:

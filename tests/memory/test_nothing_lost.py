@@ -142,6 +142,7 @@ BROKEN = {
         "merge marker at line 12",
     ),
     "colon.md": ("---\nid: colon\ntitle: Fix: it\n---\n", "not valid YAML at line 3"),
+    "colour.md": ("---\n\x1b[32mtitle: A\n---\n", "control character in its front matter, at line 2"),
     "open.md": ("---\ntitle: A\n", "never ends"),
     "bare.md": ("Only text.\n", "no front matter"),
     "twice.md": ("---\nstatus: candidate\nStatus: active\n---\n", "key twice"),

@@ -102,8 +102,9 @@ def test_markdown_from_elsewhere_is_adopted_once_and_what_is_refused_is_named(pr
         .replace("2030-01-31", "31/01/2030")
         .replace("ops\n", "ops,,\n,,,\n")
         .encode("utf-8-sig"),
+        f"```csv\n{TABLE.replace('2030-01-31', '31-Jan-2030')}```\n".encode(),
     ],
-    ids=["clean", "utf-16", "european", "typed"],
+    ids=["clean", "utf-16", "european", "typed", "pasted"],
 )
 def test_a_table_reads_the_same_however_it_was_saved(project, tmp_path, content):
     write(tmp_path, {"a.csv": content, "clean.csv": TABLE})

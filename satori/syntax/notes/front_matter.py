@@ -15,8 +15,10 @@ _CLOSING = re.compile(r"(?<![^\r\n])(?:---|\.\.\.)[ \t]*(?:\r*\n|\r|\Z)")
 _PLAIN = re.compile(
     r"(?!(?i:yes|no|on|off|true|false|null|y|n)$)[^\W\d](?:[\w./@-]|[ :](?=[\w./@:]))*+|\d{4}-\d\d-\d\d(?:T[\d:]{8}Z)?"
 )
+# YAML ends a line at some of these, and refuses the rest.
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ud800-\udfff]")  # YAML ends a line at some, and refuses the rest.
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_RAW_BYTE = re.compile("[\ud800-\udfff]")  # Of a legacy encoding, while the file is edited.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 Value = str | list[str]
@@ -54,8 +56,11 @@ class FrontMatter:
         self.source, self.body = text[self._start : self._end], text[closing.end() :]
         if len(self.source) > MAX_CHARS:
             raise Broken(f"has more than {MAX_CHARS:,} characters of front matter. Move some into its text")
+        if control := _CONTROL.search(text, self._start, self._end):
+            line = text.count("\n", 0, control.start()) + 1
+            raise Broken(f"has a control character in its front matter, at line {line}. Remove it")
         try:
-            self._entries = _entries(yaml.parse(_NOT_YAML.sub("_", self.source), _LOADER))
+            self._entries = _entries(yaml.parse(_RAW_BYTE.sub("_", _UNPRINTABLE.sub(" ", self.source)), _LOADER))
         except yaml.YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             at = f" at line {mark.line + text.count(chr(10), 0, self._start) + 1}" if mark else ""
