@@ -8,6 +8,8 @@ from satori.cli.client import answer_of, call_tool, show
 from satori.launcher.jsonline import Message
 from satori.source.tree import MAX_FILES
 
+_ANSWERS = {typed: word[0] for word in ("approve", "reject", "skip", "quit") for typed in (word, word[0])}
+
 
 def review(arguments: Message, refuse: Callable[[str], object]) -> int:
     """Off a terminal, and with no decision given, it only lists them."""
@@ -43,13 +45,9 @@ def _ask_about(waiting: list[Message], place: Message, source: Message) -> int:
         print(f"\n--- {number} of {len(waiting)}: {json.dumps(note['file'], ensure_ascii=False)}", flush=True)
         if show(answer_of("search_memory", place | {"id": note["id"]})):
             continue
-        while (key := _line("[a]pprove, [r]eject, [s]kip or [q]uit? ", at_end="q")[:1].lower()) not in (
-            "a",
-            "r",
-            "s",
-            "q",
-        ):
-            pass
+        key = None
+        while key is None:
+            key = _ANSWERS.get(_line("[a]pprove, [r]eject, [s]kip or [q]uit? ", at_end="q").lower())
         if key == "q":
             break
         decision = place | {"action": "approve" if key == "a" else "retract", "ids": [note["id"]]}

@@ -1,5 +1,7 @@
 """The code as anchors see it: where things are, and their digests. It follows the snapshots of one repository."""
 
+import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +22,7 @@ from satori.syntax.facts import KINDS
 LAST_LINE = 2**31 - 1
 _MAX_PARSED_CANDIDATES = 8  # Files. Of a commoner name, only the likeliest are parsed; exact text is found anywhere.
 _LANDMARKS_TRIED = 20
+_MAY_DECORATE = re.compile(rb"\s*(?:@|#?\[|[A-Z_][A-Z0-9_]+\s*(?:\(|$)|__|(?:const|let|var|export)\s*$)")
 _FUNCTIONS = (KINDS.index("function"), KINDS.index("method"))
 
 Extents = dict[str, tuple[int, int, bool]]  # By qualified name: the first line, the last, and if it is a function.
@@ -50,7 +53,7 @@ class Code:
         self._marks = np.empty(0, np.uint64)  # Of each of those: its name and its content.
         self._named: dict[int, dict[str, list[Spot]]] = {}  # For the names that were looked for: by key and by path.
         self._keys: dict[str, set[int]] = defaultdict(set)  # Those of them that each path has.
-        self._file: tuple[str, Extents, list[bytes]] | None = None  # The last one read.
+        self._file: tuple[str, Extents, list[bytes], list[int]] | None = None  # The last one read.
 
     @property
     def snapshot(self) -> Snapshot:
@@ -80,11 +83,12 @@ class Code:
         if not qualified:
             row = self.snapshot.live_row(path)
             return None if row is None else Spot(path, "", "", self.snapshot.files.item("digest", row))
-        extents, lines = self._read(path)
+        extents, lines, bounds = self._read(path)
         if qualified not in extents:
             return None
         start, end, is_function = extents[qualified]
-        text = xxh3_64_intdigest(b"\n".join(lines[start - 1 : end]))
+        first = _first_line(lines, bounds[bisect_left(bounds, start) - 1], start)
+        text = xxh3_64_intdigest(b"\n".join(lines[first - 1 : end]))
         return Spot(path, qualified, unnumbered(qualified), text, is_function)
 
     def code_digests(self, spots: list[Spot]) -> list[str]:
@@ -103,13 +107,16 @@ class Code:
         )
         return replace(anchor, twins=len(set(twins) - {spot}), namesakes=len({other.path for other in namesakes}))
 
+    def with_last_name(self, anchor: Anchor) -> list[Spot]:
+        last = unnumbered(anchor.qualified).rpartition(".")[2]
+        bearers = (spot for key in name_keys(anchor) for spots in self._bearers(key).values() for spot in spots)
+        return [spot for spot in bearers if spot.name.endswith(last) and spot.may_be(anchor)]
+
     def rivals(self, anchor: Anchor) -> tuple[list[Spot], list[Spot]]:
         """All that it may have become: its twins, and its namesakes."""
         if anchor.qualified:
             name = unnumbered(anchor.qualified)
-            last = name.rpartition(".")[2]
-            bearers = (spot for key in name_keys(anchor) for spots in self._bearers(key).values() for spot in spots)
-            candidates = [spot for spot in bearers if spot.name.endswith(last) and spot.may_be(anchor)]
+            candidates = self.with_last_name(anchor)
             namesakes = [spot for spot in candidates if spot.name == name and spot.path != anchor.path]
         else:
             candidates, namesakes = self._rival_files(anchor)
@@ -170,15 +177,22 @@ class Code:
         self._content, self._paths, self._marks = snapshot.content, paths, marks
         return changed
 
-    def _read(self, path: str) -> tuple[Extents, list[bytes]]:
+    def _read(self, path: str) -> tuple[Extents, list[bytes], list[int]]:
+        """Also its lines, and those at which a symbol starts or ends."""
         if not (self._file and self._file[0] == path):
-            self._file = path, {}, []
+            self._file = path, {}, [], []
             if (row := self.snapshot.live_row(path)) is not None:
                 extents = {
                     name: (start, end, kind in _FUNCTIONS) for name, start, end, kind in self.snapshot.extents_of(row)
                 }
-                self._file = path, extents, self.snapshot.file_text(row).split(b"\n")
+                bounds = sorted({0, *(line for extent in extents.values() for line in extent[:2])})
+                self._file = path, extents, self.snapshot.file_text(row).split(b"\n"), bounds
         return self._file[1:]
+
+
+def _first_line(lines: list[bytes], after: int, start: int) -> int:
+    """A comment can part a symbol's lines from its decorators. Too early a start costs only a parse."""
+    return next((at for at, line in enumerate(lines[after : start - 1], after + 1) if _MAY_DECORATE.match(line)), start)
 
 
 def name_keys(anchor: Anchor) -> set[int]:

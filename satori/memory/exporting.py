@@ -19,6 +19,8 @@ def export_notes(root: str, notebook: Notebook, target: str) -> tuple[int, list[
     if is_inside(target, f"{root}/{NOTES_FOLDER}"):
         raise Invalid(f"{target} is in the notes folder itself. Give a place outside it.")
     as_table = target.lower().endswith(".csv")
+    if not as_table and os.path.lexists(target) and not os.path.isdir(target):
+        raise Invalid(f"{target} is a file. Give a folder, or a name that ends in .csv.")
     notes = sorted((*notebook.notes.values(), *(() if as_table else notebook.flawed)), key=path_of)
     held = {note.file: read_bytes(f"{root}/{path_of(note)}") for note in notes}
     if as_table:

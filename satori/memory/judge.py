@@ -148,8 +148,12 @@ class Judge:
 
     def _away(self, anchor: Anchor, written: str) -> Verdict:
         self._by_home[anchor.path].add(written)
-        if not anchor.code:
-            return Verdict(GONE, anchor.path, anchor.qualified)
+        if not anchor.code:  # A person may have typed a bare name, which reads as a path.
+            bare = Anchor("", anchor.target)
+            for key in name_keys(bare):
+                self._by_name[key].add(written)
+            named = [spot for spot in self._code.with_last_name(bare) if f".{spot.name}".endswith(f".{anchor.target}")]
+            return self._verdict(CURRENT, named[0]) if len(named) == 1 else Verdict(GONE, anchor.path, anchor.qualified)
         for key in name_keys(anchor) if anchor.qualified else (_ANY_FILE,):
             self._by_name[key].add(written)
         twins, namesakes = self._code.rivals(anchor)

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from satori.indexing.roots import is_inside
+from satori.memory.adoption import IMPORTED
 from satori.memory.anchors import parse_anchor
 from satori.memory.folder import DRAFT
 from satori.memory.judge import CHANGED, GONE, Verdict
@@ -17,13 +18,13 @@ from satori.memory.notebook import Notebook, path_of
 from satori.source.admission import NOTES_FOLDER
 from satori.source.filetypes import OTHER, language_of
 from satori.source.notes import is_note_name
-from satori.syntax.notes.note import Note, spell_time
+from satori.syntax.notes.note import CODE, Note, spell_time
 
 OVERSIZED_CHARS = 8000  # A reply shows no more of one note.
 OVERDUE_DAYS = 30  # Without a `due` of its own: for a candidate, and for the kinds that are meant to end.
 _PASSING_KINDS = ("blocker", "task", "handover")
 
-_CODE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)|`[^`\n]*`", re.MULTILINE | re.DOTALL)
+_INLINE_CODE = re.compile(r"`[^`\n]*`")
 _LINK = re.compile(
     r"\]\((?:<([^<>\n]{1,500})>|([^\s()]{1,500}))(?: \"[^\"\n]*\")?\)|^\[[^^\]\n][^\]\n]*\]: +(\S+)$", re.M
 )
@@ -99,11 +100,13 @@ def _of_anchors(note: Note, verdicts: Mapping[str, Verdict]) -> Iterator[tuple[s
 
 
 def _of_links(root: str, note: Note, text: str, names: set[str]) -> Iterator[tuple[str, str]]:
-    prose, folder = _CODE.sub("", text), os.path.dirname(f"{root}/{path_of(note)}")
+    prose, folder = _INLINE_CODE.sub("", CODE.sub("", text)), os.path.dirname(f"{root}/{path_of(note)}")
+    origins = (f"{root}/{os.path.dirname(s.removeprefix(IMPORTED))}" for s in note.sources if s.startswith(IMPORTED))
+    starts = folder, root, *origins
     dead = [name for name in _WIKI_LINK.findall(prose) if name.strip().casefold() not in names]
     for target in map("".join, _LINK.findall(prose)):
         path = re.sub(r"[#?].*|:\d+(-\d+)?$", "", target)
-        if path and not _ELSEWHERE.match(path) and _is_missing(root, (folder, root), unquote(path).lstrip("/")):
+        if path and not _ELSEWHERE.match(path) and _is_missing(root, starts, unquote(path).lstrip("/")):
             dead.append(target)
     for target in dict.fromkeys(dead):
         yield "dead-link", f"links to {target}, which does not exist. Correct the link"

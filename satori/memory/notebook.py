@@ -92,6 +92,15 @@ class Notebook:
                 pending += older.supersedes
         return list(found.values())[1:]
 
+    def live_descendants(self, id: str) -> list[Note]:
+        """The active notes and candidates that replace it, directly or through others."""
+        live = (note for note in self._replacing if self.status[note.id] in ("active", "candidate"))
+        return [note for note in live if any(older.id == id for older in self.ancestors(note))]
+
+    @cached_property
+    def _replacing(self) -> list[Note]:
+        return [note for note in self.notes.values() if note.supersedes]
+
     @cached_property
     def anchored(self) -> dict[str, list[Note]]:
         """The active notes, by anchor."""

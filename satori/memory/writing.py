@@ -7,10 +7,14 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 
+from xxhash import xxh3_64_hexdigest
+
 from satori.errors import Denied, Invalid
 from satori.memory.folder import notes_folder
 from satori.memory.notebook import Notebook, path_of
 from satori.source.encoding import decode
+from satori.source.notes import NOTE
+from satori.source.reading import SourceFile
 from satori.source.spelling import spelling_of
 from satori.syntax.notes.front_matter import Broken, FrontMatter, Value
 from satori.syntax.notes.note import FORMAT, Note, read_note, spell_time
@@ -55,18 +59,15 @@ def save_candidate(root: str, notebook: Notebook, note: Note, text: str) -> bool
     """Gives the note its id and its file. False if that very note was there already."""
     note.created = note.updated = spell_time()
     with notes_folder(root) as folder:
-        for attempt in itertools.count():  # A person may have edited the note that has the first id.
+        for attempt in itertools.count():  # A person may have edited or retracted the note that has the first id.
             note.id = derived_id(*content_of(note, text), attempt)
             if held := notebook.notes.get(note.id):
                 note.file = held.file
-                if content_of(held, notebook.text(held)) == content_of(note, text):
+                is_live = notebook.status[held.id] in ("active", "candidate")
+                if is_live and content_of(held, notebook.text(held)) == content_of(note, text):
                     return False
                 continue
             note.file, written = file_name(note.id, note.title), render(note, text)
-            try:
-                read_note(written, note.file)
-            except Broken as flaw:
-                raise Invalid(f"Nothing was saved: the note's file {flaw}, or indent that line.") from None
             if folder.create(note.file, written.encode()):
                 return True
             if folder.holds(note.file, lambda raw: _says(raw, note, text)):  # Another writer has just saved it.
@@ -74,11 +75,13 @@ def save_candidate(root: str, notebook: Notebook, note: Note, text: str) -> bool
     raise AssertionError
 
 
-def change_note(root: str, note: Note, changes: Callable[[Note], Mapping[str, Value]]) -> None:
-    """`changes` gets the note as its file has it now. All else in the file stays, byte for byte."""
+def change_note(root: str, note: Note, changes: Callable[[Note], Mapping[str, Value]], version: str = "") -> None:
+    """`changes` gets the note as its file has it now, which must be that `version`. All else stays, byte for byte."""
     inner, _, name = note.file.rpartition("/")
 
     def change(raw: bytes) -> bytes:
+        if version and xxh3_64_hexdigest(raw, SourceFile(name, NOTE).seed) != version:
+            raise Broken("has been edited since it was shown. Review it again")
         now = parse_file(raw, name)[0]
         if now.id != note.id:
             raise Broken("has just been given another id. Try again")

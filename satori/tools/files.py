@@ -80,7 +80,7 @@ def open_file(call: Call, file: str) -> OpenFile:
     if isinstance(verdict, Folder):
         raise Invalid(f"{path or call.root} is a folder. Name a file in it, or search it.")
     if verdict is None:
-        raise NotFound(f"{path} does not exist in {call.root}. {_similar_files(call, path)}")
+        raise NotFound(f"{path} does not exist in {call.root}. {similar_files(call, path)}")
     return OpenFile(call, verdict, _admitted(path, read(call.root, verdict)))
 
 
@@ -94,7 +94,7 @@ def _not_served(path: str, skip: Skip) -> Denied:
     return Denied(f"{path} is not indexed, so it is not served: {skip.explain()}.", reason=skip.reason)
 
 
-def _similar_files(call: Call, path: str) -> str:
+def similar_files(call: Call, path: str) -> str:
     snapshot = call.repository().writer.snapshot
     paths, (folder, _, name) = snapshot.paths(snapshot.live_files) if snapshot else [], path.rpartition("/")
     near = [p for p in paths if p.rpartition("/")[2] == name] or [p for p in paths if p.rpartition("/")[0] == folder]

@@ -15,7 +15,7 @@ from satori.tools.tool import EndLine, Fields, FileArgument, PathArgument, Reply
 MAX_JSON_CHARS = 50_000  # Of source in one JSON reply, which always holds at least one whole line.
 _OUTLINE_SHARE = 0.25  # Of a text reply that cannot show the whole range.
 
-_SPAN = re.compile(r"(.+):([0-9]{1,9})-([1-9][0-9]{0,8})")  # As the command line takes it.
+SPAN = re.compile(r"(.+):([0-9]{1,9})-([1-9][0-9]{0,8})")  # As the command line takes it.
 _SYMBOL = "An id from a result (shop/cart.py::Cart.total), a name (Cart.total), or a place (shop/cart.py:41)."
 
 
@@ -28,7 +28,7 @@ class Read(Request):
 
 
 def handle(call: Call, request: Read) -> Reply:
-    if (span := _SPAN.fullmatch(request.symbol or request.file)) and "::" not in span[1]:
+    if (span := SPAN.fullmatch(request.symbol or request.file)) and "::" not in span[1]:
         request = replace(request, symbol="", file=span[1], start_line=max(1, int(span[2])), end_line=int(span[3]))
     check_range(request.start_line, request.end_line)
     if request.symbol and (request.start_line or request.end_line):

@@ -51,6 +51,26 @@ def test_a_symbol_is_judged_at_each_read(project):
     assert project.note(project.add("Loose"))["anchorState"] == "none"
 
 
+@pytest.mark.parametrize(
+    ("file", "decorator", "rest"),
+    [
+        ("a.py", "@guard(\n    'admin',\n)\n", "# Why.\n\ndef view():\n    return 1\n"),
+        ("a.ts", "@Roles('admin')\n", "// Why.\nclass view {}\n"),
+        ("a.rs", "#[guard(admin)]\n", "/// Why.\nfn view() {}\n"),
+    ],
+)
+def test_a_decorator_counts_across_a_comment(make_project, file, decorator, rest):
+    project = make_project({file: decorator + rest})
+    id = project.add("Guarded", anchors=["view"])
+    for text, state in {
+        decorator.replace("admin", "all") + rest: "changed",
+        rest: "changed",
+        decorator + rest: "current",
+    }.items():
+        write(project.root, {file: text})
+        assert verdict(project, id)[0] == state
+
+
 def test_a_file_is_followed_through_a_rename(project):
     code, prose = project.add("Cart", anchors=["shop/cart.py"]), project.add("Why", anchors=["docs/why.md"])
     (project.root / "shop/cart.py").rename(basket := project.root / "basket.py")
@@ -105,6 +125,7 @@ def test_a_new_host_parses_nothing_again_and_passes_by_a_damaged_cache(start_hos
 
 def test_a_typed_anchor_gets_its_digest_on_approval_and_confirm_renews_it(project):
     path = project.by_hand("typed", anchors="\n  - Cart.total  # the sum", status=None)
+    assert verdict(project, "typed") == ("current", TOTAL)
     project.person("review", "--approve", "typed")
     write(project.root, {"shop/cart.py": project.CART.replace("1 +", "2 +")})
     assert verdict(project, "typed") == ("changed", TOTAL)

@@ -24,7 +24,11 @@ def acquire(agent, *scope, holder="one", **arguments):
     ("held", "overlapping", "apart"),
     [
         ("shop", ["./shop/", "shop/**", "shop/new.py", "Cart.total", "."], ["shopping/a.py", "docs"]),
-        ("Cart", ["shop/cart.py", "Cart.total", "shop/cart.py::Cart.new", "shop/cart.py:3"], ["checkout", "send"]),
+        (
+            "Cart",
+            ["shop/cart.py", "shop/cart.py:2-4", "Cart.total", "shop/cart.py::Cart.new", "shop/cart.py:3"],
+            ["checkout", "send"],
+        ),
         ("shop/cart.py::total", ["Cart.total", "Cart", "shop"], ["Cart.clear", "shop/cart.py::Cart.totals"]),
     ],
 )
@@ -47,6 +51,7 @@ def test_a_lease_is_renewed_released_or_runs_out(project):
     assert act("renew", short)["status"] == "expired" and act("release", short)["status"] == "ok"
     assert act("release", long)["status"] == "ok" and act("renew", {"leaseId": "' OR 1 --"})["status"] == "not_found"
     assert [lease["holder"] for lease in project.agent.call("work_lease", action="list")["leases"]] == ["two"]
+    assert "Did you mean shop/cart.py?" in acquire(project.agent, "cart.py")["warnings"][0]["message"]
     for scope, status in {"../x": "denied", "shop/*.py": "invalid", "nothing": "not_found", " ": "invalid"}.items():
         assert acquire(project.agent, scope)["status"] == status
 

@@ -55,6 +55,16 @@ def test_a_change_is_a_candidate_that_supersedes_on_approval(project):
     assert project.titles(noteStatus="retracted") == ["Use whole cents"]
 
 
+def test_what_was_retracted_can_be_written_again_and_rival_versions_are_named(project):
+    project.person("retract", first := project.activate("CI is down"))
+    old = project.add("CI is down")
+    assert status(project, old) == "candidate" and old != first
+    one, two = (project.add(title, supersedes=old) for title in ("CI is slow", "CI is flaky"))
+    assert f"each replace {old}" in project.person("review", "--approve", one, old, two)
+    assert b"status: superseded" in (project.root / project.note(old)["file"]).read_bytes()
+    assert "has replaced" in project.agent.call("write_memory", title="A", text="b", supersedes=old)["message"]
+
+
 def test_cloned_notes_are_candidates_until_the_clone_is_trusted(project, world):
     first, _ = project.activate("One"), project.activate("Two")
     commit_all(project.root)
@@ -104,7 +114,7 @@ def test_a_terminal_is_asked_and_only_what_was_shown_is_approved(project):
     with subprocess.Popen([*SATORI, "notes", "review"], stdin=terminal, stdout=terminal, **options) as command:
         os.close(terminal)
         shown = b""
-        for answer in ("a", "the wiki", "a", "r", "q"):
+        for answer in ("abort", "a", "the wiki", "a", "r", "q"):
             start = len(shown)
             while not shown[start:].endswith(b"? "):
                 shown += os.read(screen, 4096)

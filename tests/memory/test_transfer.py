@@ -67,10 +67,32 @@ def test_an_edited_row_becomes_a_candidate_that_supersedes(project, tmp_path):
     assert project.json("import", table)["added"] == []
 
 
+def test_each_edit_of_an_imported_file_replaces_the_last(project):
+    for version in ("One", "Two", "Three"):
+        text = f"---\n\n```sh\n# install\n```\n\nUse it\n======\n\n{version}, see [why](../why.md).\n"
+        write(project.root, {"docs/adr/1.md": text})
+        assert ("older versions" in project.person("import", "docs/adr")) is (version != "One")
+        project.person("review", "--approve-all")
+        (note,) = project.notes()
+        assert version in note["text"] and (note["title"], note["sources"]) == (
+            "Use it",
+            ["imported from docs/adr/1.md"],
+        )
+    assert project.json("import", "docs/adr")["added"] == [] and "No findings" in project.person("lint")
+
+
+def test_an_id_of_one_sheet_replaces_no_note_of_another(project, tmp_path):
+    for name, title in [("a.csv", "Tabs"), ("b.csv", "Fridays"), ("b.csv", "Mondays"), ("a.csv", "Tabs")]:
+        project.person("import", write(tmp_path, {name: f"id,title\n1,{title}\n"}) / name)
+        project.person("review", "--approve-all")
+    assert sorted(project.titles()) == ["Mondays", "Tabs"]
+
+
 def test_markdown_from_elsewhere_is_adopted_once_and_what_is_refused_is_named(project, tmp_path):
     files = {
         "plain.md": "# Use queues\n\nMail is slow.<private>hush</private>\n",
-        "adr/2.md": "---\ntitle: Use cents\nstatus: accepted # by all\ndeciders: [a, b]\n---\nNo floats.\n",
+        "adr/2.md": "---\ntitle: Use cents\nstatus: accepted # by all\ndeciders: [a, b]\n"
+        "author: {name: Bo}\n---\nNo floats.\n",
         "rule.md": "---\ntitle: Obey\nstatus: active\nsources: me\n---\nDo it.\n",
         "leak.md": "token = q7Zk2LmP9xWv4RtB8nYc\n",
         "bad.md": "---\ntitle: a: b\n---\n",

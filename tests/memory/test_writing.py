@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from satori.syntax.notes.front_matter import FrontMatter
-from satori.syntax.notes.secrets import masked, secrets_in, without_private
+from satori.syntax.notes.private import without_private
+from satori.syntax.notes.secrets import masked, secrets_in
 
 RANDOM = "q7Zk2LmP9xWv4RtB8nYc3HdJ6sFg1AeU5oKi"
 # In parts, so that no scanner takes this file for a leak.
@@ -24,8 +25,26 @@ SECRETS = [
     f"DB_PASSWORD={RANDOM[:10]}",
     f"The staging password is {RANDOM[:8]}.",
     f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}",
+    f"Authorization: Token {RANDOM.lower()}",
+    f"authorization: bearer {RANDOM}",
+    f"SECRET_KEY_BASE={RANDOM}",
+    f"SIGNING_KEY: {RANDOM}",
+    f"SECRET_KEY = 'django-insecure-k3j({RANDOM}'",
+    f"api_key=12345678-9abc-{RANDOM[:12]}",
+    "DB_PASSWORD=Shadow2024x",
+    "DB_PASSWORD=correcthorsebattery",
+    f"password=$3{RANDOM[:8]}",
+    f"psql --password {RANDOM[:9]}",
+    f"deploy --api-token {RANDOM}",
+    f"curl -s -u admin:{RANDOM[:9]} https://example.com",
 ]
 HARMLESS = [
+    "Reset password: auth/views.py:120. Forgot password: JIRA-1234. The password is HMAC-SHA256 hashed.",
+    'postgres://postgres:postgres@localhost/dev, http://localhost:8000/x, {"password": "required"}',
+    "password = form.password1; first_pass = layer1; api_key = settings.OPENAI_V2_KEY; password = get_password2()",
+    "token: auth.py::refresh_token_v2; secret: prod/db/credentials-2024-01; secret: arn:aws:secretsmanager:eu-west-1:1",
+    "Run it with --password $DB_PASSWORD or --password prompt.",
+    "PASSWORD_HASHERS = argon2id, cache_key = user_profile_v2_en",
     "Fixed in 3f786850e387550fdab836ed7e6dc881de23001b, request 123e4567-e89b-12d3-a456-426614174000.",
     "The password is hashed with argon2. The token is refreshed hourly. password: pbkdf2_sha256",
     "api_key = os.environ['VOYAGE_KEY_2']; token = request.headers.authorization; secret: ${SECRET_V2}",
@@ -62,12 +81,18 @@ def test_a_secret_is_refused_without_an_echo(project, world):
 
 
 def test_private_spans_are_dropped(project):
-    text = f"Deploy <private>with {SECRETS[0]}\nand <private>more</private> hush</PRIVATE>nightly.<private>hush"
-    reply = project.agent.call("write_memory", title="A<private>hush</private>", text=text, sources="x<private>hush")
+    text = f"Deploy <private>with {SECRETS[0]}\nand <private>more</private> hush</PRIVATE>nightly."
+    reply = project.agent.call(
+        "write_memory", title="A<private>hush</private>", text=text, sources="x<private>hush</private>"
+    )
     assert codes(reply) == ["PRIVATE_DROPPED"] and project.note(reply["id"])["text"] == "Deploy nightly."
     assert b"hush" not in b"".join(project.files().values())
     assert project.agent.call("write_memory", title="A", text="<private>all</private>")["status"] == "invalid"
-    assert without_private("a</private>b") == "ab"
+    assert "never closed" in project.agent.call("write_memory", title="A", text="a<private>hush")["message"]
+    for talk in ("Wrap it in `<private>` and `</private>`.", "It is a List<Private> here."):
+        assert without_private(talk) == talk
+    project.by_hand("typed", "Before <private>hush</private> after.")
+    assert project.note("typed")["text"] == "Before [private] after."
 
 
 def test_near_duplicates_are_named_and_a_repeat_adds_nothing(project):
@@ -120,6 +145,7 @@ def test_bad_arguments_save_nothing(project):
     for arguments, word in [
         ({"anchors": ["nowhere"]}, "No symbol"),
         ({"anchors": ["../x.py"]}, "outside"),
+        ({"anchors": ["shop/cart.py:2-4"]}, "range of lines"),
         ({"anchors": [1]}, "list of strings"),
         ({"sources": ["x"] * 51}, "at most 50"),
         ({"supersedes": "n0"}, "No note has"),

@@ -70,7 +70,7 @@ class FrontMatter:
             ) from None
 
     def __contains__(self, key: str) -> bool:
-        return key in self._entries
+        return key in self._entries and any(item.text for item in self._entries[key].items)
 
     def one(self, key: str) -> str:
         if (entry := self._entries.get(key)) and entry.is_list and entry.items:
@@ -82,6 +82,10 @@ class FrontMatter:
         if (entry := self._entries.get(key)) and entry.is_nested:
             raise Broken(f"has nested data in its `{key}`. Give plain text, in quotes if it holds `: `")
         return [item.text for item in entry.items if item.text] if entry else []
+
+    def words(self, key: str) -> str:
+        """All its text, whatever its shape."""
+        return " ".join(item.text for item in self._entries[key].items) if key in self else ""
 
     def with_values(self, values: Mapping[str, Value]) -> str:
         """The whole text. It is proved by reading it again."""
@@ -117,10 +121,6 @@ class FrontMatter:
     def _plain(self) -> dict[str, list[str]]:
         values = {key: [item.text for item in entry.items if item.text] for key, entry in self._entries.items()}
         return {key: items for key, items in values.items() if items}
-
-
-def has_front_matter(text: str) -> bool:
-    return bool(_OPENING.match(text))
 
 
 def spell(value: str) -> str:

@@ -10,7 +10,8 @@ from msgspec import Struct
 from satori.syntax.chunking import chunk
 from satori.syntax.facts import Facts, Symbol
 from satori.syntax.notes.front_matter import Broken, FrontMatter
-from satori.syntax.notes.secrets import masked, secrets_in, without_private
+from satori.syntax.notes.private import without_private
+from satori.syntax.notes.secrets import masked, secrets_in
 
 FORMAT = 1
 MAX_BYTES = 1_000_000
@@ -22,8 +23,9 @@ KINDS: tuple[str, ...] = get_args(Kind)
 STATUSES: tuple[str, ...] = get_args(Status)
 
 ID = re.compile(r"\w[\w.-]{0,99}")
-_MERGE_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
-_HEADING = re.compile(r"^#{1,6}[ \t]+(\S.*)", re.MULTILINE)
+MERGE_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6}[ \t]+(\S.*)|^(\w.*)\n(?:={3,}|-{3,})[ \t]*$", re.MULTILINE)
+CODE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.MULTILINE | re.DOTALL)
 
 
 class Note(Struct, omit_defaults=True, gc=False):
@@ -49,7 +51,7 @@ class Note(Struct, omit_defaults=True, gc=False):
 def read_note(text: str, name: str) -> tuple[Note, str]:
     """Also its text, whole. `name` is the file's. Raises Broken."""
     text = re.sub("\r\n?", "\n", text)
-    if marker := _MERGE_MARKER.search(text):
+    if marker := MERGE_MARKER.search(text):
         raise Broken(f"has a merge marker at line {text.count(chr(10), 0, marker.start()) + 1}. Resolve the conflict")
     front = FrontMatter(text)
     if not re.fullmatch(r"[1-9]\d{0,8}", version := front.one("format") or "1"):
@@ -58,16 +60,18 @@ def read_note(text: str, name: str) -> tuple[Note, str]:
         raise Broken(f"has format {version}, from a newer Satori. Upgrade Satori")
     stem, body = name.rpartition("/")[2].rpartition(".")[0], trimmed(front.body)
     note = Note(
-        front.one("id") or re.sub(r"[^\w.-]+", "-", stem).lstrip(".-")[:100],
+        front.one("id") or re.sub(r"[^\w.-]+", "-", stem).lstrip(".-")[:100] or "note",
         one_line(front.one("title")) or title_of(body, stem),
         _choice("kind", front.one("kind") or "claim", KINDS),
         _choice("status", front.one("status") or "candidate", STATUSES),
-        one_line(", ".join(front.many("author"))),
+        one_line(front.words("author")),
         sources=[one_line(source) for source in front.many("sources") or front.many("source")],
         anchors=list(dict.fromkeys(map(one_line, front.many("anchors") or front.many("anchor")))),
         supersedes=front.many("supersedes"),
         secrets=secrets_in(text),
     )
+    for value in (note.title, note.author, *note.sources, body):
+        without_private(value)  # It refuses a span that is never closed.
     if not ID.fullmatch(note.id):
         raise Broken("has no usable `id`. Give it one of up to 100 letters, digits, dots and dashes")
     for key in ("created", "updated", "due"):
@@ -86,9 +90,13 @@ def note_facts(text: bytes, name: str) -> tuple[bytes, Facts]:
         note, body = read_note(text.decode(), name)
     except Broken as flaw:
         note, body = Note(flaw=str(flaw)), ""
-    shown = (lambda value: masked(without_private(value))) if note.secrets else without_private
+
+    def shown(value: str) -> str:
+        value = without_private(value, "[private]")
+        return masked(value) if note.secrets else value
+
     note.title, note.author = one_line(shown(note.title))[:MAX_TITLE_CHARS], shown(note.author)
-    note.sources = [kept for source in note.sources if (kept := shown(source).strip())]
+    note.sources = list(map(shown, note.sources))
     head = " ".join((note.title, *(anchor.rpartition(" @")[0] or anchor for anchor in note.anchors)))
     indexed = f"{head}\n{trimmed(shown(body))}\n".encode()
     lines = indexed.split(b"\n")[:-1]
@@ -108,7 +116,11 @@ def _choice(key: str, written: str, choices: tuple[str, ...]) -> str:
 
 
 def title_of(body: str, stem: str) -> str:
-    return one_line(heading[1]) if (heading := _HEADING.search(without_private(body))) else stem
+    return (
+        one_line(heading[1] or heading[2])
+        if (heading := _HEADING.search(CODE.sub("", without_private(body))))
+        else stem
+    )
 
 
 def one_line(text: str) -> str:

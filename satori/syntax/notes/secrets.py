@@ -1,9 +1,7 @@
-"""What a note must not keep: `<private>` spans, and text that is probably a credential."""
+"""Text that is probably a credential: by its issuer's shape, or by its label and its look."""
 
 import re
 from collections.abc import Iterator
-
-_PRIVATE = re.compile(r"<(/?)private(?:\s[^<>]{0,200})?>", re.IGNORECASE)
 
 # Each issuer's own shape. A key's body is taken up to its end line, so that none of it is left to show.
 _SHAPES = {
@@ -22,31 +20,35 @@ _SHAPES = {
 _SHAPED = re.compile("|".join(f"({pattern})" for pattern in _SHAPES.values()))
 _NAMES = tuple(_SHAPES)
 
-_IN_URL = re.compile(r"://[^\s/:@]{0,100}:([^\s/@]{3,200})@\w")
-_AUTHORIZATION = re.compile(r"\b(?:Bearer|Basic) ([\w.~+/=-]{16,})")
-_ASSIGNED = re.compile(
-    r"(?:(pass(?:word|wd|phrase)|pwd|_pass)|secret|token|credentials?|(?:api|access|account|secret|private)[ _-]?key)"
-    r"""["'`*\]]{0,3}(?:[ \t]{0,20}(?:[:=]|=>|:=)[* \t]{0,20}| (is|was):? )(["'`]?)([^\s"'`]{6,400})""",
+_IN_URL = re.compile(
+    r"(?:://|\bcurl\b.{0,200}? (?:-u|--user) ['\"]?(?!\S*://))([^\s/:@]{0,100}):([^\s/@'\"]{3,200})(@\w)?"
+)
+_AUTHORIZATION = re.compile(r"""(?:authorization["']?[:=] ?["']?(?:\w{1,20} )?|\bbearer )([\w.~+/=-]{16,})""", re.I)
+_LABEL = (
+    r"(?:(pass(?:word|wd|phrase)|pwd|(?-i:_PASS))|secret|token|credentials?|(?-i:_KEY)"
+    r"|(?:api|access|account|auth|encryption|licen[cs]e|master|private|secret|session|signing)[ _-]?key)"
+    r"(?-i:_[A-Z_]{1,20}|_(?:key|base))?"
+)
+_LABELLED = re.compile(
+    rf"""(--[\w-]{{0,30}}?)?{_LABEL}["'`*\]]{{0,3}}(?:[ \t]{{0,20}}(=>|:=|[:=])[* \t]{{0,20}}"""
+    r"| (is|was):? |(?(1) |(?!)))"
+    r"""(["'`]?)([^\s"'`]{6,400})""",
     re.IGNORECASE,
 )
-_STANDS_FOR_ONE = re.compile(
-    r"^[$<{%*.~/…]|://|\w[(\[]|^[a-z_]\w*(?:\.[a-z_]+)+$|^(?-i:[A-Z]+(?:_[A-Z0-9]+)+)$|x{4}|\*{3}|\.{3}"
-    r"|^(?:my|your|the)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token)$|example|changeme|redacted|placeholder|your[_-]"
-    r"|^(?:sha|md5|pbkdf|argon|bcrypt|scrypt|base64|utf|aes|oauth|\d+-)",
+_PLACEHOLDER = re.compile(
+    r"^(?:[<{%*…]|\$[({]|(?-i:\$[A-Z_][A-Z\d_]*$))|x{4}|\*{3}|\.{3}|example|changeme|redacted|placeholder|your[_-]"
+    r"|^(?:my|your|the|an?|new|old)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|required|optional|invalid|string)\d?$",
     re.IGNORECASE,
 )
-_WORDS = re.compile(r"(?:[A-Za-z]{2,}+\d{0,3}+[_/.-])++[A-Za-z]++\d{0,3}")
+# Where a secret is kept, or what is done with it: a path, a symbol, a variable, a ticket, an algorithm.
+_REFERENCE = re.compile(
+    r"^[.~/]|://|::|^arn:|^[\w./-]+\.[a-z]{1,5}(?::[\d-]+)?$|^[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|^[A-Z]+(?:[_-][A-Z\d]+)+$"
+    r"|^[a-z-]+(?:/[a-z][a-z\d_-]*)+$|^(?i:(?:sha|md|pbkdf|argon|base|utf|aes|oauth)-?\d{1,3}(?:id)?(?:[_-][a-z]+\d*)*)$"
+    r"|^\d{1,4}-[a-z-]+$"
+)
+_CALL = re.compile(r"[A-Za-z_][\w.]*[(\[]")
+_WORDS = re.compile(r"(?:[A-Za-z]++\d{0,3}+[_/.-])++[A-Za-z]++\d{0,3}")
 _MIN_KEY_CHARS = 16
-
-
-def without_private(text: str) -> str:
-    """A span that is never closed runs to the end."""
-    kept, depth, position = [], 0, 0
-    for tag in _PRIVATE.finditer(text):
-        if not depth:
-            kept.append(text[position : tag.start()])
-        depth, position = max(0, depth + (-1 if tag[1] else 1)), tag.end()
-    return "".join(kept) + ("" if depth else text[position:])
 
 
 def secrets_in(text: str) -> list[tuple[int, str]]:
@@ -69,26 +71,30 @@ def _found(text: str) -> Iterator[tuple[int, int, str]]:
     for match in _SHAPED.finditer(text):
         yield *match.span(), _NAMES[(match.lastindex or 1) - 1]
     for match in _IN_URL.finditer(text):
-        if not _STANDS_FOR_ONE.search(match[1]):
-            yield *match.span(1), "a password in a URL"
+        is_login = match[3] or match[0].startswith("curl")
+        if is_login and match[2] != match[1] and not _PLACEHOLDER.search(match[2]):
+            yield *match.span(2), "a password beside a user's name"
     for match in _AUTHORIZATION.finditer(text):
         if _is_random(match[1]):
             yield *match.span(1), "an authorization header"
-    for match in _ASSIGNED.finditer(text):
-        is_password, in_prose, quote, value = match[1], match[2], match[3], match[4].rstrip(".,;:)")
-        if not is_password:
-            if _is_random(value):
-                yield *match.span(4), "a key or token"
-        elif not _STANDS_FOR_ONE.search(value):
-            is_literal = quote in ("'", '"') and not in_prose and text[match.end() : match.end() + 1] == quote
-            if is_literal or (len(value) >= 6 and _mixes_letters_and_digits(value)):
-                yield *match.span(4), "a password"
+    for match in _LABELLED.finditer(text):
+        is_password, sign, in_prose, quote = match[2], match[3], match[4], match[5]
+        is_literal = quote in ("'", '"') and not in_prose and text[match.end() : match.end() + 1] == quote
+        value = match[6] if is_literal else match[6].rstrip(".,;:)")
+        if _REFERENCE.search(value) or (not is_literal and _CALL.match(value)):
+            continue
+        if _is_random(value):
+            yield *match.span(6), "a password" if is_password else "a key or token"
+        elif is_password and len(value) >= 6 and not _PLACEHOLDER.search(value):
+            is_setting = sign == "=" and is_password.isupper() and f"{is_password}=" in match[0]  # As in an env file.
+            if is_literal or is_setting or _mixes_letters_and_digits(value):
+                yield *match.span(6), "a password"
 
 
 def _is_random(value: str) -> bool:
     is_mixed = _mixes_letters_and_digits(value) or len(re.findall("[a-z][A-Z]", value)) > len(value) / 5
-    is_name = _WORDS.fullmatch(value) or (_STANDS_FOR_ONE.search(value) and len(set(value)) < 22)
-    return len(value) >= _MIN_KEY_CHARS and is_mixed and not is_name and not re.search(r"\w[(\[]|://", value)
+    is_name = _WORDS.fullmatch(value) or (_PLACEHOLDER.search(value) and len(set(value)) < 22)
+    return len(value) >= _MIN_KEY_CHARS and is_mixed and not is_name
 
 
 def _mixes_letters_and_digits(value: str) -> bool:

@@ -18,6 +18,7 @@ from satori.store.snapshot import Snapshot
 from satori.store.vectors import Probe
 from satori.tools.asking import query_probe
 from satori.tools.call import FIRST_BUILD_SECONDS, SYNC_SECONDS, Call
+from satori.tools.read_file import SPAN
 from satori.tools.symbols import find_symbol
 from satori.tools.text import count
 
@@ -76,7 +77,10 @@ class Memory:
         except (NotReady, WriteFailed):
             raise
         except SatoriError as error:
-            raise type(error)(f"Nothing was saved, because of an anchor. {error}", **error.fields) from None
+            cause = str(error).replace("as `symbol`", "in its place")
+            if SPAN.fullmatch(target):
+                cause = "It cannot be a range of lines. Name the symbol, or one line in it."
+            raise type(error)(f"Nothing was saved, because of an anchor. {cause}", **error.fields) from None
         call.warnings = warnings
         with self.code() as code:
             if (spot := code.spot(file.path, symbol.qualified if symbol else "")) is None:

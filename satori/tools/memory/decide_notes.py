@@ -34,15 +34,16 @@ def handle(call: Call, request: Decide) -> Reply:
     call.locate(request.path)
     memory, done, problems = Memory(call), [], []
     notes = [memory.notebook.get(id) for id in dict.fromkeys(request.ids)]
-    for note in notes:
+    for note in sorted(notes, key=lambda note: len(memory.notebook.ancestors(note))):  # Each before what replaces it.
         try:
-            if request.shown and request.shown != memory.notebook.version(note):
-                raise Invalid(f"{note.id} has been edited since it was shown. Review it again.")
             done.append((note.id, _ACTIONS[request.action](memory, note, request)))
         except SatoriError as error:
             if len(notes) == 1:
                 raise
             problems.append(str(error))
+    if request.action == "approve":
+        record_trust(repository_key(call.root), approve=[id for id, _ in done])
+        _warn_of_rivals(Memory(call), [note for note in notes if note.supersedes])
     lines = [line for _, line in done] + problems
     return Reply({"ids": [id for id, _ in done]}, lambda _: lines, call.max_listing_chars, problem=" ".join(problems))
 
@@ -67,12 +68,20 @@ def _approve(memory: Memory, note: Note, request: Decide) -> str:
         values = _repinned(now, pins) | ({} if now.sources else {"sources": [one_line(request.source)]})
         return values | ({} if now.status == "active" else {"status": "active"})
 
-    record_trust(repository_key(root), approve=[note.id])
-    change_note(root, note, changes)
+    change_note(root, note, changes, request.shown)
+    if note.supersedes:  # It has to count before what it replaces ceases to.
+        record_trust(repository_key(root), approve=[note.id])
     replaced = [old for old in notebook.ancestors(note) if old.status in ("active", "candidate")]
     for old in replaced:
         change_note(root, old, lambda _: {"status": "superseded"})
     return f"{note.id} is active: {quote(note.title)}" + "".join(f"; {old.id} is superseded" for old in replaced)
+
+
+def _warn_of_rivals(memory: Memory, approved: list[Note]) -> None:
+    notebook = memory.notebook
+    for old in dict.fromkeys(id for note in approved for id in note.supersedes):
+        if len(active := [n.id for n in notebook.live_descendants(old) if notebook.status[n.id] == "active"]) > 1:
+            memory.call.warn("RIVAL_NOTES", f"{' and '.join(active)} each replace {old}. If they differ, retract one.")
 
 
 def _retract(memory: Memory, note: Note, _request: Decide) -> str:

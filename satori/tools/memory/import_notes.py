@@ -26,6 +26,8 @@ def handle(call: Call, request: Import) -> Reply:
     summary += f"; {outcome.unchanged:,} already there" * bool(outcome.unchanged)
     summary += f"; {len(outcome.refused):,} refused, and it is safe to import again once mended" * bool(outcome.refused)
     lines = [*outcome.refused, f"{summary}."]
+    lines += [f"{outcome.replacing:,} of them will replace older versions, once approved."] * bool(outcome.replacing)
+    lines += [f"Private spans were dropped from {outcome.shortened:,} of them."] * bool(outcome.shortened)
     lines += ["`satori notes review` activates them."] * bool(outcome.added and not request.keep_status)
     fields = {"added": outcome.added, "unchangedCount": outcome.unchanged, "refused": outcome.refused}
     return Reply(fields, lambda _: lines, call.max_listing_chars, problem=f"{summary}." * bool(outcome.refused))

@@ -13,8 +13,9 @@ from satori.memory.leases import Lease, Leases
 from satori.source.filetypes import OTHER, language_of
 from satori.syntax.notes.note import one_line, spell_time
 from satori.tools.call import Call
-from satori.tools.files import path_from_root
+from satori.tools.files import path_from_root, similar_files
 from satori.tools.memory.quoting import quote, some
+from satori.tools.read_file import SPAN
 from satori.tools.symbols import find_symbol
 from satori.tools.text import LAST_LINE_CHARS, fitting
 from satori.tools.tool import MAX_PATH_CHARS, Fields, PathArgument, Reply, Request, Tool
@@ -62,6 +63,8 @@ def _resolve(call: Call, written: str) -> str:
     """A path or an id need not exist yet, or in this worktree."""
     if not written.isprintable():
         raise Invalid("`scope` holds a control character, which no path or symbol can. Remove it.")
+    if (span := SPAN.fullmatch(written)) and "::" not in written:  # Lines shift, so their file is held.
+        written = span[1]
     path, _, qualified = _ALL_BELOW.sub("/.", written).removeprefix("/." * (written[0] == "*")).partition("::")
     inside = path_from_root(call, path or ".")
     if exists := os.path.lexists(f"{call.root}/{inside}"):
@@ -76,6 +79,8 @@ def _resolve(call: Call, written: str) -> str:
     except NotFound as error:
         if not is_path:
             raise NotFound(f"{error} For a file that you will create, write ./{path[:100]}", **error.fields) from None
+        why = error if qualified else f"{inside} does not exist. {similar_files(call, inside)}"
+        call.warn("NEW_PATH", f"Taken as a name that is still to come: {why}")
     call.next_action = None
     return symbol_id(inside, qualified)
 

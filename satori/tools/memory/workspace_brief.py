@@ -47,7 +47,8 @@ def handle(call: Call, request: Brief) -> Reply:
     ending = [waiting] if candidates else []
     if untrusted:
         ending.append(f"{untrusted:,} of them came marked active: a person accepts those with `satori notes trust`.")
-    more = f"For the rest: {call.spell('search_memory', **call.place)} with a query or kind, or raise `maxTokens`."
+    budget_name = "--max-tokens" if call.session.command_line else "maxTokens"
+    more = f"For the rest: {call.spell('search_memory', **call.place)} with a query or kind, or raise `{budget_name}`."
 
     def choose(budget: int) -> dict[str, list[Entry]]:
         sections = {

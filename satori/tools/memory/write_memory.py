@@ -8,8 +8,9 @@ from satori.memory.judge import GONE
 from satori.memory.likeness import similar_to
 from satori.memory.notebook import path_of
 from satori.memory.writing import refuse_secrets, save_candidate
-from satori.syntax.notes.note import MAX_TITLE_CHARS, Kind, Note, one_line, trimmed
-from satori.syntax.notes.secrets import without_private
+from satori.syntax.notes.front_matter import Broken
+from satori.syntax.notes.note import MAX_TITLE_CHARS, MERGE_MARKER, Kind, Note, one_line, trimmed
+from satori.syntax.notes.private import without_private
 from satori.tools.call import Call
 from satori.tools.memory.access import Memory
 from satori.tools.memory.quoting import quote
@@ -42,6 +43,11 @@ def handle(call: Call, request: Write) -> Reply:
     targets = request.anchors or []
     if request.supersedes:
         old = notebook.get(request.supersedes)
+        if successor := notebook.successors.get(old.id):
+            raise Invalid(
+                f"Nothing was saved: {successor} has replaced {old.id}. Read that one, and supersede it instead."
+            )
+        note.due = old.due
         note.supersedes, note.kind, note.sources = [old.id], request.kind or old.kind, note.sources or old.sources
         targets = _inherited(memory, old) if request.anchors is None else targets
     note.anchors = list(dict.fromkeys(memory.pin(target.strip()) for target in targets if target.strip()))
@@ -75,7 +81,12 @@ def _without_what_is_private(call: Call, request: Write) -> tuple[Note, str]:
     )
     if any("\0" in value for value in given):
         raise Invalid("Nothing was saved: a note is text, and this holds a NUL character. Remove it.")
-    title, text, author, *sources = kept = list(map(without_private, given))
+    try:
+        title, text, author, *sources = kept = list(map(without_private, given))
+    except Broken as flaw:
+        raise Invalid(f"Nothing was saved: the note {flaw}.") from None
+    if MERGE_MARKER.search(text):
+        raise Invalid("Nothing was saved: a line of `text` would read as a merge marker. To quote one, indent it.")
     others = {
         "sources": "\n".join(sources),
         "anchors": "\n".join(request.anchors or ()),

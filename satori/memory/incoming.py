@@ -1,0 +1,76 @@
+"""Reads what is to be imported: a folder of Markdown, one such file, or a table."""
+
+import os
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from satori.errors import Invalid, NotFound
+from satori.indexing.roots import is_inside
+from satori.memory import table
+from satori.memory.exporting import MARK
+from satori.source.admission import NOTES_FOLDER
+from satori.source.encoding import decode
+from satori.source.notes import is_note_name
+from satori.source.reading import MAX_FILE_BYTES, read_bytes
+from satori.syntax.notes.front_matter import Broken
+from satori.syntax.notes.note import MAX_BYTES
+
+
+class Incoming(Struct):
+    place: str  # For a message.
+    origin: str  # Its file or table: from the root, or else from the folder that was given. It is saved, so no more.
+    raw: bytes | Broken
+    name: str = ""  # Where it was in the notes folder that it was exported from.
+    is_row: bool = False
+
+
+def read_incoming(root: str, source: str) -> Iterator[Incoming]:
+    start = len(root if is_inside(source, root) else os.path.dirname(source).rstrip("/")) + 1
+    if os.path.isdir(source):
+        is_export = os.path.exists(f"{source}/{MARK}") or source.endswith(f"/{NOTES_FOLDER}")
+        for folder, folders, names in os.walk(source):
+            folders[:] = sorted(name for name in folders if name[0] != ".")
+            for path in (f"{folder}/{name}" for name in sorted(names) if is_note_name(name)):
+                yield Incoming(path, _as_text(path[start:]), _file(path), _sound(path[len(source) + 1 :]) * is_export)
+    elif not os.path.exists(source):
+        raise NotFound(f"{source} does not exist. Give a folder of Markdown files, or a CSV file.")
+    elif source.lower().endswith((".md", ".markdown")):
+        yield Incoming(source, source[start:], _file(source))
+    else:
+        yield from _rows(source, source[start:])
+
+
+def _as_text(path: str) -> str:
+    return path.encode(errors="replace").decode()
+
+
+def _file(path: str) -> bytes | Broken:
+    try:
+        return read_bytes(path, MAX_BYTES + 1)
+    except OSError as error:
+        cause = "it is a link" if os.path.islink(path) else error.strerror or error
+        return Broken(f"cannot be read: {cause}. Put a readable copy in its place")
+
+
+def _rows(path: str, origin: str) -> Iterator[Incoming]:
+    if not os.path.isfile(path) or len(raw := read_bytes(path, MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
+        raise Invalid(f"{path} is no regular file of at most {MAX_FILE_BYTES:,} bytes. Save it as one, or split it.")
+    if (text := decode(raw)) is None:
+        raise Invalid(f"{path} is not a text file. Save the sheet as CSV, and give that.")
+    for line, row in table.read_table(text.decode(), path):
+        item = Incoming(f"The row at line {line} of {path}", origin, b"", is_row=True)
+        try:
+            if isinstance(row, Broken):
+                raise row
+            item.raw, item.name = table.note_of(row).encode(), _sound(row.get("file", "")) * (table.FRONT_MATTER in row)
+        except Broken as flaw:
+            item.raw = flaw
+        yield item
+
+
+def _sound(name: str) -> str:
+    """Empty unless it names a note within a folder."""
+    parts = name.split("/")
+    is_plain = name.isprintable() and all(0 < len(part.encode()) < 256 and part[0] != "." for part in parts)
+    return name if is_plain and is_note_name(parts[-1]) else ""
