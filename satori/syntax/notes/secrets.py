@@ -29,8 +29,9 @@ _LABEL = (
     r"|(?:api|access|account|auth|encryption|licen[cs]e|master|private|secret|session|signing)[ _-]?key)"
     r"(?-i:_[A-Z_]{1,20}|_(?:key|base))?"
 )
+_LABEL_PARTS = ("pass", "pwd", "secret", "token", "credential", "key")
 _LABELLED = re.compile(
-    rf"""(--[\w-]{{0,30}}?)?{_LABEL}["'`*\]]{{0,3}}(?:[ \t]{{0,20}}(=>|:=|[:=])[* \t]{{0,20}}"""
+    rf"""(--(?=\w)[\w-]{{0,30}}?)?{_LABEL}["'`*\]]{{0,3}}(?:[ \t]{{0,20}}(=>|:=|[:=])[* \t]{{0,20}}"""
     r"| (is|was):? |(?(1) |(?!)))"
     r"""(["'`]?)([^\s"'`]{6,400})""",
     re.IGNORECASE,
@@ -77,7 +78,8 @@ def _found(text: str) -> Iterator[tuple[int, int, str]]:
     for match in _AUTHORIZATION.finditer(text):
         if _is_random(match[1]):
             yield *match.span(1), "an authorization header"
-    for match in _LABELLED.finditer(text):
+    has_label = any(map(text.lower().__contains__, _LABEL_PARTS))  # Most text has none, and this is far quicker.
+    for match in _LABELLED.finditer(text) if has_label else ():
         is_password, sign, in_prose, quote = match[2], match[3], match[4], match[5]
         is_literal = quote in ("'", '"') and not in_prose and text[match.end() : match.end() + 1] == quote
         value = match[6] if is_literal else match[6].rstrip(".,;:)")
