@@ -93,10 +93,13 @@ class Code:
 
     def code_digests(self, spots: list[Spot]) -> list[str]:
         """Their files are parsed, unless each text has been before. Where a grammar fails, the exact text has to do."""
-        keys = [xxh3_64_intdigest(f"{suffix_of(spot.path)} {spot.qualified}".encode(), spot.text) for spot in spots]
-        wanted = {
-            key: (self.snapshot.live_row(spot.path) or 0, spot.qualified) for key, spot in zip(keys, spots, strict=True)
-        }
+        files, keys, wanted = self.snapshot.files, [], {}
+        for spot in spots:
+            row = self.snapshot.live_row(spot.path) or 0
+            # Beside a syntax error the same text can be read otherwise, so there the whole file is part of the key.
+            context = files.item("digest", row) if files.string("problem", row) else suffix_of(spot.path)
+            keys.append(key := xxh3_64_intdigest(f"{context} {spot.qualified}".encode(), spot.text))
+            wanted[key] = row, spot.qualified
         digests = self._digests.of(self.snapshot, wanted)
         return [digests[key] or f"{spot.text:016x}" for key, spot in zip(keys, spots, strict=True)]
 

@@ -33,7 +33,7 @@ CREATE TABLE leases (
     id TEXT PRIMARY KEY, repository TEXT NOT NULL, holder TEXT NOT NULL, scope TEXT NOT NULL, worktree TEXT NOT NULL,
     expires REAL NOT NULL
 );
-INSERT INTO leases VALUES ('0123456789ab', 'KEY', 'one', '["a.py::f"]', '/repository', 32e9);
+INSERT INTO leases VALUES ('0123456789ab', 'REPOSITORY', 'one', '["a.py::f"]', '/repository', 32e9);
 """
 
 
@@ -41,7 +41,7 @@ def test_a_note_its_approval_and_a_lease_of_format_1_open_whole(make_project, ow
     project = make_project({"b.py": "def f():\n    return (1)\n", ".satori/notes/one.md": NOTE}, own_world)
     write(own_world.state, {f"memory/trust-{(key := repository_key(str(project.root)))}.json": TRUST})
     with closing(sqlite3.connect(own_world.state / "memory/leases.sqlite")) as database:
-        database.executescript(LEASES.replace("KEY", key))
+        database.executescript(LEASES.replace("REPOSITORY", key))
     brief = project.agent.call("workspace_brief")
     (note,), (lease,) = brief["notes"], brief["leases"]
     assert (note["title"], note["text"], note["anchorState"], lease["scope"]) == (
