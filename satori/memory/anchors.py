@@ -5,7 +5,6 @@ import re
 from msgspec import Struct
 
 _PIN = re.compile(r"(.+) @([0-9a-f]{16})\.([0-9a-f]{8})\.(\d{1,9})\.(\d{1,9})(?:\.([0-7][0-9a-f]{15}|f))?")
-_REPEAT = re.compile(r"#\d+$")
 
 
 class Anchor(Struct, frozen=True):
@@ -40,7 +39,3 @@ def parse_anchor(written: str) -> Anchor:
 
 def symbol_id(path: str, qualified: str) -> str:
     return f"{path}::{qualified}" if qualified else path
-
-
-def unnumbered(qualified: str) -> str:
-    return _REPEAT.sub("", qualified) if "#" in qualified else qualified

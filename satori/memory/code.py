@@ -12,12 +12,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
-from satori.memory.anchors import Anchor, unnumbered
+from satori.memory.anchors import Anchor
 from satori.memory.digests import Digests
 from satori.source.filetypes import suffix_of
 from satori.store.snapshot import Snapshot
 from satori.store.tables import name_key
-from satori.syntax.facts import KINDS
+from satori.syntax.facts import KINDS, unnumbered
 
 LAST_LINE = 2**31 - 1
 _MAX_PARSED_CANDIDATES = 8  # Files. Of a commoner name, only the likeliest are parsed; exact text is found anywhere.

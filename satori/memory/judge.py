@@ -12,9 +12,10 @@ from itertools import filterfalse, islice
 from msgspec import Struct
 
 from satori.errors import NotReady
-from satori.memory.anchors import Anchor, parse_anchor, symbol_id, unnumbered
+from satori.memory.anchors import Anchor, parse_anchor, symbol_id
 from satori.memory.code import Code, Spot, name_keys
 from satori.store.snapshot import Snapshot
+from satori.syntax.facts import unnumbered
 
 NONE, CURRENT, CHANGED, GONE, UNKNOWN = "none", "current", "changed", "gone", "unknown"
 _WORST_FIRST = (GONE, CHANGED, UNKNOWN, CURRENT)

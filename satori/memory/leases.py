@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from satori.errors import Expired, NotFound, SatoriError
 from satori.launcher.state import state_folder, state_root
-from satori.memory.anchors import unnumbered
 from satori.store.disk import new_id
+from satori.syntax.facts import unnumbered
 
 FORMAT = 1
 FILE_NAME = "leases.sqlite"

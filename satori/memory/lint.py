@@ -15,7 +15,7 @@ from satori.memory.folder import DRAFT
 from satori.memory.judge import CHANGED, GONE, Verdict
 from satori.memory.likeness import duplicates
 from satori.memory.notebook import Notebook, path_of
-from satori.source.admission import NOTES_FOLDER
+from satori.source.admission import BAD_NAME, NOTES_FOLDER
 from satori.source.filetypes import OTHER, language_of
 from satori.source.notes import is_note_name
 from satori.syntax.notes.note import CODE, Note, spell_time
@@ -136,6 +136,6 @@ def _strays(root: str) -> Iterator[Finding]:
                 )
             elif (name in folders or is_note_name(name)) and os.path.islink(f"{folder}/{name}"):
                 yield Finding(file, "broken", "is a link, so it is not read. Put a copy in its place")
-            elif is_note_name(name) and re.search("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", name):
+            elif is_note_name(name) and BAD_NAME.search(name):
                 yield Finding(file, "broken", "has a name that is not plain UTF-8, so it is not read. Rename it")
         folders[:] = [name for name in folders if name[0] != "."]

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from satori.search.files import file_text
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask
@@ -33,13 +32,13 @@ def keys_named(snapshot: Snapshot, text: str, allowed: Mask) -> Iterator[tuple[i
     files = np.flatnonzero(snapshot.gathered(lambda segment: segment.derived(_has_keys)) & allowed).tolist()
     holding = []
     for file in files:
-        if parts[0] in (source := file_text(snapshot, file)) and all(part in source for part in parts[1:]):
+        if parts[0] in (source := snapshot.file_text(file)) and all(part in source for part in parts[1:]):
             holding.append((len(source), snapshot.path(file), file))
     budget = _MAX_PARSED_BYTES
     for size, _, file in sorted(holding):
         if (budget := budget - size) < 0:
             return
-        keys = _READERS[snapshot.files.string("language", file)](file_text(snapshot, file).decode())
+        keys = _READERS[snapshot.files.string("language", file)](snapshot.file_text(file).decode())
         # A table that is only implied, as `tool` is by `[tool.ruff]`, counts where it first appears.
         fits = [
             (not f"{key}.".startswith(f"{written}."), not key.endswith(written), line)

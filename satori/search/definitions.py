@@ -5,7 +5,6 @@ import re
 import numpy as np
 from msgspec import Struct
 
-from satori.search.files import file_text
 from satori.search.filters import Allowed
 from satori.search.legacy import legacy_files
 from satori.search.names import folded, is_minor, qualifiers_met
@@ -68,7 +67,7 @@ def _met(snapshot: Snapshot, file: int, row: int, outer: list[str], ask_file: bo
     met = qualifiers_met(path, qualified, outer)
     if met == len(outer):  # A member of the type `Cart` fits better than what is merely in a file called so.
         return met + (outer[-1][:1].isupper() and qualified.split(".")[-2:-1] == outer[-1:])
-    if ask_file and (package := _PACKAGE.search(file_text(snapshot, file), 0, _HEAD_BYTES)):
+    if ask_file and (package := _PACKAGE.search(snapshot.file_text(file), 0, _HEAD_BYTES)):
         return max(met, qualifiers_met(package[1].decode().replace("\\", ".") + ".", qualified, outer))
     return met
 

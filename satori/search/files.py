@@ -80,12 +80,6 @@ def line_at(snapshot: Snapshot, chunk: int, offset: int) -> int:
     return snapshot.chunks.item("start_line", chunk) + snapshot.chunk_text(chunk).count(b"\n", 0, offset)
 
 
-def file_text(snapshot: Snapshot, file: int) -> bytes:
-    at, row = snapshot.files.locate(file)
-    segment = snapshot.segments[at]
-    return segment.text[segment.offsets[segment.first_chunk[row]] : segment.offsets[segment.first_chunk[row + 1]]]
-
-
 def _name_hashes(segment: Segment) -> Rows:
     return np.array([hash(path.rpartition("/")[2].lower()) for path in segment.paths], np.int64)
 

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from satori.search.definitions import definitions_of
-from satori.search.files import file_text, installed_part, same_named, slashed
+from satori.search.files import installed_part, same_named, slashed
 from satori.search.filters import Allowed
 from satori.search.tracebacks import Frame
 from satori.source.filetypes import stem_of
@@ -56,7 +56,7 @@ def _by_name(snapshot: Snapshot, allowed: Allowed, frame: Frame) -> Place | None
         if frame.path:
             fits = path.endswith(_SOURCES) and (stem_of(path) == stem_of(written) or (held and len(parts) > 1))
         else:  # A library may have a class of the same name.
-            fits = held and ".".join(parts[:2] if len(parts) > 3 else parts[:1]).encode() in file_text(snapshot, file)
+            fits = held and ".".join(parts[:2] if len(parts) > 3 else parts[:1]).encode() in snapshot.file_text(file)
             fits = fits and parts[0] not in _PLATFORMS
         if fits and symbol.name == parts[-1]:
             return Place(file, symbol.name_line, found.symbol, moved=True)
@@ -91,7 +91,7 @@ def _shared_ending(written: str, path: str) -> int:
 def _is_ours(snapshot: Snapshot, frame: Frame, written: str, shared: int, place: Place) -> bool:
     path, named = "/" + snapshot.path(place.file), place.symbol != NO_SYMBOL
     if frame.package is not None:
-        declared = _PACKAGE.search(file_text(snapshot, place.file))
+        declared = _PACKAGE.search(snapshot.file_text(place.file))
         return frame.package == (declared[1].decode() if declared else "")
     if path == written:
         return True
@@ -100,7 +100,7 @@ def _is_ours(snapshot: Snapshot, frame: Frame, written: str, shared: int, place:
         return (path.endswith(tail) and tail.count("/") > 1) or (tail.endswith(path) and named and not place.moved)
     if not (written.endswith(path) or path.endswith(written)):
         return named and (shared > 1 or not place.moved)
-    return named or shared > 1 or not frame.names or frame.names[0].encode() in file_text(snapshot, place.file)
+    return named or shared > 1 or not frame.names or frame.names[0].encode() in snapshot.file_text(place.file)
 
 
 def _within(snapshot: Snapshot, file: int, frame: Frame) -> Place:

@@ -22,7 +22,7 @@ RULE_NAMES = (".git", ".gitignore", ".satoriignore")  # They bear on the other e
 NOTES_FOLDER = ".satori/notes"
 
 _VERSION_CONTROL = frozenset((".git", ".hg", ".svn", ".jj"))
-_BAD_NAME = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+BAD_NAME = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Folder(Struct):
@@ -79,7 +79,7 @@ class Admission:
                 return Skip("secret")
         if f"/{NOTES_FOLDER}/" in f"{root}/":
             return Skip("notes")
-        return Skip("bad_name") if _BAD_NAME.search(root) else None
+        return Skip("bad_name") if BAD_NAME.search(root) else None
 
     def top(self) -> Folder:
         """Raises OSError if the root cannot be listed."""
@@ -148,7 +148,7 @@ class Admission:
         return self._unusable(entry, is_folder)
 
     def _unusable(self, entry: os.DirEntry[str], is_folder: bool) -> Skip | None:
-        if not entry.name.isprintable() and _BAD_NAME.search(entry.name):
+        if not entry.name.isprintable() and BAD_NAME.search(entry.name):
             return Skip("bad_name")
         if is_folder:
             return Skip("state") if entry.path == self._state_root else None

@@ -1,5 +1,6 @@
 """What is known about one file. Lines count from 1 and ends are inclusive."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct, field
@@ -13,6 +14,7 @@ KINDS = ("function", "method", "class", "interface", "type", "module", "constant
 EXTRACTION_VERSION = 3
 
 NO_SYMBOL = -1
+_REPEAT = re.compile(r"#\d+$")
 
 # Why an outline may be incomplete. All but the first leave the file with none, searchable as text.
 PROBLEMS = {
@@ -36,6 +38,11 @@ class Symbol(Struct, array_like=True, gc=False):
     doc: str = ""
     parent: int = NO_SYMBOL  # A position among the file's symbols.
     prototype: bool = False
+
+
+def unnumbered(qualified: str) -> str:
+    """Without the number of a repeat."""
+    return _REPEAT.sub("", qualified) if "#" in qualified else qualified
 
 
 class Chunk(Struct, array_like=True, gc=False):

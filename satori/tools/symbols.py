@@ -9,14 +9,13 @@ from msgspec.structs import replace
 
 from satori.errors import Ambiguous, Denied, NotFound
 from satori.search.names import SEPARATOR, is_constructor, qualifiers_met, similar_names
-from satori.syntax.facts import Symbol
+from satori.syntax.facts import Symbol, unnumbered
 from satori.tools.call import Call
 from satori.tools.files import OpenFile, open_file
 
 MAX_CANDIDATES = 50
 
 _AT_LINE = re.compile(r"(.+):([0-9]{1,9})")
-_REPEAT = re.compile(r"#\d+$")
 
 Found = list[tuple[str, Symbol]]  # With each one's file.
 
@@ -64,7 +63,7 @@ def _at_line(file: OpenFile, line: int) -> tuple[OpenFile, Symbol | None]:
 
 
 def _means(name: str, symbol: Symbol) -> bool:
-    qualified = "." + (symbol.qualified if _REPEAT.search(name) else _REPEAT.sub("", symbol.qualified))
+    qualified = "." + (symbol.qualified if unnumbered(name) != name else unnumbered(symbol.qualified))
     return qualified.endswith((f".{name}", f".{SEPARATOR.sub('.', name)}"))
 
 
@@ -81,7 +80,7 @@ def _in_file(call: Call, file: OpenFile, name: str) -> tuple[OpenFile, Symbol]:
 def _in_index(call: Call, name: str) -> tuple[Found, Found]:
     """The symbols that it means, code before tests; and those with nearly its name."""
     snapshot = call.snapshot()
-    bare = _REPEAT.sub("", name)
+    bare = unnumbered(name)
     *outer, last = SEPARATOR.split(bare)
     # A heading's own name can hold dots.
     tails = {last, *(".".join(bare.split(".")[-count:]) for count in range(1, 9))}
@@ -104,8 +103,8 @@ def _in_index(call: Call, name: str) -> tuple[Found, Found]:
 
 def _only(name: str, found: Found) -> tuple[str, Symbol]:
     """A definition stands for its own prototypes, and a type for its constructors."""
-    defined = {_REPEAT.sub("", symbol.qualified) for _, symbol in found if not symbol.prototype}
-    found = [(p, s) for p, s in found if not s.prototype or _REPEAT.sub("", s.qualified) not in defined]
+    defined = {unnumbered(symbol.qualified) for _, symbol in found if not symbol.prototype}
+    found = [(p, s) for p, s in found if not s.prototype or unnumbered(s.qualified) not in defined]
     found = [(p, s) for p, s in found if s.kind != "method" or not is_constructor(s.qualified)] or found
     if len(found) > 1:
         shown = f"the first {MAX_CANDIDATES}" if len(found) > MAX_CANDIDATES else "these"

@@ -6,26 +6,25 @@ from collections.abc import Iterator
 
 from satori.graph.plain.habits import Reach, habits_of
 from satori.graph.source import Source
-from satori.syntax.facts import NO_SYMBOL
+from satori.syntax.facts import NO_SYMBOL, unnumbered
 from satori.syntax.uses import Use
 
 TYPES = ("class", "interface", "type", "module")
 FUNCTIONS = ("function", "method", "macro")
 
 _MAX_ANCESTORS = 32
-_REPEAT = re.compile(r"#\d+$")
 _COMPANION = re.compile(r"\bcompanion object\b")
 
 
 def holder_of(qualified: str, name: str) -> str:
     """`A.B` for `A.B.c#2`."""
-    return _REPEAT.sub("", qualified)[: -len(name) - 1]
+    return unnumbered(qualified)[: -len(name) - 1]
 
 
 class FileNames:
     def __init__(self, source: Source) -> None:
         self.symbols, self._habits = source.symbols, habits_of(source.language)
-        self._paths = [_REPEAT.sub("", symbol.qualified) for symbol in self.symbols]
+        self._paths = [unnumbered(symbol.qualified) for symbol in self.symbols]
         self._holders = [holder_of(symbol.qualified, symbol.name) for symbol in self.symbols]
         self._members: dict[tuple[str, str], list[int]] = defaultdict(list)
         for at, symbol in enumerate(self.symbols):

@@ -14,13 +14,13 @@ from satori.memory.notebook import Notebook
 from satori.source.revisions import recent_commits
 from satori.syntax.notes.note import Note
 from satori.tools.call import Call
+from satori.tools.get_context import CHARS_PER_TOKEN
 from satori.tools.memory.access import Memory
 from satori.tools.memory.quoting import CAUTION, excerpt, note_block, note_fields, quote
 from satori.tools.memory.work_lease import lease_fields, lease_line
 from satori.tools.text import count
 from satori.tools.tool import Fields, PathArgument, Reply, Request, Tool
 
-CHARS_PER_TOKEN = 4
 _COMMITS, _EXCERPT_CHARS = 5, 240
 _OUTDATED, _LEASES, _RECENT = "Notes whose code has changed", "Leases", "Recent commits"
 _KINDS = {"blocker": "Blockers", "handover": "Hand-overs", "task": "Open tasks", "decision": "Decisions"}

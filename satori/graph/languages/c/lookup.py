@@ -7,10 +7,10 @@ from satori.graph.languages import family
 from satori.graph.languages.c.includes import Includes, is_at_home, is_header, odds_at, shared_depth
 from satori.graph.resolving.values import GUESSED, Foreign, Function, Generic, Instance, Package, Type, Values, union
 from satori.graph.source import Def, Source, Vertex
+from satori.syntax.facts import unnumbered
 from satori.syntax.languages.c.top_level import CONST, MACRO, STATIC
 from satori.syntax.uses import CLASS, END, FUNCTION, MODULE, TYPE, Expression, last_name
 
-_REPEAT = re.compile(r"#\d+$")
 # Projects define these for a platform that lacks them, or to watch them. Undeclared, they are the C library's.
 LIBRARY_NAME = re.compile(
     r"str(?:[nl]?(?:cpy|cat|dup|len|(?:case)?cmp)|r?chr|str|tok|sep|c?spn|error|to[dlu]+|[fp]time)(?:_r)?|"
@@ -159,7 +159,7 @@ class Lookup(Includes):
 
 
 def path_of(vertex: Vertex) -> str:
-    return _REPEAT.sub("", vertex.facts.qualified)
+    return unnumbered(vertex.facts.qualified)
 
 
 def owner_of(vertex: Vertex) -> str:
