@@ -140,13 +140,14 @@ def test_a_kill_at_every_step(scene):
     kinds, nth = set(), count()
     while step := kill_before(lambda steps: islice(sampled(steps), next(nth), None)):
         kinds.add(step.kind)
-    # LanceDB's threads do not keep one order, so a step can slip between two runs.
-    for kind in {"mkdir", "create", "write", "sync", "rename"} - kinds:
-        assert kill_before(lambda steps, kind=kind: (step for step in steps if step.kind == kind))
+    # Only now is the folder as a whole run leaves it: the open after a kill does not redo the job.
     segments = manifest_of(scene.folder).segments
     assert len(segments) == {"merging": 2, "compacting": 1}.get(scene.job, len(segments))
     assert scene.job != "storing" or segments[0].names(Part.STORE)
     assert not scene.sibling or len(segments) == len(manifest_of(scene.sibling).segments) + 1
+    # LanceDB's threads do not keep one order, so a step can slip between two runs.
+    for kind in {"mkdir", "create", "write", "sync", "rename"} - kinds:
+        assert kill_before(lambda steps, kind=kind: (step for step in steps if step.kind == kind))
 
 
 def test_no_space_for_each_file_in_turn(scene):
