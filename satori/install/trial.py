@@ -17,6 +17,7 @@ from msgspec import Struct
 from satori.errors import Invalid, SatoriError
 from satori.install.processes import stop_all
 from satori.launcher.hello import is_session_variable
+from satori.launcher.memory import MEMORY
 from satori.launcher.state import state_root
 from satori.models.runtime import runtime_from
 from satori.models.variables import DIMENSION, MODEL, PROVIDER, RERANKER, Variables
@@ -74,10 +75,11 @@ def try_out(command: list[str], env: Mapping[str, str], within: Path | None = No
 
 
 def _local_settings(env: Mapping[str, str]) -> dict[str, str]:
-    """The session's models, as far as they are files on this machine."""
+    """The session's tools, and its models as far as they are files on this machine."""
     settings = {PROVIDER: "none", RERANKER: "none"}
     with suppress(Invalid):
         variables = Variables(env)
+        settings[MEMORY] = variables.get(MEMORY, "")
         if (runtime := runtime_from(variables, os.getcwd())).provider == "potion":
             settings |= {PROVIDER: "potion", MODEL: runtime.model, DIMENSION: str(runtime.dimension or "")}
         if variables.get(RERANKER, "").lower() == "lateon" and (reranker := settings_from(variables, os.getcwd())):

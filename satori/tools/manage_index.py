@@ -1,11 +1,13 @@
 import math
 import os
+import time
+from contextlib import suppress
 from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta
 
-from satori.errors import Invalid, NotFound, NotReady, RequiresReindex, SatoriError
+from satori.errors import Denied, Invalid, NotFound, NotReady, RequiresReindex, SatoriError
 from satori.indexing import catalog
 from satori.indexing.failures import WriteFailed
 from satori.indexing.repository import Repository
@@ -102,7 +104,7 @@ def _update(call: Call, request: Manage) -> Fields:
     if request.action in ("repair", "reindex"):
         call.session.library.close_notes(call.root, call.session.runtime)
     under_way = repository.building and repository.writer.snapshot is None  # A repeat joins that work.
-    wait = repository.settled
+    wait, deadline = repository.settled, time.monotonic() + seconds
     if request.action == "reindex" and existed and not under_way and not repository.writer.is_condemned:
         repository.keeper.order_rebuild()
     elif request.action == "repair" and not under_way and not _needs_mending(call, repository):
@@ -114,10 +116,22 @@ def _update(call: Call, request: Manage) -> Fields:
         raise NotReady(f"{error} To wait for it: {step}", **error.fields) from None
     if failure := repository.keeper.collect():
         raise SatoriError(str(failure))
+    if request.action in ("repair", "reindex") and call.session.has_memory:
+        _mend_notes(call, deadline - time.monotonic())
     upkeep = request.action == "repair" and repository.building  # Which only that does not wait for.
     fields = _describe(call, repository, view, "indexing" if upkeep else "ready")
     repository.writer.generations.was_interrupted(forget=True)
     return fields
+
+
+def _mend_notes(call: Call, seconds: float) -> None:
+    """Loading their index mends it, also after `seconds`. A link in the folder's place is for their tools to name."""
+    from satori.memory.folder import has_notes_folder
+
+    with suppress(NotReady, Denied):
+        if has_notes_folder(call.root):
+            session = call.session
+            session.library.open(call.root, session.supply, session.access, notes=True).fresh(seconds, call.report)
 
 
 def _needs_mending(call: Call, repository: Repository) -> bool:

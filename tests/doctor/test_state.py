@@ -94,6 +94,19 @@ def test_damage_fails_untouched_and_the_remedy_mends_it(doctor, indexed, file):
     indexed.follow_the_remedy()
 
 
+@pytest.mark.parametrize("file", ["segments/*/names.arrow", "segments/*/text.bin", "CURRENT"])
+def test_the_index_of_the_notes_is_checked_while_memory_is_on(doctor, indexed, workers, file):
+    write(indexed.root, {".satori/notes/a.md": "---\nid: a\ntitle: Cents\n---\n\nPrices are in cents.\n"})
+    indexed.host = Host(env := NONE | {"SATORI_MEMORY": "1"}, workers)
+    assert indexed.host.call(indexed.root, "search_memory", id="a")["status"] == "ok"
+    indexed.host.stop()
+    flip(next((indexed.folder / "notes").glob(file)))
+    assert doctor().found("index").startswith("ok: ")
+    doctor.entry(**env)
+    assert re.match(f"failure: .* damaged: notes/.*{os.path.basename(file)}.*SATORI_MEMORY", doctor().found("index"))
+    indexed.follow_the_remedy()
+
+
 def test_a_remedy_names_the_settings_that_this_shell_lacks(doctor, indexed, monkeypatch):
     flip(indexed.base / "text.bin")
     assert doctor().found("index").endswith("`, with SATORI_EMBEDDING_PROVIDER as in Claude Code.")

@@ -27,6 +27,7 @@ def test_each_value_names_its_source_as_that_client_would_pass_it(doctor, dense,
         "dimension": (8, "client entry"),
         "reranker": ("none", "environment"),
         "store": ("lancedb", "environment"),
+        "memory": ("off", "default"),
     }
     assert doctor.table("codex") == doctor.table("claude") | {
         "dimension": (DIMENSION, "default"),

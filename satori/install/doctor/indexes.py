@@ -13,6 +13,7 @@ from satori.install.doctor.sessions import Setup, shown
 from satori.launcher.state import state_root
 from satori.models.runtime import Runtime, destinations
 from satori.models.variables import KEYS
+from satori.source.admission import NOTES_FOLDER
 from satori.source.config import load_config
 from satori.store.disk import bytes_under
 from satori.store.generations import Generations
@@ -25,8 +26,8 @@ NAME = "index"
 def check_indexes(of_clients: list[Setup], shell: Setup | None) -> Iterator[Check]:
     labels = dict(catalog.indexes())
     for folder, label in sorted(labels.items(), key=lambda entry: (entry[1].root, entry[0])):
-        user = next((setup for setup in (shell, *of_clients) if setup and setup.runtime == label.runtime), None)
-        yield _check(folder, label, user, shell)
+        users = [setup for setup in (shell, *of_clients) if setup and setup.runtime == label.runtime]
+        yield _check(folder, label, max(users, key=lambda user: user.has_memory, default=None), shell)
     unlabelled = sorted(set(Path(state_root(), "repos").glob("[!.]*/")) - labels.keys())
     for folder in unlabelled:
         said = f"{folder} has no sound {catalog.LABEL} to say whose index it is ({megabytes(bytes_under(folder))})."
@@ -41,6 +42,8 @@ def _check(folder: Path, label: catalog.Label, user: Setup | None, shell: Setup 
     broken = failure if user else warning
     try:
         manifest, damage = _verified(folder)
+        has_notes = user and user.has_memory and os.path.isdir(f"{label.root}/{NOTES_FOLDER}")
+        damage += [f"notes/{name}" for name in _verified(catalog.notes_index(folder))[1]] if has_notes else []
     except NewerFormat:
         said = f"{whose}: a newer Satori wrote it, and this one reads only format {FORMAT}."
         return broken(NAME, said, f"Run `satori upgrade`, or drop it with `satori clear {root}`{settings}.")

@@ -87,7 +87,7 @@ class _Parts:
             self.checks.append(self._of(group, services.check_milvus(group[0], python)))
 
     def check_searches(self) -> Iterator[Check]:
-        for group in self._alike(_local_models_of):
+        for group in self._alike(lambda setup: (_local_models_of(setup), setup.has_memory)):
             yield from (self._of(group, check) for check in check_search(group[0], self._without[group[0]]))
 
     def _check_embedder(self, group: list[Setup]) -> None:

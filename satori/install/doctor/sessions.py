@@ -26,7 +26,7 @@ class Setup:
         hello = Hello(os.getcwd(), {name: value for name, value in self.env.items() if is_session_variable(name)})
         session = Session(hello, Shared())
         self.variables, self.runtime, self.access = session.variables, session.runtime, session.access
-        self.reranking = session.reranking
+        self.reranking, self.has_memory = session.reranking, session.has_memory
 
     def origin(self, name: str) -> str:
         origin = self.variables.origin(name)

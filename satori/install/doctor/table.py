@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from satori.install.doctor.entries import Entry
 from satori.install.doctor.sessions import Setup, shown
+from satori.launcher.memory import MEMORY
 from satori.models.variables import DIMENSION, MODEL, PROFILE, PROVIDER, RERANKER, STORE
 
 _VOYAGE_KEYS = ("VOYAGEAI_API_KEY", "VOYAGE_API_KEY")
@@ -59,4 +60,5 @@ def _settings(setup: Setup, dimension: int) -> dict[str, Value]:
         rows["voyageKey"] = row(name, "set" if name in variables else "not set")
     if runtime.store == "milvus":
         rows["milvusToken"] = row("MILVUS_TOKEN", "set" if setup.access.milvus_token else "not set")
+    rows["memory"] = row(MEMORY, "on" if setup.has_memory else "off")
     return rows
