@@ -126,12 +126,11 @@ def _update(call: Call, request: Manage) -> Fields:
 
 def _mend_notes(call: Call, seconds: float) -> None:
     """Loading their index mends it, also after `seconds`. A link in the folder's place is for their tools to name."""
-    from satori.memory.folder import has_notes_folder
+    from satori.tools.memory.access import open_notes
 
     with suppress(NotReady, Denied):
-        if has_notes_folder(call.root):
-            session = call.session
-            session.library.open(call.root, session.supply, session.access, notes=True).fresh(seconds, call.report)
+        if notes := open_notes(call):
+            notes.fresh(seconds, call.report)
 
 
 def _needs_mending(call: Call, repository: Repository) -> bool:

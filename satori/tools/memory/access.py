@@ -26,6 +26,14 @@ HOOK_SECONDS = 1  # For the code's index and for parsing. An agent gives its who
 _MAX_NAMED_FLAWS = 3
 
 
+def open_notes(call: Call) -> Repository | None:
+    """Their index, if there is a notes folder. Raises Denied if a link or a file has its place."""
+    if not has_notes_folder(call.root):
+        return None
+    session = call.session
+    return session.library.open(call.root, session.supply, session.access, notes=True)
+
+
 class Memory:
     def __init__(self, call: Call, for_query: bool = False, is_aside: bool = False) -> None:
         """The call has found its root. Notes that are only an aside to its answer are not waited for long."""
@@ -35,8 +43,7 @@ class Memory:
         self.call, self._code = call, call.opened or call.repository()
         self._shelf = shelf_of(self._code, session.library.workers)
         self.snapshot: Snapshot | None = None  # Of the notes. The notebook does not keep it alive.
-        if has_notes_folder(call.root):
-            notes = session.library.open(call.root, session.supply, session.access, notes=True)
+        if notes := open_notes(call):
             self.snapshot = (
                 notes.fresh(self._patience(notes), call.report).snapshot if is_aside else call.fresh(notes, for_query)
             )
