@@ -11,7 +11,7 @@ from satori.syntax.uses import Uses
 KINDS = ("function", "method", "class", "interface", "type", "module", "constant", "field", "macro", "section", "file")
 
 # Raise this when the same file would give other facts or terms. Older indexes are then rebuilt, reusing their vectors.
-EXTRACTION_VERSION = 3
+EXTRACTION_VERSION = 4
 
 NO_SYMBOL = -1
 _REPEAT = re.compile(r"#\d+$")
