@@ -21,13 +21,26 @@ def _schema() -> Message:
     return known
 
 
-def opening(version: str) -> list[Message]:
+def opening(version: str, capabilities: object = None) -> list[Message]:
     """The handshake that each new host gets in the client's place. No client waits for its reply."""
-    params = {"protocolVersion": version, "capabilities": {}, "clientInfo": {"name": "satori", "version": "1"}}
+    about = {"name": "satori", "version": "1"}
+    params = {"protocolVersion": version, "capabilities": _usable(capabilities), "clientInfo": about}
     return [
         {"jsonrpc": "2.0", "id": "satori/initialize", "method": "initialize", "params": params},
         {"jsonrpc": "2.0", "method": "notifications/initialized"},
     ]
+
+
+def _usable(capabilities: object) -> Message:
+    """Keeps the capabilities that the host uses, so that a flaw in another cannot fail its handshake."""
+    if not isinstance(capabilities, dict):
+        return {}
+    usable: Message = {}
+    if isinstance(capabilities.get("roots"), dict):
+        usable["roots"] = {}
+    if isinstance(modes := capabilities.get("elicitation"), dict):
+        usable["elicitation"] = {mode: {} for mode in ("form", "url") if mode in modes}
+    return usable
 
 
 def local_result(request: Message) -> Message | None:

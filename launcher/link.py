@@ -7,22 +7,33 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from satori.launcher import rpc
+from satori.launcher.batch import Respond
 from satori.launcher.endings import MAX_ATTEMPTS, TERMINATED, keeps_dying, last_termination, read_goodbye
 from satori.launcher.hello import hello
 from satori.launcher.jsonline import Message, encode
 from satori.launcher.sockets import NoHost, connect_or_start, read_lines
 
 
+class Pending:
+    """A client's request that a host has yet to answer."""
+
+    def __init__(self, message: Message, respond: Respond) -> None:
+        self.message = message
+        self.respond = respond
+        self.attempts = 0
+
+
 class Link:
     def __init__(self, deliver: Callable[[bytes], None]) -> None:
-        """`deliver` gets each line for the client, from any thread."""
+        """`deliver` gets the host's own notifications and requests, from any thread."""
         self._opening: list[Message] = []
         self._deliver = deliver
         self._hello = encode(hello(command_line=False))
         self._lock = threading.RLock()
         self._socket: _socket.socket | None = None
         self._opened = False
-        self._pending: dict[object, tuple[Message, int]] = {}  # By id: the request, and how often it was sent.
+        self._pending: dict[object, Pending] = {}  # By id.
+        self._connections = 0  # It is part of the id of a host's request, since each host counts from one.
         # Replies never wait for `_lock`: its holder may be sending to a host that waits for them to be read.
         self._pending_lock = threading.Lock()
 
@@ -43,16 +54,21 @@ class Link:
         with self._lock, suppress(NoHost, OSError):
             self._connect()
 
-    def request(self, message: Message, attempt: int = 1) -> None:
+    def request(self, pending: Pending) -> None:
+        message = pending.message
         with self._lock:
+            pending.attempts += 1
             with self._pending_lock:
-                self._pending[message["id"]] = message, attempt
+                earlier = self._pending.get(message["id"], pending)
+                self._pending[message["id"]] = pending
+            if earlier is not pending:  # The client has used the id again.
+                earlier.respond(None)
             try:
                 connection = self._connect()
                 messages, self._opened = [message] if self._opened else [*self._opening, message], True
                 connection.sendall(b"".join(encode(each) + b"\n" for each in messages))
             except NoHost as error:
-                self._fail(message, "failed", str(error))
+                self._fail(pending, "failed", str(error))
             except OSError:
                 pass  # The reader sees the same end, and sends it again.
 
@@ -60,14 +76,35 @@ class Link:
         """Some clients cancel calls that have ended; those go no further."""
         request_id = rpc.params_of(notification).get("requestId")
         with self._lock, suppress(OSError):
-            entry = self._pending.pop(request_id, None) if isinstance(request_id, int | str) else None
-            if entry and self._socket:
+            pending = self._pending.pop(request_id, None) if isinstance(request_id, int | str) else None
+            if pending:
+                pending.respond(None)
+            if pending and self._socket:
                 self._socket.sendall(encode(notification) + b"\n")
+
+    def pass_response(self, response: Message) -> None:
+        """Gives the host the client's answer to its request. An answer to an earlier host's is dropped."""
+        with self._lock, suppress(OSError):
+            prefix, _, number = str(response.get("id")).rpartition("/")
+            if self._socket and prefix == self._id_prefix() and number.isascii() and number.isdecimal():
+                self._socket.sendall(encode(response | {"id": int(number[:18])}) + b"\n")
+
+    def _id_prefix(self) -> str:
+        return f"satori/{self._connections}"
+
+    def _for_client(self, message: Message) -> Message:
+        """Gives the host's request, or its cancellation of one, the id by which the client knows that request."""
+        if "id" in message:
+            message["id"] = f"{self._id_prefix()}/{message['id']}"
+        elif message["method"] == "notifications/cancelled":
+            message["params"]["requestId"] = f"{self._id_prefix()}/{message['params']['requestId']}"
+        return message
 
     def _connect(self) -> _socket.socket:
         if self._socket is None:
             before = last_termination()
             self._socket, self._opened = connect_or_start(), False
+            self._connections += 1
             threading.Thread(target=self._read, args=(self._socket, before), daemon=True).start()
             self._socket.sendall(self._hello + b"\n")
         return self._socket
@@ -79,26 +116,26 @@ class Link:
                 break
             message = json.loads(line)
             if "method" in message:
-                self._deliver(line)
-            elif (entry := self._pending.get(request_id := message.get("id"))) is not None:
-                self._finish(request_id, entry, line)
+                self._deliver(encode(self._for_client(message)))
+            elif pending := self._pending.get(message.get("id")):
+                self._finish(pending, line)
         if not refusal and last_termination() > termination_before:
             refusal = TERMINATED
         with self._lock:
             connection.close()
             self._socket = None
-            for message, attempt in list(self._pending.values()):
-                if refusal or attempt == MAX_ATTEMPTS:
-                    self._fail(message, *(refusal or keeps_dying()))
+            for pending in list(self._pending.values()):
+                if refusal or pending.attempts == MAX_ATTEMPTS:
+                    self._fail(pending, *(refusal or keeps_dying()))
                 else:
-                    self.request(message, attempt + 1)
+                    self.request(pending)
 
-    def _finish(self, request_id: object, entry: tuple[Message, int], reply: bytes) -> None:
-        self._deliver(reply)  # First, so that `waiting` holds until the client has it.
+    def _finish(self, pending: Pending, reply: bytes) -> None:
+        pending.respond(reply)  # First, so that `waiting` holds until the client has it.
+        request_id = pending.message["id"]
         with self._pending_lock:
-            if self._pending.get(request_id) is entry:  # The client may already have used the id again.
+            if self._pending.get(request_id) is pending:  # The client may already have used the id again.
                 self._pending.pop(request_id, None)
 
-    def _fail(self, message: Message, status: str, why: str) -> None:
-        self._deliver(rpc.refusal(message, status, why))
-        self._pending.pop(message["id"], None)
+    def _fail(self, pending: Pending, status: str, why: str) -> None:
+        self._finish(pending, rpc.refusal(pending.message, status, why))

@@ -9,12 +9,14 @@ import threading
 import time
 
 from satori.launcher import rpc
+from satori.launcher.batch import Batch, Respond
 from satori.launcher.handshake import local_result, opening
 from satori.launcher.hello import MAX_MESSAGE_BYTES
 from satori.launcher.jsonline import Message, encode
-from satori.launcher.link import Link
+from satori.launcher.link import Link, Pending
 
 DRAIN_SECONDS = 30  # A script may close stdin and still read the replies that are due.
+_DRAIN_STEP_SECONDS = 0.02
 _EDGE_BYTES = 4096
 
 
@@ -31,10 +33,9 @@ class Relay:
                 self._refuse_oversized(line)
             elif line.strip():
                 self._receive(line)
-        reader_gone, deadline = select.poll(), time.monotonic() + DRAIN_SECONDS
-        reader_gone.register(1, 0)
-        while self._link.waiting and time.monotonic() < deadline and not reader_gone.poll(20):
-            pass
+        deadline = time.monotonic() + DRAIN_SECONDS
+        while self._link.waiting and time.monotonic() < deadline and not _reader_is_gone():
+            time.sleep(_DRAIN_STEP_SECONDS)
 
     def _receive(self, line: bytes) -> None:
         try:
@@ -42,22 +43,37 @@ class Relay:
             message = json.loads(encode(json.loads(line.decode("utf-8-sig", errors="replace"))))
         except (ValueError, RecursionError):
             return self._write(rpc.error(None, rpc.PARSE_ERROR, "That is not JSON. Send one object on each line."))
-        if isinstance(message, dict) and isinstance(message.get("method"), str):
-            if "id" not in message:
-                return self._link.cancel(message) if message["method"] == "notifications/cancelled" else None
-            if type(message["id"]) in (int, str):
-                return self._request(message)
-        elif isinstance(message, dict) and ("result" in message or "error" in message):
-            return None  # The host asks clients nothing.
-        return self._write(rpc.malformed_reply(line))
+        if not (isinstance(message, list) and message):
+            return self._handle(message, self._write)
+        batch = Batch(len(message), self._write)
+        for position, member in enumerate(message):
+            self._handle(member, batch.responder(position))
+        return None
 
-    def _request(self, message: Message) -> None:
+    def _handle(self, message: object, respond: Respond) -> None:
+        if not isinstance(message, dict):
+            respond(rpc.malformed(None))
+        elif not isinstance(message.get("method"), str):
+            is_response = "result" in message or "error" in message
+            if is_response:
+                self._link.pass_response(message)
+            respond(None if is_response else rpc.malformed(message.get("id")))
+        elif "id" not in message:
+            if message["method"] == "notifications/cancelled":
+                self._link.cancel(message)
+            respond(None)
+        elif type(message["id"]) in (int, str):
+            self._request(message, respond)
+        else:
+            respond(rpc.malformed(None))
+
+    def _request(self, message: Message, respond: Respond) -> None:
         result = local_result(message)
         if result is None:
-            return self._link.request(message)
+            return self._link.request(Pending(message, respond))
         if message["method"] == "initialize":
-            self._link.open_with(opening(result["protocolVersion"]))
-        return self._write(rpc.result(message["id"], result))
+            self._link.open_with(opening(result["protocolVersion"], rpc.params_of(message).get("capabilities")))
+        return respond(rpc.result(message["id"], result))
 
     def _refuse_oversized(self, line: bytes) -> None:
         """It is never held whole. Its id and format are near one end or the other."""
@@ -75,7 +91,9 @@ class Relay:
             rpc.refusal(request, "invalid", f"A request is limited to {MAX_MESSAGE_BYTES:,} bytes. Shorten it.")
         )
 
-    def _write(self, line: bytes) -> None:
+    def _write(self, line: bytes | None) -> None:
+        if line is None:
+            return
         data = memoryview(line + b"\n")
         with self._writing:
             try:
@@ -84,3 +102,10 @@ class Relay:
                     data = data[os.write(1, data[: 1 << 16]) :]
             except OSError:
                 os._exit(0)  # The client is gone.
+
+
+def _reader_is_gone() -> bool:
+    """macOS reports a hang-up only to a poll that also asks for some other event."""
+    output = select.poll()
+    output.register(1, select.POLLOUT)
+    return any(events & (select.POLLHUP | select.POLLERR) for _, events in output.poll(0))

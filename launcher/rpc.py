@@ -33,6 +33,10 @@ def malformed_reply(line: bytes) -> bytes:
         request_id = json.loads(line).get("id")
     except (ValueError, AttributeError, RecursionError):
         request_id = None
+    return malformed(request_id)
+
+
+def malformed(request_id: object) -> bytes:
     if type(request_id) not in (int, str):
         request_id = None
     return error(request_id, INVALID_REQUEST, "That is not a JSON-RPC 2.0 message. Send one object on each line.")

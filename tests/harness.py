@@ -51,13 +51,17 @@ class Client:
     """`satori mcp`, as an agent's program runs it. A line on its stdout that is not JSON fails the test."""
 
     def __init__(self, cwd, env, handshake=True, command=SATORI):
+        self.answers = {}  # By method: a function from the parameters of the server's request to its result.
         pipe = subprocess.PIPE
         self.process = subprocess.Popen([*command, "mcp"], cwd=cwd, env=env, stdin=pipe, stdout=pipe)
         self._id, self._buffer = 0, b""
         if handshake:
-            client = {"name": "test", "version": "1"}
-            self.request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
-            self.send({"method": "notifications/initialized"})
+            self.initialize()
+
+    def initialize(self, version="2025-06-18", **capabilities):
+        client = {"name": "test", "version": "1"}
+        self.request("initialize", {"protocolVersion": version, "capabilities": capabilities, "clientInfo": client})
+        self.send({"method": "notifications/initialized"})
 
     def send(self, message):
         line = message if isinstance(message, bytes) else json.dumps({"jsonrpc": "2.0"} | message).encode()
@@ -76,7 +80,9 @@ class Client:
     def request(self, method, params=None):
         self._id += 1
         self.send({"id": self._id, "method": method, "params": params or {}})
-        reply = self.receive()
+        while (reply := self.receive()).get("method") in self.answers:
+            if (result := self.answers[reply["method"]](reply.get("params"))) is not None:
+                self.send({"id": reply["id"], "result": result})
         assert reply["id"] == self._id and "result" in reply, reply
         return reply["result"]
 

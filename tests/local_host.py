@@ -2,6 +2,7 @@
 
 from harness import Client, until
 
+from satori.tools.call import Decision
 from satori.tools.dispatch import dispatch
 from satori.tools.session import Hello, Session, Shared
 
@@ -9,9 +10,22 @@ from satori.tools.session import Hello, Session, Shared
 class LocalClient(Client):
     def __init__(self, session):
         self.session = session
+        self.user_agrees = False
 
     def text(self, tool, /, **arguments):
-        return dispatch(self.session, tool, arguments, lambda _: None).text
+        answer = dispatch(self.session, tool, arguments, lambda _: None)
+        if answer.question and self.user_agrees:
+            decision = Decision(answer.question.subject, agrees=True)
+            answer = dispatch(self.session, tool, arguments, lambda _: None, decision=decision)
+        return answer.text
+
+    def index_with_consent(self):
+        """Indexes its workspace, with a user who agrees when asked."""
+        self.user_agrees = True
+        try:
+            return self.call("index_codebase")
+        finally:
+            self.user_agrees = False
 
     @property
     def repository(self):

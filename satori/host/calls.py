@@ -7,6 +7,7 @@ from typing import Any
 
 import anyio
 
+from satori.tools.call import Decision
 from satori.tools.dispatch import Abandoned, Answer, dispatch
 from satori.tools.session import Session
 
@@ -17,7 +18,9 @@ Tell = Callable[[dict[str, object]], Coroutine[Any, Any, None]]
 _calls = anyio.CapacityLimiter(MAX_CALLS)
 
 
-async def run_call(session: Session, tool: str, arguments: dict[str, Any], tell: Tell) -> Answer:
+async def run_call(
+    session: Session, tool: str, arguments: dict[str, Any], tell: Tell, decision: Decision | None = None
+) -> Answer:
     """`tell` gets each report of progress. If this is cancelled, so is a rerank, or a wait for an index."""
     abandoned = threading.Event()
 
@@ -28,7 +31,7 @@ async def run_call(session: Session, tool: str, arguments: dict[str, Any], tell:
             anyio.from_thread.run(tell, progress)
 
     try:
-        call = (session, tool, arguments, report, abandoned)
+        call = (session, tool, arguments, report, abandoned, decision)
         return await anyio.to_thread.run_sync(dispatch, *call, abandon_on_cancel=True, limiter=_calls)
     finally:
         abandoned.set()

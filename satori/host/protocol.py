@@ -14,9 +14,11 @@ from mcp.shared.message import SessionMessage
 from satori import __version__
 from satori.errors import Invalid
 from satori.host.calls import run_call
+from satori.host.client_input import ClientInput, InputRequired
 from satori.host.connection import GONE, Connection
 from satori.launcher.rpc import malformed_reply
 from satori.tools.arguments import input_schema
+from satori.tools.call import Decision
 from satori.tools.dispatch import ERROR_STATUSES, INSTRUCTIONS, TOOLS
 from satori.tools.session import Session
 from satori.tools.tool import Tool
@@ -35,10 +37,9 @@ def _offer(session: Session) -> tuple[dict[str, Tool], str]:
 def _listing(offered: dict[str, Tool]) -> types.ListToolsResult:
     tools = []
     for tool in offered.values():
-        # Even `clear` destroys nothing of the user's: an index is a cache.
         hints = types.ToolAnnotations(
             read_only_hint=tool.read_only,
-            destructive_hint=False,
+            destructive_hint=tool.destructive,
             idempotent_hint=tool.idempotent,
             open_world_hint=False,
         )
@@ -49,20 +50,30 @@ def _listing(offered: dict[str, Tool]) -> types.ListToolsResult:
 
 def make_server(session: Session) -> Server[Any]:
     offered, instructions = _offer(session)
+    client = ClientInput()
 
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
         return _listing(offered)
 
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    ) -> types.CallToolResult | types.InputRequiredResult:
         reports = itertools.count(1)  # The protocol wants a number that only grows, and each operation counts from 0.
 
         async def tell(progress: dict[str, object]) -> None:
             message = f"{progress['operation']} {progress['done']}/{progress['total']}"
             await context.session.report_progress(next(reports), None, message)
 
-        answer = await run_call(session, params.name, params.arguments or {}, tell)
+        arguments = params.arguments or {}
+        try:
+            if (folders := await client.folders(context, params)) is not None:
+                session.workspace.offer(folders)
+            answer = await run_call(session, params.name, arguments, tell)
+            if answer.question and (agrees := await client.agrees(context, params, answer.question)) is not None:
+                decision = Decision(answer.question.subject, agrees)
+                answer = await run_call(session, params.name, arguments, tell, decision)
+        except InputRequired as needed:
+            return needed.result
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=answer.text)], is_error=answer.status in ERROR_STATUSES
         )

@@ -20,7 +20,8 @@ from satori.host.protocol import serve_session
 from satori.launcher.endings import TERMINATED_GOODBYE, goodbye
 from satori.launcher.faults import log_fault
 from satori.launcher.peer import peer
-from satori.tools.session import DEFAULT_IDLE_SECONDS, Hello, Session, Shared
+from satori.tools.session import Hello, Session, Shared
+from satori.tools.settings import DEFAULT_IDLE_SECONDS
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +73,7 @@ class Host:
     async def _serve(self, connection: Connection, session: Session) -> None:
         self._sessions += 1
         try:
-            await (serve_command if session.command_line or session.is_hook else serve_session)(connection, session)
+            await (serve_session if session.is_mcp else serve_command)(connection, session)
         finally:
             self._sessions -= 1
             self._leave_at = time.monotonic() + _idle_seconds(session)  # Only a session decides this.
@@ -107,7 +108,7 @@ class Host:
 
 def _idle_seconds(session: Session) -> float:
     try:
-        return session.idle_seconds()
+        return session.settings.idle_seconds()
     except Invalid:  # Its calls say so.
         return DEFAULT_IDLE_SECONDS
 

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from xxhash import xxh3_64_hexdigest
@@ -17,6 +18,8 @@ from satori.store.manifest import FORMAT
 
 LABEL = "index.json"
 
+MarkedBy = Literal["person", "agent", "unknown"]
+
 
 class Label(msgspec.Struct):
     """Says whose index a folder is. Its fields stay readable in every format, so that any version can list it."""
@@ -24,6 +27,12 @@ class Label(msgspec.Struct):
     format: int
     root: str
     runtime: Runtime
+
+
+class _Mark(msgspec.Struct):
+    format: int
+    root: str
+    by: MarkedBy = "unknown"  # The first release did not record it.
 
 
 def _key(root: str) -> str:
@@ -84,9 +93,21 @@ def is_explicit(root: str) -> bool:
     return _mark(root).exists()
 
 
-def set_explicit(root: str, explicit: bool) -> None:
-    if not explicit:
-        _mark(root).unlink(missing_ok=True)
-    elif not is_explicit(root):
-        state_folder("roots")
-        write_atomically(_mark(root), msgspec.json.encode({"format": FORMAT, "root": root}))
+def marked_by(root: str) -> MarkedBy | None:
+    """Says who made the folder an explicit root. Returns None if it is none, or if its mark cannot be read."""
+    try:
+        return msgspec.json.decode(_mark(root).read_bytes(), type=_Mark).by
+    except (OSError, ValueError):
+        return None
+
+
+def mark(root: str, by: MarkedBy) -> None:
+    """Makes the folder an explicit root. An agent's mark never replaces another."""
+    if is_explicit(root) and (by == "agent" or marked_by(root) == by):
+        return
+    state_folder("roots")
+    write_atomically(_mark(root), msgspec.json.encode(_Mark(FORMAT, root, by)))
+
+
+def unmark(root: str) -> None:
+    _mark(root).unlink(missing_ok=True)

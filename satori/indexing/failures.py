@@ -6,7 +6,7 @@ from pathlib import Path
 
 from satori.errors import NotIndexed, SatoriError
 from satori.indexing.compactors import CompactorFailed
-from satori.indexing.progress import Stopped
+from satori.indexing.progress import ProviderLeft, Stopped
 from satori.launcher.faults import log_fault, system_cause
 from satori.launcher.state import log_path
 
@@ -21,6 +21,8 @@ def explain(error: BaseException, root: str, folder: Path) -> SatoriError:
     """The result holds no frames, which would keep a snapshot's files pinned."""
     if isinstance(error, SatoriError):
         return type(error)(str(error), **error.fields)
+    if isinstance(error, ProviderLeft):
+        return SatoriError("Work on the index was stopped, since the settings no longer choose its provider or store.")
     if isinstance(error, Stopped):
         return NotIndexed(f"The index of {root} was cleared while this call waited. Repeat the call.")
     log_fault(log, error)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from satori.errors import SatoriError
 from satori.indexing import upkeep
 from satori.indexing.lane import Lane
-from satori.indexing.progress import Progress
+from satori.indexing.progress import Progress, ProviderLeft
 from satori.indexing.writer import Writer
 from satori.launcher.system import release_memory
 
@@ -26,7 +26,7 @@ class Keeper:
         stop: threading.Event,
         explain: Callable[[BaseException], SatoriError],
     ) -> None:
-        self.progress = Progress(stop)
+        self.progress = Progress(stop, lambda: writer.provision.is_left)
         self.long, self._short = Lane("upkeep", changed), Lane("tidy", changed)
         self._writer, self._changed, self._stop, self._explain = writer, changed, stop, explain
         self._errors: dict[Lane, tuple[SatoriError, float]] = {}  # With when to try again.
@@ -94,7 +94,7 @@ class Keeper:
 
     def _next_job(self) -> upkeep.Job | None:
         snapshot = self._writer.snapshot
-        if snapshot is None or self._writer.wants_sync:
+        if snapshot is None or self._writer.wants_sync or self._writer.provision.is_left:
             return None
         at_rest = snapshot.content is self._content and time.monotonic() >= self._rests_at
         return upkeep.next_job(snapshot, self._writer.model(), self._writer.store, at_rest)
@@ -111,6 +111,8 @@ class Keeper:
             while not self._rebuild_due and self._long_job():
                 self._writer.commit()
             self._errors.pop(self.long, None)
+        except ProviderLeft:
+            pass  # The job goes on if a session comes back to it.
         except BaseException as error:
             self._errors[self.long] = self._explain(error), time.monotonic() + RETRY_SECONDS
         if not self._writer.wants_sync:

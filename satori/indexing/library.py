@@ -7,7 +7,7 @@ import time
 from satori.graph.graph import release_idle_graphs
 from satori.indexing import catalog
 from satori.indexing.orphans import Orphans
-from satori.indexing.provision import Provision
+from satori.indexing.provision import Chooser, Provision
 from satori.indexing.repository import Repository
 from satori.indexing.workers import Workers
 from satori.launcher.system import release_memory
@@ -37,7 +37,8 @@ class Library:
         """All sessions share a model on disk. A provider is asked with each one's own key."""
         self.orphans.learn(runtime, access)
         if runtime.provider in PROVIDERS:
-            return self._supplies.setdefault((runtime, access), ServedSupply(runtime, access))
+            known = self._supplies.get((runtime, access))
+            return known or self._supplies.setdefault((runtime, access), ServedSupply(runtime, access))
         key = runtime, None
         supply = self._supplies.get(key) or self._supplies.setdefault(key, ModelSupply(runtime))
         assert isinstance(supply, ModelSupply)
@@ -47,7 +48,7 @@ class Library:
     def loaded(self, root: str, runtime: Runtime) -> Repository | None:
         return self._repositories.get((root, runtime))
 
-    def open(self, root: str, supply: Supply, access: Access, notes: bool = False) -> Repository:
+    def open(self, root: str, supply: Supply, access: Access, chooser: Chooser, notes: bool = False) -> Repository:
         """The index of its code, or of its `notes`. Creates the folder, also if that was deleted under this host."""
         runtime = supply.runtime
         outer = catalog.index_folder(root, runtime)
@@ -58,10 +59,10 @@ class Library:
                 catalog.create_index_folder(root, runtime)
                 folder.mkdir(0o700, exist_ok=True)
             if repository is None:
-                provision = Provision(outer, supply, access, notes)
+                provision = Provision(outer, supply, access, chooser, notes)
                 threading.Thread(target=provision.model, daemon=True).start()  # It loads while the source is scanned.
                 repository = self._repositories[source, runtime] = Repository(source, folder, self.workers, provision)
-            repository.provision.adopt(supply, access)
+            repository.provision.adopt(supply, access, chooser)
             repository.last_used = time.monotonic()
             return repository
 
@@ -73,7 +74,7 @@ class Library:
                 repository.close()
             catalog.remove_index_folder(catalog.index_folder(root, runtime))
             if not any(catalog.indexes(root)):
-                catalog.set_explicit(root, False)
+                catalog.unmark(root)
 
     def close_notes(self, root: str, runtime: Runtime) -> None:
         """Their next use verifies their index, and makes again what is damaged."""

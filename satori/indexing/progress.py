@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 
 SCANNING, EMBEDDING = "scanning", "embedding"
 
@@ -12,9 +13,13 @@ class Stopped(Exception):
     """The repository is being closed."""
 
 
+class ProviderLeft(Stopped):
+    """The user's settings no longer choose the remote provider or store that the work sends to."""
+
+
 class Progress:
-    def __init__(self, stop: threading.Event) -> None:
-        self._stop = stop
+    def __init__(self, stop: threading.Event, is_left: Callable[[], bool] = lambda: False) -> None:
+        self._stop, self._is_left = stop, is_left
         self.begin(SCANNING, 0)
 
     def begin(self, operation: str, total: int, work: int | None = None) -> None:
@@ -25,12 +30,17 @@ class Progress:
     def advance(self, count: int, work: int | None = None) -> None:
         self.done += count
         self._work_done += count if work is None else work
-        if self._stop.is_set():
-            raise Stopped
+        self._check()
 
     def pause(self, seconds: float) -> None:
-        if self._stop.wait(seconds):
+        self._stop.wait(seconds)
+        self._check()
+
+    def _check(self) -> None:
+        if self._stop.is_set():
             raise Stopped
+        if self._is_left():
+            raise ProviderLeft
 
     def remaining_seconds(self) -> float | None:
         """Of this operation."""

@@ -1,12 +1,13 @@
 """What one index's background work may use: the model and the credentials of a session that has called on it."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from satori.models.runtime import Access, destinations
+from satori.models.runtime import Access, Runtime, destinations
 from satori.models.served import ServedSupply
 from satori.models.service import Trouble
 from satori.models.static import Embedder
@@ -17,6 +18,8 @@ from satori.store.manifest import FORMAT
 CONSENT = "consent.json"
 NO_STORE = "none"
 
+Chooser = Callable[[Runtime, Access], bool]  # Says whether a session's settings, as they are now, still choose these.
+
 
 class _Consent(msgspec.Struct):
     format: int
@@ -24,17 +27,26 @@ class _Consent(msgspec.Struct):
 
 
 class Provision:
-    def __init__(self, folder: Path, supply: Supply, access: Access, for_notes: bool = False) -> None:
+    def __init__(self, folder: Path, supply: Supply, access: Access, chooser: Chooser, for_notes: bool = False) -> None:
         """`folder` is that of the code's index, whose consent covers the notes. Their vectors go to no store."""
         self.runtime = replace(supply.runtime, store=NO_STORE, address="") if for_notes else supply.runtime
-        self.supply, self.access = supply, access
+        self.supply, self.access, self._chooser = supply, access, chooser
         self.trouble = Trouble()  # With embedding this index's chunks. Queries have their own.
         self._file = folder / CONSENT
 
     @property
     def may_send(self) -> bool:
-        """The runtime is local, or the user has agreed to what it sends."""
-        return not self.unconfirmed(self.access)
+        """The runtime is local; or the user has agreed to what it sends, and has not left it since."""
+        return not self.unconfirmed(destinations(self.runtime, self.access)) and not self.is_left
+
+    @property
+    def is_remote(self) -> bool:
+        return bool(destinations(self.runtime, self.access))
+
+    @property
+    def is_left(self) -> bool:
+        """The runtime is remote, and the user's settings no longer choose it."""
+        return self.is_remote and not self._chooser(self.supply.runtime, self.access)
 
     @property
     def is_served(self) -> bool:
@@ -56,19 +68,18 @@ class Provision:
         if isinstance(self.supply, ServedSupply):
             self.supply.retry()
 
-    def adopt(self, supply: Supply, access: Access) -> None:
+    def adopt(self, supply: Supply, access: Access, chooser: Chooser) -> None:
         if supply is not self.supply:
             self.trouble.forget()
-        self.supply, self.access = supply, access
+        self.supply, self.access, self._chooser = supply, access, chooser
 
-    def unconfirmed(self, access: Access) -> list[str]:
-        if wanted := destinations(self.runtime, access):
-            confirmed = self._confirmed()
-            return [destination for destination in wanted if destination not in confirmed]
-        return []
+    def unconfirmed(self, wanted: list[str]) -> list[str]:
+        """Returns those of the destinations to which the user has not agreed."""
+        confirmed = self._confirmed() if wanted else []
+        return [destination for destination in wanted if destination not in confirmed]
 
-    def confirm(self, access: Access) -> None:
-        if new := self.unconfirmed(access):
+    def confirm(self, wanted: list[str]) -> None:
+        if new := self.unconfirmed(wanted):
             write_atomically(self._file, msgspec.json.encode(_Consent(FORMAT, self._confirmed() + new)))
 
     def _confirmed(self) -> list[str]:

@@ -123,7 +123,8 @@ class Repository:
         now, scanner = time.monotonic(), self.writer.ledger.scanner
         before, self._backlog = self._backlog, scanner.backlog()
         # Once a branch switch or a formatter has ended, do not leave all its work to the next call.
-        flood_is_over = before == self._backlog > BATCH_FILES
+        # A remote index waits for that call, which alone shows that someone still wants the edits sent.
+        flood_is_over = before == self._backlog > BATCH_FILES and not self.provision.is_remote
         if (flood_is_over or self.writer.wants_sync) and not self._lane.running and now >= self._retry_at:
             self.ask()
         elif self._backlog > before:

@@ -20,15 +20,29 @@ def _off_limits(folder: str) -> str:
     """What the folder is, if it can never be a root."""
     if folder == "/":
         return "the whole file system"
-    home, state = _own_folders()
-    if folder == home:
+    if folder == home():
         return "the home folder"
-    return "Satori's own state" if is_inside(folder, state) else ""
+    return "Satori's own state" if is_inside(folder, _own_folders()[1]) else ""
 
 
 @functools.cache
 def _own_folders() -> tuple[str, str]:
+    """Returns the home folder and the state root."""
     return home_folder(), state_root()
+
+
+def home() -> str:
+    return _own_folders()[0]
+
+
+def holds_home(folder: str) -> bool:
+    """It is the home folder, or one above it."""
+    return is_inside(home(), folder)
+
+
+def work_tree_of(folder: str) -> str | None:
+    """Returns the top level of the nearest git work tree at or above the folder."""
+    return folder if git.git_dir(folder) else git.top_level_above(folder)
 
 
 def check_root(root: str) -> None:

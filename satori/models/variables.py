@@ -98,11 +98,15 @@ class Variables(dict[str, str]):
 
 
 def read_config() -> dict[str, str]:
+    return parse_config(config_bytes())
+
+
+def config_bytes() -> bytes:
     try:
         with open(config_path(), "rb") as file:
-            return parse_config(file.read())
+            return file.read()
     except FileNotFoundError:
-        return {}
+        return b""
     except OSError as error:
         raise Invalid(f"{config_path()} cannot be read: {error.strerror}. Check its permissions.") from None
 

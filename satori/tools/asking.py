@@ -46,7 +46,7 @@ def usable_model(call: Call, snapshot: Snapshot, brief: bool = False) -> Model |
     supply = call.session.supply
     if supply.runtime.provider == "none":
         return None
-    if (problem := unconfirmed(call)) or (model := supply.get()) is None:
+    if (problem := unconfirmed(call, call.session.settings.destinations)) or (model := supply.get()) is None:
         _warn_of_no_model(call, problem or supply.problem(), brief)
         return None
     if any(segment.info.model != model.fingerprint for segment in snapshot.segments):

@@ -7,11 +7,14 @@ import threading
 import time
 from contextlib import suppress
 
-from satori.errors import NotFound, NotIndexed, NotReady, RequiresReindex, SatoriError
+from msgspec import Struct
+
+from satori.errors import Denied, NotFound, NotIndexed, NotReady, RequiresReindex, SatoriError
 from satori.indexing import catalog
 from satori.indexing.failures import WriteFailed
+from satori.indexing.reach import is_in_open_work_tree, is_in_workspace, may_reach
 from satori.indexing.repository import Report, Repository, latest_number
-from satori.indexing.roots import admits, check_root, is_inside, is_root, root_of
+from satori.indexing.roots import admits, check_root, holds_home, is_inside, is_root, root_of
 from satori.source.reading import is_unchanged
 from satori.store.snapshot import Snapshot
 from satori.tools.session import Session
@@ -22,11 +25,34 @@ SYNC_SECONDS = 2
 _MAX_FLAWS = 5
 
 
+class Question(Struct, frozen=True):
+    """What only the client's user can decide."""
+
+    subject: str  # Tells it from other questions, so that an answer is never taken for another's.
+    message: str
+
+
+class Decision(Struct, frozen=True):
+    """The user's answer to a question. It comes from the client itself, and never from a call's arguments."""
+
+    subject: str
+    agrees: bool
+
+
 class Call:
-    def __init__(self, session: Session, report: Report, abandoned: threading.Event | None = None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        report: Report,
+        abandoned: threading.Event | None = None,
+        decision: Decision | None = None,
+    ) -> None:
         self.session = session
         self.report = report
         self.abandoned = abandoned or threading.Event()  # Set when its client no longer waits.
+        self.decision = decision
+        self.question: Question | None = None
+        self.named_file = ""  # The `file` or `symbol` argument. An absolute one can stand in for `path`.
         self.root = ""
         self.within = ""  # What `path` names, from the root.
         self.generation = 0
@@ -65,6 +91,16 @@ class Call:
     def spell(self, tool: str, /, **args: object) -> str:
         return spell_call(tool, args, self.session.command_line)
 
+    def recommend_indexing(self) -> str:
+        if self.session.command_line:
+            return self.recommend("manage_index", action="create", path=self.root)
+        return self.recommend("index_codebase", path=self.root)
+
+    def spell_indexing(self) -> str:
+        if self.session.command_line:
+            return self.spell("manage_index", action="create", path=self.root)
+        return self.spell("index_codebase", path=self.root)
+
     def locate(self, path: str, nearest: bool = False, exactly: bool = False) -> None:
         """Find the root for `path`: the session's if that admits it, unless the `nearest` or `exactly` it is wanted."""
         session = self.session
@@ -75,16 +111,32 @@ class Call:
                 raise NotFound(f"{target} {what}. Give `path` as an existing folder or file.")
             exactly = True
         folder = target if os.path.isdir(target) or not os.path.exists(target) else os.path.dirname(target)
-        own = session.root = root_of(here) if (here := session.folder()) else ""
+        here = session.workspace.here()
+        own = session.workspace.root = root_of(here) if here else ""
         if exactly:
             root = folder
+        elif path == "." and (other := self._root_of_named_file(own)):
+            root = target = other
         elif folder == here or (not nearest and self._serves(own, folder)):
             root = own
         else:
             root = root_of(folder)
         check_root(root)
+        if not self.may_reach(root):
+            command = spell_call("manage_index", {"action": "create", "path": root}, as_command=True)
+            raise Denied(
+                f"{root} is outside this session's workspace, and only the user can open it to agents. If it is "
+                f"needed, ask them to run this in their own terminal: {command}"
+            )
         self._is_sessions = root == own
         self.root, self.within = root, target[len(root) + 1 :]
+
+    def may_reach(self, root: str) -> bool:
+        """A folder that is gone has nothing to show, and its index can be cleared."""
+        workspace = self.session.workspace
+        if self.session.command_line:
+            return True
+        return may_reach(root, workspace.open_folders, workspace.root) or not os.path.exists(root)
 
     def is_indexed(self) -> bool:
         return catalog.index_folder(self.root, self.session.runtime).exists()
@@ -101,19 +153,19 @@ class Call:
     def repository(self, asked: bool = False) -> Repository:
         """Raises NotIndexed or RequiresReindex, unless it has an index or may be given one without being `asked`."""
         session, root = self.session, self.root
-        if session.destinations and not asked and not self.is_indexed() and any(catalog.indexes(root)):
-            step = self.recommend("manage_index", action="create", path=root)
+        destinations, is_new = session.settings.destinations, not self.is_indexed()
+        if destinations and not asked and is_new and any(catalog.indexes(root)):
+            step = self.recommend_indexing()
             raise RequiresReindex(
                 f"{root} is indexed for another provider, model, dimension or store, and that index is kept. This "
-                f"session uses {' and '.join(session.destinations)}, and needs its own. See what that sends: {step}"
+                f"session uses {' and '.join(destinations)}, and needs its own. See what that sends: {step}"
             )
-        if not self.is_indexed() and not catalog.is_explicit(root):
-            if not (session.command_line or (self._is_sessions and is_root(root))):
-                step = self.recommend("manage_index", action="create", path=root)
-                raise NotIndexed(f"{root} is not indexed yet. Index it with {step}")
-            if not is_root(root):
-                catalog.set_explicit(root, True)
-        self.opened = session.library.open(root, session.supply, session.access)
+        if session.command_line:
+            if (is_new or asked) and not (is_root(root) and is_in_open_work_tree(root)):
+                catalog.mark(root, "person")
+        elif is_new and not catalog.is_explicit(root) and not self._is_indexed_unasked():
+            raise NotIndexed(f"{root} is not indexed yet. Index it with {self.recommend_indexing()}")
+        self.opened = session.open_index(root)
         return self.opened
 
     def snapshot(self, for_query: bool = False) -> Snapshot:
@@ -144,6 +196,29 @@ class Call:
         return not self.stale or is_unchanged(
             self.root, snapshot.path(file), files.string("language", file), files.item("digest", file)
         )
+
+    def _is_indexed_unasked(self) -> bool:
+        """That holds for the work trees that the client has open, and for any if it has said nothing of where it is."""
+        workspace = self.session.workspace
+        if not is_root(self.root):
+            return False
+        if self._is_sessions or not workspace.folder or holds_home(workspace.folder):
+            return True
+        return is_in_workspace(self.root, workspace.open_folders)
+
+    def _root_of_named_file(self, own: str) -> str:
+        """Returns the root of an absolute file, if that lies in another root than the session's own."""
+        if not os.path.isabs(self.named_file):
+            return ""
+        folder = os.path.dirname(self.named_file)
+        while not os.path.isdir(folder):  # An id's name can hold slashes, and a missing file deserves its own error.
+            folder = os.path.dirname(folder)
+        folder = os.path.realpath(folder)
+        if self._serves(own, folder):
+            return ""
+        while not is_root(folder) and folder != "/":
+            folder = os.path.dirname(folder)
+        return folder if folder != own and is_root(folder) else ""
 
     @staticmethod
     def _serves(own: str, folder: str) -> bool:

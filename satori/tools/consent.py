@@ -1,40 +1,91 @@
-"""Nothing of a repository leaves the machine until its user has heard how much would, and has agreed."""
+"""Nothing of a repository leaves the machine until a person has heard how much would, and has agreed."""
 
+import shlex
 from contextlib import suppress
 
 import msgspec
+from xxhash import xxh3_128_hexdigest
 
 from satori.errors import Denied, NotReady
 from satori.indexing.repository import Repository
-from satori.indexing.served_vectors import estimate
-from satori.tools.call import Call
-from satori.tools.text import count
+from satori.indexing.served_vectors import Estimate, estimate
+from satori.launcher.printable import printable
+from satori.models.variables import ENVIRONMENT, KEYS
+from satori.tools.call import Call, Question
+from satori.tools.text import count, spell_call
+
+_CHOOSE_A_SERVICE = ("runtime.profile", "embedding.", "store.", "reranker.provider")  # Prefixes of config.toml's keys.
 
 
-def unconfirmed(call: Call) -> str:
-    """Why the index may not use its remote provider or store yet, with the remedy. Empty if it may."""
-    if not call.session.destinations or not (missing := call.repository().provision.unconfirmed(call.session.access)):
+def unconfirmed(call: Call, destinations: list[str]) -> str:
+    """Says why these may not be used yet, with the remedy. Returns an empty string if they may."""
+    missing = call.repository().provision.unconfirmed(destinations) if destinations else []
+    if not missing:
         return ""
-    step = call.spell("manage_index", action="create", path=call.root)
-    return f"nothing is sent to {' or '.join(missing)} until that is confirmed. To see how much would be, use `{step}`"
+    step = call.spell_indexing()
+    return f"nothing is sent to {' or '.join(missing)} until the user agrees. To see how much would be, use `{step}`"
 
 
-def confirm(call: Call, repository: Repository) -> None:
-    with suppress(NotReady):  # First take note of whatever the user has left out since the estimate.
-        repository.fresh(0, call.report)
-    repository.provision.confirm(call.session.access)
+def obtain(call: Call, repository: Repository, has_yes: bool, insists: bool, seconds: float) -> None:
+    """Records a person's consent to the session's remote services, where that is given with this call.
+
+    Without it, a call that `insists` is denied, with the question for the client to put to its user. `has_yes` counts
+    only on the command line: over MCP it is the agent that gives the arguments.
+    """
+    session, settings = call.session, call.session.settings
+    wanted = list(dict.fromkeys(settings.destinations + settings.rerank_destinations))
+    missing = repository.provision.unconfirmed(wanted)
+    if not missing:
+        return
+    subject = xxh3_128_hexdigest(repr((call.root, settings.runtime, missing)).encode(errors="replace"))
+    decision = call.decision if call.decision and call.decision.subject == subject else None
+    if (session.command_line and has_yes) or (decision and decision.agrees):
+        with suppress(NotReady):  # First take note of whatever the user has left out since the estimate.
+            repository.fresh(0, call.report)
+        repository.provision.confirm(missing)
+        return
+    if decision:
+        session.declined.add(subject)
+    if insists or has_yes:
+        # The text is indexed first, locally: that gives the estimate, and searches meanwhile.
+        due = estimate(repository.fresh(seconds, call.report).snapshot) if settings.destinations else Estimate()
+        raise _denial(call, subject, _what_is_sent(call, missing, due), due)
 
 
-def deny(call: Call, repository: Repository, seconds: float) -> None:
-    """The text is indexed first, locally: that gives the estimate, and searches meanwhile."""
-    due, session = estimate(repository.fresh(seconds, call.report).snapshot), call.session
-    source = f"the paths and text of {count(due.chunks, 'chunk')} (about {count(due.tokens, 'token')})"
-    vectors = f"the vectors of {count(due.chunks, 'chunk')}"
-    sent = " and ".join(f"{vectors if to.startswith('Milvus') else source} to {to}" for to in session.destinations)
-    later = "edits, notes and queries" if session.has_memory else "edits and queries"
-    step = call.recommend("manage_index", action="create", path=call.root, confirm=True)
-    raise Denied(
-        f"Indexing {call.root} would send {sent}; after that, {later} go there too. Nothing has been sent, "
-        f"and search by words and names works. {'To go on' if session.command_line else 'If the user agrees'}: {step}",
+def _denial(call: Call, subject: str, what_is_sent: str, due: Estimate) -> Denied:
+    if call.session.command_line:
+        remedy = f"To go on: {call.recommend('manage_index', action='create', path=call.root, confirm=True)}"
+    elif subject in call.session.declined:
+        remedy = "The user has declined, so go on without it."
+    else:
+        remedy = f"Only the user can agree to that. Ask them to run this in their own terminal: {_command(call)}"
+        call.question = Question(subject, printable(f"{what_is_sent} Do you agree?"))
+    return Denied(
+        f"{what_is_sent} Nothing has been sent there, and search works without it. {remedy}",
         estimate=msgspec.to_builtins(due),
     )
+
+
+def _what_is_sent(call: Call, missing: list[str], due: Estimate) -> str:
+    settings = call.session.settings
+    chunks = count(due.chunks, "chunk")
+    sentences = []
+    if indexing := [destination for destination in missing if destination in settings.destinations]:
+        source = f"the paths and text of {chunks} (about {count(due.tokens, 'token')})"
+        vectors = f"the vectors of {chunks}"
+        sent = " and ".join(f"{vectors if to.startswith('Milvus') else source} to {to}" for to in indexing)
+        later = "edits, notes and queries" if call.session.has_memory else "edits and queries"
+        sentences.append(f"Indexing {call.root} would send {sent}; after that, {later} go there too.")
+    for destination in settings.rerank_destinations:
+        if destination in missing:
+            sent = "its query and the source of its best results"
+            sentences.append(f"To be reranked, each search of {call.root} would send {sent} to {destination}.")
+    return " ".join(sentences)
+
+
+def _command(call: Call) -> str:
+    """Spells the command that shows a person the estimate. Their shell may lack the session's variables."""
+    variables = call.session.variables
+    names = [name for key, name in KEYS.items() if key.startswith(_CHOOSE_A_SERVICE)]
+    given = [f"{name}={shlex.quote(variables[name])}" for name in names if variables.origin(name) == ENVIRONMENT]
+    return " ".join([*given, spell_call("manage_index", {"action": "create", "path": call.root}, as_command=True)])

@@ -1,6 +1,7 @@
 """Runs a tool and words its reply. No exception but a cancellation gets past here."""
 
 import logging
+import os
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -9,24 +10,27 @@ import msgspec
 
 from satori.errors import Denied, Invalid, SatoriError
 from satori.indexing.repository import Report
+from satori.indexing.roots import work_tree_of
 from satori.launcher.commands import NOTE_COMMANDS
 from satori.launcher.faults import log_fault
 from satori.launcher.printable import printable
 from satori.launcher.state import log_path, state_root
 from satori.source.config import nearest
+from satori.source.git import sibling_worktrees
 from satori.tools import (
     call_graph,
     change_impact,
     continue_search,
     file_outline,
     get_context,
+    index_codebase,
     list_codebases,
     manage_index,
     read_file,
     search_codebase,
 )
 from satori.tools.arguments import decode_arguments
-from satori.tools.call import Call
+from satori.tools.call import Call, Decision, Question
 from satori.tools.session import Session
 from satori.tools.text import fitting, warning_lines
 from satori.tools.tool import Fields, Reply, Tool
@@ -43,6 +47,7 @@ TOOLS = {
         call_graph,
         change_impact,
         read_file,
+        index_codebase,
         manage_index,
         list_codebases,
     )
@@ -74,13 +79,21 @@ class Answer(msgspec.Struct):
     text: str
     warnings: list[str] = []  # Only for the command line, which prints them apart.
     has_results: bool = False  # Whatever its status.
+    question: Question | None = None  # If the client can put this to its user, the call is made again with the answer.
 
 
 def dispatch(
-    session: Session, name: str, arguments: dict[str, Any], report: Report, abandoned: threading.Event | None = None
+    session: Session,
+    name: str,
+    arguments: dict[str, Any],
+    report: Report,
+    abandoned: threading.Event | None = None,
+    decision: Decision | None = None,
 ) -> Answer:
-    call, as_json = Call(session, report, abandoned), arguments.get("format") == "json"
+    call, as_json = Call(session, report, abandoned, decision), arguments.get("format") == "json"
+    call.named_file = str(arguments.get("file") or arguments.get("symbol") or "")
     try:
+        session.reread_settings()
         tool = TOOLS.get(name) or _memory_tool(session, name)
         reply = tool.handle(call, decode_arguments(tool, arguments))
         if reply.shown and session.has_memory:
@@ -107,7 +120,9 @@ def dispatch(
     choices = fields.pop("choices", fields.get("candidates", ()))  # The candidates, worded for a reader.
     if failure.status == "not_ready" and call.next_action is None:
         call.recommend(name, **arguments)
-    return _answer(call, failure.status, Reply(fields, _failure_text(failure, choices)), as_json)
+    answer = _answer(call, failure.status, Reply(fields, _failure_text(failure, choices)), as_json)
+    answer.question = call.question
+    return answer
 
 
 def _memory_tool(session: Session, name: str) -> Tool:
@@ -139,6 +154,14 @@ def _failure_text(failure: SatoriError, choices: list[str]) -> Callable[[int], l
     return lambda budget: fitting((head, *choices), budget)
 
 
+def _worktree_lines(call: Call, max_chars: int) -> list[str]:
+    """Names the worktree that answered, if there are others: an agent may be in another one than its server."""
+    top = work_tree_of(call.root) if call.root and call.session.is_mcp else None
+    if not top or not any(os.path.isdir(other) for other in sibling_worktrees(top)):
+        return []
+    return fitting([f"From the worktree {top}. For another, pass `path`."], max_chars // 2)
+
+
 def _answer(call: Call, status: str, reply: Reply, as_json: bool) -> Answer:
     if as_json:
         fields: Fields = {"status": status}
@@ -148,7 +171,7 @@ def _answer(call: Call, status: str, reply: Reply, as_json: bool) -> Answer:
         if call.next_action:
             fields["recommendedNextAction"] = call.next_action
         return Answer(status, printable(msgspec.json.encode(fields).decode()))
-    warnings = warning_lines(call.warnings, reply.max_chars)
+    warnings = _worktree_lines(call, reply.max_chars) + warning_lines(call.warnings, reply.max_chars)
     lines = reply.text(reply.max_chars - sum(len(warning) + 1 for warning in warnings))
     if call.session.command_line:
         return Answer(status, printable("\n".join(lines)), warnings)

@@ -24,6 +24,7 @@ def handle(call: Call, _: List) -> Reply:
         stored_state(label.root, folder, call.session.library.loaded(label.root, label.runtime))
         | {"runtime": msgspec.to_builtins(label.runtime)}
         for folder, label in sorted(catalog.indexes(), key=lambda entry: (entry[1].root, entry[0]))
+        if call.may_reach(label.root)
     ]
     own = msgspec.to_builtins(call.session.runtime)
 
@@ -47,7 +48,7 @@ def handle(call: Call, _: List) -> Reply:
 TOOL = Tool(
     "list_codebases",
     "List indexes",
-    "List the indexed repositories on this machine. Pass one's root as `path` to search it.",
+    "List the indexed repositories. Pass one's root as `path` to search it.",
     List,
     handle,
 )

@@ -29,6 +29,7 @@ _ACTION = (
     "repair: verify it, and mend what is damaged. reindex: rebuild it. clear: delete it."
 )
 _WAIT = "Then not_ready while the work goes on. Default 20000."
+_CONFIRM = "Agree to a remote provider or store. It counts only on the command line."
 
 
 class Manage(Request):
@@ -36,7 +37,7 @@ class Manage(Request):
     path: PathArgument = "."
     file: Annotated[FileArgument, Meta(description="With status: is this file indexed, and by which rule.")] = ""
     wait_ms: Annotated[int, Meta(ge=0, le=86_400_000, description=_WAIT)] | None = None
-    confirm: Annotated[bool, Meta(description="The user agreed to a remote provider or store.")] = False
+    confirm: Annotated[bool, Meta(description=_CONFIRM)] = False
 
 
 def handle(call: Call, request: Manage) -> Reply:
@@ -55,7 +56,7 @@ def handle(call: Call, request: Manage) -> Reply:
     def text(_: int) -> list[str]:
         lines = status_lines(call, fields)
         if fields["state"] == "missing":
-            lines.append(f"Index it with {call.recommend('manage_index', action='create', path=call.root)}")
+            lines.append(f"Index it with {call.recommend_indexing()}")
         return lines
 
     return Reply(fields, text)
@@ -79,7 +80,7 @@ def _status(call: Call, request: Manage) -> Fields:
         snapshot = repository.writer.snapshot
     else:
         load_config(call.root)
-        call.recommend("manage_index", action="create", path=call.root)
+        call.recommend_indexing()
         fields, snapshot = describe("missing", call.session.runtime, None, None, ""), None
     path = os.path.join(call.root, call.within)
     file = request.file or (path if os.path.isfile(path) else "")
@@ -91,16 +92,13 @@ def _update(call: Call, request: Manage) -> Fields:
     if request.action == "create":
         if call.within:
             raise Invalid(f"`create` needs a folder, and {call.within} is a file. Pass its repository as `path`.")
-        catalog.set_explicit(call.root, True)
+        catalog.mark(call.root, "person" if call.session.command_line else "agent")
     existed = call.is_indexed()
     repository = call.repository(asked=True)
     default = math.inf if call.session.command_line else DEFAULT_WAIT_MS
     seconds = (default if request.wait_ms is None else request.wait_ms) / 1000
-    if consent.unconfirmed(call):
-        if request.confirm:
-            consent.confirm(call, repository)
-        elif request.action in ("create", "reindex") or (request.action == "sync" and call.session.command_line):
-            consent.deny(call, repository, seconds)
+    insists = request.action in ("create", "reindex") or (request.action == "sync" and call.session.command_line)
+    consent.obtain(call, repository, request.confirm, insists, seconds)
     if request.action in ("repair", "reindex"):
         call.session.library.close_notes(call.root, call.session.runtime)
     under_way = repository.building and repository.writer.snapshot is None  # A repeat joins that work.
@@ -112,7 +110,10 @@ def _update(call: Call, request: Manage) -> Fields:
     try:
         view = wait(seconds, call.report)
     except NotReady as error:
-        step = call.recommend("manage_index", action="sync", path=call.root)
+        if request.action == "create" and not call.session.command_line:
+            step = call.recommend_indexing()
+        else:
+            step = call.recommend("manage_index", action="sync", path=call.root)
         raise NotReady(f"{error} To wait for it: {step}", **error.fields) from None
     if failure := repository.keeper.collect():
         raise SatoriError(str(failure))
@@ -191,9 +192,10 @@ def _clear(call: Call) -> Reply:
 TOOL = Tool(
     "manage_index",
     "Manage an index",
-    "See what is indexed or why a file is not, or index another folder. Not needed before searching: the working "
-    "repository is indexed on first use and kept current. It never changes the repository.",
+    "See what is indexed or why a file is not; or repair, rebuild or delete an index. Not needed before searching. "
+    "It never changes the repository.",
     Manage,
     handle,
     read_only=False,
+    destructive=True,
 )

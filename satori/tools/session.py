@@ -1,22 +1,22 @@
 """What belongs to one client, and what all of a host's clients share."""
 
 import functools
-import os
 
 from msgspec import Struct
 
 from satori.errors import Invalid
 from satori.indexing.library import Library
+from satori.indexing.repository import Repository
 from satori.launcher.memory import MEMORY, OFF, ON
-from satori.models.runtime import Access, Runtime, access_from, destinations, runtime_from
+from satori.models.runtime import Access, Runtime
 from satori.models.supply import Supply
 from satori.models.variables import Variables
 from satori.search.rerank.reranker import Reranker
-from satori.search.rerank.settings import Settings, settings_from
+from satori.search.rerank.settings import Settings as RerankSettings
 from satori.search.rerank.voyage import VoyageReranker
 from satori.tools.result_sets import ResultSets
-
-DEFAULT_IDLE_SECONDS = 600
+from satori.tools.settings import Settings
+from satori.tools.workspace import WORKSPACE, Workspace
 
 
 class Hello(Struct):
@@ -46,61 +46,57 @@ class Shared:
 
 class Session:
     def __init__(self, hello: Hello, shared: Shared) -> None:
-        self.cwd, self.command_line, self._env = hello.cwd, hello.command_line, hello.env
-        self.is_hook = hello.is_hook
+        self.command_line, self.is_hook = hello.command_line, hello.is_hook
+        self.is_mcp = not (self.command_line or self.is_hook)
+        self.workspace = Workspace(hello.cwd, hello.env.get(WORKSPACE, "") if self.is_mcp else "")
+        self.settings = Settings(hello.env, hello.cwd)
         self.told_of_model = self.told_of_reranker = ""
-        self.root = ""  # Of its working directory, once a call has found it.
+        self.declined: set[str] = set()  # The subjects of the questions to which its user has said no.
         self.library, self.result_sets, self.reranker = shared.library, shared.result_sets, shared.reranker
         self.voyage_reranker = shared.voyage_reranker
 
-    @functools.cached_property
+    @property
+    def cwd(self) -> str:
+        return self.workspace.folder
+
+    @property
     def variables(self) -> Variables:
-        return Variables(self._env)
+        return self.settings.variables
 
-    @functools.cached_property
+    @property
     def runtime(self) -> Runtime:
-        """Bad settings raise here, on each call, where the user can see it."""
-        self.idle_seconds()
-        self.variables.choice(MEMORY, ON + OFF)
-        return runtime_from(self.variables, self.cwd)
+        return self.settings.runtime
 
-    @functools.cached_property
+    @property
     def access(self) -> Access:
-        return access_from(self.variables, self.runtime.provider)
+        return self.settings.access
 
-    @functools.cached_property
-    def destinations(self) -> list[str]:
-        return destinations(self.runtime, self.access)
-
-    @functools.cached_property
+    @property
     def supply(self) -> Supply:
         return self.library.supply(self.runtime, self.access)
 
-    @functools.cached_property
-    def reranking(self) -> Settings | None:
-        """None without a reranker. Bad settings raise here, on each call that ranks."""
-        return settings_from(self.variables, self.cwd)
-
     @property
+    def reranking(self) -> RerankSettings | None:
+        return self.settings.reranking
+
+    @functools.cached_property
     def has_memory(self) -> bool:
+        """It is settled once, since the client has been given its list of tools."""
         return self.variables.choice(MEMORY, ON + OFF) in ON
 
-    def idle_seconds(self) -> float:
-        value = self.variables.get(name := "SATORI_IDLE_SECONDS", str(DEFAULT_IDLE_SECONDS))
-        if not value.replace(".", "", 1).isdecimal():
-            raise Invalid(
-                f"{self.variables.called(name)} is {value[:50]!r}. Set it to a number of seconds, or unset it."
-            )
-        return float(value)
+    def reread_settings(self) -> None:
+        self.settings = self.settings.current()
 
-    def folder(self) -> str:
-        """The working directory; or its root, while a move or a checkout has taken that subfolder away."""
-        return self.root if self.root and not os.path.isdir(self.cwd) else self.cwd
+    def open_index(self, root: str, notes: bool = False) -> Repository:
+        return self.library.open(root, self.supply, self.access, self._still_chooses, notes)
 
     def resolve(self, path: str) -> str:
-        if not self.cwd and not os.path.isabs(path):
-            raise Invalid("The working directory no longer exists. Give `path` as an absolute path.")
-        folder = self.folder()
-        if path == ".":
-            return folder  # The kernel's own name for it, with no links.
-        return os.path.realpath(os.path.join(folder, os.path.expanduser(path) if path[:2] in ("~", "~/") else path))
+        return self.workspace.resolve(path)
+
+    def _still_chooses(self, runtime: Runtime, access: Access) -> bool:
+        """An index asks this before it sends anything, also after the session has ended."""
+        settings = self.settings.current()
+        try:
+            return (settings.runtime, settings.access) == (runtime, access)
+        except Invalid:
+            return False

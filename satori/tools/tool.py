@@ -55,3 +55,4 @@ class Tool(Struct, frozen=True):
     handle: Callable[[Call, Any], Reply]
     read_only: bool = True
     idempotent: bool = True
+    destructive: bool = False  # Clients ask their user before such a call, and refuse it where nobody is there.

@@ -13,7 +13,6 @@ from satori.models.service import Trouble
 from satori.models.voyage import Voyage
 
 FILES = {"garage.py": "def car():\n    return 1\n", "kennel.py": "def dog():\n    return 2\n"}
-CONFIRM = {"action": "create", "confirm": True}
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +29,7 @@ def quick(monkeypatch):
 @pytest.fixture
 def client(host, repository, voyage):
     client = host.client(repository(FILES), **voyage.env)
-    assert client.call("manage_index", **CONFIRM)["vectors"] == {"embedded": 2, "total": 2}
+    assert client.index_with_consent()["vectors"] == {"embedded": 2, "total": 2}
     return client
 
 
@@ -42,7 +41,7 @@ def test_nothing_is_sent_before_the_estimate_is_confirmed(host, repository, voya
     root = repository(FILES | {"private/a.py": "def hush():\n    pass\n"})
     client = host.client(root, **voyage.env, SATORI_RERANKER_PROVIDER="voyage")
     reply = client.search("return number")
-    assert len(ids(reply)) > 1 and "until that is confirmed" in reply["warnings"][0]["message"]
+    assert len(ids(reply)) > 1 and "until the user agrees" in reply["warnings"][0]["message"]
     assert client.call("manage_index", action="sync")["vectors"] == {"embedded": 0, "total": 3}
     assert client.call("manage_index", action="reindex")["status"] == "denied"
     denied = client.call("manage_index", action="create")
@@ -51,7 +50,7 @@ def test_nothing_is_sent_before_the_estimate_is_confirmed(host, repository, voya
     assert voyage.requests == []
 
     write(root, {".satoriignore": "private/\n"})  # The estimate has made its user think again.
-    done = client.call(denied["recommendedNextAction"]["tool"], **denied["recommendedNextAction"]["args"])
+    done = client.index_with_consent()
     assert done["warnings"] == [] and done["vectors"]["embedded"] == done["chunks"]
     assert "hush" not in str(voyage.requests)
     assert 0.5 < denied["estimate"]["tokens"] / voyage.tokens(*voyage.paid) < 4
@@ -139,9 +138,10 @@ def test_another_runtimes_index_is_neither_used_nor_touched(host, client, voyage
         other = host.client(root, **voyage.env | change)
         reply = other.search("car")
         assert reply["status"] == "requires_reindex"
-        assert other.call("manage_index", **reply["recommendedNextAction"]["args"])["status"] == "denied"
+        step = reply["recommendedNextAction"]
+        assert other.call(step["tool"], **step["args"])["status"] == "denied"
         voyage.paid.clear()
-        other.call("manage_index", **CONFIRM)
+        other.index_with_consent()
         assert ids(other.search("automobile")) == ["garage.py::car"] and len(voyage.paid) == 2
     assert ids(host.client(root, **dense).search("automobile")) == ["garage.py::car"]
     assert identities(folder) == before and len(list(catalog.indexes(root))) == 4
@@ -156,7 +156,7 @@ def test_a_damaged_spool_costs_only_its_damaged_records(host, repository, voyage
             raise Failure(403)
 
     voyage.before = out_of_credit
-    assert codes(client.call("manage_index", **CONFIRM)) == ["DENSE_UNAVAILABLE"]
+    assert codes(client.index_with_consent()) == ["DENSE_UNAVAILABLE"]
     (spool,) = catalog.index_folder(client.session.cwd, client.session.runtime).glob("spool/*")
     data = bytearray(spool.read_bytes()[:-1])
     data[100] ^= 1

@@ -144,3 +144,38 @@ def test_a_killed_client_takes_its_relay_and_then_the_host(own_world):
         agent.send_signal(signal.SIGKILL)
     until(lambda: not own_world.processes())
     until(lambda: relay not in own_world.processes("satori"))
+
+
+def test_a_batch_gets_one_array_of_replies(world):
+    client = world.client(world.repository(FILES), handshake=False)
+    client.initialize("2025-03-26")
+    note = {"jsonrpc": "2.0", "method": "notifications/unknown"}
+    client.send(json.dumps([note, note]).encode())  # It gets no reply, not even an empty array.
+    ping = {"jsonrpc": "2.0", "id": "ping", "method": "ping"}
+    client.send(json.dumps([read_call(1), note, 7, ping, [ping], read_call(2)]).encode())
+    replies = client.receive()
+    assert [reply["id"] for reply in replies] == [1, None, "ping", None, 2]
+    assert [reply.get("error", {}).get("code") for reply in replies] == [None, -32600, None, -32600, None]
+    assert "def total" in replies[0]["result"]["content"][0]["text"] and replies[0]["result"] == replies[4]["result"]
+
+
+def test_a_batch_does_not_wait_for_a_call_that_is_cancelled_or_whose_id_is_used_again(world, client):
+    client.once("list_codebases")
+    (host,) = world.processes("satori.host")
+    host.suspend()
+    try:
+        client.send(json.dumps([read_call("dropped"), read_call("twice"), read_call("twice")]).encode())
+        client.send({"method": "notifications/cancelled", "params": {"requestId": "dropped"}})
+        assert client.request("ping") == {}
+    finally:
+        host.resume()
+    assert [reply["id"] for reply in client.receive()] == ["twice"]
+
+
+def test_only_a_tool_that_can_clear_is_destructive_and_indexing_needs_none(world):
+    client = world.client(world.repository(FILES, use_git=False))
+    tools = {tool["name"]: tool["annotations"] for tool in client.request("tools/list")["tools"]}
+    assert [name for name, hints in tools.items() if hints["destructiveHint"]] == ["manage_index"]
+    step = client.search("total")["recommendedNextAction"]
+    assert not tools[step["tool"]]["destructiveHint"] and not tools[step["tool"]]["openWorldHint"]
+    assert client.call(step["tool"], **step["args"])["files"] == 1

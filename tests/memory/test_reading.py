@@ -50,7 +50,7 @@ def test_notes_go_to_a_provider_only_after_consent(make_project, voyage):
     assert codes(project.agent.call("search_memory", query="automobile", noteStatus="any")) == ["DENSE_UNAVAILABLE"]
     assert voyage.requests == []
     assert "notes" in project.agent.call("manage_index", action="create")["message"]
-    project.agent.call("manage_index", action="create", confirm=True)
+    project.world.run("index", "--yes", cwd=project.root, **project.env)
     until(lambda: project.titles(query="automobile", noteStatus="any") == ["Garage"])
 
 

@@ -103,7 +103,7 @@ def test_the_guidance_and_the_servers_instructions_reach_the_model(agents, agent
 
 
 @BOTH
-def test_every_tool_can_be_called_with_nobody_to_approve_it(agents, agent):
+def test_every_tool_that_destroys_nothing_can_be_called_with_nobody_to_approve_it(agents, agent):
     root = agents.world.repository(FILES)
     commit_all(root)
 
@@ -111,7 +111,7 @@ def test_every_tool_can_be_called_with_nobody_to_approve_it(agents, agent):
         return json.loads(re.search(r"continue_search (\{.*\})", replies[-1])[1])
 
     calls = {
-        "manage_index": ({"action": "create"}, "2 files"),
+        "index_codebase": ({}, "2 files"),
         "search_codebase": ({"query": "park", "disclosureLimit": 1}, "1. garage.py::park"),
         "continue_search": (next_page, "2. garage.py::arrive"),
         "get_context": ({"query": "feed"}, "return hound"),
@@ -122,7 +122,7 @@ def test_every_tool_can_be_called_with_nobody_to_approve_it(agents, agent):
         "list_codebases": ({}, str(root)),
     }
     listed = json.loads((CHECKOUT / "launcher/schema.json").read_text())["tools"]
-    assert calls.keys() == {tool["name"] for tool in listed}
+    assert calls.keys() == {tool["name"] for tool in listed if not tool["annotations"]["destructiveHint"]}
     replies = agents.converse(agent, root, [(tool, arguments) for tool, (arguments, _) in calls.items()])
     for (tool, (_, expected)), reply in zip(calls.items(), replies, strict=True):
         assert expected in reply, tool
@@ -131,9 +131,13 @@ def test_every_tool_can_be_called_with_nobody_to_approve_it(agents, agent):
 @BOTH
 def test_a_key_in_the_agents_environment_reaches_the_provider_and_no_file(agents, agent):
     root = agents.world.repository(FILES)
-    calls = [("manage_index", {"action": "create", "confirm": True}), ("search_codebase", {"query": "dog"})]
     with MockVoyage() as voyage:
-        _, reply = agents.converse(agent, root, calls, **voyage.env)
+        (refusal,) = agents.converse(agent, root, [("index_codebase", {})], **voyage.env)
+        assert "Nothing has been sent" in refusal and not voyage.requests
+        agents.run(launcher(agents), "index", "--yes", cwd=root, **voyage.env)
+        agents.world.close()
+        voyage.requests.clear()
+        (reply,) = agents.converse(agent, root, [("search_codebase", {"query": "dog"})], **voyage.env)
     assert "1. kennel.py::feed" in reply
     assert {key for key, _ in voyage.requests} == {KEY} and voyage.paid
     assert KEY not in json.dumps(agents.model.requests)

@@ -15,7 +15,9 @@ QUESTION = "fetch thing hound"
 @pytest.fixture
 def client(host, repository, voyage):
     env = {"SATORI_EMBEDDING_PROVIDER": "none", "SATORI_RUNTIME_PROFILE": "connected"}
-    return host.client(repository(FILES), **voyage.env | env)
+    client = host.client(repository(FILES), **voyage.env | env, SATORI_RERANKER_PROVIDER="voyage")
+    client.index_with_consent()
+    return client
 
 
 def test_its_scores_order_the_results_and_are_paid_for_once(client, voyage):
@@ -43,7 +45,8 @@ def test_after_a_failure_the_first_order_stands_and_it_is_left_alone(client, voy
 
 
 def test_a_server_that_hangs_is_given_up(client, voyage):
-    client.session.reranking = replace(client.session.reranking, bounds=Bounds(reranker_stage_deadline_ms=600))
+    settings = client.session.settings
+    settings.reranking = replace(settings.reranking, bounds=Bounds(reranker_stage_deadline_ms=600))
     release = threading.Event()
     voyage.before = lambda _: release.wait()
     try:

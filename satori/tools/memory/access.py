@@ -30,8 +30,7 @@ def open_notes(call: Call) -> Repository | None:
     """Their index, if there is a notes folder. Raises Denied if a link or a file has its place."""
     if not has_notes_folder(call.root):
         return None
-    session = call.session
-    return session.library.open(call.root, session.supply, session.access, notes=True)
+    return call.session.open_index(call.root, notes=True)
 
 
 class Memory:
