@@ -71,6 +71,8 @@ def lint(root: str, notebook: Notebook, verdicts: Mapping[str, Verdict]) -> list
 def _of_keys(notebook: Notebook, note: Note) -> Iterator[tuple[str, str]]:
     for key in note.bad_times:
         yield "broken", f"has a `{key}` that is no date. Write it as 2030-01-31"
+    if note.title_may_be_cut:
+        yield "cut-title", "has a title that ends at ` # `, which starts a comment. Put the whole title in quotes"
     if note.status == "active" and not note.sources:
         yield "unsourced", "is marked active but has no `sources`, so it counts as a candidate. Add one"
     for id in note.supersedes:

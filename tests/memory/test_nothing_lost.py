@@ -19,7 +19,7 @@ from satori.errors import SatoriError
 from satori.memory import folder, kernel
 from satori.memory.folder import notes_folder
 
-NOTE = "---\n# Why: café\nid: one\nTitle: Café # short\nKind: Hand-over\ntags: [a, b]\nstatus: candidate  # for now\n"
+NOTE = "---\n# Why: café\nid: one\nTitle: Café  # short\nKind: Hand-over\ntags: [a, b]\nstatus: candidate  # for now\n"
 NOTE += "sources: the wiki\n---\n\nThe café opens.\n"
 WRITER = """
 import sys, disk_steps
@@ -147,7 +147,7 @@ BROKEN = {
     "bare.md": ("Only text.\n", "no front matter"),
     "twice.md": ("---\nstatus: candidate\nStatus: active\n---\n", "key twice"),
     "kind.md": ("---\nkind: idea\n---\n", "unknown `kind`"),
-    "newer.md": ("---\nformat: 2\nid: newer\n---\n", "newer Satori"),
+    "newer.md": ("---\nformat: 99\nid: newer\n---\n", "newer Satori"),
     "deep.md": (f"---\nx: {'[' * 100}{']' * 100}\n---\n", "nested more than"),
     "binary.md": (b"\0\1\2\3" * 100, "binary"),
     "huge.md": ("---\n---\n" + "word " * 250_000, "larger than"),

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 import yaml
 from msgspec import Struct
 
+from satori.syntax.notes import hand_typed
+
 MAX_CHARS = 100_000
 _MAX_DEPTH = 20
 
@@ -19,6 +21,7 @@ _PLAIN = re.compile(
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _RAW_BYTE = re.compile("[\ud800-\udfff]")  # Of a legacy encoding, while the file is edited.
+_CLOSE_COMMENT = re.compile(r" #+[ \t]+\S")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 Value = str | list[str]
@@ -44,6 +47,7 @@ class _Entry(Struct):
     end: int
     is_list: bool = False
     is_nested: bool = False
+    was_merged: bool = False  # YAML takes several of its items for one value, so none can be replaced alone.
 
 
 class FrontMatter:
@@ -59,8 +63,9 @@ class FrontMatter:
         if control := _CONTROL.search(text, self._start, self._end):
             line = text.count("\n", 0, control.start()) + 1
             raise Broken(f"has a control character in its front matter, at line {line}. Remove it")
+        printable = _RAW_BYTE.sub("_", _UNPRINTABLE.sub(" ", self.source))
         try:
-            self._entries = _entries(yaml.parse(_RAW_BYTE.sub("_", _UNPRINTABLE.sub(" ", self.source)), _LOADER))
+            self._entries = _entries(yaml.parse(hand_typed.without_hashes_in_lists(printable), _LOADER), printable)
         except yaml.YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             at = f" at line {mark.line + text.count(chr(10), 0, self._start) + 1}" if mark else ""
@@ -86,6 +91,13 @@ class FrontMatter:
     def words(self, key: str) -> str:
         """All its text, whatever its shape."""
         return " ".join(item.text for item in self._entries[key].items) if key in self else ""
+
+    def may_be_cut(self, key: str) -> bool:
+        """Say whether its unquoted value is followed by one space and a comment, which may be meant as its end."""
+        if key not in self:
+            return False
+        last = self._entries[key].items[-1]
+        return self.source[last.start] not in "\"'" and bool(_CLOSE_COMMENT.match(self.source, last.end))
 
     def with_values(self, values: Mapping[str, Value]) -> str:
         """The whole text. It is proved by reading it again."""
@@ -114,9 +126,18 @@ class FrontMatter:
     def _splices(self, entry: _Entry, value: Value) -> list[tuple[int, int, str]]:
         items, held = [value] if isinstance(value, str) else value, [item for item in entry.items if item.text]
         if len(items) == len(held) and not entry.is_nested:
-            return [(old.start, old.end, spell(new)) for old, new in zip(held, items, strict=True) if old.text != new]
-        written = spell(value) if isinstance(value, str) else f"[{', '.join(map(spell, items))}]"
-        return [(entry.key.end, entry.end, f": {written}")]
+            changed = [(old, new) for old, new in zip(held, items, strict=True) if old.text != new]
+            if not entry.was_merged or not changed:
+                return [(old.start, old.end, self._spell_at(entry, new, old.end)) for old, new in changed]
+        if isinstance(value, str):
+            return [(entry.key.end, entry.end, f": {self._spell_at(entry, value, entry.end)}")]
+        return [(entry.key.end, entry.end, f": [{', '.join(map(spell, items))}]")]
+
+    def _spell_at(self, entry: _Entry, value: str, end: int) -> str:
+        """Spell a value that will stand before `end`. It is quoted if a comment there would be read as more of it."""
+        is_text = hand_typed.holds_text(entry.key.text.lower())
+        takes_in_comment = hand_typed.end_of_text(value + self.source[end:], 0, len(value)) > len(value)
+        return _quoted(value) if is_text and takes_in_comment else spell(value)
 
     def _plain(self) -> dict[str, list[str]]:
         values = {key: [item.text for item in entry.items if item.text] for key, entry in self._entries.items()}
@@ -126,10 +147,14 @@ class FrontMatter:
 def spell(value: str) -> str:
     if isinstance(value, Bare) or _PLAIN.fullmatch(value):
         return value
+    return _quoted(value)
+
+
+def _quoted(value: str) -> str:
     return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
-def _entries(events: Iterator[yaml.Event]) -> dict[str, _Entry]:
+def _entries(events: Iterator[yaml.Event], source: str) -> dict[str, _Entry]:
     """By key, in lower case. Aliases are not expanded, so a small text stays small."""
     entries: dict[str, _Entry] = {}
     for event in events:
@@ -139,18 +164,23 @@ def _entries(events: Iterator[yaml.Event]) -> dict[str, _Entry]:
                     raise Broken("has a key that is not plain text. Write its front matter as `key: value` lines")
                 if (name := key.value.strip().lower()) in entries:
                     raise Broken("has a key twice in its front matter. Keep one of them")
-                entries[name] = _entry(_span(key), events)
+                entries[name] = _entry(_span(key), events, source)
         elif isinstance(event, yaml.NodeEvent):
             raise Broken("has front matter without keys. Write it as `key: value` lines")
     return entries
 
 
-def _entry(key: _Span, events: Iterator[yaml.Event]) -> _Entry:
+def _entry(key: _Span, events: Iterator[yaml.Event], source: str) -> _Entry:
     entry, depth = _Entry(key, [], key.end), 0
+    name = key.text.lower()
     for event in events:
         assert event.start_mark and event.end_mark
         if isinstance(event, yaml.ScalarEvent):
-            entry.items.append(_span(event))
+            item = _as_typed(event, source) if hand_typed.holds_text(name) else _span(event)
+            is_plain_item = name in hand_typed.LIST_KEYS and not event.style
+            merged = hand_typed.merged_items(source, item.start, item.end) if is_plain_item else []
+            entry.items += [_Span(source[start:end], start, end) for start, end in merged] or [item]
+            entry.was_merged = entry.was_merged or bool(merged)
         elif isinstance(event, yaml.CollectionEndEvent):
             depth -= 1
         else:
@@ -159,11 +189,30 @@ def _entry(key: _Span, events: Iterator[yaml.Event]) -> _Entry:
             if (depth := depth + isinstance(event, yaml.CollectionStartEvent)) > _MAX_DEPTH:
                 raise Broken(f"has front matter nested more than {_MAX_DEPTH} deep. Flatten it")
         # The end of a block has no text, and lies after the comments that follow the block.
-        if isinstance(event, yaml.ScalarEvent) or event.end_mark.index > event.start_mark.index:
+        if isinstance(event, yaml.ScalarEvent):
+            entry.end = entry.items[-1].end
+        elif event.end_mark.index > event.start_mark.index:
             entry.end = event.end_mark.index
         if not depth:
             break
     return entry
+
+
+def _as_typed(event: yaml.ScalarEvent, source: str) -> _Span:
+    """Read a value of free text, with the words that YAML takes for a comment, a tag or an anchor."""
+    read = _span(event)
+    typed = source[read.start : read.end]
+    if hand_typed.is_windows_path(typed):
+        return _Span(typed[1:-1], read.start, read.end)
+    lost_its_start = hand_typed.starts_with_a_word(source, read.start) and event.style not in ("|", ">")
+    if not lost_its_start and (event.style or typed.startswith(("!", "&"))):
+        return read
+    end = hand_typed.end_of_text(source, read.start, read.end)
+    typed = source[read.start : end]
+    if not lost_its_start and "#" not in typed:
+        return read
+    text = re.sub(r"\s*[\r\n]\s*", " ", typed.strip())
+    return _Span(text, end - len(typed.lstrip()), end)
 
 
 def _span(event: yaml.ScalarEvent) -> _Span:

@@ -44,6 +44,7 @@ class Note(Struct, omit_defaults=True, gc=False):
     supersedes: list[str] = []
     secrets: list[tuple[int, str]] = []
     bad_times: list[str] = []  # Their keys.
+    title_may_be_cut: bool = False  # By what YAML calls a comment.
     flaw: str = ""  # Why it cannot be used. Nothing else is set then.
     file: str = ""  # From the notes folder. The reader of an index sets it.
 
@@ -69,6 +70,7 @@ def read_note(text: str, name: str) -> tuple[Note, str]:
         anchors=list(dict.fromkeys(map(one_line, front.many("anchors") or front.many("anchor")))),
         supersedes=front.many("supersedes"),
         secrets=secrets_in(text),
+        title_may_be_cut=front.may_be_cut("title"),
     )
     for value in (note.title, note.author, *note.sources, body):
         without_private(value)  # It refuses a span that is never closed.
