@@ -105,7 +105,7 @@ class Index(RuleBasedStateMachine):
 
     def fresh_build(self):
         with tempfile.TemporaryDirectory(dir=self.root.parent) as folder:
-            provision = Provision(Path(folder), self.host.library.supply(RUNTIME, Access()), Access())
+            provision = Provision(Path(folder), self.host.library.supply(RUNTIME, Access()), Access(), lambda *_: True)
             writer = Writer(str(self.root), Path(folder), self.workers, provision)
             writer.ledger.scanner.close()  # It walks.
             writer.commit = lambda: None

@@ -32,7 +32,7 @@ def test_text_comes_first_then_vectors_then_approximate_search(host, repository,
     root = repository(files | {"pet.py": "def pet(): dog\n", "old.py": "def old(): dog + dog\n"})
     client = host.client(root, **dense, SATORI_EMBEDDING_OUTPUT_DIMENSION="30")  # Which the index has to pad.
     served = []
-    writer = host.library.open(str(root), client.session.supply, client.session.access).writer
+    writer = client.session.open_index(str(root)).writer
     publish = writer.publisher.publish
     monkeypatch.setattr(writer.publisher, "publish", lambda *a: served.append(publish(*a)) or served[-1])
     status = client.call("manage_index", action="create", waitMs=80_000)
