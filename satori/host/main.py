@@ -9,6 +9,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 from contextlib import suppress
 from typing import NoReturn
 
@@ -55,6 +56,17 @@ def start_log() -> None:
     faulthandler.enable(handler.stream)
 
 
+def migrate_approvals() -> None:
+    """Tie an older release's approvals of notes to their texts, before a pull can change those."""
+    try:
+        if os.path.isdir(f"{state_root()}/memory"):
+            from satori.memory.carry_over import carry_over_all
+
+            carry_over_all()
+    except Exception as error:
+        log_fault(log, error)
+
+
 def leave(listener: Listener, detached: bool, reason: str) -> NoReturn:
     log.info("host stopped: %s", reason)
     listener.close(reason)
@@ -99,6 +111,7 @@ def main(detached: bool, only_as: str | None) -> int:
         gc.freeze()
         gc.set_threshold(20_000)
         gc.enable()
+        threading.Thread(target=migrate_approvals, daemon=True).start()
         reason = serve(listener.socket, listener.is_ours)
     except BaseException as error:
         log_fault(log, error)

@@ -1,4 +1,4 @@
-"""Writes the notes elsewhere, as they are: to a folder, or as one CSV file. It overwrites nothing."""
+"""Writes the notes elsewhere: to a folder, or as one CSV file. It overwrites nothing."""
 
 import os
 from pathlib import Path
@@ -7,9 +7,12 @@ from satori.errors import Invalid
 from satori.indexing.roots import is_inside
 from satori.memory.notebook import Notebook, path_of
 from satori.memory.table import write_table
-from satori.memory.writing import clean_text
+from satori.memory.trust import Trust
+from satori.memory.writing import clean_text, parse_file, with_values
 from satori.source.admission import NOTES_FOLDER
 from satori.source.reading import read_bytes
+from satori.syntax.notes.front_matter import Broken
+from satori.syntax.notes.note import wording_of
 
 MARK = ".satori-export"
 
@@ -23,6 +26,7 @@ def export_notes(root: str, notebook: Notebook, target: str) -> tuple[int, list[
         raise Invalid(f"{target} is a file. Give a folder, or a name that ends in .csv.")
     notes = sorted((*notebook.notes.values(), *(() if as_table else notebook.flawed)), key=path_of)
     held = {note.file: read_bytes(f"{root}/{path_of(note)}") for note in notes}
+    held = {name: _with_its_real_status(raw, name, notebook.trust) for name, raw in held.items()}
     if as_table:
         files = {Path(target): write_table({name: clean_text(raw) for name, raw in held.items()})}
     else:
@@ -39,3 +43,17 @@ def export_notes(root: str, notebook: Notebook, target: str) -> tuple[int, list[
             with path.open("xb") as file:
                 file.write(data)
     return len(notes), [f"{path_of(note)} {note.flaw}." for note in notebook.flawed if as_table]
+
+
+def _with_its_real_status(raw: bytes, name: str, trust: Trust) -> bytes:
+    """Mark a note as a candidate if it only claims to be active, since restoring an export approves what is active."""
+    try:
+        note, body = parse_file(raw, name)
+    except Broken:
+        return raw
+    if note.status != "active" or trust.counts_as_active(note, wording_of(note, body).digest):
+        return raw
+    try:
+        return with_values(raw, {"status": "candidate"})
+    except Broken as flaw:
+        raise Invalid(f"Nothing was exported: {NOTES_FOLDER}/{name} {flaw}.") from None

@@ -3,6 +3,7 @@
 import weakref
 from collections import defaultdict
 from collections.abc import Iterable
+from difflib import unified_diff
 from functools import cached_property
 from itertools import compress
 from operator import attrgetter
@@ -18,7 +19,7 @@ from satori.source.reasons import Skip
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import DELETED, Mask
-from satori.syntax.notes.note import Note
+from satori.syntax.notes.note import Note, shown_wording
 
 _decode = msgspec.json.Decoder(Note).decode
 
@@ -38,7 +39,8 @@ class Notebook:
                 self.flawed.append(replace(copy, flaw="has the id of another note. Give it its own, or delete it"))
         self.flawed.sort(key=lambda note: note.file)
         self.status = {id: note.status for id, note in self.notes.items()}
-        self.untrusted: list[str] = []  # Would be active after `satori notes trust`.
+        self.untrusted: list[str] = []  # Marked active, but never approved here.
+        self.edited: set[str] = set()  # Marked active, but approved with another text.
         self.successors: dict[str, str] = {}
         self._settle()
         self._chosen: dict[tuple[str | None, str | None], list[Note]] = {}
@@ -65,6 +67,13 @@ class Notebook:
         """A digest of its file."""
         snapshot, row = self._row(note)
         return f"{snapshot.files.item('digest', row):016x}"
+
+    def difference(self, note: Note) -> list[str]:
+        """Give the lines of a diff from the text that was last approved. There are none unless the note is edited."""
+        if note.id not in self.edited:
+            return []
+        approved, now = self.trust.approvals[note.id].text, shown_wording(note, self.text(note)).text
+        return list(unified_diff(approved.splitlines(), now.splitlines(), lineterm="", n=1))[2:]
 
     def chosen(self, status: str | None, kind: str | None = None) -> list[Note]:
         """The latest first."""
@@ -126,9 +135,12 @@ class Notebook:
         for note in self.notes.values():
             if note.status != "active":
                 continue
-            if not note.sources or not (self.trust.trusted or note.id in self.trust.approved):
+            if not self.trust.counts_as_active(note, note.wording):
                 self.status[note.id] = "candidate"
-                self.untrusted += [note.id] * bool(note.sources)
+                if note.id in self.trust.approvals:
+                    self.edited.add(note.id)
+                elif note.sources:
+                    self.untrusted.append(note.id)
             elif note.supersedes:
                 replacing.append(note)
         # Approval writes the new note first. If it got no further, or a merge undid the rest, this comes to the same.

@@ -4,6 +4,7 @@ from weakref import WeakKeyDictionary
 
 from satori.indexing.repository import Repository
 from satori.indexing.workers import Workers
+from satori.memory.carry_over import carry_over
 from satori.memory.code import Code
 from satori.memory.digests import Digests
 from satori.memory.identity import repository_key
@@ -30,6 +31,9 @@ class Shelf:
             (witness := Witness()).note(self._root)  # It changes when `.git` is replaced.
             witness.note(str(trust_path(key := repository_key(self._root))))
             trust = read_trust(key)
+            if trust.carried_ids:
+                carry_over(self._root)
+                trust = read_trust(key)
         if not (notebook and snapshot and notebook.snapshot is snapshot and notebook.trust == trust):
             notebook = Notebook(snapshot, trust)
         self._held = notebook, witness

@@ -17,9 +17,10 @@ from satori.source.notes import NOTE
 from satori.source.reading import SourceFile
 from satori.source.spelling import spelling_of
 from satori.syntax.notes.front_matter import Broken, FrontMatter, Value
-from satori.syntax.notes.note import FORMAT, Note, read_note, spell_time
+from satori.syntax.notes.note import FORMAT, Note, Wording, read_note, spell_time, wording_of
 from satori.syntax.notes.secrets import secrets_in
 
+EDITED = "has been edited since it was shown. Review it again"
 _SLUG_CHARS = 50
 
 
@@ -75,19 +76,30 @@ def save_candidate(root: str, notebook: Notebook, note: Note, text: str) -> bool
     raise AssertionError
 
 
-def change_note(root: str, note: Note, changes: Callable[[Note], Mapping[str, Value]], version: str = "") -> None:
-    """`changes` gets the note as its file has it now, which must be that `version`. All else stays, byte for byte."""
+def change_note(
+    root: str,
+    note: Note,
+    changes: Callable[[Note], Mapping[str, Value]],
+    version: str = "",
+    before_saving: Callable[[Wording, Wording], None] | None = None,
+) -> None:
+    """`changes` gets the note as its file has it now, which must be that `version`. All else stays, byte for byte.
+
+    `before_saving` gets the old wording and the new, and may raise Broken. It is called again if someone else saves.
+    """
     inner, _, name = note.file.rpartition("/")
 
     def change(raw: bytes) -> bytes:
         if version and xxh3_64_hexdigest(raw, SourceFile(name, NOTE).seed) != version:
-            raise Broken("has been edited since it was shown. Review it again")
-        now = parse_file(raw, name)[0]
+            raise Broken(EDITED)
+        now, body = parse_file(raw, name)
         if now.id != note.id:
             raise Broken("has just been given another id. Try again")
-        if not (values := changes(now)):
-            return raw
-        return with_values(raw, {"id": now.id, **values, "updated": spell_time()})
+        values = changes(now)
+        changed = with_values(raw, {"id": now.id, **values, "updated": spell_time()}) if values else raw
+        if before_saving:
+            before_saving(wording_of(now, body), wording_of(*parse_file(changed, name)))
+        return changed
 
     try:
         with notes_folder(root, inner) as folder:

@@ -1,5 +1,6 @@
-"""What format 1 stored. Every later version must read it, so these stay as they are."""
+"""What each format stored. Every later version must read it, so these stay as they are."""
 
+import json
 import sqlite3
 from contextlib import closing
 
@@ -51,3 +52,16 @@ def test_a_note_its_approval_and_a_lease_of_format_1_open_whole(make_project, ow
         ["a.py::f"],
     )
     assert [anchor["symbolId"] for anchor in note["anchors"]] == ["b.py::f", "b.py"]
+
+
+def test_an_approval_of_format_2_opens_whole(make_project, own_world):
+    project = make_project({".satori/notes/one.md": NOTE}, own_world)
+    approvals = {
+        "n5996bff1d": {
+            "digests": ["076b53668a7c649b4b10996d9aeab042f63635d7553d9a9bf9efbab6aec16a96"],
+            "text": "Words.",
+        }
+    }
+    record = {"format": 2, "trusted": False, "approvals": approvals, "carried_ids": [], "upgraded_ns": 0}
+    write(own_world.state, {f"memory/trust-{repository_key(str(project.root))}.json": json.dumps(record)})
+    assert project.titles() == ["One"]

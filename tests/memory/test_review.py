@@ -100,7 +100,7 @@ def test_a_newer_record_of_trust_is_refused_untouched_and_code_search_goes_on(ma
     project = make_project(world=own_world)
     project.activate("One", anchors=["checkout"])
     (record,) = own_world.state.glob("memory/trust-*.json")
-    record.write_text('{"format": 2, "trusted": "partly"}')
+    record.write_text('{"format": 3, "trusted": "partly"}')
     assert "newer Satori" in project.person("trust", status=1) and "partly" in record.read_text()
     reply = project.agent.search("checkout")
     assert reply["results"] and [warning["code"] for warning in reply["warnings"]] == ["NOTES_UNAVAILABLE"]

@@ -1,11 +1,13 @@
 """What a note's file says, and how an index holds that."""
 
+import hashlib
 import re
 from datetime import UTC, datetime
 from typing import Literal, get_args
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from satori.syntax.chunking import chunk
 from satori.syntax.facts import Facts, Symbol
@@ -45,8 +47,24 @@ class Note(Struct, omit_defaults=True, gc=False):
     secrets: list[tuple[int, str]] = []
     bad_times: list[str] = []  # Their keys.
     title_may_be_cut: bool = False  # By what YAML calls a comment.
+    wording: str = ""  # The digest of its Wording. Only a note from an index has it.
     flaw: str = ""  # Why it cannot be used. Nothing else is set then.
     file: str = ""  # From the notes folder. The reader of an index sets it.
+
+
+class Wording(Struct, frozen=True):
+    """What a person approves: all that an agent is shown of a note, and all that has an effect, except its status.
+
+    It has no private spans or secrets, and does not depend on how the file was saved. Approvals are stored as its
+    digest, so a change to the layout of `text` would make every approved note a candidate.
+    """
+
+    id: str
+    text: str
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.text.encode()).hexdigest()
 
 
 def read_note(text: str, name: str) -> tuple[Note, str]:
@@ -68,11 +86,11 @@ def read_note(text: str, name: str) -> tuple[Note, str]:
         one_line(front.words("author")),
         sources=[one_line(source) for source in front.many("sources") or front.many("source")],
         anchors=list(dict.fromkeys(map(one_line, front.many("anchors") or front.many("anchor")))),
-        supersedes=front.many("supersedes"),
+        supersedes=[one_line(id) for id in front.many("supersedes")],
         secrets=secrets_in(text),
         title_may_be_cut=front.may_be_cut("title"),
     )
-    for value in (note.title, note.author, *note.sources, body):
+    for value in (note.title, note.author, *note.sources, *note.anchors, *note.supersedes, body):
         without_private(value)  # It refuses a span that is never closed.
     if not ID.fullmatch(note.id):
         raise Broken("has no usable `id`. Give it one of up to 100 letters, digits, dots and dashes")
@@ -92,18 +110,38 @@ def note_facts(text: bytes, name: str) -> tuple[bytes, Facts]:
         note, body = read_note(text.decode(), name)
     except Broken as flaw:
         note, body = Note(flaw=str(flaw)), ""
+    note, body = _as_shown(note, body)
+    note.wording = shown_wording(note, body).digest
+    head = " ".join((note.title, *(anchor.rpartition(" @")[0] or anchor for anchor in note.anchors)))
+    indexed = f"{head}\n{body}\n".encode()
+    lines = indexed.split(b"\n")[:-1]
+    symbol = Symbol(note.id, note.title, "section", 1, 1, 1, len(lines), "", msgspec.json.encode(note).decode())
+    return indexed, Facts([symbol], chunk(lines, [symbol]))
+
+
+def wording_of(note: Note, body: str) -> Wording:
+    """Make the wording of a note and its text as `read_note` gives them."""
+    return shown_wording(*_as_shown(note, body))
+
+
+def shown_wording(note: Note, body: str) -> Wording:
+    """Make the wording of a note and its text as an index holds them."""
+    lines = [f"{key}: {getattr(note, key)}" for key in ("title", "kind", "author", "created", "updated", "due")]
+    lines += [f"{key}: {item}" for key in ("sources", "anchors", "supersedes") for item in getattr(note, key)]
+    lines += ["", *body.split("\n")]
+    return Wording(note.id, "\n".join(line.rstrip() for line in lines))
+
+
+def _as_shown(note: Note, body: str) -> tuple[Note, str]:
+    """Replace the private spans and the secrets."""
 
     def shown(value: str) -> str:
         value = without_private(value, "[private]")
         return masked(value) if note.secrets else value
 
-    note.title, note.author = one_line(shown(note.title))[:MAX_TITLE_CHARS], shown(note.author)
-    note.sources = list(map(shown, note.sources))
-    head = " ".join((note.title, *(anchor.rpartition(" @")[0] or anchor for anchor in note.anchors)))
-    indexed = f"{head}\n{trimmed(shown(body))}\n".encode()
-    lines = indexed.split(b"\n")[:-1]
-    symbol = Symbol(note.id, note.title, "section", 1, 1, 1, len(lines), "", msgspec.json.encode(note).decode())
-    return indexed, Facts([symbol], chunk(lines, [symbol]))
+    title = one_line(shown(note.title))[:MAX_TITLE_CHARS]
+    lists = {key: list(map(shown, getattr(note, key))) for key in ("sources", "anchors", "supersedes")}
+    return replace(note, title=title, author=shown(note.author), **lists), trimmed(shown(body))
 
 
 def as_choice(written: str) -> str:

@@ -1,7 +1,8 @@
 """What a person decides about notes: `satori notes review`, `retract` and `confirm`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -11,13 +12,13 @@ from satori.memory.anchors import parse_anchor
 from satori.memory.identity import repository_key
 from satori.memory.judge import GONE
 from satori.memory.notebook import path_of
-from satori.memory.trust import record_trust
-from satori.memory.writing import change_note, refuse_secrets
-from satori.syntax.notes.front_matter import Value
-from satori.syntax.notes.note import Note, one_line
+from satori.memory.trust import record_approvals, withdraw_approvals
+from satori.memory.writing import EDITED, change_note, refuse_secrets
+from satori.syntax.notes.front_matter import Broken, Value
+from satori.syntax.notes.note import Note, Wording, one_line
 from satori.tools.call import Call
 from satori.tools.memory.access import Memory
-from satori.tools.memory.quoting import quote
+from satori.tools.memory.quoting import difference_block, quote
 from satori.tools.tool import MAX_PATH_CHARS, PathArgument, Reply, Request, Tool
 
 
@@ -33,22 +34,31 @@ def handle(call: Call, request: Decide) -> Reply:
     refuse_secrets({"--source": request.source})
     call.locate(request.path)
     memory, done, problems = Memory(call), [], []
+    approved: dict[str, Wording] = {}
+    actions: dict[str, Callable[[Note], str]] = {
+        "approve": partial(_approve, memory, request, approved),
+        "retract": partial(_retract, memory),
+        "confirm": partial(_confirm, memory),
+    }
     notes = [memory.notebook.get(id) for id in dict.fromkeys(request.ids)]
     for note in sorted(notes, key=lambda note: len(memory.notebook.ancestors(note))):  # Each before what replaces it.
         try:
-            done.append((note.id, _ACTIONS[request.action](memory, note, request)))
+            done.append((note.id, actions[request.action](note)))
         except SatoriError as error:
             if len(notes) == 1:
                 raise
             problems.append(str(error))
+    if request.action == "retract":  # Or a pull that brought back the old file would make the note active again.
+        withdraw_approvals(repository_key(call.root), [id for id, _ in done])
     if request.action == "approve":
-        record_trust(repository_key(call.root), approve=[id for id, _ in done])
+        record_approvals(repository_key(call.root), [approved[id] for id, _ in done])
         _warn_of_rivals(Memory(call), [note for note in notes if note.supersedes])
     lines = [line for _, line in done] + problems
     return Reply({"ids": [id for id, _ in done]}, lambda _: lines, call.max_listing_chars, problem=" ".join(problems))
 
 
-def _approve(memory: Memory, note: Note, request: Decide) -> str:
+def _approve(memory: Memory, request: Decide, approved: dict[str, Wording], note: Note) -> str:
+    """Mark the note active, and put the wording that is to be recorded for it into `approved`."""
     root, notebook = memory.call.root, memory.notebook
     if successor := notebook.successors.get(note.id):
         raise Invalid(f"{note.id} is superseded by {successor}. Retract that one first, or write a new note.")
@@ -68,13 +78,19 @@ def _approve(memory: Memory, note: Note, request: Decide) -> str:
         values = _repinned(now, pins) | ({} if now.sources else {"sources": [one_line(request.source)]})
         return values | ({} if now.status == "active" else {"status": "active"})
 
-    change_note(root, note, changes, request.shown)
+    def take_wording(old: Wording, new: Wording) -> None:
+        if old.digest != note.wording:
+            raise Broken(EDITED)
+        approved[note.id] = new
+
+    change_note(root, note, changes, request.shown, take_wording)
     if note.supersedes:  # It has to count before what it replaces ceases to.
-        record_trust(repository_key(root), approve=[note.id])
+        record_approvals(repository_key(root), [approved[note.id]])
     replaced = [old for old in notebook.ancestors(note) if old.status in ("active", "candidate")]
     for old in replaced:
         change_note(root, old, lambda _: {"status": "superseded"})
-    return f"{note.id} is active: {quote(note.title)}" + "".join(f"; {old.id} is superseded" for old in replaced)
+    said = f"{note.id} is active: {quote(note.title)}" + "".join(f"; {old.id} is superseded" for old in replaced)
+    return said if request.shown else said + difference_block(notebook.difference(note))
 
 
 def _warn_of_rivals(memory: Memory, approved: list[Note]) -> None:
@@ -84,12 +100,12 @@ def _warn_of_rivals(memory: Memory, approved: list[Note]) -> None:
             memory.call.warn("RIVAL_NOTES", f"{' and '.join(active)} each replace {old}. If they differ, retract one.")
 
 
-def _retract(memory: Memory, note: Note, _request: Decide) -> str:
+def _retract(memory: Memory, note: Note) -> str:
     change_note(memory.call.root, note, lambda now: {} if now.status == "retracted" else {"status": "retracted"})
     return f"{note.id} is retracted, and stays in {path_of(note)}."
 
 
-def _confirm(memory: Memory, note: Note, _request: Decide) -> str:
+def _confirm(memory: Memory, note: Note) -> str:
     pins = {}
     for anchor, verdict in memory.verdicts(note.anchors).items():
         if verdict.state == GONE and parse_anchor(anchor).code:
@@ -98,8 +114,20 @@ def _confirm(memory: Memory, note: Note, _request: Decide) -> str:
                 f"{path_of(note)}, or retract the note."
             )
         pins[anchor] = memory.pin(verdict.target)
-    change_note(memory.call.root, note, lambda now: {"status": now.status} | _repinned(now, pins))
-    return f"{note.id} is confirmed for the code as it is now."
+    root, notebook = memory.call.root, memory.notebook
+
+    def changes(now: Note) -> Mapping[str, Value]:
+        return {"status": now.status} | _repinned(now, pins)
+
+    def keep_approval(old: Wording, new: Wording) -> None:
+        if notebook.trust.approves(old.id, old.digest):
+            record_approvals(repository_key(root), [new])
+
+    change_note(root, note, changes, before_saving=keep_approval)
+    said = f"{note.id} is confirmed for the code as it is now."
+    if note.id in notebook.edited:
+        said += " It was edited since its approval, so it still waits for `satori notes review`."
+    return said
 
 
 def _repinned(note: Note, pins: Mapping[str, str]) -> dict[str, Value]:
@@ -107,5 +135,4 @@ def _repinned(note: Note, pins: Mapping[str, str]) -> dict[str, Value]:
     return {"anchors": anchors} if anchors != note.anchors else {}
 
 
-_ACTIONS = {"approve": _approve, "retract": _retract, "confirm": _confirm}
 TOOL = Tool("decide_notes", "", "", Decide, handle, read_only=False)

@@ -34,6 +34,7 @@ def note_fields(notebook: Notebook, note: Note, verdicts: Mapping[str, Verdict],
         "title": note.title,
         "kind": note.kind,
         "noteStatus": notebook.status[note.id],
+        "editedSinceApproval": note.id in notebook.edited,
         "anchorState": state_of(note, verdicts),
         "anchors": anchors,
         "sources": note.sources,
@@ -55,6 +56,7 @@ def note_block(note: Fields, text: str, listed: int = _LISTED) -> str:
     date = f", {note['updated'][:10]}" if note["updated"] else ", undated"
     about = [f"source {some(list(map(quote, note['sources'])), listed)}" if note["sources"] else "no source"]
     about += [f"by {quote(note['author'], 60)}"] * bool(note["author"])
+    about += ["edited since it was approved"] * note["editedSinceApproval"]
     about += [f"due {note['due'][:10]}"] if note["due"] else []
     about += [f"replaces {some(list(map(quote, note['supersedes'])), listed)}"] * bool(note["supersedes"])
     about += [f"replaced by {note['supersededBy']}"] * bool(note["supersededBy"])
@@ -62,6 +64,13 @@ def note_block(note: Fields, text: str, listed: int = _LISTED) -> str:
     if anchors := sorted(note["anchors"], key=lambda anchor: anchor["state"] == CURRENT):
         lines.append(f"on {some([quote(a['symbolId'], 300) + STATE_WORDS[a['state']] for a in anchors], listed)}")
     return "\n  ".join([*lines, *(f"> {line}".rstrip() for line in text.splitlines())])
+
+
+def difference_block(lines: list[str]) -> str:
+    """Quote a note's difference from its approved text, to follow the note. It is empty if there is none."""
+    if not lines:
+        return ""
+    return "\n  Changed since you approved it:" + "".join(f"\n  | {line}".rstrip() for line in lines)
 
 
 def excerpt(text: str, limit: int) -> str:

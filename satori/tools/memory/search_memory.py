@@ -1,3 +1,4 @@
+import sys
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -11,7 +12,7 @@ from satori.syntax.notes.note import Kind, Note
 from satori.tools.asking import MAX_QUERY_CHARS
 from satori.tools.call import Call
 from satori.tools.memory.access import Memory
-from satori.tools.memory.quoting import CAUTION, excerpt, note_block, note_fields
+from satori.tools.memory.quoting import CAUTION, difference_block, excerpt, note_block, note_fields
 from satori.tools.text import LAST_LINE_CHARS, count, fitting
 from satori.tools.tool import Fields, PathArgument, Reply, Request, Tool
 
@@ -42,6 +43,9 @@ def handle(call: Call, request: Search) -> Reply:
     has_more, found = len(found) > request.limit, found[: request.limit]
     verdicts = memory.verdicts([anchor for note in found for anchor in note.anchors])
     notes = [note_fields(notebook, note, verdicts, notebook.text(note)) for note in found]
+    if call.session.command_line:  # An agent is not shown text that was taken out of a note.
+        for fields, note in zip(notes, found, strict=True):
+            fields["difference"] = notebook.difference(note)
     asked = {"query": request.query, "kind": request.kind, "noteStatus": request.note_status}
     asked = {key: value for key, value in asked.items() if value}
 
@@ -50,7 +54,7 @@ def handle(call: Call, request: Search) -> Reply:
         if request.id:
             return [CAUTION, *_whole(call, notes[0], budget)]
         parts = [excerpt(passage(note["text"], query, _EXCERPT_CHARS), _EXCERPT_CHARS) for note in notes]
-        lines = fitting(map(note_block, notes, parts), budget)
+        lines = fitting(map(_block, notes, parts), budget)
         if cut := next((n for n, part in zip(notes, parts, strict=True) if part.split() != n["text"].split()), None):
             lines.append(f"For a whole note: {call.spell('search_memory', id=cut['id'], **call.place)}")
         if len(lines) - bool(cut) < len(notes):
@@ -80,9 +84,14 @@ def _search(memory: Memory, query: Query, request: Search) -> tuple[list[Note], 
     return found, len(having("candidate")[: request.limit]) if not found and request.note_status == "active" else 0
 
 
+def _block(note: Fields, text: str) -> str:
+    return note_block(note, text) + difference_block(note.get("difference", []))
+
+
 def _whole(call: Call, note: Fields, budget: int) -> list[str]:
     limit = len(note["text"]) if call.session.command_line else OVERSIZED_CHARS
-    lines = note_block(note, note["text"][:limit], listed=20).split("\n")
+    block = note_block(note, note["text"][:limit], listed=sys.maxsize if call.session.command_line else 20)
+    lines = (block + difference_block(note.get("difference", []))).split("\n")
     if len(shown := fitting(lines, budget)) == len(lines) and len(note["text"]) <= limit:
         return shown
     return [*shown, f"The rest is cut: {call.recommend('search_memory', id=note['id'], format='json')}"]

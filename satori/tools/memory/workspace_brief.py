@@ -47,6 +47,8 @@ def handle(call: Call, request: Brief) -> Reply:
     ending = [waiting] if candidates else []
     if untrusted:
         ending.append(f"{untrusted:,} of them came marked active: a person accepts those with `satori notes trust`.")
+    if notebook.edited:
+        ending.append(f"{len(notebook.edited):,} of them changed after being approved.")
     budget_name = "--max-tokens" if call.session.command_line else "maxTokens"
     more = f"For the rest: {call.spell('search_memory', **call.place)} with a query or kind, or raise `{budget_name}`."
 
@@ -71,7 +73,7 @@ def handle(call: Call, request: Brief) -> Reply:
         chosen = {name: [entry for entry, _ in entries] for name, entries in choose(max_chars).items()}
         fields = {"notes": [note for name in groups for note in chosen[name]]}
         fields |= {"leases": list(map(lease_fields, leases)), "commits": commits, "candidateCount": candidates}
-        fields |= {"untrustedCount": untrusted, "changedCount": totals[_OUTDATED]}
+        fields |= {"untrustedCount": untrusted, "editedCount": len(notebook.edited), "changedCount": totals[_OUTDATED]}
         fields["omittedNoteCount"] = note_count - len(fields["notes"])
     return Reply(fields, text, max_chars)
 
