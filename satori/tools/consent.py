@@ -56,7 +56,9 @@ def _denial(call: Call, subject: str, what_is_sent: str, due: Estimate) -> Denie
     if call.session.command_line:
         remedy = f"To go on: {call.recommend('manage_index', action='create', path=call.root, confirm=True)}"
     elif subject in call.session.declined:
-        remedy = "The user has declined, so go on without it."
+        remedy = (
+            f"It was declined, so go on without it. The user can agree later, in their own terminal: {_command(call)}"
+        )
     else:
         remedy = f"Only the user can agree to that. Ask them to run this in their own terminal: {_command(call)}"
         call.question = Question(subject, printable(f"{what_is_sent} Do you agree?"))
