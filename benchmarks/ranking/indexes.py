@@ -23,9 +23,9 @@ def open_indexes(home: Path, model: Path, roots: list[Path]) -> list[Snapshot]:
         shutil.rmtree(home, ignore_errors=True)
         sandbox = Sandbox(home, SATORI_HOME=str(home / "state"), SATORI_EMBEDDING_MODEL=str(model))
         try:
-            with Client([SATORI, "mcp"], home, sandbox.env) as client:
-                for root in roots:
-                    require_complete(client.satori("manage_index", action="create", path=str(root)))
+            for root in roots:
+                with Client([SATORI, "mcp"], root, sandbox.env) as client:
+                    require_complete(client.satori("manage_index", action="create"))
         finally:
             sandbox.stop()
     folders = _folders(home)
