@@ -2,12 +2,15 @@
 
 import os
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
+from satori.errors import NotReady
 from satori.graph.languages import is_resolved
+from satori.indexing.failures import WriteFailed
 from satori.indexing.progress import in_words
 from satori.indexing.repository import Repository, latest_number
 from satori.models.runtime import Runtime
@@ -25,6 +28,8 @@ from satori.tools.call import Call
 from satori.tools.files import path_from_root
 from satori.tools.text import count
 from satori.tools.tool import Fields
+
+_SAVED_FILE_SECONDS = 20
 
 _SUPPORT = {
     (True, "resolved"): "with outlines and a resolved graph",
@@ -101,6 +106,8 @@ def explain_file(call: Call, file: str, snapshot: Snapshot | None) -> Fields:
     verdict = admission.explain(path)
     if isinstance(verdict, SourceFile) and (skip := read(call.root, verdict).skip):
         verdict = Skip(skip)
+    if isinstance(verdict, SourceFile) and snapshot and snapshot.live_row(path) is None:
+        snapshot = _caught_up(call, snapshot)
     indexed = bool(snapshot and snapshot.live_row(path) is not None)
     if isinstance(verdict, Skip):
         indexed, reason, detail = False, verdict.reason, verdict.explain()
@@ -117,6 +124,14 @@ def explain_file(call: Call, file: str, snapshot: Snapshot | None) -> Fields:
     else:
         reason, detail = "admitted", f"profile `{admission.config.profile}` admits it, as {verdict.language}"
     return {"file": path, "indexed": indexed, "reason": reason, "detail": detail}
+
+
+def _caught_up(call: Call, snapshot: Snapshot) -> Snapshot:
+    """Wait for a file that was just saved. A status does not otherwise wait for the index."""
+    with suppress(NotReady, WriteFailed):
+        snapshot = call.repository().fresh(_SAVED_FILE_SECONDS, call.report, impatient=True).snapshot
+        call.generation = snapshot.number
+    return snapshot
 
 
 def status_lines(call: Call, fields: Fields) -> list[str]:
