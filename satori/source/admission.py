@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from satori import profiles
 from satori.launcher.state import state_root
 from satori.source import git
+from satori.source.absolute import from_root
 from satori.source.config import FILE_NAME, Config, load_config
 from satori.source.denylist import denylist
 from satori.source.filetypes import OTHER, categories, language_of, language_of_script
@@ -43,7 +44,7 @@ class Folder(Struct):
     def rules(self) -> object:
         """While this is equal, an entry that has not changed keeps its verdict."""
         only = self.included, self.only_included, self.only_tracked
-        return self.tree, self.gitignores, self.satoriignores, self.has_manifest, only
+        return self.tree, self.tree.revision, self.gitignores, self.satoriignores, self.has_manifest, only
 
 
 class Admission:
@@ -69,13 +70,16 @@ class Admission:
         paths = (f"{tree.top}/{path}" for tree in self._trees.values() for path in tree.reread_index())
         return [path[len(self.root) + 1 :] for path in paths if path.startswith(f"{self.root}/")]
 
+    def git_flaws(self) -> list[str]:
+        return [tree.flaw for tree in self._trees.values() if tree.flaw]
+
     @staticmethod
     def refuses_as_root(root: str) -> Skip | None:
         """Making a folder a root does not lift the rules that nothing lifts."""
         for name in root.split("/"):
             if name in _VERSION_CONTROL:
                 return Skip("version_control")
-            if denylist().is_secret_folder(name):
+            if denylist().secrets.has_folder(name):
                 return Skip("secret")
         if f"/{NOTES_FOLDER}/" in f"{root}/":
             return Skip("notes")
@@ -104,12 +108,15 @@ class Admission:
 
     def _read_config(self) -> Config:
         self.witness.note(f"{self.root}/{FILE_NAME}")
-        return load_config(self.root)
+        config = load_config(self.root)
+        include = from_root(config.include, self.root, self.witness)
+        exclude = from_root(config.exclude, self.root, self.witness)
+        return replace(config, include=include, exclude=exclude)
 
     def _judge(self, folder: Folder, entry: os.DirEntry[str]) -> Folder | SourceFile | Skip:
         name, path = entry.name, entry.path[len(self.root) + 1 :]
         is_folder = entry.is_dir(follow_symlinks=False)
-        if never := self._never(entry, is_folder):
+        if never := self._never(entry, path, is_folder):
             return never
         config = self.config
         include = config.include.match(path, name, is_folder) if config.include.patterns else None
@@ -129,19 +136,19 @@ class Admission:
         if ".git" in entries and git.is_linked_worktree(entry.path):
             return Skip("worktree", fickle=True)
         if not included and not skip:
-            output = self._denylist.unless_tracked(name, folder.has_manifest, entries)
-            skip = output if output and not self._is_tracked(folder, entry) else None
+            skip = self._filled_by_a_tool(folder, entry, entries)
             if skip and not config.include.reaches_into(path):
                 return skip
         inner = replace(folder, path=f"{entry.path}/", included=included, only_included=skip, only_tracked=only_tracked)
         inner.flaws = ()
         return self._open(inner, entries)
 
-    def _never(self, entry: os.DirEntry[str], is_folder: bool) -> Skip | None:
+    def _never(self, entry: os.DirEntry[str], path: str, is_folder: bool) -> Skip | None:
         name = entry.name
         if name in _VERSION_CONTROL:
             return Skip("version_control")
-        if self._denylist.is_secret_folder(name) if is_folder else self._denylist.is_secret(entry.path, name):
+        secrets = self._denylist.secrets
+        if secrets.has_folder(name) if is_folder else secrets.has_file(self.root, path, name):
             return Skip("secret")
         if name == "notes" and entry.path.endswith(f"/{NOTES_FOLDER}"):
             return Skip("notes")
@@ -171,6 +178,14 @@ class Admission:
         if ignored and not self._is_tracked(folder, entry):
             return ignored, None
         return self._denylist.always(entry.name, is_folder), ignored
+
+    def _filled_by_a_tool(
+        self, folder: Folder, entry: os.DirEntry[str], children: dict[str, os.DirEntry[str]]
+    ) -> Skip | None:
+        output = self._denylist.unless_tracked(entry.name, folder.has_manifest, children)
+        if output and not self._is_tracked(folder, entry):
+            return output
+        return self._denylist.installed(entry, children)
 
     def _is_tracked(self, folder: Folder, entry: os.DirEntry[str]) -> bool:
         return folder.tree.tracks(entry.path[len(folder.tree.top) + 1 :])
@@ -230,7 +245,8 @@ class Admission:
         return folder
 
     def _load(self, path: str, folder: Folder) -> tuple[IgnoreFile, ...]:
-        patterns, flaw = load_ignore_file(path, follow_links=path != f"{folder.path}.gitignore")
+        ignore_case = folder.tree.ignores_case and not path.endswith("/.satoriignore")
+        patterns, flaw = load_ignore_file(path, path != f"{folder.path}.gitignore", ignore_case)
         name = path.removeprefix(f"{self.root}/")
         if flaw:
             folder.flaws += (f"{name} {flaw}.",)

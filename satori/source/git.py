@@ -1,4 +1,4 @@
-"""What git knows that ignore files do not say. Without git there are no tracked files, and all else works."""
+"""What git knows that ignore files do not say. Where git is missing or refuses, its index is read as data."""
 
 import functools
 import math
@@ -9,6 +9,7 @@ from bisect import bisect_left
 from contextlib import suppress
 
 from satori.launcher.state import home_folder
+from satori.source.git_index import BadIndex, tracked_paths
 from satori.source.reading import read_bytes
 from satori.source.stamps import UNSETTLED, Witness, stamp_path
 
@@ -88,8 +89,12 @@ class WorkTree:
     def __init__(self, top: str, directory: str | None, witness: Witness) -> None:
         self.top = top
         self.directory = directory
+        self.ignores_case = False  # Known once `exclude_files` has read git's config.
+        self.revision = 0  # It changes when every entry has to be judged again.
+        self.flaw = ""  # Why it is not known which files are tracked.
         self._witness = witness
         self._tracked: list[bytes] | None = None  # Sorted. Git is asked only once a verdict depends on it.
+        self._keys: list[bytes] = []  # The same, in lower case if case is ignored.
         self._index_stamp = UNSETTLED
         self._retry_at = math.inf
 
@@ -101,15 +106,19 @@ class WorkTree:
             common = os.path.join(self.directory, _first_line(f"{self.directory}/commondir"))
             configs.append(os.path.join(common, "config"))
             local.append(os.path.join(common, "info/exclude"))
-        return [*local, _excludes_file(self.top, self._version(configs)) or f"{config_home}/git/ignore"]
+        own_config = configs[-1] if self.directory else None
+        excludes_file, self.ignores_case = _ignore_settings(self.top, own_config, self._version(configs))
+        return [*local, excludes_file or f"{config_home}/git/ignore"]
 
     def tracks(self, path: str) -> bool:
         """A file, or any file in a folder. `path` is from the top level."""
         if not self.directory:
             return False
         if self._tracked is None:
-            self._tracked = self._read_index()
-        tracked, name = self._tracked, os.fsencode(path)
+            self._read_index()
+        tracked, name = self._keys, os.fsencode(path)
+        if self.ignores_case:
+            name = name.lower()
         at, inside = bisect_left(tracked, name), bisect_left(tracked, name + b"/")
         return tracked[at : at + 1] == [name] or (inside < len(tracked) and tracked[inside].startswith(name + b"/"))
 
@@ -122,19 +131,30 @@ class WorkTree:
         """The files that have become tracked, or no longer are."""
         if not self.index_changed():
             return []
-        old, self._tracked = self._tracked or [], self._read_index()
-        return [] if old == self._tracked else [os.fsdecode(path) for path in set(old) ^ set(self._tracked)]
+        old = self._tracked or []
+        new = self._read_index()
+        if old == new:
+            return []
+        if self.ignores_case:  # Git's spelling of a path may not be the one on disk.
+            self.revision += 1
+        return [os.fsdecode(path) for path in set(old) ^ set(new)]
 
     def _stamp(self) -> int:
         return stamp_path(f"{self.directory}/index", time.time_ns())
 
     def _read_index(self) -> list[bytes]:
-        self._index_stamp, self._retry_at = self._stamp(), math.inf
+        self._index_stamp, self._retry_at, self.flaw = self._stamp(), math.inf, ""
         try:
-            return _tracked(self.top, self._index_stamp or time.time_ns())
-        except GitFailed:
+            version = self._index_stamp or time.time_ns()
+            self._tracked, self._keys = _tracked(self.top, self.directory, self.ignores_case, version)
+        except GitFailed as error:
             self._retry_at = time.monotonic() + _RETRY_SECONDS
-            return self._tracked or []
+            self._tracked = self._tracked or []
+            self.flaw = (
+                f"Tracked files that an ignore rule matches may be missing, since {error}. "
+                f"Make `git status` work in {self.top}."
+            )
+        return self._tracked
 
     def _version(self, paths: list[str]) -> tuple[int, ...]:
         """A cache key that changes with these files."""
@@ -142,17 +162,54 @@ class WorkTree:
 
 
 @functools.lru_cache(maxsize=64)
-def _excludes_file(top: str, _version: tuple[int, ...]) -> str:
+def _ignore_settings(top: str, own_config: str | None, _version: tuple[int, ...]) -> tuple[str, bool]:
+    """Return `core.excludesFile` and `core.ignoreCase`."""
+    settings = _core_settings(top)
+    ignore_case = settings.get("ignorecase")
+    # Git passes over the config of a repository that it refuses. This one flag is taken from it, with no includes.
+    if own_config and "repositoryformatversion" not in settings and os.path.isfile(own_config):
+        ignore_case = _core_settings("/", "--no-includes", "--file", own_config).get("ignorecase", ignore_case)
+    path = os.path.expanduser(settings.get("excludesfile", ""))
+    is_on = (ignore_case or "").lower() not in ("", "false", "no", "off", "0")
+    return os.path.join(top, path) if path else "", is_on
+
+
+def _core_settings(folder: str, *options: str) -> dict[str, str]:
+    wanted = r"^core\.(excludesfile|ignorecase|repositoryformatversion)$"
     try:
-        path = os.fsdecode(run_git(top, "config", "--path", "core.excludesFile")).strip()
-    except GitFailed:  # Which is also how git says that it is not set.
-        return ""
-    return os.path.join(top, path) if path else ""
+        records = os.fsdecode(run_git(folder, "config", *options, "-z", "--get-regexp", wanted)).split("\0")[:-1]
+    except GitFailed:  # Which is also how git says that none is set.
+        return {}
+    settings = {}
+    for record in records:
+        key, has_value, value = record.partition("\n")
+        settings[key.removeprefix("core.")] = value if has_value else "true"
+    return settings
 
 
 @functools.lru_cache(maxsize=4)
-def _tracked(top: str, _version: int) -> list[bytes]:
-    return run_git(top, "ls-files", "-z").split(b"\0")[:-1]
+def _tracked(top: str, directory: str, ignore_case: bool, _version: int) -> tuple[list[bytes], list[bytes]]:
+    """Return the tracked paths, and the keys to look them up by. Both are sorted."""
+    try:
+        paths = run_git(top, "ls-files", "-z").split(b"\0")[:-1]
+    except GitFailed as failure:
+        try:
+            _check_owner(top, directory)
+            paths = tracked_paths(directory)
+        except BadIndex as error:
+            raise GitFailed(f"git failed ({failure}) and its index {error}") from None
+    return paths, sorted(map(bytes.lower, paths)) if ignore_case else paths
+
+
+def _check_owner(top: str, directory: str) -> None:
+    """Refuse a `.git` that a stranger put in a shared folder, which could lift the ignore rules of what lies below."""
+    try:
+        trusted = os.stat(top).st_uid, os.geteuid()
+        owners = os.lstat(f"{top}/.git").st_uid, os.stat(directory).st_uid
+    except OSError as error:
+        raise BadIndex(f"cannot be read ({error.strerror})") from None
+    if any(owner not in trusted for owner in owners):
+        raise BadIndex("belongs neither to you nor to the folder's owner")
 
 
 def run_git(folder: str, *arguments: str, given: bytes = b"") -> bytes:

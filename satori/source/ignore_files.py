@@ -19,10 +19,10 @@ class IgnoreFile(Struct, frozen=True):
     patterns: Patterns
 
 
-def load_ignore_file(path: str, follow_links: bool) -> tuple[Patterns | None, str]:
+def load_ignore_file(path: str, follow_links: bool, ignore_case: bool) -> tuple[Patterns | None, str]:
     """Its patterns, and what is wrong with it. A flaw costs only the lines that have it."""
     try:
-        return _parse(read_bytes(path, MAX_IGNORE_BYTES + 1, follow_links))
+        return _parse(read_bytes(path, MAX_IGNORE_BYTES + 1, follow_links), ignore_case)
     except (FileNotFoundError, NotADirectoryError):
         return None, ""
     except OSError as error:
@@ -33,13 +33,14 @@ def load_ignore_file(path: str, follow_links: bool) -> tuple[Patterns | None, st
 
 
 @functools.lru_cache(maxsize=512)
-def _parse(raw: bytes) -> tuple[Patterns, str]:
+def _parse(raw: bytes, ignore_case: bool) -> tuple[Patterns, str]:
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # What `echo >` writes in Windows PowerShell.
         raw = decode(raw) or b""
     lines = raw[:MAX_IGNORE_BYTES].removeprefix(codecs.BOM_UTF8).decode(errors="surrogateescape").split("\n")
     if len(raw) > MAX_IGNORE_BYTES:
-        return Patterns(lines[:-1]), f"is over {MAX_IGNORE_BYTES:,} bytes; the rules past that do not apply"
-    patterns = Patterns(lines)
+        flaw = f"is over {MAX_IGNORE_BYTES:,} bytes; the rules past that do not apply"
+        return Patterns(lines[:-1], ignore_case), flaw
+    patterns = Patterns(lines, ignore_case)
     if len(lines) == 1 and "\r" in lines[0].rstrip():
         return patterns, "ends its lines in CR alone, which git reads as one line; convert them to LF"
     garbled = [

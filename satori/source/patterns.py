@@ -2,6 +2,7 @@
 
 import functools
 import re
+import string
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -23,6 +24,7 @@ _CLASSES = {
     "xdigit": "0-9a-fA-F",
 }
 _WILDCARD = re.compile(r"[*?\[\\]")
+_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
 class BadPattern(ValueError):
@@ -40,7 +42,10 @@ class Pattern(Struct, frozen=True):
 
 
 class Patterns:
-    def __init__(self, lines: Iterable[str]) -> None:
+    def __init__(self, lines: Iterable[str], ignore_case: bool = False) -> None:
+        """With `ignore_case`, ASCII letters match in either case, as under git's `core.ignoreCase`."""
+        self._ignore_case = ignore_case
+        self._flags = re.DOTALL | (re.IGNORECASE | re.ASCII if ignore_case else 0)
         self.patterns: list[Pattern] = []
         self.bad_lines: list[int] = []
         for number, line in enumerate(lines, 1):
@@ -54,27 +59,30 @@ class Patterns:
         self._by_suffix: dict[str, tuple[Pattern, ...]] = {}
         self._others: list[Pattern] = []
         for pattern in self.patterns:
-            if not pattern.anchored and not _WILDCARD.search(pattern.glob):
-                self._names[pattern.glob] = (*self._names.get(pattern.glob, ()), pattern)
-            elif not pattern.anchored and re.fullmatch(r"\*\.\w+", pattern.glob):
-                self._by_suffix[pattern.glob[1:]] = (*self._by_suffix.get(pattern.glob[1:], ()), pattern)
+            glob = pattern.glob.translate(_LOWER) if ignore_case else pattern.glob
+            if not pattern.anchored and not _WILDCARD.search(glob):
+                self._names[glob] = (*self._names.get(glob, ()), pattern)
+            elif not pattern.anchored and re.fullmatch(r"\*\.\w+", glob):
+                self._by_suffix[glob[1:]] = (*self._by_suffix.get(glob[1:], ()), pattern)
             else:
                 self._others.append(pattern)
-        self._any_name = re.compile("|".join(p.regex for p in self._others if not p.anchored) or "(?!)", re.DOTALL)
-        self._any_path = re.compile("|".join(p.regex for p in self._others if p.anchored) or "(?!)", re.DOTALL)
+        self._any_name = re.compile("|".join(p.regex for p in self._others if not p.anchored) or "(?!)", self._flags)
+        self._any_path = re.compile("|".join(p.regex for p in self._others if p.anchored) or "(?!)", self._flags)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Patterns) and self.patterns == other.patterns
+        return isinstance(other, Patterns) and (self.patterns, self._flags) == (other.patterns, other._flags)
 
     @functools.cached_property
     def _compiled(self) -> list[tuple[Pattern, re.Pattern[str]]]:
         """A long ignore file has more patterns than the cache of `re` holds."""
-        return [(pattern, re.compile(pattern.regex, re.DOTALL)) for pattern in self._others]
+        return [(pattern, re.compile(pattern.regex, self._flags)) for pattern in self._others]
 
     def match(self, path: str, name: str, is_folder: bool) -> Pattern | None:
         """The pattern that decides this entry, which may be a negated one. `path` is from the patterns' own folder."""
         if not path.isascii():
             path, name = _bytewise(path), _bytewise(name)
+        if self._ignore_case:
+            name = name.translate(_LOWER)
         found = self._names.get(name, ()) + self._by_suffix.get(name[name.rfind(".") :], ())
         if self._any_name.fullmatch(name) or self._any_path.fullmatch(path):
             found += tuple(p for p, regex in self._compiled if regex.fullmatch(path if p.anchored else name))

@@ -4,13 +4,14 @@ import os
 import threading
 import time
 from collections import Counter
+from collections.abc import Mapping
 
 from msgspec import Struct
 
 from satori.errors import Denied, NotFound
 from satori.source.admission import Admission
 from satori.source.notes import admission_of
-from satori.source.reasons import unreadable
+from satori.source.reasons import Skip, unreadable
 from satori.source.tree import Marks, Seen, TooLarge, Tree
 from satori.source.watcher import Overflow
 from satori.source.watches import Watches
@@ -27,6 +28,7 @@ class Listing(Struct):
     watched: int  # Folders.
     unwatched: int  # Files that are checked at each call although their folder is watched.
     why_scanning: str
+    left_out: Mapping[str, Skip]  # What is skipped and may hold text, by path. A folder's ends in a slash.
 
 
 class Scanner:
@@ -144,5 +146,7 @@ class Scanner:
         skipped = +tree.skipped
         skipped.pop("version_control", None)
         flaws = list(dict.fromkeys(flaw for prefix in sorted(tree.flaws) for flaw in tree.flaws[prefix]))
+        flaws += admission.git_flaws()
         unwatched = sum(path in tree.files for path in tree.unwatched)
-        return Listing(skipped, flaws, admission.config.profile, len(watches), unwatched, watches.problem)
+        profile = admission.config.profile
+        return Listing(skipped, flaws, profile, len(watches), unwatched, watches.problem, tree.left_out())

@@ -38,6 +38,7 @@ class Witness:
 
     def __init__(self) -> None:
         self.stamps: dict[str, int] = {}
+        self._present: dict[str, bool] = {}
 
     def note(self, path: str) -> int:
         """Call it before reading `path`."""
@@ -45,6 +46,12 @@ class Witness:
             self.stamps[path] = stamp_path(path, time.time_ns())
         return self.stamps[path]
 
+    def exists(self, path: str) -> bool:
+        """Look whether `path` exists, for a decision that rests on that alone."""
+        return self._present.setdefault(path, os.path.lexists(path))
+
     def still_holds(self) -> bool:
+        if any(os.path.lexists(path) != was for path, was in self._present.items()):
+            return False
         now = time.time_ns()
         return all(old != UNSETTLED and stamp_path(path, now) == old for path, old in self.stamps.items())

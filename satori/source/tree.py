@@ -3,13 +3,14 @@
 import os
 import stat
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from satori.errors import Denied
 from satori.source.admission import RULE_NAMES, Admission, Folder
+from satori.source.left_out import may_hold_text
 from satori.source.reading import SourceFile
 from satori.source.reasons import Skip, unreadable
 from satori.source.stamps import UNSETTLED, stamp
@@ -61,11 +62,19 @@ class Tree:
         self.top = Node("")
         self.files: dict[str, Seen] = {}  # The admitted ones.
         self.skipped: Counter[str] = Counter()  # By reason. A folder that is not entered counts once.
+        self._left_out: dict[str, Skip] = {}
+        self._left_out_copy: dict[str, Skip] | None = None
         self.flaws: dict[str, tuple[str, ...]] = {}  # By prefix.
         self.unwatched: dict[str, tuple[int, int]] = {}  # Stamp and inode of what can change with no event.
         self.touched: set[str] = set()  # Files that may differ from what they were. Whoever reads it clears it.
         self.has_new_link = False
         self._root, self._watches, self._bytes = root, watches, 0
+
+    def left_out(self) -> Mapping[str, Skip]:
+        """Return the skipped entries that may hold text, as a copy that other threads may read."""
+        if self._left_out_copy is None:
+            self._left_out_copy = self._left_out.copy()
+        return self._left_out_copy
 
     def refresh(self, admission: Admission, marks: Marks, everything: bool, now_ns: int) -> None:
         """`now_ns` is from before the marks were gathered. Raises OSError if the root cannot be listed."""
@@ -82,21 +91,21 @@ class Tree:
                     continue
                 verdict, old = admission.judge(folder, entry), node.entries.get(name)
                 if isinstance(verdict, Skip) and not verdict.fickle and name not in RULE_NAMES:
-                    self._replace(node, name, verdict)
+                    self._replace(node, entry, verdict)
                     continue
                 try:
                     status = entry.stat(follow_symlinks=False)
                 except OSError as error:
                     verdict = replace(unreadable(error), passing=True)
                 if isinstance(verdict, Skip) and verdict.passing:
-                    self._replace(node, name, Seen(verdict, UNSETTLED, 0))
+                    self._replace(node, entry, Seen(verdict, UNSETTLED, 0))
                     self.unwatched[node.prefix + name] = UNSETTLED, 0  # So every call tries again.
                     continue
                 if not isinstance(verdict, Folder):
-                    self._see(node, name, Seen(verdict, stamp(status, now_ns), status.st_size), status, name in marked)
+                    self._see(node, entry, Seen(verdict, stamp(status, now_ns), status.st_size), status, name in marked)
                     continue
                 if not isinstance(old, Node):
-                    self._replace(node, name, old := Node(f"{node.prefix}{name}/"))
+                    self._replace(node, entry, old := Node(f"{node.prefix}{name}/"))
                 pending.append((old, verdict, status, deep))
             self._check_limits(len(self.files) - held[0], self._bytes - held[1])
         self._check_limits(len(self.files), self._bytes)
@@ -137,18 +146,19 @@ class Tree:
             self.flaws.pop(node.prefix, None)
         return before != (node.rules, node.identity, node.watch)
 
-    def _see(self, node: Node, name: str, seen: Seen, status: os.stat_result, marked: bool) -> None:
-        path, old = node.prefix + name, node.entries.get(name)
+    def _see(self, node: Node, entry: os.DirEntry[str], seen: Seen, status: os.stat_result, marked: bool) -> None:
+        path, old = node.prefix + entry.name, node.entries.get(entry.name)
         if old == seen and seen.stamp != UNSETTLED and not marked:
             return
         _, old_inode = self.unwatched.get(path, (0, None))
-        self._replace(node, name, seen)
+        self._replace(node, entry, seen)
         # A file with a second link, or mounted by itself, can be written under another name.
         if status.st_nlink > 1 or status.st_dev != node.identity[0] or stat.S_ISDIR(status.st_mode):
             self.unwatched[path] = seen.stamp, status.st_ino
             self.has_new_link |= status.st_ino != old_inode and stat.S_ISREG(status.st_mode)
 
-    def _replace(self, node: Node, name: str, new: Node | Seen | Skip) -> None:
+    def _replace(self, node: Node, entry: os.DirEntry[str], new: Node | Seen | Skip) -> None:
+        name = entry.name
         if (old := node.entries.get(name)) is not None:
             self._forget(node.prefix + name, old)
         node.entries[name] = new
@@ -157,7 +167,11 @@ class Tree:
             self.touched.add(new.verdict.path)
             self._bytes += new.size
         elif not isinstance(new, Node):
-            self.skipped[_reason(new)] += 1
+            skip, is_folder = _skip(new), entry.is_dir(follow_symlinks=False)
+            self.skipped[skip.reason] += 1
+            if may_hold_text(name, is_folder, skip):
+                self._left_out[node.prefix + name + "/" * is_folder] = skip
+                self._left_out_copy = None
 
     def _forget(self, path: str, entry: Node | Seen | Skip) -> None:
         pending = [(path, entry)]
@@ -172,7 +186,9 @@ class Tree:
                 self.touched.add(path)
                 self._bytes -= seen.size
             else:
-                self.skipped[_reason(entry)] -= 1
+                self.skipped[_skip(entry).reason] -= 1
+                if self._left_out.pop(path, None) or self._left_out.pop(f"{path}/", None):
+                    self._left_out_copy = None
 
     def _check_limits(self, files: int, size: int) -> None:
         if files > MAX_FILES or size > MAX_BYTES:
@@ -183,7 +199,7 @@ class Tree:
             )
 
 
-def _reason(entry: Seen | Skip) -> str:
+def _skip(entry: Seen | Skip) -> Skip:
     skip = entry.verdict if isinstance(entry, Seen) else entry
     assert isinstance(skip, Skip)
-    return skip.reason
+    return skip

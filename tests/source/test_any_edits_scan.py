@@ -17,7 +17,7 @@ from satori.source.scan import Scanner
 
 def findings(root, scanner, listing):
     files = {path: (seen.verdict, (root / path).read_bytes()) for path, seen in scanner.files.items()}
-    return files, listing.skipped, listing.flaws, listing.profile
+    return files, listing.skipped, listing.left_out, listing.flaws, listing.profile
 
 
 class Scans(RuleBasedStateMachine):

@@ -26,7 +26,7 @@ def test_each_profile_adds_to_the_one_before(world, verdicts, profile):
 def test_each_denylist_reason_and_that_include_lifts_it(world, verdicts):
     named = {
         "node_modules/a.js": "dependency",
-        "api_pb2.py": "generated",
+        "tsconfig.tsbuildinfo": "generated",
         "__pycache__/a.py": "generated",
         "package-lock.json": "lock_file",
         "Cargo.lock": "lock_file",

@@ -49,7 +49,8 @@ def test_a_negation_holds_in_a_first_index_and_in_a_sync(world, verdicts):
 
 def test_source_in_folders_named_like_output_is_in_and_dependencies_are_out(world, verdicts):
     source = ["src/env/a.py", "src/build/a.py", "src/target/a.py", ".scripts/a.py", "build/a.py"]
-    dependencies = ["node_modules/pad/a.js", "node_modules/other/a.js", "vendor/lib/a.go", "src/third_party/a.c"]
+    source += ["src/third_party/a.c", "shop/vendor/a.py", "api.pb.go", "api_pb2.py"]
+    dependencies = ["node_modules/pad/a.js", "node_modules/other/a.js", "vendor/lib/a.go", "vendor/modules.txt"]
     root = commit(world.repository(code(source + dependencies) | {"package.json": "{}", ".gitignore": "build/\n"}))
     untracked = {"env/bin/a.py": "dependency", "dist/a.js": "generated", "build/new.py": "gitignore"}
     untracked |= {"src/out/a.py": "admitted", "cmake-debug/a.c": "generated"}
@@ -57,8 +58,8 @@ def test_source_in_folders_named_like_output_is_in_and_dependencies_are_out(worl
     expected = dict.fromkeys(source, "admitted") | dict.fromkeys(dependencies, "dependency") | untracked
     client = world.client(root)
     assert verdicts(client, expected) == expected
-    write(root, {"satori.toml": '[index]\ninclude = ["vendor/", "node_modules/pad/", "env/bin/a.py"]\n'})
-    back = dict.fromkeys(["vendor/lib/a.go", "node_modules/pad/a.js", "env/bin/a.py"], "included")
+    write(root, {"satori.toml": '[index]\ninclude = ["/vendor/", "node_modules/pad/", "env/bin/a.py"]\n'})
+    back = dict.fromkeys(["vendor/lib/a.go", "vendor/modules.txt", "node_modules/pad/a.js", "env/bin/a.py"], "included")
     assert verdicts(client, expected) == expected | back
 
 

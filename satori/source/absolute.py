@@ -1,0 +1,46 @@
+"""Reads the absolute paths among the patterns of `include` and `exclude`."""
+
+import os
+import re
+
+from satori.source import git
+from satori.source.patterns import Patterns
+from satori.source.stamps import Witness
+
+_FROM_FIRST_WILDCARD = re.compile(r"/[^/]*[*?\[].*")
+
+
+def from_root(patterns: Patterns, root: str, witness: Witness) -> Patterns:
+    """Rewrite each absolute path that leads into the root as a pattern that is anchored there."""
+    written = [pattern.text for pattern in patterns.patterns]
+    anchored = [_anchored(text, root, witness) for text in written]
+    return patterns if anchored == written else Patterns(anchored)
+
+
+def _anchored(text: str, root: str, witness: Witness) -> str:
+    negation = "!" if text.startswith("!") else ""
+    path = text.removeprefix(negation)
+    if path.startswith("~/"):
+        path = os.path.expanduser(path)
+    split = _split_at_root(path, root) if path.startswith("/") else None
+    if split is None:
+        return text
+    folder, rest = split
+    # In a root called /app, `/app/models` is also gitignore's way to name /app/app/models. If that exists, it is meant.
+    if witness.exists(root + folder + _FROM_FIRST_WILDCARD.sub("", rest).rstrip("/")):
+        return text
+    return negation + rest
+
+
+def _split_at_root(path: str, root: str) -> tuple[str, str] | None:
+    """Split off the start of a path that names the root, also through a link or as another of its work trees."""
+    for slash in re.finditer(r"(?<=.)/(?=[^/])", path):
+        folder, rest = path[: slash.start()], path[slash.start() :]
+        if not os.path.isdir(folder):
+            break
+        if os.path.realpath(folder) == root:
+            return folder, rest
+        is_above_root = path.startswith(f"{root}/")  # A work tree can lie inside another.
+        if not is_above_root and (repository := git.common_dir(folder)) and repository == git.common_dir(root):
+            return folder, rest
+    return None
