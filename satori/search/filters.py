@@ -103,14 +103,30 @@ def _languages(segment: Segment) -> Rows:
 
 
 def _matching_any(segment: Segment, values: list[str]) -> Mask:
-    """Each value is a prefix, and also a glob if it reads as one: `app/[id]` is a real folder name."""
     files = np.zeros(len(segment.paths), bool)
-    for value in values:
-        value = "" if value == "." else value.removeprefix("./").removeprefix("/")
-        files |= segment.derived(PathOrder).starting_with(value)
-        if re.search(r"[*?\[]", value):
-            with suppress(BadPattern):
-                glob = value.rstrip("/")
-                pattern = re.compile(translate(glob if "/" in glob else f"**/{glob}") + "(?:/|$)")
-                files |= np.fromiter(map(bool, map(pattern.match, segment.paths)), bool, len(files))
+    for value in map(PathValue, values):
+        files |= segment.derived(PathOrder).starting_with(value.prefix)
+        if value.glob:
+            files |= np.fromiter(map(bool, map(value.glob.match, segment.paths)), bool, len(files))
     return files
+
+
+class PathValue:
+    """The value of a `path:`. It is a prefix, and also a glob if it reads as one: `app/[id]` is a real folder name."""
+
+    def __init__(self, value: str) -> None:
+        self.prefix = "" if value == "." else value.removeprefix("./").removeprefix("/")
+        self.glob: re.Pattern[str] | None = None
+        self._start = self.prefix  # What every matching path starts with.
+        if wildcard := re.search(r"[*?\[]", self.prefix):
+            with suppress(BadPattern):
+                glob = self.prefix.rstrip("/")
+                self.glob = re.compile(translate(glob if "/" in glob else f"**/{glob}") + "(?:/|$)")
+                self._start = glob[: wildcard.start()] if "/" in glob else ""
+
+    def matches(self, path: str) -> bool:
+        return path.startswith(self.prefix) or bool(self.glob and self.glob.match(path))
+
+    def may_match_in(self, folder: str) -> bool:
+        """`folder` ends in a slash."""
+        return folder.startswith(self._start) or self._start.startswith(folder)

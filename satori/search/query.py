@@ -15,7 +15,7 @@ MAX_TERMS = 96  # Of a long text, such as a traceback, BM25 gets the first and t
 
 # A quoted phrase is passed over whole, so that an operator's name inside it stays text.
 _OPERATOR = re.compile(
-    r"""(?<!\S)(?:"[^"\n]*+"(?!\S)|(lang|-?path|kind|must|exclude):(?!:)("(?:\\"|[^"])++"(?!\S)|"[^"]++"|'[^']++'|\S+)\s*)"""
+    r"""(?<!\S)(?:"[^"\n]*+"(?!\S)|(lang|-?path|kind|must|exclude|files(?=:all(?!\S))):(?!:)("(?:\\"|[^"])++"(?!\S)|"[^"]++"|'[^']++'|\S+)\s*)"""
 )
 
 
@@ -28,6 +28,7 @@ class Query(Struct):
     kinds: list[str] = []
     must: list[bytes] = []
     exclude: list[bytes] = []
+    all_files: bool = False  # `must:` is also to read the folders that are not indexed.
     notes: list[str] = []  # About what looked like an operator.
 
 
@@ -45,6 +46,8 @@ def parse_query(source: str) -> Query:
     query.text = _OPERATOR.sub(take, source.replace("\r\n", "\n")).strip()
     if not query.text and not operators:
         raise Invalid("`query` is empty. Say in plain words what you are looking for, or give a name or a message.")
+    if query.all_files and not query.must:
+        query.notes.append('`files:all` was passed over: only must:"TEXT" can search what is not indexed.')
     terms = list(dict.fromkeys(terms_of(query.text.encode() or b" ".join(query.must)).split()))
     query.terms = terms if len(terms) <= MAX_TERMS else terms[: MAX_TERMS // 2] + terms[-MAX_TERMS // 2 :]
     return query
@@ -66,6 +69,8 @@ def _apply(query: Query, name: str, value: str) -> bool:
         (query.paths if name == "path" else query.without_paths).append(value)
     elif name in ("must", "exclude"):
         (query.must if name == "must" else query.exclude).append(value.encode())
+    elif name == "files":
+        query.all_files = True
     elif name == "lang" and (language := language_named(value)):
         query.languages.append(language)
     elif name == "kind" and value.lower() in KINDS:

@@ -24,7 +24,7 @@ def weakness_of(snapshot: Snapshot, found: Candidates, wording: Wording, signals
     if signals.spelled() >= enough + WEIGHTS.missing_words * len(missing) / count:
         return ""
     named = " or ".join(f"`{word}`" for word in missing[:_MAX_NAMED])
-    why = f"no file has {named}" if missing else "no result has the query's words together"
+    why = f"no indexed file has {named}" if missing else "no result has the query's words together"
     return f"Nothing matches well: {why}. These are only the nearest."
 
 

@@ -6,6 +6,7 @@ from satori.search.dense import probe_for
 from satori.search.query import Query
 from satori.search.ranking import Options, Ranking
 from satori.search.rerank.reranker import Account
+from satori.search.unindexed import Unindexed
 from satori.source.admission import Admission
 from satori.source.reasons import Skip
 from satori.store.snapshot import Snapshot
@@ -13,17 +14,27 @@ from satori.store.vectors import Probe
 from satori.tools.call import Call
 from satori.tools.consent import unconfirmed
 from satori.tools.reranking import best_order
+from satori.tools.unsearched import look_outside
 
 MAX_QUERY_CHARS = 20_000
 
 
-def ask(call: Call, snapshot: Snapshot, query: Query, options: Options, brief: bool) -> tuple[Ranking, Account | None]:
-    """With `brief`, a missing model is explained only once."""
+def ask(
+    call: Call, snapshot: Snapshot, query: Query, options: Options, brief: bool
+) -> tuple[Ranking, Account | None, Unindexed | None]:
+    """With `brief`, a missing model is explained only once.
+
+    An answer that claims to be complete, or that something is absent, also accounts for what is not indexed.
+    """
     for paths in (query.paths, query.without_paths):
         paths[:] = [path.removeprefix(f"{call.root}/") for path in paths]
     ranking, account = best_order(call, snapshot, query, options, query_probe(call, snapshot, query, brief), brief)
     _warn(call, query, ranking)
-    return ranking, account
+    claims_all = query.must or ranking.absent or not ranking.results
+    outside = look_outside(call, snapshot, query, options) if claims_all else None
+    if not ranking.allowed.files.any() and not (outside and outside.files_read):
+        _warn_of_no_files(call, query, outside)
+    return ranking, account, outside
 
 
 def _warn(call: Call, query: Query, ranking: Ranking) -> None:
@@ -31,14 +42,18 @@ def _warn(call: Call, query: Query, ranking: Ranking) -> None:
         call.warn("UNKNOWN_OPERATOR", note)
     if ranking.weakness:
         call.warn("WEAK_MATCH", ranking.weakness)
-    if not ranking.allowed.files.any():
-        if isinstance(skip := Admission(call.root).explain(call.within), Skip):
-            why = f"{call.within} is not indexed: {skip.explain()}."
-        elif query.paths:
-            why = "No indexed file passes the filters. `path:` starts at the root; path:**/NAME matches at any depth."
-        else:
-            why = "No indexed file is within this path, scope and filters. `manage_index` `status` shows what is."
-        call.warn("NO_FILES", why)
+
+
+def _warn_of_no_files(call: Call, query: Query, outside: Unindexed | None) -> None:
+    if isinstance(skip := Admission(call.root).explain(call.within), Skip):
+        why = f"{call.within} is not indexed: {skip.explain()}."
+    elif query.paths and outside and (outside.unread or outside.withheld):
+        why = "No indexed file passes the filters."
+    elif query.paths:
+        why = "No indexed file passes the filters. `path:` starts at the root; path:**/NAME matches at any depth."
+    else:
+        why = "No indexed file is within this path, scope and filters. `manage_index` `status` shows what is."
+    call.warn("NO_FILES", why)
 
 
 def usable_model(call: Call, snapshot: Snapshot, brief: bool = False) -> Model | None:

@@ -20,6 +20,7 @@ from satori.tools.call import Call
 from satori.tools.pages import MAX_RESULTS
 from satori.tools.text import count, warning_lines
 from satori.tools.tool import Fields, PathArgument, Reply, Request, Tool
+from satori.tools.unsearched import is_whole, warn_of_matches
 
 CHARS_PER_TOKEN = 4
 MIN_TOKENS, MAX_TOKENS = 50, 100_000
@@ -55,12 +56,14 @@ def _for_query(call: Call, request: Context, size: int) -> tuple[Fields, list[st
     call.locate(request.path)
     snapshot = call.snapshot(for_query=True)
     limit = min(max(request.max_tokens // _TOKENS_PER_RESULT, _LEAST_RESULTS), MAX_RESULTS)
-    ranking, _ = ask(call, snapshot, query, Options(within=call.within, limit=limit), request.format == "text")
+    ranking, _, outside = ask(call, snapshot, query, Options(within=call.within, limit=limit), request.format == "text")
+    warn_of_matches(call, outside)
     room, kept = _room(call, size)
     with graph_of(snapshot, os.path.basename(call.root), wait=False) as graph:
         graph.deadline = time.monotonic() + RESOLVE_SECONDS
         found = bundle(graph, snapshot, query, ranking, room - kept, _currency(call, snapshot))
-    last = _what_is_missing(call, snapshot, found, ranking) if ranking.results else ["No matches."]
+    nothing = "No matches." if is_whole(outside) else "No matches in indexed files."
+    last = _what_is_missing(call, snapshot, found, ranking) if ranking.results else [nothing]
     fields = {"items": found.items, "omittedCount": len(found.left_out) + ranking.omitted}
     return fields, _ending(found.lines, last, room)
 

@@ -37,7 +37,8 @@ def page(call: Call, frozen: ResultSet, handle: str, offset: int, limit: int, ch
         elif frozen.omitted:
             remedy = "raise it, or narrow the query" if total < MAX_RESULTS else "narrow the query to see them"
             lines.append(f"At least {frozen.omitted} more are past `limit`: {remedy}.")
-        return lines or ["No more results." if total else "No matches."]
+        where = "" if frozen.is_whole else " in indexed files"
+        return lines or [f"No more results{where}." if total else f"No matches{where}."]
 
     shown = [Shown(r.file, r.start_line, r.end_line, r.symbol_id) for r in frozen.results[offset:end]]
     return Reply(fields, text, shown=shown)

@@ -22,6 +22,7 @@ class ResultSet(msgspec.Struct):
     needles: list[Needle]
     omitted: int
     stale: bool = False
+    is_whole: bool = True  # Nothing outside the index matched, or went unsearched.
 
 
 class ResultSets:

@@ -15,6 +15,7 @@ from satori.tools.pages import MAX_RESULTS, page
 from satori.tools.result_sets import ResultSet
 from satori.tools.text import fitting
 from satori.tools.tool import PathArgument, Reply, Request, Tool
+from satori.tools.unsearched import is_whole, match_lines, outside_fields
 
 _QUERY = (
     "Plain words, a name, a path or an error message. Optional filters: lang:python path:src/api -path:tests "
@@ -42,12 +43,12 @@ def handle(call: Call, request: Search) -> Reply:
     snapshot = call.snapshot(for_query=True)
     start = time.perf_counter()
     options = Options(request.scope, call.within, request.group_by == "file", request.limit)
-    ranking, rerank = ask(call, snapshot, query, options, request.format == "text")
+    ranking, rerank, outside = ask(call, snapshot, query, options, request.format == "text")
     needles = needles_of(snapshot, query.terms, ranking.literals)
     results = [result_of(snapshot, ranked, needles, ranking.allowed.literals) for ranked in ranking.results]
-    frozen = ResultSet(call.root, snapshot.number, results, needles, ranking.omitted, call.stale)
+    frozen = ResultSet(call.root, snapshot.number, results, needles, ranking.omitted, call.stale, is_whole(outside))
     first = page(call, frozen, call.session.result_sets.freeze(frozen), 0, request.disclosure_limit, call.stale)
-    fields = first.fields
+    fields = first.fields | outside_fields(outside, request.limit)
     if request.include_result_index:
         fields["resultIndex"] = [{"rank": at, "symbolId": result.symbol_id} for at, result in enumerate(results, 1)]
     if request.debug:
@@ -66,7 +67,11 @@ def handle(call: Call, request: Search) -> Reply:
         if request.include_result_index and results:
             ids = fitting((f"{at}. {result.symbol_id}" for at, result in enumerate(results, 1)), budget // 2)
             head += f"Index, {len(ids)} of {len(results)}:", *ids, ""
-        return head + first.text(budget - sum(len(line) + 1 for line in head))
+        unindexed = match_lines(call, outside, request.disclosure_limit, budget // 3)
+        indexed = first.text(budget - sum(len(line) + 1 for line in head + unindexed))
+        if unindexed and results:  # A reply's last line is its next step.
+            return [*head, *unindexed, "In indexed files:", *indexed]
+        return head + indexed + unindexed
 
     return Reply(fields, text, shown=first.shown)
 

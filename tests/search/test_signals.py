@@ -102,7 +102,7 @@ def test_a_question_about_something_absent_says_so_and_still_answers(world):
     client = world.client(world.repository({"jobs.py": RETRY, "mail.py": "def send(topic):\n    post(topic)\n"}))
     reply = client.search("publish a job to a Kafka broker")
     assert codes(reply) == ["WEAK_MATCH"] and ids(reply) == ["jobs.py::run"]
-    assert "no file has `publish` or `kafka` or `broker`" in reply["warnings"][0]["message"]
+    assert "no indexed file has `publish` or `kafka` or `broker`" in reply["warnings"][0]["message"]
     assert codes(client.search("where is a job retried with a backoff")) == []
 
 
