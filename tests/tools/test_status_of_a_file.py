@@ -15,8 +15,9 @@ def test_a_file_that_was_just_saved_is_waited_for(host, repository, monkeypatch)
     build = writer.build
 
     def slow_build(*arguments):
-        time.sleep(0.3)
-        return build(*arguments)
+        segment = build(*arguments)
+        time.sleep(0.6)  # After the scan, which every call waits for.
+        return segment
 
     monkeypatch.setattr(writer, "build", slow_build)
     monkeypatch.setattr(manage_index, "_STATUS_SECONDS", 0)
