@@ -7,6 +7,7 @@ from difflib import unified_diff
 from functools import cached_property
 from itertools import compress
 from operator import attrgetter
+from pathlib import PurePosixPath
 
 import msgspec
 import numpy as np
@@ -54,8 +55,9 @@ class Notebook:
     def get(self, id: str) -> Note:
         if note := self.notes.get(id):
             return note
-        if flawed := next((note for note in self.flawed if len(id) > 7 and id in note.file), None):
-            raise NotFound(f"{path_of(flawed)} {flawed.flaw}.")
+        for flawed in self.flawed:
+            if id == PurePosixPath(flawed.file).stem or (len(id) > 7 and id in flawed.file):
+                raise NotFound(f"{path_of(flawed)} {flawed.flaw}.")
         raise NotFound(f"No note has the id `{id[:100]}`. Search the notes for it, in every status.")
 
     def text(self, note: Note) -> str:

@@ -26,6 +26,8 @@ READINGS = [
     ("sources:\n  -a\n  -b #2", ["a", "b #2"]),
     ("sources:\n  - a\n    - b\n  - c", ["a", "b", "c"]),
     (r'sources: "C:\new\table"', [r"C:\new\table"]),
+    ("sources:\n\xa0\xa0-\xa0a\n\xa0\xa0- b\xa0c", ["a", "b\xa0c"]),
+    ("title:\xa0Pasted #42", ["Pasted #42"]),
     ("tags: [#a, #b]", ["#a", "#b"]),
     ("tags: #a #b", ["#a #b"]),
     ("anchors: [a.py::f#2, a.py::g]", ["a.py::f#2", "a.py::g"]),

@@ -165,5 +165,6 @@ def test_broken_notes_are_named_and_left_while_the_rest_work(project):
     assert len(found) == len(BROKEN)
     for name, (_, cause) in BROKEN.items():
         assert cause in found[f".satori/notes/{name}"] and project.files()[name] == before[name]
+    assert "not valid YAML" in project.person("show", "colon", status=1)
     write(project.folder, {"colon.md": '---\nid: colon\ntitle: "Fix: it"\n---\n'})
     assert project.note("colon")["title"] == "Fix: it"

@@ -63,7 +63,7 @@ class FrontMatter:
         if control := _CONTROL.search(text, self._start, self._end):
             line = text.count("\n", 0, control.start()) + 1
             raise Broken(f"has a control character in its front matter, at line {line}. Remove it")
-        printable = _RAW_BYTE.sub("_", _UNPRINTABLE.sub(" ", self.source))
+        printable = hand_typed.with_plain_spaces(_RAW_BYTE.sub("_", _UNPRINTABLE.sub(" ", self.source)))
         try:
             self._entries = _entries(yaml.parse(hand_typed.without_hashes_in_lists(printable), _LOADER), printable)
         except yaml.YAMLError as error:

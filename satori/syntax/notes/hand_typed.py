@@ -13,6 +13,7 @@ _PINNED = re.compile(r" @[0-9a-f]{16}\.\S+\Z")
 _ONE_LINE_LIST = re.compile(r"(?<![^\r\n])([ \t]*)([\w-]+):[ \t]+\[[^\]\r\n]*\]")
 _FIRST_KEY = re.compile(r"(?<![^\r\n])([ \t]*)[^\s#]")
 _QUOTED_OR_HASH = re.compile(r"""(?<=[\[,])[ \t]*+(?:"(?:[^"\\]|\\.)*+"|'[^']*+')|(#)""")
+_LINE_START = re.compile(r"(?<![^\r\n])[ \xa0]*+(?:(?:-|[\w-]++:)[ \xa0]++)?")
 _STANDARD_TAG = re.compile(r"!![a-z]+\s")
 _ANCHOR_NAME = re.compile(r"&([\w-]+)")
 _WINDOWS_PATH = re.compile(r'"[A-Za-z]:(?:\\[^\\"\r\n]+)+"')
@@ -22,6 +23,11 @@ _NEXT_ITEM = re.compile(r"[\r\n][ \t]*-")
 
 def holds_text(key: str) -> bool:
     return key not in _KEYWORD_KEYS
+
+
+def with_plain_spaces(source: str) -> str:
+    """Replace the no-break spaces that pasting leaves in a line's indentation, and after its dash or its key."""
+    return _LINE_START.sub(lambda start: start[0].replace("\xa0", " "), source)
 
 
 def without_hashes_in_lists(source: str) -> str:
