@@ -6,7 +6,7 @@ import threading
 import unicodedata
 from collections.abc import Iterable
 
-import Stemmer
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
 from satori.source.filetypes import stem_of
 
@@ -26,14 +26,14 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Scripts th
 _UNICODE_WORDS = re.compile(f"([{_UNSPACED}]+)|([^\\W{_UNSPACED}]+)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
-_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer("english")).build()
 _stemming = threading.Lock()  # A stemmer holds state.
 
 
 class _Stems(dict[str, str]):
     def __missing__(self, word: str) -> str:
         with _stemming:
-            stem: str = "" if len(word) < 2 or word in STOP_WORDS else _stemmer.stemWord(word)
+            stem = "" if len(word) < 2 or word in STOP_WORDS else _stemmer.analyze(word)[0]
         self[word] = stem
         return stem
 

@@ -4,10 +4,23 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import simsimd
 from numpy.typing import NDArray
 
 from satori.store.tables import map_file, read_table, write_table
+
+try:
+    import simsimd
+except ModuleNotFoundError:  # It has no wheel for the newest Python.
+    simsimd = None  # type: ignore[assignment]
+
+
+def _dot_products(code: NDArray[np.int8], codes: NDArray[np.int8]) -> NDArray[np.float32]:
+    """Multiplies one code with each row. numpy gives the same numbers as SimSIMD, about six times more slowly."""
+    if simsimd is None:
+        products = np.einsum("ij,j->i", codes, code, dtype=np.float32)
+    else:
+        products = simsimd.dot(code, codes, out_dtype="float32")
+    return np.asarray(products, np.float32).reshape(-1)
 
 
 def quantize(vectors: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
@@ -35,7 +48,7 @@ class Vectors:
 
     def cosines(self, probe: Probe, rows: slice | NDArray[np.int64]) -> NDArray[np.float32]:
         """Of at least one row."""
-        products = np.asarray(simsimd.dot(probe.code, self.codes[rows], out_dtype="float32"), np.float32).reshape(-1)
+        products = _dot_products(probe.code, self.codes[rows])
         products *= self.scales[rows]
         products *= probe.scale
         return products
