@@ -25,7 +25,7 @@ from satori.install.editing.editor import Editor
 from satori.launcher.memory import MEMORY, ON
 from satori.launcher.state import state_root
 from satori.models.runtime import access_from, runtime_from
-from satori.models.variables import ENVIRONMENT, KEYS, RERANKER, STORE, Variables, config_path, read_config
+from satori.models.variables import ENVIRONMENT, KEYS, RERANKER, Variables, config_path
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +33,8 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     clients = f"{', '.join(CHOICES)}; repeat it or use commas (default: those detected)"
     add("--client", action="extend", type=client_names, metavar="NAME", help=clients)
     add("--runtime", choices=("offline", "voyage"), help="local models (default), or Voyage's API")
-    add("--reranker", choices=("lateon", "none"), help="default: lateon, or Voyage's with --runtime voyage")
+    reranker = "add the local reranker, which takes seconds a search (default: none, or Voyage's with --runtime voyage)"
+    add("--reranker", nargs="?", const="lateon", choices=("lateon", "none"), help=reranker)
     add("--ollama-model", type=_model_name, metavar="NAME", help="embed with this model of Ollama")
     add("--vector-store", choices=("lancedb", "milvus"), help="default: lancedb; milvus needs MILVUS_ADDRESS")
     add(
@@ -60,19 +61,19 @@ def run(options: argparse.Namespace) -> int:
     if options.runtime == "voyage" and options.ollama_model:
         options.refuse("--ollama-model belongs to the offline runtime. Leave out it or --runtime voyage.")
     clients = _clients(options, record := load_record())
-    chosen = choices.choose(
-        choices.Flags(options.runtime, options.reranker, options.ollama_model, options.vector_store, options.memory)
-    )
+    flags = choices.Flags(options.runtime, options.reranker, options.ollama_model, options.vector_store, options.memory)
+    chosen = choices.choose(flags, record)
+    turns_reranker_off = choices.has_unasked_reranker(record) and not (options.reranker or options.runtime == "voyage")
     jobs, _ = _edit(rehearsal := Editor(rehearsal=True), record, clients, chosen, options)
     if not any(job.configured for job in jobs):
         show_jobs(jobs, done=False)
         return 1
     variables, remote = choices.in_this_shell(chosen), choices.destinations_of(chosen)
-    left = [place for place in choices.destinations_of(read_config()) if place not in remote]
-    extras = ["milvus"] * ("milvus" in (variables[STORE].lower(), chosen.get(STORE, "").lower()))
     if options.dry_run:
         show_diffs(rehearsal)
-    changed = runtimes.ensure(options.source, extras, say, options.dry_run)
+    changed = runtimes.ensure(options.source, choices.extras_for(variables, chosen), say, options.dry_run)
+    if turns_reranker_off:
+        tell(choices.TURNED_OFF)
     if options.dry_run:
         show_jobs(jobs, done=False)
         _show_runtime(chosen, variables, remote)
@@ -95,8 +96,6 @@ def run(options: argparse.Namespace) -> int:
         tell(f"Restart {_listed(titles)}. `satori doctor` checks the set-up.")
     elif not settings:
         tell("Nothing was changed.")
-    if left:
-        tell(f"Then run `satori terminate`: a running host may go on sending to {_listed(left)}.")
     return int(any(job.problems for job in jobs))
 
 
@@ -117,6 +116,7 @@ def _edit(
 ) -> tuple[list[Job], list[str]]:
     """Gives each client's job, and the files of settings that changed."""
     settings = [config_path()] * choices.write_choices(editor, chosen)
+    record.reranker_is_opt_in = True
     if options.profile and choices.write_profile(editor, path := choices.profile_path(), options.profile):
         settings.append(str(path))
     if options.client:

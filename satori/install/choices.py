@@ -10,12 +10,14 @@ from msgspec import Struct
 from satori import profiles
 from satori.errors import Denied, Invalid
 from satori.indexing.roots import check_root, root_of
+from satori.install.clients.record import Record
 from satori.install.editing import toml
 from satori.install.editing.document import Document
 from satori.install.editing.editor import Edit, Editor
 from satori.install.editing.syntax import Refused
 from satori.launcher.hello import is_session_variable
 from satori.launcher.memory import MEMORY, OFF, ON
+from satori.models.lateon_supply import EXTRA as RERANKER_EXTRA
 from satori.models.runtime import access_from, destinations, runtime_from
 from satori.models.variables import (
     DIMENSION,
@@ -33,6 +35,9 @@ from satori.models.variables import (
 from satori.source.config import FILE_NAME, load_config
 
 _OLLAMA, _VOYAGE, _MILVUS = "OLLAMA_HOST", "SATORI_VOYAGE_URL", "MILVUS_ADDRESS"
+_LATEON_SETTINGS = ("SATORI_LATEON_MODEL_PATH", "SATORI_LATEON_PROFILE")
+
+TURNED_OFF = "The reranker is now off unless it is asked for. `satori install --reranker` turns it on again."
 
 
 class Flags(Struct, frozen=True):
@@ -43,25 +48,48 @@ class Flags(Struct, frozen=True):
     memory: bool | None = None
 
 
-def choose(flags: Flags) -> dict[str, str]:
+def has_unasked_reranker(record: Record) -> bool:
+    """The first release wrote LateOn beside the profile, asked or not. Only a setting of LateOn shows a wish."""
+    config = read_config()
+    if record.reranker_is_opt_in or any(name in config for name in _LATEON_SETTINGS):
+        return False
+    return config.get(PROFILE) == "offline" and config.get(RERANKER) == "lateon"
+
+
+def stored_choices(record: Record) -> dict[str, str]:
+    """Reads config.toml, by variable, and leaves out a reranker that nobody asked for."""
+    return _without(read_config(), RERANKER) if has_unasked_reranker(record) else read_config()
+
+
+def extras_for(*settings: Mapping[str, str]) -> list[str]:
+    """Names the package's extras that any of these settings needs."""
+    needs = {"milvus": (STORE, "milvus"), RERANKER_EXTRA: (RERANKER, "lateon")}
+    return [
+        extra for extra, (name, value) in needs.items() if any(each.get(name, "").lower() == value for each in settings)
+    ]
+
+
+def choose(flags: Flags, record: Record) -> dict[str, str]:
     """config.toml as it is to be, by variable. Raises Invalid if no session could run on it."""
-    chosen = read_config()
+    chosen = stored_choices(record)
     earlier, shell = Variables({}, chosen), in_this_shell({})
     provider = earlier[PROVIDER].lower()
     if flags.runtime or flags.ollama_model:
         profile = "connected" if flags.runtime == "voyage" else "offline"
         provider = "voyage" if profile == "connected" else "ollama" if flags.ollama_model else "potion"
         if profile != earlier[PROFILE].lower():
-            wants_reranker = chosen.get(RERANKER, "").lower() != "none"
-            chosen = _without(chosen, PROVIDER, *[RERANKER] * wants_reranker) | {PROFILE: profile}
+            chosen = _without(chosen, PROVIDER) | {PROFILE: profile}
+            if chosen.get(RERANKER, "").lower() == ("lateon" if profile == "connected" else "voyage"):
+                del chosen[RERANKER]  # It belongs to the runtime that is left.
         if provider != earlier[PROVIDER].lower():
             chosen = _without(chosen, PROVIDER, MODEL, DIMENSION, *[_OLLAMA] * (provider != "ollama"))
     if flags.ollama_model:
         if flags.ollama_model != chosen.get(MODEL):
             chosen = _without(chosen, DIMENSION)
         chosen |= {PROVIDER: "ollama", MODEL: flags.ollama_model}
-    if chosen.setdefault(PROFILE, "offline").lower() == "offline" or flags.reranker:
-        chosen[RERANKER] = flags.reranker or chosen.get(RERANKER, "lateon")
+    chosen.setdefault(PROFILE, "offline")
+    if flags.reranker:
+        chosen[RERANKER] = flags.reranker
     if flags.vector_store:
         chosen = _without(chosen, *[_MILVUS] * (flags.vector_store != "milvus")) | {STORE: flags.vector_store}
     if flags.memory is not None:

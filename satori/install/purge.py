@@ -45,7 +45,7 @@ def purge(say: Callable[[str], None], dry_run: bool) -> bool:
     for place in places:
         say(f"{'Would drop' if dry_run else 'Dropping'} this state root's vectors in {place}")
     # The runtime is the copy that is sure to have pymilvus.
-    python = str(runtime.python) if runtime and runtime.extras and not runtimes.flaw(runtime) else ""
+    python = str(runtime.python) if runtime and "milvus" in runtime.extras and not runtimes.flaw(runtime) else ""
     failures = stores.drop_all(os.environ, python) if places and not dry_run else []
     groups = {f"{called} in {root / name}": [*_made_in(root / name, names)] for name, (called, names) in _MADE.items()}
     groups[f"the launcher, {runtimes.launcher_path()}"] = [runtimes.launcher_path()] if read_header() else []

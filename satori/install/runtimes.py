@@ -25,6 +25,7 @@ from satori.install.staging import Say
 from satori.install.trial import try_out
 from satori.launcher.managed import RECORD, RUNTIME_NAME, read_header
 from satori.launcher.state import socket_path, state_root
+from satori.models.lateon_supply import EXTRA as RERANKER_EXTRA
 from satori.store.disk import new_id, write_atomically
 
 __all__ = ["Installed", "current", "ensure", "flaw", "launcher_path", "remove", "upgrade"]
@@ -33,7 +34,10 @@ _REMEMBERED_BUILDS = 100
 
 
 def ensure(source: str | None, extras: Collection[str], say: Say, dry_run: bool) -> bool:
-    """For `install`. Returns whether it changed, or would change, anything."""
+    """For `install`. Returns whether it changed, or would change, anything.
+
+    The runtime's extras are kept, but for the reranker's: not every Python can have it, so it goes unless it is named.
+    """
     given = None if source is None else sources.parse(source)
     _refuse_a_strangers_launcher()
     if dry_run and given and sources.needs_an_installer(given):
@@ -42,6 +46,7 @@ def ensure(source: str | None, extras: Collection[str], say: Say, dry_run: bool)
     with _session(say, dry_run) as work:
         old = current() if read_header() else _orphan()
         problem = flaw(old) if old else ""
+        extras = {*extras, *(extra for extra in (old.extras if old else ()) if extra != RERANKER_EXTRA)}
         if given:
             if sources.needs_an_installer(given):
                 say(f"Fetching Satori from {describe(given)}")
@@ -63,7 +68,8 @@ def ensure(source: str | None, extras: Collection[str], say: Say, dry_run: bool)
         return True
 
 
-def upgrade(source: str | None, say: Say) -> None:
+def upgrade(source: str | None, say: Say, extras: Collection[str] = ()) -> None:
+    """The new runtime has the old one's extras, and `extras`."""
     given = None if source is None else sources.parse(source)
     if not read_header():
         raise SatoriError(f"There is no managed runtime under {state_root()} to upgrade. Run `satori install`.")
@@ -77,7 +83,8 @@ def upgrade(source: str | None, say: Say) -> None:
         code = sources.fetch(origin, work)
         if not given and not old.checkout and Version(code.version) < Version(old.version):
             return say(f"Satori {old.version} is up to date: that has only {code.version}.")
-        new = _plan(code, origin, named_by, os.path.isdir(given) if given else bool(old.checkout), old, ())
+        live = os.path.isdir(given) if given else bool(old.checkout)
+        new = _plan(code, origin, named_by, live, old, {*old.extras, *extras})
         if _serves(old, new, code) and not flaw(old):
             _touch_up(old, new, say, dry_run=False)
             return say(f"Satori {code.version} is already up to date.")
@@ -198,7 +205,7 @@ def _is_managed(path: str) -> bool:
 def _plan(
     code: Code, source: str, named_by: str, live: bool, old: Installed | None, extras: Collection[str]
 ) -> Installed:
-    extras, borrowed = tuple(sorted({*extras, *(old.extras if old else ())})), ""
+    extras, borrowed = tuple(sorted(extras)), ""
     if live and code.package == sources.running_package():
         site = old.borrowed if old and old.borrowed and old.borrowed in sys.path else sysconfig.get_path("purelib")
         if not _is_managed(site) and not _lacking(code, extras, site):
@@ -226,7 +233,7 @@ def _serves(old: Installed, new: Installed, code: Code) -> bool:
     same = old.checkout == new.checkout and (bool(new.checkout) or old.build == new.build)
     if not same or _lacking(code, new.extras, site := old.borrowed or str(old.site)):
         return False
-    if old.borrowed or not new.extras or not closure([staging.MILVUS_LITE], [site], to_copy=False)[1]:
+    if old.borrowed or "milvus" not in new.extras or not closure([staging.MILVUS_LITE], [site], to_copy=False)[1]:
         return True
     # The user may have installed Milvus Lite since.
     return not any(

@@ -3,7 +3,6 @@
 import compileall
 import ctypes
 import fcntl
-import itertools
 import os
 import re
 import shutil
@@ -16,7 +15,7 @@ from py_compile import PycInvalidationMode
 
 from packaging.requirements import Requirement
 
-from satori.errors import Invalid
+from satori.errors import Invalid, SatoriError
 from satori.install import installer, interpreter
 from satori.install.dependencies import DISTRIBUTION, bytecode_of, closure, copy_into, link_all, wanted
 from satori.install.installed import Installed
@@ -25,11 +24,16 @@ from satori.install.sources import Code, running_package
 from satori.launcher.build import contents
 from satori.launcher.managed import RECORD, RUNTIME_NAME, read_header
 from satori.launcher.state import state_folder, state_root
+from satori.models.lateon_supply import EXTRA as RERANKER_EXTRA
 from satori.store.disk import new_id, remove_unless_pinned
 
 MILVUS_LITE = Requirement("milvus-lite")  # No extra asks for it, but an address that is a file needs it.
 WORK_NAME = r"\.work-[0-9a-f]{12}"
 Say = Callable[[str], None]
+_NO_RERANKER = (
+    "Only the reranker needs onnxruntime, which is not built for every Python and system. "
+    "`satori install --reranker none` does without it."
+)
 
 # Python runs this line in every process of the runtime, of whatever version of Satori. The lock is the store's `Pin`.
 _PIN = "import fcntl, os, sys; fcntl.flock(os.open(sys.prefix, os.O_RDONLY), fcntl.LOCK_SH)\n"
@@ -104,7 +108,14 @@ def stage(runtime: Installed, code: Code, work: Path, say: Say) -> None:
     if lacking:
         say(f"Downloading what this machine lacks: {', '.join(map(installer.without_credentials, lacking))}")
         words = [str(each) for each in needed if each.name != DISTRIBUTION]
-        installer.install(words, runtime.python, work, "Satori's dependencies could not be installed from the index")
+        try:
+            installer.install(
+                words, runtime.python, work, "Satori's dependencies could not be installed from the index"
+            )
+        except SatoriError as error:
+            if RERANKER_EXTRA in runtime.extras and "onnxruntime" in str(error):
+                raise SatoriError(f"{error}\n{_NO_RERANKER}") from None
+            raise
     paths = [path for path in (runtime.checkout, runtime.borrowed) if path]
     (site / "satori-runtime.pth").write_text(_PIN + (f"import sys; sys.path += {paths!a}\n" if paths else ""))
     if not runtime.checkout:
@@ -127,12 +138,30 @@ def at_hand(code: Code, extras: Collection[str]) -> tuple[list[metadata.Distribu
     paths = [[*sys.path, *_current_site()], [*_current_site(), *sys.path]]
     if code.package != running_package():  # An upgrade shares files with the runtime before it.
         paths.reverse()
-    # What the running copy has for Milvus comes along: the two share a host, which must serve both.
-    needed, with_milvus = wanted(code.requirements, extras), wanted(code.requirements, {*extras, "milvus"})
-    choices = (
-        [[*with_milvus, MILVUS_LITE], with_milvus, needed] if with_milvus != wanted(code.requirements, ()) else [needed]
+    needed = wanted(code.requirements, extras)
+    # The extras that the running copy has come along: the two share a host, which must serve both.
+    spare = [each for group in _optional(code) if not _find(group, paths)[1] for each in group]
+    found, lacking = _find(needed + spare, paths)
+    if lacking and spare:
+        found_alone, lacking_alone = _find(needed, paths)
+        if lacking_alone != lacking:  # What comes along must not cause a download.
+            return found_alone, lacking_alone
+    return found, lacking
+
+
+def _optional(code: Code) -> list[list[Requirement]]:
+    """Lists what each extra adds. A group is of use only as a whole."""
+    always = wanted(code.requirements, ())
+    milvus, reranker = (
+        [each for each in wanted(code.requirements, [extra]) if each not in always]
+        for extra in ("milvus", RERANKER_EXTRA)
     )
-    for requirements, path in itertools.product(choices, paths):
+    return [reranker, milvus, [*milvus, MILVUS_LITE] if milvus else []]
+
+
+def _find(requirements: list[Requirement], paths: list[list[str]]) -> tuple[list[metadata.Distribution], list[str]]:
+    """Gives their closure on the first path that has all of it, or else on the last."""
+    for path in paths:
         found, lacking = closure(requirements, path)
         if not lacking:
             break

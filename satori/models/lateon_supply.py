@@ -1,5 +1,6 @@
 """The host's knowledge of a reranking model's files. It only looks at them: the child verifies and loads them."""
 
+import importlib.util
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +10,8 @@ from msgspec import Struct
 from satori.models.download import Download
 from satori.models.files import RECORD, ModelError, Stamp, files_of, model_folder, stamp_of
 
+EXTRA = "reranker"  # The package's extra that has the libraries below.
+LIBRARIES = ("onnxruntime", "tokenizers")
 _OPTIONAL = ("onnx_config.json", RECORD)
 
 
@@ -17,6 +20,11 @@ class ModelFiles(Struct, frozen=True, array_like=True):
 
     model: str  # A pinned name, or an absolute folder.
     stamps: tuple[Stamp, ...]
+
+
+def has_libraries() -> bool:
+    """Says whether this Python could run a model, without importing anything."""
+    return all(importlib.util.find_spec(name) for name in LIBRARIES)
 
 
 def network_file(folder: Path) -> str:
@@ -30,10 +38,17 @@ class LateOnSupply:
         self._from_hub = not os.path.isabs(model)
         self._pinned = files_of(model) if self._from_hub else ()
         self._refused: tuple[ModelFiles | None, str, bool] = None, "", False
+        self._has_libraries = False
         self.download = Download(model)
 
     def get(self, network: Mapping[str, str]) -> ModelFiles:
         """Raises ModelError if they are missing or were refused. A download then starts, when one is due."""
+        self._has_libraries = self._has_libraries or has_libraries()
+        if not self._has_libraries:
+            raise ModelError(
+                f"this Satori lacks the extra `{EXTRA}`. "
+                "`satori install --reranker` adds it, and `satori install --reranker none` turns the reranker off"
+            )
         needed = self._pinned or (network_file(self._folder), "tokenizer.json")
         names = self._pinned or needed + _OPTIONAL
         files = ModelFiles(self._model, tuple(stamp_of(self._folder, name) for name in names))

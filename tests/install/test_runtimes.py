@@ -201,6 +201,31 @@ def test_an_extra_that_is_lacking_is_installed_and_kept_by_upgrades(ensure, upgr
     assert subprocess.run([launcher_path()], capture_output=True).returncode == 0 and current().extras == ("milvus",)
 
 
+def test_the_reranker_is_added_on_request_kept_by_upgrades_and_can_be_given_up(ensure, upgrade, tmp_path, monkeypatch):
+    with_extra = partial(small_wheel, tmp_path, main="import far", requires=['onnxruntime>=99; extra == "reranker"'])
+    ensure(with_extra("1.0"))
+    with pytest.raises(SatoriError, match="`satori install --reranker none` does without it"):
+        ensure(extras=["reranker"])
+    assert current().extras == ()
+    links = small_wheel(tmp_path / "links", "99", name="onnxruntime", package="far").parent
+    for name in ("PIP_FIND_LINKS", "UV_FIND_LINKS"):
+        monkeypatch.setenv(name, str(links))
+    assert ensure(extras=["reranker"])
+    shutil.rmtree(links)
+    upgrade(with_extra("2.0"))
+    assert subprocess.run([launcher_path()], capture_output=True).returncode == 0 and current().extras == ("reranker",)
+    ensure(small_wheel(tmp_path, "3.0", requires=['onnxruntime>=100; extra == "reranker"']))
+    assert (current().version, current().extras) == ("3.0", ())
+
+
+def test_an_extra_at_hand_comes_along_while_another_is_downloaded(ensure, tmp_path, monkeypatch):
+    for name in ("PIP_FIND_LINKS", "UV_FIND_LINKS"):
+        monkeypatch.setenv(name, str(small_wheel(tmp_path / "links", "1.0", name="far-store", package="far").parent))
+    requires = ['tomlkit; extra == "reranker"', 'far-store; extra == "milvus"']
+    ensure(small_wheel(tmp_path, "1.0", main="import far, tomlkit", requires=requires), extras=["milvus"])
+    assert subprocess.run([launcher_path()], capture_output=True).returncode == 0
+
+
 def test_a_password_in_a_url_is_used_and_never_kept_or_shown(ensure, tmp_path, said):
     wheel, seen = small_wheel(tmp_path / "served", "1.0"), set()
 

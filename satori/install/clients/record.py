@@ -41,6 +41,7 @@ class Record(Struct):
     passed_over: list[str] = []  # Detected, but left out by the user.
     traces: list[Trace] = []
     created: list[str] = []  # Files and folders.
+    reranker_is_opt_in: bool = False  # Without it, config.toml may have a reranker that nobody asked for.
 
     def trace(self, client: str, part: str, path: Path) -> Trace | None:
         return next(

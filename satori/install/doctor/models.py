@@ -1,6 +1,8 @@
 """The local models' files and digests. No message names a model's folder."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import msgspec
@@ -9,7 +11,7 @@ from satori.install.doctor.check import Check, failure, ok, warning
 from satori.launcher.children import module_command
 from satori.launcher.socket_child import SocketChild
 from satori.models.files import MODEL_FILES, RECORD, ModelError, WrongDigest, files_of, model_folder, pin_of, verify
-from satori.models.lateon_supply import ModelFiles, network_file
+from satori.models.lateon_supply import EXTRA, LIBRARIES, ModelFiles, network_file
 from satori.models.runtime import Runtime
 from satori.models.static import Embedder
 from satori.search.rerank.wire import Answer, Request
@@ -34,18 +36,31 @@ def check_embedder(runtime: Runtime, setting: str) -> tuple[Check, int]:
     return failure("model", f"{_title(runtime.model)} cannot be used: {said}.", remedy), 0
 
 
-def check_reranker(model: str, setting: str) -> Check:
+def check_reranker(model: str, setting: str, python: str) -> Check:
+    """`python` is that of the agents' runtime, which is the one that needs the extra. It is empty if there is none."""
+    python = python or sys.executable
+    if not _has_the_extra(python):
+        said = f"LateOn is chosen, but Satori lacks the extra `{EXTRA}`. Results keep the first stage's order."
+        remedy = "Run `satori install --reranker` to add it, or `satori install --reranker none` to do without."
+        return warning("reranker", said, remedy)
     needed = (network_file(Path(model)), "tokenizer.json") if os.path.isabs(model) else files_of(model)
     check = _files("reranker", model, needed, setting, "Results keep the first stage's order")
-    if check.status == "ok" and (flaw := _flaw_in_scoring(model)):
+    if check.status == "ok" and (flaw := _flaw_in_scoring(model, python)):
         remedy = f"Name a ColBERT model in {setting}, or unset that." if os.path.isabs(model) else _REINSTALL
         return failure("reranker", f"{_title(model)} cannot be used: {flaw}.", remedy)
     return check
 
 
-def _flaw_in_scoring(model: str) -> str:
+def _has_the_extra(python: str) -> bool:
+    _, isolation, *_ = module_command("satori")
+    probe = "import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))"
+    return not subprocess.run([python, isolation, "-c", probe, *LIBRARIES], capture_output=True).returncode
+
+
+def _flaw_in_scoring(model: str, python: str) -> str:
     """In the reranker's child, as ever: a bad network can crash or hang whatever loads it."""
-    child = SocketChild(module_command("satori.search.rerank.child"), LOAD_SECONDS, {"ORT_DISABLE_TELEMETRY": "1"})
+    _, *arguments = module_command("satori.search.rerank.child")
+    child = SocketChild([python, *arguments], LOAD_SECONDS, {"ORT_DISABLE_TELEMETRY": "1"})
     try:
         child.send(msgspec.msgpack.encode(Request(ModelFiles(model, ()), 1, "code", ["code"])))
         return msgspec.msgpack.decode(child.receive(), type=Answer).flaw

@@ -75,7 +75,7 @@ class _Parts:
     """Checks the models, the services and the store of each session."""
 
     def __init__(self, setups: list[Setup], python: str) -> None:
-        self._setups = setups
+        self._setups, self._python = setups, python
         self.checks: list[Check] = []
         self.dimensions: dict[Setup, int] = {}
         self._without: dict[Setup, dict[str, str]] = {setup: {} for setup in setups}
@@ -105,7 +105,8 @@ class _Parts:
         if reranking.voyage:
             check = services.check_voyage_reranker(first, reranking.model, reranking.voyage)
         else:
-            check = models.check_reranker(reranking.model, first.variables.called("SATORI_LATEON_MODEL_PATH"))
+            setting = first.variables.called("SATORI_LATEON_MODEL_PATH")
+            check = models.check_reranker(reranking.model, setting, self._python)
         self._note(group, check, RERANKER)
 
     def _note(self, group: list[Setup], check: Check, switch: str) -> None:

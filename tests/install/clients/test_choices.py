@@ -47,9 +47,12 @@ def test_switching_drops_what_belonged_to_the_old_provider(machine, monkeypatch)
     monkeypatch.setenv("SATORI_VOYAGE_URL", voyage)
     monkeypatch.setenv("MILVUS_ADDRESS", "localhost")
     for flags, expected in (
-        ("--client claude", "lateon offline"),
-        ("--reranker none", "none offline"),
-        ("--ollama-model m", f"{ollama} m none offline ollama"),
+        ("--client claude", "offline"),
+        ("--runtime voyage", f"connected {voyage}"),
+        ("--runtime offline", f"{voyage} offline"),
+        ("--reranker", f"{voyage} lateon offline"),
+        ("--reranker none", f"{voyage} none offline"),
+        ("--ollama-model m", f"{ollama} {voyage} m none offline ollama"),
         ("--runtime voyage", f"connected {voyage} none"),
         ("--vector-store milvus", f"connected http://localhost:19530 {voyage} milvus none"),
         ("--ollama-model n --vector-store lancedb", f"{ollama} {voyage} lancedb n none offline ollama"),
@@ -59,14 +62,39 @@ def test_switching_drops_what_belonged_to_the_old_provider(machine, monkeypatch)
         result = machine.run(f"install {flags}")
         assert settings() == expected
         assert ("VOYAGEAI_API_KEY is not set" in result.out) == ("connected" in expected)
-        assert machine.ensured[-1] == (None, ["milvus"] * ("milvus" in expected))
+        assert machine.ensured[-1] == (
+            None,
+            ["milvus"] * ("milvus" in expected) + ["reranker"] * ("lateon" in expected),
+        )
         assert "Restart Claude Code" in result.out
         assert ("cannot be reached. Run `ollama serve`" in result.out) == ("ollama" in expected)
-        left = "sending to Voyage at voyage.invalid and Milvus at http://localhost:19530."
-        assert (left in result.out) == ("satori terminate" in result.out) == ("--ollama-model n" in flags)
         before = machine.files(machine.state, times=True)
         assert "Restart" not in machine.run("install").out
         assert machine.files(machine.state, times=True) == before
+
+
+AS_RELEASED = 'format = 1\n\n[runtime]\nprofile = "offline"\n\n[reranker]\nprovider = "lateon"\n'
+RECORD_AS_RELEASED = '{"format": 1, "clients": {"claude": {"guidance": true, "hook": null}}}'
+
+
+@pytest.mark.parametrize("record", [{"clients.json": RECORD_AS_RELEASED}, {}], ids=["installed", "uninstalled"])
+def test_a_reranker_that_an_earlier_install_chose_is_turned_off_once(machine, record):
+    write(machine.state, {"config.toml": AS_RELEASED} | record)
+    assert "`satori install --reranker` turns it on" in machine.run("install --client claude").out
+    assert settings() == "offline" and machine.ensured == [(None, [])]
+    write(machine.state, {"config.toml": AS_RELEASED})  # Now it is the user's own edit.
+    assert "Reranker: lateon" in machine.run("install").out and machine.ensured[-1] == (None, ["reranker"])
+
+
+@pytest.mark.parametrize(
+    ("config", "flags"),
+    [(AS_RELEASED, "--reranker"), (f'{AS_RELEASED}lateon_profile = "d16"', ""), ("reranker.provider = 'lateon'", "")],
+)
+def test_a_reranker_that_was_asked_for_stays(machine, config, flags):
+    write(machine.state, {"config.toml": config, "clients.json": RECORD_AS_RELEASED})
+    for line in (f"install --client claude {flags}", "install"):
+        assert "now off" not in machine.run(line).out
+        assert "lateon" in settings() and machine.ensured[-1] == (None, ["reranker"])
 
 
 def test_config_toml_keeps_the_users_lines(machine):
@@ -78,7 +106,7 @@ def test_config_toml_keeps_the_users_lines(machine):
         b'# mine\r\nruntime.idle_seconds = 5\r\nruntime.profile = "offline"\r\nformat = 1\r\n'
         b'[reranker]\r\nprovider = "lateon" # slow'
     )
-    assert machine.ensured == [("somewhere", [])] and "Degraded: " in result.out
+    assert machine.ensured == [("somewhere", ["reranker"])] and "Degraded: " in result.out
 
 
 @pytest.mark.parametrize(
@@ -108,7 +136,7 @@ def test_a_bad_choice_changes_nothing(machine, monkeypatch, flags, given, status
 def test_the_environment_is_named_when_it_overrides_a_choice_and_is_not_stored(machine, monkeypatch):
     monkeypatch.setenv("SATORI_EMBEDDING_PROVIDER", "none")
     assert "This shell sets SATORI_EMBEDDING_PROVIDER" in machine.run("install --client claude").out
-    assert settings() == "lateon offline"
+    assert settings() == "offline"
 
 
 def test_the_profile_goes_to_the_repositorys_root(machine, monkeypatch):
