@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from satori.install.editing import files
+from satori.install.editing import files, in_place
 from satori.install.editing.diff import diff
 from satori.install.editing.syntax import Refused
 
@@ -24,6 +24,7 @@ class Editor:
 
     def change(self, path: Path, edit: Edit, ours: str, mode: int = 0o666) -> bool:
         """Whether it changed. The edit is made again if another program writes meanwhile. Raises Refused."""
+        self.recover(path)
         for _ in range(_ATTEMPTS):
             content = files.decode((raw := self._bytes(path)) or b"")
             old = None if raw is None else content.text
@@ -43,6 +44,17 @@ class Editor:
                 raise Refused(f"cannot be written: {error.strerror}. Check the disk and its folder") from None
         raise Refused("keeps being changed by another program. Close that")
 
+    def recover(self, path: Path) -> None:
+        """Puts right what an interrupted edit left. Raises Refused."""
+        try:
+            if not self._rehearsal:
+                in_place.recover(path)
+        except OSError as error:
+            raise Refused(f"cannot be restored: {error.strerror}. Check the disk and its folder") from None
+
     def _bytes(self, path: Path) -> bytes | None:
+        """A rehearsal restores nothing, and so reads what would be restored."""
         raw = files.read(path)
+        if (original := in_place.original_of(path)) is not None:
+            raw = original
         return self._rehearsed.get(path.resolve(), raw) if self._rehearsed else raw

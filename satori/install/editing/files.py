@@ -7,9 +7,10 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
+from satori.install.editing import in_place
 from satori.install.editing.syntax import Refused
 from satori.source.spelling import Spelling, spelling_of
-from satori.store.disk import new_id, sync
+from satori.store.disk import sync
 
 
 def decode(raw: bytes) -> Spelling:
@@ -50,7 +51,7 @@ def replace(path: Path, old: bytes | None, new: bytes | None, mode: int) -> bool
         return unchanged
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".satori-{new_id()}.tmp")
+    draft = in_place.draft_for(target)
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode if old is None else 0o600), "wb") as file:
             can_stand_in = old is None or _imitate(target, draft)
@@ -65,10 +66,7 @@ def replace(path: Path, old: bytes | None, new: bytes | None, mode: int) -> bool
             return True
     finally:
         draft.unlink(missing_ok=True)
-    with target.open("r+b") as existing:  # The draft has shown that there is room.
-        existing.write(new)
-        existing.truncate()
-        os.fsync(existing.fileno())
+    in_place.rewrite(target, old or b"", new)
     return True
 
 
