@@ -60,6 +60,9 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.runtime == "voyage" and options.ollama_model:
         options.refuse("--ollama-model belongs to the offline runtime. Leave out it or --runtime voyage.")
+    if not options.dry_run:
+        with editing_record():
+            choices.recover_choices()
     clients = _clients(options, record := load_record())
     flags = choices.Flags(options.runtime, options.reranker, options.ollama_model, options.vector_store, options.memory)
     chosen = choices.choose(flags, record)

@@ -120,6 +120,14 @@ def destinations_of(config: Mapping[str, str]) -> list[str]:
     return []
 
 
+def recover_choices() -> None:
+    """config.toml is read before it is edited, so what an interrupted edit left is put right first."""
+    try:
+        Editor(rehearsal=False).recover(Path(config_path()))
+    except Refused as refusal:
+        raise Invalid(f"{config_path()} {refusal}, and run this again.") from None
+
+
 def write_choices(editor: Editor, chosen: Mapping[str, str]) -> bool:
     stored = read_config()
 

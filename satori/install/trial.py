@@ -9,12 +9,13 @@ import tempfile
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from enum import Enum, auto
 from pathlib import Path
 from typing import IO, Any
 
 from msgspec import Struct
 
-from satori.errors import Invalid, SatoriError
+from satori.errors import Denied, Invalid, SatoriError
 from satori.install.processes import stop_all
 from satori.launcher.hello import is_session_variable
 from satori.launcher.memory import MEMORY
@@ -22,6 +23,7 @@ from satori.launcher.state import state_root
 from satori.models.runtime import runtime_from
 from satori.models.variables import DIMENSION, MODEL, PROVIDER, RERANKER, Variables
 from satori.search.rerank.settings import settings_from
+from satori.tools.workspace import WORKSPACE
 
 SECONDS = 120
 
@@ -40,7 +42,17 @@ class Trial(Struct, frozen=True):
     warnings: dict[str, str]  # The search's, by code.
 
 
-def try_out(command: list[str], env: Mapping[str, str], within: Path | None = None) -> Trial:
+class Start(Enum):
+    """Where a client starts its server, and whether it says where the workspace is."""
+
+    IN_WORKSPACE = auto()
+    AT_HOME = auto()
+    AT_HOME_NAMING_WORKSPACE = auto()
+
+
+def try_out(
+    command: list[str], env: Mapping[str, str], within: Path | None = None, start: Start = Start.IN_WORKSPACE
+) -> Trial:
     """`command` is an MCP server's whole line. It gets a scratch state root, in `within` or the temporary folder."""
     with tempfile.TemporaryDirectory(prefix="satori-trial-", dir=within, ignore_cleanup_errors=True) as scratch:
         state, repository = Path(scratch).resolve() / "state", Path(scratch).resolve() / "repository"
@@ -52,17 +64,24 @@ def try_out(command: list[str], env: Mapping[str, str], within: Path | None = No
             (state / "models").symlink_to(models)
         own = {name: value for name, value in env.items() if not is_session_variable(name)} | _local_settings(env)
         own |= {"SATORI_HOME": str(state), "SATORI_IDLE_SECONDS": "0", "HF_HUB_OFFLINE": "1"}
+        cwd = repository
+        if start is not Start.IN_WORKSPACE:
+            cwd = repository.with_name("home")  # Not the user's, which a faulty server would index.
+            cwd.mkdir()
+            own["HOME"] = str(cwd)
+        if start is Start.AT_HOME_NAMING_WORKSPACE:
+            own[WORKSPACE] = str(repository)
         with (state / "stderr").open("w+b") as errors:
             try:
                 pipe = subprocess.PIPE
-                server = subprocess.Popen(command, cwd=repository, env=own, stdin=pipe, stdout=pipe, stderr=errors)
+                server = subprocess.Popen(command, cwd=cwd, env=own, stdin=pipe, stdout=pipe, stderr=errors)
             except OSError as error:
                 raise SatoriError(f"{command[0]} cannot be run: {error.strerror}.") from None
             try:
                 return _converse(_Client(server, errors))
             except SatoriError as error:
                 message = str(error).replace(str(state), state_root())
-                raise SatoriError(message + _logged_fault(state / "logs/host.log")) from None
+                raise type(error)(message + _logged_fault(state / "logs/host.log")) from None
             except (KeyError, IndexError, TypeError, ValueError, AttributeError):
                 raise SatoriError(f"{command[0]} does not answer as Satori's MCP server does.") from None
             finally:
@@ -121,7 +140,8 @@ class _Client:
             if (reply := json.loads(result["content"][0]["text"]))["status"] == "ok":
                 return reply
             if reply["status"] != "not_ready":
-                raise SatoriError(f"`{tool}` answered {reply['status']}: {reply['message']}")
+                kind = Denied if reply["status"] == "denied" else SatoriError
+                raise kind(f"`{tool}` answered {reply['status']}: {reply['message']}")
             time.sleep(0.05)
 
     def _line(self, method: str) -> bytes:

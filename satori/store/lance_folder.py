@@ -1,5 +1,6 @@
 """A base's table in the folder that LANCEDB_PATH names, as files. The user's own tables may lie beside it."""
 
+import importlib.util
 import os
 import shutil
 import tempfile
@@ -12,6 +13,11 @@ from satori.store.claims import Place
 from satori.store.disk import sync
 from satori.store.manifest import measure
 from satori.store.records import Record, StoreFailed
+
+
+def has_lancedb() -> bool:
+    """It is not built for every system, and is not installed on those."""
+    return importlib.util.find_spec("lancedb") is not None
 
 
 def _table(place: Place, name: str) -> Path:
@@ -35,6 +41,8 @@ def _explaining(place: Place) -> Iterator[None]:
 
 def try_folder(place: Place, create: bool) -> None:
     """Raises StoreFailed unless tables can be made in it."""
+    if not has_lancedb():
+        raise StoreFailed("LANCEDB_PATH is set, but LanceDB is not installed on this system. Unset it.")
     with _explaining(place):
         if create:
             os.makedirs(place.address, 0o700, exist_ok=True)

@@ -8,13 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from satori.launcher.hello import ADDRESSES, ALIASES, CREDENTIALS
 from satori.models.variables import KEYS
 from satori.search.rerank.settings import Bounds
+from satori.tools.workspace import WORKSPACE
 
 NAME = "satori"  # Of our entry.
 COMMAND = "LAUNCHER"  # Stands for its path in an entry.
+OPEN_FOLDER = "${workspaceFolder}"  # Cursor and VS Code replace it with the window's folder.
+
+
+class Edition(Struct, frozen=True):
+    """One build of a client, or one side of it, that has a config of its own."""
+
+    title: str
+    folder: str  # It shows that the edition is installed.
+    config: str
 
 
 class Client(Struct, frozen=True):
@@ -32,6 +43,8 @@ class Client(Struct, frozen=True):
     guidance_fallback: str = ""  # Another client's file, which it reads while it has none of its own.
     guidance_limit: int = 0  # In characters.
     hooks: str = ""
+    starts_at_home: bool = False  # Whether it starts a server in the home folder, and not in the workspace.
+    other_editions: tuple[Edition, ...] = ()
 
 
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
@@ -50,10 +63,13 @@ _FORWARDED = [
 
 _RUN = {"command": COMMAND, "args": ["mcp"]}
 _BY_REFERENCE = {name: f"${{env:{name}}}" for name in CREDENTIALS}
+_WITH_WORKSPACE = _BY_REFERENCE | {WORKSPACE: OPEN_FOLDER}
 _XDG = "${XDG_CONFIG_HOME:-~/.config}"
 _CODEX, _CLAUDE = "${CODEX_HOME:-~/.codex}", "${CLAUDE_CONFIG_DIR:-~/.claude}"
 _GEMINI, _WINDSURF = "${GEMINI_CLI_HOME:-~}/.gemini", "~/.codeium/windsurf"
-_CODE = f"{'~/Library/Application Support' if sys.platform == 'darwin' else _XDG}/Code/User"
+_APPLICATIONS = "~/Library/Application Support" if sys.platform == "darwin" else _XDG
+_CODE, _INSIDERS = f"{_APPLICATIONS}/Code/User", f"{_APPLICATIONS}/Code - Insiders/User"
+_SERVER, _INSIDERS_SERVER = "~/.vscode-server", "~/.vscode-server-insiders"  # Over WSL or SSH, or in a container.
 
 _ALL = (
     Client(
@@ -99,7 +115,8 @@ _ALL = (
         folders=("~/.cursor",),
         configs=("~/.cursor/mcp.json",),
         servers="mcpServers",
-        entry=_RUN | {"env": _BY_REFERENCE},
+        entry=_RUN | {"env": _WITH_WORKSPACE},
+        starts_at_home=True,
     ),
     Client(
         "gemini",
@@ -114,11 +131,17 @@ _ALL = (
     Client(
         "vscode",
         "VS Code",
-        programs=("code",),
+        programs=("code", "code-insiders"),
         folders=(_CODE,),
         configs=(f"{_CODE}/mcp.json",),
         servers="servers",
-        entry={"type": "stdio", **_RUN, "env": _BY_REFERENCE},
+        entry={"type": "stdio", **_RUN, "env": _WITH_WORKSPACE},
+        starts_at_home=True,
+        other_editions=(
+            Edition("VS Code Insiders", _INSIDERS, f"{_INSIDERS}/mcp.json"),
+            Edition("VS Code (remote)", _SERVER, f"{_SERVER}/data/User/mcp.json"),
+            Edition("VS Code Insiders (remote)", _INSIDERS_SERVER, f"{_INSIDERS_SERVER}/data/User/mcp.json"),
+        ),
     ),
     Client(
         "windsurf",
@@ -140,6 +163,19 @@ def locate(template: str) -> Path:
     return Path(os.path.expanduser(path)).absolute()
 
 
+def editions(client: Client) -> list[Client]:
+    """Gives each edition that is installed as a client of its own, or the usual one if none is."""
+    usual = replace(client, other_editions=())
+    others = [
+        replace(usual, title=edition.title, folders=(edition.folder,), configs=(edition.config,))
+        for edition in client.other_editions
+    ]
+    return [each for each in (usual, *others) if _has_files(each)] or [usual]
+
+
 def is_detected(client: Client) -> bool:
-    traces = (os.path.lexists(locate(template)) for template in client.folders + client.configs)
-    return any(traces) or any(map(shutil.which, client.programs))
+    return any(map(_has_files, editions(client))) or any(map(shutil.which, client.programs))
+
+
+def _has_files(client: Client) -> bool:
+    return any(os.path.lexists(locate(template)) for template in client.folders + client.configs)

@@ -14,6 +14,7 @@ from satori.install.clients.record import Trace
 from satori.install.editing import toml
 from satori.install.editing.document import MISSING, Document, Step
 from satori.install.editing.syntax import Key, Refused
+from satori.tools.workspace import WORKSPACE
 
 
 def wanted_entry(client: Client, launcher: str = "") -> dict[str, Any]:
@@ -29,7 +30,14 @@ def _was_ours(entry: Any, client: Client) -> bool:
     """Before its state root, or the home folder, was moved or deleted."""
     if not may_be_a_lost_launcher(program := "".join(command_of(entry)[:1])):
         return False
-    return program.endswith(f"/.satori/bin/{NAME}") or entry == wanted_entry(client, program)
+    return program.endswith(f"/.satori/bin/{NAME}") or _comparable(entry) == _comparable(wanted_entry(client, program))
+
+
+def _comparable(entry: dict[str, Any]) -> dict[str, Any]:
+    """Leaves out the workspace, which the first release's entries did not name."""
+    if not isinstance(env := entry.get("env"), dict):
+        return entry
+    return entry | {"env": {name: value for name, value in env.items() if name != WORKSPACE}}
 
 
 def put_entry(document: Document, client: Client, trace: Trace) -> None:

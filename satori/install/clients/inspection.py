@@ -9,11 +9,12 @@ from typing import Any
 from msgspec import Struct
 
 from satori.install import runtimes
-from satori.install.clients.catalog import NAME, Client, locate
-from satori.install.editing import jsonc, toml
+from satori.install.clients.catalog import NAME, OPEN_FOLDER, Client, locate
+from satori.install.editing import in_place, jsonc, toml
 from satori.install.editing.document import MISSING, Document
 from satori.install.editing.editor import Editor
 from satori.install.editing.syntax import Refused
+from satori.tools.workspace import WORKSPACE
 
 _REFERENCE = re.compile(r"\$\{(?:env:)?(\w+)(?::-)?\}|\$(\w+)|\{env:(\w+)\}")
 
@@ -29,6 +30,7 @@ class Inspection(Struct, frozen=True):
     command: tuple[str, ...] = ()
     literal: dict[str, str] = {}  # Variables that the entry sets.
     forwarded: dict[str, str] = {}  # Variables that it takes from the client's environment, and their names there.
+    names_workspace: bool = False  # It says where the session works.
 
     def __repr__(self) -> str:
         return f"Inspection({self.path})"
@@ -37,6 +39,8 @@ class Inspection(Struct, frozen=True):
 def inspect(client: Client) -> Inspection:
     path = config_path(client)
     try:
+        if in_place.original_of(path) is not None:
+            raise Refused("was being rewritten when Satori was interrupted. Run `satori install`, which restores it")
         entry = entry_in(client, path)
     except Refused as refusal:
         return Inspection(path, f"{path} {refusal}.")
@@ -44,12 +48,13 @@ def inspect(client: Client) -> Inspection:
         return Inspection(path, configured=entry is not MISSING)
     literal, forwarded = {}, {name: name for name in forwarded_names(entry)}
     for name, value in env.items() if isinstance(env := entry.get(client.env_key), dict) else ():
-        if client.expands and (match := _REFERENCE.fullmatch(str(value))):
+        if client.expands and value != OPEN_FOLDER and (match := _REFERENCE.fullmatch(str(value))):
             forwarded[name] = match[1] or match[2] or match[3]
         else:
             literal[name] = str(value)
     enabled = entry.get("enabled") is not False and entry.get("disabled") is not True
-    return Inspection(path, "", True, is_ours(entry), enabled, command_of(entry), literal, forwarded)
+    names_workspace = WORKSPACE in literal or "cwd" in entry
+    return Inspection(path, "", True, is_ours(entry), enabled, command_of(entry), literal, forwarded, names_workspace)
 
 
 def config_path(client: Client) -> Path:

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from satori.install.clients.catalog import NAME, Client, locate
+from satori.install.clients.catalog import NAME, Client, editions, locate
 from satori.install.clients.entry import put_entry, remove_entry, wanted_entry
 from satori.install.clients.guidance import BLOCK, has_guidance, with_guidance, without_guidance
 from satori.install.clients.hook import put_hook, remove_hook, wanted_hook
-from satori.install.clients.inspection import config_path, document_of, inspect
+from satori.install.clients.inspection import config_path, document_of, entry_in, inspect, is_ours
 from satori.install.clients.record import Record, Trace, Wishes
 from satori.install.editing.document import Document
 from satori.install.editing.editor import Editor
@@ -22,7 +22,8 @@ _NOTHING = "{}\n"
 
 def places(client: Client, part: str, record: Record) -> list[Path]:
     """Where the client looks today, and where we wrote: its variables may have changed since."""
-    templates = {ENTRY: client.configs, GUIDANCE: client.guidance, HOOK: (client.hooks,)}[part]
+    configs = (*client.configs, *(edition.config for edition in client.other_editions))
+    templates = {ENTRY: configs, GUIDANCE: client.guidance, HOOK: (client.hooks,)}[part]
     recorded = (Path(trace.path) for trace in record.traces_of(client.name, part))
     return list(dict.fromkeys([*recorded, *map(locate, filter(None, templates))]))
 
@@ -41,13 +42,14 @@ class Job:
 
     def install(self, wishes: Wishes) -> None:
         client = self.client
-        with self._trying(path := config_path(client)):
-            self._put(ENTRY, path, _by_key(path, lambda document, trace: put_entry(document, client, trace)))
-            self.configured = True
+        for edition in editions(client):
+            with self._trying(path := config_path(edition)):
+                self._put_entry(path)
         if not self.configured:
             return
         self._record.clients[client.name] = wishes
-        if (trace := self._record.trace(client.name, ENTRY, path)) and trace.adopted and self.written:
+        traces = (self._record.trace(client.name, ENTRY, path) for _, path in self.written)
+        if any(trace and trace.adopted for trace in traces):
             self.notes.append(f"Your own `{NAME}` entry now runs the launcher. `satori uninstall` puts it back.")
         if wishes.guidance is False:
             self._remove(GUIDANCE)
@@ -60,12 +62,20 @@ class Job:
                 if self._put(HOOK, path, _by_key(path, put_hook)):
                     self.notes.append("The start hook runs only once you have approved it with /hooks.")
 
+    def update(self) -> None:
+        """Gives the entries that are ours what they lack, and adds none."""
+        for path in places(self.client, ENTRY, self._record):
+            if NAME in self._peek(path):
+                with self._trying(path):
+                    if is_ours(entry_in(self.client, path)):
+                        self._put_entry(path)
+
     def uninstall(self) -> None:
-        found = inspect(self.client)
-        if found.configured and not found.ours and self.client.name not in self._record.clients:
+        entries = [found for found in map(inspect, editions(self.client)) if found.configured]
+        if entries and not any(found.ours for found in entries) and self.client.name not in self._record.clients:
             # Its guidance and hook, if it has any, belong to another state root.
             self.notes.append(
-                f"The `{NAME}` entry in {found.path} does not run this launcher, and stays. "
+                f"The `{NAME}` entry in {entries[0].path} does not run this launcher, and stays. "
                 "If it was installed with another SATORI_HOME, uninstall with that."
             )
             return
@@ -75,6 +85,10 @@ class Job:
         self._remove(HOOK)
         if not self.problems:
             self._record.clients.pop(self.client.name, None)
+
+    def _put_entry(self, path: Path) -> None:
+        self._put(ENTRY, path, _by_key(path, lambda document, trace: put_entry(document, self.client, trace)))
+        self.configured = True
 
     def _guide(self) -> None:
         paths = [locate(template) for template in self.client.guidance]
@@ -103,7 +117,9 @@ class Job:
             new = edit(text or "", trace)
             if new != text or earlier not in traces:
                 made = [place for place in (path, *path.parents) if text is None and not os.path.lexists(place)]
-                made += [path] * (new == text)  # An earlier record is lost. The file goes if nothing else is in it.
+                # Ours was there, so its record is lost or names an old home. The file goes if nothing else is in it.
+                was_there = new == text or (part != GUIDANCE and earlier not in traces and not trace.steps)
+                made += [path] * was_there
                 record.traces = [*(other for other in traces if other != earlier), trace]
                 record.created = sorted({*created, *map(str, made)})
             return new

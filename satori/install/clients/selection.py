@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from satori.install.clients.catalog import CLIENTS, Client, is_detected
+from satori.install.clients.catalog import CLIENTS, Client, editions, is_detected
 from satori.install.clients.inspection import config_path, entry_in, is_ours
 from satori.install.clients.job import ENTRY, GUIDANCE, places
 from satori.install.clients.record import Record, Wishes
@@ -38,7 +38,8 @@ def wishes_for(client: Client, given: Wishes, record: Record) -> Wishes:
     earlier = record.clients.get(client.name)
     if earlier is None:
         declined = record.clients and all(wishes.guidance is False for wishes in record.clients.values())
-        earlier = Wishes() if _has_entry(client, config_path(client)) else Wishes(guidance=not declined)
+        has_entry = any(_has_entry(client, config_path(edition)) for edition in editions(client))
+        earlier = Wishes() if has_entry else Wishes(guidance=not declined)
     guidance = earlier.guidance if given.guidance is None else given.guidance
     return Wishes(guidance, earlier.hook if given.hook is None else given.hook)
 

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from satori.errors import Invalid
 from satori.install.clients import Client, Inspection, inspect, is_detected
+from satori.install.clients.entry import may_be_a_lost_launcher
 from satori.install.clients.record import Record
 from satori.install.doctor.check import Check, failure, failure_from, ok, warning
-from satori.install.doctor.sessions import Setup, passed_on, without_credentials
+from satori.install.doctor.sessions import Setup, passed_on, start_of, without_credentials
 from satori.launcher.state import state_root
 
 NAME = "client"
@@ -43,7 +44,7 @@ class Entry:
             self.checks.append(warning(NAME, said, f"Run `SATORI_HOME={shlex.quote(state)} satori doctor`."))
         elif config_is_valid:
             try:
-                self.setup = Setup(client.title, passed, found.literal)
+                self.setup = Setup(client.title, passed, found.literal, start_of(client, found))
             except Invalid as error:
                 said = without_credentials(f"{client.title}: {error}", env)
                 self.checks.append(failure_from("settings", said, "Correct that setting."))
@@ -59,6 +60,8 @@ def _check_command(client: Client, found: Inspection, path: str | None) -> Check
     if not program:
         return failure(NAME, f"{whose} has no command.", anew)
     expands = "env_vars" not in client.entry and re.search(r"\$|\{env:", program)
+    if may_be_a_lost_launcher(program) and not found.ours and found.command[1:] == ("mcp",):  # As after a move.
+        return failure(NAME, f"{whose} runs {named}, which is gone.", f"Run {_install(client)}.")
     if found.ours and not os.path.exists(program):
         return failure(NAME, f"{whose} runs {named}, which is gone.", "Run `satori install`.")
     if not found.ours and not expands and ("\0" in program or not shutil.which(program, path=path)):

@@ -5,14 +5,15 @@ import shlex
 from collections.abc import Iterator, Mapping
 
 from satori import __version__
-from satori.errors import SatoriError
+from satori.errors import Denied, SatoriError
 from satori.install import installed
 from satori.install.doctor.check import Check, failure, ok, warning
 from satori.install.doctor.sessions import Setup
 from satori.install.runtimes import Installed, current, flaw, launcher_path
-from satori.install.trial import try_out
+from satori.install.trial import Start, try_out
 from satori.launcher.managed import read_header
 from satori.tools.text import count
+from satori.tools.workspace import WORKSPACE
 
 NAME = "launcher"
 _MEND = "Run `satori install` from a working copy of satori-codemap. Indexes and settings are kept."
@@ -50,9 +51,10 @@ def check_launcher(needed: bool) -> tuple[list[Check], Installed | None]:
 def check_search(setup: Setup, without: Mapping[str, str]) -> Iterator[Check]:
     """`without` switches off the models that are already known to be missing or unsound."""
     try:
-        trial = try_out([str(launcher_path()), "mcp"], {**setup.env, **without})
+        trial = try_out([str(launcher_path()), "mcp"], {**setup.env, **without}, start=setup.start)
     except SatoriError as error:
-        yield failure("search", setup.discreet(error), _MEND)
+        is_lost = isinstance(error, Denied) and setup.start is not Start.IN_WORKSPACE
+        yield _stuck_at_home(setup.start) if is_lost else failure("search", setup.discreet(error), _MEND)
         return
     except OSError as error:
         yield failure("search", f"No scratch repository could be made: {error.strerror}.", "Make room in TMPDIR.")
@@ -64,3 +66,11 @@ def check_search(setup: Setup, without: Mapping[str, str]) -> Iterator[Check]:
             yield failure("search", setup.discreet(message), _MEND)
         elif code != "WEAK_MATCH":
             yield warning("search", setup.discreet(message), "Run `satori doctor` again when the machine is idle.")
+
+
+def _stuck_at_home(start: Start) -> Check:
+    said = "The server is started in the home folder, where a call without `path` was denied"
+    if start is Start.AT_HOME:
+        remedy = f"Run `satori install`, which sets {WORKSPACE} there, and restart the editor."
+        return failure("search", f"{said}: the entry does not name the workspace.", remedy)
+    return failure("search", f"{said}: the agents' Satori is too old to read {WORKSPACE}.", "Run `satori upgrade`.")

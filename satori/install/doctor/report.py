@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from satori import __version__
 from satori.errors import Invalid
-from satori.install.clients import CLIENTS
+from satori.install.clients import CLIENTS, editions
 from satori.install.clients.record import Record, load_record
 from satori.install.doctor import models, services
 from satori.install.doctor.check import Check, failure, failure_from, ok
@@ -38,7 +38,8 @@ def examine() -> Report:
     config, record = _check_config(), Record()
     with suppress(Invalid):  # The clients' files are checked without it.
         record = load_record()
-    entries = [Entry(client, record, config.status == "ok") for client in CLIENTS.values()]
+    clients = [edition for client in CLIENTS.values() for edition in editions(client)]
+    entries = [Entry(client, record, config.status == "ok") for client in clients]
     configured = [entry for entry in entries if entry.found.configured]
     checks = [config, *(check for entry in entries for check in entry.checks)]
     if not configured and not any(entry.found.problem and entry.client.name in record.clients for entry in entries):
@@ -87,7 +88,7 @@ class _Parts:
             self.checks.append(self._of(group, services.check_milvus(group[0], python)))
 
     def check_searches(self) -> Iterator[Check]:
-        for group in self._alike(lambda setup: (_local_models_of(setup), setup.has_memory)):
+        for group in self._alike(lambda setup: (_local_models_of(setup), setup.has_memory, setup.start)):
             yield from (self._of(group, check) for check in check_search(group[0], self._without[group[0]]))
 
     def _check_embedder(self, group: list[Setup]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from satori.errors import Invalid
 from satori.install.clients import Client, Inspection
+from satori.install.trial import Start
 from satori.launcher.hello import CREDENTIALS, is_session_variable
 from satori.models.variables import ENVIRONMENT
 from satori.tools.session import Hello, Session, Shared
@@ -18,9 +19,12 @@ _ALWAYS = ("HOME", "PATH", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "TERM",
 
 
 class Setup:
-    def __init__(self, title: str, env: Mapping[str, str], literal: Mapping[str, str]) -> None:
+    def __init__(
+        self, title: str, env: Mapping[str, str], literal: Mapping[str, str], start: Start = Start.IN_WORKSPACE
+    ) -> None:
         """Raises Invalid, as the session's first search would."""
         self.title, self.env, self._literal = title, {**env, **literal}, literal
+        self.start = start
         if any("\0" in name + value or "=" in name for name, value in literal.items()):
             raise Invalid("its entry sets a variable that no process can have: one with a NUL or a `=`. Remove it.")
         hello = Hello(os.getcwd(), {name: value for name, value in self.env.items() if is_session_variable(name)})
@@ -45,6 +49,13 @@ def passed_on(client: Client, entry: Inspection) -> dict[str, str]:
     """If the client were started from this shell."""
     env = {name: value for name, value in os.environ.items() if client.inherits or name in _ALWAYS}
     return env | {name: os.environ[source] for name, source in entry.forwarded.items() if source in os.environ}
+
+
+def start_of(client: Client, entry: Inspection) -> Start:
+    """Says how the client would start the launcher. A command of the user's own may find the workspace by itself."""
+    if not (client.starts_at_home and entry.ours):
+        return Start.IN_WORKSPACE
+    return Start.AT_HOME_NAMING_WORKSPACE if entry.names_workspace else Start.AT_HOME
 
 
 def without_credentials(text: str, env: Mapping[str, str]) -> str:

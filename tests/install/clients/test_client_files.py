@@ -75,7 +75,8 @@ def test_credentials_go_by_reference(machine, monkeypatch):
     assert SECRET not in printed + repr(machine.files(machine.home.parent))
     for client in CLIENTS.values():
         found = inspect(client)
-        assert not found.literal and (client.inherits or all(found.forwarded[name] == name for name in CREDENTIALS))
+        assert set(found.literal) <= {"SATORI_WORKSPACE"}
+        assert client.inherits or all(found.forwarded[name] == name for name in CREDENTIALS)
     forwarded = set(machine.data(CODEX)["mcp_servers"]["satori"]["env_vars"])
     assert {"SATORI_RUNTIME_PROFILE", "OLLAMA_HOST", "https_proxy"} < forwarded and "SATORI_HOME" not in forwarded
 
