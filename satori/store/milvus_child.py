@@ -4,13 +4,10 @@ import base64
 import importlib
 import importlib.util
 import os
-import select
-import socket
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,8 +15,8 @@ import msgspec
 import numpy as np
 
 from satori.launcher.faults import system_cause
-from satori.launcher.frames import frame, read_frame
 from satori.launcher.hello import is_network_variable
+from satori.launcher.host_socket import HostSocket
 from satori.launcher.printable import printable
 from satori.models.runtime import is_loopback
 from satori.store.milvus_link import Reply, Request, is_lite
@@ -111,23 +108,15 @@ def _explain(error: BaseException, request: Request) -> str:
     return f'{place} refused a request: "{quoted}". Check the server\'s limits and its log.'
 
 
-def _end_with_the_host() -> None:
-    waiting = select.poll()
-    waiting.register(0, select.POLLHUP)
-    waiting.poll()
-    os._exit(1)
-
-
-def _serve(host: socket.socket) -> Reply:
+def _serve(host: HostSocket) -> Reply:
     """Returns its last reply."""
-    requests = host.makefile("rb")
-    request = msgspec.msgpack.decode(read_frame(requests), type=Request)
+    request = msgspec.msgpack.decode(host.receive(), type=Request)
     folder, searching = Path(request.folder), request.action == "search"
 
     def advance(count: int) -> None:
         if not searching:
-            host.sendall(frame(msgspec.msgpack.encode(Reply(count))))
-            read_frame(requests)
+            host.send(msgspec.msgpack.encode(Reply(count)))
+            host.receive()
 
     _settle_environment(request)
     os.nice(0 if searching else _NICENESS)
@@ -144,12 +133,12 @@ def _serve(host: socket.socket) -> Reply:
             elif record:
                 milvus.count(record, request.approximate)
                 if searching:
-                    host.sendall(frame(msgspec.msgpack.encode(Reply(done=True))))
+                    host.send(msgspec.msgpack.encode(Reply(done=True)))
                 while searching:
-                    asked = read_frame(requests)
+                    asked = host.receive()
                     count, vector = int.from_bytes(asked[:4], "little"), np.frombuffer(asked, np.float32, offset=4)
                     try:
-                        host.sendall(frame(milvus.near(record, vector, count).tobytes()))
+                        host.send(milvus.near(record, vector, count).tobytes())
                     except Exception:
                         os._exit(1)  # The host now expects rows. The next child will tell it why.
     except _Unmade:
@@ -162,10 +151,8 @@ def _serve(host: socket.socket) -> Reply:
 
 
 def main() -> None:
-    threading.Thread(target=_end_with_the_host, daemon=True).start()
-    host = socket.socket(fileno=0)
-    with suppress(EOFError, ConnectionError):
-        host.sendall(frame(msgspec.msgpack.encode(_serve(host))))
+    host = HostSocket()
+    host.send(msgspec.msgpack.encode(_serve(host)))
     os._exit(0)
 
 

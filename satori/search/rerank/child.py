@@ -1,17 +1,12 @@
 """The child that runs the model and keeps the packets' vectors. Its stdin is a socket to the host."""
 
 import functools
-import os
-import select
-import socket
-import threading
 from collections import OrderedDict
-from contextlib import suppress
 
 import msgspec
 from xxhash import xxh3_128_digest
 
-from satori.launcher.frames import frame, read_frame
+from satori.launcher.host_socket import HostSocket
 from satori.models.files import ModelError, WrongDigest
 from satori.models.lateon import LateOn, Vectors, max_sim
 from satori.models.lateon_supply import ModelFiles
@@ -68,22 +63,11 @@ def _answer(request: Request, documents: _Documents) -> Answer:
     return Answer(scores)
 
 
-def _leave_with_the_host() -> None:
-    """Even from the middle of an inference that never ends."""
-    hangup = select.poll()
-    hangup.register(0, select.POLLHUP)
-    hangup.poll()
-    os._exit(0)
-
-
 def main() -> None:
-    threading.Thread(target=_leave_with_the_host, daemon=True).start()
-    documents = _Documents()
-    with socket.socket(fileno=0) as host, host.makefile("rb") as requests, suppress(EOFError, ConnectionError):
-        while True:
-            request = msgspec.msgpack.decode(read_frame(requests), type=Request)
-            host.sendall(frame(msgspec.msgpack.encode(_answer(request, documents))))
-    os._exit(0)
+    host, documents = HostSocket(), _Documents()
+    while True:
+        request = msgspec.msgpack.decode(host.receive(), type=Request)
+        host.send(msgspec.msgpack.encode(_answer(request, documents)))
 
 
 if __name__ == "__main__":
