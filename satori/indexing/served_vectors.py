@@ -37,6 +37,15 @@ def estimate(snapshot: Snapshot) -> Estimate:
     return found
 
 
+def count_unembeddable(snapshot: Snapshot, model: str) -> int:
+    """Counts the live chunks for which a provider's model gave no usable vector. They are stored as zeros."""
+    count = 0
+    for segment in snapshot.segments:
+        if segment.vectors and segment.info.model == model:
+            count += int((segment.vectors.scales[_live_chunks(snapshot, segment)] == 0).sum())
+    return count
+
+
 def add_served_vectors(
     folder: Path, segment: Segment, snapshot: Snapshot, model: ServedModel, progress: Progress
 ) -> None:
@@ -72,10 +81,15 @@ def add_served_vectors(
 
 
 def set_aside(index: Path, donors: list[Donor], progress: Progress) -> None:
-    """Keep the vectors of segments that a build is about to replace with text alone."""
+    """Keep the vectors of segments that a build is about to replace with text alone.
+
+    A text that got none is left out, so that `reindex` asks for it once more.
+    """
     for donor in donors:
         with _spool(index, donor.model, donor.codes.shape[1], progress) as spool:
-            spool.add(donor.keys, donor.codes, donor.scales)
+            for start in range(0, len(donor.keys), _BATCH_ROWS):
+                rows = start + np.flatnonzero(donor.scales[start : start + _BATCH_ROWS])
+                spool.add(donor.keys[rows], donor.codes[rows], donor.scales[rows])
 
 
 def _spool(index: Path, model: str, dimension: int, progress: Progress) -> Spool:

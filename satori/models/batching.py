@@ -5,8 +5,10 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from satori.models.provider import Floats, Identity, Provider
-from satori.models.service import MAX_WAIT_SECONDS, RateLimited, Transient, Unfit
+import numpy as np
+
+from satori.models.provider import Floats, Identity, Provider, require_vectors
+from satori.models.service import MAX_WAIT_SECONDS, NoVector, RateLimited, Transient, Unfit
 
 BYTES_PER_TOKEN = 3  # Fewer than code usually has, so that few batches are refused.
 FIRST_WAIT_SECONDS = 0.5
@@ -24,7 +26,7 @@ class Batcher:
         self._tokens = provider.max_tokens  # For the next batch. It outlasts a job, as the account's limits do.
 
     def embed(self, texts: Iterator[str], pause: Pause) -> Iterator[Floats]:
-        """Each request's vectors as soon as they come, in the order of the texts."""
+        """Each request's vectors as soon as they come, in the order of the texts. A text that has none gets zeros."""
         waiting: deque[str] = deque()
         failures = taken = 0
         most_texts = self._provider.max_texts
@@ -34,7 +36,9 @@ class Batcher:
                 return
             batch, tokens = self._next_batch(waiting, most_texts)
             try:
-                vectors = self._provider.embed(self._identity, batch, False)
+                vectors = self._request(batch)
+            except NoVector:
+                most_texts, taken = len(batch) // 2, 0
             except Unfit:
                 most_texts, taken = max(1, len(batch) // 2), 0
                 if len(batch) == 1:
@@ -55,6 +59,18 @@ class Batcher:
                 if taken % _GROW_AFTER == 0:
                     most_texts, self._tokens = 2 * most_texts, min(2 * self._tokens, self._provider.max_tokens)
                 yield vectors
+
+    def _request(self, batch: list[str]) -> Floats:
+        """Raises NoVector only for several texts, which the caller then halves to find the one at fault."""
+        try:
+            vectors = self._provider.embed(self._identity, batch, False)
+        except NoVector:
+            if len(batch) > 1:
+                raise
+            vectors = np.zeros((1, self._identity.dimension), np.float32)
+        if not vectors.any():
+            require_vectors(self._provider, self._identity)  # Zeros are kept, so they must be the texts' own fault.
+        return vectors
 
     def _next_batch(self, waiting: deque[str], most_texts: int) -> tuple[list[str], int]:
         batch: list[str] = []

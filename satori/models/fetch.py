@@ -10,9 +10,13 @@ import os
 import shutil
 import sys
 import threading
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+import httpx2
+from huggingface_hub import constants, get_hf_file_metadata, get_token, hf_hub_download, hf_hub_url, set_client_factory
 
 from satori.launcher.state import state_folder
 from satori.models.files import (
@@ -26,14 +30,19 @@ from satori.models.files import (
     staging_folder,
     verify,
 )
+from satori.models.transport import Transport
+
+T = TypeVar("T")
 
 _ANSWER_SECONDS = 10
+_NOT_PUBLIC = (401, 403, 404)  # A hub may deny that a private model exists.
 
 
 def fetch(model: str, staging: Path) -> None:
     revision = pin_of(model).get("revision")
     for name in files_of(model):
-        hf_hub_download(model, name, revision=revision, local_dir=staging, cache_dir=staging / ".cache")
+        download = partial(hf_hub_download, model, name, revision=revision, cache_dir=staging / ".cache")
+        _anonymously_if_public(partial(download, local_dir=staging))
         with (staging / name).open("rb") as file:
             os.fsync(file.fileno())
     shutil.rmtree(staging / ".cache", ignore_errors=True)
@@ -45,7 +54,41 @@ def fetch(model: str, staging: Path) -> None:
 
 def _size(model: str) -> int:
     urls = (hf_hub_url(model, name, revision=pin_of(model).get("revision")) for name in files_of(model))
-    return sum(get_hf_file_metadata(url, timeout=_ANSWER_SECONDS).size or 0 for url in urls)
+    lookups = (partial(get_hf_file_metadata, url, timeout=_ANSWER_SECONDS) for url in urls)
+    return sum(_anonymously_if_public(lookup).size or 0 for lookup in lookups)
+
+
+def _anonymously_if_public(request: Callable[..., T]) -> T:
+    """Sends the user's token only for a file that the hub refuses without one: a stale token fails any request."""
+    try:
+        return request(token=False)
+    except Exception as error:
+        if _status_of(error) not in _NOT_PUBLIC or not get_token():
+            raise
+    return request(token=None)  # The client then takes it from HF_TOKEN or the token file.
+
+
+def _status_of(error: BaseException) -> int | None:
+    return getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)
+
+
+def _explain(error: Exception) -> str:
+    """The client's own messages are long, and can quote a proxy's address with its password."""
+    for each in (error, error.__cause__):
+        if isinstance(each, ModelError):
+            return str(each)
+        if isinstance(each, httpx2.ProxyError):
+            return "the hub is not reached through the proxy in *_PROXY"
+    status = _status_of(error)
+    if status in (401, 403):
+        return f"the hub answered {status}; a private or gated model needs a valid HF_TOKEN that may read it"
+    if status:
+        return f"the hub answered {status}"
+    return getattr(error, "strerror", None) or "the hub could not be reached"
+
+
+def _client() -> httpx2.Client:
+    return httpx2.Client(transport=Transport(os.environ.items()), follow_redirects=True, timeout=None, trust_env=False)
 
 
 def _is_there(model: str) -> bool:
@@ -63,6 +106,7 @@ def _leave_with_the_host() -> None:
 
 def main(model: str, watched: bool) -> int:
     threading.Thread(target=_leave_with_the_host, daemon=True).start()
+    set_client_factory(_client)
     state_folder("models")
     staging = staging_folder(model)
     # Runtimes and hosts that want the same model take turns, so whatever is in `staging` is a killed download's.
@@ -75,10 +119,7 @@ def main(model: str, watched: bool) -> int:
                 print(_size(model), flush=True)
             fetch(model, staging)
     except Exception as error:
-        # The client's own messages are long, and can quote a proxy's address with its password.
-        code = getattr(getattr(error.__cause__ or error, "response", None), "status_code", None)
-        network = f"the hub answered {code}" if code else "the hub could not be reached"
-        print(error if isinstance(error, ModelError) else getattr(error, "strerror", None) or network)
+        print(_explain(error))
         shutil.rmtree(staging, ignore_errors=True)
         return 1
     return 0

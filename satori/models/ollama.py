@@ -4,9 +4,9 @@ from msgspec import Struct
 
 from satori import profiles
 from satori.models.files import ModelError
-from satori.models.provider import Floats, Identity, Replaced, unit_rows
+from satori.models.provider import Floats, Identity, Replaced, Row, unit_rows
 from satori.models.runtime import Access, Runtime
-from satori.models.service import Refused, Service, Unfit
+from satori.models.service import NoVector, Refused, Service, Transient, Unfit
 
 _LOOKUP_SECONDS = 5
 _EMBED_SECONDS = 300  # It may have to load the model, and gives that up if the client does.
@@ -27,7 +27,7 @@ class _Shown(Struct):
 
 
 class _Embedded(Struct):
-    embeddings: list[list[float]]
+    embeddings: list[Row]
 
 
 class Ollama:
@@ -53,6 +53,10 @@ class Ollama:
         body = {"model": self._model, "input": [self._prefixes[is_query] + text for text in texts]}
         try:
             rows = self._service.ask("/api/embed", body, _Embedded, _EMBED_SECONDS).embeddings
+        except Transient as error:
+            if "unsupported value: " in str(error):  # It cannot write NaN or Inf as JSON, and answers 500 for them all.
+                raise NoVector(str(error)) from None
+            raise
         except Refused as error:
             if "context length" in str(error):  # Its own truncation fails on some text.
                 raise Unfit(str(error)) from None

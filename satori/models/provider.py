@@ -1,6 +1,7 @@
 """What Satori needs of a server that embeds."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Protocol
 
 import numpy as np
@@ -8,9 +9,10 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from satori.models.files import ModelError
-from satori.models.service import Service
+from satori.models.service import NoVector, Service
 
 Floats = NDArray[np.float32]
+Row = list[float | None] | None  # A vector in JSON, where some servers write NaN as null.
 
 
 class Identity(Struct, frozen=True):
@@ -30,15 +32,36 @@ class Provider(Protocol):
         """It sends nothing of a repository."""
 
     def embed(self, identity: Identity, texts: list[str], is_query: bool) -> Floats:
-        """One request, for unit vectors."""
+        """Makes one request, for unit vectors. A text for which the model has none gets zeros.
+
+        Raises NoVector if the provider fails the whole request for such a text.
+        """
 
 
-def unit_rows(service: Service, rows: Sequence[Sequence[float] | Floats], count: int, dimension: int) -> Floats:
-    """Of the first `dimension` numbers of each. A server that sends anything else must not spoil an index."""
-    if len(rows) != count or any(len(row) < dimension for row in rows):
+def require_vectors(provider: Provider, identity: Identity) -> None:
+    """Raises ModelError unless the model can embed a plain word. That tells a broken model from an odd text."""
+    with suppress(NoVector):
+        if provider.embed(identity, ["code"], True).any():
+            return
+    raise ModelError(
+        "the model gives no usable vector, even for a plain word. Restart or update its server, or choose another in "
+        "SATORI_EMBEDDING_MODEL"
+    )
+
+
+def unit_rows(service: Service, rows: Sequence[Row | Floats], count: int, dimension: int) -> Floats:
+    """Scales the first `dimension` numbers of each row. One that is absent, zero or not finite becomes zeros."""
+    if len(rows) != count:
         raise service.garbled()
-    vectors = np.array([row[:dimension] for row in rows], np.float32)
-    if not np.isfinite(vectors).all():
-        raise service.garbled()
-    unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-12))
-    return unit
+    vectors = np.zeros((count, dimension), np.float32)
+    for at, row in enumerate(rows):
+        if row is None or not len(row):
+            continue
+        if len(row) < dimension:
+            raise service.garbled()
+        with np.errstate(all="ignore"):
+            numbers = np.array(row[:dimension], np.float64)
+            length = np.linalg.norm(numbers)
+        if 0 < length < np.inf:
+            vectors[at] = numbers / length
+    return vectors

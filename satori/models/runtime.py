@@ -61,11 +61,29 @@ def access_from(variables: Variables, provider: str) -> Access:
     elif provider == "voyage":
         key = variables.get("VOYAGEAI_API_KEY") or variables.get("VOYAGE_API_KEY", "")
         usual = "https://ai.mongodb.com/v1" if key.startswith("al-") else "https://api.voyageai.com/v1"
-        if (url := _url(variables, "SATORI_VOYAGE_URL", usual, 0)).startswith("http:") and not is_loopback(url):
+        url = _url(variables, "SATORI_VOYAGE_URL", usual, 0)
+        if is_in_the_clear(url):
             name = variables.called("SATORI_VOYAGE_URL")
             raise Invalid(f"{name} would send the key and source to another machine in the clear. Use https.")
-    network = tuple(sorted((name, value) for name, value in variables.items() if is_network_variable(name)))
-    return Access(url, key, variables.get("MILVUS_TOKEN", ""), network)
+    token = variables.get("MILVUS_TOKEN", "")
+    uses_token = token and variables.get(STORE, "").lower() == "milvus"
+    if uses_token and (problem := exposed_token(_milvus_address(variables, "/"))):
+        raise Invalid(problem)
+    return Access(url, key, token, network_from(variables))
+
+
+def network_from(variables: Variables) -> tuple[tuple[str, str], ...]:
+    return tuple(sorted((name, value) for name, value in variables.items() if is_network_variable(name)))
+
+
+def exposed_token(address: str) -> str:
+    """Says why Milvus at this address must not be sent a token, and the remedy. Empty if it may be."""
+    if not is_in_the_clear(address):
+        return ""
+    return (
+        f"MILVUS_TOKEN would go to {address} in the clear, so it is not sent. Set MILVUS_ADDRESS to the server's "
+        "https:// address or to a tunnel on 127.0.0.1, or unset MILVUS_TOKEN if the server needs none."
+    )
 
 
 def destinations(runtime: Runtime, access: Access) -> list[str]:
@@ -81,6 +99,11 @@ def is_loopback(url: str) -> bool:
     with suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback
     return host == "localhost"
+
+
+def is_in_the_clear(url: str) -> bool:
+    """Says whether a request to it leaves this machine without TLS."""
+    return url.startswith("http:") and not is_loopback(url)
 
 
 def path_in(variables: Variables, name: str, cwd: str) -> str:

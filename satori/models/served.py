@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 from xxhash import xxh3_64_hexdigest
 
 from satori.models.batching import SHORTEST_CHARS, Batcher, Pause
@@ -12,7 +13,7 @@ from satori.models.files import ModelError
 from satori.models.ollama import Ollama
 from satori.models.provider import Floats, Provider, Replaced
 from satori.models.runtime import Access, Runtime
-from satori.models.service import Transient, Trouble, Unfit
+from satori.models.service import NoVector, Transient, Trouble, Unfit
 from satori.models.voyage import Voyage
 
 PROVIDERS: dict[str, type[Ollama | Voyage]] = {"ollama": Ollama, "voyage": Voyage}
@@ -47,11 +48,14 @@ class ServedModel:
         if self._trouble.lasts:
             raise ModelError(self._trouble.problem)
         try:
-            return requests.submit(self._vector_of, text[:_QUERY_CHARS]).result(QUERY_SECONDS)
+            vector = requests.submit(self._vector_of, text[:_QUERY_CHARS]).result(QUERY_SECONDS)
         except TimeoutError:
             late = Transient(f"{self._title} took over {QUERY_SECONDS} s. Ask again later", _SLOW_PAUSE_SECONDS)
             self._trouble.note(late)
             raise late from None
+        if not vector.any():
+            raise NoVector(f"{self._title} gives no usable vector for this query. Word it differently")
+        return vector
 
     def retry(self) -> None:
         self._trouble.forget()
@@ -59,6 +63,8 @@ class ServedModel:
     def _ask(self, text: str) -> Floats:
         try:
             vector: Floats = self._provider.embed(self._identity, [text], True)[0]
+        except NoVector:
+            vector = np.zeros(self.dimension, np.float32)
         except ModelError as error:
             if isinstance(error, Unfit) and len(text) > SHORTEST_CHARS:
                 return self._ask(text[: len(text) // 2])

@@ -1,7 +1,7 @@
 """JSON over HTTP to a provider, and what its failures mean."""
 
 import functools
-import ssl
+import json
 import time
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlsplit
@@ -10,7 +10,7 @@ import msgspec
 
 from satori import __version__
 from satori.models.files import ModelError
-from satori.models.runtime import Access, is_loopback
+from satori.models.runtime import Access
 
 if TYPE_CHECKING:
     import httpx2
@@ -32,6 +32,10 @@ class Refused(ModelError):
 
 class Unfit(ModelError):
     """The provider cannot take so many texts, or such a long one."""
+
+
+class NoVector(ModelError):
+    """The model works, but has no usable vector for one of these texts."""
 
 
 class Transient(ModelError):
@@ -61,14 +65,16 @@ class Service:
             answer = self._client.request("POST" if content else "GET", path, content=content, timeout=timeout)
         except httpx2.TimeoutException:
             raise Transient(f"{self.name} does not answer. {self._remedy}") from None
-        except httpx2.HTTPError as error:
-            if "CERTIFICATE_VERIFY_FAILED" in str(error):
-                raise ModelError(f"{self.name} has a certificate that is not trusted. Check SSL_CERT_FILE") from None
+        except httpx2.ProxyError:
+            raise Transient(
+                f"{self.name} is not reached through the proxy. Check that server, the proxy and *_PROXY"
+            ) from None
+        except httpx2.HTTPError:
             raise Transient(f"{self.name} cannot be reached. {self._remedy}") from None
         if (status := answer.status_code) == 200:
             try:
-                return msgspec.json.decode(answer.content, type=reply)
-            except ValueError:
+                return msgspec.convert(json.loads(answer.content), reply)  # Unlike msgspec, json reads NaN.
+            except (ValueError, RecursionError):
                 raise self.garbled() from None
         said = f"{self.name} answered {status}{self._detail(answer.content)}"
         if status == 429:
@@ -94,30 +100,16 @@ class Service:
     @functools.cached_property
     def _client(self) -> "httpx2.Client":
         """With the session's proxy and certificates, not the host's. No redirect takes the key elsewhere."""
-        from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
-
         import httpx2
+
+        from satori.models.transport import Transport
 
         url, key = self._access.url, self._access.key
         if not (key.isascii() and key.isprintable()):
             raise ModelError(f"the key for {self.name} has characters that no key has. Copy it again")
         headers = {"Content-Type": "application/json", "User-Agent": f"satori/{__version__}"}
         headers |= {"Authorization": f"Bearer {key}"} if key else {}
-        network, parts = {name.lower(): value for name, value in self._access.network}, urlsplit(url)
-        proxy = network.get(f"{parts.scheme}_proxy") or network.get("all_proxy")
-        if is_loopback(url) or proxy_bypass_environment(parts.netloc, {"no": network.get("no_proxy", "")}):
-            proxy = None
-        try:
-            proxy = proxy if not proxy or "://" in proxy else f"http://{proxy}"
-            verify = _trust(network) if parts.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            return httpx2.Client(base_url=url, headers=headers, proxy=proxy, verify=verify, trust_env=False)
-        except (OSError, ValueError, ImportError, httpx2.InvalidURL):
-            raise ModelError("the proxy or the certificates cannot be used. Check *_PROXY and SSL_CERT_*") from None
-
-
-def _trust(network: dict[str, str]) -> ssl.SSLContext | bool:
-    file, folder = network.get("ssl_cert_file"), network.get("ssl_cert_dir")
-    return ssl.create_default_context(cafile=file, capath=folder) if file or folder else True
+        return httpx2.Client(base_url=url, headers=headers, transport=Transport(self._access.network), trust_env=False)
 
 
 class Trouble:

@@ -1,5 +1,6 @@
 """Voyage's embeddings and reranking."""
 
+import math
 import re
 from typing import TypeVar
 
@@ -8,7 +9,7 @@ from msgspec import Struct
 
 from satori import profiles
 from satori.models.files import ModelError
-from satori.models.provider import Floats, Identity, unit_rows
+from satori.models.provider import Floats, Identity, Row, unit_rows
 from satori.models.runtime import Access, Runtime
 from satori.models.service import Refused, Service, Unfit
 
@@ -20,7 +21,7 @@ _TOO_MANY_TOKENS = re.compile("TOO_MANY_TOKENS_IN_BATCH|max allowed tokens per s
 
 class _Embedding(Struct):
     index: int
-    embedding: bytes | list[float]
+    embedding: bytes | Row
 
 
 class _Embedded(Struct):
@@ -62,6 +63,8 @@ class Account:
         found = self.post("/rerank", body, _Reranked, seconds, "SATORI_VOYAGE_RERANK_MODEL").data
         if sorted(score.index for score in found) != list(range(len(documents))):
             raise self.service.garbled()
+        if not all(math.isfinite(score.relevance_score) for score in found):
+            raise self.service.garbled()
         return [score.relevance_score for score in sorted(found, key=lambda score: score.index)]
 
 
@@ -74,11 +77,15 @@ class Voyage:
     def identify(self) -> Identity:
         self._account.require_key()
         dimension = self._dimension or profiles.load("models")["dimensions"].get(self._model)
-        return Identity(f"voyage {self._model}", dimension or len(self._request(["code"], True)[0]))
+        dimension = dimension or len(self._request(["code"], True)[0])
+        if not dimension:
+            raise self._account.service.garbled()
+        return Identity(f"voyage {self._model}", dimension)
 
     def embed(self, identity: Identity, texts: list[str], is_query: bool) -> Floats:
         rows = self._request(texts, is_query)
-        if (sent := len(rows[0])) != identity.dimension:
+        sent = max(map(len, rows))
+        if sent and sent != identity.dimension:
             raise ModelError(f"{self._model} gave {sent} dimensions. Set SATORI_EMBEDDING_OUTPUT_DIMENSION to that")
         return unit_rows(self._account.service, rows, len(texts), identity.dimension)
 
@@ -90,12 +97,13 @@ class Voyage:
         settings = "SATORI_EMBEDDING_MODEL and SATORI_EMBEDDING_OUTPUT_DIMENSION"
         found = self._account.post("/embeddings", body, _Embedded, _EMBED_SECONDS, settings).data
         rows = {each.index: _numbers(each.embedding) for each in found}
-        if sorted(rows) != list(range(len(texts))) or not all(map(len, rows.values())):
+        if sorted(rows) != list(range(len(texts))):
             raise self._account.service.garbled()
         return [rows[at] for at in range(len(texts))]
 
 
-def _numbers(embedding: bytes | list[float]) -> Floats:
+def _numbers(embedding: bytes | Row) -> Floats:
     if isinstance(embedding, bytes):
         return np.frombuffer(embedding, "<f4", len(embedding) // 4)
-    return np.array(embedding, np.float32)
+    with np.errstate(over="ignore"):
+        return np.array(embedding or [], np.float32)

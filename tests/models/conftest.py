@@ -8,13 +8,16 @@ from tiny_model import make_model
 
 
 class Hub(ThreadingHTTPServer):
-    """Serves the tiny model under any name. The weights wait for `open`."""
+    """Serves the tiny model under any name. The weights wait for `open`. A stale token fails even a public model."""
+
+    VALID_TOKEN = "its-own"
 
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.folder, self.status, self.requests, self.tokens = folder, 200, [], set()
         self.open, self.reached = threading.Event(), threading.Event()
         self.open.set()
+        self.is_private = False
         self.env = {"HF_ENDPOINT": f"http://127.0.0.1:{self.server_port}", "HF_HUB_OFFLINE": "0"}
         self.env |= {"SATORI_EMBEDDING_PROVIDER": "potion", "SATORI_EMBEDDING_MODEL": "test/tiny"}
 
@@ -26,6 +29,9 @@ class _Handler(BaseHTTPRequestHandler):
         hub.tokens.add(self.headers.get("Authorization"))
         file = hub.folder / self.path.rpartition("/")[2]
         status = hub.status if file.is_file() else 404
+        token = self.headers.get("Authorization")
+        if (token or hub.is_private) and token != f"Bearer {hub.VALID_TOKEN}":
+            status = 401
         body = file.read_bytes() if status == 200 else b""
         if self.command == "GET" and file.name == "model.safetensors":
             hub.reached.set()

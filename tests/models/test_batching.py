@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from mock_voyage import KEY, Failure, vector_of
+from proxies import ELSEWHERE, Proxy, serving
 
 from satori.models.files import ModelError
 from satori.models.runtime import Access, Runtime
@@ -91,12 +92,11 @@ def test_a_lasting_failure_ends_with_its_cause(voyage, failure, requests, said):
     assert len(voyage.requests) == requests
 
 
-def test_the_sessions_proxy_is_used_and_not_the_hosts(voyage, monkeypatch):
-    """The server stands in for the proxy: it is sent the whole URL, which it does not know."""
-    runtime, proxy = Runtime("voyage", "voyage-4"), voyage.url.removesuffix("/v1")
-    assert "404" in check(runtime, Access("http://voyage.invalid/v1", KEY, network=(("http_proxy", proxy),)))
-    monkeypatch.setenv("HTTP_PROXY", proxy)
-    assert check(runtime, Access(voyage.url, KEY, network=(("http_proxy", proxy),))) == ""
+def test_the_hosts_own_proxy_is_not_used(voyage, monkeypatch):
+    with serving(Proxy("http", voyage.server_port)) as proxy:
+        monkeypatch.setenv("HTTPS_PROXY", proxy.address)
+        said = check(Runtime("voyage", "voyage-4"), Access(f"https://{ELSEWHERE}:{voyage.server_port}/v1", KEY))
+    assert said and proxy.connections == 0
 
 
 def test_a_key_that_was_pasted_badly_is_not_quoted(voyage):

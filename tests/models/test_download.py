@@ -79,10 +79,9 @@ def test_network_settings_are_the_sessions_and_new_ones_are_tried_at_once(own_wo
     assert "HF_HUB_OFFLINE" in settled_warning(starter)
     assert hub.requests == []
     del own_world.env["HF_HUB_OFFLINE"], hub.env["HF_HUB_OFFLINE"]
-    hub.status = 401
+    hub.is_private = True
     assert "401" in settled_warning(own_world.client(root, **hub.env))
     assert hub.tokens == {None}
-    hub.status = 200
     assert has_vectors(own_world.client(root, HF_TOKEN="its-own", **hub.env))
     assert hub.tokens == {None, "Bearer its-own"}
 

@@ -6,6 +6,7 @@ from satori.indexing import stores
 from satori.install.doctor.check import Check, failure_from, ok
 from satori.install.doctor.sessions import Setup
 from satori.models.files import ModelError
+from satori.models.provider import require_vectors
 from satori.models.runtime import Access
 from satori.models.served import PROVIDERS
 from satori.models.voyage import Account
@@ -20,7 +21,7 @@ def check_provider(setup: Setup) -> tuple[Check, int]:
     provider = PROVIDERS[runtime.provider](runtime, access)
     try:
         identity = provider.identify()
-        provider.embed(identity, ["code"], True)  # Without a search's deadline: Ollama may have to load the model.
+        require_vectors(provider, identity)  # Without a search's deadline: Ollama may have to load the model.
     except ModelError as error:
         return failure_from("model", setup.discreet(error), _REMEDY), 0
     return ok("model", f"{_at(runtime.provider, access)} embeds with {runtime.model}."), identity.dimension
