@@ -11,7 +11,7 @@ from satori.store import milvus, milvus_child
 
 def _main():
     os.dup2(3, 0)
-    milvus.CONNECT_SECONDS, milvus._BATCH_ROWS, milvus_child.LOCK_SECONDS = 1, 500, 0
+    milvus.CONNECT_SECONDS, milvus_child.LOCK_SECONDS = 1, 0
     milvus_child.main()
 
 

@@ -1,10 +1,11 @@
-"""Milvus Lite on a loopback port, behind a layer that refuses what a Milvus server would, and can be made to fail."""
+"""Milvus Lite on loopback, behind a layer that refuses what a server or free Zilliz would, and can be made to fail."""
 
 import re
+import threading
 from base64 import b64encode
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import grpc
 from milvus_lite.adapter.grpc.servicer import MilvusServicer
@@ -13,21 +14,23 @@ from pymilvus import MilvusClient
 from pymilvus.grpc_gen import common_pb2, milvus_pb2_grpc, schema_pb2
 
 TOKEN = "keeper:s3cret-of-the-store"
-WINDOW, REQUEST_BYTES, DIMENSIONS, FIELDS, VARCHAR_BYTES = 16_384, 64 << 20, 32_768, 64, 65_535
+WINDOW, REQUEST_BYTES, DIMENSIONS, FIELDS, VARCHAR_BYTES = 1024, 64 << 20, 32_768, 64, 65_535
+COLLECTIONS = 5
 
 
 class StrictMilvus(grpc.ServerInterceptor):
     def __init__(self, folder):
-        self._db, self._port = MilvusLite(str(folder)), 0
+        self._db, self.port = MilvusLite(str(folder)), 0
         self._loaded, self._indexed, self._aliased = set(), set(), set()
-        self._keys, self._doubled = {}, Counter()
+        self._keys, self._doubled, self._lock = {}, Counter(), threading.Lock()
         self.start()
-        self.address = f"http://127.0.0.1:{self._port}"
+        self.address = f"http://127.0.0.1:{self.port}"
         self.reset()
 
     def reset(self):
         for name in self.names():
             self._db.drop_collection(name)
+            self._forget(name)
         self.refused, self.requests = [], []
         self.after = lambda method, context: None  # Called once a request has had its effect, before the reply.
 
@@ -37,6 +40,18 @@ class StrictMilvus(grpc.ServerInterceptor):
     def names(self):
         return sorted(self._db.list_collections())
 
+    def tables(self):
+        """The owners of each collection's rows, or else its own name. It looks past the layer."""
+        found = set()
+        with self._lock:
+            for name in self.names():
+                collection, owners = self._db.get_collection(name), set()
+                if any(field.name == "owner" for field in collection.schema.fields):
+                    collection.load()
+                    owners = {row["owner"] for row in collection.query("row >= 0", output_fields=["owner"])}
+                found |= owners or {name}
+        return sorted(found)
+
     def copy_schema(self, source, name):
         self._db.create_collection(name, self._db.get_collection(source).schema)
 
@@ -44,8 +59,21 @@ class StrictMilvus(grpc.ServerInterceptor):
         options = [("grpc.max_receive_message_length", -1)]
         self._server = grpc.server(ThreadPoolExecutor(4), interceptors=[self], options=options)
         milvus_pb2_grpc.add_MilvusServiceServicer_to_server(MilvusServicer(self._db), self._server)
-        self._port = self._server.add_insecure_port(f"127.0.0.1:{self._port}")
+        self.port = self._server.add_insecure_port(f"127.0.0.1:{self.port}")
         self._server.start()
+
+    @contextmanager
+    def with_tls(self, folder):
+        """Serves on another port too, with the key and certificate in that folder."""
+        server = grpc.server(ThreadPoolExecutor(2), interceptors=[self])
+        milvus_pb2_grpc.add_MilvusServiceServicer_to_server(MilvusServicer(self._db), server)
+        pair = (folder / "key.pem").read_bytes(), (folder / "certificate.pem").read_bytes()
+        port = server.add_secure_port("127.0.0.1:0", grpc.ssl_server_credentials([pair]))
+        server.start()
+        try:
+            yield port
+        finally:
+            server.stop(0).wait()
 
     def stop(self):
         self._server.stop(0).wait()
@@ -65,8 +93,9 @@ class StrictMilvus(grpc.ServerInterceptor):
             if reason := self._objection(method, request):
                 self.refused.append(reason)
                 context.abort(grpc.StatusCode.INVALID_ARGUMENT, reason)
-            reply = handler.unary_unary(request, context)
-            self._follow(method, request, reply)
+            with self._lock:
+                reply = handler.unary_unary(request, context)
+                self._follow(method, request, reply)
             self.after(method, context)
             return reply
 
@@ -81,6 +110,8 @@ class StrictMilvus(grpc.ServerInterceptor):
         if name and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,254}", name):
             return "invalid collection name"
         if method == "CreateCollection":
+            if len({name, *self.names()}) > COLLECTIONS:
+                return "exceeded the limit number of collections"
             fields = schema_pb2.CollectionSchema.FromString(request.schema).fields
             sizes = [(pair.key, pair.value) for field in fields for pair in field.type_params]
             if any(key == "dim" and not 2 <= int(value) <= DIMENSIONS for key, value in sizes):
@@ -91,13 +122,21 @@ class StrictMilvus(grpc.ServerInterceptor):
             pairs = request.search_params if method == "Search" else request.query_params
             if sum(int(pair.value) for pair in pairs if pair.key in ("topk", "limit", "offset")) > WINDOW:
                 return "beyond the result window"
-            if name not in self._loaded:
+            if name not in self._loaded and name in self.names():
                 return "collection not loaded"
+        if method == "Delete" and name not in self._loaded:
+            return "collection not loaded"
         if method == "Upsert" and len(set(_keys(request))) < request.num_rows:
             return "duplicate primary keys in one batch"
         if method == "LoadCollection" and name not in self._indexed:
             return "index not found"
         return "the collection has an alias" if method == "DropCollection" and name in self._aliased else ""
+
+    def _forget(self, name):
+        for marks in (self._loaded, self._indexed, self._aliased):
+            marks.discard(name)
+        self._keys.pop(name, None)
+        self._doubled.pop(name, None)
 
     def _follow(self, method, request, reply):
         name = getattr(request, "collection_name", "")
@@ -106,6 +145,8 @@ class StrictMilvus(grpc.ServerInterceptor):
             marks[method].add(name)
         elif method == "ReleaseCollection":
             self._loaded.discard(name)
+        elif method == "DropCollection":
+            self._forget(name)
         elif method == "DropAlias":
             self._aliased.clear()
         elif method in ("Insert", "Upsert"):
@@ -119,4 +160,5 @@ class StrictMilvus(grpc.ServerInterceptor):
 
 
 def _keys(request):
-    return next(field for field in request.fields_data if field.field_name == "row").scalars.long_data.data
+    fields = {field.field_name: field.scalars for field in request.fields_data}
+    return fields["id"].string_data.data if "id" in fields else fields["row"].long_data.data

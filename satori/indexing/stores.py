@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from satori.errors import Invalid
 from satori.indexing.orphans import drop
-from satori.models.runtime import Access, Runtime, access_from, runtime_from
+from satori.models.runtime import Access, Runtime, network_from, runtime_from
 from satori.models.variables import PROVIDER, STORE, Variables
 from satori.store import claims, lance_folder, milvus_link
 from satori.store.claims import Place
@@ -34,13 +34,19 @@ def drop_all(env: Mapping[str, str], python: str = "") -> list[str]:
 
     Call it once the hosts have stopped, and before `claims/` goes: that is the only list of them.
     """
-    left = []
+    left, collections = [], claims.collections()
     for place in set(claims.claimed().values()):
         try:
             drop(place, _access(place, env), claims.own(place), python)
         except StoreFailed as error:
-            left.append(f"Left in {place}: {', '.join(sorted(claims.own(place)))}. {error}")
-    others = Counter((place, name[:-16]) for name, place in claims.claimed().items() if name not in claims.own(place))
+            names = {collections[name] for name in claims.own(place)}
+            left.append(f"Left in {place}: {', '.join(sorted(names))}. {error}")
+    copied = {
+        (place, name[:-16], collections[name])
+        for name, place in claims.claimed().items()
+        if name not in claims.own(place)
+    }
+    others = Counter((place, prefix) for place, prefix, _ in copied)
     return left + [
         f"Left in {place}: {count} named {prefix}*, made before this state root was copied or moved here. Drop them "
         "by hand if the original is gone."
@@ -53,5 +59,5 @@ def _access(place: Place, env: Mapping[str, str]) -> Access:
     with suppress(Invalid):
         variables = Variables({**env, STORE: "milvus", PROVIDER: "potion"})
         if runtime_from(variables, os.getcwd()).address == place.address:
-            return access_from(variables, "")
+            return Access(milvus_token=variables.get("MILVUS_TOKEN", ""), network=network_from(variables))
     return Access()

@@ -45,7 +45,7 @@ class Store:
         self.is_lancedb = self._place.store == "lancedb"
         self.pause = Pause()
         self._problem = ""
-        self._lost: set[str] = set()  # The names of collections.
+        self._lost: set[str] = set()  # The names of tables.
 
     @property
     def is_open(self) -> bool:
@@ -99,25 +99,25 @@ class Store:
 
     def restore(self, draft: Draft, base: Segment, progress: Progress) -> Segment:
         """The draft has the base's record."""
-        record, keep = records.read_record(draft.folder), base.info.approximate
+        record = records.read_record(draft.folder)
         assert record
         try:
-            milvus_link.run(self._request("restore", draft.folder, keep), progress.advance)
+            milvus_link.run(self._request("restore", draft.folder), progress.advance)
         except StoreLost:
             self._lost.add(record.name)  # So the base is embedded again.
             raise Damaged(record.name) from None
         self._note_success()
-        return draft.seal(record.model, record.dimension, keep)
+        return draft.seal(record.model, record.dimension, base.info.approximate)
 
     def verify(self, folder: Path, info: SegmentInfo) -> list[str]:
-        """The base's collection, if that is missing or short; upkeep then writes another. Its record must be sound."""
+        """The base's table in Milvus, if missing or short; upkeep then writes another. Its record must be sound."""
         if self.is_milvus and (name := record_name(info)) and self._provision.may_send:
             try:
-                milvus_link.run(self._request("count", folder, info.approximate))
+                milvus_link.run(self._request("count", folder))
                 self._note_success()
             except StoreLost:
                 self._lost.add(name)
-                return [f"the collection {name}"]
+                return [f"the table {name} in Milvus"]
             except StoreFailed as error:
                 self.note_failure(error)
         return []
@@ -144,8 +144,8 @@ class Store:
             progress.begin("clustering", 1)
             self._compactors.run(Task("cluster", str(folder), dimension=dimension), progress)
 
-    def _request(self, action: Literal["count", "restore"], folder: Path, keep: bool) -> Request:
-        return Request(action, self._place.address, self._provision.access, str(folder), approximate=keep)
+    def _request(self, action: Literal["count", "restore"], folder: Path) -> Request:
+        return Request(action, self._place.address, self._provision.access, str(folder))
 
     def _note_success(self) -> None:
         self._problem = ""

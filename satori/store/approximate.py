@@ -69,7 +69,7 @@ class Approximate:
     def _start(self) -> SocketChild:
         if not (self._milvus and (access := self._access)):
             return SocketChild(self._command, _ANSWER_SECONDS)
-        request = milvus_link.Request("search", self._milvus, access, str(self._folder), approximate=True)
+        request = milvus_link.Request("search", self._milvus, access, str(self._folder))
         return milvus_link.start(request, _ANSWER_SECONDS)
 
 

@@ -1,4 +1,6 @@
-"""Which tables and collections outside the state root are its own, and which of those nothing needs any more.
+"""Which tables outside the state root are its own, and which of those nothing needs any more.
+
+In Milvus, a table is the rows that bear its name in a shared collection. At format 1 it was a collection of that name.
 
 A claim is written before the thing is made, and goes after it is dropped. Nothing is dropped without one, so a store is
 never listed, and a name that only looks like ours is safe.
@@ -8,17 +10,19 @@ import fcntl
 import os
 import re
 import secrets
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64_hexdigest, xxh32_hexdigest
 
 from satori.launcher.state import state_folder, state_root
 from satori.store.disk import locked, write_atomically
 from satori.store.manifest import FORMAT, RECORDS
 
+SHARED_FORMAT = 2  # Of a claim or a record that names a shared collection.
 _FOLDER = "claims"
 _NAME = re.compile(r"satori_[0-9a-f]{16}_[0-9a-f]{16}")  # Which Milvus and LanceDB both accept.
 
@@ -31,9 +35,10 @@ class Place(Struct, frozen=True):
         return f"Milvus at {self.address}" if self.store == "milvus" else f"the LanceDB folder {self.address}"
 
 
-class _Claim(Struct):
+class _Claim(Struct, omit_defaults=True):
     format: int
     place: Place
+    collection: str = ""  # The shared one that has its rows.
 
 
 def prefix() -> str:
@@ -51,13 +56,33 @@ def steady(mode: int = fcntl.LOCK_SH) -> AbstractContextManager[int]:
     return locked(Path(state_folder(_FOLDER), "LOCK"), mode)
 
 
-def claim(place: Place, draft: Path) -> str:
+def collection_for(place: Place, dimension: int) -> str:
+    """Names the collection that this state root's tables of that dimension share.
+
+    Two addresses may lead to one server. Their claims are kept apart, so their collections must be too.
+    """
+    return f"{prefix()}{xxh32_hexdigest(os.fsencode(place.address))}_{dimension}"
+
+
+@contextmanager
+def changing_collections() -> Iterator[None]:
+    """Keeps one process from dropping a shared collection that another has just found, and is about to write to."""
+    descriptor = os.open(state_folder(_FOLDER), os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def claim(place: Place, draft: Path, collection: str = "") -> str:
     """A new name, which the draft holds by a record that is still empty."""
     with steady():
         name = prefix() + secrets.token_hex(8)
         (draft / RECORDS).mkdir()
         (draft / RECORDS / name).touch()
-        write_atomically(Path(state_root(), _FOLDER, name), msgspec.json.encode(_Claim(FORMAT, place)))
+        made = _Claim(SHARED_FORMAT if collection else FORMAT, place, collection)
+        write_atomically(Path(state_root(), _FOLDER, name), msgspec.json.encode(made))
     return name
 
 
@@ -66,13 +91,24 @@ def release(name: str) -> None:
 
 
 def claimed() -> dict[str, Place]:
-    """By name, with those that came with a copy of another state root. One that cannot be read is left alone."""
-    found: dict[str, Place] = {}
+    """By name, with those that came with a copy of another state root."""
+    return {name: each.place for name, each in _read_all().items()}
+
+
+def collections() -> dict[str, str]:
+    """Returns, by a claim's name, what the store itself calls the collection or table that has its rows."""
+    return {name: each.collection or name for name, each in _read_all().items()}
+
+
+def _read_all() -> dict[str, _Claim]:
+    """One that cannot be read, or is of a newer format, is left alone."""
+    found: dict[str, _Claim] = {}
     for path in sorted(_within(Path(state_root(), _FOLDER))):
         with suppress(OSError, ValueError):
             if _NAME.fullmatch(path.name):
                 read = msgspec.json.decode(path.read_bytes(), type=_Claim)
-                found |= {path.name: read.place} if read.format == FORMAT else {}
+                if read.format in (FORMAT, SHARED_FORMAT):
+                    found[path.name] = read
     return found
 
 

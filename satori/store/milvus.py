@@ -1,16 +1,18 @@
-"""A base's collection in Milvus. Only a child imports this. Milvus Lite forgives what a server refuses, so the limits
-are kept here."""
+"""A base's table in Milvus: the rows that bear its name, in the collection for their dimension.
+
+Only a child imports this. Milvus Lite forgives what a server refuses, so the limits are kept here.
+"""
 
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
+import grpc
 import numpy as np
-from grpc import RpcError
 from numpy.typing import NDArray
 from pymilvus import DataType, MilvusClient, MilvusException
 
@@ -21,12 +23,14 @@ from satori.store.tables import Rows, read_table
 from satori.store.vectors import VectorWriter
 
 MIN_DIMENSION, MAX_DIMENSION = 2, 32_768
-WINDOW_ROWS = 16_384  # The most that one search or query may return.
-_BATCH_ROWS, _BATCH_BYTES = 4096, 8 << 20  # A request may have 64 MB, but must also pass a slow line in time.
+WINDOW_ROWS = 1024  # The most that Zilliz Cloud returns for one search or query.
+_MAX_PAGES = 8  # Of one search. More would not be answered in the time that the host waits.
+_BATCH_BYTES = 8 << 20  # A request may have 64 MB, but must also pass a slow line in time.
+_KEY_BYTES = 64
 CONNECT_SECONDS, _REQUEST_SECONDS, _SEARCH_SECONDS = 5, 60, 5
 _PULSE_SECONDS = 2
 _PATIENCE_SECONDS, _PATIENCE_ROWS_A_SECOND = 300, 100  # For the server to index or load a collection.
-_REFUSALS = MilvusException, RpcError  # pymilvus lets some of gRPC's own errors through.
+_REFUSALS = MilvusException, grpc.RpcError  # pymilvus lets some of gRPC's own errors through.
 _READING = {"consistency_level": "Strong", "timeout": _REQUEST_SECONDS}  # The default may miss the latest writes.
 
 
@@ -39,93 +43,130 @@ class Milvus:
         self._has("satori")
 
     def write(self, folder: Path, model: str, dimension: int, approximate: bool) -> None:
-        """A new collection, from the codes in that draft, which gains its record."""
+        """Writes a new table from the codes in that draft, which gains its record."""
         if dimension > MAX_DIMENSION:
             raise StoreFailed(
                 f"Milvus takes vectors of at most {MAX_DIMENSION:,} dimensions, and these have {dimension:,}. Set "
                 "SATORI_EMBEDDING_OUTPUT_DIMENSION to fewer."
             )
-        client, name = self._client, claims.claim(self._place, folder)
+        with claims.changing_collections():
+            collection = claims.collection_for(self._place, dimension)
+            name = claims.claim(self._place, folder, collection)
+            if not self._has(collection):
+                self._create(collection, dimension)
         record = describe(folder, self._place, name, model, dimension)
-        schema = client.create_schema(auto_id=False)
-        schema.add_field("row", DataType.INT64, is_primary=True)
-        schema.add_field("key", DataType.INT64).add_field("scale", DataType.FLOAT)
-        schema.add_field("vector", DataType.FLOAT_VECTOR, dim=max(dimension, MIN_DIMENSION))
-        client.create_collection(name, schema=schema, timeout=_REQUEST_SECONDS)
+        record.format, record.collection = claims.SHARED_FORMAT, collection
         for rows in _rows_to_send(folder, record):
-            client.upsert(name, rows, timeout=_REQUEST_SECONDS)  # An insert that is sent again would double its rows.
+            # An insert that is sent again would double its rows.
+            self._client.upsert(collection, rows, timeout=_REQUEST_SECONDS)
             self._advance(len(rows))
-        index = client.prepare_index_params()
-        index.add_index("vector", index_type="AUTOINDEX", metric_type="IP")
-        self._await(record, lambda: (client.flush(name), client.create_index(name, index)))
-        with self._loaded(record, keep=approximate):
-            write_record(folder, record)
+        if approximate:  # A server indexes only what is flushed, and allows few flushes.
+            self._await(collection, record.rows, lambda: self._client.flush(collection))
+        self.count(record)
+        write_record(folder, record)
 
-    def count(self, record: Record, keep: bool) -> None:
-        """Raises StoreLost unless it has its rows. With `keep`, it stays ready for searches."""
-        with self._loaded(record, keep):
-            pass
+    def count(self, record: Record) -> None:
+        """Makes the table ready to be read. Raises StoreLost unless it has its rows."""
+        collection = _collection_of(record)
+        if not self._has(collection):
+            raise self._lost(record, "is missing")
+        self._load(collection, record.rows)
+        rows = self._client.query(collection, _rows_of(record), ["count(*)"], **_READING)[0]["count(*)"]
+        if rows != record.rows:
+            raise self._lost(record, f"has {rows:,} rows instead of {record.rows:,}")
 
-    def restore(self, folder: Path, record: Record, keep: bool) -> None:
+    def restore(self, folder: Path, record: Record) -> None:
         """The reverse of `write`."""
+        self.count(record)
         writer, fields = VectorWriter(folder), ["row", "key", "scale", "vector"]
-        with self._loaded(record, keep):
-            for first, end in _batches(record):
-                span = f"row >= {first} and row < {end}"  # An offset would end at the window.
-                found = self._client.query(record.name, span, fields, limit=end - first, **_READING)
-                if len(rows := sorted(found, key=lambda row: row["row"])) != end - first:
-                    raise self._lost(record, "lacks some of its rows")
-                scales = np.array([row["scale"] for row in rows], np.float32)
-                vectors = np.array([row["vector"] for row in rows], np.float32)[:, : record.dimension]
-                codes = np.rint(vectors / np.maximum(scales, np.float32(1e-12))[:, None]).astype(np.int8)
-                writer.append(np.array([row["key"] for row in rows], np.int64), codes, scales)
-                self._advance(len(rows))
+        for first, end in _batches(record):
+            span = f"{_rows_of(record)} and row >= {first} and row < {end}"  # An offset would end at the window.
+            found = self._client.query(_collection_of(record), span, fields, limit=end - first, **_READING)
+            rows = sorted(found, key=lambda row: row["row"])
+            if len(rows) != end - first:
+                raise self._lost(record, "lacks some of its rows")
+            scales = np.array([row["scale"] for row in rows], np.float32)
+            vectors = np.array([row["vector"] for row in rows], np.float32)[:, : record.dimension]
+            codes = np.rint(vectors / np.maximum(scales, np.float32(1e-12))[:, None]).astype(np.int8)
+            writer.append(np.array([row["key"] for row in rows], np.int64), codes, scales)
+            self._advance(len(rows))
         writer.finish()
         if digest_of_codes(folder) != record.digest:
             raise self._lost(record, "has been altered")
 
     def near(self, record: Record, vector: NDArray[np.float32], count: int) -> Rows:
-        limit, query = min(count, WINDOW_ROWS), np.pad(vector, (0, max(0, MIN_DIMENSION - len(vector)))).tolist()
-        settings = {"metric_type": "IP", "params": {"ef": limit}}
-        # It was counted whole and never changes, so there is no write to wait for.
-        options = {"search_params": settings, "consistency_level": "Eventually", "timeout": _SEARCH_SECONDS}
-        (hits,) = self._client.search(record.name, [query], limit=limit, **options)
-        rows = np.unique(np.array(hits.ids, np.int64))
+        """Finds that many rows, a page at a time. If that takes too many pages it finds none, and the host scans."""
+        if count > _MAX_PAGES * WINDOW_ROWS:
+            return np.empty(0, np.int64)
+        query = np.pad(vector, (0, max(0, MIN_DIMENSION - len(vector)))).tolist()
+        found: list[int] = []
+        while len(found) < count:
+            limit = min(count - len(found), WINDOW_ROWS)
+            unseen = f"{_rows_of(record)} and row not in {found}" if found else _rows_of(record)
+            (hits,) = self._client.search(
+                _collection_of(record),
+                [query],
+                filter=unseen,
+                limit=limit,
+                output_fields=["row"],
+                search_params={"metric_type": "IP", "params": {"ef": limit}},
+                consistency_level="Eventually",  # It was counted whole and never changes, so no write is due.
+                timeout=_SEARCH_SECONDS,
+            )
+            found += [int(hit["entity"]["row"]) for hit in hits]
+            if len(hits) < limit:
+                break
+        rows = np.unique(np.array(found, np.int64))
         return rows[(rows >= 0) & (rows < record.rows)]
 
     def drop(self, names: list[str]) -> None:
         """One that the server will not drop, as when someone has given it an alias, does not keep the others."""
         refusal = None
-        for name in names:
-            if self._has(name):
-                try:
-                    self._client.drop_collection(name, timeout=_REQUEST_SECONDS)
-                except _REFUSALS as error:
-                    refusal = error
-                    continue
-            claims.release(name)
+        collections = claims.collections()
+        for collection in sorted({collections[name] for name in names if name in collections}):
+            try:
+                self._drop_from(collection, [name for name in names if collections.get(name) == collection])
+            except _REFUSALS as error:
+                refusal = error
             self._advance(0)
         if refusal:
             raise refusal
 
-    def _has(self, name: str) -> bool:
-        return bool(self._client.has_collection(name, timeout=2 * CONNECT_SECONDS))
+    def _drop_from(self, collection: str, names: list[str]) -> None:
+        """The collection goes with its last table."""
+        with claims.changing_collections():
+            tables = {name for name, there in claims.collections().items() if there == collection}
+            if tables <= set(names) and self._has(collection):
+                self._client.drop_collection(collection, timeout=_REQUEST_SECONDS)
+            is_there = self._has(collection)
+        if is_there:
+            self._load(collection, 0)  # A server deletes by a filter only from what is loaded.
+        for name in names:
+            if is_there:
+                self._client.delete(collection, filter=f'owner == "{name}"', **_READING)
+            claims.release(name)
+            self._advance(0)
 
-    @contextmanager
-    def _loaded(self, record: Record, keep: bool) -> Iterator[None]:
-        """And counted. A collection that no search uses would only take the server's memory afterwards."""
-        if not self._has(record.name):
-            raise self._lost(record, "is missing")
-        self._await(record, lambda: self._client.load_collection(record.name))
-        rows = self._client.query(record.name, "", ["count(*)"], **_READING)[0]["count(*)"]
-        if rows != record.rows:
-            raise self._lost(record, f"has {rows:,} rows instead of {record.rows:,}")
-        yield
-        if not keep:
-            with suppress(*_REFUSALS):
-                self._client.release_collection(record.name, timeout=_REQUEST_SECONDS)
+    def _has(self, collection: str) -> bool:
+        return bool(self._client.has_collection(collection, timeout=2 * CONNECT_SECONDS))
 
-    def _await(self, record: Record, work: Callable[[], object]) -> None:
+    def _create(self, collection: str, dimension: int) -> None:
+        schema = self._client.create_schema(auto_id=False)
+        schema.add_field("id", DataType.VARCHAR, max_length=_KEY_BYTES, is_primary=True)
+        schema.add_field("owner", DataType.VARCHAR, max_length=_KEY_BYTES)
+        schema.add_field("row", DataType.INT64).add_field("key", DataType.INT64).add_field("scale", DataType.FLOAT)
+        schema.add_field("vector", DataType.FLOAT_VECTOR, dim=max(dimension, MIN_DIMENSION))
+        self._client.create_collection(collection, schema=schema, timeout=_REQUEST_SECONDS)
+
+    def _load(self, collection: str, rows: int) -> None:
+        """It is never released, since another table in it may be searched. A killed write may have left no index."""
+        if not self._client.list_indexes(collection, timeout=_REQUEST_SECONDS):
+            index = self._client.prepare_index_params()
+            index.add_index("vector", index_type="AUTOINDEX", metric_type="IP")
+            self._await(collection, rows, lambda: self._client.create_index(collection, index))
+        self._await(collection, rows, lambda: self._client.load_collection(collection))
+
+    def _await(self, collection: str, rows: int, work: Callable[[], object]) -> None:
         """What may rightly take long is waited for only while the server still answers."""
         outcome: Future[object] = Future()
 
@@ -136,20 +177,39 @@ class Milvus:
                 outcome.set_exception(error)
 
         threading.Thread(target=attempt, daemon=True).start()
-        deadline = time.monotonic() + _PATIENCE_SECONDS + record.rows / _PATIENCE_ROWS_A_SECOND
+        deadline = time.monotonic() + _PATIENCE_SECONDS + rows / _PATIENCE_ROWS_A_SECOND
         while not wait([outcome], _PULSE_SECONDS).done:
-            self._has(record.name)
+            self._has(collection)
             self._advance(0)
             if time.monotonic() > deadline:
-                raise StoreFailed(f"{self._place} does not finish loading {record.name}. Check the server's memory.")
+                raise StoreFailed(f"{self._place} does not finish loading {collection}. Check the server's memory.")
         outcome.result()
 
     def _lost(self, record: Record, how: str) -> StoreLost:
-        return StoreLost(f"The collection {record.name} in {self._place} {how}. Check who else changes it.")
+        return StoreLost(f"The table {record.name} in {self._place} {how}. Check who else changes it.")
+
+
+def why_unreachable(url: str) -> str:
+    """Returns gRPC's reason for failing to connect over TLS, which pymilvus does not pass on. No token is sent."""
+    with grpc.secure_channel(urlsplit(url).netloc, grpc.ssl_channel_credentials()) as channel:
+        try:
+            channel.unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=CONNECT_SECONDS)
+        except grpc.RpcError as error:
+            return str(error)
+    return ""
+
+
+def _collection_of(record: Record) -> str:
+    return record.collection or record.name
+
+
+def _rows_of(record: Record) -> str:
+    """Returns the filter for a table's rows."""
+    return f'owner == "{record.name}"' if record.collection else "row >= 0"
 
 
 def _batches(record: Record) -> Iterator[tuple[int, int]]:
-    size = min(_BATCH_ROWS, _BATCH_BYTES // (4 * record.dimension))
+    size = min(WINDOW_ROWS, _BATCH_BYTES // (4 * record.dimension))
     return ((first, min(first + size, record.rows)) for first in range(0, record.rows, size))
 
 
@@ -161,4 +221,14 @@ def _rows_to_send(folder: Path, record: Record) -> Iterator[list[dict[str, Any]]
             codes = np.frombuffer(file.read((end - first) * dimension), np.int8).reshape(-1, dimension)
             vectors = np.pad(codes * scales[first:end, None], ((0, 0), (0, max(0, MIN_DIMENSION - dimension))))
             columns = (range(first, end), keys[first:end].tolist(), scales[first:end].tolist(), vectors.tolist())
-            yield [dict(zip(("row", "key", "scale", "vector"), row, strict=True)) for row in zip(*columns, strict=True)]
+            yield [
+                {
+                    "id": f"{record.name}_{row}",
+                    "owner": record.name,
+                    "row": row,
+                    "key": key,
+                    "scale": scale,
+                    "vector": vector,
+                }
+                for row, key, scale, vector in zip(*columns, strict=True)
+            ]

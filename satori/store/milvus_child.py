@@ -4,6 +4,7 @@ import base64
 import importlib
 import importlib.util
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 _NICENESS = 5
 LOCK_SECONDS = 15
 _QUOTED_CHARS = 200
+_NO_ROOM = re.compile("(number of|too many) collections|collection (num|limit|quota)", re.IGNORECASE)
 
 
 class _Unmade(Exception):
@@ -84,6 +86,25 @@ def _connected(request: Request, advance: Callable[[int], None]) -> Iterator["Mi
         lite.release_all()
 
 
+def _explain_silence(address: str) -> str:
+    from satori.store.milvus import why_unreachable
+
+    place = f"Milvus at {address}"
+    cause = why_unreachable(address) if address.startswith("https:") else ""
+    if "CERTIFICATE_VERIFY_FAILED" in cause or "Verification Check failed" in cause:
+        return (
+            f"The certificate of {place} is not trusted. If it is your own or your network's, set SSL_CERT_FILE to a "
+            "file that has its authority's certificate."
+        )
+    if "WRONG_VERSION_NUMBER" in cause:
+        return f"{place} does not speak TLS. Check the scheme and the port in MILVUS_ADDRESS."
+    if "HTTP proxy" in cause:
+        return f"The proxy in https_proxy refuses to connect to {place}. Check the proxy, its user and its password."
+    if os.environ.keys() & {"https_proxy", "http_proxy", "all_proxy"}:
+        return f"{place} does not answer. Check MILVUS_ADDRESS, and https_proxy: Milvus can use only an http:// proxy."
+    return f"{place} does not answer. Start it, or correct MILVUS_ADDRESS."
+
+
 def _explain(error: BaseException, request: Request) -> str:
     causes, place = [error], f"Milvus at {request.address}"
     while (cause := causes[-1].__cause__) and cause not in causes:
@@ -96,7 +117,7 @@ def _explain(error: BaseException, request: Request) -> str:
     if "PERMISSION_DENIED" in said:
         return f"{place} denied a request. Give the user of MILVUS_TOKEN the right to create, use and drop collections."
     if any(sign in said for sign in ("UNAVAILABLE", "DEADLINE_EXCEEDED", "Fail connecting")):
-        return f"{place} does not answer. Start it, or correct MILVUS_ADDRESS."
+        return _explain_silence(request.address)
     if words := system_cause(error):
         return f"The work for {place} failed on this machine: {words}. Check the disk and its permissions."
     details = getattr(error, "details", None)  # Of gRPC's own errors.
@@ -105,6 +126,12 @@ def _explain(error: BaseException, request: Request) -> str:
     for secret in filter(None, (token, base64.b64encode(token.encode()).decode(), *token.split(":", 1))):
         words = words.replace(secret, "***")
     quoted = printable(" ".join(words.split()))[:_QUOTED_CHARS]
+    if _NO_ROOM.search(words):
+        return (
+            f'{place} has no room for another collection: "{quoted}". Satori needs one for each state root and '
+            "dimension, and a free Zilliz cluster has five. Drop one, or run `satori clear` in a repository that you "
+            "no longer use."
+        )
     return f'{place} refused a request: "{quoted}". Check the server\'s limits and its log.'
 
 
@@ -129,9 +156,9 @@ def _serve(host: HostSocket) -> Reply:
             elif request.action == "drop":
                 milvus.drop(request.names)
             elif (record := read_record(folder)) and request.action == "restore":
-                milvus.restore(folder, record, request.approximate)
+                milvus.restore(folder, record)
             elif record:
-                milvus.count(record, request.approximate)
+                milvus.count(record)
                 if searching:
                     host.send(msgspec.msgpack.encode(Reply(done=True)))
                 while searching:

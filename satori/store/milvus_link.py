@@ -12,7 +12,7 @@ from satori.launcher.children import module_command
 from satori.launcher.hello import CREDENTIALS
 from satori.launcher.socket_child import SocketChild
 from satori.launcher.state import state_root
-from satori.models.runtime import Access
+from satori.models.runtime import Access, exposed_token
 from satori.store.records import StoreFailed, StoreLost
 
 SILENCE_SECONDS = 120  # Longer than any one request may take.
@@ -44,6 +44,8 @@ def is_lite(address: str) -> bool:
 
 def start(request: Request, seconds: float, python: str = "") -> SocketChild:
     """`python` is another interpreter that has Satori, and `seconds` the wait for any one reply."""
+    if request.access.milvus_token and (problem := exposed_token(request.address)):
+        raise StoreFailed(problem)
     own, *arguments = module_command("satori.store.milvus_child")
     env = dict.fromkeys(CREDENTIALS, "") | {"SATORI_HOME": state_root()}
     child = SocketChild([python or own, *arguments], seconds, env)

@@ -29,6 +29,7 @@ class Record(Struct):
     digest: str  # Of the codes that it was written from, to prove those that come back.
     files: dict[str, Sealed] = {}  # Of a LanceDB table.
     format: int = FORMAT
+    collection: str = ""  # The shared one in Milvus. At format 1, the table is the whole collection `name`.
 
 
 def record_name(info: SegmentInfo) -> str:

@@ -36,6 +36,10 @@ def name_of(host, root):
     return record_name(manifest_of(host.folder(root)).segments[0])
 
 
+def collection_of(host, root):
+    return claims.collections()[name_of(host, root)]
+
+
 def problem_in(reply):
     (message,) = (warning["message"] for warning in reply["warnings"] if warning["code"] == "STORE_UNAVAILABLE")
     return message
@@ -65,9 +69,12 @@ def test_the_strict_layer_refuses_what_a_server_would(milvus):
         attempts = {
             "invalid collection name": lambda: client.create_collection("x-y", 2),
             "invalid dimension": lambda: client.create_collection("wide", 32_769),
-            "beyond the result window": lambda: client.query("c", "row > 0", limit=16_000, offset=385),
+            "beyond the result window": lambda: client.query("c", "row > 0", limit=1000, offset=25),
             "duplicate primary keys in one batch": lambda: client.upsert("c", rows * 2),
             "the request is too large": lambda: client.query("c", "row > 0" + " " * (64 << 20)),
+            "exceeded the limit number of collections": lambda: [
+                client.create_collection(f"c{n}", 2) for n in range(5)
+            ],
             "collection not loaded": lambda: (client.release_collection("c"), client.search("c", [[1.0, 0.0]])),
         }
         for reason, attempt in attempts.items():
@@ -94,17 +101,17 @@ def test_edits_go_on_while_it_is_down_and_it_catches_up(milvus, milvus_host, roo
         assert f"{milvus.address} does not answer. Start it" in problem_in(create(host, root))
         assert ids(host.search(write(root, EDIT), "dog")) == ["b.py::stroll"]
         assert problem_in(host.manage(root, "status")) and claims.claimed() == {}
-    assert host.manage(root, "sync")["warnings"] == [] and milvus.names() == [name := name_of(host, root)]
+    assert host.manage(root, "sync")["warnings"] == [] and milvus.tables() == [name := name_of(host, root)]
     with down(milvus):
         assert "does not answer" in problem_in(host.manage(root, "clear"))
         (left,) = stores.drop_all(host.env)
-        assert name in left and "does not answer" in left
+        assert milvus.names()[0] in left and "does not answer" in left
     host.stop()
-    assert milvus.names() == [name]
+    assert milvus.tables() == [name]
     (later := orphans.Orphans()).learn(host.runtime, access_of(host))
     later.tick()
     until(lambda: not later.busy)
-    assert milvus.names() == [] and claims.claimed() == {}
+    assert milvus.tables() == [] and claims.claimed() == {}
 
 
 def test_the_token_is_asked_for_and_never_shown(milvus, milvus_host, host_with, root, caplog):
@@ -129,19 +136,20 @@ def test_the_token_is_asked_for_and_never_shown(milvus, milvus_host, host_with, 
     assert not any(b"s3cret" in data for data in (*stored, caplog.text.encode()))
     # A token that is set for another server is not offered to this one.
     assert "wants a token" in stores.drop_all(host.env | {"MILVUS_ADDRESS": str(root / "other.db")})[0]
-    assert stores.drop_all(host.env) == milvus.names() == []
+    assert stores.drop_all(host.env) == milvus.tables() == []
 
 
 @pytest.mark.parametrize("loss", ["missing", "short"])
-def test_repair_writes_a_lost_collection_again(milvus, milvus_host, root, redone, loss):
+def test_repair_writes_a_lost_table_again(milvus, milvus_host, root, redone, loss):
     create(host := milvus_host, root)
     with milvus.connect() as client:
         old = name_of(host, root)
-        client.drop_collection(old) if loss == "missing" else client.delete(old, ids=[1])
+        collection = collection_of(host, root)
+        client.drop_collection(collection) if loss == "missing" else client.delete(collection, ids=[f"{old}_1"])
     redone.clear()
     (warning,) = host.manage(root, "repair")["warnings"]
     assert warning["code"] == "INDEX_DAMAGED" and old in warning["message"] and redone.embedded == []
-    assert host.manage(root, "repair")["warnings"] == [] and name_of(host, root) in set(milvus.names()) - {old}
+    assert host.manage(root, "repair")["warnings"] == [] and name_of(host, root) in set(milvus.tables()) - {old}
 
 
 @pytest.mark.parametrize("altered", [False, True])
@@ -153,7 +161,8 @@ def test_lost_codes_wait_for_the_server_and_are_proven(milvus, milvus_host, root
     redone.clear()
     if altered:
         with milvus.connect() as client:
-            client.upsert(name_of(host, root), [{"row": 0, "key": 0, "scale": 1.0, "vector": [1.0] * 32}])
+            row = {"id": f"{name_of(host, root)}_0", "owner": name_of(host, root), "row": 0, "key": 0, "scale": 1.0}
+            client.upsert(collection_of(host, root), [row | {"vector": [1.0] * 32}])
     else:
         with down(milvus):
             assert "does not answer" in problem_in(host.manage(root, "sync"))
@@ -171,12 +180,9 @@ def test_a_write_that_is_killed_at_any_request_leaves_a_whole_index(milvus, milv
             assert "ended or stalled" in problem_in(create(host, root))
             assert load(host.folder(root)).segments[0].vectors and name_of(host, root) == ""
     milvus.after = lambda *_: None
-    assert host.manage(root, "sync")["warnings"] == [] and len(milvus.names()) == 5
-    with milvus.connect() as client:  # One that cannot be dropped does not keep the others.
-        client.create_alias(aliased := min(set(milvus.names()) - {name_of(host, root)}), "mine")
-        assert "has an alias" in problem_in(host.manage(root.parent, "clear"))
-        assert milvus.names() == sorted([aliased, name_of(host, root)]) and milvus.refused.pop()
-        client.drop_alias("mine")
+    assert host.manage(root, "sync")["warnings"] == [] and len(milvus.tables()) == 4 and len(claims.claimed()) == 5
+    assert host.manage(root.parent, "clear")["warnings"] == []
+    assert milvus.tables() == list(claims.claimed()) == [name_of(host, root)]
 
 
 @pytest.mark.parametrize(("rows", "dimension"), [(1100, 1), (2, 32_768), (1, 32_769)])
@@ -218,7 +224,7 @@ def test_no_batch_of_a_large_base_passes_a_servers_limits(dimension):
 
 def test_a_large_base_is_searched_there_and_scanned_when_it_fails(milvus, milvus_host, root, monkeypatch):
     monkeypatch.setattr(approximate, "MIN_ROWS", 300)
-    monkeypatch.setattr(approximate, "_PROPOSED_ROWS", 20_000)  # More than a server gives.
+    monkeypatch.setattr(approximate, "_PROPOSED_ROWS", 2000)  # More than a server gives at once.
     monkeypatch.setattr(approximate, "_RETRY_SECONDS", 0)
     chance, words = random.Random(0), ["car", "buy", "send", "bill"]
     write(root, {"many.py": "".join(f"def f{n}(): {' + '.join(chance.choices(words, k=9))}\n" for n in range(600))})
@@ -236,7 +242,8 @@ def test_a_large_base_is_searched_there_and_scanned_when_it_fails(milvus, milvus
     until(lambda: method() == "approximate")
     assert host.manage(root, "status")["warnings"] == []
     with milvus.connect() as client:
-        client.drop_collection(old := name_of(host, root))
+        old = name_of(host, root)
+        client.drop_collection(collection_of(host, root))
     until(lambda: host.tick() or (method() == "approximate" and name_of(host, root) != old))
 
 
@@ -247,7 +254,7 @@ def test_a_db_address_is_opened_by_one_process_at_a_time(milvus_children, host_w
     assert stores.check(host.runtime, Access()) == "" and not (tmp_path / "new").exists()
     assert create(host, root)["warnings"] == host.manage(root, "repair")["warnings"] == []
     with MilvusLite(path) as other:
-        assert other.list_collections() == [name_of(host, root)]
+        assert other.list_collections() == [collection_of(host, root)]
         assert "only one process" in problem_in(host.manage(root, "clear"))
     assert stores.drop_all({}) == []
     with MilvusLite(path) as other:

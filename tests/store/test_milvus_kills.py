@@ -43,14 +43,14 @@ def test_a_kill_at_any_request_leaves_a_whole_generation_and_no_orphan(own_world
         world.client(root).send(
             {"id": 9, "method": "tools/call", "params": {"name": "manage_index", "arguments": arguments}}
         )
-        until(lambda: killed.is_set() or (old not in milvus.names() and milvus.names() == [stored_name()]))  # noqa: B023
+        until(lambda: killed.is_set() or (old not in milvus.tables() and milvus.tables() == [stored_name()]))  # noqa: B023
         milvus.after = lambda *_: None
         with case(f"request {step}"):
-            assert stored_name() in ("", *milvus.names())
+            assert stored_name() in ("", *milvus.tables())
             client = world.client(root)
             assert ids(client.search("dog")) == ["b.py::stroll"]
             assert client.call("manage_index", action="sync")["state"] == "ready"
-            until(lambda: milvus.names() == [stored_name()])
+            until(lambda: milvus.tables() == [stored_name()])
             assert client.call("manage_index", action="repair")["warnings"] == []
         if not killed.is_set():
             break

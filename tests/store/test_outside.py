@@ -20,10 +20,10 @@ from satori.store.records import read_record, record_name
 def store(request, host_with, tmp_path):
     if request.param == "milvus":
         server = request.getfixturevalue("milvus")
-        host, names = request.getfixturevalue("milvus_host"), server.names
+        host, names = request.getfixturevalue("milvus_host"), server.tables
 
         def add(name):
-            server.copy_schema(names()[-1], name)
+            server.copy_schema(server.names()[-1], name)
     else:
         folder = tmp_path / "tables"
         host = host_with(LANCEDB_PATH=str(folder))
