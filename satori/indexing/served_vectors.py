@@ -9,8 +9,9 @@ from msgspec import Struct
 from satori.indexing.embedding import MAX_EMBEDDED_BYTES, Donor, gather, texts_of
 from satori.indexing.progress import EMBEDDING, Progress
 from satori.indexing.spool import Spool
+from satori.models.files import ModelError
 from satori.models.served import ServedModel
-from satori.models.service import RateLimited, Transient
+from satori.models.service import RateLimited
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot, latest_rows
 from satori.store.tables import Mask, key_of
@@ -51,7 +52,7 @@ def add_served_vectors(
 ) -> None:
     """Only live chunks are sent: the others may be of a file that the user has since left out."""
 
-    def pause(seconds: float, why: Transient) -> None:
+    def pause(seconds: float, why: ModelError) -> None:
         progress.operation = f"{EMBEDDING}, {'held by a rate limit' if isinstance(why, RateLimited) else 'retrying'}"
         progress.pause(seconds)
 

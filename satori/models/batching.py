@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from satori.models.files import ModelError
 from satori.models.provider import Floats, Identity, Provider, require_vectors
 from satori.models.service import MAX_WAIT_SECONDS, NoVector, RateLimited, Transient, Unfit
 
@@ -17,7 +18,7 @@ _LEAST_RATED_TOKENS = 3000  # An account without a payment method has 10,000 a m
 _GROW_AFTER = 4  # Batches in a row that were taken.
 SHORTEST_CHARS = 16  # If a text this short is too long, its length is not the cause.
 
-Pause = Callable[[float, Transient], None]  # Waits that many seconds, for that reason. It may raise to end the work.
+Pause = Callable[[float, ModelError], None]  # Waits that many seconds, for that reason. It may raise to end the work.
 
 
 class Batcher:
@@ -37,14 +38,16 @@ class Batcher:
             batch, tokens = self._next_batch(waiting, most_texts)
             try:
                 vectors = self._request(batch)
-            except NoVector:
+            except NoVector as error:
                 most_texts, taken = len(batch) // 2, 0
-            except Unfit:
+                pause(0, error)  # The work may have been stopped meanwhile.
+            except Unfit as error:
                 most_texts, taken = max(1, len(batch) // 2), 0
                 if len(batch) == 1:
                     if len(batch[0]) <= SHORTEST_CHARS:
                         raise
                     waiting[0] = batch[0][: len(batch[0]) // 2]
+                pause(0, error)
             except Transient as error:
                 if (failures := failures + 1) > (_RATE_RETRIES if isinstance(error, RateLimited) else _RETRIES):
                     raise

@@ -36,8 +36,8 @@ def server():
 
 
 def embed(provider, texts):
-    def pause(_, why):
-        raise why
+    def pause(seconds, why):
+        assert seconds == 0, why
 
     return np.concatenate(list(ServedModel(provider, "It").embed_chunks(iter(texts), pause)))
 

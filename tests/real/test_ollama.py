@@ -1,6 +1,8 @@
 import json
 
+import numpy as np
 import pytest
+import safetensors.numpy
 from harness import codes, ids, until, write
 
 from satori.install.models import fetch_models
@@ -88,4 +90,16 @@ def test_other_weights_under_the_same_name_are_never_compared_with_the_old(own_w
     write(root, {"later.py": "def later():\n    pass\n"})
     synced(client)
     assert len(models()) == 1 and models() != old
+    assert best(client, "automobile motor vehicle") == ["garage.py::drive_car"]
+
+
+def test_a_word_that_the_model_turns_into_nan_costs_only_its_chunk(session, ollama, minilm_files):
+    tensors = {name: each.copy() for name, each in safetensors.numpy.load(minilm_files["model.safetensors"]).items()}
+    token = json.loads(minilm_files["tokenizer.json"])["model"]["vocab"]["bowl"]
+    tensors["embeddings.word_embeddings.weight"][token] = np.nan
+    ollama.create("spoiled", minilm_files | {"model.safetensors": safetensors.numpy.save(tensors)})
+    _, client = session(SATORI_EMBEDDING_MODEL="spoiled")
+    assert client.call("manage_index", action="sync")["warnings"] == []
+    reply = client.search("bowl")
+    assert ids(reply) == ["kennel.py::feed_dog"] and "no usable vector" in reply["warnings"][0]["message"]
     assert best(client, "automobile motor vehicle") == ["garage.py::drive_car"]
