@@ -20,7 +20,8 @@ def test_a_kill_at_any_request_leaves_a_whole_generation_and_no_orphan(own_world
     world, root = own_world, own_world.repository(FILES)
     world.env |= dense | {"SATORI_VECTOR_STORE_PROVIDER": "milvus"}
     world.env |= {"MILVUS_ADDRESS": milvus.address, "MILVUS_TOKEN": TOKEN}
-    assert world.client(root).index_with_consent()["warnings"] == []
+    indexed = world.run("index", "--yes", cwd=root)
+    assert (indexed.returncode, indexed.stderr) == (0, "")
     write(root, EDIT)
 
     def stored_name():
