@@ -1,8 +1,12 @@
 """The bar that a terminal shows while a command waits for an index."""
 
+import threading
 from typing import Any
 
 from tqdm import tqdm
+
+# tqdm's own lock is a semaphore for several processes, which Python 3.14 and later report as leaked at our quick exit.
+tqdm.set_lock(threading.RLock())
 
 
 class ProgressBar:
