@@ -8,6 +8,7 @@ import string
 
 import numpy as np
 import onnx
+import pytest
 from onnx import numpy_helper, parser
 from tokenizers import AddedToken, Tokenizer, models, pre_tokenizers, processors
 
@@ -56,6 +57,7 @@ def make_table(width=48):
 
 def make_lateon(folder, ids=IDS, width=48):
     """Its tokenizer keeps case, and has padding and truncation switched on in its file."""
+    pytest.importorskip("onnxruntime")
     folder.mkdir(parents=True, exist_ok=True)
     network = parser.parse_model(_NETWORK)
     network.graph.initializer.append(numpy_helper.from_array(make_table(width), "table"))

@@ -22,6 +22,7 @@ NONE = {"SATORI_EMBEDDING_PROVIDER": "none"}
 
 
 def test_a_model_that_is_not_downloaded_warns_and_one_with_other_digests_fails(doctor):
+    pytest.importorskip("onnxruntime")
     doctor.entry(SATORI_RERANKER_PROVIDER="lateon")
     doctor()
     for check, model in (("model", "default"), ("reranker", "reranker")):

@@ -13,6 +13,9 @@ from tiny_lateon import CONTEXT, DOCUMENT, FIRST, IDS, LAST, PUNCTUATION, QUERY,
 import satori
 from satori import profiles
 from satori.models.files import ModelError, model_folder, pin_of
+
+pytest.importorskip("onnxruntime")
+
 from satori.models.lateon import LateOn, max_sim
 
 NAME = profiles.load("models")["reranker"]

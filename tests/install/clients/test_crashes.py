@@ -19,6 +19,8 @@ from satori.install.editing.editor import Editor
 SHORT, LONG = json.dumps({"mine": "m" * 9000}), json.dumps({"ours": 1, "mine": "m" * 9000})
 CLAUDE = ".claude.json"
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork")  # The child only edits a file.
+
 
 def edit(path, new):
     Editor(rehearsal=False).change(path, lambda _: new, "")
