@@ -5,7 +5,7 @@ import re
 from satori.memory.incoming import Incoming
 from satori.memory.writing import parse_file
 from satori.syntax.notes.front_matter import Bare, Broken, FrontMatter, Value
-from satori.syntax.notes.note import FORMAT, ID, KINDS, STATUSES, as_choice, spell_time
+from satori.syntax.notes.note import FIRST_FORMAT, ID, KINDS, STATUSES, as_choice, spell_time
 from satori.syntax.notes.private import without_private
 
 IMPORTED = "imported from "  # The source of one that names none.
@@ -15,7 +15,7 @@ _HAS_KEYS = re.compile(
     r"\s*---[ \t]*\n(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:---|[\w\"' -]{1,100}:)"
 )  # Else it opens with a rule.
 _OUR_KEYS = {  # What each must look like, and its default.
-    "format": (r"\d+", Bare(FORMAT)),
+    "format": (r"\d+", Bare(FIRST_FORMAT)),
     "id": (ID.pattern, ""),
     "kind": ("|".join(KINDS), "claim"),
     "status": ("|".join(STATUSES), "candidate"),

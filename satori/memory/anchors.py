@@ -4,7 +4,9 @@ import re
 
 from msgspec import Struct
 
-_PIN = re.compile(r"(.+) @([0-9a-f]{16})\.([0-9a-f]{8})\.(\d{1,9})\.(\d{1,9})(?:\.([0-7][0-9a-f]{15}|f))?")
+_PIN = re.compile(
+    r"(.+) @([0-9a-f]{16})\.([0-9a-f]{8})\.(\d{1,9})\.(\d{1,9})(?:\.([0-7][0-9a-f]{15}|f))?(?:-([0-9a-f]{8}))?"
+)
 
 
 class Anchor(Struct, frozen=True):
@@ -17,6 +19,9 @@ class Anchor(Struct, frozen=True):
     namesakes: int = 0  # Other files with the same qualified name; for a file, with the same landmark.
     landmark: int = 0  # For a file: the key of its rarest symbol's name, by which it is found once renamed and edited.
     is_function: bool = False  # Written `.f`. A variable or a class that takes its name is then not it.
+    # Of the directives that count for it, written `-DIGEST`. It is empty if there are none, and None in an anchor that
+    # does not watch them. A leading zero on `twins` tells those two apart, since a reader of format 1 accepts that.
+    directives: str | None = None
 
     @property
     def target(self) -> str:
@@ -24,7 +29,9 @@ class Anchor(Struct, frozen=True):
 
     def __str__(self) -> str:
         last = f".{self.landmark:016x}" if self.landmark else ".f" * self.is_function
-        pin = f" @{self.code}.{self.text:08x}.{self.twins}.{self.namesakes}{last}"
+        twins = str(self.twins) if self.directives is None else f"0{self.twins}"
+        directives = f"-{self.directives}" if self.directives else ""
+        pin = f" @{self.code}.{self.text:08x}.{twins}.{self.namesakes}{last}{directives}"
         return self.target + pin * bool(self.code)
 
 
@@ -34,7 +41,10 @@ def parse_anchor(written: str) -> Anchor:
     if not pin:
         return Anchor(path, qualified)
     landmark = 0 if pin[6] in (None, "f") else int(pin[6], 16)
-    return Anchor(path, qualified, pin[2], int(pin[3], 16), int(pin[4]), int(pin[5]), landmark, pin[6] == "f")
+    watches_directives = len(pin[4]) > 1 and pin[4].startswith("0")
+    directives = pin[7] or ("" if watches_directives else None)
+    counts = int(pin[4]), int(pin[5])
+    return Anchor(path, qualified, pin[2], int(pin[3], 16), *counts, landmark, pin[6] == "f", directives)
 
 
 def symbol_id(path: str, qualified: str) -> str:

@@ -17,6 +17,7 @@ from satori.memory.digests import Digests
 from satori.source.filetypes import suffix_of
 from satori.store.snapshot import Snapshot
 from satori.store.tables import name_key
+from satori.syntax.directives import Directives
 from satori.syntax.facts import KINDS, unnumbered
 
 LAST_LINE = 2**31 - 1
@@ -54,6 +55,7 @@ class Code:
         self._named: dict[int, dict[str, list[Spot]]] = {}  # For the names that were looked for: by key and by path.
         self._keys: dict[str, set[int]] = defaultdict(set)  # Those of them that each path has.
         self._file: tuple[str, Extents, list[bytes], list[int]] | None = None  # The last one read.
+        self._directives: tuple[str, Directives] | None = None  # Those of the last file that was asked about.
 
     @property
     def snapshot(self) -> Snapshot:
@@ -68,7 +70,7 @@ class Code:
             paths = self._changed_paths() if snapshot.content is not self._content else set()
             yield paths, {key for path in paths for key in self._reread(path)} if self._named else set()
         finally:
-            self._snapshot = self._file = None  # It would keep the index's files pinned.
+            self._snapshot = self._file = self._directives = None  # It would keep the index's files pinned.
 
     def lines(self, spot: Spot) -> tuple[int, int]:
         return self._read(spot.path)[0][spot.qualified][:2] if spot.qualified else (1, LAST_LINE)
@@ -103,11 +105,28 @@ class Code:
         digests = self._digests.of(self.snapshot, wanted)
         return [digests[key] or f"{spot.text:016x}" for key, spot in zip(keys, spots, strict=True)]
 
+    def directives_digest(self, path: str, qualified: str) -> str:
+        """Give a digest of the directives that count for a symbol or a file. It is empty if there are none."""
+        if not (self._directives and self._directives[0] == path):
+            row = self.snapshot.live_row(path) or 0
+            self._directives = (
+                path,
+                Directives(self.snapshot.file_text(row), self.snapshot.files.string("language", row)),
+            )
+        directives = self._directives[1]
+        if not qualified:
+            return directives.of_file()
+        extents, _, bounds = self._read(path)
+        start, end, _ = extents[qualified]
+        name = unnumbered(qualified).rpartition(".")[2]
+        return directives.of_symbol(name, start, end, bounds[bisect_left(bounds, start) - 1])
+
     def pin(self, spot: Spot) -> Anchor:
         digests, landmark = (self.code_digests([spot])[0], spot.text & 0xFFFFFFFF), self._landmark(spot)
         twins, namesakes = self.rivals(
             anchor := Anchor(spot.path, spot.qualified, *digests, 0, 0, landmark, spot.is_function)
         )
+        anchor = replace(anchor, directives=self.directives_digest(spot.path, spot.qualified))
         return replace(anchor, twins=len(set(twins) - {spot}), namesakes=len({other.path for other in namesakes}))
 
     def with_last_name(self, anchor: Anchor) -> list[Spot]:

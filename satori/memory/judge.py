@@ -29,6 +29,7 @@ class Verdict(Struct, gc=False):
     qualified: str
     start: int = 0
     end: int = 0
+    has_unwatched_directives: bool = False  # Its anchor has no digest of them, so their changes go unnoticed.
 
     @property
     def target(self) -> str:
@@ -171,12 +172,22 @@ class Judge:
         return Verdict(state, spot.path, spot.qualified, *self._code.lines(spot))
 
     def _record(self, written: str, verdict: Verdict) -> None:
+        if verdict.state == CURRENT:
+            self._check_directives(parse_anchor(written), verdict)
         self.verdicts[written] = verdict
         self._at[verdict.path].add(written)
         self._in_order.pop(verdict.path, None)
         self._unplaced.discard(written)
         if verdict.state in (CHANGED, GONE):
             self._outdated.add(written)
+
+    def _check_directives(self, anchor: Anchor, verdict: Verdict) -> None:
+        """Amend the verdict on code whose tokens are the same."""
+        directives = self._code.directives_digest(verdict.path, verdict.qualified)
+        if anchor.directives is None:
+            verdict.has_unwatched_directives = bool(directives)
+        elif anchor.directives != directives:
+            verdict.state = CHANGED
 
     def _forget(self, groups: Iterable[Iterable[str]]) -> None:
         for written in (written for group in groups for written in group):

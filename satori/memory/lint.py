@@ -99,6 +99,8 @@ def _of_anchors(note: Note, verdicts: Mapping[str, Verdict]) -> Iterator[tuple[s
             yield "changed-anchor", f"is anchored to {verdict.target}, which has changed. If it still holds: {confirm}"
         elif not anchor.code and note.status == "active":
             yield "unpinned-anchor", f"has no digest of {anchor.target}, so it cannot notice a change. Run {confirm}"
+        elif verdict.has_unwatched_directives and note.status == "active":
+            yield "unpinned-anchor", f"has no digest of the directives of {verdict.target}. Run {confirm}"
 
 
 def _of_links(root: str, note: Note, text: str, names: set[str]) -> Iterator[tuple[str, str]]:

@@ -10,14 +10,15 @@ from collections.abc import Callable, Mapping
 from xxhash import xxh3_64_hexdigest
 
 from satori.errors import Denied, Invalid
+from satori.memory.anchors import parse_anchor
 from satori.memory.folder import notes_folder
 from satori.memory.notebook import Notebook, path_of
 from satori.source.encoding import decode
 from satori.source.notes import NOTE
 from satori.source.reading import SourceFile
 from satori.source.spelling import spelling_of
-from satori.syntax.notes.front_matter import Broken, FrontMatter, Value
-from satori.syntax.notes.note import FORMAT, Note, Wording, read_note, spell_time, wording_of
+from satori.syntax.notes.front_matter import Bare, Broken, FrontMatter, Value
+from satori.syntax.notes.note import FIRST_FORMAT, FORMAT, Note, Wording, read_note, spell_time, wording_of
 from satori.syntax.notes.secrets import secrets_in
 
 EDITED = "has been edited since it was shown. Review it again"
@@ -48,7 +49,15 @@ def file_name(id: str, title: str) -> str:
 
 def render(note: Note, text: str) -> str:
     keys = ("id", "title", "kind", "status", "author", "created", "updated", "due", "sources", "anchors", "supersedes")
-    return FrontMatter(f"---\nformat: {FORMAT}\n---\n\n{text}\n").with_values({key: getattr(note, key) for key in keys})
+    front = FrontMatter(f"---\nformat: {FIRST_FORMAT}\n---\n\n{text}\n")
+    return front.with_values(_with_format({key: getattr(note, key) for key in keys}))
+
+
+def _with_format(values: Mapping[str, Value]) -> Mapping[str, Value]:
+    """Add the newer format to values whose anchors need it."""
+    if any(parse_anchor(anchor).directives for anchor in values.get("anchors", ())):
+        return {**values, "format": Bare(FORMAT)}
+    return values
 
 
 def content_of(note: Note, text: str) -> tuple[object, ...]:
@@ -95,7 +104,7 @@ def change_note(
         now, body = parse_file(raw, name)
         if now.id != note.id:
             raise Broken("has just been given another id. Try again")
-        values = changes(now)
+        values = _with_format(changes(now))
         changed = with_values(raw, {"id": now.id, **values, "updated": spell_time()}) if values else raw
         if before_saving:
             before_saving(wording_of(now, body), wording_of(*parse_file(changed, name)))

@@ -15,7 +15,8 @@ from satori.syntax.notes.front_matter import Broken, FrontMatter
 from satori.syntax.notes.private import without_private
 from satori.syntax.notes.secrets import masked, secrets_in
 
-FORMAT = 1
+FIRST_FORMAT = 1  # A note is written in the lowest format that can hold it, so that older releases can read it.
+FORMAT = 2  # An anchor has a digest of directives.
 MAX_BYTES = 1_000_000
 MAX_TITLE_CHARS = 200
 
@@ -74,7 +75,7 @@ def read_note(text: str, name: str) -> tuple[Note, str]:
         raise Broken(f"has a merge marker at line {text.count(chr(10), 0, marker.start()) + 1}. Resolve the conflict")
     front = FrontMatter(text)
     if not re.fullmatch(r"[1-9]\d{0,8}", version := front.one("format") or "1"):
-        raise Broken(f"has a `format` that is no whole number. Set it to {FORMAT}")
+        raise Broken(f"has a `format` that is no whole number. Set it to {FIRST_FORMAT}")
     if int(version) > FORMAT:
         raise Broken(f"has format {version}, from a newer Satori. Upgrade Satori")
     stem, body = name.rpartition("/")[2].rpartition(".")[0], trimmed(front.body)
