@@ -17,14 +17,14 @@ from satori.memory.writing import clean_text, derived_id, file_name, parse_file,
 from satori.source.admission import NOTES_FOLDER
 from satori.source.reading import read_bytes
 from satori.syntax.notes.front_matter import Broken, FrontMatter, Value
-from satori.syntax.notes.note import MAX_BYTES, Note
+from satori.syntax.notes.note import MAX_BYTES, Note, Wording, wording_of
 from satori.syntax.notes.private import without_private
 from satori.syntax.notes.secrets import secrets_in
 
 
 class Outcome(Struct):
     added: list[str] = []  # Ids.
-    active: list[str] = []  # Those of them that stay active.
+    active: list[Wording] = []  # Of those of them that stay active.
     replacing: int = 0  # How many of them are new versions of notes that are here,
     shortened: int = 0  # and how many have lost private spans.
     unchanged: int = 0
@@ -77,7 +77,8 @@ class _Import:
         self._held[saved.id] = saved
         self._by_title[saved.title].append(saved)
         self.outcome.added.append(saved.id)
-        self.outcome.active += [saved.id] * (saved.status == "active")
+        if saved.status == "active":
+            self.outcome.active.append(wording_of(saved, body))
         self.outcome.replacing += "supersedes" in values
         self.outcome.shortened += not item.name and without_private(text) != text
 

@@ -91,13 +91,9 @@ def editing_trust(key: str) -> Iterator[Trust]:
             write_atomically(path, data)
 
 
-def record_trust(key: str, trusted: bool | None = None, approve: Iterable[str] = ()) -> None:
-    """`approve` has the ids of notes whose texts are approved as they are on disk now."""
+def record_trust(key: str, trusted: bool) -> None:
     with editing_trust(key) as trust:
-        if trusted is not None:
-            trust.trusted = trusted
-        if approve:
-            trust.carried_ids, trust.upgraded_ns = set(approve), time.time_ns()
+        trust.trusted = trusted
 
 
 def record_approvals(key: str, wordings: Iterable[Wording]) -> None:

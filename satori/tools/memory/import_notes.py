@@ -2,7 +2,7 @@
 
 from satori.memory.identity import repository_key
 from satori.memory.importing import import_notes
-from satori.memory.trust import record_trust
+from satori.memory.trust import record_approvals
 from satori.tools.call import Call
 from satori.tools.memory.access import Memory
 from satori.tools.text import count
@@ -21,7 +21,7 @@ def handle(call: Call, request: Import) -> Reply:
     memory, source = Memory(call), call.session.resolve(request.source)
     outcome = import_notes(call.root, memory.notebook, source, request.author, request.keep_status)
     if outcome.active:
-        record_trust(repository_key(call.root), approve=outcome.active)
+        record_approvals(repository_key(call.root), outcome.active)
     summary = f"Imported {count(len(outcome.added), 'note')}"
     summary += f"; {outcome.unchanged:,} already there" * bool(outcome.unchanged)
     summary += f"; {len(outcome.refused):,} refused, and it is safe to import again once mended" * bool(outcome.refused)
