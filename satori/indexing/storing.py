@@ -42,6 +42,8 @@ class Store:
         self._provision, self._compactors = provision, compactors
         self._place = Place(provision.runtime.store, provision.runtime.address)
         self.is_milvus = self._place.store == "milvus"
+        if self._place == Place("lancedb", "") and not lance_folder.has_lancedb():
+            self._place = Place(NO_STORE, "")  # The index's own vectors serve every search.
         self.is_lancedb = self._place.store == "lancedb"
         self.pause = Pause()
         self._problem = ""

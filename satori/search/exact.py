@@ -88,7 +88,7 @@ class Exact:
             self.weakness = self.empty_file
         elif name and not plain and not self.matches and not query.must:
             missing = (text if "(" not in text and " " not in text else ".".join(name))[:200]
-            self.weakness = f"No symbol is called {missing}, and no file holds that text. These are only similar."
+            self.weakness = f"No symbol is called {missing}, and no indexed file has it. These are only similar."
             self.matches = self._namesakes
         elif "/" in text and _PATH.fullmatch(_split_line(text)[0]) and not self.matches and not query.must:
             self.weakness = f"No file that was searched is {text[:200]}, or holds that text. These are only similar."

@@ -13,7 +13,9 @@ from satori.graph.languages import is_resolved
 from satori.indexing.failures import WriteFailed
 from satori.indexing.progress import in_words
 from satori.indexing.repository import Repository, latest_number
+from satori.indexing.served_vectors import count_unembeddable
 from satori.models.runtime import Runtime
+from satori.models.served import PROVIDERS
 from satori.source.admission import Admission, Folder
 from satori.source.reading import SourceFile, read
 from satori.source.reasons import Skip
@@ -75,6 +77,9 @@ def describe(state: str, runtime: Runtime, snapshot: Snapshot | None, listing: L
         fields["sourceBytes"] = int(snapshot.gathered(lambda s: np.diff(s.offsets[s.first_chunk]))[live].sum())
         total = 0 if runtime.provider == "none" else snapshot.chunk_count
         fields["vectors"] = {"embedded": snapshot.embedded(model), "total": total}
+        if runtime.provider in PROVIDERS and (unembeddable := count_unembeddable(snapshot, model)):
+            fields["vectors"]["embedded"] -= unembeddable
+            fields["vectors"]["unembeddable"] = unembeddable
         described["dimension"] = snapshot.segments[0].info.dimension or runtime.dimension
     fields["skipped"] = dict(skipped.most_common())
     fields["languages"] = {
@@ -148,6 +153,9 @@ def status_lines(call: Call, fields: Fields) -> list[str]:
         lines.append(
             "vectors: off" if off else f"vectors: {vectors['embedded']:,} of {vectors['total']:,} ({runtime['model']})"
         )
+        if "unembeddable" in vectors:
+            chunks = count(vectors["unembeddable"], "chunk")
+            lines.append(f"found by words and names only: {chunks}, for which the model gives no usable vector")
     if (freshness := fields.get("freshness")) and "reason" in freshness:
         lines.append(f"kept fresh by scanning every file at each call, since {freshness['reason']}")
     elif freshness:

@@ -44,7 +44,8 @@ def find_symbol(call: Call, written: str, file: str = "") -> tuple[OpenFile, Sym
     if is_file or "/" in written:
         return open_file(call, written), None
     raise _unknown(
-        f"No symbol is called {name}. Look for it with {call.recommend('search_codebase', query=name)}", similar
+        f"No symbol is called {name} in the index. Look for it with {call.recommend('search_codebase', query=name)}",
+        similar,
     )
 
 

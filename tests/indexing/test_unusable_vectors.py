@@ -61,7 +61,8 @@ def test_so_it_is_with_voyage(voyage, bad):
 
 def test_the_chunk_is_found_by_words_and_asked_for_again_only_by_reindex(host, repository, server):
     client = host.client(root := repository(FILES), **server.env)
-    assert client.call("manage_index", action="create")["warnings"] == []
+    status = client.call("manage_index", action="create")
+    assert (status["warnings"], status["vectors"]) == ([], {"embedded": 21, "total": 22, "unembeddable": 1})
     assert ids(client.search("automobile")) == ["garage.py::car"]
     assert ids(client.search("odd"))[0] == "f10_odd.py::odd"
 
