@@ -4,29 +4,121 @@ import hashlib
 import os
 from collections.abc import Iterator
 
+from msgspec import Struct
+
 from satori.errors import Denied, Invalid, NotFound, SatoriError
 from satori.source.git import GitFailed, git_dir, run_git, top_level_above
+from satori.source.reading import read_bytes
 
 _BATCH_BYTES = 8_000_000
+_MAX_MERGE_HEAD_BYTES = 100_000
+_HEAD = ("HEAD", "@")
 _INSTEAD = "Give `symbol` to ask about one symbol or file"
 
 
-def tree_of(root: str, revision: str) -> str:
-    """The id of a commit's tree. Before the first commit, HEAD has the empty tree."""
+class Base(Struct, frozen=True):
+    """The commit that a work tree is compared with."""
+
+    commit: str  # Its id. Empty before the first commit.
+    revision: str  # As it was given, without the rest of a range.
+    is_merge_base: bool = False  # The revision has moved on, and this is where the work tree's history left it.
+    caution: str = ""  # Why the difference may hold more than the work tree's own changes.
+
+
+def find_base(root: str, written: str) -> Base:
+    """Resolve `A`, `A...` and `A...HEAD` to the merge base of A and HEAD, and `A..HEAD` to A, as `git diff` does."""
     if not git_dir(root) and (not top_level_above(root) or _ask(root, "check-ignore", "--quiet", ".") is not None):
         raise Invalid(f"{root} is not under git, so there is no revision to compare it with. {_INSTEAD}.")
-    is_text = revision.isprintable() and not revision.startswith(("-", "^"))
-    found = _object(root, revision) if is_text else None
-    commit = found and _object(root, f"{found}^{{commit}}")
-    if tree := commit and _object(root, f"{commit}^{{tree}}"):
-        return tree
-    if revision == "HEAD":
-        return _git(root, "hash-object", "-t", "tree", "--stdin").decode().strip()
-    hint = "For a range, give its start, or what `git merge-base` prints" if ".." in revision else "See `git log`"
+    head = _commit(root, "HEAD")
+    start, dots, end = _split_range(root, written)
+    if end not in _HEAD and _known_commit(root, end) != head:
+        raise Invalid(
+            f"`{written[:100]}` ends at `{end[:100]}`, but only the work tree can be compared. Check that out, or give "
+            f"a worktree of it as `path`. For the changes of this work tree, give `base` as `{start[:100]}`."
+        )
+    if start in _HEAD:
+        return Base(head or "", start)
+    tip = _known_commit(root, start)
+    shared = _merge_bases(root, tip, head) if head else []
+    if dots == "..":
+        caution = (
+            f"Two dots compare with the tip of `{start[:100]}`, so what only it has shows as deleted. "
+            "For this branch's own changes, leave them out."
+        )
+        return Base(tip, start, caution=caution if shared and tip not in shared else "")
+    if not shared:
+        raise _no_merge_base(root, start, head)
+    caution = (
+        f"`{start[:100]}` and HEAD have {len(shared)} merge bases, so some changes shown may be on both sides. "
+        "Merge it into this branch to see only the branch's own."
+    )
+    return Base(shared[0], start, shared[0] != tip, caution if len(shared) > 1 else "")
+
+
+def _split_range(root: str, written: str) -> tuple[str, str, str]:
+    """Return the start, the dots and the end. One revision can hold dots too, as `HEAD^{/wait...}` does."""
+    if ".." not in written or _commit(root, written):
+        return written, "", "HEAD"
+    start, dots, end = written.partition("..." if "..." in written else "..")
+    return start or "HEAD", dots, end or "HEAD"
+
+
+def _commit(root: str, revision: str) -> str | None:
+    """Resolve a user's text to a commit's id. No other call gives such text to git."""
+    if not revision.isprintable() or revision.startswith(("-", "^")):
+        return None
+    found = _object(root, revision)
+    return found and _object(root, f"{found}^{{commit}}")
+
+
+def _known_commit(root: str, revision: str) -> str:
+    if commit := _commit(root, revision):
+        return commit
+    hint = "See `git branch --all` and `git log`"
+    if _is_shallow(root):
+        hint = "This clone is shallow, so it may have to be fetched first"
     raise NotFound(
         f"Git knows no revision `{revision[:100]}` in {root}. "
-        f"Give `base` as one branch, tag or commit, such as HEAD~1. {hint}."
+        f"Give `base` as a branch, tag or commit, such as main, origin/main or HEAD~1. {hint}."
     )
+
+
+def _merge_bases(root: str, tip: str, head: str) -> list[str]:
+    """During a merge the work tree already holds what is being merged in, so that counts as its history."""
+    found = _ask(root, "merge-base", "--all", tip, head, *_being_merged(root))
+    return (found or b"").decode().split()
+
+
+def _being_merged(root: str) -> list[str]:
+    """Read the commits from their file, since `rev-parse` gives only the first of an octopus merge."""
+    path = os.fsdecode(_git(root, "rev-parse", "--git-path", "MERGE_HEAD")).removesuffix("\n")
+    try:
+        listed = read_bytes(os.path.join(root, path), _MAX_MERGE_HEAD_BYTES, follow_links=True)
+    except OSError:
+        return []
+    return [commit for line in os.fsdecode(listed).split() if (commit := _commit(root, line))]
+
+
+def _no_merge_base(root: str, revision: str, head: str | None) -> Invalid:
+    name = revision[:100]
+    if head is None:
+        cause = f"This branch has no commit yet, so it shares none with `{name}`."
+    elif _is_shallow(root):
+        cause = f"This clone is shallow, and has no commit that `{name}` and HEAD share. Run `git fetch --unshallow`."
+    else:
+        cause = f"`{name}` and HEAD have unrelated histories, so there is no merge base."
+    return Invalid(f"{cause} To compare with its tip instead, give `base` as `{name}..HEAD`.")
+
+
+def _is_shallow(root: str) -> bool:
+    return _git(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
+def tree_of(root: str, commit: str) -> str:
+    """Return the id of the tree of a commit that `find_base` gave, or of the empty tree if there is none."""
+    if not commit:
+        return _git(root, "hash-object", "-t", "tree", "--stdin").decode().strip()
+    return _git(root, "rev-parse", "--verify", f"{commit}^{{tree}}").decode().strip()
 
 
 def suspects(root: str, tree: str) -> dict[str, str]:

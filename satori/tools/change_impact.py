@@ -11,6 +11,7 @@ from satori.graph.impact.reach import Impact, Limits
 from satori.graph.impact.remnants import Remnants
 from satori.graph.source import Vertex
 from satori.indexing.past import Diff, diff_since, snapshot_before
+from satori.source.revisions import find_base
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import NO_SYMBOL, PROBLEMS
 from satori.syntax.languages import has_references
@@ -26,6 +27,7 @@ MAX_DEPTH = 10
 TOTAL_SECONDS = 15
 FURTHER_SECONDS = 2  # Beyond the direct dependents. It grows with `limit`.
 _MAX_PARSE_WARNINGS = 3
+_BASE = "A git revision, such as main: compares with its merge base with HEAD. Default HEAD."
 
 
 class ChangeImpact(Request):
@@ -43,7 +45,7 @@ class ChangeImpact(Request):
     base: (
         Annotated[
             str,
-            Meta(min_length=1, max_length=1000, description="The git revision to compare with. Default HEAD."),
+            Meta(min_length=1, max_length=1000, description=_BASE),
         ]
         | None
     ) = None
@@ -89,8 +91,11 @@ def _of_symbol(call: Call, snapshot: Snapshot, request: ChangeImpact) -> Finding
 
 
 def _of_diff(call: Call, snapshot: Snapshot, request: ChangeImpact) -> Findings:
-    base, within = request.base or "HEAD", "" if request.path == "." else call.within
-    diff = diff_since(call.root, snapshot, base, within)
+    written, within = request.base or "HEAD", "" if request.path == "." else call.within
+    base = find_base(call.root, written)
+    if base.caution:
+        call.warn("BASE_DIVERGED", base.caution)
+    diff = diff_since(call.root, snapshot, base.commit, within)
     generations, workers = call.repository().writer.generations, call.session.library.workers
     with snapshot_before(diff, snapshot, generations, workers) as past, open_graph(call, snapshot) as graph:
         before = Graph(past, graph.sources.root_name)
@@ -99,8 +104,9 @@ def _of_diff(call: Call, snapshot: Snapshot, request: ChangeImpact) -> Findings:
         impact = Impact(dependents, Remnants(Dependents(before), dependents, comparison), changes)
         impact.follow(_limits(request))
         _warn(call, changes)
-        asked = {"base": base, "depth": request.depth} | ({"path": f"{call.root}/{within}"} if within else {})
+        asked = {"base": written, "depth": request.depth} | ({"path": f"{call.root}/{within}"} if within else {})
         findings = findings_of(changes, impact, diff, asked, request.limit)
+    findings.base = base
     findings.has_submodules = os.path.isfile(f"{call.root}/.gitmodules")
     return findings
 

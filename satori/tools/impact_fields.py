@@ -7,6 +7,7 @@ from satori.graph.impact.mentions import is_read
 from satori.graph.impact.reach import Impact, Reach
 from satori.graph.source import Vertex
 from satori.indexing.past import Diff
+from satori.source.revisions import Base
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.languages import has_references
 from satori.tools.tool import Fields
@@ -30,6 +31,7 @@ class Findings(Struct):
     unexamined: list[str]
     left_out: int
     has_submodules: bool = False
+    base: Base | None = None  # Of a diff.
 
     def fields(self) -> Fields:
         lists = {"changed": self.changed, "affected": self.affected, "tests": self.tests}
@@ -41,6 +43,7 @@ class Findings(Struct):
             "unfollowedCount": self.unfollowed,
             "unexaminedFileCount": len(self.unexamined),
             "unindexedFileCount": self.left_out,
+            "baseCommit": self.base.commit if self.base and self.base.commit else None,
         }
 
 

@@ -9,7 +9,8 @@ from satori.tools.impact_fields import DEFAULT_LIMIT, MAX_LIMIT, Findings
 from satori.tools.text import count, fitting
 from satori.tools.tool import Fields
 
-_TITLES_CHARS = 500
+_TITLES_CHARS = 540
+_COMMIT_CHARS = 10
 _CUT_CHARS = 200  # Beside the arguments of the call that gets the rest.
 _MAX_NAME_CHARS = 120
 _TESTS_PER_FILE = 3
@@ -68,8 +69,15 @@ class ImpactText:
         return [*lines, f"{', '.join(cut)}: {self._whole()}"] if cut else lines
 
     def _scope(self) -> str:
-        asked = self._found.asked
-        return f" since {asked['base'][:60]}" + (f" in {self._call.within[:100]}" if "path" in asked else "")
+        folder = f" in {self._call.within[:100]}" if "path" in self._found.asked else ""
+        return f" since {self._base()}{folder}"
+
+    def _base(self) -> str:
+        base = self._found.base
+        if not base or not base.commit:
+            return "the start (there is no commit yet)"
+        name = f"the merge base with {base.revision[:60]}" if base.is_merge_base else base.revision[:60]
+        return f"{name} ({base.commit[:_COMMIT_CHARS]})"
 
     def _changed_title(self) -> str:
         if "symbol" in self._found.asked:

@@ -228,7 +228,7 @@ def test_a_prototype_that_stays_does_not_hide_a_lost_body(host, repository):
 
 
 @pytest.mark.parametrize(
-    "base", ["nope", "HEAD~9", "--all", "HEAD..HEAD", "HEAD:lib.py", "HEAD:", "^HEAD", "a\0b", "@{u}"]
+    "base", ["nope", "HEAD~9", "--all", "nope..HEAD", "HEAD:lib.py", "HEAD:", "^HEAD", "a\0b", "@{u}"]
 )
 def test_a_bad_revision(impact, base):
     reply = impact(base=base)
