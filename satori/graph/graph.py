@@ -10,7 +10,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from satori.graph.edges import Edge
+from satori.graph.gaps import Gaps
 from satori.graph.languages import family, resolver_class, resolver_name
+from satori.graph.losses import Cause, Loss, Losses
 from satori.graph.resolving.resolver import Resolution, Resolver, vertex_of
 from satori.graph.source import Site, Source, Vertex
 from satori.graph.sources import Sources
@@ -31,11 +33,14 @@ class OutOfTime(Exception):
 class Graph:
     def __init__(self, snapshot: Snapshot, root_name: str) -> None:
         self.sources = Sources(snapshot, root_name)
+        self.gaps = Gaps(self.sources)
+        self.losses = Losses()  # Whoever caches a result records its losses, and replays them at each use.
         self.deadline = math.inf  # Past it, whatever is not resolved yet raises OutOfTime.
         self.edges: dict[object, list[Edge]] = {}  # What walks have found, in order.
         self.found: dict[object, Any] = {}  # What other readers of it have, each a few references long.
         self._resolvers: dict[str, Resolver] = {}
         self._resolutions: dict[Site, Resolution] = {}
+        self._lost_at: dict[Site, list[Loss]] = {}
         self._named: dict[tuple[str, str], list[Vertex]] = {}
 
     @property
@@ -56,10 +61,14 @@ class Graph:
             try:
                 found = self.resolver(site.source).resolve(site)
             except Exception as error:  # One odd expression must not cost the whole answer.
-                if not isinstance(error, RecursionError):
-                    log_fault(log, error)
-                found = Resolution(open=True)
+                found, lost = Resolution(open=True), [failure(error, site.source, site.at)]
+            else:
+                lost = [] if found.targets else list(self.gaps.hiding_target(site))
+            if lost:
+                self._lost_at[site] = lost
             self._resolutions[site] = found
+        if site in self._lost_at:
+            self.losses.note(self._lost_at[site])
         return found
 
     def symbols_named(self, name: str, near: Source) -> list[Vertex]:
@@ -81,6 +90,8 @@ class Graph:
             if not name or (name, within) in tried or (name, None) in tried:
                 continue
             tried.add((name, within))
+            if within is None:
+                self.losses.note(self.gaps.hiding_uses(name, symbols[0].source.language))
             for site in (self.sources if within is None else within).sites_named(name, Use.ALIAS, *kinds):
                 if family(site.source.language) != own:
                     continue
@@ -95,6 +106,13 @@ class Graph:
         """For any symbol with one of these names, since a wanted one may override or declare it."""
         meant = map(vertex_of, self.resolver(alias.source).alias_values(alias))
         return any(vertex and vertex.name in names for vertex in meant)
+
+
+def failure(error: Exception, source: Source, at: int) -> Loss:
+    """Logs a resolver's exception, without the place. That is for the reply alone."""
+    if not isinstance(error, RecursionError):
+        log_fault(log, error)
+    return Loss(Cause.RESOLVER_FAILED, source.path, source.line_at(at)[0])
 
 
 class _Kept:
@@ -121,7 +139,7 @@ def graph_of(snapshot: Snapshot, root_name: str, wait: bool = True) -> Iterator[
     try:
         yield graph
     finally:
-        graph.deadline = math.inf
+        graph.deadline, graph.losses.found = math.inf, set()
         kept.last_used, _in_use[id(kept)] = time.monotonic(), kept
         if graph.size > _MAX_REMEMBERED:
             kept.graph = None

@@ -7,6 +7,7 @@ from satori.graph.graph import Graph
 from satori.graph.languages import family, is_resolved
 from satori.graph.resolving.resolver import Confidence, Target
 from satori.graph.source import Site, Vertex
+from satori.source.filetypes import stem_of
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.uses import Use, last_name
 
@@ -65,6 +66,7 @@ def calls_within(graph: Graph, vertex: Vertex) -> Iterator[Site]:
         for body in graph.resolver(source).bodies_elsewhere(Vertex(source, part)):
             owners.setdefault(body.source, []).append(body.symbol)
     for holder, symbols in owners.items():
+        graph.losses.note(graph.gaps.within(holder, symbols))
         yield from holder.sites(*CALLS, owners=symbols)
 
 
@@ -123,8 +125,10 @@ def heirs(graph: Graph, base: Vertex) -> Iterator[Edge]:
     # Hundreds of types may have one name, and so the same sites.
     key = heirs, base.source.language, base.name, *graph.resolver(base.source).names_of(base)
     if key not in graph.edges:
-        sites = graph.sites_meaning([base], Use.BASE)
-        graph.edges[key] = [edge for site in sites for edge in _inheritance(graph, site)]
+        with graph.losses.recording(key):
+            sites = graph.sites_meaning([base], Use.BASE)
+            graph.edges[key] = [edge for site in sites for edge in _inheritance(graph, site)]
+    graph.losses.replay(key)
     yield from (edge for edge in graph.edges[key] if edge.head == base)
     if own := base.source.definition_of(base.symbol):
         yield from (_at_name(heir.vertex, base) for heir in graph.resolver(base.source).implicit_heirs(own))
@@ -136,6 +140,7 @@ def bases(graph: Graph, heir: Vertex) -> Iterator[Edge]:
         yield from (_at_name(heir, other, Confidence.EXACT) for other in named if _replaces(graph, heir, other))
         return
     resolver, whole_file = graph.resolver(heir.source), heir.symbol == NO_SYMBOL
+    graph.losses.note(graph.gaps.within(heir.source, None if whole_file else [heir.symbol]))
     own = None if whole_file else heir.source.definition_of(heir.symbol)
     for source in dict.fromkeys(part.source for part in resolver.parts(own)) if own else (heir.source,):
         for site in source.sites(Use.BASE):
@@ -151,6 +156,8 @@ def _replaces(graph: Graph, method: Vertex, other: Vertex) -> bool:
 def _inheritance(graph: Graph, site: Site) -> Iterator[Edge]:
     resolver, name = graph.resolver(site.source), last_name(site.expression)
     found = list(resolver.inheritance(site))
+    if not found:
+        graph.losses.note(graph.gaps.hiding_target(site))
     confidence = Confidence.EXACT if len(found) == 1 else Confidence.LIKELY
     if not found and not is_resolved(site.source.language):
         heir, confidence = Vertex(site.source, site.owner), Confidence.POSSIBLE
@@ -171,6 +178,7 @@ def importers(graph: Graph, head: Vertex) -> Iterator[Edge]:
     if head.symbol == NO_SYMBOL:
         names = dict.fromkeys(graph.resolver(head.source).import_names(head.source))
         sites = [site for name in names for site in graph.sources.sites_named(name, Use.IMPORT)]
+        graph.losses.note(graph.gaps.hiding_uses(stem_of(head.source.path), head.source.language))
     else:
         sites = graph.sites_meaning([head], Use.IMPORT)
     own = family(head.source.language)
@@ -179,6 +187,7 @@ def importers(graph: Graph, head: Vertex) -> Iterator[Edge]:
 
 def imported(graph: Graph, tail: Vertex) -> Iterator[Edge]:
     """A symbol has the imports of its file."""
+    graph.losses.note(graph.gaps.within(tail.source, [NO_SYMBOL]))
     yield from _imports(graph, tail.source.sites(Use.IMPORT), lambda head: head.symbol == NO_SYMBOL)
 
 
@@ -187,7 +196,10 @@ def _imports(graph: Graph, sites: list[Site], is_wanted: Callable[[Vertex], bool
     seen = set()
     for site in sorted(sites, key=lambda site: site.at):
         source = site.source
-        for head in graph.resolver(source).imported(site):
+        heads = list(graph.resolver(source).imported(site))
+        if not heads:
+            graph.losses.note(graph.gaps.hiding_target(site))
+        for head in heads:
             if is_wanted(head) and head.source is not source and (source, head) not in seen:
                 seen.add((source, head))
                 confidence = Confidence.EXACT if is_resolved(source.language) else Confidence.LIKELY

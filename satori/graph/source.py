@@ -12,6 +12,7 @@ from msgspec.msgpack import Decoder
 from satori.source.filetypes import ROLES, in_test_module
 from satori.store.segment import Segment
 from satori.syntax.facts import KINDS, NO_SYMBOL, Symbol
+from satori.syntax.unread import names_in
 from satori.syntax.uses import END, MODULE, Insertion, Reference, Scope, Use, use_key, with_insertions
 
 _decode_scope, _decode_reference = Decoder(Scope).decode, Decoder(Reference).decode
@@ -117,6 +118,17 @@ class Source:
     @property
     def problem(self) -> str:
         return self._segment.strings("files", "problem")[self._row]
+
+    @property
+    def is_unparsed(self) -> bool:
+        """It has neither symbols nor references, because of its problem."""
+        return self.problem not in ("", "syntax_errors")
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Every word of its text that could be a name."""
+        text = self.text
+        return {name for _, name in names_in(text, (0, len(text)))}
 
     def definition(self, number: int) -> Def:
         if (found := self._definitions.get(number)) is None:

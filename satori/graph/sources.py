@@ -5,6 +5,7 @@ from __future__ import annotations
 import weakref
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,12 +18,20 @@ from satori.syntax.uses import Use, use_key
 _NONE: Rows = np.empty(0, np.int64)
 
 
+class Governed(NamedTuple):
+    """The files that a project file speaks for."""
+
+    family: str  # Of languages.
+    prefix: str  # Of their paths.
+
+
 class Sources:
     """The live files. What it lists is in the order of the paths, so no answer depends on how segments are laid out."""
 
     def __init__(self, snapshot: Snapshot, root_name: str) -> None:
         self._snapshot: Snapshot = weakref.proxy(snapshot)
         self.root_name = root_name  # Of the root's own folder, which may be a package.
+        self.broken_project_files: dict[str, Governed] = {}  # Those that a resolver has failed to read, by path.
         self._opened: dict[int, Source] = {}
         self._by_path: dict[str, Source | None] = {}
 
@@ -80,6 +89,19 @@ class Sources:
             return found[-1]
         return np.concatenate([files for files, _ in found]), np.concatenate([rows for _, rows in found])
 
+    def has_any(self, kind: Use) -> bool:
+        """Whether some file, live or not, has a row of this kind."""
+        return any((segment.array("uses", "kind") == kind).any() for segment in self._snapshot.segments)
+
+    def unparsed(self) -> list[Source]:
+        snapshot = self._snapshot
+        return [
+            self.open(first + row)
+            for segment, first in zip(snapshot.segments, snapshot.files.starts, strict=False)
+            for row in segment.derived(_unparsed_rows)
+            if snapshot.live_files[first + row]
+        ]
+
     def holding(self, literal: bytes) -> list[Source]:
         chunks = np.fromiter(self._snapshot.chunks_holding(literal), np.int64)
         found = map(self.open, np.unique(self._snapshot.chunk_files(chunks)).tolist())
@@ -112,6 +134,11 @@ class Sources:
             for below, listed in segment.derived(_path_indexes)[1].items()
             if (below == folder or below.startswith(prefix)) and len(rows := np.array(listed))
         )
+
+
+def _unparsed_rows(segment: Segment) -> list[int]:
+    problems = segment.strings("files", "problem")
+    return [row for row in range(len(segment.paths)) if problems[row] not in ("", "syntax_errors")]
 
 
 def _path_indexes(segment: Segment) -> tuple[dict[str, list[int]], dict[str, list[int]]]:

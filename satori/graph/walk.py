@@ -63,8 +63,10 @@ def _edges(graph: Graph, step: Relation, vertex: Vertex) -> tuple[list[Edge], bo
     if (step, vertex) not in graph.edges:
         edges: list[Edge] = []
         try:
-            edges.extend(step(graph, vertex))
+            with graph.losses.recording((step, vertex)):
+                edges.extend(step(graph, vertex))
         except OutOfTime:
             return in_order(edges), False
         graph.edges[step, vertex] = in_order(edges)
+    graph.losses.replay((step, vertex))
     return graph.edges[step, vertex], True

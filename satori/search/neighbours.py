@@ -1,7 +1,6 @@
 """A symbol's nearest callers, callees and tests. Only resolved edges count, and only a few references are tried."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.languages import family
+from satori.graph.losses import Cause, Loss
 from satori.graph.relations import CALLS, calls_to, calls_within
 from satori.graph.resolving.resolver import Confidence
 from satori.graph.source import Site, Vertex
@@ -49,10 +49,14 @@ def neighbours(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int = MOS
     found: Neighbours | None = graph.found.get(key := (neighbours, vertex, most))
     if found is None:
         found = Neighbours([], [], [])
-        with suppress(OutOfTime):
+        try:
             if vertex.symbol != NO_SYMBOL and vertex.kind != "section":
-                _find(graph, snapshot, vertex, most, found)
+                with graph.losses.recording(key):
+                    _find(graph, snapshot, vertex, most, found)
             graph.found[key] = found
+        except OutOfTime:
+            graph.losses.note([Loss(Cause.OUT_OF_TIME)])
+    graph.losses.replay(key)
     return found
 
 
@@ -78,6 +82,7 @@ def _sites_near(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int) -> 
     source = vertex.source
     holder = Vertex(source, source.parent_of(vertex.symbol))
     name = holder.name if graph.resolver(source).is_constructor(vertex) else vertex.name
+    graph.losses.note(graph.gaps.hiding_uses(name, source.language))
     files, rows = graph.sources.uses_named(name, *CALLS)
     if not len(files):
         return (), ()

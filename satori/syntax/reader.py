@@ -9,15 +9,15 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import partial
 from operator import attrgetter, itemgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from msgspec.msgpack import Encoder
 
 from satori.syntax import uses
 from satori.syntax.facts import NO_SYMBOL, Layout
+from satori.syntax.unread import Span, merged, names_in
 from satori.syntax.uses import ANY, END, Binding, Expression, Insertion, Scope, Use, Uses, last_name, use_key
 
 if TYPE_CHECKING:
@@ -31,6 +31,8 @@ _start, _first = attrgetter("start"), itemgetter(0)
 
 
 class Reader:
+    relies_on_grammar = True  # What the grammar skips is lost to it.
+
     def __init__(self, source: bytes, layout: Layout) -> None:
         self.source, self.layout = source, layout
         self.scopes = [Scope(uses.MODULE, -1, 0, END)]
@@ -38,6 +40,7 @@ class Reader:
         self.scope = self.scopes[0]
         self.block_start, self.block_end = 0, END
         self.rows: list[Row] = []
+        self.unread: list[Span] = []
         self._symbols = [NO_SYMBOL]  # Of each scope.
         self._numbers: dict[int, int] = {}
         self._outer: list[tuple[int, int, int]] = []
@@ -53,18 +56,46 @@ class Reader:
                 self.scope = self.scopes[self.number]
             try:
                 handlers[capture](node)
-            except RecursionError:  # An expression that is nested hundreds deep is left out.
-                pass
+            except RecursionError:  # An expression that is nested hundreds deep.
+                self.unread.append((start, node.end_byte))
             except (AttributeError, LookupError, TypeError, ValueError):
                 if not has_errors:  # Else a node may lack the parts that the grammar promises.
                     raise
-        self.finish()
-        with suppress(RecursionError):
+                self.unread.append((start, node.end_byte))
+        try:
+            self.finish()
+            self._note_unread()
             return self._packed()
-        return Uses()
+        except RecursionError:
+            return self._all_unread()
 
     def note_insertions(self, insertions: list[Insertion]) -> None:
         self.rows += [("", Use.INSERTED, 0, (0, at, text.decode())) for at, text in insertions]
+
+    def note_unexpanded(self, at: int, made: bytes) -> None:
+        """Records the names in definitions that a macro makes at this place, and that had to be left out."""
+        for name in dict.fromkeys(name for _, name in names_in(made, (0, len(made)))):
+            self.rows.append((name, Use.UNEXPANDED, at + 1, (0, at, name)))
+
+    def _note_unread(self) -> None:
+        """Records each name in the unread parts that is no reference or definition, once for each symbol."""
+        if not self.unread:
+            return
+        known = {cast(int, fields[1]) for _, _, _, fields in self.rows} | self.layout.named.keys()
+        seen: set[tuple[str, int]] = set()
+        for span in merged(self.unread):
+            for at, name in names_in(self.source, span, known):
+                stretch = bisect_left(self.layout.bounds, at + 1)
+                if (name, stretch) not in seen:
+                    seen.add((name, stretch))
+                    self.rows.append((name, Use.UNREAD, at + 1, (0, at, name)))
+
+    def _all_unread(self) -> Uses:
+        """Gives up the file's scopes and references. The insertions stay, since every offset counts them."""
+        empty = Reader(self.source, self.layout)
+        empty.rows = [row for row in self.rows if row[1] in (Use.INSERTED, Use.UNEXPANDED)]
+        empty.unread = [(0, len(self.source))]
+        return empty.read([], has_errors=False)
 
     def finish(self) -> None:
         """For what can only be settled once the whole file has been seen."""

@@ -65,6 +65,8 @@ class Use(IntEnum):
     EXTENDED = 6  # Its scope is an extension of it.
     ALIAS = 7  # It is keyed by one name, and its expression is another that may stand for the same thing.
     INSERTED = 8  # Its expression is text that was read as if the file had it. Every other offset counts that text.
+    UNREAD = 9  # A name in a part of the file that could not be read. It may be a reference.
+    UNEXPANDED = 10  # A name in what a macro makes here, which did not parse. It may be a definition.
 
 
 class Binding(Struct, array_like=True, gc=False, omit_defaults=True):

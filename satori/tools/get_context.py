@@ -17,6 +17,7 @@ from satori.store.snapshot import Snapshot
 from satori.syntax.facts import NO_SYMBOL
 from satori.tools.asking import MAX_QUERY_CHARS, ask
 from satori.tools.call import Call
+from satori.tools.lost_edges import warn_of_losses
 from satori.tools.pages import MAX_RESULTS
 from satori.tools.text import count, warning_lines
 from satori.tools.tool import Fields, PathArgument, Reply, Request, Tool
@@ -62,6 +63,10 @@ def _for_query(call: Call, request: Context, size: int) -> tuple[Fields, list[st
     with graph_of(snapshot, os.path.basename(call.root), wait=False) as graph:
         graph.deadline = time.monotonic() + RESOLVE_SECONDS
         found = bundle(graph, snapshot, query, ranking, room - kept, _currency(call, snapshot))
+        if graph.losses.found:  # The warning takes its share of the budget.
+            warn_of_losses(call, graph.losses.found)
+            room, kept = _room(call, size)
+            found = bundle(graph, snapshot, query, ranking, room - kept, _currency(call, snapshot))
     nothing = "No matches." if is_whole(outside) else "No matches in indexed files."
     last = _what_is_missing(call, snapshot, found, ranking) if ranking.results else [nothing]
     fields = {"items": found.items, "omittedCount": len(found.left_out) + ranking.omitted}
@@ -107,6 +112,7 @@ def _map(call: Call, request: Context, size: int) -> tuple[Fields, list[str]]:
         surveyed = survey(graph, snapshot, call.within)
     if surveyed.out_of_time:
         call.warn("GRAPH_PARTIAL", f"Counting stopped after {SURVEY_SECONDS} s, so central symbols may be missing.")
+    warn_of_losses(call, surveyed.losses)
     if not surveyed.files:
         call.warn("NO_FILES", "No indexed file is within this path. `manage_index` `status` shows what is.")
     room, kept = _room(call, size)

@@ -1,7 +1,8 @@
 """From a tool's call to the graph: the vertex that its `symbol` means, and warnings of what cannot be seen."""
 
 import os
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from satori.errors import NotReady
 from satori.graph.graph import Graph, graph_of
@@ -11,13 +12,18 @@ from satori.store.snapshot import Snapshot
 from satori.syntax.facts import Symbol
 from satori.syntax.languages import has_references
 from satori.tools.call import Call
+from satori.tools.lost_edges import warn_of_losses
 from satori.tools.symbols import find_symbol
 
 _RETRY_MS = 500
 
 
-def open_graph(call: Call, snapshot: Snapshot) -> AbstractContextManager[Graph]:
-    return graph_of(snapshot, os.path.basename(call.root))
+@contextmanager
+def open_graph(call: Call, snapshot: Snapshot) -> Iterator[Graph]:
+    """Lends the graph, and then warns of the edges that the answer may lack."""
+    with graph_of(snapshot, os.path.basename(call.root)) as graph:
+        yield graph
+        warn_of_losses(call, graph.losses.found)
 
 
 def locate_symbol(call: Call, snapshot: Snapshot, written: str) -> tuple[str, Symbol | None]:

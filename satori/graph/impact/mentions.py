@@ -1,7 +1,6 @@
 """The places that name a symbol without calling it. None is stored: the word is found in the text, then evaluated."""
 
 import functools
-import logging
 import re
 import time
 from bisect import bisect_right
@@ -10,7 +9,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from satori.graph.edges import Edge
-from satori.graph.graph import Graph, OutOfTime
+from satori.graph.graph import Graph, OutOfTime, failure
 from satori.graph.impact.chains import LETTER, chain_before
 from satori.graph.impact.changes import line_owners, parent_of
 from satori.graph.impact.prose import Prose
@@ -19,12 +18,9 @@ from satori.graph.relations import TYPE_KINDS
 from satori.graph.resolving.resolver import Confidence, Resolver, vertex_of
 from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Function, Slot, Value, Values, is_known
 from satori.graph.source import Def, Source, Vertex
-from satori.launcher.faults import log_fault
 from satori.syntax import uses
 from satori.syntax.facts import NO_SYMBOL
 from satori.syntax.uses import CALLEE, GETTER, TYPE, VALUE, Expression, Use
-
-log = logging.getLogger(__name__)
 
 _STORED = (Use.CALL, Use.NEW, Use.BASE, Use.IMPORT)
 REFERENCES = (*_STORED, Use.PASS)  # What is passed has an edge of its own only if it is a function.
@@ -130,8 +126,7 @@ class Mentions:
         try:
             return tuple(v for space in spaces for v in resolver.evaluate(mention.expression, where, mention.at, space))
         except Exception as error:  # One odd expression must not cost the whole answer.
-            if not isinstance(error, RecursionError):
-                log_fault(log, error)
+            self._graph.losses.note([failure(error, source, mention.at)])
             return NOT_KNOWN
 
     def _meaning(self, mention: Mention, head: Vertex, reads: bool, name: str) -> Confidence | None:

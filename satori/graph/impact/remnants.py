@@ -22,6 +22,7 @@ _MEMBERS = ("method", "field")
 class Remnants:
     def __init__(self, before: Dependents, now: Dependents, comparison: Comparison) -> None:
         self.before, self._now, self.comparison = before, now, comparison
+        before.graph.losses = now.graph.losses  # Both graphs go into one answer.
 
     def of(self, change: Change) -> Iterator[Edge]:
         """Their tails and places are of the present graph."""

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from satori.graph.graph import Graph
+from satori.graph.losses import Loss
 from satori.search.context.area import Area
 from satori.search.context.central import central_symbols
 from satori.search.context.entry_points import entry_points
@@ -31,6 +32,7 @@ class Survey(Struct):
     folders: list[Folder]
     central: list[Item]
     out_of_time: bool = False
+    losses: frozenset[Loss] = frozenset()
 
 
 class Overview(Struct):
@@ -63,7 +65,8 @@ def _survey(graph: Graph, area: Area) -> Survey:
     entries, folders = entry_points(graph, area), [] if area.is_file else main_folders(area)
     starts = {item.symbol_id for item in entries}
     central = [item for item in central_symbols(graph, area) if item.symbol_id not in starts]
-    return Survey(len(area.rows), distinct, entries, folders, central, time.monotonic() > graph.deadline)
+    out_of_time = time.monotonic() > graph.deadline
+    return Survey(len(area.rows), distinct, entries, folders, central, out_of_time, frozenset(graph.losses.found))
 
 
 def overview(found: Survey, room: int, is_current: Callable[[str], bool]) -> Overview:

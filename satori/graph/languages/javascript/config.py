@@ -6,22 +6,28 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from satori.graph.source import Source
+from satori.graph.sources import Governed, Sources
 
 Json = Mapping[str, Any]
 
 _NOT_JSON = re.compile(rb'("(?:[^"\\\n]|\\.)*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.S)
 _TRAILING_COMMA = re.compile(rb'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*+[\]}])')
 _MAX_CONDITIONS = 6
+_FOR_ITS_FOLDER = ("package.json", "tsconfig.json", "jsconfig.json")
 
 
-def read_json(source: Source | None) -> Json:
-    """It may have comments and trailing commas. One that is missing or broken says nothing."""
+def read_json(sources: Sources, path: str) -> Json:
+    """It may have comments and trailing commas. One that is missing says nothing, and one that is broken is noted."""
+    source = sources.at(path)
     if source is None:
         return {}
+    text = _TRAILING_COMMA.sub(rb"\1", _NOT_JSON.sub(rb"\1", source.text))
     try:
-        return table(json.loads(_TRAILING_COMMA.sub(rb"\1", _NOT_JSON.sub(rb"\1", source.text))))
+        return table(json.loads(text)) if text.strip() else {}
     except (ValueError, RecursionError):
+        name = posixpath.basename(path)
+        prefix = path.removesuffix(name) if name in _FOR_ITS_FOLDER else ""  # Any config may extend another file.
+        sources.broken_project_files[path] = Governed("javascript", prefix)
         return {}
 
 

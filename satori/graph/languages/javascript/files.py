@@ -106,7 +106,7 @@ class Files(Resolver):
         return self.kept(self._json, join(folder, "package.json"))
 
     def _json(self, path: str) -> Json:
-        return read_json(self.sources.at(path))
+        return read_json(self.sources, path)
 
     def _package(self, name: str, home: str) -> str | None:
         """The folder of the repository's own package of this name: the nearest, and none among test data."""

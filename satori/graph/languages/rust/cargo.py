@@ -5,7 +5,7 @@ import tomllib
 from typing import Any, NamedTuple
 
 from satori.graph.source import Source
-from satori.graph.sources import Sources
+from satori.graph.sources import Governed, Sources
 
 STANDARD_CRATES = ("std", "core", "alloc", "proc_macro", "test")
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
@@ -27,7 +27,7 @@ class Cargo:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
         files = filter(None, map(sources.at, sources.paths_called("Cargo.toml")))
-        self._manifests = {file.folder: _read(file) for file in files}
+        self._manifests = {file.folder: _read(file, sources) for file in files}
 
     def around(self, folder: str) -> list[Manifest]:
         """Nearest first."""
@@ -73,11 +73,12 @@ def joined(*parts: str) -> str:
     return "" if path == "." else path
 
 
-def _read(file: Source) -> Manifest:
+def _read(file: Source, sources: Sources) -> Manifest:
     try:
         toml = tomllib.loads(bytes(file.text).decode(errors="replace"))
     except (ValueError, RecursionError):
         toml = {}
+        sources.broken_project_files[file.path] = Governed("rust", file.path.removesuffix("Cargo.toml"))
     package, library, targets = _table(toml, "package"), _table(toml, "lib"), _table(toml, "target")
     holders = [toml, *(_table(targets, target) for target in targets)]
     tables = [_table(holder, name) for holder in holders for name in _DEPENDENCY_TABLES]

@@ -37,6 +37,7 @@ _WORD = re.compile(rb"\w++")
 
 
 class CReader(Reader):
+    relies_on_grammar = False
     is_cpp = False
 
     def __init__(self, source: bytes, layout: Layout) -> None:

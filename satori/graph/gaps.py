@@ -1,0 +1,66 @@
+"""Knows what the index could not read, and which questions that bears on."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from satori.graph.languages import family
+from satori.graph.losses import Cause, Loss
+from satori.graph.source import Site, Source
+from satori.graph.sources import Sources
+from satori.syntax.uses import Use, last_name
+
+_CAUSES: dict[int, Cause] = {Use.UNREAD: Cause.UNREAD, Use.UNEXPANDED: Cause.UNEXPANDED}
+
+
+class Gaps:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._unparsed: dict[str, list[Source]] | None = None  # By family of languages.
+        self._has_unexpanded: bool | None = None
+
+    def hiding_uses(self, name: str, language: str) -> Iterator[Loss]:
+        """Yields the places that hold a name, and whose references are not known."""
+        yield from self._holding(name, language, Use.UNREAD)
+        yield from self._unparsed_holding(name, language)
+
+    def within(self, source: Source, owners: list[int] | None = None) -> Iterator[Loss]:
+        """Yields the first unread place in these symbols, or in the whole file."""
+        if source.is_unparsed:
+            yield Loss(Cause.UNPARSED, source.path)
+        yield from map(_loss_at, source.sites(Use.UNREAD, owners=owners)[:1])
+
+    def hiding_target(self, site: Site) -> Iterator[Loss]:
+        """Yields what may be the reason that a reference leads nowhere."""
+        name, language = last_name(site.expression), site.source.language
+        if name:
+            yield from self._unparsed_holding(name, language)
+        if name and family(language) == "c" and self._is_any_unexpanded():
+            yield from self._holding(name, language, Use.UNEXPANDED)
+        for path, broken in self._sources.broken_project_files.items():
+            if broken.family == family(language):
+                users = [site.source, *(symbol.source for symbol in self._sources.symbols_named(name))]
+                if any(user.path.startswith(broken.prefix) for user in users):
+                    yield Loss(Cause.BROKEN_PROJECT_FILE, path)
+
+    def _is_any_unexpanded(self) -> bool:
+        if self._has_unexpanded is None:
+            self._has_unexpanded = self._sources.has_any(Use.UNEXPANDED)
+        return self._has_unexpanded
+
+    def _holding(self, name: str, language: str, kind: Use) -> Iterator[Loss]:
+        for site in self._sources.sites_named(name, kind):
+            if site.expression == name and family(site.source.language) == family(language):
+                yield _loss_at(site)
+
+    def _unparsed_holding(self, name: str, language: str) -> Iterator[Loss]:
+        if self._unparsed is None:
+            self._unparsed = defaultdict(list)
+            for source in self._sources.unparsed():
+                self._unparsed[family(source.language)].append(source)
+        for source in self._unparsed[family(language)]:
+            if name in source.names:
+                yield Loss(Cause.UNPARSED, source.path)
+
+
+def _loss_at(site: Site) -> Loss:
+    return Loss(_CAUSES[site.kind], site.source.path, site.source.line_at(site.at)[0])
