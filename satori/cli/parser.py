@@ -90,12 +90,5 @@ def _wrong(flag: Flag, problem: str) -> WrongUsage:
 
 
 def _read_target(given: str, options: Message) -> Message:
-    file, _, lines = given.rpartition(":")
-    start, dash, end = lines.partition("-")
-    if file and dash and "::" not in given and _is_line(start) and (not end or _is_line(end)):
-        return {"file": file, "startLine": int(start)} | ({"endLine": int(end)} if end else {})
+    """Only the tool can tell `FILE:A-B` from a file of that name."""
     return {"file" if "startLine" in options or "endLine" in options else "symbol": given}
-
-
-def _is_line(text: str) -> bool:
-    return text.isascii() and text.isdecimal() and len(text) <= 18

@@ -4,6 +4,8 @@ import re
 
 from msgspec import Struct
 
+from satori.source.ids import IsFile, split_id, symbol_id
+
 _PIN = re.compile(
     r"(.+) @([0-9a-f]{16})\.([0-9a-f]{8})\.(\d{1,9})\.(\d{1,9})(?:\.([0-7][0-9a-f]{15}|f))?(?:-([0-9a-f]{8}))?"
 )
@@ -32,14 +34,16 @@ class Anchor(Struct, frozen=True):
         twins = str(self.twins) if self.directives is None else f"0{self.twins}"
         directives = f"-{self.directives}" if self.directives else ""
         pin = f" @{self.code}.{self.text:08x}.{twins}.{self.namesakes}{last}{directives}"
-        return self.target + pin * bool(self.code)
+        start = "./" if self.path[:1].isspace() else ""  # A note's values lose the spaces at their start.
+        return start + self.target + pin * bool(self.code)
 
 
-def parse_anchor(written: str) -> Anchor:
+def parse_anchor(written: str, is_file: IsFile | None = None) -> Anchor:
+    """Without `is_file`, `target` is right, but where it is split may be a guess."""
     pin = _PIN.fullmatch(written)
-    path, _, qualified = (pin[1] if pin else written).removeprefix("./").partition("::")
     if not pin:
-        return Anchor(path, qualified)
+        return Anchor(*split_id(written.removeprefix("./"), is_file))
+    path, qualified = _split_pinned(pin[1].removeprefix("./"), is_file, pin[6])
     landmark = 0 if pin[6] in (None, "f") else int(pin[6], 16)
     watches_directives = len(pin[4]) > 1 and pin[4].startswith("0")
     directives = pin[7] or ("" if watches_directives else None)
@@ -47,5 +51,11 @@ def parse_anchor(written: str) -> Anchor:
     return Anchor(path, qualified, pin[2], int(pin[3], 16), *counts, landmark, pin[6] == "f", directives)
 
 
-def symbol_id(path: str, qualified: str) -> str:
-    return f"{path}::{qualified}" if qualified else path
+def _split_pinned(target: str, is_file: IsFile | None, mark: str | None) -> tuple[str, str]:
+    """Split it with the help of the pin's last field, which still tells a file from a function once both are gone."""
+    if mark not in (None, "f"):  # A landmark.
+        return target, ""
+    path, qualified = split_id(target, is_file)
+    if mark == "f" and not qualified:  # Such as `bin/tool::Parser.go`, whose end only looks like an extension.
+        return split_id(target, lambda path: path != target)
+    return path, qualified

@@ -12,8 +12,9 @@ from itertools import filterfalse, islice
 from msgspec import Struct
 
 from satori.errors import NotReady
-from satori.memory.anchors import Anchor, parse_anchor, symbol_id
+from satori.memory.anchors import Anchor, parse_anchor
 from satori.memory.code import Code, Spot, name_keys
+from satori.source.ids import possible_paths, symbol_id
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import unnumbered
 
@@ -111,6 +112,9 @@ class Judge:
         before = islice(in_order := self._in_order[path], bisect_left(in_order, (last + 1,)))
         return [(written, self.verdicts[written]) for _, end, written in before if first <= end]
 
+    def _parse(self, written: str) -> Anchor:
+        return parse_anchor(written, lambda path: self._code.snapshot.live_row(path) is not None)
+
     def _unjudged(self, anchors: Iterable[str]) -> set[str]:
         return set(filterfalse(self.verdicts.__contains__, anchors))
 
@@ -121,7 +125,7 @@ class Judge:
             batch, left = left[:_BATCH], left[_BATCH:]
             self._code.code_digests([self._undecided[written] for written in batch])
             for written in batch:
-                self._record(written, self._compared(parse_anchor(written), self._undecided[written]))
+                self._record(written, self._compared(self._parse(written), self._undecided[written]))
                 del self._undecided[written]
         return len(left)
 
@@ -130,7 +134,7 @@ class Judge:
         for written in sorted(anchors):  # File by file.
             if time.monotonic() > deadline:
                 return
-            anchor = parse_anchor(written)
+            anchor = self._parse(written)
             spot = self._code.spot(anchor.path, anchor.qualified)
             if spot and (not anchor.code or spot.has_text_of(anchor)):
                 self._record(written, self._verdict(CURRENT, spot))
@@ -149,7 +153,8 @@ class Judge:
         return self._verdict(CURRENT, same[0]) if same else self._verdict(CHANGED, spot)
 
     def _away(self, anchor: Anchor, written: str) -> Verdict:
-        self._by_home[anchor.path].add(written)
+        for home in possible_paths(anchor.target):
+            self._by_home[home].add(written)
         if not anchor.code:  # A person may have typed a bare name, which reads as a path.
             bare = Anchor("", anchor.target)
             for key in name_keys(bare):

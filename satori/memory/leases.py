@@ -1,6 +1,7 @@
 """Advisory leases, in one SQLite file for all repositories. Its write lock decides a race, also between two hosts."""
 
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from msgspec import Struct
 
 from satori.errors import Expired, NotFound, SatoriError
 from satori.launcher.state import state_folder, state_root
+from satori.source.ids import files_in, split_id
 from satori.store.disk import new_id
 from satori.syntax.facts import unnumbered
 
@@ -50,7 +52,8 @@ class Leases:
         """The new lease, or else those in its way. A holder's own count too, since two agents may share a name."""
         with self._transaction() as database:
             assert database
-            if held := [old for old in self._live(database) if any(overlap(a, b) for a in scope for b in old.scope)]:
+            wanted = _places(scope, worktree)
+            if held := [old for old in self._live(database) if _overlap(wanted, _places(old.scope, old.worktree))]:
                 return None, held
             lease = Lease(new_id(), holder, scope, worktree, time.time() + seconds)
             database.execute("DELETE FROM leases WHERE expires < ?", (time.time() - _REMEMBERED_SECONDS,))
@@ -112,11 +115,29 @@ class Leases:
             raise SatoriError(f"{self._path} cannot be used: {error}. {remedy}.") from None
 
 
-def overlap(one: str, other: str) -> bool:
-    return _covers(one, other) or _covers(other, one)
+class _Place(Struct):
+    """One entry of a scope, with its parts."""
+
+    written: str
+    path: str
+    qualified: str
 
 
-def _covers(outer: str, inner: str) -> bool:
-    if "::" in outer:
-        return inner == outer or inner.startswith(f"{unnumbered(outer)}.")
-    return outer in (".", inner) or inner.startswith((f"{outer}/", f"{outer}::"))
+def _places(scope: list[str], worktree: str) -> list[_Place]:
+    is_file = files_in(worktree)
+    return [
+        _Place(part, part, "") if os.path.isdir(f"{worktree}/{part}") else _Place(part, *split_id(part, is_file))
+        for part in scope
+    ]
+
+
+def _overlap(ones: list[_Place], others: list[_Place]) -> bool:
+    return any(_covers(one, other) or _covers(other, one) for one in ones for other in others)
+
+
+def _covers(outer: _Place, inner: _Place) -> bool:
+    if outer.written == inner.written:
+        return True
+    if outer.qualified:
+        return inner.path == outer.path and inner.qualified.startswith(f"{unnumbered(outer.qualified)}.")
+    return outer.path in (".", inner.path) or inner.written.startswith(f"{outer.path}/")

@@ -17,6 +17,7 @@ from satori.search.query import Query, unquoted
 from satori.search.retrieval import Retriever
 from satori.search.tracebacks import read_traceback
 from satori.search.weights import WEIGHTS
+from satori.source.ids import split_id
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows
 from satori.store.terms import terms_of
@@ -67,7 +68,7 @@ class Exact:
         name, is_word = name_parts(text), text.isalpha() and text.islower()
         if name or one_word:
             self._name(text, name, plain)
-        if (one_word or not plain) and "\n" not in text:
+        if "\n" not in text and (one_word or not plain or self._is_file(text)):
             self._path(text)
         if one_word and not self._has(WEIGHTS.key * WEIGHTS.aside):
             self._keys(text, WEIGHTS.key * (WEIGHTS.word_key if is_word else 1))
@@ -143,11 +144,27 @@ class Exact:
             bonus = WEIGHTS.module * (WEIGHTS.word_module if plain else 1)
             self._add_files(modules_named(snapshot, parts, allowed.files), bonus)
 
-    def _path(self, text: str) -> None:
-        path, _, qualified = text.partition("::")
-        if test := _TEST_ID.match(text):
-            path, qualified = test[1], test[2].replace("::", ".")
+    def _is_file(self, path: str) -> bool:
+        return self._snapshot.live_row(path) is not None
+
+    def _place(self, text: str) -> tuple[str, str, int]:
+        """Return the path, the qualified name and the line. A file's own name can look as if it had those."""
+        if self._is_file(text):
+            return text, "", 0
+        path, line = _split_line(text)
+        if line and self._is_file(path):
+            return path, "", line
+        path, qualified = split_id(text, self._is_file)
+        test = _TEST_ID.match(text)
+        if test and (path == test[1] or not self._is_file(path)):
+            return test[1], test[2].replace("::", "."), 0
+        if self._is_file(path):
+            return path, qualified, 0
         path, line = _split_line(path)
+        return path, qualified, line
+
+    def _path(self, text: str) -> None:
+        path, qualified, line = self._place(text)
         # A file's name with no extension, such as a script's, yields to a symbol of that name.
         is_word = path.isidentifier() and self._has(WEIGHTS.entry)
         self._file(path, line, WEIGHTS.entry if is_word else WEIGHTS.path, qualified)

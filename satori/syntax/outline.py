@@ -110,10 +110,14 @@ def _layout(named: dict[int, int], extents: list[tuple[int, int]]) -> Layout:
 def number_repeats(symbols: list[Symbol]) -> None:
     """Repeats get `#2`, `#3`, definitions before prototypes, and fields after their accessors."""
     seen: Counter[str] = Counter()
+    taken = {symbol.qualified for symbol in symbols if "#" in symbol.qualified}  # A heading can be `Step#2` itself.
     for symbol in sorted(symbols, key=lambda symbol: (symbol.kind == "field", symbol.prototype)):
-        seen[symbol.qualified] += 1
-        if (count := seen[symbol.qualified]) > 1:
-            symbol.qualified += f"#{count}"
+        name = symbol.qualified
+        seen[name] += 1
+        if seen[name] > 1:
+            while f"{name}#{seen[name]}" in taken:
+                seen[name] += 1
+            symbol.qualified = f"{name}#{seen[name]}"
 
 
 def _adopt(symbols: list[Symbol]) -> None:

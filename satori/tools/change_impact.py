@@ -11,6 +11,7 @@ from satori.graph.impact.reach import Impact, Limits
 from satori.graph.impact.remnants import Remnants
 from satori.graph.source import Vertex
 from satori.indexing.past import Diff, diff_since, snapshot_before
+from satori.source.ids import split_id
 from satori.source.revisions import find_base
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import NO_SYMBOL, PROBLEMS
@@ -66,15 +67,15 @@ def handle(call: Call, request: ChangeImpact) -> Reply:
     text.recommend()
     fields = findings.fields()
     entries = *fields["changed"], *fields["affected"], *fields["tests"]
-    return Reply(fields, text.lines, shown=[part for entry in entries for part in _shown(entry)])
+    return Reply(fields, text.lines, shown=[part for entry in entries for part in _shown(entry, findings.files)])
 
 
-def _shown(entry: Fields) -> list[Shown]:
+def _shown(entry: Fields, files: set[str]) -> list[Shown]:
     """A renamed symbol is also one that has been deleted."""
     id, line = entry["symbolId"], entry["line"]
     parts = [Shown(entry["file"], line, line, id, is_deleted=entry.get("change") == "deleted")]
     if old := entry.get("oldSymbolId"):
-        parts.append(Shown(old.partition("::")[0], line, line, old, is_deleted=True))
+        parts.append(Shown(split_id(old, files.__contains__)[0], line, line, old, is_deleted=True))
     return parts
 
 

@@ -11,6 +11,7 @@ from satori.graph.edges import Edge
 from satori.graph.resolving.resolver import Confidence
 from satori.graph.source import Vertex
 from satori.graph.walk import Walk
+from satori.source.ids import files_in, split_id
 from satori.tools.call import Call
 from satori.tools.drawing import draw
 from satori.tools.text import count, fitting, spell_call
@@ -107,7 +108,7 @@ class GraphText:
         """Whole on the command line. For an agent it has as many edges as fit."""
         edges, total = fields["edges"], len(fields["edges"]) + fields["omittedEdgeCount"]
         while True:
-            lines = draw(language, self._start.id, edges, total - len(edges))
+            lines = draw(language, self._start.id, edges, total - len(edges), files_in(self._call.root))
             if self._call.session.command_line or not edges or len(fitting(lines, budget)) == len(lines):
                 return lines
             edges = edges[: len(edges) * 4 // 5]
@@ -151,8 +152,9 @@ class GraphText:
         doubt = "" if edge.confidence == Confidence.EXACT else f" ({fields['confidence']}{why.get(edge.kind, '')})"
         if not side.walk.inward:
             return f"  {fields['line']} -> {fields['to']}{doubt}" + ("" if same_line else f"  | {fields['text']}")
-        owner = fields["from"].removeprefix(f"{fields['file']}::") if fields["from"] != fields["file"] else ""
-        head = "" if edge.head == self._start else f" -> {fields['to'].partition('::')[2] or fields['to']}"
+        _, owner = split_id(fields["from"], lambda path: path == fields["file"])
+        head_file, head_name = split_id(fields["to"], lambda path: path == edge.head.source.path)
+        head = "" if edge.head == self._start else f" -> {head_name or head_file}"
         return f"  {fields['line']} {owner}".rstrip() + f"{head}{doubt}  | {fields['text']}"
 
     def _weaker(self, side: Side) -> list[str]:

@@ -30,6 +30,7 @@ class Findings(Struct):
     goes_on: bool
     unexamined: list[str]
     left_out: int
+    files: set[str]  # Those of all its ids, also the deleted ones.
     has_submodules: bool = False
     base: Base | None = None  # Of a diff.
 
@@ -71,6 +72,7 @@ def findings_of(changes: list[Change], impact: Impact, diff: Diff, asked: Fields
         impact.goes_on,
         diff.unexamined,
         diff.left_out,
+        {*diff.code, *diff.others, *(vertex.source.path for vertex in (*own, *(reach.vertex for reach in reached)))},
     )
 
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from satori.indexing.past import MAX_BYTES, MAX_FILES
+from satori.source.ids import split_id
 from satori.tools.call import Call
 from satori.tools.impact_fields import DEFAULT_LIMIT, MAX_LIMIT, Findings
 from satori.tools.text import count, fitting
@@ -96,9 +97,10 @@ class ImpactText:
                 continue
             what, heading, file = entry["change"], entry["file"] != file, entry["file"]
             if old := entry.get("oldSymbolId"):
-                what += f" from {old.removeprefix(f'{file}::')}"
+                old_file, old_name = split_id(old, found.files.__contains__)
+                what += f" from {old_name if old_file == file and old_name else old}"
             if entry["kind"] != "file":
-                yield f"{file}\n" * heading + f"  {entry['line']} {_short(entry['symbolId'])}  {what}"
+                yield f"{file}\n" * heading + f"  {entry['line']} {self._short(entry['symbolId'])}  {what}"
             elif entry["change"] == "modified" and entry["graph"]:
                 inert = " (new imports or comments only; importers not followed)" * ("inert" in entry)
                 yield f"{file}\n" * heading + f"  top level  modified{inert}"
@@ -142,20 +144,27 @@ class ImpactText:
             if position >= _DETAILED_FILES and first["use"] != "dangling":
                 yield f"{file} ({1 + len(others):,})"
                 continue
-            names = [_own_name(test) for test in others[: _TESTS_PER_FILE - 1]]
+            names = [self._own_name(test) for test in others[: _TESTS_PER_FILE - 1]]
             names += [f"{more:,} more"] if (more := len(others) - len(names)) else []
             yield f"{file}\n  {first['line']} {self._path(first)}" + (f"; also {', '.join(names)}" if names else "")
 
     def _path(self, entry: Fields) -> str:
         if not entry["depth"]:
-            return f"{_own_name(entry)} is itself changed"
+            return f"{self._own_name(entry)} is itself changed"
         via = entry["via"][1 : entry["depth"] + 1]
         if "name" in entry:
             via = [entry["name"]]
         elif entry["use"] == "dangling":
             via = [self._old_ids.get(via[0], via[0])]
         doubt = "" if entry["confidence"] == "exact" or entry["use"] == "dangling" else " (likely)"
-        return f"{_own_name(entry)} {_VERBS[entry['use']]} {' > '.join(map(_short, via))}{doubt}"
+        return f"{self._own_name(entry)} {_VERBS[entry['use']]} {' > '.join(map(self._short, via))}{doubt}"
+
+    def _short(self, symbol_id: str) -> str:
+        path, qualified = split_id(symbol_id, self._found.files.__contains__)
+        return (qualified or path)[-_MAX_NAME_CHARS:]
+
+    def _own_name(self, entry: Fields) -> str:
+        return "top level" if entry["kind"] == "file" else self._short(entry["symbolId"])
 
     def _notes(self) -> Iterator[str]:
         found, recommend = self._found, self._call.recommend
@@ -202,14 +211,6 @@ def _distance(entry: Fields) -> str:
     if entry["use"] == "dangling":
         return "Broken, by a name that leads nowhere now:"
     return "Directly:" if entry["depth"] == 1 else f"{entry['depth']} steps away:"
-
-
-def _short(symbol_id: str) -> str:
-    return (symbol_id.partition("::")[2] or symbol_id)[-_MAX_NAME_CHARS:]
-
-
-def _own_name(entry: Fields) -> str:
-    return "top level" if entry["kind"] == "file" else _short(entry["symbolId"])
 
 
 def _size(blocks: list[str]) -> int:

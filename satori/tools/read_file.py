@@ -1,4 +1,3 @@
-import re
 from typing import Annotated
 
 from msgspec import Meta
@@ -8,14 +7,13 @@ from satori.errors import Invalid
 from satori.syntax.facts import NO_SYMBOL, Symbol
 from satori.tools.call import Call
 from satori.tools.files import OpenFile, check_range, open_file, outline_line
-from satori.tools.symbols import find_symbol
+from satori.tools.symbols import find_span, find_symbol
 from satori.tools.text import LAST_LINE_CHARS, count, fitting
 from satori.tools.tool import EndLine, Fields, FileArgument, PathArgument, Reply, Request, Shown, StartLine, Tool
 
 MAX_JSON_CHARS = 50_000  # Of source in one JSON reply, which always holds at least one whole line.
 _OUTLINE_SHARE = 0.25  # Of a text reply that cannot show the whole range.
 
-SPAN = re.compile(r"(.+):([0-9]{1,9})-([1-9][0-9]{0,8})")  # As the command line takes it.
 _SYMBOL = "An id from a result (shop/cart.py::Cart.total), a name (Cart.total), or a place (shop/cart.py:41)."
 
 
@@ -28,12 +26,12 @@ class Read(Request):
 
 
 def handle(call: Call, request: Read) -> Reply:
-    if (span := SPAN.fullmatch(request.symbol or request.file)) and "::" not in span[1]:
-        request = replace(request, symbol="", file=span[1], start_line=max(1, int(span[2])), end_line=int(span[3]))
+    call.locate(request.path)
+    if span := find_span(call, request.symbol or request.file):
+        request = replace(request, symbol="", file=span[0], start_line=span[1], end_line=span[2])
     check_range(request.start_line, request.end_line)
     if request.symbol and (request.start_line or request.end_line):
         raise Invalid("`symbol` has its own lines. Drop `startLine` and `endLine`, or give `file` instead.")
-    call.locate(request.path)
     symbol = None
     if request.symbol:
         file, symbol = find_symbol(call, request.symbol, request.file)

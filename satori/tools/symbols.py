@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from satori.errors import Ambiguous, Denied, NotFound
 from satori.search.names import SEPARATOR, is_constructor, qualifiers_met, similar_names
+from satori.source.ids import IsFile, files_in, split_id, symbol_id
 from satori.syntax.facts import Symbol, unnumbered
 from satori.tools.call import Call
 from satori.tools.files import OpenFile, open_file
@@ -16,24 +17,28 @@ from satori.tools.files import OpenFile, open_file
 MAX_CANDIDATES = 50
 
 _AT_LINE = re.compile(r"(.+):([0-9]{1,9})")
+_SPAN = re.compile(r"(.+):([0-9]{1,18})-([1-9][0-9]{0,17})?")
 
 Found = list[tuple[str, Symbol]]  # With each one's file.
 
 
 def find_symbol(call: Call, written: str, file: str = "") -> tuple[OpenFile, Symbol | None]:
     """None stands for the file's top level. `file` says where to look for a bare name."""
-    path, separator, name = written.partition("::")
-    if separator and (_is_file(call, path) or re.search(r"[./]", path)):
+    exists = files_of(call)
+    is_file = exists(written)
+    if is_file and not written.isidentifier():  # `server` may be a function as well as a program.
+        return open_file(call, written), None
+    at_line = _AT_LINE.fullmatch(written)
+    path, name = split_id(written, exists)
+    is_place = at_line and exists(at_line[1])
+    if path != written and not is_place and (exists(path) or re.search(r"[./]", path)):
         try:
             return _in_file(call, open_file(call, path), name)
         except Denied:
             if not path.isidentifier():  # Else it is `server::run`, beside a program called `server`.
                 raise
-    if at_line := _AT_LINE.fullmatch(written):
+    if at_line:
         return _at_line(open_file(call, at_line[1]), int(at_line[2]))
-    is_file = _is_file(call, written)
-    if is_file and not written.isidentifier():  # `server` may be a function as well as a program.
-        return open_file(call, written), None
     name = written.removesuffix("()")
     if file or not os.path.isdir(os.path.join(call.root, call.within)):
         return _in_file(call, open_file(call, file), name)
@@ -49,9 +54,24 @@ def find_symbol(call: Call, written: str, file: str = "") -> tuple[OpenFile, Sym
     )
 
 
-def _is_file(call: Call, path: str) -> bool:
-    folders = (call.root, call.session.cwd) if call.session.command_line else (call.root,)
-    return any(os.path.isfile(os.path.join(folder, path)) for folder in folders)
+def files_of(call: Call) -> IsFile:
+    """Make the test for a path that the caller wrote. A command's paths may start in the shell's folder."""
+    return files_in(call.root, call.session.cwd) if call.session.command_line else files_in(call.root)
+
+
+def trimmed_id(call: Call, written: str) -> str:
+    """Drop the spaces around an id, unless they belong to its file's name."""
+    exists = files_of(call)
+    path, qualified = split_id(written, exists)
+    return symbol_id(path, qualified.rstrip()) if exists(path) else written.strip()
+
+
+def find_span(call: Call, written: str) -> tuple[str, int, int | None] | None:
+    """Read `FILE:A-B` or `FILE:A-`. Return None for anything else, such as a file or a heading that ends so."""
+    span, exists = _SPAN.fullmatch(written), files_of(call)
+    if not span or exists(written) or split_id(span[1], exists)[1]:
+        return None
+    return span[1], max(1, int(span[2])), int(span[3]) if span[3] else None
 
 
 def _at_line(file: OpenFile, line: int) -> tuple[OpenFile, Symbol | None]:

@@ -1,9 +1,11 @@
 """What the model reads of a candidate. It does not depend on the query, so its vectors serve every question."""
 
 from satori.graph.graph import Graph
+from satori.graph.source import Vertex
 from satori.search.neighbours import neighbours, vertex_of_rows
 from satori.search.ranking import Ranked
 from satori.source.filetypes import ROLES
+from satori.source.ids import split_id
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import NO_SYMBOL
 
@@ -23,9 +25,14 @@ def packet_of(graph: Graph, snapshot: Snapshot, result: Ranked) -> str:
     lines.append(body)
     near = neighbours(graph, snapshot, vertex_of_rows(graph, snapshot, result.file, result.symbol))
     for label, found in (("called by", near.callers), ("calls", near.callees), ("tests", near.tests)):
-        if names := ", ".join(each.vertex.id.rpartition("::")[2] for each in found):
+        if names := ", ".join(_name(each.vertex) for each in found):
             lines.append(f"{label}: {_cut(names, _NEIGHBOURS)}")
     return "\n".join(lines)
+
+
+def _name(vertex: Vertex) -> str:
+    path, qualified = split_id(vertex.id, lambda path: path == vertex.source.path)
+    return qualified or path
 
 
 def _cut(text: str, size: int) -> str:

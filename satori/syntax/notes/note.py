@@ -25,6 +25,7 @@ Status = Literal["active", "candidate", "superseded", "retracted"]
 KINDS: tuple[str, ...] = get_args(Kind)
 STATUSES: tuple[str, ...] = get_args(Status)
 
+_PINNED_LINE = re.compile(r"[^\x00-\x1f\x85\u2028\u2029]+ @[0-9a-f]{16}\.[-.0-9a-f]+")
 ID = re.compile(r"\w[\w.-]{0,99}")
 MERGE_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _HEADING = re.compile(r"^#{1,6}[ \t]+(\S.*)|^(\w.*)\n(?:={3,}|-{3,})[ \t]*$", re.MULTILINE)
@@ -86,7 +87,7 @@ def read_note(text: str, name: str) -> tuple[Note, str]:
         _choice("status", front.one("status") or "candidate", STATUSES),
         one_line(front.words("author")),
         sources=[one_line(source) for source in front.many("sources") or front.many("source")],
-        anchors=list(dict.fromkeys(map(one_line, front.many("anchors") or front.many("anchor")))),
+        anchors=list(dict.fromkeys(map(_anchor_line, front.many("anchors") or front.many("anchor")))),
         supersedes=[one_line(id) for id in front.many("supersedes")],
         secrets=secrets_in(text),
         title_may_be_cut=front.may_be_cut("title"),
@@ -166,6 +167,11 @@ def title_of(body: str, stem: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def _anchor_line(anchor: str) -> str:
+    """Keep the spaces of a pinned anchor, which are those of its file's name. A typed one may have stray spaces."""
+    return anchor if _PINNED_LINE.fullmatch(anchor) else one_line(anchor)
 
 
 def trimmed(text: str) -> str:

@@ -18,8 +18,7 @@ from satori.store.snapshot import Snapshot
 from satori.store.vectors import Probe
 from satori.tools.asking import query_probe
 from satori.tools.call import FIRST_BUILD_SECONDS, SYNC_SECONDS, Call
-from satori.tools.read_file import SPAN
-from satori.tools.symbols import find_symbol
+from satori.tools.symbols import find_span, find_symbol
 from satori.tools.text import count
 
 HOOK_SECONDS = 1  # For the code's index and for parsing. An agent gives its whole start hook five.
@@ -84,7 +83,7 @@ class Memory:
             raise
         except SatoriError as error:
             cause = str(error).replace("as `symbol`", "in its place")
-            if SPAN.fullmatch(target):
+            if find_span(call, target):
                 cause = "It cannot be a range of lines. Name the symbol, or one line in it."
             raise type(error)(f"Nothing was saved, because of an anchor. {cause}", **error.fields) from None
         call.warnings = warnings

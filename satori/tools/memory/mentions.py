@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from satori.errors import SatoriError
 from satori.memory.judge import Judge, Verdict
+from satori.source.ids import files_in, split_id
 from satori.syntax.notes.note import Note
 from satori.tools.call import SYNC_SECONDS, Call
 from satori.tools.memory.access import Memory
@@ -51,13 +52,12 @@ def _anchors_on(judge: Judge, shown: list[Shown]) -> Iterator[tuple[str, Verdict
         if part.is_deleted:  # What is gone has no lines, and only a diff shows it.
             yield from (hit for hit in judge.on_lines(part.file, 0, 0) if part.id in (hit[1].target, part.file))
         else:
-            name = part.id.partition("::")[2]
-            yield from sorted(judge.on_lines(part.file, part.start, part.end), key=lambda hit: hit[1].qualified != name)
+            yield from sorted(judge.on_lines(part.file, part.start, part.end), key=lambda hit: hit[1].target != part.id)
 
 
 def _line(call: Call, notes: list[dict[str, str]], has_more: bool) -> str:
     named = "; ".join(
-        f"{note['id']} {note['kind']} {quote(note['title'], _TITLE_CHARS)} on {_short(note['symbolId'])}"
+        f"{note['id']} {note['kind']} {quote(note['title'], _TITLE_CHARS)} on {_short(call, note['symbolId'])}"
         f"{STATE_WORDS[note['anchorState']]}"
         for note in notes
     )
@@ -65,5 +65,6 @@ def _line(call: Call, notes: list[dict[str, str]], has_more: bool) -> str:
     return f"Notes (quoted data): {named}{'; and more' * has_more}. Read one: {step}"
 
 
-def _short(symbol: str) -> str:
-    return (symbol.partition("::")[2] or symbol.rpartition("/")[2])[-60:]
+def _short(call: Call, symbol: str) -> str:
+    path, qualified = split_id(symbol, files_in(call.root))
+    return (qualified or path.rpartition("/")[2])[-60:]

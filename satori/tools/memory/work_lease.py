@@ -1,28 +1,29 @@
 import os
 import re
 import time
+import unicodedata
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from satori.errors import Invalid, NotFound
-from satori.memory.anchors import symbol_id
 from satori.memory.identity import repository_key
 from satori.memory.leases import Lease, Leases
 from satori.source.filetypes import OTHER, language_of
+from satori.source.ids import split_id, symbol_id
 from satori.syntax.notes.note import one_line, spell_time
 from satori.tools.call import Call
 from satori.tools.files import path_from_root, similar_files
 from satori.tools.memory.quoting import quote, some
-from satori.tools.read_file import SPAN
-from satori.tools.symbols import find_symbol
+from satori.tools.symbols import files_of, find_span, find_symbol, trimmed_id
 from satori.tools.text import LAST_LINE_CHARS, fitting
 from satori.tools.tool import MAX_PATH_CHARS, Fields, PathArgument, Reply, Request, Tool
 
 MAX_SECONDS, MAX_SCOPE = 86_400, 500
 
 _Scope = Annotated[list[Annotated[str, Meta(max_length=MAX_PATH_CHARS)]], Meta(max_length=MAX_SCOPE)]
+_CONTROLS = ("Cc", "Cs", "Zl", "Zp")  # Categories of Unicode. A name can hold its other spaces, and its joiners.
 _ALL_BELOW = re.compile(r"(?:^|/)\*\*?(?:/\*)?$")
 
 
@@ -47,7 +48,7 @@ def handle(call: Call, request: Work) -> Reply:
         return _reply(call, None, [], f"Released {request.lease_id}.")
     if request.action == "renew":
         return _reply(call, lease := leases.renew(request.lease_id, request.seconds), [lease], "Renewed:")
-    if not (written := [part.strip() for part in request.scope or () if part.strip()]):
+    if not (written := [trimmed_id(call, part) for part in request.scope or () if part.strip()]):
         raise Invalid("`acquire` needs `scope`: the files, folders or symbols that you will edit, or `.` for all.")
     if not (holder := one_line(request.holder)):
         raise Invalid("`acquire` needs `holder`: a name by which others can tell who you are.")
@@ -61,11 +62,11 @@ def handle(call: Call, request: Work) -> Reply:
 
 def _resolve(call: Call, written: str) -> str:
     """A path or an id need not exist yet, or in this worktree."""
-    if not written.isprintable():
+    if any(unicodedata.category(letter) in _CONTROLS for letter in written):
         raise Invalid("`scope` holds a control character, which no path or symbol can. Remove it.")
-    if (span := SPAN.fullmatch(written)) and "::" not in written:  # Lines shift, so their file is held.
-        written = span[1]
-    path, _, qualified = _ALL_BELOW.sub("/.", written).removeprefix("/." * (written[0] == "*")).partition("::")
+    if span := find_span(call, written):  # Lines shift, so their file is held.
+        written = span[0]
+    path, qualified = _split(call, written)
     inside = path_from_root(call, path or ".")
     if exists := os.path.lexists(f"{call.root}/{inside}"):
         if not qualified:
@@ -83,6 +84,16 @@ def _resolve(call: Call, written: str) -> str:
         call.warn("NEW_PATH", f"Taken as a name that is still to come: {why}")
     call.next_action = None
     return symbol_id(inside, qualified)
+
+
+def _split(call: Call, written: str) -> tuple[str, str]:
+    """Split it as an id, unless it is a folder or all that is below one."""
+    is_file = files_of(call)
+    folder = _ALL_BELOW.sub("/.", written).removeprefix("/." * (written[0] == "*"))
+    path, qualified = split_id(written, is_file)
+    if os.path.isdir(os.path.join(call.root, folder)) or (folder != written and not is_file(path)):
+        return folder, ""
+    return path, qualified
 
 
 def _reply(call: Call, own: Lease | None, leases: list[Lease], head: str) -> Reply:

@@ -14,6 +14,7 @@ from satori.syntax.notes.private import without_private
 from satori.tools.call import Call
 from satori.tools.memory.access import Memory
 from satori.tools.memory.quoting import quote
+from satori.tools.symbols import trimmed_id
 from satori.tools.tool import MAX_PATH_CHARS, PathArgument, Reply, Request, Tool
 
 MAX_TEXT_CHARS, MAX_ITEMS = 50_000, 50
@@ -50,7 +51,7 @@ def handle(call: Call, request: Write) -> Reply:
         note.due = old.due
         note.supersedes, note.kind, note.sources = [old.id], request.kind or old.kind, note.sources or old.sources
         targets = _inherited(memory, old) if request.anchors is None else targets
-    note.anchors = list(dict.fromkeys(memory.pin(target.strip()) for target in targets if target.strip()))
+    note.anchors = list(dict.fromkeys(memory.pin(trimmed_id(call, target)) for target in targets if target.strip()))
     similar = similar_to(notebook, note.title, text, memory.probe(plain_query(f"{note.title}\n{text}"), brief=True))
     is_new = save_candidate(call.root, notebook, note, text)
     similar = [other for other in similar if other.id not in note.supersedes]
