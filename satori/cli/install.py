@@ -8,6 +8,7 @@ import re
 from satori import profiles
 from satori.cli.report import say, show_diffs, show_jobs, tell
 from satori.errors import Invalid, NotFound
+from satori.host.migrations import migrate
 from satori.install import choices, models, runtimes
 from satori.install.clients import CLIENTS, Client
 from satori.install.clients.job import Job
@@ -87,13 +88,14 @@ def run(options: argparse.Namespace) -> int:
         editor = Editor(rehearsal=False, before_writing=lambda: save_record(record))
         jobs, settings = _edit(editor, record, clients, chosen, options)
         remove_empty_folders(record)
+    migrate()
     for path in settings:
         tell(f"Wrote {path}")
     show_jobs(jobs, done=True)
     _show_runtime(chosen, variables, remote)
     for line in models.fetch_models(variables, say) + (choices.flaw_beside_the_profile() if options.profile else []):
         tell(f"Degraded: {line}")
-    changed = changed or config_path() in settings  # A session reads it once.
+    changed = changed or config_path() in settings  # It decides which tools a session lists.
     titles = [job.client.title for job in jobs if job.configured and (changed or job.written or job.removed)]
     if titles:
         tell(f"Restart {_listed(titles)}. `satori doctor` checks the set-up.")

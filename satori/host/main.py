@@ -56,17 +56,6 @@ def start_log() -> None:
     faulthandler.enable(handler.stream)
 
 
-def migrate_approvals() -> None:
-    """Tie an older release's approvals of notes to their texts, before a pull can change those."""
-    try:
-        if os.path.isdir(f"{state_root()}/memory"):
-            from satori.memory.carry_over import carry_over_all
-
-            carry_over_all()
-    except Exception as error:
-        log_fault(log, error)
-
-
 def leave(listener: Listener, detached: bool, reason: str) -> NoReturn:
     log.info("host stopped: %s", reason)
     listener.close(reason)
@@ -106,12 +95,13 @@ def main(detached: bool, only_as: str | None) -> int:
         from satori.host.sdk import trim_imports
 
         trim_imports()
+        from satori.host.migrations import migrate
         from satori.host.server import serve
 
         gc.freeze()
         gc.set_threshold(20_000)
         gc.enable()
-        threading.Thread(target=migrate_approvals, daemon=True).start()
+        threading.Thread(target=migrate, daemon=True).start()
         reason = serve(listener.socket, listener.is_ours)
     except BaseException as error:
         log_fault(log, error)

@@ -39,7 +39,8 @@ def build(
     progress: Progress,
 ) -> Segment:
     facts, terms, chunks = FactWriter(draft.folder), TermWriter(draft.folder, is_base), 0
-    if masks := [(path, key_of(path), "", 0, ABSENT, ABSENT, DELETED, "", 0, 0, 0, 0, 0) for path in changes.removed]:
+    masks = [(path, key_of(path), "", 0, ABSENT, ABSENT, DELETED, "", "", 0, 0, 0, 0, 0) for path in changes.removed]
+    if masks:
         facts.append((from_rows(FILES, masks), from_rows(CHUNKS, []), from_rows(SYMBOLS, []), from_uses([])), ())
     progress.begin("indexing", len(changes.files), sum(changes.sizes) + _FILE_WORK * len(changes.files))
     stamps = iter(changes.stamps)
@@ -75,7 +76,7 @@ def _tables(batch: Batch, stamps: Iterable[int]) -> list[pa.RecordBatch]:
     for (file, found), stamp in zip(batch, stamps, strict=False):
         facts = found.facts
         proven = found.stamp == stamp and found.digest != UNREADABLE
-        seen = (found.digest, stamp if proven else UNSETTLED, found.skip, facts.problem)
+        seen = (found.digest, stamp if proven else UNSETTLED, found.skip, facts.problem, found.encoding)
         sizes = (len(facts.chunks), len(facts.symbols), len(facts.uses.kinds), *found.term_counts)
         files.append((file.path, key_of(file.path), file.language, found.role, *seen, *sizes))
         chunks += [(chunk.start_line, chunk.end_line, chunk.size, chunk.owner) for chunk in facts.chunks]

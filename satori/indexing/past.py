@@ -19,6 +19,7 @@ from satori.source.admission import NOTES_FOLDER
 from satori.source.config import load_config
 from satori.source.encoding import decode
 from satori.source.reading import SourceFile
+from satori.source.secrets import mask_secrets
 from satori.source.stamps import UNSETTLED
 from satori.source.vanished import Vanished
 from satori.store.generations import Generations
@@ -68,7 +69,7 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
     room = MAX_BYTES
     olds = revisions.contents(root, [blobs[file.path] for file, _ in doubtful], load_config(root).max_file_bytes)
     for (file, now), raw in zip(doubtful, olds, strict=True):
-        if (old := None if raw is None else decode(raw)) is None:  # The index would not have had it.
+        if (old := _as_indexed(raw)) is None:
             _note(diff, file, "added" if now else "deleted")
         elif now and old == now.text:
             continue
@@ -81,6 +82,12 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
     places = MAX_FILES - len(diff.old_code)  # What is new can break the least, so it is the first to be cut.
     diff.new_code, diff.unexamined = diff.new_code[:places], sorted(diff.unexamined + diff.new_code[places:])
     return diff
+
+
+def _as_indexed(raw: bytes | None) -> bytes | None:
+    """Returns None for a file that the index would not have had."""
+    text = None if raw is None else decode(raw)
+    return None if text is None else mask_secrets(text)
 
 
 def _live(sources: Sources, path: str) -> Source | None:

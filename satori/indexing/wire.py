@@ -33,3 +33,4 @@ class Extracted(Struct, array_like=True, gc=False):
     terms: list[tuple[str, str]] = []  # Per chunk: of its name, and of its body.
     term_counts: tuple[int, int] = (0, 0)  # Of all names, and of all bodies.
     stamp: int = UNSETTLED  # Of the file that was read, which may not be the one that the scan saw.
+    encoding: str = ""  # If it was guessed.

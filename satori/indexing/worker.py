@@ -13,8 +13,7 @@ import msgspec
 from satori.indexing.wire import DigestRequest, Extracted, Request
 from satori.launcher.frames import frame, read_frame
 from satori.source.filetypes import OTHER, ROLES, role_of, suffix_of
-from satori.source.notes import NOTE
-from satori.source.reading import SourceFile, read
+from satori.source.reading import NOTE, SourceFile, read
 from satori.source.stamps import seeded, stamp_path
 from satori.store.terms import chunk_terms, count_terms
 from satori.syntax.extract import extract
@@ -45,7 +44,7 @@ def extract_file(request: Request, file: SourceFile) -> Extracted:
     terms = chunk_terms(file.path, facts.chunk_texts(text)) if request.with_terms else []
     counts = count_terms(name for name, _ in terms), count_terms(body for _, body in terms)
     role = ROLES.index("docs" if is_note else role_of(file.path, file.language, text))
-    return Extracted(content.digest, "", text, role, facts, terms, counts)
+    return Extracted(content.digest, "", text, role, facts, terms, counts, encoding=content.encoding)
 
 
 def digest_code(request: DigestRequest) -> dict[str, str]:

@@ -29,6 +29,7 @@ class Outcome(Struct):
     shortened: int = 0  # and how many have lost private spans.
     unchanged: int = 0
     refused: list[str] = []  # Each with its place, the cause and the remedy.
+    guessed_encodings: dict[str, str] = {}  # By origin.
 
 
 def import_notes(root: str, notebook: Notebook, source: str, author: str, keep_status: bool) -> Outcome:
@@ -39,6 +40,7 @@ def import_notes(root: str, notebook: Notebook, source: str, author: str, keep_s
             f"{source} holds no notes. Give a folder of .md files, or a CSV file with rows below its header."
         )
     run = _Import(root, notebook, author, keep_status)
+    run.outcome.guessed_encodings = {item.origin: item.encoding for item in incoming if item.encoding}
     for inner, items in groupby(incoming, lambda item: os.path.dirname(item.name)):
         with notes_folder(root, inner) as folder:
             for item in items:

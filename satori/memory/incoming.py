@@ -10,7 +10,7 @@ from satori.indexing.roots import is_inside
 from satori.memory import table
 from satori.memory.exporting import MARK
 from satori.source.admission import NOTES_FOLDER
-from satori.source.encoding import decode
+from satori.source.encoding import decode_and_name
 from satori.source.notes import is_note_name
 from satori.source.reading import MAX_FILE_BYTES, read_bytes
 from satori.syntax.notes.front_matter import Broken
@@ -23,6 +23,7 @@ class Incoming(Struct):
     raw: bytes | Broken
     name: str = ""  # Where it was in the notes folder that it was exported from.
     is_row: bool = False
+    encoding: str = ""  # Of its file or table, if that was guessed.
 
 
 def read_incoming(root: str, source: str) -> Iterator[Incoming]:
@@ -32,11 +33,11 @@ def read_incoming(root: str, source: str) -> Iterator[Incoming]:
         for folder, folders, names in os.walk(source):
             folders[:] = sorted(name for name in folders if name[0] != ".")
             for path in (f"{folder}/{name}" for name in sorted(names) if is_note_name(name)):
-                yield Incoming(path, _as_text(path[start:]), _file(path), _sound(path[len(source) + 1 :]) * is_export)
+                yield _file(path, _as_text(path[start:]), _sound(path[len(source) + 1 :]) * is_export)
     elif not os.path.exists(source):
         raise NotFound(f"{source} does not exist. Give a folder of Markdown files, or a CSV file.")
     elif source.lower().endswith((".md", ".markdown")):
-        yield Incoming(source, source[start:], _file(source))
+        yield _file(source, source[start:])
     else:
         yield from _rows(source, source[start:])
 
@@ -45,21 +46,23 @@ def _as_text(path: str) -> str:
     return path.encode(errors="replace").decode()
 
 
-def _file(path: str) -> bytes | Broken:
+def _file(path: str, origin: str, name: str = "") -> Incoming:
     try:
-        return read_bytes(path, MAX_BYTES + 1)
+        raw = read_bytes(path, MAX_BYTES + 1)
     except OSError as error:
         cause = "it is a link" if os.path.islink(path) else error.strerror or error
-        return Broken(f"cannot be read: {cause}. Put a readable copy in its place")
+        return Incoming(path, origin, Broken(f"cannot be read: {cause}. Put a readable copy in its place"), name)
+    decoded = decode_and_name(raw)
+    return Incoming(path, origin, raw, name, encoding=decoded.guessed if decoded else "")
 
 
 def _rows(path: str, origin: str) -> Iterator[Incoming]:
     if not os.path.isfile(path) or len(raw := read_bytes(path, MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
         raise Invalid(f"{path} is no regular file of at most {MAX_FILE_BYTES:,} bytes. Save it as one, or split it.")
-    if (text := decode(raw)) is None:
+    if (decoded := decode_and_name(raw)) is None:
         raise Invalid(f"{path} is not a text file. Save the sheet as CSV, and give that.")
-    for line, row in table.read_table(text.decode(), path):
-        item = Incoming(f"The row at line {line} of {path}", origin, b"", is_row=True)
+    for line, row in table.read_table(decoded.text.decode(), path):
+        item = Incoming(f"The row at line {line} of {path}", origin, b"", is_row=True, encoding=decoded.guessed)
         try:
             if isinstance(row, Broken):
                 raise row

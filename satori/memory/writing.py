@@ -14,8 +14,7 @@ from satori.memory.anchors import parse_anchor
 from satori.memory.folder import notes_folder
 from satori.memory.notebook import Notebook, path_of
 from satori.source.encoding import decode
-from satori.source.notes import NOTE
-from satori.source.reading import SourceFile
+from satori.source.reading import NOTE, SourceFile
 from satori.source.spelling import spelling_of
 from satori.syntax.notes.front_matter import Bare, Broken, FrontMatter, Value
 from satori.syntax.notes.note import FIRST_FORMAT, FORMAT, Note, Wording, read_note, spell_time, wording_of

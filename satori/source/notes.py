@@ -6,10 +6,8 @@ from collections.abc import Callable
 from satori.source import git
 from satori.source.admission import NOTES_FOLDER, Admission, Folder
 from satori.source.config import Config, default_config
-from satori.source.reading import SourceFile
+from satori.source.reading import NOTE, SourceFile
 from satori.source.reasons import Skip
-
-NOTE = "note"  # The language of its files.
 
 
 def is_note_name(name: str) -> bool:

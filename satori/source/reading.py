@@ -1,24 +1,20 @@
 """Reads an admitted file, and decides what only its content can show."""
 
 import os
-import re
 import stat
 
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
-from satori.source.encoding import decode
+from satori.source.encoding import decode_and_name
+from satori.source.secrets import mask_secrets
 
 MAX_FILE_BYTES = 50_000_000  # The most that `max_file_bytes` can allow.
 UNREADABLE = 0  # The digest of a file that could not be read.
 
+NOTE = "note"  # The language of a note, whose own reader masks more than `read` would.
+
 _MINIFIED_LINE_BYTES = 1000  # On average. Code that people write is under a tenth of this.
-# The key must start a line, or follow an escaped line break as in a service account's JSON; code that only names
-# the header has no key after it.
-_PRIVATE_KEY = re.compile(
-    rb"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn])+(?:[\w+/]{40}|Proc-Type:|Version:|Comment:)"
-)
-_HOLDS_NO_CODE = frozenset(("other", "text", "json", "yaml", "toml", "ini", "xml", "dotenv"))
 
 
 class SourceFile(Struct, frozen=True, array_like=True, gc=False):
@@ -38,6 +34,7 @@ class Content(Struct):
     digest: int
     text: bytes = b""
     skip: str = ""
+    encoding: str = ""  # If it was guessed.
 
 
 def read_bytes(path: str, limit: int = MAX_FILE_BYTES, follow_links: bool = False) -> bytes:
@@ -67,16 +64,16 @@ def is_unchanged(root: str, path: str, language: str, digest: int) -> bool:
 
 
 def read(root: str, file: SourceFile) -> Content:
+    """All text that is stored, shown or sent comes through here, and has its secrets masked."""
     try:
         raw = read_bytes(f"{root}/{file.path}")
     except OSError:
         return Content(UNREADABLE, skip="unreadable")
-    digest, text = xxh3_64_intdigest(raw, file.seed), decode(raw)
-    if text is None:
+    digest, decoded = xxh3_64_intdigest(raw, file.seed), decode_and_name(raw)
+    if decoded is None:
         return Content(digest, skip="binary")
-    if file.language in _HOLDS_NO_CODE and _PRIVATE_KEY.search(text):
-        return Content(digest, skip="secret")
+    text = decoded.text
     minified = len(text) > _MINIFIED_LINE_BYTES * max(5, text.count(b"\n"))
     if minified and file.language in ("javascript", "css") and not file.included:
         return Content(digest, skip="bundle")
-    return Content(digest, text)
+    return Content(digest, text if file.language == NOTE else mask_secrets(text), encoding=decoded.guessed)

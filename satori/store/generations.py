@@ -35,7 +35,7 @@ class Generations:
 
     def read(self) -> tuple[Manifest | None, list[str]]:
         """The current manifest, or else the previous one; and which of the two are damaged. Raises NewerFormat."""
-        manifests, damaged = self._manifests()
+        manifests, damaged = self.manifests()
         return next(iter(manifests), None), damaged
 
     def load(self) -> tuple[Manifest | None, list[str]]:
@@ -83,7 +83,7 @@ class Generations:
             previous, _ = self.read()
             if previous and previous.generation > manifest.generation:
                 return
-            if not previous or not _is_cheap_beside(previous, manifest):
+            if not previous or previous.extraction != manifest.extraction or not _is_cheap_beside(previous, manifest):
                 previous = manifest  # Then it is only a spare copy.
             self._committing = True
             try:
@@ -96,7 +96,7 @@ class Generations:
     def sweep(self) -> bool:
         """Remove the segments and drafts that no manifest names. False if a reader or a writer still holds one."""
         with self.locked():
-            named = {info.id for manifest in self._manifests()[0] for info in manifest.segments}
+            named = {info.id for manifest in self.manifests()[0] for info in manifest.segments}
             for leftover in self.folder.glob(".*"):  # Of an atomic write that was killed.
                 if leftover.name.startswith((f".{CURRENT}.", f".{PREVIOUS}.")):
                     leftover.unlink(missing_ok=True)
@@ -120,7 +120,8 @@ class Generations:
             return True
         return False
 
-    def _manifests(self) -> tuple[list[Manifest], list[str]]:
+    def manifests(self) -> tuple[list[Manifest], list[str]]:
+        """Returns those that can be read, the current one first, and the names of the damaged."""
         manifests, damaged = [], []
         for name in (CURRENT, PREVIOUS):
             try:

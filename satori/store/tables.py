@@ -35,6 +35,7 @@ FILES = pa.schema(
         "stamp": pa.uint64(),
         "skip": pa.string(),
         "problem": pa.string(),
+        "encoding": pa.string(),  # If it was guessed.
         "chunks": pa.int32(),  # How many rows of that table are its own.
         "symbols": pa.int32(),
         "uses": pa.int32(),

@@ -9,6 +9,7 @@ from satori.search.rerank.reranker import Account
 from satori.search.unindexed import Unindexed
 from satori.source.admission import Admission
 from satori.source.reasons import Skip
+from satori.source.secrets import MASK, mask_secrets
 from satori.store.snapshot import Snapshot
 from satori.store.vectors import Probe
 from satori.tools.call import Call
@@ -40,6 +41,8 @@ def ask(
 def _warn(call: Call, query: Query, ranking: Ranking) -> None:
     for note in query.notes[:3]:
         call.warn("UNKNOWN_OPERATOR", note)
+    if any(mask_secrets(literal) != literal for literal in query.must):
+        call.warn("NOT_SEARCHED", f"Keys and tokens are masked, so none is found. For their places: must:{MASK}")
     if ranking.weakness:
         call.warn("WEAK_MATCH", ranking.weakness)
 

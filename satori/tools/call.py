@@ -61,6 +61,7 @@ class Call:
         self.stale = False
         self.freshness_ms = 0.0
         self.warnings: list[dict[str, str]] = []
+        self.guessed_encodings: dict[str, str] = {}  # By file, for those that it has read from disk.
         self.next_action: dict[str, object] | None = None
         self._is_sessions = False
 

@@ -31,6 +31,7 @@ from satori.tools import (
 )
 from satori.tools.arguments import decode_arguments
 from satori.tools.call import Call, Decision, Question
+from satori.tools.encodings import warn_of_guesses
 from satori.tools.session import Session
 from satori.tools.text import fitting, warning_lines
 from satori.tools.tool import Fields, Reply, Tool
@@ -96,6 +97,7 @@ def dispatch(
         session.reread_settings()
         tool = TOOLS.get(name) or _memory_tool(session, name)
         reply = tool.handle(call, decode_arguments(tool, arguments))
+        warn_of_guesses(call, reply.fields)
         if reply.shown and session.has_memory:
             reply = _with_notes(call, reply, as_json)
         reply.fields |= {"message": reply.problem} if reply.problem else {}

@@ -81,7 +81,10 @@ def open_file(call: Call, file: str) -> OpenFile:
         raise Invalid(f"{path or call.root} is a folder. Name a file in it, or search it.")
     if verdict is None:
         raise NotFound(f"{path} does not exist in {call.root}. {similar_files(call, path)}")
-    return OpenFile(call, verdict, _admitted(path, read(call.root, verdict)))
+    content = _admitted(path, read(call.root, verdict))
+    if content.encoding:
+        call.guessed_encodings[path] = content.encoding
+    return OpenFile(call, verdict, content)
 
 
 def _admitted(path: str, content: Content) -> Content:

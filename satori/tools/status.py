@@ -109,8 +109,12 @@ def explain_file(call: Call, file: str, snapshot: Snapshot | None) -> Fields:
     path = path_from_root(call, file, follow_link=False)
     admission = Admission(call.root)
     verdict = admission.explain(path)
-    if isinstance(verdict, SourceFile) and (skip := read(call.root, verdict).skip):
-        verdict = Skip(skip)
+    if isinstance(verdict, SourceFile):
+        content = read(call.root, verdict)
+        if content.encoding:
+            call.guessed_encodings[path] = content.encoding
+        if content.skip:
+            verdict = Skip(content.skip)
     if isinstance(verdict, SourceFile) and snapshot and snapshot.live_row(path) is None:
         snapshot = _caught_up(call, snapshot)
     indexed = bool(snapshot and snapshot.live_row(path) is not None)

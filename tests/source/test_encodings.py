@@ -3,6 +3,8 @@
 import pytest
 from harness import codes, ids
 
+from satori.source.encoding import decode
+
 SOURCE = '# {0}\n\n\ndef first():\n    return "{0}"\n\n\ndef second():\n    return 2\n'
 SAVED = [
     ("utf-8", "漢字 👩‍🔬 ✅"),
@@ -15,8 +17,15 @@ SAVED = [
     ("cp1252", "“I’m sure” – it’s 5 €"),
     ("shift_jis", "ソースの表"),
     ("shift_jis", "機能一覧表"),  # No kana, and the last byte is a backslash.
-    ("euc_jp", "これは表です"),
+    ("euc_jp", "これは利用者の表です"),
     ("cp1251", "Возвращает первую строку таблицы пользователей"),
+    ("koi8_r", "Ошибка при сохранении"),
+    ("cp1250", "błąd"),
+    ("iso8859_2", "Wystąpił błąd podczas zapisu"),
+    ("cp1250", "Příliš žluťoučký kůň"),
+    ("cp1254", "Kullanıcı bulunamadı, lütfen şifreyi değiştirin"),
+    ("cp1253", "Σφάλμα κατά την αποθήκευση"),
+    ("gbk", "保存用户时出错"),
 ]
 
 
@@ -72,3 +81,39 @@ def test_carriage_returns_alone_make_one_line_and_a_warning(world):
 def test_one_stray_nul_does_not_make_source_binary(world):
     client = world.client(world.repository({"a.js": 'function first() {}\nconst separator = "\0";\n'}))
     assert ids(client.search("first")) == ["a.js::first"]
+
+
+LEGACY = [(encoding, words) for encoding, words in SAVED if not encoding.startswith("utf")]
+
+
+@pytest.mark.parametrize(("encoding", "words"), LEGACY, ids=[encoding for encoding, _ in LEGACY])
+def test_much_plain_code_does_not_outweigh_a_few_words(encoding, words):
+    clean = "def add(first, second):\n    return first + second\n" * 6000 + SOURCE.format(words)
+    assert decode(clean.encode(encoding)).decode() == clean
+
+
+def test_a_reply_names_an_encoding_that_was_guessed(world):
+    text = SOURCE.format("Wystąpił błąd")
+    root = world.repository({"old.py": text.encode("cp1250"), "wide.py": text.encode("utf-16"), "new.py": text})
+    client = world.client(root)
+    for reply in (
+        client.search("must:błąd"),
+        client.call("get_context", query="first"),
+        client.call("read_file", symbol="old.py::first"),
+        client.call("file_outline", file="old.py"),
+        client.call("manage_index", action="status", file="old.py"),
+    ):
+        (said,) = [each["message"] for each in reply["warnings"] if each["code"] == "ENCODING_GUESSED"]
+        assert "old.py as Windows-1250." in said and "wide.py" not in said
+    assert codes(client.search("first -path:old.py")) == codes(client.call("read_file", file="wide.py")) == []
+    (root / "old.py").write_text(text)
+    assert codes(client.search("first")) == []
+
+
+def test_an_imported_table_is_read_right_and_its_encoding_is_named(world):
+    table = "title,text,sources\nZapis,Wystąpił błąd podczas zapisu użytkownika,spotkanie\n"
+    root = world.repository({"notes.csv": table.encode("cp1250")})
+    done = world.run("notes", "import", "notes.csv", cwd=root, SATORI_MEMORY="1")
+    assert done.returncode == 0 and "notes.csv as Windows-1250" in done.stderr
+    (note,) = (root / ".satori/notes").glob("*.md")
+    assert "Wystąpił błąd podczas zapisu użytkownika" in note.read_text()

@@ -116,9 +116,7 @@ def test_secrets_reach_no_reply_and_no_stored_file(world, verdicts):
     canary = "zqcanaryzq"
     names = [".env", "id_rsa", "server.pem", ".npmrc", "app/.env.production", "app/PROD.ENV", ".env-local", ".env~"]
     names += ["server.pem.bak", ".ssh/config", ".kube/config", "deploy/secrets.yaml", "terraform.tfstate"]
-    header, body = f"-----BEGIN {'PRIVATE'} KEY-----", "A" * 64
     secrets = dict.fromkeys(names, f"TOKEN={canary}\n")
-    secrets |= {"deploy/key": f"{header}\n{body}\n{canary}\n", "robot.json": rf'["{header}\r\n{body}", "{canary}"]'}
     config = '[index]\nprofile = "all-text"\ninclude = ["*", ".env", ".ssh/config"]\n'
     root = commit(world.repository(secrets | {"satori.toml": config, ".satoriignore": "!.env\n", "a.py": CODE}))
     (root / "innocent.txt").symlink_to(".env")

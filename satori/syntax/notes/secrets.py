@@ -3,22 +3,12 @@
 import re
 from collections.abc import Iterator
 
-# Each issuer's own shape. A key's body is taken up to its end line, so that none of it is left to show.
-_SHAPES = {
-    "a private key": r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----"
-    r"(?:\s|\\[rn])*+[\w+/:,-]{8}(?:[^-]|-(?!-))*+",
-    "an AWS access key": r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
-    "a GitHub token": r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{30,})",
-    "a GitLab token": r"\bglpat-[\w-]{20,}",
-    "a Slack token": r"\b(?:xox[abeprs]|xapp)-\d[\w-]{10,}|hooks\.slack\.com/services/T\w+/B\w+/\w{16,}",
-    "a Stripe key": r"\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}",
-    "a Google key": r"\b(?:AIza[\w-]{35}|ya29\.[\w-]{30,}|GOCSPX-[\w-]{20,})",
-    "an API key": r"\b(?:sk|pa|al)-(?=[\w-]{0,60}[A-Za-z0-9]{20})[\w-]{20,}|\bSG\.[\w-]{20,}\.[\w-]{20,}",
-    "a registry's token": r"\b(?:(?:npm|hf)_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|dckr_pat_[\w-]{20,})",
-    "a JSON web token": r"(?<![\w-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
-}
-_SHAPED = re.compile("|".join(f"({pattern})" for pattern in _SHAPES.values()))
-_NAMES = tuple(_SHAPES)
+from satori.source.secrets import find_secrets, replaced
+
+# A note has no code to keep whole, so all from a key's header to its end line counts, however short.
+_KEY_BLOCK = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----(?:\s|\\[rn])*+[\w+/:,-]{8}(?:[^-]|-(?!-))*+"
+)
 
 _IN_URL = re.compile(
     r"(?:://|\bcurl\b.{0,200}? (?:-u|--user) ['\"]?(?!\S*://))([^\s/:@]{0,100}):([^\s/@'\"]{3,200})(@\w)?"
@@ -59,18 +49,16 @@ def secrets_in(text: str) -> list[tuple[int, str]]:
 
 
 def masked(text: str) -> str:
-    kept: list[str] = []
-    position = 0
-    for start, end, _ in sorted(_found(text)):
-        if start >= position:
-            kept += text[position:start], "[secret]"
-        position = max(position, end)
-    return "".join(kept) + text[position:]
+    return replaced(text, [(start, end, "[secret]") for start, end, _ in _found(text)])
 
 
 def _found(text: str) -> Iterator[tuple[int, int, str]]:
-    for match in _SHAPED.finditer(text):
-        yield *match.span(), _NAMES[(match.lastindex or 1) - 1]
+    blocks = [match.span() for match in _KEY_BLOCK.finditer(text)]
+    for start, end in blocks:
+        yield start, end, "a private key"
+    for secret in find_secrets(text):
+        if not any(start <= secret.start and secret.end <= end for start, end in blocks):
+            yield secret.start, secret.end, secret.kind
     for match in _IN_URL.finditer(text):
         is_login = match[3] or match[0].startswith("curl")
         if is_login and match[2] != match[1] and not _PLACEHOLDER.search(match[2]):

@@ -20,6 +20,7 @@ def handle(call: Call, request: Import) -> Reply:
     call.locate(request.path)
     memory, source = Memory(call), call.session.resolve(request.source)
     outcome = import_notes(call.root, memory.notebook, source, request.author, request.keep_status)
+    call.guessed_encodings |= outcome.guessed_encodings
     if outcome.active:
         record_approvals(repository_key(call.root), outcome.active)
     summary = f"Imported {count(len(outcome.added), 'note')}"

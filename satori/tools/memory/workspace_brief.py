@@ -12,6 +12,7 @@ from satori.memory.judge import Verdict
 from satori.memory.leases import Lease, Leases
 from satori.memory.notebook import Notebook
 from satori.source.revisions import recent_commits
+from satori.source.secrets import mask_secrets
 from satori.syntax.notes.note import Note
 from satori.tools.call import Call
 from satori.tools.get_context import CHARS_PER_TOKEN
@@ -39,7 +40,7 @@ def handle(call: Call, request: Brief) -> Reply:
     memory.warn_of_flaws()
     notebook, max_chars = memory.notebook, CHARS_PER_TOKEN * request.max_tokens
     ruling = memory.ruling_on_active()
-    groups, leases, commits = _groups(notebook, ruling.outdated), _leases(call), recent_commits(call.root, _COMMITS)
+    groups, leases, commits = _groups(notebook, ruling.outdated), _leases(call), _commits(call)
     totals = {**{name: size for name, (size, _) in groups.items()}, _LEASES: len(leases), _RECENT: len(commits)}
     note_count = sum(size for size, _ in groups.values())
     candidates, untrusted = len(notebook.chosen("candidate")), len(notebook.untrusted)
@@ -87,6 +88,11 @@ def _groups(notebook: Notebook, outdated_anchors: list[str]) -> dict[str, tuple[
         groups[name] = len(notes) - sizes[kind], (note for note in notes if note.id not in outdated)
     listed = islice((note for note in notebook.chosen("active") if note.id in outdated), len(outdated))
     return {**groups, _OUTDATED: (len(outdated), listed)}
+
+
+def _commits(call: Call) -> list[dict[str, str]]:
+    commits = recent_commits(call.root, _COMMITS)
+    return [commit | {"subject": mask_secrets(commit.get("subject", "").encode()).decode()} for commit in commits]
 
 
 def _leases(call: Call) -> list[Lease]:

@@ -1,0 +1,90 @@
+"""Finds the body of a private key, however it is indented, commented, quoted or escaped.
+
+Code that only names a key's header and footer has no body between them, and is left alone.
+"""
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+MARKS = (b"PRIVATE KEY", b"Private-Lines:")  # Every header has one of these.
+
+_HEADER = re.compile(r"--- ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{3,5}|Private-Lines: \d+")
+_FOOTER = re.compile(r"-{3,5} ?END [A-Z0-9 ]{0,30}PRIVATE KEY|Private-MAC:")
+_MAX_KEY_CHARS = 200_000  # A PGP key can hold a photograph.
+_MAX_GAP_CHARS = 400  # Between two lines of a body: quotes, calls, or the comments of a PGP key.
+_MIN_BODY_CHARS = 16
+
+# What stands for a line break within a string or markup, and the mark of a comment, whose slashes are base64 too.
+_BREAK = re.compile(r"\\{1,8}[nrt]|&#(?:1[03]|x0?[AaDd]);|%0[AaDd]|<br ?/?>|^[ \t]{0,200}//+", re.MULTILINE)
+_ARMOR_FIELD = re.compile(r"(?:Proc-Type|DEK-Info|Version|Comment): [^\n]*")
+_FULL_LINE = re.compile(r"[A-Za-z0-9+/]{40,}={0,2}")
+_BASE64 = r"=?[\w+/]{2,}+={0,2}"
+_ANY_LINE = re.compile(
+    rf"""(?<=["'`]){_BASE64}(?=["'`\n\\])"""  # It fills a string,
+    rf"|(?<!\S){_BASE64}(?=[ \t]*+(?:[\n\\]|>>)|$)"  # or ends a line,
+    rf"|(?:(?<=[\w+/] )|(?<=^ )){_BASE64}(?= $)",  # or ends a body that is folded into one line.
+    re.ASCII,
+)
+_WORD = re.compile(r"[A-Za-z]{3}")
+
+
+def find_keys(text: str) -> Iterator[list[Span]]:
+    """Yields the lines of each key's body."""
+    headers = list(_HEADER.finditer(text))
+    for position, header in enumerate(headers):
+        start = header.end()
+        end = headers[position + 1].start() if position + 1 < len(headers) else len(text)
+        end = min(end, start + _MAX_KEY_CHARS)
+        footer = _FOOTER.search(text, start, end)
+        block = _plain(text[start : footer.start() if footer else end])
+        if lines := _body(block, is_closed=footer is not None):
+            yield [(start + first, start + last) for first, last in lines]
+
+
+def _plain(block: str) -> str:
+    """Returns a text of the same length, in which a body's lines are lines and its fields are blank."""
+    block = _BREAK.sub(_blank, block.replace("\\/", "//"))
+    return _ARMOR_FIELD.sub(_blank_field, block)
+
+
+def _blank(match: re.Match[str]) -> str:
+    return "\n" * len(match[0])
+
+
+def _blank_field(match: re.Match[str]) -> str:
+    """A key that was folded into one line has its body on the line of its field."""
+    return match[0] if _FULL_LINE.search(match[0]) else _blank(match)
+
+
+def _body(block: str, is_closed: bool) -> list[Span]:
+    full_lines = _full_lines(block)
+    if full_lines:
+        # The last line of a body is shorter. So is a PGP key's checksum.
+        end = min(len(block), full_lines[-1][1] + _MAX_GAP_CHARS)
+        others = [match.span() for match in _ANY_LINE.finditer(block, full_lines[0][0], end)]
+        if not is_closed:
+            others = [span for span in others if not block[full_lines[-1][1] : span[0]].strip()]
+        return sorted({*full_lines, *others})
+    lines = [match.span() for match in _ANY_LINE.finditer(block)] if is_closed else []
+    is_all_base64 = bool(lines) and not _WORD.search(_ANY_LINE.sub("", block))
+    is_long_enough = sum(end - start for start, end in lines) >= _MIN_BODY_CHARS
+    return lines if is_all_base64 and is_long_enough else []
+
+
+def _full_lines(block: str) -> list[Span]:
+    """Returns the long runs of base64 that follow the header and each other closely."""
+    lines: list[Span] = []
+    for match in _FULL_LINE.finditer(block):
+        if match.start() - (lines[-1][1] if lines else 0) > _MAX_GAP_CHARS:
+            break
+        if lines or _looks_random(match[0]):
+            lines.append(match.span())
+    return lines
+
+
+def _looks_random(run: str) -> bool:
+    """A long name, a path or a rule of slashes has few capitals."""
+    capitals = sum(map(str.isupper, run))
+    return capitals > len(run) / 4

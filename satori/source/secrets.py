@@ -1,0 +1,133 @@
+"""Finds private keys and tokens of a known issuer's shape in any text, and masks them.
+
+A mask is an identifier, and takes the place of the secret alone. So the text keeps its lines, quotes and symbols.
+"""
+
+import re
+import string
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from satori.source import private_keys
+
+MASK = "SECRET_MASKED_"
+
+# By kind: the prefixes that an issuer uses, and the pattern of what follows them. A whole token is at least
+# `_SHORTEST_TOKEN` long, and has only `_TOKEN_CHARACTERS`.
+_SHAPES = {
+    "an AWS access key": {"AKIA ASIA": r"[A-Z0-9]{16}\b"},
+    "a GitHub token": {"ghp_ gho_ ghu_ ghs_ ghr_": r"[A-Za-z0-9]{20,}", "github_pat_": r"\w{30,}"},
+    "a GitLab token": {"glpat- glptt- glrt- gldt-": r"[\w-]{20,}(?:\.\w{2}\.\w{9})?"},
+    "a Slack token": {
+        "xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp-": r"\d[\w-]{14,}",
+        "hooks.slack.com/services/": r"T\w+/B\w+/\w{16,}",
+    },
+    "a Stripe key": {"sk_live_ sk_test_ rk_live_ rk_test_ whsec_": r"[A-Za-z0-9]{16,}"},
+    "a Google key": {"AIza": r"[\w-]{35,}", "ya29.": r"[\w-][\w.-]{28,}[\w-]", "GOCSPX-": r"[\w-]{20,}"},
+    "an API key": {
+        "sk-ant- sk-proj- sk-svcacct- sk-admin-": r"[\w-]{20,}",
+        "sk- pa- al-": r"(?=[\w-]{0,60}[A-Za-z0-9]{20}|[\w-]{0,20}[A-Z][\w-]{20})[\w-]{20,}",
+        "SG.": r"[\w-]{20,}+\.[\w-]{20,}",
+        "gsk_ xai- pplx- r8_": r"[A-Za-z0-9]{37,}",
+    },
+    "a registry's token": {
+        "npm_ hf_ rubygems_": r"[A-Za-z0-9]{30,}",
+        "pypi-AgE": r"[\w-]{30,}",
+        "dckr_pat_": r"[\w-]{20,}",
+    },
+    "a service's token": {
+        "dop_v1_ doo_v1_ shpat_ shpca_ shpss_ dapi sbp_": r"[0-9a-fA-F]{32,}",
+        "hvs. glsa_ lin_api_ sq0atp- sq0csp- tskey- PMAK-": r"(?=[\w-]{0,40}\d)[\w-]{22,}",
+        "sntrys_ sntryu_ ATATT3": r"[\w+/=-]{60,}",
+        "discord.com/api/webhooks/": r"\d+/[\w-]{60,}",
+    },
+    "an Azure key": {"AccountKey= SharedAccessKey=": r"[A-Za-z0-9+/]{43,}={0,2}"},
+    "a JSON web token": {"eyJ": r"[\w-]{8,2000}+\.eyJ[\w-]{8,}+\.[\w-]{8,}"},
+    "a private key": {
+        "AGE-SECRET-KEY-1": r"[0-9A-Z]{58}",
+        # A PEM block in base64 once more, as Kubernetes keeps it: `-----BEGIN`, and `PRIVATE KEY` at any alignment.
+        "LS0tLS1CRUdJTi": r"\w{0,20}(?:UFJJVkFURSBLRV|BSSVZBVEUgS0VZ|QUklWQVRFIEtFW)[A-Za-z0-9+/]{40,}={0,2}",
+    },
+}
+# A token starts a word, or follows an escape such as `\n` or `%20`.
+_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
+_TOKENS = {
+    prefix: (kind, f"{_WORD_START}{re.escape(prefix)}{rest}")
+    for kind, shapes in _SHAPES.items()
+    for prefixes, rest in shapes.items()
+    for prefix in prefixes.split()
+}
+
+# The secret half of an AWS key has no prefix, so it is known by its label.
+_AWS_LABELS = (b"ccess_key", b"CCESS_KEY", b"ccessKey")
+_AWS_SECRET = r"""(?i:secret_?access_?key)["'\]]{0,2}[\s:=>]{1,20}["']?([A-Za-z0-9/+]{40})(?![\w/+=(])"""
+
+_SHORTEST_TOKEN = 20
+_TOKEN_CHARACTERS = (string.ascii_letters + string.digits + "_-./+=").encode()
+_AS_RUNS = bytes(ord("a") if byte in _TOKEN_CHARACTERS else ord(" ") for byte in range(256))
+_LONG_RUN = re.compile(b"a" * _SHORTEST_TOKEN + b"a*")  # A literal start is found much faster than a repeat.
+
+
+class Secret(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    whole: str  # The secret that this is all of, or one line of.
+
+
+def find_secrets(text: str) -> Iterator[Secret]:
+    """It runs on every file of an index, so no pattern is tried where a plain search does not find its start."""
+    encoded = text.encode(errors="replace")
+    for prefix in _prefixes_in(encoded):
+        yield from _tokens(text, prefix)
+    if any(label in encoded for label in _AWS_LABELS):
+        for match in re.finditer(_AWS_SECRET, text, re.ASCII):
+            yield Secret(*match.span(1), "an AWS access key", match[1])
+    if any(mark in encoded for mark in private_keys.MARKS):
+        for lines in private_keys.find_keys(text):
+            whole = "".join(text[start:end] for start, end in lines)
+            yield from (Secret(start, end, "a private key", whole) for start, end in lines)
+
+
+def mask_secrets(text: bytes) -> bytes:
+    """`text` is UTF-8. What is masked already stays as it is."""
+    decoded = text.decode(errors="replace")
+    secrets = [secret for secret in find_secrets(decoded) if not secret.whole.startswith(MASK)]
+    masks = {whole: _mask_of(whole) for whole in {secret.whole for secret in secrets}}
+    spans = [(secret.start, secret.end, masks[secret.whole]) for secret in secrets]
+    return replaced(decoded, spans).encode() if spans else text
+
+
+def replaced(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
+    """Replaces each span. Spans that overlap become one."""
+    kept: list[str] = []
+    position = 0
+    for start, end, replacement in sorted(replacements):
+        if start >= position:
+            kept += text[position:start], replacement
+        position = max(position, end)
+    return "".join(kept) + text[position:]
+
+
+def _prefixes_in(text: bytes) -> list[str]:
+    """Looks only in the words that are long enough to be a token, which are a small part of any source."""
+    runs = _LONG_RUN.finditer(text.translate(_AS_RUNS))
+    long_words = b" ".join([text[run.start() : run.end()] for run in runs]).decode()
+    return [prefix for prefix in _TOKENS if prefix in long_words] if long_words else []
+
+
+def _tokens(text: str, prefix: str) -> Iterator[Secret]:
+    kind, pattern = _TOKENS[prefix]
+    shape = re.compile(pattern, re.ASCII)
+    position = text.find(prefix)
+    while position >= 0:
+        match = shape.match(text, position)
+        if match:
+            yield Secret(*match.span(), kind, match[0])
+        position = text.find(prefix, match.end() if match else position + 1)
+
+
+def _mask_of(secret: str) -> str:
+    """Sixteen bits of a checksum let an edit of the secret count as a change, and are too few to tell what it is."""
+    return f"{MASK}{zlib.crc32(secret.encode()) & 0xFFFF:04X}"
