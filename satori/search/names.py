@@ -7,6 +7,7 @@ from satori.store.snapshot import Snapshot
 from satori.syntax.facts import KINDS
 
 SEPARATOR = re.compile(r"\.|::|#(?!\d)|->")
+_BETWEEN_QUALIFIERS = re.compile(r"[./](?:[&*](?:mut |const )?|dyn )*")  # Rust's `&Pipe.read` is also `Pipe`'s.
 _MAX_COMPARED = 20_000
 _MAX_NAME_CHARS = 500
 
@@ -34,7 +35,7 @@ def qualifiers_met(path: str, qualified: str, outer: list[str]) -> int:
 
     The first ones may be missing: a root is often a package's own folder, and `crate` or `self` is no name.
     """
-    names = reversed(re.split(r"[./]", folded(f"{path.rpartition('.')[0]}/{qualified}"))[:-1])
+    names = reversed(_BETWEEN_QUALIFIERS.split(folded(f"{path.rpartition('.')[0]}/{qualified}"))[:-1])
     return next((met for met, name in enumerate(reversed(outer)) if folded(name) not in names), len(outer))
 
 

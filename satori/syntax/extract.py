@@ -83,6 +83,8 @@ def _read(text: bytes, lines: list[bytes], rules: Rules) -> Facts:
     if parsed is None:
         return Facts([], [], "grammar_unavailable")
     symbols, layout, _ = outline(parsed, whole, lines, rules)
+    if rules.adopt:
+        rules.adopt(symbols)
     facts = Facts(symbols, [], "syntax_errors" if parsed.has_errors else "")
     if rules.reader:
         reader = rules.reader(whole, layout)

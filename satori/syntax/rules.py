@@ -60,6 +60,7 @@ class Rules(Struct, frozen=True):
     aside: Callable[[bytes], bytes] | None = None  # Hidden definitions, at their offsets, to be parsed apart.
     refine: Callable[[Definition], Definition | None] | None = None  # What a query cannot say; None drops the match.
     combine: Callable[[list[Definition]], list[Definition]] | None = None  # What one match cannot say. In source order.
+    adopt: Callable[[list[Symbol]], None] | None = None  # Gives symbols the parents that their names do not show.
     outline: Callable[[list[bytes]], list[Symbol]] | None = None  # Lines to symbols, for a format with no grammar.
     annotation_line: re.Pattern[bytes] | None = None  # May stand between a comment and its definition.
     closing_word: bytes = b""  # It ends a block as a bracket does.

@@ -100,14 +100,31 @@ class Expressions(Methods):
             case terms.QUALIFIED:
                 written = self.evaluate(operands[0], where, at, TYPE)
                 traits = ours(self.evaluate(operands[1], where, at, TYPE))
-                return written if ours(written) or not traits else traits
+                is_known_impl = ours(written) or self._has_own_impl(written, traits, where)
+                return written if is_known_impl or not traits else traits
         found = self._own_value(operator, operands, where, at)
         return (INDIRECT, *found) if space == CALLEE else found
+
+    def _has_own_impl(self, types: Values, traits: Values, where: Def) -> bool:
+        """Whether a type from outside, such as a tuple, has an impl of a trait that is in sight."""
+        in_sight = [
+            trait.of for trait in self.instances(traits) if is_trait(trait) and self.sees_trait(trait.of, where)
+        ]
+        foreign = [value for value in self.instances(types) if isinstance(value, Foreign)]
+        return any(
+            self.holds_for(impl, value)
+            for value in foreign
+            for impl in self.impls_for(value)
+            if any(trait in in_sight for trait in self.own_traits(impl))
+        )
 
     def _own_value(self, operator: int, operands: list[Expression], where: Def, at: int) -> Values:
         if operator == terms.AT:
             return self.evaluate(operands[1], where, operands[0], VALUE)
         values = self.value(operands[0], where, at)
+        if operator in (terms.DEREF, terms.SLICED):
+            changes = library.is_raw_pointer if operator == terms.DEREF else library.is_array
+            return union(library.pointee(value) if changes(value) else (value,) for value in values)
         if operator == terms.FIELD:
             return self.field(values, operands[1], where)
         if operator == terms.PAYLOAD:

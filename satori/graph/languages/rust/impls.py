@@ -19,7 +19,7 @@ from satori.graph.resolving.values import (
 )
 from satori.graph.source import Def
 from satori.syntax.languages.rust.terms import ALIAS, BLANKET, TRAIT, VARIANT
-from satori.syntax.uses import CLASS, EXTENSION, MODULE, TYPE, VALUE, Use, last_name
+from satori.syntax.uses import CLASS, EXTENSION, FUNCTION_TYPE, MODULE, TUPLE, TYPE, VALUE, Use, last_name
 
 PROJECTION = "::"  # Starts the Foreign name of `T::Item`, whose argument is `T`. It waits until `T` is filled in.
 INTEGERS = frozenset(f"{sign}{size}" for sign in "iu" for size in (8, 16, 32, 64, 128, "size"))
@@ -178,4 +178,6 @@ def arguments_of(value: Instance | Type) -> Known:
 def _same_head(want: Instance | Foreign, have: Instance | Foreign) -> bool:
     if isinstance(want, Instance) or isinstance(have, Instance):
         return getattr(want, "of", None) is getattr(have, "of", None)
+    if have.name == want.name and want.name in (TUPLE, FUNCTION_TYPE):
+        return len(have.arguments) == len(want.arguments)
     return have.name in (want.name, "") or (have.name == "{integer}" and want.name in INTEGERS)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeGuard
 
 from satori.graph.resolving.values import EXTERNAL, NOT_KNOWN, Foreign, Value, Values, union
-from satori.syntax.languages.rust.terms import SLICE
+from satori.syntax.languages.rust.terms import ARRAY, RAW_POINTERS, SLICE
 from satori.syntax.uses import TUPLE
 
 
@@ -21,13 +21,13 @@ OF_THREAD_LOCALS = _names("with try_with")  # `thread_local!` hides the key that
 _POINTERS = _names(
     """Box Rc Arc Pin Cow Ref RefMut MutexGuard RwLockReadGuard RwLockWriteGuard ManuallyDrop AssertUnwindSafe Lazy
     LazyLock LazyCell Deref DerefMut Guard"""
-)
+).union(RAW_POINTERS)
 _OF_POINTERS = {"Pin": _names("as_mut as_ref get_mut get_ref get_unchecked_mut"), "Cow": _names("into_owned to_mut")}
 _OF_ANY_POINTER = _names("clone as_ref as_mut deref deref_mut")
-_UNSIZED = {"Vec": SLICE, "String": "str", "PathBuf": "Path"}
+_UNSIZED = {ARRAY: SLICE, "Vec": SLICE, "String": "str", "PathBuf": "Path"}
 _CELLS = _names("Cell RefCell UnsafeCell Mutex RwLock NonNull MaybeUninit AsRef AsMut Borrow Into")
 _HOLDS_ONE = _POINTERS | _CELLS | _names("Weak Reverse")
-_CONTAINER_ENDINGS = ("Vec", "Deque", "Map", "Set", "Heap", "List", "Option", "Iterator", SLICE)
+_CONTAINER_ENDINGS = ("Vec", "Deque", "Map", "Set", "Heap", "List", "Option", "Iterator", SLICE, ARRAY)
 _VARIANTS = {"Some": "Option", "Ok": "Result", "Ready": "Poll", "Owned": "Cow", "Borrowed": "Cow"}
 _CONSTRUCTORS = _names("new new_unchecked pin from default with_capacity from_iter")
 _GIVES_ARGUMENT = _names("clone take replace leak from_raw into_raw into_inner read min max downgrade make_mut")
@@ -65,6 +65,14 @@ def is_pointer(value: Value) -> TypeGuard[Foreign]:
     return isinstance(value, Foreign) and value.name in _POINTERS
 
 
+def is_raw_pointer(value: Value) -> TypeGuard[Foreign]:
+    return isinstance(value, Foreign) and value.name in RAW_POINTERS
+
+
+def is_array(value: Value) -> TypeGuard[Foreign]:
+    return isinstance(value, Foreign) and value.name == ARRAY
+
+
 def is_pointers_own(pointer: Foreign, method: str) -> bool:
     if pointer.name == "Guard":  # What `lock` gives: a `Result` in the standard library, a plain guard elsewhere.
         return method in _UNWRAPS or method in ("map_err", "ok")
@@ -73,7 +81,7 @@ def is_pointers_own(pointer: Foreign, method: str) -> bool:
 
 def pointee(value: Foreign) -> Values:
     if value.name in _UNSIZED:
-        return (Foreign(_UNSIZED[value.name], value.arguments),)
+        return (Foreign(_UNSIZED[value.name], value.arguments[:1]),)
     return first(value) if value.name in _POINTERS else ()
 
 

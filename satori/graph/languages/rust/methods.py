@@ -35,6 +35,8 @@ class Methods(Impls):
         """Several receivers are the bounds of one value, or its types under different `cfg`s."""
         layers = list(self.derefs(receivers, where))
         for layer in layers:
+            if found := self._method_of(tuple(filter(library.is_raw_pointer, layer)), name, where):
+                return found
             if pointer := next((value for value in layer if library.is_pointer(value)), None):
                 if library.is_pointers_own(pointer, name):
                     return (Foreign(name, (), pointer),)
@@ -57,6 +59,8 @@ class Methods(Impls):
         if name in library.OF_THREAD_LOCALS and is_known(layers[0]):
             return (Foreign(name, (), Foreign("LocalKey", (layers[0],))),)
         for value in (value for layer in layers for value in layer if not library.is_pointer(value)):
+            if library.is_array(value) and name != "clone":  # The method is that of its slice, which comes next.
+                continue
             if isinstance(value, Foreign) and value.name not in library.MARKERS:
                 return (Foreign(name, (), value),)
             if name in library.GIVES_SELF and isinstance(value, Instance | Generic):
@@ -115,7 +119,10 @@ class Methods(Impls):
             found = (
                 self._through_traits([i for i in for_traits if self._in_sight(i, where)], value, name, space) or found
             )
-        return found or self._through_traits(self._blankets(value, name, where), value, name, space)
+        found = found or self._through_traits(self._blankets(value, name, where), value, name, space)
+        if not found and is_trait(value) and not value.is_self:  # `impl Other for dyn Trait`
+            return self._through_traits([impl for impl in impls if self._in_sight(impl, where)], value, name, space)
+        return found
 
     def _through_traits(self, impls: list[Def], value: Value, name: str, space: int) -> Values:
         return union(

@@ -7,17 +7,36 @@ from satori.syntax.plain import PlainReader
 from satori.syntax.uses import IMPORT
 
 _TYPE_NAME = re.compile(r"\(*(?:[A-Z][\w']*+\.)*+([A-Z][\w']*)")
+_AROUND_A_CONSTRUCTOR = frozenset(("parens", "apply", "signature"))
+_BUILT_IN = {
+    "unit": "Unit",
+    "list": "List",
+    "prefix_list": "List",
+    "tuple": "Tuple",
+    "prefix_tuple": "Tuple",
+    "function": "Function",
+}
 
 
 def instance_type(instance: Node) -> str:
     """The type that an instance is for: the last one, if its class takes several."""
     types = instance.child_by_field_name("patterns")
-    for pattern in reversed(types.named_children if types else []):
-        if found := _TYPE_NAME.match(text_of(pattern)):
-            return found[1]
-        if pattern.type in ("list", "tuple", "unit"):
-            return pattern.type.title()
-    return ""
+    names = [_constructor_of(pattern) for pattern in reversed(types.named_children if types else [])]
+    return next((name for name in names if not name[:1].islower()), names[0] if names else "")
+
+
+def _constructor_of(node: Node) -> str:
+    """Returns the outermost constructor of a type, or the variable that stands in its place."""
+    while node.type in _AROUND_A_CONSTRUCTOR and node.named_children:
+        node = node.named_children[0]
+    text = text_of(node)
+    if node.type in _BUILT_IN:
+        return _BUILT_IN[node.type]
+    if operator := node.child_by_field_name("operator"):
+        return f"({text_of(operator)})"
+    if found := _TYPE_NAME.match(text):
+        return found[1]
+    return "Function" if text == "(->)" else text
 
 
 class HaskellReader(PlainReader):

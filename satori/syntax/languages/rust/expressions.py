@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from satori.syntax.languages.rust.terms import AT, FIELD, LOCAL, PAYLOAD, SLICE, TRY
-from satori.syntax.languages.rust.types import MAX_PARTS, Types, parts_of
+from satori.syntax.languages.rust.terms import ARRAY, AT, DEREF, FIELD, LOCAL, PAYLOAD, SLICED, TRY
+from satori.syntax.languages.rust.types import MAX_PARTS, Types, length_of, parts_of, unknown_rest
 from satori.syntax.uses import AWAIT, ELEMENT, FIRST, FOREIGN, ITEM, TUPLE, Binding, Expression
 
 _LITERALS: dict[str, Expression] = {
@@ -14,6 +14,7 @@ _LITERALS: dict[str, Expression] = {
     "float_literal": (FOREIGN, "f64"),
     "boolean_literal": (FOREIGN, "bool"),
     "char_literal": (FOREIGN, "char"),
+    "unit_expression": (FOREIGN, TUPLE),
     "range_expression": (FOREIGN, "Range"),
 }
 _LAST_PART = frozenset(
@@ -50,7 +51,7 @@ class Expressions(Types):
 
     def _compound(self, kind: str, node: Node) -> Expression:
         if not (parts := parts_of(node)):
-            return (FOREIGN, SLICE) if kind == "array_expression" else None
+            return (FOREIGN, ARRAY, None, (FOREIGN, "0")) if kind == "array_expression" else None
         if kind in _OF_FIRST_PART:
             return _OF_FIRST_PART[kind], self.value(parts[0])
         match kind:
@@ -59,11 +60,15 @@ class Expressions(Types):
             case "type_cast_expression":
                 return self.instance(parts[-1])
             case "index_expression":
-                return self.value(parts[0]) if parts[-1].type == "range_expression" else (ITEM, self.value(parts[0]))
+                return SLICED if parts[-1].type == "range_expression" else ITEM, self.value(parts[0])
+            case "unary_expression" if node.children[0].type == "*":
+                return DEREF, self.value(parts[0])
             case "tuple_expression":
-                return FOREIGN, TUPLE, *map(self.value, parts[:MAX_PARTS])
+                return FOREIGN, TUPLE, *map(self.value, parts[:MAX_PARTS]), *unknown_rest(parts)
             case "array_expression":
-                return FOREIGN, SLICE, self.value(parts[0])
+                repeats = node.child_by_field_name("length")
+                length = length_of(repeats) if repeats else (FOREIGN, str(len(parts)))
+                return FOREIGN, ARRAY, self.value(parts[0]), length
             case "async_block":
                 return FOREIGN, "Future", self.value(parts[-1])
             case "binary_expression" if node.children[1].type in "+-*/|&":  # Nearly always of its left side's type.

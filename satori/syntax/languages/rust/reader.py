@@ -8,7 +8,7 @@ from tree_sitter import Node
 from satori.syntax.facts import Layout
 from satori.syntax.languages.rust.items import Items
 from satori.syntax.languages.rust.macros import anchors_in_macros
-from satori.syntax.languages.rust.terms import CLOSURE, FIELD, MACRO, RECEIVER
+from satori.syntax.languages.rust.terms import ARRAY, CLOSURE, FIELD, MACRO, RECEIVER
 from satori.syntax.languages.rust.types import last_word, parts_of
 from satori.syntax.reader import Anchor
 from satori.syntax.uses import (
@@ -17,6 +17,7 @@ from satori.syntax.uses import (
     ELEMENT,
     END,
     FIRST,
+    FOREIGN,
     FUNCTION,
     INSTANCE,
     MEMBER,
@@ -162,4 +163,7 @@ class RustReader(Items):
 
 def _has_hole(written: Expression) -> bool:
     """As `Vec<_>` has."""
-    return written is None or (isinstance(written, tuple) and any(map(_has_hole, written)))
+    if not isinstance(written, tuple):
+        return written is None
+    is_array = written[:2] == (FOREIGN, ARRAY)  # Its length need not be known.
+    return any(map(_has_hole, written[:3] if is_array else written))

@@ -17,6 +17,8 @@ ABOVE = OWN_OPERATORS + 9  # `super`, of a module.
 MODULE_FILE = OWN_OPERATORS + 10  # `mod name;`: its name, then the values of its `#[path]`s.
 RECEIVER = OWN_OPERATORS + 11  # The owner of a MEMBER that is called as a method. Any other is a path.
 REEXPORT = OWN_OPERATORS + 12  # A wildcard of `pub use`.
+DEREF = OWN_OPERATORS + 13  # `*x`, which matters only for a raw pointer.
+SLICED = OWN_OPERATORS + 14  # `x[a..b]`, which matters only for an array.
 
 MACROS = ANY + 1  # A space of names.
 PUBLIC = MACROS << 1  # Among the spaces of a binding that is `pub` in any degree.
@@ -31,7 +33,11 @@ CLOSURE = OWN_FLAGS << 5
 MACRO_RULES = OWN_FLAGS << 6
 TURNS_OFF = OWN_FLAGS << 7  # A macro that puts the items it is given under a `cfg` that is usually off.
 
-SLICE = "[]"  # The FOREIGN name of arrays and slices.
+# Names for FOREIGN.
+SLICE = "[]"
+ARRAY = "[;]"  # Its element, then its length if that is written as a number.
+CONST_POINTER, MUT_POINTER = RAW_POINTERS = "*const", "*mut"
+
 BLANKET = "*"  # The key of `impl<T> Trait for T`.
 
 

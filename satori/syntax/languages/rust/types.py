@@ -1,12 +1,23 @@
-"""Rust's paths and types, in the shared terms. References and pointers stand for what they point to."""
+"""Rust's paths and types, in the shared terms. References stand for what they point to."""
 
 from tree_sitter import Node
 
-from satori.syntax.languages.rust.terms import ABOVE, BOUNDS, CRATE, HERE, QUALIFIED, SLICE
+from satori.syntax.languages.rust.terms import (
+    ABOVE,
+    ARRAY,
+    BOUNDS,
+    CONST_POINTER,
+    CRATE,
+    HERE,
+    MUT_POINTER,
+    QUALIFIED,
+    SLICE,
+)
 from satori.syntax.reader import Reader
 from satori.syntax.uses import APPLY, FOREIGN, FUNCTION_TYPE, INSTANCE, MEMBER, SELF_TYPE, TUPLE, Expression
 
 MAX_PARTS = 8
+_MAX_ARITY = 32  # Longer tuples are not told apart.
 
 _KEYWORDS: dict[str, Expression] = {
     "Self": (SELF_TYPE,),
@@ -16,14 +27,27 @@ _KEYWORDS: dict[str, Expression] = {
     "$crate": (CRATE,),
 }
 _WORDS = frozenset(("identifier", "type_identifier", "self", "super", "crate", "metavariable"))
-_LAST_PART = frozenset(
-    ("reference_type", "pointer_type", "bracketed_type", "type_binding", "higher_ranked_trait_bound")
-)
+_LAST_PART = frozenset(("reference_type", "bracketed_type", "type_binding", "higher_ranked_trait_bound"))
 _NOT_TYPES = frozenset(("lifetime", "removed_trait_bound", "use_bounds", "attribute_item", "visibility_modifier"))
 
 
 def parts_of(node: Node | None) -> list[Node]:
     return [part for part in node.named_children if not part.is_extra and part.type not in _NOT_TYPES] if node else []
+
+
+def is_parenthesized(node: Node) -> bool:
+    """`(T)` is `T`, while `(T,)` is a tuple."""
+    return node.type == "tuple_type" and all(part.type != "," for part in node.children)
+
+
+def unknown_rest(parts: list[Node]) -> list[None]:
+    """Stands for the parts past MAX_PARTS, since their number tells one tuple or function type from another."""
+    return [None] * len(parts[MAX_PARTS:_MAX_ARITY])
+
+
+def length_of(node: Node | None) -> Expression:
+    """An array's length, as a type argument."""
+    return (FOREIGN, (node.text or b"").decode()) if node and (node.text or b"").isdigit() else None
 
 
 def last_word(node: Node) -> Node:
@@ -57,14 +81,22 @@ class Types(Reader):
                 return self.applied(self.type(field("type")), field("type_arguments"))
             case "primitive_type":
                 return FOREIGN, self.text(node)
+            case "array_type" if field("length"):
+                return FOREIGN, ARRAY, self.instance(field("element")), length_of(field("length"))
             case "array_type":
                 return FOREIGN, SLICE, self.instance(field("element"))
+            case "pointer_type":
+                is_mutable = any(part.type == "mutable_specifier" for part in node.children)
+                return FOREIGN, MUT_POINTER if is_mutable else CONST_POINTER, self.instance(field("type"))
+            case "tuple_type" if is_parenthesized(node):
+                return self.type(next(iter(parts_of(node)), None))
             case "tuple_type" | "unit_type":
-                parts = parts_of(node)[:MAX_PARTS]
-                return self.type(parts[0]) if len(parts) == 1 else (FOREIGN, TUPLE, *map(self.instance, parts))
+                parts = parts_of(node)
+                return FOREIGN, TUPLE, *map(self.instance, parts[:MAX_PARTS]), *unknown_rest(parts)
             case "function_type":
-                parameters = parts_of(field("parameters"))[:MAX_PARTS]
-                return FOREIGN, FUNCTION_TYPE, self.instance(field("return_type")), *map(self.instance, parameters)
+                parts = parts_of(field("parameters"))
+                parameters = *map(self.instance, parts[:MAX_PARTS]), *unknown_rest(parts)
+                return FOREIGN, FUNCTION_TYPE, self.instance(field("return_type")), *parameters
             case "dynamic_type" | "abstract_type" | "bounded_type" | "trait_bounds":
                 return BOUNDS, *map(self.type, parts_of(node)[:MAX_PARTS])
             case "qualified_type":

@@ -2,6 +2,7 @@ import re
 
 from tree_sitter import Node
 
+from satori.syntax.parsing import text_of
 from satori.syntax.plain import PlainReader
 from satori.syntax.rules import Definition, Rules
 
@@ -9,6 +10,7 @@ _VALUES = frozenset(("val_definition", "var_definition", "val_declaration", "var
 _TEMPLATES = frozenset(("template_body", "with_template_body", "enum_body"))
 _SINGLETONS = frozenset(("object_definition", "package_object", "package_clause"))
 _COMMENTS = frozenset(("comment", "block_comment"))
+_NAMELESS = frozenset(("tuple_type", "named_tuple_type", "function_type", "infix_type", "structural_type"))
 _TYPE_NAME = re.compile(r"\w++(?!\.)")
 
 
@@ -20,7 +22,7 @@ def _refine(definition: Definition) -> Definition | None:
         return _value(definition)
     if node.type == "extension_definition":
         # Its methods are named for the type they extend.
-        definition.name = next(iter(_TYPE_NAME.findall(definition.name)), "")
+        definition.name = _extended_type(definition.name_node)
         return definition
     definition.body = node.child_by_field_name("body")
     if definition.kind == "function" and _in_anonymous_class(node):
@@ -32,6 +34,16 @@ def _refine(definition: Definition) -> Definition | None:
         if definition.body is not None and definition.body.type in _TEMPLATES:
             definition.kind = "class"
     return definition
+
+
+def _extended_type(written: Node) -> str:
+    """A type with no name of its own, such as a tuple or a function, is spelled out."""
+    while written.type == "tuple_type" and written.named_child_count == 1:
+        written = written.named_children[0]
+    text = text_of(written)
+    if written.type in _NAMELESS:
+        return text if text.startswith(("(", "{")) and written.type != "function_type" else f"({text})"
+    return next(iter(_TYPE_NAME.findall(text)), "")
 
 
 def _last_line_of_code(node: Node) -> int:

@@ -6,6 +6,7 @@ from satori.syntax.rules import Definition, Rules
 
 _MAX_PARTS = 16  # Of a declaration of one name. Reading a longer one for each of its names would be quadratic.
 _TYPE_BODIES = frozenset(("class_body", "enum_class_body"))
+_SUGARED = {"array_type": "Array", "dictionary_type": "Dictionary", "optional_type": "Optional"}
 _UNKNOWN_SYNTAX = re.compile(
     rb"""^[ \t]*+\#(?:if|elseif|else|endif)\b.*  # Each branch is whole, so all can be read.
     | \((?<=nonisolated\()unsafe\)
@@ -27,7 +28,7 @@ def _refine(definition: Definition) -> Definition | None:
     definition.name = definition.name.strip("`")
     if definition.kind == "scope":
         names = [text_of(part) for part in definition.name_node.children if part.type == "type_identifier"]
-        definition.name = ".".join(names) or ("Dictionary" if ":" in definition.name else "Array")
+        definition.name = ".".join(names) or _SUGARED.get(definition.name_node.type, definition.name)
     elif node.type.endswith("function_declaration") and node.child_by_field_name("name") != definition.name_node:
         return None  # The grammar calls a return type `name` too.
     elif node.type == "init_declaration":
