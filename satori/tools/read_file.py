@@ -4,6 +4,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from satori.errors import Invalid
+from satori.source.secrets import MASK
 from satori.syntax.facts import NO_SYMBOL, Symbol
 from satori.tools.call import Call
 from satori.tools.files import OpenFile, check_range, open_file, outline_line
@@ -49,6 +50,8 @@ def handle(call: Call, request: Read) -> Reply:
 
     kept = _within(wanted, MAX_JSON_CHARS)
     last = start + len(kept) - 1
+    if any(MASK in line for line in kept):
+        call.warn("SECRET_MASKED", f"Each {MASK}… stands for a key or token. Never write it back into the file.")
     fields: Fields = {"file": file.path, "startLine": start, "endLine": last, "text": "\n".join(kept)}
     fields |= {"truncated": last < end, "totalLines": len(lines)} | ({"symbolId": title} if symbol else {})
     if last < end and request.format == "json":

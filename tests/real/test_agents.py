@@ -37,7 +37,9 @@ def installed(tmp_path_factory, dense, lateon_folder, index_env):
         models = f'[embedding]\nmodel = "{dense["SATORI_EMBEDDING_MODEL"]}"\n'
         write(world.state, {"config.toml": f'{models}[reranker]\nlateon_model_path = "{lateon_folder}"\n'})
         agents.before = (world.home / ".codex/config.toml").read_text()
-        agents.run(first / "venv/bin/satori", "install", timeout=900, SATORI_HOME=str(world.state), **index_env)
+        agents.run(
+            first / "venv/bin/satori", "install", "--reranker", timeout=900, SATORI_HOME=str(world.state), **index_env
+        )
         shutil.rmtree(first)
         yield agents
     finally:
