@@ -6,6 +6,7 @@ from msgspec import Meta
 from satori.graph.resolving.resolver import Confidence
 from satori.graph.source import Vertex
 from satori.graph.walk import walk
+from satori.source.ids import files_in
 from satori.syntax.facts import NO_SYMBOL
 from satori.tools.call import Call
 from satori.tools.drawing import draw
@@ -66,7 +67,8 @@ def handle(call: Call, request: CallGraph) -> Reply:
     text = GraphText(call, start, sides, fields.get("exports"), arguments | {"minConfidence": request.min_confidence})
     text.recommend()
     if request.draw:
-        fields["drawing"] = "\n".join(draw(request.draw, start.id, fields["edges"], fields["omittedEdgeCount"]))
+        lines = draw(request.draw, start.id, fields["edges"], fields["omittedEdgeCount"], files_in(call.root))
+        fields["drawing"] = "\n".join(lines)
         return Reply(fields, lambda budget: text.drawing(request.draw or "", fields, budget))
     return Reply(fields, text.lines)
 

@@ -8,6 +8,7 @@ from satori.errors import NotReady
 from satori.graph.graph import Graph, graph_of
 from satori.graph.languages import is_resolved
 from satori.graph.source import Source, Vertex
+from satori.source.ids import split_id
 from satori.store.snapshot import Snapshot
 from satori.syntax.facts import Symbol
 from satori.syntax.languages import has_references
@@ -28,7 +29,7 @@ def open_graph(call: Call, snapshot: Snapshot) -> Iterator[Graph]:
 
 def locate_symbol(call: Call, snapshot: Snapshot, written: str) -> tuple[str, Symbol | None]:
     """With its file. An id that a fresh snapshot has as it is written needs no look at the disk."""
-    path, _, qualified = written.partition("::")
+    path, qualified = split_id(written, lambda path: snapshot.live_row(path) is not None)
     row = None if call.stale or call.session.command_line or not qualified else snapshot.live_row(path)
     if row is not None and not snapshot.files.string("problem", row):
         for at in range(*snapshot.first_symbol[row : row + 2].tolist()):
