@@ -164,7 +164,7 @@ def identities(folder):
 
 def leftovers(folder):
     """Whatever is neither named by a manifest nor one of an index's own few files."""
-    manifests, _ = Generations(folder)._manifests()
+    manifests, _ = Generations(folder).manifests()
     infos = [info for manifest in manifests for info in manifest.segments]
     named = {f"segments/{info.id}/{name}" for info in infos for name in info.files}
     named |= {"CURRENT", "PREVIOUS", "LOCK", "SERVED", catalog.LABEL}

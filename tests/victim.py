@@ -26,7 +26,8 @@ _CHANNEL, _WORKER = 3, 4
 
 def open_writer(root, runtime, parsers):
     folder = catalog.create_index_folder(str(root), runtime)
-    return Writer(str(root), folder, parsers, Provision(folder, ModelSupply(runtime), Access()))
+    provision = Provision(folder, ModelSupply(runtime), Access(), lambda *_: True)
+    return Writer(str(root), folder, parsers, provision)
 
 
 def work(writer, job=""):

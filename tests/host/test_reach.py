@@ -6,20 +6,20 @@ import shlex
 import pytest
 from harness import commit_all, git, ids, write
 
-TOKEN = {"gh/hosts.yml": "oauth_token: made-up-value\n"}
+TOKEN = {"app/login.yml": "oauth_token: made-up-value\n"}
 FLY = {"a.py": "def fly(): pass\n"}
 CALLS = [
     ("manage_index", {"action": "create"}),
     ("manage_index", {"action": "sync"}),
     ("manage_index", {"action": "reindex"}),
-    ("manage_index", {"action": "status", "file": "gh/hosts.yml"}),
+    ("manage_index", {"action": "status", "file": "app/login.yml"}),
     ("manage_index", {"action": "clear"}),
     ("index_codebase", {}),
     ("search_codebase", {"query": "oauth_token"}),
     ("get_context", {}),
-    ("read_file", {"file": "gh/hosts.yml"}),
-    ("file_outline", {"file": "gh/hosts.yml"}),
-    ("call_graph", {"symbol": "gh/hosts.yml"}),
+    ("read_file", {"file": "app/login.yml"}),
+    ("file_outline", {"file": "app/login.yml"}),
+    ("call_graph", {"symbol": "app/login.yml"}),
     ("change_impact", {}),
 ]
 
@@ -28,7 +28,7 @@ def assert_denied(client, folder):
     for tool, arguments in CALLS:
         reply = client.call(tool, path=str(folder), **arguments)
         assert reply["status"] == "denied" and "recommendedNextAction" not in reply, (tool, reply)
-    assert client.call("read_file", file=str(folder / "gh/hosts.yml"))["status"] == "denied"
+    assert client.call("read_file", file=str(folder / "app/login.yml"))["status"] == "denied"
     assert str(folder.resolve()) not in [entry["root"] for entry in client.call("list_codebases")["codebases"]]
     return reply["message"]
 
@@ -48,7 +48,7 @@ def test_other_folders_are_denied_until_a_person_indexes_them(own_world):
     for folder in (config, plain, hidden_clone):
         command = shlex.split(assert_denied(client, folder).rpartition(": ")[2])
         assert command[0] == "satori" and own_world.run(*command[1:]).returncode == 0
-        assert ids(client.search("oauth_token", path=str(folder))) == ["gh/hosts.yml"]
+        assert ids(client.search("oauth_token", path=str(folder))) == ["app/login.yml"]
     own_world.run("clear", config)
     assert_denied(client, config)
 

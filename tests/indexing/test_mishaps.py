@@ -56,12 +56,13 @@ def test_a_folder_that_is_swapped_out_while_it_is_read_and_then_back(host, repos
 def test_a_failure_of_git_is_not_remembered(host, repository):
     root = repository({"made.py": "def tracked(): pass\n"})
     git(root, "add", "-A")
-    write(root, {".gitignore": "made.py\n"})
-    write(os.environ["HOME"], {".gitconfig": "[broken\n"})
+    write(root, {".gitignore": "made.py\n", "scratch.py": "def untracked(): pass\n"})
+    write(os.environ["HOME"], {".gitconfig": "[broken\n", "ignored": "scratch.py\n"})
     outlast_a_clock_tick()
-    assert ids((client := host.client(root)).search("tracked")) == []
-    write(os.environ["HOME"], {".gitconfig": ""})
-    assert ids(client.search("tracked")) == ["made.py::tracked"]
+    client = host.client(root)
+    assert sorted(ids(client.search("must:tracked"))) == ["made.py::tracked", "scratch.py::untracked"]
+    write(os.environ["HOME"], {".gitconfig": "[core]\nexcludesFile = ~/ignored\n"})
+    assert ids(client.search("must:tracked")) == ["made.py::tracked"]
 
 
 def test_an_edit_lists_only_the_folders_on_its_way(host, repository, monkeypatch):
