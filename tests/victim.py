@@ -26,7 +26,7 @@ _CHANNEL, _WORKER = 3, 4
 
 def open_writer(root, runtime, parsers):
     folder = catalog.create_index_folder(str(root), runtime)
-    provision = Provision(folder, ModelSupply(runtime), Access(), lambda *_: True)
+    provision = Provision(str(root), folder, ModelSupply(runtime), Access(), lambda *_: True)
     return Writer(str(root), folder, parsers, provision)
 
 

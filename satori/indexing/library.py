@@ -59,7 +59,7 @@ class Library:
                 catalog.create_index_folder(root, runtime)
                 folder.mkdir(0o700, exist_ok=True)
             if repository is None:
-                provision = Provision(outer, supply, access, chooser, notes)
+                provision = Provision(root, outer, supply, access, chooser, notes)
                 threading.Thread(target=provision.model, daemon=True).start()  # It loads while the source is scanned.
                 repository = self._repositories[source, runtime] = Repository(source, folder, self.workers, provision)
             repository.provision.adopt(supply, access, chooser)

@@ -12,6 +12,7 @@ from satori.models.served import ServedSupply
 from satori.models.service import Trouble
 from satori.models.static import Embedder
 from satori.models.supply import Model, ModelSupply, Supply
+from satori.source.identity import repository_key
 from satori.store.disk import write_atomically
 from satori.store.manifest import FORMAT
 
@@ -24,15 +25,18 @@ Chooser = Callable[[Runtime, Access], bool]  # Says whether a session's settings
 class _Consent(msgspec.Struct):
     format: int
     destinations: list[str]
+    repository: str = ""  # Its `repository_key`. Another clone at the same path has no consent.
 
 
 class Provision:
-    def __init__(self, folder: Path, supply: Supply, access: Access, chooser: Chooser, for_notes: bool = False) -> None:
-        """`folder` is that of the code's index, whose consent covers the notes. Their vectors go to no store."""
+    def __init__(
+        self, root: str, folder: Path, supply: Supply, access: Access, chooser: Chooser, for_notes: bool = False
+    ) -> None:
+        """`root` and `folder` are those of the code's index, whose consent covers the notes."""
         self.runtime = replace(supply.runtime, store=NO_STORE, address="") if for_notes else supply.runtime
         self.supply, self.access, self._chooser = supply, access, chooser
         self.trouble = Trouble()  # With embedding this index's chunks. Queries have their own.
-        self._file = folder / CONSENT
+        self._root, self._file = root, folder / CONSENT
 
     @property
     def may_send(self) -> bool:
@@ -80,10 +84,17 @@ class Provision:
 
     def confirm(self, wanted: list[str]) -> None:
         if new := self.unconfirmed(wanted):
-            write_atomically(self._file, msgspec.json.encode(_Consent(FORMAT, self._confirmed() + new)))
+            self._record(self._confirmed() + new)
+
+    def _record(self, confirmed: list[str]) -> None:
+        write_atomically(self._file, msgspec.json.encode(_Consent(FORMAT, confirmed, repository_key(self._root))))
 
     def _confirmed(self) -> list[str]:
         """Read each time, so that it goes with the index, whichever host clears that."""
         with suppress(OSError, ValueError):
-            return msgspec.json.decode(self._file.read_bytes(), type=_Consent).destinations
+            consent = msgspec.json.decode(self._file.read_bytes(), type=_Consent)
+            if not consent.repository:  # The last release named none, so it is for the one that is there now.
+                self._record(consent.destinations)
+            if consent.repository in ("", repository_key(self._root)):
+                return consent.destinations
         return []

@@ -3,19 +3,33 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from satori.errors import Invalid
 from satori.indexing import catalog
 from satori.indexing.roots import holds_home, home, is_inside, work_tree_of
 from satori.source import git
+from satori.source.admission import Admission
 
 
 def may_reach(root: str, workspace: Iterable[str], workspace_root: str) -> bool:
     """`workspace` is the folders that the agent's client has open, and `workspace_root` the root of the main one."""
+    if root != workspace_root and _is_hidden_by_a_rule(root):
+        return catalog.marked_by(root) in ("person", "unknown") and _is_in_a_persons_root(root)
     return (
         is_in_workspace(root, workspace)
         or is_in_open_work_tree(root)
         or _is_in_a_persons_root(root)
         or (root == workspace_root and not _may_hold_tokens(root))
     )
+
+
+def _is_hidden_by_a_rule(root: str) -> bool:
+    """An agent cannot get around `.satoriignore` or `exclude` by taking what they leave out for a root."""
+    if git.git_dir(root):
+        return False
+    try:
+        return Admission(root).hidden_from_above() is not None
+    except Invalid:  # With a broken satori.toml nothing is read, and the call says why.
+        return False
 
 
 def is_in_workspace(root: str, workspace: Iterable[str]) -> bool:

@@ -12,10 +12,10 @@ from contextlib import suppress
 from satori.errors import SatoriError
 from satori.indexing import catalog
 from satori.memory.folder import has_notes_folder
-from satori.memory.identity import repository_key, worktree_roots
 from satori.memory.trust import editing_trust, read_trust, recorded_keys
 from satori.memory.writing import parse_file
 from satori.source.admission import NOTES_FOLDER
+from satori.source.identity import repository_key, worktree_roots
 from satori.source.notes import is_note_name
 from satori.source.reading import read_bytes
 from satori.syntax.notes.front_matter import Broken

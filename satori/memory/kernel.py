@@ -1,16 +1,14 @@
-"""Three things that Linux can do and `os` does not offer. Each says when it cannot."""
+"""Two things that Linux can do and `os` does not offer. Each says when it cannot."""
 
 import ctypes
 import errno
 import fcntl
 import os
 import signal
-import struct
 import sys
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _RENAME_EXCHANGE = 2
-_AT_FDCWD, _STATX_BTIME, _STATX_BYTES, _BTIME_OFFSET = -100, 0x800, 256, 80
 
 
 def exchange(folder: int, one: str, other: str) -> bool:
@@ -35,12 +33,3 @@ def has_writer(descriptor: int) -> bool:
     except OSError as error:
         return error.errno == errno.EAGAIN
     return False
-
-
-def born_ns(path: str) -> int:
-    """When it was created. 0 if the file system does not record that."""
-    found = ctypes.create_string_buffer(_STATX_BYTES)
-    if (statx := getattr(_libc, "statx", None)) is None or statx(_AT_FDCWD, os.fsencode(path), 0, _STATX_BTIME, found):
-        return 0
-    seconds, nanoseconds = struct.unpack_from("qI", found, _BTIME_OFFSET)
-    return int(seconds * 10**9 + nanoseconds) if struct.unpack_from("I", found)[0] & _STATX_BTIME else 0

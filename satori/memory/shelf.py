@@ -7,10 +7,10 @@ from satori.indexing.workers import Workers
 from satori.memory.carry_over import carry_over
 from satori.memory.code import Code
 from satori.memory.digests import Digests
-from satori.memory.identity import repository_key
 from satori.memory.judge import Judge
 from satori.memory.notebook import Notebook
 from satori.memory.trust import read_trust, trust_path
+from satori.source.identity import repository_key
 from satori.source.stamps import Witness
 from satori.store.snapshot import Snapshot
 

@@ -229,7 +229,44 @@ class Admission:
             folder.gitignores += self._load(path, folder)
         return folder
 
+    def hidden_from_above(self) -> Skip | None:
+        """Say why a `.satoriignore` or an `exclude` above the root leaves out the root itself, if one does."""
+        rules = self._own_rules_above()
+        return rules if isinstance(rules, Skip) else None
+
     def _inherited(self) -> Folder:
+        """The rules from above hold in a root, unless they leave it out: then a person has chosen it all the same."""
+        folder = self._inherited_from_git()
+        rules = self._own_rules_above()
+        if not isinstance(rules, Skip):
+            folder.satoriignores = rules
+        return folder
+
+    def _own_rules_above(self) -> tuple[IgnoreFile, ...] | Skip:
+        if git.git_dir(self.root):
+            return ()
+        top = git.top_level_above(self.root) or "/"
+        above = f"{top.rstrip('/')}/"
+        rules: tuple[IgnoreFile, ...] = ()
+        for name in os.path.relpath(self.root, top).split("/"):
+            rules = self._own_rules_in(above) + rules
+            decided = deciding(rules, above + name, name, True)
+            if decided and not decided[0].negated:
+                return Skip("satoriignore", decided[1])
+            above += f"{name}/"
+        return rules
+
+    def _own_rules_in(self, folder: str) -> tuple[IgnoreFile, ...]:
+        """Read the `exclude` and the `.satoriignore` of a folder above the root."""
+        config_path, ignore_path = f"{folder}{FILE_NAME}", f"{folder}.satoriignore"
+        self.witness.note(config_path)
+        self.witness.note(ignore_path)
+        excluded = from_root(load_config(folder[:-1]).exclude, folder[:-1], self.witness)
+        ignored, _ = load_ignore_file(ignore_path, follow_links=True, ignore_case=False)
+        files = (config_path, excluded), (ignore_path, ignored)
+        return tuple(IgnoreFile(path, folder, patterns) for path, patterns in files if patterns and patterns.patterns)
+
+    def _inherited_from_git(self) -> Folder:
         """A root inside a work tree keeps git's rules from above, unless they leave out the root itself."""
         top = None if git.git_dir(self.root) else git.top_level_above(self.root)
         if top is None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 _SNIFF_BYTES = 8192
+_CONTROLS = bytes(byte for byte in range(32) if byte not in b"\t\n\r")
 
 
 class Decoded(Struct):
@@ -52,6 +53,9 @@ def _to_utf8(raw: bytes) -> Decoded | None:
 
 
 def _telling_lines(raw: bytes) -> bytes:
-    """Leaves out the lines of plain ASCII, which in source would outweigh the rest, but for those that may name it."""
-    lines = raw.split(b"\n")
+    """Leaves out the lines of plain ASCII, which in source would outweigh the rest, but for those that may name it.
+
+    In so small a sample one control character, such as a colour's escape, would look like binary data.
+    """
+    lines = raw.translate(None, _CONTROLS).split(b"\n")
     return b"\n".join(lines[:2] + [line for line in lines[2:] if not line.isascii()])

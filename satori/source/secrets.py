@@ -13,6 +13,10 @@ from satori.source import private_keys
 
 MASK = "SECRET_MASKED_"
 
+# Some prefixes also begin ordinary names, whose rest is made of words.
+_NO_WORDS = r"(?!(?:[A-Z]?[a-z]{2,}+[-_]?)++\b)"
+_DENSE = r"(?=[\w-]{0,60}[A-Za-z0-9]{20}|[\w-]{0,20}[A-Z][\w-]{20})"
+
 # By kind: the prefixes that an issuer uses, and the pattern of what follows them. A whole token is at least
 # `_SHORTEST_TOKEN` long, and has only `_TOKEN_CHARACTERS`.
 _SHAPES = {
@@ -27,12 +31,13 @@ _SHAPES = {
     "a Google key": {"AIza": r"[\w-]{35,}", "ya29.": r"[\w-][\w.-]{28,}[\w-]", "GOCSPX-": r"[\w-]{20,}"},
     "an API key": {
         "sk-ant- sk-proj- sk-svcacct- sk-admin-": r"[\w-]{20,}",
-        "sk- pa- al-": r"(?=[\w-]{0,60}[A-Za-z0-9]{20}|[\w-]{0,20}[A-Z][\w-]{20})[\w-]{20,}",
+        "sk-": _NO_WORDS + _DENSE + r"[\w-]{20,}",
+        "pa- al-": _NO_WORDS + _DENSE + r"[\w-]{40,}",
         "SG.": r"[\w-]{20,}+\.[\w-]{20,}",
-        "gsk_ xai- pplx- r8_": r"[A-Za-z0-9]{37,}",
+        "gsk_ xai- pplx- r8_": _NO_WORDS + r"[A-Za-z0-9]{37,}",
     },
     "a registry's token": {
-        "npm_ hf_ rubygems_": r"[A-Za-z0-9]{30,}",
+        "npm_ hf_ rubygems_": _NO_WORDS + r"[A-Za-z0-9]{30,}",
         "pypi-AgE": r"[\w-]{30,}",
         "dckr_pat_": r"[\w-]{20,}",
     },
@@ -60,8 +65,13 @@ _TOKENS = {
 }
 
 # The secret half of an AWS key has no prefix, so it is known by its label.
-_AWS_LABELS = (b"ccess_key", b"CCESS_KEY", b"ccessKey")
-_AWS_SECRET = r"""(?i:secret_?access_?key)["'\]]{0,2}[\s:=>]{1,20}["']?([A-Za-z0-9/+]{40})(?![\w/+=(])"""
+_AWS_LABELS = (b"ccess_key", b"CCESS_KEY", b"ccessKey", b"ccess-key", b"ecret_key", b"ECRET_KEY", b"ecretKey")
+_AWS_SECRET = (
+    r"(?i:secret[_-]?access[_-]?key|aws_?secret_?key)"
+    r"(?:[ :]{1,3}[\w&\[\]]{1,20} ?=)?"  # A type annotation.
+    r"""[\s:=>?,(\\"'`\]]{1,24}"""
+    r"([A-Za-z0-9/+]{40})(?![\w/+=(])"
+)
 
 _SHORTEST_TOKEN = 20
 _TOKEN_CHARACTERS = (string.ascii_letters + string.digits + "_-./+=").encode()

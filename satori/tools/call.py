@@ -126,8 +126,8 @@ class Call:
         if not self.may_reach(root):
             command = spell_call("manage_index", {"action": "create", "path": root}, as_command=True)
             raise Denied(
-                f"{root} is outside this session's workspace, and only the user can open it to agents. If it is "
-                f"needed, ask them to run this in their own terminal: {command}"
+                f"{root} is outside this session's workspace, or hidden by its rules. Only the user can open it to "
+                f"agents. If it is needed, ask them to run this in their own terminal: {command}"
             )
         self._is_sessions = root == own
         self.root, self.within = root, target[len(root) + 1 :]

@@ -180,3 +180,14 @@ def test_edits_are_not_sent_while_no_session_asks(host, repository, voyage):
     for _ in range(3):
         host.rest()
     assert voyage.requests == []
+
+
+def test_another_repository_at_the_same_path_has_no_consent(world, voyage):
+    root = world.repository(FILES)
+    assert world.run("index", "--yes", cwd=root, **voyage.env).returncode == 0
+    root.rename(root.with_name(f"{root.name}-moved"))
+    world.repository({"other.py": "def unrelated(): pass\n"}).rename(root)
+    client = world.client(root, **voyage.env)
+    assert ids(client.search("unrelated")) == ["other.py::unrelated"]
+    client.call("manage_index", action="sync")
+    assert "unrelated" not in str(voyage.requests)

@@ -90,3 +90,18 @@ def test_a_root_of_the_first_release_stays_open_unless_it_may_hold_tokens(own_wo
     (mark,) = (own_world.state / "roots").iterdir()
     mark.write_text(json.dumps({"format": 1, "root": str(folder)}))
     assert own_world.client(own_world.repository(FLY)).search("oauth_token", path=str(folder))["status"] == status
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [{".satoriignore": "private/\nconf/db.py\n"}, {"satori.toml": '[index]\nexclude = ["private", "conf/db.py"]\n'}],
+)
+def test_a_subfolder_as_a_root_lifts_no_rule_from_above(world, rules):
+    hidden = "PASSWORD = 'made-up'\n"
+    root = world.repository(rules | {"private/p.py": hidden, "conf/db.py": hidden, "conf/a.py": FLY["a.py"]})
+    client = world.client(root)
+    assert client.call("index_codebase", path="private")["status"] == "denied"
+    assert client.call("index_codebase", path="conf")["files"] == 1
+    assert world.client(root / "conf").call("read_file", file="db.py")["status"] == "denied"
+    assert world.run("index", root / "private").returncode == 0
+    assert ids(client.search("PASSWORD", path="private")) == ["p.py::PASSWORD"]

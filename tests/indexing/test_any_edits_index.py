@@ -105,7 +105,8 @@ class Index(RuleBasedStateMachine):
 
     def fresh_build(self):
         with tempfile.TemporaryDirectory(dir=self.root.parent) as folder:
-            provision = Provision(Path(folder), self.host.library.supply(RUNTIME, Access()), Access(), lambda *_: True)
+            supply = self.host.library.supply(RUNTIME, Access())
+            provision = Provision(str(self.root), Path(folder), supply, Access(), lambda *_: True)
             writer = Writer(str(self.root), Path(folder), self.workers, provision)
             writer.ledger.scanner.close()  # It walks.
             writer.commit = lambda: None

@@ -5,7 +5,7 @@ import json
 import pytest
 from harness import commit_all, git, outlast_a_clock_tick, until, write
 
-from satori.memory.identity import repository_key
+from satori.source.identity import repository_key
 from satori.tools.memory import decide_notes
 
 EDITS = {

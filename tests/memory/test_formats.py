@@ -6,7 +6,7 @@ from contextlib import closing
 
 from harness import write
 
-from satori.memory.identity import repository_key
+from satori.source.identity import repository_key
 
 NOTE = """\
 ---

@@ -83,6 +83,12 @@ def test_one_stray_nul_does_not_make_source_binary(world):
     assert ids(client.search("first")) == ["a.js::first"]
 
 
+@pytest.mark.parametrize("control", ["\x1b[31m", "\x01", "\x1a"])
+def test_a_control_character_does_not_make_legacy_text_binary(control):
+    clean = f'deploy() {{\n  echo "{control}Échec de la création du répertoire{control}"\n}}\n'
+    assert decode(clean.encode("latin-1")).decode() == clean
+
+
 LEGACY = [(encoding, words) for encoding, words in SAVED if not encoding.startswith("utf")]
 
 

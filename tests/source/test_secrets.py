@@ -5,6 +5,7 @@ import json
 import random
 import re
 import textwrap
+import urllib.parse
 
 import pytest
 from harness import codes, commit_all, git, ids, write
@@ -49,6 +50,10 @@ KEYS = {
     "a.yml": "key: " + " ".join(LINES) + "\n",
     "a.xml": "<key>" + "&#10;".join(LINES) + "</key>\n",
     "quoted.txt": each_line("> {}\n"),
+    "removed.txt": each_line("-{}\n"),
+    "a.html": each_line("<p>{}</p>\n"),
+    "table.md": each_line("| {} |\n"),
+    "list.txt": each_line("{},\n"),
     "cut.txt": "\n".join(LINES[:-1]) + "\n\nThe rest is missing.\n",
     "locked.txt": PEM.replace("\n", "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00FF\n\n", 1),
     "pgp.txt": PEM.replace("RSA PRIVATE KEY", "PGP PRIVATE KEY BLOCK").replace("\n", "\nVersion: 2\n\n", 1),
@@ -85,6 +90,11 @@ def test_a_keys_body_goes_and_all_around_it_stays(name):
     assert masked(text) == text
 
 
+@pytest.mark.parametrize("escape", [urllib.parse.quote, urllib.parse.quote_plus])
+def test_a_key_in_a_url_is_masked(escape):
+    assert shape(masked(escape(PEM)), []) == shape(escape(PEM), map(escape, BODY))
+
+
 def test_a_short_key_is_masked_too():
     assert shape(masked(f"{BEGIN}\n{word(24)}\n{END}\n"), []) == f"{BEGIN}\n?\n{END}\n"
 
@@ -95,9 +105,22 @@ def test_tokens_go(form):
         assert shape(masked(form.format(token)), []) == form.format("?"), token
 
 
-def test_the_secret_half_of_an_aws_key_goes():
-    for form in ("aws_secret_access_key = {}", '"SecretAccessKey": "{}"', "AWS_SECRET_ACCESS_KEY={}"):
-        assert shape(masked(form.format(word(19) + "/" + word(20))), []) == form.format("?")
+@pytest.mark.parametrize(
+    "form",
+    [
+        "aws_secret_access_key = {}",
+        '"SecretAccessKey": "{}"',
+        "AWS_SECRET_ACCESS_KEY={}",
+        'AWS_SECRET_ACCESS_KEY: str = "{}"',
+        'os.getenv("AWS_SECRET_ACCESS_KEY", "{}")',
+        "AWS_SECRET_ACCESS_KEY ?= {}",
+        'aws_secret_key = "{}"',
+        r"\"SecretAccessKey\": \"{}\"",
+        "aws-secret-access-key: {}",
+    ],
+)
+def test_the_secret_half_of_an_aws_key_goes(form):
+    assert shape(masked(form.format(word(19) + "/" + word(20))), []) == form.format("?")
 
 
 @pytest.mark.parametrize(
@@ -110,6 +133,8 @@ def test_the_secret_half_of_an_aws_key_goes():
         f"{BEGIN}\n...\n{END}\n",
         PEM.replace("RSA PRIVATE KEY", "CERTIFICATE"),
         'if token.startswith("ghp_"): task-AbstractSingletonProxyFactoryBean; hf_ip_checksum_calculated_status\n',
+        '"al-ProductListItemContainer", "pa-IN-Chirp3-HD-Achernar", .sk-fading-circleFadeDelayAnimation\n',
+        "def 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(): pass\n",
         '<div class="sk-fading-circle-with-a-long-name">\n',
     ],
 )

@@ -1,8 +1,8 @@
 """`satori notes import`."""
 
-from satori.memory.identity import repository_key
 from satori.memory.importing import import_notes
 from satori.memory.trust import record_approvals
+from satori.source.identity import repository_key
 from satori.tools.call import Call
 from satori.tools.memory.access import Memory
 from satori.tools.text import count

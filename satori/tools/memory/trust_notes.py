@@ -1,7 +1,7 @@
 """`satori notes trust`."""
 
-from satori.memory.identity import repository_key
 from satori.memory.trust import record_trust
+from satori.source.identity import repository_key
 from satori.tools.call import Call
 from satori.tools.memory.access import Memory
 from satori.tools.text import count

@@ -7,10 +7,10 @@ from msgspec import Meta
 
 from satori.errors import SatoriError
 from satori.launcher.printable import printable
-from satori.memory.identity import repository_key
 from satori.memory.judge import Verdict
 from satori.memory.leases import Lease, Leases
 from satori.memory.notebook import Notebook
+from satori.source.identity import repository_key
 from satori.source.revisions import recent_commits
 from satori.source.secrets import mask_secrets
 from satori.syntax.notes.note import Note

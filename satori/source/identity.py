@@ -1,18 +1,22 @@
 """Which repository a root is, for what its worktrees share."""
 
+import ctypes
 import os
+import struct
 
 from xxhash import xxh3_64_hexdigest
 
-from satori.memory.kernel import born_ns
 from satori.source import git
+
+_AT_FDCWD, _STATX_BTIME, _STATX_BYTES, _BTIME_OFFSET = -100, 0x800, 256, 80
+_statx = getattr(ctypes.CDLL(None), "statx", None)
 
 
 def repository_key(root: str) -> str:
     """It goes by the git folder's inode and birth: a move keeps it, and another clone at the same path has its own."""
     top = _top_level(root)
     shared = git.common_dir(top) or root
-    identity = f"{os.stat(shared).st_ino}:{born}" if (born := born_ns(shared)) else shared
+    identity = f"{os.stat(shared).st_ino}:{born}" if (born := _born_ns(shared)) else shared
     return xxh3_64_hexdigest(os.fsencode(f"{identity}:{root[len(top) :]}"))
 
 
@@ -24,3 +28,12 @@ def worktree_roots(root: str) -> list[str]:
 
 def _top_level(root: str) -> str:
     return root if git.git_dir(root) else git.top_level_above(root) or root
+
+
+def _born_ns(path: str) -> int:
+    """Return when the path was created, or 0 if the file system does not record that."""
+    found = ctypes.create_string_buffer(_STATX_BYTES)
+    if _statx is None or _statx(_AT_FDCWD, os.fsencode(path), 0, _STATX_BTIME, found):
+        return 0
+    seconds, nanoseconds = struct.unpack_from("qI", found, _BTIME_OFFSET)
+    return int(seconds * 10**9 + nanoseconds) if struct.unpack_from("I", found)[0] & _STATX_BTIME else 0
