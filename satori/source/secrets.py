@@ -14,7 +14,7 @@ from satori.source import private_keys
 MASK = "SECRET_MASKED_"
 
 # Some prefixes also begin ordinary names, whose rest is made of words.
-_NO_WORDS = r"(?!(?:[A-Z]?[a-z]{2,}+[-_]?)++\b)"
+_NO_WORDS = r"(?!(?:(?:[A-Z]?[a-z]{2,}+|To|Of|In|On|By|Is|As|At|Or|Id)[-_]?)++\b)"
 _DENSE = r"(?=[\w-]{0,60}[A-Za-z0-9]{20}|[\w-]{0,20}[A-Z][\w-]{20})"
 
 # By kind: the prefixes that an issuer uses, and the pattern of what follows them. A whole token is at least
