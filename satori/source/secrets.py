@@ -77,6 +77,7 @@ _SHORTEST_TOKEN = 20
 _TOKEN_CHARACTERS = (string.ascii_letters + string.digits + "_-./+=").encode()
 _AS_RUNS = bytes(ord("a") if byte in _TOKEN_CHARACTERS else ord(" ") for byte in range(256))
 _LONG_RUN = re.compile(b"a" * _SHORTEST_TOKEN + b"a*")  # A literal start is found much faster than a repeat.
+_AWS_SECRET_RUN = b"a" * 40
 
 
 class Secret(NamedTuple):
@@ -89,9 +90,10 @@ class Secret(NamedTuple):
 def find_secrets(text: str) -> Iterator[Secret]:
     """It runs on every file of an index, so no pattern is tried where a plain search does not find its start."""
     encoded = text.encode(errors="replace")
-    for prefix in _prefixes_in(encoded):
+    runs = encoded.translate(_AS_RUNS)
+    for prefix in _prefixes_in(encoded, runs):
         yield from _tokens(text, prefix)
-    if any(label in encoded for label in _AWS_LABELS):
+    if _AWS_SECRET_RUN in runs and any(label in encoded for label in _AWS_LABELS):
         for match in re.finditer(_AWS_SECRET, text, re.ASCII):
             yield Secret(*match.span(1), "an AWS access key", match[1])
     if any(mark in encoded for mark in private_keys.MARKS):
@@ -120,10 +122,9 @@ def replaced(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
     return "".join(kept) + text[position:]
 
 
-def _prefixes_in(text: bytes) -> list[str]:
+def _prefixes_in(text: bytes, runs: bytes) -> list[str]:
     """Looks only in the words that are long enough to be a token, which are a small part of any source."""
-    runs = _LONG_RUN.finditer(text.translate(_AS_RUNS))
-    long_words = b" ".join([text[run.start() : run.end()] for run in runs]).decode()
+    long_words = b" ".join({text[run.start() : run.end()] for run in _LONG_RUN.finditer(runs)}).decode()
     return [prefix for prefix in _TOKENS if prefix in long_words] if long_words else []
 
 

@@ -1,6 +1,6 @@
 """Names the encodings that were guessed for the files in a reply."""
 
-from collections.abc import Iterator
+import re
 
 import msgspec
 import numpy as np
@@ -12,12 +12,13 @@ from satori.tools.call import Call
 from satori.tools.tool import Fields
 
 _MAX_NAMED = 3
+_FILE_FIELD = re.compile(rb'"file":("(?:[^"\\]|\\.)*+")')
 
 
 def warn_of_guesses(call: Call, fields: Fields) -> None:
     guessed = call.guessed_encodings
     if call.answered_from and (indexed := call.answered_from.derived(_guessed_in)):
-        files = _files_in(msgspec.to_builtins(fields))
+        files = _files_in(fields)
         guessed = {file: indexed[file] for file in files if file in indexed} | guessed
     if not guessed:
         return
@@ -37,12 +38,6 @@ def _is_guessed(segment: Segment) -> Mask:
     return ~segment.strings("files", "encoding").empty(len(segment.files))
 
 
-def _files_in(value: object) -> Iterator[str]:
-    """Yields every `file` of a reply's JSON, at any depth."""
-    if isinstance(value, dict):
-        if isinstance(value.get("file"), str):
-            yield value["file"]
-        value = list(value.values())
-    if isinstance(value, list | tuple):
-        for member in value:
-            yield from _files_in(member)
+def _files_in(fields: Fields) -> list[str]:
+    """Return every `file` of a reply, at any depth. Scanning its JSON is several times faster than walking it."""
+    return [msgspec.json.decode(quoted) for quoted in _FILE_FIELD.findall(msgspec.json.encode(fields))]
