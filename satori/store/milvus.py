@@ -163,7 +163,11 @@ class Milvus:
         if not self._client.list_indexes(collection, timeout=_REQUEST_SECONDS):
             index = self._client.prepare_index_params()
             index.add_index("vector", index_type="AUTOINDEX", metric_type="IP")
-            self._await(collection, rows, lambda: self._client.create_index(collection, index))
+            try:
+                self._await(collection, rows, lambda: self._client.create_index(collection, index))
+            except _REFUSALS:  # Another write to this collection may have made it meanwhile.
+                if not self._client.list_indexes(collection, timeout=_REQUEST_SECONDS):
+                    raise
         self._await(collection, rows, lambda: self._client.load_collection(collection))
 
     def _await(self, collection: str, rows: int, work: Callable[[], object]) -> None:
