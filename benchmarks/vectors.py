@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.samples import CROSSOVER_ROWS, Samples
-from satori.indexing.embedding import texts_of
+from satori.index.embedding import texts_of
 from satori.models.static import Embedder
 from satori.search.dense import Dense, Region, probe_for
 from satori.search.query import parse_query

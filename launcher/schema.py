@@ -1,4 +1,4 @@
-"""The tools and the handshakes' answers, from the file that `satori.host.schema` generates."""
+"""The tools and the handshakes' answers, from the file that `satori.frontends.mcp.schema` generates."""
 
 import os
 

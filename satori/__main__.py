@@ -1,3 +1,3 @@
-from satori.cli.main import main
+from satori.frontends.cli.main import main
 
 main()

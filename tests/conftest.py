@@ -8,7 +8,7 @@ from mock_voyage import MockVoyage
 from tiny_lateon import make_lateon
 from tiny_model import make_model
 
-from satori.indexing.workers import Workers
+from satori.index.workers import Workers
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # For tests that import onnxruntime themselves.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)

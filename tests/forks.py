@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from satori.indexing import compactor
+from satori.index import compactor
 
 
 class Child:

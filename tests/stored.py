@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 from harness import TIMEOUT, git, write
 
-from satori.indexing import catalog
-from satori.indexing.workers import Workers
+from satori.index import catalog
+from satori.index.workers import Workers
 from satori.models.runtime import runtime_from
 from satori.models.variables import Variables
 from satori.store.generations import Generations

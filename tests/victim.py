@@ -12,12 +12,12 @@ import threading
 import disk_steps
 from forks import fork_compactor
 
-from satori.indexing import catalog, compactors, upkeep, workers
-from satori.indexing.failures import explain
-from satori.indexing.progress import Progress
-from satori.indexing.provision import Provision
-from satori.indexing.publisher import Publisher
-from satori.indexing.writer import Writer
+from satori.index import catalog, compactors, upkeep, workers
+from satori.index.failures import explain
+from satori.index.progress import Progress
+from satori.index.provision import Provision
+from satori.index.publisher import Publisher
+from satori.index.writer import Writer
 from satori.models.runtime import Access
 from satori.models.supply import ModelSupply
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.client import Client
 from benchmarks.contenders import require_complete
 from benchmarks.sandbox import Sandbox
-from satori.indexing.catalog import LABEL
+from satori.index.catalog import LABEL
 from satori.store.generations import Generations
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot

@@ -10,10 +10,10 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+from satori.extract.extract import extract
+from satori.extract.facts import Symbol
+from satori.languages import rules_for
 from satori.source.filetypes import language_of, role_of, suffix_of
-from satori.syntax.extract import extract
-from satori.syntax.facts import Symbol
-from satori.syntax.languages import rules_for
 
 MIN_WORDS, MAX_WORDS = 4, 30
 _ASKED_KINDS = ("function", "method", "class", "interface", "type")

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from satori.graph.languages import family
+from satori.extract.uses import Use, last_name
+from satori.graph.families import family
 from satori.graph.losses import Cause, Loss
 from satori.graph.source import Site, Source
 from satori.graph.sources import Sources
-from satori.syntax.uses import Use, last_name
 
 _CAUSES: dict[int, Cause] = {Use.UNREAD: Cause.UNREAD, Use.UNEXPANDED: Cause.UNEXPANDED}
 

@@ -9,16 +9,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from satori.extract.uses import FUNCTION, Use
 from satori.graph.edges import Edge
+from satori.graph.families import family, resolver_class, resolver_name
 from satori.graph.gaps import Gaps
-from satori.graph.languages import family, resolver_class, resolver_name
 from satori.graph.losses import Cause, Loss, Losses
 from satori.graph.resolving.resolver import Resolution, Resolver, vertex_of
 from satori.graph.source import Site, Source, Vertex
 from satori.graph.sources import Sources
 from satori.launcher.faults import log_fault
 from satori.store.snapshot import Snapshot
-from satori.syntax.uses import FUNCTION, Use
 
 log = logging.getLogger(__name__)
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from satori.extract.facts import NO_SYMBOL
+from satori.extract.uses import Use, last_name
 from satori.graph.edges import Edge
+from satori.graph.families import family, is_resolved
 from satori.graph.graph import Graph
-from satori.graph.languages import family, is_resolved
 from satori.graph.resolving.resolver import Confidence, Target
 from satori.graph.source import Site, Vertex
 from satori.source.filetypes import stem_of
-from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.uses import Use, last_name
 
 Relation = Callable[[Graph, Vertex], Iterator[Edge]]
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.msgpack import Decoder
 
+from satori.extract.facts import KINDS, NO_SYMBOL, Symbol
+from satori.extract.unread import names_in
+from satori.extract.uses import END, MODULE, Insertion, Reference, Scope, Use, use_key, with_insertions
 from satori.source.filetypes import ROLES, in_test_module
 from satori.store.segment import Segment
-from satori.syntax.facts import KINDS, NO_SYMBOL, Symbol
-from satori.syntax.unread import names_in
-from satori.syntax.uses import END, MODULE, Insertion, Reference, Scope, Use, use_key, with_insertions
 
 _decode_scope, _decode_reference = Decoder(Scope).decode, Decoder(Reference).decode
 _TEST = ROLES.index("test")

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from satori.extract.uses import Use, use_key
 from satori.graph.source import Site, Source, Vertex, among
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows
-from satori.syntax.uses import Use, use_key
 
 _NONE: Rows = np.empty(0, np.int64)
 

@@ -92,11 +92,11 @@ def main(detached: bool, only_as: str | None) -> int:
     log.info("host %s started", __version__)
     try:
         gc.disable()  # Imports make many objects and no garbage.
-        from satori.host.sdk import trim_imports
+        from satori.frontends.mcp.sdk import trim_imports
 
         trim_imports()
-        from satori.host.migrations import migrate
         from satori.host.server import serve
+        from satori.tools.migrations import migrate
 
         gc.freeze()
         gc.set_threshold(20_000)

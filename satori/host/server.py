@@ -11,12 +11,12 @@ import anyio
 import msgspec
 from anyio.abc import SocketAttribute, SocketListener, SocketStream
 
-from satori.errors import Invalid
+from satori.core.errors import Invalid
+from satori.frontends.cli.server import serve_command
+from satori.frontends.connection import GONE, Connection
+from satori.frontends.mcp.server import serve_session
 from satori.host.capacity import full_message, session_limit
-from satori.host.command import serve_command
-from satori.host.connection import GONE, Connection
 from satori.host.listener import TERMINATED
-from satori.host.protocol import serve_session
 from satori.launcher.endings import TERMINATED_GOODBYE, goodbye
 from satori.launcher.faults import log_fault
 from satori.launcher.peer import peer

@@ -8,8 +8,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from satori import profiles
-from satori.errors import Denied, Invalid
-from satori.indexing.roots import check_root, root_of
+from satori.core.errors import Denied, Invalid
+from satori.index.roots import check_root, root_of
 from satori.install.clients.record import Record
 from satori.install.editing import toml
 from satori.install.editing.document import Document

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from satori.errors import SatoriError
+from satori.core.errors import SatoriError
 from satori.install.dependencies import missing_file
 from satori.launcher.build import build_of
 from satori.launcher.managed import RECORD, header, launcher_file, read_header

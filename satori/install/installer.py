@@ -13,7 +13,7 @@ from importlib import metadata
 from pathlib import Path
 from urllib.parse import unquote
 
-from satori.errors import SatoriError
+from satori.core.errors import SatoriError
 from satori.launcher.hello import CREDENTIALS
 
 SECONDS = 1800

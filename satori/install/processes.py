@@ -59,7 +59,7 @@ def _find(root: str) -> tuple[list[psutil.Process], list[psutil.Process]]:
             ours = started_by_us and process.environ().get("SATORI_HOME") == root and process.cwd() == "/"
             if module == _HOST and (ours or _holds_a_lock(process, root)):
                 hosts.append(process)
-            elif ours and module != _HOST and not module.startswith(("satori.cli", "satori.__main__")):
+            elif ours and module != _HOST and not module.startswith(("satori.frontends.cli", "satori.__main__")):
                 workers.append(process)
     return hosts, workers
 

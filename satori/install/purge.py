@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from satori.errors import Invalid, SatoriError
-from satori.indexing import catalog, stores
+from satori.core.errors import Invalid, SatoriError
+from satori.index import catalog, stores
 from satori.install import runtimes
 from satori.install.processes import stop_all
 from satori.install.staging import WORK_NAME

@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 from packaging.version import Version
 
-from satori.errors import Invalid, SatoriError
+from satori.core.errors import Invalid, SatoriError
 from satori.install import installed, sources, staging
 from satori.install.dependencies import closure, wanted
 from satori.install.installed import Installed, current, flaw, launcher_path

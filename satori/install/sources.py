@@ -17,7 +17,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from satori.errors import Invalid, NotFound
+from satori.core.errors import Invalid, NotFound
 from satori.install import installer
 from satori.install.dependencies import DISTRIBUTION
 from satori.launcher.build import PACKAGE, build_of, is_checkout

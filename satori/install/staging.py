@@ -15,7 +15,7 @@ from py_compile import PycInvalidationMode
 
 from packaging.requirements import Requirement
 
-from satori.errors import Invalid, SatoriError
+from satori.core.errors import Invalid, SatoriError
 from satori.install import installer, interpreter
 from satori.install.dependencies import DISTRIBUTION, bytecode_of, closure, copy_into, link_all, wanted
 from satori.install.installed import Installed

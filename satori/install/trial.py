@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from msgspec import Struct
 
-from satori.errors import Denied, Invalid, SatoriError
+from satori.core.errors import Denied, Invalid, SatoriError
 from satori.install.processes import stop_all
 from satori.launcher.hello import is_session_variable
 from satori.launcher.memory import MEMORY

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 
 from satori import profiles
-from satori.errors import Invalid
+from satori.core.errors import Invalid
 from satori.launcher.hello import is_network_variable
 from satori.launcher.state import state_root
 from satori.models.variables import CONFIG, DIMENSION, MODEL, PROVIDER, STORE, Variables

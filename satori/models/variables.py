@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from satori.errors import Invalid
+from satori.core.errors import Invalid
 from satori.launcher.hello import ALIASES
 from satori.launcher.memory import MEMORY, UNEXPANDED
 from satori.launcher.state import state_root

@@ -5,6 +5,7 @@ import re
 import numpy as np
 from msgspec import Struct
 
+from satori.extract.facts import KINDS
 from satori.search.filters import Allowed
 from satori.search.legacy import legacy_files
 from satori.search.names import folded, is_minor, qualifiers_met
@@ -12,7 +13,6 @@ from satori.search.paths import path_places
 from satori.search.weights import WEIGHTS
 from satori.source.filetypes import FAVOURED_ROLES, stem_of
 from satori.store.snapshot import Snapshot
-from satori.syntax.facts import KINDS
 
 MAX_MATCHES = 300  # Of one name, path or literal: more than the largest `limit`.
 

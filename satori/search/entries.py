@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from satori.extract.facts import NO_SYMBOL
 from satori.search.bm25 import Scores
 from satori.search.exact import Match
 from satori.search.filters import Allowed
@@ -10,7 +11,6 @@ from satori.search.weights import WEIGHTS
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows, spans
 from satori.store.terms import terms_of
-from satori.syntax.facts import NO_SYMBOL
 
 
 class Entries:

@@ -5,6 +5,7 @@ from itertools import islice
 
 from msgspec import Struct
 
+from satori.extract.facts import NO_SYMBOL
 from satori.search.config_keys import keys_named
 from satori.search.definitions import MAX_MATCHES, definitions_of
 from satori.search.files import files_named, files_under, is_favoured, line_at, modules_named
@@ -21,7 +22,6 @@ from satori.source.ids import split_id
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows
 from satori.store.terms import terms_of
-from satori.syntax.facts import NO_SYMBOL
 
 MAX_MENTIONS = 12
 _VERIFIED_PLAIN, _VERIFIED_CODE = 30, 2000  # How many chunks that have a literal's terms are read for it.

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from satori.extract.facts import KINDS, NO_SYMBOL
 from satori.search.literals import Literals
 from satori.search.paths import PathOrder
 from satori.search.query import Query
@@ -15,7 +16,6 @@ from satori.source.patterns import BadPattern, translate
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask, Rows, key_of, spans
-from satori.syntax.facts import KINDS, NO_SYMBOL
 
 
 class Allowed(Struct):

@@ -4,13 +4,13 @@ import re
 
 from msgspec import Struct
 
+from satori.extract.facts import KINDS, NO_SYMBOL
 from satori.search.definitions import definitions_of
 from satori.search.files import installed_part, same_named, slashed
 from satori.search.filters import Allowed
 from satori.search.tracebacks import Frame
 from satori.source.filetypes import stem_of
 from satori.store.snapshot import Snapshot
-from satori.syntax.facts import KINDS, NO_SYMBOL
 
 MAX_FRAMES = 200  # Distinct ones, from the innermost.
 _COMPILED = (".js", ".mjs", ".cjs")

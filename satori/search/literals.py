@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from satori.extract.facts import NO_SYMBOL
 from satori.search.query import Query
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask, Rows, spans
-from satori.syntax.facts import NO_SYMBOL
 
 
 class Literals:

@@ -2,9 +2,9 @@
 
 import re
 
+from satori.extract.facts import KINDS
 from satori.search.files import line_at
 from satori.store.snapshot import Snapshot
-from satori.syntax.facts import KINDS
 
 _MAX_HOLDERS = 8  # Of one name.
 _MAX_ANCESTORS = 24

@@ -3,8 +3,8 @@
 import difflib
 import re
 
+from satori.extract.facts import KINDS
 from satori.store.snapshot import Snapshot
-from satori.syntax.facts import KINDS
 
 SEPARATOR = re.compile(r"\.|::|#(?!\d)|->")
 _BETWEEN_QUALIFIERS = re.compile(r"[./](?:[&*](?:mut |const )?|dyn )*")  # Rust's `&Pipe.read` is also `Pipe`'s.

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from satori.extract.facts import NO_SYMBOL
+from satori.extract.uses import Use
+from satori.graph.families import family
 from satori.graph.graph import Graph, OutOfTime
-from satori.graph.languages import family
 from satori.graph.losses import Cause, Loss
 from satori.graph.relations import CALLS, calls_to, calls_within
 from satori.graph.resolving.resolver import Confidence
@@ -17,8 +19,6 @@ from satori.source.filetypes import ROLES, stem_of
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows
-from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.uses import Use
 
 MOST = 3  # Of each kind.
 _TRIES = 3  # References that are resolved, for each neighbour that is wanted.

@@ -4,11 +4,11 @@ import re
 
 from msgspec import Struct
 
-from satori.errors import Invalid
+from satori.core.errors import Invalid
+from satori.extract.facts import KINDS
 from satori.source.config import nearest
 from satori.source.filetypes import categories, language_named
 from satori.store.terms import terms_of
-from satori.syntax.facts import KINDS
 
 MAX_OPERATORS = 32
 MAX_TERMS = 96  # Of a long text, such as a traceback, BM25 gets the first and the last half of this.

@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
+from satori.extract.facts import NO_SYMBOL
 from satori.search.bm25 import Scores
 from satori.search.candidates import gather
 from satori.search.entries import Entries
@@ -17,7 +18,6 @@ from satori.search.wording import Wording
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows
 from satori.store.vectors import Probe
-from satori.syntax.facts import NO_SYMBOL
 
 
 class Options(Struct):

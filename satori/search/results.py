@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
+from satori.extract.facts import NO_SYMBOL
 from satori.search.literals import Literals
 from satori.search.previews import Needle, Source, preview
 from satori.search.ranking import Ranked
 from satori.store.snapshot import Snapshot
-from satori.syntax.facts import NO_SYMBOL
 
 _MAX_HELD_BYTES = 3000
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from satori.extract.facts import KINDS, NO_SYMBOL
 from satori.search.bm25 import Scores
 from satori.search.candidates import Candidates, distinct
 from satori.search.filters import written_in
@@ -17,7 +18,6 @@ from satori.search.wording import Cover, Wording
 from satori.source.filetypes import ROLES, in_test_module, stem_of
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask, Rows
-from satori.syntax.facts import KINDS, NO_SYMBOL
 
 _STANDS_ALONE = np.isin(KINDS, ("function", "class"))
 _TEST = ROLES.index("test")

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from satori import profiles
-from satori.errors import Invalid
+from satori.core.errors import Invalid
 from satori.source.encoding import decode
 from satori.source.filetypes import categories, language_named
 from satori.source.patterns import Patterns

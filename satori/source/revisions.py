@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from satori.errors import Denied, Invalid, NotFound, SatoriError
+from satori.core.errors import Denied, Invalid, NotFound, SatoriError
 from satori.source.git import GitFailed, git_dir, run_git, top_level_above
 from satori.source.reading import read_bytes
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from satori.errors import Denied, NotFound
+from satori.core.errors import Denied, NotFound
 from satori.source.admission import Admission
 from satori.source.notes import admission_of
 from satori.source.reasons import Skip, unreadable

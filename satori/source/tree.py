@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
-from satori.errors import Denied
+from satori.core.errors import Denied
 from satori.source.admission import RULE_NAMES, Admission, Folder
 from satori.source.left_out import may_hold_text
 from satori.source.reading import SourceFile

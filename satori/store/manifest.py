@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
-from satori.errors import SatoriError
+from satori.core.errors import SatoriError
 
 FORMAT = 1
 RECORDS = "outside/"  # In a base whose table is elsewhere: one file, of that table's name.

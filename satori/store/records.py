@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 from xxhash import xxh3_64
 
-from satori.errors import SatoriError
+from satori.core.errors import SatoriError
 from satori.store.claims import Place
 from satori.store.manifest import FORMAT, RECORDS, Sealed, SegmentInfo, measure
 from satori.store.tables import read_table

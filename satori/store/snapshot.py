@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from satori.extract.facts import EXTRACTION_VERSION, NO_SYMBOL, Symbol
 from satori.store.deriving import Deriving
 from satori.store.manifest import Manifest
 from satori.store.segment import Segment
 from satori.store.tables import Mask, Rows, name_key
-from satori.syntax.facts import EXTRACTION_VERSION, NO_SYMBOL, Symbol
 
 
 class Table:

@@ -8,7 +8,7 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
-from satori.errors import SatoriError
+from satori.core.errors import SatoriError
 from satori.store.tables import write_table
 
 _HELD_ROWS = 100_000

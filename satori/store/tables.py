@@ -11,8 +11,8 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 from xxhash import xxh3_64_intdigest
 
+from satori.extract.uses import Uses
 from satori.store.no_pandas import pandas_hidden
-from satori.syntax.uses import Uses
 
 with pandas_hidden():
     pa.array([0]).to_numpy()
@@ -68,7 +68,7 @@ SYMBOLS = pa.schema(
         "chunk": pa.int32(),  # The one in which it is named.
     }
 )
-# A file's scopes, then its references: see `satori.syntax.uses`.
+# A file's scopes, then its references: see `satori.extract.uses`.
 USES = pa.schema({"key": pa.uint32(), "kind": pa.uint8(), "end": pa.int32(), "owner": pa.int32(), "body": pa.binary()})
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from satori.errors import Invalid
+from satori.core.errors import Invalid
 from satori.source.config import nearest
 from satori.tools.tool import Request, Tool
 

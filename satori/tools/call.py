@@ -9,12 +9,12 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from satori.errors import Denied, NotFound, NotIndexed, NotReady, RequiresReindex, SatoriError
-from satori.indexing import catalog
-from satori.indexing.failures import WriteFailed
-from satori.indexing.reach import is_in_open_work_tree, is_in_workspace, may_reach
-from satori.indexing.repository import Report, Repository, latest_number
-from satori.indexing.roots import admits, check_root, holds_home, is_inside, is_root, root_of
+from satori.core.errors import Denied, NotFound, NotIndexed, NotReady, RequiresReindex, SatoriError
+from satori.index import catalog
+from satori.index.failures import WriteFailed
+from satori.index.reach import is_in_open_work_tree, is_in_workspace, may_reach
+from satori.index.repository import Report, Repository, latest_number
+from satori.index.roots import admits, check_root, holds_home, is_inside, is_root, root_of
 from satori.source.reading import is_unchanged
 from satori.store.snapshot import Snapshot
 from satori.tools.session import Session

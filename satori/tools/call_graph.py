@@ -3,11 +3,11 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from satori.extract.facts import NO_SYMBOL
 from satori.graph.resolving.resolver import Confidence
 from satori.graph.source import Vertex
 from satori.graph.walk import walk
 from satori.source.ids import files_in
-from satori.syntax.facts import NO_SYMBOL
 from satori.tools.call import Call
 from satori.tools.drawing import draw
 from satori.tools.graph_text import MAX_EDGES, GraphText, Side

@@ -3,19 +3,19 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from satori.errors import Invalid
+from satori.core.errors import Invalid
+from satori.extract.facts import NO_SYMBOL, PROBLEMS
 from satori.graph.graph import Graph
 from satori.graph.impact.changes import Change, Comparison
 from satori.graph.impact.dependents import Dependents
 from satori.graph.impact.reach import Impact, Limits
 from satori.graph.impact.remnants import Remnants
 from satori.graph.source import Vertex
-from satori.indexing.past import Diff, diff_since, snapshot_before
+from satori.index.past import Diff, diff_since, snapshot_before
+from satori.languages import has_references
 from satori.source.ids import split_id
 from satori.source.revisions import find_base
 from satori.store.snapshot import Snapshot
-from satori.syntax.facts import NO_SYMBOL, PROBLEMS
-from satori.syntax.languages import has_references
 from satori.tools.call import Call
 from satori.tools.impact_fields import DEFAULT_LIMIT, MAX_LIMIT, Findings, findings_of
 from satori.tools.impact_text import ImpactText

@@ -6,9 +6,9 @@ from contextlib import suppress
 import msgspec
 from xxhash import xxh3_128_hexdigest
 
-from satori.errors import Denied, NotReady
-from satori.indexing.repository import Repository
-from satori.indexing.served_vectors import Estimate, estimate
+from satori.core.errors import Denied, NotReady
+from satori.index.repository import Repository
+from satori.index.served_vectors import Estimate, estimate
 from satori.launcher.printable import printable
 from satori.models.variables import ENVIRONMENT, KEYS
 from satori.tools.call import Call, Question

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from satori.errors import Invalid
+from satori.core.errors import Invalid
 from satori.tools.call import Call
 from satori.tools.pages import MAX_RESULTS, page
 from satori.tools.tool import PathArgument, Reply, Request, Tool

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from satori.errors import Denied, Invalid, SatoriError
-from satori.indexing.repository import Report
-from satori.indexing.roots import work_tree_of
+from satori.core.errors import Denied, Invalid, SatoriError
+from satori.index.repository import Report
+from satori.index.roots import work_tree_of
 from satori.launcher.commands import NOTE_COMMANDS
 from satori.launcher.faults import log_fault
 from satori.launcher.printable import printable

@@ -1,5 +1,5 @@
-from satori.syntax.facts import NO_SYMBOL, Symbol
-from satori.syntax.languages import outlined_languages
+from satori.extract.facts import NO_SYMBOL, Symbol
+from satori.languages import outlined_languages
 from satori.tools.call import Call
 from satori.tools.files import OpenFile, check_range, open_file, outline_line
 from satori.tools.text import LAST_LINE_CHARS, count, fitting

@@ -5,12 +5,12 @@ import functools
 import os
 from typing import Any
 
-from satori.errors import Denied, Invalid, NotFound
-from satori.indexing.roots import is_inside
+from satori.core.errors import Denied, Invalid, NotFound
+from satori.extract.facts import NO_SYMBOL, PROBLEMS, Symbol
+from satori.index.roots import is_inside
 from satori.source.admission import Admission, Folder
 from satori.source.reading import Content, SourceFile, read
 from satori.source.reasons import Skip
-from satori.syntax.facts import NO_SYMBOL, PROBLEMS, Symbol
 from satori.tools.call import Call
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from satori.extract.facts import NO_SYMBOL
 from satori.graph.graph import graph_of
 from satori.launcher.printable import printable
 from satori.search.context.bundle import Bundle, bundle
@@ -14,7 +15,6 @@ from satori.search.context.overview import overview, survey
 from satori.search.query import parse_query
 from satori.search.ranking import Options, Ranked, Ranking
 from satori.store.snapshot import Snapshot
-from satori.syntax.facts import NO_SYMBOL
 from satori.tools.asking import MAX_QUERY_CHARS, ask
 from satori.tools.call import Call
 from satori.tools.lost_edges import warn_of_losses

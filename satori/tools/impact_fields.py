@@ -2,14 +2,14 @@
 
 from msgspec import Struct
 
+from satori.extract.facts import NO_SYMBOL
 from satori.graph.impact.changes import Change, parent_of
 from satori.graph.impact.mentions import is_read
 from satori.graph.impact.reach import Impact, Reach
 from satori.graph.source import Vertex
-from satori.indexing.past import Diff
+from satori.index.past import Diff
+from satori.languages import has_references
 from satori.source.revisions import Base
-from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.languages import has_references
 from satori.tools.tool import Fields
 
 DEFAULT_LIMIT, MAX_LIMIT = 300, 5000

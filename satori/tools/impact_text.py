@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from satori.indexing.past import MAX_BYTES, MAX_FILES
+from satori.index.past import MAX_BYTES, MAX_FILES
 from satori.source.ids import split_id
 from satori.tools.call import Call
 from satori.tools.impact_fields import DEFAULT_LIMIT, MAX_LIMIT, Findings

@@ -2,7 +2,7 @@ import os
 
 import msgspec
 
-from satori.indexing import catalog
+from satori.index import catalog
 from satori.tools.call import Call
 from satori.tools.status import stored_state
 from satori.tools.text import LAST_LINE_CHARS, count, fitting

@@ -7,14 +7,14 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta
 
-from satori.errors import Denied, Invalid, NotFound, NotReady, RequiresReindex, SatoriError
-from satori.indexing import catalog
-from satori.indexing.failures import WriteFailed
-from satori.indexing.repository import Repository
-from satori.indexing.writer import View
+from satori.core.errors import Denied, Invalid, NotFound, NotReady, RequiresReindex, SatoriError
+from satori.extract.facts import PROBLEMS
+from satori.index import catalog
+from satori.index.failures import WriteFailed
+from satori.index.repository import Repository
+from satori.index.writer import View
 from satori.source.config import load_config
 from satori.store.snapshot import Snapshot
-from satori.syntax.facts import PROBLEMS
 from satori.tools import consent
 from satori.tools.asking import usable_model
 from satori.tools.call import Call

@@ -3,9 +3,9 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from satori.errors import Invalid
+from satori.core.errors import Invalid
+from satori.extract.facts import NO_SYMBOL, Symbol
 from satori.source.secrets import MASK
-from satori.syntax.facts import NO_SYMBOL, Symbol
 from satori.tools.call import Call
 from satori.tools.files import OpenFile, check_range, open_file, outline_line
 from satori.tools.symbols import find_span, find_symbol

@@ -7,7 +7,7 @@ from collections import OrderedDict
 
 import msgspec
 
-from satori.errors import Expired
+from satori.core.errors import Expired
 from satori.search.previews import Needle
 from satori.search.results import Result
 

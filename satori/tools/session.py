@@ -4,9 +4,9 @@ import functools
 
 from msgspec import Struct
 
-from satori.errors import Invalid
-from satori.indexing.library import Library
-from satori.indexing.repository import Repository
+from satori.core.errors import Invalid
+from satori.index.library import Library
+from satori.index.repository import Repository
 from satori.launcher.memory import MEMORY, OFF, ON
 from satori.models.runtime import Access, Runtime
 from satori.models.supply import Supply

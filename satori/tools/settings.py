@@ -2,7 +2,7 @@
 
 import functools
 
-from satori.errors import Invalid
+from satori.core.errors import Invalid
 from satori.launcher.memory import MEMORY, OFF, ON
 from satori.models.runtime import Access, Runtime, access_from, destinations, runtime_from
 from satori.models.variables import Variables, config_bytes, parse_config

@@ -8,12 +8,13 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from satori.errors import NotReady
-from satori.graph.languages import is_resolved
-from satori.indexing.failures import WriteFailed
-from satori.indexing.progress import in_words
-from satori.indexing.repository import Repository, latest_number
-from satori.indexing.served_vectors import count_unembeddable
+from satori.core.errors import NotReady
+from satori.graph.families import is_resolved
+from satori.index.failures import WriteFailed
+from satori.index.progress import in_words
+from satori.index.repository import Repository, latest_number
+from satori.index.served_vectors import count_unembeddable
+from satori.languages import has_references, outlined_languages
 from satori.models.runtime import Runtime
 from satori.models.served import PROVIDERS
 from satori.source.admission import Admission, Folder
@@ -25,7 +26,6 @@ from satori.store.generations import Generations
 from satori.store.manifest import NewerFormat
 from satori.store.snapshot import Snapshot
 from satori.store.tables import DELETED
-from satori.syntax.languages import has_references, outlined_languages
 from satori.tools.call import Call
 from satori.tools.files import path_from_root
 from satori.tools.text import count

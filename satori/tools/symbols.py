@@ -7,10 +7,10 @@ import re
 import numpy as np
 from msgspec.structs import replace
 
-from satori.errors import Ambiguous, Denied, NotFound
+from satori.core.errors import Ambiguous, Denied, NotFound
+from satori.extract.facts import Symbol, unnumbered
 from satori.search.names import SEPARATOR, is_constructor, qualifiers_met, similar_names
 from satori.source.ids import IsFile, files_in, split_id, symbol_id
-from satori.syntax.facts import Symbol, unnumbered
 from satori.tools.call import Call
 from satori.tools.files import OpenFile, open_file
 

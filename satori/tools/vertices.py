@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from satori.errors import NotReady
+from satori.core.errors import NotReady
+from satori.extract.facts import Symbol
+from satori.graph.families import is_resolved
 from satori.graph.graph import Graph, graph_of
-from satori.graph.languages import is_resolved
 from satori.graph.source import Source, Vertex
+from satori.languages import has_references
 from satori.source.ids import split_id
 from satori.store.snapshot import Snapshot
-from satori.syntax.facts import Symbol
-from satori.syntax.languages import has_references
 from satori.tools.call import Call
 from satori.tools.lost_edges import warn_of_losses
 from satori.tools.symbols import find_symbol

@@ -2,8 +2,8 @@
 
 import os
 
-from satori.errors import Invalid
-from satori.indexing.roots import holds_home, is_inside, work_tree_of
+from satori.core.errors import Invalid
+from satori.index.roots import holds_home, is_inside, work_tree_of
 from satori.launcher.memory import UNEXPANDED
 from satori.source import git
 

@@ -20,7 +20,7 @@ def run_into(world, stdout):
 
 def test_a_terminal_gets_a_progress_bar_while_it_waits(own_world):
     own_world.run("search", "total", cwd=own_world.repository(FILES))
-    workers = own_world.processes("satori.indexing.worker")
+    workers = own_world.processes("satori.index.worker")
     for worker in workers:
         worker.suspend()
     screen, terminal = pty.openpty()

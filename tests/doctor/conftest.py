@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from harness import write
 
-from satori.cli.main import run
+from satori.frontends.cli.main import run
 from satori.launcher.hello import is_session_variable
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from harness import write
 
-from satori.cli.main import run
+from satori.frontends.cli.main import run
 from satori.install import runtimes
 
 CHECKOUT = Path(__file__).parents[2]

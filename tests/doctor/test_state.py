@@ -14,7 +14,7 @@ from stored import FILES, Host, flip, identities, manifest_of, new_repository
 from tiny_model import make_model
 
 from satori import profiles
-from satori.cli.parser import tool_arguments
+from satori.frontends.cli.parser import tool_arguments
 from satori.launcher.commands import COMMANDS
 from satori.models.files import MODEL_FILES, RECORD, model_folder, sha256_of
 

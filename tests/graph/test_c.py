@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from harness import git, write
 
-from satori.syntax.extract import extract
+from satori.extract.extract import extract
 
 MADE = {path.name: path.read_text() for path in (Path(__file__).parent / "fixtures/c/made").iterdir()}
 HARD = {

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from edges import whole_graph
 
-from satori.syntax.languages import has_references, outlined_languages
+from satori.languages import has_references, outlined_languages
 
 CASES = sorted(path for path in Path(__file__).with_name("fixtures").glob("*/*") if path.is_dir())
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from harness import git, write
 
-from satori.indexing import past
+from satori.index import past
 from satori.tools import change_impact
 
 LIB = """\

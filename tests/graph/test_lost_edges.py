@@ -3,9 +3,9 @@
 import pytest
 from harness import codes, git, write
 
+from satori.extract.extract import extract
+from satori.extract.uses import Use
 from satori.graph.resolving.resolver import Resolver
-from satori.syntax.extract import extract
-from satori.syntax.uses import Use
 
 FILES = {
     "store.py": "def persist():\n    pass\n\n\ndef other():\n    pass\n",
@@ -99,7 +99,7 @@ def test_a_file_whose_references_cannot_be_stored_keeps_its_names(monkeypatch):
     def too_deep(self):
         raise RecursionError
 
-    monkeypatch.setattr("satori.syntax.languages.c.reader.CReader.finish", too_deep)
+    monkeypatch.setattr("satori.languages.c.reader.CReader.finish", too_deep)
     uses = extract(b"int create(void) { return persist(); }\n", "c").uses
     assert set(uses.kinds) == {Use.SCOPE, Use.UNREAD} and b"persist" in uses.bodies
 

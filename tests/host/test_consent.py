@@ -10,7 +10,7 @@ import pytest
 from harness import SATORI, TIMEOUT, codes, ids, until, write
 from mock_voyage import KEY
 
-from satori.indexing.workers import BATCH_FILES
+from satori.index.workers import BATCH_FILES
 from satori.models.variables import config_path
 from satori.models.voyage import Voyage
 

@@ -5,12 +5,12 @@ import pytest
 from harness import write
 from wheels import CHECKOUT
 
-from satori.errors import SatoriError
-from satori.indexing import stores
+from satori.core.errors import SatoriError
+from satori.index import stores
 from satori.install.purge import purge
 from satori.install.runtimes import ensure
 from satori.launcher.state import log_path, own_build, state_root
-from satori.memory.trust import record_trust
+from satori.notes.trust import record_trust
 from satori.store import claims
 from satori.store.records import StoreFailed
 

@@ -19,7 +19,7 @@ from harness import TIMEOUT, write
 from wheels import CHECKOUT, copy_checkout, small_wheel
 
 from satori import __version__
-from satori.errors import SatoriError
+from satori.core.errors import SatoriError
 from satori.install import installer, runtimes, sources
 from satori.install.runtimes import current, launcher_path, remove
 from satori.install.trial import Trial

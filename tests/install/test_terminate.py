@@ -6,7 +6,7 @@ import psutil
 import pytest
 from harness import World, until, write
 
-from satori.cli import terminate
+from satori.frontends.cli import terminate
 from satori.install.processes import stop_all
 
 # It listens, and then neither answers nor heeds SIGTERM. It takes the place of the host's first heavy import.
@@ -67,9 +67,9 @@ def test_an_orphaned_worker_goes_and_bystanders_stay(own_world, other_world, sta
         start("-c", SLEEP, "-P", "-m", "satori.host.main", "--detach", env=own_world.env),
         start("-P", "-m", "satori.server", env=without_root | {"PYTHONPATH": str(theirs)}),
         start("-P", "-m", "satori.server", env=own_world.env | {"PYTHONPATH": str(theirs)}, cwd=theirs),
-        start("-P", "-m", "satori.indexing.compactor", env=other_world.env),
+        start("-P", "-m", "satori.index.compactor", env=other_world.env),
     ]
-    orphan = start("-P", "-m", "satori.indexing.compactor", env=own_world.env)
+    orphan = start("-P", "-m", "satori.index.compactor", env=own_world.env)
     for process in (orphan, bystanders[-1]):
         psutil.Process(process.pid).suspend()
     write(own_world.state, {"run/host-0.0.1.lock": str(bystanders[0].pid), "run/host-0.0.1.sock": ""})
@@ -80,7 +80,7 @@ def test_an_orphaned_worker_goes_and_bystanders_stay(own_world, other_world, sta
 
 
 def test_one_that_cannot_be_stopped_does_not_spare_the_others(own_world, start, monkeypatch, capsys):
-    first, second = (start("-P", "-m", "satori.indexing.compactor", env=own_world.env) for _ in range(2))
+    first, second = (start("-P", "-m", "satori.index.compactor", env=own_world.env) for _ in range(2))
     for process in (first, second):
         psutil.Process(process.pid).suspend()
     send = psutil.Process.send_signal

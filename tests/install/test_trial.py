@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from satori.errors import SatoriError
+from satori.core.errors import SatoriError
 from satori.install import trial
 from satori.install.trial import try_out
 

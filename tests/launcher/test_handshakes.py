@@ -8,7 +8,7 @@ import mcp
 import pytest
 from harness import SATORI, TIMEOUT, ids
 
-from satori.host.schema import generate
+from satori.frontends.mcp.schema import generate
 from satori.launcher.handshake import VERSION_KEY
 from satori.launcher.schema import SCHEMA_FILE
 
@@ -86,7 +86,9 @@ def test_tools_are_listed_with_no_usable_host(own_world):
 
 
 def test_the_schema_file_is_current():
-    assert json.loads(Path(SCHEMA_FILE).read_text()) == json.loads(generate()), "run python -m satori.host.schema"
+    assert json.loads(Path(SCHEMA_FILE).read_text()) == json.loads(generate()), (
+        "run python -m satori.frontends.mcp.schema"
+    )
 
 
 def test_the_launcher_imports_only_the_standard_library():

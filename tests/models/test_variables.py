@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from harness import ids, write
 
-from satori.errors import Invalid
+from satori.core.errors import Invalid
 from satori.launcher.state import state_root
 from satori.models.runtime import Runtime, access_from, destinations, runtime_from
 from satori.models.variables import MODEL, PROVIDER, RERANKER, Variables

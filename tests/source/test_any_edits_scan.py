@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 from source import edits
 
-from satori.errors import Invalid
+from satori.core.errors import Invalid
 from satori.source.scan import Scanner
 
 

@@ -4,8 +4,8 @@ import pytest
 from forks import ForkServer
 from stored import Host, make_sample
 
-from satori.indexing import compactors
-from satori.indexing.workers import Workers
+from satori.index import compactors
+from satori.index.workers import Workers
 from satori.models.static import Embedder
 from satori.store import milvus_link
 

@@ -10,8 +10,8 @@ from harness import write
 from stored import QUERIES, Host, contents, fresh_contents, identities, load, manifest_of, new_repository, observed
 from xxhash import xxh3_64_hexdigest
 
+from satori.extract.facts import EXTRACTION_VERSION
 from satori.store.manifest import FORMAT, Part, encode
-from satori.syntax.facts import EXTRACTION_VERSION
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

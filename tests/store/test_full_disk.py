@@ -81,7 +81,7 @@ def gate(tmp_path):
     """While this file is locked, a compactor waits at its start."""
     (tmp_path / "sitecustomize.py").write_text(
         "import fcntl, sys\n"
-        "if 'satori.indexing.compactor' in sys.orig_argv:\n"
+        "if 'satori.index.compactor' in sys.orig_argv:\n"
         "    with open(__file__) as gate: fcntl.flock(gate, fcntl.LOCK_SH)\n"
     )
     return tmp_path / "sitecustomize.py"
@@ -168,7 +168,7 @@ def test_during_a_compaction(own_world, disk, root, client, gate):
     with locked(gate):
         write(root, LARGE)
         assert ids(client.search("f1099"))[0] == "many.py::f1099"
-        until(lambda: len(manifest_of(folder).segments) == 2 and own_world.processes("satori.indexing.compactor"))
+        until(lambda: len(manifest_of(folder).segments) == 2 and own_world.processes("satori.index.compactor"))
         disk.fill()
     status = client.call("manage_index", action="sync")
     assert codes(status) == ["UPKEEP_FAILED"] and disk.cause in status["warnings"][0]["message"]

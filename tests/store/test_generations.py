@@ -6,7 +6,7 @@ from harness import ids, write
 from stored import FILES, contents, files_in, identities, leftovers, load, manifest_of, new_repository
 from xxhash import xxh3_64_hexdigest
 
-from satori.indexing.upkeep import MAX_DELTAS
+from satori.index.upkeep import MAX_DELTAS
 from satori.store.manifest import Sealed
 
 

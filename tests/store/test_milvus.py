@@ -14,7 +14,7 @@ import pytest
 from harness import codes, ids, until, write
 from stored import EDIT, FILES, case, contents, flip, load, manifest_of, new_repository
 
-from satori.indexing import orphans, stores
+from satori.index import orphans, stores
 from satori.models.runtime import Access
 from satori.store import approximate, claims, milvus_link
 from satori.store.records import StoreFailed, read_record, record_name
@@ -271,7 +271,7 @@ def test_without_pymilvus_the_remedy_is_named_and_search_works(milvus, host_with
 
 def test_the_host_loads_neither_pymilvus_nor_its_pandas():
     program = (
-        "import sys, pyarrow, satori.indexing.library, satori.indexing.stores; pyarrow.array([1]).to_numpy();"
+        "import sys, pyarrow, satori.index.library, satori.index.stores; pyarrow.array([1]).to_numpy();"
         "sys.exit(bool({'pandas', 'pymilvus', 'grpc'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

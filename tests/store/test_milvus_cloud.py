@@ -12,7 +12,7 @@ from harness import commit_all, git, write
 from proxies import ELSEWHERE, Proxy, self_signed, serving
 from stored import EDIT, new_repository
 
-from satori.indexing import orphans, stores
+from satori.index import orphans, stores
 from satori.models.runtime import Access, Runtime
 from satori.store import claims, milvus_link
 from satori.store.claims import Place

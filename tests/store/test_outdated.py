@@ -8,7 +8,7 @@ import pytest
 from harness import until
 from stored import Host, manifest_of, new_repository
 
-from satori.indexing.outdated import strip_outdated_indexes
+from satori.index.outdated import strip_outdated_indexes
 from satori.store.disk import Pin
 from satori.store.generations import Generations
 

@@ -10,7 +10,7 @@ import pytest
 from harness import codes, commit_all, git, write
 from stored import EDIT, contents, flip, load, manifest_of, new_repository
 
-from satori.indexing import catalog, stores
+from satori.index import catalog, stores
 from satori.models.runtime import Access
 from satori.store import claims
 from satori.store.records import read_record, record_name

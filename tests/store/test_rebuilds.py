@@ -3,13 +3,13 @@
 from harness import codes, ids, until, write
 from stored import FILES, QUERIES, contents, fresh_contents, index_of, leftovers, load, manifest_of
 
-from satori.indexing import compactors
+from satori.index import compactors
 
 MANY = {f"m{n}.py": f"def member_{n}(): pass\n" for n in range(20)}
 
 
 def hold_the_worker(world):
-    (worker,) = world.processes("satori.indexing.worker")
+    (worker,) = world.processes("satori.index.worker")
     worker.suspend()
     return worker
 

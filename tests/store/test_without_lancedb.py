@@ -5,7 +5,7 @@ from pathlib import Path
 
 from harness import codes, ids
 
-from satori.indexing import stores
+from satori.index import stores
 from satori.launcher.state import state_root
 from satori.models.runtime import Access, Runtime
 

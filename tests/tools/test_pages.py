@@ -1,7 +1,7 @@
 import pytest
 from harness import ids, write
 
-from satori.errors import Expired
+from satori.core.errors import Expired
 from satori.tools import result_sets
 from satori.tools.result_sets import ResultSet, ResultSets
 

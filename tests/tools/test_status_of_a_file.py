@@ -4,7 +4,7 @@ import time
 
 from harness import write
 
-from satori.indexing import writer
+from satori.index import writer
 from satori.tools import manage_index
 
 

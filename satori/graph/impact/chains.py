@@ -2,9 +2,9 @@
 
 import re
 
+from satori.extract import uses
+from satori.extract.uses import Expression
 from satori.graph.source import Source
-from satori.syntax import uses
-from satori.syntax.uses import Expression
 
 LETTER = rb"[\w$\x80-\xff]"
 
@@ -36,7 +36,7 @@ def chain_before(source: Source, before: bytes, at: int, name: str) -> Expressio
 
 def _root(language: str, word: str, starts_path: bool) -> Expression:
     if language == "rust" and starts_path:
-        from satori.syntax.languages.rust import terms  # A language is loaded only where it is used.
+        from satori.languages.rust import terms  # A language is loaded only where it is used.
 
         modules = {"crate": [terms.CRATE], "self": [terms.HERE], "super": [terms.ABOVE, [terms.HERE]]}
         if word in modules:

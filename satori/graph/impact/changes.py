@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
+from satori.extract.facts import NO_SYMBOL
+from satori.extract.uses import Use
 from satori.graph.source import Source, Vertex
 from satori.graph.sources import Sources
-from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.uses import Use
 
 _REPEAT = re.compile(r"#\d+")
 _INERT = re.compile(rb"\W*$|\s*(?:# |//[/!]? |/\*|\* )")  # Brackets alone, or a comment.

@@ -8,19 +8,19 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from satori.extract import uses
+from satori.extract.facts import NO_SYMBOL
+from satori.extract.uses import CALLEE, GETTER, TYPE, VALUE, Expression, Use
 from satori.graph.edges import Edge
+from satori.graph.families import family, is_resolved, resolver_class, resolver_name
 from satori.graph.graph import Graph, OutOfTime, failure
 from satori.graph.impact.chains import LETTER, chain_before
 from satori.graph.impact.changes import line_owners, parent_of
 from satori.graph.impact.prose import Prose
-from satori.graph.languages import family, is_resolved, resolver_class, resolver_name
 from satori.graph.relations import TYPE_KINDS
 from satori.graph.resolving.resolver import Confidence, Resolver, vertex_of
 from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Function, Slot, Value, Values, is_known
 from satori.graph.source import Def, Source, Vertex
-from satori.syntax import uses
-from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.uses import CALLEE, GETTER, TYPE, VALUE, Expression, Use
 
 _STORED = (Use.CALL, Use.NEW, Use.BASE, Use.IMPORT)
 REFERENCES = (*_STORED, Use.PASS)  # What is passed has an edge of its own only if it is a function.

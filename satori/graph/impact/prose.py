@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 
-from satori.graph.languages import family
+from satori.graph.families import family
 
 # Every pattern matches whether or not its closing delimiter comes, so no text is scanned twice.
 _DOUBLE, _SINGLE = rb'"(?:[^"\\\n]++|\\.)*+"?', rb"'(?:[^'\\\n]++|\\.)*+'?"

@@ -8,6 +8,8 @@ from collections.abc import Container, Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
+from satori.extract.facts import NO_SYMBOL
+from satori.extract.uses import Use
 from satori.graph.edges import Edge
 from satori.graph.graph import OutOfTime
 from satori.graph.impact.changes import Change
@@ -16,8 +18,6 @@ from satori.graph.impact.rebindings import Rebindings
 from satori.graph.impact.remnants import DANGLING, Remnants
 from satori.graph.resolving.resolver import Confidence
 from satori.graph.source import Vertex
-from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.uses import Use
 
 _ITSELF = "changed"  # The kind of the edge from a changed test to itself.
 _URGENCY = {"deleted": 0, "renamed": 1, "modified": 2, "added": 3}

@@ -6,19 +6,19 @@ import time
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 
+from satori.extract.facts import NO_SYMBOL
+from satori.extract.uses import APPLY, MEMBER, TYPE_NAMED, Expression, Use, last_name
 from satori.graph.edges import Edge
+from satori.graph.families import family, is_resolved
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.impact.changes import Change, Comparison
 from satori.graph.impact.dependents import Dependents
 from satori.graph.impact.mentions import REFERENCES, Mention
 from satori.graph.impact.remnants import DANGLING
-from satori.graph.languages import family, is_resolved
 from satori.graph.relations import callers, importers
 from satori.graph.resolving.resolver import Confidence
 from satori.graph.resolving.values import Values, is_known
 from satori.graph.source import Def, Site, Source, Vertex
-from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.uses import APPLY, MEMBER, TYPE_NAMED, Expression, Use, last_name
 
 _PACKAGE = re.compile(rb"^(?:package|namespace)[ \t]+([\w.]+)", re.MULTILINE)
 _KINDS = {Use.IMPORT: "import", Use.BASE: "inherit", Use.PASS: "callback"}

@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from satori.extract.facts import NO_SYMBOL
+from satori.extract.uses import MEMBER, Use
 from satori.graph.edges import Edge
+from satori.graph.families import family, is_resolved
 from satori.graph.impact.changes import Change, Comparison, parent_of
 from satori.graph.impact.dependents import Dependents
 from satori.graph.impact.mentions import REFERENCES, Mention, is_read
-from satori.graph.languages import family, is_resolved
 from satori.graph.relations import importers
 from satori.graph.resolving.resolver import Confidence, vertex_of
 from satori.graph.resolving.values import Foreign, Values
 from satori.graph.source import Site, Source, Vertex
-from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.uses import MEMBER, Use
 
 DANGLING = "dangling"  # The kind of an edge whose name leads nowhere now.
 _MEMBERS = ("method", "field")

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from satori.extract.facts import NO_SYMBOL, unnumbered
+from satori.extract.uses import Use
 from satori.graph.plain.habits import Reach, habits_of
 from satori.graph.source import Source
-from satori.syntax.facts import NO_SYMBOL, unnumbered
-from satori.syntax.uses import Use
 
 TYPES = ("class", "interface", "type", "module")
 FUNCTIONS = ("function", "method", "macro")

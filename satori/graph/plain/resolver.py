@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
+from satori.extract.facts import NO_SYMBOL
+from satori.extract.plain import ANY_LABEL, NAMESPACE
+from satori.extract.uses import IMPORT, SELF, SUPER, Use, last_name
 from satori.graph.plain.habits import Reach, habits_of
 from satori.graph.plain.imports import find_import
 from satori.graph.plain.names import FUNCTIONS, TYPES, FileNames, holder_of
 from satori.graph.resolving.resolver import Confidence, Resolution, Resolver, Target
 from satori.graph.source import Site, Source, Vertex
-from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.plain import ANY_LABEL, NAMESPACE
-from satori.syntax.uses import IMPORT, SELF, SUPER, Use, last_name
 
 
 class PlainResolver(Resolver):

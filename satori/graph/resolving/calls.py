@@ -1,5 +1,6 @@
 """What a call calls, and what it gives back."""
 
+from satori.extract.uses import CALLEE, DEFINITION, FUNCTION_TYPE, TYPE, VALUE, VARIADIC, Use
 from satori.graph.resolving import overloads
 from satori.graph.resolving.members import Members
 from satori.graph.resolving.values import (
@@ -22,7 +23,6 @@ from satori.graph.resolving.values import (
     union,
 )
 from satori.graph.source import Def, Site
-from satori.syntax.uses import CALLEE, DEFINITION, FUNCTION_TYPE, TYPE, VALUE, VARIADIC, Use
 
 _MAX_RESULTS = 8
 

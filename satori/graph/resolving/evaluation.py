@@ -1,5 +1,7 @@
-"""Evaluates the expressions of `satori.syntax.uses`."""
+"""Evaluates the expressions of `satori.extract.uses`."""
 
+from satori.extract import uses
+from satori.extract.uses import CALLEE, TYPE, VALUE, Expression
 from satori.graph.resolving.calls import Calls
 from satori.graph.resolving.values import (
     GUESSED,
@@ -20,8 +22,6 @@ from satori.graph.resolving.values import (
     union,
 )
 from satori.graph.source import Def
-from satori.syntax import uses
-from satori.syntax.uses import CALLEE, TYPE, VALUE, Expression
 
 
 class Evaluation(Calls):

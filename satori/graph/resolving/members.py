@@ -1,5 +1,6 @@
 """The members of types, through inheritance."""
 
+from satori.extract.uses import CLASS, END, EXTENSION, GETTER, TYPE, VALUE, Use
 from satori.graph.resolving.names import Names
 from satori.graph.resolving.values import (
     NOT_KNOWN,
@@ -19,7 +20,6 @@ from satori.graph.resolving.values import (
     union,
 )
 from satori.graph.source import Def, Vertex
-from satori.syntax.uses import CLASS, END, EXTENSION, GETTER, TYPE, VALUE, Use
 
 
 class Members(Names):

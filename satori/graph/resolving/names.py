@@ -3,6 +3,8 @@
 from bisect import bisect_right
 from operator import attrgetter
 
+from satori.extract.facts import NO_SYMBOL
+from satori.extract.uses import CALLEE, CLASS, END, EXTENSION, FUNCTION, TYPE, Binding, Expression
 from satori.graph.resolving.memory import Memory
 from satori.graph.resolving.values import (
     EXTERNAL,
@@ -17,8 +19,6 @@ from satori.graph.resolving.values import (
     union,
 )
 from satori.graph.source import Def, Source, Vertex
-from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.uses import CALLEE, CLASS, END, EXTENSION, FUNCTION, TYPE, Binding, Expression
 
 _MAX_BINDINGS = 12
 _start = attrgetter("start")

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from satori.extract.uses import VARIADIC
 from satori.graph.resolving.values import Function, Values
-from satori.syntax.uses import VARIADIC
 
 # How well an argument suits a parameter: 0 if it cannot, and more for a closer match.
 Fit = Callable[[Values, Values], int]

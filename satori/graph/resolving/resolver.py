@@ -5,6 +5,8 @@ from enum import IntEnum
 from itertools import chain
 from typing import NamedTuple
 
+from satori.extract.facts import NO_SYMBOL
+from satori.extract.uses import CALLEE, CLASS, DEFINITION, END, FINAL, TYPE, VALUE, Use
 from satori.graph.resolving.evaluation import Evaluation
 from satori.graph.resolving.values import (
     GUESSED,
@@ -22,8 +24,6 @@ from satori.graph.resolving.values import (
     is_known,
 )
 from satori.graph.source import Def, Site, Source, Vertex
-from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.uses import CALLEE, CLASS, DEFINITION, END, FINAL, TYPE, VALUE, Use
 
 
 class Confidence(IntEnum):

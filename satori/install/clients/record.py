@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from satori.errors import Invalid
+from satori.core.errors import Invalid
 from satori.install.editing.document import Step
 from satori.launcher.state import state_root
 from satori.store.disk import write_atomically

@@ -7,7 +7,7 @@ import shutil
 
 from msgspec.structs import replace
 
-from satori.errors import Invalid
+from satori.core.errors import Invalid
 from satori.install.clients import Client, Inspection, inspect, is_detected
 from satori.install.clients.entry import may_be_a_lost_launcher
 from satori.install.clients.record import Record

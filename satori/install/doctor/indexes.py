@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from satori.errors import SatoriError
-from satori.indexing import catalog
-from satori.indexing.recovery import Stored
+from satori.core.errors import SatoriError
+from satori.index import catalog
+from satori.index.recovery import Stored
 from satori.install.doctor.check import Check, failure, failure_from, megabytes, ok, warning
 from satori.install.doctor.sessions import Setup, shown
 from satori.launcher.state import state_root

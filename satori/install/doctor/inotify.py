@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from satori.errors import SatoriError
-from satori.indexing import catalog
+from satori.core.errors import SatoriError
+from satori.index import catalog
 from satori.install.doctor.check import Check, ok, warning
 from satori.models.runtime import Runtime
 from satori.source.admission import Admission, Folder

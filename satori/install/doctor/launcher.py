@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 
 from satori import __version__
-from satori.errors import Denied, SatoriError
+from satori.core.errors import Denied, SatoriError
 from satori.install import installed
 from satori.install.doctor.check import Check, failure, ok, warning
 from satori.install.doctor.sessions import Setup

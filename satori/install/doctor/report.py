@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from satori import __version__
-from satori.errors import Invalid
+from satori.core.errors import Invalid
 from satori.install.clients import CLIENTS, editions
 from satori.install.clients.record import Record, load_record
 from satori.install.doctor import models, services

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from satori.indexing import stores
+from satori.index import stores
 from satori.install.doctor.check import Check, failure_from, ok
 from satori.install.doctor.sessions import Setup
 from satori.models.files import ModelError

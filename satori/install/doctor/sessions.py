@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 
-from satori.errors import Invalid
+from satori.core.errors import Invalid
 from satori.install.clients import Client, Inspection
 from satori.install.trial import Start
 from satori.launcher.hello import CREDENTIALS, is_session_variable

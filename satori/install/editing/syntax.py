@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from satori.errors import Invalid
+from satori.core.errors import Invalid
 
 Key = tuple[str | int, ...]
 

@@ -14,16 +14,16 @@ from contextlib import suppress
 import numpy as np
 from msgspec import Struct
 
+from satori.extract.facts import NO_SYMBOL
+from satori.extract.uses import Use, last_name, use_key
+from satori.graph.families import is_resolved
 from satori.graph.graph import Graph, OutOfTime
-from satori.graph.languages import is_resolved
 from satori.graph.relations import TYPE_KINDS
 from satori.graph.resolving.resolver import Confidence
 from satori.graph.source import Site, Vertex, among
 from satori.search.context.area import SOURCE, Area
 from satori.search.context.items import Item, first_sentence, length_of, signature_item
 from satori.store.tables import Rows, spans
-from satori.syntax.facts import NO_SYMBOL
-from satori.syntax.uses import Use, last_name, use_key
 
 MOST_SYMBOLS = 60
 _FEW_SYMBOLS = 12  # Past these, one that a single file uses is not called central.

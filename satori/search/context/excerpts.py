@@ -5,11 +5,11 @@ from itertools import accumulate
 
 import numpy as np
 
+from satori.extract.facts import NO_SYMBOL
 from satori.search.context.items import Item, clipped, first_sentence, lines_of, listed, short_signature
 from satori.search.previews import Needle
 from satori.search.ranking import Ranked
 from satori.store.snapshot import Snapshot
-from satori.syntax.facts import NO_SYMBOL
 
 LEAST_LINES = 10  # Fewer lines of a longer symbol say too little to be worth their heading.
 LINE_CHARS = 400

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from satori.extract.facts import NO_SYMBOL
 from satori.graph.source import Vertex
 from satori.launcher.printable import printable
 from satori.store.snapshot import Snapshot
-from satori.syntax.facts import NO_SYMBOL
 
 _SIGNATURE_CHARS, _SENTENCE_CHARS = 130, 110
 _JAVADOC = re.compile(r"\{@\w+ (?:[a-z]+\.)*([^{}]*)\}|</?(?:a|p|b|i|em|code|strong)(?: [^<>]*)?>")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from satori.extract.facts import NO_SYMBOL
 from satori.graph.graph import Graph
 from satori.graph.source import Vertex
 from satori.search.context.items import Item, clipped, signature_item
@@ -14,7 +15,6 @@ from satori.source.filetypes import ROLES
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask
 from satori.store.terms import terms_of
-from satori.syntax.facts import NO_SYMBOL
 
 _DOCS, _TEST = ROLES.index("docs"), ROLES.index("test")
 _MENTIONS_READ = 8  # Chunks that hold a name's terms.

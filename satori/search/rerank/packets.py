@@ -1,5 +1,6 @@
 """What the model reads of a candidate. It does not depend on the query, so its vectors serve every question."""
 
+from satori.extract.facts import NO_SYMBOL
 from satori.graph.graph import Graph
 from satori.graph.source import Vertex
 from satori.search.neighbours import neighbours, vertex_of_rows
@@ -7,7 +8,6 @@ from satori.search.ranking import Ranked
 from satori.source.filetypes import ROLES
 from satori.source.ids import split_id
 from satori.store.snapshot import Snapshot
-from satori.syntax.facts import NO_SYMBOL
 
 # In bytes. The model's time grows with them, and a request of 32 packets must fit the child's socket.
 _HEAD, _SIGNATURE, _DOC, _BODY, _NEIGHBOURS = 250, 200, 200, 700, 150

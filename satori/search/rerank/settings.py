@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from satori import profiles
-from satori.errors import Invalid
+from satori.core.errors import Invalid
 from satori.launcher.hello import is_network_variable
 from satori.launcher.system import usable_cores
 from satori.models.runtime import Access, access_from, path_in

@@ -5,14 +5,14 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
-from satori.errors import Invalid, NotReady, SatoriError
-from satori.indexing.failures import WriteFailed
-from satori.indexing.repository import Repository
-from satori.memory.code import Code
-from satori.memory.folder import has_notes_folder
-from satori.memory.judge import Ruling, Verdicts
-from satori.memory.notebook import path_of
-from satori.memory.shelf import shelf_of
+from satori.core.errors import Invalid, NotReady, SatoriError
+from satori.index.failures import WriteFailed
+from satori.index.repository import Repository
+from satori.notes.code import Code
+from satori.notes.folder import has_notes_folder
+from satori.notes.judge import Ruling, Verdicts
+from satori.notes.notebook import path_of
+from satori.notes.shelf import shelf_of
 from satori.search.query import Query
 from satori.store.snapshot import Snapshot
 from satori.store.vectors import Probe

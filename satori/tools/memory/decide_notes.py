@@ -7,15 +7,15 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from satori.errors import Ambiguous, Denied, Invalid, NotFound, SatoriError
-from satori.memory.anchors import parse_anchor
-from satori.memory.judge import GONE
-from satori.memory.notebook import path_of
-from satori.memory.trust import record_approvals, withdraw_approvals
-from satori.memory.writing import EDITED, change_note, refuse_secrets
+from satori.core.errors import Ambiguous, Denied, Invalid, NotFound, SatoriError
+from satori.extract.notes.front_matter import Broken, Value
+from satori.extract.notes.note import Note, Wording, one_line
+from satori.notes.anchors import parse_anchor
+from satori.notes.judge import GONE
+from satori.notes.notebook import path_of
+from satori.notes.trust import record_approvals, withdraw_approvals
+from satori.notes.writing import EDITED, change_note, refuse_secrets
 from satori.source.identity import repository_key
-from satori.syntax.notes.front_matter import Broken, Value
-from satori.syntax.notes.note import Note, Wording, one_line
 from satori.tools.call import Call
 from satori.tools.memory.access import Memory
 from satori.tools.memory.quoting import difference_block, quote

@@ -1,6 +1,6 @@
 """`satori notes export`."""
 
-from satori.memory.exporting import export_notes
+from satori.notes.exporting import export_notes
 from satori.tools.call import Call
 from satori.tools.memory.access import Memory
 from satori.tools.text import count

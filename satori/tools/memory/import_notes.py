@@ -1,7 +1,7 @@
 """`satori notes import`."""
 
-from satori.memory.importing import import_notes
-from satori.memory.trust import record_approvals
+from satori.notes.importing import import_notes
+from satori.notes.trust import record_approvals
 from satori.source.identity import repository_key
 from satori.tools.call import Call
 from satori.tools.memory.access import Memory

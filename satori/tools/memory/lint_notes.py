@@ -2,7 +2,7 @@
 
 import msgspec
 
-from satori.memory.lint import in_use, lint
+from satori.notes.lint import in_use, lint
 from satori.tools.call import Call
 from satori.tools.memory.access import Memory
 from satori.tools.text import count

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Iterator
 
-from satori.errors import SatoriError
-from satori.memory.judge import Judge, Verdict
+from satori.core.errors import SatoriError
+from satori.extract.notes.note import Note
+from satori.notes.judge import Judge, Verdict
 from satori.source.ids import files_in, split_id
-from satori.syntax.notes.note import Note
 from satori.tools.call import SYNC_SECONDS, Call
 from satori.tools.memory.access import Memory
 from satori.tools.memory.quoting import STATE_WORDS, quote, state_of

@@ -3,12 +3,12 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from satori.errors import Invalid
-from satori.memory.finding import find, passage, plain_query
-from satori.memory.lint import OVERSIZED_CHARS
+from satori.core.errors import Invalid
+from satori.extract.notes.note import Kind, Note
+from satori.notes.finding import find, passage, plain_query
+from satori.notes.lint import OVERSIZED_CHARS
 from satori.search.query import Query
 from satori.source.tree import MAX_FILES
-from satori.syntax.notes.note import Kind, Note
 from satori.tools.asking import MAX_QUERY_CHARS
 from satori.tools.call import Call
 from satori.tools.memory.access import Memory

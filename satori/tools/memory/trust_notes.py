@@ -1,6 +1,6 @@
 """`satori notes trust`."""
 
-from satori.memory.trust import record_trust
+from satori.notes.trust import record_trust
 from satori.source.identity import repository_key
 from satori.tools.call import Call
 from satori.tools.memory.access import Memory

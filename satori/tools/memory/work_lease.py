@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from satori.errors import Invalid, NotFound
-from satori.memory.leases import Lease, Leases
+from satori.core.errors import Invalid, NotFound
+from satori.extract.notes.note import one_line, spell_time
+from satori.notes.leases import Lease, Leases
 from satori.source.filetypes import OTHER, language_of
 from satori.source.identity import repository_key
 from satori.source.ids import split_id, symbol_id
-from satori.syntax.notes.note import one_line, spell_time
 from satori.tools.call import Call
 from satori.tools.files import path_from_root, similar_files
 from satori.tools.memory.quoting import quote, some

@@ -5,15 +5,15 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from satori.errors import SatoriError
+from satori.core.errors import SatoriError
+from satori.extract.notes.note import Note
 from satori.launcher.printable import printable
-from satori.memory.judge import Verdict
-from satori.memory.leases import Lease, Leases
-from satori.memory.notebook import Notebook
+from satori.notes.judge import Verdict
+from satori.notes.leases import Lease, Leases
+from satori.notes.notebook import Notebook
 from satori.source.identity import repository_key
 from satori.source.revisions import recent_commits
 from satori.source.secrets import mask_secrets
-from satori.syntax.notes.note import Note
 from satori.tools.call import Call
 from satori.tools.get_context import CHARS_PER_TOKEN
 from satori.tools.memory.access import Memory

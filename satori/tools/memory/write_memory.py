@@ -2,15 +2,15 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from satori.errors import Invalid
-from satori.memory.finding import plain_query
-from satori.memory.judge import GONE
-from satori.memory.likeness import similar_to
-from satori.memory.notebook import path_of
-from satori.memory.writing import refuse_secrets, save_candidate
-from satori.syntax.notes.front_matter import Broken
-from satori.syntax.notes.note import MAX_TITLE_CHARS, MERGE_MARKER, Kind, Note, one_line, trimmed
-from satori.syntax.notes.private import without_private
+from satori.core.errors import Invalid
+from satori.extract.notes.front_matter import Broken
+from satori.extract.notes.note import MAX_TITLE_CHARS, MERGE_MARKER, Kind, Note, one_line, trimmed
+from satori.extract.notes.private import without_private
+from satori.notes.finding import plain_query
+from satori.notes.judge import GONE
+from satori.notes.likeness import similar_to
+from satori.notes.notebook import path_of
+from satori.notes.writing import refuse_secrets, save_candidate
 from satori.tools.call import Call
 from satori.tools.memory.access import Memory
 from satori.tools.memory.quoting import quote

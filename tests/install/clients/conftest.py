@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 from harness import write
 
-from satori.cli.main import run
-from satori.indexing import roots
+from satori.frontends.cli.main import run
+from satori.index import roots
 from satori.install import runtimes
 from satori.launcher.hello import is_session_variable
 

@@ -1,0 +1,85 @@
+"""A syntax tree to tokens. Nesting stands in for what formatters vary: parentheses, semicolons and indentation."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from msgspec import Struct
+from tree_sitter import Node
+
+from satori.extract.digests.tokens import Lexer, Token, Tokens
+
+Part = Node | Token
+# From a node, the type of its parent and the file's text to the parts that stand for the node.
+Rewrite = Callable[[Node, str, bytes], Sequence[Part]]
+
+_CLOSERS = frozenset((")", "]", "}", ">"))
+
+
+class Style(Struct, frozen=True):
+    """What a language's formatters may change. A node that is named nowhere counts as it is written."""
+
+    rewrites: Mapping[str, Rewrite]  # By type of node.
+    guess: Callable[[str], Rewrite | None]  # For the other types.
+    optional_semicolons: bool = False
+    tuples: frozenset[str] = frozenset()  # In these a trailing comma counts if it is the only one.
+    declaring: frozenset[bytes] = frozenset()  # Keywords that belong to the definition after them, outside its node.
+
+
+def walk(root: Node, text: bytes, style: Style, lexer: Lexer, tokens: Tokens) -> None:
+    """Spellings come from `text` and `lexer` reads between nodes, so what the grammar was not shown counts."""
+    starts, words, groups = tokens.starts, tokens.words, tokens.groups
+    rewrites: dict[str, Rewrite | None] = dict(style.rewrites)
+    around: list[tuple[str, Sequence[Part], Iterator[tuple[int, Part]], int]] = []
+    parts: Sequence[Part] = [root]
+    rest: Iterator[tuple[int, Part]] = enumerate(parts)
+    outer, first = "", 0
+    done, group = 0, (0, 0)
+    while True:
+        for at, part in rest:
+            start = part[0] if isinstance(part, tuple) else part.start_byte
+            if start > done:
+                if not text[done:start].isspace():
+                    tokens.extend(lexer(text, done, start))
+                done = start
+            if isinstance(part, tuple):
+                _, end, word = part
+            else:
+                if (kind := part.type) not in rewrites:
+                    rewrites[kind] = style.guess(kind)
+                rewrite = rewrites[kind]
+                if inner := rewrite(part, outer, text) if rewrite and part.is_named else part.children:
+                    around.append((outer, parts, rest, first))
+                    outer, parts, rest, first = kind, inner, enumerate(inner), len(words)
+                    break
+                end = part.end_byte
+                word = text[start:end].strip()
+                if (kind == "," and _is_trailing(parts, at, outer in style.tuples)) or (
+                    kind == ";" and style.optional_semicolons and not outer.startswith("for_")
+                ):
+                    word = b""
+            if word:
+                starts.append(start)
+                words.append(word)
+            if end > done:
+                done = end
+        else:
+            if not around:
+                break
+            # A node around one token or one group adds nothing, whatever the grammar calls it.
+            last = len(words) - 1
+            if last > first and group != (first, last):
+                groups.append(group := (first, last))
+            outer, parts, rest, first = around.pop()
+    tokens.extend(lexer(text, done, len(text)))
+
+
+def _is_trailing(parts: Sequence[Part], at: int, in_tuple: bool) -> bool:
+    for following in range(at + 1, len(parts)):
+        if isinstance(part := parts[following], Node) and not part.is_extra:
+            if part.type not in _CLOSERS:
+                return False
+            break
+    earlier = (parts[before] for before in range(at - 1, -1, -1))
+    kinds = (part.type for part in earlier if isinstance(part, Node) and not part.is_extra)
+    if next(kinds, "") in (",", "["):  # A hole, as in `[a, ,]`.
+        return False
+    return not in_tuple or "," in kinds

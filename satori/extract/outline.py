@@ -1,0 +1,191 @@
+"""Turns a query's matches into symbols: nesting, qualified names, line ranges and signatures."""
+
+import re
+from collections import Counter
+
+from tree_sitter import Node
+
+from satori.extract.comments import clean_doc, comment_above
+from satori.extract.facts import NO_SYMBOL, Layout, Symbol
+from satori.extract.parsing import Parsed
+from satori.extract.rules import Definition, Rules
+from satori.extract.uses import END
+
+MAX_SIGNATURE = 240
+MAX_NAME = 200
+MAX_DEPTH = 32  # Deeper definitions belong to their ancestor, which bounds the length of an id.
+
+_TOP_LEVEL = (None, "", "", NO_SYMBOL)
+_HOLDS_METHODS = frozenset(("class", "interface", "type", "scope"))
+_HOLDS_LOCALS = frozenset(("function", "method"))
+_VALUES = frozenset(("constant", "field"))
+_LOOSE_BRACKETS = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
+_GAP = re.compile(rb"(?:\s++|//[^\n]*+|/\*.{0,400}?\*/)*+", re.DOTALL)
+
+Span = tuple[int, int]  # A symbol's offsets. Attributes that are its node's siblings are left out.
+
+
+def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> tuple[list[Symbol], Layout, list[Span]]:
+    attribute_start = _attribute_lines(parsed.attributes, source)
+    attribute_end = {node.start_byte: node.end_byte for node in parsed.attributes}
+    comments: dict[int, tuple[int, str]] = {}  # Any number of definitions may start on one line.
+    symbols: list[Symbol] = []
+    named: dict[int, int] = {}
+    extents: list[tuple[int, int]] = []
+    spans: list[Span] = []
+    enclosing: list[tuple[Definition, str, str, int]] = []  # With its kind, qualified name and position in `symbols`.
+    definitions = sorted(parsed.definitions, key=_source_order)
+    for definition in rules.combine(definitions) if rules.combine else definitions:
+        node, kind = definition.node, definition.kind
+        # Names that one statement declares share its node, and are siblings.
+        while enclosing and (enclosing[-1][0].end_byte <= node.start_byte or enclosing[-1][0].node == node):
+            enclosing.pop()
+        outer, outer_kind, prefix, parent = enclosing[-1] if enclosing else _TOP_LEVEL
+        around = parent
+        if definition.hoisted:
+            _, outer_kind, prefix, parent = enclosing[-2] if len(enclosing) > 1 else _TOP_LEVEL
+        if (kind in _VALUES and outer_kind in _HOLDS_LOCALS) or len(enclosing) >= MAX_DEPTH:
+            continue
+        name = " ".join(definition.name.split())[:MAX_NAME]
+        qualified = ".".join(filter(None, (prefix, definition.owner[:MAX_NAME], name)))
+        if kind == "scope":
+            enclosing.append((definition, kind, qualified, parent))
+            continue
+        if kind == "function" and (definition.owner or outer_kind in _HOLDS_METHODS):
+            kind = "method"
+        whole = definition.first or _with_wrappers(node, rules)
+        start = definition.start_line or whole.start_point[0] + 1
+        # What stands above a shared line belongs to the outer definition.
+        if outer and around != NO_SYMBOL and start in (symbols[around].name_line, outer.node.start_point[0] + 1):
+            lead, doc = start, ""
+        else:
+            while start - 1 in attribute_start:
+                start = attribute_start[start - 1]
+            if start not in comments:
+                comments[start] = comment_above(lines, start, rules)
+            lead, doc = comments[start]
+        if definition.doc is not None:
+            doc = clean_doc(source[definition.doc.start_byte : definition.doc.end_byte])
+        signature = definition.signature[:MAX_SIGNATURE] or _signature(definition, whole, source, attribute_end)
+        name_line = definition.name_node.start_point[0] + 1
+        end = max(name_line, min(definition.end_line or _last_line(definition.last or node), len(lines)))
+        enclosing.append((definition, kind, qualified, len(symbols)))
+        named[definition.name_node.start_byte] = len(symbols)
+        extents.append(_extent(whole, definition.last or node, start, end, source))
+        first, last = extents[-1]  # Past its node, an extent takes one byte of the next line.
+        spans.append((first if definition.start_line else whole.start_byte, max(definition.end_byte, last - 1)))
+        symbols.append(
+            Symbol(name, qualified, kind, lead, start, name_line, end, signature, doc, parent, definition.prototype)
+        )
+    _adopt(symbols)
+    if rules.namespace_owners:
+        _adopt_into_namespaces(symbols)
+    return symbols, _layout(named, extents), spans
+
+
+def _extent(first: Node, last: Node, start_line: int, end_line: int, source: bytes) -> tuple[int, int]:
+    """The offsets of a definition whose attributes or body may lie outside its node."""
+    start, end = first.start_byte, last.end_byte
+    if (above := first.start_point[0] + 1 - start_line) > 0:
+        for _ in range(above + 1):
+            start = max(0, source.rfind(b"\n", 0, start))
+    if beyond := end_line - _last_line(last):
+        for _ in range(abs(beyond) + (beyond > 0)):
+            end = source.find(b"\n", end - 1) + 2 if beyond > 0 else source.rfind(b"\n", 0, end - 1) + 1
+    return start, max(start, end)
+
+
+def _layout(named: dict[int, int], extents: list[tuple[int, int]]) -> Layout:
+    bounds, owners, around = [0], [NO_SYMBOL, NO_SYMBOL], [(END, NO_SYMBOL)]
+    for symbol, (start, end) in enumerate([*extents, (END - 1, END)]):
+        while around[-1][0] <= start:
+            bounds.append(max(bounds[-1], around.pop()[0]))
+            owners.append(around[-1][1])
+        bounds.append(max(bounds[-1], start))
+        owners.append(symbol)
+        around.append((end, symbol))
+    return Layout(named, bounds, owners)
+
+
+def number_repeats(symbols: list[Symbol]) -> None:
+    """Repeats get `#2`, `#3`, definitions before prototypes, and fields after their accessors."""
+    seen: Counter[str] = Counter()
+    taken = {symbol.qualified for symbol in symbols if "#" in symbol.qualified}  # A heading can be `Step#2` itself.
+    for symbol in sorted(symbols, key=lambda symbol: (symbol.kind == "field", symbol.prototype)):
+        name = symbol.qualified
+        seen[name] += 1
+        if seen[name] > 1:
+            while f"{name}#{seen[name]}" in taken:
+                seen[name] += 1
+            symbol.qualified = f"{name}#{seen[name]}"
+
+
+def _adopt(symbols: list[Symbol]) -> None:
+    """A method written outside its type is that type's child, where the file has both."""
+    types = {symbol.qualified: at for at, symbol in enumerate(symbols) if symbol.kind in _HOLDS_METHODS}
+    for symbol in symbols:
+        owner = symbol.qualified[: -len(symbol.name) - 1]
+        if owner in types and (symbol.parent == NO_SYMBOL or symbols[symbol.parent].qualified != owner):
+            symbol.parent = types[owner]
+
+
+def _adopt_into_namespaces(symbols: list[Symbol]) -> None:
+    """`void a::f() {}` is a plain function where the file shows that `a` is a namespace."""
+    namespaces: dict[str, int] = {}
+    for at, symbol in enumerate(symbols):
+        if symbol.kind == "module":
+            namespaces[outer := symbol.qualified] = at
+            while outer := outer.rpartition(".")[0]:  # `namespace a::b` shows it of `a` too.
+                namespaces.setdefault(outer, NO_SYMBOL)
+        elif (owner := namespaces.get(symbol.qualified[: -len(symbol.name) - 1])) is not None:
+            if symbol.kind == "method":
+                symbol.kind = "function"
+            if owner != NO_SYMBOL:
+                symbol.parent = owner
+
+
+def _source_order(definition: Definition) -> tuple[int, int, int]:
+    return definition.node.start_byte, -definition.end_byte, definition.name_node.start_byte
+
+
+def _last_line(node: Node) -> int:
+    row, column = node.end_point
+    return row + 1 if column else row
+
+
+def _attribute_lines(attributes: list[Node], source: bytes) -> dict[int, int]:
+    """Last line to first line. An attribute that shares its line with a definition is not above the next one."""
+    first_lines: dict[int, int] = {}
+    alone: set[int] = set()
+    for node in sorted(attributes, key=lambda node: -node.start_byte):
+        after = source[node.end_byte : node.end_byte + 200].partition(b"\n")[0]
+        rest = after.lstrip()
+        is_comment = rest.startswith((b"//", b"#")) and not rest.startswith(b"#[")
+        if not rest or is_comment or node.end_byte + len(after) - len(rest) in alone:
+            alone.add(node.start_byte)
+            first_lines[_last_line(node)] = node.start_point[0] + 1
+    return first_lines
+
+
+def _with_wrappers(node: Node, rules: Rules) -> Node:
+    while rules.wrappers and (parent := node.parent) is not None and parent.type in rules.wrappers:
+        node = parent
+    return node
+
+
+def _signature(definition: Definition, whole: Node, source: bytes, attribute_end: dict[int, int]) -> str:
+    start, name_end = whole.start_byte, definition.name_node.end_byte
+    while attribute_end.get(start, name_end) < name_end:
+        start = attribute_end[start]
+        if gap := _GAP.match(source, start, name_end):
+            start = gap.end()
+    if definition.body is not None and definition.body.start_byte > start:
+        end = definition.body.start_byte
+    elif definition.prototype or (end := source.find(b"\n", name_end, definition.node.end_byte)) < 0:
+        end = definition.node.end_byte
+    raw = source[start : min(end, start + 8 * MAX_SIGNATURE)].decode(errors="replace")
+    signature = " ".join(raw.split())
+    if "\n" in raw:
+        signature = _LOOSE_BRACKETS.sub("", signature)
+    signature = signature.rstrip(" ,:;{=\\") or definition.name
+    return signature if len(signature) <= MAX_SIGNATURE else signature[: MAX_SIGNATURE - 1] + "…"

@@ -1,0 +1,113 @@
+"""Runs a language's grammar and query. Grammars can crash or stall, so only workers import this."""
+
+import functools
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from operator import itemgetter
+from pathlib import Path
+
+from msgspec import Struct
+from tree_sitter import Node, Parser, Query, QueryCursor, QueryError, Range
+from tree_sitter_language_pack import get_language
+
+from satori.extract.facts import KINDS
+from satori.extract.reader import Anchor
+from satori.extract.rules import Definition, Rules
+
+MAX_NESTED_PARSES = 4  # Each level reads its text once more.
+
+_DEFINING = frozenset((*KINDS, "scope"))
+
+Match = tuple[int, dict[str, list[Node]]]  # A pattern's number, and its captures.
+
+
+class Parsed(Struct):
+    definitions: list[Definition]
+    attributes: list[Node]
+    anchors: list[Anchor]  # What the reader is given.
+    has_errors: bool
+    root: Node
+
+
+@functools.cache
+def compile_rules(rules: Rules) -> tuple[Parser, Query, Query | None] | None:
+    """None if the grammar is missing or the query does not fit it."""
+    folder = Path(__file__).parent.with_name("languages")
+    try:
+        language = get_language(rules.grammar)  # type: ignore[arg-type]
+        query = Query(language, "\n".join((folder / name).read_text() for name in rules.queries))
+        root_query = Query(language, (folder / rules.root_query).read_text()) if rules.root_query else None
+        return Parser(language), query, root_query
+    except (LookupError, OSError, QueryError):
+        return None
+
+
+def text_of(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def parse(source: bytes, rules: Rules) -> Parsed | None:
+    compiled = compile_rules(rules)
+    if compiled is None:
+        return None
+    parser, query, root_query = compiled
+    prepared = rules.prepare(source) if rules.prepare else source
+    root = parser.parse(prepared).root_node
+    matches: Iterable[Match] = _matches(root, prepared, parser, query)
+    if root_query:
+        cursor = QueryCursor(root_query)
+        cursor.set_max_start_depth(0)
+        matches = chain(matches, cursor.matches(root))
+    if rules.aside and (aside := rules.aside(source)):
+        matches = chain(matches, _matches(parser.parse(aside).root_node, aside, parser, query))
+    by_name: dict[int, tuple[int, Definition]] = {}
+    attributes: list[Node] = []
+    anchors: list[Anchor] = []
+    for pattern, captures in matches:
+        if "name" not in captures:
+            for capture, nodes in captures.items():
+                if capture == "attribute":
+                    attributes += nodes
+                elif capture[:4] == "use.":
+                    for node in nodes:
+                        anchors.append((node.start_byte, capture, node))
+            continue
+        definition = _definition(captures, rules)
+        if definition is None or not definition.name:
+            continue
+        # Where several patterns match one name, the first in the query file wins.
+        at = definition.name_node.start_byte
+        if at not in by_name or pattern < by_name[at][0]:
+            by_name[at] = pattern, definition
+    anchors.sort(key=itemgetter(0))
+    return Parsed([definition for _, definition in by_name.values()], attributes, anchors, root.has_error, root)
+
+
+def _matches(root: Node, source: bytes, parser: Parser, query: Query, depth: int = 0) -> Iterable[Match]:
+    matches = QueryCursor(query).matches(root)
+    nests = any(query.capture_name(at) == "nested" for at in range(query.capture_count))
+    return _unnested(matches, source, parser, query, depth) if nests else matches
+
+
+def _unnested(matches: list[Match], source: bytes, parser: Parser, query: Query, depth: int) -> Iterator[Match]:
+    """What is between the brackets of a `@nested` node is parsed by itself, so its errors stay inside it."""
+    for match in matches:
+        if "nested" not in match[1]:
+            yield match
+        elif depth < MAX_NESTED_PARSES:
+            node = match[1]["nested"][0]
+            opening, closing = node.children[0], node.children[-1]
+            inside = Range(opening.end_point, closing.start_point, opening.end_byte, closing.start_byte)
+            tree = Parser(parser.language, included_ranges=[inside]).parse(source)
+            yield from _matches(tree.root_node, source, parser, query, depth + 1)
+
+
+def _definition(captures: dict[str, list[Node]], rules: Rules) -> Definition | None:
+    (kind,) = _DEFINING.intersection(captures)
+    name = captures["name"][0]
+    definition = Definition(kind, captures[kind][0], name, text_of(name), prototype="prototype" in captures)
+    if "body" in captures:
+        definition.body = captures["body"][0]
+    if "owner" in captures:
+        definition.owner = ".".join(map(text_of, captures["owner"]))
+    return rules.refine(definition) if rules.refine else definition

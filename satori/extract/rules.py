@@ -1,0 +1,67 @@
+"""The record that describes a language. CONTRIBUTING.md lists the captures of its query file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from satori.extract.facts import Symbol
+from satori.extract.uses import Insertion
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from satori.extract.reader import Reader
+
+
+class Definition(Struct, gc=False):
+    """One match of a language's query, before nesting gives it a qualified name."""
+
+    kind: str  # One of KINDS, or "scope" for a block that only lends its name to what it holds.
+    node: Node
+    name_node: Node
+    name: str
+    owner: str = ""  # Dotted names between the enclosing definition and this one: a receiver, `A::B::`.
+    body: Node | None = None  # The signature ends where this starts.
+    doc: Node | None = None  # A doc string inside the definition; else the comment above it is taken.
+    prototype: bool = False
+    signature: str = ""  # For one that is not a stretch of the source.
+    start_line: int = 0  # For one that statements above it describe, as Elixir's `@doc` does.
+    end_line: int = 0  # For one whose node runs on past it.
+    first: Node | None = None  # An earlier sibling of its node at which it starts.
+    last: Node | None = None  # A later one at which it ends: a body, or its last clause.
+    hoisted: bool = False  # It is a sibling of the definition around it, as a constructor's `private x` is.
+
+    @property
+    def end_byte(self) -> int:
+        return (self.last or self.node).end_byte
+
+
+class CommentMarks(Struct, frozen=True):
+    opening: bytes  # Of a block comment.
+    closing: tuple[bytes, ...]
+    noise: re.Pattern[bytes]  # All that is not prose, in comments of either form.
+
+
+class Rules(Struct, frozen=True):
+    grammar: str = ""  # Its name in the language pack.
+    queries: tuple[str, ...] = ()  # Paths from the languages folder, joined into one query.
+    reader: type[Reader] | None = None  # Takes the `@use.` captures. With none, the language has no graph.
+    root_query: str = ""  # Patterns that start at the root. Among the others, they would be tried at every node.
+    line_comments: tuple[bytes, ...] = (b"//",)
+    block_comments: bool = True  # `/* ... */`
+    comment_marks: CommentMarks | None = None  # For comments that are spelled as neither C's nor the shell's.
+    wrappers: frozenset[str] = frozenset()  # Parent nodes that belong to a definition, such as `export`.
+    prepare: Callable[[bytes], bytes] | None = None  # Hides what confuses the grammar. Must keep every offset.
+    expand: Callable[[bytes], list[Insertion]] | None = None  # What the file stands for but does not spell out.
+    aside: Callable[[bytes], bytes] | None = None  # Hidden definitions, at their offsets, to be parsed apart.
+    refine: Callable[[Definition], Definition | None] | None = None  # What a query cannot say; None drops the match.
+    combine: Callable[[list[Definition]], list[Definition]] | None = None  # What one match cannot say. In source order.
+    adopt: Callable[[list[Symbol]], None] | None = None  # Gives symbols the parents that their names do not show.
+    outline: Callable[[list[bytes]], list[Symbol]] | None = None  # Lines to symbols, for a format with no grammar.
+    annotation_line: re.Pattern[bytes] | None = None  # May stand between a comment and its definition.
+    closing_word: bytes = b""  # It ends a block as a bracket does.
+    namespace_owners: bool = False  # An owner may be a module of the file; what it owns is then no method.

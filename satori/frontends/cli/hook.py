@@ -1,0 +1,34 @@
+"""What an agent's start hook runs. It never fails, and never takes long, since that would disturb the agent."""
+
+import os
+import threading
+from contextlib import suppress
+
+from satori.frontends.cli.client import answer_of
+from satori.launcher.guidance import GUIDANCE
+from satori.launcher.memory import memory_is_on
+
+BRIEF_SECONDS = 4  # The hook is given five.
+_LATER = "Memory is on, but the brief is not ready: call `workspace_brief`."
+
+
+def run(_options: object) -> int:
+    with suppress(OSError):
+        os.write(1, f"{GUIDANCE}\n".encode())
+        if memory_is_on() and (brief := _brief()):
+            os.write(1, f"\n## Satori's brief\n{brief}\n".encode())
+    return 0
+
+
+def _brief() -> str:
+    """Empty outside a repository."""
+    said = [_LATER]
+
+    def ask() -> None:
+        with suppress(OSError):
+            answer = answer_of("workspace_brief", {}, is_hook=True)
+            said[0] = {"ok": answer["text"], "not_indexed": "", "denied": ""}.get(answer["status"], _LATER)
+
+    (thread := threading.Thread(target=ask, daemon=True)).start()
+    thread.join(BRIEF_SECONDS)
+    return said[0]

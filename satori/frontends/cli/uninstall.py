@@ -1,0 +1,68 @@
+"""Takes out of the agents' files what `install` put there. The runtime goes with the last client."""
+
+import argparse
+
+from satori.core.errors import Invalid
+from satori.frontends.cli.report import say, show_diffs, show_jobs, tell
+from satori.install import runtimes
+from satori.install.clients import CLIENTS, Client
+from satori.install.clients.job import Job
+from satori.install.clients.record import Record, editing_record, load_record, remove_empty_folders
+from satori.install.clients.selection import CHOICES, client_names, guidance_in_use, is_installed, named
+from satori.install.editing.editor import Editor
+from satori.install.purge import purge
+from satori.launcher.state import state_root
+from satori.store import claims
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    clients = f"{', '.join(CHOICES)}; repeat it or use commas (default: all)"
+    parser.add_argument("--client", action="extend", type=client_names, metavar="NAME", help=clients)
+    parser.add_argument("--purge", action="store_true", help="also delete indexes, models and settings; never notes")
+    parser.add_argument("--dry-run", action="store_true", help="show the diff, and change nothing")
+
+
+def run(options: argparse.Namespace) -> int:
+    clients, record = named(options.client or ["all"]), load_record()
+    staying = [client.title for client in CLIENTS.values() if client not in clients and is_installed(client, record)]
+    if options.purge and staying:
+        raise Invalid(f"--purge would take Satori from {', '.join(staying)} too. Leave out --client, or --purge.")
+    has_runtime = runtimes.current() is not None  # It refuses a newer Satori's, before anything is changed.
+    if options.dry_run:
+        jobs = _edit(rehearsal := Editor(rehearsal=True), record, clients)
+        show_diffs(rehearsal)
+    else:
+        with editing_record() as record:
+            jobs = _edit(Editor(rehearsal=False), record, clients)
+            remove_empty_folders(record)
+    show_jobs(jobs, done=not options.dry_run)
+    changed = any(job.removed for job in jobs)
+    if staying := staying + [job.client.title for job in jobs if job.configured]:
+        tell(f"The runtime stays for {', '.join(staying)}{', and nothing is purged' * options.purge}.")
+    elif options.purge:
+        changed |= purge(say, options.dry_run)
+    else:
+        if not options.dry_run:
+            runtimes.remove()
+        if has_runtime:
+            changed = True
+            tell(f"{'Would remove' if options.dry_run else 'Removed'} the launcher and the runtime.")
+            tell(f"Indexes, models and settings stay in {state_root()}. `satori uninstall --purge` deletes them.")
+            for place in sorted({str(place) for place in claims.claimed().values() if place.store == "milvus"}):
+                tell(f"Vectors stay in {place}. To drop them, run that from a copy of `satori-codemap[milvus]`.")
+    if (failed := any(job.problems for job in jobs)) or changed:
+        if options.dry_run:
+            tell("A dry run: nothing was changed.")
+    else:
+        tell("There was nothing of Satori's to remove.")
+    return int(failed)
+
+
+def _edit(editor: Editor, record: Record, clients: list[Client]) -> list[Job]:
+    shared = guidance_in_use(clients, record)
+    jobs = [Job(client, editor, record, shared) for client in clients]
+    known = set(record.clients)
+    for job in jobs:
+        job.uninstall()
+    record.passed_over = sorted({*record.passed_over, *(known - set(record.clients))})
+    return jobs

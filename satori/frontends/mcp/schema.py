@@ -1,0 +1,57 @@
+"""Generates launcher/schema.json by asking the real server, so that the launcher's answers are the host's own.
+
+Run `python -m satori.frontends.mcp.schema` after changing a tool. A test fails while the file is out of date.
+"""
+
+import json
+from typing import Any
+
+import anyio
+import mcp_types as types
+from mcp.shared.message import SessionMessage
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
+
+from satori.frontends.mcp.server import make_server
+from satori.launcher.handshake import VERSION_KEY
+from satori.launcher.memory import MEMORY
+from satori.launcher.schema import SCHEMA_FILE
+from satori.tools.session import Hello, Session, Shared
+
+
+async def _ask(*requests: tuple[str, dict[str, Any]], memory: str = "0") -> list[dict[str, Any]]:
+    to_server, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](16)
+    outgoing, replies = anyio.create_memory_object_stream[SessionMessage](16)
+    server, results = make_server(Session(Hello("", {MEMORY: memory}), Shared())), []
+    async with anyio.create_task_group() as tasks, to_server:
+        tasks.start_soon(server.run, incoming, outgoing, server.create_initialization_options())
+        for method, params in requests:
+            await to_server.send(
+                SessionMessage(types.JSONRPCRequest(jsonrpc="2.0", id=1, method=method, params=params))
+            )
+            results.append((await replies.receive()).message.model_dump()["result"])
+    return results
+
+
+async def _generate() -> str:
+    client = {"name": "schema", "version": "1"}
+    opening = {"protocolVersion": HANDSHAKE_PROTOCOL_VERSIONS[-1], "capabilities": {}, "clientInfo": client}
+    initialize, listing = await _ask(("initialize", opening), ("tools/list", {}))
+    stateless = {}
+    for version in MODERN_PROTOCOL_VERSIONS:
+        envelope = {"_meta": {VERSION_KEY: version, "io.modelcontextprotocol/clientCapabilities": {}}}
+        discovered, listed = await _ask(("server/discover", envelope), ("tools/list", envelope))
+        assert listed.pop("tools") == listing["tools"]
+        stateless[version] = {"server/discover": discovered, "tools/list": listed}
+    schema = {"versions": HANDSHAKE_PROTOCOL_VERSIONS, "initialize": initialize, "stateless": stateless, **listing}
+    initialize, longer = await _ask(("initialize", opening), ("tools/list", {}), memory="1")
+    schema["memory"] = {"instructions": initialize["instructions"], "tools": longer["tools"][len(listing["tools"]) :]}
+    return json.dumps(schema, indent=1) + "\n"
+
+
+def generate() -> str:
+    return anyio.run(_generate)
+
+
+if __name__ == "__main__":
+    with open(SCHEMA_FILE, "w") as file:
+        file.write(generate())

@@ -1,3 +1,0 @@
-from satori.graph.languages.c.resolver import CResolver
-
-RESOLVER = CResolver

@@ -1,0 +1,89 @@
+"""Writes changed files as one new segment."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from itertools import chain
+
+import pyarrow as pa
+
+from satori.extract.facts import KINDS
+from satori.index.embedding import Donor, Vectorizer, add_vectors, texts_of_file
+from satori.index.ledger import Changes
+from satori.index.progress import Progress
+from satori.index.workers import Batch, Workers
+from satori.models.static import Embedder
+from satori.source.reading import UNREADABLE
+from satori.source.stamps import ABSENT, UNSETTLED
+from satori.store.draft import Draft
+from satori.store.segment import Segment
+from satori.store.segment_writer import FactWriter, TermWriter
+from satori.store.tables import CHUNKS, DELETED, FILES, SYMBOLS, from_rows, from_uses, key_of, name_key
+
+# A larger segment is published without vectors, so that it can be searched sooner. They follow in the background.
+MAX_CHUNKS_EMBEDDED_AT_ONCE = 200_000
+_SMALL_CHUNK_BYTES = 250  # For telling from the size of the source that there will be fewer.
+
+_FILE_WORK = 2000  # For the estimate: a file costs as much as this many bytes, besides its own.
+_KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
+
+
+def build(
+    draft: Draft,
+    root: str,
+    changes: Changes,
+    is_base: bool,
+    donors: list[Donor],
+    workers: Workers,
+    model: Callable[[], Embedder | None],
+    progress: Progress,
+) -> Segment:
+    facts, terms, chunks = FactWriter(draft.folder), TermWriter(draft.folder, is_base), 0
+    masks = [(path, key_of(path), "", 0, ABSENT, ABSENT, DELETED, "", "", 0, 0, 0, 0, 0) for path in changes.removed]
+    if masks:
+        facts.append((from_rows(FILES, masks), from_rows(CHUNKS, []), from_rows(SYMBOLS, []), from_uses([])), ())
+    progress.begin("indexing", len(changes.files), sum(changes.sizes) + _FILE_WORK * len(changes.files))
+    stamps = iter(changes.stamps)
+    # Embedding while the workers parse keeps every core busy to the end.
+    is_small = sum(changes.sizes) // _SMALL_CHUNK_BYTES + len(changes.files) <= MAX_CHUNKS_EMBEDDED_AT_ONCE
+    vectorizer = None
+    with closing(workers.extract(root, changes.files, changes.sizes)) as batches:
+        for batch in batches:
+            facts.append(tables := _tables(batch, stamps), (found.text for _, found in batch))
+            for _, found in batch:
+                terms.add(found.role, found.terms)
+            if is_small and not chunks and not vectorizer and (embedder := model()):
+                vectorizer = Vectorizer(draft.folder, embedder, donors)
+            if vectorizer:
+                texts = (texts_of_file(file.path, found.facts.chunk_texts(found.text)) for file, found in batch)
+                vectorizer.add(chain.from_iterable(texts))
+            chunks += len(tables[1])
+            progress.advance(len(batch), sum(len(found.text) + _FILE_WORK for _, found in batch))
+    facts.finish()
+    with terms.finishing():
+        if vectorizer:
+            vectorizer.finish()
+            embedder = vectorizer.embedder
+        elif embedder := model() if donors or chunks <= MAX_CHUNKS_EMBEDDED_AT_ONCE else None:
+            add_vectors(draft.folder, embedder, donors, progress)
+    return draft.seal(embedder.fingerprint, embedder.dimension) if embedder else draft.seal()
+
+
+def _tables(batch: Batch, stamps: Iterable[int]) -> list[pa.RecordBatch]:
+    files: list[tuple[object, ...]] = []
+    chunks: list[tuple[object, ...]] = []
+    symbols: list[tuple[object, ...]] = []
+    for (file, found), stamp in zip(batch, stamps, strict=False):
+        facts = found.facts
+        proven = found.stamp == stamp and found.digest != UNREADABLE
+        seen = (found.digest, stamp if proven else UNSETTLED, found.skip, facts.problem, found.encoding)
+        sizes = (len(facts.chunks), len(facts.symbols), len(facts.uses.kinds), *found.term_counts)
+        files.append((file.path, key_of(file.path), file.language, found.role, *seen, *sizes))
+        chunks += [(chunk.start_line, chunk.end_line, chunk.size, chunk.owner) for chunk in facts.chunks]
+        ends = [chunk.end_line for chunk in facts.chunks]
+        for s in facts.symbols:
+            lines = (s.lead_line, s.start_line, s.name_line, s.end_line)
+            rest = (s.signature, s.doc, s.parent, int(s.prototype), name_key(s.name), bisect_left(ends, s.name_line))
+            symbols.append((s.name, s.qualified, _KIND_CODES[s.kind], *lines, *rest))
+    uses = from_uses([found.facts.uses for _, found in batch])
+    return [from_rows(FILES, files), from_rows(CHUNKS, chunks), from_rows(SYMBOLS, symbols), uses]

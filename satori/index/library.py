@@ -1,0 +1,111 @@
+"""Everything that a host's sessions share: open repositories, models and workers."""
+
+import os
+import threading
+import time
+
+from satori.graph.graph import release_idle_graphs
+from satori.index import catalog
+from satori.index.orphans import Orphans
+from satori.index.provision import Chooser, Provision
+from satori.index.repository import Repository
+from satori.index.workers import Workers
+from satori.launcher.system import release_memory
+from satori.models.runtime import Access, Runtime
+from satori.models.served import PROVIDERS, ServedSupply
+from satori.models.supply import ModelSupply, Supply
+from satori.source.admission import NOTES_FOLDER
+from satori.store.tables import release_large_maps
+
+UNLOAD_SECONDS = 30 * 60
+
+
+class Library:
+    def __init__(self) -> None:
+        self.workers = Workers()
+        self.orphans = Orphans()
+        self._locks: dict[str, threading.Lock] = {}
+        self._repositories: dict[tuple[str, Runtime], Repository] = {}
+        self._supplies: dict[tuple[Runtime, Access | None], Supply] = {}
+
+    @property
+    def busy(self) -> bool:
+        indexing = any(repository.busy for repository in list(self._repositories.values()))
+        return indexing or self.orphans.busy or any(supply.fetching for supply in list(self._supplies.values()))
+
+    def supply(self, runtime: Runtime, access: Access) -> Supply:
+        """All sessions share a model on disk. A provider is asked with each one's own key."""
+        self.orphans.learn(runtime, access)
+        if runtime.provider in PROVIDERS:
+            known = self._supplies.get((runtime, access))
+            return known or self._supplies.setdefault((runtime, access), ServedSupply(runtime, access))
+        key = runtime, None
+        supply = self._supplies.get(key) or self._supplies.setdefault(key, ModelSupply(runtime))
+        assert isinstance(supply, ModelSupply)
+        supply.network_env = dict(access.network)
+        return supply
+
+    def loaded(self, root: str, runtime: Runtime) -> Repository | None:
+        return self._repositories.get((root, runtime))
+
+    def open(self, root: str, supply: Supply, access: Access, chooser: Chooser, notes: bool = False) -> Repository:
+        """The index of its code, or of its `notes`. Creates the folder, also if that was deleted under this host."""
+        runtime = supply.runtime
+        outer = catalog.index_folder(root, runtime)
+        source, folder = (f"{root}/{NOTES_FOLDER}", catalog.notes_index(outer)) if notes else (root, outer)
+        with self._lock(source):
+            repository = self.loaded(source, runtime)
+            if repository is None or not folder.exists():
+                catalog.create_index_folder(root, runtime)
+                folder.mkdir(0o700, exist_ok=True)
+            if repository is None:
+                provision = Provision(root, outer, supply, access, chooser, notes)
+                threading.Thread(target=provision.model, daemon=True).start()  # It loads while the source is scanned.
+                repository = self._repositories[source, runtime] = Repository(source, folder, self.workers, provision)
+            repository.provision.adopt(supply, access, chooser)
+            repository.last_used = time.monotonic()
+            return repository
+
+    def clear(self, root: str, runtime: Runtime) -> None:
+        """Only this runtime's index goes. The root stays explicit while another runtime has one."""
+        with self._lock(root):
+            self.close_notes(root, runtime)
+            if repository := self._repositories.pop((root, runtime), None):
+                repository.close()
+            catalog.remove_index_folder(catalog.index_folder(root, runtime))
+            if not any(catalog.indexes(root)):
+                catalog.unmark(root)
+
+    def close_notes(self, root: str, runtime: Runtime) -> None:
+        """Their next use verifies their index, and makes again what is damaged."""
+        with self._lock(source := f"{root}/{NOTES_FOLDER}"):
+            if repository := self._repositories.pop((source, runtime), None):
+                repository.close()
+
+    def tick(self) -> None:
+        """Called every second or so."""
+        for key, repository in list(self._repositories.items()):
+            repository.tick()
+            if self._is_unused(repository):
+                self._unload(key)
+        self.orphans.tick()
+        release_large_maps()
+        if release_idle_graphs():
+            release_memory()
+        if not self.busy:
+            self.workers.retire(keep=1 if self._repositories else 0)
+
+    def _unload(self, key: tuple[str, Runtime]) -> None:
+        with self._lock(key[0]):
+            if (repository := self._repositories.get(key)) and self._is_unused(repository):
+                self._repositories.pop(key).close()  # A call that still holds its snapshot can finish.
+        del repository
+        release_memory()
+
+    @staticmethod
+    def _is_unused(repository: Repository) -> bool:
+        idle = time.monotonic() - repository.last_used > UNLOAD_SECONDS
+        return (idle or not os.path.isdir(repository.root)) and not repository.busy
+
+    def _lock(self, root: str) -> threading.Lock:
+        return self._locks.setdefault(root, threading.Lock())

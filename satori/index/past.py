@@ -1,0 +1,121 @@
+"""A root as it was at a git revision: which files differ, and a snapshot that has their old versions."""
+
+import os
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec import Struct
+
+from satori.graph.source import Source
+from satori.graph.sources import Sources
+from satori.index.building import build
+from satori.index.ledger import Changes
+from satori.index.progress import Progress
+from satori.index.workers import Workers
+from satori.languages import has_references
+from satori.source import revisions
+from satori.source.admission import NOTES_FOLDER
+from satori.source.config import load_config
+from satori.source.encoding import decode
+from satori.source.reading import SourceFile
+from satori.source.secrets import mask_secrets
+from satori.source.stamps import UNSETTLED
+from satori.source.vanished import Vanished
+from satori.store.generations import Generations
+from satori.store.snapshot import Snapshot
+
+# Of changed code. Its old versions are parsed while the call waits.
+MAX_FILES = 500
+MAX_BYTES = 10_000_000
+
+
+class Diff(Struct):
+    """Code is what has a graph. Only code is compared symbol by symbol."""
+
+    old_code: dict[SourceFile, bytes] = {}  # Modified and deleted.
+    new_code: list[str] = []
+    others: dict[str, str] = {}  # With `added`, `modified` or `deleted`.
+    unexamined: list[str] = []  # Code past the limits.
+    left_out: int = 0  # Files that may have changed, and that the rules do not admit.
+
+    @property
+    def code(self) -> list[str]:
+        return sorted([*(file.path for file in self.old_code), *self.new_code])
+
+
+def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Diff:
+    """What the snapshot has otherwise than the revision, at or under the path `within`."""
+    blobs = revisions.suspects(root, revisions.tree_of(root, revision))
+    diff, sources = Diff(), Sources(snapshot, "")
+    paths = sorted(path for path in blobs if not within or f"{path}/".startswith(f"{within}/"))
+    paths = [path for path in paths if not path.startswith(f"{NOTES_FOLDER}/")]
+    vanished = Vanished(root)
+    doubtful: list[tuple[SourceFile, Source | None]] = []
+    for path in paths:
+        blob = blobs[path]
+        if now := _live(sources, path):
+            if not blob:
+                _note(diff, SourceFile(path, now.language), "added")
+            elif revisions.blob_of(now.text, blob) != blob:
+                doubtful.append((SourceFile(path, now.language, included=True), now))
+        elif os.path.isfile(f"{root}/{path}") or not (file := blob and vanished.admitted(path)):
+            diff.left_out += 1
+        elif has_references(file.language):
+            doubtful.append((file, None))
+        else:
+            _note(diff, file, "deleted")
+    room = MAX_BYTES
+    olds = revisions.contents(root, [blobs[file.path] for file, _ in doubtful], load_config(root).max_file_bytes)
+    for (file, now), raw in zip(doubtful, olds, strict=True):
+        if (old := _as_indexed(raw)) is None:
+            _note(diff, file, "added" if now else "deleted")
+        elif now and old == now.text:
+            continue
+        elif not has_references(file.language):
+            _note(diff, file, "modified")
+        elif len(diff.old_code) < MAX_FILES and len(old) <= room:
+            diff.old_code[file], room = old, room - len(old)
+        else:
+            diff.unexamined.append(file.path)
+    places = MAX_FILES - len(diff.old_code)  # What is new can break the least, so it is the first to be cut.
+    diff.new_code, diff.unexamined = diff.new_code[:places], sorted(diff.unexamined + diff.new_code[places:])
+    return diff
+
+
+def _as_indexed(raw: bytes | None) -> bytes | None:
+    """Returns None for a file that the index would not have had."""
+    text = None if raw is None else decode(raw)
+    return None if text is None else mask_secrets(text)
+
+
+def _live(sources: Sources, path: str) -> Source | None:
+    """A name that is not UTF-8 is never admitted, and cannot be looked up."""
+    return sources.at(path) if path.encode(errors="replace").decode() == path else None
+
+
+def _note(diff: Diff, file: SourceFile, change: str) -> None:
+    if change == "added" and has_references(file.language):
+        diff.new_code.append(file.path)
+    else:
+        diff.others[file.path] = change
+
+
+@contextmanager
+def snapshot_before(diff: Diff, snapshot: Snapshot, generations: Generations, workers: Workers) -> Iterator[Snapshot]:
+    """It is never published. What a killed host leaves of it are drafts, which the next sweep removes."""
+    if not diff.code:
+        yield snapshot
+        return
+    files, sizes = list(diff.old_code), list(map(len, diff.old_code.values()))
+    changes = Changes(files, [UNSETTLED] * len(files), sizes, sorted(diff.new_code))
+    with generations.draft() as checkout, generations.draft() as draft:
+        for file, text in diff.old_code.items():
+            (path := checkout.folder / file.path).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text)
+        old = build(draft, str(checkout.folder), changes, False, [], workers, lambda: None, Progress(threading.Event()))
+        try:
+            yield Snapshot([*snapshot.segments, old], snapshot.number)
+        finally:
+            shutil.rmtree(draft.folder, ignore_errors=True)

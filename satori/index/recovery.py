@@ -1,0 +1,90 @@
+"""Opens a stored generation, and keeps of a damaged one whatever its digests still prove."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from satori.index.compactor import Task
+from satori.index.compactors import Compactors
+from satori.index.embedding import Donor
+from satori.index.progress import Progress
+from satori.store.disk import Pin
+from satori.store.generations import Generations
+from satori.store.lance_folder import is_whole
+from satori.store.manifest import RECORDS, Manifest, Part, SegmentInfo, damaged_files
+from satori.store.records import read_record, record_name
+from satori.store.segment import Segment, Tables
+from satori.store.vectors import Vectors
+
+
+class Stored:
+    """A manifest whose segments cannot be swept away. Make it under the writer's lock."""
+
+    def __init__(self, generations: Generations, manifest: Manifest) -> None:
+        self.manifest = manifest
+        self._generations = generations
+        self._damaged: dict[str, list[str]] = {}  # By segment.
+        self._pins = []
+        for info in manifest.segments:
+            with suppress(FileNotFoundError, NotADirectoryError):
+                self._pins.append(Pin(generations.folder_of(info)))
+
+    def verify(self, but: Mapping[str, Segment] = {}) -> list[str]:
+        """The damaged files. `but` are segments that have been loaded, by id."""
+        for info in self.manifest.segments:
+            if info.id not in but and (names := _damaged(self._generations.folder_of(info), info)):
+                self._damaged[info.id] = names
+        return [f"segments/{segment}/{name}" for segment, names in self._damaged.items() for name in names]
+
+    @property
+    def has_lost_its_base(self) -> bool:
+        """Only the source can give it back."""
+        return Part.FACTS in self._lost(self.manifest.segments[0])
+
+    def donors(self) -> list[Donor]:
+        sound = (info for info in self.manifest.segments if info.model and Part.CODES not in self._lost(info))
+        return [Donor.of(info.model, Vectors(self._generations.folder_of(info), info.dimension)) for info in sound]
+
+    def segments(self, loaded: Mapping[str, Segment], compactors: Compactors, progress: Progress) -> list[Segment]:
+        """A delta that has lost its facts is left out: comparing with the source brings its files back."""
+        segments: list[Segment] = []
+        for info in self.manifest.segments:
+            if not (lost := self._lost(info)):
+                segments.append(loaded.get(info.id) or Segment(self._generations.folder_of(info), info))
+            elif Part.FACTS not in lost:
+                segments.append(self._mend(info, lost, not segments, compactors, progress))
+        return segments
+
+    def _lost(self, info: SegmentInfo) -> set[Part]:
+        return {part for part in Part for name in self._damaged.get(info.id, ()) if name.startswith(part.value)}
+
+    def _mend(
+        self, info: SegmentInfo, lost: set[Part], is_base: bool, compactors: Compactors, progress: Progress
+    ) -> Segment:
+        """Upkeep does the rest: storing again, or embedding again if both copies of the vectors are lost."""
+        stored = Part.STORE not in lost and bool(info.names(Part.STORE))
+        record = read_record(self._generations.folder_of(info)) if stored else None
+        # No sync waits for a server: a base keeps its record, by which upkeep gets the codes back from Milvus.
+        restores = Part.CODES in lost and stored and not (record and record.place.store == "milvus")
+        model, dimension = (info.model, info.dimension) if Part.CODES not in lost or restores else ("", 0)
+        with self._generations.draft() as draft:
+            draft.link(self._generations.folder_of(info), info, *(part for part in Part if part not in lost))
+
+            def repair(task: Task) -> None:
+                progress.begin("repairing", len(Tables(draft.folder).chunks))
+                compactors.run(task, progress)
+
+            if Part.TERMS in lost:
+                repair(Task("terms", str(draft.folder), is_base))
+            if restores:
+                repair(Task("restore", str(draft.folder), dimension=info.dimension))
+            return draft.seal(model, dimension, info.approximate and stored)
+
+
+def _damaged(folder: Path, info: SegmentInfo) -> list[str]:
+    """A record stands for the files of its table too."""
+    names = damaged_files(folder, info)
+    if (name := record_name(info)) and RECORDS + name not in names:
+        record = read_record(folder)
+        names += [] if record and is_whole(record) else [RECORDS + name]
+    return names

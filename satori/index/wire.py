@@ -1,0 +1,36 @@
+"""What the host and a parse worker say to each other: MessagePack, in frames."""
+
+from msgspec import Struct
+
+from satori.extract.facts import Facts
+from satori.source.reading import SourceFile
+from satori.source.stamps import UNSETTLED
+
+
+class Request(Struct, array_like=True, tag=True):
+    """It is answered with one `Extracted` per file, in order, so the first one missing is the one that crashed."""
+
+    root: str
+    files: list[SourceFile]
+    with_terms: bool
+    problem: str = ""  # If set, no grammar runs, and this is recorded as the reason.
+
+
+class DigestRequest(Struct, array_like=True, tag=True):
+    """It is answered with the digests of this text's code, by symbol."""
+
+    text: bytes
+    language: str
+    suffix: str
+
+
+class Extracted(Struct, array_like=True, gc=False):
+    digest: int
+    skip: str
+    text: bytes
+    role: int
+    facts: Facts
+    terms: list[tuple[str, str]] = []  # Per chunk: of its name, and of its body.
+    term_counts: tuple[int, int] = (0, 0)  # Of all names, and of all bodies.
+    stamp: int = UNSETTLED  # Of the file that was read, which may not be the one that the scan saw.
+    encoding: str = ""  # If it was guessed.

@@ -1,0 +1,85 @@
+"""The parse worker: reads files and returns their facts and terms. Its stdin is a socket to the host."""
+
+import gc
+import resource
+import signal
+import socket
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import msgspec
+
+from satori.extract.extract import extract
+from satori.extract.facts import Facts
+from satori.index.wire import DigestRequest, Extracted, Request
+from satori.launcher.frames import frame, read_frame
+from satori.source.filetypes import OTHER, ROLES, role_of, suffix_of
+from satori.source.reading import NOTE, SourceFile, read
+from satori.source.stamps import seeded, stamp_path
+from satori.store.terms import chunk_terms, count_terms
+
+# CPU time, so that a busy machine costs no outlines. An ordinary megabyte takes under half a second.
+PARSE_SECONDS = 3
+PARSE_SECONDS_PER_MB = 2
+MAX_MEMORY_BYTES = 4 << 30
+
+
+def extract_file(request: Request, file: SourceFile) -> Extracted:
+    content = read(request.root, file)
+    text, is_note = content.text, file.language == NOTE
+    if content.skip or (is_note and request.problem):
+        return Extracted(content.digest, content.skip or "unreadable", b"", 0, Facts([], []))
+    if is_note:
+        from satori.extract.notes.note import note_facts  # Without memory, no worker pays for loading YAML.
+
+        with _time_limit(text):
+            text, facts = note_facts(text, file.path)
+    elif request.problem:
+        facts = extract(text, OTHER)
+        facts.problem = request.problem
+    else:
+        with _time_limit(text):
+            facts = extract(text, file.language, suffix_of(file.path))
+    terms = chunk_terms(file.path, facts.chunk_texts(text)) if request.with_terms else []
+    counts = count_terms(name for name, _ in terms), count_terms(body for _, body in terms)
+    role = ROLES.index("docs" if is_note else role_of(file.path, file.language, text))
+    return Extracted(content.digest, "", text, role, facts, terms, counts, encoding=content.encoding)
+
+
+def digest_code(request: DigestRequest) -> dict[str, str]:
+    from satori.extract.digests import code_digests
+
+    with _time_limit(request.text, passes=3):
+        return code_digests(request.text, request.language, request.suffix)
+
+
+@contextmanager
+def _time_limit(text: bytes, passes: int = 1) -> Iterator[None]:
+    """The signal's default action ends the process even inside a grammar's own loop."""
+    signal.setitimer(signal.ITIMER_PROF, PARSE_SECONDS + passes * PARSE_SECONDS_PER_MB * len(text) / 1e6)
+    yield
+    signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def main() -> None:
+    gc.freeze()
+    gc.set_threshold(100_000)
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core file would hold source.
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
+    with socket.socket(fileno=0) as host, host.makefile("rb") as requests, suppress(EOFError, ConnectionError):
+        while True:
+            request = msgspec.msgpack.decode(read_frame(requests), type=Request | DigestRequest)
+            if isinstance(request, DigestRequest):
+                host.sendall(frame(msgspec.msgpack.encode(digest_code(request))))
+                continue
+            for file in request.files:
+                found = extract_file(request, file)
+                found.stamp = seeded(stamp_path(f"{request.root}/{file.path}", time.time_ns()), file.seed)
+                host.sendall(frame(msgspec.msgpack.encode(found)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,3 @@
+from satori.languages.c.resolving.resolver import CResolver
+
+RESOLVER = CResolver

@@ -1,0 +1,3 @@
+from satori.languages.c import CPP_RULES
+
+RULES = CPP_RULES

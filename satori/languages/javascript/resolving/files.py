@@ -1,0 +1,185 @@
+"""Finds the file that a specifier names, as Node, TypeScript and the bundlers would."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from satori.graph.resolving.resolver import Resolver
+from satori.graph.resolving.values import Foreign, Module, Values
+from satori.graph.source import Def, Source
+from satori.languages.javascript.reading.terms import module_key
+from satori.languages.javascript.resolving.config import (
+    Json,
+    entry_points,
+    join,
+    mapped,
+    read_json,
+    strings,
+    table,
+    upwards,
+)
+
+_LANGUAGES = frozenset(("javascript", "typescript", "vue", "svelte"))
+_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".vue", ".d.ts")
+_COMPILED_FROM = {"js": (".ts", ".tsx"), "jsx": (".tsx",), "mjs": (".mts",), "cjs": (".cts",)}
+_BUILT = re.compile(
+    r"(?:\./)?(?:dist|build|lib|out|esm?|cjs)/(?:(?:esm?|cjs|types|src)/)?(.+?)(?:\.d)?(?:\.[cm]?[jt]s)?"
+)
+# Frameworks set these in files that are generated, or are code.
+_CUSTOMARY = {"@/*": ["src/*", "*"], "~/*": ["src/*", "app/*", "*"], "$lib": ["src/lib"], "$lib/*": ["src/lib/*"]}
+_MAX_CONFIGS = 16
+
+
+class _Paths(NamedTuple):
+    patterns: Json
+    folder: str  # From which they start.
+    base: str | None  # `baseUrl`
+
+
+class Files(Resolver):
+    def import_module(self, written: str, where: Def) -> Values:
+        source = self.kept(self._file_for, written.partition("?")[0], where.source.folder)
+        if source is not None:
+            return (Module(source.module),)
+        return () if written.startswith(".") and not written.endswith(".json") else (Foreign(),)
+
+    def import_names(self, source: Source) -> Iterable[str]:
+        own = module_key(source.path)
+        keys = [own, *self.kept(self._configured_keys, source.folder)]
+        if own == "index":
+            keys += module_key(source.folder), "."
+        return keys
+
+    def _configured_keys(self, folder: str) -> list[str]:
+        """Of the specifiers that may lead into a folder without naming a file of it."""
+        written = []
+        for above in upwards(folder):
+            if manifest := self._manifest(above):
+                written += [".", above, *strings(manifest.get("name"))]
+                written += [*table(manifest.get("exports")), *table(manifest.get("imports"))]
+        written += self.kept(self._all_patterns)
+        return list(dict.fromkeys(module_key(specifier) for specifier in written if "*" not in specifier))
+
+    def _all_patterns(self) -> list[str]:
+        configs = (path for name in ("tsconfig.json", "jsconfig.json") for path in self.sources.paths_called(name))
+        found = (paths for path in configs for paths in self.kept(self._paths_from, path))
+        return list(
+            dict.fromkeys(pattern for paths in (*found, _Paths(_CUSTOMARY, "", None)) for pattern in paths.patterns)
+        )
+
+    def _file_for(self, specifier: str, folder: str) -> Source | None:
+        if specifier.partition("/")[0] in (".", ".."):
+            path = join(folder, specifier)
+            is_folder = specifier.endswith("/") or module_key(specifier) == "."
+            return (None if is_folder else self._file(path)) or self._folder(path)
+        found = (self._file(path) or self._folder(path) for path in self._candidates(specifier, folder))
+        return next(filter(None, found), None)
+
+    def _candidates(self, specifier: str, folder: str) -> Iterator[str]:
+        for paths in self.kept(self._paths_for, folder):
+            yield from (join(paths.folder, target) for target in mapped(paths.patterns, specifier))
+            if paths.base is not None:
+                yield join(paths.base, specifier)
+        home = next((above for above in upwards(folder) if self._manifest(above)), "")
+        own = mapped(table(self._manifest(home).get("imports")), specifier) + mapped(_CUSTOMARY, specifier)
+        yield from _with_sources(home, own)
+        words = specifier.split("/")
+        count = 2 if specifier.startswith("@") else 1
+        if (package := self._package("/".join(words[:count]), home)) is not None:
+            yield from _with_sources(package, entry_points(self._manifest(package), "/".join((".", *words[count:]))))
+
+    def _file(self, path: str) -> Source | None:
+        stem, _, suffix = path.rpartition(".")
+        written = [stem + other for other in _COMPILED_FROM.get(suffix, ())]
+        for name in (*written, path, *(path + other for other in _SUFFIXES), *([f"{stem}.d.ts"] if written else ())):
+            if (source := self.sources.at(name)) is not None and source.language in _LANGUAGES:
+                return source
+        return None
+
+    def _folder(self, path: str) -> Source | None:
+        manifest = self._manifest(path)
+        entries = _with_sources(path, entry_points(manifest, ".")) if manifest else (path,)
+        found = (self._file(entry) if entry != path else None for entry in entries)
+        return next(filter(None, found), None) or self._file(join(path, "index"))
+
+    def _manifest(self, folder: str) -> Json:
+        return self.kept(self._json, join(folder, "package.json"))
+
+    def _json(self, path: str) -> Json:
+        return read_json(self.sources, path)
+
+    def _package(self, name: str, home: str) -> str | None:
+        """The folder of the repository's own package of this name: the nearest, and none among test data."""
+        folders = self.kept(self._packages).get(name, ())
+        around = list(upwards(home))
+        for above in around:
+            for folder in folders:
+                if folder == above or (
+                    folder.startswith(f"{above}/" if above else "") and self._is_shared(folder, above)
+                ):
+                    return folder
+        return None
+
+    def _is_shared(self, folder: str, above: str) -> bool:
+        manifest = self.sources.at(join(folder, "package.json"))
+        listed = strings(self._manifest(above).get("workspaces"))
+        in_workspace = any(folder.startswith(join(above, pattern.partition("*")[0])) for pattern in listed)
+        return in_workspace or (manifest is not None and manifest.role == 0)
+
+    def _packages(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self.sources.paths_called("package.json"):
+            folder = path.rpartition("/")[0]
+            if isinstance(name := self._manifest(folder).get("name"), str):
+                found.setdefault(name, []).append(folder)
+        return found
+
+    def _paths_for(self, folder: str) -> list[_Paths]:
+        for above in upwards(folder):
+            for name in ("tsconfig.json", "jsconfig.json"):
+                if self.sources.at(path := join(above, name)):
+                    return self.kept(self._paths_from, path)
+        return []
+
+    def _paths_from(self, path: str) -> list[_Paths]:
+        """Its own, and those of the projects that it refers to from the same folder."""
+        references = self.kept(self._json, path).get("references")
+        folder = path.rpartition("/")[0]
+        beside = [join(folder, other) for other in strings(references) if other.endswith(".json")]
+        return [self._paths(config) for config in (path, *beside[:_MAX_CONFIGS])]
+
+    def _paths(self, path: str) -> _Paths:
+        patterns, folder, base = None, "", None
+        for config in self._extended(path):
+            options, own = table(self.kept(self._json, config).get("compilerOptions")), config.rpartition("/")[0]
+            if patterns is None and "paths" in options:
+                patterns, folder = table(options["paths"]), own
+            if base is None and isinstance(options.get("baseUrl"), str):
+                base = join(own, options["baseUrl"])
+        return _Paths(patterns or {}, folder if base is None else base, base)
+
+    def _extended(self, path: str) -> list[str]:
+        """It, and then those that it extends."""
+        chain = [path]
+        for config in chain:
+            folder = config.rpartition("/")[0]
+            for written in reversed(list(strings(self.kept(self._json, config).get("extends")))):
+                other = self._config_named(written if written.endswith(".json") else f"{written}.json", folder)
+                if other not in chain and len(chain) < _MAX_CONFIGS:
+                    chain.append(other)
+        return chain
+
+    def _config_named(self, written: str, folder: str) -> str:
+        name, _, file = written.rpartition("/")
+        package = None if written.startswith(".") else self._package(name, folder)
+        return join(folder, written) if package is None else join(package, file)
+
+
+def _with_sources(package: str, targets: list[str]) -> Iterator[str]:
+    """A package points at what is built from `src`, which is seldom in the repository."""
+    for target in targets:
+        if built := _BUILT.fullmatch(target):
+            yield from (join(package, target), join(package, f"src/{built[1]}"))
+        else:
+            yield join(package, target)
+            yield from [join(package, "src/index")] if target == "src/." else ()

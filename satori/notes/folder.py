@@ -1,0 +1,180 @@
+"""The only code that writes into a notes folder. It follows no link, and destroys no text that it has not read."""
+
+import errno
+import fcntl
+import os
+import stat
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from satori.core.errors import Denied, NotFound, SatoriError
+from satori.notes import kernel
+from satori.source.admission import NOTES_FOLDER
+from satori.store.disk import new_id
+
+DRAFT = ".draft-"  # One that stays is from a crash. It may hold a person's text, so it is named and never deleted.
+_ATTEMPTS = 20
+_WRITER_SECONDS = 2
+_OPENING_SECONDS = 0.003  # For a program that found the file by its old name, and has yet to open it.
+
+
+def has_notes_folder(root: str) -> bool:
+    """Raises Denied if its place is taken by a link or a file: a clone's link could lead anywhere."""
+    for path in (os.path.dirname(f"{root}/{NOTES_FOLDER}"), f"{root}/{NOTES_FOLDER}"):
+        try:
+            if not stat.S_ISDIR(os.lstat(path).st_mode):
+                raise _not_a_folder(path)
+        except FileNotFoundError:
+            return False
+    return True
+
+
+class NotesFolder:
+    """Open, and locked against Satori's other writers. People and editors take no lock."""
+
+    def __init__(self, descriptor: int, path: str) -> None:
+        self._descriptor, self._path = descriptor, path
+
+    def create(self, name: str, data: bytes) -> bool:
+        """False if the name is taken. A crash leaves the whole note or none."""
+        with suppress(FileNotFoundError):
+            os.lstat(name, dir_fd=self._descriptor)
+            return False
+        like = os.fstat(self._descriptor)
+        self._rename(self._draft(data, like.st_mode & 0o666, like), name)
+        return True
+
+    def holds(self, name: str, test: Callable[[bytes], bool]) -> bool:
+        """Whether that is a readable file whose content passes."""
+        with suppress(OSError, SatoriError), open(self._open(name), "rb") as file:
+            return test(file.read())
+        return False
+
+    def rewrite(self, name: str, change: Callable[[bytes], bytes]) -> None:
+        """The draft and the note swap names, so what was replaced can still be compared with what was read."""
+        for _ in range(_ATTEMPTS):
+            if (old := self._settled(name)) is None:
+                break
+            if (new := change(old)) == old:
+                return None
+            status = os.lstat(name, dir_fd=self._descriptor)
+            draft = self._draft(new, stat.S_IMODE(status.st_mode), status)
+            try:
+                self._swap(draft, name)
+            except OSError:
+                self._remove(draft)
+                raise
+            if self._settled(draft, _OPENING_SECONDS) == old:
+                return self._remove(draft)
+            self._swap(draft, name)  # Someone saved it in between. Theirs goes back, and is changed in its turn.
+            if self._settled(draft, _OPENING_SECONDS) != new:
+                self._rename(draft, kept := f"{name.rpartition('.')[0][:200]}.conflict-{new_id()}.md")
+                raise SatoriError(
+                    f"{self._path}/{name} was saved twice while it was being changed. The other version is {kept}, "
+                    "beside it. Merge the two, and try again."
+                )
+            self._remove(draft)
+        raise SatoriError(f"Another program is writing {self._path}/{name}, so it was left as it is. Try again.")
+
+    def _settled(self, name: str, pause: float = 0) -> bytes | None:
+        """Its content, once nobody has it open for writing. None if that takes too long."""
+        deadline = time.monotonic() + _WRITER_SECONDS
+        time.sleep(pause)
+        with open(self._open(name), "rb") as file:
+            while kernel.has_writer(file.fileno()):
+                if time.monotonic() > deadline:
+                    return None
+                time.sleep(0.002)
+            return file.read()
+
+    def _open(self, name: str) -> int:
+        try:
+            descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=self._descriptor)
+        except FileNotFoundError:
+            raise NotFound(f"{self._path}/{name} has just been moved or deleted. Try again.") from None
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            os.close(descriptor)
+            raise Denied(f"{self._path}/{name} is not a regular file. Move it away.")
+        return descriptor
+
+    def _draft(self, data: bytes, mode: int, owner: os.stat_result) -> str:
+        name = f"{DRAFT}{new_id()}"
+        descriptor = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=self._descriptor)
+        try:
+            with open(descriptor, "wb") as file:
+                _hand_over(descriptor, mode, owner)
+                file.write(data)
+                file.flush()
+                os.fsync(descriptor)
+        except OSError:
+            self._remove(name)
+            raise
+        return name
+
+    def _swap(self, draft: str, name: str) -> None:
+        if not kernel.exchange(self._descriptor, draft, name):
+            self._rename(name, aside := f"{DRAFT}{new_id()}")
+            self._rename(draft, name)
+            self._rename(aside, draft)
+
+    def _rename(self, name: str, to: str) -> None:
+        os.rename(name, to, src_dir_fd=self._descriptor, dst_dir_fd=self._descriptor)
+
+    def _remove(self, name: str) -> None:
+        os.unlink(name, dir_fd=self._descriptor)
+
+
+@contextmanager
+def notes_folder(root: str, inner: str = "") -> Iterator[NotesFolder]:
+    """Creates it if need be. `inner` is a folder within it. What was written is on disk when the block ends."""
+    with ExitStack() as opened:
+        opened.callback(os.close, descriptor := os.open(path := root, os.O_RDONLY | os.O_DIRECTORY))
+        for name in filter(None, f"{NOTES_FOLDER}/{inner}".split("/")):
+            opened.callback(os.close, descriptor := _enter(descriptor, name, path := f"{path}/{name}"))
+        with suppress(OSError):  # NFS locks no folder. A write is as safe there, and may have to be repeated.
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        try:
+            yield NotesFolder(descriptor, path)
+        except OSError as error:
+            raise _unwritable(path, error) from None
+        finally:
+            _sync(descriptor)
+
+
+def _enter(parent: int, name: str, path: str) -> int:
+    try:
+        is_new = False
+        with suppress(FileExistsError):
+            os.mkdir(name, dir_fd=parent)
+            is_new = True
+        descriptor = os.open(name, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=parent)
+    except OSError as error:
+        raise _not_a_folder(path) if error.errno in (errno.ENOTDIR, errno.ELOOP) else _unwritable(path, error) from None
+    if is_new:
+        like = os.fstat(parent)
+        _hand_over(descriptor, stat.S_IMODE(like.st_mode), like)
+        _sync(parent)
+    return descriptor
+
+
+def _hand_over(descriptor: int, mode: int, owner: os.stat_result) -> None:
+    """The host's umask is for its own state. In a repository, a file is like those around it."""
+    with suppress(OSError):
+        os.fchown(descriptor, owner.st_uid, owner.st_gid)
+    with suppress(OSError):
+        os.fchmod(descriptor, mode)
+
+
+def _sync(descriptor: int) -> None:
+    with suppress(OSError):  # Some file systems cannot sync a folder.
+        os.fsync(descriptor)
+
+
+def _not_a_folder(path: str) -> Denied:
+    return Denied(f"{path} is a link or a file, so no notes are read or written there. Make it a real folder.")
+
+
+def _unwritable(path: str, error: OSError) -> SatoriError:
+    kind = Denied if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS) else SatoriError
+    return kind(f"{path} cannot be written: {error.strerror}. Check its permissions and free space.")

@@ -1,0 +1,145 @@
+"""What is wrong with a repository's notes. No finding quotes a secret, and no link is fetched."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime, timedelta
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from satori.extract.notes.note import CODE, Note, spell_time
+from satori.index.roots import is_inside
+from satori.notes.adoption import IMPORTED
+from satori.notes.anchors import parse_anchor
+from satori.notes.folder import DRAFT
+from satori.notes.judge import CHANGED, GONE, Verdict
+from satori.notes.likeness import duplicates
+from satori.notes.notebook import Notebook, path_of
+from satori.source.admission import BAD_NAME, NOTES_FOLDER
+from satori.source.filetypes import OTHER, language_of
+from satori.source.notes import is_note_name
+
+OVERSIZED_CHARS = 8000  # A reply shows no more of one note.
+OVERDUE_DAYS = 30  # Without a `due` of its own: for a candidate, and for the kinds that are meant to end.
+_PASSING_KINDS = ("blocker", "task", "handover")
+
+_INLINE_CODE = re.compile(r"`[^`\n]*`")
+_LINK = re.compile(
+    r"\]\((?:<([^<>\n]{1,500})>|([^\s()]{1,500}))(?: \"[^\"\n]*\")?\)|^\[[^^\]\n][^\]\n]*\]: +(\S+)$", re.M
+)
+_WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,200})[^\[\]\n]{0,200}\]\]")
+_ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|//|#", re.IGNORECASE)
+_SOURCE_FILE = re.compile(r"([\w./-]+)(?::\d+(?:-\d+)?|::\S+|#\S+)?")
+
+
+class Finding(Struct):
+    file: str  # From the root.
+    check: str
+    message: str  # It follows the file's name.
+    id: str | None = None
+
+
+def in_use(notebook: Notebook) -> list[Note]:
+    """The oldest first. What is superseded or retracted is a record, and may point at what is long gone."""
+    return sorted(notebook.chosen("active") + notebook.chosen("candidate"), key=lambda note: (note.created, note.file))
+
+
+def lint(root: str, notebook: Notebook, verdicts: Mapping[str, Verdict]) -> list[Finding]:
+    """`verdicts` are of the anchors of the notes in use."""
+    findings = [*_strays(root), *(Finding(path_of(note), "broken", note.flaw) for note in notebook.flawed)]
+    notes = in_use(notebook)
+    stems = (os.path.basename(note.file).rpartition(".")[0] for note in notebook.notes.values())
+    names = {name.casefold() for name in (*notebook.notes, *stems, *(n.title for n in notebook.notes.values()))}
+    for note in (*notebook.notes.values(), *notebook.flawed):
+        for line, kind in note.secrets:
+            said = f"seems to hold {kind} at line {line}. Remove it, and revoke it if it was ever committed"
+            findings.append(Finding(path_of(note), "secret", said, note.id or None))
+    for note in notes:
+        text = notebook.text(note)
+        found = *_of_keys(notebook, note), *_of_anchors(note, verdicts), *_of_links(root, note, text, names)
+        findings += (Finding(path_of(note), check, message, note.id) for check, message in found)
+        if len(text) > OVERSIZED_CHARS:
+            said = f"has {len(text):,} characters, and agents are shown {OVERSIZED_CHARS:,}. Split it"
+            findings.append(Finding(path_of(note), "oversized", said, note.id))
+    for note, other in duplicates(notebook, notes):
+        said = f"says nearly the same as {other.id}, in {other.file}. Retract one of them"
+        findings.append(Finding(path_of(note), "duplicate", said, note.id))
+    return sorted(findings, key=lambda finding: finding.file)
+
+
+def _of_keys(notebook: Notebook, note: Note) -> Iterator[tuple[str, str]]:
+    for key in note.bad_times:
+        yield "broken", f"has a `{key}` that is no date. Write it as 2030-01-31"
+    if note.title_may_be_cut:
+        yield "cut-title", "has a title that ends at ` # `, which starts a comment. Put the whole title in quotes"
+    if note.status == "active" and not note.sources:
+        yield "unsourced", "is marked active but has no `sources`, so it counts as a candidate. Add one"
+    for id in note.supersedes:
+        if id not in notebook.notes:
+            yield "dead-link", f"supersedes `{id[:100]}`, which is no note. Correct the id, or remove it"
+    is_waiting = note.status == "candidate"
+    if note.due:
+        if note.due < spell_time()[: len(note.due)]:
+            yield "overdue", f"was due on {note.due[:10]}. Retract it, or move its `due`"
+    elif is_waiting or note.kind in _PASSING_KINDS:
+        long_ago = spell_time(datetime.now(UTC) - timedelta(OVERDUE_DAYS))
+        if note.updated and note.updated < long_ago:
+            remedy = "Review it" if is_waiting else "Retract it, confirm it, or give it a `due`"
+            yield "overdue", f"has been {'waiting' if is_waiting else 'open'} since {note.updated[:10]}. {remedy}"
+
+
+def _of_anchors(note: Note, verdicts: Mapping[str, Verdict]) -> Iterator[tuple[str, str]]:
+    confirm = f"`satori notes confirm {note.id}`"
+    for written in note.anchors:
+        anchor, verdict = parse_anchor(written), verdicts[written]
+        if verdict.state == GONE:
+            yield "dead-anchor", f"is anchored to {anchor.target}, which is gone. Correct the anchor, or retract it"
+        elif verdict.state == CHANGED:
+            yield "changed-anchor", f"is anchored to {verdict.target}, which has changed. If it still holds: {confirm}"
+        elif not anchor.code and note.status == "active":
+            yield "unpinned-anchor", f"has no digest of {anchor.target}, so it cannot notice a change. Run {confirm}"
+        elif verdict.has_unwatched_directives and note.status == "active":
+            yield "unpinned-anchor", f"has no digest of the directives of {verdict.target}. Run {confirm}"
+
+
+def _of_links(root: str, note: Note, text: str, names: set[str]) -> Iterator[tuple[str, str]]:
+    prose, folder = _INLINE_CODE.sub("", CODE.sub("", text)), os.path.dirname(f"{root}/{path_of(note)}")
+    origins = (f"{root}/{os.path.dirname(s.removeprefix(IMPORTED))}" for s in note.sources if s.startswith(IMPORTED))
+    starts = folder, root, *origins
+    dead = [name for name in _WIKI_LINK.findall(prose) if name.strip().casefold() not in names]
+    for target in map("".join, _LINK.findall(prose)):
+        path = re.sub(r"[#?].*|:\d+(-\d+)?$", "", target)
+        if path and not _ELSEWHERE.match(path) and _is_missing(root, starts, unquote(path).lstrip("/")):
+            dead.append(target)
+    for target in dict.fromkeys(dead):
+        yield "dead-link", f"links to {target}, which does not exist. Correct the link"
+    for source in note.sources:
+        named = _SOURCE_FILE.fullmatch(source)
+        is_file = (
+            named and language_of(os.path.basename(named[1])) != OTHER and not re.match(r"\w[\w-]*\..*/", named[1])
+        )
+        if named and is_file and _is_missing(root, (root, folder), named[1]):
+            yield "dead-link", f"has the source {source}, which does not exist. Correct it"
+
+
+def _is_missing(root: str, starts: tuple[str, ...], path: str) -> bool:
+    """Nothing outside the repository is looked at."""
+    places = [place for start in starts if is_inside(place := os.path.normpath(os.path.join(start, path)), root)]
+    return bool(places) and not any(map(os.path.lexists, places))
+
+
+def _strays(root: str) -> Iterator[Finding]:
+    """What the index does not see."""
+    for folder, folders, names in os.walk(f"{root}/{NOTES_FOLDER}"):
+        for name in sorted((*folders, *names)):
+            file = f"{folder}/{name}"[len(root) + 1 :]
+            if name.startswith(DRAFT):
+                yield Finding(
+                    file, "leftover", "is from a write that was cut off. Keep what you need of it, and delete it"
+                )
+            elif (name in folders or is_note_name(name)) and os.path.islink(f"{folder}/{name}"):
+                yield Finding(file, "broken", "is a link, so it is not read. Put a copy in its place")
+            elif is_note_name(name) and BAD_NAME.search(name):
+                yield Finding(file, "broken", "has a name that is not plain UTF-8, so it is not read. Rename it")
+        folders[:] = [name for name in folders if name[0] != "."]

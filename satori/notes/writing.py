@@ -1,0 +1,141 @@
+"""Makes a note's file, and changes keys in one."""
+
+import hashlib
+import itertools
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+
+from xxhash import xxh3_64_hexdigest
+
+from satori.core.errors import Denied, Invalid
+from satori.extract.notes.front_matter import Bare, Broken, FrontMatter, Value
+from satori.extract.notes.note import FIRST_FORMAT, FORMAT, Note, Wording, read_note, spell_time, wording_of
+from satori.extract.notes.secrets import secrets_in
+from satori.notes.anchors import parse_anchor
+from satori.notes.folder import notes_folder
+from satori.notes.notebook import Notebook, path_of
+from satori.source.encoding import decode
+from satori.source.reading import NOTE, SourceFile
+from satori.source.spelling import spelling_of
+
+EDITED = "has been edited since it was shown. Review it again"
+_SLUG_CHARS = 50
+
+
+def refuse_secrets(values: Mapping[str, str]) -> None:
+    """By the name of each argument. The message says where, and never what."""
+    for name, value in values.items():
+        for line, kind in secrets_in(value):
+            raise Denied(
+                f"Nothing was saved: line {line} of `{name}` seems to hold {kind}, and notes are committed. Say where "
+                "the secret is kept instead, or put it between <private> and </private>, which drops it."
+            )
+
+
+def derived_id(*content: object) -> str:
+    """The same note gets the same id, so a repeated write or import adds nothing."""
+    return f"n{hashlib.sha256(json.dumps(content).encode()).hexdigest()[:9]}"
+
+
+def file_name(id: str, title: str) -> str:
+    """Only ASCII letters, digits and dashes come from the title, so it names the same plain file on any system."""
+    plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
+    slug = "-".join(re.findall("[a-z0-9]+", plain))[:_SLUG_CHARS].rstrip("-")
+    return f"{slug or 'note'}-{id if id.isascii() else derived_id(id)}.md"
+
+
+def render(note: Note, text: str) -> str:
+    keys = ("id", "title", "kind", "status", "author", "created", "updated", "due", "sources", "anchors", "supersedes")
+    front = FrontMatter(f"---\nformat: {FIRST_FORMAT}\n---\n\n{text}\n")
+    return front.with_values(_with_format({key: getattr(note, key) for key in keys}))
+
+
+def _with_format(values: Mapping[str, Value]) -> Mapping[str, Value]:
+    """Add the newer format to values whose anchors need it."""
+    if any(parse_anchor(anchor).directives for anchor in values.get("anchors", ())):
+        return {**values, "format": Bare(FORMAT)}
+    return values
+
+
+def content_of(note: Note, text: str) -> tuple[object, ...]:
+    """What makes two notes the same one."""
+    return note.title, note.kind, text, note.sources, note.anchors, note.supersedes
+
+
+def save_candidate(root: str, notebook: Notebook, note: Note, text: str) -> bool:
+    """Gives the note its id and its file. False if that very note was there already."""
+    note.created = note.updated = spell_time()
+    with notes_folder(root) as folder:
+        for attempt in itertools.count():  # A person may have edited or retracted the note that has the first id.
+            note.id = derived_id(*content_of(note, text), attempt)
+            if held := notebook.notes.get(note.id):
+                note.file = held.file
+                is_live = notebook.status[held.id] in ("active", "candidate")
+                if is_live and content_of(held, notebook.text(held)) == content_of(note, text):
+                    return False
+                continue
+            note.file, written = file_name(note.id, note.title), render(note, text)
+            if folder.create(note.file, written.encode()):
+                return True
+            if folder.holds(note.file, lambda raw: _says(raw, note, text)):  # Another writer has just saved it.
+                return False
+    raise AssertionError
+
+
+def change_note(
+    root: str,
+    note: Note,
+    changes: Callable[[Note], Mapping[str, Value]],
+    version: str = "",
+    before_saving: Callable[[Wording, Wording], None] | None = None,
+) -> None:
+    """`changes` gets the note as its file has it now, which must be that `version`. All else stays, byte for byte.
+
+    `before_saving` gets the old wording and the new, and may raise Broken. It is called again if someone else saves.
+    """
+    inner, _, name = note.file.rpartition("/")
+
+    def change(raw: bytes) -> bytes:
+        if version and xxh3_64_hexdigest(raw, SourceFile(name, NOTE).seed) != version:
+            raise Broken(EDITED)
+        now, body = parse_file(raw, name)
+        if now.id != note.id:
+            raise Broken("has just been given another id. Try again")
+        values = _with_format(changes(now))
+        changed = with_values(raw, {"id": now.id, **values, "updated": spell_time()}) if values else raw
+        if before_saving:
+            before_saving(wording_of(now, body), wording_of(*parse_file(changed, name)))
+        return changed
+
+    try:
+        with notes_folder(root, inner) as folder:
+            folder.rewrite(name, change)
+    except Broken as flaw:
+        raise Invalid(f"{path_of(note)} {flaw}. It is left as it is.") from None
+
+
+def parse_file(raw: bytes, name: str) -> tuple[Note, str]:
+    """Raises Broken."""
+    return read_note(clean_text(raw), name)
+
+
+def clean_text(raw: bytes) -> str:
+    if (text := decode(raw)) is None:
+        raise Broken("is not a text file. Save it as UTF-8")
+    return text.decode().replace("\r", "\n")
+
+
+def with_values(raw: bytes, values: Mapping[str, Value]) -> bytes:
+    """In the encoding that it has. Raises Broken."""
+    if (spelling := spelling_of(raw)) is None:
+        raise Broken("is not sound text. Save it as UTF-8")
+    return spelling.encode(FrontMatter(spelling.text).with_values(values))
+
+
+def _says(raw: bytes, note: Note, text: str) -> bool:
+    try:
+        return content_of(*parse_file(raw, note.file)) == content_of(note, text)
+    except Broken:
+        return False

@@ -1,3 +1,0 @@
-from satori.syntax.languages.c import CPP_RULES
-
-RULES = CPP_RULES

@@ -1,0 +1,32 @@
+"""C and C++ are read from tokens, so their reader meets text that no grammar has checked."""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from satori.extract.extract import extract
+from satori.extract.uses import Use
+
+FIXTURES = Path(__file__).parents[1] / "graph/fixtures"
+STRAYS = b"( ) { } < > :: ~ [ ] , ; * template using typedef operator new \n#if \n#else \xc3\xa9".split(b" ")
+
+
+@pytest.mark.parametrize(
+    "sample", ["c/program/src/ring.c", "cpp/shapes/include/geo/shape.h", "cpp/shapes/src/main.cpp"]
+)
+def test_a_call_is_found_before_any_damage(sample):
+    path, chance = FIXTURES / sample, random.Random(0)
+    for _ in range(100):
+        tokens = re.findall(rb"\w+|\s+|.", path.read_bytes())
+        for _ in range(6):
+            tokens[chance.randrange(len(tokens))] = chance.choice((b"", *STRAYS))
+        text = b"void first(void) { second(); }\n" + b"".join(tokens[: chance.randrange(len(tokens))]) + b"\n"
+        assert Use.CALL in extract(text, sample.partition("/")[0], path.suffix).uses.kinds
+
+
+@pytest.mark.parametrize("link", [b".next()", b"[0]", b"->next"])
+def test_a_chain_of_any_length_keeps_its_last_call(link):
+    kinds = extract(b"void walk() { list" + link * 3000 + b".last(); }\n", "cpp", ".cc").uses.kinds
+    assert kinds.count(Use.CALL) == 1 + 3000 * link.endswith(b")")

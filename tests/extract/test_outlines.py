@@ -1,0 +1,46 @@
+"""Each file under fixtures/LANGUAGE/ has its expected outline beside it, as NAME.outline.
+
+UPDATE_OUTLINES=1 rewrites the expected files; read the diff before committing it.
+"""
+
+import importlib
+import os
+from pathlib import Path
+
+import pytest
+
+from satori.extract.extract import extract
+from satori.extract.facts import NO_SYMBOL
+from satori.extract.parsing import compile_rules
+from satori.languages import outlined_languages
+
+FIXTURES = Path(__file__).with_name("fixtures")
+SAMPLES = sorted(path for path in FIXTURES.glob("*/*") if path.is_file() and path.suffix != ".outline")
+
+
+def describe(symbols):
+    for symbol in symbols:
+        parent = "" if symbol.parent == NO_SYMBOL else f" in {symbols[symbol.parent].qualified}"
+        yield f"{symbol.start_line}-{symbol.end_line} {symbol.kind} {symbol.qualified}{parent}\n"
+        yield f"    {symbol.signature}\n"
+        if symbol.doc:
+            yield f"    doc: {symbol.doc}\n"
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_outline(sample):
+    text = sample.read_bytes()
+    facts = extract(text, sample.parent.name, sample.suffix)
+    expected = sample.with_name(sample.name + ".outline")
+    if os.environ.get("UPDATE_OUTLINES"):
+        expected.write_text("".join(describe(facts.symbols)))
+    assert "".join(describe(facts.symbols)) == expected.read_text()
+    assert sum(chunk.size for chunk in facts.chunks) == len(text)
+
+
+@pytest.mark.parametrize("language", sorted(outlined_languages()))
+def test_every_language_has_a_fixture_and_its_queries_compile(language):
+    assert any(sample.parent.name == language for sample in SAMPLES)
+    module = importlib.import_module(f"satori.languages.{language}")
+    for rules in (module.RULES, *getattr(module, "DIALECTS", {}).values()):
+        assert rules.outline or compile_rules(rules)

@@ -1,0 +1,129 @@
+"""What a sync costs, and what the calls get that arrive during one."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from harness import TIMEOUT, codes, commit_all, git, ids, until, write
+
+from satori.index.workers import BATCH_FILES
+from satori.models.static import Embedder
+
+
+class Gate:
+    """Holds a sync once it has parsed `after` batches."""
+
+    def __init__(self, extract, after):
+        self.reached, self.opened, self.parsed = threading.Event(), threading.Event(), []
+        self._extract, self._after = extract, after
+
+    def extract(self, root, files, *rest, **named):
+        self.parsed += [file.path for file in files]
+        for at, batch in enumerate(self._extract(root, files, *rest, **named)):
+            if at == self._after:
+                self.reached.set()
+                self.opened.wait(TIMEOUT)
+            yield batch
+
+
+@pytest.fixture
+def hold(host, workers, monkeypatch):
+    gates = []
+
+    def hold(after=0):
+        gates.append(Gate(workers.extract, after))
+        monkeypatch.setattr(workers, "extract", gates[-1].extract)
+        return gates[-1]
+
+    yield hold
+    for gate in gates:
+        gate.opened.set()
+
+
+def test_calls_during_a_short_sync_join_it(host, repository, hold, monkeypatch):
+    monkeypatch.setattr("satori.tools.call.SYNC_SECONDS", TIMEOUT)
+    root = repository({"a.py": "def fly_a(): pass\n", "b.py": "def fly_b(): pass\n", "same.py": "x = 1\n"})
+    client = host.client(root)
+    client.search("fly")
+    gate, tickets, ask = hold(), [], client.repository.ask
+    monkeypatch.setattr(client.repository, "ask", lambda: tickets.append(ticket := ask()) or ticket)
+    with ThreadPoolExecutor(4) as threads:
+        write(root, {"a.py": "def fly_c(): pass\n"})
+        first = threads.submit(client.once, "search_codebase", query="fly")
+        assert gate.reached.wait(TIMEOUT)
+        write(root, {"b.py": "def fly_d(): pass\n"})  # The sync under way has not seen this.
+        later = [threads.submit(host.client(root).once, "search_codebase", query="fly") for _ in range(3)]
+        until(lambda: len(tickets) == 4)
+        gate.opened.set()
+    assert "a.py::fly_c" in ids(first.result())
+    for reply in (call.result() for call in later):
+        assert (sorted(ids(reply)), reply["generation"]) == (["a.py::fly_c", "b.py::fly_d"], 3)
+        assert "STALE" not in codes(reply)
+    assert gate.parsed == ["a.py", "b.py"]
+
+
+MANY = {f"m{n}.py": f"def walk_{n}(): pass\n" for n in range(2 * BATCH_FILES)}
+
+
+def test_calls_during_a_long_sync_are_stale_and_get_an_estimate(host, repository, hold, monkeypatch):
+    root = repository({"a.py": "def fly(): pass\n"})
+    client = host.client(root)
+    generation = client.search("fly")["generation"]
+    monkeypatch.setattr("satori.tools.call.SYNC_SECONDS", 0.05)
+    gate = hold(after=1)
+    write(root, MANY | {"a.py": "def fly_high(): pass\n"})
+
+    def estimate():
+        progress = client.once("manage_index", action="sync", waitMs=0)["progress"]
+        return gate.reached.is_set() and progress["done"] and "remainingMs" in progress and progress
+
+    progress = until(estimate)
+    assert (progress["done"], progress["total"]) == (BATCH_FILES, len(MANY) + 1) and progress["remainingMs"] > 0
+    stale = client.once("search_codebase", query="fly")
+    assert (ids(stale), codes(stale), stale["generation"]) == (["a.py::fly"], ["STALE"], generation)
+    assert " left" in stale["warnings"][0]["message"]
+    assert "remainingMs" in client.once("manage_index", action="status")["progress"]
+    gate.opened.set()
+    assert ids(client.search("fly")) == ["a.py::fly_high"]
+
+
+def test_calls_during_a_first_build_are_not_ready(host, repository, hold, monkeypatch):
+    monkeypatch.setattr("satori.tools.call.FIRST_BUILD_SECONDS", 0)
+    gate, client = hold(), host.client(repository({"a.py": "def fly(): pass\n"}))
+    reply = client.once("search_codebase", query="fly")
+    assert reply["status"] == "not_ready" and reply["retryAfterMs"] > 0 and reply["progress"]["total"] == 1
+    gate.opened.set()
+    assert ids(client.search("fly")) == ["a.py::fly"]
+
+
+def test_only_changed_chunks_are_embedded(host, repository, dense, monkeypatch):
+    def source(name, changed=None):
+        body = "    send(dog, bill)\n" * 12
+        return "".join(f"def {name}_{n}():\n{body}    return {n == changed}\n\n\n" for n in range(10))
+
+    texts, embed = [], Embedder.embed
+    monkeypatch.setattr(Embedder, "embed", lambda self, batch: texts.extend(batch) or embed(self, batch))
+    root = repository({"a.py": source("a"), "b.py": source("b")})
+    commit_all(root)
+    client = host.client(root, **dense)
+
+    def embedded():
+        client.search("hound")
+        status = client.call("manage_index", action="status")
+        assert status["vectors"]["embedded"] == status["chunks"]
+        names = [text.partition("def ")[2].partition("(")[0] for text in texts if "def " in text]
+        texts.clear()
+        return names
+
+    assert len(embedded()) == 20
+    git(root, "checkout", "-qb", "other")
+    write(root, {"a.py": source("a", changed=3)})
+    assert embedded() == ["a_3"]
+    write(root, {"a.py": source("new")[: source("new").index("def new_1")] + source("a", changed=3)})
+    assert embedded() == ["new_0"]  # The others have only moved down.
+    (root / "b.py").unlink()
+    commit_all(root)
+    assert embedded() == []
+    for _ in range(2):
+        git(root, "checkout", "-q", "-")
+        assert embedded() == []
