@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from satori.core.backoff import Backoff
 from satori.models.files import ModelError
 from satori.models.provider import Floats, Identity, Provider, require_vectors
 from satori.models.service import MAX_WAIT_SECONDS, NoVector, RateLimited, Transient, Unfit
@@ -29,7 +30,8 @@ class Batcher:
     def embed(self, texts: Iterator[str], pause: Pause) -> Iterator[Floats]:
         """Each request's vectors as soon as they come, in the order of the texts. A text that has none gets zeros."""
         waiting: deque[str] = deque()
-        failures = taken = 0
+        backoff = Backoff(FIRST_WAIT_SECONDS, MAX_WAIT_SECONDS)
+        taken = 0
         most_texts = self._provider.max_texts
         while True:
             waiting.extend(islice(texts, self._provider.max_texts - len(waiting)))
@@ -49,16 +51,17 @@ class Batcher:
                     waiting[0] = batch[0][: len(batch[0]) // 2]
                 pause(0, error)
             except Transient as error:
-                if (failures := failures + 1) > (_RATE_RETRIES if isinstance(error, RateLimited) else _RETRIES):
+                if backoff.failures >= (_RATE_RETRIES if isinstance(error, RateLimited) else _RETRIES):
                     raise
                 if isinstance(error, RateLimited):  # A batch above a minute's allowance would never be taken.
                     self._tokens, taken = min(self._tokens, max(_LEAST_RATED_TOKENS, tokens // 2)), 0
-                backoff = min(FIRST_WAIT_SECONDS * 2 ** (failures - 1), MAX_WAIT_SECONDS) * random.uniform(0.75, 1)
-                pause(error.wait or backoff, error)
+                seconds = backoff.fail() * random.uniform(0.75, 1)
+                pause(error.wait or seconds, error)
             else:
                 for _ in batch:
                     waiting.popleft()
-                failures, taken = 0, taken + 1
+                backoff.reset()
+                taken += 1
                 if taken % _GROW_AFTER == 0:
                     most_texts, self._tokens = 2 * most_texts, min(2 * self._tokens, self._provider.max_tokens)
                 yield vectors

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import msgspec
 
+from satori.core.backoff import Backoff
 from satori.launcher.children import module_command
 from satori.launcher.hello import is_network_variable
 from satori.launcher.state import state_folder
@@ -19,8 +20,7 @@ from satori.models.files import FORMAT, Stamp, model_folder
 
 log = logging.getLogger(__name__)
 
-FIRST_RETRY_SECONDS = 300
-LAST_RETRY_SECONDS = 24 * 3600
+_BACKOFF = Backoff(300, 24 * 3600)
 FETCH_SECONDS = 3600
 
 
@@ -78,7 +78,7 @@ class Download:
             cause = getattr(error, "strerror", None) or "the download took too long"
         # A download that succeeds waits too: a call may have looked for the files just before they came.
         again = cause and self._failure.route == _route(network)
-        wait = min(max(FIRST_RETRY_SECONDS, 2 * self._failure.wait if again else 0), LAST_RETRY_SECONDS)
+        wait = _BACKOFF.wait_after(self._failure.wait if again else 0)
         self._failure = _Failure(cause, time.time(), wait, _route(network))
         log.info("model download: %s", cause or "done")
         with suppress(OSError):

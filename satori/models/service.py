@@ -2,13 +2,13 @@
 
 import functools
 import json
-import time
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlsplit
 
 import msgspec
 
 from satori import __version__
+from satori.core.backoff import Backoff
 from satori.models.files import ModelError
 from satori.models.runtime import Access
 
@@ -115,19 +115,20 @@ class Service:
 class Trouble:
     """A provider's latest failure, and when to try it again. Until then nobody waits for it."""
 
-    _FIRST_SECONDS, _LAST_SECONDS = 2.0, 30.0
+    _FIRST_SECONDS, _LONGEST_SECONDS = 2.0, 30.0
 
     def __init__(self) -> None:
-        self.forget()
+        self.problem = ""
+        self._backoff = Backoff(self._FIRST_SECONDS, self._LONGEST_SECONDS)
 
     def forget(self) -> None:
-        self.problem, self._until, self._pause = "", 0.0, self._FIRST_SECONDS
+        self.problem = ""
+        self._backoff.reset()
 
     def note(self, error: ModelError) -> None:
-        pause = max(self._pause, error.wait) if isinstance(error, Transient) else self._LAST_SECONDS
-        self.problem, self._until = str(error), time.monotonic() + pause
-        self._pause = min(2 * self._pause, self._LAST_SECONDS)
+        self.problem = str(error)
+        self._backoff.fail(at_least=error.wait if isinstance(error, Transient) else self._LONGEST_SECONDS)
 
     @property
     def lasts(self) -> bool:
-        return time.monotonic() < self._until
+        return self._backoff.is_waiting

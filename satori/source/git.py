@@ -1,13 +1,13 @@
 """What git knows that ignore files do not say. Where git is missing or refuses, its index is read as data."""
 
 import functools
-import math
 import os
 import subprocess
 import time
 from bisect import bisect_left
 from contextlib import suppress
 
+from satori.core.backoff import Backoff
 from satori.launcher.state import home_folder
 from satori.source.git_index import BadIndex, tracked_paths
 from satori.source.reading import read_bytes
@@ -96,7 +96,7 @@ class WorkTree:
         self._tracked: list[bytes] | None = None  # Sorted. Git is asked only once a verdict depends on it.
         self._keys: list[bytes] = []  # The same, in lower case if case is ignored.
         self._index_stamp = UNSETTLED
-        self._retry_at = math.inf
+        self._backoff = Backoff(_RETRY_SECONDS)
 
     def exclude_files(self) -> list[str]:
         """Ignore files outside the tree, the strongest first."""
@@ -125,7 +125,7 @@ class WorkTree:
     def index_changed(self) -> bool:
         if self._tracked is None:
             return False
-        return self._index_stamp == UNSETTLED or self._index_stamp != self._stamp() or time.monotonic() > self._retry_at
+        return self._index_stamp == UNSETTLED or self._index_stamp != self._stamp() or self._backoff.is_due
 
     def reread_index(self) -> list[str]:
         """The files that have become tracked, or no longer are."""
@@ -143,12 +143,14 @@ class WorkTree:
         return stamp_path(f"{self.directory}/index", time.time_ns())
 
     def _read_index(self) -> list[bytes]:
-        self._index_stamp, self._retry_at, self.flaw = self._stamp(), math.inf, ""
+        self._index_stamp = self._stamp()
+        self._backoff.reset()
+        self.flaw = ""
         try:
             version = self._index_stamp or time.time_ns()
             self._tracked, self._keys = _tracked(self.top, self.directory, self.ignores_case, version)
         except GitFailed as error:
-            self._retry_at = time.monotonic() + _RETRY_SECONDS
+            self._backoff.fail()
             self._tracked = self._tracked or []
             self.flaw = (
                 f"Tracked files that an ignore rule matches may be missing, since {error}. "
