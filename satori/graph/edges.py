@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
+from satori.graph.files import ParsedFile, Vertex
 from satori.graph.resolving.resolver import Confidence
-from satori.graph.source import Source, Vertex
 
 
 class Edge(NamedTuple):
     tail: Vertex  # The caller, the importer or the heir.
     head: Vertex
-    source: Source  # Where the name is used.
+    source: ParsedFile  # Where the name is used.
     at: int
     confidence: Confidence
     kind: str  # call, callback, override, import or inherit

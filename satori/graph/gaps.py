@@ -5,17 +5,17 @@ from collections.abc import Iterator
 
 from satori.extract.uses import Use, last_name
 from satori.graph.families import family
+from satori.graph.file_index import FileIndex
+from satori.graph.files import ParsedFile, Site
 from satori.graph.losses import Cause, Loss
-from satori.graph.source import Site, Source
-from satori.graph.sources import Sources
 
 _CAUSES: dict[int, Cause] = {Use.UNREAD: Cause.UNREAD, Use.UNEXPANDED: Cause.UNEXPANDED}
 
 
 class Gaps:
-    def __init__(self, sources: Sources) -> None:
-        self._sources = sources
-        self._unparsed: dict[str, list[Source]] | None = None  # By family of languages.
+    def __init__(self, files: FileIndex) -> None:
+        self._files = files
+        self._unparsed: dict[str, list[ParsedFile]] | None = None  # By family of languages.
         self._has_unexpanded: bool | None = None
 
     def hiding_uses(self, name: str, language: str) -> Iterator[Loss]:
@@ -23,7 +23,7 @@ class Gaps:
         yield from self._holding(name, language, Use.UNREAD)
         yield from self._unparsed_holding(name, language)
 
-    def within(self, source: Source, owners: list[int] | None = None) -> Iterator[Loss]:
+    def within(self, source: ParsedFile, owners: list[int] | None = None) -> Iterator[Loss]:
         """Yields the first unread place in these symbols, or in the whole file."""
         if source.is_unparsed:
             yield Loss(Cause.UNPARSED, source.path)
@@ -36,26 +36,26 @@ class Gaps:
             yield from self._unparsed_holding(name, language)
         if name and family(language) == "c" and self._is_any_unexpanded():
             yield from self._holding(name, language, Use.UNEXPANDED)
-        for path, broken in self._sources.broken_project_files.items():
+        for path, broken in self._files.broken_project_files.items():
             if broken.family == family(language):
-                users = [site.source, *(symbol.source for symbol in self._sources.symbols_named(name))]
+                users = [site.source, *(symbol.source for symbol in self._files.symbols_named(name))]
                 if any(user.path.startswith(broken.prefix) for user in users):
                     yield Loss(Cause.BROKEN_PROJECT_FILE, path)
 
     def _is_any_unexpanded(self) -> bool:
         if self._has_unexpanded is None:
-            self._has_unexpanded = self._sources.has_any(Use.UNEXPANDED)
+            self._has_unexpanded = self._files.has_any(Use.UNEXPANDED)
         return self._has_unexpanded
 
     def _holding(self, name: str, language: str, kind: Use) -> Iterator[Loss]:
-        for site in self._sources.sites_named(name, kind):
+        for site in self._files.sites_named(name, kind):
             if site.expression == name and family(site.source.language) == family(language):
                 yield _loss_at(site)
 
     def _unparsed_holding(self, name: str, language: str) -> Iterator[Loss]:
         if self._unparsed is None:
             self._unparsed = defaultdict(list)
-            for source in self._sources.unparsed():
+            for source in self._files.unparsed():
                 self._unparsed[family(source.language)].append(source)
         for source in self._unparsed[family(language)]:
             if name in source.names:

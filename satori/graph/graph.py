@@ -12,11 +12,11 @@ from typing import Any
 from satori.extract.uses import FUNCTION, Use
 from satori.graph.edges import Edge
 from satori.graph.families import family, resolver_class, resolver_name
+from satori.graph.file_index import FileIndex
+from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.gaps import Gaps
 from satori.graph.losses import Cause, Loss, Losses
 from satori.graph.resolving.resolver import Resolution, Resolver, vertex_of
-from satori.graph.source import Site, Source, Vertex
-from satori.graph.sources import Sources
 from satori.launcher.faults import log_fault
 from satori.store.snapshot import Snapshot
 
@@ -32,8 +32,8 @@ class OutOfTime(Exception):
 
 class Graph:
     def __init__(self, snapshot: Snapshot, root_name: str) -> None:
-        self.sources = Sources(snapshot, root_name)
-        self.gaps = Gaps(self.sources)
+        self.files = FileIndex(snapshot, root_name)
+        self.gaps = Gaps(self.files)
         self.losses = Losses()  # Whoever caches a result records its losses, and replays them at each use.
         self.deadline = math.inf  # Past it, whatever is not resolved yet raises OutOfTime.
         self.edges: dict[object, list[Edge]] = {}  # What walks have found, in order.
@@ -45,13 +45,13 @@ class Graph:
 
     @property
     def size(self) -> int:
-        own = len(self._resolutions) + len(self.found) + 10 * len(self.sources)
+        own = len(self._resolutions) + len(self.found) + 10 * len(self.files)
         own += sum(map(len, self.edges.values())) // 3
         return own + sum(resolver.size for resolver in self._resolvers.values())
 
-    def resolver(self, source: Source) -> Resolver:
+    def resolver(self, source: ParsedFile) -> Resolver:
         if (name := resolver_name(source.language)) not in self._resolvers:
-            self._resolvers[name] = resolver_class(name)(self.sources)
+            self._resolvers[name] = resolver_class(name)(self.files)
         return self._resolvers[name]
 
     def resolve(self, site: Site) -> Resolution:
@@ -71,20 +71,20 @@ class Graph:
             self.losses.note(self._lost_at[site])
         return found
 
-    def symbols_named(self, name: str, near: Source) -> list[Vertex]:
+    def symbols_named(self, name: str, near: ParsedFile) -> list[Vertex]:
         """In its family of languages."""
         if (key := (name, family(near.language))) not in self._named:
-            found = self.sources.symbols_named(name) if name else []
+            found = self.files.symbols_named(name) if name else []
             self._named[key] = [vertex for vertex in found if family(vertex.source.language) == key[1]]
         return self._named[key]
 
     def sites_meaning(self, symbols: list[Vertex], *kinds: Use) -> list[Site]:
         """All that may mean one of these, which are of one language: those with its name, or with an alias of it."""
         own, names = family(symbols[0].source.language), {symbol.name for symbol in symbols}
-        waiting: list[tuple[str, Source | None]] = [
+        waiting: list[tuple[str, ParsedFile | None]] = [
             (name, None) for symbol in symbols for name in self.resolver(symbol.source).names_of(symbol)
         ]
-        tried: set[tuple[str, Source | None]] = set()
+        tried: set[tuple[str, ParsedFile | None]] = set()
         found: dict[Site, None] = {}
         for name, within in waiting:
             if not name or (name, within) in tried or (name, None) in tried:
@@ -92,7 +92,7 @@ class Graph:
             tried.add((name, within))
             if within is None:
                 self.losses.note(self.gaps.hiding_uses(name, symbols[0].source.language))
-            for site in (self.sources if within is None else within).sites_named(name, Use.ALIAS, *kinds):
+            for site in (self.files if within is None else within).sites_named(name, Use.ALIAS, *kinds):
                 if family(site.source.language) != own:
                     continue
                 if site.kind != Use.ALIAS:
@@ -108,7 +108,7 @@ class Graph:
         return any(vertex and vertex.name in names for vertex in meant)
 
 
-def failure(error: Exception, source: Source, at: int) -> Loss:
+def failure(error: Exception, source: ParsedFile, at: int) -> Loss:
     """Logs a resolver's exception, without the place. That is for the reply alone."""
     if not isinstance(error, RecursionError):
         log_fault(log, error)

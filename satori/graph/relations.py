@@ -6,9 +6,9 @@ from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import Use, last_name
 from satori.graph.edges import Edge
 from satori.graph.families import family, is_resolved
+from satori.graph.files import Site, Vertex
 from satori.graph.graph import Graph
 from satori.graph.resolving.resolver import Confidence, Target
-from satori.graph.source import Site, Vertex
 from satori.source.filetypes import stem_of
 
 Relation = Callable[[Graph, Vertex], Iterator[Edge]]
@@ -177,7 +177,7 @@ def _at_name(heir: Vertex, base: Vertex, confidence: Confidence = Confidence.LIK
 def importers(graph: Graph, head: Vertex) -> Iterator[Edge]:
     if head.symbol == NO_SYMBOL:
         names = dict.fromkeys(graph.resolver(head.source).import_names(head.source))
-        sites = [site for name in names for site in graph.sources.sites_named(name, Use.IMPORT)]
+        sites = [site for name in names for site in graph.files.sites_named(name, Use.IMPORT)]
         graph.losses.note(graph.gaps.hiding_uses(stem_of(head.source.path), head.source.language))
     else:
         sites = graph.sites_meaning([head], Use.IMPORT)

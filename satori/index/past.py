@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 from msgspec import Struct
 
-from satori.graph.source import Source
-from satori.graph.sources import Sources
+from satori.graph.file_index import FileIndex
+from satori.graph.files import ParsedFile
 from satori.index.building import build
 from satori.index.ledger import Changes
 from satori.index.progress import Progress
@@ -48,11 +48,11 @@ class Diff(Struct):
 def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Diff:
     """What the snapshot has otherwise than the revision, at or under the path `within`."""
     blobs = revisions.suspects(root, revisions.tree_of(root, revision))
-    diff, sources = Diff(), Sources(snapshot, "")
+    diff, sources = Diff(), FileIndex(snapshot, "")
     paths = sorted(path for path in blobs if not within or f"{path}/".startswith(f"{within}/"))
     paths = [path for path in paths if not path.startswith(f"{NOTES_FOLDER}/")]
     vanished = Vanished(root)
-    doubtful: list[tuple[SourceFile, Source | None]] = []
+    doubtful: list[tuple[SourceFile, ParsedFile | None]] = []
     for path in paths:
         blob = blobs[path]
         if now := _live(sources, path):
@@ -90,7 +90,7 @@ def _as_indexed(raw: bytes | None) -> bytes | None:
     return None if text is None else mask_secrets(text)
 
 
-def _live(sources: Sources, path: str) -> Source | None:
+def _live(sources: FileIndex, path: str) -> ParsedFile | None:
     """A name that is not UTF-8 is never admitted, and cannot be looked up."""
     return sources.at(path) if path.encode(errors="replace").decode() == path else None
 

@@ -9,11 +9,11 @@ import numpy as np
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import Use
 from satori.graph.families import family
+from satori.graph.files import Site, Vertex
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.losses import Cause, Loss
 from satori.graph.relations import CALLS, calls_to, calls_within
 from satori.graph.resolving.resolver import Confidence
-from satori.graph.source import Site, Vertex
 from satori.search.paths import named_as_tests
 from satori.source.filetypes import ROLES, stem_of
 from satori.store.segment import Segment
@@ -41,7 +41,7 @@ class Neighbours(NamedTuple):
 def vertex_of_rows(graph: Graph, snapshot: Snapshot, file: int, symbol: int) -> Vertex:
     """As a ranked result has them."""
     own = symbol if symbol == NO_SYMBOL else symbol - snapshot.first_symbol.item(file)
-    return Vertex(graph.sources.open(file), own)
+    return Vertex(graph.files.open(file), own)
 
 
 def neighbours(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int = MOST) -> Neighbours:
@@ -83,7 +83,7 @@ def _sites_near(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int) -> 
     holder = Vertex(source, source.parent_of(vertex.symbol))
     name = holder.name if graph.resolver(source).is_constructor(vertex) else vertex.name
     graph.losses.note(graph.gaps.hiding_uses(name, source.language))
-    files, rows = graph.sources.uses_named(name, *CALLS)
+    files, rows = graph.files.uses_named(name, *CALLS)
     if not len(files):
         return (), ()
     roles, keys = snapshot.files["role"][files], snapshot.files["key"][files]
@@ -91,7 +91,7 @@ def _sites_near(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int) -> 
     distance = 4 * (roles != _SOURCE) - 4 * own - (snapshot.derived(_folders)[files] == hash(source.folder))
     distance += (roles == _TEST) & ~snapshot.derived(named_as_tests)[files]  # The others hold fixtures.
     if len(files) > most * _TRIES:  # A file that names its class or its module is likelier to mean this one.
-        naming, _ = graph.sources.uses_named(holder.name or stem_of(source.path), Use.IMPORT, Use.BASE, *CALLS)
+        naming, _ = graph.files.uses_named(holder.name or stem_of(source.path), Use.IMPORT, Use.BASE, *CALLS)
         names_it = np.zeros(len(snapshot.files), bool)
         names_it[naming] = True
         distance -= 2 * names_it[files]
@@ -99,7 +99,7 @@ def _sites_near(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int) -> 
 
     def sites(at: Rows, of_tests: bool) -> Iterator[Site]:
         for file, row in zip(files[at].tolist(), rows[at].tolist(), strict=True):
-            if family((other := graph.sources.open(file)).language) == family(source.language):
+            if family((other := graph.files.open(file)).language) == family(source.language):
                 site = other.site(row)
                 if (caller := Vertex(other, site.owner)).is_test == of_tests and not caller.is_within(vertex):
                     yield site

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from satori.extract.facts import NO_SYMBOL
+from satori.graph.files import Vertex
 from satori.graph.resolving.resolver import Confidence
-from satori.graph.source import Vertex
 from satori.graph.walk import walk
 from satori.source.ids import files_in
 from satori.tools.call import Call

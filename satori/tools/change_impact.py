@@ -5,12 +5,12 @@ from msgspec import Meta
 
 from satori.core.errors import Invalid
 from satori.extract.facts import NO_SYMBOL, PROBLEMS
+from satori.graph.files import Vertex
 from satori.graph.graph import Graph
 from satori.graph.impact.changes import Change, Comparison
 from satori.graph.impact.dependents import Dependents
 from satori.graph.impact.reach import Impact, Limits
 from satori.graph.impact.remnants import Remnants
-from satori.graph.source import Vertex
 from satori.index.past import Diff, diff_since, snapshot_before
 from satori.languages import has_references
 from satori.source.ids import split_id
@@ -99,8 +99,8 @@ def _of_diff(call: Call, snapshot: Snapshot, request: ChangeImpact) -> Findings:
     diff = diff_since(call.root, snapshot, base.commit, within)
     generations, workers = call.repository().writer.generations, call.session.library.workers
     with snapshot_before(diff, snapshot, generations, workers) as past, open_graph(call, snapshot) as graph:
-        before = Graph(past, graph.sources.root_name)
-        comparison, dependents = Comparison(before.sources, graph.sources, diff.code), Dependents(graph)
+        before = Graph(past, graph.files.root_name)
+        comparison, dependents = Comparison(before.files, graph.files, diff.code), Dependents(graph)
         changes = comparison.changes()
         impact = Impact(dependents, Remnants(Dependents(before), dependents, comparison), changes)
         impact.follow(_limits(request))

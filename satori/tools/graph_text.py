@@ -8,8 +8,8 @@ from itertools import islice
 from msgspec import Struct
 
 from satori.graph.edges import Edge
+from satori.graph.files import Vertex
 from satori.graph.resolving.resolver import Confidence
-from satori.graph.source import Vertex
 from satori.graph.walk import Walk
 from satori.source.ids import files_in, split_id
 from satori.tools.call import Call

@@ -3,10 +3,10 @@
 from msgspec import Struct
 
 from satori.extract.facts import NO_SYMBOL
+from satori.graph.files import Vertex
 from satori.graph.impact.changes import Change, parent_of
 from satori.graph.impact.mentions import is_read
 from satori.graph.impact.reach import Impact, Reach
-from satori.graph.source import Vertex
 from satori.index.past import Diff
 from satori.languages import has_references
 from satori.source.revisions import Base

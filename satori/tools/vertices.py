@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from satori.core.errors import NotReady
 from satori.extract.facts import Symbol
 from satori.graph.families import is_resolved
+from satori.graph.files import ParsedFile, Vertex
 from satori.graph.graph import Graph, graph_of
-from satori.graph.source import Source, Vertex
 from satori.languages import has_references
 from satori.source.ids import split_id
 from satori.store.snapshot import Snapshot
@@ -41,7 +41,7 @@ def locate_symbol(call: Call, snapshot: Snapshot, written: str) -> tuple[str, Sy
 
 def vertex_at(graph: Graph, path: str, symbol: Symbol | None) -> Vertex:
     """`symbol` is of the file as it is now, which a stale index may not have."""
-    if source := graph.sources.at(path):
+    if source := graph.files.at(path):
         if symbol is None:
             return Vertex(source)
         for at in range(source.symbol_count):
@@ -50,7 +50,7 @@ def vertex_at(graph: Graph, path: str, symbol: Symbol | None) -> Vertex:
     raise NotReady(f"The index does not have the latest edits of {path} yet. Repeat the call.", retryAfterMs=_RETRY_MS)
 
 
-def warn_of_limits(call: Call, source: Source) -> None:
+def warn_of_limits(call: Call, source: ParsedFile) -> None:
     language = source.language
     if not has_references(language):
         call.warn("GRAPH_UNSUPPORTED", f"There is no graph for {language}. Search for the name with must: instead.")

@@ -4,7 +4,7 @@ import re
 
 from satori.extract import uses
 from satori.extract.uses import Expression
-from satori.graph.source import Source
+from satori.graph.files import ParsedFile
 
 LETTER = rb"[\w$\x80-\xff]"
 
@@ -13,7 +13,7 @@ _LINK = re.compile(rb"(\.(?!\.)[?!]?|::|>-)\s*+(%b*+)" % LETTER)
 _RECEIVERS = {"this": [uses.SELF], "self": [uses.SELF], "Self": [uses.SELF_TYPE], "super": [uses.SUPER]}
 
 
-def chain_before(source: Source, before: bytes, at: int, name: str) -> Expression:
+def chain_before(source: ParsedFile, before: bytes, at: int, name: str) -> Expression:
     """`before` is some of the text up to `at`. The chain starts with a name, a call, or something unknown."""
     backwards, position = before[::-1], 0
     members: list[tuple[bytes, str]] = []

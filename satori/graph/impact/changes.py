@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import Use
-from satori.graph.source import Source, Vertex
-from satori.graph.sources import Sources
+from satori.graph.file_index import FileIndex
+from satori.graph.files import ParsedFile, Vertex
 
 _REPEAT = re.compile(r"#\d+")
 _INERT = re.compile(rb"\W*$|\s*(?:# |//[/!]? |/\*|\* )")  # Brackets alone, or a comment.
@@ -33,8 +33,8 @@ class Change(NamedTuple):
 
 
 class Comparison:
-    def __init__(self, before: Sources, now: Sources, paths: list[str]) -> None:
-        olds, news = ([source for path in paths if (source := sources.at(path))] for sources in (before, now))
+    def __init__(self, before: FileIndex, now: FileIndex, paths: list[str]) -> None:
+        olds, news = ([source for path in paths if (source := files.at(path))] for files in (before, now))
         self.paths, self.successors = frozenset(paths), dict[Vertex, Vertex]()
         self._lines = {vertex: lines for source in (*olds, *news) for vertex, lines in _own_lines(source).items()}
         self._old, self._new = _vertices(olds), _vertices(news)  # Those without a partner.
@@ -69,7 +69,7 @@ class Comparison:
 
         return list(words(old) - words(new))
 
-    def _pair_files(self, olds: list[Source], news: list[Source]) -> None:
+    def _pair_files(self, olds: list[ParsedFile], news: list[ParsedFile]) -> None:
         """A file was renamed if a new one has its text, or most of its symbols."""
         self._pair(lambda vertex: vertex.symbol == NO_SYMBOL and vertex.source.path)
         self._pair(lambda vertex: vertex.symbol == NO_SYMBOL and vertex.source.text)
@@ -151,7 +151,7 @@ def parent_of(symbol: Vertex) -> Vertex:
     return Vertex(symbol.source, symbol.source.parent_of(symbol.symbol))
 
 
-def line_owners(source: Source, line_count: int) -> list[int]:
+def line_owners(source: ParsedFile, line_count: int) -> list[int]:
     """The innermost symbol on each line, by its number."""
     owners = [NO_SYMBOL] * (line_count + 1)
     for at, symbol in sorted(enumerate(source.symbols), key=lambda pair: pair[1].lead_line - pair[1].end_line):
@@ -159,7 +159,7 @@ def line_owners(source: Source, line_count: int) -> list[int]:
     return owners
 
 
-def _own_lines(source: Source) -> dict[Vertex, dict[int, bytes]]:
+def _own_lines(source: ParsedFile) -> dict[Vertex, dict[int, bytes]]:
     """By number, without those of the symbols inside. Each has the line of its name, which it may share."""
     lines = source.text.split(b"\n")[:-1]
     own: dict[int, dict[int, bytes]] = {NO_SYMBOL: {}}
@@ -170,8 +170,8 @@ def _own_lines(source: Source) -> dict[Vertex, dict[int, bytes]]:
     return {Vertex(source, at): found for at, found in own.items()}
 
 
-def _vertices(sources: Iterable[Source]) -> dict[Vertex, None]:
-    return {Vertex(source, at): None for source in sources for at in range(NO_SYMBOL, source.symbol_count)}
+def _vertices(files: Iterable[ParsedFile]) -> dict[Vertex, None]:
+    return {Vertex(source, at): None for source in files for at in range(NO_SYMBOL, source.symbol_count)}
 
 
 def _name(vertex: Vertex) -> str:

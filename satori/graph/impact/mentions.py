@@ -13,6 +13,7 @@ from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CALLEE, GETTER, TYPE, VALUE, Expression, Use
 from satori.graph.edges import Edge
 from satori.graph.families import family, is_resolved, resolver_class, resolver_name
+from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.graph import Graph, OutOfTime, failure
 from satori.graph.impact.chains import LETTER, chain_before
 from satori.graph.impact.changes import line_owners, parent_of
@@ -20,7 +21,6 @@ from satori.graph.impact.prose import Prose
 from satori.graph.relations import TYPE_KINDS
 from satori.graph.resolving.resolver import Confidence, Resolver, vertex_of
 from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Function, Slot, Value, Values, is_known
-from satori.graph.source import Def, Source, Vertex
 
 _STORED = (Use.CALL, Use.NEW, Use.BASE, Use.IMPORT)
 REFERENCES = (*_STORED, Use.PASS)  # What is passed has an edge of its own only if it is a function.
@@ -40,7 +40,7 @@ class Mention(NamedTuple):
 class _Page:
     """What a file's text is made of."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ParsedFile) -> None:
         text = source.text
         self.prose = Prose(text, source.language)
         self.line_starts = [0, *accumulate(len(line) + 1 for line in text.split(b"\n"))]
@@ -51,7 +51,7 @@ class _Page:
 class _Naming(Resolver):
     """The graph's resolvers see through a field, a constant or a property that is read. This one gives it as well."""
 
-    def binding_value(self, scope: Def, name: str, position: int, space: int) -> Values:
+    def binding_value(self, scope: Definition, name: str, position: int, space: int) -> Values:
         values, symbol = super().binding_value(scope, name, position, space), scope.scope.names[name][position].symbol
         return values if symbol == NO_SYMBOL or space != VALUE else (*values, Slot(Vertex(scope.source, symbol)))
 
@@ -75,13 +75,13 @@ class Mentions:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._naming: dict[str, Resolver] = {}
-        self._pages: dict[Source, _Page] = {}
+        self._pages: dict[ParsedFile, _Page] = {}
 
     def of(self, head: Vertex) -> Iterator[Edge]:
         """Only `possible` are members of unknown receivers, and other files of a language that is not resolved."""
-        sources, own, reads = self._graph.sources, family(head.source.language), is_read(head)
-        places = dict.fromkeys((source, head.name) for source in sources.holding(head.name.encode()))
-        places |= {(alias.source, alias.expression): None for alias in sources.sites_named(head.name, Use.ALIAS)}
+        files, own, reads = self._graph.files, family(head.source.language), is_read(head)
+        places = dict.fromkeys((source, head.name) for source in files.holding(head.name.encode()))
+        places |= {(alias.source, alias.expression): None for alias in files.sites_named(head.name, Use.ALIAS)}
         # A type that only sets up its own member does not make all its users depend on that.
         itself = (head, parent_of(head)) if head.kind in ("method", "field") else (head,)
         for source, name in places:
@@ -96,7 +96,7 @@ class Mentions:
                 ):
                     yield Edge(mention.owner, head, source, mention.at, confidence, "mention", name)
 
-    def within(self, source: Source, name: str, head: Vertex) -> Iterator[Mention]:
+    def within(self, source: ParsedFile, name: str, head: Vertex) -> Iterator[Mention]:
         """Neither the references that are stored, nor declarations, imports, labels, comments and strings."""
         text, word = source.text, re.escape(name.encode())
         is_type = head.kind in TYPE_KINDS
@@ -142,9 +142,9 @@ class Mentions:
         is_member = head.kind in ("field", "method") and name == head.name
         return Confidence.POSSIBLE if is_open and reads and is_member else None
 
-    def _naming_resolver(self, source: Source) -> Resolver:
+    def _naming_resolver(self, source: ParsedFile) -> Resolver:
         if (name := resolver_name(source.language)) not in self._naming:
-            self._naming[name] = _naming_class(name)(self._graph.sources)
+            self._naming[name] = _naming_class(name)(self._graph.files)
         return self._naming[name]
 
 

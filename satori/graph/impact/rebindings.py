@@ -10,6 +10,7 @@ from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import APPLY, MEMBER, TYPE_NAMED, Expression, Use, last_name
 from satori.graph.edges import Edge
 from satori.graph.families import family, is_resolved
+from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.impact.changes import Change, Comparison
 from satori.graph.impact.dependents import Dependents
@@ -18,7 +19,6 @@ from satori.graph.impact.remnants import DANGLING
 from satori.graph.relations import callers, importers
 from satori.graph.resolving.resolver import Confidence
 from satori.graph.resolving.values import Values, is_known
-from satori.graph.source import Def, Site, Source, Vertex
 
 _PACKAGE = re.compile(rb"^(?:package|namespace)[ \t]+([\w.]+)", re.MULTILINE)
 _KINDS = {Use.IMPORT: "import", Use.BASE: "inherit", Use.PASS: "callback"}
@@ -27,7 +27,7 @@ _KINDS = {Use.IMPORT: "import", Use.BASE: "inherit", Use.PASS: "callback"}
 class Rebindings:
     def __init__(self, before: Dependents, now: Dependents, comparison: Comparison) -> None:
         self._before, self._now, self._comparison = before, now, comparison
-        self._pairs: dict[Source, dict[Site, Site]] = {}
+        self._pairs: dict[ParsedFile, dict[Site, Site]] = {}
 
     def concern(self, change: Change) -> bool:
         """A body binds nothing for others, and a top level that lost no word has lost no binding."""
@@ -46,7 +46,7 @@ class Rebindings:
 
     def _of_symbol(self, old: Vertex) -> Iterator[Edge]:
         """Each old user is affected, even if it now means another overload, or only an interface's method."""
-        places: dict[Source, dict[int, Site]] = {}
+        places: dict[ParsedFile, dict[int, Site]] = {}
         for edge in (*self._before.of(old, True), *importers(self._before.graph, old)):
             if edge.confidence < Confidence.LIKELY or not (tail := self._present(edge.tail)):
                 continue
@@ -80,14 +80,14 @@ class Rebindings:
         for word in words:
             if time.monotonic() > graph.deadline:
                 raise OutOfTime
-            yield from (s for s in graph.sources.sites_named(word, *REFERENCES) if family(s.source.language) == own)
+            yield from (s for s in graph.files.sites_named(word, *REFERENCES) if family(s.source.language) == own)
         for source in neighbours | {edge.source: None for edge in importers(graph, old)}:
             yield from source.sites(*REFERENCES)
 
     def _present(self, old: Vertex) -> Vertex | None:
         if old.source.path in self._comparison.paths:
             return self._comparison.successors.get(old)
-        source = self._now.graph.sources.at(old.source.path)
+        source = self._now.graph.files.at(old.source.path)
         return Vertex(source, old.symbol) if source else None
 
     def _stays(self, old: Vertex) -> bool:
@@ -95,7 +95,7 @@ class Rebindings:
         now = self._present(old)
         return now is not None and now.id == old.id
 
-    def _paired(self, old: Source) -> dict[Site, Site]:
+    def _paired(self, old: ParsedFile) -> dict[Site, Site]:
         """Each reference with its present self: that of the same name and owner, in order if none came or went."""
         if old not in self._pairs:
             groups: dict[object, tuple[list[Site], list[Site]]] = defaultdict(lambda: ([], []))
@@ -152,11 +152,11 @@ def _first_name(expression: Expression) -> str:
 
 def _is_bound(name: str, site: Site) -> bool:
     """By a scope of its own file."""
-    scope: Def | None = site.where
+    scope: Definition | None = site.where
     while scope and name not in scope.scope.names:
         scope = scope.parent
     return scope is not None
 
 
-def _may_be_implicit(name: str, source: Source) -> bool:
+def _may_be_implicit(name: str, source: ParsedFile) -> bool:
     return bool(source.module.scope.wildcards) or (source.language == "python" and hasattr(builtins, name))

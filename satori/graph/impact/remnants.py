@@ -7,13 +7,13 @@ from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import MEMBER, Use
 from satori.graph.edges import Edge
 from satori.graph.families import family, is_resolved
+from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.impact.changes import Change, Comparison, parent_of
 from satori.graph.impact.dependents import Dependents
 from satori.graph.impact.mentions import REFERENCES, Mention, is_read
 from satori.graph.relations import importers
 from satori.graph.resolving.resolver import Confidence, vertex_of
 from satori.graph.resolving.values import Foreign, Values
-from satori.graph.source import Site, Source, Vertex
 
 DANGLING = "dangling"  # The kind of an edge whose name leads nowhere now.
 _MEMBERS = ("method", "field")
@@ -35,19 +35,19 @@ class Remnants:
         for edge in edges:
             by_file[edge.source.path].append(edge)
         for path in sorted(by_file.keys() | self.comparison.paths):
-            old, source = by_file[path], self._now.graph.sources.at(path)
+            old, source = by_file[path], self._now.graph.files.at(path)
             if path not in self.comparison.paths:
                 assert source
                 yield from self._in_unchanged(source, change, old)
             elif (now := source or self._renamed(path)) and family(now.language) == family(gone.source.language):
                 yield from self._in_changed(now, change, old)
 
-    def _renamed(self, path: str) -> Source | None:
-        old = self.before.graph.sources.at(path)
+    def _renamed(self, path: str) -> ParsedFile | None:
+        old = self.before.graph.files.at(path)
         now = self.comparison.successors.get(Vertex(old)) if old else None
         return now.source if now else None
 
-    def _in_unchanged(self, source: Source, change: Change, old: list[Edge]) -> Iterator[Edge]:
+    def _in_unchanged(self, source: ParsedFile, change: Change, old: list[Edge]) -> Iterator[Edge]:
         """Each is affected, even if its name now leads to something else, such as an inherited method."""
         names = {edge.name for edge in old if edge.confidence >= Confidence.LIKELY}
         dangling = {place.at for name in names for place, _ in self._unresolved(source, name, change)}
@@ -55,7 +55,7 @@ class Remnants:
             kind = DANGLING if edge.at in dangling and edge.kind != "override" else edge.kind
             yield edge._replace(tail=Vertex(source, edge.tail.symbol), source=source, kind=kind)
 
-    def _in_changed(self, source: Source, change: Change, old: list[Edge]) -> Iterator[Edge]:
+    def _in_changed(self, source: ParsedFile, change: Change, old: list[Edge]) -> Iterator[Edge]:
         """The old users that still have the name, and new ones that look for it where it should be."""
         gone, successors = change.before, self.comparison.successors
         assert gone
@@ -73,13 +73,13 @@ class Remnants:
             if edge.at == Dependents.NOWHERE and (tail := successors.get(edge.tail)):
                 yield edge._replace(tail=tail, source=tail.source)
 
-    def _imports_left(self, source: Source, gone: Vertex, old: list[Edge]) -> Iterator[Edge]:
+    def _imports_left(self, source: ParsedFile, gone: Vertex, old: list[Edge]) -> Iterator[Edge]:
         written = [site.expression for edge in old for site in edge.source.sites(Use.IMPORT) if site.at == edge.at]
         for site in source.sites(Use.IMPORT) if written else ():
             if site.expression in written and not self._leads_somewhere(site, gone):
                 yield Edge(Vertex(source), gone, source, site.at, Confidence.EXACT, DANGLING)
 
-    def _unresolved(self, source: Source, name: str, change: Change) -> Iterator[tuple[Mention, Values]]:
+    def _unresolved(self, source: ParsedFile, name: str, change: Change) -> Iterator[tuple[Mention, Values]]:
         """The places with this name that lead to nothing in the repository, and what they give instead."""
         gone, mentions = change.before, self._now.mentions
         assert gone
@@ -121,7 +121,7 @@ class Remnants:
             return False
         return change.now.name == change.before.name and parent_of(change.before) in self.comparison.successors
 
-    def _is_foreign_now(self, source: Source, name: str, values: Values, old: list[Edge]) -> bool:
+    def _is_foreign_now(self, source: ParsedFile, name: str, values: Values, old: list[Edge]) -> bool:
         """The file has turned to a library's symbol of that name."""
         if not any(isinstance(value, Foreign) for value in values):
             return False

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from satori.extract.facts import NO_SYMBOL, unnumbered
 from satori.extract.uses import Use
+from satori.graph.files import ParsedFile
 from satori.graph.plain.habits import Reach, habits_of
-from satori.graph.source import Source
 
 TYPES = ("class", "interface", "type", "module")
 FUNCTIONS = ("function", "method", "macro")
@@ -22,7 +22,7 @@ def holder_of(qualified: str, name: str) -> str:
 
 
 class FileNames:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ParsedFile) -> None:
         self.symbols, self._habits = source.symbols, habits_of(source.language)
         self._paths = [unnumbered(symbol.qualified) for symbol in self.symbols]
         self._holders = [holder_of(symbol.qualified, symbol.name) for symbol in self.symbols]

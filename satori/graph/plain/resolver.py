@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.plain import ANY_LABEL, NAMESPACE
 from satori.extract.uses import IMPORT, SELF, SUPER, Use, last_name
+from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.plain.habits import Reach, habits_of
 from satori.graph.plain.imports import find_import
 from satori.graph.plain.names import FUNCTIONS, TYPES, FileNames, holder_of
 from satori.graph.resolving.resolver import Confidence, Resolution, Resolver, Target
-from satori.graph.source import Site, Source, Vertex
 
 
 class PlainResolver(Resolver):
@@ -56,11 +56,11 @@ class PlainResolver(Resolver):
     def imported(self, site: Site) -> Iterable[Vertex]:
         return self.kept(self._find_import, site.source, site.expression[1])
 
-    def import_names(self, source: Source) -> Iterable[str]:
+    def import_names(self, source: ParsedFile) -> Iterable[str]:
         types = (symbol.name for symbol in source.symbols if symbol.kind in TYPES or symbol.parent == NO_SYMBOL)
         return *super().import_names(source), source.folder.rpartition("/")[2], *types
 
-    def exports(self, source: Source) -> Iterable[tuple[str, Vertex]]:
+    def exports(self, source: ParsedFile) -> Iterable[tuple[str, Vertex]]:
         """What its top level defines, and the functions of a module, without what is marked private."""
         private = habits_of(source.language).private
         for at, symbol in enumerate(source.symbols):
@@ -68,8 +68,8 @@ class PlainResolver(Resolver):
             if is_outermost and symbol.kind != "field" and not private.search(symbol.signature):
                 yield symbol.qualified, Vertex(source, at)
 
-    def _find_import(self, importer: Source, module: str) -> list[Vertex]:
-        return find_import(self.sources, importer, module)
+    def _find_import(self, importer: ParsedFile, module: str) -> list[Vertex]:
+        return find_import(self.files, importer, module)
 
     def _in_file(self, site: Site) -> list[Vertex]:
         names, name = self.kept(FileNames, site.source), last_name(site.expression)
@@ -113,7 +113,7 @@ class PlainResolver(Resolver):
         return not _is_closed(member) and self.kept(self._is_defined, name, member.source.language)
 
     def _is_defined(self, name: str, language: str) -> bool:
-        return any(symbol.source.language == language for symbol in self.sources.symbols_named(name))
+        return any(symbol.source.language == language for symbol in self.files.symbols_named(name))
 
 
 def _last(dotted: str) -> str:

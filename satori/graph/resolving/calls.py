@@ -1,6 +1,7 @@
 """What a call calls, and what it gives back."""
 
 from satori.extract.uses import CALLEE, DEFINITION, FUNCTION_TYPE, TYPE, VALUE, VARIADIC, Use
+from satori.graph.files import Definition, Site
 from satori.graph.resolving import overloads
 from satori.graph.resolving.members import Members
 from satori.graph.resolving.values import (
@@ -22,7 +23,6 @@ from satori.graph.resolving.values import (
     substitute,
     union,
 )
-from satori.graph.source import Def, Site
 
 _MAX_RESULTS = 8
 
@@ -102,7 +102,7 @@ class Calls(Members):
     def returned(self, function: Function) -> Values:
         return substitute(self.once(self.results, function.of), dict(function.known), function.receiver)
 
-    def results(self, of: Def) -> Values:
+    def results(self, of: Definition) -> Values:
         scope = of.scope
         if scope.returns is not None:
             return self.evaluate(scope.returns, of, scope.start - 1, VALUE)

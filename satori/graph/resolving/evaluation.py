@@ -2,6 +2,7 @@
 
 from satori.extract import uses
 from satori.extract.uses import CALLEE, TYPE, VALUE, Expression
+from satori.graph.files import Definition
 from satori.graph.resolving.calls import Calls
 from satori.graph.resolving.values import (
     GUESSED,
@@ -21,13 +22,12 @@ from satori.graph.resolving.values import (
     is_known,
     union,
 )
-from satori.graph.source import Def
 
 
 class Evaluation(Calls):
     awaitables: frozenset[str] = frozenset()  # Foreign types whose last argument `await` takes out.
 
-    def evaluate(self, expression: Expression, where: Def, at: int, space: int) -> Values:
+    def evaluate(self, expression: Expression, where: Definition, at: int, space: int) -> Values:
         """`space` is one of VALUE, TYPE and CALLEE."""
         if expression.__class__ is str:
             return self.look_up(expression, where, at, space)
@@ -69,7 +69,7 @@ class Evaluation(Calls):
         found = self._value(operator, operands, where, at)
         return (INDIRECT, *found) if space == CALLEE else found
 
-    def _value(self, operator: int, operands: list[Expression], where: Def, at: int) -> Values:
+    def _value(self, operator: int, operands: list[Expression], where: Definition, at: int) -> Values:
         match operator:
             case uses.SELF:
                 return self.instances(self.self_type(where))
@@ -86,11 +86,11 @@ class Evaluation(Calls):
         take = {uses.ELEMENT: self.element, uses.ITEM: self.item, uses.AWAIT: self.awaited}[operator]
         return union((value,) if isinstance(value, Mark) else take(value) for value in values)
 
-    def evaluate_own(self, operator: int, operands: list[Expression], where: Def, at: int, space: int) -> Values:
+    def evaluate_own(self, operator: int, operands: list[Expression], where: Definition, at: int, space: int) -> Values:
         """An operator that the language has numbered itself."""
         raise NotImplementedError
 
-    def defined(self, of: Def) -> Values:
+    def defined(self, of: Definition) -> Values:
         kind = of.scope.kind
         return (Function(of) if kind == uses.FUNCTION else Module(of) if kind == uses.MODULE else Type(of),)
 

@@ -1,6 +1,7 @@
 """The members of types, through inheritance."""
 
 from satori.extract.uses import CLASS, END, EXTENSION, GETTER, TYPE, VALUE, Use
+from satori.graph.files import Definition, Vertex
 from satori.graph.resolving.names import Names
 from satori.graph.resolving.values import (
     NOT_KNOWN,
@@ -19,7 +20,6 @@ from satori.graph.resolving.values import (
     substitute,
     union,
 )
-from satori.graph.source import Def, Vertex
 
 
 class Members(Names):
@@ -67,7 +67,7 @@ class Members(Names):
             return (value,)
         return self.returned(value) if space == VALUE else (Mark.INDIRECT, *self.returned(value))
 
-    def inherited(self, of: Def, name: str, space: int, only_bases: bool) -> Values:
+    def inherited(self, of: Definition, name: str, space: int, only_bases: bool) -> Values:
         """The nearest member of this name, in terms of the type's own parameters."""
         if not only_bases and (found := self.own_member(of, name, space)) is not None:
             return found or NOT_KNOWN
@@ -76,7 +76,7 @@ class Members(Names):
                 return substitute(found, given(ancestor.of, ancestor.arguments)) or NOT_KNOWN
         return ()
 
-    def own_member(self, of: Def, name: str, space: int) -> Values | None:
+    def own_member(self, of: Definition, name: str, space: int) -> Values | None:
         if not self.has_extensions:
             return self.bound(of, name, END - 1, space)
         found = [values for part in self.parts(of) if (values := self.bound(part, name, END - 1, space)) is not None]
@@ -92,7 +92,7 @@ class Members(Names):
     def foreign_member(self, owner: Foreign, name: str, space: int) -> Values:
         return (Foreign(name, (), owner),)
 
-    def in_type(self, scope: Def, name: str, at: int, space: int, directly: bool) -> Values | None:
+    def in_type(self, scope: Definition, name: str, at: int, space: int, directly: bool) -> Values | None:
         if not self.implicit_self:
             return None
         for owner in self.self_type(scope):
@@ -100,7 +100,7 @@ class Members(Names):
                 return self.find_member(Instance(owner.of, owner.arguments, True), name, space)
         return None
 
-    def self_type(self, where: Def | None) -> Values:
+    def self_type(self, where: Definition | None) -> Values:
         """The type around a place."""
         while where is not None:
             if where.scope.kind == CLASS:
@@ -111,22 +111,22 @@ class Members(Names):
             where = where.parent
         return NOT_KNOWN
 
-    def subject(self, extension: Def) -> Values:
+    def subject(self, extension: Definition) -> Values:
         return self.once(self._subject, extension)
 
-    def _subject(self, extension: Def) -> Values:
+    def _subject(self, extension: Definition) -> Values:
         return self.evaluate(extension.scope.subject, extension, extension.scope.start - 1, TYPE)
 
-    def parts(self, of: Def) -> tuple[Def, ...]:
+    def parts(self, of: Definition) -> tuple[Definition, ...]:
         """The scopes that hold a type's members: its own, then its extensions."""
         return (of, *self.once(self.extensions, of)) if self.has_extensions and of.scope.name else (of,)
 
-    def extensions(self, of: Def) -> tuple[Def, ...]:
-        sites = self.sources.sites_named(of.scope.name, Use.EXTENDED)
+    def extensions(self, of: Definition) -> tuple[Definition, ...]:
+        sites = self.files.sites_named(of.scope.name, Use.EXTENDED)
         around = (site.where for site in sites if site.source.language == of.source.language)
         return tuple(part for part in around if any(getattr(t, "of", None) is of for t in self.subject(part)))
 
-    def holder(self, member: Vertex) -> Def | None:
+    def holder(self, member: Vertex) -> Definition | None:
         """The type that has this member."""
         own = member.source.definition_of(member.symbol)
         if own is None and (parent := member.source.parent_of(member.symbol)) >= 0:
@@ -137,7 +137,7 @@ class Members(Names):
             return None
         return next((found.of for found in self.self_type(around) if isinstance(found, Type)), None)
 
-    def bases(self, of: Def) -> Values:
+    def bases(self, of: Definition) -> Values:
         """Those that it names itself."""
         return tuple(
             base
@@ -147,11 +147,11 @@ class Members(Names):
             if isinstance(base, Type | Foreign)
         )
 
-    def ancestors(self, of: Def) -> Values:
+    def ancestors(self, of: Definition) -> Values:
         """Nearest first, each after all that inherit from it. They are Types, and Foreigns."""
         return self.once(self._ancestors, of)
 
-    def _ancestors(self, of: Def) -> Values:
+    def _ancestors(self, of: Definition) -> Values:
         line: dict[object, Value] = {}
         for base in self.bases(of):
             above: Values = ()
@@ -164,5 +164,5 @@ class Members(Names):
         line.pop(of, None)
         return tuple(line.values())
 
-    def is_subtype(self, of: Def, other: Def) -> bool:
+    def is_subtype(self, of: Definition, other: Definition) -> bool:
         return of is other or any(isinstance(above, Type) and above.of is other for above in self.ancestors(of))

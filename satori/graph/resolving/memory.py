@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from satori.graph.sources import Sources
+from satori.graph.file_index import FileIndex
 
 T = TypeVar("T")
 
@@ -21,8 +21,8 @@ class _TooDeep(BaseException):
 
 
 class Memory:
-    def __init__(self, sources: Sources) -> None:
-        self.sources = sources
+    def __init__(self, sources: FileIndex) -> None:
+        self.files = sources
         self._kept: dict[Hashable, Any] = {}
         self._settled: dict[Hashable, tuple[Any, ...]] = {}
         self._provisional: dict[Hashable, tuple[Any, ...]] = {}

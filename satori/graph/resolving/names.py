@@ -5,6 +5,7 @@ from operator import attrgetter
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CALLEE, CLASS, END, EXTENSION, FUNCTION, TYPE, Binding, Expression
+from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.resolving.memory import Memory
 from satori.graph.resolving.values import (
     EXTERNAL,
@@ -18,21 +19,20 @@ from satori.graph.resolving.values import (
     is_known,
     union,
 )
-from satori.graph.source import Def, Source, Vertex
 
 _MAX_BINDINGS = 12
 _start = attrgetter("start")
 
 
 class Names(Memory):
-    def evaluate(self, expression: Expression, where: Def, at: int, space: int) -> Values:
+    def evaluate(self, expression: Expression, where: Definition, at: int, space: int) -> Values:
         raise NotImplementedError
 
     def member(self, owner: Value, name: str, space: int) -> Values:
         raise NotImplementedError
 
-    def look_up(self, name: str, where: Def, at: int, space: int) -> Values:
-        scope: Def | None = where
+    def look_up(self, name: str, where: Definition, at: int, space: int) -> Values:
+        scope: Definition | None = where
         late = False  # A function runs after the code around it has bound all its names.
         while scope is not None:
             if at >= scope.scope.start:
@@ -48,14 +48,14 @@ class Names(Memory):
             scope = scope.parent
         return self.unbound(name, where.source, space)
 
-    def in_scope(self, scope: Def, name: str, at: int, space: int, late: bool = True) -> Values | None:
+    def in_scope(self, scope: Definition, name: str, at: int, space: int, late: bool = True) -> Values | None:
         """Its own binding of the name or a wildcard import's. None if it has neither."""
         found = self.bound(scope, name, at, space, late)
         if found is None and scope.scope.wildcards:
             return self.once(self.through_wildcards, scope, name, space) or None
         return found
 
-    def bound(self, scope: Def, name: str, at: int, space: int, late: bool = True) -> Values | None:
+    def bound(self, scope: Definition, name: str, at: int, space: int, late: bool = True) -> Values | None:
         """What its own bindings of the name give at that position. None if none is in sight."""
         if not (bindings := scope.scope.names.get(name)) or not (seen := visible(bindings, at, space, late)):
             return None
@@ -63,7 +63,7 @@ class Names(Memory):
             return self.once(self.binding_value, scope, name, seen[0], space)
         return union(self.once(self.binding_value, scope, name, position, space) for position in seen)
 
-    def binding_value(self, scope: Def, name: str, position: int, space: int) -> Values:
+    def binding_value(self, scope: Definition, name: str, position: int, space: int) -> Values:
         binding = scope.scope.names[name][position]
         where = scope if binding.scope < 0 else scope.source.definition(binding.scope)
         values = self.evaluate(binding.value, where, binding.at, space)
@@ -71,7 +71,7 @@ class Names(Memory):
             return Slot(Vertex(scope.source, binding.symbol)), *values
         return values
 
-    def through_wildcards(self, scope: Def, name: str, space: int) -> Values:
+    def through_wildcards(self, scope: Definition, name: str, space: int) -> Values:
         for wildcard in reversed(scope.scope.wildcards):
             for owner in self.evaluate(wildcard, scope, scope.scope.start, TYPE):
                 found = () if isinstance(owner, Foreign) else self.member(owner, name, space)
@@ -79,19 +79,19 @@ class Names(Memory):
                     return found
         return ()
 
-    def in_type(self, scope: Def, name: str, at: int, space: int, directly: bool) -> Values | None:
+    def in_type(self, scope: Definition, name: str, at: int, space: int, directly: bool) -> Values | None:
         """A bare name in a type or an extension: `directly`, or in one of its functions. None looks further out."""
         return None
 
-    def unbound(self, name: str, source: Source, space: int) -> Values:
+    def unbound(self, name: str, source: ParsedFile, space: int) -> Values:
         """A name that the file does not bind. The language may know it from its package; else it is built in."""
         return (Foreign(name),)
 
-    def import_module(self, written: str, where: Def) -> Values:
+    def import_module(self, written: str, where: Definition) -> Values:
         """A Module or a Package; Foreign if it is outside the repository; nothing if it should be inside and is not."""
         return EXTERNAL
 
-    def module_member(self, module: Def, name: str, space: int) -> Values:
+    def module_member(self, module: Definition, name: str, space: int) -> Values:
         return self.in_scope(module, name, END - 1, space) or ()
 
     def package_member(self, package: Package, name: str, space: int) -> Values:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CALLEE, CLASS, DEFINITION, END, FINAL, TYPE, VALUE, Use
+from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving.evaluation import Evaluation
 from satori.graph.resolving.values import (
     GUESSED,
@@ -23,7 +24,6 @@ from satori.graph.resolving.values import (
     Values,
     is_known,
 )
-from satori.graph.source import Def, Site, Source, Vertex
 
 
 class Confidence(IntEnum):
@@ -35,7 +35,7 @@ class Confidence(IntEnum):
 class Target(NamedTuple):
     vertex: Vertex
     confidence: Confidence
-    receiver: Def | None = None  # The type on which it is called, if an override in a subtype would run instead.
+    receiver: Definition | None = None  # The type on which it is called, if an override in a subtype would run instead.
     implied: bool = False  # The site is among its callers, but another target stands for it among the callees.
 
 
@@ -154,11 +154,11 @@ class Resolver(Evaluation):
                 named = heirs and heirs[0].symbol != NO_SYMBOL
                 yield heirs[0].vertex if named else Vertex(site.source, site.owner), base.of.vertex
 
-    def implicit_heirs(self, base: Def) -> Iterable[Def]:
+    def implicit_heirs(self, base: Definition) -> Iterable[Definition]:
         """Types that implement it without saying so."""
         return ()
 
-    def implicit_bases(self, heir: Def) -> Iterable[Def]:
+    def implicit_bases(self, heir: Definition) -> Iterable[Definition]:
         return ()
 
     def imported(self, site: Site) -> Iterable[Vertex]:
@@ -169,14 +169,14 @@ class Resolver(Evaluation):
             elif vertex := vertex_of(value):
                 yield vertex
 
-    def files_of(self, package: Package) -> Iterable[Source]:
+    def files_of(self, package: Package) -> Iterable[ParsedFile]:
         return ()
 
-    def import_names(self, source: Source) -> Iterable[str]:
+    def import_names(self, source: ParsedFile) -> Iterable[str]:
         """The keys of the IMPORT references that may name this file."""
         return (source.path.rpartition("/")[2].partition(".")[0],)
 
-    def exports(self, source: Source) -> Iterable[tuple[str, Vertex]]:
+    def exports(self, source: ParsedFile) -> Iterable[tuple[str, Vertex]]:
         """What other files can take from it: by which name, and what that is."""
         for name in source.module.scope.names:
             if self.is_exported(source, name):
@@ -184,7 +184,7 @@ class Resolver(Evaluation):
                 if vertex := next(filter(None, (vertex_of(value) for values in found for value in values)), None):
                     yield name, vertex
 
-    def is_exported(self, source: Source, name: str) -> bool:
+    def is_exported(self, source: ParsedFile, name: str) -> bool:
         return True
 
 
@@ -196,7 +196,7 @@ def vertex_of(value: Value) -> Vertex | None:
     return None
 
 
-def _dispatching(receiver: Value | None) -> Def | None:
+def _dispatching(receiver: Value | None) -> Definition | None:
     if isinstance(receiver, Instance):
         return None if receiver.exact else receiver.of
     return receiver.of if isinstance(receiver, Type) and receiver.is_self else None

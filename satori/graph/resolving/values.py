@@ -8,7 +8,7 @@ from itertools import chain
 
 from msgspec import Struct
 
-from satori.graph.source import Def, Vertex
+from satori.graph.files import Definition, Vertex
 
 MAX_VALUES = 12
 
@@ -25,7 +25,7 @@ UNKNOWN, GUESSED, INDIRECT = Mark
 
 
 class Module(Struct, frozen=True):
-    of: Def
+    of: Definition
 
 
 class Package(Struct, frozen=True):
@@ -35,26 +35,26 @@ class Package(Struct, frozen=True):
 
 
 class Type(Struct, frozen=True):
-    of: Def
+    of: Definition
     arguments: tuple[Values, ...] = ()  # Instances, as all type arguments are.
     is_self: bool = False  # It may be a subtype: whichever the running method was called on.
 
 
 class Instance(Struct, frozen=True):
-    of: Def
+    of: Definition
     arguments: tuple[Values, ...] = ()
     is_self: bool = False
     exact: bool = False  # It was constructed, so it is of no subtype.
 
 
 class Super(Struct, frozen=True):
-    of: Def
+    of: Definition
 
 
 class Generic(Struct, frozen=True):
     """A type parameter, or a value of it."""
 
-    of: Def
+    of: Definition
     name: str
 
 
@@ -67,7 +67,7 @@ class Foreign(Struct, frozen=True):
 
 
 class Function(Struct, frozen=True):
-    of: Def
+    of: Definition
     receiver: Value | None = None
     known: tuple[tuple[Generic, Values], ...] = ()  # What type parameters stand for.
 
@@ -98,7 +98,7 @@ def is_known(values: Values) -> bool:
     return not _SAY_NOTHING.issuperset(map(type, values))
 
 
-def given(of: Def, arguments: tuple[Values, ...]) -> Known:
+def given(of: Definition, arguments: tuple[Values, ...]) -> Known:
     """What these type arguments make of a definition's type parameters."""
     return {Generic(of, name): values for name, values in zip(of.scope.generics, arguments, strict=False) if values}
 

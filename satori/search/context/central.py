@@ -17,10 +17,10 @@ from msgspec import Struct
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import Use, last_name, use_key
 from satori.graph.families import is_resolved
+from satori.graph.files import Site, Vertex, among
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.relations import TYPE_KINDS
 from satori.graph.resolving.resolver import Confidence
-from satori.graph.source import Site, Vertex, among
 from satori.search.context.area import SOURCE, Area
 from satori.search.context.items import Item, first_sentence, length_of, signature_item
 from satori.store.tables import Rows, spans
@@ -112,7 +112,7 @@ def _uses(graph: Graph, area: Area, usage: _Usage) -> Iterator[tuple[Vertex, _Us
             raise OutOfTime
         found: dict[Vertex, _Use] = defaultdict(_Use)
         for file, weight, count in _sample(area, files, each):
-            for vertex, was_resolved in _meant(graph, graph.sources.open(file).sites_keyed(key, *_KINDS)):
+            for vertex, was_resolved in _meant(graph, graph.files.open(file).sites_keyed(key, *_KINDS)):
                 use = found[vertex]
                 use.weight, use.files, use.samples = use.weight + weight, use.files + count, use.samples + 1
                 use.is_resolved &= was_resolved

@@ -102,7 +102,7 @@ def _fronts(graph: Graph, area: Area, paths: list[str]) -> Iterator[Item]:
         is_inner = any(folder.startswith(outer) and path.count("/") > outer.count("/") for outer in found)
         if is_front and not is_inner and not _PROGRAM.search(path):
             found.append(path[: -len(name)])
-            source = graph.sources.open(area.rows[path])
+            source = graph.files.open(area.rows[path])
             exports = dict(islice(graph.resolver(source).exports(source), _MOST_EXPORTS))
             longest = sorted(exports, key=lambda name: -length_of(exports[name]))
             text = listed([name for name in longest if name != "default"], _EXPORTS_CHARS, 0)

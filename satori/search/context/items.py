@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from satori.extract.facts import NO_SYMBOL
-from satori.graph.source import Vertex
+from satori.graph.files import Vertex
 from satori.launcher.printable import printable
 from satori.store.snapshot import Snapshot
 

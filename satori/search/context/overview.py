@@ -47,7 +47,7 @@ def survey(graph: Graph, snapshot: Snapshot, within: str) -> Survey:
     if (found := kept.get(within)) is None:
         if len(kept) >= _KEPT:
             kept.clear()
-        found = _survey(graph, Area(snapshot, within, graph.sources.root_name))
+        found = _survey(graph, Area(snapshot, within, graph.files.root_name))
         if not found.out_of_time:  # What the graph has resolved is kept, so the next try gets further.
             kept[within] = found
     return found

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from satori.extract.facts import NO_SYMBOL
+from satori.graph.files import Vertex
 from satori.graph.graph import Graph
-from satori.graph.source import Vertex
 from satori.search.context.items import Item, clipped, signature_item
 from satori.search.filters import Allowed
 from satori.search.legacy import is_history
@@ -91,7 +91,7 @@ def _mentions(
             continue
         places = (match for match in word.finditer(text) if not is_plain or _is_code(text, *match.span()))
         if holder in text and (match := next(places, None)):
-            vertex = Vertex(graph.sources.open(file), snapshot.chunks.item("owner", row))
+            vertex = Vertex(graph.files.open(file), snapshot.chunks.item("owner", row))
             yield vertex, snapshot.chunks.item("start_line", row), text.split("\n"), text.count("\n", 0, match.start())
 
 

@@ -1,8 +1,8 @@
 """What the model reads of a candidate. It does not depend on the query, so its vectors serve every question."""
 
 from satori.extract.facts import NO_SYMBOL
+from satori.graph.files import Vertex
 from satori.graph.graph import Graph
-from satori.graph.source import Vertex
 from satori.search.neighbours import neighbours, vertex_of_rows
 from satori.search.ranking import Ranked
 from satori.source.filetypes import ROLES

@@ -9,9 +9,9 @@ from operator import itemgetter, or_
 from typing import NamedTuple
 
 from satori.extract.uses import Use
+from satori.graph.file_index import FileIndex
+from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.resolving.resolver import Resolver
-from satori.graph.source import Site, Source, Vertex
-from satori.graph.sources import Sources
 from satori.languages.c.conditions import CERTAIN, RARE
 
 _INCLUDE_FOLDER = re.compile(r"(?:^|/)(?:include|includes|inc|public)(?:/uapi)?/$")
@@ -33,25 +33,25 @@ _WORD = re.compile(r"[a-z0-9]+")
 class Inclusion(NamedTuple):
     odds: int
     at: int
-    header: Source
+    header: ParsedFile
 
 
 class Includes(Resolver):
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: FileIndex) -> None:
         super().__init__(sources)
-        self._bits: dict[Source, int] = {}  # A set of files is an integer: thousands see a thousand headers each.
-        self._seen_by: dict[tuple[Source, int], int] = {}
+        self._bits: dict[ParsedFile, int] = {}  # A set of files is an integer: thousands see a thousand headers each.
+        self._seen_by: dict[tuple[ParsedFile, int], int] = {}
 
     def imported(self, site: Site) -> Iterable[Vertex]:
         return map(Vertex, self.kept(self._find_header, site.expression[1], site.source.folder))
 
-    def import_names(self, source: Source) -> Iterable[str]:
+    def import_names(self, source: ParsedFile) -> Iterable[str]:
         return (posixpath.basename(source.path),)
 
-    def _find_header(self, written: str, folder: str) -> list[Source]:
+    def _find_header(self, written: str, folder: str) -> list[ParsedFile]:
         """`written` starts with `<` if it is in angle brackets."""
         path, is_quoted = written.lstrip("<"), not written.startswith("<")
-        if is_quoted and (beside := self.sources.at(posixpath.normpath(posixpath.join(folder, path)))):
+        if is_quoted and (beside := self.files.at(posixpath.normpath(posixpath.join(folder, path)))):
             return [beside]
         path = posixpath.normpath(path).lstrip("./")
         is_system = not is_quoted and (path.startswith(_SYSTEM_FOLDERS) or _SYSTEM_HEADER.fullmatch(path))
@@ -64,16 +64,16 @@ class Includes(Resolver):
                 near = shared_depth(home, folder)
                 ranked.append(((is_above, is_at_home(root, folder), near, is_named, -root.count("/")), root))
         best = max(ranked, default=None)
-        return [found for rank, root in ranked if best and rank == best[0] and (found := self.sources.at(root + path))]
+        return [found for rank, root in ranked if best and rank == best[0] and (found := self.files.at(root + path))]
 
     def _roots(self, path: str) -> list[str]:
-        found = self.sources.paths_called(posixpath.basename(path))
+        found = self.files.paths_called(posixpath.basename(path))
         return [whole[: -len(path)] for whole in found if f"/{whole}".endswith(f"/{path}")]
 
-    def sees(self, source: Source, header: Source) -> bool:
+    def sees(self, source: ParsedFile, header: ParsedFile) -> bool:
         return source is header or self.inclusion(source, header) is not None
 
-    def inclusion(self, source: Source, header: Source) -> Inclusion | None:
+    def inclusion(self, source: ParsedFile, header: ParsedFile) -> Inclusion | None:
         """The likeliest of a file's `#include`s that bring a header in, and of those the first."""
         own = self.kept(self._inclusions, source)
         if not is_header(header):
@@ -85,18 +85,18 @@ class Includes(Resolver):
         rare = (one._replace(odds=min(one.odds, RARE // 5)) for one in own if self._closure(one.header, 0) >> bit & 1)
         return usual or next(rare)
 
-    def _in_sight(self, source: Source) -> int:
+    def _in_sight(self, source: ParsedFile) -> int:
         return functools.reduce(or_, (self._closure(one.header, 0) for one in self.kept(self._inclusions, source)), 0)
 
-    def _inclusions(self, source: Source) -> list[Inclusion]:
+    def _inclusions(self, source: ParsedFile) -> list[Inclusion]:
         sites = source.sites(Use.IMPORT)
         found = [Inclusion(odds_at(source, s.at), s.at, header.source) for s in sites for header in self.imported(s)]
         return sorted(found, key=lambda one: -one.odds)
 
-    def _bit(self, source: Source) -> int:
+    def _bit(self, source: ParsedFile) -> int:
         return self._bits.setdefault(source, len(self._bits))
 
-    def _closure(self, start: Source, least: int) -> int:
+    def _closure(self, start: ParsedFile, least: int) -> int:
         """What a header sees through `#include`s of at least these odds. It is shared by all that include it."""
         if (seen := self._seen_by.get((start, least))) is None:
             seen, waiting, met = 0, [start], {start}
@@ -113,7 +113,7 @@ class Includes(Resolver):
         return seen
 
 
-def odds_at(source: Source, at: int, given: int = -1) -> int:
+def odds_at(source: ParsedFile, at: int, given: int = -1) -> int:
     """That a place is compiled, out of CERTAIN. It is, if it shares its branch with the place that is `given`."""
     branches = source.module.scope.extra or ()
     position = bisect_right(branches, at, key=itemgetter(0))
@@ -124,7 +124,7 @@ def odds_at(source: Source, at: int, given: int = -1) -> int:
     return CERTAIN
 
 
-def is_header(source: Source) -> bool:
+def is_header(source: ParsedFile) -> bool:
     return not source.path.endswith((".c", ".cc", ".cpp", ".cxx", ".c++"))
 
 

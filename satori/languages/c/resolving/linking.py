@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from satori.extract.uses import FUNCTION, Use
+from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving.resolver import Confidence, Target
 from satori.graph.resolving.values import Type
-from satori.graph.source import Def, Site, Source, Vertex
 from satori.languages.c.conditions import CERTAIN, EVEN, RARE
 from satori.languages.c.resolving.includes import is_at_home, is_header, is_ordinary, odds_at, shared_depth
 from satori.languages.c.resolving.lookup import LIBRARY_NAME, owner_of, signature
@@ -15,7 +15,7 @@ from satori.languages.c.top_level import MACRO, PROTOTYPE, STATIC, TAKES_ARGUMEN
 MAX_EQUALS = 3  # More bodies than this, of which none is likelier, are only possible.
 MAX_ALTERNATIVES = 24
 
-Ranked = list[tuple[tuple[int, ...], Def]]
+Ranked = list[tuple[tuple[int, ...], Definition]]
 
 
 class Linking(Types):
@@ -36,7 +36,7 @@ class Linking(Types):
         # Of those that are likely, the last has replaced the others.
         return [((min(odds, EVEN), at, odds, macro.scope.start), macro) for odds, at, macro in ranks]
 
-    def _placed(self, name: str, source: Source) -> list[tuple[int, Def]]:
+    def _placed(self, name: str, source: ParsedFile) -> list[tuple[int, Definition]]:
         """Each macro that a file sees, after the place where it comes into sight."""
         found = []
         for macro in self.kept(self._macros_named, name):
@@ -46,11 +46,11 @@ class Linking(Types):
                 found.append((inclusion.at, macro))
         return found
 
-    def _macros_named(self, name: str) -> list[Def]:
+    def _macros_named(self, name: str) -> list[Definition]:
         symbols = (vertex for vertex in self.kept(self.by_owner, name).get("", ()) if vertex.kind == "macro")
         return [own for vertex in symbols if (own := vertex.source.definition_of(vertex.symbol))]
 
-    def odds(self, definition: Def, site: Site) -> int:
+    def odds(self, definition: Definition, site: Site) -> int:
         """That it is compiled along with the site."""
         source = definition.source
         odds = odds_at(source, definition.scope.start, site.at if source is site.source else -1)
@@ -59,11 +59,11 @@ class Linking(Types):
             odds = odds * (odds_at(site.source, inclusion.at, site.at) if is_direct else inclusion.odds) // CERTAIN
         return odds if self.kept(is_at_home, source.path, site.source.path) else odds // 50
 
-    def namesakes(self, function: Def) -> tuple[Def, ...]:
+    def namesakes(self, function: Definition) -> tuple[Definition, ...]:
         """Every declaration of the same function, and the bodies that other programs and platforms give it."""
         return self.once(self._namesakes, function)
 
-    def _namesakes(self, function: Def) -> tuple[Def, ...]:
+    def _namesakes(self, function: Definition) -> tuple[Definition, ...]:
         holder = self.class_of(function)
         is_free = holder is None and not function.scope.flags & STATIC
         found = [
@@ -82,7 +82,7 @@ class Linking(Types):
         alike = [other for other in unclaimed if len(other.scope.parameters) == len(function.scope.parameters)]
         return (*same, *(alike or unclaimed))
 
-    def _candidates(self, function: Def, holder: Def | None) -> list[Vertex]:
+    def _candidates(self, function: Definition, holder: Definition | None) -> list[Vertex]:
         name, flags = function.scope.name, function.scope.flags
         if holder is None and flags & STATIC and not (flags & PROTOTYPE and is_header(function.source)):
             return self.own_symbols(function.source, name)
@@ -93,18 +93,18 @@ class Linking(Types):
             one for owner, group in owners.items() if owner.rpartition(".")[2] == holder.scope.name for one in group
         ]
 
-    def class_of(self, function: Def) -> Def | None:
+    def class_of(self, function: Definition) -> Definition | None:
         if function.scope.subject:
             return next((owner.of for owner in self.owner(function) if isinstance(owner, Type)), None)
         parent = function.parent
         return parent if parent and function.vertex.kind == "method" else None
 
-    def bodies(self, function: Def, site: Site) -> list[Target]:
+    def bodies(self, function: Definition, site: Site) -> list[Target]:
         """The definitions that a call of it may run. Its prototypes are implied, unless there is nothing else."""
         found = self._bodies(function, site)
         return at_most(found, Confidence.POSSIBLE) if self._is_stand_in(function, site) else found
 
-    def _is_stand_in(self, function: Def, site: Site) -> bool:
+    def _is_stand_in(self, function: Definition, site: Site) -> bool:
         """It is declared for unusual builds alone, so in the others the name is probably the system's."""
         if function.source is site.source and not function.scope.flags & PROTOTYPE and self.odds(function, site) > RARE:
             return False
@@ -113,7 +113,7 @@ class Linking(Types):
             return False
         return 0 <= self.declaration_odds(function, site) < min(EVEN, odds_at(site.source, site.at))
 
-    def _bodies(self, function: Def, site: Site) -> list[Target]:
+    def _bodies(self, function: Definition, site: Site) -> list[Target]:
         namesakes = self.namesakes(function)
         prototypes = [other for other in namesakes if other.scope.flags & PROTOTYPE]
         bodies = defaultdict(list)
@@ -134,7 +134,7 @@ class Linking(Types):
         others = [Target(other.vertex, Confidence.POSSIBLE) for _, other in ranked[:MAX_ALTERNATIVES]]
         return [*choose_best([((self.odds(other, site), -at), other) for at, other in enumerate(declared)]), *others]
 
-    def _body_rank(self, body: Def, beside: list[Def], site: Site) -> tuple[int, ...]:
+    def _body_rank(self, body: Definition, beside: list[Definition], site: Site) -> tuple[int, ...]:
         source, odds = body.source, self.odds(body, site)
         is_usual, near = odds > RARE, shared_depth(source.folder, site.source.folder)
         is_own = source is site.source and is_usual
@@ -143,16 +143,16 @@ class Linking(Types):
         plausible = min(odds, CERTAIN // 3)
         return is_own, source.role <= site.source.role, is_usual, near, plausible, is_first, is_ordinary(source.path)
 
-    def _may_link(self, body: Def, declaration: Def, site: Site) -> bool:
+    def _may_link(self, body: Definition, declaration: Definition, site: Site) -> bool:
         if body.source is declaration.source or body.source is site.source:
             return True
         return self.runs_with(body.source, site.source)
 
-    def runs_with(self, source: Source, caller: Source) -> bool:
+    def runs_with(self, source: ParsedFile, caller: ParsedFile) -> bool:
         """A test's stand-in, or another platform's version, is not what a call runs."""
         return source.role <= caller.role and self.kept(is_at_home, source.path, caller.path)
 
-    def declaration_odds(self, function: Def, site: Site) -> int:
+    def declaration_odds(self, function: Definition, site: Site) -> int:
         """Those of the likeliest declaration in sight; -1 without one."""
         seen = (other for other in self.namesakes(function) if self.sees(site.source, other.source))
         return max((self.odds(other, site) for other in seen), default=-1)

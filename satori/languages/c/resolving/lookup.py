@@ -6,8 +6,8 @@ from collections import defaultdict
 from satori.extract.facts import unnumbered
 from satori.extract.uses import CLASS, END, FUNCTION, MODULE, TYPE, Expression, last_name
 from satori.graph.families import family
+from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.resolving.values import GUESSED, Foreign, Function, Generic, Instance, Package, Type, Values, union
-from satori.graph.source import Def, Source, Vertex
 from satori.languages.c.resolving.includes import Includes, is_at_home, is_header, odds_at, shared_depth
 from satori.languages.c.top_level import CONST, MACRO, STATIC
 
@@ -24,10 +24,10 @@ LIBRARY_NAME = re.compile(
 
 
 class Lookup(Includes):
-    def look_up(self, name: str, where: Def, at: int, space: int) -> Values:
+    def look_up(self, name: str, where: Definition, at: int, space: int) -> Values:
         return self.once(self._look_up, name, where, space)
 
-    def _look_up(self, name: str, where: Def, space: int) -> Values:
+    def _look_up(self, name: str, where: Definition, space: int) -> Values:
         for context in self.once(self._contexts, where):
             if isinstance(context, str):
                 found = self.once(self.in_namespace, context, name, space, where.source)
@@ -37,9 +37,9 @@ class Lookup(Includes):
                 return found
         return (Foreign(name),)
 
-    def _contexts(self, scope: Def) -> tuple[Def | str, ...]:
+    def _contexts(self, scope: Definition) -> tuple[Definition | str, ...]:
         """Where a name is looked for, innermost first. A string is the dotted name of a namespace."""
-        found: list[Def | str] = [scope]
+        found: list[Definition | str] = [scope]
         if scope.scope.kind == MODULE:
             found += _prefixes(path_of(scope.vertex) if scope.symbol >= 0 else "")
         for owner in self.owner(scope):
@@ -50,15 +50,15 @@ class Lookup(Includes):
         around = self.once(self._contexts, scope.parent) if scope.parent else ()
         return tuple(dict.fromkeys((*(context for context in found if context not in around), *around)))
 
-    def owner(self, scope: Def) -> Values:
+    def owner(self, scope: Definition) -> Values:
         """What stands before its name: the `Part` of `void Part::fit()`."""
         return self.once(self._owner, scope) if scope.scope.subject else ()
 
-    def _owner(self, scope: Def) -> Values:
+    def _owner(self, scope: Definition) -> Values:
         written: Expression = scope.scope.subject
         return self.evaluate(written, scope.parent or scope, scope.scope.start, TYPE)
 
-    def _in_scope(self, scope: Def, name: str, space: int) -> Values:
+    def _in_scope(self, scope: Definition, name: str, space: int) -> Values:
         if name in scope.scope.generics:
             return (Generic(scope, name),)
         if scope.scope.kind == CLASS:
@@ -71,18 +71,18 @@ class Lookup(Includes):
             return self.bound(scope, name, END - 1, space) or ()
         return self._through_using(scope, name, space) if scope.scope.wildcards else ()
 
-    def _through_using(self, scope: Def, name: str, space: int) -> Values:
+    def _through_using(self, scope: Definition, name: str, space: int) -> Values:
         own = path_of(scope.vertex) if scope.scope.kind == MODULE and scope.symbol >= 0 else ""
         found = [self.once(self.in_namespace, own, name, space, scope.source)] if scope.scope.kind == MODULE else []
         for path in self.once(self._used_namespaces, scope):
             found.append(self.once(self.in_namespace, path, name, space, scope.source))
         return union([values for values in found if GUESSED not in values]) or union(found)
 
-    def _used_namespaces(self, scope: Def) -> tuple[str, ...]:
+    def _used_namespaces(self, scope: Definition) -> tuple[str, ...]:
         used = (value for written in scope.scope.wildcards for value in self.evaluate(written, scope, 0, TYPE))
         return tuple(value.name for value in used if isinstance(value, Package | Foreign))
 
-    def in_namespace(self, path: str, name: str, space: int, source: Source) -> Values:
+    def in_namespace(self, path: str, name: str, space: int, source: ParsedFile) -> Values:
         """Its own file's declarations come first: thousands of files may have a static function of one name."""
         own = [vertex for vertex in self.own_symbols(source, name) if owner_of(vertex) == path]
         found = self.meanings(own, space)
@@ -98,7 +98,7 @@ class Lookup(Includes):
         found = self.meanings(self._nearest(everywhere, source), space)
         return (GUESSED, *found) if found else ()
 
-    def _nearest(self, unseen: list[Vertex], source: Source) -> list[Vertex]:
+    def _nearest(self, unseen: list[Vertex], source: ParsedFile) -> list[Vertex]:
         """For what no header that is known declares. A macro's body may use what only its users include."""
         ranked = [
             ((is_at_home(other.path, source.path), -other.role, shared_depth(other.folder, source.folder)), vertex)
@@ -146,13 +146,13 @@ class Lookup(Includes):
         found = self.bound(holder, vertex.name, END - 1, space) if holder else None
         return found or ((Foreign(path_of(vertex)),) if vertex.kind == "type" else ())
 
-    def own_symbols(self, source: Source, name: str) -> list[Vertex]:
+    def own_symbols(self, source: ParsedFile, name: str) -> list[Vertex]:
         return [Vertex(source, symbol) for symbol in self.kept(_symbols_by_name, source).get(name, ())]
 
     def by_owner(self, name: str) -> dict[str, list[Vertex]]:
         """Every symbol of that name. Macros belong to no one, wherever they are written."""
         found = defaultdict(list)
-        for vertex in self.sources.symbols_named(name):
+        for vertex in self.files.symbols_named(name):
             if family(vertex.source.language) == family("c"):
                 found[owner_of(vertex)].append(vertex)
         return dict(found)
@@ -169,7 +169,7 @@ def owner_of(vertex: Vertex) -> str:
     return path_of(vertex)[: -len(vertex.name) - 1]
 
 
-def signature(function: Def) -> tuple[object, ...]:
+def signature(function: Definition) -> tuple[object, ...]:
     """What tells overloads apart, and is the same however a declaration qualifies its types."""
     scope = function.scope
     return scope.flags & CONST, *(_spelled(parameter) for parameter in scope.parameters)
@@ -181,7 +181,7 @@ def _spelled(written: Expression) -> object:
     return last_name(written) or tuple(map(_spelled, written))
 
 
-def _is_linked(definition: Def) -> bool:
+def _is_linked(definition: Definition) -> bool:
     return definition.scope.kind == FUNCTION and not definition.scope.flags & STATIC
 
 
@@ -190,7 +190,7 @@ def _prefixes(path: str) -> list[str]:
     return [".".join(parts[:count]) for count in range(len(parts), -1, -1)]
 
 
-def _symbols_by_name(source: Source) -> dict[str, list[int]]:
+def _symbols_by_name(source: ParsedFile) -> dict[str, list[int]]:
     found = defaultdict(list)
     for symbol in range(source.symbol_count):
         found[source.name_of(symbol)].append(symbol)

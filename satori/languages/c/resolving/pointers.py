@@ -2,9 +2,9 @@
 
 from satori.extract.uses import CALLEE, NTH, VALUE, Expression, Use
 from satori.graph.families import family
+from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving.resolver import Confidence, Target
 from satori.graph.resolving.values import Function, Instance, Slot
-from satori.graph.source import Def, Site, Vertex
 from satori.languages.c.conditions import EVEN
 from satori.languages.c.resolving.includes import odds_at
 from satori.languages.c.resolving.linking import Linking, at_most
@@ -40,7 +40,7 @@ class Pointers(Linking):
         return [site for site in stores if any(_is_same(slot, other) for other in self.kept(self._slots, site))]
 
     def _sites(self, key: str, kind: Use) -> list[Site]:
-        return [site for site in self.sources.sites_named(key, kind) if family(site.source.language) == family("c")]
+        return [site for site in self.files.sites_named(key, kind) if family(site.source.language) == family("c")]
 
     def _slots(self, store: Site) -> list[Vertex]:
         holder = _holder(store)
@@ -72,6 +72,6 @@ def _is_same(slot: Vertex, other: Vertex) -> bool:
     return path_of(slot) == path_of(other) and not any("static" in one.facts.signature.split() for one in (slot, other))
 
 
-def _fields(of: Def) -> list[Vertex]:
+def _fields(of: Definition) -> list[Vertex]:
     bindings = (binding for named in of.scope.names.values() for binding in named[:1] if binding.symbol >= 0)
     return [Vertex(of.source, binding.symbol) for binding in bindings if of.source.kind_of(binding.symbol) == "field"]

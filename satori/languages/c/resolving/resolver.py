@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from operator import itemgetter
 
 from satori.extract.uses import CALLEE, VALUE, Use, last_name
+from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving.resolver import Confidence, Resolution, Target
 from satori.graph.resolving.values import GUESSED, Foreign, Function, Instance, Slot, Type, Value, Values, is_known
-from satori.graph.source import Def, Site, Source, Vertex
 from satori.languages.c.conditions import CERTAIN, EVEN, RARE
 from satori.languages.c.resolving.includes import is_header, odds_at
 from satori.languages.c.resolving.linking import Ranked, at_most, choose_best
@@ -44,7 +44,7 @@ class CResolver(Pointers):
                 return tuple(self.choose(functions, site))
         return found
 
-    def _is_macro(self, site: Site, macros: Ranked, functions: list[Def]) -> bool:
+    def _is_macro(self, site: Site, macros: Ranked, functions: list[Definition]) -> bool:
         """Is the likeliest macro likelier than a function of its name, be that ours or the system's?"""
         (_, _, odds, _), best = max(macros, key=itemgetter(0))
         rival = max((self.declaration_odds(function, site) for function in functions), default=0)
@@ -60,7 +60,7 @@ class CResolver(Pointers):
             rival = max(rival, min(own, RARE) // 2)
         return odds >= min(rival, EVEN)
 
-    def _through_macro(self, site: Site, macros: Ranked, functions: list[Def]) -> list[Target]:
+    def _through_macro(self, site: Site, macros: Ranked, functions: list[Definition]) -> list[Target]:
         _, best = max(macros, key=itemgetter(0))
         renamed = self._renamed(best, site)
         hidden = [target for function in functions for target in self.bodies(function, site)]
@@ -71,7 +71,7 @@ class CResolver(Pointers):
         chosen = at_most(choose_best(macros), Confidence.LIKELY if hidden else Confidence.EXACT)
         return [*chosen, *renamed, *at_most(hidden, Confidence.POSSIBLE)]
 
-    def _renamed(self, macro: Def, site: Site) -> list[Target]:
+    def _renamed(self, macro: Definition, site: Site) -> list[Target]:
         """After `#define old new`, a call of `old` is among the callers of `new`."""
         values = self.look_up(macro.scope.extra, site.where, site.at, CALLEE) if macro.scope.extra else ()
         found = (target for value in values if isinstance(value, Function) for target in self.bodies(value.of, site))
@@ -106,7 +106,7 @@ class CResolver(Pointers):
     def _is_field(self, site: Site) -> bool:
         return any(isinstance(value, Instance) for value in self.look_up(site.expression, site.where, site.at, VALUE))
 
-    def _dispatching(self, callee: Function) -> Def | None:
+    def _dispatching(self, callee: Function) -> Definition | None:
         """The receiver's class, if the method is virtual and is not called by its class's name."""
         if not isinstance(receiver := callee.receiver, Instance) or receiver.exact:
             return None
@@ -163,7 +163,7 @@ class CResolver(Pointers):
         """Not as the graph means it: it has its class's name, so its callers are found as any function's are."""
         return False
 
-    def exports(self, source: Source) -> Iterable[tuple[str, Vertex]]:
+    def exports(self, source: ParsedFile) -> Iterable[tuple[str, Vertex]]:
         """All that a header declares, and what a source file gives the linker."""
         for symbol in range(source.symbol_count):
             vertex, parent = Vertex(source, symbol), source.parent_of(symbol)

@@ -2,6 +2,7 @@
 
 from satori.extract import uses
 from satori.extract.uses import CALLEE, CLASS, TYPE, VALUE, Expression
+from satori.graph.files import Definition, ParsedFile, Site
 from satori.graph.resolving.overloads import takes
 from satori.graph.resolving.values import (
     NOT_KNOWN,
@@ -17,7 +18,6 @@ from satori.graph.resolving.values import (
     Values,
     union,
 )
-from satori.graph.source import Def, Site, Source
 from satori.languages.c import tokens
 from satori.languages.c.resolving.lookup import Lookup, owner_of, path_of
 from satori.languages.c.top_level import CONST, CONSTRUCTOR, EXPLICIT
@@ -34,7 +34,7 @@ _SMART = frozenset(("unique_ptr", "shared_ptr", "weak_ptr", "make_unique", "make
 class Types(Lookup):
     overloads_by_type = True
 
-    def evaluate(self, expression: Expression, where: Def, at: int, space: int) -> Values:
+    def evaluate(self, expression: Expression, where: Definition, at: int, space: int) -> Values:
         """A namespace's members depend on what the asking file includes."""
         if expression.__class__ is not list or expression[0] != uses.MEMBER:
             return super().evaluate(expression, where, at, space)
@@ -46,10 +46,10 @@ class Types(Lookup):
             for owner in self.evaluate(written, where, at, TYPE if space == TYPE else VALUE)
         )
 
-    def _in_package(self, package: Package, name: str, space: int, source: Source) -> Values:
+    def _in_package(self, package: Package, name: str, space: int, source: ParsedFile) -> Values:
         return self.once(self.in_namespace, package.name, name, space, source) or (Foreign(name),)
 
-    def evaluate_own(self, operator: int, operands: list[Expression], where: Def, at: int, space: int) -> Values:
+    def evaluate_own(self, operator: int, operands: list[Expression], where: Definition, at: int, space: int) -> Values:
         if operator == tokens.GLOBAL:
             return (Package(""),)
         if operator == tokens.POINTER:
@@ -103,14 +103,14 @@ class Types(Lookup):
             return NOT_KNOWN
         return super().apply(generic, arguments)
 
-    def self_type(self, where: Def | None) -> Values:
+    def self_type(self, where: Definition | None) -> Values:
         while where is not None and where.scope.kind != CLASS:
             if owners := [owner for owner in self.owner(where) if isinstance(owner, Type)]:
                 return super().self_type(owners[0].of)
             where = where.parent
         return super().self_type(where)
 
-    def own_member(self, of: Def, name: str, space: int) -> Values | None:
+    def own_member(self, of: Definition, name: str, space: int) -> Values | None:
         bindings = enumerate(of.scope.names.get(name, ()))
         found = [self.once(self.binding_value, of, name, at, space) for at, one in bindings if one.spaces & space]
         values = tuple(value for values in found for value in values)
@@ -181,7 +181,7 @@ class Types(Lookup):
             return 2
         return int(not kinds <= {*_NUMBERS, _POINTER, "string"})
 
-    def _conversion(self, have: Value, to: Def) -> int:
+    def _conversion(self, have: Value, to: Definition) -> int:
         """How well a value suits a class that it would have to be turned into."""
         constructors = (
             value for value in self.own_member(to, CONSTRUCTOR, CALLEE) or () if isinstance(value, Function)

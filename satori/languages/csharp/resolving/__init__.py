@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CLASS, Use, last_name
+from satori.graph.files import Site, Vertex
 from satori.graph.resolving.resolver import Confidence, Resolution, Target
 from satori.graph.resolving.values import Foreign, Function, Type
-from satori.graph.source import Site, Vertex
 from satori.languages.csharp.calls import UNNAMED_TYPE
 from satori.languages.csharp.declarations import CONDITIONAL, namespace_key
 from satori.languages.csharp.resolving.evaluation import Evaluation

@@ -1,6 +1,7 @@
 """What C#'s own expressions give, and what comes out of collections, tasks and delegates."""
 
 from satori.extract.uses import APPLY, CALLEE, MEMBER, TUPLE, TYPE, VALUE, Expression
+from satori.graph.files import Definition, Site
 from satori.graph.resolving.values import (
     EXTERNAL,
     GUESSED,
@@ -16,7 +17,6 @@ from satori.graph.resolving.values import (
     is_known,
     union,
 )
-from satori.graph.source import Def, Site
 from satori.languages.csharp import expressions
 from satori.languages.csharp.declarations import INDEXER, INTERFACE, with_arity
 from satori.languages.csharp.expressions import ARRAY
@@ -28,7 +28,7 @@ from satori.languages.csharp.resolving.overloads import Overloads
 class Evaluation(Overloads):
     awaitables = library.AWAITABLES
 
-    def evaluate(self, expression: Expression, where: Def, at: int, space: int) -> Values:
+    def evaluate(self, expression: Expression, where: Definition, at: int, space: int) -> Values:
         operator = expression[0] if isinstance(expression, list) else None
         if operator == APPLY:
             return self._applied(expression[1], expression[2:], where, at, space)
@@ -42,7 +42,9 @@ class Evaluation(Overloads):
             found += inside or self.member(owner, expression[2], space)
         return tuple(dict.fromkeys(found)) if space == CALLEE else union((tuple(found),))
 
-    def _applied(self, generic: Expression, written: list[Expression], where: Def, at: int, space: int) -> Values:
+    def _applied(
+        self, generic: Expression, written: list[Expression], where: Definition, at: int, space: int
+    ) -> Values:
         arguments = tuple(self.instances(self.evaluate(each, where, at, TYPE)) for each in written)
         if space != CALLEE and isinstance(generic, str):
             generic = with_arity(generic, len(written))
@@ -62,7 +64,7 @@ class Evaluation(Overloads):
     def instance(self, of_type: Value) -> Values:
         return library.normal(of_type) if isinstance(of_type, Foreign) else super().instance(of_type)
 
-    def evaluate_own(self, operator: int, operands: list[Expression], where: Def, at: int, space: int) -> Values:
+    def evaluate_own(self, operator: int, operands: list[Expression], where: Definition, at: int, space: int) -> Values:
         if operator == expressions.BASE_CLASS:
             bases = (base for own in self.self_type(where) if isinstance(own, Type) for base in self.bases(own.of))
             return (
@@ -76,7 +78,7 @@ class Evaluation(Overloads):
             found = self._derived(operator, operands, where, at)
         return (INDIRECT, *found) if space == CALLEE else found
 
-    def _derived(self, operator: int, operands: list[Expression], where: Def, at: int) -> Values:
+    def _derived(self, operator: int, operands: list[Expression], where: Definition, at: int) -> Values:
         values = self.evaluate(operands[operator == expressions.NAMED], where, at, VALUE)
         match operator:
             case expressions.ARITHMETIC:

@@ -1,6 +1,7 @@
 """The members of C#'s types: partial types, overloads along the line of bases, and overriding."""
 
 from satori.extract.uses import CALLEE, VALUE
+from satori.graph.files import Definition, Vertex
 from satori.graph.resolving.resolver import Target
 from satori.graph.resolving.values import (
     NOT_KNOWN,
@@ -16,7 +17,6 @@ from satori.graph.resolving.values import (
     given,
     substitute,
 )
-from satori.graph.source import Def, Vertex
 from satori.languages.csharp.declarations import INTERFACE, INVOKE, OVERRIDE, PRIVATE, STATIC, VALUE_TYPE
 from satori.languages.csharp.resolving import library
 from satori.languages.csharp.resolving.usings import Usings
@@ -33,7 +33,7 @@ class Members(Usings):
             return each_substituted(found, {}, Instance(owner.of, (), True, True))
         return each_substituted(found, given(owner.of, owner.arguments), owner)
 
-    def inherited(self, of: Def, name: str, space: int, only_bases: bool) -> Values:
+    def inherited(self, of: Definition, name: str, space: int, only_bases: bool) -> Values:
         found: list[Value] = []
         signatures: set[object] = set()
         for holder in (*(() if only_bases else (Type(of),)), *self.ancestors(of)):
@@ -47,11 +47,11 @@ class Members(Usings):
             signatures.update(methods.values())
         return tuple(found)
 
-    def _only_promises(self, base: Def, of: Def) -> bool:
+    def _only_promises(self, base: Definition, of: Definition) -> bool:
         """A class does not inherit from its interfaces."""
         return bool(base.scope.flags & INTERFACE and not of.scope.flags & INTERFACE)
 
-    def own_member(self, of: Def, name: str, space: int) -> Values | None:
+    def own_member(self, of: Definition, name: str, space: int) -> Values | None:
         found: list[Value] = []
         for part in self.parts(of):
             renamed = given(part, tuple((Generic(of, each),) for each in of.scope.generics)) if part is not of else {}

@@ -6,16 +6,16 @@ A namespace is no value. `A.B` evaluates to something foreign until a type of th
 from collections.abc import Iterator
 
 from satori.extract.uses import CLASS, END, MODULE, TYPE, Use
+from satori.graph.files import Definition, ParsedFile
 from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.values import Foreign, Type, Values
-from satori.graph.source import Def, Source
 from satori.languages.csharp.declarations import GLOBAL_USING, PARTIAL, PRIVATE
 
 _TYPE_KINDS = ("class", "interface", "type")
 
 
 class Namespaces(Resolver):
-    def in_scope(self, scope: Def, name: str, at: int, space: int, late: bool = True) -> Values | None:
+    def in_scope(self, scope: Definition, name: str, at: int, space: int, late: bool = True) -> Values | None:
         if scope.scope.kind != MODULE:
             return self.bound(scope, name, at, space, late)
         # A using is read at its scope's start, and does not see the others.
@@ -23,7 +23,7 @@ class Namespaces(Resolver):
             return found
         return self.once(self._in_namespace, scope, name, space, at > scope.scope.start) or None
 
-    def _in_namespace(self, scope: Def, name: str, space: int, with_usings: bool) -> Values:
+    def _in_namespace(self, scope: Definition, name: str, space: int, with_usings: bool) -> Values:
         own, *outer = self.levels(scope)
         found = self.type_in((own,), name, scope.source)
         if not found and with_usings:
@@ -33,29 +33,29 @@ class Namespaces(Resolver):
                 found = found or alias or self._static_member(holder, name, space)
         return found or next(filter(None, (self.type_in((each,), name, scope.source) for each in outer)), ())
 
-    def _static_member(self, scope: Def, name: str, space: int) -> Values:
+    def _static_member(self, scope: Definition, name: str, space: int) -> Values:
         return tuple(value for used in self.used_types(scope) for value in self.find_member(used, name, space) or ())
 
-    def used_types(self, scope: Def) -> list[Type]:
+    def used_types(self, scope: Definition) -> list[Type]:
         """Those of its `using static` lines."""
         found = (self.evaluate(written, scope, scope.scope.start, TYPE) for written in scope.scope.wildcards)
         return [value for values in found for value in values if isinstance(value, Type)]
 
-    def levels(self, scope: Def) -> list[str]:
+    def levels(self, scope: Definition) -> list[str]:
         """The namespaces that it opens, the innermost first: `A.B` and `A` for `namespace A.B`."""
         return list(_upwards(namespace_of(scope)))[: scope.scope.name.count(".") + 1]
 
-    def meanings(self, written: str, where: Def) -> list[str]:
+    def meanings(self, written: str, where: Definition) -> list[str]:
         """The namespaces that a dotted name may be, there."""
         if written == "global" or written.startswith("global."):
             return [written[len("global.") :]]
         return [f"{outer}.{written}" if outer else written for outer in _upwards(namespace_of(where))]
 
-    def _used(self, scope: Def) -> frozenset[str]:
+    def _used(self, scope: Definition) -> frozenset[str]:
         written = (name for holder in self._with_global(scope) for name in holder.scope.extra or ())
         return frozenset(meaning for name in written for meaning in self.meanings(name, scope))
 
-    def in_sight(self, where: Def | None) -> Iterator[frozenset[str]]:
+    def in_sight(self, where: Definition | None) -> Iterator[frozenset[str]]:
         """Namespaces, and the types that are used statically by their full names. The nearest come first."""
         while where is not None:
             if where.scope.kind == MODULE:
@@ -66,26 +66,26 @@ class Namespaces(Resolver):
                 yield from (frozenset((each,)) for each in outer)
             where = where.parent
 
-    def _with_global(self, scope: Def) -> list[Def]:
+    def _with_global(self, scope: Definition) -> list[Definition]:
         """It, and for a file those of its project that have global usings. All their usings are taken as global."""
         if scope.parent is not None:
             return [scope]
         return [scope, *self.kept(self._global_usings).get(self.project(scope.source), ())]
 
-    def _global_usings(self) -> dict[str, dict[Def, None]]:
-        found: dict[str, dict[Def, None]] = {}
-        for site in self.sources.sites_named(GLOBAL_USING, Use.EXTENDED):
+    def _global_usings(self) -> dict[str, dict[Definition, None]]:
+        found: dict[str, dict[Definition, None]] = {}
+        for site in self.files.sites_named(GLOBAL_USING, Use.EXTENDED):
             found.setdefault(self.project(site.source), {})[site.where] = None
         return found
 
-    def project(self, source: Source) -> str:
+    def project(self, source: ParsedFile) -> str:
         """The nearest folder above it with a project file, or else the root."""
         return next((each for each in _upwards(source.folder, "/") if self.kept(self._has_project, each)), "")
 
     def _has_project(self, folder: str) -> bool:
-        return any(path.endswith(".csproj") for path in self.sources.paths_in(folder))
+        return any(path.endswith(".csproj") for path in self.files.paths_in(folder))
 
-    def type_in(self, namespaces: frozenset[str] | tuple[str, ...], name: str, near: Source) -> Values:
+    def type_in(self, namespaces: frozenset[str] | tuple[str, ...], name: str, near: ParsedFile) -> Values:
         """Where several projects define it, that of the nearest."""
         found = [
             each
@@ -98,44 +98,42 @@ class Namespaces(Resolver):
             found = [max(found, key=lambda each: _closeness(each.source, near))]
         return tuple(Type(self.whole(each)) for each in found)
 
-    def _types_called(self, name: str) -> dict[str, list[Def]]:
+    def _types_called(self, name: str) -> dict[str, list[Definition]]:
         """By namespace. Those within a type are left out."""
-        found: dict[str, list[Def]] = {}
+        found: dict[str, list[Definition]] = {}
         for each in self.kept(self._declarations, name):
             if each.parent and each.parent.scope.kind == MODULE:
                 found.setdefault(namespace_of(each), []).append(each)
         return found
 
-    def _declarations(self, name: str) -> list[Def]:
+    def _declarations(self, name: str) -> list[Definition]:
         plain, _, arity = name.partition("`")
-        named = (
-            v for v in self.sources.symbols_named(plain) if v.source.language == "csharp" and v.kind in _TYPE_KINDS
-        )
+        named = (v for v in self.files.symbols_named(plain) if v.source.language == "csharp" and v.kind in _TYPE_KINDS)
         scopes = filter(None, (vertex.source.definition_of(vertex.symbol) for vertex in named))
         return [each for each in scopes if each.scope.kind == CLASS and str(len(each.scope.generics)) == (arity or "0")]
 
-    def parts(self, of: Def) -> tuple[Def, ...]:
+    def parts(self, of: Definition) -> tuple[Definition, ...]:
         return self.kept(self._partial_parts, of) if of.scope.flags & PARTIAL else (of,)
 
-    def _partial_parts(self, of: Def) -> tuple[Def, ...]:
+    def _partial_parts(self, of: Definition) -> tuple[Definition, ...]:
         named = self.kept(self._declarations, f"{of.scope.name}`{len(of.scope.generics)}")
         name, project = full_name(of), self.project(of.source)
         found = [each for each in named if full_name(each) == name and self.project(each.source) == project]
         return tuple(sorted(found, key=lambda each: len(each.source.path))) or (of,)
 
-    def whole(self, part: Def) -> Def:
+    def whole(self, part: Definition) -> Definition:
         """The part that stands for a partial type: `Form.cs` before `Form.Designer.cs`."""
         return self.parts(part)[0]
 
-    def self_type(self, where: Def | None) -> Values:
+    def self_type(self, where: Definition | None) -> Values:
         own = super().self_type(where)[0]
         return (Type(self.whole(own.of), own.arguments, True) if isinstance(own, Type) else own,)
 
-    def defined(self, of: Def) -> Values:
+    def defined(self, of: Definition) -> Values:
         return (Type(self.whole(of)),) if of.scope.kind == CLASS else super().defined(of)
 
 
-def namespace_of(where: Def | None) -> str:
+def namespace_of(where: Definition | None) -> str:
     names = []
     while where is not None:
         if where.scope.kind == MODULE and where.scope.name:
@@ -144,7 +142,7 @@ def namespace_of(where: Def | None) -> str:
     return ".".join(reversed(names))
 
 
-def full_name(of: Def | None) -> str:
+def full_name(of: Definition | None) -> str:
     return "" if of is None else ".".join(filter(None, (full_name(of.parent), of.scope.name)))
 
 
@@ -152,7 +150,7 @@ def dotted(value: Foreign) -> str:
     return f"{dotted(value.owner)}.{value.name}" if value.owner else value.name
 
 
-def _closeness(source: Source, other: Source) -> int:
+def _closeness(source: ParsedFile, other: ParsedFile) -> int:
     return len(set(_upwards(source.path, "/")).intersection(_upwards(other.path, "/")))
 
 

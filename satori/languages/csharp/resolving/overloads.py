@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from satori.extract.uses import APPLY, CALLEE, MEMBER, TYPE, VALUE, VARIADIC, Use
+from satori.graph.files import Definition, Site
 from satori.graph.resolving.values import (
     EXTERNAL,
     GUESSED,
@@ -17,7 +18,6 @@ from satori.graph.resolving.values import (
     substitute,
     union,
 )
-from satori.graph.source import Def, Site
 from satori.languages.csharp.declarations import CONSTRUCTOR, EXTENDS, PRIVATE
 from satori.languages.csharp.expressions import NAMED
 from satori.languages.csharp.resolving import library
@@ -56,10 +56,10 @@ class Overloads(Conversions):
         """Those that the site can see, and give its arguments to."""
         return [each for each in functions if self._positions(each, site) is not None and self._sees(site, each.of)]
 
-    def _sees(self, site: Site, method: Def) -> bool:
+    def _sees(self, site: Site, method: Definition) -> bool:
         if not method.scope.flags & PRIVATE or method.parent is None:
             return True
-        where: Def | None = site.where
+        where: Definition | None = site.where
         while where is not None and where not in self.parts(method.parent):
             where = where.parent
         return where is not None
@@ -133,15 +133,15 @@ class Overloads(Conversions):
                 yield [each for each in found if fits[each.of] == best], marks
                 yield [each for each in found if fits[each.of] != best], marks
 
-    def _extension_methods(self, name: str) -> list[Def]:
-        named = (vertex for vertex in self.sources.symbols_named(name) if vertex.source.language == "csharp")
+    def _extension_methods(self, name: str) -> list[Definition]:
+        named = (vertex for vertex in self.files.symbols_named(name) if vertex.source.language == "csharp")
         scopes = filter(None, (vertex.source.definition_of(vertex.symbol) for vertex in named))
         return [each for each in scopes if each.scope.flags & EXTENDS]
 
-    def _extended_by(self, method: Def, explicit: tuple[Values, ...]) -> Values:
+    def _extended_by(self, method: Definition, explicit: tuple[Values, ...]) -> Values:
         return substitute(self.parameter(Function(method), 0), given(method, explicit))
 
-    def _extending(self, method: Def, receiver: Values, explicit: tuple[Values, ...]) -> Function:
+    def _extending(self, method: Definition, receiver: Values, explicit: tuple[Values, ...]) -> Function:
         known = given(method, explicit)
         self.unify(self.parameter(Function(method), 0), receiver, known)
         return Function(method, EXTENDED, tuple(known.items()))

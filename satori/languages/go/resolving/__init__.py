@@ -2,6 +2,7 @@
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CALLEE, FUNCTION_TYPE, TUPLE, VALUE, Expression, Use, last_name
+from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving.resolver import Confidence, Resolution, Target
 from satori.graph.resolving.values import (
     EXTERNAL,
@@ -17,7 +18,6 @@ from satori.graph.resolving.values import (
     Values,
     union,
 )
-from satori.graph.source import Def, Site, Vertex
 from satori.languages.go.declarations import INTERFACE
 from satori.languages.go.expressions import CHANNEL, MAP, RANGE_KEY, SLICE
 from satori.languages.go.resolving import library, platforms
@@ -91,7 +91,7 @@ class GoResolver(Methods):
             return super().nth(value, position) if value.name == TUPLE else EXTERNAL
         return NOT_KNOWN
 
-    def evaluate_own(self, operator: int, operands: list[Expression], where: Def, at: int, space: int) -> Values:
+    def evaluate_own(self, operator: int, operands: list[Expression], where: Definition, at: int, space: int) -> Values:
         sources = self.evaluate(operands[0], where, at, VALUE)
         found = union(self._ranged(source, operator == RANGE_KEY) for source in sources)
         return found if space == VALUE else (INDIRECT, *found)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 from satori.extract.uses import CALLEE, CLASS, DEFINITION, END, EXTENSION, TYPE, VALUE, Use, last_name
+from satori.graph.files import Definition, Vertex
 from satori.graph.resolving.resolver import Target
 from satori.graph.resolving.values import (
     Foreign,
@@ -18,7 +19,6 @@ from satori.graph.resolving.values import (
     substitute,
     union,
 )
-from satori.graph.source import Def, Vertex
 from satori.languages.go.declarations import INTERFACE
 from satori.languages.go.resolving.library import ALIASES, INTERFACES, SIGNATURES
 from satori.languages.go.resolving.modules import package_name
@@ -26,35 +26,35 @@ from satori.languages.go.resolving.packages import Packages
 
 
 class Methods(Packages):
-    def parts(self, of: Def) -> tuple[Def, ...]:
+    def parts(self, of: Definition) -> tuple[Definition, ...]:
         return of, *chain.from_iterable(self._extensions(of).values())
 
-    def _extensions(self, of: Def) -> dict[str, list[Def]]:
+    def _extensions(self, of: Definition) -> dict[str, list[Definition]]:
         """By the name of their method."""
         if of.scope.parent != 0 or of.scope.flags & INTERFACE:
             return {}
         return self.kept(self._extensions_called, of.source.folder, package_name(of.source), of.scope.name)
 
-    def _extensions_called(self, folder: str, package: str, name: str) -> dict[str, list[Def]]:
-        found: dict[str, list[Def]] = {}
+    def _extensions_called(self, folder: str, package: str, name: str) -> dict[str, list[Definition]]:
+        found: dict[str, list[Definition]] = {}
         for source in sorted(self.go_files(folder), key=self.rank):
             for site in source.sites_named(name, Use.EXTENDED) if package_name(source) == package else ():
                 for method in site.where.scope.names if last_name(site.expression) == name else ():
                     found.setdefault(method, []).append(site.where)
         return found
 
-    def own_member(self, of: Def, name: str, space: int) -> Values | None:
+    def own_member(self, of: Definition, name: str, space: int) -> Values | None:
         if not (extensions := self._extensions(of).get(name)):
             return self.bound(of, name, END - 1, space)
         part = next((each for each in extensions if each.source is of.source), extensions[0])
         renamed = given(part, tuple((Generic(of, parameter),) for parameter in of.scope.generics))
         return substitute(self.bound(part, name, END - 1, space) or (), renamed)
 
-    def bases(self, of: Def) -> Values:
+    def bases(self, of: Definition) -> Values:
         written = (self.evaluate(base, of, of.scope.start, TYPE) for base in of.scope.bases)
         return tuple(base for base in chain.from_iterable(written) if isinstance(base, Type | Foreign))
 
-    def _ancestors(self, of: Def) -> Values:
+    def _ancestors(self, of: Definition) -> Values:
         """The shallowest first."""
         line: list[Value] = [Type(of)]
         seen: set[object] = {of}
@@ -87,7 +87,7 @@ class Methods(Packages):
             return False
         return any(self.kept(self._implements, each, interface) for each in self.kept(self._having, own))
 
-    def _having(self, method: Def) -> list[Def]:
+    def _having(self, method: Definition) -> list[Definition]:
         """Its own type, and those that get it by embedding."""
         found = [own.of for own in self.self_type(method) if isinstance(own, Type)]
         for inner in found:
@@ -98,17 +98,17 @@ class Methods(Packages):
             ]
         return found
 
-    def _embedding(self, inner: Def) -> list[Def]:
-        around = (site.where for site in self.sources.sites_named(inner.scope.name, Use.BASE))
+    def _embedding(self, inner: Definition) -> list[Definition]:
+        around = (site.where for site in self.files.sites_named(inner.scope.name, Use.BASE))
         return [outer for outer in around if outer.source.language == "go" and self.is_subtype(outer, inner)]
 
-    def _method(self, of: Def, name: str) -> Def | None:
+    def _method(self, of: Definition, name: str) -> Definition | None:
         found = self.once(self.inherited, of, name, CALLEE, False)
         return next((each.of for each in found if isinstance(each, Function)), None)
 
-    def _method_set(self, of: Def) -> dict[str, Def | None]:
+    def _method_set(self, of: Definition) -> dict[str, Definition | None]:
         """None for one that comes from the standard library."""
-        found: dict[str, Def | None] = {}
+        found: dict[str, Definition | None] = {}
         for each in (Type(of), *self.ancestors(of)):
             if isinstance(each, Foreign):
                 found = dict.fromkeys(INTERFACES.get(each.name, ())) | found
@@ -117,10 +117,10 @@ class Methods(Packages):
                 found |= {name: self._method(of, name) for name in (*declared, *self._extensions(each.of))}
         return found
 
-    def _embeds_unknown(self, of: Def) -> bool:
+    def _embeds_unknown(self, of: Definition) -> bool:
         return any(isinstance(each, Foreign) and each.name not in INTERFACES for each in self.ancestors(of))
 
-    def _implements(self, of: Def, interface: Def) -> bool:
+    def _implements(self, of: Definition, interface: Definition) -> bool:
         have, want = self.kept(self._method_set, of), self.kept(self._method_set, interface)
         if not any(want.values()) or (
             self._embeds_unknown(interface) and not self._embeds_unknown(of) and len(want) < 2
@@ -129,23 +129,23 @@ class Methods(Packages):
         is_generic = bool(interface.scope.generics or of.scope.generics)
         return all(name in have and _is_alike(name, have[name], method, is_generic) for name, method in want.items())
 
-    def implicit_heirs(self, base: Def) -> Iterable[Def]:
+    def implicit_heirs(self, base: Definition) -> Iterable[Definition]:
         wanted = [name for name, method in self.kept(self._method_set, base).items() if method]
         if not base.scope.flags & INTERFACE or not wanted:
             return ()
-        named = (each for each in self.sources.symbols_named(max(wanted, key=len)) if each.source.language == "go")
+        named = (each for each in self.files.symbols_named(max(wanted, key=len)) if each.source.language == "go")
         methods = filter(None, (each.source.definition_of(each.symbol) for each in named if each.kind == "method"))
         candidates = dict.fromkeys(each for method in methods for each in self.kept(self._having, method))
         return [each for each in candidates if self._implicitly_implements(each, base)]
 
-    def implicit_bases(self, heir: Def) -> Iterable[Def]:
+    def implicit_bases(self, heir: Definition) -> Iterable[Definition]:
         names = self.kept(self._method_set, heir) if heir.scope.kind == CLASS else ()
-        named = (each for name in names for each in self.sources.symbols_named(name) if each.source.language == "go")
+        named = (each for name in names for each in self.files.symbols_named(name) if each.source.language == "go")
         methods = filter(None, (each.source.definition_of(each.symbol) for each in named if each.facts.prototype))
         candidates = dict.fromkeys(each for method in methods for each in self.kept(self._having, method))
         return [each for each in candidates if self._implicitly_implements(heir, each)]
 
-    def _implicitly_implements(self, heir: Def, base: Def) -> bool:
+    def _implicitly_implements(self, heir: Definition, base: Definition) -> bool:
         if heir.scope.flags & INTERFACE or not base.scope.flags & INTERFACE or min(heir.symbol, base.symbol) < 0:
             return False
         return not self.is_subtype(heir, base) and self.kept(self._implements, heir, base)
@@ -155,7 +155,7 @@ def _is_method(value: object) -> bool:
     return isinstance(value, list) and value[0] == DEFINITION
 
 
-def _is_alike(name: str, own: Def | None, wanted: Def | None, is_generic: bool) -> bool:
+def _is_alike(name: str, own: Definition | None, wanted: Definition | None, is_generic: bool) -> bool:
     """Their signatures. Where type parameters may be in them, only their lengths count."""
     if own and wanted and not name[:1].isupper() and own.source.folder != wanted.source.folder:
         return False

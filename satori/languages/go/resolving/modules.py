@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from satori.graph.files import ParsedFile
 from satori.graph.resolving.resolver import Resolver
-from satori.graph.source import Source
 from satori.languages.go.declarations import usual_name
 
 _MODULE = re.compile(r'^[ \t]*+module[ \t]++"?([^\s"]++)', re.MULTILINE)
@@ -16,7 +16,7 @@ _STANDARD_LIBRARY = "std"  # Its packages are imported without the module's path
 
 
 class Modules(Resolver):
-    def folder_of(self, path: str, importer: Source) -> str | None:
+    def folder_of(self, path: str, importer: ParsedFile) -> str | None:
         """None if it is outside the repository."""
         if path.startswith("."):
             return _join(importer.folder, path)
@@ -29,29 +29,29 @@ class Modules(Resolver):
         vendored = (_join(folder, f"{holder}/{path}") for folder in above for holder in ("vendor", "src"))
         if found := next(filter(self.go_files, vendored), None):
             return found
-        if "." not in path.partition("/")[0] or any(self.sources.at(_join(folder, "go.mod")) for folder in above):
+        if "." not in path.partition("/")[0] or any(self.files.at(_join(folder, "go.mod")) for folder in above):
             return None
         return self._without_module(path, importer)
 
-    def import_names(self, source: Source) -> Iterator[str]:
-        yield usual_name(source.folder or self.sources.root_name)
+    def import_names(self, source: ParsedFile) -> Iterator[str]:
+        yield usual_name(source.folder or self.files.root_name)
         yield package_name(source)
         for path, folder, _ in self.kept(self._modules):
             if _is_within(source.folder, folder):
                 yield usual_name(_join(path, source.folder[len(folder) :].lstrip("/")))
 
-    def go_files(self, folder: str) -> list[Source]:
+    def go_files(self, folder: str) -> list[ParsedFile]:
         return self.kept(self._go_files, folder)
 
-    def _go_files(self, folder: str) -> list[Source]:
-        found = (self.sources.at(path) for path in self.sources.paths_in(folder) if path.endswith(".go"))
+    def _go_files(self, folder: str) -> list[ParsedFile]:
+        found = (self.files.at(path) for path in self.files.paths_in(folder) if path.endswith(".go"))
         return [source for source in found if source and package_name(source)]
 
     def _modules(self) -> list[tuple[str, str, str]]:
         """Each module's path, its folder, and the folder of the file that says so."""
         found = []
-        for path in (*self.sources.paths_called("go.mod"), *self.sources.paths_called("go.work")):
-            if source := self.sources.at(path):
+        for path in (*self.files.paths_called("go.mod"), *self.files.paths_called("go.work")):
+            if source := self.files.at(path):
                 text, home = source.text.decode(errors="replace"), source.folder
                 found += [(name, home, home) for name in _MODULE.findall(text)]
                 found += [(name, _join(home, local), home) for name, local in _LOCAL_REPLACEMENT.findall(text)]
@@ -66,10 +66,10 @@ class Modules(Resolver):
                 found.append((home, len(prefix), own))
         return found
 
-    def _without_module(self, path: str, importer: Source) -> str | None:
+    def _without_module(self, path: str, importer: ParsedFile) -> str | None:
         """The root's own import path is not known, so it takes some evidence that a path begins with it."""
         words = path.split("/")
-        root_names = {usual_name(self.sources.root_name), *map(package_name, self.go_files("")[:1])}
+        root_names = {usual_name(self.files.root_name), *map(package_name, self.go_files("")[:1])}
         for cut in range(1, len(words) + 1):
             prefix, folder = "/".join(words[:cut]), "/".join(words[cut:])
             if not self.go_files(folder):
@@ -81,7 +81,7 @@ class Modules(Resolver):
         return None
 
 
-def package_name(source: Source) -> str:
+def package_name(source: ParsedFile) -> str:
     extra = source.module.scope.extra
     return str(extra[0]) if extra else ""
 

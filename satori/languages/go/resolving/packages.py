@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from satori.extract.uses import END, IMPORT
+from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.resolving.values import Foreign, Package, Values
-from satori.graph.source import Def, Source, Vertex
 from satori.languages.go.declarations import usual_name
 from satori.languages.go.resolving import platforms
 from satori.languages.go.resolving.modules import Modules, package_name
@@ -13,7 +13,7 @@ from satori.languages.go.resolving.modules import Modules, package_name
 class Packages(Modules):
     """A Package's name is its folder."""
 
-    def import_module(self, written: str, where: Def) -> Values:
+    def import_module(self, written: str, where: Definition) -> Values:
         folder = self.folder_of(written, where.source)
         return (Foreign(usual_name(written)),) if folder is None else (Package(folder),)
 
@@ -22,28 +22,28 @@ class Packages(Modules):
             return ()
         return self._first(self._declaring(package.name, self.kept(self._name_of, package.name), name), name, space)
 
-    def unbound(self, name: str, source: Source, space: int) -> Values:
+    def unbound(self, name: str, source: ParsedFile, space: int) -> Values:
         return self.once(self._in_package, name, source, space)
 
-    def _in_package(self, name: str, source: Source, space: int) -> Values:
+    def _in_package(self, name: str, source: ParsedFile, space: int) -> Values:
         files = self._declaring(source.folder, package_name(source), name)
         if found := self._first([file for file in files if is_test(source) or not is_test(file)], name, space):
             return found
         return self.kept(self._oddly_named_imports, source).get(name) or (Foreign(name),)
 
-    def _oddly_named_imports(self, source: Source) -> dict[str, Values]:
+    def _oddly_named_imports(self, source: ParsedFile) -> dict[str, Values]:
         folders = (self.folder_of(path, source) for path in source.module.scope.extra[1])
         return {self.kept(self._name_of, folder): (Package(folder),) for folder in folders if folder is not None}
 
-    def _first(self, files: list[Source], name: str, space: int) -> Values:
+    def _first(self, files: list[ParsedFile], name: str, space: int) -> Values:
         return (self.bound(files[0].module, name, END - 1, space) or ()) if files else ()
 
-    def _declaring(self, folder: str, package: str, name: str) -> list[Source]:
+    def _declaring(self, folder: str, package: str, name: str) -> list[ParsedFile]:
         return self.kept(self._declarations, folder).get((package, name), [])
 
-    def _declarations(self, folder: str) -> dict[tuple[str, str], list[Source]]:
+    def _declarations(self, folder: str) -> dict[tuple[str, str], list[ParsedFile]]:
         """By package and name, the files that declare it."""
-        found: dict[tuple[str, str], list[Source]] = {}
+        found: dict[tuple[str, str], list[ParsedFile]] = {}
         for source in sorted(self.go_files(folder), key=self.rank):
             package = package_name(source)
             for name, bindings in source.module.scope.names.items():
@@ -56,11 +56,11 @@ class Packages(Modules):
         files = sorted(self.go_files(folder), key=lambda source: (package_name(source) == "main", self.rank(source)))
         return package_name(files[0]) if files else ""
 
-    def rank(self, source: Source) -> tuple[bool, bool]:
+    def rank(self, source: ParsedFile) -> tuple[bool, bool]:
         """Of files that define one name, the lowest stands for all."""
         return is_test(source), not platforms.holds(self.constraint(source), platforms.USUAL)
 
-    def constraint(self, source: Source) -> list[str]:
+    def constraint(self, source: ParsedFile) -> list[str]:
         return self.kept(platforms.constraint, source)
 
     def twins(self, symbol: Vertex) -> list[Vertex]:
@@ -70,20 +70,20 @@ class Packages(Modules):
             return [symbol]
         return [
             other
-            for other in self.sources.symbols_named(symbol.name)
+            for other in self.files.symbols_named(symbol.name)
             if other.source in self.go_files(source.folder)
             and package_name(other.source) == package_name(source)
             and "ignore" not in self.constraint(other.source)
             and other.facts.qualified == qualified
         ]
 
-    def files_of(self, package: Package) -> Iterable[Source]:
+    def files_of(self, package: Package) -> Iterable[ParsedFile]:
         name = self.kept(self._name_of, package.name)
         return [file for file in self.go_files(package.name) if package_name(file) == name and not is_test(file)]
 
-    def is_exported(self, source: Source, name: str) -> bool:
+    def is_exported(self, source: ParsedFile, name: str) -> bool:
         return name[:1].isupper()
 
 
-def is_test(source: Source) -> bool:
+def is_test(source: ParsedFile) -> bool:
     return source.path.endswith("_test.go")

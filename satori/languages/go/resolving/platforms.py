@@ -2,7 +2,7 @@
 
 import re
 
-from satori.graph.source import Source
+from satori.graph.files import ParsedFile
 
 Tags = frozenset[str]
 
@@ -21,7 +21,7 @@ _WORD = re.compile(r"[\w.]+|&&|\|\||[!()]")
 _MAX_WORDS = 200
 
 
-def constraint(source: Source) -> list[str]:
+def constraint(source: ParsedFile) -> list[str]:
     """The words of its `//go:build` line, and what the end of its name adds to that."""
     written = _WORD.findall(source.module.scope.extra[2])[:_MAX_WORDS]
     words = ["(", *written, ")"] if written else []

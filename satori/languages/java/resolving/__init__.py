@@ -2,6 +2,7 @@
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import FUNCTION_TYPE, TYPE, VALUE, Expression, Use
+from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving import overloads
 from satori.graph.resolving.resolver import Confidence, Resolution, Target
 from satori.graph.resolving.values import (
@@ -17,7 +18,6 @@ from satori.graph.resolving.values import (
     Values,
     union,
 )
-from satori.graph.source import Def, Site, Vertex
 from satori.languages.java import terms
 from satori.languages.java.resolving.hierarchy import component_of
 from satori.languages.java.resolving.inference import Inference
@@ -26,7 +26,7 @@ from satori.languages.java.resolving.platform import NUMBERS, STRING, UNBOXED
 
 
 class JavaResolver(Inference):
-    def evaluate_own(self, operator: int, operands: list[Expression], where: Def, at: int, space: int) -> Values:
+    def evaluate_own(self, operator: int, operands: list[Expression], where: Definition, at: int, space: int) -> Values:
         match operator:
             case terms.METHOD_REFERENCE:
                 return (Foreign(FUNCTION_TYPE),)

@@ -1,16 +1,16 @@
 """What a call, a construction or a method reference names."""
 
 from satori.extract.uses import APPLY, CALLEE, MEMBER, TYPE, VALUE, Expression, Use
+from satori.graph.file_index import FileIndex
+from satori.graph.files import Site
 from satori.graph.resolving import overloads
 from satori.graph.resolving.values import Function, Mark, Slot, Type, Values
-from satori.graph.source import Site
-from satori.graph.sources import Sources
 from satori.languages.java.resolving.overloading import Overloading
 from satori.languages.java.terms import CONSTRUCTOR, STATIC
 
 
 class Callees(Overloading):
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: FileIndex) -> None:
         super().__init__(sources)
         self._linked: set[Site] = set()
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CALLEE, DEFINITION, TYPE, VALUE, VARIADIC
+from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving.values import (
     EXTERNAL,
     NOT_KNOWN,
@@ -21,7 +22,6 @@ from satori.graph.resolving.values import (
     given,
     substitute,
 )
-from satori.graph.source import Def, Site, Vertex
 from satori.languages.java.resolving.packages import Packages
 from satori.languages.java.resolving.platform import OBJECT, platform_types
 from satori.languages.java.terms import ARRAY, INTERFACE, STATIC
@@ -54,7 +54,7 @@ class Hierarchy(Packages):
     def result(self, site: Site) -> Values:
         return _shallow(super().result(site))
 
-    def _ancestors(self, of: Def) -> Values:
+    def _ancestors(self, of: Definition) -> Values:
         return _shallow(super()._ancestors(of))
 
     def supertypes(self, value: Class) -> tuple[Class, ...]:
@@ -78,7 +78,7 @@ class Hierarchy(Packages):
             return value
         return next((above for above in self.supertypes(value) if same_class(above, other)), None)
 
-    def in_type(self, scope: Def, name: str, at: int, space: int, directly: bool) -> Values | None:
+    def in_type(self, scope: Definition, name: str, at: int, space: int, directly: bool) -> Values | None:
         """The variables of an initializer block are bound in its class, for the length of that block."""
         own = None if space == CALLEE else self.bound(scope, name, at, space)
         return own or super().in_type(scope, name, at, space, directly)
@@ -165,7 +165,7 @@ def _is_static_in_interface(method: Function) -> bool:
     return bool(method.of.scope.flags & STATIC and method.of.parent and method.of.parent.scope.flags & INTERFACE)
 
 
-def component_of(record: Def, name: str) -> Vertex | None:
+def component_of(record: Definition, name: str) -> Vertex | None:
     """It stands for the accessor that the compiler makes of it."""
     bindings = (binding for binding in record.scope.names.get(name, ()) if binding.spaces == VALUE | CALLEE)
     return next((Vertex(record.source, binding.symbol) for binding in bindings if binding.symbol != NO_SYMBOL), None)

@@ -1,6 +1,7 @@
 """Infers a call's type arguments, and from them its result and the parameters of its lambdas."""
 
 from satori.extract.uses import CALLEE, DEFINITION, MEMBER, TYPE, VALUE, Expression, Use
+from satori.graph.files import Definition, Site
 from satori.graph.resolving.values import (
     EXTERNAL,
     NOT_KNOWN,
@@ -17,7 +18,6 @@ from satori.graph.resolving.values import (
     substitute,
     union,
 )
-from satori.graph.source import Def, Site
 from satori.languages.java.resolving.callees import Callees
 from satori.languages.java.resolving.signatures import Signature
 from satori.languages.java.terms import ARRAY, METHOD_REFERENCE, NULL
@@ -99,7 +99,7 @@ class Inference(Callees):
             result = self._reference_result(written[1], site, parameters)
         self.unify(function.result, result, known)
 
-    def _lambda_result(self, written: Def) -> Values:
+    def _lambda_result(self, written: Definition) -> Values:
         results = (self.evaluate(result, written, at, VALUE) for at, result in written.scope.results)
         return next((values for values in results if is_known(values) and Foreign(NULL) not in values), NOT_KNOWN)
 

@@ -5,9 +5,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from satori.extract.uses import FUNCTION_TYPE
+from satori.graph.files import Definition, ParsedFile
 from satori.graph.resolving import overloads
 from satori.graph.resolving.values import GUESSED, Foreign, Function, Instance, Value, Values
-from satori.graph.source import Def, Source
 from satori.languages.java.resolving.hierarchy import Class, same_class
 from satori.languages.java.resolving.packages import package_of
 from satori.languages.java.resolving.platform import BOXES, NUMBERS, OBJECT, STRING, UNBOXED, VOID, platform_types
@@ -35,7 +35,7 @@ class _Candidate(NamedTuple):
 
 
 class Overloading(Signatures):
-    def overload(self, callees: Values, arguments: list[Values], source: Source) -> Values:
+    def overload(self, callees: Values, arguments: list[Values], source: ParsedFile) -> Values:
         """What is left of the callees, for these arguments in that file."""
         if (exact := self._exact_match(callees, arguments)) and is_accessible(exact.of, source):
             return (exact, GUESSED) if GUESSED in callees else (exact,)
@@ -136,7 +136,7 @@ class Overloading(Signatures):
         is_named_for_it = any(name.endswith(want.name) and name not in platform_types() for name in outside)
         return Fit.DIRECTLY if is_named_for_it else Fit.UNLIKELY
 
-    def _passing_function(self, written: Def | None, want: Class) -> Fit:
+    def _passing_function(self, written: Definition | None, want: Class) -> Fit:
         """A lambda, or with none a method reference."""
         signature = self.function_type((want,))
         if signature is None:
@@ -144,7 +144,7 @@ class Overloading(Signatures):
             return Fit.UNLIKELY if may_be_functional or isinstance(want, Instance) else Fit.NEVER
         return Fit.DIRECTLY if written is None else self._passing_lambda(written, signature)
 
-    def _passing_lambda(self, written: Def, signature: Signature) -> Fit:
+    def _passing_lambda(self, written: Definition, signature: Signature) -> Fit:
         scope, is_void = written.scope, signature.result == (VOID,)
         if len(scope.parameters) != len(signature.parameters):
             return Fit.NEVER
@@ -156,7 +156,7 @@ class Overloading(Signatures):
         return Fit.DIRECTLY if (VOID in result) == is_void else Fit.UNLIKELY
 
 
-def _lambda_in(argument: Values) -> Def | None:
+def _lambda_in(argument: Values) -> Definition | None:
     return next((value.of for value in argument if isinstance(value, Function)), None)
 
 
@@ -171,7 +171,7 @@ def _widens(have: str, want: str) -> bool:
     return NUMBERS.index(have) <= NUMBERS.index(want)
 
 
-def is_accessible(method: Def, source: Source) -> bool:
+def is_accessible(method: Definition, source: ParsedFile) -> bool:
     if method.scope.flags & PRIVATE:
         return method.source is source
     return bool(method.scope.flags & LEAVES_PACKAGE) or package_of(method.source) == package_of(source)

@@ -5,31 +5,31 @@ from itertools import takewhile
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CALLEE, CLASS, DEFINITION, END, TYPE, VALUE, Use
+from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving.resolver import Resolver, vertex_of
 from satori.graph.resolving.values import Foreign, Package, Type, Values, union
-from satori.graph.source import Def, Site, Source, Vertex
 
 _MAX_PARTS = 32
 
 
-def package_of(source: Source) -> str:
+def package_of(source: ParsedFile) -> str:
     return source.module.scope.extra or ""
 
 
 class Packages(Resolver):
-    def in_scope(self, scope: Def, name: str, at: int, space: int, late: bool = True) -> Values | None:
+    def in_scope(self, scope: Definition, name: str, at: int, space: int, late: bool = True) -> Values | None:
         if scope.parent is not None:
             return self.bound(scope, name, at, space, late)
         return self.once(self._in_file, scope, name, space) or None
 
-    def _in_file(self, module: Def, name: str, space: int) -> Values:
+    def _in_file(self, module: Definition, name: str, space: int) -> Values:
         """Its own types and single imports hide those of its package, which hide what wildcards import."""
         found = self.bound(module, name, END - 1, space)
         if not found and space != CALLEE:
             found = self._types_in(package_of(module.source), name)
         return _nearest(found or self.through_wildcards(module, name, space), module.source)
 
-    def through_wildcards(self, scope: Def, name: str, space: int) -> Values:
+    def through_wildcards(self, scope: Definition, name: str, space: int) -> Values:
         found: Values = ()
         for wildcard in scope.scope.wildcards:
             for owner in self.evaluate(wildcard, scope, 0, TYPE):
@@ -42,22 +42,22 @@ class Packages(Resolver):
     def _types_in(self, package: str, name: str) -> Values:
         return tuple(Type(of) for of in self.kept(self._top_level_types, name) if package_of(of.source) == package)
 
-    def _top_level_types(self, name: str) -> list[Def]:
+    def _top_level_types(self, name: str) -> list[Definition]:
         found = (
             source.definition_of(symbol)
-            for source, symbol in self.sources.symbols_named(name)
+            for source, symbol in self.files.symbols_named(name)
             if source.language == "java" and source.parent_of(symbol) == NO_SYMBOL
         )
         return [of for of in found if of is not None and of.scope.kind == CLASS]
 
-    def unbound(self, name: str, source: Source, space: int) -> Values:
+    def unbound(self, name: str, source: ParsedFile, space: int) -> Values:
         return _outside(name, name, space)
 
     def package_member(self, package: Package, name: str, space: int) -> Values:
         found = self._types_in(package.name, name) if space != CALLEE else ()
         return found or _outside(f"{package.name}.{name}", name, space)
 
-    def import_module(self, written: str, where: Def) -> Values:
+    def import_module(self, written: str, where: Definition) -> Values:
         return _nearest(self.once(self._qualified, written), where.source)
 
     def _qualified(self, written: str) -> Values:
@@ -77,15 +77,15 @@ class Packages(Resolver):
                     if isinstance(value, Type):
                         yield Vertex(vertex.source)
 
-    def files_of(self, package: Package) -> Iterable[Source]:
-        sources = (site.source for site in self.sources.sites_named(package.name, Use.EXTENDED))
+    def files_of(self, package: Package) -> Iterable[ParsedFile]:
+        sources = (site.source for site in self.files.sites_named(package.name, Use.EXTENDED))
         return [source for source in sources if source.language == "java" and package_of(source) == package.name]
 
-    def import_names(self, source: Source) -> Iterable[str]:
+    def import_names(self, source: ParsedFile) -> Iterable[str]:
         types = (of.scope.name for of in source.definitions() if of.scope.kind == CLASS)
         return filter(None, (*types, package_of(source).rpartition(".")[2]))
 
-    def is_exported(self, source: Source, name: str) -> bool:
+    def is_exported(self, source: ParsedFile, name: str) -> bool:
         """A type that is not public is still there for the rest of its package."""
         return any(binding.value and binding.value[0] == DEFINITION for binding in source.module.scope.names[name])
 
@@ -95,7 +95,7 @@ def _outside(path: str, name: str, space: int) -> Values:
     return (Package(path),) if space != CALLEE and name[:1].islower() else (Foreign(name),)
 
 
-def _nearest(values: Values, source: Source) -> Values:
+def _nearest(values: Values, source: ParsedFile) -> Values:
     """Where several modules define one qualified name, a file means the one that shares most of its path."""
     types = [value for value in values if isinstance(value, Type)]
     if len(types) < 2:
@@ -105,6 +105,6 @@ def _nearest(values: Values, source: Source) -> Values:
     return tuple(found for found, length in zip(types, shared, strict=True) if length == most)
 
 
-def _shared_folders(one: Source, other: Source) -> int:
+def _shared_folders(one: ParsedFile, other: ParsedFile) -> int:
     pairs = zip(one.path.split("/"), other.path.split("/"), strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))

@@ -4,8 +4,8 @@ from string import ascii_uppercase
 from typing import NamedTuple
 
 from satori.extract.uses import VARIADIC
+from satori.graph.files import Definition
 from satori.graph.resolving.values import Foreign, Function, Generic, Instance, Value, Values
-from satori.graph.source import Def
 from satori.languages.java.resolving.hierarchy import Class, Hierarchy
 from satori.languages.java.resolving.platform import Method, platform_types
 from satori.languages.java.terms import ABSTRACT, INTERFACE
@@ -36,7 +36,7 @@ class Signatures(Hierarchy):
             tuple(Generic(function.of, name) for name in scope.generics),
         )
 
-    def signature_of(self, callee: Value, count: int, where: Def) -> Signature | None:
+    def signature_of(self, callee: Value, count: int, where: Definition) -> Signature | None:
         """For a call with so many arguments. A platform method has no scope, so its variables borrow the file's."""
         if isinstance(callee, Function):
             return self.signature(callee)

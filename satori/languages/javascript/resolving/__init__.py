@@ -2,6 +2,7 @@
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CALLEE, VALUE, Expression, Use
+from satori.graph.files import Definition, Site
 from satori.graph.resolving import overloads
 from satori.graph.resolving.resolver import Target
 from satori.graph.resolving.values import (
@@ -20,7 +21,6 @@ from satori.graph.resolving.values import (
     substitute,
     union,
 )
-from satori.graph.source import Def, Site
 from satori.languages.javascript.reading import terms
 from satori.languages.javascript.resolving.objects import Objects, shallow
 
@@ -36,7 +36,7 @@ class JavaScriptResolver(Objects):
             return ()
         return union(self.bases(value.of)[:1] if isinstance(value, Super) else (value,) for value in values)
 
-    def binding_value(self, scope: Def, name: str, position: int, space: int) -> Values:
+    def binding_value(self, scope: Definition, name: str, position: int, space: int) -> Values:
         """A mere function type hides no target, so it must not hide those of `options.compare || byName`."""
         values = super().binding_value(scope, name, position, space)
         if INDIRECT in values and not any(isinstance(value, Function | Type | Module) for value in values):
@@ -76,13 +76,13 @@ class JavaScriptResolver(Objects):
             found = (value,)
         return [function for function in found if isinstance(function, Function)]
 
-    def results(self, of: Def) -> Values:
+    def results(self, of: Definition) -> Values:
         found = super().results(of)
         if of.scope.flags & terms.ASYNC and of.scope.returns is None:
             return (Foreign("Promise", (union(map(self.awaited, found)),)),)
         return found
 
-    def evaluate_own(self, operator: int, operands: list[Expression], where: Def, at: int, space: int) -> Values:
+    def evaluate_own(self, operator: int, operands: list[Expression], where: Definition, at: int, space: int) -> Values:
         if operator == terms.VALUE_OF:
             return self.evaluate(operands[0], where, at, VALUE)
         if operator == terms.PARAMETER_OF:
@@ -125,11 +125,11 @@ class JavaScriptResolver(Objects):
         return super().parameter_of_type(function_type, position)
 
 
-def _signatures(function: Def) -> list[Def]:
+def _signatures(function: Definition) -> list[Definition]:
     return [function.source.definition(number) for number in (function.scope.extra or {}).get(terms.OVERLOADS, ())]
 
 
-def _in_place_of(function: Function, signature: Def) -> Function:
+def _in_place_of(function: Function, signature: Definition) -> Function:
     """Type arguments were given to the function by position, and go to its signature likewise."""
     known = dict(function.known)
     arguments = tuple(known.get(Generic(function.of, name), ()) for name in function.of.scope.generics)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from satori.graph.sources import Governed, Sources
+from satori.graph.file_index import FileIndex, Governed
 
 Json = Mapping[str, Any]
 
@@ -16,7 +16,7 @@ _MAX_CONDITIONS = 6
 _FOR_ITS_FOLDER = ("package.json", "tsconfig.json", "jsconfig.json")
 
 
-def read_json(sources: Sources, path: str) -> Json:
+def read_json(sources: FileIndex, path: str) -> Json:
     """It may have comments and trailing commas. One that is missing says nothing, and one that is broken is noted."""
     source = sources.at(path)
     if source is None:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from satori.graph.files import Definition, ParsedFile
 from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.values import Foreign, Module, Values
-from satori.graph.source import Def, Source
 from satori.languages.javascript.reading.terms import module_key
 from satori.languages.javascript.resolving.config import (
     Json,
@@ -37,13 +37,13 @@ class _Paths(NamedTuple):
 
 
 class Files(Resolver):
-    def import_module(self, written: str, where: Def) -> Values:
+    def import_module(self, written: str, where: Definition) -> Values:
         source = self.kept(self._file_for, written.partition("?")[0], where.source.folder)
         if source is not None:
             return (Module(source.module),)
         return () if written.startswith(".") and not written.endswith(".json") else (Foreign(),)
 
-    def import_names(self, source: Source) -> Iterable[str]:
+    def import_names(self, source: ParsedFile) -> Iterable[str]:
         own = module_key(source.path)
         keys = [own, *self.kept(self._configured_keys, source.folder)]
         if own == "index":
@@ -61,13 +61,13 @@ class Files(Resolver):
         return list(dict.fromkeys(module_key(specifier) for specifier in written if "*" not in specifier))
 
     def _all_patterns(self) -> list[str]:
-        configs = (path for name in ("tsconfig.json", "jsconfig.json") for path in self.sources.paths_called(name))
+        configs = (path for name in ("tsconfig.json", "jsconfig.json") for path in self.files.paths_called(name))
         found = (paths for path in configs for paths in self.kept(self._paths_from, path))
         return list(
             dict.fromkeys(pattern for paths in (*found, _Paths(_CUSTOMARY, "", None)) for pattern in paths.patterns)
         )
 
-    def _file_for(self, specifier: str, folder: str) -> Source | None:
+    def _file_for(self, specifier: str, folder: str) -> ParsedFile | None:
         if specifier.partition("/")[0] in (".", ".."):
             path = join(folder, specifier)
             is_folder = specifier.endswith("/") or module_key(specifier) == "."
@@ -88,15 +88,15 @@ class Files(Resolver):
         if (package := self._package("/".join(words[:count]), home)) is not None:
             yield from _with_sources(package, entry_points(self._manifest(package), "/".join((".", *words[count:]))))
 
-    def _file(self, path: str) -> Source | None:
+    def _file(self, path: str) -> ParsedFile | None:
         stem, _, suffix = path.rpartition(".")
         written = [stem + other for other in _COMPILED_FROM.get(suffix, ())]
         for name in (*written, path, *(path + other for other in _SUFFIXES), *([f"{stem}.d.ts"] if written else ())):
-            if (source := self.sources.at(name)) is not None and source.language in _LANGUAGES:
+            if (source := self.files.at(name)) is not None and source.language in _LANGUAGES:
                 return source
         return None
 
-    def _folder(self, path: str) -> Source | None:
+    def _folder(self, path: str) -> ParsedFile | None:
         manifest = self._manifest(path)
         entries = _with_sources(path, entry_points(manifest, ".")) if manifest else (path,)
         found = (self._file(entry) if entry != path else None for entry in entries)
@@ -106,7 +106,7 @@ class Files(Resolver):
         return self.kept(self._json, join(folder, "package.json"))
 
     def _json(self, path: str) -> Json:
-        return read_json(self.sources, path)
+        return read_json(self.files, path)
 
     def _package(self, name: str, home: str) -> str | None:
         """The folder of the repository's own package of this name: the nearest, and none among test data."""
@@ -121,14 +121,14 @@ class Files(Resolver):
         return None
 
     def _is_shared(self, folder: str, above: str) -> bool:
-        manifest = self.sources.at(join(folder, "package.json"))
+        manifest = self.files.at(join(folder, "package.json"))
         listed = strings(self._manifest(above).get("workspaces"))
         in_workspace = any(folder.startswith(join(above, pattern.partition("*")[0])) for pattern in listed)
         return in_workspace or (manifest is not None and manifest.role == 0)
 
     def _packages(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for path in self.sources.paths_called("package.json"):
+        for path in self.files.paths_called("package.json"):
             folder = path.rpartition("/")[0]
             if isinstance(name := self._manifest(folder).get("name"), str):
                 found.setdefault(name, []).append(folder)
@@ -137,7 +137,7 @@ class Files(Resolver):
     def _paths_for(self, folder: str) -> list[_Paths]:
         for above in upwards(folder):
             for name in ("tsconfig.json", "jsconfig.json"):
-                if self.sources.at(path := join(above, name)):
+                if self.files.at(path := join(above, name)):
                     return self.kept(self._paths_from, path)
         return []
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CALLEE, END, FUNCTION, IMPORT, TYPE, VALUE
+from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving.resolver import vertex_of
 from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Foreign, Function, Instance, Mark, Module, Values, union
-from satori.graph.source import Def, Site, Source, Vertex
 from satori.languages.javascript.reading.terms import DEFAULT, OWN, SEALED, STATIC, WHOLE, default_key
 from satori.languages.javascript.resolving.files import Files
 
@@ -22,10 +22,10 @@ _MAX_SCRIPTS = 50
 
 
 class Modules(Files):
-    def module_member(self, module: Def, name: str, space: int) -> Values:
+    def module_member(self, module: Definition, name: str, space: int) -> Values:
         return self.once(self._export, module, name, space)
 
-    def _export(self, module: Def, name: str, space: int) -> Values:
+    def _export(self, module: Definition, name: str, space: int) -> Values:
         if (own := self.bound(module, OWN + name, END - 1, space)) is not None:
             return own
         if whole := self.bound(module, WHOLE, END - 1, TYPE if space == TYPE else VALUE):
@@ -45,7 +45,7 @@ class Modules(Files):
                 return found
         return outside
 
-    def _passed_on(self, module: Def) -> Values:
+    def _passed_on(self, module: Definition) -> Values:
         """The modules of its `export *`."""
         return tuple(
             value for base in module.scope.bases for value in self.evaluate(base, module, module.scope.end - 1, VALUE)
@@ -57,10 +57,10 @@ class Modules(Files):
             return values
         return union(self.once(self._whole, v.of, space) if isinstance(v, Module) else (v,) for v in values)
 
-    def _whole(self, module: Def, space: int) -> Values:
+    def _whole(self, module: Definition, space: int) -> Values:
         return self.whole(self.bound(module, WHOLE, END - 1, space) or (), space)
 
-    def unbound(self, name: str, source: Source, space: int) -> Values:
+    def unbound(self, name: str, source: ParsedFile, space: int) -> Values:
         if name == "exports":
             return (Module(source.module),)
         if name in _BUILT_IN:
@@ -75,8 +75,8 @@ class Modules(Files):
         found = self.bound(scripts[0].module, name, END - 1, space)
         return (GUESSED, *found) if found else otherwise
 
-    def _scripts_with(self, name: str) -> list[Source]:
-        sources = dict.fromkeys(vertex.source for vertex in self.sources.symbols_named(name)[:_MAX_SCRIPTS])
+    def _scripts_with(self, name: str) -> list[ParsedFile]:
+        sources = dict.fromkeys(vertex.source for vertex in self.files.symbols_named(name)[:_MAX_SCRIPTS])
         scopes = (
             (source, source.module.scope) for source in sources if source.language in ("javascript", "typescript")
         )
@@ -87,7 +87,7 @@ class Modules(Files):
         may_be_default = (WHOLE in names or DEFAULT in names) and symbol.source.parent_of(symbol.symbol) == NO_SYMBOL
         return symbol.name, *(self._default_keys(symbol.source) if may_be_default else ())
 
-    def _default_keys(self, source: Source) -> list[str]:
+    def _default_keys(self, source: ParsedFile) -> list[str]:
         return ["default", *map(default_key, self.import_names(source))]
 
     def alias_names(self, alias: Site) -> Iterable[str]:
@@ -109,13 +109,13 @@ class Modules(Files):
             behind = self.whole(values, space) if site.expression[0] == IMPORT else ()
             yield from filter(None, map(vertex_of, (*values, *behind)))
 
-    def exports(self, source: Source) -> Iterable[tuple[str, Vertex]]:
+    def exports(self, source: ParsedFile) -> Iterable[tuple[str, Vertex]]:
         for name in dict.fromkeys(self._exported_names(source.module)):
             found = (value for space in (CALLEE, TYPE) for value in self.module_member(source.module, name, space))
             if vertex := next((v for v in map(vertex_of, found) if v and v != Vertex(source)), None):
                 yield name, vertex
 
-    def _exported_names(self, module: Def) -> Iterable[str]:
+    def _exported_names(self, module: Definition) -> Iterable[str]:
         holders, seen = [module], {module}
         for holder in holders:
             whole = self.bound(holder, WHOLE, END - 1, VALUE) or ()

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CLASS, TYPE, VALUE
+from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving.values import (
     INDIRECT,
     NOT_KNOWN,
@@ -20,7 +21,6 @@ from satori.graph.resolving.values import (
     given,
     substitute,
 )
-from satori.graph.source import Def, Site, Vertex
 from satori.languages.javascript.reading.terms import (
     ALIAS,
     CONSTRUCTS,
@@ -49,10 +49,10 @@ def shallow(values: Values, depth: int = _MAX_TYPE_DEPTH) -> Values:
 class Objects(Library):
     constructor_name = "constructor"
 
-    def defined(self, of: Def) -> Values:
+    def defined(self, of: Definition) -> Values:
         return (Instance(of, exact=True),) if of.scope.flags & OBJECT else super().defined(of)
 
-    def self_type(self, where: Def | None) -> Values:
+    def self_type(self, where: Definition | None) -> Values:
         while where is not None and (where.scope.kind != CLASS or where.scope.flags & OBJECT):
             if where.scope.flags & CONSTRUCTS:
                 return (Type(where, (), True),)
@@ -104,7 +104,7 @@ class Objects(Library):
         items = (self.item(above) for above in self.ancestors(value.of) if isinstance(above, Foreign))
         return substitute(next(items, NOT_KNOWN), given(value.of, value.arguments))
 
-    def bases(self, of: Def) -> Values:
+    def bases(self, of: Definition) -> Values:
         written = (self.evaluate(instance_of(base), of, of.scope.start - 1, VALUE) for base in of.scope.bases)
         return tuple(base for values in written for value in values for base in self._as_base(value))
 
@@ -121,7 +121,7 @@ class Objects(Library):
             if isinstance(base, Type | Function) and base.of.symbol != NO_SYMBOL:
                 yield heir.vertex if heir.symbol != NO_SYMBOL else Vertex(site.source, site.owner), base.of.vertex
 
-    def holder(self, member: Vertex) -> Def | None:
+    def holder(self, member: Vertex) -> Definition | None:
         own = member.source.definition_of(member.symbol)
         if own is not None and own.scope.extra and HOLDER in own.scope.extra:
             return member.source.definition(own.scope.extra[HOLDER])

@@ -14,6 +14,7 @@ from satori.extract.uses import (
     Use,
     last_name,
 )
+from satori.graph.files import Definition, Site
 from satori.graph.resolving.resolver import Confidence, Resolution, Target
 from satori.graph.resolving.values import (
     INDIRECT,
@@ -31,7 +32,6 @@ from satori.graph.resolving.values import (
     is_known,
     union,
 )
-from satori.graph.source import Def, Site
 from satori.languages.python import expressions
 from satori.languages.python.definitions import CONTEXT_MANAGER
 from satori.languages.python.resolving.protocols import Protocols
@@ -52,19 +52,19 @@ class PythonResolver(Protocols):
                 return Resolution((Target(slots[0].vertex, Confidence.EXACT),))
         return super().resolve(site)
 
-    def look_up(self, name: str, where: Def, at: int, space: int) -> Values:
+    def look_up(self, name: str, where: Definition, at: int, space: int) -> Values:
         return self.self_type(where) if name == "Self" and space == TYPE else super().look_up(name, where, at, space)
 
-    def in_type(self, scope: Def, name: str, at: int, space: int, directly: bool) -> Values | None:
+    def in_type(self, scope: Definition, name: str, at: int, space: int, directly: bool) -> Values | None:
         return self.bound(scope, name, at, space, late=False) if directly else None
 
-    def in_scope(self, scope: Def, name: str, at: int, space: int, late: bool = True) -> Values | None:
+    def in_scope(self, scope: Definition, name: str, at: int, space: int, late: bool = True) -> Values | None:
         found = super().in_scope(scope, name, at, space, late)
         if found is None and not late and (scope.scope.kind == FUNCTION or space != CALLEE):
             return self.bound(scope, name, at, space)  # It is bound further down a loop, or is a forward reference.
         return found
 
-    def binding_value(self, scope: Def, name: str, position: int, space: int) -> Values:
+    def binding_value(self, scope: Definition, name: str, position: int, space: int) -> Values:
         if scope.scope.kind != CLASS and scope.scope.names[name][position].value == [EITHER]:
             return ()  # A constant that is None, as after an import that failed, is not what is called.
         return super().binding_value(scope, name, position, space)
@@ -77,14 +77,14 @@ class PythonResolver(Protocols):
             return NOT_KNOWN
         return super().member(owner, name, space)
 
-    def own_member(self, of: Def, name: str, space: int) -> Values | None:
+    def own_member(self, of: Definition, name: str, space: int) -> Values | None:
         declared, assigned = (self.bound(of, key, END - 1, space) for key in (name, f".{name}"))
         if declared is None or assigned is None:
             return assigned if declared is None else declared
         is_firm = any(isinstance(value, Instance | Function) for value in declared)
         return declared if is_firm else union((declared, assigned))
 
-    def inherited(self, of: Def, name: str, space: int, only_bases: bool) -> Values:
+    def inherited(self, of: Definition, name: str, space: int, only_bases: bool) -> Values:
         """An attribute that is set to who knows what keeps the type that a base gives it."""
         found = super().inherited(of, name, space, only_bases)
         if found and not is_known(found) and not any(isinstance(value, Slot) for value in found):
@@ -97,10 +97,10 @@ class PythonResolver(Protocols):
         attribute = self.bound(alias.where, f".{alias.expression}", END - 1, CALLEE)
         return *super().alias_values(alias), *(attribute or ())
 
-    def bases(self, of: Def) -> Values:
+    def bases(self, of: Definition) -> Values:
         return tuple(base for base in super().bases(of) if getattr(base, "name", "") not in _EMPTY_BASES)
 
-    def evaluate_own(self, operator: int, operands: list[Expression], where: Def, at: int, space: int) -> Values:
+    def evaluate_own(self, operator: int, operands: list[Expression], where: Definition, at: int, space: int) -> Values:
         match operator:
             case expressions.NARROWED:
                 return self._narrowed(self.evaluate(operands[0], where, at, space), operands[1], where, at, space)
@@ -118,7 +118,7 @@ class PythonResolver(Protocols):
                 found = self.evaluate((ITEM, operands[0]), where, at, VALUE)
         return (INDIRECT, *found) if space == CALLEE else found
 
-    def _narrowed(self, values: Values, declared: Expression, where: Def, at: int, space: int) -> Values:
+    def _narrowed(self, values: Values, declared: Expression, where: Definition, at: int, space: int) -> Values:
         """What is assigned says more than the annotation only if all of it is known, and ours."""
         if is_known(values) and not any(value is UNKNOWN or isinstance(value, Foreign) for value in values):
             return values
@@ -130,7 +130,7 @@ class PythonResolver(Protocols):
             return self.is_subtype(value.of, other.of)
         return isinstance(value, Foreign) and isinstance(other, Foreign) and value.name.lower() == other.name.lower()
 
-    def _is_generic_type(self, subscripted: Expression, where: Def, at: int) -> bool:
+    def _is_generic_type(self, subscripted: Expression, where: Definition, at: int) -> bool:
         values = self.evaluate(subscripted, where, at, VALUE)
         bare = (value.name for value in values if isinstance(value, Foreign) and not value.arguments)
         return any(isinstance(value, Type) for value in values) or any(
@@ -140,7 +140,7 @@ class PythonResolver(Protocols):
     def instance(self, of_type: Value) -> Values:
         return NOT_KNOWN if isinstance(of_type, Foreign) and of_type.name == "Self" else super().instance(of_type)
 
-    def results(self, of: Def) -> Values:
+    def results(self, of: Definition) -> Values:
         declared = of.scope.returns
         if declared and last_name(declared[1]) == "Self":
             return self.instances(self.self_type(of))

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from satori.extract.uses import CLASS, END, VALUE
+from satori.graph.files import Definition
 from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Foreign, Function, Type, Value, Values, is_known, union
-from satori.graph.source import Def
 from satori.languages.python.definitions import FIXTURE
 from satori.languages.python.resolving.library import Library
 
@@ -12,7 +12,7 @@ _YIELDING = frozenset(("Iterator", "Generator", "AsyncIterator", "AsyncGenerator
 
 
 class Fixtures(Library):
-    def fixture(self, name: str, user: Def) -> Values:
+    def fixture(self, name: str, user: Definition) -> Values:
         """From the nearest one of that name. A fixture may take the one that it overrides."""
         for values in self._candidates(name, user):
             for value in values:
@@ -21,13 +21,13 @@ class Fixtures(Library):
                     return union((found, (GUESSED,))) if is_known(found) else NOT_KNOWN
         return NOT_KNOWN
 
-    def _candidates(self, name: str, user: Def) -> Iterator[Values]:
+    def _candidates(self, name: str, user: Definition) -> Iterator[Values]:
         if user.parent and user.parent.scope.kind == CLASS:
             yield self.find_member(Type(user.parent), name, VALUE) or ()
         yield self.in_scope(user.source.module, name, END - 1, VALUE) or ()
         parts = user.source.path.split("/")
         for depth in reversed(range(len(parts))):
-            if conftest := self.sources.at("/".join([*parts[:depth], "conftest.py"])):
+            if conftest := self.files.at("/".join([*parts[:depth], "conftest.py"])):
                 yield self.in_scope(conftest.module, name, END - 1, VALUE) or ()
 
     def _yielded(self, value: Value) -> Values:

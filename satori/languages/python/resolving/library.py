@@ -1,8 +1,8 @@
 """What Python's built-ins and `typing` do with the repository's own types."""
 
 from satori.extract.uses import FUNCTION_TYPE, TUPLE
+from satori.graph.files import Site
 from satori.graph.resolving.values import EXTERNAL, GUESSED, NOT_KNOWN, Foreign, Instance, Type, Value, Values, union
-from satori.graph.source import Site
 from satori.languages.python.resolving.modules import Modules
 
 _TRANSPARENT = frozenset(("Optional", "ClassVar", "Final", "Annotated", "Required", "NotRequired", "InitVar"))

@@ -5,16 +5,16 @@ import sys
 from collections.abc import Iterable
 
 from satori.extract.uses import END, IMPORT, MEMBER, VALUE
+from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.values import Foreign, Mark, Module, Package, Value, Values, is_known
-from satori.graph.source import Def, Source, Vertex
 
 _ALL = re.compile(rb"^__all__[^=\n]*=\s*[(\[]([^])]*)[])][ \t\r]*$", re.MULTILINE)
 _SOURCE_FOLDERS = ("src", "lib", "python")
 
 
 class Modules(Resolver):
-    def import_module(self, written: str, where: Def) -> Values:
+    def import_module(self, written: str, where: Definition) -> Values:
         name, folder = written.lstrip("."), where.source.folder
         if dots := len(written) - len(name):
             for _ in range(dots - 1):
@@ -26,7 +26,7 @@ class Modules(Resolver):
             return (Foreign(name.rpartition(".")[2]),)
         return self._at(_join(home, rest.replace(".", "/")))
 
-    def module_member(self, module: Def, name: str, space: int) -> Values:
+    def module_member(self, module: Definition, name: str, space: int) -> Values:
         found = self.in_scope(module, name, END - 1, space) or ()
         if not is_known(found) and _is_package(module.source):
             return self._at(_join(module.source.folder, name)) or found
@@ -35,12 +35,12 @@ class Modules(Resolver):
     def package_member(self, package: Package, name: str, space: int) -> Values:
         return self._at(_join(package.name, name))
 
-    def import_names(self, source: Source) -> Iterable[str]:
+    def import_names(self, source: ParsedFile) -> Iterable[str]:
         if not _is_package(source):
             return super().import_names(source)
-        return source.folder.rpartition("/")[2] or self.sources.root_name, "."
+        return source.folder.rpartition("/")[2] or self.files.root_name, "."
 
-    def exports(self, source: Source) -> Iterable[tuple[str, Vertex]]:
+    def exports(self, source: ParsedFile) -> Iterable[tuple[str, Vertex]]:
         """A package also hands on what it imports with `*`."""
         found: dict[str, Vertex] = {}
         waiting = [source]
@@ -52,7 +52,7 @@ class Modules(Resolver):
                 waiting += [m.of.source for m in modules if isinstance(m, Module) and m.of.source not in waiting]
         return found.items()
 
-    def is_exported(self, source: Source, name: str) -> bool:
+    def is_exported(self, source: ParsedFile, name: str) -> bool:
         """Without an `__all__`, what a plain module only imports is not its own."""
         if listed := self.kept(_listed_names, source):
             return name in listed
@@ -67,17 +67,17 @@ class Modules(Resolver):
 
     def _module_at(self, path: str) -> tuple[Value, ...]:
         for file in (_join(path, "__init__.py"), f"{path}.py", _join(path, "__init__.pyi"), f"{path}.pyi"):
-            if source := self.sources.at(file):
+            if source := self.files.at(file):
                 return (Module(source.module),)
-        if self.sources.at(f"{path}.pyx"):
+        if self.files.at(f"{path}.pyx"):
             return (Mark.UNKNOWN,)
         return (Package(path),) if not path or path in self._folders(path.rpartition("/")[2]) else ()
 
     def _folders(self, name: str) -> list[str]:
-        return self.kept(self.sources.folders_called, name)
+        return self.kept(self.files.folders_called, name)
 
     def _has_init(self, folder: str) -> bool:
-        return self.sources.at(_join(folder, "__init__.py")) is not None
+        return self.files.at(_join(folder, "__init__.py")) is not None
 
     def _home(self, top: str, folder: str) -> str | None:
         """The path of the top-level module or package of this name, for a file in that folder."""
@@ -88,7 +88,7 @@ class Modules(Resolver):
                 return _join(root, top)
         if is_standard:
             return None
-        if top == self.sources.root_name and self._has_init(""):
+        if top == self.files.root_name and self._has_init(""):
             return ""
         return self.kept(self._elsewhere, top) or next(
             (path for root in roots if self._is_namespace(path := _join(root, top))), None
@@ -96,12 +96,12 @@ class Modules(Resolver):
 
     def _elsewhere(self, top: str) -> str | None:
         """In a `src` layout, or another project of the repository. Test data and examples do not count."""
-        files = [path[:-3] for path in self.sources.paths_called(f"{top}.py")]
+        files = [path[:-3] for path in self.files.paths_called(f"{top}.py")]
         found = [path for path in (*files, *self._folders(top)) if not self._has_init(path.rpartition("/")[0])]
         usable = []
         for path in found:
             in_sources = path.rpartition("/")[0].rpartition("/")[2] in _SOURCE_FOLDERS
-            init = self.sources.at(f"{path}/__init__.py")
+            init = self.files.at(f"{path}/__init__.py")
             if (init and init.role == 0) or (in_sources and (init or path in files or self._is_namespace(path))):
                 usable.append(path)
         return min(usable, key=lambda path: (path.count("/"), path), default=None)
@@ -110,19 +110,19 @@ class Modules(Resolver):
         """It has Python files, or packages."""
         if folder not in self._folders(folder.rpartition("/")[2]):
             return False
-        inits = self.kept(self.sources.paths_called, "__init__.py")
-        own = any(path.endswith(".py") for path in self.sources.paths_in(folder))
+        inits = self.kept(self.files.paths_called, "__init__.py")
+        own = any(path.endswith(".py") for path in self.files.paths_in(folder))
         return own or any(path.startswith(f"{folder}/") for path in inits)
 
 
-def _listed_names(source: Source) -> frozenset[str]:
+def _listed_names(source: ParsedFile) -> frozenset[str]:
     """Those in `__all__`, if it is written out once."""
     found = _ALL.findall(source.text) if "__all__" in source.module.scope.names else []
     is_plain = len(found) == 1 == source.text.count(b"__all__")
     return frozenset(re.findall(r"[\"'](\w+)[\"']", found[0].decode())) if is_plain else frozenset()
 
 
-def _is_package(source: Source) -> bool:
+def _is_package(source: ParsedFile) -> bool:
     return source.path.rpartition("/")[2].startswith("__init__.")
 
 

@@ -1,8 +1,8 @@
 """What calling, iterating, indexing, `with` and `await` make of a value: its special methods decide."""
 
 from satori.extract.uses import VALUE
+from satori.graph.files import Site
 from satori.graph.resolving.values import NOT_KNOWN, Foreign, Function, Generic, Instance, Mark, Value, Values, union
-from satori.graph.source import Site
 from satori.languages.python.resolving.fixtures import Fixtures
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import APPLY, CALLEE, END, FINAL, MEMBER, TYPE, Use, last_name
+from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving.resolver import Confidence, Resolution, Target, vertex_of
 from satori.graph.resolving.values import Function, Generic, Instance, Type, Value, Values
-from satori.graph.source import Def, Site, Source, Vertex
 from satori.languages.rust.resolving.calls import Calls
 from satori.languages.rust.resolving.impls import is_trait
 from satori.languages.rust.terms import (
@@ -86,12 +86,12 @@ class RustResolver(Calls):
                     if declares or name in self.kept(self.import_names, vertex.source):
                         yield Vertex(vertex.source)
 
-    def import_names(self, source: Source) -> Iterable[str]:
+    def import_names(self, source: ParsedFile) -> Iterable[str]:
         own = [site.expression[1] for site in self.declarations(source)] or self.cargo.names_of(source)
         names = (source.name_of(symbol) for symbol in range(source.symbol_count) if source.kind_of(symbol) != "method")
         return dict.fromkeys((module_key(source.path), ".", *own, *names))
 
-    def exports(self, source: Source) -> Iterable[tuple[str, Vertex]]:
+    def exports(self, source: ParsedFile) -> Iterable[tuple[str, Vertex]]:
         module = source.module
         for name in dict.fromkeys(name for holder in (module, *self.reexported(module)) for name in _public(holder)):
             found = (value for space in _SPACES for value in self.in_scope(module, name, END - 1, space) or ())
@@ -105,7 +105,7 @@ def _are_rival_impls(callees: list[Function | Type]) -> bool:
     return any(count > 1 for count in Counter(function.receiver for function in functions).values())
 
 
-def _public(holder: Def) -> list[str]:
+def _public(holder: Definition) -> list[str]:
     names = holder.scope.names.items()
     return [name for name, bindings in names if name != "_" and any(binding.spaces & PUBLIC for binding in bindings)]
 

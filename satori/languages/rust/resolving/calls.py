@@ -3,6 +3,7 @@
 from functools import partial
 
 from satori.extract.uses import APPLY, CALLEE, EXTENSION, FUNCTION_TYPE, MEMBER, VALUE, last_name
+from satori.graph.files import Definition, Site
 from satori.graph.resolving.values import (
     EXTERNAL,
     GUESSED,
@@ -19,7 +20,6 @@ from satori.graph.resolving.values import (
     substitute,
     union,
 )
-from satori.graph.source import Def, Site
 from satori.languages.rust.resolving import library
 from satori.languages.rust.resolving.expressions import Expressions
 from satori.languages.rust.resolving.impls import is_trait, unknown_generics
@@ -58,7 +58,7 @@ class Calls(Expressions):
         own = union(self.associated(value, name, METHODS, site.where) for value in receivers)
         return tuple(f for f in own if isinstance(f, Function) and self.implements_method(f.of, callee.of))
 
-    def implements_method(self, method: Def, declared: Def) -> bool:
+    def implements_method(self, method: Definition, declared: Definition) -> bool:
         impl = method.parent
         return impl is not None and impl.scope.kind == EXTENSION and declared.parent in self.own_traits(impl)
 
@@ -132,7 +132,7 @@ class Calls(Expressions):
             return value.arguments if isinstance(want, Instance) and want.of is value.of else ()
         return super().arguments_as(value, want)
 
-    def _signatures(self, value: Value, where: Def) -> list[Foreign]:
+    def _signatures(self, value: Value, where: Definition) -> list[Foreign]:
         """The `Fn` traits that it has."""
         layers = self.derefs((value,), where)
         found = [bound for layer in layers for each in layer for bound in (each, *self.bounds(each, where))]

@@ -4,8 +4,8 @@ import posixpath
 import tomllib
 from typing import Any, NamedTuple
 
-from satori.graph.source import Source
-from satori.graph.sources import Governed, Sources
+from satori.graph.file_index import FileIndex, Governed
+from satori.graph.files import ParsedFile
 
 STANDARD_CRATES = ("std", "core", "alloc", "proc_macro", "test")
 _DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
@@ -24,7 +24,7 @@ class Manifest(NamedTuple):
 
 
 class Cargo:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: FileIndex) -> None:
         self._sources = sources
         files = filter(None, map(sources.at, sources.paths_called("Cargo.toml")))
         self._manifests = {file.folder: _read(file, sources) for file in files}
@@ -36,11 +36,11 @@ class Cargo:
             folders.append(folders[-1].rpartition("/")[0])
         return [self._manifests[each] for each in folders if each in self._manifests]
 
-    def crates(self, folder: str) -> dict[str, Source | None]:
+    def crates(self, folder: str) -> dict[str, ParsedFile | None]:
         """The root of each library that code there can name; None for one from outside the repository."""
         if not (around := self.around(folder)):
             return dict.fromkeys(STANDARD_CRATES) | dict(map(self._library, self._manifests.values()))
-        found: dict[str, Source | None] = dict.fromkeys(STANDARD_CRATES)
+        found: dict[str, ParsedFile | None] = dict.fromkeys(STANDARD_CRATES)
         for key in around[0].dependencies:
             holder = around[0]
             if _table(holder.dependencies, key).get("workspace"):
@@ -51,7 +51,7 @@ class Cargo:
             found[name if name and "package" not in entry else key.replace("-", "_")] = root
         return found | dict([self._library(around[0])])
 
-    def names_of(self, library: Source) -> list[str]:
+    def names_of(self, library: ParsedFile) -> list[str]:
         """Each name that some package has for it."""
         return sorted(
             {name for folder in self._manifests for name, root in self.crates(folder).items() if root is library}
@@ -63,7 +63,7 @@ class Cargo:
             return self._manifests.get(joined(folder, path))
         return next((manifest for manifest in self._manifests.values() if manifest.package == package), None)
 
-    def _library(self, manifest: Manifest) -> tuple[str, Source | None]:
+    def _library(self, manifest: Manifest) -> tuple[str, ParsedFile | None]:
         return manifest.library, self._sources.at(manifest.library_path)
 
 
@@ -73,7 +73,7 @@ def joined(*parts: str) -> str:
     return "" if path == "." else path
 
 
-def _read(file: Source, sources: Sources) -> Manifest:
+def _read(file: ParsedFile, sources: FileIndex) -> Manifest:
     try:
         toml = tomllib.loads(bytes(file.text).decode(errors="replace"))
     except (ValueError, RecursionError):

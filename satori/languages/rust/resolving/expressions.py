@@ -2,6 +2,7 @@
 
 from satori.extract import uses
 from satori.extract.uses import CALLEE, END, TYPE, VALUE, Expression
+from satori.graph.files import Definition
 from satori.graph.resolving.values import (
     INDIRECT,
     NOT_KNOWN,
@@ -17,7 +18,6 @@ from satori.graph.resolving.values import (
     substitute,
     union,
 )
-from satori.graph.source import Def
 from satori.languages.rust import terms
 from satori.languages.rust.resolving import library
 from satori.languages.rust.resolving.impls import PROJECTION, arguments_of, is_trait
@@ -29,7 +29,7 @@ _MAX_TYPE_SIZE = 64
 
 
 class Expressions(Methods):
-    def evaluate(self, expression: Expression, where: Def, at: int, space: int) -> Values:
+    def evaluate(self, expression: Expression, where: Definition, at: int, space: int) -> Values:
         operator = operator_of(expression)
         if operator == uses.MEMBER:
             found = self._member(expression[1], expression[2], where, at, space)
@@ -42,7 +42,7 @@ class Expressions(Methods):
             return union(self.made(value) if isinstance(value, Type) else (value,) for value in found)
         return found if isinstance(expression, str) or not _is_huge(found) else NOT_KNOWN
 
-    def value(self, expression: Expression, where: Def, at: int) -> Values:
+    def value(self, expression: Expression, where: Definition, at: int) -> Values:
         return self.settled(self.evaluate(expression, where, at, VALUE), where) or NOT_KNOWN
 
     def made(self, written: Type) -> Values:
@@ -50,7 +50,7 @@ class Expressions(Methods):
         holder = written.of.parent
         return (Instance(holder),) if holder and written.of.scope.flags & VARIANT else self.instance(written)
 
-    def _member(self, owner: Expression, name: str, where: Def, at: int, space: int) -> Values:
+    def _member(self, owner: Expression, name: str, where: Definition, at: int, space: int) -> Values:
         if operator_of(owner) == terms.RECEIVER:
             return self.method(self.value(owner[1], where, at), name, where)
         if operator_of(owner) == terms.MACRO:
@@ -58,7 +58,7 @@ class Expressions(Methods):
         found = union(self._in_path(each, name, where, space) for each in self.evaluate(owner, where, at, TYPE))
         return ours(found) or found
 
-    def _in_path(self, owner: Value, name: str, where: Def, space: int) -> Values:
+    def _in_path(self, owner: Value, name: str, where: Definition, space: int) -> Values:
         if isinstance(owner, Module):
             return self.once(self.module_member, owner.of, name, space)
         found: list[Values] = []
@@ -69,7 +69,7 @@ class Expressions(Methods):
                 found += [self._in_type(each, name, where, space) for each in self.settled((value,), where)]
         return union(found)
 
-    def _in_type(self, value: Value, name: str, where: Def, space: int) -> Values:
+    def _in_type(self, value: Value, name: str, where: Definition, space: int) -> Values:
         if isinstance(value, Instance) and not is_trait(value) and name[:1].isupper():
             variants = self.bound(value.of, name, END - 1, TYPE)
             if variants:
@@ -82,7 +82,7 @@ class Expressions(Methods):
             return (value,)
         return (Foreign(name, ((value,),)),) if name in library.DERIVED else NOT_KNOWN
 
-    def evaluate_own(self, operator: int, operands: list[Expression], where: Def, at: int, space: int) -> Values:
+    def evaluate_own(self, operator: int, operands: list[Expression], where: Definition, at: int, space: int) -> Values:
         match operator:
             case terms.CRATE:
                 return self.crate_named(operands[0], where) if operands else (Module(self.lineage(where)[-1]),)
@@ -105,7 +105,7 @@ class Expressions(Methods):
         found = self._own_value(operator, operands, where, at)
         return (INDIRECT, *found) if space == CALLEE else found
 
-    def _has_own_impl(self, types: Values, traits: Values, where: Def) -> bool:
+    def _has_own_impl(self, types: Values, traits: Values, where: Definition) -> bool:
         """Whether a type from outside, such as a tuple, has an impl of a trait that is in sight."""
         in_sight = [
             trait.of for trait in self.instances(traits) if is_trait(trait) and self.sees_trait(trait.of, where)
@@ -118,7 +118,7 @@ class Expressions(Methods):
             if any(trait in in_sight for trait in self.own_traits(impl))
         )
 
-    def _own_value(self, operator: int, operands: list[Expression], where: Def, at: int) -> Values:
+    def _own_value(self, operator: int, operands: list[Expression], where: Definition, at: int) -> Values:
         if operator == terms.AT:
             return self.evaluate(operands[1], where, operands[0], VALUE)
         values = self.value(operands[0], where, at)
@@ -131,7 +131,7 @@ class Expressions(Methods):
             return self._payload(values, self.evaluate(operands[1], where, at, TYPE), operands[2], where)
         return union(library.tried(value) if isinstance(value, Foreign) else NOT_KNOWN for value in values)
 
-    def _payload(self, matched: Values, patterns: Values, field: str, where: Def) -> Values:
+    def _payload(self, matched: Values, patterns: Values, field: str, where: Definition) -> Values:
         for pattern in patterns:
             if isinstance(pattern, Foreign):
                 return union(library.payload(value, pattern.name) for value in matched if isinstance(value, Foreign))
@@ -144,7 +144,7 @@ class Expressions(Methods):
                         return substitute(found, arguments_of(next(same, made)))
         return self.field(matched, field, where)
 
-    def _taken_out(self, operator: int, values: Values, where: Def) -> Values:
+    def _taken_out(self, operator: int, values: Values, where: Definition) -> Values:
         """By a loop, an index or an `await`."""
         name = "Item" if operator == uses.ELEMENT else "Output"
         for value in (value for layer in self.derefs(values, where) for value in layer):

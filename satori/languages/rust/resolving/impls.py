@@ -3,6 +3,7 @@
 from typing import TypeGuard
 
 from satori.extract.uses import CLASS, EXTENSION, FUNCTION_TYPE, MODULE, TUPLE, TYPE, VALUE, Use, last_name
+from satori.graph.files import Definition
 from satori.graph.resolving.values import (
     NOT_KNOWN,
     Foreign,
@@ -17,7 +18,6 @@ from satori.graph.resolving.values import (
     substitute,
     union,
 )
-from satori.graph.source import Def
 from satori.languages.rust.resolving.names import Names
 from satori.languages.rust.terms import ALIAS, BLANKET, TRAIT, VARIANT
 
@@ -34,10 +34,10 @@ class Impls(Names):
             return substitute(self.subject(of_type.of), arguments_of(of_type))
         return super().instance(of_type)
 
-    def _subject(self, extension: Def) -> Values:
+    def _subject(self, extension: Definition) -> Values:
         return self.instances(self.evaluate(extension.scope.subject, extension, extension.scope.start, TYPE))
 
-    def self_type(self, where: Def | None) -> Values:
+    def self_type(self, where: Definition | None) -> Values:
         """Only in a trait may `Self` be another type than the one that is written."""
         while where is not None and where.scope.kind != EXTENSION:
             if where.scope.kind == CLASS and not where.scope.flags & (ALIAS | VARIANT):
@@ -47,40 +47,40 @@ class Impls(Names):
         subject = self.subject(where) if where else NOT_KNOWN
         return tuple(Type(own.of, own.arguments) if isinstance(own, Instance) else own for own in subject)
 
-    def impls_for(self, value: Value) -> tuple[Def, ...]:
+    def impls_for(self, value: Value) -> tuple[Definition, ...]:
         if isinstance(value, Instance):
             return self.once(self.extensions, value.of)
         return self.kept(self.impls_keyed, value.name) if isinstance(value, Foreign) and value.name else ()
 
-    def extensions(self, of: Def) -> tuple[Def, ...]:
+    def extensions(self, of: Definition) -> tuple[Definition, ...]:
         """Also those that are written for an alias of it in its own module."""
         impls = (impl for name in (of.scope.name, *self.aliases_of(of)) for impl in self.kept(self.impls_keyed, name))
         return tuple(impl for impl in impls if any(getattr(own, "of", None) is of for own in self.subject(impl)))
 
-    def aliases_of(self, of: Def) -> list[str]:
+    def aliases_of(self, of: Definition) -> list[str]:
         return self.kept(self._aliases_beside, of.parent).get(of.scope.name, []) if of.parent else []
 
-    def _aliases_beside(self, module: Def) -> dict[str, list[str]]:
+    def _aliases_beside(self, module: Definition) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for other in module.source.definitions():
             if other.parent is module and other.scope.flags & ALIAS:
                 found.setdefault(last_name(other.scope.subject), []).append(other.scope.name)
         return found
 
-    def impls_keyed(self, key: str) -> tuple[Def, ...]:
-        sites = self.sources.sites_named(key, Use.EXTENDED)
+    def impls_keyed(self, key: str) -> tuple[Definition, ...]:
+        sites = self.files.sites_named(key, Use.EXTENDED)
         return tuple(site.where for site in sites if site.source.language == "rust")
 
-    def impls_of(self, trait: Def) -> tuple[Def, ...]:
-        sites = self.sources.sites_named(trait.scope.name, Use.BASE)
+    def impls_of(self, trait: Definition) -> tuple[Definition, ...]:
+        sites = self.files.sites_named(trait.scope.name, Use.BASE)
         impls = (site.where for site in sites if site.source.language == "rust" and site.where.scope.kind == EXTENSION)
         return tuple(impl for impl in impls if trait in self.own_traits(impl))
 
-    def own_traits(self, holder: Def) -> list[Def]:
+    def own_traits(self, holder: Definition) -> list[Definition]:
         """Those of `traits_of` that the repository defines."""
         return [trait.of for trait in self.once(self.traits_of, holder) if is_trait(trait)]
 
-    def traits_of(self, holder: Def) -> Values:
+    def traits_of(self, holder: Definition) -> Values:
         """The trait of an impl, or the supertraits of a trait."""
         scope = holder.scope
         return union(self.instances(self.evaluate(base, holder, scope.start, TYPE)) for base in scope.bases)
@@ -96,7 +96,7 @@ class Impls(Names):
                         found.append(above)
         return tuple(found)
 
-    def bounds(self, value: Value, where: Def | None = None) -> Values:
+    def bounds(self, value: Value, where: Definition | None = None) -> Values:
         """The traits that are all that is known of it. Empty for a concrete type."""
         if not isinstance(value, Generic):
             return self.with_supertraits((value,)) if is_trait(value) else ()
@@ -110,7 +110,7 @@ class Impls(Names):
     def _declared_bounds(self, generic: Generic) -> Values:
         return self.evaluate(generic.of.scope.generics[generic.name], generic.of, generic.of.scope.start, VALUE)
 
-    def applied_to(self, impl: Def, value: Value) -> Known | None:
+    def applied_to(self, impl: Definition, value: Value) -> Known | None:
         """What its type parameters are for this value. None if it is for another type."""
         known: Known = {}
         return known if any(self.matches(want, value, known) for want in self.subject(impl)) else None
@@ -133,7 +133,7 @@ class Impls(Names):
             if wanted and values
         )
 
-    def implements(self, value: Value, trait: Def) -> tuple[Def, ...]:
+    def implements(self, value: Value, trait: Definition) -> tuple[Definition, ...]:
         """The impls by which it does, or the trait itself if that is among its bounds."""
         if any(getattr(bound, "of", None) is trait for bound in self.bounds(value)):
             return (trait,)
@@ -141,12 +141,12 @@ class Impls(Names):
         own = [impl for impl in impls if trait in self.own_traits(impl)]
         return tuple(impl for impl in own if not self.forwards(impl, trait) and self.holds_for(impl, value))
 
-    def forwards(self, impl: Def, trait: Def) -> bool:
+    def forwards(self, impl: Definition, trait: Definition) -> bool:
         """As `impl<T: Read> Read for &mut T` does."""
         own = [generic for generic in self.subject(impl) if isinstance(generic, Generic)]
         return any(getattr(bound, "of", None) is trait for generic in own for bound in self.bounds(generic))
 
-    def holds_for(self, impl: Def, value: Value) -> bool:
+    def holds_for(self, impl: Definition, value: Value) -> bool:
         """The value has the impl's type, and meets its bounds as far as they are the repository's traits."""
         known = self.applied_to(impl, value)
         return known is not None and all(
@@ -166,7 +166,7 @@ def is_projection(value: Value) -> TypeGuard[Foreign]:
     return isinstance(value, Foreign) and value.name.startswith(PROJECTION)
 
 
-def unknown_generics(*holders: Def | None) -> Known:
+def unknown_generics(*holders: Definition | None) -> Known:
     """A type parameter that nothing fills must not be taken, outside its item, for a value of its bounds."""
     return {Generic(holder, name): NOT_KNOWN for holder in holders if holder for name in holder.scope.generics}
 

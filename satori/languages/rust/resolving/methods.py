@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from satori.extract.uses import CALLEE, END, TUPLE, TYPE, VALUE
+from satori.graph.files import Definition
 from satori.graph.resolving.values import (
     EXTERNAL,
     GUESSED,
@@ -20,7 +21,6 @@ from satori.graph.resolving.values import (
     substitute,
     union,
 )
-from satori.graph.source import Def
 from satori.languages.rust.resolving import library
 from satori.languages.rust.resolving.impls import PROJECTION, Impls, arguments_of, is_projection, is_trait
 from satori.languages.rust.resolving.modules import module_around
@@ -31,7 +31,7 @@ _MAX_DEREFS = 6
 
 
 class Methods(Impls):
-    def method(self, receivers: Values, name: str, where: Def) -> Values:
+    def method(self, receivers: Values, name: str, where: Definition) -> Values:
         """Several receivers are the bounds of one value, or its types under different `cfg`s."""
         layers = list(self.derefs(receivers, where))
         for layer in layers:
@@ -51,10 +51,10 @@ class Methods(Impls):
             return GUESSED, *found
         return self._not_ours(layers, name, where)
 
-    def _method_of(self, layer: Values, name: str, where: Def) -> Values:
+    def _method_of(self, layer: Values, name: str, where: Definition) -> Values:
         return union(self.associated(value, name, METHODS, where) for value in layer)
 
-    def _not_ours(self, layers: list[Values], name: str, where: Def) -> Values:
+    def _not_ours(self, layers: list[Values], name: str, where: Definition) -> Values:
         """A type of the repository may still have it from a derive or a macro, so that is left open."""
         if name in library.OF_THREAD_LOCALS and is_known(layers[0]):
             return (Foreign(name, (), Foreign("LocalKey", (layers[0],))),)
@@ -71,20 +71,20 @@ class Methods(Impls):
                 return (Foreign(name, (), trait),)
         return NOT_KNOWN
 
-    def foreign_trait(self, value: Value, name: str, where: Def) -> Foreign | None:
+    def foreign_trait(self, value: Value, name: str, where: Definition) -> Foreign | None:
         """The trait from outside whose provided method this is."""
         if name in library.ITERATING and is_known(item := self.associated(value, "Item", TYPE, where)):
             return Foreign("Iterator", (self.instances(item),))
         traits = [bound for bound in self.bounds(value, where) if isinstance(bound, Foreign)]
         return next((trait for trait in traits if trait.name not in library.MARKERS), None)
 
-    def derefs(self, values: Values, where: Def) -> Iterator[Values]:
+    def derefs(self, values: Values, where: Definition) -> Iterator[Values]:
         for _ in range(_MAX_DEREFS):
             yield values
             if not (values := self.settled(union(self._target(value, where) for value in values), where)):
                 return
 
-    def _target(self, value: Value, where: Def) -> Values:
+    def _target(self, value: Value, where: Definition) -> Values:
         if isinstance(value, Foreign):
             return library.pointee(value)
         if isinstance(value, Generic):
@@ -92,7 +92,7 @@ class Methods(Impls):
         impls = [impl for impl in self.impls_for(value) if "deref" in impl.scope.names]
         return self.instances(union(self._in_impl(impl, value, "Target", TYPE) for impl in impls))
 
-    def field(self, owners: Values, name: str, where: Def) -> Values:
+    def field(self, owners: Values, name: str, where: Definition) -> Values:
         for layer in self.derefs(owners, where):
             for owner in layer:
                 if isinstance(owner, Instance) and (found := self.bound(owner.of, name, END - 1, VALUE)):
@@ -101,7 +101,7 @@ class Methods(Impls):
                     return self.nth(owner, int(name[:4]))
         return NOT_KNOWN
 
-    def associated(self, value: Value, name: str, space: int, where: Def) -> Values:
+    def associated(self, value: Value, name: str, space: int, where: Definition) -> Values:
         """An inherent item wins over a trait's, and an impl's over the trait's default."""
         if isinstance(value, Mark) or value == Foreign():
             return ()
@@ -124,29 +124,29 @@ class Methods(Impls):
             return self._through_traits([impl for impl in impls if self._in_sight(impl, where)], value, name, space)
         return found
 
-    def _through_traits(self, impls: list[Def], value: Value, name: str, space: int) -> Values:
+    def _through_traits(self, impls: list[Definition], value: Value, name: str, space: int) -> Values:
         return union(
             self._in_impl(impl, value, name, space) or self._default(impl, value, name, space) for impl in impls
         )
 
-    def _blankets(self, value: Value, name: str, where: Def) -> list[Def]:
+    def _blankets(self, value: Value, name: str, where: Definition) -> list[Definition]:
         impls = [impl for impl in self.once(self._blankets_offering, name) if self._in_sight(impl, where)]
         subjects = (value, *self.bounds(value, where))
         return [impl for impl in impls if any(self.holds_for(impl, subject) for subject in subjects)]
 
-    def _blankets_offering(self, name: str) -> tuple[Def, ...]:
+    def _blankets_offering(self, name: str) -> tuple[Definition, ...]:
         impls = [impl for impl in self.kept(self.impls_keyed, BLANKET) if self._offers(impl, name)]
         return tuple(impl for impl in impls if not any(self.forwards(impl, trait) for trait in self.own_traits(impl)))
 
-    def _offers(self, impl: Def, name: str) -> bool:
+    def _offers(self, impl: Definition, name: str) -> bool:
         return any(name in holder.scope.names for holder in (impl, *self.own_traits(impl)))
 
-    def _in_sight(self, impl: Def, where: Def) -> bool:
+    def _in_sight(self, impl: Definition, where: Definition) -> bool:
         return all(self.sees_trait(trait, where) for trait in self.own_traits(impl))
 
-    def sees_trait(self, trait: Def, where: Def) -> bool:
+    def sees_trait(self, trait: Definition, where: Definition) -> bool:
         found = [self.look_up(trait.scope.name, where, where.scope.end - 1, TYPE)]
-        scope: Def | None = where
+        scope: Definition | None = where
         while scope is not None and scope is not module_around(where).parent:
             unnamed = range(len(scope.scope.names.get("_", ())))
             found += [self.once(self.binding_value, scope, "_", position, TYPE) for position in unnamed]
@@ -155,7 +155,7 @@ class Methods(Impls):
         found.append(self.once(self.through_wildcards, module_around(where), "_", TYPE))
         return any(getattr(value, "of", None) is trait for values in found for value in values)
 
-    def _extension_method(self, name: str, where: Def) -> Values:
+    def _extension_method(self, name: str, where: Definition) -> Values:
         """On an unknown receiver: that of a trait in sight which is there to add methods to others' types."""
         seen = [trait for trait in self.once(self._extension_traits, name) if self.sees_trait(trait, where)]
         if len(seen) != 1 or name in library.ITERATING:
@@ -165,7 +165,7 @@ class Methods(Impls):
             return self._own(impls[0], name, METHODS, {}, Foreign())
         return self._own(seen[0], name, METHODS, {}, Instance(seen[0]))
 
-    def _extension_traits(self, name: str) -> tuple[Def, ...]:
+    def _extension_traits(self, name: str) -> tuple[Definition, ...]:
         declared = [method for method in self.kept(self.definitions_named, name) if method.scope.flags & METHOD]
         traits = [method.parent for method in declared if method.parent and method.parent.scope.flags & TRAIT]
         subjects = {
@@ -173,18 +173,18 @@ class Methods(Impls):
         }
         return tuple(trait for trait, own in subjects.items() if own and not any(isinstance(o, Instance) for o in own))
 
-    def _in_impl(self, impl: Def, value: Value, name: str, space: int) -> Values:
+    def _in_impl(self, impl: Definition, value: Value, name: str, space: int) -> Values:
         known = self.applied_to(impl, value) if name in impl.scope.names else None
         return () if known is None else self._own(impl, name, space, known, value)
 
-    def _default(self, impl: Def, value: Value, name: str, space: int) -> Values:
+    def _default(self, impl: Definition, value: Value, name: str, space: int) -> Values:
         for trait in self.once(self.traits_of, impl):
             if is_trait(trait) and name in trait.of.scope.names and (known := self.applied_to(impl, value)) is not None:
                 arguments = {generic: substitute(values, known) for generic, values in arguments_of(trait).items()}
                 return self._own(trait.of, name, space, arguments, value)
         return ()
 
-    def _own(self, holder: Def, name: str, space: int, known: Known, receiver: Value) -> Values:
+    def _own(self, holder: Definition, name: str, space: int, known: Known, receiver: Value) -> Values:
         found: list[Values] = []
         for member in self.bound(holder, name, END - 1, space or CALLEE) or ():
             if isinstance(member, Function):
@@ -194,13 +194,13 @@ class Methods(Impls):
                 found.append(substitute(self.instance(member) if isinstance(member, Type) else (member,), known))
         return union(found)
 
-    def settled(self, values: Values, where: Def) -> Values:
+    def settled(self, values: Values, where: Definition) -> Values:
         """With each `T::Item` replaced by what it is, now that nothing more will be learned of `T`."""
         if not any(map(is_projection, values)):
             return values
         return union(self.once(self._projected, value, where) for value in values) or NOT_KNOWN
 
-    def _projected(self, value: Value, where: Def) -> Values:
+    def _projected(self, value: Value, where: Definition) -> Values:
         if not is_projection(value):
             return (value,)
         name = value.name.removeprefix(PROJECTION)

@@ -3,8 +3,8 @@
 from functools import cached_property
 
 from satori.extract.uses import MODULE, Use
+from satori.graph.files import Definition, ParsedFile, Site
 from satori.graph.resolving.resolver import Resolver
-from satori.graph.source import Def, Site, Source
 from satori.languages.rust.resolving.cargo import Cargo, joined
 from satori.languages.rust.terms import MODULE_FILE, module_key, operator_of
 
@@ -14,13 +14,13 @@ _ROOTS = ("lib.rs", "main.rs", "build.rs")
 class Modules(Resolver):
     @cached_property
     def cargo(self) -> Cargo:
-        return Cargo(self.sources)
+        return Cargo(self.files)
 
-    def crates(self, source: Source) -> dict[str, Source | None]:
+    def crates(self, source: ParsedFile) -> dict[str, ParsedFile | None]:
         around = self.kept(self.cargo.around, source.folder)
         return self.kept(self.cargo.crates, around[0].folder if around else "")
 
-    def module_files(self, where: Def, name: str, *paths: str) -> list[Source]:
+    def module_files(self, where: Definition, name: str, *paths: str) -> list[ParsedFile]:
         """Several, if `cfg_attr` gives a path for each platform."""
         source = where.source
         inline: list[str] = []
@@ -32,50 +32,50 @@ class Modules(Resolver):
         beside = source.path.rpartition("/")[2] in (*_ROOTS, "mod.rs") or (paths and not inline)
         for folder in (source.folder,) if beside else (source.path.removesuffix(".rs"), source.folder):
             for files in (paths, (f"{name}.rs",), (f"{name}/mod.rs",)):
-                found = (self.sources.at(joined(folder, *inline, file)) for file in files)
+                found = (self.files.at(joined(folder, *inline, file)) for file in files)
                 if others := [other for other in found if other is not None and other is not source]:
                     return others
         return []
 
-    def lineage(self, where: Def) -> list[Def]:
+    def lineage(self, where: Definition) -> list[Definition]:
         """The module around a place, then each one above it up to the crate's root."""
         return self.kept(self._lineage, module_around(where))
 
-    def _lineage(self, module: Def | None) -> list[Def]:
-        line: list[Def] = []
+    def _lineage(self, module: Definition | None) -> list[Definition]:
+        line: list[Definition] = []
         while module is not None and module not in line:
             line.append(module)
             module = module_around(module.parent) if module.parent else self.kept(self._declarer, module.source)
         return line
 
-    def declarations(self, source: Source) -> list[Site]:
+    def declarations(self, source: ParsedFile) -> list[Site]:
         """The `mod` items that point to it."""
         sites = self.kept(self._module_items, module_key(source.path))
         return sites.get(source, [])
 
-    def _module_items(self, key: str) -> dict[Source, list[Site]]:
-        found: dict[Source, list[Site]] = {}
-        for site in self.sources.sites_named(key, Use.IMPORT):
+    def _module_items(self, key: str) -> dict[ParsedFile, list[Site]]:
+        found: dict[ParsedFile, list[Site]] = {}
+        for site in self.files.sites_named(key, Use.IMPORT):
             if site.source.language == "rust" and operator_of(site.expression) == MODULE_FILE:
                 for file in self.module_files(site.where, *site.expression[1:]):
                     found.setdefault(file, []).append(site)
         return found
 
-    def _declarer(self, source: Source) -> Def | None:
+    def _declarer(self, source: ParsedFile) -> Definition | None:
         sites = self.declarations(source)
         return module_around(sites[0].where) if sites else self._by_convention(source)
 
-    def _by_convention(self, source: Source) -> Def | None:
+    def _by_convention(self, source: ParsedFile) -> Definition | None:
         """For a file whose `mod` item a macro writes."""
         folder, _, file = source.path.rpartition("/")
         if file in _ROOTS:
             return None
         folder = folder.rpartition("/")[0] if file == "mod.rs" else folder
         paths = (f"{folder}.rs", *(joined(folder, name) for name in ("mod.rs", "lib.rs", "main.rs")))
-        return next((found.module for path in paths if (found := self.sources.at(path)) and found is not source), None)
+        return next((found.module for path in paths if (found := self.files.at(path)) and found is not source), None)
 
 
-def module_around(where: Def) -> Def:
+def module_around(where: Definition) -> Definition:
     while where.parent is not None and where.scope.kind != MODULE:
         where = where.parent
     return where

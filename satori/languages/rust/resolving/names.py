@@ -4,9 +4,9 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from satori.extract.uses import CLASS, DEFINITION, END, EXTENSION, MODULE, TYPE, Binding
+from satori.graph.files import Definition, ParsedFile
 from satori.graph.resolving.names import visible
 from satori.graph.resolving.values import Foreign, Function, Generic, Module, Slot, Type, Values, union
-from satori.graph.source import Def, Source
 from satori.languages.rust.resolving.builds import Builds
 from satori.languages.rust.resolving.modules import module_around
 from satori.languages.rust.terms import MACROS, MODULE_FILE, PUBLIC, REEXPORT, operator_of
@@ -15,14 +15,14 @@ _ANYWHERE = END - 1
 
 
 class Globbed(NamedTuple):
-    holder: Def  # A module or an enum whose names a glob brings in.
+    holder: Definition  # A module or an enum whose names a glob brings in.
     sees_private: bool  # It is an ancestor of the importer.
-    through: Def  # The scope that has the glob.
+    through: Definition  # The scope that has the glob.
 
 
 class Names(Builds):
-    def look_up(self, name: str, where: Def, at: int, space: int) -> Values:
-        scope: Def | None = where
+    def look_up(self, name: str, where: Definition, at: int, space: int) -> Values:
+        scope: Definition | None = where
         while scope is not None:
             if scope.scope.kind not in (CLASS, EXTENSION):
                 if found := self.bound(scope, name, max(at, 0), space):
@@ -35,7 +35,7 @@ class Names(Builds):
             scope = None if scope.scope.kind == MODULE else scope.parent
         return self.once(self._outside, name, module_around(where), space)
 
-    def bound(self, scope: Def, name: str, at: int, space: int, late: bool = True) -> Values | None:
+    def bound(self, scope: Definition, name: str, at: int, space: int, late: bool = True) -> Values | None:
         """A `use` binds every space, so `mod spawn; use spawn::spawn;` must not ask the import for the module."""
         if not (bindings := scope.scope.names.get(name)):
             return None
@@ -47,23 +47,23 @@ class Names(Builds):
         found = union(self.once(self.binding_value, scope, name, position, space) for position in seen)
         return (ours(found) or found) if len(seen) > 1 else found
 
-    def binding_value(self, scope: Def, name: str, position: int, space: int) -> Values:
+    def binding_value(self, scope: Definition, name: str, position: int, space: int) -> Values:
         binding = scope.scope.names[name][position]
         if operator_of(binding.value) == DEFINITION:
             return self.defined(scope.source.definition(binding.value[1]))
         return super().binding_value(scope, name, position, space)
 
-    def in_scope(self, scope: Def, name: str, at: int, space: int, late: bool = True) -> Values | None:
+    def in_scope(self, scope: Definition, name: str, at: int, space: int, late: bool = True) -> Values | None:
         return self.bound(scope, name, at, space) or self.once(self.through_wildcards, scope, name, space) or None
 
-    def module_member(self, module: Def, name: str, space: int) -> Values:
+    def module_member(self, module: Definition, name: str, space: int) -> Values:
         found = self.in_scope(module, name, _ANYWHERE, space)
         return found or (self._macros_named(name, [self.lineage(module)[-1]]) if space == MACROS else ())
 
-    def through_wildcards(self, scope: Def, name: str, space: int) -> Values:
+    def through_wildcards(self, scope: Definition, name: str, space: int) -> Values:
         """Two globs that bring in one name are under different `cfg`s. A module's own name hides those of its globs."""
         found: list[tuple[bool, Values]] = []
-        hidden: set[Def] = set()
+        hidden: set[Definition] = set()
         for holder, sees_private, through in self.once(self.globbed, scope) if scope.scope.wildcards else ():
             is_seen = any(sees_private or binding.spaces & PUBLIC for binding in holder.scope.names.get(name, ()))
             if through in hidden:
@@ -74,7 +74,7 @@ class Names(Builds):
         values = union(values for _, values in sorted(found, key=itemgetter(0)))
         return ours(values) or values
 
-    def globbed(self, scope: Def) -> tuple[Globbed, ...]:
+    def globbed(self, scope: Definition) -> tuple[Globbed, ...]:
         reached, seen = [Globbed(scope, True, scope)], {scope}
         above = self.lineage(scope)
         for holder, sees_private, _ in reached:
@@ -85,7 +85,7 @@ class Names(Builds):
                     reached += [Globbed(other, sees_private and other in above, holder) for other in fresh]
         return tuple(reached[1:])
 
-    def reexported(self, module: Def) -> list[Def]:
+    def reexported(self, module: Definition) -> list[Definition]:
         """Those that its `pub use` globs reach."""
         reached = [module]
         for holder in reached:
@@ -94,16 +94,16 @@ class Names(Builds):
                     reached += [other for other in self.once(self._glob, holder, position) if other not in reached]
         return reached[1:]
 
-    def _glob(self, scope: Def, position: int) -> tuple[Def, ...]:
+    def _glob(self, scope: Definition, position: int) -> tuple[Definition, ...]:
         found = self.evaluate(scope.scope.wildcards[position], scope, scope.scope.end - 2, TYPE)
         return tuple(owner.of for owner in found if isinstance(owner, Module | Type))
 
-    def _outside(self, name: str, module: Def, space: int) -> Values:
+    def _outside(self, name: str, module: Definition, space: int) -> Values:
         if space == MACROS:
             return self._macro_in_sight(name, module) or (Foreign(name),)
         return self.crate_named(name, module) if space == TYPE else (Foreign(name),)
 
-    def crate_named(self, name: str, where: Def) -> Values:
+    def crate_named(self, name: str, where: Definition) -> Values:
         """Or a name of this crate's root, where `extern crate` binds it, and where paths of the 2015 edition start."""
         if name in (crates := self.crates(where.source)):
             return (Module(library.module),) if (library := crates[name]) else (Foreign(name),)
@@ -111,10 +111,10 @@ class Names(Builds):
         from_root = len(line) > 1 and (name.islower() or self.is_edition_2015(where.source))
         return (from_root and self.bound(line[-1], name, _ANYWHERE, TYPE)) or (Foreign(name),)
 
-    def is_edition_2015(self, source: Source) -> bool:
+    def is_edition_2015(self, source: ParsedFile) -> bool:
         return any(manifest.edition_2015 for manifest in self.kept(self.cargo.around, source.folder)[:1])
 
-    def _macro_in_sight(self, name: str, module: Def) -> Values:
+    def _macro_in_sight(self, name: str, module: Definition) -> Values:
         """`macro_rules!` is seen by the modules below it, and through `#[macro_use]` by those beside it."""
         line = self.lineage(module)
         for above in line[1:]:
@@ -124,11 +124,11 @@ class Names(Builds):
         declared = [library for library in libraries if self._is_extern_crate(library, line[-1])]
         return self._macros_named(name, [line[-1]]) or self._macros_named(name, declared)
 
-    def _is_extern_crate(self, library: Def, root: Def) -> bool:
+    def _is_extern_crate(self, library: Definition, root: Definition) -> bool:
         crates = self.crates(root.source)
         return any(name in root.scope.names for name, source in crates.items() if source is library.source)
 
-    def _macros_named(self, name: str, roots: list[Def]) -> Values:
+    def _macros_named(self, name: str, roots: list[Definition]) -> Values:
         return tuple(
             Function(macro) for macro in self.kept(self.macros_called, name) if self.lineage(macro)[-1] in roots
         )
@@ -139,7 +139,7 @@ def ours(values: Values) -> Values:
     return tuple(value for value in values if hasattr(value, "of") or isinstance(value, Slot))
 
 
-def _is_module(binding: Binding, scope: Def) -> bool:
+def _is_module(binding: Binding, scope: Definition) -> bool:
     if operator_of(binding.value) == DEFINITION:
         return scope.source.definition(binding.value[1]).scope.kind == MODULE
     return operator_of(binding.value) == MODULE_FILE

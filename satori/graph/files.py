@@ -22,7 +22,7 @@ _TEST = ROLES.index("test")
 class Vertex(NamedTuple):
     """An end of an edge: a symbol, or with NO_SYMBOL a file's top level."""
 
-    source: Source
+    source: ParsedFile
     symbol: int = NO_SYMBOL
 
     @property
@@ -58,14 +58,14 @@ class Vertex(NamedTuple):
         return self.source is outer.source and symbol == outer.symbol
 
 
-class Def:
+class Definition:
     """A scope of a file: a module, type, function or extension. There is one such object for each."""
 
     __slots__ = ("number", "parent", "scope", "source", "symbol")
 
-    def __init__(self, source: Source, number: int, scope: Scope, symbol: int) -> None:
+    def __init__(self, source: ParsedFile, number: int, scope: Scope, symbol: int) -> None:
         self.source, self.number, self.scope, self.symbol = source, number, scope, symbol
-        self.parent: Def | None = source.definition(scope.parent) if scope.parent >= 0 else None
+        self.parent: Definition | None = source.definition(scope.parent) if scope.parent >= 0 else None
 
     @property
     def vertex(self) -> Vertex:
@@ -80,12 +80,12 @@ class Site:
 
     __slots__ = ("arguments", "at", "expression", "kind", "owner", "source", "where")
 
-    def __init__(self, source: Source, kind: int, owner: int, reference: Reference) -> None:
+    def __init__(self, source: ParsedFile, kind: int, owner: int, reference: Reference) -> None:
         self.source, self.kind, self.owner, self.where = source, kind, owner, source.definition(reference.scope)
         self.at, self.expression, self.arguments = reference.at, reference.expression, reference.arguments
 
 
-class Source:
+class ParsedFile:
     def __init__(self, segment: Segment, row: int) -> None:
         self._segment, self._row = segment, row
         self.path, self.language = segment.paths[row], segment.strings("files", "language")[row]
@@ -96,7 +96,7 @@ class Source:
         self._rows = rows = slice(*segment.first_use[row : row + 2].tolist())
         self._kinds, self._owners = segment.array("uses", "kind")[rows], segment.array("uses", "owner")[rows]
         self._bodies = segment.strings("uses", "body")
-        self._definitions: dict[int, Def] = {}
+        self._definitions: dict[int, Definition] = {}
         self._sites: dict[int, Site] = {}
 
     def __repr__(self) -> str:
@@ -108,7 +108,7 @@ class Source:
         self._sites.clear()
 
     @property
-    def module(self) -> Def:
+    def module(self) -> Definition:
         return self.definition(0)
 
     @property
@@ -130,28 +130,28 @@ class Source:
         text = self.text
         return {name for _, name in names_in(text, (0, len(text)))}
 
-    def definition(self, number: int) -> Def:
+    def definition(self, number: int) -> Definition:
         if (found := self._definitions.get(number)) is None:
             if not len(self._kinds):
-                return self._definitions.setdefault(0, Def(self, 0, Scope(MODULE, -1, 0, END), NO_SYMBOL))
+                return self._definitions.setdefault(0, Definition(self, 0, Scope(MODULE, -1, 0, END), NO_SYMBOL))
             missing, outer = [], number  # Outermost last. Scopes may nest deeper than Python's stack.
             while outer >= 0 and outer not in self._definitions:
                 missing.append((outer, scope := _decode_scope(self._bodies.raw(self._rows.start + outer))))
                 outer = scope.parent
             for outer, scope in reversed(missing):
-                self._definitions[outer] = Def(self, outer, scope, self._owners.item(outer))
+                self._definitions[outer] = Definition(self, outer, scope, self._owners.item(outer))
             found = self._definitions[number]
         return found
 
-    def definition_of(self, symbol: int) -> Def | None:
+    def definition_of(self, symbol: int) -> Definition | None:
         """The scope that a symbol opens."""
         number = self._scopes_of_symbols.get(symbol)
         return None if number is None else self.definition(number)
 
-    def definitions(self) -> list[Def]:
+    def definitions(self) -> list[Definition]:
         return [self.definition(number) for number in range(max(1, self._scope_count))]
 
-    def scope_at(self, at: int) -> Def:
+    def scope_at(self, at: int) -> Definition:
         ends = self._segment.array("uses", "end")[self._rows][: self._scope_count]
         later = np.flatnonzero(ends > at)
         for number in later[np.lexsort((-later, ends[later]))].tolist():

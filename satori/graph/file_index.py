@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satori.extract.uses import Use, use_key
-from satori.graph.source import Site, Source, Vertex, among
+from satori.graph.files import ParsedFile, Site, Vertex, among
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows
@@ -25,15 +25,15 @@ class Governed(NamedTuple):
     prefix: str  # Of their paths.
 
 
-class Sources:
+class FileIndex:
     """The live files. What it lists is in the order of the paths, so no answer depends on how segments are laid out."""
 
     def __init__(self, snapshot: Snapshot, root_name: str) -> None:
         self._snapshot: Snapshot = weakref.proxy(snapshot)
         self.root_name = root_name  # Of the root's own folder, which may be a package.
         self.broken_project_files: dict[str, Governed] = {}  # Those that a resolver has failed to read, by path.
-        self._opened: dict[int, Source] = {}
-        self._by_path: dict[str, Source | None] = {}
+        self._opened: dict[int, ParsedFile] = {}
+        self._by_path: dict[str, ParsedFile | None] = {}
 
     def __del__(self) -> None:
         for source in self._opened.values():
@@ -43,7 +43,7 @@ class Sources:
         """How many have been opened."""
         return len(self._opened)
 
-    def at(self, path: str) -> Source | None:
+    def at(self, path: str) -> ParsedFile | None:
         if path not in self._by_path:
             row = self._snapshot.live_row(path)
             self._by_path[path] = None if row is None else self.open(row)
@@ -93,7 +93,7 @@ class Sources:
         """Whether some file, live or not, has a row of this kind."""
         return any((segment.array("uses", "kind") == kind).any() for segment in self._snapshot.segments)
 
-    def unparsed(self) -> list[Source]:
+    def unparsed(self) -> list[ParsedFile]:
         snapshot = self._snapshot
         return [
             self.open(first + row)
@@ -102,15 +102,15 @@ class Sources:
             if snapshot.live_files[first + row]
         ]
 
-    def holding(self, literal: bytes) -> list[Source]:
+    def holding(self, literal: bytes) -> list[ParsedFile]:
         chunks = np.fromiter(self._snapshot.chunks_holding(literal), np.int64)
         found = map(self.open, np.unique(self._snapshot.chunk_files(chunks)).tolist())
         return sorted(found, key=lambda source: source.path)
 
-    def open(self, file: int) -> Source:
+    def open(self, file: int) -> ParsedFile:
         if (source := self._opened.get(file)) is None:
             at, row = self._snapshot.files.locate(file)
-            source = self._opened[file] = Source(self._snapshot.segments[at], row)
+            source = self._opened[file] = ParsedFile(self._snapshot.segments[at], row)
         return source
 
     def _paths(self, index: int, key: str) -> list[str]:
