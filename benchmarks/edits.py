@@ -30,12 +30,12 @@ class Edit(NamedTuple):
     kind: str
     save: Callable[[], object]
     query: str
-    witness: str  # Text that an answer has only after the edit; for a removal, only before it.
+    read_set: str  # Text that an answer has only after the edit; for a removal, only before it.
     removal: bool = False
     needs_body: bool = False
 
     def is_in(self, answer: str) -> bool:
-        return (self.witness in answer) != self.removal
+        return (self.read_set in answer) != self.removal
 
     def is_in_results(self, reply: Json) -> bool:
         """The rest of a reply may repeat the query."""

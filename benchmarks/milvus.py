@@ -11,8 +11,8 @@ from statistics import fmean, median
 
 import numpy as np
 
-from satori.models.runtime import Access
 from satori.models.static import Embedder
+from satori.models.vector_config import Credentials
 from satori.store.approximate import Approximate
 from satori.store.generations import Generations
 from satori.store.segment import Segment
@@ -30,7 +30,7 @@ def main(index: Path, model: Path) -> None:
     docs = sorted({doc.splitlines()[0] for doc in base.symbols["doc"].to_pylist() if len(doc) > 30})
     vectors = Embedder(model, 0).embed(docs[:: max(1, len(docs) // QUESTIONS)][:QUESTIONS])
     searches = Approximate(base.folder, len(base.chunks), base.info.dimension)
-    searches.allow(Access(milvus_token=os.environ.get("MILVUS_TOKEN", "")))
+    searches.allow(Credentials(milvus_token=os.environ.get("MILVUS_TOKEN", "")))
     while searches.near(vectors[0], 1) is None:
         if searches.failure:
             sys.exit(str(searches.failure))

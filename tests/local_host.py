@@ -29,7 +29,7 @@ class LocalClient(Client):
 
     @property
     def repository(self):
-        return self.session.library.loaded(self.session.cwd, self.session.runtime)
+        return self.session.library.loaded(self.session.cwd, self.session.vector_config)
 
 
 class LocalHost:
@@ -61,6 +61,6 @@ class LocalHost:
         """As if it were killed: what is not committed is lost."""
         while self._clients:
             client = self._clients.pop()
-            self.library.close_notes(client.session.cwd, client.session.runtime)
+            self.library.close_notes(client.session.cwd, client.session.vector_config)
             if repository := client.repository:
                 repository.close()

@@ -10,8 +10,8 @@ from harness import TIMEOUT, git, write
 
 from satori.index import catalog
 from satori.index.workers import Workers
-from satori.models.runtime import runtime_from
 from satori.models.variables import Variables
+from satori.models.vector_config import vector_config_from
 from satori.store.generations import Generations
 from satori.store.manifest import Part, damaged_files
 from satori.store.segment import Segment
@@ -41,7 +41,7 @@ class Host:
     """The tools as a host runs them, but for its socket and its clock. Calls wait for their answer."""
 
     def __init__(self, env, workers=None):
-        self.env, self.workers, self.runtime = env, workers or Workers(), runtime_from(Variables(env), "/")
+        self.env, self.workers, self.vector_config = env, workers or Workers(), vector_config_from(Variables(env), "/")
         self._shared, self._roots = None, set()
         self.stop()
 
@@ -68,12 +68,12 @@ class Host:
         self._shared.tick()
 
     def folder(self, root):
-        return catalog.index_folder(str(root), self.runtime)
+        return catalog.index_folder(str(root), self.vector_config)
 
     def stop(self):
         """The next call is a new host's first."""
         while self._roots:
-            if repository := self._shared.library.loaded(self._roots.pop(), self.runtime):
+            if repository := self._shared.library.loaded(self._roots.pop(), self.vector_config):
                 repository.close()
         self._shared = Shared()
         self._shared.library.workers = self.workers

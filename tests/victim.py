@@ -18,15 +18,15 @@ from satori.index.progress import Progress
 from satori.index.provision import Provision
 from satori.index.publisher import Publisher
 from satori.index.writer import Writer
-from satori.models.runtime import Access
-from satori.models.supply import ModelSupply
+from satori.models.loader import LocalModelLoader
+from satori.models.vector_config import Credentials
 
 _CHANNEL, _WORKER = 3, 4
 
 
-def open_writer(root, runtime, parsers):
-    folder = catalog.create_index_folder(str(root), runtime)
-    provision = Provision(str(root), folder, ModelSupply(runtime), Access(), lambda *_: True)
+def open_writer(root, vector_config, parsers):
+    folder = catalog.create_index_folder(str(root), vector_config)
+    provision = Provision(str(root), folder, LocalModelLoader(vector_config), Credentials(), lambda *_: True)
     return Writer(str(root), folder, parsers, provision)
 
 
@@ -67,7 +67,7 @@ class _LentWorker(workers._Worker):
         self.replies = self.socket.makefile("rb")
 
 
-def main(root, runtime, job):
+def main(root, vector_config, job):
     """After a failure it tries once more, as the next call would."""
     os.setpgid(0, 0)
     compactors._start = fork_compactor
@@ -77,11 +77,11 @@ def main(root, runtime, job):
     for last in (False, True):
         try:
             if writer is None:
-                writer = open_writer(root, runtime, parsers)
+                writer = open_writer(root, vector_config, parsers)
                 writer.publisher = _Announcer(writer.generations)
             return work(writer, job)
         except BaseException as error:
             if last:
                 raise
-            _report("failed", str(explain(error, root, catalog.index_folder(root, runtime))))
+            _report("failed", str(explain(error, root, catalog.index_folder(root, vector_config))))
     return None

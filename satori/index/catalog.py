@@ -11,7 +11,7 @@ import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from satori.launcher.state import state_folder, state_root
-from satori.models.runtime import Runtime
+from satori.models.vector_config import VectorConfig
 from satori.store.disk import new_id, write_atomically
 from satori.store.generations import Generations
 from satori.store.manifest import FORMAT
@@ -26,7 +26,7 @@ class Label(msgspec.Struct):
 
     format: int
     root: str
-    runtime: Runtime
+    vector_config: VectorConfig = msgspec.field(name="runtime")
 
 
 class _Mark(msgspec.Struct):
@@ -40,8 +40,8 @@ def _key(root: str) -> str:
 
 
 @functools.lru_cache(maxsize=256)
-def index_folder(root: str, runtime: Runtime) -> Path:
-    return Path(state_root(), "repos", f"{_key(root)}-{xxh3_64_hexdigest(msgspec.json.encode(runtime))[:8]}")
+def index_folder(root: str, vector_config: VectorConfig) -> Path:
+    return Path(state_root(), "repos", f"{_key(root)}-{xxh3_64_hexdigest(msgspec.json.encode(vector_config))[:8]}")
 
 
 @functools.lru_cache(maxsize=256)
@@ -50,15 +50,15 @@ def notes_index(folder: Path) -> Path:
     return folder / "notes"
 
 
-def create_index_folder(root: str, runtime: Runtime) -> Path:
+def create_index_folder(root: str, vector_config: VectorConfig) -> Path:
     state_folder("repos")
-    folder = index_folder(root, runtime)
+    folder = index_folder(root, vector_config)
     folder.mkdir(0o700, exist_ok=True)
     if _label(folder) is None:
         with Generations(folder).locked():
             for leftover in folder.glob(f".{LABEL}.*"):  # Of a write that was killed.
                 leftover.unlink()
-            write_atomically(folder / LABEL, msgspec.json.encode(Label(FORMAT, root, runtime)))
+            write_atomically(folder / LABEL, msgspec.json.encode(Label(FORMAT, root, vector_config)))
     return folder
 
 
@@ -82,7 +82,7 @@ def _label(folder: Path) -> Label | None:
         label = msgspec.json.decode((folder / LABEL).read_bytes(), type=Label)
     except (OSError, ValueError):
         return None
-    return label if label.format > FORMAT or index_folder(label.root, label.runtime).name == folder.name else None
+    return label if label.format > FORMAT or index_folder(label.root, label.vector_config).name == folder.name else None
 
 
 def _mark(root: str) -> Path:

@@ -11,9 +11,9 @@ from satori.index.provision import Chooser, Provision
 from satori.index.repository import Repository
 from satori.index.workers import Workers
 from satori.launcher.system import release_memory
-from satori.models.runtime import Access, Runtime
-from satori.models.served import PROVIDERS, ServedSupply
-from satori.models.supply import ModelSupply, Supply
+from satori.models.loader import LocalModelLoader, ModelLoader
+from satori.models.served import PROVIDERS, ServedModelLoader
+from satori.models.vector_config import Credentials, VectorConfig
 from satori.source.admission import NOTES_FOLDER
 from satori.store.tables import release_large_maps
 
@@ -25,61 +25,67 @@ class Library:
         self.workers = Workers()
         self.orphans = Orphans()
         self._locks: dict[str, threading.Lock] = {}
-        self._repositories: dict[tuple[str, Runtime], Repository] = {}
-        self._supplies: dict[tuple[Runtime, Access | None], Supply] = {}
+        self._repositories: dict[tuple[str, VectorConfig], Repository] = {}
+        self._loaders: dict[tuple[VectorConfig, Credentials | None], ModelLoader] = {}
 
     @property
     def busy(self) -> bool:
         indexing = any(repository.busy for repository in list(self._repositories.values()))
-        return indexing or self.orphans.busy or any(supply.fetching for supply in list(self._supplies.values()))
+        return indexing or self.orphans.busy or any(loader.fetching for loader in list(self._loaders.values()))
 
-    def supply(self, runtime: Runtime, access: Access) -> Supply:
+    def loader(self, vector_config: VectorConfig, credentials: Credentials) -> ModelLoader:
         """All sessions share a model on disk. A provider is asked with each one's own key."""
-        self.orphans.learn(runtime, access)
-        if runtime.provider in PROVIDERS:
-            known = self._supplies.get((runtime, access))
-            return known or self._supplies.setdefault((runtime, access), ServedSupply(runtime, access))
-        key = runtime, None
-        supply = self._supplies.get(key) or self._supplies.setdefault(key, ModelSupply(runtime))
-        assert isinstance(supply, ModelSupply)
-        supply.network_env = dict(access.network)
-        return supply
+        self.orphans.learn(vector_config, credentials)
+        if vector_config.provider in PROVIDERS:
+            known = self._loaders.get((vector_config, credentials))
+            return known or self._loaders.setdefault(
+                (vector_config, credentials), ServedModelLoader(vector_config, credentials)
+            )
+        key = vector_config, None
+        loader = self._loaders.get(key) or self._loaders.setdefault(key, LocalModelLoader(vector_config))
+        assert isinstance(loader, LocalModelLoader)
+        loader.network_env = dict(credentials.network)
+        return loader
 
-    def loaded(self, root: str, runtime: Runtime) -> Repository | None:
-        return self._repositories.get((root, runtime))
+    def loaded(self, root: str, vector_config: VectorConfig) -> Repository | None:
+        return self._repositories.get((root, vector_config))
 
-    def open(self, root: str, supply: Supply, access: Access, chooser: Chooser, notes: bool = False) -> Repository:
+    def open(
+        self, root: str, loader: ModelLoader, credentials: Credentials, chooser: Chooser, notes: bool = False
+    ) -> Repository:
         """The index of its code, or of its `notes`. Creates the folder, also if that was deleted under this host."""
-        runtime = supply.runtime
-        outer = catalog.index_folder(root, runtime)
+        vector_config = loader.vector_config
+        outer = catalog.index_folder(root, vector_config)
         source, folder = (f"{root}/{NOTES_FOLDER}", catalog.notes_index(outer)) if notes else (root, outer)
         with self._lock(source):
-            repository = self.loaded(source, runtime)
+            repository = self.loaded(source, vector_config)
             if repository is None or not folder.exists():
-                catalog.create_index_folder(root, runtime)
+                catalog.create_index_folder(root, vector_config)
                 folder.mkdir(0o700, exist_ok=True)
             if repository is None:
-                provision = Provision(root, outer, supply, access, chooser, notes)
+                provision = Provision(root, outer, loader, credentials, chooser, notes)
                 threading.Thread(target=provision.model, daemon=True).start()  # It loads while the source is scanned.
-                repository = self._repositories[source, runtime] = Repository(source, folder, self.workers, provision)
-            repository.provision.adopt(supply, access, chooser)
+                repository = self._repositories[source, vector_config] = Repository(
+                    source, folder, self.workers, provision
+                )
+            repository.provision.adopt(loader, credentials, chooser)
             repository.last_used = time.monotonic()
             return repository
 
-    def clear(self, root: str, runtime: Runtime) -> None:
+    def clear(self, root: str, vector_config: VectorConfig) -> None:
         """Only this runtime's index goes. The root stays explicit while another runtime has one."""
         with self._lock(root):
-            self.close_notes(root, runtime)
-            if repository := self._repositories.pop((root, runtime), None):
+            self.close_notes(root, vector_config)
+            if repository := self._repositories.pop((root, vector_config), None):
                 repository.close()
-            catalog.remove_index_folder(catalog.index_folder(root, runtime))
+            catalog.remove_index_folder(catalog.index_folder(root, vector_config))
             if not any(catalog.indexes(root)):
                 catalog.unmark(root)
 
-    def close_notes(self, root: str, runtime: Runtime) -> None:
+    def close_notes(self, root: str, vector_config: VectorConfig) -> None:
         """Their next use verifies their index, and makes again what is damaged."""
         with self._lock(source := f"{root}/{NOTES_FOLDER}"):
-            if repository := self._repositories.pop((source, runtime), None):
+            if repository := self._repositories.pop((source, vector_config), None):
                 repository.close()
 
     def tick(self) -> None:
@@ -95,7 +101,7 @@ class Library:
         if not self.busy:
             self.workers.retire(keep=1 if self._repositories else 0)
 
-    def _unload(self, key: tuple[str, Runtime]) -> None:
+    def _unload(self, key: tuple[str, VectorConfig]) -> None:
         with self._lock(key[0]):
             if (repository := self._repositories.get(key)) and self._is_unused(repository):
                 self._repositories.pop(key).close()  # A call that still holds its snapshot can finish.

@@ -6,7 +6,7 @@ import time
 
 from satori.index.storing import Pause
 from satori.launcher.faults import log_fault
-from satori.models.runtime import Access, Runtime
+from satori.models.vector_config import Credentials, VectorConfig
 from satori.store import claims, lance_folder, milvus_link
 from satori.store.claims import Place
 from satori.store.records import StoreFailed
@@ -16,10 +16,10 @@ log = logging.getLogger(__name__)
 LOOK_SECONDS = 3
 
 
-def drop(place: Place, access: Access, names: list[str], python: str = "") -> None:
+def drop(place: Place, credentials: Credentials, names: list[str], python: str = "") -> None:
     """Raises StoreFailed, and then the claims of those that are left stay."""
     if names and place.store == "milvus":
-        milvus_link.run(milvus_link.Request("drop", place.address, access, names=names), python=python)
+        milvus_link.run(milvus_link.Request("drop", place.address, credentials, names=names), python=python)
     elif names:
         lance_folder.drop_tables(place, names)
 
@@ -29,19 +29,19 @@ class Orphans:
 
     def __init__(self) -> None:
         self.busy = False
-        self._known: dict[Place, tuple[Access, Pause, threading.Lock]] = {}
+        self._known: dict[Place, tuple[Credentials, Pause, threading.Lock]] = {}
         self._look_at = 0.0
 
-    def learn(self, runtime: Runtime, access: Access) -> None:
-        if runtime.address:
-            place = Place(runtime.store, runtime.address)
-            _, pause, lock = self._known.setdefault(place, (access, Pause(), threading.Lock()))
-            self._known[place] = access, pause, lock
+    def learn(self, vector_config: VectorConfig, credentials: Credentials) -> None:
+        if vector_config.address:
+            place = Place(vector_config.store, vector_config.address)
+            _, pause, lock = self._known.setdefault(place, (credentials, Pause(), threading.Lock()))
+            self._known[place] = credentials, pause, lock
 
-    def drop_now(self, runtime: Runtime, access: Access) -> str:
+    def drop_now(self, vector_config: VectorConfig, credentials: Credentials) -> str:
         """Returns why some are left, if any are."""
-        self.learn(runtime, access)
-        return self._drop(Place(runtime.store, runtime.address)) if runtime.address else ""
+        self.learn(vector_config, credentials)
+        return self._drop(Place(vector_config.store, vector_config.address)) if vector_config.address else ""
 
     def tick(self) -> None:
         if self._known and not self.busy and time.monotonic() >= self._look_at:
@@ -50,17 +50,17 @@ class Orphans:
 
     def _sweep(self) -> None:
         try:
-            for place, (access, pause, _) in list(self._known.items()):
-                if not pause.holds(access):
+            for place, (credentials, pause, _) in list(self._known.items()):
+                if not pause.holds(credentials):
                     self._drop(place)
         finally:
             self.busy = False
 
     def _drop(self, place: Place) -> str:
-        access, pause, lock = self._known[place]
+        credentials, pause, lock = self._known[place]
         with lock:
             try:
-                drop(place, access, claims.orphans(place))
+                drop(place, credentials, claims.orphans(place))
             except StoreFailed as error:
                 problem = str(error)
             except OSError as error:
@@ -69,5 +69,5 @@ class Orphans:
             else:
                 pause.end()
                 return ""
-            pause.begin(access)
+            pause.begin(credentials)
             return problem

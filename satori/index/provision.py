@@ -7,11 +7,11 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from satori.models.runtime import Access, Runtime, destinations
-from satori.models.served import ServedSupply
+from satori.models.loader import LocalModelLoader, Model, ModelLoader
+from satori.models.served import ServedModelLoader
 from satori.models.service import Trouble
 from satori.models.static import Embedder
-from satori.models.supply import Model, ModelSupply, Supply
+from satori.models.vector_config import Credentials, VectorConfig, destinations
 from satori.source.identity import repository_key
 from satori.store.disk import write_atomically
 from satori.store.manifest import FORMAT
@@ -19,7 +19,9 @@ from satori.store.manifest import FORMAT
 CONSENT = "consent.json"
 NO_STORE = "none"
 
-Chooser = Callable[[Runtime, Access], bool]  # Says whether a session's settings, as they are now, still choose these.
+Chooser = Callable[
+    [VectorConfig, Credentials], bool
+]  # Says whether a session's settings, as they are now, still choose these.
 
 
 class _Consent(msgspec.Struct):
@@ -30,52 +32,60 @@ class _Consent(msgspec.Struct):
 
 class Provision:
     def __init__(
-        self, root: str, folder: Path, supply: Supply, access: Access, chooser: Chooser, for_notes: bool = False
+        self,
+        root: str,
+        folder: Path,
+        loader: ModelLoader,
+        credentials: Credentials,
+        chooser: Chooser,
+        for_notes: bool = False,
     ) -> None:
         """`root` and `folder` are those of the code's index, whose consent covers the notes."""
-        self.runtime = replace(supply.runtime, store=NO_STORE, address="") if for_notes else supply.runtime
-        self.supply, self.access, self._chooser = supply, access, chooser
+        self.vector_config = (
+            replace(loader.vector_config, store=NO_STORE, address="") if for_notes else loader.vector_config
+        )
+        self.loader, self.credentials, self._chooser = loader, credentials, chooser
         self.trouble = Trouble()  # With embedding this index's chunks. Queries have their own.
         self._root, self._file = root, folder / CONSENT
 
     @property
     def may_send(self) -> bool:
         """The runtime is local; or the user has agreed to what it sends, and has not left it since."""
-        return not self.unconfirmed(destinations(self.runtime, self.access)) and not self.is_left
+        return not self.unconfirmed(destinations(self.vector_config, self.credentials)) and not self.is_left
 
     @property
     def is_remote(self) -> bool:
-        return bool(destinations(self.runtime, self.access))
+        return bool(destinations(self.vector_config, self.credentials))
 
     @property
     def is_left(self) -> bool:
         """The runtime is remote, and the user's settings no longer choose it."""
-        return self.is_remote and not self._chooser(self.supply.runtime, self.access)
+        return self.is_remote and not self._chooser(self.loader.vector_config, self.credentials)
 
     @property
     def is_served(self) -> bool:
         """Its vectors come from a provider: in the background, and never while a sync waits."""
-        return isinstance(self.supply, ServedSupply)
+        return isinstance(self.loader, ServedModelLoader)
 
     def model(self) -> Model | None:
-        return self.supply.get() if self.may_send and not self.trouble.lasts else None
+        return self.loader.get() if self.may_send and not self.trouble.lasts else None
 
     def static_model(self) -> Embedder | None:
-        return self.supply.get() if isinstance(self.supply, ModelSupply) and self.may_send else None
+        return self.loader.get() if isinstance(self.loader, LocalModelLoader) and self.may_send else None
 
     def has_static_model(self) -> bool:
         """Without loading it."""
-        return isinstance(self.supply, ModelSupply) and self.may_send and self.supply.on_disk()
+        return isinstance(self.loader, LocalModelLoader) and self.may_send and self.loader.on_disk()
 
     def retry(self) -> None:
         self.trouble.forget()
-        if isinstance(self.supply, ServedSupply):
-            self.supply.retry()
+        if isinstance(self.loader, ServedModelLoader):
+            self.loader.retry()
 
-    def adopt(self, supply: Supply, access: Access, chooser: Chooser) -> None:
-        if supply is not self.supply:
+    def adopt(self, loader: ModelLoader, credentials: Credentials, chooser: Chooser) -> None:
+        if loader is not self.loader:
             self.trouble.forget()
-        self.supply, self.access, self._chooser = supply, access, chooser
+        self.loader, self.credentials, self._chooser = loader, credentials, chooser
 
     def unconfirmed(self, wanted: list[str]) -> list[str]:
         """Returns those of the destinations to which the user has not agreed."""

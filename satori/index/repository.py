@@ -107,12 +107,12 @@ class Repository:
         while True:
             self.fresh(deadline - time.monotonic(), report)
             provision.model()  # It starts a download that is due.
-            if (downloading := provision.supply.fetching) and not keeper.long.running:
+            if (downloading := provision.loader.fetching) and not keeper.long.running:
                 keeper.progress.begin("connecting" if provision.is_served else "downloading", 1)
             answered = self._answered
             keeper.hurry()
             was_long = keeper.long.running or (provision.is_served and self._asked != answered)  # A sync held it back.
-            self._wait(lambda: not keeper.long.running and not provision.supply.fetching, lambda: deadline, report)
+            self._wait(lambda: not keeper.long.running and not provision.loader.fetching, lambda: deadline, report)
             if not downloading and not self.writer.wants_sync and (not was_long or keeper.error):
                 keeper.finish()
                 if not self.writer.wants_sync:

@@ -8,7 +8,7 @@ import numpy as np
 from satori.extract.facts import EXTRACTION_VERSION
 from satori.index.catalog import index_folder
 from satori.index.recovery import Stored
-from satori.models.runtime import Runtime
+from satori.models.vector_config import VectorConfig
 from satori.source import git
 from satori.source.reading import SourceFile, digest_of
 from satori.store.generations import CURRENT, Generations
@@ -20,9 +20,9 @@ _MAX_CANDIDATES = 16  # The most recently indexed.
 _SAMPLE_FILES = 300
 
 
-def borrow(root: str, files: list[SourceFile], runtime: Runtime, ours: Generations) -> list[Segment]:
+def borrow(root: str, files: list[SourceFile], vector_config: VectorConfig, ours: Generations) -> list[Segment]:
     """The segments of the sound sibling that has most of these files as they are; none if there is no such one."""
-    candidates = list(_candidates(root, runtime))
+    candidates = list(_candidates(root, vector_config))
     if len(candidates) > 1:
         sample = {key_of(file.path): digest_of(root, file) for file in files[:: len(files) // _SAMPLE_FILES + 1]}
         candidates.sort(key=lambda pair: -_matches(pair[0], pair[1], sample))
@@ -33,11 +33,11 @@ def borrow(root: str, files: list[SourceFile], runtime: Runtime, ours: Generatio
     return []
 
 
-def _candidates(root: str, runtime: Runtime) -> Iterator[tuple[Generations, Stored]]:
+def _candidates(root: str, vector_config: VectorConfig) -> Iterator[tuple[Generations, Stored]]:
     by_age = []
     for sibling in git.sibling_worktrees(root):
         with suppress(OSError):
-            folder = index_folder(sibling, runtime)
+            folder = index_folder(sibling, vector_config)
             by_age.append(((folder / CURRENT).stat().st_mtime_ns, folder))
     for _, folder in sorted(by_age, reverse=True)[:_MAX_CANDIDATES]:
         theirs, stored = Generations(folder), None

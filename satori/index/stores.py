@@ -10,20 +10,20 @@ from contextlib import suppress
 
 from satori.core.errors import Invalid
 from satori.index.orphans import drop
-from satori.models.runtime import Access, Runtime, network_from, runtime_from
 from satori.models.variables import PROVIDER, STORE, Variables
+from satori.models.vector_config import Credentials, VectorConfig, network_from, vector_config_from
 from satori.store import claims, lance_folder, milvus_link
 from satori.store.claims import Place
 from satori.store.records import StoreFailed
 
 
-def check(runtime: Runtime, access: Access, python: str = "") -> str:
+def check(vector_config: VectorConfig, credentials: Credentials, python: str = "") -> str:
     """Why the store cannot be used, with the remedy. Empty if it can. Nothing of any repository is sent."""
     try:
-        if runtime.store == "milvus":
-            milvus_link.run(milvus_link.Request("ping", runtime.address, access), python=python)
-        elif runtime.address:
-            lance_folder.try_folder(Place(runtime.store, runtime.address), create=False)
+        if vector_config.store == "milvus":
+            milvus_link.run(milvus_link.Request("ping", vector_config.address, credentials), python=python)
+        elif vector_config.address:
+            lance_folder.try_folder(Place(vector_config.store, vector_config.address), create=False)
     except StoreFailed as error:
         return str(error)
     return ""
@@ -37,7 +37,7 @@ def drop_all(env: Mapping[str, str], python: str = "") -> list[str]:
     left, collections = [], claims.collections()
     for place in set(claims.claimed().values()):
         try:
-            drop(place, _access(place, env), claims.own(place), python)
+            drop(place, _credentials(place, env), claims.own(place), python)
         except StoreFailed as error:
             names = {collections[name] for name in claims.own(place)}
             left.append(f"Left in {place}: {', '.join(sorted(names))}. {error}")
@@ -54,10 +54,10 @@ def drop_all(env: Mapping[str, str], python: str = "") -> list[str]:
     ]
 
 
-def _access(place: Place, env: Mapping[str, str]) -> Access:
+def _credentials(place: Place, env: Mapping[str, str]) -> Credentials:
     """The token goes only to the server that it is set for."""
     with suppress(Invalid):
         variables = Variables({**env, STORE: "milvus", PROVIDER: "potion"})
-        if runtime_from(variables, os.getcwd()).address == place.address:
-            return Access(milvus_token=variables.get("MILVUS_TOKEN", ""), network=network_from(variables))
-    return Access()
+        if vector_config_from(variables, os.getcwd()).address == place.address:
+            return Credentials(milvus_token=variables.get("MILVUS_TOKEN", ""), network=network_from(variables))
+    return Credentials()

@@ -8,7 +8,7 @@ from satori.index.compactor import Task
 from satori.index.compactors import CompactorFailed, Compactors
 from satori.index.progress import Progress
 from satori.index.provision import NO_STORE, Provision
-from satori.models.runtime import Access
+from satori.models.vector_config import Credentials
 from satori.store import approximate, claims, lance_folder, milvus_link, records
 from satori.store.claims import Place
 from satori.store.draft import Draft
@@ -27,20 +27,20 @@ class Pause:
         self.end()
 
     def end(self) -> None:
-        self._until, self._seconds, self._access = 0.0, self.FIRST_SECONDS, Access()
+        self._until, self._seconds, self._credentials = 0.0, self.FIRST_SECONDS, Credentials()
 
-    def begin(self, access: Access) -> None:
-        self._until, self._access = time.monotonic() + self._seconds, access
+    def begin(self, credentials: Credentials) -> None:
+        self._until, self._credentials = time.monotonic() + self._seconds, credentials
         self._seconds = min(2 * self._seconds, self.LAST_SECONDS)
 
-    def holds(self, access: Access) -> bool:
-        return time.monotonic() < self._until and access == self._access
+    def holds(self, credentials: Credentials) -> bool:
+        return time.monotonic() < self._until and credentials == self._credentials
 
 
 class Store:
     def __init__(self, provision: Provision, compactors: Compactors) -> None:
         self._provision, self._compactors = provision, compactors
-        self._place = Place(provision.runtime.store, provision.runtime.address)
+        self._place = Place(provision.vector_config.store, provision.vector_config.address)
         self.is_milvus = self._place.store == "milvus"
         if self._place == Place("lancedb", "") and not lance_folder.has_lancedb():
             self._place = Place(NO_STORE, "")  # The index's own vectors serve every search.
@@ -52,7 +52,7 @@ class Store:
     @property
     def is_open(self) -> bool:
         """To a job, now."""
-        return not self.pause.holds(self._provision.access) and (not self.is_milvus or self._provision.may_send)
+        return not self.pause.holds(self._provision.credentials) and (not self.is_milvus or self._provision.may_send)
 
     @property
     def is_behind(self) -> bool:
@@ -68,7 +68,7 @@ class Store:
     def attend(self, base: Segment) -> None:
         """Let searches of it reach Milvus, and learn what they have found there."""
         if self.is_milvus and (searches := base.approximate):
-            searches.allow(self._provision.access if self._provision.may_send else None)
+            searches.allow(self._provision.credentials if self._provision.may_send else None)
             if isinstance(searches.failure, StoreLost):
                 self._lost.add(record_name(base.info))
 
@@ -90,7 +90,9 @@ class Store:
         is_large = len(base.chunks) >= approximate.MIN_ROWS
         if self.is_milvus:
             is_large &= not milvus_link.is_lite(self._place.address)  # A searcher would lock every writer out.
-            request = Request("write", self._place.address, self._provision.access, folder, model, dimension, is_large)
+            request = Request(
+                "write", self._place.address, self._provision.credentials, folder, model, dimension, is_large
+            )
             milvus_link.run(request, progress.advance)
         elif self._place.address:
             self._write_in_folder(draft.folder, base.info, is_large, progress)
@@ -126,7 +128,7 @@ class Store:
 
     def note_failure(self, error: StoreFailed) -> None:
         self._problem = str(error)
-        self.pause.begin(self._provision.access)
+        self.pause.begin(self._provision.credentials)
 
     def _write_in_folder(self, folder: Path, info: SegmentInfo, is_large: bool, progress: Progress) -> None:
         lance_folder.try_folder(self._place, create=True)
@@ -147,7 +149,7 @@ class Store:
             self._compactors.run(Task("cluster", str(folder), dimension=dimension), progress)
 
     def _request(self, action: Literal["count", "restore"], folder: Path) -> Request:
-        return Request(action, self._place.address, self._provision.access, str(folder))
+        return Request(action, self._place.address, self._provision.credentials, str(folder))
 
     def _note_success(self) -> None:
         self._problem = ""

@@ -16,8 +16,8 @@ from satori.index.embedding import add_vectors
 from satori.index.progress import Progress
 from satori.index.served_vectors import add_served_vectors
 from satori.index.storing import Store
+from satori.models.loader import Model
 from satori.models.served import ServedModel
-from satori.models.supply import Model
 from satori.store.draft import Draft
 from satori.store.manifest import Damaged, Part, damaged_files
 from satori.store.merging import common_model, merge

@@ -21,8 +21,8 @@ from satori.index.spool import clear_spools
 from satori.index.storing import Store
 from satori.index.workers import BATCH_FILES, Workers
 from satori.models.files import ModelError
+from satori.models.loader import Model
 from satori.models.provider import Replaced
-from satori.models.supply import Model
 from satori.source.scan import Listing
 from satori.store.generations import Generations
 from satori.store.manifest import Damaged, SegmentInfo
@@ -175,7 +175,7 @@ class Writer:
         if stored and not stored.has_lost_its_base and stored.manifest.extraction == EXTRACTION_VERSION:
             return self._open(stored, loaded, progress)
         changes = self.ledger.everything()
-        if segments := siblings.borrow(self._root, changes.files, self.provision.runtime, self.generations):
+        if segments := siblings.borrow(self._root, changes.files, self.provision.vector_config, self.generations):
             return Snapshot(segments, UNPUBLISHED)
         base = self._build_base(changes, stored.donors() if stored else [], progress)
         self.ledger.agree(built := Snapshot([base], UNPUBLISHED), base)

@@ -17,8 +17,7 @@ from satori.install.editing.editor import Edit, Editor
 from satori.install.editing.syntax import Refused
 from satori.launcher.hello import is_session_variable
 from satori.launcher.memory import MEMORY, OFF, ON
-from satori.models.lateon_supply import EXTRA as RERANKER_EXTRA
-from satori.models.runtime import access_from, destinations, runtime_from
+from satori.models.lateon_files import EXTRA as RERANKER_EXTRA
 from satori.models.variables import (
     DIMENSION,
     FORMAT,
@@ -32,6 +31,7 @@ from satori.models.variables import (
     config_path,
     read_config,
 )
+from satori.models.vector_config import credentials_from, destinations, vector_config_from
 from satori.source.config import FILE_NAME, load_config
 
 _OLLAMA, _VOYAGE, _MILVUS = "OLLAMA_HOST", "SATORI_VOYAGE_URL", "MILVUS_ADDRESS"
@@ -98,13 +98,13 @@ def choose(flags: Flags, record: Record) -> dict[str, str]:
     needed = {_OLLAMA: flags.ollama_model, _VOYAGE: flags.runtime == "voyage", _MILVUS: flags.vector_store == "milvus"}
     addresses = {name: shell[name] for name, is_needed in needed.items() if is_needed and name in shell}
     variables = Variables(addresses, chosen)
-    runtime, access = runtime_from(variables, os.getcwd()), access_from(variables, provider)
-    plain = {_OLLAMA: access.url, _VOYAGE: access.url, _MILVUS: runtime.address}
+    vector_config, credentials = vector_config_from(variables, os.getcwd()), credentials_from(variables, provider)
+    plain = {_OLLAMA: credentials.url, _VOYAGE: credentials.url, _MILVUS: vector_config.address}
     chosen |= {name: plain[name] for name in addresses if plain[name]}
     for variables in (Variables({}, chosen), in_this_shell(chosen)):
         variables.choice(RERANKER, ("lateon", "voyage", "none"))
         variables.choice(MEMORY, ON + OFF)
-        access_from(variables, runtime_from(variables, os.getcwd()).provider)
+        credentials_from(variables, vector_config_from(variables, os.getcwd()).provider)
     return chosen
 
 
@@ -115,8 +115,8 @@ def in_this_shell(config: Mapping[str, str]) -> Variables:
 def destinations_of(config: Mapping[str, str]) -> list[str]:
     """Where indexing sends to, by these settings alone. Nowhere, if no session could run on them."""
     with suppress(Invalid):
-        runtime = runtime_from(stored := Variables({}, config), os.getcwd())
-        return destinations(runtime, access_from(stored, runtime.provider))
+        vector_config = vector_config_from(stored := Variables({}, config), os.getcwd())
+        return destinations(vector_config, credentials_from(stored, vector_config.provider))
     return []
 
 

@@ -14,10 +14,10 @@ from satori import profiles
 from satori.launcher.hello import is_network_variable
 from satori.models.download import FETCH_SECONDS, is_offline, start_fetch
 from satori.models.files import ModelError, WrongDigest, files_of, model_folder, staging_folder, verify
-from satori.models.lateon_supply import network_file
+from satori.models.lateon_files import network_file
 from satori.models.ollama import Ollama
-from satori.models.runtime import access_from, path_in, runtime_from
 from satori.models.variables import MODEL, RERANKER, Variables
+from satori.models.vector_config import credentials_from, path_in, vector_config_from
 from satori.store.disk import bytes_under
 
 _LATEON_PATH = "SATORI_LATEON_MODEL_PATH"
@@ -28,13 +28,13 @@ def fetch_models(variables: Variables, say: Callable[[str], None]) -> list[str]:
     """Returns what stays degraded, each with its remedy. A model that is there and sound costs no download."""
     network = {name: value for name, value in variables.items() if is_network_variable(name)}
     degraded = []
-    if (runtime := runtime_from(variables, os.getcwd())).provider == "potion":
-        model = runtime.model
+    if (vector_config := vector_config_from(variables, os.getcwd())).provider == "potion":
+        model = vector_config.model
         if problem := _provide(model, files_of(model), variables.called(MODEL), network, say):
             degraded.append(f"{_WORDS_ONLY}: {problem}")
-    elif runtime.provider == "ollama":
+    elif vector_config.provider == "ollama":
         try:
-            Ollama(runtime, access_from(variables, "ollama")).identify()
+            Ollama(vector_config, credentials_from(variables, "ollama")).identify()
         except ModelError as error:
             degraded.append(f"{_WORDS_ONLY}: {error}")
     if variables.get(RERANKER, "").lower() == "lateon":

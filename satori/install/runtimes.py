@@ -25,7 +25,7 @@ from satori.install.staging import Say
 from satori.install.trial import try_out
 from satori.launcher.managed import RECORD, RUNTIME_NAME, read_header
 from satori.launcher.state import socket_path, state_root
-from satori.models.lateon_supply import EXTRA as RERANKER_EXTRA
+from satori.models.lateon_files import EXTRA as RERANKER_EXTRA
 from satori.store.disk import new_id, write_atomically
 
 __all__ = ["Installed", "current", "ensure", "flaw", "launcher_path", "remove", "upgrade"]

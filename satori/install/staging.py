@@ -24,7 +24,7 @@ from satori.install.sources import Code, running_package
 from satori.launcher.build import contents
 from satori.launcher.managed import RECORD, RUNTIME_NAME, read_header
 from satori.launcher.state import state_folder, state_root
-from satori.models.lateon_supply import EXTRA as RERANKER_EXTRA
+from satori.models.lateon_files import EXTRA as RERANKER_EXTRA
 from satori.store.disk import new_id, remove_unless_pinned
 
 MILVUS_LITE = Requirement("milvus-lite")  # No extra asks for it, but an address that is a file needs it.

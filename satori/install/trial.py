@@ -20,8 +20,8 @@ from satori.install.processes import stop_all
 from satori.launcher.hello import is_session_variable
 from satori.launcher.memory import MEMORY
 from satori.launcher.state import state_root
-from satori.models.runtime import runtime_from
 from satori.models.variables import DIMENSION, MODEL, PROVIDER, RERANKER, Variables
+from satori.models.vector_config import vector_config_from
 from satori.search.rerank.settings import settings_from
 from satori.tools.workspace import WORKSPACE
 
@@ -99,8 +99,8 @@ def _local_settings(env: Mapping[str, str]) -> dict[str, str]:
     with suppress(Invalid):
         variables = Variables(env)
         settings[MEMORY] = variables.get(MEMORY, "")
-        if (runtime := runtime_from(variables, os.getcwd())).provider == "potion":
-            settings |= {PROVIDER: "potion", MODEL: runtime.model, DIMENSION: str(runtime.dimension or "")}
+        if (vector_config := vector_config_from(variables, os.getcwd())).provider == "potion":
+            settings |= {PROVIDER: "potion", MODEL: vector_config.model, DIMENSION: str(vector_config.dimension or "")}
         if variables.get(RERANKER, "").lower() == "lateon" and (reranker := settings_from(variables, os.getcwd())):
             settings[RERANKER] = "lateon"
             settings["SATORI_LATEON_MODEL_PATH"] = reranker.model if os.path.isabs(reranker.model) else ""

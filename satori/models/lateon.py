@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from satori.models.files import ModelError, model_folder, pin_of, verify
-from satori.models.lateon_supply import network_file
+from satori.models.lateon_files import network_file
 
 Vectors = NDArray[np.float32]
 

@@ -5,8 +5,8 @@ from msgspec import Struct
 from satori import profiles
 from satori.models.files import ModelError
 from satori.models.provider import Floats, Identity, Replaced, Row, unit_rows
-from satori.models.runtime import Access, Runtime
 from satori.models.service import NoVector, Refused, Service, Transient, Unfit
+from satori.models.vector_config import Credentials, VectorConfig
 
 _LOOKUP_SECONDS = 5
 _EMBED_SECONDS = 300  # It may have to load the model, and gives that up if the client does.
@@ -33,10 +33,10 @@ class _Embedded(Struct):
 class Ollama:
     max_texts, max_tokens = 16, 3000  # A query waits its turn behind one batch.
 
-    def __init__(self, runtime: Runtime, access: Access) -> None:
-        self._model, self._dimension = runtime.model, runtime.dimension
-        self._service = Service("Ollama", access, "Run `ollama serve`, or check OLLAMA_HOST")
-        family = runtime.model.rpartition("/")[2].lower()
+    def __init__(self, vector_config: VectorConfig, credentials: Credentials) -> None:
+        self._model, self._dimension = vector_config.model, vector_config.dimension
+        self._service = Service("Ollama", credentials, "Run `ollama serve`, or check OLLAMA_HOST")
+        family = vector_config.model.rpartition("/")[2].lower()
         known = profiles.load("models")["prefixes"]
         self._prefixes = next((known[start] for start in known if family.startswith(start)), ["", ""])
 

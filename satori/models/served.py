@@ -12,8 +12,8 @@ from satori.models.batching import SHORTEST_CHARS, Batcher, Pause
 from satori.models.files import ModelError
 from satori.models.ollama import Ollama
 from satori.models.provider import Floats, Provider, Replaced
-from satori.models.runtime import Access, Runtime
 from satori.models.service import NoVector, Transient, Trouble, Unfit
+from satori.models.vector_config import Credentials, VectorConfig
 from satori.models.voyage import Voyage
 
 PROVIDERS: dict[str, type[Ollama | Voyage]] = {"ollama": Ollama, "voyage": Voyage}
@@ -75,11 +75,14 @@ class ServedModel:
         return vector
 
 
-class ServedSupply:
+class ServedModelLoader:
     """For the sessions that have the same address and key."""
 
-    def __init__(self, runtime: Runtime, access: Access) -> None:
-        self.runtime, self._provider = runtime, PROVIDERS[runtime.provider](runtime, access)
+    def __init__(self, vector_config: VectorConfig, credentials: Credentials) -> None:
+        self.vector_config, self._provider = (
+            vector_config,
+            PROVIDERS[vector_config.provider](vector_config, credentials),
+        )
         self._lock = threading.Lock()
         self._model: ServedModel | None = None
         self._trouble = Trouble()
@@ -101,7 +104,7 @@ class ServedSupply:
             return self._model
 
     def problem(self) -> str:
-        return self._trouble.problem or f"{self.runtime.provider.title()} has not answered yet"
+        return self._trouble.problem or f"{self.vector_config.provider.title()} has not answered yet"
 
     def retry(self) -> None:
         self._trouble.forget()
@@ -110,7 +113,7 @@ class ServedSupply:
 
     def _identify(self) -> None:
         try:
-            self._model = ServedModel(self._provider, self.runtime.provider.title())
+            self._model = ServedModel(self._provider, self.vector_config.provider.title())
             self._trouble.forget()
         except ModelError as error:
             self._trouble.note(error)

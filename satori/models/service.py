@@ -10,7 +10,7 @@ import msgspec
 from satori import __version__
 from satori.core.backoff import Backoff
 from satori.models.files import ModelError
-from satori.models.runtime import Access
+from satori.models.vector_config import Credentials
 
 if TYPE_CHECKING:
     import httpx2
@@ -50,10 +50,10 @@ class RateLimited(Transient):
 
 
 class Service:
-    def __init__(self, name: str, access: Access, remedy: str) -> None:
+    def __init__(self, name: str, credentials: Credentials, remedy: str) -> None:
         """`remedy` is for when it cannot be reached."""
-        self.name = f"{name} at {urlsplit(access.url).netloc}"
-        self._access, self._remedy = access, remedy
+        self.name = f"{name} at {urlsplit(credentials.url).netloc}"
+        self._credentials, self._remedy = credentials, remedy
 
     def ask(self, path: str, body: object, reply: type[T], seconds: float) -> T:
         """A GET if there is no body. The client's own messages are never passed on: they can quote a password."""
@@ -94,7 +94,7 @@ class Service:
         except ValueError:
             return ""
         text = " ".join(str(body[field]) for field in ("error_code", "detail", "error") if body.get(field))
-        text = " ".join((text.replace(self._access.key, "KEY") if self._access.key else text).split())
+        text = " ".join((text.replace(self._credentials.key, "KEY") if self._credentials.key else text).split())
         return f" ({text[:_MAX_DETAIL_CHARS].rstrip('.')})" if text else ""
 
     @functools.cached_property
@@ -104,12 +104,14 @@ class Service:
 
         from satori.models.transport import Transport
 
-        url, key = self._access.url, self._access.key
+        url, key = self._credentials.url, self._credentials.key
         if not (key.isascii() and key.isprintable()):
             raise ModelError(f"the key for {self.name} has characters that no key has. Copy it again")
         headers = {"Content-Type": "application/json", "User-Agent": f"satori/{__version__}"}
         headers |= {"Authorization": f"Bearer {key}"} if key else {}
-        return httpx2.Client(base_url=url, headers=headers, transport=Transport(self._access.network), trust_env=False)
+        return httpx2.Client(
+            base_url=url, headers=headers, transport=Transport(self._credentials.network), trust_env=False
+        )
 
 
 class Trouble:

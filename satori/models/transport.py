@@ -12,7 +12,7 @@ from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined
 import httpx2
 
 from satori.models.files import ModelError
-from satori.models.runtime import is_in_the_clear, is_loopback
+from satori.models.vector_config import is_in_the_clear, is_loopback
 
 _PROXY_WANTS_PASSWORD = 407
 # How the client words the answers of an HTTP proxy, then those of a SOCKS5 one.

@@ -10,8 +10,8 @@ from msgspec import Struct
 from satori import profiles
 from satori.models.files import ModelError
 from satori.models.provider import Floats, Identity, Row, unit_rows
-from satori.models.runtime import Access, Runtime
 from satori.models.service import Refused, Service, Unfit
+from satori.models.vector_config import Credentials, VectorConfig
 
 T = TypeVar("T")
 
@@ -38,8 +38,8 @@ class _Reranked(Struct):
 
 
 class Account:
-    def __init__(self, access: Access) -> None:
-        self.service, self._has_key = Service("Voyage", access, "Check the network"), bool(access.key)
+    def __init__(self, credentials: Credentials) -> None:
+        self.service, self._has_key = Service("Voyage", credentials, "Check the network"), bool(credentials.key)
 
     def require_key(self) -> None:
         if not self._has_key:
@@ -71,8 +71,8 @@ class Account:
 class Voyage:
     max_texts, max_tokens = 1000, 100_000  # The lowest limit of any of its models is 120,000.
 
-    def __init__(self, runtime: Runtime, access: Access) -> None:
-        self._model, self._dimension, self._account = runtime.model, runtime.dimension, Account(access)
+    def __init__(self, vector_config: VectorConfig, credentials: Credentials) -> None:
+        self._model, self._dimension, self._account = vector_config.model, vector_config.dimension, Account(credentials)
 
     def identify(self) -> Identity:
         self._account.require_key()

@@ -12,8 +12,8 @@ from satori.extract.notes.note import CODE, Note, spell_time
 from satori.index.roots import is_inside
 from satori.notes.adoption import IMPORTED
 from satori.notes.anchors import parse_anchor
+from satori.notes.checker import CHANGED, GONE, AnchorCheck
 from satori.notes.folder import DRAFT
-from satori.notes.judge import CHANGED, GONE, Verdict
 from satori.notes.likeness import duplicates
 from satori.notes.notebook import Notebook, path_of
 from satori.source.admission import BAD_NAME, NOTES_FOLDER
@@ -45,7 +45,7 @@ def in_use(notebook: Notebook) -> list[Note]:
     return sorted(notebook.chosen("active") + notebook.chosen("candidate"), key=lambda note: (note.created, note.file))
 
 
-def lint(root: str, notebook: Notebook, verdicts: Mapping[str, Verdict]) -> list[Finding]:
+def lint(root: str, notebook: Notebook, checks: Mapping[str, AnchorCheck]) -> list[Finding]:
     """`verdicts` are of the anchors of the notes in use."""
     findings = [*_strays(root), *(Finding(path_of(note), "broken", note.flaw) for note in notebook.flawed)]
     notes = in_use(notebook)
@@ -57,7 +57,7 @@ def lint(root: str, notebook: Notebook, verdicts: Mapping[str, Verdict]) -> list
             findings.append(Finding(path_of(note), "secret", said, note.id or None))
     for note in notes:
         text = notebook.text(note)
-        found = *_of_keys(notebook, note), *_of_anchors(note, verdicts), *_of_links(root, note, text, names)
+        found = *_of_keys(notebook, note), *_of_anchors(note, checks), *_of_links(root, note, text, names)
         findings += (Finding(path_of(note), check, message, note.id) for check, message in found)
         if len(text) > OVERSIZED_CHARS:
             said = f"has {len(text):,} characters, and agents are shown {OVERSIZED_CHARS:,}. Split it"
@@ -89,18 +89,18 @@ def _of_keys(notebook: Notebook, note: Note) -> Iterator[tuple[str, str]]:
             yield "overdue", f"has been {'waiting' if is_waiting else 'open'} since {note.updated[:10]}. {remedy}"
 
 
-def _of_anchors(note: Note, verdicts: Mapping[str, Verdict]) -> Iterator[tuple[str, str]]:
+def _of_anchors(note: Note, checks: Mapping[str, AnchorCheck]) -> Iterator[tuple[str, str]]:
     confirm = f"`satori notes confirm {note.id}`"
     for written in note.anchors:
-        anchor, verdict = parse_anchor(written), verdicts[written]
-        if verdict.state == GONE:
+        anchor, check = parse_anchor(written), checks[written]
+        if check.state == GONE:
             yield "dead-anchor", f"is anchored to {anchor.target}, which is gone. Correct the anchor, or retract it"
-        elif verdict.state == CHANGED:
-            yield "changed-anchor", f"is anchored to {verdict.target}, which has changed. If it still holds: {confirm}"
+        elif check.state == CHANGED:
+            yield "changed-anchor", f"is anchored to {check.target}, which has changed. If it still holds: {confirm}"
         elif not anchor.code and note.status == "active":
             yield "unpinned-anchor", f"has no digest of {anchor.target}, so it cannot notice a change. Run {confirm}"
-        elif verdict.has_unwatched_directives and note.status == "active":
-            yield "unpinned-anchor", f"has no digest of the directives of {verdict.target}. Run {confirm}"
+        elif check.has_unwatched_directives and note.status == "active":
+            yield "unpinned-anchor", f"has no digest of the directives of {check.target}. Run {confirm}"
 
 
 def _of_links(root: str, note: Note, text: str, names: set[str]) -> Iterator[tuple[str, str]]:

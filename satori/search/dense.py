@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from satori.models.supply import Model
+from satori.models.loader import Model
 from satori.search.query import Query
 from satori.search.weights import WEIGHTS
 from satori.store import approximate

@@ -5,19 +5,19 @@ import re
 
 from satori.source import git
 from satori.source.patterns import Patterns
-from satori.source.stamps import Witness
+from satori.source.stamps import ReadSet
 
 _FROM_FIRST_WILDCARD = re.compile(r"/[^/]*[*?\[].*")
 
 
-def from_root(patterns: Patterns, root: str, witness: Witness) -> Patterns:
+def from_root(patterns: Patterns, root: str, read_set: ReadSet) -> Patterns:
     """Rewrite each absolute path that leads into the root as a pattern that is anchored there."""
     written = [pattern.text for pattern in patterns.patterns]
-    anchored = [_anchored(text, root, witness) for text in written]
+    anchored = [_anchored(text, root, read_set) for text in written]
     return patterns if anchored == written else Patterns(anchored)
 
 
-def _anchored(text: str, root: str, witness: Witness) -> str:
+def _anchored(text: str, root: str, read_set: ReadSet) -> str:
     negation = "!" if text.startswith("!") else ""
     path = text.removeprefix(negation)
     if path.startswith("~/"):
@@ -27,7 +27,7 @@ def _anchored(text: str, root: str, witness: Witness) -> str:
         return text
     folder, rest = split
     # In a root called /app, `/app/models` is also gitignore's way to name /app/app/models. If that exists, it is meant.
-    if witness.exists(root + folder + _FROM_FIRST_WILDCARD.sub("", rest).rstrip("/")):
+    if read_set.exists(root + folder + _FROM_FIRST_WILDCARD.sub("", rest).rstrip("/")):
         return text
     return negation + rest
 

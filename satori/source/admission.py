@@ -17,7 +17,7 @@ from satori.source.filetypes import OTHER, categories, language_of, language_of_
 from satori.source.ignore_files import IgnoreFile, deciding, load_ignore_file
 from satori.source.reading import SourceFile, read_bytes
 from satori.source.reasons import Skip, unreadable
-from satori.source.stamps import Witness
+from satori.source.stamps import ReadSet
 
 RULE_NAMES = (".git", ".gitignore", ".satoriignore")  # They bear on the other entries of their folder.
 NOTES_FOLDER = ".satori/notes"
@@ -52,7 +52,7 @@ class Admission:
 
     def __init__(self, root: str, before_listing: Callable[[str], None] | None = None) -> None:
         self.root = root
-        self.witness = Witness()
+        self.read_set = ReadSet()
         self.config = self._read_config()
         self._before_listing = before_listing
         self._trees: dict[tuple[str, str | None], git.WorkTree] = {}
@@ -62,8 +62,8 @@ class Admission:
         self._denylist = denylist()
         self._outside_profile = Skip("profile", f"profile `{self.config.profile}`")
 
-    def still_holds(self) -> bool:
-        return self.witness.still_holds() and not any(tree.index_changed() for tree in self._trees.values())
+    def is_unchanged(self) -> bool:
+        return self.read_set.is_unchanged() and not any(tree.index_changed() for tree in self._trees.values())
 
     def newly_tracked_or_not(self) -> list[str]:
         """Paths from the root. Git rewrites its index all the time, and that should cost no walk."""
@@ -107,10 +107,10 @@ class Admission:
             return unreadable(error)
 
     def _read_config(self) -> Config:
-        self.witness.note(f"{self.root}/{FILE_NAME}")
+        self.read_set.record(f"{self.root}/{FILE_NAME}")
         config = load_config(self.root)
-        include = from_root(config.include, self.root, self.witness)
-        exclude = from_root(config.exclude, self.root, self.witness)
+        include = from_root(config.include, self.root, self.read_set)
+        exclude = from_root(config.exclude, self.root, self.read_set)
         return replace(config, include=include, exclude=exclude)
 
     def _judge(self, folder: Folder, entry: os.DirEntry[str]) -> Folder | SourceFile | Skip:
@@ -217,15 +217,15 @@ class Admission:
             folder.gitignores = self._load(f"{folder.path}.gitignore", folder) + folder.gitignores
         if ours := entries.get(".satoriignore"):
             if ours.is_symlink():
-                self.witness.note(ours.path)
+                self.read_set.record(ours.path)
             folder.satoriignores = self._load(ours.path, folder) + folder.satoriignores
         return folder
 
     def _work_tree(self, top: str) -> Folder:
         key = top, git.git_dir(top)
-        folder = Folder(f"{top}/", self._trees.setdefault(key, git.WorkTree(*key, self.witness)))
+        folder = Folder(f"{top}/", self._trees.setdefault(key, git.WorkTree(*key, self.read_set)))
         for path in folder.tree.exclude_files():
-            self.witness.note(path)
+            self.read_set.record(path)
             folder.gitignores += self._load(path, folder)
         return folder
 
@@ -259,9 +259,9 @@ class Admission:
     def _own_rules_in(self, folder: str) -> tuple[IgnoreFile, ...]:
         """Read the `exclude` and the `.satoriignore` of a folder above the root."""
         config_path, ignore_path = f"{folder}{FILE_NAME}", f"{folder}.satoriignore"
-        self.witness.note(config_path)
-        self.witness.note(ignore_path)
-        excluded = from_root(load_config(folder[:-1]).exclude, folder[:-1], self.witness)
+        self.read_set.record(config_path)
+        self.read_set.record(ignore_path)
+        excluded = from_root(load_config(folder[:-1]).exclude, folder[:-1], self.read_set)
         ignored, _ = load_ignore_file(ignore_path, follow_links=True, ignore_case=False)
         files = (config_path, excluded), (ignore_path, ignored)
         return tuple(IgnoreFile(path, folder, patterns) for path, patterns in files if patterns and patterns.patterns)
@@ -273,7 +273,7 @@ class Admission:
             return self._work_tree(self.root)
         folder = self._work_tree(top)
         for name in os.path.relpath(self.root, top).split("/"):
-            self.witness.note(f"{folder.path}.gitignore")
+            self.read_set.record(f"{folder.path}.gitignore")
             folder.gitignores = self._load(f"{folder.path}.gitignore", folder) + folder.gitignores
             decided = deciding(folder.gitignores, folder.path + name, name, True)
             if decided and not decided[0].negated:

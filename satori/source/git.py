@@ -11,7 +11,7 @@ from satori.core.backoff import Backoff
 from satori.launcher.state import home_folder
 from satori.source.git_index import BadIndex, tracked_paths
 from satori.source.reading import read_bytes
-from satori.source.stamps import UNSETTLED, Witness, stamp_path
+from satori.source.stamps import UNSETTLED, ReadSet, stamp_path
 
 _TIMEOUT_SECONDS = 30
 _RETRY_SECONDS = 10
@@ -86,13 +86,13 @@ def is_submodule(folder: str) -> bool:
 class WorkTree:
     """`directory` is None for a folder that git does not manage."""
 
-    def __init__(self, top: str, directory: str | None, witness: Witness) -> None:
+    def __init__(self, top: str, directory: str | None, read_set: ReadSet) -> None:
         self.top = top
         self.directory = directory
         self.ignores_case = False  # Known once `exclude_files` has read git's config.
         self.revision = 0  # It changes when every entry has to be judged again.
         self.flaw = ""  # Why it is not known which files are tracked.
-        self._witness = witness
+        self._read_set = read_set
         self._tracked: list[bytes] | None = None  # Sorted. Git is asked only once a verdict depends on it.
         self._keys: list[bytes] = []  # The same, in lower case if case is ignored.
         self._index_stamp = UNSETTLED
@@ -160,7 +160,7 @@ class WorkTree:
 
     def _version(self, paths: list[str]) -> tuple[int, ...]:
         """A cache key that changes with these files."""
-        return tuple(time.time_ns() if (s := self._witness.note(path)) == UNSETTLED else s for path in paths)
+        return tuple(time.time_ns() if (s := self._read_set.record(path)) == UNSETTLED else s for path in paths)
 
 
 @functools.lru_cache(maxsize=64)

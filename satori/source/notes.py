@@ -34,5 +34,5 @@ class _NotesAdmission(Admission):
         return self._unusable(entry, False) or SourceFile(entry.path[len(self.root) + 1 :], NOTE)
 
     def _folder(self, path: str) -> Folder:
-        tree = self._trees.setdefault((self.root, None), git.WorkTree(self.root, None, self.witness))
+        tree = self._trees.setdefault((self.root, None), git.WorkTree(self.root, None, self.read_set))
         return Folder(f"{path}/", tree, self._list(path))

@@ -52,7 +52,7 @@ class Scanner:
             if not (self._admission and self._watches.trusted):
                 return False
             self._gather(time.time_ns())
-            return not (self._marks or self._overflowed) and self._admission.still_holds()
+            return not (self._marks or self._overflowed) and self._admission.is_unchanged()
 
     def scan(self) -> tuple[Listing, set[str] | None]:
         """Also the files that may have changed since the last scan; None if any may have."""
@@ -61,7 +61,7 @@ class Scanner:
             if admission:
                 self._gather(now)
                 self._mark(admission.newly_tracked_or_not())
-                if self._refusal and not (self._marks or self._overflowed) and admission.still_holds():
+                if self._refusal and not (self._marks or self._overflowed) and admission.is_unchanged():
                     raise TooLarge(self._refusal)
             anew = admission is None or bool(self._refusal)
             self._admission, self._refusal = None, ""  # A scan that fails halfway leaves nothing to build on.
@@ -69,7 +69,7 @@ class Scanner:
                 self._watches.close()
                 self._watches = Watches(self._watch)
                 self._tree = Tree(self._root, self._watches)
-            if admission is None or anew or self._overflowed or not admission.witness.still_holds():
+            if admission is None or anew or self._overflowed or not admission.read_set.is_unchanged():
                 admission = admission_of(self._root, self._watches.add)
                 self._refresh(admission, now, everything=True)
             elif self._marks:

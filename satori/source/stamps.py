@@ -33,14 +33,14 @@ def stamp_path(path: str, now_ns: int) -> int:
         return ABSENT
 
 
-class Witness:
+class ReadSet:
     """Remembers the files and folders that a decision rested on."""
 
     def __init__(self) -> None:
         self.stamps: dict[str, int] = {}
         self._present: dict[str, bool] = {}
 
-    def note(self, path: str) -> int:
+    def record(self, path: str) -> int:
         """Call it before reading `path`."""
         if path not in self.stamps:
             self.stamps[path] = stamp_path(path, time.time_ns())
@@ -50,7 +50,7 @@ class Witness:
         """Look whether `path` exists, for a decision that rests on that alone."""
         return self._present.setdefault(path, os.path.lexists(path))
 
-    def still_holds(self) -> bool:
+    def is_unchanged(self) -> bool:
         if any(os.path.lexists(path) != was for path, was in self._present.items()):
             return False
         now = time.time_ns()

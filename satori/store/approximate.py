@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from satori.launcher.children import module_command
 from satori.launcher.socket_child import SocketChild
-from satori.models.runtime import Access
+from satori.models.vector_config import Credentials
 from satori.store import milvus_link
 from satori.store.records import StoreFailed, read_record
 from satori.store.tables import Rows
@@ -35,21 +35,21 @@ class Approximate:
         with suppress(ValueError):  # A merge opens a base without verifying its record, and never searches it.
             record = read_record(folder)
         self._milvus = record.place.address if record and record.place.store == "milvus" else ""
-        self._access: Access | None = None
+        self._credentials: Credentials | None = None
         self.failure: StoreFailed | None = None  # Of Milvus, until it answers again.
         self._count = max(_PROPOSED_ROWS, _PROPOSED_BITS // dimension)
         self._lock = threading.Lock()
         self._child: _Child | None = None
         self._retry_at = 0.0
 
-    def allow(self, access: Access | None) -> None:
+    def allow(self, credentials: Credentials | None) -> None:
         """Until then, nothing is sent to Milvus."""
-        if access != self._access:
-            self._access, self._retry_at = access, 0
+        if credentials != self._credentials:
+            self._credentials, self._retry_at = credentials, 0
 
     def near(self, vector: NDArray[np.float32], surplus: float) -> Rows | None:
         """None while the child loads, and after it has failed. `surplus` is how many rows there are to a wanted one."""
-        if self._milvus and self._access is None:
+        if self._milvus and self._credentials is None:
             return None
         with self._lock:
             try:
@@ -67,9 +67,9 @@ class Approximate:
         return None
 
     def _start(self) -> SocketChild:
-        if not (self._milvus and (access := self._access)):
+        if not (self._milvus and (credentials := self._credentials)):
             return SocketChild(self._command, _ANSWER_SECONDS)
-        request = milvus_link.Request("search", self._milvus, access, str(self._folder))
+        request = milvus_link.Request("search", self._milvus, credentials, str(self._folder))
         return milvus_link.start(request, _ANSWER_SECONDS)
 
 

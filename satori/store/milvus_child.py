@@ -19,7 +19,7 @@ from satori.launcher.faults import system_cause
 from satori.launcher.hello import is_network_variable
 from satori.launcher.host_socket import HostSocket
 from satori.launcher.printable import printable
-from satori.models.runtime import is_loopback
+from satori.models.vector_config import is_loopback
 from satori.store.milvus_link import Reply, Request, is_lite
 from satori.store.records import StoreFailed, StoreLost, read_record
 
@@ -42,7 +42,9 @@ def _settle_environment(request: Request) -> None:
         del os.environ[name]
     os.environ["PYTHON_DOTENV_DISABLED"] = "1"
     if not (is_lite(request.address) or is_loopback(request.address)):
-        network = {name.lower(): value for name, value in request.access.network}  # gRPC knows only these spellings.
+        network = {
+            name.lower(): value for name, value in request.credentials.network
+        }  # gRPC knows only these spellings.
         os.environ.update({name: value for name, value in network.items() if name.endswith("_proxy")})
         if certificates := network.get("ssl_cert_file"):
             os.environ["GRPC_DEFAULT_SSL_ROOTS_FILE_PATH"] = certificates
@@ -58,7 +60,7 @@ def _connected(request: Request, advance: Callable[[int], None]) -> Iterator["Mi
     from satori.store.milvus import Milvus
 
     if not is_lite(address := request.address):
-        yield Milvus(address, address, request.access.milvus_token, advance)
+        yield Milvus(address, address, request.credentials.milvus_token, advance)
         return
     if not importlib.util.find_spec("milvus_lite"):
         raise StoreFailed(
@@ -111,7 +113,7 @@ def _explain(error: BaseException, request: Request) -> str:
         causes.append(cause)
     said = " ".join(f"{cause} {code() if callable(code := getattr(cause, 'code', '')) else code}" for cause in causes)
     if "UNAUTHENTICATED" in said:
-        if not request.access.milvus_token:
+        if not request.credentials.milvus_token:
             return f"{place} wants a token. Set MILVUS_TOKEN to an API key or USER:PASSWORD."
         return f"{place} refused the token. Set MILVUS_TOKEN to a valid API key or USER:PASSWORD."
     if "PERMISSION_DENIED" in said:
@@ -122,7 +124,7 @@ def _explain(error: BaseException, request: Request) -> str:
         return f"The work for {place} failed on this machine: {words}. Check the disk and its permissions."
     details = getattr(error, "details", None)  # Of gRPC's own errors.
     words = str(details() if callable(details) else getattr(error, "message", "")) or type(error).__name__
-    token = request.access.milvus_token
+    token = request.credentials.milvus_token
     for secret in filter(None, (token, base64.b64encode(token.encode()).decode(), *token.split(":", 1))):
         words = words.replace(secret, "***")
     quoted = printable(" ".join(words.split()))[:_QUOTED_CHARS]

@@ -12,7 +12,7 @@ from satori.launcher.children import module_command
 from satori.launcher.hello import CREDENTIALS
 from satori.launcher.socket_child import SocketChild
 from satori.launcher.state import state_root
-from satori.models.runtime import Access, exposed_token
+from satori.models.vector_config import Credentials, exposed_token
 from satori.store.records import StoreFailed, StoreLost
 
 SILENCE_SECONDS = 120  # Longer than any one request may take.
@@ -22,7 +22,7 @@ _POLL_MS = 200
 class Request(Struct):
     action: Literal["ping", "write", "count", "restore", "search", "drop"]
     address: str
-    access: Access
+    credentials: Credentials
     folder: str = ""  # The segment's or the draft's.
     model: str = ""  # To write, as are the next two.
     dimension: int = 0
@@ -44,14 +44,14 @@ def is_lite(address: str) -> bool:
 
 def start(request: Request, seconds: float, python: str = "") -> SocketChild:
     """`python` is another interpreter that has Satori, and `seconds` the wait for any one reply."""
-    if request.access.milvus_token and (problem := exposed_token(request.address)):
+    if request.credentials.milvus_token and (problem := exposed_token(request.address)):
         raise StoreFailed(problem)
     own, *arguments = module_command("satori.store.milvus_child")
     env = dict.fromkeys(CREDENTIALS, "") | {"SATORI_HOME": state_root()}
     child = SocketChild([python or own, *arguments], seconds, env)
-    access = Access(milvus_token=request.access.milvus_token, network=request.access.network)
+    credentials = Credentials(milvus_token=request.credentials.milvus_token, network=request.credentials.network)
     try:
-        child.send(msgspec.msgpack.encode(msgspec.structs.replace(request, access=access)))
+        child.send(msgspec.msgpack.encode(msgspec.structs.replace(request, credentials=credentials)))
     except OSError:
         child.end()
         raise

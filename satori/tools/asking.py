@@ -1,7 +1,7 @@
 """What every tool that takes a query does with it: the same ranking, with the same warnings."""
 
 from satori.models.files import ModelError
-from satori.models.supply import Model
+from satori.models.loader import Model
 from satori.search.dense import probe_for
 from satori.search.query import Query
 from satori.search.ranking import Options, Ranking
@@ -61,11 +61,11 @@ def _warn_of_no_files(call: Call, query: Query, outside: Unindexed | None) -> No
 
 def usable_model(call: Call, snapshot: Snapshot, brief: bool = False) -> Model | None:
     """Warns of whatever vectors are missing, unless the user has turned them off."""
-    supply = call.session.supply
-    if supply.runtime.provider == "none":
+    loader = call.session.loader
+    if loader.vector_config.provider == "none":
         return None
-    if (problem := unconfirmed(call, call.session.settings.destinations)) or (model := supply.get()) is None:
-        _warn_of_no_model(call, problem or supply.problem(), brief)
+    if (problem := unconfirmed(call, call.session.settings.destinations)) or (model := loader.get()) is None:
+        _warn_of_no_model(call, problem or loader.problem(), brief)
         return None
     if any(segment.info.model != model.fingerprint for segment in snapshot.segments):
         done, problem = snapshot.embedded(model.fingerprint), call.repository().provision.trouble.problem

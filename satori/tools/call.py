@@ -107,7 +107,9 @@ class Call:
         session = self.session
         target = session.resolve(path)
         if not os.path.exists(target):
-            if not (nearest and catalog.index_folder(target, session.runtime).exists()):  # That can still be cleared.
+            if not (
+                nearest and catalog.index_folder(target, session.vector_config).exists()
+            ):  # That can still be cleared.
                 what = "does not exist, or has a name that is not UTF-8" if "?" in target else "does not exist"
                 raise NotFound(f"{target} {what}. Give `path` as an existing folder or file.")
             exactly = True
@@ -140,14 +142,14 @@ class Call:
         return may_reach(root, workspace.open_folders, workspace.root) or not os.path.exists(root)
 
     def is_indexed(self) -> bool:
-        return catalog.index_folder(self.root, self.session.runtime).exists()
+        return catalog.index_folder(self.root, self.session.vector_config).exists()
 
     def last_generation(self) -> int:
         """For a reply that used none. It is 0 only if there has never been one, so that the numbers do not go back."""
         with suppress(SatoriError, OSError):
-            runtime = self.session.runtime
+            vector_config = self.session.vector_config
             return latest_number(
-                catalog.index_folder(self.root, runtime), self.session.library.loaded(self.root, runtime)
+                catalog.index_folder(self.root, vector_config), self.session.library.loaded(self.root, vector_config)
             )
         return 0
 

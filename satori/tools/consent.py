@@ -37,7 +37,7 @@ def obtain(call: Call, repository: Repository, has_yes: bool, insists: bool, sec
     missing = repository.provision.unconfirmed(wanted)
     if not missing:
         return
-    subject = xxh3_128_hexdigest(repr((call.root, settings.runtime, missing)).encode(errors="replace"))
+    subject = xxh3_128_hexdigest(repr((call.root, settings.vector_config, missing)).encode(errors="replace"))
     decision = call.decision if call.decision and call.decision.subject == subject else None
     if (session.command_line and has_yes) or (decision and decision.agrees):
         with suppress(NotReady):  # First take note of whatever the user has left out since the estimate.

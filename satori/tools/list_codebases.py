@@ -21,12 +21,12 @@ def _in_words(runtime: Fields) -> str:
 
 def handle(call: Call, _: List) -> Reply:
     codebases = [
-        stored_state(label.root, folder, call.session.library.loaded(label.root, label.runtime))
-        | {"runtime": msgspec.to_builtins(label.runtime)}
+        stored_state(label.root, folder, call.session.library.loaded(label.root, label.vector_config))
+        | {"runtime": msgspec.to_builtins(label.vector_config)}
         for folder, label in sorted(catalog.indexes(), key=lambda entry: (entry[1].root, entry[0]))
         if call.may_reach(label.root)
     ]
-    own = msgspec.to_builtins(call.session.runtime)
+    own = msgspec.to_builtins(call.session.vector_config)
 
     def line(entry: Fields) -> str:
         runtime = entry["runtime"]

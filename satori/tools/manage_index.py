@@ -50,7 +50,7 @@ def handle(call: Call, request: Manage) -> Reply:
         step = call.recommend("manage_index", action="clear", path=call.root)
         raise NotFound(f"{call.root} no longer exists, though its index does. Move the folder back, or free it: {step}")
     if call.is_indexed():
-        catalog.create_index_folder(call.root, call.session.runtime)  # It mends the label.
+        catalog.create_index_folder(call.root, call.session.vector_config)  # It mends the label.
     fields = _status(call, request) if request.action == "status" else _update(call, request)
 
     def text(_: int) -> list[str]:
@@ -81,7 +81,7 @@ def _status(call: Call, request: Manage) -> Fields:
     else:
         load_config(call.root)
         call.recommend_indexing()
-        fields, snapshot = describe("missing", call.session.runtime, None, None, ""), None
+        fields, snapshot = describe("missing", call.session.vector_config, None, None, ""), None
     path = os.path.join(call.root, call.within)
     file = request.file or (path if os.path.isfile(path) else "")
     return fields | explain_file(call, file, snapshot) if file else fields
@@ -100,7 +100,7 @@ def _update(call: Call, request: Manage) -> Fields:
     insists = request.action in ("create", "reindex") or (request.action == "sync" and call.session.command_line)
     consent.obtain(call, repository, request.confirm, insists, seconds)
     if request.action in ("repair", "reindex"):
-        call.session.library.close_notes(call.root, call.session.runtime)
+        call.session.library.close_notes(call.root, call.session.vector_config)
     under_way = repository.building and repository.writer.snapshot is None  # A repeat joins that work.
     wait, deadline = repository.settled, time.monotonic() + seconds
     if request.action == "reindex" and existed and not under_way and not repository.writer.is_condemned:
@@ -165,7 +165,7 @@ def _describe(call: Call, repository: Repository, view: View | None, state: str)
         call.warn("UPKEEP_FAILED", f"Background work failed and will be tried again: {failure}")
     if snapshot and (problem := repository.writer.store.problem(snapshot.segments[0])):
         call.warn("STORE_UNAVAILABLE", f"{problem} Edits and searches go on meanwhile.")
-    return describe(state, call.session.runtime, snapshot, last.listing if last else None, model)
+    return describe(state, call.session.vector_config, snapshot, last.listing if last else None, model)
 
 
 def _warn_of_lost_outlines(call: Call, snapshot: Snapshot) -> None:
@@ -181,12 +181,12 @@ def _some(names: list[str]) -> str:
 
 def _clear(call: Call) -> Reply:
     session = call.session
-    freed = stored_state(call.root, catalog.index_folder(call.root, session.runtime), None)["bytes"]
-    session.library.clear(call.root, session.runtime)
-    if problem := session.library.orphans.drop_now(session.runtime, session.access):
+    freed = stored_state(call.root, catalog.index_folder(call.root, session.vector_config), None)["bytes"]
+    session.library.clear(call.root, session.vector_config)
+    if problem := session.library.orphans.drop_now(session.vector_config, session.credentials):
         call.warn("STORE_UNAVAILABLE", f"Vectors stay in the store until a later session can drop them. {problem}")
     line = f"Cleared the index of {call.root} ({freed / 1e6:.1f} MB)." if freed else f"{call.root} has no index."
-    return Reply(describe("missing", session.runtime, None, None, ""), lambda _: [line])
+    return Reply(describe("missing", session.vector_config, None, None, ""), lambda _: [line])
 
 
 TOOL = Tool(

@@ -8,9 +8,9 @@ from satori.core.errors import Invalid
 from satori.index.library import Library
 from satori.index.repository import Repository
 from satori.launcher.memory import MEMORY, OFF, ON
-from satori.models.runtime import Access, Runtime
-from satori.models.supply import Supply
+from satori.models.loader import ModelLoader
 from satori.models.variables import Variables
+from satori.models.vector_config import Credentials, VectorConfig
 from satori.search.rerank.reranker import Reranker
 from satori.search.rerank.settings import Settings as RerankSettings
 from satori.search.rerank.voyage import VoyageReranker
@@ -64,16 +64,16 @@ class Session:
         return self.settings.variables
 
     @property
-    def runtime(self) -> Runtime:
-        return self.settings.runtime
+    def vector_config(self) -> VectorConfig:
+        return self.settings.vector_config
 
     @property
-    def access(self) -> Access:
-        return self.settings.access
+    def credentials(self) -> Credentials:
+        return self.settings.credentials
 
     @property
-    def supply(self) -> Supply:
-        return self.library.supply(self.runtime, self.access)
+    def loader(self) -> ModelLoader:
+        return self.library.loader(self.vector_config, self.credentials)
 
     @property
     def reranking(self) -> RerankSettings | None:
@@ -88,15 +88,15 @@ class Session:
         self.settings = self.settings.current()
 
     def open_index(self, root: str, notes: bool = False) -> Repository:
-        return self.library.open(root, self.supply, self.access, self._still_chooses, notes)
+        return self.library.open(root, self.loader, self.credentials, self._still_chooses, notes)
 
     def resolve(self, path: str) -> str:
         return self.workspace.resolve(path)
 
-    def _still_chooses(self, runtime: Runtime, access: Access) -> bool:
+    def _still_chooses(self, vector_config: VectorConfig, credentials: Credentials) -> bool:
         """An index asks this before it sends anything, also after the session has ended."""
         settings = self.settings.current()
         try:
-            return (settings.runtime, settings.access) == (runtime, access)
+            return (settings.vector_config, settings.credentials) == (vector_config, credentials)
         except Invalid:
             return False

@@ -4,8 +4,8 @@ import functools
 
 from satori.core.errors import Invalid
 from satori.launcher.memory import MEMORY, OFF, ON
-from satori.models.runtime import Access, Runtime, access_from, destinations, runtime_from
 from satori.models.variables import Variables, config_bytes, parse_config
+from satori.models.vector_config import Credentials, VectorConfig, credentials_from, destinations, vector_config_from
 from satori.search.rerank.settings import Settings as RerankSettings
 from satori.search.rerank.settings import settings_from
 
@@ -35,14 +35,14 @@ class Settings:
         return Variables(self._env, parse_config(self._config))
 
     @functools.cached_property
-    def runtime(self) -> Runtime:
+    def vector_config(self) -> VectorConfig:
         self.idle_seconds()
         self.variables.choice(MEMORY, ON + OFF)
-        return runtime_from(self.variables, self._cwd)
+        return vector_config_from(self.variables, self._cwd)
 
     @functools.cached_property
-    def access(self) -> Access:
-        return access_from(self.variables, self.runtime.provider)
+    def credentials(self) -> Credentials:
+        return credentials_from(self.variables, self.vector_config.provider)
 
     @functools.cached_property
     def reranking(self) -> RerankSettings | None:
@@ -51,13 +51,13 @@ class Settings:
     @functools.cached_property
     def destinations(self) -> list[str]:
         """The remote services that indexing sends to."""
-        return destinations(self.runtime, self.access)
+        return destinations(self.vector_config, self.credentials)
 
     @functools.cached_property
     def rerank_destinations(self) -> list[str]:
         """The remote services that reranking sends to."""
-        access = self.reranking.voyage if self.reranking else None
-        return destinations(Runtime("voyage"), access) if access else []
+        credentials = self.reranking.voyage if self.reranking else None
+        return destinations(VectorConfig("voyage"), credentials) if credentials else []
 
     def idle_seconds(self) -> float:
         name = "SATORI_IDLE_SECONDS"

@@ -15,8 +15,8 @@ from satori.index.progress import in_words
 from satori.index.repository import Repository, latest_number
 from satori.index.served_vectors import count_unembeddable
 from satori.languages import has_references, outlined_languages
-from satori.models.runtime import Runtime
 from satori.models.served import PROVIDERS
+from satori.models.vector_config import VectorConfig
 from satori.source.admission import Admission, Folder
 from satori.source.reading import SourceFile, read
 from satori.source.reasons import Skip
@@ -62,11 +62,13 @@ def stored_state(root: str, folder: Path, repository: Repository | None) -> Fiel
     return {"root": root, "state": state, "generation": number, "files": files, "bytes": bytes_under(folder)}
 
 
-def describe(state: str, runtime: Runtime, snapshot: Snapshot | None, listing: Listing | None, model: str) -> Fields:
+def describe(
+    state: str, vector_config: VectorConfig, snapshot: Snapshot | None, listing: Listing | None, model: str
+) -> Fields:
     fields: Fields = {"state": state, "files": 0, "chunks": 0, "symbols": 0, "vectors": {"embedded": 0, "total": 0}}
     skipped = Counter(listing.skipped if listing else ())
     languages: Counter[str] = Counter()
-    described = msgspec.to_builtins(runtime)
+    described = msgspec.to_builtins(vector_config)
     if snapshot:
         live = snapshot.live_files
         skips, names = snapshot.files.strings("skip"), snapshot.files.strings("language")
@@ -75,12 +77,12 @@ def describe(state: str, runtime: Runtime, snapshot: Snapshot | None, listing: L
         fields["files"], fields["symbols"] = int(live.sum()), int(snapshot.files["symbols"][live].sum())
         fields["chunks"] = snapshot.chunk_count
         fields["sourceBytes"] = int(snapshot.gathered(lambda s: np.diff(s.offsets[s.first_chunk]))[live].sum())
-        total = 0 if runtime.provider == "none" else snapshot.chunk_count
+        total = 0 if vector_config.provider == "none" else snapshot.chunk_count
         fields["vectors"] = {"embedded": snapshot.embedded(model), "total": total}
-        if runtime.provider in PROVIDERS and (unembeddable := count_unembeddable(snapshot, model)):
+        if vector_config.provider in PROVIDERS and (unembeddable := count_unembeddable(snapshot, model)):
             fields["vectors"]["embedded"] -= unembeddable
             fields["vectors"]["unembeddable"] = unembeddable
-        described["dimension"] = snapshot.segments[0].info.dimension or runtime.dimension
+        described["dimension"] = snapshot.segments[0].info.dimension or vector_config.dimension
     fields["skipped"] = dict(skipped.most_common())
     fields["languages"] = {
         name: {

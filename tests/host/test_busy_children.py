@@ -7,8 +7,8 @@ import pytest
 from harness import TIMEOUT
 
 from satori.launcher.socket_child import SocketChild
-from satori.models.lateon_supply import ModelFiles
-from satori.models.runtime import Access
+from satori.models.lateon_files import ModelFiles
+from satori.models.vector_config import Credentials
 from satori.search.rerank import wire
 from satori.store import milvus_link
 
@@ -42,7 +42,7 @@ RERANK = wire.Request(files=ModelFiles("model", ()), threads=1, query="car", pac
     ("module", "work", "message"),
     [
         ("satori.search.rerank.child", "_answer", RERANK),
-        ("satori.store.milvus_child", "_connected", milvus_link.Request("ping", "unused.db", Access())),
+        ("satori.store.milvus_child", "_connected", milvus_link.Request("ping", "unused.db", Credentials())),
     ],
 )
 def test_a_stuck_child_ends_when_the_hosts_socket_closes(module, work, message):

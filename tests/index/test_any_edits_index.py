@@ -17,13 +17,13 @@ from satori.index import upkeep
 from satori.index.progress import Progress
 from satori.index.provision import Provision
 from satori.index.writer import Writer
-from satori.models.runtime import Access, Runtime
+from satori.models.vector_config import Credentials, VectorConfig
 from satori.search.query import parse_query
 from satori.search.ranking import Options, rank
 from satori.search.results import result_of
 from satori.store.tables import DELETED
 
-RUNTIME = Runtime("none")
+VECTOR_CONFIG = VectorConfig("none")
 
 
 def contents(view):
@@ -105,8 +105,8 @@ class Index(RuleBasedStateMachine):
 
     def fresh_build(self):
         with tempfile.TemporaryDirectory(dir=self.root.parent) as folder:
-            supply = self.host.library.supply(RUNTIME, Access())
-            provision = Provision(str(self.root), Path(folder), supply, Access(), lambda *_: True)
+            loader = self.host.library.loader(VECTOR_CONFIG, Credentials())
+            provision = Provision(str(self.root), Path(folder), loader, Credentials(), lambda *_: True)
             writer = Writer(str(self.root), Path(folder), self.workers, provision)
             writer.ledger.scanner.close()  # It walks.
             writer.commit = lambda: None

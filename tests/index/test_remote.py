@@ -74,7 +74,7 @@ def test_an_edit_and_a_rebuild_pay_only_for_new_text(host, start_host, client, v
     until(lambda: ids(client.search("invoice")) == ["garage.py::bill"])
     assert client.call("manage_index", action="reindex")["vectors"] == {"embedded": 3, "total": 3}
 
-    folder = catalog.index_folder(root, client.session.runtime)
+    folder = catalog.index_folder(root, client.session.vector_config)
     host.rest()
     host.close()
     for text in folder.glob("segments/*/text.bin"):
@@ -133,7 +133,7 @@ def test_each_session_asks_with_its_own_key(host, client, voyage):
 def test_another_runtimes_index_is_neither_used_nor_touched(host, client, voyage, dense):
     root = client.session.cwd
     host.rest()
-    before = identities(folder := catalog.index_folder(root, client.session.runtime))
+    before = identities(folder := catalog.index_folder(root, client.session.vector_config))
     for change in ({"SATORI_EMBEDDING_MODEL": "voyage-4"}, {"SATORI_EMBEDDING_OUTPUT_DIMENSION": "256"}):
         other = host.client(root, **voyage.env | change)
         reply = other.search("car")
@@ -157,7 +157,7 @@ def test_a_damaged_spool_costs_only_its_damaged_records(host, repository, voyage
 
     voyage.before = out_of_credit
     assert codes(client.index_with_consent()) == ["DENSE_UNAVAILABLE"]
-    (spool,) = catalog.index_folder(client.session.cwd, client.session.runtime).glob("spool/*")
+    (spool,) = catalog.index_folder(client.session.cwd, client.session.vector_config).glob("spool/*")
     data = bytearray(spool.read_bytes()[:-1])
     data[100] ^= 1
     spool.write_bytes(data)

@@ -11,9 +11,9 @@ from proxies import serving
 
 from satori.index import upkeep
 from satori.models.ollama import Ollama
-from satori.models.runtime import Access, Runtime, access_from
 from satori.models.served import ServedModel
 from satori.models.variables import Variables
+from satori.models.vector_config import Credentials, VectorConfig, credentials_from
 from satori.models.voyage import Voyage
 
 FILES = {f"f{n}.py": f"def f{n}():\n    return {n}\n" for n in range(20)}
@@ -46,7 +46,7 @@ def embed(provider, texts):
 def test_only_the_texts_at_fault_go_without_vectors(server, bad):
     server.bad = bad
     texts = [f"cursed {n}" if n in (0, 7, 8, 39) else f"car {n}" for n in range(40)]
-    vectors = embed(Ollama(Runtime("ollama", "tiny"), access_from(Variables(server.env), "ollama")), texts)
+    vectors = embed(Ollama(VectorConfig("ollama", "tiny"), credentials_from(Variables(server.env), "ollama")), texts)
     expected = [vector_of(text, DIMENSION) * ("cursed" not in text) for text in texts]
     np.testing.assert_allclose(vectors, expected, atol=1e-6)
 
@@ -55,7 +55,7 @@ def test_only_the_texts_at_fault_go_without_vectors(server, bad):
 def test_so_it_is_with_voyage(voyage, bad):
     good = vector_of("car", 256)
     voyage.fail(Failure(200, data=[{"index": 0, "embedding": bad}, {"index": 1, "embedding": good.tolist()}]))
-    vectors = embed(Voyage(Runtime("voyage", "voyage-4", 256), Access(voyage.url, KEY)), ["odd", "car"])
+    vectors = embed(Voyage(VectorConfig("voyage", "voyage-4", 256), Credentials(voyage.url, KEY)), ["odd", "car"])
     np.testing.assert_allclose(vectors, [np.zeros(256), good], atol=1e-6)
 
 

@@ -6,21 +6,21 @@ from mock_voyage import KEY, Failure, vector_of
 from proxies import ELSEWHERE, Proxy, serving
 
 from satori.models.files import ModelError
-from satori.models.runtime import Access, Runtime
 from satori.models.served import ServedModel
+from satori.models.vector_config import Credentials, VectorConfig
 from satori.models.voyage import Voyage
 
 
-def check(runtime, access):
+def check(vector_config, credentials):
     try:
-        ServedModel(Voyage(runtime, access), "Voyage").embed_query("code")
+        ServedModel(Voyage(vector_config, credentials), "Voyage").embed_query("code")
     except ModelError as error:
         return str(error)
     return ""
 
 
 def embed(voyage, texts, pause=lambda seconds, why: None, model="voyage-code-3", dimension=256):
-    served = ServedModel(Voyage(Runtime("voyage", model, dimension), Access(voyage.url, KEY)), "Voyage")
+    served = ServedModel(Voyage(VectorConfig("voyage", model, dimension), Credentials(voyage.url, KEY)), "Voyage")
     vectors = np.concatenate(list(served.embed_chunks(iter(texts), pause)))
     np.testing.assert_allclose(vectors, [vector_of(text, served.dimension) for text in texts], atol=1e-6)
     assert voyage.paid == texts
@@ -95,10 +95,12 @@ def test_a_lasting_failure_ends_with_its_cause(voyage, failure, requests, said):
 def test_the_hosts_own_proxy_is_not_used(voyage, monkeypatch):
     with serving(Proxy("http", voyage.server_port)) as proxy:
         monkeypatch.setenv("HTTPS_PROXY", proxy.address)
-        said = check(Runtime("voyage", "voyage-4"), Access(f"https://{ELSEWHERE}:{voyage.server_port}/v1", KEY))
+        said = check(
+            VectorConfig("voyage", "voyage-4"), Credentials(f"https://{ELSEWHERE}:{voyage.server_port}/v1", KEY)
+        )
     assert said and proxy.connections == 0
 
 
 def test_a_key_that_was_pasted_badly_is_not_quoted(voyage):
-    said = check(Runtime("voyage", "voyage-4"), Access(voyage.url, f"{KEY}\n“"))
+    said = check(VectorConfig("voyage", "voyage-4"), Credentials(voyage.url, f"{KEY}\n“"))
     assert "Copy it again" in said and KEY not in said and not voyage.requests

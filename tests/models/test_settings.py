@@ -78,14 +78,14 @@ def test_aliases_count_only_with_a_runtime_profile(world, dense):
     root, model = world.repository(FILES), dense["SATORI_EMBEDDING_MODEL"]
     aliases = {"EMBEDDING_PROVIDER": "potion", "EMBEDDING_MODEL": model, "EMBEDDING_OUTPUT_DIMENSION": "8"}
 
-    def runtime(**env):
+    def vector_config(**env):
         client = world.client(root, **{"SATORI_EMBEDDING_PROVIDER": ""} | aliases | env)
         found = client.once("manage_index", action="status")["runtime"]
         return found["provider"], found["model"], found["dimension"]
 
-    assert runtime(EMBEDDING_PROVIDER="openai", VECTOR_STORE_PROVIDER="faiss") == ("potion", POTION, 0)
-    assert runtime(SATORI_RUNTIME_PROFILE="offline") == ("potion", model, 8)
-    assert runtime(SATORI_RUNTIME_PROFILE="offline", SATORI_EMBEDDING_PROVIDER="none") == ("none", "", 0)
+    assert vector_config(EMBEDDING_PROVIDER="openai", VECTOR_STORE_PROVIDER="faiss") == ("potion", POTION, 0)
+    assert vector_config(SATORI_RUNTIME_PROFILE="offline") == ("potion", model, 8)
+    assert vector_config(SATORI_RUNTIME_PROFILE="offline", SATORI_EMBEDDING_PROVIDER="none") == ("none", "", 0)
 
 
 def test_a_repository_cannot_plant_the_default_model(world):

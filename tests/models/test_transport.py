@@ -13,9 +13,9 @@ from satori.install.models import fetch_models
 from satori.models.download import start_fetch
 from satori.models.files import ModelError
 from satori.models.ollama import Ollama
-from satori.models.runtime import Access, Runtime
 from satori.models.service import Transient
 from satori.models.variables import Variables
+from satori.models.vector_config import Credentials, VectorConfig
 from satori.models.voyage import Voyage
 
 
@@ -57,11 +57,13 @@ def _download(url, variables):
 
 
 def _ask_ollama(url, variables):
-    return _ask(Ollama(Runtime("ollama", "tiny"), Access(url, network=tuple(variables.items()))))
+    return _ask(Ollama(VectorConfig("ollama", "tiny"), Credentials(url, network=tuple(variables.items()))))
 
 
 def _ask_voyage(url, variables):
-    return _ask(Voyage(Runtime("voyage", "voyage-4"), Access(f"{url}/v1", KEY, network=tuple(variables.items()))))
+    return _ask(
+        Voyage(VectorConfig("voyage", "voyage-4"), Credentials(f"{url}/v1", KEY, network=tuple(variables.items())))
+    )
 
 
 def _ask(provider):

@@ -5,8 +5,8 @@ from harness import ids, write
 
 from satori.core.errors import Invalid
 from satori.launcher.state import state_root
-from satori.models.runtime import Runtime, access_from, destinations, runtime_from
 from satori.models.variables import MODEL, PROVIDER, RERANKER, Variables
+from satori.models.vector_config import VectorConfig, credentials_from, destinations, vector_config_from
 
 POTION = "minishlab/potion-code-16M-v2"
 OLLAMA = (
@@ -20,20 +20,24 @@ def configured(config, **env):
 
 
 @pytest.mark.parametrize(
-    ("env", "runtime", "reranker"),
+    ("env", "vector_config", "reranker"),
     [
-        ({}, Runtime("ollama", "m", 64), "lateon"),
-        ({"VOYAGEAI_API_KEY": "k", "EMBEDDING_PROVIDER": "voyage"}, Runtime("ollama", "m", 64), "lateon"),
-        ({PROVIDER: "", MODEL: "${SATORI_EMBEDDING_MODEL}", RERANKER: "{env:X}"}, Runtime("ollama", "m", 64), "lateon"),
-        ({MODEL: "other", RERANKER: "none"}, Runtime("ollama", "other", 64), "none"),
-        ({"SATORI_RUNTIME_PROFILE": "offline", "EMBEDDING_MODEL": "x"}, Runtime("ollama", "x", 64), "lateon"),
-        ({PROVIDER: "potion"}, Runtime("potion", POTION), "lateon"),
-        ({"SATORI_RUNTIME_PROFILE": "connected"}, Runtime("voyage", "voyage-code-3"), "voyage"),
+        ({}, VectorConfig("ollama", "m", 64), "lateon"),
+        ({"VOYAGEAI_API_KEY": "k", "EMBEDDING_PROVIDER": "voyage"}, VectorConfig("ollama", "m", 64), "lateon"),
+        (
+            {PROVIDER: "", MODEL: "${SATORI_EMBEDDING_MODEL}", RERANKER: "{env:X}"},
+            VectorConfig("ollama", "m", 64),
+            "lateon",
+        ),
+        ({MODEL: "other", RERANKER: "none"}, VectorConfig("ollama", "other", 64), "none"),
+        ({"SATORI_RUNTIME_PROFILE": "offline", "EMBEDDING_MODEL": "x"}, VectorConfig("ollama", "x", 64), "lateon"),
+        ({PROVIDER: "potion"}, VectorConfig("potion", POTION), "lateon"),
+        ({"SATORI_RUNTIME_PROFILE": "connected"}, VectorConfig("voyage", "voyage-code-3"), "voyage"),
     ],
 )
-def test_the_environment_wins_and_one_providers_model_is_not_anothers(env, runtime, reranker):
+def test_the_environment_wins_and_one_providers_model_is_not_anothers(env, vector_config, reranker):
     variables = configured(OLLAMA, **env)
-    assert (runtime_from(variables, "/"), variables[RERANKER]) == (runtime, reranker)
+    assert (vector_config_from(variables, "/"), variables[RERANKER]) == (vector_config, reranker)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -58,7 +62,7 @@ def test_however_it_was_saved(encoding):
 def test_a_mistake_is_named_and_no_credential_is_quoted(config, said):
     with pytest.raises(Invalid, match=said) as caught:
         variables = configured(config)
-        access_from(variables, runtime_from(variables, "/").provider)
+        credentials_from(variables, vector_config_from(variables, "/").provider)
     assert "pa-secret" not in str(caught.value)
 
 
@@ -75,14 +79,14 @@ def test_a_mistake_is_named_and_no_credential_is_quoted(config, said):
     ],
 )
 def test_ollama_is_remote_unless_it_is_on_this_machine(given, url, is_remote):
-    access = access_from(Variables({"OLLAMA_HOST": given}), "ollama")
-    assert (access.url, bool(destinations(Runtime("ollama"), access))) == (url, is_remote)
+    credentials = credentials_from(Variables({"OLLAMA_HOST": given}), "ollama")
+    assert (credentials.url, bool(destinations(VectorConfig("ollama"), credentials))) == (url, is_remote)
 
 
 def test_a_key_picks_its_address_and_does_not_print():
     variables = Variables({"VOYAGE_API_KEY": "al-secret"})
-    access = access_from(variables, "voyage")
-    assert access.url == "https://ai.mongodb.com/v1" and "secret" not in f"{access} {variables}"
+    credentials = credentials_from(variables, "voyage")
+    assert credentials.url == "https://ai.mongodb.com/v1" and "secret" not in f"{credentials} {variables}"
 
 
 def test_a_session_reads_the_file_and_its_paths_start_there(host, repository):
@@ -90,4 +94,4 @@ def test_a_session_reads_the_file_and_its_paths_start_there(host, repository):
     write(state_root(), {"config.toml": "[embedding]\nmodel = 'model'"})
     client = host.client(root, SATORI_EMBEDDING_PROVIDER="")
     assert ids(client.search("car")) == ["a.py::car"]
-    assert client.session.runtime.model == str(Path(state_root(), "model"))
+    assert client.session.vector_config.model == str(Path(state_root(), "model"))

@@ -23,7 +23,7 @@ class Cart:
 """
 
 
-def verdict(project, id):
+def check(project, id):
     (anchor,) = project.note(id)["anchors"]
     assert anchor["state"] == project.note(id)["anchorState"]
     return anchor["state"], anchor["symbolId"]
@@ -47,7 +47,7 @@ def test_a_symbol_is_judged_at_each_read(project):
         ({"shop/cart.py": cart}, ("current", TOTAL)),
     ]:
         write(project.root, files)
-        assert verdict(project, id) == wanted, files
+        assert check(project, id) == wanted, files
     assert project.note(project.add("Loose"))["anchorState"] == "none"
 
 
@@ -68,20 +68,20 @@ def test_a_decorator_counts_across_a_comment(make_project, file, decorator, rest
         decorator + rest: "current",
     }.items():
         write(project.root, {file: text})
-        assert verdict(project, id)[0] == state
+        assert check(project, id)[0] == state
 
 
 def test_a_file_is_followed_through_a_rename(project):
     code, prose = project.add("Cart", anchors=["shop/cart.py"]), project.add("Why", anchors=["docs/why.md"])
     (project.root / "shop/cart.py").rename(basket := project.root / "basket.py")
     (project.root / "docs/why.md").rename(project.root / "reasons.md")
-    assert [verdict(project, code), verdict(project, prose)] == [("current", "basket.py"), ("current", "reasons.md")]
+    assert [check(project, code), check(project, prose)] == [("current", "basket.py"), ("current", "reasons.md")]
     basket.write_text(project.CART.replace("\n\n\n", "\n\n# Now.\n").replace("[]", "[ ]"))
-    assert verdict(project, code) == ("current", "basket.py")
+    assert check(project, code) == ("current", "basket.py")
     basket.write_text(project.CART + "x = 1\n")
-    assert verdict(project, code) == ("changed", "basket.py")
+    assert check(project, code) == ("changed", "basket.py")
     basket.unlink()
-    assert verdict(project, code) == ("gone", "shop/cart.py")
+    assert check(project, code) == ("gone", "shop/cart.py")
 
 
 def test_a_twin_or_namesake_that_was_always_there_is_not_a_move(make_project):
@@ -89,9 +89,9 @@ def test_a_twin_or_namesake_that_was_always_there_is_not_a_move(make_project):
     project = make_project({"a.py": main, "b.py": main, "c.py": main.replace("1", "2")})
     id = project.add("Main", anchors=["a.py::main"])
     (project.root / "a.py").rename(project.root / "aa.py")
-    assert verdict(project, id) == ("current", "aa.py::main")
+    assert check(project, id) == ("current", "aa.py::main")
     (project.root / "aa.py").unlink()
-    assert verdict(project, id) == ("gone", "a.py::main")
+    assert check(project, id) == ("gone", "a.py::main")
 
 
 def test_an_overload_keeps_its_note_when_it_is_renumbered(make_project):
@@ -99,11 +99,11 @@ def test_an_overload_keeps_its_note_when_it_is_renumbered(make_project):
     project = make_project({"A.java": f"class A {{\n{one}{two}}}\n"})
     first, second = (project.add(name, anchors=[f"A.java::A.{name}"]) for name in ("f", "f#2"))
     write(project.root, {"A.java": f"class A {{\n{two}{one}}}\n"})
-    assert [verdict(project, first), verdict(project, second)] == [("current", f"A.java::A.{n}") for n in ("f#2", "f")]
+    assert [check(project, first), check(project, second)] == [("current", f"A.java::A.{n}") for n in ("f#2", "f")]
     write(project.root, {"A.java": f"class A {{\n{two}}}\n"})
-    assert verdict(project, second) == ("current", "A.java::A.f")
+    assert check(project, second) == ("current", "A.java::A.f")
     write(project.root, {"A.java": f"class A {{\n{two.replace('2', '3')}}}\n"})
-    assert verdict(project, second) == ("changed", "A.java::A.f")
+    assert check(project, second) == ("changed", "A.java::A.f")
 
 
 def test_a_new_host_parses_nothing_again_and_passes_by_a_damaged_cache(start_host, repository, workers, monkeypatch):
@@ -125,12 +125,12 @@ def test_a_new_host_parses_nothing_again_and_passes_by_a_damaged_cache(start_hos
 
 def test_a_typed_anchor_gets_its_digest_on_approval_and_confirm_renews_it(project):
     path = project.by_hand("typed", anchors="\n  - Cart.total  # the sum", status=None)
-    assert verdict(project, "typed") == ("current", TOTAL)
+    assert check(project, "typed") == ("current", TOTAL)
     project.person("review", "--approve", "typed")
     write(project.root, {"shop/cart.py": project.CART.replace("1 +", "2 +")})
-    assert verdict(project, "typed") == ("changed", TOTAL)
+    assert check(project, "typed") == ("changed", TOTAL)
     project.person("confirm", "typed")
-    assert verdict(project, "typed") == ("current", TOTAL) and "  # the sum\n" in path.read_text()
+    assert check(project, "typed") == ("current", TOTAL) and "  # the sum\n" in path.read_text()
     (project.root / "shop/cart.py").unlink()
     assert "is gone" in project.person("confirm", "typed", status=1)
 

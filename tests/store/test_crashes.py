@@ -60,7 +60,7 @@ class Scene:
         self._host.workers.warm()
         ours, theirs = socket.socketpair()
         lent = [theirs.fileno(), self._host.workers._idle[-1].socket.fileno()]
-        arguments = (str(self.root), self._host.runtime, self.job)
+        arguments = (str(self.root), self._host.vector_config, self.job)
         with ours, self._fork_server.start(victim.main, *arguments, descriptors=lent) as child:
             theirs.close()
             try:
@@ -79,7 +79,7 @@ class Scene:
         return [value for each, value in self.reports if each == kind]
 
     def open_and_catch_up(self):
-        writer = victim.open_writer(self.root, self._host.runtime, self._host.workers)
+        writer = victim.open_writer(self.root, self._host.vector_config, self._host.workers)
         with closing(writer.ledger.scanner):
             victim.work(writer)
         return writer

@@ -25,7 +25,7 @@ def test_an_index_of_each_format_is_opened_or_migrated_unasked(host, redone, tmp
     request.addfinalizer(host.stop)
     folder = shutil.copytree(fixture / "index", host.folder(root))
     label = (folder / "index.json").read_text()
-    (folder / "index.json").write_text(label.replace("ROOT", str(root)).replace("MODEL", host.runtime.model))
+    (folder / "index.json").write_text(label.replace("ROOT", str(root)).replace("MODEL", host.vector_config.model))
 
     assert host.answers(root) == expected["observed"]["best"]
     status = host.manage(root, "sync")

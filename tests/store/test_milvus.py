@@ -15,7 +15,7 @@ from harness import codes, ids, until, write
 from stored import EDIT, FILES, case, contents, flip, load, manifest_of, new_repository
 
 from satori.index import orphans, stores
-from satori.models.runtime import Access
+from satori.models.vector_config import Credentials
 from satori.store import approximate, claims, milvus_link
 from satori.store.records import StoreFailed, read_record, record_name
 from satori.store.vectors import VectorWriter, quantize
@@ -45,8 +45,8 @@ def problem_in(reply):
     return message
 
 
-def access_of(host):
-    return Access(milvus_token=host.env["MILVUS_TOKEN"])
+def credentials_of(host):
+    return Credentials(milvus_token=host.env["MILVUS_TOKEN"])
 
 
 @contextmanager
@@ -108,7 +108,7 @@ def test_edits_go_on_while_it_is_down_and_it_catches_up(milvus, milvus_host, roo
         assert milvus.names()[0] in left and "does not answer" in left
     host.stop()
     assert milvus.tables() == [name]
-    (later := orphans.Orphans()).learn(host.runtime, access_of(host))
+    (later := orphans.Orphans()).learn(host.vector_config, credentials_of(host))
     later.tick()
     until(lambda: not later.busy)
     assert milvus.tables() == [] and claims.claimed() == {}
@@ -117,9 +117,9 @@ def test_edits_go_on_while_it_is_down_and_it_catches_up(milvus, milvus_host, roo
 def test_the_token_is_asked_for_and_never_shown(milvus, milvus_host, host_with, root, caplog):
     import grpc
 
-    token, runtime = milvus_host.env["MILVUS_TOKEN"], milvus_host.runtime
-    assert "wants a token" in stores.check(runtime, Access())
-    assert stores.check(runtime, access_of(milvus_host)) == ""
+    token, vector_config = milvus_host.env["MILVUS_TOKEN"], milvus_host.vector_config
+    assert "wants a token" in stores.check(vector_config, Credentials())
+    assert stores.check(vector_config, credentials_of(milvus_host)) == ""
     host = host_with(**milvus_host.env | {"MILVUS_TOKEN": "keeper:guess"})
     assert "refused the token. Set MILVUS_TOKEN" in (said := problem_in(create(host, root))) and "guess" not in said
     host.env["MILVUS_TOKEN"] = token
@@ -194,7 +194,7 @@ def test_any_shape_comes_back_the_same_though_a_reply_is_lost(milvus, milvus_hos
         np.arange(rows) - 2**62, *quantize(np.random.default_rng(0).normal(size=(rows, dimension)).astype("f"))
     )
     writer.finish()
-    request = milvus_link.Request("write", milvus.address, access_of(milvus_host), str(tmp_path), "m", dimension)
+    request = milvus_link.Request("write", milvus.address, credentials_of(milvus_host), str(tmp_path), "m", dimension)
     if dimension > 32_768:
         with pytest.raises(StoreFailed, match="at most 32,768 dimensions"):
             milvus_link.run(request)
@@ -251,7 +251,7 @@ def test_a_db_address_is_opened_by_one_process_at_a_time(milvus_children, host_w
     from milvus_lite.db import MilvusLite
 
     host = host_with(SATORI_VECTOR_STORE_PROVIDER="milvus", MILVUS_ADDRESS=(path := str(tmp_path / "new" / "x.db")))
-    assert stores.check(host.runtime, Access()) == "" and not (tmp_path / "new").exists()
+    assert stores.check(host.vector_config, Credentials()) == "" and not (tmp_path / "new").exists()
     assert create(host, root)["warnings"] == host.manage(root, "repair")["warnings"] == []
     with MilvusLite(path) as other:
         assert other.list_collections() == [collection_of(host, root)]

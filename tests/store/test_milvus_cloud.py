@@ -13,7 +13,7 @@ from proxies import ELSEWHERE, Proxy, self_signed, serving
 from stored import EDIT, new_repository
 
 from satori.index import orphans, stores
-from satori.models.runtime import Access, Runtime
+from satori.models.vector_config import Credentials, VectorConfig
 from satori.store import claims, milvus_link
 from satori.store.claims import Place
 from satori.store.records import StoreFailed, digest_of_codes, read_record
@@ -24,8 +24,8 @@ def create(host, root):
     return host.call(root, "manage_index", action="create", confirm=True)
 
 
-def access_of(host):
-    return Access(milvus_token=host.env["MILVUS_TOKEN"])
+def credentials_of(host):
+    return Credentials(milvus_token=host.env["MILVUS_TOKEN"])
 
 
 def codes_in(folder, rows, dimension=8):
@@ -40,12 +40,16 @@ def codes_in(folder, rows, dimension=8):
 
 def store(host, folder, rows, dimension=8):
     vectors = codes_in(folder, rows, dimension)
-    milvus_link.run(milvus_link.Request("write", host.runtime.address, access_of(host), str(folder), "m", dimension))
+    milvus_link.run(
+        milvus_link.Request("write", host.vector_config.address, credentials_of(host), str(folder), "m", dimension)
+    )
     return vectors
 
 
 def nearest(host, folder, query, count):
-    child = milvus_link.start(milvus_link.Request("search", host.runtime.address, access_of(host), str(folder)), 60)
+    child = milvus_link.start(
+        milvus_link.Request("search", host.vector_config.address, credentials_of(host), str(folder)), 60
+    )
     try:
         assert milvus_link.hear(child).done
         child.send(count.to_bytes(4, "little") + query.tobytes())
@@ -55,16 +59,21 @@ def nearest(host, folder, query, count):
 
 
 def test_a_token_is_never_sent_beyond_loopback_without_tls(milvus, milvus_host, milvus_children, host_with, tmp_path):
-    address, access = milvus.address.replace("127.0.0.1", ELSEWHERE), access_of(milvus_host)
+    address, credentials = milvus.address.replace("127.0.0.1", ELSEWHERE), credentials_of(milvus_host)
     host = host_with(**milvus_host.env | {"MILVUS_ADDRESS": address.removeprefix("http://")})
     name = claims.claim(place := Place("milvus", address), tmp_path)
     with pytest.raises(StoreFailed) as dropping:
-        orphans.drop(place, access, [name])
+        orphans.drop(place, credentials, [name])
     session = json.dumps(create(host, new_repository(tmp_path / "repo")))
-    for said in (session, stores.check(host.runtime, access), str(dropping.value), *stores.drop_all(host.env)):
+    for said in (
+        session,
+        stores.check(host.vector_config, credentials),
+        str(dropping.value),
+        *stores.drop_all(host.env),
+    ):
         assert "in the clear" in said and "https://" in said and "s3cret" not in said
     assert milvus_children == milvus.requests == [] and list(claims.claimed()) == [name]
-    assert "wants a token" in stores.check(host.runtime, Access())  # With none, there is nothing to refuse.
+    assert "wants a token" in stores.check(host.vector_config, Credentials())  # With none, there is nothing to refuse.
 
 
 @pytest.mark.parametrize(
@@ -81,7 +90,9 @@ def test_a_token_for_this_machine_never_goes_through_a_proxy(milvus, milvus_host
     with serving(Proxy("http", milvus.port)) as proxy:
         network = tuple((name, f"http://{proxy.address}") for name in ("grpc_proxy", "http_proxy", "https_proxy"))
         assert (
-            stores.check(milvus_host.runtime, Access(milvus_token=milvus_host.env["MILVUS_TOKEN"], network=network))
+            stores.check(
+                milvus_host.vector_config, Credentials(milvus_token=milvus_host.env["MILVUS_TOKEN"], network=network)
+            )
             == ""
         )
     assert proxy.connections == 0
@@ -91,8 +102,8 @@ def test_with_tls_the_token_is_sent_and_a_bad_certificate_or_proxy_is_named(milv
     _, certificate = self_signed(tmp_path)
 
     def check(port, **network):
-        access = Access(milvus_token=milvus_host.env["MILVUS_TOKEN"], network=tuple(network.items()))
-        return stores.check(Runtime("potion", store="milvus", address=f"https://{ELSEWHERE}:{port}"), access)
+        credentials = Credentials(milvus_token=milvus_host.env["MILVUS_TOKEN"], network=tuple(network.items()))
+        return stores.check(VectorConfig("potion", store="milvus", address=f"https://{ELSEWHERE}:{port}"), credentials)
 
     with milvus.with_tls(tmp_path) as port, serving(Proxy("http", port)) as proxy:
         assert "is not trusted" in check(port) and milvus.requests == []
@@ -178,14 +189,14 @@ def store_at_format_1(milvus, folder):
 
 def test_a_collection_of_format_1_is_read_and_dropped_when_nothing_needs_it(milvus, milvus_host, tmp_path):
     folder, place = Path(os.environ["SATORI_HOME"], "repos/index/segments/base"), Place("milvus", milvus.address)
-    vectors, access = store_at_format_1(milvus, folder), access_of(milvus_host)
+    vectors, credentials = store_at_format_1(milvus, folder), credentials_of(milvus_host)
     assert nearest(milvus_host, folder, vectors[0], 5) == set(np.argsort(-(vectors @ vectors[0]))[:5])
     written = (folder / "codes.bin").read_bytes()
     (folder / "codes.bin").unlink()
-    milvus_link.run(milvus_link.Request("restore", milvus.address, access, str(folder)))
+    milvus_link.run(milvus_link.Request("restore", milvus.address, credentials, str(folder)))
     assert (folder / "codes.bin").read_bytes() == written and claims.orphans(place) == []
 
     store(milvus_host, later := folder.with_name("later"), 3)
     shutil.rmtree(folder)
-    orphans.drop(place, access, claims.orphans(place))
+    orphans.drop(place, credentials, claims.orphans(place))
     assert milvus.names() == [read_record(later).collection] and list(claims.claimed()) == [read_record(later).name]

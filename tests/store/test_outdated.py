@@ -28,7 +28,7 @@ def old(tmp_path, workers):
     host = Host({"SATORI_EMBEDDING_MODEL": str(FIXTURE / "model")}, workers)
     folder = shutil.copytree(FIXTURE / "index", host.folder(root))
     label = (folder / "index.json").read_text()
-    (folder / "index.json").write_text(label.replace("ROOT", str(root)).replace("MODEL", host.runtime.model))
+    (folder / "index.json").write_text(label.replace("ROOT", str(root)).replace("MODEL", host.vector_config.model))
     assert holders(folder)
     yield host, root, folder
     host.stop()

@@ -24,8 +24,8 @@ from satori.install.clients.selection import (
 from satori.install.editing.editor import Editor
 from satori.launcher.memory import MEMORY, ON
 from satori.launcher.state import state_root
-from satori.models.runtime import access_from, runtime_from
 from satori.models.variables import ENVIRONMENT, KEYS, RERANKER, Variables, config_path
+from satori.models.vector_config import credentials_from, vector_config_from
 from satori.tools.migrations import migrate
 
 
@@ -80,7 +80,7 @@ def run(options: argparse.Namespace) -> int:
         tell(choices.TURNED_OFF)
     if options.dry_run:
         show_jobs(jobs, done=False)
-        _show_runtime(chosen, variables, remote)
+        _show_models(chosen, variables, remote)
         tell("A dry run: nothing was changed." if changed or rehearsal.diffs else "Nothing would change.")
         return int(any(job.problems for job in jobs))
     os.makedirs(state_root(), 0o700, exist_ok=True)
@@ -92,7 +92,7 @@ def run(options: argparse.Namespace) -> int:
     for path in settings:
         tell(f"Wrote {path}")
     show_jobs(jobs, done=True)
-    _show_runtime(chosen, variables, remote)
+    _show_models(chosen, variables, remote)
     for line in models.fetch_models(variables, say) + (choices.flaw_beside_the_profile() if options.profile else []):
         tell(f"Degraded: {line}")
     changed = changed or config_path() in settings  # It decides which tools a session lists.
@@ -136,11 +136,11 @@ def _edit(
     return jobs, settings
 
 
-def _show_runtime(chosen: dict[str, str], variables: Variables, remote: list[str]) -> None:
+def _show_models(chosen: dict[str, str], variables: Variables, remote: list[str]) -> None:
     stored = Variables({}, chosen)
-    runtime, reranker = runtime_from(stored, os.getcwd()), stored[RERANKER].lower()
-    model = f" ({runtime.model})" * bool(runtime.model)
-    tell(f"Embeddings: {runtime.provider}{model}. Reranker: {reranker}. Vector store: {runtime.store}.")
+    vector_config, reranker = vector_config_from(stored, os.getcwd()), stored[RERANKER].lower()
+    model = f" ({vector_config.model})" * bool(vector_config.model)
+    tell(f"Embeddings: {vector_config.provider}{model}. Reranker: {reranker}. Vector store: {vector_config.store}.")
     if stored.get(MEMORY, "").lower() in ON:
         tell("Memory is on. Agents' notes go to a repository's .satori/notes, and wait for `satori notes review`.")
     differing = [n for n in KEYS.values() if variables.origin(n) == ENVIRONMENT and stored.get(n) != variables[n]]
@@ -148,9 +148,9 @@ def _show_runtime(chosen: dict[str, str], variables: Variables, remote: list[str
         tell(f"This shell sets {_listed(names)}, and the environment wins over config.toml for agents started here.")
     if remote:
         tell(f"Indexing uses {_listed(remote)}, once you allow it for a repository with `satori index --yes`.")
-    if "voyage" in (runtime.provider, reranker) and not access_from(variables, "voyage").key:
+    if "voyage" in (vector_config.provider, reranker) and not credentials_from(variables, "voyage").key:
         tell("VOYAGEAI_API_KEY is not set. Set it where your agents start: Satori never stores a key.")
-    if runtime.address.startswith("https:") and "MILVUS_TOKEN" not in variables:
+    if vector_config.address.startswith("https:") and "MILVUS_TOKEN" not in variables:
         tell("MILVUS_TOKEN is not set. If the server needs it, set it where your agents start.")
 
 

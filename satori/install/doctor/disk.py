@@ -7,7 +7,7 @@ from pathlib import Path
 
 from satori.install.doctor.check import Check, failure, megabytes, ok, warning
 from satori.launcher.state import state_root
-from satori.models.runtime import Runtime
+from satori.models.vector_config import VectorConfig
 from satori.store.disk import bytes_under
 
 NAME = "disk"
@@ -16,13 +16,13 @@ AMPLE_FREE_BYTES = 1_000_000_000  # An upgrade stages a second runtime.
 _PARTS = {"repos": "indexes", "models": "models", "runtimes": "runtimes", "logs": "logs"}
 
 
-def check_disk(in_use: Collection[Runtime]) -> Iterator[Check]:
+def check_disk(in_use: Collection[VectorConfig]) -> Iterator[Check]:
     state = Path(state_root())
     parts = ", ".join(f"{name} {megabytes(bytes_under(state / part))}" for part, name in _PARTS.items())
     # A new base is written beside the old one.
     largest = max(map(bytes_under, state.glob("repos/*/")), default=0)
     yield _room(state, f"{state} holds {parts}", "SATORI_HOME", largest)
-    for path in sorted({runtime.address for runtime in in_use if runtime.store == "lancedb"} - {""}):
+    for path in sorted({vector_config.address for vector_config in in_use if vector_config.store == "lancedb"} - {""}):
         yield _room(Path(path), f"{path} holds {megabytes(bytes_under(Path(path)))}", "LANCEDB_PATH", largest)
 
 

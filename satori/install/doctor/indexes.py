@@ -11,8 +11,8 @@ from satori.index.recovery import Stored
 from satori.install.doctor.check import Check, failure, failure_from, megabytes, ok, warning
 from satori.install.doctor.sessions import Setup, shown
 from satori.launcher.state import state_root
-from satori.models.runtime import Runtime, destinations
 from satori.models.variables import KEYS
+from satori.models.vector_config import VectorConfig, destinations
 from satori.source.admission import NOTES_FOLDER
 from satori.source.config import load_config
 from satori.store.disk import bytes_under
@@ -26,7 +26,7 @@ NAME = "index"
 def check_indexes(of_clients: list[Setup], shell: Setup | None) -> Iterator[Check]:
     labels = dict(catalog.indexes())
     for folder, label in sorted(labels.items(), key=lambda entry: (entry[1].root, entry[0])):
-        users = [setup for setup in (shell, *of_clients) if setup and setup.runtime == label.runtime]
+        users = [setup for setup in (shell, *of_clients) if setup and setup.vector_config == label.vector_config]
         yield _check(folder, label, max(users, key=lambda user: user.has_memory, default=None), shell)
     unlabelled = sorted(set(Path(state_root(), "repos").glob("[!.]*/")) - labels.keys())
     for folder in unlabelled:
@@ -60,12 +60,12 @@ def _check(folder: Path, label: catalog.Label, user: Setup | None, shell: Setup 
         return broken(NAME, said, f"Run `satori {command} {root}`{settings}.")
     if manifest is None:
         return warning(NAME, f"{whose}: its first build has not ended.", f"Run `satori index {root}`{settings}.")
-    lacking = ", no vectors yet" if label.runtime.provider != "none" and not manifest.segments[0].model else ""
+    lacking = ", no vectors yet" if label.vector_config.provider != "none" and not manifest.segments[0].model else ""
     said = f"{whose}: {count(manifest.file_count, 'file')}{lacking}, {size}, digests match."
     if Generations(folder).was_interrupted():
         remedy = f"To rebuild it after all, run `satori index --reindex {root}`{settings}."
         return warning(NAME, f"{said} A rebuild was interrupted; the index from before it serves.", remedy)
-    if lacking and user and destinations(user.runtime, user.access):
+    if lacking and user and destinations(user.vector_config, user.credentials):
         return warning(NAME, said, f"To have them made, run `satori index {root}`{settings}. It asks before it sends.")
     return ok(NAME, said)
 
@@ -74,7 +74,7 @@ def _whose(label: catalog.Label, user: Setup | None, shell: Setup | None) -> tup
     """Its name, and what a remedy must add: a command reaches only the index of its own settings."""
     if user is None:
         return (
-            f"{label.root} ({_kind(label.runtime)}, which nothing is set to use)",
+            f"{label.root} ({_kind(label.vector_config)}, which nothing is set to use)",
             ", with the settings that built it",
         )
     if user is shell:
@@ -100,8 +100,8 @@ def _flaw_in_rules(root: str) -> str:
     return ""
 
 
-def _kind(runtime: Runtime) -> str:
-    if runtime.provider == "none":
+def _kind(vector_config: VectorConfig) -> str:
+    if vector_config.provider == "none":
         return "without vectors"
-    dimension = f" at {runtime.dimension} dimensions" if runtime.dimension else ""
-    return f"for {shown(runtime.model)}{dimension} in {runtime.store}"
+    dimension = f" at {vector_config.dimension} dimensions" if vector_config.dimension else ""
+    return f"for {shown(vector_config.model)}{dimension} in {vector_config.store}"

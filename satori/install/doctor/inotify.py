@@ -9,18 +9,20 @@ from pathlib import Path
 from satori.core.errors import SatoriError
 from satori.index import catalog
 from satori.install.doctor.check import Check, ok, warning
-from satori.models.runtime import Runtime
+from satori.models.vector_config import VectorConfig
 from satori.source.admission import Admission, Folder
 from satori.source.git import WorkTree
 
 NAME = "inotify"
 
 
-def check_inotify(in_use: Collection[Runtime]) -> Iterator[Check]:
+def check_inotify(in_use: Collection[VectorConfig]) -> Iterator[Check]:
     if sys.platform != "linux":
         yield ok(NAME, "This system has none, so each call scans the repository.")
         return
-    wanted = (label.root for _, label in catalog.indexes() if label.runtime in in_use and os.path.isdir(label.root))
+    wanted = (
+        label.root for _, label in catalog.indexes() if label.vector_config in in_use and os.path.isdir(label.root)
+    )
     folders = [_folders_in(root) for root in wanted] or [1]  # The first repository will need some.
     held = list(_held_by_others())
     for kind, need, taken in (("watches", sum(folders), sum(held)), ("instances", len(folders), len(held))):
@@ -49,7 +51,7 @@ class _WithoutGit(Admission):
     """Doctor runs no other program. So nothing counts as tracked, and ignore files outside the tree are not read."""
 
     def _work_tree(self, top: str) -> Folder:
-        return Folder(f"{top}/", WorkTree(top, None, self.witness))
+        return Folder(f"{top}/", WorkTree(top, None, self.read_set))
 
 
 def _folders_in(root: str) -> int:

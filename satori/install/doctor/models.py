@@ -11,29 +11,29 @@ from satori.install.doctor.check import Check, failure, ok, warning
 from satori.launcher.children import module_command
 from satori.launcher.socket_child import SocketChild
 from satori.models.files import MODEL_FILES, RECORD, ModelError, WrongDigest, files_of, model_folder, pin_of, verify
-from satori.models.lateon_supply import EXTRA, LIBRARIES, ModelFiles, network_file
-from satori.models.runtime import Runtime
+from satori.models.lateon_files import EXTRA, LIBRARIES, ModelFiles, network_file
 from satori.models.static import Embedder
+from satori.models.vector_config import VectorConfig
 from satori.search.rerank.wire import Answer, Request
 from satori.search.rerank.worker import LOAD_SECONDS
 
 _REINSTALL = "Reinstall satori-codemap and its dependencies."
 
 
-def check_embedder(runtime: Runtime, setting: str) -> tuple[Check, int]:
+def check_embedder(vector_config: VectorConfig, setting: str) -> tuple[Check, int]:
     """Also the vectors' dimension, or 0. `setting` is where the user named the model."""
-    check = _files("model", runtime.model, MODEL_FILES, setting, "Search goes by words alone")
+    check = _files("model", vector_config.model, MODEL_FILES, setting, "Search goes by words alone")
     if check.status != "ok":
         return check, 0
     try:
-        return check, Embedder(model_folder(runtime.model), runtime.dimension).dimension
+        return check, Embedder(model_folder(vector_config.model), vector_config.dimension).dimension
     except ModelError as error:
         said, remedy = str(error), "Lower the dimension, or unset it."
     except KeyboardInterrupt:
         raise
     except BaseException:  # A panic in Rust is no Exception.
         said, remedy = "its files are not a Model2Vec model", f"Name one in {setting}, or unset that."
-    return failure("model", f"{_title(runtime.model)} cannot be used: {said}.", remedy), 0
+    return failure("model", f"{_title(vector_config.model)} cannot be used: {said}.", remedy), 0
 
 
 def check_reranker(model: str, setting: str, python: str) -> Check:

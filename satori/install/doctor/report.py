@@ -22,8 +22,8 @@ from satori.install.doctor.launcher import check_launcher, check_search
 from satori.install.doctor.sessions import Setup, without_credentials
 from satori.install.doctor.table import Table, table_of
 from satori.launcher.state import state_root
-from satori.models.runtime import Access
 from satori.models.variables import MODEL, PROVIDER, RERANKER, config_path, read_config
+from satori.models.vector_config import Credentials
 
 
 class Report(Struct, rename="camel"):
@@ -56,7 +56,7 @@ def examine() -> Report:
     parts = _Parts(of_clients or shell, str(runtime.python) if runtime else "")
     searches = parts.check_searches() if runtime else ()
     checks += [*of_launcher, *searches, *parts.checks]
-    in_use = {setup.runtime for setup in of_clients + shell}
+    in_use = {setup.vector_config for setup in of_clients + shell}
     checks += [*check_indexes(of_clients, next(iter(shell), None)), *check_inotify(in_use), *check_disk(in_use)]
     tables = [table_of(entry, parts.dimensions.get(entry.setup, 0) if entry.setup else 0) for entry in entries]
     failed = any(check.status == "failure" for check in checks)
@@ -93,8 +93,8 @@ class _Parts:
 
     def _check_embedder(self, group: list[Setup]) -> None:
         first = group[0]
-        if first.runtime.provider == "potion":
-            check, dimension = models.check_embedder(first.runtime, first.variables.called(MODEL))
+        if first.vector_config.provider == "potion":
+            check, dimension = models.check_embedder(first.vector_config, first.variables.called(MODEL))
         else:
             check, dimension = services.check_provider(first)
         self.dimensions |= dict.fromkeys(group, dimension)
@@ -129,21 +129,31 @@ class _Parts:
 
 
 def _embedder_of(setup: Setup) -> Hashable:
-    runtime = setup.runtime
-    reach = None if runtime.provider == "potion" else _reach(setup.access)
-    return None if runtime.provider == "none" else (runtime.provider, runtime.model, runtime.dimension, reach)
+    vector_config = setup.vector_config
+    reach = None if vector_config.provider == "potion" else _reach(setup.credentials)
+    return (
+        None
+        if vector_config.provider == "none"
+        else (vector_config.provider, vector_config.model, vector_config.dimension, reach)
+    )
 
 
-def _reach(access: Access) -> Hashable:
+def _reach(credentials: Credentials) -> Hashable:
     """What matters to a provider."""
-    return access.url, access.key, tuple(pair for pair in access.network if not pair[0].startswith("HF_"))
+    return (
+        credentials.url,
+        credentials.key,
+        tuple(pair for pair in credentials.network if not pair[0].startswith("HF_")),
+    )
 
 
 def _milvus_of(setup: Setup) -> Hashable:
-    return (setup.runtime.address, setup.access.milvus_token) if setup.runtime.store == "milvus" else None
+    return (
+        (setup.vector_config.address, setup.credentials.milvus_token) if setup.vector_config.store == "milvus" else None
+    )
 
 
 def _local_models_of(setup: Setup) -> Hashable:
     """A trial uses no others."""
     reranker = setup.reranking.model if setup.reranking and not setup.reranking.voyage else None
-    return _embedder_of(setup) if setup.runtime.provider == "potion" else None, reranker
+    return _embedder_of(setup) if setup.vector_config.provider == "potion" else None, reranker

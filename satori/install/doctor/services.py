@@ -7,8 +7,8 @@ from satori.install.doctor.check import Check, failure_from, ok
 from satori.install.doctor.sessions import Setup
 from satori.models.files import ModelError
 from satori.models.provider import require_vectors
-from satori.models.runtime import Access
 from satori.models.served import PROVIDERS
+from satori.models.vector_config import Credentials
 from satori.models.voyage import Account
 
 _RERANK_SECONDS = 10
@@ -17,30 +17,32 @@ _REMEDY = "Check its address, and that it is running."
 
 def check_provider(setup: Setup) -> tuple[Check, int]:
     """Also the vectors' dimension, or 0."""
-    runtime, access = setup.runtime, setup.access
-    provider = PROVIDERS[runtime.provider](runtime, access)
+    vector_config, credentials = setup.vector_config, setup.credentials
+    provider = PROVIDERS[vector_config.provider](vector_config, credentials)
     try:
         identity = provider.identify()
         require_vectors(provider, identity)  # Without a search's deadline: Ollama may have to load the model.
     except ModelError as error:
         return failure_from("model", setup.discreet(error), _REMEDY), 0
-    return ok("model", f"{_at(runtime.provider, access)} embeds with {runtime.model}."), identity.dimension
+    return ok(
+        "model", f"{_at(vector_config.provider, credentials)} embeds with {vector_config.model}."
+    ), identity.dimension
 
 
-def check_voyage_reranker(setup: Setup, model: str, access: Access) -> Check:
+def check_voyage_reranker(setup: Setup, model: str, credentials: Credentials) -> Check:
     try:
-        Account(access).rerank(model, "code", ["code"], _RERANK_SECONDS)
+        Account(credentials).rerank(model, "code", ["code"], _RERANK_SECONDS)
     except ModelError as error:
         return failure_from("reranker", setup.discreet(error), _REMEDY)
-    return ok("reranker", f"{_at('voyage', access)} reranks with {model}.")
+    return ok("reranker", f"{_at('voyage', credentials)} reranks with {model}.")
 
 
 def check_milvus(setup: Setup, python: str) -> Check:
     """`python` is that of the agents' runtime, which is the one that needs pymilvus."""
-    if problem := stores.check(setup.runtime, setup.access, python):
+    if problem := stores.check(setup.vector_config, setup.credentials, python):
         return failure_from("store", setup.discreet(problem), _REMEDY)
-    return ok("store", f"Milvus at {setup.runtime.address} can be used.")
+    return ok("store", f"Milvus at {setup.vector_config.address} can be used.")
 
 
-def _at(provider: str, access: Access) -> str:
-    return f"{provider.title()} at {urlsplit(access.url).netloc}"
+def _at(provider: str, credentials: Credentials) -> str:
+    return f"{provider.title()} at {urlsplit(credentials.url).netloc}"

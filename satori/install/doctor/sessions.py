@@ -29,7 +29,11 @@ class Setup:
             raise Invalid("its entry sets a variable that no process can have: one with a NUL or a `=`. Remove it.")
         hello = Hello(os.getcwd(), {name: value for name, value in self.env.items() if is_session_variable(name)})
         session = Session(hello, Shared())
-        self.variables, self.runtime, self.access = session.variables, session.runtime, session.access
+        self.variables, self.vector_config, self.credentials = (
+            session.variables,
+            session.vector_config,
+            session.credentials,
+        )
         self.reranking, self.has_memory = session.reranking, session.has_memory
 
     def origin(self, name: str) -> str:
@@ -39,7 +43,7 @@ class Setup:
     def discreet(self, text: object) -> str:
         """For words that are not doctor's own, and so may quote a model's folder."""
         text = str(text)
-        models = (self.runtime.model, self.reranking.model if self.reranking else "")
+        models = (self.vector_config.model, self.reranking.model if self.reranking else "")
         for folder in sorted(filter(os.path.isabs, models), key=len, reverse=True):
             text = text.replace(folder, "the model's folder")
         return without_credentials(text, self.env)

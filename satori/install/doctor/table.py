@@ -33,8 +33,8 @@ def table_of(entry: Entry, dimension: int) -> Table:
 
 
 def _settings(setup: Setup, dimension: int) -> dict[str, Value]:
-    runtime, variables, reranking = setup.runtime, setup.variables, setup.reranking
-    embeds = runtime.provider != "none"
+    vector_config, variables, reranking = setup.vector_config, setup.variables, setup.reranking
+    embeds = vector_config.provider != "none"
 
     def row(name: str, value: str | int | None) -> Value:
         return Value(value, setup.origin(name))
@@ -44,21 +44,23 @@ def _settings(setup: Setup, dimension: int) -> dict[str, Value]:
 
     rows = {
         "profile": row(PROFILE, variables[PROFILE].lower()),
-        "provider": row(PROVIDER, runtime.provider),
-        "model": if_it_embeds(MODEL, shown(runtime.model)),
-        "dimension": if_it_embeds(DIMENSION, runtime.dimension or dimension or None),
+        "provider": row(PROVIDER, vector_config.provider),
+        "model": if_it_embeds(MODEL, shown(vector_config.model)),
+        "dimension": if_it_embeds(DIMENSION, vector_config.dimension or dimension or None),
         "reranker": row(RERANKER, variables[RERANKER].lower()),
     }
     if reranking:
         name = "SATORI_VOYAGE_RERANK_MODEL" if reranking.voyage else "SATORI_LATEON_MODEL_PATH"
         rows["rerankerModel"] = row(name, shown(reranking.model))
-    rows["store"] = if_it_embeds(STORE, runtime.store)
-    if runtime.address:
-        rows["storeAddress"] = row("MILVUS_ADDRESS" if runtime.store == "milvus" else "LANCEDB_PATH", runtime.address)
-    if runtime.provider == "voyage" or (reranking and reranking.voyage):
+    rows["store"] = if_it_embeds(STORE, vector_config.store)
+    if vector_config.address:
+        rows["storeAddress"] = row(
+            "MILVUS_ADDRESS" if vector_config.store == "milvus" else "LANCEDB_PATH", vector_config.address
+        )
+    if vector_config.provider == "voyage" or (reranking and reranking.voyage):
         name = next((name for name in _VOYAGE_KEYS if name in variables), _VOYAGE_KEYS[0])
         rows["voyageKey"] = row(name, "set" if name in variables else "not set")
-    if runtime.store == "milvus":
-        rows["milvusToken"] = row("MILVUS_TOKEN", "set" if setup.access.milvus_token else "not set")
+    if vector_config.store == "milvus":
+        rows["milvusToken"] = row("MILVUS_TOKEN", "set" if setup.credentials.milvus_token else "not set")
     rows["memory"] = row(MEMORY, "on" if setup.has_memory else "off")
     return rows

@@ -9,7 +9,7 @@ from xxhash import xxh3_128_digest
 from satori.launcher.host_socket import HostSocket
 from satori.models.files import ModelError, WrongDigest
 from satori.models.lateon import LateOn, Vectors, max_sim
-from satori.models.lateon_supply import ModelFiles
+from satori.models.lateon_files import ModelFiles
 from satori.search.rerank.wire import MAX_MODELS, Answer, Request
 
 MAX_VECTOR_BYTES = 100_000_000  # About 3,000 packets for LateOn.

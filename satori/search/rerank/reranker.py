@@ -8,7 +8,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from satori.models.files import ModelError
-from satori.models.lateon_supply import LateOnSupply, ModelFiles
+from satori.models.lateon_files import LateOnFinder, ModelFiles
 from satori.search.rerank.settings import Bounds, Settings
 from satori.search.rerank.turns import Turns
 from satori.search.rerank.waiting import Deadline, Failed
@@ -35,20 +35,20 @@ class Account(Struct, rename="camel"):
 
 class Reranker:
     def __init__(self) -> None:
-        self._supplies: dict[str, LateOnSupply] = {}
+        self._loaders: dict[str, LateOnFinder] = {}
         self._turns = Turns()
-        self._worker = Worker(lambda files, *why: self._supplies[files.model].refuse(files, *why))
+        self._worker = Worker(lambda files, *why: self._loaders[files.model].refuse(files, *why))
 
     @property
     def fetching(self) -> bool:
-        return any(supply.download.running for supply in list(self._supplies.values()))
+        return any(loader.download.running for loader in list(self._loaders.values()))
 
     def model(self, settings: Settings) -> ModelFiles:
         """It never waits for a download."""
         name = settings.model
-        supply = self._supplies.get(name) or self._supplies.setdefault(name, LateOnSupply(name))
+        loader = self._loaders.get(name) or self._loaders.setdefault(name, LateOnFinder(name))
         try:
-            return supply.get(settings.network)
+            return loader.get(settings.network)
         except ModelError as error:
             raise Failed("no_model", str(error)) from error
 

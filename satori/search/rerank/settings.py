@@ -8,8 +8,8 @@ from satori import profiles
 from satori.core.errors import Invalid
 from satori.launcher.hello import is_network_variable
 from satori.launcher.system import usable_cores
-from satori.models.runtime import Access, access_from, path_in
 from satori.models.variables import RERANKER, Variables
+from satori.models.vector_config import Credentials, credentials_from, path_in
 
 _DEPTHS = {"d32": 32, "d16": 16}
 
@@ -30,7 +30,7 @@ class Settings(Struct, frozen=True):
     depth: int
     bounds: Bounds
     network: dict[str, str]  # The session's hub, proxy and token.
-    voyage: Access | None = None  # If it is Voyage that reranks.
+    voyage: Credentials | None = None  # If it is Voyage that reranks.
 
 
 def settings_from(env: Variables, cwd: str) -> Settings | None:
@@ -38,7 +38,7 @@ def settings_from(env: Variables, cwd: str) -> Settings | None:
         return None
     if provider == "voyage":
         name = env.get("SATORI_VOYAGE_RERANK_MODEL") or profiles.load("models")["voyage_reranker"]
-        return Settings(name, _DEPTHS["d32"], Bounds(), {}, access_from(env, provider))
+        return Settings(name, _DEPTHS["d32"], Bounds(), {}, credentials_from(env, provider))
     model = path_in(env, "SATORI_LATEON_MODEL_PATH", cwd) if "SATORI_LATEON_MODEL_PATH" in env else None
     depth = _DEPTHS[env.choice("SATORI_LATEON_PROFILE", tuple(_DEPTHS)) or "d32"]
     bounds = Bounds(*(_lowered(env, field) for field in Bounds.__struct_fields__))

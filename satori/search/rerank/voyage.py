@@ -5,8 +5,8 @@ from concurrent.futures import wait
 
 from satori.models import served, voyage
 from satori.models.files import ModelError
-from satori.models.runtime import Access
 from satori.models.service import Transient, Trouble
+from satori.models.vector_config import Credentials
 from satori.search.rerank.reranker import QUERY_CHARS, Account
 from satori.search.rerank.settings import Settings
 from satori.search.rerank.waiting import Deadline, Failed
@@ -19,8 +19,8 @@ _SLOW_PAUSE_SECONDS = 15
 class VoyageReranker:
     """For the sessions that have the same address and key."""
 
-    def __init__(self, access: Access) -> None:
-        self._account, self._trouble = voyage.Account(access), Trouble()
+    def __init__(self, credentials: Credentials) -> None:
+        self._account, self._trouble = voyage.Account(credentials), Trouble()
 
     def model(self, settings: Settings) -> str:
         return settings.model

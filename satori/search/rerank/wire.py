@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from satori.models.lateon_supply import ModelFiles
+from satori.models.lateon_files import ModelFiles
 
 MAX_MODELS = 2  # That the child keeps loaded, for sessions whose settings differ.
 

@@ -16,7 +16,7 @@ import msgspec
 
 from satori.launcher.children import module_command
 from satori.launcher.socket_child import SocketChild
-from satori.models.lateon_supply import ModelFiles
+from satori.models.lateon_files import ModelFiles
 from satori.search.rerank.waiting import Deadline, Failed
 from satori.search.rerank.wire import MAX_MODELS, Answer, Request
 

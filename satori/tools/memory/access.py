@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from satori.core.errors import Invalid, NotReady, SatoriError
 from satori.index.failures import WriteFailed
 from satori.index.repository import Repository
+from satori.notes.cache import note_cache_of
+from satori.notes.checker import AnchorChecks, CheckReport
 from satori.notes.code import Code
 from satori.notes.folder import has_notes_folder
-from satori.notes.judge import Ruling, Verdicts
 from satori.notes.notebook import path_of
-from satori.notes.shelf import shelf_of
 from satori.search.query import Query
 from satori.store.snapshot import Snapshot
 from satori.store.vectors import Probe
@@ -39,13 +39,13 @@ class Memory:
         own = math.inf if session.command_line else HOOK_SECONDS if session.is_hook else FIRST_BUILD_SECONDS
         self._seconds = SYNC_SECONDS if is_aside else own
         self.call, self._code = call, call.opened or call.repository()
-        self._shelf = shelf_of(self._code, session.library.workers)
+        self._cache = note_cache_of(self._code, session.library.workers)
         self.snapshot: Snapshot | None = None  # Of the notes. The notebook does not keep it alive.
         if notes := open_notes(call):
             self.snapshot = (
                 notes.fresh(self._patience(notes), call.report).snapshot if is_aside else call.fresh(notes, for_query)
             )
-        self.notebook, self.judge = self._shelf.notebook(self.snapshot), self._shelf.judge
+        self.notebook, self.checker = self._cache.notebook(self.snapshot), self._cache.checker
 
     def probe(self, query: Query, brief: bool) -> Probe | None:
         return query_probe(self.call, self.snapshot, query, brief) if self.snapshot else None
@@ -57,11 +57,11 @@ class Memory:
         if (more := len(flawed) - _MAX_NAMED_FLAWS) > 0:
             self.call.warn("NOTE_INVALID", f"`satori notes lint` names {more:,} more.")
 
-    def verdicts(self, anchors: list[str]) -> Verdicts:
-        return self._ruling(self.judge.decide, anchors).verdicts
+    def checks(self, anchors: list[str]) -> AnchorChecks:
+        return self._report(self.checker.decide, anchors).checks
 
-    def ruling_on_active(self) -> Ruling:
-        return self._ruling(self.judge.decide_all, self.notebook.anchored)
+    def report_on_active(self) -> CheckReport:
+        return self._report(self.checker.decide_all, self.notebook.anchored)
 
     @contextmanager
     def code(self) -> Iterator[Code]:
@@ -70,7 +70,7 @@ class Memory:
         if call.answered_from is None or call.stale:
             call.answered_from = self._code.fresh(self._patience(self._code), call.report, impatient=True).snapshot
             call.generation = call.generation or call.answered_from.number
-        with self.judge.sitting(call.answered_from, self._seconds) as code:
+        with self.checker.locked_on(call.answered_from, self._seconds) as code:
             yield code
 
     def pin(self, target: str) -> str:
@@ -95,17 +95,17 @@ class Memory:
     def _patience(self, repository: Repository) -> float:
         return 0 if self._is_aside and repository.building else self._seconds
 
-    def _ruling(self, decide: Callable[[Collection[str], float], Ruling], anchors: Collection[str]) -> Ruling:
+    def _report(self, decide: Callable[[Collection[str], float], CheckReport], anchors: Collection[str]) -> CheckReport:
         """What is not known in time is UNKNOWN, with a warning."""
-        ruling, why = Ruling(Verdicts(), len(anchors)), "Repeat the call in a moment."
+        report, why = CheckReport(AnchorChecks(), len(anchors)), "Repeat the call in a moment."
         try:
             if anchors:
                 with self.code():
-                    ruling = decide(anchors, time.monotonic() + self._seconds)
+                    report = decide(anchors, time.monotonic() + self._seconds)
         except (NotReady, WriteFailed) as error:
             why = str(error)
-        if ruling.unknown:
+        if report.unknown:
             self.call.warn(
-                "ANCHORS_UNCHECKED", f"The code of {count(ruling.unknown, 'anchor')} is not checked yet. {why}"
+                "ANCHORS_UNCHECKED", f"The code of {count(report.unknown, 'anchor')} is not checked yet. {why}"
             )
-        return ruling
+        return report

@@ -11,7 +11,7 @@ from satori.core.errors import Ambiguous, Denied, Invalid, NotFound, SatoriError
 from satori.extract.notes.front_matter import Broken, Value
 from satori.extract.notes.note import Note, Wording, one_line
 from satori.notes.anchors import parse_anchor
-from satori.notes.judge import GONE
+from satori.notes.checker import GONE
 from satori.notes.notebook import path_of
 from satori.notes.trust import record_approvals, withdraw_approvals
 from satori.notes.writing import EDITED, change_note, refuse_secrets
@@ -107,13 +107,13 @@ def _retract(memory: Memory, note: Note) -> str:
 
 def _confirm(memory: Memory, note: Note) -> str:
     pins = {}
-    for anchor, verdict in memory.verdicts(note.anchors).items():
-        if verdict.state == GONE and parse_anchor(anchor).code:
+    for anchor, check in memory.checks(note.anchors).items():
+        if check.state == GONE and parse_anchor(anchor).code:
             raise Invalid(
-                f"{note.id} is anchored to {verdict.target}, which is gone. Correct or remove that line in "
+                f"{note.id} is anchored to {check.target}, which is gone. Correct or remove that line in "
                 f"{path_of(note)}, or retract the note."
             )
-        pins[anchor] = memory.pin(verdict.target)
+        pins[anchor] = memory.pin(check.target)
     root, notebook = memory.call.root, memory.notebook
 
     def changes(now: Note) -> Mapping[str, Value]:

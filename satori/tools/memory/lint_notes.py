@@ -17,8 +17,8 @@ def handle(call: Call, request: Lint) -> Reply:
     call.locate(request.path)
     memory = Memory(call)
     notebook = memory.notebook
-    verdicts = memory.verdicts([anchor for note in in_use(notebook) for anchor in note.anchors])
-    findings, total = lint(call.root, notebook, verdicts), len(notebook.notes) + len(notebook.flawed)
+    checks = memory.checks([anchor for note in in_use(notebook) for anchor in note.anchors])
+    findings, total = lint(call.root, notebook, checks), len(notebook.notes) + len(notebook.flawed)
     summary = f"{count(len(findings), 'finding') if findings else 'No findings'} in {count(total, 'note')}."
     lines = [*(f"{found.file}: {found.check}: It {found.message}." for found in findings), summary]
     fields = {"findings": msgspec.to_builtins(findings), "noteCount": total}

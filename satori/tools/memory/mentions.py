@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from satori.core.errors import SatoriError
 from satori.extract.notes.note import Note
-from satori.notes.judge import Judge, Verdict
+from satori.notes.checker import AnchorCheck, AnchorChecker
 from satori.source.ids import files_in, split_id
 from satori.tools.call import SYNC_SECONDS, Call
 from satori.tools.memory.access import Memory
@@ -22,37 +22,39 @@ def mention(call: Call, shown: list[Shown], as_json: bool) -> tuple[Fields, str]
         memory = Memory(call, is_aside=True)
         found = _notes_on(memory, shown, limit + 1)
         found, has_more = found[:limit], len(found) > limit
-        verdicts = memory.verdicts([anchor for note, _ in found for anchor in note.anchors])
+        checks = memory.checks([anchor for note, _ in found for anchor in note.anchors])
         for note, on in found:
-            about = {"anchorState": state_of(note, verdicts), "symbolId": on.target}
+            about = {"anchorState": state_of(note, checks), "symbolId": on.target}
             notes.append({"id": note.id, "title": note.title, "kind": note.kind} | about)
     except (SatoriError, OSError) as error:
         call.warn("NOTES_UNAVAILABLE", f"Notes on this code are not mentioned. {error}")
     return {"notes": notes, "hasMoreNotes": has_more}, _line(call, notes, has_more) if notes else ""
 
 
-def _notes_on(memory: Memory, shown: list[Shown], limit: int) -> list[tuple[Note, Verdict]]:
+def _notes_on(memory: Memory, shown: list[Shown], limit: int) -> list[tuple[Note, AnchorCheck]]:
     """In the order of what is shown, each with where its anchor is now."""
-    found: dict[str, tuple[Note, Verdict]] = {}
+    found: dict[str, tuple[Note, AnchorCheck]] = {}
     if anchored := memory.notebook.anchored:
         with memory.code():
-            if not memory.judge.place(anchored, time.monotonic() + SYNC_SECONDS):
+            if not memory.checker.place(anchored, time.monotonic() + SYNC_SECONDS):
                 memory.call.warn("ANCHORS_UNCHECKED", "Some notes on this code may be missing. The next call goes on.")
-            for anchor, verdict in _anchors_on(memory.judge, shown):
+            for anchor, check in _anchors_on(memory.checker, shown):
                 for note in anchored.get(anchor, ()):
-                    found.setdefault(note.id, (note, verdict))
+                    found.setdefault(note.id, (note, check))
                 if len(found) >= limit:
                     break
     return list(found.values())
 
 
-def _anchors_on(judge: Judge, shown: list[Shown]) -> Iterator[tuple[str, Verdict]]:
+def _anchors_on(checker: AnchorChecker, shown: list[Shown]) -> Iterator[tuple[str, AnchorCheck]]:
     """Those on a symbol itself come before those around it and inside it."""
     for part in shown:
         if part.is_deleted:  # What is gone has no lines, and only a diff shows it.
-            yield from (hit for hit in judge.on_lines(part.file, 0, 0) if part.id in (hit[1].target, part.file))
+            yield from (hit for hit in checker.on_lines(part.file, 0, 0) if part.id in (hit[1].target, part.file))
         else:
-            yield from sorted(judge.on_lines(part.file, part.start, part.end), key=lambda hit: hit[1].target != part.id)
+            yield from sorted(
+                checker.on_lines(part.file, part.start, part.end), key=lambda hit: hit[1].target != part.id
+            )
 
 
 def _line(call: Call, notes: list[dict[str, str]], has_more: bool) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from satori.extract.notes.note import Note
 from satori.notes.anchors import parse_anchor
-from satori.notes.judge import CHANGED, CURRENT, GONE, UNKNOWN, Verdict, worst
+from satori.notes.checker import CHANGED, CURRENT, GONE, UNKNOWN, AnchorCheck, worst
 from satori.notes.notebook import Notebook, path_of
 from satori.tools.tool import Fields
 
@@ -18,16 +18,16 @@ def quote(text: str, limit: int = _ITEM_CHARS) -> str:
     return json.dumps(text if len(text) <= limit else f"{text[: limit - 1]}…", ensure_ascii=False)
 
 
-def state_of(note: Note, verdicts: Mapping[str, Verdict]) -> str:
-    return worst([verdicts[anchor].state for anchor in note.anchors])
+def state_of(note: Note, checks: Mapping[str, AnchorCheck]) -> str:
+    return worst([checks[anchor].state for anchor in note.anchors])
 
 
-def note_fields(notebook: Notebook, note: Note, verdicts: Mapping[str, Verdict], text: str) -> Fields:
+def note_fields(notebook: Notebook, note: Note, checks: Mapping[str, AnchorCheck], text: str) -> Fields:
     anchors = []
     for written in note.anchors:
-        verdict, was = verdicts[written], parse_anchor(written).target
+        check, was = checks[written], parse_anchor(written).target
         anchors.append(
-            {"symbolId": verdict.target, "state": verdict.state} | ({"movedFrom": was} if was != verdict.target else {})
+            {"symbolId": check.target, "state": check.state} | ({"movedFrom": was} if was != check.target else {})
         )
     return {
         "id": note.id,
@@ -35,7 +35,7 @@ def note_fields(notebook: Notebook, note: Note, verdicts: Mapping[str, Verdict],
         "kind": note.kind,
         "noteStatus": notebook.status[note.id],
         "editedSinceApproval": note.id in notebook.edited,
-        "anchorState": state_of(note, verdicts),
+        "anchorState": state_of(note, checks),
         "anchors": anchors,
         "sources": note.sources,
         "author": note.author,

@@ -41,8 +41,8 @@ def handle(call: Call, request: Search) -> Reply:
     notebook, query = memory.notebook, plain_query(request.query)
     found, elsewhere = ([notebook.get(request.id)], 0) if request.id else _search(memory, query, request)
     has_more, found = len(found) > request.limit, found[: request.limit]
-    verdicts = memory.verdicts([anchor for note in found for anchor in note.anchors])
-    notes = [note_fields(notebook, note, verdicts, notebook.text(note)) for note in found]
+    checks = memory.checks([anchor for note in found for anchor in note.anchors])
+    notes = [note_fields(notebook, note, checks, notebook.text(note)) for note in found]
     if call.session.command_line:  # An agent is not shown text that was taken out of a note.
         for fields, note in zip(notes, found, strict=True):
             fields["difference"] = notebook.difference(note)

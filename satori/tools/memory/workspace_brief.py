@@ -8,7 +8,7 @@ from msgspec import Meta
 from satori.core.errors import SatoriError
 from satori.extract.notes.note import Note
 from satori.launcher.printable import printable
-from satori.notes.judge import Verdict
+from satori.notes.checker import AnchorCheck
 from satori.notes.leases import Lease, Leases
 from satori.notes.notebook import Notebook
 from satori.source.identity import repository_key
@@ -39,8 +39,8 @@ def handle(call: Call, request: Brief) -> Reply:
     memory = Memory(call)
     memory.warn_of_flaws()
     notebook, max_chars = memory.notebook, CHARS_PER_TOKEN * request.max_tokens
-    ruling = memory.ruling_on_active()
-    groups, leases, commits = _groups(notebook, ruling.outdated), _leases(call), _commits(call)
+    report = memory.report_on_active()
+    groups, leases, commits = _groups(notebook, report.outdated), _leases(call), _commits(call)
     totals = {**{name: size for name, (size, _) in groups.items()}, _LEASES: len(leases), _RECENT: len(commits)}
     note_count = sum(size for size, _ in groups.values())
     candidates, untrusted = len(notebook.chosen("candidate")), len(notebook.untrusted)
@@ -55,7 +55,7 @@ def handle(call: Call, request: Brief) -> Reply:
 
     def choose(budget: int) -> dict[str, list[Entry]]:
         sections = {
-            name: (_entry(notebook, note, ruling.verdicts) for note in notes) for name, (_, notes) in groups.items()
+            name: (_entry(notebook, note, report.checks) for note in notes) for name, (_, notes) in groups.items()
         }
         sections[_LEASES] = ((lease_fields(lease), lease_line(lease, call.root)) for lease in leases)
         sections[_RECENT] = ((c, f"{c['id']} {c['date']} {quote(c.get('subject', ''), 100)}") for c in commits)
@@ -103,8 +103,8 @@ def _leases(call: Call) -> list[Lease]:
         return []
 
 
-def _entry(notebook: Notebook, note: Note, verdicts: Mapping[str, Verdict]) -> Entry:
-    fields = note_fields(notebook, note, verdicts, excerpt(notebook.text(note), _EXCERPT_CHARS))
+def _entry(notebook: Notebook, note: Note, checks: Mapping[str, AnchorCheck]) -> Entry:
+    fields = note_fields(notebook, note, checks, excerpt(notebook.text(note), _EXCERPT_CHARS))
     return fields, note_block(fields, fields["text"], listed=1)
 
 

@@ -6,8 +6,8 @@ from satori.core.errors import Invalid
 from satori.extract.notes.front_matter import Broken
 from satori.extract.notes.note import MAX_TITLE_CHARS, MERGE_MARKER, Kind, Note, one_line, trimmed
 from satori.extract.notes.private import without_private
+from satori.notes.checker import GONE
 from satori.notes.finding import plain_query
-from satori.notes.judge import GONE
 from satori.notes.likeness import similar_to
 from satori.notes.notebook import path_of
 from satori.notes.writing import refuse_secrets, save_candidate
@@ -108,13 +108,11 @@ def _without_what_is_private(call: Call, request: Write) -> tuple[Note, str]:
 
 def _inherited(memory: Memory, old: Note) -> list[str]:
     """Where its anchors are now."""
-    verdicts = memory.verdicts(old.anchors).values()
-    for verdict in verdicts:
-        if verdict.state == GONE:
-            memory.call.warn(
-                "ANCHOR_DROPPED", f"{quote(verdict.target)} is gone, so the new note is not anchored to it."
-            )
-    return [verdict.target for verdict in verdicts if verdict.state != GONE]
+    checks = memory.checks(old.anchors).values()
+    for check in checks:
+        if check.state == GONE:
+            memory.call.warn("ANCHOR_DROPPED", f"{quote(check.target)} is gone, so the new note is not anchored to it.")
+    return [check.target for check in checks if check.state != GONE]
 
 
 TOOL = Tool(

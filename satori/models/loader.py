@@ -7,36 +7,36 @@ from collections.abc import Mapping
 
 from satori.models.download import Download
 from satori.models.files import MODEL_FILES, ModelError, Stamp, WrongDigest, model_folder, stamp_of, verify
-from satori.models.runtime import Runtime
-from satori.models.served import ServedModel, ServedSupply
+from satori.models.served import ServedModel, ServedModelLoader
 from satori.models.static import Embedder
+from satori.models.vector_config import VectorConfig
 
 log = logging.getLogger(__name__)
 
 
-class ModelSupply:
-    def __init__(self, runtime: Runtime) -> None:
-        self.runtime = runtime
+class LocalModelLoader:
+    def __init__(self, vector_config: VectorConfig) -> None:
+        self.vector_config = vector_config
         self.network_env: Mapping[str, str] = {}  # Of the latest session: its hub, proxy and token.
-        self._folder = model_folder(runtime.model)
-        self._from_hub = not os.path.isabs(runtime.model)
+        self._folder = model_folder(vector_config.model)
+        self._from_hub = not os.path.isabs(vector_config.model)
         self._lock = threading.Lock()
         self._seen: list[Stamp] = []
         self._embedder: Embedder | None = None
         self._problem = ""
         self._download_helps = False
-        self._download = Download(runtime.model)
+        self._download = Download(vector_config.model)
 
     @property
     def fetching(self) -> bool:
         return self._download.running
 
     def on_disk(self) -> bool:
-        return self.runtime.provider != "none" and all(stamp_of(self._folder, name) for name in MODEL_FILES)
+        return self.vector_config.provider != "none" and all(stamp_of(self._folder, name) for name in MODEL_FILES)
 
     def get(self) -> Embedder | None:
         """The model, if it is on disk and sound. Otherwise a download starts, when one is due."""
-        if self.runtime.provider == "none":
+        if self.vector_config.provider == "none":
             return None
         with self._lock:
             seen = [stamp_of(self._folder, name) for name in MODEL_FILES]
@@ -51,7 +51,7 @@ class ModelSupply:
         """Why `get` gives no model, and the remedy."""
         if self._download_helps or self.fetching:
             return self._download.explain(self._problem, self._seen, self.network_env)
-        return f"{self.runtime.model} cannot be used: {self._problem}. Check SATORI_EMBEDDING_MODEL"
+        return f"{self.vector_config.model} cannot be used: {self._problem}. Check SATORI_EMBEDDING_MODEL"
 
     def _load(self) -> None:
         self._embedder = None
@@ -60,8 +60,8 @@ class ModelSupply:
             self._problem = f"it has no {MODEL_FILES[self._seen.index(None)]}"
             return
         try:
-            verify(self.runtime.model, self._folder)
-            self._embedder = Embedder(self._folder, self.runtime.dimension)
+            verify(self.vector_config.model, self._folder)
+            self._embedder = Embedder(self._folder, self.vector_config.dimension)
         except BaseException as error:  # A panic in Rust is no Exception.
             self._problem = str(error) if isinstance(error, ModelError) else "its files are not a Model2Vec model"
             self._download_helps = self._from_hub and isinstance(error, WrongDigest)
@@ -69,4 +69,4 @@ class ModelSupply:
 
 
 Model = Embedder | ServedModel
-Supply = ModelSupply | ServedSupply
+ModelLoader = LocalModelLoader | ServedModelLoader

@@ -24,7 +24,7 @@ _BATCH = 32  # Anchors, whose files are parsed side by side.
 _ANY_FILE = -1
 
 
-class Verdict(Struct, gc=False):
+class AnchorCheck(Struct, gc=False):
     state: str
     path: str  # Where it is now. If it is gone, where it was, with no lines.
     qualified: str
@@ -37,16 +37,16 @@ class Verdict(Struct, gc=False):
         return symbol_id(self.path, self.qualified)
 
 
-class Verdicts(dict[str, Verdict]):
+class AnchorChecks(dict[str, AnchorCheck]):
     """By anchor, as a note spells it."""
 
-    def __missing__(self, written: str) -> Verdict:
+    def __missing__(self, written: str) -> AnchorCheck:
         anchor = parse_anchor(written)
-        return Verdict(UNKNOWN, anchor.path, anchor.qualified)
+        return AnchorCheck(UNKNOWN, anchor.path, anchor.qualified)
 
 
-class Ruling(Struct):
-    verdicts: Verdicts
+class CheckReport(Struct):
+    checks: AnchorChecks
     unknown: int  # How many the deadline left so. The next call goes on with those.
     outdated: list[str] = []
 
@@ -55,11 +55,11 @@ def worst(states: Collection[str]) -> str:
     return next((state for state in _WORST_FIRST if state in states), NONE)
 
 
-class Judge:
+class AnchorChecker:
     """For one repository. All but `sitting` is for use within that."""
 
     def __init__(self, code: Code) -> None:
-        self.verdicts = Verdicts()
+        self.checks = AnchorChecks()
         self._at: dict[str, set[str]] = defaultdict(set)  # By the path in their verdict.
         self._in_order: dict[str, list[tuple[int, int, str]]] = {}  # The same with their lines, once asked for.
         self._outdated: set[str] = set()  # Those that are changed or gone.
@@ -71,14 +71,14 @@ class Judge:
         self._unplaced: set[str] = set()  # and those of them that have no verdict.
 
     @contextmanager
-    def sitting(self, snapshot: Snapshot, seconds: float) -> Iterator[Code]:
+    def locked_on(self, snapshot: Snapshot, seconds: float) -> Iterator[Code]:
         """It waits that long for another call's turn to end."""
         if not self._lock.acquire(timeout=min(seconds, threading.TIMEOUT_MAX)):
             progress = {"operation": "checking anchors", "done": 0, "total": 1}
             raise NotReady("Another call is checking anchors. Repeat this one.", retryAfterMs=1000, progress=progress)
         try:
             with self._code.showing(snapshot) as (paths, names):
-                if paths and self.verdicts:
+                if paths and self.checks:
                     self._forget(held.pop(path, ()) for path in paths for held in (self._at, self._by_home))
                     self._forget(self._by_name.pop(key, ()) for key in (*names, _ANY_FILE))
                 yield self._code
@@ -88,35 +88,35 @@ class Judge:
     def place(self, anchors: Collection[str], deadline: float) -> bool:
         """Find where all of a notebook's anchors are. False if the deadline came first."""
         if anchors is not self._all:
-            self._all, self._unplaced = anchors, self._unjudged(anchors)
+            self._all, self._unplaced = anchors, self._unchecked(anchors)
         self._place(self._unplaced, deadline)
         return not self._unplaced
 
-    def decide(self, anchors: Collection[str], deadline: float) -> Ruling:
+    def decide(self, anchors: Collection[str], deadline: float) -> CheckReport:
         """Find the states of a few."""
-        self._place(unplaced := self._unjudged(anchors), deadline)
+        self._place(unplaced := self._unchecked(anchors), deadline)
         unknown = len(unplaced) + self._compare(self._undecided.keys() & anchors, deadline)
-        return Ruling(Verdicts({written: self.verdicts[written] for written in anchors}), unknown)
+        return CheckReport(AnchorChecks({written: self.checks[written] for written in anchors}), unknown)
 
-    def decide_all(self, anchors: Collection[str], deadline: float) -> Ruling:
+    def decide_all(self, anchors: Collection[str], deadline: float) -> CheckReport:
         """The same for a notebook's, with no step for those that have not changed."""
         self.place(anchors, deadline)
         unknown = len(self._unplaced) + self._compare(filter(anchors.__contains__, self._undecided), deadline)
-        return Ruling(Verdicts(self.verdicts), unknown, list(filter(anchors.__contains__, self._outdated)))
+        return CheckReport(AnchorChecks(self.checks), unknown, list(filter(anchors.__contains__, self._outdated)))
 
-    def on_lines(self, path: str, first: int, last: int) -> list[tuple[str, Verdict]]:
+    def on_lines(self, path: str, first: int, last: int) -> list[tuple[str, AnchorCheck]]:
         """The placed anchors that touch these lines, in source order. Those that are gone are at line 0."""
         if path not in self._in_order:
-            placed = ((written, self.verdicts[written]) for written in self._at.get(path, ()))
+            placed = ((written, self.checks[written]) for written in self._at.get(path, ()))
             self._in_order[path] = sorted((v.start, v.end, written) for written, v in placed)
         before = islice(in_order := self._in_order[path], bisect_left(in_order, (last + 1,)))
-        return [(written, self.verdicts[written]) for _, end, written in before if first <= end]
+        return [(written, self.checks[written]) for _, end, written in before if first <= end]
 
     def _parse(self, written: str) -> Anchor:
         return parse_anchor(written, lambda path: self._code.snapshot.live_row(path) is not None)
 
-    def _unjudged(self, anchors: Iterable[str]) -> set[str]:
-        return set(filterfalse(self.verdicts.__contains__, anchors))
+    def _unchecked(self, anchors: Iterable[str]) -> set[str]:
+        return set(filterfalse(self.checks.__contains__, anchors))
 
     def _compare(self, anchors: Iterable[str], deadline: float) -> int:
         """Returns how many are left."""
@@ -137,22 +137,22 @@ class Judge:
             anchor = self._parse(written)
             spot = self._code.spot(anchor.path, anchor.qualified)
             if spot and (not anchor.code or spot.has_text_of(anchor)):
-                self._record(written, self._verdict(CURRENT, spot))
+                self._record(written, self._check_at(CURRENT, spot))
             elif spot and spot.may_be(anchor):
-                self._record(written, self._verdict(UNKNOWN, spot))
+                self._record(written, self._check_at(UNKNOWN, spot))
                 self._undecided[written] = spot
             else:
                 self._record(written, self._away(anchor, written))
             anchors.discard(written)
 
-    def _compared(self, anchor: Anchor, spot: Spot) -> Verdict:
+    def _compared(self, anchor: Anchor, spot: Spot) -> AnchorCheck:
         """Overloads are numbered in source order, so a new one can take another's number."""
         code = self._code
         spots = list(dict.fromkeys([spot, *code.repeats(anchor)]))
         same = [each for each, digest in zip(spots, code.code_digests(spots), strict=True) if digest == anchor.code]
-        return self._verdict(CURRENT, same[0]) if same else self._verdict(CHANGED, spot)
+        return self._check_at(CURRENT, same[0]) if same else self._check_at(CHANGED, spot)
 
-    def _away(self, anchor: Anchor, written: str) -> Verdict:
+    def _away(self, anchor: Anchor, written: str) -> AnchorCheck:
         for home in possible_paths(anchor.target):
             self._by_home[home].add(written)
         if not anchor.code:  # A person may have typed a bare name, which reads as a path.
@@ -160,45 +160,51 @@ class Judge:
             for key in name_keys(bare):
                 self._by_name[key].add(written)
             named = [spot for spot in self._code.with_last_name(bare) if f".{spot.name}".endswith(f".{anchor.target}")]
-            return self._verdict(CURRENT, named[0]) if len(named) == 1 else Verdict(GONE, anchor.path, anchor.qualified)
+            return (
+                self._check_at(CURRENT, named[0])
+                if len(named) == 1
+                else AnchorCheck(GONE, anchor.path, anchor.qualified)
+            )
         for key in name_keys(anchor) if anchor.qualified else (_ANY_FILE,):
             self._by_name[key].add(written)
         twins, namesakes = self._code.rivals(anchor)
         if len(twins) > anchor.twins:
-            return self._verdict(CURRENT, _nearest(anchor, twins))
+            return self._check_at(CURRENT, _nearest(anchor, twins))
         if repeats := self._code.repeats(anchor):  # Fewer than there were, and any may be what it became.
             return self._compared(anchor, repeats[-1])
         if len({spot.path for spot in namesakes}) > anchor.namesakes:
             nearest = _nearest(anchor, namesakes)  # Deleted twins can hide a move from their count.
-            return self._verdict(CURRENT if nearest in twins else CHANGED, nearest)
-        return Verdict(CHANGED if _may_be_unread(self._code.snapshot, anchor) else GONE, anchor.path, anchor.qualified)
+            return self._check_at(CURRENT if nearest in twins else CHANGED, nearest)
+        return AnchorCheck(
+            CHANGED if _may_be_unread(self._code.snapshot, anchor) else GONE, anchor.path, anchor.qualified
+        )
 
-    def _verdict(self, state: str, spot: Spot) -> Verdict:
-        return Verdict(state, spot.path, spot.qualified, *self._code.lines(spot))
+    def _check_at(self, state: str, spot: Spot) -> AnchorCheck:
+        return AnchorCheck(state, spot.path, spot.qualified, *self._code.lines(spot))
 
-    def _record(self, written: str, verdict: Verdict) -> None:
-        if verdict.state == CURRENT:
-            self._check_directives(parse_anchor(written), verdict)
-        self.verdicts[written] = verdict
-        self._at[verdict.path].add(written)
-        self._in_order.pop(verdict.path, None)
+    def _record(self, written: str, check: AnchorCheck) -> None:
+        if check.state == CURRENT:
+            self._check_directives(parse_anchor(written), check)
+        self.checks[written] = check
+        self._at[check.path].add(written)
+        self._in_order.pop(check.path, None)
         self._unplaced.discard(written)
-        if verdict.state in (CHANGED, GONE):
+        if check.state in (CHANGED, GONE):
             self._outdated.add(written)
 
-    def _check_directives(self, anchor: Anchor, verdict: Verdict) -> None:
+    def _check_directives(self, anchor: Anchor, check: AnchorCheck) -> None:
         """Amend the verdict on code whose tokens are the same."""
-        directives = self._code.directives_digest(verdict.path, verdict.qualified)
+        directives = self._code.directives_digest(check.path, check.qualified)
         if anchor.directives is None:
-            verdict.has_unwatched_directives = bool(directives)
+            check.has_unwatched_directives = bool(directives)
         elif anchor.directives != directives:
-            verdict.state = CHANGED
+            check.state = CHANGED
 
     def _forget(self, groups: Iterable[Iterable[str]]) -> None:
         for written in (written for group in groups for written in group):
-            if verdict := self.verdicts.pop(written, None):
-                self._at[verdict.path].discard(written)
-                self._in_order.pop(verdict.path, None)
+            if check := self.checks.pop(written, None):
+                self._at[check.path].discard(written)
+                self._in_order.pop(check.path, None)
                 self._outdated.discard(written)
                 self._undecided.pop(written, None)
                 if written in self._all:

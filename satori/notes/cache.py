@@ -5,40 +5,40 @@ from weakref import WeakKeyDictionary
 from satori.index.repository import Repository
 from satori.index.workers import Workers
 from satori.notes.carry_over import carry_over
+from satori.notes.checker import AnchorChecker
 from satori.notes.code import Code
 from satori.notes.digests import Digests
-from satori.notes.judge import Judge
 from satori.notes.notebook import Notebook
 from satori.notes.trust import read_trust, trust_path
 from satori.source.identity import repository_key
-from satori.source.stamps import Witness
+from satori.source.stamps import ReadSet
 from satori.store.snapshot import Snapshot
 
-_shelves: "WeakKeyDictionary[Repository, Shelf]" = WeakKeyDictionary()
+_caches: "WeakKeyDictionary[Repository, NoteCache]" = WeakKeyDictionary()
 
 
-class Shelf:
+class NoteCache:
     def __init__(self, code: Repository, workers: Workers) -> None:
-        self.judge = Judge(Code(Digests(code.writer.generations.folder, workers)))
+        self.checker = AnchorChecker(Code(Digests(code.writer.generations.folder, workers)))
         self._root = code.root
-        self._held: tuple[Notebook, Witness] | None = None
+        self._held: tuple[Notebook, ReadSet] | None = None
 
     def notebook(self, snapshot: Snapshot | None) -> Notebook:
-        notebook, witness = self._held or (None, None)
-        if notebook and witness and witness.still_holds():
+        notebook, read_set = self._held or (None, None)
+        if notebook and read_set and read_set.is_unchanged():
             trust = notebook.trust
         else:
-            (witness := Witness()).note(self._root)  # It changes when `.git` is replaced.
-            witness.note(str(trust_path(key := repository_key(self._root))))
+            (read_set := ReadSet()).record(self._root)  # It changes when `.git` is replaced.
+            read_set.record(str(trust_path(key := repository_key(self._root))))
             trust = read_trust(key)
             if trust.carried_ids:
                 carry_over(self._root)
                 trust = read_trust(key)
         if not (notebook and snapshot and notebook.snapshot is snapshot and notebook.trust == trust):
             notebook = Notebook(snapshot, trust)
-        self._held = notebook, witness
+        self._held = notebook, read_set
         return notebook
 
 
-def shelf_of(code: Repository, workers: Workers) -> Shelf:
-    return _shelves.get(code) or _shelves.setdefault(code, Shelf(code, workers))
+def note_cache_of(code: Repository, workers: Workers) -> NoteCache:
+    return _caches.get(code) or _caches.setdefault(code, NoteCache(code, workers))

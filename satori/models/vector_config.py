@@ -19,7 +19,7 @@ _SERVED_NAME = re.compile(r"\w[\w.:/@+-]{0,199}")
 _OLLAMA_PORT, _MILVUS_PORT = 11434, 19530
 
 
-class Runtime(Struct, frozen=True):
+class VectorConfig(Struct, frozen=True):
     """Each runtime has its own index of a repository, so vectors of two models never meet."""
 
     provider: str
@@ -29,7 +29,7 @@ class Runtime(Struct, frozen=True):
     address: str = ""  # The store's URL or absolute path. Empty for LanceDB within the index's own folder.
 
 
-class Access(Struct, frozen=True):
+class Credentials(Struct, frozen=True):
     """What a session has for reaching services. It is never stored, and does not print."""
 
     url: str = ""  # The provider's.
@@ -38,22 +38,22 @@ class Access(Struct, frozen=True):
     network: tuple[tuple[str, str], ...] = ()  # Its hub, proxy and certificate variables.
 
     def __repr__(self) -> str:
-        return "Access(...)"
+        return "Credentials(...)"
 
 
-def runtime_from(variables: Variables, cwd: str) -> Runtime:
+def vector_config_from(variables: Variables, cwd: str) -> VectorConfig:
     provider = variables.choice(PROVIDER, ("potion", "ollama", "voyage", "none"))
     store = variables.choice(STORE, ("lancedb", "milvus"))
     if provider == "none":
-        return Runtime(provider)
+        return VectorConfig(provider)
     if (dimension := variables.get(DIMENSION, "")) and not re.fullmatch(r"[1-9][0-9]{0,4}", dimension):
         name = variables.called(DIMENSION)
         raise Invalid(f"{name} is {dimension[:50]!r}. Set it to a positive whole number, or unset it.")
     address = _milvus_address(variables, cwd) if store == "milvus" else _lancedb_path(variables, cwd)
-    return Runtime(provider, _model(variables, provider, cwd), int(dimension or 0), store, address)
+    return VectorConfig(provider, _model(variables, provider, cwd), int(dimension or 0), store, address)
 
 
-def access_from(variables: Variables, provider: str) -> Access:
+def credentials_from(variables: Variables, provider: str) -> Credentials:
     url = key = ""
     if provider == "ollama":
         url = _url(variables, "OLLAMA_HOST", "127.0.0.1", _OLLAMA_PORT)
@@ -69,7 +69,7 @@ def access_from(variables: Variables, provider: str) -> Access:
     uses_token = token and variables.get(STORE, "").lower() == "milvus"
     if uses_token and (problem := exposed_token(_milvus_address(variables, "/"))):
         raise Invalid(problem)
-    return Access(url, key, token, network_from(variables))
+    return Credentials(url, key, token, network_from(variables))
 
 
 def network_from(variables: Variables) -> tuple[tuple[str, str], ...]:
@@ -86,12 +86,12 @@ def exposed_token(address: str) -> str:
     )
 
 
-def destinations(runtime: Runtime, access: Access) -> list[str]:
+def destinations(vector_config: VectorConfig, credentials: Credentials) -> list[str]:
     """Where indexing sends source or its vectors. With any, the runtime is remote, and needs the user's consent."""
     found = []
-    if runtime.provider == "voyage" or (runtime.provider == "ollama" and not is_loopback(access.url)):
-        found.append(f"{runtime.provider.title()} at {urlsplit(access.url).netloc}")
-    return [*found, f"Milvus at {runtime.address}"] if runtime.store == "milvus" else found
+    if vector_config.provider == "voyage" or (vector_config.provider == "ollama" and not is_loopback(credentials.url)):
+        found.append(f"{vector_config.provider.title()} at {urlsplit(credentials.url).netloc}")
+    return [*found, f"Milvus at {vector_config.address}"] if vector_config.store == "milvus" else found
 
 
 def is_loopback(url: str) -> bool:

@@ -32,7 +32,7 @@ def network_file(folder: Path) -> str:
     return next((name for name in ("model.onnx", "onnx/model.onnx") if stamp_of(folder, name)), "model.onnx")
 
 
-class LateOnSupply:
+class LateOnFinder:
     def __init__(self, model: str) -> None:
         self._model, self._folder = model, model_folder(model)
         self._from_hub = not os.path.isabs(model)
