@@ -10,10 +10,9 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from satori.extract.extract import extract
 from satori.extract.facts import Symbol
-from satori.languages import rules_for
-from satori.source.filetypes import language_of, role_of, suffix_of
+from satori.languages import load_language
+from satori.source.filetypes import language_of, role_of
 
 MIN_WORDS, MAX_WORDS = 4, 30
 _ASKED_KINDS = ("function", "method", "class", "interface", "type")
@@ -45,10 +44,12 @@ def undocument(source: Path, copy: Path, count: int, seed: int) -> list[Question
 
 def _strip(path: Path, name: str) -> list[Question]:
     language, text = language_of(path.name), path.read_bytes().replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n"
-    if language == "markdown" or not rules_for(language, suffix_of(name)) or not _is_utf8(text):
+    if language == "markdown" or not load_language(language).has_outlines or not _is_utf8(text):
         return []
     lines = text.split(b"\n")
-    documented = [symbol for symbol in extract(text, language, suffix_of(name)).symbols if symbol.doc]
+    documented = [
+        symbol for symbol in load_language(language).extractor().extract(text, name).facts.symbols if symbol.doc
+    ]
     gone = {line for symbol in documented for line in range(symbol.lead_line, symbol.start_line)}
     for docstring in _docstrings(text) if language == "python" else ():
         lines[docstring.lineno - 1] = lines[docstring.lineno - 1][: docstring.col_offset] + b"..."

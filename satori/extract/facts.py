@@ -1,6 +1,7 @@
 """What is known about one file. Lines count from 1 and ends are inclusive."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from msgspec import Struct, field
@@ -38,6 +39,19 @@ class Symbol(Struct, array_like=True, gc=False):
     doc: str = ""
     parent: int = NO_SYMBOL  # A position among the file's symbols.
     prototype: bool = False
+
+
+def number_repeats(symbols: list[Symbol]) -> None:
+    """Repeats get `#2`, `#3`, definitions before prototypes, and fields after their accessors."""
+    seen: Counter[str] = Counter()
+    taken = {symbol.qualified for symbol in symbols if "#" in symbol.qualified}  # A heading can be `Step#2` itself.
+    for symbol in sorted(symbols, key=lambda symbol: (symbol.kind == "field", symbol.prototype)):
+        name = symbol.qualified
+        seen[name] += 1
+        if seen[name] > 1:
+            while f"{name}#{seen[name]}" in taken:
+                seen[name] += 1
+            symbol.qualified = f"{name}#{seen[name]}"
 
 
 def unnumbered(qualified: str) -> str:

@@ -1,7 +1,6 @@
 """Turns a query's matches into symbols: nesting, qualified names, line ranges and signatures."""
 
 import re
-from collections import Counter
 
 from tree_sitter import Node
 
@@ -105,19 +104,6 @@ def _layout(named: dict[int, int], extents: list[tuple[int, int]]) -> Layout:
         owners.append(symbol)
         around.append((end, symbol))
     return Layout(named, bounds, owners)
-
-
-def number_repeats(symbols: list[Symbol]) -> None:
-    """Repeats get `#2`, `#3`, definitions before prototypes, and fields after their accessors."""
-    seen: Counter[str] = Counter()
-    taken = {symbol.qualified for symbol in symbols if "#" in symbol.qualified}  # A heading can be `Step#2` itself.
-    for symbol in sorted(symbols, key=lambda symbol: (symbol.kind == "field", symbol.prototype)):
-        name = symbol.qualified
-        seen[name] += 1
-        if seen[name] > 1:
-            while f"{name}#{seen[name]}" in taken:
-                seen[name] += 1
-            symbol.qualified = f"{name}#{seen[name]}"
 
 
 def _adopt(symbols: list[Symbol]) -> None:

@@ -47,8 +47,8 @@ class CommentMarks(Struct, frozen=True):
 
 
 class Rules(Struct, frozen=True):
-    grammar: str = ""  # Its name in the language pack.
-    queries: tuple[str, ...] = ()  # Paths from the languages folder, joined into one query.
+    grammar: str  # Its name in the language pack.
+    queries: tuple[str, ...]  # Paths from the languages folder, joined into one query.
     reader: type[Reader] | None = None  # Takes the `@use.` captures. With none, the language has no graph.
     root_query: str = ""  # Patterns that start at the root. Among the others, they would be tried at every node.
     line_comments: tuple[bytes, ...] = (b"//",)
@@ -61,7 +61,6 @@ class Rules(Struct, frozen=True):
     refine: Callable[[Definition], Definition | None] | None = None  # What a query cannot say; None drops the match.
     combine: Callable[[list[Definition]], list[Definition]] | None = None  # What one match cannot say. In source order.
     adopt: Callable[[list[Symbol]], None] | None = None  # Gives symbols the parents that their names do not show.
-    outline: Callable[[list[bytes]], list[Symbol]] | None = None  # Lines to symbols, for a format with no grammar.
     annotation_line: re.Pattern[bytes] | None = None  # May stand between a comment and its definition.
     closing_word: bytes = b""  # It ends a block as a bracket does.
     namespace_owners: bool = False  # An owner may be a module of the file; what it owns is then no method.

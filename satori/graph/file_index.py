@@ -11,6 +11,7 @@ import numpy as np
 
 from satori.extract.uses import Use, use_key
 from satori.graph.files import ParsedFile, Site, Vertex, among
+from satori.graph.language import LanguageLookup
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows
@@ -28,7 +29,8 @@ class Governed(NamedTuple):
 class FileIndex:
     """The live files. What it lists is in the order of the paths, so no answer depends on how segments are laid out."""
 
-    def __init__(self, snapshot: Snapshot, root_name: str) -> None:
+    def __init__(self, snapshot: Snapshot, root_name: str, languages: LanguageLookup) -> None:
+        self.languages = languages
         self._snapshot: Snapshot = weakref.proxy(snapshot)
         self.root_name = root_name  # Of the root's own folder, which may be a package.
         self.broken_project_files: dict[str, Governed] = {}  # Those that a resolver has failed to read, by path.
@@ -110,7 +112,7 @@ class FileIndex:
     def open(self, file: int) -> ParsedFile:
         if (source := self._opened.get(file)) is None:
             at, row = self._snapshot.files.locate(file)
-            source = self._opened[file] = ParsedFile(self._snapshot.segments[at], row)
+            source = self._opened[file] = ParsedFile(self._snapshot.segments[at], row, self.languages)
         return source
 
     def _paths(self, index: int, key: str) -> list[str]:

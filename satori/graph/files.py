@@ -12,7 +12,9 @@ from msgspec.msgpack import Decoder
 from satori.extract.facts import KINDS, NO_SYMBOL, Symbol
 from satori.extract.unread import names_in
 from satori.extract.uses import END, MODULE, Insertion, Reference, Scope, Use, use_key, with_insertions
-from satori.source.filetypes import ROLES, in_test_module
+from satori.graph.language import LanguageLookup
+from satori.graph.plain.habits import Habits
+from satori.source.filetypes import ROLES
 from satori.store.segment import Segment
 
 _decode_scope, _decode_reference = Decoder(Scope).decode, Decoder(Reference).decode
@@ -43,8 +45,10 @@ class Vertex(NamedTuple):
 
     @property
     def is_test(self) -> bool:
-        is_rust = self.source.language == "rust" and self.symbol != NO_SYMBOL
-        return self.source.role == _TEST or (is_rust and in_test_module(self.facts.qualified))
+        if self.source.role == _TEST:
+            return True
+        modules = self.source.spec.test_modules
+        return bool(modules and self.symbol != NO_SYMBOL and modules.search(self.facts.qualified))
 
     @property
     def line(self) -> int:
@@ -86,9 +90,11 @@ class Site:
 
 
 class ParsedFile:
-    def __init__(self, segment: Segment, row: int) -> None:
+    def __init__(self, segment: Segment, row: int, languages: LanguageLookup) -> None:
         self._segment, self._row = segment, row
         self.path, self.language = segment.paths[row], segment.strings("files", "language")[row]
+        self.spec = languages(self.language)  # All that is known about its language.
+        self.family = self.spec.family
         self.folder = self.path.rpartition("/")[0]
         self.role: int = segment.array("files", "role").item(row)
         self._first_symbol, end = segment.first_symbol[row : row + 2].tolist()
@@ -106,6 +112,10 @@ class ParsedFile:
         """What it holds points back at it, and a cycle would keep its segment pinned."""
         self._definitions.clear()
         self._sites.clear()
+
+    @property
+    def habits(self) -> Habits:
+        return self.spec.habits or Habits()
 
     @property
     def module(self) -> Definition:

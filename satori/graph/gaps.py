@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from satori.extract.uses import Use, last_name
-from satori.graph.families import family
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile, Site
 from satori.graph.losses import Cause, Loss
@@ -18,10 +17,10 @@ class Gaps:
         self._unparsed: dict[str, list[ParsedFile]] | None = None  # By family of languages.
         self._has_unexpanded: bool | None = None
 
-    def hiding_uses(self, name: str, language: str) -> Iterator[Loss]:
+    def hiding_uses(self, name: str, family: str) -> Iterator[Loss]:
         """Yields the places that hold a name, and whose references are not known."""
-        yield from self._holding(name, language, Use.UNREAD)
-        yield from self._unparsed_holding(name, language)
+        yield from self._holding(name, family, Use.UNREAD)
+        yield from self._unparsed_holding(name, family)
 
     def within(self, source: ParsedFile, owners: list[int] | None = None) -> Iterator[Loss]:
         """Yields the first unread place in these symbols, or in the whole file."""
@@ -31,13 +30,13 @@ class Gaps:
 
     def hiding_target(self, site: Site) -> Iterator[Loss]:
         """Yields what may be the reason that a reference leads nowhere."""
-        name, language = last_name(site.expression), site.source.language
+        name, family = last_name(site.expression), site.source.family
         if name:
-            yield from self._unparsed_holding(name, language)
-        if name and family(language) == "c" and self._is_any_unexpanded():
-            yield from self._holding(name, language, Use.UNEXPANDED)
+            yield from self._unparsed_holding(name, family)
+        if name and site.source.spec.has_preprocessor and self._is_any_unexpanded():
+            yield from self._holding(name, family, Use.UNEXPANDED)
         for path, broken in self._files.broken_project_files.items():
-            if broken.family == family(language):
+            if broken.family == family:
                 users = [site.source, *(symbol.source for symbol in self._files.symbols_named(name))]
                 if any(user.path.startswith(broken.prefix) for user in users):
                     yield Loss(Cause.BROKEN_PROJECT_FILE, path)
@@ -47,17 +46,17 @@ class Gaps:
             self._has_unexpanded = self._files.has_any(Use.UNEXPANDED)
         return self._has_unexpanded
 
-    def _holding(self, name: str, language: str, kind: Use) -> Iterator[Loss]:
+    def _holding(self, name: str, family: str, kind: Use) -> Iterator[Loss]:
         for site in self._files.sites_named(name, kind):
-            if site.expression == name and family(site.source.language) == family(language):
+            if site.expression == name and site.source.family == family:
                 yield _loss_at(site)
 
-    def _unparsed_holding(self, name: str, language: str) -> Iterator[Loss]:
+    def _unparsed_holding(self, name: str, family: str) -> Iterator[Loss]:
         if self._unparsed is None:
             self._unparsed = defaultdict(list)
             for source in self._files.unparsed():
-                self._unparsed[family(source.language)].append(source)
-        for source in self._unparsed[family(language)]:
+                self._unparsed[source.family].append(source)
+        for source in self._unparsed[family]:
             if name in source.names:
                 yield Loss(Cause.UNPARSED, source.path)
 

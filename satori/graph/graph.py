@@ -11,11 +11,12 @@ from typing import Any
 
 from satori.extract.uses import FUNCTION, Use
 from satori.graph.edges import Edge
-from satori.graph.families import family, resolver_class, resolver_name
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.gaps import Gaps
+from satori.graph.language import Language, LanguageLookup
 from satori.graph.losses import Cause, Loss, Losses
+from satori.graph.plain.resolver import PlainResolver
 from satori.graph.resolving.resolver import Resolution, Resolver, vertex_of
 from satori.launcher.faults import log_fault
 from satori.store.snapshot import Snapshot
@@ -31,8 +32,8 @@ class OutOfTime(Exception):
 
 
 class Graph:
-    def __init__(self, snapshot: Snapshot, root_name: str) -> None:
-        self.files = FileIndex(snapshot, root_name)
+    def __init__(self, snapshot: Snapshot, root_name: str, languages: LanguageLookup) -> None:
+        self.files = FileIndex(snapshot, root_name, languages)
         self.gaps = Gaps(self.files)
         self.losses = Losses()  # Whoever caches a result records its losses, and replays them at each use.
         self.deadline = math.inf  # Past it, whatever is not resolved yet raises OutOfTime.
@@ -50,8 +51,8 @@ class Graph:
         return own + sum(resolver.size for resolver in self._resolvers.values())
 
     def resolver(self, source: ParsedFile) -> Resolver:
-        if (name := resolver_name(source.language)) not in self._resolvers:
-            self._resolvers[name] = resolver_class(name)(self.files)
+        if (name := source.spec.resolver_name) not in self._resolvers:
+            self._resolvers[name] = resolver_class(source.spec)(self.files)
         return self._resolvers[name]
 
     def resolve(self, site: Site) -> Resolution:
@@ -73,14 +74,14 @@ class Graph:
 
     def symbols_named(self, name: str, near: ParsedFile) -> list[Vertex]:
         """In its family of languages."""
-        if (key := (name, family(near.language))) not in self._named:
+        if (key := (name, near.family)) not in self._named:
             found = self.files.symbols_named(name) if name else []
-            self._named[key] = [vertex for vertex in found if family(vertex.source.language) == key[1]]
+            self._named[key] = [vertex for vertex in found if vertex.source.family == key[1]]
         return self._named[key]
 
     def sites_meaning(self, symbols: list[Vertex], *kinds: Use) -> list[Site]:
         """All that may mean one of these, which are of one language: those with its name, or with an alias of it."""
-        own, names = family(symbols[0].source.language), {symbol.name for symbol in symbols}
+        own, names = symbols[0].source.family, {symbol.name for symbol in symbols}
         waiting: list[tuple[str, ParsedFile | None]] = [
             (name, None) for symbol in symbols for name in self.resolver(symbol.source).names_of(symbol)
         ]
@@ -91,9 +92,9 @@ class Graph:
                 continue
             tried.add((name, within))
             if within is None:
-                self.losses.note(self.gaps.hiding_uses(name, symbols[0].source.language))
+                self.losses.note(self.gaps.hiding_uses(name, own))
             for site in (self.files if within is None else within).sites_named(name, Use.ALIAS, *kinds):
-                if family(site.source.language) != own:
+                if site.source.family != own:
                     continue
                 if site.kind != Use.ALIAS:
                     found[site] = None
@@ -106,6 +107,10 @@ class Graph:
         """For any symbol with one of these names, since a wanted one may override or declare it."""
         meant = map(vertex_of, self.resolver(alias.source).alias_values(alias))
         return any(vertex and vertex.name in names for vertex in meant)
+
+
+def resolver_class(language: Language) -> type[Resolver]:
+    return language.resolver() if language.resolver else PlainResolver
 
 
 def failure(error: Exception, source: ParsedFile, at: int) -> Loss:
@@ -126,16 +131,16 @@ _in_use: weakref.WeakValueDictionary[int, _Kept] = weakref.WeakValueDictionary()
 
 
 @contextmanager
-def graph_of(snapshot: Snapshot, root_name: str, wait: bool = True) -> Iterator[Graph]:
+def graph_of(snapshot: Snapshot, root_name: str, languages: LanguageLookup, wait: bool = True) -> Iterator[Graph]:
     """One call at a time has it. What it has resolved is kept with the snapshot, until it has been idle.
 
     A call with little to resolve need not `wait` behind a long walk: it then gets a graph of its own.
     """
     kept = snapshot.derived(_Kept)
     if not kept.lock.acquire(wait):
-        yield Graph(snapshot, root_name)
+        yield Graph(snapshot, root_name, languages)
         return
-    graph = kept.graph = kept.graph or Graph(snapshot, root_name)
+    graph = kept.graph = kept.graph or Graph(snapshot, root_name, languages)
     try:
         yield graph
     finally:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import Use, last_name
 from satori.graph.edges import Edge
-from satori.graph.families import family, is_resolved
 from satori.graph.files import Site, Vertex
 from satori.graph.graph import Graph
 from satori.graph.resolving.resolver import Confidence, Target
@@ -159,7 +158,7 @@ def _inheritance(graph: Graph, site: Site) -> Iterator[Edge]:
     if not found:
         graph.losses.note(graph.gaps.hiding_target(site))
     confidence = Confidence.EXACT if len(found) == 1 else Confidence.LIKELY
-    if not found and not is_resolved(site.source.language):
+    if not found and not site.source.spec.is_resolved:
         heir, confidence = Vertex(site.source, site.owner), Confidence.POSSIBLE
         named = graph.symbols_named(name, site.source)
         found = [(heir, base) for base in named if base != heir and resolver.could_be(site, base)]
@@ -178,11 +177,11 @@ def importers(graph: Graph, head: Vertex) -> Iterator[Edge]:
     if head.symbol == NO_SYMBOL:
         names = dict.fromkeys(graph.resolver(head.source).import_names(head.source))
         sites = [site for name in names for site in graph.files.sites_named(name, Use.IMPORT)]
-        graph.losses.note(graph.gaps.hiding_uses(stem_of(head.source.path), head.source.language))
+        graph.losses.note(graph.gaps.hiding_uses(stem_of(head.source.path), head.source.family))
     else:
         sites = graph.sites_meaning([head], Use.IMPORT)
-    own = family(head.source.language)
-    yield from _imports(graph, [site for site in sites if family(site.source.language) == own], head.__eq__)
+    own = head.source.family
+    yield from _imports(graph, [site for site in sites if site.source.family == own], head.__eq__)
 
 
 def imported(graph: Graph, tail: Vertex) -> Iterator[Edge]:
@@ -202,7 +201,7 @@ def _imports(graph: Graph, sites: list[Site], is_wanted: Callable[[Vertex], bool
         for head in heads:
             if is_wanted(head) and head.source is not source and (source, head) not in seen:
                 seen.add((source, head))
-                confidence = Confidence.EXACT if is_resolved(source.language) else Confidence.LIKELY
+                confidence = Confidence.EXACT if source.spec.is_resolved else Confidence.LIKELY
                 yield Edge(Vertex(source), head, source, site.at, confidence, "import", last_name(site.expression))
 
 

@@ -14,7 +14,7 @@ from satori.index.building import build
 from satori.index.ledger import Changes
 from satori.index.progress import Progress
 from satori.index.workers import Workers
-from satori.languages import has_references
+from satori.languages import load_language
 from satori.source import revisions
 from satori.source.admission import NOTES_FOLDER
 from satori.source.config import load_config
@@ -48,7 +48,7 @@ class Diff(Struct):
 def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Diff:
     """What the snapshot has otherwise than the revision, at or under the path `within`."""
     blobs = revisions.suspects(root, revisions.tree_of(root, revision))
-    diff, sources = Diff(), FileIndex(snapshot, "")
+    diff, sources = Diff(), FileIndex(snapshot, "", load_language)
     paths = sorted(path for path in blobs if not within or f"{path}/".startswith(f"{within}/"))
     paths = [path for path in paths if not path.startswith(f"{NOTES_FOLDER}/")]
     vanished = Vanished(root)
@@ -62,7 +62,7 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
                 doubtful.append((SourceFile(path, now.language, included=True), now))
         elif os.path.isfile(f"{root}/{path}") or not (file := blob and vanished.admitted(path)):
             diff.left_out += 1
-        elif has_references(file.language):
+        elif load_language(file.language).has_references:
             doubtful.append((file, None))
         else:
             _note(diff, file, "deleted")
@@ -73,7 +73,7 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
             _note(diff, file, "added" if now else "deleted")
         elif now and old == now.text:
             continue
-        elif not has_references(file.language):
+        elif not load_language(file.language).has_references:
             _note(diff, file, "modified")
         elif len(diff.old_code) < MAX_FILES and len(old) <= room:
             diff.old_code[file], room = old, room - len(old)
@@ -96,7 +96,7 @@ def _live(sources: FileIndex, path: str) -> ParsedFile | None:
 
 
 def _note(diff: Diff, file: SourceFile, change: str) -> None:
-    if change == "added" and has_references(file.language):
+    if change == "added" and load_language(file.language).has_references:
         diff.new_code.append(file.path)
     else:
         diff.others[file.path] = change

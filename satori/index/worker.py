@@ -10,11 +10,11 @@ from contextlib import contextmanager, suppress
 
 import msgspec
 
-from satori.extract.extract import extract
 from satori.extract.facts import Facts
 from satori.index.wire import DigestRequest, Extracted, Request
+from satori.languages import load_language
 from satori.launcher.frames import frame, read_frame
-from satori.source.filetypes import OTHER, ROLES, role_of, suffix_of
+from satori.source.filetypes import OTHER, ROLES, role_of
 from satori.source.reading import NOTE, SourceFile, read
 from satori.source.stamps import seeded, stamp_path
 from satori.store.terms import chunk_terms, count_terms
@@ -36,11 +36,11 @@ def extract_file(request: Request, file: SourceFile) -> Extracted:
         with _time_limit(text):
             text, facts = note_facts(text, file.path)
     elif request.problem:
-        facts = extract(text, OTHER)
+        facts = load_language(OTHER).extractor().extract(text, file.path).facts
         facts.problem = request.problem
     else:
         with _time_limit(text):
-            facts = extract(text, file.language, suffix_of(file.path))
+            text, facts = load_language(file.language).extractor().extract(text, file.path)
     terms = chunk_terms(file.path, facts.chunk_texts(text)) if request.with_terms else []
     counts = count_terms(name for name, _ in terms), count_terms(body for _, body in terms)
     role = ROLES.index("docs" if is_note else role_of(file.path, file.language, text))
@@ -51,7 +51,7 @@ def digest_code(request: DigestRequest) -> dict[str, str]:
     from satori.extract.digests import code_digests
 
     with _time_limit(request.text, passes=3):
-        return code_digests(request.text, request.language, request.suffix)
+        return code_digests(request.text, request.suffix, load_language(request.language).extractor(), request.language)
 
 
 @contextmanager

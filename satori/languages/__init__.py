@@ -1,28 +1,25 @@
-"""One folder per language, named as `profiles/languages.toml` names it. Each has a record called RULES."""
+"""The registry of languages. Each is a folder, named as in `profiles/languages.toml`, whose LANGUAGE describes it.
+
+A folder's `__init__.py` holds only data. It names what needs a grammar or a resolver, which is loaded on first use.
+"""
 
 import functools
 import importlib
 import pkgutil
 
-from satori.extract.rules import Rules
+from satori.graph.language import Language
 
 
 @functools.cache
-def outlined_languages() -> frozenset[str]:
+def folders() -> frozenset[str]:
+    """Return the names of the languages that have a folder."""
     return frozenset(module.name for module in pkgutil.iter_modules(__path__) if module.ispkg)
 
 
 @functools.cache
-def rules_for(language: str, suffix: str = "") -> Rules | None:
-    """A folder's DIALECTS, by file suffix, win over its RULES: `.tsx` has its own grammar."""
-    if language not in outlined_languages():
-        return None
-    module = importlib.import_module(f"{__name__}.{language}")
-    rules: Rules = getattr(module, "DIALECTS", {}).get(suffix, module.RULES)
-    return rules
-
-
-@functools.cache
-def has_references(language: str) -> bool:
-    rules = rules_for(language)
-    return rules is not None and rules.reader is not None
+def load_language(name: str) -> Language:
+    """Return the record of a language. One that nothing describes is searchable as text."""
+    if name not in folders():
+        return Language(name=name, family=name)
+    language: Language = importlib.import_module(f"{__name__}.{name}").LANGUAGE
+    return language

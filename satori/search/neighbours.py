@@ -8,7 +8,6 @@ import numpy as np
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import Use
-from satori.graph.families import family
 from satori.graph.files import Site, Vertex
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.losses import Cause, Loss
@@ -82,7 +81,7 @@ def _sites_near(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int) -> 
     source = vertex.source
     holder = Vertex(source, source.parent_of(vertex.symbol))
     name = holder.name if graph.resolver(source).is_constructor(vertex) else vertex.name
-    graph.losses.note(graph.gaps.hiding_uses(name, source.language))
+    graph.losses.note(graph.gaps.hiding_uses(name, source.family))
     files, rows = graph.files.uses_named(name, *CALLS)
     if not len(files):
         return (), ()
@@ -99,13 +98,13 @@ def _sites_near(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int) -> 
 
     def sites(at: Rows, of_tests: bool) -> Iterator[Site]:
         for file, row in zip(files[at].tolist(), rows[at].tolist(), strict=True):
-            if family((other := graph.files.open(file)).language) == family(source.language):
+            if (other := graph.files.open(file)).family == source.family:
                 site = other.site(row)
                 if (caller := Vertex(other, site.owner)).is_test == of_tests and not caller.is_within(vertex):
                     yield site
 
     in_tests, looked_at = roles[order] == _TEST, 3 * most * _TRIES
-    beside = order[own[order] & ~in_tests] if source.language == "rust" else order[:0]  # Rust's unit tests.
+    beside = order[own[order] & ~in_tests] if source.spec.test_modules else order[:0]
     testing = np.concatenate((beside[-looked_at:], order[in_tests][:looked_at]))
     return sites(order[~in_tests][:looked_at], False), sites(testing, True)
 

@@ -12,7 +12,7 @@ from satori.graph.impact.dependents import Dependents
 from satori.graph.impact.reach import Impact, Limits
 from satori.graph.impact.remnants import Remnants
 from satori.index.past import Diff, diff_since, snapshot_before
-from satori.languages import has_references
+from satori.languages import load_language
 from satori.source.ids import split_id
 from satori.source.revisions import find_base
 from satori.store.snapshot import Snapshot
@@ -83,7 +83,7 @@ def _of_symbol(call: Call, snapshot: Snapshot, request: ChangeImpact) -> Finding
     file, symbol = find_symbol(call, request.symbol or "")
     with open_graph(call, snapshot) as graph:
         start = vertex_at(graph, file.path, symbol)
-        parts = _with_members(graph, start) if has_references(start.source.language) else []
+        parts = _with_members(graph, start) if start.source.spec.has_references else []
         impact = Impact(Dependents(graph), None, [Change("modified", part) for part in parts])
         impact.follow(_limits(request), {part for part in parts[1:] if part.kind in ("method", "field")})
         warn_of_limits(call, start.source)
@@ -99,7 +99,7 @@ def _of_diff(call: Call, snapshot: Snapshot, request: ChangeImpact) -> Findings:
     diff = diff_since(call.root, snapshot, base.commit, within)
     generations, workers = call.repository().writer.generations, call.session.library.workers
     with snapshot_before(diff, snapshot, generations, workers) as past, open_graph(call, snapshot) as graph:
-        before = Graph(past, graph.files.root_name)
+        before = Graph(past, graph.files.root_name, load_language)
         comparison, dependents = Comparison(before.files, graph.files, diff.code), Dependents(graph)
         changes = comparison.changes()
         impact = Impact(dependents, Remnants(Dependents(before), dependents, comparison), changes)

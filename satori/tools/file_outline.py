@@ -1,5 +1,5 @@
 from satori.extract.facts import NO_SYMBOL, Symbol
-from satori.languages import outlined_languages
+from satori.languages import load_language
 from satori.tools.call import Call
 from satori.tools.files import OpenFile, check_range, open_file, outline_line
 from satori.tools.text import LAST_LINE_CHARS, count, fitting
@@ -24,7 +24,11 @@ def handle(call: Call, request: Outline) -> Reply:
     def text(budget: int) -> list[str]:
         head = f"{file.path} ({file.language}, {count(len(file.lines), 'line')})"
         if not symbols:
-            why = "No definitions here." if file.language in outlined_languages() else "This language has no outlines."
+            why = (
+                "No definitions here."
+                if load_language(file.language).has_outlines
+                else "This language has no outlines."
+            )
             return [head, f"{why} Read it with {call.recommend('read_file', file=file.path)}"]
         budget -= LAST_LINE_CHARS + 2 * len(head)
         lines = fitting((outline_line(file, symbol) for symbol in symbols), budget)

@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.graph import graph_of
+from satori.languages import load_language
 from satori.launcher.printable import printable
 from satori.search.context.bundle import Bundle, bundle
 from satori.search.context.items import Item, clipped, size_of
@@ -60,7 +61,7 @@ def _for_query(call: Call, request: Context, size: int) -> tuple[Fields, list[st
     ranking, _, outside = ask(call, snapshot, query, Options(within=call.within, limit=limit), request.format == "text")
     warn_of_matches(call, outside)
     room, kept = _room(call, size)
-    with graph_of(snapshot, os.path.basename(call.root), wait=False) as graph:
+    with graph_of(snapshot, os.path.basename(call.root), load_language, wait=False) as graph:
         graph.deadline = time.monotonic() + RESOLVE_SECONDS
         found = bundle(graph, snapshot, query, ranking, room - kept, _currency(call, snapshot))
         if graph.losses.found:  # The warning takes its share of the budget.
@@ -107,7 +108,7 @@ def _read(call: Call, snapshot: Snapshot, ranked: Ranked) -> str:
 def _map(call: Call, request: Context, size: int) -> tuple[Fields, list[str]]:
     call.locate(request.path)
     snapshot = call.snapshot()
-    with graph_of(snapshot, os.path.basename(call.root), wait=False) as graph:
+    with graph_of(snapshot, os.path.basename(call.root), load_language, wait=False) as graph:
         graph.deadline = time.monotonic() + SURVEY_SECONDS
         surveyed = survey(graph, snapshot, call.within)
     if surveyed.out_of_time:

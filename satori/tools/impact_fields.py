@@ -8,7 +8,6 @@ from satori.graph.impact.changes import Change, parent_of
 from satori.graph.impact.mentions import is_read
 from satori.graph.impact.reach import Impact, Reach
 from satori.index.past import Diff
-from satori.languages import has_references
 from satori.source.revisions import Base
 from satori.tools.tool import Fields
 
@@ -83,7 +82,7 @@ def _place(vertex: Vertex, line: int) -> Fields:
 def _changed(change: Change) -> Fields:
     """The line of a deleted symbol is where it was."""
     vertex = change.vertex
-    fields = _place(vertex, vertex.line) | {"change": change.kind, "graph": has_references(vertex.source.language)}
+    fields = _place(vertex, vertex.line) | {"change": change.kind, "graph": vertex.source.spec.has_references}
     if change.kind == "renamed" and change.before:
         fields["oldSymbolId"] = change.before.id
     return fields | {"inert": True} if change.inert else fields

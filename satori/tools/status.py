@@ -9,12 +9,11 @@ import msgspec
 import numpy as np
 
 from satori.core.errors import NotReady
-from satori.graph.families import is_resolved
 from satori.index.failures import WriteFailed
 from satori.index.progress import in_words
 from satori.index.repository import Repository, latest_number
 from satori.index.served_vectors import count_unembeddable
-from satori.languages import has_references, outlined_languages
+from satori.languages import load_language
 from satori.models.served import PROVIDERS
 from satori.models.vector_config import VectorConfig
 from satori.source.admission import Admission, Folder
@@ -87,8 +86,8 @@ def describe(
     fields["languages"] = {
         name: {
             "files": files,
-            "outline": name in outlined_languages(),
-            "graph": is_resolved(name),
+            "outline": load_language(name).has_outlines,
+            "graph": load_language(name).is_resolved,
             "edges": _edges(name),
         }
         for name, files in languages.most_common()
@@ -98,7 +97,13 @@ def describe(
 
 
 def _edges(language: str) -> str:
-    return "resolved" if is_resolved(language) else "same_file" if has_references(language) else "none"
+    return (
+        "resolved"
+        if load_language(language).is_resolved
+        else "same_file"
+        if load_language(language).has_references
+        else "none"
+    )
 
 
 def _freshness(listing: Listing) -> Fields:

@@ -6,10 +6,9 @@ from contextlib import contextmanager
 
 from satori.core.errors import NotReady
 from satori.extract.facts import Symbol
-from satori.graph.families import is_resolved
 from satori.graph.files import ParsedFile, Vertex
 from satori.graph.graph import Graph, graph_of
-from satori.languages import has_references
+from satori.languages import load_language
 from satori.source.ids import split_id
 from satori.store.snapshot import Snapshot
 from satori.tools.call import Call
@@ -22,7 +21,7 @@ _RETRY_MS = 500
 @contextmanager
 def open_graph(call: Call, snapshot: Snapshot) -> Iterator[Graph]:
     """Lends the graph, and then warns of the edges that the answer may lack."""
-    with graph_of(snapshot, os.path.basename(call.root)) as graph:
+    with graph_of(snapshot, os.path.basename(call.root), load_language) as graph:
         yield graph
         warn_of_losses(call, graph.losses.found)
 
@@ -52,8 +51,8 @@ def vertex_at(graph: Graph, path: str, symbol: Symbol | None) -> Vertex:
 
 def warn_of_limits(call: Call, source: ParsedFile) -> None:
     language = source.language
-    if not has_references(language):
+    if not load_language(language).has_references:
         call.warn("GRAPH_UNSUPPORTED", f"There is no graph for {language}. Search for the name with must: instead.")
-    elif not is_resolved(language):
+    elif not load_language(language).is_resolved:
         how = "only calls within one file are resolved. Others are matched by name, as `possible`"
         call.warn("GRAPH_UNSUPPORTED", f"In {language}, {how}.")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from satori.extract.extract import extract
 from satori.extract.uses import Use
+from tests.extracting import extract
 
 FIXTURES = Path(__file__).parents[1] / "graph/fixtures"
 STRAYS = b"( ) { } < > :: ~ [ ] , ; * template using typedef operator new \n#if \n#else \xc3\xa9".split(b" ")

@@ -8,12 +8,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from satori.extract.chunking import MAX_CHUNK_BYTES, MAX_FILLER_BYTES
-from satori.extract.extract import extract
 from satori.extract.facts import NO_SYMBOL
-from satori.languages import rules_for
+from satori.languages import load_language
+from tests.extracting import extract
 
 SAMPLES = sorted(path for path in Path(__file__).with_name("fixtures").glob("*/*") if path.suffix != ".outline")
 INSERTS = [b"", b"\n" * 12, b"}", b"end", b"/*", b'"""', b"x" * 3000, b"call(1)\n" * 400, "é🎉".encode(), b"\r\f"]
+
+
+def closing_word(language, suffix):
+    rules = None if language == "markdown" else load_language(language).extractor().rules_of(suffix)
+    return rules.closing_word if rules else b""
 
 
 @st.composite
@@ -44,7 +49,7 @@ def test_chunks_tile_the_file_and_lie_within_their_owners(sample):
         if chunk.owner != NO_SYMBOL:
             owner = facts.symbols[chunk.owner]
             for number, line in enumerate(own, chunk.start_line):
-                closes = not line.replace(rules_for(language, suffix).closing_word, b"").strip(b" \t\r\f)]};,")
+                closes = not line.replace(closing_word(language, suffix), b"").strip(b" \t\r\f)]};,")
                 assert closes or owner.lead_line <= number <= owner.end_line
     for symbol in facts.symbols:
         assert 1 <= symbol.lead_line <= symbol.start_line <= symbol.name_line <= symbol.end_line <= len(lines)

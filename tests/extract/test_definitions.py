@@ -2,7 +2,7 @@
 
 import pytest
 
-from satori.extract.extract import extract
+from tests.extracting import extract
 
 
 def outline(language, text):

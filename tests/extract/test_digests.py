@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from satori.extract.digests import code_digests
-from satori.extract.extract import extract
+from tests.extracting import code_digests, extract
 
 FIXTURES = Path(__file__).with_name("fixtures")
 SAMPLES = sorted(path for path in FIXTURES.glob("*/*") if path.is_file() and path.suffix != ".outline")

@@ -3,8 +3,8 @@
 import pytest
 
 from satori.extract.directives import Directives
-from satori.extract.extract import extract
 from satori.source.filetypes import language_of
+from tests.extracting import extract
 
 GO = "package a\n\nfunc g() {}\n\n"
 

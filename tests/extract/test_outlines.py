@@ -3,16 +3,15 @@
 UPDATE_OUTLINES=1 rewrites the expected files; read the diff before committing it.
 """
 
-import importlib
 import os
 from pathlib import Path
 
 import pytest
 
-from satori.extract.extract import extract
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.parsing import compile_rules
-from satori.languages import outlined_languages
+from satori.languages import folders, load_language
+from tests.extracting import extract
 
 FIXTURES = Path(__file__).with_name("fixtures")
 SAMPLES = sorted(path for path in FIXTURES.glob("*/*") if path.is_file() and path.suffix != ".outline")
@@ -38,9 +37,9 @@ def test_outline(sample):
     assert sum(chunk.size for chunk in facts.chunks) == len(text)
 
 
-@pytest.mark.parametrize("language", sorted(outlined_languages()))
+@pytest.mark.parametrize("language", sorted(folders()))
 def test_every_language_has_a_fixture_and_its_queries_compile(language):
     assert any(sample.parent.name == language for sample in SAMPLES)
-    module = importlib.import_module(f"satori.languages.{language}")
-    for rules in (module.RULES, *getattr(module, "DIALECTS", {}).values()):
-        assert rules.outline or compile_rules(rules)
+    extractor = load_language(language).extractor()
+    if language != "markdown":
+        assert all(map(compile_rules, filter(None, (extractor.rules, *extractor.dialects.values()))))

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from harness import git, write
 
-from satori.extract.extract import extract
+from tests.extracting import extract
 
 MADE = {path.name: path.read_text() for path in (Path(__file__).parent / "fixtures/c/made").iterdir()}
 HARD = {

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from edges import whole_graph
 
-from satori.languages import has_references, outlined_languages
+from satori.languages import folders, load_language
 
 CASES = sorted(path for path in Path(__file__).with_name("fixtures").glob("*/*") if path.is_dir())
 
@@ -47,4 +47,6 @@ def test_edges(case, host, tmp_path):
 def test_every_language_with_references_has_a_case():
     suffixes = {path.suffix for case in CASES for path in case.rglob("*")}
     named = {case.parent.name for case in CASES} | {suffix[1:] for suffix in suffixes}
-    assert set(filter(has_references, outlined_languages())) <= named | ({"typescript"} if ".ts" in suffixes else set())
+    assert {name for name in folders() if load_language(name).has_references} <= named | (
+        {"typescript"} if ".ts" in suffixes else set()
+    )

@@ -3,9 +3,9 @@
 import pytest
 from harness import codes, git, write
 
-from satori.extract.extract import extract
 from satori.extract.uses import Use
 from satori.graph.resolving.resolver import Resolver
+from tests.extracting import extract
 
 FILES = {
     "store.py": "def persist():\n    pass\n\n\ndef other():\n    pass\n",

@@ -3,7 +3,7 @@
 import pytest
 from edges import edges_of
 
-from satori.extract.extract import extract
+from tests.extracting import extract
 
 # As it is written after `for`, and as it is spelled in an id.
 TYPES = {

@@ -1,6 +1,7 @@
 """The few neighbours that bundles and the reranker show of a symbol."""
 
 from satori.graph.graph import graph_of
+from satori.languages import load_language
 from satori.search.neighbours import neighbours, vertex_of_rows
 
 STORE = """\
@@ -29,7 +30,7 @@ def around(host, root, qualified, deadline=None):
     snapshot = client.repository.writer.snapshot
     rows = snapshot.symbols_named(qualified.rpartition(".")[2])
     (row,) = [row for row in rows.tolist() if snapshot.symbol(row).qualified == qualified]
-    with graph_of(snapshot, root.name) as graph:
+    with graph_of(snapshot, root.name, load_language) as graph:
         graph.deadline = deadline or graph.deadline
         vertex = vertex_of_rows(graph, snapshot, int(snapshot.symbol_files(row)), row)
         return [[found.vertex.id for found in kind] for kind in neighbours(graph, snapshot, vertex)]

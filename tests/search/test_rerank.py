@@ -13,6 +13,7 @@ from harness import ids, until, write
 from tiny_lateon import FOREVER, POISON
 
 from satori.graph.graph import graph_of
+from satori.languages import load_language
 from satori.models.variables import Variables
 from satori.search.query import parse_query
 from satori.search.ranking import Options, Ranked, Ranking, rank
@@ -167,7 +168,7 @@ def test_a_packet_is_short_and_names_the_neighbours(host, repository):
     snapshot = client.repository.writer.snapshot
 
     def packet(name):
-        with graph_of(snapshot, "repo") as graph:
+        with graph_of(snapshot, "repo", load_language) as graph:
             return packet_of(graph, snapshot, rank(snapshot, parse_query(name), Options(), None).results[0])
 
     assert packet("total").split("\n") == [
@@ -263,7 +264,7 @@ def test_candidates_without_packets_keep_their_places(rig, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(stage, "PACKETS_SECONDS", 0)
         rig.assert_baseline(rig.ask(), "no_input", code="RERANKER_SKIPPED_INPUT")
-    with graph_of(rig.plain.repository.writer.snapshot, "repo"):  # As a long walk holds it.
+    with graph_of(rig.plain.repository.writer.snapshot, "repo", load_language):  # As a long walk holds it.
         assert account(rig.reranked(limit=18))["packets"] == 32
 
     # An edit that cannot be indexed yet, to the file whose place the model's favourite would take.

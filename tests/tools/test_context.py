@@ -6,6 +6,7 @@ import pytest
 from harness import codes, write
 
 from satori.graph.graph import graph_of
+from satori.languages import load_language
 
 CART = '''\
 from shop.tax import levy
@@ -188,7 +189,7 @@ def test_a_stale_answer_quotes_no_changed_file(host, repository, monkeypatch):
 def test_it_does_not_wait_for_a_call_that_has_the_graph(host, repository):
     client = host.client(root := repository(FILES))
     before = context(client, "sum the basket")["items"]
-    with graph_of(client.repository.writer.snapshot, root.name):
+    with graph_of(client.repository.writer.snapshot, root.name, load_language):
         assert json.loads(client.text("get_context", query="sum the basket", format="json"))["items"] == before
 
 

@@ -5,12 +5,12 @@ import re
 from satori.extract import uses
 from satori.extract.uses import Expression
 from satori.graph.files import ParsedFile
+from satori.graph.language import MentionRules
 
 LETTER = rb"[\w$\x80-\xff]"
 
 # In reversed text: a separator, and the name before that. Two dots are a range or a spread.
 _LINK = re.compile(rb"(\.(?!\.)[?!]?|::|>-)\s*+(%b*+)" % LETTER)
-_RECEIVERS = {"this": [uses.SELF], "self": [uses.SELF], "Self": [uses.SELF_TYPE], "super": [uses.SUPER]}
 
 
 def chain_before(source: ParsedFile, before: bytes, at: int, name: str) -> Expression:
@@ -26,7 +26,7 @@ def chain_before(source: ParsedFile, before: bytes, at: int, name: str) -> Expre
         return name
     expression: Expression
     if name:
-        expression = _root(source.language, name, members[-1][0] == b"::")
+        expression = _root(source.spec.mentions, name, members[-1][0] == b"::")
     else:
         expression = at - position if source.call_ending(at - position) else None
     for separator, member in reversed(members):
@@ -34,11 +34,7 @@ def chain_before(source: ParsedFile, before: bytes, at: int, name: str) -> Expre
     return expression
 
 
-def _root(language: str, word: str, starts_path: bool) -> Expression:
-    if language == "rust" and starts_path:
-        from satori.languages.rust import terms  # A language is loaded only where it is used.
-
-        modules = {"crate": [terms.CRATE], "self": [terms.HERE], "super": [terms.ABOVE, [terms.HERE]]}
-        if word in modules:
-            return modules[word]
-    return word if language == "python" else _RECEIVERS.get(word, word)
+def _root(rules: MentionRules, word: str, starts_path: bool) -> Expression:
+    if starts_path and word in rules.path_roots:
+        return rules.path_roots[word]
+    return rules.receivers.get(word, word)

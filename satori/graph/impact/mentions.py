@@ -12,12 +12,12 @@ from satori.extract import uses
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CALLEE, GETTER, TYPE, VALUE, Expression, Use
 from satori.graph.edges import Edge
-from satori.graph.families import family, is_resolved, resolver_class, resolver_name
 from satori.graph.files import Definition, ParsedFile, Vertex
-from satori.graph.graph import Graph, OutOfTime, failure
+from satori.graph.graph import Graph, OutOfTime, failure, resolver_class
 from satori.graph.impact.chains import LETTER, chain_before
 from satori.graph.impact.changes import line_owners, parent_of
 from satori.graph.impact.prose import Prose
+from satori.graph.language import Language
 from satori.graph.relations import TYPE_KINDS
 from satori.graph.resolving.resolver import Confidence, Resolver, vertex_of
 from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Function, Slot, Value, Values, is_known
@@ -27,8 +27,6 @@ REFERENCES = (*_STORED, Use.PASS)  # What is passed has an edge of its own only 
 
 _MAX_CHAIN_BYTES = 200
 _LABEL = re.compile(rb"=(?!=)|:(?!:)")
-_POINTER_TYPE = re.compile(rb"\b(?!return\b|else\b|do\b)\w+[\s*]*\([\s*]*\*\s*\Z")  # The `int (*` of `int (*f)(void)`.
-_POINTER_END = re.compile(rb"\s*\)\s*\(")
 
 
 class Mention(NamedTuple):
@@ -42,7 +40,7 @@ class _Page:
 
     def __init__(self, source: ParsedFile) -> None:
         text = source.text
-        self.prose = Prose(text, source.language)
+        self.prose = Prose(text, source.spec.mentions.comments_and_strings)
         self.line_starts = [0, *accumulate(len(line) + 1 for line in text.split(b"\n"))]
         self.owners = line_owners(source, len(self.line_starts))
         self.import_lines = {bisect_right(self.line_starts, site.at) for site in source.sites(Use.IMPORT)}
@@ -61,7 +59,7 @@ class _Naming(Resolver):
 
 
 @functools.cache
-def _naming_class(language: str) -> type[Resolver]:
+def _naming_class(language: Language) -> type[Resolver]:
     return type("Naming", (_Naming, resolver_class(language)), {})
 
 
@@ -79,13 +77,13 @@ class Mentions:
 
     def of(self, head: Vertex) -> Iterator[Edge]:
         """Only `possible` are members of unknown receivers, and other files of a language that is not resolved."""
-        files, own, reads = self._graph.files, family(head.source.language), is_read(head)
+        files, own, reads = self._graph.files, head.source.family, is_read(head)
         places = dict.fromkeys((source, head.name) for source in files.holding(head.name.encode()))
         places |= {(alias.source, alias.expression): None for alias in files.sites_named(head.name, Use.ALIAS)}
         # A type that only sets up its own member does not make all its users depend on that.
         itself = (head, parent_of(head)) if head.kind in ("method", "field") else (head,)
         for source, name in places:
-            if family(source.language) != own or not isinstance(name, str):
+            if source.family != own or not isinstance(name, str):
                 continue
             if time.monotonic() > self._graph.deadline:
                 raise OutOfTime
@@ -112,7 +110,7 @@ class Mentions:
             line = bisect_right(page.line_starts, at)
             if line in page.import_lines or page.prose.holds(at, end, is_type):
                 continue
-            if family(source.language) == "c" and _POINTER_END.match(text, end) and _POINTER_TYPE.search(before):
+            if (is_declarator := source.spec.mentions.is_declarator) and is_declarator(before, text, end):
                 continue
             mention = Mention(Vertex(source, page.owners[line]), at, chain_before(source, before, at, name))
             if mention.expression != name or not _declares(mention, line, before):
@@ -131,20 +129,20 @@ class Mentions:
 
     def _meaning(self, mention: Mention, head: Vertex, reads: bool, name: str) -> Confidence | None:
         source, bare = mention.owner.source, isinstance(mention.expression, str)
-        if not is_resolved(source.language):
+        if not source.spec.is_resolved:
             return Confidence.LIKELY if source is head.source else Confidence.POSSIBLE
         values = self.values(mention, reads)
         if head in map(vertex_of, values):
             return Confidence.LIKELY if GUESSED in values else Confidence.EXACT
-        if head.kind == "macro" and family(source.language) == "c":  # It replaces the word wherever that stands.
+        if head.kind == "macro" and source.spec.has_preprocessor:  # It replaces the word wherever that stands.
             return Confidence.LIKELY
         is_open = not bare and not is_known(values) and not any(map(vertex_of, values))
         is_member = head.kind in ("field", "method") and name == head.name
         return Confidence.POSSIBLE if is_open and reads and is_member else None
 
     def _naming_resolver(self, source: ParsedFile) -> Resolver:
-        if (name := resolver_name(source.language)) not in self._naming:
-            self._naming[name] = _naming_class(name)(self._graph.files)
+        if (name := source.spec.resolver_name) not in self._naming:
+            self._naming[name] = _naming_class(source.spec)(self._graph.files)
         return self._naming[name]
 
 

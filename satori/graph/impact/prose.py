@@ -3,25 +3,19 @@
 import re
 from bisect import bisect_right
 
-from satori.graph.families import family
-
 # Every pattern matches whether or not its closing delimiter comes, so no text is scanned twice.
-_DOUBLE, _SINGLE = rb'"(?:[^"\\\n]++|\\.)*+"?', rb"'(?:[^'\\\n]++|\\.)*+'?"
-_LONG = rb'""".*?(?:"""|\Z)'
-_SLASHES = rb"//[^\n]*|/\*.*?(?:\*/|\Z)"
-_CHARACTER = rb"'\\?.'"  # A lone quote may start a lifetime.
-_BY_FAMILY = {
-    "python": (rb"#[^\n]*", _LONG, rb"'''.*?(?:'''|\Z)", _DOUBLE, _SINGLE),
-    "javascript": (_SLASHES, _DOUBLE, _SINGLE, rb"`(?:[^`\\]++|\\.)*+`?"),
-    "go": (_SLASHES, _DOUBLE, _CHARACTER, rb"`[^`]*`?"),
-}
-_OTHERWISE = (_SLASHES, _LONG, _DOUBLE, _CHARACTER)
+DOUBLE_QUOTED = rb'"(?:[^"\\\n]++|\\.)*+"?'
+SINGLE_QUOTED = rb"'(?:[^'\\\n]++|\\.)*+'?"
+TRIPLE_QUOTED = rb'""".*?(?:"""|\Z)'
+SLASH_COMMENT = rb"//[^\n]*|/\*.*?(?:\*/|\Z)"
+CHARACTER = rb"'\\?.'"  # A lone quote may start a lifetime.
+_OTHERWISE = (SLASH_COMMENT, TRIPLE_QUOTED, DOUBLE_QUOTED, CHARACTER)
 _MAX_FIELD_BYTES = 200
 
 
 class Prose:
-    def __init__(self, text: bytes, language: str) -> None:
-        pattern = re.compile(b"|".join(_BY_FAMILY.get(family(language), _OTHERWISE)), re.DOTALL)
+    def __init__(self, text: bytes, patterns: tuple[bytes, ...]) -> None:
+        pattern = re.compile(b"|".join(patterns or _OTHERWISE), re.DOTALL)
         self._text, self._spans = text, [match.span() for match in pattern.finditer(text)]
 
     def holds(self, start: int, end: int, may_be_quoted: bool) -> bool:

@@ -1,6 +1,5 @@
 """The users that a modification cut off from a symbol which is still there. Only the old graph has their edges."""
 
-import builtins
 import re
 import time
 from collections import defaultdict
@@ -9,7 +8,6 @@ from collections.abc import Container, Iterable, Iterator
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import APPLY, MEMBER, TYPE_NAMED, Expression, Use, last_name
 from satori.graph.edges import Edge
-from satori.graph.families import family, is_resolved
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.impact.changes import Change, Comparison
@@ -32,7 +30,7 @@ class Rebindings:
     def concern(self, change: Change) -> bool:
         """A body binds nothing for others, and a top level that lost no word has lost no binding."""
         old, new = change.before, change.now
-        if change.kind != "modified" or not old or not new or not is_resolved(new.source.language):
+        if change.kind != "modified" or not old or not new or not new.source.spec.is_resolved:
             return False
         if new.symbol == NO_SYMBOL:
             return bool(self._comparison.lost_words(old, new))
@@ -74,13 +72,13 @@ class Rebindings:
 
     def _suspects(self, old: Vertex, words: Iterable[str], has_moved: bool) -> Iterator[Site]:
         """Of the old graph, the likeliest first. Those who share a package use its files without an import."""
-        graph, own = self._before.graph, family(old.source.language)
+        graph, own = self._before.graph, old.source.family
         yield from old.source.sites(*REFERENCES)
         neighbours = {edge.source: None for edge in callers(graph, old)} if has_moved else {}
         for word in words:
             if time.monotonic() > graph.deadline:
                 raise OutOfTime
-            yield from (s for s in graph.files.sites_named(word, *REFERENCES) if family(s.source.language) == own)
+            yield from (s for s in graph.files.sites_named(word, *REFERENCES) if s.source.family == own)
         for source in neighbours | {edge.source: None for edge in importers(graph, old)}:
             yield from source.sites(*REFERENCES)
 
@@ -159,4 +157,5 @@ def _is_bound(name: str, site: Site) -> bool:
 
 
 def _may_be_implicit(name: str, source: ParsedFile) -> bool:
-    return bool(source.module.scope.wildcards) or (source.language == "python" and hasattr(builtins, name))
+    is_builtin = source.spec.mentions.is_builtin
+    return bool(source.module.scope.wildcards or (is_builtin and is_builtin(name)))

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import MEMBER, Use
 from satori.graph.edges import Edge
-from satori.graph.families import family, is_resolved
 from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.impact.changes import Change, Comparison, parent_of
 from satori.graph.impact.dependents import Dependents
@@ -39,7 +38,7 @@ class Remnants:
             if path not in self.comparison.paths:
                 assert source
                 yield from self._in_unchanged(source, change, old)
-            elif (now := source or self._renamed(path)) and family(now.language) == family(gone.source.language):
+            elif (now := source or self._renamed(path)) and now.family == gone.source.family:
                 yield from self._in_changed(now, change, old)
 
     def _renamed(self, path: str) -> ParsedFile | None:
@@ -93,7 +92,7 @@ class Remnants:
                 values = mentions.values(place := Mention(owner, site.at, site.expression), reads=False)
                 if site.kind not in (Use.PASS, Use.IMPORT) or not any(map(vertex_of, values)):
                     yield place, values
-        for place in mentions.within(source, name, gone) if not is_file and is_resolved(source.language) else ():
+        for place in mentions.within(source, name, gone) if not is_file and source.spec.is_resolved else ():
             if not any(map(vertex_of, values := mentions.values(place, is_read(gone)))):
                 yield place, values
 

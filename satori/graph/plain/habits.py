@@ -1,10 +1,18 @@
 """What the plain resolver must know of each language."""
 
+from __future__ import annotations
+
 import re
+from collections.abc import Callable
 from enum import Enum
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+if TYPE_CHECKING:
+    from satori.graph.plain.imports import ImportFinder
+
+PRIVATE_KEYWORD = re.compile(r"\b(?:file)?private ")
 _NEVER = re.compile(r"(?!)")
 
 
@@ -27,25 +35,4 @@ class Habits(Struct, frozen=True):
     members_are_methods: bool = False  # `a.f()` never means a free function.
     values_are_called: bool = False  # Constants and fields count as functions.
     all_global: bool = False  # A function defined inside another is seen everywhere.
-
-
-_PRIVATE = re.compile(r"\b(?:file)?private ")
-_LUA_LIBRARY = frozenset(("coroutine", "debug", "io", "math", "os", "package", "string", "table", "utf8"))
-
-HABITS = {
-    "bash": Habits(Reach.NONE, all_global=True),
-    "dart": Habits(),
-    "elixir": Habits(Reach.NEAREST, private=re.compile(r"^def(?:macro|guard|n)?p\b")),
-    "haskell": Habits(Reach.OPEN, values_are_called=True),
-    "kotlin": Habits(private=_PRIVATE),
-    "lua": Habits(Reach.NONE, private=re.compile(r"^local "), builtins=_LUA_LIBRARY, capitals_are_types=False),
-    "php": Habits(Reach.NONE, "__construct", members_are_methods=True),
-    "ruby": Habits(Reach.NEAREST, "initialize", static=re.compile(r"^def \w+\."), members_are_methods=True),
-    "scala": Habits(private=_PRIVATE),
-    "swift": Habits(constructor="init", private=_PRIVATE, members_are_methods=True),
-    "zig": Habits(builtins=frozenset(("std",)), capitals_are_types=False),
-}
-
-
-def habits_of(language: str) -> Habits:
-    return HABITS.get(language) or Habits()
+    import_finder: Callable[[], ImportFinder] | None = None  # Without one, an import is a path from the file's folder.

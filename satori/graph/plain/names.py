@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from satori.extract.facts import NO_SYMBOL, unnumbered
 from satori.extract.uses import Use
 from satori.graph.files import ParsedFile
-from satori.graph.plain.habits import Reach, habits_of
+from satori.graph.plain.habits import Reach
 
 TYPES = ("class", "interface", "type", "module")
 FUNCTIONS = ("function", "method", "macro")
@@ -23,7 +23,7 @@ def holder_of(qualified: str, name: str) -> str:
 
 class FileNames:
     def __init__(self, source: ParsedFile) -> None:
-        self.symbols, self._habits = source.symbols, habits_of(source.language)
+        self.symbols, self._habits = source.symbols, source.habits
         self._paths = [unnumbered(symbol.qualified) for symbol in self.symbols]
         self._holders = [holder_of(symbol.qualified, symbol.name) for symbol in self.symbols]
         self._members: dict[tuple[str, str], list[int]] = defaultdict(list)

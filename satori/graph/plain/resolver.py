@@ -6,7 +6,7 @@ from satori.extract.facts import NO_SYMBOL
 from satori.extract.plain import ANY_LABEL, NAMESPACE
 from satori.extract.uses import IMPORT, SELF, SUPER, Use, last_name
 from satori.graph.files import ParsedFile, Site, Vertex
-from satori.graph.plain.habits import Reach, habits_of
+from satori.graph.plain.habits import Reach
 from satori.graph.plain.imports import find_import
 from satori.graph.plain.names import FUNCTIONS, TYPES, FileNames, holder_of
 from satori.graph.resolving.resolver import Confidence, Resolution, Resolver, Target
@@ -29,7 +29,7 @@ class PlainResolver(Resolver):
         return Resolution((*targets, *(Target(constructor, confidence, implied=True) for constructor in made)))
 
     def could_be(self, site: Site, symbol: Vertex) -> bool:
-        source, habits = symbol.source, habits_of(symbol.source.language)
+        source, habits = symbol.source, symbol.source.habits
         if source is not site.source and habits.private.search(symbol.facts.signature):
             return False
         if site.kind in (Use.BASE, Use.NEW):
@@ -45,7 +45,7 @@ class PlainResolver(Resolver):
         return _accepts(symbol, site) and self._could_hold(site, symbol)
 
     def names_of(self, symbol: Vertex) -> Iterable[str]:
-        if symbol.name != habits_of(symbol.source.language).constructor:
+        if symbol.name != symbol.source.habits.constructor:
             return (symbol.name,)
         return symbol.name, _last(holder_of(symbol.facts.qualified, symbol.name))
 
@@ -62,7 +62,7 @@ class PlainResolver(Resolver):
 
     def exports(self, source: ParsedFile) -> Iterable[tuple[str, Vertex]]:
         """What its top level defines, and the functions of a module, without what is marked private."""
-        private = habits_of(source.language).private
+        private = source.habits.private
         for at, symbol in enumerate(source.symbols):
             is_outermost = symbol.parent == NO_SYMBOL or source.kind_of(symbol.parent) == "module"
             if is_outermost and symbol.kind != "field" and not private.search(symbol.signature):
@@ -80,7 +80,7 @@ class PlainResolver(Resolver):
         elif receiver and receiver[0] in (SELF, SUPER):
             own = names.own_type(site.owner)
             found = names.members(own, name, receiver[0] == SUPER) if own else []
-            if not found and habits_of(site.source.language).reach == Reach.NEAREST:
+            if not found and site.source.habits.reach == Reach.NEAREST:
                 found = names.bare(name, site.owner)
         else:
             found = []
@@ -88,19 +88,19 @@ class PlainResolver(Resolver):
 
     def _is_callable(self, symbol: Vertex) -> bool:
         return symbol.kind in (*FUNCTIONS, "class") or (
-            symbol.kind != "type" and habits_of(symbol.source.language).values_are_called
+            symbol.kind != "type" and symbol.source.habits.values_are_called
         )
 
     def _constructors(self, made: Vertex, site: Site) -> list[Vertex]:
         if made.kind != "class":
             return []
-        name = habits_of(made.source.language).constructor or made.name
+        name = made.source.habits.constructor or made.name
         found = self.kept(FileNames, made.source).members(made.facts.qualified, name)
         return [each for at in found if (each := Vertex(made.source, at)).kind == "method" and _accepts(each, site)]
 
     def _could_hold(self, site: Site, member: Vertex) -> bool:
         """Not if the receiver is a module or a type from outside the repository."""
-        receiver, habits = site.expression[1], habits_of(site.source.language)
+        receiver, habits = site.expression[1], site.source.habits
         if not isinstance(receiver, str):
             return not receiver or receiver[0] != IMPORT or bool(self.kept(self._find_import, site.source, receiver[1]))
         name = _last(receiver)
@@ -139,7 +139,7 @@ def _accepts(function: Vertex, site: Site) -> bool:
 
 def _most_like_caller(site: Site, found: list[Vertex]) -> list[Vertex]:
     """Of a type's own method and its instances', the one on the side from which it is called."""
-    static = habits_of(site.source.language).static
+    static = site.source.habits.static
     caller = Vertex(site.source, site.owner)
     by_name = not isinstance(site.expression, str) and isinstance(site.expression[1], str)
     on_type = by_name or caller.kind != "method" or bool(static.search(caller.facts.signature))

@@ -1,32 +1,22 @@
 import re
 
-from msgspec.structs import replace
+from satori.graph.language import Language, MentionRules
+from satori.languages.lazy import lazy
 
-from satori.extract.rules import Rules
-from satori.languages.c.declarators import refine
-from satori.languages.c.expansion import made_definitions
-from satori.languages.c.prepare import prepare, prepare_c, stray_defines
-from satori.languages.c.reader import CppReader, CReader, HeaderReader
+_POINTER_TYPE = re.compile(rb"\b(?!return\b|else\b|do\b)\w+[\s*]*\([\s*]*\*\s*\Z")
+_POINTER_END = re.compile(rb"\s*\)\s*\(")
 
-RULES = Rules(
-    "c",
-    ("c/definitions.scm", "c/uses.scm"),
-    CReader,
-    wrappers=frozenset(("template_declaration", "linkage_specification", "friend_declaration")),
-    prepare=prepare_c,
-    expand=made_definitions,
-    aside=stray_defines,
-    refine=refine,
-    annotation_line=re.compile(rb"[ \t]*+(?:[A-Z_][A-Z0-9_]++|__attribute__)(?:\(.*\))?[ \t\r]*+"),
+
+def _declares_function_pointer(before: bytes, text: bytes, end: int) -> bool:
+    """Tell whether a name is the `f` of `int (*f)(void)`."""
+    return bool(_POINTER_END.match(text, end) and _POINTER_TYPE.search(before))
+
+
+LANGUAGE = Language(
+    name="c",
+    family="c",
+    extractor=lazy("c.syntax:EXTRACTOR"),
+    resolver=lazy("c.resolving:RESOLVER"),
+    mentions=MentionRules(is_declarator=_declares_function_pointer),
+    has_preprocessor=True,
 )
-CPP_RULES = replace(
-    RULES,
-    grammar="cpp",
-    queries=(*RULES.queries, "cpp/definitions.scm", "cpp/uses.scm"),
-    reader=CppReader,
-    prepare=prepare,
-    namespace_owners=True,
-)
-
-# A header may be in either language, and C++'s grammar reads both.
-DIALECTS = {".h": replace(CPP_RULES, reader=HeaderReader)}

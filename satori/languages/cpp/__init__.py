@@ -1,3 +1,6 @@
-from satori.languages.c import CPP_RULES
+from msgspec.structs import replace
 
-RULES = CPP_RULES
+from satori.languages import c
+from satori.languages.lazy import lazy
+
+LANGUAGE = replace(c.LANGUAGE, name="cpp", extractor=lazy("cpp.syntax:EXTRACTOR"))

@@ -1,34 +1,13 @@
-import re
+from satori.graph.impact import prose
+from satori.graph.language import Language, MentionRules
+from satori.languages.lazy import lazy
 
-from satori.extract.rules import Definition, Rules
-from satori.languages.go.reader import GoReader
-
-_WORD = re.compile(r"\w+")
-_DECLARATIONS = frozenset(("const_declaration", "var_declaration", "type_declaration"))
-# What go/ast takes for a directive, and the linters' bare `//nolint`.
-_DIRECTIVE = re.compile(rb"[ \t]*+//(?:[a-z0-9]++:[a-z0-9]|line |extern |export |nolint\b).*")
-
-
-def _refine(definition: Definition) -> Definition | None:
-    if definition.name == "_":
-        return None
-    if receiver := _WORD.search(definition.owner):  # `Ring` in `*Ring[T]` and `(*Ring)`.
-        definition.owner = receiver[0]
-    node = definition.node
-    if not node.type.endswith(("_spec", "_alias")):
-        return definition
-    declaration = node.parent
-    if declaration is not None and declaration.type == "var_spec_list":
-        declaration = declaration.parent
-    if declaration is None or declaration.type not in _DECLARATIONS:
-        return definition
-    # The engine knows the locals of a named function, but not those of a function literal.
-    if definition.kind == "constant" and (outer := declaration.parent) is not None and outer.type == "statement_list":
-        return None
-    # Outside a parenthesised group, the keyword belongs to the definition.
-    if declaration.child(1) == node:
-        definition.node = declaration
-    return definition
-
-
-RULES = Rules("go", ("go/definitions.scm", "go/uses.scm"), GoReader, refine=_refine, annotation_line=_DIRECTIVE)
+LANGUAGE = Language(
+    name="go",
+    family="go",
+    extractor=lazy("go.syntax:EXTRACTOR"),
+    resolver=lazy("go.resolving:RESOLVER"),
+    mentions=MentionRules(
+        comments_and_strings=(prose.SLASH_COMMENT, prose.DOUBLE_QUOTED, prose.CHARACTER, rb"`[^`]*`?")
+    ),
+)

@@ -1,13 +1,9 @@
-from satori.extract.rules import Definition, Rules
-from satori.languages.java.reader import JavaReader
+from satori.graph.language import Language
+from satori.languages.lazy import lazy
 
-
-def _refine(definition: Definition) -> Definition:
-    if definition.node.type == "field_declaration":
-        modifiers = definition.node.child(0)
-        if modifiers is not None and {"static", "final"} <= {child.type for child in modifiers.children}:
-            definition.kind = "constant"
-    return definition
-
-
-RULES = Rules("java", ("java/definitions.scm", "java/uses.scm"), JavaReader, refine=_refine)
+LANGUAGE = Language(
+    name="java",
+    family="java",
+    extractor=lazy("java.syntax:EXTRACTOR"),
+    resolver=lazy("java.resolving:RESOLVER"),
+)

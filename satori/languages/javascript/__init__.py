@@ -1,7 +1,15 @@
-from satori.extract.rules import Rules
-from satori.languages.javascript.bindings import refine
-from satori.languages.javascript.reading.reader import JavaScriptReader
+from satori.graph.impact import prose
+from satori.graph.language import Language, MentionRules
+from satori.languages.lazy import lazy
 
-_QUERIES = tuple(f"javascript/{name}.scm" for name in ("definitions", "fields", "uses", "jsx", "jsdoc"))
+_TEMPLATE_STRING = rb"`(?:[^`\\]++|\\.)*+`?"
 
-RULES = Rules("javascript", _QUERIES, JavaScriptReader, refine=refine)
+LANGUAGE = Language(
+    name="javascript",
+    family="javascript",
+    extractor=lazy("javascript.syntax:EXTRACTOR"),
+    resolver=lazy("javascript.resolving:RESOLVER"),
+    mentions=MentionRules(
+        comments_and_strings=(prose.SLASH_COMMENT, prose.DOUBLE_QUOTED, prose.SINGLE_QUOTED, _TEMPLATE_STRING)
+    ),
+)

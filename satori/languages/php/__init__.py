@@ -1,10 +1,10 @@
-from satori.extract.rules import Definition, Rules
-from satori.languages.php.reader import PhpReader
+from satori.graph.language import Language
+from satori.graph.plain.habits import Habits, Reach
+from satori.languages.lazy import lazy
 
-
-def _refine(definition: Definition) -> Definition:
-    definition.hoisted = definition.node.type == "property_promotion_parameter"
-    return definition
-
-
-RULES = Rules("php", ("php/definitions.scm", "php/uses.scm"), PhpReader, line_comments=(b"//", b"#"), refine=_refine)
+LANGUAGE = Language(
+    name="php",
+    family="php",
+    extractor=lazy("php.syntax:EXTRACTOR"),
+    habits=Habits(Reach.NONE, "__construct", members_are_methods=True, import_finder=lazy("php.imports:find_import")),
+)

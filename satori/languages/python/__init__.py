@@ -1,28 +1,23 @@
-from satori.extract.rules import Definition, Rules
-from satori.languages.python.reader import PythonReader
+import builtins
 
+from satori.graph.impact import prose
+from satori.graph.language import Language, MentionRules
+from satori.languages.lazy import lazy
 
-def _refine(definition: Definition) -> Definition:
-    body = definition.body
-    if body is None or body.type != "block":
-        return definition
-    first = body.named_child(0) if body.named_child_count else None
-    if first is not None and first.type == "string" and first.named_child_count > 2:
-        definition.doc = first.named_child(1)
-    # Comments between the colon and the first statement are outside the block, but no part of the signature.
-    definition.body = next((child for child in definition.node.children if child.type == ":"), body)
-    # An `@overload` stub gives way to the implementation, as a prototype does.
-    if first is not None and first.type == "ellipsis":
-        definition.prototype = True
-    return definition
-
-
-RULES = Rules(
-    "python",
-    ("python/definitions.scm", "python/uses.scm"),
-    PythonReader,
-    root_query="python/top_level.scm",
-    line_comments=(b"#",),
-    block_comments=False,
-    refine=_refine,
+LANGUAGE = Language(
+    name="python",
+    family="python",
+    extractor=lazy("python.syntax:EXTRACTOR"),
+    resolver=lazy("python.resolving:RESOLVER"),
+    mentions=MentionRules(
+        comments_and_strings=(
+            rb"#[^\n]*",
+            prose.TRIPLE_QUOTED,
+            rb"'''.*?(?:'''|\Z)",
+            prose.DOUBLE_QUOTED,
+            prose.SINGLE_QUOTED,
+        ),
+        receivers={},  # `self` is an ordinary parameter.
+        is_builtin=lambda name: hasattr(builtins, name),
+    ),
 )

@@ -1,14 +1,16 @@
-from satori.extract.rules import Definition, Rules
-from satori.languages.rust.impl_names import adopt_into_pointees, spelled
-from satori.languages.rust.reader import RustReader
+import re
 
+from satori.graph.language import Language, MentionRules
+from satori.languages.lazy import lazy
+from satori.languages.rust import terms
 
-def _refine(definition: Definition) -> Definition | None:
-    if definition.kind == "scope":
-        definition.name = spelled(definition.name_node)
-        return definition
-    definition.name = definition.name.removeprefix("r#")
-    return None if definition.name == "_" or definition.name.startswith("$") else definition
-
-
-RULES = Rules("rust", ("rust/definitions.scm", "rust/uses.scm"), RustReader, refine=_refine, adopt=adopt_into_pointees)
+LANGUAGE = Language(
+    name="rust",
+    family="rust",
+    extractor=lazy("rust.syntax:EXTRACTOR"),
+    resolver=lazy("rust.resolving:RESOLVER"),
+    mentions=MentionRules(
+        path_roots={"crate": [terms.CRATE], "self": [terms.HERE], "super": [terms.ABOVE, [terms.HERE]]}
+    ),
+    test_modules=re.compile(r"(?:^|\.)tests?\."),
+)

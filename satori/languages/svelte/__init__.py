@@ -1,7 +1,6 @@
 from msgspec.structs import replace
 
-from satori.languages import typescript
-from satori.languages.javascript.components import scripts_alone
-from satori.languages.javascript.reading.markup import SvelteReader
+from satori.languages import javascript
+from satori.languages.lazy import lazy
 
-RULES = replace(typescript.RULES, reader=SvelteReader, prepare=scripts_alone)
+LANGUAGE = replace(javascript.LANGUAGE, name="svelte", extractor=lazy("svelte.syntax:EXTRACTOR"))

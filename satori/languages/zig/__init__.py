@@ -1,66 +1,10 @@
-from __future__ import annotations
+from satori.graph.language import Language
+from satori.graph.plain.habits import Habits
+from satori.languages.lazy import lazy
 
-from typing import TYPE_CHECKING
-
-from satori.extract.parsing import text_of
-from satori.extract.plain import PlainReader
-from satori.extract.rules import Definition, Rules
-from satori.languages.zig.prepare import DISGUISES, prepare
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-_UNDISGUISED = {disguise: name for name, disguise in DISGUISES.items()}
-_ALWAYS_TYPES = ("ErrorSetDecl", "BuildinTypeExpr", "FnProto")
-_BUILTIN_VALUES = ("true", "false", "null", "undefined")
-
-
-def _value(declaration: Node) -> Node | None:
-    """What follows `=`, without the wrappers that the grammar puts around every expression."""
-    node = next((child.next_named_sibling for child in declaration.children if child.type == "="), None)
-    while node is not None and node.type in ("ErrorUnionExpr", "SuffixExpr") and node.child_count == 1:
-        node = node.child(0)
-    return node
-
-
-def _container_keyword(container: Node | None) -> str:
-    head = container.named_child(0) if container is not None and container.type == "ContainerDecl" else None
-    return head.children[0].type if head is not None and head.type == "ContainerDeclType" else ""
-
-
-def _declared(definition: Definition) -> Definition | None:
-    value, parent = _value(definition.node), definition.node.parent
-    if value is not None and (keyword := _container_keyword(value)):
-        definition.kind = "type" if keyword == "enum" else "class"
-        definition.body = next((child for child in value.children if child.type == "{"), None)
-    elif parent is None or parent.type != "Decl":  # A local variable.
-        return None
-    elif value is not None and value.type in _ALWAYS_TYPES and text_of(value) not in _BUILTIN_VALUES:
-        definition.kind = "type"
-    elif value is not None and value.child_count and value.children[0].text == b"@import":
-        return None
-    return definition
-
-
-def _refine(definition: Definition) -> Definition | None:
-    node, name = definition.node, definition.name
-    definition.name = name[2:-1] if name.startswith('@"') else _UNDISGUISED.get(name, name)
-    if node.type == "TestDecl":  # The prefix keeps `test parse` from being taken for the function it tests.
-        definition.name = "test " + name.strip('"')
-    elif node.type == "VarDecl":
-        return _declared(definition)
-    elif node.type == "ContainerField" and definition.kind == "constant":
-        is_tag = _container_keyword(node.parent) in ("enum", "union") and name != "_"
-        return definition if is_tag else None
-    elif definition.body is not None and _returns_type(node):
-        definition.kind = "class"  # A generic type: the members of the struct that it returns are its own.
-    return definition
-
-
-def _returns_type(declaration: Node) -> bool:
-    return any(child.type == "FnProto" and child.children[-1].text == b"type" for child in declaration.children)
-
-
-RULES = Rules(
-    "zig", ("zig/definitions.scm", "zig/uses.scm"), PlainReader, block_comments=False, prepare=prepare, refine=_refine
+LANGUAGE = Language(
+    name="zig",
+    family="zig",
+    extractor=lazy("zig.syntax:EXTRACTOR"),
+    habits=Habits(builtins=frozenset(("std",)), capitals_are_types=False),
 )

@@ -16,7 +16,6 @@ from msgspec import Struct
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import Use, last_name, use_key
-from satori.graph.families import is_resolved
 from satori.graph.files import Site, Vertex, among
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.relations import TYPE_KINDS
@@ -119,7 +118,7 @@ def _uses(graph: Graph, area: Area, usage: _Usage) -> Iterator[tuple[Vertex, _Us
         for vertex, use in found.items():
             row = area.rows.get(vertex.source.path)
             is_chance = use.samples == 1 and use.files > 2  # One of a few samples of a name like `new`.
-            is_namespace = vertex.kind == "module" and is_resolved(vertex.source.language)
+            is_namespace = vertex.kind == "module" and vertex.source.spec.is_resolved
             if row is not None and area.main[row] and not is_chance and not is_namespace:
                 yield vertex, use
 
@@ -167,7 +166,7 @@ def _meant(graph: Graph, sites: list[Site]) -> Iterator[tuple[Vertex, bool]]:
             yield found[0], True
             return
         # Where calls are not resolved across files, a distinctive name with one definition is good evidence.
-        if not is_resolved(site.source.language) and _COMPOUND.search(name := last_name(site.expression)):
+        if not site.source.spec.is_resolved and _COMPOUND.search(name := last_name(site.expression)):
             named = graph.symbols_named(name, site.source)
             if len({vertex.facts.qualified.partition("#")[0] for vertex in named}) == 1 and _knows(site, named[0]):
                 yield named[0], False

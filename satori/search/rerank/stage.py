@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from satori.graph.graph import graph_of
+from satori.languages import load_language
 from satori.launcher.faults import log_fault
 from satori.launcher.state import log_path
 from satori.search.query import Query
@@ -153,7 +154,7 @@ def _build(question: Question, depth: int, draft: _Draft, until: float) -> None:
     # The first stage's own answer must not depend on the depth, so a deeper one is made apart.
     if options.limit < depth and draft.ranking.omitted:
         draft.ranking = rank(snapshot, question.query, structs.replace(options, limit=depth), question.probe)
-    with graph_of(snapshot, question.root_name, wait=False) as graph:
+    with graph_of(snapshot, question.root_name, load_language, wait=False) as graph:
         graph.deadline = until
         for at in movable(draft.ranking, depth):
             result = draft.ranking.results[at]

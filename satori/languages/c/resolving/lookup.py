@@ -5,7 +5,6 @@ from collections import defaultdict
 
 from satori.extract.facts import unnumbered
 from satori.extract.uses import CLASS, END, FUNCTION, MODULE, TYPE, Expression, last_name
-from satori.graph.families import family
 from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.resolving.values import GUESSED, Foreign, Function, Generic, Instance, Package, Type, Values, union
 from satori.languages.c.resolving.includes import Includes, is_at_home, is_header, odds_at, shared_depth
@@ -153,7 +152,7 @@ class Lookup(Includes):
         """Every symbol of that name. Macros belong to no one, wherever they are written."""
         found = defaultdict(list)
         for vertex in self.files.symbols_named(name):
-            if family(vertex.source.language) == family("c"):
+            if vertex.source.family == "c":
                 found[owner_of(vertex)].append(vertex)
         return dict(found)
 

@@ -1,7 +1,6 @@
 """Which functions a field or a global pointer may hold. A function that arrives through a parameter is not followed."""
 
 from satori.extract.uses import CALLEE, NTH, VALUE, Expression, Use
-from satori.graph.families import family
 from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving.resolver import Confidence, Target
 from satori.graph.resolving.values import Function, Instance, Slot
@@ -40,7 +39,7 @@ class Pointers(Linking):
         return [site for site in stores if any(_is_same(slot, other) for other in self.kept(self._slots, site))]
 
     def _sites(self, key: str, kind: Use) -> list[Site]:
-        return [site for site in self.files.sites_named(key, kind) if family(site.source.language) == family("c")]
+        return [site for site in self.files.sites_named(key, kind) if site.source.family == "c"]
 
     def _slots(self, store: Site) -> list[Vertex]:
         holder = _holder(store)

@@ -1,28 +1,39 @@
-"""The folder's entry point: one file's text to its facts."""
+"""Extracts source code with a grammar. Grammars can crash or stall, so only workers import this."""
 
 from bisect import bisect_left
+from collections.abc import Mapping
 from operator import itemgetter
 
-from satori.extract.chunking import chunk
+from satori.extract.extractor import Extraction, has_cr_line_ends, split_lines, with_chunks
 from satori.extract.facts import Facts
-from satori.extract.outline import number_repeats, outline
+from satori.extract.outline import outline
 from satori.extract.parsing import Parsed, parse
 from satori.extract.rules import Rules
 from satori.extract.unread import error_spans, merged
 from satori.extract.uses import Insertion, with_insertions
-from satori.languages import rules_for
+from satori.source.filetypes import suffix_of
 
 _MAX_REPARSES = 3  # Each is without the insertions that spoiled the one before. Then all are left out.
 
 
-def extract(text: bytes, language: str, suffix: str = "") -> Facts:
-    """`text` is UTF-8 and every line of it ends in LF. A language with no rules is chunked by lines."""
-    lines = text.split(b"\n")[:-1]
-    rules = rules_for(language, suffix)
-    facts = _read(text, lines, rules) if rules else Facts([], [])
-    number_repeats(facts.symbols)
-    facts.chunks = chunk(lines, facts.symbols, rules.closing_word if rules else b"")
-    return facts
+class CodeExtractor:
+    """Extracts source code by the rules of its language, or of the dialect that the file's suffix names."""
+
+    def __init__(self, rules: Rules, dialects: Mapping[str, Rules | None] | None = None) -> None:
+        self.rules = rules
+        self.dialects = dialects or {}  # A dialect without rules has no definitions.
+
+    def rules_of(self, path: str) -> Rules | None:
+        return self.dialects.get(suffix_of(path), self.rules)
+
+    def extract(self, content: bytes, path: str) -> Extraction:
+        lines = split_lines(content)
+        rules = self.rules_of(path)
+        if has_cr_line_ends(lines):
+            facts = Facts([], [], "cr_line_ends")
+        else:
+            facts = _read(content, lines, rules) if rules else Facts([], [])
+        return Extraction(content, with_chunks(facts, lines, rules.closing_word if rules else b""))
 
 
 def parse_expanded(text: bytes, rules: Rules) -> tuple[Parsed | None, bytes, list[Insertion]]:
@@ -74,10 +85,6 @@ def _left_out(wanted: list[Insertion], kept: list[Insertion]) -> list[Insertion]
 
 
 def _read(text: bytes, lines: list[bytes], rules: Rules) -> Facts:
-    if len(lines) == 1 and b"\r" in text:
-        return Facts([], [], "cr_line_ends")
-    if rules.outline:
-        return Facts(rules.outline(lines), [])
     wanted = rules.expand(text) if rules.expand else []
     parsed, whole, insertions = _parse_with(text, wanted, rules)
     if parsed is None:

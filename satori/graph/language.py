@@ -1,0 +1,67 @@
+"""The record that describes a language. `satori.languages` has the values, and callers hand them down.
+
+Parse workers and the host both import this, so it must load neither a grammar nor a resolver.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
+
+from satori.extract import uses
+from satori.extract.extractor import Extractor, TextExtractor
+from satori.extract.uses import Expression
+
+if TYPE_CHECKING:
+    import re
+
+    from satori.graph.plain.habits import Habits
+    from satori.graph.resolving.resolver import Resolver
+
+
+def _usual_receivers() -> dict[str, Expression]:
+    return {"this": [uses.SELF], "self": [uses.SELF], "Self": [uses.SELF_TYPE], "super": [uses.SUPER]}
+
+
+class MentionRules(Struct, frozen=True, kw_only=True):
+    """How to read a name where it stands in the text, without a parser."""
+
+    comments_and_strings: tuple[bytes, ...] = ()  # Patterns from `graph/impact/prose.py`, if they are not Java's.
+    receivers: Mapping[str, Expression] = field(default_factory=_usual_receivers)  # Keywords that start a chain.
+    path_roots: Mapping[str, Expression] = {}  # Keywords that mean something else before `::`.
+    is_builtin: Callable[[str], bool] | None = None  # Whether a name is bound in every file.
+    is_declarator: Callable[[bytes, bytes, int], bool] | None = None  # Takes the text before, the file and the end.
+
+
+class Language(Struct, frozen=True, kw_only=True, eq=False):
+    name: str
+    family: str  # Languages that can refer to each other share one. No edge leads from one family to another.
+    extractor: Callable[[], Extractor] = TextExtractor
+    resolver: Callable[[], type[Resolver]] | None = None  # The languages of a family that have one have the same.
+    habits: Habits | None = None  # For a language whose references are matched by name, with no resolver of its own.
+    mentions: MentionRules = MentionRules()
+    has_preprocessor: bool = False  # A macro replaces its name wherever that stands, and may define symbols.
+    test_modules: re.Pattern[str] | None = None  # Finds, in a qualified name, a module of tests within other code.
+
+    @property
+    def has_outlines(self) -> bool:
+        return self.extractor is not TextExtractor
+
+    @property
+    def has_references(self) -> bool:
+        return self.resolver is not None or self.habits is not None
+
+    @property
+    def is_resolved(self) -> bool:
+        """Tell whether references are followed through imports and types, and not only matched by name."""
+        return self.resolver is not None
+
+    @property
+    def resolver_name(self) -> str:
+        """Return the name under which languages share one instance of a resolver."""
+        return self.family if self.resolver else self.name
+
+
+LanguageLookup = Callable[[str], Language]

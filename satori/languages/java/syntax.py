@@ -1,0 +1,15 @@
+from satori.extract.code import CodeExtractor
+from satori.extract.rules import Definition, Rules
+from satori.languages.java.reader import JavaReader
+
+
+def _refine(definition: Definition) -> Definition:
+    if definition.node.type == "field_declaration":
+        modifiers = definition.node.child(0)
+        if modifiers is not None and {"static", "final"} <= {child.type for child in modifiers.children}:
+            definition.kind = "constant"
+    return definition
+
+
+RULES = Rules("java", ("java/definitions.scm", "java/uses.scm"), JavaReader, refine=_refine)
+EXTRACTOR = CodeExtractor(RULES)

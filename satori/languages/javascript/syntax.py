@@ -1,0 +1,9 @@
+from satori.extract.code import CodeExtractor
+from satori.extract.rules import Rules
+from satori.languages.javascript.bindings import refine
+from satori.languages.javascript.reading.reader import JavaScriptReader
+
+_QUERIES = tuple(f"javascript/{name}.scm" for name in ("definitions", "fields", "uses", "jsx", "jsdoc"))
+
+RULES = Rules("javascript", _QUERIES, JavaScriptReader, refine=refine)
+EXTRACTOR = CodeExtractor(RULES)

@@ -1,0 +1,12 @@
+from satori.extract.code import CodeExtractor
+from satori.extract.rules import Definition, Rules
+from satori.languages.php.reader import PhpReader
+
+
+def _refine(definition: Definition) -> Definition:
+    definition.hoisted = definition.node.type == "property_promotion_parameter"
+    return definition
+
+
+RULES = Rules("php", ("php/definitions.scm", "php/uses.scm"), PhpReader, line_comments=(b"//", b"#"), refine=_refine)
+EXTRACTOR = CodeExtractor(RULES)
