@@ -26,7 +26,7 @@ from benchmarks.report import Row, Target, summarize, table, verdicts
 from benchmarks.samples import Columns, Samples, p95
 from benchmarks.sandbox import Sandbox
 from satori import profiles
-from satori.launcher.hello import is_network_variable
+from satori.launcher.variables import is_network_variable
 from satori.models.download import Download
 from satori.models.files import model_folder
 

@@ -3,9 +3,9 @@
 import functools
 
 from satori.launcher.jsonline import Message
-from satori.launcher.memory import memory_is_on
 from satori.launcher.rpc import params_of
 from satori.launcher.schema import load_schema
+from satori.launcher.variables import memory_is_on
 
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 

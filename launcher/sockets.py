@@ -2,12 +2,12 @@
 
 import _socket  # `socket` adds only conveniences to it, and takes longer to import than a search takes.
 import os
+import sys
 import time
 
 from satori.launcher.endings import TERMINATED, last_termination
-from satori.launcher.hello import CREDENTIALS
-from satori.launcher.peer import peer
 from satori.launcher.state import log_path, own_build, socket_path, state_root
+from satori.launcher.variables import CREDENTIALS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 START_SECONDS = 20
 _MAX_ADDRESS_BYTES = 100
+_SOL_LOCAL, _LOCAL_PEERCRED, _LOCAL_PEERPID = 0, 1, 2  # From macOS's <sys/un.h>.
 
 
 class NoHost(Exception):
@@ -37,6 +38,16 @@ def at_address(path: str, bind_or_connect: "Callable[[str], None]") -> None:
     finally:
         os.fchdir(back)
         os.close(back)
+
+
+def peer(connection: _socket.socket) -> tuple[int, int]:
+    """Ask the kernel for the process id and the user id at the other end."""
+    if sys.platform == "linux":
+        pid, uid, _ = memoryview(connection.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)).cast("I")
+    else:
+        pid = connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERPID)
+        uid = memoryview(connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERCRED, 76)).cast("I")[1]
+    return pid, uid
 
 
 def connect(path: str) -> _socket.socket | None:

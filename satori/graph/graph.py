@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from satori.core.faults import log_fault
 from satori.extract.uses import FUNCTION, Use
 from satori.graph.edges import Edge
 from satori.graph.file_index import FileIndex
@@ -18,7 +19,6 @@ from satori.graph.language import Language, LanguageLookup
 from satori.graph.losses import Cause, Loss, Losses
 from satori.graph.plain.resolver import PlainResolver
 from satori.graph.resolving.resolver import Resolution, Resolver, vertex_of
-from satori.launcher.faults import log_fault
 from satori.store.snapshot import Snapshot
 
 log = logging.getLogger(__name__)

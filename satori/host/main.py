@@ -14,11 +14,11 @@ from contextlib import suppress
 from typing import NoReturn
 
 from satori import __version__
+from satori.core.faults import log_fault
+from satori.core.system import limit_heaps
 from satori.host.capacity import raise_descriptor_limit
 from satori.host.listener import TERMINATED, Listener
-from satori.launcher.faults import log_fault
 from satori.launcher.state import log_path, own_build, socket_path, state_root
-from satori.launcher.system import limit_heaps
 
 log = logging.getLogger("satori.host")
 

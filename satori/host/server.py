@@ -12,14 +12,14 @@ import msgspec
 from anyio.abc import SocketAttribute, SocketListener, SocketStream
 
 from satori.core.errors import Invalid
+from satori.core.faults import log_fault
 from satori.frontends.cli.server import serve_command
 from satori.frontends.connection import GONE, Connection
 from satori.frontends.mcp.server import serve_session
 from satori.host.capacity import full_message, session_limit
 from satori.host.listener import TERMINATED
 from satori.launcher.endings import TERMINATED_GOODBYE, goodbye
-from satori.launcher.faults import log_fault
-from satori.launcher.peer import peer
+from satori.launcher.sockets import peer
 from satori.tools.session import Hello, Session, Shared
 from satori.tools.settings import DEFAULT_IDLE_SECONDS
 

@@ -14,7 +14,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from satori.launcher.faults import describe_fault
+from satori.core.faults import describe_fault
 from satori.store.lance_loading import load_lance
 from satori.store.manifest import SegmentInfo
 from satori.store.merging import merge

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from satori.core.errors import NotIndexed, SatoriError
+from satori.core.faults import log_fault, system_cause
 from satori.index.compactors import CompactorFailed
 from satori.index.progress import ProviderLeft, Stopped
-from satori.launcher.faults import log_fault, system_cause
 from satori.launcher.state import log_path
 
 log = logging.getLogger(__name__)

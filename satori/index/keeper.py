@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable
 
 from satori.core.errors import SatoriError
+from satori.core.system import release_memory
 from satori.index import upkeep
 from satori.index.lane import Lane
 from satori.index.progress import Progress, ProviderLeft
 from satori.index.writer import Writer
-from satori.launcher.system import release_memory
 
 RETRY_SECONDS = 60
 _SHORT_RETRY_SECONDS = 3

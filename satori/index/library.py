@@ -4,13 +4,13 @@ import os
 import threading
 import time
 
+from satori.core.system import release_memory
 from satori.graph.graph import release_idle_graphs
 from satori.index import catalog
 from satori.index.orphans import Orphans
 from satori.index.provision import Chooser, Provision
 from satori.index.repository import Repository
 from satori.index.workers import Workers
-from satori.launcher.system import release_memory
 from satori.models.loader import LocalModelLoader, ModelLoader
 from satori.models.served import PROVIDERS, ServedModelLoader
 from satori.models.vector_config import Credentials, VectorConfig

@@ -4,8 +4,8 @@ import logging
 import threading
 import time
 
+from satori.core.faults import log_fault
 from satori.index.storing import Pause
-from satori.launcher.faults import log_fault
 from satori.models.vector_config import Credentials, VectorConfig
 from satori.store import claims, lance_folder, milvus_link
 from satori.store.claims import Place

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from satori.core.errors import NotReady, SatoriError
+from satori.core.system import release_memory
 from satori.index.failures import explain
 from satori.index.keeper import RETRY_SECONDS, Keeper
 from satori.index.lane import Lane
@@ -14,7 +15,6 @@ from satori.index.progress import SCANNING, Progress, in_words
 from satori.index.provision import Provision
 from satori.index.workers import BATCH_FILES, Workers
 from satori.index.writer import View, Writer
-from satori.launcher.system import release_memory
 from satori.store.generations import Generations
 from satori.store.snapshot import Snapshot
 

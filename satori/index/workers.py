@@ -10,11 +10,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import msgspec
 
 from satori.core.errors import SatoriError
+from satori.core.system import usable_cores
 from satori.index.wire import DigestRequest, Extracted, Request
 from satori.launcher.children import module_command
 from satori.launcher.socket_child import SocketChild
 from satori.launcher.state import log_path
-from satori.launcher.system import usable_cores
 from satori.source.reading import SourceFile
 
 log = logging.getLogger(__name__)

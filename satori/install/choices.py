@@ -15,8 +15,7 @@ from satori.install.editing import toml
 from satori.install.editing.document import Document
 from satori.install.editing.editor import Edit, Editor
 from satori.install.editing.syntax import Refused
-from satori.launcher.hello import is_session_variable
-from satori.launcher.memory import MEMORY, OFF, ON
+from satori.launcher.variables import MEMORY, OFF, ON, is_session_variable
 from satori.models.lateon_files import EXTRA as RERANKER_EXTRA
 from satori.models.variables import (
     DIMENSION,

@@ -14,7 +14,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from satori.core.errors import SatoriError
-from satori.launcher.hello import CREDENTIALS
+from satori.launcher.variables import CREDENTIALS
 
 SECONDS = 1800
 _QUOTED_LINES = 6

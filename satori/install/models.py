@@ -11,7 +11,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from satori import profiles
-from satori.launcher.hello import is_network_variable
+from satori.launcher.variables import is_network_variable
 from satori.models.download import FETCH_SECONDS, is_offline, start_fetch
 from satori.models.files import ModelError, WrongDigest, files_of, model_folder, staging_folder, verify
 from satori.models.lateon_files import network_file

@@ -9,8 +9,7 @@ from contextlib import closing, suppress
 import psutil
 from msgspec import Struct
 
-from satori.launcher.peer import peer
-from satori.launcher.sockets import NoHost, connect
+from satori.launcher.sockets import NoHost, connect, peer
 
 GRACE_SECONDS = 5
 _HOST = "satori.host.main"

@@ -14,8 +14,8 @@ import msgspec
 
 from satori.core.backoff import Backoff
 from satori.launcher.children import module_command
-from satori.launcher.hello import is_network_variable
 from satori.launcher.state import state_folder
+from satori.launcher.variables import is_network_variable
 from satori.models.files import FORMAT, Stamp, model_folder
 
 log = logging.getLogger(__name__)

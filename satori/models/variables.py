@@ -7,9 +7,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from satori.core.errors import Invalid
-from satori.launcher.hello import ALIASES
-from satori.launcher.memory import MEMORY, UNEXPANDED
 from satori.launcher.state import state_root
+from satori.launcher.variables import ALIASES, MEMORY, is_unexpanded
 from satori.source.config import nearest
 from satori.source.encoding import decode
 
@@ -53,9 +52,7 @@ class Variables(dict[str, str]):
 
     def __init__(self, env: Mapping[str, str], config: Mapping[str, str] | None = None) -> None:
         """`config` is by variable, as `read_config` gives it. Raises Invalid."""
-        given = {
-            name: text for name, value in env.items() if (text := value.strip()) and not UNEXPANDED.fullmatch(text)
-        }
+        given = {name: text for name, value in env.items() if (text := value.strip()) and not is_unexpanded(text)}
         self._spelled = {}
         for alias in ALIASES if PROFILE in given else ():  # Many shells hold the bare names for other programs.
             if alias in given and (name := f"SATORI_{alias}") not in given:

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from satori import profiles
 from satori.core.errors import Invalid
-from satori.launcher.hello import is_network_variable
 from satori.launcher.state import state_root
+from satori.launcher.variables import is_network_variable
 from satori.models.variables import CONFIG, DIMENSION, MODEL, PROVIDER, STORE, Variables
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from msgspec import Struct
 
-from satori.launcher.system import usable_cores
+from satori.core.system import usable_cores
 from satori.search.bm25 import IS_FAVOURED, Scores
 from satori.search.dense import Dense, Region
 from satori.search.exact import Exact

@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING
 import msgspec
 import numpy as np
 
-from satori.launcher.faults import system_cause
-from satori.launcher.hello import is_network_variable
+from satori.core.faults import system_cause
+from satori.core.printable import printable
 from satori.launcher.host_socket import HostSocket
-from satori.launcher.printable import printable
+from satori.launcher.variables import is_network_variable
 from satori.models.vector_config import is_loopback
 from satori.store.milvus_link import Reply, Request, is_lite
 from satori.store.records import StoreFailed, StoreLost, read_record

@@ -9,9 +9,9 @@ import msgspec
 from msgspec import Struct
 
 from satori.launcher.children import module_command
-from satori.launcher.hello import CREDENTIALS
 from satori.launcher.socket_child import SocketChild
 from satori.launcher.state import state_root
+from satori.launcher.variables import CREDENTIALS
 from satori.models.vector_config import Credentials, exposed_token
 from satori.store.records import StoreFailed, StoreLost
 

@@ -7,9 +7,9 @@ import msgspec
 from xxhash import xxh3_128_hexdigest
 
 from satori.core.errors import Denied, NotReady
+from satori.core.printable import printable
 from satori.index.repository import Repository
 from satori.index.served_vectors import Estimate, estimate
-from satori.launcher.printable import printable
 from satori.models.variables import ENVIRONMENT, KEYS
 from satori.tools.call import Call, Question
 from satori.tools.text import count, spell_call

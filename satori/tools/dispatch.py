@@ -9,11 +9,11 @@ from typing import Any
 import msgspec
 
 from satori.core.errors import Denied, Invalid, SatoriError
+from satori.core.faults import log_fault
+from satori.core.printable import printable
 from satori.index.repository import Report
 from satori.index.roots import work_tree_of
 from satori.launcher.commands import NOTE_COMMANDS
-from satori.launcher.faults import log_fault
-from satori.launcher.printable import printable
 from satori.launcher.state import log_path, state_root
 from satori.source.config import nearest
 from satori.source.git import sibling_worktrees

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from satori.core.printable import printable
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.graph import graph_of
 from satori.languages import load_language
-from satori.launcher.printable import printable
 from satori.search.context.bundle import Bundle, bundle
 from satori.search.context.items import Item, clipped, size_of
 from satori.search.context.overview import overview, survey

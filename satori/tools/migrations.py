@@ -3,8 +3,8 @@
 import logging
 import os
 
+from satori.core.faults import log_fault
 from satori.index.outdated import strip_outdated_indexes
-from satori.launcher.faults import log_fault
 from satori.launcher.state import state_root
 
 log = logging.getLogger(__name__)

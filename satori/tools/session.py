@@ -7,7 +7,7 @@ from msgspec import Struct
 from satori.core.errors import Invalid
 from satori.index.library import Library
 from satori.index.repository import Repository
-from satori.launcher.memory import MEMORY, OFF, ON
+from satori.launcher.variables import MEMORY, OFF, ON
 from satori.models.loader import ModelLoader
 from satori.models.variables import Variables
 from satori.models.vector_config import Credentials, VectorConfig

@@ -5,8 +5,8 @@ import re
 import shlex
 from collections.abc import Iterable
 
+from satori.core.printable import printable
 from satori.launcher.commands import COMMANDS, NOTE_COMMANDS, flag_of
-from satori.launcher.printable import printable
 
 MAX_REPLY_CHARS = 9_900
 LAST_LINE_CHARS = 400  # Kept free for the line that says what was cut.

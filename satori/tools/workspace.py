@@ -4,7 +4,7 @@ import os
 
 from satori.core.errors import Invalid
 from satori.index.roots import holds_home, is_inside, work_tree_of
-from satori.launcher.memory import UNEXPANDED
+from satori.launcher.variables import is_unexpanded
 from satori.source import git
 
 WORKSPACE = "SATORI_WORKSPACE"
@@ -14,7 +14,7 @@ class Workspace:
     def __init__(self, cwd: str, named: str = "") -> None:
         """`named` takes the place of `cwd`, for the clients that start their servers in the home folder."""
         named = named.strip()
-        is_named = bool(named) and not UNEXPANDED.fullmatch(named)
+        is_named = bool(named) and not is_unexpanded(named)
         self._start = os.path.realpath(os.path.join(cwd, os.path.expanduser(named))) if is_named else cwd
         self._offered: list[str] = []
         self.folder = self._start  # What a call with no `path` is about.

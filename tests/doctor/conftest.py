@@ -7,7 +7,7 @@ import pytest
 from harness import write
 
 from satori.frontends.cli.main import run
-from satori.launcher.hello import is_session_variable
+from satori.launcher.variables import is_session_variable
 
 
 class Doctor:

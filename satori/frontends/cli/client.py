@@ -64,7 +64,7 @@ def _exchange(connection: _socket.socket, request: bytes) -> bytes | None:
 
 
 def _refused(arguments: Message, status: str, message: str) -> Message:
-    from satori.launcher.printable import printable
+    from satori.core.printable import printable
     from satori.launcher.rpc import refusal_text
 
     return {"status": status, "text": printable(refusal_text(arguments, status, message)), "warnings": []}

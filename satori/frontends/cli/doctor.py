@@ -6,7 +6,7 @@ import os
 
 import msgspec
 
-from satori.launcher.printable import printable
+from satori.core.printable import printable
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from satori.frontends.cli.client import answer_of
 from satori.launcher.guidance import GUIDANCE
-from satori.launcher.memory import memory_is_on
+from satori.launcher.variables import memory_is_on
 
 BRIEF_SECONDS = 4  # The hook is given five.
 _LATER = "Memory is on, but the brief is not ready: call `workspace_brief`."

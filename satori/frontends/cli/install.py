@@ -22,8 +22,8 @@ from satori.install.clients.selection import (
     wishes_for,
 )
 from satori.install.editing.editor import Editor
-from satori.launcher.memory import MEMORY, ON
 from satori.launcher.state import state_root
+from satori.launcher.variables import MEMORY, ON
 from satori.models.variables import ENVIRONMENT, KEYS, RERANKER, Variables, config_path
 from satori.models.vector_config import credentials_from, vector_config_from
 from satori.tools.migrations import migrate

@@ -3,10 +3,10 @@
 import sys
 from collections.abc import Iterable
 
+from satori.core.printable import printable
 from satori.install.clients.job import Job
 from satori.install.editing.diff import HIDDEN
 from satori.install.editing.editor import Editor
-from satori.launcher.printable import printable
 
 
 def tell(line: str) -> None:

@@ -2,8 +2,8 @@
 
 import sys
 
+from satori.core.printable import printable
 from satori.install.processes import stop_all
-from satori.launcher.printable import printable
 from satori.launcher.state import state_root
 
 

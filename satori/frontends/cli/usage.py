@@ -8,10 +8,10 @@ from typing import Any
 
 from satori import __version__
 from satori.core.errors import SatoriError
+from satori.core.printable import printable
 from satori.frontends.cli.flags import Flag, described_flags, flags_of
 from satori.frontends.cli.parser import HelpWanted, NotAFlag, WrongUsage
 from satori.launcher.commands import COMMANDS
-from satori.launcher.printable import printable
 
 # Each but `mcp` is a module here, with `run(options) -> exit status` and, if it has flags, `add_flags(parser)`.
 _OWN_COMMANDS = {

@@ -13,8 +13,8 @@ from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSI
 
 from satori.frontends.mcp.server import make_server
 from satori.launcher.handshake import VERSION_KEY
-from satori.launcher.memory import MEMORY
 from satori.launcher.schema import SCHEMA_FILE
+from satori.launcher.variables import MEMORY
 from satori.tools.session import Hello, Session, Shared
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from satori.launcher.hello import ADDRESSES, ALIASES, CREDENTIALS
+from satori.launcher.variables import ADDRESSES, ALIASES, CREDENTIALS
 from satori.models.variables import KEYS
 from satori.search.rerank.settings import Bounds
 from satori.tools.workspace import WORKSPACE

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from satori.core.errors import Invalid
 from satori.install.clients import Client, Inspection
 from satori.install.trial import Start
-from satori.launcher.hello import CREDENTIALS, is_session_variable
+from satori.launcher.variables import CREDENTIALS, is_session_variable
 from satori.models.variables import ENVIRONMENT
 from satori.tools.session import Hello, Session, Shared
 

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from satori.install.doctor.entries import Entry
 from satori.install.doctor.sessions import Setup, shown
-from satori.launcher.memory import MEMORY
+from satori.launcher.variables import MEMORY
 from satori.models.variables import DIMENSION, MODEL, PROFILE, PROVIDER, RERANKER, STORE
 
 _VOYAGE_KEYS = ("VOYAGEAI_API_KEY", "VOYAGE_API_KEY")

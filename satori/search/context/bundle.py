@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from satori.core.printable import printable
 from satori.graph.graph import Graph
-from satori.launcher.printable import printable
 from satori.search.context.excerpts import Excerpt, Span
 from satori.search.context.items import Item, size_of
 from satori.search.context.related import around, doc_naming, test_naming

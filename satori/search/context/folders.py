@@ -5,7 +5,7 @@ from collections import Counter
 
 from msgspec import Struct
 
-from satori.launcher.printable import printable
+from satori.core.printable import printable
 from satori.search.context.area import Area
 from satori.search.context.items import first_sentence, listed
 from satori.search.context.purpose import purposes

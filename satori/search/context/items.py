@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from satori.core.printable import printable
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.files import Vertex
-from satori.launcher.printable import printable
 from satori.store.snapshot import Snapshot
 
 _SIGNATURE_CHARS, _SENTENCE_CHARS = 130, 110

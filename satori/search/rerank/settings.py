@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from satori import profiles
 from satori.core.errors import Invalid
-from satori.launcher.hello import is_network_variable
-from satori.launcher.system import usable_cores
+from satori.core.system import usable_cores
+from satori.launcher.variables import is_network_variable
 from satori.models.variables import RERANKER, Variables
 from satori.models.vector_config import Credentials, credentials_from, path_in
 

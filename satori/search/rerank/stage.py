@@ -12,9 +12,9 @@ from typing import Any, Protocol
 import msgspec
 from msgspec import Struct, structs
 
+from satori.core.faults import log_fault
 from satori.graph.graph import graph_of
 from satori.languages import load_language
-from satori.launcher.faults import log_fault
 from satori.launcher.state import log_path
 from satori.search.query import Query
 from satori.search.ranking import Options, Ranking, rank

@@ -6,8 +6,8 @@ from typing import Annotated
 from msgspec import Meta
 
 from satori.core.errors import SatoriError
+from satori.core.printable import printable
 from satori.extract.notes.note import Note
-from satori.launcher.printable import printable
 from satori.notes.checker import AnchorCheck
 from satori.notes.leases import Lease, Leases
 from satori.notes.notebook import Notebook

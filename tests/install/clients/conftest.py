@@ -10,7 +10,7 @@ from harness import write
 from satori.frontends.cli.main import run
 from satori.index import roots
 from satori.install import runtimes
-from satori.launcher.hello import is_session_variable
+from satori.launcher.variables import is_session_variable
 
 
 class Machine:

@@ -6,7 +6,7 @@ from mock_voyage import MockVoyage
 
 from satori.install import runtimes
 from satori.install.clients import CLIENTS, inspect
-from satori.launcher.memory import memory_is_on
+from satori.launcher.variables import memory_is_on
 from satori.models.variables import read_config
 from satori.store import claims
 

@@ -7,7 +7,7 @@ import tomllib
 import pytest
 
 from satori.install.clients import CLIENTS, config_path, inspect
-from satori.launcher.hello import CREDENTIALS
+from satori.launcher.variables import CREDENTIALS
 
 CODEX, CLAUDE, OPENCODE = ".codex/config.toml", ".claude.json", ".config/opencode/opencode.json"
 SECRET = "sk-hunter2"

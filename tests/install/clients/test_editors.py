@@ -6,7 +6,7 @@ import pytest
 from harness import write
 
 from satori.install import runtimes
-from satori.launcher.hello import CREDENTIALS
+from satori.launcher.variables import CREDENTIALS
 from satori.models.variables import read_config
 
 CURSOR, DESKTOP = ".cursor/mcp.json", ".config/Code/User/mcp.json"
