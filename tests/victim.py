@@ -15,8 +15,8 @@ from forks import fork_compactor
 from satori.index import catalog, compactors, upkeep, workers
 from satori.index.failures import explain
 from satori.index.progress import Progress
-from satori.index.provision import Provision
 from satori.index.publisher import Publisher
+from satori.index.services import Services
 from satori.index.writer import Writer
 from satori.models.loader import LocalModelLoader
 from satori.models.vector_config import Credentials
@@ -26,8 +26,8 @@ _CHANNEL, _WORKER = 3, 4
 
 def open_writer(root, vector_config, parsers):
     folder = catalog.create_index_folder(str(root), vector_config)
-    provision = Provision(str(root), folder, LocalModelLoader(vector_config), Credentials(), lambda *_: True)
-    return Writer(str(root), folder, parsers, provision)
+    services = Services(str(root), folder, LocalModelLoader(vector_config), Credentials(), lambda *_: True)
+    return Writer(str(root), folder, parsers, services)
 
 
 def work(writer, job=""):

@@ -8,8 +8,8 @@ from itertools import chain
 import pyarrow as pa
 
 from satori.extract.facts import KINDS
-from satori.index.embedding import Donor, Vectorizer, add_vectors, texts_of_file
-from satori.index.ledger import Changes
+from satori.index.changes import Changes
+from satori.index.embedding import VectorCache, Vectorizer, add_vectors, texts_of_file
 from satori.index.progress import Progress
 from satori.index.workers import Batch, Workers
 from satori.models.static import Embedder
@@ -33,7 +33,7 @@ def build(
     root: str,
     changes: Changes,
     is_base: bool,
-    donors: list[Donor],
+    caches: list[VectorCache],
     workers: Workers,
     model: Callable[[], Embedder | None],
     progress: Progress,
@@ -53,7 +53,7 @@ def build(
             for _, found in batch:
                 terms.add(found.role, found.terms)
             if is_small and not chunks and not vectorizer and (embedder := model()):
-                vectorizer = Vectorizer(draft.folder, embedder, donors)
+                vectorizer = Vectorizer(draft.folder, embedder, caches)
             if vectorizer:
                 texts = (texts_of_file(file.path, found.facts.chunk_texts(found.text)) for file, found in batch)
                 vectorizer.add(chain.from_iterable(texts))
@@ -64,8 +64,8 @@ def build(
         if vectorizer:
             vectorizer.finish()
             embedder = vectorizer.embedder
-        elif embedder := model() if donors or chunks <= MAX_CHUNKS_EMBEDDED_AT_ONCE else None:
-            add_vectors(draft.folder, embedder, donors, progress)
+        elif embedder := model() if caches or chunks <= MAX_CHUNKS_EMBEDDED_AT_ONCE else None:
+            add_vectors(draft.folder, embedder, caches, progress)
     return draft.seal(embedder.fingerprint, embedder.dimension) if embedder else draft.seal()
 
 

@@ -19,7 +19,7 @@ _BATCH_CHUNKS = 2048
 MAX_EMBEDDED_BYTES = 8000  # Only a single long line makes a chunk this large.
 
 
-class Donor:
+class VectorCache:
     """Some vectors, or these rows of them, to be found by the hash of their text."""
 
     def __init__(
@@ -30,7 +30,7 @@ class Donor:
         self._keys = keys[self._rows]
 
     @classmethod
-    def of(cls, model: str, vectors: Vectors, rows: Rows | None = None) -> "Donor":
+    def of(cls, model: str, vectors: Vectors, rows: Rows | None = None) -> "VectorCache":
         return cls(model, vectors.keys, vectors.codes, vectors.scales, rows)
 
     def find(self, keys: Rows) -> tuple[Rows, Rows]:
@@ -41,37 +41,37 @@ class Donor:
         return found, self._rows[at[found]]
 
 
-def gather(donors: list[Donor], keys: Rows, dimension: int) -> tuple[NDArray[np.int8], NDArray[np.float32], Mask]:
-    """Codes and scales for these keys, and which of them no donor has. Those are zeros."""
+def gather(caches: list[VectorCache], keys: Rows, dimension: int) -> tuple[NDArray[np.int8], NDArray[np.float32], Mask]:
+    """Codes and scales for these keys, and which of them no cache has. Those are zeros."""
     codes, scales = np.zeros((len(keys), dimension), np.int8), np.zeros(len(keys), np.float32)
     missing = np.ones(len(keys), bool)
-    for donor in donors:
-        at, rows = donor.find(keys)
-        codes[at], scales[at], missing[at] = donor.codes[rows], donor.scales[rows], False
+    for cache in caches:
+        at, rows = cache.find(keys)
+        codes[at], scales[at], missing[at] = cache.codes[rows], cache.scales[rows], False
     return codes, scales, missing
 
 
-def donors_for(snapshot: Snapshot, paths: Iterable[str]) -> list[Donor]:
+def caches_for(snapshot: Snapshot, paths: Iterable[str]) -> list[VectorCache]:
     """Every stored version of these files, so that going back to a branch costs no embedding either."""
-    keys, donors = np.array([key_of(path) for path in paths], np.int64), []
+    keys, caches = np.array([key_of(path) for path in paths], np.int64), []
     for segment in snapshot.segments:
         if segment.vectors and len(files := segment.files_keyed(keys)):
             rows = spans(segment.first_chunk[files], segment.first_chunk[files + 1])
-            donors.append(Donor.of(segment.info.model, segment.vectors, rows))
-    return donors
+            caches.append(VectorCache.of(segment.info.model, segment.vectors, rows))
+    return caches
 
 
 class Vectorizer:
     """Takes the texts of a segment's chunks, in order."""
 
-    def __init__(self, folder: Path, embedder: Embedder, donors: list[Donor]) -> None:
+    def __init__(self, folder: Path, embedder: Embedder, caches: list[VectorCache]) -> None:
         self.embedder, self._writer = embedder, VectorWriter(folder)
-        self._donors = [donor for donor in donors if donor.model == embedder.fingerprint]
+        self._caches = [cache for cache in caches if cache.model == embedder.fingerprint]
 
     def add(self, texts: Iterator[str], progress: Progress | None = None) -> None:
         while batch := list(islice(texts, _BATCH_CHUNKS)):
             keys = np.array([key_of(text) for text in batch], np.int64)
-            codes, scales, missing = gather(self._donors, keys, self.embedder.dimension)
+            codes, scales, missing = gather(self._caches, keys, self.embedder.dimension)
             if new := np.flatnonzero(missing).tolist():
                 codes[new], scales[new] = quantize(self.embedder.embed([batch[at] for at in new]))
             self._writer.append(keys, codes, scales)
@@ -82,8 +82,8 @@ class Vectorizer:
         self._writer.finish()
 
 
-def add_vectors(folder: Path, embedder: Embedder, donors: list[Donor], progress: Progress) -> None:
-    tables, vectorizer = Tables(folder), Vectorizer(folder, embedder, donors)
+def add_vectors(folder: Path, embedder: Embedder, caches: list[VectorCache], progress: Progress) -> None:
+    tables, vectorizer = Tables(folder), Vectorizer(folder, embedder, caches)
     progress.begin(EMBEDDING, len(tables.chunks))
     vectorizer.add(texts_of(tables), progress)
     vectorizer.finish()

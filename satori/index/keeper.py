@@ -26,7 +26,7 @@ class Keeper:
         stop: threading.Event,
         explain: Callable[[BaseException], SatoriError],
     ) -> None:
-        self.progress = Progress(stop, lambda: writer.provision.is_left)
+        self.progress = Progress(stop, lambda: writer.services.is_left)
         self.long, self._short = Lane("upkeep", changed), Lane("tidy", changed)
         self._writer, self._changed, self._stop, self._explain = writer, changed, stop, explain
         self._errors: dict[Lane, tuple[SatoriError, float]] = {}  # With when to try again.
@@ -94,7 +94,7 @@ class Keeper:
 
     def _next_job(self) -> upkeep.Job | None:
         snapshot = self._writer.snapshot
-        if snapshot is None or self._writer.wants_sync or self._writer.provision.is_left:
+        if snapshot is None or self._writer.wants_sync or self._writer.services.is_left:
             return None
         at_rest = snapshot.content is self._content and time.monotonic() >= self._rests_at
         return upkeep.next_job(snapshot, self._writer.model(), self._writer.store, at_rest)

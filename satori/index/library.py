@@ -8,8 +8,8 @@ from satori.core.system import release_memory
 from satori.graph.graph import release_idle_graphs
 from satori.index import catalog
 from satori.index.orphans import Orphans
-from satori.index.provision import Chooser, Provision
 from satori.index.repository import Repository
+from satori.index.services import Chooser, Services
 from satori.index.workers import Workers
 from satori.models.loader import LocalModelLoader, ModelLoader
 from satori.models.served import PROVIDERS, ServedModelLoader
@@ -63,12 +63,12 @@ class Library:
                 catalog.create_index_folder(root, vector_config)
                 folder.mkdir(0o700, exist_ok=True)
             if repository is None:
-                provision = Provision(root, outer, loader, credentials, chooser, notes)
-                threading.Thread(target=provision.model, daemon=True).start()  # It loads while the source is scanned.
+                services = Services(root, outer, loader, credentials, chooser, notes)
+                threading.Thread(target=services.model, daemon=True).start()  # It loads while the source is scanned.
                 repository = self._repositories[source, vector_config] = Repository(
-                    source, folder, self.workers, provision
+                    source, folder, self.workers, services
                 )
-            repository.provision.adopt(loader, credentials, chooser)
+            repository.services.adopt(loader, credentials, chooser)
             repository.last_used = time.monotonic()
             return repository
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile
 from satori.index.building import build
-from satori.index.ledger import Changes
+from satori.index.changes import Changes
 from satori.index.progress import Progress
 from satori.index.workers import Workers
 from satori.languages import load_language

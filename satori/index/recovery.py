@@ -6,7 +6,7 @@ from pathlib import Path
 
 from satori.index.compactor import Task
 from satori.index.compactors import Compactors
-from satori.index.embedding import Donor
+from satori.index.embedding import VectorCache
 from satori.index.progress import Progress
 from satori.store.disk import Pin
 from satori.store.generations import Generations
@@ -17,7 +17,7 @@ from satori.store.segment import Segment, Tables
 from satori.store.vectors import Vectors
 
 
-class Stored:
+class PinnedGeneration:
     """A manifest whose segments cannot be swept away. Make it under the writer's lock."""
 
     def __init__(self, generations: Generations, manifest: Manifest) -> None:
@@ -41,9 +41,10 @@ class Stored:
         """Only the source can give it back."""
         return Part.FACTS in self._lost(self.manifest.segments[0])
 
-    def donors(self) -> list[Donor]:
+    def vector_caches(self) -> list[VectorCache]:
+        folder_of = self._generations.folder_of
         sound = (info for info in self.manifest.segments if info.model and Part.CODES not in self._lost(info))
-        return [Donor.of(info.model, Vectors(self._generations.folder_of(info), info.dimension)) for info in sound]
+        return [VectorCache.of(info.model, Vectors(folder_of(info), info.dimension)) for info in sound]
 
     def segments(self, loaded: Mapping[str, Segment], compactors: Compactors, progress: Progress) -> list[Segment]:
         """A delta that has lost its facts is left out: comparing with the source brings its files back."""

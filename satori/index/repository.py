@@ -12,7 +12,7 @@ from satori.index.failures import explain
 from satori.index.keeper import RETRY_SECONDS, Keeper
 from satori.index.lane import Lane
 from satori.index.progress import SCANNING, Progress, in_words
-from satori.index.provision import Provision
+from satori.index.services import Services
 from satori.index.workers import BATCH_FILES, Workers
 from satori.index.writer import View, Writer
 from satori.store.generations import Generations
@@ -29,9 +29,10 @@ Report = Callable[[dict[str, object]], None]  # Told the progress while a call w
 
 
 class Repository:
-    def __init__(self, root: str, folder: Path, workers: Workers, provision: Provision) -> None:
-        self.root, self.provision, self._workers = root, provision, workers
-        self.writer = Writer(root, folder, workers, provision)
+    def __init__(self, root: str, folder: Path, workers: Workers, services: Services) -> None:
+        self.root, self.services, self._workers = root, services, workers
+        self.writer = Writer(root, folder, workers, services)
+        self.provision = services
         self.last_used = time.monotonic()
         self._stop, self._changed = threading.Event(), threading.Condition()
         self._explain = functools.partial(explain, root=root, folder=folder)
@@ -91,7 +92,7 @@ class Repository:
 
     def with_vectors(self, snapshot: Snapshot) -> Snapshot:
         """That one, or a later one. A provider's vectors follow an edit's text, and are waited for a moment."""
-        while self.provision.is_served and time.monotonic() < self.keeper.edited_at + VECTORS_SECONDS:
+        while self.services.is_served and time.monotonic() < self.keeper.edited_at + VECTORS_SECONDS:
             is_coming, snapshot = self.keeper.long.running, self.writer.snapshot or snapshot
             lacking = sum(len(segment.chunks) for segment in snapshot.segments if not segment.vectors)
             if not (is_coming and 0 < lacking <= _MAX_AWAITED_CHUNKS):
@@ -101,18 +102,18 @@ class Repository:
 
     def settled(self, seconds: float, report: Report) -> View:
         """A fresh view, once every vector that can be had is in and stored, and all of it is on disk."""
-        deadline, keeper, provision = time.monotonic() + seconds, self.keeper, self.provision
-        provision.retry()
+        deadline, keeper, services = time.monotonic() + seconds, self.keeper, self.services
+        services.retry()
         self.writer.store.pause.end()
         while True:
             self.fresh(deadline - time.monotonic(), report)
-            provision.model()  # It starts a download that is due.
-            if (downloading := provision.loader.fetching) and not keeper.long.running:
-                keeper.progress.begin("connecting" if provision.is_served else "downloading", 1)
+            services.model()  # It starts a download that is due.
+            if (downloading := services.loader.fetching) and not keeper.long.running:
+                keeper.progress.begin("connecting" if services.is_served else "downloading", 1)
             answered = self._answered
             keeper.hurry()
-            was_long = keeper.long.running or (provision.is_served and self._asked != answered)  # A sync held it back.
-            self._wait(lambda: not keeper.long.running and not provision.loader.fetching, lambda: deadline, report)
+            was_long = keeper.long.running or (services.is_served and self._asked != answered)  # A sync held it back.
+            self._wait(lambda: not keeper.long.running and not services.loader.fetching, lambda: deadline, report)
             if not downloading and not self.writer.wants_sync and (not was_long or keeper.error):
                 keeper.finish()
                 if not self.writer.wants_sync:
@@ -120,11 +121,11 @@ class Repository:
 
     def tick(self) -> None:
         """Called every second or so. It is how edits get committed, and how vectors come once their model has."""
-        now, scanner = time.monotonic(), self.writer.ledger.scanner
+        now, scanner = time.monotonic(), self.writer.tracker.scanner
         before, self._backlog = self._backlog, scanner.backlog()
         # Once a branch switch or a formatter has ended, do not leave all its work to the next call.
         # A remote index waits for that call, which alone shows that someone still wants the edits sent.
-        flood_is_over = before == self._backlog > BATCH_FILES and not self.provision.is_remote
+        flood_is_over = before == self._backlog > BATCH_FILES and not self.services.is_remote
         if (flood_is_over or self.writer.wants_sync) and not self._lane.running and now >= self._retry_at:
             self.ask()
         elif self._backlog > before:
@@ -138,7 +139,7 @@ class Repository:
         with self._changed:
             self._stop.set()
             self._changed.wait_for(lambda: not self._lane.running and not self.keeper.running)
-        self.writer.ledger.scanner.close()
+        self.writer.tracker.scanner.close()
         self.writer.compactors.rest()
         self.writer.publisher.withdraw()
 

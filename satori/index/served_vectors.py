@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
-from satori.index.embedding import MAX_EMBEDDED_BYTES, Donor, gather, texts_of
+from satori.index.embedding import MAX_EMBEDDED_BYTES, VectorCache, gather, texts_of
 from satori.index.progress import EMBEDDING, Progress
 from satori.index.spool import Spool
 from satori.models.files import ModelError
@@ -58,13 +58,13 @@ def add_served_vectors(
 
     live, keys = _live_chunks(snapshot, segment), np.fromiter(map(key_of, texts_of(segment)), np.int64)
     keys[~live] = _NO_KEY
-    donors = [other.derived(_donor) for other in snapshot.segments if other.info.model == model.fingerprint]
+    caches = [other.derived(_cache) for other in snapshot.segments if other.info.model == model.fingerprint]
     with _spool(segment.folder.parent.parent, model.fingerprint, model.dimension, progress) as spool:
         wanted = np.zeros(len(keys), bool)
         wanted[np.unique(keys, return_index=True)[1]] = True
         wanted &= live
-        for donor in (*donors, _spooled(spool, model.fingerprint)):
-            wanted[donor.find(keys)[0]] = False
+        for cache in (*caches, _spooled(spool, model.fingerprint)):
+            wanted[cache.find(keys)[0]] = False
         due = keys[wanted]
         progress.begin(EMBEDDING, int(live.sum()), len(due))
         progress.advance(progress.total - len(due), 0)
@@ -72,39 +72,39 @@ def add_served_vectors(
             spool.add(due[: len(vectors)], *quantize(vectors))
             due, progress.operation = due[len(vectors) :], EMBEDDING
             progress.advance(len(vectors))
-        donors.append(_spooled(spool, model.fingerprint))
+        caches.append(_spooled(spool, model.fingerprint))
     writer = VectorWriter(folder)
     for start in range(0, len(keys), _BATCH_ROWS):
         part = keys[start : start + _BATCH_ROWS]
-        codes, scales, missing = gather(donors, part, model.dimension)
+        codes, scales, missing = gather(caches, part, model.dimension)
         writer.append(np.where(missing, _NO_KEY, part), codes, scales)
     writer.finish()
 
 
-def set_aside(index: Path, donors: list[Donor], progress: Progress) -> None:
+def set_aside(index: Path, caches: list[VectorCache], progress: Progress) -> None:
     """Keep the vectors of segments that a build is about to replace with text alone.
 
     A text that got none is left out, so that `reindex` asks for it once more.
     """
-    for donor in donors:
-        with _spool(index, donor.model, donor.codes.shape[1], progress) as spool:
-            for start in range(0, len(donor.keys), _BATCH_ROWS):
-                rows = start + np.flatnonzero(donor.scales[start : start + _BATCH_ROWS])
-                spool.add(donor.keys[rows], donor.codes[rows], donor.scales[rows])
+    for cache in caches:
+        with _spool(index, cache.model, cache.codes.shape[1], progress) as spool:
+            for start in range(0, len(cache.keys), _BATCH_ROWS):
+                rows = start + np.flatnonzero(cache.scales[start : start + _BATCH_ROWS])
+                spool.add(cache.keys[rows], cache.codes[rows], cache.scales[rows])
 
 
 def _spool(index: Path, model: str, dimension: int, progress: Progress) -> Spool:
     return Spool(index, model, dimension, lambda: progress.pause(0.2))
 
 
-def _spooled(spool: Spool, model: str) -> Donor:
+def _spooled(spool: Spool, model: str) -> VectorCache:
     records, sound = spool.read()
-    return Donor(model, records["key"], records["code"], records["scale"], sound)
+    return VectorCache(model, records["key"], records["code"], records["scale"], sound)
 
 
-def _donor(segment: Segment) -> Donor:
+def _cache(segment: Segment) -> VectorCache:
     assert segment.vectors
-    return Donor.of(segment.info.model, segment.vectors)
+    return VectorCache.of(segment.info.model, segment.vectors)
 
 
 def _live_chunks(snapshot: Snapshot, segment: Segment) -> Mask:

@@ -7,7 +7,7 @@ import numpy as np
 
 from satori.extract.facts import EXTRACTION_VERSION
 from satori.index.catalog import index_folder
-from satori.index.recovery import Stored
+from satori.index.recovery import PinnedGeneration
 from satori.models.vector_config import VectorConfig
 from satori.source import git
 from satori.source.reading import SourceFile, digest_of
@@ -33,7 +33,7 @@ def borrow(root: str, files: list[SourceFile], vector_config: VectorConfig, ours
     return []
 
 
-def _candidates(root: str, vector_config: VectorConfig) -> Iterator[tuple[Generations, Stored]]:
+def _candidates(root: str, vector_config: VectorConfig) -> Iterator[tuple[Generations, PinnedGeneration]]:
     by_age = []
     for sibling in git.sibling_worktrees(root):
         with suppress(OSError):
@@ -43,12 +43,12 @@ def _candidates(root: str, vector_config: VectorConfig) -> Iterator[tuple[Genera
         theirs, stored = Generations(folder), None
         with suppress(NewerFormat, FileNotFoundError), theirs.locked():
             if (manifest := theirs.read()[0]) and manifest.extraction == EXTRACTION_VERSION:
-                stored = Stored(theirs, manifest)
+                stored = PinnedGeneration(theirs, manifest)
         if stored:
             yield theirs, stored
 
 
-def _matches(theirs: Generations, stored: Stored, sample: dict[int, int]) -> int:
+def _matches(theirs: Generations, stored: PinnedGeneration, sample: dict[int, int]) -> int:
     """`sample` has digests by key."""
     held: dict[int, int] = {}
     with suppress(OSError):
@@ -61,7 +61,7 @@ def _matches(theirs: Generations, stored: Stored, sample: dict[int, int]) -> int
     return len(held.items() & sample.items())
 
 
-def _linked(theirs: Generations, stored: Stored, ours: Generations) -> Iterator[Segment]:
+def _linked(theirs: Generations, stored: PinnedGeneration, ours: Generations) -> Iterator[Segment]:
     for info in stored.manifest.segments:
         with ours.draft() as draft:
             draft.link(theirs.folder_of(info), info, *Part)

@@ -7,7 +7,7 @@ from typing import Literal
 from satori.index.compactor import Task
 from satori.index.compactors import CompactorFailed, Compactors
 from satori.index.progress import Progress
-from satori.index.provision import NO_STORE, Provision
+from satori.index.services import NO_STORE, Services
 from satori.models.vector_config import Credentials
 from satori.store import approximate, claims, lance_folder, milvus_link, records
 from satori.store.claims import Place
@@ -38,9 +38,9 @@ class Pause:
 
 
 class Store:
-    def __init__(self, provision: Provision, compactors: Compactors) -> None:
-        self._provision, self._compactors = provision, compactors
-        self._place = Place(provision.vector_config.store, provision.vector_config.address)
+    def __init__(self, services: Services, compactors: Compactors) -> None:
+        self._services, self._compactors = services, compactors
+        self._place = Place(services.vector_config.store, services.vector_config.address)
         self.is_milvus = self._place.store == "milvus"
         if self._place == Place("lancedb", "") and not lance_folder.has_lancedb():
             self._place = Place(NO_STORE, "")  # The index's own vectors serve every search.
@@ -52,7 +52,7 @@ class Store:
     @property
     def is_open(self) -> bool:
         """To a job, now."""
-        return not self.pause.holds(self._provision.credentials) and (not self.is_milvus or self._provision.may_send)
+        return not self.pause.holds(self._services.credentials) and (not self.is_milvus or self._services.may_send)
 
     @property
     def is_behind(self) -> bool:
@@ -68,7 +68,7 @@ class Store:
     def attend(self, base: Segment) -> None:
         """Let searches of it reach Milvus, and learn what they have found there."""
         if self.is_milvus and (searches := base.approximate):
-            searches.allow(self._provision.credentials if self._provision.may_send else None)
+            searches.allow(self._services.credentials if self._services.may_send else None)
             if isinstance(searches.failure, StoreLost):
                 self._lost.add(record_name(base.info))
 
@@ -91,7 +91,7 @@ class Store:
         if self.is_milvus:
             is_large &= not milvus_link.is_lite(self._place.address)  # A searcher would lock every writer out.
             request = Request(
-                "write", self._place.address, self._provision.credentials, folder, model, dimension, is_large
+                "write", self._place.address, self._services.credentials, folder, model, dimension, is_large
             )
             milvus_link.run(request, progress.advance)
         elif self._place.address:
@@ -115,7 +115,7 @@ class Store:
 
     def verify(self, folder: Path, info: SegmentInfo) -> list[str]:
         """The base's table in Milvus, if missing or short; upkeep then writes another. Its record must be sound."""
-        if self.is_milvus and (name := record_name(info)) and self._provision.may_send:
+        if self.is_milvus and (name := record_name(info)) and self._services.may_send:
             try:
                 milvus_link.run(self._request("count", folder))
                 self._note_success()
@@ -128,7 +128,7 @@ class Store:
 
     def note_failure(self, error: StoreFailed) -> None:
         self._problem = str(error)
-        self.pause.begin(self._provision.credentials)
+        self.pause.begin(self._services.credentials)
 
     def _write_in_folder(self, folder: Path, info: SegmentInfo, is_large: bool, progress: Progress) -> None:
         lance_folder.try_folder(self._place, create=True)
@@ -149,7 +149,7 @@ class Store:
             self._compactors.run(Task("cluster", str(folder), dimension=dimension), progress)
 
     def _request(self, action: Literal["count", "restore"], folder: Path) -> Request:
-        return Request(action, self._place.address, self._provision.credentials, str(folder))
+        return Request(action, self._place.address, self._services.credentials, str(folder))
 
     def _note_success(self) -> None:
         self._problem = ""

@@ -9,14 +9,14 @@ from satori.core.errors import RequiresReindex
 from satori.extract.facts import EXTRACTION_VERSION
 from satori.index import siblings, upkeep
 from satori.index.building import build
+from satori.index.changes import Changes, ChangeTracker
 from satori.index.compactors import Compactors
-from satori.index.embedding import Donor, donors_for
-from satori.index.ledger import Changes, Ledger
+from satori.index.embedding import VectorCache, caches_for
 from satori.index.progress import SCANNING, Progress
-from satori.index.provision import Provision
 from satori.index.publisher import UNPUBLISHED, Publisher
-from satori.index.recovery import Stored
+from satori.index.recovery import PinnedGeneration
 from satori.index.served_vectors import set_aside
+from satori.index.services import Services
 from satori.index.spool import clear_spools
 from satori.index.storing import Store
 from satori.index.workers import BATCH_FILES, Workers
@@ -43,21 +43,21 @@ class View(Struct, frozen=True):
 class Writer:
     """`sync` runs on one thread. Other threads only hand it things to do, or lay out the same content anew."""
 
-    def __init__(self, root: str, folder: Path, workers: Workers, provision: Provision) -> None:
+    def __init__(self, root: str, folder: Path, workers: Workers, services: Services) -> None:
         self.generations = Generations(folder)
         self.publisher = Publisher(self.generations)
-        self.ledger = Ledger(root)
+        self.tracker = ChangeTracker(root)
         self.compactors = Compactors()
-        self.store = Store(provision, self.compactors)
+        self.store = Store(services, self.compactors)
         self.damage: list[str] = []  # The stored files that were found damaged, until the index is whole again.
         self.unreported_damage: list[str] = []  # The same, until a user has been told.
-        self._root, self._workers, self.provision = root, workers, provision
+        self._root, self._workers, self.services = root, workers, services
         self._listing: Listing | None = None
         self._in_step = False
         self._suspect = False  # The next sync is to verify everything, and is due even if no call comes.
         self.is_condemned = False  # The same, but only for a call: it will have to rebuild.
         self._rebuilt: Segment | None = None
-        self._salvaged: list[Donor] = []  # The sound vectors of a damaged index, for the deltas that are written again.
+        self._salvaged: list[VectorCache] = []  # The sound vectors of a damaged index.
 
     @property
     def snapshot(self) -> Snapshot | None:
@@ -74,12 +74,12 @@ class Writer:
 
     def model(self) -> Model | None:
         """For upkeep. A provider is sent only what the rules admitted at the last sync, and nothing while one runs."""
-        return self.provision.model() if self._in_step or not self.provision.is_served else None
+        return self.services.model() if self._in_step or not self.services.is_served else None
 
     def is_in_step(self) -> bool:
         """A sync would change nothing. Not while one runs."""
         settled = self._in_step and not (self.wants_sync or self.is_condemned or self.generations.has_moved())
-        return settled and self.ledger.scanner.is_quiet()
+        return settled and self.tracker.scanner.is_quiet()
 
     def sync(self, progress: Progress) -> None:
         """Afterwards the snapshot holds every edit finished before this was called."""
@@ -87,13 +87,13 @@ class Writer:
         progress.begin(SCANNING, 0)
         if self.snapshot is None and self.generations.is_empty():
             self._workers.warm()  # It loads while the source is scanned.
-        listing = self.ledger.scan()
+        listing = self.tracker.scan()
         parent = self._parent(progress)
         delta = None
-        if changes := self.ledger.changes(parent):
-            donors = donors_for(parent, (*changes.removed, *(file.path for file in changes.files)))
-            delta = self._build(changes, False, donors + self._salvaged, progress)
-        self.ledger.agree(self.publisher.publish(parent, delta), delta)
+        if changes := self.tracker.changes(parent):
+            caches = caches_for(parent, (*changes.removed, *(file.path for file in changes.files)))
+            delta = self._build(changes, False, caches + self._salvaged, progress)
+        self.tracker.agree(self.publisher.publish(parent, delta), delta)
         self._listing, self._in_step, self.damage, self._salvaged = listing, True, [], []
         if parent.number == UNPUBLISHED:  # Unlike an edit, this would be costly to do again.
             self.commit()
@@ -102,12 +102,12 @@ class Writer:
         """From the source alone. The old index serves meanwhile; the next sync catches up, and publishes."""
         progress.begin(SCANNING, 0)
         self.generations.read()  # Refuses a newer format.
-        ledger = Ledger(self._root, watch=False)
-        ledger.scan()
-        stored = self._stored(load=False)[0] if self.provision.is_served else None  # Its vectors were paid for.
+        tracker = ChangeTracker(self._root, watch=False)
+        tracker.scan()
+        stored = self._stored(load=False)[0] if self.services.is_served else None  # Its vectors were paid for.
         if stored:
             stored.verify()
-        self._rebuilt = self._build_base(ledger.everything(), stored.donors() if stored else [], progress)
+        self._rebuilt = self._build_base(tracker.everything(), stored.vector_caches() if stored else [], progress)
 
     def check(self) -> bool:
         """Verify every stored byte. Returns whether a sync or upkeep has something to mend, short of a rebuild."""
@@ -139,13 +139,13 @@ class Writer:
         except Replaced:
             pass  # The next job is for the new model.
         except ModelError as error:
-            self.provision.trouble.note(error)
+            self.services.trouble.note(error)
         else:
-            if job.embedder and self.provision.is_served:
+            if job.embedder and self.services.is_served:
                 self._finish_embedding(job.embedder.fingerprint)
 
     def _finish_embedding(self, model: str) -> None:
-        self.provision.trouble.forget()
+        self.services.trouble.forget()
         snapshot = self.snapshot
         self.commit()
         if snapshot and not self.wants_sync and all(segment.info.model == model for segment in snapshot.segments):
@@ -174,14 +174,14 @@ class Writer:
             self._note(damage)
         if stored and not stored.has_lost_its_base and stored.manifest.extraction == EXTRACTION_VERSION:
             return self._open(stored, loaded, progress)
-        changes = self.ledger.everything()
-        if segments := siblings.borrow(self._root, changes.files, self.provision.vector_config, self.generations):
+        changes = self.tracker.everything()
+        if segments := siblings.borrow(self._root, changes.files, self.services.vector_config, self.generations):
             return Snapshot(segments, UNPUBLISHED)
-        base = self._build_base(changes, stored.donors() if stored else [], progress)
-        self.ledger.agree(built := Snapshot([base], UNPUBLISHED), base)
+        base = self._build_base(changes, stored.vector_caches() if stored else [], progress)
+        self.tracker.agree(built := Snapshot([base], UNPUBLISHED), base)
         return built
 
-    def _stored(self, load: bool) -> tuple[Stored | None, list[str]]:
+    def _stored(self, load: bool) -> tuple[PinnedGeneration | None, list[str]]:
         """The latest generation known, and the damaged manifests. Another host's is followed if we can extend it."""
         with self.generations.locked():
             manifest, damage = self.generations.load() if load else self.generations.read()
@@ -189,14 +189,14 @@ class Writer:
             later = own and manifest and manifest.generation > own.number and manifest.extraction == EXTRACTION_VERSION
             if own and not later:
                 manifest = own.manifest
-            return Stored(self.generations, manifest) if manifest else None, damage
+            return PinnedGeneration(self.generations, manifest) if manifest else None, damage
 
-    def _open(self, stored: Stored, loaded: dict[str, Segment], progress: Progress) -> Snapshot:
+    def _open(self, stored: PinnedGeneration, loaded: dict[str, Segment], progress: Progress) -> Snapshot:
         own, number = self.snapshot, stored.manifest.generation
         segments = stored.segments(loaded, self.compactors, progress)
         if len(segments) < len(stored.manifest.segments):
-            self._salvaged = stored.donors()
-            if self.provision.is_served:
+            self._salvaged = stored.vector_caches()
+            if self.services.is_served:
                 set_aside(self.generations.folder, self._salvaged, progress)
         if self.damage or self.generations.is_empty():
             return Snapshot(segments, UNPUBLISHED)
@@ -213,17 +213,17 @@ class Writer:
             self._listing = None
             self.publisher.withdraw()
 
-    def _build_base(self, changes: Changes, donors: list[Donor], progress: Progress) -> Segment:
+    def _build_base(self, changes: Changes, caches: list[VectorCache], progress: Progress) -> Segment:
         is_middling = len(changes.files) > BATCH_FILES and sum(changes.sizes) < _MAX_EARLY_STORE_BYTES
-        if is_middling and self.provision.has_static_model() and self.store.is_lancedb:
+        if is_middling and self.services.has_static_model() and self.store.is_lancedb:
             self.compactors.expect_storing()
         self.generations.sweep()  # A build that was killed may have left the disk full.
-        if self.provision.is_served:
-            set_aside(self.generations.folder, donors, progress)
+        if self.services.is_served:
+            set_aside(self.generations.folder, caches, progress)
         with self.generations.building():
-            return self._build(changes, True, donors, progress)
+            return self._build(changes, True, caches, progress)
 
-    def _build(self, changes: Changes, is_base: bool, donors: list[Donor], progress: Progress) -> Segment:
-        model = self.provision.static_model
+    def _build(self, changes: Changes, is_base: bool, caches: list[VectorCache], progress: Progress) -> Segment:
+        model = self.services.static_model
         with self.generations.draft() as draft:
-            return build(draft, self._root, changes, is_base, donors, self._workers, model, progress)
+            return build(draft, self._root, changes, is_base, caches, self._workers, model, progress)

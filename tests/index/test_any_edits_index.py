@@ -15,7 +15,7 @@ from source import edits
 from satori.core.errors import Invalid
 from satori.index import upkeep
 from satori.index.progress import Progress
-from satori.index.provision import Provision
+from satori.index.services import Services
 from satori.index.writer import Writer
 from satori.models.vector_config import Credentials, VectorConfig
 from satori.search.query import parse_query
@@ -106,9 +106,9 @@ class Index(RuleBasedStateMachine):
     def fresh_build(self):
         with tempfile.TemporaryDirectory(dir=self.root.parent) as folder:
             loader = self.host.library.loader(VECTOR_CONFIG, Credentials())
-            provision = Provision(str(self.root), Path(folder), loader, Credentials(), lambda *_: True)
-            writer = Writer(str(self.root), Path(folder), self.workers, provision)
-            writer.ledger.scanner.close()  # It walks.
+            services = Services(str(self.root), Path(folder), loader, Credentials(), lambda *_: True)
+            writer = Writer(str(self.root), Path(folder), self.workers, services)
+            writer.tracker.scanner.close()  # It walks.
             writer.commit = lambda: None
             writer.sync(Progress(threading.Event()))
             return contents(writer.view())

@@ -67,7 +67,9 @@ def test_20_rebuilds_leave_nothing_behind(host, repository):
 
     def held():
         kinds = [type(value).__name__ for value in gc.get_objects()]
-        counts = {name: kinds.count(name) for name in ("Snapshot", "Segment", "Scanner", "Ledger", "Pin", "Draft")}
+        counts = {
+            name: kinds.count(name) for name in ("Snapshot", "Segment", "Scanner", "ChangeTracker", "Pin", "Draft")
+        }
         return counts | {"files": len(open_files()), "maps": len(maps()), "disk": disk_use(client) // 100_000}
 
     gc.collect()

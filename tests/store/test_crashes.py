@@ -80,7 +80,7 @@ class Scene:
 
     def open_and_catch_up(self):
         writer = victim.open_writer(self.root, self._host.vector_config, self._host.workers)
-        with closing(writer.ledger.scanner):
+        with closing(writer.tracker.scanner):
             victim.work(writer)
         return writer
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from satori.core.errors import SatoriError
 from satori.index import catalog
-from satori.index.recovery import Stored
+from satori.index.recovery import PinnedGeneration
 from satori.install.doctor.check import Check, failure, failure_from, megabytes, ok, warning
 from satori.install.doctor.sessions import Setup, shown
 from satori.launcher.state import state_root
@@ -87,7 +87,7 @@ def _verified(folder: Path) -> tuple[Manifest | None, list[str]]:
     generations = Generations(folder)
     while True:
         manifest, damage = generations.load()
-        damage += Stored(generations, manifest).verify() if manifest else []
+        damage += PinnedGeneration(generations, manifest).verify() if manifest else []
         if not (damage and generations.has_moved()):  # Else a running host has swept away what was being read.
             return manifest, damage
 

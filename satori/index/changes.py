@@ -29,7 +29,7 @@ class Changes(Struct):
         self.sizes.append(seen.size)
 
 
-class Ledger:
+class ChangeTracker:
     def __init__(self, root: str, watch: bool = True) -> None:
         self.scanner = Scanner(root, watch)
         self._root = root

@@ -30,7 +30,7 @@ class _Consent(msgspec.Struct):
     repository: str = ""  # Its `repository_key`. Another clone at the same path has no consent.
 
 
-class Provision:
+class Services:
     def __init__(
         self,
         root: str,
