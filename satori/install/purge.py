@@ -9,10 +9,11 @@ from pathlib import Path
 
 from satori.core.errors import Invalid, SatoriError
 from satori.index import catalog, stores
-from satori.install import runtimes
 from satori.install.processes import stop_all
-from satori.install.staging import WORK_NAME
-from satori.launcher.managed import RUNTIME_NAME, read_header
+from satori.install.venvs import lifecycle
+from satori.install.venvs.record import current, flaw, launcher_path
+from satori.install.venvs.staging import WORK_NAME
+from satori.launcher.managed import VENV_NAME, read_header
 from satori.launcher.state import state_root
 from satori.models.files import RECORD
 from satori.models.variables import CONFIG, FORMAT, config_path, parse_config
@@ -30,7 +31,7 @@ _MADE = {
     ),
     "logs": ("the logs", r"host\.log(\.1)?"),
     "run": ("the sockets", r"host-[0-9].*\.(sock|lock)|build-[0-9a-f]{16}|terminated"),
-    "runtimes": ("the runtimes", f"{RUNTIME_NAME}|{WORK_NAME}"),
+    "runtimes": ("the runtimes", f"{VENV_NAME}|{WORK_NAME}"),
 }
 _OUR_SETTINGS = (rb"(?m)^format = %d\b" % FORMAT, rb'profile = "(offline|connected)"')
 
@@ -38,17 +39,17 @@ _OUR_SETTINGS = (rb"(?m)^format = %d\b" % FORMAT, rb'profile = "(offline|connect
 def purge(say: Callable[[str], None], dry_run: bool) -> bool:
     """Returns whether it deleted, or would delete, anything. What it cannot delete is raised once the rest is gone."""
     root = Path(state_root())
-    runtime = runtimes.current()  # It refuses a newer Satori's.
+    runtime = current()  # It refuses a newer Satori's.
     if not dry_run and (failures := stop_all(str(root)).failures):
         raise SatoriError(f"Nothing was deleted, since Satori is still running. {' '.join(failures)}")
     places = sorted(set(claims.claimed().values()), key=str)
     for place in places:
         say(f"{'Would drop' if dry_run else 'Dropping'} this state root's vectors in {place}")
     # The runtime is the copy that is sure to have pymilvus.
-    python = str(runtime.python) if runtime and "milvus" in runtime.extras and not runtimes.flaw(runtime) else ""
+    python = str(runtime.python) if runtime and "milvus" in runtime.extras and not flaw(runtime) else ""
     failures = stores.drop_all(os.environ, python) if places and not dry_run else []
     groups = {f"{called} in {root / name}": [*_made_in(root / name, names)] for name, (called, names) in _MADE.items()}
-    groups[f"the launcher, {runtimes.launcher_path()}"] = [runtimes.launcher_path()] if read_header() else []
+    groups[f"the launcher, {launcher_path()}"] = [launcher_path()] if read_header() else []
     groups[f"the settings, {root / CONFIG}"] = [root / CONFIG] if _has_our_config() else []
     if not dry_run and any(map(claims.own, places)):
         del groups[f"{_MADE['claims'][0]} in {root / 'claims'}"]
@@ -62,7 +63,7 @@ def purge(say: Callable[[str], None], dry_run: bool) -> bool:
             _delete(path)
         except OSError as error:
             failures.append(f"{error.filename or path} cannot be deleted: {error.strerror}. Delete it by hand.")
-    runtimes.remove()  # Last, since this process may run from one.
+    lifecycle.remove()  # Last, since this process may run from one.
     for path in _made_in(root / "run", _MADE["run"][1]):
         _delete(path)
     for folder in (*(root / name for name in (*_MADE, "bin")), root):

@@ -8,20 +8,21 @@ import pytest
 from harness import write
 
 from satori.frontends.cli.main import run
-from satori.install import runtimes
+from satori.install.venvs import lifecycle
+from satori.install.venvs.record import current, launcher_path
 
 CHECKOUT = Path(__file__).parents[2]
 
 
 @pytest.fixture
 def runtime(doctor):
-    runtimes.ensure(str(CHECKOUT), (), lambda _: None, False)
+    lifecycle.ensure(str(CHECKOUT), (), lambda _: None, False)
     (doctor.home / ".claude.json").unlink()
-    return runtimes.current()
+    return current()
 
 
 def test_an_entry_that_names_no_workspace_fails_until_it_is_installed_again(doctor, runtime):
-    doctor.entry(runtimes.launcher_path(), file=".cursor/mcp.json")
+    doctor.entry(launcher_path(), file=".cursor/mcp.json")
     assert re.fullmatch("failure: .* home folder.* denied.* Run `satori install`.*", doctor().found("search"))
     assert run(["install", "--client", "cursor"]) == 0
     assert re.fullmatch("ok: .* indexed and searched.", doctor().found("search"))
@@ -38,6 +39,6 @@ def test_each_edition_of_vs_code_is_checked(doctor):
 
 def test_a_runtime_without_the_rerankers_extra_is_named_though_this_command_has_it(doctor, runtime):
     write(runtime.site, {"hide.pth": "import sys; sys.modules['onnxruntime'] = None\n"})
-    doctor.entry(runtimes.launcher_path(), SATORI_RERANKER_PROVIDER="lateon")
+    doctor.entry(launcher_path(), SATORI_RERANKER_PROVIDER="lateon")
     assert re.match("warning: .* lacks the extra `reranker`.* `satori install --reranker`", doctor().found("reranker"))
     assert doctor.status == 0

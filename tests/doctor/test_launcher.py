@@ -12,16 +12,17 @@ from harness import write
 from mock_voyage import MockVoyage
 from stored import identities
 
-from satori.install import runtimes
+from satori.install.venvs import lifecycle
+from satori.install.venvs.record import current, launcher_path
 
 CHECKOUT = Path(__file__).parents[2]
 
 
 @pytest.fixture
 def runtime(doctor):
-    runtimes.ensure(str(CHECKOUT), (), lambda _: None, False)
-    doctor.entry(runtimes.launcher_path())
-    return runtimes.current()
+    lifecycle.ensure(str(CHECKOUT), (), lambda _: None, False)
+    doctor.entry(launcher_path())
+    return current()
 
 
 def test_it_searches_through_the_launcher_and_leaves_nothing(doctor, runtime, tmp_path, monkeypatch):
@@ -30,7 +31,7 @@ def test_it_searches_through_the_launcher_and_leaves_nothing(doctor, runtime, tm
     record = json.loads((runtime.folder / "runtime.json").read_text())
     write(runtime.folder, {"runtime.json": json.dumps(record | {"version": "0.0.1"})})
     with MockVoyage() as voyage:
-        doctor.entry(runtimes.launcher_path(), **voyage.env, SATORI_RERANKER_PROVIDER="lateon", SATORI_MEMORY=1)
+        doctor.entry(launcher_path(), **voyage.env, SATORI_RERANKER_PROVIDER="lateon", SATORI_MEMORY=1)
         before = identities(doctor.home)
         searched = doctor().found("search")
     assert re.fullmatch(r"ok: A handshake gave 14 tools .* indexed and searched.", searched) and doctor.status == 0
@@ -47,13 +48,13 @@ def test_it_searches_through_the_launcher_and_leaves_nothing(doctor, runtime, tm
 
 def test_a_runtime_that_loads_and_cannot_serve_fails_the_search(doctor, runtime):
     write(runtime.site, {"json.pth": "import sys; sys.modules['satori.launcher.relay'] = None\n"})
-    doctor.entry(runtimes.launcher_path(), args=["serve"])
+    doctor.entry(launcher_path(), args=["serve"])
     assert re.match("failure: The server ended .* Run `satori install`", doctor().found("search"))
     assert re.match("failure: .* other arguments than `mcp`", doctor.found("client"))
 
 
 def test_a_broken_launcher_or_runtime_fails_and_is_not_run(doctor, runtime):
-    launcher, script = runtimes.launcher_path(), runtimes.launcher_path().read_text()
+    launcher, script = launcher_path(), launcher_path().read_text()
     breakages = {
         "has been changed": lambda: launcher.write_text(script + "echo\n"),
         "is not Satori's launcher": lambda: launcher.write_text("#!/bin/sh\n"),

@@ -8,7 +8,7 @@ from wheels import CHECKOUT
 from satori.core.errors import SatoriError
 from satori.index import stores
 from satori.install.purge import purge
-from satori.install.runtimes import ensure
+from satori.install.venvs.lifecycle import ensure
 from satori.launcher.state import log_path, own_build, state_root
 from satori.notes.trust import record_trust
 from satori.store import claims

@@ -11,7 +11,7 @@ from pathlib import Path
 from harness import TIMEOUT, Client, ids, until, write
 from wheels import build_wheel, small_wheel
 
-ENSURE = "from satori.install.runtimes import ensure; ensure(None, (), print, False)"
+ENSURE = "from satori.install.venvs.lifecycle import ensure; ensure(None, (), print, False)"
 
 
 def environment_with(wheel, folder):

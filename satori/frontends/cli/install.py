@@ -8,7 +8,7 @@ import re
 from satori import profiles
 from satori.core.errors import Invalid, NotFound
 from satori.frontends.cli.report import say, show_diffs, show_jobs, tell
-from satori.install import choices, models, runtimes
+from satori.install import choices, models
 from satori.install.clients import CLIENTS, Client
 from satori.install.clients.job import Job
 from satori.install.clients.record import Record, Wishes, editing_record, load_record, remove_empty_folders, save_record
@@ -22,6 +22,7 @@ from satori.install.clients.selection import (
     wishes_for,
 )
 from satori.install.editing.editor import Editor
+from satori.install.venvs import lifecycle
 from satori.launcher.state import state_root
 from satori.launcher.variables import MEMORY, ON
 from satori.models.variables import ENVIRONMENT, KEYS, RERANKER, Variables, config_path
@@ -75,7 +76,7 @@ def run(options: argparse.Namespace) -> int:
     variables, remote = choices.in_this_shell(chosen), choices.destinations_of(chosen)
     if options.dry_run:
         show_diffs(rehearsal)
-    changed = runtimes.ensure(options.source, choices.extras_for(variables, chosen), say, options.dry_run)
+    changed = lifecycle.ensure(options.source, choices.extras_for(variables, chosen), say, options.dry_run)
     if turns_reranker_off:
         tell(choices.TURNED_OFF)
     if options.dry_run:

@@ -4,13 +4,14 @@ import argparse
 
 from satori.core.errors import Invalid
 from satori.frontends.cli.report import say, show_diffs, show_jobs, tell
-from satori.install import runtimes
 from satori.install.clients import CLIENTS, Client
 from satori.install.clients.job import Job
 from satori.install.clients.record import Record, editing_record, load_record, remove_empty_folders
 from satori.install.clients.selection import CHOICES, client_names, guidance_in_use, is_installed, named
 from satori.install.editing.editor import Editor
 from satori.install.purge import purge
+from satori.install.venvs import lifecycle
+from satori.install.venvs.record import current
 from satori.launcher.state import state_root
 from satori.store import claims
 
@@ -27,7 +28,7 @@ def run(options: argparse.Namespace) -> int:
     staying = [client.title for client in CLIENTS.values() if client not in clients and is_installed(client, record)]
     if options.purge and staying:
         raise Invalid(f"--purge would take Satori from {', '.join(staying)} too. Leave out --client, or --purge.")
-    has_runtime = runtimes.current() is not None  # It refuses a newer Satori's, before anything is changed.
+    has_runtime = current() is not None  # It refuses a newer Satori's, before anything is changed.
     if options.dry_run:
         jobs = _edit(rehearsal := Editor(rehearsal=True), record, clients)
         show_diffs(rehearsal)
@@ -43,7 +44,7 @@ def run(options: argparse.Namespace) -> int:
         changed |= purge(say, options.dry_run)
     else:
         if not options.dry_run:
-            runtimes.remove()
+            lifecycle.remove()
         if has_runtime:
             changed = True
             tell(f"{'Would remove' if options.dry_run else 'Removed'} the launcher and the runtime.")

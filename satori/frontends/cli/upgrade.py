@@ -4,11 +4,12 @@ import argparse
 
 from satori.core.errors import Invalid
 from satori.frontends.cli.report import show_jobs, tell
-from satori.install import choices, runtimes
+from satori.install import choices
 from satori.install.clients import CLIENTS
 from satori.install.clients.job import Job
 from satori.install.clients.record import editing_record, load_record, save_record
 from satori.install.editing.editor import Editor
+from satori.install.venvs import lifecycle
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -20,10 +21,10 @@ def run(options: argparse.Namespace) -> int:
     try:
         chosen = choices.stored_choices(load_record())
     except Invalid as error:  # The new version may be the one that can read them.
-        runtimes.upgrade(options.source, tell)
+        lifecycle.upgrade(options.source, tell)
         tell(f"The agents' entries were not updated: {error}")
         return 0
-    runtimes.upgrade(options.source, tell, choices.extras_for(chosen))
+    lifecycle.upgrade(options.source, tell, choices.extras_for(chosen))
     jobs = _update_files()
     show_jobs([job for job in jobs if job.written or job.problems], done=True)
     return int(any(job.problems for job in jobs))

@@ -7,18 +7,18 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from satori.install import runtimes
 from satori.install.clients.catalog import COMMAND, NAME, Client
 from satori.install.clients.inspection import command_of, forwarded_names, is_ours
 from satori.install.clients.record import Trace
 from satori.install.editing import toml
 from satori.install.editing.document import MISSING, Document, Step
 from satori.install.editing.syntax import Key, Refused
+from satori.install.venvs.record import launcher_path
 from satori.tools.workspace import WORKSPACE
 
 
 def wanted_entry(client: Client, launcher: str = "") -> dict[str, Any]:
-    launcher = launcher or str(runtimes.launcher_path())
+    launcher = launcher or str(launcher_path())
     return dict(json.loads(json.dumps(client.entry).replace(json.dumps(COMMAND), json.dumps(launcher))))
 
 
@@ -43,7 +43,7 @@ def _comparable(entry: dict[str, Any]) -> dict[str, Any]:
 def put_entry(document: Document, client: Client, trace: Trace) -> None:
     """Of an entry that is there, only the program is replaced and only what is missing is added."""
     key, wanted = (client.servers, NAME), wanted_entry(client)
-    launcher = str(runtimes.launcher_path())
+    launcher = str(launcher_path())
     if not launcher.isprintable() or (client.expands and re.search(r"\$[{\w]|\{(env|file):", launcher)):
         raise Refused(f"cannot name {launcher}, which {client.title} would misread. Set SATORI_HOME to a plainer path")
     if (entry := document.get(key)) is MISSING:

@@ -4,11 +4,11 @@ import shlex
 from contextlib import suppress
 from typing import Any
 
-from satori.install import runtimes
 from satori.install.clients.entry import may_be_a_lost_launcher, remember
 from satori.install.clients.record import Trace
 from satori.install.editing.document import MISSING, Document
 from satori.install.editing.syntax import Key
+from satori.install.venvs.record import launcher_path
 
 _EVENT = ("hooks", "SessionStart")
 
@@ -34,7 +34,7 @@ def remove_hook(document: Document, trace: Trace | None) -> None:
 
 
 def _command() -> str:
-    return shlex.join([str(runtimes.launcher_path()), "hook"])
+    return shlex.join([str(launcher_path()), "hook"])
 
 
 def _find(document: Document) -> Key:

@@ -8,12 +8,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from satori.install import runtimes
 from satori.install.clients.catalog import NAME, OPEN_FOLDER, Client, locate
 from satori.install.editing import in_place, jsonc, toml
 from satori.install.editing.document import MISSING, Document
 from satori.install.editing.editor import Editor
 from satori.install.editing.syntax import Refused
+from satori.install.venvs.record import launcher_path
 from satori.tools.workspace import WORKSPACE
 
 _REFERENCE = re.compile(r"\$\{(?:env:)?(\w+)(?::-)?\}|\$(\w+)|\{env:(\w+)\}")
@@ -89,7 +89,7 @@ def forwarded_names(entry: dict[str, Any]) -> list[str]:
 def is_ours(entry: Any) -> bool:
     """The last name is not resolved: a user's own link to the launcher is theirs."""
     folder, name = os.path.split("".join(command_of(entry)[:1]))
-    launcher = runtimes.launcher_path()
+    launcher = launcher_path()
     with suppress(ValueError):  # A NUL in it.
         return os.path.isabs(folder) and (os.path.realpath(folder), name) == (str(launcher.parent.resolve()), NAME)
     return False

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Mapping
 
 from satori import __version__
 from satori.core.errors import Denied, SatoriError
-from satori.install import installed
 from satori.install.doctor.check import Check, failure, ok, warning
 from satori.install.doctor.sessions import Setup
-from satori.install.runtimes import Installed, current, flaw, launcher_path
 from satori.install.trial import Start, try_out
+from satori.install.venvs.record import Venv, current, flaw, launcher_is_sound, launcher_path
 from satori.launcher.managed import read_header
 from satori.tools.text import count
 from satori.tools.workspace import WORKSPACE
@@ -19,7 +18,7 @@ NAME = "launcher"
 _MEND = "Run `satori install` from a working copy of satori-codemap. Indexes and settings are kept."
 
 
-def check_launcher(needed: bool) -> tuple[list[Check], Installed | None]:
+def check_launcher(needed: bool) -> tuple[list[Check], Venv | None]:
     """Also its runtime, if both are sound and may be run. It is not `needed` if clients run other commands."""
     path = launcher_path()
     try:
@@ -35,7 +34,7 @@ def check_launcher(needed: bool) -> tuple[list[Check], Installed | None]:
     if problem := flaw(runtime):
         return [failure(NAME, f"The runtime is broken: {problem}.", _MEND)], None
     same_version = runtime.version == __version__  # Another's script may differ from the one that this would write.
-    if not (installed.launcher_is_sound(runtime) if same_version else os.access(path, os.X_OK)):
+    if not (launcher_is_sound(runtime) if same_version else os.access(path, os.X_OK)):
         return [failure(NAME, f"{path} has been changed, or may not be run.", "Run `satori install`.")], None
     checks = [ok(NAME, f"{path} runs Satori {runtime.version}.")]
     if runtime.checkout:

@@ -9,7 +9,7 @@ from harness import write
 
 from satori.frontends.cli.main import run
 from satori.index import roots
-from satori.install import runtimes
+from satori.install.venvs import lifecycle
 from satori.launcher.variables import is_session_variable
 
 
@@ -27,8 +27,8 @@ class Machine:
         monkeypatch.setenv("PATH", str(folder / "bin"))
         monkeypatch.chdir(self.home)
         monkeypatch.setattr(roots, "_own_folders", roots._own_folders.__wrapped__)  # Kept for a process's life.
-        monkeypatch.setattr(runtimes, "ensure", lambda source, extras, *_: self.ensured.append((source, extras)))
-        monkeypatch.setattr(runtimes, "remove", lambda: self.removals.append(True))
+        monkeypatch.setattr(lifecycle, "ensure", lambda source, extras, *_: self.ensured.append((source, extras)))
+        monkeypatch.setattr(lifecycle, "remove", lambda: self.removals.append(True))
 
     def run(self, line, status=0):
         try:

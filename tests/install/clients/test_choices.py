@@ -4,7 +4,7 @@ import pytest
 from harness import write
 from mock_voyage import MockVoyage
 
-from satori.install import runtimes
+from satori.frontends.cli import uninstall
 from satori.install.clients import CLIENTS, inspect
 from satori.launcher.variables import memory_is_on
 from satori.models.variables import read_config
@@ -172,7 +172,7 @@ def test_purge_takes_our_settings_though_an_edit_has_spoiled_them(machine):
 
 def test_uninstall_names_the_vectors_that_stay_in_milvus(machine, monkeypatch, tmp_path):
     machine.run("install --client claude")
-    monkeypatch.setattr(runtimes, "current", lambda: "the one that `machine` only notes")
+    monkeypatch.setattr(uninstall, "current", lambda: "the one that `machine` only notes")
     claims.claim(claims.Place("milvus", "vectors.db"), tmp_path)
     assert "Vectors stay in Milvus at vectors.db" in machine.run("uninstall").out
 

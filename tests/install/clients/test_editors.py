@@ -5,7 +5,7 @@ import json
 import pytest
 from harness import write
 
-from satori.install import runtimes
+from satori.install.venvs import lifecycle
 from satori.launcher.variables import CREDENTIALS
 from satori.models.variables import read_config
 
@@ -30,7 +30,7 @@ def workspace_in(machine, name):
 @pytest.fixture
 def upgrades(monkeypatch):
     extras = []
-    monkeypatch.setattr(runtimes, "upgrade", lambda source, say, wanted=(): extras.append(wanted))
+    monkeypatch.setattr(lifecycle, "upgrade", lambda source, say, wanted=(): extras.append(wanted))
     return extras
 
 

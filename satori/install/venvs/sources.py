@@ -1,4 +1,4 @@
-"""Where Satori's own code comes from: the running copy, a checkout, a wheel, git or the package index."""
+"""Gets Satori's own code from a source: the running copy, a checkout, a wheel, git or the package index."""
 
 import json
 import os
@@ -18,8 +18,8 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from satori.core.errors import Invalid, NotFound
-from satori.install import installer
-from satori.install.dependencies import DISTRIBUTION
+from satori.install.venvs import uv
+from satori.install.venvs.linking import DISTRIBUTION
 from satori.launcher.build import PACKAGE, build_of, is_checkout
 
 _GIVE = f"Give `--from` a wheel, a git URL or a checkout of {DISTRIBUTION}."
@@ -29,16 +29,19 @@ _URL = re.compile(
 
 
 class Code(Struct, frozen=True):
+    """A copy of the `satori` package on this machine, with its metadata."""
+
     package: Path
     version: str
     build: str
     requirements: list[str]
-    python: str  # The versions that it runs on.
+    requires_python: str
 
 
 def parse(given: str) -> str:
-    """An absolute path, a URL as installers take it, or the distribution's name."""
-    if os.path.exists(path := os.path.expanduser(given)):
+    """Turn the value of `--from` into an absolute path, a URL as uv takes it, or the distribution's name."""
+    path = os.path.expanduser(given)
+    if os.path.exists(path):
         return os.path.realpath(path)
     if given == DISTRIBUTION:
         return given
@@ -48,7 +51,7 @@ def parse(given: str) -> str:
         return parse(unquote(urlsplit(given).path))
     if url := _URL.fullmatch(given):
         return given if url["git"] or url["path"].endswith((".whl", ".tar.gz")) else f"git+{given}"
-    if "://" in given or "@" in given:  # It is not quoted: a password in it could be anywhere.
+    if "://" in given or "@" in given:  # The message does not quote it: a password in it could be anywhere.
         raise Invalid(f"That is no file, and no URL that Satori can use (a password must be %-encoded). {_GIVE}")
     raise NotFound(f"{given[:200]!r} does not exist. {_GIVE}")
 
@@ -63,38 +66,45 @@ def running_code() -> Code:
 
 
 def running_source() -> str:
+    """Return the source that the running copy was installed from, in the form that `parse` gives."""
     site = running_package().parent
     if is_checkout(PACKAGE):
         return str(site)
-    if not (text := _distribution(site, "This copy").read_text("direct_url.json")):
+    text = _distribution(site, "This copy").read_text("direct_url.json")
+    if not text:
         return DISTRIBUTION
     origin = json.loads(text)
-    url, folder = installer.without_credentials(origin["url"]), origin.get("subdirectory", "")
+    url = uv.without_credentials(origin["url"])
+    folder = origin.get("subdirectory", "")
     if vcs := origin.get("vcs_info"):
-        url = f"{vcs['vcs']}+{url}" + (f"@{revision}" if (revision := vcs.get("requested_revision")) else "")
+        url = f"{vcs['vcs']}+{url}"
+        if revision := vcs.get("requested_revision"):
+            url += f"@{revision}"
     elif url.startswith("file://"):
         return os.path.normpath(os.path.join(unquote(urlsplit(url).path), folder))
     return f"{url}#subdirectory={folder}" if folder else url
 
 
 def describe(source: str) -> str:
-    return "the package index" if source == DISTRIBUTION else installer.without_credentials(source)
+    return "the package index" if source == DISTRIBUTION else uv.without_credentials(source)
 
 
-def needs_an_installer(source: str) -> bool:
+def needs_uv(source: str) -> bool:
+    """Say whether the source must be downloaded or built, which a dry run does not do."""
     return not os.path.isabs(source) or source.endswith(".tar.gz")
 
 
 def fetch(source: str, work: Path) -> Code:
-    """What has to be unpacked goes into `work`."""
-    site, called = work / "fetched", describe(source)
+    """Get the code of a source. What has to be downloaded or unpacked goes into `work`."""
+    site = work / "fetched"
+    called = describe(source)
     if os.path.isabs(source) and not os.path.exists(source):
         raise NotFound(f"{source}, which Satori was installed from, is gone. {_GIVE}")
     if os.path.isdir(source):
         return in_checkout(Path(source))
-    if needs_an_installer(source):
+    if needs_uv(source):
         words = ["--no-deps", "--no-compile", "--upgrade", "--target", str(site), source]
-        installer.install(words, Path(sys.executable), work, f"Satori could not be fetched from {called}")
+        uv.install(words, Path(sys.executable), work, f"Satori could not be fetched from {called}")
         return in_site(site, called)
     try:
         with zipfile.ZipFile(source) as wheel:
@@ -114,17 +124,20 @@ def in_checkout(folder: Path) -> Code:
         for extra, listed in project.get("optional-dependencies", {}).items():
             for text in listed:
                 needed, _, marker = text.partition(";")
-                requirements.append(f'{needed}; {f"({marker}) and " if marker else ""}extra == "{extra}"')
+                condition = f"({marker}) and " if marker else ""
+                requirements.append(f'{needed}; {condition}extra == "{extra}"')
     except (OSError, ValueError, KeyError, TypeError):
         raise Invalid(f"{folder} is no checkout of {DISTRIBUTION}. {_GIVE}") from None
     if not (folder / "satori/launcher").is_dir():
         raise Invalid(f"{folder} lacks the link satori/launcher, as an unpacked sdist does. Build a wheel from it.")
-    return _code(folder / "satori", version, requirements, project.get("requires-python", ""), str(folder))
+    return _checked(folder / "satori", version, requirements, project.get("requires-python", ""), str(folder))
 
 
 def in_site(site: Path, called: str) -> Code:
+    """Read the Satori in a site-packages folder. `called` names the folder in errors."""
     found = _distribution(site, called)
-    return _code(site / "satori", found.version, found.requires or [], found.metadata["Requires-Python"] or "", called)
+    python = found.metadata["Requires-Python"] or ""
+    return _checked(site / "satori", found.version, found.requires or [], python, called)
 
 
 def _distribution(site: Path, called: str) -> metadata.Distribution:
@@ -133,9 +146,10 @@ def _distribution(site: Path, called: str) -> metadata.Distribution:
     raise Invalid(f"{called} is not {DISTRIBUTION}. {_GIVE}")
 
 
-def _code(package: Path, version: str, requirements: list[str], python: str, called: str) -> Code:
+def _checked(package: Path, version: str, requirements: list[str], python: str, called: str) -> Code:
+    here = ".".join(map(str, sys.version_info[:3]))
     try:
-        version, here = str(Version(version)), ".".join(map(str, sys.version_info[:3]))
+        version = str(Version(version))
         for requirement in requirements:
             Requirement(requirement)
         if here not in SpecifierSet(python):

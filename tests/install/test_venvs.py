@@ -1,4 +1,4 @@
-"""Which code the launcher runs. These wheels are too small to search, so the trial is left to test_upgrade.py."""
+"""Tests which code the launcher runs. These wheels are too small to search, so the trial is left to test_upgrade.py."""
 
 import itertools
 import json
@@ -12,6 +12,7 @@ from base64 import b64encode
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from forks import fork
@@ -20,16 +21,17 @@ from wheels import CHECKOUT, copy_checkout, small_wheel
 
 from satori import __version__
 from satori.core.errors import SatoriError
-from satori.install import installer, runtimes, sources
-from satori.install.runtimes import current, launcher_path, remove
 from satori.install.trial import Trial
+from satori.install.venvs import lifecycle, sources, uv
+from satori.install.venvs.lifecycle import remove
+from satori.install.venvs.record import current, launcher_path
 from satori.launcher import build
 from satori.launcher.state import socket_path, state_root
 
 
 @pytest.fixture(autouse=True)
 def said(monkeypatch):
-    monkeypatch.setattr(runtimes, "try_out", lambda *_: Trial("", [], 0, {}))
+    monkeypatch.setattr(lifecycle, "try_out", lambda *_: Trial("", [], 0, {}))
     for name in [name for name in os.environ if name.startswith(("PIP_", "UV_")) or name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
@@ -41,19 +43,19 @@ def said(monkeypatch):
 
 @pytest.fixture
 def ensure(said):
-    return lambda source=None, extras=(), dry_run=False: runtimes.ensure(
+    return lambda source=None, extras=(), dry_run=False: lifecycle.ensure(
         source and str(source), extras, said.append, dry_run
     )
 
 
 @pytest.fixture
 def upgrade(said):
-    return lambda source=None: runtimes.upgrade(source and str(source), said.append)
+    return lambda source=None: lifecycle.upgrade(source and str(source), said.append)
 
 
 @pytest.fixture
 def run_as(monkeypatch, tmp_path_factory):
-    """Makes a wheel the running copy."""
+    """Make a wheel the running copy."""
 
     def run_as(wheel):
         code = sources.fetch(str(wheel), tmp_path_factory.mktemp("running"))
@@ -108,7 +110,7 @@ def test_upgrade_takes_what_is_now_where_this_copy_came_from(ensure, upgrade, ru
 
 
 def upgrade_until(step, source):
-    """The process is killed just before that change to the disk."""
+    """Upgrade, and kill this process just before the change to the disk that has this number."""
     steps = itertools.count()
 
     def watch(event, arguments):
@@ -117,7 +119,7 @@ def upgrade_until(step, source):
             os.kill(os.getpid(), signal.SIGKILL)
 
     sys.addaudithook(watch)
-    runtimes.upgrade(str(source), lambda _: None)
+    lifecycle.upgrade(str(source), lambda _: None)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
@@ -171,7 +173,8 @@ def test_the_launcher_says_when_its_python_is_gone(ensure, tmp_path):
 
 def test_a_checkout_runs_live_and_its_own_environment_is_not_copied(ensure):
     assert ensure(CHECKOUT) and not ensure() and not ensure(CHECKOUT)
-    assert current().checkout == str(CHECKOUT.resolve()) and len(everything()) < 10
+    assert current().checkout == str(CHECKOUT.resolve())
+    assert os.listdir(current().site) == ["satori-runtime.pth"]
     assert launched("-v") == f"satori {__version__}"
 
 
@@ -226,27 +229,64 @@ def test_an_extra_at_hand_comes_along_while_another_is_downloaded(ensure, tmp_pa
     assert subprocess.run([launcher_path()], capture_output=True).returncode == 0
 
 
-def test_a_password_in_a_url_is_used_and_never_kept_or_shown(ensure, tmp_path, said):
-    wheel, seen = small_wheel(tmp_path / "served", "1.0"), set()
+@pytest.fixture
+def server(tmp_path):
+    """Serve a folder over HTTP, and note each request's path and credentials."""
+    served = SimpleNamespace(folder=tmp_path / "served", paths=set(), credentials=set())
 
     class Handler(SimpleHTTPRequestHandler):
         def log_message(self, *_):
-            seen.add(self.headers["Authorization"])
+            served.paths.add(self.path)
+            served.credentials.add(self.headers["Authorization"])
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=wheel.parent)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
-        try:
-            place = f"127.0.0.1:{server.server_port}"
-            ensure(f"http://ann:zebra1@{place}/{wheel.name}?token=zebra2")
-            with pytest.raises(SatoriError, match="could not be fetched") as refused:
-                ensure(f"http://ann:zebra1@{place}/satori_codemap-2.0-py3-none-any.whl?token=zebra2")
-        finally:
-            server.shutdown()
-    assert f"Basic {b64encode(b'ann:zebra1').decode()}" in seen
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=served.folder)) as http:
+        threading.Thread(target=http.serve_forever, args=(0.02,)).start()
+        served.place = f"127.0.0.1:{http.server_port}"
+        yield served
+        http.shutdown()
+
+
+def files_holding(secret):
+    files = [path for path in Path.home().rglob("*") if path.is_file() and not path.is_symlink()]
+    return [path for path in files if secret in path.read_bytes()]
+
+
+@pytest.mark.parametrize("where", ["pip.conf", "variable", "uv.toml"])
+def test_the_users_index_is_used_and_is_never_asked_for_satori(ensure, server, tmp_path, monkeypatch, where):
+    for name in ("PIP_CONFIG_FILE", "PIP_NO_INDEX", "UV_NO_CONFIG", "UV_DEFAULT_INDEX"):
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_CONFIG_DIRS", str(tmp_path / "system"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "user"))
+    index = f"http://ann:zebra@{server.place}/simple"
+    pips = index if where == "pip.conf" else f"http://{server.place}/overridden"
+    write(tmp_path, {"user/pip/pip.conf": f"[global]\nfind-links = {tmp_path}/gone\n[install]\nindex_url = {pips}\n"})
+    if where == "variable":
+        monkeypatch.setenv("PIP_INDEX_URL", index)
+    write(tmp_path, {"user/uv/uv.toml": f'index-url = "{index}"' if where == "uv.toml" else "# index-url = 1"})
+    small_wheel(server.folder / "simple/far-store", "1.0", name="far-store", package="far")
+
+    requires = ['far-store; extra == "milvus"', 'satori-codemap[reranker]; extra == "milvus"']
+    ensure(small_wheel(tmp_path, "1.0", main="import far", requires=requires), extras=["milvus"])
+
+    assert subprocess.run([launcher_path()], capture_output=True).returncode == 0
+    assert {tuple(path.split("/")[1:3]) for path in server.paths} <= {("simple", "far-store"), ("simple", "xxhash")}
+    assert f"Basic {b64encode(b'ann:zebra').decode()}" in server.credentials and not files_holding(b"zebra")
+
+
+def test_a_venv_has_its_own_uv_to_upgrade_with(ensure, tmp_path):
+    ensure(small_wheel(tmp_path, "1.0", main="import uv; print(uv.find_uv_bin())", requires=["uv"]))
+    assert launched() == f"1.0\n{current().folder}/bin/uv"
+
+
+def test_a_password_in_a_url_is_used_and_never_kept_or_shown(ensure, server, said):
+    wheel, place = small_wheel(server.folder, "1.0"), server.place
+    ensure(f"http://ann:zebra1@{place}/{wheel.name}?token=zebra2")
+    with pytest.raises(SatoriError, match="could not be fetched") as refused:
+        ensure(f"http://ann:zebra1@{place}/satori_codemap-2.0-py3-none-any.whl?token=zebra2")
+    assert f"Basic {b64encode(b'ann:zebra1').decode()}" in server.credentials
     assert launched() == "1.0" and current().source == f"http://{place}/{wheel.name}"
     assert "zebra" not in f"{said}{refused.value}"
-    files = [path for path in Path.home().rglob("*") if path.is_file() and not path.is_symlink()]
-    assert not [path for path in files if b"zebra" in path.read_bytes()]
+    assert not files_holding(b"zebra")
 
 
 @pytest.mark.parametrize(
@@ -268,7 +308,7 @@ def test_a_password_in_a_url_is_used_and_never_kept_or_shown(ensure, tmp_path, s
     ],
 )
 def test_ways_to_spell_a_source(given, taken, shown):
-    assert sources.parse(given) == (taken or given) and installer.without_credentials(taken or given) == shown
+    assert sources.parse(given) == (taken or given) and uv.without_credentials(taken or given) == shown
 
 
 def test_what_is_not_satori_is_refused_and_the_runtime_stays(ensure, tmp_path, monkeypatch):

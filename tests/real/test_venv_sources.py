@@ -1,4 +1,4 @@
-"""Sources that need an installer and the package index."""
+"""Tests the sources that need the package index."""
 
 import os
 import shutil
@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from harness import commit_all, git, write
+from uv import find_uv_bin
 from wheels import copy_checkout
 
 pytestmark = pytest.mark.real
@@ -14,8 +15,6 @@ pytestmark = pytest.mark.real
 
 @pytest.mark.parametrize("installer", ["pip", "uv"])
 def test_a_copy_from_git_follows_its_branch_after_its_environment_is_gone(own_world, index_env, installer):
-    if installer == "uv" and not shutil.which("uv"):
-        pytest.skip("uv is not on PATH")
     env, venv = own_world.env | index_env, own_world.folder / "venv"
     origin = copy_checkout(own_world.repository({}))
     git(origin, "checkout", "-q", "-b", "stable")
@@ -28,7 +27,7 @@ def test_a_copy_from_git_follows_its_branch_after_its_environment_is_gone(own_wo
 
     url, launcher = f"git+{origin.as_uri()}@stable", own_world.state / "bin/satori"
     run(sys.executable, "-m", "venv", venv)
-    run(*([venv / "bin/pip", "install"] if installer == "pip" else ["uv", "pip", "install", "-p", venv]), url)
+    run(*([venv / "bin/pip", "install"] if installer == "pip" else [find_uv_bin(), "pip", "install", "-p", venv]), url)
     run(venv / "bin/satori", "install", "--client", "codex", "--reranker", "none")
     shutil.rmtree(venv)
     assert "already up to date" in run(launcher, "upgrade")
