@@ -1,6 +1,6 @@
 """Extracts text as a parse worker does, by the name of its language."""
 
-from satori.extract import digests
+from satori.extract.digests import code
 from satori.languages import load_language
 
 
@@ -9,4 +9,5 @@ def extract(text, language, suffix=""):
 
 
 def code_digests(text, language, suffix=""):
-    return digests.code_digests(text, f"file{suffix}", load_language(language).extractor(), language)
+    record = load_language(language)
+    return code.code_digests(text, f"file{suffix}", record.extractor(), record.digests)

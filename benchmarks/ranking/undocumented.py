@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from satori.extract.facts import Symbol
 from satori.languages import load_language
-from satori.source.filetypes import language_of, role_of
+from satori.languages.roles import role_of
+from satori.source.filetypes import language_of
 
 MIN_WORDS, MAX_WORDS = 4, 30
 _ASKED_KINDS = ("function", "method", "class", "interface", "type")
@@ -56,7 +57,7 @@ def _strip(path: Path, name: str) -> list[Question]:
         gone.update(range(docstring.lineno + 1, (docstring.end_lineno or 0) + 1))
     stripped = b"\n".join(line for number, line in enumerate(lines, 1) if number not in gone)
     path.write_bytes(stripped)
-    if role_of(name, language, text) != "source":
+    if role_of(name, load_language(language), text) != "source":
         return []
     removed, words = sorted(gone), _words(stripped.decode())
 

@@ -11,12 +11,15 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, field
 
 from satori.extract import uses
+from satori.extract.conventions import Conventions, TestRules
+from satori.extract.digests.rules import DigestRules
 from satori.extract.extractor import Extractor, TextExtractor
 from satori.extract.uses import Expression
 
 if TYPE_CHECKING:
     import re
 
+    from satori.extract.directives import DirectiveFinder
     from satori.graph.plain.habits import Habits
     from satori.graph.resolving.resolver import Resolver
 
@@ -44,6 +47,10 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     mentions: MentionRules = MentionRules()
     has_preprocessor: bool = False  # A macro replaces its name wherever that stands, and may define symbols.
     test_modules: re.Pattern[str] | None = None  # Finds, in a qualified name, a module of tests within other code.
+    tests: TestRules = TestRules(folders="test|e2e|fixtures")
+    conventions: Conventions = Conventions()
+    digests: DigestRules = DigestRules()
+    directives: tuple[DirectiveFinder, ...] = ()  # They find the comments that change a program.
 
     @property
     def has_outlines(self) -> bool:

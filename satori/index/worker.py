@@ -13,8 +13,9 @@ import msgspec
 from satori.extract.facts import Facts
 from satori.index.wire import DigestRequest, Extracted, Request
 from satori.languages import load_language
+from satori.languages.roles import role_of
 from satori.launcher.frames import frame, read_frame
-from satori.source.filetypes import OTHER, ROLES, role_of
+from satori.source.filetypes import OTHER, ROLES
 from satori.source.reading import NOTE, SourceFile, read
 from satori.source.stamps import seeded, stamp_path
 from satori.store.terms import chunk_terms, count_terms
@@ -43,15 +44,16 @@ def extract_file(request: Request, file: SourceFile) -> Extracted:
             text, facts = load_language(file.language).extractor().extract(text, file.path)
     terms = chunk_terms(file.path, facts.chunk_texts(text)) if request.with_terms else []
     counts = count_terms(name for name, _ in terms), count_terms(body for _, body in terms)
-    role = ROLES.index("docs" if is_note else role_of(file.path, file.language, text))
+    role = ROLES.index("docs" if is_note else role_of(file.path, load_language(file.language), text))
     return Extracted(content.digest, "", text, role, facts, terms, counts, encoding=content.encoding)
 
 
 def digest_code(request: DigestRequest) -> dict[str, str]:
-    from satori.extract.digests import code_digests
+    from satori.extract.digests.code import code_digests
 
+    language = load_language(request.language)
     with _time_limit(request.text, passes=3):
-        return code_digests(request.text, request.suffix, load_language(request.language).extractor(), request.language)
+        return code_digests(request.text, request.suffix, language.extractor(), language.digests)
 
 
 @contextmanager

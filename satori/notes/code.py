@@ -14,6 +14,7 @@ from xxhash import xxh3_64_intdigest
 
 from satori.extract.directives import Directives
 from satori.extract.facts import KINDS, unnumbered
+from satori.languages import load_language
 from satori.notes.anchors import Anchor
 from satori.notes.digests import Digests
 from satori.source.filetypes import suffix_of
@@ -111,7 +112,9 @@ class Code:
             row = self.snapshot.live_row(path) or 0
             self._directives = (
                 path,
-                Directives(self.snapshot.file_text(row), self.snapshot.files.string("language", row)),
+                Directives(
+                    self.snapshot.file_text(row), load_language(self.snapshot.files.string("language", row)).directives
+                ),
             )
         directives = self._directives[1]
         if not qualified:

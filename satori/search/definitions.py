@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from satori.extract.facts import KINDS
+from satori.languages import conventions_of
 from satori.search.filters import Allowed
 from satori.search.legacy import legacy_files
 from satori.search.names import folded, is_minor, qualifiers_met
@@ -16,7 +17,6 @@ from satori.store.snapshot import Snapshot
 
 MAX_MATCHES = 300  # Of one name, path or literal: more than the largest `limit`.
 
-_STUBS = (".pyi", ".d.ts", ".d.mts", ".d.cts")
 _PACKAGE = re.compile(rb"^(?:package|namespace|module) ([\w.\\]+)", re.MULTILINE)
 _HEAD_BYTES = 3000
 
@@ -93,4 +93,5 @@ def _fit(snapshot: Snapshot, file: int, row: int, names: list[str], outer: list[
         fit *= 1 if path.replace("/", ".").startswith(".".join((*outer, ""))) else WEIGHTS.guest_definition
     if kind == "section" or snapshot.files.item("role", file) not in FAVOURED_ROLES:
         return fit * WEIGHTS.aside
-    return fit * WEIGHTS.copied_definition if path.endswith(_STUBS) or snapshot.derived(legacy_files)[file] else fit
+    is_stub = path.endswith(conventions_of(path).stub_suffixes)
+    return fit * WEIGHTS.copied_definition if is_stub or snapshot.derived(legacy_files)[file] else fit

@@ -5,6 +5,7 @@ import re
 from msgspec import Struct
 
 from satori.extract.facts import KINDS, NO_SYMBOL
+from satori.languages import all_conventions, conventions_of
 from satori.search.definitions import definitions_of
 from satori.search.files import installed_part, same_named, slashed
 from satori.search.filters import Allowed
@@ -13,9 +14,6 @@ from satori.source.filetypes import stem_of
 from satori.store.snapshot import Snapshot
 
 MAX_FRAMES = 200  # Distinct ones, from the innermost.
-_COMPILED = (".js", ".mjs", ".cjs")
-_SOURCES = (*_COMPILED, ".ts", ".mts", ".cts", ".tsx", ".jsx", ".vue", ".svelte")
-_PLATFORMS = ("System", "Microsoft", "java", "javax", "jdk", "sun")
 _MAX_FILES = 20  # Of one name, that are read to tell which is meant.
 _PACKAGE = re.compile(rb"^package ([\w.]+)", re.MULTILINE)
 
@@ -47,17 +45,24 @@ def places_of(snapshot: Snapshot, allowed: Allowed, frames: list[Frame]) -> list
 def _by_name(snapshot: Snapshot, allowed: Allowed, frame: Frame) -> Place | None:
     """For a frame with no file, as in a .NET release build, or one of compiled output, such as `dist/cart.js`."""
     written = slashed(frame.path)
-    if not frame.names or installed_part(written) or (frame.path and not written.endswith(_COMPILED)):
+    conventions = conventions_of(written)
+    if (
+        not frame.names
+        or installed_part(written)
+        or (frame.path and not written.endswith(conventions.compiled_suffixes))
+    ):
         return None
     parts = frame.names[:2][::-1] if frame.path else frame.names[::-1]
     for found in sorted(definitions_of(snapshot, allowed, parts), key=lambda each: -each.fit):
         symbol, file = snapshot.symbol(found.symbol), snapshot.symbol_file(found.symbol)
         path, held = snapshot.path(file), symbol.qualified.partition("#")[0].split(".")[-2:] == parts[-2:]
         if frame.path:
-            fits = path.endswith(_SOURCES) and (stem_of(path) == stem_of(written) or (held and len(parts) > 1))
+            fits = path.endswith(conventions.compiled_from) and (
+                stem_of(path) == stem_of(written) or (held and len(parts) > 1)
+            )
         else:  # A library may have a class of the same name.
             fits = held and ".".join(parts[:2] if len(parts) > 3 else parts[:1]).encode() in snapshot.file_text(file)
-            fits = fits and parts[0] not in _PLATFORMS
+            fits = fits and not any(parts[0] in each.platform_packages for each in all_conventions())
         if fits and symbol.name == parts[-1]:
             return Place(file, symbol.name_line, found.symbol, moved=True)
     return None

@@ -7,6 +7,7 @@ from collections import defaultdict
 import numpy as np
 
 from satori.extract.facts import KINDS, NO_SYMBOL
+from satori.languages import conventions_of, load_language
 from satori.search.bm25 import Scores
 from satori.search.candidates import Candidates, distinct
 from satori.search.filters import written_in
@@ -15,7 +16,8 @@ from satori.search.legacy import legacy_files
 from satori.search.paths import named_as_tests
 from satori.search.weights import WEIGHTS
 from satori.search.wording import Cover, Wording
-from satori.source.filetypes import ROLES, in_test_module, stem_of
+from satori.source.filetypes import ROLES, stem_of
+from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask, Rows
 
@@ -68,9 +70,10 @@ class Signals:
         roles = intent.roles[role]
         if intent.speaks_of_testing:  # Such as the test client, which its own tests would bury.
             roles[(role == _TEST) & snapshot.derived(named_as_tests)[files]] = WEIGHTS.named_test
-        for at in np.flatnonzero(snapshot.derived(_in_rust)[files] & (self._owners != NO_SYMBOL)).tolist():
-            if in_test_module(snapshot.symbols.string("qualified", int(self._owners[at]))):
-                roles[at] = intent.roles[_TEST]
+        for test_module, may_have_one in snapshot.derived(_test_modules):
+            for at in np.flatnonzero(may_have_one[files] & (self._owners != NO_SYMBOL)).tolist():
+                if test_module.search(snapshot.symbols.string("qualified", int(self._owners[at]))):
+                    roles[at] = intent.roles[_TEST]
         return {
             "role": roles,
             "legacy": absent if intent.legacy else snapshot.derived(legacy_files)[files].astype(float),
@@ -126,12 +129,19 @@ class Signals:
 @functools.lru_cache(maxsize=20_000)
 def _path_facts(path: str) -> tuple[str, str, bool, bool, bool]:
     """The file's name, its two nearest folders, and whether it is private, for Windows, or only declarations."""
-    folders, header = " ".join(path.split("/")[-3:-1]), path.endswith((".h", ".d.ts", ".pyi"))
+    folders, header = " ".join(path.split("/")[-3:-1]), path.endswith(conventions_of(path).header_suffixes)
     return stem_of(path), folders, bool(_PRIVATE.search(path)), bool(_WINDOWS.search(path)), header
 
 
-def _in_rust(snapshot: Snapshot) -> Mask:
-    return written_in(snapshot, ["rust"])
+def _test_modules(snapshot: Snapshot) -> list[tuple[re.Pattern[str], Mask]]:
+    """List the languages that keep tests within other code, each as its pattern for such tests and its files."""
+    names = {name for segment in snapshot.segments for name in segment.derived(_language_names)}
+    patterns = {name: load_language(name).test_modules for name in names}
+    return [(pattern, written_in(snapshot, [name])) for name, pattern in patterns.items() if pattern]
+
+
+def _language_names(segment: Segment) -> set[str]:
+    return set(segment.files["language"].to_pylist())
 
 
 def _scaled(values: Scores) -> Scores:

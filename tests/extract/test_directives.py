@@ -3,6 +3,7 @@
 import pytest
 
 from satori.extract.directives import Directives
+from satori.languages import load_language
 from satori.source.filetypes import language_of
 from tests.extracting import extract
 
@@ -56,7 +57,10 @@ CHANGES = [
 
 def digests(name, source):
     text, language = source.encode(), language_of(name)
-    directives, symbols = Directives(text, language), extract(text, language, name[name.rfind(".") :]).symbols
+    directives, symbols = (
+        Directives(text, load_language(language).directives),
+        extract(text, language, name[name.rfind(".") :]).symbols,
+    )
     found, previous = {"": directives.of_file()}, 0
     for symbol in symbols:
         found[symbol.name] = directives.of_symbol(symbol.name, symbol.start_line, symbol.end_line, previous)

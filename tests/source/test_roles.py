@@ -2,7 +2,9 @@
 
 import pytest
 
-from satori.source.filetypes import language_of, role_of
+from satori.languages import load_language
+from satori.languages.roles import role_of
+from satori.source.filetypes import language_of
 
 JUNIT = "import org.junit.jupiter.api.Test;\n"
 UNITTEST = "class Cart(TestCase):\n    def test_total(self):\n        pass\n"
@@ -32,7 +34,7 @@ BY_PATH = {
 
 
 def role(path, text=""):
-    return role_of(path, language_of(path.rpartition("/")[2]), text.encode())
+    return role_of(path, load_language(language_of(path.rpartition("/")[2])), text.encode())
 
 
 @pytest.mark.parametrize("expected", BY_PATH)

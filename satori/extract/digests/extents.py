@@ -23,7 +23,7 @@ def token_ranges(
     whole: bytes,
     insertions: list[Insertion],
     tokens: Tokens,
-    declaring: frozenset[bytes],
+    declaring: tuple[bytes, ...],
 ) -> list[tuple[int, int]]:
     """`spans` and `parsed` are of `whole`, which has the insertions. `tokens` are of the file, which has not."""
     inserted_at, added = [], [0]

@@ -1,5 +1,6 @@
 """A file as the tokens that count, in one spelling each, and how they nest."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -15,6 +16,12 @@ STRING = b"\xf8"
 LINE_END = b"\xf9"
 DEPTH = b"\xfa"
 _OPEN, _CLOSE, _NEXT = b"\xfd", b"\xfe", b"\xff"
+
+_QUOTE_ESCAPE = re.compile(rb"""\\(['"])|(\\.)""", re.S)
+
+
+def without_quote_escapes(body: bytes) -> bytes:
+    return _QUOTE_ESCAPE.sub(rb"\1\2", body) if b"\\" in body else body
 
 
 class Tokens:

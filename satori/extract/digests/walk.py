@@ -1,33 +1,25 @@
 """A syntax tree to tokens. Nesting stands in for what formatters vary: parentheses, semicolons and indentation."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from msgspec import Struct
 from tree_sitter import Node
 
-from satori.extract.digests.tokens import Lexer, Token, Tokens
+from satori.extract.digests.rules import DigestRules
+from satori.extract.digests.tokens import Token, Tokens
 
 Part = Node | Token
 # From a node, the type of its parent and the file's text to the parts that stand for the node.
 Rewrite = Callable[[Node, str, bytes], Sequence[Part]]
+RewriteLookup = Callable[[str], Rewrite | None]  # By type of node. A node without one counts as it is written.
 
 _CLOSERS = frozenset((")", "]", "}", ">"))
 
 
-class Style(Struct, frozen=True):
-    """What a language's formatters may change. A node that is named nowhere counts as it is written."""
-
-    rewrites: Mapping[str, Rewrite]  # By type of node.
-    guess: Callable[[str], Rewrite | None]  # For the other types.
-    optional_semicolons: bool = False
-    tuples: frozenset[str] = frozenset()  # In these a trailing comma counts if it is the only one.
-    declaring: frozenset[bytes] = frozenset()  # Keywords that belong to the definition after them, outside its node.
-
-
-def walk(root: Node, text: bytes, style: Style, lexer: Lexer, tokens: Tokens) -> None:
+def walk(root: Node, text: bytes, rules: DigestRules, rewrite_of: RewriteLookup, tokens: Tokens) -> None:
     """Spellings come from `text` and `lexer` reads between nodes, so what the grammar was not shown counts."""
     starts, words, groups = tokens.starts, tokens.words, tokens.groups
-    rewrites: dict[str, Rewrite | None] = dict(style.rewrites)
+    rewrites: dict[str, Rewrite | None] = {}
+    lexer = rules.lexer
     around: list[tuple[str, Sequence[Part], Iterator[tuple[int, Part]], int]] = []
     parts: Sequence[Part] = [root]
     rest: Iterator[tuple[int, Part]] = enumerate(parts)
@@ -44,7 +36,7 @@ def walk(root: Node, text: bytes, style: Style, lexer: Lexer, tokens: Tokens) ->
                 _, end, word = part
             else:
                 if (kind := part.type) not in rewrites:
-                    rewrites[kind] = style.guess(kind)
+                    rewrites[kind] = rewrite_of(kind)
                 rewrite = rewrites[kind]
                 if inner := rewrite(part, outer, text) if rewrite and part.is_named else part.children:
                     around.append((outer, parts, rest, first))
@@ -52,8 +44,8 @@ def walk(root: Node, text: bytes, style: Style, lexer: Lexer, tokens: Tokens) ->
                     break
                 end = part.end_byte
                 word = text[start:end].strip()
-                if (kind == "," and _is_trailing(parts, at, outer in style.tuples)) or (
-                    kind == ";" and style.optional_semicolons and not outer.startswith("for_")
+                if (kind == "," and _is_trailing(parts, at, outer in rules.tuples)) or (
+                    kind == ";" and rules.optional_semicolons and not outer.startswith("for_")
                 ):
                     word = b""
             if word:

@@ -1,7 +1,9 @@
 import re
 
+from satori.extract.conventions import Conventions, TestRules
+from satori.extract.digests.rules import DigestRules
 from satori.graph.language import Language, MentionRules
-from satori.languages.lazy import lazy
+from satori.languages.lazy import lazy, lazy_function
 
 _POINTER_TYPE = re.compile(rb"\b(?!return\b|else\b|do\b)\w+[\s*]*\([\s*]*\*\s*\Z")
 _POINTER_END = re.compile(rb"\s*\)\s*\(")
@@ -19,4 +21,12 @@ LANGUAGE = Language(
     resolver=lazy("c.resolving:RESOLVER"),
     mentions=MentionRules(is_declarator=_declares_function_pointer),
     has_preprocessor=True,
+    tests=TestRules(
+        names=r".*[_-](?:unit)?tests?|test[_-].*",
+        folders="test|unittest|selftests",
+        defines=r"(?:TEST(?:_[FP]|_CASE)?|SCENARIO|START_TEST|BOOST_\w+_TEST_CASE)\(|#\s*include\s*.(?:gtest|catch2|QtTest|QTest)",
+    ),
+    conventions=Conventions(generated=r"\.pb(?:\.\w+)?\.(?:cc|h)", header_suffixes=(".h",)),
+    # The tree leaves out too much, and the formatters move only white space.
+    digests=DigestRules(lexer=lazy_function("c.lexer:lex"), walks_tree=False),
 )

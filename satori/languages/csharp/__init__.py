@@ -1,3 +1,6 @@
+from satori.extract.conventions import Conventions, TestRules
+from satori.extract.digests.lexers import SLASH_COMMENT, PatternLexer
+from satori.extract.digests.rules import DigestRules
 from satori.graph.language import Language
 from satori.languages.lazy import lazy
 
@@ -6,4 +9,15 @@ LANGUAGE = Language(
     family="csharp",
     extractor=lazy("csharp.syntax:EXTRACTOR"),
     resolver=lazy("csharp.resolving:RESOLVER"),
+    tests=TestRules(
+        folders=r"test|\w+Tests|[\w.]+\.Specs",
+        defines=r"[\[<]+(?:Fact|Theory|Test|TestCase|TestFixture|TestMethod|TestClass|Tests)\b"
+        r"|(?:using|open|Imports) (?:Xunit|NUnit|Expecto)\b",
+    ),
+    conventions=Conventions(
+        generated=r"\.(?:g|[Dd]esigner)\.cs", platform_packages=("System", "Microsoft"), programs=r"Program\.cs"
+    ),
+    digests=DigestRules(
+        lexer=PatternLexer(SLASH_COMMENT), rewrites=lazy("java.digests:REWRITES"), optional_semicolons=False
+    ),
 )

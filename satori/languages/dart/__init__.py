@@ -1,3 +1,7 @@
+from satori.extract.conventions import Conventions, Manifest, TestRules
+from satori.extract.digests.lexers import SLASH_COMMENT, PatternLexer
+from satori.extract.digests.rules import DigestRules
+from satori.extract.directives import DirectivePattern, Extent
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits
 from satori.languages.lazy import lazy
@@ -7,4 +11,16 @@ LANGUAGE = Language(
     family="dart",
     extractor=lazy("dart.syntax:EXTRACTOR"),
     habits=Habits(import_finder=lazy("dart.imports:find_import")),
+    tests=TestRules(names=r".*_test", folders="test|test_driver", ships_lib=True),
+    conventions=Conventions(
+        generated=r"\.pb(?:\.\w+)?\.dart|\.(?:g|freezed)\.dart",
+        manifests=(Manifest("pubspec.yaml", description_rank=7),),
+    ),
+    digests=DigestRules(
+        lexer=PatternLexer(SLASH_COMMENT),
+        either_quote=("string_literal",),
+        optional_semicolons=False,
+        tuples=("record_literal",),
+    ),
+    directives=(DirectivePattern(Extent.EVERY_SYMBOL, rb"^//[ \t]*+(@dart[ \t]*+=.*)"),),
 )

@@ -1,6 +1,9 @@
+from satori.extract.conventions import Conventions, TestRules
+from satori.extract.digests.rules import DigestRules
+from satori.extract.directives import DirectivePattern, Extent
 from satori.graph.impact import prose
 from satori.graph.language import Language, MentionRules
-from satori.languages.lazy import lazy
+from satori.languages.lazy import lazy, lazy_function
 
 LANGUAGE = Language(
     name="go",
@@ -9,5 +12,21 @@ LANGUAGE = Language(
     resolver=lazy("go.resolving:RESOLVER"),
     mentions=MentionRules(
         comments_and_strings=(prose.SLASH_COMMENT, prose.DOUBLE_QUOTED, prose.CHARACTER, rb"`[^`]*`?")
+    ),
+    tests=TestRules(
+        names=r".*_test",
+        folders="",
+        defines=r"""(?:import )?(?:[\w.]+ )?"(?:testing|github\.com/onsi/ginkgo[/\w]*)"$""",
+    ),
+    conventions=Conventions(generated=r"\.pb(?:\.\w+)?\.go", package_docs=r"doc\.go"),
+    digests=DigestRules(declaring=(b"const", b"var")),
+    directives=(
+        DirectivePattern(Extent.EVERY_SYMBOL, rb"^//(?:go:build| ?\+build) .*"),
+        DirectivePattern(Extent.FILE, rb"^//(?:go:generate|go:debug|sys|sysnb)[ \t].*"),
+        DirectivePattern(
+            Extent.NEXT_CODE, rb"^[ \t]*+//(?:go:(?!build |generate |debug )[a-z]|export |extern |line \S+:\d).*"
+        ),
+        DirectivePattern(Extent.ITS_SYMBOL, rb"^[ \t]++// ?(?i:(?:unordered )?output):.*(?:\n[ \t]*+//.*)*+"),
+        lazy_function("go.cgo:preambles"),
     ),
 )

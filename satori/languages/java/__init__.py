@@ -1,9 +1,28 @@
+from satori.extract.conventions import Conventions, Manifest, TestRules
+from satori.extract.digests.rules import DigestRules
+from satori.extract.directives import DirectivePattern, Extent
 from satori.graph.language import Language
 from satori.languages.lazy import lazy
+
+JBANG_LINE = DirectivePattern(Extent.FILE, rb"^//(?:/usr/bin/env|DEPS|JAVA\w*+|KOTLIN|SOURCES|FILES|REPOS) .*")
+USING_LINE = DirectivePattern(Extent.FILE, rb"^//> using .*")
 
 LANGUAGE = Language(
     name="java",
     family="java",
     extractor=lazy("java.syntax:EXTRACTOR"),
     resolver=lazy("java.resolving:RESOLVER"),
+    tests=TestRules(
+        folders="",  # A package can be called `test`.
+        defines=r"@(?:Test|ParameterizedTest)\b"
+        r"|import (?:static )?(?:org\.(?:junit|testng|scalatest|specs2|scalacheck)|junit|kotlin\.test|io\.kotest|spock"
+        r"|munit|utest|zio\.test)\b",
+    ),
+    conventions=Conventions(
+        platform_packages=("java", "javax", "jdk", "sun"),
+        package_docs=r"package-info\.java",
+        manifests=(Manifest("pom.xml", entry_line=r"\s*<mainClass>"),),
+    ),
+    digests=DigestRules(rewrites=lazy("java.digests:REWRITES"), optional_semicolons=False),
+    directives=(JBANG_LINE, USING_LINE),
 )

@@ -1,8 +1,12 @@
+from satori.extract.conventions import Conventions, Manifest, TestRules
+from satori.extract.digests.rules import DigestRules
+from satori.extract.directives import DirectivePattern, Extent
 from satori.graph.impact import prose
 from satori.graph.language import Language, MentionRules
 from satori.languages.lazy import lazy
 
 _TEMPLATE_STRING = rb"`(?:[^`\\]++|\\.)*+`?"
+
 
 LANGUAGE = Language(
     name="javascript",
@@ -11,5 +15,45 @@ LANGUAGE = Language(
     resolver=lazy("javascript.resolving:RESOLVER"),
     mentions=MentionRules(
         comments_and_strings=(prose.SLASH_COMMENT, prose.DOUBLE_QUOTED, prose.SINGLE_QUOTED, _TEMPLATE_STRING)
+    ),
+    tests=TestRules(
+        names=r".*\.(?:test|tests|spec|cy|e2e|e2e-spec|test-d)|.*_test",
+        folders="test|e2e|cypress|fixtures|spec/(?:helpers|support)",
+        defines=r"""(?:describe|it|test|suite|Deno\.test|QUnit\.\w+)(?:\.\w+)*\(\s*["'`]""",
+    ),
+    conventions=Conventions(
+        generated=r"_pb\.(?:js|ts|d\.ts)",
+        header_suffixes=(".d.ts",),
+        stub_suffixes=(".d.ts", ".d.mts", ".d.cts"),
+        compiled_suffixes=(".js", ".mjs", ".cjs"),
+        compiled_from=(".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx", ".jsx", ".vue", ".svelte"),
+        programs=r"main\.[jt]sx?",
+        fronts=r"index\.[cm]?[jt]sx?",
+        package_docs=r"index\.[cm]?[jt]sx?",
+        manifests=(
+            Manifest(
+                "package.json",
+                command_list=r'"bin":\s*\{$',
+                entry_line=r'\s{0,4}"(?:bin|main|start)":\s*(?:"|\{.)',
+                description_rank=2,
+            ),
+        ),
+    ),
+    digests=DigestRules(
+        rewrites=lazy("javascript.digests:REWRITES"), declaring=(b"export", b"declare", b"const", b"let", b"var")
+    ),
+    directives=(
+        DirectivePattern(Extent.FILE, rb"^[ \t]*+///[ \t]*+<(?:reference|amd-module|amd-dependency)\b.*"),
+        DirectivePattern(Extent.FILE, rb"(?://|\*)[ \t]*+(@(?:ts-nocheck|ts-check|flow|noflow|refresh reset)\b)"),
+        DirectivePattern(Extent.FILE, rb"^//[#@] source(?:Mapping)?URL=.*"),
+        DirectivePattern(Extent.EVERY_SYMBOL, rb"(?<=[/*\s])@(?:jsx(?:Frag|ImportSource|Runtime)?)[ \t]++[^\s*]++"),
+        DirectivePattern(Extent.EVERY_SYMBOL, rb"(?<=[/*\s])@(?:jest|vitest)-environment[ \t]++[^\s*]++"),
+        DirectivePattern(
+            Extent.NEXT_CODE, rb"/[/*]/?[\s*]*+(@(?:ts-ignore|ts-expect-error|vite-ignore)\b|[@#]__[A-Z_]+__)"
+        ),
+        DirectivePattern(
+            Extent.NEXT_CODE, rb"//[ \t]*+((?:@(?:deno|ts|ts-self)-types=|(?:webpack|turbopack)[A-Z]\w*+:).*)"
+        ),
+        DirectivePattern(Extent.NEXT_CODE, rb"/\*\s*+((?:webpack|turbopack)[A-Z]\w*+\s*+:(?s:.*?))(?:\*/|\Z)"),
     ),
 )

@@ -1,10 +1,14 @@
 import re
 
+from satori.extract.conventions import Conventions, TestRules
+from satori.extract.digests.rules import DigestRules
+from satori.extract.directives import DirectivePattern, Extent
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
 from satori.languages.lazy import lazy
 
 _LIBRARY = frozenset(("coroutine", "debug", "io", "math", "os", "package", "string", "table", "utf8"))
+
 
 LANGUAGE = Language(
     name="lua",
@@ -17,4 +21,8 @@ LANGUAGE = Language(
         capitals_are_types=False,
         import_finder=lazy("lua.imports:find_import"),
     ),
+    tests=TestRules(names=r".*_test|test_.*", folders="test|spec", defines=r"(?:describe|it)\s*\("),
+    conventions=Conventions(programs=r"main\.lua", fronts=r"init\.lua"),
+    digests=DigestRules(either_quote=("string",)),
+    directives=(DirectivePattern(Extent.FILE, rb"^--![a-z].*"),),
 )

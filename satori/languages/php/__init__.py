@@ -1,3 +1,6 @@
+from satori.extract.conventions import Conventions, Manifest, TestRules
+from satori.extract.digests.rules import DigestRules
+from satori.extract.directives import DirectivePattern, Extent
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
 from satori.languages.lazy import lazy
@@ -7,4 +10,19 @@ LANGUAGE = Language(
     family="php",
     extractor=lazy("php.syntax:EXTRACTOR"),
     habits=Habits(Reach.NONE, "__construct", members_are_methods=True, import_finder=lazy("php.imports:find_import")),
+    tests=TestRules(
+        names=r".*Cest",
+        folders="test|spec",
+        defines=r"class \w+ extends \S*TestCase\b|final class \w+Test\b|(?:it|test)\(['\"]",
+    ),
+    conventions=Conventions(programs=r"main\.php", manifests=(Manifest("composer.json", description_rank=4),)),
+    digests=DigestRules(either_quote=("string", "encapsed_string"), optional_semicolons=False),
+    directives=(
+        DirectivePattern(
+            Extent.ITS_SYMBOL, rb"\*[ \t]*+(@[A-Z][\w\\]*+(?:\((?:[^()]|\([^()]{0,2000}+\)){0,2000}+\))?)"
+        ),
+        DirectivePattern(
+            Extent.ITS_SYMBOL, rb"\*[ \t]*+(@(?:test|before|after)\b|@(?:dataProvider|depends)[ \t]++[\w:\\]++)"
+        ),
+    ),
 )

@@ -1,7 +1,12 @@
 import re
 
+from satori.extract.conventions import Conventions, TestRules
+from satori.extract.digests.lexers import HASH_COMMENT, PatternLexer
+from satori.extract.digests.rules import DigestRules
+from satori.extract.directives import DirectivePattern, Extent
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
+from satori.languages import python
 from satori.languages.lazy import lazy
 
 LANGUAGE = Language(
@@ -14,5 +19,19 @@ LANGUAGE = Language(
         static=re.compile(r"^def \w+\."),
         members_are_methods=True,
         import_finder=lazy("ruby.imports:find_import"),
+    ),
+    tests=TestRules(
+        folders=r"test|spec|features/(?:step_definitions|support)",
+        defines=r"""(?:RSpec\.)?describe[ (]|class \S+ < \S*Test(?:Case)?$""",
+        ships_lib=True,
+    ),
+    conventions=Conventions(generated=r"_pb\.rb", programs=r"config\.ru|main\.rb"),
+    digests=DigestRules(lexer=PatternLexer(HASH_COMMENT), either_quote=("string",), tuples=("left_assignment_list",)),
+    directives=(
+        python.ENCODING_LINE,
+        DirectivePattern(
+            Extent.EVERY_SYMBOL, rb"^#.*?((?i:frozen[_-]string[_-]literal|shareable[_-]constant[_-]value): *+\w++)"
+        ),
+        DirectivePattern(Extent.FILE, rb"^#[ \t]*+((?:warn_indent|typed): *+\w++)"),
     ),
 )

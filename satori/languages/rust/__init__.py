@@ -1,8 +1,15 @@
 import re
 
+from satori.extract.conventions import Conventions, Manifest, TestRules
+from satori.extract.digests.rules import DigestRules
 from satori.graph.language import Language, MentionRules
 from satori.languages.lazy import lazy
 from satori.languages.rust import terms
+
+
+def _inner_doc_comments(lines: list[str]) -> list[str]:
+    return [line[4:] if line.startswith("//!") else "" for line in lines]
+
 
 LANGUAGE = Language(
     name="rust",
@@ -13,4 +20,22 @@ LANGUAGE = Language(
         path_roots={"crate": [terms.CRATE], "self": [terms.HERE], "super": [terms.ABOVE, [terms.HERE]]}
     ),
     test_modules=re.compile(r"(?:^|\.)tests?\."),
+    tests=TestRules(
+        names=r"tests",  # \[(?:\w+::)?test\b")
+        folders="",  # \[(?:\w+::)?test\b")
+        defines=r"#\[(?:\w+::)?test\b",
+    ),
+    conventions=Conventions(
+        fronts=r"lib\.rs",
+        folder_front="mod.rs",
+        build_script="build.rs",
+        package_docs=r"(?:lib|mod|main)\.rs",
+        file_docs={".rs": _inner_doc_comments},
+        manifests=(Manifest("Cargo.toml", command_list=r"\[\[bin\]\]", description_rank=3),),
+    ),
+    digests=DigestRules(
+        rewrites=lazy("rust.digests:REWRITES"),
+        optional_semicolons=False,
+        tuples=("tuple_expression", "tuple_type", "tuple_pattern"),
+    ),
 )

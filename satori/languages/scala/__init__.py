@@ -1,5 +1,7 @@
+from satori.extract.conventions import Conventions
 from satori.graph.language import Language
 from satori.graph.plain.habits import PRIVATE_KEYWORD, Habits
+from satori.languages import java
 from satori.languages.lazy import lazy
 
 LANGUAGE = Language(
@@ -7,4 +9,7 @@ LANGUAGE = Language(
     family="java",  # They call each other, though only names connect them here.
     extractor=lazy("scala.syntax:EXTRACTOR"),
     habits=Habits(private=PRIVATE_KEYWORD),
+    tests=java.LANGUAGE.tests,
+    conventions=Conventions(has_static_keyword=False),
+    directives=(java.USING_LINE,),
 )

@@ -1,6 +1,6 @@
 from msgspec.structs import replace
 
-from satori.languages import javascript
+from satori.languages import vue
 from satori.languages.lazy import lazy
 
-LANGUAGE = replace(javascript.LANGUAGE, name="svelte", extractor=lazy("svelte.syntax:EXTRACTOR"))
+LANGUAGE = replace(vue.LANGUAGE, name="svelte", extractor=lazy("svelte.syntax:EXTRACTOR"))

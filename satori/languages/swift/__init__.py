@@ -1,3 +1,7 @@
+from satori.extract.conventions import Conventions, TestRules
+from satori.extract.digests.lexers import SLASH_COMMENT, PatternLexer
+from satori.extract.digests.rules import DigestRules
+from satori.extract.directives import DirectivePattern, Extent
 from satori.graph.language import Language
 from satori.graph.plain.habits import PRIVATE_KEYWORD, Habits
 from satori.languages.lazy import lazy
@@ -7,4 +11,11 @@ LANGUAGE = Language(
     family="swift",
     extractor=lazy("swift.syntax:EXTRACTOR"),
     habits=Habits(constructor="init", private=PRIVATE_KEYWORD, members_are_methods=True),
+    tests=TestRules(
+        folders=r"\w+Tests",  # @]import <?XCTest")
+        defines=r"(?:@testable )?import (?:XCTest|Testing|Quick)\b|[#@]import <?XCTest",
+    ),
+    conventions=Conventions(generated=r"\.pb(?:\.\w+)?\.swift", programs=r"main\.swift"),
+    digests=DigestRules(lexer=PatternLexer(SLASH_COMMENT)),
+    directives=(DirectivePattern(Extent.EVERY_SYMBOL, rb"^//[ \t]*+(swift-tools-version.*)"),),
 )

@@ -1,3 +1,6 @@
+from satori.extract.conventions import Conventions, TestRules
+from satori.extract.digests.lexers import SLASH_COMMENT, PatternLexer
+from satori.extract.digests.rules import DigestRules
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits
 from satori.languages.lazy import lazy
@@ -7,4 +10,7 @@ LANGUAGE = Language(
     family="zig",
     extractor=lazy("zig.syntax:EXTRACTOR"),
     habits=Habits(builtins=frozenset(("std",)), capitals_are_types=False),
+    tests=TestRules(names=r"tests?|.*_test", defines=r'test "'),
+    conventions=Conventions(fronts=r"root\.zig"),
+    digests=DigestRules(lexer=PatternLexer(SLASH_COMMENT), optional_semicolons=False),
 )

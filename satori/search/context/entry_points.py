@@ -1,10 +1,15 @@
 """Where a program starts and where a library is entered, by what manifests declare and by convention."""
 
+import functools
 import re
 from collections.abc import Iterator
 from itertools import islice
+from operator import attrgetter
+from typing import NamedTuple
 
+from satori.extract.conventions import Manifest
 from satori.graph.graph import Graph
+from satori.languages import all_conventions, any_language, conventions_of
 from satori.search.context.area import Area
 from satori.search.context.items import Item, clipped, length_of, listed, signature_item
 from satori.search.neighbours import vertex_of_rows
@@ -14,25 +19,8 @@ _MOST_OF_A_KIND = 5
 _MOST_EXPORTS = 300  # That are looked at. The longest are listed.
 _EXPORTS_CHARS = 170
 
-# By a manifest's name: the line that opens a list of commands, and a line that declares a start by itself.
-_DECLARED = {
-    "pyproject.toml": (r"\[(?:project\.(?:gui-)?scripts|tool\.poetry\.scripts)\]", None),
-    "setup.cfg": (r"console_scripts\s*=$", None),
-    "setup.py": (r"""["']console_scripts["']:\s*\[$""", r"""\s*(?:entry_points.*)?["']console_scripts["']:\s*\[."""),
-    "package.json": (r'"bin":\s*\{$', r'\s{0,4}"(?:bin|main|start)":\s*(?:"|\{.)'),
-    "Cargo.toml": (r"\[\[bin\]\]", None),
-    "pom.xml": (None, r"\s*<mainClass>"),
-    "Dockerfile": (None, r"(?:ENTRYPOINT|CMD) "),
-    "Procfile": (None, r"\w+:"),
-}
 _COMMAND = re.compile(r"""\s*["']?(?!path\b|required-|test\b|doc\b|bench\b)[\w.-]+["']?\s*[=:]\s*\S""")
-_PROGRAM = re.compile(
-    r"(?:^|/)(?:__main__\.py|Program\.cs|config\.ru|main\.(?:[jt]sx?|swift|rb|lua|php)|(?:bin|exe)/[^/]+)$"
-)
-_MAYBE_PROGRAM = re.compile(r"(?:^|/)(?:main|manage|app|server|cli|run|[aw]sgi)\.py$")
-_STARTS = re.compile(r"if __name__ ==|app(?:lication)? = ")
 _PROGRAM_LINES = 2000
-_FRONT = re.compile(r"__init__\.py|index\.[cm]?[jt]sx?|lib\.rs|init\.lua|root\.zig")
 
 
 def entry_points(graph: Graph, area: Area) -> list[Item]:
@@ -51,18 +39,44 @@ def entry_points(graph: Graph, area: Area) -> list[Item]:
     return [kind[at] for at in range(_MOST_OF_A_KIND) for kind in found if at < len(kind)]
 
 
+class _Patterns(NamedTuple):
+    """Holds the conventions of all languages, joined so that each path is matched once."""
+
+    program: re.Pattern[str]
+    likely_program: re.Pattern[str]
+    front: re.Pattern[str]
+    folder_fronts: frozenset[str]
+    manifests: dict[str, Manifest]  # Those that can declare an entry point, by name.
+
+
+@functools.cache
+def _patterns() -> _Patterns:
+    manifests = (manifest for each in all_conventions() for manifest in each.manifests)
+    return _Patterns(
+        re.compile(rf"(?:^|/)(?:{any_language(attrgetter('programs'))}|(?:bin|exe)/[^/]+)$"),
+        re.compile(rf"(?:^|/){any_language(attrgetter('likely_programs'))}$"),
+        re.compile(any_language(attrgetter("fronts"))),
+        frozenset(each.folder_front for each in all_conventions() if each.folder_front),
+        {manifest.name: manifest for manifest in manifests if manifest.command_list or manifest.entry_line},
+    )
+
+
 def _is_program(area: Area, path: str) -> bool:
-    if _MAYBE_PROGRAM.search(path):
-        return any(map(_STARTS.match, area.head(area.rows[path], _PROGRAM_LINES)))
-    return bool(_PROGRAM.search(path))
+    if _patterns().likely_program.search(path):
+        starts = re.compile(conventions_of(path).program_line)
+        return any(map(starts.match, area.head(area.rows[path], _PROGRAM_LINES)))
+    return bool(_patterns().program.search(path))
 
 
 def _declared(area: Area) -> Iterator[Item]:
+    manifests = _patterns().manifests
     for folder in sorted(area.by_folder, key=lambda folder: folder.count("/")):
-        for name in sorted(_DECLARED.keys() & area.by_folder[folder].keys()):
+        for name in sorted(manifests.keys() & area.by_folder[folder].keys()):
             if folder != area.prefix and not area.is_config(area.by_folder[folder][name]):
                 continue
-            (opener, alone), in_list, path = _DECLARED[name], False, folder + name
+            opener, alone = manifests[name].command_list, manifests[name].entry_line
+            path = folder + name
+            in_list = False
             for number, line in enumerate(area.head(area.rows[path], _MANIFEST_LINES), 1):
                 if (in_list and _COMMAND.match(line)) or (alone and re.match(alone, line)):
                     text = clipped(line.strip().rstrip(","), 130)
@@ -79,12 +93,13 @@ def _mains(graph: Graph, area: Area) -> Iterator[Item]:
     by_path = {snapshot.path(file): (file, row) for file, row in reversed(list(places))}
     for path in sorted(by_path, key=lambda path: (path.count("/"), path)):
         vertex = vertex_of_rows(graph, snapshot, *by_path[path])
+        conventions = vertex.source.spec.conventions
         is_static = vertex.kind == "method" and (
-            "static" in vertex.facts.signature or vertex.source.language == "scala"
+            "static" in vertex.facts.signature or not conventions.has_static_keyword
         )
         if (
             vertex.name in ("main", "Main")
-            and not path.endswith("build.rs")
+            and not (conventions.build_script and path.endswith(conventions.build_script))
             and (vertex.kind == "function" or is_static)
             and not vertex.is_test
         ):
@@ -94,13 +109,15 @@ def _mains(graph: Graph, area: Area) -> Iterator[Item]:
 def _fronts(graph: Graph, area: Area, paths: list[str]) -> Iterator[Item]:
     """The outermost files that gather a package, or that have its name."""
     names = {_letters(name) for name in (area.name, *re.split(r"[-_.]", area.name))}
+    patterns = _patterns()
     found: list[str] = []
     for path in paths:
         folder, _, name = path.rpartition("/")
         has_its_name = _letters(name.partition(".")[0]) in names and area.snapshot.files.item("uses", area.rows[path])
-        is_front = has_its_name or _FRONT.fullmatch(name) or path == f"{area.prefix}mod.rs"
+        is_folder_front = name in patterns.folder_fronts and path == area.prefix + name
+        is_front = has_its_name or patterns.front.fullmatch(name) or is_folder_front
         is_inner = any(folder.startswith(outer) and path.count("/") > outer.count("/") for outer in found)
-        if is_front and not is_inner and not _PROGRAM.search(path):
+        if is_front and not is_inner and not patterns.program.search(path):
             found.append(path[: -len(name)])
             source = graph.files.open(area.rows[path])
             exports = dict(islice(graph.resolver(source).exports(source), _MOST_EXPORTS))

@@ -1,9 +1,12 @@
 """What a folder says that it is for: in its manifest, its README, or the comment on top of its front file."""
 
+import functools
 import re
 from collections.abc import Iterator
 from itertools import groupby, islice
+from operator import attrgetter
 
+from satori.languages import all_conventions, any_language, conventions_of
 from satori.search.context.area import Area
 from satori.search.context.items import Item, clipped, without_javadoc
 
@@ -13,8 +16,6 @@ _LINE_CHARS = 2000
 _LEAST_WORDS = 4
 _CHARS = 360
 
-_MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "composer.json", "setup.cfg", "setup.py", "pubspec.yaml")
-_FRONTS = re.compile(r"__init__\.py|doc\.go|(?:lib|mod|main)\.rs|package-info\.java|index\.[cm]?[jt]sx?")
 _DESCRIPTION = re.compile(r"""\s{0,4}"?description"?\s*[=:]\s*["']?(\w.*?)["']?,?$""")
 _NOT_PROSE = re.compile(r"\s*(?:#|\.\. |:\w|\||[-*+] |\d+\. |\[[^\]]*\]: |@\w|<h\d|<a )|(?: {4}|\t)(?!\s*<)")
 _ASIDE = re.compile(r"(?i)>\W*(?:note|warning|important|tip|caution)\b")
@@ -24,7 +25,6 @@ _BRACKETS = re.compile(r"!\[[^\[\]]*+\]|[\[\]]")  # An image's text may be wrapp
 _COMMENT = re.compile(r"\s*+(?:/\*(?s:.*?)\*/|(?://|#(?![a-zA-Z\[])).*(?:\n[ \t]*(?://|#(?![a-zA-Z\[])).*)*)")
 _MARKER = re.compile(r"(?m)\*+/$|^[ \t]*(?://[/!]?|/\*+!?|\*+(?!/)|#(?:!.*)?) ?")
 _AFTER_FILE_COMMENT = re.compile(r"[ \t]*(?:\n[ \t]*\n|\npackage |\n?\Z)")
-_DOCSTRING = re.compile(r'''(?:[ \t]*+(?:#.*+)?\n)*+r?("""|\'\'\')((?s:.*?))(?:\1|\Z)''')
 _DEFINES = re.compile(r"\S+(?: \S+)? (?:is an?|provides|gives) ")
 _LEGAL = re.compile(r"(?i)copyright|licen[sc]e|spdx|warrant|all rights|eslint|@ts-|coding[:=]|noqa|go:build")
 
@@ -34,7 +34,7 @@ Paragraph = tuple[int, int, str]
 def purposes(area: Area, folder: str) -> Iterator[Item]:
     """The most telling first. `folder` has its final slash."""
     files = area.by_folder.get(folder, {})
-    for name in filter(files.__contains__, _MANIFESTS):
+    for name in filter(files.__contains__, _describing_manifests()):
         lines = enumerate(area.head(files[name], _LINES_READ), 1)
         if found := next(((at, m[1]) for at, line in lines if (m := _DESCRIPTION.match(line[:_LINE_CHARS]))), None):
             at, text = found[0], found[1].replace("\\n", " ").replace('\\"', '"').strip()
@@ -45,19 +45,26 @@ def purposes(area: Area, folder: str) -> Iterator[Item]:
             yield _item(folder + name, max(first, key=lambda each: bool(_DEFINES.match(each[2]))), "introduces it")
     own = folder[:-1].rpartition("/")[2] or area.name
     for name in files:
-        if _FRONTS.fullmatch(name) or (name.partition(".")[0] == own and area.main[files[name]]):
+        if _package_docs().fullmatch(name) or (name.partition(".")[0] == own and area.main[files[name]]):
             yield from top_comment(area, folder + name)
+
+
+@functools.cache
+def _describing_manifests() -> list[str]:
+    """List the names of the manifests that describe a package, the most telling first."""
+    ranks = {manifest.name: manifest.description_rank for each in all_conventions() for manifest in each.manifests}
+    return sorted(filter(ranks.__getitem__, ranks), key=ranks.__getitem__)
+
+
+@functools.cache
+def _package_docs() -> re.Pattern[str]:
+    return re.compile(any_language(attrgetter("package_docs")))
 
 
 def top_comment(area: Area, path: str) -> Iterator[Item]:
     lines = [line[:_LINE_CHARS] for line in area.head(area.rows[path], _LINES_READ)]
-    if path.endswith(".py"):
-        found = _DOCSTRING.match(text := "\n".join(lines))
-        lines = [""] * text.count("\n", 0, found.start(2)) + found[2].split("\n") if found else []
-    elif path.endswith(".rs"):
-        lines = [line[4:] if line.startswith("//!") else "" for line in lines]
-    else:
-        lines = _file_comments(lines)
+    read_docs = conventions_of(path).file_docs.get(path[path.rfind(".") :], _file_comments)
+    lines = read_docs(lines)
     if paragraph := next(_paragraphs(lines), None):
         yield _item(path, paragraph, "opens with")
 
