@@ -117,7 +117,8 @@ class Client:
 class World:
     """One user's machine: a home folder, a state root, and whatever runs under them. It has no network."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, command=SATORI):
+        self.command = command
         self.folder = Path(folder).resolve()
         self.home, self.state = self.folder / "home", self.folder / "state"
         self.home.mkdir()
@@ -135,11 +136,11 @@ class World:
         return write(root, files)
 
     def client(self, cwd, handshake=True, **env):
-        self._clients.append(Client(cwd, self.env | env, handshake))
+        self._clients.append(Client(cwd, self.env | env, handshake, self.command))
         return self._clients[-1]
 
     def run(self, *arguments, cwd=None, **env):
-        command = [*SATORI, *map(str, arguments)]
+        command = [*self.command, *map(str, arguments)]
         options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": TIMEOUT}
         return subprocess.run(command, cwd=cwd or self.folder, env=self.env | env, **options)
 
