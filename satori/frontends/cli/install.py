@@ -9,16 +9,16 @@ from satori import profiles
 from satori.core.errors import Invalid, NotFound
 from satori.frontends.cli.report import say, show_diffs, show_jobs, tell
 from satori.install import choices, models
-from satori.install.clients import CLIENTS, Client
+from satori.install.clients.catalog import CLIENTS, Client
 from satori.install.clients.job import Job
 from satori.install.clients.record import Record, Wishes, editing_record, load_record, remove_empty_folders, save_record
 from satori.install.clients.selection import (
     CHOICES,
     client_names,
+    default_clients,
     guidance_in_use,
     is_installed,
     named,
-    usual,
     wishes_for,
 )
 from satori.install.editing.editor import Editor
@@ -106,7 +106,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _clients(options: argparse.Namespace, record: Record) -> list[Client]:
-    if not (clients := named(options.client) if options.client else usual(record)):
+    if not (clients := named(options.client) if options.client else default_clients(record)):
         commands = "".join(f"\n  satori install --client {c.name:<9} # {c.title}" for c in CLIENTS.values())
         raise NotFound(f"No coding agent was detected, so nothing was changed. Name yours:{commands}")
     if options.hook and not any(client.hooks for client in clients):

@@ -4,7 +4,7 @@ import argparse
 
 from satori.core.errors import Invalid
 from satori.frontends.cli.report import say, show_diffs, show_jobs, tell
-from satori.install.clients import CLIENTS, Client
+from satori.install.clients.catalog import CLIENTS, Client
 from satori.install.clients.job import Job
 from satori.install.clients.record import Record, editing_record, load_record, remove_empty_folders
 from satori.install.clients.selection import CHOICES, client_names, guidance_in_use, is_installed, named

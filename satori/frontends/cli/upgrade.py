@@ -5,7 +5,7 @@ import argparse
 from satori.core.errors import Invalid
 from satori.frontends.cli.report import show_jobs, tell
 from satori.install import choices
-from satori.install.clients import CLIENTS
+from satori.install.clients.catalog import CLIENTS
 from satori.install.clients.job import Job
 from satori.install.clients.record import editing_record, load_record, save_record
 from satori.install.editing.editor import Editor

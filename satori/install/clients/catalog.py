@@ -1,4 +1,4 @@
-"""The coding agents, as data. A path may begin with `~` or `${VARIABLE:-default}`."""
+"""Describes each coding agent as data. A path may begin with `~` or `${VARIABLE:-default}`."""
 
 import os
 import re
@@ -15,8 +15,8 @@ from satori.models.variables import KEYS
 from satori.search.rerank.settings import Bounds
 from satori.tools.workspace import WORKSPACE
 
-NAME = "satori"  # Of our entry.
-COMMAND = "LAUNCHER"  # Stands for its path in an entry.
+NAME = "satori"  # Our entry's name.
+COMMAND = "LAUNCHER"  # It stands for the launcher's path in an entry.
 OPEN_FOLDER = "${workspaceFolder}"  # Cursor and VS Code replace it with the window's folder.
 
 
@@ -37,12 +37,12 @@ class Client(Struct, frozen=True):
     servers: str  # The key that holds the entries.
     entry: dict[str, Any]
     env_key: str = "env"
-    inherits: bool = False  # Whether a server gets its whole environment.
+    inherits: bool = False  # Whether a server gets the client's whole environment.
     expands: bool = True  # Whether it replaces references to variables in an entry.
     guidance: tuple[str, ...] = ()  # It reads the first that is not empty.
     guidance_fallback: str = ""  # Another client's file, which it reads while it has none of its own.
-    guidance_limit: int = 0  # In characters.
-    hooks: str = ""
+    guidance_limit: int = 0  # The most characters that it reads of that file.
+    hooks: str = ""  # The file that holds its hooks.
     starts_at_home: bool = False  # Whether it starts a server in the home folder, and not in the workspace.
     other_editions: tuple[Edition, ...] = ()
 
@@ -58,18 +58,22 @@ _FORWARDED = [
     *("HF_ENDPOINT", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN", "SSL_CERT_FILE", "SSL_CERT_DIR"),
     *_PROXIES,
     *(name.lower() for name in _PROXIES),
-    "XDG_CONFIG_HOME",  # Where git's global ignore file is.
+    "XDG_CONFIG_HOME",  # It says where git's global ignore file is.
 ]
 
 _RUN = {"command": COMMAND, "args": ["mcp"]}
 _BY_REFERENCE = {name: f"${{env:{name}}}" for name in CREDENTIALS}
 _WITH_WORKSPACE = _BY_REFERENCE | {WORKSPACE: OPEN_FOLDER}
 _XDG = "${XDG_CONFIG_HOME:-~/.config}"
-_CODEX, _CLAUDE = "${CODEX_HOME:-~/.codex}", "${CLAUDE_CONFIG_DIR:-~/.claude}"
-_GEMINI, _WINDSURF = "${GEMINI_CLI_HOME:-~}/.gemini", "~/.codeium/windsurf"
+_CODEX = "${CODEX_HOME:-~/.codex}"
+_CLAUDE = "${CLAUDE_CONFIG_DIR:-~/.claude}"
+_GEMINI = "${GEMINI_CLI_HOME:-~}/.gemini"
+_WINDSURF = "~/.codeium/windsurf"
 _APPLICATIONS = "~/Library/Application Support" if sys.platform == "darwin" else _XDG
-_CODE, _INSIDERS = f"{_APPLICATIONS}/Code/User", f"{_APPLICATIONS}/Code - Insiders/User"
-_SERVER, _INSIDERS_SERVER = "~/.vscode-server", "~/.vscode-server-insiders"  # Over WSL or SSH, or in a container.
+_CODE = f"{_APPLICATIONS}/Code/User"
+_INSIDERS = f"{_APPLICATIONS}/Code - Insiders/User"
+_SERVER = "~/.vscode-server"  # VS Code uses this over WSL or SSH, and in a container.
+_INSIDERS_SERVER = "~/.vscode-server-insiders"
 
 _ALL = (
     Client(
@@ -164,7 +168,7 @@ def locate(template: str) -> Path:
 
 
 def editions(client: Client) -> list[Client]:
-    """Gives each edition that is installed as a client of its own, or the usual one if none is."""
+    """Return each edition that is installed as a client of its own, or the usual one if none is."""
     usual = replace(client, other_editions=())
     others = [
         replace(usual, title=edition.title, folders=(edition.folder,), configs=(edition.config,))

@@ -1,4 +1,4 @@
-"""Our entry among a client's MCP servers."""
+"""Adds our entry to a client's MCP servers, and removes it."""
 
 import json
 import os
@@ -27,26 +27,30 @@ def may_be_a_lost_launcher(program: str) -> bool:
 
 
 def _was_ours(entry: Any, client: Client) -> bool:
-    """Before its state root, or the home folder, was moved or deleted."""
-    if not may_be_a_lost_launcher(program := "".join(command_of(entry)[:1])):
+    """Say whether the entry was ours before its state root, or the home folder, was moved or deleted."""
+    program = "".join(command_of(entry)[:1])
+    if not may_be_a_lost_launcher(program):
         return False
     return program.endswith(f"/.satori/bin/{NAME}") or _comparable(entry) == _comparable(wanted_entry(client, program))
 
 
 def _comparable(entry: dict[str, Any]) -> dict[str, Any]:
-    """Leaves out the workspace, which the first release's entries did not name."""
-    if not isinstance(env := entry.get("env"), dict):
+    """Leave out the workspace, which the first release's entries did not name."""
+    env = entry.get("env")
+    if not isinstance(env, dict):
         return entry
     return entry | {"env": {name: value for name, value in env.items() if name != WORKSPACE}}
 
 
 def put_entry(document: Document, client: Client, trace: Trace) -> None:
-    """Of an entry that is there, only the program is replaced and only what is missing is added."""
-    key, wanted = (client.servers, NAME), wanted_entry(client)
+    """Add our entry. If there is one already, replace only its program, and add only what it lacks."""
+    key = (client.servers, NAME)
+    wanted = wanted_entry(client)
     launcher = str(launcher_path())
     if not launcher.isprintable() or (client.expands and re.search(r"\$[{\w]|\{(env|file):", launcher)):
         raise Refused(f"cannot name {launcher}, which {client.title} would misread. Set SATORI_HOME to a plainer path")
-    if (entry := document.get(key)) is MISSING:
+    entry = document.get(key)
+    if entry is MISSING:
         remember(trace, document.set(key, wanted))
         return
     if not is_ours(entry):
@@ -59,15 +63,18 @@ def put_entry(document: Document, client: Client, trace: Trace) -> None:
         ):
             raise Refused(f"has another server named `{NAME}`. Rename or remove that entry")
         if not trace.adopted and not _was_ours(entry, client):
-            trace.steps, trace.adopted = [], True
+            trace.steps = []
+            trace.adopted = True
         place: Key = (*key, "command", 0) if isinstance(wanted["command"], list) else (*key, "command")
         step = document.set(place, launcher)
-        trace.steps += [step] * trace.adopted
+        if trace.adopted:
+            trace.steps.append(step)
     elif command_of(entry)[1:] != ("mcp",):
         name = "args" if "args" in wanted else "command"
         document.set((*key, name), wanted[name])
     steps = _add_forwarding(document, client, key)
-    trace.steps += steps if trace.adopted else []
+    if trace.adopted:
+        trace.steps += steps
 
 
 def remove_entry(document: Document, client: Client, trace: Trace | None) -> None:
@@ -84,13 +91,16 @@ def remove_entry(document: Document, client: Client, trace: Trace | None) -> Non
 
 
 def remember(trace: Trace, step: Step) -> None:
-    """If our addition was deleted by hand, the containers that we made for it are still ours."""
+    """Record an addition. If an earlier one was deleted by hand, the containers that we made for it are still ours."""
     if trace.adopted or not trace.steps or step.containers <= trace.steps[0].containers:
-        trace.steps, trace.adopted = [replace(step, value=None)], False
+        trace.steps = [replace(step, value=None)]
+        trace.adopted = False
 
 
 def _add_forwarding(document: Document, client: Client, key: Key) -> list[Step]:
-    entry, steps = document.get(key), []
+    """Add the references to variables that the entry lacks."""
+    entry = document.get(key)
+    steps = []
     for name, reference in client.entry.get("env", {}).items():
         if document.get((*key, "env", name)) is MISSING:
             steps.append(document.set((*key, "env", name), reference))

@@ -1,4 +1,4 @@
-"""A few lines in the Markdown file that a client reads in every session."""
+"""Adds and removes our few lines in the Markdown file that a client reads in every session."""
 
 import re
 
@@ -18,7 +18,8 @@ def has_guidance(text: str) -> bool:
 
 
 def with_guidance(text: str) -> str:
-    if not (blocks := _blocks(text)):
+    blocks = _blocks(text)
+    if not blocks:
         return lines.append(text, BLOCK)
     begin, end = blocks[0]
     if text[begin.start() : end.end()].split() == BLOCK.split():  # A formatter may have wrapped it.
@@ -34,7 +35,7 @@ def without_guidance(text: str) -> str:
 
 
 def _markers(text: str) -> list[re.Match[str]]:
-    """Not those of an example. A fence that was left open may seem to enclose our own lines."""
+    """Find our markers, except in a fenced example. A fence that was left open may seem to enclose our own lines."""
     examples = [range(*fenced.span()) for fenced in _FENCED.finditer(text) if _BEGIN not in fenced[0]]
     return [marker for marker in _MARKER.finditer(text) if not any(marker.start() in each for each in examples)]
 

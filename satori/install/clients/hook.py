@@ -1,4 +1,4 @@
-"""Our start hook in Codex's hooks.json. Codex revokes its trust if the definition changes, so it never does."""
+"""Edits our start hook in Codex's hooks.json. Its definition must never change, or Codex revokes its trust."""
 
 import shlex
 from contextlib import suppress
@@ -19,8 +19,9 @@ def wanted_hook() -> dict[str, Any]:
 
 
 def put_hook(document: Document, trace: Trace) -> None:
-    """It goes last, since Codex knows a trusted hook by its position."""
-    if not (key := _find(document)):
+    """Add our hook after all others, since Codex knows a trusted hook by its position."""
+    key = _find(document)
+    if not key:
         count = 0 if document.get((*_EVENT, 0)) is MISSING else len(document.get(_EVENT))
         remember(trace, document.set((*_EVENT, count), wanted_hook()))
     elif document.get((*key, "command")) != _command():
@@ -38,7 +39,7 @@ def _command() -> str:
 
 
 def _find(document: Document) -> Key:
-    """Empty if it is not there."""
+    """Return our hook's key, which is empty if there is no such hook."""
     for i, group in enumerate(_listed(document.data.get(_EVENT[0]), _EVENT[1])):
         for j, hook in enumerate(_listed(group, "hooks")):
             if isinstance(hook, dict) and _is_or_was_ours(str(hook.get("command"))):
@@ -54,4 +55,5 @@ def _is_or_was_ours(command: str) -> bool:
 
 
 def _listed(table: Any, name: str) -> list[Any]:
-    return items if isinstance(table, dict) and isinstance(items := table.get(name), list) else []
+    items = table.get(name) if isinstance(table, dict) else None
+    return items if isinstance(items, list) else []

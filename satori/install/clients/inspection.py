@@ -1,4 +1,4 @@
-"""What a client's config says about Satori."""
+"""Reads what a client's config says about Satori."""
 
 import os
 import re
@@ -20,7 +20,7 @@ _REFERENCE = re.compile(r"\$\{(?:env:)?(\w+)(?::-)?\}|\$(\w+)|\{env:(\w+)\}")
 
 
 class Inspection(Struct, frozen=True):
-    """The command and the variables may hold credentials, so it does not print."""
+    """A client's entry as it is now. Its repr leaves out the command and variables, which may hold credentials."""
 
     path: Path
     problem: str = ""  # Why the file cannot be read: a sentence with its remedy.
@@ -46,26 +46,39 @@ def inspect(client: Client) -> Inspection:
         return Inspection(path, f"{path} {refusal}.")
     if not isinstance(entry, dict):
         return Inspection(path, configured=entry is not MISSING)
-    literal, forwarded = {}, {name: name for name in forwarded_names(entry)}
-    for name, value in env.items() if isinstance(env := entry.get(client.env_key), dict) else ():
-        if client.expands and value != OPEN_FOLDER and (match := _REFERENCE.fullmatch(str(value))):
+    literal = {}
+    forwarded = {name: name for name in forwarded_names(entry)}
+    env = entry.get(client.env_key)
+    for name, value in env.items() if isinstance(env, dict) else ():
+        match = _REFERENCE.fullmatch(str(value))
+        if match and client.expands and value != OPEN_FOLDER:
             forwarded[name] = match[1] or match[2] or match[3]
         else:
             literal[name] = str(value)
-    enabled = entry.get("enabled") is not False and entry.get("disabled") is not True
-    names_workspace = WORKSPACE in literal or "cwd" in entry
-    return Inspection(path, "", True, is_ours(entry), enabled, command_of(entry), literal, forwarded, names_workspace)
+    return Inspection(
+        path,
+        configured=True,
+        ours=is_ours(entry),
+        enabled=entry.get("enabled") is not False and entry.get("disabled") is not True,
+        command=command_of(entry),
+        literal=literal,
+        forwarded=forwarded,
+        names_workspace=WORKSPACE in literal or "cwd" in entry,
+    )
 
 
 def config_path(client: Client) -> Path:
-    """The file that has our entry, else the one that the client reads."""
+    """Return the file that has our entry, or else the one that the client reads."""
     paths = [locate(template) for template in client.configs]
     existing = [path for path in paths if os.path.lexists(path)]
-    for path in existing if existing[1:] else ():
-        with suppress(Refused):
-            if entry_in(client, path) is not MISSING:
-                return path
-    return (existing or [path for path in reversed(paths) if os.path.isdir(path.parent)] or paths[-1:])[0]
+    if len(existing) > 1:
+        for path in existing:
+            with suppress(Refused):
+                if entry_in(client, path) is not MISSING:
+                    return path
+    if existing:
+        return existing[0]
+    return next((path for path in reversed(paths) if os.path.isdir(path.parent)), paths[-1])
 
 
 def document_of(path: Path, text: str | None) -> Document:
@@ -82,14 +95,16 @@ def command_of(entry: Any) -> tuple[str, ...]:
 
 
 def forwarded_names(entry: dict[str, Any]) -> list[str]:
-    items = names if isinstance(names := entry.get("env_vars"), list) else []
+    items = entry.get("env_vars")
+    if not isinstance(items, list):
+        return []
     return [str(item.get("name") if isinstance(item, dict) else item) for item in items]
 
 
 def is_ours(entry: Any) -> bool:
-    """The last name is not resolved: a user's own link to the launcher is theirs."""
+    """Say whether the entry runs this state root's launcher. A user's own link to the launcher does not count."""
     folder, name = os.path.split("".join(command_of(entry)[:1]))
     launcher = launcher_path()
-    with suppress(ValueError):  # A NUL in it.
+    with suppress(ValueError):  # The path may hold a NUL.
         return os.path.isabs(folder) and (os.path.realpath(folder), name) == (str(launcher.parent.resolve()), NAME)
     return False

@@ -21,7 +21,7 @@ _NOTHING = "{}\n"
 
 
 def places(client: Client, part: str, record: Record) -> list[Path]:
-    """Where the client looks today, and where we wrote: its variables may have changed since."""
+    """List the files that the client reads today, and those that we wrote. Its variables may have changed since."""
     configs = (*client.configs, *(edition.config for edition in client.other_editions))
     templates = {ENTRY: configs, GUIDANCE: client.guidance, HOOK: (client.hooks,)}[part]
     recorded = (Path(trace.path) for trace in record.traces_of(client.name, part))
@@ -32,8 +32,10 @@ class Job:
     """One client's part of a command. A file that is refused becomes a problem, and the rest goes on."""
 
     def __init__(self, client: Client, editor: Editor, record: Record, shared: Collection[str]) -> None:
-        """`shared` are the real paths of the guidance files that other clients still need."""
-        self.client, self._editor, self._record, self._shared = client, editor, record, shared
+        self.client = client
+        self._editor = editor
+        self._record = record
+        self._shared = shared  # The real paths of the guidance files that other clients still need.
         self.written: list[tuple[str, Path]] = []
         self.removed: list[tuple[str, Path]] = []
         self.notes: list[str] = []
@@ -43,7 +45,8 @@ class Job:
     def install(self, wishes: Wishes) -> None:
         client = self.client
         for edition in editions(client):
-            with self._trying(path := config_path(edition)):
+            path = config_path(edition)
+            with self._trying(path):
                 self._put_entry(path)
         if not self.configured:
             return
@@ -58,12 +61,13 @@ class Job:
         if wishes.hook is False:
             self._remove(HOOK)
         elif wishes.hook and client.hooks:
-            with self._trying(path := locate(client.hooks)):
-                if self._put(HOOK, path, _by_key(path, put_hook)):
+            path = locate(client.hooks)
+            with self._trying(path):
+                if self._put(HOOK, path, _text_edit(path, put_hook)):
                     self.notes.append("The start hook runs only once you have approved it with /hooks.")
 
     def update(self) -> None:
-        """Gives the entries that are ours what they lack, and adds none."""
+        """Give our entries what they lack, but add no entry."""
         for path in places(self.client, ENTRY, self._record):
             if NAME in self._peek(path):
                 with self._trying(path):
@@ -87,14 +91,15 @@ class Job:
             self._record.clients.pop(self.client.name, None)
 
     def _put_entry(self, path: Path) -> None:
-        self._put(ENTRY, path, _by_key(path, lambda document, trace: put_entry(document, self.client, trace)))
+        self._put(ENTRY, path, _text_edit(path, lambda document, trace: put_entry(document, self.client, trace)))
         self.configured = True
 
     def _guide(self) -> None:
         paths = [locate(template) for template in self.client.guidance]
         path = next((path for path in paths if self._peek(path).strip()), paths[-1])
         with self._trying(path, ", or pass --no-guidance"):
-            text, limit = self._editor.read(path), self.client.guidance_limit
+            text = self._editor.read(path)
+            limit = self.client.guidance_limit
             fallback = locate(self.client.guidance_fallback)
             made_by_us = text is None or (str(path) in self._record.created and not without_guidance(text))
             if self.client.guidance_fallback and made_by_us and (theirs := self._peek(fallback)):
@@ -107,10 +112,11 @@ class Job:
                 self._put(GUIDANCE, path, lambda text, _: with_guidance(text))
 
     def _put(self, part: str, path: Path, edit: Callable[[str, Trace], str]) -> bool:
-        """The record is brought up to date first, so that it is saved before the file is."""
+        """Edit a file, and return whether it changed. The record is updated first, so it is saved before the file."""
         record = self._record
         earlier = record.trace(self.client.name, part, path) or Trace(self.client.name, part, str(path))
-        traces, created = list(record.traces), list(record.created)
+        traces = list(record.traces)
+        created = list(record.created)
 
         def recorded(text: str | None) -> str:
             trace = Trace(earlier.client, part, earlier.path, list(earlier.steps), earlier.adopted)
@@ -118,8 +124,8 @@ class Job:
             if new != text or earlier not in traces:
                 made = [place for place in (path, *path.parents) if text is None and not os.path.lexists(place)]
                 # Ours was there, so its record is lost or names an old home. The file goes if nothing else is in it.
-                was_there = new == text or (part != GUIDANCE and earlier not in traces and not trace.steps)
-                made += [path] * was_there
+                if new == text or (part != GUIDANCE and earlier not in traces and not trace.steps):
+                    made.append(path)
                 record.traces = [*(other for other in traces if other != earlier), trace]
                 record.created = sorted({*created, *map(str, made)})
             return new
@@ -127,9 +133,11 @@ class Job:
         try:
             changed = self._editor.change(path, recorded, self._own_text(part), 0o666 if part == GUIDANCE else 0o600)
         except Refused:
-            record.traces, record.created = traces, created
+            record.traces = traces
+            record.created = created
             raise
-        self.written += [(part, path)] * changed
+        if changed:
+            self.written.append((part, path))
         return changed
 
     def _remove(self, part: str) -> None:
@@ -151,10 +159,14 @@ class Job:
                 new = without_guidance(text)
             else:
                 document = document_of(path, text)
-                remove_hook(document, trace) if part == HOOK else remove_entry(document, self.client, trace)
+                if part == HOOK:
+                    remove_hook(document, trace)
+                else:
+                    remove_entry(document, self.client, trace)
                 new = document.text
             # Without a record, a file that is left with nothing counts as ours.
-            if new not in ("", _NOTHING) or not (str(path) in self._record.created if trace else new != text):
+            made_by_us = str(path) in self._record.created if trace else new != text
+            if new not in ("", _NOTHING) or not made_by_us:
                 return new
             if path.is_symlink():  # It has since been moved, and must stay readable.
                 return _NOTHING if path.suffix.startswith(".json") else new
@@ -166,11 +178,12 @@ class Job:
                 self.notes.append(f"Your own `{NAME}` entry, from before `satori install`, takes its place.")
 
     def _own_text(self, part: str) -> str:
+        """Return the words that a diff of this part may show."""
         if part == GUIDANCE:
             return BLOCK
         ours = {"hooks": {"SessionStart": wanted_hook()}} if part == HOOK else {NAME: wanted_entry(self.client)}
         servers = self.client.servers
-        bare = f"{servers}.{NAME} command args env_vars"  # As TOML spells them.
+        bare = f"{servers}.{NAME} command args env_vars"  # TOML spells keys without quotes.
         return f"{json.dumps({servers: ours}, ensure_ascii=False)} {bare}"
 
     def _peek(self, path: Path) -> str:
@@ -186,9 +199,12 @@ class Job:
             self.problems.append(f"{path} {refusal}{otherwise}, and run this again. It is left as it was.")
 
 
-def _by_key(path: Path, put: Callable[[Document, Trace], None]) -> Callable[[str, Trace], str]:
+def _text_edit(path: Path, put: Callable[[Document, Trace], None]) -> Callable[[str, Trace], str]:
+    """Turn an edit of a document into an edit of its text."""
+
     def edit(text: str, trace: Trace) -> str:
-        put(document := document_of(path, text), trace)
+        document = document_of(path, text)
+        put(document, trace)
         return document.text
 
     return edit

@@ -1,4 +1,4 @@
-"""`clients.json` in the state root: what `install` wrote where, and what was chosen. It holds nothing secret."""
+"""Keeps `clients.json` in the state root: what `install` wrote where, and what was chosen. It holds nothing secret."""
 
 import fcntl
 import json
@@ -19,7 +19,7 @@ FORMAT = 1
 
 
 class Trace(Struct):
-    """One thing of ours in one file."""
+    """One part that we put into one file, with the steps that take it out again."""
 
     client: str
     part: str  # `entry`, `guidance` or `hook`.
@@ -29,7 +29,7 @@ class Trace(Struct):
 
 
 class Wishes(Struct, frozen=True):
-    """None leaves the files as they are."""
+    """Whether a client is to have the guidance and the hook. None leaves its files as they are."""
 
     guidance: bool | None = None
     hook: bool | None = None
@@ -38,15 +38,16 @@ class Wishes(Struct, frozen=True):
 class Record(Struct):
     format: int = FORMAT
     clients: dict[str, Wishes] = {}
-    passed_over: list[str] = []  # Detected, but left out by the user.
+    passed_over: list[str] = []  # These clients were detected, but the user left them out.
     traces: list[Trace] = []
-    created: list[str] = []  # Files and folders.
+    created: list[str] = []  # We made these files and folders.
     reranker_is_opt_in: bool = False  # Without it, config.toml may have a reranker that nobody asked for.
 
     def trace(self, client: str, part: str, path: Path) -> Trace | None:
-        return next(
-            (t for t in self.traces_of(client, part) if os.path.realpath(t.path) == os.path.realpath(path)), None
-        )
+        for trace in self.traces_of(client, part):
+            if os.path.realpath(trace.path) == os.path.realpath(path):
+                return trace
+        return None
 
     def traces_of(self, client: str, part: str) -> list[Trace]:
         return [trace for trace in self.traces if (trace.client, trace.part) == (client, part)]
@@ -57,11 +58,12 @@ def record_path() -> Path:
 
 
 def load_record() -> Record:
-    """A damaged one counts as lost: the clients' files tell nearly as much."""
+    """Read the record. A damaged one counts as lost: the clients' files tell nearly as much."""
     path = record_path()
     try:
         stored = json.loads(path.read_bytes())
-        if isinstance(stored, dict) and isinstance(version := stored.get("format"), int) and version > FORMAT:
+        version = stored.get("format") if isinstance(stored, dict) else None
+        if isinstance(version, int) and version > FORMAT:
             raise Invalid(f"{path} has format {version}, from a newer Satori, and is left untouched. Use that Satori.")
         return msgspec.convert(stored, Record)
     except (FileNotFoundError, ValueError, RecursionError, msgspec.ValidationError):
@@ -79,7 +81,7 @@ def save_record(record: Record) -> None:
 
 @contextmanager
 def editing_record() -> Iterator[Record]:
-    """One command at a time edits the clients. The lock is on the state root itself, if there is one."""
+    """Yield the record and save it afterwards. A lock on the state root, if there is one, keeps other commands out."""
     if not os.path.isdir(state_root()):
         yield Record()
         return
@@ -94,7 +96,7 @@ def editing_record() -> Iterator[Record]:
 
 
 def remove_empty_folders(record: Record) -> None:
-    """Of those that we made. What no longer holds anything of ours is the user's from now on."""
+    """Delete the empty folders that we made. What no longer holds anything of ours is the user's from now on."""
     for made in sorted(record.created, reverse=True):
         if not any(Path(trace.path).is_relative_to(made) for trace in record.traces):
             record.created.remove(made)

@@ -1,4 +1,4 @@
-"""Which clients a command is about, and what is wished for each."""
+"""Decides which clients a command is about, and whether each gets the guidance and the hook."""
 
 import argparse
 import os
@@ -17,7 +17,7 @@ CHOICES = ("auto", "all", *CLIENTS)
 
 
 def client_names(value: str) -> list[str]:
-    """The type of `--client`."""
+    """Parse a value of `--client`."""
     names = [name.strip().lower() for name in value.split(",")]
     if unknown := [name for name in names if name not in CHOICES]:
         raise argparse.ArgumentTypeError(f"no client is called {unknown[0][:50]!r}. {nearest(unknown[0], CHOICES)}")
@@ -25,23 +25,26 @@ def client_names(value: str) -> list[str]:
 
 
 def named(names: Collection[str]) -> list[Client]:
-    return [c for c in CLIENTS.values() if c.name in names or "all" in names or ("auto" in names and is_detected(c))]
+    if "all" in names:
+        return list(CLIENTS.values())
+    return [client for client in CLIENTS.values() if client.name in names or ("auto" in names and is_detected(client))]
 
 
-def usual(record: Record) -> list[Client]:
-    """Those that are detected, but for any that the user has left out before."""
+def default_clients(record: Record) -> list[Client]:
+    """List the detected clients, except any that the user has left out before."""
     return [client for client in named(["auto"]) if client.name not in record.passed_over]
 
 
 def wishes_for(client: Client, given: Wishes, record: Record) -> Wishes:
-    """The flags, else its earlier choices, else what its files hold, else what the other clients were given."""
+    """Follow the flags, else the client's earlier choices, else its files, else what the other clients were given."""
     earlier = record.clients.get(client.name)
     if earlier is None:
         declined = record.clients and all(wishes.guidance is False for wishes in record.clients.values())
         has_entry = any(_has_entry(client, config_path(edition)) for edition in editions(client))
         earlier = Wishes() if has_entry else Wishes(guidance=not declined)
     guidance = earlier.guidance if given.guidance is None else given.guidance
-    return Wishes(guidance, earlier.hook if given.hook is None else given.hook)
+    hook = earlier.hook if given.hook is None else given.hook
+    return Wishes(guidance, hook)
 
 
 def is_installed(client: Client, record: Record) -> bool:
@@ -49,14 +52,14 @@ def is_installed(client: Client, record: Record) -> bool:
 
 
 def guidance_in_use(leaving: Collection[Client], record: Record) -> set[str]:
-    """People link their clients' guidance files to one."""
+    """Return the real paths of the guidance files that the other clients need. People link several to one file."""
     others = [client for client in CLIENTS.values() if client not in leaving and is_installed(client, record)]
     guided = [client for client in others if record.clients.get(client.name, Wishes()).guidance is not False]
     return {os.path.realpath(path) for client in guided for path in places(client, GUIDANCE, record)}
 
 
 def _has_entry(client: Client, path: Path, record: Record | None = None) -> bool:
-    """For a file that cannot be read, the record's word is taken."""
+    """Say whether the file has our entry. If it cannot be read, go by the record."""
     with suppress(Refused):
         return is_ours(entry_in(client, path))
     return bool(record and record.trace(client.name, ENTRY, path))

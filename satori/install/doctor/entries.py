@@ -8,8 +8,9 @@ import shutil
 from msgspec.structs import replace
 
 from satori.core.errors import Invalid
-from satori.install.clients import Client, Inspection, inspect, is_detected
+from satori.install.clients.catalog import Client, is_detected
 from satori.install.clients.entry import may_be_a_lost_launcher
+from satori.install.clients.inspection import Inspection, inspect
 from satori.install.clients.record import Record
 from satori.install.doctor.check import Check, failure, failure_from, ok, warning
 from satori.install.doctor.sessions import Setup, passed_on, start_of, without_credentials

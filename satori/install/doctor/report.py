@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from satori import __version__
 from satori.core.errors import Invalid
-from satori.install.clients import CLIENTS, editions
+from satori.install.clients.catalog import CLIENTS, editions
 from satori.install.clients.record import Record, load_record
 from satori.install.doctor import models, services
 from satori.install.doctor.check import Check, failure, failure_from, ok

@@ -5,7 +5,8 @@ import re
 from collections.abc import Mapping
 
 from satori.core.errors import Invalid
-from satori.install.clients import Client, Inspection
+from satori.install.clients.catalog import Client
+from satori.install.clients.inspection import Inspection
 from satori.install.trial import Start
 from satori.launcher.variables import CREDENTIALS, is_session_variable
 from satori.models.variables import ENVIRONMENT

@@ -1,4 +1,4 @@
-"""A unified diff that shows only our own text: the files hold other people's secrets."""
+"""Makes a unified diff that shows only our own text, since the files hold other people's secrets."""
 
 import difflib
 import itertools
@@ -13,24 +13,29 @@ _PUNCTUATION = frozenset(" \t\r\n{}[],:=")
 
 
 def diff(path: Path, old: str | None, new: str | None, ours: str) -> str:
-    """It has no context lines. Of a changed line it shows the words and strings that occur in `ours`."""
+    """Return a diff without context lines. Of a changed line, show only the words and strings that occur in `ours`."""
     known = _PUNCTUATION | set(_TOKEN.findall(ours))
     before, after = _lines(old), _lines(new)
     output = [f"--- {'/dev/null' if old is None else path}", f"+++ {'/dev/null' if new is None else path}"]
-    for i, j, k, m in _hunks(before, after):
-        output.append(f"@@ -{_range(i, j)} +{_range(k, m)} @@")
-        gone, come = _TOKEN.findall("\n".join(before[i:j])), _TOKEN.findall("\n".join(after[k:m]))
-        head, tail = _shared_ends(gone, come)
-        for sign, tokens, count in (("-", gone, j - i), ("+", come, m - k)):
-            text = "".join(tokens)
-            if not known.issuperset(tokens):  # What both sides share is then not ours, whatever its words.
-                own = range(head, len(tokens) - tail)
-                text = "".join(
-                    t if t in (known if n in own else _PUNCTUATION) else HIDDEN for n, t in enumerate(tokens)
-                )
-            text = re.sub(rf"{HIDDEN}(?:[ \t{{}}\[\],:=]*+{HIDDEN})+", HIDDEN, text)
+    for old_start, old_end, new_start, new_end in _hunks(before, after):
+        output.append(f"@@ -{_range(old_start, old_end)} +{_range(new_start, new_end)} @@")
+        removed = _TOKEN.findall("\n".join(before[old_start:old_end]))
+        added = _TOKEN.findall("\n".join(after[new_start:new_end]))
+        head, tail = _shared_ends(removed, added)
+        for sign, tokens, count in (("-", removed, old_end - old_start), ("+", added, new_end - new_start)):
+            text = _masked(tokens, known, changed=range(head, len(tokens) - tail))
             output += [sign + line for line in text.split("\n")[:count]]
     return "\n".join(output)
+
+
+def _masked(tokens: list[str], known: frozenset[str], changed: range) -> str:
+    """Hide the tokens that are not ours. Beside foreign text, what did not change is not ours, whatever its words."""
+    all_ours = known.issuperset(tokens)
+    shown = []
+    for index, token in enumerate(tokens):
+        allowed = known if all_ours or index in changed else _PUNCTUATION
+        shown.append(token if token in allowed else HIDDEN)
+    return re.sub(rf"{HIDDEN}(?:[ \t{{}}\[\],:=]*+{HIDDEN})+", HIDDEN, "".join(shown))
 
 
 def _lines(text: str | None) -> list[str]:
@@ -38,7 +43,7 @@ def _lines(text: str | None) -> list[str]:
 
 
 def _hunks(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int, int]]:
-    """difflib is quadratic, so it sees only the lines between the first and the last change."""
+    """Yield the changed ranges. difflib is quadratic, so it gets only the lines from the first change to the last."""
     head, tail = _shared_ends(before, after)
     matcher = difflib.SequenceMatcher(None, before[head : len(before) - tail], after[head : len(after) - tail])
     for tag, i, j, k, m in matcher.get_opcodes():
@@ -47,9 +52,12 @@ def _hunks(before: list[str], after: list[str]) -> Iterator[tuple[int, int, int,
 
 
 def _shared_ends(one: list[str], other: list[str]) -> tuple[int, int]:
+    """Count the equal items at the start of both lists, and those at the end."""
     head = sum(itertools.takewhile(bool, map(operator.eq, one, other)))
-    return head, sum(itertools.takewhile(bool, map(operator.eq, reversed(one[head:]), reversed(other[head:]))))
+    tail = sum(itertools.takewhile(bool, map(operator.eq, reversed(one[head:]), reversed(other[head:]))))
+    return head, tail
 
 
 def _range(start: int, end: int) -> str:
-    return f"{start + (end > start)},{end - start}"
+    first = start + 1 if end > start else start  # An empty range is named by the line before it.
+    return f"{first},{end - start}"

@@ -1,4 +1,4 @@
-"""A JSON or TOML text, edited by key. Each edit is parsed again, and stands only if nothing else has changed."""
+"""Edits a JSON or TOML text by key. Each edit is parsed again, and stands only if nothing else has changed."""
 
 from typing import Any
 
@@ -10,33 +10,37 @@ MISSING: Any = object()
 
 
 class Step(Struct, frozen=True):
-    """What undoes one edit. It is stored, so only values that are no secret may be replaced."""
+    """The record of one edit, by which it can be undone. It is stored, so the replaced value must be no secret."""
 
     key: Key
-    value: Any = None  # As it was set.
+    value: Any = None  # The value that was set.
     was: str | None = None  # The source of the value that it replaced.
-    containers: int = 1  # With `inside`, what `Syntax.hollow` said. By default only the root stays when empty.
+    # These two are what `Syntax.surroundings` gave before the edit. By default only the root stays when it is empty.
+    containers: int = 1
     inside: str = ""
 
 
 class Document:
     def __init__(self, syntax: Syntax, text: str) -> None:
-        self.syntax, self.text, self.data = syntax, text, syntax.parse(text)
+        self.syntax = syntax
+        self.text = text
+        self.data = syntax.parse(text)
 
     def get(self, key: Key) -> Any:
-        """MISSING if it is not there. Raises Refused if something else stands in a container's place."""
+        """Return the value, or MISSING. Raise Refused if something else stands in a container's place."""
         value: Any = self.data
         for depth, name in enumerate(key):
             if not isinstance(value, list if isinstance(name, int) else dict):
                 wanted = "a list" if isinstance(name, int) else "a table of keys"
                 raise Refused(f"has a `{'.'.join(map(str, key[:depth]))}` that is not {wanted}. Correct or remove it")
-            if (value := _items(value).get(name, MISSING)) is MISSING:
+            value = _items(value).get(name, MISSING)
+            if value is MISSING:
                 break
         return value
 
     def set(self, key: Key, value: Any, source: str | None = None) -> Step:
         if self.get(key) is MISSING:
-            step = Step(key, value, None, *self.syntax.hollow(self.text, key))
+            step = Step(key, value, None, *self.syntax.surroundings(self.text, key))
             self._accept(self.syntax.add(self.text, key, value), key, value)
         else:
             step = Step(key, value, self.syntax.source(self.text, key))
@@ -48,7 +52,7 @@ class Document:
         self._accept(self.syntax.remove(self.text, key, added.containers, added.inside), key, MISSING)
 
     def undo(self, step: Step) -> None:
-        """A value that somebody has changed since is theirs, and stays."""
+        """Undo an edit, unless somebody has changed the value since."""
         if self.get(step.key) != step.value:
             return
         if step.was is None:
@@ -58,6 +62,7 @@ class Document:
             self._accept(text, step.key, Document(self.syntax, text).get(step.key))
 
     def _accept(self, text: str, key: Key, value: Any) -> None:
+        """Take the new text if it differs from the old one only by `value` at `key`."""
         try:
             data = self.syntax.parse(text)
         except Refused:
@@ -65,10 +70,12 @@ class Document:
         if data is None or _pruned(data, key) != _pruned(_with(self.data, key, value), key):
             name = ".".join(map(str, key))
             raise Refused(f"is laid out so that `{name}` cannot be edited alone. Give that a plain table of its own")
-        self.text, self.data = text, data
+        self.text = text
+        self.data = data
 
 
 def _with(data: Any, key: Key, value: Any) -> Any:
+    """Return a copy of the data with `value` at `key`. MISSING removes the key."""
     if not key:
         return value
     items = _items(data)
@@ -78,12 +85,15 @@ def _with(data: Any, key: Key, value: Any) -> Any:
 
 
 def _pruned(data: Any, key: Key) -> Any:
-    """Without the empty containers on the way to `key`, which an edit may add or remove."""
-    if len(key) < 2 or key[0] not in (items := _items(data)):
+    """Leave out the empty containers on the way to `key`, which an edit may add or remove."""
+    items = _items(data)
+    if len(key) < 2 or key[0] not in items:
         return data
     inner = _pruned(items[key[0]], key[1:])
     return _with(data, key[:1], MISSING if inner in ({}, []) else inner)
 
 
 def _items(data: Any) -> dict[Any, Any]:
-    return dict(enumerate(data)) if isinstance(data, list) else dict(data) if isinstance(data, dict) else {}
+    if isinstance(data, list):
+        return dict(enumerate(data))
+    return dict(data) if isinstance(data, dict) else {}

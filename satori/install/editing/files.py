@@ -1,4 +1,4 @@
-"""Reading and replacing a user's text file, with its encoding, links, mode and owner."""
+"""Reads and replaces a user's text file, keeping its encoding, links, mode and owner."""
 
 import errno
 import os
@@ -20,7 +20,7 @@ def decode(raw: bytes) -> Spelling:
 
 
 def read(path: Path) -> bytes | None:
-    """None if there is no such file."""
+    """Return the file's bytes, or None if there is no such file."""
     try:
         if not stat.S_ISREG(path.stat().st_mode):
             raise Refused("is not a regular file. Move it away")
@@ -44,9 +44,13 @@ def check_writable(path: Path) -> None:
 
 
 def replace(path: Path, old: bytes | None, new: bytes | None, mode: int) -> bool:
-    """False, with nothing done, if it no longer holds `old`. `new` is None to delete it; `mode` is for a new file."""
+    """Replace the file's content, or return False and do nothing if it no longer holds `old`.
+
+    If `new` is None, the file is deleted. `mode` applies only to a file that is created.
+    """
     if new is None:
-        if unchanged := read(path) == old:
+        unchanged = read(path) == old
+        if unchanged:
             path.unlink()
         return unchanged
     target = path.resolve()
@@ -71,12 +75,15 @@ def replace(path: Path, old: bytes | None, new: bytes | None, mode: int) -> bool
 
 
 def _imitate(target: Path, draft: Path) -> bool:
-    """False if another file cannot take the target's place: it has hard links, or an owner that we cannot give."""
+    """Give the draft the target's owner and mode, and return whether it can take the target's place.
+
+    It cannot if the target has hard links, or an owner that we cannot give.
+    """
     try:
         status = target.stat()
         if (status.st_uid, status.st_gid) != (draft.stat().st_uid, draft.stat().st_gid):
             os.chown(draft, status.st_uid, status.st_gid)
-        shutil.copystat(target, draft)  # The mode and extended attributes. Writing then renews the time.
+        shutil.copystat(target, draft)  # This copies extended attributes too. Writing then renews the time.
     except (PermissionError, FileNotFoundError):
         return False
     return status.st_nlink == 1
@@ -86,7 +93,7 @@ def _renamed(draft: Path, target: Path) -> bool:
     try:
         draft.replace(target)
     except OSError as error:
-        if error.errno != errno.EBUSY:  # A file mounted by itself, as into a container.
+        if error.errno != errno.EBUSY:  # EBUSY means that the file is mounted by itself, as into a container.
             raise
         return False
     return True

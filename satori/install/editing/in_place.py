@@ -35,7 +35,7 @@ def rewrite(target: Path, old: bytes, new: bytes) -> None:
 
 
 def original_of(path: Path) -> bytes | None:
-    """Gives what the file held before a rewrite that did not end. Raises Refused if it has been edited since."""
+    """Return what the file held before a rewrite that did not end. Raise Refused if it has been edited since."""
     target = Path(os.path.realpath(path))
     try:
         old = _beside(target, _OLD).read_bytes()
@@ -54,7 +54,7 @@ def original_of(path: Path) -> bytes | None:
 
 
 def recover(path: Path) -> None:
-    """Undoes a rewrite that did not end, and deletes what an interrupted edit left beside the file."""
+    """Undo a rewrite that did not end, and delete what an interrupted edit left beside the file."""
     target = Path(os.path.realpath(path))
     if (old := original_of(target)) is not None:
         _overwrite(target, old, len(old))
@@ -72,7 +72,7 @@ def _padded(data: bytes, size: int) -> bytes:
 
 
 def _keep(target: Path, ending: str, data: bytes) -> None:
-    """A copy has its name only once it is whole. It may hold credentials, so only the user can read it."""
+    """Save a copy, which gets its name only once it is whole. It may hold credentials, so only the user can read it."""
     draft = draft_for(target)
     with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
         file.write(data)

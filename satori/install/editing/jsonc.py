@@ -1,4 +1,4 @@
-"""JSON, with comments and trailing commas. `json` reads a copy in which those are blanked, at the same offsets."""
+"""Edits JSON with comments and trailing commas. `json` reads a copy in which those are blanked out."""
 
 import functools
 import json
@@ -18,6 +18,8 @@ _DECODER = json.JSONDecoder(parse_constant=str)  # NaN would differ from itself 
 
 
 class _Member(NamedTuple):
+    """A key or an item, with the offsets of its start, its value's start and its end."""
+
     name: str | int
     start: int
     value: int
@@ -25,7 +27,8 @@ class _Member(NamedTuple):
 
 
 def parse(text: str) -> dict[str, Any]:
-    if not (plain := _plain(text)).strip(_BLANK):
+    plain = _plain(text)
+    if not plain.strip(_BLANK):
         return {}
     try:
         document = _DECODER.decode(plain)
@@ -52,15 +55,20 @@ def spell(value: Any) -> str:
 
 
 def add(text: str, key: Key, value: Any) -> str:
-    if not (way := _walk(text, key)):
+    way = _walk(text, key)
+    if not way:
         return add(lines.append(text, "{}"), key, value)
     for name in reversed(key[len(way) :]):
         value = [value] if isinstance(name, int) else {name: value}
-    parent, name, newline = way[-1], key[len(way) - 1], lines.newline_of(text)
-    members, outermost = _members(text, parent), _members(text, way[0])
+    parent = way[-1]
+    name = key[len(way) - 1]
+    newline = lines.newline_of(text)
+    members = _members(text, parent)
+    outermost = _members(text, way[0])
     close = parent.end - 1
     at = len(text[:close].rstrip(_BLANK))
     unit = (outermost and _own_line(text, outermost[0].start)) or "  "
+    # The new member is laid out like its neighbours. With no indent, it stays on their line.
     if members:
         indent = _own_line(text, members[-1].start)
     elif outermost and _own_line(text, outermost[0].start) is None:
@@ -84,7 +92,7 @@ def add(text: str, key: Key, value: Any) -> str:
     return f"{text[:last]},{text[last:at]}{new}{text[at:]}"
 
 
-def hollow(text: str, key: Key) -> tuple[int, str]:
+def surroundings(text: str, key: Key) -> tuple[int, str]:
     way = _walk(text, key[:-1])
     if not way or _members(text, way[-1]):
         return len(way), ""
@@ -95,7 +103,9 @@ def hollow(text: str, key: Key) -> tuple[int, str]:
 def remove(text: str, key: Key, containers: int, inside: str) -> str:
     *_, parent, member = _walk(text, key)
     members = _members(text, parent)
-    start, end, comma = len(text[: member.start].rstrip(_BLANK)), member.end, _comma_after(text, member.end)
+    start = len(text[: member.start].rstrip(_BLANK))
+    end = member.end
+    comma = _comma_after(text, end)
     if comma:
         text = text[:comma] + text[comma + 1 :]
     if text[end:].lstrip(" \t")[:1] not in "\r\n" and (_ends_in_line_comment(text, start) or member != members[-1]):
@@ -110,7 +120,7 @@ def remove(text: str, key: Key, containers: int, inside: str) -> str:
 
 
 def _close_up(text: str, key: Key, containers: int, inside: str) -> str:
-    """The container at `key` has lost its last member."""
+    """Remove the emptied container at `key` if we added it, or else give it back the blanks that it had."""
     emptied = _walk(text, key)[-1]
     at = len(text[: emptied.end - 1].rstrip(_BLANK))
     was_there = len(key) + 1 == containers
@@ -118,20 +128,22 @@ def _close_up(text: str, key: Key, containers: int, inside: str) -> str:
         return text  # It holds a comment.
     if key and len(key) >= containers:
         return remove(text, key, containers, inside)
-    text = text[:at] + inside * was_there + text[emptied.end - 1 :]
+    text = text[:at] + (inside if was_there else "") + text[emptied.end - 1 :]
     if containers == 0 and text[emptied.value :] in ("{}", "{}" + lines.newline_of(text)):
         return lines.cut(text, emptied.value, len(text), paragraph=True)
     return text
 
 
 def _walk(text: str, key: Key) -> list[_Member]:
-    """The root, and the members along `key` as far as they exist."""
+    """List the root, and the members along `key` as far as they exist."""
     plain = _plain(text)
-    if (start := _skip(plain, 0)) == len(plain):
+    start = _skip(plain, 0)
+    if start == len(plain):
         return []
     way = [_Member("", start, start, len(plain.rstrip(_BLANK)))]
     for name in key:
-        if len(found := [member for member in _members(text, way[-1]) if member.name == name]) > 1:
+        found = [member for member in _members(text, way[-1]) if member.name == name]
+        if len(found) > 1:
             raise Refused(f"has the key `{name}` twice. Merge the two")
         if not found:
             break
@@ -144,7 +156,8 @@ def _members(text: str, container: _Member) -> list[_Member]:
     found: list[_Member] = []
     at = _skip(plain, container.value + 1)
     while at < container.end - 1:
-        name, value = len(found), at
+        name = len(found)
+        value = at
         if plain[container.value] == "{":
             name, colon = _DECODER.raw_decode(plain, at)
             value = _skip(plain, _skip(plain, colon) + 1)
@@ -155,7 +168,7 @@ def _members(text: str, container: _Member) -> list[_Member]:
 
 @functools.lru_cache(maxsize=4)
 def _is_strict(text: str) -> bool:
-    """Claude Code's file can have many megabytes, and `json` reads it far faster than the patterns do."""
+    """Say whether it is plain JSON. Claude Code's can have megabytes, which `json` reads far faster than a pattern."""
     with suppress(ValueError, RecursionError):
         _DECODER.decode(text)
         return True
@@ -171,17 +184,20 @@ def _uncommented(text: str) -> str:
 
 @functools.lru_cache(maxsize=4)
 def _plain(text: str) -> str:
-    if _is_strict(text := _uncommented(text)):
+    """Blank out comments and trailing commas. Every offset stays the same."""
+    text = _uncommented(text)
+    if _is_strict(text):
         return text
     return _TRAILING_COMMA.sub(lambda match: " " if match[1] else match[0], text)
 
 
 def _skip(text: str, at: int) -> int:
-    return match.start() if (match := _NOT_BLANK.search(text, at)) else at
+    match = _NOT_BLANK.search(text, at)
+    return match.start() if match else at
 
 
 def _comma_after(text: str, end: int) -> int:
-    """0 if there is none."""
+    """Return the offset of the comma that follows a value, or 0 if there is none."""
     at = _skip(_uncommented(text), end)
     return at if text[at] == "," else 0
 
@@ -200,5 +216,6 @@ def _margin(text: str, at: int) -> str:
 
 
 def _own_line(text: str, at: int) -> str | None:
-    """The indent, if nothing else is before `at` on its line."""
-    return None if (line := _line_before(text, at)).strip(" \t") else line
+    """Return the indent before `at`, or None if something else is before it on its line."""
+    line = _line_before(text, at)
+    return None if line.strip(" \t") else line

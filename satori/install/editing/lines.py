@@ -1,4 +1,4 @@
-"""Adding and cutting whole lines, so that the one undoes the other."""
+"""Adds and cuts whole lines, so that the one undoes the other."""
 
 import re
 
@@ -6,11 +6,12 @@ _NEWLINE = re.compile(r"\r*\n|\r")
 
 
 def newline_of(text: str) -> str:
-    return match[0] if (match := _NEWLINE.search(text)) else "\n"
+    match = _NEWLINE.search(text)
+    return match[0] if match else "\n"
 
 
 def insert(text: str, at: int, lines: str) -> str:
-    """`at` is a line's start, or the end. A text without a final newline stays without."""
+    """Insert lines at a line's start, or at the end. A text without a final newline stays without."""
     newline = newline_of(text)
     lines = lines.replace("\n", newline)
     if at and not text.endswith(("\n", newline), 0, at):
@@ -23,8 +24,9 @@ def append(text: str, paragraph: str) -> str:
 
 
 def cut(text: str, start: int, end: int, paragraph: bool = False) -> str:
-    """`end` is past the last line's newline. A paragraph takes the empty line that set it apart."""
-    before, after, newline = text[:start], text[end:], newline_of(text)
+    """Cut lines. `end` is past the last one's newline. A paragraph takes along the empty line that set it apart."""
+    before, after = text[:start], text[end:]
+    newline = newline_of(text)
     if paragraph and not before:
         after = after.removeprefix(newline)
     elif paragraph and (shorter := _without_newline(before, newline)).endswith(("\n", newline)):
@@ -33,5 +35,8 @@ def cut(text: str, start: int, end: int, paragraph: bool = False) -> str:
 
 
 def _without_newline(text: str, newline: str) -> str:
-    """Another program may have ended its lines otherwise than the first."""
-    return text.removesuffix(next(filter(text.endswith, sorted({newline, "\r\n", "\n"}, key=len, reverse=True)), ""))
+    """Remove a final newline of any kind, since another program may have ended its lines otherwise."""
+    for ending in sorted({newline, "\r\n", "\n"}, key=len, reverse=True):
+        if text.endswith(ending):
+            return text.removesuffix(ending)
+    return text

@@ -1,4 +1,4 @@
-"""TOML. tomlkit would take the comments below a table along with it, and change line endings, so it only spells."""
+"""Edits TOML. tomlkit only spells values: its own edits would change line endings, and delete comments with a table."""
 
 import re
 import textwrap
@@ -22,7 +22,9 @@ _WIDTH = 100
 
 
 class _Statement(NamedTuple):
-    key: Key  # From the root.
+    """A header or a pair, with the offsets of its start, its value's start and its end."""
+
+    key: Key  # The whole key, from the root.
     table: Key  # The header or inline table that it is in. A header is in its own.
     start: int
     value: int
@@ -53,16 +55,21 @@ def rewrite(text: str, key: Key, source: str) -> str:
 
 def spell(value: Any) -> str:
     if isinstance(value, dict):
-        return f"{{ {', '.join(f'{_spell_key((name,))} = {spell(item)}' for name, item in value.items())} }}"
-    return f"[{', '.join(map(spell, value))}]" if isinstance(value, list) else tomlkit.item(value).as_string()
+        pairs = ", ".join(f"{_spell_key((name,))} = {spell(item)}" for name, item in value.items())
+        return f"{{ {pairs} }}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(spell, value))}]"
+    return str(tomlkit.item(value).as_string())
 
 
 def add(text: str, key: Key, value: Any) -> str:
-    statements, parent = _statements(text), key[:-1]
+    statements = _statements(text)
+    parent = key[:-1]
     if holders := [s for s in statements if _within(parent, s.key) and s.value < s.end]:
         return _add_inline(text, holders[-1], statements, key, value)
     if isinstance(value, dict):
-        return lines.append(text, "\n".join([f"[{_spell_key(key)}]", *(_line((k,), v) for k, v in value.items())]))
+        pairs = [_line((name,), item) for name, item in value.items()]
+        return lines.append(text, "\n".join([f"[{_spell_key(key)}]", *pairs]))
     if siblings := [s for s in statements if _within(s.key, parent) and _within(parent, s.table) and not s.inline]:
         last = siblings[-1]
         return lines.insert(text, _line_end(text, last.end), _line(key[len(last.table) :], value))
@@ -72,21 +79,25 @@ def add(text: str, key: Key, value: Any) -> str:
 
 
 def extended(source: str, items: list[str]) -> str:
-    """A list's source with more items, and with the comments that it had."""
+    """Add items to a list's source, and keep its comments."""
     ends = [token.end() for token in _TOKEN.finditer(source[:-1]) if token[0].strip(", \t\r\n")[:1] not in ("", "#")]
-    return f"{source[: ends[-1]]}{', ' if ends[1:] else ''}{spell(items)[1:-1]}{source[ends[-1] :]}"
+    at = ends[-1]
+    separator = ", " if len(ends) > 1 else ""  # The first token is the bracket.
+    return source[:at] + separator + spell(items)[1:-1] + source[at:]
 
 
-def hollow(text: str, key: Key) -> tuple[int, str]:
+def surroundings(text: str, key: Key) -> tuple[int, str]:
     return 0, ""  # A table's header implies its parents, so no container is ever added.
 
 
 def remove(text: str, key: Key, containers: int, inside: str) -> str:
     while True:
         statements = _statements(text)
-        if not (found := [s for s in statements if _within(s.key, key) and not (s.inline and _within(s.table, key))]):
+        found = [s for s in statements if _within(s.key, key) and not (s.inline and _within(s.table, key))]
+        if not found:
             return text
-        if (last := found[-1]).inline:
+        last = found[-1]
+        if last.inline:
             text = _remove_inline(text, last, [s for s in statements if s.inline and s.table == last.table])
             continue
         start, end = text.rfind("\n", 0, last.start) + 1, _line_end(text, last.end)
@@ -104,18 +115,20 @@ def _add_inline(text: str, holder: _Statement, statements: list[_Statement], key
 
 
 def _remove_inline(text: str, member: _Statement, members: list[_Statement]) -> str:
-    if (index := members.index(member)) and "#" not in text[members[index - 1].end : member.start]:
+    index = members.index(member)
+    if index > 0 and "#" not in text[members[index - 1].end : member.start]:
         return text[: members[index - 1].end] + text[member.end :]
     return text[: member.start] + re.sub(r"\A\s*,[ \t]*", "", text[member.end :])
 
 
 def _statements(text: str, at: int = 0, table: Key = (), inline: bool = False) -> list[_Statement]:
-    """Headers and pairs in order, each inline table's after it."""
+    """List the headers and pairs in order. The pairs of an inline table follow the pair that holds it."""
     found = []
-    while (between := _BETWEEN.match(text, at)) and (match := _STATEMENT.match(text, between.end())):
+    while match := _STATEMENT.match(text, _next_statement(text, at)):
         names = tuple(map(_unquoted, re.findall(_NAME, match[1] or match[2])))
         if match[1]:
-            table, at = names, match.end()
+            table = names
+            at = match.end()
             found.append(_Statement(table, table, match.start(), at, at, False))
             continue
         at = _value_end(text, match.end())
@@ -125,6 +138,11 @@ def _statements(text: str, at: int = 0, table: Key = (), inline: bool = False) -
     return found
 
 
+def _next_statement(text: str, at: int) -> int:
+    between = _BETWEEN.match(text, at)
+    return between.end() if between else at
+
+
 def _unquoted(name: str) -> str:
     return str(parse(f"name = {name}")["name"]) if name[0] in "\"'" else name
 
@@ -132,13 +150,18 @@ def _unquoted(name: str) -> str:
 def _value_end(text: str, at: int) -> int:
     depth = 0
     for token in _TOKEN.finditer(text, at):
-        if not (depth := depth + (token[0] in "[{") - (token[0] in "]}")):
+        if token[0] in ("[", "{"):
+            depth += 1
+        elif token[0] in ("]", "}"):
+            depth -= 1
+        if depth == 0:
             return token.end()
     return len(text)
 
 
 def _find(text: str, key: Key) -> _Statement:
-    if not (found := [s for s in _statements(text) if s.key == key and s.value < s.end]):
+    found = [s for s in _statements(text) if s.key == key and s.value < s.end]
+    if not found:
         raise Refused(f"has a table at `{_spell_key(key)}`, where a value belongs. Correct it")
     return found[0]
 

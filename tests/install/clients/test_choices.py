@@ -5,7 +5,8 @@ from harness import write
 from mock_voyage import MockVoyage
 
 from satori.frontends.cli import uninstall
-from satori.install.clients import CLIENTS, inspect
+from satori.install.clients.catalog import CLIENTS
+from satori.install.clients.inspection import inspect
 from satori.launcher.variables import memory_is_on
 from satori.models.variables import read_config
 from satori.store import claims

@@ -6,7 +6,8 @@ import tomllib
 
 import pytest
 
-from satori.install.clients import CLIENTS, config_path, inspect
+from satori.install.clients.catalog import CLIENTS
+from satori.install.clients.inspection import config_path, inspect
 from satori.launcher.variables import CREDENTIALS
 
 CODEX, CLAUDE, OPENCODE = ".codex/config.toml", ".claude.json", ".config/opencode/opencode.json"

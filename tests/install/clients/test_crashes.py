@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 from forks import fork
 
-from satori.install.clients import CLIENTS, inspect
+from satori.install.clients.catalog import CLIENTS
+from satori.install.clients.inspection import inspect
 from satori.install.editing import files, in_place
 from satori.install.editing.editor import Editor
 
