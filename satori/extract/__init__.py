@@ -1,1 +1,1 @@
-"""One file's text to its facts. Nothing here reads another file."""
+"""Turns one file into its facts, through the protocol in `extractor.py`. Nothing here reads another file."""

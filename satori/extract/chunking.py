@@ -1,5 +1,6 @@
 """Cuts a file into chunks along its definitions."""
 
+import math
 from collections.abc import Iterator
 from itertools import accumulate, groupby
 
@@ -13,7 +14,7 @@ _FILLER = b" \t\n\r\v\f)]};,"
 
 
 def chunk(lines: list[bytes], symbols: list[Symbol], closing_word: bytes = b"") -> list[Chunk]:
-    """`lines` come without their LF; sizes count one for each."""
+    """Cut a file into chunks that cover all of it. `lines` come without their LF, and sizes count one for each."""
     offsets = [0, *accumulate([len(line) + 1 for line in lines])]
     chunks: list[Chunk] = []
     done = end = 0  # Lines up to `done` are in a chunk.
@@ -37,7 +38,7 @@ def _is_filler(lines: list[bytes], closing_word: bytes) -> bool:
 
 
 def _owners(count: int, symbols: list[Symbol]) -> list[int]:
-    """Each line's innermost definition. Symbols are in source order, so inner ones overwrite outer ones."""
+    """Return each line's innermost definition. Symbols are in source order, so inner ones overwrite outer ones."""
     owners = [NO_SYMBOL] * count
     named_line = 0
     for at, symbol in enumerate(symbols):
@@ -52,7 +53,7 @@ def _owners(count: int, symbols: list[Symbol]) -> list[int]:
 
 
 def _stands_alone(symbol: Symbol) -> bool:
-    """Fields, and short values and prototypes with no comment, stay with the text around them."""
+    """Tell whether a symbol gets a chunk. Fields do not, nor do short values and prototypes with no comment."""
     if symbol.kind == "field":
         return False
     if symbol.kind in ("constant", "macro") or symbol.prototype:
@@ -61,8 +62,9 @@ def _stands_alone(symbol: Symbol) -> bool:
 
 
 def _parts(lines: list[bytes], offsets: list[int], start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Cut a run of lines into parts of about equal size, and yield the start and end of each."""
     while (size := offsets[end] - offsets[start]) > MAX_CHUNK_BYTES:
-        goal = offsets[start] + size // -(-size // MAX_CHUNK_BYTES)
+        goal = offsets[start] + size // math.ceil(size / MAX_CHUNK_BYTES)
         cut = start + 1
         while offsets[cut] < goal:
             cut += 1

@@ -37,12 +37,12 @@ class CodeExtractor:
 
 
 def parse_expanded(text: bytes, rules: Rules) -> tuple[Parsed | None, bytes, list[Insertion]]:
-    """With the text that was parsed, and what was inserted to make it."""
+    """Parse a file with its insertions. Also return the text that was parsed, and the insertions that it has."""
     return _parse_with(text, rules.expand(text) if rules.expand else [], rules)
 
 
 def _parse_with(text: bytes, insertions: list[Insertion], rules: Rules) -> tuple[Parsed | None, bytes, list[Insertion]]:
-    """Leaves out the insertions that would spoil a clean parse."""
+    """Parse a file, leaving out the insertions that would spoil a clean parse."""
     whole = with_insertions(text, insertions)
     parsed = parse(whole, rules)
     if not insertions or parsed is None or not parsed.has_errors:
@@ -63,7 +63,8 @@ def _parse_with(text: bytes, insertions: list[Insertion], rules: Rules) -> tuple
 
 def _clear_of_errors(insertions: list[Insertion], parsed: Parsed) -> list[Insertion]:
     errors = merged(error_spans(parsed.root))
-    sound, shift = [], 0
+    sound = []
+    shift = 0
     for at, inserted in insertions:
         start, end = at + shift, at + shift + len(inserted)
         shift += len(inserted)
@@ -74,8 +75,10 @@ def _clear_of_errors(insertions: list[Insertion], parsed: Parsed) -> list[Insert
 
 
 def _left_out(wanted: list[Insertion], kept: list[Insertion]) -> list[Insertion]:
-    """Returns the insertions that were not kept, at their offsets in the text that was parsed."""
-    were_kept, found, shift = set(kept), [], 0
+    """Return the insertions that were not kept, at their offsets in the text that was parsed."""
+    were_kept = set(kept)
+    found = []
+    shift = 0
     for at, inserted in wanted:
         if (at, inserted) in were_kept:
             shift += len(inserted)

@@ -13,7 +13,7 @@ _USUAL_MARKS = CommentMarks(b"/*", (b"*/",), _MARKERS)
 
 
 def comment_above(lines: list[bytes], line: int, rules: Rules) -> tuple[int, str]:
-    """The first line and the text of the comment that ends just above `line`."""
+    """Return the first line and the text of the comment that ends just above `line`."""
     marks = rules.comment_marks or _USUAL_MARKS
     end = line - 1
     if rules.annotation_line:

@@ -1,4 +1,4 @@
-"""What changes a program although it is no token: the comments that tools act on, and the spaces in CSS selectors.
+"""Finds what changes a program although it is no token, such as the comments that tools act on.
 
 Users commit digests of these with their notes, so a change to what is found marks such notes as changed. Nothing is
 parsed, which lets the host do this itself. Text in a string that looks like a directive counts as one.
@@ -13,8 +13,8 @@ from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
 
-class Extent(Enum):
-    """Which anchors a directive counts for. Every one counts for an anchor on its file."""
+class AppliesTo(Enum):
+    """Says which anchors a directive counts for. Every directive counts for an anchor on its file."""
 
     FILE = auto()  # No others. It is like an import.
     EVERY_SYMBOL = auto()  # It changes what the same code means, or whether it is built.
@@ -26,7 +26,7 @@ class Extent(Enum):
 class Directive(Struct, frozen=True):
     start: int
     text: bytes
-    extent: Extent
+    applies_to: AppliesTo
 
 
 DirectiveFinder = Callable[[bytes], Iterable[Directive]]
@@ -35,15 +35,15 @@ DirectiveFinder = Callable[[bytes], Iterable[Directive]]
 class DirectivePattern(Struct, frozen=True):
     """Finds directives by a pattern. What its last group matches is what counts; without a group, all of it does."""
 
-    extent: Extent
+    applies_to: AppliesTo
     pattern: bytes
 
     def __call__(self, text: bytes) -> Iterator[Directive]:
         for found in re.finditer(self.pattern, text, re.M):
-            yield Directive(found.start(), b" ".join(found[found.lastindex or 0].split()), self.extent)
+            yield Directive(found.start(), b" ".join(found[found.lastindex or 0].split()), self.applies_to)
 
 
-_SHEBANG = DirectivePattern(Extent.FILE, rb"\A#!(?!\[).*")
+_SHEBANG = DirectivePattern(AppliesTo.FILE, rb"\A#!(?!\[).*")
 
 
 REST_OF_BLOCK = rb"(?s:.*?)(?:\*/|\Z)"
@@ -55,7 +55,7 @@ _FOLLOWING_WORDS = 2
 
 
 class Directives:
-    """Holds those of one file, and gives the digests that anchors keep."""
+    """Holds the directives of one file, and computes the digests that anchors keep."""
 
     def __init__(self, text: bytes, finders: Iterable[DirectiveFinder]) -> None:
         self._text = text
@@ -65,11 +65,11 @@ class Directives:
         self._line_starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
 
     def of_file(self) -> str:
-        """Give a digest of them all, which is empty if there are none."""
+        """Return a digest of all the directives, which is empty if there are none."""
         return self._digest(self._found, len(self._text))
 
     def of_symbol(self, name: str, first_line: int, last_line: int, previous_line: int) -> str:
-        """Give a digest of those that count for a symbol. At `previous_line` another symbol starts or ends."""
+        """Return a digest of the directives that count for a symbol. At `previous_line` another starts or ends."""
         if not self._found:
             return ""
         while first_line - 1 > previous_line and _PRECEDES_A_SYMBOL.match(self._lines[first_line - 2]):
@@ -77,29 +77,29 @@ class Directives:
         start, end = self._line_starts[first_line - 1], self._line_starts[last_line]
 
         def counts(directive: Directive) -> bool:
-            if directive.extent is Extent.NAMED_SYMBOL:
+            if directive.applies_to is AppliesTo.NAMED_SYMBOL:
                 return name.strip("()").encode() in re.split(rb'[\s,()"]+', directive.text)
-            if directive.extent in (Extent.NEXT_CODE, Extent.ITS_SYMBOL):
+            if directive.applies_to in (AppliesTo.NEXT_CODE, AppliesTo.ITS_SYMBOL):
                 return start <= directive.start < end
-            return directive.extent is Extent.EVERY_SYMBOL
+            return directive.applies_to is AppliesTo.EVERY_SYMBOL
 
         return self._digest(list(filter(counts, self._found)), end)
 
     def _digest(self, directives: list[Directive], end: int) -> str:
-        unordered = {directive.text for directive in directives if directive.extent is Extent.EVERY_SYMBOL}
+        unordered = {directive.text for directive in directives if directive.applies_to is AppliesTo.EVERY_SYMBOL}
         parts = sorted(unordered)
         following, following_start = b"", -1
         for directive in directives:
-            if directive.extent is Extent.NEXT_CODE:
+            if directive.applies_to is AppliesTo.NEXT_CODE:
                 if directive.start > following_start:  # A run of directives is scanned once.
                     following, following_start = self._following_words(directive.start, end)
                 parts.append(directive.text + b" " + following)
-            elif directive.extent is not Extent.EVERY_SYMBOL:
+            elif directive.applies_to is not AppliesTo.EVERY_SYMBOL:
                 parts.append(directive.text)
         return xxh3_64_hexdigest(b"\n".join(parts))[:8] if parts else ""
 
     def _following_words(self, start: int, end: int) -> tuple[bytes, int]:
-        """Give the first words that are not in a comment, and where they start."""
+        """Return the first words that are not in a comment, and where they start."""
         words = (found for found in _WORD_OR_COMMENT.finditer(self._text, start, end) if found[1])
         first = list(islice(words, _FOLLOWING_WORDS))
         return b" ".join(found[1] for found in first), first[0].start() if first else end

@@ -1,4 +1,4 @@
-"""The one seam between a kind of file and the index."""
+"""Defines the protocol that every kind of file implements, and the steps that its implementations share."""
 
 from typing import NamedTuple, Protocol
 

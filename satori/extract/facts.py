@@ -1,4 +1,4 @@
-"""What is known about one file. Lines count from 1 and ends are inclusive."""
+"""Defines what is known about one file. Lines count from 1 and ends are inclusive."""
 
 import re
 from collections import Counter
@@ -42,7 +42,7 @@ class Symbol(Struct, array_like=True, gc=False):
 
 
 def number_repeats(symbols: list[Symbol]) -> None:
-    """Repeats get `#2`, `#3`, definitions before prototypes, and fields after their accessors."""
+    """Add `#2`, `#3` to repeated names. Definitions come before prototypes, and fields after their accessors."""
     seen: Counter[str] = Counter()
     taken = {symbol.qualified for symbol in symbols if "#" in symbol.qualified}  # A heading can be `Step#2` itself.
     for symbol in sorted(symbols, key=lambda symbol: (symbol.kind == "field", symbol.prototype)):
@@ -55,12 +55,12 @@ def number_repeats(symbols: list[Symbol]) -> None:
 
 
 def unnumbered(qualified: str) -> str:
-    """Without the number of a repeat."""
+    """Remove the number of a repeat from a qualified name."""
     return _REPEAT.sub("", qualified) if "#" in qualified else qualified
 
 
 class Chunk(Struct, array_like=True, gc=False):
-    """A run of whole lines with one owner. A file's chunks follow each other and cover all of it."""
+    """Holds a run of whole lines with one owner. A file's chunks follow each other and cover all of it."""
 
     start_line: int
     end_line: int
@@ -69,7 +69,7 @@ class Chunk(Struct, array_like=True, gc=False):
 
 
 class Layout(Struct):
-    """Where the symbols are, by offset. It is not stored."""
+    """Says where the symbols are, by offset. It is not stored."""
 
     named: dict[int, int]  # From the start of a name to its symbol.
     bounds: list[int]  # Sorted: where the innermost symbol changes.
@@ -83,7 +83,7 @@ class Facts(Struct, array_like=True, gc=False):
     uses: Uses = field(default_factory=Uses)
 
     def chunk_texts(self, text: bytes) -> Iterator[tuple[str, bytes]]:
-        """Each with its owner's qualified name."""
+        """Yield the qualified name of each chunk's owner, and the chunk's text."""
         start = 0
         for chunk in self.chunks:
             owner = "" if chunk.owner == NO_SYMBOL else self.symbols[chunk.owner].qualified

@@ -1,13 +1,15 @@
 """Turns a query's matches into symbols: nesting, qualified names, line ranges and signatures."""
 
 import re
+from collections.abc import Callable, Hashable
 
 from tree_sitter import Node
 
 from satori.extract.comments import clean_doc, comment_above
 from satori.extract.facts import NO_SYMBOL, Layout, Symbol
 from satori.extract.parsing import Parsed
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
+from satori.extract.unread import Span
 from satori.extract.uses import END
 
 MAX_SIGNATURE = 240
@@ -21,18 +23,19 @@ _VALUES = frozenset(("constant", "field"))
 _LOOSE_BRACKETS = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 _GAP = re.compile(rb"(?:\s++|//[^\n]*+|/\*.{0,400}?\*/)*+", re.DOTALL)
 
-Span = tuple[int, int]  # A symbol's offsets. Attributes that are its node's siblings are left out.
-
 
 def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> tuple[list[Symbol], Layout, list[Span]]:
+    """Return a file's symbols in source order, with their layout and the span of each."""
     attribute_start = _attribute_lines(parsed.attributes, source)
     attribute_end = {node.start_byte: node.end_byte for node in parsed.attributes}
     comments: dict[int, tuple[int, str]] = {}  # Any number of definitions may start on one line.
     symbols: list[Symbol] = []
     named: dict[int, int] = {}
     extents: list[tuple[int, int]] = []
-    spans: list[Span] = []
-    enclosing: list[tuple[Definition, str, str, int]] = []  # With its kind, qualified name and position in `symbols`.
+    spans: list[Span] = []  # Attributes that are a node's siblings are left out of these.
+    enclosing: list[
+        tuple[DefinitionMatch, str, str, int]
+    ] = []  # With its kind, qualified name and position in `symbols`.
     definitions = sorted(parsed.definitions, key=_source_order)
     for definition in rules.combine(definitions) if rules.combine else definitions:
         node, kind = definition.node, definition.kind
@@ -82,20 +85,52 @@ def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> 
     return symbols, _layout(named, extents), spans
 
 
+def join_clauses(
+    definitions: list[DefinitionMatch], identity: Callable[[DefinitionMatch], Hashable]
+) -> list[DefinitionMatch]:
+    """Merge neighbours that have one identity, other than None, into the first of them.
+
+    A function that is written as several clauses is one definition. `definitions` must be in source order.
+    """
+    joined: list[DefinitionMatch] = []
+    unfinished: list[DefinitionMatch] = []
+    for definition in definitions:
+        neighbour = None
+        while unfinished and unfinished[-1].end_byte <= definition.node.start_byte:
+            neighbour = unfinished.pop()
+        if neighbour and identity(definition) is not None and identity(definition) == identity(neighbour):
+            neighbour.last = definition.node
+            neighbour.end_line = definition.end_line
+            neighbour.prototype &= definition.prototype
+            if definition.kind == "function":
+                neighbour.kind = "function"
+            unfinished.append(neighbour)
+        else:
+            joined.append(definition)
+            unfinished.append(definition)
+    return joined
+
+
 def _extent(first: Node, last: Node, start_line: int, end_line: int, source: bytes) -> tuple[int, int]:
-    """The offsets of a definition whose attributes or body may lie outside its node."""
+    """Return the offsets of a definition whose attributes or body may lie outside its node."""
     start, end = first.start_byte, last.end_byte
     if (above := first.start_point[0] + 1 - start_line) > 0:
         for _ in range(above + 1):
             start = max(0, source.rfind(b"\n", 0, start))
-    if beyond := end_line - _last_line(last):
-        for _ in range(abs(beyond) + (beyond > 0)):
-            end = source.find(b"\n", end - 1) + 2 if beyond > 0 else source.rfind(b"\n", 0, end - 1) + 1
+    beyond = end_line - _last_line(last)
+    if beyond > 0:
+        for _ in range(beyond + 1):
+            end = source.find(b"\n", end - 1) + 2
+    elif beyond < 0:
+        for _ in range(-beyond):
+            end = source.rfind(b"\n", 0, end - 1) + 1
     return start, max(start, end)
 
 
 def _layout(named: dict[int, int], extents: list[tuple[int, int]]) -> Layout:
-    bounds, owners, around = [0], [NO_SYMBOL, NO_SYMBOL], [(END, NO_SYMBOL)]
+    bounds = [0]
+    owners = [NO_SYMBOL, NO_SYMBOL]
+    around = [(END, NO_SYMBOL)]  # The end and the position of each symbol that is open.
     for symbol, (start, end) in enumerate([*extents, (END - 1, END)]):
         while around[-1][0] <= start:
             bounds.append(max(bounds[-1], around.pop()[0]))
@@ -107,7 +142,7 @@ def _layout(named: dict[int, int], extents: list[tuple[int, int]]) -> Layout:
 
 
 def _adopt(symbols: list[Symbol]) -> None:
-    """A method written outside its type is that type's child, where the file has both."""
+    """Make a method that is written outside its type that type's child, where the file has both."""
     types = {symbol.qualified: at for at, symbol in enumerate(symbols) if symbol.kind in _HOLDS_METHODS}
     for symbol in symbols:
         owner = symbol.qualified[: -len(symbol.name) - 1]
@@ -116,11 +151,12 @@ def _adopt(symbols: list[Symbol]) -> None:
 
 
 def _adopt_into_namespaces(symbols: list[Symbol]) -> None:
-    """`void a::f() {}` is a plain function where the file shows that `a` is a namespace."""
+    """Make `void a::f() {}` a plain function where the file shows that `a` is a namespace."""
     namespaces: dict[str, int] = {}
     for at, symbol in enumerate(symbols):
         if symbol.kind == "module":
-            namespaces[outer := symbol.qualified] = at
+            namespaces[symbol.qualified] = at
+            outer = symbol.qualified
             while outer := outer.rpartition(".")[0]:  # `namespace a::b` shows it of `a` too.
                 namespaces.setdefault(outer, NO_SYMBOL)
         elif (owner := namespaces.get(symbol.qualified[: -len(symbol.name) - 1])) is not None:
@@ -130,7 +166,7 @@ def _adopt_into_namespaces(symbols: list[Symbol]) -> None:
                 symbol.parent = owner
 
 
-def _source_order(definition: Definition) -> tuple[int, int, int]:
+def _source_order(definition: DefinitionMatch) -> tuple[int, int, int]:
     return definition.node.start_byte, -definition.end_byte, definition.name_node.start_byte
 
 
@@ -140,7 +176,10 @@ def _last_line(node: Node) -> int:
 
 
 def _attribute_lines(attributes: list[Node], source: bytes) -> dict[int, int]:
-    """Last line to first line. An attribute that shares its line with a definition is not above the next one."""
+    """Map the last line of each attribute to its first.
+
+    An attribute that shares its line with a definition is left out, since it is not above the next one.
+    """
     first_lines: dict[int, int] = {}
     alone: set[int] = set()
     for node in sorted(attributes, key=lambda node: -node.start_byte):
@@ -159,7 +198,7 @@ def _with_wrappers(node: Node, rules: Rules) -> Node:
     return node
 
 
-def _signature(definition: Definition, whole: Node, source: bytes, attribute_end: dict[int, int]) -> str:
+def _signature(definition: DefinitionMatch, whole: Node, source: bytes, attribute_end: dict[int, int]) -> str:
     start, name_end = whole.start_byte, definition.name_node.end_byte
     while attribute_end.get(start, name_end) < name_end:
         start = attribute_end[start]

@@ -12,7 +12,7 @@ from tree_sitter_language_pack import get_language
 
 from satori.extract.facts import KINDS
 from satori.extract.reader import Anchor
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
 
 MAX_NESTED_PARSES = 4  # Each level reads its text once more.
 
@@ -22,7 +22,7 @@ Match = tuple[int, dict[str, list[Node]]]  # A pattern's number, and its capture
 
 
 class Parsed(Struct):
-    definitions: list[Definition]
+    definitions: list[DefinitionMatch]
     attributes: list[Node]
     anchors: list[Anchor]  # What the reader is given.
     has_errors: bool
@@ -31,7 +31,7 @@ class Parsed(Struct):
 
 @functools.cache
 def compile_rules(rules: Rules) -> tuple[Parser, Query, Query | None] | None:
-    """None if the grammar is missing or the query does not fit it."""
+    """Return the parser, query and root query, or None if the grammar is missing or a query does not fit it."""
     folder = Path(__file__).parent.with_name("languages")
     try:
         language = get_language(rules.grammar)  # type: ignore[arg-type]
@@ -47,6 +47,7 @@ def text_of(node: Node) -> str:
 
 
 def parse(source: bytes, rules: Rules) -> Parsed | None:
+    """Find a file's definitions, attributes and references. Return None if its grammar cannot be used."""
     compiled = compile_rules(rules)
     if compiled is None:
         return None
@@ -60,7 +61,7 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
         matches = chain(matches, cursor.matches(root))
     if rules.aside and (aside := rules.aside(source)):
         matches = chain(matches, _matches(parser.parse(aside).root_node, aside, parser, query))
-    by_name: dict[int, tuple[int, Definition]] = {}
+    by_name: dict[int, tuple[int, DefinitionMatch]] = {}
     attributes: list[Node] = []
     anchors: list[Anchor] = []
     for pattern, captures in matches:
@@ -90,7 +91,7 @@ def _matches(root: Node, source: bytes, parser: Parser, query: Query, depth: int
 
 
 def _unnested(matches: list[Match], source: bytes, parser: Parser, query: Query, depth: int) -> Iterator[Match]:
-    """What is between the brackets of a `@nested` node is parsed by itself, so its errors stay inside it."""
+    """Replace each `@nested` match with the matches between its brackets, parsed apart to contain their errors."""
     for match in matches:
         if "nested" not in match[1]:
             yield match
@@ -102,10 +103,10 @@ def _unnested(matches: list[Match], source: bytes, parser: Parser, query: Query,
             yield from _matches(tree.root_node, source, parser, query, depth + 1)
 
 
-def _definition(captures: dict[str, list[Node]], rules: Rules) -> Definition | None:
+def _definition(captures: dict[str, list[Node]], rules: Rules) -> DefinitionMatch | None:
     (kind,) = _DEFINING.intersection(captures)
     name = captures["name"][0]
-    definition = Definition(kind, captures[kind][0], name, text_of(name), prototype="prototype" in captures)
+    definition = DefinitionMatch(kind, captures[kind][0], name, text_of(name), prototype="prototype" in captures)
     if "body" in captures:
         definition.body = captures["body"][0]
     if "owner" in captures:

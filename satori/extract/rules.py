@@ -1,4 +1,4 @@
-"""The record that describes a language. CONTRIBUTING.md lists the captures of its query file."""
+"""Defines the rules by which a grammar's tree becomes facts. CONTRIBUTING.md lists the captures of a query file."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from satori.extract.reader import Reader
 
 
-class Definition(Struct, gc=False):
-    """One match of a language's query, before nesting gives it a qualified name."""
+class DefinitionMatch(Struct, gc=False):
+    """Holds one match of a language's query, before nesting gives it a qualified name."""
 
     kind: str  # One of KINDS, or "scope" for a block that only lends its name to what it holds.
     node: Node
@@ -58,8 +58,12 @@ class Rules(Struct, frozen=True):
     prepare: Callable[[bytes], bytes] | None = None  # Hides what confuses the grammar. Must keep every offset.
     expand: Callable[[bytes], list[Insertion]] | None = None  # What the file stands for but does not spell out.
     aside: Callable[[bytes], bytes] | None = None  # Hidden definitions, at their offsets, to be parsed apart.
-    refine: Callable[[Definition], Definition | None] | None = None  # What a query cannot say; None drops the match.
-    combine: Callable[[list[Definition]], list[Definition]] | None = None  # What one match cannot say. In source order.
+    refine: Callable[[DefinitionMatch], DefinitionMatch | None] | None = (
+        None  # What a query cannot say; None drops the match.
+    )
+    combine: Callable[[list[DefinitionMatch]], list[DefinitionMatch]] | None = (
+        None  # What one match cannot say. In source order.
+    )
     adopt: Callable[[list[Symbol]], None] | None = None  # Gives symbols the parents that their names do not show.
     annotation_line: re.Pattern[bytes] | None = None  # May stand between a comment and its definition.
     closing_word: bytes = b""  # It ends a block as a bracket does.

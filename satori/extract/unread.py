@@ -15,7 +15,7 @@ _NAME = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+")
 
 
 def error_spans(root: Node) -> Iterator[Span]:
-    """Yields what the grammar skipped. A token that it had to make up gives an empty span."""
+    """Yield the spans that the grammar skipped. A token that it had to make up gives an empty span."""
     waiting = [root] if root.has_error else []
     while waiting:
         node = waiting.pop()
@@ -26,7 +26,7 @@ def error_spans(root: Node) -> Iterator[Span]:
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
-    """Returns them in order, with those that overlap made into one."""
+    """Sort spans, and join those that overlap."""
     found: list[Span] = []
     for start, end in sorted(spans):
         if found and start < found[-1][1]:
@@ -37,7 +37,7 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 
 
 def names_in(text: bytes, span: Span, skipped: Container[int] = ()) -> Iterator[tuple[int, str]]:
-    """Yields each name with its offset, unless that is among the `skipped`."""
+    """Yield each name in a span with its offset, unless that offset is among the `skipped`."""
     for match in _NAME.finditer(text, *span):
         if match.start() not in skipped:
             yield match.start(), match[0].decode(errors="replace")

@@ -6,10 +6,11 @@ import signal
 import socket
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
 import msgspec
 
+from satori.extract.extractor import Extractor
 from satori.extract.facts import Facts
 from satori.index.wire import DigestRequest, Extracted, Request
 from satori.languages import load_language
@@ -31,21 +32,22 @@ def extract_file(request: Request, file: SourceFile) -> Extracted:
     text, is_note = content.text, file.language == NOTE
     if content.skip or (is_note and request.problem):
         return Extracted(content.digest, content.skip or "unreadable", b"", 0, Facts([], []))
-    if is_note:
-        from satori.extract.notes.note import note_facts  # Without memory, no worker pays for loading YAML.
-
-        with _time_limit(text):
-            text, facts = note_facts(text, file.path)
-    elif request.problem:
-        facts = load_language(OTHER).extractor().extract(text, file.path).facts
-        facts.problem = request.problem
-    else:
-        with _time_limit(text):
-            text, facts = load_language(file.language).extractor().extract(text, file.path)
+    extractor = _extractor_for(OTHER if request.problem else file.language)
+    with nullcontext() if request.problem else _time_limit(text):
+        text, facts = extractor.extract(text, file.path)
+    facts.problem = request.problem or facts.problem
     terms = chunk_terms(file.path, facts.chunk_texts(text)) if request.with_terms else []
     counts = count_terms(name for name, _ in terms), count_terms(body for _, body in terms)
     role = ROLES.index("docs" if is_note else role_of(file.path, load_language(file.language), text))
     return Extracted(content.digest, "", text, role, facts, terms, counts, encoding=content.encoding)
+
+
+def _extractor_for(language: str) -> Extractor:
+    if language == NOTE:
+        from satori.extract.notes.note import NoteExtractor  # A worker that sees no note does not load YAML.
+
+        return NoteExtractor()
+    return load_language(language).extractor()
 
 
 def digest_code(request: DigestRequest) -> dict[str, str]:

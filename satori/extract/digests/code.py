@@ -16,7 +16,7 @@ from satori.extract.outline import outline
 
 
 def code_digests(text: bytes, path: str, extractor: Extractor, style: DigestRules) -> dict[str, str]:
-    """By qualified name, for each symbol that `extract` finds with the same arguments; under "" for the whole file."""
+    """Return the digest of each symbol that the extractor finds, by qualified name, and the file's under ""."""
     tokens, symbols, ranges = _read(text, path, extractor, style)
     *parts, whole = tokens.digests([*ranges, (0, len(tokens.words))])
     # The name tells apart the symbols that one statement declares.
@@ -30,6 +30,7 @@ def code_digests(text: bytes, path: str, extractor: Extractor, style: DigestRule
 def _read(
     text: bytes, path: str, extractor: Extractor, style: DigestRules
 ) -> tuple[Tokens, list[Symbol], list[tuple[int, int]]]:
+    """Return a file's tokens, its symbols, and the range of tokens that each symbol has."""
     lines = split_lines(text)
     rules = extractor.rules_of(path) if isinstance(extractor, CodeExtractor) and not has_cr_line_ends(lines) else None
     parsed, whole, insertions = parse_expanded(text, rules) if rules else (None, text, [])

@@ -1,13 +1,13 @@
-"""Which tokens are a symbol's: its node's, its attributes', and the macros around it that the grammar was not shown."""
+"""Finds a symbol's tokens: its node's, its attributes', and those of hidden macros around it."""
 
 import re
 from bisect import bisect_right
 from functools import cache
 
 from satori.extract.digests.tokens import LINE_END, STRING, Tokens
-from satori.extract.outline import Span
 from satori.extract.parsing import Parsed
 from satori.extract.rules import Rules
+from satori.extract.unread import Span
 from satori.extract.uses import Insertion
 
 MAX_MACRO_TOKENS = 200  # Before a definition, or in the use of a macro that makes one.
@@ -25,8 +25,12 @@ def token_ranges(
     tokens: Tokens,
     declaring: tuple[bytes, ...],
 ) -> list[tuple[int, int]]:
-    """`spans` and `parsed` are of `whole`, which has the insertions. `tokens` are of the file, which has not."""
-    inserted_at, added = [], [0]
+    """Return the range of tokens for each span.
+
+    `spans` and `parsed` are of `whole`, which has the insertions. `tokens` are of the file, which has not.
+    """
+    inserted_at = []
+    added = [0]  # The bytes that are inserted before each insertion, and after the last.
     for at, inserted in insertions:
         inserted_at.append(at + added[-1])
         added.append(added[-1] + len(inserted))
@@ -56,12 +60,15 @@ def token_ranges(
         while first and tokens.words[first - 1] in declaring:
             first -= 1
         # Whether a macro's node takes in its line's end depends on what follows.
-        return run_start.get(first, first), end - (first < end and tokens.words[end - 1] == LINE_END)
+        if first < end and tokens.words[end - 1] == LINE_END:
+            end -= 1
+        return run_start.get(first, first), end
 
     return [token_range(*span) for span in spans]
 
 
 def _past_call(words: list[bytes], first: int) -> int:
+    """Return the position after the macro call that starts at `first`."""
     depth = 0
     for at, word in enumerate(words[first : first + MAX_MACRO_TOKENS], first + 1):
         depth += (word == b"(") - (word == b")")
@@ -71,6 +78,7 @@ def _past_call(words: list[bytes], first: int) -> int:
 
 
 def _with_hidden_macros(tokens: Tokens, floor: int, first: int, shift: int, whole: bytes, shown: bytes) -> int:
+    """Move a symbol's first token back over the macros that the grammar was not shown."""
     for at in range(first - 1, max(floor - 1, first - MAX_MACRO_TOKENS), -1):
         start, following = tokens.starts[at] + shift, tokens.starts[at + 1] + shift
         is_hidden = shown[start : start + 1] in (b" ", b'"')  # Of a hidden string, the quotes may be left.

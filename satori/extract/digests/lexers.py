@@ -48,7 +48,7 @@ def _token_pattern(comments: bytes, optional: bytes) -> re.Pattern[bytes]:
 
 
 def depth_mark(columns: list[int], column: int) -> bytes:
-    """`columns` are those of the levels that are open."""
+    """Return the token for the depth of a line. `columns` holds those of the open levels, and is updated."""
     while columns and columns[-1] >= column:
         columns.pop()
     columns.append(column)

@@ -1,4 +1,4 @@
-"""One spelling for each string and number."""
+"""Gives each string and number one spelling."""
 
 import re
 from collections.abc import Callable
@@ -33,7 +33,7 @@ def unescaped(body: bytes, escape: re.Pattern[bytes], of_character: Callable[[by
 
 
 def verbatim(node: Node, outer: str, text: bytes) -> list[Part]:
-    """As it is written, but for the code in its holes."""
+    """Keep a literal as it is written, except for the code that it interpolates."""
     parts: list[Part] = []
     done = node.start_byte
     for child in node.children:
@@ -44,7 +44,7 @@ def verbatim(node: Node, outer: str, text: bytes) -> list[Part]:
 
 
 def either_quote(node: Node, outer: str, text: bytes) -> list[Part]:
-    """For languages in which the two quotes differ only in what they expand."""
+    """Spell a string with double quotes, in a language whose two quotes differ only in what they expand."""
     spelled = text[node.start_byte : node.end_byte]
     if spelled[:1] not in (b"'", b'"') or _MAY_EXPAND.search(spelled):
         return verbatim(node, outer, text)
@@ -56,7 +56,7 @@ def any_case(node: Node, outer: str, text: bytes) -> list[Part]:
 
 
 def number(node: Node, outer: str, text: bytes) -> list[Part]:
-    """By value. Python tells `1.0` from `1`, and JavaScript, whose node is `number`, does not."""
+    """Spell a number by its value. `1.0` differs from `1` unless the node is `number`, as it is in JavaScript."""
     spelled = text[node.start_byte : node.end_byte].lower().replace(b"_", b"")
     digits = spelled.rstrip(b"jn")
     suffix = spelled[len(digits) :]

@@ -36,16 +36,17 @@ def without(*kinds: str) -> Rewrite:
 
 
 def ungrouped(node: Node, outer: str, text: bytes) -> list[Part]:
-    """Empty parentheses are a value, and stay."""
+    """Drop a node's parentheses. Empty ones are a value, and stay."""
     return children_without(node, ("(", ")")) if content_of(node) else [*node.children]
 
 
 def inside(parent: str, rewrite: Rewrite) -> Rewrite:
+    """Limit a rewrite to the nodes whose parent has this type."""
     return lambda node, outer, text: rewrite(node, outer, text) if outer == parent else node.children
 
 
 def if_not_empty(node: Node, outer: str, text: bytes) -> list[Part]:
-    """`class A():` and `new A()`."""
+    """Drop an empty list of arguments, as in `class A():` and `new A()`."""
     return [*node.children] if content_of(node) else [dropped(node)]
 
 

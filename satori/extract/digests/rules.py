@@ -1,4 +1,4 @@
-"""The record of what a language's formatters may change. The host imports it, so it loads no grammar."""
+"""Defines the record of what a language's formatters may change. The host imports it, so it loads no grammar."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A file as the tokens that count, in one spelling each, and how they nest."""
+"""Holds a file as the tokens that count, in one spelling each, and how they nest."""
 
 import re
 from bisect import bisect_left
@@ -40,7 +40,10 @@ class Tokens:
         return bisect_left(self.starts, start), bisect_left(self.starts, end)
 
     def digests(self, ranges: list[tuple[int, int]]) -> list[str]:
-        """Groups that open before a range's first word or close after its last say where it is, and are left out."""
+        """Return a digest for each range of tokens.
+
+        Groups that open before a range's first word or close after its last only say where it is, and are left out.
+        """
         before, after = [0] * len(self.words), [0] * len(self.words)
         for first, last in self.groups:
             before[first] += 1

@@ -1,4 +1,4 @@
-"""A syntax tree to tokens. Nesting stands in for what formatters vary: parentheses, semicolons and indentation."""
+"""Turns a syntax tree into tokens. Nesting stands in for what formatters vary: parentheses, semicolons, indentation."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -16,7 +16,10 @@ _CLOSERS = frozenset((")", "]", "}", ">"))
 
 
 def walk(root: Node, text: bytes, rules: DigestRules, rewrite_of: RewriteLookup, tokens: Tokens) -> None:
-    """Spellings come from `text` and `lexer` reads between nodes, so what the grammar was not shown counts."""
+    """Add a tree's tokens to `tokens`.
+
+    Spellings come from `text`, and the lexer reads between nodes, so what the grammar was not shown counts too.
+    """
     starts, words, groups = tokens.starts, tokens.words, tokens.groups
     rewrites: dict[str, Rewrite | None] = {}
     lexer = rules.lexer
@@ -24,7 +27,8 @@ def walk(root: Node, text: bytes, rules: DigestRules, rewrite_of: RewriteLookup,
     parts: Sequence[Part] = [root]
     rest: Iterator[tuple[int, Part]] = enumerate(parts)
     outer, first = "", 0
-    done, group = 0, (0, 0)
+    done = 0
+    group = (0, 0)  # The last one that was added.
     while True:
         for at, part in rest:
             start = part[0] if isinstance(part, tuple) else part.start_byte
@@ -35,10 +39,12 @@ def walk(root: Node, text: bytes, rules: DigestRules, rewrite_of: RewriteLookup,
             if isinstance(part, tuple):
                 _, end, word = part
             else:
-                if (kind := part.type) not in rewrites:
+                kind = part.type
+                if kind not in rewrites:
                     rewrites[kind] = rewrite_of(kind)
                 rewrite = rewrites[kind]
-                if inner := rewrite(part, outer, text) if rewrite and part.is_named else part.children:
+                inner = rewrite(part, outer, text) if rewrite and part.is_named else part.children
+                if inner:
                     around.append((outer, parts, rest, first))
                     outer, parts, rest, first = kind, inner, enumerate(inner), len(words)
                     break
@@ -59,12 +65,14 @@ def walk(root: Node, text: bytes, rules: DigestRules, rewrite_of: RewriteLookup,
             # A node around one token or one group adds nothing, whatever the grammar calls it.
             last = len(words) - 1
             if last > first and group != (first, last):
-                groups.append(group := (first, last))
+                group = first, last
+                groups.append(group)
             outer, parts, rest, first = around.pop()
     tokens.extend(lexer(text, done, len(text)))
 
 
 def _is_trailing(parts: Sequence[Part], at: int, in_tuple: bool) -> bool:
+    """Tell whether a comma is the last thing in its list, and could be dropped without changing the meaning."""
     for following in range(at + 1, len(parts)):
         if isinstance(part := parts[following], Node) and not part.is_extra:
             if part.type not in _CLOSERS:

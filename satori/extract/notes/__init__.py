@@ -1,1 +1,1 @@
-"""A note's file: its front matter, what must not be kept of its text, and its facts."""
+"""Reads a note's file: its front matter, what must not be kept of its text, and its facts."""

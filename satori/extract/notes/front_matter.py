@@ -1,4 +1,4 @@
-"""YAML front matter. Every value is read as text, and an edit is a splice, so comments and unknown keys stay."""
+"""Reads and edits YAML front matter. Values are text, and an edit is a splice, so comments and unknown keys stay."""
 
 import json
 import re
@@ -28,11 +28,11 @@ Value = str | list[str]
 
 
 class Bare(str):
-    """Written without quotes, as a number is."""
+    """Marks a value that is written without quotes, as a number is."""
 
 
 class Broken(Exception):
-    """The message goes after the file's name: the cause, then the remedy. It quotes none of the text."""
+    """Says why a note cannot be used: the cause, then the remedy. It follows the file's name, and quotes no text."""
 
 
 class _Span(Struct):
@@ -56,8 +56,10 @@ class FrontMatter:
             raise Broken("has no front matter. Start it with a `title:` between two lines of `---`")
         if not (closing := _CLOSING.search(text, opening.end())):
             raise Broken("has front matter that never ends. Close it with a line of `---`")
-        self._text, self._start, self._end = text, opening.end(), closing.start()
-        self.source, self.body = text[self._start : self._end], text[closing.end() :]
+        self._text = text
+        self._start, self._end = opening.end(), closing.start()
+        self.source = text[self._start : self._end]
+        self.body = text[closing.end() :]
         if len(self.source) > MAX_CHARS:
             raise Broken(f"has more than {MAX_CHARS:,} characters of front matter. Move some into its text")
         if control := _CONTROL.search(text, self._start, self._end):
@@ -83,13 +85,13 @@ class FrontMatter:
         return "".join(self.many(key))
 
     def many(self, key: str) -> list[str]:
-        """One value counts as a list of one."""
+        """Return a key's values. One value counts as a list of one."""
         if (entry := self._entries.get(key)) and entry.is_nested:
             raise Broken(f"has nested data in its `{key}`. Give plain text, in quotes if it holds `: `")
         return [item.text for item in entry.items if item.text] if entry else []
 
     def words(self, key: str) -> str:
-        """All its text, whatever its shape."""
+        """Return all the text of a key's value, whatever its shape."""
         return " ".join(item.text for item in self._entries[key].items) if key in self else ""
 
     def may_be_cut(self, key: str) -> bool:
@@ -100,16 +102,17 @@ class FrontMatter:
         return self.source[last.start] not in "\"'" and bool(_CLOSE_COMMENT.match(self.source, last.end))
 
     def with_values(self, values: Mapping[str, Value]) -> str:
-        """The whole text. It is proved by reading it again."""
+        """Return the whole file with these values set. The result is checked by reading it again."""
         newline = "\r\n" if "\r\n" in self._text[: self._start] else self._text[self._start - 1]
         first = next(iter(self._entries.values()), None)
         indent = re.split("[\r\n]", self.source[: first.key.start])[-1] if first else ""
-        splices, added = [], ""
+        splices = []
+        added = ""
         for key, value in values.items():
             if entry := self._entries.get(key.lower()):
                 splices += self._splices(entry, value)
-            elif isinstance(value, str):
-                added += f"{indent}{spell(key)}: {spell(value)}{newline}" * bool(value)
+            elif value and isinstance(value, str):
+                added += f"{indent}{spell(key)}: {spell(value)}{newline}"
             elif value:
                 added += "".join(
                     f"{indent}{line}{newline}" for line in (f"{key}:", *(f"  - {spell(v)}" for v in value))
@@ -117,14 +120,16 @@ class FrontMatter:
         source = self.source + added
         for start, end, new in sorted(splices, reverse=True):
             source = source[:start] + new + source[start + len(source[start:end].rstrip()) :]
-        edited = FrontMatter(text := self._text[: self._start] + source + self._text[self._end :])
+        text = self._text[: self._start] + source + self._text[self._end :]
+        edited = FrontMatter(text)
         wanted = self._plain() | {key.lower(): [v] if isinstance(v, str) else v for key, v in values.items()}
         if edited._plain() != {key: items for key, items in wanted.items() if any(items)} or edited.body != self.body:
             raise Broken("has front matter that cannot be edited safely. Write it as one `key: value` to a line")
         return text
 
     def _splices(self, entry: _Entry, value: Value) -> list[tuple[int, int, str]]:
-        items, held = [value] if isinstance(value, str) else value, [item for item in entry.items if item.text]
+        items = [value] if isinstance(value, str) else value
+        held = [item for item in entry.items if item.text]
         if len(items) == len(held) and not entry.is_nested:
             changed = [(old, new) for old, new in zip(held, items, strict=True) if old.text != new]
             if not entry.was_merged or not changed:
@@ -155,7 +160,7 @@ def _quoted(value: str) -> str:
 
 
 def _entries(events: Iterator[yaml.Event], source: str) -> dict[str, _Entry]:
-    """By key, in lower case. Aliases are not expanded, so a small text stays small."""
+    """Read the entries, by key in lower case. Aliases are not expanded, so a small text stays small."""
     entries: dict[str, _Entry] = {}
     for event in events:
         if isinstance(event, yaml.MappingStartEvent):
@@ -171,7 +176,8 @@ def _entries(events: Iterator[yaml.Event], source: str) -> dict[str, _Entry]:
 
 
 def _entry(key: _Span, events: Iterator[yaml.Event], source: str) -> _Entry:
-    entry, depth = _Entry(key, [], key.end), 0
+    entry = _Entry(key, [], key.end)
+    depth = 0
     name = key.text.lower()
     for event in events:
         assert event.start_mark and event.end_mark
@@ -186,7 +192,9 @@ def _entry(key: _Span, events: Iterator[yaml.Event], source: str) -> _Entry:
         else:
             entry.is_list = entry.is_list or (not depth and isinstance(event, yaml.SequenceStartEvent))
             entry.is_nested = entry.is_nested or bool(depth) or not entry.is_list
-            if (depth := depth + isinstance(event, yaml.CollectionStartEvent)) > _MAX_DEPTH:
+            if isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+            if depth > _MAX_DEPTH:
                 raise Broken(f"has front matter nested more than {_MAX_DEPTH} deep. Flatten it")
         # The end of a block has no text, and lies after the comments that follow the block.
         if isinstance(event, yaml.ScalarEvent):

@@ -1,4 +1,4 @@
-"""Where a value is read as a person meant it, because YAML would drop or merge a part of it without a word."""
+"""Reads a value as a person meant it, where YAML would silently drop or merge a part of it."""
 
 import re
 

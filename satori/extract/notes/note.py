@@ -1,4 +1,4 @@
-"""What a note's file says, and how an index holds that."""
+"""Reads what a note's file says, and extracts what an index holds of it."""
 
 import hashlib
 import re
@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from satori.extract.chunking import chunk
+from satori.extract.extractor import Extraction, split_lines
 from satori.extract.facts import Facts, Symbol
 from satori.extract.notes.front_matter import Broken, FrontMatter
 from satori.extract.notes.private import without_private
@@ -33,7 +34,7 @@ CODE = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.MULTILINE | re.DOTALL)
 
 
 class Note(Struct, omit_defaults=True, gc=False):
-    """All but the text. An index stores it as JSON: a change here raises EXTRACTION_VERSION."""
+    """Holds all of a note but its text. An index stores it as JSON, so a change here raises EXTRACTION_VERSION."""
 
     id: str = ""
     title: str = ""
@@ -55,7 +56,7 @@ class Note(Struct, omit_defaults=True, gc=False):
 
 
 class Wording(Struct, frozen=True):
-    """What a person approves: all that an agent is shown of a note, and all that has an effect, except its status.
+    """Holds what a person approves: all of a note that an agent is shown or that has an effect, except its status.
 
     It has no private spans or secrets, and does not depend on how the file was saved. Approvals are stored as its
     digest, so a change to the layout of `text` would make every approved note a candidate.
@@ -70,16 +71,18 @@ class Wording(Struct, frozen=True):
 
 
 def read_note(text: str, name: str) -> tuple[Note, str]:
-    """Also its text, whole. `name` is the file's. Raises Broken."""
+    """Return a note and its whole text, or raise Broken. `name` is that of its file."""
     text = re.sub("\r\n?", "\n", text)
     if marker := MERGE_MARKER.search(text):
         raise Broken(f"has a merge marker at line {text.count(chr(10), 0, marker.start()) + 1}. Resolve the conflict")
     front = FrontMatter(text)
-    if not re.fullmatch(r"[1-9]\d{0,8}", version := front.one("format") or "1"):
+    version = front.one("format") or "1"
+    if not re.fullmatch(r"[1-9]\d{0,8}", version):
         raise Broken(f"has a `format` that is no whole number. Set it to {FIRST_FORMAT}")
     if int(version) > FORMAT:
         raise Broken(f"has format {version}, from a newer Satori. Upgrade Satori")
-    stem, body = name.rpartition("/")[2].rpartition(".")[0], trimmed(front.body)
+    stem = name.rpartition("/")[2].rpartition(".")[0]
+    body = trimmed(front.body)
     note = Note(
         front.one("id") or re.sub(r"[^\w.-]+", "-", stem).lstrip(".-")[:100] or "note",
         one_line(front.one("title")) or title_of(body, stem),
@@ -98,27 +101,31 @@ def read_note(text: str, name: str) -> tuple[Note, str]:
         raise Broken("has no usable `id`. Give it one of up to 100 letters, digits, dots and dashes")
     for key in ("created", "updated", "due"):
         if written := front.one(key):
-            setattr(note, key, time := as_utc(written))
-            note.bad_times += [key] * (not time)
+            time = as_utc(written)
+            setattr(note, key, time)
+            if not time:
+                note.bad_times.append(key)
     note.updated = note.updated or note.created
     return note, body
 
 
-def note_facts(text: bytes, name: str) -> tuple[bytes, Facts]:
-    """What is indexed: a line with the title and the anchors, then the text; and one symbol, whose doc is the Note."""
-    try:
-        if len(text) > MAX_BYTES:
-            raise Broken(f"is larger than {MAX_BYTES:,} bytes. Split it")
-        note, body = read_note(text.decode(), name)
-    except Broken as flaw:
-        note, body = Note(flaw=str(flaw)), ""
-    note, body = _as_shown(note, body)
-    note.wording = shown_wording(note, body).digest
-    head = " ".join((note.title, *(anchor.rpartition(" @")[0] or anchor for anchor in note.anchors)))
-    indexed = f"{head}\n{body}\n".encode()
-    lines = indexed.split(b"\n")[:-1]
-    symbol = Symbol(note.id, note.title, "section", 1, 1, 1, len(lines), "", msgspec.json.encode(note).decode())
-    return indexed, Facts([symbol], chunk(lines, [symbol]))
+class NoteExtractor:
+    """Extracts a note as a line with its title and anchors, then its text. Its one symbol has the Note as its doc."""
+
+    def extract(self, content: bytes, path: str) -> Extraction:
+        try:
+            if len(content) > MAX_BYTES:
+                raise Broken(f"is larger than {MAX_BYTES:,} bytes. Split it")
+            note, body = read_note(content.decode(), path)
+        except Broken as flaw:
+            note, body = Note(flaw=str(flaw)), ""
+        note, body = _as_shown(note, body)
+        note.wording = shown_wording(note, body).digest
+        head = " ".join((note.title, *(anchor.rpartition(" @")[0] or anchor for anchor in note.anchors)))
+        indexed = f"{head}\n{body}\n".encode()
+        lines = split_lines(indexed)
+        symbol = Symbol(note.id, note.title, "section", 1, 1, 1, len(lines), "", msgspec.json.encode(note).decode())
+        return Extraction(indexed, Facts([symbol], chunk(lines, [symbol])))
 
 
 def wording_of(note: Note, body: str) -> Wording:
@@ -147,7 +154,7 @@ def _as_shown(note: Note, body: str) -> tuple[Note, str]:
 
 
 def as_choice(written: str) -> str:
-    """`Hand-over` is `handover`."""
+    """Normalize a keyword as it was typed, so that `Hand-over` is `handover`."""
     return re.sub(r"[\s_-]", "", written).lower()
 
 
@@ -158,11 +165,8 @@ def _choice(key: str, written: str, choices: tuple[str, ...]) -> str:
 
 
 def title_of(body: str, stem: str) -> str:
-    return (
-        one_line(heading[1] or heading[2])
-        if (heading := _HEADING.search(CODE.sub("", without_private(body))))
-        else stem
-    )
+    heading = _HEADING.search(CODE.sub("", without_private(body)))
+    return one_line(heading[1] or heading[2]) if heading else stem
 
 
 def one_line(text: str) -> str:
@@ -175,12 +179,12 @@ def _anchor_line(anchor: str) -> str:
 
 
 def trimmed(text: str) -> str:
-    """Without the blank lines around it. The first line keeps its indentation."""
+    """Remove the blank lines around a text. The first line keeps its indentation."""
     return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :].rstrip()
 
 
 def as_utc(written: str) -> str:
-    """Empty unless it is ISO 8601. A date stays a date, and a time with no zone counts as UTC."""
+    """Convert an ISO 8601 time to UTC, or return "". A date stays a date, and a time with no zone counts as UTC."""
     try:
         time = datetime.fromisoformat(written)
         return time.date().isoformat() if len(written) <= 10 else spell_time(time.replace(tzinfo=time.tzinfo or UTC))

@@ -1,4 +1,4 @@
-"""`<private>` spans, which Satori neither saves nor shows."""
+"""Removes `<private>` spans, which Satori neither saves nor shows."""
 
 import re
 
@@ -8,14 +8,20 @@ _TAG = re.compile(r"`</?private>`|<(/?)private(?:\s[^<>]{0,200})?>", re.IGNORECA
 
 
 def without_private(text: str, instead: str = "") -> str:
-    """A tag alone between backticks is talk about the tag. Raises Broken if a span is never closed."""
-    kept, depth, position, opening = [], 0, 0, None
+    """Replace each private span with `instead`, and raise Broken if one is never closed.
+
+    A tag alone between backticks is talk about the tag, and stays.
+    """
+    kept = []
+    depth = position = 0
+    opening = None
     for tag in _TAG.finditer(text):
         if tag[1] is None or (tag[1] and not depth):
             continue
         if not depth:
             opening = tag
-        if not (depth := depth + (-1 if tag[1] else 1)) and opening:
+        depth += -1 if tag[1] else 1
+        if not depth and opening:
             kept += [text[position : opening.start()], instead]
             position = tag.end()
     is_a_type = opening and opening[0] == "<Private>" and depth == 1 and text[: opening.start()][-1:].isalnum()

@@ -1,4 +1,4 @@
-"""Text that is probably a credential: by its issuer's shape, or by its label and its look."""
+"""Finds text that is probably a credential: by its issuer's shape, or by its label and its look."""
 
 import re
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ _MIN_KEY_CHARS = 16
 
 
 def secrets_in(text: str) -> list[tuple[int, str]]:
-    """The line and the kind of each."""
+    """Return the line and the kind of each secret."""
     found = {text.count("\n", 0, start) + 1: kind for start, _, kind in sorted(_found(text))[:20][::-1]}
     return sorted(found.items())
 

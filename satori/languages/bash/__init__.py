@@ -1,7 +1,7 @@
 from satori.extract.conventions import TestRules
 from satori.extract.digests.lexers import HASH_COMMENT, PatternLexer
 from satori.extract.digests.rules import DigestRules
-from satori.extract.directives import DirectivePattern, Extent
+from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
 from satori.languages.lazy import lazy
@@ -13,5 +13,5 @@ LANGUAGE = Language(
     habits=Habits(Reach.NONE, all_global=True, import_finder=lazy("bash.imports:find_import")),
     tests=TestRules(names=r"test_.*|.*[_.]test|.*_spec"),
     digests=DigestRules(lexer=PatternLexer(HASH_COMMENT)),
-    directives=(DirectivePattern(Extent.FILE, rb"^#(?:SBATCH|PBS|BSUB|\$(?= -)|compdef|! ?nix(?:-shell)?) .*"),),
+    directives=(DirectivePattern(AppliesTo.FILE, rb"^#(?:SBATCH|PBS|BSUB|\$(?= -)|compdef|! ?nix(?:-shell)?) .*"),),
 )

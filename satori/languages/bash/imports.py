@@ -6,5 +6,6 @@ from satori.graph.plain.imports import script_file
 
 
 def find_import(sources: FileIndex, importer: ParsedFile, path: str) -> list[Vertex]:
+    """Find a script. An absolute path is outside the repository."""
     is_absolute = path.startswith("/")
     return [] if is_absolute else script_file(sources, importer, path)

@@ -2,7 +2,7 @@ import re
 
 from satori.extract.code import CodeExtractor
 from satori.extract.plain import PlainReader
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
 
 # The grammar can lose its place in these, and with it every function below. None of them holds a command.
 _PATTERNS = (
@@ -21,11 +21,11 @@ def _prepare(source: bytes) -> bytes:
 
 
 def _as_function(test: re.Match[bytes]) -> bytes:
-    """`@test "adds two"` as `adds_two()`."""
+    """Rewrite `@test "adds two"` as `adds_two()`."""
     return (b"_".join(re.findall(rb"\w+", test[1])) + b"()").ljust(len(test[0]))
 
 
-def _without_reassignments(definitions: list[Definition]) -> list[Definition]:
+def _without_reassignments(definitions: list[DefinitionMatch]) -> list[DefinitionMatch]:
     first = {definition.name: definition for definition in reversed(definitions) if definition.kind == "constant"}
     return [each for each in definitions if each.kind != "constant" or first[each.name] is each]
 

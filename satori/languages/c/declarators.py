@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from satori.extract.parsing import text_of
-from satori.extract.rules import Definition
+from satori.extract.rules import DefinitionMatch
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -29,7 +29,7 @@ _KEYWORDS = frozenset(("if", "else", "for", "while", "switch", "return", "catch"
 _OPERATOR_SPACE = re.compile(r" (?=\W)|(?<=\W) ")
 
 
-def refine(definition: Definition) -> Definition | None:
+def refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     node = definition.node
     if node.type not in _DECLARING:
         if definition.name_node.child_count:
@@ -55,7 +55,7 @@ def refine(definition: Definition) -> Definition | None:
 
 
 def _unwrap(node: Node) -> tuple[Node, bool]:
-    """The name, and whether it is a function's: `(*f)(int)` is a pointer, `*f(int)` a function."""
+    """Return a declarator's name, and whether it is a function's: `(*f)(int)` is a pointer, `*f(int)` a function."""
     is_function = False
     while node.type.endswith("_declarator") and node.named_child_count:
         if node.type == "function_declarator" or node.type in _INDIRECT:
@@ -70,7 +70,7 @@ def _unwrap(node: Node) -> tuple[Node, bool]:
     return node, is_function or last.type == "operator_cast"
 
 
-def _take_name(definition: Definition, node: Node) -> None:
+def _take_name(definition: DefinitionMatch, node: Node) -> None:
     owners: list[str] = []
     while node.type in _QUALIFIED and node.named_child_count:
         *scopes, node = node.named_children
@@ -88,7 +88,7 @@ def _without_arguments(node: Node) -> Node:
     return (node.child_by_field_name("name") or node) if node.type in _TEMPLATES else node
 
 
-def _function(definition: Definition, declarator: Node, is_function: bool) -> Definition | None:
+def _function(definition: DefinitionMatch, declarator: Node, is_function: bool) -> DefinitionMatch | None:
     node = definition.node
     definition.body = next((child for child in node.children if child.type in _BODIES), None)
     definition.prototype = definition.body is None
@@ -119,14 +119,15 @@ def _is_tag(specifier: Node | None, name: str) -> bool:
     return tag is not None and text_of(tag) == name
 
 
-def _after_body(definition: Definition, declarator: Node, specifier: Node) -> Definition | None:
-    """`struct tag { ... } name;`. The members belong to the tag, or without one to the first name."""
+def _after_body(definition: DefinitionMatch, declarator: Node, specifier: Node) -> DefinitionMatch | None:
+    """Refine `struct tag { ... } name;`. The members belong to the tag, or without one to the first name."""
     is_typedef = definition.node.type == "type_definition"
     if is_typedef and _is_tag(specifier, definition.name):
         return None
     tag = specifier.child_by_field_name("name")
     target = declarator.child_by_field_name("declarator") if declarator.type == "init_declarator" else None
-    words = ("typedef" * is_typedef, specifier.children[0].type, tag and text_of(tag), text_of(target or declarator))
+    keyword = "typedef" if is_typedef else ""
+    words = (keyword, specifier.children[0].type, tag and text_of(tag), text_of(target or declarator))
     definition.signature = " ".join(" ".join(filter(None, words)).split())
     if tag is None and declarator == definition.node.child_by_field_name("declarator"):
         if is_typedef:
@@ -140,7 +141,7 @@ def _after_body(definition: Definition, declarator: Node, specifier: Node) -> De
     return definition
 
 
-def _variable(definition: Definition, declarator: Node) -> Definition:
+def _variable(definition: DefinitionMatch, declarator: Node) -> DefinitionMatch:
     node = definition.node
     leading = filter(None, map(node.child, range(min(node.child_count, MAX_SPECIFIERS))))
     words = {child.text for child in leading if child.type in ("storage_class_specifier", "type_qualifier")}

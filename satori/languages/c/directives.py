@@ -33,16 +33,23 @@ def blank(text: bytes) -> bytes:
 
 
 def read_directives(code: bytes) -> Directives:
-    """`code` has no comments and its literals are empty. All branches are kept where each is whole."""
+    """Find the preprocessor's lines in code with no comments and empty literals.
+
+    All the branches of a conditional are kept where each is whole.
+    """
     found = Directives([], [], [])
     conditionals: list[_Conditional] = []
-    hiding, depth, runs, last, position, guard = False, 0, 0, b";", 0, -1
+    hiding = False
+    depth = runs = position = 0
+    last = b";"  # The last character of code.
+    guard = -1  # Where the `#define` of an include guard ends.
     for match in DIRECTIVE.finditer(code):
         if hiding:
             found.hidden.append((position, match.start()))
         elif run := code[position : match.start()].rstrip(b" \t\r\n\f\\"):
             depth += run.count(b"{") + run.count(b"(") - run.count(b"}") - run.count(b")")
-            runs, last = runs + 1, run[-1:]
+            runs += 1
+            last = run[-1:]
         position = match.end()
         found.hidden.append(match.span())
         word = match[1]

@@ -52,7 +52,7 @@ class _Expander:
         self._budget = MAX_EXPANDED_BYTES
 
     def insertions(self, code: bytes) -> Iterator[Insertion]:
-        """Before each use of a macro that is a whole statement outside functions."""
+        """Yield the definitions to insert before each use of a macro that is a whole statement outside functions."""
         statement = at = 0
         while self._budget > 0 and (step := _STEP.search(code, at)):
             at = step.end()
@@ -80,7 +80,7 @@ class _Expander:
                 self._macros[head[1]] = _Macro(parameters, body, b"..." in head[2])
 
     def _expand(self, name: bytes, arguments: list[bytes], around: tuple[bytes, ...]) -> bytes:
-        """Empty past a limit."""
+        """Expand one use of a macro. Return nothing past the limit on depth or size."""
         parameters, body, is_variadic = self._macros[name]
         if is_variadic:
             arguments = [*arguments[: len(parameters) - 1], b", ".join(arguments[len(parameters) - 1 :])]
@@ -102,7 +102,7 @@ class _Expander:
 
 
 def _arguments(code: bytes, at: int) -> tuple[list[bytes], int]:
-    """From just past a `(`. Also where the call ends."""
+    """Read a call's arguments from just past its `(`. Also return where the call ends."""
     found, depth = [], 1
     for mark in _COMMA_OR_PARENTHESIS.finditer(code, at):
         depth += (mark[0] == b"(") - (mark[0] == b")")
@@ -119,7 +119,7 @@ def _holds_declarations(code: bytes, statement: int, brace: int) -> bool:
 
 
 def _without_bodies(made: bytes, macro: bytes) -> bytes:
-    """Empty unless it is a run of whole declarations."""
+    """Replace each function's body with a use of the macro. Return nothing unless the declarations are whole."""
     if made.count(b"{") != made.count(b"}") or made.count(b"(") != made.count(b")"):
         return b""
     parts, done = [], 0

@@ -20,9 +20,10 @@ _TOKEN = re.compile(
 
 
 def lex(text: bytes, start: int, end: int) -> Iterator[Token]:
-    """A directive ends with its line, adjacent strings are one, and a comma before `}` is none."""
+    """Yield the tokens. A directive ends with its line, adjacent strings are one, and a comma before `}` is none."""
     held: list[Token] = []  # A comma, or strings: what follows decides how they count.
-    in_directive, recent = False, (b"", b"")
+    in_directive = False
+    recent = (b"", b"")  # The last two words.
     for found in _TOKEN.finditer(text, start, end):
         kind, word = found.lastgroup, found[0]
         if kind == "skip" or (kind == "line" and not in_directive):
@@ -42,7 +43,8 @@ def lex(text: bytes, start: int, end: int) -> Iterator[Token]:
             in_directive = in_directive or word == b"#"
             # `#define F(x)` takes an argument, and `#define F (x)` does not.
             takes_arguments = recent == (b"#", b"define") and text.startswith(b"(", found.end())
-            yield found.start(), found.end(), word.lower() if kind == "number" else word + b"(" * takes_arguments
+            spelled = word + b"(" if takes_arguments else word
+            yield found.start(), found.end(), word.lower() if kind == "number" else spelled
         recent = recent[1], word
     if held:
         yield held[0][0], held[-1][1], b"".join(each[2] for each in held)

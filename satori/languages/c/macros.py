@@ -71,10 +71,11 @@ class _Token(Struct):
 
 
 def hide_macros(code: bytearray) -> None:
-    """`code` has no comments or directives. Only statements outside functions are taken apart."""
+    """Blank the macros in code that has no comments or directives. Only statements outside functions are read."""
     text = bytes(code)
     scopes: list[tuple[bytes, bytes]] = []  # The keyword and the name of each open class or namespace.
-    start, has_type = 0, False
+    start = 0
+    has_type = False
     while start < len(text):
         boundary = _BOUNDARY.search(text, start)
         end, closer = (boundary.start(), boundary[0]) if boundary else (len(text), b"}")
@@ -90,16 +91,19 @@ def hide_macros(code: bytearray) -> None:
             tokens = [token for token in tokens if code[token.start] != ord(" ")]
             if spans and closer == b";" and not (has_type or code[start:end].strip()):
                 code[end] = ord(" ")  # C's grammar allows no empty member.
-        start, has_type = end + 1, False
+        start = end + 1
+        has_type = False
         if closer == b"}" and scopes:
             has_type = scopes.pop()[0] not in (b"namespace", b"extern")
         elif closer == b"{":
             keyword, name = _scope(tokens)
             if keyword == b"enum":
-                start, has_type = past_block(text, start), True
+                start = past_block(text, start)
+                has_type = True
                 for call in _ENUMERATOR_MACRO.finditer(text, end, start):
                     is_whole = text[call.start() + 1 : call.start(1)] == b"" and text.startswith(b",", call.end())
-                    code[call.start(1) : call.end() + is_whole] = blank(call[1]) + b" " * is_whole
+                    stop = call.end() + 1 if is_whole else call.end()  # A whole enumerator takes its comma with it.
+                    code[call.start(1) : stop] = blank(text[call.start(1) : stop])
             elif keyword:
                 scopes.append((keyword, name))
             else:
@@ -108,7 +112,7 @@ def hide_macros(code: bytearray) -> None:
 
 
 def _hide_statements(code: bytearray, text: bytes, start: int, end: int) -> None:
-    """Most of a file, and most of what its grammar rejects, is in blocks that define nothing for an outline."""
+    """Blank a block unless it defines a type. Most of what the grammar rejects is in such blocks."""
     if text[end - 1] == ord("}") and not _LOCAL_TYPE.search(text, start, end):
         code[start + 1 : end - 1] = blank(text[start + 1 : end - 1])
         return
@@ -126,7 +130,7 @@ def past_block(text: bytes, start: int) -> int:
 
 
 def _tokens(text: bytes, start: int, end: int) -> list[_Token]:
-    """A bracketed group is one token, or part of the word before it."""
+    """Split a statement into tokens. A bracketed group is one token, or part of the word before it."""
     tokens: list[_Token] = []
     closers: list[bytes] = []
     for count, match in enumerate(_TOKEN.finditer(text, start, end)):
@@ -156,7 +160,7 @@ def _tokens(text: bytes, start: int, end: int) -> list[_Token]:
 
 
 def _scope(tokens: list[_Token]) -> tuple[bytes, bytes]:
-    """The keyword and name of what a `{` after these tokens opens; empty for a function or an initializer."""
+    """Return the keyword and name of what a `{` after these tokens opens. A function or an initializer has none."""
     texts = [token.text for token in tokens]
     if texts[-3:] == [b"extern", b'"', b'"']:
         return b"extern", b""
@@ -170,18 +174,21 @@ def _scope(tokens: list[_Token]) -> tuple[bytes, bytes]:
 
 
 def _notes(text: bytes, start: int, end: int) -> Iterator[Span]:
-    """Macros inside parentheses: `(CALLBACK *handler)(...)`, `(void *data UNUSED)`, `(char __user *to)`."""
+    """Find the macros inside parentheses: `(CALLBACK *handler)(...)`, `(void *data UNUSED)`, `(char __user *to)`."""
     for pattern in (_CALLING_CONVENTION, _PARAMETER_NOTE, _POINTER_NOTE):
         yield from (match.span(1) for match in pattern.finditer(text, start, end) if _MACRO.fullmatch(match[1]))
 
 
 def _noise(code: bytes, tokens: list[_Token], closer: bytes, has_type: bool, owner: bytes) -> Iterator[Span]:
-    """What to hide of one statement. `has_type` if it follows the body of a struct, as in `} name;`."""
+    """Yield what to hide of one statement. It `has_type` if it follows the body of a struct, as in `} name;`."""
     words: list[_Token] = []  # Candidates for the type and the name.
-    tag, primitive, at = b"", False, 0
+    tag = b""
+    primitive = False
+    at = 0
     while at < len(tokens):
         token = tokens[at]
-        text, following = token.text, [after.text for after in tokens[at + 1 : at + 3]]
+        text = token.text
+        following = [after.text for after in tokens[at + 1 : at + 3]]
         at += 1
         if b":" in following and (text in _LABELS or (token.is_macro and not (tag or words or token.arguments))):
             colon = at + following.index(b":")
@@ -203,7 +210,8 @@ def _noise(code: bytes, tokens: list[_Token], closer: bytes, has_type: bool, own
             break
         elif text == b"::" and words and words[-1].end == token.start:
             # One name, and no macro whatever its parts look like.
-            at += following[:1] == [b"~"]
+            if following[:1] == [b"~"]:
+                at += 1
             if at < len(tokens):
                 is_constructor = words[-1].text == tokens[at].text
                 owner = _NAME if is_constructor else owner
@@ -253,7 +261,7 @@ def _noise(code: bytes, tokens: list[_Token], closer: bytes, has_type: bool, own
 
 
 def _is_reserved_name(token: _Token, before: _Token, following: list[bytes]) -> bool:
-    """In `int __flush(void) LOCKED`, the name is spelled like a compiler's macro."""
+    """Tell whether a function's name is spelled like a compiler's macro, as in `int __flush(void) LOCKED`."""
     is_last = not following or not following[0][:1].isalpha() or _MACRO.fullmatch(following[0]) is not None
     return bool(token.arguments) and is_last and not before.is_macro and _RESERVED.fullmatch(token.text) is not None
 
@@ -263,7 +271,7 @@ def _macros(tokens: list[_Token]) -> Iterator[Span]:
 
 
 def _around_call(code: bytes, call: _Token, closer: bytes) -> Iterator[Span]:
-    """A macro call that is all of a declaration, or all of a function's head."""
+    """Yield what to hide of a macro call that is all of a declaration, or all of a function's head."""
     if _WRAPPED_FUNCTION.fullmatch(code, call.arguments, call.end):  # `UNUSED(static int f(void))`
         yield from ((call.start, call.arguments + 1), (call.end - 1, call.end))
     elif closer == b";":
@@ -275,7 +283,7 @@ def _around_call(code: bytes, call: _Token, closer: bytes) -> Iterator[Span]:
 
 
 def _is_lone_call(code: bytes, words: list[_Token], owner: bytes) -> bool:
-    """`static DEFINE_LOCK(x);`. Outside classes, where it is no constructor, also `module_init(x);`."""
+    """Recognize `static DEFINE_LOCK(x);`, and outside classes, where it is no constructor, `module_init(x);`."""
     if len(words) != 1 or not (call := words[0]).arguments or call.text in (owner, _NAME):
         return False
     is_macro = call.is_macro or not (owner or call.text.startswith(b"operator"))
@@ -283,7 +291,7 @@ def _is_lone_call(code: bytes, words: list[_Token], owner: bytes) -> bool:
 
 
 def _only_calls(words: list[_Token], owner: bytes) -> bool:
-    """`REGISTER(x);` declares nothing that can be named, unlike `DWORD SIZE;`."""
+    """Recognize `REGISTER(x);`, which declares nothing that can be named, unlike `DWORD SIZE;`."""
     if not all(word.is_macro and word.text != owner for word in words):
         return False
     return len(words) == 1 or (bool(words) and bool(words[-1].arguments))

@@ -29,7 +29,7 @@ def prepare(source: bytes) -> bytes:
 
 
 def prepare_c(source: bytes) -> bytes:
-    """C's grammar reads `TEST(Suite, name) {` only with one name in the parentheses, so `$` joins the two."""
+    """Prepare C, whose grammar reads `TEST(Suite, name) {` only with one name. So `$` joins the two."""
     return _TWO_NAMES.sub(lambda head: head[1] + b"$" * len(head[2]), b"\n" + prepare(source))[1:]
 
 
@@ -39,7 +39,7 @@ def stray_defines(source: bytes) -> bytes:
 
 @functools.lru_cache(maxsize=1)
 def without_prose(source: bytes) -> bytes:
-    """Comments are blank, and literals empty."""
+    """Blank the comments, and empty the literals."""
     return _COMMENT_OR_LITERAL.sub(_emptied, source)
 
 
@@ -75,7 +75,7 @@ def _continued(text: bytes) -> bytes:
 
 
 def _bare_define(text: bytes) -> bytes:
-    """A macro's name, and a filler that ends where its value does."""
+    """Reduce a `#define` to the macro's name, and a filler that ends where its value does."""
     head = _DEFINE_HEAD.match(text)
     if head is None:
         return blank(text)

@@ -1,7 +1,7 @@
 import re
 
 from satori.extract.code import CodeExtractor
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.c.directives import blank, read_directives
 from satori.languages.csharp.reader import CSharpReader
 
@@ -30,7 +30,7 @@ _COMMENT_OR_LITERAL = re.compile(
 
 
 def _prepare(source: bytes) -> bytes:
-    """The grammar reads `#if` only around whole members, and people put it anywhere."""
+    """Hide the preprocessor's lines. The grammar reads `#if` only around whole members, and people put it anywhere."""
     if not _CONDITIONAL.search(source):
         return source
     prepared = bytearray(source)
@@ -39,7 +39,7 @@ def _prepare(source: bytes) -> bytes:
     return bytes(prepared)
 
 
-def _refine(definition: Definition) -> Definition:
+def _refine(definition: DefinitionMatch) -> DefinitionMatch:
     node = definition.node
     if node.type == "field_declaration":
         modifiers = {child.text for child in node.children if child.type == "modifier"}

@@ -1,7 +1,7 @@
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.lexers import SLASH_COMMENT, PatternLexer
 from satori.extract.digests.rules import DigestRules
-from satori.extract.directives import DirectivePattern, Extent
+from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits
 from satori.languages.lazy import lazy
@@ -22,5 +22,5 @@ LANGUAGE = Language(
         optional_semicolons=False,
         tuples=("record_literal",),
     ),
-    directives=(DirectivePattern(Extent.EVERY_SYMBOL, rb"^//[ \t]*+(@dart[ \t]*+=.*)"),),
+    directives=(DirectivePattern(AppliesTo.EVERY_SYMBOL, rb"^//[ \t]*+(@dart[ \t]*+=.*)"),),
 )

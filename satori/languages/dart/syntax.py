@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from satori.extract.code import CodeExtractor
 from satori.extract.plain import PlainReader
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
 
 _MAX_HEADING = 16  # Nodes before a name, such as `external const a.B<C>?`.
 _COMMENTS = frozenset(("comment", "documentation_comment"))
@@ -20,11 +20,11 @@ _UNKNOWN_SYNTAX = re.compile(
 
 
 def _prepare(source: bytes) -> bytes:
-    """The grammar knows no library without a name, abstract field or labelled loop."""
+    """Hide what the grammar does not know: a library without a name, an abstract field and a loop's label."""
     return _UNKNOWN_SYNTAX.sub(lambda found: b" " * len(found[0]), source)
 
 
-def _refine(definition: Definition) -> Definition:
+def _refine(definition: DefinitionMatch) -> DefinitionMatch:
     if definition.kind not in ("function", "constant", "field"):
         return definition
     whole = definition.node
@@ -44,7 +44,7 @@ def _refine(definition: Definition) -> Definition:
 
 
 def _start_of(node: Node) -> Node:
-    """At the top of a file, no node holds a name together with its modifiers and type."""
+    """Find a definition's first node. At the top of a file, none holds a name with its modifiers and type."""
     for _ in range(_MAX_HEADING):
         if (before := node.prev_sibling) is None or before.type not in _HEADING:
             break

@@ -1,4 +1,4 @@
-"""The parts of a macro call, which is what every definition is."""
+"""Takes apart a macro call, which is what every definition in Elixir is."""
 
 from tree_sitter import Node
 
@@ -6,14 +6,14 @@ from satori.extract.parsing import text_of
 
 
 def unguarded(head: Node) -> Node:
-    """`f(x)` of `f(x) when a`, and of `f(x) :: t`."""
+    """Return the `f(x)` of `f(x) when a`, or of `f(x) :: t`."""
     while head.type == "binary_operator" and head.children[1].type in ("when", "::"):
         head = head.children[0]
     return head
 
 
 def name_in(head: Node) -> Node | None:
-    """None where a macro computes it."""
+    """Return the name in a function's head, or None where a macro computes it."""
     if head.type.endswith("_operator"):
         return head.child_by_field_name("operator")
     name = head.children[0] if head.type == "call" else head

@@ -2,10 +2,10 @@ import re
 
 from tree_sitter import Node
 
-from satori.extract.clauses import join_clauses
 from satori.extract.code import CodeExtractor
+from satori.extract.outline import join_clauses
 from satori.extract.parsing import text_of
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.elixir.forms import arguments_of, form_of, name_in, option, unguarded
 from satori.languages.elixir.reader import ElixirReader
 
@@ -20,7 +20,7 @@ _RESERVED = _DESCRIBING | frozenset(
 _MODULE_PATH = re.compile(r"\w++(?:\.\w++)*+")
 
 
-def _refine(definition: Definition) -> Definition | None:
+def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     node = definition.node
     if definition.kind == "constant":
         return None if definition.name in _RESERVED else definition
@@ -42,8 +42,8 @@ def _refine(definition: Definition) -> Definition | None:
     return definition
 
 
-def _module(definition: Definition) -> Definition | None:
-    """An implementation is named as the compiler names it: the protocol, then the type."""
+def _module(definition: DefinitionMatch) -> DefinitionMatch | None:
+    """Name a module. An implementation is named as the compiler names it: the protocol, then the type."""
     path = definition.name.removeprefix("__MODULE__.")
     if not _MODULE_PATH.fullmatch(path):
         return None
@@ -63,7 +63,7 @@ def _body(call: Node) -> Node | None:
 
 
 def _attribute(node: Node) -> str:
-    """`doc` for `@doc "Text"`. A component's `attr` and `slot` describe it as `@doc` does."""
+    """Return `doc` for `@doc "Text"`, and so on. A component's `attr` and `slot` describe it as `@doc` does."""
     if node.type == "call":
         return "doc" if form_of(node) in ("attr", "slot") else ""
     is_set = node.type == "unary_operator" and node.children[0].type == "@" and node.children[-1].type == "call"
@@ -75,7 +75,7 @@ def _prose(attribute: Node) -> Node | None:
     return next((text for text in texts if text.type == "quoted_content"), None)
 
 
-def _take_attributes(definition: Definition) -> None:
+def _take_attributes(definition: DefinitionMatch) -> None:
     before = definition.node
     for _ in range(_MAX_ATTRIBUTES):
         if (found := before.prev_named_sibling) is None:
@@ -89,7 +89,7 @@ def _take_attributes(definition: Definition) -> None:
             break
 
 
-def _name_and_arity(definition: Definition) -> tuple[str, int] | None:
+def _name_and_arity(definition: DefinitionMatch) -> tuple[str, int] | None:
     if (
         definition.kind not in ("function", "macro")
         or definition.node.type != "call"

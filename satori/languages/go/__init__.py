@@ -1,6 +1,6 @@
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.rules import DigestRules
-from satori.extract.directives import DirectivePattern, Extent
+from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.impact import prose
 from satori.graph.language import Language, MentionRules
 from satori.languages.lazy import lazy, lazy_function
@@ -21,12 +21,12 @@ LANGUAGE = Language(
     conventions=Conventions(generated=r"\.pb(?:\.\w+)?\.go", package_docs=r"doc\.go"),
     digests=DigestRules(declaring=(b"const", b"var")),
     directives=(
-        DirectivePattern(Extent.EVERY_SYMBOL, rb"^//(?:go:build| ?\+build) .*"),
-        DirectivePattern(Extent.FILE, rb"^//(?:go:generate|go:debug|sys|sysnb)[ \t].*"),
+        DirectivePattern(AppliesTo.EVERY_SYMBOL, rb"^//(?:go:build| ?\+build) .*"),
+        DirectivePattern(AppliesTo.FILE, rb"^//(?:go:generate|go:debug|sys|sysnb)[ \t].*"),
         DirectivePattern(
-            Extent.NEXT_CODE, rb"^[ \t]*+//(?:go:(?!build |generate |debug )[a-z]|export |extern |line \S+:\d).*"
+            AppliesTo.NEXT_CODE, rb"^[ \t]*+//(?:go:(?!build |generate |debug )[a-z]|export |extern |line \S+:\d).*"
         ),
-        DirectivePattern(Extent.ITS_SYMBOL, rb"^[ \t]++// ?(?i:(?:unordered )?output):.*(?:\n[ \t]*+//.*)*+"),
+        DirectivePattern(AppliesTo.ITS_SYMBOL, rb"^[ \t]++// ?(?i:(?:unordered )?output):.*(?:\n[ \t]*+//.*)*+"),
         lazy_function("go.cgo:preambles"),
     ),
 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from satori.extract.directives import REST_OF_BLOCK, Directive, Extent
+from satori.extract.directives import REST_OF_BLOCK, AppliesTo, Directive
 
 _COMMENTS = re.compile(rb"(?:^[ \t]*+(?://.*+|/\*%b)[ \t]*+\n?)++" % REST_OF_BLOCK, re.M)
 _IMPORT_C = re.compile(rb'[ \t]*+(?:import[ \t]*+(?:\(\s*+)?)?"C"')
@@ -14,4 +14,4 @@ def preambles(text: bytes) -> Iterator[Directive]:
         return
     for comments in _COMMENTS.finditer(text):
         if _IMPORT_C.match(text, comments.end()):
-            yield Directive(comments.start(), b" ".join(comments[0].split()), Extent.FILE)
+            yield Directive(comments.start(), b" ".join(comments[0].split()), AppliesTo.FILE)

@@ -1,7 +1,7 @@
 import re
 
 from satori.extract.code import CodeExtractor
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.go.reader import GoReader
 
 _WORD = re.compile(r"\w+")
@@ -10,7 +10,7 @@ _DECLARATIONS = frozenset(("const_declaration", "var_declaration", "type_declara
 _DIRECTIVE = re.compile(rb"[ \t]*+//(?:[a-z0-9]++:[a-z0-9]|line |extern |export |nolint\b).*")
 
 
-def _refine(definition: Definition) -> Definition | None:
+def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     if definition.name == "_":
         return None
     if receiver := _WORD.search(definition.owner):  # `Ring` in `*Ring[T]` and `(*Ring)`.

@@ -2,12 +2,12 @@ import re
 from collections.abc import Iterator
 
 from satori.extract.conventions import TestRules
-from satori.extract.directives import Directive, DirectivePattern, Extent
+from satori.extract.directives import AppliesTo, Directive, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
 from satori.languages.lazy import lazy
 
-_FILE_PRAGMA = DirectivePattern(Extent.EVERY_SYMBOL, rb"\{-#\s*+((?:LANGUAGE|OPTIONS\w*+)\s[^#]*+)")
+_FILE_PRAGMA = DirectivePattern(AppliesTo.EVERY_SYMBOL, rb"\{-#\s*+((?:LANGUAGE|OPTIONS\w*+)\s[^#]*+)")
 
 
 def _file_pragmas(text: bytes) -> Iterator[Directive]:
@@ -15,7 +15,7 @@ def _file_pragmas(text: bytes) -> Iterator[Directive]:
     for pragma in _FILE_PRAGMA(text):
         if pragma.text.startswith(b"LANGUAGE "):
             for extension in re.findall(rb"\w+", pragma.text)[1:]:
-                yield Directive(pragma.start, extension, pragma.extent)
+                yield Directive(pragma.start, extension, pragma.applies_to)
         else:
             yield pragma
 
@@ -28,6 +28,6 @@ LANGUAGE = Language(
     tests=TestRules(defines=r"import (?:qualified )?Test\."),
     directives=(
         _file_pragmas,
-        DirectivePattern(Extent.NAMED_SYMBOL, rb"^\{-#\s*+((?!LANGUAGE|OPTIONS)(?s:.*?))(?:#-\}|\Z)"),
+        DirectivePattern(AppliesTo.NAMED_SYMBOL, rb"^\{-#\s*+((?!LANGUAGE|OPTIONS)(?s:.*?))(?:#-\}|\Z)"),
     ),
 )

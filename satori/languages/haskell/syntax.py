@@ -3,10 +3,10 @@ import re
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from satori.extract.clauses import join_clauses
 from satori.extract.code import CodeExtractor
+from satori.extract.outline import join_clauses
 from satori.extract.parsing import text_of
-from satori.extract.rules import CommentMarks, Definition, Rules
+from satori.extract.rules import CommentMarks, DefinitionMatch, Rules
 from satori.languages.haskell.reader import HaskellReader, instance_type
 
 _NOT_CODE = frozenset(("comment", "haddock", "cpp", "pragma"))
@@ -25,7 +25,7 @@ _NOISE = re.compile(
 )
 
 
-def _refine(definition: Definition) -> Definition | None:
+def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     node = definition.node
     definition.name = definition.name.strip("()` ")
     definition.end_line = _last_line_of_code(node)
@@ -45,8 +45,8 @@ def _refine(definition: Definition) -> Definition | None:
     return definition
 
 
-def _constructor(definition: Definition) -> Definition | None:
-    """The type stands for a constructor of its own name."""
+def _constructor(definition: DefinitionMatch) -> DefinitionMatch | None:
+    """Refine a data constructor. One that has its type's name is dropped, since the type stands for it."""
     declaration = definition.node.parent
     if declaration is not None and declaration.type.endswith("_constructors"):
         declaration = declaration.parent
@@ -69,18 +69,18 @@ def _is_code(node: Node) -> bool:
 
 
 def _last_line_of_code(node: Node) -> int:
-    """An indented block's node runs on over the comment of the next declaration."""
+    """Find where code ends. An indented block's node runs on over the comment of the next declaration."""
     while code := [part for part in node.children if part.type not in _NOT_CODE and part.end_byte > part.start_byte]:
         node = code[-1]
     return node.end_point[0] + 1
 
 
-def _identity(definition: Definition) -> str | None:
+def _identity(definition: DefinitionMatch) -> str | None:
     return definition.name if definition.node.type in ("signature", "function", "bind", "pattern_synonym") else None
 
 
-def _combine(definitions: list[Definition]) -> list[Definition]:
-    """Whether a local binding is a function may show only in its signature."""
+def _combine(definitions: list[DefinitionMatch]) -> list[DefinitionMatch]:
+    """Join clauses, then drop local values. Whether a local binding is a function may show only in its signature."""
     joined = join_clauses(definitions, _identity)
     return [each for each in joined if each.kind != "constant" or not _is_local(each.node)]
 
@@ -90,11 +90,15 @@ def _is_local(node: Node) -> bool:
 
 
 def _without_prose(source: bytes) -> bytes:
-    """In a literate file, code is behind `>` or between `\\begin{code}` and `\\end{code}`."""
-    lines, in_code = [], False
+    r"""Blank the prose of a literate file. Code is behind `>` or between `\begin{code}` and `\end{code}`."""
+    lines = []
+    in_code = False
     for line in source.split(b"\n"):
         in_code &= not line.startswith(rb"\end{code}")
-        lines.append(line if in_code else b" " + line[1:] if line.startswith(b">") else b" " * len(line))
+        if in_code:
+            lines.append(line)
+        else:
+            lines.append(b" " + line[1:] if line.startswith(b">") else b" " * len(line))
         in_code |= line.startswith(rb"\begin{code}")
     return b"\n".join(lines)
 

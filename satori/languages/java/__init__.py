@@ -1,11 +1,11 @@
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.rules import DigestRules
-from satori.extract.directives import DirectivePattern, Extent
+from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.languages.lazy import lazy
 
-JBANG_LINE = DirectivePattern(Extent.FILE, rb"^//(?:/usr/bin/env|DEPS|JAVA\w*+|KOTLIN|SOURCES|FILES|REPOS) .*")
-USING_LINE = DirectivePattern(Extent.FILE, rb"^//> using .*")
+JBANG_LINE = DirectivePattern(AppliesTo.FILE, rb"^//(?:/usr/bin/env|DEPS|JAVA\w*+|KOTLIN|SOURCES|FILES|REPOS) .*")
+USING_LINE = DirectivePattern(AppliesTo.FILE, rb"^//> using .*")
 
 LANGUAGE = Language(
     name="java",

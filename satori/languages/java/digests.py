@@ -15,7 +15,7 @@ _SIMPLE_STRING = re.compile(rb'"[^\n]*"')
 
 
 def _joined_strings(node: Node, outer: str, text: bytes) -> list[Part]:
-    """`a + "b" + "c"` as `a + "bc"`: where strings cannot be adjacent, that is how a long one is split."""
+    """Read `a + "b" + "c"` as `a + "bc"`. Where strings cannot be adjacent, that is how a long one is split."""
     reversed_parts: list[Node] = []
     while operator_of(node) == "+" and node.child_count > 2:
         node, *rest = node.children

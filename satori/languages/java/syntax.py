@@ -1,9 +1,9 @@
 from satori.extract.code import CodeExtractor
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.java.reader import JavaReader
 
 
-def _refine(definition: Definition) -> Definition:
+def _refine(definition: DefinitionMatch) -> DefinitionMatch:
     if definition.node.type == "field_declaration":
         modifiers = definition.node.child(0)
         if modifiers is not None and {"static", "final"} <= {child.type for child in modifiers.children}:

@@ -1,6 +1,6 @@
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.rules import DigestRules
-from satori.extract.directives import DirectivePattern, Extent
+from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.impact import prose
 from satori.graph.language import Language, MentionRules
 from satori.languages.lazy import lazy
@@ -43,17 +43,17 @@ LANGUAGE = Language(
         rewrites=lazy("javascript.digests:REWRITES"), declaring=(b"export", b"declare", b"const", b"let", b"var")
     ),
     directives=(
-        DirectivePattern(Extent.FILE, rb"^[ \t]*+///[ \t]*+<(?:reference|amd-module|amd-dependency)\b.*"),
-        DirectivePattern(Extent.FILE, rb"(?://|\*)[ \t]*+(@(?:ts-nocheck|ts-check|flow|noflow|refresh reset)\b)"),
-        DirectivePattern(Extent.FILE, rb"^//[#@] source(?:Mapping)?URL=.*"),
-        DirectivePattern(Extent.EVERY_SYMBOL, rb"(?<=[/*\s])@(?:jsx(?:Frag|ImportSource|Runtime)?)[ \t]++[^\s*]++"),
-        DirectivePattern(Extent.EVERY_SYMBOL, rb"(?<=[/*\s])@(?:jest|vitest)-environment[ \t]++[^\s*]++"),
+        DirectivePattern(AppliesTo.FILE, rb"^[ \t]*+///[ \t]*+<(?:reference|amd-module|amd-dependency)\b.*"),
+        DirectivePattern(AppliesTo.FILE, rb"(?://|\*)[ \t]*+(@(?:ts-nocheck|ts-check|flow|noflow|refresh reset)\b)"),
+        DirectivePattern(AppliesTo.FILE, rb"^//[#@] source(?:Mapping)?URL=.*"),
+        DirectivePattern(AppliesTo.EVERY_SYMBOL, rb"(?<=[/*\s])@(?:jsx(?:Frag|ImportSource|Runtime)?)[ \t]++[^\s*]++"),
+        DirectivePattern(AppliesTo.EVERY_SYMBOL, rb"(?<=[/*\s])@(?:jest|vitest)-environment[ \t]++[^\s*]++"),
         DirectivePattern(
-            Extent.NEXT_CODE, rb"/[/*]/?[\s*]*+(@(?:ts-ignore|ts-expect-error|vite-ignore)\b|[@#]__[A-Z_]+__)"
+            AppliesTo.NEXT_CODE, rb"/[/*]/?[\s*]*+(@(?:ts-ignore|ts-expect-error|vite-ignore)\b|[@#]__[A-Z_]+__)"
         ),
         DirectivePattern(
-            Extent.NEXT_CODE, rb"//[ \t]*+((?:@(?:deno|ts|ts-self)-types=|(?:webpack|turbopack)[A-Z]\w*+:).*)"
+            AppliesTo.NEXT_CODE, rb"//[ \t]*+((?:@(?:deno|ts|ts-self)-types=|(?:webpack|turbopack)[A-Z]\w*+:).*)"
         ),
-        DirectivePattern(Extent.NEXT_CODE, rb"/\*\s*+((?:webpack|turbopack)[A-Z]\w*+\s*+:(?s:.*?))(?:\*/|\Z)"),
+        DirectivePattern(AppliesTo.NEXT_CODE, rb"/\*\s*+((?:webpack|turbopack)[A-Z]\w*+\s*+:(?s:.*?))(?:\*/|\Z)"),
     ),
 )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from satori.extract.parsing import text_of
-from satori.extract.rules import Definition
+from satori.extract.rules import DefinitionMatch
 from satori.languages.javascript.expressions import (
     FUNCTIONS,
     MAX_CLIMB,
@@ -33,13 +33,13 @@ _NAMES_ITS_VALUE = frozenset(
 _DEFINED_ELSEWHERE = frozenset(("identifier", "member_expression", "unary_expression", "undefined"))
 
 
-def refine(definition: Definition) -> Definition | None:
+def refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     definition.name = key_name(definition.name_node)
     return _BY_NODE.get(definition.node.type, _declaration)(definition)
 
 
-def _take_kind(definition: Definition, field: str) -> Node | None:
-    """If the value in `field` is a function or a class, the definition becomes one, and that value is returned."""
+def _take_kind(definition: DefinitionMatch, field: str) -> Node | None:
+    """Make the definition a function or a class if the value in `field` is one, and then return that value."""
     value = definition.node.child_by_field_name(field)
     if value is None or ((value := unwrapped(value)).type not in FUNCTIONS and value.type != "class"):
         return None
@@ -48,18 +48,18 @@ def _take_kind(definition: Definition, field: str) -> Node | None:
     return value
 
 
-def _take_own_name(definition: Definition, value: Node) -> None:
-    """What a module exports as a whole is `default`, unless it has a name."""
+def _take_own_name(definition: DefinitionMatch, value: Node) -> None:
+    """Name what a module exports as a whole. It is `default`, unless it has a name."""
     name = value.child_by_field_name("name")
     definition.name = "default" if name is None else text_of(name)
 
 
-def _declaration(definition: Definition) -> Definition:
+def _declaration(definition: DefinitionMatch) -> DefinitionMatch:
     definition.node = statement_of(definition.node)
     return definition
 
 
-def _variable(definition: Definition) -> Definition | None:
+def _variable(definition: DefinitionMatch) -> DefinitionMatch | None:
     node = definition.node
     if _take_kind(definition, "value") is None and (
         not at_module_level(node) or is_import(node.child_by_field_name("value"))
@@ -68,7 +68,7 @@ def _variable(definition: Definition) -> Definition | None:
     return _declaration(definition)
 
 
-def _assignment(definition: Definition) -> Definition | None:
+def _assignment(definition: DefinitionMatch) -> DefinitionMatch | None:
     node = definition.node
     value = _take_kind(definition, "right")
     if value is None:
@@ -98,19 +98,19 @@ def _assignment(definition: Definition) -> Definition | None:
     return definition
 
 
-def _default_export(definition: Definition) -> Definition | None:
+def _default_export(definition: DefinitionMatch) -> DefinitionMatch | None:
     if (value := _take_kind(definition, "value")) is None:
         return None
     _take_own_name(definition, value)
     return definition
 
 
-def _field(definition: Definition) -> Definition:
+def _field(definition: DefinitionMatch) -> DefinitionMatch:
     _take_kind(definition, "value")
     return definition
 
 
-def _member(definition: Definition) -> Definition:
+def _member(definition: DefinitionMatch) -> DefinitionMatch:
     literal = definition.node.parent
     if literal is None or literal.type != "object":
         return definition
@@ -122,12 +122,12 @@ def _member(definition: Definition) -> Definition:
     return definition
 
 
-def _named_expression(definition: Definition) -> Definition | None:
+def _named_expression(definition: DefinitionMatch) -> DefinitionMatch | None:
     outer = holder(definition.node)
     return None if outer is None or outer.type in _NAMES_ITS_VALUE else definition
 
 
-_BY_NODE: dict[str, Callable[[Definition], Definition | None]] = {
+_BY_NODE: dict[str, Callable[[DefinitionMatch], DefinitionMatch | None]] = {
     "variable_declarator": _variable,
     "assignment_expression": _assignment,
     "augmented_assignment_expression": _assignment,

@@ -1,4 +1,4 @@
-"""The script blocks of a single-file component, as Vue and Svelte write them."""
+"""Finds the script blocks of a single-file component, as Vue and Svelte write them."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ _BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 def blocks(source: bytes) -> Iterator[tuple[bool, int, int]]:
-    """Whether it is code, and where it starts and ends, for each comment and the inside of each script and style."""
+    """Yield whether it is code, its start and its end, for each comment and the inside of each script and style."""
     at = 0
     while found := _OPENING.search(source, at):
         at = found.end()

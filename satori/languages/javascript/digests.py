@@ -37,7 +37,7 @@ def _string(node: Node, outer: str, text: bytes) -> list[Part]:
 
 
 def _parentheses(node: Node, outer: str, text: bytes) -> list[Part]:
-    """`(a?.b).c` may throw where `a?.b.c` does not, though the two nest alike."""
+    """Drop parentheses, unless they end an optional chain: `(a?.b).c` may throw where `a?.b.c` does not."""
     ends_chain = outer in _ACCESSES and any(
         child.type in ("optional_chain", "?.") for inner in content_of(node) for child in inner.children
     )
@@ -53,7 +53,7 @@ def _bare_key(node: Node, outer: str, text: bytes) -> list[Part]:
 
 
 def _logical_chain(node: Node, outer: str, text: bytes) -> list[Part]:
-    """`a && (b && c)` as `a && b && c`."""
+    """Read `a && (b && c)` as `a && b && c`."""
     if (operator := operator_of(node)) not in _ASSOCIATIVE:
         return [*node.children]
     parts: list[Part] = []
@@ -70,7 +70,7 @@ def _logical_chain(node: Node, outer: str, text: bytes) -> list[Part]:
 
 
 def _jsx_children(node: Node, outer: str, text: bytes) -> list[Part]:
-    """Text as it renders: white space at its edge is nothing if it holds a line's end, and `{" "}` is a space."""
+    """Read text as it renders. White space at its edge is nothing if it ends a line, and `{" "}` is a space."""
     parts: list[Part] = []
     pieces: list[bytes] = []
     start = done = node.start_byte

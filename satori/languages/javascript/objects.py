@@ -10,7 +10,7 @@ _COPIES_MEMBERS = frozenset((b"assign", b"extend"))
 
 
 def owner_of(literal: Node) -> list[str]:
-    """The names between the enclosing definition and the literal's members.
+    """Return the names between the enclosing definition and a literal's members.
 
     The options that a function passes to a call are not the call's result, so they take no name from its variable.
     """
@@ -36,14 +36,14 @@ def owner_of(literal: Node) -> list[str]:
 
 
 def exported_value(assignment: Node) -> bool:
-    """`exports.a = ...` as a statement of the file."""
+    """Tell whether an assignment is `exports.a = ...` as a statement of the file."""
     target = assignment.child_by_field_name("left")
     receiver = None if target is None else target.child_by_field_name("object")
     return receiver is not None and receiver.text in (b"exports", b"module.exports") and at_module_level(assignment)
 
 
 def _copied_to(arguments: Node) -> list[str] | None:
-    """What the statement `Object.assign(A.prototype, {...})` or `A.extend({...})` adds members to."""
+    """Return what the statement `Object.assign(A.prototype, {...})` or `A.extend({...})` adds members to."""
     call = arguments.parent
     callee = None if call is None else call.child_by_field_name("function")
     member = None if callee is None else callee.child_by_field_name("property")
@@ -55,7 +55,7 @@ def _copied_to(arguments: Node) -> list[str] | None:
 
 
 def _names_from(outer: Node) -> list[str] | None:
-    """Empty where the holder is a symbol itself: nesting supplies its name."""
+    """Return the names that a literal takes from its holder. A symbol gives none, since nesting supplies its name."""
     if outer.type == "variable_declarator":
         return [] if at_module_level(outer) else path_of(outer.child_by_field_name("name"))
     if outer.type == "assignment_expression":

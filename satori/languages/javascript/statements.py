@@ -1,4 +1,4 @@
-"""Where a definition stands among statements. Shared with TypeScript."""
+"""Finds where a definition stands among statements. Shared with TypeScript."""
 
 from tree_sitter import Node
 
@@ -8,7 +8,7 @@ _NAMESPACES = frozenset(("internal_module", "module", "ambient_declaration"))
 
 
 def statement_of(node: Node) -> Node:
-    """With its `export`, `declare` and `const`. Of several variables in one declaration, each stands for itself."""
+    """Widen a node to its `export`, `declare` and `const`. Of several variables declared at once, each stays apart."""
     while (parent := node.parent) is not None and (
         parent.type in _PREFIXES or (parent.type in _DECLARATIONS and parent.named_child_count == 1)
     ):
@@ -17,7 +17,7 @@ def statement_of(node: Node) -> Node:
 
 
 def at_module_level(node: Node) -> bool:
-    """Whether a variable or an expression is a statement of the file or of a namespace."""
+    """Tell whether a variable or an expression is a statement of the file or of a namespace."""
     parent = node.parent
     while parent is not None and (parent.type in _PREFIXES or parent.type in _DECLARATIONS):
         parent = parent.parent

@@ -3,7 +3,7 @@ from tree_sitter import Node
 from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
 from satori.extract.plain import PlainReader
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
 
 _BODIES = frozenset(("class_body", "enum_class_body", "function_body", "{"))
 _CLASS_BODIES = frozenset(("class_body", "enum_class_body"))
@@ -13,7 +13,7 @@ _ACCESSORS = frozenset(("getter", "setter"))
 _AROUND_A_TYPE = frozenset(("receiver_type", "nullable_type", "parenthesized_type"))
 
 
-def _refine(definition: Definition) -> Definition:
+def _refine(definition: DefinitionMatch) -> DefinitionMatch:
     node = definition.node
     definition.name = definition.name.strip("`")
     definition.body = next((child for child in node.children if child.type in _BODIES), None)
@@ -44,7 +44,7 @@ def _type_parameters(declaration: Node) -> set[str]:
     return {text_of(part) for part in parts if part.type == "type_identifier"}
 
 
-def _refine_property(definition: Definition) -> None:
+def _refine_property(definition: DefinitionMatch) -> None:
     node = definition.node
     holder = node.parent and node.parent.parent
     if definition.owner:

@@ -2,7 +2,7 @@ import re
 
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.rules import DigestRules
-from satori.extract.directives import DirectivePattern, Extent
+from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
 from satori.languages.lazy import lazy
@@ -24,5 +24,5 @@ LANGUAGE = Language(
     tests=TestRules(names=r".*_test|test_.*", folders="test|spec", defines=r"(?:describe|it)\s*\("),
     conventions=Conventions(programs=r"main\.lua", fronts=r"init\.lua"),
     digests=DigestRules(either_quote=("string",)),
-    directives=(DirectivePattern(Extent.FILE, rb"^--![a-z].*"),),
+    directives=(DirectivePattern(AppliesTo.FILE, rb"^--![a-z].*"),),
 )

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
-from satori.extract.rules import CommentMarks, Definition, Rules
+from satori.extract.rules import CommentMarks, DefinitionMatch, Rules
 from satori.languages.lua.reader import LuaReader
 
 _MAX_TARGETS = 32  # Pairing a name with its value reads the whole statement.
@@ -17,8 +17,8 @@ _MARKS = CommentMarks(
 )
 
 
-def _refine(definition: Definition) -> Definition | None:
-    node, function = definition.node, definition.node
+def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
+    node = function = definition.node
     if node.type == "field":
         definition.name = definition.name.strip("\"'")
         function = node.child_by_field_name("value") or node
@@ -35,8 +35,8 @@ def _refine(definition: Definition) -> Definition | None:
     return definition
 
 
-def _split_path(definition: Definition) -> bool:
-    """`a.b:c` and `a.b["c"]` are `c` of `a.b`. False for a computed key."""
+def _split_path(definition: DefinitionMatch) -> bool:
+    """Split `a.b:c` or `a.b["c"]` into the owner `a.b` and the name `c`. Return False for a computed key."""
     if keyed := _STRING_KEY.fullmatch(definition.name):
         owner, definition.name = keyed.groups()
     elif _PATH.fullmatch(definition.name):
@@ -47,7 +47,7 @@ def _split_path(definition: Definition) -> bool:
     return True
 
 
-def _value_of(definition: Definition) -> Node | None:
+def _value_of(definition: DefinitionMatch) -> Node | None:
     targets, values = definition.node.children[0], definition.node.children[-1]
     if max(targets.named_child_count, values.named_child_count) > _MAX_TARGETS:
         return None
@@ -55,8 +55,8 @@ def _value_of(definition: Definition) -> Node | None:
     return next((value for target, value in pairs if target == definition.name_node), None)
 
 
-def _variable(definition: Definition, value: Node) -> Definition | None:
-    """Imports and short names for other things define nothing. In a block, a table only lends its name."""
+def _variable(definition: DefinitionMatch, value: Node) -> DefinitionMatch | None:
+    """Refine a variable. Imports and aliases define nothing, and in a block a table only lends its name."""
     block = definition.node.parent
     if block is not None and block.type == "variable_declaration":
         block = block.parent
@@ -66,8 +66,8 @@ def _variable(definition: Definition, value: Node) -> Definition | None:
     return None if value.type in _ALIASES or _IMPORT.match(value.text or b"") else definition
 
 
-def _classify_tables(definitions: list[Definition]) -> list[Definition]:
-    """A table is a class if a function of it takes `self`, and a module if it has other functions."""
+def _classify_tables(definitions: list[DefinitionMatch]) -> list[DefinitionMatch]:
+    """Make a table a class if a function of it takes `self`, and a module if it has other functions."""
     kinds: dict[str, str] = {}
     for definition in definitions:
         if definition.kind == "function" and ":" in text_of(definition.name_node):

@@ -15,17 +15,21 @@ _EMPHASIS = re.compile(rb"(?<![^\W_])[*_]++(?=\S)|(?<=[^\s*_])[*_]++(?![^\W_])")
 
 
 def lex(text: bytes, start: int, end: int) -> Iterator[Token]:
-    """Words, however they are wrapped. Fenced code keeps its lines and their nesting."""
-    fence, quoted = b"", 0
+    """Yield the words, however they are wrapped. Fenced code keeps its lines and their nesting."""
+    fence = b""
+    quoted = 0  # How deep in block quotes the last line was.
     columns: list[int] = []
     for line in INDENTED_LINE.finditer(text, start, end):
         at, content = line.start(), line[2].rstrip()
         if fence and content.startswith(fence) and not content.strip(fence[:1]):
-            fence, words = b"", [b"```"]
+            fence = b""
+            words = [b"```"]
         elif fence:
             words = [depth_mark(columns, len(line[1].expandtabs())), content]
         elif opening := _FENCE.match(content):
-            fence, columns, words = opening[0], [], [b"```", *content[opening.end() :].split()]
+            fence = opening[0]
+            columns = []
+            words = [b"```", *content[opening.end() :].split()]
         else:
             bare = _QUOTE_MARKS.sub(b"", content, count=1)
             was_quoted, quoted = quoted, content.count(b">", 0, len(content) - len(bare))

@@ -1,4 +1,4 @@
-"""Sections by heading. A scan of the lines finds them; the grammar is slower, and crashes on deep nesting."""
+"""Finds sections by heading, in a scan of the lines. The grammar is slower, and crashes on deep nesting."""
 
 import re
 from collections.abc import Iterator
@@ -14,14 +14,14 @@ _PARAGRAPH = re.compile(rb" {0,3}(?![-*+>|<#]|\d+[.)] )\S")
 
 
 def _front_matter(lines: list[bytes]) -> int:
-    """How many lines it has. A rule at the top of a page has a blank line below it, and opens none."""
+    """Count the lines of the front matter. A rule at the top of a page has a blank line below it, and opens none."""
     if len(lines) < 2 or (marker := lines[0].rstrip()) not in (b"---", b"+++") or not lines[1].strip():
         return 0
     return next((number for number, line in enumerate(lines[1:], 2) if line.rstrip() == marker), 0)
 
 
 def _headings(lines: list[bytes]) -> Iterator[tuple[int, int, bytes]]:
-    """Line, level and title of each heading outside front matter, code fences and HTML comments."""
+    """Yield the line, level and title of each heading outside front matter, code fences and HTML comments."""
     front_matter = _front_matter(lines)
     fence = paragraph = b""
     in_comment = False

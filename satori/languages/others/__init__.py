@@ -6,7 +6,7 @@ from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.lexers import BLOCK_COMMENT, HASH_COMMENT, MARKUP_COMMENT, SLASH_COMMENT, PatternLexer
 from satori.extract.digests.rules import DigestRules
 from satori.extract.digests.tokens import Lexer
-from satori.extract.directives import REST_OF_BLOCK, DirectivePattern, Extent
+from satori.extract.directives import REST_OF_BLOCK, AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.languages import bash, csharp, java, javascript, python, swift, vue
 from satori.languages.lazy import lazy_function
@@ -21,7 +21,7 @@ _PROSE = lazy_function("markdown.lexer:lex")
 _TEMPLATE = lazy_function("others.web:lex_template")
 _TESTBENCHES = TestRules(names=r"tb_.*|.*_tb", folders="test|tb|testbench")
 _SYNTHESIS_PRAGMA = DirectivePattern(
-    Extent.NEXT_CODE, rb"(?://|/\*|--)[ \t]*+(?:synthesis|synopsys|pragma|verilator) [^*\n]*+"
+    AppliesTo.NEXT_CODE, rb"(?://|/\*|--)[ \t]*+(?:synthesis|synopsys|pragma|verilator) [^*\n]*+"
 )
 
 
@@ -34,7 +34,7 @@ LANGUAGES = (
         "erlang",
         PatternLexer(rb"(?<!\$)%[^\n]*+"),
         tests=TestRules(names=r".*_(?:SUITE|tests)"),
-        directives=(DirectivePattern(Extent.FILE, rb"^%%!.*"),),
+        directives=(DirectivePattern(AppliesTo.FILE, rb"^%%!.*"),),
     ),
     _language("ocaml", PatternLexer(rb"\(\*.*?(?:\*\)|\Z)"), tests=TestRules(names=r"test_.*|.*_test")),
     _language("fsharp", PatternLexer(rb"//[^\n]*+", nests_by_indentation=True), tests=csharp.LANGUAGE.tests),
@@ -46,8 +46,8 @@ LANGUAGES = (
         PatternLexer(_LISP_COMMENT),
         tests=TestRules(names=r".*-tests?", folders="test|t"),
         directives=(
-            DirectivePattern(Extent.FILE, rb"\A;.*?(lexical-binding: *+\w++)"),
-            DirectivePattern(Extent.FILE, rb"^;;;###autoload.*"),
+            DirectivePattern(AppliesTo.FILE, rb"\A;.*?(lexical-binding: *+\w++)"),
+            DirectivePattern(AppliesTo.FILE, rb"^;;;###autoload.*"),
         ),
     ),
     _language("objc", _SLASHES, tests=swift.LANGUAGE.tests),
@@ -58,7 +58,7 @@ LANGUAGES = (
         tests=TestRules(names=r"test[-_].*", folders="test|testthat|tinytest"),
         directives=(
             DirectivePattern(
-                Extent.FILE, rb"^#['*][ \t]*+(@(?:export|import\w*+|useDynLib|get|post|put|delete|filter)\b.*)"
+                AppliesTo.FILE, rb"^#['*][ \t]*+(@(?:export|import\w*+|useDynLib|get|post|put|delete|filter)\b.*)"
             ),
         ),
     ),
@@ -87,7 +87,7 @@ LANGUAGES = (
         "html",
         _TEMPLATE,
         directives=(
-            DirectivePattern(Extent.FILE, rb"<!--(?:\[if |#[a-z]| ?/?ko\b)(?s:.*?)(?:-->|\Z)"),
+            DirectivePattern(AppliesTo.FILE, rb"<!--(?:\[if |#[a-z]| ?/?ko\b)(?s:.*?)(?:-->|\Z)"),
             lazy_function("others.web:selectors_in_style_elements"),
         ),
     ),
@@ -95,7 +95,7 @@ LANGUAGES = (
         "css",
         PatternLexer(rb"(?<![:(])//[^\n]*+|" + BLOCK_COMMENT, OPTIONAL_IN_CSS, either_quote=True),
         directives=(
-            DirectivePattern(Extent.NEXT_CODE, rb"/\*!?[ \t]*+(?:rtl:|autoprefixer[: ]|purgecss )" + REST_OF_BLOCK),
+            DirectivePattern(AppliesTo.NEXT_CODE, rb"/\*!?[ \t]*+(?:rtl:|autoprefixer[: ]|purgecss )" + REST_OF_BLOCK),
             lazy_function("others.web:descendant_selectors"),
         ),
     ),
@@ -108,7 +108,9 @@ LANGUAGES = (
     _language("text", _PROSE),
     _language("json", PatternLexer(SLASH_COMMENT, either_quote=True)),
     _language(
-        "yaml", lazy_function("others.yaml:lex"), directives=(DirectivePattern(Extent.FILE, rb"\A#cloud-config|#@.*"),)
+        "yaml",
+        lazy_function("others.yaml:lex"),
+        directives=(DirectivePattern(AppliesTo.FILE, rb"\A#cloud-config|#@.*"),),
     ),
     _language("toml", _HASHES),
     _language("ini", PatternLexer(rb"^[ \t]*+[#;][^\n]*+")),
@@ -120,14 +122,14 @@ LANGUAGES = (
         "powershell",
         _HASHES,
         tests=TestRules(names=r".*\.[Tt]ests"),
-        directives=(DirectivePattern(Extent.FILE, rb"^(?i:#requires) +-.*"),),
+        directives=(DirectivePattern(AppliesTo.FILE, rb"^(?i:#requires) +-.*"),),
     ),
     _language("awk", _HASHES),
     _language(
         "dockerfile",
         _HASHES,
         conventions=Conventions(manifests=(Manifest("Dockerfile", entry_line=r"(?:ENTRYPOINT|CMD) "),)),
-        directives=(DirectivePattern(Extent.FILE, rb"^#[ \t]*+((?i:syntax|escape|check)[ \t]*+=.*)"),),
+        directives=(DirectivePattern(AppliesTo.FILE, rb"^#[ \t]*+((?i:syntax|escape|check)[ \t]*+=.*)"),),
     ),
     _language("make", PatternLexer(HASH_COMMENT, nests_by_indentation=True)),
     _language("cmake", _HASHES),
@@ -143,9 +145,9 @@ LANGUAGES = (
         "sql",
         PatternLexer(_DASH_COMMENT),
         directives=(
-            DirectivePattern(Extent.NEXT_CODE, rb"/\*(?:\+|M?!)" + REST_OF_BLOCK + rb"|--\+.*"),
+            DirectivePattern(AppliesTo.NEXT_CODE, rb"/\*(?:\+|M?!)" + REST_OF_BLOCK + rb"|--\+.*"),
             DirectivePattern(
-                Extent.NEXT_CODE, rb"^--[ \t]*+(?:\+goose |\+migrate |migrate:|changeset |rollback |name: \w++ :).*"
+                AppliesTo.NEXT_CODE, rb"^--[ \t]*+(?:\+goose |\+migrate |migrate:|changeset |rollback |name: \w++ :).*"
             ),
         ),
     ),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from satori.extract.digests.lexers import BLOCK_COMMENT, MARKUP_COMMENT, WORD
 from satori.extract.digests.tokens import STRING, Token
-from satori.extract.directives import REST_OF_BLOCK, Directive, Extent
+from satori.extract.directives import REST_OF_BLOCK, AppliesTo, Directive
 from satori.languages.others import OPTIONAL_IN_CSS
 
 # In a template most quotes hold code or are apostrophes. Only the value of a plain attribute is a string.
@@ -46,4 +46,4 @@ def descendant_selectors(css: bytes, start: int = 0) -> Iterator[Directive]:
         parts = _DESCENDANT.split(selector)
         if len(parts) > 1 and not selector.startswith(b"@"):
             spelled = b" ".join(b"".join(part.split()) for part in parts)
-            yield Directive(start, b"%d %b" % (number, spelled), Extent.FILE)
+            yield Directive(start, b"%d %b" % (number, spelled), AppliesTo.FILE)

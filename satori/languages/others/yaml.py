@@ -19,13 +19,16 @@ _FOLD = re.compile(rb"(?<![ \t])[ \t]*+\n\s*+")
 
 
 def lex(text: bytes, start: int, end: int) -> Iterator[Token]:
-    """Each key and list item has its depth. Lines that only continue a value have none."""
+    """Yield the tokens, with a depth for each key and list item. Lines that only continue a value have none."""
     columns: list[int] = []
-    done, line_start, brackets, previous = start, start, 0, b""
+    done = line_start = start
+    brackets = 0
+    previous = b""
     while found := _TOKEN.search(text, done, end):
         at, kind, word = found.start(), found.lastgroup, found[0]
         newline = text.rfind(b"\n", done, at)
-        line_start, done = max(line_start, newline + 1), found.end()
+        line_start = max(line_start, newline + 1)
+        done = found.end()
         if kind in ("comment", "trailing"):
             continue
         is_entry = not brackets and (newline >= 0 or previous in (b"", b"-")) and _ENTRY.match(text, at, end)
@@ -33,7 +36,7 @@ def lex(text: bytes, start: int, end: int) -> Iterator[Token]:
             # A list may stand in its key's column or to the right of it.
             yield at, at, depth_mark(columns, 2 * (at - line_start) + (word == b"-"))
         if word in (b"]", b"}"):
-            brackets -= bool(brackets)
+            brackets = max(0, brackets - 1)
         elif not (is_entry or brackets or previous in (b"", b":", b"-", b"---") or previous[0] in b"!&"):
             # Within a plain value, quotes and brackets are only characters.
             word, done = (word[:1], at + 1) if kind else (word, done)
@@ -51,7 +54,7 @@ def lex(text: bytes, start: int, end: int) -> Iterator[Token]:
 
 
 def _block(text: bytes, start: int, end: int, column: int) -> tuple[bytes, int]:
-    """The lines that are right of `column`, without their common indentation, and where they end."""
+    """Return the lines that are right of `column`, without their common indentation, and where they end."""
     lines: list[bytes] = []
     for line in INDENTED_LINE.finditer(text, start, end):
         if len(line[1]) <= column:

@@ -1,6 +1,6 @@
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.rules import DigestRules
-from satori.extract.directives import DirectivePattern, Extent
+from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
 from satori.languages.lazy import lazy
@@ -19,10 +19,10 @@ LANGUAGE = Language(
     digests=DigestRules(either_quote=("string", "encapsed_string"), optional_semicolons=False),
     directives=(
         DirectivePattern(
-            Extent.ITS_SYMBOL, rb"\*[ \t]*+(@[A-Z][\w\\]*+(?:\((?:[^()]|\([^()]{0,2000}+\)){0,2000}+\))?)"
+            AppliesTo.ITS_SYMBOL, rb"\*[ \t]*+(@[A-Z][\w\\]*+(?:\((?:[^()]|\([^()]{0,2000}+\)){0,2000}+\))?)"
         ),
         DirectivePattern(
-            Extent.ITS_SYMBOL, rb"\*[ \t]*+(@(?:test|before|after)\b|@(?:dataProvider|depends)[ \t]++[\w:\\]++)"
+            AppliesTo.ITS_SYMBOL, rb"\*[ \t]*+(@(?:test|before|after)\b|@(?:dataProvider|depends)[ \t]++[\w:\\]++)"
         ),
     ),
 )

@@ -1,9 +1,9 @@
 from satori.extract.code import CodeExtractor
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.php.reader import PhpReader
 
 
-def _refine(definition: Definition) -> Definition:
+def _refine(definition: DefinitionMatch) -> DefinitionMatch:
     definition.hoisted = definition.node.type == "property_promotion_parameter"
     return definition
 

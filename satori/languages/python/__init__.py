@@ -4,13 +4,13 @@ import re
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.lexers import HASH_COMMENT, PatternLexer
 from satori.extract.digests.rules import DigestRules
-from satori.extract.directives import DirectivePattern, Extent
+from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.impact import prose
 from satori.graph.language import Language, MentionRules
 from satori.languages.lazy import lazy
 
-ENCODING_LINE = DirectivePattern(Extent.FILE, rb"\A(?:#.*\n)?#.*?(coding[:=][ \t]*+[\w.-]++)")
-CYTHON_OPTIONS = DirectivePattern(Extent.EVERY_SYMBOL, rb"^#[ \t]*+((?:cython|distutils):.*)")
+ENCODING_LINE = DirectivePattern(AppliesTo.FILE, rb"\A(?:#.*\n)?#.*?(coding[:=][ \t]*+[\w.-]++)")
+CYTHON_OPTIONS = DirectivePattern(AppliesTo.EVERY_SYMBOL, rb"^#[ \t]*+((?:cython|distutils):.*)")
 _DOCSTRING = r'''(?:[ \t]*+(?:#.*+)?\n)*+r?("""|\'\'\')((?s:.*?))(?:\1|\Z)'''
 
 
@@ -81,5 +81,9 @@ LANGUAGE = Language(
             "case_clause",
         ),
     ),
-    directives=(ENCODING_LINE, CYTHON_OPTIONS, DirectivePattern(Extent.FILE, rb"^# /// [\w-]++$(?:\n#(?! ///$).*)*+")),
+    directives=(
+        ENCODING_LINE,
+        CYTHON_OPTIONS,
+        DirectivePattern(AppliesTo.FILE, rb"^# /// [\w-]++$(?:\n#(?! ///$).*)*+"),
+    ),
 )

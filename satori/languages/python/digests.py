@@ -26,16 +26,18 @@ _STATEMENT_LISTS = frozenset(("module", "block", "expression_statement"))
 
 
 def _string(node: Node, outer: str, text: bytes) -> list[Part]:
-    """The value of a string or of adjacent ones. One that is a whole statement is a docstring: only its words count."""
+    """Spell the value of a string or of adjacent ones. In a docstring, only the words count."""
     strings = [node] if node.type == "string" else [each for each in node.children if not each.is_extra]
     if node.has_error:
         return verbatim(node, outer, text)
     parts: list[Part] = []
     pieces: list[bytes] = []
-    done, prefixes = node.start_byte, b""
+    done = node.start_byte
+    prefixes = b""
     for string in strings:
         opening, *inside, _ = string.children
-        prefixes += (prefix := text[opening.start_byte : opening.end_byte].lower())
+        prefix = text[opening.start_byte : opening.end_byte].lower()
+        prefixes += prefix
         at = opening.end_byte
         for hole in inside:
             if hole.type == "interpolation":
@@ -44,7 +46,8 @@ def _string(node: Node, outer: str, text: bytes) -> list[Part]:
                 pieces = []
                 done = at = hole.end_byte
         pieces.append(_string_value(text[at : string.end_byte - len(prefix.lstrip(b"bfrtu"))], prefix))
-    value, kind = b"".join(pieces), bytes(letter for letter in b"bft" if letter in prefixes)
+    value = b"".join(pieces)
+    kind = bytes(letter for letter in b"bft" if letter in prefixes)
     if outer in _STATEMENT_LISTS and not kind:
         value = b" ".join(value.split())
     return [*parts, (done, node.end_byte, kind + STRING + value)]
@@ -66,7 +69,7 @@ def _escaped_character(character: bytes) -> bytes:
 
 
 def _interpolation(node: Node, outer: str, text: bytes) -> list[Part]:
-    """`f"{x = }"` prints its own text."""
+    """Keep the spacing of `f"{x = }"`, which prints its own text."""
     children = node.children
     return verbatim(node, outer, text) if any(each.type == "=" for each in children) else [*children]
 
@@ -80,7 +83,7 @@ def _arguments(node: Node, outer: str, text: bytes) -> list[Part]:
 
 
 def _subscript(node: Node, outer: str, text: bytes) -> list[Part]:
-    """`x[(a, b)]` as `x[a, b]`. In an annotation the grammar has other nodes for the same thing."""
+    """Read `x[(a, b)]` as `x[a, b]`. In an annotation the grammar has other nodes for the same thing."""
     first, *rest = node.children
     if rest and rest[-1].type == "type_parameter":
         rest[-1:] = rest[-1].children
@@ -90,7 +93,7 @@ def _subscript(node: Node, outer: str, text: bytes) -> list[Part]:
 
 
 def _if_chain(node: Node, outer: str, text: bytes) -> list[Part]:
-    """An `else` that holds only an `if` as `elif`."""
+    """Read an `else` that holds only an `if` as `elif`."""
     parts: list[Part] = []
     pending = node.children[::-1]
     while pending:
@@ -106,7 +109,7 @@ def _if_chain(node: Node, outer: str, text: bytes) -> list[Part]:
 
 
 def _except_clause(node: Node, outer: str, text: bytes) -> list[Part]:
-    """`except (A, B):` as `except A, B:`."""
+    """Read `except (A, B):` as `except A, B:`."""
     parts = (part for child in node.children for part in _items(child))
     return [dropped(part) if isinstance(part, Node) and part.type == "," else part for part in parts]
 
@@ -117,7 +120,7 @@ def _items(node: Node) -> list[Part]:
 
 
 def _operation(node: Node, outer: str, text: bytes) -> list[Part]:
-    """The grammar reads `a ^ b & c` as `(a ^ b) & c`, so there the parentheses must stay."""
+    """Keep the parentheses of `(a ^ b) & c`, since the grammar nests `a ^ b & c` in the same way."""
     if (operator := operator_of(node)) != "&":
         return _union(node, outer, text) if operator == "|" else [*node.children]
     parts: list[Part] = []
@@ -128,7 +131,7 @@ def _operation(node: Node, outer: str, text: bytes) -> list[Part]:
 
 
 def _union(node: Node, outer: str, text: bytes) -> list[Part]:
-    """`a | b | c` as one group. The grammar nests it to the left, but to the right in some annotations."""
+    """Read `a | b | c` as one group. The grammar nests it to the left, but to the right in some annotations."""
     parts: list[Part] = []
     pending: list[Part] = [*reversed(node.children)]
     is_leftmost = True

@@ -1,9 +1,9 @@
 from satori.extract.code import CodeExtractor
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.python.reader import PythonReader
 
 
-def _refine(definition: Definition) -> Definition:
+def _refine(definition: DefinitionMatch) -> DefinitionMatch:
     body = definition.body
     if body is None or body.type != "block":
         return definition

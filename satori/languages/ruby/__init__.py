@@ -3,7 +3,7 @@ import re
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.lexers import HASH_COMMENT, PatternLexer
 from satori.extract.digests.rules import DigestRules
-from satori.extract.directives import DirectivePattern, Extent
+from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
 from satori.languages import python
@@ -30,8 +30,8 @@ LANGUAGE = Language(
     directives=(
         python.ENCODING_LINE,
         DirectivePattern(
-            Extent.EVERY_SYMBOL, rb"^#.*?((?i:frozen[_-]string[_-]literal|shareable[_-]constant[_-]value): *+\w++)"
+            AppliesTo.EVERY_SYMBOL, rb"^#.*?((?i:frozen[_-]string[_-]literal|shareable[_-]constant[_-]value): *+\w++)"
         ),
-        DirectivePattern(Extent.FILE, rb"^#[ \t]*+((?:warn_indent|typed): *+\w++)"),
+        DirectivePattern(AppliesTo.FILE, rb"^#[ \t]*+((?:warn_indent|typed): *+\w++)"),
     ),
 )

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
 from satori.extract.plain import PlainReader
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
 
 # Finding a parent starts from the root, so an unbounded climb is quadratic on generated code.
 _MAX_CLIMB = 16
@@ -23,7 +23,7 @@ _MAKERS = {
 _CONSTANT_PATH = re.compile(r"(?:::)?[A-Z]\w*(?:::\w+)*")
 
 
-def _refine(definition: Definition) -> Definition | None:
+def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     node, name = definition.node, definition.name_node
     definition.name = definition.name.removeprefix(":")
     if name.type == "global_variable":
@@ -45,7 +45,7 @@ def _refine(definition: Definition) -> Definition | None:
 
 
 def _owner(node: Node, receiver: Node | None) -> str:
-    """Inside `class A`, `def A.b` is `def self.b`, and `A::B` is `B`."""
+    """Name a definition's owner. Inside `class A`, `def A.b` is `def self.b`, and `A::B` is `B`."""
     owner = _dotted(receiver)
     return "" if not owner or owner.rpartition(".")[2] == _enclosing_namespace(node) else owner
 
@@ -61,7 +61,7 @@ def _enclosing_namespace(node: Node) -> str:
 
 
 def _dotted(path: Node | None) -> str:
-    """`A::B` as `A.B`; empty for `self` or any other expression."""
+    """Spell `A::B` as `A.B`. Return "" for `self` or any other expression."""
     text = "" if path is None else text_of(path)
     return text.removeprefix("::").replace("::", ".") if _CONSTANT_PATH.fullmatch(text) else ""
 

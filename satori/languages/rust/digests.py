@@ -19,12 +19,12 @@ _JUMPS = frozenset(("return_expression", "break_expression", "continue_expressio
 
 
 def _string(node: Node, outer: str, text: bytes) -> list[Part]:
-    """In Rust a backslash takes the line's end and the indentation after it."""
+    """Join a continued string. A backslash takes the line's end and the indentation after it."""
     return [(node.start_byte, node.end_byte, STRING + _CONTINUATION.sub(rb"\1", text[node.start_byte : node.end_byte]))]
 
 
 def _block(node: Node, outer: str, text: bytes) -> list[Part]:
-    """An arm or a closure has braces around its one expression only if that is long."""
+    """Drop the braces around the one expression of an arm or a closure, which has them only if that is long."""
     content = content_of(node)
     if outer in ("match_arm", "closure_expression") and len(content) == 1:
         last = content[0].children[-1:]

@@ -15,7 +15,7 @@ _POINTER = re.compile(r"(?:[&*](?:mut |const )?|dyn )+")
 
 
 def spelled(node: Node | None, depth: int = 0) -> str:
-    """Spells a type as rustfmt would, without paths, lifetimes and type arguments."""
+    """Spell a type as rustfmt would, without paths, lifetimes and type arguments."""
     if node is None or depth > _MAX_DEPTH:
         return "_"
 
@@ -58,7 +58,7 @@ def spelled(node: Node | None, depth: int = 0) -> str:
 
 
 def adopt_into_pointees(symbols: list[Symbol]) -> None:
-    """Makes the items of `&Foo`, `*const Foo` and `dyn Foo` children of `Foo`, where the file defines that."""
+    """Make the items of `&Foo`, `*const Foo` and `dyn Foo` children of `Foo`, where the file defines that."""
     types = {symbol.qualified: at for at, symbol in enumerate(symbols) if symbol.kind in ("class", "interface", "type")}
     for symbol in symbols:
         owner = symbol.qualified[: -len(symbol.name) - 1]

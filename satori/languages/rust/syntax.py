@@ -1,10 +1,10 @@
 from satori.extract.code import CodeExtractor
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.rust.impl_names import adopt_into_pointees, spelled
 from satori.languages.rust.reader import RustReader
 
 
-def _refine(definition: Definition) -> Definition | None:
+def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     if definition.kind == "scope":
         definition.name = spelled(definition.name_node)
         return definition

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
 from satori.extract.plain import PlainReader
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
 
 _VALUES = frozenset(("val_definition", "var_definition", "val_declaration", "var_declaration"))
 _TEMPLATES = frozenset(("template_body", "with_template_body", "enum_body"))
@@ -15,7 +15,7 @@ _NAMELESS = frozenset(("tuple_type", "named_tuple_type", "function_type", "infix
 _TYPE_NAME = re.compile(r"\w++(?!\.)")
 
 
-def _refine(definition: Definition) -> Definition | None:
+def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     node = definition.node
     definition.name = definition.name.strip("`")
     definition.end_line = _last_line_of_code(node)
@@ -38,7 +38,7 @@ def _refine(definition: Definition) -> Definition | None:
 
 
 def _extended_type(written: Node) -> str:
-    """A type with no name of its own, such as a tuple or a function, is spelled out."""
+    """Name the type of an extension. One with no name of its own, such as a tuple or a function, is spelled out."""
     while written.type == "tuple_type" and written.named_child_count == 1:
         written = written.named_children[0]
     text = text_of(written)
@@ -48,7 +48,7 @@ def _extended_type(written: Node) -> str:
 
 
 def _last_line_of_code(node: Node) -> int:
-    """An indented block's node runs on to the next statement, over blank lines and that statement's comment."""
+    """Find where code ends. An indented block's node runs on over blank lines and the next statement's comment."""
     if (marker := node.next_sibling) is not None and marker.type == "end":  # `end name` is outside the node.
         return marker.start_point[0] + 1
     text = (node.text or b"").rstrip()
@@ -67,7 +67,7 @@ def _in_anonymous_class(node: Node) -> bool:
     return block is not None and block.parent is not None and block.parent.type == "instance_expression"
 
 
-def _value(definition: Definition) -> Definition | None:
+def _value(definition: DefinitionMatch) -> DefinitionMatch | None:
     block = definition.node.parent
     if block is None or (block.type not in _TEMPLATES and block.parent is not None):
         return None

@@ -1,7 +1,7 @@
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.lexers import SLASH_COMMENT, PatternLexer
 from satori.extract.digests.rules import DigestRules
-from satori.extract.directives import DirectivePattern, Extent
+from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import PRIVATE_KEYWORD, Habits
 from satori.languages.lazy import lazy
@@ -17,5 +17,5 @@ LANGUAGE = Language(
     ),
     conventions=Conventions(generated=r"\.pb(?:\.\w+)?\.swift", programs=r"main\.swift"),
     digests=DigestRules(lexer=PatternLexer(SLASH_COMMENT)),
-    directives=(DirectivePattern(Extent.EVERY_SYMBOL, rb"^//[ \t]*+(swift-tools-version.*)"),),
+    directives=(DirectivePattern(AppliesTo.EVERY_SYMBOL, rb"^//[ \t]*+(swift-tools-version.*)"),),
 )

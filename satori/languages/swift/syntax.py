@@ -2,7 +2,7 @@ import re
 
 from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.swift.reader import SwiftReader
 
 _MAX_PARTS = 16  # Of a declaration of one name. Reading a longer one for each of its names would be quadratic.
@@ -19,12 +19,12 @@ _RAW_NAME = re.compile(rb"(?<=func `)[^`\n]{1,200}+(?=`)")
 
 
 def _prepare(source: bytes) -> bytes:
-    """The grammar knows neither `#if` among members nor Swift 6. A name of several words gets underscores."""
+    """Hide `#if` and Swift 6's syntax from the grammar, and join a name of several words with underscores."""
     source = _UNKNOWN_SYNTAX.sub(lambda found: b" " * len(found[0]), source)
     return _RAW_NAME.sub(lambda found: re.sub(rb"[^\w\x80-\xff]", b"_", found[0]), source)
 
 
-def _refine(definition: Definition) -> Definition | None:
+def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     node = definition.node
     definition.name = definition.name.strip("`")
     if definition.kind == "scope":
@@ -40,8 +40,8 @@ def _refine(definition: Definition) -> Definition | None:
     return definition
 
 
-def _property(definition: Definition) -> Definition | None:
-    """One that holds code, as a view's `body` does, is a function."""
+def _property(definition: DefinitionMatch) -> DefinitionMatch | None:
+    """Refine a property. One that holds code, as a view's `body` does, is a function."""
     node, block = definition.node, definition.node.parent
     value = node.child(node.child_count - 1) if node.child_count <= _MAX_PARTS else None
     if definition.name == "_" or block is None:

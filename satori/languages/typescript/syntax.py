@@ -1,18 +1,35 @@
+import re
+
 from tree_sitter import Node
 
 from satori.extract.code import CodeExtractor
-from satori.extract.rules import Definition, Rules
+from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.javascript import bindings
 from satori.languages.javascript.expressions import MAX_CLIMB
 from satori.languages.javascript.reading.reader import TypeScriptReader
-from satori.languages.typescript.prepare import prepare
 
 _QUERIES = ("javascript/definitions.scm", "typescript/definitions.scm", "javascript/uses.scm", "typescript/uses.scm")
 _DECLARES_MEMBERS = frozenset(("interface_body", "class_body", "type_alias_declaration"))
 _PART_OF_A_TYPE = frozenset(("object_type", "intersection_type", "parenthesized_type"))
+# A line that ends a type, any comments, and an indented line that starts with `<T`.
+_UNENDED = re.compile(rb"[\w>\])][ \t\r]*+\n(?:[ \t]*+(?://|/?\*)[^\n]*+\n|[ \t\r]*+\n){0,40}+([ \t])[ \t]*+<[A-Z]")
+_INDENTED_BRACKET = re.compile(rb"\n[ \t]++<[A-Z]")
 
 
-def _refine(definition: Definition) -> Definition | None:
+def _prepare(source: bytes) -> bytes:
+    """End the member before a generic call signature, which the grammar would take for its type arguments."""
+    if not _INDENTED_BRACKET.search(source):
+        return source
+    prepared = bytearray(source)
+    for found in _UNENDED.finditer(source):
+        start = source.rfind(b"\n", 0, found.start()) + 1
+        line = source[start : found.start() + 1].strip()
+        if not line.endswith((b"=>", b"return")) and not line.startswith((b"//", b"*", b"/*")):
+            prepared[found.start(1)] = ord(";")
+    return bytes(prepared)
+
+
+def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     if definition.node.type in ("required_parameter", "optional_parameter"):
         definition.hoisted = True
         return definition
@@ -25,7 +42,7 @@ def _refine(definition: Definition) -> Definition | None:
 
 
 def _in_named_type(member: Node) -> bool:
-    """The members of an inline type, such as a parameter's, are not symbols."""
+    """Tell whether a member is a symbol. Those of an inline type, such as a parameter's, are not."""
     outer = member.parent
     for _ in range(MAX_CLIMB):
         if outer is None or outer.type not in _PART_OF_A_TYPE:
@@ -34,6 +51,6 @@ def _in_named_type(member: Node) -> bool:
     return outer is not None and outer.type in _DECLARES_MEMBERS
 
 
-RULES = Rules("typescript", _QUERIES, TypeScriptReader, prepare=prepare, refine=_refine)
+RULES = Rules("typescript", _QUERIES, TypeScriptReader, prepare=_prepare, refine=_refine)
 TSX_RULES = Rules("tsx", (*_QUERIES, "javascript/jsx.scm"), TypeScriptReader, refine=_refine)
 EXTRACTOR = CodeExtractor(RULES, dialects={".tsx": TSX_RULES})
