@@ -7,11 +7,11 @@ from satori.launcher.variables import is_session_variable
 MAX_MESSAGE_BYTES = 1 << 20
 
 
-def hello(command_line: bool) -> dict[str, object]:
+def hello(frontend: str) -> dict[str, object]:
     """The first line. Settings belong to the session, not to whoever started the host."""
     try:
         cwd = os.getcwd()
     except OSError:
         cwd = ""
     env = {name: value for name, value in os.environ.items() if is_session_variable(name)}
-    return {"cwd": cwd, "env": env, "command_line": command_line}
+    return {"cwd": cwd, "env": env, "frontend": frontend}

@@ -28,7 +28,7 @@ class Link:
         """`deliver` gets the host's own notifications and requests, from any thread."""
         self._opening: list[Message] = []
         self._deliver = deliver
-        self._hello = encode(hello(command_line=False))
+        self._hello = encode(hello("mcp"))
         self._lock = threading.RLock()
         self._socket: _socket.socket | None = None
         self._opened = False

@@ -1,10 +1,12 @@
 """A host's library and tools inside the test's process, with real workers. It ticks only when it is told to."""
 
 from harness import Client, until
+from msgspec.structs import replace
 
-from satori.tools.call import Decision
-from satori.tools.dispatch import dispatch
-from satori.tools.session import Hello, Session, Shared
+from satori.api.actor import Decision
+from satori.api.workspace import Workspace
+from satori.frontends.dispatch import dispatch
+from satori.frontends.session import Hello, agent_session
 
 
 class LocalClient(Client):
@@ -19,6 +21,10 @@ class LocalClient(Client):
             answer = dispatch(self.session, tool, arguments, lambda _: None, decision=decision)
         return answer.text
 
+    def waits(self, **seconds):
+        """Change how long its calls wait for an index."""
+        self.session.role = replace(self.session.role, **seconds)
+
     def index_with_consent(self):
         """Indexes its workspace, with a user who agrees when asked."""
         self.user_agrees = True
@@ -29,18 +35,18 @@ class LocalClient(Client):
 
     @property
     def repository(self):
-        return self.session.library.loaded(self.session.cwd, self.session.vector_config)
+        return self.session.workspace.library.loaded(self.session.folders.main, self.session.settings.vector_config)
 
 
 class LocalHost:
     def __init__(self, workers):
-        self._shared, self._clients = Shared(), []
-        self.library = self._shared.library
+        self._workspace, self._clients = Workspace(), []
+        self.library = self._workspace.library
         self.library.workers = workers
 
-    def client(self, root, **env):
+    def client(self, root, open_session=agent_session, **env):
         hello = Hello(str(root), {"SATORI_EMBEDDING_PROVIDER": "none", "HF_HUB_OFFLINE": "1"} | env)
-        self._clients.append(LocalClient(Session(hello, self._shared)))
+        self._clients.append(LocalClient(open_session(self._workspace, hello)))
         return self._clients[-1]
 
     def rest(self):
@@ -61,6 +67,6 @@ class LocalHost:
         """As if it were killed: what is not committed is lost."""
         while self._clients:
             client = self._clients.pop()
-            self.library.close_notes(client.session.cwd, client.session.vector_config)
+            self.library.close_notes(client.session.folders.main, client.session.settings.vector_config)
             if repository := client.repository:
                 repository.close()

@@ -8,6 +8,9 @@ from contextlib import contextmanager
 
 from harness import TIMEOUT, git, write
 
+from satori.api.workspace import Workspace
+from satori.frontends.dispatch import dispatch
+from satori.frontends.session import Hello, person_session
 from satori.index import catalog
 from satori.index.workers import Workers
 from satori.models.variables import Variables
@@ -16,8 +19,6 @@ from satori.store.generations import Generations
 from satori.store.manifest import Part, damaged_files
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
-from satori.tools.dispatch import dispatch
-from satori.tools.session import Hello, Session, Shared
 
 FILES = {
     "a.py": "def fly():\n    purchase(automobile)\n",
@@ -42,7 +43,7 @@ class Host:
 
     def __init__(self, env, workers=None):
         self.env, self.workers, self.vector_config = env, workers or Workers(), vector_config_from(Variables(env), "/")
-        self._shared, self._roots = None, set()
+        self._workspace, self._roots = None, set()
         self.stop()
 
     def call(self, root, tool, /, **arguments):
@@ -52,7 +53,7 @@ class Host:
             assert time.monotonic() < deadline, "it never happened"
 
         self._roots.add(str(root))
-        session = Session(Hello(str(root), self.env, command_line=True), self._shared)
+        session = person_session(self._workspace, Hello(str(root), self.env))
         return json.loads(dispatch(session, tool, {"format": "json"} | arguments, report).text)
 
     def manage(self, root, action):
@@ -65,7 +66,7 @@ class Host:
         return {query: self.search(root, query)["results"][0]["symbolId"] for query in QUERIES}
 
     def tick(self):
-        self._shared.tick()
+        self._workspace.tick()
 
     def folder(self, root):
         return catalog.index_folder(str(root), self.vector_config)
@@ -73,10 +74,10 @@ class Host:
     def stop(self):
         """The next call is a new host's first."""
         while self._roots:
-            if repository := self._shared.library.loaded(self._roots.pop(), self.vector_config):
+            if repository := self._workspace.library.loaded(self._roots.pop(), self.vector_config):
                 repository.close()
-        self._shared = Shared()
-        self._shared.library.workers = self.workers
+        self._workspace = Workspace()
+        self._workspace.library.workers = self.workers
 
 
 def new_repository(root, files=FILES):

@@ -7,9 +7,9 @@ from typing import Any
 
 import anyio
 
-from satori.tools.call import Decision
-from satori.tools.dispatch import Abandoned, Answer, dispatch
-from satori.tools.session import Session
+from satori.api.actor import Cancelled, Decision
+from satori.frontends.dispatch import Answer, dispatch
+from satori.frontends.session import Session
 
 MAX_CALLS = 256  # At once. Most are threads that wait for an index; further calls queue.
 
@@ -22,16 +22,16 @@ async def run_call(
     session: Session, tool: str, arguments: dict[str, Any], tell: Tell, decision: Decision | None = None
 ) -> Answer:
     """`tell` gets each report of progress. If this is cancelled, so is a rerank, or a wait for an index."""
-    abandoned = threading.Event()
+    cancelled = threading.Event()
 
     def report(progress: dict[str, object]) -> None:
-        if abandoned.is_set():
-            raise Abandoned
+        if cancelled.is_set():
+            raise Cancelled
         with suppress(Exception):
             anyio.from_thread.run(tell, progress)
 
     try:
-        call = (session, tool, arguments, report, abandoned, decision)
+        call = (session, tool, arguments, report, cancelled, decision)
         return await anyio.to_thread.run_sync(dispatch, *call, abandon_on_cancel=True, limiter=_calls)
     finally:
-        abandoned.set()
+        cancelled.set()

@@ -95,8 +95,8 @@ def main(detached: bool, only_as: str | None) -> int:
         from satori.frontends.mcp.sdk import trim_imports
 
         trim_imports()
+        from satori.api.migrations import migrate
         from satori.host.server import serve
-        from satori.tools.migrations import migrate
 
         gc.freeze()
         gc.set_threshold(20_000)

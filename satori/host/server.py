@@ -11,17 +11,18 @@ import anyio
 import msgspec
 from anyio.abc import SocketAttribute, SocketListener, SocketStream
 
+from satori.api.settings import DEFAULT_IDLE_SECONDS, Settings
+from satori.api.workspace import Workspace
 from satori.core.errors import Invalid
 from satori.core.faults import log_fault
 from satori.frontends.cli.server import serve_command
 from satori.frontends.connection import GONE, Connection
 from satori.frontends.mcp.server import serve_session
+from satori.frontends.session import Hello
 from satori.host.capacity import full_message, session_limit
 from satori.host.listener import TERMINATED
 from satori.launcher.endings import TERMINATED_GOODBYE, goodbye
 from satori.launcher.sockets import peer
-from satori.tools.session import Hello, Session, Shared
-from satori.tools.settings import DEFAULT_IDLE_SECONDS
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +33,10 @@ FIRST_SESSION_SECONDS = 10  # The least that a host waits for whoever started it
 class Host:
     def __init__(self, socket_is_ours: Callable[[], bool]) -> None:
         self._socket_is_ours = socket_is_ours
-        self._shared = Shared()
+        self._workspace = Workspace()
         self._connections: set[Connection] = set()
         self._sessions, self._session_limit = 0, session_limit()
-        idle_seconds = _idle_seconds(Session(Hello("", dict(os.environ)), self._shared))
+        idle_seconds = _idle_seconds(Hello("", dict(os.environ)))
         self._leave_at = time.monotonic() + max(idle_seconds, FIRST_SESSION_SECONDS)
         self._reason = ""
 
@@ -59,7 +60,7 @@ class Host:
                 return
             hello = msgspec.json.decode(await connection.receive(), type=Hello)
             if self._sessions < self._session_limit:
-                await self._serve(connection, Session(hello, self._shared))
+                await self._serve(connection, hello)
             else:  # Hanging up frees the descriptor. The client connects again at its next call.
                 await connection.say_goodbye(goodbye("denied", full_message(self._session_limit)))
         except (*GONE, msgspec.DecodeError):
@@ -70,13 +71,14 @@ class Host:
             self._connections.discard(connection)
             await anyio.aclose_forcefully(stream)
 
-    async def _serve(self, connection: Connection, session: Session) -> None:
+    async def _serve(self, connection: Connection, hello: Hello) -> None:
         self._sessions += 1
         try:
-            await (serve_session if session.is_mcp else serve_command)(connection, session)
+            serve_frontend = serve_session if hello.frontend == "mcp" else serve_command
+            await serve_frontend(connection, self._workspace, hello)
         finally:
             self._sessions -= 1
-            self._leave_at = time.monotonic() + _idle_seconds(session)  # Only a session decides this.
+            self._leave_at = time.monotonic() + _idle_seconds(hello)  # Only a session decides this.
 
     async def _until_signalled(self, scope: anyio.CancelScope) -> None:
         with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
@@ -93,22 +95,21 @@ class Host:
             await anyio.sleep(TICK_SECONDS)
             if not self._socket_is_ours():
                 self._reason = "its socket was removed"
-            elif not self._connections and not self._shared.busy and time.monotonic() >= self._leave_at:
+            elif not self._connections and not self._workspace.busy and time.monotonic() >= self._leave_at:
                 self._reason = "idle"
 
     async def _tick(self) -> None:
         while True:
             await anyio.sleep(2 * TICK_SECONDS)
-            self._shared.result_sets.expire()
             try:
-                await anyio.to_thread.run_sync(self._shared.tick, abandon_on_cancel=True)
+                await anyio.to_thread.run_sync(self._workspace.tick, abandon_on_cancel=True)
             except Exception as error:
                 log_fault(log, error)
 
 
-def _idle_seconds(session: Session) -> float:
+def _idle_seconds(hello: Hello) -> float:
     try:
-        return session.settings.idle_seconds()
+        return Settings(hello.env, hello.cwd).idle_seconds()
     except Invalid:  # Its calls say so.
         return DEFAULT_IDLE_SECONDS
 

@@ -18,11 +18,10 @@ from msgspec import Struct
 from satori.core.errors import Denied, Invalid, SatoriError
 from satori.install.processes import stop_all
 from satori.launcher.state import state_root
-from satori.launcher.variables import MEMORY, is_session_variable
+from satori.launcher.variables import MEMORY, WORKSPACE, is_session_variable
 from satori.models.variables import DIMENSION, MODEL, PROVIDER, RERANKER, Variables
 from satori.models.vector_config import vector_config_from
 from satori.search.rerank.settings import settings_from
-from satori.tools.workspace import WORKSPACE
 
 SECONDS = 120
 

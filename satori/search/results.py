@@ -23,18 +23,8 @@ class Result(Struct, array_like=True, gc=False):
     digest: int  # Of its file.
     source: Source | str  # Most results are never shown, so a preview is made only then, unless its chunk is large.
 
-    def fields(self, needles: list[Needle]) -> dict[str, object]:
-        return {
-            "file": self.file,
-            "startLine": self.start_line,
-            "endLine": self.end_line,
-            "symbolId": self.symbol_id,
-            "name": self.name,
-            "kind": self.kind,
-            "language": self.language,
-            "score": self.score,
-            "preview": self.source if isinstance(self.source, str) else preview(self.source, needles),
-        }
+    def preview(self, needles: list[Needle]) -> str:
+        return self.source if isinstance(self.source, str) else preview(self.source, needles)
 
 
 def result_of(snapshot: Snapshot, ranked: Ranked, needles: list[Needle], literals: Literals | None) -> Result:

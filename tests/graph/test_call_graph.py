@@ -7,8 +7,8 @@ import pytest
 from edges import edges_of, spell
 from harness import codes, write
 
+from satori.api import graph as graph_api
 from satori.graph import graph
-from satori.tools import call_graph
 
 FILES = {
     "shop/__init__.py": "",
@@ -193,7 +193,7 @@ def test_chains_and_nesting_of_any_length_answer(client, root):
 
 def test_an_answer_that_ran_out_of_time_says_so_and_is_not_kept(client, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(call_graph, "RESOLVE_SECONDS", -1)
+        patch.setattr(graph_api, "RESOLVE_SECONDS", -1)
         assert codes(client.call("call_graph", symbol=SAVE)) == ["GRAPH_PARTIAL"]
     reply = client.call("call_graph", symbol=SAVE)
     assert (codes(reply), len(reply["edges"])) == ([], 3)

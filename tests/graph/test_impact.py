@@ -5,7 +5,7 @@ import json
 import pytest
 from harness import codes, git, write
 
-from satori.tools import change_impact
+from satori.api import impact
 
 SHOP = {
     "shop/__init__.py": "",
@@ -81,7 +81,7 @@ def check():
 
 @pytest.fixture(autouse=True)
 def _unhurried(monkeypatch):
-    monkeypatch.setattr(change_impact, "FURTHER_SECONDS", 60)
+    monkeypatch.setattr(impact, "FURTHER_SECONDS", 60)
 
 
 @pytest.fixture
@@ -147,7 +147,7 @@ def test_finding_nothing_is_no_proof(client):
 
 
 def test_running_out_of_time_is_said(client, monkeypatch):
-    monkeypatch.setattr(change_impact, "TOTAL_SECONDS", -1)
+    monkeypatch.setattr(impact, "TOTAL_SECONDS", -1)
     assert "Stopped at the limit of size or time" in client.text("change_impact", symbol="price")
 
 

@@ -8,7 +8,6 @@ import pytest
 from harness import git, write
 
 from satori.index import past
-from satori.tools import change_impact
 
 LIB = """\
 import os
@@ -49,7 +48,7 @@ def commit(root):
 
 @pytest.fixture(autouse=True)
 def _unhurried(monkeypatch):
-    monkeypatch.setattr(change_impact, "FURTHER_SECONDS", 60)
+    monkeypatch.setattr("satori.api.impact.FURTHER_SECONDS", 60)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import re
 import pytest
 from harness import git, write
 
-from satori.tools import change_impact
+from satori.api import impact
 
 FILES = {
     "t/a.ts": "export function twice() {}\n",
@@ -50,7 +50,7 @@ def names(entries):
 
 @pytest.fixture
 def root(repository, monkeypatch):
-    monkeypatch.setattr(change_impact, "FURTHER_SECONDS", 60)
+    monkeypatch.setattr(impact, "FURTHER_SECONDS", 60)
     root = repository(FILES)
     git(root, "add", ".")
     git(root, "commit", "-m", "a commit")

@@ -73,7 +73,7 @@ def test_the_warning_fits_in_the_budget_of_a_bundle(host, repository, monkeypatc
 def test_a_bundle_that_runs_out_of_time_says_so(host, repository, monkeypatch):
     client = host.client(repository(FILES))
     with monkeypatch.context() as patch:
-        patch.setattr("satori.tools.get_context.RESOLVE_SECONDS", -1)
+        patch.setattr("satori.api.context.RESOLVE_SECONDS", -1)
         assert "out of time" in lost(client, "get_context", query="persist")
     assert not lost(client, "get_context", query="persist")
 

@@ -73,7 +73,7 @@ def test_a_delta_scores_as_it_would_in_a_fresh_build(host, repository, monkeypat
     later = {"b.py": functions(1, 200), "d.py": "def f1(): dog\n"}
     edited, fresh = host.client(repository(first)), host.client(repository(first | later))
     edited.search("dog")
-    write(edited.session.cwd, later)
+    write(edited.session.folders.main, later)
 
     def scores(client, every):
         client.search("dog")

@@ -58,7 +58,7 @@ def test_nothing_is_sent_before_the_estimate_is_confirmed(host, repository, voya
 
 
 def test_consent_is_for_one_address_and_goes_with_the_index(host, client, voyage):
-    root, elsewhere = client.session.cwd, voyage.url.replace("127.0.0.1", "localhost")
+    root, elsewhere = client.session.folders.main, voyage.url.replace("127.0.0.1", "localhost")
     voyage.requests.clear()
     assert "DENSE_UNAVAILABLE" in codes(
         host.client(root, **voyage.env | {"SATORI_VOYAGE_URL": elsewhere}).search("car")
@@ -69,12 +69,12 @@ def test_consent_is_for_one_address_and_goes_with_the_index(host, client, voyage
 
 
 def test_an_edit_and_a_rebuild_pay_only_for_new_text(host, start_host, client, voyage):
-    root = client.session.cwd
+    root = client.session.folders.main
     write(root, {"garage.py": FILES["garage.py"] + "def bill():\n    return 3\n"})
     until(lambda: ids(client.search("invoice")) == ["garage.py::bill"])
     assert client.call("manage_index", action="reindex")["vectors"] == {"embedded": 3, "total": 3}
 
-    folder = catalog.index_folder(root, client.session.vector_config)
+    folder = catalog.index_folder(root, client.session.settings.vector_config)
     host.rest()
     host.close()
     for text in folder.glob("segments/*/text.bin"):
@@ -84,7 +84,7 @@ def test_an_edit_and_a_rebuild_pay_only_for_new_text(host, start_host, client, v
 
 
 def test_edits_are_found_as_text_while_the_provider_is_down(host, client, voyage):
-    root = client.session.cwd
+    root = client.session.folders.main
     for n in range(4):
         write(root, {f"early{n}.py": f"def early{n}():\n    pass\n"})
         client.call("manage_index", action="sync")
@@ -120,7 +120,7 @@ def test_a_provider_that_hangs_delays_one_search(client, voyage, monkeypatch):
 def test_each_session_asks_with_its_own_key(host, client, voyage):
     def search(key, query):
         voyage.requests.clear()
-        reply = host.client(client.session.cwd, **voyage.env | {"VOYAGEAI_API_KEY": key}).search(query)
+        reply = host.client(client.session.folders.main, **voyage.env | {"VOYAGEAI_API_KEY": key}).search(query)
         return ids(reply), " ".join(each["message"] for each in reply["warnings"]), [key for key, _ in voyage.requests]
 
     found, said, keys = search("pa-wrong", "car")
@@ -131,9 +131,9 @@ def test_each_session_asks_with_its_own_key(host, client, voyage):
 
 
 def test_another_runtimes_index_is_neither_used_nor_touched(host, client, voyage, dense):
-    root = client.session.cwd
+    root = client.session.folders.main
     host.rest()
-    before = identities(folder := catalog.index_folder(root, client.session.vector_config))
+    before = identities(folder := catalog.index_folder(root, client.session.settings.vector_config))
     for change in ({"SATORI_EMBEDDING_MODEL": "voyage-4"}, {"SATORI_EMBEDDING_OUTPUT_DIMENSION": "256"}):
         other = host.client(root, **voyage.env | change)
         reply = other.search("car")
@@ -157,7 +157,7 @@ def test_a_damaged_spool_costs_only_its_damaged_records(host, repository, voyage
 
     voyage.before = out_of_credit
     assert codes(client.index_with_consent()) == ["DENSE_UNAVAILABLE"]
-    (spool,) = catalog.index_folder(client.session.cwd, client.session.vector_config).glob("spool/*")
+    (spool,) = catalog.index_folder(client.session.folders.main, client.session.settings.vector_config).glob("spool/*")
     data = bytearray(spool.read_bytes()[:-1])
     data[100] ^= 1
     spool.write_bytes(data)

@@ -41,10 +41,10 @@ def hold(host, workers, monkeypatch):
 
 
 def test_calls_during_a_short_sync_join_it(host, repository, hold, monkeypatch):
-    monkeypatch.setattr("satori.tools.call.SYNC_SECONDS", TIMEOUT)
     root = repository({"a.py": "def fly_a(): pass\n", "b.py": "def fly_b(): pass\n", "same.py": "x = 1\n"})
     client = host.client(root)
     client.search("fly")
+    client.waits(sync_seconds=TIMEOUT)
     gate, tickets, ask = hold(), [], client.repository.ask
     monkeypatch.setattr(client.repository, "ask", lambda: tickets.append(ticket := ask()) or ticket)
     with ThreadPoolExecutor(4) as threads:
@@ -65,11 +65,11 @@ def test_calls_during_a_short_sync_join_it(host, repository, hold, monkeypatch):
 MANY = {f"m{n}.py": f"def walk_{n}(): pass\n" for n in range(2 * BATCH_FILES)}
 
 
-def test_calls_during_a_long_sync_are_stale_and_get_an_estimate(host, repository, hold, monkeypatch):
+def test_calls_during_a_long_sync_are_stale_and_get_an_estimate(host, repository, hold):
     root = repository({"a.py": "def fly(): pass\n"})
     client = host.client(root)
     generation = client.search("fly")["generation"]
-    monkeypatch.setattr("satori.tools.call.SYNC_SECONDS", 0.05)
+    client.waits(sync_seconds=0.05)
     gate = hold(after=1)
     write(root, MANY | {"a.py": "def fly_high(): pass\n"})
 
@@ -87,9 +87,9 @@ def test_calls_during_a_long_sync_are_stale_and_get_an_estimate(host, repository
     assert ids(client.search("fly")) == ["a.py::fly_high"]
 
 
-def test_calls_during_a_first_build_are_not_ready(host, repository, hold, monkeypatch):
-    monkeypatch.setattr("satori.tools.call.FIRST_BUILD_SECONDS", 0)
+def test_calls_during_a_first_build_are_not_ready(host, repository, hold):
     gate, client = hold(), host.client(repository({"a.py": "def fly(): pass\n"}))
+    client.waits(first_build_seconds=0)
     reply = client.once("search_codebase", query="fly")
     assert reply["status"] == "not_ready" and reply["retryAfterMs"] > 0 and reply["progress"]["total"] == 1
     gate.opened.set()

@@ -94,4 +94,4 @@ def test_a_session_reads_the_file_and_its_paths_start_there(host, repository):
     write(state_root(), {"config.toml": "[embedding]\nmodel = 'model'"})
     client = host.client(root, SATORI_EMBEDDING_PROVIDER="")
     assert ids(client.search("car")) == ["a.py::car"]
-    assert client.session.vector_config.model == str(Path(state_root(), "model"))
+    assert client.session.settings.vector_config.model == str(Path(state_root(), "model"))

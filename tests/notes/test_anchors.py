@@ -5,7 +5,6 @@ import pytest
 from harness import codes, commit_all, write
 
 from satori.launcher.state import state_root
-from satori.tools.memory import access
 
 TOTAL = "shop/cart.py::Cart.total"
 REFORMATTED = """\
@@ -197,14 +196,13 @@ def test_mentions_follow_the_lines_shown_a_move_and_a_deletion(project):
     assert mentioned("read_file", symbol="checkout") == ["checkout"]
 
 
-def test_what_there_was_no_time_to_check_is_unknown_and_not_current(host, repository, monkeypatch):
+def test_what_there_was_no_time_to_check_is_unknown_and_not_current(host, repository):
     agent = host.client(root := repository({"a.py": "def f():\n    return 1\n"}), SATORI_MEMORY="1")
     id = agent.call("write_memory", title="F", text="b", anchors=["f"])["id"]
     write(root, {"a.py": "def f():\n    return 2\n"})
     agent.search("f")
-    agent.session.is_hook = True
-    monkeypatch.setattr(access, "HOOK_SECONDS", 0)
+    agent.waits(notes_seconds=0)
     reply = agent.call("search_memory", id=id)
     assert reply["notes"][0]["anchorState"] == "unknown" and codes(reply) == ["ANCHORS_UNCHECKED"]
-    agent.session.is_hook = False
+    agent.waits(notes_seconds=60)
     assert agent.call("search_memory", id=id)["notes"][0]["anchorState"] == "changed"

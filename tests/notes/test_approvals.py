@@ -5,8 +5,9 @@ import json
 import pytest
 from harness import commit_all, git, outlast_a_clock_tick, until, write
 
+from satori.api.notes import review
+from satori.frontends.session import person_session
 from satori.source.identity import repository_key
-from satori.tools.memory import decide_notes
 
 EDITS = {
     "title": ("title: Use cents", "title: Use floats"),
@@ -159,14 +160,13 @@ def test_the_first_host_carries_over_every_repository_s_approvals(make_project, 
 
 def test_an_edit_during_an_approval_is_not_approved(host, repository, monkeypatch):
     root = repository({".satori/notes/one.md": "---\nsources: a review\n---\nBefore.\n"})
-    person = host.client(root, SATORI_MEMORY="1")
-    person.session.command_line = True
-    change_note = decide_notes.change_note
+    person = host.client(root, person_session, SATORI_MEMORY="1")
+    change_note = review.change_note
 
     def after_a_pull(*arguments):
         edit(root / ".satori/notes/one.md", "Before.", "After.")
         change_note(*arguments)
 
-    monkeypatch.setattr(decide_notes, "change_note", after_a_pull)
+    monkeypatch.setattr(review, "change_note", after_a_pull)
     assert "edited since it was shown" in person.call("decide_notes", action="approve", ids=["one"])["message"]
     assert person.call("search_memory")["notes"] == []

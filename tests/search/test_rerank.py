@@ -12,6 +12,7 @@ import pytest
 from harness import ids, until, write
 from tiny_lateon import FOREVER, POISON
 
+from satori.frontends.dispatch import dispatch
 from satori.graph.graph import graph_of
 from satori.languages import load_language
 from satori.models.variables import Variables
@@ -21,7 +22,6 @@ from satori.search.rerank import stage, worker
 from satori.search.rerank.fusion import fuse, movable
 from satori.search.rerank.packets import packet_of
 from satori.search.rerank.settings import Bounds, settings_from
-from satori.tools.dispatch import dispatch
 
 CHILD = "satori.search.rerank.child"
 COUNT, WANTED = 40, "f05.py::work"
@@ -50,7 +50,7 @@ class Rig:
         self.host, self.root, self.plain = host, root, host.client(root)
         self.env = {"SATORI_RERANKER_PROVIDER": "lateon", "SATORI_LATEON_MODEL_PATH": str(model)}
         self.client = self.session()
-        self.reranker = self.client.session.reranker
+        self.reranker = self.client.session.workspace.reranker
         self.plain.search(QUESTION)
 
     def session(self, **bounds):
@@ -270,7 +270,7 @@ def test_candidates_without_packets_keep_their_places(rig, monkeypatch):
     # An edit that cannot be indexed yet, to the file whose place the model's favourite would take.
     before, lifted = ids(rig.ask(client=rig.plain)), ids(rig.reranked(limit=19)).index(WANTED)
     parsers = [child for child in psutil.Process().children() if child not in children()]
-    monkeypatch.setattr("satori.tools.call.SYNC_SECONDS", 0.05)
+    rig.client.waits(sync_seconds=0.05)
     for parser in parsers:
         parser.suspend()
     try:

@@ -26,7 +26,7 @@ def show(answer: Message, as_json: bool = False) -> int:
 
 def answer_of(tool: str, arguments: Message, is_hook: bool = False) -> Message:
     call = {"tool": tool, "arguments": arguments, "progress": sys.stderr.isatty() and not is_hook}
-    request = encode(hello(command_line=not is_hook) | {"is_hook": is_hook}) + b"\n" + encode(call) + b"\n"
+    request = encode(hello("hook" if is_hook else "command")) + b"\n" + encode(call) + b"\n"
     before = last_termination()
     for _ in range(MAX_ATTEMPTS):
         try:

@@ -6,6 +6,7 @@ import os
 import re
 
 from satori import profiles
+from satori.api.migrations import migrate
 from satori.core.errors import Invalid, NotFound
 from satori.frontends.cli.report import say, show_diffs, show_jobs, tell
 from satori.install import choices, models
@@ -27,7 +28,6 @@ from satori.launcher.state import state_root
 from satori.launcher.variables import MEMORY, ON
 from satori.models.variables import ENVIRONMENT, KEYS, RERANKER, Variables, config_path
 from satori.models.vector_config import credentials_from, vector_config_from
-from satori.tools.migrations import migrate
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:

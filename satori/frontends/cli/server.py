@@ -6,9 +6,10 @@ from typing import Any
 import anyio
 import msgspec
 
+from satori.api.workspace import Workspace
 from satori.frontends.calls import run_call
 from satori.frontends.connection import GONE, Connection
-from satori.tools.session import Session
+from satori.frontends.session import Hello, hook_session, person_session
 
 
 class _Call(msgspec.Struct):
@@ -19,7 +20,8 @@ class _Call(msgspec.Struct):
     progress: bool
 
 
-async def serve_command(connection: Connection, session: Session) -> None:
+async def serve_command(connection: Connection, workspace: Workspace, hello: Hello) -> None:
+    session = hook_session(workspace, hello) if hello.frontend == "hook" else person_session(workspace, hello)
     call = msgspec.json.decode(await connection.receive(), type=_Call)
 
     async def tell(progress: dict[str, object]) -> None:

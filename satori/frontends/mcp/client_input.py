@@ -14,7 +14,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from satori.tools.call import Question
+from satori.api.actor import Question
 
 ROOTS_SECONDS = 2
 CONSENT_SECONDS = 600

@@ -11,17 +11,18 @@ import mcp_types as types
 from mcp.shared.message import SessionMessage
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
 
+from satori.api.workspace import Workspace
 from satori.frontends.mcp.server import make_server
+from satori.frontends.session import Hello, agent_session
 from satori.launcher.handshake import VERSION_KEY
 from satori.launcher.schema import SCHEMA_FILE
 from satori.launcher.variables import MEMORY
-from satori.tools.session import Hello, Session, Shared
 
 
 async def _ask(*requests: tuple[str, dict[str, Any]], memory: str = "0") -> list[dict[str, Any]]:
     to_server, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](16)
     outgoing, replies = anyio.create_memory_object_stream[SessionMessage](16)
-    server, results = make_server(Session(Hello("", {MEMORY: memory}), Shared())), []
+    server, results = make_server(agent_session(Workspace(), Hello("", {MEMORY: memory}))), []
     async with anyio.create_task_group() as tasks, to_server:
         tasks.start_soon(server.run, incoming, outgoing, server.create_initialization_options())
         for method, params in requests:

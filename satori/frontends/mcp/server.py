@@ -12,25 +12,26 @@ from mcp.server.lowlevel import Server
 from mcp.shared.message import SessionMessage
 
 from satori import __version__
+from satori.api.actor import Decision
+from satori.api.workspace import Workspace
 from satori.core.errors import Invalid
+from satori.frontends.arguments import input_schema
 from satori.frontends.calls import run_call
 from satori.frontends.connection import GONE, Connection
+from satori.frontends.dispatch import ERROR_STATUSES
 from satori.frontends.mcp.client_input import ClientInput, InputRequired
+from satori.frontends.session import Hello, Session, agent_session
+from satori.frontends.tools import INSTRUCTIONS, TOOLS, Tool
 from satori.launcher.rpc import malformed_reply
-from satori.tools.arguments import input_schema
-from satori.tools.call import Decision
-from satori.tools.dispatch import ERROR_STATUSES, INSTRUCTIONS, TOOLS
-from satori.tools.session import Session
-from satori.tools.tool import Tool
 
 
 def _offer(session: Session) -> tuple[dict[str, Tool], str]:
     """Its tools and its instructions."""
     with suppress(Invalid):  # Each call says what is wrong with the settings.
         if session.has_memory:
-            from satori.tools.memory import catalog
+            from satori.frontends.note_tools import NOTE_INSTRUCTIONS, NOTE_TOOLS
 
-            return TOOLS | catalog.FOR_AGENTS, INSTRUCTIONS + catalog.INSTRUCTIONS
+            return TOOLS | NOTE_TOOLS, INSTRUCTIONS + NOTE_INSTRUCTIONS
     return TOOLS, INSTRUCTIONS
 
 
@@ -67,7 +68,7 @@ def make_server(session: Session) -> Server[Any]:
         arguments = params.arguments or {}
         try:
             if (folders := await client.folders(context, params)) is not None:
-                session.workspace.offer(folders)
+                session.folders.follow(folders)
             answer = await run_call(session, params.name, arguments, tell)
             if answer.question and (agrees := await client.agrees(context, params, answer.question)) is not None:
                 decision = Decision(answer.question.subject, agrees)
@@ -85,10 +86,10 @@ def make_server(session: Session) -> Server[Any]:
     return server
 
 
-async def serve_session(connection: Connection, session: Session) -> None:
+async def serve_session(connection: Connection, workspace: Workspace, hello: Hello) -> None:
     to_server, requests = anyio.create_memory_object_stream[SessionMessage | Exception](16)
     replies, from_server = anyio.create_memory_object_stream[SessionMessage](16)
-    server = make_server(session)
+    server = make_server(agent_session(workspace, hello))
     async with anyio.create_task_group() as tasks:
         tasks.start_soon(server.run, requests, replies, server.create_initialization_options())
         tasks.start_soon(_write, connection, from_server)

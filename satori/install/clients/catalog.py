@@ -10,10 +10,9 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from satori.launcher.variables import ADDRESSES, ALIASES, CREDENTIALS
+from satori.launcher.variables import ADDRESSES, ALIASES, CREDENTIALS, WORKSPACE
 from satori.models.variables import KEYS
 from satori.search.rerank.settings import Bounds
-from satori.tools.workspace import WORKSPACE
 
 NAME = "satori"  # Our entry's name.
 COMMAND = "LAUNCHER"  # It stands for the launcher's path in an entry.

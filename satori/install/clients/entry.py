@@ -14,7 +14,7 @@ from satori.install.editing import toml
 from satori.install.editing.document import MISSING, Document, Step
 from satori.install.editing.syntax import Key, Refused
 from satori.install.venvs.record import launcher_path
-from satori.tools.workspace import WORKSPACE
+from satori.launcher.variables import WORKSPACE
 
 
 def wanted_entry(client: Client, launcher: str = "") -> dict[str, Any]:

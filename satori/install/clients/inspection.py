@@ -14,7 +14,7 @@ from satori.install.editing.document import MISSING, Document
 from satori.install.editing.editor import Editor
 from satori.install.editing.syntax import Refused
 from satori.install.venvs.record import launcher_path
-from satori.tools.workspace import WORKSPACE
+from satori.launcher.variables import WORKSPACE
 
 _REFERENCE = re.compile(r"\$\{(?:env:)?(\w+)(?::-)?\}|\$(\w+)|\{env:(\w+)\}")
 

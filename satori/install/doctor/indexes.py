@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from satori.core.errors import SatoriError
+from satori.core.wording import count
 from satori.index import catalog
 from satori.index.recovery import PinnedGeneration
 from satori.install.doctor.check import Check, failure, failure_from, megabytes, ok, warning
@@ -18,7 +19,6 @@ from satori.source.config import load_config
 from satori.store.disk import bytes_under
 from satori.store.generations import Generations
 from satori.store.manifest import FORMAT, Manifest, NewerFormat, Part
-from satori.tools.text import count
 
 NAME = "index"
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 
 from satori import __version__
 from satori.core.errors import Denied, SatoriError
+from satori.core.wording import count
 from satori.install.doctor.check import Check, failure, ok, warning
 from satori.install.doctor.sessions import Setup
 from satori.install.trial import Start, try_out
 from satori.install.venvs.record import Venv, current, flaw, launcher_is_sound, launcher_path
 from satori.launcher.managed import read_header
-from satori.tools.text import count
-from satori.tools.workspace import WORKSPACE
+from satori.launcher.variables import WORKSPACE
 
 NAME = "launcher"
 _MEND = "Run `satori install` from a working copy of satori-codemap. Indexes and settings are kept."

@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Mapping
 
+from satori.api.settings import Settings
 from satori.core.errors import Invalid
 from satori.install.clients.catalog import Client
 from satori.install.clients.inspection import Inspection
 from satori.install.trial import Start
 from satori.launcher.variables import CREDENTIALS, is_session_variable
 from satori.models.variables import ENVIRONMENT
-from satori.tools.session import Hello, Session, Shared
 
 ENTRY = "client entry"
 FOLDER = "a local folder"
@@ -28,14 +28,14 @@ class Setup:
         self.start = start
         if any("\0" in name + value or "=" in name for name, value in literal.items()):
             raise Invalid("its entry sets a variable that no process can have: one with a NUL or a `=`. Remove it.")
-        hello = Hello(os.getcwd(), {name: value for name, value in self.env.items() if is_session_variable(name)})
-        session = Session(hello, Shared())
+        passed = {name: value for name, value in self.env.items() if is_session_variable(name)}
+        settings = Settings(passed, os.getcwd())
         self.variables, self.vector_config, self.credentials = (
-            session.variables,
-            session.vector_config,
-            session.credentials,
+            settings.variables,
+            settings.vector_config,
+            settings.credentials,
         )
-        self.reranking, self.has_memory = session.reranking, session.has_memory
+        self.reranking, self.has_memory = settings.reranking, settings.has_memory
 
     def origin(self, name: str) -> str:
         origin = self.variables.origin(name)

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from satori.core.wording import count
 from satori.install.doctor.report import Report
 from satori.install.doctor.table import Table
-from satori.tools.text import count
 
 Rows = tuple[tuple[str, str, str], ...]
 

@@ -1,0 +1,186 @@
+"""Answers a question with source, or maps a repository, within a budget of tokens."""
+
+import functools
+import time
+from collections.abc import Callable
+from typing import Annotated
+
+from msgspec import Meta
+
+from satori.api.access import locate
+from satori.api.actor import Actor, Permission
+from satori.api.edges import warn_of_losses
+from satori.api.ranker import Ranker
+from satori.api.replies import Header, Place, Reply, warning_lines
+from satori.api.requests import MAX_QUERY_CHARS, PathArgument, Request
+from satori.api.search import MAX_RESULTS
+from satori.api.unindexed import is_whole, warn_of_matches
+from satori.api.view import RepoView, View
+from satori.api.workspace import Workspace
+from satori.core.errors import NextCall
+from satori.core.ids import SymbolId
+from satori.core.printable import printable
+from satori.core.wording import count, size_of
+from satori.extract.facts import NO_SYMBOL
+from satori.graph.graph import graph_of
+from satori.languages import load_language
+from satori.search.context.bundle import Bundle, bundle
+from satori.search.context.folders import Folder
+from satori.search.context.items import Item, clipped
+from satori.search.context.overview import overview, survey
+from satori.search.query import Query, parse_query
+from satori.search.ranking import Options, Ranked, Ranking
+
+CHARS_PER_TOKEN = 4
+MIN_TOKENS = 50
+MAX_TOKENS = 100_000
+RESOLVE_SECONDS = 2  # Past this, a bundle goes without further neighbours.
+SURVEY_SECONDS = 10
+
+_TOKENS_PER_RESULT = 100  # How deep a ranking a budget can use.
+_LEAST_RESULTS = 20
+_OUTLINE_LINES = 200  # A longer class or file is better outlined than read.
+# What is kept for the last line, which says what was left out.
+_LAST_LINE_SHARE = 0.15
+_LEAST_LAST_LINE_CHARS = 25
+_MOST_LAST_LINE_CHARS = 240
+
+_QUERY = "A question or a task in plain words, a name, or an error message; takes search's filters. Omit it for a map."
+_PATH = "A repository, or a folder to look in. Default: working directory."
+_MAX_TOKENS = "The reply's size, at 4 characters a token. Default 2000."
+
+
+class ContextRequest(Request):
+    query: Annotated[str, Meta(max_length=MAX_QUERY_CHARS, description=_QUERY)] = ""
+    path: Annotated[PathArgument, Meta(description=_PATH)] = "."
+    max_tokens: Annotated[int, Meta(ge=MIN_TOKENS, le=MAX_TOKENS, description=_MAX_TOKENS)] = 2000
+
+    @property
+    def max_chars(self) -> int:
+        return self.max_tokens * CHARS_PER_TOKEN
+
+
+class ContextReply(Reply):
+    max_chars: int
+    items: list[Item]
+    lines: list[str]  # The items as text. The budget is of this, so it decides which items there are.
+
+
+class BundleReply(ContextReply):
+    has_matches: bool
+    is_whole: bool  # Nothing outside the index matched, or went unsearched.
+    cut_count: int  # Excerpts that are not shown whole.
+    omitted_count: int
+    may_omit_more: bool
+    related_omitted_count: int
+
+
+class MapReply(ContextReply):
+    folders: list[Folder]
+    omitted: dict[str, int]  # By noun.
+
+
+def get_context(workspace: Workspace, actor: Actor, request: ContextRequest) -> BundleReply | MapReply:
+    actor.require(Permission.READ)
+    query = parse_query(request.query) if request.query.strip() else None
+    place = locate(actor, request.path)
+    with Header(place) as header:
+        view = workspace.view(actor, [place], with_vectors=query is not None)
+        view.note_in(header)
+        ranker = Ranker(workspace, actor, place, header, request.is_brief)
+        reply = _map(view, request, header) if query is None else _bundle(view, ranker, query, request, header)
+        header.warn_of_guesses(view.repos[0].guessed_encodings(item.file for item in reply.items))
+        return reply
+
+
+def _bundle(view: View, ranker: Ranker, query: Query, request: ContextRequest, header: Header) -> BundleReply:
+    (repo,) = view.repos
+    limit = min(max(request.max_tokens // _TOKENS_PER_RESULT, _LEAST_RESULTS), MAX_RESULTS)
+    found = ranker.find(repo, query, Options(within=repo.place.within, limit=limit))
+    warn_of_matches(found.outside, header)
+    ranking = found.ranking
+    chosen = _choose(repo, query, ranking, request, header)
+    cut = [item for item in chosen.items if item.cut_from]
+    if cut:
+        header.next_call = _call_for_the_rest(repo.place, cut[0])
+    elif chosen.left_out:
+        header.next_call = _call_to_read(repo, chosen.left_out[0])
+    return BundleReply(
+        header,
+        request.max_chars,
+        chosen.items,
+        chosen.lines,
+        has_matches=bool(ranking.results),
+        is_whole=is_whole(found.outside),
+        cut_count=len(cut),
+        omitted_count=len(chosen.left_out) + ranking.omitted,
+        may_omit_more=bool(ranking.omitted),
+        related_omitted_count=chosen.related_left_out,
+    )
+
+
+def _choose(repo: RepoView, query: Query, ranking: Ranking, request: ContextRequest, header: Header) -> Bundle:
+    is_current = _currency(repo)
+    with graph_of(repo.snapshot, repo.name, load_language, wait=False) as graph:
+        graph.deadline = time.monotonic() + RESOLVE_SECONDS
+        chosen = bundle(graph, repo.snapshot, query, ranking, _room_for_items(request, header), is_current)
+        if graph.losses.found:  # The warning takes its share of the budget.
+            warn_of_losses(graph.losses.found, header)
+            chosen = bundle(graph, repo.snapshot, query, ranking, _room_for_items(request, header), is_current)
+    return chosen
+
+
+def _call_for_the_rest(place: Place, item: Item) -> NextCall:
+    first, last = item.cut_from or (item.start_line, item.end_line)
+    if item.members and last - first > _OUTLINE_LINES:
+        return place.call("file_outline", file=item.file, startLine=first, endLine=last)
+    if item.symbol_id == item.file:
+        return place.call("read_file", file=item.file, startLine=first, endLine=last)
+    return place.call("read_file", symbol=item.symbol_id)
+
+
+def _call_to_read(repo: RepoView, ranked: Ranked) -> NextCall:
+    snapshot = repo.snapshot
+    path = snapshot.path(ranked.file)
+    if ranked.symbol != NO_SYMBOL:
+        return repo.place.call("read_file", symbol=SymbolId(path, snapshot.symbol(ranked.symbol).qualified))
+    first = snapshot.chunks.item("start_line", ranked.chunk)
+    last = snapshot.chunks.item("end_line", ranked.chunk)
+    return repo.place.call("read_file", file=path, startLine=first, endLine=last)
+
+
+def _map(view: View, request: ContextRequest, header: Header) -> MapReply:
+    (repo,) = view.repos
+    with graph_of(repo.snapshot, repo.name, load_language, wait=False) as graph:
+        graph.deadline = time.monotonic() + SURVEY_SECONDS
+        surveyed = survey(graph, repo.snapshot, repo.place.within)
+    if surveyed.out_of_time:
+        header.warn("GRAPH_PARTIAL", f"Counting stopped after {SURVEY_SECONDS} s, so central symbols may be missing.")
+    warn_of_losses(surveyed.losses, header)
+    if not surveyed.files:
+        header.warn("NO_FILES", "No indexed file is within this path. `manage_index` `status` shows what is.")
+    title = f"Map of {repo.place.within or repo.name}: {count(surveyed.files, 'indexed file')}"
+    title = clipped(printable(title), _room(request, header) // 2)
+    chosen = overview(surveyed, _room_for_items(request, header) - len(title) - 1, _currency(repo))
+    return MapReply(header, request.max_chars, chosen.items, [title, *chosen.lines], chosen.folders, chosen.left_out)
+
+
+def _room(request: ContextRequest, header: Header) -> int:
+    """Return how many characters the warnings leave."""
+    return request.max_chars - size_of(warning_lines(header.warnings, request.max_chars))
+
+
+def _room_for_items(request: ContextRequest, header: Header) -> int:
+    room = _room(request, header)
+    return room - min(_MOST_LAST_LINE_CHARS, max(int(room * _LAST_LINE_SHARE), _LEAST_LAST_LINE_CHARS))
+
+
+def _currency(repo: RepoView) -> Callable[[str], bool]:
+    """Make the test of whether a file is still as it was indexed."""
+
+    @functools.cache
+    def is_current(path: str) -> bool:
+        row = repo.snapshot.live_row(path)
+        return row is not None and repo.is_current(row)
+
+    return is_current if repo.is_stale else lambda _: True

@@ -1,0 +1,142 @@
+"""What `change_impact` has found, as plain records that outlast the graphs."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from satori.api.edges import id_of
+from satori.api.replies import Record
+from satori.core.errors import NextCall
+from satori.core.ids import SymbolId
+from satori.extract.facts import NO_SYMBOL
+from satori.graph.files import Vertex
+from satori.graph.impact.changes import Change, parent_of
+from satori.graph.impact.mentions import is_read
+from satori.graph.impact.reach import Impact, Reach
+
+_MAX_NAME_ONLY = 10
+_USES = {"override": "call", "overrides": "override"}  # The graph calls a call through a base `override`.
+
+
+class Changed(Record):
+    symbol_id: SymbolId
+    file: str
+    line: int  # For a deleted symbol, where it was.
+    kind: str
+    change: str
+    graph: bool  # Its dependents can be seen.
+    old_symbol_id: SymbolId | None = None
+    inert: bool = False  # Only comments changed, or imports were added.
+
+
+class Reached(Record):
+    symbol_id: SymbolId
+    file: str
+    line: int
+    kind: str
+    via: list[SymbolId]  # The path from this symbol to the change.
+    depth: int
+    confidence: str
+    use: str
+    name: str = ""  # The name that has lost its meaning, where the path does not show it.
+
+
+class NameOnly(Record):
+    """Places that match a symbol by its name alone, and are not followed."""
+
+    symbol_id: SymbolId
+    name: str
+    count: int
+    listed_by: NextCall
+
+
+class Findings(Struct):
+    changed: list[Changed]
+    affected: list[Reached]
+    tests: list[Reached]
+    implied: set[SymbolId]  # The changes that say no more than that of the type or file around them.
+    name_only: list[NameOnly]
+    name_only_count: int
+    unfollowed_count: int
+    goes_deeper: bool
+
+    @property
+    def longest_list(self) -> int:
+        return max(len(self.changed), len(self.affected), len(self.tests))
+
+
+def findings_of(
+    changes: list[Change], impact: Impact, other_files: Mapping[str, str], asked_about: Vertex | None = None
+) -> Findings:
+    """`other_files` are those with no graph, each with how it changed."""
+    changed = [_changed(change) for change in changes]
+    changed += [Changed(SymbolId(path), path, 1, "file", how, graph=False) for path, how in sorted(other_files.items())]
+    reached = impact.reached
+    return Findings(
+        changed,
+        [_reached(reach, asked_about) for reach in reached if not reach.is_test],
+        [_reached(reach, asked_about) for reach in reached if reach.is_test],
+        _implied(changes),
+        _name_only(changes, impact),
+        impact.name_only.total(),
+        impact.unfollowed,
+        impact.goes_on,
+    )
+
+
+def _changed(change: Change) -> Changed:
+    vertex = change.vertex
+    old_id = id_of(change.before) if change.kind == "renamed" and change.before else None
+    has_graph = vertex.source.spec.has_references
+    return Changed(
+        id_of(vertex), vertex.source.path, vertex.line, vertex.kind, change.kind, has_graph, old_id, change.inert
+    )
+
+
+def _reached(reach: Reach, asked_about: Vertex | None) -> Reached:
+    """A path to a member of the type or file that was asked about goes on to that."""
+    change, edge, vertex = reach.change, reach.edge, reach.vertex
+    via = [*reach.steps(), change.vertex][: reach.depth + 1]
+    if asked_about and asked_about != change.vertex:
+        via.append(asked_about)
+    ends_at_a_file = change.kind == "modified" and change.vertex.kind == "file" and edge.head.kind != "file"
+    is_unbound = ends_at_a_file and reach.depth == 1 and not asked_about
+    return Reached(
+        id_of(vertex),
+        vertex.source.path,
+        reach.line,
+        vertex.kind,
+        [id_of(step) for step in via],
+        reach.depth,
+        reach.confidence.name.lower(),
+        _USES.get(edge.kind, edge.kind),
+        edge.name if is_unbound else "",
+    )
+
+
+def _name_only(changes: list[Change], impact: Impact) -> list[NameOnly]:
+    """Matches of what was changed come before those of what lies on the way."""
+    own = {change.vertex for change in changes}
+    gone = {change.before for change in changes if not change.now}
+    ranked = sorted(impact.name_only.items(), key=lambda pair: (pair[0] not in own, -pair[1]))
+    return [
+        NameOnly(id_of(vertex), vertex.name, places, _call_that_lists(vertex, vertex in gone))
+        for vertex, places in ranked[:_MAX_NAME_ONLY]
+    ]
+
+
+def _call_that_lists(vertex: Vertex, is_gone: bool) -> NextCall:
+    if is_gone or is_read(vertex):
+        return NextCall("search_codebase", {"query": f"must:{vertex.name}", "limit": 200})
+    return NextCall("call_graph", {"symbol": id_of(vertex), "direction": "callers", "minConfidence": "possible"})
+
+
+def _implied(changes: list[Change]) -> set[SymbolId]:
+    kinds = {change.vertex: change.kind for change in changes if change.kind != "modified"}
+    return {
+        id_of(change.vertex)
+        for change in changes
+        if change.vertex.symbol != NO_SYMBOL
+        and kinds.get(parent_of(change.vertex)) == change.kind
+        and (not change.before or change.before.name == change.vertex.name)
+    }

@@ -1,0 +1,201 @@
+"""Finds what depends on a planned change or on a git diff, and which tests reach it."""
+
+import os
+from collections.abc import Sequence
+from typing import Annotated
+
+from msgspec import Meta
+
+from satori.api.access import locate
+from satori.api.actor import Actor, Permission
+from satori.api.edges import id_of, open_graph, vertex_of, warn_of_language
+from satori.api.files import Files
+from satori.api.findings import Changed, Findings, Reached, findings_of
+from satori.api.mentions import Shown, mention_notes
+from satori.api.replies import Header, Reply
+from satori.api.requests import MAX_PATH_CHARS, PathArgument, Request
+from satori.api.symbols import find_symbol
+from satori.api.view import RepoView
+from satori.api.workspace import Workspace
+from satori.core.errors import Invalid, NextCall
+from satori.core.ids import Lines, SymbolId
+from satori.extract.facts import NO_SYMBOL, PROBLEMS
+from satori.graph.files import Vertex
+from satori.graph.graph import Graph
+from satori.graph.impact.changes import Change, Comparison
+from satori.graph.impact.dependents import Dependents
+from satori.graph.impact.reach import Impact, Limits
+from satori.graph.impact.remnants import Remnants
+from satori.index.past import Diff, diff_since, snapshot_before
+from satori.languages import load_language
+from satori.source.revisions import Base, find_base
+from satori.store.snapshot import Snapshot
+
+DEFAULT_DEPTH = 3
+MAX_DEPTH = 10
+DEFAULT_LIMIT = 300
+MAX_LIMIT = 5000
+# Past these, no more is followed, and the reply says so.
+TOTAL_SECONDS = 15
+FURTHER_SECONDS = 2  # Beyond the direct dependents. It grows with `limit`.
+_MAX_PARSE_WARNINGS = 3
+
+_SYMBOL = "What you mean to change: an id, Class.method, a name or a file. Default: the git diff."
+_BASE = "A git revision, such as main: compares with its merge base with HEAD. Default HEAD."
+
+
+class ImpactRequest(Request):
+    symbol: Annotated[str, Meta(min_length=1, max_length=MAX_PATH_CHARS, description=_SYMBOL)] | None = None
+    base: Annotated[str, Meta(min_length=1, max_length=1000, description=_BASE)] | None = None
+    depth: Annotated[int, Meta(ge=1, le=MAX_DEPTH, description="How many steps to follow. Default 3.")] = DEFAULT_DEPTH
+    limit: Annotated[int, Meta(ge=1, le=MAX_LIMIT, description="Entries in each list. Default 300.")] = DEFAULT_LIMIT
+    path: PathArgument = "."
+
+
+class ImpactReply(Reply):
+    request: ImpactRequest
+    findings: Findings  # Its lists are whole. The limit is for a front end to apply.
+    symbol_id: SymbolId | None = None  # Of a planned change. The rest is of a diff.
+    base: Base | None = None
+    folder: str = ""  # The diff was narrowed to this one.
+    unexamined: Sequence[str] = ()  # Changed files past the limits of one diff.
+    unindexed_count: int = 0
+    has_submodules: bool = False
+
+    def call_for_everything(self) -> NextCall:
+        longest = self.findings.longest_list
+        needs_limit = longest > min(self.request.limit, DEFAULT_LIMIT)
+        limit = {"limit": min(longest, MAX_LIMIT)} if needs_limit else {}
+        return self._call(**limit, format="json")
+
+    def call_for_unexamined(self) -> NextCall:
+        first = self.unexamined[0]
+        return self._call(path=f"{self.place.root}/{os.path.dirname(first) or first}")
+
+    def call_for_name_matches(self) -> NextCall:
+        listed_by = self.findings.name_only[0].listed_by
+        return self.place.call(listed_by.tool, **listed_by.args)
+
+    def _call(self, **changes: object) -> NextCall:
+        args: dict[str, object] = {}
+        if self.symbol_id:
+            args["symbol"] = self.symbol_id
+        elif self.request.base not in (None, "HEAD"):
+            args["base"] = self.request.base
+        if self.request.depth != DEFAULT_DEPTH:
+            args["depth"] = self.request.depth
+        if self.folder:
+            args["path"] = f"{self.place.root}/{self.folder}"
+        return self.place.call("change_impact", **args | changes)
+
+
+def change_impact(workspace: Workspace, actor: Actor, request: ImpactRequest) -> ImpactReply:
+    actor.require(Permission.READ)
+    if request.symbol and request.base:
+        raise Invalid(
+            "`symbol` and `base` exclude each other. Give `symbol` for a planned change, or `base` for a diff."
+        )
+    place = locate(actor, request.path, request.symbol or "")
+    with Header(place) as header:
+        repo = workspace.view_one(actor, place, header)
+        if request.symbol:
+            symbol_id = find_symbol(Files(workspace, actor, place, header, repo), request.symbol).id
+            reply = ImpactReply(header, request, _of_symbol(repo, symbol_id, request, header), symbol_id)
+        else:
+            reply = _of_work_tree(workspace, actor, repo, request, header)
+        header.next_call = _next_call(reply)
+
+        findings, limit = reply.findings, request.limit
+        entries: list[Changed | Reached] = [
+            *findings.changed[:limit],
+            *findings.affected[:limit],
+            *findings.tests[:limit],
+        ]
+        header.warn_of_guesses(repo.guessed_encodings(entry.file for entry in entries))
+        mention_notes(workspace, actor, request, header, [part for entry in entries for part in _shown(entry)], repo)
+        return reply
+
+
+def _of_symbol(repo: RepoView, symbol_id: SymbolId, request: ImpactRequest, header: Header) -> Findings:
+    with open_graph(repo, header) as graph:
+        start = vertex_of(graph, symbol_id)
+        parts = _with_members(graph, start) if start.source.spec.has_references else []
+        impact = Impact(Dependents(graph), None, [Change("modified", part) for part in parts])
+        impact.follow(_limits(request), {part for part in parts[1:] if part.kind in ("method", "field")})
+        warn_of_language(start.source.language, header)
+        return findings_of([Change("modified", start)], impact, {}, asked_about=start)
+
+
+def _with_members(graph: Graph, start: Vertex) -> list[Vertex]:
+    """Whoever uses a part of a file or of a type depends on that. A type's own users are its constructor's."""
+    file = start.source
+    symbols = {start.symbol}
+    members = []
+    for symbol in range(start.symbol + 1, file.symbol_count):
+        parent = file.parent_of(symbol)
+        if parent in symbols and Vertex(file, parent).kind not in ("function", "method"):
+            symbols.add(symbol)
+            members.append(Vertex(file, symbol))
+    return [start, *(member for member in members if not graph.resolver(file).is_constructor(member))]
+
+
+def _of_work_tree(
+    workspace: Workspace, actor: Actor, repo: RepoView, request: ImpactRequest, header: Header
+) -> ImpactReply:
+    root = repo.place.root
+    folder = "" if request.path == "." else repo.place.within
+    base = find_base(root, request.base or "HEAD")
+    if base.caution:
+        header.warn("BASE_DIVERGED", base.caution)
+    diff = diff_since(root, repo.snapshot, base.commit, folder)
+    generations = workspace.repository(actor, repo.place).writer.generations
+    with snapshot_before(diff, repo.snapshot, generations, workspace.library.workers) as past:
+        findings = _of_diff(repo, past, diff, request, header)
+    has_submodules = os.path.isfile(f"{root}/.gitmodules")
+    return ImpactReply(header, request, findings, None, base, folder, diff.unexamined, diff.left_out, has_submodules)
+
+
+def _of_diff(repo: RepoView, past: Snapshot, diff: Diff, request: ImpactRequest, header: Header) -> Findings:
+    with open_graph(repo, header) as graph:
+        before = Graph(past, repo.name, load_language)
+        comparison = Comparison(before.files, graph.files, diff.code)
+        changes = comparison.changes()
+        dependents = Dependents(graph)
+        impact = Impact(dependents, Remnants(Dependents(before), dependents, comparison), changes)
+        impact.follow(_limits(request))
+        for language in dict.fromkeys(change.vertex.source.language for change in changes):
+            warn_of_language(language, header)
+        _warn_of_false_deletions(changes, header)
+        return findings_of(changes, impact, diff.others)
+
+
+def _limits(request: ImpactRequest) -> Limits:
+    return Limits(request.depth, request.limit, FURTHER_SECONDS * max(1, request.limit / DEFAULT_LIMIT), TOTAL_SECONDS)
+
+
+def _warn_of_false_deletions(changes: list[Change], header: Header) -> None:
+    """A file that no longer parses seems to have lost its symbols."""
+    losing = {id_of(change.vertex).file for change in changes if not change.now and change.vertex.symbol != NO_SYMBOL}
+    files = dict.fromkeys(change.now.source for change in changes if change.now)
+    flawed = [file for file in files if file.problem and file.path in losing]
+    for file in flawed[:_MAX_PARSE_WARNINGS]:
+        header.warn("PARSE_INCOMPLETE", f"Symbols of {file.path} may only seem deleted: {PROBLEMS[file.problem]}.")
+
+
+def _next_call(reply: ImpactReply) -> NextCall | None:
+    if reply.findings.longest_list > reply.request.limit:
+        return reply.call_for_everything()
+    if reply.unexamined:
+        return reply.call_for_unexamined()
+    return reply.call_for_name_matches() if reply.findings.name_only else None
+
+
+def _shown(entry: Changed | Reached) -> list[Shown]:
+    """A renamed symbol is also one that has been deleted."""
+    lines = Lines(entry.line, entry.line)
+    if isinstance(entry, Reached):
+        return [Shown(entry.file, lines, entry.symbol_id)]
+    parts = [Shown(entry.file, lines, entry.symbol_id, is_deleted=entry.change == "deleted")]
+    if entry.old_symbol_id:
+        parts.append(Shown(entry.old_symbol_id.file, lines, entry.old_symbol_id, is_deleted=True))
+    return parts

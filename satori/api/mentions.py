@@ -1,0 +1,34 @@
+"""Lets a reply about code mention the notes on that code, without loading the notes' modules while memory is off."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from satori.api.actor import Actor
+from satori.api.replies import Header
+from satori.api.requests import Request
+from satori.api.view import RepoView
+from satori.api.workspace import Workspace
+from satori.core.ids import Lines
+
+_IN_TEXT = 3
+_IN_JSON = 20
+
+
+class Shown(Struct):
+    """Code that a reply shows."""
+
+    file: str
+    lines: Lines
+    symbol_id: str
+    is_deleted: bool = False
+
+
+def mention_notes(
+    workspace: Workspace, actor: Actor, request: Request, header: Header, shown: Sequence[Shown], repo: RepoView | None
+) -> None:
+    """Put the active notes on what is shown into the header. `repo` is the view that the reply was made from."""
+    if shown and actor.has_memory:
+        from satori.api.notes.mentions import find_mentions
+
+        find_mentions(workspace, actor, header, shown, repo, _IN_TEXT if request.is_brief else _IN_JSON)

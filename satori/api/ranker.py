@@ -1,0 +1,145 @@
+"""Ranks a query with an actor's models, and warns of whatever kept a model from its work."""
+
+from msgspec import Struct
+
+from satori.api.actor import Actor
+from satori.api.consent import why_unusable
+from satori.api.replies import Header, Place
+from satori.api.unindexed import look_outside
+from satori.api.view import RepoView
+from satori.api.workspace import Workspace
+from satori.index.repository import Repository
+from satori.models.files import ModelError
+from satori.models.loader import Model
+from satori.search.dense import probe_for
+from satori.search.query import Query
+from satori.search.ranking import Options, Ranking, rank
+from satori.search.rerank.reranker import Account
+from satori.search.rerank.stage import Question, rank_and_rerank
+from satori.search.unindexed import Unindexed
+from satori.source.admission import Admission
+from satori.source.reasons import Skip
+from satori.source.secrets import MASK, mask_secrets
+from satori.store.snapshot import Snapshot
+from satori.store.vectors import Probe
+
+_MAX_OPERATOR_WARNINGS = 3
+
+
+class Found(Struct):
+    ranking: Ranking
+    rerank: Account | None
+    outside: Unindexed | None  # What is not indexed, if the answer claims to be complete or that something is absent.
+
+
+class Ranker:
+    def __init__(self, workspace: Workspace, actor: Actor, place: Place, header: Header, is_brief: bool) -> None:
+        """If it `is_brief`, a lasting problem is explained only once: an agent need not read it in every reply."""
+        self._workspace = workspace
+        self._actor = actor
+        self._place = place
+        self._header = header
+        self._is_brief = is_brief
+
+    def find(self, repo: RepoView, query: Query, options: Options) -> Found:
+        for paths in (query.paths, query.without_paths):
+            paths[:] = [path.removeprefix(f"{self._place.root}/") for path in paths]
+        ranking, rerank = self._rank(repo, query, options, self.probe(repo.snapshot, query))
+        self._warn_of_query(query, ranking)
+        claims_all = query.must or ranking.absent or not ranking.results
+        outside = look_outside(repo, query, options, self._header) if claims_all else None
+        if not ranking.allowed.files.any() and not (outside and outside.files_read):
+            self._header.warn("NO_FILES", self._why_no_files(query, outside))
+        return Found(ranking, rerank, outside)
+
+    def model(self, snapshot: Snapshot) -> Model | None:
+        """Return the embedding model if it can be used. Warn of missing vectors, unless they are turned off."""
+        settings = self._actor.settings
+        if settings.vector_config.provider == "none":
+            return None
+        loader = self._workspace.loader(self._actor)
+        problem = self._why_unusable(settings.destinations)
+        model = None if problem else loader.get()
+        if model is None:
+            self._warn_of_no_model(problem or loader.problem())
+        elif any(segment.info.model != model.fingerprint for segment in snapshot.segments):
+            self._warn_of_missing_vectors(snapshot.embedded(model.fingerprint), snapshot.chunk_count)
+        return model
+
+    def probe(self, snapshot: Snapshot, query: Query) -> Probe | None:
+        """Embed the query, if the snapshot has vectors to compare it with."""
+        model = self.model(snapshot)
+        if model is None or all(segment.info.model != model.fingerprint for segment in snapshot.segments):
+            return None
+        try:
+            return probe_for(model, query)
+        except ModelError as error:
+            self._header.withdraw("DENSE_UNAVAILABLE", "DENSE_PARTIAL")
+            self._warn_of_no_model(str(error))
+            return None
+
+    def _rank(
+        self, repo: RepoView, query: Query, options: Options, probe: Probe | None
+    ) -> tuple[Ranking, Account | None]:
+        settings = self._actor.settings
+        reranking = settings.reranking
+        if reranking is None:
+            return rank(repo.snapshot, query, options, probe), None
+        if problem := self._why_unusable(settings.rerank_destinations):
+            if settings.rerank_destinations != settings.destinations:  # Else the reply has said it already.
+                self._warn_of_reranker("RERANKER_FAILED", problem, is_lasting=True)
+            return rank(repo.snapshot, query, options, probe), None
+        workspace = self._workspace
+        reranker = workspace.voyage_reranker(reranking.voyage) if reranking.voyage else workspace.reranker
+        question = Question(repo.snapshot, repo.name, query, options, probe, repo.is_current)
+        outcome = rank_and_rerank(reranker, reranking, question, self._actor.cancelled)
+        if outcome.code:
+            self._warn_of_reranker(outcome.code, outcome.message, outcome.account.outcome in ("no_model", "provider"))
+        return outcome.ranking, outcome.account
+
+    def _repository(self) -> Repository:
+        return self._workspace.repository(self._actor, self._place)
+
+    def _why_unusable(self, destinations: list[str]) -> str:
+        return why_unusable(self._repository(), self._place, destinations) if destinations else ""
+
+    def _why_no_files(self, query: Query, outside: Unindexed | None) -> str:
+        within = self._place.within
+        verdict = Admission(self._place.root).explain(within)
+        if isinstance(verdict, Skip):
+            return f"{within} is not indexed: {verdict.explain()}."
+        if not query.paths:
+            return "No indexed file is within this path, scope and filters. `manage_index` `status` shows what is."
+        if outside and (outside.unread or outside.withheld):
+            return "No indexed file passes the filters."
+        return "No indexed file passes the filters. `path:` starts at the root; path:**/NAME matches at any depth."
+
+    def _warn_of_query(self, query: Query, ranking: Ranking) -> None:
+        warn = self._header.warn
+        for note in query.notes[:_MAX_OPERATOR_WARNINGS]:
+            warn("UNKNOWN_OPERATOR", note)
+        if any(mask_secrets(literal) != literal for literal in query.must):
+            warn("NOT_SEARCHED", f"Keys and tokens are masked, so none is found. For their places: must:{MASK}")
+        if ranking.weakness:
+            warn("WEAK_MATCH", ranking.weakness)
+
+    def _warn_of_missing_vectors(self, embedded: int, total: int) -> None:
+        problem = self._repository().provision.trouble.problem
+        if problem and not embedded:
+            self._warn_of_no_model(problem)
+        elif embedded < total:
+            rest = f"the rest are found by words and names, since {problem}" if problem else "the rest are being added"
+            self._header.warn("DENSE_PARTIAL", f"{embedded} of {total} chunks have vectors; {rest}.")
+
+    def _warn_of_no_model(self, problem: str) -> None:
+        is_known = self._actor.history.is_repeated("model", problem) and self._is_brief
+        detail = "" if is_known else f": {problem}"
+        message = f"Searching by words and names only{detail}."
+        self._header.warn("DENSE_UNAVAILABLE", message, self._place.indexing_call())
+
+    def _warn_of_reranker(self, code: str, problem: str, is_lasting: bool) -> None:
+        is_known = self._actor.history.is_repeated("reranker", problem) and is_lasting and self._is_brief
+        state = "ran in part" if code == "RERANKER_INPUT_DEGRADED" else "was not used"
+        detail = "" if is_known else f": {problem}"
+        message = f"The results are complete, but the reranker {state}{detail}."
+        self._header.warn(code, message, self._place.indexing_call())

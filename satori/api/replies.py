@@ -1,0 +1,131 @@
+"""What replies have in common."""
+
+from types import TracebackType
+from typing import Self
+
+from msgspec import Struct
+
+from satori.api.actor import Cancelled, Question
+from satori.core.errors import Denied, NextCall, SatoriError
+from satori.core.ids import RepoId, SymbolId
+from satori.core.printable import printable
+from satori.core.wording import fitting
+
+_MAX_GUESSES_NAMED = 3
+_ONE_WARNING_CHARS = 800
+_ALL_WARNINGS_CHARS = 2500
+
+
+class Record(Struct, rename="camel", omit_defaults=True):
+    """A part of a reply whose fields are its JSON. A field that has its default is left out."""
+
+
+class Place(Struct, frozen=True):
+    """The repository that a request is about, and the part of it that its `path` names."""
+
+    root: RepoId
+    within: str = ""  # From the root.
+    is_default: bool = False  # A call with no `path` reaches this root too.
+
+    def call(self, tool: str, /, **args: object) -> NextCall:
+        """Make a call about the same repository."""
+        if not self.is_default:
+            args.setdefault("path", self.root)
+        return NextCall(tool, args)
+
+    def indexing_call(self) -> NextCall:
+        return NextCall("index_codebase", {"path": self.root})
+
+
+class Notice(Struct, frozen=True):
+    """A warning that comes with a reply."""
+
+    code: str
+    message: str
+    quoted_call: NextCall | None = None
+
+
+def warning_lines(warnings: list[Notice], max_chars: int) -> list[str]:
+    """Word the warnings for a reply of that size. They take at most half of a small one, in equal shares."""
+    each = min(_ONE_WARNING_CHARS, max_chars // 2 // max(1, len(warnings)) - 1)
+    lines = (printable(f"warning {warning.code}: {warning.message}") for warning in warnings)
+    return fitting((line if len(line) <= each else f"{line[: each - 1]}…" for line in lines), _ALL_WARNINGS_CHARS)
+
+
+class NoteMention(Record):
+    """An active note on code that a reply shows."""
+
+    id: str
+    title: str
+    kind: str
+    anchor_state: str
+    symbol_id: SymbolId
+
+
+class Header:
+    """What any reply carries beside its results. An operation fills it in as it goes.
+
+    An error within `with header:` keeps it, so that the reply to a failure also has the root and the warnings.
+    """
+
+    def __init__(self, place: Place | None = None) -> None:
+        self.place = place
+        self.generation = 0
+        self.warnings: list[Notice] = []
+        self.next_call: NextCall | None = None
+        self.notes: list[NoteMention] | None = None  # None if memory is off, or the reply shows no code.
+        self.has_more_notes = False
+        self.problem = ""  # There are results, and yet the status is `invalid`, with this message.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: TracebackType | None) -> None:
+        if error is not None and not isinstance(error, Cancelled):
+            raise OperationFailed(self, error)
+
+    def warn(self, code: str, message: str, quoted_call: NextCall | None = None) -> None:
+        self.warnings.append(Notice(code, message, quoted_call))
+
+    def withdraw(self, *codes: str) -> None:
+        """Take back the warnings with these codes."""
+        self.warnings = [warning for warning in self.warnings if warning.code not in codes]
+
+    def warn_of_guesses(self, encodings: dict[str, str]) -> None:
+        """Name the encoding that was guessed for each of these files."""
+        if not encodings:
+            return
+        named = [f"{file} as {encoding}" for file, encoding in encodings.items()]
+        listed = ", ".join(named[:_MAX_GUESSES_NAMED])
+        if len(named) > _MAX_GUESSES_NAMED:
+            listed += f", and {len(named) - _MAX_GUESSES_NAMED} more"
+        remedy = "If the text looks wrong, save it as UTF-8."
+        self.warn("ENCODING_GUESSED", f"Not UTF-8, and read by a guess: {listed}. {remedy}")
+
+
+class Reply(Struct):
+    header: Header
+
+    @property
+    def place(self) -> Place:
+        """Return the place of a reply that is about one repository."""
+        assert self.header.place
+        return self.header.place
+
+
+class Failure(Reply):
+    error: SatoriError
+
+
+class OperationFailed(Exception):
+    """Carries an error out of an operation, with the header as it was by then."""
+
+    def __init__(self, header: Header, error: BaseException) -> None:
+        self.header = header
+        self.error = error
+
+
+class NeedsConsent(Denied):
+    """A front end that can put the question to its user makes the call again, with the `Decision`."""
+
+    question: Question | None = None

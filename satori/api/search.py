@@ -1,0 +1,179 @@
+"""Searches a repository, and gives further pages of the same results."""
+
+import time
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from satori.api.access import locate, require_reach
+from satori.api.actor import Actor, Permission
+from satori.api.mentions import Shown, mention_notes
+from satori.api.ranker import Ranker
+from satori.api.replies import Header, Place, Record, Reply
+from satori.api.requests import MAX_QUERY_CHARS, PathArgument, Request
+from satori.api.result_sets import ResultSet
+from satori.api.unindexed import is_whole
+from satori.api.workspace import Workspace
+from satori.core.errors import Invalid, NextCall
+from satori.core.ids import Lines, Locator, RepoId
+from satori.search.previews import needles_of
+from satori.search.query import parse_query
+from satori.search.ranking import Options
+from satori.search.rerank.reranker import Account
+from satori.search.results import Result, result_of
+from satori.search.unindexed import Unindexed
+from satori.source.reading import is_unchanged
+
+MAX_RESULTS = 200
+
+_QUERY = (
+    "Plain words, a name, a path or an error message. Optional filters: lang:python path:src/api -path:tests "
+    'kind:class must:"exact text" exclude:TEXT'
+)
+_PATH = "A repository, or a folder to search in. Default: working directory."
+_SCOPE = "runtime (default): code and config first. docs: only docs. mixed: no preference."
+
+
+class SearchRequest(Request):
+    query: Annotated[str, Meta(max_length=MAX_QUERY_CHARS, description=_QUERY)]
+    path: Annotated[PathArgument, Meta(description=_PATH)] = "."
+    scope: Annotated[Literal["runtime", "docs", "mixed"], Meta(description=_SCOPE)] = "runtime"
+    group_by: Annotated[Literal["symbol", "file"], Meta(description="Default symbol.")] = "symbol"
+    limit: Annotated[int, Meta(ge=1, le=MAX_RESULTS, description="Results over all pages. Default 20.")] = 20
+    disclosure_limit: Annotated[int, Meta(ge=1, le=MAX_RESULTS, description="On the first page. Default 8.")] = 8
+    include_result_index: Annotated[bool, Meta(description="Also list the ids of all pages.")] = False
+    debug: Annotated[bool, Meta(description="Add scores and timings.")] = False
+
+
+class ContinueRequest(Request):
+    handle: Annotated[str, Meta(max_length=100, description="From the search's reply.")]
+    offset: Annotated[int, Meta(ge=0, description="The first result to show, from 0.")]
+    limit: Annotated[int, Meta(ge=1, le=MAX_RESULTS, description="Default 8.")] = 8
+    path: Annotated[PathArgument, Meta(description="Not needed: the handle knows its repository.")] = "."
+
+
+class Hit(Struct):
+    file: str
+    locator: Locator
+    symbol_id: str
+    name: str
+    kind: str
+    language: str
+    score: float
+    preview: str
+    is_stale: bool  # Its file has changed since it was indexed.
+    signals: dict[str, float] | None = None
+
+
+class Page(Reply):
+    handle: str
+    hits: list[Hit]
+    offset: int
+    total: int  # Of all pages.
+    omitted: int  # Results past the search's limit.
+    is_whole: bool  # Nothing outside the index matched, or went unsearched.
+
+    @property
+    def end(self) -> int:
+        return self.offset + len(self.hits)
+
+    def call_from(self, offset: int) -> NextCall:
+        return NextCall("continue_search", {"handle": self.handle, "offset": offset})
+
+
+class Debug(Record):
+    terms: list[str]
+    dense: str
+    freshness_ms: float
+    search_ms: float
+    rerank: Account | None = None
+
+
+class SearchReply(Reply):
+    request: SearchRequest
+    page: Page
+    all_ids: list[str]
+    outside: Unindexed | None
+    debug: Debug | None
+
+
+def search_codebase(workspace: Workspace, actor: Actor, request: SearchRequest) -> SearchReply:
+    actor.require(Permission.READ)
+    query = parse_query(request.query)
+    place = locate(actor, request.path)
+    with Header(place) as header:
+        view = workspace.view(actor, [place], with_vectors=True)
+        view.note_in(header)
+        (repo,) = view.repos
+
+        start = time.perf_counter()
+        options = Options(request.scope, place.within, request.group_by == "file", request.limit)
+        found = Ranker(workspace, actor, place, header, request.is_brief).find(repo, query, options)
+        ranking = found.ranking
+        snapshot = repo.snapshot
+        needles = needles_of(snapshot, query.terms, ranking.literals)
+        results = [result_of(snapshot, ranked, needles, ranking.allowed.literals) for ranked in ranking.results]
+
+        frozen = ResultSet(
+            place.root, snapshot.number, results, needles, ranking.omitted, repo.is_stale, is_whole(found.outside)
+        )
+        handle = workspace.result_sets.freeze(frozen)
+        page = _page(header, frozen, handle, 0, request.disclosure_limit, check_files=repo.is_stale)
+        debug = None
+        if request.debug:
+            for hit, signals in zip(page.hits, ranking.signals(), strict=False):
+                hit.signals = signals
+            search_ms = 1000 * (time.perf_counter() - start)
+            debug = Debug(
+                query.terms, ranking.dense_method, round(view.waited_ms, 2), round(search_ms, 2), found.rerank
+            )
+
+        header.warn_of_guesses(repo.guessed_encodings(hit.file for hit in page.hits))
+        mention_notes(workspace, actor, request, header, _shown(page), repo)
+        return SearchReply(header, request, page, [result.symbol_id for result in results], found.outside, debug)
+
+
+def continue_search(workspace: Workspace, actor: Actor, request: ContinueRequest) -> Page:
+    actor.require(Permission.READ)
+    frozen = workspace.result_sets.thaw(request.handle)
+    require_reach(actor, frozen.root)
+    with Header(Place(RepoId(frozen.root))) as header:
+        header.generation = frozen.generation
+        total = len(frozen.results)
+        if request.offset > total:
+            raise Invalid(f"`offset` is past the end: this search has {total} results. Give a smaller one.")
+        if frozen.stale:
+            header.warn(
+                "STALE", "This search was answered from before the latest edits. Repeat it for a current answer."
+            )
+        page = _page(header, frozen, request.handle, request.offset, request.limit, check_files=True)
+        mention_notes(workspace, actor, request, header, _shown(page), None)
+        return page
+
+
+def _page(header: Header, frozen: ResultSet, handle: str, offset: int, limit: int, check_files: bool) -> Page:
+    hits = [_hit(frozen, result, check_files) for result in frozen.results[offset : offset + limit]]
+    page = Page(header, handle, hits, offset, len(frozen.results), frozen.omitted, frozen.is_whole)
+    if page.end < page.total:
+        header.next_call = page.call_from(page.end)
+    return page
+
+
+def _hit(frozen: ResultSet, result: Result, check_file: bool) -> Hit:
+    """A changed file keeps its preview only if the search was made before the change."""
+    is_stale = check_file and not is_unchanged(frozen.root, result.file, result.language, result.digest)
+    return Hit(
+        result.file,
+        Lines(result.start_line, result.end_line),
+        result.symbol_id,
+        result.name,
+        result.kind,
+        result.language,
+        result.score,
+        "" if is_stale and frozen.stale else result.preview(frozen.needles),
+        is_stale,
+    )
+
+
+def _shown(page: Page) -> list[Shown]:
+    return [Shown(hit.file, hit.locator, hit.symbol_id) for hit in page.hits]

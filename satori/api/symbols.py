@@ -1,0 +1,164 @@
+"""Finds the one symbol that a `symbol` argument means."""
+
+import difflib
+import os
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from satori.api.files import Files, OpenFile
+from satori.api.targets import FileLine, Name, parse_target
+from satori.core.errors import Ambiguous, Denied, NextCall, NotFound
+from satori.core.ids import SymbolId
+from satori.extract.facts import Symbol, unnumbered
+from satori.search.names import SEPARATOR, is_constructor, qualifiers_met, similar_names
+from satori.store.snapshot import Snapshot
+
+MAX_CANDIDATES = 50
+_MAX_SIMILAR = 5
+_MAX_NAMES_COMPARED = 5000
+_MAX_DOTS_IN_A_HEADING = 8
+
+
+class Located(NamedTuple):
+    file: OpenFile
+    symbol: Symbol | None  # None stands for the file's top level.
+
+    @property
+    def id(self) -> SymbolId:
+        return SymbolId(self.file.path, self.symbol.qualified if self.symbol else "")
+
+
+class _Candidate(NamedTuple):
+    path: str
+    symbol: Symbol
+
+
+def find_symbol(files: Files, written: str, file: str = "") -> Located:
+    """`file` says where to look for a bare name."""
+    target = parse_target(written, files.is_file)
+    if isinstance(target, SymbolId):
+        try:
+            opened = files.open(target.file)
+            return _in_file(files, opened, target.qualified) if target.qualified else Located(opened, None)
+        except Denied:
+            if not (target.qualified and target.file.isidentifier()):
+                raise
+            target = Name(written)  # It is `server::run`, beside a program called `server`.
+    if isinstance(target, FileLine):
+        return _at_line(files.open(target.file), target.line)
+    if file or not files.is_folder:
+        return _in_file(files, files.open(file), target.text.removesuffix("()"))
+    return _in_repository(files, target.text)
+
+
+def _at_line(file: OpenFile, line: int) -> Located:
+    around = [symbol for symbol in file.symbols if symbol.lead_line <= line <= symbol.end_line]
+    total = len(file.lines)
+    if not 1 <= line <= total:
+        raise NotFound(f"{file.path} has {total} lines, so no line {line}. Give one within it.")
+    if not around:
+        return Located(file, None)
+    innermost = around[-1]
+    if line < innermost.start_line:  # It is in the comment above, which is then wanted too.
+        innermost = replace(innermost, start_line=innermost.lead_line)
+    return Located(file, innermost)
+
+
+def _in_file(files: Files, file: OpenFile, name: str) -> Located:
+    found = [symbol for symbol in file.symbols if symbol.qualified == name]
+    found = found or [symbol for symbol in file.symbols if _means(name, symbol)]
+    if found:
+        return Located(file, _only(name, [_Candidate(file.path, symbol) for symbol in found]).symbol)
+    by_name = {symbol.qualified: symbol for symbol in file.symbols[:_MAX_NAMES_COMPARED]}
+    close = difflib.get_close_matches(name[:200], by_name, _MAX_SIMILAR, 0.5)
+    similar = [_Candidate(file.path, by_name[each]) for each in close]
+    call = files.place.call("file_outline", file=file.path)
+    raise _unknown(f"{file.path} defines no {name}. See what it has with {call}", call, similar)
+
+
+def _in_repository(files: Files, written: str) -> Located:
+    name = written.removesuffix("()")
+    snapshot = files.view().snapshot
+    named = _named_like(snapshot, name)
+    if found := _meant(name, named, files.place.within):
+        path, symbol = _only(name, found)
+        return _in_file(files, files.open(os.path.join(files.place.root, path)), symbol.qualified)
+    if files.is_file(written) or "/" in written:
+        return Located(files.open(written), None)
+    similar = named or _named_nearly(snapshot, name)
+    call = files.place.call("search_codebase", query=name)
+    raise _unknown(f"No symbol is called {name} in the index. Look for it with {call}", call, similar[:_MAX_SIMILAR])
+
+
+def _named_like(snapshot: Snapshot, name: str) -> list[_Candidate]:
+    """Return the symbols whose own name is the last part of this one, code before tests."""
+    bare = unnumbered(name)
+    words = bare.split(".")  # A heading's own name can hold dots.
+    tails = {SEPARATOR.split(bare)[-1], *(".".join(words[-size:]) for size in range(1, _MAX_DOTS_IN_A_HEADING + 1))}
+    rows = np.unique(np.concatenate([snapshot.symbols_named(tail) for tail in tails]))
+    files = snapshot.symbol_files(rows).tolist()
+    order = sorted(zip(snapshot.files["role"][files], map(snapshot.path, files), rows.tolist(), strict=True))
+    return [_Candidate(path, snapshot.symbol(row)) for _, path, row in order]
+
+
+def _named_nearly(snapshot: Snapshot, name: str) -> list[_Candidate]:
+    last = SEPARATOR.split(unnumbered(name))[-1]
+    rows = np.array([row for near in similar_names(snapshot, last) for row in snapshot.symbols_named(near)[:2]], int)
+    paths = map(snapshot.path, snapshot.symbol_files(rows))
+    return [_Candidate(path, snapshot.symbol(row)) for path, row in zip(paths, rows, strict=True)]
+
+
+def _meant(name: str, named: list[_Candidate], within: str) -> list[_Candidate]:
+    """Keep those that the whole name fits, and of them those within the folder, if it has any."""
+    found = [each for each in named if _means(name, each.symbol)]
+    *outer, last = SEPARATOR.split(unnumbered(name))
+    if not found and outer:  # It may have its module or package before it.
+        found = [
+            each
+            for each in named
+            if each.symbol.name == last and qualifiers_met(each.path, each.symbol.qualified, outer) == len(outer)
+        ]
+        found = [each for each in found if "." not in each.symbol.qualified] or found
+    nearby = [each for each in found if within and each.path.startswith(f"{within}/")]
+    return nearby or found
+
+
+def _means(name: str, symbol: Symbol) -> bool:
+    is_numbered = unnumbered(name) != name
+    qualified = symbol.qualified if is_numbered else unnumbered(symbol.qualified)
+    return f".{qualified}".endswith((f".{name}", f".{SEPARATOR.sub('.', name)}"))
+
+
+def _only(name: str, found: list[_Candidate]) -> _Candidate:
+    """Raise Ambiguous if several are left. A definition stands for its prototypes, and a type for its constructors."""
+    defined = {unnumbered(each.symbol.qualified) for each in found if not each.symbol.prototype}
+    found = [each for each in found if not each.symbol.prototype or unnumbered(each.symbol.qualified) not in defined]
+    found = [each for each in found if not _is_constructor(each.symbol)] or found
+    if len(found) > 1:
+        shown = f"the first {MAX_CANDIDATES}" if len(found) > MAX_CANDIDATES else "these"
+        message = f"{len(found)} symbols are called {name}. Repeat the call with the id of one of {shown} as `symbol`."
+        offered = found[:MAX_CANDIDATES]
+        raise Ambiguous(message, candidates=_ids(offered), choices=_choices(offered))
+    return found[0]
+
+
+def _is_constructor(symbol: Symbol) -> bool:
+    return symbol.kind == "method" and is_constructor(symbol.qualified)
+
+
+def _unknown(message: str, call: NextCall, similar: list[_Candidate]) -> NotFound:
+    choices = ["Similar names:", *_choices(similar)] if similar else []
+    return NotFound(message, call, candidates=_ids(similar), choices=choices)
+
+
+def _ids(found: list[_Candidate]) -> list[SymbolId]:
+    return [SymbolId(path, symbol.qualified) for path, symbol in found]
+
+
+def _choices(found: list[_Candidate]) -> list[str]:
+    """Word the candidates for a reader."""
+    return [
+        f"{SymbolId(path, symbol.qualified)}  ({symbol.start_line}: {symbol.signature[:100]})" for path, symbol in found
+    ]

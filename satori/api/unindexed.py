@@ -1,0 +1,105 @@
+"""Accounts for what lies outside the index, so that "nothing found" is never said of files that were not read."""
+
+from collections.abc import Collection
+
+from satori.api.replies import Header, Place
+from satori.api.view import RepoView
+from satori.core.errors import NextCall
+from satori.core.wording import count
+from satori.search.query import Query
+from satori.search.ranking import Options
+from satori.search.unindexed import Unindexed, left_out_for_content, unindexed
+from satori.source.reasons import Skip
+
+_PATHS_NAMED = 3
+_PATHS_CONSIDERED = 50
+_MAX_PATH_CHARS = 100
+_FOR_GOOD = ("secret", "notes", "symlink", "too_large")  # No setting brings these into the index.
+
+
+def look_outside(repo: RepoView, query: Query, options: Options, header: Header) -> Unindexed:
+    """Search or count what is not indexed, and warn of what was not searched."""
+    if repo.left_out is None:
+        header.warn("NOT_SEARCHED", "Only indexed files were searched. Repeat the call to learn of the others.")
+        return Unindexed()
+    left_out = {**repo.left_out, **repo.snapshot.derived(left_out_for_content)}
+    found = unindexed(repo.place.root, left_out, query, options)
+    is_explained = not query.must and repo.place.within in left_out  # NO_FILES says why.
+    if (found.unread or found.withheld) and not is_explained:
+        _warn_of_unsearched(repo.place, query, found, header)
+    return found
+
+
+def is_whole(found: Unindexed | None) -> bool:
+    """Say whether the index's answer is all that there is to say."""
+    return found is None or not (found.matches or found.unread or found.withheld)
+
+
+def warn_of_matches(found: Unindexed | None, header: Header) -> None:
+    """Name the matching files that are not indexed, in a reply that has no place to list them."""
+    if found and found.matches:
+        files = _some([match.file for match in found.matches], {})
+        header.warn("UNINDEXED_MATCH", f"The text is in files that are not indexed: {files}. A search lists the lines.")
+
+
+def _warn_of_unsearched(place: Place, query: Query, found: Unindexed, header: Header) -> None:
+    if named := _named_by(query, found):
+        path, reason = named
+        header.warn("NOT_SEARCHED", f"{path} is not indexed: {Skip(reason).explain()}.")
+        return
+    sentences = []
+    if found.unread:
+        sentences.append(f"Not indexed: {_some(found.unread, {})}. {_way_to_search_them(query)}")
+    if found.withheld:
+        sentences.append(f"Never searched: {_some(found.withheld, found.withheld)}.")
+    call = _call_for_the_rule(place, found)
+    if call:
+        sentences.append(f"For the rule and how to lift it: {call}")
+    header.warn("NOT_SEARCHED", " ".join(sentences), call)
+
+
+def _named_by(query: Query, found: Unindexed) -> tuple[str, str] | None:
+    """Find the left-out entry that the query is the path of, with its reason."""
+    wanted = f"/{query.text.removeprefix('./').rstrip('/')}"
+    if query.must or wanted == "/":
+        return None
+    for path, reason in (found.unread | found.withheld).items():
+        is_named = f"{wanted}/".startswith(f"/{path}") if path.endswith("/") else f"/{path}".endswith(wanted)
+        if is_named:
+            return path, reason
+    return None
+
+
+def _way_to_search_them(query: Query) -> str:
+    if not query.must:
+        return 'For an exact text in them, search must:"TEXT" files:all.'
+    if not query.all_files:
+        return "Add files:all to the query to search them."
+    return "They are past the limit of one search: narrow it with path:."
+
+
+def _call_for_the_rule(place: Place, found: Unindexed) -> NextCall | None:
+    liftable = [path for path, reason in found.withheld.items() if reason not in _FOR_GOOD]
+    return place.call("manage_index", action="status", file=_plainest(liftable, 1)[0]) if liftable else None
+
+
+def _some(paths: Collection[str], reasons: dict[str, str]) -> str:
+    """Name a few of the paths, folders first, and count the rest."""
+    folders = [path for path in paths if path.endswith("/")]
+    files = [path for path in paths if not path.endswith("/")]
+    named_folders = _plainest(folders, _PATHS_NAMED)
+    named_files = _plainest(files, _PATHS_NAMED - len(named_folders))
+    names = []
+    for path in named_folders + named_files:
+        short = path if len(path) <= _MAX_PATH_CHARS else f"…{path[-_MAX_PATH_CHARS:]}"
+        names.append(f"{short} ({reasons[path]})" if path in reasons else short)
+    rest = {"more folder": len(folders) - len(named_folders), "more file": len(files) - len(named_files)}
+    if more := " and ".join(count(number, noun) for noun, number in rest.items() if number):
+        names.append(more)
+    return ", ".join(names)
+
+
+def _plainest(paths: list[str], number: int) -> list[str]:
+    """Choose short paths, and hidden ones last."""
+    shortest = sorted(paths, key=len)[:_PATHS_CONSIDERED]
+    return sorted(shortest, key=lambda path: path.startswith("."))[:number]

@@ -1,0 +1,102 @@
+"""What all callers of one host share: the open repositories, the rerankers, and the results of recent searches."""
+
+import functools
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from satori.api.access import admit_index
+from satori.api.actor import Actor
+from satori.api.replies import Header, Notice, Place
+from satori.api.result_sets import ResultSets
+from satori.api.view import RepoView, View
+from satori.core.errors import NotReady, SatoriError
+from satori.index import catalog
+from satori.index.failures import WriteFailed
+from satori.index.library import Library
+from satori.index.repository import Repository, latest_number
+from satori.models.loader import ModelLoader
+from satori.search.rerank.reranker import Reranker
+from satori.search.rerank.voyage import VoyageReranker
+
+_MAX_FLAWS = 5
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self.library = Library()
+        self.result_sets = ResultSets()
+        self.reranker = Reranker()
+        self.voyage_reranker = functools.lru_cache(32)(VoyageReranker)  # One for each key and address.
+
+    @property
+    def busy(self) -> bool:
+        return self.library.busy or self.reranker.fetching
+
+    def tick(self) -> None:
+        self.result_sets.expire()
+        self.reranker.tick()
+        self.library.tick()
+
+    def loader(self, actor: Actor) -> ModelLoader:
+        return self.library.loader(actor.settings.vector_config, actor.settings.credentials)
+
+    def repository(self, actor: Actor, place: Place, is_asked_for: bool = False) -> Repository:
+        """Open the index of a place's code. Unless it `is_asked_for`, a new one is made only where that is expected."""
+        admit_index(actor, place, is_asked_for)
+        return self._open(actor, place, of_notes=False)
+
+    def notes_repository(self, actor: Actor, place: Place) -> Repository:
+        return self._open(actor, place, of_notes=True)
+
+    def view(self, actor: Actor, places: Sequence[Place], with_vectors: bool = False) -> View:
+        """Wait until each place's snapshot has every edit finished before this call, or else mark it as stale."""
+        repositories = [self.repository(actor, place) for place in places]
+        start = time.monotonic()
+        for repository in repositories[1:]:  # They catch up while the first is waited for.
+            repository.ask()
+        repos = tuple(
+            view_of(actor, place, repository, with_vectors, start)
+            for place, repository in zip(places, repositories, strict=True)
+        )
+        return View(repos, 1000 * (time.monotonic() - start))
+
+    def view_one(self, actor: Actor, place: Place, header: Header) -> RepoView:
+        """Take a view of one repository, and note it in the reply's header."""
+        view = self.view(actor, [place])
+        view.note_in(header)
+        return view.repos[0]
+
+    def last_generation(self, actor: Actor, place: Place) -> int:
+        """Return the latest number that was served. It is 0 only if there has never been one."""
+        with suppress(SatoriError, OSError):
+            vector_config = actor.settings.vector_config
+            folder = catalog.index_folder(place.root, vector_config)
+            return latest_number(folder, self.library.loaded(place.root, vector_config))
+        return 0
+
+    def _open(self, actor: Actor, place: Place, of_notes: bool) -> Repository:
+        settings = actor.settings
+        return self.library.open(place.root, self.loader(actor), settings.credentials, settings.still_choose, of_notes)
+
+
+def view_of(actor: Actor, place: Place, repository: Repository, with_vectors: bool, start: float) -> RepoView:
+    """Wait for one repository, for as long after `start` as the actor does."""
+    can_answer_stale = repository.writer.snapshot is not None
+    is_first_build = not (can_answer_stale or repository.building)
+    patience = actor.role.first_build_seconds if is_first_build else actor.role.sync_seconds
+    try:
+        fresh = repository.fresh(start + patience - time.monotonic(), actor.report, can_answer_stale)
+    except (NotReady, WriteFailed) as error:
+        snapshot = repository.writer.snapshot
+        if snapshot is None:
+            raise
+        last = repository.writer.view()
+        stale = Notice("STALE", f"This answer is from before the latest edits. {error}")
+        return RepoView(place, snapshot, last.listing.left_out if last else None, True, (stale,))
+    snapshot = repository.with_vectors(fresh.snapshot) if with_vectors else fresh.snapshot
+    return RepoView(place, snapshot, fresh.listing.left_out, False, flaw_warnings(fresh.listing.flaws))
+
+
+def flaw_warnings(flaws: Sequence[str]) -> tuple[Notice, ...]:
+    return tuple(Notice("IGNORE_FILE_INVALID", flaw) for flaw in flaws[:_MAX_FLAWS])

@@ -1,0 +1,152 @@
+"""Renders a call graph: the edges by file, and what was left out, with the call that lists it."""
+
+from collections.abc import Iterator
+
+from satori.api.graph import Export, GraphEdge, GraphReply, Side
+from satori.core.wording import count, fitting, size_of
+from satori.frontends.render.drawing import draw
+from satori.frontends.render.style import Json, Style
+
+_CLOSING_CHARS = 900  # Kept free, for each direction, for the lines that say what is missing.
+_EXPORTS_CHARS = 2000
+_NAMES_SHOWN = 4
+_READ_KINDS = ("constant", "field", "type", "interface")
+
+# By relation.
+_INWARD_NOUNS = {"calls": "caller", "imports": "importer", "inherits": "heir"}
+_OUTWARD_NOUNS = {"calls": "callee", "imports": "import", "inherits": "base"}
+_UNSEEN = {
+    "calls": "calls by reflection, from a framework, a template or configuration",
+    "imports": "imports by a computed name, or from configuration",
+    "inherits": "types made at run time",
+}
+
+
+def graph_json(reply: GraphReply, _style: Style) -> Json:
+    fields: Json = {
+        "symbolId": reply.symbol_id,
+        "edges": reply.edges,
+        "omittedEdgeCount": reply.omitted_count,
+        "weakerEdgeCount": reply.weaker_count,
+        "unfollowedCount": sum(side.unfollowed_count for side in reply.sides),
+    }
+    if reply.exports is not None:
+        fields["exports"] = reply.exports
+    if reply.request.draw:
+        fields["drawing"] = "\n".join(draw(reply.request.draw, reply.symbol_id, reply.edges, reply.omitted_count))
+    return fields
+
+
+def graph_text(reply: GraphReply, style: Style, budget: int) -> list[str]:
+    if reply.request.draw:
+        return _drawing(reply, reply.request.draw, style, budget)
+    title = reply.symbol_id if reply.kind == "file" else f"{reply.symbol_id}  ({reply.line}: {reply.signature})"
+    lines = [title, *_export_lines(reply.exports or [])]
+    budget -= size_of(lines) + (_CLOSING_CHARS + 3 * len(reply.symbol_id)) * len(reply.sides)
+    blocks = [list(_blocks(reply, side)) for side in reply.sides]
+    for position, side in enumerate(reply.sides):
+        fair_share = budget // (len(blocks) - position)
+        left_by_the_rest = budget - sum(map(size_of, blocks[position + 1 :]))
+        kept = fitting(blocks[position], max(fair_share, left_by_the_rest))
+        budget -= size_of(kept)
+        lines += [_title(reply, side, style), *kept, *_what_is_missing(reply, side, len(kept), style)]
+    return lines
+
+
+def _drawing(reply: GraphReply, language: str, style: Style, budget: int) -> list[str]:
+    """A person gets the whole drawing, and an agent as many edges as fit."""
+    edges = reply.edges
+    total = len(edges) + reply.omitted_count
+    while True:
+        lines = draw(language, reply.symbol_id, edges, total - len(edges))
+        if style.is_shell or not edges or len(fitting(lines, budget)) == len(lines):
+            return lines
+        edges = edges[: len(edges) * 4 // 5]
+
+
+def _title(reply: GraphReply, side: Side, style: Style) -> str:
+    noun = (_INWARD_NOUNS if side.is_inward else _OUTWARD_NOUNS)[reply.request.relation]
+    if not side.edge_count:
+        return _none_found(reply, side, noun, style)
+    title = count(side.symbol_count, noun)
+    if side.test_count:
+        title += f" ({side.test_count:,} in tests)"
+    if side.place_count > side.symbol_count:
+        title += f", at {count(side.place_count, 'place')}"
+    if offset := reply.request.offset:
+        title += f"; after the first {offset:,}" if side.edges else f"; there are no edges past {offset:,}"
+    return f"{title}:"
+
+
+def _none_found(reply: GraphReply, side: Side, noun: str, style: Style) -> str:
+    relation = reply.request.relation
+    if not side.is_inward:
+        return f"No {noun}s found in this repository."
+    if relation == "calls" and reply.kind in _READ_KINDS:
+        call = style.spell(reply.place.call("change_impact", symbol=reply.symbol_id))
+        return f"No callers found, which is no proof that it is unused. For the places that name it: {call}"
+    unseen = f"{_UNSEEN[relation]}, and code outside this repository, cannot be seen"
+    return f"No {noun}s found. That is no proof that there are none: {unseen}."
+
+
+def _blocks(reply: GraphReply, side: Side) -> Iterator[str]:
+    """Yield one for each edge. It starts with the headings that differ from those of the edge before."""
+    is_by_file = side.is_inward or reply.request.relation != "calls"
+    last_depth = 1
+    last_heading = ""
+    last_place = None
+    for edge in side.edges:
+        lines = []
+        heading = edge.file if is_by_file else edge.tail
+        if edge.depth != last_depth:
+            lines.append(f"{edge.depth} steps away:")
+        if (heading != last_heading or lines) and (side.is_inward or heading != reply.symbol_id):
+            lines.append(heading)
+        place = edge.file, edge.line
+        lines.append(_inward_line(reply, edge) if side.is_inward else _outward_line(edge, place == last_place))
+        yield "\n".join(lines)
+        last_depth, last_heading, last_place = edge.depth, heading, place
+
+
+def _inward_line(reply: GraphReply, edge: GraphEdge) -> str:
+    caller = f"  {edge.line} {edge.tail.qualified}".rstrip()
+    callee = "" if edge.head == reply.symbol_id else f" -> {edge.head.qualified or edge.head.file}"
+    return f"{caller}{callee}{_doubt(edge, 'through a base')}  | {edge.text}"
+
+
+def _outward_line(edge: GraphEdge, is_on_the_same_line: bool) -> str:
+    line = f"  {edge.line} -> {edge.head}{_doubt(edge, 'override')}"
+    return line if is_on_the_same_line else f"{line}  | {edge.text}"
+
+
+def _doubt(edge: GraphEdge, word_for_override: str) -> str:
+    if edge.confidence == "exact":
+        return ""
+    why = {"callback": "callback", "override": word_for_override}.get(edge.kind)
+    return f" ({edge.confidence}: {why})" if why else f" ({edge.confidence})"
+
+
+def _what_is_missing(reply: GraphReply, side: Side, shown: int, style: Style) -> Iterator[str]:
+    if side.weaker and (call := reply.call_for_weaker(side)):
+        weaker = side.weaker
+        what = f"{count(weaker.place_count, 'more place')} with less sure edges"
+        if weaker.are_all_possible and reply.request.relation == "calls":
+            names = ", ".join(f"`{name[:40]}(`" for name in weaker.names[:_NAMES_SHOWN])
+            if len(weaker.names) > _NAMES_SHOWN:
+                names += ", …"
+            what = f"{count(weaker.place_count, 'more call')} of {names} on unknown receivers, matched by name alone"
+        yield f"{what}: {style.spell(call)}"
+    if side.unfollowed_count:
+        yield f"{count(side.unfollowed_count, 'symbol')} not followed further. Raise `limit`, or ask about one of them."
+    if call := reply.call_for_more(side, shown):
+        yield f"{count(reply.count_after(side, shown), 'more edge')}: {style.spell(call)}"
+
+
+def _export_lines(exports: list[Export]) -> list[str]:
+    if not exports:
+        return []
+    names = fitting((f"{export.name}," for export in exports), _EXPORTS_CHARS)
+    line = f"{count(len(exports), 'export')}: {' '.join(names).rstrip(',')}"
+    if len(names) < len(exports):
+        line += f", and {len(exports) - len(names):,} more (all are in JSON)"
+    return [line]

@@ -1,0 +1,115 @@
+"""Renders search results."""
+
+import json
+from collections import Counter
+
+import msgspec
+
+from satori.api.search import MAX_RESULTS, Hit, Page, SearchReply
+from satori.core.wording import count, fitting, size_of
+from satori.frontends.render.style import LAST_LINE_CHARS, Json, Style
+from satori.search.unindexed import Match
+
+_DEBUG_CHARS = 1500
+
+
+def search_json(reply: SearchReply, style: Style) -> Json:
+    fields = page_json(reply.page, style)
+    if outside := reply.outside:
+        fields["unindexed"] = {
+            "matches": outside.matches[: reply.request.limit],
+            "matchCount": len(outside.matches),
+            "notSearched": dict(Counter([*outside.unread.values(), *outside.withheld.values()])),
+        }
+    if reply.request.include_result_index:
+        fields["resultIndex"] = [{"rank": rank, "symbolId": id} for rank, id in enumerate(reply.all_ids, 1)]
+    if reply.debug:
+        fields["debug"] = reply.debug
+    return fields
+
+
+def page_json(page: Page, _style: Style) -> Json:
+    return {
+        "results": [_hit_json(hit) for hit in page.hits],
+        "continuation": {"handle": page.handle, "offset": page.end, "complete": page.end == page.total},
+        "omittedBeyondLimitGroupCount": page.omitted,
+    }
+
+
+def search_text(reply: SearchReply, style: Style, budget: int) -> list[str]:
+    place = reply.place
+    head = [f"In {place.within} of {place.root}:"] if place.within else []
+    if reply.debug:
+        head.append(f"debug: {json.dumps(msgspec.to_builtins(reply.debug), ensure_ascii=False)}"[:_DEBUG_CHARS])
+    if reply.request.include_result_index and reply.all_ids:
+        ids = fitting((f"{rank}. {id}" for rank, id in enumerate(reply.all_ids, 1)), budget // 2)
+        head += [f"Index, {len(ids)} of {len(reply.all_ids)}:", *ids, ""]
+    unindexed = _unindexed_lines(reply, style, budget // 3)
+    indexed = page_text(reply.page, style, budget - size_of(head + unindexed))
+    if unindexed and reply.all_ids:  # A reply's last line is its next step.
+        return [*head, *unindexed, "In indexed files:", *indexed]
+    return head + indexed + unindexed
+
+
+def page_text(page: Page, style: Style, budget: int) -> list[str]:
+    blocks = (_hit_text(rank, hit) for rank, hit in enumerate(page.hits, page.offset + 1))
+    lines = fitting(blocks, budget - LAST_LINE_CHARS)
+    end = page.offset + len(lines)
+    if end < page.total:
+        lines.append(f"{page.total - end} more: {style.spell(page.call_from(end))}")
+    elif page.omitted:
+        remedy = "raise it, or narrow the query" if page.total < MAX_RESULTS else "narrow the query to see them"
+        lines.append(f"At least {page.omitted} more are past `limit`: {remedy}.")
+    where = "" if page.is_whole else " in indexed files"
+    return lines or [f"No more results{where}." if page.total else f"No matches{where}."]
+
+
+def _hit_json(hit: Hit) -> Json:
+    fields: Json = {
+        "file": hit.file,
+        "startLine": hit.locator.start,
+        "endLine": hit.locator.end,
+        "symbolId": hit.symbol_id,
+        "name": hit.name,
+        "kind": hit.kind,
+        "language": hit.language,
+        "score": hit.score,
+        "preview": hit.preview,
+    }
+    if hit.is_stale:
+        fields["stale"] = True
+    if hit.signals is not None:
+        fields["signals"] = hit.signals
+    return fields
+
+
+def _hit_text(rank: int, hit: Hit) -> str:
+    title = f"{rank}. {hit.symbol_id} ({hit.kind}, {hit.locator.start}-{hit.locator.end})"
+    if hit.is_stale:
+        title += " [stale: the file has changed]"
+    lines = [title, *filter(None, hit.preview.split("\n"))]
+    if hit.signals is not None:
+        signals = ", ".join(f"{name} {value}" for name, value in hit.signals.items() if value)
+        lines.append(f"score {hit.score}: {signals}")
+    return "\n   ".join(lines)
+
+
+def _unindexed_lines(reply: SearchReply, style: Style, budget: int) -> list[str]:
+    """List the matching files that are not indexed."""
+    matches = reply.outside.matches if reply.outside else []
+    if not matches:
+        return []
+    limit = reply.request.disclosure_limit
+    lines = fitting(map(_match_text, matches[:limit]), budget)
+    if rest := len(matches) - len(lines):
+        option = "--disclosure-limit" if style.is_shell else "`disclosureLimit`"
+        remedy = f"raise {option}, or narrow" if len(lines) == limit else "narrow"
+        lines.append(f"{rest} more: {remedy} the query with path:.")
+    return [f"In {count(len(matches), 'file')} not indexed (read_file does not serve these):", *lines]
+
+
+def _match_text(match: Match) -> str:
+    lines = ",".join(map(str, match.lines))
+    if more := match.line_count - len(match.lines):
+        lines += f" and {more} more"
+    return f"{match.file}:{lines} ({match.reason})"

@@ -1,1 +1,0 @@
-"""One file per tool: its request, its handler and its text."""
