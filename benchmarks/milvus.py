@@ -13,9 +13,9 @@ import numpy as np
 
 from satori.models.static import Embedder
 from satori.models.vector_config import Credentials
-from satori.store.approximate import Approximate
 from satori.store.generations import Generations
 from satori.store.segment import Segment
+from satori.store.vector_stores.approximate import Approximate
 from satori.store.vectors import Probe
 
 QUESTIONS, TOPS = 200, (10, 100)

@@ -19,12 +19,12 @@ from satori.index.embedding import texts_of
 from satori.models.static import Embedder
 from satori.search.dense import Dense, Region, probe_for
 from satori.search.query import parse_query
-from satori.store import lance
-from satori.store.approximate import Approximate
 from satori.store.generations import Generations
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows, spans
+from satori.store.vector_stores.approximate import Approximate
+from satori.store.vector_stores.lance import table
 from satori.store.vectors import Probe, Vectors, VectorWriter
 
 TOP = 10
@@ -65,8 +65,8 @@ def crossover(base: Segment, embedder: Embedder, questions: list[str], samples: 
             writer = VectorWriter(folder := Path(scratch))
             writer.append(base.vectors.keys[rows], base.vectors.codes[rows], base.vectors.scales[rows])
             writer.finish()
-            for step in (lance.write, lance.cluster):
-                step(folder, embedder.dimension, lambda _: None)
+            table.write(folder, embedder.dimension, lambda _: None)
+            table.cluster(folder)
             vectors, approximate = Vectors(folder, embedder.dimension), Approximate(folder, count, embedder.dimension)
             _await(approximate, probes[0].vector)
             for probe in probes * 3:

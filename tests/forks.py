@@ -17,6 +17,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from satori.index import compactor
+from satori.store.vector_stores.lance import child as lance_child
+
+COMPACTOR, LANCE = compactor.__name__, lance_child.__name__
 
 
 class Child:
@@ -69,9 +72,17 @@ def fork(descriptors, function, *arguments):
         os._exit(1)
 
 
-def fork_compactor(*_):
-    """Stands in for `compactors._start` in a process that the server has forked."""
-    return Child(lambda descriptors: fork(descriptors, compactor.main))
+_MAINS = {COMPACTOR: compactor.main, LANCE: lance_child.main}
+
+
+def _serve_on_3(main):
+    os.dup2(3, 0)
+    main()
+
+
+def fork_job(command, connection, _env):
+    """Stands in for `satori.core.child._spawn` in a process that the server has forked."""
+    return Child(lambda pipes: fork([*pipes, connection.fileno()], _serve_on_3, _MAINS[command[-1]]))
 
 
 class ForkServer:
@@ -87,8 +98,20 @@ class ForkServer:
         request = ("fork", dict(os.environ), function, *arguments)
         return Child(lambda pipes: self._ask(request, [*pipes, *descriptors]), lambda *it: self._ask(("wait", *it)))
 
-    def start_compactor(self, *_):
-        return self.start(compactor.main)
+    def spawning(self, real, mains=_MAINS, started=None):
+        """Return a stand-in for `satori.core.child._spawn` that forks these modules, and adds each to `started`."""
+
+        def spawn(command, connection, env):
+            if command[-1] not in mains:
+                return real(command, connection, env)
+            child = self.start(_serve_on_3, mains[command[-1]], descriptors=[connection.fileno()])
+            child.stdin.close()
+            child.stdout.close()
+            if started is not None:
+                started.append(child)
+            return child
+
+        return spawn
 
     def close(self):
         self._socket.close()
@@ -108,7 +131,7 @@ def _run_in(env, function, *arguments):
 
 
 def _serve():
-    for module in ("satori.store.lance", "pyarrow.dataset"):
+    for module in ("satori.store.vector_stores.lance.table", "pyarrow.dataset"):
         importlib.import_module(module)
     pa.array([1]).to_numpy()  # pyarrow leaves some imports to its first use.
     warnings.filterwarnings("ignore", "lancedb fork support")  # It has no threads yet.

@@ -8,11 +8,13 @@ import os
 import pickle
 import socket
 import threading
+from types import SimpleNamespace
 
 import disk_steps
-from forks import fork_compactor
+from forks import fork_job
 
-from satori.index import catalog, compactors, upkeep, workers
+from satori.core import child as core_child
+from satori.index import catalog, upkeep, workers
 from satori.index.failures import explain
 from satori.index.progress import Progress
 from satori.index.publisher import Publisher
@@ -58,21 +60,21 @@ class _Announcer(Publisher):
             _report("served", value.number)
 
 
-class _LentWorker(workers._Worker):
-    """The test's own, since starting one takes longer than all the rest."""
-
-    def __init__(self):
-        self.socket = socket.socket(fileno=_WORKER)
-        self.socket.settimeout(workers.SILENCE_SECONDS)
-        self.replies = self.socket.makefile("rb")
+def _lent_worker():
+    """Return the test's own worker, since starting one takes longer than all the rest."""
+    worker = workers._new_worker()
+    worker._process = SimpleNamespace()
+    worker._socket = socket.socket(fileno=_WORKER)
+    worker._socket.settimeout(workers.SILENCE_SECONDS)
+    return worker
 
 
 def main(root, vector_config, job):
     """After a failure it tries once more, as the next call would."""
     os.setpgid(0, 0)
-    compactors._start = fork_compactor
+    core_child._spawn = fork_job
     parsers, writer = workers.Workers(), None
-    parsers._idle.append(_LentWorker())
+    parsers._idle.append(_lent_worker())
     disk_steps.submit(_CHANNEL)
     for last in (False, True):
         try:

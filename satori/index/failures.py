@@ -4,9 +4,9 @@ import logging
 from contextlib import suppress
 from pathlib import Path
 
+from satori.core.child import ChildLost
 from satori.core.errors import NotIndexed, SatoriError
 from satori.core.faults import log_fault, system_cause
-from satori.index.compactors import CompactorFailed
 from satori.index.progress import ProviderLeft, Stopped
 from satori.launcher.state import log_path
 
@@ -26,7 +26,7 @@ def explain(error: BaseException, root: str, folder: Path) -> SatoriError:
     if isinstance(error, Stopped):
         return NotIndexed(f"The index of {root} was cleared while this call waited. Repeat the call.")
     log_fault(log, error)
-    cause = system_cause(error) or (str(error) if isinstance(error, CompactorFailed) else type(error).__name__)
+    cause = system_cause(error) or (str(error) if isinstance(error, ChildLost) else type(error).__name__)
     details = ""
     with suppress(OSError):
         details = f" Details are in {log_path()}."

@@ -116,7 +116,7 @@ class Keeper:
         except BaseException as error:
             self._errors[self.long] = self._explain(error), time.monotonic() + RETRY_SECONDS
         if not self._writer.wants_sync:
-            self._writer.compactors.rest()
+            self._writer.store.rest()
         release_memory()
 
     def _long_job(self) -> bool:

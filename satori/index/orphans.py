@@ -4,24 +4,50 @@ import logging
 import threading
 import time
 
+from satori.core.backoff import Backoff
 from satori.core.faults import log_fault
-from satori.index.storing import Pause
+from satori.index.storing import FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS
 from satori.models.vector_config import Credentials, VectorConfig
-from satori.store import claims, lance_folder, milvus_link
-from satori.store.claims import Place
-from satori.store.records import StoreFailed
+from satori.store.vector_stores import claims
+from satori.store.vector_stores.claims import Place
+from satori.store.vector_stores.protocol import StoreFailed, VectorStore
+from satori.store.vector_stores.registry import store_for
 
 log = logging.getLogger(__name__)
 
 LOOK_SECONDS = 3
 
 
-def drop(place: Place, credentials: Credentials, names: list[str], python: str = "") -> None:
-    """Raises StoreFailed, and then the claims of those that are left stay."""
-    if names and place.store == "milvus":
-        milvus_link.run(milvus_link.Request("drop", place.address, credentials, names=names), python=python)
-    elif names:
-        lance_folder.drop_tables(place, names)
+class _KnownStore:
+    def __init__(self, store: VectorStore, credentials: Credentials) -> None:
+        self.credentials = credentials  # The latest session's.
+        self._store = store
+        self._lock = threading.Lock()
+        self._backoff = Backoff(FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS)
+        self._failed_credentials = Credentials()  # A session that brings another token need not wait out the back-off.
+
+    @property
+    def is_waiting(self) -> bool:
+        return self._backoff.is_waiting and self.credentials == self._failed_credentials
+
+    def drop_orphans(self) -> str:
+        """Return why some are left, if any are."""
+        credentials = self.credentials
+        with self._lock:
+            try:
+                if names := claims.orphans(self._store.place):
+                    self._store.drop(names, credentials)
+            except StoreFailed as error:
+                problem = str(error)
+            except OSError as error:
+                log_fault(log, error)
+                problem = f"An index cannot be read: {error.strerror}. Check the permissions of {error.filename}."
+            else:
+                self._backoff.reset()
+                return ""
+            self._failed_credentials = credentials
+            self._backoff.fail()
+            return problem
 
 
 class Orphans:
@@ -29,45 +55,30 @@ class Orphans:
 
     def __init__(self) -> None:
         self.busy = False
-        self._known: dict[Place, tuple[Credentials, Pause, threading.Lock]] = {}
+        self._known: dict[Place, _KnownStore] = {}
         self._look_at = 0.0
 
     def learn(self, vector_config: VectorConfig, credentials: Credentials) -> None:
         if vector_config.address:
-            place = Place(vector_config.store, vector_config.address)
-            _, pause, lock = self._known.setdefault(place, (credentials, Pause(), threading.Lock()))
-            self._known[place] = credentials, pause, lock
+            store = store_for(vector_config)
+            self._known.setdefault(store.place, _KnownStore(store, credentials)).credentials = credentials
 
     def drop_now(self, vector_config: VectorConfig, credentials: Credentials) -> str:
-        """Returns why some are left, if any are."""
+        """Drop the orphans in the chosen store. Return why some are left, if any are."""
         self.learn(vector_config, credentials)
-        return self._drop(Place(vector_config.store, vector_config.address)) if vector_config.address else ""
+        known = self._known.get(Place(vector_config.store, vector_config.address))
+        return known.drop_orphans() if known else ""
 
     def tick(self) -> None:
         if self._known and not self.busy and time.monotonic() >= self._look_at:
-            self.busy, self._look_at = True, time.monotonic() + LOOK_SECONDS
+            self.busy = True
+            self._look_at = time.monotonic() + LOOK_SECONDS
             threading.Thread(target=self._sweep, name="orphans", daemon=True).start()
 
     def _sweep(self) -> None:
         try:
-            for place, (credentials, pause, _) in list(self._known.items()):
-                if not pause.holds(credentials):
-                    self._drop(place)
+            for known in list(self._known.values()):
+                if not known.is_waiting:
+                    known.drop_orphans()
         finally:
             self.busy = False
-
-    def _drop(self, place: Place) -> str:
-        credentials, pause, lock = self._known[place]
-        with lock:
-            try:
-                drop(place, credentials, claims.orphans(place))
-            except StoreFailed as error:
-                problem = str(error)
-            except OSError as error:
-                log_fault(log, error)
-                problem = f"An index cannot be read: {error.strerror}. Check the permissions of {error.filename}."
-            else:
-                pause.end()
-                return ""
-            pause.begin(credentials)
-            return problem

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from satori.index.compactor import Task
-from satori.index.compactors import Compactors
+from satori.index.compactor import rebuild_terms
 from satori.index.embedding import VectorCache
 from satori.index.progress import Progress
+from satori.models.vector_config import Credentials
 from satori.store.disk import Pin
 from satori.store.generations import Generations
-from satori.store.lance_folder import is_whole
 from satori.store.manifest import RECORDS, Manifest, Part, SegmentInfo, damaged_files
-from satori.store.records import read_record, record_name
 from satori.store.segment import Segment, Tables
+from satori.store.vector_stores.records import read_record, record_name
+from satori.store.vector_stores.registry import store_at, store_of
 from satori.store.vectors import Vectors
 
 
@@ -46,39 +46,34 @@ class PinnedGeneration:
         sound = (info for info in self.manifest.segments if info.model and Part.CODES not in self._lost(info))
         return [VectorCache.of(info.model, Vectors(folder_of(info), info.dimension)) for info in sound]
 
-    def segments(self, loaded: Mapping[str, Segment], compactors: Compactors, progress: Progress) -> list[Segment]:
+    def segments(self, loaded: Mapping[str, Segment], progress: Progress) -> list[Segment]:
         """A delta that has lost its facts is left out: comparing with the source brings its files back."""
         segments: list[Segment] = []
         for info in self.manifest.segments:
             if not (lost := self._lost(info)):
                 segments.append(loaded.get(info.id) or Segment(self._generations.folder_of(info), info))
             elif Part.FACTS not in lost:
-                segments.append(self._mend(info, lost, not segments, compactors, progress))
+                segments.append(self._mend(info, lost, not segments, progress))
         return segments
 
     def _lost(self, info: SegmentInfo) -> set[Part]:
         return {part for part in Part for name in self._damaged.get(info.id, ()) if name.startswith(part.value)}
 
-    def _mend(
-        self, info: SegmentInfo, lost: set[Part], is_base: bool, compactors: Compactors, progress: Progress
-    ) -> Segment:
+    def _mend(self, info: SegmentInfo, lost: set[Part], is_base: bool, progress: Progress) -> Segment:
         """Upkeep does the rest: storing again, or embedding again if both copies of the vectors are lost."""
         stored = Part.STORE not in lost and bool(info.names(Part.STORE))
-        record = read_record(self._generations.folder_of(info)) if stored else None
-        # No sync waits for a server: a base keeps its record, by which upkeep gets the codes back from Milvus.
-        restores = Part.CODES in lost and stored and not (record and record.place.store == "milvus")
+        # No sync waits for a server: a base keeps its record, by which upkeep gets the codes back from it.
+        restores = Part.CODES in lost and stored and not store_of(self._generations.folder_of(info)).is_remote
         model, dimension = (info.model, info.dimension) if Part.CODES not in lost or restores else ("", 0)
         with self._generations.draft() as draft:
             draft.link(self._generations.folder_of(info), info, *(part for part in Part if part not in lost))
 
-            def repair(task: Task) -> None:
-                progress.begin("repairing", len(Tables(draft.folder).chunks))
-                compactors.run(task, progress)
-
             if Part.TERMS in lost:
-                repair(Task("terms", str(draft.folder), is_base))
+                progress.begin("repairing", len(Tables(draft.folder).chunks))
+                rebuild_terms(draft.folder, is_base, progress.advance)
             if restores:
-                repair(Task("restore", str(draft.folder), dimension=info.dimension))
+                progress.begin("repairing", len(Tables(draft.folder).chunks))
+                store_of(draft.folder).restore(draft.folder, info.dimension, Credentials(), progress.advance)
             return draft.seal(model, dimension, info.approximate and stored)
 
 
@@ -87,5 +82,5 @@ def _damaged(folder: Path, info: SegmentInfo) -> list[str]:
     names = damaged_files(folder, info)
     if (name := record_name(info)) and RECORDS + name not in names:
         record = read_record(folder)
-        names += [] if record and is_whole(record) else [RECORDS + name]
+        names += [] if record and store_at(record.place).has_sound_files(record) else [RECORDS + name]
     return names

@@ -104,7 +104,7 @@ class Repository:
         """A fresh view, once every vector that can be had is in and stored, and all of it is on disk."""
         deadline, keeper, services = time.monotonic() + seconds, self.keeper, self.services
         services.retry()
-        self.writer.store.pause.end()
+        self.writer.store.retry()
         while True:
             self.fresh(deadline - time.monotonic(), report)
             services.model()  # It starts a download that is due.
@@ -140,7 +140,7 @@ class Repository:
             self._stop.set()
             self._changed.wait_for(lambda: not self._lane.running and not self.keeper.running)
         self.writer.tracker.scanner.close()
-        self.writer.compactors.rest()
+        self.writer.store.rest()
         self.writer.publisher.withdraw()
 
     def _wait(self, done: Callable[[], bool], deadline: Callable[[], float], report: Report) -> None:
@@ -172,7 +172,7 @@ class Repository:
             failure = self._explain(error)
         self._retry_at = time.monotonic() + RETRY_SECONDS if failure else 0
         if time.monotonic() - start > 1 and not self.keeper.long.running:
-            self.writer.compactors.rest()
+            self.writer.store.rest()
             release_memory()
         with self._changed:
             self._failure, self._answered = failure, ticket

@@ -10,8 +10,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from satori.index.compactor import Task
-from satori.index.compactors import Compactors
+from satori.index.compactor import compact
 from satori.index.embedding import add_vectors
 from satori.index.progress import Progress
 from satori.index.served_vectors import add_served_vectors
@@ -69,7 +68,7 @@ def _merger(latest_first: Iterable[Segment], busy: Collection[str]) -> Job | Non
 def next_job(snapshot: Snapshot, embedder: Model | None, store: Store, at_rest: bool) -> Job | None:
     base, *deltas = snapshot.segments
     store.attend(base)
-    # Vectors that only Milvus has are waited for: embedding or compacting would pay for them again.
+    # Vectors that only a remote store has are waited for: embedding or compacting would pay for them again.
     if (waits := store.can_restore(base)) and store.is_open:
         return Job("restoring", [base])
     for segment in deltas if waits else snapshot.segments:
@@ -78,7 +77,7 @@ def next_job(snapshot: Snapshot, embedder: Model | None, store: Store, at_rest: 
     if waits:
         return None
     stores = store.lacks(base) and store.is_open
-    must_compact = stores and store.is_milvus and _has_lost_files(snapshot)  # Their vectors are not to be sent.
+    must_compact = stores and store.is_remote and _has_lost_files(snapshot)  # Their vectors are not to be sent.
     # While the model is away, deltas have no vectors, and merging them with the base would cost it its own.
     if deltas and (not base.info.model or common_model(snapshot.segments)[0]):
         live = snapshot.live_chunks_by_segment()
@@ -89,9 +88,10 @@ def next_job(snapshot: Snapshot, embedder: Model | None, store: Store, at_rest: 
     return Job("storing", [base]) if stores and not must_compact else None
 
 
-def perform(job: Job, draft: Draft, compactors: Compactors, store: Store, progress: Progress) -> Segment:
+def perform(job: Job, draft: Draft, store: Store, progress: Progress) -> Segment:
     """Raises Damaged rather than seal in what has happened to its segments since they were loaded."""
-    first, folder, chunks = job.segments[0], str(draft.folder), sum(len(segment.chunks) for segment in job.segments)
+    first = job.segments[0]
+    chunks = sum(len(segment.chunks) for segment in job.segments)
     for segment in job.segments:
         if damage := damaged_files(segment.folder, segment.info, Part.FACTS, Part.TERMS, Part.CODES):
             raise Damaged(damage[0])
@@ -99,7 +99,7 @@ def perform(job: Job, draft: Draft, compactors: Compactors, store: Store, progre
     if job.action == "merging":
         merge(job.segments, draft.folder, False, progress.advance)
     elif job.action == "compacting":
-        compactors.run(Task("merge", folder, True, sources=[segment.info for segment in job.segments]), progress)
+        compact(job.segments, draft.folder, progress.advance)
     elif job.embedder:
         draft.link(first.folder, first.info, Part.FACTS, Part.TERMS)
         if isinstance(job.embedder, ServedModel):

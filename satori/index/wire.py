@@ -1,4 +1,4 @@
-"""What the host and a parse worker say to each other: MessagePack, in frames."""
+"""What the host and a parse worker say to each other."""
 
 from msgspec import Struct
 
@@ -8,7 +8,7 @@ from satori.source.stamps import UNSETTLED
 
 
 class Request(Struct, array_like=True, tag=True):
-    """It is answered with one `Extracted` per file, in order, so the first one missing is the one that crashed."""
+    """Asks for one `Extracted` per file. They come in order, so the first one missing is the one that crashed."""
 
     root: str
     files: list[SourceFile]
@@ -17,14 +17,18 @@ class Request(Struct, array_like=True, tag=True):
 
 
 class DigestRequest(Struct, array_like=True, tag=True):
-    """It is answered with the digests of this text's code, by symbol."""
+    """Asks for the `Digests` of this text's code."""
 
     text: bytes
     language: str
     suffix: str
 
 
-class Extracted(Struct, array_like=True, gc=False):
+class Digests(Struct, array_like=True, tag=True):
+    by_symbol: dict[str, str]
+
+
+class Extracted(Struct, array_like=True, tag=True, gc=False):
     digest: int
     skip: str
     text: bytes

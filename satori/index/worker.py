@@ -1,21 +1,18 @@
-"""The parse worker: reads files and returns their facts and terms. Its stdin is a socket to the host."""
+"""The parse worker: reads files and returns their facts and terms."""
 
 import gc
 import resource
 import signal
-import socket
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 
-import msgspec
-
+from satori.core.parent import Parent, serve
 from satori.extract.extractor import Extractor
 from satori.extract.facts import Facts
-from satori.index.wire import DigestRequest, Extracted, Request
+from satori.index.wire import DigestRequest, Digests, Extracted, Request
 from satori.languages import load_language
 from satori.languages.roles import role_of
-from satori.launcher.frames import frame, read_frame
 from satori.source.filetypes import OTHER, ROLES
 from satori.source.reading import NOTE, SourceFile, read
 from satori.source.stamps import seeded, stamp_path
@@ -60,10 +57,20 @@ def digest_code(request: DigestRequest) -> dict[str, str]:
 
 @contextmanager
 def _time_limit(text: bytes, passes: int = 1) -> Iterator[None]:
-    """The signal's default action ends the process even inside a grammar's own loop."""
+    """End the process if the block takes too long. The signal does so even inside a grammar's own loop."""
     signal.setitimer(signal.ITIMER_PROF, PARSE_SECONDS + passes * PARSE_SECONDS_PER_MB * len(text) / 1e6)
     yield
     signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def _handle(request: Request | DigestRequest, parent: Parent[Extracted | Digests]) -> None:
+    if isinstance(request, DigestRequest):
+        parent.reply(Digests(digest_code(request)))
+        return
+    for file in request.files:
+        found = extract_file(request, file)
+        found.stamp = seeded(stamp_path(f"{request.root}/{file.path}", time.time_ns()), file.seed)
+        parent.reply(found)
 
 
 def main() -> None:
@@ -73,16 +80,7 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core file would hold source.
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
-    with socket.socket(fileno=0) as host, host.makefile("rb") as requests, suppress(EOFError, ConnectionError):
-        while True:
-            request = msgspec.msgpack.decode(read_frame(requests), type=Request | DigestRequest)
-            if isinstance(request, DigestRequest):
-                host.sendall(frame(msgspec.msgpack.encode(digest_code(request))))
-                continue
-            for file in request.files:
-                found = extract_file(request, file)
-                found.stamp = seeded(stamp_path(f"{request.root}/{file.path}", time.time_ns()), file.seed)
-                host.sendall(frame(msgspec.msgpack.encode(found)))
+    serve(Request | DigestRequest, _handle)
 
 
 if __name__ == "__main__":

@@ -6,14 +6,12 @@ import threading
 from collections import deque
 from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
 
-import msgspec
-
+from satori.core.child import Child, ChildLost
 from satori.core.errors import SatoriError
 from satori.core.system import usable_cores
-from satori.index.wire import DigestRequest, Extracted, Request
-from satori.launcher.children import module_command
-from satori.launcher.socket_child import SocketChild
+from satori.index.wire import DigestRequest, Digests, Extracted, Request
 from satori.launcher.state import log_path
 from satori.source.reading import SourceFile
 
@@ -24,14 +22,12 @@ BATCH_FILES = 48
 _BATCH_BYTES = 1_000_000  # A batch's facts take several times this, and a few batches for each worker are under way.
 SILENCE_SECONDS = 180  # For a worker that is stuck without using CPU; its own timer covers the rest.
 
-_decode = msgspec.msgpack.Decoder(Extracted).decode
-
 Batch = list[tuple[SourceFile, Extracted]]
+_Worker = Child[Request | DigestRequest, Any]  # The reply's type depends on the request's.
 
 
-class _Worker(SocketChild):
-    def __init__(self) -> None:
-        super().__init__(module_command("satori.index.worker"), SILENCE_SECONDS)
+def _new_worker() -> _Worker:
+    return Child("satori.index.worker", Extracted | Digests, SILENCE_SECONDS)
 
 
 def _batches(files: list[SourceFile], sizes: list[int]) -> list[list[SourceFile]]:
@@ -58,15 +54,16 @@ class Workers:
             return self._run(root, [file], with_terms=False)[0][1]
 
     def digests(self, requests: list[DigestRequest]) -> list[dict[str, str]]:
-        """Empty for a text that a worker was lost on, twice."""
+        """Return each text's digests by symbol. A text on which a worker was lost twice has none."""
         if len(requests) > 1:
             return list(self._threads.map(self._digest, requests))
         with self._short_jobs:
             return list(map(self._digest, requests))
 
     def extract(self, root: str, files: list[SourceFile], sizes: list[int]) -> Generator[Batch, None, None]:
-        """In order. A small job skips the queue, so an edit does not wait for another repository's build."""
-        if len(batches := _batches(files, sizes)) <= 1:
+        """Yield the files' facts in order. A small job skips the queue, so no edit waits for another repository."""
+        batches = _batches(files, sizes)
+        if len(batches) <= 1:
             if files:
                 with self._short_jobs:
                     batch = self._run(root, files)
@@ -86,9 +83,11 @@ class Workers:
             self.retire()  # Their caches have grown; the next edit starts a small one.
 
     def warm(self) -> None:
-        """An edit has been seen: have a worker loaded before a call needs it."""
+        """Have a worker loaded before a call needs it."""
         if not self._idle:
-            self._idle.append(_Worker())
+            worker = _new_worker()
+            worker.start()
+            self._idle.append(worker)
 
     def retire(self, keep: int = 0) -> None:
         while len(self._idle) > keep and (worker := self._take_idle()):
@@ -102,43 +101,41 @@ class Workers:
 
     def _run(self, root: str, files: list[SourceFile], with_terms: bool = True) -> Batch:
         done: list[Extracted] = []
+        worker = self._take_idle() or _new_worker()
         while len(done) < len(files):
-            problem = self._ask(Request(root, files[len(done) :], with_terms), done)
+            problem = _extract(worker, Request(root, files[len(done) :], with_terms), done)
             if not problem:
                 break
             alone = Request(root, [files[len(done)]], with_terms)
-            # A crash gets a second try in a new worker: the first may have been killed for no fault of this file.
-            if problem == "grammar_crashed" and not (problem := self._ask(alone, done, _Worker())):
-                continue
+            if problem == "grammar_crashed":
+                # A crash gets a second try in a new process: the first may have been killed for no fault of this file.
+                problem = _extract(worker, alone, done)
             alone.problem = problem
-            if self._ask(alone, done, _Worker()):
+            if problem and _extract(worker, alone, done):
                 raise SatoriError(f"Parse workers keep dying. See {log_path()}, and reinstall Satori if it goes on.")
+        self._idle.append(worker)
         return list(zip(files, done, strict=True))
 
     def _digest(self, request: DigestRequest) -> dict[str, str]:
-        for is_repeat in (False, True):
-            worker = _Worker() if is_repeat else self._take_idle() or _Worker()
+        worker = self._take_idle() or _new_worker()
+        for _ in range(2):
             try:
-                worker.send(msgspec.msgpack.encode(request))
-                digests = msgspec.msgpack.decode(worker.receive(), type=dict[str, str])
-            except (EOFError, OSError) as error:
-                log.warning("parse worker lost: %s, status %d", type(error).__name__, worker.end())
+                reply: Digests = worker.ask(request)
+            except ChildLost as lost:
+                log.warning("parse worker lost: %s", lost)
             else:
                 self._idle.append(worker)
-                return digests
+                return reply.by_symbol
         return {}
 
-    def _ask(self, request: Request, done: list[Extracted], worker: _Worker | None = None) -> str:
-        """Appends the answers to `done`. If the worker is lost, returns the problem of the file it was at."""
-        worker = worker or self._take_idle() or _Worker()
-        try:
-            worker.send(msgspec.msgpack.encode(request))
-            for _ in request.files:
-                done.append(_decode(worker.receive()))
-        except (EOFError, OSError) as error:
-            status = worker.end()
-            log.warning("parse worker lost: %s, status %d", type(error).__name__, status)
-            stalled = status == -signal.SIGPROF or isinstance(error, TimeoutError)
-            return "grammar_stalled" if stalled else "grammar_crashed"
-        self._idle.append(worker)
-        return ""
+
+def _extract(worker: _Worker, request: Request, done: list[Extracted]) -> str:
+    """Append the worker's replies to `done`. If it is lost, return the problem of the file that it was at."""
+    try:
+        worker.send(request)
+        for _ in request.files:
+            done.append(worker.receive())
+    except ChildLost as lost:
+        log.warning("parse worker lost: %s", lost)
+        return "grammar_stalled" if lost.stalled or lost.status == -signal.SIGPROF else "grammar_crashed"
+    return ""

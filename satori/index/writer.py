@@ -10,7 +10,6 @@ from satori.extract.facts import EXTRACTION_VERSION
 from satori.index import siblings, upkeep
 from satori.index.building import build
 from satori.index.changes import Changes, ChangeTracker
-from satori.index.compactors import Compactors
 from satori.index.embedding import VectorCache, caches_for
 from satori.index.progress import SCANNING, Progress
 from satori.index.publisher import UNPUBLISHED, Publisher
@@ -26,9 +25,9 @@ from satori.models.provider import Replaced
 from satori.source.scan import Listing
 from satori.store.generations import Generations
 from satori.store.manifest import Damaged, SegmentInfo
-from satori.store.records import StoreFailed
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
+from satori.store.vector_stores.protocol import StoreFailed
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +46,7 @@ class Writer:
         self.generations = Generations(folder)
         self.publisher = Publisher(self.generations)
         self.tracker = ChangeTracker(root)
-        self.compactors = Compactors()
-        self.store = Store(services, self.compactors)
+        self.store = Store(services)
         self.damage: list[str] = []  # The stored files that were found damaged, until the index is whole again.
         self.unreported_damage: list[str] = []  # The same, until a user has been told.
         self._root, self._workers, self.services = root, workers, services
@@ -131,7 +129,7 @@ class Writer:
     def do(self, job: upkeep.Job, progress: Progress) -> None:
         try:
             with self.generations.draft() as draft:
-                self.publisher.replace(job, upkeep.perform(job, draft, self.compactors, self.store, progress))
+                self.publisher.replace(job, upkeep.perform(job, draft, self.store, progress))
         except Damaged:
             self._suspect = True
         except StoreFailed as error:
@@ -193,7 +191,7 @@ class Writer:
 
     def _open(self, stored: PinnedGeneration, loaded: dict[str, Segment], progress: Progress) -> Snapshot:
         own, number = self.snapshot, stored.manifest.generation
-        segments = stored.segments(loaded, self.compactors, progress)
+        segments = stored.segments(loaded, progress)
         if len(segments) < len(stored.manifest.segments):
             self._salvaged = stored.vector_caches()
             if self.services.is_served:
@@ -215,8 +213,8 @@ class Writer:
 
     def _build_base(self, changes: Changes, caches: list[VectorCache], progress: Progress) -> Segment:
         is_middling = len(changes.files) > BATCH_FILES and sum(changes.sizes) < _MAX_EARLY_STORE_BYTES
-        if is_middling and self.services.has_static_model() and self.store.is_lancedb:
-            self.compactors.expect_storing()
+        if is_middling and self.services.has_static_model():
+            self.store.prepare()
         self.generations.sweep()  # A build that was killed may have left the disk full.
         if self.services.is_served:
             set_aside(self.generations.folder, caches, progress)

@@ -1,18 +1,17 @@
 """Fetches and verifies the local models at install, so that no agent waits for them."""
 
 import os
-import subprocess
 import sys
-import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Never
 
 from tqdm import tqdm
 
 from satori import profiles
 from satori.launcher.variables import is_network_variable
-from satori.models.download import FETCH_SECONDS, is_offline, start_fetch
+from satori.models.download import fetch, is_offline
 from satori.models.files import ModelError, WrongDigest, files_of, model_folder, staging_folder, verify
 from satori.models.lateon_files import network_file
 from satori.models.ollama import Ollama
@@ -79,17 +78,15 @@ def _provide(
 
 def _download(model: str, network: Mapping[str, str]) -> str:
     """Returns the cause of a failure."""
-    deadline = time.monotonic() + FETCH_SECONDS
-    with start_fetch(model, network, "--watched") as child:
-        assert child.stdout
-        if not (first := child.stdout.readline().strip()).isdecimal():
-            return "" if child.wait() == 0 else first or "the download was interrupted"
-        hidden = not sys.stderr.isatty()
-        with tqdm(total=int(first), unit="B", unit_scale=True, leave=False, disable=hidden, mininterval=0) as bar:
-            while child.returncode is None:
-                if time.monotonic() > deadline:
-                    return "the download took too long"
-                bar.update(max(0, min(bytes_under(staging_folder(model)), int(first)) - bar.n))
-                with suppress(subprocess.TimeoutExpired):
-                    child.wait(0.1)
-        return "" if child.returncode == 0 else child.stdout.read().strip() or "the download was interrupted"
+    with ExitStack() as stack:
+        bar: tqdm[Never] | None = None
+
+        def show(size: int) -> None:
+            nonlocal bar
+            if bar is None:
+                hidden = not sys.stderr.isatty()
+                bar = tqdm(total=size, unit="B", unit_scale=True, leave=False, disable=hidden, mininterval=0)
+                stack.callback(bar.close)
+            bar.update(max(0, min(bytes_under(staging_folder(model)), size) - bar.n))
+
+        return fetch(model, network, show)

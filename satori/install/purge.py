@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from satori.core.errors import Invalid, SatoriError
-from satori.index import catalog, stores
+from satori.index import catalog
 from satori.install.processes import stop_all
 from satori.install.venvs import lifecycle
 from satori.install.venvs.record import current, flaw, launcher_path
@@ -17,7 +17,7 @@ from satori.launcher.managed import VENV_NAME, read_header
 from satori.launcher.state import state_root
 from satori.models.files import RECORD
 from satori.models.variables import CONFIG, FORMAT, config_path, parse_config
-from satori.store import claims
+from satori.store.vector_stores import claims, outside
 
 # By folder: what it is called, and the names that Satori gives there.
 _MADE = {
@@ -42,12 +42,14 @@ def purge(say: Callable[[str], None], dry_run: bool) -> bool:
     runtime = current()  # It refuses a newer Satori's.
     if not dry_run and (failures := stop_all(str(root)).failures):
         raise SatoriError(f"Nothing was deleted, since Satori is still running. {' '.join(failures)}")
-    places = sorted(set(claims.claimed().values()), key=str)
+    stores = outside.claimed_stores()
+    places = [store.place for store in stores]
     for place in places:
         say(f"{'Would drop' if dry_run else 'Dropping'} this state root's vectors in {place}")
-    # The runtime is the copy that is sure to have pymilvus.
-    python = str(runtime.python) if runtime and "milvus" in runtime.extras and not flaw(runtime) else ""
-    failures = stores.drop_all(os.environ, python) if places and not dry_run else []
+    # The runtime is the copy that is sure to have a store's extra.
+    has_extra = runtime and any(store.extra in runtime.extras for store in stores)
+    python = str(runtime.python) if runtime and has_extra and not flaw(runtime) else ""
+    failures = outside.drop_all(os.environ, python) if places and not dry_run else []
     groups = {f"{called} in {root / name}": [*_made_in(root / name, names)] for name, (called, names) in _MADE.items()}
     groups[f"the launcher, {launcher_path()}"] = [launcher_path()] if read_header() else []
     groups[f"the settings, {root / CONFIG}"] = [root / CONFIG] if _has_our_config() else []

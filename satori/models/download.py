@@ -2,18 +2,17 @@
 
 import logging
 import os
-import subprocess
 import threading
 import time
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from satori.core.backoff import Backoff
-from satori.launcher.children import module_command
+from satori.core.child import Child, ChildLost
 from satori.launcher.state import state_folder
 from satori.launcher.variables import is_network_variable
 from satori.models.files import FORMAT, Stamp, model_folder
@@ -22,6 +21,18 @@ log = logging.getLogger(__name__)
 
 _BACKOFF = Backoff(300, 24 * 3600)
 FETCH_SECONDS = 3600
+
+
+class FetchRequest(msgspec.Struct):
+    model: str
+    watched: bool  # Someone is waiting, so a hub that does not answer is not tried again.
+
+
+class FetchReply(msgspec.Struct):
+    """The child's last reply has no size. A watched download that has anything to fetch sends its size before."""
+
+    size: int | None = None
+    cause: str = ""  # Why it failed.
 
 
 class _Failure(msgspec.Struct):
@@ -73,9 +84,9 @@ class Download:
 
     def _download(self, network: Mapping[str, str]) -> None:
         try:
-            cause = self._run_fetch(network)
-        except (OSError, subprocess.TimeoutExpired) as error:
-            cause = getattr(error, "strerror", None) or "the download took too long"
+            cause = fetch(self._model, network)
+        except OSError as error:
+            cause = error.strerror or "the download was interrupted"
         # A download that succeeds waits too: a call may have looked for the files just before they came.
         again = cause and self._failure.route == _route(network)
         wait = _BACKOFF.wait_after(self._failure.wait if again else 0)
@@ -88,20 +99,26 @@ class Download:
             else:
                 self._failure_file.unlink()
 
-    def _run_fetch(self, network: Mapping[str, str]) -> str:
-        with start_fetch(self._model, network) as child:
-            if child.wait(FETCH_SECONDS) == 0:
-                return ""
-            assert child.stdout
-            return child.stdout.read().strip() or "the download was interrupted"
 
+def fetch(model: str, network: Mapping[str, str], watch: Callable[[int], None] | None = None) -> str:
+    """Download a model in a child. Return the cause of a failure, or an empty string. Raises OSError.
 
-def start_fetch(model: str, network: Mapping[str, str], *flags: str) -> subprocess.Popen[str]:
+    `watch` is called with the download's size in bytes, about ten times a second while it runs.
+    """
     # The host's own hub, proxy and token are those of whichever session happened to start it.
     env = {name: value for name, value in os.environ.items() if not is_network_variable(name)}
     env |= {**network, "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_XET": "1"}
-    command, pipe = module_command("satori.models.fetch", model, *flags), subprocess.PIPE
-    return subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True)
+    child: Child[FetchRequest, FetchReply] = Child("satori.models.fetch", FetchReply, FETCH_SECONDS, env)
+    try:
+        with child:
+            reply = child.ask(FetchRequest(model, watched=watch is not None))
+            size = reply.size
+            if watch and size is not None:
+                watch(size)
+                reply = child.receive(lambda _: watch(size))
+    except ChildLost as lost:
+        return "the download took too long" if lost.stalled else "the download was interrupted"
+    return reply.cause
 
 
 def is_offline(network: Mapping[str, str]) -> bool:

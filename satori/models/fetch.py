@@ -1,15 +1,12 @@
 """Downloads a model, as a child of the host: the hub's client is slow to import, and can hang on a bad network.
 
-The folder appears whole and verified, or not at all. On failure the cause is the last line on stdout. With
-`--watched` someone is waiting: a hub that does not answer is not tried again, and the first line is the size in bytes.
+The folder appears whole and verified, or not at all.
 """
 
 import fcntl
 import json
 import os
 import shutil
-import sys
-import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -18,7 +15,9 @@ from typing import TypeVar
 import httpx2
 from huggingface_hub import constants, get_hf_file_metadata, get_token, hf_hub_download, hf_hub_url, set_client_factory
 
+from satori.core.parent import Parent, serve
 from satori.launcher.state import state_folder
+from satori.models.download import FetchReply, FetchRequest
 from satori.models.files import (
     FORMAT,
     RECORD,
@@ -99,31 +98,26 @@ def _is_there(model: str) -> bool:
     return all((model_folder(model) / name).exists() for name in files_of(model))
 
 
-def _leave_with_the_host() -> None:
-    os.read(0, 1)
-    os._exit(1)
-
-
-def main(model: str, watched: bool) -> int:
-    threading.Thread(target=_leave_with_the_host, daemon=True).start()
+def _handle(request: FetchRequest, parent: Parent[FetchReply]) -> None:
+    model = request.model
     set_client_factory(_client)
     state_folder("models")
     staging = staging_folder(model)
     # Runtimes and hosts that want the same model take turns, so whatever is in `staging` is a killed download's.
     fcntl.flock(os.open(staging.with_suffix(".lock"), os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_EX)
     shutil.rmtree(staging, ignore_errors=True)
+    cause = ""
     try:
         if not _is_there(model):
-            if watched:
+            if request.watched:
                 constants.DOWNLOAD_CHUNK_SIZE = 1 << 18  # The bar follows the files as they grow.
-                print(_size(model), flush=True)
+                parent.reply(FetchReply(size=_size(model)))
             fetch(model, staging)
     except Exception as error:
-        print(_explain(error))
+        cause = _explain(error)
         shutil.rmtree(staging, ignore_errors=True)
-        return 1
-    return 0
+    parent.reply(FetchReply(cause=cause))
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1], "--watched" in sys.argv[2:]))
+    serve(FetchRequest, _handle)

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from satori.models.loader import Model
 from satori.search.query import Query
 from satori.search.weights import WEIGHTS
-from satori.store import approximate
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask, Rows, spans
 from satori.store.terms import spaced
+from satori.store.vector_stores import approximate
 from satori.store.vectors import Probe, Vectors
 
 _GAP = 256  # Rows. Reading that many unwanted ones costs about as much as starting another stretch.

@@ -6,10 +6,10 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Self
 
-from satori.store import claims
 from satori.store.disk import Pin, link_file, new_id
 from satori.store.manifest import RECORDS, Part, Sealed, SegmentInfo, measure
 from satori.store.segment import Segment
+from satori.store.vector_stores import claims
 
 
 class Draft:

@@ -12,7 +12,6 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from satori.extract.facts import KINDS, NO_SYMBOL, Symbol
-from satori.store.approximate import Approximate
 from satori.store.deriving import Deriving
 from satori.store.disk import Pin
 from satori.store.grams import BLOCK_BYTES, GRAMS, Grams
@@ -20,6 +19,7 @@ from satori.store.manifest import SegmentInfo
 from satori.store.postings import POSTINGS, Postings
 from satori.store.tables import Rows, Strings, key_of, map_file, read_table, starts
 from satori.store.text_index import TextIndex
+from satori.store.vector_stores.approximate import Approximate
 from satori.store.vectors import Vectors
 
 _MAX_SCANNED_MAP_BYTES = 100_000_000  # A larger text is read for a scan, so that it does not stay resident.

@@ -2,20 +2,19 @@
 
 import sys
 
-import msgspec
 import pytest
 from harness import TIMEOUT
 
-from satori.launcher.socket_child import SocketChild
+from satori.core import child as core_child
 from satori.models.lateon_files import ModelFiles
 from satori.models.vector_config import Credentials
 from satori.search.rerank import wire
-from satori.store import milvus_link
+from satori.store.vector_stores.milvus.store import Request
 
 # The poll is as on macOS, where it watches only a descriptor that is registered for reading or writing.
 PROGRAM = """
 import os, select, threading
-from satori.launcher.frames import frame
+from satori.core.parent import frame
 import {module} as child
 
 class Poll:
@@ -28,7 +27,7 @@ class Poll:
             self.real.register(descriptor, events)
 
 def hang(*_):
-    os.write(0, frame(b"stuck"))
+    os.write(0, frame("stuck"))
     threading.Event().wait()
 
 select.poll = Poll
@@ -42,17 +41,15 @@ RERANK = wire.Request(files=ModelFiles("model", ()), threads=1, query="car", pac
     ("module", "work", "message"),
     [
         ("satori.search.rerank.child", "_answer", RERANK),
-        ("satori.store.milvus_child", "_connected", milvus_link.Request("ping", "unused.db", Credentials())),
+        ("satori.store.vector_stores.milvus.child", "_connected", Request("ping", "unused.db", Credentials())),
     ],
 )
-def test_a_stuck_child_ends_when_the_hosts_socket_closes(module, work, message):
-    child = SocketChild([sys.executable, "-c", PROGRAM.format(module=module, work=work)], TIMEOUT)
-    try:
-        child.send(msgspec.msgpack.encode(message))
-        assert child.receive() == b"stuck"
-        child.send(b"a message that it never gets to")
-        child.replies.close()
-        child.socket.close()
-        assert child.process.wait(TIMEOUT) == 0
-    finally:
-        child.end()
+def test_a_stuck_child_ends_when_the_hosts_socket_closes(module, work, message, monkeypatch):
+    spawn = core_child._spawn
+    command = [sys.executable, "-c", PROGRAM.format(module=module, work=work)]
+    monkeypatch.setattr(core_child, "_spawn", lambda _, *rest: spawn(command, *rest))
+    with core_child.Child(module, str, TIMEOUT) as child:
+        assert child.ask(message) == "stuck"
+        child.send("a message that it never gets to")
+        child._socket.close()
+        assert child._process.wait(TIMEOUT) == 0

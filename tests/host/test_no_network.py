@@ -59,7 +59,7 @@ def test_an_offline_index_search_and_rerank_open_no_network_connection(own_world
     finally:
         client.close()
     started = set(re.findall(r'execve\(.*"-m", "(satori[\w.]*)"', trace.read_text(errors="replace")))
-    assert started >= {"satori.host.main", "satori.index.worker", "satori.index.compactor"}
+    assert started >= {"satori.host.main", "satori.index.worker", "satori.store.vector_stores.lance.child"}
     assert "satori.search.rerank.child" in started
     assert network_addresses(trace) == []
 

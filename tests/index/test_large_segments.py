@@ -10,9 +10,10 @@ from tiny_model import WORDS
 
 from satori.index import building
 from satori.search.bm25 import Bm25
-from satori.store import approximate, segment_writer, table_writer
+from satori.store import segment_writer, table_writer
 from satori.store.postings import Postings
 from satori.store.terms import BODY, NAME
+from satori.store.vector_stores import approximate
 
 
 def functions(seed, count, words=WORDS[2:]):
@@ -21,7 +22,9 @@ def functions(seed, count, words=WORDS[2:]):
 
 
 def searchers():
-    return [child for child in psutil.Process().children() if "satori.store.lance_search" in child.cmdline()]
+    return [
+        child for child in psutil.Process().children() if "satori.store.vector_stores.lance.child" in child.cmdline()
+    ]
 
 
 def test_text_comes_first_then_vectors_then_approximate_search(host, repository, dense, monkeypatch):

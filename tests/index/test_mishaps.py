@@ -9,8 +9,9 @@ import psutil
 import pytest
 from harness import TIMEOUT, codes, git, ids, outlast_a_clock_tick, until, write
 
-from satori.index import compactors
+from satori.core import child as core_child
 from satori.source import admission, ignore_files
+from satori.store.vector_stores.lance import store as lance_store
 
 
 @pytest.mark.parametrize(
@@ -122,19 +123,21 @@ def test_a_host_is_not_idle_until_its_reindex_is_stored(host, repository):
     assert client.repository.writer.generations.stored_number() == 2
 
 
-def test_a_stalled_compactor_is_ended(host, repository, dense, monkeypatch):
-    start, children = compactors._start, []
+def test_a_stalled_child_is_ended(host, repository, dense, monkeypatch):
+    start, children = core_child._spawn, []
 
-    def stalling(*arguments):
-        children.append(psutil.Process((child := start(*arguments)).pid))
-        children[-1].suspend()
+    def stalling(command, *rest):
+        child = start(command, *rest)
+        if "satori.store.vector_stores.lance.child" in command:
+            children.append(psutil.Process(child.pid))
+            children[-1].suspend()
         return child
 
     client = host.client(repository({"a.py": "def fly(): pass\n"}), **dense)
     with monkeypatch.context() as patch:
-        patch.setattr(compactors, "_start", stalling)
-        patch.setattr(compactors, "SILENCE_SECONDS", 0.5)
+        patch.setattr(core_child, "_spawn", stalling)
+        patch.setattr(lance_store, "SILENCE_SECONDS", 0.5)
         reply = client.call("manage_index", action="create")
     assert codes(reply) == ["UPKEEP_FAILED"] and "stalled" in reply["warnings"][0]["message"]
-    assert not any(child.is_running() for child in children)
+    assert children and not any(child.is_running() for child in children)
     assert codes(client.call("manage_index", action="sync")) == []

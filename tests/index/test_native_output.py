@@ -11,7 +11,7 @@ def shout(event, _):
             os.write(1, b"a native library says hello\\n")
 
 for word in sys.orig_argv:
-    if word.startswith(("satori.host.", "satori.index.")):
+    if word.startswith(("satori.host.", "satori.index.", "satori.store.")):
         open(os.path.join(os.path.dirname(__file__), word), "w").close()
         sys.addaudithook(shout)
 """
@@ -26,4 +26,4 @@ def test_what_a_library_writes_to_descriptor_1_reaches_no_client(own_world, dens
     write(root, {"a.py": "def fly_high(): pass\n"})
     assert ids(client.search("fly")) == ["a.py::fly_high"]
     noisy = {path.name for path in hooks.glob("satori.*")}
-    assert noisy == {"satori.host.main", "satori.index.worker", "satori.index.compactor"}
+    assert noisy == {"satori.host.main", "satori.index.worker", "satori.store.vector_stores.lance.child"}

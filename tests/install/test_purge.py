@@ -6,13 +6,13 @@ from harness import write
 from wheels import CHECKOUT
 
 from satori.core.errors import SatoriError
-from satori.index import stores
 from satori.install.purge import purge
 from satori.install.venvs.lifecycle import ensure
 from satori.launcher.state import log_path, own_build, state_root
 from satori.notes.trust import record_trust
-from satori.store import claims
-from satori.store.records import StoreFailed
+from satori.store.vector_stores import claims
+from satori.store.vector_stores.lance.store import LanceStore
+from satori.store.vector_stores.protocol import StoreFailed
 
 THE_USERS = {
     "notes/decision.md": "kept",
@@ -74,7 +74,7 @@ def test_tables_outside_the_state_root_are_dropped_or_remembered(tmp_path, monke
         raise StoreFailed("It is away.")
 
     with monkeypatch.context() as patched, pytest.raises(SatoriError, match=f"{name}. It is away. Then run this again"):
-        patched.setattr(stores, "drop", refuse)
+        patched.setattr(LanceStore, "drop", refuse)
         purge(print, dry_run=False)
     assert purge(print, dry_run=False) and not os.path.exists(state_root())
     assert os.listdir(tmp_path / "tables") == ["theirs.lance"]

@@ -10,7 +10,7 @@ from mock_voyage import KEY, MockVoyage
 from proxies import ELSEWHERE, Proxy, self_signed, serving
 
 from satori.install.models import fetch_models
-from satori.models.download import start_fetch
+from satori.models.download import fetch
 from satori.models.files import ModelError
 from satori.models.ollama import Ollama
 from satori.models.service import Transient
@@ -50,10 +50,7 @@ def _service(server, use, folder):
 
 def _download(url, variables):
     """As the host does in the background, where the hub's client would retry."""
-    with start_fetch("test/tiny", variables | {"HF_ENDPOINT": url, "HF_HUB_OFFLINE": "0"}) as child:
-        said = child.stdout.read()
-        assert bool(child.wait()) == bool(said)
-        return said
+    return fetch("test/tiny", variables | {"HF_ENDPOINT": url, "HF_HUB_OFFLINE": "0"})
 
 
 def _ask_ollama(url, variables):

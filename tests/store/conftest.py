@@ -4,10 +4,9 @@ import pytest
 from forks import ForkServer
 from stored import Host, make_sample
 
-from satori.index import compactors
+from satori.core import child
 from satori.index.workers import Workers
 from satori.models.static import Embedder
-from satori.store import milvus_link
 
 
 @pytest.fixture(scope="session")
@@ -19,7 +18,7 @@ def fork_server():
 
 @pytest.fixture
 def host(dense, fork_server, workers, monkeypatch):
-    monkeypatch.setattr(compactors, "_start", fork_server.start_compactor)
+    monkeypatch.setattr(child, "_spawn", fork_server.spawning(child._spawn))
     host = Host(dense, workers)
     yield host
     host.stop()
@@ -70,9 +69,9 @@ def milvus(_milvus):
 @pytest.fixture
 def milvus_children(fork_server, monkeypatch):
     """Those that this process has started."""
-    from milvus_forks import forked_children
+    from milvus_forks import MAINS
 
-    monkeypatch.setattr(milvus_link, "SocketChild", forked_children(fork_server, started := []))
+    monkeypatch.setattr(child, "_spawn", fork_server.spawning(child._spawn, MAINS, started := []))
     return started
 
 

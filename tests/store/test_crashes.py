@@ -59,7 +59,7 @@ class Scene:
         self._backup.restore()
         self._host.workers.warm()
         ours, theirs = socket.socketpair()
-        lent = [theirs.fileno(), self._host.workers._idle[-1].socket.fileno()]
+        lent = [theirs.fileno(), self._host.workers._idle[-1]._socket.fileno()]
         arguments = (str(self.root), self._host.vector_config, self.job)
         with ours, self._fork_server.start(victim.main, *arguments, descriptors=lent) as child:
             theirs.close()

@@ -4,6 +4,7 @@ import os
 import random
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -14,10 +15,14 @@ import pytest
 from harness import codes, ids, until, write
 from stored import EDIT, FILES, case, contents, flip, load, manifest_of, new_repository
 
-from satori.index import orphans, stores
+from satori.index import orphans
+from satori.index.progress import Progress
 from satori.models.vector_config import Credentials
-from satori.store import approximate, claims, milvus_link
-from satori.store.records import StoreFailed, read_record, record_name
+from satori.store.manifest import SegmentInfo
+from satori.store.vector_stores import approximate, claims, outside
+from satori.store.vector_stores.protocol import StoreFailed
+from satori.store.vector_stores.records import read_record, record_name
+from satori.store.vector_stores.registry import store_for
 from satori.store.vectors import VectorWriter, quantize
 
 
@@ -104,7 +109,7 @@ def test_edits_go_on_while_it_is_down_and_it_catches_up(milvus, milvus_host, roo
     assert host.manage(root, "sync")["warnings"] == [] and milvus.tables() == [name := name_of(host, root)]
     with down(milvus):
         assert "does not answer" in problem_in(host.manage(root, "clear"))
-        (left,) = stores.drop_all(host.env)
+        (left,) = outside.drop_all(host.env)
         assert milvus.names()[0] in left and "does not answer" in left
     host.stop()
     assert milvus.tables() == [name]
@@ -118,8 +123,8 @@ def test_the_token_is_asked_for_and_never_shown(milvus, milvus_host, host_with, 
     import grpc
 
     token, vector_config = milvus_host.env["MILVUS_TOKEN"], milvus_host.vector_config
-    assert "wants a token" in stores.check(vector_config, Credentials())
-    assert stores.check(vector_config, credentials_of(milvus_host)) == ""
+    assert "wants a token" in outside.check(vector_config, Credentials())
+    assert outside.check(vector_config, credentials_of(milvus_host)) == ""
     host = host_with(**milvus_host.env | {"MILVUS_TOKEN": "keeper:guess"})
     assert "refused the token. Set MILVUS_TOKEN" in (said := problem_in(create(host, root))) and "guess" not in said
     host.env["MILVUS_TOKEN"] = token
@@ -135,8 +140,8 @@ def test_the_token_is_asked_for_and_never_shown(milvus, milvus_host, host_with, 
     stored = (path.read_bytes() for path in Path(os.environ["SATORI_HOME"]).rglob("*") if path.is_file())
     assert not any(b"s3cret" in data for data in (*stored, caplog.text.encode()))
     # A token that is set for another server is not offered to this one.
-    assert "wants a token" in stores.drop_all(host.env | {"MILVUS_ADDRESS": str(root / "other.db")})[0]
-    assert stores.drop_all(host.env) == milvus.tables() == []
+    assert "wants a token" in outside.drop_all(host.env | {"MILVUS_ADDRESS": str(root / "other.db")})[0]
+    assert outside.drop_all(host.env) == milvus.tables() == []
 
 
 @pytest.mark.parametrize("loss", ["missing", "short"])
@@ -176,7 +181,7 @@ def test_a_write_that_is_killed_at_any_request_leaves_a_whole_index(milvus, milv
     host = milvus_host
     for step in ("CreateCollection", "Upsert", "CreateIndex", "Query"):
         with case(step):
-            milvus.after = lambda method, _, step=step: method == step and os.kill(milvus_children[-1].process.pid, 9)
+            milvus.after = lambda method, _, step=step: method == step and os.kill(milvus_children[-1].pid, 9)
             assert "ended or stalled" in problem_in(create(host, root))
             assert load(host.folder(root)).segments[0].vectors and name_of(host, root) == ""
     milvus.after = lambda *_: None
@@ -194,20 +199,21 @@ def test_any_shape_comes_back_the_same_though_a_reply_is_lost(milvus, milvus_hos
         np.arange(rows) - 2**62, *quantize(np.random.default_rng(0).normal(size=(rows, dimension)).astype("f"))
     )
     writer.finish()
-    request = milvus_link.Request("write", milvus.address, credentials_of(milvus_host), str(tmp_path), "m", dimension)
+    store, credentials = store_for(milvus_host.vector_config), credentials_of(milvus_host)
+    progress = Progress(threading.Event())
+    writing = (tmp_path, SegmentInfo("base", "m", dimension), False, credentials, progress)
     if dimension > 32_768:
         with pytest.raises(StoreFailed, match="at most 32,768 dimensions"):
-            milvus_link.run(request)
+            store.write(*writing)
         return
     milvus.after = lambda it, context: (
         it == "Upsert" and not next(upserts) and context.abort(grpc.StatusCode.ABORTED, "")
     )
-    milvus_link.run(request)
+    store.write(*writing)
     assert sum(it.num_rows for method, it in milvus.requests if method == "Upsert") > read_record(tmp_path).rows == rows
     written = (tmp_path / "codes.bin").read_bytes()
     (tmp_path / "codes.bin").unlink()
-    request.action = "restore"
-    milvus_link.run(request)
+    store.restore(tmp_path, dimension, credentials, progress.advance)
     assert (tmp_path / "codes.bin").read_bytes() == written
 
 
@@ -216,7 +222,7 @@ def test_no_batch_of_a_large_base_passes_a_servers_limits(dimension):
     """Sending that much to Milvus Lite would take minutes."""
     from strict_milvus import REQUEST_BYTES, WINDOW
 
-    from satori.store.milvus import _batches
+    from satori.store.vector_stores.milvus.client import _batches
 
     sizes = [end - first for first, end in _batches(SimpleNamespace(rows=100_001, dimension=dimension))]
     assert sum(sizes) == 100_001 and max(sizes) <= min(WINDOW, REQUEST_BYTES // (4 * dimension + 64))
@@ -251,12 +257,12 @@ def test_a_db_address_is_opened_by_one_process_at_a_time(milvus_children, host_w
     from milvus_lite.db import MilvusLite
 
     host = host_with(SATORI_VECTOR_STORE_PROVIDER="milvus", MILVUS_ADDRESS=(path := str(tmp_path / "new" / "x.db")))
-    assert stores.check(host.vector_config, Credentials()) == "" and not (tmp_path / "new").exists()
+    assert outside.check(host.vector_config, Credentials()) == "" and not (tmp_path / "new").exists()
     assert create(host, root)["warnings"] == host.manage(root, "repair")["warnings"] == []
     with MilvusLite(path) as other:
         assert other.list_collections() == [collection_of(host, root)]
         assert "only one process" in problem_in(host.manage(root, "clear"))
-    assert stores.drop_all({}) == []
+    assert outside.drop_all({}) == []
     with MilvusLite(path) as other:
         assert other.list_collections() == []
 
@@ -271,7 +277,7 @@ def test_without_pymilvus_the_remedy_is_named_and_search_works(milvus, host_with
 
 def test_the_host_loads_neither_pymilvus_nor_its_pandas():
     program = (
-        "import sys, pyarrow, satori.index.library, satori.index.stores; pyarrow.array([1]).to_numpy();"
+        "import sys, pyarrow, satori.index.library, satori.store.vector_stores.outside; pyarrow.array([1]).to_numpy();"
         "sys.exit(bool({'pandas', 'pymilvus', 'grpc'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

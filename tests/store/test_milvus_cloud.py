@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,11 +13,15 @@ from harness import commit_all, git, write
 from proxies import ELSEWHERE, Proxy, self_signed, serving
 from stored import EDIT, new_repository
 
-from satori.index import orphans, stores
+from satori.index.progress import Progress
 from satori.models.vector_config import Credentials, VectorConfig
-from satori.store import claims, milvus_link
-from satori.store.claims import Place
-from satori.store.records import StoreFailed, digest_of_codes, read_record
+from satori.store.manifest import SegmentInfo
+from satori.store.vector_stores import claims, outside
+from satori.store.vector_stores.claims import Place
+from satori.store.vector_stores.milvus import store as milvus_store
+from satori.store.vector_stores.protocol import Near, StoreFailed
+from satori.store.vector_stores.records import digest_of_codes, read_record
+from satori.store.vector_stores.registry import store_at, store_for
 from satori.store.vectors import Vectors, VectorWriter, quantize
 
 
@@ -40,22 +45,19 @@ def codes_in(folder, rows, dimension=8):
 
 def store(host, folder, rows, dimension=8):
     vectors = codes_in(folder, rows, dimension)
-    milvus_link.run(
-        milvus_link.Request("write", host.vector_config.address, credentials_of(host), str(folder), "m", dimension)
-    )
+    info, progress = SegmentInfo("base", "m", dimension), Progress(threading.Event())
+    store_for(host.vector_config).write(folder, info, False, credentials_of(host), progress)
     return vectors
 
 
 def nearest(host, folder, query, count):
-    child = milvus_link.start(
-        milvus_link.Request("search", host.vector_config.address, credentials_of(host), str(folder)), 60
-    )
-    try:
-        assert milvus_link.hear(child).done
-        child.send(count.to_bytes(4, "little") + query.tobytes())
-        return set(np.frombuffer(child.receive(), np.int64))
-    finally:
-        child.end()
+    record = read_record(folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(milvus_store, "SEARCH_SECONDS", 60)
+        child = store_at(record.place).start_searcher(folder, record.rows, record.dimension, credentials_of(host))
+    with child:
+        child.receive().raise_for_problem()
+        return set(np.frombuffer(child.ask(Near(query.tobytes(), count)).rows, np.int64))
 
 
 def test_a_token_is_never_sent_beyond_loopback_without_tls(milvus, milvus_host, milvus_children, host_with, tmp_path):
@@ -63,17 +65,17 @@ def test_a_token_is_never_sent_beyond_loopback_without_tls(milvus, milvus_host, 
     host = host_with(**milvus_host.env | {"MILVUS_ADDRESS": address.removeprefix("http://")})
     name = claims.claim(place := Place("milvus", address), tmp_path)
     with pytest.raises(StoreFailed) as dropping:
-        orphans.drop(place, credentials, [name])
+        store_at(place).drop([name], credentials)
     session = json.dumps(create(host, new_repository(tmp_path / "repo")))
     for said in (
         session,
-        stores.check(host.vector_config, credentials),
+        outside.check(host.vector_config, credentials),
         str(dropping.value),
-        *stores.drop_all(host.env),
+        *outside.drop_all(host.env),
     ):
         assert "in the clear" in said and "https://" in said and "s3cret" not in said
     assert milvus_children == milvus.requests == [] and list(claims.claimed()) == [name]
-    assert "wants a token" in stores.check(host.vector_config, Credentials())  # With none, there is nothing to refuse.
+    assert "wants a token" in outside.check(host.vector_config, Credentials())  # With none, there is nothing to refuse.
 
 
 @pytest.mark.parametrize(
@@ -90,7 +92,7 @@ def test_a_token_for_this_machine_never_goes_through_a_proxy(milvus, milvus_host
     with serving(Proxy("http", milvus.port)) as proxy:
         network = tuple((name, f"http://{proxy.address}") for name in ("grpc_proxy", "http_proxy", "https_proxy"))
         assert (
-            stores.check(
+            outside.check(
                 milvus_host.vector_config, Credentials(milvus_token=milvus_host.env["MILVUS_TOKEN"], network=network)
             )
             == ""
@@ -103,7 +105,7 @@ def test_with_tls_the_token_is_sent_and_a_bad_certificate_or_proxy_is_named(milv
 
     def check(port, **network):
         credentials = Credentials(milvus_token=milvus_host.env["MILVUS_TOKEN"], network=tuple(network.items()))
-        return stores.check(VectorConfig("potion", store="milvus", address=f"https://{ELSEWHERE}:{port}"), credentials)
+        return outside.check(VectorConfig("potion", store="milvus", address=f"https://{ELSEWHERE}:{port}"), credentials)
 
     with milvus.with_tls(tmp_path) as port, serving(Proxy("http", port)) as proxy:
         assert "is not trusted" in check(port) and milvus.requests == []
@@ -150,10 +152,10 @@ def test_a_collection_that_cannot_be_dropped_does_not_keep_the_others(milvus, mi
         store(milvus_host, tmp_path / str(dimension), 1, dimension)
     with milvus.connect() as client:
         client.create_alias(aliased := milvus.names()[0], "mine")
-        (left,) = stores.drop_all(milvus_host.env)
+        (left,) = outside.drop_all(milvus_host.env)
         assert aliased in left and "has an alias" in left and milvus.names() == [aliased] and milvus.refused.pop()
         client.drop_alias("mine")
-    assert stores.drop_all(milvus_host.env) == milvus.names() == []
+    assert outside.drop_all(milvus_host.env) == milvus.names() == []
 
 
 def test_a_search_for_more_than_a_page_loses_nothing_and_keeps_to_its_table(milvus, milvus_host, tmp_path):
@@ -193,10 +195,10 @@ def test_a_collection_of_format_1_is_read_and_dropped_when_nothing_needs_it(milv
     assert nearest(milvus_host, folder, vectors[0], 5) == set(np.argsort(-(vectors @ vectors[0]))[:5])
     written = (folder / "codes.bin").read_bytes()
     (folder / "codes.bin").unlink()
-    milvus_link.run(milvus_link.Request("restore", milvus.address, credentials, str(folder)))
+    store_at(place).restore(folder, 8, credentials, lambda _: None)
     assert (folder / "codes.bin").read_bytes() == written and claims.orphans(place) == []
 
     store(milvus_host, later := folder.with_name("later"), 3)
     shutil.rmtree(folder)
-    orphans.drop(place, credentials, claims.orphans(place))
+    store_at(place).drop(claims.orphans(place), credentials)
     assert milvus.names() == [read_record(later).collection] and list(claims.claimed()) == [read_record(later).name]

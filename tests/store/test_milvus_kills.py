@@ -9,7 +9,7 @@ import pytest
 from harness import ids, until, write
 from stored import EDIT, FILES, case, index_of, verified
 
-from satori.store.records import record_name
+from satori.store.vector_stores.records import record_name
 
 pytestmark = pytest.mark.real
 
@@ -55,4 +55,4 @@ def test_a_kill_at_any_request_leaves_a_whole_generation_and_no_orphan(own_world
             assert client.call("manage_index", action="repair")["warnings"] == []
         if not killed.is_set():
             break
-    assert step > 10 and "satori.store.milvus_child" in seen and TOKEN not in " ".join(seen)
+    assert step > 10 and "satori.store.vector_stores.milvus.child" in seen and TOKEN not in " ".join(seen)

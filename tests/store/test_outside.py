@@ -10,10 +10,10 @@ import pytest
 from harness import codes, commit_all, git, write
 from stored import EDIT, contents, flip, load, manifest_of, new_repository
 
-from satori.index import catalog, stores
+from satori.index import catalog
 from satori.models.vector_config import Credentials
-from satori.store import claims
-from satori.store.records import read_record, record_name
+from satori.store.vector_stores import claims, outside
+from satori.store.vector_stores.records import read_record, record_name
 
 
 @pytest.fixture(params=["milvus", "lancedb"])
@@ -89,7 +89,7 @@ def test_a_copied_state_root_writes_its_own_and_leaves_the_originals(store, tmp_
     assert host.manage(store.root, "sync")["warnings"] == store.sweep() == []
     assert store.names() == sorted({original, store.name_of(store.root)}) != [original]
     host.stop()
-    (left,) = stores.drop_all(host.env)
+    (left,) = outside.drop_all(host.env)
     assert original[:-16] in left and store.names() == [original]
 
 
@@ -125,9 +125,9 @@ def test_a_folder_that_cannot_be_used_is_named_and_search_goes_on(host_with, tmp
     (file := tmp_path / "file").touch()
     host, root = host_with(LANCEDB_PATH=str(file / "tables")), new_repository(tmp_path / "repo")
     (warning,) = host.manage(root, "create")["warnings"]
-    problem = stores.check(host.vector_config, Credentials())
+    problem = outside.check(host.vector_config, Credentials())
     assert "Not a directory" in problem and "LANCEDB_PATH" in problem and problem in warning["message"]
     assert host.search(root, "dog")["results"][0]["symbolId"] == "b.py::walk"
     file.unlink()
-    assert stores.check(host.vector_config, Credentials()) == "" and not file.exists()
+    assert outside.check(host.vector_config, Credentials()) == "" and not file.exists()
     assert host.manage(root, "sync")["warnings"] == [] and len(list(file.glob("tables/*.lance"))) == 1

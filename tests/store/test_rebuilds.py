@@ -3,7 +3,7 @@
 from harness import codes, ids, until, write
 from stored import FILES, QUERIES, contents, fresh_contents, index_of, leftovers, load, manifest_of
 
-from satori.index import compactors
+from satori.core import child
 
 MANY = {f"m{n}.py": f"def member_{n}(): pass\n" for n in range(20)}
 
@@ -59,17 +59,20 @@ def test_a_parse_worker_killed_during_a_build_costs_nothing(own_world):
     assert (status["generation"], status["warnings"]) == (2, []) and contents(load(folder)) == before
 
 
-def test_a_killed_compactor_is_reported_and_its_job_is_done_again(host, sample, fork_server, monkeypatch):
-    def doomed(*_):
-        child = fork_server.start_compactor()
-        child.kill()
-        return child
+def test_a_killed_compactor_is_reported_and_its_job_is_done_again(host, sample, monkeypatch):
+    spawn = child._spawn
+
+    def doomed(command, *rest):
+        process = spawn(command, *rest)
+        if "satori.index.compactor" in command:
+            process.kill()
+        return process
 
     folder = host.folder(sample)
     write(sample, {"many.py": "".join(f"def f{n}(): pass\n" for n in range(1100))})
     fresh = fresh_contents(host, sample)
     with monkeypatch.context() as patch:
-        patch.setattr(compactors, "_start", doomed)
+        patch.setattr(child, "_spawn", doomed)
         (warning,) = host.manage(sample, "sync")["warnings"]
         assert warning["code"] == "UPKEEP_FAILED" and "status -9" in warning["message"]
         assert host.answers(sample) == QUERIES and contents(load(folder)) == fresh and leftovers(folder) == []

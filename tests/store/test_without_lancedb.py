@@ -5,9 +5,9 @@ from pathlib import Path
 
 from harness import codes, ids
 
-from satori.index import stores
 from satori.launcher.state import state_root
 from satori.models.vector_config import Credentials, VectorConfig
+from satori.store.vector_stores import outside
 
 
 def test_an_index_has_its_vectors_and_no_table(start_host, repository, dense, monkeypatch):
@@ -23,5 +23,5 @@ def test_an_index_has_its_vectors_and_no_table(start_host, repository, dense, mo
 
 def test_a_folder_for_its_tables_is_refused_with_the_remedy(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "lancedb", None)
-    problem = stores.check(VectorConfig("potion", address=str(tmp_path)), Credentials())
+    problem = outside.check(VectorConfig("potion", address=str(tmp_path)), Credentials())
     assert problem == "LANCEDB_PATH is set, but LanceDB is not installed on this system. Unset it."

@@ -13,7 +13,7 @@ from satori.install.purge import purge
 from satori.install.venvs import lifecycle
 from satori.install.venvs.record import current
 from satori.launcher.state import state_root
-from satori.store import claims
+from satori.store.vector_stores import outside
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -49,8 +49,10 @@ def run(options: argparse.Namespace) -> int:
             changed = True
             tell(f"{'Would remove' if options.dry_run else 'Removed'} the launcher and the runtime.")
             tell(f"Indexes, models and settings stay in {state_root()}. `satori uninstall --purge` deletes them.")
-            for place in sorted({str(place) for place in claims.claimed().values() if place.store == "milvus"}):
-                tell(f"Vectors stay in {place}. To drop them, run that from a copy of `satori-codemap[milvus]`.")
+            for store in outside.claimed_stores():
+                if store.extra:
+                    copy = f"a copy of `satori-codemap[{store.extra}]`"
+                    tell(f"Vectors stay in {store.place}. To drop them, run that from {copy}.")
     if (failed := any(job.problems for job in jobs)) or changed:
         if options.dry_run:
             tell("A dry run: nothing was changed.")

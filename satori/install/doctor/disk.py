@@ -9,6 +9,7 @@ from satori.install.doctor.check import Check, failure, megabytes, ok, warning
 from satori.launcher.state import state_root
 from satori.models.vector_config import VectorConfig
 from satori.store.disk import bytes_under
+from satori.store.vector_stores.registry import store_for
 
 NAME = "disk"
 MIN_FREE_BYTES = 20_000_000  # Less fails the first index of a middling repository.
@@ -22,8 +23,10 @@ def check_disk(in_use: Collection[VectorConfig]) -> Iterator[Check]:
     # A new base is written beside the old one.
     largest = max(map(bytes_under, state.glob("repos/*/")), default=0)
     yield _room(state, f"{state} holds {parts}", "SATORI_HOME", largest)
-    for path in sorted({vector_config.address for vector_config in in_use if vector_config.store == "lancedb"} - {""}):
-        yield _room(Path(path), f"{path} holds {megabytes(bytes_under(Path(path)))}", "LANCEDB_PATH", largest)
+    stores = map(store_for, in_use)
+    folders = {store.place.address: store.address_variable for store in stores if not store.is_remote}
+    for path in sorted(folders.keys() - {""}):
+        yield _room(Path(path), f"{path} holds {megabytes(bytes_under(Path(path)))}", folders[path], largest)
 
 
 def _room(folder: Path, use: str, variable: str, largest: int) -> Check:

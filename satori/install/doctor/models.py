@@ -5,17 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-import msgspec
-
 from satori.install.doctor.check import Check, failure, ok, warning
 from satori.launcher.children import module_command
-from satori.launcher.socket_child import SocketChild
 from satori.models.files import MODEL_FILES, RECORD, ModelError, WrongDigest, files_of, model_folder, pin_of, verify
-from satori.models.lateon_files import EXTRA, LIBRARIES, ModelFiles, network_file
+from satori.models.lateon_files import EXTRA, LIBRARIES, network_file
 from satori.models.static import Embedder
 from satori.models.vector_config import VectorConfig
-from satori.search.rerank.wire import Answer, Request
-from satori.search.rerank.worker import LOAD_SECONDS
+from satori.search.rerank.worker import flaw_in_scoring
 
 _REINSTALL = "Reinstall satori-codemap and its dependencies."
 
@@ -45,7 +41,7 @@ def check_reranker(model: str, setting: str, python: str) -> Check:
         return warning("reranker", said, remedy)
     needed = (network_file(Path(model)), "tokenizer.json") if os.path.isabs(model) else files_of(model)
     check = _files("reranker", model, needed, setting, "Results keep the first stage's order")
-    if check.status == "ok" and (flaw := _flaw_in_scoring(model, python)):
+    if check.status == "ok" and (flaw := flaw_in_scoring(model, python)):
         remedy = f"Name a ColBERT model in {setting}, or unset that." if os.path.isabs(model) else _REINSTALL
         return failure("reranker", f"{_title(model)} cannot be used: {flaw}.", remedy)
     return check
@@ -55,19 +51,6 @@ def _has_the_extra(python: str) -> bool:
     _, isolation, *_ = module_command("satori")
     probe = "import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))"
     return not subprocess.run([python, isolation, "-c", probe, *LIBRARIES], capture_output=True).returncode
-
-
-def _flaw_in_scoring(model: str, python: str) -> str:
-    """In the reranker's child, as ever: a bad network can crash or hang whatever loads it."""
-    _, *arguments = module_command("satori.search.rerank.child")
-    child = SocketChild([python, *arguments], LOAD_SECONDS, {"ORT_DISABLE_TELEMETRY": "1"})
-    try:
-        child.send(msgspec.msgpack.encode(Request(ModelFiles(model, ()), 1, "code", ["code"])))
-        return msgspec.msgpack.decode(child.receive(), type=Answer).flaw
-    except (OSError, EOFError):
-        return "its worker died or hung"
-    finally:
-        child.end()
 
 
 def _files(name: str, model: str, needed: tuple[str, ...], setting: str, without: str) -> Check:

@@ -24,6 +24,7 @@ from satori.install.doctor.table import Table, table_of
 from satori.launcher.state import state_root
 from satori.models.variables import MODEL, PROVIDER, RERANKER, config_path, read_config
 from satori.models.vector_config import Credentials
+from satori.store.vector_stores.registry import store_for
 
 
 class Report(Struct, rename="camel"):
@@ -84,8 +85,8 @@ class _Parts:
             self._check_embedder(group)
         for group in self._alike(lambda setup: (it := setup.reranking) and (it.model, it.voyage and _reach(it.voyage))):
             self._check_reranker(group)
-        for group in self._alike(_milvus_of):
-            self.checks.append(self._of(group, services.check_milvus(group[0], python)))
+        for group in self._alike(_remote_store_of):
+            self.checks.append(self._of(group, services.check_remote_store(group[0], python)))
 
     def check_searches(self) -> Iterator[Check]:
         for group in self._alike(lambda setup: (_local_models_of(setup), setup.has_memory, setup.start)):
@@ -147,10 +148,9 @@ def _reach(credentials: Credentials) -> Hashable:
     )
 
 
-def _milvus_of(setup: Setup) -> Hashable:
-    return (
-        (setup.vector_config.address, setup.credentials.milvus_token) if setup.vector_config.store == "milvus" else None
-    )
+def _remote_store_of(setup: Setup) -> Hashable:
+    store = store_for(setup.vector_config)
+    return (store.place, setup.credentials.milvus_token) if store.is_remote else None
 
 
 def _local_models_of(setup: Setup) -> Hashable:

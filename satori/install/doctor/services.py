@@ -2,7 +2,6 @@
 
 from urllib.parse import urlsplit
 
-from satori.index import stores
 from satori.install.doctor.check import Check, failure_from, ok
 from satori.install.doctor.sessions import Setup
 from satori.models.files import ModelError
@@ -10,6 +9,8 @@ from satori.models.provider import require_vectors
 from satori.models.served import PROVIDERS
 from satori.models.vector_config import Credentials
 from satori.models.voyage import Account
+from satori.store.vector_stores import outside
+from satori.store.vector_stores.registry import store_for
 
 _RERANK_SECONDS = 10
 _REMEDY = "Check its address, and that it is running."
@@ -37,11 +38,11 @@ def check_voyage_reranker(setup: Setup, model: str, credentials: Credentials) ->
     return ok("reranker", f"{_at('voyage', credentials)} reranks with {model}.")
 
 
-def check_milvus(setup: Setup, python: str) -> Check:
-    """`python` is that of the agents' runtime, which is the one that needs pymilvus."""
-    if problem := stores.check(setup.vector_config, setup.credentials, python):
+def check_remote_store(setup: Setup, python: str) -> Check:
+    """`python` is that of the agents' runtime, which is the one that needs the store's extra."""
+    if problem := outside.check(setup.vector_config, setup.credentials, python):
         return failure_from("store", setup.discreet(problem), _REMEDY)
-    return ok("store", f"Milvus at {setup.vector_config.address} can be used.")
+    return ok("store", f"{store_for(setup.vector_config).place} can be used.")
 
 
 def _at(provider: str, credentials: Credentials) -> str:

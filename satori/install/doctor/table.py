@@ -6,6 +6,7 @@ from satori.install.doctor.entries import Entry
 from satori.install.doctor.sessions import Setup, shown
 from satori.launcher.variables import MEMORY
 from satori.models.variables import DIMENSION, MODEL, PROFILE, PROVIDER, RERANKER, STORE
+from satori.store.vector_stores.registry import store_for
 
 _VOYAGE_KEYS = ("VOYAGEAI_API_KEY", "VOYAGE_API_KEY")
 
@@ -54,13 +55,11 @@ def _settings(setup: Setup, dimension: int) -> dict[str, Value]:
         rows["rerankerModel"] = row(name, shown(reranking.model))
     rows["store"] = if_it_embeds(STORE, vector_config.store)
     if vector_config.address:
-        rows["storeAddress"] = row(
-            "MILVUS_ADDRESS" if vector_config.store == "milvus" else "LANCEDB_PATH", vector_config.address
-        )
+        rows["storeAddress"] = row(store_for(vector_config).address_variable, vector_config.address)
     if vector_config.provider == "voyage" or (reranking and reranking.voyage):
         name = next((name for name in _VOYAGE_KEYS if name in variables), _VOYAGE_KEYS[0])
         rows["voyageKey"] = row(name, "set" if name in variables else "not set")
-    if vector_config.store == "milvus":
+    if store_for(vector_config).is_remote:
         rows["milvusToken"] = row("MILVUS_TOKEN", "set" if setup.credentials.milvus_token else "not set")
     rows["memory"] = row(MEMORY, "on" if setup.has_memory else "off")
     return rows

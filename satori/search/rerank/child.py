@@ -1,12 +1,11 @@
-"""The child that runs the model and keeps the packets' vectors. Its stdin is a socket to the host."""
+"""The child that runs the model and keeps the packets' vectors."""
 
 import functools
 from collections import OrderedDict
 
-import msgspec
 from xxhash import xxh3_128_digest
 
-from satori.launcher.host_socket import HostSocket
+from satori.core.parent import Parent, serve
 from satori.models.files import ModelError, WrongDigest
 from satori.models.lateon import LateOn, Vectors, max_sim
 from satori.models.lateon_files import ModelFiles
@@ -16,14 +15,14 @@ MAX_VECTOR_BYTES = 100_000_000  # About 3,000 packets for LateOn.
 
 
 class _Documents:
-    """Vectors by model and content. Those least recently used go first."""
+    """Keeps packets' vectors by model and content. Those least recently used go first."""
 
     def __init__(self) -> None:
         self._kept: OrderedDict[tuple[ModelFiles, bytes], Vectors] = OrderedDict()
         self._bytes = 0
 
     def get(self, files: ModelFiles, model: LateOn, packet: str) -> tuple[Vectors, bool]:
-        """And whether it had to be encoded."""
+        """Return the packet's vectors, and whether it had to be encoded."""
         key = files, xxh3_128_digest(packet.encode())
         if key in self._kept:
             self._kept.move_to_end(key)
@@ -64,10 +63,12 @@ def _answer(request: Request, documents: _Documents) -> Answer:
 
 
 def main() -> None:
-    host, documents = HostSocket(), _Documents()
-    while True:
-        request = msgspec.msgpack.decode(host.receive(), type=Request)
-        host.send(msgspec.msgpack.encode(_answer(request, documents)))
+    documents = _Documents()
+
+    def handle(request: Request, parent: Parent[Answer]) -> None:
+        parent.reply(_answer(request, documents))
+
+    serve(Request, handle)
 
 
 if __name__ == "__main__":

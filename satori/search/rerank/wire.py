@@ -1,4 +1,4 @@
-"""What the host and the reranker's child say to each other: MessagePack, in frames, one answer for each request."""
+"""What the host and the reranker's child say to each other: one answer for each request."""
 
 from msgspec import Struct
 

@@ -9,7 +9,7 @@ from satori.install.clients.catalog import CLIENTS
 from satori.install.clients.inspection import inspect
 from satori.launcher.variables import memory_is_on
 from satori.models.variables import read_config
-from satori.store import claims
+from satori.store.vector_stores import claims
 
 
 def configured():

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,9 @@ import pyarrow as pa
 from lancedb.index import IvfRq
 from numpy.typing import NDArray
 
-from satori.store.records import read_record
+from satori.core.child import Advance
 from satori.store.tables import Rows, read_table
+from satori.store.vector_stores.records import read_record
 from satori.store.vectors import VectorWriter
 
 TABLE = "vectors"
@@ -26,7 +27,7 @@ _PARTITION_ROWS = 32_768
 _MAX_PARTITIONS = 64
 
 
-def write(folder: Path, dimension: int, advance: Callable[[int], None]) -> None:
+def write(folder: Path, dimension: int, advance: Advance) -> None:
     """One row for each chunk, in order, from the codes in that folder."""
     table, width = read_table(folder / "vectors.arrow"), _padded(dimension)
     schema = table.schema.append(pa.field("vector", pa.list_(pa.float16(), width)))
@@ -47,7 +48,7 @@ def write(folder: Path, dimension: int, advance: Callable[[int], None]) -> None:
         raise ValueError("some vectors are missing")
 
 
-def cluster(folder: Path, _dimension: int, _advance: Callable[[int], None]) -> None:
+def cluster(folder: Path) -> None:
     """Give the table its approximate index."""
     table = _open(folder)
     last = table.count_rows() - 1
@@ -58,7 +59,7 @@ def cluster(folder: Path, _dimension: int, _advance: Callable[[int], None]) -> N
         table.create_index("vector", config=IvfRq(distance_type="dot", num_bits=1, **settings))
 
 
-def restore(folder: Path, dimension: int, advance: Callable[[int], None]) -> None:
+def restore(folder: Path, dimension: int, advance: Advance) -> None:
     """The reverse of `write`. Sixteen bits hold a code exactly enough to round back to it."""
     writer, done = VectorWriter(folder), 0
     for batch in _open(folder).search().with_row_id(True).limit(None).to_batches(_BATCH_ROWS):

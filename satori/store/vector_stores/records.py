@@ -1,4 +1,4 @@
-"""What a base keeps in place of its table, when that is in Milvus or in a LanceDB folder of the user's choice."""
+"""A base whose table is outside the index keeps a record of it: where it is, and how to prove it whole."""
 
 from pathlib import Path
 
@@ -6,18 +6,9 @@ import msgspec
 from msgspec import Struct
 from xxhash import xxh3_64
 
-from satori.core.errors import SatoriError
-from satori.store.claims import Place
 from satori.store.manifest import FORMAT, RECORDS, Sealed, SegmentInfo, measure
 from satori.store.tables import read_table
-
-
-class StoreFailed(SatoriError):
-    """A store outside the index cannot be used. The message is whole sentences: the cause, then the remedy."""
-
-
-class StoreLost(StoreFailed):
-    """It answers, but no longer has what a record says."""
+from satori.store.vector_stores.claims import Place
 
 
 class Record(Struct):
@@ -33,7 +24,7 @@ class Record(Struct):
 
 
 def record_name(info: SegmentInfo) -> str:
-    """Of its table or collection, as the manifest has it. Empty if it has none outside."""
+    """Return the name of the segment's table outside the index, as the manifest has it. Empty if it has none."""
     return next((name.removeprefix(RECORDS) for name in info.files if name.startswith(RECORDS)), "")
 
 

@@ -1,4 +1,4 @@
-"""The vector stores outside the state root, for `doctor` and `uninstall --purge`.
+"""Checks and empties the vector stores outside the state root, for `doctor` and `uninstall --purge`.
 
 `python` is the interpreter of the runtime that serves agents, if that is another: it is the one that has pymilvus.
 """
@@ -9,35 +9,39 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from satori.core.errors import Invalid
-from satori.index.orphans import drop
 from satori.models.variables import PROVIDER, STORE, Variables
 from satori.models.vector_config import Credentials, VectorConfig, network_from, vector_config_from
-from satori.store import claims, lance_folder, milvus_link
-from satori.store.claims import Place
-from satori.store.records import StoreFailed
+from satori.store.vector_stores import claims
+from satori.store.vector_stores.claims import Place
+from satori.store.vector_stores.protocol import StoreFailed, VectorStore
+from satori.store.vector_stores.registry import store_at, store_for
 
 
 def check(vector_config: VectorConfig, credentials: Credentials, python: str = "") -> str:
-    """Why the store cannot be used, with the remedy. Empty if it can. Nothing of any repository is sent."""
+    """Return why the chosen store cannot be used, with the remedy. Empty if it can."""
     try:
-        if vector_config.store == "milvus":
-            milvus_link.run(milvus_link.Request("ping", vector_config.address, credentials), python=python)
-        elif vector_config.address:
-            lance_folder.try_folder(Place(vector_config.store, vector_config.address), create=False)
+        store_for(vector_config, python).check(credentials)
     except StoreFailed as error:
         return str(error)
     return ""
 
 
+def claimed_stores() -> list[VectorStore]:
+    """Return the stores in which this state root has claimed a table."""
+    return [store_at(place) for place in sorted(set(claims.claimed().values()), key=str)]
+
+
 def drop_all(env: Mapping[str, str], python: str = "") -> list[str]:
-    """Drop every table and collection of this state root. Returns what is left, each with its cause and remedy.
+    """Drop every table and collection of this state root. Return what is left, each with its cause and remedy.
 
     Call it once the hosts have stopped, and before `claims/` goes: that is the only list of them.
     """
-    left, collections = [], claims.collections()
+    left = []
+    collections = claims.collections()
     for place in set(claims.claimed().values()):
         try:
-            drop(place, _credentials(place, env), claims.own(place), python)
+            if own := claims.own(place):
+                store_at(place, python).drop(own, _credentials(place, env))
         except StoreFailed as error:
             names = {collections[name] for name in claims.own(place)}
             left.append(f"Left in {place}: {', '.join(sorted(names))}. {error}")
@@ -55,7 +59,7 @@ def drop_all(env: Mapping[str, str], python: str = "") -> list[str]:
 
 
 def _credentials(place: Place, env: Mapping[str, str]) -> Credentials:
-    """The token goes only to the server that it is set for."""
+    """Return the credentials for that place. The token goes only to the server that it is set for."""
     with suppress(Invalid):
         variables = Variables({**env, STORE: "milvus", PROVIDER: "potion"})
         if vector_config_from(variables, os.getcwd()).address == place.address:

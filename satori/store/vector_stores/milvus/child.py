@@ -1,4 +1,4 @@
-"""The child that does one request in Milvus, or answers the searches of one base. Its stdin is a socket to the host."""
+"""The child that does one request in Milvus, or answers the searches of one base."""
 
 import base64
 import importlib
@@ -7,26 +7,26 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
 import numpy as np
 
+from satori.core.child import Advance
 from satori.core.faults import system_cause
+from satori.core.parent import Parent, serve
 from satori.core.printable import printable
-from satori.launcher.host_socket import HostSocket
 from satori.launcher.variables import is_network_variable
 from satori.models.vector_config import is_loopback
-from satori.store.milvus_link import Reply, Request, is_lite
-from satori.store.records import StoreFailed, StoreLost, read_record
+from satori.store.vector_stores.milvus.store import Request, is_lite
+from satori.store.vector_stores.protocol import Near, Reply, StoreFailed, StoreLost
+from satori.store.vector_stores.records import Record, read_record
 
 if TYPE_CHECKING:
-    from satori.store.milvus import Milvus
+    from satori.store.vector_stores.milvus.client import Milvus
 
-_NICENESS = 5
 LOCK_SECONDS = 15
 _QUOTED_CHARS = 200
 _NO_ROOM = re.compile("(number of|too many) collections|collection (num|limit|quota)", re.IGNORECASE)
@@ -51,13 +51,13 @@ def _settle_environment(request: Request) -> None:
 
 
 @contextmanager
-def _connected(request: Request, advance: Callable[[int], None]) -> Iterator["Milvus"]:
+def _connected(request: Request, advance: Advance) -> Iterator["Milvus"]:
     if not importlib.util.find_spec("pymilvus"):
         raise StoreFailed(
             "Milvus needs the package pymilvus, which is not installed. Run `satori install --vector-store milvus`, "
             "or install `satori-codemap[milvus]`."
         )
-    from satori.store.milvus import Milvus
+    from satori.store.vector_stores.milvus.client import Milvus
 
     if not is_lite(address := request.address):
         yield Milvus(address, address, request.credentials.milvus_token, advance)
@@ -89,7 +89,7 @@ def _connected(request: Request, advance: Callable[[int], None]) -> Iterator["Mi
 
 
 def _explain_silence(address: str) -> str:
-    from satori.store.milvus import why_unreachable
+    from satori.store.vector_stores.milvus.client import why_unreachable
 
     place = f"Milvus at {address}"
     cause = why_unreachable(address) if address.startswith("https:") else ""
@@ -137,52 +137,53 @@ def _explain(error: BaseException, request: Request) -> str:
     return f'{place} refused a request: "{quoted}". Check the server\'s limits and its log.'
 
 
-def _serve(host: HostSocket) -> Reply:
-    """Returns its last reply."""
-    request = msgspec.msgpack.decode(host.receive(), type=Request)
-    folder, searching = Path(request.folder), request.action == "search"
+class _Handler:
+    def __init__(self) -> None:
+        self._search: tuple[Milvus, Record] | None = None
 
-    def advance(count: int) -> None:
-        if not searching:
-            host.send(msgspec.msgpack.encode(Reply(count)))
-            host.receive()
+    def __call__(self, request: Request | Near, parent: Parent[Reply]) -> None:
+        if isinstance(request, Near):
+            # A failure ends this process. Explaining it would take longer than the host waits, so the next one does.
+            assert self._search
+            milvus, record = self._search
+            rows = milvus.near(record, np.frombuffer(request.vector, np.float32), request.count)
+            parent.reply(Reply(rows.tobytes()))
+            return
+        _settle_environment(request)
+        if request.action != "search":
+            parent.yield_priority()
+        # The host takes anything that a searcher says for its being ready.
+        advance: Advance = (lambda _: None) if request.action == "search" else parent.advance
+        reply = Reply()
+        try:
+            with _connected(request, advance) as milvus:
+                self._perform(request, milvus)
+        except _Unmade:
+            pass
+        except StoreFailed as error:
+            reply = Reply(problem=str(error), lost=isinstance(error, StoreLost))
+        except Exception as error:
+            reply = Reply(problem=_explain(error, request))
+        parent.reply(reply)
 
-    _settle_environment(request)
-    os.nice(0 if searching else _NICENESS)
-    try:
-        with _connected(request, advance) as milvus:
-            if request.action == "ping":
-                milvus.ping()
-            elif request.action == "write":
-                milvus.write(folder, request.model, request.dimension, request.approximate)
-            elif request.action == "drop":
-                milvus.drop(request.names)
-            elif (record := read_record(folder)) and request.action == "restore":
+    def _perform(self, request: Request, milvus: "Milvus") -> None:
+        folder = Path(request.folder)
+        if request.action == "ping":
+            milvus.ping()
+        elif request.action == "write":
+            milvus.write(folder, request.model, request.dimension, request.approximate)
+        elif request.action == "drop":
+            milvus.drop(request.names)
+        elif record := read_record(folder):
+            if request.action == "restore":
                 milvus.restore(folder, record)
-            elif record:
+            else:
                 milvus.count(record)
-                if searching:
-                    host.send(msgspec.msgpack.encode(Reply(done=True)))
-                while searching:
-                    asked = host.receive()
-                    count, vector = int.from_bytes(asked[:4], "little"), np.frombuffer(asked, np.float32, offset=4)
-                    try:
-                        host.send(milvus.near(record, vector, count).tobytes())
-                    except Exception:
-                        os._exit(1)  # The host now expects rows. The next child will tell it why.
-    except _Unmade:
-        pass
-    except StoreFailed as error:
-        return Reply(problem=str(error), lost=isinstance(error, StoreLost))
-    except Exception as error:
-        return Reply(problem=_explain(error, request))
-    return Reply(done=True)
+                self._search = milvus, record
 
 
 def main() -> None:
-    host = HostSocket()
-    host.send(msgspec.msgpack.encode(_serve(host)))
-    os._exit(0)
+    serve(Request | Near, _Handler())
 
 
 if __name__ == "__main__":

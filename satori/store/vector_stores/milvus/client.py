@@ -16,10 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pymilvus import DataType, MilvusClient, MilvusException
 
-from satori.store import claims
-from satori.store.claims import Place
-from satori.store.records import Record, StoreFailed, StoreLost, describe, digest_of_codes, write_record
+from satori.core.child import Advance
 from satori.store.tables import Rows, read_table
+from satori.store.vector_stores import claims
+from satori.store.vector_stores.claims import Place
+from satori.store.vector_stores.protocol import StoreFailed, StoreLost
+from satori.store.vector_stores.records import Record, describe, digest_of_codes, write_record
 from satori.store.vectors import VectorWriter
 
 MIN_DIMENSION, MAX_DIMENSION = 2, 32_768
@@ -35,7 +37,7 @@ _READING = {"consistency_level": "Strong", "timeout": _REQUEST_SECONDS}  # The d
 
 
 class Milvus:
-    def __init__(self, address: str, url: str, token: str, advance: Callable[[int], None]) -> None:
+    def __init__(self, address: str, url: str, token: str, advance: Advance) -> None:
         self._place, self._advance = Place("milvus", address), advance
         self._client = MilvusClient(url, token=token, timeout=CONNECT_SECONDS)
 
