@@ -1,1 +1,1 @@
-"""Which files belong to a repository, their text, and what changed."""
+"""Finds which files belong to a repository, reads their text, and notices what changed."""

@@ -1,4 +1,4 @@
-"""Reads the absolute paths among the patterns of `include` and `exclude`."""
+"""Rewrites the absolute paths in `include` and `exclude` as gitignore patterns."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from satori.source.stamps import ReadSet
 _FROM_FIRST_WILDCARD = re.compile(r"/[^/]*[*?\[].*")
 
 
-def from_root(patterns: Patterns, root: str, read_set: ReadSet) -> Patterns:
+def anchored_at_root(patterns: Patterns, root: str, read_set: ReadSet) -> Patterns:
     """Rewrite each absolute path that leads into the root as a pattern that is anchored there."""
     written = [pattern.text for pattern in patterns.patterns]
     anchored = [_anchored(text, root, read_set) for text in written]
@@ -35,12 +35,14 @@ def _anchored(text: str, root: str, read_set: ReadSet) -> str:
 def _split_at_root(path: str, root: str) -> tuple[str, str] | None:
     """Split off the start of a path that names the root, also through a link or as another of its work trees."""
     for slash in re.finditer(r"(?<=.)/(?=[^/])", path):
-        folder, rest = path[: slash.start()], path[slash.start() :]
+        folder = path[: slash.start()]
+        rest = path[slash.start() :]
         if not os.path.isdir(folder):
             break
         if os.path.realpath(folder) == root:
             return folder, rest
         is_above_root = path.startswith(f"{root}/")  # A work tree can lie inside another.
-        if not is_above_root and (repository := git.common_dir(folder)) and repository == git.common_dir(root):
+        repository = None if is_above_root else git.common_dir(folder)
+        if repository and repository == git.common_dir(root):
             return folder, rest
     return None

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from satori import profiles
 from satori.launcher.state import state_root
 from satori.source import git
-from satori.source.absolute import from_root
+from satori.source.absolute import anchored_at_root
 from satori.source.config import FILE_NAME, Config, load_config
 from satori.source.denylist import denylist
 from satori.source.filetypes import OTHER, categories, language_of, language_of_script
-from satori.source.ignore_files import IgnoreFile, deciding, load_ignore_file
+from satori.source.ignore_files import IgnoreFile, deciding_rule, load_ignore_file
 from satori.source.reading import SourceFile, read_bytes
 from satori.source.reasons import Skip, unreadable
 from satori.source.stamps import ReadSet
@@ -27,7 +27,7 @@ BAD_NAME = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Folder(Struct):
-    """A folder, with the rules in force inside it."""
+    """A folder that is entered, with the rules in force inside it."""
 
     path: str  # Absolute, with a final slash.
     tree: git.WorkTree
@@ -42,13 +42,20 @@ class Folder(Struct):
 
     @property
     def rules(self) -> object:
-        """While this is equal, an entry that has not changed keeps its verdict."""
+        """Return a value that changes with the rules. Until it does, an unchanged entry keeps its verdict."""
         only = self.included, self.only_included, self.only_tracked
         return self.tree, self.tree.revision, self.gitignores, self.satoriignores, self.has_manifest, only
 
 
+Verdict = Folder | SourceFile | Skip  # An entry is entered, indexed or left out.
+
+
 class Admission:
-    """The rules as they are on disk now. Its witness covers those that are no plain file in an entered folder."""
+    """The rules of one root, as they are on disk now.
+
+    The scan notices a change to an ignore file in a folder that it enters. `read_set` covers all other sources of
+    rules.
+    """
 
     def __init__(self, root: str, before_listing: Callable[[str], None] | None = None) -> None:
         self.root = root
@@ -65,8 +72,11 @@ class Admission:
     def is_unchanged(self) -> bool:
         return self.read_set.is_unchanged() and not any(tree.index_changed() for tree in self._trees.values())
 
-    def newly_tracked_or_not(self) -> list[str]:
-        """Paths from the root. Git rewrites its index all the time, and that should cost no walk."""
+    def tracking_changes(self) -> list[str]:
+        """List the paths from the root that git has started or stopped tracking.
+
+        Git rewrites its index all the time, and that should not cost a walk of the tree.
+        """
         paths = (f"{tree.top}/{path}" for tree in self._trees.values() for path in tree.reread_index())
         return [path[len(self.root) + 1 :] for path in paths if path.startswith(f"{self.root}/")]
 
@@ -75,7 +85,7 @@ class Admission:
 
     @staticmethod
     def refuses_as_root(root: str) -> Skip | None:
-        """Making a folder a root does not lift the rules that nothing lifts."""
+        """Say why a folder may not be a root. A folder that no setting can admit cannot be made a root either."""
         for name in root.split("/"):
             if name in _VERSION_CONTROL:
                 return Skip("version_control")
@@ -86,12 +96,12 @@ class Admission:
         return Skip("bad_name") if BAD_NAME.search(root) else None
 
     def top(self) -> Folder:
-        """Raises OSError if the root cannot be listed."""
-        return self._open(self._inherited(), self._list(self.root))
+        """List the root folder. Raise OSError if that fails."""
+        return self._with_own_rules(self._inherited(), self._list(self.root))
 
-    def explain(self, path: str) -> Folder | SourceFile | Skip | None:
-        """The verdict on a path from the root; None if there is no such entry."""
-        verdict: Folder | SourceFile | Skip = self.top()
+    def explain(self, path: str) -> Verdict | None:
+        """Return the verdict on a path from the root, or None if there is no such entry."""
+        verdict: Verdict = self.top()
         for name in filter(None, path.split("/")):
             if isinstance(verdict, Skip):
                 break
@@ -100,7 +110,8 @@ class Admission:
             verdict = self.judge(verdict, verdict.entries[name])
         return verdict
 
-    def judge(self, folder: Folder, entry: os.DirEntry[str]) -> Folder | SourceFile | Skip:
+    def judge(self, folder: Folder, entry: os.DirEntry[str]) -> Verdict:
+        """Decide whether an entry of `folder` is entered, indexed or left out."""
         try:
             return self._judge(folder, entry)
         except OSError as error:
@@ -109,15 +120,17 @@ class Admission:
     def _read_config(self) -> Config:
         self.read_set.record(f"{self.root}/{FILE_NAME}")
         config = load_config(self.root)
-        include = from_root(config.include, self.root, self.read_set)
-        exclude = from_root(config.exclude, self.root, self.read_set)
+        include = anchored_at_root(config.include, self.root, self.read_set)
+        exclude = anchored_at_root(config.exclude, self.root, self.read_set)
         return replace(config, include=include, exclude=exclude)
 
-    def _judge(self, folder: Folder, entry: os.DirEntry[str]) -> Folder | SourceFile | Skip:
-        name, path = entry.name, entry.path[len(self.root) + 1 :]
+    def _judge(self, folder: Folder, entry: os.DirEntry[str]) -> Verdict:
+        name = entry.name
+        path = entry.path[len(self.root) + 1 :]
         is_folder = entry.is_dir(follow_symlinks=False)
-        if never := self._never(entry, path, is_folder):
-            return never
+        if refused := self._refused_always(entry, path, is_folder):
+            return refused
+
         config = self.config
         include = config.include.match(path, name, is_folder) if config.include.patterns else None
         exclude = config.exclude.match(path, name, is_folder) if config.exclude.patterns else None
@@ -125,30 +138,34 @@ class Admission:
         included = named or (folder.included and include is None)
         skip = only_tracked = None
         if exclude and not exclude.negated:
-            skip, included = Skip("excluded", f"`{exclude.text}` in {FILE_NAME}"), False
+            skip = Skip("excluded", f"`{exclude.text}` in {FILE_NAME}")
+            included = False
         elif not included:
             skip, only_tracked = self._ignored(folder, entry, is_folder)
         if not is_folder:
             return skip or self._file(entry, path, included, named)
         if skip and not config.include.reaches_into(path):
             return skip
+
         entries = self._list(entry.path)
         if ".git" in entries and git.is_linked_worktree(entry.path):
-            return Skip("worktree", fickle=True)
+            return Skip("worktree", depends_on_content=True)
         if not included and not skip:
-            skip = self._filled_by_a_tool(folder, entry, entries)
+            skip = self._tool_output(folder, entry, entries)
             if skip and not config.include.reaches_into(path):
                 return skip
         inner = replace(folder, path=f"{entry.path}/", included=included, only_included=skip, only_tracked=only_tracked)
         inner.flaws = ()
-        return self._open(inner, entries)
+        return self._with_own_rules(inner, entries)
 
-    def _never(self, entry: os.DirEntry[str], path: str, is_folder: bool) -> Skip | None:
+    def _refused_always(self, entry: os.DirEntry[str], path: str, is_folder: bool) -> Skip | None:
+        """Apply the rules that no setting lifts."""
         name = entry.name
         if name in _VERSION_CONTROL:
             return Skip("version_control")
         secrets = self._denylist.secrets
-        if secrets.has_folder(name) if is_folder else secrets.has_file(self.root, path, name):
+        is_secret = secrets.has_folder(name) if is_folder else secrets.has_file(self.root, path, name)
+        if is_secret:
             return Skip("secret")
         if name == "notes" and entry.path.endswith(f"/{NOTES_FOLDER}"):
             return Skip("notes")
@@ -164,24 +181,30 @@ class Admission:
         return Skip("symlink" if entry.is_symlink() else "special_file")
 
     def _ignored(self, folder: Folder, entry: os.DirEntry[str], is_folder: bool) -> tuple[Skip | None, Skip | None]:
-        """Why the entry is left out; and, for one that is in only because it is tracked, why git would ignore it."""
+        """Apply the ignore files and the denylist.
+
+        Return why the entry is left out, and why git would ignore it if it is in only because it is tracked.
+        """
         if folder.only_included:
             return folder.only_included, None
         ignored = None
-        if ours := folder.satoriignores and deciding(folder.satoriignores, entry.path, entry.name, is_folder):
-            if not ours[0].negated:
-                return Skip("satoriignore", ours[1]), None
+        if ours := folder.satoriignores and deciding_rule(folder.satoriignores, entry.path, entry.name, is_folder):
+            if ours.ignores:
+                return Skip("satoriignore", ours.description), None
         elif folder.only_tracked:
             ignored = folder.only_tracked
-        elif (gits := deciding(folder.gitignores, entry.path, entry.name, is_folder)) and not gits[0].negated:
-            ignored = Skip("gitignore", gits[1])
+        else:
+            gits = deciding_rule(folder.gitignores, entry.path, entry.name, is_folder)
+            if gits and gits.ignores:
+                ignored = Skip("gitignore", gits.description)
         if ignored and not self._is_tracked(folder, entry):
             return ignored, None
         return self._denylist.always(entry.name, is_folder), ignored
 
-    def _filled_by_a_tool(
+    def _tool_output(
         self, folder: Folder, entry: os.DirEntry[str], children: dict[str, os.DirEntry[str]]
     ) -> Skip | None:
+        """Recognise a folder that a build or a package manager filled."""
         output = self._denylist.unless_tracked(entry.name, folder.has_manifest, children)
         if output and not self._is_tracked(folder, entry):
             return output
@@ -192,12 +215,13 @@ class Admission:
 
     def _file(self, entry: os.DirEntry[str], path: str, included: bool, named: bool) -> SourceFile | Skip:
         language = (self.config.languages and self.config.language_of(entry.name)) or language_of(entry.name)
-        if by_content := language == OTHER and "." not in entry.name:
+        may_be_script = language == OTHER and "." not in entry.name
+        if may_be_script:
             language = language_of_script(read_bytes(entry.path, 128))
         if language not in self._languages and not named:
-            return replace(self._outside_profile, fickle=True) if by_content else self._outside_profile
+            return replace(self._outside_profile, depends_on_content=True) if may_be_script else self._outside_profile
         if entry.stat(follow_symlinks=False).st_size > self.config.max_file_bytes:
-            return Skip("too_large", f"the limit is {self.config.max_file_bytes:,} bytes", fickle=True)
+            return Skip("too_large", f"the limit is {self.config.max_file_bytes:,} bytes", depends_on_content=True)
         return SourceFile(path, language, included)
 
     def _list(self, path: str) -> dict[str, os.DirEntry[str]]:
@@ -206,13 +230,16 @@ class Admission:
         with os.scandir(path) as entries:
             return {entry.name: entry for entry in entries}
 
-    def _open(self, folder: Folder, entries: dict[str, os.DirEntry[str]]) -> Folder:
-        """Add the folder's own rules. Another repository starts afresh with git's."""
+    def _with_own_rules(self, folder: Folder, entries: dict[str, os.DirEntry[str]]) -> Folder:
+        """Add the rules that the folder itself holds. A nested repository does not inherit git's."""
         if ".git" in entries and folder.path[:-1] != folder.tree.top and git.git_dir(folder.path):
             fresh = self._work_tree(folder.path[:-1])
-            folder.tree, folder.gitignores, folder.only_tracked = fresh.tree, fresh.gitignores, None
+            folder.tree = fresh.tree
+            folder.gitignores = fresh.gitignores
             folder.flaws = fresh.flaws
-        folder.entries, folder.has_manifest = entries, self._denylist.has_manifest(entries)
+            folder.only_tracked = None
+        folder.entries = entries
+        folder.has_manifest = self._denylist.has_manifest(entries)
         if ".gitignore" in entries:
             folder.gitignores = self._load(f"{folder.path}.gitignore", folder) + folder.gitignores
         if ours := entries.get(".satoriignore"):
@@ -235,7 +262,7 @@ class Admission:
         return rules if isinstance(rules, Skip) else None
 
     def _inherited(self) -> Folder:
-        """The rules from above hold in a root, unless they leave it out: then a person has chosen it all the same."""
+        """Gather the rules from above the root. They are dropped if they leave out the root, which a person chose."""
         folder = self._inherited_from_git()
         rules = self._own_rules_above()
         if not isinstance(rules, Skip):
@@ -250,24 +277,25 @@ class Admission:
         rules: tuple[IgnoreFile, ...] = ()
         for name in os.path.relpath(self.root, top).split("/"):
             rules = self._own_rules_in(above) + rules
-            decided = deciding(rules, above + name, name, True)
-            if decided and not decided[0].negated:
-                return Skip("satoriignore", decided[1])
+            rule = deciding_rule(rules, above + name, name, True)
+            if rule and rule.ignores:
+                return Skip("satoriignore", rule.description)
             above += f"{name}/"
         return rules
 
     def _own_rules_in(self, folder: str) -> tuple[IgnoreFile, ...]:
         """Read the `exclude` and the `.satoriignore` of a folder above the root."""
-        config_path, ignore_path = f"{folder}{FILE_NAME}", f"{folder}.satoriignore"
+        config_path = f"{folder}{FILE_NAME}"
+        ignore_path = f"{folder}.satoriignore"
         self.read_set.record(config_path)
         self.read_set.record(ignore_path)
-        excluded = from_root(load_config(folder[:-1]).exclude, folder[:-1], self.read_set)
+        excluded = anchored_at_root(load_config(folder[:-1]).exclude, folder[:-1], self.read_set)
         ignored, _ = load_ignore_file(ignore_path, follow_links=True, ignore_case=False)
         files = (config_path, excluded), (ignore_path, ignored)
         return tuple(IgnoreFile(path, folder, patterns) for path, patterns in files if patterns and patterns.patterns)
 
     def _inherited_from_git(self) -> Folder:
-        """A root inside a work tree keeps git's rules from above, unless they leave out the root itself."""
+        """Gather git's rules from above a root that is inside a work tree, unless they leave out the root itself."""
         top = None if git.git_dir(self.root) else git.top_level_above(self.root)
         if top is None:
             return self._work_tree(self.root)
@@ -275,15 +303,16 @@ class Admission:
         for name in os.path.relpath(self.root, top).split("/"):
             self.read_set.record(f"{folder.path}.gitignore")
             folder.gitignores = self._load(f"{folder.path}.gitignore", folder) + folder.gitignores
-            decided = deciding(folder.gitignores, folder.path + name, name, True)
-            if decided and not decided[0].negated:
+            rule = deciding_rule(folder.gitignores, folder.path + name, name, True)
+            if rule and rule.ignores:
                 return self._work_tree(self.root)
             folder.path += f"{name}/"
         return folder
 
     def _load(self, path: str, folder: Folder) -> tuple[IgnoreFile, ...]:
         ignore_case = folder.tree.ignores_case and not path.endswith("/.satoriignore")
-        patterns, flaw = load_ignore_file(path, path != f"{folder.path}.gitignore", ignore_case)
+        follow_links = path != f"{folder.path}.gitignore"  # As git does.
+        patterns, flaw = load_ignore_file(path, follow_links, ignore_case)
         name = path.removeprefix(f"{self.root}/")
         if flaw:
             folder.flaws += (f"{name} {flaw}.",)

@@ -1,4 +1,4 @@
-"""A repository's satori.toml. It chooses what is indexed and nothing else, since a clone is not trusted."""
+"""Reads a repository's satori.toml. It chooses what is indexed and nothing else, since a clone is not trusted."""
 
 import difflib
 import functools
@@ -32,7 +32,7 @@ class Config(Struct, frozen=True):
     languages: dict[str, str]  # By extension, with its dot.
 
     def language_of(self, name: str) -> str | None:
-        """The longest extension wins: `.blade.php` over `.php`."""
+        """Look a file name up in [languages]. The longest extension wins: `.blade.php` over `.php`."""
         rest = name.lower()
         while "." in rest:
             rest = rest.partition(".")[2]
@@ -42,7 +42,7 @@ class Config(Struct, frozen=True):
 
 
 def nearest(word: str, choices: Collection[str]) -> str:
-    """A sentence that offers the closest choice, or a few of them."""
+    """Return a sentence that suggests the closest choice, or else lists a few."""
     if close := difflib.get_close_matches(word[:100].lower(), {choice.lower() for choice in choices}, 1, 0.5):
         return f"Did you mean `{next(choice for choice in choices if choice.lower() == close[0])}`?"
     return f"Valid: {', '.join(list(choices)[:12])}{', ...' if len(choices) > 12 else ''}."
@@ -73,6 +73,16 @@ def _parse(raw: bytes) -> Config:
         document = tomllib.loads(text.decode())
     except (ValueError, RecursionError) as error:
         raise Invalid(f"not valid TOML: {error}. Fix that, or remove the file to use the defaults.") from None
+    _check_tables(document)
+    index = _DEFAULTS | document.get("index", {})
+    _check_index(index)
+    languages = _languages(document.get("languages", {}))
+    include = _patterns(index, "include")
+    exclude = _patterns(index, "exclude")
+    return Config(index["profile"], include, exclude, index["max_file_bytes"], languages)
+
+
+def _check_tables(document: dict[str, Any]) -> None:
     for key, value in document.items():
         if key in _DEFAULTS:
             raise Invalid(f"`{key}` belongs under [index]. Put that line above it.")
@@ -82,26 +92,27 @@ def _parse(raw: bytes) -> Config:
             raise Invalid(f"unknown table `{key[:100]}`. {nearest(key, ('index', 'languages'))}")
         if not isinstance(value, dict):
             raise Invalid(f"`{key}` must be a table. Write it as [{key}].")
-    index = _DEFAULTS | document.get("index", {})
+
+
+def _check_index(index: dict[str, Any]) -> None:
     for key, value in index.items():
         if key not in _DEFAULTS:
             raise Invalid(f"unknown key `index.{key[:100]}`. {nearest(key, _DEFAULTS)}")
         expected = type(_DEFAULTS[key])
         if type(value) is not expected or (expected is list and not all(isinstance(item, str) for item in value)):
             raise Invalid(f"`index.{key}` must be {_EXPECTED[expected]}.")
-    profile, size = index["profile"], index["max_file_bytes"]
+    profile = index["profile"]
     if profile not in profiles.load("profiles"):
         raise Invalid(f"`index.profile` cannot be {profile[:100]!r}. {nearest(profile, profiles.load('profiles'))}")
-    if not 1 <= size <= MAX_FILE_BYTES:
+    if not 1 <= index["max_file_bytes"] <= MAX_FILE_BYTES:
         raise Invalid(f"`index.max_file_bytes` must be between 1 and {MAX_FILE_BYTES:,}.")
-    languages = _languages(document.get("languages", {}))
-    return Config(profile, _patterns(index, "include"), _patterns(index, "exclude"), size, languages)
 
 
 def _patterns(index: dict[str, Any], key: str) -> Patterns:
     patterns = Patterns("/" + line[2:] if line.startswith("./") else line for line in index[key])
     # `gen\api` is a valid pattern, for `genapi`, but nobody means that.
-    if bad := patterns.bad_lines or [p.line for p in patterns.patterns if re.search(r"\\\w", p.text)]:
+    with_backslash = [pattern.line for pattern in patterns.patterns if re.search(r"\\\w", pattern.text)]
+    if bad := patterns.bad_lines or with_backslash:
         line = index[key][bad[0] - 1][:100]
         raise Invalid(
             f"`index.{key}` holds {line!r}, which is no gitignore pattern. Close its `[`, and use `/` in paths."

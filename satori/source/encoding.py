@@ -16,13 +16,13 @@ class Decoded(Struct):
 
 
 def decode(raw: bytes) -> bytes | None:
-    """Returns None for a binary file."""
+    """Return the clean text, or None for a binary file."""
     decoded = decode_and_name(raw)
     return decoded.text if decoded else None
 
 
 def decode_and_name(raw: bytes) -> Decoded | None:
-    """Returns None for a binary file."""
+    """Return the clean text and the encoding that was guessed, or None for a binary file."""
     decoded = _to_utf8(raw)
     if decoded is None:
         return None
@@ -43,7 +43,7 @@ def _to_utf8(raw: bytes) -> Decoded | None:
 
     import chardet
 
-    sample = raw if has_nul else _telling_lines(raw)
+    sample = raw if has_nul else _detection_sample(raw)
     found = chardet.detect(sample, max_bytes=len(sample))
     encoding = found["encoding"]
     if encoding is None:
@@ -52,10 +52,11 @@ def _to_utf8(raw: bytes) -> Decoded | None:
     return Decoded(raw.decode(encoding, errors="replace").encode(errors="replace"), "" if is_certain else encoding)
 
 
-def _telling_lines(raw: bytes) -> bytes:
-    """Leaves out the lines of plain ASCII, which in source would outweigh the rest, but for those that may name it.
+def _detection_sample(raw: bytes) -> bytes:
+    """Return a sample to detect the encoding from: the lines that are not ASCII, and the two that may name it.
 
-    In so small a sample one control character, such as a colour's escape, would look like binary data.
+    Plain ASCII would outweigh the rest in source. Control characters are dropped, since in so small a sample a single
+    one, such as a colour's escape, would look like binary data.
     """
     lines = raw.translate(None, _CONTROLS).split(b"\n")
     return b"\n".join(lines[:2] + [line for line in lines[2:] if not line.isascii()])

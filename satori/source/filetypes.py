@@ -1,4 +1,4 @@
-"""A file's language and category, from its own path and text."""
+"""Tells a file's language and category from its own path and text."""
 
 import functools
 import re
@@ -17,13 +17,14 @@ _INTERPRETER = re.compile(rb"#! ?(?:\S*/env +(?:-\S+ +)*|\S*/)([a-z]+)")
 
 @functools.cache
 def categories() -> dict[str, str]:
-    """Language to category."""
+    """Return the category of each language."""
     table = profiles.load("languages")
     return {language: category for category, languages in table.items() for language in languages} | {OTHER: OTHER}
 
 
 @functools.cache
 def _claims() -> dict[str, str]:
+    """Return the language of each extension, file name and interpreter."""
     table = profiles.load("languages")
     return {claim: name for group in table.values() for name, claims in group.items() for claim in claims.split()}
 
@@ -35,7 +36,8 @@ def suffix_of(name: str) -> str:
 
 @functools.lru_cache(NAMES_REMEMBERED)
 def language_of(name: str) -> str:
-    claims, name = _claims(), name.lower()
+    claims = _claims()
+    name = name.lower()
     stem = name[: name.find(".", 1)] if "." in name[1:] else ""
     return claims.get(name) or claims.get(suffix_of(name)) or claims.get(f"{stem}.*", OTHER)
 
@@ -46,14 +48,14 @@ def language_of_script(first_bytes: bytes) -> str:
 
 
 def language_named(name: str) -> str | None:
-    """A language by its name or by one of its extensions."""
+    """Find a language by its name or by one of its extensions."""
     name = name.lower().removeprefix(".")
     name = {"c#": "csharp", "golang": "go", "shell": "bash"}.get(name, name)
     return name if name in categories() else _claims().get(f".{name}")
 
 
 def stem_of(path: str) -> str:
-    """What people call a file: its name without the extension, or its folder's where the name says nothing."""
+    """Return what people call a file: its name without the extension, or its folder's if the name says nothing."""
     folder, _, name = path.rpartition("/")
     stem = name.rpartition(".")[0] or name
     return folder.rpartition("/")[2] if folder and stem in ("__init__", "index", "mod") else stem

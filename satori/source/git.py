@@ -1,4 +1,4 @@
-"""What git knows that ignore files do not say. Where git is missing or refuses, its index is read as data."""
+"""Asks git about a work tree. Where git is missing or refuses, its index is read as data."""
 
 import functools
 import os
@@ -26,7 +26,7 @@ class GitFailed(Exception):
 
 
 def git_dir(folder: str) -> str | None:
-    """The git directory of the work tree whose top level is `folder`."""
+    """Return the git directory of the work tree whose top level is `folder`."""
     path = os.path.join(folder, ".git")
     if not os.path.isdir(path):
         if not (pointer := _pointer(folder)):
@@ -43,18 +43,19 @@ def is_linked_worktree(folder: str) -> bool:
 
 
 def _pointer(folder: str) -> str:
+    """Return the path that a `.git` file points to, or nothing if the folder has no such file."""
     line = _first_line(os.path.join(folder, ".git"))
     return line.removeprefix("gitdir: ") if line.startswith("gitdir: ") else ""
 
 
 def common_dir(top: str) -> str | None:
-    """The git directory that all work trees of its repository share."""
+    """Return the git directory that all work trees of a repository share."""
     directory = git_dir(top)
     return directory and os.path.realpath(os.path.join(directory, _first_line(f"{directory}/commondir")))
 
 
 def sibling_worktrees(top: str) -> list[str]:
-    """The other work trees of its repository."""
+    """List the other work trees of the same repository."""
     if not (common := common_dir(top)):
         return []
     pointers = [common]
@@ -66,7 +67,7 @@ def sibling_worktrees(top: str) -> list[str]:
 
 
 def top_level_above(folder: str) -> str | None:
-    """The nearest top level strictly above. A home folder under git holds dotfiles, and is no project."""
+    """Find the nearest top level strictly above. A home folder under git holds dotfiles, and does not count."""
     home = home_folder()
     while (folder := os.path.dirname(folder)) not in ("/", home):
         if git_dir(folder):
@@ -78,13 +79,13 @@ def is_submodule(folder: str) -> bool:
     parent = top_level_above(folder)
     if parent is None or is_linked_worktree(folder):
         return False
-    lines = _read(os.path.join(parent, ".gitmodules")).splitlines()
-    paths = (value.strip().strip('"') for key, _, value in (x.partition("=") for x in lines) if key.strip() == "path")
+    settings = (line.partition("=") for line in _read(os.path.join(parent, ".gitmodules")).splitlines())
+    paths = (value.strip().strip('"') for key, _, value in settings if key.strip() == "path")
     return os.path.relpath(folder, parent) in paths
 
 
 class WorkTree:
-    """`directory` is None for a folder that git does not manage."""
+    """Knows the tracked files and exclude files of a work tree. `directory` is None if git does not manage it."""
 
     def __init__(self, top: str, directory: str | None, read_set: ReadSet) -> None:
         self.top = top
@@ -99,9 +100,10 @@ class WorkTree:
         self._backoff = Backoff(_RETRY_SECONDS)
 
     def exclude_files(self) -> list[str]:
-        """Ignore files outside the tree, the strongest first."""
+        """List the ignore files that lie outside the tree, the strongest first."""
         config_home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-        configs, local = [os.path.expanduser("~/.gitconfig"), f"{config_home}/git/config"], []
+        configs = [os.path.expanduser("~/.gitconfig"), f"{config_home}/git/config"]
+        local = []
         if self.directory:
             common = os.path.join(self.directory, _first_line(f"{self.directory}/commondir"))
             configs.append(os.path.join(common, "config"))
@@ -111,16 +113,20 @@ class WorkTree:
         return [*local, excludes_file or f"{config_home}/git/ignore"]
 
     def tracks(self, path: str) -> bool:
-        """A file, or any file in a folder. `path` is from the top level."""
+        """Say whether git tracks a file, or any file in a folder. `path` is from the top level."""
         if not self.directory:
             return False
         if self._tracked is None:
             self._read_index()
-        tracked, name = self._keys, os.fsencode(path)
+        tracked = self._keys
+        name = os.fsencode(path)
         if self.ignores_case:
             name = name.lower()
-        at, inside = bisect_left(tracked, name), bisect_left(tracked, name + b"/")
-        return tracked[at : at + 1] == [name] or (inside < len(tracked) and tracked[inside].startswith(name + b"/"))
+        at = bisect_left(tracked, name)
+        if at < len(tracked) and tracked[at] == name:
+            return True
+        inside = bisect_left(tracked, name + b"/")
+        return inside < len(tracked) and tracked[inside].startswith(name + b"/")
 
     def index_changed(self) -> bool:
         if self._tracked is None:
@@ -128,7 +134,7 @@ class WorkTree:
         return self._index_stamp == UNSETTLED or self._index_stamp != self._stamp() or self._backoff.is_due
 
     def reread_index(self) -> list[str]:
-        """The files that have become tracked, or no longer are."""
+        """List the files that git has started or stopped tracking since its index was last read."""
         if not self.index_changed():
             return []
         old = self._tracked or []
@@ -159,8 +165,9 @@ class WorkTree:
         return self._tracked
 
     def _version(self, paths: list[str]) -> tuple[int, ...]:
-        """A cache key that changes with these files."""
-        return tuple(time.time_ns() if (s := self._read_set.record(path)) == UNSETTLED else s for path in paths)
+        """Make a cache key that changes with these files."""
+        stamps = map(self._read_set.record, paths)
+        return tuple(time.time_ns() if stamp == UNSETTLED else stamp for stamp in stamps)
 
 
 @functools.lru_cache(maxsize=64)
@@ -215,7 +222,7 @@ def _check_owner(top: str, directory: str) -> None:
 
 
 def run_git(folder: str, *arguments: str, given: bytes = b"") -> bytes:
-    """`given` is its input."""
+    """Run git in `folder` with `given` as its input, and return its output. Raise GitFailed if it fails."""
     # A repository's own config can name a program as its file system monitor, or as the transport by which a partial
     # clone fetches what it lacks; and a host started from a git hook inherits variables that point at one repository.
     command = ["git", "-C", folder, "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments]

@@ -20,7 +20,7 @@ class BadIndex(Exception):
 
 
 def tracked_paths(git_directory: str) -> list[bytes]:
-    """Return them sorted, as `git ls-files` does."""
+    """Return the paths in the index, sorted as `git ls-files` sorts them."""
     try:
         data = read_bytes(f"{git_directory}/index", MAX_INDEX_BYTES + 1)
     except FileNotFoundError:  # Nothing has been added yet.
@@ -40,7 +40,9 @@ def _parse(data: bytes) -> list[bytes]:
     if signature != b"DIRC" or version not in (2, 3, 4):
         raise BadIndex("is in an unknown format")
     hash_bytes = _hash_bytes(data)
-    paths, path, at = [], b"", _HEADER_BYTES
+    paths = []
+    path = b""
+    at = _HEADER_BYTES
     for _ in range(count):
         start = at
         at += _STAT_BYTES + hash_bytes
@@ -48,7 +50,7 @@ def _parse(data: bytes) -> list[bytes]:
         at += 4 if flags & _HAS_MORE_FLAGS else 2
         shared = b""
         if version == 4:  # A path is told by how much of the one before it to drop, and what to add.
-            dropped, at = _number(data, at)
+            dropped, at = _varint(data, at)
             shared = path[: len(path) - dropped]
         end = data.index(b"\0", at)
         path = shared + data[at:end]
@@ -70,7 +72,7 @@ def _hash_bytes(data: bytes) -> int:
     raise ValueError
 
 
-def _number(data: bytes, at: int) -> tuple[int, int]:
+def _varint(data: bytes, at: int) -> tuple[int, int]:
     """Read one of git's numbers of variable width, and return it with the place after it."""
     value = data[at] & 0x7F
     while data[at] & 0x80 and value <= _MAX_PATH_BYTES:

@@ -1,4 +1,4 @@
-"""Which repository a root is, for what its worktrees share."""
+"""Identifies a root's repository, so that its worktrees can share approvals and leases."""
 
 import ctypes
 import os
@@ -8,15 +8,19 @@ from xxhash import xxh3_64_hexdigest
 
 from satori.source import git
 
-_AT_FDCWD, _STATX_BTIME, _STATX_BYTES, _BTIME_OFFSET = -100, 0x800, 256, 80
+_AT_FDCWD = -100
+_STATX_BTIME = 0x800
+_STATX_BYTES = 256  # The size of `struct statx`.
+_BTIME_OFFSET = 80
 _statx = getattr(ctypes.CDLL(None), "statx", None)
 
 
 def repository_key(root: str) -> str:
-    """It goes by the git folder's inode and birth: a move keeps it, and another clone at the same path has its own."""
+    """Make a key from the git folder's inode and birth time. A move keeps it, and a new clone gets another."""
     top = _top_level(root)
     shared = git.common_dir(top) or root
-    identity = f"{os.stat(shared).st_ino}:{born}" if (born := _born_ns(shared)) else shared
+    born = _born_ns(shared)
+    identity = f"{os.stat(shared).st_ino}:{born}" if born else shared
     return xxh3_64_hexdigest(os.fsencode(f"{identity}:{root[len(top) :]}"))
 
 

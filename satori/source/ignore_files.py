@@ -7,7 +7,7 @@ import os
 from msgspec import Struct
 
 from satori.source.encoding import decode
-from satori.source.patterns import Pattern, Patterns
+from satori.source.patterns import Patterns
 from satori.source.reading import read_bytes
 
 MAX_IGNORE_BYTES = 1_000_000
@@ -19,8 +19,15 @@ class IgnoreFile(Struct, frozen=True):
     patterns: Patterns
 
 
+class Rule(Struct, frozen=True, gc=False):
+    """The pattern of an ignore file that decides about an entry."""
+
+    ignores: bool  # False for a negated pattern.
+    description: str  # The pattern, and where it is written.
+
+
 def load_ignore_file(path: str, follow_links: bool, ignore_case: bool) -> tuple[Patterns | None, str]:
-    """Its patterns, and what is wrong with it. A flaw costs only the lines that have it."""
+    """Return the file's patterns, and what is wrong with it. A flaw costs only the lines that have it."""
     try:
         return _parse(read_bytes(path, MAX_IGNORE_BYTES + 1, follow_links), ignore_case)
     except (FileNotFoundError, NotADirectoryError):
@@ -54,9 +61,9 @@ def _parse(raw: bytes, ignore_case: bool) -> tuple[Patterns, str]:
     return patterns, ""
 
 
-def deciding(files: tuple[IgnoreFile, ...], path: str, name: str, is_folder: bool) -> tuple[Pattern, str] | None:
-    """The pattern that decides an absolute path, and where it is written. `files` are strongest first."""
+def deciding_rule(files: tuple[IgnoreFile, ...], path: str, name: str, is_folder: bool) -> Rule | None:
+    """Find the rule for an absolute path in `files`, of which the first is the strongest."""
     for file in files:
         if pattern := file.patterns.match(path[len(file.base) :], name, is_folder):
-            return pattern, f"`{pattern.text}` in {file.name}:{pattern.line}"
+            return Rule(not pattern.negated, f"`{pattern.text}` in {file.name}:{pattern.line}")
     return None

@@ -1,11 +1,11 @@
-"""What is not indexed: which of it may hold text, and which of that an exact search may read from disk."""
+"""Says which of the files that are not indexed may hold text, and which of those an exact search may read."""
 
 import os
 from collections.abc import Callable, Iterator
 
 from satori.source.admission import Admission, Folder
 from satori.source.denylist import denylist
-from satori.source.ignore_files import deciding
+from satori.source.ignore_files import deciding_rule
 from satori.source.reading import SourceFile
 from satori.source.reasons import Skip, unreadable
 
@@ -28,7 +28,7 @@ def may_be_read(path: str, skip: Skip) -> bool:
 
 
 class Opened(Admission):
-    """The rules inside folders that may be read: secrets, `exclude` and .satoriignore still hold."""
+    """Admits the files inside a left-out folder that may be read. Secrets, `exclude` and .satoriignore still hold."""
 
     def walk(self, path: str, wanted: Callable[[str], bool]) -> Iterator[tuple[str, Skip | None]]:
         """Yield the `wanted` entries below a folder that may hold text, each with what else leaves it out."""
@@ -43,7 +43,7 @@ class Opened(Admission):
             folder = pending.pop()
             for name, entry in sorted(folder.entries.items()):
                 is_folder = entry.is_dir(follow_symlinks=False)
-                inner = entry.path[len(self.root) + 1 :] + "/" * is_folder
+                inner = entry.path[len(self.root) + 1 :] + ("/" if is_folder else "")
                 if not wanted(inner) or denylist().is_binary_or_cache(name, is_folder):
                     continue
                 verdict = self.judge(folder, entry)
@@ -57,10 +57,12 @@ class Opened(Admission):
     def _ignored(self, folder: Folder, entry: os.DirEntry[str], is_folder: bool) -> tuple[Skip | None, Skip | None]:
         if folder.only_included:
             return folder.only_included, None
-        ours = deciding(folder.satoriignores, entry.path, entry.name, is_folder)
-        return Skip("satoriignore", ours[1]) if ours and not ours[0].negated else None, None
+        ours = deciding_rule(folder.satoriignores, entry.path, entry.name, is_folder)
+        if ours and ours.ignores:
+            return Skip("satoriignore", ours.description), None
+        return None, None
 
-    def _filled_by_a_tool(
+    def _tool_output(
         self, folder: Folder, entry: os.DirEntry[str], children: dict[str, os.DirEntry[str]]
     ) -> Skip | None:
         return None

@@ -1,22 +1,24 @@
-"""The rules for a notes folder, which is a root of its own: every Markdown file, whatever any ignore file says."""
+"""Admits the files of a notes folder, which is a root of its own: all its Markdown, whatever ignore files say."""
 
 import os
 from collections.abc import Callable
 
 from satori.source import git
-from satori.source.admission import NOTES_FOLDER, Admission, Folder
+from satori.source.admission import NOTES_FOLDER, Admission, Folder, Verdict
 from satori.source.config import Config, default_config
 from satori.source.reading import NOTE, SourceFile
 from satori.source.reasons import Skip
 
 
 def is_note_name(name: str) -> bool:
-    """Hidden files are drafts, ours or an editor's."""
+    """Say whether a file of this name is a note. Hidden files are drafts, ours or an editor's."""
     return name.lower().endswith((".md", ".markdown")) and name[0] != "." and name.lower() != "readme.md"
 
 
 def admission_of(root: str, before_listing: Callable[[str], None]) -> Admission:
-    return (_NotesAdmission if root.endswith(f"/{NOTES_FOLDER}") else Admission)(root, before_listing)
+    if root.endswith(f"/{NOTES_FOLDER}"):
+        return _NotesAdmission(root, before_listing)
+    return Admission(root, before_listing)
 
 
 class _NotesAdmission(Admission):
@@ -26,7 +28,7 @@ class _NotesAdmission(Admission):
     def top(self) -> Folder:
         return self._folder(self.root)
 
-    def _judge(self, folder: Folder, entry: os.DirEntry[str]) -> Folder | SourceFile | Skip:
+    def _judge(self, folder: Folder, entry: os.DirEntry[str]) -> Verdict:
         if entry.is_dir(follow_symlinks=False) and entry.name[0] != "." and entry.name.isprintable():
             return self._folder(entry.path)
         if not is_note_name(entry.name):

@@ -1,4 +1,4 @@
-"""Patterns in gitignore syntax, matched as git matches them: one folder entry at a time, the last match winning."""
+"""Matches gitignore patterns as git does: one folder entry at a time, with the last match winning."""
 
 import functools
 import re
@@ -43,7 +43,7 @@ class Pattern(Struct, frozen=True):
 
 class Patterns:
     def __init__(self, lines: Iterable[str], ignore_case: bool = False) -> None:
-        """With `ignore_case`, ASCII letters match in either case, as under git's `core.ignoreCase`."""
+        """Parse the lines. With `ignore_case`, ASCII letters match in either case, as under `core.ignoreCase`."""
         self._ignore_case = ignore_case
         self._flags = re.DOTALL | (re.IGNORECASE | re.ASCII if ignore_case else 0)
         self.patterns: list[Pattern] = []
@@ -74,11 +74,11 @@ class Patterns:
 
     @functools.cached_property
     def _compiled(self) -> list[tuple[Pattern, re.Pattern[str]]]:
-        """A long ignore file has more patterns than the cache of `re` holds."""
+        """Compile the patterns once, since a long ignore file has more than the cache of `re` holds."""
         return [(pattern, re.compile(pattern.regex, self._flags)) for pattern in self._others]
 
     def match(self, path: str, name: str, is_folder: bool) -> Pattern | None:
-        """The pattern that decides this entry, which may be a negated one. `path` is from the patterns' own folder."""
+        """Find the pattern that decides an entry, which may be negated. `path` is from the patterns' own folder."""
         if not path.isascii():
             path, name = _bytewise(path), _bytewise(name)
         if self._ignore_case:
@@ -91,7 +91,7 @@ class Patterns:
         return max((p for p in found if is_folder or not p.folders_only), key=lambda p: p.line, default=None)
 
     def reaches_into(self, folder: str) -> bool:
-        """Whether a pattern spells out a path that goes through this folder."""
+        """Say whether a pattern spells out a path that goes through this folder."""
         names = _bytewise(folder).split("/")
         for pattern in self.patterns:
             if pattern.anchored and not pattern.negated:
@@ -114,18 +114,19 @@ def _parse(line: str, number: int) -> Pattern | None:
     glob = text.removeprefix("!").removesuffix("/")
     if not glob or text.startswith("#"):
         return None
-    anchored, glob = "/" in glob, _bytewise(glob.removeprefix("/"))
+    anchored = "/" in glob
+    glob = _bytewise(glob.removeprefix("/"))
     shown = text.encode(errors="surrogateescape").decode(errors="replace")
     return Pattern(shown, number, text.startswith("!"), text.endswith("/"), anchored, glob, translate(glob))
 
 
 def _bytewise(text: str) -> str:
-    """git matches bytes, so `?` does not match `é`."""
+    """Spell a text with one character for each byte. Git matches bytes, so `?` does not match `é`."""
     return text.encode(errors="surrogateescape").decode("latin-1")
 
 
 def _steps(glob: str) -> list[str]:
-    """A slash inside brackets, as in `[^/]`, does not end a step."""
+    """Split a glob at its slashes. One inside brackets, as in `[^/]`, does not count."""
     steps = [""]
     for token in _TOKEN.findall(glob):
         if token in ("/", "\\/"):
@@ -136,16 +137,20 @@ def _steps(glob: str) -> list[str]:
 
 
 def translate(glob: str) -> str:
-    """A regular expression for a glob. Each wildcard but the last commits to its first fit, so none can blow up."""
+    """Turn a glob into a regular expression. Each wildcard but the last keeps its first fit, so none blows up."""
     runs = [""]  # The parts between `**` steps; each step ends in a slash.
     steps = _steps(glob)
     for step in steps[:-1]:
-        if len(step) > 1 and not step.strip("*"):
+        if _is_double_star(step):
             runs.append("")
         else:
             runs[-1] += _step(step) + "/"
-    runs[-1] += ".+" if len(steps[-1]) > 1 and not steps[-1].strip("*") else _step(steps[-1])
+    runs[-1] += ".+" if _is_double_star(steps[-1]) else _step(steps[-1])
     return _join(runs, "(?:[^/]++/)*")
+
+
+def _is_double_star(step: str) -> bool:
+    return len(step) > 1 and not step.strip("*")
 
 
 def _step(step: str) -> str:
@@ -163,15 +168,22 @@ def _step(step: str) -> str:
 
 
 def _join(runs: list[str], wildcard: str) -> str:
-    first, *rest = runs
-    return first + "".join(f"(?>{wildcard}?{run})" for run in rest[:-1]) + (wildcard + rest[-1] if rest else "")
+    if len(runs) == 1:
+        return runs[0]
+    first, *middle, last = runs
+    return first + "".join(f"(?>{wildcard}?{run})" for run in middle) + wildcard + last
 
 
 def _bracket(body: str) -> str:
     negated = body[0] in "!^"
-    members = ""
-    for name, low, high in _MEMBER.findall(body[negated:]):
-        if name and name not in _CLASSES:
+    members = "^" if negated else ""
+    for name, low, high in _MEMBER.findall(body[1:] if negated else body):
+        if name in _CLASSES:
+            members += _CLASSES[name]
+        elif name:
             raise BadPattern(body)
-        members += _CLASSES[name] if name else re.escape(low) + (f"-{re.escape(high)}" if high > low else "")
-    return f"(?!/)[{'^' * negated}{members}]"
+        elif high > low:
+            members += f"{re.escape(low)}-{re.escape(high)}"
+        else:
+            members += re.escape(low)
+    return f"(?!/)[{members}]"

@@ -35,7 +35,7 @@ _WORD = re.compile(r"[A-Za-z]{3}")
 
 
 def find_keys(text: str) -> Iterator[list[Span]]:
-    """Yields the lines of each key's body."""
+    """Yield the lines of each key's body."""
     headers = list(_HEADER.finditer(text))
     for position, header in enumerate(headers):
         start = header.end()
@@ -48,7 +48,7 @@ def find_keys(text: str) -> Iterator[list[Span]]:
 
 
 def _plain(block: str) -> str:
-    """Returns a text of the same length, in which a body's lines are lines and its fields are blank."""
+    """Return a text of the same length, in which a body's lines are lines and its fields are blank."""
     block = _BREAK.sub(_blank, block.replace("\\/", "//"))
     block = _URL_ESCAPE.sub("+++", block)
     return _ARMOR_FIELD.sub(_blank_field, block)
@@ -59,7 +59,7 @@ def _blank(match: re.Match[str]) -> str:
 
 
 def _blank_field(match: re.Match[str]) -> str:
-    """A key that was folded into one line has its body on the line of its field."""
+    """Blank a field, unless the body is on its line, as in a key that was folded into one line."""
     return match[0] if _FULL_LINE.search(match[0]) else _blank(match)
 
 
@@ -79,7 +79,7 @@ def _body(block: str, is_closed: bool) -> list[Span]:
 
 
 def _short_line(block: str, full_lines: list[Span]) -> list[Span]:
-    """Returns the run after the last full line, if what separates the two also separates the full lines."""
+    """Return the run after the last full line, if what separates the two also separates the full lines."""
     if len(full_lines) < 2:
         return []
     (_, previous_end), (last_start, last_end) = full_lines[-2:]
@@ -89,7 +89,7 @@ def _short_line(block: str, full_lines: list[Span]) -> list[Span]:
 
 
 def _full_lines(block: str) -> list[Span]:
-    """Returns the long runs of base64 that follow the header and each other closely."""
+    """Return the long runs of base64 that follow the header and each other closely."""
     lines: list[Span] = []
     for match in _FULL_LINE.finditer(block):
         if match.start() - (lines[-1][1] if lines else 0) > _MAX_GAP_CHARS:
@@ -100,6 +100,6 @@ def _full_lines(block: str) -> list[Span]:
 
 
 def _looks_random(run: str) -> bool:
-    """A long name, a path or a rule of slashes has few capitals."""
+    """Tell base64 from a long name, a path or a row of slashes, which have few capitals."""
     capitals = sum(map(str.isupper, run))
     return capitals > len(run) / 4

@@ -26,11 +26,13 @@ class SourceFile(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def seed(self) -> int:
-        """Joins digests, so that a file whose treatment changes counts as changed."""
+        """Return the seed of the file's digest, so that a file whose treatment changes counts as changed."""
         return xxh3_64_intdigest(self.language.encode(), self.included)
 
 
 class Content(Struct):
+    """What reading a file gave: its text, or in `skip` the reason why it is left out after all."""
+
     digest: int
     text: bytes = b""
     skip: str = ""
@@ -38,14 +40,17 @@ class Content(Struct):
 
 
 def read_bytes(path: str, limit: int = MAX_FILE_BYTES, follow_links: bool = False) -> bytes:
-    """At most `limit` bytes of a regular file. Whatever else has taken its name neither blocks nor leads elsewhere."""
+    """Read at most `limit` bytes of a regular file. A pipe or link in its place cannot block or mislead this."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | (0 if follow_links else os.O_NOFOLLOW))
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
             raise OSError("not a regular file")
         data = b""
-        while len(data) < limit and (more := os.read(descriptor, min(limit - len(data), status.st_size + 4096))):
+        while len(data) < limit:
+            more = os.read(descriptor, min(limit - len(data), status.st_size + 4096))
+            if not more:
+                break
             data += more
         return data
     finally:
@@ -64,16 +69,20 @@ def is_unchanged(root: str, path: str, language: str, digest: int) -> bool:
 
 
 def read(root: str, file: SourceFile) -> Content:
-    """All text that is stored, shown or sent comes through here, and has its secrets masked."""
+    """Read a file and mask its secrets. All text that is stored, shown or sent comes through here."""
     try:
         raw = read_bytes(f"{root}/{file.path}")
     except OSError:
         return Content(UNREADABLE, skip="unreadable")
-    digest, decoded = xxh3_64_intdigest(raw, file.seed), decode_and_name(raw)
+    digest = xxh3_64_intdigest(raw, file.seed)
+    decoded = decode_and_name(raw)
     if decoded is None:
         return Content(digest, skip="binary")
     text = decoded.text
-    minified = len(text) > _MINIFIED_LINE_BYTES * max(5, text.count(b"\n"))
-    if minified and file.language in ("javascript", "css") and not file.included:
+    if file.language in ("javascript", "css") and not file.included and _is_minified(text):
         return Content(digest, skip="bundle")
     return Content(digest, text if file.language == NOTE else mask_secrets(text), encoding=decoded.guessed)
+
+
+def _is_minified(text: bytes) -> bool:
+    return len(text) > _MINIFIED_LINE_BYTES * max(5, text.count(b"\n"))

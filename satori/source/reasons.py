@@ -1,4 +1,4 @@
-"""Why a file is left out. The keys are what `status` reports."""
+"""Lists the reasons for leaving a file out. The keys are what `status` reports."""
 
 import errno
 
@@ -37,16 +37,18 @@ REASONS = {
 class Skip(Struct, frozen=True):
     reason: str
     rule: str = ""  # The pattern, and where it is written.
-    fickle: bool = False  # It rests on the entry's content or metadata, not only on its name and the rules.
-    passing: bool = False  # It may end with no change to the entry, as an I/O error can.
+    depends_on_content: bool = False  # Or on the entry's metadata: not only on its name and the rules.
+    transient: bool = False  # It may end with no change to the entry, as an I/O error can.
 
     def explain(self) -> str:
         cause, remedy = REASONS[self.reason]
-        return f"{cause}{f' ({self.rule})' if self.rule else ''}; {remedy}"
+        return f"{cause} ({self.rule}); {remedy}" if self.rule else f"{cause}; {remedy}"
 
 
 def unreadable(error: OSError) -> Skip:
-    """Raises an error that is this process's own: it says nothing about the entry."""
+    """Turn a failure to read an entry into a skip. Raise it instead if this process has run out of something."""
     if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM):
         raise error
-    return Skip("unreadable", error.strerror or "", fickle=True, passing=not isinstance(error, PermissionError))
+    return Skip(
+        "unreadable", error.strerror or "", depends_on_content=True, transient=not isinstance(error, PermissionError)
+    )

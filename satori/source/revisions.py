@@ -84,7 +84,7 @@ def _known_commit(root: str, revision: str) -> str:
 
 
 def _merge_bases(root: str, tip: str, head: str) -> list[str]:
-    """During a merge the work tree already holds what is being merged in, so that counts as its history."""
+    """List the merge bases. During a merge, what is being merged in counts as the work tree's history."""
     found = _ask(root, "merge-base", "--all", tip, head, *_being_merged(root))
     return (found or b"").decode().split()
 
@@ -122,7 +122,7 @@ def tree_of(root: str, commit: str) -> str:
 
 
 def suspects(root: str, tree: str) -> dict[str, str]:
-    """The paths from the root that may differ from the tree, each with its blob there, if it was a regular file.
+    """Find the paths from the root that may differ from the tree, each with its blob if it was a regular file.
 
     Git goes by metadata here, so a file that was only touched is among them.
     """
@@ -137,7 +137,7 @@ def suspects(root: str, tree: str) -> dict[str, str]:
 
 
 def recent_commits(root: str, count: int) -> list[dict[str, str]]:
-    """Newest first. None where git cannot say."""
+    """List the latest commits, the newest first. The list is empty if git cannot say."""
     if not git_dir(root) and not top_level_above(root):
         return []
     options = ("--no-show-signature", "--no-notes", "--encoding=UTF-8", "-z", "--format=%h%n%cs%n%an%n%s")
@@ -149,20 +149,22 @@ def recent_commits(root: str, count: int) -> list[dict[str, str]]:
 
 
 def blob_of(data: bytes, like: str) -> str:
-    """The id that git gives it, in the repository that `like` is an id of."""
+    """Compute the id that git gives this content, in the repository that `like` is an id of."""
     algorithm = "sha1" if len(like) == 40 else "sha256"
     return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 def contents(root: str, blobs: list[str], max_bytes: int) -> Iterator[bytes | None]:
-    """In order, and read as they are needed. None for one that is larger."""
+    """Yield the content of each blob, or None for one over `max_bytes`. They are read a batch at a time."""
     batch: list[tuple[str, int | None]] = []
     held = 0
     for blob, size in zip(blobs, _sizes(root, blobs), strict=True):
         batch.append((blob, size if size <= max_bytes else None))
-        if (held := held + min(size, max_bytes)) > _BATCH_BYTES:
+        held += min(size, max_bytes)
+        if held > _BATCH_BYTES:
             yield from _read(root, batch)
-            batch, held = [], 0
+            batch = []
+            held = 0
     yield from _read(root, batch)
 
 
@@ -177,13 +179,15 @@ def _sizes(root: str, blobs: list[str]) -> list[int]:
 
 
 def _read(root: str, batch: list[tuple[str, int | None]]) -> Iterator[bytes | None]:
-    output, end = _cat(root, "--batch", [blob for blob, size in batch if size is not None]), -1
+    output = _cat(root, "--batch", [blob for blob, size in batch if size is not None])
+    end = -1
     for _, size in batch:
         if size is None:
             yield None
         else:
             start = output.index(b"\n", end + 1) + 1
-            yield output[start : (end := start + size)]
+            end = start + size
+            yield output[start:end]
 
 
 def _cat(root: str, option: str, blobs: list[str]) -> bytes:
@@ -200,7 +204,7 @@ def _object(root: str, revision: str) -> str | None:
 
 
 def _without_filters(root: str) -> list[str]:
-    """Git runs a file's clean filter when the file is too new for its metadata to be trusted."""
+    """Return the options that turn off every clean filter, which git would run on a file with very new metadata."""
     keys = os.fsdecode(_ask(root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or b"").split("\0")[:-1]
     if any("=" in key for key in keys):
         raise Denied(f"Git's configuration has a filter with `=` in its name, which cannot be turned off. {_INSTEAD}.")
@@ -208,7 +212,7 @@ def _without_filters(root: str) -> list[str]:
 
 
 def _ask(root: str, *arguments: str) -> bytes | None:
-    """None if git says no."""
+    """Run a git command that may answer no, and return None if it does."""
     try:
         return run_git(root, *arguments)
     except GitFailed as error:

@@ -1,4 +1,4 @@
-"""The one place that finds out what changed: from the watcher's events, or by `stat` where there is no watcher."""
+"""Finds out what changed in a root: from the watcher's events, or by `stat` where there is no watcher."""
 
 import os
 import threading
@@ -12,15 +12,14 @@ from satori.core.errors import Denied, NotFound
 from satori.source.admission import Admission
 from satori.source.notes import admission_of
 from satori.source.reasons import Skip, unreadable
-from satori.source.tree import Marks, Seen, TooLarge, Tree
-from satori.source.watcher import Overflow
-from satori.source.watches import Watches
+from satori.source.tree import DirtyPaths, Seen, TooLarge, Tree
+from satori.source.watcher import Overflow, Watches
 
-_MAX_MARKED_FOLDERS = 20_000  # Past this, while no call comes, a walk is cheaper than remembering them.
+_MAX_DIRTY_FOLDERS = 20_000  # Past this, while no call comes, a walk is cheaper than remembering them.
 
 
 class Listing(Struct):
-    """What a scan has to say besides the files."""
+    """What a scan reports besides the files."""
 
     skipped: Counter[str]
     flaws: list[str]
@@ -33,61 +32,69 @@ class Listing(Struct):
 
 class Scanner:
     def __init__(self, root: str, watch: bool = True) -> None:
-        self._root, self._watch = root, watch
+        self._root = root
+        self._watch = watch
         self._lock = threading.Lock()
         self._watches = Watches(False)
         self._tree = Tree(root, self._watches)
         self._admission: Admission | None = None  # None until a scan has ended well.
-        self._marks, self._overflowed = Marks(), False
-        self._refusal = ""
+        self._dirty = DirtyPaths()
+        self._overflowed = False  # Changes were missed, so the next scan has to look at everything.
+        self._refusal = ""  # Why the last scan found the root too large.
 
     @property
     def files(self) -> dict[str, Seen]:
-        """By path. Only for the thread that scans."""
+        """Return the admitted files by path. Only the thread that scans may use them."""
         return self._tree.files
 
     def is_quiet(self) -> bool:
-        """Nothing has changed since the last scan. It costs a few system calls, and is never true without a watcher."""
+        """Say whether nothing has changed since the last scan, in a few system calls. It takes a watcher to say yes."""
         with self._lock:
             if not (self._admission and self._watches.trusted):
                 return False
-            self._gather(time.time_ns())
-            return not (self._marks or self._overflowed) and self._admission.is_unchanged()
+            self._collect_changes(time.time_ns())
+            return not (self._dirty or self._overflowed) and self._admission.is_unchanged()
 
     def scan(self) -> tuple[Listing, set[str] | None]:
-        """Also the files that may have changed since the last scan; None if any may have."""
+        """Bring `files` up to date. Return the listing and the paths that may have changed (None for all)."""
         with self._lock:
-            now, admission = time.time_ns(), self._admission
+            now = time.time_ns()
+            admission = self._admission
             if admission:
-                self._gather(now)
-                self._mark(admission.newly_tracked_or_not())
-                if self._refusal and not (self._marks or self._overflowed) and admission.is_unchanged():
+                self._collect_changes(now)
+                self._mark_dirty(admission.tracking_changes())
+                if self._refusal and not (self._dirty or self._overflowed) and admission.is_unchanged():
                     raise TooLarge(self._refusal)
-            anew = admission is None or bool(self._refusal)
-            self._admission, self._refusal = None, ""  # A scan that fails halfway leaves nothing to build on.
-            if anew:
+
+            from_scratch = admission is None or bool(self._refusal)
+            self._admission = None  # A scan that fails halfway leaves nothing to build on.
+            self._refusal = ""
+            if from_scratch:
                 self._watches.close()
                 self._watches = Watches(self._watch)
                 self._tree = Tree(self._root, self._watches)
-            if admission is None or anew or self._overflowed or not admission.read_set.is_unchanged():
+            if admission is None or from_scratch or self._overflowed or not admission.read_set.is_unchanged():
                 admission = admission_of(self._root, self._watches.add)
                 self._refresh(admission, now, everything=True)
-            elif self._marks:
+            elif self._dirty:
                 self._refresh(admission, now)
+
             tree = self._tree
-            if tree.has_new_link and not anew:  # Its other name may be here too, and got no event.
-                self._mark(list(tree.differing(now)))
+            if tree.has_new_link and not from_scratch:  # Its other name may be here too, and got no event.
+                self._mark_dirty(list(tree.differing(now)))
                 self._refresh(admission, now)
-            touched, tree.touched, tree.has_new_link, self._admission = tree.touched, set(), False, admission
-            return self._listing(admission), None if anew else touched
+            touched = tree.take_touched()
+            tree.has_new_link = False
+            self._admission = admission
+            return self._listing(admission), None if from_scratch else touched
 
     def backlog(self) -> int:
-        """Empty the kernel's queue before it overflows. Returns how many entries wait for a scan."""
+        """Empty the kernel's queue before it overflows, and return how many entries wait for a scan."""
         if not self._lock.acquire(blocking=False):
             return 0
         try:
             self._drain()
-            return _MAX_MARKED_FOLDERS if self._overflowed else sum(map(len, self._marks.values()))
+            return _MAX_DIRTY_FOLDERS if self._overflowed else sum(map(len, self._dirty.values()))
         finally:
             self._lock.release()
 
@@ -96,20 +103,21 @@ class Scanner:
         if self._admission and self._watches.trusted:
             paths = list(self._tree.differing(time.time_ns()))
             with self._lock:
-                self._mark(paths)
+                self._mark_dirty(paths)
 
     def close(self) -> None:
         with self._lock:
             self._watches.close()
-            self._admission, self._watch = None, False
+            self._admission = None
+            self._watch = False
 
-    def _gather(self, now: int) -> None:
+    def _collect_changes(self, now: int) -> None:
         tree = self._tree
         if not self._watches.trusted:
-            self._mark(list(tree.differing(now)))
+            self._mark_dirty(list(tree.differing(now)))
             return
         self._drain()
-        self._mark(tree.differing_unwatched(now))
+        self._mark_dirty(tree.differing_unwatched(now))
         try:  # No event tells that a folder above the root was renamed.
             status = os.stat(self._root)
             self._overflowed |= (status.st_dev, status.st_ino) != tree.top.identity
@@ -118,32 +126,37 @@ class Scanner:
 
     def _drain(self) -> None:
         try:
-            self._mark(list(self._watches.drain()))
+            self._mark_dirty(list(self._watches.drain()))
         except Overflow:
             self._overflowed = True
-        if len(self._marks) > _MAX_MARKED_FOLDERS:
-            self._marks, self._overflowed = Marks(), True
+        if len(self._dirty) > _MAX_DIRTY_FOLDERS:
+            self._dirty = DirtyPaths()
+            self._overflowed = True
 
-    def _mark(self, paths: list[str]) -> None:
+    def _mark_dirty(self, paths: list[str]) -> None:
         for path in paths:
-            self._marks.add(path)
+            self._dirty.add(path)
 
     def _refresh(self, admission: Admission, now: int, everything: bool = False) -> None:
-        marks, self._marks, self._overflowed = self._marks, Marks(), False
+        dirty, self._dirty = self._dirty, DirtyPaths()
+        self._overflowed = False
         try:
-            self._tree.refresh(admission, marks, everything, now)
+            self._tree.refresh(admission, dirty, everything, now)
         except TooLarge as error:  # It stands until something changes in the part that was walked.
-            self._admission, self._refusal = admission, str(error)
+            self._admission = admission
+            self._refusal = str(error)
             raise
         except OSError as error:
-            failure, cause = Denied if isinstance(error, PermissionError) else NotFound, unreadable(error).rule
+            failure = Denied if isinstance(error, PermissionError) else NotFound
+            cause = unreadable(error).rule
             raise failure(f"{self._root} cannot be listed: {cause}. Check the path and its permissions.") from None
         finally:
             self._watches.tidy()
 
     def _listing(self, admission: Admission) -> Listing:
-        tree, watches = self._tree, self._watches
-        skipped = +tree.skipped
+        tree = self._tree
+        watches = self._watches
+        skipped = +tree.skipped  # A copy, without the reasons whose count has fallen to zero.
         skipped.pop("version_control", None)
         flaws = list(dict.fromkeys(flaw for prefix in sorted(tree.flaws) for flaw in tree.flaws[prefix]))
         flaws += admission.git_flaws()

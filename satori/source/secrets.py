@@ -88,7 +88,10 @@ class Secret(NamedTuple):
 
 
 def find_secrets(text: str) -> Iterator[Secret]:
-    """It runs on every file of an index, so no pattern is tried where a plain search does not find its start."""
+    """Yield the secrets in a text.
+
+    This runs on every file of an index, so no pattern is tried unless a plain search finds its start.
+    """
     encoded = text.encode(errors="replace")
     runs = encoded.translate(_AS_RUNS)
     for prefix in _prefixes_in(encoded, runs):
@@ -103,7 +106,7 @@ def find_secrets(text: str) -> Iterator[Secret]:
 
 
 def mask_secrets(text: bytes) -> bytes:
-    """`text` is UTF-8. What is masked already stays as it is."""
+    """Replace each secret in UTF-8 text with a mask. What is masked already stays as it is."""
     decoded = text.decode(errors="replace")
     secrets = [secret for secret in find_secrets(decoded) if not secret.whole.startswith(MASK)]
     masks = {whole: _mask_of(whole) for whole in {secret.whole for secret in secrets}}
@@ -112,7 +115,7 @@ def mask_secrets(text: bytes) -> bytes:
 
 
 def replaced(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
-    """Replaces each span. Spans that overlap become one."""
+    """Return the text with each span replaced. Spans that overlap become one."""
     kept: list[str] = []
     position = 0
     for start, end, replacement in sorted(replacements):
@@ -123,7 +126,8 @@ def replaced(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
 
 
 def _prefixes_in(text: bytes, runs: bytes) -> list[str]:
-    """Looks only in the words that are long enough to be a token, which are a small part of any source."""
+    """List the token prefixes in the words that are long enough to be a token, which are a small part of any source."""
+
     long_words = b" ".join({text[run.start() : run.end()] for run in _LONG_RUN.finditer(runs)}).decode()
     return [prefix for prefix in _TOKENS if prefix in long_words] if long_words else []
 
@@ -140,5 +144,5 @@ def _tokens(text: str, prefix: str) -> Iterator[Secret]:
 
 
 def _mask_of(secret: str) -> str:
-    """Sixteen bits of a checksum let an edit of the secret count as a change, and are too few to tell what it is."""
+    """Make a mask. Its 16 bits of checksum let an edit of the secret count as a change, and do not reveal it."""
     return f"{MASK}{zlib.crc32(secret.encode()) & 0xFFFF:04X}"

@@ -13,7 +13,10 @@ ABSENT = 1
 
 
 def stamp(status: os.stat_result, now_ns: int) -> int:
-    """`now_ns` is a time from before the status was taken. The change time catches restored modification times."""
+    """Digest a file's metadata. `now_ns` is a time from before `status` was taken.
+
+    The change time is part of it, which catches an edit whose modification time was put back.
+    """
     changed = status.st_ctime_ns
     tick = _TICK_NS if changed % 10_000_000 else _SLOW_TICK_NS
     if now_ns - tick < changed < time.time_ns() + tick:
@@ -22,7 +25,7 @@ def stamp(status: os.stat_result, now_ns: int) -> int:
 
 
 def seeded(value: int, seed: int) -> int:
-    """As it is stored: it covers a file's treatment as well as its metadata."""
+    """Return the stamp to store, which covers how a file is treated as well as its metadata."""
     return value if value == UNSETTLED else value ^ seed | 2
 
 
@@ -34,14 +37,14 @@ def stamp_path(path: str, now_ns: int) -> int:
 
 
 class ReadSet:
-    """Remembers the files and folders that a decision rested on."""
+    """Remembers the files and folders that a decision was read from, to tell later whether it still holds."""
 
     def __init__(self) -> None:
         self.stamps: dict[str, int] = {}
         self._present: dict[str, bool] = {}
 
     def record(self, path: str) -> int:
-        """Call it before reading `path`."""
+        """Stamp `path`, and return the stamp. Call this before reading it."""
         if path not in self.stamps:
             self.stamps[path] = stamp_path(path, time.time_ns())
         return self.stamps[path]

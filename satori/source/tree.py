@@ -1,4 +1,4 @@
-"""A root's folders as they were last seen, with the verdict on each entry. Any part can be looked at again."""
+"""Remembers a root's folders as they were last seen, with the verdict on each entry, and refreshes any part."""
 
 import os
 import stat
@@ -9,19 +9,19 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from satori.core.errors import Denied
-from satori.source.admission import RULE_NAMES, Admission, Folder
+from satori.source.admission import RULE_NAMES, Admission, Folder, Verdict
 from satori.source.left_out import may_hold_text
 from satori.source.reading import SourceFile
 from satori.source.reasons import Skip, unreadable
 from satori.source.stamps import UNSETTLED, stamp
-from satori.source.watches import Watches
+from satori.source.watcher import Watches
 
 MAX_FILES = 500_000
 MAX_BYTES = 4_000_000_000
 
 
 class TooLarge(Denied):
-    pass
+    """The root has more files or bytes than can be indexed."""
 
 
 class Seen(Struct, gc=False):
@@ -43,15 +43,16 @@ class Node(Struct, eq=False):
     entries: dict[str, "Node | Seen | Skip"] = {}
 
 
-class Marks(dict[str, set[str]]):
-    """Entries to look at again: names, by the prefix of their folder. A mark includes the way to it."""
+class DirtyPaths(dict[str, set[str]]):
+    """The names to look at again, by the prefix of their folder. The folders above a dirty path are dirty too."""
 
     def add(self, path: str) -> None:
-        """The empty path marks only the root's own rules and names."""
+        """Mark a path as dirty. The empty path marks only the root's own rules and names."""
         self.setdefault("", set())
         while path:
             folder, slash, name = path.rpartition("/")
-            if name in (names := self.setdefault(folder + slash, set())):
+            names = self.setdefault(folder + slash, set())
+            if name in names:
                 return
             names.add(name)
             path = folder
@@ -66,9 +67,16 @@ class Tree:
         self._left_out_copy: dict[str, Skip] | None = None
         self.flaws: dict[str, tuple[str, ...]] = {}  # By prefix.
         self.unwatched: dict[str, tuple[int, int]] = {}  # Stamp and inode of what can change with no event.
-        self.touched: set[str] = set()  # Files that may differ from what they were. Whoever reads it clears it.
         self.has_new_link = False
-        self._root, self._watches, self._bytes = root, watches, 0
+        self._touched: set[str] = set()
+        self._root = root
+        self._watches = watches
+        self._bytes = 0
+
+    def take_touched(self) -> set[str]:
+        """Return the files that may have changed since the last call."""
+        touched, self._touched = self._touched, set()
+        return touched
 
     def left_out(self) -> Mapping[str, Skip]:
         """Return the skipped entries that may hold text, as a copy that other threads may read."""
@@ -76,42 +84,34 @@ class Tree:
             self._left_out_copy = self._left_out.copy()
         return self._left_out_copy
 
-    def refresh(self, admission: Admission, marks: Marks, everything: bool, now_ns: int) -> None:
-        """`now_ns` is from before the marks were gathered. Raises OSError if the root cannot be listed."""
+    def refresh(self, admission: Admission, dirty: DirtyPaths, everything: bool, now_ns: int) -> None:
+        """Judge the dirty paths again, or all of them. Raise OSError if the root cannot be listed.
+
+        `now_ns` is a time from before the dirty paths were collected.
+        """
         pending = [(self.top, admission.top(), os.stat(self._root), everything)]
-        held = len(self.files), self._bytes  # Until the end these may still count, such as a folder in its old place.
+        # What was held may count twice until the end, as a moved folder does. So only the growth is checked meanwhile.
+        files_before = len(self.files)
+        bytes_before = self._bytes
         while pending:
             node, folder, status, deep = pending.pop()
             deep = self._enter(node, folder, status, now_ns) or deep
-            marked = marks.get(node.prefix, set())
+            dirty_names = dirty.get(node.prefix, set())
             for name in node.entries.keys() - folder.entries.keys():
                 self._forget(node.prefix + name, node.entries.pop(name))
-            for name in folder.entries if deep else marked | (folder.entries.keys() - node.entries.keys()):
-                if (entry := folder.entries.get(name)) is None:
+            names = folder.entries if deep else dirty_names | (folder.entries.keys() - node.entries.keys())
+            for name in names:
+                entry = folder.entries.get(name)
+                if entry is None:
                     continue
-                verdict, old = admission.judge(folder, entry), node.entries.get(name)
-                if isinstance(verdict, Skip) and not verdict.fickle and name not in RULE_NAMES:
-                    self._replace(node, entry, verdict)
-                    continue
-                try:
-                    status = entry.stat(follow_symlinks=False)
-                except OSError as error:
-                    verdict = replace(unreadable(error), passing=True)
-                if isinstance(verdict, Skip) and verdict.passing:
-                    self._replace(node, entry, Seen(verdict, UNSETTLED, 0))
-                    self.unwatched[node.prefix + name] = UNSETTLED, 0  # So every call tries again.
-                    continue
-                if not isinstance(verdict, Folder):
-                    self._see(node, entry, Seen(verdict, stamp(status, now_ns), status.st_size), status, name in marked)
-                    continue
-                if not isinstance(old, Node):
-                    self._replace(node, entry, old := Node(f"{node.prefix}{name}/"))
-                pending.append((old, verdict, status, deep))
-            self._check_limits(len(self.files) - held[0], self._bytes - held[1])
+                verdict = admission.judge(folder, entry)
+                if inner := self._record(node, entry, verdict, name in dirty_names, now_ns):
+                    pending.append((*inner, deep))
+            self._check_limits(len(self.files) - files_before, self._bytes - bytes_before)
         self._check_limits(len(self.files), self._bytes)
 
     def differing(self, now_ns: int) -> Iterator[str]:
-        """The paths to mark, found with `stat` alone. It changes nothing, so it may run beside a refresh."""
+        """Yield the paths whose metadata has changed. This alters nothing, so it may run beside a refresh."""
         pending = [self.top]
         while pending:
             node = pending.pop()
@@ -121,7 +121,8 @@ class Tree:
                 yield from (node.prefix + name for name, entry in entries.items() if isinstance(entry, Skip))
             for name, entry in entries.items():
                 if isinstance(entry, Seen):
-                    if self._differs(path := node.prefix + name, entry.stamp, now_ns):
+                    path = node.prefix + name
+                    if self._differs(path, entry.stamp, now_ns):
                         yield path
                 elif isinstance(entry, Node) and entry.rules is not None:  # Else a limit ended the walk before it.
                     pending.append(entry)
@@ -135,10 +136,37 @@ class Tree:
         except OSError:
             return True
 
+    def _record(
+        self, node: Node, entry: os.DirEntry[str], verdict: Verdict, is_dirty: bool, now_ns: int
+    ) -> tuple[Node, Folder, os.stat_result] | None:
+        """Keep the verdict on an entry. For a folder, return what it takes to enter it."""
+        name = entry.name
+        if isinstance(verdict, Skip) and not verdict.depends_on_content and name not in RULE_NAMES:
+            self._replace(node, entry, verdict)
+            return None
+        try:
+            status = entry.stat(follow_symlinks=False)
+        except OSError as error:
+            verdict = replace(unreadable(error), transient=True)
+        if isinstance(verdict, Skip) and verdict.transient:
+            self._replace(node, entry, Seen(verdict, UNSETTLED, 0))
+            self.unwatched[node.prefix + name] = UNSETTLED, 0  # So every call tries again.
+            return None
+        if not isinstance(verdict, Folder):
+            self._see(node, entry, Seen(verdict, stamp(status, now_ns), status.st_size), status, is_dirty)
+            return None
+        inner = node.entries.get(name)
+        if not isinstance(inner, Node):
+            inner = Node(f"{node.prefix}{name}/")
+            self._replace(node, entry, inner)
+        return inner, verdict, status
+
     def _enter(self, node: Node, folder: Folder, status: os.stat_result, now_ns: int) -> bool:
-        """Whether all that is inside has to be judged again."""
+        """Update a folder's node, and say whether all that is inside has to be judged again."""
         before = node.rules, node.identity, node.watch
-        node.rules, node.stamp, node.identity = folder.rules, stamp(status, now_ns), (status.st_dev, status.st_ino)
+        node.rules = folder.rules
+        node.stamp = stamp(status, now_ns)
+        node.identity = status.st_dev, status.st_ino
         self._watches.assign(node, folder.path[:-1])
         if folder.flaws:
             self.flaws[node.prefix] = folder.flaws
@@ -146,10 +174,10 @@ class Tree:
             self.flaws.pop(node.prefix, None)
         return before != (node.rules, node.identity, node.watch)
 
-    def _see(self, node: Node, entry: os.DirEntry[str], seen: Seen, status: os.stat_result, marked: bool) -> None:
-        path, old = node.prefix + entry.name, node.entries.get(entry.name)
-        if old == seen and seen.stamp != UNSETTLED and not marked:
+    def _see(self, node: Node, entry: os.DirEntry[str], seen: Seen, status: os.stat_result, is_dirty: bool) -> None:
+        if node.entries.get(entry.name) == seen and seen.stamp != UNSETTLED and not is_dirty:
             return
+        path = node.prefix + entry.name
         _, old_inode = self.unwatched.get(path, (0, None))
         self._replace(node, entry, seen)
         # A file with a second link, or mounted by itself, can be written under another name.
@@ -164,13 +192,14 @@ class Tree:
         node.entries[name] = new
         if isinstance(new, Seen) and isinstance(new.verdict, SourceFile):
             self.files[new.verdict.path] = new
-            self.touched.add(new.verdict.path)
+            self._touched.add(new.verdict.path)
             self._bytes += new.size
         elif not isinstance(new, Node):
-            skip, is_folder = _skip(new), entry.is_dir(follow_symlinks=False)
+            skip = _skip(new)
+            is_folder = entry.is_dir(follow_symlinks=False)
             self.skipped[skip.reason] += 1
             if may_hold_text(name, is_folder, skip):
-                self._left_out[node.prefix + name + "/" * is_folder] = skip
+                self._left_out[node.prefix + name + ("/" if is_folder else "")] = skip
                 self._left_out_copy = None
 
     def _forget(self, path: str, entry: Node | Seen | Skip) -> None:
@@ -183,7 +212,7 @@ class Tree:
                 self.flaws.pop(entry.prefix, None)
                 pending += ((entry.prefix + name, inner) for name, inner in entry.entries.items())
             elif seen := self.files.pop(path, None):
-                self.touched.add(path)
+                self._touched.add(path)
                 self._bytes -= seen.size
             else:
                 self.skipped[_skip(entry).reason] -= 1

@@ -1,18 +1,19 @@
-"""The rules of admission, for a file that git had and the work tree has no more."""
+"""Applies the rules of admission to a file that git had and the work tree no longer has."""
 
 import os
 from typing import cast
 
-from satori.source.admission import Admission, Folder
+from satori.source.admission import Admission, Folder, Verdict
 from satori.source.reading import SourceFile
-from satori.source.reasons import Skip
 
 
 class _Entry:
-    """As much of a directory entry as the rules look at."""
+    """Stands in for `os.DirEntry`, as far as the rules look at one."""
 
     def __init__(self, folder: Folder, name: str, is_folder: bool) -> None:
-        self.name, self.path, self._is_folder = name, folder.path + name, is_folder
+        self.name = name
+        self.path = folder.path + name
+        self._is_folder = is_folder
 
     def is_dir(self, follow_symlinks: bool) -> bool:
         return self._is_folder
@@ -27,21 +28,23 @@ class _Entry:
 class Vanished(Admission):
     def __init__(self, root: str) -> None:
         super().__init__(root)
-        self._folders: dict[str, Folder | SourceFile | Skip] = {"": self.top()}
+        self._folders: dict[str, Verdict] = {"": self.top()}
 
     def admitted(self, path: str) -> SourceFile | None:
-        """What it would be if it were put back. A script that only its first line gives away is not recognised."""
-        *folders, name = names = path.split("/")
+        """Say what the file would be if it were put back. A script that only its first line gives away is missed."""
+        names = path.split("/")
         if {"", ".", ".."}.intersection(names):
             return None
-        verdict, prefix = self._folders[""], ""
-        for folder in folders:
-            if (prefix := f"{prefix}{folder}/") not in self._folders:
-                self._folders[prefix] = self._inside(verdict, folder, True)
-            verdict = self._folders[prefix]
-        return found if isinstance(found := self._inside(verdict, name, False), SourceFile) else None
+        prefix = ""
+        for name in names[:-1]:
+            outer = self._folders[prefix]
+            prefix += f"{name}/"
+            if prefix not in self._folders:
+                self._folders[prefix] = self._inside(outer, name, True)
+        verdict = self._inside(self._folders[prefix], names[-1], False)
+        return verdict if isinstance(verdict, SourceFile) else None
 
-    def _inside(self, outer: Folder | SourceFile | Skip, name: str, is_folder: bool) -> Folder | SourceFile | Skip:
+    def _inside(self, outer: Verdict, name: str, is_folder: bool) -> Verdict:
         if not isinstance(outer, Folder):
             return outer
         return self.judge(outer, cast("os.DirEntry[str]", _Entry(outer, name, is_folder)))

@@ -1,4 +1,7 @@
-"""inotify, for the folders of one root. The kernel queues an event before the write returns, so none is late."""
+"""Watches the folders of one root with inotify.
+
+The kernel queues an event before the write returns, so no event is late.
+"""
 
 import ctypes
 import errno
@@ -6,13 +9,20 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from inotify_simple import INotify, flags
+
+from satori.source.reasons import Skip
+
+if TYPE_CHECKING:
+    from satori.source.tree import Node
 
 _CONTENT = flags.MODIFY | flags.ATTRIB | flags.CLOSE_WRITE  # The last is all that a write through mmap causes.
 _NAMES = flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO | flags.DELETE_SELF | flags.MOVE_SELF
 _MASK = int(_CONTENT | _NAMES | flags.ONLYDIR | flags.DONT_FOLLOW | flags.EXCL_UNLINK)
-_NOT_CONTENT, _OVERFLOW = ~int(_CONTENT), int(flags.Q_OVERFLOW)
+_NOT_CONTENT = ~int(_CONTENT)
+_OVERFLOW = int(flags.Q_OVERFLOW)
 
 # Only this kernel can change these. On NFS, SMB, 9p or FUSE, another machine's writes cause no event.
 _LOCAL_FILE_SYSTEMS = {
@@ -36,7 +46,9 @@ class Overflow(Exception):
     """Events were missed."""
 
 
-class Watcher:
+class _Inotify:
+    """One inotify instance, which raises Untrusted wherever it could miss an edit."""
+
     def __init__(self) -> None:
         if sys.platform != "linux":
             raise Untrusted("this system has no inotify")
@@ -46,7 +58,7 @@ class Watcher:
             raise Untrusted("no inotify instance is left; raise fs.inotify.max_user_instances") from None
 
     def add(self, folder: str) -> int:
-        """The watch's number, which stays with the folder when that is moved. OSError if it cannot be listed."""
+        """Watch a folder, and return a number that stays with it when it moves. Raise OSError if it is unreadable."""
         if _file_system(folder) not in _LOCAL_FILE_SYSTEMS:
             raise Untrusted("it is on a file system where inotify may miss edits, such as a network mount")
         try:
@@ -61,7 +73,7 @@ class Watcher:
             self._inotify.rm_watch(watch)
 
     def drain(self) -> Iterator[tuple[int, str, bool]]:
-        """Each event's watch, its entry (empty for the folder itself), and whether only a file's content changed."""
+        """Yield each event's watch, its entry (empty for the folder itself), and whether only content changed."""
         for event in self._inotify.read(timeout=0):
             if event.mask & _OVERFLOW:
                 raise Overflow
@@ -69,6 +81,79 @@ class Watcher:
 
     def close(self) -> None:
         self._inotify.close()
+
+
+class Watches:
+    """Maps each watch to its folder in the tree. Where inotify cannot be trusted, `problem` says why."""
+
+    def __init__(self, wanted: bool) -> None:
+        self.problem = ""
+        self._nodes: dict[int, list[Node]] = {}  # Two, while a move is half seen.
+        self._added: dict[str, int] = {}  # By absolute path, during one refresh.
+        self._spare: set[int] = set()
+        self._watcher: _Inotify | None = None
+        try:
+            self._watcher = _Inotify() if wanted else None
+        except Untrusted as error:
+            self.problem = str(error)
+
+    @property
+    def trusted(self) -> bool:
+        return self._watcher is not None
+
+    def __len__(self) -> int:
+        return len(self._nodes)
+
+    def add(self, folder: str) -> None:
+        """Watch a folder. Call this before listing it, so that no edit falls between the two."""
+        if self._watcher:
+            try:
+                self._added[folder] = watch = self._watcher.add(folder)
+                self._spare.add(watch)
+            except Untrusted as error:
+                self.problem = str(error)
+                self.close()  # All of them: the user's editor needs some too.
+
+    def assign(self, node: "Node", folder: str) -> None:
+        """Tie the watch that `add` made for a folder to the folder's node."""
+        watch = self._added.pop(folder, node.watch)
+        if watch != node.watch:
+            self.release(node)
+            node.watch = watch
+            self._nodes.setdefault(watch, []).append(node)
+
+    def release(self, node: "Node") -> None:
+        nodes = self._nodes.get(node.watch, [])
+        if node in nodes:
+            nodes.remove(node)
+            self._spare.add(node.watch)
+
+    def tidy(self) -> None:
+        """End the watches of folders that a refresh found gone, or listed only to leave them out."""
+        for watch in self._spare:
+            if self._watcher and not self._nodes.get(watch):
+                self._nodes.pop(watch, None)
+                self._watcher.remove(watch)
+        self._spare = set()
+        self._added = {}
+
+    def drain(self) -> Iterator[str]:
+        """Yield the paths that have had an event. Raise Overflow if events were missed."""
+        if not self._watcher:
+            return
+        for watch, name, only_content in self._watcher.drain():
+            for node in self._nodes.get(watch, ()):
+                if not name:
+                    yield node.prefix[:-1]
+                elif not (only_content and isinstance(node.entries.get(name), Skip)):  # Such as a growing log.
+                    yield node.prefix + name
+
+    def close(self) -> None:
+        if self._watcher:
+            self._watcher.close()
+        self._watcher = None
+        self._nodes = {}
+        self._added = {}
 
 
 def _file_system(path: str) -> int:
