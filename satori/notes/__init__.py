@@ -1,1 +1,1 @@
-"""Notes and leases. A note's file is the only truth; trust and leases are the user's, and live under the state root."""
+"""Notes and leases. A note lives in its file alone. Trust and leases are the user's, and live under the state root."""

@@ -47,11 +47,12 @@ def carry_over(root: str) -> None:
             for note, body in _notes_unchanged_since(worktree, trust.upgraded_ns):
                 if note.id in trust.carried_ids and note.status == "active":
                     trust.approve(wording_of(note, body))
-        trust.carried_ids, trust.upgraded_ns = set(), 0
+        trust.carried_ids = set()
+        trust.upgraded_ns = 0
 
 
 def _notes_unchanged_since(root: str, time_ns: int) -> Iterator[tuple[Note, str]]:
-    """It goes by each inode's time of change, which no program can set and which moving the repository keeps."""
+    """Yield the notes whose inode has not changed since then. No program can set that time, and a move keeps it."""
     with suppress(SatoriError, OSError):
         if not has_notes_folder(root):
             return

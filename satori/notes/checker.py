@@ -1,4 +1,4 @@
-"""Says where each anchor's code is now, and whether it has changed. A verdict is kept until an edit could alter it."""
+"""Says where each anchor's code is now, and whether it has changed. An answer is kept until an edit could alter it."""
 
 import threading
 import time
@@ -20,11 +20,13 @@ from satori.store.snapshot import Snapshot
 
 NONE, CURRENT, CHANGED, GONE, UNKNOWN = "none", "current", "changed", "gone", "unknown"
 _WORST_FIRST = (GONE, CHANGED, UNKNOWN, CURRENT)
-_BATCH = 32  # Anchors, whose files are parsed side by side.
-_ANY_FILE = -1
+_BATCH = 32  # How many anchors have their files parsed side by side.
+_ANY_FILE = -1  # Stands for a name's key where a file is missing, since any changed file could be it.
 
 
 class AnchorCheck(Struct, gc=False):
+    """The state of one anchor, and where its code is."""
+
     state: str
     path: str  # Where it is now. If it is gone, where it was, with no lines.
     qualified: str
@@ -38,7 +40,7 @@ class AnchorCheck(Struct, gc=False):
 
 
 class AnchorChecks(dict[str, AnchorCheck]):
-    """By anchor, as a note spells it."""
+    """Checks by anchor, as a note spells it. An anchor that has not been checked is `unknown`."""
 
     def __missing__(self, written: str) -> AnchorCheck:
         anchor = parse_anchor(written)
@@ -46,9 +48,11 @@ class AnchorChecks(dict[str, AnchorCheck]):
 
 
 class CheckReport(Struct):
+    """The checks that a call asked for, as far as its deadline allowed."""
+
     checks: AnchorChecks
-    unknown: int  # How many the deadline left so. The next call goes on with those.
-    outdated: list[str] = []
+    unknown: int  # How many anchors the deadline left unchecked. The next call goes on with those.
+    outdated: list[str] = []  # The anchors whose code has changed or is gone.
 
 
 def worst(states: Collection[str]) -> str:
@@ -56,61 +60,70 @@ def worst(states: Collection[str]) -> str:
 
 
 class AnchorChecker:
-    """For one repository. All but `sitting` is for use within that."""
+    """Checks the anchors of one repository. Call its other methods only within `locked_on`.
+
+    A check has two steps. Placing finds the code, and is cheap. Comparing parses it, and is needed only if its exact
+    text has changed.
+    """
 
     def __init__(self, code: Code) -> None:
         self.checks = AnchorChecks()
-        self._at: dict[str, set[str]] = defaultdict(set)  # By the path in their verdict.
+        self._code = code
+        self._lock = threading.Lock()
+        self._by_path: dict[str, set[str]] = defaultdict(set)  # Anchors, by the path in their check.
         self._in_order: dict[str, list[tuple[int, int, str]]] = {}  # The same with their lines, once asked for.
-        self._outdated: set[str] = set()  # Those that are changed or gone.
-        self._code, self._lock = code, threading.Lock()
-        self._undecided: dict[str, Spot] = {}  # At home with another text, which only parsing can judge.
-        self._by_home: dict[str, set[str]] = defaultdict(set)  # Those that have left it: by where they could return,
-        self._by_name: dict[int, set[str]] = defaultdict(set)  # and by the names that they could turn up under.
-        self._all: Collection[str] = ()  # The last that `place` was given,
-        self._unplaced: set[str] = set()  # and those of them that have no verdict.
+        self._outdated: set[str] = set()  # Anchors whose code has changed or is gone.
+        self._to_compare: dict[str, Spot] = {}  # Anchors whose code is in its place, but has another text.
+        # Anchors whose code has left its place: by the paths it could return to, and the names it could turn up under.
+        self._by_home: dict[str, set[str]] = defaultdict(set)
+        self._by_name: dict[int, set[str]] = defaultdict(set)
+        self._all: Collection[str] = ()  # The anchors that `place` was last given.
+        self._unplaced: set[str] = set()  # Those of them that have no check.
 
     @contextmanager
     def locked_on(self, snapshot: Snapshot, seconds: float) -> Iterator[Code]:
-        """It waits that long for another call's turn to end."""
+        """Hold the checker, brought up to date with `snapshot`. Wait up to `seconds` for another call to let go."""
         if not self._lock.acquire(timeout=min(seconds, threading.TIMEOUT_MAX)):
             progress = {"operation": "checking anchors", "done": 0, "total": 1}
             raise NotReady("Another call is checking anchors. Repeat this one.", retryAfterMs=1000, progress=progress)
         try:
             with self._code.showing(snapshot) as (paths, names):
                 if paths and self.checks:
-                    self._forget(held.pop(path, ()) for path in paths for held in (self._at, self._by_home))
+                    self._forget(table.pop(path, ()) for path in paths for table in (self._by_path, self._by_home))
                     self._forget(self._by_name.pop(key, ()) for key in (*names, _ANY_FILE))
                 yield self._code
         finally:
             self._lock.release()
 
     def place(self, anchors: Collection[str], deadline: float) -> bool:
-        """Find where all of a notebook's anchors are. False if the deadline came first."""
+        """Find where all of a notebook's anchors are. Return False if the deadline came first."""
         if anchors is not self._all:
-            self._all, self._unplaced = anchors, self._unchecked(anchors)
+            self._all = anchors
+            self._unplaced = self._unchecked(anchors)
         self._place(self._unplaced, deadline)
         return not self._unplaced
 
     def decide(self, anchors: Collection[str], deadline: float) -> CheckReport:
-        """Find the states of a few."""
-        self._place(unplaced := self._unchecked(anchors), deadline)
-        unknown = len(unplaced) + self._compare(self._undecided.keys() & anchors, deadline)
+        """Check a few anchors."""
+        unplaced = self._unchecked(anchors)
+        self._place(unplaced, deadline)
+        unknown = len(unplaced) + self._compare(self._to_compare.keys() & anchors, deadline)
         return CheckReport(AnchorChecks({written: self.checks[written] for written in anchors}), unknown)
 
     def decide_all(self, anchors: Collection[str], deadline: float) -> CheckReport:
-        """The same for a notebook's, with no step for those that have not changed."""
+        """Check all of a notebook's anchors, spending nothing on those whose check still holds."""
         self.place(anchors, deadline)
-        unknown = len(self._unplaced) + self._compare(filter(anchors.__contains__, self._undecided), deadline)
+        unknown = len(self._unplaced) + self._compare(filter(anchors.__contains__, self._to_compare), deadline)
         return CheckReport(AnchorChecks(self.checks), unknown, list(filter(anchors.__contains__, self._outdated)))
 
     def on_lines(self, path: str, first: int, last: int) -> list[tuple[str, AnchorCheck]]:
-        """The placed anchors that touch these lines, in source order. Those that are gone are at line 0."""
+        """List the placed anchors that touch these lines, in source order. Those that are gone are at line 0."""
         if path not in self._in_order:
-            placed = ((written, self.checks[written]) for written in self._at.get(path, ()))
-            self._in_order[path] = sorted((v.start, v.end, written) for written, v in placed)
-        before = islice(in_order := self._in_order[path], bisect_left(in_order, (last + 1,)))
-        return [(written, self.checks[written]) for _, end, written in before if first <= end]
+            placed = ((written, self.checks[written]) for written in self._by_path.get(path, ()))
+            self._in_order[path] = sorted((check.start, check.end, written) for written, check in placed)
+        in_order = self._in_order[path]
+        started = islice(in_order, bisect_left(in_order, (last + 1,)))
+        return [(written, self.checks[written]) for _, end, written in started if first <= end]
 
     def _parse(self, written: str) -> Anchor:
         return parse_anchor(written, lambda path: self._code.snapshot.live_row(path) is not None)
@@ -119,18 +132,18 @@ class AnchorChecker:
         return set(filterfalse(self.checks.__contains__, anchors))
 
     def _compare(self, anchors: Iterable[str], deadline: float) -> int:
-        """Returns how many are left."""
+        """Parse and compare the code of these anchors, and return how many the deadline left."""
         left = sorted(anchors)
         while left and time.monotonic() <= deadline:
             batch, left = left[:_BATCH], left[_BATCH:]
-            self._code.code_digests([self._undecided[written] for written in batch])
+            self._code.code_digests([self._to_compare[written] for written in batch])
             for written in batch:
-                self._record(written, self._compared(self._parse(written), self._undecided[written]))
-                del self._undecided[written]
+                self._record(written, self._check_by_parsing(self._parse(written), self._to_compare[written]))
+                del self._to_compare[written]
         return len(left)
 
     def _place(self, anchors: set[str], deadline: float) -> None:
-        """Takes out of the set what it has placed."""
+        """Find the code of these anchors, and take each one out of the set when that is done."""
         for written in sorted(anchors):  # File by file.
             if time.monotonic() > deadline:
                 return
@@ -140,19 +153,20 @@ class AnchorChecker:
                 self._record(written, self._check_at(CURRENT, spot))
             elif spot and spot.may_be(anchor):
                 self._record(written, self._check_at(UNKNOWN, spot))
-                self._undecided[written] = spot
+                self._to_compare[written] = spot
             else:
-                self._record(written, self._away(anchor, written))
+                self._record(written, self._check_missing(anchor, written))
             anchors.discard(written)
 
-    def _compared(self, anchor: Anchor, spot: Spot) -> AnchorCheck:
-        """Overloads are numbered in source order, so a new one can take another's number."""
+    def _check_by_parsing(self, anchor: Anchor, spot: Spot) -> AnchorCheck:
+        """Compare the anchor with each overload of its name, since a new one can take another's number."""
         code = self._code
         spots = list(dict.fromkeys([spot, *code.repeats(anchor)]))
         same = [each for each, digest in zip(spots, code.code_digests(spots), strict=True) if digest == anchor.code]
         return self._check_at(CURRENT, same[0]) if same else self._check_at(CHANGED, spot)
 
-    def _away(self, anchor: Anchor, written: str) -> AnchorCheck:
+    def _check_missing(self, anchor: Anchor, written: str) -> AnchorCheck:
+        """Look elsewhere for code that is not where its anchor says."""
         for home in possible_paths(anchor.target):
             self._by_home[home].add(written)
         if not anchor.code:  # A person may have typed a bare name, which reads as a path.
@@ -171,7 +185,7 @@ class AnchorChecker:
         if len(twins) > anchor.twins:
             return self._check_at(CURRENT, _nearest(anchor, twins))
         if repeats := self._code.repeats(anchor):  # Fewer than there were, and any may be what it became.
-            return self._compared(anchor, repeats[-1])
+            return self._check_by_parsing(anchor, repeats[-1])
         if len({spot.path for spot in namesakes}) > anchor.namesakes:
             nearest = _nearest(anchor, namesakes)  # Deleted twins can hide a move from their count.
             return self._check_at(CURRENT if nearest in twins else CHANGED, nearest)
@@ -186,14 +200,14 @@ class AnchorChecker:
         if check.state == CURRENT:
             self._check_directives(parse_anchor(written), check)
         self.checks[written] = check
-        self._at[check.path].add(written)
+        self._by_path[check.path].add(written)
         self._in_order.pop(check.path, None)
         self._unplaced.discard(written)
         if check.state in (CHANGED, GONE):
             self._outdated.add(written)
 
     def _check_directives(self, anchor: Anchor, check: AnchorCheck) -> None:
-        """Amend the verdict on code whose tokens are the same."""
+        """Amend the check of code whose tokens are the same."""
         directives = self._code.directives_digest(check.path, check.qualified)
         if anchor.directives is None:
             check.has_unwatched_directives = bool(directives)
@@ -203,18 +217,21 @@ class AnchorChecker:
     def _forget(self, groups: Iterable[Iterable[str]]) -> None:
         for written in (written for group in groups for written in group):
             if check := self.checks.pop(written, None):
-                self._at[check.path].discard(written)
+                self._by_path[check.path].discard(written)
                 self._in_order.pop(check.path, None)
                 self._outdated.discard(written)
-                self._undecided.pop(written, None)
+                self._to_compare.pop(written, None)
                 if written in self._all:
                     self._unplaced.add(written)
 
 
 def _may_be_unread(snapshot: Snapshot, anchor: Anchor) -> bool:
-    """In the middle of an edit, a syntax error can hide a symbol that is still there."""
-    file, name = snapshot.live_row(anchor.path), unnumbered(anchor.qualified).rpartition(".")[2].encode()
-    return file is not None and bool(snapshot.files.string("problem", file)) and name in snapshot.file_text(file)
+    """Say whether a syntax error, as in the middle of an edit, may hide a symbol that is still there."""
+    file = snapshot.live_row(anchor.path)
+    if file is None or not snapshot.files.string("problem", file):
+        return False
+    name = unnumbered(anchor.qualified).rpartition(".")[2]
+    return name.encode() in snapshot.file_text(file)
 
 
 def _nearest(anchor: Anchor, spots: list[Spot]) -> Spot:

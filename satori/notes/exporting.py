@@ -1,11 +1,12 @@
 """Writes the notes elsewhere: to a folder, or as one CSV file. It overwrites nothing."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from satori.core.errors import Invalid
 from satori.extract.notes.front_matter import Broken
-from satori.extract.notes.note import wording_of
+from satori.extract.notes.note import Note, wording_of
 from satori.index.roots import is_inside
 from satori.notes.notebook import Notebook, path_of
 from satori.notes.table import write_table
@@ -18,22 +19,31 @@ MARK = ".satori-export"
 
 
 def export_notes(root: str, notebook: Notebook, target: str) -> tuple[int, list[str]]:
-    """How many, and what was left out. A folder gets the broken ones too; a table cannot hold them."""
+    """Export the notes. Return how many, and a sentence for each broken one that a table cannot hold."""
     if is_inside(target, f"{root}/{NOTES_FOLDER}"):
         raise Invalid(f"{target} is in the notes folder itself. Give a place outside it.")
-    as_table = target.lower().endswith(".csv")
-    if not as_table and os.path.lexists(target) and not os.path.isdir(target):
+    if target.lower().endswith(".csv"):
+        contents = _contents(root, notebook.notes.values(), notebook.trust)
+        _write_new({Path(target): write_table({name: clean_text(raw) for name, raw in contents.items()})})
+        return len(contents), [f"{path_of(note)} {note.flaw}." for note in notebook.flawed]
+    if os.path.lexists(target) and not os.path.isdir(target):
         raise Invalid(f"{target} is a file. Give a folder, or a name that ends in .csv.")
-    notes = sorted((*notebook.notes.values(), *(() if as_table else notebook.flawed)), key=path_of)
-    held = {note.file: read_bytes(f"{root}/{path_of(note)}") for note in notes}
-    held = {name: _with_its_real_status(raw, name, notebook.trust) for name, raw in held.items()}
-    if as_table:
-        files = {Path(target): write_table({name: clean_text(raw) for name, raw in held.items()})}
-    else:
-        files = {
-            Path(target, name): raw
-            for name, raw in (held | {MARK: b"`satori notes import` takes these notes as they are.\n"}).items()
-        }
+    contents = _contents(root, (*notebook.notes.values(), *notebook.flawed), notebook.trust)
+    files = {Path(target, name): raw for name, raw in contents.items()}
+    files[Path(target, MARK)] = b"`satori notes import` takes these notes as they are.\n"
+    _write_new(files)
+    return len(contents), []
+
+
+def _contents(root: str, notes: Iterable[Note], trust: Trust) -> dict[str, bytes]:
+    return {
+        note.file: _with_its_real_status(read_bytes(f"{root}/{path_of(note)}"), note.file, trust)
+        for note in sorted(notes, key=path_of)
+    }
+
+
+def _write_new(files: dict[Path, bytes]) -> None:
+    """Write the files that do not exist yet, unless any exists with other content."""
     for path, data in files.items():
         if os.path.lexists(path) and not (path.is_file() and path.read_bytes() == data):
             raise Invalid(f"Nothing was exported: {path} exists, with other content. Remove it, or give a new place.")
@@ -42,7 +52,6 @@ def export_notes(root: str, notebook: Notebook, target: str) -> tuple[int, list[
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("xb") as file:
                 file.write(data)
-    return len(notes), [f"{path_of(note)} {note.flaw}." for note in notebook.flawed if as_table]
 
 
 def _with_its_real_status(raw: bytes, name: str, trust: Trust) -> bytes:

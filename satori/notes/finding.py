@@ -1,4 +1,4 @@
-"""Notes by words and by meaning, from the same BM25 and vectors as code."""
+"""Searches the notes by words and by meaning, with the same BM25 and vectors as code, and finds near-duplicates."""
 
 import numpy as np
 
@@ -18,30 +18,36 @@ _COSINE = 0.6  # Against 1 for the best BM25 score. It is set by judgement: ther
 
 
 def plain_query(text: str) -> Query:
-    """A question about notes has no operators."""
+    """Make a query of the words alone, since a question about notes has no operators."""
     return Query(text, list(dict.fromkeys(terms_of(text.encode(errors="replace")).split()))[:MAX_TERMS])
 
 
 def find(notebook: Notebook, query: Query, probe: Probe | None, files: Mask, limit: int) -> list[Note]:
-    """The best first, each by its best chunk."""
-    if (snapshot := notebook.snapshot) is None or not query.terms or not files.any():
+    """Return the notes that match best, ranking each by its best chunk."""
+    snapshot = notebook.snapshot
+    if snapshot is None or not query.terms or not files.any():
         return []
     lexical = Retriever(snapshot, Allowed(snapshot, files), False).lexical(query.terms, _DEPTH)
-    dense = Dense(snapshot, probe) if probe else None
-    rows = np.union1d(
-        lexical.rows, dense.nearest(Region(snapshot, files), WEIGHTS.min_cosine) if dense else lexical.rows
-    )
-    scores = _COSINE * dense.cosines(rows).astype(float) if dense else np.zeros(len(rows))
+    if probe:
+        dense = Dense(snapshot, probe)
+        rows = np.union1d(lexical.rows, dense.nearest(Region(snapshot, files), WEIGHTS.min_cosine))
+        scores = _COSINE * dense.cosines(rows).astype(float)
+    else:
+        rows = np.unique(lexical.rows)
+        scores = np.zeros(len(rows))
     scores[rows.searchsorted(lexical.rows)] += lexical.scores / lexical.scores.max(initial=1e-9)
     best = dict.fromkeys(snapshot.chunk_files(rows[np.argsort(-scores, kind="stable")]).tolist())
     return [note for file in list(best)[:limit] if (note := notebook.rows[file])]
 
 
 def passage(text: str, query: Query, chars: int) -> str:
-    """Of a text longer than `chars`, the rest from the first line with most of the query's words."""
-    if len(text) <= chars or not (terms := set(query.terms)):
+    """Cut the start off a text longer than `chars`, if that would hide the line with most of the query's words."""
+    terms = set(query.terms)
+    if len(text) <= chars or not terms:
         return text
     lines = text.split("\n")
     hits = [len(terms.intersection(terms_of(line.encode()).split())) for line in lines]
     first = hits.index(max(hits))
-    return text if sum(map(len, lines[: first + 1])) <= chars or not first else "… " + "\n".join(lines[first:])
+    if first == 0 or sum(map(len, lines[: first + 1])) <= chars:
+        return text
+    return "… " + "\n".join(lines[first:])

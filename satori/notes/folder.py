@@ -1,15 +1,17 @@
-"""The only code that writes into a notes folder. It follows no link, and destroys no text that it has not read."""
+"""Does all writing into a notes folder. It follows no link, and destroys no text that it has not read."""
 
+import ctypes
 import errno
 import fcntl
 import os
+import signal
 import stat
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from satori.core.errors import Denied, NotFound, SatoriError
-from satori.notes import kernel
 from satori.source.admission import NOTES_FOLDER
 from satori.store.disk import new_id
 
@@ -17,10 +19,12 @@ DRAFT = ".draft-"  # One that stays is from a crash. It may hold a person's text
 _ATTEMPTS = 20
 _WRITER_SECONDS = 2
 _OPENING_SECONDS = 0.003  # For a program that found the file by its old name, and has yet to open it.
+_libc = ctypes.CDLL(None, use_errno=True)
+_RENAME_EXCHANGE = 2
 
 
 def has_notes_folder(root: str) -> bool:
-    """Raises Denied if its place is taken by a link or a file: a clone's link could lead anywhere."""
+    """Say whether the folder exists. Raise Denied if it is a file or a link, which in a clone could lead anywhere."""
     for path in (os.path.dirname(f"{root}/{NOTES_FOLDER}"), f"{root}/{NOTES_FOLDER}"):
         try:
             if not stat.S_ISDIR(os.lstat(path).st_mode):
@@ -31,13 +35,14 @@ def has_notes_folder(root: str) -> bool:
 
 
 class NotesFolder:
-    """Open, and locked against Satori's other writers. People and editors take no lock."""
+    """An open notes folder, locked against Satori's other writers. People and editors take no lock."""
 
     def __init__(self, descriptor: int, path: str) -> None:
-        self._descriptor, self._path = descriptor, path
+        self._descriptor = descriptor
+        self._path = path
 
     def create(self, name: str, data: bytes) -> bool:
-        """False if the name is taken. A crash leaves the whole note or none."""
+        """Write a new note, or return False if the name is taken. A crash leaves the whole note or none."""
         with suppress(FileNotFoundError):
             os.lstat(name, dir_fd=self._descriptor)
             return False
@@ -46,18 +51,23 @@ class NotesFolder:
         return True
 
     def holds(self, name: str, test: Callable[[bytes], bool]) -> bool:
-        """Whether that is a readable file whose content passes."""
+        """Say whether `name` is a readable file whose content passes `test`."""
         with suppress(OSError, SatoriError), open(self._open(name), "rb") as file:
             return test(file.read())
         return False
 
     def rewrite(self, name: str, change: Callable[[bytes], bytes]) -> None:
-        """The draft and the note swap names, so what was replaced can still be compared with what was read."""
+        """Replace a note's content with `change(content)`, without losing what someone saves meanwhile.
+
+        The draft and the note swap names, so what was replaced can still be compared with what was read.
+        """
         for _ in range(_ATTEMPTS):
-            if (old := self._settled(name)) is None:
+            old = self._read_when_closed(name)
+            if old is None:
                 break
-            if (new := change(old)) == old:
-                return None
+            new = change(old)
+            if new == old:
+                return
             status = os.lstat(name, dir_fd=self._descriptor)
             draft = self._draft(new, stat.S_IMODE(status.st_mode), status)
             try:
@@ -65,11 +75,13 @@ class NotesFolder:
             except OSError:
                 self._remove(draft)
                 raise
-            if self._settled(draft, _OPENING_SECONDS) == old:
-                return self._remove(draft)
+            if self._read_when_closed(draft, _OPENING_SECONDS) == old:
+                self._remove(draft)
+                return
             self._swap(draft, name)  # Someone saved it in between. Theirs goes back, and is changed in its turn.
-            if self._settled(draft, _OPENING_SECONDS) != new:
-                self._rename(draft, kept := f"{name.rpartition('.')[0][:200]}.conflict-{new_id()}.md")
+            if self._read_when_closed(draft, _OPENING_SECONDS) != new:
+                kept = f"{name.rpartition('.')[0][:200]}.conflict-{new_id()}.md"
+                self._rename(draft, kept)
                 raise SatoriError(
                     f"{self._path}/{name} was saved twice while it was being changed. The other version is {kept}, "
                     "beside it. Merge the two, and try again."
@@ -77,12 +89,12 @@ class NotesFolder:
             self._remove(draft)
         raise SatoriError(f"Another program is writing {self._path}/{name}, so it was left as it is. Try again.")
 
-    def _settled(self, name: str, pause: float = 0) -> bytes | None:
-        """Its content, once nobody has it open for writing. None if that takes too long."""
+    def _read_when_closed(self, name: str, pause: float = 0) -> bytes | None:
+        """Read a file once nobody has it open for writing. Return None if that takes too long."""
         deadline = time.monotonic() + _WRITER_SECONDS
         time.sleep(pause)
         with open(self._open(name), "rb") as file:
-            while kernel.has_writer(file.fileno()):
+            while _has_writer(file.fileno()):
                 if time.monotonic() > deadline:
                     return None
                 time.sleep(0.002)
@@ -103,7 +115,7 @@ class NotesFolder:
         descriptor = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=self._descriptor)
         try:
             with open(descriptor, "wb") as file:
-                _hand_over(descriptor, mode, owner)
+                _set_ownership(descriptor, mode, owner)
                 file.write(data)
                 file.flush()
                 os.fsync(descriptor)
@@ -113,8 +125,9 @@ class NotesFolder:
         return name
 
     def _swap(self, draft: str, name: str) -> None:
-        if not kernel.exchange(self._descriptor, draft, name):
-            self._rename(name, aside := f"{DRAFT}{new_id()}")
+        if not _exchange(self._descriptor, draft, name):
+            aside = f"{DRAFT}{new_id()}"
+            self._rename(name, aside)
             self._rename(draft, name)
             self._rename(aside, draft)
 
@@ -127,11 +140,15 @@ class NotesFolder:
 
 @contextmanager
 def notes_folder(root: str, inner: str = "") -> Iterator[NotesFolder]:
-    """Creates it if need be. `inner` is a folder within it. What was written is on disk when the block ends."""
+    """Open the notes folder or `inner` within it, creating it if need be. Writes are on disk when the block ends."""
     with ExitStack() as opened:
-        opened.callback(os.close, descriptor := os.open(path := root, os.O_RDONLY | os.O_DIRECTORY))
+        path = root
+        descriptor = os.open(root, os.O_RDONLY | os.O_DIRECTORY)
+        opened.callback(os.close, descriptor)
         for name in filter(None, f"{NOTES_FOLDER}/{inner}".split("/")):
-            opened.callback(os.close, descriptor := _enter(descriptor, name, path := f"{path}/{name}"))
+            path = f"{path}/{name}"
+            descriptor = _enter(descriptor, name, path)
+            opened.callback(os.close, descriptor)
         with suppress(OSError):  # NFS locks no folder. A write is as safe there, and may have to be repeated.
             fcntl.flock(descriptor, fcntl.LOCK_EX)
         try:
@@ -153,13 +170,39 @@ def _enter(parent: int, name: str, path: str) -> int:
         raise _not_a_folder(path) if error.errno in (errno.ENOTDIR, errno.ELOOP) else _unwritable(path, error) from None
     if is_new:
         like = os.fstat(parent)
-        _hand_over(descriptor, stat.S_IMODE(like.st_mode), like)
+        _set_ownership(descriptor, stat.S_IMODE(like.st_mode), like)
         _sync(parent)
     return descriptor
 
 
-def _hand_over(descriptor: int, mode: int, owner: os.stat_result) -> None:
-    """The host's umask is for its own state. In a repository, a file is like those around it."""
+def _exchange(folder: int, one: str, other: str) -> bool:
+    """Swap two names in one step. Return False, with nothing done, where the system cannot."""
+    renameat2 = getattr(_libc, "renameat2", None)
+    if renameat2 is None:
+        return False
+    if not renameat2(folder, os.fsencode(one), folder, os.fsencode(other), _RENAME_EXCHANGE):
+        return True
+    number = ctypes.get_errno()
+    if number in (errno.EINVAL, errno.ENOSYS, errno.EOPNOTSUPP):
+        return False
+    raise OSError(number, os.strerror(number), other)
+
+
+def _has_writer(descriptor: int) -> bool:
+    """Say whether a process is known to have the file open for writing, in which case Linux refuses a file lease."""
+    if sys.platform != "linux":
+        return False
+    try:
+        fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)  # A broken lease would send SIGIO, which kills.
+        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+    except OSError as error:
+        return error.errno == errno.EAGAIN
+    return False
+
+
+def _set_ownership(descriptor: int, mode: int, owner: os.stat_result) -> None:
+    """Give a new file the owner and mode of those around it. The host's umask is only for its own state."""
     with suppress(OSError):
         os.fchown(descriptor, owner.st_uid, owner.st_gid)
     with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Advisory leases, in one SQLite file for all repositories. Its write lock decides a race, also between two hosts."""
+"""Keeps advisory leases in one SQLite file for all repositories. Its write lock decides races, also between hosts."""
 
 import json
 import os
@@ -36,7 +36,7 @@ class Lease(Struct):
 
 
 class Leases:
-    """Of one repository, by its key."""
+    """The leases of the repository that has this key."""
 
     def __init__(self, repository: str) -> None:
         self._repository = repository
@@ -49,11 +49,12 @@ class Leases:
             return self._live(database) if database else []
 
     def acquire(self, holder: str, scope: list[str], worktree: str, seconds: int) -> tuple[Lease | None, list[Lease]]:
-        """The new lease, or else those in its way. A holder's own count too, since two agents may share a name."""
+        """Return a new lease, or else those in its way. A holder's own count too: two agents may share a name."""
         with self._transaction() as database:
             assert database
             wanted = _places(scope, worktree)
-            if held := [old for old in self._live(database) if _overlap(wanted, _places(old.scope, old.worktree))]:
+            held = [old for old in self._live(database) if _overlap(wanted, _places(old.scope, old.worktree))]
+            if held:
                 return None, held
             lease = Lease(new_id(), holder, scope, worktree, time.time() + seconds)
             database.execute("DELETE FROM leases WHERE expires < ?", (time.time() - _REMEMBERED_SECONDS,))
@@ -64,14 +65,15 @@ class Leases:
     def renew(self, id: str, seconds: int) -> Lease:
         with self._transaction() as database:
             assert database
-            if (lease := self._get(database, id)).expires <= time.time():
+            lease = self._get(database, id)
+            if lease.expires <= time.time():
                 raise Expired("That lease has ended, and others may have worked there since. Acquire it again.")
             lease.expires = time.time() + seconds
             database.execute("UPDATE leases SET expires = ? WHERE id = ?", (lease.expires, id))
             return lease
 
     def release(self, id: str) -> None:
-        """Releasing one that has ended is no error."""
+        """End a lease. It is no error if it has ended already."""
         with self._transaction() as database:
             assert database
             self._get(database, id)
@@ -93,13 +95,14 @@ class Leases:
 
     @contextmanager
     def _transaction(self, writes: bool = True) -> Iterator[sqlite3.Connection | None]:
-        """None for a reader, while there is no table."""
+        """Run a block in a transaction. A reader gets None while there is no table."""
         if writes:
             state_folder("memory")
         try:
             with closing(sqlite3.connect(self._path, _BUSY_SECONDS, isolation_level=None)) as database:
                 database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
-                if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+                (version,) = database.execute("PRAGMA user_version").fetchone()
+                if version > FORMAT:
                     raise SatoriError(
                         f"{self._path} has format {version}, from a newer Satori, and is left untouched. "
                         "Upgrade Satori."
@@ -110,8 +113,8 @@ class Leases:
                 yield database if writes or version else None
                 database.execute("COMMIT")
         except sqlite3.DatabaseError as error:
-            is_passing = isinstance(error, sqlite3.OperationalError)
-            remedy = "Check its permissions and free space" if is_passing else "Delete it: it holds only leases"
+            is_transient = isinstance(error, sqlite3.OperationalError)
+            remedy = "Check its permissions and free space" if is_transient else "Delete it: it holds only leases"
             raise SatoriError(f"{self._path} cannot be used: {error}. {remedy}.") from None
 
 

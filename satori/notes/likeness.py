@@ -11,25 +11,28 @@ from satori.notes.notebook import Notebook
 from satori.store.terms import terms_of
 from satori.store.vectors import Probe
 
-# Of the stemmed words in either note, the share that is in both. A writer is told more readily than lint complains.
-SIMILAR, DUPLICATE = 0.5, 0.8
-_CANDIDATES, _MAX_NAMED = 20, 5
+# The Jaccard similarity of two notes' stemmed words. A writer is warned more readily than lint complains.
+_SIMILAR = 0.5
+_DUPLICATE = 0.8
+_CANDIDATES = 20
+_MAX_NAMED = 5
 
 
 def similar_to(notebook: Notebook, title: str, text: str, probe: Probe | None) -> list[Note]:
-    """Among the active notes and the candidates, the closest first."""
-    own, found = _words(title, text), []
+    """Find the active notes and candidates that share most of their words or their title, the closest first."""
+    own = _words(title, text)
+    found = []
     files = notebook.mask("active") | notebook.mask("candidate")
     for note in find(notebook, plain_query(f"{title}\n{text}"), probe, files, _CANDIDATES):
         other = _words(note.title, notebook.text(note))
         share = len(own & other) / max(1, len(own | other))
-        if share >= SIMILAR or note.title.casefold() == title.casefold():
+        if share >= _SIMILAR or note.title.casefold() == title.casefold():
             found.append((share, note))
     return [note for _, note in sorted(found, key=lambda pair: -pair[0])[:_MAX_NAMED]]
 
 
 def duplicates(notebook: Notebook, notes: list[Note]) -> Iterator[tuple[Note, Note]]:
-    """Each note that repeats an earlier one in the list, with that one. A new version of a note is no duplicate."""
+    """Yield each note that repeats an earlier one, with that one. A new version of a note is no duplicate."""
     words = [_words(note.title, notebook.text(note)) for note in notes]
     holders = defaultdict(list)
     for at, own in enumerate(words):
@@ -42,7 +45,7 @@ def duplicates(notebook: Notebook, notes: list[Note]) -> Iterator[tuple[Note, No
             continue
         earlier = np.concatenate([postings[word][: postings[word].searchsorted(at)] for word in own])
         shared = np.bincount(earlier, minlength=at)
-        for other in np.flatnonzero(shared >= DUPLICATE * (sizes[:at] + len(own) - shared)).tolist():
+        for other in np.flatnonzero(shared >= _DUPLICATE * (sizes[:at] + len(own) - shared)).tolist():
             one, two = notes[at], notes[other]
             if two not in notebook.ancestors(one) and one not in notebook.ancestors(two):
                 yield one, two

@@ -1,4 +1,4 @@
-"""What is wrong with a repository's notes. No finding quotes a secret, and no link is fetched."""
+"""Finds what is wrong with a repository's notes. No finding quotes a secret, and no link is fetched."""
 
 import os
 import re
@@ -10,10 +10,10 @@ from msgspec import Struct
 
 from satori.extract.notes.note import CODE, Note, spell_time
 from satori.index.roots import is_inside
-from satori.notes.adoption import IMPORTED
 from satori.notes.anchors import parse_anchor
 from satori.notes.checker import CHANGED, GONE, AnchorCheck
 from satori.notes.folder import DRAFT
+from satori.notes.incoming import IMPORTED
 from satori.notes.likeness import duplicates
 from satori.notes.notebook import Notebook, path_of
 from satori.source.admission import BAD_NAME, NOTES_FOLDER
@@ -22,7 +22,7 @@ from satori.source.notes import is_note_name
 
 OVERSIZED_CHARS = 8000  # A reply shows no more of one note.
 OVERDUE_DAYS = 30  # Without a `due` of its own: for a candidate, and for the kinds that are meant to end.
-_PASSING_KINDS = ("blocker", "task", "handover")
+_TEMPORARY_KINDS = ("blocker", "task", "handover")
 
 _INLINE_CODE = re.compile(r"`[^`\n]*`")
 _LINK = re.compile(
@@ -41,31 +41,35 @@ class Finding(Struct):
 
 
 def in_use(notebook: Notebook) -> list[Note]:
-    """The oldest first. What is superseded or retracted is a record, and may point at what is long gone."""
+    """List the active notes and candidates, oldest first. The others are history, and may point at what is gone."""
     return sorted(notebook.chosen("active") + notebook.chosen("candidate"), key=lambda note: (note.created, note.file))
 
 
 def lint(root: str, notebook: Notebook, checks: Mapping[str, AnchorCheck]) -> list[Finding]:
-    """`verdicts` are of the anchors of the notes in use."""
+    """List the findings by file. `checks` has the anchors of the notes in use."""
     findings = [*_strays(root), *(Finding(path_of(note), "broken", note.flaw) for note in notebook.flawed)]
     notes = in_use(notebook)
-    stems = (os.path.basename(note.file).rpartition(".")[0] for note in notebook.notes.values())
-    names = {name.casefold() for name in (*notebook.notes, *stems, *(n.title for n in notebook.notes.values()))}
+    names = {name.casefold() for note in notebook.notes.values() for name in _link_names(note)}
     for note in (*notebook.notes.values(), *notebook.flawed):
         for line, kind in note.secrets:
-            said = f"seems to hold {kind} at line {line}. Remove it, and revoke it if it was ever committed"
-            findings.append(Finding(path_of(note), "secret", said, note.id or None))
+            message = f"seems to hold {kind} at line {line}. Remove it, and revoke it if it was ever committed"
+            findings.append(Finding(path_of(note), "secret", message, note.id or None))
     for note in notes:
         text = notebook.text(note)
         found = *_of_keys(notebook, note), *_of_anchors(note, checks), *_of_links(root, note, text, names)
         findings += (Finding(path_of(note), check, message, note.id) for check, message in found)
         if len(text) > OVERSIZED_CHARS:
-            said = f"has {len(text):,} characters, and agents are shown {OVERSIZED_CHARS:,}. Split it"
-            findings.append(Finding(path_of(note), "oversized", said, note.id))
+            message = f"has {len(text):,} characters, and agents are shown {OVERSIZED_CHARS:,}. Split it"
+            findings.append(Finding(path_of(note), "oversized", message, note.id))
     for note, other in duplicates(notebook, notes):
-        said = f"says nearly the same as {other.id}, in {other.file}. Retract one of them"
-        findings.append(Finding(path_of(note), "duplicate", said, note.id))
+        message = f"says nearly the same as {other.id}, in {other.file}. Retract one of them"
+        findings.append(Finding(path_of(note), "duplicate", message, note.id))
     return sorted(findings, key=lambda finding: finding.file)
+
+
+def _link_names(note: Note) -> tuple[str, str, str]:
+    """Return the names by which a wiki link may refer to a note."""
+    return note.id, note.title, os.path.basename(note.file).rpartition(".")[0]
 
 
 def _of_keys(notebook: Notebook, note: Note) -> Iterator[tuple[str, str]]:
@@ -82,7 +86,7 @@ def _of_keys(notebook: Notebook, note: Note) -> Iterator[tuple[str, str]]:
     if note.due:
         if note.due < spell_time()[: len(note.due)]:
             yield "overdue", f"was due on {note.due[:10]}. Retract it, or move its `due`"
-    elif is_waiting or note.kind in _PASSING_KINDS:
+    elif is_waiting or note.kind in _TEMPORARY_KINDS:
         long_ago = spell_time(datetime.now(UTC) - timedelta(OVERDUE_DAYS))
         if note.updated and note.updated < long_ago:
             remedy = "Review it" if is_waiting else "Retract it, confirm it, or give it a `due`"
@@ -92,7 +96,8 @@ def _of_keys(notebook: Notebook, note: Note) -> Iterator[tuple[str, str]]:
 def _of_anchors(note: Note, checks: Mapping[str, AnchorCheck]) -> Iterator[tuple[str, str]]:
     confirm = f"`satori notes confirm {note.id}`"
     for written in note.anchors:
-        anchor, check = parse_anchor(written), checks[written]
+        anchor = parse_anchor(written)
+        check = checks[written]
         if check.state == GONE:
             yield "dead-anchor", f"is anchored to {anchor.target}, which is gone. Correct the anchor, or retract it"
         elif check.state == CHANGED:
@@ -104,7 +109,8 @@ def _of_anchors(note: Note, checks: Mapping[str, AnchorCheck]) -> Iterator[tuple
 
 
 def _of_links(root: str, note: Note, text: str, names: set[str]) -> Iterator[tuple[str, str]]:
-    prose, folder = _INLINE_CODE.sub("", CODE.sub("", text)), os.path.dirname(f"{root}/{path_of(note)}")
+    prose = _INLINE_CODE.sub("", CODE.sub("", text))
+    folder = os.path.dirname(f"{root}/{path_of(note)}")
     origins = (f"{root}/{os.path.dirname(s.removeprefix(IMPORTED))}" for s in note.sources if s.startswith(IMPORTED))
     starts = folder, root, *origins
     dead = [name for name in _WIKI_LINK.findall(prose) if name.strip().casefold() not in names]
@@ -115,22 +121,29 @@ def _of_links(root: str, note: Note, text: str, names: set[str]) -> Iterator[tup
     for target in dict.fromkeys(dead):
         yield "dead-link", f"links to {target}, which does not exist. Correct the link"
     for source in note.sources:
-        named = _SOURCE_FILE.fullmatch(source)
-        is_file = (
-            named and language_of(os.path.basename(named[1])) != OTHER and not re.match(r"\w[\w-]*\..*/", named[1])
-        )
-        if named and is_file and _is_missing(root, (root, folder), named[1]):
+        path = _file_named_by(source)
+        if path and _is_missing(root, (root, folder), path):
             yield "dead-link", f"has the source {source}, which does not exist. Correct it"
 
 
+def _file_named_by(source: str) -> str:
+    """Return the path in a note's source, or nothing if it reads as prose or as a web address."""
+    named = _SOURCE_FILE.fullmatch(source)
+    if not named or language_of(os.path.basename(named[1])) == OTHER:
+        return ""
+    starts_with_host = re.match(r"\w[\w-]*\..*/", named[1])
+    return "" if starts_with_host else named[1]
+
+
 def _is_missing(root: str, starts: tuple[str, ...], path: str) -> bool:
-    """Nothing outside the repository is looked at."""
-    places = [place for start in starts if is_inside(place := os.path.normpath(os.path.join(start, path)), root)]
-    return bool(places) and not any(map(os.path.lexists, places))
+    """Say whether a path leads nowhere from any of these folders. Nothing outside the repository is looked at."""
+    places = (os.path.normpath(os.path.join(start, path)) for start in starts)
+    inside = [place for place in places if is_inside(place, root)]
+    return bool(inside) and not any(map(os.path.lexists, inside))
 
 
 def _strays(root: str) -> Iterator[Finding]:
-    """What the index does not see."""
+    """Report the files in the notes folder that the index does not see."""
     for folder, folders, names in os.walk(f"{root}/{NOTES_FOLDER}"):
         for name in sorted((*folders, *names)):
             file = f"{folder}/{name}"[len(root) + 1 :]

@@ -1,4 +1,4 @@
-"""The notes of one snapshot of their index, and what each counts as."""
+"""Reads the notes from one snapshot of their index, and works out the status that each counts as."""
 
 import weakref
 from collections import defaultdict
@@ -26,30 +26,27 @@ _decode = msgspec.json.Decoder(Note).decode
 
 
 class Notebook:
+    """The notes of a snapshot. With no snapshot, as when there is no notes folder, it is empty."""
+
     def __init__(self, snapshot: Snapshot | None, trust: Trust) -> None:
-        """No snapshot stands for no notes folder."""
-        self._snapshot, self.trust = snapshot and weakref.ref(snapshot), trust
-        self.rows = [note for segment in snapshot.segments for note in segment.derived(_notes_of)] if snapshot else []
+        self.trust = trust
+        self._snapshot = weakref.ref(snapshot) if snapshot else None
+        self.rows: list[Note | None] = []  # One for each of the snapshot's files.
         self.notes: dict[str, Note] = {}  # By id.
         self.flawed: list[Note] = []
-        for note in filter(None, compress(self.rows, snapshot.latest.tolist())) if snapshot else ():
-            if note.flaw:
-                self.flawed.append(note)
-            elif (first := self.notes.setdefault(note.id, note)) is not note:  # As after copying a file.
-                self.notes[note.id], copy = sorted((first, note), key=lambda note: (len(note.file), note.file))
-                self.flawed.append(replace(copy, flaw="has the id of another note. Give it its own, or delete it"))
-        self.flawed.sort(key=lambda note: note.file)
+        if snapshot:
+            self._load(snapshot)
         self.status = {id: note.status for id, note in self.notes.items()}
         self.untrusted: list[str] = []  # Marked active, but never approved here.
         self.edited: set[str] = set()  # Marked active, but approved with another text.
-        self.successors: dict[str, str] = {}
-        self._settle()
+        self.successors: dict[str, str] = {}  # The active note that replaces each superseded one.
+        self._resolve_statuses()
         self._chosen: dict[tuple[str | None, str | None], list[Note]] = {}
         self._masks: dict[tuple[str | None, str | None], Mask] = {}
 
     @property
     def snapshot(self) -> Snapshot | None:
-        """A call holds it. A notebook outlasts calls, and would keep files pinned that upkeep has replaced."""
+        """Return the snapshot while a call holds it. A notebook outlasts calls, and must not pin replaced files."""
         return self._snapshot() if self._snapshot else None
 
     def get(self, id: str) -> Note:
@@ -61,12 +58,12 @@ class Notebook:
         raise NotFound(f"No note has the id `{id[:100]}`. Search the notes for it, in every status.")
 
     def text(self, note: Note) -> str:
-        """Without private spans and secrets."""
+        """Return a note's text, without private spans and secrets."""
         snapshot, row = self._row(note)
         return snapshot.file_text(row).decode().partition("\n")[2].rstrip("\n")
 
     def version(self, note: Note) -> str:
-        """A digest of its file."""
+        """Return a digest of the note's file."""
         snapshot, row = self._row(note)
         return f"{snapshot.files.item('digest', row):016x}"
 
@@ -74,12 +71,14 @@ class Notebook:
         """Give the lines of a diff from the text that was last approved. There are none unless the note is edited."""
         if note.id not in self.edited:
             return []
-        approved, now = self.trust.approvals[note.id].text, shown_wording(note, self.text(note)).text
+        approved = self.trust.approvals[note.id].text
+        now = shown_wording(note, self.text(note)).text
         return list(unified_diff(approved.splitlines(), now.splitlines(), lineterm="", n=1))[2:]
 
     def chosen(self, status: str | None, kind: str | None = None) -> list[Note]:
-        """The latest first."""
-        if (key := (status, kind)) not in self._chosen:
+        """List the notes of a status and kind, the latest first. None stands for any."""
+        key = status, kind
+        if key not in self._chosen:
             if kind:
                 self._chosen[key] = [note for note in self.chosen(status) if note.kind == kind]
             else:
@@ -87,24 +86,26 @@ class Notebook:
         return self._chosen[key]
 
     def mask(self, status: str | None, kind: str | None = None) -> Mask:
-        """The same notes, as files of the snapshot."""
-        if (key := (status, kind)) not in self._masks:
+        """Select the snapshot's files that hold the notes of a status and kind."""
+        key = status, kind
+        if key not in self._masks:
             wanted = {id(note) for note in self._having(status) if kind in (None, note.kind)}
             self._masks[key] = np.fromiter(map(wanted.__contains__, map(id, self.rows)), bool, len(self.rows))
         return self._masks[key]
 
     def ancestors(self, note: Note) -> list[Note]:
-        """All that it replaces, directly or through others."""
+        """List the notes that this one replaces, directly or through others."""
         found = {note.id: note}
         pending = list(note.supersedes)
         while pending:
-            if (older := self.notes.get(pending.pop())) and older.id not in found:
+            older = self.notes.get(pending.pop())
+            if older and older.id not in found:
                 found[older.id] = older
                 pending += older.supersedes
         return list(found.values())[1:]
 
     def live_descendants(self, id: str) -> list[Note]:
-        """The active notes and candidates that replace it, directly or through others."""
+        """List the active notes and candidates that replace a note, directly or through others."""
         live = (note for note in self._replacing if self.status[note.id] in ("active", "candidate"))
         return [note for note in live if any(older.id == id for older in self.ancestors(note))]
 
@@ -114,7 +115,7 @@ class Notebook:
 
     @cached_property
     def anchored(self) -> dict[str, list[Note]]:
-        """The active notes, by anchor."""
+        """Return the active notes by anchor."""
         found = defaultdict(list)
         for note in self._having("active"):
             for anchor in note.anchors:
@@ -122,9 +123,9 @@ class Notebook:
         return dict(found)
 
     def _having(self, status: str | None) -> Iterable[Note]:
-        return (
-            compress(self.notes.values(), map(status.__eq__, self.status.values())) if status else self.notes.values()
-        )
+        if not status:
+            return self.notes.values()
+        return compress(self.notes.values(), map(status.__eq__, self.status.values()))
 
     def _row(self, note: Note) -> tuple[Snapshot, int]:
         snapshot = self.snapshot
@@ -132,7 +133,20 @@ class Notebook:
         assert snapshot and row is not None
         return snapshot, row
 
-    def _settle(self) -> None:
+    def _load(self, snapshot: Snapshot) -> None:
+        self.rows = [note for segment in snapshot.segments for note in segment.derived(_notes_of)]
+        for note in filter(None, compress(self.rows, snapshot.latest.tolist())):
+            if note.flaw:
+                self.flawed.append(note)
+                continue
+            first = self.notes.setdefault(note.id, note)
+            if first is not note:  # As after copying a file. The one with the shorter name is the original.
+                self.notes[note.id], copy = sorted((first, note), key=lambda note: (len(note.file), note.file))
+                self.flawed.append(replace(copy, flaw="has the id of another note. Give it its own, or delete it"))
+        self.flawed.sort(key=lambda note: note.file)
+
+    def _resolve_statuses(self) -> None:
+        """Demote the active notes that are not trusted, and supersede what the trusted ones replace."""
         replacing = []
         for note in self.notes.values():
             if note.status != "active":
@@ -147,7 +161,9 @@ class Notebook:
                 replacing.append(note)
         # Approval writes the new note first. If it got no further, or a merge undid the rest, this comes to the same.
         for note in sorted(replacing, key=lambda note: note.updated, reverse=True):
-            for older in self.ancestors(note) if self.status[note.id] == "active" else ():
+            if self.status[note.id] != "active":
+                continue
+            for older in self.ancestors(note):
                 self.successors.setdefault(older.id, note.id)
                 if older.status != "retracted":
                     self.status[older.id] = "superseded"
@@ -158,13 +174,15 @@ def path_of(note: Note) -> str:
 
 
 def _notes_of(segment: Segment) -> list[Note | None]:
-    """One for each of its files. None for a deletion."""
-    docs, skips = iter(segment.symbols["doc"].to_pylist()), segment.files["skip"].to_pylist()
+    """Return the note in each of a segment's files, or None where the segment records a deletion."""
+    docs = iter(segment.symbols["doc"].to_pylist())
+    skips = segment.files["skip"].to_pylist()
     notes: list[Note | None] = []
     for path, skip in zip(segment.paths, skips, strict=True):
         if skip == DELETED:
             notes.append(None)
             continue
-        notes.append(note := Note(flaw=f"is not read: {Skip(skip).explain()}") if skip else _decode(next(docs)))
+        note = Note(flaw=f"is not read: {Skip(skip).explain()}") if skip else _decode(next(docs))
         note.file = path
+        notes.append(note)
     return notes

@@ -1,4 +1,4 @@
-"""Notes as the rows of a CSV file, however a spreadsheet saved it."""
+"""Writes notes as the rows of a CSV file, and reads them back however a spreadsheet saved it."""
 
 import csv
 import io
@@ -12,7 +12,8 @@ from satori.extract.notes.front_matter import Broken, FrontMatter, Value
 from satori.extract.notes.note import MAX_BYTES, as_utc, trimmed
 
 FRONT_MATTER = "front_matter"  # As the file had it, with its comments and unknown keys. The other columns win over it.
-_TIMES, _LISTS = ("created", "updated", "due"), ("sources", "anchors", "supersedes")
+_TIMES = ("created", "updated", "due")
+_LISTS = ("sources", "anchors", "supersedes")
 _KEYS = ("id", "title", "kind", "status", "author", *_TIMES, *_LISTS)
 COLUMNS = (*_KEYS, "text", "file", FRONT_MATTER)
 _OTHER_NAMES = {"body": "text", "content": "text", "description": "text", "note": "text", "notes": "text"}
@@ -30,20 +31,23 @@ csv.field_size_limit(2 * MAX_BYTES)
 
 
 def write_table(files: Mapping[str, str]) -> bytes:
-    """From each note's file name and content. The byte order mark is what makes Excel read UTF-8."""
-    writer = csv.writer(out := io.StringIO())
+    """Make a table from each note's file name and content. Its byte order mark makes Excel read UTF-8."""
+    out = io.StringIO()
+    writer = csv.writer(out)
     writer.writerow(COLUMNS)
-    for name, front in zip(files, map(FrontMatter, files.values()), strict=True):
+    for name, content in files.items():
+        front = FrontMatter(content)
         cells = *("\n".join(front.many(key)) for key in _KEYS), trimmed(front.body), name, front.source
-        writer.writerow("'" * bool(_FORMULA.match(cell)) + cell for cell in cells)
+        writer.writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells)
     return out.getvalue().encode("utf-8-sig")
 
 
 def read_table(text: str, name: str) -> Iterator[tuple[int, Row | Broken]]:
-    """Each row by its first line. Raises Invalid if there is no header, or the quoting is not sound."""
+    """Yield each row with its first line's number. Raise Invalid if there is no header, or the quoting is bad."""
     lines = io.StringIO(text.replace("\r", "\n")).readlines()
     start, delimiter, header = _header(lines, name)
-    reader, line = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True), start + 2
+    reader = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = start + 2
     try:
         for cells in reader:
             if "".join(cells).strip("` \t\n") and _names(cells) != header:
@@ -57,30 +61,35 @@ def read_table(text: str, name: str) -> Iterator[tuple[int, Row | Broken]]:
 
 
 def note_of(row: Row) -> str:
-    """The text of its file. A column that is no key of ours becomes an unknown key. Raises Broken."""
-    source = row.get(FRONT_MATTER, "")
-    front = FrontMatter(
-        f"---\n{source.rstrip()}{chr(10) * bool(source.strip())}---\n\n{trimmed(row.get('text', ''))}\n"
-    )
-    own = ("text", "file", FRONT_MATTER) if FRONT_MATTER in row else ("text",)
+    """Return the text of a row's note file, or raise Broken. A column that is no key of ours becomes an unknown key."""
+    source = row.get(FRONT_MATTER, "").rstrip()
+    if source:
+        source += "\n"
+    front = FrontMatter(f"---\n{source}---\n\n{trimmed(row.get('text', ''))}\n")
+    not_keys = ("text", "file", FRONT_MATTER) if FRONT_MATTER in row else ("text",)
     values: dict[str, Value] = {}
     for key, cell in row.items():
-        if key not in own and (cell := cell.strip()) != "\n".join(front.many(key)):
-            if key in _LISTS:
-                values[key] = [item.strip() for item in re.split(r"\n|;\s", cell) if item.strip()]
-            else:
-                values[key] = _time(key, cell) if key in _TIMES and cell else cell
+        cell = cell.strip()
+        if key in not_keys or cell == "\n".join(front.many(key)):
+            continue
+        if key in _LISTS:
+            values[key] = [item.strip() for item in re.split(r"\n|;\s", cell) if item.strip()]
+        elif key in _TIMES and cell:
+            values[key] = _time(key, cell)
+        else:
+            values[key] = cell
     return front.with_values(values)
 
 
 def _header(lines: list[str], name: str) -> tuple[int, str, list[str]]:
-    """A title or Excel's `sep=;` may stand above it."""
+    """Find the header's line, delimiter and column names. A title or Excel's `sep=;` may stand above it."""
     for at, line in enumerate(lines[:_LINES_ABOVE_HEADER]):
         readings = [
             (d, _names(next(csv.reader([line[:10_000]], delimiter=d, skipinitialspace=True)))) for d in _DELIMITERS
         ]
         delimiter, header = max(readings, key=lambda reading: len(set(reading[1]).intersection(COLUMNS)))
-        if len(known := set(header).intersection(COLUMNS)) > 1 and known & {"title", "text"}:
+        known = set(header).intersection(COLUMNS)
+        if len(known) > 1 and known & {"title", "text"}:
             if twice := next((key for key in header if key and header.count(key) > 1), None):
                 raise Invalid(f"{name} has two columns called `{twice[:50]}`. Rename one.")
             return at, delimiter, header
@@ -94,7 +103,8 @@ def _names(cells: list[str]) -> list[str]:
     while names and not names[-1]:
         names.pop()
     for at, name in enumerate(names):
-        if (ours := _OTHER_NAMES.get(name)) and ours not in names:
+        ours = _OTHER_NAMES.get(name)
+        if ours and ours not in names:
             names[at] = ours
     return names
 
@@ -107,6 +117,7 @@ def _row(header: list[str], cells: list[str], delimiter: str) -> Row | Broken:
 
 
 def _time(key: str, cell: str) -> str:
+    """Turn a date as a spreadsheet writes it into ISO form. Raise Broken unless it can mean only one day."""
     if as_utc(cell):
         return cell
     readings = set()

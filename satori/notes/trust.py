@@ -1,4 +1,4 @@
-"""Which notes of a repository this user believes when they say they are active: all, or the texts approved here."""
+"""Records which of a repository's active notes this user believes: all of them, or the texts approved here."""
 
 import time
 from collections.abc import Iterable, Iterator

@@ -25,7 +25,7 @@ _SLUG_CHARS = 50
 
 
 def refuse_secrets(values: Mapping[str, str]) -> None:
-    """By the name of each argument. The message says where, and never what."""
+    """Raise Denied if any of these named arguments holds a secret. The message says where, and never what."""
     for name, value in values.items():
         for line, kind in secrets_in(value):
             raise Denied(
@@ -35,18 +35,18 @@ def refuse_secrets(values: Mapping[str, str]) -> None:
 
 
 def derived_id(*content: object) -> str:
-    """The same note gets the same id, so a repeated write or import adds nothing."""
+    """Derive an id from a note's content, so that a repeated write or import adds nothing."""
     return f"n{hashlib.sha256(json.dumps(content).encode()).hexdigest()[:9]}"
 
 
 def file_name(id: str, title: str) -> str:
-    """Only ASCII letters, digits and dashes come from the title, so it names the same plain file on any system."""
+    """Name a note's file. It takes only ASCII letters and digits from the title, so it is plain on any system."""
     plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
     slug = "-".join(re.findall("[a-z0-9]+", plain))[:_SLUG_CHARS].rstrip("-")
     return f"{slug or 'note'}-{id if id.isascii() else derived_id(id)}.md"
 
 
-def render(note: Note, text: str) -> str:
+def _render(note: Note, text: str) -> str:
     keys = ("id", "title", "kind", "status", "author", "created", "updated", "due", "sources", "anchors", "supersedes")
     front = FrontMatter(f"---\nformat: {FIRST_FORMAT}\n---\n\n{text}\n")
     return front.with_values(_with_format({key: getattr(note, key) for key in keys}))
@@ -59,27 +59,27 @@ def _with_format(values: Mapping[str, Value]) -> Mapping[str, Value]:
     return values
 
 
-def content_of(note: Note, text: str) -> tuple[object, ...]:
-    """What makes two notes the same one."""
+def _content_of(note: Note, text: str) -> tuple[object, ...]:
+    """Return the parts that make two notes the same one."""
     return note.title, note.kind, text, note.sources, note.anchors, note.supersedes
 
 
 def save_candidate(root: str, notebook: Notebook, note: Note, text: str) -> bool:
-    """Gives the note its id and its file. False if that very note was there already."""
+    """Give the note its id and write its file. Return False if that very note was there already."""
     note.created = note.updated = spell_time()
     with notes_folder(root) as folder:
         for attempt in itertools.count():  # A person may have edited or retracted the note that has the first id.
-            note.id = derived_id(*content_of(note, text), attempt)
+            note.id = derived_id(*_content_of(note, text), attempt)
             if held := notebook.notes.get(note.id):
                 note.file = held.file
                 is_live = notebook.status[held.id] in ("active", "candidate")
-                if is_live and content_of(held, notebook.text(held)) == content_of(note, text):
+                if is_live and _content_of(held, notebook.text(held)) == _content_of(note, text):
                     return False
                 continue
-            note.file, written = file_name(note.id, note.title), render(note, text)
-            if folder.create(note.file, written.encode()):
+            note.file = file_name(note.id, note.title)
+            if folder.create(note.file, _render(note, text).encode()):
                 return True
-            if folder.holds(note.file, lambda raw: _says(raw, note, text)):  # Another writer has just saved it.
+            if folder.holds(note.file, lambda raw: _is_same(raw, note, text)):  # Another writer has just saved it.
                 return False
     raise AssertionError
 
@@ -91,9 +91,10 @@ def change_note(
     version: str = "",
     before_saving: Callable[[Wording, Wording], None] | None = None,
 ) -> None:
-    """`changes` gets the note as its file has it now, which must be that `version`. All else stays, byte for byte.
+    """Change keys in a note's file. All else stays, byte for byte.
 
-    `before_saving` gets the old wording and the new, and may raise Broken. It is called again if someone else saves.
+    `changes` gets the note as its file has it now, which must be `version` if that is given. `before_saving` gets the
+    old wording and the new, and may raise Broken. It is called again if someone else saves meanwhile.
     """
     inner, _, name = note.file.rpartition("/")
 
@@ -117,25 +118,27 @@ def change_note(
 
 
 def parse_file(raw: bytes, name: str) -> tuple[Note, str]:
-    """Raises Broken."""
+    """Return the note in a file and its body, or raise Broken."""
     return read_note(clean_text(raw), name)
 
 
 def clean_text(raw: bytes) -> str:
-    if (text := decode(raw)) is None:
+    text = decode(raw)
+    if text is None:
         raise Broken("is not a text file. Save it as UTF-8")
     return text.decode().replace("\r", "\n")
 
 
 def with_values(raw: bytes, values: Mapping[str, Value]) -> bytes:
-    """In the encoding that it has. Raises Broken."""
-    if (spelling := spelling_of(raw)) is None:
+    """Set keys in a note's file, keeping its encoding. Raise Broken if it is not text."""
+    spelling = spelling_of(raw)
+    if spelling is None:
         raise Broken("is not sound text. Save it as UTF-8")
     return spelling.encode(FrontMatter(spelling.text).with_values(values))
 
 
-def _says(raw: bytes, note: Note, text: str) -> bool:
+def _is_same(raw: bytes, note: Note, text: str) -> bool:
     try:
-        return content_of(*parse_file(raw, note.file)) == content_of(note, text)
+        return _content_of(*parse_file(raw, note.file)) == _content_of(note, text)
     except Broken:
         return False

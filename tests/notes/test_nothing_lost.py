@@ -16,7 +16,7 @@ from disk_steps import Steps, Unavailable
 from harness import codes, write
 
 from satori.core.errors import SatoriError
-from satori.notes import folder, kernel
+from satori.notes import folder
 from satori.notes.folder import notes_folder
 
 NOTE = "---\n# Why: café\nid: one\nTitle: Café  # short\nKind: Hand-over\ntags: [a, b]\nstatus: candidate  # for now\n"
@@ -60,7 +60,7 @@ def test_a_write_that_stops_at_any_step_leaves_whole_notes(tmp_path, fault):
 @pytest.fixture(params=["exchange", "renames"])
 def note(request, tmp_path, monkeypatch):
     if request.param == "renames":  # As on a file system that cannot swap names.
-        monkeypatch.setattr(kernel, "exchange", lambda *_: False)
+        monkeypatch.setattr(folder, "_exchange", lambda *_: False)
     return write(tmp_path, {".satori/notes/a.md": "first\n"}) / ".satori/notes/a.md"
 
 
