@@ -18,10 +18,9 @@ from satori.api.workspace import Workspace
 from satori.core.errors import NextCall
 from satori.core.ids import SymbolId
 from satori.extract.facts import NO_SYMBOL
-from satori.graph.edges import Edge
+from satori.graph.edges import Confidence, Edge
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph
-from satori.graph.resolving.resolver import Confidence
 from satori.graph.walk import Walk, walk
 from satori.source.ids import split_id
 

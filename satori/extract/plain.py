@@ -21,9 +21,10 @@ from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from satori.extract.expressions import SELF, SUPER, Expression, Import, Member
 from satori.extract.facts import NO_SYMBOL, Layout
 from satori.extract.reader import Reader
-from satori.extract.uses import END, IMPORT, MEMBER, SELF, SUPER, Expression, Use
+from satori.extract.uses import END, Use
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -39,8 +40,15 @@ _QUALIFIER = re.compile(
 )
 _SEPARATOR = re.compile(r"::|\\")
 _WORD = re.compile(rb"[\w']{0,200}")
-_OWN = {"self": SELF, "Self": SELF, "this": SELF, "$this": SELF, "__MODULE__": SELF, "super": SUPER}
-_OWN_BEFORE_COLONS = {"static": SELF, "parent": SUPER}
+_OWN: dict[str, Expression] = {
+    "self": SELF,
+    "Self": SELF,
+    "this": SELF,
+    "$this": SELF,
+    "__MODULE__": SELF,
+    "super": SUPER,
+}
+_OWN_BEFORE_COLONS: dict[str, Expression] = {"static": SELF, "parent": SUPER}
 
 
 class PlainReader(Reader):
@@ -79,26 +87,26 @@ class PlainReader(Reader):
 
     def on_import(self, name: Node, prefix: str = "") -> None:
         path = prefix + self.text(name).replace('"', "").replace("'", "")
-        self.refer(Use.IMPORT, name, (IMPORT, path), key=path.rpartition("/")[2].partition(".")[0] or path)
+        self.refer(Use.IMPORT, name, Import(path), key=path.rpartition("/")[2].partition(".")[0] or path)
 
     def on_import_name(self, name: Node, prefix: str = "") -> None:
         module = (prefix + self.text(name)).replace("\\", ".").replace("/", ".").strip(".")
-        self.refer(Use.IMPORT, name, (IMPORT, module), key=module.rpartition(".")[2])
+        self.refer(Use.IMPORT, name, Import(module), key=module.rpartition(".")[2])
 
     def rename(self, alias: Node, known: str) -> None:
         self.aliases[self.text(alias)] = known
 
     def arguments(self, name: Node) -> list[str] | None:
-        """The label of each argument of a call, in a language that tells overloads apart by them or by their number."""
+        """Return the label of each argument, in a language that tells overloads apart by them or by their number."""
         return None
 
     def takes(self, name: Node, parameters: list[tuple[str, bool]]) -> None:
-        """The function of that name has these labels, each with whether it may be left out."""
+        """Record the labels of a function's parameters, each with whether it may be left out."""
         if name.start_byte in self.layout.named:
-            self.scopes[self.definition(name, name)[1]].extra = parameters
+            self.scopes[self.scope_number(name, name)].extra = parameters
 
     def conform(self, heir: str, base: Node) -> None:
-        """For a block that is no symbol, such as an extension. The reference belongs to the heir, if that is here."""
+        """Record a base that an extension names. The reference belongs to the heir, if that is in this file."""
         self.on_skip(base)
         self.refer(Use.BASE, base, self._type(base), end=self._definitions.get(heir, 0))
 
@@ -122,34 +130,35 @@ class PlainReader(Reader):
         text = self.text(name).strip("`")
         if role == _CALL:
             meant = None if self._is_local(text, name.start_byte) else self.aliases.get(text, text)
-            return text if isinstance(meant, tuple) and meant[0] == IMPORT else meant
-        return MEMBER, (SELF,) if role == _SELF_CALL else self._receiver(self._qualifier(name), name.start_byte), text
+            return text if isinstance(meant, Import) else meant
+        receiver = SELF if role == _SELF_CALL else self._receiver(self._qualifier(name), name.start_byte)
+        return Member(receiver, text)
 
     def _type(self, name: Node) -> Expression:
         *path, text = _SEPARATOR.sub(".", self.text(name)).split(".")
         if path:
-            return MEMBER, ".".join(path), text
+            return Member(".".join(path), text)
         qualifier = self._qualifier(name)
         if qualifier is None or qualifier[1] == b":":
             meant = self.aliases.get(text)
-            return (MEMBER, None, meant.rpartition(".")[2]) if isinstance(meant, str) else text
-        return MEMBER, self._receiver(qualifier, name.start_byte), text
+            return Member(None, meant.rpartition(".")[2]) if isinstance(meant, str) else text
+        return Member(self._receiver(qualifier, name.start_byte), text)
 
     def _qualifier(self, name: Node) -> re.Match[bytes] | None:
         return _QUALIFIER.match(self.source[max(0, name.start_byte - _MAX_RECEIVER) : name.start_byte][::-1])
 
     def _receiver(self, qualifier: re.Match[bytes] | None, at: int) -> Expression:
-        """A dotted path, a module, `self` or `super`; None for a variable or any other expression."""
+        """Return a dotted path, a module, `self` or `super`, and None for a variable or any other expression."""
         if qualifier and qualifier[1] == b"\\":
             return NAMESPACE
         if qualifier is None or not qualifier[2]:
             return None
         path = _SEPARATOR.sub(".", qualifier[2][::-1].decode())
         if own := _OWN.get(path) or (qualifier[1] == b"::" and _OWN_BEFORE_COLONS.get(path)):
-            return (own,)
+            return own
         head = path.partition(".")[0]
         meant = None if self._is_local(head, at) else self.aliases.get(path, path)
-        return None if isinstance(meant, tuple) and meant[0] == MEMBER else meant
+        return None if isinstance(meant, Member) else meant
 
     def _is_local(self, name: str, at: int) -> bool:
         ranges = self._locals.get(name, ())
@@ -165,6 +174,6 @@ class PlainReader(Reader):
 
     @cached_property
     def _definitions(self) -> dict[str, int]:
-        """Where the first definition of each name has it."""
+        """Map each name to where it ends in its first definition."""
         words = (_WORD.match(self.source, at) for at in sorted(self.layout.named, reverse=True))
         return {word[0].decode(): word.end() for word in words if word and word[0]}

@@ -1,14 +1,15 @@
 """Collects one file's scopes, bindings and references. A language subclasses this, and writes a `uses.scm`.
 
-A node captured as `@use.NAME` is given to the method `on_NAME`, in source order and outer nodes first. Nothing walks
-the tree: `scope` is right because each scope and block is closed when a node starts past its end.
+A node captured as `@use.NAME` is given to the method `on_NAME` of the reader or of one of its `parts`, in source order
+and outer nodes first. Nothing walks the tree: `scope` is right because each scope and block is closed when a node
+starts past its end.
 """
 
 from __future__ import annotations
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, cast
@@ -16,9 +17,10 @@ from typing import TYPE_CHECKING, cast
 from msgspec.msgpack import Encoder
 
 from satori.extract import uses
+from satori.extract.expressions import Defined, Either, Expression, First, Guess, last_name
 from satori.extract.facts import NO_SYMBOL, Layout
 from satori.extract.unread import Span, merged, names_in
-from satori.extract.uses import ANY, END, Binding, Expression, Insertion, Scope, Use, Uses, last_name, use_key
+from satori.extract.uses import ANY, END, Binding, Insertion, Scope, Use, Uses, use_key
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -46,10 +48,16 @@ class Reader:
         self._outer: list[tuple[int, int, int]] = []
         self._aliases: list[tuple[str, str, int, int]] = []
 
+    def parts(self) -> Sequence[object]:
+        """Make the objects that handle captures for this reader. Each may have `on_NAME` methods and a `finish`.
+
+        They refer to the reader, so it must not keep them: a cycle would hold on to the file's tree.
+        """
+        return ()
+
     def read(self, anchors: list[Anchor], has_errors: bool) -> Uses:
-        handlers: dict[str, Callable[[Node], None]] = {
-            capture: getattr(self, f"on_{capture[4:]}") for capture in set(map(itemgetter(1), anchors))
-        }
+        parts = (*self.parts(), self)
+        handlers = {capture: _handler(parts, capture) for capture in set(map(itemgetter(1), anchors))}
         for start, capture, node in anchors:
             while start >= self.block_end:
                 self.number, self.block_start, self.block_end = self._outer.pop()
@@ -63,7 +71,9 @@ class Reader:
                     raise
                 self.unread.append((start, node.end_byte))
         try:
-            self.finish()
+            for part in parts:
+                if finish := getattr(part, "finish", None):
+                    finish()
             self._note_unread()
             return self._packed()
         except RecursionError:
@@ -73,12 +83,12 @@ class Reader:
         self.rows += [("", Use.INSERTED, 0, (0, at, text.decode())) for at, text in insertions]
 
     def note_unexpanded(self, at: int, made: bytes) -> None:
-        """Records the names in definitions that a macro makes at this place, and that had to be left out."""
+        """Record the names in definitions that a macro makes at this place, and that had to be left out."""
         for name in dict.fromkeys(name for _, name in names_in(made, (0, len(made)))):
             self.rows.append((name, Use.UNEXPANDED, at + 1, (0, at, name)))
 
     def _note_unread(self) -> None:
-        """Records each name in the unread parts that is no reference or definition, once for each symbol."""
+        """Record each name in the unread parts that is no reference or definition, once for each symbol."""
         if not self.unread:
             return
         known = {cast(int, fields[1]) for _, _, _, fields in self.rows} | self.layout.named.keys()
@@ -91,20 +101,24 @@ class Reader:
                     self.rows.append((name, Use.UNREAD, at + 1, (0, at, name)))
 
     def _all_unread(self) -> Uses:
-        """Gives up the file's scopes and references. The insertions stay, since every offset counts them."""
+        """Give up the file's scopes and references. The insertions stay, since every offset counts them."""
         empty = Reader(self.source, self.layout)
         empty.rows = [row for row in self.rows if row[1] in (Use.INSERTED, Use.UNEXPANDED)]
         empty.unread = [(0, len(self.source))]
         return empty.read([], has_errors=False)
 
     def finish(self) -> None:
-        """For what can only be settled once the whole file has been seen."""
+        """Settle what can only be known once the whole file has been seen."""
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
-    def definition(self, node: Node, name: Node | None = None) -> Expression:
-        """The scope that `node` has opened or will open. With `name`, it is the symbol of that name."""
+    def definition(self, node: Node, name: Node | None = None) -> Defined:
+        """Return the expression for the scope that a node has opened or will open."""
+        return Defined(self.scope_number(node, name))
+
+    def scope_number(self, node: Node, name: Node | None = None) -> int:
+        """Return the number of the scope that a node has opened or will open. With `name`, it is that symbol's."""
         number = self._numbers.setdefault(node.id, len(self.scopes))
         if number == len(self.scopes):
             self.scopes.append(Scope(uses.FUNCTION, self.number, node.start_byte, node.end_byte))
@@ -112,11 +126,11 @@ class Reader:
         if name is not None and self._symbols[number] == NO_SYMBOL:
             self.scopes[number].name = self.text(name)
             self._symbols[number] = self.layout.named.get(name.start_byte, NO_SYMBOL)
-        return uses.DEFINITION, number
+        return number
 
     def open(self, node: Node, kind: int, name: Node | None = None, start: int = 0) -> Scope:
-        """It stays open to the node's end. `start` is where its names come into sight, if not at once."""
-        number: int = self.definition(node, name)[1]
+        """Open a scope until the node's end. `start` is where its names come into sight, if not at once."""
+        number = self.scope_number(node, name)
         scope = self.scopes[number]
         if number != self.number:
             scope.kind, scope.parent, scope.start = kind, self.number, start or scope.start
@@ -125,12 +139,12 @@ class Reader:
         return scope
 
     def on_block(self, node: Node) -> None:
-        """What is declared in it is gone at its end."""
+        """Open a block. What is declared in it is gone at its end."""
         self._outer.append((self.number, self.block_start, self.block_end))
         self.block_start, self.block_end = node.start_byte, node.end_byte
 
     def declare(self, name: Node, value: Expression, start: int | None = None, spaces: int = ANY) -> Binding:
-        """It is seen from `start` to the end of the block. With no `start`, in all of it, beside its overloads."""
+        """Bind a name from `start` to the end of the block, or with no `start` in all of it, beside its overloads."""
         at = name.start_byte
         end = self.block_end if self.block_start else END
         symbol = self.layout.named.get(at, NO_SYMBOL)
@@ -141,7 +155,7 @@ class Reader:
         return self.bind(self.text(name), binding)
 
     def bind(self, name: str, binding: Binding, number: int | None = None) -> Binding:
-        """In the scope of that number, or else in the open one."""
+        """Add a binding to the scope of that number, or else to the open one."""
         if number is None:
             number = self.number
         elif number != self.number:
@@ -151,35 +165,42 @@ class Reader:
         return binding
 
     def note_aliases(self, name: str, binding: Binding, number: int) -> None:
-        if binding.value is None or binding.value.__class__ is int:
+        """Record that a name is an alias, if its value is just another name."""
+        if binding.value is None or type(binding.value) is int:
             return
-        for other in _plain_names(binding.value):
+        for other in plain_names(binding.value):
             if other != name:
                 self.alias(other, name, binding.at, number)
 
     def alias(self, known: str, name: str, at: int, number: int) -> None:
-        """Whoever looks for the users of something called `known` must try this scope's `name` too."""
+        """Record that whoever looks for the users of something called `known` must try this scope's `name` too."""
         self._aliases.append((known, name, at, number))
 
     def refer(
-        self, kind: Use, name: Node, expression: Expression, end: int = 0, arguments: object = None, key: str = ""
+        self,
+        kind: Use,
+        name: Node,
+        expression: Expression,
+        end: int = 0,
+        arguments: Sequence[Expression] | None = None,
+        key: str = "",
     ) -> None:
-        """`end` is that of a call, and stands for its result. `key` is the name to find it by, if not its last."""
+        """Record a reference. A call's `end` stands for its result. It is found by `key`, or its last name."""
         fields = (self.number, name.start_byte, expression, arguments)
         self.rows.append((key or last_name(expression), kind, end or name.end_byte, fields))
 
     def inherit(self, name: Node, base: Expression) -> None:
-        """The open scope does."""
+        """Record a base of the open scope."""
         self.scope.bases.append(base)
         self.refer(Use.BASE, name, base)
 
     def extend(self, name: Node, subject: Expression) -> None:
-        """The open scope does."""
+        """Record the type that the open scope extends."""
         self.scope.subject = subject
         self.refer(Use.EXTENDED, name, subject)
 
     def _alias_rows(self) -> Iterator[Row]:
-        """A function's own alias counts only if the file goes on to use it."""
+        """Yield a row for each alias. A function's own counts only if the file goes on to use it."""
         used = {*map(_first, self.rows), *map(_first, self._aliases)}
         for known, name, at, number in self._aliases:
             if name in used or self.scopes[number].kind != uses.FUNCTION:
@@ -203,10 +224,20 @@ class Reader:
         )
 
 
-def _plain_names(value: Expression) -> Iterable[str]:
-    """The last names of the things for which a binding with this value is just another name."""
-    if value is None or value.__class__ is int:
-        return ()
-    if value.__class__ is not str and value[0] in (uses.EITHER, uses.FIRST, uses.GUESS):
-        return {name for part in value[1:] for name in _plain_names(part)}
-    return (name,) if (name := last_name(value)) else ()
+def _handler(parts: Sequence[object], capture: str) -> Callable[[Node], None]:
+    name = f"on_{capture.removeprefix('use.')}"
+    for part in parts:
+        handler: Callable[[Node], None] | None = getattr(part, name, None)
+        if handler is not None:
+            return handler
+    raise AttributeError(f"no part of the reader has {name}")
+
+
+def plain_names(value: Expression) -> Iterable[str]:
+    """Return the last names of the things for which a binding with this value is just another name."""
+    if type(value) is Either or type(value) is First:
+        return {name for option in value.options for name in plain_names(option)}
+    if type(value) is Guess:
+        return plain_names(value.value)
+    name = last_name(value)
+    return (name,) if name else ()

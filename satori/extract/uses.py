@@ -3,41 +3,17 @@
 Nothing here is resolved: `satori.graph` does that when it is asked, so no other file's edit changes these facts.
 """
 
+from __future__ import annotations
+
 from enum import IntEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 from zlib import crc32
 
 from msgspec import Struct
 
+from satori.extract.expressions import Expression, HoldsExpressions, Own
+
 END = 2**31 - 1  # A position past any text.
-
-# An expression is None if nothing is known of it; a string for a name; an integer for the result of the call that ends
-# at that position; or else a sequence of one of the operators below and its operands.
-Expression = Any
-
-MEMBER = 0  # owner, name
-DEFINITION = 1  # the number of a scope of this file
-IMPORT = 2  # the module, as it is written
-EITHER = 3  # any of several expressions
-FIRST = 4  # the first of several expressions of which something is known
-APPLY = 5  # a generic type or function, and its type arguments
-TYPE_NAMED = 6  # an expression that is read as a type although it stands among values, as `A` in `A::new`
-SELF_TYPE = 7  # the type around this place
-SELF = 8  # an instance of that
-SUPER = 9  # the same, seen from its bases
-INSTANCE = 10  # a value of this type
-FOREIGN = 11  # the name of a built-in type, and values for its type arguments: a literal, or the type of one
-ELEMENT = 12  # what iterating over this gives
-ITEM = 13  # what indexing this gives
-NTH = 14  # a tuple, and a position in it
-AWAIT = 15
-CALLBACK_PARAMETER = 16  # the end of a call, the position of a function among its arguments, and of a parameter of that
-GUESS = 17  # an expression that is only good evidence, as a parameter's default is
-OWN_OPERATORS = 32  # A language numbers its own from here.
-
-# Names for FOREIGN that mean the same everywhere.
-TUPLE = "()"
-FUNCTION_TYPE = "->"  # Its result, then its parameters.
 
 # The spaces in which a name is bound or looked up.
 VALUE, TYPE, CALLEE = 1, 2, 4
@@ -54,7 +30,7 @@ OWN_FLAGS = 256  # A language numbers its own from here.
 
 
 class Use(IntEnum):
-    """What a row is. Stored: append only."""
+    """The kind of a row. The numbers are stored, so new kinds go at the end."""
 
     SCOPE = 0
     CALL = 1
@@ -69,7 +45,9 @@ class Use(IntEnum):
     UNEXPANDED = 10  # A name in what a macro makes here, which did not parse. It may be a definition.
 
 
-class Binding(Struct, array_like=True, gc=False, omit_defaults=True):
+class Binding(Struct, HoldsExpressions, array_like=True, gc=False, omit_defaults=True):
+    """One value that a name is given in a scope."""
+
     value: Expression
     at: int  # Its value is read as if it stood here.
     start: int  # It is seen from here. Of the bindings seen at a place, those that start last hide the others.
@@ -80,13 +58,26 @@ class Binding(Struct, array_like=True, gc=False, omit_defaults=True):
     scope: int = -1  # Where its value is read, if not in the scope that holds it: `self.x = y` is written in a method.
 
 
-class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
+# As with expressions, only a decoder sees that a scope is generic in what a language adds.
+if TYPE_CHECKING:
+    _Binding: TypeAlias = Binding
+    _Extra: TypeAlias = Any
+    _HoldsExtra = HoldsExpressions
+else:
+    _Binding = Binding[Own]
+    _Extra = TypeVar("_Extra")
+    _HoldsExtra = Generic[Own, _Extra]
+
+
+class Scope(Struct, _HoldsExtra, array_like=True, gc=False, omit_defaults=True):
+    """A module, a type, a function or an extension, with the names that it binds."""
+
     kind: int
     parent: int
     start: int  # Before this, as in its bases or its parameters' defaults, only its generics are seen.
     end: int
     name: str = ""
-    names: dict[str, list[Binding]] = {}
+    names: dict[str, list[_Binding]] = {}
     flags: int = 0
     results: list[tuple[int, Expression]] = []  # What it returns, and where.
     returns: Expression = None  # A value of its declared result type. It wins over `results`.
@@ -96,14 +87,24 @@ class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
     generics: dict[str, Expression] = {}  # Its type parameters, each with a value of its bound.
     wildcards: list[Expression] = []  # Modules or types whose members it imports.
     subject: Expression = None  # The type that an extension extends.
-    extra: Any = None  # The language's own.
+    extra: _Extra = None  # What else the language records, of the type that its `Terms` name.
+    labels: list[str] = []  # The names of its parameters, if arguments may name them.
 
 
-class Reference(Struct, array_like=True, gc=False):
+class Reference(Struct, HoldsExpressions, array_like=True, gc=False):
+    """A place where a name is used."""
+
     scope: int
     at: int  # Within its name.
     expression: Expression
     arguments: list[Expression] | None = None  # None if they are not recorded.
+
+
+class Terms(Struct, frozen=True):
+    """The types that a language adds to its facts, which are decoded with them."""
+
+    expressions: Any = None  # The union of its own kinds of expression.
+    extra: Any = Any  # The type of `Scope.extra`, with None. It must be given if that holds expressions or records.
 
 
 class Uses(Struct, array_like=True, gc=False):
@@ -131,16 +132,3 @@ def with_insertions(text: bytes, insertions: list[Insertion]) -> bytes:
 
 def use_key(name: str) -> int:
     return crc32(name.encode(errors="replace"))
-
-
-def last_name(expression: Expression) -> str:
-    """`c` for `c`, `a.b.c` and `a.c<T>`; else empty."""
-    while expression.__class__ is not str:
-        if not expression or expression.__class__ is int:
-            return ""
-        if expression[0] == MEMBER:
-            return str(expression[2])
-        if expression[0] not in (APPLY, TYPE_NAMED):
-            return ""
-        expression = expression[1]
-    return expression

@@ -1,9 +1,15 @@
-"""What the relations are made of."""
+"""The edges that the relations are made of, and their order."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 from satori.graph.files import ParsedFile, Vertex
-from satori.graph.resolving.resolver import Confidence
+
+
+class Confidence(IntEnum):
+    POSSIBLE = 0
+    LIKELY = 1
+    EXACT = 2
 
 
 class Edge(NamedTuple):
@@ -17,7 +23,7 @@ class Edge(NamedTuple):
 
 
 def in_order(edges: list[Edge]) -> list[Edge]:
-    """Production code before tests, the surest first, and one edge for each place and head."""
+    """Sort production code before tests and the surest first, and keep one edge for each place and head."""
     kept: dict[object, Edge] = {}
     for edge in sorted(edges, key=_rank):
         kept.setdefault((edge.source, edge.at, edge.tail, edge.head), edge)

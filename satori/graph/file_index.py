@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satori.extract.uses import Use, use_key
-from satori.graph.files import ParsedFile, Site, Vertex, among
+from satori.graph.files import Definition, ParsedFile, Site, Vertex, among
 from satori.graph.language import LanguageLookup
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
@@ -42,7 +42,7 @@ class FileIndex:
             source.forget()
 
     def __len__(self) -> int:
-        """How many have been opened."""
+        """Count the files that have been opened."""
         return len(self._opened)
 
     def at(self, path: str) -> ParsedFile | None:
@@ -52,19 +52,19 @@ class FileIndex:
         return self._by_path[path]
 
     def paths_called(self, name: str) -> list[str]:
-        """Those whose last part this is."""
+        """Return the paths whose last part this is."""
         return self._paths(0, name)
 
     def paths_in(self, folder: str) -> list[str]:
-        """Those directly in it. The root is the empty string."""
+        """Return the paths directly in a folder. The root is the empty string."""
         return self._paths(1, folder)
 
     def folders_called(self, name: str) -> list[str]:
-        """Those that hold a file, at any depth."""
+        """Return the folders of this name that hold a file, at any depth."""
         return sorted({folder for folder in self._folders(name) if self._has_files(folder)})
 
     def symbols_named(self, name: str) -> list[Vertex]:
-        """In any language."""
+        """Return the symbols of this name in any language."""
         snapshot = self._snapshot
         rows = snapshot.symbols_named(name)
         files = snapshot.symbol_files(rows)
@@ -72,14 +72,19 @@ class FileIndex:
         found = [vertex for file, at in places if (vertex := Vertex(self.open(file), at)).name == name]
         return sorted(found, key=lambda vertex: vertex.source.path)
 
+    def definitions_named(self, name: str, language: str) -> list[Definition]:
+        """Return the scopes that the symbols of this name open in one language."""
+        symbols = (symbol for symbol in self.symbols_named(name) if symbol.source.language == language)
+        return [own for symbol in symbols if (own := symbol.definition)]
+
     def sites_named(self, name: str, *kinds: Use) -> list[Site]:
-        """In any language. Rarely, one has another name with the same key."""
+        """Return the references of this name in any language. Rarely, one has another name with the same key."""
         files, rows = self.uses_named(name, *kinds)
         found = [self.open(file).site(row) for file, row in zip(files.tolist(), rows.tolist(), strict=True)]
         return sorted(found, key=lambda site: site.source.path)
 
     def uses_named(self, name: str, *kinds: Use) -> tuple[Rows, Rows]:
-        """The same, with nothing decoded or sorted: each one's file, and its row within that."""
+        """Return the file and the row of each reference of this name, with nothing decoded or sorted."""
         snapshot, key, found = self._snapshot, np.uint32(use_key(name)), [(_NONE, _NONE)]
         for segment, first_file in zip(snapshot.segments, snapshot.files.starts, strict=False):
             if len(rows := (segment.array("uses", "key") == key).nonzero()[0]):
@@ -92,7 +97,7 @@ class FileIndex:
         return np.concatenate([files for files, _ in found]), np.concatenate([rows for _, rows in found])
 
     def has_any(self, kind: Use) -> bool:
-        """Whether some file, live or not, has a row of this kind."""
+        """Tell whether some file, live or not, has a row of this kind."""
         return any((segment.array("uses", "kind") == kind).any() for segment in self._snapshot.segments)
 
     def unparsed(self) -> list[ParsedFile]:
@@ -144,7 +149,7 @@ def _unparsed_rows(segment: Segment) -> list[int]:
 
 
 def _path_indexes(segment: Segment) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
-    """Rows by the file's name, and by its folder."""
+    """Index the rows by the file's name, and by its folder."""
     by_name, by_folder = defaultdict(list), defaultdict(list)
     for row, path in enumerate(segment.paths):
         folder, _, name = path.rpartition("/")

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Callable
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.msgpack import Decoder
 
+from satori.extract.expressions import last_name
 from satori.extract.facts import KINDS, NO_SYMBOL, Symbol
 from satori.extract.unread import names_in
-from satori.extract.uses import END, MODULE, Insertion, Reference, Scope, Use, use_key, with_insertions
+from satori.extract.uses import END, MODULE, Insertion, Reference, Scope, Terms, Use, use_key, with_insertions
 from satori.graph.language import LanguageLookup
 from satori.graph.plain.habits import Habits
 from satori.source.filetypes import ROLES
 from satori.store.segment import Segment
 
-_decode_scope, _decode_reference = Decoder(Scope).decode, Decoder(Reference).decode
 _TEST = ROLES.index("test")
 
 
@@ -44,6 +45,11 @@ class Vertex(NamedTuple):
         return "file" if self.symbol == NO_SYMBOL else self.source.kind_of(self.symbol)
 
     @property
+    def definition(self) -> Definition | None:
+        """Return the scope that the symbol opens, if it opens one."""
+        return self.source.definition_of(self.symbol)
+
+    @property
     def is_test(self) -> bool:
         if self.source.role == _TEST:
             return True
@@ -55,7 +61,7 @@ class Vertex(NamedTuple):
         return 1 if self.symbol == NO_SYMBOL else self.facts.name_line
 
     def is_within(self, outer: Vertex) -> bool:
-        """Or is that very symbol."""
+        """Tell whether it is nested in a symbol, or is that very symbol."""
         symbol = self.symbol
         while self.source is outer.source and symbol > outer.symbol:
             symbol = self.source.parent_of(symbol)
@@ -95,6 +101,7 @@ class ParsedFile:
         self.path, self.language = segment.paths[row], segment.strings("files", "language")[row]
         self.spec = languages(self.language)  # All that is known about its language.
         self.family = self.spec.family
+        self._decode_scope, self._decode_reference = _decoders(self.spec.terms)
         self.folder = self.path.rpartition("/")[0]
         self.role: int = segment.array("files", "role").item(row)
         self._first_symbol, end = segment.first_symbol[row : row + 2].tolist()
@@ -109,7 +116,7 @@ class ParsedFile:
         return f"<{self.path}>"
 
     def forget(self) -> None:
-        """What it holds points back at it, and a cycle would keep its segment pinned."""
+        """Drop what has been decoded. That points back at the file, and a cycle would keep its segment pinned."""
         self._definitions.clear()
         self._sites.clear()
 
@@ -131,12 +138,12 @@ class ParsedFile:
 
     @property
     def is_unparsed(self) -> bool:
-        """It has neither symbols nor references, because of its problem."""
+        """Tell whether its problem has left it with neither symbols nor references."""
         return self.problem not in ("", "syntax_errors")
 
     @cached_property
     def names(self) -> set[str]:
-        """Every word of its text that could be a name."""
+        """Return every word of its text that could be a name."""
         text = self.text
         return {name for _, name in names_in(text, (0, len(text)))}
 
@@ -146,7 +153,7 @@ class ParsedFile:
                 return self._definitions.setdefault(0, Definition(self, 0, Scope(MODULE, -1, 0, END), NO_SYMBOL))
             missing, outer = [], number  # Outermost last. Scopes may nest deeper than Python's stack.
             while outer >= 0 and outer not in self._definitions:
-                missing.append((outer, scope := _decode_scope(self._bodies.raw(self._rows.start + outer))))
+                missing.append((outer, scope := self._decode_scope(self._bodies.raw(self._rows.start + outer))))
                 outer = scope.parent
             for outer, scope in reversed(missing):
                 self._definitions[outer] = Definition(self, outer, scope, self._owners.item(outer))
@@ -154,7 +161,7 @@ class ParsedFile:
         return found
 
     def definition_of(self, symbol: int) -> Definition | None:
-        """The scope that a symbol opens."""
+        """Return the scope that a symbol opens."""
         number = self._scopes_of_symbols.get(symbol)
         return None if number is None else self.definition(number)
 
@@ -171,7 +178,7 @@ class ParsedFile:
 
     def site(self, row: int) -> Site:
         if (found := self._sites.get(row)) is None:
-            reference = _decode_reference(self._bodies.raw(self._rows.start + row))
+            reference = self._decode_reference(self._bodies.raw(self._rows.start + row))
             found = self._sites[row] = Site(self, self._kinds.item(row), self._owners.item(row), reference)
         return found
 
@@ -210,12 +217,12 @@ class ParsedFile:
 
     @property
     def text(self) -> bytes:
-        """As it was read, with what its macros define. Offsets are in this."""
+        """Return the text as it was read, with what its macros define. Offsets count in this."""
         _, offsets = self._chunks
         return with_insertions(self._segment.text[offsets[0] : offsets[-1]], self._insertions)
 
     def line_at(self, at: int) -> tuple[int, bytes, int]:
-        """Its number, its text as it is in the file, and the position within that."""
+        """Return the number of the line at an offset, its text as the file has it, and the position within that."""
         for start, inserted in self._insertions:
             if start < at:
                 at = max(start, at - len(inserted))
@@ -229,7 +236,7 @@ class ParsedFile:
 
     @cached_property
     def _insertions(self) -> list[Insertion]:
-        return [(site.at, site.expression.encode()) for site in self.sites(Use.INSERTED)]
+        return [(site.at, last_name(site.expression).encode()) for site in self.sites(Use.INSERTED)]
 
     @cached_property
     def _chunks(self) -> tuple[int, list[int]]:
@@ -249,6 +256,14 @@ class ParsedFile:
     def _calls(self) -> dict[int, int]:
         rows = np.flatnonzero(among(self._kinds, (Use.CALL, Use.NEW)))
         return dict(zip(self._segment.array("uses", "end")[self._rows][rows].tolist(), rows.tolist(), strict=True))
+
+
+@cache
+def _decoders(terms: Terms) -> tuple[Callable[[Any], Scope], Callable[[Any], Reference]]:
+    """Return the decoders of a language's scopes and references, which know its own kinds of expression."""
+    scope: Any = Scope
+    reference: Any = Reference
+    return Decoder(scope[terms.expressions, terms.extra]).decode, Decoder(reference[terms.expressions]).decode
 
 
 def among(values: np.typing.NDArray[np.uint8], wanted: tuple[Use, ...]) -> np.typing.NDArray[np.bool_]:

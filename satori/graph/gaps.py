@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from satori.extract.uses import Use, last_name
+from satori.extract.expressions import last_name
+from satori.extract.uses import Use
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile, Site
 from satori.graph.losses import Cause, Loss

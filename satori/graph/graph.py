@@ -17,8 +17,10 @@ from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.gaps import Gaps
 from satori.graph.language import Language, LanguageLookup
 from satori.graph.losses import Cause, Loss, Losses
-from satori.graph.plain.resolver import PlainResolver
-from satori.graph.resolving.resolver import Resolution, Resolver, vertex_of
+from satori.graph.plain.policy import PlainPolicy
+from satori.graph.resolving.resolver import Resolver
+from satori.graph.resolving.targets import Resolution
+from satori.graph.resolving.values import vertex_of
 from satori.store.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
@@ -52,7 +54,7 @@ class Graph:
 
     def resolver(self, source: ParsedFile) -> Resolver:
         if (name := source.spec.resolver_name) not in self._resolvers:
-            self._resolvers[name] = resolver_class(source.spec)(self.files)
+            self._resolvers[name] = make_resolver(self.files, source.spec)
         return self._resolvers[name]
 
     def resolve(self, site: Site) -> Resolution:
@@ -73,14 +75,14 @@ class Graph:
         return found
 
     def symbols_named(self, name: str, near: ParsedFile) -> list[Vertex]:
-        """In its family of languages."""
+        """Return the symbols of this name in a file's family of languages."""
         if (key := (name, near.family)) not in self._named:
             found = self.files.symbols_named(name) if name else []
             self._named[key] = [vertex for vertex in found if vertex.source.family == key[1]]
         return self._named[key]
 
     def sites_meaning(self, symbols: list[Vertex], *kinds: Use) -> list[Site]:
-        """All that may mean one of these, which are of one language: those with its name, or with an alias of it."""
+        """Return the references that may mean one of these symbols of one language, by its name or by an alias."""
         own, names = symbols[0].source.family, {symbol.name for symbol in symbols}
         waiting: list[tuple[str, ParsedFile | None]] = [
             (name, None) for symbol in symbols for name in self.resolver(symbol.source).names_of(symbol)
@@ -104,17 +106,20 @@ class Graph:
         return list(found)
 
     def _stands_for(self, alias: Site, names: set[str]) -> bool:
-        """For any symbol with one of these names, since a wanted one may override or declare it."""
+        """Tell whether an alias means any symbol with one of these names, since a wanted one may override that."""
         meant = map(vertex_of, self.resolver(alias.source).alias_values(alias))
         return any(vertex and vertex.name in names for vertex in meant)
 
 
-def resolver_class(language: Language) -> type[Resolver]:
-    return language.resolver() if language.resolver else PlainResolver
+def make_resolver(files: FileIndex, language: Language, keeps_slots: bool = False) -> Resolver:
+    policy = language.policy() if language.policy else PlainPolicy
+    if hasattr(policy, "create"):  # LEGACY
+        return policy.create(files, keeps_slots)  # type: ignore[no-any-return]
+    return Resolver(files, policy, keeps_slots)
 
 
 def failure(error: Exception, source: ParsedFile, at: int) -> Loss:
-    """Logs a resolver's exception, without the place. That is for the reply alone."""
+    """Log a resolver's exception, and return its place as a loss. The place is for the reply alone."""
     if not isinstance(error, RecursionError):
         log_fault(log, error)
     return Loss(Cause.RESOLVER_FAILED, source.path, source.line_at(at)[0])
@@ -132,7 +137,7 @@ _in_use: weakref.WeakValueDictionary[int, _Kept] = weakref.WeakValueDictionary()
 
 @contextmanager
 def graph_of(snapshot: Snapshot, root_name: str, languages: LanguageLookup, wait: bool = True) -> Iterator[Graph]:
-    """One call at a time has it. What it has resolved is kept with the snapshot, until it has been idle.
+    """Lend a snapshot's graph to one call at a time. What it has resolved is kept until it has been idle.
 
     A call with little to resolve need not `wait` behind a long walk: it then gets a graph of its own.
     """
@@ -152,7 +157,7 @@ def graph_of(snapshot: Snapshot, root_name: str, languages: LanguageLookup, wait
 
 
 def release_idle_graphs() -> bool:
-    """Returns whether there was one."""
+    """Drop the graphs that have been idle, and tell whether there was one."""
     since = time.monotonic() - IDLE_SECONDS
     idle = [kept for ref in _in_use.valuerefs() if (kept := ref()) and kept.graph and kept.last_used < since]
     for kept in idle:

@@ -10,22 +10,22 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 
-from satori.extract import uses
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.rules import DigestRules
+from satori.extract.expressions import SELF, SELF_TYPE, SUPER, Expression
 from satori.extract.extractor import Extractor, TextExtractor
-from satori.extract.uses import Expression
+from satori.extract.uses import Terms
 
 if TYPE_CHECKING:
     import re
 
     from satori.extract.directives import DirectiveFinder
     from satori.graph.plain.habits import Habits
-    from satori.graph.resolving.resolver import Resolver
+    from satori.graph.resolving.policy import Policy
 
 
 def _usual_receivers() -> dict[str, Expression]:
-    return {"this": [uses.SELF], "self": [uses.SELF], "Self": [uses.SELF_TYPE], "super": [uses.SUPER]}
+    return {"this": SELF, "self": SELF, "Self": SELF_TYPE, "super": SUPER}
 
 
 class MentionRules(Struct, frozen=True, kw_only=True):
@@ -42,8 +42,9 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     name: str
     family: str  # Languages that can refer to each other share one. No edge leads from one family to another.
     extractor: Callable[[], Extractor] = TextExtractor
-    resolver: Callable[[], type[Resolver]] | None = None  # The languages of a family that have one have the same.
-    habits: Habits | None = None  # For a language whose references are matched by name, with no resolver of its own.
+    terms: Terms = Terms()  # What it adds to the facts that all languages share.
+    policy: Callable[[], type[Policy]] | None = None  # The languages of a family that have one have the same.
+    habits: Habits | None = None  # For a language whose references are matched by name, with no policy of its own.
     mentions: MentionRules = MentionRules()
     has_preprocessor: bool = False  # A macro replaces its name wherever that stands, and may define symbols.
     test_modules: re.Pattern[str] | None = None  # Finds, in a qualified name, a module of tests within other code.
@@ -58,17 +59,17 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
 
     @property
     def has_references(self) -> bool:
-        return self.resolver is not None or self.habits is not None
+        return self.policy is not None or self.habits is not None
 
     @property
     def is_resolved(self) -> bool:
         """Tell whether references are followed through imports and types, and not only matched by name."""
-        return self.resolver is not None
+        return self.policy is not None
 
     @property
     def resolver_name(self) -> str:
         """Return the name under which languages share one instance of a resolver."""
-        return self.family if self.resolver else self.name
+        return self.family if self.policy else self.name
 
 
 LanguageLookup = Callable[[str], Language]

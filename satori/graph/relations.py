@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from satori.extract.expressions import last_name
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import Use, last_name
-from satori.graph.edges import Edge
+from satori.extract.uses import Use
+from satori.graph.edges import Confidence, Edge
 from satori.graph.files import Site, Vertex
 from satori.graph.graph import Graph
-from satori.graph.resolving.resolver import Confidence, Target
+from satori.graph.resolving.targets import Target
 from satori.source.filetypes import stem_of
 
 Relation = Callable[[Graph, Vertex], Iterator[Edge]]

@@ -4,11 +4,10 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from satori.graph.edges import Edge, in_order
+from satori.graph.edges import Confidence, Edge, in_order
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.relations import RELATIONS, Relation
-from satori.graph.resolving.resolver import Confidence
 
 
 class Walk(Struct):

@@ -8,11 +8,11 @@ import numpy as np
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import Use
+from satori.graph.edges import Confidence
 from satori.graph.files import Site, Vertex
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.losses import Cause, Loss
 from satori.graph.relations import CALLS, calls_to, calls_within
-from satori.graph.resolving.resolver import Confidence
 from satori.search.paths import named_as_tests
 from satori.source.filetypes import ROLES, stem_of
 from satori.store.segment import Segment

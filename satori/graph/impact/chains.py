@@ -2,8 +2,7 @@
 
 import re
 
-from satori.extract import uses
-from satori.extract.uses import Expression
+from satori.extract.expressions import Expression, Member, TypeNamed
 from satori.graph.files import ParsedFile
 from satori.graph.language import MentionRules
 
@@ -14,7 +13,10 @@ _LINK = re.compile(rb"(\.(?!\.)[?!]?|::|>-)\s*+(%b*+)" % LETTER)
 
 
 def chain_before(source: ParsedFile, before: bytes, at: int, name: str) -> Expression:
-    """`before` is some of the text up to `at`. The chain starts with a name, a call, or something unknown."""
+    """Read the chain of members that ends in a name. It starts with a name, a call, or something unknown.
+
+    `before` is some of the text up to `at`.
+    """
     backwards, position = before[::-1], 0
     members: list[tuple[bytes, str]] = []
     while link := _LINK.match(backwards, position):
@@ -30,7 +32,7 @@ def chain_before(source: ParsedFile, before: bytes, at: int, name: str) -> Expre
     else:
         expression = at - position if source.call_ending(at - position) else None
     for separator, member in reversed(members):
-        expression = [uses.MEMBER, [uses.TYPE_NAMED, expression] if separator == b"::" else expression, member]
+        expression = Member(TypeNamed(expression) if separator == b"::" else expression, member)
     return expression
 
 

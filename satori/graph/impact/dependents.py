@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from satori.extract.facts import NO_SYMBOL
-from satori.graph.edges import Edge
+from satori.graph.edges import Confidence, Edge
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph
 from satori.graph.impact.changes import parent_of
 from satori.graph.impact.mentions import Mentions, is_read
 from satori.graph.relations import TYPE_KINDS, callers, heirs, importers
-from satori.graph.resolving.resolver import Confidence, Target
+from satori.graph.resolving.targets import Target
 
 
 class Dependents:

@@ -1,6 +1,5 @@
 """The places that name a symbol without calling it. None is stored: the word is found in the text, then evaluated."""
 
-import functools
 import re
 import time
 from bisect import bisect_right
@@ -9,18 +8,17 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from satori.extract import uses
-from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CALLEE, GETTER, TYPE, VALUE, Expression, Use
-from satori.graph.edges import Edge
-from satori.graph.files import Definition, ParsedFile, Vertex
-from satori.graph.graph import Graph, OutOfTime, failure, resolver_class
+from satori.extract.expressions import Expression, last_name
+from satori.extract.uses import CALLEE, GETTER, TYPE, VALUE, Use
+from satori.graph.edges import Confidence, Edge
+from satori.graph.files import ParsedFile, Vertex
+from satori.graph.graph import Graph, OutOfTime, failure, make_resolver
 from satori.graph.impact.chains import LETTER, chain_before
 from satori.graph.impact.changes import line_owners, parent_of
 from satori.graph.impact.prose import Prose
-from satori.graph.language import Language
 from satori.graph.relations import TYPE_KINDS
-from satori.graph.resolving.resolver import Confidence, Resolver, vertex_of
-from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Function, Slot, Value, Values, is_known
+from satori.graph.resolving.resolver import Resolver
+from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Values, is_known, vertex_of
 
 _STORED = (Use.CALL, Use.NEW, Use.BASE, Use.IMPORT)
 REFERENCES = (*_STORED, Use.PASS)  # What is passed has an edge of its own only if it is a function.
@@ -46,23 +44,6 @@ class _Page:
         self.import_lines = {bisect_right(self.line_starts, site.at) for site in source.sites(Use.IMPORT)}
 
 
-class _Naming(Resolver):
-    """The graph's resolvers see through a field, a constant or a property that is read. This one gives it as well."""
-
-    def binding_value(self, scope: Definition, name: str, position: int, space: int) -> Values:
-        values, symbol = super().binding_value(scope, name, position, space), scope.scope.names[name][position].symbol
-        return values if symbol == NO_SYMBOL or space != VALUE else (*values, Slot(Vertex(scope.source, symbol)))
-
-    def _read(self, value: Value, space: int) -> Values:
-        values = super()._read(value, space)
-        return (*values, Slot(value.of.vertex)) if isinstance(value, Function) else values
-
-
-@functools.cache
-def _naming_class(language: Language) -> type[Resolver]:
-    return type("Naming", (_Naming, resolver_class(language)), {})
-
-
 def is_read(symbol: Vertex) -> bool:
     """It is a value, or a property that looks like one."""
     own = symbol.source.definition_of(symbol.symbol)
@@ -79,11 +60,13 @@ class Mentions:
         """Only `possible` are members of unknown receivers, and other files of a language that is not resolved."""
         files, own, reads = self._graph.files, head.source.family, is_read(head)
         places = dict.fromkeys((source, head.name) for source in files.holding(head.name.encode()))
-        places |= {(alias.source, alias.expression): None for alias in files.sites_named(head.name, Use.ALIAS)}
+        places |= {
+            (alias.source, last_name(alias.expression)): None for alias in files.sites_named(head.name, Use.ALIAS)
+        }
         # A type that only sets up its own member does not make all its users depend on that.
         itself = (head, parent_of(head)) if head.kind in ("method", "field") else (head,)
         for source, name in places:
-            if source.family != own or not isinstance(name, str):
+            if source.family != own:
                 continue
             if time.monotonic() > self._graph.deadline:
                 raise OutOfTime
@@ -122,7 +105,8 @@ class Mentions:
         resolver = self._naming_resolver(source) if reads else self._graph.resolver(source)
         where, spaces = source.scope_at(mention.at), (VALUE,) if reads else (VALUE, CALLEE, TYPE)
         try:
-            return tuple(v for space in spaces for v in resolver.evaluate(mention.expression, where, mention.at, space))
+            found = (resolver.evaluate_written(mention.expression, where, mention.at, space) for space in spaces)
+            return tuple(value for values in found for value in values)
         except Exception as error:  # One odd expression must not cost the whole answer.
             self._graph.losses.note([failure(error, source, mention.at)])
             return NOT_KNOWN
@@ -142,7 +126,7 @@ class Mentions:
 
     def _naming_resolver(self, source: ParsedFile) -> Resolver:
         if (name := source.spec.resolver_name) not in self._naming:
-            self._naming[name] = _naming_class(source.spec)(self._graph.files)
+            self._naming[name] = make_resolver(self._graph.files, source.spec, keeps_slots=True)
         return self._naming[name]
 
 

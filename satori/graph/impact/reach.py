@@ -10,14 +10,13 @@ from typing import NamedTuple
 
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import Use
-from satori.graph.edges import Edge
+from satori.graph.edges import Confidence, Edge
 from satori.graph.files import Vertex
 from satori.graph.graph import OutOfTime
 from satori.graph.impact.changes import Change
 from satori.graph.impact.dependents import Dependents
 from satori.graph.impact.rebindings import Rebindings
 from satori.graph.impact.remnants import DANGLING, Remnants
-from satori.graph.resolving.resolver import Confidence
 
 _ITSELF = "changed"  # The kind of the edge from a changed test to itself.
 _URGENCY = {"deleted": 0, "renamed": 1, "modified": 2, "added": 3}

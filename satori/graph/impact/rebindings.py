@@ -5,9 +5,10 @@ import time
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 
+from satori.extract.expressions import first_name, last_name
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import APPLY, MEMBER, TYPE_NAMED, Expression, Use, last_name
-from satori.graph.edges import Edge
+from satori.extract.uses import Use
+from satori.graph.edges import Confidence, Edge
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.impact.changes import Change, Comparison
@@ -15,7 +16,6 @@ from satori.graph.impact.dependents import Dependents
 from satori.graph.impact.mentions import REFERENCES, Mention
 from satori.graph.impact.remnants import DANGLING
 from satori.graph.relations import callers, importers
-from satori.graph.resolving.resolver import Confidence
 from satori.graph.resolving.values import Values, is_known
 
 _PACKAGE = re.compile(rb"^(?:package|namespace)[ \t]+([\w.]+)", re.MULTILINE)
@@ -118,7 +118,7 @@ class Rebindings:
         values = self._values(site)
         if not values or (last_name(site.expression) in dropped and not is_known(values)):
             return True
-        name = _first_name(site.expression)
+        name = first_name(site.expression)
         return _is_bound(name, was) and not _is_bound(name, site) and not _may_be_implicit(name, site.source)
 
 
@@ -139,13 +139,6 @@ def _pairs(olds: list[Site], news: list[Site]) -> Iterator[tuple[Site, Site]]:
 
 def _package(file: Vertex) -> bytes | None:
     return found[1] if (found := _PACKAGE.search(file.source.text)) else None
-
-
-def _first_name(expression: Expression) -> str:
-    """`a` for `a` and `a.b.c`; else empty."""
-    while isinstance(expression, list | tuple) and expression[0] in (MEMBER, APPLY, TYPE_NAMED):
-        expression = expression[1]
-    return expression if isinstance(expression, str) else ""
 
 
 def _is_bound(name: str, site: Site) -> bool:

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from satori.extract.expressions import Member, first_operand
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import MEMBER, Use
-from satori.graph.edges import Edge
+from satori.extract.uses import Use
+from satori.graph.edges import Confidence, Edge
 from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.impact.changes import Change, Comparison, parent_of
 from satori.graph.impact.dependents import Dependents
 from satori.graph.impact.mentions import REFERENCES, Mention, is_read
 from satori.graph.relations import importers
-from satori.graph.resolving.resolver import Confidence, vertex_of
-from satori.graph.resolving.values import Foreign, Values
+from satori.graph.resolving.values import Foreign, Values, vertex_of
 
 DANGLING = "dangling"  # The kind of an edge whose name leads nowhere now.
 _MEMBERS = ("method", "field")
@@ -109,8 +109,10 @@ class Remnants:
     def _reads(self, site: Site) -> bool:
         """It calls a constant or a field that is there, or an item of one, whatever that holds."""
         named = site.expression
-        while isinstance(named, list | tuple) and len(named) > 1 and named[0] != MEMBER:
+        while isinstance(named, list) and len(named) > 1 and named[0] != 0:  # LEGACY
             named = named[1]
+        while not isinstance(named, Member) and (inner := first_operand(named)) is not None:
+            named = inner
         place = Mention(Vertex(site.source, site.owner), site.at, named)
         return any(map(vertex_of, self._now.mentions.values(place, reads=True)))
 

@@ -1,128 +1,199 @@
-"""Evaluates the expressions of `satori.extract.uses`."""
+"""Evaluates the kinds of expression that all languages share: one function for each kind."""
 
-from satori.extract import uses
-from satori.extract.uses import CALLEE, TYPE, VALUE, Expression
+from collections.abc import Callable
+from types import NoneType
+from typing import Any
+
+from satori.extract.expressions import (
+    Apply,
+    Await,
+    Builtin,
+    CallbackParameter,
+    Defined,
+    Either,
+    Element,
+    Expression,
+    First,
+    Guess,
+    Import,
+    InstanceOf,
+    Item,
+    Member,
+    NamedArgument,
+    Nth,
+    SelfType,
+    SelfValue,
+    SuperValue,
+    TypeNamed,
+)
+from satori.extract.uses import CALLEE, FUNCTION, MODULE, TYPE, VALUE
 from satori.graph.files import Definition
-from satori.graph.resolving.calls import Calls
+from satori.graph.resolving import calls
+from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.values import (
     GUESSED,
     INDIRECT,
     NOT_KNOWN,
     Foreign,
     Function,
-    Generic,
-    Instance,
     Mark,
     Module,
     Super,
     Type,
     Value,
     Values,
-    given,
     is_known,
     union,
 )
 
+# It takes the engine, an expression of its kind, the scope and the position at which that is read, and the space.
+Evaluator = Callable[[Engine, Any, Definition, int, int], Values]
 
-class Evaluation(Calls):
-    awaitables: frozenset[str] = frozenset()  # Foreign types whose last argument `await` takes out.
 
-    def evaluate(self, expression: Expression, where: Definition, at: int, space: int) -> Values:
-        """`space` is one of VALUE, TYPE and CALLEE."""
-        if expression.__class__ is str:
-            return self.look_up(expression, where, at, space)
-        if expression is None:
-            return NOT_KNOWN
-        if expression.__class__ is int:
-            site = where.source.call_ending(expression)
-            found = self.once(self.result, site) if site else NOT_KNOWN
-            return (INDIRECT, *found) if space == CALLEE else found
-        operator, *operands = expression
-        match operator:
-            case uses.MEMBER:
-                owners = self.evaluate(operands[0], where, at, TYPE if space == TYPE else VALUE)
-                if len(owners) == 1:
-                    return self.member(owners[0], operands[1], space)
-                return union(self.member(owner, operands[1], space) for owner in owners)
-            case uses.DEFINITION:
-                return self.defined(where.source.definition(operands[0]))
-            case uses.IMPORT:
-                return self.once(self.import_module, operands[0], where)
-            case uses.EITHER:
-                return union(self.evaluate(operand, where, at, space) for operand in operands)
-            case uses.FIRST:
-                options = (self.evaluate(operand, where, at, space) for operand in operands)
-                return next(filter(is_known, options), NOT_KNOWN)
-            case uses.GUESS:
-                return GUESSED, *self.evaluate(operands[0], where, at, space)
-            case uses.APPLY:
-                arguments = tuple(self.instances(self.evaluate(operand, where, at, TYPE)) for operand in operands[1:])
-                return union(self.apply(generic, arguments) for generic in self.evaluate(operands[0], where, at, space))
-            case uses.TYPE_NAMED:
-                return self.evaluate(operands[0], where, at, TYPE)
-            case uses.SELF_TYPE:
-                return self.self_type(where)
-            case uses.SUPER:
-                return tuple(Super(own.of) if isinstance(own, Type) else own for own in self.self_type(where))
-        if operator >= uses.OWN_OPERATORS:
-            return self.evaluate_own(operator, operands, where, at, space)
-        found = self._value(operator, operands, where, at)
-        return (INDIRECT, *found) if space == CALLEE else found
+def computed(values: Values, space: int) -> Values:
+    """Mark values that no name leads to, such as a call's result, as INDIRECT if they are about to be called."""
+    return (INDIRECT, *values) if space == CALLEE else values
 
-    def _value(self, operator: int, operands: list[Expression], where: Definition, at: int) -> Values:
-        match operator:
-            case uses.SELF:
-                return self.instances(self.self_type(where))
-            case uses.INSTANCE:
-                return self.instances(self.evaluate(operands[0], where, at, TYPE))
-            case uses.FOREIGN:
-                return (Foreign(operands[0], tuple(self.evaluate(part, where, at, VALUE) for part in operands[1:])),)
-            case uses.CALLBACK_PARAMETER:
-                site = where.source.call_ending(operands[0])
-                return self.once(self.callback_parameter, site, operands[1], operands[2]) if site else NOT_KNOWN
-        values = self.evaluate(operands[0], where, at, VALUE)
-        if operator == uses.NTH:
-            return union((v,) if isinstance(v, Mark) else self.nth(v, operands[1]) for v in values)
-        take = {uses.ELEMENT: self.element, uses.ITEM: self.item, uses.AWAIT: self.awaited}[operator]
-        return union((value,) if isinstance(value, Mark) else take(value) for value in values)
 
-    def evaluate_own(self, operator: int, operands: list[Expression], where: Definition, at: int, space: int) -> Values:
-        """An operator that the language has numbered itself."""
-        raise NotImplementedError
+def defined(of: Definition) -> Values:
+    """Return the function, module or type that a scope is."""
+    if of.scope.kind == FUNCTION:
+        return (Function(of),)
+    return (Module(of),) if of.scope.kind == MODULE else (Type(of),)
 
-    def defined(self, of: Definition) -> Values:
-        kind = of.scope.kind
-        return (Function(of) if kind == uses.FUNCTION else Module(of) if kind == uses.MODULE else Type(of),)
 
-    def instances(self, types: Values) -> Values:
-        return union(map(self.instance, types))
+def instances(engine: Engine, types: Values) -> Values:
+    """Return a value of each of these types."""
+    return union(map(engine.policy.instance, types))
 
-    def instance(self, of_type: Value) -> Values:
-        if isinstance(of_type, Type):
-            return (Instance(of_type.of, of_type.arguments, of_type.is_self),)
-        return (of_type,) if isinstance(of_type, Foreign | Generic | Mark | Instance) else NOT_KNOWN
 
-    def apply(self, generic: Value, arguments: tuple[Values, ...]) -> Values:
-        match generic:
-            case Type():
-                return (Type(generic.of, arguments),)
-            case Foreign():
-                return (Foreign(generic.name, arguments, generic.owner),)
-            case Function():
-                known = (*given(generic.of, arguments).items(), *generic.known)
-                return (Function(generic.of, generic.receiver, known),)
-        return (generic,)
+def value_of_type(engine: Engine, written: Expression, where: Definition, at: int) -> Values:
+    """Evaluate an expression as a type, and return a value of it."""
+    return instances(engine, engine.evaluate(written, where, at, TYPE))
 
-    def element(self, value: Value) -> Values:
-        return value.arguments[0] if isinstance(value, Foreign) and value.arguments else NOT_KNOWN
 
-    def item(self, value: Value) -> Values:
-        return value.arguments[-1] if isinstance(value, Foreign) and value.arguments else NOT_KNOWN
+def taken_out(values: Values, take: Callable[[Value], Values]) -> Values:
+    """Take something out of each value, and hand the marks on."""
+    return union((value,) if isinstance(value, Mark) else take(value) for value in values)
 
-    def nth(self, value: Value, position: int) -> Values:
-        if isinstance(value, Foreign) and value.name == uses.TUPLE:
-            return value.arguments[position] if position < len(value.arguments) else NOT_KNOWN
-        return self.element(value)
 
-    def awaited(self, value: Value) -> Values:
-        return self.item(value) if isinstance(value, Foreign) and value.name in self.awaitables else (value,)
+def _unknown(engine: Engine, node: None, where: Definition, at: int, space: int) -> Values:
+    return NOT_KNOWN
+
+
+def _call_result(engine: Engine, end: int, where: Definition, at: int, space: int) -> Values:
+    site = where.source.call_ending(end)
+    return computed(engine.once(calls.result, engine, site) if site else NOT_KNOWN, space)
+
+
+def _member(engine: Engine, node: Member, where: Definition, at: int, space: int) -> Values:
+    owners = engine.evaluate(node.owner, where, at, TYPE if space == TYPE else VALUE)
+    if len(owners) == 1:
+        return engine.policy.member(owners[0], node.name, space)
+    return union(engine.policy.member(owner, node.name, space) for owner in owners)
+
+
+def _defined(engine: Engine, node: Defined, where: Definition, at: int, space: int) -> Values:
+    return defined(where.source.definition(node.scope))
+
+
+def _import(engine: Engine, node: Import, where: Definition, at: int, space: int) -> Values:
+    return engine.kept(engine.policy.project.find_module, node.module, where.source)
+
+
+def _either(engine: Engine, node: Either, where: Definition, at: int, space: int) -> Values:
+    return union(engine.evaluate(option, where, at, space) for option in node.options)
+
+
+def _first(engine: Engine, node: First, where: Definition, at: int, space: int) -> Values:
+    for option in node.options:
+        if is_known(values := engine.evaluate(option, where, at, space)):
+            return values
+    return NOT_KNOWN
+
+
+def _guess(engine: Engine, node: Guess, where: Definition, at: int, space: int) -> Values:
+    return GUESSED, *engine.evaluate(node.value, where, at, space)
+
+
+def _named_argument(engine: Engine, node: NamedArgument, where: Definition, at: int, space: int) -> Values:
+    return computed(engine.evaluate(node.value, where, at, VALUE), space)
+
+
+def _apply(engine: Engine, node: Apply, where: Definition, at: int, space: int) -> Values:
+    arguments = tuple(value_of_type(engine, written, where, at) for written in node.arguments)
+    return union(engine.policy.apply(generic, arguments) for generic in engine.evaluate(node.generic, where, at, space))
+
+
+def _type_named(engine: Engine, node: TypeNamed, where: Definition, at: int, space: int) -> Values:
+    return engine.evaluate(node.type, where, at, TYPE)
+
+
+def _self_type(engine: Engine, node: SelfType, where: Definition, at: int, space: int) -> Values:
+    return engine.policy.self_type(where)
+
+
+def _self_value(engine: Engine, node: SelfValue, where: Definition, at: int, space: int) -> Values:
+    return computed(instances(engine, engine.policy.self_type(where)), space)
+
+
+def _super_value(engine: Engine, node: SuperValue, where: Definition, at: int, space: int) -> Values:
+    return tuple(Super(own.of) if isinstance(own, Type) else own for own in engine.policy.self_type(where))
+
+
+def _instance_of(engine: Engine, node: InstanceOf, where: Definition, at: int, space: int) -> Values:
+    return computed(value_of_type(engine, node.type, where, at), space)
+
+
+def _builtin(engine: Engine, node: Builtin, where: Definition, at: int, space: int) -> Values:
+    arguments = tuple(engine.evaluate(written, where, at, VALUE) for written in node.arguments)
+    return computed((Foreign(node.name, arguments),), space)
+
+
+def _element(engine: Engine, node: Element, where: Definition, at: int, space: int) -> Values:
+    return computed(taken_out(engine.evaluate(node.of, where, at, VALUE), engine.policy.element), space)
+
+
+def _item(engine: Engine, node: Item, where: Definition, at: int, space: int) -> Values:
+    return computed(taken_out(engine.evaluate(node.of, where, at, VALUE), engine.policy.item), space)
+
+
+def _await(engine: Engine, node: Await, where: Definition, at: int, space: int) -> Values:
+    return computed(taken_out(engine.evaluate(node.of, where, at, VALUE), engine.policy.awaited), space)
+
+
+def _nth(engine: Engine, node: Nth, where: Definition, at: int, space: int) -> Values:
+    tuples = engine.evaluate(node.of, where, at, VALUE)
+    return computed(taken_out(tuples, lambda value: engine.policy.nth(value, node.position)), space)
+
+
+def _callback_parameter(engine: Engine, node: CallbackParameter, where: Definition, at: int, space: int) -> Values:
+    site = where.source.call_ending(node.call)
+    found = engine.once(engine.policy.callback_parameter, site, node.argument, node.position) if site else NOT_KNOWN
+    return computed(found, space)
+
+
+# A bare name is not here: the engine hands it straight to `Policy.look_up`.
+EVALUATORS: dict[type, Evaluator] = {
+    NoneType: _unknown,
+    int: _call_result,
+    Member: _member,
+    Defined: _defined,
+    Import: _import,
+    Either: _either,
+    First: _first,
+    Guess: _guess,
+    NamedArgument: _named_argument,
+    Apply: _apply,
+    TypeNamed: _type_named,
+    SelfType: _self_type,
+    SelfValue: _self_value,
+    SuperValue: _super_value,
+    InstanceOf: _instance_of,
+    Builtin: _builtin,
+    Element: _element,
+    Item: _item,
+    Await: _await,
+    Nth: _nth,
+    CallbackParameter: _callback_parameter,
+}

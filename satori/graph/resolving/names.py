@@ -1,117 +1,122 @@
-"""From a name to what it is bound to: lexical scopes, shadowing, and the members of modules."""
+"""Finds what a bare name is bound to: lexical scopes, shadowing and wildcard imports."""
 
 from bisect import bisect_right
 from operator import attrgetter
 
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CALLEE, CLASS, END, EXTENSION, FUNCTION, TYPE, Binding, Expression
-from satori.graph.files import Definition, ParsedFile, Vertex
-from satori.graph.resolving.memory import Memory
-from satori.graph.resolving.values import (
-    EXTERNAL,
-    NOT_KNOWN,
-    Foreign,
-    Generic,
-    Package,
-    Slot,
-    Value,
-    Values,
-    is_known,
-    union,
-)
+from satori.extract.uses import CALLEE, CLASS, END, EXTENSION, FUNCTION, TYPE, VALUE, Binding
+from satori.graph.files import Definition, Vertex
+from satori.graph.resolving.engine import Engine
+from satori.graph.resolving.values import NOT_KNOWN, Foreign, Generic, Instance, Slot, Type, Values, union
+
+ANYWHERE = END - 1  # The position from which a scope is seen with all its names bound, as another file sees it.
 
 _MAX_BINDINGS = 12
+_MIN_TO_BISECT = 8
 _start = attrgetter("start")
 
 
-class Names(Memory):
-    def evaluate(self, expression: Expression, where: Definition, at: int, space: int) -> Values:
-        raise NotImplementedError
+def look_up(engine: Engine, name: str, where: Definition, at: int, space: int) -> Values:
+    """Look for a name in each scope from the innermost outwards."""
+    policy = engine.policy
+    scope: Definition | None = where
+    late = False  # A function runs after the code around it has bound all its names.
+    while scope is not None:
+        facts = scope.scope
+        if at >= facts.start:
+            if facts.kind in (CLASS, EXTENSION):
+                found = policy.in_type(scope, name, at, space, scope is where)
+            else:
+                found = policy.in_scope(scope, name, at, space, late)
+            if found is not None:
+                return found
+            late = late or facts.kind == FUNCTION
+        if space & TYPE and name in facts.generics:
+            return (Generic(scope, name),)
+        scope = scope.parent
+    return policy.unbound(name, where.source, space)
 
-    def member(self, owner: Value, name: str, space: int) -> Values:
-        raise NotImplementedError
 
-    def look_up(self, name: str, where: Definition, at: int, space: int) -> Values:
-        scope: Definition | None = where
-        late = False  # A function runs after the code around it has bound all its names.
-        while scope is not None:
-            if at >= scope.scope.start:
-                if scope.scope.kind in (CLASS, EXTENSION):
-                    found = self.in_type(scope, name, at, space, scope is where)
-                else:
-                    found = self.in_scope(scope, name, at, space, late)
-                if found is not None:
-                    return found
-                late = late or scope.scope.kind == FUNCTION
-            if space & TYPE and name in scope.scope.generics:
-                return (Generic(scope, name),)
-            scope = scope.parent
-        return self.unbound(name, where.source, space)
+def in_scope(engine: Engine, scope: Definition, name: str, at: int, space: int, late: bool = True) -> Values | None:
+    """Return the scope's own binding of a name, or else a wildcard import's. Return None if it has neither."""
+    found = bound(engine, scope, name, at, space, late)
+    if found is None and scope.scope.wildcards:
+        return engine.once(through_wildcards, engine, scope, name, space) or None
+    return found
 
-    def in_scope(self, scope: Definition, name: str, at: int, space: int, late: bool = True) -> Values | None:
-        """Its own binding of the name or a wildcard import's. None if it has neither."""
-        found = self.bound(scope, name, at, space, late)
-        if found is None and scope.scope.wildcards:
-            return self.once(self.through_wildcards, scope, name, space) or None
-        return found
 
-    def bound(self, scope: Definition, name: str, at: int, space: int, late: bool = True) -> Values | None:
-        """What its own bindings of the name give at that position. None if none is in sight."""
-        if not (bindings := scope.scope.names.get(name)) or not (seen := visible(bindings, at, space, late)):
-            return None
-        if len(seen) == 1:
-            return self.once(self.binding_value, scope, name, seen[0], space)
-        return union(self.once(self.binding_value, scope, name, position, space) for position in seen)
+def own_type_member(engine: Engine, scope: Definition, name: str, space: int) -> Values | None:
+    """Look a bare name up as a member of `self`."""
+    for owner in engine.policy.self_type(scope):
+        if isinstance(owner, Type):
+            return engine.policy.find_member(Instance(owner.of, owner.arguments, True), name, space)
+    return None
 
-    def binding_value(self, scope: Definition, name: str, position: int, space: int) -> Values:
-        binding = scope.scope.names[name][position]
-        where = scope if binding.scope < 0 else scope.source.definition(binding.scope)
-        values = self.evaluate(binding.value, where, binding.at, space)
-        if space == CALLEE and binding.symbol != NO_SYMBOL:
-            return Slot(Vertex(scope.source, binding.symbol)), *values
-        return values
 
-    def through_wildcards(self, scope: Definition, name: str, space: int) -> Values:
-        for wildcard in reversed(scope.scope.wildcards):
-            for owner in self.evaluate(wildcard, scope, scope.scope.start, TYPE):
-                found = () if isinstance(owner, Foreign) else self.member(owner, name, space)
-                if is_known(found) or (found and found != NOT_KNOWN):
-                    return found
-        return ()
+def through_wildcards(engine: Engine, scope: Definition, name: str, space: int) -> Values:
+    """Find a name in what a scope imports whole. The last import that has it wins."""
+    for wildcard in reversed(scope.scope.wildcards):
+        for owner in engine.evaluate(wildcard, scope, scope.scope.start, TYPE):
+            found = () if isinstance(owner, Foreign) else engine.policy.member(owner, name, space)
+            if found and found != NOT_KNOWN:
+                return found
+    return ()
 
-    def in_type(self, scope: Definition, name: str, at: int, space: int, directly: bool) -> Values | None:
-        """A bare name in a type or an extension: `directly`, or in one of its functions. None looks further out."""
+
+def bound(engine: Engine, scope: Definition, name: str, at: int, space: int, late: bool = True) -> Values | None:
+    """Return what a scope's own bindings of a name give at a position, or None if none is in sight."""
+    bindings = scope.scope.names.get(name)
+    if not bindings:
         return None
+    seen = visible(bindings, at, space, late)
+    if len(seen) == 1:
+        return binding(engine, scope, name, seen[0], space)
+    return union([binding(engine, scope, name, position, space) for position in seen]) if seen else None
 
-    def unbound(self, name: str, source: ParsedFile, space: int) -> Values:
-        """A name that the file does not bind. The language may know it from its package; else it is built in."""
-        return (Foreign(name),)
 
-    def import_module(self, written: str, where: Definition) -> Values:
-        """A Module or a Package; Foreign if it is outside the repository; nothing if it should be inside and is not."""
-        return EXTERNAL
+def every_binding(engine: Engine, scope: Definition, name: str, space: int) -> list[Values]:
+    """Return the values of each binding of a name, with no shadowing and no limit, as overloads need."""
+    bindings = enumerate(scope.scope.names.get(name, ()))
+    return [binding(engine, scope, name, position, space) for position, each in bindings if each.spaces & space]
 
-    def module_member(self, module: Definition, name: str, space: int) -> Values:
-        return self.in_scope(module, name, END - 1, space) or ()
 
-    def package_member(self, package: Package, name: str, space: int) -> Values:
-        return ()
+def binding(engine: Engine, scope: Definition, name: str, position: int, space: int) -> Values:
+    """Return the remembered value of the binding at this position among those of a name."""
+    if engine.keeps_slots and space == VALUE:
+        return engine.once(_value_with_slot, engine, scope, name, position)
+    return engine.once(engine.policy.binding_value, scope, name, position, space)
+
+
+def _value_with_slot(engine: Engine, scope: Definition, name: str, position: int) -> Values:
+    values = engine.policy.binding_value(scope, name, position, VALUE)
+    symbol = scope.scope.names[name][position].symbol
+    return values if symbol == NO_SYMBOL else (*values, Slot(Vertex(scope.source, symbol)))
+
+
+def binding_value(engine: Engine, scope: Definition, name: str, position: int, space: int) -> Values:
+    """Evaluate a binding. A callee that is reached through a field or a constant comes after that `Slot`."""
+    written = scope.scope.names[name][position]
+    where = scope if written.scope < 0 else scope.source.definition(written.scope)
+    values = engine.evaluate(written.value, where, written.at, space)
+    if space == CALLEE and written.symbol != NO_SYMBOL:
+        return Slot(Vertex(scope.source, written.symbol)), *values
+    return values
 
 
 def visible(bindings: list[Binding], at: int, space: int, late: bool) -> list[int]:
-    """The positions of those that a name may mean there."""
+    """Return the positions of the bindings that a name may mean at a place."""
     seen: list[int] = []
     settled = -1  # The start of one that is sure to hold.
-    last = len(bindings) if late or len(bindings) < 8 else bisect_right(bindings, at, key=_start)
+    last = len(bindings) if late or len(bindings) < _MIN_TO_BISECT else bisect_right(bindings, at, key=_start)
     for position in range(last - 1, -1, -1):
-        binding = bindings[position]
-        if binding.start < settled or (settled < 0 and len(seen) == _MAX_BINDINGS):
+        each = bindings[position]
+        if each.start < settled or (settled < 0 and len(seen) == _MAX_BINDINGS):
             break
-        if not binding.spaces & space:
+        if not each.spaces & space:
             continue
-        if binding.start <= at < binding.end or (binding.assigned and late and binding.end == END):
-            settled = binding.start
-        elif not binding.assigned or not (late or binding.start <= at):
+        if each.start <= at < each.end or (each.assigned and late and each.end == END):
+            settled = each.start
+        elif not each.assigned or not (late or each.start <= at):
             continue
         seen.append(position)
     return seen[::-1]

@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from enum import Enum
 from itertools import chain
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from satori.extract.facts import NO_SYMBOL
 from satori.graph.files import Definition, Vertex
 
 MAX_VALUES = 12
 
 
 class Mark(Enum):
-    """It stands among the values, and is handed on to whatever is made of them."""
+    """A remark that stands among the values, and is handed on to whatever is made of them."""
 
     UNKNOWN = 1  # It may also be something of which nothing is known.
     GUESSED = 2  # The others rest on good evidence, not on a declaration.
     INDIRECT = 3  # This callee came out of a call or a container, so no name leads from it to this place.
+    EXTENDED = 4  # Only a receiver: the function is an extension method, whose first parameter takes the receiver.
 
 
-UNKNOWN, GUESSED, INDIRECT = Mark
+UNKNOWN, GUESSED, INDIRECT, EXTENDED = Mark
 
 
 class Module(Struct, frozen=True):
@@ -29,7 +32,7 @@ class Module(Struct, frozen=True):
 
 
 class Package(Struct, frozen=True):
-    """A name space that no one file holds. What its name means is the language's affair."""
+    """A name space that no one file holds. Each language decides what its name means."""
 
     name: str
 
@@ -48,6 +51,8 @@ class Instance(Struct, frozen=True):
 
 
 class Super(Struct, frozen=True):
+    """An instance of a type, whose members are looked up from that type's bases on."""
+
     of: Definition
 
 
@@ -90,26 +95,79 @@ EXTERNAL: Values = (Foreign(),)
 
 
 def union(parts: Iterable[Values]) -> Values:
+    """Return the distinct values in order. UNKNOWN stands for those past the limit."""
     values = tuple(dict.fromkeys(chain.from_iterable(parts)))
     return values if len(values) <= MAX_VALUES else (*values[:MAX_VALUES], UNKNOWN)
 
 
 def is_known(values: Values) -> bool:
+    """Tell whether there is anything among the values but marks and slots."""
     return not _SAY_NOTHING.issuperset(map(type, values))
 
 
+def first_value(values: Values) -> Value | None:
+    """Return the first value that is not a mark."""
+    for value in values:
+        if type(value) is not Mark:
+            return value
+    return None
+
+
+def vertex_of(value: Value) -> Vertex | None:
+    """Return the symbol or the file that a value is, if it is one."""
+    if isinstance(value, Slot):
+        return value.vertex
+    if isinstance(value, Function | Type | Module) and (value.of.symbol != NO_SYMBOL or value.of.parent is None):
+        return value.of.vertex
+    return None
+
+
+def own_generics(of: Definition) -> tuple[Values, ...]:
+    """Return a definition's type parameters as type arguments, which is how its own body sees it."""
+    return tuple((Generic(of, name),) for name in of.scope.generics)
+
+
+def mentions_generic(values: Values, among: Container[Generic] | None = None) -> bool:
+    """Tell whether a type parameter, or one of those given, occurs in the values or in their type arguments."""
+    for value in values:
+        if isinstance(value, Generic):
+            if among is None or value in among:
+                return True
+        elif any(mentions_generic(inner, among) for inner in getattr(value, "arguments", ())):
+            return True
+    return False
+
+
+def truncated(values: Values, depth: int, rest: Values = ()) -> Values:
+    """Put `rest` in place of the type arguments below a depth. Else each step through a `Pair<T, T>` doubles a type."""
+    found = []
+    for value in values:
+        if isinstance(value, Type | Instance | Foreign) and value.arguments:
+            arguments = tuple(truncated(inner, depth - 1, rest) if depth else rest for inner in value.arguments)
+            value = replace(value, arguments=arguments)
+        found.append(value)
+    return tuple(found)
+
+
 def given(of: Definition, arguments: tuple[Values, ...]) -> Known:
-    """What these type arguments make of a definition's type parameters."""
+    """Return what these type arguments make of a definition's type parameters."""
     return {Generic(of, name): values for name, values in zip(of.scope.generics, arguments, strict=False) if values}
 
 
 def substitute(values: Values, known: Known, receiver: Value | None = None) -> Values:
-    """With type parameters replaced, and `self` replaced by the receiver."""
+    """Replace type parameters by what is known of them, and `self` by the receiver."""
     if not known and receiver is None:
         return values
     if len(values) == 1:
         return _substitute(values[0], known, receiver)
     return union(_substitute(value, known, receiver) for value in values)
+
+
+def substitute_each(values: Values, known: Known, receiver: Value | None = None) -> Values:
+    """Substitute as `substitute` does, but keep every value however many there are, as overloads need."""
+    if not known and receiver is None:
+        return values
+    return tuple(each for value in values for each in _substitute(value, known, receiver))
 
 
 def _substitute(value: Value, known: Known, receiver: Value | None) -> Values:

@@ -1,7 +1,9 @@
 import re
+from typing import Any
 
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.rules import DigestRules
+from satori.extract.uses import Terms
 from satori.graph.language import Language, MentionRules
 from satori.languages.lazy import lazy, lazy_function
 
@@ -18,7 +20,8 @@ LANGUAGE = Language(
     name="c",
     family="c",
     extractor=lazy("c.syntax:EXTRACTOR"),
-    resolver=lazy("c.resolving:RESOLVER"),
+    terms=Terms(expressions=Any),  # LEGACY
+    policy=lazy("c.resolving:RESOLVER"),
     mentions=MentionRules(is_declarator=_declares_function_pointer),
     has_preprocessor=True,
     tests=TestRules(

@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Guesses which branches of `#if` an ordinary build takes: GCC on Linux, features present, no debugging.
 
 No build is known, so every branch is read. The odds only choose among several definitions of one name.
@@ -8,7 +9,7 @@ import re
 
 from msgspec import Struct
 
-from satori.extract.uses import END
+from satori.legacy.uses import END
 
 CERTAIN = 1000
 EVEN = CERTAIN // 2

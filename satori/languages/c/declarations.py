@@ -1,12 +1,13 @@
+# mypy: ignore-errors
 """Reads the head of a declaration from tokens: a local's, a field's, a parameter's or a function's."""
 
 from collections.abc import Container
 
 from msgspec import Struct
 
-from satori.extract.uses import FOREIGN, FUNCTION_TYPE, Expression
 from satori.languages.c.expressions import Expressions
 from satori.languages.c.tokens import MAX_PARTS, PRIMITIVES, QUALIFIERS, TAGS
+from satori.legacy.uses import FOREIGN, FUNCTION_TYPE, Expression
 
 _INDIRECT = frozenset(("*", "&", "&&"))
 

@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Spells out the definitions that a file's own macros make, so that they are read like any others.
 
 Only their heads are kept. Each function's body becomes a use of the macro, which holds the real calls.
@@ -7,10 +8,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from satori.extract.uses import Insertion
 from satori.languages.c.directives import DIRECTIVE, blank, read_directives
 from satori.languages.c.macros import past_block
 from satori.languages.c.prepare import without_prose
+from satori.legacy.uses import Insertion
 
 MAX_DEPTH = 8  # Of macros within macros.
 MAX_EXPANDED_BYTES = 400_000  # In one file, bodies included. The macros after that are left as they are.

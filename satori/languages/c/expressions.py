@@ -1,7 +1,8 @@
+# mypy: ignore-errors
 """Reads an expression backwards from its last token. A local variable is replaced by what is known of it."""
 
-from satori.extract.uses import APPLY, FOREIGN, INSTANCE, ITEM, MEMBER, SELF, TYPE_NAMED, Expression
 from satori.languages.c.tokens import ADDRESS, GLOBAL, MAX_PARTS, POINTED, POINTER, PRIMITIVES, Tokens
+from satori.legacy.uses import APPLY, FOREIGN, INSTANCE, ITEM, MEMBER, SELF, TYPE_NAMED, Expression
 
 CASTS = frozenset(("static_cast", "dynamic_cast", "reinterpret_cast", "const_cast"))
 

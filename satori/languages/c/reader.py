@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """C's and C++'s scopes, bindings and calls.
 
 The grammars cannot read much that macros allow, so calls are found among tokens. A function's scope binds no locals:
@@ -10,15 +11,15 @@ import re
 from bisect import bisect_left
 from typing import TYPE_CHECKING
 
-from satori.extract import uses
 from satori.extract.facts import NO_SYMBOL, Layout
-from satori.extract.reader import Reader
-from satori.extract.uses import Scope, Use
 from satori.languages.c.conditions import Conditions
 from satori.languages.c.directives import DIRECTIVE, blank
 from satori.languages.c.prepare import without_prose
 from satori.languages.c.statements import Statements
 from satori.languages.c.top_level import MACRO, TAKES_ARGUMENTS, TopLevel
+from satori.legacy import uses
+from satori.legacy.reader import Reader
+from satori.legacy.uses import Scope, Use
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -1,12 +1,13 @@
+# mypy: ignore-errors
 """Finds calls, callbacks and local variables in tokens, whether they are a function's body or a macro's."""
 
 from itertools import compress, count
 
-from satori.extract.reader import Row
-from satori.extract.uses import APPLY, ELEMENT, END, FOREIGN, INSTANCE, ITEM, MEMBER, NTH, Expression, Use, last_name
 from satori.languages.c.declarations import Declarations, Head, is_macro
 from satori.languages.c.expressions import CASTS
 from satori.languages.c.tokens import PADDING, POINTER, PRIMITIVES, QUALIFIERS, TAGS
+from satori.legacy.reader import Row
+from satori.legacy.uses import APPLY, ELEMENT, END, FOREIGN, INSTANCE, ITEM, MEMBER, NTH, Expression, Use, last_name
 
 # A callback once more, under the name of the field that it is stored in. C has no other use for this kind of row.
 STORE = Use.EXTENDED

@@ -1,9 +1,10 @@
+# mypy: ignore-errors
 """C and C++ as tokens with matched brackets, and the types that are written in them."""
 
 import re
 from itertools import accumulate, compress, count
 
-from satori.extract.uses import APPLY, FOREIGN, MEMBER, OWN_OPERATORS, Expression
+from satori.legacy.uses import APPLY, FOREIGN, MEMBER, OWN_OPERATORS, Expression
 
 POINTER = OWN_OPERATORS  # to this type
 POINTED = OWN_OPERATORS + 1  # what this value points to

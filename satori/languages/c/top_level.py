@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """What a file declares outside functions: namespaces, classes, fields, functions and aliases."""
 
 from __future__ import annotations
@@ -5,12 +6,12 @@ from __future__ import annotations
 from bisect import bisect_left
 from typing import TYPE_CHECKING
 
-from satori.extract import uses
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CALLEE, CLASS, INSTANCE, MEMBER, TYPE, VALUE, Binding, Expression, Scope, Use, last_name
 from satori.languages.c.declarations import Head, is_macro
 from satori.languages.c.statements import Statements
 from satori.languages.c.tokens import MAX_PARTS
+from satori.legacy import uses
+from satori.legacy.uses import CALLEE, CLASS, INSTANCE, MEMBER, TYPE, VALUE, Binding, Expression, Scope, Use, last_name
 
 if TYPE_CHECKING:
     from satori.languages.c.reader import CReader

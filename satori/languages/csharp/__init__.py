@@ -1,6 +1,9 @@
+from typing import Any
+
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.lexers import SLASH_COMMENT, PatternLexer
 from satori.extract.digests.rules import DigestRules
+from satori.extract.uses import Terms
 from satori.graph.language import Language
 from satori.languages.lazy import lazy
 
@@ -8,7 +11,8 @@ LANGUAGE = Language(
     name="csharp",
     family="csharp",
     extractor=lazy("csharp.syntax:EXTRACTOR"),
-    resolver=lazy("csharp.resolving:RESOLVER"),
+    terms=Terms(expressions=Any),  # LEGACY
+    policy=lazy("csharp.resolving:RESOLVER"),
     tests=TestRules(
         folders=r"test|\w+Tests|[\w.]+\.Specs",
         defines=r"[\[<]+(?:Fact|Theory|Test|TestCase|TestFixture|TestMethod|TestClass|Tests)\b"

@@ -1,9 +1,9 @@
+# mypy: ignore-errors
 """C#'s calls, constructions and method groups."""
 
 from tree_sitter import Node
 
 from satori.extract.facts import Layout
-from satori.extract.uses import INSTANCE, MEMBER, SELF_TYPE, Expression, Use, last_name
 from satori.languages.csharp.expressions import (
     BASE_CLASS,
     NAMED,
@@ -14,6 +14,7 @@ from satori.languages.csharp.expressions import (
     last_word,
     parts,
 )
+from satori.legacy.uses import INSTANCE, MEMBER, SELF_TYPE, Expression, Use, last_name
 
 UNNAMED_TYPE = "new"  # The key of a construction whose file does not say which type it makes.
 

@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """C#'s namespaces, usings, types and members."""
 
 import re
@@ -6,7 +7,9 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from satori.extract.uses import (
+from satori.languages.csharp.calls import Calls
+from satori.languages.csharp.expressions import child, parts
+from satori.legacy.uses import (
     CALLEE,
     CLASS,
     EITHER,
@@ -24,8 +27,6 @@ from satori.extract.uses import (
     Expression,
     Use,
 )
-from satori.languages.csharp.calls import Calls
-from satori.languages.csharp.expressions import child, parts
 
 PARTIAL, INTERFACE, PRIVATE, OVERRIDE, EXTENDS, CONVERTS, VALUE_TYPE, STATIC = (OWN_FLAGS << bit for bit in range(8))
 CONDITIONAL = OWN_FLAGS << 8  # An extension method under an `#if`.

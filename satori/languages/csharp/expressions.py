@@ -1,10 +1,11 @@
+# mypy: ignore-errors
 """C#'s expressions and types, in the shared terms."""
 
 from tree_sitter import Node
 
 from satori.extract.facts import Layout
-from satori.extract.reader import Reader
-from satori.extract.uses import (
+from satori.legacy.reader import Reader
+from satori.legacy.uses import (
     APPLY,
     AWAIT,
     FIRST,

@@ -1,8 +1,11 @@
+# mypy: ignore-errors
 """C#'s variables and lambdas."""
 
 from tree_sitter import Node
 
-from satori.extract.uses import (
+from satori.languages.csharp.declarations import EXPRESSION_BODY, Declarations
+from satori.languages.csharp.expressions import DELEGATE_PARAMETER, child, parts
+from satori.legacy.uses import (
     CALLBACK_PARAMETER,
     CALLEE,
     CLASS,
@@ -12,8 +15,6 @@ from satori.extract.uses import (
     VALUE,
     Expression,
 )
-from satori.languages.csharp.declarations import EXPRESSION_BODY, Declarations
-from satori.languages.csharp.expressions import DELEGATE_PARAMETER, child, parts
 
 _DECONSTRUCTING = frozenset(("tuple_expression", "parenthesized_variable_designation", "tuple_pattern"))
 

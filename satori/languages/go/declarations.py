@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Go's packages, imports, types and functions."""
 
 import re
@@ -5,7 +6,8 @@ import re
 from tree_sitter import Node
 
 from satori.extract.facts import Layout
-from satori.extract.uses import (
+from satori.languages.go.expressions import Expressions, last_word, parameters, parts
+from satori.legacy.uses import (
     APPLY,
     CALLEE,
     CLASS,
@@ -18,7 +20,6 @@ from satori.extract.uses import (
     Binding,
     Use,
 )
-from satori.languages.go.expressions import Expressions, last_word, parameters, parts
 
 INTERFACE = OWN_FLAGS
 

@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Go's expressions and types, in the shared terms. A pointer is read as what it points to."""
 
 import re
@@ -5,8 +6,8 @@ import re
 from tree_sitter import Node
 
 from satori.extract.facts import Layout
-from satori.extract.reader import Reader
-from satori.extract.uses import (
+from satori.legacy.reader import Reader
+from satori.legacy.uses import (
     APPLY,
     ELEMENT,
     FOREIGN,

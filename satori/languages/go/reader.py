@@ -1,12 +1,13 @@
+# mypy: ignore-errors
 """Go's variables and calls."""
 
 from itertools import zip_longest
 
 from tree_sitter import Node
 
-from satori.extract.uses import APPLY, CALLEE, FOREIGN, INSTANCE, NTH, Binding, Expression, Use, last_name
 from satori.languages.go.declarations import Declarations
 from satori.languages.go.expressions import BASIC, RANGE_KEY, RANGE_VALUE, last_word, parts
+from satori.legacy.uses import APPLY, CALLEE, FOREIGN, INSTANCE, NTH, Binding, Expression, Use, last_name
 
 _NAMED = frozenset(("identifier", "selector_expression"))
 _INSTANTIATED = frozenset(("index_expression", "type_instantiation_expression"))

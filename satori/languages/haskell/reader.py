@@ -2,9 +2,9 @@ import re
 
 from tree_sitter import Node
 
+from satori.extract.expressions import Import
 from satori.extract.parsing import text_of
 from satori.extract.plain import PlainReader
-from satori.extract.uses import IMPORT
 
 _TYPE_NAME = re.compile(r"\(*(?:[A-Z][\w']*+\.)*+([A-Z][\w']*)")
 _AROUND_A_CONSTRUCTOR = frozenset(("parens", "apply", "signature"))
@@ -61,4 +61,4 @@ class HaskellReader(PlainReader):
     def on_module(self, statement: Node) -> None:
         if module := statement.child_by_field_name("module"):
             self.on_import_name(module)
-            self.aliases[self.text(statement.child_by_field_name("alias") or module)] = IMPORT, self.text(module)
+            self.aliases[self.text(statement.child_by_field_name("alias") or module)] = Import(self.text(module))

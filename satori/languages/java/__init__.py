@@ -1,6 +1,9 @@
+from typing import Any
+
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
+from satori.extract.uses import Terms
 from satori.graph.language import Language
 from satori.languages.lazy import lazy
 
@@ -11,7 +14,8 @@ LANGUAGE = Language(
     name="java",
     family="java",
     extractor=lazy("java.syntax:EXTRACTOR"),
-    resolver=lazy("java.resolving:RESOLVER"),
+    terms=Terms(expressions=Any),  # LEGACY
+    policy=lazy("java.resolving:RESOLVER"),
     tests=TestRules(
         folders="",  # A package can be called `test`.
         defines=r"@(?:Test|ParameterizedTest)\b"

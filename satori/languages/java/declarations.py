@@ -1,8 +1,11 @@
+# mypy: ignore-errors
 """Java's packages, imports, types and methods."""
 
 from tree_sitter import Node
 
-from satori.extract.uses import (
+from satori.languages.java.expressions import Expressions, name_in, parts_of
+from satori.languages.java.terms import ABSTRACT, ARRAY, CONSTRUCTOR, INTERFACE, LEAVES_PACKAGE, PRIVATE, STATIC
+from satori.legacy.uses import (
     ANY,
     CALLEE,
     CLASS,
@@ -20,8 +23,6 @@ from satori.extract.uses import (
     Scope,
     Use,
 )
-from satori.languages.java.expressions import Expressions, name_in, parts_of
-from satori.languages.java.terms import ABSTRACT, ARRAY, CONSTRUCTOR, INTERFACE, LEAVES_PACKAGE, PRIVATE, STATIC
 
 _MODIFIERS = {
     "static": STATIC | FINAL,

@@ -1,9 +1,8 @@
+# mypy: ignore-errors
 """Java's expressions and types, in the shared terms."""
 
 from tree_sitter import Node
 
-from satori.extract.reader import Reader
-from satori.extract.uses import APPLY, FIRST, FOREIGN, INSTANCE, ITEM, MEMBER, SELF, SUPER, TYPE_NAMED, Expression
 from satori.languages.java.terms import (
     ARITHMETIC,
     ARRAY,
@@ -12,6 +11,8 @@ from satori.languages.java.terms import (
     QUALIFIED_THIS,
     VALUE_NAMED,
 )
+from satori.legacy.reader import Reader
+from satori.legacy.uses import APPLY, FIRST, FOREIGN, INSTANCE, ITEM, MEMBER, SELF, SUPER, TYPE_NAMED, Expression
 
 _BOOLEAN, _STRING = (FOREIGN, "boolean"), (FOREIGN, "String")
 _FIXED: dict[str, Expression] = {

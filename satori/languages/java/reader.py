@@ -1,9 +1,13 @@
+# mypy: ignore-errors
 """Java's variables, lambdas and calls."""
 
 from tree_sitter import Node
 
 from satori.extract.facts import Layout
-from satori.extract.uses import (
+from satori.languages.java.declarations import Declarations
+from satori.languages.java.expressions import name_in, parts_of
+from satori.languages.java.terms import EXPECTED, LAMBDA_PARAMETER, QUALIFIED_SUPER
+from satori.legacy.uses import (
     APPLY,
     CLASS,
     ELEMENT,
@@ -15,9 +19,6 @@ from satori.extract.uses import (
     Expression,
     Use,
 )
-from satori.languages.java.declarations import Declarations
-from satori.languages.java.expressions import name_in, parts_of
-from satori.languages.java.terms import EXPECTED, LAMBDA_PARAMETER, QUALIFIED_SUPER
 
 _TYPED_BY_CONTEXT = ("lambda_expression", "method_reference", "method_invocation")
 _INFERRED = (INSTANCE, "var")

@@ -1,6 +1,7 @@
+# mypy: ignore-errors
 """What Java adds to the shared terms. The resolver reads these too."""
 
-from satori.extract.uses import OWN_FLAGS, OWN_OPERATORS
+from satori.legacy.uses import OWN_FLAGS, OWN_OPERATORS
 
 METHOD_REFERENCE = OWN_OPERATORS  # The MEMBER that it names; for `A::new`, a TYPE_NAMED.
 EXPECTED = OWN_OPERATORS + 1  # What a call takes: its end, the position, and what is expected of the call itself.

@@ -2,8 +2,8 @@ import re
 
 from tree_sitter import Node
 
+from satori.extract.expressions import Import, Member
 from satori.extract.plain import PlainReader
-from satori.extract.uses import IMPORT, MEMBER
 
 _REQUIRE = re.compile(r"""require\s*+\(?\s*+["']([\w./-]++)["']\s*+\)?(?:\.(\w++))?""")
 _MEMBER = re.compile(r"(\w++(?:\.\w++)*)\.(\w++)")
@@ -18,9 +18,9 @@ class LuaReader(PlainReader):
         for at, name in enumerate(names):
             value = self.text(values[at]) if at < len(values) and values[at].type != "function_definition" else ""
             if required := _REQUIRE.fullmatch(value):
-                module = IMPORT, required[1].replace("/", ".")
-                self.aliases[self.text(name)] = (MEMBER, module, required[2]) if required[2] else module
+                module = Import(required[1].replace("/", "."))
+                self.aliases[self.text(name)] = Member(module, required[2]) if required[2] else module
             elif is_top and (member := _MEMBER.fullmatch(value)):
-                self.aliases[self.text(name)] = MEMBER, self.aliases.get(member[1], member[1]), member[2]
+                self.aliases[self.text(name)] = Member(self.aliases.get(member[1], member[1]), member[2])
             elif not is_top:
                 self.on_local(name)

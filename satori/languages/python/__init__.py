@@ -8,6 +8,7 @@ from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.impact import prose
 from satori.graph.language import Language, MentionRules
 from satori.languages.lazy import lazy
+from satori.languages.python.terms import TERMS
 
 ENCODING_LINE = DirectivePattern(AppliesTo.FILE, rb"\A(?:#.*\n)?#.*?(coding[:=][ \t]*+[\w.-]++)")
 CYTHON_OPTIONS = DirectivePattern(AppliesTo.EVERY_SYMBOL, rb"^#[ \t]*+((?:cython|distutils):.*)")
@@ -24,7 +25,8 @@ LANGUAGE = Language(
     name="python",
     family="python",
     extractor=lazy("python.syntax:EXTRACTOR"),
-    resolver=lazy("python.resolving:RESOLVER"),
+    terms=TERMS,
+    policy=lazy("python.policy:PythonPolicy"),
     mentions=MentionRules(
         comments_and_strings=(
             rb"#[^\n]*",

@@ -1,40 +1,32 @@
-"""Python's functions and classes: their scopes, parameters, decorators and results."""
+"""Reads Python's functions and classes: their scopes, parameters, decorators and results."""
 
 from tree_sitter import Node
 
-from satori.extract.facts import Layout
-from satori.extract.uses import (
-    APPLY,
-    CLASS,
-    ELEMENT,
-    END,
-    FOREIGN,
-    FUNCTION,
-    GETTER,
-    GUESS,
-    INSTANCE,
-    OWN_FLAGS,
+from satori.extract.expressions import (
     SELF,
     SELF_TYPE,
-    Binding,
+    Apply,
+    Builtin,
+    Element,
     Expression,
-    Scope,
-    Use,
+    Guess,
+    InstanceOf,
     last_name,
 )
-from satori.languages.python.assignments import Assignments
-from satori.languages.python.expressions import FIXTURE_NAMED, NAMED
+from satori.extract.reader import Reader
+from satori.extract.uses import CLASS, END, FUNCTION, GETTER, OWN_FLAGS, Binding, Scope, Use
+from satori.languages.python.expressions import NAMED, Expressions
+from satori.languages.python.terms import CONTEXT_MANAGER, FIXTURE, Fixture
+from satori.languages.python.variables import Variables
 
-CONTEXT_MANAGER = OWN_FLAGS
-STUB = OWN_FLAGS << 1  # An `@overload`.
-FIXTURE = OWN_FLAGS << 5  # pytest hands its result to each test that has a parameter of its name.
-_STATIC, _ON_CLASS, _ACCESSOR = OWN_FLAGS << 2, OWN_FLAGS << 3, OWN_FLAGS << 4
-_PATCHED = OWN_FLAGS << 6  # Its parameters may come from a decorator, not from fixtures.
+_STATIC = OWN_FLAGS << 2
+_ON_CLASS = OWN_FLAGS << 3
+_ACCESSOR = OWN_FLAGS << 4
+_PATCHED = OWN_FLAGS << 5  # Its parameters may come from a decorator, not from fixtures.
 
 _DECORATORS = {
     "staticmethod": _STATIC,
     "classmethod": _ON_CLASS,
-    "overload": STUB,
     **dict.fromkeys(("contextmanager", "asynccontextmanager"), CONTEXT_MANAGER),
     **dict.fromkeys(("setter", "deleter"), _ACCESSOR),
     **dict.fromkeys(("patch", "object"), _PATCHED),
@@ -44,9 +36,11 @@ _DECORATORS = {
 _IMPLICITLY_ON_CLASS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
-class Definitions(Assignments):
-    def __init__(self, source: bytes, layout: Layout) -> None:
-        super().__init__(source, layout)
+class Definitions:
+    def __init__(self, reader: Reader, expressions: Expressions, variables: Variables) -> None:
+        self.reader = reader
+        self.expressions = expressions
+        self.variables = variables
         self.type_variables: dict[str, Expression] = {}  # The file's own, each with a value of its bound.
         self._flags = 0  # From the decorators of the next definition.
 
@@ -54,107 +48,120 @@ class Definitions(Assignments):
         if (named := node.named_child(0) if node.named_child_count else None) is None:
             return
         if named.type in NAMED:
-            self.refer(Use.CALL, named.children[-1] if named.child_count else named, expression := self.value(named))
+            expression = self.expressions.value(named)
+            self.reader.refer(Use.CALL, named.children[-1] if named.child_count else named, expression)
         else:
-            expression = self.value(named.child_by_field_name("function"))
+            expression = self.expressions.value(named.child_by_field_name("function"))
         name = last_name(expression)
         self._flags |= GETTER if name.endswith("property") else _DECORATORS.get(name, 0)
 
     def on_function(self, node: Node) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        flags, self._flags = self._flags, 0
+        flags = self._flags
+        self._flags = 0
         if name is None or body is None:
             return
         if not flags & _ACCESSOR:
-            self.assign(name, self.definition(node, name), node.end_byte)
-        holder = self.number if self.scope.kind == CLASS else None
+            self.variables.assign(name, self.reader.definition(node, name), node.end_byte)
+        holder = self.reader.number if self.reader.scope.kind == CLASS else None
         scope = self._open_function(node, name, body)
-        scope.flags, scope.returns = flags, self.instance(node.child_by_field_name("return_type"))
-        receiver = None
+        scope.flags = flags
+        scope.returns = self.expressions.instance(node.child_by_field_name("return_type"))
+        receiver: Expression = None
         if holder is not None and not flags & _STATIC:
-            receiver = (SELF_TYPE,) if flags & _ON_CLASS or scope.name in _IMPLICITLY_ON_CLASS else (SELF,)
+            receiver = SELF_TYPE if flags & _ON_CLASS or scope.name in _IMPLICITLY_ON_CLASS else SELF
         if first := self._parameters(node.child_by_field_name("parameters"), receiver):
-            self.receivers[self.number] = first, holder or 0
+            self.variables.receivers[self.reader.number] = first, holder or 0
 
     def on_lambda(self, node: Node) -> None:
         if (body := node.child_by_field_name("body")) is not None:
-            self._open_function(node, None, body).results.append((body.end_byte, self.value(body)))
+            self._open_function(node, None, body).results.append((body.end_byte, self.expressions.value(body)))
             self._parameters(node.child_by_field_name("parameters"), None)
 
     def _open_function(self, node: Node, name: Node | None, body: Node) -> Scope:
-        around = self.receivers.get(self.number)
-        scope = self.open_body(node, FUNCTION, name, body)
+        around = self.variables.receivers.get(self.reader.number)
+        scope = self.variables.open_body(node, FUNCTION, name, body)
         if around:
-            self.receivers[self.number] = around
+            self.variables.receivers[self.reader.number] = around
         return scope
 
     def _parameters(self, parameters: Node | None, receiver: Expression) -> str:
-        """Returns the name of the receiver."""
-        first, scope = "", self.scope
+        """Bind the parameters of the open function, the first to `receiver` if there is one. Return its name then."""
+        reader = self.reader
+        scope = reader.scope
+        receiver_name = ""
         takes_fixtures = scope.flags & FIXTURE or (scope.name.startswith("test") and not scope.flags & _PATCHED)
         for name in parameters.named_children if parameters else ():
-            declared = default = None
-            if (kind := name.type) != "identifier":
+            declared: Expression = None
+            default = None
+            kind = name.type
+            if kind != "identifier":
                 if not name.named_child_count:
                     continue
-                declared = self.instance(name.child_by_field_name("type"))
-                default = self.value(name.child_by_field_name("value"))
+                declared = self.expressions.instance(name.child_by_field_name("type"))
+                default = self.expressions.value(name.child_by_field_name("value"))
                 name = name.named_children[0]
                 if "splat" in kind or "splat" in name.type:
-                    keywords = "dictionary" in kind + name.type
-                    declared = (FOREIGN, "dict", None, declared) if keywords else (FOREIGN, "list", declared)
-                    name, receiver = name.named_children[0] if name.named_child_count else name, None
-            text = self.text(name)
+                    is_keywords = "dictionary" in kind + name.type
+                    declared = Builtin("dict", (None, declared)) if is_keywords else Builtin("list", (declared,))
+                    name = name.named_children[0] if name.named_child_count else name
+                    receiver = None
+            text = reader.text(name)
             if receiver:
-                if declared and scope.returns and _names_own_type(declared[1], scope.returns[1]):
-                    scope.returns = INSTANCE, "Self"
-                first, declared, receiver = text, receiver, None
+                if declared and _names_own_type(declared, scope.returns):
+                    scope.returns = InstanceOf("Self")
+                receiver_name = text
+                declared = receiver
+                receiver = None
             elif declared:
-                self.declared[self.number, text] = declared
+                self.variables.declared[reader.number, text] = declared
             elif takes_fixtures and kind == "identifier":
-                declared = FIXTURE_NAMED, text
-            scope.names[text] = [binding := Binding(declared, scope.start - 1, scope.start, END, True)]
+                declared = Fixture(text)
+            binding = Binding(declared, scope.start - 1, scope.start, END, True)
+            scope.names[text] = [binding]
             if default and not declared and last_name(default):
-                binding.value = GUESS, default
-                self.note_aliases(text, binding, self.number)
-        return first
+                binding.value = Guess(default)
+                reader.note_aliases(text, binding, reader.number)
+        return receiver_name
 
     def on_class(self, node: Node) -> None:
-        name, body, self._flags = node.child_by_field_name("name"), node.child_by_field_name("body"), 0
+        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        self._flags = 0
         if name is None or body is None:
             return
-        self.assign(name, self.definition(node, name), node.end_byte)
-        scope = self.open_body(node, CLASS, name, body)
-        for base in bases.named_children if (bases := node.child_by_field_name("superclasses")) else ():
+        self.variables.assign(name, self.reader.definition(node, name), node.end_byte)
+        scope = self.variables.open_body(node, CLASS, name, body)
+        bases = node.child_by_field_name("superclasses")
+        for base in bases.named_children if bases else ():
             if base.type in NAMED or base.type == "subscript":
-                self.inherit(base, self.type(base))
+                self.reader.inherit(base, self.expressions.annotation(base))
             elif base.type == "call":
                 scope.bases.append(base.end_byte)
         if (written := node.child_by_field_name("type_parameters")) is not None:
-            words = (self.text(parameter).partition(":") for parameter in written.named_children)
-            scope.generics = {name.strip(): (INSTANCE, bound.strip()) if bound else None for name, _, bound in words}
-        elif applied := [base for base in scope.bases if base.__class__ is tuple and base[0] == APPLY]:
+            words = (self.reader.text(parameter).partition(":") for parameter in written.named_children)
+            scope.generics = {name.strip(): InstanceOf(bound.strip()) if bound else None for name, _, bound in words}
+        elif applied := [base for base in scope.bases if isinstance(base, Apply)]:
             scope.generics = self._type_parameters(applied)
 
-    def _type_parameters(self, bases: list[Expression]) -> dict[str, Expression]:
-        """Those that `Generic[…]` lists, or else the type variables among the bases' arguments."""
+    def _type_parameters(self, bases: list[Apply]) -> dict[str, Expression]:
+        """Return the names that `Generic[…]` lists, or else the type variables among the bases' arguments."""
         listing = [base for base in bases if last_name(base) in ("Generic", "Protocol")]
-        names = [name for base in listing or bases for name in base[2:] if isinstance(name, str)]
+        names = [name for base in listing or bases for name in base.arguments if isinstance(name, str)]
         return {name: self.type_variables.get(name) for name in names if listing or name in self.type_variables}
 
     def on_return(self, node: Node) -> None:
-        if node.named_child_count and self.scope.returns is None:
-            self.scope.results.append((node.end_byte, self.value(node.named_child(0))))
+        if node.named_child_count and self.reader.scope.returns is None:
+            self.reader.scope.results.append((node.end_byte, self.expressions.value(node.named_child(0))))
 
     def on_yield(self, node: Node) -> None:
-        if node.named_child_count and self.scope.returns is None:
-            value = self.value(node.named_child(0))
-            yielded = (ELEMENT, value) if node.children[1].type == "from" else value
-            self.scope.results.append((node.end_byte, (FOREIGN, "Iterator", yielded)))
+        if node.named_child_count and self.reader.scope.returns is None:
+            value = self.expressions.value(node.named_child(0))
+            yielded = Element(value) if node.children[1].type == "from" else value
+            self.reader.scope.results.append((node.end_byte, Builtin("Iterator", (yielded,))))
 
 
 def _names_own_type(receiver: Expression, result: Expression) -> bool:
-    """As `self: T` or `cls: type[T]` does, in a method that returns a `T`."""
-    return isinstance(result, str) and (
-        receiver == result or (isinstance(receiver, tuple) and receiver[2:] == (result,))
-    )
+    """Tell whether a method is declared with `self: T` or `cls: type[T]`, and returns a `T`."""
+    if not (isinstance(receiver, InstanceOf) and isinstance(result, InstanceOf) and isinstance(result.type, str)):
+        return False
+    return receiver == result or (isinstance(receiver.type, Apply) and receiver.type.arguments == (result.type,))

@@ -1,36 +1,37 @@
-"""Python's expressions and annotations, in the shared terms."""
+"""Reads Python's expressions and annotations."""
 
 import re
+from types import NoneType
 
 from tree_sitter import Node
 
-from satori.extract.reader import Reader
-from satori.extract.uses import (
-    APPLY,
-    AWAIT,
-    EITHER,
-    FOREIGN,
-    INSTANCE,
-    ITEM,
-    MEMBER,
-    OWN_OPERATORS,
+from satori.extract.expressions import (
+    NOTHING,
     TUPLE,
+    Apply,
+    Await,
+    Builtin,
+    Either,
+    Element,
     Expression,
+    InstanceOf,
+    Item,
+    Member,
+    Nth,
+    SelfValue,
 )
+from satori.extract.reader import Reader
+from satori.extract.uses import Use
+from satori.languages.python.terms import Subscript
 
-ENTERED = OWN_OPERATORS  # What `with` makes of a value.
-SUBSCRIPT = OWN_OPERATORS + 1  # Outside an annotation, `a[b]` may be an item or a generic type.
-NARROWED = OWN_OPERATORS + 2  # A value, and one of the declared type of the variable that it is given to.
-WITHOUT = OWN_OPERATORS + 3  # A value, and one of a type that it is known not to have.
-FIXTURE_NAMED = OWN_OPERATORS + 4
-
-NOTHING = (EITHER,)
 NAMED = frozenset(("identifier", "attribute"))
 _MAX_PARTS = 6
+_PASS = Use.PASS.value  # Reading an enum's member is slow.
+_NO_FUNCTIONS = frozenset((NoneType, int, Builtin, SelfValue, Element, Nth))
 
 _LITERALS: dict[str, Expression] = {
-    **dict.fromkeys(("string", "concatenated_string"), (FOREIGN, "str")),
-    **dict.fromkeys(("integer", "float", "true", "false", "comparison_operator", "not_operator"), (FOREIGN, "int")),
+    **dict.fromkeys(("string", "concatenated_string"), Builtin("str")),
+    **dict.fromkeys(("integer", "float", "true", "false", "comparison_operator", "not_operator"), Builtin("int")),
     "none": NOTHING,
 }
 _CONTAINERS = {
@@ -44,23 +45,40 @@ _DOTTED = re.compile(rb"[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+){0,8}")
 _MAX_CACHED = 50_000
 
 
-class _Dotted(dict[bytes, Expression]):
-    """From `a.b.c` to its expression, and from any other text to None. Code repeats these; nodes are slow to read."""
+class _Dotted(dict[bytes, Member | str]):
+    """Maps `a.b.c` to its expression, and any other text to None. Code repeats these, and nodes are slow to read."""
 
-    def __missing__(self, text: bytes) -> Expression:
+    def __missing__(self, text: bytes) -> Member | str | None:
         if not _DOTTED.fullmatch(text):
             return None
         if len(self) > _MAX_CACHED:
             self.clear()
         owner, _, name = text.rpartition(b".")
-        found = self[text] = (MEMBER, self[owner], name.decode()) if owner else name.decode()
+        found = self[text] = Member(self[owner], name.decode()) if owner else name.decode()
         return found
 
 
 DOTTED = _Dotted()
 
 
-class Expressions(Reader):
+class Expressions:
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.source = reader.source
+        self.text = reader.text
+
+    def on_pass(self, node: Node) -> None:
+        """Record a name or an attribute that is handed on, unless it is a variable that cannot hold a function."""
+        reader = self.reader
+        end = node.end_byte
+        expression = DOTTED[self.source[node.start_byte : end]] or self.value(node)
+        if type(expression) is Member:
+            reader.rows.append((expression.name, _PASS, end, (reader.number, end - 1, expression)))
+        elif type(expression) is str:
+            bindings = reader.scope.names.get(expression)
+            if not bindings or type(bindings[-1].value) not in _NO_FUNCTIONS:
+                reader.rows.append((expression, _PASS, end, (reader.number, end - 1, expression)))
+
     def value(self, node: Node | None) -> Expression:
         if node is None:
             return None
@@ -72,64 +90,67 @@ class Expressions(Reader):
                 return dotted
             if not (parts := node.children):
                 return self.text(node)
-            return MEMBER, self.value(parts[0]), self.text(parts[-1])
+            return Member(self.value(parts[0]), self.text(parts[-1]))
         if kind in _LITERALS:
             return _LITERALS[kind]
         if kind == "lambda":
-            return self.definition(node)
+            return self.reader.definition(node)
         return self._compound(kind, node)
 
     def _compound(self, kind: str, node: Node) -> Expression:
         if kind in _CONTAINERS:
             content = self._content(kind, node)
-            return (FOREIGN, "dict", None, content) if kind[0] == "d" else (FOREIGN, _CONTAINERS[kind], content)
+            name = _CONTAINERS[kind]
+            return Builtin(name, (None, content) if name == "dict" else (content,))
         if node.named_child_count > _MAX_PARTS or not (parts := _parts(node)):
-            return (FOREIGN, TUPLE) if kind == "tuple" else None
+            return Builtin(TUPLE) if kind == "tuple" else None
         match kind:
             case "tuple" | "expression_list":
-                return FOREIGN, TUPLE, *map(self.value, parts)
+                return Builtin(TUPLE, tuple(map(self.value, parts)))
             case "subscript" if parts[-1].type == "slice":
                 return self.value(parts[0])
             case "subscript" if parts[-1].type in ("string", "integer") and self.text(parts[0]) != "Optional":
-                return ITEM, self.value(parts[0])
+                return Item(self.value(parts[0]))
             case "subscript":
-                return SUBSCRIPT, self.value(parts[0]), *map(self.type, parts[1:])
+                return Subscript(self.value(parts[0]), tuple(map(self.annotation, parts[1:])))
             case "await":
-                return AWAIT, self.value(parts[0])
+                return Await(self.value(parts[0]))
             case "boolean_operator" | "conditional_expression":
-                return EITHER, self.value(parts[0]), self.value(parts[-1])
+                return Either((self.value(parts[0]), self.value(parts[-1])))
             case "binary_operator" if parts[0].type == "string":
-                return FOREIGN, "str"
+                return Builtin("str")
             case "binary_operator" if node.children[1].type == "|":
-                return EITHER, self.value(parts[0]), self.value(parts[-1])
+                return Either((self.value(parts[0]), self.value(parts[-1])))
             case "assignment" | "named_expression":
                 return self.value(parts[-1])
         return self.value(parts[0]) if kind in _WRAPPERS else None
 
     def _content(self, kind: str, node: Node) -> Expression:
-        """What a container's literal holds. The first items stand for all."""
-        if not (count := node.named_child_count) or (first := node.named_child(0)) is None:
+        """Return what a container's literal holds. The first items stand for all."""
+        count = node.named_child_count
+        first = node.named_child(0) if count else None
+        if first is None:
             return None
         first = _item(first)
         if kind not in ("list", "set", "dictionary"):  # Its own variables are not in sight where this is read.
             return first.end_byte if first.type == "call" else None
         if count == 1 or (first.type != "call" and first.type not in NAMED):
             return _LITERALS.get(first.type) if count > 1 else self.value(first)
-        items = (self.value(_item(item)) for item in node.named_children[:_MAX_PARTS] if not item.is_extra)
-        return EITHER, *items, *([None] if count > _MAX_PARTS else [])
+        items = tuple(self.value(_item(item)) for item in node.named_children[:_MAX_PARTS] if not item.is_extra)
+        return Either((*items, None) if count > _MAX_PARTS else items)
 
     def any_instance(self, types: Node) -> Expression:
-        """Of the class or the tuple of classes that `isinstance` or `except` takes."""
+        """Return a value of the class or of the tuple of classes that `isinstance` or `except` takes."""
         options = _parts(types) if types.type in ("tuple", "parenthesized_expression") else [types]
         if not options or len(options) > _MAX_PARTS or any(option.type not in NAMED for option in options):
             return None
-        return INSTANCE, (EITHER, *map(self.type, options))
+        return InstanceOf(Either(tuple(map(self.annotation, options))))
 
-    def instance(self, annotation: Node | None) -> Expression:
-        return None if annotation is None else (INSTANCE, self.type(annotation))
+    def instance(self, annotation: Node | None) -> InstanceOf | None:
+        return None if annotation is None else InstanceOf(self.annotation(annotation))
 
-    def type(self, node: Node) -> Expression:
-        """From its text, since an annotation may be written as a string or hold one."""
+    def annotation(self, node: Node) -> Expression:
+        """Read a type from its text, since an annotation may be written as a string or hold one."""
         text = self.text(node)
         if text.isidentifier() and text != "None":
             return text
@@ -147,12 +168,12 @@ def _item(node: Node) -> Node:
 
 
 def _union(words: list[str]) -> Expression:
-    """Takes what it reads off the end of `words`."""
+    """Read a union of types off the end of `words`."""
     options = [_applied(words)]
     while words and words[-1] == "|":
         words.pop()
         options.append(_applied(words))
-    return options[0] if len(options) == 1 else (EITHER, *options)
+    return options[0] if len(options) == 1 else Either(tuple(options))
 
 
 def _applied(words: list[str]) -> Expression:
@@ -160,11 +181,11 @@ def _applied(words: list[str]) -> Expression:
     if words and words[-1] not in "[],|":
         named, *members = words.pop().split(".")
         for member in members:
-            named = MEMBER, named, member
+            named = Member(named, member)
     if not words or words[-1] != "[":
         return NOTHING if named == "None" else named
     arguments = []
     while words and words.pop() != "]":
         if words and words[-1] != "]":
             arguments.append(_union(words))
-    return (APPLY, named, *arguments) if named else (FOREIGN, TUPLE)
+    return Apply(named, tuple(arguments)) if named else Builtin(TUPLE)

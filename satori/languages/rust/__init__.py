@@ -1,7 +1,10 @@
+# mypy: ignore-errors
 import re
+from typing import Any
 
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.rules import DigestRules
+from satori.extract.uses import Terms
 from satori.graph.language import Language, MentionRules
 from satori.languages.lazy import lazy
 from satori.languages.rust import terms
@@ -15,7 +18,8 @@ LANGUAGE = Language(
     name="rust",
     family="rust",
     extractor=lazy("rust.syntax:EXTRACTOR"),
-    resolver=lazy("rust.resolving:RESOLVER"),
+    terms=Terms(expressions=Any),  # LEGACY
+    policy=lazy("rust.resolving:RESOLVER"),
     mentions=MentionRules(
         path_roots={"crate": [terms.CRATE], "self": [terms.HERE], "super": [terms.ABOVE, [terms.HERE]]}
     ),

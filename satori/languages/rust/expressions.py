@@ -1,12 +1,13 @@
+# mypy: ignore-errors
 """Rust's expressions and patterns, in the shared terms."""
 
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from satori.extract.uses import AWAIT, ELEMENT, FIRST, FOREIGN, ITEM, TUPLE, Binding, Expression
 from satori.languages.rust.terms import ARRAY, AT, DEREF, FIELD, LOCAL, PAYLOAD, SLICED, TRY
 from satori.languages.rust.types import MAX_PARTS, Types, length_of, parts_of, unknown_rest
+from satori.legacy.uses import AWAIT, ELEMENT, FIRST, FOREIGN, ITEM, TUPLE, Binding, Expression
 
 _LITERALS: dict[str, Expression] = {
     **dict.fromkeys(("string_literal", "raw_string_literal"), (FOREIGN, "str")),

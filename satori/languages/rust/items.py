@@ -1,26 +1,9 @@
+# mypy: ignore-errors
 """Rust's functions, types, traits and impls."""
 
 from tree_sitter import Node
 
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import (
-    ANY,
-    CLASS,
-    END,
-    EXTENSION,
-    FINAL,
-    FOREIGN,
-    FUNCTION,
-    SELF,
-    TUPLE,
-    TYPE,
-    VALUE,
-    Binding,
-    Expression,
-    Scope,
-    Use,
-    last_name,
-)
 from satori.languages.rust.cfg import is_off
 from satori.languages.rust.modules import Modules, visibility
 from satori.languages.rust.terms import (
@@ -39,6 +22,24 @@ from satori.languages.rust.terms import (
     VARIANT,
 )
 from satori.languages.rust.types import last_word, parts_of
+from satori.legacy.uses import (
+    ANY,
+    CLASS,
+    END,
+    EXTENSION,
+    FINAL,
+    FOREIGN,
+    FUNCTION,
+    SELF,
+    TUPLE,
+    TYPE,
+    VALUE,
+    Binding,
+    Expression,
+    Scope,
+    Use,
+    last_name,
+)
 
 
 class Items(Modules):

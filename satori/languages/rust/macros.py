@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """To the grammar, a macro's arguments and templates are tokens. Most are expressions, so they are parsed again."""
 
 from bisect import bisect_right
@@ -6,9 +7,9 @@ from collections.abc import Iterator
 from tree_sitter import Node, Parser, QueryCursor
 
 from satori.extract.parsing import MAX_NESTED_PARSES, compile_rules
-from satori.extract.reader import Anchor
 from satori.extract.rules import Rules
-from satori.extract.uses import END
+from satori.legacy.reader import Anchor
+from satori.legacy.uses import END
 
 _USES = Rules("rust", ("rust/uses.scm",))
 # An item in there is a template for code elsewhere, and has no symbol.

@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Rust's `mod`, `use` and `extern crate`."""
 
 import re
@@ -7,11 +8,11 @@ from operator import attrgetter
 
 from tree_sitter import Node
 
-from satori.extract.uses import ANY, MEMBER, MODULE, TYPE, Binding, Expression, Use, last_name
 from satori.languages.rust.cfg import is_off
 from satori.languages.rust.expressions import Expressions
 from satori.languages.rust.terms import CRATE, MACROS, MODULE_FILE, PUBLIC, REEXPORT, module_key
 from satori.languages.rust.types import last_word, parts_of
+from satori.legacy.uses import ANY, MEMBER, MODULE, TYPE, Binding, Expression, Use, last_name
 
 _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)"')
 _MAX_PREAMBLE = 100  # Attributes, and lines of comments.

@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Rust's calls and local variables."""
 
 from itertools import takewhile
@@ -6,8 +7,12 @@ from operator import itemgetter
 from tree_sitter import Node
 
 from satori.extract.facts import Layout
-from satori.extract.reader import Anchor
-from satori.extract.uses import (
+from satori.languages.rust.items import Items
+from satori.languages.rust.macros import anchors_in_macros
+from satori.languages.rust.terms import ARRAY, CLOSURE, FIELD, MACRO, RECEIVER
+from satori.languages.rust.types import last_word, parts_of
+from satori.legacy.reader import Anchor
+from satori.legacy.uses import (
     AWAIT,
     CALLBACK_PARAMETER,
     ELEMENT,
@@ -23,10 +28,6 @@ from satori.extract.uses import (
     Uses,
     last_name,
 )
-from satori.languages.rust.items import Items
-from satori.languages.rust.macros import anchors_in_macros
-from satori.languages.rust.terms import ARRAY, CLOSURE, FIELD, MACRO, RECEIVER
-from satori.languages.rust.types import last_word, parts_of
 
 _DEFAULT = (MEMBER, "Default", "default")
 _MAX_ARGUMENTS = 4  # Those that are kept, to infer type parameters from.

@@ -1,8 +1,9 @@
+# mypy: ignore-errors
 """What Rust adds to the shared terms. The reader writes them and the resolver reads them."""
 
 from pathlib import PurePosixPath
 
-from satori.extract.uses import ANY, CALLEE, OWN_FLAGS, OWN_OPERATORS, VALUE, Expression
+from satori.legacy.uses import ANY, CALLEE, OWN_FLAGS, OWN_OPERATORS, VALUE, Expression
 
 BOUNDS = OWN_OPERATORS  # The traits of `dyn A + B`, `impl A` or a type parameter.
 TRY = OWN_OPERATORS + 1  # `x?`

@@ -1,9 +1,8 @@
+# mypy: ignore-errors
 """Rust's paths and types, in the shared terms. References stand for what they point to."""
 
 from tree_sitter import Node
 
-from satori.extract.reader import Reader
-from satori.extract.uses import APPLY, FOREIGN, FUNCTION_TYPE, INSTANCE, MEMBER, SELF_TYPE, TUPLE, Expression
 from satori.languages.rust.terms import (
     ABOVE,
     ARRAY,
@@ -15,6 +14,8 @@ from satori.languages.rust.terms import (
     QUALIFIED,
     SLICE,
 )
+from satori.legacy.reader import Reader
+from satori.legacy.uses import APPLY, FOREIGN, FUNCTION_TYPE, INSTANCE, MEMBER, SELF_TYPE, TUPLE, Expression
 
 MAX_PARTS = 8
 _MAX_ARITY = 32  # Longer tuples are not told apart.

@@ -14,12 +14,13 @@ from contextlib import suppress
 import numpy as np
 from msgspec import Struct
 
+from satori.extract.expressions import last_name
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import Use, last_name, use_key
+from satori.extract.uses import Use, use_key
+from satori.graph.edges import Confidence
 from satori.graph.files import Site, Vertex, among
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.relations import TYPE_KINDS
-from satori.graph.resolving.resolver import Confidence
 from satori.search.context.area import SOURCE, Area
 from satori.search.context.items import Item, first_sentence, length_of, signature_item
 from satori.store.tables import Rows, spans

@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Which file an `#include` names, and what a file sees through all of them. No compiler flags are known."""
 
 import functools
@@ -8,11 +9,11 @@ from collections.abc import Iterable
 from operator import itemgetter, or_
 from typing import NamedTuple
 
-from satori.extract.uses import Use
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile, Site, Vertex
-from satori.graph.resolving.resolver import Resolver
 from satori.languages.c.conditions import CERTAIN, RARE
+from satori.legacy.resolver import Resolver
+from satori.legacy.uses import Use
 
 _INCLUDE_FOLDER = re.compile(r"(?:^|/)(?:include|includes|inc|public)(?:/uapi)?/$")
 _SYSTEM_FOLDERS = ("sys/", "net/", "netinet/", "arpa/", "bits/", "linux/", "asm/")

@@ -1,16 +1,17 @@
+# mypy: ignore-errors
 """Chooses among the macros and the bodies that one name has, in other branches, platforms and programs."""
 
 from collections import defaultdict
 
-from satori.extract.uses import FUNCTION, Use
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
-from satori.graph.resolving.resolver import Confidence, Target
 from satori.graph.resolving.values import Type
 from satori.languages.c.conditions import CERTAIN, EVEN, RARE
 from satori.languages.c.resolving.includes import is_at_home, is_header, is_ordinary, odds_at, shared_depth
 from satori.languages.c.resolving.lookup import LIBRARY_NAME, owner_of, signature
 from satori.languages.c.resolving.types import Types
 from satori.languages.c.top_level import MACRO, PROTOTYPE, STATIC, TAKES_ARGUMENTS
+from satori.legacy.resolver import Confidence, Target
+from satori.legacy.uses import FUNCTION, Use
 
 MAX_EQUALS = 3  # More bodies than this, of which none is likelier, are only possible.
 MAX_ALTERNATIVES = 24

@@ -1,14 +1,15 @@
+# mypy: ignore-errors
 """From a name to its declarations: through classes and namespaces, which any number of files add to."""
 
 import re
 from collections import defaultdict
 
 from satori.extract.facts import unnumbered
-from satori.extract.uses import CLASS, END, FUNCTION, MODULE, TYPE, Expression, last_name
 from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.resolving.values import GUESSED, Foreign, Function, Generic, Instance, Package, Type, Values, union
 from satori.languages.c.resolving.includes import Includes, is_at_home, is_header, odds_at, shared_depth
 from satori.languages.c.top_level import CONST, MACRO, STATIC
+from satori.legacy.uses import CLASS, END, FUNCTION, MODULE, TYPE, Expression, last_name
 
 # Projects define these for a platform that lacks them, or to watch them. Undeclared, they are the C library's.
 LIBRARY_NAME = re.compile(

@@ -1,14 +1,15 @@
+# mypy: ignore-errors
 """Which functions a field or a global pointer may hold. A function that arrives through a parameter is not followed."""
 
-from satori.extract.uses import CALLEE, NTH, VALUE, Expression, Use
 from satori.graph.files import Definition, Site, Vertex
-from satori.graph.resolving.resolver import Confidence, Target
 from satori.graph.resolving.values import Function, Instance, Slot
 from satori.languages.c.conditions import EVEN
 from satori.languages.c.resolving.includes import odds_at
 from satori.languages.c.resolving.linking import Linking, at_most
 from satori.languages.c.resolving.lookup import path_of
 from satori.languages.c.statements import STORE
+from satori.legacy.resolver import Confidence, Target
+from satori.legacy.uses import CALLEE, NTH, VALUE, Expression, Use
 
 MAX_STORES = 400  # A name that is set more often than this is not followed: that would read much of a kernel.
 

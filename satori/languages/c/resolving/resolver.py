@@ -1,11 +1,10 @@
+# mypy: ignore-errors
 """C and C++: what a call runs, through macros, prototypes, function pointers and virtual methods."""
 
 from collections.abc import Iterable
 from operator import itemgetter
 
-from satori.extract.uses import CALLEE, VALUE, Use, last_name
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
-from satori.graph.resolving.resolver import Confidence, Resolution, Target
 from satori.graph.resolving.values import GUESSED, Foreign, Function, Instance, Slot, Type, Value, Values, is_known
 from satori.languages.c.conditions import CERTAIN, EVEN, RARE
 from satori.languages.c.resolving.includes import is_header, odds_at
@@ -13,6 +12,8 @@ from satori.languages.c.resolving.linking import Ranked, at_most, choose_best
 from satori.languages.c.resolving.lookup import LIBRARY_NAME, owner_of, path_of, signature
 from satori.languages.c.resolving.pointers import Pointers
 from satori.languages.c.top_level import CONSTRUCTOR, MACRO, PROTOTYPE, STATIC, VIRTUAL
+from satori.legacy.resolver import Confidence, Resolution, Target
+from satori.legacy.uses import CALLEE, VALUE, Use, last_name
 
 
 class CResolver(Pointers):

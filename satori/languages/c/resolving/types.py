@@ -1,9 +1,7 @@
+# mypy: ignore-errors
 """What C++ values are: pointers, the library's containers, `this`, and how well an argument suits a parameter."""
 
-from satori.extract import uses
-from satori.extract.uses import CALLEE, CLASS, TYPE, VALUE, Expression
 from satori.graph.files import Definition, ParsedFile, Site
-from satori.graph.resolving.overloads import takes
 from satori.graph.resolving.values import (
     NOT_KNOWN,
     Foreign,
@@ -21,6 +19,9 @@ from satori.graph.resolving.values import (
 from satori.languages.c import tokens
 from satori.languages.c.resolving.lookup import Lookup, owner_of, path_of
 from satori.languages.c.top_level import CONST, CONSTRUCTOR, EXPLICIT
+from satori.legacy import uses
+from satori.legacy.overloads import takes
+from satori.legacy.uses import CALLEE, CLASS, TYPE, VALUE, Expression
 
 _POINTER = "*"
 _NUMBERS = ("int", "char", "bool", "float")

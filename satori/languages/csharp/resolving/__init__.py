@@ -1,17 +1,18 @@
+# mypy: ignore-errors
 """C#: which symbols a call, a construction or a method group means."""
 
 from collections.abc import Iterable
 
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CLASS, Use, last_name
 from satori.graph.files import Site, Vertex
-from satori.graph.resolving.resolver import Confidence, Resolution, Target
 from satori.graph.resolving.values import Foreign, Function, Type
 from satori.languages.csharp.calls import UNNAMED_TYPE
 from satori.languages.csharp.declarations import CONDITIONAL, namespace_key
 from satori.languages.csharp.resolving.evaluation import Evaluation
 from satori.languages.csharp.resolving.namespaces import namespace_of
 from satori.languages.csharp.resolving.overloads import EXTENDED
+from satori.legacy.resolver import Confidence, Resolution, Target
+from satori.legacy.uses import CLASS, Use, last_name
 
 
 class CSharpResolver(Evaluation):

@@ -1,8 +1,8 @@
+# mypy: ignore-errors
 """How well an argument suits a parameter. Only the order of the scores matters."""
 
 import re
 
-from satori.extract.uses import CALLEE, FUNCTION_TYPE, VALUE
 from satori.graph.resolving.values import (
     Foreign,
     Function,
@@ -19,6 +19,7 @@ from satori.languages.csharp.declarations import CONVERTS, EXPRESSION_BODY, INTE
 from satori.languages.csharp.expressions import NULL
 from satori.languages.csharp.resolving import library
 from satori.languages.csharp.resolving.members import Members
+from satori.legacy.uses import CALLEE, FUNCTION_TYPE, VALUE
 
 NEVER, UNLIKELY, UNTOLD, AS_OBJECT, PLAUSIBLE, CONVERTED, INFERRED, SAME = 0, 1, 2, 10, 20, 80, 99, 100
 

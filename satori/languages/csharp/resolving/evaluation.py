@@ -1,6 +1,6 @@
+# mypy: ignore-errors
 """What C#'s own expressions give, and what comes out of collections, tasks and delegates."""
 
-from satori.extract.uses import APPLY, CALLEE, MEMBER, TUPLE, TYPE, VALUE, Expression
 from satori.graph.files import Definition, Site
 from satori.graph.resolving.values import (
     EXTERNAL,
@@ -23,6 +23,7 @@ from satori.languages.csharp.expressions import ARRAY
 from satori.languages.csharp.resolving import library
 from satori.languages.csharp.resolving.namespaces import dotted
 from satori.languages.csharp.resolving.overloads import Overloads
+from satori.legacy.uses import APPLY, CALLEE, MEMBER, TUPLE, TYPE, VALUE, Expression
 
 
 class Evaluation(Overloads):

@@ -1,10 +1,11 @@
+# mypy: ignore-errors
 """The little of .NET's class library that decides where a call within a repository goes."""
 
 import re
 
-from satori.extract.uses import FUNCTION_TYPE, TUPLE
 from satori.graph.resolving.values import EXTERNAL, NOT_KNOWN, Foreign, Values
 from satori.languages.csharp.expressions import ARRAY
+from satori.legacy.uses import FUNCTION_TYPE, TUPLE
 
 
 def _words(text: str) -> tuple[str, ...]:

@@ -1,8 +1,7 @@
+# mypy: ignore-errors
 """The members of C#'s types: partial types, overloads along the line of bases, and overriding."""
 
-from satori.extract.uses import CALLEE, VALUE
 from satori.graph.files import Definition, Vertex
-from satori.graph.resolving.resolver import Target
 from satori.graph.resolving.values import (
     NOT_KNOWN,
     Foreign,
@@ -20,6 +19,8 @@ from satori.graph.resolving.values import (
 from satori.languages.csharp.declarations import INTERFACE, INVOKE, OVERRIDE, PRIVATE, STATIC, VALUE_TYPE
 from satori.languages.csharp.resolving import library
 from satori.languages.csharp.resolving.usings import Usings
+from satori.legacy.resolver import Target
+from satori.legacy.uses import CALLEE, VALUE
 
 
 class Members(Usings):

@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Finds C#'s types by name: through namespaces, usings and projects.
 
 A namespace is no value. `A.B` evaluates to something foreign until a type of the repository is found in it.
@@ -5,11 +6,11 @@ A namespace is no value. `A.B` evaluates to something foreign until a type of th
 
 from collections.abc import Iterator
 
-from satori.extract.uses import CLASS, END, MODULE, TYPE, Use
 from satori.graph.files import Definition, ParsedFile
-from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.values import Foreign, Type, Values
 from satori.languages.csharp.declarations import GLOBAL_USING, PARTIAL, PRIVATE
+from satori.legacy.resolver import Resolver
+from satori.legacy.uses import CLASS, END, MODULE, TYPE, Use
 
 _TYPE_KINDS = ("class", "interface", "type")
 

@@ -1,8 +1,8 @@
+# mypy: ignore-errors
 """Which of a name's methods a call means: by its arguments, and failing that among the extension methods in sight."""
 
 from collections.abc import Iterator
 
-from satori.extract.uses import APPLY, CALLEE, MEMBER, TYPE, VALUE, VARIADIC, Use
 from satori.graph.files import Definition, Site
 from satori.graph.resolving.values import (
     EXTERNAL,
@@ -23,6 +23,7 @@ from satori.languages.csharp.expressions import NAMED
 from satori.languages.csharp.resolving import library
 from satori.languages.csharp.resolving.conversions import NEVER, UNTOLD, Conversions
 from satori.languages.csharp.resolving.namespaces import full_name, namespace_of
+from satori.legacy.uses import APPLY, CALLEE, MEMBER, TYPE, VALUE, VARIADIC, Use
 
 EXTENDED = Package("")  # The receiver of an extension method that is called as a member.
 

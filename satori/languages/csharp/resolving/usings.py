@@ -1,14 +1,15 @@
+# mypy: ignore-errors
 """The `imports` relation. A using names a whole namespace, so it leads to those of its types that the file mentions."""
 
 import re
 from collections.abc import Iterable
 
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CLASS, IMPORT, MODULE, TYPE, Use
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving.values import Type
 from satori.languages.csharp.declarations import EXTENDS, PRIVATE, namespace_key
 from satori.languages.csharp.resolving.namespaces import Namespaces, namespace_of
+from satori.legacy.uses import CLASS, IMPORT, MODULE, TYPE, Use
 
 _WORD = re.compile(r"\w+")
 

@@ -1,9 +1,8 @@
+# mypy: ignore-errors
 """Go: what ranging, indexing and calling give, and which definition a call means."""
 
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CALLEE, FUNCTION_TYPE, TUPLE, VALUE, Expression, Use, last_name
 from satori.graph.files import Definition, Site, Vertex
-from satori.graph.resolving.resolver import Confidence, Resolution, Target
 from satori.graph.resolving.values import (
     EXTERNAL,
     INDIRECT,
@@ -22,6 +21,8 @@ from satori.languages.go.declarations import INTERFACE
 from satori.languages.go.expressions import CHANNEL, MAP, RANGE_KEY, SLICE
 from satori.languages.go.resolving import library, platforms
 from satori.languages.go.resolving.methods import Methods
+from satori.legacy.resolver import Confidence, Resolution, Target
+from satori.legacy.uses import CALLEE, FUNCTION_TYPE, TUPLE, VALUE, Expression, Use, last_name
 
 _TYPE_KINDS = ("class", "interface", "type")
 _MAX_RENAMINGS = 8  # Of one type, as in `type A B; type B C`.

@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """The little of Go's standard library that decides where a call within a repository goes."""
 
 ALIASES = {"uint8": "byte", "[]uint8": "[]byte", "int32": "rune"}

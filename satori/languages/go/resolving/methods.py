@@ -1,11 +1,10 @@
+# mypy: ignore-errors
 """Go's method sets: methods in any file of the package, embedding, and interfaces that nobody names."""
 
 from collections.abc import Iterable
 from itertools import chain
 
-from satori.extract.uses import CALLEE, CLASS, DEFINITION, END, EXTENSION, TYPE, VALUE, Use, last_name
 from satori.graph.files import Definition, Vertex
-from satori.graph.resolving.resolver import Target
 from satori.graph.resolving.values import (
     Foreign,
     Function,
@@ -23,6 +22,8 @@ from satori.languages.go.declarations import INTERFACE
 from satori.languages.go.resolving.library import ALIASES, INTERFACES, SIGNATURES
 from satori.languages.go.resolving.modules import package_name
 from satori.languages.go.resolving.packages import Packages
+from satori.legacy.resolver import Target
+from satori.legacy.uses import CALLEE, CLASS, DEFINITION, END, EXTENSION, TYPE, VALUE, Use, last_name
 
 
 class Methods(Packages):

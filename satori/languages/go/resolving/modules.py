@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Finds the folder that a Go import path names."""
 
 import posixpath
@@ -5,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from satori.graph.files import ParsedFile
-from satori.graph.resolving.resolver import Resolver
 from satori.languages.go.declarations import usual_name
+from satori.legacy.resolver import Resolver
 
 _MODULE = re.compile(r'^[ \t]*+module[ \t]++"?([^\s"]++)', re.MULTILINE)
 _LOCAL_REPLACEMENT = re.compile(

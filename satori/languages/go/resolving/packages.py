@@ -1,13 +1,14 @@
+# mypy: ignore-errors
 """The names of a Go package, which the files of one folder share."""
 
 from collections.abc import Iterable
 
-from satori.extract.uses import END, IMPORT
 from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.resolving.values import Foreign, Package, Values
 from satori.languages.go.declarations import usual_name
 from satori.languages.go.resolving import platforms
 from satori.languages.go.resolving.modules import Modules, package_name
+from satori.legacy.uses import END, IMPORT
 
 
 class Packages(Modules):

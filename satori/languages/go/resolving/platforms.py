@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Build constraints. Files of one package may define the same name, each for other platforms."""
 
 import re

@@ -1,10 +1,8 @@
+# mypy: ignore-errors
 """Java. Its resolver is a chain of classes: packages, hierarchy, signatures, overloading, callees, inference."""
 
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import FUNCTION_TYPE, TYPE, VALUE, Expression, Use
 from satori.graph.files import Definition, Site, Vertex
-from satori.graph.resolving import overloads
-from satori.graph.resolving.resolver import Confidence, Resolution, Target
 from satori.graph.resolving.values import (
     GUESSED,
     NOT_KNOWN,
@@ -23,6 +21,9 @@ from satori.languages.java.resolving.hierarchy import component_of
 from satori.languages.java.resolving.inference import Inference
 from satori.languages.java.resolving.overloading import is_accessible
 from satori.languages.java.resolving.platform import NUMBERS, STRING, UNBOXED
+from satori.legacy import overloads
+from satori.legacy.resolver import Confidence, Resolution, Target
+from satori.legacy.uses import FUNCTION_TYPE, TYPE, VALUE, Expression, Use
 
 
 class JavaResolver(Inference):

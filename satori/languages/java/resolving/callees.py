@@ -1,12 +1,13 @@
+# mypy: ignore-errors
 """What a call, a construction or a method reference names."""
 
-from satori.extract.uses import APPLY, CALLEE, MEMBER, TYPE, VALUE, Expression, Use
 from satori.graph.file_index import FileIndex
 from satori.graph.files import Site
-from satori.graph.resolving import overloads
 from satori.graph.resolving.values import Function, Mark, Slot, Type, Values
 from satori.languages.java.resolving.overloading import Overloading
 from satori.languages.java.terms import CONSTRUCTOR, STATIC
+from satori.legacy import overloads
+from satori.legacy.uses import APPLY, CALLEE, MEMBER, TYPE, VALUE, Expression, Use
 
 
 class Callees(Overloading):

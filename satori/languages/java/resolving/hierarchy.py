@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Supertypes and inherited members, across the repository's types and the platform's."""
 
 from collections.abc import Hashable
@@ -5,7 +6,6 @@ from collections.abc import Hashable
 from msgspec.structs import replace
 
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CALLEE, DEFINITION, TYPE, VALUE, VARIADIC
 from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving.values import (
     EXTERNAL,
@@ -25,6 +25,7 @@ from satori.graph.resolving.values import (
 from satori.languages.java.resolving.packages import Packages
 from satori.languages.java.resolving.platform import OBJECT, platform_types
 from satori.languages.java.terms import ARRAY, INTERFACE, STATIC
+from satori.legacy.uses import CALLEE, DEFINITION, TYPE, VALUE, VARIADIC
 
 Class = Instance | Foreign  # A value of a type that has been named.
 

@@ -1,6 +1,6 @@
+# mypy: ignore-errors
 """Infers a call's type arguments, and from them its result and the parameters of its lambdas."""
 
-from satori.extract.uses import CALLEE, DEFINITION, MEMBER, TYPE, VALUE, Expression, Use
 from satori.graph.files import Definition, Site
 from satori.graph.resolving.values import (
     EXTERNAL,
@@ -21,6 +21,7 @@ from satori.graph.resolving.values import (
 from satori.languages.java.resolving.callees import Callees
 from satori.languages.java.resolving.signatures import Signature
 from satori.languages.java.terms import ARRAY, METHOD_REFERENCE, NULL
+from satori.legacy.uses import CALLEE, DEFINITION, MEMBER, TYPE, VALUE, Expression, Use
 
 
 class Inference(Callees):

@@ -1,18 +1,19 @@
+# mypy: ignore-errors
 """Chooses among overloads as the language does: by phase of conversion, and then the most specific."""
 
 from collections.abc import Hashable
 from enum import IntEnum
 from typing import NamedTuple
 
-from satori.extract.uses import FUNCTION_TYPE
 from satori.graph.files import Definition, ParsedFile
-from satori.graph.resolving import overloads
 from satori.graph.resolving.values import GUESSED, Foreign, Function, Instance, Value, Values
 from satori.languages.java.resolving.hierarchy import Class, same_class
 from satori.languages.java.resolving.packages import package_of
 from satori.languages.java.resolving.platform import BOXES, NUMBERS, OBJECT, STRING, UNBOXED, VOID, platform_types
 from satori.languages.java.resolving.signatures import Signature, Signatures
 from satori.languages.java.terms import ARRAY, LEAVES_PACKAGE, NULL, PRIVATE
+from satori.legacy import overloads
+from satori.legacy.uses import FUNCTION_TYPE
 
 _MAX_COMPARED = 64  # Every pair of them is.
 _WITHOUT_SUBTYPES = frozenset((*BOXES, *UNBOXED, ARRAY, STRING.name, "Class"))

@@ -1,13 +1,14 @@
+# mypy: ignore-errors
 """Java's packages and imports. A file is in the package that it declares, whatever folder holds it."""
 
 from collections.abc import Iterable
 from itertools import takewhile
 
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CALLEE, CLASS, DEFINITION, END, TYPE, VALUE, Use
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
-from satori.graph.resolving.resolver import Resolver, vertex_of
 from satori.graph.resolving.values import Foreign, Package, Type, Values, union
+from satori.legacy.resolver import Resolver, vertex_of
+from satori.legacy.uses import CALLEE, CLASS, DEFINITION, END, TYPE, VALUE, Use
 
 _MAX_PARTS = 32
 

@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Reads `platform.txt`: the signatures of the Java platform's best-known types."""
 
 from __future__ import annotations

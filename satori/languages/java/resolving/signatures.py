@@ -1,14 +1,15 @@
+# mypy: ignore-errors
 """One record for what a method takes and gives, whether it is the repository's or the platform's."""
 
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from satori.extract.uses import VARIADIC
 from satori.graph.files import Definition
 from satori.graph.resolving.values import Foreign, Function, Generic, Instance, Value, Values
 from satori.languages.java.resolving.hierarchy import Class, Hierarchy
 from satori.languages.java.resolving.platform import Method, platform_types
 from satori.languages.java.terms import ABSTRACT, INTERFACE
+from satori.legacy.uses import VARIADIC
 
 
 class Signature(NamedTuple):

@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """What assignments add to variables, objects, prototypes and `exports`. Their targets may be declared further down."""
 
 from collections.abc import Iterator
@@ -6,20 +7,6 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from satori.extract.facts import NO_SYMBOL, Layout
-from satori.extract.uses import (
-    CLASS,
-    DEFINITION,
-    FIRST,
-    FUNCTION,
-    MEMBER,
-    MODULE,
-    SELF,
-    SELF_TYPE,
-    Binding,
-    Expression,
-    Use,
-    last_name,
-)
 from satori.languages.javascript.expressions import FUNCTIONS, unwrapped
 from satori.languages.javascript.reading.members import extra_of
 from satori.languages.javascript.reading.modules import Modules, key_of
@@ -35,6 +22,20 @@ from satori.languages.javascript.reading.terms import (
     WHOLE,
 )
 from satori.languages.javascript.reading.types import MAX_NESTING, MAX_PARTS
+from satori.legacy.uses import (
+    CLASS,
+    DEFINITION,
+    FIRST,
+    FUNCTION,
+    MEMBER,
+    MODULE,
+    SELF,
+    SELF_TYPE,
+    Binding,
+    Expression,
+    Use,
+    last_name,
+)
 
 _TARGETS = frozenset(("identifier", "member_expression", "subscript_expression"))
 _MAX_SEARCHED = 32  # Of the scopes around a place, and of the bindings of one name in each.

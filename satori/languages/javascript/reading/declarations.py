@@ -1,9 +1,17 @@
+# mypy: ignore-errors
 """Variables, functions, classes, types and namespaces."""
 
 from tree_sitter import Node
 
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import (
+from satori.languages.javascript.expressions import FUNCTIONS
+from satori.languages.javascript.reading import terms
+from satori.languages.javascript.reading.assignments import Assignments
+from satori.languages.javascript.reading.jsdoc import Doc
+from satori.languages.javascript.reading.members import extra_of
+from satori.languages.javascript.reading.terms import CONSTRUCTS, NOTHING, OWN, PARAMETER_OF
+from satori.languages.javascript.reading.types import operands, parts
+from satori.legacy.uses import (
     ANY,
     AWAIT,
     CALLBACK_PARAMETER,
@@ -21,13 +29,6 @@ from satori.extract.uses import (
     Binding,
     Expression,
 )
-from satori.languages.javascript.expressions import FUNCTIONS
-from satori.languages.javascript.reading import terms
-from satori.languages.javascript.reading.assignments import Assignments
-from satori.languages.javascript.reading.jsdoc import Doc
-from satori.languages.javascript.reading.members import extra_of
-from satori.languages.javascript.reading.terms import CONSTRUCTS, NOTHING, OWN, PARAMETER_OF
-from satori.languages.javascript.reading.types import operands, parts
 
 _DECLARED = frozenset(("function_declaration", "generator_function_declaration", "function_signature"))
 _MAKES_A_FIELD = frozenset(("accessibility_modifier", "override_modifier", "readonly"))

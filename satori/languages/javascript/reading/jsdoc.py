@@ -1,12 +1,13 @@
+# mypy: ignore-errors
 """The types that a JSDoc comment gives."""
 
 import re
 
 from msgspec import Struct
 
-from satori.extract.uses import APPLY, FOREIGN, IMPORT, MEMBER, SELF_TYPE, Expression
 from satori.languages.javascript.reading.terms import NOTHING, VALUE_OF, instance_of
 from satori.languages.javascript.reading.types import MAX_NESTING, either
+from satori.legacy.uses import APPLY, FOREIGN, IMPORT, MEMBER, SELF_TYPE, Expression
 
 _TAG = re.compile(r"@(param|arg|returns?|type|typedef|this)\s*\{([^{}]{1,400})\}\s*\[?([\w$.]*)")
 _IMPORT = re.compile(r"""@import\s+\{([^{}]{1,2000})\}\s+from\s+["']([^"'\n]+)""")

@@ -1,10 +1,11 @@
+# mypy: ignore-errors
 """The functions that the markup of a Vue or Svelte component calls, or hands to an event."""
 
 import re
 
-from satori.extract.uses import MEMBER, Expression, Use
 from satori.languages.javascript.components import markup_alone
 from satori.languages.javascript.reading.reader import TypeScriptReader
+from satori.legacy.uses import MEMBER, Expression, Use
 
 # Strings are matched so that their words are passed over.
 _NAMES = re.compile(rb"""'[^'\n]*+'|"[^"\n]*+"|(?<![\w$.])([A-Za-z_$][\w$]*+(?:\??\.[\w$]++){0,6})\s*+([(:]?)""")

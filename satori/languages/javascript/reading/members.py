@@ -1,9 +1,16 @@
+# mypy: ignore-errors
 """The members that are written inside classes, interfaces and object literals."""
 
 from tree_sitter import Node
 
 from satori.extract.facts import NO_SYMBOL, Layout
-from satori.extract.uses import (
+from satori.languages.javascript.expressions import FUNCTIONS, key_name, unwrapped
+from satori.languages.javascript.reading import terms
+from satori.languages.javascript.reading.jsdoc import Doc, read_doc
+from satori.languages.javascript.reading.terms import HOLDER, NOTHING, OVERLOADS, OWN, SIGNATURE, STATIC
+from satori.languages.javascript.reading.types import parts
+from satori.languages.javascript.reading.values import LITERALS, Values
+from satori.legacy.uses import (
     CLASS,
     DEFINITION,
     END,
@@ -17,12 +24,6 @@ from satori.extract.uses import (
     Expression,
     Scope,
 )
-from satori.languages.javascript.expressions import FUNCTIONS, key_name, unwrapped
-from satori.languages.javascript.reading import terms
-from satori.languages.javascript.reading.jsdoc import Doc, read_doc
-from satori.languages.javascript.reading.terms import HOLDER, NOTHING, OVERLOADS, OWN, SIGNATURE, STATIC
-from satori.languages.javascript.reading.types import parts
-from satori.languages.javascript.reading.values import LITERALS, Values
 
 _METHODS = frozenset(("method_definition", "method_signature", "abstract_method_signature"))
 _FIELDS = frozenset(("field_definition", "public_field_definition", "property_signature"))

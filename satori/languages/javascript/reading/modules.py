@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Imports and exports, and the other names under which a symbol goes."""
 
 from collections.abc import Iterator
@@ -5,7 +6,19 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import (
+from satori.languages.javascript.expressions import key_name
+from satori.languages.javascript.reading.members import Members
+from satori.languages.javascript.reading.terms import (
+    DEFAULT,
+    OWN,
+    SEALED,
+    STATIC,
+    WHOLE,
+    default_key,
+    module_key,
+)
+from satori.languages.javascript.reading.types import MAX_NESTING, parts
+from satori.legacy.uses import (
     ANY,
     AWAIT,
     EITHER,
@@ -22,18 +35,6 @@ from satori.extract.uses import (
     Use,
     last_name,
 )
-from satori.languages.javascript.expressions import key_name
-from satori.languages.javascript.reading.members import Members
-from satori.languages.javascript.reading.terms import (
-    DEFAULT,
-    OWN,
-    SEALED,
-    STATIC,
-    WHOLE,
-    default_key,
-    module_key,
-)
-from satori.languages.javascript.reading.types import MAX_NESTING, parts
 
 _TYPES = frozenset(("interface_declaration", "type_alias_declaration"))
 

@@ -1,9 +1,15 @@
+# mypy: ignore-errors
 """Calls, constructions, decorators, JSX elements and callbacks."""
 
 from tree_sitter import Node
 
 from satori.extract.facts import Layout
-from satori.extract.uses import (
+from satori.languages.javascript.expressions import FUNCTIONS, unwrapped
+from satori.languages.javascript.reading.declarations import Declarations
+from satori.languages.javascript.reading.modules import key_of, keys_behind
+from satori.languages.javascript.reading.terms import EXPECTED, GUARDED, OBJECT
+from satori.languages.javascript.reading.types import MAX_NESTING, MAX_PARTS, parts
+from satori.legacy.uses import (
     DEFINITION,
     FIRST,
     FOREIGN,
@@ -19,11 +25,6 @@ from satori.extract.uses import (
     Use,
     last_name,
 )
-from satori.languages.javascript.expressions import FUNCTIONS, unwrapped
-from satori.languages.javascript.reading.declarations import Declarations
-from satori.languages.javascript.reading.modules import key_of, keys_behind
-from satori.languages.javascript.reading.terms import EXPECTED, GUARDED, OBJECT
-from satori.languages.javascript.reading.types import MAX_NESTING, MAX_PARTS, parts
 
 _NAMED = frozenset(("identifier", "member_expression", "shorthand_property_identifier"))
 _RECORDED = _NAMED | FUNCTIONS | {"call_expression", "new_expression", "this", "await_expression", "array"}

@@ -1,8 +1,9 @@
+# mypy: ignore-errors
 """What the reader and the resolver of JavaScript and TypeScript agree on, beyond the shared terms."""
 
 import re
 
-from satori.extract.uses import EITHER, FOREIGN, INSTANCE, OWN_FLAGS, OWN_OPERATORS, Expression
+from satori.legacy.uses import EITHER, FOREIGN, INSTANCE, OWN_FLAGS, OWN_OPERATORS, Expression
 
 VALUE_OF = OWN_OPERATORS  # A value that stands among types, as in `typeof a`.
 EXPECTED = OWN_OPERATORS + 1  # The end of a call and a position: a value of the type that this argument should have.

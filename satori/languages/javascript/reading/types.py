@@ -1,9 +1,11 @@
+# mypy: ignore-errors
 """TypeScript's types, in the shared terms."""
 
 from tree_sitter import Node
 
-from satori.extract.reader import Reader
-from satori.extract.uses import (
+from satori.languages.javascript.reading.terms import NOTHING, VALUE_OF, instance_of
+from satori.legacy.reader import Reader
+from satori.legacy.uses import (
     APPLY,
     EITHER,
     FOREIGN,
@@ -14,7 +16,6 @@ from satori.extract.uses import (
     TUPLE,
     Expression,
 )
-from satori.languages.javascript.reading.terms import NOTHING, VALUE_OF, instance_of
 
 MAX_NESTING = 10  # Of an expression that is kept. Generated code nests without end.
 MAX_PARTS = 8

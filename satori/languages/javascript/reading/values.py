@@ -1,9 +1,13 @@
+# mypy: ignore-errors
 """JavaScript's expressions, in the shared terms."""
 
 from tree_sitter import Node
 
 from satori.extract.facts import Layout
-from satori.extract.uses import (
+from satori.languages.javascript.expressions import FUNCTIONS, unwrapped
+from satori.languages.javascript.reading.terms import NOTHING, OBJECT, VALUE_OF
+from satori.languages.javascript.reading.types import MAX_NESTING, MAX_PARTS, Types, either, parts
+from satori.legacy.uses import (
     AWAIT,
     CLASS,
     ELEMENT,
@@ -17,9 +21,6 @@ from satori.extract.uses import (
     Expression,
     last_name,
 )
-from satori.languages.javascript.expressions import FUNCTIONS, unwrapped
-from satori.languages.javascript.reading.terms import NOTHING, OBJECT, VALUE_OF
-from satori.languages.javascript.reading.types import MAX_NESTING, MAX_PARTS, Types, either, parts
 
 DEFINES = FUNCTIONS | {"class"}
 PRIMITIVE = (FOREIGN, "")

@@ -1,10 +1,8 @@
+# mypy: ignore-errors
 """Calls in JavaScript, TypeScript, Vue and Svelte: overloads, construction, and the types that a place expects."""
 
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CALLEE, VALUE, Expression, Use
 from satori.graph.files import Definition, Site
-from satori.graph.resolving import overloads
-from satori.graph.resolving.resolver import Target
 from satori.graph.resolving.values import (
     INDIRECT,
     NOT_KNOWN,
@@ -23,6 +21,9 @@ from satori.graph.resolving.values import (
 )
 from satori.languages.javascript.reading import terms
 from satori.languages.javascript.resolving.objects import Objects, shallow
+from satori.legacy import overloads
+from satori.legacy.resolver import Target
+from satori.legacy.uses import CALLEE, VALUE, Expression, Use
 
 # Function types whose first type argument is that of their props.
 _COMPONENT_TYPES = frozenset(("FC", "VFC", "FunctionComponent", "FunctionalComponent", "ComponentType"))

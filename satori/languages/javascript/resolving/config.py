@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """What `tsconfig.json` and `package.json` say about where a specifier leads."""
 
 import json

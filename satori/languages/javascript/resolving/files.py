@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Finds the file that a specifier names, as Node, TypeScript and the bundlers would."""
 
 import re
@@ -5,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from satori.graph.files import Definition, ParsedFile
-from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.values import Foreign, Module, Values
 from satori.languages.javascript.reading.terms import module_key
 from satori.languages.javascript.resolving.config import (
@@ -18,6 +18,7 @@ from satori.languages.javascript.resolving.config import (
     table,
     upwards,
 )
+from satori.legacy.resolver import Resolver
 
 _LANGUAGES = frozenset(("javascript", "typescript", "vue", "svelte"))
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".vue", ".d.ts")

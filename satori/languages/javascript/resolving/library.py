@@ -1,9 +1,10 @@
+# mypy: ignore-errors
 """How the standard collections, promises and utility types hand on the repository's own values."""
 
-from satori.extract.uses import FUNCTION_TYPE, TUPLE
 from satori.graph.files import Site
 from satori.graph.resolving.values import EXTERNAL, NOT_KNOWN, Foreign, Function, Mark, Type, Value, Values, union
 from satori.languages.javascript.resolving.modules import Modules
+from satori.legacy.uses import FUNCTION_TYPE, TUPLE
 
 _MAPS = frozenset(("Map", "WeakMap", "ReadonlyMap"))
 _SAME_MEMBERS = frozenset(

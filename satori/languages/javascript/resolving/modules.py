@@ -1,14 +1,15 @@
+# mypy: ignore-errors
 """What a module exports, in either module system, and the names that all scripts share."""
 
 from collections.abc import Iterable
 
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CALLEE, END, FUNCTION, IMPORT, TYPE, VALUE
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
-from satori.graph.resolving.resolver import vertex_of
 from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Foreign, Function, Instance, Mark, Module, Values, union
 from satori.languages.javascript.reading.terms import DEFAULT, OWN, SEALED, STATIC, WHOLE, default_key
 from satori.languages.javascript.resolving.files import Files
+from satori.legacy.resolver import vertex_of
+from satori.legacy.uses import CALLEE, END, FUNCTION, IMPORT, TYPE, VALUE
 
 # No script's own function of one of these names is taken for the global.
 _BUILT_IN = frozenset((

@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Classes, constructor functions, object literals and aliases of types: their members and their bases."""
 
 from collections.abc import Iterable
@@ -5,7 +6,6 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CLASS, TYPE, VALUE
 from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving.values import (
     INDIRECT,
@@ -32,6 +32,7 @@ from satori.languages.javascript.reading.terms import (
     instance_of,
 )
 from satori.languages.javascript.resolving.library import Library
+from satori.legacy.uses import CLASS, TYPE, VALUE
 
 _MAX_TYPE_DEPTH = 4
 

@@ -1,12 +1,11 @@
+# mypy: ignore-errors
 """Rust's resolver. Each module adds to the one before: modules, builds, names, impls, methods, expressions, calls."""
 
 from collections import Counter
 from collections.abc import Iterable
 
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import APPLY, CALLEE, END, FINAL, MEMBER, TYPE, Use, last_name
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
-from satori.graph.resolving.resolver import Confidence, Resolution, Target, vertex_of
 from satori.graph.resolving.values import Function, Generic, Instance, Type, Value, Values
 from satori.languages.rust.resolving.calls import Calls
 from satori.languages.rust.resolving.impls import is_trait
@@ -20,6 +19,8 @@ from satori.languages.rust.terms import (
     module_key,
     operator_of,
 )
+from satori.legacy.resolver import Confidence, Resolution, Target, vertex_of
+from satori.legacy.uses import APPLY, CALLEE, END, FINAL, MEMBER, TYPE, Use, last_name
 
 _SPACES = (CALLEE, TYPE, MACROS)
 

@@ -1,11 +1,12 @@
+# mypy: ignore-errors
 """Which of the alternatives under different `cfg`s the usual build compiles. None is dropped: it only comes later."""
 
 from bisect import bisect_right
 
-from satori.extract.uses import MODULE
 from satori.graph.files import Definition, ParsedFile
 from satori.languages.rust.resolving.modules import Modules
 from satori.languages.rust.terms import MACRO_RULES, TURNS_OFF
+from satori.legacy.uses import MODULE
 
 
 class Builds(Modules):

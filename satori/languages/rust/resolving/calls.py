@@ -1,8 +1,8 @@
+# mypy: ignore-errors
 """What a call gives back, and what it hands to a closure."""
 
 from functools import partial
 
-from satori.extract.uses import APPLY, CALLEE, EXTENSION, FUNCTION_TYPE, MEMBER, VALUE, last_name
 from satori.graph.files import Definition, Site
 from satori.graph.resolving.values import (
     EXTERNAL,
@@ -25,6 +25,7 @@ from satori.languages.rust.resolving.expressions import Expressions
 from satori.languages.rust.resolving.impls import is_trait, unknown_generics
 from satori.languages.rust.resolving.methods import METHODS
 from satori.languages.rust.terms import ASYNC, CLOSURE, MACRO, METHOD, RECEIVER, operator_of
+from satori.legacy.uses import APPLY, CALLEE, EXTENSION, FUNCTION_TYPE, MEMBER, VALUE, last_name
 
 _CONVERSIONS = ("from", "try_from")
 

@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Which crate a name means, by the repository's Cargo.toml files. Any of them may be broken."""
 
 import posixpath

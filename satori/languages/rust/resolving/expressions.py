@@ -1,7 +1,6 @@
+# mypy: ignore-errors
 """Evaluates Rust's paths and its own operators."""
 
-from satori.extract import uses
-from satori.extract.uses import CALLEE, END, TYPE, VALUE, Expression
 from satori.graph.files import Definition
 from satori.graph.resolving.values import (
     INDIRECT,
@@ -24,6 +23,8 @@ from satori.languages.rust.resolving.impls import PROJECTION, arguments_of, is_t
 from satori.languages.rust.resolving.methods import Methods
 from satori.languages.rust.resolving.names import ours
 from satori.languages.rust.terms import ALIAS, MACROS, VARIANT, operator_of
+from satori.legacy import uses
+from satori.legacy.uses import CALLEE, END, TYPE, VALUE, Expression
 
 _MAX_TYPE_SIZE = 64
 

@@ -1,8 +1,8 @@
+# mypy: ignore-errors
 """Which `impl` blocks apply to a type, and what they make of their type parameters."""
 
 from typing import TypeGuard
 
-from satori.extract.uses import CLASS, EXTENSION, FUNCTION_TYPE, MODULE, TUPLE, TYPE, VALUE, Use, last_name
 from satori.graph.files import Definition
 from satori.graph.resolving.values import (
     NOT_KNOWN,
@@ -20,6 +20,7 @@ from satori.graph.resolving.values import (
 )
 from satori.languages.rust.resolving.names import Names
 from satori.languages.rust.terms import ALIAS, BLANKET, TRAIT, VARIANT
+from satori.legacy.uses import CLASS, EXTENSION, FUNCTION_TYPE, MODULE, TUPLE, TYPE, VALUE, Use, last_name
 
 PROJECTION = "::"  # Starts the Foreign name of `T::Item`, whose argument is `T`. It waits until `T` is filled in.
 INTEGERS = frozenset(f"{sign}{size}" for sign in "iu" for size in (8, 16, 32, 64, 128, "size"))

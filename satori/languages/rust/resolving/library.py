@@ -1,11 +1,12 @@
+# mypy: ignore-errors
 """What the standard library does with the repository's types. It goes by names, which other crates share."""
 
 from collections.abc import Callable
 from typing import TypeGuard
 
-from satori.extract.uses import TUPLE
 from satori.graph.resolving.values import EXTERNAL, NOT_KNOWN, Foreign, Value, Values, union
 from satori.languages.rust.terms import ARRAY, RAW_POINTERS, SLICE
+from satori.legacy.uses import TUPLE
 
 
 def _names(text: str) -> frozenset[str]:

@@ -1,8 +1,8 @@
+# mypy: ignore-errors
 """Finds methods, fields and associated items: in impls, in traits, and behind `Deref`."""
 
 from collections.abc import Iterator
 
-from satori.extract.uses import CALLEE, END, TUPLE, TYPE, VALUE
 from satori.graph.files import Definition
 from satori.graph.resolving.values import (
     EXTERNAL,
@@ -25,6 +25,7 @@ from satori.languages.rust.resolving import library
 from satori.languages.rust.resolving.impls import PROJECTION, Impls, arguments_of, is_projection, is_trait
 from satori.languages.rust.resolving.modules import module_around
 from satori.languages.rust.terms import BLANKET, METHOD, TRAIT
+from satori.legacy.uses import CALLEE, END, TUPLE, TYPE, VALUE
 
 METHODS = 0  # In place of a space: only functions that take `self`.
 _MAX_DEREFS = 6

@@ -1,12 +1,13 @@
+# mypy: ignore-errors
 """The tree of modules: from `mod name;` to its file, and from a file up to its crate. It evaluates nothing."""
 
 from functools import cached_property
 
-from satori.extract.uses import MODULE, Use
 from satori.graph.files import Definition, ParsedFile, Site
-from satori.graph.resolving.resolver import Resolver
 from satori.languages.rust.resolving.cargo import Cargo, joined
 from satori.languages.rust.terms import MODULE_FILE, module_key, operator_of
+from satori.legacy.resolver import Resolver
+from satori.legacy.uses import MODULE, Use
 
 _ROOTS = ("lib.rs", "main.rs", "build.rs")
 

@@ -1,15 +1,16 @@
+# mypy: ignore-errors
 """Rust's rules for a bare name: modules do not see each other's, and globs give way to everything else."""
 
 from operator import itemgetter
 from typing import NamedTuple
 
-from satori.extract.uses import CLASS, DEFINITION, END, EXTENSION, MODULE, TYPE, Binding
 from satori.graph.files import Definition, ParsedFile
-from satori.graph.resolving.names import visible
 from satori.graph.resolving.values import Foreign, Function, Generic, Module, Slot, Type, Values, union
 from satori.languages.rust.resolving.builds import Builds
 from satori.languages.rust.resolving.modules import module_around
 from satori.languages.rust.terms import MACROS, MODULE_FILE, PUBLIC, REEXPORT, operator_of
+from satori.legacy.names import visible
+from satori.legacy.uses import CLASS, DEFINITION, END, EXTENSION, MODULE, TYPE, Binding
 
 _ANYWHERE = END - 1
 

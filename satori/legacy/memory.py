@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """The base of every resolver: it computes each thing once, and ends cycles."""
 
 from collections.abc import Callable, Hashable

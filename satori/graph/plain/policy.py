@@ -1,20 +1,39 @@
-"""The resolver for a language that has only a plain reader: a file's own symbols, and the rest by name."""
+"""The policy for a language that has only a plain reader: a file's own symbols, and the rest by name."""
 
 from collections.abc import Iterable
 
+from satori.extract.expressions import SELF, SUPER, Expression, Import, Member, last_name
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.plain import ANY_LABEL, NAMESPACE
-from satori.extract.uses import IMPORT, SELF, SUPER, Use, last_name
+from satori.extract.uses import Use
+from satori.graph.edges import Confidence
 from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.plain.habits import Reach
 from satori.graph.plain.imports import find_import
 from satori.graph.plain.names import FUNCTIONS, TYPES, FileNames, holder_of
-from satori.graph.resolving.resolver import Confidence, Resolution, Resolver, Target
+from satori.graph.resolving import overloads
+from satori.graph.resolving.policy import Policy
+from satori.graph.resolving.project import ProjectModel
+from satori.graph.resolving.targets import Resolution, Target
 
 
-class PlainResolver(Resolver):
+class PlainProject(ProjectModel):
+    def import_names(self, source: ParsedFile) -> Iterable[str]:
+        types = (symbol.name for symbol in source.symbols if symbol.kind in TYPES or symbol.parent == NO_SYMBOL)
+        return *super().import_names(source), source.folder.rpartition("/")[2], *types
+
+    def imported(self, module: Import, importer: ParsedFile) -> list[Vertex]:
+        return self.kept(find_import, self.files, importer, module.module)
+
+
+class PlainPolicy(Policy):
+    """Works on symbols and their qualified names. A plain reader records no bindings, so nothing is evaluated."""
+
+    project_model = PlainProject
+    project: PlainProject
+
     def resolve(self, site: Site) -> Resolution:
-        """Where overloads leave a choice, each of them is only possible."""
+        """Look in the site's own file. Where overloads leave a choice, each of them is only possible."""
         found = self._in_file(site)
         callable_ = [symbol for symbol in found if self._is_callable(symbol)]
         fitting = _most_like_caller(site, [symbol for symbol in callable_ if _accepts(symbol, site)])
@@ -34,13 +53,13 @@ class PlainResolver(Resolver):
             return False
         if site.kind in (Use.BASE, Use.NEW):
             return symbol.kind in TYPES
-        if not self._is_callable(symbol) or self.kept(FileNames, source).is_local(symbol.symbol):
+        if not self._is_callable(symbol) or self.engine.kept(FileNames, source).is_local(symbol.symbol):
             return False
         is_member = bool(holder_of(symbol.facts.qualified, symbol.name)) and not habits.all_global
-        if isinstance(site.expression, str) or site.expression[1] == NAMESPACE:
+        receiver = _receiver(site)
+        if isinstance(site.expression, str) or receiver == NAMESPACE:
             return (habits.reach != Reach.NONE or not is_member) and _accepts(symbol, site)
-        is_self = not isinstance(site.expression[1], str | None) and site.expression[1][0] == SELF
-        if habits.members_are_methods and not is_member and not (is_self and habits.reach == Reach.NEAREST):
+        if habits.members_are_methods and not is_member and not (receiver == SELF and habits.reach == Reach.NEAREST):
             return False
         return _accepts(symbol, site) and self._could_hold(site, symbol)
 
@@ -54,32 +73,27 @@ class PlainResolver(Resolver):
         return [(heir, base) for base in self._in_file(site)[:1] if base != heir]
 
     def imported(self, site: Site) -> Iterable[Vertex]:
-        return self.kept(self._find_import, site.source, site.expression[1])
-
-    def import_names(self, source: ParsedFile) -> Iterable[str]:
-        types = (symbol.name for symbol in source.symbols if symbol.kind in TYPES or symbol.parent == NO_SYMBOL)
-        return *super().import_names(source), source.folder.rpartition("/")[2], *types
+        return self.project.imported(site.expression, site.source) if isinstance(site.expression, Import) else ()
 
     def exports(self, source: ParsedFile) -> Iterable[tuple[str, Vertex]]:
-        """What its top level defines, and the functions of a module, without what is marked private."""
+        """Yield what the top level defines, and the functions of a module, without what is marked private."""
         private = source.habits.private
         for at, symbol in enumerate(source.symbols):
             is_outermost = symbol.parent == NO_SYMBOL or source.kind_of(symbol.parent) == "module"
             if is_outermost and symbol.kind != "field" and not private.search(symbol.signature):
                 yield symbol.qualified, Vertex(source, at)
 
-    def _find_import(self, importer: ParsedFile, module: str) -> list[Vertex]:
-        return find_import(self.files, importer, module)
-
     def _in_file(self, site: Site) -> list[Vertex]:
-        names, name = self.kept(FileNames, site.source), last_name(site.expression)
+        names = self.engine.kept(FileNames, site.source)
+        name = last_name(site.expression)
+        receiver = _receiver(site)
         if isinstance(site.expression, str):
             found = names.bare(name, site.owner) if site.kind == Use.CALL else names.types(name, site.owner)
-        elif isinstance(receiver := site.expression[1], str):
+        elif isinstance(receiver, str):
             found = names.member(receiver, name, site.owner) if receiver else []
-        elif receiver and receiver[0] in (SELF, SUPER):
+        elif receiver in (SELF, SUPER):
             own = names.own_type(site.owner)
-            found = names.members(own, name, receiver[0] == SUPER) if own else []
+            found = names.members(own, name, receiver == SUPER) if own else []
             if not found and site.source.habits.reach == Reach.NEAREST:
                 found = names.bare(name, site.owner)
         else:
@@ -95,14 +109,15 @@ class PlainResolver(Resolver):
         if made.kind != "class":
             return []
         name = made.source.habits.constructor or made.name
-        found = self.kept(FileNames, made.source).members(made.facts.qualified, name)
+        found = self.engine.kept(FileNames, made.source).members(made.facts.qualified, name)
         return [each for at in found if (each := Vertex(made.source, at)).kind == "method" and _accepts(each, site)]
 
     def _could_hold(self, site: Site, member: Vertex) -> bool:
-        """Not if the receiver is a module or a type from outside the repository."""
-        receiver, habits = site.expression[1], site.source.habits
+        """Tell whether the receiver may have this member. A module or a type from outside the repository does not."""
+        receiver = _receiver(site)
+        habits = site.source.habits
         if not isinstance(receiver, str):
-            return not receiver or receiver[0] != IMPORT or bool(self.kept(self._find_import, site.source, receiver[1]))
+            return not isinstance(receiver, Import) or bool(self.project.imported(receiver, site.source))
         name = _last(receiver)
         if name in holder_of(member.facts.qualified, member.name).split(".")[-2:]:
             return True
@@ -110,10 +125,14 @@ class PlainResolver(Resolver):
             return False
         if not habits.capitals_are_types or not name[:1].isupper():
             return True
-        return not _is_closed(member) and self.kept(self._is_defined, name, member.source.language)
+        return not _is_closed(member) and self.engine.kept(self._is_defined, name, member.source.language)
 
     def _is_defined(self, name: str, language: str) -> bool:
-        return any(symbol.source.language == language for symbol in self.files.symbols_named(name))
+        return any(symbol.source.language == language for symbol in self.engine.files.symbols_named(name))
+
+
+def _receiver(site: Site) -> Expression:
+    return site.expression.owner if isinstance(site.expression, Member) else None
 
 
 def _last(dotted: str) -> str:
@@ -121,26 +140,21 @@ def _last(dotted: str) -> str:
 
 
 def _is_closed(member: Vertex) -> bool:
-    """A module's function is not inherited, so it is called by that module's name."""
+    """Tell whether it is a module's function, which is not inherited and so is called by that module's name."""
     parent = member.facts.parent
     return member.kind != "method" and parent != NO_SYMBOL and member.source.kind_of(parent) == "module"
 
 
 def _accepts(function: Vertex, site: Site) -> bool:
-    definition = None if site.arguments is None else function.source.definition_of(function.symbol)
-    if definition is None or site.arguments is None:
+    if site.arguments is None or (own := function.definition) is None:
         return True
-    taken = {0}  # How many of the arguments the parameters so far may have taken.
-    for label, is_optional in definition.scope.extra:
-        fits = (count for count in taken if count < len(site.arguments) and site.arguments[count] in (label, ANY_LABEL))
-        taken = {count + 1 for count in fits} | (taken if is_optional else set())
-    return len(site.arguments) in taken
+    return overloads.takes_in_order(own.scope.extra, site.arguments, ANY_LABEL)
 
 
 def _most_like_caller(site: Site, found: list[Vertex]) -> list[Vertex]:
-    """Of a type's own method and its instances', the one on the side from which it is called."""
+    """Choose between a type's own method and its instances', by the side from which it is called."""
     static = site.source.habits.static
     caller = Vertex(site.source, site.owner)
-    by_name = not isinstance(site.expression, str) and isinstance(site.expression[1], str)
+    by_name = isinstance(_receiver(site), str)
     on_type = by_name or caller.kind != "method" or bool(static.search(caller.facts.signature))
     return [symbol for symbol in found if bool(static.search(symbol.facts.signature)) == on_type] or found

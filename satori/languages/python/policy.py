@@ -1,0 +1,218 @@
+"""Python's rules for scopes, modules, classes and calls."""
+
+import re
+from collections.abc import Iterable
+
+from satori.extract.expressions import NOTHING, Import, InstanceOf, Member, last_name
+from satori.extract.uses import CALLEE, CLASS, FUNCTION, TYPE, VALUE, Use
+from satori.graph.edges import Confidence
+from satori.graph.files import Definition, ParsedFile, Site, Vertex
+from satori.graph.resolving import calls, evaluation, members, names, targets
+from satori.graph.resolving.evaluation import Evaluator
+from satori.graph.resolving.policy import Policy
+from satori.graph.resolving.targets import Resolution, Target
+from satori.graph.resolving.values import (
+    INDIRECT,
+    NOT_KNOWN,
+    Foreign,
+    Function,
+    Instance,
+    Module,
+    Package,
+    Slot,
+    Super,
+    Type,
+    Value,
+    Values,
+    is_known,
+    union,
+)
+from satori.languages.python import library
+from satori.languages.python.evaluation import EVALUATORS
+from satori.languages.python.project import PythonProject, is_package
+from satori.languages.python.terms import ATTRIBUTE, CONTEXT_MANAGER
+
+_EMPTY_BASES = frozenset(("object", "ABC", "Generic", "Protocol"))
+_ALL = re.compile(rb"^__all__[^=\n]*=\s*[(\[]([^])]*)[])][ \t\r]*$", re.MULTILINE)
+
+
+class PythonPolicy(Policy):
+    project_model = PythonProject
+    project: PythonProject
+    constructor_name = "__init__"
+    awaitables = frozenset(("Awaitable", "Coroutine", "Future", "Task"))
+
+    # Scopes
+
+    def look_up(self, name: str, where: Definition, at: int, space: int) -> Values:
+        if name == "Self" and space == TYPE:
+            return self.self_type(where)
+        return names.look_up(self.engine, name, where, at, space)
+
+    def in_scope(self, scope: Definition, name: str, at: int, space: int, late: bool = True) -> Values | None:
+        found = names.in_scope(self.engine, scope, name, at, space, late)
+        if found is None and not late and (scope.scope.kind == FUNCTION or space != CALLEE):
+            # It may be bound further down a loop, or be a forward reference.
+            return names.bound(self.engine, scope, name, at, space)
+        return found
+
+    def in_type(self, scope: Definition, name: str, at: int, space: int, directly: bool) -> Values | None:
+        """Let a class's body see its names, but not its methods."""
+        return names.bound(self.engine, scope, name, at, space, late=False) if directly else None
+
+    def binding_value(self, scope: Definition, name: str, position: int, space: int) -> Values:
+        if scope.scope.kind != CLASS and scope.scope.names[name][position].value == NOTHING:
+            return ()  # A constant that is None, as after an import that failed, is not what is called.
+        return names.binding_value(self.engine, scope, name, position, space)
+
+    # Imports
+
+    def module_member(self, module: Definition, name: str, space: int) -> Values:
+        found = self.in_scope(module, name, names.ANYWHERE, space) or ()
+        if not is_known(found) and is_package(module.source):
+            return self.project.submodule(module.source.folder, name) or found
+        return found
+
+    def package_member(self, package: Package, name: str, space: int) -> Values:
+        return self.project.submodule(package.name, name)
+
+    def exports(self, source: ParsedFile) -> Iterable[tuple[str, Vertex]]:
+        """Add what a package imports with `*` to its own names."""
+        found: dict[str, Vertex] = {}
+        waiting = [source]
+        for each in waiting:
+            for name, vertex in targets.exports(self.engine, each):
+                found.setdefault(name, vertex)
+            if not is_package(each):
+                continue
+            for written in reversed(each.module.scope.wildcards):
+                for module in self.engine.evaluate(written, each.module, 0, VALUE):
+                    if isinstance(module, Module) and module.of.source not in waiting:
+                        waiting.append(module.of.source)
+        return found.items()
+
+    def is_exported(self, source: ParsedFile, name: str) -> bool:
+        """Go by `__all__`. Without one, leave out private names, and what a plain module only imports."""
+        if listed := self.engine.kept(_listed_names, source):
+            return name in listed
+        value = source.module.scope.names[name][-1].value
+        while isinstance(value, Member):
+            value = value.owner
+        return not name.startswith("_") and (not isinstance(value, Import) or is_package(source))
+
+    # Members
+
+    def member(self, owner: Value, name: str, space: int) -> Values:
+        if name == "__class__" and isinstance(owner, Instance):
+            return evaluation.computed((Type(owner.of, owner.arguments, True),), space)
+        if type(owner) is Function and not name.startswith("__"):  # A decorator has made something else of it.
+            return NOT_KNOWN
+        return members.member(self.engine, owner, name, space)
+
+    def inherited_member(self, of: Definition, name: str, space: int, only_bases: bool) -> Values:
+        """Let an attribute that is set to something unknown keep the type that a base gives it."""
+        found = members.nearest_member(self.engine, of, name, space, only_bases)
+        if not found or is_known(found) or any(isinstance(value, Slot) for value in found):
+            return found
+        for above in members.ancestors(self.engine, of):
+            if isinstance(above, Type) and is_known(typed := self.own_member(above.of, name, space) or ()):
+                return union((typed, found))
+        return found
+
+    def own_member(self, of: Definition, name: str, space: int) -> Values | None:
+        """Combine what the class's body declares with what its methods assign to `self`."""
+        declared = names.bound(self.engine, of, name, names.ANYWHERE, space)
+        assigned = names.bound(self.engine, of, ATTRIBUTE + name, names.ANYWHERE, space)
+        if declared is None or assigned is None:
+            return assigned if declared is None else declared
+        is_firm = any(isinstance(value, Instance | Function) for value in declared)
+        return declared if is_firm else union((declared, assigned))
+
+    def bases(self, of: Definition) -> Values:
+        found = members.bases(self.engine, of)
+        return tuple(base for base in found if not (isinstance(base, Foreign) and base.name in _EMPTY_BASES))
+
+    # Expressions and types. For an instance, its special methods decide.
+
+    def evaluators(self) -> dict[type, Evaluator]:
+        return evaluation.EVALUATORS | EVALUATORS
+
+    def instance(self, of_type: Value) -> Values:
+        return library.instance(of_type) if isinstance(of_type, Foreign) else super().instance(of_type)
+
+    def apply(self, generic: Value, arguments: tuple[Values, ...]) -> Values:
+        if isinstance(generic, Foreign) and arguments:
+            return library.apply(generic, arguments)
+        return super().apply(generic, arguments)
+
+    def element(self, value: Value) -> Values:
+        if not isinstance(value, Instance):
+            return super().element(value)
+        found = []
+        for iterator in library.special(self.engine, value, "__iter__", "__aiter__") or self._as_container(value):
+            if isinstance(iterator, Instance):
+                found.append(library.special(self.engine, iterator, "__next__", "__anext__"))
+            else:
+                found.append(super().element(iterator))
+        return union(found) or NOT_KNOWN
+
+    def item(self, value: Value) -> Values:
+        if not isinstance(value, Instance):
+            return super().item(value)
+        own = library.special(self.engine, value, "__getitem__")
+        return own or union(map(super().item, self._as_container(value))) or NOT_KNOWN
+
+    def awaited(self, value: Value) -> Values:
+        if generators := library.special(self.engine, value, "__await__"):
+            return union(map(super().item, generators))
+        return super().awaited(value)
+
+    def _as_container(self, value: Instance) -> Values:
+        """Return the `list[Item]` or the like that an instance's class inherits from."""
+        arguments = self.arguments_as(value, Foreign())
+        return (Foreign("list", arguments),) if arguments else ()
+
+    # Calls
+
+    def call(self, callee: Value, site: Site) -> Values:
+        if type(callee) is Super:
+            return (callee,)
+        if type(callee) is Instance:
+            return library.special(self.engine, callee, "__call__") or NOT_KNOWN
+        return calls.call(self.engine, callee, site)
+
+    def results(self, of: Definition) -> Values:
+        declared = of.scope.returns
+        if isinstance(declared, InstanceOf) and last_name(declared.type) == "Self":
+            return evaluation.instances(self.engine, self.self_type(of))
+        found = calls.results(self.engine, of)
+        if of.scope.flags & CONTEXT_MANAGER:
+            return (Foreign("ContextManager", (evaluation.taken_out(found, self.element),)),)
+        return found
+
+    def foreign_result(self, callee: Foreign, site: Site) -> Values:
+        return library.result(self.engine, callee, site)
+
+    # Edges
+
+    def resolve(self, site: Site) -> Resolution:
+        values = calls.callees(self.engine, site)
+        if INDIRECT in values:
+            if site.kind == Use.PASS:  # It is a property's value that is handed on.
+                return Resolution()
+            slots = [value for value in values if isinstance(value, Slot)]
+            if slots == [values[0]] and slots[0].vertex.kind == "constant":  # However little is known of its value.
+                return Resolution((Target(slots[0].vertex, Confidence.EXACT),))
+        return targets.resolve(self.engine, site)
+
+    def alias_values(self, alias: Site) -> Values:
+        name = ATTRIBUTE + last_name(alias.expression)
+        attribute = names.bound(self.engine, alias.where, name, names.ANYWHERE, CALLEE) or ()
+        return *targets.alias_values(self.engine, alias), *attribute
+
+
+def _listed_names(source: ParsedFile) -> frozenset[str]:
+    """Return the names in `__all__`, if it is written out once."""
+    found = _ALL.findall(source.text) if "__all__" in source.module.scope.names else []
+    is_plain = len(found) == 1 == source.text.count(b"__all__")
+    return frozenset(re.findall(r"[\"'](\w+)[\"']", found[0].decode())) if is_plain else frozenset()
