@@ -19,18 +19,18 @@ class Gaps:
         self._has_unexpanded: bool | None = None
 
     def hiding_uses(self, name: str, family: str) -> Iterator[Loss]:
-        """Yields the places that hold a name, and whose references are not known."""
+        """Yield the places that hold a name, and whose references are not known."""
         yield from self._holding(name, family, Use.UNREAD)
         yield from self._unparsed_holding(name, family)
 
     def within(self, source: ParsedFile, owners: list[int] | None = None) -> Iterator[Loss]:
-        """Yields the first unread place in these symbols, or in the whole file."""
+        """Yield the first unread place in these symbols, or in the whole file."""
         if source.is_unparsed:
             yield Loss(Cause.UNPARSED, source.path)
         yield from map(_loss_at, source.sites(Use.UNREAD, owners=owners)[:1])
 
     def hiding_target(self, site: Site) -> Iterator[Loss]:
-        """Yields what may be the reason that a reference leads nowhere."""
+        """Yield what may be the reason that a reference leads nowhere."""
         name, family = last_name(site.expression), site.source.family
         if name:
             yield from self._unparsed_holding(name, family)

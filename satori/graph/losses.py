@@ -33,7 +33,7 @@ class Losses:
 
     @contextmanager
     def recording(self, key: Hashable) -> Iterator[None]:
-        """Keeps what is noted while the result with this key is computed."""
+        """Keep what is noted while the result with this key is computed."""
         outer, self.found = self.found, set()
         try:
             yield
@@ -43,5 +43,5 @@ class Losses:
             self.found = outer | self.found
 
     def replay(self, key: Hashable) -> None:
-        """Notes again what a cached result lost."""
+        """Note again what a cached result lost."""
         self.note(self._of_results.get(key, ()))

@@ -59,7 +59,7 @@ def callees(graph: Graph, tail: Vertex) -> Iterator[Edge]:
 
 
 def calls_within(graph: Graph, vertex: Vertex) -> Iterator[Site]:
-    """A module has only those that are written in it."""
+    """Yield the calls in a vertex and in its parts. A module has only those that are written in it."""
     source, parts = vertex.source, parts_of(vertex)
     owners = {source: parts.copy()}
     for part in parts if vertex.kind not in ("file", "module") else ():
@@ -71,7 +71,7 @@ def calls_within(graph: Graph, vertex: Vertex) -> Iterator[Site]:
 
 
 def parts_of(vertex: Vertex) -> list[int]:
-    """Whose calls count as its own: a type's members, and the values at a file's top level."""
+    """Return the symbols whose calls count as its own: a type's members, and the values at a file's top level."""
     source, parts = vertex.source, {vertex.symbol: None}
     if vertex.kind in (*TYPE_KINDS, "module"):
         for symbol in range(vertex.symbol + 1, source.symbol_count):
@@ -96,7 +96,7 @@ def _call(site: Site, head: Vertex, confidence: Confidence, kind: str = "call") 
 
 
 def _constructed_by(graph: Graph, constructor: Vertex) -> list[Vertex]:
-    """Its type, and the heirs of that which have no constructor of their own."""
+    """Return a constructor's type, and the heirs of that which have no constructor of their own."""
     resolver = graph.resolver(constructor.source)
     holder = resolver.holder(constructor)
     types = [holder.vertex] if holder and holder.symbol != NO_SYMBOL else []
@@ -168,7 +168,7 @@ def _inheritance(graph: Graph, site: Site) -> Iterator[Edge]:
 
 
 def _at_name(heir: Vertex, base: Vertex, confidence: Confidence = Confidence.LIKELY) -> Edge:
-    """No place names the base, so the edge stands on the line of the heir's own name."""
+    """Make an edge on the line of the heir's own name, for a base that no place names."""
     text = heir.source.text
     at = sum(map(len, text.split(b"\n", heir.line)[: heir.line - 1])) + heir.line - 1
     return Edge(heir, base, heir.source, at, confidence, "inherit", heir.name)
@@ -186,13 +186,13 @@ def importers(graph: Graph, head: Vertex) -> Iterator[Edge]:
 
 
 def imported(graph: Graph, tail: Vertex) -> Iterator[Edge]:
-    """A symbol has the imports of its file."""
+    """Yield the files that a file imports. A symbol has the imports of its file."""
     graph.losses.note(graph.gaps.within(tail.source, [NO_SYMBOL]))
     yield from _imports(graph, tail.source.sites(Use.IMPORT), lambda head: head.symbol == NO_SYMBOL)
 
 
 def _imports(graph: Graph, sites: list[Site], is_wanted: Callable[[Vertex], bool]) -> Iterator[Edge]:
-    """The first for each importer and head."""
+    """Yield the first import edge for each importer and head."""
     seen = set()
     for site in sorted(sites, key=lambda site: site.at):
         source = site.source

@@ -31,7 +31,7 @@ def walk(
     least: Confidence,
     enough: Callable[[int], bool],
 ) -> Walk:
-    """Levels after the first end once `enough` says so of the number of edges."""
+    """Follow a relation level by level. Levels after the first end once `enough` says so of the number of edges."""
     step = RELATIONS[relation][not inward]
     found, frontier, reached = Walk(inward, [], []), [start], {start}
     seen: set[Edge] = set()
@@ -58,7 +58,7 @@ def walk(
 
 
 def _edges(graph: Graph, step: Relation, vertex: Vertex) -> tuple[list[Edge], bool]:
-    """With whether they are all."""
+    """Return a vertex's edges, and whether there was time to find them all."""
     if (step, vertex) not in graph.edges:
         edges: list[Edge] = []
         try:

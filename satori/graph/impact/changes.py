@@ -46,7 +46,7 @@ class Comparison:
         self._pair_symbols()
 
     def changes(self) -> list[Change]:
-        """By file and line."""
+        """Return the changes, ordered by file and line."""
         found = [Change("deleted", None, old) for old in self._old] + [Change("added", new) for new in self._new]
         for old, new in self.successors.items():
             if old.source.path != new.source.path or _name(old) != _name(new):
@@ -56,12 +56,12 @@ class Comparison:
         return sorted(found, key=lambda change: (change.vertex.source.path, change.vertex.line, change.vertex.symbol))
 
     def heading(self, symbol: Vertex) -> tuple[str, list[bytes]]:
-        """Its signature, and its lines up to its name, since words such as `export` are no part of that."""
+        """Return a symbol's signature, and its lines up to its name, which hold words such as `export`."""
         facts, lines = symbol.facts, self._lines[symbol]
         return facts.signature, [lines.get(number, b"") for number in range(facts.start_line, facts.name_line + 1)]
 
     def lost_words(self, old: Vertex, new: Vertex) -> list[str]:
-        """Those that its own code has less often than it had."""
+        """Return the words that a symbol's own code has less often than it had."""
 
         def words(vertex: Vertex) -> Counter[str]:
             code = b"\n".join(line for line in self._text(vertex) if not _INERT.match(line))
@@ -70,7 +70,7 @@ class Comparison:
         return list(words(old) - words(new))
 
     def _pair_files(self, olds: list[ParsedFile], news: list[ParsedFile]) -> None:
-        """A file was renamed if a new one has its text, or most of its symbols."""
+        """Match old files with new ones. A file was renamed if a new one has its text, or most of its symbols."""
         self._pair(lambda vertex: vertex.symbol == NO_SYMBOL and vertex.source.path)
         self._pair(lambda vertex: vertex.symbol == NO_SYMBOL and vertex.source.text)
         holders = defaultdict(list)
@@ -84,13 +84,16 @@ class Comparison:
                     self._join(Vertex(old), Vertex(new))
 
     def _pair_symbols(self) -> None:
-        """The surest evidence first. An overload keeps its partner when another is put before it."""
+        """Match old symbols with new ones, by the surest evidence first.
+
+        An overload keeps its partner when another is put before it.
+        """
 
         def place(vertex: Vertex) -> tuple[Vertex, str]:
             return self._current(Vertex(vertex.source)), _name(vertex)
 
         def shape(vertex: Vertex, everywhere: bool) -> Hashable:
-            """Its text without its name: where that first stands, or everywhere, as a recursive function has it."""
+            """Return a symbol's text without its name, which a recursive function has `everywhere`."""
             word = re.compile(rb"\b%b\b" % re.escape(vertex.name.encode()))
             text = word.sub(b"", b"\n".join(self._text(vertex)), 0 if everywhere else 1)
             members = tuple(name for name in self._members[vertex] if name != vertex.name)
@@ -108,7 +111,10 @@ class Comparison:
         self._pair(lambda vertex: vertex.symbol != NO_SYMBOL and key(vertex), alone)
 
     def _pair(self, key: Key, alone: bool = False) -> None:
-        """Those with the same key, in order; with `alone`, only if no others have it. A false key matches nothing."""
+        """Match old and new vertices that have the same key, in order.
+
+        With `alone`, they match only if no others have that key. A false key matches nothing.
+        """
         if not self._old or not self._new:
             return
         groups: dict[Hashable, tuple[list[Vertex], list[Vertex]]] = defaultdict(lambda: ([], []))
@@ -129,7 +135,7 @@ class Comparison:
         return self.successors.get(vertex, vertex)
 
     def _text(self, vertex: Vertex) -> tuple[bytes, ...]:
-        """Blank lines between members are layout. In a body, they may be in a string."""
+        """Return a vertex's own lines. Blank ones between members are left out; in a body they may be in a string."""
         holds_others = vertex.symbol == NO_SYMBOL or bool(self._members[vertex])
         return tuple(line for line in self._lines[vertex].values() if not holds_others or line.strip())
 
@@ -152,7 +158,7 @@ def parent_of(symbol: Vertex) -> Vertex:
 
 
 def line_owners(source: ParsedFile, line_count: int) -> list[int]:
-    """The innermost symbol on each line, by its number."""
+    """Return the innermost symbol on each line, indexed by the line's number."""
     owners = [NO_SYMBOL] * (line_count + 1)
     for at, symbol in sorted(enumerate(source.symbols), key=lambda pair: pair[1].lead_line - pair[1].end_line):
         owners[symbol.lead_line : symbol.end_line + 1] = [at] * (symbol.end_line + 1 - symbol.lead_line)
@@ -160,7 +166,10 @@ def line_owners(source: ParsedFile, line_count: int) -> list[int]:
 
 
 def _own_lines(source: ParsedFile) -> dict[Vertex, dict[int, bytes]]:
-    """By number, without those of the symbols inside. Each has the line of its name, which it may share."""
+    """Map each vertex to its own lines by number, without those of the symbols inside it.
+
+    Each symbol has the line of its name, which it may share with others.
+    """
     lines = source.text.split(b"\n")[:-1]
     own: dict[int, dict[int, bytes]] = {NO_SYMBOL: {}}
     for at, symbol in enumerate(source.symbols):

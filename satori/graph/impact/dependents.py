@@ -13,7 +13,7 @@ from satori.graph.resolving.targets import Target
 
 
 class Dependents:
-    """An edge whose `at` is NOWHERE stands at its tail's own name."""
+    """Finds what depends directly on a vertex. An edge whose `at` is NOWHERE stands at its tail's own name."""
 
     NOWHERE = -1
 
@@ -21,7 +21,10 @@ class Dependents:
         self.graph, self.mentions = graph, Mentions(graph)
 
     def of(self, head: Vertex, is_changed: bool) -> Iterator[Edge]:
-        """A method that is only affected keeps its contract, so what overrides it is not."""
+        """Yield the edges into a vertex.
+
+        A method that is only affected keeps its contract, so its overrides count only if it `is_changed`.
+        """
         if head.symbol == NO_SYMBOL:
             yield from importers(self.graph, head)
             return

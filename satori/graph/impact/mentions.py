@@ -34,7 +34,7 @@ class Mention(NamedTuple):
 
 
 class _Page:
-    """What a file's text is made of."""
+    """An index of one file's text: its comments and strings, its lines and their owners."""
 
     def __init__(self, source: ParsedFile) -> None:
         text = source.text
@@ -45,7 +45,7 @@ class _Page:
 
 
 def is_read(symbol: Vertex) -> bool:
-    """It is a value, or a property that looks like one."""
+    """Tell whether a symbol is a value, or a property that looks like one."""
     own = symbol.source.definition_of(symbol.symbol)
     return symbol.kind in ("constant", "field", "macro") or bool(own and own.scope.flags & GETTER)
 
@@ -57,7 +57,10 @@ class Mentions:
         self._pages: dict[ParsedFile, _Page] = {}
 
     def of(self, head: Vertex) -> Iterator[Edge]:
-        """Only `possible` are members of unknown receivers, and other files of a language that is not resolved."""
+        """Yield an edge for each mention of a symbol.
+
+        It is only possible on an unknown receiver, and in another file of a language that is not resolved.
+        """
         files, own, reads = self._graph.files, head.source.family, is_read(head)
         places = dict.fromkeys((source, head.name) for source in files.holding(head.name.encode()))
         places |= {
@@ -78,7 +81,7 @@ class Mentions:
                     yield Edge(mention.owner, head, source, mention.at, confidence, "mention", name)
 
     def within(self, source: ParsedFile, name: str, head: Vertex) -> Iterator[Mention]:
-        """Neither the references that are stored, nor declarations, imports, labels, comments and strings."""
+        """Yield a name's occurrences, except stored references, declarations, imports, labels, comments and strings."""
         text, word = source.text, re.escape(name.encode())
         is_type = head.kind in TYPE_KINDS
         kinds = _STORED if is_type or is_read(head) else REFERENCES
@@ -100,7 +103,7 @@ class Mentions:
                 yield mention
 
     def values(self, mention: Mention, reads: bool) -> Values:
-        """With `reads` it is taken for a value, else for a function or a type."""
+        """Evaluate a mention. With `reads` it is taken for a value, and else also for a function or a type."""
         source = mention.owner.source
         resolver = self._naming_resolver(source) if reads else self._graph.resolver(source)
         where, spaces = source.scope_at(mention.at), (VALUE,) if reads else (VALUE, CALLEE, TYPE)
@@ -131,7 +134,7 @@ class Mentions:
 
 
 def _declares(mention: Mention, line: int, before: bytes) -> bool:
-    """The bare name is its owner's own, or that of a parameter."""
+    """Tell whether a bare name is where its owner or one of the owner's parameters is declared."""
     owner, name = mention.owner, mention.expression
     if owner.name == name and owner.line == line:
         return True

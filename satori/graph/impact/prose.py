@@ -19,7 +19,10 @@ class Prose:
         self._text, self._spans = text, [match.span() for match in pattern.finditer(text)]
 
     def holds(self, start: int, end: int, may_be_quoted: bool) -> bool:
-        """What a string interpolates is code. So is a name that `may_be_quoted`, if the string has nothing else."""
+        """Tell whether a span is in a comment or a string.
+
+        What a string interpolates counts as code. So does a name that `may_be_quoted`, if the string has nothing else.
+        """
         at = bisect_right(self._spans, (start, 0)) - 1
         if at < 0 or self._spans[at][1] <= start:
             return False

@@ -54,7 +54,7 @@ class Reach(NamedTuple):
             reach = reach.rest
 
     def rank(self) -> tuple[object, ...]:
-        """What is broken first, then the nearest. An import alone is the least reason to be affected."""
+        """Return a sort key: what is broken comes first, then the nearest, and of those a mere import last."""
         edge, source = self.edge, self.vertex.source
         nearness = not self.is_dangling, self.depth, edge.kind == "import"
         return *nearness, source.role, -self.confidence, source.path, edge.at
@@ -82,7 +82,7 @@ class Impact:
         return sorted(self._reached.values(), key=Reach.rank)
 
     def follow(self, limits: Limits, members: Container[Vertex] = ()) -> None:
-        """The `members` among the changes are there only for their type, and get less time.
+        """Find what the changes reach. The `members` among them are there only for their type, and get less time.
 
         Production code goes first, to the full depth, so that a crowd of tests cannot use up its time.
         """
@@ -118,13 +118,16 @@ class Impact:
             yield from self._dependents.of(change.now, True)
 
     def _take_rebindings(self, remnants: Remnants, changes: list[Change]) -> None:
-        """Top levels go last: each may cost a look at all that its importers do."""
+        """Add the users whose names now mean something else.
+
+        Top levels go last, because each may cost a look at all that its importers do.
+        """
         rebindings = Rebindings(remnants.before, self._dependents, remnants.comparison)
         for change in sorted(filter(rebindings.concern, changes), key=lambda change: change.vertex.symbol == NO_SYMBOL):
             self._take(rebindings.of(change), None, change)
 
     def _take_changed_tests(self) -> None:
-        """A file stands for the tests that are no symbols, such as `test("adds", () => ...)`."""
+        """Add the tests that changed. A file stands for those that are no symbols, as `test("adds", ...)` is."""
         changes = [change for change in self._changes if change.now and not change.inert]
         functions = [change for change in changes if change.vertex.kind in ("function", "method")]
         covered = {change.vertex.source for change in functions}
@@ -137,7 +140,7 @@ class Impact:
                 self._reached[test] = reach
 
     def _frontier(self, depth: int, tests: bool) -> list[Reach]:
-        """Top-level code that uses a symbol does not hand that on to all who import its file."""
+        """Return what to go on from at a depth. Top-level code does not hand a change on to its file's importers."""
         level = (reach for reach in self._reached.values() if reach.depth == depth and reach.is_test == tests)
         return [
             reach

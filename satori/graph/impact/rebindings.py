@@ -28,7 +28,10 @@ class Rebindings:
         self._pairs: dict[ParsedFile, dict[Site, Site]] = {}
 
     def concern(self, change: Change) -> bool:
-        """A body binds nothing for others, and a top level that lost no word has lost no binding."""
+        """Tell whether a change may have altered what names mean elsewhere.
+
+        A body binds nothing for others, and a top level that lost no word has lost no binding.
+        """
         old, new = change.before, change.now
         if change.kind != "modified" or not old or not new or not new.source.spec.is_resolved:
             return False
@@ -37,13 +40,13 @@ class Rebindings:
         return self._comparison.heading(old) != self._comparison.heading(new)
 
     def of(self, change: Change) -> Iterator[Edge]:
-        """Their tails and places are of the present graph."""
+        """Yield an edge for each user that a change rebinds. Tails and places are those of the present graph."""
         old, new = change.before, change.now
         assert old and new
         return self._of_top_level(old, new) if new.symbol == NO_SYMBOL else self._of_symbol(old)
 
     def _of_symbol(self, old: Vertex) -> Iterator[Edge]:
-        """Each old user is affected, even if it now means another overload, or only an interface's method."""
+        """Yield every old user of a symbol, even if it now means another overload, or only an interface's method."""
         places: dict[ParsedFile, dict[int, Site]] = {}
         for edge in (*self._before.of(old, True), *importers(self._before.graph, old)):
             if edge.confidence < Confidence.LIKELY or not (tail := self._present(edge.tail)):
@@ -71,7 +74,10 @@ class Rebindings:
                 yield Edge(tail, head, site.source, site.at, Confidence.LIKELY, kind, last_name(site.expression))
 
     def _suspects(self, old: Vertex, words: Iterable[str], has_moved: bool) -> Iterator[Site]:
-        """Of the old graph, the likeliest first. Those who share a package use its files without an import."""
+        """Yield the references of the old graph that may have been rebound, the likeliest first.
+
+        Files that share a package use each other without an import.
+        """
         graph, own = self._before.graph, old.source.family
         yield from old.source.sites(*REFERENCES)
         neighbours = {edge.source: None for edge in callers(graph, old)} if has_moved else {}
@@ -89,12 +95,12 @@ class Rebindings:
         return Vertex(source, old.symbol) if source else None
 
     def _stays(self, old: Vertex) -> bool:
-        """What was deleted or renamed answers for its own users."""
+        """Tell whether a vertex still has its id. What was deleted or renamed answers for its own users."""
         now = self._present(old)
         return now is not None and now.id == old.id
 
     def _paired(self, old: ParsedFile) -> dict[Site, Site]:
-        """Each reference with its present self: that of the same name and owner, in order if none came or went."""
+        """Map each old reference to the present one of the same name and owner, in order if none came or went."""
         if old not in self._pairs:
             groups: dict[object, tuple[list[Site], list[Site]]] = defaultdict(lambda: ([], []))
             for site in old.sites(*REFERENCES):
@@ -114,7 +120,7 @@ class Rebindings:
         return self._now.mentions.values(Mention(Vertex(site.source, site.owner), site.at, site.expression), False)
 
     def _is_missing(self, was: Site, site: Site, dropped: Container[str]) -> bool:
-        """Not merely from a library now, or a member of a type that is no longer known."""
+        """Tell whether a name now means nothing, as against a library's symbol or a member of an unknown type."""
         values = self._values(site)
         if not values or (last_name(site.expression) in dropped and not is_known(values)):
             return True
@@ -142,7 +148,7 @@ def _package(file: Vertex) -> bytes | None:
 
 
 def _is_bound(name: str, site: Site) -> bool:
-    """By a scope of its own file."""
+    """Tell whether a scope around a site binds a name."""
     scope: Definition | None = site.where
     while scope and name not in scope.scope.names:
         scope = scope.parent

@@ -24,7 +24,7 @@ class Remnants:
         before.graph.losses = now.graph.losses  # Both graphs go into one answer.
 
     def of(self, change: Change) -> Iterator[Edge]:
-        """Their tails and places are of the present graph."""
+        """Yield an edge for each user of what is gone. Tails and places are those of the present graph."""
         gone = change.before
         assert gone
         edges = list(self.before.of(gone, True))
@@ -47,7 +47,7 @@ class Remnants:
         return now.source if now else None
 
     def _in_unchanged(self, source: ParsedFile, change: Change, old: list[Edge]) -> Iterator[Edge]:
-        """Each is affected, even if its name now leads to something else, such as an inherited method."""
+        """Yield every old user in an unchanged file, even if its name now leads to, say, an inherited method."""
         names = {edge.name for edge in old if edge.confidence >= Confidence.LIKELY}
         dangling = {place.at for name in names for place, _ in self._unresolved(source, name, change)}
         for edge in old:
@@ -55,7 +55,7 @@ class Remnants:
             yield edge._replace(tail=Vertex(source, edge.tail.symbol), source=source, kind=kind)
 
     def _in_changed(self, source: ParsedFile, change: Change, old: list[Edge]) -> Iterator[Edge]:
-        """The old users that still have the name, and new ones that look for it where it should be."""
+        """Yield the old users that still have the name, and new ones that look for it where it should be."""
         gone, successors = change.before, self.comparison.successors
         assert gone
         sure = [edge for edge in old if edge.confidence >= Confidence.LIKELY]
@@ -79,7 +79,7 @@ class Remnants:
                 yield Edge(Vertex(source), gone, source, site.at, Confidence.EXACT, DANGLING)
 
     def _unresolved(self, source: ParsedFile, name: str, change: Change) -> Iterator[tuple[Mention, Values]]:
-        """The places with this name that lead to nothing in the repository, and what they give instead."""
+        """Yield the places with this name that lead to nothing in the repository, and what they give instead."""
         gone, mentions = change.before, self._now.mentions
         assert gone
         is_file = gone.symbol == NO_SYMBOL
@@ -97,7 +97,7 @@ class Remnants:
                 yield place, values
 
     def _leads_somewhere(self, site: Site, gone: Vertex) -> bool:
-        """The prototype that a function leaves behind does not count."""
+        """Tell whether a reference has a target. The prototype that a function leaves behind does not count."""
         graph = self._now.graph
         if site.kind == Use.IMPORT:
             return any(graph.resolver(site.source).imported(site))
@@ -107,7 +107,7 @@ class Remnants:
         return any(not (had_body and target.vertex.facts.prototype) for target in graph.resolve(site).targets)
 
     def _reads(self, site: Site) -> bool:
-        """It calls a constant or a field that is there, or an item of one, whatever that holds."""
+        """Tell whether a site calls a constant or a field that exists, or an item of one, whatever that holds."""
         named = site.expression
         while isinstance(named, list) and len(named) > 1 and named[0] != 0:  # LEGACY
             named = named[1]
@@ -117,13 +117,13 @@ class Remnants:
         return any(map(vertex_of, self._now.mentions.values(place, reads=True)))
 
     def _was_carried(self, change: Change) -> bool:
-        """A member that moved with its type. It is the type's name that its users have to change."""
+        """Tell whether a member moved with its type. Then it is the type's name that its users have to change."""
         if not change.now or not change.before or change.now.kind not in _MEMBERS:
             return False
         return change.now.name == change.before.name and parent_of(change.before) in self.comparison.successors
 
     def _is_foreign_now(self, source: ParsedFile, name: str, values: Values, old: list[Edge]) -> bool:
-        """The file has turned to a library's symbol of that name."""
+        """Tell whether a file has turned to a library's symbol of that name."""
         if not any(isinstance(value, Foreign) for value in values):
             return False
         had = [site.expression for edge in old[:1] for site in edge.source.sites_named(name, Use.IMPORT)]

@@ -17,7 +17,7 @@ _VARIABLE_START = re.compile(r".*[$)}][^/]*/|/")
 
 
 def find_import(files: FileIndex, importer: ParsedFile, module: str) -> list[Vertex]:
-    """Nothing if it is from outside. Of several files, those nearest to the importer."""
+    """Return what an import names: the nearest of several files, and nothing if it is from outside."""
     load_finder = importer.habits.import_finder
     finder = load_finder() if load_finder else relative_file
     found = finder(files, importer, module)
@@ -38,7 +38,7 @@ def files_under(files: FileIndex, root: re.Pattern[str], path: str) -> list[Vert
 
 
 def script_file(files: FileIndex, importer: ParsedFile, path: str) -> list[Vertex]:
-    """It mostly starts with a variable that holds the script's folder, or the project's."""
+    """Find a script by a path that may start with a variable for the script's folder or the project's."""
     if start := _VARIABLE_START.match(path):
         path = path[start.end() :]
     return relative_file(files, importer, path) or files_under(files, ANY_FOLDER, path.removeprefix("./"))

@@ -17,7 +17,7 @@ _COMPANION = re.compile(r"\bcompanion object\b")
 
 
 def holder_of(qualified: str, name: str) -> str:
-    """`A.B` for `A.B.c#2`."""
+    """Return `A.B` for `A.B.c#2`."""
     return unnumbered(qualified)[: -len(name) - 1]
 
 
@@ -37,7 +37,7 @@ class FileNames:
                 self._bases[self._paths[site.owner]] += [self._paths[at] for at in found if at != site.owner]
 
     def bare(self, name: str, owner: int) -> list[int]:
-        """What `name` means inside `owner`: the symbols of the nearest definition around it that has any."""
+        """Return what `name` means inside `owner`: the symbols of the nearest definition around it that has any."""
         reach, first = self._habits.reach, self.own_type(owner)
         for path, is_type in self._around(owner):
             if not is_type:
@@ -52,7 +52,7 @@ class FileNames:
         return []
 
     def types(self, dotted: str, owner: int) -> list[int]:
-        """The types or tables that `A.B` names inside `owner`."""
+        """Return the types or tables that `A.B` names inside `owner`."""
         holder, _, name = dotted.rpartition(".")
         for path, _ in self._around(owner):
             found = self._in_sight(".".join(filter(None, (path, holder))), name, owner)
@@ -61,14 +61,14 @@ class FileNames:
         return []
 
     def member(self, receiver: str, name: str, owner: int) -> list[int]:
-        """`receiver` need not be defined here, if an extension of it is."""
+        """Return the members of a named receiver, which need not be defined here if an extension of it is."""
         if types := self.types(receiver, owner):
             return self.members(self._paths[types[0]], name)
         found = (self._in_sight(f"{path}.{receiver}".removeprefix("."), name, owner) for path, _ in self._around(owner))
         return [at for at in next(filter(None, found), []) if not self.is_local(at)]
 
     def members(self, path: str, name: str, inherited_only: bool = False) -> list[int]:
-        """Its own, or else those of the nearest of its bases in this file."""
+        """Return a type's own members of this name, or else those of the nearest of its bases in this file."""
         level, seen = [path], {path}
         while level and len(seen) <= _MAX_ANCESTORS:
             found = [at for holder in level for at in self._members.get((holder, name), ())]
@@ -79,7 +79,7 @@ class FileNames:
         return []
 
     def own_type(self, owner: int) -> str:
-        """What `self` is. Nothing in a method of a type with no name."""
+        """Return the path of the type of `self`, which is empty in a method of a type with no name."""
         for at in self._lineage(owner):
             if self.symbols[at].kind in TYPES:
                 return self._paths[at]
@@ -101,12 +101,12 @@ class FileNames:
                 yield self._holders[symbol.parent]
 
     def _in_sight(self, path: str, name: str, owner: int) -> list[int]:
-        """Overloads have one path, but each has its own locals."""
+        """Return the symbols under a path that `owner` sees. Overloads have one path, but each has its own locals."""
         found = self._members.get((path, name), ())
         return [at for at in found if not self.is_local(at) or self.symbols[at].parent in self._lineage(owner)]
 
     def _around(self, owner: int) -> Iterator[tuple[str, bool]]:
-        """The paths to look in, from the inside, and whether each is a type's."""
+        """Yield the paths to look in, from the inside, and whether each is a type's."""
         for at in self._lineage(owner):
             symbol = self.symbols[at]
             yield self._paths[at], symbol.kind not in FUNCTIONS
