@@ -14,7 +14,7 @@ from satori.source.reading import SourceFile, digest_of
 from satori.store.generations import CURRENT, Generations
 from satori.store.manifest import NewerFormat, Part, measure
 from satori.store.segment import Segment
-from satori.store.tables import key_of, read_table
+from satori.store.tables import key_of, numbers, read_table
 
 _MAX_CANDIDATES = 16  # The most recently indexed.
 _SAMPLE_FILES = 300
@@ -55,7 +55,7 @@ def _matches(theirs: Generations, stored: PinnedGeneration, sample: dict[int, in
         for info in stored.manifest.segments:
             if measure(path := theirs.folder_of(info) / "files.arrow") != info.files["files.arrow"]:
                 return 0
-            keys, digests = (read_table(path)[column].to_numpy() for column in ("key", "digest"))
+            keys, digests = (numbers(read_table(path)[column]) for column in ("key", "digest"))
             rows = np.isin(keys, list(sample))
             held.update(zip(keys[rows].tolist(), digests[rows].tolist(), strict=True))
     return len(held.items() & sample.items())

@@ -15,7 +15,7 @@ from satori.source.filetypes import ROLES
 from satori.source.patterns import BadPattern, translate
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
-from satori.store.tables import Mask, Rows, key_of, spans
+from satori.store.tables import Mask, Rows, key_of, numbers, spans
 
 
 class Allowed(Struct):
@@ -85,8 +85,8 @@ def _kinds_in_chunks(segment: Segment) -> NDArray[np.uint32]:
     """A bit for the kind of each chunk's owner, and of each symbol that is named in it."""
     bits = np.uint32(1) << np.append(segment.array("symbols", "kind"), np.uint8(KINDS.index("file")))
     owners, files = segment.array("chunks", "owner"), segment.files
-    owners = np.where(owners == NO_SYMBOL, -1, owners + segment.first_symbol[:-1].repeat(files["chunks"].to_numpy()))
-    named_in = segment.array("symbols", "chunk") + segment.first_chunk[:-1].repeat(files["symbols"].to_numpy())
+    owners = np.where(owners == NO_SYMBOL, -1, owners + segment.first_symbol[:-1].repeat(numbers(files["chunks"])))
+    named_in = segment.array("symbols", "chunk") + segment.first_chunk[:-1].repeat(numbers(files["symbols"]))
     kinds: NDArray[np.uint32] = bits[owners]
     np.bitwise_or.at(kinds, named_in, bits[:-1])
     return kinds

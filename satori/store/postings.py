@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from satori.store.tables import Rows, read_table, spans, write_table
+from satori.store.tables import Rows, from_arrays, numbers, read_table, spans, write_table
 from satori.store.terms import BODY, NAME
 
 POSTINGS = "postings.arrow"
@@ -57,10 +56,10 @@ class Postings(NamedTuple):
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        return cls(*(column.to_numpy() for column in read_table(folder / POSTINGS).columns))
+        return cls(*(numbers(column) for column in read_table(folder / POSTINGS).columns))
 
     def write(self, folder: Path) -> None:
-        write_table(folder / POSTINGS, pa.record_batch(self._asdict()))
+        write_table(folder / POSTINGS, from_arrays(self._asdict()))
 
     def renumbered(self, new_rows: Counts) -> Self:
         """A chunk whose new row is negative is dropped."""

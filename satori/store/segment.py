@@ -17,7 +17,7 @@ from satori.store.disk import Pin
 from satori.store.grams import BLOCK_BYTES, GRAMS, Grams
 from satori.store.manifest import SegmentInfo
 from satori.store.postings import POSTINGS, Postings
-from satori.store.tables import Rows, Strings, key_of, map_file, read_table, starts
+from satori.store.tables import Rows, Strings, key_of, map_file, numbers, read_table, starts
 from satori.store.text_index import TextIndex
 from satori.store.vector_stores.approximate import Approximate
 from satori.store.vectors import Vectors
@@ -32,8 +32,8 @@ class Tables:
         self.folder = folder
         names = ("files.arrow", "chunks.arrow", "symbols.arrow", "uses.arrow")
         self.files, self.chunks, self.symbols, self.uses = (read_table(folder / name) for name in names)
-        self.offsets = starts(self.chunks["size"].to_numpy())  # Of each chunk in the text, and of the end.
-        counts = (self.files[name].to_numpy() for name in ("chunks", "symbols", "uses"))
+        self.offsets = starts(numbers(self.chunks["size"]))  # Of each chunk in the text, and of the end.
+        counts = (numbers(self.files[name]) for name in ("chunks", "symbols", "uses"))
         self.first_chunk, self.first_symbol, self.first_use = map(starts, counts)
         self.paths: list[str] = self.files["path"].to_pylist()
 
@@ -45,8 +45,8 @@ class Tables:
 
     def each_file(self) -> Iterator[tuple[int, list[tuple[str, bytes]]]]:
         """Its row, and each chunk's owner and text."""
-        owners, qualified = self.chunks["owner"].to_numpy(), Strings(self.symbols["qualified"])
-        sizes, chunks, symbols = self.chunks["size"].to_numpy(), self.first_chunk.tolist(), self.first_symbol.tolist()
+        owners, qualified = numbers(self.chunks["owner"]), Strings(self.symbols["qualified"])
+        sizes, chunks, symbols = numbers(self.chunks["size"]), self.first_chunk.tolist(), self.first_symbol.tolist()
         with (self.folder / "text.bin").open("rb") as text:
             for file, first in enumerate(symbols[:-1]):
                 rows = slice(chunks[file], chunks[file + 1])
@@ -75,17 +75,17 @@ class Segment(Tables, Deriving):
         self.approximate = Approximate(folder, len(self.chunks), info.dimension) if is_approximate else None
         # Per file: it has text here, being neither skipped nor deleted.
         self.indexed: NDArray[np.bool_] = Strings(self.files["skip"]).empty(len(self.files))
-        self.keys: Rows = self.files["key"].to_numpy()
+        self.keys: Rows = numbers(self.files["key"])
         self._by_key = self.keys.argsort()
         self._sorted_keys = self.keys[self._by_key]
         names = read_table(folder / "names.arrow")
-        self._name_keys, self._name_rows = names["key"].to_numpy(), names["row"].to_numpy()
+        self._name_keys, self._name_rows = numbers(names["key"]), numbers(names["row"])
         self._arrays: dict[tuple[str, str], NDArray[Any]] = {}
         self._strings: dict[tuple[str, str], Strings] = {}
 
     def array(self, table: str, column: str) -> NDArray[Any]:
         if (key := (table, column)) not in self._arrays:
-            self._arrays[key] = getattr(self, table)[column].to_numpy()
+            self._arrays[key] = numbers(getattr(self, table)[column])
         return self._arrays[key]
 
     def strings(self, table: str, column: str) -> Strings:
@@ -128,7 +128,7 @@ class Segment(Tables, Deriving):
     @functools.cached_property
     def _symbol_columns(self) -> list[Any]:
         columns = (self.symbols[name] for name in Symbol.__struct_fields__)
-        return [Strings(column) if column.type == pa.string() else column.to_numpy().data for column in columns]
+        return [Strings(column) if column.type == pa.string() else numbers(column).data for column in columns]
 
     def symbols_keyed(self, key: int) -> NDArray[np.int32]:
         first, last = self._name_keys.searchsorted(np.array([key, key + 1]))

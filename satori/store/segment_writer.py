@@ -12,7 +12,7 @@ from satori.store.grams import write_grams
 from satori.store.postings import MAX_POSTED_CHUNKS, Postings
 from satori.store.segment import Tables
 from satori.store.table_writer import TableWriter
-from satori.store.tables import CHUNKS, FILES, SYMBOLS, USES, read_table, write_table
+from satori.store.tables import CHUNKS, FILES, SYMBOLS, USES, from_arrays, numbers, read_table, write_table
 from satori.store.terms import chunk_terms
 from satori.store.text_index import TextWriter
 
@@ -69,9 +69,9 @@ class TermWriter:
 def write_lookups(folder: Path) -> None:
     """Of literals, and of names."""
     write_grams(folder)
-    keys = read_table(folder / "symbols.arrow")["name_key"].to_numpy()
+    keys = numbers(read_table(folder / "symbols.arrow")["name_key"])
     rows = np.argsort(keys, kind="stable").astype(np.int32)
-    write_table(folder / "names.arrow", pa.record_batch({"key": keys[rows], "row": rows}))
+    write_table(folder / "names.arrow", from_arrays({"key": keys[rows], "row": rows}))
 
 
 def write_terms(folder: Path, is_base: bool, advance: Advance) -> None:

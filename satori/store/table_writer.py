@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from satori.core.errors import SatoriError
-from satori.store.tables import write_table
+from satori.store.tables import from_rows, numbers, write_table
 
 _HELD_ROWS = 100_000
 _HELD_BATCHES = 2000
@@ -41,7 +41,7 @@ class TableWriter:
 
     def _take(self) -> pa.RecordBatch:
         held, self._held, self._held_rows = self._held, [], 0
-        return pa.concat_batches(held) if held else pa.RecordBatch.from_pylist([], self._schema)
+        return pa.concat_batches(held) if held else from_rows(self._schema, [])
 
     def _spill(self) -> None:
         batch = self._take()
@@ -52,7 +52,7 @@ class TableWriter:
                 self._spools[-1][0].write(bytes(4 * (count - 1)))  # The first offset of a string column.
         for column, spools in zip(batch.columns, self._spools, strict=True):
             if len(spools) == 1:
-                spools[0].write(column.to_numpy())
+                spools[0].write(numbers(column).data)
             elif len(column):
                 _, offsets, data = column.buffers()
                 ends = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset)

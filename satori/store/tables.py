@@ -1,10 +1,16 @@
-"""A segment's Arrow tables. Rows point only within their own file, so tables can be filtered and joined as they are."""
+"""A segment's Arrow tables. Rows point only within their own file, so tables can be filtered and joined as they are.
+
+Values go in and out of Arrow through its buffers, by the functions here. `pyarrow.array` and `to_numpy` would import
+pandas wherever it is installed, as it is with pymilvus, and that costs a process 0.4 s.
+"""
 
 import mmap
 import os
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,10 +18,6 @@ from numpy.typing import ArrayLike, NDArray
 from xxhash import xxh3_64_intdigest
 
 from satori.extract.uses import Uses
-from satori.store.no_pandas import pandas_hidden
-
-with pandas_hidden():
-    pa.array([0]).to_numpy()
 
 Rows = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -24,6 +26,10 @@ DELETED = "deleted"  # The `skip` of a row that only masks older rows of its pat
 _MIN_MAPPED_BYTES = 1 << 16
 _LARGE_MAP_BYTES = 200_000_000
 _large_maps: weakref.WeakValueDictionary[int, mmap.mmap] = weakref.WeakValueDictionary()
+
+_NUMBERS = ("uint8", "int32", "uint32", "int64", "uint64", "float32")
+_ARROW_TYPES: dict[np.dtype[Any], pa.DataType] = {np.dtype(name): pa.type_for_alias(name) for name in _NUMBERS}
+_NUMPY_TYPES = {arrow.id: numpy for numpy, arrow in _ARROW_TYPES.items()}
 
 FILES = pa.schema(
     {
@@ -124,20 +130,41 @@ def name_key(name: str) -> int:
     return key_of(name.replace("_", "").lower())
 
 
-def from_rows(schema: pa.Schema, rows: Sequence[tuple[object, ...]]) -> pa.RecordBatch:
-    columns = zip(*rows, strict=True) if rows else [()] * len(schema)
-    return pa.record_batch([pa.array(c, f.type) for c, f in zip(columns, schema, strict=True)], schema=schema)
+def numbers(column: pa.Array) -> NDArray[Any]:
+    """Return a column of numbers as a view of its buffer."""
+    dtype = _NUMPY_TYPES[column.type.id]
+    return np.frombuffer(column.buffers()[1] or b"", dtype, len(column), column.offset * dtype.itemsize)
+
+
+def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> pa.RecordBatch:
+    columns = [_column(_ARROW_TYPES[array.dtype], len(array), np.ascontiguousarray(array)) for array in arrays.values()]
+    return pa.RecordBatch.from_arrays(columns, names=list(arrays))
+
+
+def from_rows(schema: pa.Schema, rows: Sequence[tuple[Any, ...]]) -> pa.RecordBatch:
+    columns = []
+    by_column = zip(*rows, strict=True) if rows else [()] * len(schema)
+    for values, kind in zip(by_column, schema.types, strict=True):
+        if kind.id in _NUMPY_TYPES:
+            columns.append(_column(kind, len(rows), np.array(values, _NUMPY_TYPES[kind.id])))
+        else:
+            texts = list(map(str.encode, values))
+            offsets = np.array([0, *accumulate(map(len, texts))], np.int32)
+            columns.append(_column(kind, len(rows), offsets, b"".join(texts)))
+    return pa.RecordBatch.from_arrays(columns, schema=schema)
 
 
 def from_uses(files: Sequence[Uses]) -> pa.RecordBatch:
-    *numbers, sizes, bodies = (b"".join(getattr(uses, name) for uses in files) for name in Uses.__struct_fields__)
+    *fixed, sizes, bodies = (b"".join(getattr(uses, name) for uses in files) for name in Uses.__struct_fields__)
     offsets = starts(np.frombuffer(sizes, np.int32)).astype(np.int32)
-    buffers: list[Sequence[object]] = [*([column] for column in numbers), [offsets, bodies]]
-    columns = [
-        pa.Array.from_buffers(field.type, len(offsets) - 1, [None, *map(pa.py_buffer, own)])
-        for field, own in zip(USES, buffers, strict=True)
-    ]
-    return pa.record_batch(columns, schema=USES)
+    count = len(offsets) - 1
+    *fixed_types, body_type = USES.types
+    columns = [_column(kind, count, data) for kind, data in zip(fixed_types, fixed, strict=True)]
+    return pa.RecordBatch.from_arrays([*columns, _column(body_type, count, offsets, bodies)], schema=USES)
+
+
+def _column(kind: pa.DataType, count: int, *buffers: object) -> pa.Array:
+    return pa.Array.from_buffers(kind, count, [None, *map(pa.py_buffer, buffers)])
 
 
 def write_table(path: Path, batch: pa.RecordBatch) -> None:

@@ -3,10 +3,9 @@
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
-from satori.store.tables import map_file, read_table, write_table
+from satori.store.tables import from_arrays, map_file, numbers, read_table, write_table
 
 try:
     import simsimd
@@ -42,8 +41,8 @@ class Vectors:
 
     def __init__(self, folder: Path, dimension: int) -> None:
         table = read_table(folder / "vectors.arrow")
-        self.keys: NDArray[np.int64] = table["key"].to_numpy()
-        self.scales: NDArray[np.float32] = table["scale"].to_numpy()
+        self.keys: NDArray[np.int64] = numbers(table["key"])
+        self.scales: NDArray[np.float32] = numbers(table["scale"])
         self.codes = np.frombuffer(map_file(folder / "codes.bin"), np.int8).reshape(-1, dimension)
 
     def cosines(self, probe: Probe, rows: slice | NDArray[np.int64]) -> NDArray[np.float32]:
@@ -68,5 +67,5 @@ class VectorWriter:
             file.write(codes.data)
 
     def finish(self) -> None:
-        table = pa.record_batch({"key": np.concatenate(self._keys), "scale": np.concatenate(self._scales)})
+        table = from_arrays({"key": np.concatenate(self._keys), "scale": np.concatenate(self._scales)})
         write_table(self._folder / "vectors.arrow", table)

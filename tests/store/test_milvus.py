@@ -2,8 +2,6 @@
 
 import os
 import random
-import subprocess
-import sys
 import threading
 from contextlib import contextmanager
 from itertools import count
@@ -275,9 +273,12 @@ def test_without_pymilvus_the_remedy_is_named_and_search_works(milvus, host_with
     assert ids(host.search(root, "dog")) == ["b.py::walk"]
 
 
-def test_the_host_loads_neither_pymilvus_nor_its_pandas():
-    program = (
-        "import sys, pyarrow, satori.index.library, satori.store.vector_stores.outside; pyarrow.array([1]).to_numpy();"
-        "sys.exit(bool({'pandas', 'pymilvus', 'grpc'} & set(sys.modules)))"
-    )
-    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+def test_the_host_loads_neither_pymilvus_nor_its_pandas(own_world, dense):
+    root = own_world.repository(FILES)
+    client = own_world.client(root, **dense)
+    assert client.call("manage_index", action="create")["warnings"] == []
+    write(root, EDIT)
+    assert ids(client.search("dog")) == ["b.py::stroll"]
+    (host,) = own_world.processes("satori.host")
+    folders = {part for mapped in host.memory_maps() for part in Path(mapped.path).parts}
+    assert "pyarrow" in folders and not folders & {"pandas", "grpc", "lancedb"}

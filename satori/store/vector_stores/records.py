@@ -7,7 +7,7 @@ from msgspec import Struct
 from xxhash import xxh3_64
 
 from satori.store.manifest import FORMAT, RECORDS, Sealed, SegmentInfo, measure
-from satori.store.tables import read_table
+from satori.store.tables import numbers, read_table
 from satori.store.vector_stores.claims import Place
 
 
@@ -44,5 +44,5 @@ def describe(folder: Path, place: Place, name: str, model: str, dimension: int) 
 def digest_of_codes(folder: Path) -> str:
     digest = xxh3_64(measure(folder / "codes.bin").digest.encode())
     for column in read_table(folder / "vectors.arrow").columns:
-        digest.update(column.to_numpy().tobytes())
+        digest.update(numbers(column).tobytes())
     return digest.hexdigest()

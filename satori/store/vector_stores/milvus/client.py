@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from pymilvus import DataType, MilvusClient, MilvusException
 
 from satori.core.child import Advance
-from satori.store.tables import Rows, read_table
+from satori.store.tables import Rows, numbers, read_table
 from satori.store.vector_stores import claims
 from satori.store.vector_stores.claims import Place
 from satori.store.vector_stores.protocol import StoreFailed, StoreLost
@@ -221,7 +221,7 @@ def _batches(record: Record) -> Iterator[tuple[int, int]]:
 
 def _rows_to_send(folder: Path, record: Record) -> Iterator[list[dict[str, Any]]]:
     table, dimension = read_table(folder / "vectors.arrow"), record.dimension
-    keys, scales = table["key"].to_numpy(), table["scale"].to_numpy()
+    keys, scales = numbers(table["key"]), numbers(table["scale"])
     with (folder / "codes.bin").open("rb") as file:
         for first, end in _batches(record):
             codes = np.frombuffer(file.read((end - first) * dimension), np.int8).reshape(-1, dimension)
