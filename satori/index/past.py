@@ -18,11 +18,11 @@ from satori.languages import load_language
 from satori.source import revisions
 from satori.source.admission import NOTES_FOLDER
 from satori.source.config import load_config
+from satori.source.deleted import DeletedFileAdmission
 from satori.source.encoding import decode
 from satori.source.reading import SourceFile
 from satori.source.secrets import mask_secrets
 from satori.source.stamps import UNSETTLED
-from satori.source.vanished import Vanished
 from satori.store.generations import Generations
 from satori.store.snapshot import Snapshot
 
@@ -47,11 +47,11 @@ class Diff(Struct):
 
 def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Diff:
     """What the snapshot has otherwise than the revision, at or under the path `within`."""
-    blobs = revisions.suspects(root, revisions.tree_of(root, revision))
+    blobs = revisions.possibly_changed(root, revisions.tree_of(root, revision))
     diff, sources = Diff(), FileIndex(snapshot, "", load_language)
     paths = sorted(path for path in blobs if not within or f"{path}/".startswith(f"{within}/"))
     paths = [path for path in paths if not path.startswith(f"{NOTES_FOLDER}/")]
-    vanished = Vanished(root)
+    admission = DeletedFileAdmission(root)
     doubtful: list[tuple[SourceFile, ParsedFile | None]] = []
     for path in paths:
         blob = blobs[path]
@@ -60,7 +60,7 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
                 _note(diff, SourceFile(path, now.language), "added")
             elif revisions.blob_of(now.text, blob) != blob:
                 doubtful.append((SourceFile(path, now.language, included=True), now))
-        elif os.path.isfile(f"{root}/{path}") or not (file := blob and vanished.admitted(path)):
+        elif os.path.isfile(f"{root}/{path}") or not (file := blob and admission.admitted(path)):
             diff.left_out += 1
         elif load_language(file.language).has_references:
             doubtful.append((file, None))

@@ -13,7 +13,7 @@ from satori import profiles
 from satori.launcher.variables import is_network_variable
 from satori.models.download import fetch, is_offline
 from satori.models.files import ModelError, WrongDigest, files_of, model_folder, staging_folder, verify
-from satori.models.lateon_files import network_file
+from satori.models.lateon_files import onnx_file
 from satori.models.ollama import Ollama
 from satori.models.variables import MODEL, RERANKER, Variables
 from satori.models.vector_config import credentials_from, path_in, vector_config_from
@@ -41,7 +41,7 @@ def fetch_models(variables: Variables, say: Callable[[str], None]) -> list[str]:
         names = files_of(model)
         if _LATEON_PATH in variables:
             model = path_in(variables, _LATEON_PATH, os.getcwd())
-            names = network_file(Path(model)), "tokenizer.json"
+            names = onnx_file(Path(model)), "tokenizer.json"
         if problem := _provide(model, names, variables.called(_LATEON_PATH), network, say):
             degraded.append(f"Results are not reranked: {problem}")
     return degraded

@@ -1,1 +1,1 @@
-"""Embedding models: which one, fetching it, verifying it."""
+"""Chooses, fetches, verifies and runs the models that embed and rerank."""

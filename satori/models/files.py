@@ -1,4 +1,4 @@
-"""A model's folder, and the digests that it must have."""
+"""Locates a model's files, and verifies their digests."""
 
 import hashlib
 import json
@@ -22,7 +22,7 @@ class ModelError(Exception):
 
 
 class WrongDigest(ModelError):
-    """The one flaw of a whole model that downloading it again can mend."""
+    """A file has other content than it should. Downloading the model again can mend that."""
 
 
 def model_folder(model: str) -> Path:
@@ -30,17 +30,17 @@ def model_folder(model: str) -> Path:
 
 
 def staging_folder(model: str) -> Path:
-    """Where a download gathers."""
+    """Return the folder in which a download is gathered until it is whole."""
     return model_folder(model).with_name(f".{model_folder(model).name}.download")
 
 
 def pin_of(model: str) -> dict[str, Any]:
-    """Empty for a model that has none."""
+    """Return a model's pinned revision and digests, or an empty table if it has none."""
     return dict(profiles.load("models")["pins"].get(model, {}))
 
 
 def files_of(model: str) -> tuple[str, ...]:
-    """What a download of it fetches."""
+    """List the files that a download of the model fetches."""
     return tuple(pin_of(model).get("sha256", MODEL_FILES))
 
 
@@ -61,7 +61,7 @@ def sha256_of(folder: Path, names: Iterable[str]) -> dict[str, str]:
 
 
 def verify(model: str, folder: Path) -> None:
-    """A folder of the user's own has no digests to be held to."""
+    """Raise WrongDigest if a file differs from its pin or record. A folder of the user's own has neither."""
     if pin := pin_of(model):
         expected = pin["sha256"]
     elif (folder / RECORD).exists():

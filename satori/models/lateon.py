@@ -1,4 +1,7 @@
-"""A late-interaction model on onnxruntime: a vector for each token, compared by MaxSim. Only a child imports this."""
+"""Runs a late-interaction model on onnxruntime: a vector for each token, compared by MaxSim.
+
+Only a child process imports this.
+"""
 
 import string
 from pathlib import Path
@@ -10,14 +13,14 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from satori.models.files import ModelError, model_folder, pin_of, verify
-from satori.models.lateon_files import network_file
+from satori.models.lateon_files import onnx_file
 
 Vectors = NDArray[np.float32]
 
 _INPUTS = {"input_ids", "attention_mask", "token_type_ids"}
 
 
-class Contract(msgspec.Struct):
+class _OnnxConfig(msgspec.Struct):
     """The keys of `onnx_config.json` that are read. The defaults are LateOn's."""
 
     query_prefix: str = "[Q] "
@@ -42,14 +45,14 @@ class LateOn:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        self._contract = contract = _contract_of(model, folder, self._tokenizer)
-        self._check_ids(contract.query_prefix, contract.query_prefix_id)
-        self._check_ids(contract.document_prefix, contract.document_prefix_id)
-        self._skipped = [at for at in map(self._tokenizer.token_to_id, contract.skiplist_words) if at is not None]
+        self._config = config = _config_of(model, folder, self._tokenizer)
+        self._check_ids(config.query_prefix, config.query_prefix_id)
+        self._check_ids(config.document_prefix, config.document_prefix_id)
+        self._skipped = [at for at in map(self._tokenizer.token_to_id, config.skiplist_words) if at is not None]
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # The host needs the cores too.
-        self._session = onnxruntime.InferenceSession(folder / network_file(folder), options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(folder / onnx_file(folder), options, ["CPUExecutionProvider"])
         self._inputs = {each.name for each in self._session.get_inputs()}
         if unknown := self._inputs - _INPUTS:
             raise ModelError(f"model.onnx wants an unknown input, {min(unknown)[:50]}")
@@ -58,23 +61,23 @@ class LateOn:
         self.query("a")  # The output's shape is checked now, not under a question.
 
     def query(self, text: str) -> Vectors:
-        return self._vectors(self._ids(self._contract.query_prefix, text, self._contract.query_length))
+        return self._vectors(self._ids(self._config.query_prefix, text, self._config.query_length))
 
     def document(self, text: str) -> Vectors:
-        """Punctuation is dropped after inference: the other tokens have seen it."""
-        ids = self._ids(self._contract.document_prefix, text, self._contract.document_length)
+        """Embed a document. Punctuation is dropped only after inference, so that the other tokens have seen it."""
+        ids = self._ids(self._config.document_prefix, text, self._config.document_length)
         return self._vectors(ids)[~np.isin(ids, self._skipped)]
 
     def _ids(self, prefix: str, text: str, length: int) -> list[int]:
-        ids: list[int] = self._tokenizer.encode(prefix + (text.lower() if self._contract.do_lower_case else text)).ids
+        ids: list[int] = self._tokenizer.encode(prefix + (text.lower() if self._config.do_lower_case else text)).ids
         return ids if len(ids) <= length else ids[: length - 1] + ids[-1:]
 
     def _vectors(self, ids: list[int]) -> Vectors:
-        """One text at a time: a padded batch takes more time and memory."""
+        """Embed the tokens of one text. A padded batch of several would take more time and memory."""
         row = np.array([ids], np.int64)
         feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
         (output,) = self._session.run([self._output], {name: feed[name] for name in self._inputs})
-        if output.shape != (*row.shape, self._contract.embedding_dim or output.shape[-1]):
+        if output.shape != (*row.shape, self._config.embedding_dim or output.shape[-1]):
             raise ModelError("model.onnx does not give one vector of the expected size for each token")
         vectors = output[0].astype(np.float32)
         unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-12))
@@ -82,29 +85,30 @@ class LateOn:
 
     def _check_ids(self, prefix: str, prefix_id: int | None) -> None:
         ids = self._tokenizer.encode(prefix).ids
-        expected = [self._contract.first_id, *([prefix_id] if prefix else []), self._contract.last_id]
+        expected = [self._config.first_id, *([prefix_id] if prefix else []), self._config.last_id]
         if len(ids) != len(expected) or any(want not in (None, got) for want, got in zip(expected, ids, strict=True)):
             raise ModelError("tokenizer.json does not give the expected start, prefix and end tokens")
 
 
 def max_sim(query: Vectors, document: Vectors) -> float:
-    """It grows with the query's length, so it compares documents under one query only."""
+    """Score a document. The score grows with the query's length, so compare it only under one query."""
     return float((query @ document.T).max(axis=1).sum())
 
 
-def _contract_of(model: str, folder: Path, tokenizer: Tokenizer) -> Contract:
+def _config_of(model: str, folder: Path, tokenizer: Tokenizer) -> _OnnxConfig:
     if pinned := pin_of(model).get("contract"):
-        return msgspec.convert(pinned, Contract)
-    if not (file := folder / "onnx_config.json").exists():
+        return msgspec.convert(pinned, _OnnxConfig)
+    file = folder / "onnx_config.json"
+    if not file.exists():
         # A plain encoder has no tokens that mark queries and documents, and BERT's 512 positions.
-        marked = tokenizer.token_to_id(Contract().query_prefix) is not None
-        return Contract() if marked else Contract(query_prefix="", document_prefix="", document_length=512)
+        marked = tokenizer.token_to_id(_OnnxConfig().query_prefix) is not None
+        return _OnnxConfig() if marked else _OnnxConfig(query_prefix="", document_prefix="", document_length=512)
     try:
-        contract = msgspec.json.decode(file.read_bytes(), type=Contract)
+        config = msgspec.json.decode(file.read_bytes(), type=_OnnxConfig)
     except msgspec.DecodeError as error:
         raise ModelError(f"onnx_config.json is not valid: {error}") from error
-    if contract.do_query_expansion:
+    if config.do_query_expansion:
         raise ModelError("onnx_config.json asks for query expansion, which is not supported")
-    if min(contract.query_length, contract.document_length) < 4:
+    if min(config.query_length, config.document_length) < 4:
         raise ModelError("onnx_config.json gives a length that leaves no room for text")
-    return contract
+    return config

@@ -1,4 +1,4 @@
-"""Gets a runtime's model from disk or from the hub, without ever making a search wait for the network."""
+"""Loads an embedding model from disk or from the hub, without ever making a search wait for the network."""
 
 import logging
 import os
@@ -15,13 +15,15 @@ log = logging.getLogger(__name__)
 
 
 class LocalModelLoader:
+    """Loads a model that runs in this process, and loads it again when its files change."""
+
     def __init__(self, vector_config: VectorConfig) -> None:
         self.vector_config = vector_config
-        self.network_env: Mapping[str, str] = {}  # Of the latest session: its hub, proxy and token.
+        self.network_env: Mapping[str, str] = {}  # The hub, proxy and token of the latest session.
         self._folder = model_folder(vector_config.model)
         self._from_hub = not os.path.isabs(vector_config.model)
         self._lock = threading.Lock()
-        self._seen: list[Stamp] = []
+        self._stamps: list[Stamp] = []
         self._embedder: Embedder | None = None
         self._problem = ""
         self._download_helps = False
@@ -35,29 +37,29 @@ class LocalModelLoader:
         return self.vector_config.provider != "none" and all(stamp_of(self._folder, name) for name in MODEL_FILES)
 
     def get(self) -> Embedder | None:
-        """The model, if it is on disk and sound. Otherwise a download starts, when one is due."""
+        """Return the model if it is on disk and sound. Otherwise start a download, when one is due."""
         if self.vector_config.provider == "none":
             return None
         with self._lock:
-            seen = [stamp_of(self._folder, name) for name in MODEL_FILES]
-            if seen != self._seen:
-                self._seen = seen
+            stamps = [stamp_of(self._folder, name) for name in MODEL_FILES]
+            if stamps != self._stamps:
+                self._stamps = stamps
                 self._load()
             if self._download_helps:
                 self._download.start_if_due(self.network_env)
             return self._embedder
 
     def problem(self) -> str:
-        """Why `get` gives no model, and the remedy."""
+        """Say why `get` gives no model, and the remedy."""
         if self._download_helps or self.fetching:
-            return self._download.explain(self._problem, self._seen, self.network_env)
+            return self._download.explain(self._problem, self._stamps, self.network_env)
         return f"{self.vector_config.model} cannot be used: {self._problem}. Check SATORI_EMBEDDING_MODEL"
 
     def _load(self) -> None:
         self._embedder = None
-        self._download_helps = self._from_hub and not all(self._seen)
-        if not all(self._seen):
-            self._problem = f"it has no {MODEL_FILES[self._seen.index(None)]}"
+        self._download_helps = self._from_hub and not all(self._stamps)
+        if not all(self._stamps):
+            self._problem = f"it has no {MODEL_FILES[self._stamps.index(None)]}"
             return
         try:
             verify(self.vector_config.model, self._folder)

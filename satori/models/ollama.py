@@ -1,4 +1,4 @@
-"""Ollama's embeddings."""
+"""Embeds with a model that Ollama serves."""
 
 from msgspec import Struct
 
@@ -31,17 +31,21 @@ class _Embedded(Struct):
 
 
 class Ollama:
-    max_texts, max_tokens = 16, 3000  # A query waits its turn behind one batch.
+    # Batches are small, since a query waits its turn behind one.
+    max_texts = 16
+    max_tokens = 3000
 
     def __init__(self, vector_config: VectorConfig, credentials: Credentials) -> None:
-        self._model, self._dimension = vector_config.model, vector_config.dimension
+        self._model = vector_config.model
+        self._dimension = vector_config.dimension
         self._service = Service("Ollama", credentials, "Run `ollama serve`, or check OLLAMA_HOST")
         family = vector_config.model.rpartition("/")[2].lower()
         known = profiles.load("models")["prefixes"]
         self._prefixes = next((known[start] for start in known if family.startswith(start)), ["", ""])
 
     def identify(self) -> Identity:
-        name, shown = self._weights(), self._service.ask("/api/show", {"model": self._model}, _Shown, _LOOKUP_SECONDS)
+        name = self._weights()
+        shown = self._service.ask("/api/show", {"model": self._model}, _Shown, _LOOKUP_SECONDS)
         own = shown.model_info.get(f"{shown.model_info.get('general.architecture')}.embedding_length")
         if not isinstance(own, int) or "embedding" not in (shown.capabilities or ["embedding"]):
             raise ModelError(f"{self._model} is no embedding model. Name one in SATORI_EMBEDDING_MODEL")
@@ -67,6 +71,7 @@ class Ollama:
         return unit_rows(self._service, rows, len(texts), identity.dimension)
 
     def _weights(self) -> str:
+        """Name the weights that the model's name now stands for. Raise ModelError if Ollama lacks the model."""
         try:
             tags = self._service.ask("/api/tags", None, _Tags, _LOOKUP_SECONDS).models
         except Refused as error:

@@ -1,4 +1,4 @@
-"""What Satori needs of a server that embeds."""
+"""Defines what Satori needs of a server that embeds."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -29,17 +29,17 @@ class Provider(Protocol):
     max_tokens: int
 
     def identify(self) -> Identity:
-        """It sends nothing of a repository."""
+        """Ask which model this is. Nothing of a repository is sent."""
 
     def embed(self, identity: Identity, texts: list[str], is_query: bool) -> Floats:
-        """Makes one request, for unit vectors. A text for which the model has none gets zeros.
+        """Return unit vectors from one request. A text for which the model has none gets zeros.
 
-        Raises NoVector if the provider fails the whole request for such a text.
+        Raise NoVector if the provider fails the whole request for such a text.
         """
 
 
 def require_vectors(provider: Provider, identity: Identity) -> None:
-    """Raises ModelError unless the model can embed a plain word. That tells a broken model from an odd text."""
+    """Raise ModelError unless the model can embed a plain word. That tells a broken model from an odd text."""
     with suppress(NoVector):
         if provider.embed(identity, ["code"], True).any():
             return
@@ -50,7 +50,7 @@ def require_vectors(provider: Provider, identity: Identity) -> None:
 
 
 def unit_rows(service: Service, rows: Sequence[Row | Floats], count: int, dimension: int) -> Floats:
-    """Scales the first `dimension` numbers of each row. One that is absent, zero or not finite becomes zeros."""
+    """Cut each row to `dimension` and normalise it. A row that is absent, zero or not finite becomes zeros."""
     if len(rows) != count:
         raise service.garbled()
     vectors = np.zeros((count, dimension), np.float32)

@@ -1,4 +1,4 @@
-"""A model that Ollama or Voyage runs. A search waits for it only so long, and not at all while it is failing."""
+"""Embeds with a model that Ollama or Voyage runs. A search waits only so long, and not at all while it is failing."""
 
 import functools
 import threading
@@ -28,7 +28,9 @@ requests = ThreadPoolExecutor(16, "provider")  # Nothing else can bound the wait
 
 class ServedModel:
     def __init__(self, provider: Provider, title: str) -> None:
-        self._provider, self._title, self._identity = provider, title, provider.identify()
+        self._provider = provider
+        self._title = title
+        self._identity = provider.identify()
         self.dimension = self._identity.dimension
         self.fingerprint = xxh3_64_hexdigest(self._identity.name.encode(), self.dimension)
         self._batcher = Batcher(provider, self._identity)
@@ -44,7 +46,7 @@ class ServedModel:
             raise
 
     def embed_query(self, text: str) -> Floats:
-        """Raises ModelError. A request that takes too long goes on, and its answer serves the next such query."""
+        """Embed a query, or raise ModelError. A request that takes too long goes on, and serves the next such query."""
         if self._trouble.lasts:
             raise ModelError(self._trouble.problem)
         try:
@@ -76,13 +78,11 @@ class ServedModel:
 
 
 class ServedModelLoader:
-    """For the sessions that have the same address and key."""
+    """Identifies a served model in the background, for the sessions that have the same address and key."""
 
     def __init__(self, vector_config: VectorConfig, credentials: Credentials) -> None:
-        self.vector_config, self._provider = (
-            vector_config,
-            PROVIDERS[vector_config.provider](vector_config, credentials),
-        )
+        self.vector_config = vector_config
+        self._provider = PROVIDERS[vector_config.provider](vector_config, credentials)
         self._lock = threading.Lock()
         self._model: ServedModel | None = None
         self._trouble = Trouble()
@@ -93,7 +93,7 @@ class ServedModelLoader:
         return self._asking is not None and self._asking.is_alive()
 
     def get(self) -> ServedModel | None:
-        """None until the provider has said which model it is."""
+        """Return the model, or None until the provider has said which one it is."""
         with self._lock:
             if self._model and self._model.is_replaced:
                 self._model = None

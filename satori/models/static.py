@@ -1,4 +1,4 @@
-"""A Model2Vec model: a table of token vectors, averaged."""
+"""Embeds with a Model2Vec model, which averages vectors from a table of tokens."""
 
 from pathlib import Path
 
@@ -24,7 +24,7 @@ class Embedder:
         self.dimension = dimension or self._model.dim
 
     def embed(self, texts: list[str]) -> NDArray[np.float32]:
-        """Unit vectors; all zeros for a text with no known token."""
+        """Return a unit vector for each text, or zeros for a text with no known token."""
         vectors = self._model.encode(texts, max_length=None, normalize=False)[:, : self.dimension]
         lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
         unit: NDArray[np.float32] = vectors / np.maximum(lengths, np.float32(1e-12))[:, None]

@@ -1,4 +1,4 @@
-"""HTTP through a session's proxy and certificates, for providers and downloads alike.
+"""Sends HTTP requests through a session's proxy and certificates, for providers and downloads alike.
 
 A proxy or a certificate that will fail again raises ModelError, which no caller retries. The client's own messages are
 never passed on, since they can quote a proxy's password.
@@ -59,7 +59,7 @@ class Transport(httpx2.BaseTransport):
             self._routes.popitem()[1].close()
 
     def _proxy_variable(self, url: httpx2.URL) -> str:
-        """Returns nothing for a direct connection. What is meant for this machine never goes through a proxy."""
+        """Name the variable that has the proxy for `url`, if any. A request to this machine never has a proxy."""
         exempt = {"no": self._values.get("no_proxy", "")}
         if is_loopback(str(url)) or proxy_bypass_environment(url.netloc.decode(), exempt):
             return ""
@@ -111,7 +111,7 @@ def _tls_problem(error: BaseException | None, server: str) -> str:
 
 
 def _failed_at_the_proxy(url: httpx2.URL, steps: list[str]) -> bool:
-    """Says whether the request failed before the proxy had led it to the server. `steps` are the client's trace."""
+    """Say whether the request failed before the proxy had led it to the server. `steps` are the client's trace."""
     if any(step.endswith(("connect_tcp.failed", "setup_socks5_connection.failed")) for step in steps):
         return True
     opened_a_tunnel = url.scheme == "https" and "connection.connect_tcp.complete" in steps
@@ -119,7 +119,7 @@ def _failed_at_the_proxy(url: httpx2.URL, steps: list[str]) -> bool:
 
 
 def _proxy_problem(error: Exception, url: httpx2.URL, steps: list[str]) -> str:
-    """Returns nothing if the server beyond the proxy may be at fault."""
+    """Say what is wrong with the proxy, or nothing if the server beyond it may be at fault."""
     said = str(error)
     if steps[-1].endswith("connect_tcp.failed"):
         return "cannot be reached"

@@ -1,4 +1,4 @@
-"""A session's variables: its environment, over `config.toml` in the state root."""
+"""Reads a session's variables: its environment, over `config.toml` in the state root."""
 
 import os
 import re
@@ -13,10 +13,14 @@ from satori.source.config import nearest
 from satori.source.encoding import decode
 
 FORMAT = 1
-ENVIRONMENT, CONFIG, DEFAULT = "environment", "config.toml", "default"
+ENVIRONMENT, CONFIG, DEFAULT = "environment", "config.toml", "default"  # Where a value can come from.
 
-PROFILE, PROVIDER, STORE = "SATORI_RUNTIME_PROFILE", "SATORI_EMBEDDING_PROVIDER", "SATORI_VECTOR_STORE_PROVIDER"
-MODEL, DIMENSION, RERANKER = "SATORI_EMBEDDING_MODEL", "SATORI_EMBEDDING_OUTPUT_DIMENSION", "SATORI_RERANKER_PROVIDER"
+PROFILE = "SATORI_RUNTIME_PROFILE"
+PROVIDER = "SATORI_EMBEDDING_PROVIDER"
+MODEL = "SATORI_EMBEDDING_MODEL"
+DIMENSION = "SATORI_EMBEDDING_OUTPUT_DIMENSION"
+STORE = "SATORI_VECTOR_STORE_PROVIDER"
+RERANKER = "SATORI_RERANKER_PROVIDER"
 
 # The keys of config.toml, and the variable that each stands for. No key is a credential.
 KEYS = {
@@ -48,15 +52,18 @@ def config_path() -> str:
 
 
 class Variables(dict[str, str]):
-    """Only those that are set. It holds credentials, so it does not print."""
+    """The variables that are set. They include credentials, so their values do not print."""
 
     def __init__(self, env: Mapping[str, str], config: Mapping[str, str] | None = None) -> None:
-        """`config` is by variable, as `read_config` gives it. Raises Invalid."""
+        """Lay `env` over `config`, which is what `read_config` returns. Raise Invalid for an unknown profile."""
         given = {name: text for name, value in env.items() if (text := value.strip()) and not is_unexpanded(text)}
         self._spelled = {}
-        for alias in ALIASES if PROFILE in given else ():  # Many shells hold the bare names for other programs.
-            if alias in given and (name := f"SATORI_{alias}") not in given:
-                given[name], self._spelled[name] = given[alias], alias
+        if PROFILE in given:  # Only then do the bare names count, since many shells hold them for other programs.
+            for alias in ALIASES:
+                name = f"SATORI_{alias}"
+                if alias in given and name not in given:
+                    given[name] = given[alias]
+                    self._spelled[name] = alias
         stored = dict(read_config() if config is None else config)
         # What was chosen for one profile or provider does not carry over to another.
         profile = stored.get(PROFILE, "offline").lower()
@@ -80,13 +87,13 @@ class Variables(dict[str, str]):
         return self._origins.get(name, DEFAULT)
 
     def called(self, name: str) -> str:
-        """As the user wrote it, for a message."""
+        """Name a variable as the user wrote it, for a message."""
         if self.origin(name) == CONFIG:
             return f"`{next(key for key, variable in KEYS.items() if variable == name)}` in {config_path()}"
         return self._spelled.get(name, name)
 
     def choice(self, name: str, choices: tuple[str, ...]) -> str:
-        """Empty if it is not set."""
+        """Return a variable in lower case, or nothing if it is not set. Raise Invalid if it is none of `choices`."""
         value = self.get(name, "").lower()
         if value and value not in choices:
             listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
@@ -110,7 +117,8 @@ def config_bytes() -> bytes:
 
 def parse_config(data: bytes) -> dict[str, str]:
     path = config_path()
-    if (text := decode(data)) is None:
+    text = decode(data)
+    if text is None:
         raise Invalid(f"{path} is not a text file. Delete it, and run `satori install`.")
     try:
         document: dict[str, Any] = tomllib.loads(text.decode())
@@ -118,7 +126,8 @@ def parse_config(data: bytes) -> dict[str, str]:
         raise Invalid(
             f"{path} is not valid TOML: {error}. Correct it, or delete it and run `satori install`."
         ) from None
-    if type(version := document.pop("format", FORMAT)) is not int:
+    version = document.pop("format", FORMAT)
+    if type(version) is not int:
         raise Invalid(f"`format` in {path} is no whole number. Set it to {FORMAT}.")
     if version > FORMAT:
         raise Invalid(f"{path} has format {version}, from a newer Satori, and is left untouched. Upgrade Satori.")

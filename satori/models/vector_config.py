@@ -1,4 +1,4 @@
-"""Which model and vector store a session uses, and how it reaches them."""
+"""Works out which embedding model and vector store a session uses, and how it reaches them."""
 
 import ipaddress
 import os
@@ -16,11 +16,15 @@ from satori.models.variables import CONFIG, DIMENSION, MODEL, PROVIDER, STORE, V
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _SERVED_NAME = re.compile(r"\w[\w.:/@+-]{0,199}")
-_OLLAMA_PORT, _MILVUS_PORT = 11434, 19530
+_OLLAMA_PORT = 11434
+_MILVUS_PORT = 19530
 
 
 class VectorConfig(Struct, frozen=True):
-    """Each runtime has its own index of a repository, so vectors of two models never meet."""
+    """An embedding model and a vector store. Replies and stored labels call this `runtime`.
+
+    Each has its own index of a repository, so vectors of two models never meet.
+    """
 
     provider: str
     model: str = ""  # A provider's name for it; for `potion`, a hub name or an absolute folder.
@@ -46,7 +50,8 @@ def vector_config_from(variables: Variables, cwd: str) -> VectorConfig:
     store = variables.choice(STORE, ("lancedb", "milvus"))
     if provider == "none":
         return VectorConfig(provider)
-    if (dimension := variables.get(DIMENSION, "")) and not re.fullmatch(r"[1-9][0-9]{0,4}", dimension):
+    dimension = variables.get(DIMENSION, "")
+    if dimension and not re.fullmatch(r"[1-9][0-9]{0,4}", dimension):
         name = variables.called(DIMENSION)
         raise Invalid(f"{name} is {dimension[:50]!r}. Set it to a positive whole number, or unset it.")
     address = _milvus_address(variables, cwd) if store == "milvus" else _lancedb_path(variables, cwd)
@@ -77,7 +82,7 @@ def network_from(variables: Variables) -> tuple[tuple[str, str], ...]:
 
 
 def exposed_token(address: str) -> str:
-    """Says why Milvus at this address must not be sent a token, and the remedy. Empty if it may be."""
+    """Say why Milvus at this address must not be sent a token, and the remedy. Return nothing if it may be."""
     if not is_in_the_clear(address):
         return ""
     return (
@@ -87,11 +92,13 @@ def exposed_token(address: str) -> str:
 
 
 def destinations(vector_config: VectorConfig, credentials: Credentials) -> list[str]:
-    """Where indexing sends source or its vectors. With any, the runtime is remote, and needs the user's consent."""
+    """List where indexing sends source or its vectors. Each such place needs the user's consent."""
     found = []
     if vector_config.provider == "voyage" or (vector_config.provider == "ollama" and not is_loopback(credentials.url)):
         found.append(f"{vector_config.provider.title()} at {urlsplit(credentials.url).netloc}")
-    return [*found, f"Milvus at {vector_config.address}"] if vector_config.store == "milvus" else found
+    if vector_config.store == "milvus":
+        found.append(f"Milvus at {vector_config.address}")
+    return found
 
 
 def is_loopback(url: str) -> bool:
@@ -102,12 +109,12 @@ def is_loopback(url: str) -> bool:
 
 
 def is_in_the_clear(url: str) -> bool:
-    """Says whether a request to it leaves this machine without TLS."""
+    """Say whether a request to `url` leaves this machine without TLS."""
     return url.startswith("http:") and not is_loopback(url)
 
 
 def path_in(variables: Variables, name: str, cwd: str) -> str:
-    """A relative path in config.toml starts at that file, not in whatever repository a session is in."""
+    """Resolve a variable's path. One in config.toml starts at that file, not in the session's repository."""
     start = state_root() if variables.origin(name) == CONFIG else cwd
     return os.path.realpath(os.path.join(start, os.path.expanduser(variables[name])))
 
@@ -142,14 +149,15 @@ def _milvus_address(variables: Variables, cwd: str) -> str:
 
 
 def _url(variables: Variables, name: str, default: str, port: int) -> str:
-    """`port` is for a bare host. A bad value is never quoted, since it may hold a password."""
+    """Normalise a variable's address, giving a bare host `port`. A bad value may hold a password, so is not quoted."""
     value = variables.get(name, default)
     with suppress(ValueError):
         parts = urlsplit(value if "://" in value else f"http://{value}")
         host = f"[{parts.hostname}]" if ":" in (parts.hostname or "") else parts.hostname or "127.0.0.1"
         number = parts.port or ("://" not in value and port)
         if parts.scheme in ("http", "https") and re.fullmatch(r"[\w.:/\[\]~%+-]+", value, re.ASCII):
-            return f"{parts.scheme}://{host}{f':{number}' if number else ''}{parts.path.rstrip('/')}"
+            server = f"{host}:{number}" if number else host
+            return f"{parts.scheme}://{server}{parts.path.rstrip('/')}"
     raise Invalid(
         f"{variables.called(name)} is not a plain address. Write it as HOST:PORT or https://HOST/PATH, with no user, "
         "password or query: a key or token has a variable of its own."

@@ -1,4 +1,4 @@
-"""Voyage's embeddings and reranking."""
+"""Embeds and reranks through Voyage's API."""
 
 import math
 import re
@@ -37,16 +37,17 @@ class _Reranked(Struct):
     data: list[_Score]
 
 
-class Account:
+class VoyageClient:
     def __init__(self, credentials: Credentials) -> None:
-        self.service, self._has_key = Service("Voyage", credentials, "Check the network"), bool(credentials.key)
+        self.service = Service("Voyage", credentials, "Check the network")
+        self._has_key = bool(credentials.key)
 
     def require_key(self) -> None:
         if not self._has_key:
             raise ModelError("there is no key for Voyage. Set VOYAGEAI_API_KEY where the agent or command is started")
 
     def post(self, path: str, body: object, reply: type[T], seconds: float, settings: str) -> T:
-        """`settings` are the variables to look at if the request is refused."""
+        """Make a request. `settings` names the variables that the user should check if it is refused."""
         self.require_key()
         try:
             return self.service.ask(path, body, reply, seconds)
@@ -58,7 +59,7 @@ class Account:
             raise ModelError(f"{error}. Check {settings if error.status in (400, 422) else 'the address'}") from None
 
     def rerank(self, model: str, query: str, documents: list[str], seconds: float) -> list[float]:
-        """A score for each document, in their order."""
+        """Return a score for each document, in their order."""
         body = {"model": model, "query": query, "documents": documents}
         found = self.post("/rerank", body, _Reranked, seconds, "SATORI_VOYAGE_RERANK_MODEL").data
         if sorted(score.index for score in found) != list(range(len(documents))):
@@ -69,17 +70,20 @@ class Account:
 
 
 class Voyage:
-    max_texts, max_tokens = 1000, 100_000  # The lowest limit of any of its models is 120,000.
+    max_texts = 1000
+    max_tokens = 100_000  # The lowest limit of any of its models is 120,000.
 
     def __init__(self, vector_config: VectorConfig, credentials: Credentials) -> None:
-        self._model, self._dimension, self._account = vector_config.model, vector_config.dimension, Account(credentials)
+        self._model = vector_config.model
+        self._dimension = vector_config.dimension
+        self._client = VoyageClient(credentials)
 
     def identify(self) -> Identity:
-        self._account.require_key()
+        self._client.require_key()
         dimension = self._dimension or profiles.load("models")["dimensions"].get(self._model)
         dimension = dimension or len(self._request(["code"], True)[0])
         if not dimension:
-            raise self._account.service.garbled()
+            raise self._client.service.garbled()
         return Identity(f"voyage {self._model}", dimension)
 
     def embed(self, identity: Identity, texts: list[str], is_query: bool) -> Floats:
@@ -87,7 +91,7 @@ class Voyage:
         sent = max(map(len, rows))
         if sent and sent != identity.dimension:
             raise ModelError(f"{self._model} gave {sent} dimensions. Set SATORI_EMBEDDING_OUTPUT_DIMENSION to that")
-        return unit_rows(self._account.service, rows, len(texts), identity.dimension)
+        return unit_rows(self._client.service, rows, len(texts), identity.dimension)
 
     def _request(self, texts: list[str], is_query: bool) -> list[Floats]:
         body: dict[str, object] = {"model": self._model, "input": texts, "encoding_format": "base64"}
@@ -95,10 +99,10 @@ class Voyage:
         if self._dimension:
             body["output_dimension"] = self._dimension
         settings = "SATORI_EMBEDDING_MODEL and SATORI_EMBEDDING_OUTPUT_DIMENSION"
-        found = self._account.post("/embeddings", body, _Embedded, _EMBED_SECONDS, settings).data
+        found = self._client.post("/embeddings", body, _Embedded, _EMBED_SECONDS, settings).data
         rows = {each.index: _numbers(each.embedding) for each in found}
         if sorted(rows) != list(range(len(texts))):
-            raise self._account.service.garbled()
+            raise self._client.service.garbled()
         return [rows[at] for at in range(len(texts))]
 
 

@@ -6,7 +6,7 @@ from satori.index.repository import Repository
 from satori.index.workers import Workers
 from satori.notes.carry_over import carry_over
 from satori.notes.checker import AnchorChecker
-from satori.notes.code import Code
+from satori.notes.code import CodeTracker
 from satori.notes.digests import Digests
 from satori.notes.notebook import Notebook
 from satori.notes.trust import Trust, read_trust, trust_path
@@ -19,7 +19,7 @@ _caches: "WeakKeyDictionary[Repository, NoteCache]" = WeakKeyDictionary()
 
 class NoteCache:
     def __init__(self, code: Repository, workers: Workers) -> None:
-        self.checker = AnchorChecker(Code(Digests(code.writer.generations.folder, workers)))
+        self.checker = AnchorChecker(CodeTracker(Digests(code.writer.generations.folder, workers)))
         self._root = code.root
         self._latest: tuple[Notebook, ReadSet] | None = None  # With the files that its trust was read from.
 

@@ -14,7 +14,7 @@ from msgspec import Struct
 from satori.core.errors import NotReady
 from satori.extract.facts import unnumbered
 from satori.notes.anchors import Anchor, parse_anchor
-from satori.notes.code import Code, Spot, name_keys
+from satori.notes.code import CodeTracker, CodeUnit, name_keys
 from satori.source.ids import possible_paths, symbol_id
 from satori.store.snapshot import Snapshot
 
@@ -66,14 +66,14 @@ class AnchorChecker:
     text has changed.
     """
 
-    def __init__(self, code: Code) -> None:
+    def __init__(self, code: CodeTracker) -> None:
         self.checks = AnchorChecks()
         self._code = code
         self._lock = threading.Lock()
         self._by_path: dict[str, set[str]] = defaultdict(set)  # Anchors, by the path in their check.
         self._in_order: dict[str, list[tuple[int, int, str]]] = {}  # The same with their lines, once asked for.
         self._outdated: set[str] = set()  # Anchors whose code has changed or is gone.
-        self._to_compare: dict[str, Spot] = {}  # Anchors whose code is in its place, but has another text.
+        self._to_compare: dict[str, CodeUnit] = {}  # Anchors whose code is in its place, but has another text.
         # Anchors whose code has left its place: by the paths it could return to, and the names it could turn up under.
         self._by_home: dict[str, set[str]] = defaultdict(set)
         self._by_name: dict[int, set[str]] = defaultdict(set)
@@ -81,7 +81,7 @@ class AnchorChecker:
         self._unplaced: set[str] = set()  # Those of them that have no check.
 
     @contextmanager
-    def locked_on(self, snapshot: Snapshot, seconds: float) -> Iterator[Code]:
+    def locked_on(self, snapshot: Snapshot, seconds: float) -> Iterator[CodeTracker]:
         """Hold the checker, brought up to date with `snapshot`. Wait up to `seconds` for another call to let go."""
         if not self._lock.acquire(timeout=min(seconds, threading.TIMEOUT_MAX)):
             progress = {"operation": "checking anchors", "done": 0, "total": 1}
@@ -103,14 +103,14 @@ class AnchorChecker:
         self._place(self._unplaced, deadline)
         return not self._unplaced
 
-    def decide(self, anchors: Collection[str], deadline: float) -> CheckReport:
+    def check(self, anchors: Collection[str], deadline: float) -> CheckReport:
         """Check a few anchors."""
         unplaced = self._unchecked(anchors)
         self._place(unplaced, deadline)
         unknown = len(unplaced) + self._compare(self._to_compare.keys() & anchors, deadline)
         return CheckReport(AnchorChecks({written: self.checks[written] for written in anchors}), unknown)
 
-    def decide_all(self, anchors: Collection[str], deadline: float) -> CheckReport:
+    def check_all(self, anchors: Collection[str], deadline: float) -> CheckReport:
         """Check all of a notebook's anchors, spending nothing on those whose check still holds."""
         self.place(anchors, deadline)
         unknown = len(self._unplaced) + self._compare(filter(anchors.__contains__, self._to_compare), deadline)
@@ -148,22 +148,22 @@ class AnchorChecker:
             if time.monotonic() > deadline:
                 return
             anchor = self._parse(written)
-            spot = self._code.spot(anchor.path, anchor.qualified)
-            if spot and (not anchor.code or spot.has_text_of(anchor)):
-                self._record(written, self._check_at(CURRENT, spot))
-            elif spot and spot.may_be(anchor):
-                self._record(written, self._check_at(UNKNOWN, spot))
-                self._to_compare[written] = spot
+            unit = self._code.unit(anchor.path, anchor.qualified)
+            if unit and (not anchor.code or unit.has_text_of(anchor)):
+                self._record(written, self._check_at(CURRENT, unit))
+            elif unit and unit.may_be(anchor):
+                self._record(written, self._check_at(UNKNOWN, unit))
+                self._to_compare[written] = unit
             else:
                 self._record(written, self._check_missing(anchor, written))
             anchors.discard(written)
 
-    def _check_by_parsing(self, anchor: Anchor, spot: Spot) -> AnchorCheck:
+    def _check_by_parsing(self, anchor: Anchor, unit: CodeUnit) -> AnchorCheck:
         """Compare the anchor with each overload of its name, since a new one can take another's number."""
         code = self._code
-        spots = list(dict.fromkeys([spot, *code.repeats(anchor)]))
-        same = [each for each, digest in zip(spots, code.code_digests(spots), strict=True) if digest == anchor.code]
-        return self._check_at(CURRENT, same[0]) if same else self._check_at(CHANGED, spot)
+        units = list(dict.fromkeys([unit, *code.repeats(anchor)]))
+        same = [each for each, digest in zip(units, code.code_digests(units), strict=True) if digest == anchor.code]
+        return self._check_at(CURRENT, same[0]) if same else self._check_at(CHANGED, unit)
 
     def _check_missing(self, anchor: Anchor, written: str) -> AnchorCheck:
         """Look elsewhere for code that is not where its anchor says."""
@@ -173,7 +173,7 @@ class AnchorChecker:
             bare = Anchor("", anchor.target)
             for key in name_keys(bare):
                 self._by_name[key].add(written)
-            named = [spot for spot in self._code.with_last_name(bare) if f".{spot.name}".endswith(f".{anchor.target}")]
+            named = [unit for unit in self._code.with_last_name(bare) if f".{unit.name}".endswith(f".{anchor.target}")]
             return (
                 self._check_at(CURRENT, named[0])
                 if len(named) == 1
@@ -186,15 +186,15 @@ class AnchorChecker:
             return self._check_at(CURRENT, _nearest(anchor, twins))
         if repeats := self._code.repeats(anchor):  # Fewer than there were, and any may be what it became.
             return self._check_by_parsing(anchor, repeats[-1])
-        if len({spot.path for spot in namesakes}) > anchor.namesakes:
+        if len({unit.path for unit in namesakes}) > anchor.namesakes:
             nearest = _nearest(anchor, namesakes)  # Deleted twins can hide a move from their count.
             return self._check_at(CURRENT if nearest in twins else CHANGED, nearest)
         return AnchorCheck(
             CHANGED if _may_be_unread(self._code.snapshot, anchor) else GONE, anchor.path, anchor.qualified
         )
 
-    def _check_at(self, state: str, spot: Spot) -> AnchorCheck:
-        return AnchorCheck(state, spot.path, spot.qualified, *self._code.lines(spot))
+    def _check_at(self, state: str, unit: CodeUnit) -> AnchorCheck:
+        return AnchorCheck(state, unit.path, unit.qualified, *self._code.lines(unit))
 
     def _record(self, written: str, check: AnchorCheck) -> None:
         if check.state == CURRENT:
@@ -234,6 +234,6 @@ def _may_be_unread(snapshot: Snapshot, anchor: Anchor) -> bool:
     return name.encode() in snapshot.file_text(file)
 
 
-def _nearest(anchor: Anchor, spots: list[Spot]) -> Spot:
+def _nearest(anchor: Anchor, units: list[CodeUnit]) -> CodeUnit:
     name = unnumbered(anchor.qualified)
-    return max(spots, key=lambda s: (s.name == name, SequenceMatcher(None, s.path, anchor.path).ratio(), s.path))
+    return max(units, key=lambda s: (s.name == name, SequenceMatcher(None, s.path, anchor.path).ratio(), s.path))

@@ -40,7 +40,7 @@ class _File(Struct, gc=False):
         return self.bounds[bisect_left(self.bounds, line) - 1]
 
 
-class Spot(Struct, frozen=True, gc=False):
+class CodeUnit(Struct, frozen=True, gc=False):
     """A symbol, or a file if `qualified` is empty. It has no line numbers, so an edit beside it leaves it equal."""
 
     path: str
@@ -56,7 +56,7 @@ class Spot(Struct, frozen=True, gc=False):
         return self.is_function or not anchor.is_function
 
 
-class Code:
+class CodeTracker:
     """Looks code up in the snapshot that `showing` was given, and keeps what it finds for the next snapshots."""
 
     def __init__(self, digests: Digests) -> None:
@@ -65,7 +65,9 @@ class Code:
         self._content: object = None
         self._paths: list[str] = []
         self._digests_of_paths = np.empty(0, np.uint64)  # For each path, a digest of its name and content.
-        self._named: dict[int, dict[str, list[Spot]]] = {}  # For the names that were looked for: by key and by path.
+        self._named: dict[
+            int, dict[str, list[CodeUnit]]
+        ] = {}  # For the names that were looked for: by key and by path.
         self._keys: dict[str, set[int]] = defaultdict(set)  # Those of them that each path has.
         self._file: _File | None = None  # The last one read.
         self._directives: tuple[str, Directives] | None = None  # Those of the last file that was asked about.
@@ -86,41 +88,41 @@ class Code:
         finally:
             self._snapshot = self._file = self._directives = None  # It would keep the index's files pinned.
 
-    def lines(self, spot: Spot) -> tuple[int, int]:
-        return self._read(spot.path).extents[spot.qualified][:2] if spot.qualified else (1, LAST_LINE)
+    def lines(self, unit: CodeUnit) -> tuple[int, int]:
+        return self._read(unit.path).extents[unit.qualified][:2] if unit.qualified else (1, LAST_LINE)
 
-    def repeats(self, anchor: Anchor) -> list[Spot]:
+    def repeats(self, anchor: Anchor) -> list[CodeUnit]:
         """List the symbols that have the anchor's name in its own file, under any number."""
         name = unnumbered(anchor.qualified)
         names = [each for each in self._read(anchor.path).extents if each.startswith(name) and unnumbered(each) == name]
-        spots = (self.spot(anchor.path, each) for each in names)
-        return [spot for spot in spots if spot and spot.may_be(anchor)]
+        units = (self.unit(anchor.path, each) for each in names)
+        return [unit for unit in units if unit and unit.may_be(anchor)]
 
-    def spot(self, path: str, qualified: str) -> Spot | None:
+    def unit(self, path: str, qualified: str) -> CodeUnit | None:
         if not qualified:
             row = self.snapshot.live_row(path)
-            return None if row is None else Spot(path, "", "", self.snapshot.files.item("digest", row))
+            return None if row is None else CodeUnit(path, "", "", self.snapshot.files.item("digest", row))
         file = self._read(path)
         if qualified not in file.extents:
             return None
         start, end, is_function = file.extents[qualified]
         text = xxh3_64_intdigest(b"\n".join(file.lines[_first_line(file, start) - 1 : end]))
-        return Spot(path, qualified, unnumbered(qualified), text, is_function)
+        return CodeUnit(path, qualified, unnumbered(qualified), text, is_function)
 
-    def code_digests(self, spots: list[Spot]) -> list[str]:
+    def code_digests(self, units: list[CodeUnit]) -> list[str]:
         """Digest the tokens of each, parsing only texts that are new. Where a grammar fails, the exact text is used."""
         files = self.snapshot.files
         keys = []
         wanted = {}
-        for spot in spots:
-            row = self.snapshot.live_row(spot.path) or 0
+        for unit in units:
+            row = self.snapshot.live_row(unit.path) or 0
             # Beside a syntax error the same text can be read otherwise, so there the whole file is part of the key.
-            context = files.item("digest", row) if files.string("problem", row) else suffix_of(spot.path)
-            key = xxh3_64_intdigest(f"{context} {spot.qualified}".encode(), spot.text)
+            context = files.item("digest", row) if files.string("problem", row) else suffix_of(unit.path)
+            key = xxh3_64_intdigest(f"{context} {unit.qualified}".encode(), unit.text)
             keys.append(key)
-            wanted[key] = row, spot.qualified
+            wanted[key] = row, unit.qualified
         digests = self._digests.of(self.snapshot, wanted)
-        return [digests[key] or f"{spot.text:016x}" for key, spot in zip(keys, spots, strict=True)]
+        return [digests[key] or f"{unit.text:016x}" for key, unit in zip(keys, units, strict=True)]
 
     def directives_digest(self, path: str, qualified: str) -> str:
         """Give a digest of the directives that count for a symbol or a file. It is empty if there are none."""
@@ -136,42 +138,42 @@ class Code:
         name = unnumbered(qualified).rpartition(".")[2]
         return directives.of_symbol(name, start, end, file.bound_before(start))
 
-    def pin(self, spot: Spot) -> Anchor:
+    def pin(self, unit: CodeUnit) -> Anchor:
         """Make an anchor that records this code as it is now."""
         anchor = Anchor(
-            spot.path,
-            spot.qualified,
-            code=self.code_digests([spot])[0],
-            text=spot.text & 0xFFFFFFFF,
-            landmark=self._landmark(spot),
-            is_function=spot.is_function,
-            directives=self.directives_digest(spot.path, spot.qualified),
+            unit.path,
+            unit.qualified,
+            code=self.code_digests([unit])[0],
+            text=unit.text & 0xFFFFFFFF,
+            landmark=self._landmark(unit),
+            is_function=unit.is_function,
+            directives=self.directives_digest(unit.path, unit.qualified),
         )
         twins, namesakes = self.rivals(anchor)
-        return replace(anchor, twins=len(set(twins) - {spot}), namesakes=len({other.path for other in namesakes}))
+        return replace(anchor, twins=len(set(twins) - {unit}), namesakes=len({other.path for other in namesakes}))
 
-    def with_last_name(self, anchor: Anchor) -> list[Spot]:
+    def with_last_name(self, anchor: Anchor) -> list[CodeUnit]:
         """List the symbols of any file whose name ends as the anchor's does."""
         last = unnumbered(anchor.qualified).rpartition(".")[2]
-        named = (spot for key in name_keys(anchor) for spots in self._named_by(key).values() for spot in spots)
-        return [spot for spot in named if spot.name.endswith(last) and spot.may_be(anchor)]
+        named = (unit for key in name_keys(anchor) for units in self._named_by(key).values() for unit in units)
+        return [unit for unit in named if unit.name.endswith(last) and unit.may_be(anchor)]
 
-    def rivals(self, anchor: Anchor) -> tuple[list[Spot], list[Spot]]:
+    def rivals(self, anchor: Anchor) -> tuple[list[CodeUnit], list[CodeUnit]]:
         """Find what the anchor's code may have become: twins, with the same code, and namesakes in other files."""
         if anchor.qualified:
             name = unnumbered(anchor.qualified)
             candidates = self.with_last_name(anchor)
-            namesakes = [spot for spot in candidates if spot.name == name and spot.path != anchor.path]
+            namesakes = [unit for unit in candidates if unit.name == name and unit.path != anchor.path]
         else:
             candidates, namesakes = self._rival_files(anchor)
-        twins = [spot for spot in candidates if spot.has_text_of(anchor)]
-        others = [spot for spot in candidates if not spot.has_text_of(anchor)]
-        if anchor.qualified and len({spot.path for spot in others}) > _MAX_PARSED_CANDIDATES:
-            others = [spot for spot in others if spot.path == anchor.path or spot.name == name]
+        twins = [unit for unit in candidates if unit.has_text_of(anchor)]
+        others = [unit for unit in candidates if not unit.has_text_of(anchor)]
+        if anchor.qualified and len({unit.path for unit in others}) > _MAX_PARSED_CANDIDATES:
+            others = [unit for unit in others if unit.path == anchor.path or unit.name == name]
         twins += compress(others, (code == anchor.code for code in self.code_digests(others)))
         return twins, namesakes
 
-    def _rival_files(self, anchor: Anchor) -> tuple[list[Spot], list[Spot]]:
+    def _rival_files(self, anchor: Anchor) -> tuple[list[CodeUnit], list[CodeUnit]]:
         """Find the files that a file may have become, and those of them that have its landmark or its name."""
         snapshot = self.snapshot
         name = anchor.path.rpartition("/")[2]
@@ -181,19 +183,19 @@ class Code:
             alike = {path for path in self._paths if path.endswith(name) and path.rpartition("/")[2] == name}
         same = np.flatnonzero((snapshot.files["digest"] & 0xFFFFFFFF == anchor.text) & snapshot.live_files)
         paths = sorted(alike.union(map(snapshot.path, same.tolist())) - {anchor.path})
-        spots = [spot for path in paths if (spot := self.spot(path, ""))]
-        return spots, [spot for spot in spots if spot.path in alike]
+        units = [unit for path in paths if (unit := self.unit(path, ""))]
+        return units, [unit for unit in units if unit.path in alike]
 
-    def _landmark(self, spot: Spot) -> int:
+    def _landmark(self, unit: CodeUnit) -> int:
         """Return the key of the rarest name among a file's largest symbols. A symbol has no landmark."""
-        if spot.qualified:
+        if unit.qualified:
             return 0
-        symbols = self.snapshot.symbols_of(self.snapshot.live_row(spot.path) or 0)
+        symbols = self.snapshot.symbols_of(self.snapshot.live_row(unit.path) or 0)
         largest = sorted(symbols, key=lambda symbol: symbol.start_line - symbol.end_line)[:_LANDMARKS_TRIED]
         keys = (name_key(symbol.name) for symbol in largest)
         return min(keys, key=lambda key: len(self.snapshot.symbols_keyed(key)), default=0)
 
-    def _named_by(self, key: int) -> dict[str, list[Spot]]:
+    def _named_by(self, key: int) -> dict[str, list[CodeUnit]]:
         """Return the symbols whose name has this key, by path."""
         if key not in self._named:
             snapshot = self.snapshot
@@ -204,8 +206,8 @@ class Code:
         return self._named[key]
 
     def _add_named(self, key: int, path: str, row: int) -> None:
-        if spot := self.spot(path, self.snapshot.symbols.string("qualified", row)):
-            self._named[key].setdefault(path, []).append(spot)
+        if unit := self.unit(path, self.snapshot.symbols.string("qualified", row)):
+            self._named[key].setdefault(path, []).append(unit)
             self._keys[path].add(key)
 
     def _reread(self, path: str) -> list[int]:

@@ -14,8 +14,8 @@ from satori.notes.anchors import parse_anchor
 from satori.notes.checker import CHANGED, GONE, AnchorCheck
 from satori.notes.folder import DRAFT
 from satori.notes.incoming import IMPORTED
-from satori.notes.likeness import duplicates
 from satori.notes.notebook import Notebook, path_of
+from satori.notes.search import duplicates
 from satori.source.admission import BAD_NAME, NOTES_FOLDER
 from satori.source.filetypes import OTHER, language_of
 from satori.source.notes import is_note_name
@@ -42,7 +42,7 @@ class Finding(Struct):
 
 def in_use(notebook: Notebook) -> list[Note]:
     """List the active notes and candidates, oldest first. The others are history, and may point at what is gone."""
-    return sorted(notebook.chosen("active") + notebook.chosen("candidate"), key=lambda note: (note.created, note.file))
+    return sorted(notebook.select("active") + notebook.select("candidate"), key=lambda note: (note.created, note.file))
 
 
 def lint(root: str, notebook: Notebook, checks: Mapping[str, AnchorCheck]) -> list[Finding]:

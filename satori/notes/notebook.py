@@ -41,7 +41,7 @@ class Notebook:
         self.edited: set[str] = set()  # Marked active, but approved with another text.
         self.successors: dict[str, str] = {}  # The active note that replaces each superseded one.
         self._resolve_statuses()
-        self._chosen: dict[tuple[str | None, str | None], list[Note]] = {}
+        self._selected: dict[tuple[str | None, str | None], list[Note]] = {}
         self._masks: dict[tuple[str | None, str | None], Mask] = {}
 
     @property
@@ -75,15 +75,15 @@ class Notebook:
         now = shown_wording(note, self.text(note)).text
         return list(unified_diff(approved.splitlines(), now.splitlines(), lineterm="", n=1))[2:]
 
-    def chosen(self, status: str | None, kind: str | None = None) -> list[Note]:
+    def select(self, status: str | None, kind: str | None = None) -> list[Note]:
         """List the notes of a status and kind, the latest first. None stands for any."""
         key = status, kind
-        if key not in self._chosen:
+        if key not in self._selected:
             if kind:
-                self._chosen[key] = [note for note in self.chosen(status) if note.kind == kind]
+                self._selected[key] = [note for note in self.select(status) if note.kind == kind]
             else:
-                self._chosen[key] = sorted(self._having(status), key=attrgetter("updated"), reverse=True)
-        return self._chosen[key]
+                self._selected[key] = sorted(self._having(status), key=attrgetter("updated"), reverse=True)
+        return self._selected[key]
 
     def mask(self, status: str | None, kind: str | None = None) -> Mask:
         """Select the snapshot's files that hold the notes of a status and kind."""

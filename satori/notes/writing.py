@@ -16,9 +16,8 @@ from satori.extract.notes.secrets import secrets_in
 from satori.notes.anchors import parse_anchor
 from satori.notes.folder import notes_folder
 from satori.notes.notebook import Notebook, path_of
-from satori.source.encoding import decode
+from satori.source.encoding import decode, editable_text
 from satori.source.reading import NOTE, SourceFile
-from satori.source.spelling import spelling_of
 
 EDITED = "has been edited since it was shown. Review it again"
 _SLUG_CHARS = 50
@@ -131,10 +130,10 @@ def clean_text(raw: bytes) -> str:
 
 def with_values(raw: bytes, values: Mapping[str, Value]) -> bytes:
     """Set keys in a note's file, keeping its encoding. Raise Broken if it is not text."""
-    spelling = spelling_of(raw)
-    if spelling is None:
+    editable = editable_text(raw)
+    if editable is None:
         raise Broken("is not sound text. Save it as UTF-8")
-    return spelling.encode(FrontMatter(spelling.text).with_values(values))
+    return editable.encode(FrontMatter(editable.text).with_values(values))
 
 
 def _is_same(raw: bytes, note: Note, text: str) -> bool:

@@ -11,7 +11,7 @@ from satori.search.query import Query
 from satori.search.ranking import Options
 from satori.source.config import load_config
 from satori.source.filetypes import OTHER, categories, language_of
-from satori.source.left_out import Opened, may_be_read
+from satori.source.left_out import LeftOutAdmission, may_be_read
 from satori.source.reading import MAX_FILE_BYTES, SourceFile, read, read_bytes
 from satori.source.reasons import Skip
 from satori.store.snapshot import Snapshot
@@ -69,7 +69,7 @@ class _Search:
         self._paths = [PathValue(value) for value in query.paths]
         self._without_paths = [PathValue(value) for value in query.without_paths]
         self._max_files, self._bytes_left = ALL_FILES_LIMITS if query.all_files else USUAL_LIMITS
-        self._opened: Opened | None = None
+        self._opened: LeftOutAdmission | None = None
         # Encodings, line ends and byte order marks leave ASCII within a line as it is, unless there are NULs.
         lines = (line for text in query.must for line in text.split(b"\n"))
         self._sure_bytes = [line for line in lines if line.isascii()]
@@ -112,7 +112,7 @@ class _Search:
         return f"{os.path.realpath(f'{self._root}/{path}')}/".startswith(f"{self._root}/")
 
     def _search_folder(self, path: str, skip: Skip) -> None:
-        self._opened = self._opened or Opened(self._root)
+        self._opened = self._opened or LeftOutAdmission(self._root)
         for inner, own_skip in self._opened.walk(path, self.wants):
             if self.found.files_read >= self._max_files:
                 self.found.unread[path] = skip.reason

@@ -1,6 +1,10 @@
-"""Turns a file's bytes into clean text: UTF-8, no byte order mark, every line ended by one LF."""
+"""Decodes a file's bytes: to clean text for the index, or to text that can be edited and written back.
+
+Clean text is UTF-8 with no byte order mark, and each of its lines ends in one LF.
+"""
 
 import codecs
+import json
 import re
 from contextlib import suppress
 
@@ -8,6 +12,14 @@ from msgspec import Struct
 
 _SNIFF_BYTES = 8192
 _CONTROLS = bytes(byte for byte in range(32) if byte not in b"\t\n\r")
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_DOS_END = "\x1a"
 
 
 class Decoded(Struct):
@@ -60,3 +72,30 @@ def _detection_sample(raw: bytes) -> bytes:
     """
     lines = raw.translate(None, _CONTROLS).split(b"\n")
     return b"\n".join(lines[:2] + [line for line in lines[2:] if not line.isascii()])
+
+
+class EditableText(Struct, frozen=True):
+    """A person's file as text that goes back to the same bytes, so that an edit changes nothing else."""
+
+    text: str = ""
+    encoding: str = "utf-8"  # Bytes of a legacy encoding pass through as lone surrogates.
+    mark: bytes = b""
+    ending: str = ""
+
+    def encode(self, text: str) -> bytes:
+        return self.mark + (text + self.ending).encode(self.encoding, "surrogateescape")
+
+
+def editable_text(raw: bytes) -> EditableText | None:
+    """Decode a file without losing a byte. Return None if it is not text."""
+    mark, encoding = next(
+        (pair for pair in _BYTE_ORDER_MARKS if raw.startswith(pair[0])), (b"", json.detect_encoding(raw))
+    )
+    try:
+        text = raw[len(mark) :].decode(encoding, "surrogateescape")
+    except UnicodeError:
+        return None
+    if "\0" in text:
+        return None
+    ending = _DOS_END if text.endswith(_DOS_END) else ""
+    return EditableText(text.removesuffix(ending), encoding, mark, ending)

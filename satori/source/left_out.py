@@ -27,7 +27,7 @@ def may_be_read(path: str, skip: Skip) -> bool:
     return skip.reason in _FOR_ITS_KIND or (skip.reason == "gitignore" and path.endswith("/"))
 
 
-class Opened(Admission):
+class LeftOutAdmission(Admission):
     """Admits the files inside a left-out folder that may be read. Secrets, `exclude` and .satoriignore still hold."""
 
     def walk(self, path: str, wanted: Callable[[str], bool]) -> Iterator[tuple[str, Skip | None]]:

@@ -121,7 +121,7 @@ def tree_of(root: str, commit: str) -> str:
     return _git(root, "rev-parse", "--verify", f"{commit}^{{tree}}").decode().strip()
 
 
-def suspects(root: str, tree: str) -> dict[str, str]:
+def possibly_changed(root: str, tree: str) -> dict[str, str]:
     """Find the paths from the root that may differ from the tree, each with its blob if it was a regular file.
 
     Git goes by metadata here, so a file that was only touched is among them.

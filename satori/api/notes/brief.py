@@ -60,7 +60,7 @@ def workspace_brief(workspace: Workspace, actor: Actor, request: BriefRequest) -
             _groups(notebook, notes.check_active()),
             _leases(place.root, header),
             _commits(place.root),
-            candidate_count=len(notebook.chosen("candidate")),
+            candidate_count=len(notebook.select("candidate")),
             untrusted_count=len(notebook.untrusted),
             edited_count=len(notebook.edited),
         )
@@ -75,10 +75,10 @@ def _groups(notebook: Notebook, report: CheckReport) -> dict[str, Group]:
     outdated_by_kind = Counter[str](outdated.values())
     groups = {}
     for kind in _KINDS:
-        active = notebook.chosen("active", kind)
+        active = notebook.select("active", kind)
         current = (note for note in active if note.id not in outdated)
         groups[kind] = Group(len(active) - outdated_by_kind[kind], records(current))
-    changed = (note for note in notebook.chosen("active") if note.id in outdated)
+    changed = (note for note in notebook.select("active") if note.id in outdated)
     groups[OUTDATED] = Group(len(outdated), records(islice(changed, len(outdated))))
     return groups
 

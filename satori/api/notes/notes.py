@@ -21,7 +21,7 @@ from satori.index.failures import WriteFailed
 from satori.index.repository import Repository
 from satori.notes.cache import note_cache_of
 from satori.notes.checker import AnchorChecks, CheckReport
-from satori.notes.code import Code
+from satori.notes.code import CodeTracker
 from satori.notes.folder import has_notes_folder
 from satori.notes.notebook import path_of
 from satori.search.query import Query
@@ -77,13 +77,13 @@ class Notes:
             self._header.warn("NOTE_INVALID", f"`satori notes lint` names {len(flawed) - _MAX_NAMED_FLAWS:,} more.")
 
     def check(self, anchors: list[str]) -> AnchorChecks:
-        return self._check(self.checker.decide, anchors).checks
+        return self._check(self.checker.check, anchors).checks
 
     def check_active(self) -> CheckReport:
-        return self._check(self.checker.decide_all, self.notebook.anchored)
+        return self._check(self.checker.check_all, self.notebook.anchored)
 
     @contextmanager
-    def code(self) -> Iterator[Code]:
+    def code(self) -> Iterator[CodeTracker]:
         """Lock the checker on a snapshot of the code that is not stale."""
         if self._code_snapshot is None:
             repository = self._code_repository
@@ -111,10 +111,10 @@ class Notes:
             message = f"Nothing was saved, because of an anchor. {cause}"
             raise type(error)(message, error.next_call, **error.fields) from None
         with self.code() as code:
-            spot = code.spot(symbol_id.file, symbol_id.qualified)
-            if spot is None:
+            unit = code.unit(symbol_id.file, symbol_id.qualified)
+            if unit is None:
                 raise Invalid(f"Nothing was saved: {symbol_id.file} has just changed. Repeat the call.")
-            return str(code.pin(spot))
+            return str(code.pin(unit))
 
     def _wait_for_notes(self, with_vectors: bool) -> Snapshot | None:
         """Return None if there is no notes folder. Raise Denied if a link or a file has its place."""

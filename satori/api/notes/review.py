@@ -95,7 +95,7 @@ def trust_notes(workspace: Workspace, actor: Actor, request: TrustRequest) -> Tr
     place = locate_notes(actor, Permission.REVIEW_NOTES, request.path)
     with Header(place) as header:
         record_trust(repository_key(place.root), trusted=not request.revoke)
-        active = Notes(workspace, actor, place, header).notebook.chosen("active")
+        active = Notes(workspace, actor, place, header).notebook.select("active")
         return TrustReply(header, not request.revoke, len(active))
 
 

@@ -12,7 +12,7 @@ from satori.api.requests import MAX_QUERY_CHARS, PathArgument, Request
 from satori.api.workspace import Workspace
 from satori.core.errors import Invalid
 from satori.extract.notes.note import Kind, Note
-from satori.notes.finding import find, passage, plain_query
+from satori.notes.search import find, passage, plain_query
 from satori.search.query import Query
 from satori.source.tree import MAX_FILES
 
@@ -68,7 +68,7 @@ def _search(notes: Notes, query: Query, request: NoteSearchRequest) -> tuple[lis
     def having(status: str | None) -> list[Note]:
         if request.query.strip():
             return find(notebook, query, probe, notebook.mask(status, request.kind), request.limit + 1)
-        return notebook.chosen(status, request.kind)[: request.limit + 1]
+        return notebook.select(status, request.kind)[: request.limit + 1]
 
     found = having(None if request.note_status == "any" else request.note_status)
     if found or request.note_status != "active":

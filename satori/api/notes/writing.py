@@ -16,9 +16,8 @@ from satori.extract.notes.front_matter import Broken
 from satori.extract.notes.note import MAX_TITLE_CHARS, MERGE_MARKER, Kind, Note, one_line, trimmed
 from satori.extract.notes.private import without_private
 from satori.notes.checker import GONE
-from satori.notes.finding import plain_query
-from satori.notes.likeness import similar_to
 from satori.notes.notebook import path_of
+from satori.notes.search import plain_query, similar_to
 from satori.notes.writing import refuse_secrets, save_candidate
 
 MAX_TEXT_CHARS = 50_000

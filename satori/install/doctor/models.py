@@ -8,7 +8,7 @@ from pathlib import Path
 from satori.install.doctor.check import Check, failure, ok, warning
 from satori.launcher.children import module_command
 from satori.models.files import MODEL_FILES, RECORD, ModelError, WrongDigest, files_of, model_folder, pin_of, verify
-from satori.models.lateon_files import EXTRA, LIBRARIES, network_file
+from satori.models.lateon_files import EXTRA, LIBRARIES, onnx_file
 from satori.models.static import Embedder
 from satori.models.vector_config import VectorConfig
 from satori.search.rerank.worker import flaw_in_scoring
@@ -39,7 +39,7 @@ def check_reranker(model: str, setting: str, python: str) -> Check:
         said = f"LateOn is chosen, but Satori lacks the extra `{EXTRA}`. Results keep the first stage's order."
         remedy = "Run `satori install --reranker` to add it, or `satori install --reranker none` to do without."
         return warning("reranker", said, remedy)
-    needed = (network_file(Path(model)), "tokenizer.json") if os.path.isabs(model) else files_of(model)
+    needed = (onnx_file(Path(model)), "tokenizer.json") if os.path.isabs(model) else files_of(model)
     check = _files("reranker", model, needed, setting, "Results keep the first stage's order")
     if check.status == "ok" and (flaw := flaw_in_scoring(model, python)):
         remedy = f"Name a ColBERT model in {setting}, or unset that." if os.path.isabs(model) else _REINSTALL

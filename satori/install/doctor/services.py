@@ -8,7 +8,7 @@ from satori.models.files import ModelError
 from satori.models.provider import require_vectors
 from satori.models.served import PROVIDERS
 from satori.models.vector_config import Credentials
-from satori.models.voyage import Account
+from satori.models.voyage import VoyageClient
 from satori.store.vector_stores import outside
 from satori.store.vector_stores.registry import store_for
 
@@ -32,7 +32,7 @@ def check_provider(setup: Setup) -> tuple[Check, int]:
 
 def check_voyage_reranker(setup: Setup, model: str, credentials: Credentials) -> Check:
     try:
-        Account(credentials).rerank(model, "code", ["code"], _RERANK_SECONDS)
+        VoyageClient(credentials).rerank(model, "code", ["code"], _RERANK_SECONDS)
     except ModelError as error:
         return failure_from("reranker", setup.discreet(error), _REMEDY)
     return ok("reranker", f"{_at('voyage', credentials)} reranks with {model}.")

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from satori.install.editing import in_place
 from satori.install.editing.syntax import Refused
-from satori.source.spelling import Spelling, spelling_of
+from satori.source.encoding import EditableText, editable_text
 from satori.store.disk import sync
 
 
-def decode(raw: bytes) -> Spelling:
-    if (spelling := spelling_of(raw)) is None:
+def decode(raw: bytes) -> EditableText:
+    if (editable := editable_text(raw)) is None:
         raise Refused("is not a text file. Save it as UTF-8")
-    return spelling
+    return editable
 
 
 def read(path: Path) -> bytes | None:

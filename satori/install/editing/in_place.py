@@ -10,7 +10,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from satori.install.editing.syntax import Refused
-from satori.source.spelling import Spelling, spelling_of
+from satori.source.encoding import EditableText, editable_text
 from satori.store.disk import new_id, sync
 
 _OLD, _NEW = "old", "new"
@@ -67,7 +67,7 @@ def _beside(target: Path, ending: str) -> Path:
 
 
 def _padded(data: bytes, size: int) -> bytes:
-    blank = " ".encode((spelling_of(data) or Spelling()).encoding)
+    blank = " ".encode((editable_text(data) or EditableText()).encoding)
     return data + blank * ((size - len(data)) // len(blank))
 
 

@@ -20,7 +20,7 @@ class VoyageReranker:
     """For the sessions that have the same address and key."""
 
     def __init__(self, credentials: Credentials) -> None:
-        self._account, self._trouble = voyage.Account(credentials), Trouble()
+        self._account, self._trouble = voyage.VoyageClient(credentials), Trouble()
 
     def model(self, settings: Settings) -> str:
         return settings.model

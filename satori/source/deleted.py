@@ -25,7 +25,7 @@ class _Entry:
         return os.stat_result((0,) * 10)
 
 
-class Vanished(Admission):
+class DeletedFileAdmission(Admission):
     def __init__(self, root: str) -> None:
         super().__init__(root)
         self._folders: dict[str, Verdict] = {"": self.top()}
