@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from satori.models.loader import LocalModelLoader, Model, ModelLoader
 from satori.models.served import ServedModelLoader
-from satori.models.service import Trouble
+from satori.models.service import CircuitBreaker
 from satori.models.static import Embedder
 from satori.models.vector_config import Credentials, VectorConfig, destinations
 from satori.source.identity import repository_key
@@ -45,7 +45,7 @@ class Services:
             replace(loader.vector_config, store=NO_STORE, address="") if for_notes else loader.vector_config
         )
         self.loader, self.credentials, self._chooser = loader, credentials, chooser
-        self.trouble = Trouble()  # With embedding this index's chunks. Queries have their own.
+        self.breaker = CircuitBreaker()  # With embedding this index's chunks. Queries have their own.
         self._root, self._file = root, folder / CONSENT
 
     @property
@@ -68,7 +68,7 @@ class Services:
         return isinstance(self.loader, ServedModelLoader)
 
     def model(self) -> Model | None:
-        return self.loader.get() if self.may_send and not self.trouble.lasts else None
+        return self.loader.get() if self.may_send and not self.breaker.is_open else None
 
     def static_model(self) -> Embedder | None:
         return self.loader.get() if isinstance(self.loader, LocalModelLoader) and self.may_send else None
@@ -78,13 +78,13 @@ class Services:
         return isinstance(self.loader, LocalModelLoader) and self.may_send and self.loader.on_disk()
 
     def retry(self) -> None:
-        self.trouble.forget()
+        self.breaker.reset()
         if isinstance(self.loader, ServedModelLoader):
             self.loader.retry()
 
     def adopt(self, loader: ModelLoader, credentials: Credentials, chooser: Chooser) -> None:
         if loader is not self.loader:
-            self.trouble.forget()
+            self.breaker.reset()
         self.loader, self.credentials, self._chooser = loader, credentials, chooser
 
     def unconfirmed(self, wanted: list[str]) -> list[str]:

@@ -137,13 +137,13 @@ class Writer:
         except Replaced:
             pass  # The next job is for the new model.
         except ModelError as error:
-            self.services.trouble.note(error)
+            self.services.breaker.trip(error)
         else:
             if job.embedder and self.services.is_served:
                 self._finish_embedding(job.embedder.fingerprint)
 
     def _finish_embedding(self, model: str) -> None:
-        self.services.trouble.forget()
+        self.services.breaker.reset()
         snapshot = self.snapshot
         self.commit()
         if snapshot and not self.wants_sync and all(segment.info.model == model for segment in snapshot.segments):

@@ -10,13 +10,14 @@ import numpy as np
 from satori.core.backoff import Backoff
 from satori.models.files import ModelError
 from satori.models.provider import Floats, Identity, Provider, require_vectors
-from satori.models.service import MAX_WAIT_SECONDS, NoVector, RateLimited, Transient, Unfit
+from satori.models.service import MAX_WAIT_SECONDS, InputTooLarge, NoVector, RateLimited, Transient
 
 BYTES_PER_TOKEN = 3  # Fewer than code usually has, so that few batches are refused.
 FIRST_WAIT_SECONDS = 0.5
-_RETRIES, _RATE_RETRIES = 4, 12  # In a row. The second must outlast a limit that is counted by the minute.
+_RETRIES = 4  # In a row.
+_RATE_RETRIES = 12  # These must outlast a limit that is counted by the minute.
 _LEAST_RATED_TOKENS = 3000  # An account without a payment method has 10,000 a minute, in three requests.
-_GROW_AFTER = 4  # Batches in a row that were taken.
+_GROW_AFTER = 4  # Batches double in size each time that this many in a row were taken.
 SHORTEST_CHARS = 16  # If a text this short is too long, its length is not the cause.
 
 Pause = Callable[[float, ModelError], None]  # Waits that many seconds, for that reason. It may raise to end the work.
@@ -24,14 +25,15 @@ Pause = Callable[[float, ModelError], None]  # Waits that many seconds, for that
 
 class Batcher:
     def __init__(self, provider: Provider, identity: Identity) -> None:
-        self._provider, self._identity = provider, identity
+        self._provider = provider
+        self._identity = identity
         self._tokens = provider.max_tokens  # For the next batch. It outlasts a job, as the account's limits do.
 
     def embed(self, texts: Iterator[str], pause: Pause) -> Iterator[Floats]:
-        """Each request's vectors as soon as they come, in the order of the texts. A text that has none gets zeros."""
+        """Yield each request's vectors as they come, in the order of the texts. A text that has none gets zeros."""
         waiting: deque[str] = deque()
         backoff = Backoff(FIRST_WAIT_SECONDS, MAX_WAIT_SECONDS)
-        taken = 0
+        taken = 0  # Batches in a row that the provider took at this size.
         most_texts = self._provider.max_texts
         while True:
             waiting.extend(islice(texts, self._provider.max_texts - len(waiting)))
@@ -41,10 +43,12 @@ class Batcher:
             try:
                 vectors = self._request(batch)
             except NoVector as error:
-                most_texts, taken = len(batch) // 2, 0
+                most_texts = len(batch) // 2
+                taken = 0
                 pause(0, error)  # The work may have been stopped meanwhile.
-            except Unfit as error:
-                most_texts, taken = max(1, len(batch) // 2), 0
+            except InputTooLarge as error:
+                most_texts = max(1, len(batch) // 2)
+                taken = 0
                 if len(batch) == 1:
                     if len(batch[0]) <= SHORTEST_CHARS:
                         raise
@@ -54,7 +58,8 @@ class Batcher:
                 if backoff.failures >= (_RATE_RETRIES if isinstance(error, RateLimited) else _RETRIES):
                     raise
                 if isinstance(error, RateLimited):  # A batch above a minute's allowance would never be taken.
-                    self._tokens, taken = min(self._tokens, max(_LEAST_RATED_TOKENS, tokens // 2)), 0
+                    self._tokens = min(self._tokens, max(_LEAST_RATED_TOKENS, tokens // 2))
+                    taken = 0
                 seconds = backoff.fail() * random.uniform(0.75, 1)
                 pause(error.wait or seconds, error)
             else:
@@ -63,11 +68,12 @@ class Batcher:
                 backoff.reset()
                 taken += 1
                 if taken % _GROW_AFTER == 0:
-                    most_texts, self._tokens = 2 * most_texts, min(2 * self._tokens, self._provider.max_tokens)
+                    most_texts *= 2
+                    self._tokens = min(2 * self._tokens, self._provider.max_tokens)
                 yield vectors
 
     def _request(self, batch: list[str]) -> Floats:
-        """Raises NoVector only for several texts, which the caller then halves to find the one at fault."""
+        """Embed a batch. Raise NoVector only for several texts, which the caller halves to find the one at fault."""
         try:
             vectors = self._provider.embed(self._identity, batch, False)
         except NoVector:
@@ -82,7 +88,8 @@ class Batcher:
         batch: list[str] = []
         tokens = 0
         for text in islice(waiting, most_texts):
-            if tokens + (own := len(text.encode()) // BYTES_PER_TOKEN + 1) > self._tokens and batch:
+            own = len(text.encode()) // BYTES_PER_TOKEN + 1
+            if batch and tokens + own > self._tokens:
                 break
             batch.append(text)
             tokens += own

@@ -36,7 +36,7 @@ class FetchReply(msgspec.Struct):
 
 
 class _Failure(msgspec.Struct):
-    """Kept on disk, so that a new host does not start the retries afresh."""
+    """The last failed download. It is kept on disk, so that a new host does not start the retries afresh."""
 
     cause: str = ""
     at: float = 0
@@ -47,7 +47,8 @@ class _Failure(msgspec.Struct):
 
 class Download:
     def __init__(self, model: str) -> None:
-        self._model, self._folder = model, model_folder(model)
+        self._model = model
+        self._folder = model_folder(model)
         self._failure_file = Path(f"{self._folder}.failed")
         self._lock = threading.Lock()
         self._fetch: threading.Thread | None = None
@@ -63,15 +64,15 @@ class Download:
                 self._fetch = threading.Thread(target=self._download, args=(network,), daemon=True)
                 self._fetch.start()
 
-    def explain(self, flaw: str, seen: Sequence[Stamp], network: Mapping[str, str]) -> str:
-        """Why a model with this flaw in its files has not been replaced, and the remedy."""
+    def explain(self, flaw: str, stamps: Sequence[Stamp], network: Mapping[str, str]) -> str:
+        """Say why a model with this flaw in its files has not been replaced, and the remedy."""
         model = self._model
         if self.running:
             return f"{model} is being downloaded"
         if is_offline(network):
-            cause = flaw if any(seen) else "it has not been downloaded"
+            cause = flaw if any(stamps) else "it has not been downloaded"
             return f"{model} is not available ({cause}). Unset HF_HUB_OFFLINE, or put its files in {self._folder}"
-        cause = flaw if all(seen) else self._failure.cause or flaw
+        cause = flaw if all(stamps) else self._failure.cause or flaw
         return f"{model} is not available ({cause}). It is tried again later; or put its files in {self._folder}"
 
     def _fetch_is_due(self, network: Mapping[str, str]) -> bool:
@@ -80,7 +81,8 @@ class Download:
         if not self._failure.at:
             with suppress(OSError, msgspec.DecodeError):
                 self._failure = msgspec.json.decode(self._failure_file.read_bytes(), type=_Failure)
-        return self._failure.route != _route(network) or not 0 <= time.time() - self._failure.at < self._failure.wait
+        is_waiting = 0 <= time.time() - self._failure.at < self._failure.wait
+        return not is_waiting or self._failure.route != _route(network)
 
     def _download(self, network: Mapping[str, str]) -> None:
         try:

@@ -58,7 +58,7 @@ def _size(model: str) -> int:
 
 
 def _anonymously_if_public(request: Callable[..., T]) -> T:
-    """Sends the user's token only for a file that the hub refuses without one: a stale token fails any request."""
+    """Make a request, with the user's token only if the hub refuses it without: a stale token fails any request."""
     try:
         return request(token=False)
     except Exception as error:
@@ -72,7 +72,7 @@ def _status_of(error: BaseException) -> int | None:
 
 
 def _explain(error: Exception) -> str:
-    """The client's own messages are long, and can quote a proxy's address with its password."""
+    """Word a failure. The client's own messages are long, and can quote a proxy's address with its password."""
     for each in (error, error.__cause__):
         if isinstance(each, ModelError):
             return str(each)
@@ -103,7 +103,7 @@ def _handle(request: FetchRequest, parent: Parent[FetchReply]) -> None:
     set_client_factory(_client)
     state_folder("models")
     staging = staging_folder(model)
-    # Runtimes and hosts that want the same model take turns, so whatever is in `staging` is a killed download's.
+    # Downloads of the same model take turns, also across hosts, so whatever is in `staging` is a killed one's.
     fcntl.flock(os.open(staging.with_suffix(".lock"), os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_EX)
     shutil.rmtree(staging, ignore_errors=True)
     cause = ""

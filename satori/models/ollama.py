@@ -5,7 +5,7 @@ from msgspec import Struct
 from satori import profiles
 from satori.models.files import ModelError
 from satori.models.provider import Floats, Identity, Replaced, Row, unit_rows
-from satori.models.service import NoVector, Refused, Service, Transient, Unfit
+from satori.models.service import InputTooLarge, NoVector, Refused, Service, Transient
 from satori.models.vector_config import Credentials, VectorConfig
 
 _LOOKUP_SECONDS = 5
@@ -63,7 +63,7 @@ class Ollama:
             raise
         except Refused as error:
             if "context length" in str(error):  # Its own truncation fails on some text.
-                raise Unfit(str(error)) from None
+                raise InputTooLarge(str(error)) from None
             self._weights()  # It raises if the model has been removed.
             raise ModelError(f"{error}. Check SATORI_EMBEDDING_MODEL") from None
         if self._weights() != identity.name:  # A reply does not say which weights made it.

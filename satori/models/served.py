@@ -12,7 +12,7 @@ from satori.models.batching import SHORTEST_CHARS, Batcher, Pause
 from satori.models.files import ModelError
 from satori.models.ollama import Ollama
 from satori.models.provider import Floats, Provider, Replaced
-from satori.models.service import NoVector, Transient, Trouble, Unfit
+from satori.models.service import CircuitBreaker, InputTooLarge, NoVector, Transient
 from satori.models.vector_config import Credentials, VectorConfig
 from satori.models.voyage import Voyage
 
@@ -35,7 +35,7 @@ class ServedModel:
         self.fingerprint = xxh3_64_hexdigest(self._identity.name.encode(), self.dimension)
         self._batcher = Batcher(provider, self._identity)
         self.is_replaced = False
-        self._trouble = Trouble()
+        self._breaker = CircuitBreaker()
         self._vector_of = functools.lru_cache(_CACHED_QUERIES)(self._ask)
 
     def embed_chunks(self, texts: Iterator[str], pause: Pause) -> Iterator[Floats]:
@@ -47,20 +47,20 @@ class ServedModel:
 
     def embed_query(self, text: str) -> Floats:
         """Embed a query, or raise ModelError. A request that takes too long goes on, and serves the next such query."""
-        if self._trouble.lasts:
-            raise ModelError(self._trouble.problem)
+        if self._breaker.is_open:
+            raise ModelError(self._breaker.problem)
         try:
             vector = requests.submit(self._vector_of, text[:_QUERY_CHARS]).result(QUERY_SECONDS)
         except TimeoutError:
             late = Transient(f"{self._title} took over {QUERY_SECONDS} s. Ask again later", _SLOW_PAUSE_SECONDS)
-            self._trouble.note(late)
+            self._breaker.trip(late)
             raise late from None
         if not vector.any():
             raise NoVector(f"{self._title} gives no usable vector for this query. Word it differently")
         return vector
 
     def retry(self) -> None:
-        self._trouble.forget()
+        self._breaker.reset()
 
     def _ask(self, text: str) -> Floats:
         try:
@@ -68,12 +68,12 @@ class ServedModel:
         except NoVector:
             vector = np.zeros(self.dimension, np.float32)
         except ModelError as error:
-            if isinstance(error, Unfit) and len(text) > SHORTEST_CHARS:
+            if isinstance(error, InputTooLarge) and len(text) > SHORTEST_CHARS:
                 return self._ask(text[: len(text) // 2])
             self.is_replaced |= isinstance(error, Replaced)
-            self._trouble.note(error)
+            self._breaker.trip(error)
             raise
-        self._trouble.forget()
+        self._breaker.reset()
         return vector
 
 
@@ -85,7 +85,7 @@ class ServedModelLoader:
         self._provider = PROVIDERS[vector_config.provider](vector_config, credentials)
         self._lock = threading.Lock()
         self._model: ServedModel | None = None
-        self._trouble = Trouble()
+        self._breaker = CircuitBreaker()
         self._asking: threading.Thread | None = None
 
     @property
@@ -97,23 +97,23 @@ class ServedModelLoader:
         with self._lock:
             if self._model and self._model.is_replaced:
                 self._model = None
-            if not (self._model or self.fetching or self._trouble.lasts):
+            if not (self._model or self.fetching or self._breaker.is_open):
                 self._asking = threading.Thread(target=self._identify, daemon=True)
                 self._asking.start()
                 self._asking.join(_IDENTIFY_SECONDS)
             return self._model
 
     def problem(self) -> str:
-        return self._trouble.problem or f"{self.vector_config.provider.title()} has not answered yet"
+        return self._breaker.problem or f"{self.vector_config.provider.title()} has not answered yet"
 
     def retry(self) -> None:
-        self._trouble.forget()
+        self._breaker.reset()
         if model := self._model:
             model.retry()
 
     def _identify(self) -> None:
         try:
             self._model = ServedModel(self._provider, self.vector_config.provider.title())
-            self._trouble.forget()
+            self._breaker.reset()
         except ModelError as error:
-            self._trouble.note(error)
+            self._breaker.trip(error)

@@ -1,4 +1,4 @@
-"""JSON over HTTP to a provider, and what its failures mean."""
+"""Exchanges JSON with a provider over HTTP, and sorts its failures by what the caller can do about them."""
 
 import functools
 import json
@@ -30,7 +30,7 @@ class Refused(ModelError):
         self.status = status
 
 
-class Unfit(ModelError):
+class InputTooLarge(ModelError):
     """The provider cannot take so many texts, or such a long one."""
 
 
@@ -39,24 +39,30 @@ class NoVector(ModelError):
 
 
 class Transient(ModelError):
+    """The request may succeed if it is repeated, after at least `wait` seconds."""
+
     def __init__(self, message: str, wait: float = 0) -> None:
-        """`wait` is the least time before another try, in seconds."""
         super().__init__(message)
         self.wait = wait
 
 
 class RateLimited(Transient):
-    pass
+    """The account has used up its allowance for now."""
 
 
 class Service:
+    """A provider's HTTP API. `remedy` tells the user what to do when it cannot be reached."""
+
     def __init__(self, name: str, credentials: Credentials, remedy: str) -> None:
-        """`remedy` is for when it cannot be reached."""
         self.name = f"{name} at {urlsplit(credentials.url).netloc}"
-        self._credentials, self._remedy = credentials, remedy
+        self._credentials = credentials
+        self._remedy = remedy
 
     def ask(self, path: str, body: object, reply: type[T], seconds: float) -> T:
-        """A GET if there is no body. The client's own messages are never passed on: they can quote a password."""
+        """POST `body`, or GET if there is none, and decode the reply.
+
+        The HTTP client's own messages are never passed on, since they can quote a password.
+        """
         import httpx2  # Only a session with a provider pays for it.
 
         content = None if body is None else msgspec.json.encode(body)
@@ -71,19 +77,23 @@ class Service:
             ) from None
         except httpx2.HTTPError:
             raise Transient(f"{self.name} cannot be reached. {self._remedy}") from None
-        if (status := answer.status_code) == 200:
-            try:
-                return msgspec.convert(json.loads(answer.content), reply)  # Unlike msgspec, json reads NaN.
-            except (ValueError, RecursionError):
-                raise self.garbled() from None
+        if answer.status_code != 200:
+            raise self._error_of(answer)
+        try:
+            return msgspec.convert(json.loads(answer.content), reply)  # Unlike msgspec, json reads NaN.
+        except (ValueError, RecursionError):
+            raise self.garbled() from None
+
+    def _error_of(self, answer: "httpx2.Response") -> ModelError:
+        status = answer.status_code
         said = f"{self.name} answered {status}{self._detail(answer.content)}"
         if status == 429:
             asked = answer.headers.get("retry-after", "")
             wait = min(float(asked), MAX_WAIT_SECONDS) if asked.replace(".", "", 1).isdecimal() else 0
-            raise RateLimited(f"{said}. Wait, or raise the account's rate limit", wait)
+            return RateLimited(f"{said}. Wait, or raise the account's rate limit", wait)
         if status == 408 or status >= 500:
-            raise Transient(f"{said}. It is tried again; if this lasts, check that service's status or log")
-        raise Refused(said, status)
+            return Transient(f"{said}. It is tried again; if this lasts, check that service's status or log")
+        return Refused(said, status)
 
     def garbled(self) -> ModelError:
         return ModelError(f"{self.name} did not answer as its API does. Check the address")
@@ -94,43 +104,46 @@ class Service:
         except ValueError:
             return ""
         text = " ".join(str(body[field]) for field in ("error_code", "detail", "error") if body.get(field))
-        text = " ".join((text.replace(self._credentials.key, "KEY") if self._credentials.key else text).split())
+        if self._credentials.key:
+            text = text.replace(self._credentials.key, "KEY")
+        text = " ".join(text.split())
         return f" ({text[:_MAX_DETAIL_CHARS].rstrip('.')})" if text else ""
 
     @functools.cached_property
     def _client(self) -> "httpx2.Client":
-        """With the session's proxy and certificates, not the host's. No redirect takes the key elsewhere."""
+        """Make a client with the session's proxy and certificates. It follows no redirect, which could leak the key."""
         import httpx2
 
         from satori.models.transport import Transport
 
-        url, key = self._credentials.url, self._credentials.key
+        key = self._credentials.key
         if not (key.isascii() and key.isprintable()):
             raise ModelError(f"the key for {self.name} has characters that no key has. Copy it again")
         headers = {"Content-Type": "application/json", "User-Agent": f"satori/{__version__}"}
-        headers |= {"Authorization": f"Bearer {key}"} if key else {}
-        return httpx2.Client(
-            base_url=url, headers=headers, transport=Transport(self._credentials.network), trust_env=False
-        )
+        if key:
+            headers["Authorization"] = f"Bearer {key}"
+        transport = Transport(self._credentials.network)
+        return httpx2.Client(base_url=self._credentials.url, headers=headers, transport=transport, trust_env=False)
 
 
-class Trouble:
-    """A provider's latest failure, and when to try it again. Until then nobody waits for it."""
+class CircuitBreaker:
+    """Remembers a provider's latest failure. While it is open, callers fail at once instead of waiting for it."""
 
-    _FIRST_SECONDS, _LONGEST_SECONDS = 2.0, 30.0
+    _FIRST_SECONDS = 2.0
+    _LONGEST_SECONDS = 30.0
 
     def __init__(self) -> None:
         self.problem = ""
         self._backoff = Backoff(self._FIRST_SECONDS, self._LONGEST_SECONDS)
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self.problem = ""
         self._backoff.reset()
 
-    def note(self, error: ModelError) -> None:
+    def trip(self, error: ModelError) -> None:
         self.problem = str(error)
         self._backoff.fail(at_least=error.wait if isinstance(error, Transient) else self._LONGEST_SECONDS)
 
     @property
-    def lasts(self) -> bool:
+    def is_open(self) -> bool:
         return self._backoff.is_waiting

@@ -10,7 +10,7 @@ from msgspec import Struct
 from satori import profiles
 from satori.models.files import ModelError
 from satori.models.provider import Floats, Identity, Row, unit_rows
-from satori.models.service import Refused, Service, Unfit
+from satori.models.service import InputTooLarge, Refused, Service
 from satori.models.vector_config import Credentials, VectorConfig
 
 T = TypeVar("T")
@@ -55,7 +55,7 @@ class VoyageClient:
             if error.status in (401, 403):  # Without the server's words, which may quote a part of the key.
                 raise ModelError(f"Voyage refused the key ({error.status}). Check VOYAGEAI_API_KEY") from None
             if error.status == 413 or _TOO_MANY_TOKENS.search(str(error)):
-                raise Unfit(str(error)) from None
+                raise InputTooLarge(str(error)) from None
             raise ModelError(f"{error}. Check {settings if error.status in (400, 422) else 'the address'}") from None
 
     def rerank(self, model: str, query: str, documents: list[str], seconds: float) -> list[float]:

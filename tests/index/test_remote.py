@@ -9,7 +9,7 @@ from stored import identities
 
 from satori.index import catalog, upkeep
 from satori.models import batching, served
-from satori.models.service import Trouble
+from satori.models.service import CircuitBreaker
 from satori.models.voyage import Voyage
 
 FILES = {"garage.py": "def car():\n    return 1\n", "kennel.py": "def dog():\n    return 2\n"}
@@ -23,7 +23,7 @@ def quick(monkeypatch):
         upkeep, "next_job", lambda *a: job if (job := next_job(*a)) and job.action != "storing" else None
     )
     monkeypatch.setattr(batching, "FIRST_WAIT_SECONDS", 0.001)
-    monkeypatch.setattr(Trouble, "_FIRST_SECONDS", 0.01)
+    monkeypatch.setattr(CircuitBreaker, "_FIRST_SECONDS", 0.01)
 
 
 @pytest.fixture

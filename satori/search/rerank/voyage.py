@@ -5,7 +5,7 @@ from concurrent.futures import wait
 
 from satori.models import served, voyage
 from satori.models.files import ModelError
-from satori.models.service import Transient, Trouble
+from satori.models.service import CircuitBreaker, Transient
 from satori.models.vector_config import Credentials
 from satori.search.rerank.reranker import QUERY_CHARS, Account
 from satori.search.rerank.settings import Settings
@@ -20,7 +20,7 @@ class VoyageReranker:
     """For the sessions that have the same address and key."""
 
     def __init__(self, credentials: Credentials) -> None:
-        self._account, self._trouble = voyage.VoyageClient(credentials), Trouble()
+        self._account, self._breaker = voyage.VoyageClient(credentials), CircuitBreaker()
 
     def model(self, settings: Settings) -> str:
         return settings.model
@@ -34,8 +34,8 @@ class VoyageReranker:
         deadline: Deadline,
         account: Account,
     ) -> dict[int, float]:
-        if self._trouble.lasts:
-            raise Failed("provider", self._trouble.problem)
+        if self._breaker.is_open:
+            raise Failed("provider", self._breaker.problem)
         packets = build()
         while packets:
             account.attempts += 1
@@ -44,11 +44,11 @@ class VoyageReranker:
             except ModelError as error:
                 pause = error.wait or _RETRY_SECONDS if isinstance(error, Transient) else float("inf")
                 if account.attempts == _ATTEMPTS or deadline.left() < pause + 1:
-                    self._trouble.note(error)
+                    self._breaker.trip(error)
                     raise Failed("provider", str(error)) from None
                 deadline.wait(deadline.abandoned.wait, pause)
             else:
-                self._trouble.forget()
+                self._breaker.reset()
                 account.encoded = len(packets)
                 return dict(zip(packets, scores, strict=True))
         return {}
