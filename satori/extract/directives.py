@@ -12,6 +12,8 @@ from itertools import accumulate, islice
 from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
+REST_OF_BLOCK = rb"(?s:.*?)(?:\*/|\Z)"  # Matches from inside a block comment to its end.
+
 
 class AppliesTo(Enum):
     """Says which anchors a directive counts for. Every directive counts for an anchor on its file."""
@@ -44,11 +46,6 @@ class DirectivePattern(Struct, frozen=True):
 
 
 _SHEBANG = DirectivePattern(AppliesTo.FILE, rb"\A#!(?!\[).*")
-
-
-REST_OF_BLOCK = rb"(?s:.*?)(?:\*/|\Z)"
-
-
 _PRECEDES_A_SYMBOL = re.compile(rb"\s*+(?:$|//|/\*|\*|#|--|@)")
 _WORD_OR_COMMENT = re.compile(rb"//.*|--[ +a-z].*|/\*%b|\b([A-Za-z_]\w*+)" % REST_OF_BLOCK)
 _FOLLOWING_WORDS = 2

@@ -34,10 +34,10 @@ class PatternLexer(Struct, frozen=True):
 
     def _tokens(self, text: bytes, start: int, end: int) -> Iterator[Token]:
         for found in _token_pattern(self.comments, self.optional).finditer(text, start, end):
-            word = found[0]
-            if found.lastgroup == "string" and self.either_quote and len(word) > 1 and word[0] == word[-1]:
+            word, kind = found[0], found.lastgroup
+            if kind == "string" and self.either_quote and len(word) > 1 and word[0] == word[-1]:
                 word = STRING + without_quote_escapes(word[1:-1])
-            if found.lastgroup != "skip":
+            if kind != "skip":
                 yield found.start(), found.end(), word
 
 
