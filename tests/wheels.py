@@ -1,4 +1,4 @@
-"""Wheels of Satori: real ones, and small ones for tests of which code is chosen."""
+"""Builds wheels of Satori: real ones, and small ones for tests of which code is chosen."""
 
 import shutil
 import zipfile
@@ -27,7 +27,7 @@ def build_wheel(folder, version):
 
 
 def small_wheel(folder, version, main="", name="satori-codemap", requires=(), python=">=3.11", package="satori"):
-    """Its command prints its version, then runs `main`."""
+    """Build a wheel whose command prints its version, and then runs `main`."""
     stem = f"{name.replace('-', '_')}-{version}"
     fields = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", f"Requires-Python: {python}"]
     fields += [f"Requires-Dist: {each}" for each in (*(["xxhash"] if package == "satori" else []), *requires)]

@@ -1,1 +1,1 @@
-"""Client configs, the managed runtime, doctor and upgrade."""
+"""Sets Satori up for the user's coding agents, and checks, upgrades or removes that set-up."""

@@ -1,4 +1,4 @@
-"""What `install`'s flags choose. It goes into config.toml, so that the command line and all agents agree."""
+"""Turns `install`'s flags into settings. They go into config.toml, so that the command line and all agents agree."""
 
 import os
 from collections.abc import Mapping
@@ -33,7 +33,9 @@ from satori.models.variables import (
 from satori.models.vector_config import credentials_from, destinations, vector_config_from
 from satori.source.config import FILE_NAME, load_config
 
-_OLLAMA, _VOYAGE, _MILVUS = "OLLAMA_HOST", "SATORI_VOYAGE_URL", "MILVUS_ADDRESS"
+_OLLAMA = "OLLAMA_HOST"
+_VOYAGE = "SATORI_VOYAGE_URL"
+_MILVUS = "MILVUS_ADDRESS"
 _LATEON_SETTINGS = ("SATORI_LATEON_MODEL_PATH", "SATORI_LATEON_PROFILE")
 
 TURNED_OFF = "The reranker is now off unless it is asked for. `satori install --reranker` turns it on again."
@@ -48,7 +50,7 @@ class Flags(Struct, frozen=True):
 
 
 def has_unasked_reranker(record: Record) -> bool:
-    """The first release wrote LateOn beside the profile, asked or not. Only a setting of LateOn shows a wish."""
+    """Detect the LateOn that the first release chose for everyone. Only a setting of LateOn shows that it is wanted."""
     config = read_config()
     if record.reranker_is_opt_in or any(name in config for name in _LATEON_SETTINGS):
         return False
@@ -56,12 +58,12 @@ def has_unasked_reranker(record: Record) -> bool:
 
 
 def stored_choices(record: Record) -> dict[str, str]:
-    """Reads config.toml, by variable, and leaves out a reranker that nobody asked for."""
+    """Read config.toml, by variable, and leave out a reranker that nobody asked for."""
     return _without(read_config(), RERANKER) if has_unasked_reranker(record) else read_config()
 
 
 def extras_for(*settings: Mapping[str, str]) -> list[str]:
-    """Names the package's extras that any of these settings needs."""
+    """Name the package's extras that any of these settings needs."""
     needs = {"milvus": (STORE, "milvus"), RERANKER_EXTRA: (RERANKER, "lateon")}
     return [
         extra for extra, (name, value) in needs.items() if any(each.get(name, "").lower() == value for each in settings)
@@ -69,19 +71,23 @@ def extras_for(*settings: Mapping[str, str]) -> list[str]:
 
 
 def choose(flags: Flags, record: Record) -> dict[str, str]:
-    """config.toml as it is to be, by variable. Raises Invalid if no session could run on it."""
+    """Return config.toml as it is to be, by variable. Raise Invalid if no session could run on it."""
     chosen = stored_choices(record)
-    earlier, shell = Variables({}, chosen), in_this_shell({})
+    earlier = Variables({}, chosen)
+    shell = in_this_shell({})
     provider = earlier[PROVIDER].lower()
     if flags.runtime or flags.ollama_model:
         profile = "connected" if flags.runtime == "voyage" else "offline"
-        provider = "voyage" if profile == "connected" else "ollama" if flags.ollama_model else "potion"
+        local_provider = "ollama" if flags.ollama_model else "potion"
+        provider = "voyage" if profile == "connected" else local_provider
         if profile != earlier[PROFILE].lower():
             chosen = _without(chosen, PROVIDER) | {PROFILE: profile}
             if chosen.get(RERANKER, "").lower() == ("lateon" if profile == "connected" else "voyage"):
-                del chosen[RERANKER]  # It belongs to the runtime that is left.
+                del chosen[RERANKER]  # It belongs to the profile that is left.
         if provider != earlier[PROVIDER].lower():
-            chosen = _without(chosen, PROVIDER, MODEL, DIMENSION, *[_OLLAMA] * (provider != "ollama"))
+            chosen = _without(chosen, PROVIDER, MODEL, DIMENSION)
+            if provider != "ollama":
+                chosen.pop(_OLLAMA, None)
     if flags.ollama_model:
         if flags.ollama_model != chosen.get(MODEL):
             chosen = _without(chosen, DIMENSION)
@@ -90,16 +96,20 @@ def choose(flags: Flags, record: Record) -> dict[str, str]:
     if flags.reranker:
         chosen[RERANKER] = flags.reranker
     if flags.vector_store:
-        chosen = _without(chosen, *[_MILVUS] * (flags.vector_store != "milvus")) | {STORE: flags.vector_store}
+        chosen[STORE] = flags.vector_store
+        if flags.vector_store != "milvus":
+            chosen.pop(_MILVUS, None)
     if flags.memory is not None:
         chosen = _without(chosen, MEMORY) | ({MEMORY: "on"} if flags.memory else {})
     # An agent started from a desktop does not see this shell, so the addresses that the flags need are kept.
     needed = {_OLLAMA: flags.ollama_model, _VOYAGE: flags.runtime == "voyage", _MILVUS: flags.vector_store == "milvus"}
     addresses = {name: shell[name] for name, is_needed in needed.items() if is_needed and name in shell}
     variables = Variables(addresses, chosen)
-    vector_config, credentials = vector_config_from(variables, os.getcwd()), credentials_from(variables, provider)
+    vector_config = vector_config_from(variables, os.getcwd())
+    credentials = credentials_from(variables, provider)
     plain = {_OLLAMA: credentials.url, _VOYAGE: credentials.url, _MILVUS: vector_config.address}
     chosen |= {name: plain[name] for name in addresses if plain[name]}
+    # Each of these calls raises Invalid for a bad setting.
     for variables in (Variables({}, chosen), in_this_shell(chosen)):
         variables.choice(RERANKER, ("lateon", "voyage", "none"))
         variables.choice(MEMORY, ON + OFF)
@@ -112,15 +122,16 @@ def in_this_shell(config: Mapping[str, str]) -> Variables:
 
 
 def destinations_of(config: Mapping[str, str]) -> list[str]:
-    """Where indexing sends to, by these settings alone. Nowhere, if no session could run on them."""
+    """List where indexing sends data by these settings alone. The list is empty if no session could run on them."""
     with suppress(Invalid):
-        vector_config = vector_config_from(stored := Variables({}, config), os.getcwd())
+        stored = Variables({}, config)
+        vector_config = vector_config_from(stored, os.getcwd())
         return destinations(vector_config, credentials_from(stored, vector_config.provider))
     return []
 
 
 def recover_choices() -> None:
-    """config.toml is read before it is edited, so what an interrupted edit left is put right first."""
+    """Put right what an interrupted edit of config.toml left. The file is read before it is edited again."""
     try:
         Editor(rehearsal=False).recover(Path(config_path()))
     except Refused as refusal:
@@ -147,14 +158,15 @@ def write_choices(editor: Editor, chosen: Mapping[str, str]) -> bool:
 
 
 def profile_path() -> Path:
-    """satori.toml at the root of the repository that the shell is in."""
+    """Return the path of satori.toml at the root of the repository that the shell is in."""
     root = root_of(os.path.realpath(os.getcwd()))
     try:
         check_root(root)
     except Denied:
         raise Invalid(f"--profile writes a repository's {FILE_NAME}, and {root} is none. Run it inside one.") from None
     # A clone is not trusted, and its link could lead to any file of the user's.
-    if not (path := Path(root, FILE_NAME)).resolve().is_relative_to(root):
+    path = Path(root, FILE_NAME)
+    if not path.resolve().is_relative_to(root):
         raise Invalid(f"{path} is a link out of the repository. Set `index.profile` in its target yourself.")
     return path
 
@@ -170,7 +182,7 @@ def write_profile(editor: Editor, path: Path, profile: str) -> bool:
 
 
 def flaw_beside_the_profile() -> list[str]:
-    """What else in that file keeps the repository from being searched."""
+    """List what else in satori.toml keeps the repository from being searched."""
     try:
         load_config(str(profile_path().parent))
     except Invalid as error:

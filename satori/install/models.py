@@ -24,10 +24,11 @@ _WORDS_ONLY = "Search matches words and names, but not meaning"
 
 
 def fetch_models(variables: Variables, say: Callable[[str], None]) -> list[str]:
-    """Returns what stays degraded, each with its remedy. A model that is there and sound costs no download."""
+    """Fetch the models, and list what stays degraded, with remedies. A sound model is not fetched again."""
     network = {name: value for name, value in variables.items() if is_network_variable(name)}
     degraded = []
-    if (vector_config := vector_config_from(variables, os.getcwd())).provider == "potion":
+    vector_config = vector_config_from(variables, os.getcwd())
+    if vector_config.provider == "potion":
         model = vector_config.model
         if problem := _provide(model, files_of(model), variables.called(MODEL), network, say):
             degraded.append(f"{_WORDS_ONLY}: {problem}")
@@ -50,7 +51,7 @@ def fetch_models(variables: Variables, say: Callable[[str], None]) -> list[str]:
 def _provide(
     model: str, names: tuple[str, ...], setting: str, network: Mapping[str, str], say: Callable[[str], None]
 ) -> str:
-    """Why the model cannot be used, and the remedy. Empty if it can."""
+    """Verify or download the model. Return why it cannot be used, with the remedy, or "" if it can."""
     folder = model_folder(model)
     try:
         if missing := [name for name in names if not os.path.isfile(folder / name)]:
@@ -77,7 +78,7 @@ def _provide(
 
 
 def _download(model: str, network: Mapping[str, str]) -> str:
-    """Returns the cause of a failure."""
+    """Download the model with a progress bar. Return the cause of a failure, or "" if there is none."""
     with ExitStack() as stack:
         bar: tqdm[Never] | None = None
 

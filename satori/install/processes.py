@@ -22,7 +22,7 @@ class Stopped(Struct):
 
 
 def stop_all(root: str, grace_seconds: float = GRACE_SECONDS) -> Stopped:
-    """A host that a call starts meanwhile is left alone."""
+    """Stop the hosts, and then their workers. A host that a call starts meanwhile is left alone."""
     hosts, workers = _find(root)
     orphans = [worker for worker in workers if _parent(worker) not in hosts]
     failures: dict[int, str] = {}
@@ -35,14 +35,15 @@ def stop_all(root: str, grace_seconds: float = GRACE_SECONDS) -> Stopped:
         for host in hung:
             with suppress(OSError, psutil.Error):
                 if host.is_running() and os.getpgid(host.pid) == host.pid == os.getsid(host.pid):
-                    os.killpg(host.pid, signal.SIGKILL)  # With its children, git among them.
+                    os.killpg(host.pid, signal.SIGKILL)  # This ends its children too, git among them.
         _signal(hung, (signal.SIGKILL,), failures)
     successors, late = _find(root)
     workers += [worker for worker in late if worker not in workers and _parent(worker) not in successors]
     _signal(workers, (signal.SIGKILL,), failures)
     for process in _outlasting([each for each in hosts + workers if each.pid not in failures], GRACE_SECONDS):
         failures[process.pid] = f"Process {process.pid} does not end, even when killed. It may wait for a disk."
-    hosts, orphans = ([each for each in found if each.pid not in failures] for found in (hosts, orphans))
+    hosts = [host for host in hosts if host.pid not in failures]
+    orphans = [orphan for orphan in orphans if orphan.pid not in failures]
     return Stopped(len(hosts), len(orphans), [*failures.values(), *_out_of_reach(root)])
 
 
@@ -64,7 +65,7 @@ def _find(root: str) -> tuple[list[psutil.Process], list[psutil.Process]]:
 
 
 def _module(words: list[str]) -> tuple[str, bool]:
-    """The module that Python was told to run, and whether it was told as `module_command` does."""
+    """Return the module that Python was told to run, and whether it was told as `module_command` does."""
     at = words.index("-m") if "-m" in words[:-1] else 0
     if not at or not all(word.startswith("-") and word != "-c" for word in words[1:at]):
         return "", False
@@ -72,7 +73,7 @@ def _module(words: list[str]) -> tuple[str, bool]:
 
 
 def _holds_a_lock(process: psutil.Process, root: str) -> bool:
-    """As one that was started by hand does."""
+    """Say whether it holds a host's lock. That is how a host that was started by hand is known."""
     return any(it.path.startswith(f"{root}/run/host-") and it.path.endswith(".lock") for it in process.open_files())
 
 
@@ -83,7 +84,7 @@ def _parent(process: psutil.Process) -> psutil.Process | None:
 
 
 def _mark(root: str) -> None:
-    """See `termination_mark`."""
+    """Note the time of a deliberate stop, which launchers read through `termination_mark`."""
     with suppress(OSError):
         descriptor = os.open(f"{root}/run/terminated", os.O_WRONLY | os.O_CREAT, 0o600)
         os.utime(descriptor, ns=(time.time_ns(),) * 2)
@@ -102,10 +103,13 @@ def _signal(processes: list[psutil.Process], numbers: tuple[int, ...], failures:
 
 
 def _outlasting(processes: list[psutil.Process], seconds: float) -> list[psutil.Process]:
+    """Wait for the processes to end, and return those that have not."""
     deadline = time.monotonic() + seconds
-    while (processes := [*filter(_lives, processes)]) and time.monotonic() < deadline:
+    while True:
+        processes = [process for process in processes if _lives(process)]
+        if not processes or time.monotonic() >= deadline:
+            return processes
         time.sleep(0.02)
-    return processes
 
 
 def _lives(process: psutil.Process) -> bool:

@@ -19,7 +19,7 @@ from satori.models.files import RECORD
 from satori.models.variables import CONFIG, FORMAT, config_path, parse_config
 from satori.store.vector_stores import claims, outside
 
-# By folder: what it is called, and the names that Satori gives there.
+# This maps each folder to what messages call it, and to the names that Satori gives there.
 _MADE = {
     "repos": ("the indexes", r"[0-9a-f]{16}-[0-9a-f]{8}|\.cleared-[0-9a-f]{12}"),
     "claims": ("the list of outside tables", r"LOCK|\.?satori_[0-9a-f]{16}_[0-9a-f]{16}(\.[0-9a-f]{12})?"),
@@ -37,18 +37,18 @@ _OUR_SETTINGS = (rb"(?m)^format = %d\b" % FORMAT, rb'profile = "(offline|connect
 
 
 def purge(say: Callable[[str], None], dry_run: bool) -> bool:
-    """Returns whether it deleted, or would delete, anything. What it cannot delete is raised once the rest is gone."""
+    """Delete, and return whether there was anything to delete. A failure is raised only once the rest is gone."""
     root = Path(state_root())
-    runtime = current()  # It refuses a newer Satori's.
+    venv = current()  # It refuses a newer Satori's.
     if not dry_run and (failures := stop_all(str(root)).failures):
         raise SatoriError(f"Nothing was deleted, since Satori is still running. {' '.join(failures)}")
     stores = outside.claimed_stores()
     places = [store.place for store in stores]
     for place in places:
         say(f"{'Would drop' if dry_run else 'Dropping'} this state root's vectors in {place}")
-    # The runtime is the copy that is sure to have a store's extra.
-    has_extra = runtime and any(store.extra in runtime.extras for store in stores)
-    python = str(runtime.python) if runtime and has_extra and not flaw(runtime) else ""
+    # The venv is the copy that is sure to have a store's extra.
+    has_extra = venv and any(store.extra in venv.extras for store in stores)
+    python = str(venv.python) if venv and has_extra and not flaw(venv) else ""
     failures = outside.drop_all(os.environ, python) if places and not dry_run else []
     groups = {f"{called} in {root / name}": [*_made_in(root / name, names)] for name, (called, names) in _MADE.items()}
     groups[f"the launcher, {launcher_path()}"] = [launcher_path()] if read_header() else []
@@ -56,8 +56,9 @@ def purge(say: Callable[[str], None], dry_run: bool) -> bool:
     if not dry_run and any(map(claims.own, places)):
         del groups[f"{_MADE['claims'][0]} in {root / 'claims'}"]
         failures.append(f"Then run this again. To leave them there instead, delete {root / 'claims'}.")
-    for called in (called for called, paths in groups.items() if paths):
-        say(f"{'Would delete' if dry_run else 'Deleting'} {called}")
+    for called, paths in groups.items():
+        if paths:
+            say(f"{'Would delete' if dry_run else 'Deleting'} {called}")
     if dry_run:
         return any(groups.values())
     for path in (path for paths in groups.values() for path in paths if path.parent.name not in ("bin", "runtimes")):
@@ -74,7 +75,8 @@ def purge(say: Callable[[str], None], dry_run: bool) -> bool:
     if failures:
         raise SatoriError(f"Not everything is gone. {' '.join(failures)}")
     if root.is_dir() and (left := sorted(os.listdir(root))):
-        say(f"Left in {root}: {', '.join(left[:10])}{', ...' * (len(left) > 10)}")
+        more = ", ..." if len(left) > 10 else ""
+        say(f"Left in {root}: {', '.join(left[:10])}{more}")
     return any(groups.values())
 
 
@@ -86,7 +88,7 @@ def _made_in(folder: Path, pattern: str) -> Iterator[Path]:
 
 
 def _has_our_config() -> bool:
-    """Other programs use the name too."""
+    """Say whether config.toml is Satori's, since other programs use the name too."""
     data = b""
     try:
         data = Path(config_path()).read_bytes()

@@ -36,8 +36,8 @@ _QUERY, _ANSWER = "add up the prices", "cart.py::cart_total"
 class Trial(Struct, frozen=True):
     version: str
     tools: list[str]
-    handshake_seconds: float  # From starting the command to its list of tools.
-    warnings: dict[str, str]  # The search's, by code.
+    handshake_seconds: float  # The time from starting the command until its list of tools.
+    warnings: dict[str, str]  # The search's warnings, by code.
 
 
 class Start(Enum):
@@ -51,20 +51,22 @@ class Start(Enum):
 def try_out(
     command: list[str], env: Mapping[str, str], within: Path | None = None, start: Start = Start.IN_WORKSPACE
 ) -> Trial:
-    """`command` is an MCP server's whole line. It gets a scratch state root, in `within` or the temporary folder."""
+    """Run `command` as an MCP server, with a scratch state root in `within` or the temporary folder."""
     with tempfile.TemporaryDirectory(prefix="satori-trial-", dir=within, ignore_cleanup_errors=True) as scratch:
-        state, repository = Path(scratch).resolve() / "state", Path(scratch).resolve() / "repository"
+        state = Path(scratch).resolve() / "state"
+        repository = state.with_name("repository")
         state.mkdir()
         repository.mkdir()
         for name, text in _FILES.items():
             (repository / name).write_text(text)
-        if (models := Path(state_root(), "models")).is_dir():
+        models = Path(state_root(), "models")
+        if models.is_dir():
             (state / "models").symlink_to(models)
         own = {name: value for name, value in env.items() if not is_session_variable(name)} | _local_settings(env)
         own |= {"SATORI_HOME": str(state), "SATORI_IDLE_SECONDS": "0", "HF_HUB_OFFLINE": "1"}
         cwd = repository
         if start is not Start.IN_WORKSPACE:
-            cwd = repository.with_name("home")  # Not the user's, which a faulty server would index.
+            cwd = repository.with_name("home")  # A faulty server would index the user's real home.
             cwd.mkdir()
             own["HOME"] = str(cwd)
         if start is Start.AT_HOME_NAMING_WORKSPACE:
@@ -92,12 +94,13 @@ def try_out(
 
 
 def _local_settings(env: Mapping[str, str]) -> dict[str, str]:
-    """The session's tools, and its models as far as they are files on this machine."""
+    """Return the settings for the session's tools, and for those of its models that are files on this machine."""
     settings = {PROVIDER: "none", RERANKER: "none"}
     with suppress(Invalid):
         variables = Variables(env)
         settings[MEMORY] = variables.get(MEMORY, "")
-        if (vector_config := vector_config_from(variables, os.getcwd())).provider == "potion":
+        vector_config = vector_config_from(variables, os.getcwd())
+        if vector_config.provider == "potion":
             settings |= {PROVIDER: "potion", MODEL: vector_config.model, DIMENSION: str(vector_config.dimension or "")}
         if variables.get(RERANKER, "").lower() == "lateon" and (reranker := settings_from(variables, os.getcwd())):
             settings[RERANKER] = "lateon"
@@ -115,8 +118,12 @@ def _logged_fault(log: Path) -> str:
 class _Client:
     def __init__(self, server: subprocess.Popen[bytes], errors: IO[bytes]) -> None:
         assert server.stdin and server.stdout
-        self._input, self._output, self._errors = server.stdin, server.stdout, errors
-        self._id, self._buffer, self.began = 0, b"", time.monotonic()
+        self._input = server.stdin
+        self._output = server.stdout
+        self._errors = errors
+        self._id = 0
+        self._buffer = b""
+        self.began = time.monotonic()
 
     def send(self, message: dict[str, Any]) -> None:
         with suppress(BrokenPipeError):  # Reading tells why.
@@ -126,8 +133,9 @@ class _Client:
     def request(self, method: str, **params: object) -> Any:
         self._id += 1
         self.send({"id": self._id, "method": method, "params": params})
-        while (reply := json.loads(self._line(method))).get("id") != self._id:
-            pass
+        reply = json.loads(self._line(method))
+        while reply.get("id") != self._id:
+            reply = json.loads(self._line(method))
         if "error" in reply:
             raise SatoriError(f"`{method}` was refused: {reply['error']['message'][:300]}")
         return reply["result"]
@@ -135,7 +143,8 @@ class _Client:
     def call(self, tool: str, **arguments: object) -> Any:
         while True:
             result = self.request("tools/call", name=tool, arguments={"format": "json", **arguments})
-            if (reply := json.loads(result["content"][0]["text"]))["status"] == "ok":
+            reply = json.loads(result["content"][0]["text"])
+            if reply["status"] == "ok":
                 return reply
             if reply["status"] != "not_ready":
                 kind = Denied if reply["status"] == "denied" else SatoriError
@@ -147,7 +156,8 @@ class _Client:
             left = self.began + SECONDS - time.monotonic()
             if left < 0 or not select.select([self._output], [], [], left)[0]:
                 raise SatoriError(f"The server did not answer `{method}` within {SECONDS} seconds.")
-            if not (data := os.read(self._output.fileno(), 1 << 16)):
+            data = os.read(self._output.fileno(), 1 << 16)
+            if not data:
                 self._errors.seek(0)
                 lines = self._errors.read().decode(errors="replace").strip().splitlines()
                 said = lines[-1:] if lines and lines[0].startswith("Traceback") else lines[-2:]

@@ -11,7 +11,7 @@ from satori.launcher.variables import is_session_variable
 
 
 class Doctor:
-    """The command, in this process. Claude Code runs a command of the user's own, so that no trial is paid for."""
+    """Runs the command in this process. Claude Code's entry is not the launcher, which saves the time of a trial."""
 
     def __init__(self, capsys):
         self.home, self.state, self._capsys = Path.home(), Path(os.environ["SATORI_HOME"]).resolve(), capsys
@@ -30,7 +30,7 @@ class Doctor:
         return self._capsys.readouterr().out
 
     def __call__(self):
-        """Holds every report to the rules on remedies and the exit status."""
+        """Run doctor, and hold its report to the rules on remedies and the exit status."""
         self.report = json.loads(self.text("--json"))
         checks = self.report["checks"]
         assert all(bool(check["remedy"]) == (check["status"] != "ok") for check in checks), checks
@@ -39,7 +39,7 @@ class Doctor:
         return self
 
     def found(self, name):
-        """As `STATUS: MESSAGE REMEDY`, a line each."""
+        """Return the checks of this name as lines of `STATUS: MESSAGE REMEDY`."""
         checks = (check for check in self.report["checks"] if check["name"] == name)
         return "\n".join(f"{check['status']}: {check['message']} {check['remedy']}".strip() for check in checks)
 

@@ -1,4 +1,4 @@
-"""Doctor starts the launcher as each client would, and looks at the agents' runtime for the reranker."""
+"""Doctor starts the launcher as each client would, and looks at the agents' venv for the reranker."""
 
 import json
 import re
@@ -15,13 +15,13 @@ CHECKOUT = Path(__file__).parents[2]
 
 
 @pytest.fixture
-def runtime(doctor):
+def venv(doctor):
     lifecycle.ensure(str(CHECKOUT), (), lambda _: None, False)
     (doctor.home / ".claude.json").unlink()
     return current()
 
 
-def test_an_entry_that_names_no_workspace_fails_until_it_is_installed_again(doctor, runtime):
+def test_an_entry_that_names_no_workspace_fails_until_it_is_installed_again(doctor, venv):
     doctor.entry(launcher_path(), file=".cursor/mcp.json")
     assert re.fullmatch("failure: .* home folder.* denied.* Run `satori install`.*", doctor().found("search"))
     assert run(["install", "--client", "cursor"]) == 0
@@ -37,8 +37,8 @@ def test_each_edition_of_vs_code_is_checked(doctor):
     assert re.search(said, doctor.found("client"))
 
 
-def test_a_runtime_without_the_rerankers_extra_is_named_though_this_command_has_it(doctor, runtime):
-    write(runtime.site, {"hide.pth": "import sys; sys.modules['onnxruntime'] = None\n"})
+def test_a_venv_without_the_rerankers_extra_is_named_though_this_command_has_it(doctor, venv):
+    write(venv.site, {"hide.pth": "import sys; sys.modules['onnxruntime'] = None\n"})
     doctor.entry(launcher_path(), SATORI_RERANKER_PROVIDER="lateon")
     assert re.match("warning: .* lacks the extra `reranker`.* `satori install --reranker`", doctor().found("reranker"))
     assert doctor.status == 0

@@ -1,4 +1,4 @@
-"""Doctor's checks of models, indexes and the machine, each with the thing really broken."""
+"""Tests doctor's checks of models, indexes and the machine, each with the thing really broken."""
 
 import json
 import os

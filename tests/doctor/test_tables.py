@@ -1,4 +1,4 @@
-"""What doctor says of each client's entry and settings."""
+"""Tests what doctor says of each client's entry and settings."""
 
 import json
 import re

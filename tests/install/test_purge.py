@@ -33,7 +33,7 @@ def files(root):
 
 @pytest.fixture
 def used(host, repository):
-    """A state root that Satori has been installed in and has indexed with."""
+    """Make a state root that Satori has been installed in and has indexed with."""
     ensure(str(CHECKOUT), (), print, False)
     client = host.client(repository({"a.py": "def f():\n    pass\n"}), SATORI_MEMORY="1")
     assert client.call("manage_index", action="create")["status"] == "ok"

@@ -1,4 +1,4 @@
-"""One user's way through two real wheels. It is one test because each runtime takes seconds to make."""
+"""Follows one user through two real wheels. It is one test because each venv takes seconds to make."""
 
 import json
 import shutil
@@ -15,7 +15,7 @@ ENSURE = "from satori.install.venvs.lifecycle import ensure; ensure(None, (), pr
 
 
 def environment_with(wheel, folder):
-    """As an installer leaves it, but the dependencies are borrowed."""
+    """Make an environment as an installer would, but with the dependencies borrowed from this one."""
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True, timeout=TIMEOUT)
     (site,) = folder.glob("lib/*/site-packages")
     with zipfile.ZipFile(wheel) as archive:
@@ -49,7 +49,7 @@ def test_from_one_wheel_to_the_next(own_world):
     def own_command(*words):
         subprocess.run([python, "-P", *words], env=world.env, check=True, timeout=TIMEOUT, **piped)
 
-    def runtimes():
+    def venvs():
         return sorted(path.name.partition("-")[0] for path in (state / "runtimes").iterdir())
 
     # The user's own command and the managed copy share a host, which outlasts the user's environment.
@@ -71,26 +71,26 @@ def test_from_one_wheel_to_the_next(own_world):
     # A version that cannot start is not switched to, and one that is killed in its trial leaves the old one serving.
     status, said = satori("upgrade", "--from", small_wheel(folder, "8.0", "import lost"))
     assert status == 1 and "failed its trial" in said and "No module named 'lost'" in said and "7.0 stays" in said
-    assert runtimes() == ["7.0"]
+    assert venvs() == ["7.0"]
     stuck = small_wheel(folder, "8.1", f"open({str(folder / 'stuck')!r}, 'w'); sys.stdin.read()")
     with subprocess.Popen([launcher, "upgrade", "--from", stuck], env=env, **piped) as killed:
         try:
             until((folder / "stuck").exists)
             waiting = subprocess.Popen([launcher, "upgrade", "--from", second], env=env, **piped)
             assert waiting.stdout.readline().startswith("Waiting for another")
-            assert satori("-v") == (0, "satori 7.0\n") and runtimes() == [".work", "7.0", "8.1"]
+            assert satori("-v") == (0, "satori 7.0\n") and venvs() == [".work", "7.0", "8.1"]
         finally:
             killed.kill()
     phases = [line.split()[0] for line in waiting.communicate(timeout=TIMEOUT)[0].splitlines()]
     assert (waiting.returncode, phases) == (0, ["Fetching", "Staging", "Verifying", "Switching", "Switched"])
-    assert satori("-v") == (0, "satori 7.1\n") and runtimes() == ["7.0", "7.1"]
+    assert satori("-v") == (0, "satori 7.1\n") and venvs() == ["7.0", "7.1"]
     assert contents(*before) == before == contents(world.home) | before
 
-    # The open session keeps its runtime, and new ones get a host of their own, with the same index.
+    # The open session keeps its venv, and new ones get a host of their own, with the same index.
     assert satori("upgrade") == (0, f"Fetching Satori from {second}\nSatori 7.1 is already up to date.\n")
-    assert runtimes() == ["7.0", "7.1"]
+    assert venvs() == ["7.0", "7.1"]
     assert ids(session.search("total")) == ["cart.py::total"]
     assert [each["root"] for each in json.loads(satori("list", "--json")[1])["codebases"]] == [str(root)]
     session.close()
     assert satori("terminate") == (0, "Stopped 2 hosts.\n") and not world.processes()
-    assert "up to date" in satori("upgrade")[1] and runtimes() == ["7.1"]
+    assert "up to date" in satori("upgrade")[1] and venvs() == ["7.1"]

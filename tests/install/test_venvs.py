@@ -152,7 +152,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_a_chosen_runtime_is_mended_and_stays_the_chosen_one(ensure, run_as, tmp_path, damage):
+def test_a_chosen_venv_is_mended_and_stays_the_chosen_one(ensure, run_as, tmp_path, damage):
     run_as(small_wheel(tmp_path, "2.0"))
     ensure(wheel := small_wheel(tmp_path, "1.0"))
     DAMAGE[damage](current())
@@ -311,7 +311,7 @@ def test_ways_to_spell_a_source(given, taken, shown):
     assert sources.parse(given) == (taken or given) and uv.without_credentials(taken or given) == shown
 
 
-def test_what_is_not_satori_is_refused_and_the_runtime_stays(ensure, tmp_path, monkeypatch):
+def test_what_is_not_satori_is_refused_and_the_venv_stays(ensure, tmp_path, monkeypatch):
     ensure(small_wheel(tmp_path, "1.0"))
     monkeypatch.chdir(write(tmp_path, {"cut.whl": "PK", "other/pyproject.toml": '[project]\nname = "satori"'}))
     before = everything()

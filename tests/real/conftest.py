@@ -30,7 +30,7 @@ def minilm_files():
 
 @pytest.fixture(scope="session")
 def ollama(tmp_path_factory, minilm_files):
-    """It serves `minilm`: 384 dimensions, 512 tokens. A test that stops it starts it again."""
+    """Start an Ollama that serves `minilm`: 384 dimensions, 512 tokens. A test that stops it starts it again."""
     server = Ollama(tmp_path_factory.mktemp("ollama"))
     try:
         server.start()
@@ -42,7 +42,7 @@ def ollama(tmp_path_factory, minilm_files):
 
 @pytest.fixture(scope="session")
 def index_env():
-    """What pip and uv need to reach the package index from a scratch home."""
+    """Return the variables that pip and uv need to reach the package index from a scratch home."""
     wanted = re.compile(r"(PIP|UV|SSL_CERT)_.*|.*_(CA_BUNDLE|PROXY)", re.IGNORECASE)
     caches = {"PIP_CACHE_DIR": str(CHECKOUT / ".real/pip"), "UV_CACHE_DIR": str(CHECKOUT / ".real/uv")}
     return {name: value for name, value in USERS_ENV.items() if wanted.fullmatch(name)} | caches

@@ -1,4 +1,4 @@
-"""Real agents after `satori install`, from a wheel in an environment that is then deleted."""
+"""Tests real agents after `satori install`, from a wheel in an environment that is then deleted."""
 
 import json
 import re
@@ -49,7 +49,7 @@ def installed(tmp_path_factory, dense, lateon_folder, index_env):
 
 @pytest.fixture
 def agents(installed):
-    """With no host running."""
+    """Yield the installed agents, with no host running."""
     yield installed
     installed.world.close()
 

@@ -1,4 +1,4 @@
-"""Doctor with the real providers and stores, which are too slow to start for the default run."""
+"""Tests doctor with the real providers and stores, which are too slow to start for the default run."""
 
 import json
 import sys
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.real
 
 @pytest.fixture
 def doctor(own_world):
-    """Gives the exit status and the text, on one line."""
+    """Return a function that runs doctor, and gives its exit status and its text on one line."""
     write(own_world.home, {".claude.json": json.dumps({"mcpServers": {"satori": {"command": sys.executable}}})})
 
     def run(**env):

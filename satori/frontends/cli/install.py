@@ -65,15 +65,18 @@ def run(options: argparse.Namespace) -> int:
     if not options.dry_run:
         with editing_record():
             choices.recover_choices()
-    clients = _clients(options, record := load_record())
+    record = load_record()
+    clients = _clients(options, record)
     flags = choices.Flags(options.runtime, options.reranker, options.ollama_model, options.vector_store, options.memory)
     chosen = choices.choose(flags, record)
     turns_reranker_off = choices.has_unasked_reranker(record) and not (options.reranker or options.runtime == "voyage")
-    jobs, _ = _edit(rehearsal := Editor(rehearsal=True), record, clients, chosen, options)
+    rehearsal = Editor(rehearsal=True)
+    jobs, _ = _edit(rehearsal, record, clients, chosen, options)
     if not any(job.configured for job in jobs):
         show_jobs(jobs, done=False)
         return 1
-    variables, remote = choices.in_this_shell(chosen), choices.destinations_of(chosen)
+    variables = choices.in_this_shell(chosen)
+    remote = choices.destinations_of(chosen)
     if options.dry_run:
         show_diffs(rehearsal)
     changed = lifecycle.ensure(options.source, choices.extras_for(variables, chosen), say, options.dry_run)
@@ -94,7 +97,10 @@ def run(options: argparse.Namespace) -> int:
         tell(f"Wrote {path}")
     show_jobs(jobs, done=True)
     _show_models(chosen, variables, remote)
-    for line in models.fetch_models(variables, say) + (choices.flaw_beside_the_profile() if options.profile else []):
+    degraded = models.fetch_models(variables, say)
+    if options.profile:
+        degraded += choices.flaw_beside_the_profile()
+    for line in degraded:
         tell(f"Degraded: {line}")
     changed = changed or config_path() in settings  # It decides which tools a session lists.
     titles = [job.client.title for job in jobs if job.configured and (changed or job.written or job.removed)]
@@ -106,25 +112,31 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _clients(options: argparse.Namespace, record: Record) -> list[Client]:
-    if not (clients := named(options.client) if options.client else default_clients(record)):
+    clients = named(options.client) if options.client else default_clients(record)
+    if not clients:
         commands = "".join(f"\n  satori install --client {c.name:<9} # {c.title}" for c in CLIENTS.values())
         raise NotFound(f"No coding agent was detected, so nothing was changed. Name yours:{commands}")
     if options.hook and not any(client.hooks for client in clients):
         raise Invalid("--install-guidance-hook is for Codex, which is not among the clients. Add --client codex.")
-    for client in named(["auto"]) if not options.client else ():
-        if client not in clients:
-            tell(f"{client.title}: left out, as before. `satori install --client {client.name}` adds it.")
+    if not options.client:
+        for client in named(["auto"]):
+            if client not in clients:
+                tell(f"{client.title}: left out, as before. `satori install --client {client.name}` adds it.")
     return clients
 
 
 def _edit(
     editor: Editor, record: Record, clients: list[Client], chosen: dict[str, str], options: argparse.Namespace
 ) -> tuple[list[Job], list[str]]:
-    """Gives each client's job, and the files of settings that changed."""
-    settings = [config_path()] * choices.write_choices(editor, chosen)
+    """Make the edits. Return each client's job, and the files of settings that changed."""
+    settings = []
+    if choices.write_choices(editor, chosen):
+        settings.append(config_path())
     record.reranker_is_opt_in = True
-    if options.profile and choices.write_profile(editor, path := choices.profile_path(), options.profile):
-        settings.append(str(path))
+    if options.profile:
+        path = choices.profile_path()
+        if choices.write_profile(editor, path, options.profile):
+            settings.append(str(path))
     if options.client:
         left_out = {client.name for client in named(["auto"]) if not is_installed(client, record)}
         record.passed_over = sorted({*record.passed_over, *left_out} - {client.name for client in clients})
@@ -139,8 +151,9 @@ def _edit(
 
 def _show_models(chosen: dict[str, str], variables: Variables, remote: list[str]) -> None:
     stored = Variables({}, chosen)
-    vector_config, reranker = vector_config_from(stored, os.getcwd()), stored[RERANKER].lower()
-    model = f" ({vector_config.model})" * bool(vector_config.model)
+    vector_config = vector_config_from(stored, os.getcwd())
+    reranker = stored[RERANKER].lower()
+    model = f" ({vector_config.model})" if vector_config.model else ""
     tell(f"Embeddings: {vector_config.provider}{model}. Reranker: {reranker}. Vector store: {vector_config.store}.")
     if stored.get(MEMORY, "").lower() in ON:
         tell("Memory is on. Agents' notes go to a repository's .satori/notes, and wait for `satori notes review`.")

@@ -1,4 +1,4 @@
-"""What `install` and `uninstall` print. Paths and messages may hold anything, so nothing is printed raw."""
+"""Prints for `install`, `upgrade` and `uninstall`. Paths and messages may hold anything, so nothing is printed raw."""
 
 import sys
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ def tell(line: str) -> None:
 
 
 def say(line: str) -> None:
-    """Progress and problems."""
+    """Print progress or a problem, on stderr."""
     print(printable(line), file=sys.stderr, flush=True)
 
 
@@ -28,9 +28,11 @@ def show_diffs(editor: Editor) -> None:
 def show_jobs(jobs: Iterable[Job], done: bool) -> None:
     for job in jobs:
         title = job.client.title
-        for verb, changes in (("wrote the {} in", job.written), ("removed the {} from", job.removed)):
-            for part, path in changes if done else ():
-                tell(f"{title}: {verb.format(part)} {path}")
+        if done:
+            for part, path in job.written:
+                tell(f"{title}: wrote the {part} in {path}")
+            for part, path in job.removed:
+                tell(f"{title}: removed the {part} from {path}")
         if job.configured and not (job.written or job.removed or job.problems):
             tell(f"{title}: already set up")
         for note in job.notes:

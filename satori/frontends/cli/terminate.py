@@ -1,4 +1,4 @@
-"""`satori terminate`."""
+"""Stops this state root's hosts and workers."""
 
 import sys
 
@@ -10,7 +10,8 @@ from satori.launcher.state import state_root
 def run(_options: object) -> int:
     stopped = stop_all(state_root())
     counts = {"host": stopped.hosts, "orphaned worker": stopped.orphans}
-    if said := [f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]:
+    said = [f"1 {noun}" if count == 1 else f"{count} {noun}s" for noun, count in counts.items() if count]
+    if said:
         print(f"Stopped {' and '.join(said)}.")
     elif not stopped.failures:
         print("No host is running.")

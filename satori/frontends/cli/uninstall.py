@@ -1,4 +1,4 @@
-"""Takes out of the agents' files what `install` put there. The runtime goes with the last client."""
+"""Takes out of the agents' files what `install` put there. The venv goes with the last client."""
 
 import argparse
 
@@ -24,13 +24,15 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    clients, record = named(options.client or ["all"]), load_record()
+    clients = named(options.client or ["all"])
+    record = load_record()
     staying = [client.title for client in CLIENTS.values() if client not in clients and is_installed(client, record)]
     if options.purge and staying:
         raise Invalid(f"--purge would take Satori from {', '.join(staying)} too. Leave out --client, or --purge.")
-    has_runtime = current() is not None  # It refuses a newer Satori's, before anything is changed.
+    has_venv = current() is not None  # It refuses a newer Satori's, before anything is changed.
     if options.dry_run:
-        jobs = _edit(rehearsal := Editor(rehearsal=True), record, clients)
+        rehearsal = Editor(rehearsal=True)
+        jobs = _edit(rehearsal, record, clients)
         show_diffs(rehearsal)
     else:
         with editing_record() as record:
@@ -38,14 +40,16 @@ def run(options: argparse.Namespace) -> int:
             remove_empty_folders(record)
     show_jobs(jobs, done=not options.dry_run)
     changed = any(job.removed for job in jobs)
-    if staying := staying + [job.client.title for job in jobs if job.configured]:
-        tell(f"The runtime stays for {', '.join(staying)}{', and nothing is purged' * options.purge}.")
+    staying += [job.client.title for job in jobs if job.configured]
+    if staying:
+        unpurged = ", and nothing is purged" if options.purge else ""
+        tell(f"The runtime stays for {', '.join(staying)}{unpurged}.")
     elif options.purge:
         changed |= purge(say, options.dry_run)
     else:
         if not options.dry_run:
             lifecycle.remove()
-        if has_runtime:
+        if has_venv:
             changed = True
             tell(f"{'Would remove' if options.dry_run else 'Removed'} the launcher and the runtime.")
             tell(f"Indexes, models and settings stay in {state_root()}. `satori uninstall --purge` deletes them.")
@@ -53,11 +57,11 @@ def run(options: argparse.Namespace) -> int:
                 if store.extra:
                     copy = f"a copy of `satori-codemap[{store.extra}]`"
                     tell(f"Vectors stay in {store.place}. To drop them, run that from {copy}.")
-    if (failed := any(job.problems for job in jobs)) or changed:
-        if options.dry_run:
-            tell("A dry run: nothing was changed.")
-    else:
+    failed = any(job.problems for job in jobs)
+    if not (failed or changed):
         tell("There was nothing of Satori's to remove.")
+    elif options.dry_run:
+        tell("A dry run: nothing was changed.")
     return int(failed)
 
 

@@ -1,4 +1,4 @@
-"""`satori upgrade`: a new runtime, and then what the last install wrote is brought up to date."""
+"""Switches the agents to a newer Satori, and then updates the files that the last install wrote."""
 
 import argparse
 

@@ -1,1 +1,1 @@
-"""`satori doctor`: it reads and tries the set-up, and changes nothing."""
+"""Holds the checks of `satori doctor`. They read and try the set-up, and change nothing."""

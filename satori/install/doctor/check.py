@@ -1,4 +1,4 @@
-"""The outcome of one check."""
+"""Defines the outcome of one check."""
 
 from typing import Literal
 
@@ -6,7 +6,7 @@ from msgspec import Struct
 
 
 class Check(Struct, frozen=True):
-    """With a warning Satori works, less well. With a failure something does not work."""
+    """A warning means that Satori works less well, and a failure that something does not work."""
 
     name: str
     status: Literal["ok", "warning", "failure"]
@@ -27,9 +27,11 @@ def failure(name: str, message: str, remedy: str) -> Check:
 
 
 def failure_from(name: str, problem: object, remedy: str) -> Check:
-    """Our errors end with their remedy. `remedy` is for one that does not."""
+    """Turn an error into a failure. Our errors end with their remedy, so `remedy` is only for one that does not."""
     cause, stop, last = str(problem).strip().rpartition(". ")
-    return failure(name, f"{cause}.", _sentence(last)) if stop else failure(name, _sentence(last), remedy)
+    if stop:
+        return failure(name, f"{cause}.", _sentence(last))
+    return failure(name, _sentence(last), remedy)
 
 
 def megabytes(size: int) -> str:

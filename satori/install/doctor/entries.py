@@ -1,10 +1,11 @@
-"""Each client's entry: whether it is there, and whether it would start anything."""
+"""Checks that each client's entry would start Satori, and tabulates its settings with where each comes from."""
 
 import os
 import re
 import shlex
 import shutil
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from satori.core.errors import Invalid
@@ -13,20 +14,27 @@ from satori.install.clients.entry import may_be_a_lost_launcher
 from satori.install.clients.inspection import Inspection, inspect
 from satori.install.clients.record import Record
 from satori.install.doctor.check import Check, failure, failure_from, ok, warning
-from satori.install.doctor.sessions import Setup, passed_on, start_of, without_credentials
+from satori.install.doctor.sessions import Setup, passed_on, shown, start_of, without_credentials
 from satori.launcher.state import state_root
+from satori.launcher.variables import MEMORY
+from satori.models.variables import DIMENSION, MODEL, PROFILE, PROVIDER, RERANKER, STORE
+from satori.store.vector_stores.registry import store_for
 
 NAME = "client"
+_VOYAGE_KEYS = ("VOYAGEAI_API_KEY", "VOYAGE_API_KEY")
 
 
 class Entry:
-    """`setup` is None if it starts no session under this state root, or none with valid settings."""
+    """A client's entry and its checks. `setup` is None unless it starts a valid session under this state root."""
 
     def __init__(self, client: Client, record: Record, config_is_valid: bool) -> None:
-        self.client, self.found, self.detected = client, inspect(client), is_detected(client)
+        self.client = client
+        self.found = inspect(client)
+        self.detected = is_detected(client)
         self.setup: Setup | None = None
         self.checks: list[Check] = []
-        found, passed = self.found, passed_on(client, self.found)
+        found = self.found
+        passed = passed_on(client, found)
         if found.problem:
             said = without_credentials(f"{client.title}: {found.problem}", passed)
             check = failure_from(NAME, said, f"Correct it, then run {_install(client)}.")
@@ -52,7 +60,8 @@ class Entry:
 
 
 def _check_command(client: Client, found: Inspection, path: str | None) -> Check:
-    whose, program = f"{client.title}: its entry in {found.path}", "".join(found.command[:1])
+    whose = f"{client.title}: its entry in {found.path}"
+    program = "".join(found.command[:1])
     anew = f"Remove the entry, then run {_install(client)}."
     # Whole lines and assignments are written there by mistake, and may hold a key.
     named = program if found.ours or re.fullmatch(r"[\w./~@+-]+", program) else "a command"
@@ -61,7 +70,7 @@ def _check_command(client: Client, found: Inspection, path: str | None) -> Check
     if not program:
         return failure(NAME, f"{whose} has no command.", anew)
     expands = "env_vars" not in client.entry and re.search(r"\$|\{env:", program)
-    if may_be_a_lost_launcher(program) and not found.ours and found.command[1:] == ("mcp",):  # As after a move.
+    if may_be_a_lost_launcher(program) and not found.ours and found.command[1:] == ("mcp",):  # It was moved.
         return failure(NAME, f"{whose} runs {named}, which is gone.", f"Run {_install(client)}.")
     if found.ours and not os.path.exists(program):
         return failure(NAME, f"{whose} runs {named}, which is gone.", "Run `satori install`.")
@@ -77,3 +86,60 @@ def _check_command(client: Client, found: Inspection, path: str | None) -> Check
 
 def _install(client: Client) -> str:
     return f"`satori install --client {client.name}`"
+
+
+class Value(Struct, frozen=True):
+    value: str | int | None  # None if it does not apply, or only an absent model knows it.
+    source: str
+
+
+class Table(Struct, frozen=True):
+    name: str
+    title: str
+    detected: bool
+    configured: bool | None  # None if its file cannot be read.
+    launcher: bool  # Whether its entry runs this state root's launcher.
+    file: str
+    settings: dict[str, Value]
+
+
+def table_of(entry: Entry, dimension: int) -> Table:
+    client = entry.client
+    found = entry.found
+    settings = _settings(entry.setup, dimension) if entry.setup else {}
+    configured = None if found.problem else found.configured
+    return Table(client.name, client.title, entry.detected, configured, found.ours, str(found.path), settings)
+
+
+def _settings(setup: Setup, dimension: int) -> dict[str, Value]:
+    vector_config = setup.vector_config
+    variables = setup.variables
+    reranking = setup.reranking
+    embeds = vector_config.provider != "none"
+
+    def row(name: str, value: str | int | None) -> Value:
+        return Value(value, setup.origin(name))
+
+    def if_it_embeds(name: str, value: str | int | None) -> Value:
+        return row(name, value) if embeds else row(PROVIDER, None)
+
+    rows = {
+        "profile": row(PROFILE, variables[PROFILE].lower()),
+        "provider": row(PROVIDER, vector_config.provider),
+        "model": if_it_embeds(MODEL, shown(vector_config.model)),
+        "dimension": if_it_embeds(DIMENSION, vector_config.dimension or dimension or None),
+        "reranker": row(RERANKER, variables[RERANKER].lower()),
+    }
+    if reranking:
+        name = "SATORI_VOYAGE_RERANK_MODEL" if reranking.voyage else "SATORI_LATEON_MODEL_PATH"
+        rows["rerankerModel"] = row(name, shown(reranking.model))
+    rows["store"] = if_it_embeds(STORE, vector_config.store)
+    if vector_config.address:
+        rows["storeAddress"] = row(store_for(vector_config).address_variable, vector_config.address)
+    if vector_config.provider == "voyage" or (reranking and reranking.voyage):
+        name = next((name for name in _VOYAGE_KEYS if name in variables), _VOYAGE_KEYS[0])
+        rows["voyageKey"] = row(name, "set" if name in variables else "not set")
+    if store_for(vector_config).is_remote:
+        rows["milvusToken"] = row("MILVUS_TOKEN", "set" if setup.credentials.milvus_token else "not set")
+    rows["memory"] = row(MEMORY, "on" if setup.has_memory else "off")
+    return rows

@@ -1,4 +1,4 @@
-"""Every stored index, held to its digests. Nothing is loaded, mended or locked against a writer."""
+"""Checks every stored index against its digests. Nothing is loaded, mended or locked against a writer."""
 
 import os
 import shlex
@@ -37,13 +37,15 @@ def check_indexes(of_clients: list[Setup], shell: Setup | None) -> Iterator[Chec
 
 
 def _check(folder: Path, label: catalog.Label, user: Setup | None, shell: Setup | None) -> Check:
-    root, size = shlex.quote(label.root), megabytes(bytes_under(folder))
+    root = shlex.quote(label.root)
+    size = megabytes(bytes_under(folder))
     whose, settings = _whose(label, user, shell)
     broken = failure if user else warning
     try:
         manifest, damage = _verified(folder)
-        has_notes = user and user.has_memory and os.path.isdir(f"{label.root}/{NOTES_FOLDER}")
-        damage += [f"notes/{name}" for name in _verified(catalog.notes_index(folder))[1]] if has_notes else []
+        if user and user.has_memory and os.path.isdir(f"{label.root}/{NOTES_FOLDER}"):
+            _, in_notes = _verified(catalog.notes_index(folder))
+            damage += [f"notes/{name}" for name in in_notes]
     except NewerFormat:
         said = f"{whose}: a newer Satori wrote it, and this one reads only format {FORMAT}."
         return broken(NAME, said, f"Run `satori upgrade`, or drop it with `satori clear {root}`{settings}.")
@@ -54,7 +56,8 @@ def _check(folder: Path, label: catalog.Label, user: Setup | None, shell: Setup 
     if user and (problem := _flaw_in_rules(label.root)):
         return failure_from(NAME, f"{whose}: {problem}", "Correct it.")
     if damage:
-        said = f"{whose}: damaged: {damage[0]}{f' and {len(damage) - 1} more' if damage[1:] else ''}."
+        more = f" and {len(damage) - 1} more" if len(damage) > 1 else ""
+        said = f"{whose}: damaged: {damage[0]}{more}."
         facts = manifest and [f"segments/{manifest.segments[0].id}/{name}" for name in Part.FACTS.value]
         command = "repair" if facts and set(facts).isdisjoint(damage) else "index --reindex"
         return broken(NAME, said, f"Run `satori {command} {root}`{settings}.")
@@ -71,12 +74,10 @@ def _check(folder: Path, label: catalog.Label, user: Setup | None, shell: Setup 
 
 
 def _whose(label: catalog.Label, user: Setup | None, shell: Setup | None) -> tuple[str, str]:
-    """Its name, and what a remedy must add: a command reaches only the index of its own settings."""
+    """Name the index, and say what a remedy must add, since a command reaches only the index of its own settings."""
     if user is None:
-        return (
-            f"{label.root} ({_kind(label.vector_config)}, which nothing is set to use)",
-            ", with the settings that built it",
-        )
+        name = f"{label.root} ({_kind(label.vector_config)}, which nothing is set to use)"
+        return name, ", with the settings that built it"
     if user is shell:
         return label.root, ""
     names = [name for name in KEYS.values() if shell and shell.variables.get(name) != user.variables.get(name)]
@@ -84,6 +85,7 @@ def _whose(label: catalog.Label, user: Setup | None, shell: Setup | None) -> tup
 
 
 def _verified(folder: Path) -> tuple[Manifest | None, list[str]]:
+    """Return the manifest, and the names of the damaged files."""
     generations = Generations(folder)
     while True:
         manifest, damage = generations.load()

@@ -1,4 +1,4 @@
-"""The launcher and its runtime, and a real search through them."""
+"""Checks the launcher and its venv, and makes a real search through them."""
 
 import os
 import shlex
@@ -19,52 +19,53 @@ _MEND = "Run `satori install` from a working copy of satori-codemap. Indexes and
 
 
 def check_launcher(needed: bool) -> tuple[list[Check], Venv | None]:
-    """Also its runtime, if both are sound and may be run. It is not `needed` if clients run other commands."""
+    """Check the launcher, and also return its venv if both are sound. It is not `needed` if no client runs it."""
     path = launcher_path()
     try:
-        runtime = current()
+        venv = current()
     except SatoriError:
         return [failure(NAME, f"A newer Satori wrote {path}.", f"Run `{shlex.quote(str(path))} doctor`.")], None
     if not os.path.lexists(path):
-        return [(failure if needed else warning)(NAME, f"There is none at {path}.", "Run `satori install`.")], None
+        outcome = failure if needed else warning
+        return [outcome(NAME, f"There is none at {path}.", "Run `satori install`.")], None
     if not read_header():
         return [failure(NAME, f"{path} is not Satori's launcher.", "Move it away, and run `satori install`.")], None
-    if not runtime:
+    if not venv:
         return [failure(NAME, f"The runtime that {path} names is gone, or has lost its record.", _MEND)], None
-    if problem := flaw(runtime):
+    if problem := flaw(venv):
         return [failure(NAME, f"The runtime is broken: {problem}.", _MEND)], None
-    same_version = runtime.version == __version__  # Another's script may differ from the one that this would write.
-    if not (launcher_is_sound(runtime) if same_version else os.access(path, os.X_OK)):
+    same_version = venv.version == __version__  # Another's script may differ from the one that this would write.
+    if not (launcher_is_sound(venv) if same_version else os.access(path, os.X_OK)):
         return [failure(NAME, f"{path} has been changed, or may not be run.", "Run `satori install`.")], None
-    checks = [ok(NAME, f"{path} runs Satori {runtime.version}.")]
-    if runtime.checkout:
-        said = f"It runs the live code of the checkout {runtime.checkout}, so edits there reach your agents."
+    checks = [ok(NAME, f"{path} runs Satori {venv.version}.")]
+    if venv.checkout:
+        said = f"It runs the live code of the checkout {venv.checkout}, so edits there reach your agents."
         checks.append(warning(NAME, said, "For a fixed copy, run `satori install --from` with a wheel."))
     if not same_version:
-        said = f"The agents run Satori {runtime.version}, but this command is {__version__}."
+        said = f"The agents run Satori {venv.version}, but this command is {__version__}."
         remedy = f"Run `satori upgrade` if theirs is the older, or `{shlex.quote(str(path))} doctor` for its own view."
         checks.append(warning(NAME, said, remedy))
-    return checks, runtime
+    return checks, venv
 
 
 def check_search(setup: Setup, without: Mapping[str, str]) -> Iterator[Check]:
-    """`without` switches off the models that are already known to be missing or unsound."""
+    """Give the launcher a trial. `without` switches off the models that are known to be missing or unsound."""
     try:
         trial = try_out([str(launcher_path()), "mcp"], {**setup.env, **without}, start=setup.start)
     except SatoriError as error:
         is_lost = isinstance(error, Denied) and setup.start is not Start.IN_WORKSPACE
-        yield _stuck_at_home(setup.start) if is_lost else failure("search", setup.discreet(error), _MEND)
+        yield _stuck_at_home(setup.start) if is_lost else failure("search", setup.redact(error), _MEND)
         return
     except OSError as error:
         yield failure("search", f"No scratch repository could be made: {error.strerror}.", "Make room in TMPDIR.")
         return
-    shaken = f"A handshake gave {count(len(trial.tools), 'tool')} in {trial.handshake_seconds * 1000:.0f} ms"
-    yield ok("search", f"{shaken}; a scratch repository was indexed and searched.")
+    handshake = f"A handshake gave {count(len(trial.tools), 'tool')} in {trial.handshake_seconds * 1000:.0f} ms"
+    yield ok("search", f"{handshake}; a scratch repository was indexed and searched.")
     for code, message in trial.warnings.items():
-        if code == "DENSE_UNAVAILABLE":  # Although this command could load the model.
-            yield failure("search", setup.discreet(message), _MEND)
+        if code == "DENSE_UNAVAILABLE":  # This command could load the model, so the venv is at fault.
+            yield failure("search", setup.redact(message), _MEND)
         elif code != "WEAK_MATCH":
-            yield warning("search", setup.discreet(message), "Run `satori doctor` again when the machine is idle.")
+            yield warning("search", setup.redact(message), "Run `satori doctor` again when the machine is idle.")
 
 
 def _stuck_at_home(start: Start) -> Check:

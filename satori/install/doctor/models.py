@@ -1,4 +1,4 @@
-"""The local models' files and digests. No message names a model's folder."""
+"""Checks the local models' files and digests. No message names a model's folder."""
 
 import os
 import subprocess
@@ -17,23 +17,25 @@ _REINSTALL = "Reinstall satori-codemap and its dependencies."
 
 
 def check_embedder(vector_config: VectorConfig, setting: str) -> tuple[Check, int]:
-    """Also the vectors' dimension, or 0. `setting` is where the user named the model."""
+    """Check the model, and also return its vectors' dimension, or 0. `setting` is where the user named it."""
     check = _files("model", vector_config.model, MODEL_FILES, setting, "Search goes by words alone")
     if check.status != "ok":
         return check, 0
     try:
         return check, Embedder(model_folder(vector_config.model), vector_config.dimension).dimension
     except ModelError as error:
-        said, remedy = str(error), "Lower the dimension, or unset it."
+        said = str(error)
+        remedy = "Lower the dimension, or unset it."
     except KeyboardInterrupt:
         raise
     except BaseException:  # A panic in Rust is no Exception.
-        said, remedy = "its files are not a Model2Vec model", f"Name one in {setting}, or unset that."
+        said = "its files are not a Model2Vec model"
+        remedy = f"Name one in {setting}, or unset that."
     return failure("model", f"{_title(vector_config.model)} cannot be used: {said}.", remedy), 0
 
 
 def check_reranker(model: str, setting: str, python: str) -> Check:
-    """`python` is that of the agents' runtime, which is the one that needs the extra. It is empty if there is none."""
+    """Check LateOn with `python`, that of the agents' venv, which needs the extra. If it is empty, use this one."""
     python = python or sys.executable
     if not _has_the_extra(python):
         said = f"LateOn is chosen, but Satori lacks the extra `{EXTRA}`. Results keep the first stage's order."
@@ -54,7 +56,10 @@ def _has_the_extra(python: str) -> bool:
 
 
 def _files(name: str, model: str, needed: tuple[str, ...], setting: str, without: str) -> Check:
-    folder, title, own = model_folder(model), _title(model), os.path.isabs(model)
+    """Check a model's files against their digests. `without` says what happens while the model is absent."""
+    folder = model_folder(model)
+    title = _title(model)
+    own = os.path.isabs(model)
     remedy = f"Put the model's files back, or correct {setting}." if own else "Run `satori install` to fetch it again."
     if not own and not os.path.lexists(folder):
         return warning(name, f"{title} is not downloaded. {without}.", "Run `satori install` with a network.")

@@ -1,18 +1,18 @@
-"""The report, for a person."""
+"""Lays the report out as text."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 from satori.core.wording import count
+from satori.install.doctor.entries import Table
 from satori.install.doctor.report import Report
-from satori.install.doctor.table import Table
 
 Rows = tuple[tuple[str, str, str], ...]
 
 
 def lines_of(report: Report) -> Iterator[str]:
-    """A line break in a path is spelled out, so that no name can pass for a line of the report."""
+    """Yield the lines. A line break in a path is spelled out, so that no name can pass for a line of the report."""
     return (line.replace("\n", "\\n") for line in _lines(report))
 
 
@@ -33,7 +33,9 @@ def _lines(report: Report) -> Iterator[str]:
             yield f"{'':18} {check.remedy}"
     totals = Counter(check.status for check in report.checks)
     failures = count(totals["failure"], "failure") if totals["failure"] else "No failures"
-    yield from ("", f"{failures}, {count(totals['warning'], 'warning')}." if totals["warning"] else f"{failures}.")
+    warnings = f", {count(totals['warning'], 'warning')}" if totals["warning"] else ""
+    yield ""
+    yield f"{failures}{warnings}."
 
 
 def _rows(table: Table) -> Rows:

@@ -14,7 +14,7 @@ from satori.launcher.variables import is_session_variable
 
 
 class Machine:
-    """Runs commands in this process, with no agent on PATH. Building a runtime has its own tests, and is only noted."""
+    """Runs commands in this process, with no agent on PATH. Building a venv has its own tests, and is only noted."""
 
     def __init__(self, folder, monkeypatch, capsys):
         self.home, self.state, self._capsys = folder / "home", folder / "state", capsys
@@ -52,7 +52,7 @@ class Machine:
         self.write({name: change(self.text(name))})
 
     def files(self, folder=None, times=False):
-        """All that a user could tell apart."""
+        """Describe the files by all that a user could tell apart."""
 
         def described(path):
             status = path.lstat()

@@ -1,4 +1,4 @@
-"""`install`'s flags, and where they are kept."""
+"""Tests `install`'s flags, and where they are kept."""
 
 import pytest
 from harness import write

@@ -1,4 +1,4 @@
-"""What `install` and `uninstall` do to the clients' config files."""
+"""Tests what `install` and `uninstall` do to the clients' config files."""
 
 import json
 import os
@@ -190,7 +190,7 @@ def test_a_file_that_cannot_be_edited_is_left_and_the_others_go_on(machine, name
     assert machine.files() == before
 
 
-def test_the_runtime_stays_while_a_broken_file_may_need_it(machine):
+def test_the_venv_stays_while_a_broken_file_may_need_it(machine):
     machine.run("install --client claude")
     sound = machine.text(CLAUDE)
     machine.write({CLAUDE: sound[:-3]})

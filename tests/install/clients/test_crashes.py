@@ -34,7 +34,7 @@ def is_killed(function, *arguments):
 
 
 def edit_until_line(path, new, last):
-    """Kills itself at that one of the lines which the two modules that write run. A loop's line counts once."""
+    """Kill this process at the given step, counting the lines run in the two modules that write. A loop counts once."""
     seen = set()
 
     def trace(frame, event, _):
@@ -50,7 +50,7 @@ def edit_until_line(path, new, last):
 
 
 def edit_until_half_written(path, new):
-    """The kernel writes up to the limit on a file's size, and then kills it."""
+    """Limit the size of files, so that the kernel writes part of one and then kills this process."""
 
     def limit(event, arguments):
         if event == "open" and arguments[1] == "r+":
@@ -64,7 +64,7 @@ def edit_until_half_written(path, new):
 
 @pytest.fixture(params=["plain", "symbolic link", "hard link", "mount"])
 def config(request, tmp_path):
-    """The path that is edited, and the file's other name."""
+    """Return the path that is edited, and the file's other name."""
     path, other = tmp_path / "config.json", tmp_path / "other.json"
     other.touch()
     if request.param == "mount":

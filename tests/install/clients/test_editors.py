@@ -1,4 +1,4 @@
-"""Cursor and VS Code: the workspace in their entries, VS Code's editions, and what the first release wrote."""
+"""Tests the workspace in Cursor's and VS Code's entries, VS Code's editions, and what the first release wrote."""
 
 import json
 
