@@ -25,8 +25,8 @@ def test_every_part_that_a_record_names_loads(name):
     assert extract(b"a = 1\n", name).chunks
     assert code_digests(b"a = 1\n", name)[""] != code_digests(b"a = 2\n", name)[""]
     assert Directives(b"#!/bin/sh\n", language.directives).of_file()
-    if language.resolver:
-        assert language.resolver() is load_language(language.family).resolver()
+    if language.policy:
+        assert language.policy() is load_language(language.family).policy()
     if language.habits and language.habits.import_finder:
         assert callable(language.habits.import_finder())
 
