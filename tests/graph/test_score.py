@@ -1,10 +1,10 @@
 """The accuracy figures are only as good as their judge."""
 
 import pytest
-from benchmarks.graph.files import ParsedFile
 
 from benchmarks.graph.answers import Answers, Definition, Edge
 from benchmarks.graph.score import Counts, score
+from benchmarks.graph.source import Source
 from benchmarks.graph.truth import Defined, Site, Truth
 
 TEXT = """\
@@ -48,4 +48,4 @@ TRUTH = Truth(
 def test_a_site_is_judged_by_all_its_edges(tmp_path, edges, expected):
     (tmp_path / "a.py").write_text(TEXT)
     answers = Answers([BASE, CHILD], [Edge("a.py", line, target) for line, target in edges])
-    assert score(TRUTH, answers, ParsedFile(tmp_path)).counts == Counts(calls=1, outlined=2, defined=3, **expected)
+    assert score(TRUTH, answers, Source(tmp_path)).counts == Counts(calls=1, outlined=2, defined=3, **expected)
