@@ -9,7 +9,8 @@ import queue
 import socket
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, Generic, NoReturn, TypeVar
 
 import msgspec
@@ -73,20 +74,21 @@ class Parent(Generic[Reply]):
             os._exit(0)
 
 
-def serve(request_type: Any, handle: Callable[[Any, Parent[Reply]], None]) -> NoReturn:
+def serve(request_type: Any, handle: Callable[[Any, Parent[Reply]], None], can_hang: bool = True) -> NoReturn:
     """Pass each request to `handle`, in order, until the parent hangs up or `handle` raises.
 
-    The process ends at once when the parent hangs up, even in the middle of work that never finishes. It skips the
-    interpreter's shutdown, since unloading a large library can take longer than the work did.
+    A thread ends the process at once when the parent hangs up, even in the middle of work that never finishes. A child
+    that limits its own time sets `can_hang` to False and goes without, since a second thread makes `malloc` take locks.
+    The interpreter's shutdown is skipped, since unloading a large library can take longer than the work did.
     """
     connection = socket.socket(fileno=0)
     parent: Parent[Reply] = Parent(connection)
-    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_read_until_closed, args=(connection, requests), daemon=True).start()
+    requests = _requests(connection)
     try:
         decode = msgspec.msgpack.Decoder(request_type).decode
-        while True:
-            handle(decode(requests.get()), parent)
+        for request in _read_ahead(requests) if can_hang else requests:
+            handle(decode(request), parent)
+        os._exit(0)
     except BaseException as error:  # A panic in Rust is no Exception.
         from satori.core.faults import describe_fault  # It loads `logging`, which a parse worker never needs.
 
@@ -95,17 +97,29 @@ def serve(request_type: Any, handle: Callable[[Any, Parent[Reply]], None]) -> No
         os._exit(1)
 
 
-def _read_until_closed(connection: socket.socket, requests: queue.SimpleQueue[bytes]) -> None:
-    """Read ahead, since the end of input is the one sign of a hang-up that every system gives.
-
-    On macOS, a poll for POLLHUP alone never returns.
-    """
-    try:
-        stream = connection.makefile("rb")
+def _requests(connection: socket.socket) -> Iterator[bytes]:
+    with suppress(ConnectionError), connection.makefile("rb") as stream:
         while length := int.from_bytes(stream.read(HEADER_BYTES), "little"):
             data = stream.read(length)
             if len(data) < length:
-                break
-            requests.put(data)
-    finally:
-        os._exit(0)
+                return
+            yield data
+
+
+def _read_ahead(requests: Iterator[bytes]) -> Iterator[bytes]:
+    """Read on another thread, and end the process at the end of the input.
+
+    That is the one sign of a hang-up that every system gives. On macOS, a poll for POLLHUP alone never returns.
+    """
+    received: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def read() -> None:
+        try:
+            for request in requests:
+                received.put(request)
+        finally:
+            os._exit(0)
+
+    threading.Thread(target=read, daemon=True).start()
+    while True:
+        yield received.get()

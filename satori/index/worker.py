@@ -80,7 +80,7 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core file would hold source.
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
-    serve(Request | DigestRequest, _handle)
+    serve(Request | DigestRequest, _handle, can_hang=False)
 
 
 if __name__ == "__main__":
