@@ -7,17 +7,19 @@ _FORMAT = b"1"
 
 
 def contents(package: str) -> tuple[list[str], list[str]]:
-    """Its folders and its files, relative to it. Bytecode and what editors leave are no part of it."""
+    """List a package's folders and files, relative to it. Bytecode and what editors leave are no part of it."""
     folders, files = [], []
     for folder, inner, names in os.walk(package, followlinks=True):
         inner[:] = [name for name in inner if name != "__pycache__" and name[0] != "."]
-        folders.append(at := folder[len(package) + 1 :])
+        relative = folder[len(package) + 1 :]
+        folders.append(relative)
         names = [name for name in names if name[0] != "." and not name.endswith((".pyc", "~", ".orig", ".rej"))]
-        files += [os.path.join(at, name) for name in names]
+        files += [os.path.join(relative, name) for name in names]
     return folders, sorted(files)
 
 
 def build_of(package: str) -> str:
+    """Compute the digest of a package's files."""
     import hashlib
 
     digest = hashlib.sha256()
@@ -32,7 +34,7 @@ def is_checkout(package: str) -> bool:
 
 
 def running_build(cache_folder: str) -> str:
-    """Every command needs it, so it is kept for as long as the files that would show a change have not changed."""
+    """Return this package's digest. Every command needs it, so it is cached until a file shows a change."""
     cache = os.path.join(cache_folder, f"build-{int.from_bytes(os.fsencode(PACKAGE)) % (2**61 - 1):016x}")
     try:
         with open(cache, "rb") as file:
@@ -41,9 +43,9 @@ def running_build(cache_folder: str) -> str:
             return build.decode()
     except (OSError, ValueError):
         pass
-    folders, files = contents(PACKAGE) if is_checkout(PACKAGE) else ([], ["__init__.py"])  # An installer replaces all.
-    watched = [os.fsencode(name or ".") for name in folders + files]
-    stamp, build = _stamp(watched), build_of(PACKAGE).encode()
+    watched = _watched_names()
+    stamp = _stamp(watched)  # Before the digest, so that a change in between shows the next time.
+    build = build_of(PACKAGE).encode()
     try:
         # Its content is checked when it is read, so a torn write costs only the digest.
         with open(cache, "wb") as out:
@@ -53,7 +55,15 @@ def running_build(cache_folder: str) -> str:
     return build.decode()
 
 
+def _watched_names() -> list[bytes]:
+    if not is_checkout(PACKAGE):
+        return [b"__init__.py"]  # An installer replaces every file, so one is enough.
+    folders, files = contents(PACKAGE)
+    return [os.fsencode(name or ".") for name in folders + files]
+
+
 def _stamp(names: list[bytes]) -> bytes:
+    """Hash the times at which the named files last changed."""
     package = os.open(PACKAGE, os.O_RDONLY)
     try:
         return b"%x" % hash(tuple([os.stat(name, dir_fd=package).st_ctime_ns for name in names]))

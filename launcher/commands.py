@@ -2,7 +2,7 @@
 
 
 class Command:
-    """Not a `NamedTuple`: every command imports this, and `typing` is slow to import."""
+    """A command that makes one tool call. It is no `NamedTuple`, since `typing` is slow to import."""
 
     def __init__(
         self,
@@ -14,8 +14,12 @@ class Command:
         without: tuple[str, ...] = (),  # Arguments that get no flag.
         optional: bool = False,  # It means something without its positional word.
     ) -> None:
-        self.tool, self.summary, self.positional = tool, summary, positional
-        self.metavar, self.action, self.without = metavar, action, without
+        self.tool = tool
+        self.summary = summary
+        self.positional = positional
+        self.metavar = metavar
+        self.action = action
+        self.without = without
         self.optional = optional or "path" in positional
 
 
@@ -42,7 +46,7 @@ COMMANDS = {
     "list": Command("list_codebases", "list the indexes"),
 }
 
-# Under `satori notes`.
+# These are the subcommands of `satori notes`.
 NOTE_COMMANDS = {
     "brief": Command("workspace_brief", "show where things stand"),
     "search": Command("search_memory", "find notes", ("query",), "QUERY", without=("id",)),
@@ -54,4 +58,5 @@ NOTE_COMMANDS = {
 
 
 def flag_of(argument: str) -> str:
+    """Spell a tool's argument as a flag: `startLine` becomes `--start-line`."""
     return "--" + "".join(f"-{letter.lower()}" if letter.isupper() else letter for letter in argument)

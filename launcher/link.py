@@ -7,10 +7,16 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from satori.launcher import rpc
-from satori.launcher.batch import Respond
-from satori.launcher.endings import MAX_ATTEMPTS, TERMINATED, keeps_dying, last_termination, read_goodbye
-from satori.launcher.hello import hello
-from satori.launcher.jsonline import Message, encode
+from satori.launcher.protocol import (
+    MAX_ATTEMPTS,
+    TERMINATED,
+    Message,
+    hello,
+    keeps_dying,
+    last_termination,
+    read_goodbye,
+)
+from satori.launcher.rpc import Respond, encode
 from satori.launcher.sockets import NoHost, connect_or_start, read_lines
 
 
@@ -24,8 +30,12 @@ class Pending:
 
 
 class Link:
+    """Sends a client's requests to a host, and sends them again to a new one if that host dies.
+
+    `deliver` is called, from any thread, with the host's own notifications and requests.
+    """
+
     def __init__(self, deliver: Callable[[bytes], None]) -> None:
-        """`deliver` gets the host's own notifications and requests, from any thread."""
         self._opening: list[Message] = []
         self._deliver = deliver
         self._hello = encode(hello("mcp"))
@@ -42,7 +52,7 @@ class Link:
         return bool(self._pending)
 
     def open_with(self, opening: list[Message]) -> None:
-        """Each host gets these before the first request."""
+        """Set the messages that each host gets before the first request."""
         self._opening = opening  # Without the lock, which `warm_up` holds while a host starts.
         if self._opened:  # A connection's first request fixes its protocol, so take a new one.
             with self._lock, suppress(OSError):
@@ -65,7 +75,8 @@ class Link:
                 earlier.respond(None)
             try:
                 connection = self._connect()
-                messages, self._opened = [message] if self._opened else [*self._opening, message], True
+                messages = [message] if self._opened else [*self._opening, message]
+                self._opened = True
                 connection.sendall(b"".join(encode(each) + b"\n" for each in messages))
             except NoHost as error:
                 self._fail(pending, "failed", str(error))
@@ -73,17 +84,18 @@ class Link:
                 pass  # The reader sees the same end, and sends it again.
 
     def cancel(self, notification: Message) -> None:
-        """Some clients cancel calls that have ended; those go no further."""
+        """Pass on a cancellation, unless its call has ended: some clients cancel those too."""
         request_id = rpc.params_of(notification).get("requestId")
         with self._lock, suppress(OSError):
             pending = self._pending.pop(request_id, None) if isinstance(request_id, int | str) else None
-            if pending:
-                pending.respond(None)
-            if pending and self._socket:
+            if pending is None:
+                return
+            pending.respond(None)
+            if self._socket:
                 self._socket.sendall(encode(notification) + b"\n")
 
     def pass_response(self, response: Message) -> None:
-        """Gives the host the client's answer to its request. An answer to an earlier host's is dropped."""
+        """Give the host the client's answer to its request. An answer to an earlier host's is dropped."""
         with self._lock, suppress(OSError):
             prefix, _, number = str(response.get("id")).rpartition("/")
             if self._socket and prefix == self._id_prefix() and number.isascii() and number.isdecimal():
@@ -93,7 +105,7 @@ class Link:
         return f"satori/{self._connections}"
 
     def _for_client(self, message: Message) -> Message:
-        """Gives the host's request, or its cancellation of one, the id by which the client knows that request."""
+        """Give the host's request, or its cancellation of one, the id by which the client knows that request."""
         if "id" in message:
             message["id"] = f"{self._id_prefix()}/{message['id']}"
         elif message["method"] == "notifications/cancelled":
@@ -103,13 +115,15 @@ class Link:
     def _connect(self) -> _socket.socket:
         if self._socket is None:
             before = last_termination()
-            self._socket, self._opened = connect_or_start(), False
+            self._socket = connect_or_start()
+            self._opened = False
             self._connections += 1
             threading.Thread(target=self._read, args=(self._socket, before), daemon=True).start()
             self._socket.sendall(self._hello + b"\n")
         return self._socket
 
     def _read(self, connection: _socket.socket, termination_before: int) -> None:
+        """Pass on what a host says. When it has gone, fail the pending requests or send them again."""
         refusal = None
         for line in read_lines(connection):
             if refusal := read_goodbye(line):
@@ -125,8 +139,10 @@ class Link:
             connection.close()
             self._socket = None
             for pending in list(self._pending.values()):
-                if refusal or pending.attempts == MAX_ATTEMPTS:
-                    self._fail(pending, *(refusal or keeps_dying()))
+                if refusal:
+                    self._fail(pending, *refusal)
+                elif pending.attempts == MAX_ATTEMPTS:
+                    self._fail(pending, *keeps_dying())
                 else:
                     self.request(pending)
 

@@ -1,4 +1,4 @@
-"""`satori mcp`: stdio on one side, the host's socket on the other."""
+"""Runs `satori mcp`, which relays between an agent on stdio and the host's socket."""
 
 import json
 import os
@@ -9,11 +9,10 @@ import threading
 import time
 
 from satori.launcher import rpc
-from satori.launcher.batch import Batch, Respond
 from satori.launcher.handshake import local_result, opening
-from satori.launcher.hello import MAX_MESSAGE_BYTES
-from satori.launcher.jsonline import Message, encode
 from satori.launcher.link import Link, Pending
+from satori.launcher.protocol import MAX_MESSAGE_BYTES, Message
+from satori.launcher.rpc import Batch, Respond, encode
 
 DRAIN_SECONDS = 30  # A script may close stdin and still read the replies that are due.
 _DRAIN_STEP_SECONDS = 0.02
@@ -39,25 +38,28 @@ class Relay:
 
     def _receive(self, line: bytes) -> None:
         try:
-            # As the host will read it, so that the id it answers is the id that is waited for.
-            message = json.loads(encode(json.loads(line.decode("utf-8-sig", errors="replace"))))
+            as_sent = json.loads(line.decode("utf-8-sig", errors="replace"))
+            # Read it as the host will, so that the id it answers is the id that is waited for.
+            message = json.loads(encode(as_sent))
         except (ValueError, RecursionError):
-            return self._write(rpc.error(None, rpc.PARSE_ERROR, "That is not JSON. Send one object on each line."))
-        if not (isinstance(message, list) and message):
-            return self._handle(message, self._write)
-        batch = Batch(len(message), self._write)
-        for position, member in enumerate(message):
-            self._handle(member, batch.responder(position))
-        return None
+            self._write(rpc.error(None, rpc.PARSE_ERROR, "That is not JSON. Send one object on each line."))
+            return
+        if isinstance(message, list) and message:
+            batch = Batch(len(message), self._write)
+            for position, member in enumerate(message):
+                self._handle(member, batch.responder(position))
+        else:
+            self._handle(message, self._write)
 
     def _handle(self, message: object, respond: Respond) -> None:
         if not isinstance(message, dict):
             respond(rpc.malformed(None))
         elif not isinstance(message.get("method"), str):
-            is_response = "result" in message or "error" in message
-            if is_response:
+            if "result" in message or "error" in message:
                 self._link.pass_response(message)
-            respond(None if is_response else rpc.malformed(message.get("id")))
+                respond(None)
+            else:
+                respond(rpc.malformed(message.get("id")))
         elif "id" not in message:
             if message["method"] == "notifications/cancelled":
                 self._link.cancel(message)
@@ -70,13 +72,14 @@ class Relay:
     def _request(self, message: Message, respond: Respond) -> None:
         result = local_result(message)
         if result is None:
-            return self._link.request(Pending(message, respond))
+            self._link.request(Pending(message, respond))
+            return
         if message["method"] == "initialize":
             self._link.open_with(opening(result["protocolVersion"], rpc.params_of(message).get("capabilities")))
-        return respond(rpc.result(message["id"], result))
+        respond(rpc.result(message["id"], result))
 
     def _refuse_oversized(self, line: bytes) -> None:
-        """It is never held whole. Its id and format are near one end or the other."""
+        """Skip the rest of a request and refuse it. It is never held whole: its id and format are near one end."""
         head, tail = line[:_EDGE_BYTES], line[-_EDGE_BYTES:]
         while not tail.endswith(b"\n") and (more := sys.stdin.buffer.readline(MAX_MESSAGE_BYTES)):
             tail = (tail + more)[-_EDGE_BYTES:]
@@ -105,7 +108,7 @@ class Relay:
 
 
 def _reader_is_gone() -> bool:
-    """macOS reports a hang-up only to a poll that also asks for some other event."""
+    """Tell whether stdout has hung up. macOS reports that only to a poll that also asks for some other event."""
     output = select.poll()
     output.register(1, select.POLLOUT)
     return any(events & (select.POLLHUP | select.POLLERR) for _, events in output.poll(0))

@@ -1,10 +1,30 @@
-"""JSON-RPC messages as lines."""
+"""Makes JSON-RPC lines, and gathers the replies to a batch."""
 
+import functools
 import json
+import threading
+from collections.abc import Callable
 
-from satori.launcher.jsonline import Message, encode
+from satori.launcher.protocol import Message
 
-PARSE_ERROR, INVALID_REQUEST, INTERNAL_ERROR = -32700, -32600, -32603
+PARSE_ERROR = -32700
+INVALID_REQUEST = -32600
+INTERNAL_ERROR = -32603
+
+# Takes the reply to one message, or None if that message is to have none.
+Respond = Callable[[bytes | None], None]
+
+_encoder = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
+
+
+def encode(message: object) -> bytes:
+    """Make a line, without its line feed. A lone surrogate, which the host would refuse, becomes a question mark."""
+    return _encoder.encode(message).encode(errors="replace")
+
+
+def params_of(message: Message) -> Message:
+    params = message.get("params")
+    return params if isinstance(params, dict) else {}
 
 
 def result(request_id: object, value: Message) -> bytes:
@@ -24,16 +44,10 @@ def refusal(request: Message, status: str, message: str) -> bytes:
 
 
 def refusal_text(arguments: object, status: str, message: str) -> str:
-    as_json = isinstance(arguments, dict) and arguments.get("format") == "json"
-    return json.dumps({"status": status, "message": message, "warnings": []}) if as_json else f"{status}: {message}"
-
-
-def malformed_reply(line: bytes) -> bytes:
-    try:
-        request_id = json.loads(line).get("id")
-    except (ValueError, AttributeError, RecursionError):
-        request_id = None
-    return malformed(request_id)
+    """Word a refusal as a tool would, in the format that the call's arguments ask for."""
+    if isinstance(arguments, dict) and arguments.get("format") == "json":
+        return json.dumps({"status": status, "message": message, "warnings": []})
+    return f"{status}: {message}"
 
 
 def malformed(request_id: object) -> bytes:
@@ -42,6 +56,36 @@ def malformed(request_id: object) -> bytes:
     return error(request_id, INVALID_REQUEST, "That is not a JSON-RPC 2.0 message. Send one object on each line.")
 
 
-def params_of(message: Message) -> Message:
-    params = message.get("params")
-    return params if isinstance(params, dict) else {}
+def malformed_reply(line: bytes) -> bytes:
+    """Answer a line that is no JSON-RPC message, by its id if it has one."""
+    try:
+        request_id = json.loads(line).get("id")
+    except (ValueError, AttributeError, RecursionError):
+        request_id = None
+    return malformed(request_id)
+
+
+class Batch:
+    """Collects the replies to a batch's messages, and passes them on as one array once the last has come.
+
+    MCP's revision 2025-03-26 requires batches. The host sees only single requests.
+    """
+
+    def __init__(self, size: int, respond: Respond) -> None:
+        self._size = size
+        self._respond = respond
+        self._replies: dict[int, bytes | None] = {}
+        self._lock = threading.Lock()
+
+    def responder(self, position: int) -> Respond:
+        return functools.partial(self._collect, position)
+
+    def _collect(self, position: int, reply: bytes | None) -> None:
+        with self._lock:
+            if position in self._replies:  # It was cancelled just as it was answered.
+                return
+            self._replies[position] = reply
+            if len(self._replies) < self._size:
+                return
+        replies = [reply for _, reply in sorted(self._replies.items()) if reply]
+        self._respond(b"[" + b",".join(replies) + b"]" if replies else None)

@@ -1,11 +1,11 @@
-"""Reaching a host's socket, and starting the host when there is none."""
+"""Connects to a host's socket, and starts the host when there is none."""
 
 import _socket  # `socket` adds only conveniences to it, and takes longer to import than a search takes.
 import os
 import sys
 import time
 
-from satori.launcher.endings import TERMINATED, last_termination
+from satori.launcher.protocol import TERMINATED, last_termination
 from satori.launcher.state import log_path, own_build, socket_path, state_root
 from satori.launcher.variables import CREDENTIALS
 
@@ -19,7 +19,7 @@ _SOL_LOCAL, _LOCAL_PEERCRED, _LOCAL_PEERPID = 0, 1, 2  # From macOS's <sys/un.h>
 
 
 class NoHost(Exception):
-    """The message names the cause and the remedy."""
+    """No host can be reached. The message names the cause and the remedy."""
 
 
 def lock_path(socket_file: str) -> str:
@@ -27,7 +27,7 @@ def lock_path(socket_file: str) -> str:
 
 
 def at_address(path: str, bind_or_connect: "Callable[[str], None]") -> None:
-    """A socket's address holds about 100 bytes, so a deeper one is reached from its own folder."""
+    """Bind or connect to a path. An address holds about 100 bytes, so a longer one is reached from its own folder."""
     if len(os.fsencode(path)) <= _MAX_ADDRESS_BYTES:
         bind_or_connect(path)
         return
@@ -51,7 +51,7 @@ def peer(connection: _socket.socket) -> tuple[int, int]:
 
 
 def connect(path: str) -> _socket.socket | None:
-    """None if nothing listens there."""
+    """Connect to a socket, or return None if nothing listens there."""
     connection = _socket.socket(_socket.AF_UNIX)
     try:
         at_address(path, connection.connect)
@@ -65,7 +65,8 @@ def connect(path: str) -> _socket.socket | None:
 
 
 def connect_or_start() -> _socket.socket:
-    deadline, delay = time.monotonic() + START_SECONDS, 0.0
+    deadline = time.monotonic() + START_SECONDS
+    delay = 0.0
     try:
         while (connection := connect(socket_path())) is None:
             if time.monotonic() > deadline:
@@ -79,7 +80,7 @@ def connect_or_start() -> _socket.socket:
 
 
 def read_lines(connection: _socket.socket) -> "Iterator[bytes]":
-    """Whole lines, without their line feeds, until the connection ends in any way."""
+    """Yield whole lines, without their line feeds, until the connection ends in any way."""
     try:
         with open(connection.fileno(), "rb", closefd=False) as lines:
             yield from (line[:-1] for line in lines if line.endswith(b"\n"))
@@ -88,25 +89,37 @@ def read_lines(connection: _socket.socket) -> "Iterator[bytes]":
 
 
 def _start() -> None:
+    """Start a host, and return once it listens."""
     import subprocess  # A warm host needs none of its import time.
 
-    from satori.launcher.children import module_command
-    from satori.launcher.managed import python_for
-
-    commands, null = [module_command("satori.host.main", "--detach")], subprocess.DEVNULL
-    # Agents will share this host, so it should not run from an environment that may be deleted, or lack their extras.
-    if python := python_for(build := own_build()):
-        commands.insert(0, [python, "-I", "-m", "satori.host.main", "--detach", "--only-as", build])
     # Keys are the session's. The host and its children outlive that, and serve others.
-    env = {name: value for name, value in os.environ.items() if name not in CREDENTIALS} | {"SATORI_HOME": state_root()}
+    env = {name: value for name, value in os.environ.items() if name not in CREDENTIALS}
+    env["SATORI_HOME"] = state_root()
+    null = subprocess.DEVNULL
     before = last_termination()
-    for command in commands:
+    for command in _host_commands():
         started = subprocess.run(command, env=env, stdin=null, stdout=null, stderr=subprocess.PIPE, cwd="/")
         if last_termination() > before:
             raise NoHost(TERMINATED[1])
-        if not started.returncode:
+        if started.returncode == 0:
             return
-    raise NoHost(_cannot_start(started.stderr.decode(errors="replace").strip().rpartition("\n")[2]))
+    last_line = started.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    raise NoHost(_cannot_start(last_line))
+
+
+def _host_commands() -> list[list[str]]:
+    """List the ways to start a host, best first.
+
+    Agents will share it, so it should not run from an environment that may be deleted, or that lacks their extras.
+    """
+    from satori.launcher.children import module_command
+    from satori.launcher.managed import python_for
+
+    own = module_command("satori.host.main", "--detach")
+    build = own_build()
+    if managed_python := python_for(build):
+        return [[managed_python, "-I", "-m", "satori.host.main", "--detach", "--only-as", build], own]
+    return [own]
 
 
 def _cannot_start(cause: str) -> str:

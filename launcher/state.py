@@ -15,7 +15,7 @@ def state_root() -> str:
 
 
 def state_folder(name: str) -> str:
-    """Creates it. Each folder is private by itself, since the state root may be a folder that the user made."""
+    """Create a folder and return its path. Each is private by itself, since the user may have made the state root."""
     root = state_root()
     os.makedirs(root, 0o700, exist_ok=True)
     path = os.path.join(root, name)
@@ -28,7 +28,7 @@ def own_build() -> str:
 
 
 def socket_path(version: str = __version__, build: str = "") -> str:
-    """Copies of the same code share a host, and no others do."""
+    """Return the path of a host's socket. Copies of the same code share a host, and no others do."""
     return os.path.join(state_folder("run"), f"host-{version}-{build or own_build()}.sock")
 
 

@@ -26,7 +26,7 @@ def test_the_wheel_holds_the_code_and_its_data_under_one_name(wheel):
     patterns = ["satori/**/*.py", "satori/**/*.scm", "satori/**/*.txt", "launcher/*.*", "profiles/*.*"]
     paths = [path.relative_to(CHECKOUT).as_posix() for pattern in patterns for path in CHECKOUT.glob(pattern)]
     expected = {f"satori/{path.removeprefix('satori/')}" for path in paths}
-    assert {"satori/launcher/schema.json", "satori/profiles/models.toml"} < expected
+    assert {"satori/launcher/schema.py", "satori/profiles/models.toml"} < expected
     assert any(name.endswith(".scm") for name in expected)
     assert sorted(name for name in wheel.namelist() if ".dist-info/" not in name) == sorted(expected)
 

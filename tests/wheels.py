@@ -16,7 +16,7 @@ def copy_checkout(folder, version=__version__):
         shutil.copytree(CHECKOUT / name, folder / name, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", "THIRD_PARTY.md"):
         shutil.copy(CHECKOUT / name, folder)
-    for path in (folder / "satori/__init__.py", folder / "launcher/schema.json"):
+    for path in (folder / "satori/__init__.py", folder / "launcher/schema.py"):
         path.write_text(path.read_text().replace(f'"{__version__}"', f'"{version}"'))
     return folder
 

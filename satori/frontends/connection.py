@@ -6,7 +6,7 @@ import anyio
 from anyio.abc import SocketStream
 from anyio.streams.buffered import BufferedByteReceiveStream
 
-from satori.launcher.hello import MAX_MESSAGE_BYTES
+from satori.launcher.protocol import MAX_MESSAGE_BYTES
 
 # The ways in which a client leaves. An overlong line counts: the launcher refuses those, so it is no launcher.
 GONE = (anyio.IncompleteRead, anyio.DelimiterNotFound, anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)

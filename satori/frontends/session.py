@@ -17,7 +17,7 @@ from satori.launcher.variables import WORKSPACE, is_unexpanded
 
 
 class Hello(Struct):
-    """The first line on a connection, which launcher/hello.py writes."""
+    """The first line on a connection, which launcher/protocol.py writes."""
 
     cwd: str
     env: dict[str, str]

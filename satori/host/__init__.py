@@ -1,1 +1,1 @@
-"""The socket, its sessions, MCP and the host's lifetime."""
+"""The host's process, which listens on a socket and hands each session to a front end."""

@@ -1,4 +1,4 @@
-"""How many sessions a host takes, and the descriptors that they need."""
+"""Works out how many sessions a host can take, and asks for the descriptors that they need."""
 
 import resource
 from contextlib import suppress
@@ -14,7 +14,7 @@ def raise_descriptor_limit() -> None:
 
 
 def session_limit() -> int:
-    """Under a low hard limit, half of the descriptors are kept for indexes and workers."""
+    """Return how many sessions fit. Under a low hard limit, half the descriptors are kept for indexes and workers."""
     return min(MAX_SESSIONS, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 2)
 
 

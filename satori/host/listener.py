@@ -5,15 +5,16 @@ import os
 import socket
 from contextlib import suppress
 
-from satori.launcher.endings import TERMINATED_GOODBYE
+from satori.launcher import protocol
 from satori.launcher.sockets import at_address, lock_path
 
 TERMINATED = "terminated"  # The one reason for ending after which sessions must not start another host by themselves.
+TERMINATED_GOODBYE = protocol.goodbye(*protocol.TERMINATED)
 
 
 class Listener:
     def __init__(self, path: str) -> None:
-        """Raises BlockingIOError if another host holds the lock. The lock lasts as long as this process."""
+        """Take the lock for the life of this process, and bind. Raise BlockingIOError if another host has the lock."""
         lock = os.open(lock_path(path), os.O_RDWR | os.O_CREAT, 0o600)
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         if not os.fstat(lock).st_nlink:  # Its last holder removed it on leaving, and another may hold a new one.
@@ -23,19 +24,22 @@ class Listener:
         self.socket = socket.socket(socket.AF_UNIX)
         at_address(path, self.socket.bind)
         os.chmod(path, 0o600)
-        self._path, self._inode = path, os.stat(path).st_ino
+        self._path = path
+        self._inode = os.stat(path).st_ino
 
     def listen(self) -> None:
-        """The process that calls this is the peer that clients see."""
+        """Start to queue clients. They see the process that calls this as their peer."""
         self.socket.listen(socket.SOMAXCONN)
 
     def is_ours(self) -> bool:
+        """Tell whether the path still leads to this socket."""
         try:
             return os.stat(self._path).st_ino == self._inode
         except OSError:
             return False
 
     def close(self, reason: str) -> None:
+        """Remove the socket and the lock. After a termination, tell the clients that are still in the queue."""
         with suppress(OSError):
             if self.is_ours():
                 os.unlink(self._path)

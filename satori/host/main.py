@@ -56,6 +56,28 @@ def start_log() -> None:
     faulthandler.enable(handler.stream)
 
 
+def configure_process() -> None:
+    """Set what libraries read as they load, and what has to be set before there is a second thread."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Nothing here needs its thread pool.
+    os.environ["ARROW_DEFAULT_MEMORY_POOL"] = "system"  # Arrow's own keeps what a build has freed.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # Finding them is slow, and they would see every request.
+    limit_heaps()
+    raise_descriptor_limit()
+
+
+def load_and_serve(listener: Listener) -> str:
+    """Import the rest of the host and run it. Return why it ended."""
+    gc.disable()  # Imports make many objects and little garbage.
+    from satori.api.migrations import migrate
+    from satori.host.server import serve
+
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
+    threading.Thread(target=migrate, daemon=True).start()
+    return serve(listener.socket, listener.is_ours)
+
+
 def leave(listener: Listener, detached: bool, reason: str) -> NoReturn:
     log.info("host stopped: %s", reason)
     listener.close(reason)
@@ -65,7 +87,7 @@ def leave(listener: Listener, detached: bool, reason: str) -> NoReturn:
 
 
 def main(detached: bool, only_as: str | None) -> int:
-    """`only_as` is the build that another copy of Satori takes this one to be."""
+    """Run a host. If another copy of Satori starts it, `only_as` is the build that this one has to be."""
     os.umask(0o077)
     os.environ["SATORI_HOME"] = state_root()  # `terminate` knows the workers by it.
     try:
@@ -85,24 +107,10 @@ def main(detached: bool, only_as: str | None) -> int:
         detach(listener)
     else:
         listener.listen()
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Nothing here needs its thread pool.
-    os.environ["ARROW_DEFAULT_MEMORY_POOL"] = "system"  # Arrow's own keeps what a build has freed.
-    limit_heaps()
-    raise_descriptor_limit()
+    configure_process()
     log.info("host %s started", __version__)
     try:
-        gc.disable()  # Imports make many objects and no garbage.
-        from satori.frontends.mcp.sdk import trim_imports
-
-        trim_imports()
-        from satori.api.migrations import migrate
-        from satori.host.server import serve
-
-        gc.freeze()
-        gc.set_threshold(20_000)
-        gc.enable()
-        threading.Thread(target=migrate, daemon=True).start()
-        reason = serve(listener.socket, listener.is_ours)
+        reason = load_and_serve(listener)
     except BaseException as error:
         log_fault(log, error)
         reason = "a bug"
@@ -110,4 +118,5 @@ def main(detached: bool, only_as: str | None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main("--detach" in sys.argv[1:], sys.argv[-1] if "--only-as" in sys.argv else None))
+    expected_build = sys.argv[-1] if "--only-as" in sys.argv else None
+    sys.exit(main(detached="--detach" in sys.argv, only_as=expected_build))

@@ -1,5 +1,7 @@
 """Accepts sessions, and ends the host when it is idle or told to."""
 
+import gc
+import importlib
 import logging
 import os
 import signal
@@ -17,11 +19,10 @@ from satori.core.errors import Invalid
 from satori.core.faults import log_fault
 from satori.frontends.cli.server import serve_command
 from satori.frontends.connection import GONE, Connection
-from satori.frontends.mcp.server import serve_session
 from satori.frontends.session import Hello
 from satori.host.capacity import full_message, session_limit
-from satori.host.listener import TERMINATED
-from satori.launcher.endings import TERMINATED_GOODBYE, goodbye
+from satori.host.listener import TERMINATED, TERMINATED_GOODBYE
+from satori.launcher.protocol import goodbye
 from satori.launcher.sockets import peer
 
 log = logging.getLogger(__name__)
@@ -35,13 +36,17 @@ class Host:
         self._socket_is_ours = socket_is_ours
         self._workspace = Workspace()
         self._connections: set[Connection] = set()
-        self._sessions, self._session_limit = 0, session_limit()
+        self._sessions = 0
+        self._session_limit = session_limit()
         idle_seconds = _idle_seconds(Hello("", dict(os.environ)))
         self._leave_at = time.monotonic() + max(idle_seconds, FIRST_SESSION_SECONDS)
-        self._reason = ""
+        self._reason = ""  # Why it ends.
+        self._has_served_a_command = False
+        self._has_sdk = False
+        self._importing_sdk = anyio.Lock()
 
     async def run(self, listening: socket.socket) -> str:
-        """Returns why it ended."""
+        """Serve until the host is idle or told to stop, and return why it ended."""
         listener = await SocketListener.from_socket(listening)
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(listener.serve, self._accept, tasks)
@@ -74,11 +79,33 @@ class Host:
     async def _serve(self, connection: Connection, hello: Hello) -> None:
         self._sessions += 1
         try:
-            serve_frontend = serve_session if hello.frontend == "mcp" else serve_command
-            await serve_frontend(connection, self._workspace, hello)
+            if hello.frontend == "mcp":
+                await self._serve_agent(connection, hello)
+            else:
+                self._has_served_a_command = True
+                await serve_command(connection, self._workspace, hello)
         finally:
             self._sessions -= 1
             self._leave_at = time.monotonic() + _idle_seconds(hello)  # Only a session decides this.
+
+    async def _serve_agent(self, connection: Connection, hello: Hello) -> None:
+        """Serve MCP. The first agent waits for the SDK, whose import takes longer than all the rest of a start."""
+        async with self._importing_sdk:
+            if not self._has_sdk:
+                await anyio.to_thread.run_sync(self._import_sdk, abandon_on_cancel=True)  # Commands go on meanwhile.
+        from satori.frontends.mcp.server import serve_session
+
+        await serve_session(connection, self._workspace, hello)
+
+    def _import_sdk(self) -> None:
+        gc.disable()  # Imports make many objects and little garbage.
+        try:
+            importlib.import_module("satori.frontends.mcp.server")
+            if not self._has_served_a_command:  # It would otherwise freeze open indexes, which have to be freed later.
+                gc.freeze()
+        finally:
+            gc.enable()
+        self._has_sdk = True
 
     async def _until_signalled(self, scope: anyio.CancelScope) -> None:
         with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:

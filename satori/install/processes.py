@@ -84,7 +84,7 @@ def _parent(process: psutil.Process) -> psutil.Process | None:
 
 
 def _mark(root: str) -> None:
-    """Note the time of a deliberate stop, which launchers read through `termination_mark`."""
+    """Note the time of a deliberate stop, which launchers read through `last_termination`."""
     with suppress(OSError):
         descriptor = os.open(f"{root}/run/terminated", os.O_WRONLY | os.O_CREAT, 0o600)
         os.utime(descriptor, ns=(time.time_ns(),) * 2)

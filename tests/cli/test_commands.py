@@ -114,7 +114,13 @@ def test_a_warm_search_imports_almost_nothing(world, root):
     checkout = str(Path(satori.__file__).parent.parent)
     output(world.run("search", "total", cwd=root))
     added = imported("import satori.__main__", "search", "total", "--limit", "3") - imported("import os")
-    assert {name for name in added if not name.startswith("satori")} == {"_json", "_socket"}
+    assert {name for name in added if not name.startswith("satori")} == {"_socket"}
+
+
+def test_quotes_backslashes_and_control_characters_reach_the_host_as_they_are(world, root):
+    name = 'a"b\\c\td\x01é\n.py'
+    reply = json.loads(world.run("outline", name, "--json", cwd=root).stdout)
+    assert reply["status"] == "not_found" and name in reply["message"]
 
 
 def test_a_query_that_begins_with_a_dash(world, root):

@@ -118,6 +118,20 @@ def test_a_host_that_keeps_dying_fails_the_call(own_world):
     assert "ImportError" in (own_world.state / "logs/host.log").read_text()
 
 
+def test_a_host_answers_commands_without_the_sdk_and_while_it_loads(own_world):
+    stall, loading = own_world.folder / "stall", own_world.folder / "loading"
+    stall.mkdir()
+    (stall / "mcp_types.py").write_text(f"import time\nopen({str(loading)!r}, 'w')\ntime.sleep(600)\n")
+    assert own_world.run("list", PYTHONPATH=str(stall)).returncode == 0
+    assert not loading.exists()
+    client = own_world.client(own_world.folder)
+    send_and_confirm(client)
+    until(loading.exists)
+    assert own_world.run("list").returncode == 0
+    assert own_world.run("terminate").returncode == 0
+    assert "terminated" in tool_reply(client)["message"]
+
+
 def test_a_killed_host_is_replaced_under_an_open_session(own_world):
     client = own_world.client(own_world.repository(FILES))
     client.search("total")

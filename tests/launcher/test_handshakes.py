@@ -1,5 +1,4 @@
 import ast
-import json
 import sys
 from pathlib import Path
 
@@ -8,9 +7,8 @@ import mcp
 import pytest
 from harness import SATORI, TIMEOUT, ids
 
-from satori.frontends.mcp.schema import generate
+from satori.frontends.mcp.schema import SCHEMA_FILE, generate
 from satori.launcher.handshake import VERSION_KEY
-from satori.launcher.schema import SCHEMA_FILE
 
 FILES = {"cart.py": "def total():\n    return 1\n"}
 TOOLS = {"search_codebase", "continue_search", "file_outline", "read_file", "manage_index", "list_codebases"}
@@ -86,9 +84,7 @@ def test_tools_are_listed_with_no_usable_host(own_world):
 
 
 def test_the_schema_file_is_current():
-    assert json.loads(Path(SCHEMA_FILE).read_text()) == json.loads(generate()), (
-        "run python -m satori.frontends.mcp.schema"
-    )
+    assert Path(SCHEMA_FILE).read_text() == generate(), "run python -m satori.frontends.mcp.schema"
 
 
 def test_the_launcher_imports_only_the_standard_library():

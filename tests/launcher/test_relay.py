@@ -9,7 +9,7 @@ import pytest
 from harness import SATORI, TIMEOUT, ids, until
 
 from satori.launcher.handshake import opening
-from satori.launcher.hello import MAX_MESSAGE_BYTES
+from satori.launcher.protocol import MAX_MESSAGE_BYTES
 
 FILES = {"cart.py": "def total():\n    return 1\n"}
 

@@ -14,6 +14,8 @@ from mock_model import MockModel
 from mock_voyage import KEY, MockVoyage
 from real_agents import Agents
 
+from satori.launcher.schema import SCHEMA
+
 pytestmark = pytest.mark.real
 BOTH = pytest.mark.parametrize("agent", ["codex", "opencode"])
 
@@ -97,7 +99,7 @@ def test_the_guidance_and_the_servers_instructions_reach_the_model(agents, agent
     seen = json.dumps(agents.model.requests[0], ensure_ascii=False)
     guidance = agents.world.home / {"codex": ".codex", "opencode": ".config/opencode"}[agent] / "AGENTS.md"
     guidance = guidance if guidance.exists() else agents.world.home / ".claude/CLAUDE.md"
-    instructions = json.loads((CHECKOUT / "launcher/schema.json").read_text())["initialize"]["instructions"]
+    instructions = SCHEMA["initialize"]["instructions"]
     lines = [line for line in guidance.read_text().splitlines() if not line.startswith("<!--")]
     assert any("search_codebase" in line for line in lines)
     for line in lines + instructions.splitlines():
@@ -123,7 +125,7 @@ def test_every_tool_that_destroys_nothing_can_be_called_with_nobody_to_approve_i
         "read_file": ({"symbol": "feed"}, "return hound"),
         "list_codebases": ({}, str(root)),
     }
-    listed = json.loads((CHECKOUT / "launcher/schema.json").read_text())["tools"]
+    listed = SCHEMA["tools"]
     assert calls.keys() == {tool["name"] for tool in listed if not tool["annotations"]["destructiveHint"]}
     replies = agents.converse(agent, root, [(tool, arguments) for tool, (arguments, _) in calls.items()])
     for (tool, (_, expected)), reply in zip(calls.items(), replies, strict=True):

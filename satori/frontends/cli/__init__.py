@@ -1,1 +1,1 @@
-"""Commands. Query commands are thin clients of the host."""
+"""The `satori` command. A command that asks about code is a thin client of the host."""

@@ -1,14 +1,17 @@
-"""A command's flags, from its tool's schema. The parser and the help both read them here."""
+"""Derives a command's flags from its tool's schema, for both the parser and the help."""
 
 from satori.launcher.commands import COMMANDS, Command, flag_of
-from satori.launcher.jsonline import Message
-from satori.launcher.schema import load_schema
+from satori.launcher.protocol import Message
+from satori.launcher.schema import SCHEMA
 
 
 class Flag:
+    """The flag for the tool's argument `key`, whose JSON schema is `spec`."""
+
     def __init__(self, key: str, spec: Message, required: bool = False, names: tuple[str, ...] = ()) -> None:
-        """`key` is the tool's argument, and `spec` its JSON schema."""
-        self.key, self.required, self.names = key, required, names or (flag_of(key),)
+        self.key = key
+        self.required = required
+        self.names = names or (flag_of(key),)
         self.about: str = spec["description"]
         self.choices: list[str] | None = spec.get("enum")
         self.is_number: bool = spec["type"] == "integer"
@@ -18,9 +21,9 @@ class Flag:
 
 
 def described_flags(command: Command) -> list[Flag]:
-    """One for each of its tool's arguments, the positional ones too."""
-    schema = load_schema()
-    inputs = next(t["inputSchema"] for t in schema["tools"] + schema["memory"]["tools"] if t["name"] == command.tool)
+    """Make a flag for each argument of a command's tool, including those that are given by position."""
+    tools = SCHEMA["tools"] + SCHEMA["memory"]["tools"]
+    inputs = next(tool["inputSchema"] for tool in tools if tool["name"] == command.tool)
     return [
         Flag(key, spec, key in inputs["required"], ("--yes", "--confirm") if key == "confirm" else ())
         for key, spec in inputs["properties"].items()
@@ -29,8 +32,10 @@ def described_flags(command: Command) -> list[Flag]:
 
 
 def flags_of(name: str) -> list[Flag]:
+    """Return the flags that a command takes. `--path` is one even where the path can also be given by position."""
     command = COMMANDS[name]
-    flags = [f for f in described_flags(command) if f.key == "path" or f.key not in ("action", *command.positional)]
+    implied = {"action", *command.positional} - {"path"}
+    flags = [flag for flag in described_flags(command) if flag.key not in implied]
     as_json = {"type": "string", "const": "json", "description": "Print the tool's JSON."}
     flags.append(Flag("format", as_json, names=("--json",)))
     if name == "index":

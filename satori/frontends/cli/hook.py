@@ -1,4 +1,4 @@
-"""What an agent's start hook runs. It never fails, and never takes long, since that would disturb the agent."""
+"""Runs `satori hook`, an agent's start hook. It never fails or takes long, since that would disturb the agent."""
 
 import os
 import threading
@@ -21,14 +21,19 @@ def run(_options: object) -> int:
 
 
 def _brief() -> str:
-    """Empty outside a repository."""
-    said = [_LATER]
+    """Ask the host for the brief, and wait only so long. Outside a repository there is none."""
+    brief = _LATER
 
     def ask() -> None:
+        nonlocal brief
         with suppress(OSError):
             answer = answer_of("workspace_brief", {}, is_hook=True)
-            said[0] = {"ok": answer["text"], "not_indexed": "", "denied": ""}.get(answer["status"], _LATER)
+            if answer.status == "ok":
+                brief = answer.text
+            elif answer.status in ("not_indexed", "denied"):
+                brief = ""
 
-    (thread := threading.Thread(target=ask, daemon=True)).start()
+    thread = threading.Thread(target=ask, daemon=True)
+    thread.start()
     thread.join(BRIEF_SECONDS)
-    return said[0]
+    return brief

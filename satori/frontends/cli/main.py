@@ -1,7 +1,7 @@
 """The `satori` command.
 
-Imports are most of what a command costs. So the way from here to a warm host's answer loads only Satori's own modules,
-`_socket` and `_json`, and all else is imported where it is needed. A test holds it to that.
+Imports are most of what a command costs. So the way from here to a warm host's answer loads only Satori's own modules
+and the built-in `_socket`. All else is imported where it is needed, and a test holds it to that.
 """
 
 import os
@@ -11,17 +11,18 @@ from satori.launcher.commands import COMMANDS
 
 
 def run(arguments: list[str]) -> int:
+    """Run a command, and return its exit status."""
     if arguments and arguments[0] in COMMANDS:
         return _run_tool(arguments[0], arguments[1:])
-    if arguments != ["mcp"]:
-        from satori.frontends.cli.usage import run_own_command
+    if arguments == ["mcp"]:
+        from satori.launcher.relay import Relay
 
-        return run_own_command(arguments)
+        Relay().run()
+        return 0
 
-    from satori.launcher.relay import Relay
+    from satori.frontends.cli.usage import run_own_command
 
-    Relay().run()
-    return 0
+    return run_own_command(arguments)
 
 
 def _run_tool(name: str, words: list[str]) -> int:

@@ -1,4 +1,4 @@
-"""`satori notes`: the memory tools, and what only a person may do."""
+"""Runs `satori notes`, whose subcommands are the memory tools and what only a person may do."""
 
 import argparse
 import getpass
@@ -11,7 +11,7 @@ from satori.frontends.cli.flags import Flag, described_flags
 from satori.frontends.cli.review import review
 from satori.frontends.cli.usage import add_flag
 from satori.launcher.commands import NOTE_COMMANDS
-from satori.launcher.jsonline import Message
+from satori.launcher.protocol import Message
 from satori.source.encoding import decode
 from satori.source.git import GitFailed, run_git
 from satori.source.tree import MAX_FILES
@@ -28,7 +28,9 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         return own
 
     for name, known in NOTE_COMMANDS.items():
-        own = command(name, known.summary, known.tool, **({"limit": MAX_FILES} if name == "list" else {}))
+        own = command(name, known.summary, known.tool)
+        if name == "list":
+            own.set_defaults(limit=MAX_FILES)
         for flag in described_flags(known):
             if flag.key in known.positional:
                 _add_positional(own, flag, known.metavar)
@@ -66,7 +68,9 @@ def run(options: argparse.Namespace) -> int:
         arguments.setdefault("author", _user())
     elif arguments.get("action") == "acquire":
         arguments.setdefault("holder", _user())
-    return review(arguments, options.refuse) if options.subcommand == "review" else call_tool(options.tool, arguments)
+    if options.subcommand == "review":
+        return review(arguments, options.refuse)
+    return call_tool(options.tool, arguments)
 
 
 def _add_positional(parser: argparse.ArgumentParser, flag: Flag, metavar: str) -> None:
@@ -75,6 +79,7 @@ def _add_positional(parser: argparse.ArgumentParser, flag: Flag, metavar: str) -
 
 
 def _user() -> str:
+    """Return the name that git knows the user by, or else their login name."""
     with suppress(GitFailed):
         return os.fsdecode(run_git(".", "config", "user.name")).strip()[:100]
     with suppress(OSError, KeyError):

@@ -1,10 +1,10 @@
-"""A command's words as its tool's arguments. Importing `argparse` for this would take longer than a search."""
+"""Turns a command's words into its tool's arguments. Importing `argparse` would take longer than a search."""
 
 import os
 
 from satori.frontends.cli.flags import Flag, flags_of
 from satori.launcher.commands import COMMANDS
-from satori.launcher.jsonline import Message
+from satori.launcher.protocol import Message
 
 
 class HelpWanted(Exception):
@@ -20,43 +20,70 @@ class NotAFlag(WrongUsage):
 
 
 def tool_arguments(name: str, words: list[str]) -> Message:
+    """Parse the words that follow a command's name. Those after `--` are never flags."""
     command = COMMANDS[name]
     end = words.index("--") if "--" in words else len(words)
-    words, literal = words[:end], words[end + 1 :]
-    # A query is every word that is no flag, wherever it stands. `-path:tests` is no flag.
-    if command.positional == ("query",):
-        exclusions = [word for word in words if word.startswith("-path:")]
-        options, others = _take_flags(flags_of(name), [word for word in words if word not in exclusions])
-        if unknown := next(filter(_looks_like_flag, others), None):
-            raise NotAFlag(unknown)
-        given = " ".join([*others, *exclusions, *literal])
-    else:
-        options, others = _take_flags(flags_of(name), words)
-        plain = [word for word in others if not _looks_like_flag(word)] + literal
-        given, extra = "", others + literal
-        if command.positional and plain:
-            extra.remove(given := plain[0])
-        if extra:
-            raise WrongUsage(f"unrecognized arguments: {' '.join(extra)}")
+    parse = _parse_query if command.positional == ("query",) else _parse_one_word
+    options, given = parse(name, words[:end], words[end + 1 :])
     if given:
-        options |= _read_target(given, options) if name == "read" else {command.positional[0]: given}
+        options[_positional_key(name, options)] = given
     elif command.positional and not command.optional and not os.path.isfile(options.get("path", "")):
         raise WrongUsage(f"give {command.metavar}")
-    if command.action:
-        explicit = name == "index" and "path" in options
-        options["action"] = "reindex" if options.pop("reindex", None) else "create" if explicit else command.action
+    if options.pop("reindex", False):
+        options["action"] = "reindex"
+    elif name == "index" and "path" in options:
+        options["action"] = "create"
+    elif command.action:
+        options["action"] = command.action
     return options
 
 
+def _parse_query(name: str, words: list[str], literal: list[str]) -> tuple[Message, str]:
+    """Return the flags' values and the query, which is every word that is no flag. `-path:tests` is no flag."""
+    exclusions = [word for word in words if word.startswith("-path:")]
+    options, others = _take_flags(flags_of(name), [word for word in words if word not in exclusions])
+    for word in others:
+        if _looks_like_flag(word):
+            raise NotAFlag(word)
+    return options, " ".join([*others, *exclusions, *literal])
+
+
+def _parse_one_word(name: str, words: list[str], literal: list[str]) -> tuple[Message, str]:
+    """Return the flags' values, and the positional word if there is one."""
+    options, others = _take_flags(flags_of(name), words)
+    plain = [word for word in others if not _looks_like_flag(word)] + literal
+    extra = others + literal
+    given = ""
+    if COMMANDS[name].positional and plain:
+        given = plain[0]
+        extra.remove(given)
+    if extra:
+        raise WrongUsage(f"unrecognized arguments: {' '.join(extra)}")
+    return options, given
+
+
+def _positional_key(name: str, options: Message) -> str:
+    """Name the argument that the positional word stands for.
+
+    What `read` is given counts as a symbol, since only the tool can tell `FILE:A-B` from a file of that name.
+    """
+    if name == "read" and ("startLine" in options or "endLine" in options):
+        return "file"
+    return COMMANDS[name].positional[0]
+
+
 def _take_flags(flags: list[Flag], words: list[str]) -> tuple[Message, list[str]]:
-    """The flags' values, and the words that are left."""
+    """Return the flags' values, and the words that are left."""
     by_name = {name: flag for flag in flags for name in flag.names}
-    options, others, rest = {}, [], iter(words)
+    options = {}
+    others = []
+    rest = iter(words)
     for word in rest:
         name, equals, text = word.partition("=")
         if word in ("-h", "--help"):
             raise HelpWanted
-        if (flag := by_name.get(name)) is None:
+        flag = by_name.get(name)
+        if flag is None:
             others.append(word)
             continue
         if not equals and not flag.constant:
@@ -72,7 +99,7 @@ def _take_flags(flags: list[Flag], words: list[str]) -> tuple[Message, list[str]
 
 
 def _looks_like_flag(word: str) -> bool:
-    """A lone dash, a negative number and a phrase do not."""
+    """Tell whether a word looks like a flag. A lone dash, a negative number and a phrase do not."""
     return word.startswith("-") and word != "-" and " " not in word and not word[1:].replace(".", "", 1).isdecimal()
 
 
@@ -87,8 +114,3 @@ def _value(flag: Flag, text: str) -> str | int:
 
 def _wrong(flag: Flag, problem: str) -> WrongUsage:
     return WrongUsage(f"argument {'/'.join(flag.names)}: {problem}")
-
-
-def _read_target(given: str, options: Message) -> Message:
-    """Only the tool can tell `FILE:A-B` from a file of that name."""
-    return {"file" if "startLine" in options or "endLine" in options else "symbol": given}

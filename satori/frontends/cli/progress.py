@@ -1,4 +1,4 @@
-"""The bar that a terminal shows while a command waits for an index."""
+"""Draws a progress bar on the terminal while a command waits for an index."""
 
 import threading
 from typing import Any

@@ -1,4 +1,4 @@
-"""A command's session: one call, its progress and its answer. Setting up MCP would cost more than most calls do."""
+"""Serves a command in the host: one call, its progress and its answer. MCP would cost more than most calls do."""
 
 from contextlib import suppress
 from typing import Any
@@ -7,9 +7,11 @@ import anyio
 import msgspec
 
 from satori.api.workspace import Workspace
+from satori.core.printable import printable
 from satori.frontends.calls import run_call
 from satori.frontends.connection import GONE, Connection
 from satori.frontends.session import Hello, hook_session, person_session
+from satori.launcher.protocol import encode_record
 
 
 class _Call(msgspec.Struct):
@@ -26,8 +28,8 @@ async def serve_command(connection: Connection, workspace: Workspace, hello: Hel
 
     async def tell(progress: dict[str, object]) -> None:
         if call.progress:
-            shown = {key: progress[key] for key in ("operation", "done", "total")}
-            await connection.send(msgspec.json.encode({"progress": shown}))
+            shown = (str(progress[key]) for key in ("operation", "done", "total"))
+            await connection.send(encode_record("progress", *shown))
 
     async def until_gone() -> None:
         with suppress(*GONE):
@@ -37,5 +39,6 @@ async def serve_command(connection: Connection, workspace: Workspace, hello: Hel
     async with anyio.create_task_group() as tasks:
         tasks.start_soon(until_gone)
         answer = await run_call(session, call.tool, call.arguments, tell)
+        kind = "results" if answer.has_results else "failure"
         with suppress(*GONE):
-            await connection.send(msgspec.json.encode(answer))
+            await connection.send(encode_record(kind, answer.status, answer.text, *map(printable, answer.warnings)))

@@ -1,4 +1,7 @@
-"""Help and usage errors, laid out by `argparse`. It never sees the words of a query about code."""
+"""Runs the commands that are no single tool call, and lays out help and usage errors.
+
+Both are done with `argparse`, which never sees the words of a query about code.
+"""
 
 import argparse
 import importlib
@@ -27,11 +30,12 @@ _OWN_COMMANDS = {
 
 
 def run_own_command(arguments: list[str]) -> int:
-    """For a line that does not begin with a tool's command. Exits after help, the version or wrong usage."""
+    """Run a line that does not begin with a tool's command. Help, the version and wrong usage end the process."""
     parser = argparse.ArgumentParser("satori", description="A map of a repository, for coding agents and for you.")
     parser.add_argument("-v", "--version", action="version", version=f"satori {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for name, summary in ({name: command.summary for name, command in COMMANDS.items()} | _OWN_COMMANDS).items():
+    summaries = {name: command.summary for name, command in COMMANDS.items()} | _OWN_COMMANDS
+    for name, summary in summaries.items():
         own = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name != "mcp" and arguments[:1] == [name]:
             module = importlib.import_module(f"satori.frontends.cli.{name}")
@@ -51,11 +55,12 @@ def run_own_command(arguments: list[str]) -> int:
 
 
 def explain(name: str, why: HelpWanted | WrongUsage) -> int:
-    """Returns the exit status."""
-    layout, problem = _layout(name), str(why)
+    """Print a command's help or what is wrong with its usage, and return the exit status."""
+    layout = _layout(name)
     if isinstance(why, HelpWanted):
         layout.print_help()
         return 0
+    problem = str(why)
     if isinstance(why, NotAFlag):
         word = shlex.quote(problem)
         problem = f"{word} is not a flag. To search for it, put it after `--`: satori {name} -- {word}"
@@ -76,9 +81,15 @@ def _layout(name: str) -> argparse.ArgumentParser:
 
 
 def add_flag(parser: argparse.ArgumentParser, flag: Flag) -> None:
-    value: dict[str, Any] = {"metavar": "N", "type": int} if flag.is_number else {"metavar": flag.key.upper()}
-    if flag.constant or flag.choices:
-        value = {"action": "store_true"} if flag.constant else {"choices": flag.choices}
+    value: dict[str, Any]
+    if flag.constant:
+        value = {"action": "store_true"}
+    elif flag.choices:
+        value = {"choices": flag.choices}
+    elif flag.is_number:
+        value = {"metavar": "N", "type": int}
     elif flag.is_list:
-        value |= {"action": "extend", "nargs": "+"}
+        value = {"metavar": flag.key.upper(), "action": "extend", "nargs": "+"}
+    else:
+        value = {"metavar": flag.key.upper()}
     parser.add_argument(*flag.names, dest=flag.key, required=flag.required, help=flag.about, **value)

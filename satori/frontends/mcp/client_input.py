@@ -1,4 +1,4 @@
-"""What a call asks of its client: the folders that it has open, and its user's consent.
+"""Asks a client for what a call needs: the folders that it has open, and its user's consent.
 
 Up to revision 2025-11-25, MCP has the server send a request and wait. From 2026-07-28 the server answers the call with
 what it needs, and the client repeats the call with that.
@@ -42,7 +42,7 @@ class ClientInput:
         self._ignores_roots = False
 
     async def folders(self, context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> list[str] | None:
-        """Returns the client's roots, or None if it has not said. Each call asks, since not all tell of a change."""
+        """Return the client's roots, or None if it has not said. Each call asks, since not all tell of a change."""
         if self._ignores_roots or not _offers_roots(context):
             return None
         if _is_stateless(context):
@@ -64,7 +64,7 @@ class ClientInput:
     async def agrees(
         self, context: ServerRequestContext[Any], call: types.CallToolRequestParams, question: Question
     ) -> bool | None:
-        """Returns the user's answer, or None if the client cannot ask or they gave none."""
+        """Return the user's answer, or None if the client cannot ask or they gave none."""
         if not _offers_forms(context):
             return None
         form = types.ElicitRequestFormParams(message=question.message, requested_schema=_CONSENT_FORM)
@@ -90,7 +90,7 @@ def _offers_roots(context: ServerRequestContext[Any]) -> bool:
 
 
 def _offers_forms(context: ServerRequestContext[Any]) -> bool:
-    """A client that names no mode of elicitation has forms."""
+    """Tell whether the client can show a form. One that names no mode of elicitation can."""
     capabilities = context.session.client_capabilities
     modes = capabilities.elicitation if capabilities else None
     return modes is not None and (modes.form is not None or modes.url is None)

@@ -1,4 +1,4 @@
-"""MCP, through the official SDK. No other module of the running host knows the protocol."""
+"""Serves one agent's session with the SDK's low-level server."""
 
 import itertools
 from contextlib import suppress
@@ -26,7 +26,7 @@ from satori.launcher.rpc import malformed_reply
 
 
 def _offer(session: Session) -> tuple[dict[str, Tool], str]:
-    """Its tools and its instructions."""
+    """Return the tools and the instructions that a session is offered."""
     with suppress(Invalid):  # Each call says what is wrong with the settings.
         if session.has_memory:
             from satori.frontends.note_tools import NOTE_INSTRUCTIONS, NOTE_TOOLS
@@ -67,12 +67,15 @@ def make_server(session: Session) -> Server[Any]:
 
         arguments = params.arguments or {}
         try:
-            if (folders := await client.folders(context, params)) is not None:
+            folders = await client.folders(context, params)
+            if folders is not None:
                 session.folders.follow(folders)
             answer = await run_call(session, params.name, arguments, tell)
-            if answer.question and (agrees := await client.agrees(context, params, answer.question)) is not None:
-                decision = Decision(answer.question.subject, agrees)
-                answer = await run_call(session, params.name, arguments, tell, decision)
+            if answer.question:
+                agrees = await client.agrees(context, params, answer.question)
+                if agrees is not None:
+                    decision = Decision(answer.question.subject, agrees)
+                    answer = await run_call(session, params.name, arguments, tell, decision)
         except InputRequired as needed:
             return needed.result
         return types.CallToolResult(
