@@ -16,7 +16,7 @@ from satori.models.vector_config import Credentials
 from satori.store.generations import Generations
 from satori.store.segment import Segment
 from satori.store.vector_stores.approximate import Approximate
-from satori.store.vectors import Probe
+from satori.store.vectors import QueryVector
 
 QUESTIONS, TOPS = 200, (10, 100)
 _TIE = 1e-6
@@ -39,7 +39,7 @@ def main(index: Path, model: Path) -> None:
     times = []
     for vector in vectors:
         start = time.perf_counter()
-        exact = base.vectors.cosines(Probe("", vector), slice(None))
+        exact = base.vectors.cosines(QueryVector("", vector), slice(None))
         middle = time.perf_counter()
         if (rows := searches.near(vector, 1)) is None:
             sys.exit(str(searches.failure))

@@ -17,15 +17,15 @@ from numpy.typing import NDArray
 from benchmarks.samples import CROSSOVER_ROWS, Samples
 from satori.index.embedding import texts_of
 from satori.models.static import Embedder
-from satori.search.dense import Dense, Region, probe_for
-from satori.search.query import parse_query
+from satori.search.query.parsing import parse_query
+from satori.search.retrieval.dense import DenseRetriever, Region, query_vector_of
 from satori.store.generations import Generations
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows, spans
 from satori.store.vector_stores.approximate import Approximate
 from satori.store.vector_stores.lance import table
-from satori.store.vectors import Probe, Vectors, VectorWriter
+from satori.store.vectors import QueryVector, Vectors, VectorWriter
 
 TOP = 10
 _TIE = 1e-6  # Kernel code repeats itself, so many chunks have the very same vector.
@@ -37,8 +37,12 @@ def recall(base: Segment, embedder: Embedder, questions: list[str], samples: Sam
     """Of what a search gets, against the stored 8-bit vectors and against the model's own, embedded again."""
     assert base.approximate and base.vectors
     snapshot = Snapshot([base], 1)
-    searches = [Dense(snapshot, probe) for text in questions if (probe := probe_for(embedder, parse_query(text)))]
-    probes = np.array([search.probe.vector for search in searches])
+    searches = [
+        DenseRetriever(snapshot, query_vector)
+        for text in questions
+        if (query_vector := query_vector_of(embedder, parse_query(text)))
+    ]
+    probes = np.array([search.query_vector.vector for search in searches])
     _await(base.approximate, probes[0])
     texts, parts = texts_of(base), []
     while batch := list(islice(texts, 4096)):
@@ -48,7 +52,7 @@ def recall(base: Segment, embedder: Embedder, questions: list[str], samples: Sam
         rows = np.sort(search.nearest(Region(snapshot, snapshot.live_files), floor=-1))
         if search.method != "approximate":
             raise RuntimeError("the approximate index was not used")
-        stored = base.vectors.cosines(search.probe, slice(None))
+        stored = base.vectors.cosines(search.query_vector, slice(None))
         best = rows[np.argsort(-stored[rows])[:TOP]]
         for name, exact in (("recall", stored), ("unrounded recall", unrounded[:, at])):
             samples.note(name, float(np.mean(exact[best] >= np.partition(exact, -TOP)[-TOP] - _TIE)))
@@ -57,7 +61,7 @@ def recall(base: Segment, embedder: Embedder, questions: list[str], samples: Sam
 def crossover(base: Segment, embedder: Embedder, questions: list[str], samples: Samples) -> None:
     """Each way's time to the best hundred rows, in turns, on evenly spaced blocks of the base."""
     assert base.vectors
-    probes = [Probe("", vector) for vector in embedder.embed(questions)]
+    probes = [QueryVector("", vector) for vector in embedder.embed(questions)]
     for count in (count for count in CROSSOVER_ROWS if count <= len(base.chunks)):
         firsts = np.linspace(0, len(base.chunks) - _BLOCK, count // _BLOCK).astype(np.int64)
         rows = spans(firsts, firsts + _BLOCK)
@@ -69,11 +73,11 @@ def crossover(base: Segment, embedder: Embedder, questions: list[str], samples: 
             table.cluster(folder)
             vectors, approximate = Vectors(folder, embedder.dimension), Approximate(folder, count, embedder.dimension)
             _await(approximate, probes[0].vector)
-            for probe in probes * 3:
+            for query_vector in probes * 3:
                 start = time.perf_counter()
-                np.argpartition(vectors.cosines(probe, slice(None)), -100)
+                np.argpartition(vectors.cosines(query_vector, slice(None)), -100)
                 middle = time.perf_counter()
-                np.argpartition(vectors.cosines(probe, np.sort(_await(approximate, probe.vector))), -100)
+                np.argpartition(vectors.cosines(query_vector, np.sort(_await(approximate, query_vector.vector))), -100)
                 samples.note(f"exact {count}", middle - start)
                 samples.note(f"approximate {count}", time.perf_counter() - middle)
 

@@ -12,16 +12,16 @@ from benchmarks.ranking.fitting import Example, Floats, fit, surprise
 from benchmarks.ranking.indexes import open_indexes
 from benchmarks.ranking.sets import MODEL_LABELLED, OWNERS, PUBLISHED, Case, Repository
 from satori.models.static import Embedder
-from satori.search.candidates import gather
-from satori.search.dense import probe_for
-from satori.search.filters import allowed_by
-from satori.search.intent import Intent
-from satori.search.query import parse_query
-from satori.search.ranking import Options, Ranked, rank
+from satori.search.query.filters import allowed_by
+from satori.search.query.intent import Intent
+from satori.search.query.parsing import Options, parse_query
+from satori.search.query.words import QueryWords
+from satori.search.ranking.candidates import gather
+from satori.search.ranking.ranking import Ranked, rank
+from satori.search.ranking.signals import Signals
 from satori.search.results import result_of
-from satori.search.signals import Signals
+from satori.search.retrieval.dense import query_vector_of
 from satori.search.weights import WEIGHTS
-from satori.search.wording import Wording
 from satori.store.snapshot import Snapshot
 
 # Owner questions are many and alike, and nobody asks in just that way.
@@ -82,7 +82,7 @@ class Tuner:
 
     def _grades(self, asked: Asked) -> tuple[float, ...]:
         query = parse_query(asked.case.query)
-        ranking = rank(asked.snapshot, query, Options(limit=DEPTH), probe_for(self._embedder, query))
+        ranking = rank(asked.snapshot, query, Options(limit=DEPTH), query_vector_of(self._embedder, query))
         return asked.repository.grade(asked.case, [_span(asked.snapshot, each) for each in ranking.results])
 
     def _example(self, asked: Asked) -> Example | None:
@@ -90,10 +90,10 @@ class Tuner:
         repository, snapshot, case = asked
         query = parse_query(case.query)
         intent, allowed = Intent(query.text, "runtime"), allowed_by(snapshot, query, "runtime", "")
-        found = gather(snapshot, query, allowed, intent.favours_code, probe_for(self._embedder, query), DEPTH)
+        found = gather(snapshot, query, allowed, intent.favours_code, query_vector_of(self._embedder, query), DEPTH)
         if not len(found.rows) or any(match.bonus >= WEIGHTS.exact_tier for match in found.exact.matches):
             return None
-        signals = Signals(snapshot, found, intent, Wording(intent.subject, found.rarities))
+        signals = Signals(snapshot, found, intent, QueryWords(intent.subject, found.rarities))
         self.names = [name for name in signals.values if name != "role"]
         rows, files = found.rows[signals.read], signals.files[signals.read]
         owners = snapshot.chunk_owners(rows)

@@ -25,11 +25,11 @@ from satori.extract.facts import NO_SYMBOL
 from satori.graph.graph import graph_of
 from satori.languages import load_language
 from satori.search.context.bundle import Bundle, bundle
-from satori.search.context.folders import Folder
-from satori.search.context.items import Item, clipped
+from satori.search.context.folders import FolderSummary
+from satori.search.context.items import ContextItem, clipped
 from satori.search.context.overview import overview, survey
-from satori.search.query import Query, parse_query
-from satori.search.ranking import Options, Ranked, Ranking
+from satori.search.query.parsing import Options, Query, parse_query
+from satori.search.ranking.ranking import Ranked, Ranking
 
 CHARS_PER_TOKEN = 4
 MIN_TOKENS = 50
@@ -62,7 +62,7 @@ class ContextRequest(Request):
 
 class ContextReply(Reply):
     max_chars: int
-    items: list[Item]
+    items: list[ContextItem]
     lines: list[str]  # The items as text. The budget is of this, so it decides which items there are.
 
 
@@ -76,7 +76,7 @@ class BundleReply(ContextReply):
 
 
 class MapReply(ContextReply):
-    folders: list[Folder]
+    folders: list[FolderSummary]
     omitted: dict[str, int]  # By noun.
 
 
@@ -130,7 +130,7 @@ def _choose(repo: RepoView, query: Query, ranking: Ranking, request: ContextRequ
     return chosen
 
 
-def _call_for_the_rest(place: Place, item: Item) -> NextCall:
+def _call_for_the_rest(place: Place, item: ContextItem) -> NextCall:
     first, last = item.cut_from or (item.start_line, item.end_line)
     if item.members and last - first > _OUTLINE_LINES:
         return place.call("file_outline", file=item.file, startLine=first, endLine=last)

@@ -11,24 +11,24 @@ from satori.api.workspace import Workspace
 from satori.index.repository import Repository
 from satori.models.files import ModelError
 from satori.models.loader import Model
-from satori.search.dense import probe_for
-from satori.search.query import Query
-from satori.search.ranking import Options, Ranking, rank
-from satori.search.rerank.reranker import Account
-from satori.search.rerank.stage import Question, rank_and_rerank
+from satori.search.query.parsing import Options, Query
+from satori.search.ranking.ranking import Ranking, rank
+from satori.search.rerank.reranker import RerankReport
+from satori.search.rerank.stage import RerankInput, rank_and_rerank
+from satori.search.retrieval.dense import query_vector_of
 from satori.search.unindexed import Unindexed
 from satori.source.admission import Admission
 from satori.source.reasons import Skip
 from satori.source.secrets import MASK, mask_secrets
 from satori.store.snapshot import Snapshot
-from satori.store.vectors import Probe
+from satori.store.vectors import QueryVector
 
 _MAX_OPERATOR_WARNINGS = 3
 
 
 class Found(Struct):
     ranking: Ranking
-    rerank: Account | None
+    rerank: RerankReport | None
     outside: Unindexed | None  # What is not indexed, if the answer claims to be complete or that something is absent.
 
 
@@ -44,7 +44,7 @@ class Ranker:
     def find(self, repo: RepoView, query: Query, options: Options) -> Found:
         for paths in (query.paths, query.without_paths):
             paths[:] = [path.removeprefix(f"{self._place.root}/") for path in paths]
-        ranking, rerank = self._rank(repo, query, options, self.probe(repo.snapshot, query))
+        ranking, rerank = self._rank(repo, query, options, self.query_vector(repo.snapshot, query))
         self._warn_of_query(query, ranking)
         claims_all = query.must or ranking.absent or not ranking.results
         outside = look_outside(repo, query, options, self._header) if claims_all else None
@@ -66,36 +66,36 @@ class Ranker:
             self._warn_of_missing_vectors(snapshot.embedded(model.fingerprint), snapshot.chunk_count)
         return model
 
-    def probe(self, snapshot: Snapshot, query: Query) -> Probe | None:
+    def query_vector(self, snapshot: Snapshot, query: Query) -> QueryVector | None:
         """Embed the query, if the snapshot has vectors to compare it with."""
         model = self.model(snapshot)
         if model is None or all(segment.info.model != model.fingerprint for segment in snapshot.segments):
             return None
         try:
-            return probe_for(model, query)
+            return query_vector_of(model, query)
         except ModelError as error:
             self._header.withdraw("DENSE_UNAVAILABLE", "DENSE_PARTIAL")
             self._warn_of_no_model(str(error))
             return None
 
     def _rank(
-        self, repo: RepoView, query: Query, options: Options, probe: Probe | None
-    ) -> tuple[Ranking, Account | None]:
+        self, repo: RepoView, query: Query, options: Options, query_vector: QueryVector | None
+    ) -> tuple[Ranking, RerankReport | None]:
         settings = self._actor.settings
         reranking = settings.reranking
         if reranking is None:
-            return rank(repo.snapshot, query, options, probe), None
+            return rank(repo.snapshot, query, options, query_vector), None
         if problem := self._why_unusable(settings.rerank_destinations):
             if settings.rerank_destinations != settings.destinations:  # Else the reply has said it already.
                 self._warn_of_reranker("RERANKER_FAILED", problem, is_lasting=True)
-            return rank(repo.snapshot, query, options, probe), None
+            return rank(repo.snapshot, query, options, query_vector), None
         workspace = self._workspace
         reranker = workspace.voyage_reranker(reranking.voyage) if reranking.voyage else workspace.reranker
-        question = Question(repo.snapshot, repo.name, query, options, probe, repo.is_current)
+        question = RerankInput(repo.snapshot, repo.name, query, options, query_vector, repo.is_current)
         outcome = rank_and_rerank(reranker, reranking, question, self._actor.cancelled)
         if outcome.code:
-            self._warn_of_reranker(outcome.code, outcome.message, outcome.account.outcome in ("no_model", "provider"))
-        return outcome.ranking, outcome.account
+            self._warn_of_reranker(outcome.code, outcome.message, outcome.report.outcome in ("no_model", "provider"))
+        return outcome.ranking, outcome.report
 
     def _repository(self) -> Repository:
         return self._workspace.repository(self._actor, self._place)
@@ -116,12 +116,12 @@ class Ranker:
 
     def _warn_of_query(self, query: Query, ranking: Ranking) -> None:
         warn = self._header.warn
-        for note in query.notes[:_MAX_OPERATOR_WARNINGS]:
+        for note in query.warnings[:_MAX_OPERATOR_WARNINGS]:
             warn("UNKNOWN_OPERATOR", note)
         if any(mask_secrets(literal) != literal for literal in query.must):
             warn("NOT_SEARCHED", f"Keys and tokens are masked, so none is found. For their places: must:{MASK}")
-        if ranking.weakness:
-            warn("WEAK_MATCH", ranking.weakness)
+        if ranking.weak_reason:
+            warn("WEAK_MATCH", ranking.weak_reason)
 
     def _warn_of_missing_vectors(self, embedded: int, total: int) -> None:
         problem = self._repository().provision.breaker.problem

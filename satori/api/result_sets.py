@@ -8,7 +8,7 @@ from collections import OrderedDict
 import msgspec
 
 from satori.core.errors import Expired
-from satori.search.previews import Needle
+from satori.search.previews import Highlight
 from satori.search.results import Result
 
 LIFETIME_SECONDS = 15 * 60
@@ -19,7 +19,7 @@ class ResultSet(msgspec.Struct):
     root: str
     generation: int
     results: list[Result]
-    needles: list[Needle]
+    highlights: list[Highlight]
     omitted: int
     stale: bool = False
     is_whole: bool = True  # Nothing outside the index matched, or went unsearched.

@@ -16,10 +16,9 @@ from satori.api.unindexed import is_whole
 from satori.api.workspace import Workspace
 from satori.core.errors import Invalid, NextCall
 from satori.core.ids import Lines, Locator, RepoId
-from satori.search.previews import needles_of
-from satori.search.query import parse_query
-from satori.search.ranking import Options
-from satori.search.rerank.reranker import Account
+from satori.search.previews import highlights_of
+from satori.search.query.parsing import Options, parse_query
+from satori.search.rerank.reranker import RerankReport
 from satori.search.results import Result, result_of
 from satori.search.unindexed import Unindexed
 from satori.source.reading import is_unchanged
@@ -86,7 +85,7 @@ class Debug(Record):
     dense: str
     freshness_ms: float
     search_ms: float
-    rerank: Account | None = None
+    rerank: RerankReport | None = None
 
 
 class SearchReply(Reply):
@@ -111,11 +110,11 @@ def search_codebase(workspace: Workspace, actor: Actor, request: SearchRequest) 
         found = Ranker(workspace, actor, place, header, request.is_brief).find(repo, query, options)
         ranking = found.ranking
         snapshot = repo.snapshot
-        needles = needles_of(snapshot, query.terms, ranking.literals)
-        results = [result_of(snapshot, ranked, needles, ranking.allowed.literals) for ranked in ranking.results]
+        highlights = highlights_of(snapshot, query.terms, ranking.literals)
+        results = [result_of(snapshot, ranked, highlights, ranking.allowed.literals) for ranked in ranking.results]
 
         frozen = ResultSet(
-            place.root, snapshot.number, results, needles, ranking.omitted, repo.is_stale, is_whole(found.outside)
+            place.root, snapshot.number, results, highlights, ranking.omitted, repo.is_stale, is_whole(found.outside)
         )
         handle = workspace.result_sets.freeze(frozen)
         page = _page(header, frozen, handle, 0, request.disclosure_limit, check_files=repo.is_stale)
@@ -170,7 +169,7 @@ def _hit(frozen: ResultSet, result: Result, check_file: bool) -> Hit:
         result.kind,
         result.language,
         result.score,
-        "" if is_stale and frozen.stale else result.preview(frozen.needles),
+        "" if is_stale and frozen.stale else result.preview(frozen.highlights),
         is_stale,
     )
 

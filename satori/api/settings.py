@@ -6,8 +6,7 @@ from satori.core.errors import Invalid
 from satori.launcher.variables import MEMORY, OFF, ON
 from satori.models.variables import Variables, config_bytes, parse_config
 from satori.models.vector_config import Credentials, VectorConfig, credentials_from, destinations, vector_config_from
-from satori.search.rerank.settings import Settings as RerankSettings
-from satori.search.rerank.settings import settings_from
+from satori.search.rerank.settings import RerankSettings, settings_from
 
 DEFAULT_IDLE_SECONDS = 600
 

@@ -12,7 +12,7 @@ from satori.api.targets import FileLine, Name, parse_target
 from satori.core.errors import Ambiguous, Denied, NextCall, NotFound
 from satori.core.ids import SymbolId
 from satori.extract.facts import Symbol, unnumbered
-from satori.search.names import SEPARATOR, is_constructor, qualifiers_met, similar_names
+from satori.search.exact.names import SEPARATOR, is_constructor, qualifiers_met, similar_names
 from satori.store.snapshot import Snapshot
 
 MAX_CANDIDATES = 50

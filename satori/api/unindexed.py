@@ -6,8 +6,7 @@ from satori.api.replies import Header, Place
 from satori.api.view import RepoView
 from satori.core.errors import NextCall
 from satori.core.wording import count
-from satori.search.query import Query
-from satori.search.ranking import Options
+from satori.search.query.parsing import Options, Query
 from satori.search.unindexed import Unindexed, left_out_for_content, unindexed
 from satori.source.reasons import Skip
 

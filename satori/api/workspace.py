@@ -16,7 +16,7 @@ from satori.index.failures import WriteFailed
 from satori.index.library import Library
 from satori.index.repository import Repository, latest_number
 from satori.models.loader import ModelLoader
-from satori.search.rerank.reranker import Reranker
+from satori.search.rerank.reranker import LocalReranker
 from satori.search.rerank.voyage import VoyageReranker
 
 _MAX_FLAWS = 5
@@ -26,7 +26,7 @@ class Workspace:
     def __init__(self) -> None:
         self.library = Library()
         self.result_sets = ResultSets()
-        self.reranker = Reranker()
+        self.reranker = LocalReranker()
         self.voyage_reranker = functools.lru_cache(32)(VoyageReranker)  # One for each key and address.
 
     @property

@@ -7,14 +7,14 @@ import numpy as np
 
 from satori.extract.notes.note import Note
 from satori.notes.notebook import Notebook
-from satori.search.dense import Dense, Region
-from satori.search.filters import Allowed
-from satori.search.query import MAX_TERMS, Query
-from satori.search.retrieval import Retriever
+from satori.search.query.filters import Allowed
+from satori.search.query.parsing import MAX_TERMS, Query
+from satori.search.retrieval.dense import DenseRetriever, Region
+from satori.search.retrieval.lexical import LexicalRetriever
 from satori.search.weights import WEIGHTS
 from satori.store.tables import Mask
 from satori.store.terms import terms_of
-from satori.store.vectors import Probe
+from satori.store.vectors import QueryVector
 
 _DEPTH = 200  # Chunks. Most notes are one.
 _COSINE = 0.6  # Against 1 for the best BM25 score. It is set by judgement: there are no labelled notes to fit it on.
@@ -30,14 +30,14 @@ def plain_query(text: str) -> Query:
     return Query(text, list(dict.fromkeys(terms_of(text.encode(errors="replace")).split()))[:MAX_TERMS])
 
 
-def find(notebook: Notebook, query: Query, probe: Probe | None, files: Mask, limit: int) -> list[Note]:
+def find(notebook: Notebook, query: Query, query_vector: QueryVector | None, files: Mask, limit: int) -> list[Note]:
     """Return the notes that match best, ranking each by its best chunk."""
     snapshot = notebook.snapshot
     if snapshot is None or not query.terms or not files.any():
         return []
-    lexical = Retriever(snapshot, Allowed(snapshot, files), False).lexical(query.terms, _DEPTH)
-    if probe:
-        dense = Dense(snapshot, probe)
+    lexical = LexicalRetriever(snapshot, Allowed(snapshot, files), False).lexical(query.terms, _DEPTH)
+    if query_vector:
+        dense = DenseRetriever(snapshot, query_vector)
         rows = np.union1d(lexical.rows, dense.nearest(Region(snapshot, files), WEIGHTS.min_cosine))
         scores = _COSINE * dense.cosines(rows).astype(float)
     else:
@@ -61,12 +61,12 @@ def passage(text: str, query: Query, chars: int) -> str:
     return "… " + "\n".join(lines[first:])
 
 
-def similar_to(notebook: Notebook, title: str, text: str, probe: Probe | None) -> list[Note]:
+def similar_to(notebook: Notebook, title: str, text: str, query_vector: QueryVector | None) -> list[Note]:
     """Find the active notes and candidates that share most of their words or their title, the closest first."""
     own = _words(title, text)
     found = []
     files = notebook.mask("active") | notebook.mask("candidate")
-    for note in find(notebook, plain_query(f"{title}\n{text}"), probe, files, _CANDIDATES):
+    for note in find(notebook, plain_query(f"{title}\n{text}"), query_vector, files, _CANDIDATES):
         other = _words(note.title, notebook.text(note))
         share = len(own & other) / max(1, len(own | other))
         if share >= _SIMILAR or note.title.casefold() == title.casefold():

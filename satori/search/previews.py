@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from satori.search.bm25 import Bm25
+from satori.search.retrieval.bm25 import Bm25
 from satori.store.snapshot import Snapshot
 from satori.store.terms import BODY, beginning_of
 
@@ -13,10 +13,10 @@ _MAX_PLACES = 6  # Of one word in one chunk.
 _MAX_LISTED = 12
 _LITERAL_WEIGHT = 100.0
 
-Needle = tuple[bytes, float]  # What to look for in lower-cased text, and its weight.
+Highlight = tuple[bytes, float]  # What to look for in lower-cased text, and its weight.
 
 
-class Source(Struct, array_like=True, gc=False):
+class PreviewInput(Struct, array_like=True, gc=False):
     text: bytes  # The best chunk.
     first_line: int  # Of `text`.
     lead_line: int  # Only lines from here to `end_line` are the result's own.
@@ -28,17 +28,17 @@ class Source(Struct, array_like=True, gc=False):
     line: int = 0  # The one to show, if that is known: a frame's, a key's or a message's.
 
 
-def needles_of(snapshot: Snapshot, terms: list[str], literals: list[bytes]) -> list[Needle]:
+def highlights_of(snapshot: Snapshot, terms: list[str], literals: list[bytes]) -> list[Highlight]:
     """Rare words count more, and literals most."""
-    needles = [(literal.lower().strip(b"\n").partition(b"\n")[0], _LITERAL_WEIGHT) for literal in literals]
+    highlights = [(literal.lower().strip(b"\n").partition(b"\n")[0], _LITERAL_WEIGHT) for literal in literals]
     counts = Bm25(snapshot, [(BODY, term) for term in terms]).frequencies.tolist()
     for count, term in sorted(pair for pair in zip(counts, terms, strict=True) if pair[0])[:_MAX_NEEDLES]:
-        needles.append((beginning_of(term).encode(), 1 + count**-0.25))
-    return needles
+        highlights.append((beginning_of(term).encode(), 1 + count**-0.25))
+    return highlights
 
 
-def preview(source: Source, needles: list[Needle]) -> str:
-    lines = _given_line(source, needles) or _matching_lines(source, needles)
+def preview(source: PreviewInput, highlights: list[Highlight]) -> str:
+    lines = _given_line(source, highlights) or _matching_lines(source, highlights)
     if source.signature:
         doc = f" — {_cut(source.doc.partition('. ')[0])}" if source.doc and not lines else ""
         lines.insert(0, (source.name_line, source.signature + doc))
@@ -52,20 +52,20 @@ def preview(source: Source, needles: list[Needle]) -> str:
     return "\n".join(shown)
 
 
-def _given_line(source: Source, needles: list[Needle]) -> list[tuple[int, str]]:
+def _given_line(source: PreviewInput, highlights: list[Highlight]) -> list[tuple[int, str]]:
     if source.line != source.name_line and source.lead_line <= source.line <= source.end_line:
         at = source.line - source.first_line
         for line in filter(bytes.strip, source.text.split(b"\n")[at : at + 1]):
-            places = (place for needle, _ in needles if (place := line.lower().find(needle)) >= 0)
+            places = (place for needle, _ in highlights if (place := line.lower().find(needle)) >= 0)
             return [(source.line, _excerpt(line, next(places, 0)))]
     return []
 
 
-def _matching_lines(source: Source, needles: list[Needle]) -> list[tuple[int, str]]:
+def _matching_lines(source: PreviewInput, highlights: list[Highlight]) -> list[tuple[int, str]]:
     lower = source.text.lower()
     find = lower.find
     found: dict[int, tuple[float, int]] = {}  # By the offset of a line's end: minus its score, and its first match.
-    for needle, weight in needles:
+    for needle, weight in highlights:
         at = 0
         for _ in range(_MAX_PLACES):
             if (at := find(needle, at)) < 0 or (line_end := find(b"\n", at)) < 0:

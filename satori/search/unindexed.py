@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from msgspec import Struct
 
-from satori.search.filters import PathValue
-from satori.search.query import Query
-from satori.search.ranking import Options
+from satori.search.query.filters import PathValue
+from satori.search.query.parsing import Options, Query
 from satori.source.config import load_config
 from satori.source.filetypes import OTHER, categories, language_of
 from satori.source.left_out import LeftOutAdmission, may_be_read
@@ -27,7 +26,7 @@ _SNIFFED_FROM_BYTES, _SNIFF_BYTES = 1_000_000, 8192
 _BINARY = bytes(5)  # More NULs in a row than UTF-32 has.
 
 
-class Match(Struct, rename="camel"):
+class UnindexedMatch(Struct, rename="camel"):
     """A file that holds the text. It is not served, so only the numbers of its lines are given."""
 
     file: str
@@ -39,7 +38,7 @@ class Match(Struct, rename="camel"):
 class Unindexed(Struct):
     """A folder's path ends in a slash."""
 
-    matches: list[Match] = []
+    matches: list[UnindexedMatch] = []
     unread: dict[str, str] = {}  # Paths that `files:all`, or a narrower search, would read; each with its reason.
     withheld: dict[str, str] = {}  # Paths that no search reads.
     files_read: int = 0
@@ -153,7 +152,7 @@ class _Search:
         if content.skip or not all(text in content.text for text in self._query.must):
             return
         if lines := sorted({line for text in self._query.must for line in self._lines_with(text, content.text)}):
-            self.found.matches.append(Match(path, reason, lines[:MAX_LINES], len(lines)))
+            self.found.matches.append(UnindexedMatch(path, reason, lines[:MAX_LINES], len(lines)))
 
     def _lines_with(self, literal: bytes, text: bytes) -> Iterator[int]:
         """Yield the lines on which it starts. With no symbols here, `exclude:` drops only the lines that have it."""

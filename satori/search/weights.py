@@ -1,6 +1,10 @@
 """Every weight that ranking depends on. `python -m benchmarks.ranking tune` fits the signals' and shows their worth."""
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
+
+Scores = NDArray[np.float64]
 
 
 class Weights(Struct):

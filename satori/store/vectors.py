@@ -28,7 +28,7 @@ def quantize(vectors: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np
     return np.rint(vectors / np.maximum(scales, np.float32(1e-12))[:, None]).astype(np.int8), scales
 
 
-class Probe:
+class QueryVector:
     """A query's vector, in the form that stored ones have."""
 
     def __init__(self, model: str, vector: NDArray[np.float32]) -> None:
@@ -45,11 +45,11 @@ class Vectors:
         self.scales: NDArray[np.float32] = numbers(table["scale"])
         self.codes = np.frombuffer(map_file(folder / "codes.bin"), np.int8).reshape(-1, dimension)
 
-    def cosines(self, probe: Probe, rows: slice | NDArray[np.int64]) -> NDArray[np.float32]:
+    def cosines(self, query_vector: QueryVector, rows: slice | NDArray[np.int64]) -> NDArray[np.float32]:
         """Of at least one row."""
-        products = _dot_products(probe.code, self.codes[rows])
+        products = _dot_products(query_vector.code, self.codes[rows])
         products *= self.scales[rows]
-        products *= probe.scale
+        products *= query_vector.scale
         return products
 
 

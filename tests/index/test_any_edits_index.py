@@ -18,8 +18,8 @@ from satori.index.progress import Progress
 from satori.index.services import Services
 from satori.index.writer import Writer
 from satori.models.vector_config import Credentials, VectorConfig
-from satori.search.query import parse_query
-from satori.search.ranking import Options, rank
+from satori.search.query.parsing import Options, parse_query
+from satori.search.ranking.ranking import rank
 from satori.search.results import result_of
 from satori.store.tables import DELETED
 

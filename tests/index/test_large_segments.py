@@ -9,7 +9,7 @@ from harness import codes, ids, until, write
 from tiny_model import WORDS
 
 from satori.index import building
-from satori.search.bm25 import Bm25
+from satori.search.retrieval.bm25 import Bm25
 from satori.store import segment_writer, table_writer
 from satori.store.postings import Postings
 from satori.store.terms import BODY, NAME

@@ -5,7 +5,7 @@ from harness import codes, ids
 from hypothesis import given
 from hypothesis import strategies as st
 
-from satori.search.query import parse_query
+from satori.search.query.parsing import parse_query
 
 FILES = {
     "src/api/orders.py": "RETRY_LIMIT = 3\nOTHER = 4\n\nclass Retry:\n    def retry(self):\n        wait('Not Yet')\n",

@@ -16,8 +16,8 @@ from satori.frontends.dispatch import dispatch
 from satori.graph.graph import graph_of
 from satori.languages import load_language
 from satori.models.variables import Variables
-from satori.search.query import parse_query
-from satori.search.ranking import Options, Ranked, Ranking, rank
+from satori.search.query.parsing import Options, parse_query
+from satori.search.ranking.ranking import Ranked, Ranking, rank
 from satori.search.rerank import stage, worker
 from satori.search.rerank.fusion import fuse, movable
 from satori.search.rerank.packets import packet_of

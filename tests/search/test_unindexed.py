@@ -6,8 +6,7 @@ import pytest
 from harness import codes, ids, write
 
 from satori.search import unindexed
-from satori.search.query import parse_query
-from satori.search.ranking import Options
+from satori.search.query.parsing import Options, parse_query
 from satori.source.scan import Scanner
 
 TEXT = "one\nneedle here\n"

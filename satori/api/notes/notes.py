@@ -24,9 +24,9 @@ from satori.notes.checker import AnchorChecks, CheckReport
 from satori.notes.code import CodeTracker
 from satori.notes.folder import has_notes_folder
 from satori.notes.notebook import path_of
-from satori.search.query import Query
+from satori.search.query.parsing import Query
 from satori.store.snapshot import Snapshot
-from satori.store.vectors import Probe
+from satori.store.vectors import QueryVector
 
 ASIDE_SECONDS = 2  # For notes that are only mentioned beside an answer about code.
 _MAX_NAMED_FLAWS = 3
@@ -64,10 +64,12 @@ class Notes:
         self.notebook = cache.notebook(self._snapshot)
         self.checker = cache.checker
 
-    def probe(self, query: Query, is_brief: bool) -> Probe | None:
+    def query_vector(self, query: Query, is_brief: bool) -> QueryVector | None:
         if self._snapshot is None:
             return None
-        return Ranker(self._workspace, self._actor, self.place, self._header, is_brief).probe(self._snapshot, query)
+        return Ranker(self._workspace, self._actor, self.place, self._header, is_brief).query_vector(
+            self._snapshot, query
+        )
 
     def warn_of_flaws(self) -> None:
         flawed = self.notebook.flawed

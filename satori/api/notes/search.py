@@ -13,7 +13,7 @@ from satori.api.workspace import Workspace
 from satori.core.errors import Invalid
 from satori.extract.notes.note import Kind, Note
 from satori.notes.search import find, passage, plain_query
-from satori.search.query import Query
+from satori.search.query.parsing import Query
 from satori.source.tree import MAX_FILES
 
 _EXCERPT_CHARS = 600
@@ -63,11 +63,11 @@ def search_memory(workspace: Workspace, actor: Actor, request: NoteSearchRequest
 def _search(notes: Notes, query: Query, request: NoteSearchRequest) -> tuple[list[Note], int]:
     """Find one more than the limit. If there is no active one, also count the candidates that fit."""
     notebook = notes.notebook
-    probe = notes.probe(query, request.is_brief) if query.terms else None
+    query_vector = notes.query_vector(query, request.is_brief) if query.terms else None
 
     def having(status: str | None) -> list[Note]:
         if request.query.strip():
-            return find(notebook, query, probe, notebook.mask(status, request.kind), request.limit + 1)
+            return find(notebook, query, query_vector, notebook.mask(status, request.kind), request.limit + 1)
         return notebook.select(status, request.kind)[: request.limit + 1]
 
     found = having(None if request.note_status == "any" else request.note_status)

@@ -70,10 +70,10 @@ def write_memory(workspace: Workspace, actor: Actor, request: WriteRequest) -> W
         anchors = (notes.pin(trimmed_target(target, is_file)) for target in targets if target.strip())
         note.anchors = list(dict.fromkeys(anchors))
 
-        probe = notes.probe(plain_query(f"{note.title}\n{text}"), is_brief=True)
+        query_vector = notes.query_vector(plain_query(f"{note.title}\n{text}"), is_brief=True)
         similar = [
             SimilarNote(other.id, notebook.status[other.id], other.kind, other.title)
-            for other in similar_to(notebook, note.title, text, probe)
+            for other in similar_to(notebook, note.title, text, query_vector)
             if other.id not in note.supersedes
         ]
         is_new = save_candidate(place.root, notebook, note, text)

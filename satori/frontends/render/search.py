@@ -8,7 +8,7 @@ import msgspec
 from satori.api.search import MAX_RESULTS, Hit, Page, SearchReply
 from satori.core.wording import count, fitting, size_of
 from satori.frontends.render.style import LAST_LINE_CHARS, Json, Style
-from satori.search.unindexed import Match
+from satori.search.unindexed import UnindexedMatch
 
 _DEBUG_CHARS = 1500
 
@@ -108,7 +108,7 @@ def _unindexed_lines(reply: SearchReply, style: Style, budget: int) -> list[str]
     return [f"In {count(len(matches), 'file')} not indexed (read_file does not serve these):", *lines]
 
 
-def _match_text(match: Match) -> str:
+def _match_text(match: UnindexedMatch) -> str:
     lines = ",".join(map(str, match.lines))
     if more := match.line_count - len(match.lines):
         lines += f" and {more} more"

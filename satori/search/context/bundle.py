@@ -8,13 +8,13 @@ from msgspec import Struct
 from satori.core.printable import printable
 from satori.graph.graph import Graph
 from satori.search.context.excerpts import Excerpt, Span
-from satori.search.context.items import Item, size_of
+from satori.search.context.items import ContextItem, size_of
 from satori.search.context.related import around, doc_naming, test_naming
-from satori.search.legacy import is_history
 from satori.search.neighbours import vertex_of_rows
-from satori.search.previews import needles_of
-from satori.search.query import Query
-from satori.search.ranking import Ranked, Ranking
+from satori.search.paths import is_changelog
+from satori.search.previews import highlights_of
+from satori.search.query.parsing import Query
+from satori.search.ranking.ranking import Ranked, Ranking
 from satori.store.snapshot import Snapshot
 from satori.store.terms import terms_of
 
@@ -38,7 +38,7 @@ _ORDER = ("caller", "callee", "test", "doc")
 
 
 class Bundle(Struct):
-    items: list[Item]
+    items: list[ContextItem]
     lines: list[str]
     left_out: list[Ranked]  # In order.
     related_left_out: int
@@ -64,7 +64,7 @@ def bundle(
     if named:  # What was asked for by name goes before anything that only resembles it.
         packer.add_each(named)
         packer.grow(1)
-        others = [each for each in results if not each[1].named and not is_history(snapshot, each[1].file)]
+        others = [each for each in results if not each[1].named and not is_changelog(snapshot, each[1].file)]
         packer.add_each(others[: room // _CHARS_PER_LOOKALIKE])
         packer.grow(len(named))
     else:
@@ -80,14 +80,14 @@ class _Packer:
         self, snapshot: Snapshot, query: Query, ranking: Ranking, room: int, is_current: Callable[[str], bool]
     ) -> None:
         self._snapshot, self._ranking, self._is_current = snapshot, ranking, is_current
-        self._needles = needles_of(snapshot, query.terms, ranking.literals)
+        self._highlights = highlights_of(snapshot, query.terms, ranking.literals)
         words = re.findall(r"\w+", query.text[:_QUERY_CHARS_READ])
         self._words = {word: terms_of(word.encode()).split() for word in words if len(word) <= _WORD_CHARS}
         self._must = bool(query.must)
         self._whole = self.room = room
         self._reserved = self._dropped = 0
         self._excerpts: dict[int, Excerpt] = {}  # By place in the ranking.
-        self._related: dict[int, list[Item]] = {}  # By their owner's place.
+        self._related: dict[int, list[ContextItem]] = {}  # By their owner's place.
         self._tried: set[int] = set()
 
     def add_each(self, results: list[tuple[int, Ranked]]) -> None:
@@ -98,7 +98,7 @@ class _Packer:
         if place in self._tried or (self._excerpts and self.room < _LEAST_ROOM):
             return False
         self._tried.add(place)
-        excerpt = Excerpt(self._snapshot, ranked, self._why(place, ranked), self._needles)
+        excerpt = Excerpt(self._snapshot, ranked, self._why(place, ranked), self._highlights)
         if self._is_current(excerpt.path):
             excerpt.fit(int(self._whole * share), self.room, self._taken(excerpt))
             if place == 1 and not excerpt.item:
@@ -145,7 +145,7 @@ class _Packer:
     def finish(self) -> Bundle:
         self.reserve(0)
         kept = self._keep_related()
-        items: list[Item] = []
+        items: list[ContextItem] = []
         lines: list[str] = []
         for place, excerpt in sorted(self._excerpts.items()):
             assert excerpt.item
@@ -156,9 +156,9 @@ class _Packer:
         left_out = [ranked for place, ranked in results if place not in self._excerpts and not self._shows(ranked)]
         return Bundle(items, lines[1:], left_out, self._dropped)
 
-    def _keep_related(self) -> dict[int, list[tuple[Item, str]]]:
+    def _keep_related(self) -> dict[int, list[tuple[ContextItem, str]]]:
         """Those that fit, each once. One that is itself a match gets the reason added to its own."""
-        kept: dict[int, list[tuple[Item, str]]] = {}
+        kept: dict[int, list[tuple[ContextItem, str]]] = {}
         matches, seen = {excerpt.id: excerpt for excerpt in self._excerpts.values()}, set()
         spans = [(excerpt.path, *excerpt.shown) for excerpt in self._excerpts.values()]
         for place, items in self._related.items():

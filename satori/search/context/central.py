@@ -21,8 +21,8 @@ from satori.graph.edges import Confidence
 from satori.graph.files import Site, Vertex, among
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.relations import TYPE_KINDS
-from satori.search.context.area import SOURCE, Area
-from satori.search.context.items import Item, first_sentence, length_of, signature_item
+from satori.search.context.items import ContextItem, first_sentence, length_of, signature_item
+from satori.search.context.subtree import SOURCE, Subtree
 from satori.store.tables import Rows, spans
 
 MOST_SYMBOLS = 60
@@ -44,8 +44,8 @@ _COMPOUND = re.compile(r"[a-z]_[a-z]|[a-z][A-Z]|^[A-Z]")
 class _Usage:
     """Each name's key with each file that uses it, once."""
 
-    def __init__(self, area: Area) -> None:
-        snapshot = area.snapshot
+    def __init__(self, subtree: Subtree) -> None:
+        snapshot = subtree.snapshot
         self.stride = 1 + int(snapshot.files["uses"][snapshot.live_files].sum()) // _MOST_USES
         counted = snapshot.live_files & (snapshot.files["key"] % self.stride == 0)
         parts = []
@@ -70,15 +70,15 @@ class _Use(Struct):
     is_resolved: bool = True
 
 
-def central_symbols(graph: Graph, area: Area) -> list[Item]:
+def central_symbols(graph: Graph, subtree: Subtree) -> list[ContextItem]:
     """The most central first: much used, and substantial. A method counts for its type.
 
     Past the graph's deadline, the rarer names go uncounted.
     """
-    usage = _Usage(area)
+    usage = _Usage(subtree)
     uses: dict[Vertex, _Use] = {}
     with suppress(OutOfTime):
-        for vertex, use in _uses(graph, area, usage):
+        for vertex, use in _uses(graph, subtree, usage):
             uses.setdefault(vertex, use)  # Of a symbol with aliases, the commonest name counts.
     members: dict[Vertex, list[Vertex]] = defaultdict(list)  # With the type itself, the most used first.
     for vertex in sorted(uses, key=lambda vertex: (-round(uses[vertex].weight, 6), vertex.source.path, vertex.symbol)):
@@ -93,7 +93,7 @@ def central_symbols(graph: Graph, area: Area) -> list[Item]:
     for vertex in sorted(scores, key=lambda vertex: -scores[vertex]):
         scores[vertex] *= _SAME_FILE ** seen[vertex.source.path]
         seen[vertex.source.path] += 1
-    items: list[Item] = []
+    items: list[ContextItem] = []
     for vertex in sorted(scores, key=lambda vertex: -scores[vertex])[:MOST_SYMBOLS]:
         used = members[vertex]
         files = round(max(uses[each].files for each in used) * usage.stride)
@@ -106,34 +106,34 @@ def central_symbols(graph: Graph, area: Area) -> list[Item]:
     return items
 
 
-def _uses(graph: Graph, area: Area, usage: _Usage) -> Iterator[tuple[Vertex, _Use]]:
-    for key, files, each in _commonest(area, usage):
+def _uses(graph: Graph, subtree: Subtree, usage: _Usage) -> Iterator[tuple[Vertex, _Use]]:
+    for key, files, each in _commonest(subtree, usage):
         if time.monotonic() > graph.deadline:
             raise OutOfTime
         found: dict[Vertex, _Use] = defaultdict(_Use)
-        for file, weight, count in _sample(area, files, each):
+        for file, weight, count in _sample(subtree, files, each):
             for vertex, was_resolved in _meant(graph, graph.files.open(file).sites_keyed(key, *_KINDS)):
                 use = found[vertex]
                 use.weight, use.files, use.samples = use.weight + weight, use.files + count, use.samples + 1
                 use.is_resolved &= was_resolved
         for vertex, use in found.items():
-            row = area.rows.get(vertex.source.path)
+            row = subtree.rows.get(vertex.source.path)
             is_chance = use.samples == 1 and use.files > 2  # One of a few samples of a name like `new`.
             is_namespace = vertex.kind == "module" and vertex.source.spec.is_resolved
-            if row is not None and area.main[row] and not is_chance and not is_namespace:
+            if row is not None and subtree.main[row] and not is_chance and not is_namespace:
                 yield vertex, use
 
 
-def _commonest(area: Area, usage: _Usage) -> Iterator[tuple[int, Rows, np.typing.NDArray[np.float64]]]:
+def _commonest(subtree: Subtree, usage: _Usage) -> Iterator[tuple[int, Rows, np.typing.NDArray[np.float64]]]:
     """A name's key, the files that use it, and what each counts for."""
-    is_major = area.main | (area.snapshot.files["role"] == SOURCE)
+    is_major = subtree.main | (subtree.snapshot.files["role"] == SOURCE)
     each = np.where(is_major, 1.0, _MINOR_USER)[usage.files] * (1 + np.log(usage.times) / 4)
     keys, starts = np.unique(usage.keys, return_index=True)
     if not len(keys):
         return
     totals, ends = np.add.reduceat(each, starts).round(6), np.append(starts[1:], len(each))
-    snapshot = area.snapshot
-    symbols = spans(snapshot.first_symbol[:-1][area.main], snapshot.first_symbol[1:][area.main])
+    snapshot = subtree.snapshot
+    symbols = spans(snapshot.first_symbol[:-1][subtree.main], snapshot.first_symbol[1:][subtree.main])
     if len(symbols) <= _MOST_HASHED:
         totals[~np.isin(keys, [use_key(snapshot.symbols.string("name", row)) for row in symbols.tolist()])] = 0
     for at in np.argsort(-totals, kind="stable")[:_MOST_NAMES].tolist():
@@ -141,9 +141,9 @@ def _commonest(area: Area, usage: _Usage) -> Iterator[tuple[int, Rows, np.typing
             yield keys.item(at), usage.files[starts[at] : ends[at]], each[starts[at] : ends[at]]
 
 
-def _sample(area: Area, files: Rows, each: np.typing.NDArray[np.float64]) -> Iterator[tuple[int, float, float]]:
+def _sample(subtree: Subtree, files: Rows, each: np.typing.NDArray[np.float64]) -> Iterator[tuple[int, float, float]]:
     """Some of these files, with the weight and the number of files that each stands for."""
-    order = np.argsort(area.snapshot.files["key"][files])  # As good as at random, and the same after any edits.
+    order = np.argsort(subtree.snapshot.files["key"][files])  # As good as at random, and the same after any edits.
     files, each = files[order], each[order]
     for group, size in ((each >= 1, _SAMPLE), (each < 1, _SAMPLE // 2)):
         chosen = files[group][:size].tolist()

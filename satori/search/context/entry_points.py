@@ -10,8 +10,8 @@ from typing import NamedTuple
 from satori.extract.conventions import Manifest
 from satori.graph.graph import Graph
 from satori.languages import all_conventions, any_language, conventions_of
-from satori.search.context.area import Area
-from satori.search.context.items import Item, clipped, length_of, listed, signature_item
+from satori.search.context.items import ContextItem, clipped, length_of, listed, signature_item
+from satori.search.context.subtree import Subtree
 from satori.search.neighbours import vertex_of_rows
 
 _MANIFEST_LINES = 400
@@ -23,17 +23,17 @@ _COMMAND = re.compile(r"""\s*["']?(?!path\b|required-|test\b|doc\b|bench\b)[\w.-
 _PROGRAM_LINES = 2000
 
 
-def entry_points(graph: Graph, area: Area) -> list[Item]:
+def entry_points(graph: Graph, subtree: Subtree) -> list[ContextItem]:
     """One of each kind first. Within a kind, the shallowest."""
-    paths = sorted((path for path, row in area.rows.items() if area.main[row]), key=lambda path: path.count("/"))
-    mains = list(_mains(graph, area))
+    paths = sorted((path for path, row in subtree.rows.items() if subtree.main[row]), key=lambda path: path.count("/"))
+    mains = list(_mains(graph, subtree))
     with_main = {item.file for item in mains}
-    programs = (path for path in paths if path not in with_main and _is_program(area, path))
+    programs = (path for path in paths if path not in with_main and _is_program(subtree, path))
     kinds = (
-        _declared(area),
+        _declared(subtree),
         mains,
-        _fronts(graph, area, [path for path in paths if path not in with_main]),
-        (Item("entry", path, 1, 1, path, "is run as a program", "", abridged=True) for path in programs),
+        _fronts(graph, subtree, [path for path in paths if path not in with_main]),
+        (ContextItem("entry", path, 1, 1, path, "is run as a program", "", abridged=True) for path in programs),
     )
     found = [list(islice(kind, _MOST_OF_A_KIND)) for kind in kinds]
     return [kind[at] for at in range(_MOST_OF_A_KIND) for kind in found if at < len(kind)]
@@ -61,35 +61,35 @@ def _patterns() -> _Patterns:
     )
 
 
-def _is_program(area: Area, path: str) -> bool:
+def _is_program(subtree: Subtree, path: str) -> bool:
     if _patterns().likely_program.search(path):
         starts = re.compile(conventions_of(path).program_line)
-        return any(map(starts.match, area.head(area.rows[path], _PROGRAM_LINES)))
+        return any(map(starts.match, subtree.head(subtree.rows[path], _PROGRAM_LINES)))
     return bool(_patterns().program.search(path))
 
 
-def _declared(area: Area) -> Iterator[Item]:
+def _declared(subtree: Subtree) -> Iterator[ContextItem]:
     manifests = _patterns().manifests
-    for folder in sorted(area.by_folder, key=lambda folder: folder.count("/")):
-        for name in sorted(manifests.keys() & area.by_folder[folder].keys()):
-            if folder != area.prefix and not area.is_config(area.by_folder[folder][name]):
+    for folder in sorted(subtree.by_folder, key=lambda folder: folder.count("/")):
+        for name in sorted(manifests.keys() & subtree.by_folder[folder].keys()):
+            if folder != subtree.prefix and not subtree.is_config(subtree.by_folder[folder][name]):
                 continue
             opener, alone = manifests[name].command_list, manifests[name].entry_line
             path = folder + name
             in_list = False
-            for number, line in enumerate(area.head(area.rows[path], _MANIFEST_LINES), 1):
+            for number, line in enumerate(subtree.head(subtree.rows[path], _MANIFEST_LINES), 1):
                 if (in_list and _COMMAND.match(line)) or (alone and re.match(alone, line)):
                     text = clipped(line.strip().rstrip(","), 130)
-                    yield Item("entry", path, number, number, path, "declares", text, abridged=True)
+                    yield ContextItem("entry", path, number, number, path, "declares", text, abridged=True)
                 elif not line.lstrip().startswith("#"):
                     in_list = bool(opener and re.match(opener, line.strip()))
 
 
-def _mains(graph: Graph, area: Area) -> Iterator[Item]:
-    snapshot = area.snapshot
+def _mains(graph: Graph, subtree: Subtree) -> Iterator[ContextItem]:
+    snapshot = subtree.snapshot
     rows = snapshot.symbols_named("main")
     files = snapshot.symbol_files(rows)
-    places = zip(files[area.main[files]].tolist(), rows[area.main[files]].tolist(), strict=True)
+    places = zip(files[subtree.main[files]].tolist(), rows[subtree.main[files]].tolist(), strict=True)
     by_path = {snapshot.path(file): (file, row) for file, row in reversed(list(places))}
     for path in sorted(by_path, key=lambda path: (path.count("/"), path)):
         vertex = vertex_of_rows(graph, snapshot, *by_path[path])
@@ -106,26 +106,28 @@ def _mains(graph: Graph, area: Area) -> Iterator[Item]:
             yield signature_item("entry", vertex, "starts a program")
 
 
-def _fronts(graph: Graph, area: Area, paths: list[str]) -> Iterator[Item]:
+def _fronts(graph: Graph, subtree: Subtree, paths: list[str]) -> Iterator[ContextItem]:
     """The outermost files that gather a package, or that have its name."""
-    names = {_letters(name) for name in (area.name, *re.split(r"[-_.]", area.name))}
+    names = {_letters(name) for name in (subtree.name, *re.split(r"[-_.]", subtree.name))}
     patterns = _patterns()
     found: list[str] = []
     for path in paths:
         folder, _, name = path.rpartition("/")
-        has_its_name = _letters(name.partition(".")[0]) in names and area.snapshot.files.item("uses", area.rows[path])
-        is_folder_front = name in patterns.folder_fronts and path == area.prefix + name
+        has_its_name = _letters(name.partition(".")[0]) in names and subtree.snapshot.files.item(
+            "uses", subtree.rows[path]
+        )
+        is_folder_front = name in patterns.folder_fronts and path == subtree.prefix + name
         is_front = has_its_name or patterns.front.fullmatch(name) or is_folder_front
         is_inner = any(folder.startswith(outer) and path.count("/") > outer.count("/") for outer in found)
         if is_front and not is_inner and not patterns.program.search(path):
             found.append(path[: -len(name)])
-            source = graph.files.open(area.rows[path])
+            source = graph.files.open(subtree.rows[path])
             exports = dict(islice(graph.resolver(source).exports(source), _MOST_EXPORTS))
             longest = sorted(exports, key=lambda name: -length_of(exports[name]))
             text = listed([name for name in longest if name != "default"], _EXPORTS_CHARS, 0)
             text += ", …" * (len(", ".join(longest)) > _EXPORTS_CHARS)
             why = "is the package's front" + (", and exports" if text else "")
-            yield Item("entry", path, 1, 1, path, why, text, abridged=True)
+            yield ContextItem("entry", path, 1, 1, path, why, text, abridged=True)
 
 
 def _letters(name: str) -> str:

@@ -6,9 +6,9 @@ from itertools import accumulate
 import numpy as np
 
 from satori.extract.facts import NO_SYMBOL
-from satori.search.context.items import Item, clipped, first_sentence, lines_of, listed, short_signature
-from satori.search.previews import Needle
-from satori.search.ranking import Ranked
+from satori.search.context.items import ContextItem, clipped, first_sentence, lines_of, listed, short_signature
+from satori.search.previews import Highlight
+from satori.search.ranking.ranking import Ranked
 from satori.store.snapshot import Snapshot
 
 LEAST_LINES = 10  # Fewer lines of a longer symbol say too little to be worth their heading.
@@ -49,8 +49,8 @@ class _Lines:
 class Excerpt:
     """`item` is what is shown of it, and `text` that as it is worded. Both are empty until `fit` succeeds."""
 
-    def __init__(self, snapshot: Snapshot, ranked: Ranked, why: str, needles: list[Needle]) -> None:
-        self._snapshot, self.ranked, self.why, self._needles = snapshot, ranked, why, needles
+    def __init__(self, snapshot: Snapshot, ranked: Ranked, why: str, highlights: list[Highlight]) -> None:
+        self._snapshot, self.ranked, self.why, self._highlights = snapshot, ranked, why, highlights
         self.id = self.path = snapshot.path(ranked.file)
         first, last = snapshot.chunks.item("start_line", ranked.chunk), snapshot.chunks.item("end_line", ranked.chunk)
         self.symbol = symbol = None if ranked.symbol == NO_SYMBOL else snapshot.symbol(ranked.symbol)
@@ -65,7 +65,7 @@ class Excerpt:
         self._lead, self._name_line = (symbol.lead_line, symbol.name_line) if symbol else (start, start)
         self._matched = range(max(first, start), min(last, end) + 1)
         self._anchor = ranked.line if start <= ranked.line <= end else self._name_line if ranked.named else 0
-        self.item: Item | None = None
+        self.item: ContextItem | None = None
         self.text = ""
 
     @property
@@ -109,7 +109,7 @@ class Excerpt:
         return self.item.text == other.item.text and len(self.item.text) > _HEADING_CHARS + len(other.id)
 
     def name_only(self, why: str, stale: bool = False) -> None:
-        self.item = Item("match", self.path, *self.span, self.id, why, "", abridged=not stale, stale=stale)
+        self.item = ContextItem("match", self.path, *self.span, self.id, why, "", abridged=not stale, stale=stale)
         self.text = self.item.render()
 
     def _free_lines(self, share: int, taken: list[Span]) -> _Lines | None:
@@ -134,9 +134,9 @@ class Excerpt:
                 break
         return max(top, min(first, lines.first_within(last, size), last - least + 1)), last
 
-    def _item(self, first: int, last: int, lines: list[str], share: int) -> Item:
+    def _item(self, first: int, last: int, lines: list[str], share: int) -> ContextItem:
         start, end = self.span
-        item = Item("match", self.path, first, last, self.id, self.why, "\n".join(lines))
+        item = ContextItem("match", self.path, first, last, self.id, self.why, "\n".join(lines))
         if self.symbol and self._lead < start <= first:
             item.comment = first_sentence(self.symbol.doc)
         if first > start or last < end or any(len(line) == LINE_CHARS and line[-1] == "…" for line in lines):
@@ -163,7 +163,7 @@ class Excerpt:
         if not self._anchor:
             text = self._snapshot.chunk_text(self.ranked.chunk).lower()
             first, scores = self._snapshot.chunks.item("start_line", self.ranked.chunk), dict[int, float]()
-            for needle, weight in self._needles:
+            for needle, weight in self._highlights:
                 end = 0
                 for _ in range(_MAX_PLACES):
                     if (at := text.find(needle, end)) < 0 or (end := text.find(b"\n", at) + 1) == 0:
@@ -179,7 +179,7 @@ class Excerpt:
         if len(line) <= LINE_CHARS:
             return line
         lower = line.lower()
-        places = ((weight, lower.find(needle.decode(errors="ignore"))) for needle, weight in self._needles)
+        places = ((weight, lower.find(needle.decode(errors="ignore"))) for needle, weight in self._highlights)
         _, at = max((place for place in places if place[1] >= 0), default=(0, 0))
         start = min(at - LINE_CHARS // 3, len(line) - LINE_CHARS) if at > LINE_CHARS // 2 else 0
         return clipped("…" * bool(start) + line[start : start + LINE_CHARS + 1], LINE_CHARS)

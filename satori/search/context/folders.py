@@ -6,9 +6,9 @@ from collections import Counter
 from msgspec import Struct
 
 from satori.core.printable import printable
-from satori.search.context.area import Area
 from satori.search.context.items import first_sentence, listed
 from satori.search.context.purpose import purposes
+from satori.search.context.subtree import Subtree
 from satori.source.filetypes import ROLES
 
 MOST_FOLDERS = 120
@@ -20,7 +20,7 @@ _LARGEST = 6
 _LARGEST_CHARS = 90
 
 
-class Folder(Struct, rename="camel"):
+class FolderSummary(Struct, rename="camel"):
     """Its fields are the tool's JSON."""
 
     path: str
@@ -50,32 +50,32 @@ class _Node:
         self.entries: Counter[str] = Counter()  # By name, the weight of each file and subfolder.
 
 
-def main_folders(area: Area) -> list[Folder]:
+def main_folders(subtree: Subtree) -> list[FolderSummary]:
     """The weightiest first, a folder before those in it."""
-    tree = _tree(area)
-    found: list[Folder] = []
-    waiting = [(0.0, area.prefix, 1.0)]
+    tree = _tree(subtree)
+    found: list[FolderSummary] = []
+    waiting = [(0.0, subtree.prefix, 1.0)]
     while waiting and len(found) < MOST_FOLDERS:
         _, path, factor = heapq.heappop(waiting)
         node = tree[path]
         inner = {name: tree[path + name].weight for name in node.entries if name.endswith("/")}
         # A folder that only leads to another, as `src/main/java/` does, says nothing.
         leads_on = max(inner.values(), default=0) > _LEADS_ON * node.weight
-        is_shown = path in area.by_folder if path == area.prefix else not leads_on
+        is_shown = path in subtree.by_folder if path == subtree.prefix else not leads_on
         if is_shown:
-            found.append(_folder(area, path, node))
-        if node.main_weight or path == area.prefix or leads_on:
+            found.append(_folder(subtree, path, node))
+        if node.main_weight or path == subtree.prefix or leads_on:
             factor *= 1 if leads_on else _DEEPER
             for name, weight in inner.items():
                 heapq.heappush(waiting, (-weight * factor, path + name, factor))
     return found
 
 
-def _tree(area: Area) -> dict[str, _Node]:
-    files, tree = area.snapshot.files, {area.prefix: _Node()}
-    chunks, roles, main = files["chunks"].tolist(), files["role"].tolist(), area.main.tolist()
+def _tree(subtree: Subtree) -> dict[str, _Node]:
+    files, tree = subtree.snapshot.files, {subtree.prefix: _Node()}
+    chunks, roles, main = files["chunks"].tolist(), files["role"].tolist(), subtree.main.tolist()
     has_outline = (files["symbols"] > 0).tolist()
-    for folder, rows in area.by_folder.items():
+    for folder, rows in subtree.by_folder.items():
         own = _Node()
         for name, row in rows.items():
             factor = _MAIN_FACTOR if main[row] and has_outline[row] else 1
@@ -94,17 +94,17 @@ def _tree(area: Area) -> dict[str, _Node]:
             node.files += len(rows)
             node.kinds.update(own.kinds)
             node.entries.update(entries)
-            if folder == area.prefix:
+            if folder == subtree.prefix:
                 break
             name = folder[:-1].rpartition("/")[2] + "/"
             folder, entries = folder[: -len(name)], Counter({name: own.weight})
     return tree
 
 
-def _folder(area: Area, path: str, node: _Node) -> Folder:
-    said = None if path == area.prefix else next(purposes(area, path), None)
+def _folder(subtree: Subtree, path: str, node: _Node) -> FolderSummary:
+    said = None if path == subtree.prefix else next(purposes(subtree, path), None)
     purpose = first_sentence(said.text) if said else ""
     largest = [name for name, _ in node.entries.most_common(4 * _LARGEST)]
-    return Folder(
+    return FolderSummary(
         path or "./", node.files, node.kinds.most_common(1)[0][0], largest, purpose, said.file if said else ""
     )

@@ -15,7 +15,7 @@ _JAVADOC = re.compile(r"\{@\w+ (?:[a-z]+\.)*([^{}]*)\}|</?(?:a|p|b|i|em|code|str
 _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=\.) | @(?:param|return)")
 
 
-class Item(Struct, rename="camel", omit_defaults=True):
+class ContextItem(Struct, rename="camel", omit_defaults=True):
     """A run of a file's lines. Its fields are the tool's JSON."""
 
     part: str
@@ -56,14 +56,14 @@ class Item(Struct, rename="camel", omit_defaults=True):
         self.stale, self.text, self.comment = True, "", ""
 
 
-def signature_item(part: str, vertex: Vertex, why: str, line: int = 1) -> Item:
+def signature_item(part: str, vertex: Vertex, why: str, line: int = 1) -> ContextItem:
     """`line` is for top-level text, which has no signature."""
     path = vertex.source.path
     if vertex.symbol == NO_SYMBOL:
-        return Item(part, path, line, line, path, why, "", abridged=True)
+        return ContextItem(part, path, line, line, path, why, "", abridged=True)
     facts = vertex.facts
     line, text = facts.name_line, short_signature(facts.signature)
-    return Item(part, path, line, line, f"{path}::{facts.qualified}", why, text, abridged=True)
+    return ContextItem(part, path, line, line, f"{path}::{facts.qualified}", why, text, abridged=True)
 
 
 def length_of(vertex: Vertex) -> int:

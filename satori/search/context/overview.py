@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from satori.graph.graph import Graph
 from satori.graph.losses import Loss
-from satori.search.context.area import Area
 from satori.search.context.central import central_symbols
 from satori.search.context.entry_points import entry_points
-from satori.search.context.folders import Folder, main_folders
-from satori.search.context.items import Item, size_of
+from satori.search.context.folders import FolderSummary, main_folders
+from satori.search.context.items import ContextItem, size_of
 from satori.search.context.purpose import purposes, top_comment
+from satori.search.context.subtree import Subtree
 from satori.store.snapshot import Snapshot
 
 _KEPT = 16  # Surveys of one snapshot.
@@ -27,17 +27,17 @@ class Survey(Struct):
     """All that a map of any size could show. It does not hold the snapshot."""
 
     files: int
-    purposes: list[Item]
-    entries: list[Item]
-    folders: list[Folder]
-    central: list[Item]
+    purposes: list[ContextItem]
+    entries: list[ContextItem]
+    folders: list[FolderSummary]
+    central: list[ContextItem]
     out_of_time: bool = False
     losses: frozenset[Loss] = frozenset()
 
 
 class Overview(Struct):
-    items: list[Item]
-    folders: list[Folder]
+    items: list[ContextItem]
+    folders: list[FolderSummary]
     lines: list[str]
     left_out: dict[str, int]  # By noun.
 
@@ -47,7 +47,7 @@ def survey(graph: Graph, snapshot: Snapshot, within: str) -> Survey:
     if (found := kept.get(within)) is None:
         if len(kept) >= _KEPT:
             kept.clear()
-        found = _survey(graph, Area(snapshot, within, graph.files.root_name))
+        found = _survey(graph, Subtree(snapshot, within, graph.files.root_name))
         if not found.out_of_time:  # What the graph has resolved is kept, so the next try gets further.
             kept[within] = found
     return found
@@ -57,23 +57,23 @@ def _surveys(_: Snapshot) -> dict[str, Survey]:
     return {}
 
 
-def _survey(graph: Graph, area: Area) -> Survey:
-    if not area.rows:
+def _survey(graph: Graph, subtree: Subtree) -> Survey:
+    if not subtree.rows:
         return Survey(0, [], [], [], [])
-    said = top_comment(area, area.within) if area.is_file else purposes(area, area.prefix)
+    said = top_comment(subtree, subtree.within) if subtree.is_file else purposes(subtree, subtree.prefix)
     distinct = list({item.text: item for item in islice(said, 2)}.values())
-    entries, folders = entry_points(graph, area), [] if area.is_file else main_folders(area)
+    entries, folders = entry_points(graph, subtree), [] if subtree.is_file else main_folders(subtree)
     starts = {item.symbol_id for item in entries}
-    central = [item for item in central_symbols(graph, area) if item.symbol_id not in starts]
+    central = [item for item in central_symbols(graph, subtree) if item.symbol_id not in starts]
     out_of_time = time.monotonic() > graph.deadline
-    return Survey(len(area.rows), distinct, entries, folders, central, out_of_time, frozenset(graph.losses.found))
+    return Survey(len(subtree.rows), distinct, entries, folders, central, out_of_time, frozenset(graph.losses.found))
 
 
 def overview(found: Survey, room: int, is_current: Callable[[str], bool]) -> Overview:
     """Its lines take at most `room` characters."""
     result = Overview([], [], [], {})
 
-    def add_items(title: str, noun: str, items: list[Item], share: float) -> None:
+    def add_items(title: str, noun: str, items: list[ContextItem], share: float) -> None:
         left = int((room - size_of(result.lines)) * share) - len(title) - 1
         lines = []
         for item in items:
@@ -99,7 +99,9 @@ def overview(found: Survey, room: int, is_current: Callable[[str], bool]) -> Ove
     return result
 
 
-def _folders(folders: list[Folder], room: int, is_current: Callable[[str], bool]) -> tuple[list[Folder], list[str]]:
+def _folders(
+    folders: list[FolderSummary], room: int, is_current: Callable[[str], bool]
+) -> tuple[list[FolderSummary], list[str]]:
     """As many as fit, in the order of their paths."""
     chosen, left = [], room
     for folder in folders:

@@ -7,8 +7,8 @@ from itertools import groupby, islice
 from operator import attrgetter
 
 from satori.languages import all_conventions, any_language, conventions_of
-from satori.search.context.area import Area
-from satori.search.context.items import Item, clipped, without_javadoc
+from satori.search.context.items import ContextItem, clipped, without_javadoc
+from satori.search.context.subtree import Subtree
 
 _LINES_READ = 150
 _PARAGRAPHS_READ = 6
@@ -31,22 +31,22 @@ _LEGAL = re.compile(r"(?i)copyright|licen[sc]e|spdx|warrant|all rights|eslint|@t
 Paragraph = tuple[int, int, str]
 
 
-def purposes(area: Area, folder: str) -> Iterator[Item]:
+def purposes(subtree: Subtree, folder: str) -> Iterator[ContextItem]:
     """The most telling first. `folder` has its final slash."""
-    files = area.by_folder.get(folder, {})
+    files = subtree.by_folder.get(folder, {})
     for name in filter(files.__contains__, _describing_manifests()):
-        lines = enumerate(area.head(files[name], _LINES_READ), 1)
+        lines = enumerate(subtree.head(files[name], _LINES_READ), 1)
         if found := next(((at, m[1]) for at, line in lines if (m := _DESCRIPTION.match(line[:_LINE_CHARS]))), None):
             at, text = found[0], found[1].replace("\\n", " ").replace('\\"', '"').strip()
             yield _item(folder + name, (at, at, text), "describes the package")
             break
     for name in sorted((name for name in files if name.lower().partition(".")[0] == "readme"), key=len)[:1]:
-        if first := list(islice(_paragraphs(area.head(files[name], _LINES_READ)), _PARAGRAPHS_READ)):
+        if first := list(islice(_paragraphs(subtree.head(files[name], _LINES_READ)), _PARAGRAPHS_READ)):
             yield _item(folder + name, max(first, key=lambda each: bool(_DEFINES.match(each[2]))), "introduces it")
-    own = folder[:-1].rpartition("/")[2] or area.name
+    own = folder[:-1].rpartition("/")[2] or subtree.name
     for name in files:
-        if _package_docs().fullmatch(name) or (name.partition(".")[0] == own and area.main[files[name]]):
-            yield from top_comment(area, folder + name)
+        if _package_docs().fullmatch(name) or (name.partition(".")[0] == own and subtree.main[files[name]]):
+            yield from top_comment(subtree, folder + name)
 
 
 @functools.cache
@@ -61,8 +61,8 @@ def _package_docs() -> re.Pattern[str]:
     return re.compile(any_language(attrgetter("package_docs")))
 
 
-def top_comment(area: Area, path: str) -> Iterator[Item]:
-    lines = [line[:_LINE_CHARS] for line in area.head(area.rows[path], _LINES_READ)]
+def top_comment(subtree: Subtree, path: str) -> Iterator[ContextItem]:
+    lines = [line[:_LINE_CHARS] for line in subtree.head(subtree.rows[path], _LINES_READ)]
     read_docs = conventions_of(path).file_docs.get(path[path.rfind(".") :], _file_comments)
     lines = read_docs(lines)
     if paragraph := next(_paragraphs(lines), None):
@@ -96,6 +96,6 @@ def _paragraphs(lines: list[str]) -> Iterator[Paragraph]:
             yield numbers[0], numbers[-1], text
 
 
-def _item(path: str, paragraph: Paragraph, why: str) -> Item:
+def _item(path: str, paragraph: Paragraph, why: str) -> ContextItem:
     first, last, text = paragraph
-    return Item("purpose", path, first, last, path, why, clipped(text, _CHARS), abridged=True)
+    return ContextItem("purpose", path, first, last, path, why, clipped(text, _CHARS), abridged=True)

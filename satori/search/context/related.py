@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph
-from satori.search.context.items import Item, clipped, signature_item
-from satori.search.filters import Allowed
-from satori.search.legacy import is_history
+from satori.search.context.items import ContextItem, clipped, signature_item
 from satori.search.neighbours import Neighbour, neighbours
-from satori.search.retrieval import Retriever
+from satori.search.paths import is_changelog
+from satori.search.query.filters import Allowed
+from satori.search.retrieval.lexical import LexicalRetriever
 from satori.source.filetypes import ROLES
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask
@@ -23,11 +23,11 @@ _DOC_LINES, _DOC_CHARS = 5, 420
 _HEADING = re.compile(r"#+ |\s*\.\. [\w:]+:: ")
 
 
-def around(graph: Graph, snapshot: Snapshot, owner: Vertex, most: int) -> list[Item]:
+def around(graph: Graph, snapshot: Snapshot, owner: Vertex, most: int) -> list[ContextItem]:
     """The nearest of each kind first, so that any start of the list is the best of its length."""
     found, name = neighbours(graph, snapshot, owner, most), owner.name
 
-    def calling(part: str, verb: str, neighbour: Neighbour) -> Item:
+    def calling(part: str, verb: str, neighbour: Neighbour) -> ContextItem:
         line = neighbour.site.source.line_at(neighbour.site.at)[0]
         return signature_item(part, neighbour.vertex, f"{verb} {name} on line {line}", line)
 
@@ -39,7 +39,7 @@ def around(graph: Graph, snapshot: Snapshot, owner: Vertex, most: int) -> list[I
     return [kind[at] for at in range(most) for kind in kinds if at < len(kind)]
 
 
-def doc_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> Item | None:
+def doc_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> ContextItem | None:
     """The paragraph in which a page speaks of it as code, at best under a heading of its own."""
     mentions = sorted(_mentions(graph, snapshot, owner, _DOCS), key=lambda each: not _HEADING.match(each[2][each[3]]))
     for vertex, number, lines, at in mentions[:1]:
@@ -52,11 +52,13 @@ def doc_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> Item | None:
         while last > at and (not lines[last].strip() or len("".join(lines[first : last + 1])) > _DOC_CHARS):
             last -= 1
         text = "\n".join(clipped(line, _DOC_CHARS) for line in lines[first : last + 1])
-        return Item("doc", vertex.source.path, number + first, number + last, vertex.id, f"names {owner.name}", text)
+        return ContextItem(
+            "doc", vertex.source.path, number + first, number + last, vertex.id, f"names {owner.name}", text
+        )
     return None
 
 
-def test_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> Item | None:
+def test_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> ContextItem | None:
     """For when no test's call is resolved to it, as in a language without a graph."""
     for vertex, number, _, at in _mentions(graph, snapshot, owner, _TEST):
         if vertex.name != owner.name:
@@ -83,11 +85,11 @@ def _mentions(
     holder = holder if is_plain or len(kinds) == _NAMESAKES_READ or kinds.count(owner.kind) > 1 else ""
     terms = [term for word in (name, holder) for term in terms_of(word.encode()).split()[-1:]]
     word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-    retriever = Retriever(snapshot, Allowed(snapshot, files), False)
+    retriever = LexicalRetriever(snapshot, Allowed(snapshot, files), False)
     for row in retriever.holding_all(terms, _MENTIONS_READ).tolist() if terms else ():
         file = snapshot.chunk_file(row)
         text = snapshot.chunk_text(row).decode()
-        if file == snapshot.live_row(owner.source.path) or is_history(snapshot, file):
+        if file == snapshot.live_row(owner.source.path) or is_changelog(snapshot, file):
             continue
         places = (match for match in word.finditer(text) if not is_plain or _is_code(text, *match.span()))
         if holder in text and (match := next(places, None)):

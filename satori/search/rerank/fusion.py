@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 from msgspec import Struct, structs
 
-from satori.search.bm25 import Scores
-from satori.search.ranking import Ranked, Ranking
-from satori.search.weights import WEIGHTS
+from satori.search.ranking.ranking import Ranked, Ranking
+from satori.search.weights import WEIGHTS, Scores
 
 
 class Fused(Struct):

@@ -4,7 +4,7 @@ from satori.extract.facts import NO_SYMBOL
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph
 from satori.search.neighbours import neighbours, vertex_of_rows
-from satori.search.ranking import Ranked
+from satori.search.ranking.ranking import Ranked
 from satori.source.filetypes import ROLES
 from satori.source.ids import split_id
 from satori.store.snapshot import Snapshot

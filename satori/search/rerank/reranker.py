@@ -9,9 +9,8 @@ from msgspec import Struct
 
 from satori.models.files import ModelError
 from satori.models.lateon_files import LateOnFinder, ModelFiles
-from satori.search.rerank.settings import Bounds, Settings
-from satori.search.rerank.turns import Turns
-from satori.search.rerank.waiting import Deadline, Failed
+from satori.search.rerank.settings import Bounds, RerankSettings
+from satori.search.rerank.waiting import Deadline, RerankFailed, RerankQueue
 from satori.search.rerank.wire import Request
 from satori.search.rerank.worker import Worker
 
@@ -19,7 +18,7 @@ QUERY_CHARS = 2000  # More than the model reads.
 _UNLESS_BUSY = Bounds(max_queued_reranks=0)
 
 
-class Account(Struct, rename="camel"):
+class RerankReport(Struct, rename="camel"):
     """What became of one rerank, as `debug` shows it."""
 
     deadline_ms: int  # Whichever ends first. `elapsed_ms` counts from where that one began.
@@ -33,56 +32,56 @@ class Account(Struct, rename="camel"):
     elapsed_ms: float = 0
 
 
-class Reranker:
+class LocalReranker:
     def __init__(self) -> None:
         self._loaders: dict[str, LateOnFinder] = {}
-        self._turns = Turns()
+        self._turns = RerankQueue()
         self._worker = Worker(lambda files, *why: self._loaders[files.model].refuse(files, *why))
 
     @property
     def fetching(self) -> bool:
         return any(loader.download.running for loader in list(self._loaders.values()))
 
-    def model(self, settings: Settings) -> ModelFiles:
+    def model(self, settings: RerankSettings) -> ModelFiles:
         """It never waits for a download."""
         name = settings.model
         loader = self._loaders.get(name) or self._loaders.setdefault(name, LateOnFinder(name))
         try:
             return loader.get(settings.network)
         except ModelError as error:
-            raise Failed("no_model", str(error)) from error
+            raise RerankFailed("no_model", str(error)) from error
 
     def score(
         self,
         files: ModelFiles,
-        settings: Settings,
+        settings: RerankSettings,
         query: str,
         build: Callable[[], dict[int, str]],
         deadline: Deadline,
-        account: Account,
+        report: RerankReport,
     ) -> dict[int, float]:
         """A score for each packet. They are built only once it is this call's turn, while the model loads."""
         bounds, start = settings.bounds, time.monotonic()
         scores: list[float] = []
         self._worker.check(files)
         with self._turns.take(bounds, deadline):
-            account.queue_ms = ms_since(start)
+            report.queue_ms = ms_since(start)
             self._worker.check(files)  # It may have failed for the call before.
-            account.attempts = 1
+            report.attempts = 1
             self._worker.start_loading(files, bounds.intra_op_threads)
             packets = build()
             while rest := list(packets.values())[len(scores) :]:
                 answer = self._worker.ask(Request(files, bounds.intra_op_threads, query[:QUERY_CHARS], rest), deadline)
                 if answer.flaw:
                     self.model(settings)  # It raises, with the remedy.
-                    raise Failed("no_model", "the model's files changed while they were read. Ask again")
+                    raise RerankFailed("no_model", "the model's files changed while they were read. Ask again")
                 scores += answer.scores
-                account.encoded += answer.encoded
+                report.encoded += answer.encoded
         return dict(zip(packets, scores, strict=True))
 
     def tick(self) -> None:
         """Called every second or so."""
-        with suppress(Failed), self._turns.take(_UNLESS_BUSY, Deadline.after(1000, threading.Event())):
+        with suppress(RerankFailed), self._turns.take(_UNLESS_BUSY, Deadline.after(1000, threading.Event())):
             self._worker.tend()
 
 

@@ -25,7 +25,7 @@ class Bounds(Struct, frozen=True):
     intra_op_threads: int = min(usable_cores(), 4)
 
 
-class Settings(Struct, frozen=True):
+class RerankSettings(Struct, frozen=True):
     model: str  # A pinned name, an absolute folder, or Voyage's name for it.
     depth: int
     bounds: Bounds
@@ -33,17 +33,17 @@ class Settings(Struct, frozen=True):
     voyage: Credentials | None = None  # If it is Voyage that reranks.
 
 
-def settings_from(env: Variables, cwd: str) -> Settings | None:
+def settings_from(env: Variables, cwd: str) -> RerankSettings | None:
     if (provider := env.choice(RERANKER, ("lateon", "voyage", "none"))) == "none":
         return None
     if provider == "voyage":
         name = env.get("SATORI_VOYAGE_RERANK_MODEL") or profiles.load("models")["voyage_reranker"]
-        return Settings(name, _DEPTHS["d32"], Bounds(), {}, credentials_from(env, provider))
+        return RerankSettings(name, _DEPTHS["d32"], Bounds(), {}, credentials_from(env, provider))
     model = path_in(env, "SATORI_LATEON_MODEL_PATH", cwd) if "SATORI_LATEON_MODEL_PATH" in env else None
     depth = _DEPTHS[env.choice("SATORI_LATEON_PROFILE", tuple(_DEPTHS)) or "d32"]
     bounds = Bounds(*(_lowered(env, field) for field in Bounds.__struct_fields__))
     network = {name: value for name, value in env.items() if is_network_variable(name)}
-    return Settings(model or profiles.load("models")["reranker"], depth, bounds, network)
+    return RerankSettings(model or profiles.load("models")["reranker"], depth, bounds, network)
 
 
 def _lowered(env: Variables, field: str) -> int:

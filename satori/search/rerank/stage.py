@@ -16,15 +16,15 @@ from satori.core.faults import log_fault
 from satori.graph.graph import graph_of
 from satori.languages import load_language
 from satori.launcher.state import log_path
-from satori.search.query import Query
-from satori.search.ranking import Options, Ranking, rank
+from satori.search.query.parsing import Options, Query
+from satori.search.ranking.ranking import Ranking, rank
 from satori.search.rerank.fusion import Fused, fuse, movable
 from satori.search.rerank.packets import packet_of
-from satori.search.rerank.reranker import Account, ms_since
-from satori.search.rerank.settings import Settings
-from satori.search.rerank.waiting import Deadline, Failed
+from satori.search.rerank.reranker import RerankReport, ms_since
+from satori.search.rerank.settings import RerankSettings
+from satori.search.rerank.waiting import Deadline, RerankFailed
 from satori.store.snapshot import Snapshot
-from satori.store.vectors import Probe
+from satori.store.vectors import QueryVector
 
 log = logging.getLogger(__name__)
 
@@ -36,34 +36,34 @@ _builders = ThreadPoolExecutor(4, "packets")
 
 
 class Reranker(Protocol):
-    def model(self, settings: Settings) -> Any:
+    def model(self, settings: RerankSettings) -> Any:
         """What decides its scores, in a form that MessagePack holds. Raises Failed."""
 
     def score(
         self,
         model: Any,
-        settings: Settings,
+        settings: RerankSettings,
         query: str,
         build: Callable[[], dict[int, str]],
         deadline: Deadline,
-        account: Account,
+        report: RerankReport,
         /,
     ) -> dict[int, float]:
         """A score for each packet that `build` gives."""
 
 
-class Question(Struct):
+class RerankInput(Struct):
     snapshot: Snapshot
     root_name: str
     query: Query
     options: Options
-    probe: Probe | None
+    query_vector: QueryVector | None
     is_current: Callable[[int], bool]  # Whether a file is still as it was indexed.
 
 
-class Outcome(Struct):
+class Reranked(Struct):
     ranking: Ranking
-    account: Account
+    report: RerankReport
     code: str = ""  # Of its warning.
     message: str = ""
 
@@ -76,53 +76,60 @@ class _Draft(Struct):
     wanted: bool = True
 
 
-def rank_and_rerank(reranker: Reranker, settings: Settings, question: Question, abandoned: threading.Event) -> Outcome:
+def rank_and_rerank(
+    reranker: Reranker, settings: RerankSettings, search: RerankInput, abandoned: threading.Event
+) -> Reranked:
     deadline = Deadline.after(settings.bounds.request_deadline_ms, abandoned)
-    first = rank(question.snapshot, question.query, question.options, question.probe)
+    first = rank(search.snapshot, search.query, search.options, search.query_vector)
     deadline = deadline.within(settings.bounds.reranker_stage_deadline_ms)
-    account = Account(deadline.ms)
+    report = RerankReport(deadline.ms)
     try:
-        outcome = _rerank(reranker, settings, question, first, deadline, account)
+        outcome = _rerank(reranker, settings, search, first, deadline, report)
     except Exception as error:
-        if not isinstance(error, Failed):
+        if not isinstance(error, RerankFailed):
             log_fault(log, error)
-            error = Failed("bug", f"it hit a bug ({type(error).__name__}). Report {log_path()}")
-        account.outcome = error.outcome
-        outcome = Outcome(first, account, "RERANKER_FAILED", str(error))
-    account.elapsed_ms = ms_since(deadline.start)
+            error = RerankFailed("bug", f"it hit a bug ({type(error).__name__}). Report {log_path()}")
+        report.outcome = error.outcome
+        outcome = Reranked(first, report, "RERANKER_FAILED", str(error))
+    report.elapsed_ms = ms_since(deadline.start)
     return outcome
 
 
 def _rerank(
-    reranker: Reranker, settings: Settings, question: Question, first: Ranking, deadline: Deadline, account: Account
-) -> Outcome:
-    query, options, probe = question.query, question.options, question.probe
+    reranker: Reranker,
+    settings: RerankSettings,
+    search: RerankInput,
+    first: Ranking,
+    deadline: Deadline,
+    report: RerankReport,
+) -> Reranked:
+    query, options, query_vector = search.query, search.options, search.query_vector
     if _is_exact(query, first):
-        account.outcome = "exact"
-        return Outcome(first, account)
+        report.outcome = "exact"
+        return Reranked(first, report)
     if len(first.results) + first.omitted < 2:
-        account.outcome = "too_few"
-        return Outcome(first, account)
-    model, answers = reranker.model(settings), question.snapshot.derived(_answers)
-    key = msgspec.msgpack.encode((model, settings.depth, query, options, probe and probe.model))
+        report.outcome = "too_few"
+        return Reranked(first, report)
+    model, answers = reranker.model(settings), search.snapshot.derived(_answers)
+    key = msgspec.msgpack.encode((model, settings.depth, query, options, query_vector and query_vector.model))
     if known := answers.get(key):
-        account.outcome = "repeated"
-        return Outcome(structs.replace(first, **structs.asdict(known)), account)
+        report.outcome = "repeated"
+        return Reranked(structs.replace(first, **structs.asdict(known)), report)
     draft = _Draft(first)
-    build = functools.partial(_gather, question, settings.depth, draft, account, deadline)
-    scores = reranker.score(model, settings, query.text, build, deadline, account)
+    build = functools.partial(_gather, search, settings.depth, draft, report, deadline)
+    scores = reranker.score(model, settings, query.text, build, deadline, report)
     if not scores:
-        account.outcome = "no_input"
-        return Outcome(first, account, "RERANKER_SKIPPED_INPUT", "no candidate could be described to it. Ask again")
+        report.outcome = "no_input"
+        return Reranked(first, report, "RERANKER_SKIPPED_INPUT", "no candidate could be described to it. Ask again")
     fused = fuse(draft.ranking, scores, options.limit)
     ranking = structs.replace(first, **structs.asdict(fused))
-    if lacking := account.candidates - len(scores):
-        message = f"{lacking} of {account.candidates} candidates could not be described to it, and kept their places"
-        return Outcome(ranking, account, "RERANKER_INPUT_DEGRADED", message)
+    if lacking := report.candidates - len(scores):
+        message = f"{lacking} of {report.candidates} candidates could not be described to it, and kept their places"
+        return Reranked(ranking, report, "RERANKER_INPUT_DEGRADED", message)
     answers[key] = fused
     if len(answers) > _MAX_ANSWERS:
         answers.popitem(last=False)
-    return Outcome(ranking, account)
+    return Reranked(ranking, report)
 
 
 def _is_exact(query: Query, first: Ranking) -> bool:
@@ -134,9 +141,9 @@ def _answers(_: Snapshot) -> OrderedDict[bytes, Fused]:
     return OrderedDict()
 
 
-def _gather(question: Question, depth: int, draft: _Draft, account: Account, deadline: Deadline) -> dict[int, str]:
+def _gather(search: RerankInput, depth: int, draft: _Draft, report: RerankReport, deadline: Deadline) -> dict[int, str]:
     start = time.monotonic()
-    building = _builders.submit(_build, question, depth, draft, min(start + PACKETS_SECONDS, deadline.at))
+    building = _builders.submit(_build, search, depth, draft, min(start + PACKETS_SECONDS, deadline.at))
     try:
         if deadline.wait(lambda seconds: wait([building], seconds).done, PACKETS_SECONDS):
             building.result()
@@ -144,22 +151,22 @@ def _gather(question: Question, depth: int, draft: _Draft, account: Account, dea
         packets = dict(draft.packets)  # Before the ranking is read, which the builder sets first.
     finally:
         building.cancel()
-        draft.wanted, account.packets_ms = False, ms_since(start)
-    account.candidates, account.packets = len(movable(draft.ranking, depth)), len(packets)
+        draft.wanted, report.packets_ms = False, ms_since(start)
+    report.candidates, report.packets = len(movable(draft.ranking, depth)), len(packets)
     return packets
 
 
-def _build(question: Question, depth: int, draft: _Draft, until: float) -> None:
-    snapshot, options = question.snapshot, question.options
+def _build(search: RerankInput, depth: int, draft: _Draft, until: float) -> None:
+    snapshot, options = search.snapshot, search.options
     # The first stage's own answer must not depend on the depth, so a deeper one is made apart.
     if options.limit < depth and draft.ranking.omitted:
-        draft.ranking = rank(snapshot, question.query, structs.replace(options, limit=depth), question.probe)
-    with graph_of(snapshot, question.root_name, load_language, wait=False) as graph:
+        draft.ranking = rank(snapshot, search.query, structs.replace(options, limit=depth), search.query_vector)
+    with graph_of(snapshot, search.root_name, load_language, wait=False) as graph:
         graph.deadline = until
         for at in movable(draft.ranking, depth):
             result = draft.ranking.results[at]
             try:
-                packet = question.is_current(result.file) and packet_of(graph, snapshot, result)
+                packet = search.is_current(result.file) and packet_of(graph, snapshot, result)
             except Exception as error:  # One odd candidate must not cost the others their turn.
                 log_fault(log, error)
                 continue

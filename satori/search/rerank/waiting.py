@@ -2,14 +2,17 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from msgspec import Struct
+
+from satori.search.rerank.settings import Bounds
 
 _GLANCE_SECONDS = 0.02  # How soon a cancellation is noticed.
 
 
-class Failed(Exception):
+class RerankFailed(Exception):
     """The first stage's order stands. `outcome` is one word for `debug`; the message has the cause and the remedy."""
 
     def __init__(self, outcome: str, message: str) -> None:
@@ -39,9 +42,11 @@ class Deadline(Struct, frozen=True):
     def check(self) -> float:
         """The seconds that are left."""
         if self.abandoned.is_set():
-            raise Failed("cancelled", "the call was cancelled")
+            raise RerankFailed("cancelled", "the call was cancelled")
         if (left := self.left()) <= 0:
-            raise Failed("deadline", f"its deadline of {self.ms} ms passed. The work done is kept for the next search")
+            raise RerankFailed(
+                "deadline", f"its deadline of {self.ms} ms passed. The work done is kept for the next search"
+            )
         return left
 
     def wait(self, happens: Callable[[float], object], patience: float = float("inf")) -> bool:
@@ -51,3 +56,32 @@ class Deadline(Struct, frozen=True):
             if time.monotonic() >= end:
                 return False
         return True
+
+
+class RerankQueue:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._line: list[threading.Event] = []  # The first has the worker.
+
+    def __len__(self) -> int:
+        return len(self._line)
+
+    @contextmanager
+    def take(self, bounds: Bounds, deadline: Deadline) -> Iterator[None]:
+        turn = threading.Event()
+        with self._lock:
+            if not bounds.max_active_reranks:
+                raise RerankFailed("overload", "SATORI_LATEON_MAX_ACTIVE_RERANKS is 0. Unset it")
+            if len(self._line) >= bounds.max_active_reranks + bounds.max_queued_reranks:
+                raise RerankFailed("overload", "its queue is full. Ask again in a moment")
+            self._line.append(turn)
+            self._line[0].set()
+        try:
+            if not deadline.wait(turn.wait, bounds.max_queue_wait_ms / 1000):
+                raise RerankFailed("overload", f"it was busy for {bounds.max_queue_wait_ms} ms. Ask again in a moment")
+            yield
+        finally:
+            with self._lock:
+                self._line.remove(turn)
+                if self._line:
+                    self._line[0].set()

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from satori.core.backoff import Backoff
 from satori.core.child import Child, ChildLost
 from satori.models.lateon_files import ModelFiles
-from satori.search.rerank.waiting import Deadline, Failed
+from satori.search.rerank.waiting import Deadline, RerankFailed
 from satori.search.rerank.wire import MAX_MODELS, Answer, Request
 
 log = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ class Worker:
         backoff = self._backoffs.get(files)
         if backoff and (left := backoff.seconds_left):
             times = "once" if backoff.failures == 1 else f"{backoff.failures} times in a row"
-            raise Failed("back_off", f"its worker failed {times}. A new one can start in {math.ceil(left)} s")
+            raise RerankFailed("back_off", f"its worker failed {times}. A new one can start in {math.ceil(left)} s")
 
     def start_loading(self, files: ModelFiles, threads: int) -> None:
         """Have the child load the model, without waiting for it."""
@@ -134,13 +134,13 @@ class Worker:
         self._loaded = [*others, used][-MAX_MODELS:]
         return answer
 
-    def _lost(self, outcome: str, what: str) -> Failed:
+    def _lost(self, outcome: str, what: str) -> RerankFailed:
         assert self._asked
         self._end()
         backoff = self._backoffs.setdefault(self._asked.files, Backoff(FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS))
         seconds = backoff.fail()
         log.warning("the reranker's worker %s", what)
-        return Failed(outcome, f"its worker {what}. A new one can start in {seconds:g} s")
+        return RerankFailed(outcome, f"its worker {what}. A new one can start in {seconds:g} s")
 
     def _end(self) -> None:
         self._child.end(wait=False)  # Freeing its memory takes longer than a call past its deadline may wait.

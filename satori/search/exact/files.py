@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from satori.search.names import qualifiers_met
+from satori.search.exact.names import qualifiers_met
 from satori.search.paths import PathOrder
 from satori.search.weights import WEIGHTS
 from satori.source.filetypes import FAVOURED_ROLES, ROLES, stem_of

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from satori.search.files import is_favoured, line_at
-from satori.search.retrieval import Retriever
-from satori.search.templates import Fit, Printed
+from satori.search.exact.files import is_favoured, line_at
+from satori.search.exact.templates import PrintedMessage, TemplateFit
+from satori.search.retrieval.lexical import LexicalRetriever
 from satori.search.weights import WEIGHTS
 from satori.store.snapshot import Snapshot
 from satori.store.terms import terms_of
@@ -31,19 +31,19 @@ def complains(text: str) -> bool:
     return bool(_COMPLAINT.search(text))
 
 
-class Message:
+class MessageSearch:
     def __init__(self, snapshot: Snapshot, text: str, is_prose: bool, thorough: bool = True) -> None:
         """Prose has only words. It is mostly a topic, so it costs next to nothing unless it complains of something."""
         self._snapshot, self._is_prose, self._thorough = snapshot, is_prose, thorough
         self._text = text[prefix.end() :] if (prefix := _LOG_PREFIX.match(text)) else text
         self._is_likely = not is_prose or complains(text)
-        self._fits: dict[int, tuple[bool, Fit]] = {}
+        self._fits: dict[int, tuple[bool, TemplateFit]] = {}
 
-    def templates(self, quoting: set[int], likely: list[int], retriever: Retriever) -> list[tuple[int, int]]:
+    def templates(self, quoting: set[int], likely: list[int], retriever: LexicalRetriever) -> list[tuple[int, int]]:
         """The chunk and line of the literals that spell the most of it. `quoting` hold all of it, as a test may."""
         if not (quoting or self._is_likely or self._text[:1].isupper() or " is " in self._text):
             return []
-        printed, seen = Printed(self._text), set[int]()
+        printed, seen = PrintedMessage(self._text), set[int]()
         best = False, 0
         for number, rows in enumerate(self._batches(quoting, likely, retriever)):
             for row in {*rows} - seen:
@@ -67,7 +67,7 @@ class Message:
             if len(held) > _RUN:
                 yield row, len(held) / len(words)
 
-    def _batches(self, quoting: set[int], likely: list[int], retriever: Retriever) -> Iterator[list[int]]:
+    def _batches(self, quoting: set[int], likely: list[int], retriever: LexicalRetriever) -> Iterator[list[int]]:
         yield [*quoting]
         yield likely[: _FIRST_READ if self._is_likely else WEIGHTS.plain_depth]
         if self._is_likely and self._thorough:
@@ -85,7 +85,7 @@ class Message:
                     rows = retriever.holding_all(terms, WEIGHTS.clause_depth).tolist()
                     yield [row for row in rows if clause in self._snapshot.chunk_text(row)][:_FIRST_READ]
 
-    def _keep(self, printed: Printed, row: int, fit: Fit) -> None:
+    def _keep(self, printed: PrintedMessage, row: int, fit: TemplateFit) -> None:
         most, sentence = fit.size >= WEIGHTS.template_share * printed.size, fit.words >= WEIGHTS.template_words
         explains = fit.whole and fit.words >= WEIGHTS.template_words - 1
         if self._is_prose:

@@ -12,7 +12,7 @@ _LOWER = bytes(range(256)).lower()
 _BETWEEN_WORDS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 # A set of the query's words. The low bits are those that a name at least hints at, the high ones those that it has.
-Cover = int
+WordSet = int
 
 
 @functools.lru_cache(maxsize=20_000)
@@ -20,7 +20,7 @@ def _parts(name: str) -> list[str]:
     return parts_of(name)
 
 
-class Wording:
+class QueryWords:
     def __init__(self, text: str, rarities: dict[str, float]) -> None:
         """`rarities` has BM25's weight of each term. A rare word counts more."""
         said = [(word, terms_of(word.encode())) for word in spaced(text).lower().split()]
@@ -31,7 +31,7 @@ class Wording:
         self.words = {term: word if word.isalnum() else term for word, term in said}  # By term, as they were said.
         # The stem of `dry` is `dri`, which no text has.
         beginnings = (word if word == f"{term[:2]}y" else beginning_of(term) for term, word in self.words.items())
-        self._needles = [beginning.encode() for beginning in beginnings]
+        self._beginnings = [beginning.encode() for beginning in beginnings]
         self._bits = {term: 1 << at for term, at in places.items()}
         self._stems = tuple(term for term in places if len(term) >= _SHORTEST_IN_COMPOUND)
         self._covers = _spellings([(word, term, self._bits[term]) for word, term in said])
@@ -40,10 +40,10 @@ class Wording:
             for (word, term), (_, after) in pairwise(said)
         ]
         self._pairs_share = sum(self.shares[first] + self.shares[second] for first, second, _ in self._pairs)
-        self._names: dict[str, tuple[Cover, float]] = {}
+        self._names: dict[str, tuple[WordSet, float]] = {}
         self._shares = {0: 0.0}
 
-    def match(self, name: str) -> tuple[Cover, float]:
+    def match(self, name: str) -> tuple[WordSet, float]:
         """The words that a name spells, and the share of the name that does."""
         if (known := self._names.get(name)) is None:
             cover, spelling, parts = 0, 0.0, _parts(name)
@@ -57,7 +57,7 @@ class Wording:
             known = self._names[name] = cover, spelling and spelling / len(parts)
         return known
 
-    def share(self, cover: Cover) -> float:
+    def share(self, cover: WordSet) -> float:
         if (known := self._shares.get(cover)) is None:
             hinted = (at for at in range(len(self.shares)) if cover >> at & 1)
             known = sum(self.shares[at] * (1 if cover >> at + MAX_WORDS & 1 else WEIGHTS.hint) for at in hinted)
@@ -67,18 +67,18 @@ class Wording:
     def read(self, text: bytes) -> tuple[list[int], float]:
         """How often it has each word, and the share of the query's pairs of words that it has side by side."""
         text = text.translate(_LOWER, _BETWEEN_WORDS)
-        counts, pairs = list(map(text.count, self._needles)), 0.0
+        counts, pairs = list(map(text.count, self._beginnings)), 0.0
         for first, second, starts in self._pairs:
-            if counts[first] and counts[second] and any(start + self._needles[second] in text for start in starts):
+            if counts[first] and counts[second] and any(start + self._beginnings[second] in text for start in starts):
                 pairs += self.shares[first] + self.shares[second]
         return counts, pairs and pairs / self._pairs_share
 
 
-def _spellings(said: list[tuple[str, str, Cover]]) -> dict[str, Cover]:
+def _spellings(said: list[tuple[str, str, WordSet]]) -> dict[str, WordSet]:
     """What a part of a name can be: a word, two run together, a word's beginning (`auth`), or the initials of three."""
-    covers: dict[str, Cover] = {}
+    covers: dict[str, WordSet] = {}
 
-    def add(part: str, bits: Cover, whole: bool) -> None:
+    def add(part: str, bits: WordSet, whole: bool) -> None:
         covers[part] = covers.get(part, 0) | bits | (bits << MAX_WORDS if whole else 0)
 
     for word, term, bit in said:

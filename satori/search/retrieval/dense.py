@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satori.models.loader import Model
-from satori.search.query import Query
+from satori.search.query.parsing import Query
 from satori.search.weights import WEIGHTS
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask, Rows, spans
 from satori.store.terms import spaced
 from satori.store.vector_stores import approximate
-from satori.store.vectors import Probe, Vectors
+from satori.store.vectors import QueryVector, Vectors
 
 _GAP = 256  # Rows. Reading that many unwanted ones costs about as much as starting another stretch.
 _GATHER_COST = 5  # Of picking out a row, against scanning one.
@@ -50,18 +50,18 @@ class Region:
         return (np.arange(len(lengths)) & 1).astype(bool).repeat(lengths)
 
 
-def probe_for(model: Model, query: Query) -> Probe | None:
+def query_vector_of(model: Model, query: Query) -> QueryVector | None:
     """None for a query without words. Raises ModelError if the model's provider fails."""
     if not (query.terms and (text := query.text)):
         return None
     words = spaced(text)
-    return Probe(model.fingerprint, model.embed_query(text if words == text else f"{text} {words}"))
+    return QueryVector(model.fingerprint, model.embed_query(text if words == text else f"{text} {words}"))
 
 
-class Dense:
-    def __init__(self, snapshot: Snapshot, probe: Probe) -> None:
+class DenseRetriever:
+    def __init__(self, snapshot: Snapshot, query_vector: QueryVector) -> None:
         self.method = "exact"
-        self._snapshot, self.probe = snapshot, probe
+        self._snapshot, self.query_vector = snapshot, query_vector
 
     def nearest(self, region: Region, floor: float = WEIGHTS.min_cosine) -> Rows:
         """A large region of the base is left to the vector store, once that has loaded. The rest is scanned."""
@@ -75,7 +75,9 @@ class Dense:
         for vectors, base, top in self._vectors():
             for first, end in region.stretches if base >= start else ():
                 if (low := max(first, base)) < (high := min(end, top)):
-                    cosines[low - start : high - start] = vectors.cosines(self.probe, slice(low - base, high - base))
+                    cosines[low - start : high - start] = vectors.cosines(
+                        self.query_vector, slice(low - base, high - base)
+                    )
         if proposed is None:
             cosines *= region.mask
             return _largest(cosines, floor)
@@ -90,16 +92,16 @@ class Dense:
         for vectors, base, top in self._vectors():
             low, high = sorted_rows.searchsorted((base, top))
             if low < high:
-                cosines[low:high] = vectors.cosines(self.probe, sorted_rows[low:high] - base)
+                cosines[low:high] = vectors.cosines(self.query_vector, sorted_rows[low:high] - base)
         return cosines
 
     def _proposed(self, region: Region) -> Rows | None:
         base = self._snapshot.segments[0]
-        if not base.approximate or base.info.model != self.probe.model or region.size < approximate.MIN_ROWS:
+        if not base.approximate or base.info.model != self.query_vector.model or region.size < approximate.MIN_ROWS:
             return None
-        if not self.probe.scale:  # No token of the query is known.
+        if not self.query_vector.scale:  # No token of the query is known.
             return np.empty(0, np.int64)
-        rows = base.approximate.near(self.probe.vector, len(base.chunks) / region.size)
+        rows = base.approximate.near(self.query_vector.vector, len(base.chunks) / region.size)
         if rows is None or len(rows := rows[region.holds(rows)]) < WEIGHTS.dense_depth:
             return None  # What is nearest lies outside the region, so the index cannot say what is nearest inside.
         return np.sort(rows)
@@ -108,7 +110,7 @@ class Dense:
         """With the rows at which each starts and ends."""
         starts = self._snapshot.chunks.starts
         for at, segment in enumerate(self._snapshot.segments):
-            if segment.vectors and segment.info.model == self.probe.model:
+            if segment.vectors and segment.info.model == self.query_vector.model:
                 yield segment.vectors, starts[at], starts[at + 1]
 
 

@@ -3,20 +3,21 @@
 import numpy as np
 
 from satori.extract.facts import NO_SYMBOL
-from satori.search.bm25 import Scores
-from satori.search.exact import Match
-from satori.search.filters import Allowed
-from satori.search.query import Query
-from satori.search.weights import WEIGHTS
+from satori.search.exact.evidence import ExactMatch
+from satori.search.query.filters import Allowed
+from satori.search.query.parsing import Query
+from satori.search.weights import WEIGHTS, Scores
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows, spans
 from satori.store.terms import terms_of
 
 
-class Entries:
+class Attributions:
     """Each entry is a position `at` among the candidate rows, a symbol, a bonus for exact evidence, and its line."""
 
-    def __init__(self, snapshot: Snapshot, query: Query, allowed: Allowed, rows: Rows, matches: list[Match]) -> None:
+    def __init__(
+        self, snapshot: Snapshot, query: Query, allowed: Allowed, rows: Rows, matches: list[ExactMatch]
+    ) -> None:
         bonus, lines = np.zeros(len(rows)), np.zeros(len(rows), np.int64)
         named: dict[tuple[int, int], float] = {}  # By position in `rows`, and symbol.
         by_reason: dict[tuple[int, str], float] = {}

@@ -6,16 +6,16 @@ import numpy as np
 from msgspec import Struct
 
 from satori.core.system import usable_cores
-from satori.search.bm25 import IS_FAVOURED, Scores
-from satori.search.dense import Dense, Region
-from satori.search.exact import Exact
-from satori.search.filters import Allowed
-from satori.search.query import Query
-from satori.search.retrieval import Retriever
-from satori.search.weights import WEIGHTS
+from satori.search.exact.evidence import ExactEvidence
+from satori.search.query.filters import Allowed
+from satori.search.query.parsing import Query
+from satori.search.retrieval.bm25 import IS_FAVOURED
+from satori.search.retrieval.dense import DenseRetriever, Region
+from satori.search.retrieval.lexical import LexicalRetriever
+from satori.search.weights import WEIGHTS, Scores
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows
-from satori.store.vectors import Probe
+from satori.store.vectors import QueryVector
 
 _threads = ThreadPoolExecutor(usable_cores(), "bm25")
 
@@ -24,25 +24,25 @@ class Candidates(Struct):
     rows: Rows  # Sorted.
     lexical: Scores
     dense: Scores
-    exact: Exact
+    exact: ExactEvidence
     dense_method: str
     rarities: dict[str, float]  # Of the query's terms.
     missing: set[str]
 
 
 def gather(
-    snapshot: Snapshot, query: Query, allowed: Allowed, favour: bool, probe: Probe | None, limit: int
+    snapshot: Snapshot, query: Query, allowed: Allowed, favour: bool, query_vector: QueryVector | None, limit: int
 ) -> Candidates:
-    retriever = Retriever(snapshot, allowed, favour)
+    retriever = LexicalRetriever(snapshot, allowed, favour)
     # tantivy lets go of the interpreter, so BM25 runs beside the rest.
     searching = _threads.submit(retriever.lexical, query.terms, max(WEIGHTS.lexical_depth, 5 * limit))
-    exact = Exact(snapshot, allowed, retriever)
+    exact = ExactEvidence(snapshot, allowed, retriever)
     if query.text:
         exact.gather(query)
     parts: list[Rows] = []
     if query.must or not query.text:  # Whatever passes the operators is a result.
         parts.append(allowed.rows())
-    dense = Dense(snapshot, probe) if probe else None
+    dense = DenseRetriever(snapshot, query_vector) if query_vector else None
     # Once the very name or text has been found, what merely resembles it is noise.
     scan = None if any(match.bonus >= WEIGHTS.literal for match in exact.matches) else dense
     if scan:

@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from satori.extract.facts import KINDS, NO_SYMBOL
 from satori.languages import all_conventions, conventions_of
-from satori.search.definitions import definitions_of
-from satori.search.files import installed_part, same_named, slashed
-from satori.search.filters import Allowed
-from satori.search.tracebacks import Frame
+from satori.search.exact.definitions import definitions_of
+from satori.search.exact.files import installed_part, same_named, slashed
+from satori.search.exact.tracebacks import Frame
+from satori.search.query.filters import Allowed
 from satori.source.filetypes import stem_of
 from satori.store.snapshot import Snapshot
 
@@ -18,14 +18,14 @@ _MAX_FILES = 20  # Of one name, that are read to tell which is meant.
 _PACKAGE = re.compile(rb"^package ([\w.]+)", re.MULTILINE)
 
 
-class Place(Struct):
+class LocatedFrame(Struct):
     file: int
     line: int
     symbol: int = NO_SYMBOL  # The function that the frame names.
     moved: bool = False  # That no longer holds the frame's line.
 
 
-def places_of(snapshot: Snapshot, allowed: Allowed, frames: list[Frame]) -> list[Place]:
+def locate_frames(snapshot: Snapshot, allowed: Allowed, frames: list[Frame]) -> list[LocatedFrame]:
     """Of those frames that are the repository's, in their order."""
     distinct = {(frame.path or ".".join(frame.names), frame.line, frame.package): frame for frame in frames}
     found = []
@@ -42,7 +42,7 @@ def places_of(snapshot: Snapshot, allowed: Allowed, frames: list[Frame]) -> list
     ]
 
 
-def _by_name(snapshot: Snapshot, allowed: Allowed, frame: Frame) -> Place | None:
+def _by_name(snapshot: Snapshot, allowed: Allowed, frame: Frame) -> LocatedFrame | None:
     """For a frame with no file, as in a .NET release build, or one of compiled output, such as `dist/cart.js`."""
     written = slashed(frame.path)
     conventions = conventions_of(written)
@@ -64,11 +64,11 @@ def _by_name(snapshot: Snapshot, allowed: Allowed, frame: Frame) -> Place | None
             fits = held and ".".join(parts[:2] if len(parts) > 3 else parts[:1]).encode() in snapshot.file_text(file)
             fits = fits and not any(parts[0] in each.platform_packages for each in all_conventions())
         if fits and symbol.name == parts[-1]:
-            return Place(file, symbol.name_line, found.symbol, moved=True)
+            return LocatedFrame(file, symbol.name_line, found.symbol, moved=True)
     return None
 
 
-def _by_path(snapshot: Snapshot, frame: Frame) -> Place | None:
+def _by_path(snapshot: Snapshot, frame: Frame) -> LocatedFrame | None:
     written = slashed(f"{(frame.package or '').replace('.', '/')}/{frame.path}")
     shared = {
         file: _shared_ending(written, snapshot.path(file))
@@ -93,7 +93,7 @@ def _shared_ending(written: str, path: str) -> int:
     return same.index(False)
 
 
-def _is_ours(snapshot: Snapshot, frame: Frame, written: str, shared: int, place: Place) -> bool:
+def _is_ours(snapshot: Snapshot, frame: Frame, written: str, shared: int, place: LocatedFrame) -> bool:
     path, named = "/" + snapshot.path(place.file), place.symbol != NO_SYMBOL
     if frame.package is not None:
         declared = _PACKAGE.search(snapshot.file_text(place.file))
@@ -108,7 +108,7 @@ def _is_ours(snapshot: Snapshot, frame: Frame, written: str, shared: int, place:
     return named or shared > 1 or not frame.names or frame.names[0].encode() in snapshot.file_text(place.file)
 
 
-def _within(snapshot: Snapshot, file: int, frame: Frame) -> Place:
+def _within(snapshot: Snapshot, file: int, frame: Frame) -> LocatedFrame:
     symbols, (first, end) = snapshot.symbols, snapshot.first_symbol[file : file + 2].tolist()
     for at, name in enumerate(frame.names[:2]):
         rows = snapshot.symbols_named(name)
@@ -122,7 +122,7 @@ def _within(snapshot: Snapshot, file: int, frame: Frame) -> Place:
         if fits:
             _, _, distance, _, row = min(fits)
             if not distance:
-                return Place(file, frame.line, row if at == 0 else NO_SYMBOL)
+                return LocatedFrame(file, frame.line, row if at == 0 else NO_SYMBOL)
             if at == 0 and KINDS[symbols.item("kind", row)] in ("function", "method"):
-                return Place(file, symbols.item("name_line", row), row, moved=True)
-    return Place(file, frame.line)
+                return LocatedFrame(file, symbols.item("name_line", row), row, moved=True)
+    return LocatedFrame(file, frame.line)

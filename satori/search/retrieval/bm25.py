@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 
+from satori.search.weights import Scores
 from satori.source.filetypes import FAVOURED_ROLES, ROLES
 from satori.store.postings import Postings, term_keys
 from satori.store.segment import Segment
@@ -17,8 +17,6 @@ _K1, _B = 1.2, 0.75
 _EXACT_LENGTHS = 24  # tantivy keeps a length in one byte: this much, and four significant bits of the rest.
 
 IS_FAVOURED: Mask = np.isin(np.arange(len(ROLES)), FAVOURED_ROLES)
-
-Scores = NDArray[np.float64]
 
 
 def favoured(snapshot: Snapshot, rows: Rows) -> Mask:

@@ -8,14 +8,12 @@ import numpy as np
 
 from satori.extract.facts import KINDS, NO_SYMBOL
 from satori.languages import conventions_of, load_language
-from satori.search.bm25 import Scores
-from satori.search.candidates import Candidates, distinct
-from satori.search.filters import written_in
-from satori.search.intent import Intent
-from satori.search.legacy import legacy_files
-from satori.search.paths import named_as_tests
-from satori.search.weights import WEIGHTS
-from satori.search.wording import Cover, Wording
+from satori.search.paths import named_as_tests, secondary_files
+from satori.search.query.filters import written_in
+from satori.search.query.intent import Intent
+from satori.search.query.words import QueryWords, WordSet
+from satori.search.ranking.candidates import Candidates, distinct
+from satori.search.weights import WEIGHTS, Scores
 from satori.source.filetypes import ROLES, stem_of
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
@@ -34,8 +32,8 @@ _CLOSE = (*_SPELLED, "private", "windows", "header")
 class Signals:
     """A few are cheap enough for every candidate. Those pick the few dozen whose names and text are read."""
 
-    def __init__(self, snapshot: Snapshot, found: Candidates, intent: Intent, wording: Wording) -> None:
-        self._snapshot, self._rows, self._intent, self._wording = snapshot, found.rows, intent, wording
+    def __init__(self, snapshot: Snapshot, found: Candidates, intent: Intent, query_words: QueryWords) -> None:
+        self._snapshot, self._rows, self._intent, self._query_words = snapshot, found.rows, intent, query_words
         self.files, self._owners = snapshot.chunk_files(found.rows), snapshot.chunk_owners(found.rows)
         self._terms = snapshot.files.take("body_terms", self.files)
         self.values: dict[str, Scores] = {"lexical": found.lexical, "dense": found.dense}
@@ -76,7 +74,7 @@ class Signals:
                     roles[at] = intent.roles[_TEST]
         return {
             "role": roles,
-            "legacy": absent if intent.legacy else snapshot.derived(legacy_files)[files].astype(float),
+            "legacy": absent if intent.legacy else snapshot.derived(secondary_files)[files].astype(float),
             "agreement": _scaled(matching / np.sqrt(self._terms + WEIGHTS.small_file)),
             "topic": np.maximum.reduceat(found.dense, starts)[which],
             "bulk": _size(self._terms / WEIGHTS.small_file, WEIGHTS.large_file / WEIGHTS.small_file),
@@ -94,7 +92,7 @@ class Signals:
 
     def _of_names_and_text(self) -> list[tuple[float, ...]]:
         """The signals of `_CLOSE`, for each chunk that is read."""
-        snapshot, wording, read = self._snapshot, self._wording, self.read
+        snapshot, query_words, read = self._snapshot, self._query_words, self.read
         by_file = defaultdict(list)
         columns = self._rows[read].tolist(), self._owners[read].tolist(), range(len(read))
         for file, *chunk in zip(self.files[read].tolist(), *columns, strict=True):
@@ -103,27 +101,31 @@ class Signals:
         values: list[tuple[float, ...]] = [()] * len(read)
         for file, chunks in by_file.items():
             stem, folders, private, windows, header = _path_facts(snapshot.path(file))
-            (of_stem, _), (of_folders, folder) = wording.match(stem), wording.match(folders)
+            (of_stem, _), (of_folders, folder) = query_words.match(stem), query_words.match(folders)
             of_path = of_all = of_stem | of_folders
             names = [self._name(owner) for _, owner, _ in chunks]
             for cover, _ in names:
                 of_all |= cover
-            counts, pairs = wording.read(b"".join([snapshot.chunk_text(row)[:_MAX_READ_BYTES] for row, _, _ in chunks]))
+            counts, pairs = query_words.read(
+                b"".join([snapshot.chunk_text(row)[:_MAX_READ_BYTES] for row, _, _ in chunks])
+            )
             half = WEIGHTS.saturation + WEIGHTS.saturation_by_length * lengths[chunks[0][2]]
-            words = sum([share * count / (count + half) for share, count in zip(wording.shares, counts, strict=True)])
-            shared = folder, wording.share(of_all), words, pairs
+            words = sum(
+                [share * count / (count + half) for share, count in zip(query_words.shares, counts, strict=True)]
+            )
+            shared = folder, query_words.share(of_all), words, pairs
             marks = private, windows and not self._intent.windows, header
             for (_, _, at), (cover, name) in zip(chunks, names, strict=True):
-                values[at] = wording.share(of_path | cover), name**2, *shared, *marks
+                values[at] = query_words.share(of_path | cover), name**2, *shared, *marks
         return values
 
-    def _name(self, owner: int) -> tuple[Cover, float]:
+    def _name(self, owner: int) -> tuple[WordSet, float]:
         """The query's words that its qualified name spells, and the share of its own name that does."""
         if owner == NO_SYMBOL:
             return 0, 0.0
         outer, _, name = self._snapshot.symbols.string("qualified", owner).rpartition(".")
-        cover, share = self._wording.match(name)
-        return cover | self._wording.match(outer)[0], share
+        cover, share = self._query_words.match(name)
+        return cover | self._query_words.match(outer)[0], share
 
 
 @functools.lru_cache(maxsize=20_000)

@@ -29,7 +29,14 @@ class Query(Struct):
     must: list[bytes] = []
     exclude: list[bytes] = []
     all_files: bool = False  # `must:` is also to read the folders that are not indexed.
-    notes: list[str] = []  # About what looked like an operator.
+    warnings: list[str] = []  # About what looked like an operator.
+
+
+class Options(Struct):
+    scope: str = "runtime"
+    within: str = ""
+    by_file: bool = False
+    limit: int = 20
 
 
 def parse_query(source: str) -> Query:
@@ -47,7 +54,7 @@ def parse_query(source: str) -> Query:
     if not query.text and not operators:
         raise Invalid("`query` is empty. Say in plain words what you are looking for, or give a name or a message.")
     if query.all_files and not query.must:
-        query.notes.append('`files:all` was passed over: only must:"TEXT" can search what is not indexed.')
+        query.warnings.append('`files:all` was passed over: only must:"TEXT" can search what is not indexed.')
     terms = list(dict.fromkeys(terms_of(query.text.encode() or b" ".join(query.must)).split()))
     query.terms = terms if len(terms) <= MAX_TERMS else terms[: MAX_TERMS // 2] + terms[-MAX_TERMS // 2 :]
     return query
@@ -77,7 +84,7 @@ def _apply(query: Query, name: str, value: str) -> bool:
         query.kinds.append(value.lower())
     else:
         noun, choices = ("language", categories()) if name == "lang" else ("kind", KINDS)
-        query.notes.append(
+        query.warnings.append(
             f"`{name}:{value[:50]}` names no {noun}, so it was searched as text. {nearest(value, choices)}"
         )
         return False

@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from satori.search.candidates import Candidates
-from satori.search.signals import Signals
+from satori.search.query.words import QueryWords
+from satori.search.ranking.candidates import Candidates
+from satori.search.ranking.signals import Signals
 from satori.search.weights import WEIGHTS
-from satori.search.wording import Wording
 from satori.store.snapshot import Snapshot
 
 _MAX_NAMED = 4
 _BEST_READ = 3
 
 
-def weakness_of(snapshot: Snapshot, found: Candidates, wording: Wording, signals: Signals) -> str:
+def why_weak(snapshot: Snapshot, found: Candidates, query_words: QueryWords, signals: Signals) -> str:
     """Cosines are left out of it: what counts as a high one differs from model to model."""
     if not found.lexical.any() and not found.exact.matches:
         return "None of the query's words is in the files searched. These are only similar in meaning."
-    missing = [word for term, word in wording.words.items() if term in found.missing]
-    count = len(wording.words)
-    if not count or (not missing and count < len(WEIGHTS.enough) and _meet(snapshot, found, wording, signals)):
+    missing = [word for term, word in query_words.words.items() if term in found.missing]
+    count = len(query_words.words)
+    if not count or (not missing and count < len(WEIGHTS.enough) and _meet(snapshot, found, query_words, signals)):
         return ""
     enough = WEIGHTS.enough[min(count, len(WEIGHTS.enough)) - 1]
     if signals.spelled() >= enough + WEIGHTS.missing_words * len(missing) / count:
@@ -28,8 +28,8 @@ def weakness_of(snapshot: Snapshot, found: Candidates, wording: Wording, signals
     return f"Nothing matches well: {why}. These are only the nearest."
 
 
-def _meet(snapshot: Snapshot, found: Candidates, wording: Wording, signals: Signals) -> bool:
+def _meet(snapshot: Snapshot, found: Candidates, query_words: QueryWords, signals: Signals) -> bool:
     """Whether one of the best chunks has all the words, in its path or its text."""
     best = found.rows[np.argsort(-signals.evidence)[:_BEST_READ]].tolist()
     texts = (snapshot.path(snapshot.chunk_file(row)).encode() + snapshot.chunk_text(row) for row in best)
-    return any(all(wording.read(text)[0]) for text in texts)
+    return any(all(query_words.read(text)[0]) for text in texts)

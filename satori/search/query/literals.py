@@ -3,12 +3,12 @@
 import numpy as np
 
 from satori.extract.facts import NO_SYMBOL
-from satori.search.query import Query
+from satori.search.query.parsing import Query
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask, Rows, spans
 
 
-class Literals:
+class LiteralFilter:
     """A place is a file's row and a line, as one number that sorts by both."""
 
     def __init__(self, snapshot: Snapshot, query: Query) -> None:

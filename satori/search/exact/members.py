@@ -3,7 +3,7 @@
 import re
 
 from satori.extract.facts import KINDS
-from satori.search.files import line_at
+from satori.search.exact.files import line_at
 from satori.store.snapshot import Snapshot
 
 _MAX_HOLDERS = 8  # Of one name.

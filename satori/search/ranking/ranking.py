@@ -4,27 +4,19 @@ import numpy as np
 from msgspec import Struct
 
 from satori.extract.facts import NO_SYMBOL
-from satori.search.bm25 import Scores
-from satori.search.candidates import gather
-from satori.search.entries import Entries
-from satori.search.filters import Allowed, allowed_by
-from satori.search.intent import Intent
 from satori.search.paths import path_places
-from satori.search.query import Query
-from satori.search.signals import Signals
-from satori.search.weakness import weakness_of
-from satori.search.weights import WEIGHTS
-from satori.search.wording import Wording
+from satori.search.query.filters import Allowed, allowed_by
+from satori.search.query.intent import Intent
+from satori.search.query.parsing import Options, Query
+from satori.search.query.words import QueryWords
+from satori.search.ranking.attributions import Attributions
+from satori.search.ranking.candidates import gather
+from satori.search.ranking.signals import Signals
+from satori.search.ranking.weak_match import why_weak
+from satori.search.weights import WEIGHTS, Scores
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows
-from satori.store.vectors import Probe
-
-
-class Options(Struct):
-    scope: str = "runtime"
-    within: str = ""
-    by_file: bool = False
-    limit: int = 20
+from satori.store.vectors import QueryVector
 
 
 class Ranked(Struct, gc=False):
@@ -42,7 +34,7 @@ class Ranking(Struct):
     results: list[Ranked] = []
     omitted: int = 0  # Candidate groups past the limit.
     literals: list[bytes] = []
-    weakness: str = ""  # Why the results may not be what was asked for.
+    weak_reason: str = ""  # Why the results may not be what was asked for.
     explained: dict[str, Scores] = {}  # What each signal added to each result's evidence.
     dense_method: str = "none"
     absent: bool = False  # It is more than a doubt: the query names something that is not there.
@@ -52,45 +44,45 @@ class Ranking(Struct):
         return [dict(zip(self.explained, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def rank(snapshot: Snapshot, query: Query, options: Options, probe: Probe | None) -> Ranking:
+def rank(snapshot: Snapshot, query: Query, options: Options, query_vector: QueryVector | None) -> Ranking:
     allowed = allowed_by(snapshot, query, options.scope, options.within)
     if not allowed.files.any():
         return Ranking(allowed)
     intent = Intent(query.text, options.scope)
-    found = gather(snapshot, query, allowed, intent.favours_code, probe, options.limit)
+    found = gather(snapshot, query, allowed, intent.favours_code, query_vector, options.limit)
     if not len(found.rows):
-        return Ranking(allowed, weakness=found.exact.empty_file, absent=True)
-    wording = Wording(intent.subject, found.rarities)
-    signals = Signals(snapshot, found, intent, wording)
-    entries = Entries(snapshot, query, allowed, found.rows, found.exact.matches)
-    chunks, files = found.rows[entries.at], signals.files[entries.at]
+        return Ranking(allowed, weak_reason=found.exact.empty_file, absent=True)
+    query_words = QueryWords(intent.subject, found.rarities)
+    signals = Signals(snapshot, found, intent, query_words)
+    attributions = Attributions(snapshot, query, allowed, found.rows, found.exact.matches)
+    chunks, files = found.rows[attributions.at], signals.files[attributions.at]
     # A role orders exact matches among themselves, and never sinks one below an inexact match.
-    is_exact = entries.bonus >= WEIGHTS.exact_tier
-    bonus = is_exact * entries.bonus * (1 + WEIGHTS.exact_by_role * signals.values["role"][entries.at])
-    pointer = ~is_exact * entries.bonus * WEIGHTS.pointer
-    evidence = signals.evidence[entries.at] + pointer
+    is_exact = attributions.bonus >= WEIGHTS.exact_tier
+    bonus = is_exact * attributions.bonus * (1 + WEIGHTS.exact_by_role * signals.values["role"][attributions.at])
+    pointer = ~is_exact * attributions.bonus * WEIGHTS.pointer
+    evidence = signals.evidence[attributions.at] + pointer
     # Top-level text is one result for each file, but a `must:` has to show every place.
     top_level = -1 - (chunks if query.must else files)
-    groups = files if options.by_file else np.where(entries.symbols == NO_SYMBOL, top_level, entries.symbols)
+    groups = files if options.by_file else np.where(attributions.symbols == NO_SYMBOL, top_level, attributions.symbols)
     alone = _relevance(evidence) + bonus
     best = np.flatnonzero(_places(groups, alone) == 0)
     repeat = np.zeros(len(chunks))
     repeat[best] = np.take(WEIGHTS.repeats, _places(files[best], alone[best]), mode="clip")
     scores = (_relevance(evidence + repeat) + bonus).round(4)
     best = best[np.lexsort((chunks[best], path_places(snapshot, files[best]), -scores[best]))]
-    if weakness := found.exact.weakness:
+    if weak_reason := found.exact.absence:
         best = best[: WEIGHTS.weak_results]
     elif query.text and not query.must and not is_exact.any():
-        weakness = weakness_of(snapshot, found, wording, signals)
+        weak_reason = why_weak(snapshot, found, query_words, signals)
     top = best[: options.limit]
-    columns = files[top].tolist(), chunks[top].tolist(), entries.symbols[top].tolist(), scores[top].tolist()
-    whole = [entry in entries.named for entry in top.tolist()]
-    results = list(map(Ranked, *columns, whole, is_exact[top].tolist(), entries.lines[top].tolist()))
-    explained = signals.explained(entries.at[top])
+    columns = files[top].tolist(), chunks[top].tolist(), attributions.symbols[top].tolist(), scores[top].tolist()
+    whole = [entry in attributions.named for entry in top.tolist()]
+    results = list(map(Ranked, *columns, whole, is_exact[top].tolist(), attributions.lines[top].tolist()))
+    explained = signals.explained(attributions.at[top])
     explained |= {"pointer": pointer[top], "repeat": repeat[top], "exact": bonus[top]}
     omitted, literals = len(best) - len(results), found.exact.literals + query.must
     return Ranking(
-        allowed, results, omitted, literals, weakness, explained, found.dense_method, bool(found.exact.weakness)
+        allowed, results, omitted, literals, weak_reason, explained, found.dense_method, bool(found.exact.absence)
     )
 
 

@@ -5,32 +5,32 @@ from itertools import compress
 import numpy as np
 from msgspec import Struct
 
-from satori.search.bm25 import Bm25, Scores
-from satori.search.filters import Allowed
-from satori.search.weights import WEIGHTS
+from satori.search.query.filters import Allowed
+from satori.search.retrieval.bm25 import Bm25
+from satori.search.weights import WEIGHTS, Scores
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows
 from satori.store.terms import BODY, NAME
 
 
-class Lexical(Struct):
+class LexicalHits(Struct):
     rows: Rows  # Best first.
     scores: Scores
     rarities: dict[str, float]  # By term.
     missing: set[str]  # The terms that no chunk has.
 
 
-class Retriever:
+class LexicalRetriever:
     def __init__(self, snapshot: Snapshot, allowed: Allowed, favour: bool) -> None:
         self._snapshot, self._allowed, self._favour = snapshot, allowed, favour
         self._spans = _spans(snapshot, allowed) if allowed.narrowed else None
 
-    def lexical(self, terms: list[str], depth: int) -> Lexical:
+    def lexical(self, terms: list[str], depth: int) -> LexicalHits:
         bm25 = Bm25(self._snapshot, [(field, term) for term in terms for field in (BODY, NAME)])
         weights = np.array([1.0, WEIGHTS.name_field] * len(terms))
         rows, scores = bm25.best(weights, False, self._favour, depth, self._allowed.passes, self._spans)
         missing = compress(terms, (bm25.frequencies[::2] + bm25.frequencies[1::2] == 0).tolist())
-        return Lexical(rows, scores, dict(zip(terms, bm25.rarities()[::2].tolist(), strict=True)), set(missing))
+        return LexicalHits(rows, scores, dict(zip(terms, bm25.rarities()[::2].tolist(), strict=True)), set(missing))
 
     def holding_all(self, terms: list[str], depth: int) -> Rows:
         bm25 = Bm25(self._snapshot, [(BODY, term) for term in dict.fromkeys(terms)])

@@ -5,8 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from satori.search.context.items import lines_of
-from satori.search.legacy import legacy_files
-from satori.search.paths import PathOrder
+from satori.search.paths import PathOrder, secondary_files
 from satori.source.filetypes import ROLES
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask
@@ -14,7 +13,7 @@ from satori.store.tables import Mask
 SOURCE = ROLES.index("source")
 
 
-class Area:
+class Subtree:
     """A folder, a file, or with an empty `within` the whole root."""
 
     def __init__(self, snapshot: Snapshot, within: str, root_name: str) -> None:
@@ -29,7 +28,7 @@ class Area:
         roles = snapshot.files["role"]
         code = self.files & (snapshot.files["symbols"] > 0) & (roles != ROLES.index("docs"))
         own = self.files & (roles == SOURCE)
-        own = current if ((current := own & ~snapshot.derived(legacy_files)) & code).any() else own
+        own = current if ((current := own & ~snapshot.derived(secondary_files)) & code).any() else own
         # What the map is about: current production code, or in a folder of tests or examples whatever code it has.
         self.main: Mask = own if (own & code).any() else code if code.any() else self.files
         self.by_folder: dict[str, dict[str, int]] = defaultdict(dict)  # Each with a final slash; then by name.

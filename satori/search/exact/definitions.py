@@ -7,10 +7,9 @@ from msgspec import Struct
 
 from satori.extract.facts import KINDS
 from satori.languages import conventions_of
-from satori.search.filters import Allowed
-from satori.search.legacy import legacy_files
-from satori.search.names import folded, is_minor, qualifiers_met
-from satori.search.paths import path_places
+from satori.search.exact.names import folded, is_minor, qualifiers_met
+from satori.search.paths import path_places, secondary_files
+from satori.search.query.filters import Allowed
 from satori.search.weights import WEIGHTS
 from satori.source.filetypes import FAVOURED_ROLES, stem_of
 from satori.store.snapshot import Snapshot
@@ -21,14 +20,14 @@ _PACKAGE = re.compile(rb"^(?:package|namespace|module) ([\w.\\]+)", re.MULTILINE
 _HEAD_BYTES = 3000
 
 
-class Definition(Struct, gc=False):
+class NamedSymbol(Struct, gc=False):
     chunk: int
     symbol: int
     fit: float
     is_stray: bool  # None of the names before its last dot fits.
 
 
-def definitions_of(snapshot: Snapshot, allowed: Allowed, parts: list[str]) -> list[Definition]:
+def definitions_of(snapshot: Snapshot, allowed: Allowed, parts: list[str]) -> list[NamedSymbol]:
     """`parts` are those of a qualified name."""
     *outer, name = parts
     # A symbol's own name may have several parts, as an Elixir module's or a C# namespace's does.
@@ -56,7 +55,7 @@ def definitions_of(snapshot: Snapshot, allowed: Allowed, parts: list[str]) -> li
         order.sort(key=lambda at: snapshot.symbols.string("name", int(rows[at])) != name)
     weight = WEIGHTS.stray_definition if stray else 1
     return [
-        Definition(chunk, row, weight * _fit(snapshot, file, row, names, [] if stray else outer), stray)
+        NamedSymbol(chunk, row, weight * _fit(snapshot, file, row, names, [] if stray else outer), stray)
         for chunk, row, file in np.stack((chunks, rows, files), 1)[order[:MAX_MATCHES]].tolist()
     ]
 
@@ -94,4 +93,4 @@ def _fit(snapshot: Snapshot, file: int, row: int, names: list[str], outer: list[
     if kind == "section" or snapshot.files.item("role", file) not in FAVOURED_ROLES:
         return fit * WEIGHTS.aside
     is_stub = path.endswith(conventions_of(path).stub_suffixes)
-    return fit * WEIGHTS.copied_definition if is_stub or snapshot.derived(legacy_files)[file] else fit
+    return fit * WEIGHTS.copied_definition if is_stub or snapshot.derived(secondary_files)[file] else fit

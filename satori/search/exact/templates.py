@@ -29,14 +29,14 @@ _COMMENT = re.compile(rb"\s*+(?://|/?\*\s|#\s|--\s|>>>)")
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]{2,}")
 
 
-class Fit(Struct, order=True):
+class TemplateFit(Struct, order=True):
     size: int = 0  # How many of the message's bytes the literals spell, spaces aside.
     whole: bool = False  # Placeholders, or a label such as `ValueError:`, account for the rest.
     words: int = 0
     start: int = 0  # Where in the chunk the longest of them is.
 
 
-class Printed:
+class PrintedMessage:
     def __init__(self, text: str) -> None:
         self._text = _plain(text.encode()[:_MAX_MESSAGE_BYTES])
         self.size = max(1, len(self._text.replace(b" ", b"")))
@@ -48,9 +48,9 @@ class Printed:
         """Of words in a row. The source of most messages does, and this is much quicker than `fit`."""
         return any(pair in source for pair in self._pairs)
 
-    def fit(self, source: bytes) -> Fit:
-        best = Fit()
-        fit, at, last_end, opens, longest = Fit(), 0, -_MAX_GAP, False, 0
+    def fit(self, source: bytes) -> TemplateFit:
+        best = TemplateFit()
+        fit, at, last_end, opens, longest = TemplateFit(), 0, -_MAX_GAP, False, 0
         for found, pieces in self._held(source):
             joined = found.start() - last_end < _MAX_GAP and not _APART.search(source[last_end : found.start()])
             if not joined or (end := self._after(pieces, at)) < 0:
@@ -58,12 +58,12 @@ class Printed:
                     continue
                 lead = source[max(0, found.start() - 40) : found.start()]
                 label = self._text[: self._text.find(pieces[0])]
-                fit, opens, longest = Fit(), bool(_LABEL.fullmatch(label) or _JOINED_BEFORE.search(lead)), 0
+                fit, opens, longest = TemplateFit(), bool(_LABEL.fullmatch(label) or _JOINED_BEFORE.search(lead)), 0
             at, last_end = end, found.end()
             closes = not pieces[-1] or at >= len(self._text) - 1 or bool(_JOINED_AFTER.match(source, last_end))
             size = sum(len(piece) - piece.count(b" ") for piece in pieces)
             words = len(_WORD.findall(b" ".join(pieces))) if b" " in found[0] else 0  # A list of names is no sentence.
-            fit = Fit(
+            fit = TemplateFit(
                 fit.size + size, opens and closes, fit.words + words, found.start() if size > longest else fit.start
             )
             best, longest = max(best, fit), max(longest, size)

@@ -8,9 +8,9 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from satori.extract.facts import KINDS, NO_SYMBOL
-from satori.search.literals import Literals
 from satori.search.paths import PathOrder
-from satori.search.query import Query
+from satori.search.query.literals import LiteralFilter
+from satori.search.query.parsing import Query
 from satori.source.filetypes import ROLES
 from satori.source.patterns import BadPattern, translate
 from satori.store.segment import Segment
@@ -23,7 +23,7 @@ class Allowed(Struct):
     files: Mask
     chunks: Mask | None = None  # Unless it is all the chunks of those files.
     symbols: Mask | None = None  # With `kind:`, those of the right kinds.
-    literals: Literals | None = None
+    literals: LiteralFilter | None = None
 
     @property
     def narrowed(self) -> bool:
@@ -54,7 +54,7 @@ def allowed_by(snapshot: Snapshot, query: Query, scope: str, within: str) -> All
         files = files & snapshot.gathered(lambda segment: _matching_any(segment, query.paths))
     if query.without_paths:
         files = files & ~snapshot.gathered(lambda segment: _matching_any(segment, query.without_paths))
-    literals = Literals(snapshot, query) if query.must or query.exclude else None
+    literals = LiteralFilter(snapshot, query) if query.must or query.exclude else None
     allowed = Allowed(snapshot, files, literals=literals)
     if query.kinds:
         allowed.symbols, allowed.chunks = _of_kinds(snapshot, query.kinds, literals)
@@ -65,7 +65,7 @@ def allowed_by(snapshot: Snapshot, query: Query, scope: str, within: str) -> All
     return allowed
 
 
-def _of_kinds(snapshot: Snapshot, kinds: list[str], literals: Literals | None) -> tuple[Mask, Mask]:
+def _of_kinds(snapshot: Snapshot, kinds: list[str], literals: LiteralFilter | None) -> tuple[Mask, Mask]:
     """The symbols, and the chunks that they own or are named in."""
     codes = [KINDS.index(kind) for kind in kinds]
     symbols = snapshot.gathered(lambda s: np.logical_or.reduce([s.array("symbols", "kind") == code for code in codes]))

@@ -4,8 +4,7 @@ import re
 
 import numpy as np
 
-from satori.search.bm25 import Scores
-from satori.search.weights import WEIGHTS
+from satori.search.weights import WEIGHTS, Scores
 from satori.source.filetypes import ROLES
 
 _MAX_CHARS = 500  # What follows is pasted text, which asks for nothing.

@@ -6,17 +6,17 @@ from itertools import islice
 from msgspec import Struct
 
 from satori.extract.facts import NO_SYMBOL
-from satori.search.config_keys import keys_named
-from satori.search.definitions import MAX_MATCHES, definitions_of
-from satori.search.files import files_named, files_under, is_favoured, line_at, modules_named
-from satori.search.filters import Allowed
-from satori.search.frames import places_of
-from satori.search.members import ancestors, declaration_of, entries_named
-from satori.search.messages import Message, complains
-from satori.search.names import SEPARATOR, name_parts
-from satori.search.query import Query, unquoted
-from satori.search.retrieval import Retriever
-from satori.search.tracebacks import read_traceback
+from satori.search.exact.config_keys import keys_named
+from satori.search.exact.definitions import MAX_MATCHES, definitions_of
+from satori.search.exact.files import files_named, files_under, is_favoured, line_at, modules_named
+from satori.search.exact.frames import locate_frames
+from satori.search.exact.members import ancestors, declaration_of, entries_named
+from satori.search.exact.messages import MessageSearch, complains
+from satori.search.exact.names import SEPARATOR, name_parts
+from satori.search.exact.tracebacks import read_traceback
+from satori.search.query.filters import Allowed
+from satori.search.query.parsing import Query, unquoted
+from satori.search.retrieval.lexical import LexicalRetriever
 from satori.search.weights import WEIGHTS
 from satori.source.ids import split_id
 from satori.store.snapshot import Snapshot
@@ -43,7 +43,7 @@ _ONLY_NAMES = re.compile(r"[\w.]++(?: [\w.]++)++\??")
 _PLAIN_WORDS = re.compile(r"[^\W_]++(?:(?:,? |['’/-])[^\W_]++)*+[?.]?")
 
 
-class Match(Struct, gc=False):
+class ExactMatch(Struct, gc=False):
     chunk: int
     symbol: int  # NO_SYMBOL: whoever owns the chunk.
     bonus: float
@@ -51,15 +51,15 @@ class Match(Struct, gc=False):
     line: int = 0  # The one to show.
 
 
-class Exact:
-    def __init__(self, snapshot: Snapshot, allowed: Allowed, retriever: Retriever) -> None:
+class ExactEvidence:
+    def __init__(self, snapshot: Snapshot, allowed: Allowed, retriever: LexicalRetriever) -> None:
         self._snapshot, self._allowed, self._retriever = snapshot, allowed, retriever
-        self.matches: list[Match] = []
+        self.matches: list[ExactMatch] = []
         self.literals: list[bytes] = []  # Those that were found, for previews.
-        self.weakness = ""  # Why nothing can be what the query names.
+        self.absence = ""  # Why nothing can be what the query names.
         self.empty_file = ""  # That, if it names a file with no text.
-        self._messages: list[Message] = []
-        self._namesakes: list[Match] = []  # Of a member that its holder does not have.
+        self._messages: list[MessageSearch] = []
+        self._namesakes: list[ExactMatch] = []  # Of a member that its holder does not have.
 
     def gather(self, query: Query) -> None:
         text = query.text if _TWO_QUOTATIONS.match(query.text) else unquoted(query.text, "\"'`")
@@ -86,25 +86,25 @@ class Exact:
         if one_word and text.startswith("--"):
             self._flag(text[2:].encode())
         if self.empty_file and not self._has(WEIGHTS.entry):
-            self.weakness = self.empty_file
+            self.absence = self.empty_file
         elif name and not plain and not self.matches and not query.must:
             missing = (text if "(" not in text and " " not in text else ".".join(name))[:200]
-            self.weakness = f"No symbol is called {missing}, and no indexed file has it. These are only similar."
+            self.absence = f"No symbol is called {missing}, and no indexed file has it. These are only similar."
             self.matches = self._namesakes
         elif "/" in text and _PATH.fullmatch(_split_line(text)[0]) and not self.matches and not query.must:
-            self.weakness = f"No file that was searched is {text[:200]}, or holds that text. These are only similar."
+            self.absence = f"No file that was searched is {text[:200]}, or holds that text. These are only similar."
         if not one_word and not (name and self.matches and not plain) and not asks:
-            self._messages = [Message(self._snapshot, text, prose)]
+            self._messages = [MessageSearch(self._snapshot, text, prose)]
 
     def add_near_literals(self, likely: Rows) -> None:
         """`likely` are BM25's best."""
         for message in self._messages:
             quoting, rows = {match.chunk for match in self.matches if match.why == "literal"}, likely.tolist()
             if found := message.templates(quoting, rows, self._retriever):
-                self.matches += (Match(row, NO_SYMBOL, WEIGHTS.template, "template", line) for row, line in found)
+                self.matches += (ExactMatch(row, NO_SYMBOL, WEIGHTS.template, "template", line) for row, line in found)
             elif not self._has(WEIGHTS.last_frame):
                 for row, share in message.quotations([row for row in rows[:_VERIFIED_PLAIN] if row not in quoting]):
-                    self.matches.append(Match(row, NO_SYMBOL, WEIGHTS.message * share**2, "message"))
+                    self.matches.append(ExactMatch(row, NO_SYMBOL, WEIGHTS.message * share**2, "message"))
 
     def _has(self, bonus: float) -> bool:
         return any(match.bonus >= bonus for match in self.matches)
@@ -112,7 +112,7 @@ class Exact:
     def _add_line(self, chunk: int, line: int, bonus: float, why: str) -> None:
         if self._allowed.passes_one(chunk):
             bonus *= 1 if is_favoured(self._snapshot, chunk) else WEIGHTS.aside
-            self.matches.append(Match(chunk, NO_SYMBOL, bonus, why, line))
+            self.matches.append(ExactMatch(chunk, NO_SYMBOL, bonus, why, line))
 
     def _add_files(self, files: list[int], bonus: float) -> None:
         for file in files[:MAX_MATCHES]:
@@ -139,7 +139,9 @@ class Exact:
         for each in found:
             fits = not arguments or arguments <= set(_WORD.findall(snapshot.symbols.string("signature", each.symbol)))
             bonus = WEIGHTS.definition * each.fit * (1 if fits else WEIGHTS.other_overload)
-            (self._namesakes if is_other else self.matches).append(Match(each.chunk, each.symbol, bonus, "definition"))
+            (self._namesakes if is_other else self.matches).append(
+                ExactMatch(each.chunk, each.symbol, bonus, "definition")
+            )
         if parts and " " not in text and "(" not in text:
             bonus = WEIGHTS.module * (WEIGHTS.word_module if plain else 1)
             self._add_files(modules_named(snapshot, parts, allowed.files), bonus)
@@ -176,17 +178,17 @@ class Exact:
     def _traceback(self, text: str) -> bool:
         """False if the text has no frames, or is one line that has none of ours: that may be a literal."""
         snapshot, traceback, seen = self._snapshot, read_traceback(text), set[tuple[int, int]]()
-        for place in places_of(snapshot, self._allowed, traceback.frames):
+        for place in locate_frames(snapshot, self._allowed, traceback.frames):
             chunk = snapshot.chunk_at(place.file, place.line)
             owner = snapshot.chunks.item("owner", chunk)
             if (place.file, owner) not in seen and self._allowed.passes_one(chunk):
                 bonus = max(WEIGHTS.frame * WEIGHTS.outer_frame ** len(seen), WEIGHTS.last_frame)
-                self.matches.append(Match(chunk, place.symbol, bonus, "frame", place.line))
+                self.matches.append(ExactMatch(chunk, place.symbol, bonus, "frame", place.line))
                 seen.add((place.file, owner))
         if not seen and not (traceback.frames and "\n" in text):
             return False
         said = dict.fromkeys(traceback.rest[:2] + traceback.rest[-1:])
-        self._messages = [Message(snapshot, line, False, thorough=not seen) for line in said]
+        self._messages = [MessageSearch(snapshot, line, False, thorough=not seen) for line in said]
         self._mentions("\n".join(said))
         return True
 
@@ -221,7 +223,7 @@ class Exact:
             for each in found:
                 bonus = WEIGHTS.mention * (WEIGHTS.qualified_mention if len(parts) > 1 and not each.is_stray else 1)
                 bonus *= each.fit / len(found) ** WEIGHTS.namesakes_power
-                self.matches.append(Match(each.chunk, each.symbol, bonus, "definition"))
+                self.matches.append(ExactMatch(each.chunk, each.symbol, bonus, "definition"))
         for match in list(_QUOTED.finditer(text))[-MAX_MENTIONS:]:
             if terms_of((quoted := match[1] or match[2]).encode()).strip():
                 self._literal(quoted, WEIGHTS.mention, _VERIFIED_PLAIN, scan=False)
@@ -235,13 +237,13 @@ class Exact:
                     chunk = snapshot.chunk_at(file, symbol.name_line)
                     if f".{symbol.qualified}".endswith(f".{qualified}") and self._allowed.passes_one(chunk):
                         whole = 1 if symbol.qualified == qualified else WEIGHTS.path_tail
-                        self.matches.append(Match(chunk, first + at, bonus * fit * whole, "definition"))
+                        self.matches.append(ExactMatch(chunk, first + at, bonus * fit * whole, "definition"))
             elif not snapshot.files["chunks"][file]:
                 if bonus == WEIGHTS.path:
                     self.empty_file = f"{snapshot.path(file)} is empty."
             elif self._allowed.passes_one(chunk := snapshot.chunk_at(file, line)):
                 fit *= 1 if line <= snapshot.chunks.item("end_line", chunk) else WEIGHTS.short_file
-                self.matches.append(Match(chunk, NO_SYMBOL, bonus * fit, "line" if line else "path", line))
+                self.matches.append(ExactMatch(chunk, NO_SYMBOL, bonus * fit, "line" if line else "path", line))
 
     def _literal(self, text: str, bonus: float, depth: int, scan: bool = True) -> list[int]:
         """The index narrows it to chunks with its terms. Only a fragment of a word needs all the text read."""
@@ -259,7 +261,7 @@ class Exact:
             rows, bonus = [(row, 1.0) for row in islice(holding, MAX_MATCHES)], WEIGHTS.literal
         if rows:
             self.literals.append(literal)
-            self.matches += (Match(row, NO_SYMBOL, bonus * fit, "literal") for row, fit in rows)
+            self.matches += (ExactMatch(row, NO_SYMBOL, bonus * fit, "literal") for row, fit in rows)
         return [row for row, _ in rows]
 
     def _new(self, terms: list[str]) -> bool:
