@@ -1,4 +1,4 @@
-"""A host's library and tools inside the test's process, with real workers. It ticks only when it is told to."""
+"""A host's indexer and tools inside the test's process, with real workers. It ticks only when it is told to."""
 
 from harness import Client, until
 from msgspec.structs import replace
@@ -35,14 +35,14 @@ class LocalClient(Client):
 
     @property
     def repository(self):
-        return self.session.workspace.library.loaded(self.session.folders.main, self.session.settings.vector_config)
+        return self.session.workspace.indexer.loaded(self.session.folders.main, self.session.settings.vector_config)
 
 
 class LocalHost:
     def __init__(self, workers):
         self._workspace, self._clients = Workspace(), []
-        self.library = self._workspace.library
-        self.library.workers = workers
+        self.indexer = self._workspace.indexer
+        self.indexer.workers = workers
 
     def client(self, root, open_session=agent_session, **env):
         hello = Hello(str(root), {"SATORI_EMBEDDING_PROVIDER": "none", "HF_HUB_OFFLINE": "1"} | env)
@@ -53,20 +53,17 @@ class LocalHost:
         """Tick until a tick finds nothing to do."""
 
         def generations():
-            writers = [client.repository.writer for client in self._clients if client.repository]
-            return [(writer.snapshot.number, writer.publisher.is_tidy) for writer in writers]
+            writers = [client.repository._writer for client in self._clients if client.repository]
+            return [(writer.snapshot.number, writer.is_tidy) for writer in writers]
 
         def is_idle():
             before = generations()
-            self.library.tick()
-            return not self.library.busy and generations() == before and all(tidy for _, tidy in before)
+            self.indexer.tick()
+            return not self.indexer.busy and generations() == before and all(tidy for _, tidy in before)
 
         until(is_idle)
 
     def close(self):
         """As if it were killed: what is not committed is lost."""
-        while self._clients:
-            client = self._clients.pop()
-            self.library.close_notes(client.session.folders.main, client.session.settings.vector_config)
-            if repository := client.repository:
-                repository.close()
+        self._clients.clear()
+        self.indexer.close()

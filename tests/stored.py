@@ -43,7 +43,7 @@ class Host:
 
     def __init__(self, env, workers=None):
         self.env, self.workers, self.vector_config = env, workers or Workers(), vector_config_from(Variables(env), "/")
-        self._workspace, self._roots = None, set()
+        self._workspace = None
         self.stop()
 
     def call(self, root, tool, /, **arguments):
@@ -52,7 +52,6 @@ class Host:
         def report(_):
             assert time.monotonic() < deadline, "it never happened"
 
-        self._roots.add(str(root))
         session = person_session(self._workspace, Hello(str(root), self.env))
         return json.loads(dispatch(session, tool, {"format": "json"} | arguments, report).text)
 
@@ -73,11 +72,10 @@ class Host:
 
     def stop(self):
         """The next call is a new host's first."""
-        while self._roots:
-            if repository := self._workspace.library.loaded(self._roots.pop(), self.vector_config):
-                repository.close()
+        if self._workspace:
+            self._workspace.indexer.close()
         self._workspace = Workspace()
-        self._workspace.library.workers = self.workers
+        self._workspace.indexer.workers = self.workers
 
 
 def new_repository(root, files=FILES):
@@ -168,7 +166,7 @@ def leftovers(folder):
     manifests, _ = Generations(folder).manifests()
     infos = [info for manifest in manifests for info in manifest.segments]
     named = {f"segments/{info.id}/{name}" for info in infos for name in info.files}
-    named |= {"CURRENT", "PREVIOUS", "LOCK", "SERVED", catalog.LABEL}
+    named |= {"CURRENT", "PREVIOUS", "LOCK", "WRITER", "SERVED", catalog.LABEL}
     drafts = {path.name for path in folder.glob("segments/*")} - {info.id for info in infos}
     return [name for name in files_in(folder) if name not in named and not name.endswith(".lock")] + sorted(drafts)
 

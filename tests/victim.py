@@ -17,8 +17,7 @@ from satori.core import child as core_child
 from satori.index import catalog, upkeep, workers
 from satori.index.failures import explain
 from satori.index.progress import Progress
-from satori.index.publisher import Publisher
-from satori.index.services import Services
+from satori.index.services import Consent, Selection, Services
 from satori.index.writer import Writer
 from satori.models.loader import LocalModelLoader
 from satori.models.vector_config import Credentials
@@ -26,20 +25,21 @@ from satori.models.vector_config import Credentials
 _CHANNEL, _WORKER = 3, 4
 
 
-def open_writer(root, vector_config, parsers):
-    folder = catalog.create_index_folder(str(root), vector_config)
-    services = Services(str(root), folder, LocalModelLoader(vector_config), Credentials(), lambda *_: True)
-    return Writer(str(root), folder, parsers, services)
+def open_writer(root, vector_config, parsers, folder=None, kind=Writer):
+    folder = folder or catalog.create_index_folder(str(root), vector_config)
+    selection = Selection(LocalModelLoader(vector_config), Credentials(), lambda *_: True)
+    return kind(str(root), folder, parsers, Services(selection, Consent(str(root), folder)))
 
 
 def work(writer, job=""):
-    """Catch up with the source, do that job of upkeep, and commit."""
+    """Catch up with the source, do that job of upkeep, and commit, in the order in which the loop does."""
     progress = Progress(threading.Event())
-    writer.sync(progress)
+    if writer.sync(writer.scan(), progress):
+        writer.commit()
     segments = writer.snapshot.segments
     if job:
         runs = {"merging": segments[1:], "compacting": segments, "storing": segments[:1]}
-        writer.do(upkeep.Job(job, runs[job]), progress)
+        writer.replace(runs[job], writer.rewrite(upkeep.Job(job, runs[job]), progress))
     writer.commit()
 
 
@@ -53,7 +53,7 @@ def _report(*what):
     os.write(1, pickle.dumps(what))
 
 
-class _Announcer(Publisher):
+class _AnnouncingWriter(Writer):
     def __setattr__(self, name, value):
         super().__setattr__(name, value)
         if name == "snapshot" and value:
@@ -79,8 +79,7 @@ def main(root, vector_config, job):
     for last in (False, True):
         try:
             if writer is None:
-                writer = open_writer(root, vector_config, parsers)
-                writer.publisher = _Announcer(writer.generations)
+                writer = open_writer(root, vector_config, parsers, kind=_AnnouncingWriter)
             return work(writer, job)
         except BaseException as error:
             if last:

@@ -20,7 +20,7 @@ _CHOOSE_A_SERVICE = ("runtime.profile", "embedding.", "store.", "reranker.provid
 
 def why_unusable(repository: Repository, place: Place, destinations: list[str]) -> str:
     """Say why these remote services may not be used yet, quoting the place's indexing call. Empty if they may."""
-    missing = repository.provision.unconfirmed(destinations)
+    missing = repository.without_consent(destinations)
     if not missing:
         return ""
     remedy = f"To see how much would be, use `{place.indexing_call()}`"
@@ -37,7 +37,7 @@ def obtain_consent(
     """
     settings = actor.settings
     wanted = list(dict.fromkeys(settings.destinations + settings.rerank_destinations))
-    missing = repository.provision.unconfirmed(wanted)
+    missing = repository.without_consent(wanted)
     if not missing:
         return
     subject = xxh3_128_hexdigest(repr((place.root, settings.vector_config, missing)).encode(errors="replace"))
@@ -45,7 +45,7 @@ def obtain_consent(
     if (has_yes and actor.may(Permission.CONSENT)) or (decision and decision.agrees):
         with suppress(NotReady):  # First take note of whatever the user has left out since the estimate.
             repository.fresh(0, actor.report)
-        repository.provision.confirm(missing)
+        repository.give_consent(missing)
         return
     if decision:
         actor.history.declined.add(subject)

@@ -54,8 +54,8 @@ class Files:
         """`file` may be empty if the place is a file."""
         root = self.place.root
         repository = self._workspace.repository(self._actor, self.place)
-        if repository.writer.snapshot is None and not repository.busy:
-            repository.ask()  # The next call is likely a search.
+        if repository.snapshot is None and not repository.busy:
+            repository.start_sync()  # The next call is likely a search.
         if not file and self.is_folder:
             raise Invalid(f"{self.place.within or root} is a folder. Give `file`, from the repository's root.")
         path = self.path_from_root(file) if file else self.place.within
@@ -79,13 +79,13 @@ class Files:
 
     def outline(self, file: SourceFile, content: Content) -> tuple[list[Symbol], Content]:
         """Return the symbols, and the content that they are of. If the index lacks it, it is read again and parsed."""
-        snapshot = self._workspace.repository(self._actor, self.place).writer.snapshot
+        snapshot = self._workspace.repository(self._actor, self.place).snapshot
         row = snapshot.live_row(file.path) if snapshot else None
         if snapshot and row is not None and snapshot.files.item("digest", row) == content.digest:
             symbols = snapshot.symbols_of(row)
             problem = snapshot.files.string("problem", row)
         else:
-            parsed = self._workspace.library.workers.outline(self.place.root, file)
+            parsed = self._workspace.indexer.workers.outline(self.place.root, file)
             if parsed.skip:
                 raise _not_served(file.path, Skip(parsed.skip))
             content = Content(parsed.digest, parsed.text)
@@ -98,7 +98,7 @@ class Files:
 
     def suggest(self, missing: str) -> str:
         """Return a sentence that names the indexed files with a similar path."""
-        snapshot = self._workspace.repository(self._actor, self.place).writer.snapshot
+        snapshot = self._workspace.repository(self._actor, self.place).snapshot
         paths = snapshot.paths(snapshot.live_files) if snapshot else []
         folder, name = os.path.split(missing)
         near = [path for path in paths if os.path.basename(path) == name]

@@ -148,8 +148,8 @@ def _of_work_tree(
     if base.caution:
         header.warn("BASE_DIVERGED", base.caution)
     diff = diff_since(root, repo.snapshot, base.commit, folder)
-    generations = workspace.repository(actor, repo.place).writer.generations
-    with snapshot_before(diff, repo.snapshot, generations, workspace.library.workers) as past:
+    repository = workspace.repository(actor, repo.place)
+    with snapshot_before(diff, repo.snapshot, repository, workspace.indexer.workers) as past:
         findings = _of_diff(repo, past, diff, request, header)
     has_submodules = os.path.isfile(f"{root}/.gitmodules")
     return ImpactReply(header, request, findings, None, base, folder, diff.unexamined, diff.left_out, has_submodules)

@@ -29,8 +29,8 @@ from satori.core.errors import Denied, Invalid, NextCall, NotFound, NotReady, Re
 from satori.core.wording import first_few
 from satori.index import catalog
 from satori.index.failures import WriteFailed
-from satori.index.repository import Repository
-from satori.index.writer import View
+from satori.index.repository import Health, Repository
+from satori.index.writer import SyncResult
 from satori.models.vector_config import VectorConfig
 from satori.source.admission import Admission
 from satori.source.config import load_config
@@ -104,7 +104,7 @@ def list_codebases(workspace: Workspace, actor: Actor, _request: ListRequest) ->
     actor.require(Permission.READ)
     stored = sorted(catalog.indexes(), key=lambda entry: (entry[1].root, entry[0]))
     codebases = [
-        codebase_of(label.root, label.vector_config, folder, workspace.library.loaded(label.root, label.vector_config))
+        codebase_of(label.root, label.vector_config, folder, workspace.indexer.loaded(label.root, label.vector_config))
         for folder, label in stored
         if may_reach(actor, label.root)
     ]
@@ -130,7 +130,7 @@ class _Index:
         if has_index(self._actor, place):
             repository = self._workspace.repository(self._actor, place)
             status = self._current_status(repository)
-            snapshot = repository.writer.snapshot
+            snapshot = repository.snapshot
         else:
             load_config(place.root)  # It raises if satori.toml is broken.
             self._header.next_call = place.indexing_call()
@@ -158,44 +158,42 @@ class _Index:
         deadline = time.monotonic() + seconds
         mends = action in ("repair", "reindex")
         if mends:
-            self._workspace.library.close_notes(place.root, self._vector_config)
-        view = self._run(repository, action, existed, seconds)
+            self._workspace.indexer.close_notes(place.root, self._vector_config)
+        synced = self._run(repository, action, existed, seconds)
         if mends and actor.has_memory:
             self._mend_notes(deadline - time.monotonic())
         is_unfinished = action == "repair" and repository.building  # Only a repair does not wait for background work.
-        status = self._describe(repository, view, "indexing" if is_unfinished else "ready")
-        repository.writer.generations.was_interrupted(forget=True)
+        status = self._describe(repository, synced, "indexing" if is_unfinished else "ready")
+        repository.forget_interrupted_rebuild()
         return IndexReply(self._header, status)
 
     def clear(self) -> IndexReply:
-        root, library = self._place.root, self._workspace.library
+        root, indexer = self._place.root, self._workspace.indexer
         freed = bytes_under(catalog.index_folder(root, self._vector_config))
-        library.clear(root, self._vector_config)
-        if problem := library.orphans.drop_now(self._vector_config, self._actor.settings.credentials):
+        indexer.clear(root, self._vector_config)
+        if problem := indexer.orphans.drop_now(self._vector_config, self._actor.settings.credentials):
             message = f"Vectors stay in the store until a later session can drop them. {problem}"
             self._header.warn("STORE_UNAVAILABLE", message)
         return IndexReply(self._header, empty_status("missing", self._vector_config), freed_bytes=freed)
 
-    def _run(self, repository: Repository, action: str, existed: bool, seconds: float) -> View:
-        is_under_way = repository.building and repository.writer.snapshot is None  # A repeat joins that work.
+    def _run(self, repository: Repository, action: str, existed: bool, seconds: float) -> SyncResult:
         wait = repository.settled
-        if action == "reindex" and existed and not is_under_way and not repository.writer.is_condemned:
-            repository.keeper.order_rebuild()
-        elif action == "repair" and not is_under_way and not self._needs_mending(repository):
-            is_stored = repository.writer.generations.stored_number() > 0
-            wait = repository.fresh if is_stored else repository.settled  # The first starts no background work.
+        if action == "reindex" and existed:
+            repository.rebuild()
+        elif action == "repair" and not self._needs_mending(repository):
+            wait = repository.fresh  # That starts no background work.
         try:
-            view = wait(seconds, self._actor.report)
+            synced = wait(seconds, self._actor.report)
         except NotReady as error:
             call = self._place.indexing_call() if action == "create" else _manage(self._place, "sync")
             raise NotReady(f"{error} To wait for it: {call}", call, **error.fields) from None
-        if failure := repository.keeper.collect():
+        if failure := repository.take_rebuild_failure():
             raise SatoriError(str(failure))
-        return view
+        return synced
 
     def _needs_mending(self, repository: Repository) -> bool:
         try:
-            return repository.writer.check()
+            return repository.verify()
         except RequiresReindex as error:
             call = _manage(self._place, "reindex")
             message = f"{error} The next call that needs it rebuilds it; or do that now: {call}"
@@ -211,49 +209,48 @@ class _Index:
 
     def _current_status(self, repository: Repository) -> Status:
         try:
-            view = repository.fresh(0 if repository.building else STATUS_SECONDS, self._actor.report)
-            status = self._describe(repository, view, "indexing" if repository.building else "ready")
+            synced = repository.fresh(0 if repository.building else STATUS_SECONDS, self._actor.report)
+            status = self._describe(repository, synced, "indexing" if repository.building else "ready")
         except NotReady:
-            status = self._describe(repository, None, "damaged" if repository.writer.damage else "indexing")
+            status = self._describe(repository, None, "damaged" if repository.is_damaged else "indexing")
         except (WriteFailed, NotFound) as error:
             self._header.warn("STALE", str(error))
-            status = self._describe(repository, None, "damaged" if repository.writer.damage else "stale")
+            status = self._describe(repository, None, "damaged" if repository.is_damaged else "stale")
         if repository.building:
             status.progress = repository.progress()
-        elif failure := repository.keeper.collect():
+        elif failure := repository.take_rebuild_failure():
             self._header.warn("UPKEEP_FAILED", f"The last reindex failed: {failure}")
         return status
 
-    def _describe(self, repository: Repository, view: View | None, state: str) -> Status:
+    def _describe(self, repository: Repository, synced: SyncResult | None, state: str) -> Status:
         header = self._header
-        last = view or repository.writer.view()
-        snapshot = view.snapshot if view else repository.writer.snapshot
+        last = synced or repository.last_sync()
+        snapshot = synced.snapshot if synced else repository.snapshot
         model = None
         if snapshot:
             header.generation = snapshot.number if last else self._workspace.last_generation(self._actor, self._place)
             model = Ranker(self._workspace, self._actor, self._place, header, is_brief=False).model(snapshot)
             warn_of_lost_outlines(snapshot, header)
-        if view:
-            header.warnings += flaw_warnings(view.listing.flaws)
-        self._warn_of_trouble(repository, snapshot)
+        if synced:
+            header.warnings += flaw_warnings(synced.listing.flaws)
+        self._warn_of_trouble(repository.health())
         listing = last.listing if last else None
         return status_of(state, self._vector_config, snapshot, listing, model.fingerprint if model else "")
 
-    def _warn_of_trouble(self, repository: Repository, snapshot: Snapshot | None) -> None:
+    def _warn_of_trouble(self, health: Health) -> None:
         header = self._header
-        if damage := repository.writer.unreported_damage:
-            repository.writer.unreported_damage = repository.writer.damage
+        if damage := health.damage:
             outcome = "has been"
-            if repository.writer.damage:
-                outcome = "is being" if repository.building else "has to be"
+            if health.is_damaged:
+                outcome = "is being" if health.progress else "has to be"
             header.warn("INDEX_DAMAGED", f"Damaged on disk: {first_few(damage)}. What was lost {outcome} rebuilt.")
-        if snapshot and repository.writer.generations.was_interrupted():
+        if health.rebuild_was_interrupted:
             header.next_call = call = _manage(self._place, "reindex")
             said = "A rebuild was interrupted. The index from before it is whole, and is kept current."
             header.warn("BUILD_INTERRUPTED", f"{said} To rebuild it after all: {call}", call)
-        if failure := repository.keeper.error:
+        if failure := health.job_failure:
             header.warn("UPKEEP_FAILED", f"Background work failed and will be tried again: {failure}")
-        if snapshot and (problem := repository.writer.store.problem(snapshot.segments[0])):
+        if problem := health.store_problem:
             header.warn("STORE_UNAVAILABLE", f"{problem} Edits and searches go on meanwhile.")
 
     def _explain(self, file: str, snapshot: Snapshot | None) -> FileStatus:

@@ -124,7 +124,7 @@ class Ranker:
             warn("WEAK_MATCH", ranking.weak_reason)
 
     def _warn_of_missing_vectors(self, embedded: int, total: int) -> None:
-        problem = self._repository().provision.breaker.problem
+        problem = self._repository().embedding_problem
         if problem and not embedded:
             self._warn_of_no_model(problem)
         elif embedded < total:

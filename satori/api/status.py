@@ -147,8 +147,8 @@ def codebase_of(root: str, vector_config: VectorConfig, folder: Path, repository
     codebase = Codebase(root, "missing", 0, 0, bytes_under(folder), vector_config)
     try:
         manifest, damage = Generations(folder).read()
-        if repository and repository.writer.snapshot:
-            manifest = repository.writer.snapshot.manifest
+        if repository and repository.snapshot:
+            manifest = repository.snapshot.manifest
         if manifest:
             codebase.state = "ready" if os.path.isdir(root) else "stale"
             codebase.generation = latest_number(folder, repository)
@@ -159,7 +159,7 @@ def codebase_of(root: str, vector_config: VectorConfig, folder: Path, repository
         codebase.state = "stale"
     if repository and repository.building:
         codebase.state = "indexing"
-    elif repository and repository.writer.damage:
+    elif repository and repository.is_damaged:
         codebase.state = "damaged"
     return codebase
 

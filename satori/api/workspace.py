@@ -13,7 +13,7 @@ from satori.api.view import RepoView, View
 from satori.core.errors import NotReady, SatoriError
 from satori.index import catalog
 from satori.index.failures import WriteFailed
-from satori.index.library import Library
+from satori.index.indexer import Indexer
 from satori.index.repository import Repository, latest_number
 from satori.models.loader import ModelLoader
 from satori.search.rerank.reranker import LocalReranker
@@ -24,22 +24,22 @@ _MAX_FLAWS = 5
 
 class Workspace:
     def __init__(self) -> None:
-        self.library = Library()
+        self.indexer = Indexer()
         self.result_sets = ResultSets()
         self.reranker = LocalReranker()
         self.voyage_reranker = functools.lru_cache(32)(VoyageReranker)  # One for each key and address.
 
     @property
     def busy(self) -> bool:
-        return self.library.busy or self.reranker.fetching
+        return self.indexer.busy or self.reranker.fetching
 
     def tick(self) -> None:
         self.result_sets.expire()
         self.reranker.tick()
-        self.library.tick()
+        self.indexer.tick()
 
     def loader(self, actor: Actor) -> ModelLoader:
-        return self.library.loader(actor.settings.vector_config, actor.settings.credentials)
+        return self.indexer.loader(actor.settings.vector_config, actor.settings.credentials)
 
     def repository(self, actor: Actor, place: Place, is_asked_for: bool = False) -> Repository:
         """Open the index of a place's code. Unless it `is_asked_for`, a new one is made only where that is expected."""
@@ -54,7 +54,7 @@ class Workspace:
         repositories = [self.repository(actor, place) for place in places]
         start = time.monotonic()
         for repository in repositories[1:]:  # They catch up while the first is waited for.
-            repository.ask()
+            repository.start_sync()
         repos = tuple(
             view_of(actor, place, repository, with_vectors, start)
             for place, repository in zip(places, repositories, strict=True)
@@ -72,26 +72,26 @@ class Workspace:
         with suppress(SatoriError, OSError):
             vector_config = actor.settings.vector_config
             folder = catalog.index_folder(place.root, vector_config)
-            return latest_number(folder, self.library.loaded(place.root, vector_config))
+            return latest_number(folder, self.indexer.loaded(place.root, vector_config))
         return 0
 
     def _open(self, actor: Actor, place: Place, of_notes: bool) -> Repository:
         settings = actor.settings
-        return self.library.open(place.root, self.loader(actor), settings.credentials, settings.still_choose, of_notes)
+        return self.indexer.open(place.root, self.loader(actor), settings.credentials, settings.still_choose, of_notes)
 
 
 def view_of(actor: Actor, place: Place, repository: Repository, with_vectors: bool, start: float) -> RepoView:
     """Wait for one repository, for as long after `start` as the actor does."""
-    can_answer_stale = repository.writer.snapshot is not None
+    can_answer_stale = repository.snapshot is not None
     is_first_build = not (can_answer_stale or repository.building)
     patience = actor.role.first_build_seconds if is_first_build else actor.role.sync_seconds
     try:
         fresh = repository.fresh(start + patience - time.monotonic(), actor.report, can_answer_stale)
     except (NotReady, WriteFailed) as error:
-        snapshot = repository.writer.snapshot
+        snapshot = repository.snapshot
         if snapshot is None:
             raise
-        last = repository.writer.view()
+        last = repository.last_sync()
         stale = Notice("STALE", f"This answer is from before the latest edits. {error}")
         return RepoView(place, snapshot, last.listing.left_out if last else None, True, (stale,))
     snapshot = repository.with_vectors(fresh.snapshot) if with_vectors else fresh.snapshot

@@ -22,7 +22,7 @@ from satori.store.tables import CHUNKS, DELETED, FILES, SYMBOLS, from_rows, from
 
 # A larger segment is published without vectors, so that it can be searched sooner. They follow in the background.
 MAX_CHUNKS_EMBEDDED_AT_ONCE = 200_000
-_SMALL_CHUNK_BYTES = 250  # For telling from the size of the source that there will be fewer.
+_SMALL_CHUNK_BYTES = 250  # With it, the size of the source gives an upper estimate of the chunks.
 
 _FILE_WORK = 2000  # For the estimate: a file costs as much as this many bytes, besides its own.
 _KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
@@ -38,7 +38,10 @@ def build(
     model: Callable[[], Embedder | None],
     progress: Progress,
 ) -> Segment:
-    facts, terms, chunks = FactWriter(draft.folder), TermWriter(draft.folder, is_base), 0
+    """Parse the changed files, and seal the draft with their facts, their terms and, if there is a model, vectors."""
+    facts = FactWriter(draft.folder)
+    terms = TermWriter(draft.folder, is_base)
+    chunks = 0
     masks = [(path, key_of(path), "", 0, ABSENT, ABSENT, DELETED, "", "", 0, 0, 0, 0, 0) for path in changes.removed]
     if masks:
         facts.append((from_rows(FILES, masks), from_rows(CHUNKS, []), from_rows(SYMBOLS, []), from_uses([])), ())
@@ -49,7 +52,8 @@ def build(
     vectorizer = None
     with closing(workers.extract(root, changes.files, changes.sizes)) as batches:
         for batch in batches:
-            facts.append(tables := _tables(batch, stamps), (found.text for _, found in batch))
+            tables = _tables(batch, stamps)
+            facts.append(tables, (found.text for _, found in batch))
             for _, found in batch:
                 terms.add(found.role, found.terms)
             if is_small and not chunks and not vectorizer and (embedder := model()):
@@ -64,12 +68,15 @@ def build(
         if vectorizer:
             vectorizer.finish()
             embedder = vectorizer.embedder
-        elif embedder := model() if caches or chunks <= MAX_CHUNKS_EMBEDDED_AT_ONCE else None:
-            add_vectors(draft.folder, embedder, caches, progress)
+        else:
+            embedder = model() if caches or chunks <= MAX_CHUNKS_EMBEDDED_AT_ONCE else None
+            if embedder:
+                add_vectors(draft.folder, embedder, caches, progress)
     return draft.seal(embedder.fingerprint, embedder.dimension) if embedder else draft.seal()
 
 
 def _tables(batch: Batch, stamps: Iterable[int]) -> list[pa.RecordBatch]:
+    """Return a batch's rows for the tables of files, chunks, symbols and uses."""
     files: list[tuple[object, ...]] = []
     chunks: list[tuple[object, ...]] = []
     symbols: list[tuple[object, ...]] = []

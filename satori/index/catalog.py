@@ -1,4 +1,4 @@
-"""What the state root records: which folders are explicit roots, and which indexes exist."""
+"""Records in the state root which folders are explicit roots, and which indexes exist."""
 
 import functools
 import shutil
@@ -46,7 +46,7 @@ def index_folder(root: str, vector_config: VectorConfig) -> Path:
 
 @functools.lru_cache(maxsize=256)
 def notes_index(folder: Path) -> Path:
-    """Within that of the code's index, so that it is cleared and counted with that."""
+    """Return the folder of the notes' index. It lies within the code's, so that it is cleared and counted with that."""
     return folder / "notes"
 
 
@@ -56,14 +56,14 @@ def create_index_folder(root: str, vector_config: VectorConfig) -> Path:
     folder.mkdir(0o700, exist_ok=True)
     if _label(folder) is None:
         with Generations(folder).locked():
-            for leftover in folder.glob(f".{LABEL}.*"):  # Of a write that was killed.
+            for leftover in folder.glob(f".{LABEL}.*"):  # A write that was killed leaves these.
                 leftover.unlink()
             write_atomically(folder / LABEL, msgspec.json.encode(Label(FORMAT, root, vector_config)))
     return folder
 
 
 def remove_index_folder(folder: Path) -> None:
-    """It goes in one step, so that a crash leaves no half of an index."""
+    """Remove an index in one step, so that a crash leaves no half of it."""
     with suppress(FileNotFoundError):
         folder.rename(folder.with_name(f".cleared-{new_id()}"))
     for cleared in folder.parent.glob(".cleared-*"):
@@ -77,7 +77,7 @@ def indexes(root: str | None = None) -> Iterator[tuple[Path, Label]]:
 
 
 def _label(folder: Path) -> Label | None:
-    """The folder's name is a digest of it."""
+    """Read a folder's label, or return None if it is damaged. The folder's name is a digest of it, which proves it."""
     try:
         label = msgspec.json.decode((folder / LABEL).read_bytes(), type=Label)
     except (OSError, ValueError):
@@ -94,7 +94,7 @@ def is_explicit(root: str) -> bool:
 
 
 def marked_by(root: str) -> MarkedBy | None:
-    """Says who made the folder an explicit root. Returns None if it is none, or if its mark cannot be read."""
+    """Say who made the folder an explicit root. Return None if it is none, or if its mark cannot be read."""
     try:
         return msgspec.json.decode(_mark(root).read_bytes(), type=_Mark).by
     except (OSError, ValueError):
@@ -102,7 +102,7 @@ def marked_by(root: str) -> MarkedBy | None:
 
 
 def mark(root: str, by: MarkedBy) -> None:
-    """Makes the folder an explicit root. An agent's mark never replaces another."""
+    """Make the folder an explicit root. An agent's mark never replaces another."""
     if is_explicit(root) and (by == "agent" or marked_by(root) == by):
         return
     state_folder("roots")

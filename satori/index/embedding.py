@@ -20,12 +20,15 @@ MAX_EMBEDDED_BYTES = 8000  # Only a single long line makes a chunk this large.
 
 
 class VectorCache:
-    """Some vectors, or these rows of them, to be found by the hash of their text."""
+    """Finds stored vectors by the hash of their text. With `rows`, it finds only those."""
 
     def __init__(
         self, model: str, keys: Rows, codes: NDArray[np.int8], scales: NDArray[np.float32], rows: Rows | None
     ) -> None:
-        self.model, self.keys, self.codes, self.scales = model, keys, codes, scales
+        self.model = model
+        self.keys = keys
+        self.codes = codes
+        self.scales = scales
         self._rows = keys.argsort() if rows is None else rows[keys[rows].argsort()]
         self._keys = keys[self._rows]
 
@@ -34,7 +37,7 @@ class VectorCache:
         return cls(model, vectors.keys, vectors.codes, vectors.scales, rows)
 
     def find(self, keys: Rows) -> tuple[Rows, Rows]:
-        """The positions of those that it has, and their rows."""
+        """Return the positions of the keys that it has, and the rows of their vectors."""
         at = self._keys.searchsorted(keys)
         found = np.flatnonzero(at < len(self._keys))
         found = found[self._keys[at[found]] == keys[found]]
@@ -42,18 +45,22 @@ class VectorCache:
 
 
 def gather(caches: list[VectorCache], keys: Rows, dimension: int) -> tuple[NDArray[np.int8], NDArray[np.float32], Mask]:
-    """Codes and scales for these keys, and which of them no cache has. Those are zeros."""
-    codes, scales = np.zeros((len(keys), dimension), np.int8), np.zeros(len(keys), np.float32)
+    """Return codes and scales for these keys, and a mask of those that no cache has, which get zeros."""
+    codes = np.zeros((len(keys), dimension), np.int8)
+    scales = np.zeros(len(keys), np.float32)
     missing = np.ones(len(keys), bool)
     for cache in caches:
         at, rows = cache.find(keys)
-        codes[at], scales[at], missing[at] = cache.codes[rows], cache.scales[rows], False
+        codes[at] = cache.codes[rows]
+        scales[at] = cache.scales[rows]
+        missing[at] = False
     return codes, scales, missing
 
 
 def caches_for(snapshot: Snapshot, paths: Iterable[str]) -> list[VectorCache]:
-    """Every stored version of these files, so that going back to a branch costs no embedding either."""
-    keys, caches = np.array([key_of(path) for path in paths], np.int64), []
+    """Offer the vectors of every stored version of these files, so that going back to a branch costs no embedding."""
+    keys = np.array([key_of(path) for path in paths], np.int64)
+    caches = []
     for segment in snapshot.segments:
         if segment.vectors and len(files := segment.files_keyed(keys)):
             rows = spans(segment.first_chunk[files], segment.first_chunk[files + 1])
@@ -62,10 +69,11 @@ def caches_for(snapshot: Snapshot, paths: Iterable[str]) -> list[VectorCache]:
 
 
 class Vectorizer:
-    """Takes the texts of a segment's chunks, in order."""
+    """Writes a segment's vectors. Give it the texts of the chunks, in order."""
 
     def __init__(self, folder: Path, embedder: Embedder, caches: list[VectorCache]) -> None:
-        self.embedder, self._writer = embedder, VectorWriter(folder)
+        self.embedder = embedder
+        self._writer = VectorWriter(folder)
         self._caches = [cache for cache in caches if cache.model == embedder.fingerprint]
 
     def add(self, texts: Iterator[str], progress: Progress | None = None) -> None:
@@ -83,7 +91,8 @@ class Vectorizer:
 
 
 def add_vectors(folder: Path, embedder: Embedder, caches: list[VectorCache], progress: Progress) -> None:
-    tables, vectorizer = Tables(folder), Vectorizer(folder, embedder, caches)
+    tables = Tables(folder)
+    vectorizer = Vectorizer(folder, embedder, caches)
     progress.begin(EMBEDDING, len(tables.chunks))
     vectorizer.add(texts_of(tables), progress)
     vectorizer.finish()
@@ -95,7 +104,7 @@ def texts_of(tables: Tables) -> Iterator[str]:
 
 
 def texts_of_file(path: str, chunks: Iterable[tuple[str, bytes]]) -> Iterator[str]:
-    """Each chunk under its file's and its owner's names, which say what a body often does not."""
+    """Yield each chunk under its file's and its owner's names, which say what a body often does not."""
     place = spaced(" ".join(path.rpartition(".")[0].split("/")[-2:]))
     for owner, text in chunks:
         yield f"{place} {spaced(owner)}\n{text[:MAX_EMBEDDED_BYTES].decode(errors='ignore')}"

@@ -1,4 +1,4 @@
-"""Words whatever stopped a background thread."""
+"""Turns whatever stopped a sync or a job into an error for the user."""
 
 import logging
 from contextlib import suppress
@@ -18,7 +18,7 @@ class WriteFailed(SatoriError):
 
 
 def explain(error: BaseException, root: str, folder: Path) -> SatoriError:
-    """The result holds no frames, which would keep a snapshot's files pinned."""
+    """Return the error for the user. It holds no frames, which would keep a snapshot's files pinned."""
     if isinstance(error, SatoriError):
         return type(error)(str(error), **error.fields)
     if isinstance(error, ProviderLeft):

@@ -17,11 +17,11 @@ from satori.store import disk
 from satori.store.generations import CURRENT, PREVIOUS, Generations
 from satori.store.manifest import Manifest, NewerFormat, Part, encode
 
-NO_EXTRACTION = 0  # In a manifest whose segments have only their vectors. Every release rebuilds such an index.
+NO_EXTRACTION = 0  # Marks a manifest whose segments have only their vectors. Every release rebuilds such an index.
 
 
 def strip_outdated_indexes() -> None:
-    """One that is in use, or cannot be written, is left for the next time."""
+    """Strip every outdated index. One that is in use, or cannot be written, is left for the next time."""
     for index in Path(state_root(), "repos").glob("[!.]*"):
         for folder in (index, catalog.notes_index(index)):
             with suppress(OSError, NewerFormat):
@@ -29,7 +29,7 @@ def strip_outdated_indexes() -> None:
 
 
 def _strip(generations: Generations) -> None:
-    """The manifest changes first, so that a crash leaves no damage, and only files for the next run to delete."""
+    """Change the manifest, then delete the text. A crash leaves no damage, only files for the next run to delete."""
     if not any(map(_is_outdated, generations.manifests()[0])):
         return
     with generations.locked():

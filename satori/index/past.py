@@ -1,4 +1,4 @@
-"""A root as it was at a git revision: which files differ, and a snapshot that has their old versions."""
+"""Shows a root as it was at a git revision: which files differ, and a snapshot that has their old versions."""
 
 import os
 import shutil
@@ -13,6 +13,7 @@ from satori.graph.files import ParsedFile
 from satori.index.building import build
 from satori.index.changes import Changes
 from satori.index.progress import Progress
+from satori.index.repository import Repository
 from satori.index.workers import Workers
 from satori.languages import load_language
 from satori.source import revisions
@@ -23,20 +24,19 @@ from satori.source.encoding import decode
 from satori.source.reading import SourceFile
 from satori.source.secrets import mask_secrets
 from satori.source.stamps import UNSETTLED
-from satori.store.generations import Generations
 from satori.store.snapshot import Snapshot
 
-# Of changed code. Its old versions are parsed while the call waits.
+# The limits on changed code, whose old versions are parsed while the call waits.
 MAX_FILES = 500
 MAX_BYTES = 10_000_000
 
 
 class Diff(Struct):
-    """Code is what has a graph. Only code is compared symbol by symbol."""
+    """The files that differ from a revision. Only code, which is what has a graph, is compared symbol by symbol."""
 
-    old_code: dict[SourceFile, bytes] = {}  # Modified and deleted.
+    old_code: dict[SourceFile, bytes] = {}  # The old text of modified and deleted files.
     new_code: list[str] = []
-    others: dict[str, str] = {}  # With `added`, `modified` or `deleted`.
+    others: dict[str, str] = {}  # By path: `added`, `modified` or `deleted`.
     unexamined: list[str] = []  # Code past the limits.
     left_out: int = 0  # Files that may have changed, and that the rules do not admit.
 
@@ -46,9 +46,10 @@ class Diff(Struct):
 
 
 def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Diff:
-    """What the snapshot has otherwise than the revision, at or under the path `within`."""
+    """Find the files, at or under the path `within`, in which the snapshot differs from the revision."""
     blobs = revisions.possibly_changed(root, revisions.tree_of(root, revision))
-    diff, sources = Diff(), FileIndex(snapshot, "", load_language)
+    diff = Diff()
+    sources = FileIndex(snapshot, "", load_language)
     paths = sorted(path for path in blobs if not within or f"{path}/".startswith(f"{within}/"))
     paths = [path for path in paths if not path.startswith(f"{NOTES_FOLDER}/")]
     admission = DeletedFileAdmission(root)
@@ -60,7 +61,10 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
                 _note(diff, SourceFile(path, now.language), "added")
             elif revisions.blob_of(now.text, blob) != blob:
                 doubtful.append((SourceFile(path, now.language, included=True), now))
-        elif os.path.isfile(f"{root}/{path}") or not (file := blob and admission.admitted(path)):
+            continue
+        has_vanished = bool(blob) and not os.path.isfile(f"{root}/{path}")
+        file = admission.admitted(path) if has_vanished else None
+        if not file:
             diff.left_out += 1
         elif load_language(file.language).has_references:
             doubtful.append((file, None))
@@ -76,22 +80,24 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
         elif not load_language(file.language).has_references:
             _note(diff, file, "modified")
         elif len(diff.old_code) < MAX_FILES and len(old) <= room:
-            diff.old_code[file], room = old, room - len(old)
+            diff.old_code[file] = old
+            room -= len(old)
         else:
             diff.unexamined.append(file.path)
     places = MAX_FILES - len(diff.old_code)  # What is new can break the least, so it is the first to be cut.
-    diff.new_code, diff.unexamined = diff.new_code[:places], sorted(diff.unexamined + diff.new_code[places:])
+    diff.unexamined = sorted(diff.unexamined + diff.new_code[places:])
+    diff.new_code = diff.new_code[:places]
     return diff
 
 
 def _as_indexed(raw: bytes | None) -> bytes | None:
-    """Returns None for a file that the index would not have had."""
+    """Return the text as the index would have had it, or None if it would have skipped the file."""
     text = None if raw is None else decode(raw)
     return None if text is None else mask_secrets(text)
 
 
 def _live(sources: FileIndex, path: str) -> ParsedFile | None:
-    """A name that is not UTF-8 is never admitted, and cannot be looked up."""
+    """Find an indexed file. A name that is not UTF-8 is never admitted, and cannot be looked up."""
     return sources.at(path) if path.encode(errors="replace").decode() == path else None
 
 
@@ -103,16 +109,18 @@ def _note(diff: Diff, file: SourceFile, change: str) -> None:
 
 
 @contextmanager
-def snapshot_before(diff: Diff, snapshot: Snapshot, generations: Generations, workers: Workers) -> Iterator[Snapshot]:
-    """It is never published. What a killed host leaves of it are drafts, which the next sweep removes."""
+def snapshot_before(diff: Diff, snapshot: Snapshot, repository: Repository, workers: Workers) -> Iterator[Snapshot]:
+    """Yield the snapshot with the changed code as it was before. That one is never published."""
     if not diff.code:
         yield snapshot
         return
-    files, sizes = list(diff.old_code), list(map(len, diff.old_code.values()))
+    files = list(diff.old_code)
+    sizes = [len(text) for text in diff.old_code.values()]
     changes = Changes(files, [UNSETTLED] * len(files), sizes, sorted(diff.new_code))
-    with generations.draft() as checkout, generations.draft() as draft:
+    with repository.draft() as checkout, repository.draft() as draft:
         for file, text in diff.old_code.items():
-            (path := checkout.folder / file.path).parent.mkdir(parents=True, exist_ok=True)
+            path = checkout.folder / file.path
+            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text)
         old = build(draft, str(checkout.folder), changes, False, [], workers, lambda: None, Progress(threading.Event()))
         try:

@@ -1,10 +1,11 @@
-"""What a repository's background thread is doing, how long that will take, and the way to stop it."""
+"""Tells what a sync or a job is doing and how long that will take, and stops it when it is no longer wanted."""
 
 import threading
 import time
 from collections.abc import Callable
 
-SCANNING, EMBEDDING = "scanning", "embedding"
+SCANNING = "scanning"
+EMBEDDING = "embedding"
 
 _SAMPLE_SECONDS = 0.5  # An estimate from less than this would mostly be of starting the workers.
 
@@ -19,15 +20,21 @@ class ProviderLeft(Stopped):
 
 class Progress:
     def __init__(self, stop: threading.Event, is_left: Callable[[], bool] = lambda: False) -> None:
-        self._stop, self._is_left = stop, is_left
+        self._stop = stop
+        self._is_left = is_left
         self.begin(SCANNING, 0)
 
     def begin(self, operation: str, total: int, work: int | None = None) -> None:
-        """`work` is a better measure of the time than `total` is, such as bytes beside files."""
-        self._start, self._work_done, self._work = time.monotonic(), 0, total if work is None else work
-        self.operation, self.done, self.total = operation, 0, total
+        """Start an operation. `work` is a better measure of its time than `total` is, such as bytes beside files."""
+        self._start = time.monotonic()
+        self._work = total if work is None else work
+        self._work_done = 0
+        self.total = total
+        self.done = 0
+        self.operation = operation
 
     def advance(self, count: int, work: int | None = None) -> None:
+        """Count what is done. Raises Stopped if the work is to end."""
         self.done += count
         self._work_done += count if work is None else work
         self._check()
@@ -43,17 +50,22 @@ class Progress:
             raise ProviderLeft
 
     def remaining_seconds(self) -> float | None:
-        """Of this operation."""
-        elapsed, done = time.monotonic() - self._start, self._work_done
+        """Estimate how long this operation will still take, or return None if it is too early to tell."""
+        elapsed = time.monotonic() - self._start
+        done = self._work_done
         return elapsed * max(0, self._work - done) / done if done and elapsed > _SAMPLE_SECONDS else None
 
     def report(self) -> dict[str, object]:
         report = {"operation": self.operation, "done": min(self.done, self.total), "total": self.total}
-        return report if (left := self.remaining_seconds()) is None else report | {"remainingMs": round(1000 * left)}
+        if (left := self.remaining_seconds()) is not None:
+            report["remainingMs"] = round(1000 * left)
+        return report
 
 
 def in_words(report: dict[str, object]) -> str:
     words = f"{report['operation']}: {report['done']} of {report['total']}"
-    if not isinstance(left := report.get("remainingMs"), int):
+    left_ms = report.get("remainingMs")
+    if not isinstance(left_ms, int):
         return words
-    return f"{words}, about {f'{round(left / 60_000)} min' if left > 100_000 else f'{left // 1000 + 1} s'} left"
+    left = f"{round(left_ms / 60_000)} min" if left_ms > 100_000 else f"{left_ms // 1000 + 1} s"
+    return f"{words}, about {left} left"

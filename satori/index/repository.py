@@ -1,186 +1,289 @@
-"""One open repository. A call asks it for a fresh snapshot, and waits for the sync thread only if something changed."""
+"""One open repository, as its callers see it. A call waits for the loop only if something has changed."""
 
-import functools
-import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-from satori.core.errors import NotReady, SatoriError
-from satori.core.system import release_memory
-from satori.index.failures import explain
-from satori.index.keeper import RETRY_SECONDS, Keeper
-from satori.index.lane import Lane
-from satori.index.progress import SCANNING, Progress, in_words
-from satori.index.services import Services
+from msgspec import Struct
+
+from satori.core.errors import NotReady, RequiresReindex, SatoriError
+from satori.index.events import (
+    DamageFound,
+    DamageReported,
+    RebuildReported,
+    RebuildWanted,
+    Reply,
+    SettleWanted,
+    SyncWanted,
+    TablesLost,
+    Tick,
+)
+from satori.index.loop import Loop, State
+from satori.index.progress import in_words
+from satori.index.services import Selection, Services
 from satori.index.workers import BATCH_FILES, Workers
-from satori.index.writer import View, Writer
+from satori.index.writer import SyncResult, Writer
+from satori.store.draft import Draft
 from satori.store.generations import Generations
 from satori.store.snapshot import Snapshot
 
 SCAN_SECONDS = 20  # A scan is part of every answer, so it is waited for even by a call that will not wait for a build.
-VECTORS_SECONDS, _MAX_AWAITED_CHUNKS = 1, 200
+VECTORS_SECONDS = 1  # A query waits for a provider's vectors until this long after the edit.
 AUDIT_SECONDS = 30
-_AUDIT_SHARE = 0.005  # Of one core, at most.
+_MAX_AWAITED_CHUNKS = 200
+_AUDIT_SHARE = 0.005  # Audits take at most this share of one core.
 _REPORT_SECONDS = 0.2
-_HOPELESS = 3  # A call does not wait for a sync whose estimate is this many times its patience.
+_HOPELESS = 3  # An impatient call does not wait for a sync whose estimate is this many times its patience.
 
-Report = Callable[[dict[str, object]], None]  # Told the progress while a call waits; it may raise to end the wait.
+Report = Callable[[dict[str, object]], None]  # It is told the progress while a call waits, and may raise to end that.
+
+
+class Health(Struct, frozen=True):
+    """What a user is to know of an index besides its content."""
+
+    state: State
+    progress: dict[str, object] | None  # None unless the index is being built.
+    damage: list[str]  # The stored files that are damaged, or have been mended since a user last heard.
+    is_damaged: bool  # They are not mended yet.
+    rebuild_was_interrupted: bool
+    job_failure: SatoriError | None  # The job will be tried again.
+    store_problem: str
 
 
 class Repository:
     def __init__(self, root: str, folder: Path, workers: Workers, services: Services) -> None:
-        self.root, self.services, self._workers = root, services, workers
-        self.writer = Writer(root, folder, workers, services)
-        self.provision = services
+        self.root = root
+        self.folder = folder
         self.last_used = time.monotonic()
-        self._stop, self._changed = threading.Event(), threading.Condition()
-        self._explain = functools.partial(explain, root=root, folder=folder)
-        self.keeper = Keeper(self.writer, self._changed, self._stop, self._explain)
-        self._lane, self._progress = Lane("sync", self._changed), Progress(self._stop)
-        self._asked = self._answered = 0  # A sync answers every call that asked before it began.
-        self._failure: SatoriError | None = None
-        self._retry_at = self._audited_at = 0.0
-        self._audit_at = self.last_used + AUDIT_SECONDS
+        self._workers = workers
+        self._services = services
+        self._writer = Writer(root, folder, workers, services)
+        self._loop = Loop(self._writer, services)
         self._backlog = 0
+        self._audited_at = 0.0
+        self._next_audit_at = self.last_used + AUDIT_SECONDS
+
+    # Snapshots.
 
     @property
-    def busy(self) -> bool:
-        unsaved = self.writer.wants_sync or not (self.writer.publisher.is_committed or self.keeper.error)
-        return self._lane.running or self.keeper.running or (unsaved and not self._failure)
+    def snapshot(self) -> Snapshot | None:
+        """Return the last snapshot, which may lack the latest edits."""
+        return self._writer.snapshot
 
-    @property
-    def building(self) -> bool:
-        return (self._lane.running and self._progress.operation != SCANNING) or self.keeper.long.running
+    def last_sync(self) -> SyncResult | None:
+        """Return the last snapshot with its listing, or None until a sync has ended well."""
+        return self._writer.last_sync()
 
-    def progress(self) -> dict[str, object]:
-        syncing = self._lane.running and not (self.keeper.long.running and self._progress.operation == SCANNING)
-        return (self._progress if syncing else self.keeper.progress).report()
+    def start_sync(self) -> None:
+        """Start a sync without waiting for it."""
+        self._loop.post(SyncWanted(Reply()))
 
-    def ask(self) -> int:
-        """Start a sync, or have the running one followed by another."""
-        with self._changed:
-            self._asked += 1
-            if not self._lane.running:
-                self._progress.begin(SCANNING, 0)
-            self._lane.start(self._sync)
-            return self._asked
+    def fresh(self, seconds: float, report: Report, impatient: bool = False) -> SyncResult:
+        """Return a snapshot with every edit finished before this call.
 
-    def fresh(self, seconds: float, report: Report, impatient: bool = False) -> View:
-        """A view with every edit finished before this call. NotReady after `seconds`, while the work goes on.
-
-        An `impatient` call gives up as soon as it is plain that those will not be enough.
+        Raises NotReady after `seconds`, while the work goes on. An `impatient` call gives up as soon as it is plain
+        that those will not be enough.
         """
+        start = time.monotonic()
+        result = self._loop.result_if_current()
+        while result is None:
+            synced = Reply()
+            self._loop.post(SyncWanted(synced))
+            self._wait(synced, lambda: start + self._patience_for_sync(seconds, impatient), report)
+            result = self.last_sync()  # It is None if a later sync has found damage.
+        return result
+
+    def settled(self, seconds: float, report: Report) -> SyncResult:
+        """Return a fresh snapshot once every vector that can be had is in and stored, and all of it is on disk."""
         start = time.monotonic()
 
         def deadline() -> float:
-            if self._progress.operation == SCANNING:
-                return start + max(seconds, SCAN_SECONDS)
-            hopeless = impatient and (self._progress.remaining_seconds() or 0) > _HOPELESS * seconds
-            return start if hopeless else start + seconds
+            is_slow = self.building or self._services.loader.fetching
+            return start + (seconds if is_slow else max(seconds, SCAN_SECONDS))
 
-        while True:
-            with self._changed:
-                if self._answered == self._asked and self.writer.is_in_step() and (view := self.writer.view()):
-                    return view
-                ticket = self.ask()
-            self._wait(lambda: self._answered >= ticket, deadline, report)  # noqa: B023 - it is called here
-            if failure := self._failure:
-                raise type(failure)(str(failure), **failure.fields)
-            if view := self.writer.view():  # Else a later sync has found damage.
-                return view
+        synced, settled = Reply(), Reply()
+        self._loop.post(SyncWanted(synced), SettleWanted(settled))
+        self._wait(synced, lambda: start + self._patience_for_sync(seconds, impatient=False), report)
+        self._wait(settled, deadline, report)
+        return self.fresh(start + seconds - time.monotonic(), report)
 
     def with_vectors(self, snapshot: Snapshot) -> Snapshot:
-        """That one, or a later one. A provider's vectors follow an edit's text, and are waited for a moment."""
-        while self.services.is_served and time.monotonic() < self.keeper.edited_at + VECTORS_SECONDS:
-            is_coming, snapshot = self.keeper.long.running, self.writer.snapshot or snapshot
+        """Return that snapshot or a later one, after waiting a moment for the vectors that a provider owes an edit."""
+        while self._services.is_served and time.monotonic() < self._loop.edited_at + VECTORS_SECONDS:
+            are_coming = self._loop.has_long_job
+            snapshot = self.snapshot or snapshot
             lacking = sum(len(segment.chunks) for segment in snapshot.segments if not segment.vectors)
-            if not (is_coming and 0 < lacking <= _MAX_AWAITED_CHUNKS):
+            if not (are_coming and 0 < lacking <= _MAX_AWAITED_CHUNKS):
                 break
             time.sleep(0.005)
         return snapshot
 
-    def settled(self, seconds: float, report: Report) -> View:
-        """A fresh view, once every vector that can be had is in and stored, and all of it is on disk."""
-        deadline, keeper, services = time.monotonic() + seconds, self.keeper, self.services
-        services.retry()
-        self.writer.store.retry()
-        while True:
-            self.fresh(deadline - time.monotonic(), report)
-            services.model()  # It starts a download that is due.
-            if (downloading := services.loader.fetching) and not keeper.long.running:
-                keeper.progress.begin("connecting" if services.is_served else "downloading", 1)
-            answered = self._answered
-            keeper.hurry()
-            was_long = keeper.long.running or (services.is_served and self._asked != answered)  # A sync held it back.
-            self._wait(lambda: not keeper.long.running and not services.loader.fetching, lambda: deadline, report)
-            if not downloading and not self.writer.wants_sync and (not was_long or keeper.error):
-                keeper.finish()
-                if not self.writer.wants_sync:
-                    return self.fresh(deadline - time.monotonic(), report)
+    def draft(self) -> Draft:
+        """Return a folder for a segment that is never published. If the host is killed, a sweep removes it."""
+        return self._writer.generations.draft()
+
+    # Status.
+
+    @property
+    def busy(self) -> bool:
+        return self._loop.busy
+
+    @property
+    def building(self) -> bool:
+        """Say whether work is under way that takes longer than a scan."""
+        return self._loop.is_indexing or self._loop.has_long_job
+
+    @property
+    def is_damaged(self) -> bool:
+        return bool(self._writer.damage)
+
+    @property
+    def embedding_problem(self) -> str:
+        """Return why the last try to embed this index's chunks failed, or an empty string."""
+        return self._services.breaker.problem
+
+    def progress(self) -> dict[str, object]:
+        return self._loop.progress.report()
+
+    def health(self) -> Health:
+        """Return the index's condition for a user to see. A problem that is over is returned only once."""
+        writer = self._writer
+        snapshot = self.snapshot
+        health = Health(
+            state=self._loop.state,
+            progress=self.progress() if self.building else None,
+            damage=writer.unreported_damage,
+            is_damaged=self.is_damaged,
+            rebuild_was_interrupted=snapshot is not None and writer.generations.was_interrupted(),
+            job_failure=self._loop.job_failure,
+            store_problem=writer.store.problem(snapshot.segments[0]) if snapshot else "",
+        )
+        if health.damage:
+            self._loop.send(DamageReported(health.damage))
+        return health
+
+    def forget_interrupted_rebuild(self) -> None:
+        self._writer.generations.was_interrupted(forget=True)
+
+    # Rebuilding and repairing. Call `settled` afterwards to wait for the work.
+
+    def rebuild(self) -> None:
+        """Have the index built again from the source. A repeat joins the build that is under way, or is due anyway."""
+        if not self._is_at_first_build() and self._loop.state is not State.BROKEN:
+            self._loop.send(RebuildWanted())
+
+    def take_rebuild_failure(self) -> SatoriError | None:
+        """Return why the last rebuild failed, once. After this call a `rebuild` no longer joins one that has ended."""
+        if self._loop.has_long_job or not self._loop.has_unreported_rebuild:
+            return None
+        failure = self._loop.rebuild_failure
+        self._loop.send(RebuildReported())
+        return failure
+
+    def verify(self) -> bool:
+        """Check every stored byte, and return whether anything is to be mended or built.
+
+        Raises RequiresReindex if mending would take a whole build.
+        """
+        if self._is_at_first_build():
+            return True
+        writer = self._writer
+        pinned, damage = writer.verify()
+        if damage:
+            needs_rebuild = pinned is None or pinned.has_lost_its_base
+            self._loop.send(DamageFound(damage, needs_rebuild))
+            if needs_rebuild:
+                raise RequiresReindex(
+                    f"The stored file {damage[0]} is damaged, and the rest of the index cannot make up for it."
+                )
+            return True
+        if pinned is None:
+            return True
+        base = pinned.manifest.segments[0]
+        if lost := writer.store.verify(writer.generations.folder_of(base), base):
+            self._loop.send(TablesLost(lost))
+        return bool(lost) or writer.store.is_behind or not writer.generations.stored_number()
+
+    # Consent.
+
+    def without_consent(self, destinations: list[str]) -> list[str]:
+        """Return those of the destinations to which the user has not agreed to send this repository."""
+        return self._services.consent.missing(destinations)
+
+    def give_consent(self, destinations: list[str]) -> None:
+        self._services.consent.give(destinations)
+
+    # For the indexer.
+
+    def note_use(self, selection: Selection) -> None:
+        """Note a call. Background work goes on with the model and the credentials of the session that made it."""
+        self._services.adopt(selection)
+        self.last_used = time.monotonic()
 
     def tick(self) -> None:
-        """Called every second or so. It is how edits get committed, and how vectors come once their model has."""
-        now, scanner = time.monotonic(), self.writer.tracker.scanner
-        before, self._backlog = self._backlog, scanner.backlog()
+        """Commit edits, retry what has failed, and start the jobs that have become due. Call it about once a second."""
+        before = self._backlog
+        self._backlog = self._writer.tracker.scanner.backlog()
+        if self._backlog > before:
+            self._workers.warm()
         # Once a branch switch or a formatter has ended, do not leave all its work to the next call.
         # A remote index waits for that call, which alone shows that someone still wants the edits sent.
-        flood_is_over = before == self._backlog > BATCH_FILES and not self.services.is_remote
-        if (flood_is_over or self.writer.wants_sync) and not self._lane.running and now >= self._retry_at:
-            self.ask()
-        elif self._backlog > before:
-            self._workers.warm()
-        self.keeper.keep_up(commit=True)
-        if now >= self._audit_at and self.last_used > self._audited_at and not self._lane.running:
-            scanner.audit()
-            self._audited_at, self._audit_at = now, now + max(AUDIT_SECONDS, (time.monotonic() - now) / _AUDIT_SHARE)
+        flood_is_over = before == self._backlog > BATCH_FILES and not self._services.is_remote
+        self._loop.send(Tick(flood_is_over))
+        self._audit_if_due()
 
     def close(self) -> None:
-        with self._changed:
-            self._stop.set()
-            self._changed.wait_for(lambda: not self._lane.running and not self.keeper.running)
-        self.writer.tracker.scanner.close()
-        self.writer.store.rest()
-        self.writer.publisher.withdraw()
+        self._loop.close()
 
-    def _wait(self, done: Callable[[], bool], deadline: Callable[[], float], report: Report) -> None:
+    def _audit_if_due(self) -> None:
+        """Look for the edits that the watcher cannot see, if the repository has been used since the last look."""
+        start = time.monotonic()
+        if start < self._next_audit_at or self.last_used <= self._audited_at or self._loop.state is State.SYNCING:
+            return
+        self._writer.tracker.scanner.audit()
+        self._audited_at = start
+        self._next_audit_at = start + max(AUDIT_SECONDS, (time.monotonic() - start) / _AUDIT_SHARE)
+
+    def _is_at_first_build(self) -> bool:
+        return self.building and self.snapshot is None
+
+    def _patience_for_sync(self, seconds: float, impatient: bool) -> float:
+        if not self._loop.is_indexing:
+            return max(seconds, SCAN_SECONDS)
+        estimate = self._loop.progress.remaining_seconds() or 0
+        return 0 if impatient and estimate > _HOPELESS * seconds else seconds
+
+    def _wait(self, reply: Reply, deadline: Callable[[], float], report: Report) -> None:
+        """Wait for the loop's reply, and raise the failure that it names."""
         while True:
-            with self._changed:
-                if self._changed.wait_for(done, min(_REPORT_SECONDS, max(0, deadline() - time.monotonic()))):
-                    return
+            with suppress(TimeoutError):
+                failure = reply.result(min(_REPORT_SECONDS, max(0, deadline() - time.monotonic())))
+                break
             progress = self.progress()
             if time.monotonic() >= deadline():
-                doing = "built" if self.writer.snapshot is None else "updated"
-                doing = f"rebuilt, since {damage[0]} was damaged" if (damage := self.writer.damage) else doing
-                raise NotReady(
-                    f"The index of {self.root} is being {doing} ({in_words(progress)}). "
-                    "Repeat the call in a moment; the work goes on.",
-                    retryAfterMs=1000,
-                    progress=progress,
-                )
+                raise self._not_ready(progress)
             report(progress)
+        if failure:  # Several calls share it, and raising it would hang their frames on it.
+            raise type(failure)(str(failure), **failure.fields)
 
-    def _sync(self) -> None:
-        ticket, failure, start = self._asked, None, time.monotonic()
-        if ticket == self._answered:  # The last round began late enough for these too, and calls no longer expect one.
-            return
-        try:
-            self._progress.advance(0)
-            self.writer.sync(self._progress)
-            self.keeper.keep_up(commit=False)
-        except BaseException as error:  # A panic in Rust is no Exception.
-            failure = self._explain(error)
-        self._retry_at = time.monotonic() + RETRY_SECONDS if failure else 0
-        if time.monotonic() - start > 1 and not self.keeper.long.running:
-            self.writer.store.rest()
-            release_memory()
-        with self._changed:
-            self._failure, self._answered = failure, ticket
+    def _not_ready(self, progress: dict[str, object]) -> NotReady:
+        if damage := self._writer.damage:
+            doing = f"rebuilt, since {damage[0]} was damaged"
+        else:
+            doing = "built" if self.snapshot is None else "updated"
+        return NotReady(
+            f"The index of {self.root} is being {doing} ({in_words(progress)}). "
+            "Repeat the call in a moment; the work goes on.",
+            retryAfterMs=1000,
+            progress=progress,
+        )
 
 
 def latest_number(folder: Path, repository: Repository | None) -> int:
-    """Until a sync has ended, the snapshot is the stored one, and a killed host may have served later numbers."""
-    if repository and (view := repository.writer.view()):
-        return view.snapshot.number
+    """Return the highest generation number that a client may have seen of the index in this folder."""
+    # Until a sync has ended, the snapshot is the stored one, and a killed host may have served later numbers.
+    if repository and (result := repository.last_sync()):
+        return result.snapshot.number
     generations = Generations(folder)
     return max(generations.stored_number(), generations.last_number())

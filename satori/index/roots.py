@@ -1,4 +1,4 @@
-"""Which root a path belongs to."""
+"""Finds the root that a path belongs to."""
 
 import functools
 import os
@@ -17,7 +17,7 @@ def is_inside(path: str, folder: str) -> bool:
 
 
 def _off_limits(folder: str) -> str:
-    """What the folder is, if it can never be a root."""
+    """Describe the folder if it can never be a root, and otherwise return an empty string."""
     if folder == "/":
         return "the whole file system"
     if folder == home():
@@ -27,7 +27,7 @@ def _off_limits(folder: str) -> str:
 
 @functools.cache
 def _own_folders() -> tuple[str, str]:
-    """Returns the home folder and the state root."""
+    """Return the home folder and the state root."""
     return home_folder(), state_root()
 
 
@@ -36,12 +36,12 @@ def home() -> str:
 
 
 def holds_home(folder: str) -> bool:
-    """It is the home folder, or one above it."""
+    """Say whether this is the home folder, or one above it."""
     return is_inside(home(), folder)
 
 
 def work_tree_of(folder: str) -> str | None:
-    """Returns the top level of the nearest git work tree at or above the folder."""
+    """Return the top level of the nearest git work tree at or above the folder."""
     return folder if git.git_dir(folder) else git.top_level_above(folder)
 
 
@@ -53,7 +53,7 @@ def check_root(root: str) -> None:
 
 
 def is_root(folder: str) -> bool:
-    """It is an explicit root, or a git top level other than a submodule's."""
+    """Say whether the folder is an explicit root, or a git top level other than a submodule's."""
     marked = (git.git_dir(folder) and not git.is_submodule(folder)) or is_explicit(folder)
     return marked and not _off_limits(folder)
 
@@ -67,8 +67,9 @@ def admits(root: str, folder: str) -> bool:
 
 
 def root_of(folder: str) -> str:
-    """The nearest explicit root or git top level that admits `folder`; else `folder` itself."""
-    if (notes := f"{folder}/".find(f"/{NOTES_FOLDER}/")) > 0:  # They belong to the root whose code they are about.
+    """Return the nearest explicit root or git top level that admits `folder`, or else `folder` itself."""
+    notes = f"{folder}/".find(f"/{NOTES_FOLDER}/")
+    if notes > 0:  # Notes belong to the root whose code they are about.
         folder = folder[:notes]
     candidate = folder
     while not _off_limits(candidate):

@@ -17,9 +17,12 @@ from satori.store.snapshot import Snapshot, latest_rows
 from satori.store.tables import Mask, key_of
 from satori.store.vectors import VectorWriter, quantize
 
-_NO_KEY = -1  # Of a chunk that was left without a vector.
+_NO_KEY = -1  # The key of a chunk that was left without a vector.
 _BATCH_ROWS = 8192
-_HEAD_BYTES, _BYTES_PER_TOKEN = 30, 3.5  # For the estimate: the names above a chunk, and what code has roughly.
+
+# Rough figures for the estimate.
+_HEAD_BYTES = 30  # The names that are put above a chunk.
+_BYTES_PER_TOKEN = 3.5
 
 
 class Estimate(Struct):
@@ -28,7 +31,7 @@ class Estimate(Struct):
 
 
 def estimate(snapshot: Snapshot) -> Estimate:
-    """What embedding would send. Equal chunks count each time, though they are sent once."""
+    """Estimate what embedding would send. Equal chunks count each time, though they are sent once."""
     found = Estimate()
     for segment in snapshot.segments:
         if not segment.info.model:
@@ -39,7 +42,7 @@ def estimate(snapshot: Snapshot) -> Estimate:
 
 
 def count_unembeddable(snapshot: Snapshot, model: str) -> int:
-    """Counts the live chunks for which a provider's model gave no usable vector. They are stored as zeros."""
+    """Count the live chunks for which a provider's model gave no usable vector. They are stored as zeros."""
     count = 0
     for segment in snapshot.segments:
         if segment.vectors and segment.info.model == model:
@@ -48,17 +51,22 @@ def count_unembeddable(snapshot: Snapshot, model: str) -> int:
 
 
 def add_served_vectors(
-    folder: Path, segment: Segment, snapshot: Snapshot, model: ServedModel, progress: Progress
+    folder: Path, segment: Segment, snapshot: Snapshot, model: ServedModel, known: list[VectorCache], progress: Progress
 ) -> None:
-    """Only live chunks are sent: the others may be of a file that the user has since left out."""
+    """Write the segment's vectors into the folder, asking only for those that the snapshot, spool and `known` lack.
+
+    Only live chunks are sent: the others may be of a file that the user has since left out.
+    """
 
     def pause(seconds: float, why: ModelError) -> None:
         progress.operation = f"{EMBEDDING}, {'held by a rate limit' if isinstance(why, RateLimited) else 'retrying'}"
         progress.pause(seconds)
 
-    live, keys = _live_chunks(snapshot, segment), np.fromiter(map(key_of, texts_of(segment)), np.int64)
+    live = _live_chunks(snapshot, segment)
+    keys = np.fromiter(map(key_of, texts_of(segment)), np.int64)
     keys[~live] = _NO_KEY
-    caches = [other.derived(_cache) for other in snapshot.segments if other.info.model == model.fingerprint]
+    caches = [cache for cache in known if cache.model == model.fingerprint]
+    caches += [other.derived(_cache) for other in snapshot.segments if other.info.model == model.fingerprint]
     with _spool(segment.folder.parent.parent, model.fingerprint, model.dimension, progress) as spool:
         wanted = np.zeros(len(keys), bool)
         wanted[np.unique(keys, return_index=True)[1]] = True
@@ -70,7 +78,8 @@ def add_served_vectors(
         progress.advance(progress.total - len(due), 0)
         for vectors in model.embed_chunks(compress(texts_of(segment), wanted), pause):
             spool.add(due[: len(vectors)], *quantize(vectors))
-            due, progress.operation = due[len(vectors) :], EMBEDDING
+            due = due[len(vectors) :]
+            progress.operation = EMBEDDING
             progress.advance(len(vectors))
         caches.append(_spooled(spool, model.fingerprint))
     writer = VectorWriter(folder)

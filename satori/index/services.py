@@ -1,4 +1,4 @@
-"""What one index's background work may use: the model and the credentials of a session that has called on it."""
+"""The model and the vector store that an index's background work may use, and the user's consent to remote ones."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,39 +19,77 @@ from satori.store.manifest import FORMAT
 CONSENT = "consent.json"
 NO_STORE = "none"
 
-Chooser = Callable[
-    [VectorConfig, Credentials], bool
-]  # Says whether a session's settings, as they are now, still choose these.
+# Says whether a session's settings, as they are now, still choose this configuration and these credentials.
+Chooser = Callable[[VectorConfig, Credentials], bool]
 
 
-class _Consent(msgspec.Struct):
+class Selection(msgspec.Struct, frozen=True):
+    """The model and the credentials that one session has chosen."""
+
+    loader: ModelLoader
+    credentials: Credentials
+    still_chooses: Chooser
+
+
+class _ConsentRecord(msgspec.Struct):
     format: int
     destinations: list[str]
     repository: str = ""  # Its `repository_key`. Another clone at the same path has no consent.
 
 
+class Consent:
+    """The destinations to which the user has agreed to send one repository.
+
+    The file is read each time, so that consent ends when the index is cleared, whichever host does that.
+    """
+
+    def __init__(self, root: str, index_folder: Path) -> None:
+        self._root = root
+        self._file = index_folder / CONSENT
+
+    def missing(self, wanted: list[str]) -> list[str]:
+        given = self._read() if wanted else []
+        return [destination for destination in wanted if destination not in given]
+
+    def give(self, wanted: list[str]) -> None:
+        if new := self.missing(wanted):
+            self._write(self._read() + new)
+
+    def _write(self, given: list[str]) -> None:
+        write_atomically(self._file, msgspec.json.encode(_ConsentRecord(FORMAT, given, repository_key(self._root))))
+
+    def _read(self) -> list[str]:
+        with suppress(OSError, ValueError):
+            record = msgspec.json.decode(self._file.read_bytes(), type=_ConsentRecord)
+            if not record.repository:  # The last release named none, so it is for the one that is there now.
+                self._write(record.destinations)
+            if record.repository in ("", repository_key(self._root)):
+                return record.destinations
+        return []
+
+
 class Services:
-    def __init__(
-        self,
-        root: str,
-        folder: Path,
-        loader: ModelLoader,
-        credentials: Credentials,
-        chooser: Chooser,
-        for_notes: bool = False,
-    ) -> None:
-        """`root` and `folder` are those of the code's index, whose consent covers the notes."""
-        self.vector_config = (
-            replace(loader.vector_config, store=NO_STORE, address="") if for_notes else loader.vector_config
-        )
-        self.loader, self.credentials, self._chooser = loader, credentials, chooser
-        self.breaker = CircuitBreaker()  # With embedding this index's chunks. Queries have their own.
-        self._root, self._file = root, folder / CONSENT
+    """Follows the selection of the last session that called on one index."""
+
+    def __init__(self, selection: Selection, consent: Consent, for_notes: bool = False) -> None:
+        config = selection.loader.vector_config
+        self.vector_config = replace(config, store=NO_STORE, address="") if for_notes else config
+        self.consent = consent
+        self.breaker = CircuitBreaker()  # This is about embedding the index's chunks. Queries have their own.
+        self._selection = selection
+
+    @property
+    def loader(self) -> ModelLoader:
+        return self._selection.loader
+
+    @property
+    def credentials(self) -> Credentials:
+        return self._selection.credentials
 
     @property
     def may_send(self) -> bool:
-        """The runtime is local; or the user has agreed to what it sends, and has not left it since."""
-        return not self.unconfirmed(destinations(self.vector_config, self.credentials)) and not self.is_left
+        """Say whether everything is local, or else the user has agreed to what is sent and has not left it since."""
+        return not self.consent.missing(destinations(self.vector_config, self.credentials)) and not self.is_left
 
     @property
     def is_remote(self) -> bool:
@@ -59,52 +97,38 @@ class Services:
 
     @property
     def is_left(self) -> bool:
-        """The runtime is remote, and the user's settings no longer choose it."""
-        return self.is_remote and not self._chooser(self.loader.vector_config, self.credentials)
+        """Say whether the provider or store is remote, and the user's settings no longer choose it."""
+        chosen = self._selection
+        return self.is_remote and not chosen.still_chooses(chosen.loader.vector_config, chosen.credentials)
 
     @property
     def is_served(self) -> bool:
-        """Its vectors come from a provider: in the background, and never while a sync waits."""
+        """Say whether vectors come from a provider. Those are made in the background, never while a sync waits."""
         return isinstance(self.loader, ServedModelLoader)
 
     def model(self) -> Model | None:
         return self.loader.get() if self.may_send and not self.breaker.is_open else None
 
+    def fetch_model(self) -> bool:
+        """Start a download or a connection that is due, and return whether one is under way."""
+        self.model()
+        return self.loader.fetching
+
     def static_model(self) -> Embedder | None:
-        return self.loader.get() if isinstance(self.loader, LocalModelLoader) and self.may_send else None
+        loader = self.loader
+        return loader.get() if isinstance(loader, LocalModelLoader) and self.may_send else None
 
     def has_static_model(self) -> bool:
-        """Without loading it."""
-        return isinstance(self.loader, LocalModelLoader) and self.may_send and self.loader.on_disk()
+        """Say whether `static_model` is likely to give one, without loading it."""
+        loader = self.loader
+        return isinstance(loader, LocalModelLoader) and self.may_send and loader.on_disk()
 
     def retry(self) -> None:
         self.breaker.reset()
-        if isinstance(self.loader, ServedModelLoader):
-            self.loader.retry()
+        if isinstance(loader := self.loader, ServedModelLoader):
+            loader.retry()
 
-    def adopt(self, loader: ModelLoader, credentials: Credentials, chooser: Chooser) -> None:
-        if loader is not self.loader:
+    def adopt(self, selection: Selection) -> None:
+        if selection.loader is not self.loader:
             self.breaker.reset()
-        self.loader, self.credentials, self._chooser = loader, credentials, chooser
-
-    def unconfirmed(self, wanted: list[str]) -> list[str]:
-        """Returns those of the destinations to which the user has not agreed."""
-        confirmed = self._confirmed() if wanted else []
-        return [destination for destination in wanted if destination not in confirmed]
-
-    def confirm(self, wanted: list[str]) -> None:
-        if new := self.unconfirmed(wanted):
-            self._record(self._confirmed() + new)
-
-    def _record(self, confirmed: list[str]) -> None:
-        write_atomically(self._file, msgspec.json.encode(_Consent(FORMAT, confirmed, repository_key(self._root))))
-
-    def _confirmed(self) -> list[str]:
-        """Read each time, so that it goes with the index, whichever host clears that."""
-        with suppress(OSError, ValueError):
-            consent = msgspec.json.decode(self._file.read_bytes(), type=_Consent)
-            if not consent.repository:  # The last release named none, so it is for the one that is there now.
-                self._record(consent.destinations)
-            if consent.repository in ("", repository_key(self._root)):
-                return consent.destinations
-        return []
+        self._selection = selection

@@ -16,12 +16,12 @@ from satori.store.manifest import NewerFormat, Part, measure
 from satori.store.segment import Segment
 from satori.store.tables import key_of, numbers, read_table
 
-_MAX_CANDIDATES = 16  # The most recently indexed.
+_MAX_CANDIDATES = 16  # Only the most recently indexed siblings are looked at.
 _SAMPLE_FILES = 300
 
 
 def borrow(root: str, files: list[SourceFile], vector_config: VectorConfig, ours: Generations) -> list[Segment]:
-    """The segments of the sound sibling that has most of these files as they are; none if there is no such one."""
+    """Link the segments of the sound sibling that has most of these files as they are. Return none if there is none."""
     candidates = list(_candidates(root, vector_config))
     if len(candidates) > 1:
         sample = {key_of(file.path): digest_of(root, file) for file in files[:: len(files) // _SAMPLE_FILES + 1]}
@@ -40,20 +40,23 @@ def _candidates(root: str, vector_config: VectorConfig) -> Iterator[tuple[Genera
             folder = index_folder(sibling, vector_config)
             by_age.append(((folder / CURRENT).stat().st_mtime_ns, folder))
     for _, folder in sorted(by_age, reverse=True)[:_MAX_CANDIDATES]:
-        theirs, stored = Generations(folder), None
+        theirs = Generations(folder)
+        stored = None
         with suppress(NewerFormat, FileNotFoundError), theirs.locked():
-            if (manifest := theirs.read()[0]) and manifest.extraction == EXTRACTION_VERSION:
+            manifest, _ = theirs.read()
+            if manifest and manifest.extraction == EXTRACTION_VERSION:
                 stored = PinnedGeneration(theirs, manifest)
         if stored:
             yield theirs, stored
 
 
 def _matches(theirs: Generations, stored: PinnedGeneration, sample: dict[int, int]) -> int:
-    """`sample` has digests by key."""
+    """Count the files of the sample, which has digests by key, that a sibling holds unchanged."""
     held: dict[int, int] = {}
     with suppress(OSError):
         for info in stored.manifest.segments:
-            if measure(path := theirs.folder_of(info) / "files.arrow") != info.files["files.arrow"]:
+            path = theirs.folder_of(info) / "files.arrow"
+            if measure(path) != info.files["files.arrow"]:
                 return 0
             keys, digests = (numbers(read_table(path)[column]) for column in ("key", "digest"))
             rows = np.isin(keys, list(sample))

@@ -1,4 +1,4 @@
-"""Vectors that a provider has made and no segment holds yet. They are kept as they come, so none is asked for twice."""
+"""Keeps a provider's vectors as they come, until a segment holds them, so that none is asked for twice."""
 
 import fcntl
 import os
@@ -18,10 +18,10 @@ _BATCH_ROWS = 8192
 
 
 class Spool:
-    """One model's, as records of one size, each with its own digest."""
+    """A file of one model's vectors, as records of one size, each with its own digest."""
 
     def __init__(self, index: Path, model: str, dimension: int, wait: Callable[[], None]) -> None:
-        """A host of another version may be at the same work. `wait` is called until it has done."""
+        """Open and lock the file. While a sync, a job or another host has it, `wait` is called again and again."""
         fields = [("digest", "<u8"), ("key", "<i8"), ("scale", "<f4"), ("code", "i1", (dimension,))]
         self._record: np.dtype[Any] = np.dtype(fields)
         (index / _FOLDER).mkdir(0o700, exist_ok=True)
@@ -52,13 +52,14 @@ class Spool:
         os.fsync(self._file.fileno())
 
     def read(self) -> tuple[NDArray[Any], NDArray[np.int64]]:
-        """The records, and the rows of those that are sound."""
+        """Return the records, and the rows of those that are sound."""
         count = self._count()
         records = np.memmap(self._file, self._record, "r", shape=count) if count else np.empty(0, self._record)
         return records, np.flatnonzero(records["digest"] == self._digests(records))
 
     def _digests(self, records: NDArray[Any]) -> NDArray[np.uint64]:
-        data, size = np.asarray(records).view(np.uint8).data, self._record.itemsize
+        data = np.asarray(records).view(np.uint8).data
+        size = self._record.itemsize
         digests = (xxh3_64_intdigest(data[start + 8 : start + size]) for start in range(0, len(data), size))
         return np.fromiter(digests, np.uint64, len(records))
 

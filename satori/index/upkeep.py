@@ -1,4 +1,4 @@
-"""Work that no answer waits for: late vectors, merging, and writing a base to the vector store.
+"""Chooses and does the work that no answer waits for: late vectors, merging, and writing a base to the vector store.
 
 Each job writes a replacement for a run of segments. Edits only add segments after the run, so the replacement is
 still right when it is published.
@@ -11,7 +11,7 @@ from typing import Literal
 from msgspec import Struct
 
 from satori.index.compactor import compact
-from satori.index.embedding import add_vectors
+from satori.index.embedding import VectorCache, add_vectors
 from satori.index.progress import Progress
 from satori.index.served_vectors import add_served_vectors
 from satori.index.storing import Store
@@ -25,7 +25,7 @@ from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 
 MAX_DELTAS = 6
-_TIER = 4  # A delta joins a merger of later ones only if it is at most this many times their size.
+_TIER = 4  # A delta joins a merge of later ones only if it is at most this many times their size.
 _SMALL_ROWS = 250
 
 # While edits go on, a new base is written past this share of chunks replaced or added, and at least this many.
@@ -42,42 +42,54 @@ class Job(Struct):
     action: Literal["embedding", "merging", "compacting", "storing", "restoring"]  # Compacting makes a new base.
     segments: list[Segment]
     embedder: Model | None = None
-    snapshot: Snapshot | None = None  # The one that it embeds for.
+    snapshot: Snapshot | None = None  # The snapshot that an embedding job is for.
 
 
-def quick_merge(snapshot: Snapshot, busy: Collection[str]) -> Job | None:
-    """Of the latest deltas, in tiers, so that an edit's cost does not grow with earlier edits."""
-    deltas = [segment for segment in snapshot.segments[1:] if segment.info.id not in busy]
+def next_merge(snapshot: Snapshot, claimed: Collection[str]) -> Job | None:
+    """Choose the latest deltas to merge, in tiers, so that an edit's cost does not grow with earlier edits.
+
+    `claimed` has the ids of the segments that a long job is replacing.
+    """
+    deltas = snapshot.segments[1:]
+    if sum(delta.info.id not in claimed for delta in deltas) <= MAX_DELTAS:
+        return None
     # Merging deltas that have vectors with some that wait for theirs would lose them.
-    alike = groupby(reversed(snapshot.segments[1:] if len(deltas) > MAX_DELTAS else ()), lambda delta: delta.info.model)
-    return next((job for _, latest_first in alike if (job := _merger(latest_first, busy))), None)
+    for _, latest_first in groupby(reversed(deltas), lambda delta: delta.info.model):
+        run = _latest_tier(latest_first, claimed)
+        if len(run) > 1:
+            return Job("merging", run)
+    return None
 
 
-def _merger(latest_first: Iterable[Segment], busy: Collection[str]) -> Job | None:
+def _latest_tier(latest_first: Iterable[Segment], claimed: Collection[str]) -> list[Segment]:
     run: list[Segment] = []
     rows = 0
     for delta in latest_first:
-        own = len(delta.chunks) + len(delta.files)
-        fits = rows + own <= MAX_POSTED_CHUNKS and (len(run) < 2 or own <= _TIER * max(rows, _SMALL_ROWS))
-        if not fits or delta.info.id in busy or not isinstance(delta.terms, Postings):
+        size = len(delta.chunks) + len(delta.files)
+        is_in_tier = len(run) < 2 or size <= _TIER * max(rows, _SMALL_ROWS)
+        fits = rows + size <= MAX_POSTED_CHUNKS and isinstance(delta.terms, Postings)
+        if not (is_in_tier and fits) or delta.info.id in claimed:
             break
-        run, rows = [delta, *run], rows + own
-    return Job("merging", run) if len(run) > 1 else None
+        run.insert(0, delta)
+        rows += size
+    return run
 
 
-def next_job(snapshot: Snapshot, embedder: Model | None, store: Store, at_rest: bool) -> Job | None:
+def next_long_job(snapshot: Snapshot, embedder: Model | None, store: Store, at_rest: bool) -> Job | None:
+    """Choose the most urgent of restoring, embedding, compacting and storing, if any is due."""
     base, *deltas = snapshot.segments
     store.attend(base)
     # Vectors that only a remote store has are waited for: embedding or compacting would pay for them again.
-    if (waits := store.can_restore(base)) and store.is_open:
+    awaits_restoring = store.can_restore(base)
+    if awaits_restoring and store.is_open:
         return Job("restoring", [base])
-    for segment in deltas if waits else snapshot.segments:
+    for segment in deltas if awaits_restoring else snapshot.segments:
         if embedder and segment.info.model != embedder.fingerprint:
             return Job("embedding", [segment], embedder, snapshot)
-    if waits:
+    if awaits_restoring:
         return None
-    stores = store.lacks(base) and store.is_open
-    must_compact = stores and store.is_remote and _has_lost_files(snapshot)  # Their vectors are not to be sent.
+    must_store = store.lacks(base) and store.is_open
+    must_compact = must_store and store.is_remote and _has_lost_files(snapshot)  # Their vectors are not to be sent.
     # While the model is away, deltas have no vectors, and merging them with the base would cost it its own.
     if deltas and (not base.info.model or common_model(snapshot.segments)[0]):
         live = snapshot.live_chunks_by_segment()
@@ -85,49 +97,56 @@ def next_job(snapshot: Snapshot, embedder: Model | None, store: Store, at_rest: 
         is_due = must_compact or churn > max(CHURN * len(base.chunks), MIN_CHURN_CHUNKS)
         if is_due or (at_rest and _is_wasteful(snapshot, live)):
             return Job("compacting", snapshot.segments)
-    return Job("storing", [base]) if stores and not must_compact else None
+    return Job("storing", [base]) if must_store and not must_compact else None
 
 
-def perform(job: Job, draft: Draft, store: Store, progress: Progress) -> Segment:
-    """Raises Damaged rather than seal in what has happened to its segments since they were loaded."""
-    first = job.segments[0]
-    chunks = sum(len(segment.chunks) for segment in job.segments)
+def perform(job: Job, draft: Draft, caches: list[VectorCache], store: Store, progress: Progress) -> Segment:
+    """Write the job's replacement into the draft. `caches` has vectors that a provider need not be asked for.
+
+    Raises Damaged rather than seal in what has happened to the segments since they were loaded.
+    """
     for segment in job.segments:
-        if damage := damaged_files(segment.folder, segment.info, Part.FACTS, Part.TERMS, Part.CODES):
-            raise Damaged(damage[0])
-    progress.begin(job.action, chunks)
-    if job.action == "merging":
-        merge(job.segments, draft.folder, False, progress.advance)
-    elif job.action == "compacting":
-        compact(job.segments, draft.folder, progress.advance)
-    elif job.embedder:
-        draft.link(first.folder, first.info, Part.FACTS, Part.TERMS)
-        if isinstance(job.embedder, ServedModel):
-            assert job.snapshot
-            add_served_vectors(draft.folder, first, job.snapshot, job.embedder, progress)
-        else:
-            add_vectors(draft.folder, job.embedder, [], progress)
-        return draft.seal(job.embedder.fingerprint, job.embedder.dimension)
-    elif job.action == "restoring":
-        if damage := damaged_files(first.folder, first.info, Part.STORE):
-            raise Damaged(damage[0])
-        draft.link(first.folder, first.info, Part.FACTS, Part.TERMS, Part.STORE)
-        return store.restore(draft, first, progress)
-    else:
-        draft.link(first.folder, first.info, Part.FACTS, Part.TERMS, Part.CODES)
-        return store.write(draft, first, progress)
-    return draft.seal(*common_model(job.segments))
+        _check(segment, Part.FACTS, Part.TERMS, Part.CODES)
+    progress.begin(job.action, sum(len(segment.chunks) for segment in job.segments))
+    first = job.segments[0]
+    match job.action:
+        case "merging":
+            merge(job.segments, draft.folder, False, progress.advance)
+            return draft.seal(*common_model(job.segments))
+        case "compacting":
+            compact(job.segments, draft.folder, progress.advance)
+            return draft.seal(*common_model(job.segments))
+        case "embedding":
+            assert job.embedder and job.snapshot
+            draft.link(first.folder, first.info, Part.FACTS, Part.TERMS)
+            if isinstance(job.embedder, ServedModel):
+                add_served_vectors(draft.folder, first, job.snapshot, job.embedder, caches, progress)
+            else:
+                add_vectors(draft.folder, job.embedder, caches, progress)
+            return draft.seal(job.embedder.fingerprint, job.embedder.dimension)
+        case "restoring":
+            _check(first, Part.STORE)
+            draft.link(first.folder, first.info, Part.FACTS, Part.TERMS, Part.STORE)
+            return store.restore(draft, first, progress)
+        case "storing":
+            draft.link(first.folder, first.info, Part.FACTS, Part.TERMS, Part.CODES)
+            return store.write(draft, first, progress)
+
+
+def _check(segment: Segment, *parts: Part) -> None:
+    if damage := damaged_files(segment.folder, segment.info, *parts):
+        raise Damaged(damage[0])
 
 
 def _has_lost_files(snapshot: Snapshot) -> bool:
-    """Some have been deleted or left out since the base was written."""
-    return bool((snapshot.latest & ~snapshot.live_files)[snapshot.files.starts[1] :].any())
+    """Say whether files have been deleted or left out since the base was written."""
+    lost = snapshot.latest & ~snapshot.live_files
+    return bool(lost[snapshot.files.starts[1] :].any())
 
 
 def _is_wasteful(snapshot: Snapshot, live: list[int]) -> bool:
-    pairs = zip(snapshot.segments, live, strict=True)
-    dead = sum(
-        segment.info.bytes * (1 - count / len(segment.chunks)) for segment, count in pairs if len(segment.chunks)
-    )
-    waste = dead + _DELTA_OVERHEAD_BYTES * (len(snapshot.segments) - 1)
+    waste: float = _DELTA_OVERHEAD_BYTES * (len(snapshot.segments) - 1)
+    for segment, live_chunks in zip(snapshot.segments, live, strict=True):
+        if len(segment.chunks):
+            waste += segment.info.bytes * (1 - live_chunks / len(segment.chunks))
     return waste > max(WASTE * sum(segment.info.bytes for segment in snapshot.segments), MIN_WASTE_BYTES)

@@ -1,8 +1,13 @@
-"""An index's folder: which generation is current on disk, how the next one gets there, and what can go."""
+"""An index's folder: which generation is current on disk, how the next one gets there, and what can go.
+
+An index has one writer: the host that holds the lock on WRITER. Only that host commits. Any other host that has the
+index open keeps its own snapshot in step with the source, on segments that it pins, and follows no one's commits.
+"""
 
 import fcntl
 import os
-from collections.abc import Iterator
+import weakref
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
@@ -13,6 +18,52 @@ from satori.store.manifest import Damaged, Manifest, NewerFormat, SegmentInfo, d
 CURRENT, PREVIOUS = "CURRENT", "PREVIOUS"
 _MAX_PREVIOUS_SHARE = 0.1  # Of the current generation's bytes, for what only the previous one has.
 _DIGITS = 12
+_UNKNOWN = object()  # It equals no metadata, so `changed_outside` is true.
+
+
+class _WriterLock:
+    """A lock that ends with its process, and that another process can take without waiting, by replacing its file.
+
+    Change it only under the index's LOCK. A commit checks it there too, so a host that has lost it cannot commit.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._held: tuple[os.stat_result, Callable[[], object]] | None = None  # The file, and what closes it.
+
+    def is_held(self) -> bool:
+        held = self._held
+        try:
+            return held is not None and os.path.samestat(held[0], self._path.stat())
+        except FileNotFoundError:
+            return False
+
+    def acquire(self, force: bool) -> bool:
+        """Take the lock if it is free, or with `force` from whoever has it. Return whether it is held."""
+        if self.is_held() or self._try():
+            return True
+        if force:
+            self._path.unlink(missing_ok=True)
+        return force and self._try()
+
+    def release(self) -> None:
+        if self._held:
+            _, close = self._held
+            self._held = None
+            close()
+
+    def _try(self) -> bool:
+        self.release()
+        descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            os.close(descriptor)
+            if isinstance(error, BlockingIOError):
+                return False
+            raise
+        self._held = os.fstat(descriptor), weakref.finalize(self, os.close, descriptor)
+        return True
 
 
 class Generations:
@@ -22,9 +73,10 @@ class Generations:
         self._seen: object = None  # CURRENT's metadata, when this object last read or wrote it.
         self._committing = False
         self._synced: set[str] = set()
+        self._writer_lock = _WriterLock(folder / "WRITER")
 
     def locked(self) -> AbstractContextManager[int]:
-        """The writer's lock. While it is held, what `read` names stays on disk."""
+        """Keep commits and sweeps out for a moment. Meanwhile, what `read` names stays on disk."""
         return disk.locked(self.folder / "LOCK")
 
     def folder_of(self, info: SegmentInfo) -> Path:
@@ -38,12 +90,6 @@ class Generations:
         manifests, damaged = self.manifests()
         return next(iter(manifests), None), damaged
 
-    def load(self) -> tuple[Manifest | None, list[str]]:
-        """As `read`, and `has_moved` is false until someone else commits."""
-        seen, found = self._metadata(), self.read()
-        self._seen = seen
-        return found
-
     def is_empty(self) -> bool:
         return self._metadata() is None
 
@@ -54,9 +100,27 @@ class Generations:
                 return manifest.generation
         return 0
 
-    def has_moved(self) -> bool:
-        """A host of another version may share this index."""
+    def changed_outside(self) -> bool:
+        """Say whether CURRENT has been damaged, deleted or replaced since this object wrote it or took note of it."""
         return not self._committing and self._metadata() != self._seen
+
+    def note_current(self) -> None:
+        self._seen = self._metadata()
+
+    def is_writer(self) -> bool:
+        return self._writer_lock.is_held()
+
+    def take_over(self, extraction: int) -> None:
+        """Become the writer, unless a running host is and has stored a later extraction. Raises NewerFormat."""
+        if self.is_writer():
+            return
+        with self.locked():
+            stored, _ = self.read()
+            if self._writer_lock.acquire(force=stored is None or stored.extraction <= extraction):
+                self._seen = _UNKNOWN
+
+    def resign(self) -> None:
+        self._writer_lock.release()
 
     def next_number(self, after: int) -> int:
         """A generation is served before it is committed, so its number is taken here, and outlives a killed host."""
@@ -72,7 +136,7 @@ class Generations:
         return 0
 
     def commit(self, manifest: Manifest) -> None:
-        """Make it last, and current on disk, unless a later one is. Raises Damaged if a file has gone."""
+        """Make a generation last, and current, unless another host is the writer. Raises Damaged if a file has gone."""
         for info in manifest.segments:
             self._sync(info)
         disk.sync(self.folder / "segments")
@@ -81,14 +145,15 @@ class Generations:
         self._synced = {info.id for info in manifest.segments}
         with self.locked():
             previous, _ = self.read()
-            if previous and previous.generation > manifest.generation:
+            # An older extraction may hold text that is masked now, so a newer host does not leave it there.
+            if not self._writer_lock.acquire(force=previous is not None and previous.extraction < manifest.extraction):
                 return
             if not previous or previous.extraction != manifest.extraction or not _is_cheap_beside(previous, manifest):
                 previous = manifest  # Then it is only a spare copy.
             self._committing = True
             try:
                 disk.write_atomically(self.folder / CURRENT, encode(manifest))
-                self._seen = self._metadata()
+                self.note_current()
             finally:
                 self._committing = False
             disk.write_atomically(self.folder / PREVIOUS, encode(previous))

@@ -7,6 +7,7 @@ from harness import codes, write
 
 from satori.graph.graph import graph_of
 from satori.languages import load_language
+from satori.store.disk import locked
 
 CART = '''\
 from shop.tax import levy
@@ -176,7 +177,7 @@ def test_a_stale_answer_quotes_no_changed_file(host, repository):
     client = host.client(root := repository(FILES | {"README.md": "Sells things to people.\n"}))
     context(client, "")
     client.waits(sync_seconds=0.05)
-    with client.repository.writer.publisher._lock:
+    with locked(client.repository.folder / "SERVED"):  # No generation gets its number meanwhile.
         write(root, {"shop/cart.py": "", "shop/tax.py": "", "README.md": ""})
         reply, the_map = client.once("get_context", query="sum the basket"), client.once("get_context")
     assert "STALE" in codes(reply) and "STALE" in codes(the_map)
@@ -189,7 +190,7 @@ def test_a_stale_answer_quotes_no_changed_file(host, repository):
 def test_it_does_not_wait_for_a_call_that_has_the_graph(host, repository):
     client = host.client(root := repository(FILES))
     before = context(client, "sum the basket")["items"]
-    with graph_of(client.repository.writer.snapshot, root.name, load_language):
+    with graph_of(client.repository.snapshot, root.name, load_language):
         assert json.loads(client.text("get_context", query="sum the basket", format="json"))["items"] == before
 
 

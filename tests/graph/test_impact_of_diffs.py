@@ -203,7 +203,7 @@ def test_nothing_is_run_or_left_behind(host, root, tmp_path):
     write(root, {".git/info/attributes": "* filter=own diff=own\n", "lib.py": LIB.replace("= 1", "= 2")})
     os.utime(root / ".git/index", (1, 1))  # Git now trusts no file's metadata, and looks at the content.
     client.call("manage_index", action="sync")
-    segments = client.repository.writer.generations.folder / "segments"
+    segments = client.repository.folder / "segments"
     before = set(segments.iterdir())
     assert changes(client.call("change_impact")) == {"lib.py::LIMIT": "modified"}
     assert not mark.exists() and set(segments.iterdir()) <= before

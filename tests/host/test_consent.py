@@ -163,13 +163,13 @@ def test_sending_stops_after_the_request_under_way(host, repository, voyage, cho
     client.user_agrees = True
     try:
         client.once("manage_index", action="create", waitMs=0)
-        until(lambda: host.library.tick() or sending.is_set())
+        until(lambda: host.indexer.tick() or sending.is_set())
         choose("none")
     finally:
         left.set()
-    until(lambda: host.library.tick() or not remote.busy)
+    until(lambda: host.indexer.tick() or not remote.busy)
     remote.close()
-    assert len(voyage.paid) == 1 and remote.keeper.error is None
+    assert len(voyage.paid) == 1 and remote.health().job_failure is None
 
 
 def test_edits_are_not_sent_while_no_session_asks(host, repository, voyage):

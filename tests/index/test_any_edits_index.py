@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 from local_host import LocalHost
 from source import edits
+from victim import open_writer
 
 from satori.core.errors import Invalid
 from satori.index import upkeep
+from satori.index.events import Reply, SettleWanted
 from satori.index.progress import Progress
-from satori.index.services import Services
-from satori.index.writer import Writer
-from satori.models.vector_config import Credentials, VectorConfig
+from satori.models.vector_config import VectorConfig
 from satori.search.query.parsing import Options, parse_query
 from satori.search.ranking.ranking import rank
 from satori.search.results import result_of
@@ -62,7 +62,7 @@ class Index(RuleBasedStateMachine):
         for batch in batches:
             edits.apply(self.root, batch)
             if tick:
-                self.host.library.tick()
+                self.host.indexer.tick()
             if aged:
                 outlast_a_clock_tick()
             self.check()
@@ -71,7 +71,7 @@ class Index(RuleBasedStateMachine):
     def restart(self, before, meanwhile, at, saved):
         self.edit([before], aged=True, tick=False)
         if saved:
-            self.client.repository.keeper.finish()
+            self.client.repository._writer.commit()
         self.host.close()
         self.host = LocalHost(self.workers)
         self.client = self.host.client(self.root)
@@ -80,13 +80,16 @@ class Index(RuleBasedStateMachine):
 
     @rule(meanwhile=edits.EDITS, from_source=st.booleans())
     def new_base(self, meanwhile, from_source):
-        keeper = self.client.repository.keeper
-        keeper.order_rebuild() if from_source else keeper.hurry()
+        repository = self.client.repository
+        if from_source:
+            repository.rebuild()
+        else:
+            repository._loop.send(SettleWanted(Reply()))  # It starts what would wait for a pause in the edits.
         self.edit([meanwhile], aged=False, tick=False)
         reply = self.client.call("manage_index", action="sync")
         # A rebuild may have read a broken satori.toml.
         assert reply["status"] == "ok" or (from_source and "satori.toml" in reply["message"]), reply
-        assert not keeper.error
+        assert not repository.health().job_failure
         self.check()
 
     def check(self):
@@ -97,21 +100,18 @@ class Index(RuleBasedStateMachine):
             edits.configure(self.root, "")
             expected = self.fresh_build()
         self.client.search("fly")
-        view = self.client.repository.writer.view()
+        view = self.client.repository.last_sync()
         assert contents(view) == expected
         assert view.snapshot.number >= self.generation + (self.held is not None and expected[0] != self.held)
-        assert not self.client.repository.writer.unreported_damage
+        assert not self.client.repository.health().damage
         self.generation, self.held = view.snapshot.number, expected[0]
 
     def fresh_build(self):
         with tempfile.TemporaryDirectory(dir=self.root.parent) as folder:
-            loader = self.host.library.loader(VECTOR_CONFIG, Credentials())
-            services = Services(str(self.root), Path(folder), loader, Credentials(), lambda *_: True)
-            writer = Writer(str(self.root), Path(folder), self.workers, services)
+            writer = open_writer(self.root, VECTOR_CONFIG, self.workers, Path(folder))
             writer.tracker.scanner.close()  # It walks.
-            writer.commit = lambda: None
-            writer.sync(Progress(threading.Event()))
-            return contents(writer.view())
+            writer.sync(writer.scan(), Progress(threading.Event()))
+            return contents(writer.last_sync())
 
     def teardown(self):
         self.host.close()
@@ -120,7 +120,7 @@ class Index(RuleBasedStateMachine):
 def test_any_edits_restarts_and_upkeep_equal_a_fresh_build(tmp_path_factory, workers, monkeypatch):
     monkeypatch.setattr(upkeep, "MAX_DELTAS", 2)
     monkeypatch.setattr(upkeep, "MIN_WASTE_BYTES", 0)
-    monkeypatch.setattr("satori.index.keeper.REST_SECONDS", TIMEOUT)  # New bases come only where a rule asks.
+    monkeypatch.setattr("satori.index.loop.REST_SECONDS", TIMEOUT)  # New bases come only where a rule asks.
     jobs, perform = set(), upkeep.perform
     monkeypatch.setattr(upkeep, "perform", lambda job, *rest: jobs.add(job.action) or perform(job, *rest))
     chosen = settings(max_examples=5, stateful_step_count=7, suppress_health_check=list(HealthCheck))

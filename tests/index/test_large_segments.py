@@ -9,6 +9,7 @@ from harness import codes, ids, until, write
 from tiny_model import WORDS
 
 from satori.index import building
+from satori.index.writer import Writer
 from satori.search.retrieval.bm25 import Bm25
 from satori.store import segment_writer, table_writer
 from satori.store.postings import Postings
@@ -35,9 +36,8 @@ def test_text_comes_first_then_vectors_then_approximate_search(host, repository,
     root = repository(files | {"pet.py": "def pet(): dog\n", "old.py": "def old(): dog + dog\n"})
     client = host.client(root, **dense, SATORI_EMBEDDING_OUTPUT_DIMENSION="30")  # Which the index has to pad.
     served = []
-    writer = client.session.open_index(str(root)).writer
-    publish = writer.publisher.publish
-    monkeypatch.setattr(writer.publisher, "publish", lambda *a: served.append(publish(*a)) or served[-1])
+    publish = Writer._publish
+    monkeypatch.setattr(Writer, "_publish", lambda *a: served.append(publish(*a)) or served[-1])
     status = client.call("manage_index", action="create", waitMs=80_000)
     assert (served[0].chunk_count, served[0].segments[0].vectors) == (5002, None)
     assert (status["warnings"], status["vectors"]["embedded"]) == ([], 5002)
@@ -61,7 +61,7 @@ def test_text_comes_first_then_vectors_then_approximate_search(host, repository,
     assert hounds() == ("exact", ["new.py::new", "pet.py::pet"])
     assert not searcher.is_running()
 
-    (index,) = writer.snapshot.segments[0].folder.glob("lance/*/_indices/*/auxiliary.idx")
+    (index,) = client.repository.snapshot.segments[0].folder.glob("lance/*/_indices/*/auxiliary.idx")
     index.write_bytes(index.read_bytes()[:-1])
     assert codes(client.call("manage_index", action="repair", waitMs=80_000)) == ["INDEX_DAMAGED"]
     until(lambda: hounds() == ("approximate", ["new.py::new", "pet.py::pet"]))
@@ -80,7 +80,7 @@ def test_a_delta_scores_as_it_would_in_a_fresh_build(host, repository, monkeypat
 
     def scores(client, every):
         client.search("dog")
-        snapshot = client.repository.writer.snapshot
+        snapshot = client.repository.snapshot
         terms = [(BODY, "dog"), (BODY, "car"), *(() if every else ((BODY, "rare"), (NAME, "f1")))]
         weights = np.arange(1.0, len(terms) + 1)
         rows, values = Bm25(snapshot, terms).best(weights, every, True, 999, lambda rows: rows >= 0, None)
@@ -92,7 +92,7 @@ def test_a_delta_scores_as_it_would_in_a_fresh_build(host, repository, monkeypat
     for every in (False, True):
         assert len(expected := scores(fresh, every)) > 200
         assert scores(edited, every) == pytest.approx(expected, rel=1e-4)
-    assert isinstance(edited.repository.writer.snapshot.segments[1].terms, Postings) == posted
+    assert isinstance(edited.repository.snapshot.segments[1].terms, Postings) == posted
 
 
 def test_tables_that_pass_through_the_disk_are_the_same(host, repository, monkeypatch):
@@ -100,7 +100,7 @@ def test_tables_that_pass_through_the_disk_are_the_same(host, repository, monkey
 
     def tables():
         (client := host.client(repository(files))).search("doc")
-        (base,) = client.repository.writer.snapshot.segments
+        (base,) = client.repository.snapshot.segments
         return base.files.drop_columns("stamp"), base.chunks, base.symbols
 
     in_memory = tables()
@@ -112,7 +112,7 @@ def test_a_literal_is_found_wherever_it_lies_in_a_large_text(host, repository):
     chance = random.Random(3)
     files = {f"t{n:02}.txt": "".join(f"{chance.getrandbits(150):x}\n" for _ in range(5000)) for n in range(24)}
     (client := host.client(repository(files))).search("anything")
-    snapshot = client.repository.writer.snapshot
+    snapshot = client.repository.snapshot
     (base,) = snapshot.segments
     assert "grams.bin" in base.info.files
     text, ends = base.text[:], base.offsets[base.first_chunk[1:]]

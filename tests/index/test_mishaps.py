@@ -11,6 +11,7 @@ from harness import TIMEOUT, codes, git, ids, outlast_a_clock_tick, until, write
 
 from satori.core import child as core_child
 from satori.source import admission, ignore_files
+from satori.store.generations import Generations
 from satori.store.vector_stores.lance import store as lance_store
 
 
@@ -81,8 +82,8 @@ def test_an_edit_lists_only_the_folders_on_its_way(host, repository, monkeypatch
 def test_an_index_that_is_deleted_is_stored_again_under_a_later_number(host, repository):
     client = host.client(repository({"a.py": "def fly(): pass\n"}))
     before = client.search("fly")["generation"]
-    shutil.rmtree((generations := client.repository.writer.generations).folder)
-    assert client.search("fly")["generation"] == generations.stored_number() > before
+    shutil.rmtree(client.repository.folder)
+    assert client.search("fly")["generation"] == Generations(client.repository.folder).stored_number() > before
 
 
 def test_reading_after_a_kill_shows_no_earlier_generation(start_host, repository, workers, monkeypatch):
@@ -105,7 +106,7 @@ def test_reading_after_a_kill_shows_no_earlier_generation(start_host, repository
     monkeypatch.setattr(workers, "extract", held)
     try:
         assert numbers() == [served, served]
-        assert until(lambda: client.repository.writer.snapshot).number < served
+        assert until(lambda: client.repository.snapshot).number < served
         assert numbers() == [served, served]
         assert client.once("manage_index", action="status", waitMs=0)["generation"] == served
     finally:
@@ -116,11 +117,9 @@ def test_reading_after_a_kill_shows_no_earlier_generation(start_host, repository
 def test_a_host_is_not_idle_until_its_reindex_is_stored(host, repository):
     client = host.client(repository({"a.py": "def fly(): pass\n"}))
     client.search("fly")
-    client.repository.keeper.order_rebuild()
-    until(lambda: not client.repository.keeper.running)
-    assert host.library.busy
-    host.rest()
-    assert client.repository.writer.generations.stored_number() == 2
+    client.repository.rebuild()
+    until(lambda: not host.indexer.busy)
+    assert Generations(client.repository.folder).stored_number() == 2
 
 
 def test_a_stalled_child_is_ended(host, repository, dense, monkeypatch):

@@ -18,9 +18,9 @@ FILES = {"garage.py": "def car():\n    return 1\n", "kennel.py": "def dog():\n  
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
     """For hosts in this process: short pauses, and no seconds spent on loading LanceDB."""
-    next_job = upkeep.next_job
+    next_long_job = upkeep.next_long_job
     monkeypatch.setattr(
-        upkeep, "next_job", lambda *a: job if (job := next_job(*a)) and job.action != "storing" else None
+        upkeep, "next_long_job", lambda *a: job if (job := next_long_job(*a)) and job.action != "storing" else None
     )
     monkeypatch.setattr(batching, "FIRST_WAIT_SECONDS", 0.001)
     monkeypatch.setattr(CircuitBreaker, "_FIRST_SECONDS", 0.01)
@@ -98,7 +98,7 @@ def test_edits_are_found_as_text_while_the_provider_is_down(host, client, voyage
     assert (codes(status), status["vectors"]) == (["DENSE_PARTIAL"], {"embedded": 6, "total": 16})
 
     voyage.fail()
-    until(lambda: host.library.tick() or client.call("manage_index", action="status")["vectors"]["embedded"] == 16)
+    until(lambda: host.indexer.tick() or client.call("manage_index", action="status")["vectors"]["embedded"] == 16)
     assert len(voyage.paid) == 16
 
 

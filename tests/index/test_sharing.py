@@ -78,7 +78,7 @@ def test_two_hosts_share_one_index(start_host, repository):
                 assert reply["generation"] > last[at] and by_generation.setdefault(reply["generation"], n) == n
                 last[at] = reply["generation"]
             if n % 3 == 0:
-                hosts[n % 2].library.tick()
+                hosts[n % 2].indexer.tick()
             if n in (15, 26):
                 assert clients[n % 2].call("manage_index", action="reindex")["warnings"] == []
     for host, client in zip(hosts, clients, strict=True):

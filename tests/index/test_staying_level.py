@@ -10,6 +10,7 @@ import psutil
 import pytest
 from harness import ids, inodes, until, watched_inodes, write
 
+from satori.index.events import Slot
 from satori.launcher.state import state_root
 
 
@@ -19,7 +20,7 @@ def module(file, functions, version=0):
 
 
 def disk_use(client):
-    files = [path.stat() for path in client.repository.writer.generations.folder.rglob("*") if path.is_file()]
+    files = [path.stat() for path in client.repository.folder.rglob("*") if path.is_file()]
     return sum({status.st_ino: status.st_size for status in files}.values())
 
 
@@ -44,9 +45,8 @@ def test_disk_at_rest_after_300_edits(host, repository, monkeypatch, files, func
         write(root, {f"m{n % files}.py": module(n % files, functions, n)})
         assert ids(client.search(f"edited_{n}", limit=1)) == [f"m{n % files}.py::edited_{n}"]
         if n % 25 == 0:
-            host.library.tick()
-    monkeypatch.setattr(client.repository.keeper, "_rests_at", 0)
-    monkeypatch.setattr("satori.index.keeper.REST_SECONDS", 0)
+            host.indexer.tick()
+    monkeypatch.setattr("satori.index.loop.REST_SECONDS", 0)
     host.rest()
     fresh = host.client(repository({path.name: path.read_text() for path in root.glob("*.py")}))
     fresh.call("manage_index", action="create")
@@ -85,7 +85,7 @@ def test_20_rebuilds_leave_nothing_behind(host, repository):
     assert not [name for name in (*maps(), *open_files()) if name.endswith("(deleted)")]
     assert process.num_fds() <= descriptors
     until(lambda: process.num_threads() <= threads)
-    assert not [thread for thread in threading.enumerate() if thread.name in ("sync", "upkeep", "tidy")]
+    assert not {thread.name for thread in threading.enumerate()} & {slot.value for slot in Slot}
 
 
 @pytest.mark.parametrize("why", ["idle", "gone"])
@@ -101,10 +101,10 @@ def test_an_unused_repository_is_unloaded_and_comes_back_fresh(host, repository,
     assert client.repository
     with monkeypatch.context() as patch:
         if why == "idle":
-            patch.setattr("satori.index.library.UNLOAD_SECONDS", 0)
+            patch.setattr("satori.index.indexer.UNLOAD_SECONDS", 0)
         else:
             root.rename(root.with_name("away"))
-        until(lambda: host.library.tick() or not client.repository)
+        until(lambda: host.indexer.tick() or not client.repository)
     assert (open_files(), maps(), folders & set(watched_inodes())) == (["anon_inode:inotify"] * others, [], set())
     if why == "gone":
         root.with_name("away").rename(root)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from harness import TIMEOUT, codes, commit_all, git, ids, until, write
 
+from satori.index.loop import Loop
 from satori.index.workers import BATCH_FILES
 from satori.models.static import Embedder
 
@@ -45,15 +46,15 @@ def test_calls_during_a_short_sync_join_it(host, repository, hold, monkeypatch):
     client = host.client(root)
     client.search("fly")
     client.waits(sync_seconds=TIMEOUT)
-    gate, tickets, ask = hold(), [], client.repository.ask
-    monkeypatch.setattr(client.repository, "ask", lambda: tickets.append(ticket := ask()) or ticket)
+    gate, posted, post = hold(), [], Loop.post
+    monkeypatch.setattr(Loop, "post", lambda self, *events: post(self, *events) or posted.extend(events))
     with ThreadPoolExecutor(4) as threads:
         write(root, {"a.py": "def fly_c(): pass\n"})
         first = threads.submit(client.once, "search_codebase", query="fly")
         assert gate.reached.wait(TIMEOUT)
         write(root, {"b.py": "def fly_d(): pass\n"})  # The sync under way has not seen this.
         later = [threads.submit(host.client(root).once, "search_codebase", query="fly") for _ in range(3)]
-        until(lambda: len(tickets) == 4)
+        until(lambda: len(posted) == 4)
         gate.opened.set()
     assert "a.py::fly_c" in ids(first.result())
     for reply in (call.result() for call in later):

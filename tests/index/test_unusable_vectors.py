@@ -23,9 +23,9 @@ BAD_ROWS = [None, [], *([number] + [0.0] * (DIMENSION - 1) for number in (np.nan
 
 @pytest.fixture(autouse=True)
 def no_lancedb(monkeypatch):
-    next_job = upkeep.next_job
+    next_long_job = upkeep.next_long_job
     monkeypatch.setattr(
-        upkeep, "next_job", lambda *a: job if (job := next_job(*a)) and job.action != "storing" else None
+        upkeep, "next_long_job", lambda *a: job if (job := next_long_job(*a)) and job.action != "storing" else None
     )
 
 

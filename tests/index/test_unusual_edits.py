@@ -84,7 +84,7 @@ def test_the_audit_finds_what_causes_no_event(host, repository, monkeypatch):
     root.with_name("elsewhere").write_text(define("b"))
     with (root / "mapped.py").open("r+b") as file, mmap.mmap(file.fileno(), 0) as mapped:
         mapped[8:9] = b"b"
-        host.library.tick()
+        host.indexer.tick()
         assert found(client) == ["linked.py::fly_b", "mapped.py::fly_b"]
 
 

@@ -114,7 +114,7 @@ def test_edits_whose_events_were_lost_to_a_full_queue(host, repository, ticked):
     (root / "old").rename(root / "new")
     (root / "c.py").unlink()
     if ticked:
-        host.library.tick()
+        host.indexer.tick()
     assert sorted(ids(client.search("fly"))) == ["new/b.py::fly", "sub/a.py::fly_b"]
     write(root, {"new/b.py": ""})
     assert ids(client.search("fly")) == ["sub/a.py::fly_b"]

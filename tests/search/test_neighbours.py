@@ -27,7 +27,7 @@ USE = "from shop.store import {0}\n\n\ndef {1}():\n    {0}().save()\n    {0}().s
 def around(host, root, qualified, deadline=None):
     client = host.client(root)
     client.search("anything")
-    snapshot = client.repository.writer.snapshot
+    snapshot = client.repository.snapshot
     rows = snapshot.symbols_named(qualified.rpartition(".")[2])
     (row,) = [row for row in rows.tolist() if snapshot.symbol(row).qualified == qualified]
     with graph_of(snapshot, root.name, load_language) as graph:

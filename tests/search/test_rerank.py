@@ -165,7 +165,7 @@ def test_a_packet_is_short_and_names_the_neighbours(host, repository):
     }
     client = host.client(repository(files))
     client.search("total")
-    snapshot = client.repository.writer.snapshot
+    snapshot = client.repository.snapshot
 
     def packet(name):
         with graph_of(snapshot, "repo", load_language) as graph:
@@ -264,7 +264,7 @@ def test_candidates_without_packets_keep_their_places(rig, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(stage, "PACKETS_SECONDS", 0)
         rig.assert_baseline(rig.ask(), "no_input", code="RERANKER_SKIPPED_INPUT")
-    with graph_of(rig.plain.repository.writer.snapshot, "repo", load_language):  # As a long walk holds it.
+    with graph_of(rig.plain.repository.snapshot, "repo", load_language):  # As a long walk holds it.
         assert account(rig.reranked(limit=18))["packets"] == 32
 
     # An edit that cannot be indexed yet, to the file whose place the model's favourite would take.

@@ -82,6 +82,7 @@ class Scene:
         writer = victim.open_writer(self.root, self._host.vector_config, self._host.workers)
         with closing(writer.tracker.scanner):
             victim.work(writer)
+        writer.generations.resign()
         return writer
 
     def check_the_next_open(self):

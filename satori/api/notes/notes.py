@@ -60,7 +60,7 @@ class Notes:
         self._code_repository = workspace.repository(actor, place)
         self._code_snapshot = code.snapshot if code and not code.is_stale else None
         self._snapshot = self._wait_for_notes(with_vectors)  # The notebook does not keep it alive.
-        cache = note_cache_of(self._code_repository, workspace.library.workers)
+        cache = note_cache_of(self._code_repository, workspace.indexer.workers)
         self.notebook = cache.notebook(self._snapshot)
         self.checker = cache.checker
 

@@ -88,9 +88,10 @@ def _verified(folder: Path) -> tuple[Manifest | None, list[str]]:
     """Return the manifest, and the names of the damaged files."""
     generations = Generations(folder)
     while True:
-        manifest, damage = generations.load()
+        generations.note_current()
+        manifest, damage = generations.read()
         damage += PinnedGeneration(generations, manifest).verify() if manifest else []
-        if not (damage and generations.has_moved()):  # Else a running host has swept away what was being read.
+        if not (damage and generations.changed_outside()):  # Else a running host has swept away what was being read.
             return manifest, damage
 
 
