@@ -273,6 +273,15 @@ def test_the_users_index_is_used_and_is_never_asked_for_satori(ensure, server, t
     assert f"Basic {b64encode(b'ann:zebra').decode()}" in server.credentials and not files_holding(b"zebra")
 
 
+def test_the_index_gives_its_latest_under_the_distributions_name(ensure, upgrade, server, monkeypatch):
+    monkeypatch.setenv("UV_DEFAULT_INDEX", f"http://{server.place}/simple")
+    small_wheel(server.folder / "simple/satori-codemap", "1.0")
+    assert ensure("satori-codemap") and launched() == "1.0"
+    small_wheel(server.folder / "simple/satori-codemap", "2.0")
+    upgrade()
+    assert launched() == "2.0" and all(path.startswith("/simple/satori-codemap/") for path in server.paths)
+
+
 def test_a_venv_has_its_own_uv_to_upgrade_with(ensure, tmp_path):
     ensure(small_wheel(tmp_path, "1.0", main="import uv; print(uv.find_uv_bin())", requires=["uv"]))
     assert launched() == f"1.0\n{current().folder}/bin/uv"
