@@ -1,9 +1,17 @@
-"""Tells one build of Satori from another with the same version number: by a digest of the package's files."""
+"""This copy of Satori: how to run one of its modules, and the digest that tells it from others of its version."""
 
 import os
+import sys
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _FORMAT = b"1"
+
+
+def module_command(module: str, *arguments: str) -> list[str]:
+    """Make the command that runs one of Satori's modules in a new process."""
+    # -P keeps the working directory off the import path: it may be a repository that nobody has vetted.
+    # -I does too, and a managed runtime uses it to be deaf to PYTHONPATH and the like.
+    return [sys.executable, "-I" if sys.flags.isolated else "-P", "-m", module, *arguments]
 
 
 def contents(package: str) -> tuple[list[str], list[str]]:

@@ -5,6 +5,7 @@ import os
 import sys
 import time
 
+from satori.launcher.build import module_command
 from satori.launcher.protocol import TERMINATED, last_termination
 from satori.launcher.state import log_path, own_build, socket_path, state_root
 from satori.launcher.variables import CREDENTIALS
@@ -112,7 +113,6 @@ def _host_commands() -> list[list[str]]:
 
     Agents will share it, so it should not run from an environment that may be deleted, or that lacks their extras.
     """
-    from satori.launcher.children import module_command
     from satori.launcher.managed import python_for
 
     own = module_command("satori.host.main", "--detach")

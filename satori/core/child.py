@@ -18,7 +18,7 @@ from typing import Generic, Self, TypeVar
 import msgspec
 
 from satori.core.parent import HEADER_BYTES, Notice, frame
-from satori.launcher.children import module_command
+from satori.launcher.build import module_command
 
 log = logging.getLogger(__name__)
 

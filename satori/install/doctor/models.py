@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from satori.install.doctor.check import Check, failure, ok, warning
-from satori.launcher.children import module_command
+from satori.launcher.build import module_command
 from satori.models.files import MODEL_FILES, RECORD, ModelError, WrongDigest, files_of, model_folder, pin_of, verify
 from satori.models.lateon_files import EXTRA, LIBRARIES, onnx_file
 from satori.models.static import Embedder
