@@ -49,10 +49,6 @@ _RECEIVE, _SEND = 0xC0502100, 0xC0182101
 _NO_NEW_PRIVILEGES, _SET_FILTER, _NEW_LISTENER, _CONTINUE = 38, 1, 8, 1
 
 
-class Unavailable(Exception):
-    pass
-
-
 class Step(NamedTuple):
     kind: str
     path: str  # Of a rename or a link, the new name.
@@ -88,8 +84,7 @@ class Steps:
     def __init__(self, channel, child, folder):
         message, descriptors, *_ = socket.recv_fds(channel, 1, 1)
         assert message, "the child ended before it began"
-        if not descriptors:
-            raise Unavailable("this system does not let a process hand its system calls to its parent (seccomp)")
+        assert descriptors, "this system does not let a process hand its system calls to its parent (seccomp)"
         self._listener, self._child, self._folder = descriptors[0], child, str(folder)
         self._processes = {}  # Of those that have taken a step: a descriptor that is readable once it has ended.
         self.error = 0  # Set it to have the present step fail instead.

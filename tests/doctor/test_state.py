@@ -166,7 +166,7 @@ def test_too_few_watches_warn_and_a_full_disk_fails(doctor, indexed):
     (small := doctor.home / "small").mkdir()
     prefix = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", script, small]
     if not shutil.which("unshare") or subprocess.run([*prefix, "true"], capture_output=True).returncode:
-        pytest.skip("no namespace with its own limits and mounts here")
+        pytest.skip("needs `unshare`, and the right to make a user namespace with its own mounts")
     env = os.environ | {"LANCEDB_PATH": str(small)}
     done = subprocess.run([*prefix, *SATORI, "doctor"], env=env, capture_output=True, text=True, timeout=TIMEOUT)
     assert re.search(r"\nwarning +inotify .* the limit is 20\..*\n.*sysctl user.max_inotify_watches=", done.stdout)

@@ -27,7 +27,7 @@ def strace(tmp_path):
     trace = tmp_path / "trace"
     words = ["strace", "-f", "--seccomp-bpf", "-qq", "-s", "200", "-e", f"trace=execve,{SENDING}", "-o", str(trace)]
     if not shutil.which("strace") or subprocess.run([*words, "true"], capture_output=True).returncode:
-        pytest.skip("strace is absent, or may not trace here")
+        pytest.skip("needs `strace`, and the right to trace")
     return words, trace
 
 

@@ -51,7 +51,7 @@ def limited(name, value):
     try:
         subprocess.run([*prefix, "true"], check=True, capture_output=True, text=True)
     except (OSError, subprocess.CalledProcessError) as error:
-        pytest.skip(f"no user namespace with its own limits here: {getattr(error, 'stderr', error)}")
+        pytest.skip(f"needs `unshare`, and the right to make a user namespace: {getattr(error, 'stderr', error)}")
     return prefix
 
 

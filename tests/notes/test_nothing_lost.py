@@ -12,7 +12,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from disk_steps import Steps, Unavailable
+from disk_steps import Steps
 from harness import codes, write
 
 from satori.core.errors import SatoriError
@@ -41,10 +41,7 @@ def test_a_write_that_stops_at_any_step_leaves_whole_notes(tmp_path, fault):
         options = {"cwd": Path(__file__).parent.parent, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         with ours, subprocess.Popen(command, pass_fds=[theirs.fileno()], **options) as child:
             theirs.close()
-            try:
-                steps = Steps(ours, child, notes)
-            except Unavailable as reason:
-                pytest.skip(str(reason))
+            steps = Steps(ours, child, notes)
             with closing(steps):
                 for at, _ in enumerate(steps):
                     if at == stop and fault == "kill":

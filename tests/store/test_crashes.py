@@ -17,7 +17,7 @@ from pathlib import Path
 
 import pytest
 import victim
-from disk_steps import Steps, Unavailable
+from disk_steps import Steps
 from harness import git, write
 from stored import Backup, case, contents, fresh_contents, leftovers, load, make_sample, manifest_of, new_repository
 
@@ -63,10 +63,7 @@ class Scene:
         arguments = (str(self.root), self._host.vector_config, self.job)
         with ours, self._fork_server.start(victim.main, *arguments, descriptors=lent) as child:
             theirs.close()
-            try:
-                steps = Steps(ours, child, self.folder)
-            except Unavailable as reason:
-                pytest.skip(str(reason))
+            steps = Steps(ours, child, self.folder)
             with closing(steps):
                 try:
                     yield steps

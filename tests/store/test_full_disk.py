@@ -27,10 +27,8 @@ class SmallDisk:
         world.state.mkdir()
         mount = 'mount -t tmpfs -o size=8m,mode=700 tmpfs "$0" && exec "$@"'
         prefix = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", mount, str(world.state)]
-        if not shutil.which("unshare"):
-            pytest.skip("there is no `unshare` to mount a small disk with")
-        if (tried := subprocess.run([*prefix, "true"], capture_output=True, text=True)).returncode:
-            pytest.skip(f"a small disk cannot be mounted here: {tried.stderr.strip()}")
+        tried = subprocess.run([*prefix, "true"], capture_output=True, text=True)
+        assert tried.returncode == 0, f"a small disk cannot be mounted here: {tried.stderr}"
         self.command, self._world = [*prefix, *SATORI], world
 
     def attach(self, client):

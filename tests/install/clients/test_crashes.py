@@ -69,8 +69,8 @@ def config(request, tmp_path):
     other.touch()
     if request.param == "mount":
         path.touch()
-        if sys.platform != "linux" or subprocess.run(["mount", "--bind", other, path], capture_output=True).returncode:
-            pytest.skip("needs the right to mount")
+        mounted = subprocess.run(["mount", "--bind", other, path], capture_output=True, text=True)
+        assert mounted.returncode == 0, f"this test needs the right to mount: {mounted.stderr}"
         request.addfinalizer(lambda: subprocess.run(["umount", path], check=True))
     elif request.param == "plain":
         path = other
