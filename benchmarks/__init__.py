@@ -1,1 +1,1 @@
-"""Satori beside its peers. docs/benchmarks.md gives the method and the current figures."""
+"""Measures Satori beside its peers. docs/benchmarks.md gives the method and the current figures."""

@@ -1,4 +1,4 @@
-"""What the parts of a run share: its settings, the questions, and a way to set a contender up."""
+"""Holds what the parts of a run share: its settings, the questions, and a way to set a contender up."""
 
 import csv
 import sys
@@ -30,7 +30,7 @@ def read_questions(path: Path) -> list[Question]:
 
 @dataclass(frozen=True)
 class Bench:
-    """The options of `benchmarks.compare`, whose help describes them."""
+    """Holds the options of `benchmarks.compare`, whose help describes them."""
 
     repository: Path
     model: Path
@@ -50,7 +50,7 @@ class Bench:
 
     @contextmanager
     def contender(self, kind: type[C], source: Path | None = None) -> Iterator[C]:
-        """On a copy of `source`, or of the repository. Its processes and files go when the block ends."""
+        """Set a contender up on a copy of `source`, or of the repository. Its processes and files go afterwards."""
         source = source or self.repository
         print(f"  {kind.name} on {source.name}", file=sys.stderr)
         with tempfile.TemporaryDirectory() as scratch:

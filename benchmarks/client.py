@@ -12,7 +12,8 @@ Json = dict[str, Any]
 
 class Client:
     def __init__(self, command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
-        pipe, null = subprocess.PIPE, subprocess.DEVNULL
+        pipe = subprocess.PIPE
+        null = subprocess.DEVNULL
         self._process = subprocess.Popen(command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=null)
         self._id = 0
         client = {"name": "benchmark", "version": "1"}
@@ -48,11 +49,11 @@ class Client:
         return "".join(block.get("text", "") for block in content)
 
     def reply(self, tool: str, **arguments: object) -> Json:
-        """A Satori tool's first JSON, whatever its status."""
+        """Call a tool of Satori once, and return its JSON whatever the status."""
         return dict(json.loads(self.text(tool, format="json", **arguments)))
 
     def satori(self, tool: str, **arguments: object) -> Json:
-        """A Satori tool's JSON, once it is `ok`."""
+        """Call a tool of Satori until it is ready, and return its JSON. Raises unless the status is `ok`."""
         while (reply := self.reply(tool, **arguments))["status"] == "not_ready":
             time.sleep(0.02)
         if reply["status"] != "ok":

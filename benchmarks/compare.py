@@ -8,7 +8,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Protocol
 
-from benchmarks import fresh, report, scale, search, soak
+from benchmarks import fresh, release, report, scale, search, soak
 from benchmarks.bench import Bench, read_questions
 from benchmarks.graph import speed as graph
 from benchmarks.samples import Columns
@@ -23,7 +23,15 @@ class Part(Protocol):
     def targets(self, figures: report.Figures) -> list[report.Target]: ...
 
 
-PARTS: dict[str, Part] = {"search": search, "fresh": fresh, "graph": graph, "soak": soak, "scale": scale}
+PARTS: dict[str, Part] = {
+    "search": search,
+    "fresh": fresh,
+    "graph": graph,
+    "release": release,
+    "soak": soak,
+    "scale": scale,
+}
+_NEEDED_OPTIONS = {"release": "release", "scale": "linux"}  # A part runs only if its option is given.
 
 
 def _existing(path: str) -> Path:
@@ -48,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     add = parser.add_argument
     add("repository", type=_existing, help="in Python")
-    add("--parts", type=_parts, help=f"of {','.join(PARTS)}. Without it all run, scale only with --linux")
+    add("--parts", type=_parts, help=f"of {','.join(PARTS)}. Without it, all run that have their options")
     add("--model", type=_existing, required=True, help="a Model2Vec folder, for Satori and Semble")
     for name in search.PROGRAMS:
         add(f"--{name}", default=name, metavar="PROGRAM")
@@ -57,9 +65,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--seed", type=int, default=0, help="chooses the files and the edits")
     add("--out", type=Path, default=Path(__file__).with_name("out"), help="for the samples and the plot")
     add("--labelled", type=_existing, nargs=2, metavar=("CORPUS", "QUERIES"), help="search: also score ranking")
-    add("--edits", type=_count, default=200, help="fresh, scale: at least this many edits for Satori")
+    add("--edits", type=_count, default=200, help="fresh, release, scale: at least this many edits for Satori")
     add("--peer-edits", type=_count, default=16, help="fresh: at least this many for each peer")
     add("--peer-cap", type=float, default=20, metavar="SECONDS", help="fresh: how long to poll a peer for one edit")
+    add("--release", metavar="PROGRAM", help="release: the `satori` of the last release")
     add("--sessions", type=_count, default=50, help="soak: sessions at once")
     add("--soak-seconds", type=_count, default=600, metavar="SECONDS", help="soak: its duration")
     add("--session-pause", type=float, default=1, metavar="SECONDS", help="soak: mean time between a session's calls")
@@ -71,9 +80,11 @@ def _parser() -> argparse.ArgumentParser:
 def main() -> None:
     parser = _parser()
     options = parser.parse_args()
-    names = options.parts or [name for name in PARTS if name != "scale" or options.linux]
-    if "scale" in names and not options.linux:
-        parser.error("the part scale needs --linux FOLDER")
+    lacking = {name: option for name, option in _NEEDED_OPTIONS.items() if not getattr(options, option)}
+    names = options.parts or [name for name in PARTS if name not in lacking]
+    for name in names:
+        if name in lacking:
+            parser.error(f"the part {name} needs --{lacking[name]}")
     options.programs = {}
     for program in (program for name in names for program in PARTS[name].PROGRAMS):
         if (found := shutil.which(getattr(options, program))) is None:

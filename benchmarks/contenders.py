@@ -1,4 +1,4 @@
-"""How each program is started, told to index, and asked."""
+"""Knows how to start each measured program, tell it to index, and ask it a question."""
 
 import json
 import os
@@ -19,7 +19,7 @@ _PENDING_FILE = re.compile(r"^  - .* \(edited .*", re.MULTILINE)  # How codegrap
 
 
 class Contender(ABC):
-    """Each has a new home and its own copy of the repository, as a git work tree."""
+    """A program that is measured. It gets a new home folder and its own copy of the repository, as a git work tree."""
 
     name: str
     serve: tuple[str, ...] = ()
@@ -45,15 +45,15 @@ class Contender(ABC):
 
     @abstractmethod
     def index(self) -> float:
-        """From nothing running and nothing stored. Returns the moment, by `perf_counter`, when it was complete."""
+        """Build the index with nothing running or stored. Return the `perf_counter` moment when it was complete."""
 
     @abstractmethod
     def ask(self, client: Client, question: str) -> float | None:
-        """Returns the seconds that it reports for its freshness check, if it does."""
+        """Search once. Return the seconds that the program reports for its freshness check, if it reports them."""
 
     @abstractmethod
     def shows(self, client: Client, edit: Edit) -> bool:
-        """Asks once, and says whether the answer has the edit."""
+        """Ask once, and say whether the answer has the edit."""
 
 
 class Satori(Contender):
@@ -84,18 +84,25 @@ class Satori(Contender):
         return bool(client.satori("manage_index", action="status", file=str(file))["indexed"])
 
     def time_command(self, question: str) -> float:
-        command, start = [self.program, "search", "--", question], time.perf_counter()
+        command = [self.program, "search", "--", question]
+        start = time.perf_counter()
         subprocess.run(command, cwd=self.root, env=self.sandbox.env, capture_output=True, check=True)
         return time.perf_counter() - start
 
 
+class Release(Satori):
+    """The last release of Satori."""
+
+    name = "Release"
+
+
 def degradations(reply: Json) -> set[str]:
-    """The codes of a Satori reply's warnings, but for the one that an absent name earns."""
+    """Return the codes of a reply's warnings, except WEAK_MATCH, which any search for an absent name gets."""
     return {warning["code"] for warning in reply["warnings"]} - {"WEAK_MATCH"}
 
 
 def require_complete(reply: Json) -> None:
-    """Of a reply to `create`. A file that has no outline is still indexed."""
+    """Raise unless a reply to `create` shows a complete index. A file without an outline still counts as indexed."""
     if (
         reply["status"] != "ok"
         or degradations(reply) - {"PARSE_INCOMPLETE"}
@@ -135,7 +142,8 @@ class Codegraph(Contender):
         return quiet | {"CODEGRAPH_NO_DOWNLOAD": "1", "CODEGRAPH_MCP_TOOLS": "explore,search,callers,callees"}
 
     def index(self) -> float:
-        command, null = [self.program, "init", "."], subprocess.DEVNULL
+        command = [self.program, "init", "."]
+        null = subprocess.DEVNULL
         subprocess.run(command, cwd=self.root, env=self.sandbox.env, stdin=null, capture_output=True, check=True)
         return time.perf_counter()
 

@@ -1,4 +1,4 @@
-"""How often a bundle holds what a query is after, what it costs beside a search, and the size of a search's reply.
+"""Measures how often a bundle holds what a query is after, what it costs beside a search, and the size of replies.
 
 A reply holds a target if it has ten of its lines, or every line of a symbol that lies in it. Only source that is
 quoted counts, not signatures. Semble's results are cut to the same size, at a line, and are charged for their source
@@ -61,7 +61,7 @@ def symbols_of(client: Client, file: str) -> list[tuple[int, int]]:
 
 
 def quoted_by_satori(client: Client, root: Path, query: str) -> Shown:
-    """A line counts only if it is as the file has it."""
+    """Return what the bundle for a query quotes. A line counts only if it is as the file has it."""
     shown: Shown = defaultdict(set)
     for item in client.satori("get_context", query=query, maxTokens=TOKENS)["items"]:
         lines = (root / item["file"]).read_bytes().decode("utf-8-sig", "replace").split("\n")
@@ -85,7 +85,7 @@ def quoted_by_semble(client: Client, root: Path, query: str) -> Shown:
 
 
 def time_calls(client: Client, queries: list[str], samples: Samples) -> None:
-    """The first round asks what this host has never been asked. Which tool goes first alternates."""
+    """Time both tools, which take turns to go first. In the first round every query is new to the host."""
 
     def timed(name: str, tool: str, **arguments: object) -> None:
         start = time.perf_counter()
@@ -102,7 +102,10 @@ def time_calls(client: Client, queries: list[str], samples: Samples) -> None:
 
 
 def measure(satori: Contender, semble: Contender | None, rows: list[dict[str, str]], columns: Columns) -> None:
-    """Rows without `targets` are only timed. Satori's outlines say what a whole symbol is, for both."""
+    """Score and time one repository's queries.
+
+    Rows without `targets` are only timed. Satori's outlines say what a whole symbol is, for both programs.
+    """
     queries = [row.get("query") or row["question"] for row in rows]
     targets = [[span_of(each) for each in row.get("targets", "").split(";") if each] for row in rows]
     satori.index()
@@ -140,7 +143,8 @@ def report(columns: Columns, owners: bool) -> str:
     def ratio(row: str, other: str) -> float:
         return figures[row][Satori.name] / figures[other][Satori.name]
 
-    held, peers = figure("holds a target"), figure("holds a target", Semble.name)
+    held = figure("holds a target")
+    peers = figure("holds a target", Semble.name)
     targets = [
         Target("holds a target", held, 0.96, at_least=True),
         Target("the same, less Semble's", None if held is None or peers is None else held - peers, 0, at_least=True),
@@ -168,7 +172,8 @@ def main() -> None:
         by_repository[row.get("repo", "")].append(row)
     columns: Columns = defaultdict(Samples)
     for repository, rows in by_repository.items():
-        source, model = (options.corpus / repository).resolve(), options.model.resolve()
+        source = (options.corpus / repository).resolve()
+        model = options.model.resolve()
         with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:
             if options.owners:
                 copy = Path(ours, "undocumented", source.name)

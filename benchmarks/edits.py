@@ -1,4 +1,4 @@
-"""Seeded edits to real files, each with a query whose answer tells whether it was seen."""
+"""Makes seeded edits to real files, each with a query whose answer tells whether the edit was seen."""
 
 import json
 import random
@@ -30,20 +30,23 @@ class Edit(NamedTuple):
     kind: str
     save: Callable[[], object]
     query: str
-    read_set: str  # Text that an answer has only after the edit; for a removal, only before it.
+    marker: str  # Text that an answer has only after the edit; for a removal, only before it.
     removal: bool = False
     needs_body: bool = False
 
     def is_in(self, answer: str) -> bool:
-        return (self.read_set in answer) != self.removal
+        return (self.marker in answer) != self.removal
 
     def is_in_results(self, reply: Json) -> bool:
-        """The rest of a reply may repeat the query."""
+        """Say whether the results show the edit. The rest of a reply is ignored, since it may repeat the query."""
         return self.is_in(json.dumps(reply.get("results", [])))
 
 
 def pick_files(root: Path, suffix: str, count: int, seed: int, admits: Callable[[Path], bool]) -> list[Path]:
-    """One file, relative to the root, from each of up to `count` bands of size with equally many files in each."""
+    """Pick up to `count` files of all sizes, and return their paths from the root.
+
+    The files are split by size into `count` equally full bands, and one is drawn from each.
+    """
     chance = random.Random(seed)
     by_size = sorted((path.stat().st_size, path) for path in root.rglob(f"*{suffix}") if _is_plain(path))
     usable = [path for _, path in by_size if LANGUAGES[suffix].gap.search(path.read_bytes())]
@@ -62,8 +65,12 @@ def _is_plain(path: Path) -> bool:
 
 
 def cycle(path: Path, chance: random.Random) -> Iterator[Edit]:
-    """One edit of each of KINDS, to be saved in order: the life of a function. The file ends as it began."""
-    language, original = LANGUAGES[path.suffix], path.read_bytes()
+    """Yield one edit of each of KINDS, which add, change and remove a function.
+
+    Saved in order, they leave the file as it began.
+    """
+    language = LANGUAGES[path.suffix]
+    original = path.read_bytes()
     at = chance.choice([gap.end() for gap in language.gap.finditer(original)])
 
     def word() -> str:
@@ -75,7 +82,9 @@ def cycle(path: Path, chance: random.Random) -> Iterator[Edit]:
     def function() -> Callable[[], object]:
         return saving(language.function.format(name=name, parameter=parameter, value=value))
 
-    name, parameter, value = word(), word(), word()
+    name = word()
+    parameter = word()
+    value = word()
     yield Edit("add", function(), name, name)
     value = word()
     yield Edit("body edit", function(), f"{name} {value}", f"return {value}", needs_body=True)
@@ -92,7 +101,7 @@ def cycle(path: Path, chance: random.Random) -> Iterator[Edit]:
 
 
 def _replace(path: Path, content: bytes) -> None:
-    """As many editors save."""
+    """Save as many editors do: write another file, and rename it over this one."""
     draft = path.with_name(f"{path.name}~")
     draft.write_bytes(content)
     draft.replace(path)

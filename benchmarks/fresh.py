@@ -1,11 +1,13 @@
-"""What staying current costs: after a save, with no change, in a new worktree, and from the command line."""
+"""Measures what staying current costs: after a save, with no change, in a new worktree, and from the command line."""
 
 import os
 import time
+from pathlib import Path
 from statistics import median
 
 from benchmarks import saves, speed
 from benchmarks.bench import Bench
+from benchmarks.client import Client
 from benchmarks.contenders import Codegraph, Contender, Satori, Semble, time_ripgrep
 from benchmarks.edits import KINDS
 from benchmarks.report import Figures, Row, Target
@@ -32,17 +34,26 @@ def measure(bench: Bench, columns: Columns) -> None:
         speed.cold_index(satori, own)
         with satori.connect() as client:
             speed.warm_searches(satori, client, bench.questions, own)
-            for question, pattern in bench.questions:  # In turns, so that a slow spell of the machine hits both.
-                own.note("process", satori.time_command(question))
-                columns["ripgrep"].note("process", time_ripgrep(bench.programs["rg"], satori.root, pattern))
-            files = saves.files_for(bench, satori, client, ".py")
-            saves.measure(bench, satori, client, files, own)
-            _worktrees(satori, bench.rounds, own)
+            files = measure_satori(bench, satori, client, own, columns["ripgrep"])
     for kind in PEERS:
         with bench.contender(kind) as peer:
             speed.cold_index(peer, columns[kind.name])
             with peer.connect() as client:  # A new session, which for Semble ends the cooldown of its cold build.
                 saves.measure(bench, peer, client, files, columns[kind.name])
+
+
+def measure_satori(
+    bench: Bench, satori: Satori, client: Client, own: Samples, ripgrep: Samples | None = None
+) -> list[Path]:
+    """Time commands, saves and new worktrees on a repository that is indexed. Return the files that were edited."""
+    for question, pattern in bench.questions:  # In turns, so that a slow spell of the machine hits both.
+        own.note("process", satori.time_command(question))
+        if ripgrep is not None:
+            ripgrep.note("process", time_ripgrep(bench.programs["rg"], satori.root, pattern))
+    files = saves.files_for(bench, satori, client, ".py")
+    saves.measure(bench, satori, client, files, own)
+    _worktrees(satori, bench.rounds, own)
+    return files
 
 
 def _worktrees(satori: Satori, count: int, samples: Samples) -> None:

@@ -1,4 +1,4 @@
-"""Milvus's proposals against an exact scan, on a stored index of any size: `python -m benchmarks.milvus INDEX MODEL`.
+"""Compares Milvus's proposals with an exact scan of a stored index: `python -m benchmarks.milvus INDEX MODEL`.
 
 The questions are the first lines of evenly spaced doc comments of the index itself.
 """
@@ -18,7 +18,8 @@ from satori.store.segment import Segment
 from satori.store.vector_stores.approximate import Approximate
 from satori.store.vectors import QueryVector
 
-QUESTIONS, TOPS = 200, (10, 100)
+QUESTIONS = 200
+TOPS = (10, 100)
 _TIE = 1e-6
 
 

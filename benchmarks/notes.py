@@ -1,4 +1,4 @@
-"""What 10,000 notes cost. Two hosts are asked in turns: one has memory and the notes, the other has neither."""
+"""Measures what 10,000 notes cost. Two hosts are asked in turns: one has memory and the notes, the other neither."""
 
 import argparse
 import os
@@ -34,7 +34,9 @@ def main() -> None:
     parser.add_argument("--satori", required=True)
     parser.add_argument("--notes", type=int, default=10_000)
     parser.add_argument("--rounds", type=int, default=10)
-    options, dice, samples = parser.parse_args(), random.Random(1), Samples()
+    options = parser.parse_args()
+    dice = random.Random(1)
+    samples = Samples()
     questions = [question for question, _ in read_questions(Path(__file__).with_name("django.tsv"))]
     with _host(options, memory=False) as plain, _host(options, memory=True) as ours:
         with ours.connect() as client:
@@ -99,7 +101,10 @@ def _host(options: argparse.Namespace, memory: bool) -> Iterator[Satori]:
 
 
 def _functions(client: Client, root: Path, count: int, dice: random.Random) -> list[tuple[str, int]]:
-    """Ids and last lines. Those outside the tests come first, since that is what searches show."""
+    """Pick functions, and return their ids and last lines.
+
+    Those outside the tests come first, since that is what searches show.
+    """
     found = []
     for path in sorted(root.rglob("*.py")):
         symbols = client.reply("file_outline", file=str(path.relative_to(root))).get("symbols", [])
@@ -109,7 +114,7 @@ def _functions(client: Client, root: Path, count: int, dice: random.Random) -> l
 
 
 def _pinned(client: Client, root: Path, ids: list[str]) -> list[str]:
-    """The anchors as Satori writes them."""
+    """Return the anchors of these symbols as Satori writes them."""
     anchors = []
     for first in range(0, len(ids), ANCHORS_PER_WRITE):
         reply = client.satori(
@@ -121,11 +126,12 @@ def _pinned(client: Client, root: Path, ids: list[str]) -> list[str]:
 
 
 def _write_notes(root: Path, anchors: list[str], dice: random.Random) -> None:
-    """All active, as a clone would bring them. Each has a paragraph of the repository's docs, for real words."""
+    """Write active notes, as a clone would bring them. Each has a paragraph of the repository's docs as its text."""
     parts = (" ".join(p.split()) for path in sorted(root.glob("docs/**/*.txt")) for p in path.read_text().split("\n\n"))
     paragraphs = [part for part in parts if len(part) > 150 and part[0].isalpha()]
     for at, anchor in enumerate(anchors):
-        text, when = dice.choice(paragraphs), datetime.now(UTC) - timedelta(minutes=at)
+        text = dice.choice(paragraphs)
+        when = datetime.now(UTC) - timedelta(minutes=at)
         title = " ".join(re.findall(r"\w+", text)[:8])
         keys = (
             f'id: note{at}\ntitle: "{title}"\nkind: {dice.choice(KINDS)}\nstatus: active\ncreated: {when.isoformat()}'
@@ -135,9 +141,10 @@ def _write_notes(root: Path, anchors: list[str], dice: random.Random) -> None:
 
 
 def _drift(roots: list[Path], functions: list[tuple[str, int]]) -> None:
-    """No line is added, so the others stay where they are."""
+    """Add a parameter to each function, or rename it. No line is added, so the others stay where they are."""
     for at, (id, last_line) in enumerate(functions):
-        file, name = id.split("::")[0], re.split("[:.]", id)[-1].partition("#")[0]
+        file = id.split("::")[0]
+        name = re.split("[:.]", id)[-1].partition("#")[0]
         lines = (roots[0] / file).read_text().split("\n")
         header = max(n for n, line in enumerate(lines[:last_line]) if re.search(rf"\bdef {name}\w*\(", line))
         lines[header] = lines[header].replace("(", "(extra, " if at % 6 else "_renamed(", 1)
@@ -146,12 +153,13 @@ def _drift(roots: list[Path], functions: list[tuple[str, int]]) -> None:
 
 
 def _edit(roots: list[Path], ids: list[str], dice: random.Random, is_plain: bool) -> None:
-    with (roots[not is_plain] / dice.choice(ids).split("::")[0]).open("a") as file:
+    root = roots[0] if is_plain else roots[1]
+    with (root / dice.choice(ids).split("::")[0]).open("a") as file:
         file.write(f"VALUE = {dice.random()}\n")
 
 
 def _start(without: Client, client: Client, question: str, samples: Samples) -> None:
-    """In hosts that have just started, with their indexes on disk."""
+    """Time the first search in hosts that have just started, with their indexes on disk."""
     for each in (without, client):
         each.satori("list_codebases")
     for name, each in ((PLAIN, without), (CODE, client)):

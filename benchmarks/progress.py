@@ -1,4 +1,4 @@
-"""A cold index as a waiting agent sees it: when it can search, when all is built, and what it is told meanwhile."""
+"""Watches a cold index as a waiting agent does: when it can search, when all is built, and what it is told."""
 
 import time
 from statistics import median
@@ -71,7 +71,7 @@ def follow_cold_index(satori: Satori, first: Question, samples: Samples) -> None
 
 
 def _operation_ends(waits: list[Waiting], complete: float) -> list[float]:
-    """For each reply, when its operation was first seen to be over. An estimate is of that operation alone."""
+    """Return for each reply when its operation was first seen to be over. An estimate covers that operation alone."""
 
     steps = [(at, progress.get("operation")) for at, progress in waits]
     return [next((later for later, other in steps if later > at and other != step), complete) for at, step in steps]

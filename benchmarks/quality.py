@@ -1,4 +1,6 @@
-"""NDCG@10 and top-1 on labelled queries. Relevance is binary; a target counts once, at the first result inside it.
+"""Scores NDCG@10 and top-1 on labelled queries.
+
+Relevance is binary, and a target counts once, at the first result inside it.
 
 The query file is tab-separated, with the columns `repo`, `query` and `targets` (`FILE` or `FILE:A-B`, joined by `;`).
 """
@@ -64,7 +66,7 @@ def judge(hits: list[Span], labels: str, samples: Samples) -> None:
 
 
 def grades(hits: list[Span], targets: list[Span]) -> tuple[float, float, float]:
-    """NDCG, and whether a target is first, and among the first five."""
+    """Return the NDCG, whether a target is first, and whether one is among the first five."""
     ranks = {rank for target in targets if (rank := _first_inside(hits, target)) is not None}
     ndcg = sum(map(_gain, ranks)) / sum(map(_gain, range(min(len(targets), DEPTH))))
     return ndcg, float(0 in ranks), float(any(rank < 5 for rank in ranks))

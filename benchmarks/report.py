@@ -1,4 +1,4 @@
-"""Samples to a table, the targets and a plot."""
+"""Turns samples into a table, the verdicts on the targets, and a plot."""
 
 import math
 from collections.abc import Callable

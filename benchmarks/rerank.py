@@ -1,4 +1,4 @@
-"""The reranker's speed and quality, with Potion and LateOn where they can be downloaded, and stand-ins elsewhere."""
+"""Measures the reranker's speed and quality, with Potion and LateOn if they can be downloaded, and else stand-ins."""
 
 import argparse
 import json
@@ -59,7 +59,7 @@ ORDERS = ["first stage", "model alone", "fused"]
 
 
 class Rig:
-    """One host, with sessions that rerank and sessions that do not."""
+    """Runs one host, with sessions that rerank and sessions that do not."""
 
     def __init__(self, home: Path, settings: dict[str, str]) -> None:
         self.sandbox = Sandbox(home, HF_HUB_OFFLINE="1", **settings)
@@ -83,7 +83,7 @@ class Rig:
 
 
 def _is_downloaded(model: str) -> bool:
-    """As a host does it, so its files are verified."""
+    """Download a model as a host does, so that its files are verified. Say whether that worked."""
     download = Download(model)
     download.start_if_due({name: value for name, value in os.environ.items() if is_network_variable(name)})
     while download.running:
@@ -92,7 +92,7 @@ def _is_downloaded(model: str) -> bool:
 
 
 def choose_models(work: Path, embeddings: Path | None, reranker: Path | None) -> dict[str, str]:
-    """The variables that name them. There is none for a default model."""
+    """Return the variables that name the models. A default model needs none."""
     pins = profiles.load("models")
     if not embeddings and not _is_downloaded(pins["default"]):
         embeddings = work / "standin"
@@ -114,7 +114,7 @@ def _timed(client: Client, query: str, **arguments: object) -> tuple[float, Json
 
 
 def _whole(client: Client, query: str, **arguments: object) -> tuple[float, Json]:
-    """A reply that is not degraded, and the time that all the tries took."""
+    """Ask until a reply is not degraded. Return the time that all the tries took, and that reply."""
     total = 0.0
     for _ in range(_TRIES):
         seconds, reply = _timed(client, query, **arguments)
@@ -126,7 +126,8 @@ def _whole(client: Client, query: str, **arguments: object) -> tuple[float, Json
 
 
 def measure_speed(rig: Rig, root: Path, questions: list[str], samples: Samples) -> None:
-    spare, asked = questions[::4], [question for at, question in enumerate(questions) if at % 4]
+    spare = questions[::4]
+    asked = [question for at, question in enumerate(questions) if at % 4]
     with rig.pair(root) as (plain, reranking):
         for question in questions:
             _whole(plain, question)
@@ -148,7 +149,7 @@ def measure_speed(rig: Rig, root: Path, questions: list[str], samples: Samples) 
 
 
 def _note_overruns(rig: Rig, root: Path, questions: list[str], samples: Samples, state: str) -> None:
-    """Of the whole call as its client sees it: all sessions at once, then one at a time."""
+    """Record how far whole calls overrun their deadline, with all sessions at once and then one at a time."""
     with ExitStack() as stack, ThreadPoolExecutor(SESSIONS) as pool:
         bound = {"SATORI_LATEON_REQUEST_DEADLINE_MS": str(SHORT_DEADLINE_MS)}
         clients = [stack.enter_context(rig.session(root, "lateon", **bound)) for _ in range(SESSIONS)]
@@ -164,7 +165,7 @@ def _note_overruns(rig: Rig, root: Path, questions: list[str], samples: Samples,
 
 
 def _orders(plain: Client, reranking: Client, query: str, log: list[Json], target: object) -> list[list[quality.Span]]:
-    """In the order of ORDERS."""
+    """Return a query's results in each of ORDERS."""
     first, fused = (
         _whole(client, query, limit=DEPTH, disclosureLimit=DEPTH, debug=True)[1]["results"]
         for client in (plain, reranking)
@@ -215,12 +216,15 @@ def _parser() -> argparse.ArgumentParser:
 
 def main() -> None:
     options = _parser().parse_args()
-    work, repository, parts = options.work.resolve(), options.repository.resolve(), options.parts.split(",")
+    work = options.work.resolve()
+    repository = options.repository.resolve()
+    parts = options.parts.split(",")
     os.environ["SATORI_HOME"] = str(work / "hub")
     (work / "hub/models").mkdir(parents=True, exist_ok=True)
     settings = choose_models(work, options.embeddings, options.reranker)
     settings["SATORI_LATEON_INTRA_OP_THREADS"] = str(options.threads or "")
-    speed, orders = Samples(), {order: Samples() for order in ORDERS}
+    speed = Samples()
+    orders = {order: Samples() for order in ORDERS}
     log: list[Json] = []
     with tempfile.TemporaryDirectory() as scratch:
         rig = Rig(Path(scratch, "home"), settings)

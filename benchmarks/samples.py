@@ -1,4 +1,4 @@
-"""What a part measures: lists of numbers by name. Times are in seconds, memory and disk in megabytes."""
+"""Holds what a part measures: lists of numbers by name. Times are in seconds, memory and disk in megabytes."""
 
 import math
 

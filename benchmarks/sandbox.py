@@ -1,4 +1,4 @@
-"""A contender's scratch home, and the processes that run under it."""
+"""Gives a contender a scratch home, and finds the processes that run under it."""
 
 import os
 import threading
@@ -28,7 +28,7 @@ class Sandbox:
         return found
 
     def megabytes(self) -> float:
-        """PSS, summed."""
+        """Return the sum of its processes' proportional set sizes."""
         total = 0
         for process in self.processes():
             with suppress(psutil.Error):
@@ -36,7 +36,7 @@ class Sandbox:
         return total / 1e6
 
     def stored_megabytes(self) -> float:
-        """The blocks of all that is in the home folder. Hard links count once."""
+        """Return the disk space that the home folder takes. Hard links count once."""
         blocks = {}
         for folder, _, names in os.walk(self.home):
             for name in (os.curdir, *names):

@@ -1,4 +1,4 @@
-"""The time from a save to an answer that has it."""
+"""Measures the time from a save to an answer that has it."""
 
 import itertools
 import math
@@ -37,12 +37,13 @@ def _cycles(edits: int) -> int:
 
 
 def measure(bench: Bench, contender: Contender, client: Client, files: list[Path], samples: Samples) -> None:
-    """The same files and seed give every contender the same edits, as far as it goes."""
+    """Time a series of saves. The same files and seed give every contender the same edits, as far as it goes."""
     chance = random.Random(bench.seed)
     edits = bench.edits if isinstance(contender, Satori) else bench.peer_edits
     start = time.perf_counter()
     contender.ask(client, bench.questions[0].question)
-    took, shown = time.perf_counter() - start, True
+    took = time.perf_counter() - start
+    shown = True
     for file in itertools.islice(itertools.cycle(files), _cycles(edits)):
         samples.note("file bytes", (contender.root / file).stat().st_size)
         for edit in cycle(contender.root / file, chance):

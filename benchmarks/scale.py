@@ -1,4 +1,4 @@
-"""Satori on the Linux kernel, against its own figures on the smaller repository in the same run."""
+"""Measures Satori on the Linux kernel, against its own figures on the smaller repository in the same run."""
 
 import json
 import subprocess
@@ -63,7 +63,8 @@ def _vectors(bench: Bench, satori: Satori, questions: list[Question]) -> dict[st
     (index,) = satori.sandbox.home.glob(".satori/repos/*")
     python = Path(satori.program).with_name("python")
     command = [str(part) for part in (python, "-m", "benchmarks.vectors", index, bench.model)]
-    asked, checkout = "\n".join(question for question, _ in questions), Path(__file__).parents[1]
+    asked = "\n".join(question for question, _ in questions)
+    checkout = Path(__file__).parents[1]
     run = subprocess.run(command, cwd=checkout, input=asked, stdout=subprocess.PIPE, text=True, check=True)
     return dict(json.loads(run.stdout))
 
@@ -73,7 +74,7 @@ def _dense(client: Client, question: str) -> object:
 
 
 def _await_approximate(client: Client, first: Question, samples: Samples) -> None:
-    """The approximate searcher loads in the background, after a search has asked for it."""
+    """Wait for the approximate searcher, which loads in the background after a search has asked for it."""
     start = time.perf_counter()
     while time.perf_counter() - start < _WARM_UP_SECONDS:
         if _dense(client, first.question) == "approximate":
@@ -101,7 +102,8 @@ def targets(figures: Figures) -> list[Target]:
     def growth(title: str) -> float:
         return own[title] / figures[title][SMALL]
 
-    waits, late = own.get("`not_ready` replies"), own.get("of them, after the first text search", 0)
+    waits = own.get("`not_ready` replies")
+    late = own.get("of them, after the first text search", 0)
     estimated = own["of them, with an estimate"] / waits if waits else None
     return [
         Target(f"cold seconds per MB / {SMALL}'s", growth("cold index, s per MB"), 1.5),

@@ -1,4 +1,4 @@
-"""Indexing, starting and searching a repository that does not change, beside the peers."""
+"""Measures indexing, starting and searching a repository that does not change, beside the peers."""
 
 from contextlib import ExitStack
 from statistics import fmean, median
@@ -36,7 +36,7 @@ def measure(bench: Bench, columns: Columns) -> None:
     for number in range(bench.rounds):
         for kind in kinds:
             with bench.contender(kind) as contender:
-                _round(contender, bench.questions, columns[kind.name])
+                measure_round(contender, bench.questions, columns[kind.name])
                 if kind is Satori:
                     for _, pattern in bench.questions:
                         columns["ripgrep"].note("search", time_ripgrep(bench.programs["rg"], contender.root, pattern))
@@ -44,7 +44,7 @@ def measure(bench: Bench, columns: Columns) -> None:
                     columns[kind.name] |= quality.score(contender, *bench.labelled)
 
 
-def _round(contender: Contender, questions: list[Question], samples: Samples) -> None:
+def measure_round(contender: Contender, questions: list[Question], samples: Samples) -> None:
     speed.cold_index(contender, samples)
     with contender.connect() as client, ExitStack() as others:
         speed.warm_searches(contender, client, questions, samples)  # A daemon here is the one that built the index.

@@ -1,4 +1,4 @@
-"""Many sessions that search while files keep changing."""
+"""Runs many sessions that search while files keep changing."""
 
 import itertools
 import random
@@ -60,10 +60,11 @@ class Saved:
 
 
 class Load:
-    """The state that the editor's thread and the sessions' threads share."""
+    """Holds the state that the editor's thread and the sessions' threads share."""
 
     def __init__(self, bench: Bench, samples: Samples) -> None:
-        self._bench, self._samples = bench, samples
+        self._bench = bench
+        self._samples = samples
         self._latest: Saved | None = None
         self._complaints = itertools.count()
         self.done = threading.Event()
@@ -120,7 +121,7 @@ class Load:
             print(f"  {name}: {detail:.500}", file=sys.stderr)
 
     def _pause(self, chance: random.Random, mean: float) -> bool:
-        """Returns whether the time is up."""
+        """Sleep for a random time, and say whether the run is over."""
         return self.done.wait(mean * chance.expovariate(1))
 
 

@@ -1,4 +1,4 @@
-"""Measurements of speed and memory that several parts take."""
+"""Takes the measurements of speed and memory that several parts share."""
 
 import time
 
@@ -19,7 +19,10 @@ def cold_index(contender: Contender, samples: Samples) -> None:
 
 
 def peak_memory(contender: Contender, samples: Samples) -> None:
-    """In a build that is not timed. Sampling takes CPU time, which slows only a program that uses every core."""
+    """Sample memory during a build that is not timed.
+
+    Sampling takes CPU time, which would slow only a program that uses every core.
+    """
     with contender.sandbox.sampling() as memory:
         contender.index()
     samples.note("peak memory", max(memory))
@@ -46,7 +49,7 @@ def idle_memory(contender: Contender) -> float:
 
 
 def starts(contender: Contender, first: Question, samples: Samples) -> None:
-    """With a stored index, and none of its processes running."""
+    """Time starts with a stored index and no process running."""
     for _ in range(STARTS):
         contender.sandbox.stop()
         start = time.perf_counter()

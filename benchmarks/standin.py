@@ -25,7 +25,8 @@ def main(folder: Path) -> None:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     teacher = onnxruntime.InferenceSession(hf_hub_download(TEACHER, "onnx/model.onnx"))
-    first, last = tokenizer.token_to_id("[CLS]"), tokenizer.token_to_id("[SEP]")
+    first = tokenizer.token_to_id("[CLS]")
+    last = tokenizer.token_to_id("[SEP]")
     rows = np.array([[first, token, last] for token in range(tokenizer.get_vocab_size())])
     parts = []
     for ids in np.split(rows, range(BATCH, len(rows), BATCH)):

@@ -1,4 +1,4 @@
-"""Approximate search against an exact scan, on a stored index's own vectors: its recall, and where it starts to pay.
+"""Compares approximate search with an exact scan of a stored index's vectors: its recall, and where it starts to pay.
 
 It uses Satori's internals, so it runs in Satori's environment: `python -m benchmarks.vectors INDEX MODEL < QUESTIONS`.
 It prints its samples as JSON.
@@ -34,7 +34,7 @@ _LOAD_SECONDS = 60
 
 
 def recall(base: Segment, embedder: Embedder, questions: list[str], samples: Samples) -> None:
-    """Of what a search gets, against the stored 8-bit vectors and against the model's own, embedded again."""
+    """Measure the recall of a search, against the stored 8-bit vectors and against the model's own, embedded again."""
     assert base.approximate and base.vectors
     snapshot = Snapshot([base], 1)
     searches = [
@@ -44,7 +44,8 @@ def recall(base: Segment, embedder: Embedder, questions: list[str], samples: Sam
     ]
     probes = np.array([search.query_vector.vector for search in searches])
     _await(base.approximate, probes[0])
-    texts, parts = texts_of(base), []
+    texts = texts_of(base)
+    parts = []
     while batch := list(islice(texts, 4096)):
         parts.append(embedder.embed(batch) @ probes.T)
     unrounded = np.concatenate(parts)
@@ -59,7 +60,7 @@ def recall(base: Segment, embedder: Embedder, questions: list[str], samples: Sam
 
 
 def crossover(base: Segment, embedder: Embedder, questions: list[str], samples: Samples) -> None:
-    """Each way's time to the best hundred rows, in turns, on evenly spaced blocks of the base."""
+    """Time both ways to the best hundred rows, in turns, on evenly spaced blocks of the base."""
     assert base.vectors
     probes = [QueryVector("", vector) for vector in embedder.embed(questions)]
     for count in (count for count in CROSSOVER_ROWS if count <= len(base.chunks)):
@@ -71,7 +72,8 @@ def crossover(base: Segment, embedder: Embedder, questions: list[str], samples: 
             writer.finish()
             table.write(folder, embedder.dimension, lambda _: None)
             table.cluster(folder)
-            vectors, approximate = Vectors(folder, embedder.dimension), Approximate(folder, count, embedder.dimension)
+            vectors = Vectors(folder, embedder.dimension)
+            approximate = Approximate(folder, count, embedder.dimension)
             _await(approximate, probes[0].vector)
             for query_vector in probes * 3:
                 start = time.perf_counter()
@@ -92,7 +94,9 @@ def _await(approximate: Approximate, vector: NDArray[np.float32]) -> Rows:
 
 
 def main(index: Path, model: Path) -> None:
-    generations, samples, questions = Generations(index), Samples(), sys.stdin.read().splitlines()
+    generations = Generations(index)
+    samples = Samples()
+    questions = sys.stdin.read().splitlines()
     manifest, _ = generations.read()
     assert manifest
     base = Segment(generations.folder_of(manifest.segments[0]), manifest.segments[0])

@@ -1,4 +1,4 @@
-"""How well `changed` and `gone` agree with Python's syntax trees, between releases that it downloads."""
+"""Scores the anchor states `changed` and `gone` against Python's syntax trees, on releases that it downloads."""
 
 import argparse
 import shutil
@@ -35,8 +35,10 @@ def _pair(text: str) -> Pair:
 
 def _measure(pair: Pair, work: Path, program: str) -> list[tables.Case]:
     old_wheel, new_wheel = (download(pair.package, version, work) for version in (pair.old, pair.new))
-    old, new = read_release(python_sources(old_wheel)), read_release(python_sources(new_wheel))
-    fate, naive = fates(old, new), naive_states(old, new)
+    old = read_release(python_sources(old_wheel))
+    new = read_release(python_sources(new_wheel))
+    fate = fates(old, new)
+    naive = naive_states(old, new)
     answer = ask_satori(program, old_wheel, new_wheel, old.functions)
     return [tables.Case(function, fate[function], naive[function], answer[function]) for function in old.functions]
 
@@ -53,7 +55,8 @@ def main() -> None:
         if options.misses:
             print(f"## {pair}\n", *tables.misses(cases, _ORACLES[options.misses]), sep="\n", end="\n\n")
     for name, oracle in _ORACLES.items():
-        scores, causes = tables.scores(results, oracle), tables.causes(results, oracle)
+        scores = tables.scores(results, oracle)
+        causes = tables.causes(results, oracle)
         print(f"## Against the {name} oracle", scores, causes, sep="\n\n", end="\n\n")
 
 

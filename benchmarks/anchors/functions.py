@@ -1,4 +1,4 @@
-"""The functions of a release, as `ast` sees them."""
+"""Lists the functions of a release with Python's `ast`."""
 
 import ast
 import warnings
@@ -34,7 +34,7 @@ class Release(NamedTuple):
 
 
 def read_release(sources: Mapping[str, bytes]) -> Release:
-    """A file that does not parse raises, so that none is left out unseen."""
+    """Read the functions of every file. A file that does not parse raises, so that none is left out unseen."""
     release = Release([], set())
     for file, source in sorted(sources.items()):
         with warnings.catch_warnings(action="ignore"):  # Old releases have invalid escapes.

@@ -1,4 +1,4 @@
-"""What became of each function between two releases, by their syntax trees alone.
+"""Decides what became of each function between two releases, from their syntax trees alone.
 
 A place is a file and a dotted name. The first rule that fits decides:
 
@@ -42,7 +42,8 @@ class Fate(Enum):
 
 def fates(old: Release, new: Release) -> dict[Function, Fate]:
     had = {(function.place, function.tree) for function in old.functions}
-    old_places, old_trees = {place for place, _ in had}, {tree for _, tree in had}
+    old_places = {place for place, _ in had}
+    old_trees = {tree for _, tree in had}
     at: dict[Place, list[Function]] = defaultdict(list)
     arrivals: dict[str, set[str]] = defaultdict(set)  # The dotted names under which a place has gained a tree.
     for function in new.functions:

@@ -1,4 +1,4 @@
-"""The pairs of releases, and their wheels."""
+"""Names the pairs of releases to compare, and fetches their wheels."""
 
 import subprocess
 import sys
@@ -38,7 +38,7 @@ def download(package: str, version: str, cache: Path) -> Path:
 
 
 def unpack(wheel: Path, root: Path) -> None:
-    """Without the wheel's metadata and compiled modules, which a repository would not hold."""
+    """Extract a wheel, leaving out the metadata and compiled modules that a repository would not hold."""
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(root, [name for name in archive.namelist() if not _is_built(name)])
 

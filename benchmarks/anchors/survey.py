@@ -25,7 +25,7 @@ class Answer(NamedTuple):
 
 
 def ask_satori(program: str, old: Path, new: Path, functions: list[Function]) -> dict[Function, Answer]:
-    """`old` and `new` are wheels. Each function gets an answer."""
+    """Anchor each function in the wheel `old`, and return the state of its anchor in the wheel `new`."""
     with tempfile.TemporaryDirectory() as folder:
         sandbox = Sandbox(Path(folder, "home"), SATORI_MEMORY="1", SATORI_EMBEDDING_PROVIDER="none")
         root = Path(folder, "repository")
@@ -52,7 +52,7 @@ def ask_satori(program: str, old: Path, new: Path, functions: list[Function]) ->
 
 
 def _commit(wheel: Path, root: Path, sandbox: Sandbox) -> None:
-    """Replaces all but the hidden folders, which hold the history and the notes."""
+    """Commit the wheel's files in place of all but the hidden folders, which hold the history and the notes."""
     for entry in root.glob("[!.]*"):
         if entry.is_dir():
             shutil.rmtree(entry)
@@ -64,7 +64,10 @@ def _commit(wheel: Path, root: Path, sandbox: Sandbox) -> None:
 
 
 def _write(client: Client, batch: list[Function]) -> Iterator[tuple[list[Function], Json]]:
-    """One bad anchor refuses a whole note, so a refused batch is halved until the culprits stand alone."""
+    """Write notes that anchor the batch.
+
+    One bad anchor refuses a whole note, so a refused batch is halved until the bad ones stand alone.
+    """
     reply = _save(client, batch)
     whole = reply["status"] == "ok"
     if whole:  # Two lines that name one symbol are stored once.
@@ -89,7 +92,7 @@ def _save(client: Client, batch: list[Function]) -> Json:
 
 
 def _read(client: Client) -> dict[str, list[Json]]:
-    """The anchors of each note, once all are judged."""
+    """Return the anchors of each note, once Satori has checked them all."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < deadline:
         reply = client.satori("search_memory", noteStatus="candidate", limit=100_000)

@@ -1,4 +1,4 @@
-"""Verdicts as Markdown."""
+"""Renders the results as Markdown tables."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -30,7 +30,7 @@ def naive(case: Case) -> State:
 
 
 def scores(results: dict[str, list[Case]], oracle: Oracle) -> str:
-    """The counts are the oracle's. A function that could not be anchored counts against recall."""
+    """Tabulate the scores, with the oracle's counts. A function that could not be anchored counts against recall."""
     titles = [title for state in _SCORED for title in (f"`{state}`", "precision", "recall")]
     pooled = [case for cases in results.values() for case in cases]
     rows = ([name, *_figures(cases, oracle)] for name, cases in (results | {"all": pooled}).items())
@@ -38,7 +38,8 @@ def scores(results: dict[str, list[Case]], oracle: Oracle) -> str:
 
 
 def _figures(cases: list[Case], oracle: Oracle) -> Iterator[str]:
-    true, said = Counter[str](map(oracle, cases)), Counter(case.answer.state for case in cases)
+    true = Counter[str](map(oracle, cases))
+    said = Counter(case.answer.state for case in cases)
     right = Counter[str](case.answer.state for case in cases if case.answer.state == oracle(case))
     yield from (f"{len(cases):,}", f"{said[UNANCHORED]:,}")
     for state in _SCORED:
@@ -47,7 +48,7 @@ def _figures(cases: list[Case], oracle: Oracle) -> Iterator[str]:
 
 
 def causes(results: dict[str, list[Case]], oracle: Oracle) -> str:
-    """The disagreements, by what became of the function."""
+    """Tabulate the disagreements by what became of the function."""
     wrong = (case for cases in results.values() for case in cases if case.answer.state != oracle(case))
     counts = Counter((case.fate.value, oracle(case), case.answer.state) for case in wrong)
     rows = ([*cause, f"{count:,}"] for cause, count in counts.most_common())
@@ -57,7 +58,8 @@ def causes(results: dict[str, list[Case]], oracle: Oracle) -> str:
 def misses(cases: list[Case], oracle: Oracle) -> Iterator[str]:
     for case in cases:
         if case.answer.state != oracle(case):
-            function, said = case.function, ", ".join(filter(None, case.answer))
+            function = case.function
+            said = ", ".join(filter(None, case.answer))
             yield f"- {function.label}, line {function.line}: {oracle(case)} ({case.fate.value}); Satori: {said}"
 
 

@@ -1,4 +1,4 @@
-"""How often an exact query puts its source first, on a seeded sample from each repository in a folder."""
+"""Measures how often an exact query puts its source first, on a seeded sample from each repository in a folder."""
 
 import argparse
 import sys
@@ -40,7 +40,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def draw(repository: Repository, typescript: Path, seed: int, count: int) -> list[tuple[str, Case]]:
-    tags, random = read_tags(repository, typescript), Random(f"{seed} {repository.root.name}")
+    tags = read_tags(repository, typescript)
+    random = Random(f"{seed} {repository.root.name}")
     kinds = {
         "identifier": identifiers(repository, tags, random),
         "qualified name": qualified_names(repository, tags, random),
@@ -94,7 +95,8 @@ def _measure(
 
 def main() -> None:
     options = _parser().parse_intermixed_args()
-    corpus, model = options.corpus.resolve(), str(options.model.resolve())
+    corpus = options.corpus.resolve()
+    model = str(options.model.resolve())
     settings = {"SATORI_EMBEDDING_MODEL": model, "SEMBLE_MODEL_NAME": model, "HF_HUB_OFFLINE": "1"}
     columns = {name: Samples() for name in ("Satori", "and its preview has the line", "Semble")}
     for root in [corpus / name for name in options.names] or sorted(filter(Path.is_dir, corpus.iterdir())):

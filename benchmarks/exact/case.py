@@ -1,4 +1,4 @@
-"""A query with its right answers, and the repository that it is drawn from."""
+"""Defines a query with its right answers, and the repository that it is drawn from."""
 
 import ast
 import functools
@@ -30,7 +30,8 @@ def whole(file: str) -> Span:
 
 class Repository:
     def __init__(self, root: Path, is_indexed: Callable[[str], bool]) -> None:
-        self.root, self.is_indexed = root, functools.cache(is_indexed)
+        self.root = root
+        self.is_indexed = functools.cache(is_indexed)
         self.tokens = functools.cache(self._lex)
         self.files = sorted(self.ripgrep("--files").splitlines())
 
@@ -49,7 +50,7 @@ class Repository:
         return [(at, str(kind), written) for at, kind, written in lexed]
 
     def python(self, file: str) -> ast.AST:
-        """Empty if it does not parse."""
+        """Parse a Python file. The tree is empty if the file does not parse."""
         try:
             with warnings.catch_warnings(action="ignore"):
                 return ast.parse(self.text(file))

@@ -1,4 +1,4 @@
-"""Config keys, as the parsers of each format read them."""
+"""Draws queries from config keys, as the parser of each format reads them."""
 
 import configparser
 import json
@@ -26,7 +26,10 @@ _PARSERS |= dict.fromkeys(("yml", "yaml"), lambda text: list(yaml.load_all(text,
 
 
 def config_keys(repository: Repository, random: Random) -> Iterator[Case]:
-    """Nested ones, with dots. The parsers give no lines, so any line of that file with the last part is right."""
+    """Yield queries for nested keys, written with dots.
+
+    The parsers give no lines, so any line of the file that has the key's last part is right.
+    """
     holders: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for file in repository.files:
         if (parse := _PARSERS.get(file.rpartition(".")[2])) and repository.is_indexed(file):

@@ -1,4 +1,7 @@
-"""Error messages as a program prints them. Python's come from its own parser, the others from Pygments' lexers."""
+"""Draws queries from error messages, as a program prints them.
+
+Python's come from its own parser, and the others from Pygments' lexers.
+"""
 
 import ast
 import re
@@ -28,7 +31,7 @@ _JOINS = ("+", ".", "..", "<>", "<<", "++")
 
 
 def messages(repository: Repository, random: Random) -> Iterator[Case]:
-    """Those of four words or more, outside tests. Any literal outside tests that can print it is right."""
+    """Yield messages of four words or more from outside the tests. Any literal there that can print one is right."""
     places: dict[str, list[Span]] = defaultdict(list)
     reported = set()
     for file in repository.files:
@@ -60,23 +63,33 @@ def _strings(node: ast.AST, raised: bool) -> Iterator[Template]:
 
 
 def _lexed(lexed: list[Token], text: str) -> Iterator[Template]:
-    """Literals that stand side by side, or are joined with each other or with a simple value, make one message."""
+    """Yield the messages in a file.
+
+    Literals that stand side by side, or are joined with each other or with a simple value, make one message.
+    """
     tokens = [token for token in lexed if not token[1].startswith("Token.Comment")]
-    code, before, start, end, template = "", "", 0, 0, ""
+    code = ""
+    before = ""
+    start = 0
+    end = 0
+    template = ""
     for is_string, group in groupby(tokens, lambda token: bool(_STRING.match(token[1]))):
         run = list(group)
         written = "".join(token[2] for token in run)
         if not is_string:
             code = written
             continue
-        between, lead = code.strip(), text[max(0, end - 2) : end]
+        between = code.strip()
+        lead = text[max(0, end - 2) : end]
         inside = lead.endswith(("{", "\\(")) and text[run[0][0]] in "})"  # Of an interpolation.
         value = re.fullmatch(r"(\+|\.\.?|<>|<<|\+\+)\s*[$\w.>-]+(?:\([\w.]*\))?\s*\1", between)
         if template and (inside or value or not between or between in _JOINS):
             template += ("x" if inside else _HOLE if value else "") + _content(written, inside)
         else:
             yield _template(text, template, start, end, before)
-            template, start, before = _content(written, False), run[0][0], code[-100:]
+            template = _content(written, False)
+            start = run[0][0]
+            before = code[-100:]
         end = run[-1][0] + len(run[-1][2])
     yield _template(text, template, start, end, before)
 

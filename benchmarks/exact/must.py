@@ -1,4 +1,4 @@
-"""`must:` against ripgrep, for pieces of lines that start and end anywhere."""
+"""Checks `must:` against ripgrep, for pieces of lines that start and end anywhere."""
 
 import json
 import re
@@ -23,7 +23,10 @@ def literals(repository: Repository, random: Random) -> Iterator[str]:
 
 
 def fault(client: Client, repository: Repository, literal: str) -> str:
-    """Each of ripgrep's lines must lie in a result, and each result must hold one. Files must add up to its count."""
+    """Say how Satori's answer differs from ripgrep's, if it does.
+
+    Each of ripgrep's lines must lie in a result, each result must hold one, and the files must add up to its count.
+    """
     lines = set()
     for row in map(json.loads, repository.ripgrep("--json", "-F", "--", literal).split("\n")[:-1]):
         if row["type"] == "match" and repository.is_indexed(file := row["data"]["path"]["text"]):

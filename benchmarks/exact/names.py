@@ -1,4 +1,4 @@
-"""Identifiers, qualified names and paths."""
+"""Draws queries from identifiers, qualified names and paths."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -38,7 +38,10 @@ def _qualified(tag: Tag) -> str:
 
 
 def paths(repository: Repository, random: Random) -> Iterator[Case]:
-    """From the root, from another machine's, or the shortest ending that no other file has. None is empty."""
+    """Yield queries for files that are not empty.
+
+    A query is the path from the root, the path on another machine, or the shortest ending that no other file has.
+    """
     endings = {file: [file.split("/", at)[-1] for at in range(file.count("/") + 1)] for file in repository.files}
     counts = Counter(ending for each in endings.values() for ending in each)
     for file in random.sample(repository.files, len(repository.files)):

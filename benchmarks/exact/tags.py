@@ -1,4 +1,4 @@
-"""Definitions, from TypeScript's parser for its two languages, and from Universal Ctags for the others."""
+"""Finds definitions, with TypeScript's parser for its two languages and with Universal Ctags for the others."""
 
 import ast
 import json
@@ -50,7 +50,10 @@ def read_tags(repository: Repository, typescript: Path) -> list[Tag]:
 
 
 def _missed(repository: Repository) -> Iterator[Tag]:
-    """Ctags misses what is in Rust's macros and Java's enums, some C and Lua functions, and Python's typed fields."""
+    """Yield the definitions that Ctags misses.
+
+    Those are in Rust's macros and Java's enums, or are Python's typed fields or certain C and Lua functions.
+    """
     for file in repository.files:
         if file.endswith((".c", ".java")):
             text = repository.text(file)
@@ -84,20 +87,27 @@ def _of_ctags(repository: Repository) -> Iterator[Tag]:
 
 
 def _quoted_lines(repository: Repository, file: str) -> set[int]:
-    """Those that start within a string. In some languages Ctags takes them for code."""
-    lines, line = set[int](), 1
+    """Return the lines that start within a string. In some languages Ctags takes them for code."""
+    lines = set[int]()
+    line = 1
     for _, kind, written in repository.tokens(file):
-        first, line = line, line + written.count("\n")
+        first = line
+        line = line + written.count("\n")
         if kind.startswith("Token.Literal.String"):
             lines.update(range(first + 1, line + 1))
     return lines
 
 
 def _checked(lines: list[str], rows: list[Json]) -> Iterator[Tag]:
-    """Ctags also reports imports, locals and macros' calls, and loses track of scopes. Indentation must agree."""
+    """Keep the tags that agree with the indentation.
+
+    Ctags also reports imports, locals and calls of macros, and loses track of scopes.
+    """
     routines = {row["line"] for row in rows if _is_routine(row)}
     for row in rows:
-        kind, name, line = row["kind"], row["name"], lines[row["line"] - 1]
+        kind = row["kind"]
+        name = row["name"]
+        line = lines[row["line"] - 1]
         around = _enclosing(lines, row["line"])
         holder = re.split(r"[.:\\]", row.get("scope", ""))[-1] if row.get("scopeKind") not in _PACKAGES else ""
         if not holder.isidentifier() or not any(_has_word(lines[at - 1], holder) for at in (row["line"], *around[:1])):
@@ -119,8 +129,9 @@ def _has_word(line: str, word: str) -> bool:
 
 
 def _enclosing(lines: list[str], number: int) -> list[int]:
-    """The lines above that are ever less indented, nearest first."""
-    found, depth = [], indentation(lines[number - 1])
+    """Return the lines above that are ever less indented, nearest first."""
+    found = []
+    depth = indentation(lines[number - 1])
     while depth and (number := number - 1):
         if indentation(line := lines[number - 1]) < depth and re.match(r"\s*[\w(](?!\w+:$)", line):
             found.append(number)

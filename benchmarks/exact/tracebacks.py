@@ -1,4 +1,4 @@
-"""Tracebacks in each runtime's format, through the repository's functions, as another machine would print them."""
+"""Makes tracebacks through the repository's functions, as each runtime would print them on another machine."""
 
 import re
 from collections.abc import Iterator
@@ -104,7 +104,7 @@ _FORMATS = {
 
 
 def tracebacks(repository: Repository, tags: list[Tag], random: Random) -> Iterator[Case]:
-    """Three frames of the repository, between two of a library."""
+    """Yield tracebacks with three frames of the repository between two frames of a library."""
     routines = [tag for tag in tags if tag.is_routine and tag.is_asked and tag.language in _FORMATS]
     waiting: dict[str, list[tuple[Tag, int]]] = {}
     for tag in random.sample(routines, len(routines)):
@@ -117,8 +117,9 @@ def tracebacks(repository: Repository, tags: list[Tag], random: Random) -> Itera
 
 
 def _body(lines: list[str], first: int) -> list[int]:
-    """The lines with a call that are indented below a function's first."""
-    depth, body = indentation(lines[first - 1]), []
+    """Return the lines of a function's body that have a call. The body is what is indented below its first line."""
+    depth = indentation(lines[first - 1])
+    body = []
     for number, line in enumerate(lines[first:], first + 1):
         if line.strip() not in ("", "{") and indentation(line) <= depth:
             break
@@ -130,11 +131,14 @@ def _body(lines: list[str], first: int) -> list[int]:
 
 
 def _printed(repository: Repository, frames: list[tuple[Tag, int]], random: Random) -> str:
-    form, root = random.choice(_FORMATS[frames[0][0].language]), random.choice(FOREIGN_ROOTS)
+    form = random.choice(_FORMATS[frames[0][0].language])
+    root = random.choice(FOREIGN_ROOTS)
     lines = []
     for at, (tag, line) in enumerate((frames[-1], *frames, frames[0])):
-        text, base = repository.text(tag.file), tag.file.rpartition("/")[2]
-        package, stem = re.search(r"^package ([\w.]+)", text, re.MULTILINE), base.partition(".")[0]
+        text = repository.text(tag.file)
+        base = tag.file.rpartition("/")[2]
+        package = re.search(r"^package ([\w.]+)", text, re.MULTILINE)
+        stem = base.partition(".")[0]
         names = [name for name in (tag.holder, tag.name) if name]
         values = {"dotted": ".".join(names), "scoped": "::".join(names), "type": tag.holder or f"{stem}Kt"}
         values |= {"package": f"{package[1]}." if package else "", "receiver": tag.holder and f"(*{tag.holder})."}

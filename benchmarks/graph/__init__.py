@@ -1,1 +1,1 @@
-"""The call graph and the outlines, scored against compilers."""
+"""Scores the call graph and the outlines against compilers."""

@@ -59,9 +59,11 @@ def _cached(path: Path, kind: type[T], compute: Callable[[], T]) -> T:
 
 
 def _measure(subject: Subject, oracle: Oracle, options: argparse.Namespace) -> tuple[list[tables.Result], list[str]]:
-    """The results, and Satori's faults."""
-    work, saved = options.work.resolve(), f"{subject.name}.json"
-    root, tools = download(subject, work / "subjects"), work / "tools"
+    """Score one subject. Return the results, and the faults that Satori showed."""
+    work = options.work.resolve()
+    saved = f"{subject.name}.json"
+    root = download(subject, work / "subjects")
+    tools = work / "tools"
     tools.mkdir(exist_ok=True)
     truth = _cached(work / "truth" / saved, Truth, lambda: oracle(root, tools))
     answers = {"Satori": ask_satori(options.satori, root, truth.files)}
@@ -84,17 +86,20 @@ def main() -> int:
     if (program := shutil.which(options.satori)) is None:
         parser.error(f"{options.satori} is not installed")
     options.satori = str(Path(program).absolute())
-    known, asked = dict(_discover()), set(options.subjects)
+    known = dict(_discover())
+    asked = set(options.subjects)
     names = {name for subject in known for name in (subject.name, subject.language)}
     if unknown := asked - names:
         parser.error(f"no subject is called {min(unknown)!r}; choose from {' '.join(sorted(names))}")
-    results, status = [], 0
+    results = []
+    status = 0
     for subject in (subject for subject in known if not asked or asked & {subject.name, subject.language}):
         print(f"{subject.name}:", file=sys.stderr)
         try:
             own, faults = _measure(subject, known[subject], options)
         except Exception:  # A compiler that is missing must not cost the other languages their scores.
-            own, faults = [], [traceback.format_exc()]
+            own = []
+            faults = [traceback.format_exc()]
         results += own
         if faults:
             status = 1

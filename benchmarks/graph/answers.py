@@ -1,4 +1,4 @@
-"""What a tool says about a repository, in terms that Satori and codegraph can both give."""
+"""Holds what a tool says about a repository, in terms that Satori and codegraph can both give."""
 
 import sqlite3
 import subprocess
@@ -44,7 +44,7 @@ _PEER_EDGES = """
 
 
 def ask_codegraph(root: Path, tools: Path) -> Answers:
-    """From the database that it writes: its replies do not give the line of a call."""
+    """Read codegraph's answers from its database, since its replies do not give the line of a call."""
     program = tools / "codegraph/node_modules/.bin/codegraph"
     if not program.exists():
         (folder := tools / "codegraph").mkdir(parents=True, exist_ok=True)

@@ -37,12 +37,13 @@ APT::Sandbox::User "root";
 
 
 def download(subject: Subject, folder: Path) -> Path:
-    """The subject's root, `folder`/NAME. It appears whole or not at all."""
+    """Download a subject to `folder`/NAME, and return that. It appears whole or not at all."""
     root = folder / subject.name
     if not root.exists():
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".download-", dir=folder) as scratch:
-            work, tree = Path(scratch), Path(scratch, "tree")
+            work = Path(scratch)
+            tree = Path(scratch, "tree")
             tree.mkdir()
             get = {"pypi": _pypi, "npm": _npm, "deb": _debian, "debsrc": _debian}[subject.registry]
             archive = get(subject, work)
@@ -62,14 +63,14 @@ def _run(folder: Path, *command: str | Path, **env: str) -> str:
 
 
 def _find(folder: Path, pattern: str) -> Path:
-    """The first match by name, so that an archive comes before its signature."""
+    """Return the first match by name, so that an archive comes before its signature."""
     if not (matches := sorted(folder.glob(pattern))):
         raise RuntimeError(f"the download has no {pattern}")
     return matches[0]
 
 
 def _pypi(subject: Subject, work: Path) -> Path:
-    """The source release: a wheel has no tests."""
+    """Download the source release, since a wheel has no tests."""
     stubs = work / "stubs"
     for backend in map(Path, _BACKENDS):
         (stubs / backend.parent).mkdir(parents=True)
@@ -87,7 +88,7 @@ def _npm(subject: Subject, work: Path) -> Path:
 
 
 def _debian(subject: Subject, work: Path) -> Path:
-    """Of a source package, the upstream release without Debian's patches."""
+    """Download a source package's upstream release, without Debian's patches."""
     package, suite = subject.package.split("/")
     binary = subject.registry == "deb"
     apt = _private_apt(work / "apt", "deb" if binary else "deb-src", suite)
@@ -101,7 +102,7 @@ def _debian(subject: Subject, work: Path) -> Path:
 
 
 def _private_apt(state: Path, entry: str, suite: str) -> list[str]:
-    """An apt-get command with a package list of its own: one suite of the system's Debian mirror."""
+    """Return an apt-get command whose own package list holds one suite of the system's Debian mirror."""
     for folder in ("lists/partial", "archives/partial", "empty"):
         (state / folder).mkdir(parents=True)
     sources = _run(state, "apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)", "Component: main")

@@ -59,10 +59,11 @@ def score(truth: Truth, answers: Answers, source: Source) -> Score:
 
 
 class _Oracle:
-    """A truth, arranged for look-ups. A site is known by its position in the truth's list."""
+    """Arranges a `Truth` for look-ups. A site is known by its position in the truth's list."""
 
     def __init__(self, truth: Truth, source: Source) -> None:
-        self._sites, self._source = truth.sites, source
+        self._sites = truth.sites
+        self._source = source
         self._unseen: dict[str, list[range]] = {file: [] for file in truth.files}
         for file, first, last in truth.unseen:
             self._unseen.get(file, []).append(range(first, last + 1))
@@ -81,22 +82,25 @@ class _Oracle:
         return edge.file in self._unseen and not any(edge.line in lines for lines in self._unseen[edge.file])
 
     def places(self, definition: Definition) -> set[Place]:
-        """Its first line, and that of its name."""
-        file, name, lines = definition.file, definition.name, range(definition.start, definition.end + 1)
+        """Return the places at which a tool may report a definition: its first line, and the line of its name."""
+        file = definition.file
+        name = definition.name
+        lines = range(definition.start, definition.end + 1)
         known = min((line for line in self._name_lines[file, name] if line in lines), default=lines.start)
         written = next((line for line in lines if self._source.has_word(file, line, name)), lines.start)
         return {(file, lines.start), (file, known), (file, written)}
 
     def agreeing(self, edge: Edge) -> list[int]:
-        """The sites that are bound to the edge's target, or to a method that it overrides."""
+        """Return the sites that are bound to the edge's target, or to a method that it overrides."""
         places = self.places(edge.target)
         places.update([base for place in places for base in self._overridden[place]])
         near = self._near[edge.file, edge.line]
         return [at for at in near if self._sites[at].bound and places.intersection(self._sites[at].targets)]
 
     def meant_by(self, edge: Edge) -> int | None:
-        """For an edge that no site agrees with. The doubt goes to a site that the oracle could not bind."""
-        near, name = self._near[edge.file, edge.line], edge.target.name
+        """Guess the site of an edge that no site agrees with. A site that the oracle could not bind is preferred."""
+        near = self._near[edge.file, edge.line]
+        name = edge.target.name
         if named := [at for at in near if self._sites[at].name == name]:
             return min(named, key=lambda at: self._sites[at].bound)
         if self._source.has_word(edge.file, edge.line, name):

@@ -1,4 +1,4 @@
-"""A subject's text, for the tolerances of the score: tools differ on which line a call or a definition is at."""
+"""Reads a subject's text, so that the score can allow for tools that put a call or a definition on different lines."""
 
 import re
 from pathlib import Path
@@ -20,7 +20,7 @@ class Source:
         return re.search(rf"(?<![\w$]){re.escape(word)}(?![\w$])", self.line(file, number)) is not None
 
     def chain_start(self, file: str, number: int) -> int:
-        """Where the expression starts that this line carries on, as `.then(…)` does. Judged by the layout alone."""
+        """Find the first line of the expression that this line carries on, as `.then(…)` does, by the layout alone."""
         if not self._continues(file, number):
             return number
         indent = self._indent(file, number)

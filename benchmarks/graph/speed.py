@@ -1,4 +1,4 @@
-"""How long `call_graph` takes: after a start, warm, on the commonest names, and after an edit."""
+"""Measures how long `call_graph` takes: after a start, warm, on the commonest names, and after an edit."""
 
 import random
 import time
@@ -27,29 +27,33 @@ ROWS = {
     "warm, a symbol not asked before, p95, ms": Row("new symbol", p95, 1000, 1),
     "warm, a symbol asked before, p50, ms": Row("same symbol", median, 1000, 1),
     "warm, a symbol asked before, p95, ms": Row("same symbol", p95, 1000, 1),
-    "`save` as the first call_graph, ms": Row("save", median, 1000),
-    "`get` as the first call_graph, ms": Row("get", median, 1000),
+    "`save` as the first call_graph, ms": Row("callers of save", median, 1000),
+    "`get` as the first call_graph, ms": Row("callers of get", median, 1000),
     "first call_graph after an edit p50, ms": Row("after an edit", median, 1000, 1),
     "first call_graph after an edit p95, ms": Row("after an edit", p95, 1000, 1),
 }
 
 
 def measure(bench: Bench, columns: Columns) -> None:
-    own, ripgrep = Samples(), Samples()
-    columns |= {Satori.name: own, "ripgrep": ripgrep}
+    columns |= {Satori.name: Samples(), "ripgrep": Samples()}
     with bench.contender(Satori) as satori:
         satori.index()
-        with satori.connect() as client:
-            files = pick_files(satori.root, ".py", SYMBOLS, bench.seed, partial(satori.admits, client))
-            symbols = _pick_symbols(client, files, random.Random(bench.seed))
-        for number in range(bench.rounds):
-            _starts(satori, bench.questions[0].question, symbols[number % len(symbols)], own)
-            _warm(satori, symbols, bench.programs["rg"], own, ripgrep)
-        with satori.connect() as client:
-            for symbol in symbols[:EDITS]:
-                with (satori.root / symbol.partition("::")[0]).open("a") as file:
-                    file.write("\nprint()\n")
-                own.note("after an edit", _timed(partial(_ask, client, symbol)))
+        measure_satori(bench, satori, bench.rounds, columns[Satori.name], columns["ripgrep"])
+
+
+def measure_satori(bench: Bench, satori: Satori, rounds: int, own: Samples, ripgrep: Samples | None = None) -> None:
+    """Take every figure on a repository that is indexed. Some of its files are left edited."""
+    with satori.connect() as client:
+        files = pick_files(satori.root, ".py", SYMBOLS, bench.seed, partial(satori.admits, client))
+        symbols = _pick_symbols(client, files, random.Random(bench.seed))
+    for number in range(rounds):
+        _starts(satori, bench.questions[0].question, symbols[number % len(symbols)], own)
+        _warm(bench, satori, symbols, own, ripgrep)
+    with satori.connect() as client:
+        for symbol in symbols[:EDITS]:
+            with (satori.root / symbol.partition("::")[0]).open("a") as file:
+                file.write("\nprint()\n")
+            own.note("after an edit", _timed(partial(_ask, client, symbol)))
 
 
 def _pick_symbols(client: Client, files: list[Path], chance: random.Random) -> list[str]:
@@ -59,7 +63,7 @@ def _pick_symbols(client: Client, files: list[Path], chance: random.Random) -> l
 
 
 def _starts(satori: Satori, question: str, symbol: str, samples: Samples) -> None:
-    """Each question goes to a host of its own. The first two are timed from its start."""
+    """Time first questions, each in a host of its own. The first two include the host's start."""
 
     def start_and(ask: Callable[[Client], object]) -> float:
         satori.sandbox.stop()
@@ -75,18 +79,19 @@ def _starts(satori: Satori, question: str, symbol: str, samples: Samples) -> Non
             satori.sandbox.stop()
             with satori.connect() as client:
                 satori.ask(client, question)
-                samples.note(name, _timed(partial(_ask, client, common)))
+                samples.note(f"callers of {name}", _timed(partial(_ask, client, common)))
 
 
-def _warm(satori: Satori, symbols: list[str], rg: str, own: Samples, ripgrep: Samples) -> None:
-    """In a new host, which has resolved nothing yet."""
+def _warm(bench: Bench, satori: Satori, symbols: list[str], own: Samples, ripgrep: Samples | None) -> None:
+    """Time each symbol twice in a new host, which has resolved nothing yet."""
     satori.sandbox.stop()
     with satori.connect() as client:
         _ask(client, symbols[0])  # Not warm yet.
         for symbol in symbols[1:]:  # In turns, so that a slow spell of the machine hits both.
             own.note("new symbol", _timed(partial(_ask, client, symbol)))
-            name = symbol.replace("::", ".").rpartition(".")[2].partition("#")[0]
-            ripgrep.note("new symbol", time_ripgrep(rg, satori.root, name))
+            if ripgrep is not None:
+                name = symbol.replace("::", ".").rpartition(".")[2].partition("#")[0]
+                ripgrep.note("new symbol", time_ripgrep(bench.programs["rg"], satori.root, name))
         for symbol in symbols[1:]:
             own.note("same symbol", _timed(partial(_ask, client, symbol)))
 
@@ -103,7 +108,8 @@ def _timed(action: Callable[[], object]) -> float:
 
 def targets(figures: Figures) -> list[Target]:
     search, first, p50, new, _, same, save, get, *_ = (figures.get(title, {}) for title in ROWS)
-    own, ripgrep = Satori.name, p50["ripgrep"]
+    own = Satori.name
+    ripgrep = p50["ripgrep"]
     return [
         Target("first call_graph less first search, ms", first[own] - search[own], 300),
         Target("warm p95, a symbol not asked before / one ripgrep run", new[own] / ripgrep, 0.2),

@@ -65,12 +65,13 @@ class _Survey:
         return self._definitions.get(edge["to"]) or Definition(file, 1, 1, "")
 
     def _compare_callers(self, found: list[Json], files: set[str]) -> None:
-        """The score reads `callees` alone, so it speaks for `callers` only if the two agree."""
+        """Check that `callers` agrees with `callees`. The score reads only the latter, and so holds for both."""
         sites: dict[str, set[tuple[str, int]]] = {}
         for edge in (edge for edge in found if edge["file"] in files):  # A prototype's body may be in another.
             sites.setdefault(edge["to"], set()).add((edge["file"], edge["line"]))
         # Callers have more: those of a constructor, a prototype or an alias, for which another target stands here.
-        answered, chance = set().union(*sites.values()), random.Random(0)
+        answered = set().union(*sites.values())
+        chance = random.Random(0)
         pools = (sorted(sites), sorted(self._definitions.keys() - sites.keys())) if found else ()
         for symbol in (symbol for pool in pools for symbol in chance.sample(pool, min(len(pool), CALLERS_SAMPLE))):
             if len(edges := self._edges(symbol, "callers")) == LIMIT:

@@ -1,4 +1,4 @@
-"""Scores as Markdown, and misses as lines of source."""
+"""Renders scores as Markdown, and misses as lines of source."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -29,7 +29,7 @@ def by_subject(results: list[Result]) -> str:
 
 
 def by_language(results: list[Result]) -> str:
-    """The sites of a language's subjects are pooled."""
+    """Tabulate the scores by language, pooling the sites of its subjects."""
     groups: dict[tuple[str, str], list[Counts]] = {}
     for result in results:
         groups.setdefault((result.subject.language, result.tool), []).append(result.counts)

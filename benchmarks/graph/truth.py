@@ -1,4 +1,4 @@
-"""What a compiler says about a repository. Paths are from its root, and a line is the one that holds the name."""
+"""Holds what a compiler says about a repository. Paths are from its root, and a line is the one that has the name."""
 
 from typing import Literal
 

@@ -1,1 +1,1 @@
-"""Is the first result right? Labelled queries, questions made from doc comments, and the fitting of the weights."""
+"""Scores ranking on labelled queries and on questions made from doc comments, and fits the weights."""

@@ -17,7 +17,8 @@ def main() -> None:
     parser.add_argument("--model", type=Path, required=True, help="the embedding model's folder")
     parser.add_argument("--semble", help="the peer's program")
     arguments = parser.parse_args()
-    work, model = arguments.work.resolve(), arguments.model.resolve()
+    work = arguments.work.resolve()
+    model = arguments.model.resolve()
     found = repositories(work, arguments.corpus, arguments.queries)
     if arguments.action == "score":
         print(*score(found, model, arguments.semble), sep="\n")

@@ -13,7 +13,10 @@ _STEPS, _STEP_SIZE = 25, 0.7
 
 
 class Example(NamedTuple):
-    """One question. A unit is what its label names: a file, or a symbol. A unit's chunks lie together."""
+    """Holds one question's candidates.
+
+    A unit is what its label names: a file, or a symbol. A unit's chunks lie together.
+    """
 
     signals: Floats  # A row for each chunk.
     fixed: Floats  # Each chunk's evidence that is not fitted.
@@ -23,7 +26,7 @@ class Example(NamedTuple):
 
 
 def fit(examples: list[Example], used: NDArray[np.bool_]) -> Floats:
-    """By Gauss-Newton steps. A signal that is not `used` gets no weight."""
+    """Fit the weights by Gauss-Newton steps. A signal that is not `used` gets no weight."""
     signals = np.concatenate([example.signals for example in examples]) * used
     fixed, right = (np.concatenate([getattr(each, name) for each in examples]) for name in ("fixed", "right"))
     unit_starts, unit_of = _runs(np.concatenate([np.bincount(example.units) for example in examples]))
@@ -51,12 +54,15 @@ def fit(examples: list[Example], used: NDArray[np.bool_]) -> Floats:
 
 
 def surprise(example: Example, weights: Floats) -> float:
-    """Minus the logarithm of the chance that it gives the targets. Unlike a rank, this shows a small change."""
+    """Return minus the logarithm of the chance that the weights give the targets.
+
+    Unlike a rank, this shows a small change.
+    """
     chunks = np.exp(_SHARPNESS * (example.signals @ weights + example.fixed))
     units = np.bincount(example.units, chunks) ** (1 / _SHARPNESS)
     return float(np.log(units.sum() / units[example.right].sum()))
 
 
 def _runs(lengths: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Where each starts, and the run of each item."""
+    """Return where each run starts, and the run of each item."""
     return lengths.cumsum() - lengths, np.arange(len(lengths)).repeat(lengths)

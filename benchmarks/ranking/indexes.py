@@ -17,7 +17,7 @@ SATORI = str(Path(sys.executable).with_name("satori"))
 
 
 def open_indexes(home: Path, model: Path, roots: list[Path]) -> list[Snapshot]:
-    """They are built anew unless `home` has them all."""
+    """Open the repositories' indexes. They are built anew unless `home` has them all."""
     roots = [root.resolve() for root in roots]
     if not _folders(home).keys() >= set(roots):
         shutil.rmtree(home, ignore_errors=True)

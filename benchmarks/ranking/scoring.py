@@ -16,14 +16,15 @@ _ABSENT, _TESTS = "absent", "tests"
 
 
 def score(repositories: list[Repository], model: Path, semble: str | None) -> Iterator[str]:
-    """The lines of two tables."""
+    """Ask every question, and yield the lines of two tables."""
     graded: dict[str, dict[str, list[tuple[float, ...]]]] = defaultdict(lambda: defaultdict(list))
     weak: dict[str, list[bool]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
         sandbox = Sandbox(Path(scratch, "home"), SATORI_EMBEDDING_MODEL=str(model), SEMBLE_MODEL_NAME=str(model))
         try:
             for repository in repositories:
-                root, queries = repository.root.resolve(), [case.query for case in repository.cases]
+                root = repository.root.resolve()
+                queries = [case.query for case in repository.cases]
                 with Client([SATORI, "mcp"], root, sandbox.env) as client:
                     client.satori("manage_index", action="create")
                     page = {"limit": DEPTH, "disclosureLimit": DEPTH}
@@ -49,7 +50,7 @@ def score(repositories: list[Repository], model: Path, semble: str | None) -> It
 
 
 def _rows(repository: Repository, case: Case) -> list[str]:
-    """Those of the table in which it counts."""
+    """Return the rows of the table in which a question counts."""
     group = repository.set + ("" if repository.set == PUBLISHED else ", held out" if repository.held_out else ", tuned")
     if case.category in (_ABSENT, _TESTS):
         return [f"{group}: {case.category}"]

@@ -1,4 +1,4 @@
-"""The repositories and the questions that ranking is tuned and judged on."""
+"""Gathers the repositories and the questions that ranking is tuned and judged on."""
 
 import json
 from collections.abc import Iterator
@@ -31,14 +31,20 @@ class Repository(NamedTuple):
     cases: list[Case]
 
     def grade(self, case: Case, symbols: list[Span]) -> tuple[float, float, float]:
-        """For an owner, only the very symbol counts: not the class around it, nor a member within it."""
+        """Grade an answer.
+
+        If the target is a symbol, only that counts: not the class around it, nor a member within it.
+        """
         if self.set == OWNERS:
             symbols = [symbol if symbol in case.targets else ("", 0, 0) for symbol in symbols]
         return grades(symbols, case.targets)
 
 
 def repositories(work: Path, corpus: Path, labels: Path) -> list[Repository]:
-    """Those of `corpus` with the published `labels`, those of `sources.tsv`, and both without their doc comments."""
+    """List the repositories of `corpus` and of `sources.tsv`, and a copy of each without its doc comments.
+
+    `labels` has the published queries for `corpus`.
+    """
     found = [Repository(PUBLISHED, name, corpus / name, False, cases) for name, cases in _cases(labels).items()]
     cases = _cases(_HERE / "queries.tsv")
     for row in read_table(_HERE / "sources.tsv"):
@@ -58,9 +64,10 @@ def _cases(labels: Path) -> dict[str, list[Case]]:
 
 
 def _undocumented(folder: Path, originals: list[Repository]) -> Iterator[Repository]:
-    """A question's category is its language."""
+    """Yield the copies without doc comments. A question's category is its language."""
     for original in originals:
-        copy, saved = folder / original.name, folder / f"{original.name}.json"
+        copy = folder / original.name
+        saved = folder / f"{original.name}.json"
         if not saved.exists():
             saved.write_text(json.dumps(undocument(original.root, copy, OWNER_QUESTIONS, seed=0)))
         questions = [Question(*values) for values in json.loads(saved.read_text())]

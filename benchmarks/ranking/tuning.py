@@ -60,14 +60,15 @@ class Tuner:
         return dict(zip(self.names, weights.round(1).tolist(), strict=True))
 
     def as_set(self) -> Outcome:
-        """With the weights of `weights.py`."""
+        """Return the outcome with the weights that `weights.py` has now."""
         return self._outcome(lambda _: {name: getattr(WEIGHTS, name) for name in self.names})
 
     def left_out(self, without_signal: str = "") -> Outcome:
         return self._outcome(lambda repository: self.fitted(without_signal, repository))
 
     def _outcome(self, weights_for: Callable[[str], dict[str, float]]) -> Outcome:
-        graded, surprises = [], []
+        graded = []
+        surprises = []
         for name in dict.fromkeys(each.repository.name for each in self._asked):
             weights = weights_for(name)
             with _weights(weights):
@@ -86,16 +87,21 @@ class Tuner:
         return asked.repository.grade(asked.case, [_span(asked.snapshot, each) for each in ranking.results])
 
     def _example(self, asked: Asked) -> Example | None:
-        """None if exact evidence decides it, or if no target is among the chunks that are read."""
+        """Make a question an example to fit.
+
+        Return None if exact evidence decides it, or if no target is among the chunks that are read.
+        """
         repository, snapshot, case = asked
         query = parse_query(case.query)
-        intent, allowed = Intent(query.text, "runtime"), allowed_by(snapshot, query, "runtime", "")
+        intent = Intent(query.text, "runtime")
+        allowed = allowed_by(snapshot, query, "runtime", "")
         found = gather(snapshot, query, allowed, intent.favours_code, query_vector_of(self._embedder, query), DEPTH)
         if not len(found.rows) or any(match.bonus >= WEIGHTS.exact_tier for match in found.exact.matches):
             return None
         signals = Signals(snapshot, found, intent, QueryWords(intent.subject, found.rarities))
         self.names = [name for name in signals.values if name != "role"]
-        rows, files = found.rows[signals.read], signals.files[signals.read]
+        rows = found.rows[signals.read]
+        files = signals.files[signals.read]
         owners = snapshot.chunk_owners(rows)
         spans = [_span(snapshot, Ranked(*row, 0, False, False)) for row in zip(files, rows, owners, strict=True)]
         right = np.array([repository.grade(case, [span])[0] > 0 for span in spans])

@@ -1,4 +1,4 @@
-"""Questions that need no labels: a copy of a repository loses its doc comments, and their first sentences are asked."""
+"""Makes questions that need no labels: the first sentences of doc comments, asked of a copy that lacks them."""
 
 import ast
 import random
@@ -32,7 +32,10 @@ class Question(NamedTuple):
 
 
 def undocument(source: Path, copy: Path, count: int, seed: int) -> list[Question]:
-    """A seeded sample of the sentences that describe just one definition of the implementation."""
+    """Copy a repository without its doc comments, and return questions about it.
+
+    They are a seeded sample of the sentences that describe just one definition of the implementation.
+    """
     shutil.copytree(source, copy, symlinks=True, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".git"))
     questions = []
     for path in sorted(copy.rglob("*")):
@@ -44,7 +47,8 @@ def undocument(source: Path, copy: Path, count: int, seed: int) -> list[Question
 
 
 def _strip(path: Path, name: str) -> list[Question]:
-    language, text = language_of(path.name), path.read_bytes().replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n"
+    language = language_of(path.name)
+    text = path.read_bytes().replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n"
     if language == "markdown" or not load_language(language).has_outlines or not _is_utf8(text):
         return []
     lines = text.split(b"\n")
@@ -59,7 +63,8 @@ def _strip(path: Path, name: str) -> list[Question]:
     path.write_bytes(stripped)
     if role_of(name, load_language(language), text) != "source":
         return []
-    removed, words = sorted(gone), _words(stripped.decode())
+    removed = sorted(gone)
+    words = _words(stripped.decode())
 
     def moved(line: int) -> int:
         return line - bisect_left(removed, line)

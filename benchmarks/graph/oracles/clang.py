@@ -1,4 +1,4 @@
-"""C and C++, by libclang. Sites are calls as they are written, before the preprocessor.
+"""Asks libclang about C and C++. Sites are calls as they are written, before the preprocessor.
 
 The use of a macro is bound to the macro, and to what it plainly renames. A call in a macro's body is bound where clang
 saw it expanded. A call through a field or a global pointer is bound to that pointer, and a function that the program
@@ -87,13 +87,16 @@ class _Program:
             self._add(file, line, name, set(), False, False)
 
     def add_dependent(self, file: str, first: int, last: int) -> None:
-        """In a template, clang binds no name that depends on the template's arguments."""
+        """Add unbound sites for these lines of a template, where clang binds no name that depends on its arguments."""
         for line, text in enumerate(self.lines(file)[first - 1 : last], first):
             for name in re.findall(r"(\w+)(?=<|\(|\{|\s+\w+[({;])", text):
                 self._add(file, line, name, set(), False, False)
 
     def _maybe_dropped(self, unit: Unit) -> Iterator[tuple[str, int, str]]:
-        """Calls in macros' bodies and arguments. Clang binds none that is never expanded, as in a disabled `assert`."""
+        """Yield the calls in macros' bodies and arguments.
+
+        Clang binds none that is never expanded, as in a disabled `assert`.
+        """
         for macro in (macro for macros in unit.macros.values() for macro in macros):
             pairs = pairwise(macro.body)
             yield from (
@@ -112,8 +115,9 @@ class _Program:
                     break
 
     def _add_inner_macros(self, used: list[Macro], unit: Unit, named: dict[tuple[str, int, str], set[Place]]) -> None:
-        """Clang records only the outermost expansion."""
-        pending, seen = list(set(used)), set(used)
+        """Add the macros that other macros expand, since clang records only the outermost expansion."""
+        pending = list(set(used))
+        seen = set(used)
         while pending:
             outer = pending.pop()
             for (line, word), (_, following) in pairwise((*outer.body, (0, ""))):
@@ -128,7 +132,8 @@ class _Program:
     def _add(self, file: str, line: int, name: str, places: set[Place], bound: bool, call: bool) -> None:
         site = self.sites.setdefault((file, line, name), Site(file, line, name, [], bound, call))
         site.targets = sorted(places.union(site.targets))
-        site.bound, site.call = site.bound or bound, site.call or call
+        site.bound = site.bound or bound
+        site.call = site.call or call
 
     def _after(self, use: Use) -> str:
         line, *following = self.lines(use.file)[use.line - 1 : use.line + 1]
@@ -141,7 +146,9 @@ class _Program:
             return False
         # Clang puts a construction at the class's name, or at that of the variable after it.
         line = self.lines(use.file)[use.line - 1]
-        before, after, word = line[: use.column - 1], line[use.column - 1 :], re.escape(name)
+        before = line[: use.column - 1]
+        after = line[use.column - 1 :]
+        word = re.escape(name)
         at_class = re.match(rf"(\w+::)*{word}(<.*>)?\s*([({{;)]|$)", after)
         return bool(at_class or (re.search(rf"\b{word}(<.*>)?\s+$", before) and re.match(r"\w+\s*[({;,]", after)))
 
@@ -159,10 +166,14 @@ class _Program:
 
 
 def _defined(definitions: list[Declared]) -> list[Defined]:
-    """`typedef struct tag { ... } tag;` is one type, and so is a typedef of a struct that has no tag."""
+    """List the definitions.
+
+    `typedef struct tag { ... } tag;` is one type, and so is a typedef of a struct that has no tag.
+    """
     found: dict[tuple[str, str, int], Defined] = {}
     for one in sorted(definitions, key=lambda one: ("@T@" in one.usr, one.place)):
-        (file, line), name = one.place, _plain(one.name)
+        (file, line) = one.place
+        name = _plain(one.name)
         if one.kind == "function":
             found[file, name, line] = Defined(file, line, name, "function")
         elif one.kind == "type" and not re.search(r"@[SUE]A@\w+$", one.usr):
@@ -178,11 +189,12 @@ def _plain(name: str) -> str:
 
 
 def _stands_for(macro: Macro, unit: Unit, named: dict[tuple[str, int, str], set[Place]], depth: int = 0) -> set[Place]:
-    """The macro, and the function or macro whose name or single call is all of its body."""
+    """Return the macro's place, and that of the function or macro whose name or single call is all of its body."""
     places = {macro.place}
     if not macro.body or depth > MAX_RENAMES:
         return places
-    (line, first), words = macro.body[0], [word for _, word in macro.body[1:]]
+    (line, first) = macro.body[0]
+    words = [word for _, word in macro.body[1:]]
     depths = list(accumulate((word == "(") - (word == ")") for word in words))
     if not words or (words[0] == "(" and 0 not in depths[:-1]):
         places |= named.get((macro.place[0], line, first), set())
@@ -192,7 +204,7 @@ def _stands_for(macro: Macro, unit: Unit, named: dict[tuple[str, int, str], set[
 
 
 def _unseen(units: list[Unit]) -> Iterator[tuple[str, int, int]]:
-    """Lines that every unit skipped. A header's second inclusion skips what the first one read."""
+    """Yield the lines that every unit skipped. A header's second inclusion skips what the first one read."""
     skipped: dict[str, set[int]] = {}
     for unit in units:
         read: dict[str, set[int]] = defaultdict(set)

@@ -1,4 +1,4 @@
-"""C#, by Roslyn, as the .NET SDK ships it. A subject is one compilation, with no symbols defined and no packages."""
+"""Asks the .NET SDK's Roslyn about C#. A subject is one compilation, with no symbols defined and no packages."""
 
 import json
 import os
@@ -30,7 +30,7 @@ def truth(root: Path, tools: Path) -> Truth:
 
 
 def _build(dotnet: Path, folder: Path) -> Path:
-    """Runs the compiler itself, as a project file would want packages restored."""
+    """Build the oracle by running the compiler directly, since a project file would want packages restored."""
     compiler = max(dotnet.parent.glob("sdk/*/Roslyn/bincore"))
     runtime = max(dotnet.parent.glob("shared/Microsoft.NETCore.App/*"))
     folder.mkdir(parents=True, exist_ok=True)

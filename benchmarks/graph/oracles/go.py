@@ -1,4 +1,4 @@
-"""Go, by `go/types`. Third-party packages are not fetched: what comes from them is outside, or not judged."""
+"""Asks `go/types` about Go. Third-party packages are not fetched: what comes from them is outside, or not judged."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""Java, by javac's tree API. `javac/Oracle.java` asks the compiler; this reads its rows."""
+"""Asks javac's tree API about Java. `javac/Oracle.java` runs the compiler, and this module reads its rows."""
 
 import shutil
 import subprocess

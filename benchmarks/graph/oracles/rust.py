@@ -77,7 +77,10 @@ def _sites(names: dict[str, list[Name]], bindings: Bindings) -> Iterator[Site]:
 
 
 def _overrides(names: dict[str, list[Name]], bindings: Bindings) -> Iterator[tuple[Place, Place]]:
-    """An impl for another platform is not compiled, so its trait is taken to be any of that name."""
+    """Yield each method with the trait method that it implements.
+
+    An impl for another platform is not compiled, so its trait is taken to be any of that name.
+    """
     words = {(file, name.at): name.text for file, found in names.items() for name in found}
     types = {(file, name.at) for file, found in names.items() for name in found if name.role == "type"}
     methods = [(file, name.trait, name) for file, found in names.items() for name in found if name.trait]

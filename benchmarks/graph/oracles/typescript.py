@@ -1,4 +1,4 @@
-"""TypeScript and JavaScript, as the TypeScript compiler's API binds them."""
+"""Asks the TypeScript compiler's API about TypeScript and JavaScript."""
 
 import shutil
 import subprocess

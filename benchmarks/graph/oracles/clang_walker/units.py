@@ -19,7 +19,7 @@ _MEANINGFUL = ("-D", "-U", "-I", "-std=")
 
 
 def walk_all(root: Path, tools: Path) -> Iterator[list[list[str]]]:
-    """The records of each unit that compiles without errors."""
+    """Yield the records of each unit that compiles without errors."""
     walker = _build_walker(tools)
     builtin = ["-resource-dir", str(LLVM / "lib/clang/19"), "-w"]
     for source, flags in sorted(_commands(root, tools).items()):
@@ -34,7 +34,8 @@ def _build_walker(tools: Path) -> Path:
     if not (LLVM / "include/clang-c/Index.h").exists() or not shutil.which("cmake"):
         raise RuntimeError("the C and C++ oracle needs gcc, g++, cmake and Debian's libclang-19-dev")
     tools.mkdir(parents=True, exist_ok=True)
-    walker, source = tools / "clang-walk", Path(__file__).with_name("walk.c")
+    walker = tools / "clang-walk"
+    source = Path(__file__).with_name("walk.c")
     flags = ["-O1", f"-I{LLVM}/include", f"-L{LLVM}/lib", "-lclang"]
     if not walker.exists() or walker.stat().st_mtime < source.stat().st_mtime:
         subprocess.run(["gcc", source, "-o", walker, *flags], check=True)
@@ -42,12 +43,13 @@ def _build_walker(tools: Path) -> Path:
 
 
 def _commands(root: Path, tools: Path) -> dict[Path, list[str]]:
-    """Without a CMake project, every C file is compiled with no flags."""
+    """Find each file's compiler flags. Without a CMake project, every C file is compiled with none."""
     if not (root / "CMakeLists.txt").exists():
         return {source: [] for source in root.rglob("*.c")}
     # Configuring may write among the sources, so it is done on a copy.
     work = tools.resolve() / "cmake" / root.name
-    copy, listing = work / "source", work / "build/compile_commands.json"
+    copy = work / "source"
+    listing = work / "build/compile_commands.json"
     if not listing.exists():
         shutil.copytree(root, copy, dirs_exist_ok=True)
         options = [f"-D{option}" for option in (*_OPTIONS.split(), "CMAKE_EXPORT_COMPILE_COMMANDS=ON")]

@@ -1,4 +1,4 @@
-"""Python by Pyright: each name that is called is bound to what "go to definition" gives."""
+"""Asks Pyright about Python: each name that is called is bound to what "go to definition" gives."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -40,11 +40,15 @@ def truth(root: Path, tools: Path) -> Truth:
 
 class _Binder:
     def __init__(self, server: Server, declared: dict[Position, Declaration]) -> None:
-        self._server, self._declared = server, declared
+        self._server = server
+        self._declared = declared
         self._lineages: dict[Position, list[Position]] = {}
 
     def site(self, use: Use) -> Site | None:
-        """None for a variable that is only read: an edge there is one to a function that it shadows."""
+        """Bind one use.
+
+        Return None for a variable that is only read: an edge there leads to a function that the variable shadows.
+        """
         targets = list(self._targets(use.at, _ALIAS_STEPS))
         if not targets and not use.call and self._server.declarations(use.at):
             return None
@@ -52,7 +56,7 @@ class _Binder:
         return Site(use.at.file, use.at.line, use.name, inside, bound=bool(targets), call=use.call)
 
     def overrides(self) -> Iterator[tuple[Place, Place]]:
-        """Also what a mixin overrides in the classes that use it."""
+        """Yield each method with one that it overrides, including what a mixin overrides in the classes that use it."""
         for at in (at for at, declaration in self._declared.items() if declaration.kind == "type"):
             for near, far in combinations((self._declared[owner].members for owner in self._lineage(at)), 2):
                 for name in near.keys() & far.keys():
@@ -76,7 +80,7 @@ class _Binder:
             yield from next((members[name] for members in lineage if name in members), [])
 
     def _lineage(self, owner: Position) -> list[Position]:
-        """The class and its bases in the repository. A base that several share comes after them all."""
+        """Return the class and its bases in the repository. A base that several share comes after them all."""
         if owner not in self._lineages:
             self._lineages[owner] = [owner]  # What a cycle finds.
             bases = [at for base in self._declared[owner].bases for at in self._classes(base, _ALIAS_STEPS)]

@@ -1,4 +1,4 @@
-"""Where a Python file declares and uses names, by Python's own parser. What they are bound to is Pyright's to say."""
+"""Finds where a Python file declares and uses names, with Python's own parser. Pyright says what they are bound to."""
 
 import ast
 import re
@@ -33,7 +33,8 @@ class Names(ast.NodeVisitor):
         self.declarations: dict[Position, Declaration] = {}
         self.uses: list[Use] = []
         self.aliases: set[str] = set()
-        self._file, self._lines = file, source.split(b"\n")
+        self._file = file
+        self._lines = source.split(b"\n")
         self._scope: Members = {}
         self._in_function = False
         self._called: set[ast.expr] = set()
@@ -48,7 +49,8 @@ class Names(ast.NodeVisitor):
             declaration.bases = [name for base in bases if (name := self._name(base))]
         self._called.update(node.decorator_list)
         outer = self._scope, self._in_function
-        self._scope, self._in_function = declaration.members, declaration.kind == "function"
+        self._scope = declaration.members
+        self._in_function = declaration.kind == "function"
         self.generic_visit(node)
         self._scope, self._in_function = outer
 
@@ -66,7 +68,7 @@ class Names(ast.NodeVisitor):
     visit_AnnAssign = visit_Assign
 
     def visit_arg(self, node: ast.arg) -> None:
-        """An annotation has no sites."""
+        """Skip the parameter's annotation, which has no sites."""
 
     def visit_alias(self, node: ast.alias) -> None:
         if node.asname:
@@ -93,7 +95,7 @@ class Names(ast.NodeVisitor):
         return self.declarations[at]
 
     def _name(self, node: ast.expr | None) -> Position | None:
-        """Of `a` or of the last name in `a.b.c`."""
+        """Return the position of `a`, or of the last name in `a.b.c`."""
         if isinstance(node, ast.Attribute) and node.end_lineno and node.end_col_offset:
             return self._position(node.end_lineno, node.end_col_offset - len(node.attr.encode()))
         return self._position(node.lineno, node.col_offset) if isinstance(node, ast.Name) else None

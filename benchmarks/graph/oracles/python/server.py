@@ -1,4 +1,4 @@
-"""Pyright as a language server, asked only where names are declared."""
+"""Runs Pyright as a language server, and asks it where names are declared."""
 
 import json
 import shutil
@@ -30,7 +30,10 @@ def _install(tools: Path) -> Path:
 
 
 def _dependencies(root: Path, tools: Path) -> Path:
-    """Without them a call on a library's object is unbound, and a wrong edge there would go unjudged."""
+    """Install the subject's dependencies.
+
+    Without them a call on a library's object is unbound, and a wrong edge there would go unjudged.
+    """
     if not (folder := tools / "pyright" / f"for-{root.name}").exists():
         required = message_from_bytes((root / "PKG-INFO").read_bytes()).get_all("Requires-Dist", [])
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--only-binary=:all:"]
@@ -41,10 +44,12 @@ def _dependencies(root: Path, tools: Path) -> Path:
 
 class Server:
     def __init__(self, root: Path, tools: Path) -> None:
-        command, pipe = ["node", str(_install(tools)), "--stdio"], subprocess.PIPE
+        command = ["node", str(_install(tools)), "--stdio"]
+        pipe = subprocess.PIPE
         # A copy without the subject's own settings, which may leave its tests out.
         self._scratch = tempfile.TemporaryDirectory()
-        self._root, self._id = Path(self._scratch.name).resolve() / root.name, 0
+        self._root = Path(self._scratch.name).resolve() / root.name
+        self._id = 0
         shutil.copytree(root, self._root, ignore=shutil.ignore_patterns("pyproject.toml", "pyrightconfig.json"))
         paths = [str(self._root / "src"), str(_dependencies(root, tools))]
         venv.create(empty := self._root.with_name(".venv"), symlinks=True)  # So that nothing installed counts.
@@ -70,18 +75,20 @@ class Server:
 
     def declarations(self, at: Position) -> list[Position]:
         if at not in self._known:
-            document, position = {"uri": (self._root / at.file).as_uri()}, {"line": at.line - 1, "character": at.column}
+            document = {"uri": (self._root / at.file).as_uri()}
+            position = {"line": at.line - 1, "character": at.column}
             found = self._request("textDocument/definition", {"textDocument": document, "position": position})
             self._known[at] = [self._position(location) for location in found or []]
         return self._known[at]
 
     def _await_files(self) -> None:
-        """It lists the files anew after each change of settings, and binds nothing until it has."""
+        """Wait until Pyright has listed the files anew after a change of settings. Until then it binds nothing."""
         while not self._receive().get("params", {}).get("message", "").startswith("Found "):
             pass
 
     def _position(self, location: dict[str, Any]) -> Position:
-        path, start = Path(unquote(urlparse(location["uri"]).path)), location["range"]["start"]
+        path = Path(unquote(urlparse(location["uri"]).path))
+        start = location["range"]["start"]
         file = path.relative_to(self._root) if path.is_relative_to(self._root) else path
         return Position(str(file), start["line"] + 1, start["character"])
 

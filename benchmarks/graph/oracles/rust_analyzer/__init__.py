@@ -1,1 +1,1 @@
-"""The parts of the Rust oracle."""
+"""Holds the parts of the Rust oracle."""

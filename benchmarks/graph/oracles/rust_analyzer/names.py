@@ -51,7 +51,8 @@ def names_in(source: bytes) -> Iterator[Name]:
             trait = name and _position(name, source)
         children = node.children
         if _wraps_items(node):
-            opening, closing = children[-1].children[0], children[-1].children[-1]
+            opening = children[-1].children[0]
+            closing = children[-1].children[-1]
             inside = Range(opening.end_point, closing.start_point, opening.end_byte, closing.start_byte)
             children[-1] = Parser(language, included_ranges=[inside]).parse(source).root_node
         pending += ((child, trait) for child in reversed(children))
