@@ -7,6 +7,7 @@ from local_host import LocalHost
 from mock_voyage import MockVoyage
 from tiny_lateon import make_lateon
 from tiny_model import make_model
+from warm_lance import serving_lance
 
 from satori.index.workers import Workers
 
@@ -50,8 +51,23 @@ def scratch_environment(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def _shared_world(tmp_path_factory):
-    world = World(tmp_path_factory.mktemp("shared"))
+def dense(tmp_path_factory):
+    """Return the variable that gives a session the tiny model in place of Potion. Worlds and hosts have it."""
+    folder = tmp_path_factory.mktemp("model")
+    make_model(folder)
+    return {"SATORI_EMBEDDING_MODEL": str(folder)}
+
+
+@pytest.fixture(scope="session")
+def warm_lance(tmp_path_factory):
+    """Return the variable that spares a host's children the seconds that LanceDB takes to load."""
+    with serving_lance(tmp_path_factory.mktemp("warm")) as env:
+        yield env
+
+
+@pytest.fixture(scope="session")
+def _shared_world(tmp_path_factory, dense, warm_lance):
+    world = World(tmp_path_factory.mktemp("shared"), **dense, **warm_lance)
     yield world
     world.close()
 
@@ -64,9 +80,9 @@ def world(_shared_world):
 
 
 @pytest.fixture
-def own_world(tmp_path):
+def own_world(tmp_path, dense):
     """For a test that starts, stops or counts hosts, or changes the home folder."""
-    world = World(tmp_path)
+    world = World(tmp_path, **dense)
     yield world
     world.close()
 
@@ -79,21 +95,14 @@ def workers():
     workers.retire()
 
 
-@pytest.fixture(scope="session")
-def dense(tmp_path_factory):
-    """The variables that give a session the tiny model."""
-    folder = tmp_path_factory.mktemp("model")
-    make_model(folder)
-    return {"SATORI_EMBEDDING_PROVIDER": "potion", "SATORI_EMBEDDING_MODEL": str(folder)}
-
-
 @pytest.fixture
-def start_host(workers):
+def start_host(workers, dense, warm_lance, monkeypatch):
     """Hosts inside this process, for a test that looks inside one or sets its clock. They share a state root."""
     hosts = []
+    monkeypatch.setenv("PYTHONPATH", warm_lance["PYTHONPATH"])
 
     def start():
-        hosts.append(LocalHost(workers))
+        hosts.append(LocalHost(workers, **dense))
         return hosts[-1]
 
     yield start

@@ -14,6 +14,19 @@ import psutil
 SATORI = [sys.executable, "-P", "-m", "satori"]
 TIMEOUT = 90  # Against hangs only; no test asserts a speed.
 
+# A busy machine can take longer over a sync than a call waits by default. Sessions of tests wait until it is done.
+PATIENT = {"SATORI_WAIT_SECONDS": "60"}
+NO_MODEL = {"SATORI_EMBEDDING_PROVIDER": "none"}
+
+
+def with_defaults(defaults, chosen):
+    """Return a session's variables. One that chooses its own provider does not get the default provider's model."""
+    env = defaults | chosen
+    names_provider = "SATORI_EMBEDDING_PROVIDER" in chosen or "SATORI_RUNTIME_PROFILE" in chosen
+    if names_provider and "SATORI_EMBEDDING_MODEL" not in chosen:
+        env.pop("SATORI_EMBEDDING_MODEL", None)
+    return env
+
 
 def write(root, files):
     for name, content in files.items():
@@ -91,20 +104,27 @@ class Client:
         return block["text"]
 
     def once(self, tool, /, **arguments):
-        """The JSON reply, whatever its status."""
+        """Return the JSON reply, even if it is `not_ready` or STALE."""
         return json.loads(self.text(tool, **{"format": "json"} | arguments))
 
     def call(self, tool, /, **arguments):
-        """The JSON reply, after waiting out `not_ready` and `STALE`, which a slow machine can cause anywhere."""
-
-        def settled():
-            reply = self.once(tool, **arguments)
-            return reply["status"] != "not_ready" and "STALE" not in codes(reply) and reply
-
-        return until(settled)
+        """Make one call, and return its JSON reply. The test fails if that is `not_ready` or STALE."""
+        reply = self.once(tool, **arguments)
+        assert reply["status"] != "not_ready" and "STALE" not in codes(reply), reply
+        return reply
 
     def search(self, query, **arguments):
         return self.call("search_codebase", query=query, **arguments)
+
+    def settle(self, **arguments):
+        """Wait until the index is complete and stored, and return its status.
+
+        A search does not wait for the vector store. Writing that makes a new generation, and the state is `indexing`
+        meanwhile. So a test that compares either settles first.
+        """
+        status = self.call("manage_index", action="sync", **arguments)
+        assert status["status"] == "ok", status
+        return status
 
     def close(self):
         self.process.kill()
@@ -117,14 +137,15 @@ class Client:
 class World:
     """One user's machine: a home folder, a state root, and whatever runs under them. It has no network."""
 
-    def __init__(self, folder, command=SATORI):
+    def __init__(self, folder, command=SATORI, **env):
+        """`env` is for all its sessions and commands."""
         self.command = command
         self.folder = Path(folder).resolve()
         self.home, self.state = self.folder / "home", self.folder / "state"
         self.home.mkdir()
         self.env = {name: os.environ[name] for name in ("PATH", "LANG", "TMPDIR") if name in os.environ}
         self.env |= {"HOME": str(self.home), "SATORI_HOME": str(self.state), "GIT_CONFIG_NOSYSTEM": "1"}
-        self.env |= {"SATORI_EMBEDDING_PROVIDER": "none", "SATORI_IDLE_SECONDS": "60", "HF_HUB_OFFLINE": "1"}
+        self.env |= {"SATORI_IDLE_SECONDS": "60", "HF_HUB_OFFLINE": "1"} | PATIENT | env
         self._clients, self._repositories = [], 0
 
     def repository(self, files, use_git=True):
@@ -136,13 +157,13 @@ class World:
         return write(root, files)
 
     def client(self, cwd, handshake=True, **env):
-        self._clients.append(Client(cwd, self.env | env, handshake, self.command))
+        self._clients.append(Client(cwd, with_defaults(self.env, env), handshake, self.command))
         return self._clients[-1]
 
     def run(self, *arguments, cwd=None, **env):
         command = [*self.command, *map(str, arguments)]
         options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": TIMEOUT}
-        return subprocess.run(command, cwd=cwd or self.folder, env=self.env | env, **options)
+        return subprocess.run(command, cwd=cwd or self.folder, env=with_defaults(self.env, env), **options)
 
     def processes(self, module="satori."):
         """This world's hosts and workers, known by its state root in their environment."""

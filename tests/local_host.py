@@ -1,9 +1,9 @@
 """A host's indexer and tools inside the test's process, with real workers. It ticks only when it is told to."""
 
-from harness import Client, until
+from harness import PATIENT, Client, until, with_defaults
 from msgspec.structs import replace
 
-from satori.api.actor import Decision
+from satori.api.actor import Decision, agent_role
 from satori.api.workspace import Workspace
 from satori.frontends.dispatch import dispatch
 from satori.frontends.session import Hello, agent_session
@@ -23,7 +23,7 @@ class LocalClient(Client):
 
     def waits(self, **seconds):
         """Change how long its calls wait for an index."""
-        self.session.role = replace(self.session.role, **seconds)
+        self.session.role = replace(agent_role(self.session.settings), **seconds)
 
     def index_with_consent(self):
         """Indexes its workspace, with a user who agrees when asked."""
@@ -39,13 +39,15 @@ class LocalClient(Client):
 
 
 class LocalHost:
-    def __init__(self, workers):
+    def __init__(self, workers, **env):
+        """`env` is for all its sessions."""
+        self._env = {"HF_HUB_OFFLINE": "1"} | PATIENT | env
         self._workspace, self._clients = Workspace(), []
         self.indexer = self._workspace.indexer
         self.indexer.workers = workers
 
     def client(self, root, open_session=agent_session, **env):
-        hello = Hello(str(root), {"SATORI_EMBEDDING_PROVIDER": "none", "HF_HUB_OFFLINE": "1"} | env)
+        hello = Hello(str(root), with_defaults(self._env, env))
         self._clients.append(LocalClient(open_session(self._workspace, hello)))
         return self._clients[-1]
 

@@ -39,7 +39,6 @@ _SEALED = re.compile(r"state/models/.*|state/repos/.*(?<!/index\.json)(?<!/conse
 def new_world(folder, command=SATORI):
     """Return a world with two empty repositories, whose only settings are those in its config.toml."""
     world = World(folder, command)
-    world.env = {name: value for name, value in world.env.items() if not name.startswith("SATORI_EMBEDDING_")}
     for name in (SHOP, "mono"):
         (world.folder / name).mkdir()
         git(world.folder / name, "init", "-q")

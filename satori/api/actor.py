@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from satori.api.folders import OpenFolders
 from satori.api.settings import Settings
-from satori.core.errors import Denied
+from satori.core.errors import Denied, Invalid
 
 
 class Permission(Flag):
@@ -42,6 +42,15 @@ AGENT = Role(
 # An agent's program gives its whole start hook five seconds.
 HOOK = Role(Permission.READ, first_build_seconds=10, sync_seconds=2, notes_seconds=1, indexing_seconds=0)
 PERSON = Role(~Permission(0), math.inf, math.inf, math.inf, math.inf)
+
+
+def agent_role(settings: Settings) -> Role:
+    """Return AGENT, with SATORI_WAIT_SECONDS in place of its waits if that is set."""
+    try:
+        seconds = settings.wait_seconds()
+    except Invalid:  # The call reports it, when it reads the other settings.
+        return AGENT
+    return AGENT if seconds is None else Role(AGENT.permissions, seconds, seconds, seconds, seconds)
 
 
 class Cancelled(BaseException):

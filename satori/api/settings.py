@@ -36,6 +36,7 @@ class Settings:
     @functools.cached_property
     def vector_config(self) -> VectorConfig:
         self.idle_seconds()
+        self.wait_seconds()
         self.variables.choice(MEMORY, ON + OFF)
         return vector_config_from(self.variables, self._cwd)
 
@@ -71,8 +72,17 @@ class Settings:
             return False
 
     def idle_seconds(self) -> float:
-        name = "SATORI_IDLE_SECONDS"
-        value = self.variables.get(name, str(DEFAULT_IDLE_SECONDS))
+        seconds = self._seconds("SATORI_IDLE_SECONDS")
+        return DEFAULT_IDLE_SECONDS if seconds is None else seconds
+
+    def wait_seconds(self) -> float | None:
+        """Return how long an agent's call waits for an index, if the user has chosen that."""
+        return self._seconds("SATORI_WAIT_SECONDS")
+
+    def _seconds(self, name: str) -> float | None:
+        value = self.variables.get(name)
+        if value is None:
+            return None
         if not value.replace(".", "", 1).isdecimal():
             raise Invalid(
                 f"{self.variables.called(name)} is {value[:50]!r}. Set it to a number of seconds, or unset it."

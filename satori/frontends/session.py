@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from satori.api.actor import AGENT, HOOK, PERSON, Actor, Decision, History, Role
+from satori.api.actor import AGENT, HOOK, PERSON, Actor, Decision, History, Role, agent_role
 from satori.api.folders import OpenFolders
 from satori.api.settings import Settings
 from satori.api.workspace import Workspace
@@ -44,9 +44,8 @@ class Session:
     ) -> Actor:
         """Make the actor of one call, with `config.toml` as it is now."""
         self.settings = self.settings.current()
-        return Actor(
-            self.role, self.folders, self.settings, self.has_memory, self._history, report, cancelled, decision
-        )
+        role = agent_role(self.settings) if self.role is AGENT else self.role
+        return Actor(role, self.folders, self.settings, self.has_memory, self._history, report, cancelled, decision)
 
 
 def agent_session(workspace: Workspace, hello: Hello) -> Session:

@@ -26,6 +26,7 @@ RERANKER = "SATORI_RERANKER_PROVIDER"
 KEYS = {
     "runtime.profile": PROFILE,
     "runtime.idle_seconds": "SATORI_IDLE_SECONDS",
+    "runtime.wait_seconds": "SATORI_WAIT_SECONDS",
     "embedding.provider": PROVIDER,
     "embedding.model": MODEL,
     "embedding.dimension": DIMENSION,

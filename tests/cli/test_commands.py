@@ -181,7 +181,9 @@ def test_warnings_go_to_stderr(world, root):
 
 
 def test_the_command_line_and_mcp_get_one_answer_from_one_host(world, root):
-    ours, client = json.loads(output(world.run("search", "total", "--json", cwd=root))), world.client(root)
+    client = world.client(root)
+    client.settle()
+    ours = json.loads(output(world.run("search", "total", "--json", cwd=root)))
     theirs = client.search("total")
     assert (ours["generation"], ours["results"]) == (theirs["generation"], theirs["results"])
     assert ids(client.once("continue_search", handle=ours["continuation"]["handle"], offset=0)) == ids(ours)

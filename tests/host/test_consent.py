@@ -104,7 +104,8 @@ def test_the_sdk_clients_user(world, voyage, mode):
 
 
 def test_the_voyage_reranker_needs_consent_beside_a_local_runtime(world, voyage, dense):
-    root, env = world.repository(FILES), voyage.env | dense | {"SATORI_RERANKER_PROVIDER": "voyage"}
+    root = world.repository(FILES)
+    env = voyage.env | dense | {"SATORI_EMBEDDING_PROVIDER": "potion", "SATORI_RERANKER_PROVIDER": "voyage"}
     client = world.client(root, **env)
     denied = client.call("manage_index", action="create", confirm=True)
     assert denied["status"] == "denied" and "reranked" in denied["message"]

@@ -62,9 +62,9 @@ def test_a_host_started_by_hand_serves_and_is_terminated(own_world):
     until(lambda: not own_world.processes())
 
 
-def test_the_host_outlasts_its_last_session_by_that_sessions_setting(own_world, dense):
+def test_the_host_outlasts_its_last_session_by_that_sessions_setting(own_world):
     root = own_world.repository(FILES)
-    last = own_world.client(root, SATORI_IDLE_SECONDS="0", **dense)
+    last = own_world.client(root, SATORI_IDLE_SECONDS="0")
     assert ids(last.search("total")) == ["cart.py::total"]
     assert own_world.run("list", SATORI_IDLE_SECONDS="9999").returncode == 0
     assert last.once("list_codebases")["status"] == "ok"

@@ -37,9 +37,9 @@ def network_addresses(trace):
     return [each for each in addresses if each.startswith(("AF_INET", "AF_PACKET")) or "resolve" in each]
 
 
-def test_an_offline_index_search_and_rerank_open_no_network_connection(own_world, dense, lateon_folder, strace):
+def test_an_offline_index_search_and_rerank_open_no_network_connection(own_world, lateon_folder, strace):
     words, trace = strace
-    env = own_world.env | dense | {"SATORI_RERANKER_PROVIDER": "lateon", "SATORI_LATEON_MODEL_PATH": str(lateon_folder)}
+    env = own_world.env | {"SATORI_RERANKER_PROVIDER": "lateon", "SATORI_LATEON_MODEL_PATH": str(lateon_folder)}
     del env["HF_HUB_OFFLINE"]
     env["VOYAGE_API_KEY"] = "a key alone switches nothing on"
     client = Client(own_world.repository(FILES), env, command=[*words, *SATORI])

@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import shutil
@@ -25,7 +26,7 @@ def test_every_answer_has_the_edits_before_it(world):
 def test_an_unchanged_repository_gets_no_new_generation(world):
     root = world.repository({"a.py": "def fly(): pass\n"})
     client = world.client(root)
-    generation = client.search("fly")["generation"]
+    generation = client.settle()["generation"]
     (root / "a.py").touch()
     git(root, "add", "-A")
     assert client.search("fly")["generation"] == generation
@@ -35,14 +36,14 @@ def test_an_unchanged_repository_gets_no_new_generation(world):
 
 def test_edits_made_while_no_host_ran(own_world):
     root = own_world.repository({"a.py": "def fly(): pass\n", "same.py": "def fly_too(): pass\n"})
-    assert own_world.run("search", "fly", cwd=root).returncode == 0
+    generation = json.loads(own_world.run("index", "--json", cwd=root).stdout)["generation"]
     own_world.run("terminate")
     (root / "a.py").rename(root / "b.py")
     reply = own_world.client(root).search("fly")
-    assert (ids(reply), reply["generation"]) == (["b.py::fly", "same.py::fly_too"], 2)
+    assert (ids(reply), reply["generation"]) == (["b.py::fly", "same.py::fly_too"], generation + 1)
 
 
-def test_any_series_of_edits_equals_a_fresh_build(world, dense):
+def test_any_series_of_edits_equals_a_fresh_build(world):
     chance = random.Random(7)
     words = ["car", "dog", "bill", "send", "buy"]
 
@@ -63,7 +64,7 @@ def test_any_series_of_edits_equals_a_fresh_build(world, dense):
         return places, [status[key] for key in ("files", "chunks", "symbols")], similar["signals"]["dense"]
 
     root = world.repository({f"m{n}.py": source() for n in range(4)})
-    client = world.client(root, **dense)
+    client = world.client(root)
     for _ in range(30):
         name = f"m{chance.randrange(6)}.py"
         if chance.random() < 0.25:
@@ -73,14 +74,14 @@ def test_any_series_of_edits_equals_a_fresh_build(world, dense):
         client.search("dog")
     copy = world.repository({})
     shutil.copytree(root, copy, dirs_exist_ok=True)
-    assert everything(client) == everything(world.client(copy, **dense))
+    assert everything(client) == everything(world.client(copy))
 
 
 def test_a_long_build_blocks_no_other_call(own_world):
     many = {f"pkg/m{n}.py": f"def fly_{n}(): pass\n" * 30 for n in range(1500)}
     small, root = own_world.repository({"a.py": "def walk(): pass\n"}), own_world.repository({"a.py": "def fly(): 0\n"})
     client = own_world.client(root)
-    client.search("fly")
+    client.settle()
     (host,) = own_world.processes("satori.host")
     (worker,) = host.children()
     worker.send_signal(signal.SIGSTOP)  # The build cannot end before it goes on.
@@ -89,6 +90,7 @@ def test_a_long_build_blocks_no_other_call(own_world):
     waiting = client.once("manage_index", action="sync", waitMs=0)
     assert waiting["status"] == "not_ready" and waiting["retryAfterMs"] > 0
     assert (waiting["progress"]["operation"], waiting["progress"]["total"]) == ("indexing", 1501)
+    client = own_world.client(root, SATORI_WAIT_SECONDS="")  # It waits as long as a user's session does.
     stale = client.once("search_codebase", query="fly")
     assert codes(stale) == ["STALE"] and (stale["results"][0]["stale"], stale["results"][0]["preview"]) == (True, "")
     again = client.once("continue_search", handle=stale["continuation"]["handle"], offset=0)

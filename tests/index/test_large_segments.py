@@ -28,13 +28,13 @@ def searchers():
     ]
 
 
-def test_text_comes_first_then_vectors_then_approximate_search(host, repository, dense, monkeypatch):
+def test_text_comes_first_then_vectors_then_approximate_search(host, repository, monkeypatch):
     monkeypatch.setattr(building, "MAX_CHUNKS_EMBEDDED_AT_ONCE", 100)
     monkeypatch.setattr(approximate, "MIN_ROWS", 2000)
     common = ["car", "buy", "send", "bill"]
     files = {f"m{n}.py": functions(n, 500, common) for n in range(10)}
     root = repository(files | {"pet.py": "def pet(): dog\n", "old.py": "def old(): dog + dog\n"})
-    client = host.client(root, **dense, SATORI_EMBEDDING_OUTPUT_DIMENSION="30")  # Which the index has to pad.
+    client = host.client(root, SATORI_EMBEDDING_OUTPUT_DIMENSION="30")  # Which the index has to pad.
     served = []
     publish = Writer._publish
     monkeypatch.setattr(Writer, "_publish", lambda *a: served.append(publish(*a)) or served[-1])

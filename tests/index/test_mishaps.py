@@ -21,7 +21,7 @@ from satori.store.vector_stores.lance import store as lance_store
 def test_a_folder_that_could_not_be_listed_once_comes_back(host, repository, monkeypatch, code, state, skipped):
     root = repository({"d/a.py": "def one(): pass\n", "d/b.py": "def keep(): pass\n"})
     outlast_a_clock_tick()
-    (client := host.client(root)).search("keep")
+    (client := host.client(root)).settle()
     scandir = os.scandir
 
     def failing(path):
@@ -81,14 +81,16 @@ def test_an_edit_lists_only_the_folders_on_its_way(host, repository, monkeypatch
 
 def test_an_index_that_is_deleted_is_stored_again_under_a_later_number(host, repository):
     client = host.client(repository({"a.py": "def fly(): pass\n"}))
-    before = client.search("fly")["generation"]
+    before = client.settle()["generation"]
     shutil.rmtree(client.repository.folder)
-    assert client.search("fly")["generation"] == Generations(client.repository.folder).stored_number() > before
+    served = client.search("fly")["generation"]
+    # The generation that adds the vector store may have followed.
+    assert Generations(client.repository.folder).stored_number() >= served > before
 
 
 def test_reading_after_a_kill_shows_no_earlier_generation(start_host, repository, workers, monkeypatch):
     root, killed = repository({"a.py": "def fly(): pass\n"}), start_host()
-    (client := killed.client(root)).search("fly")
+    (client := killed.client(root)).settle()
     write(root, {"a.py": "def fly(high): pass\n"})
     served = client.search("fly")["generation"]
     killed.close()
@@ -116,13 +118,14 @@ def test_reading_after_a_kill_shows_no_earlier_generation(start_host, repository
 
 def test_a_host_is_not_idle_until_its_reindex_is_stored(host, repository):
     client = host.client(repository({"a.py": "def fly(): pass\n"}))
-    client.search("fly")
+    before = client.settle()["generation"]
     client.repository.rebuild()
     until(lambda: not host.indexer.busy)
-    assert Generations(client.repository.folder).stored_number() == 2
+    # One generation has the new base, and the next adds its vector store.
+    assert Generations(client.repository.folder).stored_number() == before + 2
 
 
-def test_a_stalled_child_is_ended(host, repository, dense, monkeypatch):
+def test_a_stalled_child_is_ended(host, repository, monkeypatch):
     start, children = core_child._spawn, []
 
     def stalling(command, *rest):
@@ -132,7 +135,7 @@ def test_a_stalled_child_is_ended(host, repository, dense, monkeypatch):
             children[-1].suspend()
         return child
 
-    client = host.client(repository({"a.py": "def fly(): pass\n"}), **dense)
+    client = host.client(repository({"a.py": "def fly(): pass\n"}))
     with monkeypatch.context() as patch:
         patch.setattr(core_child, "_spawn", stalling)
         patch.setattr(lance_store, "SILENCE_SECONDS", 0.5)

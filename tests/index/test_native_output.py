@@ -17,10 +17,10 @@ for word in sys.orig_argv:
 """
 
 
-def test_what_a_library_writes_to_descriptor_1_reaches_no_client(own_world, dense):
+def test_what_a_library_writes_to_descriptor_1_reaches_no_client(own_world):
     hooks = write(own_world.folder / "hooks", {"sitecustomize.py": NOISE})
     root = own_world.repository({"a.py": "def fly(): pass\n"})
-    client = own_world.client(root, PYTHONPATH=str(hooks), **dense)  # It fails on a line that is not JSON.
+    client = own_world.client(root, PYTHONPATH=str(hooks))  # It fails on a line that is not JSON.
     status = client.call("manage_index", action="sync")
     assert (status["symbols"], status["vectors"]["embedded"], status["warnings"]) == (1, 1, [])
     write(root, {"a.py": "def fly_high(): pass\n"})

@@ -21,10 +21,12 @@ def test_only_the_sessions_own_work_tree_is_indexed_unasked(world):
     assert refused["status"] == "not_indexed" and not listed(client, other)
     assert client.call("read_file", path=str(other / "c.py"))["status"] == "not_indexed"
     step = refused["recommendedNextAction"]
-    assert client.call(step["tool"], **step["args"])["state"] == "ready"
+    created = client.call(step["tool"], **step["args"])
+    assert created["state"] == "ready"
     assert ids(client.search("fly", path=str(other))) == ["c.py::fly"]
     (entry,) = listed(client, other)
-    assert (entry["state"], entry["files"], entry["generation"]) == ("ready", 1, 1) and entry["bytes"] > 0
+    assert (entry["state"], entry["files"], entry["generation"]) == ("ready", 1, created["generation"])
+    assert entry["bytes"] > 0
 
 
 def test_create_makes_exactly_that_folder_a_root_until_it_is_cleared(world):
@@ -59,11 +61,11 @@ def test_some_folders_are_never_roots(own_world):
 def test_the_index_of_a_deleted_folder_is_listed_and_can_be_cleared(world):
     root = world.repository({"a.py": FLY})
     client = world.client(world.folder)
-    client.call("manage_index", action="create", path=str(root))
+    created = client.call("manage_index", action="create", path=str(root))
     shutil.rmtree(root)
     assert listed(client, root)[0]["state"] == "stale"
     gone = client.call("manage_index", action="status", path=str(root))
-    assert (gone["status"], gone["generation"]) == ("not_found", 1)
+    assert (gone["status"], gone["generation"]) == ("not_found", created["generation"])
     assert client.call("manage_index", **gone["recommendedNextAction"]["args"])["status"] == "ok"
     assert not listed(client, root)
 
@@ -77,12 +79,12 @@ def test_a_session_outlasts_the_subfolder_that_it_started_in(world):
 
 def test_a_refusal_shows_no_earlier_generation(world):
     root = world.repository({"a.py": FLY})
-    generation = (client := world.client(root)).search("fly")["generation"]
+    generation = (client := world.client(root)).settle()["generation"]
     (root / "satori.toml").write_text("[index")
     assert [client.search("fly")[key] for key in ("status", "generation")] == ["invalid", generation]
 
 
-def test_nothing_is_written_into_the_repository(world, dense):
+def test_nothing_is_written_into_the_repository(world):
     root = world.repository({"a.py": FLY})
     git(root, "add", "-A")
 
@@ -90,5 +92,5 @@ def test_nothing_is_written_into_the_repository(world, dense):
         return {path: path.stat().st_mtime_ns for path in root.rglob("*")}
 
     before = state()
-    assert world.client(root, **dense).call("manage_index", action="create")["vectors"] == {"embedded": 1, "total": 1}
+    assert world.client(root).call("manage_index", action="create")["vectors"] == {"embedded": 1, "total": 1}
     assert state() == before

@@ -56,13 +56,15 @@ def test_a_new_worktree_starts_from_the_sibling_that_is_most_like_it(world):
 def test_two_sessions_index_two_repositories_and_both_outlast_a_restart(own_world):
     roots = [own_world.repository(FILES), own_world.repository({"b.py": "def fly_b(): pass\n"})]
     with ThreadPoolExecutor(2) as threads:
-        replies = list(threads.map(lambda client: client.search("fly"), [own_world.client(root) for root in roots]))
+        clients = [own_world.client(root) for root in roots]
+        replies = list(threads.map(lambda client: client.search("fly"), clients))
+    generations = [client.settle()["generation"] for client in clients]
     assert [ids(reply) for reply in replies] == [["a.py::fly_a"], ["b.py::fly_b"]]
     own_world.close()
     client = own_world.client(own_world.folder)
     listed = [(entry["root"], entry["state"], entry["files"]) for entry in client.call("list_codebases")["codebases"]]
     assert listed == [(str(roots[0]), "ready", len(FILES)), (str(roots[1]), "ready", 1)]
-    assert [client.search("fly", path=str(root))["generation"] for root in roots] == [1, 1]
+    assert [client.search("fly", path=str(root))["generation"] for root in roots] == generations
 
 
 def test_two_hosts_share_one_index(start_host, repository):

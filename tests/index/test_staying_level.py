@@ -92,7 +92,7 @@ def test_20_rebuilds_leave_nothing_behind(host, repository):
 def test_an_unused_repository_is_unloaded_and_comes_back_fresh(host, repository, monkeypatch, why):
     root = repository({"sub/a.py": "def fly_a(): pass\n", "large.py": module(0, 1500)})
     client = host.client(root)
-    client.search("fly")
+    client.settle()
     write(root, {"sub/b.py": "def fly_b(): pass\n"})
     generation, folders = client.search("fly")["generation"], set(inodes(root, ".", "sub"))
     assert folders <= set(watched_inodes()) and maps()

@@ -44,8 +44,7 @@ def hold(host, workers, monkeypatch):
 def test_calls_during_a_short_sync_join_it(host, repository, hold, monkeypatch):
     root = repository({"a.py": "def fly_a(): pass\n", "b.py": "def fly_b(): pass\n", "same.py": "x = 1\n"})
     client = host.client(root)
-    client.search("fly")
-    client.waits(sync_seconds=TIMEOUT)
+    generation = client.settle()["generation"]
     gate, posted, post = hold(), [], Loop.post
     monkeypatch.setattr(Loop, "post", lambda self, *events: post(self, *events) or posted.extend(events))
     with ThreadPoolExecutor(4) as threads:
@@ -58,7 +57,7 @@ def test_calls_during_a_short_sync_join_it(host, repository, hold, monkeypatch):
         gate.opened.set()
     assert "a.py::fly_c" in ids(first.result())
     for reply in (call.result() for call in later):
-        assert (sorted(ids(reply)), reply["generation"]) == (["a.py::fly_c", "b.py::fly_d"], 3)
+        assert (sorted(ids(reply)), reply["generation"]) == (["a.py::fly_c", "b.py::fly_d"], generation + 2)
         assert "STALE" not in codes(reply)
     assert gate.parsed == ["a.py", "b.py"]
 
@@ -69,7 +68,7 @@ MANY = {f"m{n}.py": f"def walk_{n}(): pass\n" for n in range(2 * BATCH_FILES)}
 def test_calls_during_a_long_sync_are_stale_and_get_an_estimate(host, repository, hold):
     root = repository({"a.py": "def fly(): pass\n"})
     client = host.client(root)
-    generation = client.search("fly")["generation"]
+    generation = client.settle()["generation"]
     client.waits(sync_seconds=0.05)
     gate = hold(after=1)
     write(root, MANY | {"a.py": "def fly_high(): pass\n"})
@@ -85,19 +84,21 @@ def test_calls_during_a_long_sync_are_stale_and_get_an_estimate(host, repository
     assert " left" in stale["warnings"][0]["message"]
     assert "remainingMs" in client.once("manage_index", action="status")["progress"]
     gate.opened.set()
-    assert ids(client.search("fly")) == ["a.py::fly_high"]
+    assert ids(host.client(root).search("fly")) == ["a.py::fly_high"]
 
 
 def test_calls_during_a_first_build_are_not_ready(host, repository, hold):
-    gate, client = hold(), host.client(repository({"a.py": "def fly(): pass\n"}))
+    gate = hold()
+    root = repository({"a.py": "def fly(): pass\n"})
+    client = host.client(root)
     client.waits(first_build_seconds=0)
     reply = client.once("search_codebase", query="fly")
     assert reply["status"] == "not_ready" and reply["retryAfterMs"] > 0 and reply["progress"]["total"] == 1
     gate.opened.set()
-    assert ids(client.search("fly")) == ["a.py::fly"]
+    assert ids(host.client(root).search("fly")) == ["a.py::fly"]
 
 
-def test_only_changed_chunks_are_embedded(host, repository, dense, monkeypatch):
+def test_only_changed_chunks_are_embedded(host, repository, monkeypatch):
     def source(name, changed=None):
         body = "    send(dog, bill)\n" * 12
         return "".join(f"def {name}_{n}():\n{body}    return {n == changed}\n\n\n" for n in range(10))
@@ -106,7 +107,7 @@ def test_only_changed_chunks_are_embedded(host, repository, dense, monkeypatch):
     monkeypatch.setattr(Embedder, "embed", lambda self, batch: texts.extend(batch) or embed(self, batch))
     root = repository({"a.py": source("a"), "b.py": source("b")})
     commit_all(root)
-    client = host.client(root, **dense)
+    client = host.client(root)
 
     def embedded():
         client.search("hound")

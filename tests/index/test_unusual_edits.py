@@ -50,7 +50,7 @@ def test_a_branch_is_checked_out_and_at_once_the_first_again(world):
     root = two_branches(world.repository(BASE))
     client = world.client(root)
     assert found(client) == FIRST
-    generation = client.search("fly")["generation"]
+    generation = client.settle()["generation"]
     git(root, "checkout", "-q", "second")
     git(root, "checkout", "-q", "first")
     assert (found(client), client.search("fly")["generation"]) == (FIRST, generation)

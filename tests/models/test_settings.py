@@ -67,6 +67,7 @@ def test_a_name_that_is_no_model(world, model):
         ("SATORI_EMBEDDING_OUTPUT_DIMENSION", "0"),
         ("SATORI_EMBEDDING_OUTPUT_DIMENSION", "wide"),
         ("SATORI_IDLE_SECONDS", "-1"),
+        ("SATORI_WAIT_SECONDS", "long"),
     ],
 )
 def test_a_bad_setting_is_named(world, dense, name, value):

@@ -5,8 +5,8 @@ import shutil
 from harness import codes, commit_all, until, write
 
 
-def test_search_is_by_words_and_by_meaning_within_the_filters(make_project, dense):
-    project = make_project(**dense)
+def test_search_is_by_words_and_by_meaning_within_the_filters(make_project):
+    project = make_project()
     project.by_hand("garage", "The car is parked outside.", kind="claim")
     project.by_hand("kennel", "The dog sleeps by the car.", kind="task", anchors="shop/mail.py::send")
     project.by_hand("old", "The dog is new.", status="retracted")

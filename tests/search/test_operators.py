@@ -129,8 +129,8 @@ def test_every_line_with_a_literal_is_shown_or_listed(world):
     assert ids(client.search("must:alpha exclude:omega")) == []
 
 
-def test_no_query_fails(world, dense):
-    client = world.client(world.repository(FILES), **dense)
+def test_no_query_fails(world):
+    client = world.client(world.repository(FILES))
     pieces = [*"\"'`\\()[]{}*?:./#-~^ \n\0é合\ud800", "::", "retry", "path:", "-path:", "must:", "exclude:", ".py", "9"]
 
     @given(st.lists(st.sampled_from(pieces), min_size=1, max_size=8).map("".join).filter(str.strip))

@@ -14,11 +14,11 @@ from satori.store.vector_stores.records import record_name
 pytestmark = pytest.mark.real
 
 
-def test_a_kill_at_any_request_leaves_a_whole_generation_and_no_orphan(own_world, dense, milvus):
+def test_a_kill_at_any_request_leaves_a_whole_generation_and_no_orphan(own_world, milvus):
     from strict_milvus import TOKEN
 
     world, root = own_world, own_world.repository(FILES)
-    world.env |= dense | {"SATORI_VECTOR_STORE_PROVIDER": "milvus"}
+    world.env |= {"SATORI_VECTOR_STORE_PROVIDER": "milvus"}
     world.env |= {"MILVUS_ADDRESS": milvus.address, "MILVUS_TOKEN": TOKEN}
     indexed = world.run("index", "--yes", cwd=root)
     assert (indexed.returncode, indexed.stderr) == (0, "")

@@ -10,10 +10,10 @@ from satori.models.vector_config import Credentials, VectorConfig
 from satori.store.vector_stores import outside
 
 
-def test_an_index_has_its_vectors_and_no_table(start_host, repository, dense, monkeypatch):
+def test_an_index_has_its_vectors_and_no_table(start_host, repository, monkeypatch):
     monkeypatch.setitem(sys.modules, "lancedb", None)
     host = start_host()
-    client = host.client(repository({"cart.py": "def total():\n    return 1\n"}), **dense)
+    client = host.client(repository({"cart.py": "def total():\n    return 1\n"}))
     client.search("total")
     host.rest()
     reply = client.search("total")
