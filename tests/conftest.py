@@ -40,7 +40,7 @@ def _failed_if_skipped(report, config):
 
 @pytest.fixture(autouse=True)
 def scratch_environment(tmp_path_factory, monkeypatch):
-    """Code that runs inside the test process sees nothing of the real user's either."""
+    """Hide the real user's home and settings from code that runs inside the test's process."""
     home = tmp_path_factory.mktemp("home")
     for name in [name for name in os.environ if name.startswith(("SATORI_", "XDG_", "GIT_", "HF_"))]:
         monkeypatch.delenv(name)
@@ -74,14 +74,17 @@ def _shared_world(tmp_path_factory, dense, warm_lance):
 
 @pytest.fixture
 def world(_shared_world):
-    """One host serves most tests, as it serves a user's sessions. Each test makes its own repositories."""
+    """Give the world that most tests share.
+
+    One host serves them, as it serves a user's sessions, and each test makes its own repositories.
+    """
     yield _shared_world
     _shared_world.close_clients()
 
 
 @pytest.fixture
 def own_world(tmp_path, dense):
-    """For a test that starts, stops or counts hosts, or changes the home folder."""
+    """Give a new world, for a test that starts, stops or counts hosts, or changes the home folder."""
     world = World(tmp_path, **dense)
     yield world
     world.close()
@@ -89,7 +92,7 @@ def own_world(tmp_path, dense):
 
 @pytest.fixture(scope="module")
 def workers():
-    """For hosts inside the test's process."""
+    """Give the parse workers that hosts inside the test's process share."""
     workers = Workers()
     yield workers
     workers.retire()
@@ -97,7 +100,10 @@ def workers():
 
 @pytest.fixture
 def start_host(workers, dense, warm_lance, monkeypatch):
-    """Hosts inside this process, for a test that looks inside one or sets its clock. They share a state root."""
+    """Give a function that starts a host inside this process, for a test that looks inside one or sets its clock.
+
+    Such hosts share a state root.
+    """
     hosts = []
     monkeypatch.setenv("PYTHONPATH", warm_lance["PYTHONPATH"])
 

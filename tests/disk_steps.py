@@ -56,7 +56,10 @@ class Step(NamedTuple):
 
 
 def submit(channel):
-    """In the child, while it has one thread. `channel` is its end of a socket to the test."""
+    """Hand this process's disk calls to the test.
+
+    Call it while the child has one thread. `channel` is the child's end of a socket to the test.
+    """
     program = [(_LOAD, 0, 0, 0)]
     for number, (kind, arguments) in _BY_NUMBER.items():
         verdict = [(_RETURN, 0, 0, _NOTIFY)]
@@ -66,7 +69,8 @@ def submit(channel):
         program += [(_IF_EQUAL, 0, len(verdict), number), *verdict]
     program.append((_RETURN, 0, 0, _ALLOW))
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *line) for line in program))
-    libc, header = ctypes.CDLL(None), struct.pack("HP", len(program), ctypes.addressof(code))
+    libc = ctypes.CDLL(None)
+    header = struct.pack("HP", len(program), ctypes.addressof(code))
     listener = -1
     if _COLUMN and platform.system() == "Linux":
         libc.prctl(_NO_NEW_PRIVILEGES, *map(ctypes.c_ulong, (1, 0, 0, 0)))
@@ -79,13 +83,15 @@ def submit(channel):
 
 
 class Steps:
-    """The test's side: the child's steps under `folder`. Each is taken when the next is asked for."""
+    """Yields to the test the child's steps under `folder`. Each step is taken when the next is asked for."""
 
     def __init__(self, channel, child, folder):
         message, descriptors, *_ = socket.recv_fds(channel, 1, 1)
         assert message, "the child ended before it began"
         assert descriptors, "this system does not let a process hand its system calls to its parent (seccomp)"
-        self._listener, self._child, self._folder = descriptors[0], child, str(folder)
+        self._listener = descriptors[0]
+        self._child = child
+        self._folder = str(folder)
         self._processes = {}  # Of those that have taken a step: a descriptor that is readable once it has ended.
         self.error = 0  # Set it to have the present step fail instead.
 
@@ -104,7 +110,8 @@ class Steps:
                 continue
             ticket, thread, _, number, _, _, *arguments = struct.unpack("QIIiIQ6Q", notice)
             kind, shape = _BY_NUMBER[number]
-            step, self.error = Step(kind, *reversed(_paths(thread, shape, iter(arguments)))), 0
+            step = Step(kind, *reversed(_paths(thread, shape, iter(arguments))))
+            self.error = 0
             if step.path.startswith(self._folder):
                 self._remember(thread)
                 yield step
@@ -114,7 +121,7 @@ class Steps:
                 fcntl.ioctl(self._listener, _SEND, answer)
 
     def wait_for_the_end(self):
-        """A killed process holds its locks a moment longer."""
+        """Wait until each process that took a step has ended, since a killed one holds its locks a moment longer."""
         for descriptor in self._processes.values():
             assert select.select([descriptor], [], [], TIMEOUT)[0], "it does not end"
 

@@ -21,7 +21,7 @@ def vertices(client, files):
 
 
 def whole_graph(client, files, direction):
-    """By relation, every edge that asking each vertex in this direction gives."""
+    """Ask about each vertex in this direction, and return all the edges by relation."""
     files, symbols = vertices(client, files)
     callers = symbols if direction == "callers" else [*files, *symbols]
     types = [symbol for symbol, kind in symbols.items() if kind != "method"]

@@ -1,4 +1,4 @@
-"""Real processes that start in milliseconds: they are forked from a server that has done Satori's imports."""
+"""Starts real processes in milliseconds, by forking them from a server that has done Satori's imports."""
 
 import gc
 import importlib
@@ -19,19 +19,24 @@ import pyarrow as pa
 from satori.index import compactor
 from satori.store.vector_stores.lance import child as lance_child
 
-COMPACTOR, LANCE = compactor.__name__, lance_child.__name__
+COMPACTOR = compactor.__name__
+LANCE = lance_child.__name__
 
 
 class Child:
-    """As much of `Popen` as the host uses."""
+    """Offers as much of `Popen` as the host uses."""
 
     def __init__(self, fork, waitpid=os.waitpid):
-        """`fork` gets the child's stdin and stdout, and returns its id."""
-        (their_in, our_in), (our_out, their_out) = os.pipe(), os.pipe()
-        self.pid, self.returncode, self._waitpid = fork([their_in, their_out]), None, waitpid
+        """Start the child. `fork` gets its stdin and stdout, and returns its id."""
+        (their_in, our_in) = os.pipe()
+        (our_out, their_out) = os.pipe()
+        self.pid = fork([their_in, their_out])
+        self.returncode = None
+        self._waitpid = waitpid
         os.close(their_in)
         os.close(their_out)
-        self.stdin, self.stdout = os.fdopen(our_in, "wb"), os.fdopen(our_out, "rb")
+        self.stdin = os.fdopen(our_in, "wb")
+        self.stdout = os.fdopen(our_out, "rb")
 
     def poll(self):
         return self.wait(os.WNOHANG)
@@ -56,7 +61,7 @@ class Child:
 
 
 def fork(descriptors, function, *arguments):
-    """The child has `descriptors` as 0, 1, 3 and so on, and no others but stderr."""
+    """Run a function in a forked child, which has `descriptors` as 0, 1, 3 and so on, and no others but stderr."""
     if pid := os.fork():
         return pid
     try:
@@ -81,7 +86,7 @@ def _serve_on_3(main):
 
 
 def fork_job(command, connection, _env):
-    """Stands in for `satori.core.child._spawn` in a process that the server has forked."""
+    """Stand in for `satori.core.child._spawn` in a process that the server has forked."""
     return Child(lambda pipes: fork([*pipes, connection.fileno()], _serve_on_3, _MAINS[command[-1]]))
 
 
@@ -94,7 +99,7 @@ class ForkServer:
             self._process = subprocess.Popen([sys.executable, Path(__file__)], stdin=theirs, env=env)
 
     def start(self, function, *arguments, descriptors=()):
-        """With the caller's environment. `function` must be in a module that the server can import."""
+        """Run a function in a new process, with the caller's environment. The server must be able to import it."""
         request = ("fork", dict(os.environ), function, *arguments)
         return Child(lambda pipes: self._ask(request, [*pipes, *descriptors]), lambda *it: self._ask(("wait", *it)))
 
@@ -138,7 +143,8 @@ def _serve():
     gc.freeze()
     client = socket.socket(fileno=os.dup(0))
     while (received := socket.recv_fds(client, 1 << 17, 8))[0]:
-        (action, *arguments), descriptors = pickle.loads(received[0]), received[1]
+        (action, *arguments) = pickle.loads(received[0])
+        descriptors = received[1]
         answer = fork(descriptors, _run_in, *arguments) if action == "fork" else os.waitpid(*arguments)
         for descriptor in descriptors:
             os.close(descriptor)

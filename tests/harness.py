@@ -1,4 +1,4 @@
-"""Real processes for tests: a scratch home, repositories, the command line and an MCP client."""
+"""Gives tests real processes: a scratch home, repositories, the command line and an MCP client."""
 
 import json
 import os
@@ -61,13 +61,14 @@ def codes(reply):
 
 
 class Client:
-    """`satori mcp`, as an agent's program runs it. A line on its stdout that is not JSON fails the test."""
+    """Runs `satori mcp` as an agent's program does. A line on its stdout that is not JSON fails the test."""
 
     def __init__(self, cwd, env, handshake=True, command=SATORI):
         self.answers = {}  # By method: a function from the parameters of the server's request to its result.
         pipe = subprocess.PIPE
         self.process = subprocess.Popen([*command, "mcp"], cwd=cwd, env=env, stdin=pipe, stdout=pipe)
-        self._id, self._buffer = 0, b""
+        self._id = 0
+        self._buffer = b""
         if handshake:
             self.initialize()
 
@@ -135,18 +136,20 @@ class Client:
 
 
 class World:
-    """One user's machine: a home folder, a state root, and whatever runs under them. It has no network."""
+    """Stands for one user's machine: a home folder, a state root, and whatever runs under them. It has no network."""
 
     def __init__(self, folder, command=SATORI, **env):
-        """`env` is for all its sessions and commands."""
+        """Make the home folder. All the world's sessions and commands get the variables in `env`."""
         self.command = command
         self.folder = Path(folder).resolve()
-        self.home, self.state = self.folder / "home", self.folder / "state"
+        self.home = self.folder / "home"
+        self.state = self.folder / "state"
         self.home.mkdir()
         self.env = {name: os.environ[name] for name in ("PATH", "LANG", "TMPDIR") if name in os.environ}
         self.env |= {"HOME": str(self.home), "SATORI_HOME": str(self.state), "GIT_CONFIG_NOSYSTEM": "1"}
         self.env |= {"SATORI_IDLE_SECONDS": "60", "HF_HUB_OFFLINE": "1"} | PATIENT | env
-        self._clients, self._repositories = [], 0
+        self._clients = []
+        self._repositories = 0
 
     def repository(self, files, use_git=True):
         self._repositories += 1
@@ -166,7 +169,7 @@ class World:
         return subprocess.run(command, cwd=cwd or self.folder, env=with_defaults(self.env, env), **options)
 
     def processes(self, module="satori."):
-        """This world's hosts and workers, known by its state root in their environment."""
+        """List this world's hosts and workers, which are known by its state root in their environment."""
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
@@ -194,7 +197,7 @@ def commit_all(root):
 
 
 def watched_inodes(pid="self"):
-    """Of each inotify watch that the process holds, as the kernel lists them."""
+    """Return the inode of each inotify watch that the process holds, as the kernel lists them."""
     found = []
     for info in Path(f"/proc/{pid}/fdinfo").iterdir():
         with suppress(OSError):
@@ -208,5 +211,8 @@ def inodes(root, *names):
 
 
 def outlast_a_clock_tick():
-    """A file this young is compared by content whatever its metadata says, which would hide a missed change."""
+    """Let new files age.
+
+    A younger one is compared by content whatever its metadata says, which would hide a missed change.
+    """
     time.sleep(0.025)

@@ -1,4 +1,4 @@
-"""Milvus's child, forked from a server that has imported pymilvus."""
+"""Forks Milvus's child from a server that has imported pymilvus."""
 
 import milvus_lite.adapter.grpc.server  # noqa: F401 - the fork server imports it once
 
@@ -6,7 +6,8 @@ from satori.store.vector_stores.milvus import child, client
 
 
 def _main():
-    client.CONNECT_SECONDS, child.LOCK_SECONDS = 1, 0
+    client.CONNECT_SECONDS = 1
+    child.LOCK_SECONDS = 0
     child.main()
 
 

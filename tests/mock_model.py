@@ -1,4 +1,4 @@
-"""A model on loopback, for real agents to talk to. It makes the calls that it is given, one a turn, and then ends."""
+"""Serves a model on loopback for real agents. It makes the calls that it is given, one a turn, and then ends."""
 
 import json
 import threading
@@ -6,12 +6,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class MockModel(ThreadingHTTPServer):
-    """`requests` are those that offered tools: exactly what a model would have seen."""
+    """Keeps in `requests` those that offered tools, which is exactly what a model would have seen."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.calls, self.requests = [], []
+        self.calls = []
+        self.requests = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def close(self):
@@ -19,18 +20,20 @@ class MockModel(ThreadingHTTPServer):
         self.server_close()
 
     def next_call(self, request):
-        """Its id, tool and arguments; None to end."""
+        """Return the id, tool and arguments of the next call, or None to end."""
         if not request.get("tools"):  # Such as one for the conversation's title.
             return None
         self.requests.append(request)
-        if (done := len(replies := replies_in(request))) == len(self.calls):
+        replies = replies_in(request)
+        done = len(replies)
+        if done == len(self.calls):
             return None
         tool, arguments = self.calls[done]
         return f"c{done}", tool, json.dumps(arguments(replies) if callable(arguments) else arguments)
 
 
 def replies_in(request):
-    """What the tools answered, in order."""
+    """Return what the tools answered, in order."""
     outputs = [item["output"] for item in request.get("input", ()) if item.get("type") == "function_call_output"]
     outputs += [message["content"] for message in request.get("messages", ()) if message["role"] == "tool"]
     return [output if isinstance(output, str) else "".join(part["text"] for part in output) for output in outputs]
@@ -49,7 +52,8 @@ def _responses_events(call):
 
 
 def _chat_events(call):
-    delta, reason = {"content": "done"}, "stop"
+    delta = {"content": "done"}
+    reason = "stop"
     if call:
         function = {"name": f"satori_{call[1]}", "arguments": call[2]}
         delta = {"tool_calls": [{"index": 0, "id": call[0], "type": "function", "function": function}]}

@@ -10,11 +10,13 @@ REFUSAL = object()
 
 
 class MockOllama(ThreadingHTTPServer):
-    """A text with the word `cursed` in it gets `bad` for its vector. REFUSAL fails the whole request instead."""
+    """Gives `bad` as the vector of a text with the word `cursed`. If that is REFUSAL, it fails the whole request."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.batches, self.cursed, self.bad = [], "cursed", REFUSAL
+        self.batches = []
+        self.cursed = "cursed"
+        self.bad = REFUSAL
         self.env = {"SATORI_EMBEDDING_PROVIDER": "ollama", "SATORI_EMBEDDING_MODEL": "tiny"}
         self.env["OLLAMA_HOST"] = f"127.0.0.1:{self.server_port}"
 

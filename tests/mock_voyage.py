@@ -18,7 +18,9 @@ _MEANING = {word: at for at, row in enumerate(SYNONYMS) for word in row}
 
 class Failure(Exception):
     def __init__(self, status, detail="", headers=None, **more):
-        self.status, self.body, self.headers = status, {"detail": detail, **more}, headers or {}
+        self.status = status
+        self.body = {"detail": detail, **more}
+        self.headers = headers or {}
 
 
 def meanings(text):
@@ -38,7 +40,8 @@ class MockVoyage(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.requests, self.paid, self.refused = [], [], []  # Each one's key and body; documents; statuses.
-        self.before, self.bytes_per_token = lambda body: None, 4
+        self.before = lambda body: None
+        self.bytes_per_token = 4
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.env = {"SATORI_EMBEDDING_PROVIDER": "voyage", "SATORI_VOYAGE_URL": self.url, "VOYAGEAI_API_KEY": KEY}
 
@@ -51,7 +54,7 @@ class MockVoyage(ThreadingHTTPServer):
         self.server_close()
 
     def fail(self, *failures):
-        """The next requests, in this order."""
+        """Answer the next requests with these failures, in this order."""
         due = list(failures)
 
         def before(_):
@@ -92,7 +95,9 @@ class MockVoyage(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        server, status, headers = self.server, 200, {}
+        server = self.server
+        status = 200
+        headers = {}
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.requests.append((key := self.headers.get("Authorization", "").removeprefix("Bearer "), body))
         try:
@@ -103,7 +108,9 @@ class _Handler(BaseHTTPRequestHandler):
                 raise Failure(404, "Not Found")
             reply = answer(**body)
         except Failure as failure:
-            status, reply, headers = failure.status, failure.body, failure.headers
+            status = failure.status
+            reply = failure.body
+            headers = failure.headers
             server.refused.append(status)
         if status:  # A Failure with none is a connection that breaks.
             with suppress(OSError):

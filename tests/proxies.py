@@ -1,4 +1,4 @@
-"""A proxy and a self-signed certificate, for servers on loopback ports."""
+"""Gives servers on loopback ports a proxy and a self-signed certificate."""
 
 import datetime
 import ipaddress
@@ -18,9 +18,11 @@ ELSEWHERE = "0.0.0.0"
 
 
 def self_signed(folder):
-    """Returns a server's TLS context, and the file that makes a client trust it."""
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name, day = x509.Name.from_rfc4514_string("CN=test"), datetime.timedelta(days=1)
+    """Return a server's TLS context, and the file that makes a client trust it."""
+    key = ec.generate_private_key(ec.SECP256R1())
+    now = datetime.datetime.now(datetime.UTC)
+    name = x509.Name.from_rfc4514_string("CN=test")
+    day = datetime.timedelta(days=1)
     addresses = [x509.IPAddress(ipaddress.ip_address(each)) for each in ("127.0.0.1", ELSEWHERE)]
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
     certificate = builder.add_extension(x509.SubjectAlternativeName(addresses), False).sign(key, hashes.SHA256())
@@ -44,8 +46,12 @@ class Proxy(socketserver.ThreadingTCPServer):
 
     def __init__(self, protocol, to, refusal=0, password=b""):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.protocol, self.to, self.refusal, self.password = protocol, to, refusal, password
-        self.address, self.connections = f"127.0.0.1:{self.server_address[1]}", 0
+        self.protocol = protocol
+        self.to = to
+        self.refusal = refusal
+        self.password = password
+        self.address = f"127.0.0.1:{self.server_address[1]}"
+        self.connections = 0
 
 
 @contextmanager
@@ -66,7 +72,8 @@ class _Handler(socketserver.BaseRequestHandler):
                 self._relay()
 
     def _socks5(self):
-        client, proxy = self.request, self.server
+        client = self.request
+        proxy = self.server
         if not client.recv(4096).startswith(b"\x05"):
             return False
         client.sendall(b"\x05\x02" if proxy.password else b"\x05\x00")

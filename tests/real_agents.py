@@ -1,4 +1,4 @@
-"""Real agents in a scratch home, set to talk to a mock model and to nothing else."""
+"""Runs real agents in a scratch home, set to talk to a mock model and to nothing else."""
 
 import json
 import os
@@ -33,7 +33,8 @@ _TURN = {"codex": ("exec", "hi"), "opencode": ("run", "hi")}
 
 class Agents:
     def __init__(self, world, model):
-        self.world, self.model = world, model
+        self.world = world
+        self.model = model
         provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": model.url}, "models": {"m": {}}}
         opencode = {"autoupdate": False, "share": "disabled", "model": "mock/m", "enabled_providers": ["mock"]}
         files = {
@@ -48,7 +49,10 @@ class Agents:
         self.env["npm_config_offline"] = "true"  # OpenCode would fetch its plugin library in the background.
 
     def run(self, *command, cwd=None, timeout=2 * TIMEOUT, **env):
-        """Its output. What it leaves running in its group is ended; a host has left that."""
+        """Run the agent, and return its output.
+
+        What it leaves in its process group is ended, but a host has left that group.
+        """
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         cwd = cwd or self.world.folder
         env = self.env | {"PWD": str(cwd)} | env
@@ -62,8 +66,12 @@ class Agents:
         return output
 
     def converse(self, agent, root, calls, **env):
-        """What the model received for each call: a tool, and its arguments or a function of the earlier replies."""
-        self.model.calls, self.model.requests = calls, []
+        """Have an agent make these calls, and return what the model received for each.
+
+        A call is a tool with its arguments, or with a function that makes them from the earlier replies.
+        """
+        self.model.calls = calls
+        self.model.requests = []
         output = self.run(agent, *_TURN[agent], cwd=root, **env)
         assert len(self.model.requests) == len(calls) + 1, output
         return replies_in(self.model.requests[-1])

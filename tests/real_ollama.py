@@ -1,4 +1,4 @@
-"""A real `ollama serve` on a free loopback port."""
+"""Runs a real `ollama serve` on a free loopback port."""
 
 import hashlib
 import os
@@ -13,12 +13,14 @@ from harness import TIMEOUT, until
 
 
 class Ollama:
-    """`address` is as OLLAMA_HOST takes it. The address and the models outlast `stop` and `start`."""
+    """Runs the server at `address`, a value for OLLAMA_HOST. The address and the models outlast `stop` and `start`."""
 
     def __init__(self, home):
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.address = f"127.0.0.1:{free.getsockname()[1]}"
-        self.url, self.home, self.process = f"http://{self.address}", home, None
+        self.url = f"http://{self.address}"
+        self.home = home
+        self.process = None
         self.http = httpx2.Client(base_url=self.url, trust_env=False, timeout=TIMEOUT)
 
     def start(self):
@@ -32,7 +34,7 @@ class Ollama:
         until(self._answers)
 
     def stop(self):
-        """With its runners, as a crash would."""
+        """Kill the server and its runners, as a crash would."""
         if self.process:
             with suppress(ProcessLookupError):
                 os.killpg(self.process.pid, signal.SIGKILL)
@@ -40,7 +42,7 @@ class Ollama:
             self.process = None
 
     def create(self, name, files):
-        """`files` is bytes by relative path. `ollama create` would miss those in subfolders."""
+        """Upload a model from `files`, its bytes by relative path. `ollama create` would miss those in subfolders."""
         digests = {path: f"sha256:{hashlib.sha256(data).hexdigest()}" for path, data in files.items()}
         for path, data in files.items():
             self.http.post(f"/api/blobs/{digests[path]}", content=data).raise_for_status()

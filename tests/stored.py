@@ -85,7 +85,7 @@ def new_repository(root, files=FILES):
 
 
 def make_sample(host, root):
-    """A base that is stored in LanceDB, a delta with an edit and a new file, and a delta with a deletion."""
+    """Index the sample: a base stored in LanceDB, a delta with an edit and a new file, and one with a deletion."""
     host.manage(new_repository(root), "create")
     host.manage(write(root, EDIT), "sync")
     (root / "c.py").unlink()
@@ -97,13 +97,13 @@ def make_sample(host, root):
 
 
 def observed(host, root):
-    """What a user sees of the sample."""
+    """Return what a user sees of the sample."""
     status = host.manage(root, "status")
     return {name: status[name] for name in ("state", "files", "symbols", "warnings")} | {"best": host.answers(root)}
 
 
 def fresh_contents(host, root):
-    """Of a first build of a copy of its files."""
+    """Return the contents of a first build of a copy of the repository."""
     copy = new_repository(root.with_name(f"{root.name}-fresh-{len(os.listdir(root.parent))}"), {})
     shutil.copytree(root, copy, ignore=shutil.ignore_patterns(".git"), dirs_exist_ok=True)
     assert (status := host.manage(copy, "create"))["status"] == "ok", status
@@ -124,7 +124,7 @@ def manifest_of(folder):
 
 
 def verified(folder):
-    """The manifest on disk, whose files must be whole. None if there is none."""
+    """Return the manifest on disk, or None if there is none. Its files must be whole."""
     manifest = manifest_of(folder)
     for info in manifest.segments if manifest else ():
         assert damaged_files(folder / "segments" / info.id, info) == []
@@ -139,7 +139,7 @@ def load(folder):
 
 
 def contents(snapshot):
-    """Each live file's symbols, chunks and vectors, however the segments are laid out."""
+    """Return each live file's symbols, chunks and vectors, however the segments are laid out."""
     found = {}
     for path in snapshot.paths(snapshot.live_files):
         file, chunks = snapshot.live_row(path), []
@@ -157,12 +157,12 @@ def files_in(folder):
 
 
 def identities(folder):
-    """By name. Inode numbers are used again, so the time of writing goes with each."""
+    """Return each file's inode by its name. Inode numbers are used again, so the time of writing goes with each."""
     return {name: ((status := (folder / name).stat()).st_ino, status.st_mtime_ns) for name in files_in(folder)}
 
 
 def leftovers(folder):
-    """Whatever is neither named by a manifest nor one of an index's own few files."""
+    """List whatever is neither named by a manifest nor one of an index's own few files."""
     manifests, _ = Generations(folder).manifests()
     infos = [info for manifest in manifests for info in manifest.segments]
     named = {f"segments/{info.id}/{name}" for info in infos for name in info.files}
@@ -201,7 +201,7 @@ def delete(path):
 
 @contextmanager
 def case(description):
-    """Says which round of a loop failed."""
+    """Add to a failure which round of a loop it happened in."""
     try:
         yield
     except BaseException as error:

@@ -1,4 +1,4 @@
-"""Milvus Lite on loopback, behind a layer that refuses what a server or free Zilliz would, and can be made to fail."""
+"""Runs Milvus Lite on loopback, behind a layer that refuses what a server or free Zilliz would, and can fail."""
 
 import re
 import threading
@@ -14,15 +14,24 @@ from pymilvus import MilvusClient
 from pymilvus.grpc_gen import common_pb2, milvus_pb2_grpc, schema_pb2
 
 TOKEN = "keeper:s3cret-of-the-store"
-WINDOW, REQUEST_BYTES, DIMENSIONS, FIELDS, VARCHAR_BYTES = 1024, 64 << 20, 32_768, 64, 65_535
+WINDOW = 1024
+REQUEST_BYTES = 64 << 20
+DIMENSIONS = 32_768
+FIELDS = 64
+VARCHAR_BYTES = 65_535
 COLLECTIONS = 5
 
 
 class StrictMilvus(grpc.ServerInterceptor):
     def __init__(self, folder):
-        self._db, self.port = MilvusLite(str(folder)), 0
-        self._loaded, self._indexed, self._aliased = set(), set(), set()
-        self._keys, self._doubled, self._lock = {}, Counter(), threading.Lock()
+        self._db = MilvusLite(str(folder))
+        self.port = 0
+        self._loaded = set()
+        self._indexed = set()
+        self._aliased = set()
+        self._keys = {}
+        self._doubled = Counter()
+        self._lock = threading.Lock()
         self.start()
         self.address = f"http://127.0.0.1:{self.port}"
         self.reset()
@@ -31,7 +40,8 @@ class StrictMilvus(grpc.ServerInterceptor):
         for name in self.names():
             self._db.drop_collection(name)
             self._forget(name)
-        self.refused, self.requests = [], []
+        self.refused = []
+        self.requests = []
         self.after = lambda method, context: None  # Called once a request has had its effect, before the reply.
 
     def connect(self):
@@ -41,11 +51,12 @@ class StrictMilvus(grpc.ServerInterceptor):
         return sorted(self._db.list_collections())
 
     def tables(self):
-        """The owners of each collection's rows, or else its own name. It looks past the layer."""
+        """List the owners of each collection's rows, or else the collection's own name. This looks past the layer."""
         found = set()
         with self._lock:
             for name in self.names():
-                collection, owners = self._db.get_collection(name), set()
+                collection = self._db.get_collection(name)
+                owners = set()
                 if any(field.name == "owner" for field in collection.schema.fields):
                     collection.load()
                     owners = {row["owner"] for row in collection.query("row >= 0", output_fields=["owner"])}
@@ -64,7 +75,7 @@ class StrictMilvus(grpc.ServerInterceptor):
 
     @contextmanager
     def with_tls(self, folder):
-        """Serves on another port too, with the key and certificate in that folder."""
+        """Serve on another port too, with the key and certificate in that folder."""
         server = grpc.server(ThreadPoolExecutor(2), interceptors=[self])
         milvus_pb2_grpc.add_MilvusServiceServicer_to_server(MilvusServicer(self._db), server)
         pair = (folder / "key.pem").read_bytes(), (folder / "certificate.pem").read_bytes()
@@ -84,7 +95,8 @@ class StrictMilvus(grpc.ServerInterceptor):
         self._db.close()
 
     def intercept_service(self, continuation, details):
-        handler, method = continuation(details), details.method.rpartition("/")[2]
+        handler = continuation(details)
+        method = details.method.rpartition("/")[2]
 
         def answer(request, context):
             self.requests.append((method, request))

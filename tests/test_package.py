@@ -12,7 +12,7 @@ CHECKOUT = Path(__file__).parent.parent
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    """Built from the sdist, as `build` does by default."""
+    """Build the wheel from the sdist, as `build` does by default."""
     out = tmp_path_factory.mktemp("dist")
     command = [sys.executable, "-P", "-m", "build", "--no-isolation", "--outdir", out, CHECKOUT]
     done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT)

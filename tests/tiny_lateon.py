@@ -1,4 +1,4 @@
-"""An ONNX model with LateOn's inputs, output and token ids, small enough to make in a test.
+"""Makes a tiny ONNX model with LateOn's inputs, output and token ids.
 
 A token's vector is its row of a table, plus a little of the text's mean row. Words in one row of SYNONYMS share theirs.
 POISON's row is NaN, and inference on a text with FOREVER never ends.
@@ -56,7 +56,7 @@ def make_table(width=48):
 
 
 def make_lateon(folder, ids=IDS, width=48):
-    """Its tokenizer keeps case, and has padding and truncation switched on in its file."""
+    """Write the model. Its tokenizer keeps case, and has padding and truncation switched on in its file."""
     pytest.importorskip("onnxruntime")
     folder.mkdir(parents=True, exist_ok=True)
     network = parser.parse_model(_NETWORK)

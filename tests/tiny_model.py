@@ -1,4 +1,4 @@
-"""A Model2Vec model small enough to make in a test. Words in one row of SYNONYMS get one vector."""
+"""Makes a tiny Model2Vec model. The words in one row of SYNONYMS get one vector."""
 
 import json
 
@@ -12,7 +12,7 @@ DIMENSION = 32
 
 
 def make_model(folder, seed=0):
-    """Laid out as Potion is: float16, with padding and truncation switched on in the tokenizer's file."""
+    """Write the model as Potion is laid out: float16, with padding and truncation on in the tokenizer's file."""
     folder.mkdir(parents=True, exist_ok=True)
     random = np.random.default_rng(seed)
     meanings = np.linalg.qr(random.normal(size=(DIMENSION, DIMENSION)))[0]
