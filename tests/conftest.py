@@ -83,9 +83,9 @@ def world(_shared_world):
 
 
 @pytest.fixture
-def own_world(tmp_path, dense):
+def own_world(tmp_path, dense, warm_lance):
     """Give a new world, for a test that starts, stops or counts hosts, or changes the home folder."""
-    world = World(tmp_path, **dense)
+    world = World(tmp_path, **dense, **warm_lance)
     yield world
     world.close()
 

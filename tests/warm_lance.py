@@ -52,6 +52,7 @@ def stand_in(address):
 
 def _serve():
     listener = socket.socket(fileno=os.dup(0))
+    tests = os.pidfd_open(os.getppid())
     for module in (
         "satori.store.vector_stores.lance.table",
         "satori.store.vector_stores.lance.store",
@@ -62,7 +63,7 @@ def _serve():
     warnings.filterwarnings("ignore", "lancedb fork support")  # It has no threads yet.
     gc.freeze()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The kernel reaps the supervisors.
-    while True:
+    while tests not in select.select([listener, tests], [], [])[0]:  # It does not outlive a run that is killed.
         connection, _ = listener.accept()
         with connection:
             if os.fork() == 0:

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import SATORI, TIMEOUT, write
+from harness import NO_MODEL, SATORI, TIMEOUT, write
 from mock_voyage import MockVoyage
 from stored import FILES, Host, flip, identities, manifest_of, new_repository
 from tiny_model import make_model
@@ -17,8 +17,6 @@ from satori import profiles
 from satori.frontends.cli.parser import tool_arguments
 from satori.launcher.commands import COMMANDS
 from satori.models.files import MODEL_FILES, RECORD, model_folder, sha256_of
-
-NONE = {"SATORI_EMBEDDING_PROVIDER": "none"}
 
 
 def test_a_model_that_is_not_downloaded_warns_and_one_with_other_digests_fails(doctor):
@@ -64,13 +62,13 @@ def test_a_folder_of_the_users_is_checked_and_never_named(doctor, tmp_path, late
 
 class Indexed:
     def __init__(self, doctor, root, workers):
-        self.doctor, self.host = doctor, Host(NONE, workers)
+        self.doctor, self.host = doctor, Host(NO_MODEL, workers)
         self.root = new_repository(root, FILES | {f"d{n}/deep/x.md": "text\n" for n in range(10)})
         self.host.manage(root, "create")
         self.host.stop()
         self.folder = self.host.folder(root)
         self.base = self.folder / "segments" / manifest_of(self.folder).segments[0].id
-        doctor.entry(**NONE)
+        doctor.entry(**NO_MODEL)
 
     def follow_the_remedy(self):
         _, name, *words = shlex.split(re.findall("`(.*?)`", self.doctor.found("index"))[-1])
@@ -98,7 +96,7 @@ def test_damage_fails_untouched_and_the_remedy_mends_it(doctor, indexed, file):
 @pytest.mark.parametrize("file", ["segments/*/names.arrow", "segments/*/text.bin", "CURRENT"])
 def test_the_index_of_the_notes_is_checked_while_memory_is_on(doctor, indexed, workers, file):
     write(indexed.root, {".satori/notes/a.md": "---\nid: a\ntitle: Cents\n---\n\nPrices are in cents.\n"})
-    indexed.host = Host(env := NONE | {"SATORI_MEMORY": "1"}, workers)
+    indexed.host = Host(env := NO_MODEL | {"SATORI_MEMORY": "1"}, workers)
     assert indexed.host.call(indexed.root, "search_memory", id="a")["status"] == "ok"
     indexed.host.stop()
     flip(next((indexed.folder / "notes").glob(file)))
@@ -139,7 +137,7 @@ def test_what_is_only_left_over_warns(doctor, indexed):
     assert re.match(r"ok: .* \(without vectors, which nothing is set to use\)", doctor().found("index"))
     flip(indexed.base / "text.bin")
     assert re.match("warning: .* damaged.* with the settings that built it", doctor().found("index"))
-    doctor.entry(**NONE)
+    doctor.entry(**NO_MODEL)
     shutil.rmtree(indexed.root)
     assert re.match("warning: .* the folder is gone", doctor().found("index"))
     indexed.follow_the_remedy()

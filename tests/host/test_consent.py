@@ -7,7 +7,7 @@ import anyio
 import mcp
 import mcp_types as types
 import pytest
-from harness import SATORI, TIMEOUT, codes, ids, until, write
+from harness import SATORI, TIMEOUT, codes, ids, until, with_defaults, write
 from mock_voyage import KEY
 
 from satori.index.workers import BATCH_FILES
@@ -82,7 +82,7 @@ def test_anything_but_a_yes_sends_nothing_and_a_no_is_not_asked_again(world, voy
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 @pytest.mark.filterwarnings("ignore:.*roots.*deprecated")
 def test_the_sdk_clients_user(world, voyage, mode):
-    root, env = world.repository(FILES), world.env | voyage.env
+    root, env = world.repository(FILES), with_defaults(world.env, voyage.env)
     server = mcp.StdioServerParameters(command=SATORI[0], args=[*SATORI[1:], "mcp"], env=env, cwd=world.home)
     answers = [{"action": "cancel"}, YES]
 

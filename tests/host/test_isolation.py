@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import TIMEOUT, codes, ids, write
+from harness import NO_MODEL, TIMEOUT, codes, ids, write
 
 from satori.launcher.state import socket_path
 
@@ -97,24 +97,24 @@ def test_a_connection_that_is_no_session_costs_only_itself(world, monkeypatch):
     assert ids(client.once("continue_search", handle=handle, offset=0)) == ["cart.py::total"]
 
 
-def test_settings_and_the_folder_belong_to_the_session(own_world, dense):
+def test_settings_and_the_folder_belong_to_the_session(own_world):
     first, second = own_world.repository({"a.py": "def car():\n    return 1\n"}), own_world.repository(FILES)
-    starter = own_world.client(first, **dense)
+    starter = own_world.client(first)
     assert starter.call("manage_index", action="sync")["runtime"]["provider"] == "potion"
     assert ids(starter.search("automobile")) == ["a.py::car"]
-    plain = own_world.client(first).search("automobile")
+    plain = own_world.client(first, **NO_MODEL).search("automobile")
     assert (ids(plain), codes(plain)) == ([], [])
     assert own_world.client(second).search("total")["root"] == str(second)
     assert own_world.client(first, SATORI_IDLE_SECONDS="soon").search("car")["status"] == "invalid"
     assert ids(starter.search("automobile")) == ["a.py::car"]
 
 
-def test_the_working_directory_is_never_imported(own_world, dense):
+def test_the_working_directory_is_never_imported(own_world):
     marker = own_world.folder / "imported"
     modules = ["json", "socket", "anyio", "numpy", "sitecustomize", "satori/__init__", "satori/host/main"]
     root = own_world.repository({f"{name}.py": f"open({str(marker)!r}, 'w')\n" for name in modules} | FILES)
     script = Path(sys.executable).with_name("satori")
-    options = {"cwd": root, "env": own_world.env | dense, "capture_output": True, "timeout": TIMEOUT}
+    options = {"cwd": root, "env": own_world.env, "capture_output": True, "timeout": TIMEOUT}
     done = subprocess.run([script, "index", "--json"], **options)
     assert json.loads(done.stdout)["files"] == len(modules) + 1
     assert not marker.exists()

@@ -41,6 +41,7 @@ def test_an_offline_index_search_and_rerank_open_no_network_connection(own_world
     words, trace = strace
     env = own_world.env | {"SATORI_RERANKER_PROVIDER": "lateon", "SATORI_LATEON_MODEL_PATH": str(lateon_folder)}
     del env["HF_HUB_OFFLINE"]
+    del env["PYTHONPATH"]  # So LanceDB's child is no fork of another process, and is traced.
     env["VOYAGE_API_KEY"] = "a key alone switches nothing on"
     client = Client(own_world.repository(FILES), env, command=[*words, *SATORI])
     try:

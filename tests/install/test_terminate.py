@@ -4,7 +4,7 @@ import sys
 
 import psutil
 import pytest
-from harness import World, until, write
+from harness import NO_MODEL, World, until, write
 
 from satori.frontends.cli import terminate
 from satori.install.processes import stop_all
@@ -43,7 +43,7 @@ def start():
 @pytest.fixture
 def other_world(tmp_path):
     (tmp_path / "other").mkdir()
-    world = World(tmp_path / "other")
+    world = World(tmp_path / "other", **NO_MODEL)
     yield world
     world.close()
 

@@ -1,5 +1,5 @@
 import pytest
-from harness import codes, ids
+from harness import NO_MODEL, codes, ids
 
 SHOP = {
     "shop/cart.py": '''
@@ -171,8 +171,8 @@ def test_words_of_other_scripts(world):
     assert ids(client.search("donnees")) == ["b.py::g"]
 
 
-def test_the_model_finds_what_shares_no_word_with_the_query(world, dense):
+def test_the_model_finds_what_shares_no_word_with_the_query(world):
     root = world.repository({"a.py": "def f():\n    purchase(automobile)\n", "b.py": "def g():\n    feed(hound)\n"})
-    assert ids(world.client(root).search("buy a car")) == []
-    reply = world.client(root, **dense).search("buy a car")
+    assert ids(world.client(root, **NO_MODEL).search("buy a car")) == []
+    reply = world.client(root).search("buy a car")
     assert ids(reply) == ["a.py::f"] and codes(reply) == ["WEAK_MATCH"]
