@@ -1,6 +1,8 @@
-"""A host's indexer and tools inside the test's process, with real workers. It ticks only when it is told to."""
+"""Runs a host's indexer and tools inside the test's process, with real workers. It ticks only when it is told to."""
 
-from harness import PATIENT, Client, until, with_defaults
+import time
+
+from harness import PATIENT, TIMEOUT, Client, until, with_defaults
 from msgspec.structs import replace
 
 from satori.api.actor import Decision, agent_role
@@ -15,10 +17,15 @@ class LocalClient(Client):
         self.user_agrees = False
 
     def text(self, tool, /, **arguments):
-        answer = dispatch(self.session, tool, arguments, lambda _: None)
+        deadline = time.monotonic() + TIMEOUT
+
+        def report(_):
+            assert time.monotonic() < deadline, "the call hangs"
+
+        answer = dispatch(self.session, tool, arguments, report)
         if answer.question and self.user_agrees:
             decision = Decision(answer.question.subject, agrees=True)
-            answer = dispatch(self.session, tool, arguments, lambda _: None, decision=decision)
+            answer = dispatch(self.session, tool, arguments, report, decision=decision)
         return answer.text
 
     def waits(self, **seconds):
@@ -26,7 +33,7 @@ class LocalClient(Client):
         self.session.role = replace(agent_role(self.session.settings), **seconds)
 
     def index_with_consent(self):
-        """Indexes its workspace, with a user who agrees when asked."""
+        """Index its workspace, with a user who agrees when asked."""
         self.user_agrees = True
         try:
             return self.call("index_codebase")
@@ -40,16 +47,24 @@ class LocalClient(Client):
 
 class LocalHost:
     def __init__(self, workers, **env):
-        """`env` is for all its sessions."""
-        self._env = {"HF_HUB_OFFLINE": "1"} | PATIENT | env
-        self._workspace, self._clients = Workspace(), []
+        """Start a host whose sessions all get the variables in `env`."""
+        self.env = {"HF_HUB_OFFLINE": "1"} | PATIENT | env
+        self.workers = workers
+        self._clients = []
+        self._start()
+
+    def _start(self):
+        self._workspace = Workspace()
         self.indexer = self._workspace.indexer
-        self.indexer.workers = workers
+        self.indexer.workers = self.workers
 
     def client(self, root, open_session=agent_session, **env):
-        hello = Hello(str(root), with_defaults(self._env, env))
+        hello = Hello(str(root), with_defaults(self.env, env))
         self._clients.append(LocalClient(open_session(self._workspace, hello)))
         return self._clients[-1]
+
+    def tick(self):
+        self._workspace.tick()
 
     def rest(self):
         """Tick until a tick finds nothing to do."""
@@ -66,6 +81,11 @@ class LocalHost:
         until(is_idle)
 
     def close(self):
-        """As if it were killed: what is not committed is lost."""
+        """End as if it were killed: what is not committed is lost."""
         self._clients.clear()
         self.indexer.close()
+
+    def stop(self):
+        """Close it, and let a new host take the next call."""
+        self.close()
+        self._start()

@@ -1,16 +1,14 @@
-"""Stored indexes for tests: a sample, what one holds, ways to damage it, and a host inside the test's process."""
+"""Makes a sample index for tests, reads what a stored index holds, and damages it."""
 
 import json
 import os
 import shutil
-import time
 from contextlib import contextmanager
 
-from harness import TIMEOUT, git, write
+from harness import git, write
+from local_host import LocalHost
 
-from satori.api.workspace import Workspace
-from satori.frontends.dispatch import dispatch
-from satori.frontends.session import Hello, person_session
+from satori.frontends.session import person_session
 from satori.index import catalog
 from satori.index.workers import Workers
 from satori.models.variables import Variables
@@ -38,22 +36,15 @@ QUERIES = {
 }
 
 
-class Host:
-    """The tools as a host runs them, but for its socket and its clock. Calls wait for their answer."""
+class Host(LocalHost):
+    """Takes calls as from the command line: each has a session of its own, and waits for its answer."""
 
     def __init__(self, env, workers=None):
-        self.env, self.workers, self.vector_config = env, workers or Workers(), vector_config_from(Variables(env), "/")
-        self._workspace = None
-        self.stop()
+        super().__init__(workers or Workers(), **env)
+        self.vector_config = vector_config_from(Variables(env), "/")
 
     def call(self, root, tool, /, **arguments):
-        deadline = time.monotonic() + TIMEOUT
-
-        def report(_):
-            assert time.monotonic() < deadline, "it never happened"
-
-        session = person_session(self._workspace, Hello(str(root), self.env))
-        return json.loads(dispatch(session, tool, {"format": "json"} | arguments, report).text)
+        return self.client(root, person_session).once(tool, **arguments)
 
     def manage(self, root, action):
         return self.call(root, "manage_index", action=action)
@@ -64,18 +55,8 @@ class Host:
     def answers(self, root):
         return {query: self.search(root, query)["results"][0]["symbolId"] for query in QUERIES}
 
-    def tick(self):
-        self._workspace.tick()
-
     def folder(self, root):
         return catalog.index_folder(str(root), self.vector_config)
-
-    def stop(self):
-        """The next call is a new host's first."""
-        if self._workspace:
-            self._workspace.indexer.close()
-        self._workspace = Workspace()
-        self._workspace.indexer.workers = self.workers
 
 
 def new_repository(root, files=FILES):

@@ -44,7 +44,7 @@ def work(writer, job=""):
 
 
 def reports(child):
-    """Once it has ended."""
+    """Yield what a victim that has ended reported."""
     while child.stdout.peek(1):
         yield pickle.load(child.stdout)
 
@@ -70,10 +70,11 @@ def _lent_worker():
 
 
 def main(root, vector_config, job):
-    """After a failure it tries once more, as the next call would."""
+    """Do the job. After a failure try once more, as the next call would."""
     os.setpgid(0, 0)
     core_child._spawn = fork_job
-    parsers, writer = workers.Workers(), None
+    parsers = workers.Workers()
+    writer = None
     parsers._idle.append(_lent_worker())
     disk_steps.submit(_CHANNEL)
     for last in (False, True):

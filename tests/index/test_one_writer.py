@@ -36,7 +36,7 @@ def stored_name(client):
 def test_the_host_that_opens_an_index_later_takes_it_over(start_host, root):
     old_host, new_host = start_host(), start_host()
     old, new = old_host.client(root), new_host.client(root)
-    old.search("fly")
+    old.settle()
     new.search("fly")
     edit_and_find(new, "fly_new")
     commit_edits(new_host)
@@ -52,7 +52,7 @@ def test_the_host_that_opens_an_index_later_takes_it_over(start_host, root):
 
 def test_a_sync_stores_the_index_whichever_host_it_asks(start_host, root):
     old, new = start_host().client(root), start_host().client(root)
-    old.search("fly")
+    old.settle()
     new.search("fly")
     for client, name in ((old, "fly_old"), (new, "fly_new"), (old, "fly_back")):
         edit_and_find(client, name)
@@ -77,7 +77,7 @@ def test_two_hosts_that_are_asked_in_turns_come_to_rest(start_host, root):
 
 def test_a_commit_of_a_release_that_knows_no_lock_is_not_followed(host, root):
     client = host.client(root)
-    client.search("fly")
+    client.settle()
     folder = client.repository.folder
     outdated = manifest_of(folder)
     number = edit_and_find(client, "fly_b")
@@ -96,7 +96,7 @@ def test_a_commit_of_a_release_that_knows_no_lock_is_not_followed(host, root):
 
 def test_an_older_extraction_never_takes_an_index_from_a_running_host(host, root):
     client = host.client(root)
-    client.search("fly")
+    client.settle()
     folder = client.repository.folder
     before = manifest_of(folder)
     older = Generations(folder)
