@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from satori.core.errors import Denied
-from satori.source.admission import RULE_NAMES, Admission, Folder, Verdict
+from satori.source.admission import RULE_NAMES, Admission, Folder
 from satori.source.left_out import may_hold_text
 from satori.source.reading import SourceFile
 from satori.source.reasons import Skip, unreadable
@@ -105,8 +105,21 @@ class Tree:
                 if entry is None:
                     continue
                 verdict = admission.judge(folder, entry)
-                if inner := self._record(node, entry, verdict, name in dirty_names, now_ns):
-                    pending.append((*inner, deep))
+                if isinstance(verdict, Skip) and not verdict.depends_on_content and name not in RULE_NAMES:
+                    self._replace(node, entry, verdict)
+                    continue
+                try:
+                    status = entry.stat(follow_symlinks=False)
+                except OSError as error:
+                    verdict = replace(unreadable(error), transient=True)
+                if isinstance(verdict, Folder):
+                    pending.append((self._inner_node(node, entry), verdict, status, deep))
+                elif isinstance(verdict, Skip) and verdict.transient:
+                    self._replace(node, entry, Seen(verdict, UNSETTLED, 0))
+                    self.unwatched[node.prefix + name] = UNSETTLED, 0  # So every call tries again.
+                else:
+                    seen = Seen(verdict, stamp(status, now_ns), status.st_size)
+                    self._see(node, entry, seen, status, name in dirty_names)
             self._check_limits(len(self.files) - files_before, self._bytes - bytes_before)
         self._check_limits(len(self.files), self._bytes)
 
@@ -136,30 +149,13 @@ class Tree:
         except OSError:
             return True
 
-    def _record(
-        self, node: Node, entry: os.DirEntry[str], verdict: Verdict, is_dirty: bool, now_ns: int
-    ) -> tuple[Node, Folder, os.stat_result] | None:
-        """Keep the verdict on an entry. For a folder, return what it takes to enter it."""
-        name = entry.name
-        if isinstance(verdict, Skip) and not verdict.depends_on_content and name not in RULE_NAMES:
-            self._replace(node, entry, verdict)
-            return None
-        try:
-            status = entry.stat(follow_symlinks=False)
-        except OSError as error:
-            verdict = replace(unreadable(error), transient=True)
-        if isinstance(verdict, Skip) and verdict.transient:
-            self._replace(node, entry, Seen(verdict, UNSETTLED, 0))
-            self.unwatched[node.prefix + name] = UNSETTLED, 0  # So every call tries again.
-            return None
-        if not isinstance(verdict, Folder):
-            self._see(node, entry, Seen(verdict, stamp(status, now_ns), status.st_size), status, is_dirty)
-            return None
-        inner = node.entries.get(name)
+    def _inner_node(self, node: Node, entry: os.DirEntry[str]) -> Node:
+        """Return the node of a folder inside `node`, making one if the folder is new."""
+        inner = node.entries.get(entry.name)
         if not isinstance(inner, Node):
-            inner = Node(f"{node.prefix}{name}/")
+            inner = Node(f"{node.prefix}{entry.name}/")
             self._replace(node, entry, inner)
-        return inner, verdict, status
+        return inner
 
     def _enter(self, node: Node, folder: Folder, status: os.stat_result, now_ns: int) -> bool:
         """Update a folder's node, and say whether all that is inside has to be judged again."""
