@@ -2,12 +2,20 @@
 
 import functools
 
+from satori import __version__
 from satori.launcher.protocol import Message
 from satori.launcher.rpc import params_of
 from satori.launcher.schema import SCHEMA
 from satori.launcher.variables import memory_is_on
 
+HANDSHAKE_VERSIONS = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"]
+STATELESS_VERSIONS = ["2026-07-28"]  # These have no handshake. Each request names its version under VERSION_KEY.
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
+
+_SERVER = {"name": "satori", "version": __version__}
+_CAPABILITIES = {"tools": {"listChanged": False}}
+STATELESS_RESULT: Message = {"resultType": "complete", "_meta": {"io.modelcontextprotocol/serverInfo": _SERVER}}
+_NOT_TO_CACHE = STATELESS_RESULT | {"cacheScope": "private", "ttlMs": 0}
 
 _has_memory = functools.cache(memory_is_on)  # It is settled once, as it is for the session in the host.
 
@@ -18,33 +26,34 @@ def local_result(request: Message) -> Message | None:
     params = params_of(request)
     if method == "initialize":
         asked = params.get("protocolVersion")
-        agreed = asked if asked in SCHEMA["versions"] else SCHEMA["versions"][-1]
-        return _complete(method, SCHEMA["initialize"] | {"protocolVersion": agreed})
+        agreed = asked if asked in HANDSHAKE_VERSIONS else HANDSHAKE_VERSIONS[-1]
+        return _offer() | {"protocolVersion": agreed, "serverInfo": _SERVER}
     meta = params.get("_meta")
     if isinstance(meta, dict) and VERSION_KEY in meta:
-        results = SCHEMA["stateless"].get(str(meta[VERSION_KEY]), {})
-        return _complete(method, results[method]) if method in results else None
-    return _complete(method, {}) if method in ("tools/list", "ping") else None
-
-
-def _complete(method: str, result: Message) -> Message:
-    """Add what depends on whether memory is on: the tools, or the instructions."""
+        return _stateless_result(method) if meta[VERSION_KEY] in STATELESS_VERSIONS else None
     if method == "tools/list":
-        memory_tools = SCHEMA["memory"]["tools"] if _has_memory() else []
-        return result | {"tools": SCHEMA["tools"] + memory_tools}
-    if "instructions" in result and _has_memory():
-        return result | {"instructions": SCHEMA["memory"]["instructions"]}
-    return result
+        return _tools()
+    return {} if method == "ping" else None
 
 
-def opening(version: str, capabilities: object = None) -> list[Message]:
-    """Make the handshake that each new host gets in the client's place. No client waits for its reply."""
-    about = {"name": "satori", "version": "1"}
-    params = {"protocolVersion": version, "capabilities": _usable(capabilities), "clientInfo": about}
-    return [
-        {"jsonrpc": "2.0", "id": "satori/initialize", "method": "initialize", "params": params},
-        {"jsonrpc": "2.0", "method": "notifications/initialized"},
-    ]
+def _stateless_result(method: str) -> Message | None:
+    if method == "server/discover":
+        return _NOT_TO_CACHE | _offer() | {"supportedVersions": STATELESS_VERSIONS}
+    return _NOT_TO_CACHE | _tools() if method == "tools/list" else None
+
+
+def _offer() -> Message:
+    instructions = SCHEMA["memory"]["instructions"] if _has_memory() else SCHEMA["instructions"]
+    return {"capabilities": _CAPABILITIES, "instructions": instructions}
+
+
+def _tools() -> Message:
+    return {"tools": SCHEMA["tools"] + SCHEMA["memory"]["tools"] if _has_memory() else SCHEMA["tools"]}
+
+
+def opening(capabilities: object) -> Message:
+    """Make the notification that tells each new host of the client's handshake."""
+    return {"jsonrpc": "2.0", "method": "initialize", "params": {"capabilities": _usable(capabilities)}}
 
 
 def _usable(capabilities: object) -> Message:

@@ -36,12 +36,12 @@ class Link:
     """
 
     def __init__(self, deliver: Callable[[bytes], None]) -> None:
-        self._opening: list[Message] = []
+        self._opening: Message | None = None
         self._deliver = deliver
-        self._hello = encode(hello("mcp"))
+        self._hello = encode(hello())
         self._lock = threading.RLock()
         self._socket: _socket.socket | None = None
-        self._opened = False
+        self._told: Message | None = None  # The opening that the present host has been sent.
         self._pending: dict[object, Pending] = {}  # By id.
         self._connections = 0  # It is part of the id of a host's request, since each host counts from one.
         # Replies never wait for `_lock`: its holder may be sending to a host that waits for them to be read.
@@ -51,13 +51,9 @@ class Link:
     def waiting(self) -> bool:
         return bool(self._pending)
 
-    def open_with(self, opening: list[Message]) -> None:
-        """Set the messages that each host gets before the first request."""
+    def open_with(self, opening: Message) -> None:
+        """Set the message that each host gets before the next request."""
         self._opening = opening  # Without the lock, which `warm_up` holds while a host starts.
-        if self._opened:  # A connection's first request fixes its protocol, so take a new one.
-            with self._lock, suppress(OSError):
-                if self._socket:
-                    self._socket.shutdown(_socket.SHUT_RDWR)
 
     def warm_up(self) -> None:
         """Have a host load while the client is still shaking hands. A failure shows at the first call."""
@@ -75,8 +71,9 @@ class Link:
                 earlier.respond(None)
             try:
                 connection = self._connect()
-                messages = [message] if self._opened else [*self._opening, message]
-                self._opened = True
+                opening = self._opening
+                messages = [message] if opening is self._told else [opening, message]
+                self._told = opening
                 connection.sendall(b"".join(encode(each) + b"\n" for each in messages))
             except NoHost as error:
                 self._fail(pending, "failed", str(error))
@@ -116,7 +113,7 @@ class Link:
         if self._socket is None:
             before = last_termination()
             self._socket = connect_or_start()
-            self._opened = False
+            self._told = None
             self._connections += 1
             threading.Thread(target=self._read, args=(self._socket, before), daemon=True).start()
             self._socket.sendall(self._hello + b"\n")

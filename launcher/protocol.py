@@ -22,14 +22,14 @@ MAX_ATTEMPTS = 3  # Every tool is safe to repeat, but a call that kills the host
 TERMINATED = "failed", "The host was terminated during this call. Repeat it to start a new one."
 
 
-def hello(frontend: str) -> dict[str, object]:
+def hello(is_hook: bool = False) -> dict[str, object]:
     """Make a connection's first message. Settings belong to the session, not to whoever started the host."""
     try:
         cwd = os.getcwd()
     except OSError:
         cwd = ""
     env = {name: value for name, value in os.environ.items() if is_session_variable(name)}
-    return {"cwd": cwd, "env": env, "frontend": frontend}
+    return {"cwd": cwd, "env": env, "is_hook": is_hook}
 
 
 def encode_record(kind: str, *fields: str) -> bytes:

@@ -75,7 +75,7 @@ class Relay:
             self._link.request(Pending(message, respond))
             return
         if message["method"] == "initialize":
-            self._link.open_with(opening(result["protocolVersion"], rpc.params_of(message).get("capabilities")))
+            self._link.open_with(opening(rpc.params_of(message).get("capabilities")))
         respond(rpc.result(message["id"], result))
 
     def _refuse_oversized(self, line: bytes) -> None:

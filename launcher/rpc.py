@@ -9,7 +9,10 @@ from satori.launcher.protocol import Message
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
+METHOD_NOT_FOUND = -32601
+INVALID_PARAMS = -32602
 INTERNAL_ERROR = -32603
+UNSUPPORTED_VERSION = -32022  # MCP's own.
 
 # Takes the reply to one message, or None if that message is to have none.
 Respond = Callable[[bytes | None], None]

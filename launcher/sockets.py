@@ -27,6 +27,11 @@ def lock_path(socket_file: str) -> str:
     return socket_file.removesuffix(".sock") + ".lock"
 
 
+def shell_path(socket_file: str) -> str:
+    """Return the path of the host's second socket. Only on that one is a caller taken for a person."""
+    return socket_file.removesuffix(".sock") + ".shell"
+
+
 def at_address(path: str, bind_or_connect: "Callable[[str], None]") -> None:
     """Bind or connect to a path. An address holds about 100 bytes, so a longer one is reached from its own folder."""
     if len(os.fsencode(path)) <= _MAX_ADDRESS_BYTES:
@@ -65,11 +70,13 @@ def connect(path: str) -> _socket.socket | None:
     return connection
 
 
-def connect_or_start() -> _socket.socket:
+def connect_or_start(as_person: bool = False) -> _socket.socket:
+    """Connect to the agents' socket, or to the one for a person's commands."""
     deadline = time.monotonic() + START_SECONDS
     delay = 0.0
     try:
-        while (connection := connect(socket_path())) is None:
+        path = shell_path(socket_path()) if as_person else socket_path()
+        while (connection := connect(path)) is None:
             if time.monotonic() > deadline:
                 raise NoHost(f"The host does not answer. Run `satori terminate`, and see {log_path()}.")
             time.sleep(delay)  # Another host holds the lock, on its way up or down.

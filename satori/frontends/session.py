@@ -4,7 +4,6 @@ import functools
 import os
 import threading
 from collections.abc import Callable
-from typing import Literal
 
 from msgspec import Struct
 
@@ -21,12 +20,12 @@ class Hello(Struct):
 
     cwd: str
     env: dict[str, str]
-    frontend: Literal["mcp", "command", "hook"] = "mcp"
+    is_hook: bool = False  # It makes one call as a command does, for an agent that is starting.
 
 
 class Session:
     def __init__(self, workspace: Workspace, role: Role, folders: OpenFolders, settings: Settings) -> None:
-        """The front end chooses the role, once. Nothing that the client sends later can change it."""
+        """The role comes from the socket that the client is on. Nothing that it sends can widen that."""
         self.workspace = workspace
         self.role = role
         self.folders = folders

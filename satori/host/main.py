@@ -60,7 +60,6 @@ def configure_process() -> None:
     """Set what libraries read as they load, and what has to be set before there is a second thread."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Nothing here needs its thread pool.
     os.environ["ARROW_DEFAULT_MEMORY_POOL"] = "system"  # Arrow's own keeps what a build has freed.
-    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # Finding them is slow, and they would see every request.
     limit_heaps()
     raise_descriptor_limit()
 
@@ -75,7 +74,7 @@ def load_and_serve(listener: Listener) -> str:
     gc.set_threshold(20_000)
     gc.enable()
     threading.Thread(target=migrate, daemon=True).start()
-    return serve(listener.socket, listener.is_ours)
+    return serve(listener)
 
 
 def leave(listener: Listener, detached: bool, reason: str) -> NoReturn:

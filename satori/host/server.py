@@ -1,13 +1,10 @@
 """Accepts sessions, and ends the host when it is idle or told to."""
 
-import gc
-import importlib
+import functools
 import logging
 import os
 import signal
-import socket
 import time
-from collections.abc import Callable
 
 import anyio
 import msgspec
@@ -19,9 +16,10 @@ from satori.core.errors import Invalid
 from satori.core.faults import log_fault
 from satori.frontends.cli.server import serve_command
 from satori.frontends.connection import GONE, Connection
-from satori.frontends.session import Hello
+from satori.frontends.mcp.server import serve_agent
+from satori.frontends.session import Hello, agent_session, hook_session, person_session
 from satori.host.capacity import full_message, session_limit
-from satori.host.listener import TERMINATED, TERMINATED_GOODBYE
+from satori.host.listener import TERMINATED, TERMINATED_GOODBYE, Listener
 from satori.launcher.protocol import goodbye
 from satori.launcher.sockets import peer
 
@@ -32,8 +30,8 @@ FIRST_SESSION_SECONDS = 10  # The least that a host waits for whoever started it
 
 
 class Host:
-    def __init__(self, socket_is_ours: Callable[[], bool]) -> None:
-        self._socket_is_ours = socket_is_ours
+    def __init__(self, listener: Listener) -> None:
+        self._listener = listener
         self._workspace = Workspace()
         self._connections: set[Connection] = set()
         self._sessions = 0
@@ -41,22 +39,21 @@ class Host:
         idle_seconds = _idle_seconds(Hello("", dict(os.environ)))
         self._leave_at = time.monotonic() + max(idle_seconds, FIRST_SESSION_SECONDS)
         self._reason = ""  # Why it ends.
-        self._has_served_a_command = False
-        self._has_sdk = False
-        self._importing_sdk = anyio.Lock()
 
-    async def run(self, listening: socket.socket) -> str:
+    async def run(self) -> str:
         """Serve until the host is idle or told to stop, and return why it ended."""
-        listener = await SocketListener.from_socket(listening)
+        agents = await SocketListener.from_socket(self._listener.agents)
+        shell = await SocketListener.from_socket(self._listener.shell)
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(listener.serve, self._accept, tasks)
+            tasks.start_soon(agents.serve, functools.partial(self._accept, is_person=False), tasks)
+            tasks.start_soon(shell.serve, functools.partial(self._accept, is_person=True), tasks)
             tasks.start_soon(self._until_signalled, tasks.cancel_scope)
             tasks.start_soon(self._tick)
             await self._until_idle()
             tasks.cancel_scope.cancel()
         return self._reason
 
-    async def _accept(self, stream: SocketStream) -> None:
+    async def _accept(self, stream: SocketStream, is_person: bool) -> None:
         connection = Connection(stream)
         self._connections.add(connection)
         try:
@@ -65,7 +62,7 @@ class Host:
                 return
             hello = msgspec.json.decode(await connection.receive(), type=Hello)
             if self._sessions < self._session_limit:
-                await self._serve(connection, hello)
+                await self._serve(connection, hello, is_person)
             else:  # Hanging up frees the descriptor. The client connects again at its next call.
                 await connection.say_goodbye(goodbye("denied", full_message(self._session_limit)))
         except (*GONE, msgspec.DecodeError):
@@ -76,36 +73,18 @@ class Host:
             self._connections.discard(connection)
             await anyio.aclose_forcefully(stream)
 
-    async def _serve(self, connection: Connection, hello: Hello) -> None:
+    async def _serve(self, connection: Connection, hello: Hello, is_person: bool) -> None:
         self._sessions += 1
         try:
-            if hello.frontend == "mcp":
-                await self._serve_agent(connection, hello)
+            if is_person:
+                await serve_command(connection, person_session(self._workspace, hello))
+            elif hello.is_hook:
+                await serve_command(connection, hook_session(self._workspace, hello))
             else:
-                self._has_served_a_command = True
-                await serve_command(connection, self._workspace, hello)
+                await serve_agent(connection, agent_session(self._workspace, hello))
         finally:
             self._sessions -= 1
             self._leave_at = time.monotonic() + _idle_seconds(hello)  # Only a session decides this.
-
-    async def _serve_agent(self, connection: Connection, hello: Hello) -> None:
-        """Serve MCP. The first agent waits for the SDK, whose import takes longer than all the rest of a start."""
-        async with self._importing_sdk:
-            if not self._has_sdk:
-                await anyio.to_thread.run_sync(self._import_sdk, abandon_on_cancel=True)  # Commands go on meanwhile.
-        from satori.frontends.mcp.server import serve_session
-
-        await serve_session(connection, self._workspace, hello)
-
-    def _import_sdk(self) -> None:
-        gc.disable()  # Imports make many objects and little garbage.
-        try:
-            importlib.import_module("satori.frontends.mcp.server")
-            if not self._has_served_a_command:  # It would otherwise freeze open indexes, which have to be freed later.
-                gc.freeze()
-        finally:
-            gc.enable()
-        self._has_sdk = True
 
     async def _until_signalled(self, scope: anyio.CancelScope) -> None:
         with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
@@ -120,7 +99,7 @@ class Host:
     async def _until_idle(self) -> None:
         while not self._reason:
             await anyio.sleep(TICK_SECONDS)
-            if not self._socket_is_ours():
+            if not self._listener.is_ours():
                 self._reason = "its socket was removed"
             elif not self._connections and not self._workspace.busy and time.monotonic() >= self._leave_at:
                 self._reason = "idle"
@@ -141,5 +120,5 @@ def _idle_seconds(hello: Hello) -> float:
         return DEFAULT_IDLE_SECONDS
 
 
-def serve(listener: socket.socket, socket_is_ours: Callable[[], bool]) -> str:
-    return anyio.run(Host(socket_is_ours).run, listener)
+def serve(listener: Listener) -> str:
+    return anyio.run(Host(listener).run)

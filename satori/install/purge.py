@@ -30,7 +30,7 @@ _MADE = {
         r"LOCK|leases\.sqlite(-journal)?|\.?trust-[0-9a-f]{16}\.json(\.[0-9a-f]{12})?",
     ),
     "logs": ("the logs", r"host\.log(\.1)?"),
-    "run": ("the sockets", r"host-[0-9].*\.(sock|lock)|build-[0-9a-f]{16}|terminated"),
+    "run": ("the sockets", r"host-[0-9].*\.(sock|shell|lock)|build-[0-9a-f]{16}|terminated"),
     "runtimes": ("the runtimes", f"{VENV_NAME}|{WORK_NAME}"),
 }
 _OUR_SETTINGS = (rb"(?m)^format = %d\b" % FORMAT, rb'profile = "(offline|connected)"')

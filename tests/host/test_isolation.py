@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from harness import NO_MODEL, TIMEOUT, codes, ids, write
 
+from satori.launcher.sockets import shell_path
 from satori.launcher.state import socket_path
 
 FILES = {"cart.py": "def total():\n    return 1\n"}
@@ -47,8 +48,8 @@ def test_the_state_is_private_whatever_the_umask(own_world):
         own_world.run("search", "total", cwd=own_world.repository(FILES))
     finally:
         os.umask(before)
-    (path,) = own_world.state.glob("run/*.sock")
-    assert path.stat().st_mode & 0o777 == 0o600
+    sockets = [path for path in own_world.state.glob("run/*") if path.is_socket()]
+    assert [path.stat().st_mode & 0o777 for path in sockets] == [0o600] * 2
     folders = [own_world.state, *(own_world.state / name for name in ("run", "logs", "repos"))]
     assert [folder.stat().st_mode & 0o777 for folder in folders] == [0o700] * 4
 
@@ -71,7 +72,7 @@ def test_another_user_is_refused_even_if_the_modes_let_them_in(own_world):
 @as_root
 def test_another_users_listener_is_sent_nothing(own_world):
     (own_world.state / "run").mkdir(parents=True)
-    arguments = [own_world.state / "run", Path(socket_path()).name, str(NOBODY)]
+    arguments = [own_world.state / "run", Path(shell_path(socket_path())).name, str(NOBODY)]
     with subprocess.Popen([sys.executable, "-c", _OTHERS_LISTENER, *arguments], stdout=subprocess.PIPE) as other:
         try:
             other.stdout.readline()
@@ -95,6 +96,25 @@ def test_a_connection_that_is_no_session_costs_only_itself(world, monkeypatch):
             assert connection.recv(100) == b""
     handle = client.search("total")["continuation"]["handle"]
     assert ids(client.once("continue_search", handle=handle, offset=0)) == ["cart.py::total"]
+
+
+@pytest.mark.parametrize("claim", [{"command_line": True}, {"is_person": True}, {"is_hook": True}])
+def test_nothing_sent_on_the_agents_socket_approves_a_note(world, monkeypatch, claim):
+    note = "---\nstatus: candidate\nsources: a review\n---\nA claim.\n"
+    root = world.repository({".satori/notes/one.md": note})
+    world.client(root).call("list_codebases")
+    hello = {"cwd": str(root), "env": world.env | {"SATORI_MEMORY": "1"}} | claim
+    arguments = {"action": "approve", "ids": ["one"]}
+    as_command = {"tool": "decide_notes", "arguments": arguments, "progress": False}
+    (path,) = world.state.glob("run/*.sock")
+    monkeypatch.chdir(path.parent)
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(TIMEOUT)
+        connection.connect(path.name)
+        connection.sendall(f"{json.dumps(hello)}\n{json.dumps(as_command)}\n".encode())
+        assert connection.recv(1000)
+    assert (root / ".satori/notes/one.md").read_text() == note
+    assert world.run("notes", "review", "--approve", "one", cwd=root, SATORI_MEMORY="1").returncode == 0
 
 
 def test_settings_and_the_folder_belong_to_the_session(own_world):

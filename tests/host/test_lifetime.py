@@ -118,16 +118,13 @@ def test_a_host_that_keeps_dying_fails_the_call(own_world):
     assert "ImportError" in (own_world.state / "logs/host.log").read_text()
 
 
-def test_a_host_answers_commands_without_the_sdk_and_while_it_loads(own_world):
+def test_a_host_that_is_still_loading_can_be_terminated(own_world):
     stall, loading = own_world.folder / "stall", own_world.folder / "loading"
     stall.mkdir()
-    (stall / "mcp_types.py").write_text(f"import time\nopen({str(loading)!r}, 'w')\ntime.sleep(600)\n")
-    assert own_world.run("list", PYTHONPATH=str(stall)).returncode == 0
-    assert not loading.exists()
-    client = own_world.client(own_world.folder)
+    (stall / "anyio.py").write_text(f"import time\nopen({str(loading)!r}, 'w')\ntime.sleep(600)\n")
+    client = own_world.client(own_world.folder, PYTHONPATH=str(stall))
     send_and_confirm(client)
     until(loading.exists)
-    assert own_world.run("list").returncode == 0
     assert own_world.run("terminate").returncode == 0
     assert "terminated" in tool_reply(client)["message"]
 

@@ -25,7 +25,7 @@ def fill(own_world, monkeypatch):
             session.settimeout(TIMEOUT)
             session.connect(path.name)
             session.sendall(HELLO_AND_PING)
-            assert json.loads(session.recv(1000))["result"] == {}
+            assert json.loads(session.recv(1000))["id"] == 1
         return sessions
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)

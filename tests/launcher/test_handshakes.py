@@ -6,9 +6,10 @@ import anyio
 import mcp
 import pytest
 from harness import SATORI, TIMEOUT, ids
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
 
 from satori.frontends.mcp.schema import SCHEMA_FILE, generate
-from satori.launcher.handshake import VERSION_KEY
+from satori.launcher.handshake import HANDSHAKE_VERSIONS, STATELESS_VERSIONS, VERSION_KEY
 
 FILES = {"cart.py": "def total():\n    return 1\n"}
 TOOLS = {"search_codebase", "continue_search", "file_outline", "read_file", "manage_index", "list_codebases"}
@@ -71,6 +72,49 @@ def test_the_sdk_client(world, mode):
     assert {tool.name for tool in listing.tools} >= TOOLS
     assert not good.is_error and "def total" in good.content[0].text
     assert bad.is_error and bad.content[0].text.startswith("invalid")
+
+
+def test_every_revision_that_the_sdk_knows_is_spoken():
+    assert [*HANDSHAKE_PROTOCOL_VERSIONS, *MODERN_PROTOCOL_VERSIONS] == HANDSHAKE_VERSIONS + STATELESS_VERSIONS
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_the_sdk_client_is_told_of_progress(own_world, mode):
+    """The host is new, so starting its worker outlasts the first report."""
+    root = own_world.repository({f"m{number}.py": "def f():\n    pass\n" * 50 for number in range(300)})
+    server = mcp.StdioServerParameters(command=SATORI[0], args=[*SATORI[1:], "mcp"], env=own_world.env, cwd=root)
+    reports = []
+
+    async def note(progress, _total, message):
+        reports.append((progress, message))
+
+    async def talk():
+        with anyio.fail_after(TIMEOUT):
+            async with mcp.Client(server, mode=mode) as client:
+                return await client.call_tool("index_codebase", {}, progress_callback=note)
+
+    assert not anyio.run(talk).is_error
+    assert reports and [progress for progress, _ in reports] == list(range(1, len(reports) + 1))
+
+
+@pytest.mark.parametrize(
+    ("method", "params", "code"),
+    [
+        ("resources/list", {}, -32601),
+        ("tools/call", {}, -32602),
+        ("tools/call", {"name": "read_file", "arguments": []}, -32602),
+        ("tools/call", READ | {"_meta": 3}, -32602),
+        ("tools/call", READ | {"_meta": {VERSION_KEY: "2026-07-28"}}, -32602),
+        ("tools/call", READ | envelope("2099-01-01"), -32022),
+        ("tools/call", [1], -32600),
+    ],
+)
+def test_a_wrong_request_gets_its_error_and_the_session_goes_on(world, method, params, code):
+    client = world.client(world.repository(FILES))
+    client.send({"id": "wrong", "method": method, "params": params})
+    reply = client.receive()
+    assert (reply["id"], reply["error"]["code"]) == ("wrong", code)
+    assert "def total" in client.text("read_file", file="cart.py")
 
 
 def test_tools_are_listed_with_no_usable_host(own_world):

@@ -8,10 +8,10 @@ import psutil
 import pytest
 from harness import SATORI, TIMEOUT, ids, until
 
-from satori.launcher.handshake import opening
 from satori.launcher.protocol import MAX_MESSAGE_BYTES
 
 FILES = {"cart.py": "def total():\n    return 1\n"}
+INITIALIZE = {"jsonrpc": "2.0", "id": "first", "method": "initialize", "params": {"protocolVersion": "2025-06-18"}}
 
 
 def read_call(request_id):
@@ -44,7 +44,7 @@ def test_a_malformed_line_gets_an_error_and_the_session_goes_on(client):
         (b'{"id": 6, "method": "tools/call"}', 6, -32600),
         (b'{"jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": [1]}', 7, -32600),
         (b'{"jsonrpc": "2.0", "id": 8, "method": "tools/call", "params": {}}', 8, -32602),
-        (deep, 9, -32600),
+        (deep, 9, -32602),
         (b'{"jsonrpc": "2.0", "id": 10, "method": "no/such"}', 10, -32601),
     ]:
         client.send(line)
@@ -107,7 +107,7 @@ def test_a_cancelled_call_is_not_answered(world, client):
 
 
 def test_piped_input_gets_every_reply(world):
-    script = as_lines(*opening("2025-06-18"), *map(read_call, range(300))).rstrip()
+    script = as_lines(INITIALIZE, *map(read_call, range(300))).rstrip()
     options = {"cwd": world.repository(FILES), "env": world.env, "capture_output": True, "text": True}
     done = subprocess.run([*SATORI, "mcp"], input=script, timeout=TIMEOUT, **options)
     replies = [json.loads(line) for line in done.stdout.splitlines()[1:]]
@@ -131,7 +131,7 @@ def test_a_killed_client_takes_its_relay_and_then_the_host(own_world):
     program = (
         "import subprocess, sys\n"
         "relay = subprocess.Popen(sys.argv[1:], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)\n"
-        f"print({as_lines(*opening('2025-06-18'), read_call(1))!r}, file=relay.stdin, flush=True)\n"
+        f"print({as_lines(INITIALIZE, read_call(1))!r}, file=relay.stdin, flush=True)\n"
         "relay.stdout.readline(), relay.stdout.readline()\n"
         "print(relay.pid, flush=True)\n"
         "input()\n"

@@ -99,7 +99,7 @@ def test_the_guidance_and_the_servers_instructions_reach_the_model(agents, agent
     seen = json.dumps(agents.model.requests[0], ensure_ascii=False)
     guidance = agents.world.home / {"codex": ".codex", "opencode": ".config/opencode"}[agent] / "AGENTS.md"
     guidance = guidance if guidance.exists() else agents.world.home / ".claude/CLAUDE.md"
-    instructions = SCHEMA["initialize"]["instructions"]
+    instructions = SCHEMA["instructions"]
     lines = [line for line in guidance.read_text().splitlines() if not line.startswith("<!--")]
     assert any("search_codebase" in line for line in lines)
     for line in lines + instructions.splitlines():

@@ -41,14 +41,13 @@ def call_tool(tool: str, arguments: Message) -> int:
 
 def answer_of(tool: str, arguments: Message, is_hook: bool = False) -> Answer:
     """Send a call to the host, and send it again if that host dies under it."""
-    first_line = hello("hook" if is_hook else "command")
     call = {"tool": tool, "arguments": arguments, "progress": sys.stderr.isatty() and not is_hook}
     # A lone surrogate, which the host would refuse, becomes a question mark.
-    request = f"{_to_json(first_line)}\n{_to_json(call)}\n".encode(errors="replace")
+    request = f"{_to_json(hello(is_hook))}\n{_to_json(call)}\n".encode(errors="replace")
     before = last_termination()
     for _ in range(MAX_ATTEMPTS):
         try:
-            line = _exchange(connect_or_start(), request)
+            line = _exchange(connect_or_start(as_person=not is_hook), request)
         except NoHost as error:
             return _refused(arguments, "failed", str(error))
         if line:

@@ -1,4 +1,4 @@
-"""Serves a command in the host: one call, its progress and its answer. MCP would cost more than most calls do."""
+"""Serves a command in the host: one call, its progress and its answer."""
 
 from contextlib import suppress
 from typing import Any
@@ -6,11 +6,10 @@ from typing import Any
 import anyio
 import msgspec
 
-from satori.api.workspace import Workspace
 from satori.core.printable import printable
 from satori.frontends.calls import run_call
 from satori.frontends.connection import GONE, Connection
-from satori.frontends.session import Hello, hook_session, person_session
+from satori.frontends.session import Session
 from satori.launcher.protocol import encode_record
 
 
@@ -22,8 +21,7 @@ class _Call(msgspec.Struct):
     progress: bool
 
 
-async def serve_command(connection: Connection, workspace: Workspace, hello: Hello) -> None:
-    session = hook_session(workspace, hello) if hello.frontend == "hook" else person_session(workspace, hello)
+async def serve_command(connection: Connection, session: Session) -> None:
     call = msgspec.json.decode(await connection.receive(), type=_Call)
 
     async def tell(progress: dict[str, object]) -> None:

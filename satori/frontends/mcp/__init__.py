@@ -1,1 +1,1 @@
-"""The Model Context Protocol, through its official SDK."""
+"""The Model Context Protocol. The launcher answers handshakes and lists the tools, so the host serves only calls."""

@@ -1,24 +1,24 @@
-"""Asks a client for what a call needs: the folders that it has open, and its user's consent.
+"""What a call asks of its client: the folders that it has open, and its user's consent.
 
 Up to revision 2025-11-25, MCP has the server send a request and wait. From 2026-07-28 the server answers the call with
 what it needs, and the client repeats the call with that.
 """
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import Any, Protocol
 from urllib.parse import unquote, urlsplit
 
-import anyio
-import mcp_types as types
-from mcp.server.context import ServerRequestContext
-from mcp.shared.exceptions import MCPError
-from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+import msgspec
 
 from satori.api.actor import Question
+from satori.frontends.mcp.messages import CallParams, Capabilities, FormResult, RootsResult
 
 ROOTS_SECONDS = 2
 CONSENT_SECONDS = 600
 
+Request = dict[str, Any]  # A method with its parameters.
+
+_LIST_ROOTS = {"method": "roots/list"}
 # The box has to be ticked: some clients accept a form with no fields by themselves.
 _CONSENT_FORM = {
     "type": "object",
@@ -27,82 +27,94 @@ _CONSENT_FORM = {
 }
 
 
+class ClientInput(Protocol):
+    async def folders(self) -> list[str] | None:
+        """Return the client's roots, or None if it has not said. Each call asks, since not all tell of a change."""
+
+    async def agrees(self, question: Question) -> bool | None:
+        """Return the user's answer, or None if the client cannot ask or they gave none."""
+
+
+class InputByRequest:
+    """Asks a client that has shaken hands. `ask` sends it a request, and raises TimeoutError after some seconds."""
+
+    def __init__(self, capabilities: Capabilities, ask: Callable[[Request, float], Awaitable[object]]) -> None:
+        self._capabilities = capabilities
+        self._ask = ask
+        self._asks_for_roots = capabilities.roots is not None
+        self._has_given_roots = False
+
+    async def folders(self) -> list[str] | None:
+        if not self._asks_for_roots:
+            return None
+        try:
+            folders = _local_folders(await self._ask(_LIST_ROOTS, ROOTS_SECONDS))
+        except TimeoutError:
+            # A client that has answered before is only busy. One that never does must not delay every call.
+            self._asks_for_roots = self._has_given_roots
+            return None
+        self._has_given_roots |= folders is not None
+        return folders
+
+    async def agrees(self, question: Question) -> bool | None:
+        if not self._capabilities.has_forms:
+            return None
+        try:
+            return _decision(await self._ask(_consent_request(question), CONSENT_SECONDS))
+        except TimeoutError:
+            return None
+
+
 class InputRequired(Exception):
     """Ends a call that the client has to repeat with more input."""
 
-    def __init__(self, requests: Mapping[str, types.InputRequest], state: str | None = None) -> None:
-        self.result = types.InputRequiredResult(input_requests=dict(requests), request_state=state)
+    def __init__(self, requests: dict[str, Request], state: str = "") -> None:
+        self.result: dict[str, Any] = {"resultType": "input_required", "inputRequests": requests}
+        if state:
+            self.result["requestState"] = state
 
 
-class ClientInput:
-    """Asks one session's client."""
+class InputByRepeat:
+    """Reads the input that comes with one call of a stateless client, and raises InputRequired for the rest."""
 
-    def __init__(self) -> None:
-        self._has_given_roots = False
-        self._ignores_roots = False
+    def __init__(self, capabilities: Capabilities, call: CallParams) -> None:
+        self._capabilities = capabilities
+        self._call = call
+        self._roots_request = {} if capabilities.roots is None else {"roots": _LIST_ROOTS}
 
-    async def folders(self, context: ServerRequestContext[Any], call: types.CallToolRequestParams) -> list[str] | None:
-        """Return the client's roots, or None if it has not said. Each call asks, since not all tell of a change."""
-        if self._ignores_roots or not _offers_roots(context):
+    async def folders(self) -> list[str] | None:
+        if not self._roots_request:
             return None
-        if _is_stateless(context):
-            if call.input_responses is None:
-                raise InputRequired({"roots": types.ListRootsRequest()})
-            return _local_folders(call.input_responses.get("roots"))
-        try:
-            with anyio.fail_after(ROOTS_SECONDS):
-                response = await context.session.send_request(types.ListRootsRequest(), types.ListRootsResult)
-        except TimeoutError:
-            # A client that has answered before is only busy. One that never does must not delay every call.
-            self._ignores_roots = not self._has_given_roots
+        if self._call.input_responses is None:
+            raise InputRequired(self._roots_request)
+        return _local_folders(self._call.input_responses.get("roots"))
+
+    async def agrees(self, question: Question) -> bool | None:
+        if not self._capabilities.has_forms:
             return None
-        except (MCPError, ValueError):
-            return None
-        self._has_given_roots = True
-        return _local_folders(response)
-
-    async def agrees(
-        self, context: ServerRequestContext[Any], call: types.CallToolRequestParams, question: Question
-    ) -> bool | None:
-        """Return the user's answer, or None if the client cannot ask or they gave none."""
-        if not _offers_forms(context):
-            return None
-        form = types.ElicitRequestFormParams(message=question.message, requested_schema=_CONSENT_FORM)
-        request = types.ElicitRequest(params=form)
-        if _is_stateless(context):
-            if call.request_state == question.subject:
-                return _decision((call.input_responses or {}).get("consent"))
-            roots = {"roots": types.ListRootsRequest()} if _offers_roots(context) else {}
-            raise InputRequired({"consent": request, **roots}, question.subject)
-        try:
-            return _decision(await context.session.send_request(request, types.ElicitResult, CONSENT_SECONDS))
-        except (MCPError, ValueError):
-            return None
+        if self._call.request_state != question.subject:
+            raise InputRequired({"consent": _consent_request(question)} | self._roots_request, question.subject)
+        return _decision((self._call.input_responses or {}).get("consent"))
 
 
-def _is_stateless(context: ServerRequestContext[Any]) -> bool:
-    return context.session.protocol_version in MODERN_PROTOCOL_VERSIONS
+def _consent_request(question: Question) -> Request:
+    params = {"mode": "form", "message": question.message, "requestedSchema": _CONSENT_FORM}
+    return {"method": "elicitation/create", "params": params}
 
 
-def _offers_roots(context: ServerRequestContext[Any]) -> bool:
-    capabilities = context.session.client_capabilities
-    return capabilities is not None and capabilities.roots is not None
-
-
-def _offers_forms(context: ServerRequestContext[Any]) -> bool:
-    """Tell whether the client can show a form. One that names no mode of elicitation can."""
-    capabilities = context.session.client_capabilities
-    modes = capabilities.elicitation if capabilities else None
-    return modes is not None and (modes.form is not None or modes.url is None)
-
-
-def _local_folders(response: object) -> list[str] | None:
-    if not isinstance(response, types.ListRootsResult):
+def _local_folders(result: object) -> list[str] | None:
+    try:
+        uris = [urlsplit(root.uri) for root in msgspec.convert(result, RootsResult).roots]
+    except ValueError:
         return None
-    return [unquote(urlsplit(str(root.uri)).path) for root in response.roots]
+    return [unquote(uri.path) for uri in uris if uri.scheme == "file"]
 
 
-def _decision(response: object) -> bool | None:
-    if not isinstance(response, types.ElicitResult) or response.action == "cancel":
+def _decision(result: object) -> bool | None:
+    try:
+        form = msgspec.convert(result, FormResult)
+    except ValueError:
         return None
-    return response.action == "accept" and (response.content or {}).get("confirm") is True
+    if form.action == "cancel":
+        return None
+    return form.action == "accept" and (form.content or {}).get("confirm") is True

@@ -1,118 +1,143 @@
-"""Serves one agent's session with the SDK's low-level server."""
+"""Serves one agent's tool calls: runs them side by side, reports their progress, and cancels them."""
 
+import asyncio
 import itertools
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import anyio
-import mcp_types as types
-from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
-from mcp.server.context import ServerRequestContext
-from mcp.server.lowlevel import Server
-from mcp.shared.message import SessionMessage
+import msgspec
+from anyio.abc import TaskGroup
 
-from satori import __version__
 from satori.api.actor import Decision
-from satori.api.workspace import Workspace
-from satori.core.errors import Invalid
-from satori.frontends.arguments import input_schema
 from satori.frontends.calls import run_call
 from satori.frontends.connection import GONE, Connection
 from satori.frontends.dispatch import ERROR_STATUSES
-from satori.frontends.mcp.client_input import ClientInput, InputRequired
-from satori.frontends.session import Hello, Session, agent_session
-from satori.frontends.tools import INSTRUCTIONS, TOOLS, Tool
-from satori.launcher.rpc import malformed_reply
+from satori.frontends.mcp.client_input import ClientInput, InputByRepeat, InputByRequest, InputRequired, Request
+from satori.frontends.mcp.messages import (
+    CallParams,
+    Envelope,
+    InitializeParams,
+    Message,
+    Params,
+    ProtocolError,
+    RequestId,
+)
+from satori.frontends.session import Session
+from satori.launcher import rpc
+from satori.launcher.handshake import STATELESS_RESULT, STATELESS_VERSIONS
+
+T = TypeVar("T")
+Result = dict[str, Any]
 
 
-def _offer(session: Session) -> tuple[dict[str, Tool], str]:
-    """Return the tools and the instructions that a session is offered."""
-    with suppress(Invalid):  # Each call says what is wrong with the settings.
-        if session.has_memory:
-            from satori.frontends.note_tools import NOTE_INSTRUCTIONS, NOTE_TOOLS
-
-            return TOOLS | NOTE_TOOLS, INSTRUCTIONS + NOTE_INSTRUCTIONS
-    return TOOLS, INSTRUCTIONS
-
-
-def _listing(offered: dict[str, Tool]) -> types.ListToolsResult:
-    tools = []
-    for tool in offered.values():
-        hints = types.ToolAnnotations(
-            read_only_hint=tool.read_only,
-            destructive_hint=tool.destructive,
-            idempotent_hint=tool.idempotent,
-            open_world_hint=False,
-        )
-        described = {"title": tool.title, "description": tool.description, "annotations": hints}
-        tools.append(types.Tool.model_validate({"name": tool.name, "inputSchema": input_schema(tool), **described}))
-    return types.ListToolsResult(tools=tools)
-
-
-def make_server(session: Session) -> Server[Any]:
-    offered, instructions = _offer(session)
-    client = ClientInput()
-
-    async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
-        return _listing(offered)
-
-    async def call_tool(
-        context: ServerRequestContext[Any], params: types.CallToolRequestParams
-    ) -> types.CallToolResult | types.InputRequiredResult:
-        reports = itertools.count(1)  # The protocol wants a number that only grows, and each operation counts from 0.
-
-        async def tell(progress: dict[str, object]) -> None:
-            message = f"{progress['operation']} {progress['done']}/{progress['total']}"
-            await context.session.report_progress(next(reports), None, message)
-
-        arguments = params.arguments or {}
-        try:
-            folders = await client.folders(context, params)
-            if folders is not None:
-                session.folders.follow(folders)
-            answer = await run_call(session, params.name, arguments, tell)
-            if answer.question:
-                agrees = await client.agrees(context, params, answer.question)
-                if agrees is not None:
-                    decision = Decision(answer.question.subject, agrees)
-                    answer = await run_call(session, params.name, arguments, tell, decision)
-        except InputRequired as needed:
-            return needed.result
-        return types.CallToolResult(
-            content=[types.TextContent(type="text", text=answer.text)], is_error=answer.status in ERROR_STATUSES
-        )
-
-    server: Server[Any] = Server(
-        "satori", version=__version__, instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool
-    )
-    server.middleware.clear()  # Its only member reports to OpenTelemetry.
-    return server
-
-
-async def serve_session(connection: Connection, workspace: Workspace, hello: Hello) -> None:
-    to_server, requests = anyio.create_memory_object_stream[SessionMessage | Exception](16)
-    replies, from_server = anyio.create_memory_object_stream[SessionMessage](16)
-    server = make_server(agent_session(workspace, hello))
+async def serve_agent(connection: Connection, session: Session) -> None:
+    server = _Server(connection, session)
     async with anyio.create_task_group() as tasks:
-        tasks.start_soon(server.run, requests, replies, server.create_initialization_options())
-        tasks.start_soon(_write, connection, from_server)
         with suppress(*GONE):
-            await _read(connection, to_server)
+            while True:
+                await server.receive(await connection.receive(), tasks)
         tasks.cancel_scope.cancel()
 
 
-async def _read(connection: Connection, to_server: MemoryObjectSendStream[SessionMessage | Exception]) -> None:
-    while True:
-        line = await connection.receive()
+class _Server:
+    def __init__(self, connection: Connection, session: Session) -> None:
+        self._connection = connection
+        self._session = session
+        self._client: InputByRequest | None = None  # Set by a handshake.
+        self._running: dict[RequestId, anyio.CancelScope] = {}  # The client's requests.
+        self._awaited: dict[RequestId, asyncio.Future[object]] = {}  # Our requests to the client.
+        self._request_ids = itertools.count(1)
+
+    async def receive(self, line: bytes, tasks: TaskGroup) -> None:
         try:
-            message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
-        except ValueError:
-            await connection.send(malformed_reply(line))
-        else:
-            await to_server.send(SessionMessage(message))
+            message = msgspec.json.decode(line, type=Message)
+        except (ValueError, RecursionError):
+            await self._connection.send(rpc.malformed_reply(line))
+            return
+        params = message.params or {}
+        if message.method == "initialize":  # The launcher has answered it, and passes on the capabilities.
+            self._client = InputByRequest(msgspec.convert(params, InitializeParams).capabilities, self._ask)
+        elif message.method == "notifications/cancelled":
+            if scope := self._running.get(params.get("requestId", "")):
+                scope.cancel()
+        elif message.id is not None and message.method is not None:
+            scope = self._running[message.id] = anyio.CancelScope()
+            tasks.start_soon(self._respond, message.id, message.method, params, scope)
+        elif message.id in self._awaited and not self._awaited[message.id].done():
+            self._awaited[message.id].set_result(message.result)
+
+    async def _respond(self, id: RequestId, method: str, params: dict[str, Any], scope: anyio.CancelScope) -> None:
+        """Answer a request, unless it is cancelled first."""
+        with scope:
+            try:
+                outcome = {"result": await self._result(method, params)}
+            except ProtocolError as refusal:
+                outcome = {"error": refusal.error}
+            await self._send({"id": id} | outcome)
+        if self._running.get(id) is scope:  # The client may already have used the id again.
+            del self._running[id]
+
+    async def _result(self, method: str, params: dict[str, Any]) -> Result:
+        envelope = _decode(params, Params).envelope or Envelope()
+        if envelope.version is not None and envelope.version not in STATELESS_VERSIONS:
+            versions = {"requested": envelope.version, "supported": STATELESS_VERSIONS}
+            raise ProtocolError(rpc.UNSUPPORTED_VERSION, "Unsupported protocol version", versions)
+        if method != "tools/call":
+            raise ProtocolError(rpc.METHOD_NOT_FOUND, "Method not found", method)
+        call = _decode(params, CallParams)
+        if envelope.version is None and self._client:
+            return await self._call(call, envelope, self._client)
+        if envelope.version is None or envelope.capabilities is None:
+            remedy = "Send `initialize` first, or give the protocol's version and the capabilities in `_meta`."
+            raise ProtocolError(rpc.INVALID_PARAMS, remedy)
+        try:
+            return STATELESS_RESULT | await self._call(call, envelope, InputByRepeat(envelope.capabilities, call))
+        except InputRequired as needed:
+            return STATELESS_RESULT | needed.result
+
+    async def _call(self, call: CallParams, envelope: Envelope, client: ClientInput) -> Result:
+        reports = itertools.count(1)  # The protocol wants a number that only grows, and each operation counts from 0.
+
+        async def tell(progress: dict[str, object]) -> None:
+            if envelope.progress_token is not None:
+                message = f"{progress['operation']} {progress['done']}/{progress['total']}"
+                params = {"progressToken": envelope.progress_token, "progress": next(reports), "message": message}
+                await self._send({"method": "notifications/progress", "params": params})
+
+        folders = await client.folders()
+        if folders is not None:
+            self._session.folders.follow(folders)
+        arguments = call.arguments or {}
+        answer = await run_call(self._session, call.name, arguments, tell)
+        if answer.question:
+            agrees = await client.agrees(answer.question)
+            if agrees is not None:
+                decision = Decision(answer.question.subject, agrees)
+                answer = await run_call(self._session, call.name, arguments, tell, decision)
+        return {"content": [{"type": "text", "text": answer.text}], "isError": answer.status in ERROR_STATUSES}
+
+    async def _ask(self, request: Request, seconds: float) -> object:
+        """Send the client a request, and return its result. That is None if the client answers with an error."""
+        id = next(self._request_ids)
+        response = self._awaited[id] = asyncio.get_running_loop().create_future()
+        try:
+            await self._send({"id": id} | request)
+            with anyio.fail_after(seconds):
+                return await response
+        finally:
+            del self._awaited[id]
+            if not response.done() or response.cancelled():  # The client should take its form away.
+                await self._send({"method": "notifications/cancelled", "params": {"requestId": id}})
+
+    async def _send(self, message: dict[str, Any]) -> None:
+        """Send a whole line, also while the call is being cancelled."""
+        with suppress(*GONE), anyio.CancelScope(shield=True):
+            await self._connection.send(msgspec.json.encode({"jsonrpc": "2.0"} | message))
 
 
-async def _write(connection: Connection, from_server: MemoryObjectReceiveStream[SessionMessage]) -> None:
-    with suppress(*GONE):
-        async for reply in from_server:
-            await connection.send(reply.message.model_dump_json(by_alias=True, exclude_unset=True).encode())
+def _decode(params: dict[str, Any], kind: type[T]) -> T:
+    try:
+        return msgspec.convert(params, kind)
+    except msgspec.ValidationError as error:
+        raise ProtocolError(rpc.INVALID_PARAMS, f"Invalid request parameters: {error}") from None

@@ -24,6 +24,7 @@ from satori.install.venvs.sources import Code, describe
 from satori.install.venvs.staging import Say
 from satori.install.venvs.uv import without_credentials
 from satori.launcher.managed import RECORD, VENV_NAME, read_header
+from satori.launcher.sockets import shell_path
 from satori.launcher.state import socket_path, state_root
 from satori.models.lateon_files import EXTRA as RERANKER_EXTRA
 from satori.store.disk import new_id, write_atomically
@@ -276,9 +277,11 @@ def _switch(venv: Venv) -> None:
         staging.flush(venv.folder)
     write_atomically(venv.folder / RECORD, msgspec.json.encode(venv))
     record.switch_to(venv)
-    # A host of this build runs from somewhere else. It leaves when its socket goes, and its sessions start ours.
+    # A host of this build runs from somewhere else. It leaves when its sockets go, and its sessions start ours.
     if not venv.borrowed:
-        Path(socket_path(venv.version, venv.build)).unlink(missing_ok=True)
+        path = socket_path(venv.version, venv.build)
+        Path(path).unlink(missing_ok=True)
+        Path(shell_path(path)).unlink(missing_ok=True)
 
 
 def _announce(old: Venv, new: Venv, running: Code, warnings: set[str], say: Say) -> None:
