@@ -26,7 +26,8 @@ MAX_MEMORY_BYTES = 4 << 30
 
 def extract_file(request: Request, file: SourceFile) -> Extracted:
     content = read(request.root, file)
-    text, is_note = content.text, file.language == NOTE
+    text = content.text
+    is_note = file.language == NOTE
     if content.skip or (is_note and request.problem):
         return Extracted(content.digest, content.skip or "unreadable", b"", 0, Facts([], []))
     extractor = _extractor_for(OTHER if request.problem else file.language)

@@ -90,6 +90,7 @@ class Workers:
             self._idle.append(worker)
 
     def retire(self, keep: int = 0) -> None:
+        """End the idle workers, but for that many."""
         while len(self._idle) > keep and (worker := self._take_idle()):
             worker.end()
 

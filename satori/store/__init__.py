@@ -1,1 +1,1 @@
-"""Segments, generations and snapshots; the text index and the vector store."""
+"""Keeps an index on disk, as sealed segments that a generation lists, and reads it as a snapshot."""

@@ -11,7 +11,7 @@ class Deriving:
         self._derived: dict[object, Any] = {}
 
     def derived(self, compute: Callable[[Self], T]) -> T:
-        """`compute(self)`, once. The value must not hold this object, whose files would stay pinned."""
+        """Return `compute(self)`, computed only once. It must not hold this object, whose files would stay pinned."""
         if compute not in self._derived:
             self._derived[compute] = compute(self)
         value: T = self._derived[compute]

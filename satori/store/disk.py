@@ -14,7 +14,7 @@ _NO_LINKS = (errno.EPERM, errno.EOPNOTSUPP, errno.ENOSYS, errno.EXDEV, errno.EML
 
 
 class Pin:
-    """No process removes the folder while this object lives."""
+    """Keeps every process from removing a folder while this object lives."""
 
     def __init__(self, folder: Path) -> None:
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
@@ -51,7 +51,7 @@ def remove_unless_pinned(folder: Path) -> bool:
 
 @contextmanager
 def locked(path: Path, mode: int = fcntl.LOCK_EX) -> Iterator[int]:
-    """Across threads and processes. It gives the file's descriptor."""
+    """Lock the file against other threads and processes, and give its descriptor."""
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(descriptor, mode)
@@ -96,7 +96,7 @@ def sync(path: Path) -> None:
 
 
 def bytes_under(top: Path) -> int:
-    """Hard links count once."""
+    """Add up the sizes of the files in a folder, counting hard links once."""
     sizes = {}
     for folder, _, names in os.walk(top):
         for name in names:

@@ -1,4 +1,4 @@
-"""A segment while it is being written."""
+"""Holds the folder of a segment while it is being written, and seals it."""
 
 import os
 import shutil
@@ -13,7 +13,10 @@ from satori.store.vector_stores import claims
 
 
 class Draft:
-    """It is written where it will stay: no reader knows of it until a manifest names it. Unsealed, it is removed."""
+    """A draft is written where it will stay, since no reader knows of it until a manifest names it.
+
+    It is removed if the `with` block ends before it is sealed.
+    """
 
     def __init__(self, segments: Path) -> None:
         self._linked: dict[str, Sealed] = {}
@@ -35,17 +38,21 @@ class Draft:
         self._pin.release()
 
     def link(self, folder: Path, info: SegmentInfo, *parts: Part) -> None:
-        """A linked file keeps its digest: measuring it again would seal in any damage that it has taken."""
+        """Take these parts from another segment. They keep their digests: new ones would seal in any damage."""
         for name in info.names(*parts):
             with claims.steady() if name.startswith(RECORDS) else nullcontext():
                 link_file(folder / name, self.folder / name)
             self._linked[name] = info.files[name]
 
     def seal(self, model: str = "", dimension: int = 0, approximate: bool = False) -> Segment:
-        files, start = {}, len(str(self.folder)) + 1
+        """Record the digest of every file, and open the draft as a segment."""
+        files = {}
+        start = len(str(self.folder)) + 1
         for folder, _, names in os.walk(self.folder):
-            for path in (f"{folder}/{name}" for name in sorted(names) if not name.endswith(".lock")):
-                files[path[start:]] = self._linked.get(path[start:]) or measure(path)
+            for name in sorted(names):
+                if not name.endswith(".lock"):
+                    path = f"{folder}/{name}"
+                    files[path[start:]] = self._linked.get(path[start:]) or measure(path)
         segment = Segment(self.folder, SegmentInfo(self.folder.name, model, dimension, approximate, files))
         self._sealed = True
         return segment

@@ -1,4 +1,4 @@
-"""An index's folder: which generation is current on disk, how the next one gets there, and what can go.
+"""Keeps an index's folder: which generation is current on disk, how the next one gets there, and what can go.
 
 An index has one writer: the host that holds the lock on WRITER. Only that host commits. Any other host that has the
 index open keeps its own snapshot in step with the source, on segments that it pins, and follows no one's commits.
@@ -86,7 +86,7 @@ class Generations:
         return Draft(self.folder / "segments")
 
     def read(self) -> tuple[Manifest | None, list[str]]:
-        """The current manifest, or else the previous one; and which of the two are damaged. Raises NewerFormat."""
+        """Return the current manifest, or else the previous one, and the names of the damaged. Raises NewerFormat."""
         manifests, damaged = self.manifests()
         return next(iter(manifests), None), damaged
 
@@ -94,7 +94,7 @@ class Generations:
         return self._metadata() is None
 
     def stored_number(self) -> int:
-        """0 if there is no generation that can be read."""
+        """Return the stored generation's number, or 0 if there is none that can be read."""
         with suppress(NewerFormat):
             if manifest := self.read()[0]:
                 return manifest.generation
@@ -123,7 +123,7 @@ class Generations:
         self._writer_lock.release()
 
     def next_number(self, after: int) -> int:
-        """A generation is served before it is committed, so its number is taken here, and outlives a killed host."""
+        """Take a number for a generation. It is served before it is committed, so this must outlive a killed host."""
         with disk.locked(self.folder / "SERVED") as descriptor:
             number = max(after, self._served(descriptor)) + 1
             os.pwrite(descriptor, b"%0*d" % (_DIGITS, number), 0)
@@ -170,7 +170,7 @@ class Generations:
 
     @contextmanager
     def building(self) -> Iterator[None]:
-        """Leaves a mark only if the process is killed."""
+        """Mark the index as being built. The mark stays only if the process is killed."""
         with disk.locked(self.folder / "BUILDING", fcntl.LOCK_SH):
             try:
                 yield
@@ -186,7 +186,7 @@ class Generations:
         return False
 
     def manifests(self) -> tuple[list[Manifest], list[str]]:
-        """Returns those that can be read, the current one first, and the names of the damaged."""
+        """Return the manifests that can be read, the current one first, and the names of the damaged."""
         manifests, damaged = [], []
         for name in (CURRENT, PREVIOUS):
             try:

@@ -1,4 +1,4 @@
-"""Which blocks of a segment's text can hold a literal, so that looking for one need not read all of it.
+"""Tells which blocks of a segment's text can hold a literal, so that looking for one need not read all of it.
 
 Each block has a bitmap of the hashes of its runs of four bytes. The bitmaps of 64 blocks lie side by side, as one word
 for each hash, so a look-up reads a few words for every 4 MB of text.
@@ -22,7 +22,8 @@ _WORD = np.dtype("<u8")
 
 
 def write_grams(folder: Path) -> None:
-    if (size := (folder / "text.bin").stat().st_size) < _MIN_TEXT_BYTES:
+    size = (folder / "text.bin").stat().st_size
+    if size < _MIN_TEXT_BYTES:
         return
     with (folder / "text.bin").open("rb", buffering=0) as text, (folder / GRAMS).open("wb") as grams:
         for first in range(0, size, 64 * BLOCK_BYTES):
@@ -38,7 +39,10 @@ class Grams:
         self._words = np.frombuffer(map_file(folder / GRAMS), _WORD).reshape(-1, 1 << _HASH_BITS)
 
     def starts_for(self, literal: bytes) -> Iterable[int]:
-        """Of the blocks in which it may start. One under four bytes may start in any, even past the end."""
+        """Return the offsets of the blocks in which the literal may start.
+
+        One under four bytes may start in any, even past the end of the text.
+        """
         words = np.bitwise_and.reduce(self._words[:, _hashes(literal[:_REACH])], axis=1)
         blocks = np.flatnonzero(np.unpackbits(words.view(np.uint8), bitorder="little"))
         return (block * BLOCK_BYTES for block in blocks.tolist())

@@ -1,4 +1,4 @@
-"""What a generation is made of, and the digests that prove it whole. docs/format.md describes the files."""
+"""A manifest lists a generation's segments, with the digests that prove them whole. See docs/format.md."""
 
 import errno
 import os
@@ -20,11 +20,11 @@ class Damaged(Exception):
 
 
 class NewerFormat(SatoriError):
-    pass
+    """A later Satori wrote the index, so this one must leave it alone."""
 
 
 class Part(Enum):
-    """A segment's files, by what they can be made from again. Each value holds the starts of their names."""
+    """Groups a segment's files by what they can be made from again. Each value holds the starts of their names."""
 
     FACTS = ("files.arrow", "chunks.arrow", "symbols.arrow", "uses.arrow", "text.bin")  # From the source.
     TERMS = ("names.arrow", "grams.bin", "postings.arrow", "text/")  # From the facts.
@@ -88,7 +88,9 @@ def decode(data: bytes, path: Path) -> Manifest:
 
 
 def measure(path: str | Path) -> Sealed:
-    digest, size = xxh3_64(), 0
+    """Return a file's size and digest."""
+    digest = xxh3_64()
+    size = 0
     descriptor = os.open(path, os.O_RDONLY)
     try:
         while block := os.read(descriptor, 1 << 16 if size < 1 << 16 else 1 << 20):
@@ -100,7 +102,7 @@ def measure(path: str | Path) -> Sealed:
 
 
 def damaged_files(folder: Path, info: SegmentInfo, *parts: Part) -> list[str]:
-    """Of these parts, or of all."""
+    """Name the files of these parts, or of all parts, that are missing or do not match their digests."""
     damaged = []
     for name in info.names(*parts or Part):
         try:
@@ -114,5 +116,5 @@ def damaged_files(folder: Path, info: SegmentInfo, *parts: Part) -> list[str]:
 
 
 def is_loss(error: OSError) -> bool:
-    """It is about the file itself; running out of descriptors is no reason to rebuild."""
+    """Say whether the error is about the file itself. Running out of descriptors is no reason to rebuild."""
     return error.errno in (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.EIO, errno.EBADMSG)

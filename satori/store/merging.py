@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from satori.core.child import Advance
 from satori.store.postings import Postings
 from satori.store.segment import Segment
-from satori.store.segment_writer import Advance, FactWriter, write_lookups, write_terms
+from satori.store.segment_writer import FactWriter, write_lookups, write_terms
 from satori.store.snapshot import latest_rows
 from satori.store.tables import DELETED
 from satori.store.vectors import VectorWriter
@@ -16,7 +17,7 @@ _RUN_FILES = 200  # Bounds what is in memory.
 
 
 def common_model(segments: list[Segment]) -> tuple[str, int]:
-    """With its dimension. Where they differ, their merger has no vectors."""
+    """Return the model and dimension that all the segments have. If they differ, their merger has no vectors."""
     models = {(segment.info.model, segment.info.dimension) for segment in segments}
     return models.pop() if len(models) == 1 else ("", 0)
 
@@ -24,7 +25,8 @@ def common_model(segments: list[Segment]) -> tuple[str, int]:
 def merge(segments: list[Segment], folder: Path, as_base: bool, advance: Advance) -> None:
     facts = FactWriter(folder)
     vectors = VectorWriter(folder) if common_model(segments)[0] else None
-    new_rows, count = [np.full(len(segment.chunks), -1, np.int32) for segment in segments], 0
+    new_rows = [np.full(len(segment.chunks), -1, np.int32) for segment in segments]
+    written = 0
     for at, first, end in _runs(segments, as_base):
         segment = segments[at]
         chunks = slice(segment.first_chunk[first], segment.first_chunk[end])
@@ -37,7 +39,9 @@ def merge(segments: list[Segment], folder: Path, as_base: bool, advance: Advance
             width = segment.info.dimension
             codes = np.frombuffer(segment.read("codes.bin", chunks.start * width, chunks.stop * width), np.int8)
             vectors.append(old.keys[chunks], codes, old.scales[chunks])
-        new_rows[at][chunks] = np.arange(count, count := count + chunks.stop - chunks.start)
+        count = chunks.stop - chunks.start
+        new_rows[at][chunks] = np.arange(written, written + count)
+        written += count
     facts.finish()
     if vectors:
         vectors.finish()
@@ -50,7 +54,7 @@ def merge(segments: list[Segment], folder: Path, as_base: bool, advance: Advance
 
 
 def _runs(segments: list[Segment], as_base: bool) -> Iterator[tuple[int, int, int]]:
-    """A segment's position, and a half-open range of its files."""
+    """Yield the files to keep in the order of their paths, as a segment's position and a half-open range of rows."""
     kept = []
     for at, (segment, latest) in enumerate(zip(segments, latest_rows(segments), strict=True)):
         skips = segment.strings("files", "skip")

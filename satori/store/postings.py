@@ -1,4 +1,4 @@
-"""A small delta's terms: one sorted table, which takes a fraction of a millisecond to write and to open."""
+"""Keeps a small delta's terms in one sorted table, which takes a fraction of a millisecond to write and to open."""
 
 from itertools import chain, repeat
 from pathlib import Path
@@ -20,12 +20,12 @@ Counts = NDArray[np.int32]
 
 
 def term_keys(terms: list[tuple[str, str]]) -> NDArray[np.uint64]:
-    """Of (field, term) pairs."""
+    """Hash each (field, term) pair."""
     return np.array([xxh3_64_intdigest(term.encode(), _SEEDS[field]) for field, term in terms], np.uint64)
 
 
 class Postings(NamedTuple):
-    """One entry for each term of each chunk, sorted by key."""
+    """Holds one entry for each term of each chunk, sorted by key."""
 
     keys: NDArray[np.uint64]
     rows: Counts
@@ -34,7 +34,7 @@ class Postings(NamedTuple):
 
     @classmethod
     def of(cls, chunks: list[tuple[str, str]]) -> Self:
-        """From each chunk's name and body."""
+        """Build postings from the terms of each chunk's name and body."""
         parts = []
         for at, field in enumerate((NAME, BODY)):
             terms = [chunk[at].encode().split() for chunk in chunks]
@@ -62,12 +62,12 @@ class Postings(NamedTuple):
         write_table(folder / POSTINGS, from_arrays(self._asdict()))
 
     def renumbered(self, new_rows: Counts) -> Self:
-        """A chunk whose new row is negative is dropped."""
+        """Give each chunk its new row, and drop those whose new row is negative."""
         rows = new_rows[self.rows]
         kept = rows >= 0
         return type(self)(self.keys[kept], rows[kept], self.counts[kept], self.lengths[kept])
 
     def find(self, keys: NDArray[np.uint64]) -> tuple[Rows, Rows]:
-        """The entries with any of these keys; and for each, its key's position."""
+        """Return the entries that have any of these keys, and for each the position of its key in `keys`."""
         firsts, ends = self.keys.searchsorted(keys), self.keys.searchsorted(keys, "right")
         return spans(firsts, ends), np.arange(len(keys)).repeat(ends - firsts)

@@ -1,4 +1,7 @@
-"""A segment: some files' facts, terms and vectors, written once. A generation's first is its base, the rest deltas."""
+"""Reads a segment, which holds some files' facts, terms and vectors and is written once.
+
+A generation's first segment is its base, and the rest are deltas.
+"""
 
 import functools
 import os
@@ -26,7 +29,7 @@ _MAX_SCANNED_MAP_BYTES = 100_000_000  # A larger text is read for a scan, so tha
 
 
 class Tables:
-    """A segment's facts, from which all its other parts can be made."""
+    """Reads a segment's facts, from which all its other parts can be made."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -38,15 +41,18 @@ class Tables:
         self.paths: list[str] = self.files["path"].to_pylist()
 
     def read(self, name: str, start: int, end: int) -> bytes:
-        """For one pass over a large file, all of which a map would leave resident."""
+        """Read part of a file without mapping it. One pass over a large map would leave all of it resident."""
         with (self.folder / name).open("rb") as file:
             file.seek(start)
             return file.read(end - start)
 
     def each_file(self) -> Iterator[tuple[int, list[tuple[str, bytes]]]]:
-        """Its row, and each chunk's owner and text."""
-        owners, qualified = numbers(self.chunks["owner"]), Strings(self.symbols["qualified"])
-        sizes, chunks, symbols = numbers(self.chunks["size"]), self.first_chunk.tolist(), self.first_symbol.tolist()
+        """Yield each file's row, with the owner's name and the text of each of its chunks."""
+        owners = numbers(self.chunks["owner"])
+        sizes = numbers(self.chunks["size"])
+        qualified = Strings(self.symbols["qualified"])
+        chunks = self.first_chunk.tolist()
+        symbols = self.first_symbol.tolist()
         with (self.folder / "text.bin").open("rb") as text:
             for file, first in enumerate(symbols[:-1]):
                 rows = slice(chunks[file], chunks[file + 1])
@@ -58,7 +64,7 @@ class Segment(Tables, Deriving):
     """A base outlasts many edits, so whatever is costly to derive is kept here, not on a snapshot."""
 
     def __init__(self, folder: Path, info: SegmentInfo) -> None:
-        """Its files must have been verified, or just sealed."""
+        """Open a segment whose files have been verified, or just sealed."""
         self._pin = Pin(folder)
         Tables.__init__(self, folder)
         Deriving.__init__(self)
@@ -84,17 +90,19 @@ class Segment(Tables, Deriving):
         self._strings: dict[tuple[str, str], Strings] = {}
 
     def array(self, table: str, column: str) -> NDArray[Any]:
-        if (key := (table, column)) not in self._arrays:
+        key = table, column
+        if key not in self._arrays:
             self._arrays[key] = numbers(getattr(self, table)[column])
         return self._arrays[key]
 
     def strings(self, table: str, column: str) -> Strings:
-        if (key := (table, column)) not in self._strings:
+        key = table, column
+        if key not in self._strings:
             self._strings[key] = Strings(getattr(self, table)[column])
         return self._strings[key]
 
     def files_keyed(self, keys: Rows) -> Rows:
-        """The rows of those that it has."""
+        """Return the rows of the files that have these keys, leaving out keys that the segment lacks."""
         if not len(self.keys):
             return self.keys
         at = self._sorted_keys.searchsorted(keys).clip(max=len(self.keys) - 1)
@@ -103,13 +111,16 @@ class Segment(Tables, Deriving):
 
     def file_at(self, path: str) -> int | None:
         at = self._sorted_keys.searchsorted(np.int64(key_of(path)))
-        return row if at < len(self.keys) and self.paths[row := self._by_key.item(at)] == path else None
+        if at == len(self.keys):
+            return None
+        row: int = self._by_key.item(at)
+        return row if self.paths[row] == path else None
 
     def chunk_text(self, row: int) -> bytes:
         return self.text[self.offsets[row] : self.offsets[row + 1]]
 
     def places_of(self, literal: bytes) -> Iterator[tuple[int, int]]:
-        """The chunks in which it starts, each with the first such offset."""
+        """Yield each chunk in which the literal starts, with the first offset in the text at which it does."""
         position = 0
         for start in self._grams.starts_for(literal) if self._grams else range(0, len(self.text), BLOCK_BYTES):
             size = BLOCK_BYTES + len(literal) - 1
@@ -122,7 +133,8 @@ class Segment(Tables, Deriving):
     def symbol(self, row: int) -> Symbol:
         values = [column[row] for column in self._symbol_columns]
         symbol = Symbol(*values)
-        symbol.kind, symbol.prototype = KINDS[values[2]], bool(symbol.prototype)
+        symbol.kind = KINDS[values[2]]
+        symbol.prototype = bool(symbol.prototype)
         return symbol
 
     @functools.cached_property

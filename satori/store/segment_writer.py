@@ -1,12 +1,13 @@
 """Writes a segment's facts, and the indexes that are made from them: of terms, literals and names."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+from satori.core.child import Advance
 from satori.source.filetypes import FAVOURED_ROLES
 from satori.store.grams import write_grams
 from satori.store.postings import MAX_POSTED_CHUNKS, Postings
@@ -15,8 +16,6 @@ from satori.store.table_writer import TableWriter
 from satori.store.tables import CHUNKS, FILES, SYMBOLS, USES, from_arrays, numbers, read_table, write_table
 from satori.store.terms import chunk_terms
 from satori.store.text_index import TextWriter
-
-Advance = Callable[[int], None]
 
 
 class FactWriter:
@@ -27,7 +26,7 @@ class FactWriter:
         self._tables = [TableWriter(folder / f"{name}.arrow", schema) for name, schema in schemas.items()]
 
     def append(self, tables: Iterable[pa.RecordBatch], texts: Iterable[bytes]) -> None:
-        """`tables` are files, chunks, symbols and uses."""
+        """Add rows to the files, chunks, symbols and uses, in that order, and the text of those files."""
         for writer, table in zip(self._tables, tables, strict=True):
             writer.append(table)
         with self._text.open("ab") as file:
@@ -47,7 +46,7 @@ class TermWriter:
         self._held: list[tuple[bool, str, str]] = []
 
     def add(self, role: int, terms: Iterable[tuple[str, str]]) -> None:
-        """One file's chunks."""
+        """Add the terms of one file's chunks."""
         favoured = role in FAVOURED_ROLES
         self._held += ((favoured, name, body) for name, body in terms)
         if not self._index and len(self._held) > MAX_POSTED_CHUNKS:
@@ -58,7 +57,7 @@ class TermWriter:
 
     @contextmanager
     def finishing(self) -> Iterator[None]:
-        """The facts must be finished. tantivy commits on another thread while the block runs."""
+        """Write the indexes, once the facts are finished. tantivy commits on another thread while the block runs."""
         if not self._index:
             Postings.of([(name, body) for _, name, body in self._held]).write(self._folder)
         with self._index.finishing() if self._index else nullcontext():
@@ -67,7 +66,7 @@ class TermWriter:
 
 
 def write_lookups(folder: Path) -> None:
-    """Of literals, and of names."""
+    """Write the indexes that find literals and names."""
     write_grams(folder)
     keys = numbers(read_table(folder / "symbols.arrow")["name_key"])
     rows = np.argsort(keys, kind="stable").astype(np.int32)
@@ -75,8 +74,9 @@ def write_lookups(folder: Path) -> None:
 
 
 def write_terms(folder: Path, is_base: bool, advance: Advance) -> None:
-    """From the facts in that folder. No grammar is needed."""
-    tables, writer = Tables(folder), TermWriter(folder, is_base)
+    """Write a segment's indexes from the facts in its folder. No grammar is needed."""
+    tables = Tables(folder)
+    writer = TermWriter(folder, is_base)
     roles = tables.files["role"].to_pylist()
     for file, chunks in tables.each_file():
         writer.add(roles[file], chunk_terms(tables.paths[file], chunks))

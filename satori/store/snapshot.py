@@ -1,4 +1,4 @@
-"""A generation, mapped for reading. Its segments appear as one table of files, one of chunks and one of symbols.
+"""Reads a generation as if its segments were one table of files, one of chunks and one of symbols.
 
 A row is a position in those joined tables. A file's row is live unless a later segment has the same path. Every edit
 makes a snapshot, so making one touches each file's row, but never each chunk's or symbol's.
@@ -20,7 +20,7 @@ from satori.store.tables import Mask, Rows, name_key
 
 
 class Table:
-    """One table of every segment."""
+    """Shows the same table of every segment as one."""
 
     def __init__(self, segments: list[Segment], name: str) -> None:
         self._segments, self._name = segments, name
@@ -31,7 +31,7 @@ class Table:
         return self.starts[-1]
 
     def __getitem__(self, column: str) -> NDArray[Any]:
-        """A whole column of numbers. It is a copy once there are deltas: for a few rows, use `take` or `item`."""
+        """Return a whole column of numbers. With deltas it is a copy, so for a few rows use `take` or `item`."""
         return self._joined(column, 0)
 
     def take(self, column: str, rows: Rows) -> NDArray[Any]:
@@ -48,7 +48,7 @@ class Table:
         return int(self._segments[at].array(self._name, column).item(row))
 
     def locate(self, row: int) -> tuple[int, int]:
-        """The segment's position, and the row within it."""
+        """Return the position of the segment that has this row, and the row within it."""
         at = bisect_right(self.starts, row) - 1
         return at, row - self.starts[at]
 
@@ -60,7 +60,8 @@ class Table:
         return [value for segment in self._segments for value in getattr(segment, self._name)[column].to_pylist()]
 
     def _joined(self, column: str, first: int) -> NDArray[Any]:
-        if (key := (column, first)) not in self._arrays:
+        key = column, first
+        if key not in self._arrays:
             parts = [segment.array(self._name, column) for segment in self._segments[first:]]
             self._arrays[key] = parts[0] if len(parts) == 1 else np.concatenate(parts)
         return self._arrays[key]
@@ -70,7 +71,9 @@ class Snapshot(Deriving):
     def __init__(self, segments: list[Segment], number: int, content: object = None) -> None:
         """Snapshots with the same `content` hold the same files, however their segments are laid out."""
         super().__init__()
-        self.segments, self.number, self.content = segments, number, content or object()
+        self.segments = segments
+        self.number = number
+        self.content = content or object()
         self.files, self.chunks, self.symbols = (Table(segments, name) for name in ("files", "chunks", "symbols"))
         self.latest: Mask = np.concatenate(latest_rows(segments))
         self.live_files: Mask = self.latest & np.concatenate([segment.indexed for segment in segments])
@@ -84,7 +87,7 @@ class Snapshot(Deriving):
         return Manifest(EXTRACTION_VERSION, self.number, int(self.live_files.sum()), infos)
 
     def gathered(self, compute: Callable[[Segment], NDArray[Any]]) -> NDArray[Any]:
-        """From a value for each row of a segment's table, one for each row of the joined table."""
+        """Join the values that `compute` gives for each segment's rows into one array."""
         return np.concatenate([compute(segment) for segment in self.segments])
 
     def path(self, file: int) -> str:
@@ -95,7 +98,7 @@ class Snapshot(Deriving):
         return list(compress(chain.from_iterable(segment.paths for segment in self.segments), files.tolist()))
 
     def latest_row(self, path: str) -> int | None:
-        """It may be that of a deleted or skipped file."""
+        """Return the newest row of this path, which may be that of a deleted or skipped file."""
         for at in reversed(range(len(self.segments))):
             if (row := self.segments[at].file_at(path)) is not None:
                 return self.files.starts[at] + row
@@ -126,7 +129,7 @@ class Snapshot(Deriving):
         return int(min(first + self.chunks.take("end_line", np.arange(first, last)).searchsorted(line), last - 1))
 
     def chunks_holding(self, literal: bytes) -> Iterator[int]:
-        """The live chunks in which `literal` starts."""
+        """Yield the live chunks in which `literal` starts."""
         for segment, first_row, first_file in zip(self.segments, self.chunks.starts, self.files.starts, strict=False):
             for row, position in segment.places_of(literal):
                 file = segment.first_chunk.searchsorted(row, "right") - 1
@@ -144,12 +147,12 @@ class Snapshot(Deriving):
         return self.first_symbol.searchsorted(rows, "right") - 1
 
     def symbol_chunks(self, rows: Rows) -> Rows:
-        """The chunk in which each is named."""
+        """Return the chunk in which each of these symbols is named."""
         chunks: Rows = self.symbols.take("chunk", rows) + self.first_chunk[self.symbol_files(rows)]
         return chunks
 
     def symbols_named(self, name: str) -> Rows:
-        """Live symbols of this name, whatever its case and underscores."""
+        """Find the live symbols of this name, whatever its case and underscores."""
         return self.symbols_keyed(name_key(name))
 
     def symbols_keyed(self, key: int) -> Rows:
@@ -165,7 +168,7 @@ class Snapshot(Deriving):
         return [self.symbol(row) for row in range(self.first_symbol[file], self.first_symbol[file + 1])]
 
     def extents_of(self, file: int) -> Iterator[tuple[str, int, int, int]]:
-        """Of each of its symbols, only the qualified name, the first line, the last, and the code of its kind."""
+        """Yield the qualified name, first line, last line and kind code of each of the file's symbols."""
         at, row = self.files.locate(file)
         segment = self.segments[at]
         rows = range(segment.first_symbol[row], segment.first_symbol[row + 1])
@@ -174,23 +177,24 @@ class Snapshot(Deriving):
         return zip(map(segment.strings("symbols", "qualified").__getitem__, rows), *numbers, strict=True)
 
     def live_chunks_by_segment(self) -> list[int]:
-        counts, bounds = self.files["chunks"] * self.live_files, self.files.starts
-        return [int(counts[first:end].sum()) for first, end in pairwise(bounds)]
+        counts = self.files["chunks"] * self.live_files
+        return [int(counts[first:end].sum()) for first, end in pairwise(self.files.starts)]
 
     def embedded(self, model: str) -> int:
-        """How many live chunks have a vector of this model."""
+        """Count the live chunks that have a vector of this model."""
         counts = zip(self.segments, self.live_chunks_by_segment(), strict=True)
         return sum(count for segment, count in counts if model and segment.info.model == model)
 
 
 def latest_rows(segments: list[Segment]) -> list[Mask]:
-    """For each of these segments, its files that no later one replaces."""
+    """Mark, in each of these segments, the files that no later one replaces."""
     masks: list[Mask] = []
     later = np.empty(0, np.int64)
     for segment in reversed(segments):
         masks.insert(0, np.ones(len(segment.keys), bool))
         masks[0][segment.files_keyed(later)] = False
-        later = np.concatenate((later, segment.keys)) if segment is not segments[0] else later
+        if segment is not segments[0]:
+            later = np.concatenate((later, segment.keys))
     return masks
 
 

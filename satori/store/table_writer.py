@@ -40,10 +40,13 @@ class TableWriter:
         write_table(self._path, pa.record_batch(columns, schema=self._schema))
 
     def _take(self) -> pa.RecordBatch:
-        held, self._held, self._held_rows = self._held, [], 0
+        held = self._held
+        self._held = []
+        self._held_rows = 0
         return pa.concat_batches(held) if held else from_rows(self._schema, [])
 
     def _spill(self) -> None:
+        """Move the rows that are held in memory to the spools."""
         batch = self._take()
         if not self._spools:
             for field in self._schema:
@@ -56,7 +59,8 @@ class TableWriter:
             elif len(column):
                 _, offsets, data = column.buffers()
                 ends = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset)
-                if (before := spools[1].tell()) + int(ends[-1] - ends[0]) >= 2**31:
+                before = spools[1].tell()
+                if before + int(ends[-1] - ends[0]) >= 2**31:
                     raise SatoriError(f"{self._path.name} would pass 2 GB, which is the limit. Exclude some files.")
                 spools[0].write(ends[1:] - ends[0] + before)
                 spools[1].write(memoryview(data or b"")[ends[0] : ends[-1]])

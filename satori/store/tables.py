@@ -1,4 +1,6 @@
-"""A segment's Arrow tables. Rows point only within their own file, so tables can be filtered and joined as they are.
+"""Defines, reads and writes a segment's Arrow tables.
+
+Rows point only within their own file, so tables can be filtered and joined as they are.
 
 Values go in and out of Arrow through its buffers, by the functions here. `pyarrow.array` and `to_numpy` would import
 pandas wherever it is installed, as it is with pymilvus, and that costs a process 0.4 s.
@@ -79,7 +81,7 @@ USES = pa.schema({"key": pa.uint32(), "kind": pa.uint8(), "end": pa.int32(), "ow
 
 
 class Strings:
-    """Single values of a string column, straight from its buffers: an Arrow scalar costs five times as much."""
+    """Reads single values of a string column straight from its buffers. An Arrow scalar costs five times as much."""
 
     def __init__(self, column: pa.StringArray) -> None:
         _, offsets, data = column.buffers()
@@ -93,28 +95,31 @@ class Strings:
         return self._data[self._offsets[row] : self._offsets[row + 1]]
 
     def resembling(self, word: bytes, count: int) -> Rows:
-        """Which of the first `count` are within three bytes of its length, and share its first or its last."""
-        offsets, data = np.asarray(self._offsets[: count + 1]), np.frombuffer(self._data, np.uint8)
+        """Find which of the first `count` are within three bytes of the word's length, and start or end as it does."""
+        offsets = np.asarray(self._offsets[: count + 1])
+        data = np.frombuffer(self._data, np.uint8)
         lengths = np.diff(offsets)
         rows = np.flatnonzero((abs(lengths - len(word)) <= 3) & (lengths > 0))
-        starts_alike, ends_alike = data[offsets[rows]] == word[0], data[offsets[rows + 1] - 1] == word[-1]
+        starts_alike = data[offsets[rows]] == word[0]
+        ends_alike = data[offsets[rows + 1] - 1] == word[-1]
         return np.concatenate((rows[starts_alike], rows[ends_alike & ~starts_alike]))
 
     def empty(self, count: int) -> Mask:
-        """Which of the first `count` are."""
+        """Mark which of the first `count` values are empty."""
         empty: Mask = np.diff(np.asarray(self._offsets[: count + 1])) == 0
         return empty
 
 
 def starts(counts: ArrayLike) -> Rows:
-    """Where each of some consecutive runs starts, and where the last one ends."""
-    found = np.zeros(len(counts := np.asarray(counts)) + 1, np.int64)
+    """Return where each of some consecutive runs of these lengths starts, and where the last one ends."""
+    counts = np.asarray(counts)
+    found = np.zeros(len(counts) + 1, np.int64)
     np.cumsum(counts, out=found[1:], dtype=np.int64)
     return found
 
 
 def spans(firsts: Rows, ends: Rows) -> Rows:
-    """All the rows of these half-open ranges, in order."""
+    """Return all the rows of these half-open ranges, in order."""
     lengths = ends - firsts
     totals = lengths.cumsum()
     rows: Rows = np.arange(totals[-1] if len(totals) else 0) + (ends - totals).repeat(lengths)
@@ -126,7 +131,7 @@ def key_of(text: str) -> int:
 
 
 def name_key(name: str) -> int:
-    """Alike for `parse_url`, `parseURL` and `ParseUrl`."""
+    """Hash a name so that `parse_url`, `parseURL` and `ParseUrl` get the same key."""
     return key_of(name.replace("_", "").lower())
 
 
@@ -168,7 +173,7 @@ def _column(kind: pa.DataType, count: int, *buffers: object) -> pa.Array:
 
 
 def write_table(path: Path, batch: pa.RecordBatch) -> None:
-    """As one batch, so that each column maps to one array."""
+    """Write a table as one batch, so that each column maps to one array."""
     with pa.OSFile(str(path), "wb") as sink, pa.ipc.new_file(sink, batch.schema) as writer:
         writer.write_batch(batch)
 
@@ -178,7 +183,7 @@ def read_table(path: Path) -> pa.RecordBatch:
 
 
 def map_file(path: Path) -> mmap.mmap | bytes:
-    """A small file is read instead: a map holds a descriptor, and a delta has several."""
+    """Map a file, or read it if it is small: a map holds a descriptor, and a delta has several files."""
     with path.open("rb", buffering=0) as file:
         if os.fstat(file.fileno()).st_size < _MIN_MAPPED_BYTES:
             return file.readall()
@@ -189,7 +194,10 @@ def map_file(path: Path) -> mmap.mmap | bytes:
 
 
 def release_large_maps() -> None:
-    """Reading one row maps its neighbours too, so gigabytes would soon count as ours. They stay in the page cache."""
+    """Give back the pages of large maps, which stay in the page cache.
+
+    Reading one row maps its neighbours too, so gigabytes would soon count as ours.
+    """
     for reference in _large_maps.valuerefs():
         if (mapped := reference()) is not None:
             mapped.madvise(mmap.MADV_DONTNEED)

@@ -1,5 +1,8 @@
-"""Text to index terms. An identifier gives its parts and itself as a whole, all stemmed: `HTTPServer`,
-`http_server` and "HTTP servers" meet. Changing this changes every index: raise EXTRACTION_VERSION."""
+"""Turns text into index terms. Changing how changes every index: raise EXTRACTION_VERSION.
+
+An identifier gives its parts and itself as a whole, all stemmed, so that `HTTPServer`, `http_server` and
+"HTTP servers" meet.
+"""
 
 import re
 import threading
@@ -39,7 +42,7 @@ class _Stems(dict[str, str]):
 
 
 class _Terms(dict[bytes, str]):
-    """A word's terms, joined by spaces. Code repeats its identifiers, so nearly every word is one look-up."""
+    """Caches each word's terms, joined by spaces. Code repeats its identifiers, so nearly every word is one look-up."""
 
     def __missing__(self, word: bytes) -> str:
         if len(self) > _MAX_CACHED:
@@ -79,12 +82,12 @@ def _of_unicode(text: str) -> str:
 
 
 def spaced(text: str) -> str:
-    """With identifiers cut into words."""
+    """Return the text with its identifiers cut into words."""
     return " ".join(_PARTS.findall(text)) if text.isascii() else text
 
 
 def terms_of(text: bytes) -> str:
-    """Separated by single spaces."""
+    """Return the text's terms, separated by single spaces."""
     return " ".join(filter(None, map(_terms.__getitem__, text.translate(_TO_WORDS).split())))
 
 
@@ -93,16 +96,16 @@ def count_terms(terms: Iterable[str]) -> int:
 
 
 def chunk_terms(path: str, chunks: Iterable[tuple[str, bytes]]) -> list[tuple[str, str]]:
-    """From each chunk's owner and text, the terms of its name and of its body."""
+    """Return the terms of each chunk's name and of its body, given its owner and its text."""
     stem = terms_of(stem_of(path).encode())
     return [(f"{stem} {terms_of(owner.encode())}".strip(), terms_of(text)) for owner, text in chunks]
 
 
 def parts_of(name: str) -> list[str]:
-    """The terms of a name's words, without the name as a whole."""
+    """Return the terms of a name's words, without the name as a whole."""
     return terms_of(spaced(name).encode()).split()
 
 
 def beginning_of(term: str) -> str:
-    """What all of a term's words start with: the stem, but for the `i` that stands for a final `y`."""
+    """Return what all of a term's words start with: the stem, without the `i` that stands for a final `y`."""
     return term.removesuffix("i") if len(term) > 3 else term

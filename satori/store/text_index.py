@@ -1,4 +1,4 @@
-"""A large segment's terms: a tantivy index with one document per chunk, written once."""
+"""Keeps a large segment's terms in a tantivy index with one document per chunk, which is written once."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +16,7 @@ from satori.store.terms import BODY, NAME
 _FOLDER = "text"
 _WRITER_HEAP_BYTES = 96_000_000
 FAVOUR = 2  # What a favoured score is multiplied by.
+_FAVOUR_FIELD = 2**FAVOUR - 2  # tantivy multiplies by log2(2 + this).
 
 Term = tuple[str, str]  # With its field first.
 Hits = tuple[NDArray[np.int64], NDArray[np.float64]]  # Rows and scores, best first.
@@ -47,11 +48,11 @@ class TextWriter:
         self._rows = 0
 
     def add(self, chunks: Iterable[tuple[bool, str, str]]) -> None:
-        """Whether each is favoured, and the terms of its name and its body."""
+        """Add chunks, each as whether it is favoured, the terms of its name, and those of its body."""
         for favoured, name, body in chunks:
             document = tantivy.Document()
             document.add_unsigned("row", self._rows)
-            document.add_unsigned("favour", (2**FAVOUR - 2) * favoured)  # tantivy multiplies by log2(2 + this).
+            document.add_unsigned("favour", _FAVOUR_FIELD if favoured else 0)
             document.add_text(NAME, name)
             document.add_text(BODY, body)
             try:
@@ -63,7 +64,7 @@ class TextWriter:
 
     @contextmanager
     def finishing(self) -> Iterator[None]:
-        """Commits on another thread while the block runs."""
+        """Commit on another thread while the block runs."""
         with ThreadPoolExecutor(1) as thread:
             finished = thread.submit(self._finish)
             yield
@@ -90,9 +91,10 @@ class TextIndex:
     def best(
         self, weights: Mapping[Term, float], every: bool, limit: int, favour: bool, rows: tuple[int, int] | None
     ) -> Hits:
-        """BM25 over the chunks with any of the terms, or with `every` one. `rows` are the first and the last to try.
+        """Rank by BM25 the chunks that have any of the terms, or `every` one.
 
-        `favour` doubles the scores of favoured chunks, so that tests cannot crowd them out of the best `limit`.
+        `rows` are the first and the last to try. `favour` doubles the scores of favoured chunks, so that tests cannot
+        crowd them out of the best `limit`.
         """
         occur = Occur.Must if every else Occur.Should
         terms = ((Query.term_query(_SCHEMA, *term, "freq"), weight) for term, weight in weights.items())

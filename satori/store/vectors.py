@@ -1,6 +1,7 @@
-"""A segment's vectors: 8 bits to a dimension, and one scale for each."""
+"""Reads and writes a segment's vectors, as codes of 8 bits to a dimension with one scale for each vector."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ except ModuleNotFoundError:  # It has no wheel for the newest Python.
 
 
 def _dot_products(code: NDArray[np.int8], codes: NDArray[np.int8]) -> NDArray[np.float32]:
-    """Multiplies one code with each row. numpy gives the same numbers as SimSIMD, about six times more slowly."""
+    """Multiply one code with each row. numpy gives the same numbers as SimSIMD, about six times more slowly."""
     if simsimd is None:
         products = np.einsum("ij,j->i", codes, code, dtype=np.float32)
     else:
@@ -23,13 +24,18 @@ def _dot_products(code: NDArray[np.int8], codes: NDArray[np.int8]) -> NDArray[np
 
 
 def quantize(vectors: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Codes, and for each row the scale that turns them back. A cosine changes by about 0.001."""
+    """Return codes, and for each row the scale that turns them back. A cosine changes by about 0.001."""
     scales = np.abs(vectors).max(axis=1) / np.float32(127)
-    return np.rint(vectors / np.maximum(scales, np.float32(1e-12))[:, None]).astype(np.int8), scales
+    return codes_of(vectors, scales), scales
+
+
+def codes_of(vectors: NDArray[Any], scales: NDArray[np.float32]) -> NDArray[np.int8]:
+    codes: NDArray[np.int8] = np.rint(vectors / np.maximum(scales, np.float32(1e-12))[:, None]).astype(np.int8)
+    return codes
 
 
 class QueryVector:
-    """A query's vector, in the form that stored ones have."""
+    """Holds a query's vector, also in the form that stored ones have."""
 
     def __init__(self, model: str, vector: NDArray[np.float32]) -> None:
         self.model, self.vector = model, vector
@@ -37,7 +43,7 @@ class QueryVector:
 
 
 class Vectors:
-    """One row per chunk. `keys` are hashes of the embedded texts."""
+    """Holds one vector per chunk. `keys` are hashes of the embedded texts."""
 
     def __init__(self, folder: Path, dimension: int) -> None:
         table = read_table(folder / "vectors.arrow")
@@ -46,7 +52,7 @@ class Vectors:
         self.codes = np.frombuffer(map_file(folder / "codes.bin"), np.int8).reshape(-1, dimension)
 
     def cosines(self, query_vector: QueryVector, rows: slice | NDArray[np.int64]) -> NDArray[np.float32]:
-        """Of at least one row."""
+        """Return the query's cosine with each of these rows. There must be at least one."""
         products = _dot_products(query_vector.code, self.codes[rows])
         products *= self.scales[rows]
         products *= query_vector.scale

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,6 +14,7 @@ from harness import commit_all, git, write
 from proxies import ELSEWHERE, Proxy, self_signed, serving
 from stored import EDIT, new_repository
 
+from satori.core import child as core_child
 from satori.index.progress import Progress
 from satori.models.vector_config import Credentials, VectorConfig
 from satori.store.manifest import SegmentInfo
@@ -202,3 +204,15 @@ def test_a_collection_of_format_1_is_read_and_dropped_when_nothing_needs_it(milv
     shutil.rmtree(folder)
     store_at(place).drop(claims.orphans(place), credentials)
     assert milvus.names() == [read_record(later).collection] and list(claims.claimed()) == [read_record(later).name]
+
+
+def test_an_interpreter_that_lacks_the_child_gives_way_to_this_one(milvus, milvus_host, monkeypatch):
+    spawn, tried = core_child._spawn, []
+
+    def lacking(command, *rest):
+        tried.append(command[0])
+        return spawn([sys.executable, "-m", "satori.no_such_child"] if command[0] == "older" else command, *rest)
+
+    monkeypatch.setattr(core_child, "_spawn", lacking)
+    assert outside.check(milvus_host.vector_config, credentials_of(milvus_host), "older") == ""
+    assert tried == ["older", sys.executable] and milvus.requests

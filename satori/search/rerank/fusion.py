@@ -1,4 +1,4 @@
-"""One order from the first stage's and the model's. The model can overturn only a narrow lead."""
+"""Makes one order from the first stage's and the model's. The model can overturn only a narrow lead."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from satori.search.weights import WEIGHTS, Scores
 
 
 class Fused(Struct):
-    """The fields of a Ranking that change. It holds nothing of the snapshot, so it can be kept with it."""
+    """Holds the fields of a Ranking that change, and nothing of the snapshot, so that it can be kept with it."""
 
     results: list[Ranked]
     omitted: int
@@ -18,16 +18,19 @@ class Fused(Struct):
 
 
 def movable(ranking: Ranking, depth: int) -> range:
-    """The places that the model has a say in: none is at or before exact evidence."""
+    """Return the places that the model has a say in. None is at or before exact evidence."""
     first = max((at + 1 for at, result in enumerate(ranking.results) if result.exact), default=0)
     return range(first, min(depth, len(ranking.results)))
 
 
 def fuse(ranking: Ranking, scores: dict[int, float], limit: int) -> Fused:
-    """`scores` are by place. Those results trade places among themselves, and every other stays where it is."""
-    count, places = len(ranking.results), np.array(sorted(scores))
-    max_sim, model_rank = np.zeros(count), np.zeros(count, np.int64)
-    max_sim[places] = own = np.array([scores[at] for at in places.tolist()])
+    """Reorder the results that have a score, by place, among themselves. Every other stays where it is."""
+    count = len(ranking.results)
+    places = np.array(sorted(scores))
+    own = np.array([scores[at] for at in places.tolist()])
+    max_sim = np.zeros(count)
+    max_sim[places] = own
+    model_rank = np.zeros(count, np.int64)
     model_rank[places] = 1 + (own[None, :] > own[:, None]).sum(axis=1)  # Equal scores share a rank.
     fused = _scaled(np.array([ranking.results[at].score for at in places.tolist()])) + WEIGHTS.rerank * _scaled(own)
     order = np.arange(count)
@@ -42,6 +45,6 @@ def fuse(ranking: Ranking, scores: dict[int, float], limit: int) -> Fused:
 
 
 def _scaled(scores: Scores) -> Scores:
-    """From 0 for the worst to 1 for the best, as neither kind of score has a unit."""
+    """Scale scores from 0 for the worst to 1 for the best, since neither kind has a unit."""
     scaled: Scores = (scores - scores.min()) / (np.ptp(scores) or 1)
     return scaled

@@ -1,4 +1,7 @@
-"""What the model reads of a candidate. It does not depend on the query, so its vectors serve every question."""
+"""Builds a packet, the text that the model reads of a candidate.
+
+It does not depend on the query, so its vectors serve every question.
+"""
 
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.files import Vertex
@@ -36,5 +39,5 @@ def _name(vertex: Vertex) -> str:
 
 
 def _cut(text: str, size: int) -> str:
-    """On one line, since indentation costs tokens and says little."""
+    """Return at most that many bytes on one line, since indentation costs tokens and says little."""
     return " ".join(text[: 8 * size].split()).encode()[:size].decode(errors="ignore")

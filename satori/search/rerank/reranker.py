@@ -19,7 +19,7 @@ _UNLESS_BUSY = Bounds(max_queued_reranks=0)
 
 
 class RerankReport(Struct, rename="camel"):
-    """What became of one rerank, as `debug` shows it."""
+    """Records what became of one rerank, as `debug` shows it."""
 
     deadline_ms: int  # Whichever ends first. `elapsed_ms` counts from where that one began.
     outcome: str = "reranked"
@@ -43,7 +43,7 @@ class LocalReranker:
         return any(loader.download.running for loader in list(self._loaders.values()))
 
     def model(self, settings: RerankSettings) -> ModelFiles:
-        """It never waits for a download."""
+        """Return the model's files, or raise RerankFailed. This never waits for a download."""
         name = settings.model
         loader = self._loaders.get(name) or self._loaders.setdefault(name, LateOnFinder(name))
         try:
@@ -60,8 +60,9 @@ class LocalReranker:
         deadline: Deadline,
         report: RerankReport,
     ) -> dict[int, float]:
-        """A score for each packet. They are built only once it is this call's turn, while the model loads."""
-        bounds, start = settings.bounds, time.monotonic()
+        """Score each packet. They are built only once it is this call's turn, while the model loads."""
+        bounds = settings.bounds
+        start = time.monotonic()
         scores: list[float] = []
         self._worker.check(files)
         with self._turns.take(bounds, deadline):
@@ -80,7 +81,7 @@ class LocalReranker:
         return dict(zip(packets, scores, strict=True))
 
     def tick(self) -> None:
-        """Called every second or so."""
+        """Look after the worker unless a call is using it. Call this every second or so."""
         with suppress(RerankFailed), self._turns.take(_UNLESS_BUSY, Deadline.after(1000, threading.Event())):
             self._worker.tend()
 

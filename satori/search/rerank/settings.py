@@ -1,4 +1,4 @@
-"""Whether and how a session's searches are reranked, from its environment."""
+"""Reads from a session's environment whether and how its searches are reranked."""
 
 import re
 
@@ -15,7 +15,7 @@ _DEPTHS = {"d32": 32, "d16": 16}
 
 
 class Bounds(Struct, frozen=True):
-    """The built-in ones. SATORI_LATEON_ and a field's name, in capitals, lowers it."""
+    """Limits a rerank. A variable named SATORI_LATEON_ and a field's name, in capitals, lowers that field."""
 
     request_deadline_ms: int = 6000  # Both stages.
     reranker_stage_deadline_ms: int = 5000  # The second: the queue, the worker's start, the packets and the model.
@@ -47,7 +47,8 @@ def settings_from(env: Variables, cwd: str) -> RerankSettings | None:
 
 
 def _lowered(env: Variables, field: str) -> int:
-    name, least = f"SATORI_LATEON_{field.upper()}", 0 if field.startswith("max_") else 1
+    name = f"SATORI_LATEON_{field.upper()}"
+    least = 0 if field.startswith("max_") else 1
     built_in: int = getattr(Bounds(), field)
     if not (value := env.get(name)):
         return built_in

@@ -1,4 +1,4 @@
-"""From the first stage's ranking to the final one. Whatever goes wrong, the first is still the answer."""
+"""Turns the first stage's ranking into the final one. Whatever goes wrong, the first is still the answer."""
 
 import functools
 import logging
@@ -37,7 +37,7 @@ _builders = ThreadPoolExecutor(4, "packets")
 
 class Reranker(Protocol):
     def model(self, settings: RerankSettings) -> Any:
-        """What decides its scores, in a form that MessagePack holds. Raises Failed."""
+        """Return what decides its scores, in a form that MessagePack holds. Raises RerankFailed."""
 
     def score(
         self,
@@ -49,7 +49,7 @@ class Reranker(Protocol):
         report: RerankReport,
         /,
     ) -> dict[int, float]:
-        """A score for each packet that `build` gives."""
+        """Score each packet that `build` gives."""
 
 
 class RerankInput(Struct):
@@ -69,7 +69,7 @@ class Reranked(Struct):
 
 
 class _Draft(Struct):
-    """Filled by a builder, and read as far as it has got."""
+    """A builder thread fills this, and the call reads it as far as it has got."""
 
     ranking: Ranking
     packets: dict[int, str] = {}  # By place.
@@ -110,7 +110,8 @@ def _rerank(
     if len(first.results) + first.omitted < 2:
         report.outcome = "too_few"
         return Reranked(first, report)
-    model, answers = reranker.model(settings), search.snapshot.derived(_answers)
+    model = reranker.model(settings)
+    answers = search.snapshot.derived(_answers)
     key = msgspec.msgpack.encode((model, settings.depth, query, options, query_vector and query_vector.model))
     if known := answers.get(key):
         report.outcome = "repeated"
@@ -133,7 +134,7 @@ def _rerank(
 
 
 def _is_exact(query: Query, first: Ranking) -> bool:
-    """Operators alone, a query with exact evidence, or a name that is not there."""
+    """Say whether the query is operators alone, has exact evidence, or is a name that is not there."""
     return not query.text or first.absent or (bool(first.results) and first.results[0].exact)
 
 
@@ -151,8 +152,10 @@ def _gather(search: RerankInput, depth: int, draft: _Draft, report: RerankReport
         packets = dict(draft.packets)  # Before the ranking is read, which the builder sets first.
     finally:
         building.cancel()
-        draft.wanted, report.packets_ms = False, ms_since(start)
-    report.candidates, report.packets = len(movable(draft.ranking, depth)), len(packets)
+        draft.wanted = False
+        report.packets_ms = ms_since(start)
+    report.candidates = len(movable(draft.ranking, depth))
+    report.packets = len(packets)
     return packets
 
 

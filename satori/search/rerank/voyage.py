@@ -1,4 +1,4 @@
-"""Voyage as the second stage, in the place of the local reranker."""
+"""Has Voyage rerank, in the place of the local model."""
 
 from collections.abc import Callable
 from concurrent.futures import wait
@@ -17,7 +17,7 @@ _SLOW_PAUSE_SECONDS = 15
 
 
 class VoyageReranker:
-    """For the sessions that have the same address and key."""
+    """Serves the sessions that have the same address and key."""
 
     def __init__(self, credentials: Credentials) -> None:
         self._client, self._breaker = voyage.VoyageClient(credentials), CircuitBreaker()
@@ -42,7 +42,7 @@ class VoyageReranker:
             try:
                 scores = self._ask(model, query[:QUERY_CHARS], list(packets.values()), deadline)
             except ModelError as error:
-                pause = error.wait or _RETRY_SECONDS if isinstance(error, Transient) else float("inf")
+                pause = (error.wait or _RETRY_SECONDS) if isinstance(error, Transient) else float("inf")
                 if report.attempts == _ATTEMPTS or deadline.left() < pause + 1:
                     self._breaker.trip(error)
                     raise RerankFailed("provider", str(error)) from None

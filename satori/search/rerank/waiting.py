@@ -1,4 +1,4 @@
-"""How a rerank waits, and how it gives up."""
+"""Lets a rerank wait for its turn and its answer, and give up at its deadline."""
 
 import threading
 import time
@@ -40,7 +40,7 @@ class Deadline(Struct, frozen=True):
         return self.at - time.monotonic()
 
     def check(self) -> float:
-        """The seconds that are left."""
+        """Return the seconds that are left. Raise RerankFailed if there are none, or if the call was cancelled."""
         if self.abandoned.is_set():
             raise RerankFailed("cancelled", "the call was cancelled")
         if (left := self.left()) <= 0:
@@ -50,12 +50,17 @@ class Deadline(Struct, frozen=True):
         return left
 
     def wait(self, happens: Callable[[float], object], patience: float = float("inf")) -> bool:
-        """`happens` blocks for at most the seconds that it is given. False if `patience` ends before the deadline."""
+        """Wait until `happens`, which blocks for at most the seconds that it is given, returns true.
+
+        Return False if `patience` runs out first, and raise RerankFailed if the deadline does.
+        """
         end = time.monotonic() + patience
-        while not happens(max(0, min(_GLANCE_SECONDS, self.check(), end - time.monotonic()))):
+        while True:
+            seconds = min(_GLANCE_SECONDS, self.check(), end - time.monotonic())
+            if happens(max(0, seconds)):
+                return True
             if time.monotonic() >= end:
                 return False
-        return True
 
 
 class RerankQueue:

@@ -8,7 +8,7 @@ MAX_MODELS = 2  # That the child keeps loaded, for sessions whose settings diffe
 
 
 class Request(Struct, array_like=True):
-    """Without packets, it only loads the model."""
+    """Asks for the scores of some packets. Without packets, it only loads the model."""
 
     files: ModelFiles
     threads: int
@@ -17,7 +17,7 @@ class Request(Struct, array_like=True):
 
 
 class Answer(Struct, array_like=True):
-    """It ends with the first packet that had to be encoded, so the child is never long silent nor long unstoppable."""
+    """The scores end with the first packet that had to be encoded, so the child is never busy for long."""
 
     scores: list[float] = []
     encoded: int = 0

@@ -58,7 +58,7 @@ class Worker:
         return self._due < math.inf
 
     def check(self, files: ModelFiles) -> None:
-        """Raise Failed while this model is backed off. This alone needs no turn."""
+        """Raise RerankFailed while this model is backed off. This alone needs no turn."""
         backoff = self._backoffs.get(files)
         if backoff and (left := backoff.seconds_left):
             times = "once" if backoff.failures == 1 else f"{backoff.failures} times in a row"

@@ -1,4 +1,4 @@
-"""Which tables outside the state root are its own, and which of those nothing needs any more.
+"""Records which tables outside the state root are its own, and finds those that nothing needs any more.
 
 In Milvus, a table is the rows that bear its name in a shared collection. At format 1 it was a collection of that name.
 
@@ -28,6 +28,8 @@ _NAME = re.compile(r"satori_[0-9a-f]{16}_[0-9a-f]{16}")  # Which Milvus and Lanc
 
 
 class Place(Struct, frozen=True):
+    """Says which kind of vector store has a table, and where that store is."""
+
     store: str
     address: str
 
@@ -42,8 +44,10 @@ class _Claim(Struct, omit_defaults=True):
 
 
 def prefix() -> str:
-    """It is derived, not stored, so that a copy of the state root has another."""
-    root, machine, inode = state_root(), b"", 0
+    """Return the start of the names of this state root's tables. It is derived, so that a copy has another."""
+    root = state_root()
+    machine = b""
+    inode = 0
     with suppress(OSError):
         machine = Path("/etc/machine-id").read_bytes()
     with suppress(FileNotFoundError):  # It may be deleted under a running host.
@@ -52,12 +56,12 @@ def prefix() -> str:
 
 
 def steady(mode: int = fcntl.LOCK_SH) -> AbstractContextManager[int]:
-    """Held while a folder gains a record, which a search for orphans could otherwise pass on both sides."""
+    """Keep a search for orphans from running while a folder gains a record: it could pass on both sides of it."""
     return locked(Path(state_folder(_FOLDER), "LOCK"), mode)
 
 
 def collection_for(place: Place, dimension: int) -> str:
-    """Names the collection that this state root's tables of that dimension share.
+    """Name the collection that this state root's tables of that dimension share.
 
     Two addresses may lead to one server. Their claims are kept apart, so their collections must be too.
     """
@@ -66,7 +70,7 @@ def collection_for(place: Place, dimension: int) -> str:
 
 @contextmanager
 def changing_collections() -> Iterator[None]:
-    """Keeps one process from dropping a shared collection that another has just found, and is about to write to."""
+    """Keep one process from dropping a shared collection that another has just found, and is about to write to."""
     descriptor = os.open(state_folder(_FOLDER), os.O_RDONLY | os.O_DIRECTORY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
@@ -76,7 +80,7 @@ def changing_collections() -> Iterator[None]:
 
 
 def claim(place: Place, draft: Path, collection: str = "") -> str:
-    """A new name, which the draft holds by a record that is still empty."""
+    """Claim a name for a new table, and return it. The draft holds it by a record that is still empty."""
     with steady():
         name = prefix() + secrets.token_hex(8)
         (draft / RECORDS).mkdir()
@@ -91,17 +95,17 @@ def release(name: str) -> None:
 
 
 def claimed() -> dict[str, Place]:
-    """By name, with those that came with a copy of another state root."""
+    """Return the place of each claimed table by its name, with those that came with a copy of another state root."""
     return {name: each.place for name, each in _read_all().items()}
 
 
 def collections() -> dict[str, str]:
-    """Returns, by a claim's name, what the store itself calls the collection or table that has its rows."""
+    """Return, by a claim's name, what the store itself calls the collection or table that has its rows."""
     return {name: each.collection or name for name, each in _read_all().items()}
 
 
 def _read_all() -> dict[str, _Claim]:
-    """One that cannot be read, or is of a newer format, is left alone."""
+    """Read the claims. One that cannot be read, or is of a newer format, is left alone."""
     found: dict[str, _Claim] = {}
     for path in sorted(_within(Path(state_root(), _FOLDER))):
         with suppress(OSError, ValueError):
@@ -117,7 +121,10 @@ def own(place: Place) -> list[str]:
 
 
 def orphans(place: Place) -> list[str]:
-    """A segment's folder lasts while any manifest, reader or writer needs it, so it is enough to look in those."""
+    """Name this state root's tables at that place of which no segment has a record.
+
+    A segment's folder lasts while any manifest, reader or writer needs it, so it is enough to look in those.
+    """
     if not own(place):
         return []
     with steady(fcntl.LOCK_EX):
@@ -128,7 +135,7 @@ def orphans(place: Place) -> list[str]:
 
 
 def _within(folder: Path) -> list[Path]:
-    """Unlike a glob, it does not take a folder that cannot be read for an empty one."""
+    """List a folder. Unlike a glob, this does not take one that cannot be read for an empty one."""
     with suppress(FileNotFoundError, NotADirectoryError):
         return list(folder.iterdir())
     return []

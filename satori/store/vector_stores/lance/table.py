@@ -1,4 +1,4 @@
-"""A base's table in LanceDB. Only children import this: LanceDB takes seconds and 130 MB to load."""
+"""Writes, reads and searches a base's table in LanceDB. Only a child imports this: it takes seconds and 130 MB."""
 
 import os
 import tempfile
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from satori.core.child import Advance
 from satori.store.tables import Rows, read_table
 from satori.store.vector_stores.records import read_record
-from satori.store.vectors import VectorWriter
+from satori.store.vectors import VectorWriter, codes_of
 
 TABLE = "vectors"
 _BATCH_ROWS = 8192
@@ -28,8 +28,9 @@ _MAX_PARTITIONS = 64
 
 
 def write(folder: Path, dimension: int, advance: Advance) -> None:
-    """One row for each chunk, in order, from the codes in that folder."""
-    table, width = read_table(folder / "vectors.arrow"), _padded(dimension)
+    """Write one row for each chunk, in order, from the codes in that folder."""
+    table = read_table(folder / "vectors.arrow")
+    width = _padded(dimension)
     schema = table.schema.append(pa.field("vector", pa.list_(pa.float16(), width)))
 
     def batches() -> Iterator[pa.RecordBatch]:
@@ -60,14 +61,16 @@ def cluster(folder: Path) -> None:
 
 
 def restore(folder: Path, dimension: int, advance: Advance) -> None:
-    """The reverse of `write`. Sixteen bits hold a code exactly enough to round back to it."""
-    writer, done = VectorWriter(folder), 0
+    """Write the codes back from the table. Sixteen bits hold a code exactly enough to round back to it."""
+    writer = VectorWriter(folder)
+    done = 0
     for batch in _open(folder).search().with_row_id(True).limit(None).to_batches(_BATCH_ROWS):
-        if not np.array_equal(_rows(batch), np.arange(done, done := done + len(batch))):
+        if not np.array_equal(_rows(batch), np.arange(done, done + len(batch))):
             raise ValueError("the rows are out of order")
+        done += len(batch)
         vectors = batch["vector"].flatten().to_numpy().reshape(-1, _padded(dimension))[:, :dimension]
         scales = batch["scale"].to_numpy()
-        codes = np.rint(vectors / np.maximum(scales, np.float32(1e-12))[:, None]).astype(np.int8)
+        codes = codes_of(vectors, scales)
         writer.append(batch["key"].to_numpy(), codes, scales)
         advance(len(batch))
     writer.finish()
@@ -85,10 +88,11 @@ class Searcher:
 
 
 def _connect(folder: Path, index_cache_bytes: int = _CACHE_BYTES) -> tuple[Any, str]:
-    """The database that has this segment's table, and the table's name."""
+    """Return the database that has this segment's table, and the table's name."""
     session = lancedb.Session(index_cache_size_bytes=index_cache_bytes, metadata_cache_size_bytes=_CACHE_BYTES)
-    path, name = (record.place.address, record.name) if (record := read_record(folder)) else (folder / "lance", TABLE)
-    return lancedb.connect(path, session=session), name
+    if record := read_record(folder):
+        return lancedb.connect(record.place.address, session=session), record.name
+    return lancedb.connect(folder / "lance", session=session), TABLE
 
 
 def _open(folder: Path, index_cache_bytes: int = _CACHE_BYTES) -> Any:
@@ -97,7 +101,7 @@ def _open(folder: Path, index_cache_bytes: int = _CACHE_BYTES) -> Any:
 
 
 def _padded(dimension: int) -> int:
-    """The index takes only multiples of 8."""
+    """Round a dimension up to a multiple of 8, since the index takes no other."""
     return dimension + -dimension % 8
 
 

@@ -37,7 +37,7 @@ class _Unmade(Exception):
 
 
 def _settle_environment(request: Request) -> None:
-    """The proxy and certificates are the session's, and pymilvus reads neither variables of its own nor a `.env`."""
+    """Use the session's proxy and certificates, and keep pymilvus from reading its own variables or a `.env`."""
     for name in [name for name in os.environ if is_network_variable(name) or name.startswith("MILVUS_")]:
         del os.environ[name]
     os.environ["PYTHON_DOTENV_DISABLED"] = "1"
@@ -59,7 +59,8 @@ def _connected(request: Request, advance: Advance) -> Iterator["Milvus"]:
         )
     from satori.store.vector_stores.milvus.client import Milvus
 
-    if not is_lite(address := request.address):
+    address = request.address
+    if not is_lite(address):
         yield Milvus(address, address, request.credentials.milvus_token, advance)
         return
     if not importlib.util.find_spec("milvus_lite"):
@@ -107,11 +108,22 @@ def _explain_silence(address: str) -> str:
     return f"{place} does not answer. Start it, or correct MILVUS_ADDRESS."
 
 
-def _explain(error: BaseException, request: Request) -> str:
-    causes, place = [error], f"Milvus at {request.address}"
+def _messages_and_codes(error: BaseException) -> str:
+    """Join what the error and its causes say. gRPC's `code` is a method, and pymilvus's a number."""
+    causes = [error]
     while (cause := causes[-1].__cause__) and cause not in causes:
         causes.append(cause)
-    said = " ".join(f"{cause} {code() if callable(code := getattr(cause, 'code', '')) else code}" for cause in causes)
+    words = []
+    for cause in causes:
+        code = getattr(cause, "code", "")
+        words.append(f"{cause} {code() if callable(code) else code}")
+    return " ".join(words)
+
+
+def _explain(error: BaseException, request: Request) -> str:
+    """Word a failure as its cause and remedy, without the token."""
+    place = f"Milvus at {request.address}"
+    said = _messages_and_codes(error)
     if "UNAUTHENTICATED" in said:
         if not request.credentials.milvus_token:
             return f"{place} wants a token. Set MILVUS_TOKEN to an API key or USER:PASSWORD."

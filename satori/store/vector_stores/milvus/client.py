@@ -1,4 +1,4 @@
-"""A base's table in Milvus: the rows that bear its name, in the collection for their dimension.
+"""Writes, reads and searches a base's table in Milvus: the rows that bear its name in their dimension's collection.
 
 Only a child imports this. Milvus Lite forgives what a server refuses, so the limits are kept here.
 """
@@ -22,7 +22,7 @@ from satori.store.vector_stores import claims
 from satori.store.vector_stores.claims import Place
 from satori.store.vector_stores.protocol import StoreFailed, StoreLost
 from satori.store.vector_stores.records import Record, describe, digest_of_codes, write_record
-from satori.store.vectors import VectorWriter
+from satori.store.vectors import VectorWriter, codes_of
 
 MIN_DIMENSION, MAX_DIMENSION = 2, 32_768
 WINDOW_ROWS = 1024  # The most that Zilliz Cloud returns for one search or query.
@@ -38,14 +38,15 @@ _READING = {"consistency_level": "Strong", "timeout": _REQUEST_SECONDS}  # The d
 
 class Milvus:
     def __init__(self, address: str, url: str, token: str, advance: Advance) -> None:
-        self._place, self._advance = Place("milvus", address), advance
+        self._place = Place("milvus", address)
+        self._advance = advance
         self._client = MilvusClient(url, token=token, timeout=CONNECT_SECONDS)
 
     def ping(self) -> None:
         self._has("satori")
 
     def write(self, folder: Path, model: str, dimension: int, approximate: bool) -> None:
-        """Writes a new table from the codes in that draft, which gains its record."""
+        """Write a new table from the codes in that draft, which gains its record."""
         if dimension > MAX_DIMENSION:
             raise StoreFailed(
                 f"Milvus takes vectors of at most {MAX_DIMENSION:,} dimensions, and these have {dimension:,}. Set "
@@ -68,7 +69,7 @@ class Milvus:
         write_record(folder, record)
 
     def count(self, record: Record) -> None:
-        """Makes the table ready to be read. Raises StoreLost unless it has its rows."""
+        """Make the table ready to be read. Raises StoreLost unless it has its rows."""
         collection = _collection_of(record)
         if not self._has(collection):
             raise self._lost(record, "is missing")
@@ -78,9 +79,10 @@ class Milvus:
             raise self._lost(record, f"has {rows:,} rows instead of {record.rows:,}")
 
     def restore(self, folder: Path, record: Record) -> None:
-        """The reverse of `write`."""
+        """Write the codes back into that draft from its table, and prove them by the record's digest."""
         self.count(record)
-        writer, fields = VectorWriter(folder), ["row", "key", "scale", "vector"]
+        writer = VectorWriter(folder)
+        fields = ["row", "key", "scale", "vector"]
         for first, end in _batches(record):
             span = f"{_rows_of(record)} and row >= {first} and row < {end}"  # An offset would end at the window.
             found = self._client.query(_collection_of(record), span, fields, limit=end - first, **_READING)
@@ -89,7 +91,7 @@ class Milvus:
                 raise self._lost(record, "lacks some of its rows")
             scales = np.array([row["scale"] for row in rows], np.float32)
             vectors = np.array([row["vector"] for row in rows], np.float32)[:, : record.dimension]
-            codes = np.rint(vectors / np.maximum(scales, np.float32(1e-12))[:, None]).astype(np.int8)
+            codes = codes_of(vectors, scales)
             writer.append(np.array([row["key"] for row in rows], np.int64), codes, scales)
             self._advance(len(rows))
         writer.finish()
@@ -97,7 +99,7 @@ class Milvus:
             raise self._lost(record, "has been altered")
 
     def near(self, record: Record, vector: NDArray[np.float32], count: int) -> Rows:
-        """Finds that many rows, a page at a time. If that takes too many pages it finds none, and the host scans."""
+        """Find that many rows, a page at a time. If that takes too many pages, find none, so that the host scans."""
         if count > _MAX_PAGES * WINDOW_ROWS:
             return np.empty(0, np.int64)
         query = np.pad(vector, (0, max(0, MIN_DIMENSION - len(vector)))).tolist()
@@ -122,7 +124,7 @@ class Milvus:
         return rows[(rows >= 0) & (rows < record.rows)]
 
     def drop(self, names: list[str]) -> None:
-        """One that the server will not drop, as when someone has given it an alias, does not keep the others."""
+        """Drop these tables. A collection that the server will not drop, such as one with an alias, spares no other."""
         refusal = None
         collections = claims.collections()
         for collection in sorted({collections[name] for name in names if name in collections}):
@@ -135,7 +137,7 @@ class Milvus:
             raise refusal
 
     def _drop_from(self, collection: str, names: list[str]) -> None:
-        """The collection goes with its last table."""
+        """Delete these tables' rows, or the whole collection if it has no other table."""
         with claims.changing_collections():
             tables = {name for name, there in claims.collections().items() if there == collection}
             if tables <= set(names) and self._has(collection):
@@ -161,7 +163,10 @@ class Milvus:
         self._client.create_collection(collection, schema=schema, timeout=_REQUEST_SECONDS)
 
     def _load(self, collection: str, rows: int) -> None:
-        """It is never released, since another table in it may be searched. A killed write may have left no index."""
+        """Load the collection, and index it first if a killed write left it without.
+
+        It is never released, since another table in it may be searched.
+        """
         if not self._client.list_indexes(collection, timeout=_REQUEST_SECONDS):
             index = self._client.prepare_index_params()
             index.add_index("vector", index_type="AUTOINDEX", metric_type="IP")
@@ -173,7 +178,7 @@ class Milvus:
         self._await(collection, rows, lambda: self._client.load_collection(collection))
 
     def _await(self, collection: str, rows: int, work: Callable[[], object]) -> None:
-        """What may rightly take long is waited for only while the server still answers."""
+        """Wait for work that may rightly take long, but only while the server still answers."""
         outcome: Future[object] = Future()
 
         def attempt() -> None:
@@ -196,7 +201,7 @@ class Milvus:
 
 
 def why_unreachable(url: str) -> str:
-    """Returns gRPC's reason for failing to connect over TLS, which pymilvus does not pass on. No token is sent."""
+    """Return gRPC's reason for failing to connect over TLS, which pymilvus does not pass on. No token is sent."""
     with grpc.secure_channel(urlsplit(url).netloc, grpc.ssl_channel_credentials()) as channel:
         try:
             channel.unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=CONNECT_SECONDS)
@@ -210,7 +215,7 @@ def _collection_of(record: Record) -> str:
 
 
 def _rows_of(record: Record) -> str:
-    """Returns the filter for a table's rows."""
+    """Return the filter for a table's rows."""
     return f'owner == "{record.name}"' if record.collection else "row >= 0"
 
 
@@ -220,7 +225,8 @@ def _batches(record: Record) -> Iterator[tuple[int, int]]:
 
 
 def _rows_to_send(folder: Path, record: Record) -> Iterator[list[dict[str, Any]]]:
-    table, dimension = read_table(folder / "vectors.arrow"), record.dimension
+    table = read_table(folder / "vectors.arrow")
+    dimension = record.dimension
     keys, scales = numbers(table["key"]), numbers(table["scale"])
     with (folder / "codes.bin").open("rb") as file:
         for first, end in _batches(record):

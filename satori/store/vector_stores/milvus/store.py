@@ -1,6 +1,7 @@
 """The host's side of Milvus. A child does each request, and gets the token over its socket."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -84,23 +85,24 @@ class MilvusStore:
     def _run(self, request: Request, advance: Advance | None = None) -> None:
         if advance:
             advance(0)  # It raises if the work has been stopped, before anything is sent.
-        try:
-            with self._start(request, SILENCE_SECONDS) as child:
+        # The other interpreter may have a release of Satori that lacks this child. Then this one is tried.
+        for python in (self._python, "") if self._python else ("",):
+            with suppress(OSError, ChildLost), self._start(request, SILENCE_SECONDS, python) as child:
                 child.receive(advance).raise_for_problem()
-        except (OSError, ChildLost):
-            raise StoreFailed(
-                f"The process that speaks with {self.place} ended or stalled. Check the free memory and disk, "
-                "then run `satori doctor`."
-            ) from None
+                return
+        raise StoreFailed(
+            f"The process that speaks with {self.place} ended or stalled. Check the free memory and disk, "
+            "then run `satori doctor`."
+        )
 
-    def _start(self, request: Request, silence_seconds: float) -> Child[Request | Near, Reply]:
+    def _start(self, request: Request, silence_seconds: float, python: str = "") -> Child[Request | Near, Reply]:
         """Start a child on that request. Of the session's credentials, it gets only the token."""
         token = request.credentials.milvus_token
         if token and (problem := exposed_token(request.address)):
             raise StoreFailed(problem)
         env = os.environ | dict.fromkeys(CREDENTIALS, "") | {"SATORI_HOME": state_root()}
         child: Child[Request | Near, Reply]
-        child = Child("satori.store.vector_stores.milvus.child", Reply, silence_seconds, env, self._python)
+        child = Child("satori.store.vector_stores.milvus.child", Reply, silence_seconds, env, python)
         child.send(
             structs.replace(request, credentials=Credentials(milvus_token=token, network=request.credentials.network))
         )
