@@ -212,6 +212,7 @@ class Loop:
         with self._changed:
             while self._queue:
                 self._handle(self._queue.popleft())
+        self._awaiting_jobs = [reply for reply in self._awaiting_jobs if not reply.cancelled()]
         if self._is_rebuild_due and not self._long.thread:
             self._start(Slot.LONG, self._rebuild)
             self._is_rebuild_due = False
@@ -336,7 +337,7 @@ class Loop:
         while self._queue:
             event = self._queue.popleft()
             if isinstance(event, SyncWanted | SettleWanted):
-                event.reply.set_result(self._explain(Stopped()))
+                _answer([event.reply], self._explain(Stopped()))
 
     def _answer_all(self, failure: SatoriError) -> None:
         for replies in (self._awaiting_sync, self._awaiting_jobs, self._awaiting_commit):
@@ -487,5 +488,6 @@ class Loop:
 
 def _answer(replies: list[Reply], failure: SatoriError | None) -> None:
     for reply in replies:
-        reply.set_result(failure)
+        if reply.set_running_or_notify_cancel():
+            reply.set_result(failure)
     replies.clear()

@@ -104,8 +104,11 @@ class Repository:
 
         synced, settled = Reply(), Reply()
         self._loop.post(SyncWanted(synced), SettleWanted(settled))
-        self._wait(synced, lambda: start + self._patience_for_sync(seconds, impatient=False), report)
-        self._wait(settled, deadline, report)
+        try:
+            self._wait(synced, lambda: start + self._patience_for_sync(seconds, impatient=False), report)
+            self._wait(settled, deadline, report)
+        finally:
+            settled.cancel()  # The jobs go on, but later edits are not sent to a provider for a call that has gone.
         return self.fresh(start + seconds - time.monotonic(), report)
 
     def with_vectors(self, snapshot: Snapshot) -> Snapshot:

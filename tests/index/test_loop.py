@@ -1,5 +1,7 @@
 """The states of a repository's loop, and the calls that go around it."""
 
+import threading
+
 import pytest
 from harness import TIMEOUT, ids, until, write
 from stored import flip
@@ -68,3 +70,24 @@ def test_a_closed_repository_refuses_calls(client):
     for wait in (repository.fresh, repository.settled):
         with pytest.raises(NotIndexed):
             wait(TIMEOUT, lambda _: None)
+
+
+def test_a_call_that_has_stopped_waiting_gets_no_later_edit_sent(host, repository, voyage):
+    root, sending, edited = repository({"a.py": "def fly(): pass\n"}), threading.Event(), threading.Event()
+    client = host.client(root, **voyage.env)
+    assert client.call("manage_index", action="create")["status"] == "denied"
+
+    def hold(_):
+        sending.set()
+        edited.wait(TIMEOUT)
+
+    voyage.before = hold
+    client.user_agrees = True
+    try:
+        assert client.once("manage_index", action="create", waitMs=0)["status"] == "not_ready"
+        until(lambda: host.indexer.tick() or sending.is_set())
+        write(root, {"b.py": "def later(): pass\n"})
+    finally:
+        edited.set()
+    until(lambda: voyage.paid and not host.indexer.busy)
+    assert len(voyage.paid) == 1
