@@ -1,6 +1,6 @@
 """Rebuilding on request, and the loss of a host or of one of its children on the way."""
 
-from harness import codes, ids, until, write
+from harness import NO_MODEL, codes, ids, until, write
 from stored import FILES, QUERIES, contents, fresh_contents, index_of, leftovers, load, manifest_of
 
 from satori.core import child
@@ -15,7 +15,7 @@ def hold_the_worker(world):
 
 
 def test_a_repeated_reindex_joins_the_one_that_it_started(own_world):
-    client = own_world.client(own_world.repository(FILES))
+    client = own_world.client(own_world.repository(FILES), **NO_MODEL)  # So that a build is one generation.
     client.search("fly")
     worker = hold_the_worker(own_world)
     assert client.once("manage_index", action="reindex", waitMs=0)["status"] == "not_ready"
@@ -28,7 +28,7 @@ def test_a_repeated_reindex_joins_the_one_that_it_started(own_world):
 
 def test_after_a_rebuild_is_killed_halfway_the_old_generation_answers(own_world):
     root = own_world.repository(FILES)
-    client = own_world.client(root)
+    client = own_world.client(root, **NO_MODEL)
     client.call("manage_index", action="create")
     folder, worker = index_of(own_world.state, root), hold_the_worker(own_world)
     assert client.once("manage_index", action="reindex", waitMs=0)["status"] == "not_ready"
@@ -56,7 +56,8 @@ def test_a_parse_worker_killed_during_a_build_costs_nothing(own_world):
     until(lambda: client.once("manage_index", action="status")["progress"]["operation"] == "indexing")
     worker.kill()
     status = client.call("manage_index", action="sync")
-    assert (status["generation"], status["warnings"]) == (2, []) and contents(load(folder)) == before
+    # Each build is two generations: the base, and the base with its table.
+    assert (status["generation"], status["warnings"]) == (4, []) and contents(load(folder)) == before
 
 
 def test_a_killed_compactor_is_reported_and_its_job_is_done_again(host, sample, monkeypatch):
