@@ -9,7 +9,7 @@ from contextlib import suppress
 import harness
 import psutil
 import pytest
-from harness import ids, until, write
+from harness import NO_MODEL, ids, until, write
 from tiny_lateon import FOREVER, POISON
 
 from satori.frontends.dispatch import dispatch
@@ -47,8 +47,10 @@ class Rig:
     """A host in this process, with a plain session and any that rerank."""
 
     def __init__(self, host, root, model):
-        self.host, self.root, self.plain = host, root, host.client(root)
-        self.env = {"SATORI_RERANKER_PROVIDER": "lateon", "SATORI_LATEON_MODEL_PATH": str(model)}
+        self.host, self.root = host, root
+        # The embedding model knows the same synonyms, and would leave the reranker nothing to lift.
+        self.plain = host.client(root, **NO_MODEL)
+        self.env = NO_MODEL | {"SATORI_RERANKER_PROVIDER": "lateon", "SATORI_LATEON_MODEL_PATH": str(model)}
         self.client = self.session()
         self.reranker = self.client.session.workspace.reranker
         self.plain.search(QUESTION)
