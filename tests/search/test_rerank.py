@@ -333,8 +333,8 @@ def test_a_bad_setting_is_named(host, repository, name, value):
 
 def test_sessions_share_one_child_that_dies_with_the_host_in_mid_inference(own_world, lateon_folder):
     root = own_world.repository(FILES)
-    env = {"SATORI_RERANKER_PROVIDER": "lateon", "SATORI_LATEON_MODEL_PATH": str(lateon_folder)}
-    plain = own_world.client(root).search(QUESTION)
+    env = NO_MODEL | {"SATORI_RERANKER_PROVIDER": "lateon", "SATORI_LATEON_MODEL_PATH": str(lateon_folder)}
+    plain = own_world.client(root, **NO_MODEL).search(QUESTION)
     assert not own_world.processes(CHILD)
     first, second = (own_world.client(root, **env) for _ in range(2))
     until(lambda: ids(first.search(QUESTION)) != ids(plain))
