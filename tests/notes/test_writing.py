@@ -3,7 +3,7 @@ import os
 import pytest
 import yaml
 from harness import codes, write
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from satori.extract.notes.front_matter import FrontMatter
@@ -165,6 +165,7 @@ FRONTS = [
 ]
 
 
+@example(FRONTS[1], "\n", "a", ["PR #4 [old]"])
 @given(st.sampled_from(FRONTS), st.sampled_from(["\n", "\r\n"]), VALUES, st.lists(VALUES, min_size=1, max_size=1))
 def test_an_edit_changes_its_keys_alone(front, newline, status, sources):
     values = {"status": status, "sources": sources, "anchors": sources * 2}

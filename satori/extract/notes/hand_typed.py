@@ -10,9 +10,10 @@ LIST_KEYS = frozenset(("sources", "source", "anchors", "anchor", "supersedes", "
 _HASH_IN_TEXT = re.compile(r"[ \t]+#(?:[^\s#]|#+[^\s#]| \d|(?<=\S #)(?=[ \t]*[\r\n]))")
 _COMMENT_OR_LINE_END = re.compile(r"[ \t]#+[ \t]+[^\s\d]|[\r\n]")
 _PINNED = re.compile(r" @[0-9a-f]{16}\.\S+\Z")
-_ONE_LINE_LIST = re.compile(r"(?<![^\r\n])([ \t]*)([\w-]+):[ \t]+\[[^\]\r\n]*\]")
+_QUOTED_ITEM = r"""(?<=[\[,])[ \t]*+(?:"(?:[^"\\\r\n]|\\.)*+"|'(?:[^'\r\n]|'')*+')"""
+_ONE_LINE_LIST = re.compile(rf"(?<![^\r\n])([ \t]*)([\w-]+):[ \t]+\[(?:{_QUOTED_ITEM}|[^\]\r\n])*+\]")
 _FIRST_KEY = re.compile(r"(?<![^\r\n])([ \t]*)[^\s#]")
-_QUOTED_OR_HASH = re.compile(r"""(?<=[\[,])[ \t]*+(?:"(?:[^"\\]|\\.)*+"|'[^']*+')|(#)""")
+_QUOTED_OR_HASH = re.compile(rf"{_QUOTED_ITEM}|(#)")
 _LINE_START = re.compile(r"(?<![^\r\n])[ \xa0]*+(?:(?:-|[\w-]++:)[ \xa0]++)?")
 _STANDARD_TAG = re.compile(r"!![a-z]+\s")
 _ANCHOR_NAME = re.compile(r"&([\w-]+)")
