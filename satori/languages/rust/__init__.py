@@ -1,13 +1,10 @@
-# mypy: ignore-errors
 import re
-from typing import Any
 
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.rules import DigestRules
-from satori.extract.uses import Terms
 from satori.graph.language import Language, MentionRules
 from satori.languages.lazy import lazy
-from satori.languages.rust import terms
+from satori.languages.rust.terms import PATH_ROOTS, TERMS
 
 
 def _inner_doc_comments(lines: list[str]) -> list[str]:
@@ -18,15 +15,13 @@ LANGUAGE = Language(
     name="rust",
     family="rust",
     extractor=lazy("rust.syntax:EXTRACTOR"),
-    terms=Terms(expressions=Any),  # LEGACY
-    policy=lazy("rust.resolving:RESOLVER"),
-    mentions=MentionRules(
-        path_roots={"crate": [terms.CRATE], "self": [terms.HERE], "super": [terms.ABOVE, [terms.HERE]]}
-    ),
+    terms=TERMS,
+    policy=lazy("rust.policy:RustPolicy"),
+    mentions=MentionRules(path_roots=PATH_ROOTS),
     test_modules=re.compile(r"(?:^|\.)tests?\."),
     tests=TestRules(
-        names=r"tests",  # \[(?:\w+::)?test\b")
-        folders="",  # \[(?:\w+::)?test\b")
+        names=r"tests",
+        folders="",
         defines=r"#\[(?:\w+::)?test\b",
     ),
     conventions=Conventions(

@@ -10,13 +10,13 @@ _EITHER_WAY = ("test", "debug_assertions")
 
 
 def is_off(text: str) -> bool:
-    """By the first `#[cfg(..)]` in it."""
+    """Tell whether the first `#[cfg(..)]` in a text fails in the usual build."""
     match = _CFG.search(text)
     return match is not None and _holds(_TOKEN.findall(match[1])[::-1]) is False
 
 
 def _holds(tokens: list[str]) -> bool | None:
-    """Takes a predicate off the end of `tokens`. None if usual builds differ."""
+    """Take a predicate off the end of the reversed tokens, and evaluate it. Return None if usual builds differ."""
     word = tokens.pop() if tokens else ""
     if tokens[-1:] == ["="]:
         value = "".join(tokens[-2:-1])
@@ -31,5 +31,7 @@ def _holds(tokens: list[str]) -> bool | None:
     del tokens[-1:]
     if word == "not":
         return None if None in parts else not any(parts)
-    deciding = word == "any"
-    return deciding if deciding in parts else None if None in parts else not deciding
+    deciding = word == "any"  # One true part decides `any`, and one false part decides `all`.
+    if deciding in parts:
+        return deciding
+    return None if None in parts else not deciding

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from satori.extract.facts import Symbol
 from satori.extract.parsing import text_of
-from satori.languages.rust.types import is_parenthesized, parts_of
+from satori.languages.rust.types import is_mutable, is_parenthesized, parts_of
 
 _MAX_DEPTH = 6  # Types that are nested deeper are spelled `_`.
 # The field that leads from a path towards its bare name.
@@ -29,7 +29,6 @@ def spelled(node: Node | None, depth: int = 0) -> str:
         return inner(_BARE[node.type])
     if node.type == "bounded_type" or is_parenthesized(node):
         return spelled(next(iter(parts_of(node)), None), depth + 1)
-    is_mutable = any(part.type == "mutable_specifier" for part in node.children)
     match node.type:
         case "unit_type":
             return "()"
@@ -40,9 +39,9 @@ def spelled(node: Node | None, depth: int = 0) -> str:
         case "array_type":
             return f"[{inner('element')}]"
         case "reference_type":
-            return ("&mut " if is_mutable else "&") + inner("type")
+            return ("&mut " if is_mutable(node) else "&") + inner("type")
         case "pointer_type":
-            return ("*mut " if is_mutable else "*const ") + inner("type")
+            return ("*mut " if is_mutable(node) else "*const ") + inner("type")
         case "dynamic_type":
             return f"dyn {inner('trait')}"
         case "function_type":

@@ -1,5 +1,4 @@
-# mypy: ignore-errors
-"""To the grammar, a macro's arguments and templates are tokens. Most are expressions, so they are parsed again."""
+"""Parses the arguments and templates of macros again. To the grammar they are tokens, but most are expressions."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -7,12 +6,12 @@ from collections.abc import Iterator
 from tree_sitter import Node, Parser, QueryCursor
 
 from satori.extract.parsing import MAX_NESTED_PARSES, compile_rules
+from satori.extract.reader import Anchor
 from satori.extract.rules import Rules
-from satori.legacy.reader import Anchor
-from satori.legacy.uses import END
+from satori.extract.uses import END
 
 _USES = Rules("rust", ("rust/uses.scm",))
-# An item in there is a template for code elsewhere, and has no symbol.
+# Items are left out: one inside a macro is a template for code elsewhere, and has no symbol.
 _IN_EXPRESSIONS = frozenset(
     f"use.{name}"
     for name in ("call", "literal", "macro", "closure", "block", "let", "condition", "for", "match", "use")
@@ -21,7 +20,10 @@ _QUOTING = (b"quote", b"quote_spanned", b"parse_quote", b"stringify", b"cfg")
 
 
 def anchors_in_macros(anchors: list[Anchor], source: bytes, depth: int = 0) -> Iterator[Anchor]:
-    """`anchors` are in source order. A macro that wraps items has had its inside parsed, and some of them are there."""
+    """Yield the captures inside the macros among `anchors`, which are in source order.
+
+    A macro that wraps items is skipped. Its inside has been parsed already, so some of the anchors lie within it.
+    """
     starts = [*(anchor[0] for anchor in anchors), END]
     for start, capture, node in anchors:
         if capture == "use.macro_rules":
@@ -42,8 +44,9 @@ def _may_call(tree: Node, source: bytes) -> bool:
 
 
 def _anchors_in(tree: Node, source: bytes) -> list[Anchor]:
-    """With its brackets it reads as a tuple, an array or a block."""
-    if (compiled := compile_rules(_USES)) is None:
+    """Parse a token tree with its brackets, so that it reads as a tuple, an array or a block."""
+    compiled = compile_rules(_USES)
+    if compiled is None:
         return []
     parser, query, _ = compiled
     root = Parser(parser.language, included_ranges=[tree.range]).parse(source).root_node

@@ -1,3 +1,5 @@
+"""Puts together what extracts the facts of a Rust file."""
+
 from satori.extract.code import CodeExtractor
 from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.rust.impl_names import adopt_into_pointees, spelled
@@ -5,6 +7,7 @@ from satori.languages.rust.reader import RustReader
 
 
 def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
+    """Name an impl after its type, and drop `_` and the names in macro templates."""
     if definition.kind == "scope":
         definition.name = spelled(definition.name_node)
         return definition
