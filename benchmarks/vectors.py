@@ -42,12 +42,12 @@ def recall(base: Segment, embedder: Embedder, questions: list[str], samples: Sam
         for text in questions
         if (query_vector := query_vector_of(embedder, parse_query(text)))
     ]
-    probes = np.array([search.query_vector.vector for search in searches])
-    _await(base.approximate, probes[0])
+    query_vectors = np.array([search.query_vector.vector for search in searches])
+    _await(base.approximate, query_vectors[0])
     texts = texts_of(base)
     parts = []
     while batch := list(islice(texts, 4096)):
-        parts.append(embedder.embed(batch) @ probes.T)
+        parts.append(embedder.embed(batch) @ query_vectors.T)
     unrounded = np.concatenate(parts)
     for at, search in enumerate(searches):
         rows = np.sort(search.nearest(Region(snapshot, snapshot.live_files), floor=-1))
@@ -62,7 +62,7 @@ def recall(base: Segment, embedder: Embedder, questions: list[str], samples: Sam
 def crossover(base: Segment, embedder: Embedder, questions: list[str], samples: Samples) -> None:
     """Time both ways to the best hundred rows, in turns, on evenly spaced blocks of the base."""
     assert base.vectors
-    probes = [QueryVector("", vector) for vector in embedder.embed(questions)]
+    query_vectors = [QueryVector("", vector) for vector in embedder.embed(questions)]
     for count in (count for count in CROSSOVER_ROWS if count <= len(base.chunks)):
         firsts = np.linspace(0, len(base.chunks) - _BLOCK, count // _BLOCK).astype(np.int64)
         rows = spans(firsts, firsts + _BLOCK)
@@ -74,8 +74,8 @@ def crossover(base: Segment, embedder: Embedder, questions: list[str], samples: 
             table.cluster(folder)
             vectors = Vectors(folder, embedder.dimension)
             approximate = Approximate(folder, count, embedder.dimension)
-            _await(approximate, probes[0].vector)
-            for query_vector in probes * 3:
+            _await(approximate, query_vectors[0].vector)
+            for query_vector in query_vectors * 3:
                 start = time.perf_counter()
                 np.argpartition(vectors.cosines(query_vector, slice(None)), -100)
                 middle = time.perf_counter()

@@ -94,11 +94,11 @@ class Tuner:
         repository, snapshot, case = asked
         query = parse_query(case.query)
         intent = Intent(query.text, "runtime")
-        allowed = allowed_by(snapshot, query, "runtime", "")
+        allowed = allowed_by(snapshot, query, Options())
         found = gather(snapshot, query, allowed, intent.favours_code, query_vector_of(self._embedder, query), DEPTH)
         if not len(found.rows) or any(match.bonus >= WEIGHTS.exact_tier for match in found.exact.matches):
             return None
-        signals = Signals(snapshot, found, intent, QueryWords(intent.subject, found.rarities))
+        signals = Signals(snapshot, found, intent, QueryWords(intent.subject, found.hits.rarities))
         self.names = [name for name in signals.values if name != "role"]
         rows = found.rows[signals.read]
         files = signals.files[signals.read]

@@ -15,7 +15,7 @@ from satori.api.result_sets import ResultSet
 from satori.api.unindexed import is_whole
 from satori.api.workspace import Workspace
 from satori.core.errors import Invalid, NextCall
-from satori.core.ids import Lines, Locator, RepoId
+from satori.core.ids import Lines, Locator, RepoId, SymbolId
 from satori.search.previews import highlights_of
 from satori.search.query.parsing import Options, parse_query
 from satori.search.rerank.reranker import RerankReport
@@ -54,7 +54,7 @@ class ContinueRequest(Request):
 class Hit(Struct):
     file: str
     locator: Locator
-    symbol_id: str
+    symbol_id: SymbolId
     name: str
     kind: str
     language: str
@@ -91,7 +91,7 @@ class Debug(Record):
 class SearchReply(Reply):
     request: SearchRequest
     page: Page
-    all_ids: list[str]
+    all_ids: list[SymbolId]  # Of all pages, if the request asks for them.
     outside: Unindexed | None
     debug: Debug | None
 
@@ -110,7 +110,7 @@ def search_codebase(workspace: Workspace, actor: Actor, request: SearchRequest) 
         found = Ranker(workspace, actor, place, header, request.is_brief).find(repo, query, options)
         ranking = found.ranking
         snapshot = repo.snapshot
-        highlights = highlights_of(snapshot, query.terms, ranking.literals)
+        highlights = highlights_of(ranking)
         results = [result_of(snapshot, ranked, highlights, ranking.allowed.literals) for ranked in ranking.results]
 
         frozen = ResultSet(
@@ -129,7 +129,8 @@ def search_codebase(workspace: Workspace, actor: Actor, request: SearchRequest) 
 
         header.warn_of_guesses(repo.guessed_encodings(hit.file for hit in page.hits))
         mention_notes(workspace, actor, request, header, _shown(page), repo)
-        return SearchReply(header, request, page, [result.symbol_id for result in results], found.outside, debug)
+        all_ids = [result.symbol_id for result in results] if request.include_result_index else []
+        return SearchReply(header, request, page, all_ids, found.outside, debug)
 
 
 def continue_search(workspace: Workspace, actor: Actor, request: ContinueRequest) -> Page:

@@ -35,7 +35,7 @@ def find(notebook: Notebook, query: Query, query_vector: QueryVector | None, fil
     snapshot = notebook.snapshot
     if snapshot is None or not query.terms or not files.any():
         return []
-    lexical = LexicalRetriever(snapshot, Allowed(snapshot, files), False).lexical(query.terms, _DEPTH)
+    lexical = LexicalRetriever(snapshot, Allowed(snapshot, files), False).best(query.terms, _DEPTH)
     if query_vector:
         dense = DenseRetriever(snapshot, query_vector)
         rows = np.union1d(lexical.rows, dense.nearest(Region(snapshot, files), WEIGHTS.min_cosine))

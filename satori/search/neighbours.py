@@ -1,4 +1,4 @@
-"""A symbol's nearest callers, callees and tests. Only resolved edges count, and only a few references are tried."""
+"""Finds a symbol's nearest callers, callees and tests. Only resolved edges count, and few references are tried."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -30,22 +30,23 @@ class Neighbour(NamedTuple):
 
 
 class Neighbours(NamedTuple):
-    """Each nearest first. An empty list does not mean that there are none."""
+    """Each list has the nearest first. An empty list does not mean that there are none."""
 
-    callers: list[Neighbour]  # Tests aside.
+    callers: list[Neighbour]  # Those that are not tests.
     callees: list[Neighbour]
-    tests: list[Neighbour]  # Those that call it.
+    tests: list[Neighbour]  # The tests that call it.
 
 
 def vertex_of_rows(graph: Graph, snapshot: Snapshot, file: int, symbol: int) -> Vertex:
-    """As a ranked result has them."""
+    """Return the graph's vertex for the snapshot's rows of a file and a symbol, as a ranked result has them."""
     own = symbol if symbol == NO_SYMBOL else symbol - snapshot.first_symbol.item(file)
     return Vertex(graph.files.open(file), own)
 
 
 def neighbours(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int = MOST) -> Neighbours:
-    """Top-level text has none. Past the graph's deadline, it gives those that it has found."""
-    found: Neighbours | None = graph.found.get(key := (neighbours, vertex, most))
+    """Find up to `most` of each kind, or as many as the graph's deadline allows. Top-level text has none."""
+    key = neighbours, vertex, most
+    found: Neighbours | None = graph.found.get(key)
     if found is None:
         found = Neighbours([], [], [])
         try:
@@ -60,6 +61,7 @@ def neighbours(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int = MOS
 
 
 def _find(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int, found: Neighbours) -> None:
+    """Add the neighbours to `found` one by one, so that they are kept if time runs out."""
     for kept, sites in zip((found.callers, found.tests), _sites_near(graph, snapshot, vertex, most), strict=True):
         calling = (
             Neighbour(Vertex(site.source, site.owner), site)
@@ -77,7 +79,7 @@ def _find(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int, found: Ne
 
 
 def _sites_near(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int) -> tuple[Iterable[Site], Iterable[Site]]:
-    """The calls of its name, outside tests and in them. First come those that are likeliest to mean it."""
+    """Return the calls of its name outside tests, and those in tests. The likeliest to mean it come first."""
     source = vertex.source
     holder = Vertex(source, source.parent_of(vertex.symbol))
     name = holder.name if graph.resolver(source).is_constructor(vertex) else vertex.name
@@ -87,7 +89,8 @@ def _sites_near(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int) -> 
         return (), ()
     roles, keys = snapshot.files["role"][files], snapshot.files["key"][files]
     own = files == snapshot.live_row(source.path)
-    distance = 4 * (roles != _SOURCE) - 4 * own - (snapshot.derived(_folders)[files] == hash(source.folder))
+    same_folder = snapshot.derived(_folders)[files] == hash(source.folder)
+    distance = 4 * (roles != _SOURCE) - 4 * own - same_folder
     distance += (roles == _TEST) & ~snapshot.derived(named_as_tests)[files]  # The others hold fixtures.
     if len(files) > most * _TRIES:  # A file that names its class or its module is likelier to mean this one.
         naming, _ = graph.files.uses_named(holder.name or stem_of(source.path), Use.IMPORT, Use.BASE, *CALLS)
@@ -98,12 +101,16 @@ def _sites_near(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int) -> 
 
     def sites(at: Rows, of_tests: bool) -> Iterator[Site]:
         for file, row in zip(files[at].tolist(), rows[at].tolist(), strict=True):
-            if (other := graph.files.open(file)).family == source.family:
+            other = graph.files.open(file)
+            if other.family == source.family:
                 site = other.site(row)
-                if (caller := Vertex(other, site.owner)).is_test == of_tests and not caller.is_within(vertex):
+                caller = Vertex(other, site.owner)
+                if caller.is_test == of_tests and not caller.is_within(vertex):
                     yield site
 
-    in_tests, looked_at = roles[order] == _TEST, 3 * most * _TRIES
+    in_tests = roles[order] == _TEST
+    looked_at = 3 * most * _TRIES
+    # Some languages keep tests at the end of the file that they test.
     beside = order[own[order] & ~in_tests] if source.spec.test_modules else order[:0]
     testing = np.concatenate((beside[-looked_at:], order[in_tests][:looked_at]))
     return sites(order[~in_tests][:looked_at], False), sites(testing, True)
@@ -118,7 +125,7 @@ def _folder_hashes(segment: Segment) -> Rows:
 
 
 def _first(found: Iterable[Neighbour], own: Vertex, most: int) -> Iterator[Neighbour]:
-    """Each once, and none that is part of the symbol itself."""
+    """Yield the first `most` distinct neighbours, leaving out any that is part of the symbol itself."""
     seen: set[Vertex] = set()
     for neighbour in found:
         if neighbour.vertex not in seen and not neighbour.vertex.is_within(own):

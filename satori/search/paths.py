@@ -1,4 +1,7 @@
-"""What files' paths say: their order, and which are named as tests."""
+"""Tells what a file's path says: where it sorts, whether it is named as a test, and whether the file is secondary.
+
+A secondary file is kept beside the code that matters. It is deprecated, vendored, an older version, or a changelog.
+"""
 
 import re
 from bisect import bisect_left
@@ -12,20 +15,27 @@ from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask, Rows
 
 _TEST_NAME = re.compile(r"(?:(?<![a-z])(?:test|spec)|Test|Spec)s?(?![a-z])")  # Not `testcases.py`.
-_SET_ASIDE = re.compile(r"(?:^|/)_?(?:deprecated|legacy|obsolete|compat|old|vendor(?:ed)?|third[_-]?party|3rdparty)/")
-_HISTORY = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|releases?|release[-_]notes)\b")
+_SECONDARY_FOLDER = re.compile(
+    r"(?:^|/)_?(?:deprecated|legacy|obsolete|compat|old|vendor(?:ed)?|third[_-]?party|3rdparty)/"
+)
+_CHANGELOG = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|releases?|release[-_]notes)\b")
 _VERSIONED = re.compile(r"((?:.*?/)?)v(\d{1,3})/")
 _TWINS_TRIED = 12
 _DOCS = ROLES.index("docs")
 
 
 def path_places(snapshot: Snapshot, files: Rows) -> Rows:
-    """Numbers that sort as these files' paths do. Rows depend on the order of past edits, so ties go by path."""
+    """Return numbers that sort as these files' paths do. They break ties, since rows depend on past edits."""
     if len(snapshot.segments) == 1:  # A base is sorted by path.
         return files
     rows = files.tolist()
     places = {row: place for place, row in enumerate(sorted(set(rows), key=snapshot.path))}
     return np.array([places[row] for row in rows], np.int64)
+
+
+def files_within(snapshot: Snapshot, path: str) -> Mask:
+    """Mark the file at this path, or all the files under this folder. The path starts at the root."""
+    return snapshot.gathered(lambda segment: segment.derived(PathOrder).at_or_under(path))
 
 
 def named_as_tests(snapshot: Snapshot) -> Mask:
@@ -37,7 +47,7 @@ def _test_names(segment: Segment) -> Mask:
 
 
 class PathOrder:
-    """A segment's files, sorted by path."""
+    """Sorts a segment's files by path, to find those under a folder or with a prefix."""
 
     def __init__(self, segment: Segment) -> None:
         self._paths = sorted(segment.paths)
@@ -54,41 +64,51 @@ class PathOrder:
 
 
 def secondary_files(snapshot: Snapshot) -> Mask:
-    """`v1/` counts beside a later version or twins of most of its files. `api/v1/` is often all there is."""
-    legacy: Mask = snapshot.gathered(lambda segment: segment.derived(_set_aside))
+    """Mark the secondary files.
+
+    A folder such as `v1/` counts only beside a later version, or beside twins of most of its files: `api/v1/` is often
+    all there is.
+    """
+    secondary: Mask = snapshot.gathered(lambda segment: segment.derived(_secondary_by_name))
     folders: dict[tuple[str, int], list[int]] = defaultdict(list)
     for segment, first in zip(snapshot.segments, snapshot.files.starts, strict=False):
-        for folder, rows in segment.derived(_versioned).items():
+        for folder, rows in segment.derived(_versioned_folders).items():
             folders[folder] += (first + row for row in rows if snapshot.live_files[first + row])
     latest = dict(sorted(folder for folder, rows in folders.items() if rows))
     for (parent, version), rows in folders.items():
         if rows and (version < latest[parent] or _has_twins(snapshot, parent, rows)):
-            legacy[rows] = True
-    return legacy
+            secondary[rows] = True
+    return secondary
 
 
 def is_changelog(snapshot: Snapshot, file: int) -> bool:
-    """A list of changes names much, and explains little."""
-    return snapshot.files.item("role", file) == _DOCS and bool(_HISTORY.search(snapshot.path(file)))
+    """Tell whether a file is a list of changes, which names much and explains little."""
+    at, row = snapshot.files.locate(file)
+    return row in snapshot.segments[at].derived(_changelogs)
+
+
+def _changelogs(segment: Segment) -> set[int]:
+    docs = np.flatnonzero(segment.array("files", "role") == _DOCS).tolist()
+    return {row for row in docs if _CHANGELOG.search(segment.paths[row])}
 
 
 def _has_twins(snapshot: Snapshot, parent: str, rows: list[int]) -> bool:
+    """Tell whether most files of a versioned folder also exist directly in its parent."""
     tails = sorted(snapshot.path(row)[len(parent) :].partition("/")[2] for row in rows)[:_TWINS_TRIED]
     twins = sum(snapshot.live_row(parent + tail) is not None for tail in tails)
     return twins >= max(3, len(tails) / 2)
 
 
-def _set_aside(segment: Segment) -> Mask:
+def _secondary_by_name(segment: Segment) -> Mask:
     folders = [path[: path.rfind("/") + 1] for path in segment.paths]
-    marked = set(filter(_SET_ASIDE.search, set(folders)))
-    aside = np.array([folder in marked for folder in folders], bool)
-    docs = np.flatnonzero(segment.array("files", "role") == _DOCS).tolist()
-    aside[[row for row in docs if _HISTORY.search(segment.paths[row])]] = True
-    return aside
+    marked = set(filter(_SECONDARY_FOLDER.search, set(folders)))
+    secondary = np.array([folder in marked for folder in folders], bool)
+    secondary[list(segment.derived(_changelogs))] = True
+    return secondary
 
 
-def _versioned(segment: Segment) -> dict[tuple[str, int], list[int]]:
-    """The rows under each parent folder and version."""
+def _versioned_folders(segment: Segment) -> dict[tuple[str, int], list[int]]:
+    """Group the rows of the files under folders such as `v2/` by parent folder and version."""
     folders = defaultdict(list)
     for row, path in enumerate(segment.paths):
         if ("/v" in path or path[0] == "v") and (match := _VERSIONED.match(path)):

@@ -36,7 +36,7 @@ class UnindexedMatch(Struct, rename="camel"):
 
 
 class Unindexed(Struct):
-    """A folder's path ends in a slash."""
+    """What a search can say of the paths outside the index. A folder's path ends in a slash."""
 
     matches: list[UnindexedMatch] = []
     unread: dict[str, str] = {}  # Paths that `files:all`, or a narrower search, would read; each with its reason.
@@ -46,10 +46,10 @@ class Unindexed(Struct):
 
 def unindexed(root: str, left_out: Mapping[str, Skip], query: Query, options: Options) -> Unindexed:
     """Account for all that passes the query's filters. Only a query with `must:` reads any of it."""
-    search = _Search(root, query, options)
+    search = _DiskSearch(root, query, options)
     is_filtered = options.within or options.scope == "docs" or query.paths or query.without_paths or query.languages
     for path in sorted(filter(search.wants, left_out) if is_filtered else left_out):
-        search.take(path, left_out[path])
+        search.account_for(path, left_out[path])
     return search.found
 
 
@@ -60,15 +60,17 @@ def left_out_for_content(snapshot: Snapshot) -> dict[str, Skip]:
     return {path: Skip(reason) for path, reason in reasons.items() if reason not in (DELETED, "binary")}
 
 
-class _Search:
+class _DiskSearch:
     def __init__(self, root: str, query: Query, options: Options) -> None:
         self.found = Unindexed()
-        self._root, self._query, self._options = root, query, options
+        self._root = root
+        self._query = query
+        self._options = options
         self._config = load_config(root) if query.languages or options.scope == "docs" else None
         self._paths = [PathValue(value) for value in query.paths]
         self._without_paths = [PathValue(value) for value in query.without_paths]
         self._max_files, self._bytes_left = ALL_FILES_LIMITS if query.all_files else USUAL_LIMITS
-        self._opened: LeftOutAdmission | None = None
+        self._admission: LeftOutAdmission | None = None
         # Encodings, line ends and byte order marks leave ASCII within a line as it is, unless there are NULs.
         lines = (line for text in query.must for line in text.split(b"\n"))
         self._sure_bytes = [line for line in lines if line.isascii()]
@@ -92,7 +94,8 @@ class _Search:
             return False
         return not self._query.languages or language in self._query.languages
 
-    def take(self, path: str, skip: Skip) -> None:
+    def account_for(self, path: str, skip: Skip) -> None:
+        """Search a path that was left out if the query allows that, or else record why it was not searched."""
         if skip.reason == "symlink" and self._leads_into_root(path):
             return
         if not may_be_read(path, skip):
@@ -107,12 +110,12 @@ class _Search:
             self.found.unread[path] = skip.reason
 
     def _leads_into_root(self, path: str) -> bool:
-        """What such a link points to is accounted for under its own path."""
+        """Tell whether a link points into the root, where its target is accounted for under its own path."""
         return f"{os.path.realpath(f'{self._root}/{path}')}/".startswith(f"{self._root}/")
 
     def _search_folder(self, path: str, skip: Skip) -> None:
-        self._opened = self._opened or LeftOutAdmission(self._root)
-        for inner, own_skip in self._opened.walk(path, self.wants):
+        self._admission = self._admission or LeftOutAdmission(self._root)
+        for inner, own_skip in self._admission.walk(path, self.wants):
             if self.found.files_read >= self._max_files:
                 self.found.unread[path] = skip.reason
                 return
@@ -156,10 +159,12 @@ class _Search:
 
     def _lines_with(self, literal: bytes, text: bytes) -> Iterator[int]:
         """Yield the lines on which it starts. With no symbols here, `exclude:` drops only the lines that have it."""
-        line, line_start = 1, 0
+        line = 1
+        line_start = 0
         while (at := text.find(literal, line_start)) >= 0:
             line += text.count(b"\n", line_start, at)
             start, end = text.rfind(b"\n", 0, at) + 1, text.index(b"\n", at)
             if not any(unwanted in text[start:end] for unwanted in self._query.exclude):
                 yield line
-            line, line_start = line + 1, end + 1
+            line += 1
+            line_start = end + 1

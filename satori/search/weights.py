@@ -1,4 +1,7 @@
-"""Every weight that ranking depends on. `python -m benchmarks.ranking tune` fits the signals' and shows their worth."""
+"""Holds every weight that ranking depends on.
+
+`python -m benchmarks.ranking tune` fits the signals' weights, and shows what each signal is worth.
+"""
 
 import numpy as np
 from msgspec import Struct
@@ -31,7 +34,7 @@ class Weights(Struct):
     topic: float = 1.5  # The file's best cosine.
     bulk: float = -1.1  # The file's length: a large one matches anything somewhere.
     logic: float = 2.0  # The file's references in the graph, if the query asks how something works.
-    legacy: float = -1.6  # A deprecated, vendored or older copy, or a changelog, unless the query asks for one.
+    legacy: float = -1.6  # A secondary file, such as a vendored copy or a changelog, unless the query asks for one.
     private: float = -1.3  # Under `internal/`, or named with an underscore.
     windows: float = -2.1  # The code for Windows, unless the query asks for it.
     header: float = -1.3  # A file of declarations.
@@ -81,7 +84,7 @@ class Weights(Struct):
     value_definition: float = 0.93  # A function, a constant or a macro.
     member_definition: float = 0.86  # A method.
     minor_definition: float = 0.75  # A field, a constructor or a prototype.
-    copied_definition: float = 0.9  # In a legacy or vendored folder, or a stub.
+    copied_definition: float = 0.9  # In a secondary file, or a stub.
     indirect_definition: float = 0.5  # The name before its last dot is not that of what directly holds it.
     instance_definition: float = 0.9  # The same but for case, as `reply.send` for `Reply.send`.
     other_overload: float = 0.95  # Its signature lacks the arguments that the query gives.
@@ -102,7 +105,7 @@ class Weights(Struct):
     sentence_share: float = 0.35  # How much of the query a sentence must spell, if nothing accounts for the rest.
     plain_depth: int = 12  # How many of BM25's best are read for that if the query is plain words.
     message_depth: int = 120  # How many at most, if it reads like a message.
-    probe_depth: int = 40  # How many chunks that have three of its words are read, if those fail.
+    run_depth: int = 40  # How many chunks that have three of its words are read, if those fail.
     clause_depth: int = 500  # How many that have all the words between two of its colons, if those fail too.
     literal: float = 8.0  # The text holds the whole query, and that is more than a few plain words.
     declared: float = 3.6  # A factor: the query is a name, and a line that no outline covers seems to define it.

@@ -41,12 +41,12 @@ def search_text(reply: SearchReply, style: Style, budget: int) -> list[str]:
     head = [f"In {place.within} of {place.root}:"] if place.within else []
     if reply.debug:
         head.append(f"debug: {json.dumps(msgspec.to_builtins(reply.debug), ensure_ascii=False)}"[:_DEBUG_CHARS])
-    if reply.request.include_result_index and reply.all_ids:
+    if reply.all_ids:
         ids = fitting((f"{rank}. {id}" for rank, id in enumerate(reply.all_ids, 1)), budget // 2)
         head += [f"Index, {len(ids)} of {len(reply.all_ids)}:", *ids, ""]
     unindexed = _unindexed_lines(reply, style, budget // 3)
     indexed = page_text(reply.page, style, budget - size_of(head + unindexed))
-    if unindexed and reply.all_ids:  # A reply's last line is its next step.
+    if unindexed and reply.page.total:  # A reply's last line is its next step.
         return [*head, *unindexed, "In indexed files:", *indexed]
     return head + indexed + unindexed
 

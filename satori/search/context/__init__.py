@@ -1,1 +1,1 @@
-"""What `get_context` gives, within a number of characters: a bundle for a query, or a map for none."""
+"""Fills a number of characters for `get_context`: with a bundle of source for a query, or with a map for none."""

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from satori.core.printable import printable
+from satori.core.wording import size_of
+from satori.extract.facts import NO_SYMBOL
 from satori.graph.graph import Graph
 from satori.search.context.excerpts import Excerpt, Span
-from satori.search.context.items import ContextItem, size_of
+from satori.search.context.items import ContextItem
 from satori.search.context.related import around, doc_naming, test_naming
 from satori.search.neighbours import vertex_of_rows
 from satori.search.paths import is_changelog
@@ -21,19 +23,23 @@ from satori.store.terms import terms_of
 # Shares of the whole. What an owner does not need goes to the next, and at the end to those that were cut.
 _NAMED_SHARE = 0.55  # For the one symbol or file that the query names.
 _SHARES = (0.24, 0.12, 0.09)  # For the first owners.
-_FIRST_CHARS, _MOST_SHARE = 1800, 0.75  # In a small bundle the first gets that many, up to this share.
+_FIRST_CHARS = 1800  # In a small bundle the first owner gets this many,
+_MOST_SHARE = 0.75  # up to this share.
 _LATER_SHARE = 0.06
 _RELATED_SHARE = 0.22
 _BEFORE_GROWING = 12  # Later results get only what the first owners do not need to be whole.
 
 _NEIGHBOURS = (2, 1)  # Of each kind, for the first owners.
 _CHARS_PER_FURTHER_OWNER = 6000  # A larger bundle has neighbours for more owners, and more for each.
-_MOST_NEIGHBOURS, _MOST_OWNERS = 5, 12
+_MOST_NEIGHBOURS = 5
+_MOST_OWNERS = 12
 _MORE_FOR_NAMED = 2
 _CHARS_PER_LOOKALIKE = 1500  # Once a name is found, the rest of the budget need not be spent.
 _WEAK_OWNERS = 3
 _LEAST_ROOM = 350  # Below this, no further excerpt is tried.
-_REASON_WORDS, _WORD_CHARS, _QUERY_CHARS_READ = 3, 30, 1000
+_REASON_WORDS = 3  # How many of the query's words an excerpt's heading names.
+_WORD_CHARS = 30
+_QUERY_CHARS_READ = 1000
 _ORDER = ("caller", "callee", "test", "doc")
 
 
@@ -47,7 +53,7 @@ class Bundle(Struct):
 def bundle(
     graph: Graph, snapshot: Snapshot, query: Query, ranking: Ranking, room: int, is_current: Callable[[str], bool]
 ) -> Bundle:
-    """Its lines take at most `room` characters. A file that is not current is named, but not quoted."""
+    """Pack a ranking into at most `room` characters. A file that is not current is named, but not quoted."""
     packer = _Packer(snapshot, query, ranking, room, is_current)
     results = list(enumerate(ranking.results, 1))
     if ranking.absent:
@@ -55,7 +61,8 @@ def bundle(
         return packer.finish()
     named = [(place, ranked) for place, ranked in results if ranked.named]
     first, *next_shares = (_NAMED_SHARE,) if len(named) == 1 else _SHARES
-    if not results or not packer.add(*results[0], max(first, min(_MOST_SHARE, _FIRST_CHARS / max(room, 1)))):
+    first = max(first, min(_MOST_SHARE, _FIRST_CHARS / max(room, 1)))
+    if not results or not packer.add(*results[0], first):
         return packer.finish()  # A weaker match must not stand in its place.
     packer.reserve(int(room * _RELATED_SHARE))
     for (place, ranked), share in zip(results[1:], next_shares, strict=False):
@@ -64,7 +71,7 @@ def bundle(
     if named:  # What was asked for by name goes before anything that only resembles it.
         packer.add_each(named)
         packer.grow(1)
-        others = [each for each in results if not each[1].named and not is_changelog(snapshot, each[1].file)]
+        others = [(place, each) for place, each in results if not each.named and not is_changelog(snapshot, each.file)]
         packer.add_each(others[: room // _CHARS_PER_LOOKALIKE])
         packer.grow(len(named))
     else:
@@ -76,11 +83,15 @@ def bundle(
 
 
 class _Packer:
+    """Adds excerpts and related items to a bundle, and keeps count of the `room` that is left."""
+
     def __init__(
         self, snapshot: Snapshot, query: Query, ranking: Ranking, room: int, is_current: Callable[[str], bool]
     ) -> None:
-        self._snapshot, self._ranking, self._is_current = snapshot, ranking, is_current
-        self._highlights = highlights_of(snapshot, query.terms, ranking.literals)
+        self._snapshot = snapshot
+        self._ranking = ranking
+        self._is_current = is_current
+        self._highlights = highlights_of(ranking)
         words = re.findall(r"\w+", query.text[:_QUERY_CHARS_READ])
         self._words = {word: terms_of(word.encode()).split() for word in words if len(word) <= _WORD_CHARS}
         self._must = bool(query.must)
@@ -95,6 +106,7 @@ class _Packer:
             self.add(place, ranked, _LATER_SHARE)
 
     def add(self, place: int, ranked: Ranked, share: float) -> bool:
+        """Add an excerpt of a result in about this share of the whole, and return whether it fitted."""
         if place in self._tried or (self._excerpts and self.room < _LEAST_ROOM):
             return False
         self._tried.add(place)
@@ -107,10 +119,12 @@ class _Packer:
                 excerpt.name_only(f"{excerpt.why}, with the same text as {twin.id}")
         else:
             excerpt.name_only(excerpt.why, stale=True)
-        if fits := bool(excerpt.item) and len(excerpt.text) + 2 <= self.room:
-            self._excerpts[place] = excerpt
-            self.room -= len(excerpt.text) + 2
-        return fits
+        size = len(excerpt.text) + 2  # With the blank line above it.
+        if not excerpt.item or size > self.room:
+            return False
+        self._excerpts[place] = excerpt
+        self.room -= size
+        return True
 
     def reserve(self, size: int) -> None:
         """Set this much aside for what is related, in place of what was."""
@@ -128,7 +142,8 @@ class _Packer:
             if len(self._related) <= further:
                 is_tested = owner.is_test or any(item.part == "test" for item in found)
                 test = None if is_tested else test_naming(graph, self._snapshot, owner)
-                found[3:3] = filter(None, (test, doc_naming(graph, self._snapshot, owner)))
+                doc = doc_naming(graph, self._snapshot, owner)
+                found[3:3] = filter(None, (test, doc))  # After the three nearest neighbours.
             self._related[place] = found
         wanted = size_of(item.render() for items in self._related.values() for item in items)
         self.reserve(min(wanted, int(self._whole * _RELATED_SHARE * (1.5 if more else 1))))
@@ -157,9 +172,10 @@ class _Packer:
         return Bundle(items, lines[1:], left_out, self._dropped)
 
     def _keep_related(self) -> dict[int, list[tuple[ContextItem, str]]]:
-        """Those that fit, each once. One that is itself a match gets the reason added to its own."""
+        """Keep the related items that fit, each once. One that is itself a match has the reason added to its own."""
         kept: dict[int, list[tuple[ContextItem, str]]] = {}
-        matches, seen = {excerpt.id: excerpt for excerpt in self._excerpts.values()}, set()
+        matches = {excerpt.id: excerpt for excerpt in self._excerpts.values()}
+        seen = set()
         spans = [(excerpt.path, *excerpt.shown) for excerpt in self._excerpts.values()]
         for place, items in self._related.items():
             for item in items:
@@ -167,17 +183,21 @@ class _Packer:
                     path == item.file and first <= item.end_line and item.start_line <= last
                     for path, first, last in spans
                 )
+                match = matches.get(item.symbol_id)
                 # Of a page, it is the paragraph that counts.
-                if (match := matches.get(item.symbol_id)) and match.item and (is_shown or item.part != "doc"):
-                    if len(more := printable(f"; {item.why}")) <= self.room:
-                        match.item.why += more
-                        match.text, self.room = match.item.render(), self.room - len(more)
+                if match and match.item and (is_shown or item.part != "doc"):
+                    reason = printable(f"; {item.why}")
+                    if len(reason) <= self.room:
+                        match.item.why += reason
+                        match.text = match.item.render()
+                        self.room -= len(reason)
                     continue
                 if is_shown or item.symbol_id in seen:
                     continue
                 if not self._is_current(item.file):
                     item.mark_stale()
-                if len(text := item.render()) < self.room:
+                text = item.render()
+                if len(text) < self.room:
                     self.room -= len(text) + 1
                     kept.setdefault(place, []).append((item, text))
                     seen.add(item.symbol_id)
@@ -187,19 +207,20 @@ class _Packer:
         return kept
 
     def _taken(self, own: Excerpt) -> list[Span]:
+        """List the lines of its file that other excerpts show."""
         return [other.shown for other in self._excerpts.values() if other is not own and other.path == own.path]
 
     def _shows(self, ranked: Ranked) -> bool:
-        """As part of another's excerpt."""
+        """Tell whether another result's excerpt has all of this one's lines."""
         spans = [excerpt.shown for excerpt in self._excerpts.values() if excerpt.ranked.file == ranked.file]
         if not spans:
             return False
-        table, row = (
-            (self._snapshot.chunks, ranked.chunk) if ranked.symbol < 0 else (self._snapshot.symbols, ranked.symbol)
-        )
-        return any(
-            first <= table.item("start_line", row) and table.item("end_line", row) <= last for first, last in spans
-        )
+        if ranked.symbol == NO_SYMBOL:
+            table, row = self._snapshot.chunks, ranked.chunk
+        else:
+            table, row = self._snapshot.symbols, ranked.symbol
+        start, end = table.item("start_line", row), table.item("end_line", row)
+        return any(first <= start and end <= last for first, last in spans)
 
     def _why(self, place: int, ranked: Ranked) -> str:
         if self._ranking.absent:

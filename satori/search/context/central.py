@@ -1,4 +1,4 @@
-"""The symbols that the most files use.
+"""Finds the symbols that the most files use.
 
 Counting the files that use each name takes one pass over the references' keys. Resolving them all would take many
 seconds, so for the commonest names a few are resolved, and the count is shared among what those turn out to mean.
@@ -41,8 +41,8 @@ _KINDS = (Use.CALL, Use.NEW, Use.PASS, Use.BASE, Use.IMPORT)
 _COMPOUND = re.compile(r"[a-z]_[a-z]|[a-z][A-Z]|^[A-Z]")
 
 
-class _Usage:
-    """Each name's key with each file that uses it, once."""
+class _NameUsage:
+    """Pairs each name's key with each file that uses it, and counts the `times`. The pairs are sorted by key."""
 
     def __init__(self, subtree: Subtree) -> None:
         snapshot = subtree.snapshot
@@ -57,12 +57,13 @@ class _Usage:
             parts.append(segment.array("uses", "key")[rows[wanted]].astype(np.int64) << 31 | files[wanted])
         pairs = np.sort(np.concatenate(parts))
         is_first = np.diff(pairs, prepend=-1) != 0
-        self.keys, self.files = pairs[is_first] >> 31, pairs[is_first] & (2**31 - 1)
+        self.keys = pairs[is_first] >> 31
+        self.files = pairs[is_first] & (2**31 - 1)
         self.times = np.diff(np.flatnonzero(is_first), append=len(pairs))
 
 
-class _Use(Struct):
-    """Of one symbol."""
+class _SymbolUsage(Struct):
+    """An estimate, from some `samples`, of how much one symbol is used."""
 
     weight: float = 0
     files: float = 0
@@ -71,14 +72,14 @@ class _Use(Struct):
 
 
 def central_symbols(graph: Graph, subtree: Subtree) -> list[ContextItem]:
-    """The most central first: much used, and substantial. A method counts for its type.
+    """List the symbols that are much used and substantial, the most central first. A method counts for its type.
 
     Past the graph's deadline, the rarer names go uncounted.
     """
-    usage = _Usage(subtree)
-    uses: dict[Vertex, _Use] = {}
+    usage = _NameUsage(subtree)
+    uses: dict[Vertex, _SymbolUsage] = {}
     with suppress(OutOfTime):
-        for vertex, use in _uses(graph, subtree, usage):
+        for vertex, use in _symbol_usages(graph, subtree, usage):
             uses.setdefault(vertex, use)  # Of a symbol with aliases, the commonest name counts.
     members: dict[Vertex, list[Vertex]] = defaultdict(list)  # With the type itself, the most used first.
     for vertex in sorted(uses, key=lambda vertex: (-round(uses[vertex].weight, 6), vertex.source.path, vertex.symbol)):
@@ -101,20 +102,24 @@ def central_symbols(graph: Graph, subtree: Subtree) -> list[ContextItem]:
             continue
         why = f"{'used' if uses[used[0]].is_resolved else 'named'} in {_about(files)}"
         names = dict.fromkeys(each.name for each in used if each.name != vertex.name and each.name[:1] != "_")
-        items.append(signature_item("central", vertex, why + f" ({', '.join(list(names)[:_MEMBERS])})" * bool(names)))
+        if names:
+            why += f" ({', '.join(list(names)[:_MEMBERS])})"
+        items.append(signature_item("central", vertex, why))
         items[-1].comment = first_sentence(vertex.facts.doc)
     return items
 
 
-def _uses(graph: Graph, subtree: Subtree, usage: _Usage) -> Iterator[tuple[Vertex, _Use]]:
+def _symbol_usages(graph: Graph, subtree: Subtree, usage: _NameUsage) -> Iterator[tuple[Vertex, _SymbolUsage]]:
     for key, files, each in _commonest(subtree, usage):
         if time.monotonic() > graph.deadline:
             raise OutOfTime
-        found: dict[Vertex, _Use] = defaultdict(_Use)
+        found: dict[Vertex, _SymbolUsage] = defaultdict(_SymbolUsage)
         for file, weight, count in _sample(subtree, files, each):
-            for vertex, was_resolved in _meant(graph, graph.files.open(file).sites_keyed(key, *_KINDS)):
+            for vertex, was_resolved in _symbols_meant(graph, graph.files.open(file).sites_keyed(key, *_KINDS)):
                 use = found[vertex]
-                use.weight, use.files, use.samples = use.weight + weight, use.files + count, use.samples + 1
+                use.weight += weight
+                use.files += count
+                use.samples += 1
                 use.is_resolved &= was_resolved
         for vertex, use in found.items():
             row = subtree.rows.get(vertex.source.path)
@@ -124,14 +129,15 @@ def _uses(graph: Graph, subtree: Subtree, usage: _Usage) -> Iterator[tuple[Verte
                 yield vertex, use
 
 
-def _commonest(subtree: Subtree, usage: _Usage) -> Iterator[tuple[int, Rows, np.typing.NDArray[np.float64]]]:
-    """A name's key, the files that use it, and what each counts for."""
+def _commonest(subtree: Subtree, usage: _NameUsage) -> Iterator[tuple[int, Rows, np.typing.NDArray[np.float64]]]:
+    """Yield the key of each of the commonest names, the files that use it, and what each file counts for."""
     is_major = subtree.main | (subtree.snapshot.files["role"] == SOURCE)
     each = np.where(is_major, 1.0, _MINOR_USER)[usage.files] * (1 + np.log(usage.times) / 4)
     keys, starts = np.unique(usage.keys, return_index=True)
     if not len(keys):
         return
-    totals, ends = np.add.reduceat(each, starts).round(6), np.append(starts[1:], len(each))
+    totals = np.add.reduceat(each, starts).round(6)
+    ends = np.append(starts[1:], len(each))
     snapshot = subtree.snapshot
     symbols = spans(snapshot.first_symbol[:-1][subtree.main], snapshot.first_symbol[1:][subtree.main])
     if len(symbols) <= _MOST_HASHED:
@@ -142,7 +148,7 @@ def _commonest(subtree: Subtree, usage: _Usage) -> Iterator[tuple[int, Rows, np.
 
 
 def _sample(subtree: Subtree, files: Rows, each: np.typing.NDArray[np.float64]) -> Iterator[tuple[int, float, float]]:
-    """Some of these files, with the weight and the number of files that each stands for."""
+    """Yield some of these files, with the weight and the number of files that each stands for."""
     order = np.argsort(subtree.snapshot.files["key"][files])  # As good as at random, and the same after any edits.
     files, each = files[order], each[order]
     for group, size in ((each >= 1, _SAMPLE), (each < 1, _SAMPLE // 2)):
@@ -150,8 +156,8 @@ def _sample(subtree: Subtree, files: Rows, each: np.typing.NDArray[np.float64]) 
         yield from ((file, each[group].sum() / len(chosen), group.sum() / len(chosen)) for file in chosen)
 
 
-def _meant(graph: Graph, sites: list[Site]) -> Iterator[tuple[Vertex, bool]]:
-    """What one file means by a name, and whether that was resolved."""
+def _symbols_meant(graph: Graph, sites: list[Site]) -> Iterator[tuple[Vertex, bool]]:
+    """Yield the symbol, if any, that one file means by a name, and whether that was resolved."""
     for site in sorted(sites, key=lambda site: site.kind == Use.PASS)[:2]:
         resolver = graph.resolver(site.source)
         if site.kind == Use.IMPORT:
@@ -169,19 +175,25 @@ def _meant(graph: Graph, sites: list[Site]) -> Iterator[tuple[Vertex, bool]]:
         # Where calls are not resolved across files, a distinctive name with one definition is good evidence.
         if not site.source.spec.is_resolved and _COMPOUND.search(name := last_name(site.expression)):
             named = graph.symbols_named(name, site.source)
-            if len({vertex.facts.qualified.partition("#")[0] for vertex in named}) == 1 and _knows(site, named[0]):
+            if len({vertex.facts.qualified.partition("#")[0] for vertex in named}) == 1 and _names_holder(
+                site, named[0]
+            ):
                 yield named[0], False
                 return
 
 
-def _knows(site: Site, vertex: Vertex) -> bool:
-    """A file that calls a member also names its type, at least in a variable. Else it is a library's `isEmpty`."""
+def _names_holder(site: Site, vertex: Vertex) -> bool:
+    """Tell whether the calling file names a member's type, at least in a variable.
+
+    If it does not, the call is more likely to a library's member of that name, such as `isEmpty`.
+    """
     holder = Vertex(vertex.source, vertex.source.parent_of(vertex.symbol)).name.rpartition(".")[2]
     is_member = vertex.kind not in (*TYPE_KINDS, "module")
     return not is_member or holder.lower().encode() in site.source.text.lower().replace(b"_", b"")
 
 
 def _type_of(graph: Graph, vertex: Vertex) -> Vertex:
+    """Return the type that a method or a field belongs to, or any other symbol itself."""
     if vertex.kind not in ("method", "field"):
         return vertex
     holder = graph.resolver(vertex.source).holder(vertex)
@@ -190,5 +202,5 @@ def _type_of(graph: Graph, vertex: Vertex) -> Vertex:
 
 
 def _about(files: int) -> str:
-    """It is an estimate, so it gets no more digits than it has."""
+    """Word a number of files. It is an estimate, so it gets only two digits."""
     return "1 file" if files <= 1 else f"about {int(float(f'{files:.2g}')):,} files"

@@ -1,4 +1,4 @@
-"""Where a program starts and where a library is entered, by what manifests declare and by convention."""
+"""Finds where a program starts and where a library is entered, by what manifests declare and by convention."""
 
 import functools
 import re
@@ -10,8 +10,9 @@ from typing import NamedTuple
 from satori.extract.conventions import Manifest
 from satori.graph.graph import Graph
 from satori.languages import all_conventions, any_language, conventions_of
-from satori.search.context.items import ContextItem, clipped, length_of, listed, signature_item
+from satori.search.context.items import ContextItem, clipped, file_item, interleaved, length_of, listed, signature_item
 from satori.search.context.subtree import Subtree
+from satori.search.exact.names import folded
 from satori.search.neighbours import vertex_of_rows
 
 _MANIFEST_LINES = 400
@@ -24,7 +25,7 @@ _PROGRAM_LINES = 2000
 
 
 def entry_points(graph: Graph, subtree: Subtree) -> list[ContextItem]:
-    """One of each kind first. Within a kind, the shallowest."""
+    """List the entry points, one of each kind first. Within a kind, the shallowest comes first."""
     paths = sorted((path for path, row in subtree.rows.items() if subtree.main[row]), key=lambda path: path.count("/"))
     mains = list(_mains(graph, subtree))
     with_main = {item.file for item in mains}
@@ -33,10 +34,9 @@ def entry_points(graph: Graph, subtree: Subtree) -> list[ContextItem]:
         _declared(subtree),
         mains,
         _fronts(graph, subtree, [path for path in paths if path not in with_main]),
-        (ContextItem("entry", path, 1, 1, path, "is run as a program", "", abridged=True) for path in programs),
+        (file_item("entry", path, 1, "is run as a program") for path in programs),
     )
-    found = [list(islice(kind, _MOST_OF_A_KIND)) for kind in kinds]
-    return [kind[at] for at in range(_MOST_OF_A_KIND) for kind in found if at < len(kind)]
+    return interleaved([list(islice(kind, _MOST_OF_A_KIND)) for kind in kinds])
 
 
 class _Patterns(NamedTuple):
@@ -69,10 +69,11 @@ def _is_program(subtree: Subtree, path: str) -> bool:
 
 
 def _declared(subtree: Subtree) -> Iterator[ContextItem]:
+    """Yield the lines of manifests that declare a command or an entry file."""
     manifests = _patterns().manifests
     for folder in sorted(subtree.by_folder, key=lambda folder: folder.count("/")):
         for name in sorted(manifests.keys() & subtree.by_folder[folder].keys()):
-            if folder != subtree.prefix and not subtree.is_config(subtree.by_folder[folder][name]):
+            if folder != subtree.prefix and not subtree.is_production(subtree.by_folder[folder][name]):
                 continue
             opener, alone = manifests[name].command_list, manifests[name].entry_line
             path = folder + name
@@ -80,7 +81,7 @@ def _declared(subtree: Subtree) -> Iterator[ContextItem]:
             for number, line in enumerate(subtree.head(subtree.rows[path], _MANIFEST_LINES), 1):
                 if (in_list and _COMMAND.match(line)) or (alone and re.match(alone, line)):
                     text = clipped(line.strip().rstrip(","), 130)
-                    yield ContextItem("entry", path, number, number, path, "declares", text, abridged=True)
+                    yield file_item("entry", path, number, "declares", text)
                 elif not line.lstrip().startswith("#"):
                     in_list = bool(opener and re.match(opener, line.strip()))
 
@@ -107,13 +108,13 @@ def _mains(graph: Graph, subtree: Subtree) -> Iterator[ContextItem]:
 
 
 def _fronts(graph: Graph, subtree: Subtree, paths: list[str]) -> Iterator[ContextItem]:
-    """The outermost files that gather a package, or that have its name."""
-    names = {_letters(name) for name in (subtree.name, *re.split(r"[-_.]", subtree.name))}
+    """Yield the front files: the outermost ones that gather a package's exports, or that have its name."""
+    names = {folded(name) for name in (subtree.name, *re.split(r"[-_.]", subtree.name))}
     patterns = _patterns()
     found: list[str] = []
     for path in paths:
         folder, _, name = path.rpartition("/")
-        has_its_name = _letters(name.partition(".")[0]) in names and subtree.snapshot.files.item(
+        has_its_name = folded(name.partition(".")[0]) in names and subtree.snapshot.files.item(
             "uses", subtree.rows[path]
         )
         is_folder_front = name in patterns.folder_fronts and path == subtree.prefix + name
@@ -125,10 +126,7 @@ def _fronts(graph: Graph, subtree: Subtree, paths: list[str]) -> Iterator[Contex
             exports = dict(islice(graph.resolver(source).exports(source), _MOST_EXPORTS))
             longest = sorted(exports, key=lambda name: -length_of(exports[name]))
             text = listed([name for name in longest if name != "default"], _EXPORTS_CHARS, 0)
-            text += ", …" * (len(", ".join(longest)) > _EXPORTS_CHARS)
+            if len(", ".join(longest)) > _EXPORTS_CHARS:
+                text += ", …"
             why = "is the package's front" + (", and exports" if text else "")
-            yield ContextItem("entry", path, 1, 1, path, why, text, abridged=True)
-
-
-def _letters(name: str) -> str:
-    return name.lower().replace("_", "").replace("-", "")
+            yield file_item("entry", path, 1, why, text)

@@ -1,10 +1,11 @@
-"""An owner's source within a size: all of it if that fits, or else the lines around its best match."""
+"""Cuts an owner's source to a size: all of it if that fits, or else the lines around its best match."""
 
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
 import numpy as np
 
+from satori.core.ids import SymbolId
 from satori.extract.facts import NO_SYMBOL
 from satori.search.context.items import ContextItem, clipped, first_sentence, lines_of, listed, short_signature
 from satori.search.previews import Highlight
@@ -15,7 +16,7 @@ LEAST_LINES = 10  # Fewer lines of a longer symbol say too little to be worth th
 LINE_CHARS = 400
 _WHOLE_SLACK = 1.3  # A whole symbol may take this much more than its share: it saves the reader a call.
 _SHORT_SLACK = 1.8  # And one with this many times the least lines is not worth cutting.
-_LINES_BEFORE = 3  # The match.
+_LINES_BEFORE = 3  # How many are shown above the match.
 _HEADING_CHARS = 24  # Besides its id and its reason.
 _MEMBERS_SHARE = 0.25
 _MAX_MEMBERS = 60
@@ -29,7 +30,9 @@ class _Lines:
     """A run of a file's lines, and what any part of it costs."""
 
     def __init__(self, texts: list[str], low: int) -> None:
-        self._texts, self.low, self.high = texts, low, low + len(texts) - 1
+        self._texts = texts
+        self.low = low
+        self.high = low + len(texts) - 1
         extra = len(str(self.high)) + 2  # A line also takes its number, a tab and a line feed.
         self._starts = [0, *accumulate([len(text) + extra for text in texts])]
 
@@ -47,15 +50,18 @@ class _Lines:
 
 
 class Excerpt:
-    """`item` is what is shown of it, and `text` that as it is worded. Both are empty until `fit` succeeds."""
+    """The part of a result that a bundle shows: its `item`, and that rendered as `text`, once `fit` succeeds."""
 
     def __init__(self, snapshot: Snapshot, ranked: Ranked, why: str, highlights: list[Highlight]) -> None:
-        self._snapshot, self.ranked, self.why, self._highlights = snapshot, ranked, why, highlights
-        self.id = self.path = snapshot.path(ranked.file)
+        self._snapshot = snapshot
+        self._highlights = highlights
+        self.ranked = ranked
+        self.why = why
+        self.path = snapshot.path(ranked.file)
         first, last = snapshot.chunks.item("start_line", ranked.chunk), snapshot.chunks.item("end_line", ranked.chunk)
         self.symbol = symbol = None if ranked.symbol == NO_SYMBOL else snapshot.symbol(ranked.symbol)
+        self.id = SymbolId(self.path, symbol.qualified if symbol else "")
         if symbol:
-            self.id += f"::{symbol.qualified}"
             self.span = symbol.start_line, symbol.end_line
         elif ranked.named:
             self.span = first, snapshot.chunks.item("end_line", snapshot.first_chunk.item(ranked.file + 1) - 1)
@@ -64,7 +70,11 @@ class Excerpt:
         start, end = self.span
         self._lead, self._name_line = (symbol.lead_line, symbol.name_line) if symbol else (start, start)
         self._matched = range(max(first, start), min(last, end) + 1)
-        self._anchor = ranked.line if start <= ranked.line <= end else self._name_line if ranked.named else 0
+        self._anchor = 0  # The line that has to be shown. If it is not known here, it is found when needed.
+        if start <= ranked.line <= end:
+            self._anchor = ranked.line
+        elif ranked.named:
+            self._anchor = self._name_line
         self.item: ContextItem | None = None
         self.text = ""
 
@@ -74,36 +84,42 @@ class Excerpt:
 
     def fit(self, share: int, room: int, taken: list[Span], least: int = LEAST_LINES) -> bool:
         """Take about `share` characters, never more than `room`, and none of the lines that are `taken`."""
-        share, (start, end) = min(share, room), self.span
-        if (lines := self._free_lines(share, taken)) is None:
+        share = min(share, room)
+        start, end = self.span
+        lines = self._free_lines(share, taken)
+        if lines is None:
             return False
 
-        def overshoot(first: int, last: int) -> int:
-            """Those lines are taken if there is none."""
+        def try_lines(first: int, last: int) -> int:
+            """Take these lines and return 0 if they fit, or else return how many characters are too many."""
             item = self._item(first, last, lines.texts(first, last), share)
-            if (over := len(text := item.render()) + 2 - room) <= 0:  # With the blank line above it.
-                self.item, self.text = item, text
-            return max(over, 0)
+            text = item.render()
+            excess = len(text) + 2 - room  # With the blank line above it.
+            if excess > 0:
+                return excess
+            self.item, self.text = item, text
+            return 0
 
         size = share - len(self.id) - len(self.why) - _HEADING_CHARS
         if lines.low <= start and lines.high == end:
-            if lines.size(lines.low, end) <= size and not overshoot(lines.low, end):
+            if lines.size(lines.low, end) <= size and not try_lines(lines.low, end):
                 return True
-            if (lines.size(start, end) <= size * _WHOLE_SLACK or end - start < least * _SHORT_SLACK) and not overshoot(
-                start, end
-            ):
+            is_worth_whole = lines.size(start, end) <= size * _WHOLE_SLACK or end - start < least * _SHORT_SLACK
+            if is_worth_whole and not try_lines(start, end):
                 return True
-        size -= int(share * _MEMBERS_SHARE) if self._inner() else 0
+        if self._inner():
+            size -= int(share * _MEMBERS_SHARE)
         while True:
             first, last = self._window(lines, size, least)
-            if not (over := overshoot(first, last)):
+            excess = try_lines(first, last)
+            if not excess:
                 return True
             if last - first < least:
                 return False
-            size = min(size, lines.size(first, last)) - over
+            size = min(size, lines.size(first, last)) - excess
 
     def repeats(self, other: "Excerpt") -> bool:
-        """As a copy for another platform does. A short one costs less than saying so."""
+        """Tell whether it has the other's text, as a copy for another platform does, and is longer than saying so."""
         if not self.item or not other.item or self.item.cut_from:
             return False
         return self.item.text == other.item.text and len(self.item.text) > _HEADING_CHARS + len(other.id)
@@ -113,8 +129,9 @@ class Excerpt:
         self.text = self.item.render()
 
     def _free_lines(self, share: int, taken: list[Span]) -> _Lines | None:
-        """Those around its match that it might show."""
-        low, high, reach = self._lead, self.span[1], LEAST_LINES + share // _SHORT_LINE_CHARS
+        """Return the lines around its match that it might show, or None if the match itself is taken."""
+        low, high = self._lead, self.span[1]
+        reach = LEAST_LINES + share // _SHORT_LINE_CHARS
         if taken or high - low > reach:
             anchor = self._find_anchor()
             if any(first <= anchor <= last for first, last in taken):
@@ -125,8 +142,9 @@ class Excerpt:
         return _Lines([text if len(text) <= LINE_CHARS else self._shortened(text) for text in texts], low)
 
     def _window(self, lines: _Lines, size: int, least: int) -> Span:
-        """From its top or from its name if the match is then reached, and else from just above the match."""
-        anchor, top = self._find_anchor(), max(self.span[0], lines.low)
+        """Choose lines from its top or from its name if they then reach the match, and else from just above that."""
+        anchor = self._find_anchor()
+        top = max(self.span[0], lines.low)
         for wanted in (top, self._name_line, anchor - _LINES_BEFORE, anchor):
             first = min(max(wanted, top), anchor)
             last = min(lines.high, max(lines.last_within(first, size), first + least - 1))
@@ -150,39 +168,45 @@ class Excerpt:
         return item
 
     def _inner(self) -> list[int]:
-        """The rows of what a type, or a file that was asked for, defines directly."""
-        if self.symbol.kind in ("function", "method") if self.symbol else not self.ranked.named:
+        """List the rows of the symbols that a type, or a file that was asked for, defines directly."""
+        has_members = self.symbol.kind not in ("function", "method") if self.symbol else self.ranked.named
+        if not has_members:
             return []
         first, end = self._snapshot.first_symbol[self.ranked.file : self.ranked.file + 2].tolist()
-        rows, own = np.arange(first, end), self.ranked.symbol - first if self.symbol else NO_SYMBOL
+        rows = np.arange(first, end)
+        own = self.ranked.symbol - first if self.symbol else NO_SYMBOL
         inner: list[int] = rows[self._snapshot.symbols.take("parent", rows) == own].tolist()
         return inner
 
     def _find_anchor(self) -> int:
-        """The line of its best chunk that has the most of the query's words."""
-        if not self._anchor:
-            text = self._snapshot.chunk_text(self.ranked.chunk).lower()
-            first, scores = self._snapshot.chunks.item("start_line", self.ranked.chunk), dict[int, float]()
-            for needle, weight in self._highlights:
-                end = 0
-                for _ in range(_MAX_PLACES):
-                    if (at := text.find(needle, end)) < 0 or (end := text.find(b"\n", at) + 1) == 0:
-                        break
-                    if (line := first + text.count(b"\n", 0, at)) in self._matched:
-                        scores[line] = scores.get(line, 0) + weight
-            fallback = min(self._matched, default=self._name_line)
-            self._anchor = min(scores, key=lambda line: (-scores[line], line), default=fallback)
+        """Return the line that has to be shown: by default, that of its best chunk with most of the query's words."""
+        if self._anchor:
+            return self._anchor
+        text = self._snapshot.chunk_text(self.ranked.chunk).lower()
+        first = self._snapshot.chunks.item("start_line", self.ranked.chunk)
+        scores: dict[int, float] = {}
+        for wanted, weight in self._highlights:
+            line_end = -1
+            for _ in range(_MAX_PLACES):
+                at = text.find(wanted, line_end + 1)
+                line_end = text.find(b"\n", at)
+                if at < 0 or line_end < 0:
+                    break
+                line = first + text.count(b"\n", 0, at)
+                if line in self._matched:
+                    scores[line] = scores.get(line, 0) + weight
+        fallback = min(self._matched, default=self._name_line)
+        self._anchor = min(scores, key=lambda line: (-scores[line], line), default=fallback)
         return self._anchor
 
     def _shortened(self, line: str) -> str:
-        """To the part with the weightiest of the query's words."""
-        if len(line) <= LINE_CHARS:
-            return line
+        """Cut a long line to the part with the weightiest of the query's words."""
         lower = line.lower()
-        places = ((weight, lower.find(needle.decode(errors="ignore"))) for needle, weight in self._highlights)
+        places = ((weight, lower.find(wanted.decode(errors="ignore"))) for wanted, weight in self._highlights)
         _, at = max((place for place in places if place[1] >= 0), default=(0, 0))
         start = min(at - LINE_CHARS // 3, len(line) - LINE_CHARS) if at > LINE_CHARS // 2 else 0
-        return clipped("…" * bool(start) + line[start : start + LINE_CHARS + 1], LINE_CHARS)
+        part = line[start : start + LINE_CHARS + 1]
+        return clipped(f"…{part}" if start else part, LINE_CHARS)
 
 
 def _without_blank_ends(text: bytes, first: int) -> Span:

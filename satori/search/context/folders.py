@@ -1,4 +1,4 @@
-"""The main folders: the tree, opened where most of the production code is."""
+"""Chooses a map's main folders, by opening the tree where most of the production code is."""
 
 import heapq
 from collections import Counter
@@ -6,6 +6,7 @@ from collections import Counter
 from msgspec import Struct
 
 from satori.core.printable import printable
+from satori.core.wording import count
 from satori.search.context.items import first_sentence, listed
 from satori.search.context.purpose import purposes
 from satori.search.context.subtree import Subtree
@@ -21,7 +22,7 @@ _LARGEST_CHARS = 90
 
 
 class FolderSummary(Struct, rename="camel"):
-    """Its fields are the tool's JSON."""
+    """One folder of a map. Its fields are the tool's JSON."""
 
     path: str
     files: int  # At any depth.
@@ -35,23 +36,28 @@ class FolderSummary(Struct, rename="camel"):
         return len(self.render(set())) + 1
 
     def render(self, shown: set[str]) -> str:
-        """Without the subfolders that are `shown` by themselves."""
+        """Render its line, without the subfolders that are `shown` on lines of their own."""
         inside = self.path.removeprefix("./")
         names = [name for name in self.largest if inside + name not in shown]
-        parts = [f"  {self.path} ({self.files:,} {'file' if self.files == 1 else 'files'}, {self.holds})"]
-        parts += filter(None, (self.purpose, f"[{listed(names[:_LARGEST], _LARGEST_CHARS, 0)}]" * bool(names)))
-        return printable(" ".join(parts))
+        line = f"  {self.path} ({count(self.files, 'file')}, {self.holds})"
+        if self.purpose:
+            line += f" {self.purpose}"
+        if names:
+            line += f" [{listed(names[:_LARGEST], _LARGEST_CHARS, 0)}]"
+        return printable(line)
 
 
 class _Node:
+    """The totals of a folder, over all depths."""
+
     def __init__(self) -> None:
-        self.weight, self.main_weight, self.files = 0, 0, 0
+        self.weight = self.main_weight = self.files = 0
         self.kinds: Counter[str] = Counter()
         self.entries: Counter[str] = Counter()  # By name, the weight of each file and subfolder.
 
 
 def main_folders(subtree: Subtree) -> list[FolderSummary]:
-    """The weightiest first, a folder before those in it."""
+    """List the folders, the weightiest first and each before those in it."""
     tree = _tree(subtree)
     found: list[FolderSummary] = []
     waiting = [(0.0, subtree.prefix, 1.0)]
@@ -72,32 +78,37 @@ def main_folders(subtree: Subtree) -> list[FolderSummary]:
 
 
 def _tree(subtree: Subtree) -> dict[str, _Node]:
-    files, tree = subtree.snapshot.files, {subtree.prefix: _Node()}
+    files = subtree.snapshot.files
+    tree = {subtree.prefix: _Node()}
     chunks, roles, main = files["chunks"].tolist(), files["role"].tolist(), subtree.main.tolist()
     has_outline = (files["symbols"] > 0).tolist()
     for folder, rows in subtree.by_folder.items():
         own = _Node()
         for name, row in rows.items():
             factor = _MAIN_FACTOR if main[row] and has_outline[row] else 1
-            own.entries[name], weight = chunks[row] * factor, min(chunks[row], _MOST_CHUNKS) * factor
+            own.entries[name] = chunks[row] * factor
+            weight = min(chunks[row], _MOST_CHUNKS) * factor
             role = ROLES[roles[row]]
             if role == "source" or (role == "config" and main[row]):
                 own.kinds[files.string("language", row)] += _MAIN_FACTOR if has_outline[row] else 1
             else:
                 own.kinds[role] += 1
             own.weight += weight
-            own.main_weight += weight * main[row]
+            if main[row]:
+                own.main_weight += weight
         entries = own.entries
-        while True:
+        while True:  # Add its files to the folder, and to each folder above it.
             node = tree.get(folder) or tree.setdefault(folder, _Node())
-            node.weight, node.main_weight = node.weight + own.weight, node.main_weight + own.main_weight
+            node.weight += own.weight
+            node.main_weight += own.main_weight
             node.files += len(rows)
             node.kinds.update(own.kinds)
             node.entries.update(entries)
             if folder == subtree.prefix:
                 break
             name = folder[:-1].rpartition("/")[2] + "/"
-            folder, entries = folder[: -len(name)], Counter({name: own.weight})
+            folder = folder[: -len(name)]
+            entries = Counter({name: own.weight})
     return tree
 
 

@@ -1,10 +1,12 @@
-"""What bundles and maps are made of. An item words itself, since choosing what fits needs its size."""
+"""Defines the items that bundles and maps are made of. An item renders itself, since choosing needs its size."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import zip_longest
 
 from msgspec import Struct
 
+from satori.core.ids import SymbolId
 from satori.core.printable import printable
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.files import Vertex
@@ -22,7 +24,7 @@ class ContextItem(Struct, rename="camel", omit_defaults=True):
     file: str
     start_line: int
     end_line: int
-    symbol_id: str
+    symbol_id: SymbolId
     why: str
     text: str
     abridged: bool = False  # `text` is one line that stands for these, such as a signature.
@@ -33,13 +35,14 @@ class ContextItem(Struct, rename="camel", omit_defaults=True):
     stale: bool = False
 
     def render(self) -> str:
-        indent = "  " * (self.abridged and self.part != "match")
+        indent = "  " if self.abridged and self.part != "match" else ""
         if self.stale:
             return printable(f"{indent}{self.symbol_id} [stale: the file has changed] {self.why}")
         if self.abridged:
             line = "" if self.start_line == 1 and self.symbol_id == self.file else f" ({self.start_line})"
             said = " | ".join(filter(None, (self.text, self.comment)))
-            return printable(f"{indent}{self.symbol_id}{line} {self.why}{': ' * bool(said)}{said}")
+            heading = f"{indent}{self.symbol_id}{line} {self.why}"
+            return printable(f"{heading}: {said}" if said else heading)
         whole = " of {}-{}".format(*self.cut_from) if self.cut_from else ""
         lines = [f"{self.symbol_id} ({self.start_line}-{self.end_line}{whole}) {self.why}"]
         if self.comment:
@@ -52,23 +55,36 @@ class ContextItem(Struct, rename="camel", omit_defaults=True):
         return printable("\n".join(lines))
 
     def mark_stale(self) -> None:
-        """Of what stands around an owner, or is on a map."""
-        self.stale, self.text, self.comment = True, "", ""
+        """Drop what it quotes, since its file has changed. This is for related items and those of a map."""
+        self.stale = True
+        self.text = self.comment = ""
+
+
+def file_item(part: str, path: str, line: int, why: str, text: str = "") -> ContextItem:
+    """Make a one-line item for a file's top level."""
+    return ContextItem(part, path, line, line, SymbolId(path), why, text, abridged=True)
 
 
 def signature_item(part: str, vertex: Vertex, why: str, line: int = 1) -> ContextItem:
-    """`line` is for top-level text, which has no signature."""
+    """Make a one-line item of a symbol's signature. Top-level text has none, so it is placed at `line`."""
     path = vertex.source.path
     if vertex.symbol == NO_SYMBOL:
-        return ContextItem(part, path, line, line, path, why, "", abridged=True)
+        return file_item(part, path, line, why)
     facts = vertex.facts
-    line, text = facts.name_line, short_signature(facts.signature)
-    return ContextItem(part, path, line, line, f"{path}::{facts.qualified}", why, text, abridged=True)
+    text = short_signature(facts.signature)
+    return ContextItem(part, path, facts.name_line, facts.name_line, id_of(vertex), why, text, abridged=True)
+
+
+def id_of(vertex: Vertex) -> SymbolId:
+    return SymbolId(vertex.source.path, "" if vertex.symbol == NO_SYMBOL else vertex.facts.qualified)
 
 
 def length_of(vertex: Vertex) -> int:
-    """In lines. A file has none of its own."""
-    return 0 if vertex.symbol == NO_SYMBOL else (facts := vertex.facts).end_line - facts.start_line + 1
+    """Count a symbol's lines. A file has none of its own."""
+    if vertex.symbol == NO_SYMBOL:
+        return 0
+    facts = vertex.facts
+    return facts.end_line - facts.start_line + 1
 
 
 def short_signature(signature: str) -> str:
@@ -88,22 +104,24 @@ def clipped(text: str, most: int) -> str:
 
 
 def listed(names: list[str], most: int, total: int | None = None) -> str:
-    """The first names that fit in about `most` characters, and how many more there are."""
+    """Join the first names that fit in about `most` characters, and say how many more of the `total` there are."""
     shown = []
     for name in names:
-        if (most := most - len(name) - 2) < 0:
+        most -= len(name) + 2
+        if most < 0:
             break
         shown.append(name)
     rest = (len(names) if total is None else total) - len(shown)
     return ", ".join(shown) + (f" and {rest} more" if shown and rest > 0 else "")
 
 
-def size_of(lines: Iterable[str]) -> int:
-    return sum(len(line) + 1 for line in lines)
+def interleaved(kinds: Sequence[list[ContextItem]]) -> list[ContextItem]:
+    """List the first item of each kind, then the second of each, and so on."""
+    return [item for row in zip_longest(*kinds) for item in row if item]
 
 
 def lines_of(snapshot: Snapshot, file: int, first: int, last: int) -> list[str]:
-    """As they were indexed. There are fewer if the file ends before `last`."""
+    """Return a file's lines as they were indexed. There are fewer if the file ends before `last`."""
     at, row = snapshot.files.locate(file)
     segment = snapshot.segments[at]
     low, high = segment.first_chunk[row : row + 2].tolist()

@@ -1,4 +1,4 @@
-"""A map of a repository or a folder: its purpose, entry points, main folders and most central symbols."""
+"""Makes a map of a repository or a folder: its purpose, entry points, main folders and most central symbols."""
 
 import time
 from collections.abc import Callable
@@ -7,12 +7,13 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
+from satori.core.wording import size_of
 from satori.graph.graph import Graph
 from satori.graph.losses import Loss
 from satori.search.context.central import central_symbols
 from satori.search.context.entry_points import entry_points
 from satori.search.context.folders import FolderSummary, main_folders
-from satori.search.context.items import ContextItem, size_of
+from satori.search.context.items import ContextItem
 from satori.search.context.purpose import purposes, top_comment
 from satori.search.context.subtree import Subtree
 from satori.store.snapshot import Snapshot
@@ -43,6 +44,7 @@ class Overview(Struct):
 
 
 def survey(graph: Graph, snapshot: Snapshot, within: str) -> Survey:
+    """Collect all that a map of this folder could show, or return what was collected before."""
     kept = snapshot.derived(_surveys)
     if (found := kept.get(within)) is None:
         if len(kept) >= _KEPT:
@@ -62,7 +64,8 @@ def _survey(graph: Graph, subtree: Subtree) -> Survey:
         return Survey(0, [], [], [], [])
     said = top_comment(subtree, subtree.within) if subtree.is_file else purposes(subtree, subtree.prefix)
     distinct = list({item.text: item for item in islice(said, 2)}.values())
-    entries, folders = entry_points(graph, subtree), [] if subtree.is_file else main_folders(subtree)
+    entries = entry_points(graph, subtree)
+    folders = [] if subtree.is_file else main_folders(subtree)
     starts = {item.symbol_id for item in entries}
     central = [item for item in central_symbols(graph, subtree) if item.symbol_id not in starts]
     out_of_time = time.monotonic() > graph.deadline
@@ -70,7 +73,7 @@ def _survey(graph: Graph, subtree: Subtree) -> Survey:
 
 
 def overview(found: Survey, room: int, is_current: Callable[[str], bool]) -> Overview:
-    """Its lines take at most `room` characters."""
+    """Choose from a survey what fits into `room` characters."""
     result = Overview([], [], [], {})
 
     def add_items(title: str, noun: str, items: list[ContextItem], share: float) -> None:
@@ -78,8 +81,11 @@ def overview(found: Survey, room: int, is_current: Callable[[str], bool]) -> Ove
         lines = []
         for item in items:
             if not is_current(item.file):
-                (item := replace(item)).mark_stale()
-            if (left := left - len(line := item.render()) - 1) < 0:
+                item = replace(item)  # The survey's own is kept for later calls.
+                item.mark_stale()
+            line = item.render()
+            left -= len(line) + 1
+            if left < 0:
                 break
             result.items.append(item)
             lines.append(line)
@@ -102,12 +108,14 @@ def overview(found: Survey, room: int, is_current: Callable[[str], bool]) -> Ove
 def _folders(
     folders: list[FolderSummary], room: int, is_current: Callable[[str], bool]
 ) -> tuple[list[FolderSummary], list[str]]:
-    """As many as fit, in the order of their paths."""
-    chosen, left = [], room
+    """Choose as many folders as fit, and return them and their lines in the order of their paths."""
+    chosen = []
+    left = room
     for folder in folders:
         if folder.purpose and not is_current(folder.purpose_file):
             folder = replace(folder, purpose="", purpose_file="")
-        if (left := left - folder.most_chars) < 0:
+        left -= folder.most_chars
+        if left < 0:
             break
         chosen.append(folder)
     chosen.sort(key=lambda folder: folder.path.removeprefix("./"))

@@ -1,4 +1,4 @@
-"""What a folder says that it is for: in its manifest, its README, or the comment on top of its front file."""
+"""Finds what a folder says that it is for: in its manifest, its README, or the comment on top of its front file."""
 
 import functools
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from operator import attrgetter
 
+from satori.core.ids import SymbolId
 from satori.languages import all_conventions, any_language, conventions_of
 from satori.search.context.items import ContextItem, clipped, without_javadoc
 from satori.search.context.subtree import Subtree
@@ -28,25 +29,32 @@ _AFTER_FILE_COMMENT = re.compile(r"[ \t]*(?:\n[ \t]*\n|\npackage |\n?\Z)")
 _DEFINES = re.compile(r"\S+(?: \S+)? (?:is an?|provides|gives) ")
 _LEGAL = re.compile(r"(?i)copyright|licen[sc]e|spdx|warrant|all rights|eslint|@ts-|coding[:=]|noqa|go:build")
 
-Paragraph = tuple[int, int, str]
+Paragraph = tuple[int, int, str]  # Its first line, its last line, and its text.
 
 
 def purposes(subtree: Subtree, folder: str) -> Iterator[ContextItem]:
-    """The most telling first. `folder` has its final slash."""
+    """Yield the folder's descriptions of itself, the most telling first. `folder` has its final slash."""
     files = subtree.by_folder.get(folder, {})
-    for name in filter(files.__contains__, _describing_manifests()):
-        lines = enumerate(subtree.head(files[name], _LINES_READ), 1)
-        if found := next(((at, m[1]) for at, line in lines if (m := _DESCRIPTION.match(line[:_LINE_CHARS]))), None):
-            at, text = found[0], found[1].replace("\\n", " ").replace('\\"', '"').strip()
-            yield _item(folder + name, (at, at, text), "describes the package")
+    for name in _describing_manifests():
+        if name in files and (description := _description(subtree.head(files[name], _LINES_READ))):
+            yield _item(folder + name, description, "describes the package")
             break
-    for name in sorted((name for name in files if name.lower().partition(".")[0] == "readme"), key=len)[:1]:
-        if first := list(islice(_paragraphs(subtree.head(files[name], _LINES_READ)), _PARAGRAPHS_READ)):
-            yield _item(folder + name, max(first, key=lambda each: bool(_DEFINES.match(each[2]))), "introduces it")
+    if readmes := [name for name in files if name.lower().partition(".")[0] == "readme"]:
+        readme = min(readmes, key=len)
+        if opening := list(islice(_paragraphs(subtree.head(files[readme], _LINES_READ)), _PARAGRAPHS_READ)):
+            defining = (paragraph for paragraph in opening if _DEFINES.match(paragraph[2]))
+            yield _item(folder + readme, next(defining, opening[0]), "introduces it")
     own = folder[:-1].rpartition("/")[2] or subtree.name
     for name in files:
         if _package_docs().fullmatch(name) or (name.partition(".")[0] == own and subtree.main[files[name]]):
             yield from top_comment(subtree, folder + name)
+
+
+def _description(manifest: list[str]) -> Paragraph | None:
+    for number, line in enumerate(manifest, 1):
+        if found := _DESCRIPTION.match(line[:_LINE_CHARS]):
+            return number, number, found[1].replace("\\n", " ").replace('\\"', '"').strip()
+    return None
 
 
 @functools.cache
@@ -70,8 +78,10 @@ def top_comment(subtree: Subtree, path: str) -> Iterator[ContextItem]:
 
 
 def _file_comments(lines: list[str]) -> list[str]:
-    """The text of the comments above all code, line for line. A licence, or the first definition's own, is blank."""
-    text, kept, at = "\n".join(lines), "", 0
+    """Return the comments above all code, line for line. A licence, or the first definition's own, is left blank."""
+    text = "\n".join(lines)
+    kept = ""
+    at = 0
     while comment := _COMMENT.match(text, at):
         at = comment.end()
         is_own = not _LEGAL.search(comment[0]) and _AFTER_FILE_COMMENT.match(text, at)
@@ -80,10 +90,13 @@ def _file_comments(lines: list[str]) -> list[str]:
 
 
 def _paragraphs(lines: list[str]) -> Iterator[Paragraph]:
-    """Of prose: not headings, badges, asides, lists, code or licences."""
-    prose, fenced, aside = [], False, False
+    """Yield the paragraphs of prose, passing over headings, badges, asides, lists, code and licences."""
+    prose = []
+    fenced = aside = False
     for line, below in zip(lines, [*lines[1:], ""], strict=False):
-        fenced ^= (is_fence := line.lstrip().startswith(("```", "~~~")))
+        is_fence = line.lstrip().startswith(("```", "~~~"))
+        if is_fence:
+            fenced = not fenced
         aside = line.startswith(">") and (aside or bool(_ASIDE.match(line)))
         is_heading = _RULE.fullmatch(line) or _RULE.fullmatch(below)
         skipped = fenced or is_fence or aside or is_heading or _NOT_PROSE.match(line)
@@ -98,4 +111,4 @@ def _paragraphs(lines: list[str]) -> Iterator[Paragraph]:
 
 def _item(path: str, paragraph: Paragraph, why: str) -> ContextItem:
     first, last, text = paragraph
-    return ContextItem("purpose", path, first, last, path, why, clipped(text, _CHARS), abridged=True)
+    return ContextItem("purpose", path, first, last, SymbolId(path), why, clipped(text, _CHARS), abridged=True)

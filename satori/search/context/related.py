@@ -1,12 +1,13 @@
-"""What stands around an owner: its callers, callees and tests, and the docs that name it."""
+"""Finds what stands around an owner: its callers, callees and tests, and the docs that name it."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph
-from satori.search.context.items import ContextItem, clipped, signature_item
+from satori.search.context.items import ContextItem, clipped, id_of, interleaved, signature_item
 from satori.search.neighbours import Neighbour, neighbours
 from satori.search.paths import is_changelog
 from satori.search.query.filters import Allowed
@@ -23,9 +24,19 @@ _DOC_LINES, _DOC_CHARS = 5, 420
 _HEADING = re.compile(r"#+ |\s*\.\. [\w:]+:: ")
 
 
+class _Mention(NamedTuple):
+    """A chunk that names a symbol."""
+
+    vertex: Vertex  # The chunk's owner.
+    first_line: int
+    lines: list[str]
+    at: int  # Which of the lines has the name, from 0.
+
+
 def around(graph: Graph, snapshot: Snapshot, owner: Vertex, most: int) -> list[ContextItem]:
-    """The nearest of each kind first, so that any start of the list is the best of its length."""
-    found, name = neighbours(graph, snapshot, owner, most), owner.name
+    """List an owner's neighbours, the nearest of each kind first, so that any start of the list is the best."""
+    found = neighbours(graph, snapshot, owner, most)
+    name = owner.name
 
     def calling(part: str, verb: str, neighbour: Neighbour) -> ContextItem:
         line = neighbour.site.source.line_at(neighbour.site.at)[0]
@@ -36,57 +47,58 @@ def around(graph: Graph, snapshot: Snapshot, owner: Vertex, most: int) -> list[C
         [signature_item("callee", each.vertex, f"called by {name}") for each in found.callees],
         [calling("test", "tests", each) for each in found.tests],
     )
-    return [kind[at] for at in range(most) for kind in kinds if at < len(kind)]
+    return interleaved(kinds)
 
 
 def doc_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> ContextItem | None:
-    """The paragraph in which a page speaks of it as code, at best under a heading of its own."""
-    mentions = sorted(_mentions(graph, snapshot, owner, _DOCS), key=lambda each: not _HEADING.match(each[2][each[3]]))
-    for vertex, number, lines, at in mentions[:1]:
-        first = last = at
-        while first > max(0, at - _DOC_LINES // 2) and lines[first - 1].strip():
-            first -= 1
-        # A heading or a signature says nothing without the text below it.
-        while last + 1 < min(len(lines), first + _DOC_LINES) and (lines[last + 1].strip() or last == at == first):
-            last += 1
-        while last > at and (not lines[last].strip() or len("".join(lines[first : last + 1])) > _DOC_CHARS):
-            last -= 1
-        text = "\n".join(clipped(line, _DOC_CHARS) for line in lines[first : last + 1])
-        return ContextItem(
-            "doc", vertex.source.path, number + first, number + last, vertex.id, f"names {owner.name}", text
-        )
-    return None
+    """Find a paragraph in which a page speaks of the owner as code, at best under a heading of its own."""
+    mentions = list(_mentions(graph, snapshot, owner, _DOCS))
+    if not mentions:
+        return None
+    vertex, number, lines, at = next((each for each in mentions if _HEADING.match(each.lines[each.at])), mentions[0])
+    first = last = at
+    while first > max(0, at - _DOC_LINES // 2) and lines[first - 1].strip():
+        first -= 1
+    # A heading or a signature says nothing without the text below it.
+    while last + 1 < min(len(lines), first + _DOC_LINES) and (lines[last + 1].strip() or last == at == first):
+        last += 1
+    while last > at and (not lines[last].strip() or len("".join(lines[first : last + 1])) > _DOC_CHARS):
+        last -= 1
+    text = "\n".join(clipped(line, _DOC_CHARS) for line in lines[first : last + 1])
+    why = f"names {owner.name}"
+    return ContextItem("doc", vertex.source.path, number + first, number + last, id_of(vertex), why, text)
 
 
 def test_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> ContextItem | None:
-    """For when no test's call is resolved to it, as in a language without a graph."""
+    """Find a test that names the owner. It serves where no test's call is resolved, as in a language with no graph."""
     for vertex, number, _, at in _mentions(graph, snapshot, owner, _TEST):
         if vertex.name != owner.name:
             return signature_item("test", vertex, f"may test {owner.name}, named on line {number + at}", number + at)
     return None
 
 
-def _mentions(
-    graph: Graph, snapshot: Snapshot, owner: Vertex, role: int
-) -> Iterator[tuple[Vertex, int, list[str], int]]:
-    """A chunk's owner, first line and lines, and which of those has the name.
+def _mentions(graph: Graph, snapshot: Snapshot, owner: Vertex, role: int) -> Iterator[_Mention]:
+    """Yield the chunks of other files with this role that name the owner.
 
-    A member needs its type's name too, unless no other of its kind has its own.
+    A member needs its type's name too, unless no other symbol of its kind has its own name.
     """
     files = snapshot.derived(_by_role)[role]
     if not files.any() or owner.symbol == NO_SYMBOL or owner.kind == "section":
         return
     *outer, _ = owner.facts.qualified.split(".")
-    name, holder = owner.name, "".join(outer[-1:])
+    name = owner.name
+    holder = outer[-1] if outer else ""
     if graph.resolver(owner.source).is_constructor(owner):
         name, holder = holder, ""
     is_plain = name.strip("_").isalpha() and name[1:].islower()  # In prose it may be just a word.
     kinds = [snapshot.symbol(row).kind for row in snapshot.symbols_named(name)[:_NAMESAKES_READ].tolist()]
     holder = holder if is_plain or len(kinds) == _NAMESAKES_READ or kinds.count(owner.kind) > 1 else ""
     terms = [term for word in (name, holder) for term in terms_of(word.encode()).split()[-1:]]
+    if not terms:
+        return
     word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
     retriever = LexicalRetriever(snapshot, Allowed(snapshot, files), False)
-    for row in retriever.holding_all(terms, _MENTIONS_READ).tolist() if terms else ():
+    for row in retriever.holding_all(terms, _MENTIONS_READ).tolist():
         file = snapshot.chunk_file(row)
         text = snapshot.chunk_text(row).decode()
         if file == snapshot.live_row(owner.source.path) or is_changelog(snapshot, file):
@@ -94,7 +106,8 @@ def _mentions(
         places = (match for match in word.finditer(text) if not is_plain or _is_code(text, *match.span()))
         if holder in text and (match := next(places, None)):
             vertex = Vertex(graph.files.open(file), snapshot.chunks.item("owner", row))
-            yield vertex, snapshot.chunks.item("start_line", row), text.split("\n"), text.count("\n", 0, match.start())
+            at = text.count("\n", 0, match.start())
+            yield _Mention(vertex, snapshot.chunks.item("start_line", row), text.split("\n"), at)
 
 
 def _is_code(text: str, start: int, end: int) -> bool:

@@ -13,6 +13,7 @@ Keys = Iterator[tuple[str, int]]  # Each with the keys around it, joined by dots
 
 _MAX_PARSED_BYTES = 2_000_000  # For one query. Small files go first: the large ones are data.
 _MAX_DEPTH = 32
+_MAX_KEY_CHARS = 300
 
 _WRITTEN = re.compile(r"\[{0,2}(?:\$\{?)?([\w@.$/*-]\S*?)(?:\]{1,2}|\}| ?[:=])?")
 _INDEX = re.compile(r"\[\d*\]")
@@ -24,19 +25,22 @@ _INLINE = re.compile(r"""([\w-]++|"[^"]*+"|'[^']*+')(\s*+[=:])?|([{}])""")
 
 
 def keys_named(snapshot: Snapshot, text: str, allowed: Mask) -> Iterator[tuple[int, int, bool]]:
-    """The file and line of each key that ends with what is written, and whether that is all of it."""
-    if len(text) > 300 or not (found := _WRITTEN.fullmatch(_INDEX.sub("", text))):
+    """Yield the file and line of each key that ends with what is written, and whether that is the whole key."""
+    found = _WRITTEN.fullmatch(_INDEX.sub("", text)) if len(text) <= _MAX_KEY_CHARS else None
+    if not found:
         return
     written = found[1]
     parts = sorted((part.encode() for part in written.split(".")), key=len, reverse=True)
     files = np.flatnonzero(snapshot.gathered(lambda segment: segment.derived(_has_keys)) & allowed).tolist()
     holding = []
     for file in files:
-        if parts[0] in (source := snapshot.file_text(file)) and all(part in source for part in parts[1:]):
+        source = snapshot.file_text(file)
+        if parts[0] in source and all(part in source for part in parts[1:]):
             holding.append((len(source), snapshot.path(file), file))
     budget = _MAX_PARSED_BYTES
     for size, _, file in sorted(holding):
-        if (budget := budget - size) < 0:
+        budget -= size
+        if budget < 0:
             return
         keys = _READERS[snapshot.files.string("language", file)](snapshot.file_text(file).decode())
         # A table that is only implied, as `tool` is by `[tool.ruff]`, counts where it first appears.
@@ -52,7 +56,8 @@ def keys_named(snapshot: Snapshot, text: str, allowed: Mask) -> Iterator[tuple[i
 
 def _json_keys(text: str) -> Keys:
     outer: list[str] = []
-    key, line = "", 1
+    key = ""
+    line = 1
     for token in _JSON.finditer(text):
         if token[2]:
             key = token[1]
@@ -85,6 +90,7 @@ def _yaml_keys(text: str) -> Keys:
 
 
 def _section_keys(text: str) -> Keys:
+    """Yield the keys of a TOML, INI or env file."""
     section = key = quotes = ""
     for number, line in enumerate(text.split("\n"), 1):
         if quotes:  # Within a string of several lines.
@@ -93,16 +99,22 @@ def _section_keys(text: str) -> Keys:
             section = _bare(found[1]) + "."
             yield section[:-1], number
         elif found := _SETTING.match(line):
-            yield from _with_inline(key := section + _bare(found[1]), found[2], number)
-            quotes = found[2][:3] if found[2][:3] in ('"""', "'''") and found[2][:3] not in found[2][3:] else ""
+            key = section + _bare(found[1])
+            value = found[2]
+            yield from _with_inline(key, value, number)
+            if value.startswith(('"""', "'''")) and value[:3] not in value[3:]:
+                quotes = value[:3]
         elif line.lstrip().startswith("{"):  # An item of a list.
             yield from _with_inline(key, line.lstrip(), number)
 
 
 def _with_inline(key: str, value: str, line: int) -> Keys:
+    """Yield a key, and the keys of any tables within its value, such as `{a = 1}`."""
     yield key, line
+    if not value.startswith(("{", "[")):
+        return
     outer: list[str] = []
-    for token in _INLINE.finditer(value) if value.startswith(("{", "[")) else ():
+    for token in _INLINE.finditer(value):
         if token[2] and outer:
             key = _bare(token[1])
             yield ".".join((*outer[:_MAX_DEPTH], key)), line

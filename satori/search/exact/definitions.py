@@ -1,4 +1,4 @@
-"""The symbols that a name may mean, each with how well it fits: the main one of several fits best."""
+"""Finds the symbols that a name may mean, each with how well it fits. The main one of several fits best."""
 
 import re
 
@@ -28,7 +28,7 @@ class NamedSymbol(Struct, gc=False):
 
 
 def definitions_of(snapshot: Snapshot, allowed: Allowed, parts: list[str]) -> list[NamedSymbol]:
-    """`parts` are those of a qualified name."""
+    """Find the allowed symbols that these parts of a qualified name may mean."""
     *outer, name = parts
     # A symbol's own name may have several parts, as an Elixir module's or a C# namespace's does.
     names = [".".join(parts[at:]) for at in range(len(parts))[-8:]]
@@ -46,8 +46,8 @@ def definitions_of(snapshot: Snapshot, allowed: Allowed, parts: list[str]) -> li
     order = np.lexsort((path_places(snapshot, files), snapshot.files["role"][files])).tolist()
     stray = False
     if outer and order:
-        asked = len(order) <= MAX_MATCHES
-        met = [_met(snapshot, int(files[at]), int(rows[at]), outer, asked) for at in order]
+        read_package = len(order) <= MAX_MATCHES
+        met = [_qualifiers_matched(snapshot, int(files[at]), int(rows[at]), outer, read_package) for at in order]
         most = max(met)
         order = [at for at, count in zip(order, met, strict=True) if count == most]
         stray = not most
@@ -60,36 +60,47 @@ def definitions_of(snapshot: Snapshot, allowed: Allowed, parts: list[str]) -> li
     ]
 
 
-def _met(snapshot: Snapshot, file: int, row: int, outer: list[str], ask_file: bool) -> int:
-    """A package or a namespace need not be a folder, so the file is asked for its own."""
+def _qualifiers_matched(snapshot: Snapshot, file: int, row: int, outer: list[str], read_package: bool) -> int:
+    """Count the qualifiers that a symbol matches. A package need not be a folder, so the file's own may be read."""
     path, qualified = snapshot.path(file), snapshot.symbols.string("qualified", row)
     met = qualifiers_met(path, qualified, outer)
     if met == len(outer):  # A member of the type `Cart` fits better than what is merely in a file called so.
-        return met + (outer[-1][:1].isupper() and qualified.split(".")[-2:-1] == outer[-1:])
-    if ask_file and (package := _PACKAGE.search(snapshot.file_text(file), 0, _HEAD_BYTES)):
+        is_member = outer[-1][:1].isupper() and qualified.split(".")[-2:-1] == outer[-1:]
+        return met + 1 if is_member else met
+    if read_package and (package := _PACKAGE.search(snapshot.file_text(file), 0, _HEAD_BYTES)):
         return max(met, qualifiers_met(package[1].decode().replace("\\", ".") + ".", qualified, outer))
     return met
 
 
 def _fit(snapshot: Snapshot, file: int, row: int, names: list[str], outer: list[str]) -> float:
-    symbols, path = snapshot.symbols, snapshot.path(file)
-    kind, holders = KINDS[symbols.item("kind", row)], symbols.string("qualified", row).split(".")[:-1]
-    name, stem = symbols.string("name", row), folded(stem_of(path))
+    """Rate a symbol, up to 1, as what was meant by one of the `names` with the qualifiers `outer`."""
+    symbols = snapshot.symbols
+    path = snapshot.path(file)
+    stem = folded(stem_of(path))
+    name = symbols.string("name", row)
+    kind = KINDS[symbols.item("kind", row)]
+    holders = symbols.string("qualified", row).split(".")[:-1]
     fit = 1 if name in names else WEIGHTS.loose_definition
+
     if is_minor(snapshot, row):
         fit *= WEIGHTS.minor_definition
     elif kind not in ("class", "interface", "type"):
         fit *= WEIGHTS.member_definition if kind == "method" else WEIGHTS.value_definition
     elif holders and stem != folded(name):
         fit *= WEIGHTS.inner_definition
+
     if not outer:
         fit *= 1 if stem == folded(name) else WEIGHTS.guest_definition
-    elif holders[-1] != outer[-1] if holders else outer[-1][:1].isupper() and folded(outer[-1]) != stem:
-        is_instance = holders and folded(holders[-1]) == folded(outer[-1])
-        fit *= WEIGHTS.instance_definition if is_instance else WEIGHTS.indirect_definition
-    elif not holders:
+    elif holders:
+        if holders[-1] != outer[-1]:
+            is_instance = folded(holders[-1]) == folded(outer[-1])
+            fit *= WEIGHTS.instance_definition if is_instance else WEIGHTS.indirect_definition
+    elif outer[-1][:1].isupper() and folded(outer[-1]) != stem:  # A type's member was asked for, and this is none.
+        fit *= WEIGHTS.indirect_definition
+    else:
         fit *= 1 if folded(outer[-1]) == stem else WEIGHTS.guest_definition
         fit *= 1 if path.replace("/", ".").startswith(".".join((*outer, ""))) else WEIGHTS.guest_definition
+
     if kind == "section" or snapshot.files.item("role", file) not in FAVOURED_ROLES:
         return fit * WEIGHTS.aside
     is_stub = path.endswith(conventions_of(path).stub_suffixes)

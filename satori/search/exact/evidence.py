@@ -1,4 +1,4 @@
-"""Exact evidence: the query names a symbol or a file, or is text that a file holds."""
+"""Gathers exact evidence: the query names a symbol or a file, or is text that a file holds."""
 
 import re
 from itertools import islice
@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from satori.extract.facts import NO_SYMBOL
 from satori.search.exact.config_keys import keys_named
-from satori.search.exact.definitions import MAX_MATCHES, definitions_of
+from satori.search.exact.definitions import MAX_MATCHES, NamedSymbol, definitions_of
 from satori.search.exact.files import files_named, files_under, is_favoured, line_at, modules_named
 from satori.search.exact.frames import locate_frames
 from satori.search.exact.members import ancestors, declaration_of, entries_named
@@ -24,7 +24,10 @@ from satori.store.tables import Rows
 from satori.store.terms import terms_of
 
 MAX_MENTIONS = 12
-_VERIFIED_PLAIN, _VERIFIED_CODE = 30, 2000  # How many chunks that have a literal's terms are read for it.
+_MAX_LITERAL_TERMS = 32
+# How many chunks that have a literal's terms are read for it: for plain words, and for what may be code or a message.
+_VERIFIED_PLAIN = 30
+_VERIFIED_CODE = 2000
 
 _NAME = r"[^\W\d][\w$]*+|\$[\w$]++"
 _QUALIFIED = re.compile(rf"(?:(?:{_NAME})(?:\.|::|#|->))*~?(?:{_NAME})[?!]?")
@@ -48,65 +51,106 @@ class ExactMatch(Struct, gc=False):
     symbol: int  # NO_SYMBOL: whoever owns the chunk.
     bonus: float
     why: str
-    line: int = 0  # The one to show.
+    line: int = 0  # The line to show.
+
+
+class _Shape:
+    """Says what a query's text looks like, which decides the kinds of exact evidence that are worth looking for."""
+
+    def __init__(self, written: str) -> None:
+        self.text = text = written if _TWO_QUOTATIONS.match(written) else unquoted(written, "\"'`")
+        self.name = name_parts(text)  # It is empty unless the text can be a qualified name.
+        self.is_token = len(text.split()) == 1  # It has no spaces.
+        self.is_lower_word = text.isalpha() and text.islower()
+        self.is_prose = text == written and bool(_PLAIN_WORDS.fullmatch(text))  # It has only words, and no quotes.
+        self.is_plain = self.is_prose and not _LOOKS_LIKE_CODE.search(text)  # None of those words looks like code.
+        self.is_question = bool(_QUESTION.match(text)) and (
+            self.is_prose or (not complains(text) and bool(_ONLY_NAMES.fullmatch(text)))
+        )
+
+    @property
+    def is_short_phrase(self) -> bool:
+        """Tell whether it is so few plain words that a file may hold them in a row by chance."""
+        if not self.is_prose or not self.text.isascii():
+            return False
+        return self.text.count(" ") < 3 if self.is_plain else bool(_TOPIC.fullmatch(self.text))
+
+    @property
+    def is_topic(self) -> bool:
+        """Tell whether it describes what is wanted, and is no piece of code or of a message."""
+        if self.is_question and not self.is_token:
+            return True
+        return self.is_plain and (self.is_token or not complains(self.text))
 
 
 class ExactEvidence:
+    """Collects the `matches` of one query: first `gather`, then `add_message_sources` once BM25 has finished."""
+
     def __init__(self, snapshot: Snapshot, allowed: Allowed, retriever: LexicalRetriever) -> None:
-        self._snapshot, self._allowed, self._retriever = snapshot, allowed, retriever
+        self._snapshot = snapshot
+        self._allowed = allowed
+        self._retriever = retriever
         self.matches: list[ExactMatch] = []
-        self.literals: list[bytes] = []  # Those that were found, for previews.
+        self.literals: list[bytes] = []  # The texts that were found, for previews.
         self.absence = ""  # Why nothing can be what the query names.
-        self.empty_file = ""  # That, if it names a file with no text.
+        self.empty_file = ""  # The same, if the query names a file with no text.
         self._messages: list[MessageSearch] = []
-        self._namesakes: list[ExactMatch] = []  # Of a member that its holder does not have.
+        self._namesakes: list[ExactMatch] = []  # Other types' members of the name, if the named type lacks it.
 
     def gather(self, query: Query) -> None:
-        text = query.text if _TWO_QUOTATIONS.match(query.text) else unquoted(query.text, "\"'`")
-        prose, one_word = text == query.text and bool(_PLAIN_WORDS.fullmatch(text)), len(text.split()) == 1
-        plain = prose and not _LOOKS_LIKE_CODE.search(text)
-        name, is_word = name_parts(text), text.isalpha() and text.islower()
-        if name or one_word:
-            self._name(text, name, plain)
-        if "\n" not in text and (one_word or not plain or self._is_file(text)):
-            self._path(text)
-        if one_word and not self._has(WEIGHTS.key * WEIGHTS.aside):
-            self._keys(text, WEIGHTS.key * (WEIGHTS.word_key if is_word else 1))
-        if not plain and not self._has(WEIGHTS.entry) and _HAS_FRAME.search(text) and self._traceback(text):
-            return
-        if not plain and not name:
-            self._mentions(text)
-        few_words = prose and text.isascii() and (text.count(" ") < 3 if plain else bool(_TOPIC.fullmatch(text)))
-        bonus = WEIGHTS.phrase if few_words and query.terms else WEIGHTS.literal
-        asks = bool(_QUESTION.match(text)) and (prose or (not complains(text) and bool(_ONLY_NAMES.fullmatch(text))))
-        is_topic = (asks and not one_word) or (plain and (one_word or not complains(text)))
-        rows = self._literal(text, bonus, _VERIFIED_PLAIN if is_topic else _VERIFIED_CODE)
-        if one_word and not is_word and not self._has(WEIGHTS.literal * WEIGHTS.declared):
-            self._declarations(text.encode(), rows)
-        if one_word and text.startswith("--"):
-            self._flag(text[2:].encode())
+        """Try each kind of evidence that the text's shape allows. A strong match spares the weaker kinds."""
+        shape = _Shape(query.text)
+        text = shape.text
+        if shape.name or shape.is_token:
+            self._add_name(text, shape.name, shape.is_plain)
+        if "\n" not in text and (shape.is_token or not shape.is_plain or self._is_file(text)):
+            self._add_path(text)
+        if shape.is_token and not self._has(WEIGHTS.key * WEIGHTS.aside):
+            self._add_keys(text, WEIGHTS.key * (WEIGHTS.word_key if shape.is_lower_word else 1))
+        if not shape.is_plain:
+            if not self._has(WEIGHTS.entry) and _HAS_FRAME.search(text) and self._add_traceback(text):
+                return
+            if not shape.name:
+                self._add_mentions(text)
+
+        bonus = WEIGHTS.phrase if shape.is_short_phrase and query.terms else WEIGHTS.literal
+        rows = self._add_literal(text, bonus, _VERIFIED_PLAIN if shape.is_topic else _VERIFIED_CODE)
+        if shape.is_token and not shape.is_lower_word and not self._has(WEIGHTS.literal * WEIGHTS.declared):
+            self._add_declarations(text.encode(), rows)
+        if shape.is_token and text.startswith("--"):
+            self._add_flag(text[2:].encode())
+
         if self.empty_file and not self._has(WEIGHTS.entry):
             self.absence = self.empty_file
-        elif name and not plain and not self.matches and not query.must:
-            missing = (text if "(" not in text and " " not in text else ".".join(name))[:200]
-            self.absence = f"No symbol is called {missing}, and no indexed file has it. These are only similar."
-            self.matches = self._namesakes
-        elif "/" in text and _PATH.fullmatch(_split_line(text)[0]) and not self.matches and not query.must:
-            self.absence = f"No file that was searched is {text[:200]}, or holds that text. These are only similar."
-        if not one_word and not (name and self.matches and not plain) and not asks:
-            self._messages = [MessageSearch(self._snapshot, text, prose)]
+        elif not self.matches and not query.must:
+            self._explain_absence(shape)
+        is_found_name = shape.name and self.matches and not shape.is_plain
+        if not (shape.is_token or is_found_name or shape.is_question):
+            self._messages = [MessageSearch(self._snapshot, text, shape.is_prose)]
 
-    def add_near_literals(self, likely: Rows) -> None:
-        """`likely` are BM25's best."""
+    def add_message_sources(self, likely: Rows) -> None:
+        """Add the code that could have printed the query, or else text that quotes it. `likely` are BM25's best."""
         for message in self._messages:
-            quoting, rows = {match.chunk for match in self.matches if match.why == "literal"}, likely.tolist()
+            quoting = {match.chunk for match in self.matches if match.why == "literal"}
+            rows = likely.tolist()
             if found := message.templates(quoting, rows, self._retriever):
                 self.matches += (ExactMatch(row, NO_SYMBOL, WEIGHTS.template, "template", line) for row, line in found)
             elif not self._has(WEIGHTS.last_frame):
                 for row, share in message.quotations([row for row in rows[:_VERIFIED_PLAIN] if row not in quoting]):
                     self.matches.append(ExactMatch(row, NO_SYMBOL, WEIGHTS.message * share**2, "message"))
 
+    def _explain_absence(self, shape: _Shape) -> None:
+        """Say what is not there, if a query without a match is plainly a name or a path."""
+        text = shape.text
+        if shape.name and not shape.is_plain:
+            missing = ".".join(shape.name) if "(" in text or " " in text else text
+            self.absence = f"No symbol is called {missing[:200]}, and no indexed file has it. These are only similar."
+            self.matches = self._namesakes
+        elif "/" in text and _PATH.fullmatch(_split_line(text)[0]):
+            self.absence = f"No file that was searched is {text[:200]}, or holds that text. These are only similar."
+
     def _has(self, bonus: float) -> bool:
+        """Tell whether a match has at least this bonus."""
         return any(match.bonus >= bonus for match in self.matches)
 
     def _add_line(self, chunk: int, line: int, bonus: float, why: str) -> None:
@@ -118,38 +162,50 @@ class ExactEvidence:
         for file in files[:MAX_MATCHES]:
             self._add_line(int(self._snapshot.first_chunk[file]), 0, bonus, "path")
 
-    def _name(self, text: str, parts: list[str], plain: bool) -> None:
+    def _add_name(self, text: str, parts: list[str], is_plain: bool) -> None:
+        """Add the symbols and the modules that the whole text names."""
+        snapshot = self._snapshot
+        found = self._symbols_named(text, parts)
+        if len(parts) > 1 and (not found or found[0].is_stray):  # The holder does not define it.
+            holder, member = parts[-2:]
+            entries = entries_named(snapshot, holder, member)
+            for chunk, line in entries:
+                self._add_line(chunk, line, WEIGHTS.entry, "entry")
+            if found and not entries:
+                found = self._inherited(holder, member) or found
+        arguments = set(_WORD.findall(text.partition("(")[2])) if text.endswith(")") else set()
+        # `app.run` may mean any `run`, but `Blueprint.run` does not.
+        is_of_other_type = found and found[0].is_stray and any(part[0].isupper() for part in parts[:-1])
+        matches = self._namesakes if is_of_other_type else self.matches
+        for each in found:
+            fits = not arguments or arguments <= set(_WORD.findall(snapshot.symbols.string("signature", each.symbol)))
+            bonus = WEIGHTS.definition * each.fit * (1 if fits else WEIGHTS.other_overload)
+            matches.append(ExactMatch(each.chunk, each.symbol, bonus, "definition"))
+        if parts and " " not in text and "(" not in text:
+            bonus = WEIGHTS.module * (WEIGHTS.word_module if is_plain else 1)
+            self._add_files(modules_named(snapshot, parts, self._allowed.files), bonus)
+
+    def _symbols_named(self, text: str, parts: list[str]) -> list[NamedSymbol]:
         snapshot, allowed = self._snapshot, self._allowed
         found = definitions_of(snapshot, allowed, parts) if parts else []
         if not found and parts != [text]:  # Such as `operator==`, or a shell's `do-it`.
             found = definitions_of(snapshot, allowed, [text])
         if not found and parts and parts[-1][-1] in "!=?":  # A macro's call, or a setting.
             found = definitions_of(snapshot, allowed, [*parts[:-1], parts[-1][:-1]])
-        if len(parts) > 1 and (not found or found[0].is_stray):
-            entries = entries_named(snapshot, parts[-2], parts[-1])
-            for chunk, line in entries:
-                self._add_line(chunk, line, WEIGHTS.entry, "entry")
-            for ancestor in ancestors(snapshot, parts[-2]) if found and not entries else ():
-                if not (own := definitions_of(snapshot, allowed, [ancestor, parts[-1]])) or not own[0].is_stray:
-                    found = own or found
-                    break
-        arguments = set(_WORD.findall(text.partition("(")[2])) if text.endswith(")") else set()
-        # `app.run` may mean any `run`, but `Blueprint.run` does not.
-        is_other = bool(found) and found[0].is_stray and any(part[0].isupper() for part in parts[:-1])
-        for each in found:
-            fits = not arguments or arguments <= set(_WORD.findall(snapshot.symbols.string("signature", each.symbol)))
-            bonus = WEIGHTS.definition * each.fit * (1 if fits else WEIGHTS.other_overload)
-            (self._namesakes if is_other else self.matches).append(
-                ExactMatch(each.chunk, each.symbol, bonus, "definition")
-            )
-        if parts and " " not in text and "(" not in text:
-            bonus = WEIGHTS.module * (WEIGHTS.word_module if plain else 1)
-            self._add_files(modules_named(snapshot, parts, allowed.files), bonus)
+        return found
+
+    def _inherited(self, holder: str, member: str) -> list[NamedSymbol]:
+        """Find the member in the nearest of the holder's ancestors that defines it."""
+        for ancestor in ancestors(self._snapshot, holder):
+            found = definitions_of(self._snapshot, self._allowed, [ancestor, member])
+            if not found or not found[0].is_stray:
+                return found
+        return []
 
     def _is_file(self, path: str) -> bool:
         return self._snapshot.live_row(path) is not None
 
-    def _place(self, text: str) -> tuple[str, str, int]:
+    def _split_place(self, text: str) -> tuple[str, str, int]:
         """Return the path, the qualified name and the line. A file's own name can look as if it had those."""
         if self._is_file(text):
             return text, "", 0
@@ -165,38 +221,45 @@ class ExactEvidence:
         path, line = _split_line(path)
         return path, qualified, line
 
-    def _path(self, text: str) -> None:
-        path, qualified, line = self._place(text)
+    def _add_path(self, text: str) -> None:
+        """Add the file, line, symbol or folder that the whole text is the path of."""
+        path, qualified, line = self._split_place(text)
         # A file's name with no extension, such as a script's, yields to a symbol of that name.
         is_word = path.isidentifier() and self._has(WEIGHTS.entry)
-        self._file(path, line, WEIGHTS.entry if is_word else WEIGHTS.path, qualified)
+        self._add_file(path, line, WEIGHTS.entry if is_word else WEIGHTS.path, qualified)
         if _FOLDER.fullmatch(text) and not self.matches:  # A folder, or an import's path.
             folder = text.removeprefix("./").strip("/")
             self._add_files(modules_named(self._snapshot, folder.split("/"), self._allowed.files), WEIGHTS.module)
             self._add_files(files_under(self._snapshot, folder, self._allowed.files), WEIGHTS.in_folder)
 
-    def _traceback(self, text: str) -> bool:
-        """False if the text has no frames, or is one line that has none of ours: that may be a literal."""
-        snapshot, traceback, seen = self._snapshot, read_traceback(text), set[tuple[int, int]]()
-        for place in locate_frames(snapshot, self._allowed, traceback.frames):
-            chunk = snapshot.chunk_at(place.file, place.line)
+    def _add_traceback(self, text: str) -> bool:
+        """Add a traceback's frames, the innermost with the largest bonus.
+
+        Return False if the text has no frames, or is one line that has none of ours: that may be a literal.
+        """
+        snapshot = self._snapshot
+        traceback = read_traceback(text)
+        seen: set[tuple[int, int]] = set()
+        for frame in locate_frames(snapshot, self._allowed, traceback.frames):
+            chunk = snapshot.chunk_at(frame.file, frame.line)
             owner = snapshot.chunks.item("owner", chunk)
-            if (place.file, owner) not in seen and self._allowed.passes_one(chunk):
+            if (frame.file, owner) not in seen and self._allowed.passes_one(chunk):
                 bonus = max(WEIGHTS.frame * WEIGHTS.outer_frame ** len(seen), WEIGHTS.last_frame)
-                self.matches.append(ExactMatch(chunk, place.symbol, bonus, "frame", place.line))
-                seen.add((place.file, owner))
+                self.matches.append(ExactMatch(chunk, frame.symbol, bonus, "frame", frame.line))
+                seen.add((frame.file, owner))
         if not seen and not (traceback.frames and "\n" in text):
             return False
         said = dict.fromkeys(traceback.rest[:2] + traceback.rest[-1:])
         self._messages = [MessageSearch(snapshot, line, False, thorough=not seen) for line in said]
-        self._mentions("\n".join(said))
+        self._add_mentions("\n".join(said))
         return True
 
-    def _keys(self, text: str, bonus: float) -> None:
+    def _add_keys(self, text: str, bonus: float) -> None:
         for file, line, whole in islice(keys_named(self._snapshot, text, self._allowed.files), MAX_MATCHES):
             self._add_line(self._snapshot.chunk_at(file, line), line, bonus * (1 if whole else WEIGHTS.key_tail), "key")
 
-    def _declarations(self, name: bytes, rows: list[int]) -> None:
+    def _add_declarations(self, name: bytes, rows: list[int]) -> None:
+        """Add the lines of these chunks that seem to define the name, or that have it as a whole string."""
         for row in rows:
             text = self._snapshot.chunk_text(row)
             if (at := declaration_of(name, text)) >= 0:
@@ -204,31 +267,38 @@ class ExactEvidence:
             elif (at := max(text.find(b'"%s"' % name), text.find(b"'%s'" % name))) >= 0:
                 self._add_line(row, line_at(self._snapshot, row, at), WEIGHTS.literal * WEIGHTS.quoted, "literal")
 
-    def _flag(self, name: bytes) -> None:
-        """Many parsers are given it without its dashes. One word alone is too common, so that is a last resort."""
+    def _add_flag(self, name: bytes) -> None:
+        """Add the strings that are a flag's name, since many parsers are given it without its dashes.
+
+        One word alone is too common, so that is a last resort.
+        """
         if b"-" in name or not self._has(WEIGHTS.literal * WEIGHTS.quoted):
             holding = self._holding(b'"%s"' % name, terms_of(name).split(), _VERIFIED_CODE)
-            self._declarations(name, [row for row, _ in holding])
+            self._add_declarations(name, [row for row, _ in holding])
 
-    def _mentions(self, text: str) -> None:
+    def _add_mentions(self, text: str) -> None:
+        """Add the paths, the names that look like code, and the quotations within a longer text."""
         for match in list(_PATH.finditer(text))[-MAX_MENTIONS:]:
-            self._file(match[0], 0, WEIGHTS.mention)
+            self._add_file(match[0], 0, WEIGHTS.mention)
         names = [
             match[0].rstrip("?!")
             for match in _QUALIFIED.finditer(text)
             if _LOOKS_LIKE_CODE.search(match[0]) or text[match.end() : match.end() + 1] in ("(", "`")
         ]
         for name in list(dict.fromkeys(names))[-MAX_MENTIONS:]:
-            found = definitions_of(self._snapshot, self._allowed, parts := SEPARATOR.split(name))
+            parts = SEPARATOR.split(name)
+            found = definitions_of(self._snapshot, self._allowed, parts)
             for each in found:
                 bonus = WEIGHTS.mention * (WEIGHTS.qualified_mention if len(parts) > 1 and not each.is_stray else 1)
                 bonus *= each.fit / len(found) ** WEIGHTS.namesakes_power
                 self.matches.append(ExactMatch(each.chunk, each.symbol, bonus, "definition"))
         for match in list(_QUOTED.finditer(text))[-MAX_MENTIONS:]:
-            if terms_of((quoted := match[1] or match[2]).encode()).strip():
-                self._literal(quoted, WEIGHTS.mention, _VERIFIED_PLAIN, scan=False)
+            quoted = match[1] or match[2]
+            if terms_of(quoted.encode()).strip():
+                self._add_literal(quoted, WEIGHTS.mention, _VERIFIED_PLAIN, scan=False)
 
-    def _file(self, path: str, line: int, bonus: float, qualified: str = "") -> None:
+    def _add_file(self, path: str, line: int, bonus: float, qualified: str = "") -> None:
+        """Add the files that a path may mean, or their line, or their symbols of this qualified name."""
         snapshot = self._snapshot
         for file, fit in files_named(snapshot, path, self._allowed.files)[:MAX_MATCHES]:
             if qualified:
@@ -245,39 +315,48 @@ class ExactEvidence:
                 fit *= 1 if line <= snapshot.chunks.item("end_line", chunk) else WEIGHTS.short_file
                 self.matches.append(ExactMatch(chunk, NO_SYMBOL, bonus * fit, "line" if line else "path", line))
 
-    def _literal(self, text: str, bonus: float, depth: int, scan: bool = True) -> list[int]:
-        """The index narrows it to chunks with its terms. Only a fragment of a word needs all the text read."""
+    def _add_literal(self, text: str, bonus: float, depth: int, scan: bool = True) -> list[int]:
+        """Add the chunks that hold the text, and return their rows.
+
+        The index narrows the search to chunks with its terms. Only a fragment of a word needs a `scan` of all text.
+        """
         literal = text.encode()
         words = literal.split()
         terms = terms_of(literal).split()
+        is_thorough = depth > _VERIFIED_PLAIN
         rows = self._holding(literal, terms, depth)
-        if not rows and len(words) > 2 and depth > _VERIFIED_PLAIN:  # Its first and last word may be cut off.
+        if not rows and len(words) > 2 and is_thorough:  # Its first and last word may be cut off.
             inner = terms_of(b" ".join(words[1:-1])).split()
-            is_worth = len(inner) > 2 or any(self._new([term]) for term in terms[:1] + terms[-1:])
-            rows = self._holding(literal, inner, depth if is_worth else _VERIFIED_PLAIN)
-        unknown = not terms or (len(words) == 1 and not self.matches and (depth > _VERIFIED_PLAIN or self._new(terms)))
-        if not rows and scan and unknown:
-            holding = filter(self._allowed.passes_one, self._snapshot.chunks_holding(literal))
-            rows, bonus = [(row, 1.0) for row in islice(holding, MAX_MATCHES)], WEIGHTS.literal
+            is_promising = len(inner) > 2 or any(self._no_chunk_has([term]) for term in terms[:1] + terms[-1:])
+            rows = self._holding(literal, inner, depth if is_promising else _VERIFIED_PLAIN)
+        if not rows and scan:
+            is_unmatched_word = len(words) == 1 and not self.matches
+            if not terms or (is_unmatched_word and (is_thorough or self._no_chunk_has(terms))):
+                holding = filter(self._allowed.passes_one, self._snapshot.chunks_holding(literal))
+                rows = [(row, 1.0) for row in islice(holding, MAX_MATCHES)]
+                bonus = WEIGHTS.literal
         if rows:
             self.literals.append(literal)
             self.matches += (ExactMatch(row, NO_SYMBOL, bonus * fit, "literal") for row, fit in rows)
         return [row for row, _ in rows]
 
-    def _new(self, terms: list[str]) -> bool:
+    def _no_chunk_has(self, terms: list[str]) -> bool:
         return not len(self._retriever.holding_all(terms, 1))
 
     def _holding(self, literal: bytes, terms: list[str], depth: int) -> list[tuple[int, float]]:
-        """Rows, each with 1 if the case is the same too."""
+        """Find the chunks with these terms that hold the literal. Each has a factor: 1 if the case is the same too."""
         if not terms:
             return []
-        snapshot, lower, terms = self._snapshot, literal.lower(), list(dict.fromkeys(terms))[:32]
+        snapshot = self._snapshot
+        lower = literal.lower()
+        terms = list(dict.fromkeys(terms))[:_MAX_LITERAL_TERMS]
         found: dict[int, float] = {}
         # Most literals are among the first few; only look further if no code among those holds it.
         for limit in sorted({_VERIFIED_PLAIN, depth}):
             rows = self._retriever.holding_all(terms, limit).tolist()
             for row in rows:
-                if lower in (text := snapshot.chunk_text(row)).lower():
+                text = snapshot.chunk_text(row)
+                if lower in text.lower():
                     found[row] = 1.0 if literal in text else WEIGHTS.loose_literal
             settled = found and self._has(WEIGHTS.literal * WEIGHTS.declared)
             if settled or 2 * len(rows) < limit or any(is_favoured(snapshot, row) for row in found):
@@ -286,5 +365,6 @@ class ExactEvidence:
 
 
 def _split_line(text: str) -> tuple[str, int]:
+    """Split `PATH:LINE` or `PATH#L12`. The line is 0 if the text gives none."""
     found = _LINE.search(text)
     return (text[: found.start()], int(found[1])) if found else (text, 0)

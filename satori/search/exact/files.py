@@ -1,11 +1,11 @@
-"""The files that a written path may mean. It may come from another machine, or from a library."""
+"""Finds the files that a written path may mean. The path may come from another machine, or from a library."""
 
 import re
 
 import numpy as np
 
 from satori.search.exact.names import qualifiers_met
-from satori.search.paths import PathOrder
+from satori.search.paths import files_within
 from satori.search.weights import WEIGHTS
 from satori.source.filetypes import FAVOURED_ROLES, ROLES, stem_of
 from satori.store.segment import Segment
@@ -22,22 +22,25 @@ _VERSION = re.compile(r"[@-]v?\d++\.\d[^/]{0,80}+(?=/)")
 
 
 def slashed(written: str) -> str:
+    """Spell a path with single forward slashes, and with one at its start."""
     return "/" + re.sub(r"[\\/]+", "/", written).removeprefix("./").removeprefix("/")
 
 
 def installed_part(written: str) -> str:
-    """Of a slashed path into an installed package, the part from the package's name on. Otherwise empty."""
-    return "/" + _VERSION.sub("", written[found.end() :]) if (found := _INSTALLED.match(written)) else ""
+    """Return a slashed path into an installed package from the package's name on, or "" for any other path."""
+    found = _INSTALLED.match(written)
+    return "/" + _VERSION.sub("", written[found.end() :]) if found else ""
 
 
 def same_named(snapshot: Snapshot, written: str, allowed: Mask) -> list[int]:
+    """List the files whose name is the last part of the path, whatever its case."""
     name = hash(written.rpartition("/")[2].lower())
     rows = np.flatnonzero(snapshot.gathered(lambda segment: segment.derived(_name_hashes) == name))
     return sorted(rows[allowed[rows]].tolist(), key=snapshot.path)
 
 
 def files_named(snapshot: Snapshot, written: str, allowed: Mask) -> list[tuple[int, float]]:
-    """Files whose path ends with what is written, or else the one that it ends with. With how well each fits."""
+    """Find the files whose path ends with what is written, or else the one that it ends with. Each has its fit."""
     is_path = " " not in written or _ABSOLUTE.match(written)  # Otherwise a sentence may merely end with one.
     written = slashed(written)
     paths = {row: "/" + snapshot.path(row) for row in same_named(snapshot, written, allowed)}
@@ -51,32 +54,35 @@ def files_named(snapshot: Snapshot, written: str, allowed: Mask) -> list[tuple[i
 
 
 def modules_named(snapshot: Snapshot, parts: list[str], allowed: Mask) -> list[int]:
-    """The source files that a module's name, such as `shop.cart` or `net::unix`, may stand for."""
+    """Find the source files that a module's name, such as `shop.cart` or `net::unix`, may stand for."""
     *outer, name = parts
     rows = np.flatnonzero(snapshot.gathered(lambda segment: segment.derived(_stem_hashes) == hash(name)))
-    rows = rows[
-        allowed[rows] & (snapshot.files["role"][rows] != ROLES.index("docs")) & (snapshot.files["chunks"][rows] > 0)
-    ]
-    paths = {row: snapshot.path(row) for row in rows.tolist()}
-    folders = {row: path[: path.rfind(name)] for row, path in paths.items()}
-    direct = f"/{outer[-1]}/" if outer else ""
-    met = {row: (qualifiers_met(f"{at}.", "", outer), f"/{at}".endswith(direct)) for row, at in folders.items()}
-    most = max([(bool(outer), False), *met.values()])
-    return sorted((row for row in paths if met[row] == most), key=paths.__getitem__)
+    is_code = (snapshot.files["role"][rows] != ROLES.index("docs")) & (snapshot.files["chunks"][rows] > 0)
+    paths = {row: snapshot.path(row) for row in rows[allowed[rows] & is_code].tolist()}
+    parent = f"/{outer[-1]}/" if outer else ""
+    fits = {}  # How many qualifiers a file's folders match, and whether the last one is its own folder.
+    for row, path in paths.items():
+        folder = path[: path.rfind(name)]
+        fits[row] = qualifiers_met(f"{folder}.", "", outer), f"/{folder}".endswith(parent)
+    least = 1 if outer else 0, False
+    best = max([least, *fits.values()])
+    return sorted((row for row in paths if fits[row] == best), key=paths.__getitem__)
 
 
 def files_under(snapshot: Snapshot, folder: str, allowed: Mask) -> list[int]:
-    """Those with text, the nearest to the folder first. It is given from the root."""
-    under = snapshot.gathered(lambda segment: segment.derived(PathOrder).at_or_under(folder))
-    rows = np.flatnonzero(under & allowed & (snapshot.files["chunks"] > 0)).tolist()
-    return sorted(rows, key=lambda row: ((path := snapshot.path(row)).count("/"), path))
+    """List the files with text under a folder, the shallowest first. Its path starts at the root."""
+    rows = np.flatnonzero(files_within(snapshot, folder) & allowed & (snapshot.files["chunks"] > 0)).tolist()
+    paths = {row: snapshot.path(row) for row in rows}
+    return sorted(rows, key=lambda row: (paths[row].count("/"), paths[row]))
 
 
 def is_favoured(snapshot: Snapshot, chunk: int) -> bool:
+    """Tell whether a chunk is in code or config, and not in a test, an example or a doc."""
     return snapshot.files.item("role", snapshot.chunk_file(chunk)) in FAVOURED_ROLES
 
 
 def line_at(snapshot: Snapshot, chunk: int, offset: int) -> int:
+    """Return the number of the line at this offset in a chunk's text."""
     return snapshot.chunks.item("start_line", chunk) + snapshot.chunk_text(chunk).count(b"\n", 0, offset)
 
 

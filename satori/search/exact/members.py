@@ -1,4 +1,4 @@
-"""Names that no outline has where they are asked for: inherited members, keys of objects, and other declarations."""
+"""Finds names that no outline has where they are asked for: inherited members, keys of objects, other declarations."""
 
 import re
 
@@ -21,22 +21,24 @@ _WORD_BYTE = re.compile(rb"[\w-]")
 
 
 def declaration_of(name: bytes, text: bytes) -> int:
-    """The offset at which it follows a keyword such as `const`, or starts a line that defines it. Otherwise -1."""
+    """Return the offset at which the name follows a keyword such as `const`, or starts a line that sets it, or -1."""
     at = -1
     while (at := text.find(name, at + 1)) >= 0:
-        before, end = text[max(0, at - 200) : at].rpartition(b"\n")[2], at + len(name)
-        if not _WORD_BYTE.match(text, end) and (
-            _DECLARES.fullmatch(before) or (not before.strip(b" \t\"'") and _ASSIGNS.match(text, end))
-        ):
-            break
-    return at
+        end = at + len(name)
+        if _WORD_BYTE.match(text, end):
+            continue
+        before = text[max(0, at - 200) : at].rpartition(b"\n")[2]
+        starts_line = not before.strip(b" \t\"'")
+        if _DECLARES.fullmatch(before) or (starts_line and _ASSIGNS.match(text, end)):
+            return at
+    return -1
 
 
 def ancestors(snapshot: Snapshot, holder: str) -> list[str]:
-    """The types that its signature names, and theirs, nearest first."""
+    """List the types that the holder's signature names, and those that theirs name, the nearest first."""
     names = [holder]
     for name in names:
-        for row in _named(snapshot, name):
+        for row in _holders_named(snapshot, name):
             if snapshot.symbols.item("kind", row) in _TYPES and len(names) <= _MAX_ANCESTORS:
                 bases = _TYPE_ARGUMENTS.sub("", snapshot.symbols.string("signature", row).partition(name)[2])
                 names += [base for base in dict.fromkeys(_TYPE_NAME.findall(bases)) if base not in names]
@@ -44,27 +46,28 @@ def ancestors(snapshot: Snapshot, holder: str) -> list[str]:
 
 
 def entries_named(snapshot: Snapshot, holder: str, name: str) -> list[tuple[int, int]]:
-    """The chunk and line at which each such holder sets it: a key of an object or a table, or an attribute."""
+    """Find the chunk and line at which each holder of that name sets `name`, as a key or as an attribute."""
     found = []
-    for row in _named(snapshot, holder):
+    for row in _holders_named(snapshot, holder):
         symbol = snapshot.symbol(row)
         file = snapshot.symbol_file(row)
         for chunk in range(snapshot.chunk_at(file, symbol.start_line), snapshot.chunk_at(file, symbol.end_line) + 1):
             text = snapshot.chunk_text(chunk)
-            lines = (line_at(snapshot, chunk, at) for at in _settings(text, name.encode()))
+            lines = (line_at(snapshot, chunk, at) for at in _offsets_setting(text, name.encode()))
             if line := next((line for line in lines if symbol.start_line <= line <= symbol.end_line), 0):
                 found.append((chunk, line))
                 break
     return found
 
 
-def _settings(text: bytes, name: bytes) -> list[int]:
+def _offsets_setting(text: bytes, name: bytes) -> list[int]:
     if name not in text:
         return []
     setting = rb"""(?m)(?:^|[{,])\s*+(?:self\.|this\.|@|:)?["']?(%s)["']?\s*+(?::(?!:)|=(?!=)|,?$)""" % re.escape(name)
     return [found.start(1) for found in re.finditer(setting, text)]
 
 
-def _named(snapshot: Snapshot, name: str) -> list[int]:
+def _holders_named(snapshot: Snapshot, name: str) -> list[int]:
+    """List the symbols of exactly this name, or none if there are too many to tell which is meant."""
     rows = [row for row in snapshot.symbols_named(name).tolist() if snapshot.symbols.string("name", row) == name]
     return rows if len(rows) <= _MAX_HOLDERS else []

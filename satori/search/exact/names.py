@@ -1,4 +1,4 @@
-"""Qualified names, as people write them."""
+"""Reads and compares qualified names, as people write them."""
 
 import difflib
 import re
@@ -23,7 +23,7 @@ _BETWEEN = re.compile(r"::\$?|(?<=\w)#|->|[.\\:]|(?<=[a-z])\$(?=[A-Z])")
 
 
 def name_parts(text: str) -> list[str]:
-    """Of `a.B#c(int)`, `A\\B::$c`, `a.(*B).c`, `B<T>::c`, `A.c/2` and the like. Empty if the text is no name."""
+    """Split `a.B#c(int)`, `A\\B::$c`, `a.(*B).c`, `B<T>::c`, `A.c/2` and the like. A text that is no name has none."""
     if len(text) > _MAX_NAME_CHARS:
         return []
     found = _WRITTEN.fullmatch(_RECEIVER.sub(r"\1", _TYPE_ARGUMENTS.sub("", text)))
@@ -31,16 +31,19 @@ def name_parts(text: str) -> list[str]:
 
 
 def qualifiers_met(path: str, qualified: str, outer: list[str]) -> int:
-    """How many of `outer`, from the last, are in order among a symbol's folders, file and enclosing definitions.
+    """Count how many of `outer`, from the last, are in order among a symbol's folders, file and holders.
 
     The first ones may be missing: a root is often a package's own folder, and `crate` or `self` is no name.
     """
     names = reversed(_BETWEEN_QUALIFIERS.split(folded(f"{path.rpartition('.')[0]}/{qualified}"))[:-1])
-    return next((met for met, name in enumerate(reversed(outer)) if folded(name) not in names), len(outer))
+    for met, name in enumerate(reversed(outer)):
+        if folded(name) not in names:  # This uses up the iterator as far as the name, which keeps the order.
+            return met
+    return len(outer)
 
 
 def folded(name: str) -> str:
-    """`BodyProxy` lives in `body_proxy`, and the crate `a_b` in `a-b`."""
+    """Drop case, underscores and dashes: `BodyProxy` lives in `body_proxy`, and the crate `a_b` in `a-b`."""
     return name.lower().replace("_", "").replace("-", "")
 
 
@@ -50,9 +53,12 @@ def is_constructor(qualified: str) -> bool:
 
 
 def similar_names(snapshot: Snapshot, name: str) -> list[str]:
-    """Those that it may be a slip for. They have about its length, and start or end as it does."""
-    word, names = name.encode(errors="replace"), set[str]()
-    for segment in snapshot.segments if word else ():
+    """List the symbols' names that this may be a slip for. They have about its length, and start or end as it does."""
+    if not name:
+        return []
+    word = name.encode(errors="replace")
+    names: set[str] = set()
+    for segment in snapshot.segments:
         column = segment.strings("symbols", "name")
         rows = column.resembling(word, len(segment.symbols))[:_MAX_COMPARED]
         names.update(map(column.__getitem__, rows.tolist()))
@@ -60,7 +66,7 @@ def similar_names(snapshot: Snapshot, name: str) -> list[str]:
 
 
 def is_minor(snapshot: Snapshot, row: int) -> bool:
-    """Someone who gives its name more likely means another symbol of that name."""
+    """Tell whether someone who gives this symbol's name more likely means another symbol of that name."""
     symbols = snapshot.symbols
     kind = KINDS[symbols.item("kind", row)]
     if kind in ("field", "section", "module") or symbols.item("prototype", row):

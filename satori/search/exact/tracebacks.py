@@ -61,7 +61,9 @@ def read_traceback(text: str) -> Traceback:
             rest.append(line.strip())
         above = "" if places else line
     frames = [frame for cause in reversed(causes) for frame in cause]
-    return Traceback((frames[::-1] if _OUTERMOST_FIRST.search(text) else frames) + includers, [*filter(None, rest)])
+    if _OUTERMOST_FIRST.search(text):
+        frames.reverse()
+    return Traceback(frames + includers, [line for line in rest if line])
 
 
 def _names(function: str) -> list[str]:
@@ -69,10 +71,11 @@ def _names(function: str) -> list[str]:
 
 
 def _function(before: str, after: str, above: str) -> str:
-    """Where a frame names the function that it is in. PHP's name the one that they call, so they give none."""
+    """Return the text around a frame that names its function. PHP's frames name what they call, so they have none."""
     if found := _AFTER.match(after):
         return found[1]
     if (found := _BEFORE.match(before)) and found[1].strip():
         return found[1]
-    is_go, is_rust = before == "\t" or after.startswith(" +0x"), before.strip() == "at" and _BEFORE.match(above)
+    is_go = before == "\t" or after.startswith(" +0x")
+    is_rust = before.strip() == "at" and _BEFORE.match(above)
     return above if is_go or is_rust else ""

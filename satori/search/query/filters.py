@@ -1,4 +1,4 @@
-"""Which chunks a query may return: its scope, its folder and its operators."""
+"""Works out which chunks a query may return, from its scope, its folder and its operators."""
 
 import re
 from contextlib import suppress
@@ -8,9 +8,9 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from satori.extract.facts import KINDS, NO_SYMBOL
-from satori.search.paths import PathOrder
+from satori.search.paths import PathOrder, files_within
 from satori.search.query.literals import LiteralFilter
-from satori.search.query.parsing import Query
+from satori.search.query.parsing import Options, Query
 from satori.source.filetypes import ROLES
 from satori.source.patterns import BadPattern, translate
 from satori.store.segment import Segment
@@ -19,14 +19,17 @@ from satori.store.tables import Mask, Rows, key_of, numbers, spans
 
 
 class Allowed(Struct):
+    """The files, chunks and symbols that pass a query's filters."""
+
     snapshot: Snapshot
     files: Mask
-    chunks: Mask | None = None  # Unless it is all the chunks of those files.
-    symbols: Mask | None = None  # With `kind:`, those of the right kinds.
+    chunks: Mask | None = None  # None means all the chunks of those files.
+    symbols: Mask | None = None  # It is set only by `kind:`.
     literals: LiteralFilter | None = None
 
     @property
     def narrowed(self) -> bool:
+        """Tell whether the filters leave anything out."""
         return self.files is not self.snapshot.live_files or self.chunks is not None
 
     def passes(self, rows: Rows) -> Mask:
@@ -41,13 +44,12 @@ class Allowed(Struct):
         return spans(self.snapshot.first_chunk[:-1][self.files], self.snapshot.first_chunk[1:][self.files])
 
 
-def allowed_by(snapshot: Snapshot, query: Query, scope: str, within: str) -> Allowed:
-    """`within` is a folder or a file from the root, or empty."""
+def allowed_by(snapshot: Snapshot, query: Query, options: Options) -> Allowed:
     files = snapshot.live_files
-    if scope == "docs":
+    if options.scope == "docs":
         files = files & (snapshot.files["role"] == ROLES.index("docs"))
-    if within:
-        files = files & snapshot.gathered(lambda segment: segment.derived(PathOrder).at_or_under(within))
+    if options.within:
+        files = files & files_within(snapshot, options.within)
     if query.languages:
         files = files & written_in(snapshot, query.languages)
     if query.paths:
@@ -66,7 +68,7 @@ def allowed_by(snapshot: Snapshot, query: Query, scope: str, within: str) -> All
 
 
 def _of_kinds(snapshot: Snapshot, kinds: list[str], literals: LiteralFilter | None) -> tuple[Mask, Mask]:
-    """The symbols, and the chunks that they own or are named in."""
+    """Mark the symbols of these kinds, and the chunks that they own or are named in."""
     codes = [KINDS.index(kind) for kind in kinds]
     symbols = snapshot.gathered(lambda s: np.logical_or.reduce([s.array("symbols", "kind") == code for code in codes]))
     wanted = np.uint32(sum(1 << code for code in set(codes)))
@@ -82,18 +84,19 @@ def _of_kinds(snapshot: Snapshot, kinds: list[str], literals: LiteralFilter | No
 
 
 def _kinds_in_chunks(segment: Segment) -> NDArray[np.uint32]:
-    """A bit for the kind of each chunk's owner, and of each symbol that is named in it."""
+    """Give each chunk a bit for the kind of its owner, and one for the kind of each symbol that is named in it."""
+    # One entry for each symbol, and a last one for top-level text.
     bits = np.uint32(1) << np.append(segment.array("symbols", "kind"), np.uint8(KINDS.index("file")))
-    owners, files = segment.array("chunks", "owner"), segment.files
-    owners = np.where(owners == NO_SYMBOL, -1, owners + segment.first_symbol[:-1].repeat(numbers(files["chunks"])))
-    named_in = segment.array("symbols", "chunk") + segment.first_chunk[:-1].repeat(numbers(files["symbols"]))
-    kinds: NDArray[np.uint32] = bits[owners]
-    np.bitwise_or.at(kinds, named_in, bits[:-1])
+    first_symbols = segment.first_symbol[:-1].repeat(numbers(segment.files["chunks"]))
+    first_chunks = segment.first_chunk[:-1].repeat(numbers(segment.files["symbols"]))
+    owners = segment.array("chunks", "owner")
+    kinds: NDArray[np.uint32] = bits[np.where(owners == NO_SYMBOL, -1, owners + first_symbols)]
+    np.bitwise_or.at(kinds, segment.array("symbols", "chunk") + first_chunks, bits[:-1])
     return kinds
 
 
 def written_in(snapshot: Snapshot, names: list[str]) -> Mask:
-    """The files in any of these languages."""
+    """Mark the files that are in any of these languages."""
     languages = snapshot.gathered(lambda segment: segment.derived(_languages))
     return np.isin(languages, [key_of(name) for name in names])
 
@@ -128,5 +131,5 @@ class PathValue:
         return path.startswith(self.prefix) or bool(self.glob and self.glob.match(path))
 
     def may_match_in(self, folder: str) -> bool:
-        """`folder` ends in a slash."""
+        """Tell whether a path under the folder could match. `folder` ends in a slash."""
         return folder.startswith(self._start) or self._start.startswith(folder)

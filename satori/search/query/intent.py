@@ -1,4 +1,4 @@
-"""What kind of code a query asks for. Unless it says otherwise, that is the current implementation."""
+"""Works out what kind of code a query asks for. Unless it says otherwise, that is the current implementation."""
 
 import re
 
@@ -25,17 +25,17 @@ _NAMES_ROLE = {
     "example": re.compile(r"\b(?:examples?|demos?|benchmarks?)\b"),
     "config": re.compile(r"\b(?:ci|workflows?|makefile|dockerfile|toml|yaml)\b"),
 }
-_NAMES_LEGACY = re.compile(r"\b(?:v\d|legacy|deprecat|obsolete|compat|vendor|third.party|changelog|release)")
+_NAMES_SECONDARY = re.compile(r"\b(?:v\d|legacy|deprecat|obsolete|compat|vendor|third.party|changelog|release)")
 
 
 class Intent:
     def __init__(self, text: str, scope: str) -> None:
         text = _TESTS_AS_VERB.sub("", text[:_MAX_CHARS])
-        self.subject, wants_tests = _WANTS_TESTS.subn("", text)  # What the tests should be of.
+        self.subject, wants_tests = _WANTS_TESTS.subn("", text)  # The text without its request for tests.
         text = text.lower()
-        self.legacy = bool(_NAMES_LEGACY.search(text))
-        self.windows = "windows" in text or "win32" in text
-        self.workings = text.startswith("how ")
+        self.wants_secondary = bool(_NAMES_SECONDARY.search(text))
+        self.wants_windows = "windows" in text or "win32" in text
+        self.asks_how = text.startswith("how ")
         roles = dict.fromkeys(ROLES, 0.0)
         if scope == "runtime":
             roles |= {role: getattr(WEIGHTS, role) for role in ROLES if role != "source"}
@@ -43,6 +43,6 @@ class Intent:
         self.speaks_of_testing = scope == "runtime" and not wants_tests and not roles["test"]
         if wants_tests:
             roles["test"] = WEIGHTS.wanted_test
-        self.roles: Scores = np.array(list(roles.values()))  # What each adds to a chunk's evidence.
+        self.roles: Scores = np.array(list(roles.values()))  # What each role adds to a chunk's evidence.
         # Whether code and config come first already when candidates are gathered.
         self.favours_code = all(roles[role] < 0 for role in ("test", "docs", "example"))

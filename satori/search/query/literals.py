@@ -1,4 +1,4 @@
-"""`must:` and `exclude:`. A symbol holds a text if any of its lines does; top-level text answers for its whole file."""
+"""Applies `must:` and `exclude:`. A symbol holds a text if any of its lines does; top-level text, if its file does."""
 
 import numpy as np
 
@@ -9,14 +9,20 @@ from satori.store.tables import Mask, Rows, spans
 
 
 class LiteralFilter:
-    """A place is a file's row and a line, as one number that sorts by both."""
+    """Marks the `symbols` and the `files` that hold every `must:` and no `exclude:`.
+
+    A place here is a file's row and a line, packed into one number that sorts by both.
+    """
 
     def __init__(self, snapshot: Snapshot, query: Query) -> None:
-        self._snapshot, self._must = snapshot, bool(query.must)
+        self._snapshot = snapshot
+        self._has_must = bool(query.must)
         self.symbols: Mask = np.ones(len(snapshot.symbols), bool)
         self.files: Mask = np.ones(len(snapshot.files), bool)
-        shown, wanted = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
-        for literal, must in (*((text, True) for text in query.must), *((text, False) for text in query.exclude)):
+        must_rows = [np.empty(0, np.int64)]
+        must_places = [np.empty(0, np.int64)]
+        operators = [(text, True) for text in query.must] + [(text, False) for text in query.exclude]
+        for literal, must in operators:
             rows = np.fromiter(snapshot.chunks_holding(literal), np.int64)
             places = self._places(literal, rows)
             files, symbols = np.zeros_like(self.files), np.zeros_like(self.symbols)
@@ -27,28 +33,34 @@ class LiteralFilter:
             self.symbols &= symbols == must
             self.files &= files == must
             if must:
-                shown.append(rows)
-                wanted.append(places)
-        self._shown, self._wanted = np.concatenate(shown), np.unique(np.concatenate(wanted))
+                must_rows.append(rows)
+                must_places.append(places)
+        self._must_rows = np.concatenate(must_rows)
+        self._must_places = np.unique(np.concatenate(must_places))
 
     def chunks(self) -> Mask:
-        """Those whose owner passes and that, given a `must:`, have one to show."""
+        """Mark the chunks whose owner passes. If there is a `must:`, a chunk has to hold one itself too."""
         snapshot = self._snapshot
-        passing = np.full(len(snapshot.chunks), not self._must)
-        failing = np.flatnonzero(~self.files)  # Without a `must:`, all of any other file passes.
-        rows = self._shown if self._must else spans(snapshot.first_chunk[failing], snapshot.first_chunk[failing + 1])
+        passing = np.full(len(snapshot.chunks), not self._has_must)
+        if self._has_must:
+            rows = self._must_rows
+        else:  # Only a file that holds an `exclude:` has chunks that fail.
+            failing = np.flatnonzero(~self.files)
+            rows = spans(snapshot.first_chunk[failing], snapshot.first_chunk[failing + 1])
         owners = snapshot.chunk_owners(rows)
         passing[rows] = self.files[snapshot.chunk_files(rows)]
         passing[rows[owners != NO_SYMBOL]] = self.symbols[owners[owners != NO_SYMBOL]]
         return passing
 
     def lines(self, file: int, first: int, last: int) -> list[int]:
-        """Those in this range that hold a `must:`."""
-        low, high = self._wanted.searchsorted((file << 32 | first, file << 32 | last + 1))
-        return [place & 0xFFFFFFFF for place in self._wanted[low:high].tolist()]
+        """List the lines in this range that hold a `must:`."""
+        low, high = self._must_places.searchsorted((file << 32 | first, file << 32 | last + 1))
+        return [place & 0xFFFFFFFF for place in self._must_places[low:high].tolist()]
 
     def _places(self, literal: bytes, rows: Rows) -> Rows:
-        snapshot, start = self._snapshot, literal.partition(b"\n")[0]
+        """Find the lines of these chunks that hold the literal's first line."""
+        snapshot = self._snapshot
+        start = literal.partition(b"\n")[0]
         firsts = snapshot.chunk_files(rows) << 32 | snapshot.chunks.take("start_line", rows)
         places: list[int] = []
         for row, first in zip(rows.tolist(), firsts.tolist(), strict=True):
@@ -56,6 +68,7 @@ class LiteralFilter:
         return np.array(places, np.int64)
 
     def _symbols_around(self, places: Rows, files: Rows) -> Rows:
+        """Find the symbols of these files whose lines include one of the places."""
         snapshot = self._snapshot
         rows = spans(snapshot.first_symbol[files], snapshot.first_symbol[files + 1])
         own = np.repeat(files << 32, snapshot.files["symbols"][files])

@@ -20,6 +20,8 @@ _OPERATOR = re.compile(
 
 
 class Query(Struct):
+    """A parsed query: the text to search for, and the values of its operators."""
+
     text: str = ""
     terms: list[str] = []  # Distinct index terms of the text.
     languages: list[str] = []
@@ -29,33 +31,40 @@ class Query(Struct):
     must: list[bytes] = []
     exclude: list[bytes] = []
     all_files: bool = False  # `must:` is also to read the folders that are not indexed.
-    warnings: list[str] = []  # About what looked like an operator.
+    warnings: list[str] = []  # About text that looked like an operator, and was none.
 
 
 class Options(Struct):
+    """What a request says about a search besides its query."""
+
     scope: str = "runtime"
-    within: str = ""
+    within: str = ""  # A folder or a file, from the root. If it is empty, the whole root is searched.
     by_file: bool = False
     limit: int = 20
 
 
-def parse_query(source: str) -> Query:
+def parse_query(written: str) -> Query:
     query = Query()
     operators = 0
 
-    def take(match: re.Match[str]) -> str:
+    def take_operator(match: re.Match[str]) -> str:
+        """Apply an operator, and return what stays of it in the text."""
         nonlocal operators
-        operators += bool(match[1])
+        name, value = match.groups()
+        if not name:  # It is a quoted phrase.
+            return match[0]
+        operators += 1
         if operators > MAX_OPERATORS:
             raise Invalid(f"`query` has too many operators: the limit is {MAX_OPERATORS}. Use globs, or fewer.")
-        return "" if match[1] and _apply(query, match[1], _value(match[2])) else match[0]
+        return "" if _apply(query, name, _value(value)) else match[0]
 
-    query.text = _OPERATOR.sub(take, source.replace("\r\n", "\n")).strip()
+    query.text = _OPERATOR.sub(take_operator, written.replace("\r\n", "\n")).strip()
     if not query.text and not operators:
         raise Invalid("`query` is empty. Say in plain words what you are looking for, or give a name or a message.")
     if query.all_files and not query.must:
         query.warnings.append('`files:all` was passed over: only must:"TEXT" can search what is not indexed.')
-    terms = list(dict.fromkeys(terms_of(query.text.encode() or b" ".join(query.must)).split()))
+    searched = query.text.encode() or b" ".join(query.must)
+    terms = list(dict.fromkeys(terms_of(searched).split()))
     query.terms = terms if len(terms) <= MAX_TERMS else terms[: MAX_TERMS // 2] + terms[-MAX_TERMS // 2 :]
     return query
 
@@ -65,17 +74,21 @@ def unquoted(text: str, quotes: str) -> str:
 
 
 def _value(written: str) -> str:
-    """Within double quotes, a backslash escapes a double quote and nothing else."""
+    """Unquote an operator's value. Within double quotes, a backslash escapes a double quote and nothing else."""
     value = unquoted(written, "\"'")
     return value.replace('\\"', '"') if value != written and written[0] == '"' else value
 
 
 def _apply(query: Query, name: str, value: str) -> bool:
-    """False if it is no operator after all: pasted code and YAML have `kind:` too."""
-    if name in ("path", "-path"):
-        (query.paths if name == "path" else query.without_paths).append(value)
-    elif name in ("must", "exclude"):
-        (query.must if name == "must" else query.exclude).append(value.encode())
+    """Add an operator to the query. Return False if it is none after all: pasted code and YAML have `kind:` too."""
+    if name == "path":
+        query.paths.append(value)
+    elif name == "-path":
+        query.without_paths.append(value)
+    elif name == "must":
+        query.must.append(value.encode())
+    elif name == "exclude":
+        query.exclude.append(value.encode())
     elif name == "files":
         query.all_files = True
     elif name == "lang" and (language := language_named(value)):

@@ -1,4 +1,4 @@
-"""A query's words, each with its share of the question, and how much of them a name or a text spells."""
+"""Measures how much of a query's words a name or a text spells. Each word has a share of the query, by its rarity."""
 
 import functools
 from itertools import pairwise
@@ -22,7 +22,7 @@ def _parts(name: str) -> list[str]:
 
 class QueryWords:
     def __init__(self, text: str, rarities: dict[str, float]) -> None:
-        """`rarities` has BM25's weight of each term. A rare word counts more."""
+        """`rarities` has BM25's weight of each term, so that a rare word counts more."""
         said = [(word, terms_of(word.encode())) for word in spaced(text).lower().split()]
         said = [(word, term) for word, terms in said for term in terms.split() if term in rarities][:MAX_WORDS]
         places = {term: at for at, term in enumerate(dict.fromkeys(term for _, term in said))}
@@ -34,52 +34,62 @@ class QueryWords:
         self._beginnings = [beginning.encode() for beginning in beginnings]
         self._bits = {term: 1 << at for term, at in places.items()}
         self._stems = tuple(term for term in places if len(term) >= _SHORTEST_IN_COMPOUND)
-        self._covers = _spellings([(word, term, self._bits[term]) for word, term in said])
+        self._spellings = _spellings([(word, term, self._bits[term]) for word, term in said])
         self._pairs = [
             (places[term], places[after], {start.encode() for start in (word, word.removesuffix("s"), term)})
             for (word, term), (_, after) in pairwise(said)
         ]
         self._pairs_share = sum(self.shares[first] + self.shares[second] for first, second, _ in self._pairs)
         self._names: dict[str, tuple[WordSet, float]] = {}
-        self._shares = {0: 0.0}
+        self._set_shares = {0: 0.0}
 
     def match(self, name: str) -> tuple[WordSet, float]:
-        """The words that a name spells, and the share of the name that does."""
-        if (known := self._names.get(name)) is None:
-            cover, spelling, parts = 0, 0.0, _parts(name)
+        """Return the query's words that a name spells, and the share of the name's parts that spell one."""
+        known = self._names.get(name)
+        if known is None:
+            parts = _parts(name)
+            spelled = 0
+            matching_parts = 0.0
             for part in parts:
-                own = self._covers.get(part, 0)
-                if not own and (part.startswith(self._stems) or part.endswith(self._stems)):  # As `threadpool` does.
-                    own = sum(self._bits[stem] for stem in self._stems if stem in part)
-                if own:
-                    cover |= own
-                    spelling += 1 if own >> MAX_WORDS else WEIGHTS.hint
-            known = self._names[name] = cover, spelling and spelling / len(parts)
+                words = self._spellings.get(part, 0)
+                if not words and (part.startswith(self._stems) or part.endswith(self._stems)):  # As `threadpool` does.
+                    words = sum(self._bits[stem] for stem in self._stems if stem in part)
+                if words:
+                    spelled |= words
+                    matching_parts += 1 if words >> MAX_WORDS else WEIGHTS.hint
+            known = self._names[name] = spelled, matching_parts / len(parts) if parts else 0.0
         return known
 
-    def share(self, cover: WordSet) -> float:
-        if (known := self._shares.get(cover)) is None:
-            hinted = (at for at in range(len(self.shares)) if cover >> at & 1)
-            known = sum(self.shares[at] * (1 if cover >> at + MAX_WORDS & 1 else WEIGHTS.hint) for at in hinted)
-            self._shares[cover] = known
+    def share(self, words: WordSet) -> float:
+        """Return the share of the query that these words make up. One that is only hinted at counts for less."""
+        known = self._set_shares.get(words)
+        if known is None:
+            whole = words >> MAX_WORDS
+            hinted = (at for at in range(len(self.shares)) if words >> at & 1)
+            known = sum(self.shares[at] * (1 if whole >> at & 1 else WEIGHTS.hint) for at in hinted)
+            self._set_shares[words] = known
         return known
 
     def read(self, text: bytes) -> tuple[list[int], float]:
-        """How often it has each word, and the share of the query's pairs of words that it has side by side."""
+        """Count each word in a text, and return the share of the query's pairs of words that it has side by side."""
         text = text.translate(_LOWER, _BETWEEN_WORDS)
-        counts, pairs = list(map(text.count, self._beginnings)), 0.0
+        counts = list(map(text.count, self._beginnings))
+        pairs = 0.0
         for first, second, starts in self._pairs:
             if counts[first] and counts[second] and any(start + self._beginnings[second] in text for start in starts):
                 pairs += self.shares[first] + self.shares[second]
-        return counts, pairs and pairs / self._pairs_share
+        return counts, pairs / self._pairs_share if pairs else 0.0
 
 
 def _spellings(said: list[tuple[str, str, WordSet]]) -> dict[str, WordSet]:
-    """What a part of a name can be: a word, two run together, a word's beginning (`auth`), or the initials of three."""
-    covers: dict[str, WordSet] = {}
+    """Map what a part of a name can be to the words that it spells.
+
+    It can be a word, two words run together, a word's beginning (`auth`), or the initials of three words.
+    """
+    spellings: dict[str, WordSet] = {}
 
     def add(part: str, bits: WordSet, whole: bool) -> None:
-        covers[part] = covers.get(part, 0) | bits | (bits << MAX_WORDS if whole else 0)
+        spellings[part] = spellings.get(part, 0) | bits | (bits << MAX_WORDS if whole else 0)
 
     for word, term, bit in said:
         add(term, bit, whole=True)
@@ -89,4 +99,4 @@ def _spellings(said: list[tuple[str, str, WordSet]]) -> dict[str, WordSet]:
         add(terms_of((word + after).encode()), bit | other, whole=True)
     for first, second, third in zip(said, said[1:], said[2:], strict=False):
         add(first[0][0] + second[0][0] + third[0][0], first[2] | second[2] | third[2], whole=False)
-    return covers
+    return spellings

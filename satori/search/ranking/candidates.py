@@ -11,7 +11,7 @@ from satori.search.query.filters import Allowed
 from satori.search.query.parsing import Query
 from satori.search.retrieval.bm25 import IS_FAVOURED
 from satori.search.retrieval.dense import DenseRetriever, Region
-from satori.search.retrieval.lexical import LexicalRetriever
+from satori.search.retrieval.lexical import LexicalHits, LexicalRetriever
 from satori.search.weights import WEIGHTS, Scores
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows
@@ -21,13 +21,12 @@ _threads = ThreadPoolExecutor(usable_cores(), "bm25")
 
 
 class Candidates(Struct):
-    rows: Rows  # Sorted.
+    rows: Rows  # They are sorted, and the two columns of scores follow their order.
     lexical: Scores
     dense: Scores
     exact: ExactEvidence
     dense_method: str
-    rarities: dict[str, float]  # Of the query's terms.
-    missing: set[str]
+    hits: LexicalHits  # What BM25 found, and its statistics of the query's terms.
 
 
 def gather(
@@ -35,7 +34,7 @@ def gather(
 ) -> Candidates:
     retriever = LexicalRetriever(snapshot, allowed, favour)
     # tantivy lets go of the interpreter, so BM25 runs beside the rest.
-    searching = _threads.submit(retriever.lexical, query.terms, max(WEIGHTS.lexical_depth, 5 * limit))
+    searching = _threads.submit(retriever.best, query.terms, max(WEIGHTS.lexical_depth, 5 * limit))
     exact = ExactEvidence(snapshot, allowed, retriever)
     if query.text:
         exact.gather(query)
@@ -47,19 +46,18 @@ def gather(
     scan = None if any(match.bonus >= WEIGHTS.literal for match in exact.matches) else dense
     if scan:
         parts.append(scan.nearest(_first_region(snapshot, allowed, favour)))
-    lexical = searching.result()
-    lexical_rows, bm25 = lexical.rows, lexical.scores
-    exact.add_near_literals(lexical_rows)
+    hits = searching.result()
+    exact.add_message_sources(hits.rows)
     # A test or a doc with none of the query's words ranks last, so those are scanned only if results are lacking.
-    if scan and favour and len(parts[-1]) + len(lexical_rows) < limit:
+    if scan and favour and len(parts[-1]) + len(hits.rows) < limit:
         parts.append(scan.nearest(_region(allowed, favoured=False)))
 
     matched = np.array([match.chunk for match in exact.matches], np.int64)
-    rows = distinct(np.concatenate((*parts, lexical_rows, matched)))
+    rows = distinct(np.concatenate((*parts, hits.rows, matched)))
     method = scan.method if scan else "none"
-    found = Candidates(rows, np.zeros(len(rows)), np.zeros(len(rows)), exact, method, lexical.rarities, lexical.missing)
-    if len(bm25):
-        found.lexical[rows.searchsorted(lexical_rows)] = bm25 / bm25.max()
+    found = Candidates(rows, np.zeros(len(rows)), np.zeros(len(rows)), exact, method, hits)
+    if len(hits.rows):
+        found.lexical[rows.searchsorted(hits.rows)] = hits.scores / hits.scores.max()
     if dense and len(rows):
         cosines = dense.cosines(rows)
         found.dense = np.maximum(cosines, 0) / np.float64(max(cosines.max(), WEIGHTS.min_cosine))
@@ -67,18 +65,19 @@ def gather(
 
 
 def distinct(rows: Rows) -> Rows:
-    """Sorted. For a few hundred rows `np.unique` takes several times as long."""
+    """Return the distinct rows, sorted. For a few hundred rows `np.unique` takes several times as long."""
     rows = np.sort(rows)
     return rows[np.append(True, rows[1:] != rows[:-1])] if len(rows) else rows
 
 
 def _first_region(snapshot: Snapshot, allowed: Allowed, favour: bool) -> Region:
+    """Return the chunks that the dense search reads first: with `favour`, only code and config."""
     if not favour:
         return Region(snapshot, allowed.files, allowed.chunks)
-    return _region(allowed, favoured=True) if allowed.narrowed else snapshot.derived(_favoured)
+    return _region(allowed, favoured=True) if allowed.narrowed else snapshot.derived(_favoured_region)
 
 
-def _favoured(snapshot: Snapshot) -> Region:
+def _favoured_region(snapshot: Snapshot) -> Region:
     return _region(Allowed(snapshot, snapshot.live_files), favoured=True)
 
 

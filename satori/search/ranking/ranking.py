@@ -20,79 +20,99 @@ from satori.store.vectors import QueryVector
 
 
 class Ranked(Struct, gc=False):
+    """One result, as rows of the snapshot. It is a symbol, or a file's top-level text if `symbol` is NO_SYMBOL."""
+
     file: int
-    chunk: int  # The owner's best.
+    chunk: int  # The one of its chunks that matches best.
     symbol: int
     score: float
     named: bool  # The query is its very name or path.
     exact: bool  # It is named, or holds the query's very text. Nothing inexact may come before it.
-    line: int = 0  # The one that exact evidence points at.
+    line: int = 0  # The line that exact evidence points at.
 
 
 class Ranking(Struct):
     allowed: Allowed
     results: list[Ranked] = []
     omitted: int = 0  # Candidate groups past the limit.
-    literals: list[bytes] = []
+    literals: list[bytes] = []  # The texts that were found as they are written.
+    frequencies: dict[str, int] = {}  # How many chunks have each of the query's terms.
     weak_reason: str = ""  # Why the results may not be what was asked for.
     explained: dict[str, Scores] = {}  # What each signal added to each result's evidence.
     dense_method: str = "none"
     absent: bool = False  # It is more than a doubt: the query names something that is not there.
 
     def signals(self) -> list[dict[str, float]]:
+        """Return, for each result, what each signal added to its evidence."""
         columns = [(values.round(3) + 0).tolist() for values in self.explained.values()]  # Adding turns -0.0 to 0.0.
         return [dict(zip(self.explained, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def rank(snapshot: Snapshot, query: Query, options: Options, query_vector: QueryVector | None) -> Ranking:
-    allowed = allowed_by(snapshot, query, options.scope, options.within)
+    """Run a search up to the order of its results. Without a `query_vector` it goes by words and names alone."""
+    allowed = allowed_by(snapshot, query, options)
     if not allowed.files.any():
         return Ranking(allowed)
     intent = Intent(query.text, options.scope)
     found = gather(snapshot, query, allowed, intent.favours_code, query_vector, options.limit)
     if not len(found.rows):
         return Ranking(allowed, weak_reason=found.exact.empty_file, absent=True)
-    query_words = QueryWords(intent.subject, found.rarities)
+    query_words = QueryWords(intent.subject, found.hits.rarities)
     signals = Signals(snapshot, found, intent, query_words)
-    attributions = Attributions(snapshot, query, allowed, found.rows, found.exact.matches)
-    chunks, files = found.rows[attributions.at], signals.files[attributions.at]
+
+    # From here on, each array has an element for each pair of a chunk and a symbol that it stands for.
+    pairs = Attributions(snapshot, query, allowed, found.rows, found.exact.matches)
+    chunks, files = found.rows[pairs.at], signals.files[pairs.at]
+    is_exact = pairs.bonus >= WEIGHTS.exact_tier
     # A role orders exact matches among themselves, and never sinks one below an inexact match.
-    is_exact = attributions.bonus >= WEIGHTS.exact_tier
-    bonus = is_exact * attributions.bonus * (1 + WEIGHTS.exact_by_role * signals.values["role"][attributions.at])
-    pointer = ~is_exact * attributions.bonus * WEIGHTS.pointer
-    evidence = signals.evidence[attributions.at] + pointer
-    # Top-level text is one result for each file, but a `must:` has to show every place.
+    by_role = 1 + WEIGHTS.exact_by_role * signals.values["role"][pairs.at]
+    bonus = np.where(is_exact, pairs.bonus * by_role, 0)
+    pointer = np.where(is_exact, 0, pairs.bonus * WEIGHTS.pointer)
+    evidence = signals.evidence[pairs.at] + pointer
+
+    # The best pair of each group is a result. A file's later results are held back, so that other files show too.
+    # Top-level text is one group for each file, but a `must:` has to show every place.
     top_level = -1 - (chunks if query.must else files)
-    groups = files if options.by_file else np.where(attributions.symbols == NO_SYMBOL, top_level, attributions.symbols)
+    groups = files if options.by_file else np.where(pairs.symbols == NO_SYMBOL, top_level, pairs.symbols)
     alone = _relevance(evidence) + bonus
     best = np.flatnonzero(_places(groups, alone) == 0)
     repeat = np.zeros(len(chunks))
     repeat[best] = np.take(WEIGHTS.repeats, _places(files[best], alone[best]), mode="clip")
     scores = (_relevance(evidence + repeat) + bonus).round(4)
     best = best[np.lexsort((chunks[best], path_places(snapshot, files[best]), -scores[best]))]
-    if weak_reason := found.exact.absence:
+
+    weak_reason = found.exact.absence
+    if weak_reason:
         best = best[: WEIGHTS.weak_results]
     elif query.text and not query.must and not is_exact.any():
         weak_reason = why_weak(snapshot, found, query_words, signals)
+
     top = best[: options.limit]
-    columns = files[top].tolist(), chunks[top].tolist(), attributions.symbols[top].tolist(), scores[top].tolist()
-    whole = [entry in attributions.named for entry in top.tolist()]
-    results = list(map(Ranked, *columns, whole, is_exact[top].tolist(), attributions.lines[top].tolist()))
-    explained = signals.explained(attributions.at[top])
+    columns = files, chunks, pairs.symbols, scores, pairs.is_named, is_exact, pairs.lines
+    results = list(map(Ranked, *(column[top].tolist() for column in columns)))
+    explained = signals.explained(pairs.at[top])
     explained |= {"pointer": pointer[top], "repeat": repeat[top], "exact": bonus[top]}
-    omitted, literals = len(best) - len(results), found.exact.literals + query.must
     return Ranking(
-        allowed, results, omitted, literals, weak_reason, explained, found.dense_method, bool(found.exact.absence)
+        allowed,
+        results,
+        omitted=len(best) - len(results),
+        literals=found.exact.literals + query.must,
+        frequencies=found.hits.frequencies,
+        weak_reason=weak_reason,
+        explained=explained,
+        dense_method=found.dense_method,
+        absent=bool(found.exact.absence),
     )
 
 
 def _relevance(evidence: Scores) -> Scores:
+    """Squeeze the evidence to between 0 and 4."""
     relevance: Scores = 4 / (1 + np.exp((WEIGHTS.middling - evidence) / WEIGHTS.spread))
     return relevance
 
 
 def _places(groups: Rows, scores: Scores) -> Rows:
-    """Each item's place within its group, from 0 for the best."""
+    """Return each item's place within its group, from 0 for the best."""
     order = np.lexsort((-scores, groups))
     places = np.empty(len(groups), np.int64)
     places[order] = np.arange(len(groups)) - groups[order].searchsorted(groups[order])

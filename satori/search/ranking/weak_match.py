@@ -13,12 +13,17 @@ _BEST_READ = 3
 
 
 def why_weak(snapshot: Snapshot, found: Candidates, query_words: QueryWords, signals: Signals) -> str:
-    """Cosines are left out of it: what counts as a high one differs from model to model."""
+    """Say why even the best results match poorly, or return "" if they match well.
+
+    Cosines play no part, since what counts as a high one differs from model to model.
+    """
     if not found.lexical.any() and not found.exact.matches:
         return "None of the query's words is in the files searched. These are only similar in meaning."
-    missing = [word for term, word in query_words.words.items() if term in found.missing]
+    missing = [word for term, word in query_words.words.items() if term in found.hits.missing]
     count = len(query_words.words)
-    if not count or (not missing and count < len(WEIGHTS.enough) and _meet(snapshot, found, query_words, signals)):
+    if not count:
+        return ""
+    if not missing and count < len(WEIGHTS.enough) and _words_meet(snapshot, found, query_words, signals):
         return ""
     enough = WEIGHTS.enough[min(count, len(WEIGHTS.enough)) - 1]
     if signals.spelled() >= enough + WEIGHTS.missing_words * len(missing) / count:
@@ -28,8 +33,8 @@ def why_weak(snapshot: Snapshot, found: Candidates, query_words: QueryWords, sig
     return f"Nothing matches well: {why}. These are only the nearest."
 
 
-def _meet(snapshot: Snapshot, found: Candidates, query_words: QueryWords, signals: Signals) -> bool:
-    """Whether one of the best chunks has all the words, in its path or its text."""
+def _words_meet(snapshot: Snapshot, found: Candidates, query_words: QueryWords, signals: Signals) -> bool:
+    """Tell whether one of the best chunks has all the words, in its path or its text."""
     best = found.rows[np.argsort(-signals.evidence)[:_BEST_READ]].tolist()
     texts = (snapshot.path(snapshot.chunk_file(row)).encode() + snapshot.chunk_text(row) for row in best)
     return any(all(query_words.read(text)[0]) for text in texts)

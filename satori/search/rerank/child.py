@@ -1,4 +1,4 @@
-"""The child that runs the model and keeps the packets' vectors."""
+"""Runs the model in a child process, and keeps the packets' vectors."""
 
 import functools
 from collections import OrderedDict

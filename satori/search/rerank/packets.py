@@ -9,7 +9,6 @@ from satori.graph.graph import Graph
 from satori.search.neighbours import neighbours, vertex_of_rows
 from satori.search.ranking.ranking import Ranked
 from satori.source.filetypes import ROLES
-from satori.source.ids import split_id
 from satori.store.snapshot import Snapshot
 
 # In bytes. The model's time grows with them, and a request of 32 packets must fit the child's socket.
@@ -34,8 +33,7 @@ def packet_of(graph: Graph, snapshot: Snapshot, result: Ranked) -> str:
 
 
 def _name(vertex: Vertex) -> str:
-    path, qualified = split_id(vertex.id, lambda path: path == vertex.source.path)
-    return qualified or path
+    return vertex.source.path if vertex.symbol == NO_SYMBOL else vertex.facts.qualified
 
 
 def _cut(text: str, size: int) -> str:

@@ -1,4 +1,4 @@
-"""The reranker that all of a host's sessions share: it scores packets against a query, within a deadline."""
+"""Scores packets against a query within a deadline, with the local model that all of a host's sessions share."""
 
 import threading
 import time
@@ -34,20 +34,20 @@ class RerankReport(Struct, rename="camel"):
 
 class LocalReranker:
     def __init__(self) -> None:
-        self._loaders: dict[str, LateOnFinder] = {}
+        self._finders: dict[str, LateOnFinder] = {}
         self._turns = RerankQueue()
-        self._worker = Worker(lambda files, *why: self._loaders[files.model].refuse(files, *why))
+        self._worker = Worker(lambda files, *why: self._finders[files.model].refuse(files, *why))
 
     @property
     def fetching(self) -> bool:
-        return any(loader.download.running for loader in list(self._loaders.values()))
+        return any(finder.download.running for finder in list(self._finders.values()))
 
     def model(self, settings: RerankSettings) -> ModelFiles:
         """Return the model's files, or raise RerankFailed. This never waits for a download."""
         name = settings.model
-        loader = self._loaders.get(name) or self._loaders.setdefault(name, LateOnFinder(name))
+        finder = self._finders.get(name) or self._finders.setdefault(name, LateOnFinder(name))
         try:
-            return loader.get(settings.network)
+            return finder.get(settings.network)
         except ModelError as error:
             raise RerankFailed("no_model", str(error)) from error
 

@@ -34,7 +34,8 @@ class RerankSettings(Struct, frozen=True):
 
 
 def settings_from(env: Variables, cwd: str) -> RerankSettings | None:
-    if (provider := env.choice(RERANKER, ("lateon", "voyage", "none"))) == "none":
+    provider = env.choice(RERANKER, ("lateon", "voyage", "none"))
+    if provider == "none":
         return None
     if provider == "voyage":
         name = env.get("SATORI_VOYAGE_RERANK_MODEL") or profiles.load("models")["voyage_reranker"]

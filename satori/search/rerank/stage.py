@@ -117,7 +117,7 @@ def _rerank(
         report.outcome = "repeated"
         return Reranked(structs.replace(first, **structs.asdict(known)), report)
     draft = _Draft(first)
-    build = functools.partial(_gather, search, settings.depth, draft, report, deadline)
+    build = functools.partial(_await_packets, search, settings.depth, draft, report, deadline)
     scores = reranker.score(model, settings, query.text, build, deadline, report)
     if not scores:
         report.outcome = "no_input"
@@ -142,9 +142,12 @@ def _answers(_: Snapshot) -> OrderedDict[bytes, Fused]:
     return OrderedDict()
 
 
-def _gather(search: RerankInput, depth: int, draft: _Draft, report: RerankReport, deadline: Deadline) -> dict[int, str]:
+def _await_packets(
+    search: RerankInput, depth: int, draft: _Draft, report: RerankReport, deadline: Deadline
+) -> dict[int, str]:
+    """Have a builder thread make the packets, and return those that are ready in time."""
     start = time.monotonic()
-    building = _builders.submit(_build, search, depth, draft, min(start + PACKETS_SECONDS, deadline.at))
+    building = _builders.submit(_build_packets, search, depth, draft, min(start + PACKETS_SECONDS, deadline.at))
     try:
         if deadline.wait(lambda seconds: wait([building], seconds).done, PACKETS_SECONDS):
             building.result()
@@ -159,7 +162,7 @@ def _gather(search: RerankInput, depth: int, draft: _Draft, report: RerankReport
     return packets
 
 
-def _build(search: RerankInput, depth: int, draft: _Draft, until: float) -> None:
+def _build_packets(search: RerankInput, depth: int, draft: _Draft, until: float) -> None:
     snapshot, options = search.snapshot, search.options
     # The first stage's own answer must not depend on the depth, so a deeper one is made apart.
     if options.limit < depth and draft.ranking.omitted:

@@ -20,7 +20,8 @@ class VoyageReranker:
     """Serves the sessions that have the same address and key."""
 
     def __init__(self, credentials: Credentials) -> None:
-        self._client, self._breaker = voyage.VoyageClient(credentials), CircuitBreaker()
+        self._client = voyage.VoyageClient(credentials)
+        self._breaker = CircuitBreaker()
 
     def model(self, settings: RerankSettings) -> str:
         return settings.model

@@ -64,6 +64,8 @@ class Deadline(Struct, frozen=True):
 
 
 class RerankQueue:
+    """The bounded queue for the one worker: first come, first served."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._line: list[threading.Event] = []  # The first has the worker.

@@ -1,4 +1,4 @@
-"""What the host and the reranker's child say to each other: one answer for each request."""
+"""Defines what the host and the reranker's child say to each other. Each request gets one answer."""
 
 from msgspec import Struct
 

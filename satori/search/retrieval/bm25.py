@@ -1,4 +1,4 @@
-"""BM25 over all of a snapshot's segments, with shared statistics. It is tantivy's formula, so the scores can mix."""
+"""Scores BM25 over all of a snapshot's segments with shared statistics. The formula is tantivy's, so scores mix."""
 
 from collections.abc import Callable, Mapping
 
@@ -20,25 +20,34 @@ IS_FAVOURED: Mask = np.isin(np.arange(len(ROLES)), FAVOURED_ROLES)
 
 
 def favoured(snapshot: Snapshot, rows: Rows) -> Mask:
+    """Mark those of the chunks that are in code or config, which the `runtime` scope prefers."""
     return IS_FAVOURED.take(snapshot.files.take("role", snapshot.chunk_files(rows)))
 
 
 class Bm25:
-    """Some terms, looked up in every segment. A replaced chunk in a tantivy index still counts in the statistics."""
+    """Looks up some terms in every segment, whether that has a tantivy index or, as an edit's has, a table of postings.
+
+    A replaced chunk in a tantivy index still counts in the statistics.
+    """
 
     def __init__(self, snapshot: Snapshot, terms: list[Term]) -> None:
-        self._snapshot, self._terms = snapshot, terms
-        self._indexes: list[tuple[TextIndex, int, Rows]] = []  # With its first row, and its own frequencies.
+        self._snapshot = snapshot
+        self._terms = terms
+        self._indexes: list[tuple[TextIndex, int, Rows]] = []  # Each with its first row and its own frequencies.
         self.frequencies: Rows = np.zeros(len(terms), np.int64)
-        keys, found = term_keys(terms), []
+        keys = term_keys(terms)
+        found = []
         for segment, first in zip(snapshot.segments, snapshot.chunks.starts, strict=False):
-            if isinstance(posted := segment.terms, Postings):
+            posted = segment.terms
+            if isinstance(posted, Postings):
                 entries, which = posted.find(keys)
                 if len(entries):
                     found.append((posted.rows[entries] + first, which, posted.counts[entries], posted.lengths[entries]))
             else:
-                self._indexes.append((posted, first, posted.frequencies(terms)))
-                self.frequencies += self._indexes[-1][2]
+                frequencies = posted.frequencies(terms)
+                self._indexes.append((posted, first, frequencies))
+                self.frequencies += frequencies
+        # The tables' postings, as four columns: the chunk's row, the term's number, its count, and the field's length.
         self._posted = [np.concatenate(column) for column in zip(*found, strict=True)]
         if found:
             live = snapshot.live_files[snapshot.chunk_files(self._posted[0])]
@@ -46,8 +55,8 @@ class Bm25:
             self.frequencies += np.bincount(self._posted[1], minlength=len(terms))
 
     def rarities(self) -> Scores:
-        """A term that nothing has counts as the rarest that something could have."""
-        return _rarity(np.maximum(self.frequencies, 1), self._snapshot.derived(_counted) or 1)
+        """Return each term's inverse document frequency. A term that no chunk has counts as if one had it."""
+        return _rarity(np.maximum(self.frequencies, 1), self._snapshot.derived(_chunks_counted) or 1)
 
     def best(
         self,
@@ -58,22 +67,24 @@ class Bm25:
         passes: Callable[[Rows], Mask],
         spans: Mapping[int, tuple[int, int] | None] | None,
     ) -> Hits:
-        """The best chunks that pass, with any of the terms or with `every` one.
+        """Find the best chunks that pass, and that have any of the terms or `every` one.
 
         `favour` makes it easier for code and config to be among them; the scores come back without it. With a filter,
         `spans` has the first and last row that can pass in each segment where one can, by that segment's first row.
         """
         snapshot = self._snapshot
-        weights = weights * _rarity(self.frequencies, snapshot.derived(_counted))
+        weights = weights * _rarity(self.frequencies, snapshot.derived(_chunks_counted))
         parts = [self._best_posted(weights, every, favour, passes)] if self._posted else []
         for index, first, frequencies in self._indexes:
-            if (spans is not None and first not in spans) or not (frequencies.all() if every else frequencies.any()):
+            can_match = frequencies.all() if every else frequencies.any()
+            if not can_match or (spans is not None and first not in spans):
                 continue
             boosts = dict(zip(self._terms, (weights / _rarity(frequencies, index.size)).tolist(), strict=True))
             limit = depth + min(depth // 4, len(snapshot.chunks) - snapshot.chunk_count)
             while True:  # The index knows nothing of filters and edits, so ask it for more until enough pass.
                 rows, scores = index.best(boosts, every, limit, favour, spans[first] if spans else None)
-                passing = passes(rows := rows + first)
+                rows = rows + first
+                passing = passes(rows)
                 if len(rows) < limit or passing.sum() * (1 if spans is None else 2) >= depth:
                     break
                 limit *= 6
@@ -83,9 +94,12 @@ class Bm25:
         rows, scores = (np.concatenate(column) for column in zip(*parts, strict=True))
         order = np.argsort(-scores, kind="stable")[:depth]
         rows, scores = rows[order], scores[order]
-        return rows, np.where(favoured(snapshot, rows), scores / FAVOUR, scores) if favour else scores
+        if favour:
+            scores = np.where(favoured(snapshot, rows), scores / FAVOUR, scores)
+        return rows, scores
 
     def _best_posted(self, weights: Scores, every: bool, favour: bool, passes: Callable[[Rows], Mask]) -> Hits:
+        """Score the chunks of the segments that have a table of postings, as tantivy would."""
         rows, which, counts, lengths = self._posted
         averages = self._snapshot.derived(_average_lengths)
         relative = _as_stored(lengths) / np.array([averages[field] for field, _ in self._terms])[which]
@@ -104,12 +118,14 @@ def _rarity(frequencies: Rows, chunks: int) -> Scores:
 
 
 def _as_stored(lengths: Rows) -> Rows:
+    """Round the lengths down as tantivy does."""
     rest = np.maximum(lengths - _EXACT_LENGTHS, 0)
     stored: Rows = lengths - rest % (1 << np.maximum(np.frexp(rest)[1] - 4, 0))
     return stored
 
 
-def _counted(snapshot: Snapshot) -> int:
+def _chunks_counted(snapshot: Snapshot) -> int:
+    """Count the chunks that the statistics cover."""
     pairs = zip(snapshot.segments, snapshot.live_chunks_by_segment(), strict=True)
     return sum(live if isinstance(segment.terms, Postings) else len(segment.chunks) for segment, live in pairs)
 

@@ -1,4 +1,4 @@
-"""Candidates by cosine. A scan is bound by memory speed, so it reads only the stretches of rows that can matter."""
+"""Finds candidates by cosine. A scan is bound by memory speed, so it reads only the stretches of rows that matter."""
 
 import functools
 from collections.abc import Iterator
@@ -24,10 +24,14 @@ Cosines = NDArray[np.float32]
 
 
 class Region:
-    """The chunks of some files, or some of those."""
+    """The chunks to search: all those of some files, or the ones marked in `chunks`.
+
+    It keeps them as runs of rows. A stretch joins runs that are so close that it is cheaper to scan the gaps too.
+    """
 
     def __init__(self, snapshot: Snapshot, files: Mask, chunks: Mask | None = None) -> None:
-        self._chunks, self._total = chunks, len(snapshot.chunks)
+        self._chunks = chunks
+        self._total = len(snapshot.chunks)
         edges = np.flatnonzero(np.diff(files if chunks is None else chunks, prepend=False, append=False))
         self._bounds = snapshot.first_chunk[edges] if chunks is None else edges  # A run's start, then its end.
         firsts, ends = self._bounds[::2], self._bounds[1::2]
@@ -51,8 +55,9 @@ class Region:
 
 
 def query_vector_of(model: Model, query: Query) -> QueryVector | None:
-    """None for a query without words. Raises ModelError if the model's provider fails."""
-    if not (query.terms and (text := query.text)):
+    """Embed the query, or return None if it has no words. Raise ModelError if the model's provider fails."""
+    text = query.text
+    if not text or not query.terms:
         return None
     words = spaced(text)
     return QueryVector(model.fingerprint, model.embed_query(text if words == text else f"{text} {words}"))
@@ -61,33 +66,32 @@ def query_vector_of(model: Model, query: Query) -> QueryVector | None:
 class DenseRetriever:
     def __init__(self, snapshot: Snapshot, query_vector: QueryVector) -> None:
         self.method = "exact"
-        self._snapshot, self.query_vector = snapshot, query_vector
+        self.query_vector = query_vector
+        self._snapshot = snapshot
 
     def nearest(self, region: Region, floor: float = WEIGHTS.min_cosine) -> Rows:
-        """A large region of the base is left to the vector store, once that has loaded. The rest is scanned."""
+        """Find the region's chunks that are nearest to the query, with a cosine of at least `floor`.
+
+        A large region of the base is left to the vector store, once that has loaded. The rest is scanned.
+        """
         proposed = self._proposed(region)
-        if proposed is None and region.size * _GATHER_COST < sum(end - first for first, end in region.stretches):
+        if proposed is not None:
+            self.method = "approximate"
+            start = self._snapshot.chunks.starts[1]
+            later = np.arange(start, len(self._snapshot.chunks))
+            cosines = np.concatenate((self.cosines(proposed), self._scan(region, start) * region.holds(later)))
+            return np.concatenate((proposed, later))[_largest(cosines, floor)]
+        is_scattered = region.size * _GATHER_COST < sum(end - first for first, end in region.stretches)
+        if is_scattered:
             rows = region.rows()
-            parts = (self.cosines(part) for part in np.split(rows, range(_GATHER_ROWS, len(rows), _GATHER_ROWS)))
-            return rows[_largest(np.concatenate(list(parts)), floor)]
-        start = 0 if proposed is None else self._snapshot.chunks.starts[1]
-        cosines = np.zeros(len(self._snapshot.chunks) - start, np.float32)
-        for vectors, base, top in self._vectors():
-            for first, end in region.stretches if base >= start else ():
-                if (low := max(first, base)) < (high := min(end, top)):
-                    cosines[low - start : high - start] = vectors.cosines(
-                        self.query_vector, slice(low - base, high - base)
-                    )
-        if proposed is None:
-            cosines *= region.mask
-            return _largest(cosines, floor)
-        self.method = "approximate"
-        later = np.arange(start, start + len(cosines))
-        cosines = np.concatenate((self.cosines(proposed), cosines * region.holds(later)))
-        return np.concatenate((proposed, later))[_largest(cosines, floor)]
+            batches = np.split(rows, range(_GATHER_ROWS, len(rows), _GATHER_ROWS))
+            return rows[_largest(np.concatenate([self.cosines(batch) for batch in batches]), floor)]
+        cosines = self._scan(region, 0)
+        cosines *= region.mask
+        return _largest(cosines, floor)
 
     def cosines(self, sorted_rows: Rows) -> Cosines:
-        """Zero where there is no vector of this model."""
+        """Return each chunk's cosine with the query, or zero where it has no vector of this model."""
         cosines = np.zeros(len(sorted_rows), np.float32)
         for vectors, base, top in self._vectors():
             low, high = sorted_rows.searchsorted((base, top))
@@ -95,19 +99,36 @@ class DenseRetriever:
                 cosines[low:high] = vectors.cosines(self.query_vector, sorted_rows[low:high] - base)
         return cosines
 
+    def _scan(self, region: Region, start: int) -> Cosines:
+        """Return a cosine for each row from `start` on, which is a segment's first. Outside the stretches it is 0."""
+        cosines = np.zeros(len(self._snapshot.chunks) - start, np.float32)
+        for vectors, base, top in self._vectors():
+            if base < start:
+                continue
+            for first, end in region.stretches:
+                low, high = max(first, base), min(end, top)
+                if low < high:
+                    rows = slice(low - base, high - base)
+                    cosines[low - start : high - start] = vectors.cosines(self.query_vector, rows)
+        return cosines
+
     def _proposed(self, region: Region) -> Rows | None:
+        """Ask the base's approximate index for near rows. Return None if the base has to be scanned instead."""
         base = self._snapshot.segments[0]
         if not base.approximate or base.info.model != self.query_vector.model or region.size < approximate.MIN_ROWS:
             return None
         if not self.query_vector.scale:  # No token of the query is known.
             return np.empty(0, np.int64)
         rows = base.approximate.near(self.query_vector.vector, len(base.chunks) / region.size)
-        if rows is None or len(rows := rows[region.holds(rows)]) < WEIGHTS.dense_depth:
+        if rows is None:
+            return None
+        rows = rows[region.holds(rows)]
+        if len(rows) < WEIGHTS.dense_depth:
             return None  # What is nearest lies outside the region, so the index cannot say what is nearest inside.
         return np.sort(rows)
 
     def _vectors(self) -> Iterator[tuple[Vectors, int, int]]:
-        """With the rows at which each starts and ends."""
+        """Yield each segment's vectors of this model, with the rows at which the segment starts and ends."""
         starts = self._snapshot.chunks.starts
         for at, segment in enumerate(self._snapshot.segments):
             if segment.vectors and segment.info.model == self.query_vector.model:
@@ -115,9 +136,10 @@ class DenseRetriever:
 
 
 def _largest(values: Cosines, floor: float) -> Rows:
-    """Where the largest values from `floor` up are. A sample raises the floor, to spare a full sort."""
+    """Find the positions of the largest values from `floor` up. A sample raises the floor, to spare a full sort."""
     count = WEIGHTS.dense_depth
-    if len(sample := values[::_SAMPLE_STEP]) > count:
+    sample = values[::_SAMPLE_STEP]
+    if len(sample) > count:
         floor = max(floor, np.partition(sample, -count)[-count])
     rows = np.flatnonzero(values >= floor)
     return rows[np.argpartition(values[rows], -count)[-count:]] if len(rows) > count else rows

@@ -1,4 +1,4 @@
-"""Candidates by BM25, among the chunks that the filters allow."""
+"""Finds candidates by BM25, among the chunks that the filters allow."""
 
 from itertools import compress
 
@@ -17,33 +17,46 @@ class LexicalHits(Struct):
     rows: Rows  # Best first.
     scores: Scores
     rarities: dict[str, float]  # By term.
+    frequencies: dict[str, int]  # How many chunks have each term in their body.
     missing: set[str]  # The terms that no chunk has.
 
 
 class LexicalRetriever:
     def __init__(self, snapshot: Snapshot, allowed: Allowed, favour: bool) -> None:
-        self._snapshot, self._allowed, self._favour = snapshot, allowed, favour
+        """With `favour`, code and config get among the hits more easily."""
+        self._snapshot = snapshot
+        self._allowed = allowed
+        self._favour = favour
         self._spans = _spans(snapshot, allowed) if allowed.narrowed else None
 
-    def lexical(self, terms: list[str], depth: int) -> LexicalHits:
+    def best(self, terms: list[str], depth: int) -> LexicalHits:
+        """Find the best chunks that have any of the terms, in their body or in their names."""
         bm25 = Bm25(self._snapshot, [(field, term) for term in terms for field in (BODY, NAME)])
         weights = np.array([1.0, WEIGHTS.name_field] * len(terms))
         rows, scores = bm25.best(weights, False, self._favour, depth, self._allowed.passes, self._spans)
-        missing = compress(terms, (bm25.frequencies[::2] + bm25.frequencies[1::2] == 0).tolist())
-        return LexicalHits(rows, scores, dict(zip(terms, bm25.rarities()[::2].tolist(), strict=True)), set(missing))
+        in_body, in_names = bm25.frequencies[::2], bm25.frequencies[1::2]
+        rarities = dict(zip(terms, bm25.rarities()[::2].tolist(), strict=True))
+        frequencies = dict(zip(terms, in_body.tolist(), strict=True))
+        missing = set(compress(terms, (in_body + in_names == 0).tolist()))
+        return LexicalHits(rows, scores, rarities, frequencies, missing)
 
     def holding_all(self, terms: list[str], depth: int) -> Rows:
+        """Find the best chunks that have all of the terms in their body."""
         bm25 = Bm25(self._snapshot, [(BODY, term) for term in dict.fromkeys(terms)])
         weights = np.ones(len(bm25.frequencies))
         return bm25.best(weights, True, self._favour, depth, self._allowed.passes, self._spans)[0]
 
 
 def _spans(snapshot: Snapshot, allowed: Allowed) -> dict[int, tuple[int, int] | None]:
-    """A folder's chunks lie together. A wide span saves less than it costs."""
+    """Find the range of rows that can pass in each segment, since a folder's chunks lie together.
+
+    A wide range saves less than it costs, so it is given as None.
+    """
     spans: dict[int, tuple[int, int] | None] = {}
-    files = snapshot.files.starts
+    starts = snapshot.files.starts
     for at, segment in enumerate(snapshot.segments):
-        if (own := allowed.files[files[at] : files[at + 1]]).any() and len(segment.chunks):
-            first, end = segment.first_chunk[[own.argmax(), len(own) - own[::-1].argmax()]].tolist()
+        files = allowed.files[starts[at] : starts[at + 1]]
+        if files.any() and len(segment.chunks):
+            first, end = segment.first_chunk[[files.argmax(), len(files) - files[::-1].argmax()]].tolist()
             spans[snapshot.chunks.starts[at]] = (first, end) if end - first < len(segment.chunks) // 2 else None
     return spans
