@@ -1,9 +1,11 @@
 """Finds the members of a value, and walks the hierarchy of types for that."""
 
+from collections.abc import Hashable
+
 from satori.extract.expressions import FUNCTION_TYPE
-from satori.extract.uses import CLASS, EXTENSION, GETTER, TYPE, VALUE, Use
+from satori.extract.uses import CALLEE, CLASS, EXTENSION, GETTER, TYPE, VALUE, Use
 from satori.graph.files import Definition, Vertex
-from satori.graph.resolving import calls, names
+from satori.graph.resolving import calls, names, overloads
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.values import (
     INDIRECT,
@@ -102,6 +104,27 @@ def nearest_member(engine: Engine, of: Definition, name: str, space: int, only_b
         if isinstance(ancestor, Type) and (found := own_member(ancestor.of, name, space)) is not None:
             return substitute(found, given(ancestor.of, ancestor.arguments)) or NOT_KNOWN
     return ()
+
+
+def member_with_overloads(engine: Engine, holders: list[Type], name: str, space: int) -> Values:
+    """Return the member of the first type that has one of this name.
+
+    If that is a method which is being called, add the overloads in the later types that no earlier signature hides.
+    """
+    found: list[Value] = []
+    hidden: set[Hashable] = set()
+    for holder in holders:
+        own = engine.policy.own_member(holder.of, name, space)
+        if not own:
+            continue
+        own = substitute_each(own, given(holder.of, holder.arguments))
+        methods = [each for each in own if isinstance(each, Function)] if space == CALLEE else []
+        if not found and not methods:
+            return own
+        signatures = [overloads.signature(engine, method) for method in methods]
+        found += [method for method, signature in zip(methods, signatures, strict=True) if signature not in hidden]
+        hidden.update(signatures)
+    return tuple(found)
 
 
 def own_member(engine: Engine, of: Definition, name: str, space: int) -> Values | None:

@@ -1,6 +1,6 @@
 """Chooses among functions of one name. A policy picks a `Ranking`, and says how well an argument fits a parameter."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from satori.extract.expressions import NamedArgument
 from satori.extract.uses import VALUE, VARIADIC
 from satori.graph.files import Definition, Site
 from satori.graph.resolving.engine import Engine
-from satori.graph.resolving.values import EXTENDED, NOT_KNOWN, Function, Values, substitute
+from satori.graph.resolving.values import EXTENDED, NOT_KNOWN, Foreign, Function, Generic, Values, substitute
 
 # How well an argument fits a parameter. A policy may use any number from NEVER to SAME.
 NEVER = 0
@@ -121,6 +121,16 @@ def parameter(engine: Engine, function: Function, position: int) -> Values:
 
 def _declared_parameter(engine: Engine, of: Definition, position: int) -> Values:
     return engine.evaluate(of.scope.parameters[position], of, of.scope.start, VALUE)
+
+
+def signature(engine: Engine, function: Function) -> Hashable:
+    """Return a key that is equal for a method and for one that it hides or overrides."""
+    of = function.of
+    known = dict(function.known)
+    for position, name in enumerate(of.scope.generics):  # The names of its own type parameters play no part.
+        known[Generic(of, name)] = (Foreign(str(position)),)
+    declared = (engine.once(_declared_parameter, engine, of, at) for at in range(len(of.scope.parameters)))
+    return len(of.scope.generics), *(substitute(values, known) for values in declared)
 
 
 def best(engine: Engine, functions: list[Function], arguments: list[Argument]) -> list[Candidate]:

@@ -1,18 +1,16 @@
-from typing import Any
-
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.lexers import SLASH_COMMENT, PatternLexer
 from satori.extract.digests.rules import DigestRules
-from satori.extract.uses import Terms
 from satori.graph.language import Language
+from satori.languages.csharp.terms import TERMS
 from satori.languages.lazy import lazy
 
 LANGUAGE = Language(
     name="csharp",
     family="csharp",
     extractor=lazy("csharp.syntax:EXTRACTOR"),
-    terms=Terms(expressions=Any),  # LEGACY
-    policy=lazy("csharp.resolving:RESOLVER"),
+    terms=TERMS,
+    policy=lazy("csharp.policy:CSharpPolicy"),
     tests=TestRules(
         folders=r"test|\w+Tests|[\w.]+\.Specs",
         defines=r"[\[<]+(?:Fact|Theory|Test|TestCase|TestFixture|TestMethod|TestClass|Tests)\b"

@@ -1,101 +1,125 @@
-# mypy: ignore-errors
-"""C#'s variables and lambdas."""
+"""C#'s reader, and its part that reads variables and lambdas."""
+
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from satori.languages.csharp.declarations import EXPRESSION_BODY, Declarations
-from satori.languages.csharp.expressions import DELEGATE_PARAMETER, child, parts
-from satori.legacy.uses import (
-    CALLBACK_PARAMETER,
-    CALLEE,
-    CLASS,
-    ELEMENT,
-    FUNCTION,
-    NTH,
-    VALUE,
-    Expression,
-)
+from satori.extract.expressions import CallbackParameter, Element, Expression, Nth
+from satori.extract.reader import Reader
+from satori.extract.uses import CALLEE, CLASS, FUNCTION, VALUE
+from satori.languages.csharp.calls import Calls
+from satori.languages.csharp.declarations import Declarations
+from satori.languages.csharp.expressions import Expressions, Parameter, child, parts
+from satori.languages.csharp.terms import ANY_PARAMETERS, EXPRESSION_BODY, DelegateParameter
 
 _DECONSTRUCTING = frozenset(("tuple_expression", "parenthesized_variable_designation", "tuple_pattern"))
 
 
-class CSharpReader(Declarations):
+class CSharpReader(Reader):
+    def parts(self) -> Sequence[object]:
+        expressions = Expressions(self)
+        calls = Calls(self, expressions)
+        return Variables(self, expressions, calls), Declarations(self, expressions, calls), calls, expressions
+
+    def text(self, node: Node) -> str:
+        """Return a node's text without the `@` that lets a keyword be a name."""
+        return self.source[node.start_byte : node.end_byte].decode(errors="replace").removeprefix("@")
+
+
+class Variables:
+    def __init__(self, reader: Reader, expressions: Expressions, calls: Calls) -> None:
+        self.reader = reader
+        self.expressions = expressions
+        self.calls = calls
+
     def on_variables(self, node: Node) -> None:
-        declared = self.instance(node.child_by_field_name("type"))
+        declared = self.expressions.declared(node)
         for declarator in node.named_children:
             if declarator.type != "variable_declarator":
                 continue
             name, *rest = declarator.children
             given = rest[-1] if len(rest) > 1 else None
-            self.expect(given, declared)
-            if self.scope.kind == CLASS:
-                self.declare(name, declared, spaces=VALUE | CALLEE)
+            self.calls.expect(given, declared)
+            if self.reader.scope.kind == CLASS:
+                self.reader.declare(name, declared, spaces=VALUE | CALLEE)
             else:
-                self._variables(name, declared or self.value(given), declarator.end_byte)
+                self._declare(name, declared or self.expressions.value(given), declarator.end_byte)
 
-    def _variables(self, target: Node, value: Expression, start: int) -> None:
-        """One name, or a pattern that takes the value apart."""
+    def _declare(self, target: Node, value: Expression, start: int) -> None:
+        """Declare one name, or each name in a pattern that takes the value apart."""
         if target.type == "identifier":
-            if self.scope.kind != CLASS and self.text(target) != "_":
-                self.declare(target, value, start, VALUE | CALLEE)
+            if self.reader.scope.kind != CLASS and self.reader.text(target) != "_":
+                self.reader.declare(target, value, start, VALUE | CALLEE)
         elif target.type in _DECONSTRUCTING:
             for position, part in enumerate(parts(target)):
-                inner = part.children[-1] if part.type == "argument" else part
-                if part is inner or inner.type != "identifier":
-                    self._variables(inner, (NTH, value, position), start)
+                if part.type != "argument":
+                    self._declare(part, Nth(value, position), start)
+                elif part.children[-1].type != "identifier":  # A bare name there is a variable that exists already.
+                    self._declare(part.children[-1], Nth(value, position), start)
         elif target.type == "declaration_expression":
-            self.implied[target.id] = value, start
+            self.calls.implied[target.id] = value, start
 
     def on_typed_variable(self, node: Node) -> None:
-        implied, start = self.implied.pop(node.id, (None, node.end_byte))
-        name = node.child_by_field_name("name") or child(node, "parenthesized_variable_designation")
-        if name is not None:
-            self._variables(name, self.instance(node.child_by_field_name("type")) or implied, start)
+        implied, start = self.calls.implied.pop(node.id, (None, node.end_byte))
+        if name := node.child_by_field_name("name") or child(node, "parenthesized_variable_designation"):
+            self._declare(name, self.expressions.declared(node) or implied, start)
 
     def on_foreach(self, node: Node) -> None:
-        self.on_block(node)
+        self.reader.on_block(node)
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
-        if left is not None and right is not None:
-            declared = self.instance(node.child_by_field_name("type"))
-            self._variables(left, declared or (ELEMENT, self.value(right)), right.end_byte)
+        if left and right:
+            value = self.expressions.declared(node) or Element(self.expressions.value(right))
+            self._declare(left, value, right.end_byte)
 
     def on_range_variable(self, node: Node) -> None:
+        """Declare the `x` of a query's `from T x in xs`, `join x in xs` or `let x = y`."""
         words = node.children
         at = next((at for at, word in enumerate(words[:-1]) if word.type in ("in", "=")), 0)
-        if at:
-            source = self.value(words[at + 1])
-            declared = self.instance(words[1]) if at > 2 else None
-            value = source if words[at].type == "=" else declared or (ELEMENT, source)
-            self._variables(words[at - 1], value, words[at + 1].end_byte)
+        if not at:
+            return
+        name, operator, source = words[at - 1 : at + 2]
+        value = self.expressions.value(source)
+        if operator.type == "in":
+            declared = self.expressions.instance(words[1]) if at > 2 else None
+            value = declared or Element(value)
+        self._declare(name, value, source.end_byte)
 
     def on_assignment(self, node: Node) -> None:
         left, right = node.children[0], node.children[-1]
         if left.type in ("declaration_expression", "tuple_expression"):
-            self._variables(left, self.value(right), node.end_byte)
+            self._declare(left, self.expressions.value(right), node.end_byte)
         elif right.type in ("identifier", "member_access_expression"):
-            self.expect(right, None)
+            self.calls.expect(right, None)
         elif right.type.startswith(("implicit_object", "lambda")):
             # In an initializer the name is a member of what is made, not one in sight.
-            in_initializer = (outer := node.parent) is not None and outer.type == "initializer_expression"
-            self.expect(right, None if in_initializer else self.value(left))
+            outer = node.parent
+            in_initializer = outer is not None and outer.type == "initializer_expression"
+            self.calls.expect(right, None if in_initializer else self.expressions.value(left))
 
     def on_return(self, node: Node) -> None:
-        if node.named_child_count:
-            self.expect(given := node.named_child(0), self.scope.returns)
-            if self.scope.returns is None:
-                self.scope.results.append((node.end_byte, self.value(given)))
+        if not node.named_child_count:
+            return
+        scope = self.reader.scope
+        given = node.named_child(0)
+        self.calls.expect(given, scope.returns)
+        if scope.returns is None:
+            scope.results.append((node.end_byte, self.expressions.value(given)))
 
     def on_lambda(self, node: Node) -> None:
-        body, listed = node.children[-1], node.child_by_field_name("parameters")
-        call, delegate = self.passed.pop(node.id, None), self.expected.pop(node.id, None)
-        scope = self.open(node, FUNCTION, start=body.start_byte)
+        body = node.children[-1]
+        scope = self.reader.open(node, FUNCTION, start=body.start_byte)
         if body.type != "block":
-            scope.flags = EXPRESSION_BODY
-            scope.results.append((body.end_byte, self.value(body)))
+            scope.flags |= EXPRESSION_BODY
+            scope.results.append((body.end_byte, self.expressions.value(body)))
+        listed = node.child_by_field_name("parameters")
         if listed is None:
+            scope.flags |= ANY_PARAMETERS
             return
-        found = self.parameters(listed) if listed.type == "parameter_list" else [(listed, None, True)]
-        scope.extra = [self.text(name) for name, _, _ in found]
-        for position, (name, declared, _) in enumerate(found):
-            implied = (CALLBACK_PARAMETER, *call, position) if call else (DELEGATE_PARAMETER, delegate, position)
-            self.declare(name, declared or implied, scope.start, VALUE | CALLEE)
+        is_list = listed.type == "parameter_list"
+        parameters = self.expressions.parameters(listed) if is_list else [Parameter(listed, None, True)]
+        scope.parameters = [None] * len(parameters)  # Only their number plays a part in choosing an overload.
+        call = self.calls.passed.pop(node.id, None)
+        delegate = self.calls.expected.pop(node.id, None)
+        for position, parameter in enumerate(parameters):
+            implied = CallbackParameter(*call, position) if call else DelegateParameter(delegate, position)
+            self.reader.declare(parameter.name, parameter.declared or implied, scope.start, VALUE | CALLEE)

@@ -1,3 +1,5 @@
+"""How a C# file is prepared for the grammar, and how its definitions are named."""
+
 import re
 
 from satori.extract.code import CodeExtractor
@@ -40,6 +42,7 @@ def _prepare(source: bytes) -> bytes:
 
 
 def _refine(definition: DefinitionMatch) -> DefinitionMatch:
+    """Tell constants from fields, name operators and indexers, and find a definition's body."""
     node = definition.node
     if node.type == "field_declaration":
         modifiers = {child.text for child in node.children if child.type == "modifier"}
