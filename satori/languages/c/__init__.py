@@ -1,10 +1,9 @@
 import re
-from typing import Any
 
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.rules import DigestRules
-from satori.extract.uses import Terms
 from satori.graph.language import Language, MentionRules
+from satori.languages.c.terms import TERMS
 from satori.languages.lazy import lazy, lazy_function
 
 _POINTER_TYPE = re.compile(rb"\b(?!return\b|else\b|do\b)\w+[\s*]*\([\s*]*\*\s*\Z")
@@ -20,8 +19,8 @@ LANGUAGE = Language(
     name="c",
     family="c",
     extractor=lazy("c.syntax:EXTRACTOR"),
-    terms=Terms(expressions=Any),  # LEGACY
-    policy=lazy("c.resolving:RESOLVER"),
+    terms=TERMS,
+    policy=lazy("c.policy:CPolicy"),
     mentions=MentionRules(is_declarator=_declares_function_pointer),
     has_preprocessor=True,
     tests=TestRules(

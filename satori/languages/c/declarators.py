@@ -30,6 +30,7 @@ _OPERATOR_SPACE = re.compile(r" (?=\W)|(?<=\W) ")
 
 
 def refine(definition: DefinitionMatch) -> DefinitionMatch | None:
+    """Settle the name and the kind of what the query has matched. Return None if it defines nothing."""
     node = definition.node
     if node.type not in _DECLARING:
         if definition.name_node.child_count:
@@ -43,7 +44,8 @@ def refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     if node.type == "function_definition":
         return _function(definition, declarator, is_function)
     if is_function and node.type != "type_definition":
-        definition.kind, definition.prototype = "function", True
+        definition.kind = "function"
+        definition.prototype = True
         return definition
     specifier = node.child_by_field_name("type")
     if specifier is not None and specifier.type in _TAGGED and specifier.child_by_field_name("body") is not None:
@@ -81,7 +83,9 @@ def _take_name(definition: DefinitionMatch, node: Node) -> None:
         name = name.partition("(")[0].partition("<")[0]
     if node.child_count:
         name = _OPERATOR_SPACE.sub("", " ".join(name.split()))
-    definition.name_node, definition.name, definition.owner = node, name, ".".join(owners)
+    definition.name_node = node
+    definition.name = name
+    definition.owner = ".".join(owners)
 
 
 def _without_arguments(node: Node) -> Node:

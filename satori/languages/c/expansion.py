@@ -1,4 +1,3 @@
-# mypy: ignore-errors
 """Spells out the definitions that a file's own macros make, so that they are read like any others.
 
 Only their heads are kept. Each function's body becomes a use of the macro, which holds the real calls.
@@ -8,10 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from satori.extract.uses import Insertion
 from satori.languages.c.directives import DIRECTIVE, blank, read_directives
 from satori.languages.c.macros import past_block
 from satori.languages.c.prepare import without_prose
-from satori.legacy.uses import Insertion
 
 MAX_DEPTH = 8  # Of macros within macros.
 MAX_EXPANDED_BYTES = 400_000  # In one file, bodies included. The macros after that are left as they are.
@@ -37,6 +36,7 @@ class _Macro(NamedTuple):
 
 
 def made_definitions(source: bytes) -> list[Insertion]:
+    """Return the text to insert into a file so that it spells out what its macros define."""
     if not _DEFINES_A_BLOCK.search(b"\n" + source):
         return []
     text = without_prose(source)
@@ -92,8 +92,9 @@ class _Expander:
         if self._budget <= 0:
             return b""
         filled = _WORD.sub(lambda word: b'""' if word[1] else values.get(word[2], word[2]), body)
+        text = _PASTE.sub(b"", filled)
         parts: list[bytes] = []
-        text, done = _PASTE.sub(b"", filled), 0
+        done = 0
         for call in _CALL.finditer(text):
             if call.start() >= done and call[1] in self._macros and call[1] not in (name, *around):
                 inner, end = _arguments(text, call.end())
@@ -104,7 +105,8 @@ class _Expander:
 
 def _arguments(code: bytes, at: int) -> tuple[list[bytes], int]:
     """Read a call's arguments from just past its `(`. Also return where the call ends."""
-    found, depth = [], 1
+    found = []
+    depth = 1
     for mark in _COMMA_OR_PARENTHESIS.finditer(code, at):
         depth += (mark[0] == b"(") - (mark[0] == b")")
         if not depth or (depth == 1 and mark[0] == b","):
@@ -123,7 +125,8 @@ def _without_bodies(made: bytes, macro: bytes) -> bytes:
     """Replace each function's body with a use of the macro. Return nothing unless the declarations are whole."""
     if made.count(b"{") != made.count(b"}") or made.count(b"(") != made.count(b")"):
         return b""
-    parts, done = [], 0
+    parts = []
+    done = 0
     while (brace := made.find(b"{", done)) >= 0:
         statement = max(done, made.rfind(b";", done, brace) + 1)
         parts.append(made[done : brace + 1])

@@ -121,6 +121,7 @@ def _hide_statements(code: bytearray, text: bytes, start: int, end: int) -> None
 
 
 def past_block(text: bytes, start: int) -> int:
+    """Return the offset after the `}` that closes the block which is open at `start`."""
     depth = 1
     for brace in _BRACE.finditer(text, start):
         depth += 1 if brace[0] == b"{" else -1
@@ -196,14 +197,16 @@ def _noise(code: bytes, tokens: list[_Token], closer: bytes, has_type: bool, own
                 yield from _macros(words)
                 standard = text in (b"public", b"protected", b"private")
                 yield (token.end, tokens[colon].start) if standard else (token.start, tokens[colon].end)
-                words, at = [], colon + 1
+                words = []
+                at = colon + 1
                 continue
         if text == b"template" and code[token.end - 1] == ord(">"):
             # Parameters name nothing we keep, and a slip of the grammar in them can end the enclosing class.
             yield code.index(b"<", token.start) + 1, token.end - 1
         if text in _TAGS or text in _OPENERS or (text == b"~" and tokens[at - 2].text != b"::"):
             yield from _macros(words)
-            words, tag = [], text if text in _TAGS else tag
+            words = []
+            tag = text if text in _TAGS else tag
         elif _CONVERSION.match(code, token.start):
             yield from _macros(words)  # It has no type before it.
             words = [token]
@@ -234,9 +237,8 @@ def _noise(code: bytes, tokens: list[_Token], closer: bytes, has_type: bool, own
             if not (primitive and text in _PRIMITIVES):
                 words.append(token)
             primitive |= text in _PRIMITIVES
-            if (len(words) == 2 or (len(words) > 2 and closer == b"{")) and _is_reserved_name(
-                token, words[0], following
-            ):
+            may_be_name = len(words) == 2 or (len(words) > 2 and closer == b"{")
+            if may_be_name and _is_reserved_name(token, words[0], following):
                 token.text = _NAME
             if token.arguments and text not in _BUILT_IN_CALLS and (text == owner or not token.is_macro):
                 break
@@ -304,12 +306,14 @@ def _names_a_type(tag: bytes, words: list[_Token], closer: bytes, rest: list[_To
 
 
 def _around_type_name(words: list[_Token], is_sure: bool) -> Iterator[Span]:
+    """Yield what to hide around the name in `class API Name FINAL`."""
     names = [word for word in words if not word.arguments]
     name = next((word for word in reversed(names) if not word.is_macro), names[-1] if names else None)
     yield from ((word.start, word.end) for word in words if word is not name and (word.is_macro or is_sure))
 
 
 def _around_declarator(words: list[_Token], rest: list[_Token], has_type: bool, owner: bytes) -> Iterator[Span]:
+    """Yield what to hide of a declaration so that one type and one name are left."""
     if not words:
         return
     plain = sum(not word.is_macro for word in words)

@@ -25,6 +25,7 @@ _DEFINE_HEAD = re.compile(rb"[ \t]*+#[ \t]*+define[ \t]++\w++")
 
 
 def prepare(source: bytes) -> bytes:
+    """Return the text for the parser, without comments, most directives and decorating macros."""
     return _split(source)[0]
 
 
@@ -34,6 +35,7 @@ def prepare_c(source: bytes) -> bytes:
 
 
 def stray_defines(source: bytes) -> bytes:
+    """Return a text with only the `#define`s that stand within declarations, which are parsed apart."""
     return _split(source)[1]
 
 
@@ -71,6 +73,7 @@ def _emptied(match: re.Match[bytes]) -> bytes:
 
 
 def _continued(text: bytes) -> bytes:
+    """Blank text, and end its lines with backslashes."""
     return blank(text).replace(b" \n", b"\\\n")
 
 

@@ -1,25 +1,25 @@
-# mypy: ignore-errors
-"""C and C++ as tokens with matched brackets, and the types that are written in them."""
+"""Splits C and C++ into tokens with matched brackets, and reads the names and types that are written in them."""
 
 import re
 from itertools import accumulate, compress, count
 
-from satori.legacy.uses import APPLY, FOREIGN, MEMBER, OWN_OPERATORS, Expression
-
-POINTER = OWN_OPERATORS  # to this type
-POINTED = OWN_OPERATORS + 1  # what this value points to
-ADDRESS = OWN_OPERATORS + 2  # of this value
-GLOBAL = OWN_OPERATORS + 3  # the namespace before a leading `::`
+from satori.extract.expressions import Apply, Builtin, Expression, Member
+from satori.languages.c.terms import GlobalNamespace, Pointer
 
 MAX_TEMPLATE_TOKENS = 100
-MAX_PARTS = 12  # Of a qualified name or a chain of members; and how deep template arguments nest.
-PADDING = 4  # Tokens of `;` at both ends, so that looking around needs no checks.
+MAX_PARTS = 12  # Limits a qualified name, a chain of members, and how deep template arguments nest.
+PADDING = 4  # This many `;` stand at both ends, so that looking around needs no checks.
+_MAX_SPECIFIERS = 24
 
+GLOBAL = GlobalNamespace()
+INT = Builtin("int")
+AUTO = Builtin("auto")
 PRIMITIVES = {
-    **dict.fromkeys(("int", "short", "long", "signed", "unsigned", "size_t", "ssize_t"), "int"),
-    **{f"{sign}int{bits}_t": "int" for sign in ("", "u") for bits in (8, 16, 32, 64)},
-    **{name: name for name in ("float", "char", "bool", "void", "auto")},
-    "double": "float",
+    **dict.fromkeys(("int", "short", "long", "signed", "unsigned", "size_t", "ssize_t"), INT),
+    **{f"{sign}int{bits}_t": INT for sign in ("", "u") for bits in (8, 16, 32, 64)},
+    **{name: Builtin(name) for name in ("float", "char", "bool", "void")},
+    "double": Builtin("float"),
+    "auto": AUTO,
 }
 QUALIFIERS = frozenset(
     "const volatile static inline extern register constexpr consteval mutable typename virtual explicit friend "  # noqa: SIM905
@@ -55,7 +55,7 @@ class Tokens:
         self.words = words = [*";" * PADDING, *pieces[1::2], *";" * PADDING]
         starts = list(accumulate(map(len, pieces), initial=offset))[1::2]
         self.starts = [offset] * PADDING + starts + starts[-1:] * PADDING
-        self.partner: dict[int, int] = {}
+        self.partner: dict[int, int] = {}  # From each bracket to the one that matches it.
         if not text.isascii():
             words[:] = (word.encode("latin-1").decode(errors="replace") for word in words)
         opened: list[int] = []
@@ -71,8 +71,9 @@ class Tokens:
         return (word.isidentifier() or word.startswith("operator")) and word not in self.keywords
 
     def parts(self, opening: int) -> list[tuple[int, int]]:
-        """The first and last token of what is between the commas of a bracket."""
-        words, partner, end = self.words, self.partner, self.partner.get(opening, opening)
+        """Split what a bracket holds at its commas, and return the first and last token of each part."""
+        words, partner = self.words, self.partner
+        end = partner.get(opening, opening)
         found: list[tuple[int, int]] = []
         at = first = opening + 1
         while at < end:
@@ -86,59 +87,98 @@ class Tokens:
             at += 1
         return [*found, (first, end - 1)] if first < end else found
 
+    def statement_end(self, at: int) -> int:
+        """Find the next `;`, `,` or closing bracket that is not nested."""
+        while (word := self.words[at]) not in ",;)}]":
+            if word == "<" and self.is_cpp:
+                at = self.closing_angle(at) or at
+            at = self.partner.get(at, at) + 1
+        return at
+
+    def specifiers(self, name: int) -> list[str]:
+        """Return the words of a statement that come before a name, such as `static`."""
+        found = []
+        for at in range(name - 1, max(0, name - _MAX_SPECIFIERS), -1):
+            if (word := self.words[at]) in ";{}":
+                break
+            found.append(word)
+        return found
+
     def closing_angle(self, at: int) -> int:
-        """Zero if this `<` compares."""
-        depth, words = 0, self.words
+        """Find the `>` that closes a `<`. Return zero if the `<` compares."""
+        words = self.words
+        depth = 0
         for _ in range(MAX_TEMPLATE_TOKENS):
             word = words[at]
             if word in _ENDS_TEMPLATE or (word == "&&" and words[at + 1] not in (">", ",", ".")):
                 break
-            if not (depth := depth + (word == "<") - (word == ">")):
+            if word == "<":
+                depth += 1
+            elif word == ">":
+                depth -= 1
+            if not depth:
                 return at
             at = self.partner.get(at, at) + 1
         return 0
 
     def opening_angle(self, closing: int) -> int:
-        depth, at = 0, closing
-        while at > max(PADDING, closing - MAX_TEMPLATE_TOKENS) and (word := self.words[at]) not in ";{}([":
-            if not (depth := depth + (word == ">") - (word == "<")):
+        """Find the `<` that a `>` closes. Return zero if the `>` compares."""
+        limit = max(PADDING, closing - MAX_TEMPLATE_TOKENS)
+        at = closing
+        depth = 0
+        while at > limit and (word := self.words[at]) not in ";{}([":
+            if word == ">":
+                depth += 1
+            elif word == "<":
+                depth -= 1
+            if not depth:
                 return at if self.is_name(at - 1) and self.closing_angle(at) == closing else 0
             at = self.partner.get(at, at) - 1
         return 0
 
     def name(self, at: int, depth: int = 0) -> tuple[Expression, int, int]:
-        """`a::b<c>`: its expression, its last identifier and the token after it."""
+        """Read a name such as `a::b<c>`. Return its expression, its last identifier and the token after it."""
         words = self.words
         if not self.is_cpp:
             return words[at], at, at + 1
-        found: Expression = (GLOBAL,) if words[at] == "::" else None
-        at += words[at] == "::"
+        found: Expression = None
+        if words[at] == "::":
+            found = GLOBAL
+            at += 1
         for _ in range(MAX_PARTS):
-            at += words[at] == "template"
-            word = "~" + words[at := at + 1] if words[at] == "~" else words[at]
-            found, last, at = (MEMBER, found, word) if found else word, at, at + 1
+            if words[at] == "template":
+                at += 1
+            word = words[at]
+            if word == "~":
+                at += 1
+                word += words[at]
+            found = Member(found, word) if found else word
+            last = at
+            at += 1
             if words[at] == "<" and (closing := self.closing_angle(at)):
-                found, at = (APPLY, found, *self.type_arguments(at, closing, depth)), closing + 1
+                found = Apply(found, self.type_arguments(at, closing, depth))
+                at = closing + 1
             if words[at] != "::" or not (self.is_name(at + 1) or words[at + 1] in ("~", "template")):
                 break
             at += 1
         return found, last, at
 
-    def type_arguments(self, at: int, closing: int, depth: int) -> list[Expression]:
+    def type_arguments(self, at: int, closing: int, depth: int) -> tuple[Expression, ...]:
         found = []
         while at < closing and depth < MAX_PARTS:
             argument, at = self.type(at + 1, depth + 1)
             found.append(argument)
             while at < closing and self.words[at] != ",":
                 at = self.partner.get(at, at) + 1
-        return found
+        return tuple(found)
 
     def type(self, at: int, depth: int = 0) -> tuple[Expression, int]:
-        """A type with no declarator, as in a cast, and the token after it."""
-        words, found = self.words, None
+        """Read a type that has no declarator, as in a cast. Also return the token after it."""
+        found: Expression = None
         for _ in range(MAX_PARTS):
-            if (word := words[at]) in PRIMITIVES:
-                found = FOREIGN, PRIMITIVES[word]
+            word = self.words[at]
+            if word in PRIMITIVES:
+                found = PRIMITIVES[word]
             elif word == "*" and found:
                 found = self.pointer(found)
             elif found is None and word not in QUALIFIERS and word not in TAGS and (self.is_name(at) or word == "::"):
@@ -149,6 +189,6 @@ class Tokens:
             at += 1
         return found, at
 
-    def pointer(self, pointed: Expression) -> Expression:
-        """C has no overloads and no `operator->`, so there a pointer is as good as what it points to."""
-        return (POINTER, pointed) if self.is_cpp and pointed else pointed
+    def pointer(self, to: Expression) -> Expression:
+        """Return a pointer type. C has no overloads and no `operator->`, so there it is as good as its target."""
+        return Pointer(to) if self.is_cpp and to else to

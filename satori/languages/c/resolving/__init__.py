@@ -1,4 +1,0 @@
-# mypy: ignore-errors
-from satori.languages.c.resolving.resolver import CResolver
-
-RESOLVER = CResolver
