@@ -1,11 +1,9 @@
-from typing import Any
-
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
-from satori.extract.uses import Terms
 from satori.graph.impact import prose
 from satori.graph.language import Language, MentionRules
+from satori.languages.javascript.terms import TERMS
 from satori.languages.lazy import lazy
 
 _TEMPLATE_STRING = rb"`(?:[^`\\]++|\\.)*+`?"
@@ -15,8 +13,8 @@ LANGUAGE = Language(
     name="javascript",
     family="javascript",
     extractor=lazy("javascript.syntax:EXTRACTOR"),
-    terms=Terms(expressions=Any),  # LEGACY
-    policy=lazy("javascript.resolving:RESOLVER"),
+    terms=TERMS,
+    policy=lazy("javascript.policy:JavaScriptPolicy"),
     mentions=MentionRules(
         comments_and_strings=(prose.SLASH_COMMENT, prose.DOUBLE_QUOTED, prose.SINGLE_QUOTED, _TEMPLATE_STRING)
     ),

@@ -1,106 +1,351 @@
-"""What an expression amounts to, and what holds it. Shared with TypeScript."""
+"""Turns the syntax of values and types into expressions.
 
-import re
+They are one job, since each holds the other: a cast has a type, `typeof` has a value, and both may list members.
+"""
 
 from tree_sitter import Node
 
-from satori.extract.parsing import text_of
-
-FUNCTIONS = frozenset(("arrow_function", "function_expression", "generator_function"))
-
-# Unbounded walks up or down the tree, one for each match, are quadratic on generated code.
-MAX_CLIMB = 16
-
-_TRANSPARENT = frozenset(("parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"))
-_LEADS_WITH_OPERAND = _TRANSPARENT | {"call_expression", "member_expression", "await_expression"}
-_LEADS_WITH_A_NAME = _TRANSPARENT | {"member_expression", "subscript_expression"}
-_GLOBAL_OBJECTS = frozenset(("this", "exports", "window", "globalThis", "global"))
-
-# Calls that return a function standing for their first argument. Syntax alone cannot tell `memo(f)` from `map(f)`.
-_WRAPPER = re.compile(
-    r"memo|memoize|forwardRef|observer|use(?:Callback|Event|EffectEvent)|debounce|throttle|once|cache|curry|promisify"
-    r"|deprecate|catchAsync|(?:async|define\w*)Handler|wrap\w*|with[A-Z]\w*"
+from satori.extract.expressions import (
+    FUNCTION_TYPE,
+    NOTHING,
+    SELF,
+    SELF_TYPE,
+    SUPER,
+    TUPLE,
+    Apply,
+    Await,
+    Builtin,
+    Defined,
+    Element,
+    Expression,
+    First,
+    Guess,
+    Import,
+    Item,
+    Member,
+    Nth,
+    last_name,
+)
+from satori.extract.reader import Reader
+from satori.extract.uses import CLASS
+from satori.languages.javascript.members import Members, modifiers
+from satori.languages.javascript.nodes import FUNCTIONS, key_name, operands, parts, unwrapped
+from satori.languages.javascript.terms import (
+    CALLED,
+    CONSTRUCTED,
+    INDEXED,
+    MAX_NESTING,
+    MAX_PARTS,
+    OBJECT,
+    OWN,
+    PRIMITIVE,
+    STATIC,
+    ValueOf,
+    array_of,
+    either,
+    instance_of,
+    writable_facts,
 )
 
+_DEFINES = FUNCTIONS | {"class"}
+_LITERALS: dict[str, Expression] = {
+    **dict.fromkeys(("string", "template_string", "number", "true", "false", "regex", "unary_expression"), PRIMITIVE),
+    **dict.fromkeys(("null", "undefined"), NOTHING),
+}
+_AROUND_A_VALUE = frozenset(
+    ("parenthesized_expression", "non_null_expression", "satisfies_expression", "jsx_expression")
+)
+_SAME_COMPONENT = frozenset(("memo", "forwardRef", "observer"))
 
-def unwrapped(value: Node) -> Node:
-    """The value behind parentheses, casts, chained assignments and wrapping calls."""
-    for _ in range(MAX_CLIMB):
-        if (inner := _wrapped_by(value)) is None:
-            break
-        value = inner
-    return value
+_AROUND_A_TYPE = frozenset(("type_annotation", "parenthesized_type", "readonly_type", "constraint", "optional_type"))
+_PREDEFINED_TYPES: dict[str, Expression] = {
+    **dict.fromkeys(("any", "unknown", "object"), None),
+    **dict.fromkeys(("void", "never", "null", "undefined"), NOTHING),
+}
 
-
-def _wrapped_by(node: Node) -> Node | None:
-    if node.type in _TRANSPARENT:
-        return _first_operand(node)
-    if node.type == "assignment_expression":
-        return node.child_by_field_name("right")
-    if node.type == "binary_expression":  # `supported && function () {}`, `native || function () {}`
-        right = node.child_by_field_name("right")
-        return right if right is not None and right.type in FUNCTIONS else None
-    if node.type != "call_expression" or (callee := node.child_by_field_name("function")) is None:
-        return None
-    name = text_of(callee) if callee.type == "identifier" else ""
-    if callee.type == "member_expression" and (member := callee.child_by_field_name("property")) is not None:
-        name = text_of(member)
-        if name == "bind":
-            return callee.child_by_field_name("object")
-    arguments = node.child_by_field_name("arguments")
-    return _first_operand(arguments) if arguments is not None and _WRAPPER.fullmatch(name) else None
+_METHODS = frozenset(("method_definition", "method_signature", "abstract_method_signature"))
+_FIELDS = frozenset(("field_definition", "public_field_definition", "property_signature"))
+_NAMELESS = {"call_signature": OWN + CALLED, "construct_signature": OWN + CONSTRUCTED}
 
 
-def _first_operand(node: Node) -> Node | None:
-    return next((child for child in node.named_children if child.type != "comment"), None)
+class Expressions:
+    def __init__(self, reader: Reader, members: Members) -> None:
+        self.reader = reader
+        self.members = members
+        self.text = reader.text
+        self.this: dict[int, Expression] = {}  # What `this` is, by the number of the scope.
+        self.expected: dict[int, Expression] = {}  # A value of the type that a node's place asks for, by its id.
+        self._objects: dict[int, Defined] = {}  # The literals that have been read, by id.
 
+    # Values
 
-def holder(value: Node) -> Node | None:
-    """The node that receives a value: the reverse of `unwrapped`, but stopping at an assignment."""
-    for _ in range(MAX_CLIMB):
-        parent = value.parent
-        if parent is None or parent.type == "assignment_expression":
-            return parent
-        outer = parent.parent if parent.type in ("arguments", "member_expression") else parent
-        if outer is None or _wrapped_by(outer) != value:
-            return parent
-        value = outer
-    return None
-
-
-def is_import(value: Node | None) -> bool:
-    """`require("a")`, `require("a").b`, `require("a")("b")`, `await import("a")`."""
-    while value is not None and value.type in _LEADS_WITH_OPERAND:
-        called, value = value.type == "call_expression", _first_operand(value)
-        if called and value is not None and not value.child_count and value.text == b"require":
-            return True
-    return value is not None and value.type == "import"
-
-
-def path_of(target: Node | None) -> list[str] | None:
-    """The names that `a.prototype.b` gives an id. None unless it is a plain chain of names."""
-    names: list[str] = []
-    while target is not None and target.type in _LEADS_WITH_A_NAME:
-        member = target.child_by_field_name("property") or target.child_by_field_name("index")
-        if member is not None and target.type == "subscript_expression" and member.type != "string":
+    def value(self, node: Node | None, depth: int = 0) -> Expression:
+        if node is None or depth > MAX_NESTING:
             return None
-        if member is not None and member.text != b"prototype":
-            names.append(key_name(member))
-        target = _first_operand(target)
-    if target is None or target.type not in ("identifier", "this"):
-        return None
-    names.append(text_of(target))
-    names.reverse()
-    if names[:2] == ["module", "exports"]:
-        return names[2:]
-    return names[1:] if names[0] in _GLOBAL_OBJECTS else names
+        kind = node.type
+        if kind == "identifier":
+            return self.text(node)
+        if kind == "member_expression":
+            owner = self.value(node.child(0), depth + 1)
+            name = self.text(node.children[-1])
+            return "exports" if name == "exports" and owner == "module" else Member(owner, name)
+        if kind in _LITERALS:
+            return _LITERALS[kind]
+        if kind in _DEFINES:
+            return self.reader.definition(node)
+        match kind:
+            case "this":
+                return self.this.get(self.reader.number)
+            case "super":
+                return SUPER
+            case "new_expression":
+                return node.end_byte
+            case "call_expression":
+                return self._result(node, depth + 1)
+            case "object":
+                return self._object(node, depth + 1)
+            case "array":
+                items = [self._array_item(item, depth + 1) for item in parts(node)[:2]]
+                return array_of(either(items) if items else None)
+        inner = parts(node) if node.named_child_count <= MAX_PARTS else []
+        return self._compound_value(node, inner, depth + 1) if inner else None
 
+    def named_value(self, node: Node | None, name: Node) -> Expression:
+        """Return a value. If it is a function or a class, make it the symbol of this name."""
+        if node is not None and (inner := unwrapped(node)).type in _DEFINES:
+            return self.reader.definition(inner, name)
+        return self.value(node)
 
-def key_name(key: Node) -> str:
-    """A member's name. Dots separate the names of an id, so `[Symbol.iterator]` is `[iterator]`."""
-    text = text_of(key)
-    if key.type == "string":
-        return text[1:-1]
-    if key.type == "computed_property_name":
-        return "[" + text[1:].rpartition(".")[2]
-    return text
+    def declared_value(self, written: Node | None, name: Node, declared: Expression) -> Expression:
+        """Return the value of a variable or a field. Its declared type wins, but not over a definition, which runs."""
+        if written is None:
+            return declared or NOTHING
+        self.expect(written, declared)
+        value = self.named_value(written, name)
+        if not declared:
+            return value
+        if type(value) is not Defined:
+            return First((declared, value)) if value else declared
+        scope = self.reader.scopes[value.scope]
+        if scope.flags & OBJECT:
+            scope.bases.append(ValueOf(declared))
+        return value
+
+    def expect(self, node: Node, expected: Expression) -> None:
+        """Note the type that a function or an object should have, which gives types to the parameters in it."""
+        if expected:
+            inner = unwrapped(node)
+            if inner.type in FUNCTIONS or inner.type == "object":
+                self.expected[inner.id] = expected
+
+    def required(self, call: Node) -> Node | None:
+        """Return the string in `require("a")` or `import("a")`, and None for any other call."""
+        callee = call.children[0]
+        if callee.type != "import" and (callee.type != "identifier" or self.text(callee) != "require"):
+            return None
+        given = parts(call.child_by_field_name("arguments"))
+        return given[0] if given and given[0].type == "string" else None
+
+    def _compound_value(self, node: Node, inner: list[Node], depth: int) -> Expression:
+        match node.type:
+            case "await_expression":
+                return Await(self.value(inner[0], depth))
+            case "subscript_expression":
+                return self._subscript(inner[0], inner[-1], depth)
+            case "ternary_expression":
+                return either([self.value(branch, depth) for branch in inner[1:]])
+            case "binary_expression":
+                operator = node.child_by_field_name("operator")
+                if operator is None or operator.type not in ("&&", "||", "??"):
+                    return PRIMITIVE
+                sides = inner[1:] if operator.type == "&&" else inner
+                return either([self.value(side, depth) for side in sides])
+            case "as_expression":
+                return self._cast(inner[0], inner[1:], depth)
+            case "type_assertion":
+                return self._cast(inner[-1], parts(inner[0]), depth)
+            case "assignment_expression" | "augmented_assignment_expression" | "sequence_expression":
+                return self.value(inner[-1], depth)
+        return self.value(inner[0], depth) if node.type in _AROUND_A_VALUE else None
+
+    def _subscript(self, indexed: Node, index: Node, depth: int) -> Expression:
+        owner = self.value(indexed, depth)
+        key = self.text(index)
+        if index.type == "string":
+            return Member(owner, key[1:-1])
+        if indexed.type == "this" and index.type == "identifier":
+            return Member(owner, f"[{key}]")  # The key is a symbol, as in `[kClose]() {}`.
+        return Nth(owner, int(key)) if len(key) == 1 and key.isdigit() else Item(owner)
+
+    def _cast(self, operand: Node, types: list[Node], depth: int) -> Expression:
+        cast = self.instance(types[0], depth) if types else None
+        return cast if cast and operand.type not in _DEFINES else self.value(operand, depth)
+
+    def _array_item(self, item: Node, depth: int) -> Expression:
+        if item.type == "spread_element":
+            return Element(self.value(item.named_child(0), depth))
+        return self.value(item, depth)
+
+    def _result(self, call: Node, depth: int) -> Expression:
+        """Return a call's result. Some calls only import, copy or wrap something, which is then plain from the text."""
+        callee = call.children[0]
+        if callee.type == "member_expression":
+            owner = callee.children[0]
+            name = self.text(callee.children[-1])
+            if name == "bind":
+                return self.value(owner, depth)
+            if owner.type == "identifier" and self.text(owner) == "Object":
+                return self._made_by_object(name, call, depth)
+        elif (module := self.required(call)) is not None:
+            return Import(self.text(module)[1:-1])
+        inner = unwrapped(call)
+        if inner.type in _DEFINES:
+            return self.reader.definition(inner)
+        if inner.type == "identifier" and last_name(self.value(callee, MAX_NESTING)) in _SAME_COMPONENT:
+            return Guess(self.text(inner))
+        return call.end_byte
+
+    def _made_by_object(self, method: str, call: Node, depth: int) -> Expression:
+        given = parts(call.child_by_field_name("arguments"))[:MAX_PARTS]
+        if given and method in ("freeze", "seal"):
+            return self.value(given[0], depth)
+        if given and method in ("create", "assign"):
+            sources = given[:1] if method == "create" else given[::-1]
+            return self.members.new_object(call, [self.value(source, depth) for source in sources])
+        return call.end_byte
+
+    # Types
+
+    def instance(self, annotation: Node | None, depth: int = 0) -> Expression:
+        """Return a value of the type that is written."""
+        return None if annotation is None else instance_of(self.written_type(annotation, depth))
+
+    def written_type(self, node: Node, depth: int = 0) -> Expression:
+        if depth > MAX_NESTING:
+            return None
+        kind = node.type
+        if kind in ("type_identifier", "identifier"):
+            name = self.text(node)
+            return NOTHING if name == "undefined" else name
+        if kind in ("predefined_type", "literal_type"):
+            return _PREDEFINED_TYPES.get(self.text(node), PRIMITIVE)
+        if kind == "this_type":
+            return SELF_TYPE
+        if kind == "object_type":
+            return self._inline_type(node)
+        inner = parts(node)
+        return self._compound_type(node, inner, depth + 1) if inner else None
+
+    def applied(self, generic: Expression, arguments: Node | None, depth: int = 0) -> Expression:
+        """Give a generic its type arguments, if any are written."""
+        if arguments is None:
+            return generic
+        return Apply(generic, tuple(self.written_type(each, depth) for each in parts(arguments)[:MAX_PARTS]))
+
+    def _compound_type(self, node: Node, inner: list[Node], depth: int) -> Expression:
+        match node.type:
+            case "generic_type":
+                return self.applied(self.written_type(inner[0], depth), inner[-1], depth)
+            case "nested_type_identifier" | "nested_identifier" | "member_expression":
+                return Member(self.written_type(inner[0], depth), self.text(inner[-1]))
+            case "array_type":
+                return array_of(self.instance(inner[0], depth))
+            case "tuple_type":
+                items = (part.child_by_field_name("type") or part for part in inner[:MAX_PARTS])
+                return Builtin(TUPLE, tuple(self.instance(item, depth) for item in items))
+            case "union_type" | "intersection_type":
+                return either([self.written_type(option, depth) for option in operands(node)])
+            case "conditional_type":
+                return either([self.written_type(branch, depth) for branch in inner[-2:]])
+            case "function_type" | "constructor_type":
+                return self._function_type(node, inner[-1], depth)
+            case "type_query":
+                return ValueOf(self.value(inner[0], depth))
+            case "call_expression":
+                return ValueOf(self.value(node, depth))
+            case "lookup_type":
+                owner = self.instance(inner[0], depth)
+                key = self.text(inner[-1])
+                return ValueOf(Member(owner, key[1:-1]) if key[:1] in "'\"" else Item(owner))
+        return self.written_type(inner[0], depth) if node.type in _AROUND_A_TYPE else None
+
+    def _function_type(self, node: Node, result: Node, depth: int) -> Expression:
+        written = parts(node.child_by_field_name("parameters"))[:MAX_PARTS]
+        types = (part.child_by_field_name("type") for part in written if part.children[0].type != "this")
+        return Builtin(FUNCTION_TYPE, tuple(self.instance(each, depth) for each in (result, *types)))
+
+    def _inline_type(self, node: Node) -> Defined:
+        made = self.reader.definition(node)
+        scope = self.reader.scopes[made.scope]
+        if scope.kind != CLASS:
+            scope.kind = CLASS
+            self.read_body(made.scope, node)
+        return made
+
+    # Lists of members
+
+    def read_body(self, holder: int, body: Node) -> None:
+        """Bind the members of a class or a type in the scope of that number."""
+        members = self.members
+        for member in body.named_children:
+            kind = member.type
+            if kind in _METHODS or kind in _FIELDS:
+                self._named_member(holder, member)
+            elif kind == "index_signature":
+                members.add(holder, OWN + INDEXED, body, self.instance(member.child_by_field_name("type")))
+            elif kind in _NAMELESS and not members.join_overloads(holder, _NAMELESS[kind], member, body):
+                members.add(holder, _NAMELESS[kind], body, self.reader.definition(member))
+
+    def _named_member(self, holder: int, member: Node) -> None:
+        name = member.child_by_field_name("name") or member.child_by_field_name("property")
+        if name is None:
+            return
+        words = modifiers(member, name)
+        is_static = "static" in words or "static get" in words or self.text(name) == "constructor"
+        key = (STATIC if is_static else OWN) + key_name(name)
+        this = SELF_TYPE if is_static and key != f"{STATIC}constructor" else SELF
+        if member.type in _METHODS:
+            self.members.add_method(holder, key, member, name, this)
+            return
+        written = member.child_by_field_name("value")
+        declared = self.instance(member.child_by_field_name("type"))
+        if written is not None:
+            self.members.receivers[unwrapped(written).id] = this
+        binding = self.members.add(holder, key, name, self.declared_value(written, name, declared))
+        if declared:
+            self.members.settle(binding)
+
+    def _object(self, node: Node, depth: int) -> Defined:
+        if node.id in self._objects:
+            return self._objects[node.id]
+        written = parts(node)
+        spreads = [self.value(member.named_child(0), depth) for member in written if member.type == "spread_element"]
+        made = self._objects[node.id] = self.members.new_object(node, spreads[::-1])
+        expected = self.expected.get(node.id)
+        for member in written:
+            if member.type == "shorthand_property_identifier":
+                self.members.add(made.scope, OWN + self.text(member), member, self.text(member))
+            elif (name := member.child_by_field_name("key") or member.child_by_field_name("name")) is not None:
+                self._property(made, member, name, Member(expected, key_name(name)) if expected else None, depth)
+        self.members.join_vue_options(made, written)
+        return made
+
+    def _property(self, made: Defined, member: Node, name: Node, expected: Expression, depth: int) -> None:
+        key = OWN + key_name(name)
+        written = member.child_by_field_name("value")
+        if written is None:
+            function = member
+            self.expected[member.id] = expected
+            self.members.add_method(made.scope, key, member, name, made)
+        elif written.type in _LITERALS:
+            return
+        else:
+            function = unwrapped(written)
+            self.expect(written, expected)
+            if function.type not in FUNCTIONS:
+                self.members.add(made.scope, key, name, self.value(written, depth))
+                return
+            self.members.add(made.scope, key, name, self.reader.definition(function, name))
+            if function.type != "arrow_function":
+                self.members.receivers[function.id] = made
+        writable_facts(self.reader.scopes[self.reader.scope_number(function)]).holder = made.scope

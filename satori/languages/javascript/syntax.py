@@ -1,7 +1,7 @@
 from satori.extract.code import CodeExtractor
 from satori.extract.rules import Rules
-from satori.languages.javascript.bindings import refine
-from satori.languages.javascript.reading.reader import JavaScriptReader
+from satori.languages.javascript.reader import JavaScriptReader
+from satori.languages.javascript.symbols import refine
 
 _QUERIES = tuple(f"javascript/{name}.scm" for name in ("definitions", "fields", "uses", "jsx", "jsdoc"))
 

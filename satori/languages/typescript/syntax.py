@@ -4,9 +4,9 @@ from tree_sitter import Node
 
 from satori.extract.code import CodeExtractor
 from satori.extract.rules import DefinitionMatch, Rules
-from satori.languages.javascript import bindings
-from satori.languages.javascript.expressions import MAX_CLIMB
-from satori.languages.javascript.reading.reader import TypeScriptReader
+from satori.languages.javascript import symbols
+from satori.languages.javascript.nodes import MAX_CLIMB
+from satori.languages.javascript.reader import TypeScriptReader
 
 _QUERIES = ("javascript/definitions.scm", "typescript/definitions.scm", "javascript/uses.scm", "typescript/uses.scm")
 _DECLARES_MEMBERS = frozenset(("interface_body", "class_body", "type_alias_declaration"))
@@ -35,7 +35,7 @@ def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
         return definition
     if definition.node.type in ("property_signature", "method_signature") and not _in_named_type(definition.node):
         return None
-    refined = bindings.refine(definition)
+    refined = symbols.refine(definition)
     if refined is not None and refined.name_node.type == "nested_identifier":
         refined.owner, _, refined.name = refined.name.rpartition(".")
     return refined

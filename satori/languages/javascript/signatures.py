@@ -1,0 +1,59 @@
+"""Finds the signature that takes a call's arguments, and the types that it expects of them."""
+
+from satori.extract.uses import VALUE, Use
+from satori.graph.files import Definition, Site
+from satori.graph.resolving import calls, overloads
+from satori.graph.resolving.engine import Engine
+from satori.graph.resolving.values import Foreign, Function, Generic, Instance, Type, Value, Values, given, union
+from satori.languages.javascript.terms import CALLED, CONSTRUCTED, facts_of
+
+# Function types whose first type argument is that of their props.
+_COMPONENT_TYPES = frozenset(("FC", "VFC", "FunctionComponent", "FunctionalComponent", "ComponentType"))
+
+
+def overloads_of(function: Definition) -> list[Definition]:
+    return [function.source.definition(number) for number in facts_of(function.scope).overloads]
+
+
+def fitting(function: Function, site: Site) -> list[Function]:
+    """Return the overloads that take as many arguments as a call has, or else the function itself."""
+    options = [_in_place_of(function, signature) for signature in overloads_of(function.of)]
+    return (options and overloads.taking(options, site)) or [function]
+
+
+def _in_place_of(function: Function, signature: Definition) -> Function:
+    """Hand a function's receiver to one of its signatures, and its type arguments by position."""
+    known = dict(function.known)
+    arguments = tuple(known.get(Generic(function.of, name), ()) for name in function.of.scope.generics)
+    return Function(signature, function.receiver, (*given(signature, arguments).items(), *function.known))
+
+
+def behind(engine: Engine, callee: Value, constructs: bool = False) -> list[Function]:
+    """Return the functions that take the arguments when a value is called, or with `constructs` follows `new`."""
+    policy = engine.policy
+    found: Values | None = (callee,)
+    if isinstance(callee, Type):
+        found = policy.find_member(callee, policy.constructor_name, VALUE)
+    elif isinstance(callee, Instance):
+        found = policy.find_member(callee, CONSTRUCTED if constructs else CALLED, VALUE)
+    return [function for function in found or () if isinstance(function, Function)]
+
+
+def expected_argument(engine: Engine, site: Site, position: int) -> Values:
+    """Return a value of each type that an argument may be meant to have. Call it through `engine.once`."""
+    found = []
+    for callee in calls.callees(engine, site):
+        found.append(calls.parameter_of_type(callee, position))
+        for function in behind(engine, callee, site.kind == Use.NEW):
+            for option in fitting(function, site):
+                found.append(calls.expected_argument(engine, option, site, position))
+    return union(found)
+
+
+def parameter_of(engine: Engine, function: Value, position: int) -> Values:
+    """Return a parameter of anything that can be called."""
+    if isinstance(function, Function | Instance):
+        return union(overloads.parameter(engine, signature, position) for signature in behind(engine, function))
+    if isinstance(function, Foreign) and function.name in _COMPONENT_TYPES and position == 0:
+        return union(function.arguments[:1])
+    return calls.parameter_of_type(function, position)
