@@ -1,4 +1,7 @@
-"""Scores ranking beside Semble, or fits its weights and shows what each signal is worth. See docs/ranking.md."""
+"""Scores ranking beside Semble, or fits its weights and shows what each signal is worth.
+
+See docs/benchmarks.md.
+"""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,8 @@
-"""Cuts a file into chunks along its definitions."""
+"""Cuts a file into chunks along its definitions.
+
+A chunk is a run of lines with one owner: the innermost definition, with the comment above it. Fields and short
+constants stay in the chunk around them, and are still found by name.
+"""
 
 import math
 from collections.abc import Iterator

@@ -1,4 +1,18 @@
-"""Defines the rules by which a grammar's tree becomes facts. CONTRIBUTING.md lists the captures of a query file."""
+"""Defines the rules by which a grammar's tree becomes facts.
+
+A language's `definitions.scm` uses these captures:
+
+| capture | on |
+|---|---|
+| `@function`, `@class` or another kind | the definition. A function inside a type becomes a method |
+| `@scope` | a block that only lends its name, such as Rust's `impl` |
+| `@name` | its name. If several patterns match one name, the first wins |
+| `@body` | where its signature ends |
+| `@owner` | a receiver or qualifier |
+| `@prototype` | any node of a declaration without a body |
+| `@attribute`, alone | a decorator or annotation |
+| `@nested`, alone | brackets whose content is parsed by itself, such as a macro's |
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Embeds with a Model2Vec model, which averages vectors from a table of tokens."""
+"""Embeds with a Model2Vec model, which averages vectors from a table of tokens.
+
+It calls `model2vec-rs` directly, because the `model2vec` package around that takes five times as long to load a model.
+The host embeds, and not the parse workers: it needs the model for queries anyway, and workers start sooner without it.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,7 @@
-"""Caches digests of code on disk, by the exact text that they were made from, so that a new host parses nothing."""
+"""Caches digests of code on disk, by the exact text that they were made from, so that a new host parses nothing.
+
+A digest is made only when an anchor needs it. Walking every token at indexing would also slow users who keep no notes.
+"""
 
 import struct
 from collections import OrderedDict

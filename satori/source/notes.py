@@ -1,4 +1,8 @@
-"""Admits the files of a notes folder, which is a root of its own: all its Markdown, whatever ignore files say."""
+"""Admits the files of a notes folder, which is a root of its own: all its Markdown, whatever ignore files say.
+
+As a root it gets generations, freshness and repair from the same code as a repository, and its words do not affect the
+code's BM25 statistics.
+"""
 
 import os
 from collections.abc import Callable

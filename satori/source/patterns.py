@@ -1,4 +1,7 @@
-"""Matches gitignore patterns as git does: one folder entry at a time, with the last match winning."""
+"""Matches gitignore patterns as git does: one folder entry at a time, with the last match winning.
+
+No library is used, because matching must go entry by entry and take linear time. A property test compares it with git.
+"""
 
 import functools
 import re

@@ -1,4 +1,7 @@
-"""Keeps a small delta's terms in one sorted table, which takes a fraction of a millisecond to write and to open."""
+"""Keeps a small delta's terms in one sorted table, which takes a fraction of a millisecond to write and to open.
+
+A tantivy commit syncs fourteen times and may merge, which would cost more than all the rest of an edit.
+"""
 
 from itertools import chain, repeat
 from pathlib import Path
