@@ -1,4 +1,4 @@
-"""The host's side of the child. Only whoever has the turn may use it.
+"""Runs the reranker's child from the host's side. Only whoever has the turn may use it.
 
 A caller that gives up leaves the child owing one answer, which the next caller or a tick collects. So a short deadline
 costs no other session its worker, and only silence past the limits below counts as a hang.
