@@ -1,19 +1,17 @@
-from typing import Any
-
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
-from satori.extract.uses import Terms
 from satori.graph.impact import prose
 from satori.graph.language import Language, MentionRules
+from satori.languages.go.terms import TERMS
 from satori.languages.lazy import lazy, lazy_function
 
 LANGUAGE = Language(
     name="go",
     family="go",
     extractor=lazy("go.syntax:EXTRACTOR"),
-    terms=Terms(expressions=Any),  # LEGACY
-    policy=lazy("go.resolving:RESOLVER"),
+    terms=TERMS,
+    policy=lazy("go.policy:GoPolicy"),
     mentions=MentionRules(
         comments_and_strings=(prose.SLASH_COMMENT, prose.DOUBLE_QUOTED, prose.CHARACTER, rb"`[^`]*`?")
     ),

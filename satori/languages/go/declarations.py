@@ -1,151 +1,157 @@
-# mypy: ignore-errors
-"""Go's packages, imports, types and functions."""
+"""The part of Go's reader that reads the package clause, imports, types and functions."""
 
 import re
 
 from tree_sitter import Node
 
-from satori.extract.facts import Layout
-from satori.languages.go.expressions import Expressions, last_word, parameters, parts
-from satori.legacy.uses import (
-    APPLY,
-    CALLEE,
-    CLASS,
-    EXTENSION,
-    FUNCTION,
-    IMPORT,
-    OWN_FLAGS,
-    VALUE,
-    VARIADIC,
-    Binding,
-    Use,
-)
+from satori.extract.expressions import Apply, Import
+from satori.extract.reader import Reader
+from satori.extract.uses import CALLEE, CLASS, EXTENSION, FUNCTION, VALUE, VARIADIC, Binding, Use
+from satori.languages.go.expressions import Expressions, children, last_word, parameters
+from satori.languages.go.terms import INTERFACE, FileFacts, TypeFacts, usual_name
 
-INTERFACE = OWN_FLAGS
-
-_VERSION = re.compile(r"[/.]v\d+$")
 _BUILD_LINE = re.compile(r"^//go:build (.{1,1000})", re.MULTILINE)
 _OLD_BUILD_LINE = re.compile(r"^// ?\+build (.{1,1000})", re.MULTILINE)
-_WORD = re.compile(r"\w+")
 
 
-def usual_name(path: str) -> str:
-    """What a package is called by custom: `yaml` for `gopkg.in/yaml.v3`, `git` for `host/go-git/v5`."""
-    last = _VERSION.sub("", path).rpartition("/")[2]
-    return next((word for word in reversed(_WORD.findall(last)) if word != "go"), last)
-
-
-def _build_constraint(header: str) -> str:
-    if found := _BUILD_LINE.search(header):
-        return found[1]
-    return "&&".join(f"({'||'.join(line.split()).replace(',', '&&')})" for line in _OLD_BUILD_LINE.findall(header))
-
-
-class Declarations(Expressions):
-    """The `extra` of a file is its package's name, the paths that it imports without naming them, and its build
-    constraint. That of a method is its signature. That of `type T U`, with `U` no struct or interface, is a `U`.
-    """
-
-    def __init__(self, source: bytes, layout: Layout) -> None:
-        super().__init__(source, layout)
-        self.scope.extra = ["", [], ""]
-        self._named_body = 0  # The struct or interface for which a `type` has already opened a scope.
+class Declarations:
+    def __init__(self, reader: Reader, expressions: Expressions) -> None:
+        self.reader = reader
+        self.expressions = expressions
+        self._file = FileFacts()
+        self._named_body = 0  # The id of the struct or interface for which a `type` has already opened a scope.
+        reader.scope.extra = self._file
 
     def on_package(self, node: Node) -> None:
-        self.scopes[0].extra[0] = self.text(node)
-        self.scopes[0].extra[2] = _build_constraint(self.source[: node.start_byte].decode(errors="replace"))
+        header = self.reader.source[: node.start_byte].decode(errors="replace")
+        self._file.package = self.reader.text(node)
+        self._file.constraint = _build_constraint(header)
 
     def on_import(self, node: Node) -> None:
-        if (written := node.child_by_field_name("path")) is None:
+        reader = self.reader
+        written = node.child_by_field_name("path")
+        if written is None:
             return
-        path, alias = self.text(written).strip('"`'), node.child_by_field_name("name")
-        name, package = self.text(alias) if alias else usual_name(path), (IMPORT, path)
-        self.refer(Use.IMPORT, written, package, key=usual_name(path))
-        if alias is None:
-            self.scopes[0].extra[1].append(path)
+        path = reader.text(written).strip('"`')
+        package = Import(path)
+        name = usual_name(path)
+        reader.refer(Use.IMPORT, written, package, key=name)
+        if alias := node.child_by_field_name("name"):
+            name = reader.text(alias)
+        else:
+            self._file.unnamed_imports.append(path)
         if name == ".":
-            self.scope.wildcards.append(package)
+            reader.scope.wildcards.append(package)
         elif name != "_":
-            self.imports[name] = package
-            self.bind(name, Binding(package, node.start_byte, 0))
+            self.expressions.imports[name] = package
+            reader.bind(name, Binding(package, node.start_byte, 0))
+
+    # Types
 
     def on_type_alias(self, node: Node) -> None:
-        if (name := node.child_by_field_name("name")) is not None:
-            self.declare(name, self.type(node.child_by_field_name("type")))
+        if name := node.child_by_field_name("name"):
+            self.reader.declare(name, self.expressions.type(node.child_by_field_name("type")))
 
     def on_type(self, node: Node) -> None:
-        name, body = node.child_by_field_name("name"), node.child_by_field_name("type")
+        reader = self.reader
+        name = node.child_by_field_name("name")
+        body = node.child_by_field_name("type")
         if name is None or body is None:
             return
-        self.declare(name, self.definition(node, name))
-        scope = self.open(node, CLASS, name)
-        self._generics(node)
+        reader.declare(name, reader.definition(node, name))
+        scope = reader.open(node, CLASS, name)
+        self._declare_generics(node)
         if body.type in ("struct_type", "interface_type"):
             self._named_body = body.id
-        else:
-            scope.extra = self.instance(body)
+        elif underlying := self.expressions.instance(body):
+            scope.extra = TypeFacts(underlying)
 
     def on_struct(self, node: Node) -> None:
+        """Declare the fields. An embedded type is both a base and a field of its own name."""
         self._open_unless_named(node)
-        for field in parts(node.children[-1]):
-            declared, names = field.child_by_field_name("type"), field.children_by_field_name("name")
-            if not names and declared is not None and (embedded := last_word(declared)) is not None:
-                self.inherit(embedded, self.type(declared))
+        for field in children(node.children[-1]):
+            declared = field.child_by_field_name("type")
+            names = field.children_by_field_name("name")
+            if not names and declared and (embedded := last_word(declared)):
+                self.reader.inherit(embedded, self.expressions.type(declared))
                 names = [embedded]
-            value = self.instance(declared)
+            value = self.expressions.instance(declared)
             for name in names:
-                self.declare(name, value, spaces=VALUE | CALLEE)
+                self.reader.declare(name, value, spaces=VALUE | CALLEE)
 
     def on_interface(self, node: Node) -> None:
         if not node.named_child_count and node.id != self._named_body:
             return
         self._open_unless_named(node)
-        self.scope.flags |= INTERFACE
-        for element in parts(node):
-            if element.type == "type_elem" and (base := self.type(element)) and (name := last_word(element)):
-                self.inherit(name, base)
+        self.reader.scope.flags |= INTERFACE
+        for element in children(node):
+            base = self.expressions.type(element) if element.type == "type_elem" else None
+            if base and (name := last_word(element)):
+                self.reader.inherit(name, base)
 
     def _open_unless_named(self, body: Node) -> None:
         if body.id != self._named_body:
-            self.open(body, CLASS)
+            self.reader.open(body, CLASS)
+
+    def _declare_generics(self, node: Node) -> None:
+        for name, declaration in parameters(node.child_by_field_name("type_parameters")):
+            if name is not None:
+                bound = self.expressions.instance(declaration.child_by_field_name("type"))
+                self.reader.scope.generics[self.reader.text(name)] = bound
+
+    # Functions
 
     def on_method(self, node: Node) -> None:
-        """Each is an extension of its own, since its receiver names the type's parameters anew."""
+        """Put each method in an extension of its own, since its receiver names the type's parameters anew."""
+        reader = self.reader
         receiver = node.child_by_field_name("receiver")
-        if receiver is None or not (listed := parameters(receiver)):
+        listed = parameters(receiver)
+        if receiver is None or not listed:
             return
         name, declaration = listed[0]
         declared = declaration.child_by_field_name("type")
-        if declared is None or (word := last_word(declared)) is None:
+        type_name = last_word(declared) if declared else None
+        if type_name is None:
             return
-        self.scopes[self.definition(receiver)[1]].end = node.end_byte
-        extension = self.open(receiver, EXTENSION)
-        self.extend(word, subject := self.type(declared))
-        if subject.__class__ is tuple and subject[0] == APPLY:
-            extension.generics = {each: None for each in subject[2:] if each.__class__ is str}
+        reader.scopes[reader.scope_number(receiver)].end = node.end_byte
+        extension = reader.open(receiver, EXTENSION)
+        subject = self.expressions.type(declared)
+        reader.extend(type_name, subject)
+        if type(subject) is Apply:
+            extension.generics = {each: None for each in subject.arguments if type(each) is str}
         self.on_function(node)
         if name is not None:
-            self.declare(name, self.instance(declared), self.scope.start)
+            reader.declare(name, self.expressions.instance(declared), reader.scope.start)
 
     def on_function(self, node: Node) -> None:
-        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        reader = self.reader
+        name = node.child_by_field_name("name")
+        body = node.child_by_field_name("body")
         if name is not None:
-            self.declare(name, self.definition(node, name), spaces=VALUE | CALLEE)
-        scope = self.open(node, FUNCTION, name, body.start_byte if body else node.end_byte)
-        self._generics(node)
-        scope.returns = self.result(node)
+            reader.declare(name, reader.definition(node, name), spaces=VALUE | CALLEE)
+        scope = reader.open(node, FUNCTION, name, body.start_byte if body else node.end_byte)
+        self._declare_generics(node)
+        scope.returns = self.expressions.result(node)
         if node.type in ("method_declaration", "method_elem"):
-            scope.extra = self.signature(node)
-        for _, declaration in parameters(node.child_by_field_name("parameters")):
-            scope.parameters.append(self.parameter(declaration))
+            scope.extra = self.expressions.signature(node)
+        for parameter, declaration in parameters(node.child_by_field_name("parameters")):
+            value = self.expressions.parameter(declaration)
+            scope.parameters.append(value)
             if declaration.type == "variadic_parameter_declaration":
                 scope.flags |= VARIADIC
-        for listed in map(node.child_by_field_name, ("parameters", "result")) if body else ():
-            for parameter, declaration in parameters(listed) if listed and listed.type == "parameter_list" else ():
-                if parameter is not None:
-                    self.declare(parameter, self.parameter(declaration), scope.start)
+            if body and parameter:
+                reader.declare(parameter, value, scope.start)
+        results = node.child_by_field_name("result")
+        if body and results and results.type == "parameter_list":
+            for result, declaration in parameters(results):
+                if result is not None:
+                    reader.declare(result, self.expressions.parameter(declaration), scope.start)
 
-    def _generics(self, node: Node) -> None:
-        for name, declaration in parameters(node.child_by_field_name("type_parameters")):
-            if name is not None:
-                self.scope.generics[self.text(name)] = self.instance(declaration.child_by_field_name("type"))
+
+def _build_constraint(header: str) -> str:
+    """Return the constraint that stands above the package clause, in the syntax of `//go:build`."""
+    if found := _BUILD_LINE.search(header):
+        return found[1]
+    # In the older syntax all lines must hold, a space means "or", and a comma means "and".
+    lines = ("||".join(line.split()).replace(",", "&&") for line in _OLD_BUILD_LINE.findall(header))
+    return "&&".join(f"({line})" for line in lines)

@@ -1,3 +1,5 @@
+"""Go's extractor, and what it corrects in the definitions that the query finds."""
+
 import re
 
 from satori.extract.code import CodeExtractor
@@ -23,7 +25,7 @@ def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
         declaration = declaration.parent
     if declaration is None or declaration.type not in _DECLARATIONS:
         return definition
-    # The engine knows the locals of a named function, but not those of a function literal.
+    # The extractor knows the locals of a named function, but not those of a function literal.
     if definition.kind == "constant" and (outer := declaration.parent) is not None and outer.type == "statement_list":
         return None
     # Outside a parenthesised group, the keyword belongs to the definition.
