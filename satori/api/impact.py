@@ -25,7 +25,7 @@ from satori.graph.graph import Graph
 from satori.graph.impact.changes import Change, Comparison
 from satori.graph.impact.dependents import Dependents
 from satori.graph.impact.reach import Impact, Limits
-from satori.graph.impact.remnants import Remnants
+from satori.graph.impact.removals import Removals
 from satori.index.past import Diff, diff_since, snapshot_before
 from satori.languages import load_language
 from satori.source.revisions import Base, find_base
@@ -161,7 +161,7 @@ def _of_diff(repo: RepoView, past: Snapshot, diff: Diff, request: ImpactRequest,
         comparison = Comparison(before.files, graph.files, diff.code)
         changes = comparison.changes()
         dependents = Dependents(graph)
-        impact = Impact(dependents, Remnants(Dependents(before), dependents, comparison), changes)
+        impact = Impact(dependents, Removals(Dependents(before), dependents, comparison), changes)
         impact.follow(_limits(request))
         for language in dict.fromkeys(change.vertex.source.language for change in changes):
             warn_of_language(language, header)

@@ -31,7 +31,7 @@ def _usual_receivers() -> dict[str, Expression]:
 class MentionRules(Struct, frozen=True, kw_only=True):
     """How to read a name where it stands in the text, without a parser."""
 
-    comments_and_strings: tuple[bytes, ...] = ()  # Patterns from `graph/impact/prose.py`, if they are not Java's.
+    comments_and_strings: tuple[bytes, ...] = ()  # Patterns from `graph/impact/delimiters.py`, if they are not Java's.
     receivers: Mapping[str, Expression] = field(default_factory=_usual_receivers)  # Keywords that start a chain.
     path_roots: Mapping[str, Expression] = {}  # Keywords that mean something else before `::`.
     is_builtin: Callable[[str], bool] | None = None  # Whether a name is bound in every file.

@@ -17,26 +17,31 @@ def chain_before(source: ParsedFile, before: bytes, at: int, name: str) -> Expre
 
     `before` is some of the text up to `at`.
     """
-    backwards, position = before[::-1], 0
-    members: list[tuple[bytes, str]] = []
+    backwards = before[::-1]
+    position = 0
+    members: list[tuple[bytes, str]] = []  # Each with the separator before it, and the last one first.
     while link := _LINK.match(backwards, position):
         members.append((link[1], name))
-        position, name = link.end(), link[2][::-1].decode(errors="replace")
+        position = link.end()
+        name = link[2][::-1].decode(errors="replace")
         if not name:
             break
     if not members:
         return name
-    expression: Expression
+    expression: Expression = None
     if name:
-        expression = _root(source.spec.mentions, name, members[-1][0] == b"::")
-    else:
-        expression = at - position if source.call_ending(at - position) else None
+        first_separator = members[-1][0]
+        expression = _root(source.spec.mentions, name, starts_path=first_separator == b"::")
+    elif source.call_ending(at - position):
+        expression = at - position
     for separator, member in reversed(members):
-        expression = Member(TypeNamed(expression) if separator == b"::" else expression, member)
+        owner = TypeNamed(expression) if separator == b"::" else expression
+        expression = Member(owner, member)
     return expression
 
 
 def _root(rules: MentionRules, word: str, starts_path: bool) -> Expression:
+    """Return what the first word of a chain stands for. It may be a keyword such as `this` or `crate`."""
     if starts_path and word in rules.path_roots:
         return rules.path_roots[word]
     return rules.receivers.get(word, word)

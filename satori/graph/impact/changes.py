@@ -10,11 +10,11 @@ from satori.extract.uses import Use
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile, Vertex
 
-_REPEAT = re.compile(r"#\d+")
+_ORDINAL = re.compile(r"#\d+")  # It tells symbols of one qualified name apart.
 _INERT = re.compile(rb"\W*$|\s*(?:# |//[/!]? |/\*|\* )")  # Brackets alone, or a comment.
 _WORD = re.compile(r"[\w$]+")
-_MAX_SHARED_BYTES = 1000  # Of one line, that each of the symbols named on it is compared by.
-_MAX_NAMESAKES = 20
+_MAX_SHARED_BYTES = 1000  # Symbols that are named on one line are each compared by this much of it.
+_MAX_NAMESAKES = 20  # A symbol's name counts as evidence of a renaming for this many new files.
 
 Key = Callable[[Vertex], Hashable]
 
@@ -23,21 +23,27 @@ class Change(NamedTuple):
     kind: str  # modified, added, deleted or renamed
     now: Vertex | None
     before: Vertex | None = None
-    inert: bool = False  # A top level that only gained imports or changed comments, which its importers cannot notice.
+    inert: bool = False  # A top level only gained imports or changed comments, which its importers cannot notice.
 
     @property
     def vertex(self) -> Vertex:
+        """Return the vertex as it is now, or as it was if it has been deleted."""
         vertex = self.now or self.before
         assert vertex
         return vertex
 
 
 class Comparison:
+    """Pairs each vertex of some files with its successor in their present version."""
+
     def __init__(self, before: FileIndex, now: FileIndex, paths: list[str]) -> None:
-        olds, news = ([source for path in paths if (source := files.at(path))] for files in (before, now))
-        self.paths, self.successors = frozenset(paths), dict[Vertex, Vertex]()
+        olds = list(filter(None, map(before.at, paths)))
+        news = list(filter(None, map(now.at, paths)))
+        self.paths = frozenset(paths)
+        self.successors: dict[Vertex, Vertex] = {}
+        self._unpaired_old = _vertices(olds)
+        self._unpaired_new = _vertices(news)
         self._lines = {vertex: lines for source in (*olds, *news) for vertex, lines in _own_lines(source).items()}
-        self._old, self._new = _vertices(olds), _vertices(news)  # Those without a partner.
         self._members: dict[Vertex, list[str]] = defaultdict(list)
         for vertex in self._lines:
             if vertex.symbol != NO_SYMBOL:
@@ -47,17 +53,20 @@ class Comparison:
 
     def changes(self) -> list[Change]:
         """Return the changes, ordered by file and line."""
-        found = [Change("deleted", None, old) for old in self._old] + [Change("added", new) for new in self._new]
+        found = [Change("deleted", None, old) for old in self._unpaired_old]
+        found += [Change("added", new) for new in self._unpaired_new]
         for old, new in self.successors.items():
             if old.source.path != new.source.path or _name(old) != _name(new):
                 found.append(Change("renamed", new, old))
             elif self._text(old) != self._text(new):
-                found.append(Change("modified", new, old, new.symbol == NO_SYMBOL and self._is_inert(old, new)))
+                is_inert = new.symbol == NO_SYMBOL and self._is_inert(old, new)
+                found.append(Change("modified", new, old, is_inert))
         return sorted(found, key=lambda change: (change.vertex.source.path, change.vertex.line, change.vertex.symbol))
 
     def heading(self, symbol: Vertex) -> tuple[str, list[bytes]]:
         """Return a symbol's signature, and its lines up to its name, which hold words such as `export`."""
-        facts, lines = symbol.facts, self._lines[symbol]
+        facts = symbol.facts
+        lines = self._lines[symbol]
         return facts.signature, [lines.get(number, b"") for number in range(facts.start_line, facts.name_line + 1)]
 
     def lost_words(self, old: Vertex, new: Vertex) -> list[str]:
@@ -73,14 +82,17 @@ class Comparison:
         """Match old files with new ones. A file was renamed if a new one has its text, or most of its symbols."""
         self._pair(lambda vertex: vertex.symbol == NO_SYMBOL and vertex.source.path)
         self._pair(lambda vertex: vertex.symbol == NO_SYMBOL and vertex.source.text)
-        holders = defaultdict(list)
-        for source in (source for source in news if Vertex(source) in self._new):
-            for symbol in source.symbols:
-                holders[symbol.qualified].append(source)
-        for old in (source for source in olds if Vertex(source) in self._old):
-            shared = Counter(new for symbol in old.symbols for new in holders[symbol.qualified][:_MAX_NAMESAKES])
+        defining: dict[str, list[ParsedFile]] = defaultdict(list)
+        for new in news:
+            if Vertex(new) in self._unpaired_new:
+                for symbol in new.symbols:
+                    defining[symbol.qualified].append(new)
+        for old in olds:
+            if Vertex(old) not in self._unpaired_old:
+                continue
+            shared = Counter(new for symbol in old.symbols for new in defining[symbol.qualified][:_MAX_NAMESAKES])
             for new, count in shared.most_common(1):
-                if 2 * count > max(old.symbol_count, new.symbol_count) and Vertex(new) in self._new:
+                if 2 * count > max(old.symbol_count, new.symbol_count) and Vertex(new) in self._unpaired_new:
                     self._join(Vertex(old), Vertex(new))
 
     def _pair_symbols(self) -> None:
@@ -102,36 +114,36 @@ class Comparison:
         self._pair_by(lambda vertex: (place(vertex), self._text(vertex)))
         self._pair_by(lambda vertex: (place(vertex), vertex.facts.signature))
         self._pair_by(place)
-        self._pair_by(lambda vertex: (_name(vertex), self._text(vertex), tuple(self._members[vertex])), alone=True)
-        self._pair_by(lambda vertex: shape(vertex, everywhere=False), alone=True)
-        self._pair_by(lambda vertex: shape(vertex, everywhere=True), alone=True)
+        self._pair_by(lambda vertex: (_name(vertex), self._text(vertex), tuple(self._members[vertex])), if_unique=True)
+        self._pair_by(lambda vertex: shape(vertex, everywhere=False), if_unique=True)
+        self._pair_by(lambda vertex: shape(vertex, everywhere=True), if_unique=True)
         self._pair_by(lambda vertex: (self._current(parent_of(vertex)), vertex.name))
 
-    def _pair_by(self, key: Key, alone: bool = False) -> None:
-        self._pair(lambda vertex: vertex.symbol != NO_SYMBOL and key(vertex), alone)
+    def _pair_by(self, key: Key, if_unique: bool = False) -> None:
+        self._pair(lambda vertex: vertex.symbol != NO_SYMBOL and key(vertex), if_unique)
 
-    def _pair(self, key: Key, alone: bool = False) -> None:
+    def _pair(self, key: Key, if_unique: bool = False) -> None:
         """Match old and new vertices that have the same key, in order.
 
-        With `alone`, they match only if no others have that key. A false key matches nothing.
+        With `if_unique`, they match only if no others have that key. A false key matches nothing.
         """
-        if not self._old or not self._new:
+        if not self._unpaired_old or not self._unpaired_new:
             return
-        groups: dict[Hashable, tuple[list[Vertex], list[Vertex]]] = defaultdict(lambda: ([], []))
-        for side, vertices in enumerate((self._old, self._new)):
-            for vertex in vertices:
-                if value := key(vertex):
-                    groups[value][side].append(vertex)
-        for olds, news in groups.values():
-            if not alone or len(olds) == len(news) == 1:
+        old_groups = _grouped(self._unpaired_old, key)
+        new_groups = _grouped(self._unpaired_new, key)
+        for value, olds in old_groups.items():
+            news = new_groups.get(value, [])
+            if not if_unique or len(olds) == len(news) == 1:
                 for old, new in zip(olds, news, strict=False):
                     self._join(old, new)
 
     def _join(self, old: Vertex, new: Vertex) -> None:
         self.successors[old] = new
-        del self._old[old], self._new[new]
+        del self._unpaired_old[old]
+        del self._unpaired_new[new]
 
     def _current(self, vertex: Vertex) -> Vertex:
+        """Return the successor of an old vertex that has one, and any other vertex itself."""
         return self.successors.get(vertex, vertex)
 
     def _text(self, vertex: Vertex) -> tuple[bytes, ...]:
@@ -140,17 +152,17 @@ class Comparison:
         return tuple(line for line in self._lines[vertex].values() if not holds_others or line.strip())
 
     def _is_inert(self, old: Vertex, new: Vertex) -> bool:
-        def parts(vertex: Vertex) -> tuple[set[str], list[bytes]]:
-            sites = vertex.source.sites(Use.IMPORT)
-            taken = {vertex.source.line_at(site.at)[0] for site in sites}
-            rest = [line for number, line in self._lines[vertex].items() if number not in taken]
-            return {repr(site.expression) for site in sites}, [line for line in rest if not _INERT.match(line)]
-
-        (old_imports, old_rest), (new_imports, new_rest) = parts(old), parts(new)
-        names_stay = old.source.module.scope.names.keys() - new.source.module.scope.names.keys() <= set(
-            self._members[old]
+        """Tell whether a top level has kept its imports, its code, and every name that is not a symbol's."""
+        lost_names = old.source.module.scope.names.keys() - new.source.module.scope.names.keys()
+        return (
+            _imports(old.source) <= _imports(new.source)
+            and self._code_without_imports(old) == self._code_without_imports(new)
+            and lost_names.issubset(self._members[old])
         )
-        return old_imports <= new_imports and old_rest == new_rest and names_stay
+
+    def _code_without_imports(self, file: Vertex) -> list[bytes]:
+        imports = {file.source.line_at(site.at)[0] for site in file.source.sites(Use.IMPORT)}
+        return [line for number, line in self._lines[file].items() if number not in imports and not _INERT.match(line)]
 
 
 def parent_of(symbol: Vertex) -> Vertex:
@@ -160,7 +172,8 @@ def parent_of(symbol: Vertex) -> Vertex:
 def line_owners(source: ParsedFile, line_count: int) -> list[int]:
     """Return the innermost symbol on each line, indexed by the line's number."""
     owners = [NO_SYMBOL] * (line_count + 1)
-    for at, symbol in sorted(enumerate(source.symbols), key=lambda pair: pair[1].lead_line - pair[1].end_line):
+    longest_first = sorted(enumerate(source.symbols), key=lambda pair: pair[1].lead_line - pair[1].end_line)
+    for at, symbol in longest_first:
         owners[symbol.lead_line : symbol.end_line + 1] = [at] * (symbol.end_line + 1 - symbol.lead_line)
     return owners
 
@@ -174,8 +187,9 @@ def _own_lines(source: ParsedFile) -> dict[Vertex, dict[int, bytes]]:
     own: dict[int, dict[int, bytes]] = {NO_SYMBOL: {}}
     for at, symbol in enumerate(source.symbols):
         own[at] = {symbol.name_line: lines[symbol.name_line - 1][:_MAX_SHARED_BYTES]}
-    for number, (owner, line) in enumerate(zip(line_owners(source, len(lines))[1:], lines, strict=False), 1):
-        own[owner][number] = line
+    owners = line_owners(source, len(lines))
+    for number, line in enumerate(lines, 1):
+        own[owners[number]][number] = line
     return {Vertex(source, at): found for at, found in own.items()}
 
 
@@ -183,5 +197,18 @@ def _vertices(files: Iterable[ParsedFile]) -> dict[Vertex, None]:
     return {Vertex(source, at): None for source in files for at in range(NO_SYMBOL, source.symbol_count)}
 
 
+def _grouped(vertices: Iterable[Vertex], key: Key) -> dict[Hashable, list[Vertex]]:
+    groups: dict[Hashable, list[Vertex]] = defaultdict(list)
+    for vertex in vertices:
+        if value := key(vertex):
+            groups[value].append(vertex)
+    return groups
+
+
+def _imports(source: ParsedFile) -> set[str]:
+    return {repr(site.expression) for site in source.sites(Use.IMPORT)}
+
+
 def _name(vertex: Vertex) -> str:
-    return "" if vertex.symbol == NO_SYMBOL else _REPEAT.sub("", vertex.source.symbols[vertex.symbol].qualified)
+    """Return a symbol's qualified name without the numbers that tell overloads apart."""
+    return "" if vertex.symbol == NO_SYMBOL else _ORDINAL.sub("", vertex.source.symbols[vertex.symbol].qualified)

@@ -1,4 +1,4 @@
-"""What depends directly on a vertex, by any relation."""
+"""Finds what depends directly on a vertex: importers, callers, heirs, overrides and mentions."""
 
 from collections.abc import Iterator
 
@@ -11,14 +11,13 @@ from satori.graph.impact.mentions import Mentions, is_read
 from satori.graph.relations import TYPE_KINDS, callers, heirs, importers
 from satori.graph.resolving.targets import Target
 
+AT_OWN_NAME = -1  # The position of an edge that no reference makes, such as an override's. It is shown at its tail.
+
 
 class Dependents:
-    """Finds what depends directly on a vertex. An edge whose `at` is NOWHERE stands at its tail's own name."""
-
-    NOWHERE = -1
-
     def __init__(self, graph: Graph) -> None:
-        self.graph, self.mentions = graph, Mentions(graph)
+        self.graph = graph
+        self.mentions = Mentions(graph)
 
     def of(self, head: Vertex, is_changed: bool) -> Iterator[Edge]:
         """Yield the edges into a vertex.
@@ -43,6 +42,6 @@ class Dependents:
         target = Target(head, Confidence.EXACT, resolver.holder(head))
         for other in self.graph.symbols_named(head.name, head.source):
             if self.graph.resolver(other.source) is resolver and resolver.overrides(other, target):
-                yield Edge(other, head, other.source, self.NOWHERE, Confidence.EXACT, "overrides")
+                yield Edge(other, head, other.source, AT_OWN_NAME, Confidence.EXACT, "overrides")
         if head.name.startswith("__") and head.name.endswith("__"):  # The language calls it, wherever its type is used.
-            yield Edge(parent_of(head), head, head.source, self.NOWHERE, Confidence.LIKELY, "member")
+            yield Edge(parent_of(head), head, head.source, AT_OWN_NAME, Confidence.LIKELY, "member")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
-from itertools import product
 from typing import NamedTuple
 
 from satori.extract.facts import NO_SYMBOL
@@ -14,16 +13,16 @@ from satori.graph.edges import Confidence, Edge
 from satori.graph.files import Vertex
 from satori.graph.graph import OutOfTime
 from satori.graph.impact.changes import Change
-from satori.graph.impact.dependents import Dependents
+from satori.graph.impact.dependents import AT_OWN_NAME, Dependents
 from satori.graph.impact.rebindings import Rebindings
-from satori.graph.impact.remnants import DANGLING, Remnants
+from satori.graph.impact.removals import DANGLING, Removals
 
 _ITSELF = "changed"  # The kind of the edge from a changed test to itself.
 _URGENCY = {"deleted": 0, "renamed": 1, "modified": 2, "added": 3}
 
 
 class Reach(NamedTuple):
-    """A path to a change: one edge, and the rest."""
+    """The path by which a change reaches a dependent. It starts with the edge from that dependent."""
 
     edge: Edge
     rest: Reach | None
@@ -45,9 +44,10 @@ class Reach(NamedTuple):
 
     @property
     def line(self) -> int:
-        return self.vertex.line if self.edge.at == Dependents.NOWHERE else self.edge.source.line_at(self.edge.at)[0]
+        return self.vertex.line if self.edge.at == AT_OWN_NAME else self.edge.source.line_at(self.edge.at)[0]
 
     def steps(self) -> Iterator[Vertex]:
+        """Yield the dependents on the path, the farthest from the change first."""
         reach: Reach | None = self
         while reach:
             yield reach.vertex
@@ -55,26 +55,30 @@ class Reach(NamedTuple):
 
     def rank(self) -> tuple[object, ...]:
         """Return a sort key: what is broken comes first, then the nearest, and of those a mere import last."""
-        edge, source = self.edge, self.vertex.source
-        nearness = not self.is_dangling, self.depth, edge.kind == "import"
-        return *nearness, source.role, -self.confidence, source.path, edge.at
+        source = self.vertex.source
+        is_import = self.edge.kind == "import"
+        return not self.is_dangling, self.depth, is_import, source.role, -self.confidence, source.path, self.edge.at
 
 
 class Limits(NamedTuple):
     depth: int
-    size: int  # Of the production code that is reached, and of the tests. Past it, no more of that kind is followed.
-    seconds: float  # For what lies beyond the direct dependents. Those are worth a longer wait, and any size.
+    size: int  # Once this much production code is reached, no more of it is followed. Tests are counted apart.
+    seconds: float  # This limits what lies beyond the direct dependents, which are worth a longer wait and any size.
     total_seconds: float
 
 
 class Impact:
-    def __init__(self, dependents: Dependents, remnants: Remnants | None, changes: list[Change]) -> None:
-        self._dependents, self._remnants, self._changes = dependents, remnants, changes
+    """Collects what some changes reach. Without an old graph to compare with, it has no `removals`."""
+
+    def __init__(self, dependents: Dependents, removals: Removals | None, changes: list[Change]) -> None:
+        self._dependents = dependents
+        self._removals = removals
+        self._changes = changes
         self._changed = {change.now for change in changes if not change.inert}
         self._reached: dict[Vertex, Reach] = {}
-        self._sizes: Counter[bool] = Counter()  # By whether they are tests.
-        self.name_only: Counter[Vertex] = Counter()  # Places that were not followed, by what they may mean.
-        self.unfollowed = 0  # Vertices within the depth whose dependents were not all looked for.
+        self._sizes: Counter[bool] = Counter()  # It counts the vertices reached, by whether they are tests.
+        self.name_only: Counter[Vertex] = Counter()  # It counts the places that match a vertex by name alone.
+        self.unfollowed = 0  # So many vertices within the depth did not have all their dependents looked for.
         self.goes_on = False  # Production code was reached at the full depth.
 
     @property
@@ -88,54 +92,71 @@ class Impact:
         """
         end = time.monotonic() + limits.total_seconds
         changes = sorted(self._changes, key=lambda change: (_URGENCY[change.kind], change.vertex.source.role))
-        for are_members, seconds in ((False, limits.total_seconds), (True, limits.seconds / 2)):
-            self._allow(seconds, end)
-            for change in changes:
-                if (change.vertex in members) == are_members:
-                    self._take(self._direct(change), None, change)
-        if self._remnants:
-            self._allow(limits.seconds, end)
-            self._take_rebindings(self._remnants, changes)
-            self._take_changed_tests()
-        self._allow(limits.seconds, end)
-        for tests, depth in product((False, True), range(1, limits.depth)):
+        self._set_deadline(limits.total_seconds, end)
+        self._add_direct([change for change in changes if change.vertex not in members])
+        self._set_deadline(limits.seconds / 2, end)
+        self._add_direct([change for change in changes if change.vertex in members])
+        if self._removals:
+            self._set_deadline(limits.seconds, end)
+            self._add_rebindings(self._removals, changes)
+            self._add_changed_tests()
+        self._set_deadline(limits.seconds, end)
+        self._add_indirect(limits, tests=False)
+        self._add_indirect(limits, tests=True)
+        self.goes_on = bool(self._frontier(limits.depth, tests=False))
+
+    def _set_deadline(self, seconds: float, end: float) -> None:
+        deadline = min(end, time.monotonic() + seconds)
+        self._dependents.graph.deadline = deadline
+        if self._removals:
+            self._removals.before.graph.deadline = deadline
+
+    def _add_direct(self, changes: list[Change]) -> None:
+        for change in changes:
+            self._add(self._direct_edges(change), None, change)
+
+    def _direct_edges(self, change: Change) -> Iterator[Edge]:
+        if self._removals and change.kind in ("deleted", "renamed"):
+            yield from self._removals.of(change)
+        if change.now and not change.inert:
+            yield from self._dependents.of(change.now, is_changed=True)
+
+    def _add_indirect(self, limits: Limits, tests: bool) -> None:
+        """Go on from the tests, or from the production code, one depth at a time."""
+        for depth in range(1, limits.depth):
             for reach in self._frontier(depth, tests):
                 if self._sizes[tests] >= limits.size:
                     self.unfollowed += 1
                 else:
-                    self._take(self._dependents.of(reach.vertex, False), reach, reach.change)
-        self.goes_on = bool(self._frontier(limits.depth, tests=False))
+                    self._add(self._dependents.of(reach.vertex, is_changed=False), reach, reach.change)
 
-    def _allow(self, seconds: float, end: float) -> None:
-        self._dependents.graph.deadline = deadline = min(end, time.monotonic() + seconds)
-        if self._remnants:
-            self._remnants.before.graph.deadline = deadline
-
-    def _direct(self, change: Change) -> Iterator[Edge]:
-        if self._remnants and change.kind in ("deleted", "renamed"):
-            yield from self._remnants.of(change)
-        if change.now and not change.inert:
-            yield from self._dependents.of(change.now, True)
-
-    def _take_rebindings(self, remnants: Remnants, changes: list[Change]) -> None:
+    def _add_rebindings(self, removals: Removals, changes: list[Change]) -> None:
         """Add the users whose names now mean something else.
 
         Top levels go last, because each may cost a look at all that its importers do.
         """
-        rebindings = Rebindings(remnants.before, self._dependents, remnants.comparison)
-        for change in sorted(filter(rebindings.concern, changes), key=lambda change: change.vertex.symbol == NO_SYMBOL):
-            self._take(rebindings.of(change), None, change)
+        rebindings = Rebindings(removals.before, self._dependents, removals.comparison)
+        rebinding = filter(rebindings.may_rebind, changes)
+        for change in sorted(rebinding, key=lambda change: change.vertex.symbol == NO_SYMBOL):
+            self._add(rebindings.of(change), None, change)
 
-    def _take_changed_tests(self) -> None:
+    def _add_changed_tests(self) -> None:
         """Add the tests that changed. A file stands for those that are no symbols, as `test("adds", ...)` is."""
         changes = [change for change in self._changes if change.now and not change.inert]
         functions = [change for change in changes if change.vertex.kind in ("function", "method")]
         covered = {change.vertex.source for change in functions}
-        files = [c for c in changes if c.vertex.symbol == NO_SYMBOL and c.vertex.source not in covered]
-        for change in (*functions, *(file for file in files if file.vertex.source.sites(Use.CALL))):
+        files = [
+            change
+            for change in changes
+            if change.vertex.symbol == NO_SYMBOL
+            and change.vertex.source not in covered
+            and change.vertex.source.sites(Use.CALL)
+        ]
+        for change in (*functions, *files):
             test = change.vertex
-            edge = Edge(test, test, test.source, Dependents.NOWHERE, Confidence.EXACT, _ITSELF)
-            reach, known = Reach(edge, None, change, 0, Confidence.EXACT), self._reached.get(test)
+            edge = Edge(test, test, test.source, AT_OWN_NAME, Confidence.EXACT, _ITSELF)
+            reach = Reach(edge, None, change, 0, Confidence.EXACT)
+            known = self._reached.get(test)
             if reach.is_test and not (known and known.is_dangling):
                 self._reached[test] = reach
 
@@ -149,7 +170,7 @@ class Impact:
             and (reach.vertex.symbol != NO_SYMBOL or reach.edge.head.symbol == NO_SYMBOL)
         ]
 
-    def _in_time(self, edges: Iterable[Edge]) -> Iterator[Edge]:
+    def _until_deadline(self, edges: Iterable[Edge]) -> Iterator[Edge]:
         try:
             if time.monotonic() > self._dependents.graph.deadline:
                 raise OutOfTime
@@ -157,17 +178,25 @@ class Impact:
         except OutOfTime:
             self.unfollowed += 1
 
-    def _take(self, edges: Iterable[Edge], rest: Reach | None, change: Change) -> None:
-        depth, ceiling = (rest.depth + 1, rest.confidence) if rest else (1, Confidence.EXACT)
-        for edge in self._in_time(edges):
+    def _add(self, edges: Iterable[Edge], rest: Reach | None, change: Change) -> None:
+        """Extend a path by each of these edges, and keep the best path to each tail."""
+        depth = rest.depth + 1 if rest else 1
+        ceiling = rest.confidence if rest else Confidence.EXACT
+        for edge in self._until_deadline(edges):
             if edge.confidence < Confidence.LIKELY:
                 self.name_only[rest.vertex if rest else change.vertex] += 1
                 continue
             reach = Reach(edge, rest, change, depth, min(ceiling, edge.confidence))
-            # What is itself changed is listed as that, unless it has to be mended or run.
-            is_listed = edge.tail in self._changed and not reach.is_dangling and not reach.is_test
-            if is_listed or (edge.tail == change.now and not reach.is_dangling):
+            if self._is_listed_as_change(reach):
                 continue
-            if (known := self._reached.get(edge.tail)) is None or reach.rank() < known.rank():
+            known = self._reached.get(edge.tail)
+            if known is None:
+                self._sizes[reach.is_test] += 1
+            if known is None or reach.rank() < known.rank():
                 self._reached[edge.tail] = reach
-                self._sizes[reach.is_test] += known is None
+
+    def _is_listed_as_change(self, reach: Reach) -> bool:
+        """Tell whether a dependent is itself changed and so needs no second entry, unless it must be mended or run."""
+        if reach.is_dangling:
+            return False
+        return reach.vertex == reach.change.now or (reach.vertex in self._changed and not reach.is_test)

@@ -1,7 +1,7 @@
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
-from satori.graph.impact import prose
+from satori.graph.impact import delimiters
 from satori.graph.language import Language, MentionRules
 from satori.languages.go.terms import TERMS
 from satori.languages.lazy import lazy, lazy_function
@@ -13,7 +13,7 @@ LANGUAGE = Language(
     terms=TERMS,
     policy=lazy("go.policy:GoPolicy"),
     mentions=MentionRules(
-        comments_and_strings=(prose.SLASH_COMMENT, prose.DOUBLE_QUOTED, prose.CHARACTER, rb"`[^`]*`?")
+        comments_and_strings=(delimiters.SLASH_COMMENT, delimiters.DOUBLE_QUOTED, delimiters.CHARACTER, rb"`[^`]*`?")
     ),
     tests=TestRules(
         names=r".*_test",

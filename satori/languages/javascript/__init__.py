@@ -1,7 +1,7 @@
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
-from satori.graph.impact import prose
+from satori.graph.impact import delimiters
 from satori.graph.language import Language, MentionRules
 from satori.languages.javascript.terms import TERMS
 from satori.languages.lazy import lazy
@@ -16,7 +16,12 @@ LANGUAGE = Language(
     terms=TERMS,
     policy=lazy("javascript.policy:JavaScriptPolicy"),
     mentions=MentionRules(
-        comments_and_strings=(prose.SLASH_COMMENT, prose.DOUBLE_QUOTED, prose.SINGLE_QUOTED, _TEMPLATE_STRING)
+        comments_and_strings=(
+            delimiters.SLASH_COMMENT,
+            delimiters.DOUBLE_QUOTED,
+            delimiters.SINGLE_QUOTED,
+            _TEMPLATE_STRING,
+        )
     ),
     tests=TestRules(
         names=r".*\.(?:test|tests|spec|cy|e2e|e2e-spec|test-d)|.*_test",

@@ -5,7 +5,7 @@ from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.lexers import HASH_COMMENT, PatternLexer
 from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
-from satori.graph.impact import prose
+from satori.graph.impact import delimiters
 from satori.graph.language import Language, MentionRules
 from satori.languages.lazy import lazy
 from satori.languages.python.terms import TERMS
@@ -30,10 +30,10 @@ LANGUAGE = Language(
     mentions=MentionRules(
         comments_and_strings=(
             rb"#[^\n]*",
-            prose.TRIPLE_QUOTED,
+            delimiters.TRIPLE_QUOTED,
             rb"'''.*?(?:'''|\Z)",
-            prose.DOUBLE_QUOTED,
-            prose.SINGLE_QUOTED,
+            delimiters.DOUBLE_QUOTED,
+            delimiters.SINGLE_QUOTED,
         ),
         receivers={},  # `self` is an ordinary parameter.
         is_builtin=lambda name: hasattr(builtins, name),
