@@ -8,7 +8,6 @@ from satori.api.view import RepoView
 from satori.core.errors import NotReady
 from satori.core.ids import SymbolId
 from satori.core.wording import first_few
-from satori.extract.facts import NO_SYMBOL
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph, graph_of
 from satori.graph.losses import Cause, Loss
@@ -32,10 +31,6 @@ def open_graph(repo: RepoView, header: Header) -> Iterator[Graph]:
     with graph_of(repo.snapshot, repo.name, load_language) as graph:
         yield graph
         warn_of_losses(graph.losses.found, header)
-
-
-def id_of(vertex: Vertex) -> SymbolId:
-    return SymbolId(vertex.source.path, "" if vertex.symbol == NO_SYMBOL else vertex.facts.qualified)
 
 
 def vertex_of(graph: Graph, symbol_id: SymbolId) -> Vertex:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from satori.api.edges import id_of
 from satori.api.replies import Record
 from satori.core.errors import NextCall
 from satori.core.ids import SymbolId
@@ -86,10 +85,10 @@ def findings_of(
 
 def _changed(change: Change) -> Changed:
     vertex = change.vertex
-    old_id = id_of(change.before) if change.kind == "renamed" and change.before else None
+    old_id = change.before.id if change.kind == "renamed" and change.before else None
     has_graph = vertex.source.spec.has_references
     return Changed(
-        id_of(vertex), vertex.source.path, vertex.line, vertex.kind, change.kind, has_graph, old_id, change.inert
+        vertex.id, vertex.source.path, vertex.line, vertex.kind, change.kind, has_graph, old_id, change.inert
     )
 
 
@@ -102,11 +101,11 @@ def _reached(reach: Reach, asked_about: Vertex | None) -> Reached:
     ends_at_a_file = change.kind == "modified" and change.vertex.kind == "file" and edge.head.kind != "file"
     is_unbound = ends_at_a_file and reach.depth == 1 and not asked_about
     return Reached(
-        id_of(vertex),
+        vertex.id,
         vertex.source.path,
         reach.line,
         vertex.kind,
-        [id_of(step) for step in via],
+        [step.id for step in via],
         reach.depth,
         reach.confidence.name.lower(),
         _USES.get(edge.kind, edge.kind),
@@ -120,7 +119,7 @@ def _name_only(changes: list[Change], impact: Impact) -> list[NameOnly]:
     gone = {change.before for change in changes if not change.now}
     ranked = sorted(impact.name_only.items(), key=lambda pair: (pair[0] not in own, -pair[1]))
     return [
-        NameOnly(id_of(vertex), vertex.name, places, _call_that_lists(vertex, vertex in gone))
+        NameOnly(vertex.id, vertex.name, places, _call_that_lists(vertex, vertex in gone))
         for vertex, places in ranked[:_MAX_NAME_ONLY]
     ]
 
@@ -128,13 +127,13 @@ def _name_only(changes: list[Change], impact: Impact) -> list[NameOnly]:
 def _call_that_lists(vertex: Vertex, is_gone: bool) -> NextCall:
     if is_gone or is_read(vertex):
         return NextCall("search_codebase", {"query": f"must:{vertex.name}", "limit": 200})
-    return NextCall("call_graph", {"symbol": id_of(vertex), "direction": "callers", "minConfidence": "possible"})
+    return NextCall("call_graph", {"symbol": vertex.id, "direction": "callers", "minConfidence": "possible"})
 
 
 def _implied(changes: list[Change]) -> set[SymbolId]:
     kinds = {change.vertex: change.kind for change in changes if change.kind != "modified"}
     return {
-        id_of(change.vertex)
+        change.vertex.id
         for change in changes
         if change.vertex.symbol != NO_SYMBOL
         and kinds.get(parent_of(change.vertex)) == change.kind

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, field
 
 from satori.api.access import locate
 from satori.api.actor import Actor, Permission
-from satori.api.edges import id_of, open_graph, vertex_of, warn_of_language
+from satori.api.edges import open_graph, vertex_of, warn_of_language
 from satori.api.files import Files
 from satori.api.replies import Header, Record, Reply
 from satori.api.requests import MAX_LINE, MAX_PATH_CHARS, PathArgument, Request
@@ -180,7 +180,7 @@ def _walk(graph: Graph, start: Vertex, request: GraphRequest) -> list[Walk]:
 def _exports(graph: Graph, start: Vertex, request: GraphRequest) -> list[Export] | None:
     if request.relation != "imports" or start.symbol != NO_SYMBOL:
         return None
-    return [Export(name, id_of(vertex)) for name, vertex in graph.resolver(start.source).exports(start.source)]
+    return [Export(name, vertex.id) for name, vertex in graph.resolver(start.source).exports(start.source)]
 
 
 def _reply(
@@ -193,7 +193,7 @@ def _reply(
     return GraphReply(
         header,
         request,
-        id_of(start),
+        start.id,
         start.kind,
         start.line,
         "" if start.symbol == NO_SYMBOL else start.facts.signature,
@@ -238,8 +238,8 @@ def _count_places(edges: list[Edge]) -> int:
 def _describe(edge: Edge, depth: int) -> GraphEdge:
     line, text, column = edge.source.line_at(edge.at)
     return GraphEdge(
-        id_of(edge.tail),
-        id_of(edge.head),
+        edge.tail.id,
+        edge.head.id,
         edge.source.path,
         line,
         _around(text, column),

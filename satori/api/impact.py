@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from satori.api.access import locate
 from satori.api.actor import Actor, Permission
-from satori.api.edges import id_of, open_graph, vertex_of, warn_of_language
+from satori.api.edges import open_graph, vertex_of, warn_of_language
 from satori.api.files import Files
 from satori.api.findings import Changed, Findings, Reached, findings_of
 from satori.api.mentions import Shown, mention_notes
@@ -175,7 +175,7 @@ def _limits(request: ImpactRequest) -> Limits:
 
 def _warn_of_false_deletions(changes: list[Change], header: Header) -> None:
     """A file that no longer parses seems to have lost its symbols."""
-    losing = {id_of(change.vertex).file for change in changes if not change.now and change.vertex.symbol != NO_SYMBOL}
+    losing = {change.vertex.id.file for change in changes if not change.now and change.vertex.symbol != NO_SYMBOL}
     files = dict.fromkeys(change.now.source for change in changes if change.now)
     flawed = [file for file in files if file.problem and file.path in losing]
     for file in flawed[:_MAX_PARSE_WARNINGS]:

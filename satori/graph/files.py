@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.msgpack import Decoder
 
+from satori.core.ids import SymbolId
 from satori.extract.expressions import last_name
 from satori.extract.facts import KINDS, NO_SYMBOL, Symbol
 from satori.extract.unread import names_in
@@ -29,8 +30,8 @@ class Vertex(NamedTuple):
     symbol: int = NO_SYMBOL
 
     @property
-    def id(self) -> str:
-        return self.source.path if self.symbol == NO_SYMBOL else f"{self.source.path}::{self.facts.qualified}"
+    def id(self) -> SymbolId:
+        return SymbolId(self.source.path, "" if self.symbol == NO_SYMBOL else self.facts.qualified)
 
     @property
     def facts(self) -> Symbol:

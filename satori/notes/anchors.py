@@ -4,7 +4,8 @@ import re
 
 from msgspec import Struct
 
-from satori.source.ids import IsFile, split_id, symbol_id
+from satori.core.ids import SymbolId
+from satori.source.ids import IsFile, split_id
 
 _PIN = re.compile(
     r"(.+) @([0-9a-f]{16})\.([0-9a-f]{8})\.(\d{1,9})\.(\d{1,9})"
@@ -30,7 +31,7 @@ class Anchor(Struct, frozen=True):
 
     @property
     def target(self) -> str:
-        return symbol_id(self.path, self.qualified)
+        return str(SymbolId(self.path, self.qualified))
 
     def __str__(self) -> str:
         start = "./" if self.path[:1].isspace() else ""  # A note's values lose the spaces at their start.

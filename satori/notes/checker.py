@@ -12,10 +12,11 @@ from itertools import filterfalse, islice
 from msgspec import Struct
 
 from satori.core.errors import NotReady
+from satori.core.ids import SymbolId
 from satori.extract.facts import unnumbered
 from satori.notes.anchors import Anchor, parse_anchor
 from satori.notes.code import CodeTracker, CodeUnit, name_keys
-from satori.source.ids import possible_paths, symbol_id
+from satori.source.ids import possible_paths
 from satori.store.snapshot import Snapshot
 
 NONE, CURRENT, CHANGED, GONE, UNKNOWN = "none", "current", "changed", "gone", "unknown"
@@ -36,7 +37,7 @@ class AnchorCheck(Struct, gc=False):
 
     @property
     def target(self) -> str:
-        return symbol_id(self.path, self.qualified)
+        return str(SymbolId(self.path, self.qualified))
 
 
 class AnchorChecks(dict[str, AnchorCheck]):

@@ -1,4 +1,4 @@
-"""Joins and splits symbol ids: `FILE::Qualified.name`, or `FILE` for a file's top level.
+"""Splits the text of a symbol id into its file and its qualified name.
 
 Both parts can hold `::` themselves, so the files that exist decide where an id is split.
 """
@@ -6,16 +6,12 @@ Both parts can hold `::` themselves, so the files that exist decide where an id 
 import os
 from collections.abc import Callable
 
+from satori.core.ids import SEPARATOR
 from satori.source.filetypes import OTHER, language_of
 
-_SEPARATOR = "::"
 _MAX_SEPARATORS = 32  # In one path. Each costs a look-up, and a pasted text can have thousands.
 
 IsFile = Callable[[str], bool]
-
-
-def symbol_id(path: str, qualified: str) -> str:
-    return f"{path}{_SEPARATOR}{qualified}" if qualified else path
 
 
 def split_id(written: str, is_file: IsFile | None = None) -> tuple[str, str]:
@@ -30,16 +26,16 @@ def split_id(written: str, is_file: IsFile | None = None) -> tuple[str, str]:
     path = next(filter(is_file, reversed(paths)), None) if is_file else None
     if path is None:
         path = next(filter(_has_language, paths), paths[0])
-    return path, written[len(path) + len(_SEPARATOR) :]
+    return path, written[len(path) + len(SEPARATOR) :]
 
 
 def possible_paths(written: str) -> list[str]:
     """List what may be the path of an id, the shortest first. The last is all of it."""
     paths: list[str] = []
-    end = written.find(_SEPARATOR)
+    end = written.find(SEPARATOR)
     while end >= 0 and len(paths) <= _MAX_SEPARATORS:
         paths.append(written[:end])
-        end = written.find(_SEPARATOR, end + 1)  # A name can end with a colon, so separators may overlap.
+        end = written.find(SEPARATOR, end + 1)  # A name can end with a colon, so separators may overlap.
     return [*paths, written]
 
 

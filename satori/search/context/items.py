@@ -72,11 +72,7 @@ def signature_item(part: str, vertex: Vertex, why: str, line: int = 1) -> Contex
         return file_item(part, path, line, why)
     facts = vertex.facts
     text = short_signature(facts.signature)
-    return ContextItem(part, path, facts.name_line, facts.name_line, id_of(vertex), why, text, abridged=True)
-
-
-def id_of(vertex: Vertex) -> SymbolId:
-    return SymbolId(vertex.source.path, "" if vertex.symbol == NO_SYMBOL else vertex.facts.qualified)
+    return ContextItem(part, path, facts.name_line, facts.name_line, vertex.id, why, text, abridged=True)
 
 
 def length_of(vertex: Vertex) -> int:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph
-from satori.search.context.items import ContextItem, clipped, id_of, interleaved, signature_item
+from satori.search.context.items import ContextItem, clipped, interleaved, signature_item
 from satori.search.neighbours import Neighbour, neighbours
 from satori.search.paths import is_changelog
 from satori.search.query.filters import Allowed
@@ -66,7 +66,7 @@ def doc_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> ContextItem |
         last -= 1
     text = "\n".join(clipped(line, _DOC_CHARS) for line in lines[first : last + 1])
     why = f"names {owner.name}"
-    return ContextItem("doc", vertex.source.path, number + first, number + last, id_of(vertex), why, text)
+    return ContextItem("doc", vertex.source.path, number + first, number + last, vertex.id, why, text)
 
 
 def test_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> ContextItem | None:
