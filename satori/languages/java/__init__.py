@@ -1,10 +1,8 @@
-from typing import Any
-
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
-from satori.extract.uses import Terms
 from satori.graph.language import Language
+from satori.languages.java.terms import TERMS
 from satori.languages.lazy import lazy
 
 JBANG_LINE = DirectivePattern(AppliesTo.FILE, rb"^//(?:/usr/bin/env|DEPS|JAVA\w*+|KOTLIN|SOURCES|FILES|REPOS) .*")
@@ -14,8 +12,8 @@ LANGUAGE = Language(
     name="java",
     family="java",
     extractor=lazy("java.syntax:EXTRACTOR"),
-    terms=Terms(expressions=Any),  # LEGACY
-    policy=lazy("java.resolving:RESOLVER"),
+    terms=TERMS,
+    policy=lazy("java.policy:JavaPolicy"),
     tests=TestRules(
         folders="",  # A package can be called `test`.
         defines=r"@(?:Test|ParameterizedTest)\b"

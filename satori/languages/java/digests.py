@@ -4,10 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from satori.extract.digests.rewrites import (
-    by_type,
-    operator_of,
-)
+from satori.extract.digests.rewrites import by_type, operator_of
 from satori.extract.digests.tokens import STRING
 from satori.extract.digests.walk import Part
 
@@ -35,8 +32,10 @@ def _joined_strings(node: Node, outer: str, text: bytes) -> list[Part]:
             if run:
                 value = b"".join(text[each.start_byte + 1 : each.end_byte - 1] for each in run)
                 parts += (run[0].start_byte, run[-1].end_byte, STRING + b'"%b"' % value), *pending
-            parts += [] if part is None else [part]
-            run, pending = [], []
+            if part is not None:
+                parts.append(part)
+            run = []
+            pending = []
     return parts
 
 

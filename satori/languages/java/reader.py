@@ -1,160 +1,209 @@
-# mypy: ignore-errors
-"""Java's variables, lambdas and calls."""
+"""Java's reader, and its parts that read lambdas, variables and calls."""
+
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from satori.extract.facts import Layout
+from satori.extract.expressions import SELF, Apply, Element, Expression, InstanceOf, Member
+from satori.extract.reader import Reader
+from satori.extract.uses import CLASS, FUNCTION, VALUE, Binding, Use
 from satori.languages.java.declarations import Declarations
-from satori.languages.java.expressions import name_in, parts_of
-from satori.languages.java.terms import EXPECTED, LAMBDA_PARAMETER, QUALIFIED_SUPER
-from satori.legacy.uses import (
-    APPLY,
-    CLASS,
-    ELEMENT,
-    FUNCTION,
-    INSTANCE,
-    MEMBER,
-    SELF,
-    VALUE,
-    Expression,
-    Use,
-)
+from satori.languages.java.expressions import Expressions, array_of, first_part, name_in, parts_of
+from satori.languages.java.terms import ExpectedArgument, LambdaParameter, QualifiedSuper
 
-_TYPED_BY_CONTEXT = ("lambda_expression", "method_reference", "method_invocation")
-_INFERRED = (INSTANCE, "var")
+_TYPED_BY_TARGET = ("lambda_expression", "method_reference", "method_invocation")
+_INFERRED = InstanceOf("var")
 
 
-class JavaReader(Declarations):
-    def __init__(self, source: bytes, layout: Layout) -> None:
-        super().__init__(source, layout)
-        self._expected: dict[int, Expression] = {}  # By an expression's node: a value of the type that it must have.
-        self._anonymous: dict[int, tuple[Node, Expression]] = {}  # By an anonymous class's body: its base.
+class JavaReader(Reader):
+    def parts(self) -> Sequence[object]:
+        expressions = Expressions(self)
+        declarations = Declarations(self, expressions)
+        typing = TargetTyping(self, expressions, declarations)
+        calls = Calls(self, expressions, declarations, typing)
+        return calls, Variables(self, expressions, typing), typing, declarations
 
-    def on_variables(self, node: Node) -> None:
-        declared = self.instance(node.child_by_field_name("type"))
-        for declarator in node.children_by_field_name("declarator"):
-            self._variable(declarator, declared, is_local=node.type == "local_variable_declaration")
+    def note_aliases(self, name: str, binding: Binding, number: int) -> None:
+        """Record nothing, since Java has no way to give a method or a type another name."""
 
-    def on_resource(self, node: Node) -> None:
-        self._variable(node, self.instance(node.child_by_field_name("type")), is_local=True)
 
-    def _variable(self, declarator: Node, declared: Expression, is_local: bool) -> None:
-        field = declarator.child_by_field_name
-        if (name := field("name")) is None:
-            return
-        if declared == _INFERRED:
-            self.declare(name, self.value(field("value")), declarator.end_byte, VALUE)
-        else:
-            self.declare(name, self.array(declared, field("dimensions")), name.end_byte if is_local else None, VALUE)
-            self._expect(field("value"), declared)
+class TargetTyping:
+    """Reads lambdas and method references, which take their type from the place where they stand: their target."""
 
-    def on_caught(self, node: Node) -> None:
-        types = next((parts_of(part) for part in node.named_children if part.type == "catch_type"), [])
-        self._variable(node, self.instance(types[0]) if len(types) == 1 else None, is_local=True)
+    def __init__(self, reader: Reader, expressions: Expressions, declarations: Declarations) -> None:
+        self.reader = reader
+        self.expressions = expressions
+        self.declarations = declarations
+        self._targets: dict[int, Expression] = {}  # By the id of a node that is yet to be read.
 
-    def on_for_each(self, node: Node) -> None:
-        field = node.child_by_field_name
-        if (name := field("name")) is not None and (source := field("value")) is not None:
-            declared = self.array(self.instance(field("type")), field("dimensions"))
-            self.on_block(node)
-            self.declare(
-                name, (ELEMENT, self.value(source)) if declared == _INFERRED else declared, source.end_byte, VALUE
-            )
+    def expect(self, node: Node | None, target: Expression) -> None:
+        """Note a value of the type that a node must have, if its own type may depend on that."""
+        if node is not None and node.type in _TYPED_BY_TARGET:
+            self._targets[node.id] = target
 
-    def on_instanceof(self, node: Node) -> None:
-        """Its variable is taken to last to the end of the block, as it does after `if (!(x instanceof A a)) return`."""
-        self._variable(node, self.instance(node.child_by_field_name("right")), is_local=True)
+    def take_target(self, node: Node) -> Expression:
+        return self._targets.pop(node.id, None)
 
-    def on_pattern(self, node: Node) -> None:
-        if len(parts := parts_of(node)) > 1:
-            declared = self.instance(parts[-2])
-            self.declare(parts[-1], None if declared == _INFERRED else declared, node.end_byte, VALUE)
+    def on_cast(self, node: Node) -> None:
+        self.expect(node.children[-1], self.expressions.instance(node.child_by_field_name("type")))
+
+    def on_assignment(self, node: Node) -> None:
+        self.expect(node.children[-1], self.expressions.value(node.children[0]))
+
+    def on_return(self, node: Node) -> None:
+        scope = self.reader.scope
+        returned = first_part(node)
+        if scope.name:
+            self.expect(returned, scope.returns)
+        elif returned is not None:  # It is a lambda's, which declares no result.
+            scope.results.append((node.end_byte - 1, self.expressions.value(returned)))
 
     def on_lambda(self, node: Node) -> None:
         listed, body = node.children[0], node.children[-1]
-        scope, expected = self.open(node, FUNCTION), self._expected.pop(node.id, None)
-        named = self.parameters(listed)
-        if not named:
+        scope = self.reader.open(node, FUNCTION)
+        target = self.take_target(node)
+        parameters = self.declarations.add_parameters(listed)
+        if not parameters:
             names = [listed] if listed.type == "identifier" else parts_of(listed)
-            named, scope.parameters = [(name, _INFERRED) for name in names], [None] * len(names)
-        for at, (name, declared) in enumerate(named):
-            self.declare(name, (LAMBDA_PARAMETER, expected, at) if declared == _INFERRED else declared, spaces=VALUE)
+            parameters = [(name, _INFERRED) for name in names]
+            scope.parameters = [None] * len(names)
+        for position, (name, declared) in enumerate(parameters):
+            value = LambdaParameter(target, position) if declared == _INFERRED else declared
+            self.reader.declare(name, value, spaces=VALUE)
         if body.type != "block":
-            scope.results.append((body.end_byte - 1, self.value(body)))
+            scope.results.append((body.end_byte - 1, self.expressions.value(body)))
 
-    def on_return(self, node: Node) -> None:
-        returned = next(iter(parts_of(node)), None)
-        if self.scope.name:
-            self._expect(returned, self.scope.returns)
-        elif returned is not None:
-            self.scope.results.append((node.end_byte - 1, self.value(returned)))
+    def on_method_reference(self, node: Node) -> None:
+        """Record a callback, whose one argument is a value of the interface that it implements."""
+        named = self.expressions.referenced(node)
+        self.reader.refer(Use.PASS, node.children[-1], named, arguments=[self.take_target(node)])
 
-    def on_cast(self, node: Node) -> None:
-        self._expect(node.children[-1], self.instance(node.child_by_field_name("type")))
 
-    def on_assignment(self, node: Node) -> None:
-        self._expect(node.children[-1], self.value(node.children[0]))
+class Variables:
+    """Reads fields, local variables and the variables of patterns."""
 
-    def _expect(self, node: Node | None, value: Expression) -> None:
-        if node is not None and node.type in _TYPED_BY_CONTEXT:
-            self._expected[node.id] = value
+    def __init__(self, reader: Reader, expressions: Expressions, typing: TargetTyping) -> None:
+        self.reader = reader
+        self.expressions = expressions
+        self.typing = typing
 
-    def _arguments(self, call: Node) -> list[Expression]:
-        given = parts_of(call.child_by_field_name("arguments"))
-        around = self._expected.pop(call.id, None)
-        if (
-            isinstance(around, tuple) and around[0] == EXPECTED
-        ):  # One call further out is enough, and keeps deep nests small.
-            around = (*around[:3], None)
-        for at, argument in enumerate(given):
-            self._expect(argument, (EXPECTED, call.end_byte, at, around))
-        return [*map(self.value, given)]
+    def on_variables(self, node: Node) -> None:
+        declared = self.expressions.instance(node.child_by_field_name("type"))
+        for declarator in node.children_by_field_name("declarator"):
+            self._declare(declarator, declared, is_local=node.type == "local_variable_declaration")
+
+    def on_resource(self, node: Node) -> None:
+        self._declare(node, self.expressions.instance(node.child_by_field_name("type")))
+
+    def on_caught(self, node: Node) -> None:
+        types = next((parts_of(part) for part in node.named_children if part.type == "catch_type"), [])
+        self._declare(node, self.expressions.instance(types[0]) if len(types) == 1 else None)
+
+    def on_instanceof(self, node: Node) -> None:
+        """Let its variable last to the end of the block, as it does after `if (!(x instanceof A a)) return`."""
+        self._declare(node, self.expressions.instance(node.child_by_field_name("right")))
+
+    def _declare(self, declarator: Node, declared: Expression, is_local: bool = True) -> None:
+        field = declarator.child_by_field_name
+        name = field("name")
+        if name is None:
+            return
+        if declared == _INFERRED:
+            self.reader.declare(name, self.expressions.value(field("value")), declarator.end_byte, VALUE)
+        else:
+            start = name.end_byte if is_local else None
+            self.reader.declare(name, array_of(declared, field("dimensions")), start, VALUE)
+            self.typing.expect(field("value"), declared)
+
+    def on_for_each(self, node: Node) -> None:
+        field = node.child_by_field_name
+        name = field("name")
+        iterated = field("value")
+        if name is None or iterated is None:
+            return
+        declared = array_of(self.expressions.instance(field("type")), field("dimensions"))
+        self.reader.on_block(node)
+        value = Element(self.expressions.value(iterated)) if declared == _INFERRED else declared
+        self.reader.declare(name, value, iterated.end_byte, VALUE)
+
+    def on_pattern(self, node: Node) -> None:
+        parts = parts_of(node)
+        if len(parts) > 1:
+            declared = self.expressions.instance(parts[-2])
+            self.reader.declare(parts[-1], None if declared == _INFERRED else declared, node.end_byte, VALUE)
+
+
+class Calls:
+    """Reads calls, and all that constructs: `new`, `this(...)`, `super(...)`, enum constants and annotations."""
+
+    def __init__(
+        self, reader: Reader, expressions: Expressions, declarations: Declarations, typing: TargetTyping
+    ) -> None:
+        self.reader = reader
+        self.expressions = expressions
+        self.declarations = declarations
+        self.typing = typing
+        self._anonymous_bases: dict[int, tuple[Node, Expression]] = {}  # By the id of an anonymous class's body.
 
     def on_call(self, node: Node) -> None:
-        if (name := node.child_by_field_name("name")) is None:
+        field = node.child_by_field_name
+        name = field("name")
+        if name is None:
             return
-        callee: Expression = self.text(name)
-        if (owner := node.child_by_field_name("object")) is not None:
-            callee = MEMBER, self._receiver(node, owner), callee
-        if (explicit := node.child_by_field_name("type_arguments")) is not None:
-            callee = APPLY, callee, *map(self.type, parts_of(explicit))
-        self.refer(Use.CALL, name, callee, node.end_byte, self._arguments(node))
+        key = self.reader.text(name)
+        owner = field("object")
+        callee: Expression = key if owner is None else Member(self._receiver(node, owner), key)
+        if (explicit := field("type_arguments")) is not None:
+            callee = Apply(callee, tuple(map(self.expressions.type, parts_of(explicit))))
+        self.reader.refer(Use.CALL, name, callee, node.end_byte, self._arguments(node), key)
 
     def _receiver(self, call: Node, owner: Node) -> Expression:
         if call.children[2].type == "super":
-            return QUALIFIED_SUPER, self.type(owner)
+            return QualifiedSuper(self.expressions.type(owner))
         if owner.type == "object_creation_expression" and owner.children[-1].type != "class_body":
             return owner.end_byte  # As a construction's result it is known to be of no subtype.
-        return self.value(owner)
+        return self.expressions.value(owner)
+
+    def _arguments(self, call: Node) -> list[Expression]:
+        """Return the values of a call's arguments, and note the target of each."""
+        given = parts_of(call.child_by_field_name("arguments"))
+        target = self.typing.take_target(call)
+        if type(target) is ExpectedArgument:  # One call further out is enough, and keeps deep nests small.
+            target = ExpectedArgument(target.call, target.position, None)
+        for position, argument in enumerate(given):
+            self.typing.expect(argument, ExpectedArgument(call.end_byte, position, target))
+        return list(map(self.expressions.value, given))
 
     def on_new(self, node: Node) -> None:
         if (written := node.child_by_field_name("type")) is not None:
-            self._construct(node, name_in(written), self.created(node))
+            self._construct(node, name_in(written), self.expressions.created(node))
 
     def on_enum_constant(self, node: Node) -> None:
         if (name := node.child_by_field_name("name")) is not None:
-            self.declare(name, (SELF,), spaces=VALUE)
-            self._construct(node, name, self.scope.name)
+            self.reader.declare(name, SELF, spaces=VALUE)
+            self._construct(node, name, self.reader.scope.name)
 
     def _construct(self, node: Node, name: Node, created: Expression) -> None:
-        self.refer(Use.NEW, name, created, node.end_byte, self._arguments(node))
-        if node.children[-1].type == "class_body":
-            self._anonymous[node.children[-1].id] = name, created
+        self.reader.refer(Use.NEW, name, created, node.end_byte, self._arguments(node))
+        body = node.children[-1]
+        if body.type == "class_body":
+            self._anonymous_bases[body.id] = name, created
 
     def on_anonymous_class(self, body: Node) -> None:
-        self.open(body, CLASS)
-        if base := self._anonymous.pop(body.id, None):
-            self.inherit(*base)
+        self.reader.open(body, CLASS)
+        if base := self._anonymous_bases.pop(body.id, None):
+            self.reader.inherit(*base)
 
     def on_constructor_call(self, node: Node) -> None:
-        keyword, holder = node.child_by_field_name("constructor"), self.scopes[self.scope.parent]
-        if keyword is not None and (created := holder.name if keyword.type == "this" else holder.extra):
-            self.refer(Use.NEW, keyword, created, node.end_byte, self._arguments(node))
-
-    def on_method_reference(self, node: Node) -> None:
-        """Its one argument is a value of the interface that it implements."""
-        self.refer(Use.PASS, node.children[-1], self.referenced(node), arguments=[self._expected.pop(node.id, None)])
+        keyword = node.child_by_field_name("constructor")
+        if keyword is None:
+            return
+        reader = self.reader
+        holder = reader.scope.parent
+        created = reader.scopes[holder].name if keyword.type == "this" else self.declarations.superclasses.get(holder)
+        if created:
+            reader.refer(Use.NEW, keyword, created, node.end_byte, self._arguments(node))
 
     def on_annotation(self, node: Node) -> None:
         if (written := node.child_by_field_name("name")) is not None:
-            self.refer(Use.NEW, name_in(written), self.type(written))
+            self.reader.refer(Use.NEW, name_in(written), self.expressions.type(written))

@@ -4,6 +4,7 @@ from satori.languages.java.reader import JavaReader
 
 
 def _refine(definition: DefinitionMatch) -> DefinitionMatch:
+    """Count a field that is `static final` as a constant."""
     if definition.node.type == "field_declaration":
         modifiers = definition.node.child(0)
         if modifiers is not None and {"static", "final"} <= {child.type for child in modifiers.children}:
