@@ -174,8 +174,6 @@ def last_name(expression: Expression) -> str:
         return last_name(expression.generic)
     if type(expression) is TypeNamed:
         return last_name(expression.type)
-    if isinstance(expression, list):  # LEGACY
-        return last_name(expression[-1 if expression[0] == 0 else 1]) if expression[0] in (0, 5, 6) else ""
     return ""
 
 
@@ -196,7 +194,5 @@ def first_name(expression: Expression) -> str:
             expression = expression.generic
         elif isinstance(expression, TypeNamed):
             expression = expression.type
-        elif isinstance(expression, list) and expression[0] in (0, 5, 6):  # LEGACY
-            expression = expression[1]
         else:
             return expression if isinstance(expression, str) else ""

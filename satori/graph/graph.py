@@ -113,8 +113,6 @@ class Graph:
 
 def make_resolver(files: FileIndex, language: Language, keeps_slots: bool = False) -> Resolver:
     policy = language.policy() if language.policy else PlainPolicy
-    if hasattr(policy, "create"):  # LEGACY
-        return policy.create(files, keeps_slots)  # type: ignore[no-any-return]
     return Resolver(files, policy, keeps_slots)
 
 

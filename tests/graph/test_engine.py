@@ -90,7 +90,7 @@ def test_a_resolver_lets_go_of_its_files_without_the_collector():
     held = weakref.ref(files)
     resolver = Resolver(files, Numbers)
     where = function("int").of
-    assert resolver.evaluate_written(Builtin("int"), where, 0, VALUE) == (Foreign("int"),)
+    assert resolver.evaluate(Builtin("int"), where, 0, VALUE) == (Foreign("int"),)
     gc.disable()
     try:
         del files, resolver

@@ -115,7 +115,7 @@ class Mentions:
         spaces = (VALUE,) if as_value else (VALUE, CALLEE, TYPE)
         where = source.scope_at(mention.at)
         try:
-            found = (resolver.evaluate_written(mention.expression, where, mention.at, space) for space in spaces)
+            found = (resolver.evaluate(mention.expression, where, mention.at, space) for space in spaces)
             return tuple(value for values in found for value in values)
         except Exception as error:  # One odd expression must not cost the whole answer.
             self._graph.losses.note([failure(error, source, mention.at)])

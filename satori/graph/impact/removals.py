@@ -125,8 +125,6 @@ class Removals:
     def _calls_existing_value(self, site: Site) -> bool:
         """Tell whether a site calls a constant or a field that exists, or an item of one, whatever that holds."""
         named = site.expression
-        while isinstance(named, list) and len(named) > 1 and named[0] != 0:  # LEGACY
-            named = named[1]
         while not isinstance(named, Member) and (inner := first_operand(named)) is not None:
             named = inner
         place = Mention(Vertex(site.source, site.owner), site.at, named)

@@ -26,7 +26,7 @@ class Resolver:
         """Return how many results it remembers."""
         return self._engine.memo.size
 
-    def evaluate_written(self, expression: Expression, where: Definition, at: int, space: int) -> Values:
+    def evaluate(self, expression: Expression, where: Definition, at: int, space: int) -> Values:
         return self._engine.evaluate(expression, where, at, space)
 
     def resolve(self, site: Site) -> Resolution:
