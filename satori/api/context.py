@@ -87,7 +87,7 @@ def get_context(workspace: Workspace, actor: Actor, request: ContextRequest) -> 
     with Header(place) as header:
         view = workspace.view(actor, [place], with_vectors=query is not None)
         view.note_in(header)
-        ranker = Ranker(workspace, actor, place, header, request.is_brief)
+        ranker = Ranker(workspace, actor, place, header, request.is_for_reading)
         reply = _map(view, request, header) if query is None else _bundle(view, ranker, query, request, header)
         header.warn_of_guesses(view.repos[0].guessed_encodings(item.file for item in reply.items))
         return reply

@@ -229,7 +229,7 @@ class _Index:
         model = None
         if snapshot:
             header.generation = snapshot.number if last else self._workspace.last_generation(self._actor, self._place)
-            model = Ranker(self._workspace, self._actor, self._place, header, is_brief=False).model(snapshot)
+            model = Ranker(self._workspace, self._actor, self._place, header, is_for_reading=False).model(snapshot)
             warn_of_lost_outlines(snapshot, header)
         if synced:
             header.warnings += flaw_warnings(synced.listing.flaws)

@@ -31,4 +31,4 @@ def mention_notes(
     if shown and actor.has_memory:
         from satori.api.notes.mentions import find_mentions
 
-        find_mentions(workspace, actor, header, shown, repo, _IN_TEXT if request.is_brief else _IN_JSON)
+        find_mentions(workspace, actor, header, shown, repo, _IN_TEXT if request.is_for_reading else _IN_JSON)

@@ -29,7 +29,7 @@ def perform(operation: Operation[R], workspace: Workspace, actor: Actor, request
     except BaseException as error:  # A panic in Rust is no Exception.
         reply = Failure(Header(), explained(error, operation.__name__))
     header = reply.header
-    if header.place and not header.generation and not request.is_brief:
+    if header.place and not header.generation and not request.is_for_reading:
         header.generation = workspace.last_generation(actor, header.place)
     return reply
 

@@ -33,13 +33,13 @@ class Found(Struct):
 
 
 class Ranker:
-    def __init__(self, workspace: Workspace, actor: Actor, place: Place, header: Header, is_brief: bool) -> None:
-        """If it `is_brief`, a lasting problem is explained only once: an agent need not read it in every reply."""
+    def __init__(self, workspace: Workspace, actor: Actor, place: Place, header: Header, is_for_reading: bool) -> None:
+        """A reply for reading explains a lasting problem only once: an agent need not see it every time."""
         self._workspace = workspace
         self._actor = actor
         self._place = place
         self._header = header
-        self._is_brief = is_brief
+        self._is_for_reading = is_for_reading
 
     def find(self, repo: RepoView, query: Query, options: Options) -> Found:
         for paths in (query.paths, query.without_paths):
@@ -132,13 +132,13 @@ class Ranker:
             self._header.warn("DENSE_PARTIAL", f"{embedded} of {total} chunks have vectors; {rest}.")
 
     def _warn_of_no_model(self, problem: str) -> None:
-        is_known = self._actor.history.is_repeated("model", problem) and self._is_brief
+        is_known = self._actor.history.is_repeated("model", problem) and self._is_for_reading
         detail = "" if is_known else f": {problem}"
         message = f"Searching by words and names only{detail}."
         self._header.warn("DENSE_UNAVAILABLE", message, self._place.indexing_call())
 
     def _warn_of_reranker(self, code: str, problem: str, is_lasting: bool) -> None:
-        is_known = self._actor.history.is_repeated("reranker", problem) and is_lasting and self._is_brief
+        is_known = self._actor.history.is_repeated("reranker", problem) and is_lasting and self._is_for_reading
         state = "ran in part" if code == "RERANKER_INPUT_DEGRADED" else "was not used"
         detail = "" if is_known else f": {problem}"
         message = f"The results are complete, but the reranker {state}{detail}."

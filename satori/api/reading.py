@@ -139,7 +139,7 @@ def _wanted(found: Located, request: ReadRequest, total: int) -> Lines:
 def _may_be_cut(lines: list[str], request: ReadRequest) -> bool:
     """Say whether the reply may need an outline. A short one does not, and then the file need not be parsed."""
     size = sum(len(line) + 1 for line in lines)
-    if request.is_brief:
+    if request.is_for_reading:
         return size + _LINE_NUMBER_CHARS * len(lines) > _UNCUT_TEXT_CHARS
     return size > MAX_SOURCE_CHARS
 

@@ -20,6 +20,6 @@ class Request(Struct, rename="camel", kw_only=True, forbid_unknown_fields=True):
     format: Annotated[Literal["text", "json"], Meta(description="Default text.")] = "text"
 
     @property
-    def is_brief(self) -> bool:
+    def is_for_reading(self) -> bool:
         """Say whether the reply is for reading, and so should not repeat itself or list much on the side."""
         return self.format == "text"

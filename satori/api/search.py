@@ -107,7 +107,7 @@ def search_codebase(workspace: Workspace, actor: Actor, request: SearchRequest) 
 
         start = time.perf_counter()
         options = Options(request.scope, place.within, request.group_by == "file", request.limit)
-        found = Ranker(workspace, actor, place, header, request.is_brief).find(repo, query, options)
+        found = Ranker(workspace, actor, place, header, request.is_for_reading).find(repo, query, options)
         ranking = found.ranking
         snapshot = repo.snapshot
         highlights = highlights_of(ranking)

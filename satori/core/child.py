@@ -17,7 +17,7 @@ from typing import Generic, Self, TypeVar
 
 import msgspec
 
-from satori.core.parent import HEADER_BYTES, Notice, frame
+from satori.core.parent import HEADER_BYTES, ChildReport, frame
 from satori.launcher.build import module_command
 
 log = logging.getLogger(__name__)
@@ -118,7 +118,7 @@ class Child(Generic[Request, Reply]):
             try:
                 if length >= 0:
                     return self._decode_reply(data)
-                notice = msgspec.msgpack.decode(data, type=Notice)
+                notice = msgspec.msgpack.decode(data, type=ChildReport)
             except msgspec.DecodeError:
                 raise self._lost() from None
             if notice.fault:

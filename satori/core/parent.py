@@ -1,7 +1,7 @@
 """A child's side of `satori.core.child`: it calls `serve`, and answers through the `Parent` that it is handed.
 
 The two speak MessagePack over a socket that is the child's stdin, so a library that prints cannot garble a message.
-Each message follows its length in four bytes. A negative length marks a `Notice`.
+Each message follows its length in four bytes. A negative length marks a `ChildReport`.
 """
 
 import os
@@ -23,16 +23,16 @@ _PULSE_SECONDS = 5
 _PULSE_CPU_SECONDS = 0.1
 
 
-class Notice(msgspec.Struct):
+class ChildReport(msgspec.Struct):
     """What any child may say between its replies."""
 
-    count: int = 0  # The units of work done since the last notice. Zero only shows that the child is alive.
+    count: int = 0  # The units of work done since the last report. Zero only shows that the child is alive.
     fault: str = ""  # The type and frames of the exception that ends the child.
 
 
 def frame(message: object) -> bytes:
     data = msgspec.msgpack.encode(message)
-    length = -len(data) if isinstance(message, Notice) else len(data)
+    length = -len(data) if isinstance(message, ChildReport) else len(data)
     return length.to_bytes(HEADER_BYTES, "little", signed=True) + data
 
 
@@ -48,7 +48,7 @@ class Parent(Generic[Reply]):
 
     def advance(self, count: int) -> None:
         """Report that this much more work is done."""
-        self._send(Notice(count))
+        self._send(ChildReport(count))
 
     def yield_priority(self) -> None:
         """Let searches go first, for the rest of this process's life."""
@@ -92,7 +92,7 @@ def serve(request_type: Any, handle: Callable[[Any, Parent[Reply]], None], can_h
     except BaseException as error:  # A panic in Rust is no Exception.
         from satori.core.faults import describe_fault  # It loads `logging`, which a parse worker never needs.
 
-        parent._send(Notice(fault=describe_fault(error)))
+        parent._send(ChildReport(fault=describe_fault(error)))
     finally:
         os._exit(1)
 

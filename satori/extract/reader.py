@@ -1,8 +1,8 @@
 """Collects one file's scopes, bindings and references. A language subclasses this, and writes a `uses.scm`.
 
-A node captured as `@use.NAME` is given to the method `on_NAME` of the reader or of one of its `parts`, in source order
-and outer nodes first. Nothing walks the tree: `scope` is right because each scope and block is closed when a node
-starts past its end.
+A node captured as `@use.NAME` is given to the method `on_NAME` of the reader or of one of its `parts`, in source
+order. Nodes that start together come in the order in which the query matches them. Nothing walks the tree: `scope` is
+right because each scope and block is closed when a node starts past its end.
 """
 
 from __future__ import annotations

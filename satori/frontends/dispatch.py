@@ -109,6 +109,7 @@ def _text(tool: Tool, reply: Reply, style: Style, budget: int) -> list[str]:
 def _failure(reply: Failure, session: Session, as_json: bool) -> Answer:
     error = reply.error
     message = session.style.respell(str(error), error.next_call)
+    message = message.encode(errors="replace").decode()  # It may quote a path that is not UTF-8.
     fields = dict(error.fields)
     choices = fields.pop("choices", fields.get("candidates", ()))  # The candidates, worded for a reader.
     if as_json:

@@ -1,4 +1,7 @@
-"""The tools about code. A tool gives an operation of the API a description, and says how to render its reply."""
+"""The tools about code. A tool gives an operation of the API a description, and says how to render its reply.
+
+A new tool also gets a command in launcher/commands.py. After any change, run `python -m satori.frontends.mcp.schema`.
+"""
 
 from collections.abc import Callable
 from typing import Any

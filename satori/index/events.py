@@ -8,7 +8,7 @@ from msgspec import Struct
 from satori.core.errors import SatoriError
 from satori.store.segment import Segment
 
-Reply = Future[SatoriError | None]  # The loop sets it to why the work failed, or to None once the work is done.
+Completion = Future[SatoriError | None]  # The loop sets it to why the work failed, or to None once the work is done.
 
 
 class Slot(Enum):
@@ -19,44 +19,44 @@ class Slot(Enum):
     COMMIT = "commit"
 
 
-class Request(Struct, frozen=True):
+class CallEvent(Struct, frozen=True):
     """An event that a call sends. While one is in the queue, other calls queue behind it."""
 
 
-class SyncWanted(Request, frozen=True):
+class SyncWanted(CallEvent, frozen=True):
     """A call needs a snapshot with every edit that was finished before this event."""
 
-    reply: Reply
+    reply: Completion
 
 
-class SettleWanted(Request, frozen=True):
+class SettleWanted(CallEvent, frozen=True):
     """A call waits until every vector that can be had is in and stored, and all of it is on disk."""
 
-    reply: Reply
+    reply: Completion
 
 
-class RebuildWanted(Request, frozen=True):
+class RebuildWanted(CallEvent, frozen=True):
     """A user has asked for a new base, made from the source alone."""
 
 
-class RebuildReported(Request, frozen=True):
+class RebuildReported(CallEvent, frozen=True):
     """A user has heard how the last rebuild ended, so the next `RebuildWanted` starts another."""
 
 
-class DamageFound(Request, frozen=True):
+class DamageFound(CallEvent, frozen=True):
     """A verification has found damaged files. If `needs_rebuild`, only the source can make up for them."""
 
     files: list[str]
     needs_rebuild: bool
 
 
-class TablesLost(Request, frozen=True):
+class TablesLost(CallEvent, frozen=True):
     """A verification has found tables missing from the vector store. Upkeep writes them again."""
 
     names: list[str]
 
 
-class DamageReported(Request, frozen=True):
+class DamageReported(CallEvent, frozen=True):
     """A user has heard of this damage."""
 
     files: list[str]
@@ -92,4 +92,4 @@ class JobFailed(JobEnded, frozen=True):
     failure: SatoriError
 
 
-Event = Request | Tick | JobEnded
+Event = CallEvent | Tick | JobEnded

@@ -17,6 +17,8 @@ from satori.core.errors import SatoriError
 from satori.core.system import release_memory
 from satori.index import upkeep
 from satori.index.events import (
+    CallEvent,
+    Completion,
     DamageFound,
     DamageReported,
     Event,
@@ -26,8 +28,6 @@ from satori.index.events import (
     RebuildEnded,
     RebuildReported,
     RebuildWanted,
-    Reply,
-    Request,
     Rewritten,
     SettleWanted,
     Slot,
@@ -103,9 +103,9 @@ class Loop:
         self._is_idle = True
         self._stop = threading.Event()
 
-        self._awaiting_sync: list[Reply] = []
-        self._awaiting_jobs: list[Reply] = []  # These calls move on to `_awaiting_commit` when no job is left.
-        self._awaiting_commit: list[Reply] = []
+        self._awaiting_sync: list[Completion] = []
+        self._awaiting_jobs: list[Completion] = []  # These calls move on to `_awaiting_commit` when no job is left.
+        self._awaiting_commit: list[Completion] = []
 
         self._sync_progress = Progress(self._stop)
         self._sync_backoff = Backoff(RETRY_SECONDS)
@@ -131,7 +131,7 @@ class Loop:
             if self.state is State.CLOSED:
                 self._refuse_queued()
 
-    def send(self, event: Event) -> None:
+    def post_and_wait(self, event: Event) -> None:
         """Post an event and wait until it has taken effect, unless a sync is in its way."""
 
         def is_done() -> bool:
@@ -146,7 +146,7 @@ class Loop:
         with self._changed:  # A sync that began meanwhile would take the watcher's events, and leave it looking quiet.
             if self.state is not State.READY or self._awaiting_sync:
                 return None
-            if self._queue and any(isinstance(event, Request) for event in self._queue):
+            if self._queue and any(isinstance(event, CallEvent) for event in self._queue):
                 return None
             return self._writer.last_sync() if self._writer.is_in_step() else None
 
@@ -282,7 +282,7 @@ class Loop:
                 self._suspect()
         if runner is self._commit:
             _answer(self._awaiting_commit, None)  # A failure to commit is in their status, as a warning.
-        elif runner is self._long and job and self._awaiting_jobs:
+        elif runner is self._long and job and job.embedder and self._awaiting_jobs:
             self._order_sync()  # What was edited during the job is to get its vectors too.
 
     def _publish_rewrite(self, slot: Slot, job: upkeep.Job, segment: Segment) -> None:
@@ -350,7 +350,7 @@ class Loop:
 
     def _order_sync(self) -> None:
         """Have this turn sync, although no call has asked for that."""
-        self._awaiting_sync.append(Reply())
+        self._awaiting_sync.append(Completion())
 
     def _sync(self) -> SatoriError | None:
         """Bring the snapshot in step with the source, and return why that failed, if it did."""
@@ -382,9 +382,8 @@ class Loop:
         self._sync_progress.advance(0)
         listing = writer.scan()
         new_base = self._new_base
-        self._new_base = (
-            None  # A failed scan keeps it. Any later failure drops it, since it may be what fills the disk.
-        )
+        # A failed scan keeps it. Any later failure drops it, since it may be what fills the disk.
+        self._new_base = None
         if self._awaiting_jobs:  # Those calls want this host's work on disk.
             writer.take_over()
         is_costly = writer.sync(listing, self._sync_progress, verify, new_base)
@@ -486,7 +485,7 @@ class Loop:
         return JobEnded(slot)
 
 
-def _answer(replies: list[Reply], failure: SatoriError | None) -> None:
+def _answer(replies: list[Completion], failure: SatoriError | None) -> None:
     for reply in replies:
         if reply.set_running_or_notify_cancel():
             reply.set_result(failure)

@@ -9,7 +9,7 @@ from satori.core.faults import log_fault
 from satori.index.storing import FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS
 from satori.models.vector_config import Credentials, VectorConfig
 from satori.store.vector_stores import claims
-from satori.store.vector_stores.claims import Place
+from satori.store.vector_stores.claims import StoreAddress
 from satori.store.vector_stores.protocol import StoreFailed, VectorStore
 from satori.store.vector_stores.registry import store_for
 
@@ -55,7 +55,7 @@ class Orphans:
 
     def __init__(self) -> None:
         self.busy = False
-        self._known: dict[Place, _KnownStore] = {}
+        self._known: dict[StoreAddress, _KnownStore] = {}
         self._look_at = 0.0
 
     def learn(self, vector_config: VectorConfig, credentials: Credentials) -> None:
@@ -66,7 +66,7 @@ class Orphans:
     def drop_now(self, vector_config: VectorConfig, credentials: Credentials) -> str:
         """Drop the orphans in the chosen store. Return why some are left, if any are."""
         self.learn(vector_config, credentials)
-        known = self._known.get(Place(vector_config.store, vector_config.address))
+        known = self._known.get(StoreAddress(vector_config.store, vector_config.address))
         return known.drop_orphans() if known else ""
 
     def tick(self) -> None:

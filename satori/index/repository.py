@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from satori.core.errors import NotReady, RequiresReindex, SatoriError
 from satori.index.events import (
+    Completion,
     DamageFound,
     DamageReported,
     RebuildReported,
     RebuildWanted,
-    Reply,
     SettleWanted,
     SyncWanted,
     TablesLost,
@@ -77,7 +77,7 @@ class Repository:
 
     def start_sync(self) -> None:
         """Start a sync without waiting for it."""
-        self._loop.post(SyncWanted(Reply()))
+        self._loop.post(SyncWanted(Completion()))
 
     def fresh(self, seconds: float, report: Report, impatient: bool = False) -> SyncResult:
         """Return a snapshot with every edit finished before this call.
@@ -88,7 +88,7 @@ class Repository:
         start = time.monotonic()
         result = self._loop.result_if_current()
         while result is None:
-            synced = Reply()
+            synced = Completion()
             self._loop.post(SyncWanted(synced))
             self._wait(synced, lambda: start + self._patience_for_sync(seconds, impatient), report)
             result = self.last_sync()  # It is None if a later sync has found damage.
@@ -102,7 +102,7 @@ class Repository:
             is_slow = self.building or self._services.loader.fetching
             return start + (seconds if is_slow else max(seconds, SCAN_SECONDS))
 
-        synced, settled = Reply(), Reply()
+        synced, settled = Completion(), Completion()
         self._loop.post(SyncWanted(synced), SettleWanted(settled))
         try:
             self._wait(synced, lambda: start + self._patience_for_sync(seconds, impatient=False), report)
@@ -163,7 +163,7 @@ class Repository:
             store_problem=writer.store.problem(snapshot.segments[0]) if snapshot else "",
         )
         if health.damage:
-            self._loop.send(DamageReported(health.damage))
+            self._loop.post_and_wait(DamageReported(health.damage))
         return health
 
     def forget_interrupted_rebuild(self) -> None:
@@ -174,14 +174,14 @@ class Repository:
     def rebuild(self) -> None:
         """Have the index built again from the source. A repeat joins the build that is under way, or is due anyway."""
         if not self._is_at_first_build() and self._loop.state is not State.BROKEN:
-            self._loop.send(RebuildWanted())
+            self._loop.post_and_wait(RebuildWanted())
 
     def take_rebuild_failure(self) -> SatoriError | None:
         """Return why the last rebuild failed, once. After this call a `rebuild` no longer joins one that has ended."""
         if self._loop.has_long_job or not self._loop.has_unreported_rebuild:
             return None
         failure = self._loop.rebuild_failure
-        self._loop.send(RebuildReported())
+        self._loop.post_and_wait(RebuildReported())
         return failure
 
     def verify(self) -> bool:
@@ -195,7 +195,7 @@ class Repository:
         pinned, damage = writer.verify()
         if damage:
             needs_rebuild = pinned is None or pinned.has_lost_its_base
-            self._loop.send(DamageFound(damage, needs_rebuild))
+            self._loop.post_and_wait(DamageFound(damage, needs_rebuild))
             if needs_rebuild:
                 raise RequiresReindex(
                     f"The stored file {damage[0]} is damaged, and the rest of the index cannot make up for it."
@@ -205,7 +205,7 @@ class Repository:
             return True
         base = pinned.manifest.segments[0]
         if lost := writer.store.verify(writer.generations.folder_of(base), base):
-            self._loop.send(TablesLost(lost))
+            self._loop.post_and_wait(TablesLost(lost))
         return bool(lost) or writer.store.is_behind or not writer.generations.stored_number()
 
     # Consent.
@@ -233,7 +233,7 @@ class Repository:
         # Once a branch switch or a formatter has ended, do not leave all its work to the next call.
         # A remote index waits for that call, which alone shows that someone still wants the edits sent.
         flood_is_over = before == self._backlog > BATCH_FILES and not self._services.is_remote
-        self._loop.send(Tick(flood_is_over))
+        self._loop.post_and_wait(Tick(flood_is_over))
         self._audit_if_due()
 
     def close(self) -> None:
@@ -257,7 +257,7 @@ class Repository:
         estimate = self._loop.progress.remaining_seconds() or 0
         return 0 if impatient and estimate > _HOPELESS * seconds else seconds
 
-    def _wait(self, reply: Reply, deadline: Callable[[], float], report: Report) -> None:
+    def _wait(self, reply: Completion, deadline: Callable[[], float], report: Report) -> None:
         """Wait for the loop's reply, and raise the failure that it names."""
         while True:
             with suppress(TimeoutError):

@@ -7,7 +7,7 @@ from satori.source.reading import SourceFile
 from satori.source.stamps import UNSETTLED
 
 
-class Request(Struct, array_like=True, tag=True):
+class ParseRequest(Struct, array_like=True, tag=True):
     """Asks for one `Extracted` per file. They come in order, so the first one missing is the one that crashed."""
 
     root: str

@@ -10,7 +10,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from satori.core.parent import Parent, serve
 from satori.extract.extractor import Extractor
 from satori.extract.facts import Facts
-from satori.index.wire import DigestRequest, Digests, Extracted, Request
+from satori.index.wire import DigestRequest, Digests, Extracted, ParseRequest
 from satori.languages import load_language
 from satori.languages.roles import role_of
 from satori.source.filetypes import OTHER, ROLES
@@ -24,7 +24,7 @@ PARSE_SECONDS_PER_MB = 2
 MAX_MEMORY_BYTES = 4 << 30
 
 
-def extract_file(request: Request, file: SourceFile) -> Extracted:
+def extract_file(request: ParseRequest, file: SourceFile) -> Extracted:
     content = read(request.root, file)
     text = content.text
     is_note = file.language == NOTE
@@ -64,7 +64,7 @@ def _time_limit(text: bytes, passes: int = 1) -> Iterator[None]:
     signal.setitimer(signal.ITIMER_PROF, 0)
 
 
-def _handle(request: Request | DigestRequest, parent: Parent[Extracted | Digests]) -> None:
+def _handle(request: ParseRequest | DigestRequest, parent: Parent[Extracted | Digests]) -> None:
     if isinstance(request, DigestRequest):
         parent.reply(Digests(digest_code(request)))
         return
@@ -81,7 +81,7 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core file would hold source.
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
-    serve(Request | DigestRequest, _handle, can_hang=False)
+    serve(ParseRequest | DigestRequest, _handle, can_hang=False)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from typing import Any
 from satori.core.child import Child, ChildLost
 from satori.core.errors import SatoriError
 from satori.core.system import usable_cores
-from satori.index.wire import DigestRequest, Digests, Extracted, Request
+from satori.index.wire import DigestRequest, Digests, Extracted, ParseRequest
 from satori.launcher.state import log_path
 from satori.source.reading import SourceFile
 
@@ -23,7 +23,7 @@ _BATCH_BYTES = 1_000_000  # A batch's facts take several times this, and a few b
 SILENCE_SECONDS = 180  # For a worker that is stuck without using CPU; its own timer covers the rest.
 
 Batch = list[tuple[SourceFile, Extracted]]
-_Worker = Child[Request | DigestRequest, Any]  # The reply's type depends on the request's.
+_Worker = Child[ParseRequest | DigestRequest, Any]  # The reply's type depends on the request's.
 
 
 def _new_worker() -> _Worker:
@@ -104,10 +104,10 @@ class Workers:
         done: list[Extracted] = []
         worker = self._take_idle() or _new_worker()
         while len(done) < len(files):
-            problem = _extract(worker, Request(root, files[len(done) :], with_terms), done)
+            problem = _extract(worker, ParseRequest(root, files[len(done) :], with_terms), done)
             if not problem:
                 break
-            alone = Request(root, [files[len(done)]], with_terms)
+            alone = ParseRequest(root, [files[len(done)]], with_terms)
             if problem == "grammar_crashed":
                 # A crash gets a second try in a new process: the first may have been killed for no fault of this file.
                 problem = _extract(worker, alone, done)
@@ -130,7 +130,7 @@ class Workers:
         return {}
 
 
-def _extract(worker: _Worker, request: Request, done: list[Extracted]) -> str:
+def _extract(worker: _Worker, request: ParseRequest, done: list[Extracted]) -> str:
     """Append the worker's replies to `done`. If it is lost, return the problem of the file that it was at."""
     try:
         worker.send(request)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from satori import profiles
 from satori.core.errors import Denied, Invalid
 from satori.index.roots import check_root, root_of
-from satori.install.clients.record import Record
+from satori.install.clients.record import ClientRecord
 from satori.install.editing import toml
 from satori.install.editing.document import Document
 from satori.install.editing.editor import Edit, Editor
@@ -49,7 +49,7 @@ class Flags(Struct, frozen=True):
     memory: bool | None = None
 
 
-def has_unasked_reranker(record: Record) -> bool:
+def has_unasked_reranker(record: ClientRecord) -> bool:
     """Detect the LateOn that the first release chose for everyone. Only a setting of LateOn shows that it is wanted."""
     config = read_config()
     if record.reranker_is_opt_in or any(name in config for name in _LATEON_SETTINGS):
@@ -57,7 +57,7 @@ def has_unasked_reranker(record: Record) -> bool:
     return config.get(PROFILE) == "offline" and config.get(RERANKER) == "lateon"
 
 
-def stored_choices(record: Record) -> dict[str, str]:
+def stored_choices(record: ClientRecord) -> dict[str, str]:
     """Read config.toml, by variable, and leave out a reranker that nobody asked for."""
     return _without(read_config(), RERANKER) if has_unasked_reranker(record) else read_config()
 
@@ -70,7 +70,7 @@ def extras_for(*settings: Mapping[str, str]) -> list[str]:
     ]
 
 
-def choose(flags: Flags, record: Record) -> dict[str, str]:
+def choose(flags: Flags, record: ClientRecord) -> dict[str, str]:
     """Return config.toml as it is to be, by variable. Raise Invalid if no session could run on it."""
     chosen = stored_choices(record)
     earlier = Variables({}, chosen)

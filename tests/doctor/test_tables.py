@@ -9,7 +9,7 @@ from harness import write
 from mock_voyage import KEY, MockVoyage
 from tiny_model import DIMENSION
 
-from satori.install.clients.record import Record, Wishes, save_record
+from satori.install.clients.record import ClientRecord, Wishes, save_record
 
 CODEX = f'[mcp_servers.satori]\ncommand = "{sys.executable}"\n'
 
@@ -104,7 +104,7 @@ def test_a_file_that_cannot_be_parsed_fails(doctor):
 
 def test_an_entry_is_expected_where_install_wrote_one(doctor):
     doctor.config("")
-    save_record(Record(clients={"codex": Wishes()}, passed_over=["cursor"]))
+    save_record(ClientRecord(clients={"codex": Wishes()}, passed_over=["cursor"]))
     write(doctor.home, {".cursor/mcp.json": "{bad"})
     codex, _, cursor = doctor().found("client").splitlines()
     assert re.match("warning: Codex: .* has no entry. Run `satori install --client codex`", codex)

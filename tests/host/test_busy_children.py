@@ -9,7 +9,7 @@ from satori.core import child as core_child
 from satori.models.lateon_files import ModelFiles
 from satori.models.vector_config import Credentials
 from satori.search.rerank import wire
-from satori.store.vector_stores.milvus.store import Request
+from satori.store.vector_stores.milvus.store import MilvusRequest
 
 # The poll is as on macOS, where it watches only a descriptor that is registered for reading or writing.
 PROGRAM = """
@@ -34,14 +34,14 @@ select.poll = Poll
 child.{work} = hang
 child.main()
 """
-RERANK = wire.Request(files=ModelFiles("model", ()), threads=1, query="car", packets=[])
+RERANK = wire.ScoreRequest(files=ModelFiles("model", ()), threads=1, query="car", packets=[])
 
 
 @pytest.mark.parametrize(
     ("module", "work", "message"),
     [
         ("satori.search.rerank.child", "_answer", RERANK),
-        ("satori.store.vector_stores.milvus.child", "_connected", Request("ping", "unused.db", Credentials())),
+        ("satori.store.vector_stores.milvus.child", "_connected", MilvusRequest("ping", "unused.db", Credentials())),
     ],
 )
 def test_a_stuck_child_ends_when_the_hosts_socket_closes(module, work, message, monkeypatch):

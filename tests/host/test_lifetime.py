@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -173,3 +174,25 @@ def test_a_state_root_longer_than_a_socket_address(own_world):
     assert len(list(state.glob("run/*.sock"))) == 1
     assert own_world.run("terminate").stdout == "Stopped 1 host.\n"
     until(lambda: not own_world.processes())
+
+
+def test_a_client_that_does_not_read_keeps_no_host_alive(own_world):
+    root = own_world.repository({"long.txt": "a long line of plain text\n" * 1900})
+    client = own_world.client(root)
+    client.call("read_file", file="long.txt")
+    params = {"name": "read_file", "arguments": {"file": "long.txt", "format": "json"}}
+    for number in range(80):
+        client.send({"id": f"unread{number}", "method": "tools/call", "params": params})
+    host = the_host(own_world)
+    assert own_world.run("read", "long.txt", cwd=root).returncode == 0
+    host.terminate()
+    until(lambda: not own_world.processes("satori.host"))
+
+
+def test_a_path_that_is_not_utf8_fails_only_its_own_call(world):
+    root = world.repository(FILES)
+    os.mkdir(odd := os.fsencode(world.repository({})) + b"/caf\xe9")
+    os.symlink(odd, root / "link")
+    client = world.client(root)
+    assert client.once("search_codebase", query="total", path="link")["status"] == "denied"
+    assert ids(client.search("total")) == ["cart.py::total"]

@@ -15,7 +15,7 @@ from victim import open_writer
 
 from satori.core.errors import Invalid
 from satori.index import upkeep
-from satori.index.events import Reply, SettleWanted
+from satori.index.events import Completion, SettleWanted
 from satori.index.progress import Progress
 from satori.models.vector_config import VectorConfig
 from satori.search.query.parsing import Options, parse_query
@@ -84,7 +84,9 @@ class Index(RuleBasedStateMachine):
         if from_source:
             repository.rebuild()
         else:
-            repository._loop.send(SettleWanted(Reply()))  # It starts what would wait for a pause in the edits.
+            repository._loop.post_and_wait(
+                SettleWanted(Completion())
+            )  # It starts what would wait for a pause in the edits.
         self.edit([meanwhile], aged=False, tick=False)
         reply = self.client.call("manage_index", action="sync")
         # A rebuild may have read a broken satori.toml.

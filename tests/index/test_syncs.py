@@ -1,7 +1,7 @@
 """What a sync costs, and what the calls get that arrive during one."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from harness import TIMEOUT, codes, commit_all, git, ids, until, write
@@ -129,3 +129,16 @@ def test_only_changed_chunks_are_embedded(host, repository, monkeypatch):
     for _ in range(2):
         git(root, "checkout", "-q", "-")
         assert embedded() == []
+
+
+def test_a_reindex_ends_while_a_file_keeps_changing(world):
+    root = world.repository({f"m{number}.py": f"def f{number}():\n    return 1\n" for number in range(60)})
+    client = world.client(root)
+    client.settle()
+    with ThreadPoolExecutor(1) as thread:
+        reindex = thread.submit(client.once, "manage_index", action="reindex")
+        edits = 0
+        while not wait([reindex], 0.02).done:
+            edits += 1
+            write(root, {"busy.py": f"def edit{edits}():\n    pass\n"})
+    assert reindex.result()["status"] == "ok"

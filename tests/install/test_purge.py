@@ -64,7 +64,7 @@ def test_only_what_satori_made_goes(used, tmp_path):
 
 
 def test_tables_outside_the_state_root_are_dropped_or_remembered(tmp_path, monkeypatch):
-    place = claims.Place("lancedb", str(tmp_path / "tables"))
+    place = claims.StoreAddress("lancedb", str(tmp_path / "tables"))
     for folder in (tmp_path / "draft", state_root()):
         os.mkdir(folder)
     name = claims.claim(place, tmp_path / "draft")

@@ -19,7 +19,7 @@ from satori.index.progress import Progress
 from satori.models.vector_config import Credentials, VectorConfig
 from satori.store.manifest import SegmentInfo
 from satori.store.vector_stores import claims, outside
-from satori.store.vector_stores.claims import Place
+from satori.store.vector_stores.claims import StoreAddress
 from satori.store.vector_stores.milvus import store as milvus_store
 from satori.store.vector_stores.protocol import Near, StoreFailed
 from satori.store.vector_stores.records import digest_of_codes, read_record
@@ -65,7 +65,7 @@ def nearest(host, folder, query, count):
 def test_a_token_is_never_sent_beyond_loopback_without_tls(milvus, milvus_host, milvus_children, host_with, tmp_path):
     address, credentials = milvus.address.replace("127.0.0.1", ELSEWHERE), credentials_of(milvus_host)
     host = host_with(**milvus_host.env | {"MILVUS_ADDRESS": address.removeprefix("http://")})
-    name = claims.claim(place := Place("milvus", address), tmp_path)
+    name = claims.claim(place := StoreAddress("milvus", address), tmp_path)
     with pytest.raises(StoreFailed) as dropping:
         store_at(place).drop([name], credentials)
     session = json.dumps(create(host, new_repository(tmp_path / "repo")))
@@ -192,7 +192,7 @@ def store_at_format_1(milvus, folder):
 
 
 def test_a_collection_of_format_1_is_read_and_dropped_when_nothing_needs_it(milvus, milvus_host, tmp_path):
-    folder, place = Path(os.environ["SATORI_HOME"], "repos/index/segments/base"), Place("milvus", milvus.address)
+    folder, place = Path(os.environ["SATORI_HOME"], "repos/index/segments/base"), StoreAddress("milvus", milvus.address)
     vectors, credentials = store_at_format_1(milvus, folder), credentials_of(milvus_host)
     assert nearest(milvus_host, folder, vectors[0], 5) == set(np.argsort(-(vectors @ vectors[0]))[:5])
     written = (folder / "codes.bin").read_bytes()

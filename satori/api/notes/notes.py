@@ -64,10 +64,10 @@ class Notes:
         self.notebook = cache.notebook(self._snapshot)
         self.checker = cache.checker
 
-    def query_vector(self, query: Query, is_brief: bool) -> QueryVector | None:
+    def query_vector(self, query: Query, is_for_reading: bool) -> QueryVector | None:
         if self._snapshot is None:
             return None
-        return Ranker(self._workspace, self._actor, self.place, self._header, is_brief).query_vector(
+        return Ranker(self._workspace, self._actor, self.place, self._header, is_for_reading).query_vector(
             self._snapshot, query
         )
 

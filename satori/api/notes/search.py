@@ -34,7 +34,7 @@ class NoteSearchRequest(Request):
 class NoteSearchReply(Reply):
     request: NoteSearchRequest
     notes: list[NoteRecord]
-    excerpts: list[str]  # For each note of a brief reply, the passage that fits the query best.
+    excerpts: list[str]  # For each note of a text reply, the passage that fits the query best.
     has_more: bool
     candidate_count: int  # Of those that fit, where no active note does.
 
@@ -55,7 +55,7 @@ def search_memory(workspace: Workspace, actor: Actor, request: NoteSearchRequest
         if actor.may(Permission.REVIEW_NOTES):
             for record, note in zip(records, kept, strict=True):
                 record.difference = notebook.difference(note)
-        passages = (passage(record.text, query, _EXCERPT_CHARS) for record in records if request.is_brief)
+        passages = (passage(record.text, query, _EXCERPT_CHARS) for record in records if request.is_for_reading)
         excerpts = [excerpt(text, _EXCERPT_CHARS) for text in passages]
         return NoteSearchReply(header, request, records, excerpts, len(found) > request.limit, candidate_count)
 
@@ -63,7 +63,7 @@ def search_memory(workspace: Workspace, actor: Actor, request: NoteSearchRequest
 def _search(notes: Notes, query: Query, request: NoteSearchRequest) -> tuple[list[Note], int]:
     """Find one more than the limit. If there is no active one, also count the candidates that fit."""
     notebook = notes.notebook
-    query_vector = notes.query_vector(query, request.is_brief) if query.terms else None
+    query_vector = notes.query_vector(query, request.is_for_reading) if query.terms else None
 
     def having(status: str | None) -> list[Note]:
         if request.query.strip():

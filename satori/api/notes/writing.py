@@ -70,7 +70,7 @@ def write_memory(workspace: Workspace, actor: Actor, request: WriteRequest) -> W
         anchors = (notes.pin(trimmed_target(target, is_file)) for target in targets if target.strip())
         note.anchors = list(dict.fromkeys(anchors))
 
-        query_vector = notes.query_vector(plain_query(f"{note.title}\n{text}"), is_brief=True)
+        query_vector = notes.query_vector(plain_query(f"{note.title}\n{text}"), is_for_reading=True)
         similar = [
             SimilarNote(other.id, notebook.status[other.id], other.kind, other.title)
             for other in similar_to(notebook, note.title, text, query_vector)

@@ -12,7 +12,14 @@ from satori.frontends.cli.report import say, show_diffs, show_jobs, tell
 from satori.install import choices, models
 from satori.install.clients.catalog import CLIENTS, Client
 from satori.install.clients.job import Job
-from satori.install.clients.record import Record, Wishes, editing_record, load_record, remove_empty_folders, save_record
+from satori.install.clients.record import (
+    ClientRecord,
+    Wishes,
+    editing_record,
+    load_record,
+    remove_empty_folders,
+    save_record,
+)
 from satori.install.clients.selection import (
     CHOICES,
     client_names,
@@ -111,7 +118,7 @@ def run(options: argparse.Namespace) -> int:
     return int(any(job.problems for job in jobs))
 
 
-def _clients(options: argparse.Namespace, record: Record) -> list[Client]:
+def _clients(options: argparse.Namespace, record: ClientRecord) -> list[Client]:
     clients = named(options.client) if options.client else default_clients(record)
     if not clients:
         commands = "".join(f"\n  satori install --client {c.name:<9} # {c.title}" for c in CLIENTS.values())
@@ -126,7 +133,7 @@ def _clients(options: argparse.Namespace, record: Record) -> list[Client]:
 
 
 def _edit(
-    editor: Editor, record: Record, clients: list[Client], chosen: dict[str, str], options: argparse.Namespace
+    editor: Editor, record: ClientRecord, clients: list[Client], chosen: dict[str, str], options: argparse.Namespace
 ) -> tuple[list[Job], list[str]]:
     """Make the edits. Return each client's job, and the files of settings that changed."""
     settings = []

@@ -6,7 +6,7 @@ from satori.core.errors import Invalid
 from satori.frontends.cli.report import say, show_diffs, show_jobs, tell
 from satori.install.clients.catalog import CLIENTS, Client
 from satori.install.clients.job import Job
-from satori.install.clients.record import Record, editing_record, load_record, remove_empty_folders
+from satori.install.clients.record import ClientRecord, editing_record, load_record, remove_empty_folders
 from satori.install.clients.selection import CHOICES, client_names, guidance_in_use, is_installed, named
 from satori.install.editing.editor import Editor
 from satori.install.purge import purge
@@ -65,7 +65,7 @@ def run(options: argparse.Namespace) -> int:
     return int(failed)
 
 
-def _edit(editor: Editor, record: Record, clients: list[Client]) -> list[Job]:
+def _edit(editor: Editor, record: ClientRecord, clients: list[Client]) -> list[Job]:
     shared = guidance_in_use(clients, record)
     jobs = [Job(client, editor, record, shared) for client in clients]
     known = set(record.clients)

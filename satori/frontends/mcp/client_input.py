@@ -16,7 +16,7 @@ from satori.frontends.mcp.messages import CallParams, Capabilities, FormResult, 
 ROOTS_SECONDS = 2
 CONSENT_SECONDS = 600
 
-Request = dict[str, Any]  # A method with its parameters.
+ServerRequest = dict[str, Any]  # A method with its parameters.
 
 _LIST_ROOTS = {"method": "roots/list"}
 # The box has to be ticked: some clients accept a form with no fields by themselves.
@@ -38,7 +38,7 @@ class ClientInput(Protocol):
 class InputByRequest:
     """Asks a client that has shaken hands. `ask` sends it a request, and raises TimeoutError after some seconds."""
 
-    def __init__(self, capabilities: Capabilities, ask: Callable[[Request, float], Awaitable[object]]) -> None:
+    def __init__(self, capabilities: Capabilities, ask: Callable[[ServerRequest, float], Awaitable[object]]) -> None:
         self._capabilities = capabilities
         self._ask = ask
         self._asks_for_roots = capabilities.roots is not None
@@ -68,7 +68,7 @@ class InputByRequest:
 class InputRequired(Exception):
     """Ends a call that the client has to repeat with more input."""
 
-    def __init__(self, requests: dict[str, Request], state: str = "") -> None:
+    def __init__(self, requests: dict[str, ServerRequest], state: str = "") -> None:
         self.result: dict[str, Any] = {"resultType": "input_required", "inputRequests": requests}
         if state:
             self.result["requestState"] = state
@@ -97,7 +97,7 @@ class InputByRepeat:
         return _decision((self._call.input_responses or {}).get("consent"))
 
 
-def _consent_request(question: Question) -> Request:
+def _consent_request(question: Question) -> ServerRequest:
     params = {"mode": "form", "message": question.message, "requestedSchema": _CONSENT_FORM}
     return {"method": "elicitation/create", "params": params}
 

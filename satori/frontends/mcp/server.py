@@ -2,18 +2,21 @@
 
 import asyncio
 import itertools
+import logging
 from contextlib import suppress
 from typing import Any, TypeVar
 
 import anyio
 import msgspec
 from anyio.abc import TaskGroup
+from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 
 from satori.api.actor import Decision
+from satori.core.faults import log_fault
 from satori.frontends.calls import run_call
 from satori.frontends.connection import GONE, Connection
 from satori.frontends.dispatch import ERROR_STATUSES
-from satori.frontends.mcp.client_input import ClientInput, InputByRepeat, InputByRequest, InputRequired, Request
+from satori.frontends.mcp.client_input import ClientInput, InputByRepeat, InputByRequest, InputRequired, ServerRequest
 from satori.frontends.mcp.messages import (
     CallParams,
     Envelope,
@@ -26,23 +29,37 @@ from satori.frontends.mcp.messages import (
 from satori.frontends.session import Session
 from satori.launcher import rpc
 from satori.launcher.handshake import STATELESS_RESULT, STATELESS_VERSIONS
+from satori.launcher.state import log_path
+
+log = logging.getLogger(__name__)
+
+_QUEUED_LINES = 16
 
 T = TypeVar("T")
 Result = dict[str, Any]
 
 
 async def serve_agent(connection: Connection, session: Session) -> None:
-    server = _Server(connection, session)
-    async with anyio.create_task_group() as tasks:
+    outbox, lines = anyio.create_memory_object_stream[bytes](_QUEUED_LINES)
+    server = _Server(outbox, session)
+    async with outbox, lines, anyio.create_task_group() as tasks:
+        tasks.start_soon(_write, connection, lines)
         with suppress(*GONE):
             while True:
                 await server.receive(await connection.receive(), tasks)
         tasks.cancel_scope.cancel()
 
 
+async def _write(connection: Connection, lines: MemoryObjectReceiveStream[bytes]) -> None:
+    """Only this task writes, so that a call which is cancelled cannot leave half a line."""
+    with suppress(*GONE):
+        async for line in lines:
+            await connection.send(line)
+
+
 class _Server:
-    def __init__(self, connection: Connection, session: Session) -> None:
-        self._connection = connection
+    def __init__(self, outbox: MemoryObjectSendStream[bytes], session: Session) -> None:
+        self._outbox = outbox
         self._session = session
         self._client: InputByRequest | None = None  # Set by a handshake.
         self._running: dict[RequestId, anyio.CancelScope] = {}  # The client's requests.
@@ -53,7 +70,7 @@ class _Server:
         try:
             message = msgspec.json.decode(line, type=Message)
         except (ValueError, RecursionError):
-            await self._connection.send(rpc.malformed_reply(line))
+            await self._outbox.send(rpc.malformed_reply(line))
             return
         params = message.params or {}
         if message.method == "initialize":  # The launcher has answered it, and passes on the capabilities.
@@ -74,6 +91,9 @@ class _Server:
                 outcome = {"result": await self._result(method, params)}
             except ProtocolError as refusal:
                 outcome = {"error": refusal.error}
+            except Exception as error:  # The session's other calls go on.
+                log_fault(log, error)
+                outcome = {"error": ProtocolError(rpc.INTERNAL_ERROR, f"That hit a bug. Report {log_path()}.").error}
             await self._send({"id": id} | outcome)
         if self._running.get(id) is scope:  # The client may already have used the id again.
             del self._running[id]
@@ -117,7 +137,7 @@ class _Server:
                 answer = await run_call(self._session, call.name, arguments, tell, decision)
         return {"content": [{"type": "text", "text": answer.text}], "isError": answer.status in ERROR_STATUSES}
 
-    async def _ask(self, request: Request, seconds: float) -> object:
+    async def _ask(self, request: ServerRequest, seconds: float) -> object:
         """Send the client a request, and return its result. That is None if the client answers with an error."""
         id = next(self._request_ids)
         response = self._awaited[id] = asyncio.get_running_loop().create_future()
@@ -128,12 +148,16 @@ class _Server:
         finally:
             del self._awaited[id]
             if not response.done() or response.cancelled():  # The client should take its form away.
-                await self._send({"method": "notifications/cancelled", "params": {"requestId": id}})
+                with suppress(anyio.WouldBlock, *GONE):
+                    self._outbox.send_nowait(_line({"method": "notifications/cancelled", "params": {"requestId": id}}))
 
     async def _send(self, message: dict[str, Any]) -> None:
-        """Send a whole line, also while the call is being cancelled."""
-        with suppress(*GONE), anyio.CancelScope(shield=True):
-            await self._connection.send(msgspec.json.encode({"jsonrpc": "2.0"} | message))
+        with suppress(*GONE):
+            await self._outbox.send(_line(message))
+
+
+def _line(message: dict[str, Any]) -> bytes:
+    return msgspec.json.encode({"jsonrpc": "2.0"} | message)
 
 
 def _decode(params: dict[str, Any], kind: type[T]) -> T:

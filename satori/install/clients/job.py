@@ -11,7 +11,7 @@ from satori.install.clients.entry import put_entry, remove_entry, wanted_entry
 from satori.install.clients.guidance import BLOCK, has_guidance, with_guidance, without_guidance
 from satori.install.clients.hook import put_hook, remove_hook, wanted_hook
 from satori.install.clients.inspection import config_path, document_of, entry_in, inspect, is_ours
-from satori.install.clients.record import Record, Trace, Wishes
+from satori.install.clients.record import ClientRecord, Trace, Wishes
 from satori.install.editing.document import Document
 from satori.install.editing.editor import Editor
 from satori.install.editing.syntax import Refused
@@ -20,7 +20,7 @@ ENTRY, GUIDANCE, HOOK = "entry", "guidance", "hook"
 _NOTHING = "{}\n"
 
 
-def places(client: Client, part: str, record: Record) -> list[Path]:
+def places(client: Client, part: str, record: ClientRecord) -> list[Path]:
     """List the files that the client reads today, and those that we wrote. Its variables may have changed since."""
     configs = (*client.configs, *(edition.config for edition in client.other_editions))
     templates = {ENTRY: configs, GUIDANCE: client.guidance, HOOK: (client.hooks,)}[part]
@@ -31,7 +31,7 @@ def places(client: Client, part: str, record: Record) -> list[Path]:
 class Job:
     """One client's part of a command. A file that is refused becomes a problem, and the rest goes on."""
 
-    def __init__(self, client: Client, editor: Editor, record: Record, shared: Collection[str]) -> None:
+    def __init__(self, client: Client, editor: Editor, record: ClientRecord, shared: Collection[str]) -> None:
         self.client = client
         self._editor = editor
         self._record = record

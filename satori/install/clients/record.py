@@ -35,7 +35,7 @@ class Wishes(Struct, frozen=True):
     hook: bool | None = None
 
 
-class Record(Struct):
+class ClientRecord(Struct):
     format: int = FORMAT
     clients: dict[str, Wishes] = {}
     passed_over: list[str] = []  # These clients were detected, but the user left them out.
@@ -57,7 +57,7 @@ def record_path() -> Path:
     return Path(state_root(), "clients.json")
 
 
-def load_record() -> Record:
+def load_record() -> ClientRecord:
     """Read the record. A damaged one counts as lost: the clients' files tell nearly as much."""
     path = record_path()
     try:
@@ -65,14 +65,14 @@ def load_record() -> Record:
         version = stored.get("format") if isinstance(stored, dict) else None
         if isinstance(version, int) and version > FORMAT:
             raise Invalid(f"{path} has format {version}, from a newer Satori, and is left untouched. Use that Satori.")
-        return msgspec.convert(stored, Record)
+        return msgspec.convert(stored, ClientRecord)
     except (FileNotFoundError, ValueError, RecursionError, msgspec.ValidationError):
-        return Record()
+        return ClientRecord()
     except OSError as error:
         raise Invalid(f"{path} cannot be read: {error.strerror}. Check SATORI_HOME and its permissions.") from None
 
 
-def save_record(record: Record) -> None:
+def save_record(record: ClientRecord) -> None:
     if not (record.clients or record.traces):
         record_path().unlink(missing_ok=True)
     elif record != load_record():
@@ -80,10 +80,10 @@ def save_record(record: Record) -> None:
 
 
 @contextmanager
-def editing_record() -> Iterator[Record]:
+def editing_record() -> Iterator[ClientRecord]:
     """Yield the record and save it afterwards. A lock on the state root, if there is one, keeps other commands out."""
     if not os.path.isdir(state_root()):
-        yield Record()
+        yield ClientRecord()
         return
     descriptor = os.open(state_root(), os.O_RDONLY)
     try:
@@ -95,7 +95,7 @@ def editing_record() -> Iterator[Record]:
         os.close(descriptor)
 
 
-def remove_empty_folders(record: Record) -> None:
+def remove_empty_folders(record: ClientRecord) -> None:
     """Delete the empty folders that we made. What no longer holds anything of ours is the user's from now on."""
     for made in sorted(record.created, reverse=True):
         if not any(Path(trace.path).is_relative_to(made) for trace in record.traces):

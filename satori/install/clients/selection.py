@@ -9,7 +9,7 @@ from pathlib import Path
 from satori.install.clients.catalog import CLIENTS, Client, editions, is_detected
 from satori.install.clients.inspection import config_path, entry_in, is_ours
 from satori.install.clients.job import ENTRY, GUIDANCE, places
-from satori.install.clients.record import Record, Wishes
+from satori.install.clients.record import ClientRecord, Wishes
 from satori.install.editing.syntax import Refused
 from satori.source.config import nearest
 
@@ -30,12 +30,12 @@ def named(names: Collection[str]) -> list[Client]:
     return [client for client in CLIENTS.values() if client.name in names or ("auto" in names and is_detected(client))]
 
 
-def default_clients(record: Record) -> list[Client]:
+def default_clients(record: ClientRecord) -> list[Client]:
     """List the detected clients, except any that the user has left out before."""
     return [client for client in named(["auto"]) if client.name not in record.passed_over]
 
 
-def wishes_for(client: Client, given: Wishes, record: Record) -> Wishes:
+def wishes_for(client: Client, given: Wishes, record: ClientRecord) -> Wishes:
     """Follow the flags, else the client's earlier choices, else its files, else what the other clients were given."""
     earlier = record.clients.get(client.name)
     if earlier is None:
@@ -47,18 +47,18 @@ def wishes_for(client: Client, given: Wishes, record: Record) -> Wishes:
     return Wishes(guidance, hook)
 
 
-def is_installed(client: Client, record: Record) -> bool:
+def is_installed(client: Client, record: ClientRecord) -> bool:
     return any(_has_entry(client, path, record) for path in places(client, ENTRY, record))
 
 
-def guidance_in_use(leaving: Collection[Client], record: Record) -> set[str]:
+def guidance_in_use(leaving: Collection[Client], record: ClientRecord) -> set[str]:
     """Return the real paths of the guidance files that the other clients need. People link several to one file."""
     others = [client for client in CLIENTS.values() if client not in leaving and is_installed(client, record)]
     guided = [client for client in others if record.clients.get(client.name, Wishes()).guidance is not False]
     return {os.path.realpath(path) for client in guided for path in places(client, GUIDANCE, record)}
 
 
-def _has_entry(client: Client, path: Path, record: Record | None = None) -> bool:
+def _has_entry(client: Client, path: Path, record: ClientRecord | None = None) -> bool:
     """Say whether the file has our entry. If it cannot be read, go by the record."""
     with suppress(Refused):
         return is_ours(entry_in(client, path))

@@ -12,7 +12,7 @@ from satori.core.errors import Invalid
 from satori.install.clients.catalog import Client, is_detected
 from satori.install.clients.entry import may_be_a_lost_launcher
 from satori.install.clients.inspection import Inspection, inspect
-from satori.install.clients.record import Record
+from satori.install.clients.record import ClientRecord
 from satori.install.doctor.check import Check, failure, failure_from, ok, warning
 from satori.install.doctor.sessions import Setup, passed_on, shown, start_of, without_credentials
 from satori.launcher.state import state_root
@@ -27,7 +27,7 @@ _VOYAGE_KEYS = ("VOYAGEAI_API_KEY", "VOYAGE_API_KEY")
 class Entry:
     """A client's entry and its checks. `setup` is None unless it starts a valid session under this state root."""
 
-    def __init__(self, client: Client, record: Record, config_is_valid: bool) -> None:
+    def __init__(self, client: Client, record: ClientRecord, config_is_valid: bool) -> None:
         self.client = client
         self.found = inspect(client)
         self.detected = is_detected(client)

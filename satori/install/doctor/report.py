@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from satori import __version__
 from satori.core.errors import Invalid
 from satori.install.clients.catalog import CLIENTS, editions
-from satori.install.clients.record import Record, load_record
+from satori.install.clients.record import ClientRecord, load_record
 from satori.install.doctor import models, services
 from satori.install.doctor.check import Check, failure, failure_from, ok
 from satori.install.doctor.entries import Entry, Table, table_of
@@ -35,7 +35,7 @@ class Report(Struct, rename="camel"):
 
 def examine() -> Report:
     config = _check_config()
-    record = Record()
+    record = ClientRecord()
     with suppress(Invalid):  # The clients' files are checked without it.
         record = load_record()
     clients = [edition for client in CLIENTS.values() for edition in editions(client)]

@@ -9,7 +9,7 @@ from satori.core.parent import Parent, serve
 from satori.models.files import ModelError, WrongDigest
 from satori.models.lateon import LateOn, Vectors, max_sim
 from satori.models.lateon_files import ModelFiles
-from satori.search.rerank.wire import MAX_MODELS, Answer, Request
+from satori.search.rerank.wire import MAX_MODELS, ScoreReply, ScoreRequest
 
 MAX_VECTOR_BYTES = 100_000_000  # About 3,000 packets for LateOn.
 
@@ -44,31 +44,33 @@ def _query(model: LateOn, text: str) -> Vectors:
     return model.query(text)
 
 
-def _answer(request: Request, documents: _Documents) -> Answer:
+def _answer(request: ScoreRequest, documents: _Documents) -> ScoreReply:
     try:
         model = _model(request.files, request.threads)
     except ModelError as error:
-        return Answer(flaw=str(error), wrong_digest=isinstance(error, WrongDigest))
+        return ScoreReply(flaw=str(error), wrong_digest=isinstance(error, WrongDigest))
     except MemoryError:
         raise  # No fault of the files: a later child may have room.
     except Exception as error:
-        return Answer(flaw=getattr(error, "strerror", None) or "its files are not an ONNX encoder and its tokenizer")
+        return ScoreReply(
+            flaw=getattr(error, "strerror", None) or "its files are not an ONNX encoder and its tokenizer"
+        )
     scores: list[float] = []
     for packet in request.packets:
         vectors, encoded = documents.get(request.files, model, packet)
         scores.append(max_sim(_query(model, request.query), vectors))
         if encoded:
-            return Answer(scores, encoded=1)
-    return Answer(scores)
+            return ScoreReply(scores, encoded=1)
+    return ScoreReply(scores)
 
 
 def main() -> None:
     documents = _Documents()
 
-    def handle(request: Request, parent: Parent[Answer]) -> None:
+    def handle(request: ScoreRequest, parent: Parent[ScoreReply]) -> None:
         parent.reply(_answer(request, documents))
 
-    serve(Request, handle)
+    serve(ScoreRequest, handle)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from satori.models.files import ModelError
 from satori.models.lateon_files import LateOnFinder, ModelFiles
 from satori.search.rerank.settings import Bounds, RerankSettings
 from satori.search.rerank.waiting import Deadline, RerankFailed, RerankQueue
-from satori.search.rerank.wire import Request
+from satori.search.rerank.wire import ScoreRequest
 from satori.search.rerank.worker import Worker
 
 QUERY_CHARS = 2000  # More than the model reads.
@@ -72,7 +72,9 @@ class LocalReranker:
             self._worker.start_loading(files, bounds.intra_op_threads)
             packets = build()
             while rest := list(packets.values())[len(scores) :]:
-                answer = self._worker.ask(Request(files, bounds.intra_op_threads, query[:QUERY_CHARS], rest), deadline)
+                answer = self._worker.ask(
+                    ScoreRequest(files, bounds.intra_op_threads, query[:QUERY_CHARS], rest), deadline
+                )
                 if answer.flaw:
                     self.model(settings)  # It raises, with the remedy.
                     raise RerankFailed("no_model", "the model's files changed while they were read. Ask again")

@@ -7,7 +7,7 @@ from satori.models.lateon_files import ModelFiles
 MAX_MODELS = 2  # That the child keeps loaded, for sessions whose settings differ.
 
 
-class Request(Struct, array_like=True):
+class ScoreRequest(Struct, array_like=True):
     """Asks for the scores of some packets. Without packets, it only loads the model."""
 
     files: ModelFiles
@@ -16,7 +16,7 @@ class Request(Struct, array_like=True):
     packets: list[str] = []
 
 
-class Answer(Struct, array_like=True):
+class ScoreReply(Struct, array_like=True):
     """The scores end with the first packet that had to be encoded, so the child is never busy for long."""
 
     scores: list[float] = []

@@ -14,7 +14,7 @@ from satori.core.backoff import Backoff
 from satori.core.child import Child, ChildLost
 from satori.models.lateon_files import ModelFiles
 from satori.search.rerank.waiting import Deadline, RerankFailed
-from satori.search.rerank.wire import MAX_MODELS, Answer, Request
+from satori.search.rerank.wire import MAX_MODELS, ScoreReply, ScoreRequest
 
 log = logging.getLogger(__name__)
 
@@ -29,15 +29,15 @@ _SOCKET_SECONDS = 0.05  # A request fits the socket's buffer, and an answer is w
 _ENV = {"ORT_DISABLE_TELEMETRY": "1", "TOKENIZERS_PARALLELISM": "false"}
 
 
-def _new_child(silence_seconds: float, python: str = "") -> Child[Request, Answer]:
-    return Child("satori.search.rerank.child", Answer, silence_seconds, os.environ | _ENV, python)
+def _new_child(silence_seconds: float, python: str = "") -> Child[ScoreRequest, ScoreReply]:
+    return Child("satori.search.rerank.child", ScoreReply, silence_seconds, os.environ | _ENV, python)
 
 
 def flaw_in_scoring(model: str, python: str) -> str:
     """Score one word in a child of that interpreter, and return why that failed. Empty if it worked."""
     try:
         with _new_child(LOAD_SECONDS, python) as child:
-            return child.ask(Request(ModelFiles(model, ()), 1, "code", ["code"])).flaw
+            return child.ask(ScoreRequest(ModelFiles(model, ()), 1, "code", ["code"])).flaw
     except ChildLost:
         return "its worker died or hung"
 
@@ -48,7 +48,7 @@ class Worker:
         self._refuse = refuse
         self._child = _new_child(_SOCKET_SECONDS)
         self._loaded: list[tuple[ModelFiles, int]] = []  # As the child has them: the last used is last.
-        self._asked: Request | None = None  # The latest request.
+        self._asked: ScoreRequest | None = None  # The latest request.
         self._asked_at = 0.0
         self._due = math.inf  # When the answer that is owed counts as a hang.
         self._backoffs: dict[ModelFiles, Backoff] = {}  # So that one session's bad model stops no other's.
@@ -67,9 +67,9 @@ class Worker:
     def start_loading(self, files: ModelFiles, threads: int) -> None:
         """Have the child load the model, without waiting for it."""
         if not self._owes_answer and (files, threads) not in self._loaded:
-            self._send(Request(files, threads))
+            self._send(ScoreRequest(files, threads))
 
-    def ask(self, request: Request, deadline: Deadline) -> Answer:
+    def ask(self, request: ScoreRequest, deadline: Deadline) -> ScoreReply:
         while self._owes_answer or (request.files, request.threads) not in self._loaded:
             self.start_loading(request.files, request.threads)
             earlier = self._collect(deadline)
@@ -91,7 +91,7 @@ class Worker:
         elif not self._owes_answer and time.monotonic() - self._asked_at > IDLE_SECONDS:
             self._end()
 
-    def _send(self, request: Request) -> None:
+    def _send(self, request: ScoreRequest) -> None:
         self._asked = request
         self._asked_at = time.monotonic()
         self._due = self._asked_at + (PACKET_SECONDS if request.packets else LOAD_SECONDS)
@@ -102,7 +102,7 @@ class Worker:
         except OSError as error:
             raise self._lost("crash", f"could not start ({error.strerror})") from error
 
-    def _collect(self, deadline: Deadline) -> Answer:
+    def _collect(self, deadline: Deadline) -> ScoreReply:
         deadline.wait(self._has_spoken)
         return self._receive()
 
@@ -113,7 +113,7 @@ class Worker:
             raise self._lost("hang", "stopped answering")
         return False
 
-    def _receive(self) -> Answer:
+    def _receive(self) -> ScoreReply:
         request = self._asked
         assert request
         try:

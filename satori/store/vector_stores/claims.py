@@ -27,7 +27,7 @@ _FOLDER = "claims"
 _NAME = re.compile(r"satori_[0-9a-f]{16}_[0-9a-f]{16}")  # Which Milvus and LanceDB both accept.
 
 
-class Place(Struct, frozen=True):
+class StoreAddress(Struct, frozen=True):
     """Says which kind of vector store has a table, and where that store is."""
 
     store: str
@@ -39,7 +39,7 @@ class Place(Struct, frozen=True):
 
 class _Claim(Struct, omit_defaults=True):
     format: int
-    place: Place
+    place: StoreAddress
     collection: str = ""  # The shared one that has its rows.
 
 
@@ -60,7 +60,7 @@ def steady(mode: int = fcntl.LOCK_SH) -> AbstractContextManager[int]:
     return locked(Path(state_folder(_FOLDER), "LOCK"), mode)
 
 
-def collection_for(place: Place, dimension: int) -> str:
+def collection_for(place: StoreAddress, dimension: int) -> str:
     """Name the collection that this state root's tables of that dimension share.
 
     Two addresses may lead to one server. Their claims are kept apart, so their collections must be too.
@@ -79,7 +79,7 @@ def changing_collections() -> Iterator[None]:
         os.close(descriptor)
 
 
-def claim(place: Place, draft: Path, collection: str = "") -> str:
+def claim(place: StoreAddress, draft: Path, collection: str = "") -> str:
     """Claim a name for a new table, and return it. The draft holds it by a record that is still empty."""
     with steady():
         name = prefix() + secrets.token_hex(8)
@@ -94,7 +94,7 @@ def release(name: str) -> None:
     Path(state_root(), _FOLDER, name).unlink(missing_ok=True)
 
 
-def claimed() -> dict[str, Place]:
+def claimed() -> dict[str, StoreAddress]:
     """Return the place of each claimed table by its name, with those that came with a copy of another state root."""
     return {name: each.place for name, each in _read_all().items()}
 
@@ -116,11 +116,11 @@ def _read_all() -> dict[str, _Claim]:
     return found
 
 
-def own(place: Place) -> list[str]:
+def own(place: StoreAddress) -> list[str]:
     return [name for name, there in claimed().items() if there == place and name.startswith(prefix())]
 
 
-def orphans(place: Place) -> list[str]:
+def orphans(place: StoreAddress) -> list[str]:
     """Name this state root's tables at that place of which no segment has a record.
 
     A segment's folder lasts while any manifest, reader or writer needs it, so it is enough to look in those.

@@ -12,7 +12,7 @@ from satori.core.errors import Invalid
 from satori.models.variables import PROVIDER, STORE, Variables
 from satori.models.vector_config import Credentials, VectorConfig, network_from, vector_config_from
 from satori.store.vector_stores import claims
-from satori.store.vector_stores.claims import Place
+from satori.store.vector_stores.claims import StoreAddress
 from satori.store.vector_stores.protocol import StoreFailed, VectorStore
 from satori.store.vector_stores.registry import store_at, store_for
 
@@ -58,7 +58,7 @@ def drop_all(env: Mapping[str, str], python: str = "") -> list[str]:
     ]
 
 
-def _credentials(place: Place, env: Mapping[str, str]) -> Credentials:
+def _credentials(place: StoreAddress, env: Mapping[str, str]) -> Credentials:
     """Return the credentials for that place. The token goes only to the server that it is set for."""
     with suppress(Invalid):
         variables = Variables({**env, STORE: "milvus", PROVIDER: "potion"})

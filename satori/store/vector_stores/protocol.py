@@ -9,8 +9,8 @@ from satori.core.child import Advance, Child
 from satori.core.errors import SatoriError
 from satori.models.vector_config import Credentials
 from satori.store.manifest import SegmentInfo
-from satori.store.vector_stores.claims import Place
-from satori.store.vector_stores.records import Record
+from satori.store.vector_stores.claims import StoreAddress
+from satori.store.vector_stores.records import TableRecord
 
 SEARCH_SECONDS = 2  # How long the host waits for an approximate search before it scans.
 
@@ -30,7 +30,7 @@ class Near(Struct, tag=True):
     count: int
 
 
-class Reply(Struct):
+class StoreReply(Struct):
     """A store's child answers each request with one of these."""
 
     rows: bytes = b""  # The answer to `Near`, as 64-bit integers.
@@ -55,7 +55,7 @@ class VectorStore(Protocol):
     to the index does. `folder` is always a base's, or its draft's.
     """
 
-    place: Place
+    place: StoreAddress
     title: str  # The product's name.
     is_remote: bool  # Sending it anything needs the user's consent, and no sync waits for it.
     address_variable: str  # The setting that says where it is.
@@ -82,13 +82,15 @@ class VectorStore(Protocol):
     def restore(self, folder: Path, dimension: int, credentials: Credentials, advance: Advance) -> None:
         """Write the codes back into that draft, from its table."""
 
-    def has_sound_files(self, record: Record) -> bool:
+    def has_sound_files(self, record: TableRecord) -> bool:
         """Say whether the table's files on this machine, if it has any, still match their digests."""
 
     def verify(self, folder: Path, credentials: Credentials) -> None:
         """Raise StoreLost if a table that has no files on this machine is missing or short."""
 
-    def start_searcher(self, folder: Path, rows: int, dimension: int, credentials: Credentials) -> Child[Any, Reply]:
+    def start_searcher(
+        self, folder: Path, rows: int, dimension: int, credentials: Credentials
+    ) -> Child[Any, StoreReply]:
         """Start a child that replies once it has loaded the table, and then answers each `Near`."""
 
     def drop(self, names: list[str], credentials: Credentials) -> None:

@@ -8,11 +8,11 @@ from xxhash import xxh3_64
 
 from satori.store.manifest import FORMAT, RECORDS, Sealed, SegmentInfo, measure
 from satori.store.tables import numbers, read_table
-from satori.store.vector_stores.claims import Place
+from satori.store.vector_stores.claims import StoreAddress
 
 
-class Record(Struct):
-    place: Place
+class TableRecord(Struct):
+    place: StoreAddress
     name: str
     rows: int
     model: str
@@ -28,17 +28,19 @@ def record_name(info: SegmentInfo) -> str:
     return next((name.removeprefix(RECORDS) for name in info.files if name.startswith(RECORDS)), "")
 
 
-def read_record(folder: Path) -> Record | None:
+def read_record(folder: Path) -> TableRecord | None:
     path = next(folder.glob(f"{RECORDS}*"), None)
-    return msgspec.json.decode(path.read_bytes(), type=Record) if path else None
+    return msgspec.json.decode(path.read_bytes(), type=TableRecord) if path else None
 
 
-def write_record(folder: Path, record: Record) -> None:
+def write_record(folder: Path, record: TableRecord) -> None:
     (folder / RECORDS / record.name).write_bytes(msgspec.json.encode(record))
 
 
-def describe(folder: Path, place: Place, name: str, model: str, dimension: int) -> Record:
-    return Record(place, name, len(read_table(folder / "vectors.arrow")), model, dimension, digest_of_codes(folder))
+def describe(folder: Path, place: StoreAddress, name: str, model: str, dimension: int) -> TableRecord:
+    return TableRecord(
+        place, name, len(read_table(folder / "vectors.arrow")), model, dimension, digest_of_codes(folder)
+    )
 
 
 def digest_of_codes(folder: Path) -> str:

@@ -174,7 +174,7 @@ def test_purge_takes_our_settings_though_an_edit_has_spoiled_them(machine):
 def test_uninstall_names_the_vectors_that_stay_in_milvus(machine, monkeypatch, tmp_path):
     machine.run("install --client claude")
     monkeypatch.setattr(uninstall, "current", lambda: "the one that `machine` only notes")
-    claims.claim(claims.Place("milvus", "vectors.db"), tmp_path)
+    claims.claim(claims.StoreAddress("milvus", "vectors.db"), tmp_path)
     assert "Vectors stay in Milvus at vectors.db" in machine.run("uninstall").out
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from satori.core.parent import Parent, serve
-from satori.store.vector_stores.lance.store import Request
-from satori.store.vector_stores.protocol import Near, Reply
+from satori.store.vector_stores.lance.store import LanceRequest
+from satori.store.vector_stores.protocol import Near, StoreReply
 
 
 def main() -> None:
@@ -18,11 +18,11 @@ def main() -> None:
     gc.enable()
     searcher: table.Searcher
 
-    def handle(request: Request | Near, parent: Parent[Reply]) -> None:
+    def handle(request: LanceRequest | Near, parent: Parent[StoreReply]) -> None:
         nonlocal searcher
         if isinstance(request, Near):
             rows = searcher.near(np.frombuffer(request.vector, np.float32), request.count)
-            parent.reply(Reply(rows.tobytes()))
+            parent.reply(StoreReply(rows.tobytes()))
             return
         folder = Path(request.folder)
         if request.action == "search":
@@ -37,9 +37,9 @@ def main() -> None:
                 table.restore(folder, request.dimension, parent.advance)
             else:
                 table.cluster(folder)
-        parent.reply(Reply())
+        parent.reply(StoreReply())
 
-    serve(Request | Near, handle)
+    serve(LanceRequest | Near, handle)
 
 
 if __name__ == "__main__":

@@ -19,15 +19,15 @@ from satori.models.vector_config import Credentials
 from satori.store.disk import sync
 from satori.store.manifest import SegmentInfo, measure
 from satori.store.vector_stores import claims
-from satori.store.vector_stores.claims import Place
-from satori.store.vector_stores.protocol import SEARCH_SECONDS, Near, Progress, Reply, StoreFailed
-from satori.store.vector_stores.records import Record, describe, write_record
+from satori.store.vector_stores.claims import StoreAddress
+from satori.store.vector_stores.protocol import SEARCH_SECONDS, Near, Progress, StoreFailed, StoreReply
+from satori.store.vector_stores.records import TableRecord, describe, write_record
 
 SILENCE_SECONDS = 180
 _CHILD = "satori.store.vector_stores.lance.child"
 
 
-class Request(Struct, tag=True):
+class LanceRequest(Struct, tag=True):
     action: Literal["write", "cluster", "restore", "search"]
     folder: str
     dimension: int
@@ -40,9 +40,9 @@ class LanceStore:
     address_variable = "LANCEDB_PATH"
     extra = ""
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: StoreAddress) -> None:
         self.place = place
-        self._prepared: list[Child[Request, Reply]] = []  # At most one. Any thread may pop it.
+        self._prepared: list[Child[LanceRequest, StoreReply]] = []  # At most one. Any thread may pop it.
 
     @property
     def is_supported(self) -> bool:
@@ -82,9 +82,9 @@ class LanceStore:
         return is_large
 
     def restore(self, folder: Path, dimension: int, credentials: Credentials, advance: Advance) -> None:
-        self._run(Request("restore", str(folder), dimension), advance)
+        self._run(LanceRequest("restore", str(folder), dimension), advance)
 
-    def has_sound_files(self, record: Record) -> bool:
+    def has_sound_files(self, record: TableRecord) -> bool:
         table = self._table_folder(record.name)
         with suppress(OSError):
             return all(measure(table / name) == sealed for name, sealed in record.files.items())
@@ -95,9 +95,9 @@ class LanceStore:
 
     def start_searcher(
         self, folder: Path, rows: int, dimension: int, credentials: Credentials
-    ) -> Child[Request | Near, Reply]:
-        child: Child[Request | Near, Reply] = Child(_CHILD, Reply, SEARCH_SECONDS)
-        child.send(Request("search", str(folder), dimension, rows))
+    ) -> Child[LanceRequest | Near, StoreReply]:
+        child: Child[LanceRequest | Near, StoreReply] = Child(_CHILD, StoreReply, SEARCH_SECONDS)
+        child.send(LanceRequest("search", str(folder), dimension, rows))
         return child
 
     def drop(self, names: list[str], credentials: Credentials) -> None:
@@ -109,12 +109,12 @@ class LanceStore:
                 claims.release(name)
 
     def _write_table(self, folder: Path, dimension: int, is_large: bool, progress: Progress) -> None:
-        self._run(Request("write", str(folder), dimension), progress.advance)
+        self._run(LanceRequest("write", str(folder), dimension), progress.advance)
         if is_large:
             progress.begin("clustering", 1)
-            self._run(Request("cluster", str(folder), dimension), progress.advance)
+            self._run(LanceRequest("cluster", str(folder), dimension), progress.advance)
 
-    def _run(self, request: Request, advance: Advance) -> None:
+    def _run(self, request: LanceRequest, advance: Advance) -> None:
         """Give the job a process of its own, whose memory goes with it."""
         try:
             child = self._prepared.pop()
@@ -139,13 +139,13 @@ class LanceStore:
     def _table_folder(self, name: str) -> Path:
         return Path(self.place.address, f"{name}.lance")
 
-    def _make_table_folder(self, record: Record) -> None:
+    def _make_table_folder(self, record: TableRecord) -> None:
         table = self._table_folder(record.name)
         with self._explaining():
             table.mkdir(0o700)
             (table / ".gitignore").write_text("*\n")  # Within a repository, it must not be committed or indexed.
 
-    def _seal_table(self, record: Record) -> None:
+    def _seal_table(self, record: TableRecord) -> None:
         """Sync the table's files, which LanceDB never does, and give the record their digests."""
         table = self._table_folder(record.name)
         with self._explaining():
@@ -168,8 +168,8 @@ class LanceStore:
         )
 
 
-def _new_child() -> Child[Request, Reply]:
-    return Child(_CHILD, Reply, SILENCE_SECONDS)
+def _new_child() -> Child[LanceRequest, StoreReply]:
+    return Child(_CHILD, StoreReply, SILENCE_SECONDS)
 
 
 def _has_lancedb() -> bool:

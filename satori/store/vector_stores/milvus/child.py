@@ -20,9 +20,9 @@ from satori.core.parent import Parent, serve
 from satori.core.printable import printable
 from satori.launcher.variables import is_network_variable
 from satori.models.vector_config import is_loopback
-from satori.store.vector_stores.milvus.store import Request, is_lite
-from satori.store.vector_stores.protocol import Near, Reply, StoreFailed, StoreLost
-from satori.store.vector_stores.records import Record, read_record
+from satori.store.vector_stores.milvus.store import MilvusRequest, is_lite
+from satori.store.vector_stores.protocol import Near, StoreFailed, StoreLost, StoreReply
+from satori.store.vector_stores.records import TableRecord, read_record
 
 if TYPE_CHECKING:
     from satori.store.vector_stores.milvus.client import Milvus
@@ -36,7 +36,7 @@ class _Unmade(Exception):
     """Milvus Lite's folder will be made by the first write. Opening it now would make it."""
 
 
-def _settle_environment(request: Request) -> None:
+def _settle_environment(request: MilvusRequest) -> None:
     """Use the session's proxy and certificates, and keep pymilvus from reading its own variables or a `.env`."""
     for name in [name for name in os.environ if is_network_variable(name) or name.startswith("MILVUS_")]:
         del os.environ[name]
@@ -51,7 +51,7 @@ def _settle_environment(request: Request) -> None:
 
 
 @contextmanager
-def _connected(request: Request, advance: Advance) -> Iterator["Milvus"]:
+def _connected(request: MilvusRequest, advance: Advance) -> Iterator["Milvus"]:
     if not importlib.util.find_spec("pymilvus"):
         raise StoreFailed(
             "Milvus needs the package pymilvus, which is not installed. Run `satori install --vector-store milvus`, "
@@ -120,7 +120,7 @@ def _messages_and_codes(error: BaseException) -> str:
     return " ".join(words)
 
 
-def _explain(error: BaseException, request: Request) -> str:
+def _explain(error: BaseException, request: MilvusRequest) -> str:
     """Word a failure as its cause and remedy, without the token."""
     place = f"Milvus at {request.address}"
     said = _messages_and_codes(error)
@@ -151,34 +151,34 @@ def _explain(error: BaseException, request: Request) -> str:
 
 class _Handler:
     def __init__(self) -> None:
-        self._search: tuple[Milvus, Record] | None = None
+        self._search: tuple[Milvus, TableRecord] | None = None
 
-    def __call__(self, request: Request | Near, parent: Parent[Reply]) -> None:
+    def __call__(self, request: MilvusRequest | Near, parent: Parent[StoreReply]) -> None:
         if isinstance(request, Near):
             # A failure ends this process. Explaining it would take longer than the host waits, so the next one does.
             assert self._search
             milvus, record = self._search
             rows = milvus.near(record, np.frombuffer(request.vector, np.float32), request.count)
-            parent.reply(Reply(rows.tobytes()))
+            parent.reply(StoreReply(rows.tobytes()))
             return
         _settle_environment(request)
         if request.action != "search":
             parent.yield_priority()
         # The host takes anything that a searcher says for its being ready.
         advance: Advance = (lambda _: None) if request.action == "search" else parent.advance
-        reply = Reply()
+        reply = StoreReply()
         try:
             with _connected(request, advance) as milvus:
                 self._perform(request, milvus)
         except _Unmade:
             pass
         except StoreFailed as error:
-            reply = Reply(problem=str(error), lost=isinstance(error, StoreLost))
+            reply = StoreReply(problem=str(error), lost=isinstance(error, StoreLost))
         except Exception as error:
-            reply = Reply(problem=_explain(error, request))
+            reply = StoreReply(problem=_explain(error, request))
         parent.reply(reply)
 
-    def _perform(self, request: Request, milvus: "Milvus") -> None:
+    def _perform(self, request: MilvusRequest, milvus: "Milvus") -> None:
         folder = Path(request.folder)
         if request.action == "ping":
             milvus.ping()
@@ -195,7 +195,7 @@ class _Handler:
 
 
 def main() -> None:
-    serve(Request | Near, _Handler())
+    serve(MilvusRequest | Near, _Handler())
 
 
 if __name__ == "__main__":

@@ -19,9 +19,9 @@ from pymilvus import DataType, MilvusClient, MilvusException
 from satori.core.child import Advance
 from satori.store.tables import Rows, numbers, read_table
 from satori.store.vector_stores import claims
-from satori.store.vector_stores.claims import Place
+from satori.store.vector_stores.claims import StoreAddress
 from satori.store.vector_stores.protocol import StoreFailed, StoreLost
-from satori.store.vector_stores.records import Record, describe, digest_of_codes, write_record
+from satori.store.vector_stores.records import TableRecord, describe, digest_of_codes, write_record
 from satori.store.vectors import VectorWriter, codes_of
 
 MIN_DIMENSION, MAX_DIMENSION = 2, 32_768
@@ -38,7 +38,7 @@ _READING = {"consistency_level": "Strong", "timeout": _REQUEST_SECONDS}  # The d
 
 class Milvus:
     def __init__(self, address: str, url: str, token: str, advance: Advance) -> None:
-        self._place = Place("milvus", address)
+        self._place = StoreAddress("milvus", address)
         self._advance = advance
         self._client = MilvusClient(url, token=token, timeout=CONNECT_SECONDS)
 
@@ -68,7 +68,7 @@ class Milvus:
         self.count(record)
         write_record(folder, record)
 
-    def count(self, record: Record) -> None:
+    def count(self, record: TableRecord) -> None:
         """Make the table ready to be read. Raises StoreLost unless it has its rows."""
         collection = _collection_of(record)
         if not self._has(collection):
@@ -78,7 +78,7 @@ class Milvus:
         if rows != record.rows:
             raise self._lost(record, f"has {rows:,} rows instead of {record.rows:,}")
 
-    def restore(self, folder: Path, record: Record) -> None:
+    def restore(self, folder: Path, record: TableRecord) -> None:
         """Write the codes back into that draft from its table, and prove them by the record's digest."""
         self.count(record)
         writer = VectorWriter(folder)
@@ -98,7 +98,7 @@ class Milvus:
         if digest_of_codes(folder) != record.digest:
             raise self._lost(record, "has been altered")
 
-    def near(self, record: Record, vector: NDArray[np.float32], count: int) -> Rows:
+    def near(self, record: TableRecord, vector: NDArray[np.float32], count: int) -> Rows:
         """Find that many rows, a page at a time. If that takes too many pages, find none, so that the host scans."""
         if count > _MAX_PAGES * WINDOW_ROWS:
             return np.empty(0, np.int64)
@@ -196,7 +196,7 @@ class Milvus:
                 raise StoreFailed(f"{self._place} does not finish loading {collection}. Check the server's memory.")
         outcome.result()
 
-    def _lost(self, record: Record, how: str) -> StoreLost:
+    def _lost(self, record: TableRecord, how: str) -> StoreLost:
         return StoreLost(f"The table {record.name} in {self._place} {how}. Check who else changes it.")
 
 
@@ -210,21 +210,21 @@ def why_unreachable(url: str) -> str:
     return ""
 
 
-def _collection_of(record: Record) -> str:
+def _collection_of(record: TableRecord) -> str:
     return record.collection or record.name
 
 
-def _rows_of(record: Record) -> str:
+def _rows_of(record: TableRecord) -> str:
     """Return the filter for a table's rows."""
     return f'owner == "{record.name}"' if record.collection else "row >= 0"
 
 
-def _batches(record: Record) -> Iterator[tuple[int, int]]:
+def _batches(record: TableRecord) -> Iterator[tuple[int, int]]:
     size = min(WINDOW_ROWS, _BATCH_BYTES // (4 * record.dimension))
     return ((first, min(first + size, record.rows)) for first in range(0, record.rows, size))
 
 
-def _rows_to_send(folder: Path, record: Record) -> Iterator[list[dict[str, Any]]]:
+def _rows_to_send(folder: Path, record: TableRecord) -> Iterator[list[dict[str, Any]]]:
     table = read_table(folder / "vectors.arrow")
     dimension = record.dimension
     keys, scales = numbers(table["key"]), numbers(table["scale"])

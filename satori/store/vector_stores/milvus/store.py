@@ -12,14 +12,14 @@ from satori.launcher.state import state_root
 from satori.launcher.variables import CREDENTIALS
 from satori.models.vector_config import Credentials, exposed_token
 from satori.store.manifest import SegmentInfo
-from satori.store.vector_stores.claims import Place
-from satori.store.vector_stores.protocol import SEARCH_SECONDS, Near, Progress, Reply, StoreFailed
-from satori.store.vector_stores.records import Record
+from satori.store.vector_stores.claims import StoreAddress
+from satori.store.vector_stores.protocol import SEARCH_SECONDS, Near, Progress, StoreFailed, StoreReply
+from satori.store.vector_stores.records import TableRecord
 
 SILENCE_SECONDS = 120  # Longer than any one request to the server may take.
 
 
-class Request(Struct, tag=True):
+class MilvusRequest(Struct, tag=True):
     action: Literal["ping", "write", "count", "restore", "search", "drop"]
     address: str
     credentials: Credentials
@@ -42,12 +42,12 @@ class MilvusStore:
     address_variable = "MILVUS_ADDRESS"
     extra = "milvus"
 
-    def __init__(self, place: Place, python: str = "") -> None:
+    def __init__(self, place: StoreAddress, python: str = "") -> None:
         self.place = place
         self._python = python
 
     def check(self, credentials: Credentials) -> None:
-        self._run(Request("ping", self.place.address, credentials))
+        self._run(MilvusRequest("ping", self.place.address, credentials))
 
     def prepare(self) -> None:
         """Do nothing: no child is started before there is something to send."""
@@ -59,30 +59,30 @@ class MilvusStore:
         self, folder: Path, info: SegmentInfo, is_large: bool, credentials: Credentials, progress: Progress
     ) -> bool:
         approximate = is_large and not is_lite(self.place.address)  # A searcher would lock every writer out.
-        request = Request(
+        request = MilvusRequest(
             "write", self.place.address, credentials, str(folder), info.model, info.dimension, approximate
         )
         self._run(request, progress.advance)
         return approximate
 
     def restore(self, folder: Path, dimension: int, credentials: Credentials, advance: Advance) -> None:
-        self._run(Request("restore", self.place.address, credentials, str(folder)), advance)
+        self._run(MilvusRequest("restore", self.place.address, credentials, str(folder)), advance)
 
-    def has_sound_files(self, record: Record) -> bool:
+    def has_sound_files(self, record: TableRecord) -> bool:
         return True
 
     def verify(self, folder: Path, credentials: Credentials) -> None:
-        self._run(Request("count", self.place.address, credentials, str(folder)))
+        self._run(MilvusRequest("count", self.place.address, credentials, str(folder)))
 
     def start_searcher(
         self, folder: Path, rows: int, dimension: int, credentials: Credentials
-    ) -> Child[Request | Near, Reply]:
-        return self._start(Request("search", self.place.address, credentials, str(folder)), SEARCH_SECONDS)
+    ) -> Child[MilvusRequest | Near, StoreReply]:
+        return self._start(MilvusRequest("search", self.place.address, credentials, str(folder)), SEARCH_SECONDS)
 
     def drop(self, names: list[str], credentials: Credentials) -> None:
-        self._run(Request("drop", self.place.address, credentials, names=names))
+        self._run(MilvusRequest("drop", self.place.address, credentials, names=names))
 
-    def _run(self, request: Request, advance: Advance | None = None) -> None:
+    def _run(self, request: MilvusRequest, advance: Advance | None = None) -> None:
         if advance:
             advance(0)  # It raises if the work has been stopped, before anything is sent.
         # The other interpreter may have a release of Satori that lacks this child. Then this one is tried.
@@ -95,14 +95,16 @@ class MilvusStore:
             "then run `satori doctor`."
         )
 
-    def _start(self, request: Request, silence_seconds: float, python: str = "") -> Child[Request | Near, Reply]:
+    def _start(
+        self, request: MilvusRequest, silence_seconds: float, python: str = ""
+    ) -> Child[MilvusRequest | Near, StoreReply]:
         """Start a child on that request. Of the session's credentials, it gets only the token."""
         token = request.credentials.milvus_token
         if token and (problem := exposed_token(request.address)):
             raise StoreFailed(problem)
         env = os.environ | dict.fromkeys(CREDENTIALS, "") | {"SATORI_HOME": state_root()}
-        child: Child[Request | Near, Reply]
-        child = Child("satori.store.vector_stores.milvus.child", Reply, silence_seconds, env, python)
+        child: Child[MilvusRequest | Near, StoreReply]
+        child = Child("satori.store.vector_stores.milvus.child", StoreReply, silence_seconds, env, python)
         child.send(
             structs.replace(request, credentials=Credentials(milvus_token=token, network=request.credentials.network))
         )
