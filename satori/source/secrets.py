@@ -75,8 +75,10 @@ _AWS_SECRET = (
 
 _SHORTEST_TOKEN = 20
 _TOKEN_CHARACTERS = (string.ascii_letters + string.digits + "_-./+=").encode()
+_BASE64 = string.ascii_letters + string.digits + "/+"
 _AS_RUNS = bytes(ord("a") if byte in _TOKEN_CHARACTERS else ord(" ") for byte in range(256))
 _LONG_RUN = re.compile(b"a" * _SHORTEST_TOKEN + b"a*")  # A literal start is found much faster than a repeat.
+_BASE64_AS_RUNS = bytes(ord("a") if chr(byte) in _BASE64 else ord(" ") for byte in range(256))
 _AWS_SECRET_RUN = b"a" * 40
 
 
@@ -93,10 +95,10 @@ def find_secrets(text: str) -> Iterator[Secret]:
     This runs on every file of an index, so no pattern is tried unless a plain search finds its start.
     """
     encoded = text.encode(errors="replace")
-    runs = encoded.translate(_AS_RUNS)
-    for prefix in _prefixes_in(encoded, runs):
+    long_words = _long_words(encoded)
+    for prefix in filter(long_words.decode().__contains__, _TOKENS):
         yield from _tokens(text, prefix)
-    if _AWS_SECRET_RUN in runs and any(label in encoded for label in _AWS_LABELS):
+    if _AWS_SECRET_RUN in long_words.translate(_BASE64_AS_RUNS) and any(label in encoded for label in _AWS_LABELS):
         for match in re.finditer(_AWS_SECRET, text, re.ASCII):
             yield Secret(*match.span(1), "an AWS access key", match[1])
     if any(mark in encoded for mark in private_keys.MARKS):
@@ -125,11 +127,9 @@ def replaced(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
     return "".join(kept) + text[position:]
 
 
-def _prefixes_in(text: bytes, runs: bytes) -> list[str]:
-    """List the token prefixes in the words that are long enough to be a token, which are a small part of any source."""
-
-    long_words = b" ".join({text[run.start() : run.end()] for run in _LONG_RUN.finditer(runs)}).decode()
-    return [prefix for prefix in _TOKENS if prefix in long_words] if long_words else []
+def _long_words(text: bytes) -> bytes:
+    """Return the words that are long enough to be a token, which are a small part of any source."""
+    return b" ".join({text[run.start() : run.end()] for run in _LONG_RUN.finditer(text.translate(_AS_RUNS))})
 
 
 def _tokens(text: str, prefix: str) -> Iterator[Secret]:
