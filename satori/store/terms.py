@@ -33,11 +33,16 @@ _stemmer = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer("english")
 _stemming = threading.Lock()  # A stemmer holds state.
 
 
+def _stem(word: str) -> str:
+    if len(word) < 2 or word in STOP_WORDS:
+        return ""
+    with _stemming:
+        return _stemmer.analyze(word)[0]
+
+
 class _Stems(dict[str, str]):
     def __missing__(self, word: str) -> str:
-        with _stemming:
-            stem = "" if len(word) < 2 or word in STOP_WORDS else _stemmer.analyze(word)[0]
-        self[word] = stem
+        stem = self[word] = _stem(word)
         return stem
 
 
@@ -64,10 +69,13 @@ _terms = _Terms()
 def _of_identifier(word: str) -> str:
     if word.isalpha() and word.islower():
         return _stems[word]
-    parts = " ".join(_PARTS.findall(word)).lower().split()
+    letters = word.replace("_", "")
+    is_snake_case = letters.isalpha() and letters.islower()  # Most names are, and the pattern is slow.
+    parts = (word.replace("_", " ") if is_snake_case else " ".join(_PARTS.findall(word)).lower()).split()
+    terms = list(map(_stems.__getitem__, parts))
     if len(parts) > 1:
-        parts.append("".join(parts))
-    return " ".join(filter(None, map(_stems.__getitem__, parts)))
+        terms.append(_stem("".join(parts)))  # It is not cached, since hardly another word has the same whole.
+    return " ".join(filter(None, terms))
 
 
 def _of_unicode(text: str) -> str:
