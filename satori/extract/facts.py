@@ -43,6 +43,8 @@ class Symbol(Struct, array_like=True, gc=False):
 
 def number_repeats(symbols: list[Symbol]) -> None:
     """Add `#2`, `#3` to repeated names. Definitions come before prototypes, and fields after their accessors."""
+    if len({symbol.qualified for symbol in symbols}) == len(symbols):
+        return
     seen: Counter[str] = Counter()
     taken = {symbol.qualified for symbol in symbols if "#" in symbol.qualified}  # A heading can be `Step#2` itself.
     for symbol in sorted(symbols, key=lambda symbol: (symbol.kind == "field", symbol.prototype)):
