@@ -17,7 +17,7 @@ from satori.source.reading import UNREADABLE
 from satori.source.stamps import ABSENT, UNSETTLED
 from satori.store.draft import Draft
 from satori.store.segment import Segment
-from satori.store.segment_writer import FactWriter, TermWriter
+from satori.store.segment_writer import FactWriter, TermWriter, write_lookups
 from satori.store.tables import CHUNKS, DELETED, FILES, SYMBOLS, from_rows, from_uses, key_of, name_key
 
 # A larger segment is published without vectors, so that it can be searched sooner. They follow in the background.
@@ -63,8 +63,9 @@ def build(
                 vectorizer.add(chain.from_iterable(texts))
             chunks += len(tables[1])
             progress.advance(len(batch), sum(len(found.text) + _FILE_WORK for _, found in batch))
-    facts.finish()
     with terms.finishing():
+        facts.finish()
+        write_lookups(draft.folder)
         if vectorizer:
             vectorizer.finish()
             embedder = vectorizer.embedder

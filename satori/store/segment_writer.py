@@ -57,16 +57,15 @@ class TermWriter:
 
     @contextmanager
     def finishing(self) -> Iterator[None]:
-        """Write the indexes, once the facts are finished. tantivy commits on another thread while the block runs."""
+        """Write the index of terms. tantivy commits on another thread while the block runs."""
         if not self._index:
             Postings.of([(name, body) for _, name, body in self._held]).write(self._folder)
         with self._index.finishing() if self._index else nullcontext():
-            write_lookups(self._folder)
             yield
 
 
 def write_lookups(folder: Path) -> None:
-    """Write the indexes that find literals and names."""
+    """Write the indexes that find literals and names, once the facts are finished."""
     write_grams(folder)
     keys = numbers(read_table(folder / "symbols.arrow")["name_key"])
     rows = np.argsort(keys, kind="stable").astype(np.int32)
@@ -82,4 +81,4 @@ def write_terms(folder: Path, is_base: bool, advance: Advance) -> None:
         writer.add(roles[file], chunk_terms(tables.paths[file], chunks))
         advance(len(chunks))
     with writer.finishing():
-        pass
+        write_lookups(folder)
