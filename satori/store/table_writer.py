@@ -11,7 +11,7 @@ import pyarrow as pa
 from satori.core.errors import SatoriError
 from satori.store.tables import from_rows, numbers, write_table
 
-_HELD_ROWS = 100_000
+_HELD_ROWS = 20_000
 _HELD_BATCHES = 2000
 
 
