@@ -38,9 +38,9 @@ def vertex_of(graph: Graph, symbol_id: SymbolId) -> Vertex:
     if file := graph.files.at(symbol_id.file):
         if not symbol_id.qualified:
             return Vertex(file)
-        for symbol in range(file.symbol_count):
-            if file.symbol(symbol).qualified == symbol_id.qualified:
-                return Vertex(file, symbol)
+        symbol = file.find_symbol(symbol_id.qualified)
+        if symbol is not None:
+            return Vertex(file, symbol)
     message = f"The index does not have the latest edits of {symbol_id.file} yet. Repeat the call."
     raise NotReady(message, retryAfterMs=_RETRY_MS)
 

@@ -160,8 +160,10 @@ def _indexed_id(repo: RepoView, written: str) -> SymbolId | None:
     row = snapshot.live_row(path) if qualified and not repo.is_stale else None
     if row is None or snapshot.files.string("problem", row):
         return None
-    first, end = snapshot.first_symbol[row : row + 2].tolist()
-    is_there = any(snapshot.symbols.string("qualified", symbol) == qualified for symbol in range(first, end))
+    number, own_row = snapshot.files.locate(row)
+    segment = snapshot.segments[number]
+    names = segment.strings("symbols", "qualified")
+    is_there = any(names[symbol] == qualified for symbol in range(*segment.first_symbol[own_row : own_row + 2]))
     return SymbolId(path, qualified) if is_there else None
 
 

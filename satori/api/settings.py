@@ -4,7 +4,7 @@ import functools
 
 from satori.core.errors import Invalid
 from satori.launcher.variables import MEMORY, OFF, ON
-from satori.models.variables import Variables, config_bytes, parse_config
+from satori.models.variables import Variables, config_bytes, config_path, parse_config
 from satori.models.vector_config import Credentials, VectorConfig, credentials_from, destinations, vector_config_from
 from satori.search.rerank.settings import RerankSettings, settings_from
 
@@ -15,19 +15,21 @@ class Settings:
     """Each value is worked out on first use, so a bad one raises Invalid in a call, where the user can see it."""
 
     def __init__(self, env: dict[str, str], cwd: str) -> None:
-        self._env, self._cwd = env, cwd
+        self._env = env
+        self._cwd = cwd
+        self._path = config_path()
 
     def current(self) -> "Settings":
         """Returns these settings if `config.toml` is as they found it, and else new ones."""
         try:
-            is_unchanged = self._config == config_bytes()
+            is_unchanged = self._config == config_bytes(self._path)
         except Invalid:
             is_unchanged = False
         return self if is_unchanged else Settings(self._env, self._cwd)
 
     @functools.cached_property
     def _config(self) -> bytes:
-        return config_bytes()
+        return config_bytes(self._path)
 
     @functools.cached_property
     def variables(self) -> Variables:

@@ -96,9 +96,10 @@ class FileIndex:
             return found[-1]
         return np.concatenate([files for files, _ in found]), np.concatenate([rows for _, rows in found])
 
-    def has_any(self, kind: Use) -> bool:
-        """Tell whether some file, live or not, has a row of this kind."""
-        return any((segment.array("uses", "kind") == kind).any() for segment in self._snapshot.segments)
+    def may_be_unread(self, name: str) -> bool:
+        """Tell whether code that could not be read or expanded may hold a name. That saves a scan of all references."""
+        key = use_key(name)
+        return any(key in segment.derived(_unread_keys) for segment in self._snapshot.segments)
 
     def unparsed(self) -> list[ParsedFile]:
         snapshot = self._snapshot
@@ -141,6 +142,11 @@ class FileIndex:
             for below, listed in segment.derived(_path_indexes)[1].items()
             if (below == folder or below.startswith(prefix)) and len(rows := np.array(listed))
         )
+
+
+def _unread_keys(segment: Segment) -> set[int]:
+    is_unread = among(segment.array("uses", "kind"), (Use.UNREAD, Use.UNEXPANDED))
+    return set(segment.array("uses", "key")[is_unread].tolist())
 
 
 def _unparsed_rows(segment: Segment) -> list[int]:

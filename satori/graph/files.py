@@ -31,7 +31,11 @@ class Vertex(NamedTuple):
 
     @property
     def id(self) -> SymbolId:
-        return SymbolId(self.source.path, "" if self.symbol == NO_SYMBOL else self.facts.qualified)
+        return SymbolId(self.source.path, self.qualified)
+
+    @property
+    def qualified(self) -> str:
+        return "" if self.symbol == NO_SYMBOL else self.source.qualified_of(self.symbol)
 
     @property
     def facts(self) -> Symbol:
@@ -55,11 +59,11 @@ class Vertex(NamedTuple):
         if self.source.role == _TEST:
             return True
         modules = self.source.spec.test_modules
-        return bool(modules and self.symbol != NO_SYMBOL and modules.search(self.facts.qualified))
+        return bool(modules and self.symbol != NO_SYMBOL and modules.search(self.qualified))
 
     @property
     def line(self) -> int:
-        return 1 if self.symbol == NO_SYMBOL else self.facts.name_line
+        return 1 if self.symbol == NO_SYMBOL else self.source.name_line_of(self.symbol)
 
     def is_within(self, outer: Vertex) -> bool:
         """Tell whether it is nested in a symbol, or is that very symbol."""
@@ -205,6 +209,18 @@ class ParsedFile:
 
     def name_of(self, symbol: int) -> str:
         return self._segment.strings("symbols", "name")[self._first_symbol + symbol]
+
+    def qualified_of(self, symbol: int) -> str:
+        return self._segment.strings("symbols", "qualified")[self._first_symbol + symbol]
+
+    def name_line_of(self, symbol: int) -> int:
+        return int(self._segment.array("symbols", "name_line").item(self._first_symbol + symbol))
+
+    def find_symbol(self, qualified: str) -> int | None:
+        """Return the symbol that has this qualified name."""
+        names = self._segment.strings("symbols", "qualified")
+        first = self._first_symbol
+        return next((symbol for symbol in range(self.symbol_count) if names[first + symbol] == qualified), None)
 
     def kind_of(self, symbol: int) -> str:
         return KINDS[int(self._segment.array("symbols", "kind").item(self._first_symbol + symbol))]

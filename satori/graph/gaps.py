@@ -16,7 +16,6 @@ class Gaps:
     def __init__(self, files: FileIndex) -> None:
         self._files = files
         self._unparsed: dict[str, list[ParsedFile]] | None = None  # By family of languages.
-        self._has_unexpanded: bool | None = None
 
     def hiding_uses(self, name: str, family: str) -> Iterator[Loss]:
         """Yield the places that hold a name, and whose references are not known."""
@@ -34,7 +33,7 @@ class Gaps:
         name, family = last_name(site.expression), site.source.family
         if name:
             yield from self._unparsed_holding(name, family)
-        if name and site.source.spec.has_preprocessor and self._is_any_unexpanded():
+        if name and site.source.spec.has_preprocessor:
             yield from self._holding(name, family, Use.UNEXPANDED)
         for path, broken in self._files.broken_project_files.items():
             if broken.family == family:
@@ -42,12 +41,9 @@ class Gaps:
                 if any(user.path.startswith(broken.prefix) for user in users):
                     yield Loss(Cause.BROKEN_PROJECT_FILE, path)
 
-    def _is_any_unexpanded(self) -> bool:
-        if self._has_unexpanded is None:
-            self._has_unexpanded = self._files.has_any(Use.UNEXPANDED)
-        return self._has_unexpanded
-
     def _holding(self, name: str, family: str, kind: Use) -> Iterator[Loss]:
+        if not self._files.may_be_unread(name):
+            return
         for site in self._files.sites_named(name, kind):
             if site.expression == name and site.source.family == family:
                 yield _loss_at(site)

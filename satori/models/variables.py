@@ -106,14 +106,15 @@ def read_config() -> dict[str, str]:
     return parse_config(config_bytes())
 
 
-def config_bytes() -> bytes:
+def config_bytes(path: str = "") -> bytes:
+    path = path or config_path()
     try:
-        with open(config_path(), "rb") as file:
+        with open(path, "rb") as file:
             return file.read()
     except FileNotFoundError:
         return b""
     except OSError as error:
-        raise Invalid(f"{config_path()} cannot be read: {error.strerror}. Check its permissions.") from None
+        raise Invalid(f"{path} cannot be read: {error.strerror}. Check its permissions.") from None
 
 
 def parse_config(data: bytes) -> dict[str, str]:

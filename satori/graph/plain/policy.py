@@ -55,7 +55,7 @@ class PlainPolicy(Policy):
             return symbol.kind in TYPES
         if not self._is_callable(symbol) or self.engine.kept(FileNames, source).is_local(symbol.symbol):
             return False
-        is_member = bool(holder_of(symbol.facts.qualified, symbol.name)) and not habits.all_global
+        is_member = bool(holder_of(symbol.qualified, symbol.name)) and not habits.all_global
         receiver = _receiver(site)
         if isinstance(site.expression, str) or receiver == NAMESPACE:
             return (habits.reach != Reach.NONE or not is_member) and _accepts(symbol, site)
@@ -66,7 +66,7 @@ class PlainPolicy(Policy):
     def names_of(self, symbol: Vertex) -> Iterable[str]:
         if symbol.name != symbol.source.habits.constructor:
             return (symbol.name,)
-        return symbol.name, _last(holder_of(symbol.facts.qualified, symbol.name))
+        return symbol.name, _last(holder_of(symbol.qualified, symbol.name))
 
     def inheritance(self, site: Site) -> Iterable[tuple[Vertex, Vertex]]:
         heir = Vertex(site.source, site.owner)
@@ -109,7 +109,7 @@ class PlainPolicy(Policy):
         if made.kind != "class":
             return []
         name = made.source.habits.constructor or made.name
-        found = self.engine.kept(FileNames, made.source).members(made.facts.qualified, name)
+        found = self.engine.kept(FileNames, made.source).members(made.qualified, name)
         return [each for at in found if (each := Vertex(made.source, at)).kind == "method" and _accepts(each, site)]
 
     def _could_hold(self, site: Site, member: Vertex) -> bool:
@@ -119,7 +119,7 @@ class PlainPolicy(Policy):
         if not isinstance(receiver, str):
             return not isinstance(receiver, Import) or bool(self.project.imported(receiver, site.source))
         name = _last(receiver)
-        if name in holder_of(member.facts.qualified, member.name).split(".")[-2:]:
+        if name in holder_of(member.qualified, member.name).split(".")[-2:]:
             return True
         if receiver.partition(".")[0] in habits.builtins:
             return False

@@ -23,7 +23,7 @@ LIBRARY_NAME = re.compile(
 
 def dotted_name(symbol: Vertex) -> str:
     """Return `a.b.c` for `a::b::c`."""
-    return unnumbered(symbol.facts.qualified)
+    return unnumbered(symbol.qualified)
 
 
 def owner_of(symbol: Vertex) -> str:

@@ -163,14 +163,14 @@ class GoProject(ProjectModel):
 
     def _variants(self, symbol: Vertex) -> list[Vertex]:
         source = symbol.source
-        qualified = symbol.facts.qualified
+        qualified = symbol.qualified
         return [
             other
             for other in self.files.symbols_named(symbol.name)
             if other.source in self.go_files(source.folder)
             and package_name(other.source) == package_name(source)
             and "ignore" not in self.constraint(other.source)
-            and other.facts.qualified == qualified
+            and other.qualified == qualified
         ]
 
     def is_built_with(self, source: ParsedFile, other: ParsedFile) -> bool:

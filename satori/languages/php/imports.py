@@ -13,7 +13,7 @@ def find_import(files: FileIndex, importer: ParsedFile, module: str) -> list[Ver
     if module.endswith((".php", ".inc", ".phtml")):
         return script_file(files, importer, module)
     namespace, _, name = module.rpartition(".")
-    named = [vertex for vertex in files.symbols_named(name) if vertex.facts.qualified == name]
+    named = [vertex for vertex in files.symbols_named(name) if vertex.qualified == name]
     return with_files([vertex for vertex in named if _namespace_of(vertex.source) == namespace], importer)
 
 

@@ -175,9 +175,7 @@ def _symbols_meant(graph: Graph, sites: list[Site]) -> Iterator[tuple[Vertex, bo
         # Where calls are not resolved across files, a distinctive name with one definition is good evidence.
         if not site.source.spec.is_resolved and _COMPOUND.search(name := last_name(site.expression)):
             named = graph.symbols_named(name, site.source)
-            if len({vertex.facts.qualified.partition("#")[0] for vertex in named}) == 1 and _names_holder(
-                site, named[0]
-            ):
+            if len({vertex.qualified.partition("#")[0] for vertex in named}) == 1 and _names_holder(site, named[0]):
                 yield named[0], False
                 return
 

@@ -85,7 +85,7 @@ def _mentions(graph: Graph, snapshot: Snapshot, owner: Vertex, role: int) -> Ite
     files = snapshot.derived(_by_role)[role]
     if not files.any() or owner.symbol == NO_SYMBOL or owner.kind == "section":
         return
-    *outer, _ = owner.facts.qualified.split(".")
+    *outer, _ = owner.qualified.split(".")
     name = owner.name
     holder = outer[-1] if outer else ""
     if graph.resolver(owner.source).is_constructor(owner):

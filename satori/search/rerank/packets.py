@@ -33,7 +33,7 @@ def packet_of(graph: Graph, snapshot: Snapshot, result: Ranked) -> str:
 
 
 def _name(vertex: Vertex) -> str:
-    return vertex.source.path if vertex.symbol == NO_SYMBOL else vertex.facts.qualified
+    return vertex.source.path if vertex.symbol == NO_SYMBOL else vertex.qualified
 
 
 def _cut(text: str, size: int) -> str:
