@@ -15,7 +15,7 @@ from satori.api.replies import Header, Place, Reply, warning_lines
 from satori.api.requests import MAX_QUERY_CHARS, PathArgument, Request
 from satori.api.search import MAX_RESULTS
 from satori.api.unindexed import is_whole, warn_of_matches
-from satori.api.view import RepoView, View
+from satori.api.view import RepoView
 from satori.api.workspace import Workspace
 from satori.core.errors import NextCall
 from satori.core.ids import SymbolId
@@ -85,16 +85,14 @@ def get_context(workspace: Workspace, actor: Actor, request: ContextRequest) -> 
     query = parse_query(request.query) if request.query.strip() else None
     place = locate(actor, request.path)
     with Header(place) as header:
-        view = workspace.view(actor, [place], with_vectors=query is not None)
-        view.note_in(header)
+        repo = workspace.view_one(actor, place, header, with_vectors=query is not None)
         ranker = Ranker(workspace, actor, place, header, request.is_for_reading)
-        reply = _map(view, request, header) if query is None else _bundle(view, ranker, query, request, header)
-        header.warn_of_guesses(view.repos[0].guessed_encodings(item.file for item in reply.items))
+        reply = _map(repo, request, header) if query is None else _bundle(repo, ranker, query, request, header)
+        header.warn_of_guesses(repo.guessed_encodings(item.file for item in reply.items))
         return reply
 
 
-def _bundle(view: View, ranker: Ranker, query: Query, request: ContextRequest, header: Header) -> BundleReply:
-    (repo,) = view.repos
+def _bundle(repo: RepoView, ranker: Ranker, query: Query, request: ContextRequest, header: Header) -> BundleReply:
     limit = min(max(request.max_tokens // _TOKENS_PER_RESULT, _LEAST_RESULTS), MAX_RESULTS)
     found = ranker.find(repo, query, Options(within=repo.place.within, limit=limit))
     warn_of_matches(found.outside, header)
@@ -149,8 +147,7 @@ def _call_to_read(repo: RepoView, ranked: Ranked) -> NextCall:
     return repo.place.call("read_file", file=path, startLine=first, endLine=last)
 
 
-def _map(view: View, request: ContextRequest, header: Header) -> MapReply:
-    (repo,) = view.repos
+def _map(repo: RepoView, request: ContextRequest, header: Header) -> MapReply:
     with graph_of(repo.snapshot, repo.name, load_language, wait=False) as graph:
         graph.deadline = time.monotonic() + SURVEY_SECONDS
         surveyed = survey(graph, repo.snapshot, repo.place.within)

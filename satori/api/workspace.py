@@ -61,9 +61,9 @@ class Workspace:
         )
         return View(repos, 1000 * (time.monotonic() - start))
 
-    def view_one(self, actor: Actor, place: Place, header: Header) -> RepoView:
+    def view_one(self, actor: Actor, place: Place, header: Header, with_vectors: bool = False) -> RepoView:
         """Take a view of one repository, and note it in the reply's header."""
-        view = self.view(actor, [place])
+        view = self.view(actor, [place], with_vectors)
         view.note_in(header)
         return view.repos[0]
 

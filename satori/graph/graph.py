@@ -52,6 +52,10 @@ class Graph:
         own += sum(map(len, self.edges.values())) // 3
         return own + sum(resolver.size for resolver in self._resolvers.values())
 
+    def check_deadline(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+
     def resolver(self, source: ParsedFile) -> Resolver:
         if (name := source.spec.resolver_name) not in self._resolvers:
             self._resolvers[name] = make_resolver(self.files, source.spec)
@@ -59,8 +63,7 @@ class Graph:
 
     def resolve(self, site: Site) -> Resolution:
         if (found := self._resolutions.get(site)) is None:
-            if time.monotonic() > self.deadline:
-                raise OutOfTime
+            self.check_deadline()
             try:
                 found = self.resolver(site.source).resolve(site)
             except Exception as error:  # One odd expression must not cost the whole answer.

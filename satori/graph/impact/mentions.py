@@ -4,7 +4,6 @@ The index does not store them, so the word is looked for in the text and then ev
 """
 
 import re
-import time
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
@@ -14,7 +13,7 @@ from satori.extract.expressions import Expression, last_name
 from satori.extract.uses import CALLEE, FUNCTION, GETTER, TYPE, VALUE, Use
 from satori.graph.edges import Confidence, Edge
 from satori.graph.files import ParsedFile, Vertex
-from satori.graph.graph import Graph, OutOfTime, failure, make_resolver
+from satori.graph.graph import Graph, failure, make_resolver
 from satori.graph.impact.chains import LETTER, chain_before
 from satori.graph.impact.changes import line_owners, parent_of
 from satori.graph.impact.delimiters import CommentsAndStrings
@@ -75,8 +74,7 @@ class Mentions:
         for source, name in dict.fromkeys(places):
             if source.family != head.source.family:
                 continue
-            if time.monotonic() > self._graph.deadline:
-                raise OutOfTime
+            self._graph.check_deadline()
             for mention in self.within(source, name, head):
                 if mention.owner in itself:
                     continue

@@ -172,8 +172,7 @@ class Impact:
 
     def _until_deadline(self, edges: Iterable[Edge]) -> Iterator[Edge]:
         try:
-            if time.monotonic() > self._dependents.graph.deadline:
-                raise OutOfTime
+            self._dependents.graph.check_deadline()
             yield from edges
         except OutOfTime:
             self.unfollowed += 1

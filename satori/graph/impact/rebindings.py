@@ -1,7 +1,6 @@
 """Finds the users that a change cut off from a symbol which is still there. Only the old graph has their edges."""
 
 import re
-import time
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 
@@ -10,7 +9,7 @@ from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import Use
 from satori.graph.edges import Confidence, Edge
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
-from satori.graph.graph import Graph, OutOfTime
+from satori.graph.graph import Graph
 from satori.graph.impact.changes import Change, Comparison
 from satori.graph.impact.dependents import AT_OWN_NAME, Dependents
 from satori.graph.impact.mentions import REFERENCES, Mention
@@ -72,8 +71,7 @@ class Rebindings:
         lost_words = dict.fromkeys(self._comparison.lost_words(old, new))
         has_moved = _package(old) != _package(new)
         for was in self._candidates(old, lost_words, has_moved):
-            if time.monotonic() > self._now.graph.deadline:
-                raise OutOfTime
+            self._now.graph.check_deadline()
             site = self._paired(was.source).get(was)
             if site is None or not self._has_no_target(site):
                 continue
@@ -95,8 +93,7 @@ class Rebindings:
         # Files that share a package use each other without an import.
         users = [edge.source for edge in callers(graph, old)] if has_moved else []
         for word in lost_words:
-            if time.monotonic() > graph.deadline:
-                raise OutOfTime
+            graph.check_deadline()
             named = graph.files.sites_named(word, *REFERENCES)
             yield from (site for site in named if site.source.family == old.source.family)
         users += [edge.source for edge in importers(graph, old)]
