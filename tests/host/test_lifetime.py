@@ -77,6 +77,7 @@ def test_the_host_outlasts_its_last_session_by_that_sessions_setting(own_world):
 def test_after_terminate_a_session_starts_a_host_only_at_its_next_call(own_world):
     client = own_world.client(own_world.repository(FILES))
     client.search("total")
+    client.settle()
     assert own_world.run("terminate").stdout == "Stopped 1 host.\n"
     until(lambda: not own_world.processes())
     client.request("tools/list")
@@ -170,7 +171,9 @@ def test_the_host_leaves_when_its_state_root_is_deleted(own_world):
 def test_a_state_root_longer_than_a_socket_address(own_world):
     state = own_world.folder / ("é" * 100) / ("long " * 40)
     own_world.env["SATORI_HOME"] = str(state)
-    assert ids(own_world.client(own_world.repository(FILES)).search("total")) == ["cart.py::total"]
+    client = own_world.client(own_world.repository(FILES))
+    assert ids(client.search("total")) == ["cart.py::total"]
+    client.settle()
     assert len(list(state.glob("run/*.sock"))) == 1
     assert own_world.run("terminate").stdout == "Stopped 1 host.\n"
     until(lambda: not own_world.processes())

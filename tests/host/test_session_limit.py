@@ -57,6 +57,7 @@ def test_calls_past_500_sessions_are_denied_until_one_closes(own_world, fill):
     sessions.pop().close()
     until(lambda: late.once("list_codebases")["status"] == "ok")
     assert ids(late.search("total")) == ["cart.py::total"]
+    late.settle()
     assert own_world.run("list").stderr.startswith("denied")
     assert own_world.processes("satori.host") == [host]
 
