@@ -169,14 +169,19 @@ class World:
         return subprocess.run(command, cwd=cwd or self.folder, env=with_defaults(self.env, env), **options)
 
     def processes(self, module="satori."):
-        """List this world's hosts and workers, which are known by its state root in their environment."""
+        """List this world's hosts and workers, which are known by its state root in their environment.
+
+        A child has its parent's command line until it has started its own program, and is not listed meanwhile.
+        """
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                ours = any(word.startswith(module) for word in process.cmdline()[1:4])
+                words = process.cmdline()
+                ours = any(word.startswith(module) for word in words[1:4])
                 if ours and process.environ().get("SATORI_HOME") == self.env["SATORI_HOME"]:
-                    found.append(process)
-        return found
+                    found.append((process, words, process.ppid()))
+        commands = {process.pid: words for process, words, _ in found}
+        return [process for process, words, parent in found if commands.get(parent) != words]
 
     def close_clients(self):
         while self._clients:

@@ -61,7 +61,9 @@ def _find(root: str) -> tuple[list[psutil.Process], list[psutil.Process]]:
                 hosts.append(process)
             elif ours and module != _HOST and not module.startswith(("satori.frontends.cli", "satori.__main__")):
                 workers.append(process)
-    return hosts, workers
+    # Until a host's child has started its own program, it has the host's command line.
+    starting = [host for host in hosts if _parent(host) in hosts]
+    return [host for host in hosts if host not in starting], workers + starting
 
 
 def _module(words: list[str]) -> tuple[str, bool]:
