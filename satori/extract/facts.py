@@ -9,7 +9,21 @@ from msgspec import Struct, field
 from satori.extract.uses import Uses
 
 # Stored as positions in this tuple: append only.
-KINDS = ("function", "method", "class", "interface", "type", "module", "constant", "field", "macro", "section", "file")
+KINDS = (
+    "function",
+    "method",
+    "class",
+    "interface",
+    "type",
+    "module",
+    "constant",
+    "field",
+    "macro",
+    "section",
+    "file",
+    "test",
+    "route",
+)
 
 # Raise this when the same file would give other facts or terms. Older indexes are then rebuilt, reusing their vectors.
 EXTRACTION_VERSION = 4
