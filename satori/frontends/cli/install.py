@@ -60,7 +60,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--memory", action=argparse.BooleanOptionalAction, help=memory)
     add("--dry-run", action="store_true", help="show the diff, and change nothing")
     hook = functools.partial(parser.add_mutually_exclusive_group().add_argument, dest="hook", action="store_const")
-    hook("--install-guidance-hook", const=True, help="add a start hook to Codex")
+    hook("--install-guidance-hook", const=True, help="add a start hook to Codex and Claude Code")
     hook("--no-guidance-hook", const=False, help="take that hook out again")
     add("--from", dest="source", metavar="SOURCE", help="a wheel, git URL or checkout for the agents to run")
     parser.set_defaults(refuse=parser.error)
@@ -124,7 +124,7 @@ def _clients(options: argparse.Namespace, record: ClientRecord) -> list[Client]:
         commands = "".join(f"\n  satori install --client {c.name:<9} # {c.title}" for c in CLIENTS.values())
         raise NotFound(f"No coding agent was detected, so nothing was changed. Name yours:{commands}")
     if options.hook and not any(client.hooks for client in clients):
-        raise Invalid("--install-guidance-hook is for Codex, which is not among the clients. Add --client codex.")
+        raise Invalid("--install-guidance-hook is for Codex and Claude Code. Add --client codex or --client claude.")
     if not options.client:
         for client in named(["auto"]):
             if client not in clients:

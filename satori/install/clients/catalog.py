@@ -17,6 +17,7 @@ from satori.search.rerank.settings import Bounds
 NAME = "satori"  # Our entry's name.
 COMMAND = "LAUNCHER"  # It stands for the launcher's path in an entry.
 OPEN_FOLDER = "${workspaceFolder}"  # Cursor and VS Code replace it with the window's folder.
+SESSION_START, SUBAGENT_START = "SessionStart", "SubagentStart"
 
 
 class Edition(Struct, frozen=True):
@@ -42,6 +43,8 @@ class Client(Struct, frozen=True):
     guidance_fallback: str = ""  # Another client's file, which it reads while it has none of its own.
     guidance_limit: int = 0  # The most characters that it reads of that file.
     hooks: str = ""  # The file that holds its hooks.
+    hook_events: tuple[str, ...] = ()  # When it is to run ours.
+    hook_note: str = ""  # What its user must know once they are written.
     starts_at_home: bool = False  # Whether it starts a server in the home folder, and not in the workspace.
     other_editions: tuple[Edition, ...] = ()
 
@@ -86,6 +89,8 @@ _ALL = (
         expands=False,
         guidance=(f"{_CODEX}/AGENTS.override.md", f"{_CODEX}/AGENTS.md"),
         hooks=f"{_CODEX}/hooks.json",
+        hook_events=(SESSION_START,),
+        hook_note="The start hook runs only once you have approved it with /hooks.",
     ),
     Client(
         "claude",
@@ -97,6 +102,8 @@ _ALL = (
         entry={"type": "stdio", **_RUN, "env": {}},
         inherits=True,
         guidance=(f"{_CLAUDE}/CLAUDE.md",),
+        hooks=f"{_CLAUDE}/settings.json",
+        hook_events=(SESSION_START, SUBAGENT_START),
     ),
     Client(
         "opencode",

@@ -51,7 +51,7 @@ def put_entry(document: Document, client: Client, trace: Trace) -> None:
         raise Refused(f"cannot name {launcher}, which {client.title} would misread. Set SATORI_HOME to a plainer path")
     entry = document.get(key)
     if entry is MISSING:
-        remember(trace, document.set(key, wanted))
+        _remember(trace, document.set(key, wanted))
         return
     if not is_ours(entry):
         program, *arguments = command_of(entry) or ("",)
@@ -90,7 +90,7 @@ def remove_entry(document: Document, client: Client, trace: Trace | None) -> Non
     document.remove(key, trace.steps[0] if trace and trace.steps and not trace.adopted else None)
 
 
-def remember(trace: Trace, step: Step) -> None:
+def _remember(trace: Trace, step: Step) -> None:
     """Record an addition. If an earlier one was deleted by hand, the containers that we made for it are still ours."""
     if trace.adopted or not trace.steps or step.containers <= trace.steps[0].containers:
         trace.steps = [replace(step, value=None)]

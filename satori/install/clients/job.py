@@ -9,7 +9,7 @@ from pathlib import Path
 from satori.install.clients.catalog import NAME, Client, editions, locate
 from satori.install.clients.entry import put_entry, remove_entry, wanted_entry
 from satori.install.clients.guidance import BLOCK, has_guidance, with_guidance, without_guidance
-from satori.install.clients.hook import put_hook, remove_hook, wanted_hook
+from satori.install.clients.hook import put_hooks, remove_hooks, wanted_hooks
 from satori.install.clients.inspection import config_path, document_of, entry_in, inspect, is_ours
 from satori.install.clients.record import ClientRecord, Trace, Wishes
 from satori.install.editing.document import Document
@@ -63,8 +63,9 @@ class Job:
         elif wishes.hook and client.hooks:
             path = locate(client.hooks)
             with self._trying(path):
-                if self._put(HOOK, path, _text_edit(path, put_hook)):
-                    self.notes.append("The start hook runs only once you have approved it with /hooks.")
+                edit = _text_edit(path, lambda document, trace: put_hooks(document, client, trace))
+                if self._put(HOOK, path, edit) and client.hook_note:
+                    self.notes.append(client.hook_note)
 
     def update(self) -> None:
         """Give our entries what they lack, but add no entry."""
@@ -160,7 +161,7 @@ class Job:
             else:
                 document = document_of(path, text)
                 if part == HOOK:
-                    remove_hook(document, trace)
+                    remove_hooks(document, self.client, trace)
                 else:
                     remove_entry(document, self.client, trace)
                 new = document.text
@@ -181,7 +182,7 @@ class Job:
         """Return the words that a diff of this part may show."""
         if part == GUIDANCE:
             return BLOCK
-        ours = {"hooks": {"SessionStart": wanted_hook()}} if part == HOOK else {NAME: wanted_entry(self.client)}
+        ours = wanted_hooks(self.client) if part == HOOK else {NAME: wanted_entry(self.client)}
         servers = self.client.servers
         bare = f"{servers}.{NAME} command args env_vars"  # TOML spells keys without quotes.
         return f"{json.dumps({servers: ours}, ensure_ascii=False)} {bare}"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from satori.install.clients.catalog import CLIENTS, Client, editions, is_detected
 from satori.install.clients.inspection import config_path, entry_in, is_ours
-from satori.install.clients.job import ENTRY, GUIDANCE, places
+from satori.install.clients.job import ENTRY, GUIDANCE, HOOK, places
 from satori.install.clients.record import ClientRecord, Wishes
 from satori.install.editing.syntax import Refused
 from satori.source.config import nearest
@@ -44,6 +44,9 @@ def wishes_for(client: Client, given: Wishes, record: ClientRecord) -> Wishes:
         earlier = Wishes() if has_entry else Wishes(guidance=not declined)
     guidance = earlier.guidance if given.guidance is None else given.guidance
     hook = earlier.hook if given.hook is None else given.hook
+    # An earlier flag may have been meant for another client of that command, so it only keeps a hook that is written.
+    if hook and not given.hook and client.hooks and not record.traces_of(client.name, HOOK):
+        hook = None
     return Wishes(guidance, hook)
 
 

@@ -238,6 +238,7 @@ def test_relocated_clients_are_written_there_and_found_again(machine, monkeypatc
     assert machine.files() == {}
     assert sorted(str(path.relative_to(elsewhere)) for path in elsewhere.rglob("*.[jt]*")) == [
         "CLAUDE_CONFIG_DIR/.claude.json",
+        "CLAUDE_CONFIG_DIR/settings.json",
         "CODEX_HOME/config.toml",
         "CODEX_HOME/hooks.json",
         "GEMINI_CLI_HOME/.gemini/settings.json",

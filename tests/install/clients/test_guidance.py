@@ -1,3 +1,4 @@
+import json
 import shlex
 
 import pytest
@@ -6,6 +7,7 @@ from satori.install.clients.guidance import BLOCK
 from satori.launcher.guidance import GUIDANCE
 
 AGENTS, CLAUDE, HOOKS = ".codex/AGENTS.md", ".claude/CLAUDE.md", ".codex/hooks.json"
+SETTINGS = ".claude/settings.json"
 
 
 def test_older_guidance_is_renewed_in_its_place(machine):
@@ -92,11 +94,49 @@ def test_the_hook_goes_last_and_is_quoted(machine, monkeypatch):
     assert machine.data(HOOKS)["hooks"]["SessionStart"] == [theirs, ours | {"hooks": [{"command": "mine"}]}]
 
 
-def test_the_hook_needs_codex(machine):
-    assert "--client codex" in machine.run("install --client claude --install-guidance-hook", 1).err
+@pytest.mark.parametrize(
+    "settings",
+    [
+        None,
+        '{\n  "model": "mine"\n}\n',
+        '{"hooks": {}}',
+        '{"hooks": {"SubagentStart": [], "Stop": []}}',
+        '{"hooks": {"SessionStart": [{"hooks": [{"command": "mine"}]}]}}',
+    ],
+)
+def test_claude_code_gets_a_hook_for_sessions_and_one_for_subagents(machine, settings):
+    machine.write({SETTINGS: settings} if settings else {})
+    before = machine.files()
+    assert "/hooks" not in machine.run("install --client claude --install-guidance-hook").out
+    machine.run("install")
+    hooks = machine.data(SETTINGS)["hooks"]
+    commands = {event: [hook["command"] for group in hooks[event] for hook in group["hooks"]] for event in hooks}
+    launcher = machine.state / "bin/satori"
+    assert [command for command in commands["SessionStart"] if command != "mine"] == [f"{launcher} hook"]
+    assert commands["SubagentStart"] == [f"{launcher} hook --subagent"]
+    machine.run("uninstall")
+    assert machine.files() == before
+
+
+def test_a_wish_that_was_recorded_for_codex_adds_no_hook_to_claude_code(machine):
+    machine.run("install --client claude")
+    record = json.loads((machine.state / "clients.json").read_text())
+    record["clients"]["claude"]["hook"] = True
+    (machine.state / "clients.json").write_text(json.dumps(record))
+    machine.run("install")
+    assert not (machine.home / SETTINGS).exists()
+
+
+def test_the_hook_needs_a_client_that_has_hooks(machine):
+    assert "--client codex" in machine.run("install --client cursor --install-guidance-hook", 1).err
     assert machine.files() == {}
 
 
 def test_the_hook_prints_the_guidance(world):
     result = world.run("hook")
     assert (result.returncode, result.stdout) == (0, f"{GUIDANCE}\n")
+
+
+def test_a_subagent_gets_the_guidance_as_json(world):
+    output = json.loads(world.run("hook", "--subagent").stdout)
+    assert output == {"hookSpecificOutput": {"hookEventName": "SubagentStart", "additionalContext": GUIDANCE}}
