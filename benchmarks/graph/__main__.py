@@ -8,19 +8,16 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TypeVar
-
-import msgspec
 
 from benchmarks.graph import oracles, tables
 from benchmarks.graph.answers import Answers, ask_codegraph
+from benchmarks.graph.cache import cached, save
 from benchmarks.graph.download import download
 from benchmarks.graph.score import score
 from benchmarks.graph.source import Source
 from benchmarks.graph.survey import ask_satori
 from benchmarks.graph.truth import Subject, Truth
 
-T = TypeVar("T")
 Oracle = Callable[[Path, Path], Truth]
 _FAULTS_SHOWN = 20
 
@@ -45,19 +42,6 @@ def _discover() -> Iterator[tuple[Subject, Oracle]]:
             print(f"The oracle {module.name} does not load: {error!r}", file=sys.stderr)
 
 
-def _save(path: Path, record: object) -> None:
-    path.parent.mkdir(exist_ok=True)
-    draft = path.with_suffix(".draft")
-    draft.write_bytes(msgspec.json.encode(record))
-    draft.replace(path)
-
-
-def _cached(path: Path, kind: type[T], compute: Callable[[], T]) -> T:
-    if not path.exists():
-        _save(path, compute())
-    return msgspec.json.decode(path.read_bytes(), type=kind)
-
-
 def _measure(subject: Subject, oracle: Oracle, options: argparse.Namespace) -> tuple[list[tables.Result], list[str]]:
     """Score one subject. Return the results, and the faults that Satori showed."""
     work = options.work.resolve()
@@ -65,17 +49,17 @@ def _measure(subject: Subject, oracle: Oracle, options: argparse.Namespace) -> t
     root = download(subject, work / "subjects")
     tools = work / "tools"
     tools.mkdir(exist_ok=True)
-    truth = _cached(work / "truth" / saved, Truth, lambda: oracle(root, tools))
+    truth = cached(work / "truth" / saved, Truth, lambda: oracle(root, tools))
     answers = {"Satori": ask_satori(options.satori, root, truth.files)}
     if options.peer:
-        answers["codegraph"] = _cached(work / "peer" / saved, Answers, lambda: ask_codegraph(root, tools))
+        answers["codegraph"] = cached(work / "peer" / saved, Answers, lambda: ask_codegraph(root, tools))
     source = Source(root)
     scores = {tool: score(truth, own, source) for tool, own in answers.items()}
     if options.misses and subject.held_out:
         print(f"{subject.name} is held out: its misses are not shown", file=sys.stderr)
     elif options.misses:
         print(f"## {subject.name}", *tables.misses(scores["Satori"], source), sep="\n", end="\n\n")
-    _save(work / "scores" / saved, {tool: own.counts for tool, own in scores.items()})
+    save(work / "scores" / saved, {tool: own.counts for tool, own in scores.items()})
     results = [tables.Result(subject, truth.oracle, tool, own.counts) for tool, own in scores.items()]
     return results, answers["Satori"].faults
 

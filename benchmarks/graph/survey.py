@@ -12,14 +12,14 @@ LIMIT = 5000  # The most that `call_graph` allows.
 CALLERS_SAMPLE = 100
 
 
-class _WithoutVectors(Satori):
+class WithoutVectors(Satori):
     def environment(self, model: Path) -> dict[str, str]:
         return {"SATORI_EMBEDDING_PROVIDER": "none"}
 
 
 def ask_satori(program: str, root: Path, files: list[str]) -> Answers:
     with tempfile.TemporaryDirectory() as scratch:
-        satori = _WithoutVectors(program, Path(scratch), root, model=Path())
+        satori = WithoutVectors(program, Path(scratch), root, model=Path())
         try:
             with satori.connect() as client:
                 client.satori("manage_index", action="create")

@@ -27,11 +27,16 @@ _PROGRAM = Path(__file__).with_name("typescript_api") / "main.cjs"
 
 
 def truth(root: Path, tools: Path) -> Truth:
+    return msgspec.json.decode(run(_PROGRAM, root, tools), type=Truth)
+
+
+def run(program: Path, root: Path, tools: Path, *arguments: str) -> bytes:
+    """Run a script that uses the compiler, and return what it prints."""
     if not (shutil.which("node") and shutil.which("npm")):
         raise SystemExit("The TypeScript oracle needs node and npm on PATH.")
     prefix = tools.resolve() / "typescript"
     modules = prefix / "node_modules"
     if not (modules / "typescript").is_dir():
         subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", prefix, *_PACKAGES], check=True)
-    command = ["node", "--max-old-space-size=4096", str(_PROGRAM), str(root.resolve()), str(modules)]
-    return msgspec.json.decode(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout, type=Truth)
+    command = ["node", "--max-old-space-size=4096", str(program), str(root.resolve()), str(modules), *arguments]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout

@@ -33,12 +33,12 @@ def truth(root: Path, tools: Path) -> Truth:
     callable_names.update(*(names.aliases for names in files.values()))
     uses = [use for names in files.values() for use in names.uses if use.call or use.name in callable_names]
     with Server(root, tools) as server:
-        binder = _Binder(server, declared)
+        binder = Binder(server, declared)
         sites = [site for use in uses if (site := binder.site(use))]
         return Truth(f"Pyright {VERSION}", list(files), sites, defined, sorted(set(binder.overrides())))
 
 
-class _Binder:
+class Binder:
     def __init__(self, server: Server, declared: dict[Position, Declaration]) -> None:
         self._server = server
         self._declared = declared
@@ -58,7 +58,7 @@ class _Binder:
     def overrides(self) -> Iterator[tuple[Place, Place]]:
         """Yield each method with one that it overrides, including what a mixin overrides in the classes that use it."""
         for at in (at for at, declaration in self._declared.items() if declaration.kind == "type"):
-            for near, far in combinations((self._declared[owner].members for owner in self._lineage(at)), 2):
+            for near, far in combinations((self._declared[owner].members for owner in self.lineage(at)), 2):
                 for name in near.keys() & far.keys():
                     yield from (((a.file, a.line), (b.file, b.line)) for a in near[name] for b in far[name])
 
@@ -75,16 +75,16 @@ class _Binder:
                     yield from self._targets(declaration.value, steps - 1)
 
     def _constructors(self, owner: Position) -> Iterator[Position]:
-        lineage = [self._declared[at].members for at in self._lineage(owner)]
+        lineage = [self._declared[at].members for at in self.lineage(owner)]
         for name in ("__new__", "__init__"):
             yield from next((members[name] for members in lineage if name in members), [])
 
-    def _lineage(self, owner: Position) -> list[Position]:
+    def lineage(self, owner: Position) -> list[Position]:
         """Return the class and its bases in the repository. A base that several share comes after them all."""
         if owner not in self._lineages:
             self._lineages[owner] = [owner]  # What a cycle finds.
             bases = [at for base in self._declared[owner].bases for at in self._classes(base, _ALIAS_STEPS)]
-            above = [at for base in bases for at in self._lineage(base) if at != owner]
+            above = [at for base in bases for at in self.lineage(base) if at != owner]
             self._lineages[owner] = [owner, *reversed(dict.fromkeys(reversed(above)))]
         return self._lineages[owner]
 

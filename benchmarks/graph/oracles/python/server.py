@@ -1,4 +1,4 @@
-"""Runs Pyright as a language server, and asks it where names are declared."""
+"""Runs Pyright as a language server, and asks it where names are declared and used."""
 
 import json
 import shutil
@@ -75,11 +75,17 @@ class Server:
 
     def declarations(self, at: Position) -> list[Position]:
         if at not in self._known:
-            document = {"uri": (self._root / at.file).as_uri()}
-            position = {"line": at.line - 1, "character": at.column}
-            found = self._request("textDocument/definition", {"textDocument": document, "position": position})
-            self._known[at] = [self._position(location) for location in found or []]
+            self._known[at] = self._locations("textDocument/definition", at)
         return self._known[at]
+
+    def references(self, at: Position) -> list[Position]:
+        return self._locations("textDocument/references", at, context={"includeDeclaration": True})
+
+    def _locations(self, method: str, at: Position, **params: object) -> list[Position]:
+        document = {"uri": (self._root / at.file).as_uri()}
+        position = {"line": at.line - 1, "character": at.column}
+        found = self._request(method, {"textDocument": document, "position": position, **params})
+        return [self._position(location) for location in found or []]
 
     def _await_files(self) -> None:
         """Wait until Pyright has listed the files anew after a change of settings. Until then it binds nothing."""

@@ -4,36 +4,7 @@ const path = require("node:path");
 const [root, modules] = process.argv.slice(2);
 const ts = require(path.join(modules, "typescript"));
 
-// A package manager would link each workspace into node_modules.
-function workspaces() {
-  const read = (file) => JSON.parse(ts.sys.readFile(file) ?? "{}");
-  const patterns = (read(path.join(root, "package.json")).workspaces ?? []).map((folder) => `${folder}/package.json`);
-  const manifests = patterns.length ? ts.sys.readDirectory(root, [".json"], [], patterns) : [];
-  return Object.fromEntries(manifests.map((file) => [read(file).name, [path.dirname(file)]]));
-}
-
-function compile() {
-  const suffixes = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"];
-  const config = ["tsconfig.json", "jsconfig.json"].map((name) => path.join(root, name)).find(ts.sys.fileExists);
-  const host = { ...ts.sys, onUnRecoverableConfigFileDiagnostic() {} };
-  const own = (config && ts.getParsedCommandLineOfConfigFile(config, {}, host)?.options) || {};
-  return ts.createProgram(ts.sys.readDirectory(root, suffixes, ["**/node_modules"]), {
-    ...own,
-    paths: { ...workspaces(), ...own.paths },
-    pathsBasePath: own.pathsBasePath ?? root,
-    allowJs: true,
-    noEmit: true,
-    strict: true,
-    jsx: ts.JsxEmit.Preserve,
-    target: ts.ScriptTarget.ESNext,
-    module: ts.ModuleKind.Preserve,
-    moduleResolution: ts.ModuleResolutionKind.Bundler,
-    typeRoots: [path.join(modules, "@types")],
-    types: ["node"],
-  });
-}
-
-const program = compile();
+const program = ts.createProgram(require("./project.cjs")({ ts, root, modules }));
 const checker = program.getTypeChecker();
 const isOwn = (file) => file.fileName.startsWith(root + "/") && !file.fileName.includes("/node_modules/", root.length);
 
