@@ -1,0 +1,1 @@
+"""Counts the calls and characters that a task takes, with Satori and with ripgrep."""
