@@ -19,7 +19,7 @@ from satori.core.ids import Lines, Locator, RepoId, SymbolId
 from satori.search.previews import highlights_of
 from satori.search.query.parsing import Options, parse_query
 from satori.search.rerank.reranker import RerankReport
-from satori.search.results import Result, result_of
+from satori.search.results import Result, result_of, source_of
 from satori.search.unindexed import Unindexed
 from satori.source.reading import is_unchanged
 
@@ -62,6 +62,7 @@ class Hit(Struct):
     preview: str
     is_stale: bool  # Its file has changed since it was indexed.
     signals: dict[str, float] | None = None
+    source: str = ""  # All its lines, if it is clearly the answer.
 
 
 class Page(Reply):
@@ -118,6 +119,9 @@ def search_codebase(workspace: Workspace, actor: Actor, request: SearchRequest) 
         )
         handle = workspace.result_sets.freeze(frozen)
         page = _page(header, frozen, handle, 0, request.disclosure_limit, check_files=repo.is_stale)
+        lists_places = options.by_file or ranking.allowed.literals is not None
+        if page.hits and not page.hits[0].is_stale and not lists_places:
+            page.hits[0].source = source_of(snapshot, ranking.results[0])
         debug = None
         if request.debug:
             for hit, signals in zip(page.hits, ranking.signals(), strict=False):

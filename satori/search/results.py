@@ -10,6 +10,7 @@ from satori.search.ranking.ranking import Ranked
 from satori.store.snapshot import Snapshot
 
 _MAX_HELD_BYTES = 3000
+MAX_SOURCE_LINES, MAX_SOURCE_BYTES = 80, 4000
 
 
 class Result(Struct, array_like=True, gc=False):
@@ -59,6 +60,21 @@ def result_of(
     digest = snapshot.files.item("digest", ranked.file)
     to_preview = given if len(given.text) <= _MAX_HELD_BYTES else preview(given, highlights)
     return Result(path, start, end, qualified, name, kind, language, ranked.score, digest, to_preview)
+
+
+def source_of(snapshot: Snapshot, ranked: Ranked) -> str:
+    """Return a result's source if it is clearly the answer, and a symbol that is short enough to go with the reply."""
+    if not ranked.is_clear or ranked.symbol == NO_SYMBOL:
+        return ""
+    symbol = snapshot.symbol(ranked.symbol)
+    start, end = symbol.start_line, symbol.end_line
+    if end - start >= MAX_SOURCE_LINES:
+        return ""
+    first, last = snapshot.chunk_at(ranked.file, start), snapshot.chunk_at(ranked.file, end)
+    lines = b"".join(map(snapshot.chunk_text, range(first, last + 1))).split(b"\n")
+    skipped = start - snapshot.chunks.item("start_line", first)
+    source = b"\n".join(lines[skipped : skipped + end - start + 1])
+    return source.decode() if len(source) <= MAX_SOURCE_BYTES else ""
 
 
 def _lines_answered_for(snapshot: Snapshot, ranked: Ranked, first: int, last: int) -> tuple[int, int]:

@@ -66,6 +66,10 @@ class Weights(Struct):
     enough: tuple[float, ...] = (0.0, 2.5, 1.7, 0.7)  # For one word, two, three, and more. Few meet by chance.
     missing_words: float = 5.7  # That much more is needed, times the share of its words that no file has.
 
+    # The first result is clearly the answer if it leads all others by this much.
+    clear_lead: float = 2.0  # In evidence, so it is seven times as likely as the next.
+    clear_exact_lead: float = 1.1  # A factor between bonuses: a class leads a method of its name, and no other class.
+
     # Relevance is the evidence, squeezed to between 0 and 4. A score is that, plus the bonus for exact evidence.
     middling: float = 7.0  # The evidence that makes 2.
     spread: float = 4.0

@@ -92,6 +92,7 @@ def test_a_preview_has_the_signature_and_the_matching_line(client):
         "kind": "method",
         "language": "python",
         "score": result["score"],
+        "source": result["source"],
         "preview": '11: def total(self)\n12: """Add up the prices, less any discount."""\n'
         "13: return sum(self.prices) - self.discount",
     }

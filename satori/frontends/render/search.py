@@ -76,6 +76,8 @@ def _hit_json(hit: Hit) -> Json:
         "score": hit.score,
         "preview": hit.preview,
     }
+    if hit.source:
+        fields["source"] = hit.source
     if hit.is_stale:
         fields["stale"] = True
     if hit.signals is not None:
@@ -87,7 +89,11 @@ def _hit_text(rank: int, hit: Hit) -> str:
     title = f"{rank}. {hit.symbol_id} ({hit.kind}, {hit.locator.start}-{hit.locator.end})"
     if hit.is_stale:
         title += " [stale: the file has changed]"
-    lines = [title, *filter(None, hit.preview.split("\n"))]
+    if hit.source:
+        numbered = enumerate(hit.source.split("\n"), hit.locator.start)
+        lines = [f"{title}, in full:", *(f"{number}: {line}".rstrip() for number, line in numbered)]
+    else:
+        lines = [title, *filter(None, hit.preview.split("\n"))]
     if hit.signals is not None:
         signals = ", ".join(f"{name} {value}" for name, value in hit.signals.items() if value)
         lines.append(f"score {hit.score}: {signals}")

@@ -29,6 +29,7 @@ class Ranked(Struct, gc=False):
     named: bool  # The query is its very name or path.
     exact: bool  # It is named, or holds the query's very text. Nothing inexact may come before it.
     line: int = 0  # The line that exact evidence points at.
+    is_clear: bool = False  # It came first, far ahead of all others.
 
 
 class Ranking(Struct):
@@ -90,6 +91,8 @@ def rank(snapshot: Snapshot, query: Query, options: Options, query_vector: Query
     top = best[: options.limit]
     columns = files, chunks, pairs.symbols, scores, pairs.is_named, is_exact, pairs.lines
     results = list(map(Ranked, *(column[top].tolist() for column in columns)))
+    if results and not weak_reason:
+        results[0].is_clear = _leads_clearly(bonus[best], evidence[best])
     explained = signals.explained(pairs.at[top])
     explained |= {"pointer": pointer[top], "repeat": repeat[top], "exact": bonus[top]}
     return Ranking(
@@ -103,6 +106,13 @@ def rank(snapshot: Snapshot, query: Query, options: Options, query_vector: Query
         dense_method=found.dense_method,
         absent=bool(found.exact.absence),
     )
+
+
+def _leads_clearly(bonus: Scores, evidence: Scores) -> bool:
+    """Tell whether the first of the results is far ahead of the rest."""
+    if bonus[0]:
+        return bool(bonus[0] >= WEIGHTS.clear_exact_lead * bonus[1:].max(initial=0))
+    return bool(evidence[0] >= WEIGHTS.clear_lead + evidence[1:].max(initial=-np.inf))
 
 
 def _relevance(evidence: Scores) -> Scores:
