@@ -14,6 +14,7 @@ from satori.core.ids import SymbolId
 from satori.extract.facts import Symbol, unnumbered
 from satori.search.exact.names import SEPARATOR, is_constructor, qualifiers_met, similar_names
 from satori.store.snapshot import Snapshot
+from satori.store.tables import title_key
 
 MAX_CANDIDATES = 50
 _MAX_SIMILAR = 5
@@ -85,6 +86,9 @@ def _in_repository(files: Files, written: str) -> Located:
     if found := _meant(name, named, files.place.within):
         path, symbol = _only(name, found)
         return _in_file(files, files.open(os.path.join(files.place.root, path)), symbol.qualified)
+    if not files.is_file(written) and (titled := _titled(snapshot, written, files.place.within)):
+        path, symbol = _only(written, titled)
+        return _in_file(files, files.open(os.path.join(files.place.root, path)), symbol.qualified)
     if files.is_file(written) or "/" in written:
         return Located(files.open(written), None)
     similar = named or _named_nearly(snapshot, name)
@@ -101,6 +105,16 @@ def _named_like(snapshot: Snapshot, name: str) -> list[_Candidate]:
     files = snapshot.symbol_files(rows).tolist()
     order = sorted(zip(snapshot.files["role"][files], map(snapshot.path, files), rows.tolist(), strict=True))
     return [_Candidate(path, snapshot.symbol(row)) for _, path, row in order]
+
+
+def _titled(snapshot: Snapshot, title: str, within: str) -> list[_Candidate]:
+    """Return the test blocks that have this title, which may follow those of the blocks around them."""
+    words = title.split(".")
+    keys = {title_key(".".join(words[-size:])) for size in range(1, _MAX_DOTS_IN_A_HEADING + 1)}
+    rows = np.unique(np.concatenate([snapshot.symbols_keyed(key) for key in keys]))
+    paths = map(snapshot.path, snapshot.symbol_files(rows))
+    found = [_Candidate(path, snapshot.symbol(row)) for path, row in zip(paths, rows, strict=True)]
+    return _meant(title, sorted(found, key=lambda each: each.path), within)
 
 
 def _named_nearly(snapshot: Snapshot, name: str) -> list[_Candidate]:
@@ -136,6 +150,7 @@ def _only(name: str, found: list[_Candidate]) -> _Candidate:
     defined = {unnumbered(each.symbol.qualified) for each in found if not each.symbol.prototype}
     found = [each for each in found if not each.symbol.prototype or unnumbered(each.symbol.qualified) not in defined]
     found = [each for each in found if not _is_constructor(each.symbol)] or found
+    found = [each for each in found if each.symbol.kind != "test"] or found
     if len(found) > 1:
         shown = f"the first {MAX_CANDIDATES}" if len(found) > MAX_CANDIDATES else "these"
         message = f"{len(found)} symbols are called {name}. Repeat the call with the id of one of {shown} as `symbol`."

@@ -32,7 +32,7 @@ class CodeExtractor:
         if has_cr_line_ends(lines):
             facts = Facts([], [], "cr_line_ends")
         else:
-            facts = _read(content, lines, rules) if rules else Facts([], [])
+            facts = _read(content, lines, path, rules) if rules else Facts([], [])
         return Extraction(content, with_chunks(facts, lines, rules.closing_word if rules else b""))
 
 
@@ -87,12 +87,12 @@ def _left_out(wanted: list[Insertion], kept: list[Insertion]) -> list[Insertion]
     return found
 
 
-def _read(text: bytes, lines: list[bytes], rules: Rules) -> Facts:
+def _read(text: bytes, lines: list[bytes], path: str, rules: Rules) -> Facts:
     wanted = rules.expand(text) if rules.expand else []
     parsed, whole, insertions = _parse_with(text, wanted, rules)
     if parsed is None:
         return Facts([], [], "grammar_unavailable")
-    symbols, layout, _ = outline(parsed, whole, lines, rules)
+    symbols, layout, _ = outline(parsed, whole, lines, path, rules)
     if rules.adopt:
         rules.adopt(symbols)
     facts = Facts(symbols, [], "syntax_errors" if parsed.has_errors else "")

@@ -5,32 +5,34 @@ from collections.abc import Callable, Hashable
 
 from tree_sitter import Node
 
+from satori.extract.blocks import MAX_DEPTH, Placed, with_blocks
 from satori.extract.comments import clean_doc, comment_above
 from satori.extract.facts import NO_SYMBOL, Layout, Symbol
-from satori.extract.parsing import Parsed
+from satori.extract.parsing import Parsed, find_blocks
 from satori.extract.rules import DefinitionMatch, Rules
 from satori.extract.unread import Span
 from satori.extract.uses import END
 
 MAX_SIGNATURE = 240
 MAX_NAME = 200
-MAX_DEPTH = 32  # Deeper definitions belong to their ancestor, which bounds the length of an id.
 
 _TOP_LEVEL = (None, "", "", NO_SYMBOL)
 _HOLDS_METHODS = frozenset(("class", "interface", "type", "scope"))
-_HOLDS_LOCALS = frozenset(("function", "method"))
+_HOLDS_LOCALS = frozenset(("function", "method", "test"))
 _VALUES = frozenset(("constant", "field"))
 _LOOSE_BRACKETS = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 _GAP = re.compile(rb"(?:\s++|//[^\n]*+|/\*.{0,400}?\*/)*+", re.DOTALL)
 
 
-def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> tuple[list[Symbol], Layout, list[Span]]:
+def outline(
+    parsed: Parsed, source: bytes, lines: list[bytes], path: str, rules: Rules
+) -> tuple[list[Symbol], Layout, list[Span]]:
     """Return a file's symbols in source order, with their layout and the span of each."""
     attribute_start = _attribute_lines(parsed.attributes, source)
     attribute_end = {node.start_byte: node.end_byte for node in parsed.attributes}
     comments: dict[int, tuple[int, str]] = {}  # Any number of definitions may start on one line.
     symbols: list[Symbol] = []
-    named: dict[int, int] = {}
+    name_starts: list[int] = []
     extents: list[tuple[int, int]] = []
     spans: list[Span] = []  # Attributes that are a node's siblings are left out of these.
     enclosing: list[
@@ -72,7 +74,7 @@ def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> 
         name_line = definition.name_node.start_point[0] + 1
         end = max(name_line, min(definition.end_line or _last_line(definition.last or node), len(lines)))
         enclosing.append((definition, kind, qualified, len(symbols)))
-        named[definition.name_node.start_byte] = len(symbols)
+        name_starts.append(definition.name_node.start_byte)
         extents.append(_extent(whole, definition.last or node, start, end, source))
         first, last = extents[-1]  # Past its node, an extent takes one byte of the next line.
         spans.append((first if definition.start_line else whole.start_byte, max(definition.end_byte, last - 1)))
@@ -82,7 +84,31 @@ def outline(parsed: Parsed, source: bytes, lines: list[bytes], rules: Rules) -> 
     _adopt(symbols)
     if rules.namespace_owners:
         _adopt_into_namespaces(symbols)
+    if blocks := sorted(find_blocks(parsed, source, path, rules), key=_source_order):
+        definitions_placed = list(map(Placed, symbols, extents, spans, name_starts))
+        return _outline_of(with_blocks(definitions_placed, _placed_blocks(blocks, source, lines, rules)))
+    named = {start: at for at, start in enumerate(name_starts)}
     return symbols, _layout(named, extents), spans
+
+
+def _placed_blocks(blocks: list[DefinitionMatch], source: bytes, lines: list[bytes], rules: Rules) -> list[Placed]:
+    placed: list[Placed] = []
+    for block in blocks:
+        node = block.node
+        name = " ".join(block.name.split())[:MAX_NAME].rstrip()
+        start, name_line = node.start_point[0] + 1, block.name_node.start_point[0] + 1
+        shares_line = bool(placed) and placed[-1].symbol.start_line == start
+        lead, doc = (start, "") if shares_line else comment_above(lines, start, rules)
+        end = max(name_line, min(_last_line(node), len(lines)))
+        symbol = Symbol(name, name, "test", lead, start, name_line, end, _signature(block, node, source, {}), doc)
+        placed.append(Placed(symbol, node.byte_range, node.byte_range))
+    return placed
+
+
+def _outline_of(placed: list[Placed]) -> tuple[list[Symbol], Layout, list[Span]]:
+    named = {each.name_at: at for at, each in enumerate(placed) if each.name_at is not None}
+    layout = _layout(named, [each.extent for each in placed])
+    return [each.symbol for each in placed], layout, [each.span for each in placed]
 
 
 def join_clauses(

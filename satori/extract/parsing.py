@@ -1,7 +1,7 @@
 """Runs a language's grammar and query. Grammars can crash or stall, so only workers import this."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from operator import itemgetter
 from pathlib import Path
@@ -10,12 +10,14 @@ from msgspec import Struct
 from tree_sitter import Node, Parser, Query, QueryCursor, QueryError, Range
 from tree_sitter_language_pack import get_language
 
+from satori.extract.blocks import title_of
 from satori.extract.facts import KINDS
 from satori.extract.reader import Anchor
 from satori.extract.rules import DefinitionMatch, Rules
 
 MAX_NESTED_PARSES = 4  # Each level reads its text once more.
 
+_LANGUAGES = Path(__file__).parent.with_name("languages")
 _DEFINING = frozenset((*KINDS, "scope"))
 
 Match = tuple[int, dict[str, list[Node]]]  # A pattern's number, and its captures.
@@ -32,14 +34,22 @@ class Parsed(Struct):
 @functools.cache
 def compile_rules(rules: Rules) -> tuple[Parser, Query, Query | None] | None:
     """Return the parser, query and root query, or None if the grammar is missing or a query does not fit it."""
-    folder = Path(__file__).parent.with_name("languages")
     try:
         language = get_language(rules.grammar)  # type: ignore[arg-type]
-        query = Query(language, "\n".join((folder / name).read_text() for name in rules.queries))
-        root_query = Query(language, (folder / rules.root_query).read_text()) if rules.root_query else None
+        query = Query(language, "\n".join((_LANGUAGES / name).read_text() for name in rules.queries))
+        root_query = Query(language, (_LANGUAGES / rules.root_query).read_text()) if rules.root_query else None
         return Parser(language), query, root_query
     except (LookupError, OSError, QueryError):
         return None
+
+
+@functools.cache
+def compile_blocks(rules: Rules) -> Query | None:
+    """Return the query for test blocks. It is kept apart, so that only files of tests pay for it."""
+    compiled = compile_rules(rules)
+    if not (compiled and compiled[0].language and rules.blocks):
+        return None
+    return Query(compiled[0].language, (_LANGUAGES / rules.blocks.query).read_text())
 
 
 def text_of(node: Node) -> str:
@@ -73,7 +83,7 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
                     for node in nodes:
                         anchors.append((node.start_byte, capture, node))
             continue
-        definition = _definition(captures, rules)
+        definition = _definition(captures, rules.refine)
         if definition is None or not definition.name:
             continue
         # Where several patterns match one name, the first in the query file wins.
@@ -82,6 +92,21 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
             by_name[at] = pattern, definition
     anchors.sort(key=itemgetter(0))
     return Parsed([definition for _, definition in by_name.values()], attributes, anchors, root.has_error, root)
+
+
+def find_blocks(parsed: Parsed, source: bytes, path: str, rules: Rules) -> list[DefinitionMatch]:
+    """Find a file's test blocks, each named by its title."""
+    blocks = rules.blocks
+    if not (blocks and blocks.applies_to(path, source) and (query := compile_blocks(rules))):
+        return []
+    own = {name.decode() for name in blocks.declared.findall(source)} if blocks.declared else set()
+    found: dict[int, DefinitionMatch] = {}
+    for _, captures in QueryCursor(query).matches(parsed.root):
+        block = _definition(captures, blocks.refine)
+        if block and block.owner not in own:
+            block.name = title_of(block.name)
+            found.setdefault(block.name_node.start_byte, block)
+    return [block for block in found.values() if block.name.strip()]
 
 
 def _matches(root: Node, source: bytes, parser: Parser, query: Query, depth: int = 0) -> Iterable[Match]:
@@ -103,7 +128,9 @@ def _unnested(matches: list[Match], source: bytes, parser: Parser, query: Query,
             yield from _matches(tree.root_node, source, parser, query, depth + 1)
 
 
-def _definition(captures: dict[str, list[Node]], rules: Rules) -> DefinitionMatch | None:
+def _definition(
+    captures: dict[str, list[Node]], refine: Callable[[DefinitionMatch], DefinitionMatch | None] | None
+) -> DefinitionMatch | None:
     (kind,) = _DEFINING.intersection(captures)
     name = captures["name"][0]
     definition = DefinitionMatch(kind, captures[kind][0], name, text_of(name), prototype="prototype" in captures)
@@ -111,4 +138,4 @@ def _definition(captures: dict[str, list[Node]], rules: Rules) -> DefinitionMatc
         definition.body = captures["body"][0]
     if "owner" in captures:
         definition.owner = ".".join(map(text_of, captures["owner"]))
-    return rules.refine(definition) if rules.refine else definition
+    return refine(definition) if refine else definition

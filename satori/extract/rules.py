@@ -60,6 +60,18 @@ class CommentMarks(Struct, frozen=True):
     noise: re.Pattern[bytes]  # All that is not prose, in comments of either form.
 
 
+class BlockRules(Struct, frozen=True):
+    """Says how to find test blocks, which are calls that take a title and a body.
+
+    The query captures `@test`, its title as `@name`, and perhaps `@body`. `@owner` is the function that is called.
+    """
+
+    query: str
+    applies_to: Callable[[str, bytes], bool]  # Takes a file's path and text. Elsewhere, such a call is ordinary code.
+    refine: Callable[[DefinitionMatch], DefinitionMatch | None] | None = None
+    declared: re.Pattern[bytes] | None = None  # Finds the names of the file's own functions, which open no block.
+
+
 class Rules(Struct, frozen=True):
     grammar: str  # Its name in the language pack.
     queries: tuple[str, ...]  # Paths from the languages folder, joined into one query.
@@ -81,4 +93,5 @@ class Rules(Struct, frozen=True):
     adopt: Callable[[list[Symbol]], None] | None = None  # Gives symbols the parents that their names do not show.
     annotation_line: re.Pattern[bytes] | None = None  # May stand between a comment and its definition.
     closing_word: bytes = b""  # It ends a block as a bracket does.
+    blocks: BlockRules | None = None
     namespace_owners: bool = False  # An owner may be a module of the file; what it owns is then no method.

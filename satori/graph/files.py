@@ -56,7 +56,7 @@ class Vertex(NamedTuple):
 
     @property
     def is_test(self) -> bool:
-        if self.source.role == _TEST:
+        if self.source.role == _TEST or self.kind == "test":
             return True
         modules = self.source.spec.test_modules
         return bool(modules and self.symbol != NO_SYMBOL and modules.search(self.qualified))
@@ -224,6 +224,12 @@ class ParsedFile:
 
     def kind_of(self, symbol: int) -> str:
         return KINDS[int(self._segment.array("symbols", "kind").item(self._first_symbol + symbol))]
+
+    @cached_property
+    def has_blocks(self) -> bool:
+        """Tell whether any of its symbols is a test block."""
+        kinds = self._segment.array("symbols", "kind")[self._first_symbol : self._first_symbol + self.symbol_count]
+        return bool((kinds == KINDS.index("test")).any())
 
     def parent_of(self, symbol: int) -> int:
         return int(self._segment.array("symbols", "parent").item(self._first_symbol + symbol))

@@ -18,6 +18,8 @@ CALLS = (Use.CALL, Use.NEW, Use.PASS)
 
 
 def callers(graph: Graph, head: Vertex) -> Iterator[Edge]:
+    if head.kind == "test":  # Its title is no name, and only a runner calls it.
+        return
     if head.symbol == NO_SYMBOL:
         for symbol in range(head.source.symbol_count):
             if (inner := Vertex(head.source, symbol)).kind != "field":
@@ -71,7 +73,7 @@ def calls_within(graph: Graph, vertex: Vertex) -> Iterator[Site]:
 
 
 def parts_of(vertex: Vertex) -> list[int]:
-    """Return the symbols whose calls count as its own: a type's members, and the values at a file's top level."""
+    """Return the symbols whose calls count as its own: a type's members, a file's values, and test blocks."""
     source, parts = vertex.source, {vertex.symbol: None}
     if vertex.kind in (*TYPE_KINDS, "module"):
         for symbol in range(vertex.symbol + 1, source.symbol_count):
@@ -80,6 +82,10 @@ def parts_of(vertex: Vertex) -> list[int]:
     elif vertex.symbol == NO_SYMBOL:
         top = (symbol for symbol in range(source.symbol_count) if source.parent_of(symbol) == NO_SYMBOL)
         parts |= dict.fromkeys(symbol for symbol in top if source.kind_of(symbol) == "constant")
+    if source.has_blocks:
+        for symbol in range(vertex.symbol + 1, source.symbol_count):
+            if source.parent_of(symbol) in parts and source.kind_of(symbol) == "test":
+                parts[symbol] = None
     return list(parts)
 
 

@@ -18,7 +18,7 @@ from satori.source.stamps import ABSENT, UNSETTLED
 from satori.store.draft import Draft
 from satori.store.segment import Segment
 from satori.store.segment_writer import FactWriter, TermWriter, write_lookups
-from satori.store.tables import CHUNKS, DELETED, FILES, SYMBOLS, from_rows, from_uses, key_of, name_key
+from satori.store.tables import CHUNKS, DELETED, FILES, SYMBOLS, from_rows, from_uses, key_of, name_key, title_key
 
 # A larger segment is published without vectors, so that it can be searched sooner. They follow in the background.
 MAX_CHUNKS_EMBEDDED_AT_ONCE = 200_000
@@ -91,7 +91,8 @@ def _tables(batch: Batch, stamps: Iterable[int]) -> list[pa.RecordBatch]:
         ends = [chunk.end_line for chunk in facts.chunks]
         for s in facts.symbols:
             lines = (s.lead_line, s.start_line, s.name_line, s.end_line)
-            rest = (s.signature, s.doc, s.parent, int(s.prototype), name_key(s.name), bisect_left(ends, s.name_line))
+            key = title_key(s.name) if s.kind == "test" else name_key(s.name)
+            rest = (s.signature, s.doc, s.parent, int(s.prototype), key, bisect_left(ends, s.name_line))
             symbols.append((s.name, s.qualified, _KIND_CODES[s.kind], *lines, *rest))
     uses = from_uses([found.facts.uses for _, found in batch])
     return [from_rows(FILES, files), from_rows(CHUNKS, chunks), from_rows(SYMBOLS, symbols), uses]

@@ -6,9 +6,11 @@ A file is a test if it lies in a folder that is kept for tests, or has a name th
 
 import functools
 import re
+from collections.abc import Callable
 
 from satori.extract.conventions import TestRules
 from satori.graph.language import Language
+from satori.languages import load_language
 from satori.source.filetypes import categories
 
 # In every language. `src/test/` is Maven's, and `src/androidTest/` and the like are Gradle's source sets.
@@ -43,6 +45,12 @@ def role_of(path: str, language: Language, text: bytes) -> str:
     if _EXAMPLE.search(_PACKAGE_PATH.sub("", path)):
         return "example"
     return "source" if category == "source" else "config"
+
+
+def holds_tests(language: str, runner: bytes = b"") -> Callable[[str, bytes], bool]:
+    """Make the check of a path and a text. It accepts test files, and those in which `runner` finds a test runner."""
+    rules = load_language(language).tests
+    return lambda path, text: _is_test(path, rules, text) or bool(runner and re.search(runner, text))
 
 
 def _is_test(path: str, rules: TestRules, text: bytes) -> bool:

@@ -19,13 +19,14 @@ from satori.notes.anchors import Anchor
 from satori.notes.digests import Digests
 from satori.source.filetypes import suffix_of
 from satori.store.snapshot import Snapshot
-from satori.store.tables import name_key
+from satori.store.tables import name_key, title_key
 
 LAST_LINE = 2**31 - 1
 _MAX_PARSED_CANDIDATES = 8  # Files. Of a commoner name, only the likeliest are parsed; exact text is found anywhere.
 _LANDMARKS_TRIED = 20
 _MAY_DECORATE = re.compile(rb"\s*(?:@|#?\[|[A-Z_][A-Z0-9_]+\s*(?:\(|$)|__|(?:const|let|var|export)\s*$)")
-_FUNCTIONS = (KINDS.index("function"), KINDS.index("method"))
+_TEST = KINDS.index("test")
+_FUNCTIONS = (KINDS.index("function"), KINDS.index("method"), _TEST)
 
 
 class _File(Struct, gc=False):
@@ -35,9 +36,11 @@ class _File(Struct, gc=False):
     extents: dict[str, tuple[int, int, bool]] = {}  # By qualified name: first line, last line, and if it is a function.
     lines: list[bytes] = []
     bounds: list[int] = []  # The lines at which a symbol starts or ends, sorted, after a 0.
+    tests: set[str] = set()  # The symbols that are test blocks. They bound no others.
 
-    def bound_before(self, line: int) -> int:
-        return self.bounds[bisect_left(self.bounds, line) - 1]
+    def bound_before(self, qualified: str) -> int:
+        start = self.extents[qualified][0]
+        return start - 1 if qualified in self.tests else self.bounds[bisect_left(self.bounds, start) - 1]
 
 
 class CodeUnit(Struct, frozen=True, gc=False):
@@ -48,11 +51,15 @@ class CodeUnit(Struct, frozen=True, gc=False):
     name: str  # The qualified one, without the number of a repeat.
     text: int  # A digest of its exact text.
     is_function: bool = False
+    is_test: bool = False
 
     def has_text_of(self, anchor: Anchor) -> bool:
         return self.text & 0xFFFFFFFF == anchor.text
 
     def may_be(self, anchor: Anchor) -> bool:
+        """Tell whether the anchor may mean this. A title often repeats a name, so that alone is not enough."""
+        if self.is_test and self.path != anchor.path:
+            return self.has_text_of(anchor)
         return self.is_function or not anchor.is_function
 
 
@@ -105,9 +112,9 @@ class CodeTracker:
         file = self._read(path)
         if qualified not in file.extents:
             return None
-        start, end, is_function = file.extents[qualified]
-        text = xxh3_64_intdigest(b"\n".join(file.lines[_first_line(file, start) - 1 : end]))
-        return CodeUnit(path, qualified, unnumbered(qualified), text, is_function)
+        _, end, is_function = file.extents[qualified]
+        text = xxh3_64_intdigest(b"\n".join(file.lines[_first_line(file, qualified) - 1 : end]))
+        return CodeUnit(path, qualified, unnumbered(qualified), text, is_function, qualified in file.tests)
 
     def code_digests(self, units: list[CodeUnit]) -> list[str]:
         """Digest the tokens of each, parsing only texts that are new. Where a grammar fails, the exact text is used."""
@@ -136,7 +143,7 @@ class CodeTracker:
         file = self._read(path)
         start, end, _ = file.extents[qualified]
         name = unnumbered(qualified).rpartition(".")[2]
-        return directives.of_symbol(name, start, end, file.bound_before(start))
+        return directives.of_symbol(name, start, end, file.bound_before(qualified))
 
     def pin(self, unit: CodeUnit) -> Anchor:
         """Make an anchor that records this code as it is now."""
@@ -191,6 +198,7 @@ class CodeTracker:
         if unit.qualified:
             return 0
         symbols = self.snapshot.symbols_of(self.snapshot.live_row(unit.path) or 0)
+        symbols = [symbol for symbol in symbols if symbol.kind != "test"]
         largest = sorted(symbols, key=lambda symbol: symbol.start_line - symbol.end_line)[:_LANDMARKS_TRIED]
         keys = (name_key(symbol.name) for symbol in largest)
         return min(keys, key=lambda key: len(self.snapshot.symbols_keyed(key)), default=0)
@@ -240,17 +248,20 @@ class CodeTracker:
         file = _File(path)
         row = self.snapshot.live_row(path)
         if row is not None:
-            symbols = self.snapshot.extents_of(row)
+            symbols = list(self.snapshot.extents_of(row))
             file.extents = {name: (start, end, kind in _FUNCTIONS) for name, start, end, kind in symbols}
-            file.bounds = sorted({0, *(line for extent in file.extents.values() for line in extent[:2])})
+            file.tests = {name for name, _, _, kind in symbols if kind == _TEST}
+            others = (extent for name, extent in file.extents.items() if name not in file.tests)
+            file.bounds = sorted({0, *(line for extent in others for line in extent[:2])})
             file.lines = self.snapshot.file_text(row).split(b"\n")
         self._file = file
         return file
 
 
-def _first_line(file: _File, start: int) -> int:
+def _first_line(file: _File, qualified: str) -> int:
     """Find where a symbol's decorators start, even if a comment parts them from it. Too early costs only a parse."""
-    after = file.bound_before(start)
+    start = file.extents[qualified][0]
+    after = file.bound_before(qualified)
     for number, line in enumerate(file.lines[after : start - 1], after + 1):
         if _MAY_DECORATE.match(line):
             return number
@@ -260,4 +271,4 @@ def _first_line(file: _File, start: int) -> int:
 def name_keys(anchor: Anchor) -> set[int]:
     """Return the keys of each ending of the qualified name, since a heading's own name can hold dots."""
     parts = unnumbered(anchor.qualified).split(".")[-8:]
-    return {name_key(".".join(parts[at:])) for at in range(len(parts))}
+    return {key(".".join(parts[at:])) for at in range(len(parts)) for key in (name_key, title_key)}

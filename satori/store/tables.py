@@ -135,6 +135,11 @@ def name_key(name: str) -> int:
     return key_of(name.replace("_", "").lower())
 
 
+def title_key(title: str) -> int:
+    """Hash a test's title apart from names, so that no look-up of `Cart` finds `describe("Cart")`."""
+    return name_key(f"test {title}")
+
+
 def numbers(column: pa.Array) -> NDArray[Any]:
     """Return a column of numbers as a view of its buffer."""
     dtype = _NUMPY_TYPES[column.type.id]

@@ -40,7 +40,7 @@ def _read(
     else:
         tokens.extend(style.lexer(text, 0, len(text)))
     if rules and parsed:
-        symbols, _, spans = outline(parsed, whole, lines, rules)
+        symbols, _, spans = outline(parsed, whole, lines, path, rules)
         number_repeats(symbols)
         return tokens, symbols, token_ranges(spans, parsed, rules, whole, insertions, tokens, style.declaring)
     symbols = extractor.extract(text, path).facts.symbols

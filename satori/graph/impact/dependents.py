@@ -27,6 +27,9 @@ class Dependents:
         if head.symbol == NO_SYMBOL:
             yield from importers(self.graph, head)
             return
+        if head.kind == "test":
+            yield from _runners_of(head)
+            return
         yield from callers(self.graph, head)
         if head.kind in TYPE_KINDS:
             yield from heirs(self.graph, head)
@@ -45,3 +48,12 @@ class Dependents:
                 yield Edge(other, head, other.source, AT_OWN_NAME, Confidence.EXACT, "overrides")
         if head.name.startswith("__") and head.name.endswith("__"):  # The language calls it, wherever its type is used.
             yield Edge(parent_of(head), head, head.source, AT_OWN_NAME, Confidence.LIKELY, "member")
+
+
+def _runners_of(block: Vertex) -> Iterator[Edge]:
+    """Yield the edge from the function that declares a test block, since other tests may call that function."""
+    outer = parent_of(block)
+    while outer.kind == "test":
+        outer = parent_of(outer)
+    if outer.kind in ("function", "method"):
+        yield Edge(outer, block, block.source, AT_OWN_NAME, Confidence.EXACT, "member")

@@ -141,9 +141,9 @@ class Impact:
             self._add(rebindings.of(change), None, change)
 
     def _add_changed_tests(self) -> None:
-        """Add the tests that changed. A file stands for those that are no symbols, as `test("adds", ...)` is."""
+        """Add the tests that changed. A file stands for them where only the code at its top level did."""
         changes = [change for change in self._changes if change.now and not change.inert]
-        functions = [change for change in changes if change.vertex.kind in ("function", "method")]
+        functions = [change for change in changes if change.vertex.kind in ("function", "method", "test")]
         covered = {change.vertex.source for change in functions}
         files = [
             change

@@ -12,6 +12,7 @@ from satori.graph.plain.habits import Reach
 TYPES = ("class", "interface", "type", "module")
 FUNCTIONS = ("function", "method", "macro")
 
+_HOLD_LOCALS = (*FUNCTIONS, "test")
 _MAX_ANCESTORS = 32
 _COMPANION = re.compile(r"\bcompanion object\b")
 
@@ -26,9 +27,11 @@ class FileNames:
         self.symbols, self._habits = source.symbols, source.habits
         self._paths = [unnumbered(symbol.qualified) for symbol in self.symbols]
         self._holders = [holder_of(symbol.qualified, symbol.name) for symbol in self.symbols]
+        self._parents = [self._holding(at) for at in range(len(self.symbols))]
+        self._tests_with_locals = {at for at in self._parents if at != NO_SYMBOL and self.symbols[at].kind == "test"}
         self._members: dict[tuple[str, str], list[int]] = defaultdict(list)
         for at, symbol in enumerate(self.symbols):
-            for holder in self._seen_in(at):
+            for holder in self._seen_in(at) if symbol.kind != "test" else ():
                 self._members[holder, symbol.name].append(at)
         self._bases: dict[str, list[str]] = defaultdict(list)
         for site in source.sites(Use.BASE):
@@ -88,8 +91,17 @@ class FileNames:
         return ""
 
     def is_local(self, at: int) -> bool:
+        parent = self._parents[at]
+        return parent != NO_SYMBOL and self.symbols[parent].kind in _HOLD_LOCALS and not self._habits.all_global
+
+    def _holding(self, at: int) -> int:
+        """Return a symbol's parent, past the test blocks that lend it no name."""
         parent = self.symbols[at].parent
-        return parent != NO_SYMBOL and self.symbols[parent].kind in FUNCTIONS and not self._habits.all_global
+        while parent != NO_SYMBOL and self.symbols[parent].kind == "test":
+            if self.symbols[at].kind != "test" and self._holders[at] == self._paths[parent]:
+                break
+            parent = self.symbols[parent].parent
+        return parent
 
     def _seen_in(self, at: int) -> Iterator[str]:
         symbol = self.symbols[at]
@@ -103,14 +115,16 @@ class FileNames:
     def _in_sight(self, path: str, name: str, owner: int) -> list[int]:
         """Return the symbols under a path that `owner` sees. Overloads have one path, but each has its own locals."""
         found = self._members.get((path, name), ())
-        return [at for at in found if not self.is_local(at) or self.symbols[at].parent in self._lineage(owner)]
+        return [at for at in found if not self.is_local(at) or self._parents[at] in self._lineage(owner)]
 
     def _around(self, owner: int) -> Iterator[tuple[str, bool]]:
         """Yield the paths to look in, from the inside, and whether each is a type's."""
         for at in self._lineage(owner):
             symbol = self.symbols[at]
-            yield self._paths[at], symbol.kind not in FUNCTIONS
-            if symbol.parent == NO_SYMBOL and self._holders[at] and symbol.kind not in TYPES:
+            if symbol.kind == "test" and at not in self._tests_with_locals:
+                continue
+            yield self._paths[at], symbol.kind not in _HOLD_LOCALS
+            if self._parents[at] == NO_SYMBOL and self._holders[at] and symbol.kind not in (*TYPES, "test"):
                 yield self._holders[at], True
         yield "", False
 

@@ -19,7 +19,8 @@ from satori.graph.resolving.targets import Resolution, Target
 
 class PlainProject(ProjectModel):
     def import_names(self, source: ParsedFile) -> Iterable[str]:
-        types = (symbol.name for symbol in source.symbols if symbol.kind in TYPES or symbol.parent == NO_SYMBOL)
+        symbols = (symbol for symbol in source.symbols if symbol.kind != "test")
+        types = (symbol.name for symbol in symbols if symbol.kind in TYPES or symbol.parent == NO_SYMBOL)
         return *super().import_names(source), source.folder.rpartition("/")[2], *types
 
     def imported(self, module: Import, importer: ParsedFile) -> list[Vertex]:
@@ -80,7 +81,7 @@ class PlainPolicy(Policy):
         private = source.habits.private
         for at, symbol in enumerate(source.symbols):
             is_outermost = symbol.parent == NO_SYMBOL or source.kind_of(symbol.parent) == "module"
-            if is_outermost and symbol.kind != "field" and not private.search(symbol.signature):
+            if is_outermost and symbol.kind not in ("field", "test") and not private.search(symbol.signature):
                 yield symbol.qualified, Vertex(source, at)
 
     def _in_file(self, site: Site) -> list[Vertex]:
@@ -102,7 +103,7 @@ class PlainPolicy(Policy):
 
     def _is_callable(self, symbol: Vertex) -> bool:
         return symbol.kind in (*FUNCTIONS, "class") or (
-            symbol.kind != "type" and symbol.source.habits.values_are_called
+            symbol.kind not in ("type", "test") and symbol.source.habits.values_are_called
         )
 
     def _constructors(self, made: Vertex, site: Site) -> list[Vertex]:

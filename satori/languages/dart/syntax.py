@@ -4,7 +4,8 @@ from tree_sitter import Node
 
 from satori.extract.code import CodeExtractor
 from satori.extract.plain import PlainReader
-from satori.extract.rules import DefinitionMatch, Rules
+from satori.extract.rules import BlockRules, DefinitionMatch, Rules
+from satori.languages.roles import holds_tests
 
 _MAX_HEADING = 16  # Nodes before a name, such as `external const a.B<C>?`.
 _COMMENTS = frozenset(("comment", "documentation_comment"))
@@ -59,5 +60,12 @@ def _next_code(node: Node) -> Node | None:
     return after
 
 
-RULES = Rules("dart", ("dart/definitions.scm", "dart/uses.scm"), PlainReader, prepare=_prepare, refine=_refine)
+RULES = Rules(
+    "dart",
+    ("dart/definitions.scm", "dart/uses.scm"),
+    PlainReader,
+    prepare=_prepare,
+    refine=_refine,
+    blocks=BlockRules("dart/blocks.scm", holds_tests("dart")),
+)
 EXTRACTOR = CodeExtractor(RULES)

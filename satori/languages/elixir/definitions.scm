@@ -10,7 +10,7 @@
   target: (identifier) @_form
   (arguments . (_) @name)
   (#any-of? @_form "defmacro" "defmacrop" "defguard" "defguardp")) @macro
-(call target: (identifier) @_form (arguments . (string) @name) (do_block) (#any-of? @_form "test" "property")) @function
+(call target: (identifier) @_form (arguments . (string) @name) (do_block) (#any-of? @_form "test" "property")) @test
 
 (call
   target: (identifier) @_form

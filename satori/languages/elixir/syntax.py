@@ -5,9 +5,10 @@ from tree_sitter import Node
 from satori.extract.code import CodeExtractor
 from satori.extract.outline import join_clauses
 from satori.extract.parsing import text_of
-from satori.extract.rules import DefinitionMatch, Rules
+from satori.extract.rules import BlockRules, DefinitionMatch, Rules
 from satori.languages.elixir.forms import arguments_of, form_of, name_in, option, unguarded
 from satori.languages.elixir.reader import ElixirReader
+from satori.languages.roles import holds_tests
 
 _MAX_ATTRIBUTES = 64
 # Attributes that describe the definition below them.
@@ -107,6 +108,7 @@ RULES = Rules(
     line_comments=(b"#",),
     block_comments=False,
     refine=_refine,
+    blocks=BlockRules("elixir/blocks.scm", holds_tests("elixir")),
     combine=lambda definitions: join_clauses(definitions, _name_and_arity),
     closing_word=b"end",
 )

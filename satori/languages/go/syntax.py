@@ -3,8 +3,9 @@
 import re
 
 from satori.extract.code import CodeExtractor
-from satori.extract.rules import DefinitionMatch, Rules
+from satori.extract.rules import BlockRules, DefinitionMatch, Rules
 from satori.languages.go.reader import GoReader
+from satori.languages.roles import holds_tests
 
 _WORD = re.compile(r"\w+")
 _DECLARATIONS = frozenset(("const_declaration", "var_declaration", "type_declaration"))
@@ -34,5 +35,12 @@ def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     return definition
 
 
-RULES = Rules("go", ("go/definitions.scm", "go/uses.scm"), GoReader, refine=_refine, annotation_line=_DIRECTIVE)
+RULES = Rules(
+    "go",
+    ("go/definitions.scm", "go/uses.scm"),
+    GoReader,
+    refine=_refine,
+    blocks=BlockRules("go/blocks.scm", holds_tests("go")),
+    annotation_line=_DIRECTIVE,
+)
 EXTRACTOR = CodeExtractor(RULES)

@@ -3,7 +3,8 @@ from tree_sitter import Node
 from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
 from satori.extract.plain import PlainReader
-from satori.extract.rules import DefinitionMatch, Rules
+from satori.extract.rules import BlockRules, DefinitionMatch, Rules
+from satori.languages.roles import holds_tests
 
 _BODIES = frozenset(("class_body", "enum_class_body", "function_body", "{"))
 _CLASS_BODIES = frozenset(("class_body", "enum_class_body"))
@@ -59,5 +60,11 @@ def _refine_property(definition: DefinitionMatch) -> None:
         definition.end_line = node.end_point[0] + 1
 
 
-RULES = Rules("kotlin", ("kotlin/definitions.scm", "kotlin/uses.scm"), PlainReader, refine=_refine)
+RULES = Rules(
+    "kotlin",
+    ("kotlin/definitions.scm", "kotlin/uses.scm"),
+    PlainReader,
+    refine=_refine,
+    blocks=BlockRules("kotlin/blocks.scm", holds_tests("kotlin")),
+)
 EXTRACTOR = CodeExtractor(RULES)

@@ -4,8 +4,9 @@ from tree_sitter import Node
 
 from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
-from satori.extract.rules import CommentMarks, DefinitionMatch, Rules
+from satori.extract.rules import BlockRules, CommentMarks, DefinitionMatch, Rules
 from satori.languages.lua.reader import LuaReader
+from satori.languages.roles import holds_tests
 
 _MAX_TARGETS = 32  # Pairing a name with its value reads the whole statement.
 _PATH = re.compile(r"\w++(?:[.:]\w++)*+")
@@ -88,6 +89,7 @@ RULES = Rules(
     comment_marks=_MARKS,
     wrappers=frozenset(("variable_declaration",)),
     refine=_refine,
+    blocks=BlockRules("lua/blocks.scm", holds_tests("lua")),
     combine=_classify_tables,
     closing_word=b"end",
     namespace_owners=True,

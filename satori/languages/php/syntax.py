@@ -1,6 +1,7 @@
 from satori.extract.code import CodeExtractor
-from satori.extract.rules import DefinitionMatch, Rules
+from satori.extract.rules import BlockRules, DefinitionMatch, Rules
 from satori.languages.php.reader import PhpReader
+from satori.languages.roles import holds_tests
 
 
 def _refine(definition: DefinitionMatch) -> DefinitionMatch:
@@ -8,5 +9,12 @@ def _refine(definition: DefinitionMatch) -> DefinitionMatch:
     return definition
 
 
-RULES = Rules("php", ("php/definitions.scm", "php/uses.scm"), PhpReader, line_comments=(b"//", b"#"), refine=_refine)
+RULES = Rules(
+    "php",
+    ("php/definitions.scm", "php/uses.scm"),
+    PhpReader,
+    line_comments=(b"//", b"#"),
+    refine=_refine,
+    blocks=BlockRules("php/blocks.scm", holds_tests("php")),
+)
 EXTRACTOR = CodeExtractor(RULES)

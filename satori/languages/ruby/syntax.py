@@ -5,7 +5,8 @@ from tree_sitter import Node
 from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
 from satori.extract.plain import PlainReader
-from satori.extract.rules import DefinitionMatch, Rules
+from satori.extract.rules import BlockRules, DefinitionMatch, Rules
+from satori.languages.roles import holds_tests
 
 # Finding a parent starts from the root, so an unbounded climb is quadratic on generated code.
 _MAX_CLIMB = 16
@@ -83,6 +84,7 @@ RULES = Rules(
     line_comments=(b"#",),
     block_comments=False,
     refine=_refine,
+    blocks=BlockRules("ruby/blocks.scm", holds_tests("ruby")),
     closing_word=b"end",
 )
 EXTRACTOR = CodeExtractor(RULES)

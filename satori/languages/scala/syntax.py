@@ -5,7 +5,8 @@ from tree_sitter import Node
 from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
 from satori.extract.plain import PlainReader
-from satori.extract.rules import DefinitionMatch, Rules
+from satori.extract.rules import BlockRules, DefinitionMatch, Rules
+from satori.languages.roles import holds_tests
 
 _VALUES = frozenset(("val_definition", "var_definition", "val_declaration", "var_declaration"))
 _TEMPLATES = frozenset(("template_body", "with_template_body", "enum_body"))
@@ -79,5 +80,11 @@ def _value(definition: DefinitionMatch) -> DefinitionMatch | None:
     return definition
 
 
-RULES = Rules("scala", ("scala/definitions.scm", "scala/uses.scm"), PlainReader, refine=_refine)
+RULES = Rules(
+    "scala",
+    ("scala/definitions.scm", "scala/uses.scm"),
+    PlainReader,
+    refine=_refine,
+    blocks=BlockRules("scala/blocks.scm", holds_tests("scala")),
+)
 EXTRACTOR = CodeExtractor(RULES)

@@ -5,6 +5,7 @@ from tree_sitter import Node
 from satori.extract.code import CodeExtractor
 from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.javascript import symbols
+from satori.languages.javascript.blocks import BLOCKS
 from satori.languages.javascript.nodes import MAX_CLIMB
 from satori.languages.javascript.reader import TypeScriptReader
 
@@ -51,6 +52,6 @@ def _in_named_type(member: Node) -> bool:
     return outer is not None and outer.type in _DECLARES_MEMBERS
 
 
-RULES = Rules("typescript", _QUERIES, TypeScriptReader, prepare=_prepare, refine=_refine)
-TSX_RULES = Rules("tsx", (*_QUERIES, "javascript/jsx.scm"), TypeScriptReader, refine=_refine)
+RULES = Rules("typescript", _QUERIES, TypeScriptReader, prepare=_prepare, refine=_refine, blocks=BLOCKS)
+TSX_RULES = Rules("tsx", (*_QUERIES, "javascript/jsx.scm"), TypeScriptReader, refine=_refine, blocks=BLOCKS)
 EXTRACTOR = CodeExtractor(RULES, dialects={".tsx": TSX_RULES})

@@ -1,6 +1,6 @@
 (Decl (FnProto function: (IDENTIFIER) @name) (Block) @body) @function
 (Decl (FnProto function: (IDENTIFIER) @name) ";") @function @prototype
-(TestDecl [(STRINGLITERALSINGLE) (IDENTIFIER)] @name (Block) @body) @function
+(TestDecl [(STRINGLITERALSINGLE) (IDENTIFIER)] @name (Block) @body) @test
 
 ; Types are values, so `refine` reads the kind from what is assigned.
 (VarDecl variable_type_function: (IDENTIFIER) @name) @constant

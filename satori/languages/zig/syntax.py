@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from satori.extract.code import CodeExtractor
+from satori.extract.facts import Symbol
 from satori.extract.parsing import text_of
 from satori.extract.plain import PlainReader
 from satori.extract.rules import DefinitionMatch, Rules
@@ -88,7 +89,20 @@ def _returns_type(declaration: Node) -> bool:
     return any(child.type == "FnProto" and child.children[-1].text == b"type" for child in declaration.children)
 
 
+def _name_by_title(symbols: list[Symbol]) -> None:
+    """Leave the prefix of a test to its id."""
+    for symbol in symbols:
+        if symbol.kind == "test":
+            symbol.name = symbol.name.removeprefix("test ")
+
+
 RULES = Rules(
-    "zig", ("zig/definitions.scm", "zig/uses.scm"), PlainReader, block_comments=False, prepare=_prepare, refine=_refine
+    "zig",
+    ("zig/definitions.scm", "zig/uses.scm"),
+    PlainReader,
+    block_comments=False,
+    prepare=_prepare,
+    refine=_refine,
+    adopt=_name_by_title,
 )
 EXTRACTOR = CodeExtractor(RULES)

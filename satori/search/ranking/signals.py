@@ -20,6 +20,7 @@ from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask, Rows
 
 _STANDS_ALONE = np.isin(KINDS, ("function", "class"))
+_BLOCK = KINDS.index("test")
 _TEST = ROLES.index("test")
 _PRIVATE = re.compile(r"(?:^|/)(?:_[a-z]|internal/)")
 _WINDOWS = re.compile(r"(?:^|[/_])win(?:dows|32)?[/_.]")
@@ -43,6 +44,9 @@ class Signals:
         self._query_words = query_words
         self.files = snapshot.chunk_files(found.rows)
         self._owners = snapshot.chunk_owners(found.rows)
+        owned = self._owners != NO_SYMBOL
+        self._owner_kinds = np.full(len(found.rows), KINDS.index("file"))
+        self._owner_kinds[owned] = snapshot.symbols.take("kind", self._owners[owned])
         self._file_lengths = snapshot.files.take("body_terms", self.files)
         self.values: dict[str, Scores] = {"lexical": found.lexical, "dense": found.dense}
         self.values |= self._of_files(found) | self._of_owners()
@@ -101,6 +105,7 @@ class Signals:
             for at in np.flatnonzero(may_have_one[files] & (self._owners != NO_SYMBOL)).tolist():
                 if test_module.search(snapshot.symbols.string("qualified", int(self._owners[at]))):
                     added[at] = intent.roles[_TEST]
+        added[(self._owner_kinds == _BLOCK) & (roles != _TEST)] = intent.roles[_TEST]
         return added
 
     def _of_owners(self) -> dict[str, Scores]:
@@ -110,8 +115,7 @@ class Signals:
         owners = self._owners[owned]
         lines = chunks.take("end_line", self._rows) - chunks.take("start_line", self._rows)
         lines[owned] = symbols.take("end_line", owners) - symbols.take("start_line", owners)
-        alone = np.zeros(len(self._rows))
-        alone[owned] = _STANDS_ALONE[symbols.take("kind", owners)]
+        alone = _STANDS_ALONE[self._owner_kinds].astype(float)
         return {"extent": _log_scaled(lines, WEIGHTS.long_owner), "standalone": alone}
 
     def _of_names_and_text(self) -> list[tuple[float, ...]]:
