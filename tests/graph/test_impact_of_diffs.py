@@ -162,7 +162,7 @@ def test_a_moved_file_still_has_its_own_values(host, repository):
 def test_changed_and_new_tests_are_to_be_run(host, root, impact):
     new = {"test_new.py": "def test_new():\n    print()\n", "a.test.js": 'test("a", () => {});\n'}
     write(root, new | {"test_app.py": FILES["test_app.py"].replace("  run()", "  assert run()")})
-    reply, tests = impact(), ["a.test.js", "test_app.py::test_run", "test_new.py::test_new"]
+    reply, tests = impact(), ["a.test.js::a", "test_app.py::test_run", "test_new.py::test_new"]
     assert [(test["via"], test["depth"]) for test in reply["tests"]] == [([test], 0) for test in tests]
     assert reply["testFiles"] == ["a.test.js", "test_app.py", "test_new.py"]
     assert "test_run is itself changed" in host.client(root).text("change_impact")
