@@ -7,7 +7,8 @@ from satori.api.view import RepoView
 from satori.core.errors import NextCall
 from satori.core.wording import count
 from satori.search.query.parsing import Options, Query
-from satori.search.unindexed import Unindexed, left_out_for_content, unindexed
+from satori.search.text.left_out import texts_beside
+from satori.search.unindexed import DiskSearch, Unindexed, files_holding, left_out_for_content, unindexed
 from satori.source.reasons import Skip
 
 _PATHS_NAMED = 3
@@ -18,15 +19,29 @@ _FOR_GOOD = ("secret", "notes", "symlink", "too_large")  # No setting brings the
 
 def look_outside(repo: RepoView, query: Query, options: Options, header: Header) -> Unindexed:
     """Search or count what is not indexed, and warn of what was not searched."""
+    left_out = left_out_of(repo, header)
+    found = unindexed(repo.place.root, left_out, query, options, texts_beside(repo.snapshot))
+    is_explained = not query.requires_text and repo.place.within in left_out  # NO_FILES says why.
+    if not is_explained:
+        warn_of_unsearched(repo.place, query, found, header)
+    return found
+
+
+def texts_outside(repo: RepoView, literal: bytes, header: Header) -> tuple[dict[str, bytes], Unindexed]:
+    """Return the masked text of each unindexed file that holds the literal, by path, and what was not searched."""
+    search = DiskSearch(repo.place.root, Query(must=[literal]), Options(), texts_beside(repo.snapshot))
+    texts: dict[str, bytes] = {}
+    for batch in search.batches(left_out_of(repo, header)):
+        texts |= files_holding(batch, [literal])
+    return texts, search.found
+
+
+def left_out_of(repo: RepoView, header: Header) -> dict[str, Skip]:
+    """Return all that is not indexed and may hold text. If that is not known yet, warn of it."""
     if repo.left_out is None:
         header.warn("NOT_SEARCHED", "Only indexed files were searched. Repeat the call to learn of the others.")
-        return Unindexed()
-    left_out = {**repo.left_out, **repo.snapshot.derived(left_out_for_content)}
-    found = unindexed(repo.place.root, left_out, query, options)
-    is_explained = not query.must and repo.place.within in left_out  # NO_FILES says why.
-    if (found.unread or found.withheld) and not is_explained:
-        _warn_of_unsearched(repo.place, query, found, header)
-    return found
+        return {}
+    return {**repo.left_out, **repo.snapshot.derived(left_out_for_content)}
 
 
 def is_whole(found: Unindexed | None) -> bool:
@@ -41,7 +56,9 @@ def warn_of_matches(found: Unindexed | None, header: Header) -> None:
         header.warn("UNINDEXED_MATCH", f"The text is in files that are not indexed: {files}. A search lists the lines.")
 
 
-def _warn_of_unsearched(place: Place, query: Query, found: Unindexed, header: Header) -> None:
+def warn_of_unsearched(place: Place, query: Query, found: Unindexed, header: Header) -> None:
+    if not (found.unread or found.withheld):
+        return
     if named := _named_by(query, found):
         path, reason = named
         header.warn("NOT_SEARCHED", f"{path} is not indexed: {Skip(reason).explain()}.")
@@ -60,7 +77,7 @@ def _warn_of_unsearched(place: Place, query: Query, found: Unindexed, header: He
 def _named_by(query: Query, found: Unindexed) -> tuple[str, str] | None:
     """Find the left-out entry that the query is the path of, with its reason."""
     wanted = f"/{query.text.removeprefix('./').rstrip('/')}"
-    if query.must or wanted == "/":
+    if query.requires_text or wanted == "/":
         return None
     for path, reason in (found.unread | found.withheld).items():
         is_named = f"{wanted}/".startswith(f"/{path}") if path.endswith("/") else f"/{path}".endswith(wanted)
@@ -70,7 +87,7 @@ def _named_by(query: Query, found: Unindexed) -> tuple[str, str] | None:
 
 
 def _way_to_search_them(query: Query) -> str:
-    if not query.must:
+    if not query.requires_text:
         return 'For an exact text in them, search must:"TEXT" files:all.'
     if not query.all_files:
         return "Add files:all to the query to search them."

@@ -1,18 +1,22 @@
 """Completes an exact search: what is not indexed is read from disk, or else counted."""
 
 import os
+import time
 from collections.abc import Iterator, Mapping
+from itertools import compress, groupby
 
 import numpy as np
 from msgspec import Struct
 
 from satori.search.query.filters import PathValue
 from satori.search.query.parsing import Options, Query
+from satori.search.text.left_out import LeftOutTexts, Piece, may_hold, read_pieces
 from satori.source.config import load_config
-from satori.source.filetypes import OTHER, categories, language_of
+from satori.source.filetypes import categories, language_of
 from satori.source.left_out import LeftOutAdmission, may_be_read
-from satori.source.reading import MAX_FILE_BYTES, SourceFile, read, read_bytes
+from satori.source.reading import MAX_FILE_BYTES, read_bytes
 from satori.source.reasons import Skip
+from satori.source.secrets import MASK
 from satori.store.snapshot import Snapshot
 from satori.store.tables import DELETED
 
@@ -20,6 +24,8 @@ from satori.store.tables import DELETED
 USUAL_LIMITS = 2_000, 20_000_000
 ALL_FILES_LIMITS = 200_000, 2_000_000_000
 MAX_LINES = 20  # Listed for one file.
+
+_BATCH_BYTES = 16_000_000  # Of the files in left-out folders, this much is held at a time.
 
 # A large binary file of an unknown kind is neither read whole, nor counted as text that was not searched.
 _SNIFFED_FROM_BYTES, _SNIFF_BYTES = 1_000_000, 8192
@@ -44,12 +50,21 @@ class Unindexed(Struct):
     files_read: int = 0
 
 
-def unindexed(root: str, left_out: Mapping[str, Skip], query: Query, options: Options) -> Unindexed:
-    """Account for all that passes the query's filters. Only a query with `must:` reads any of it."""
-    search = _DiskSearch(root, query, options)
-    is_filtered = options.within or options.scope == "docs" or query.paths or query.without_paths or query.languages
-    for path in sorted(filter(search.wants, left_out) if is_filtered else left_out):
-        search.account_for(path, left_out[path])
+class Batch(Struct):
+    """Some of the text outside the index. All that a file contributes is in one batch."""
+
+    pieces: list[Piece] = []
+    reasons: dict[str, str] = {}  # Why each file is not indexed.
+
+
+def unindexed(
+    root: str, left_out: Mapping[str, Skip], query: Query, options: Options, kept: LeftOutTexts | None = None
+) -> Unindexed:
+    """Account for all that passes the query's filters. Only a query with `must:` or `regex:` reads any of it."""
+    search = DiskSearch(root, query, options, kept or LeftOutTexts())
+    for batch in search.batches(left_out):
+        search.found.matches += _matches_in(batch, query)
+    search.found.matches.sort(key=lambda match: match.file)
     return search.found
 
 
@@ -60,20 +75,48 @@ def left_out_for_content(snapshot: Snapshot) -> dict[str, Skip]:
     return {path: Skip(reason) for path, reason in reasons.items() if reason not in (DELETED, "binary")}
 
 
-class _DiskSearch:
-    def __init__(self, root: str, query: Query, options: Options) -> None:
+class DiskSearch:
+    """Reads what a query may read outside the index, and records the rest in `found`."""
+
+    def __init__(self, root: str, query: Query, options: Options, kept: LeftOutTexts) -> None:
         self.found = Unindexed()
         self._root = root
         self._query = query
         self._options = options
+        self._kept = kept
+        self._now_ns = time.time_ns()
         self._config = load_config(root) if query.languages or options.scope == "docs" else None
         self._paths = [PathValue(value) for value in query.paths]
         self._without_paths = [PathValue(value) for value in query.without_paths]
         self._max_files, self._bytes_left = ALL_FILES_LIMITS if query.all_files else USUAL_LIMITS
         self._admission: LeftOutAdmission | None = None
-        # Encodings, line ends and byte order marks leave ASCII within a line as it is, unless there are NULs.
-        lines = (line for text in query.must for line in text.split(b"\n"))
-        self._sure_bytes = [line for line in lines if line.isascii()]
+        # Encodings, line ends, byte order marks and masks leave other ASCII within a line as it is, but for NULs.
+        clauses = [[line] for text in query.must for line in text.split(b"\n")] + query.pattern_clauses
+        self._sure_clauses = [clause for clause in clauses if all(map(_is_as_on_disk, clause))]
+
+    def batches(self, left_out: Mapping[str, Skip]) -> Iterator[Batch]:
+        """Yield the text that passes the query's filters, and may hold what it requires."""
+        query, options = self._query, self._options
+        is_filtered = options.within or options.scope == "docs" or query.paths or query.without_paths or query.languages
+        files = Batch()
+        folders = []
+        for path in sorted(filter(self.wants, left_out) if is_filtered else left_out):
+            skip = left_out[path]
+            if skip.reason == "symlink" and self._leads_into_root(path):
+                continue
+            if not may_be_read(path, skip):
+                self.found.withheld[path] = skip.reason
+            elif query.requires_text and path[-1] != "/":
+                self._add_file(files, path, skip.reason, is_kept=True)
+            elif query.requires_text and query.all_files:
+                folders.append(path)
+            else:
+                self.found.unread[path] = skip.reason
+        self._kept.keep_only(left_out)
+        if files.pieces:
+            yield files
+        for path in folders:
+            yield from self._folder_batches(path, left_out[path])
 
     def wants(self, path: str) -> bool:
         """Tell whether a file passes the filters, or a folder may hold one that does."""
@@ -94,43 +137,36 @@ class _DiskSearch:
             return False
         return not self._query.languages or language in self._query.languages
 
-    def account_for(self, path: str, skip: Skip) -> None:
-        """Search a path that was left out if the query allows that, or else record why it was not searched."""
-        if skip.reason == "symlink" and self._leads_into_root(path):
-            return
-        if not may_be_read(path, skip):
-            self.found.withheld[path] = skip.reason
-        elif not self._query.must:
-            self.found.unread[path] = skip.reason
-        elif path[-1] != "/":
-            self._search_file(path, skip.reason)
-        elif self._query.all_files:
-            self._search_folder(path, skip)
-        else:
-            self.found.unread[path] = skip.reason
-
     def _leads_into_root(self, path: str) -> bool:
         """Tell whether a link points into the root, where its target is accounted for under its own path."""
         return f"{os.path.realpath(f'{self._root}/{path}')}/".startswith(f"{self._root}/")
 
-    def _search_folder(self, path: str, skip: Skip) -> None:
+    def _folder_batches(self, path: str, skip: Skip) -> Iterator[Batch]:
         self._admission = self._admission or LeftOutAdmission(self._root)
+        batch = Batch()
+        full_at = self._bytes_left - _BATCH_BYTES
         for inner, own_skip in self._admission.walk(path, self.wants):
             if self.found.files_read >= self._max_files:
                 self.found.unread[path] = skip.reason
-                return
+                break
             if own_skip is None or (may_be_read(inner, own_skip) and inner[-1] != "/"):
-                self._search_file(inner, skip.reason)
+                self._add_file(batch, inner, skip.reason, is_kept=False)
             elif own_skip.reason != "symlink" or not self._leads_into_root(inner):
                 self.found.withheld[inner] = own_skip.reason
+            if self._bytes_left < full_at:
+                yield batch
+                batch = Batch()
+                full_at = self._bytes_left - _BATCH_BYTES
+        yield batch
 
-    def _search_file(self, path: str, reason: str) -> None:
+    def _add_file(self, batch: Batch, path: str, reason: str, is_kept: bool) -> None:
         found = self.found
         if found.files_read >= self._max_files:
             found.unread[path] = reason
             return
         try:
-            size = os.lstat(f"{self._root}/{path}").st_size
+            status = os.lstat(f"{self._root}/{path}")
+            size = status.st_size
             if size > _SNIFFED_FROM_BYTES and _BINARY in read_bytes(f"{self._root}/{path}", _SNIFF_BYTES):
                 return
             if size > MAX_FILE_BYTES:
@@ -140,31 +176,65 @@ class _DiskSearch:
             else:
                 found.files_read += 1
                 self._bytes_left -= size
-                self._read(path, reason, size)
+                batch.pieces += (
+                    self._kept.pieces(self._root, path, status, self._now_ns) if is_kept else self._read(path)
+                )
+                batch.reasons[path] = reason
         except FileNotFoundError:
             pass
         except OSError:
             found.withheld[path] = "unreadable"
 
-    def _read(self, path: str, reason: str, size: int) -> None:
-        raw = read_bytes(f"{self._root}/{path}", size)
-        if b"\0" not in raw and not all(text in raw for text in self._sure_bytes):
-            return
-        # The text as it would be indexed. A search for a secret must not tell whether it was right.
-        content = read(self._root, SourceFile(path, OTHER, included=True))
-        if content.skip or not all(text in content.text for text in self._query.must):
-            return
-        if lines := sorted({line for text in self._query.must for line in self._lines_with(text, content.text)}):
-            self.found.matches.append(UnindexedMatch(path, reason, lines[:MAX_LINES], len(lines)))
+    def _read(self, path: str) -> list[Piece]:
+        """Read a file, unless its bytes show that it cannot match: decoding and masking take far longer."""
+        if self._sure_clauses:
+            raw = read_bytes(f"{self._root}/{path}")
+            if b"\0" not in raw and not all(any(text in raw for text in clause) for clause in self._sure_clauses):
+                return []
+        return read_pieces(self._root, path)
 
-    def _lines_with(self, literal: bytes, text: bytes) -> Iterator[int]:
-        """Yield the lines on which it starts. With no symbols here, `exclude:` drops only the lines that have it."""
-        line = 1
-        line_start = 0
-        while (at := text.find(literal, line_start)) >= 0:
-            line += text.count(b"\n", line_start, at)
-            start, end = text.rfind(b"\n", 0, at) + 1, text.index(b"\n", at)
-            if not any(unwanted in text[start:end] for unwanted in self._query.exclude):
-                yield line
-            line += 1
-            line_start = end + 1
+
+def files_holding(batch: Batch, literals: list[bytes]) -> dict[str, bytes]:
+    """Return the whole text of each file that holds all of the literals."""
+    paths = set(batch.reasons)
+    for literal in literals:
+        first_line = literal.partition(b"\n")[0]
+        candidates = compress(batch.pieces, may_hold(batch.pieces, [[first_line]]).tolist())
+        paths &= {piece.path for piece in candidates if first_line in piece.text}
+    files = groupby((piece for piece in batch.pieces if piece.path in paths), lambda piece: piece.path)
+    texts = {path: b"".join(piece.text for piece in pieces) for path, pieces in files}
+    return {path: text for path, text in texts.items() if all(literal in text for literal in literals)}
+
+
+def _is_as_on_disk(text: bytes) -> bool:
+    mask = MASK.encode()
+    return text.isascii() and mask not in text and text not in mask
+
+
+def _matches_in(batch: Batch, query: Query) -> Iterator[UnindexedMatch]:
+    """Yield the files that hold every `must:` and `regex:`, with the lines that hold any."""
+    each: list[dict[str, list[int]]] = []
+    if query.must:
+        texts = files_holding(batch, query.must)
+        for literal in query.must:
+            each.append({path: list(_lines_with(literal, text, query.exclude)) for path, text in texts.items()})
+    if query.patterns:
+        from satori.search.text.matches import lines_by_path
+
+        each += (lines_by_path(pattern, query.exclude, batch.pieces) for pattern in query.patterns)
+    for path in set(batch.reasons).intersection(*each):
+        if lines := sorted({line for by_path in each for line in by_path[path]}):
+            yield UnindexedMatch(path, batch.reasons[path], lines[:MAX_LINES], len(lines))
+
+
+def _lines_with(literal: bytes, text: bytes, exclude: list[bytes]) -> Iterator[int]:
+    """Yield the lines on which it starts. With no symbols here, `exclude:` drops only the lines that have it."""
+    line = 1
+    line_start = 0
+    while (at := text.find(literal, line_start)) >= 0:
+        line += text.count(b"\n", line_start, at)
+        start, end = text.rfind(b"\n", 0, at) + 1, text.index(b"\n", at)
+        if not any(unwanted in text[start:end] for unwanted in exclude):
+            yield line
+        line += 1
+        line_start = end + 1

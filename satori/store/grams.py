@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from satori.store.tables import map_file
+from satori.store.tables import Mask, Rows, map_file, starts
 
 GRAMS = "grams.bin"
 BLOCK_BYTES = 1 << 16
@@ -18,6 +18,7 @@ BLOCK_BYTES = 1 << 16
 _MIN_TEXT_BYTES = 1 << 20  # Less is read in about a millisecond.
 _HASH_BITS = 15  # About a quarter of them are set for a block of code.
 _REACH = 64  # A block's bitmap covers this much of the next, and a look-up uses this much of a literal.
+_SIGNATURE_BITS = 1 << 13  # For a few kilobytes of text that is not stored.
 _WORD = np.dtype("<u8")
 
 
@@ -43,9 +44,37 @@ class Grams:
 
         One under four bytes may start in any, even past the end of the text.
         """
-        words = np.bitwise_and.reduce(self._words[:, _hashes(literal[:_REACH])], axis=1)
-        blocks = np.flatnonzero(np.unpackbits(words.view(np.uint8), bitorder="little"))
+        blocks = np.flatnonzero(self._blocks_for([literal]))
         return (block * BLOCK_BYTES for block in blocks.tolist())
+
+    def may_hold(self, literals: Iterable[bytes], offsets: Rows) -> Mask:
+        """Mark the parts of the text, between these offsets, in which any of the literals may start."""
+        before = starts(self._blocks_for(literals))
+        found: Mask = before[(offsets[1:] - 1) // BLOCK_BYTES + 1] > before[offsets[:-1] // BLOCK_BYTES]
+        return found
+
+    def _blocks_for(self, literals: Iterable[bytes]) -> NDArray[np.uint8]:
+        words = np.zeros(len(self._words), _WORD)
+        for literal in literals:
+            words |= np.bitwise_and.reduce(self._words[:, _hashes(literal[:_REACH])], axis=1)
+        return np.unpackbits(words.view(np.uint8), bitorder="little")
+
+
+def signature_of(text: bytes) -> bytes:
+    """Return the bitmap of one short text."""
+    seen = np.zeros(_SIGNATURE_BITS, bool)
+    seen[_hashes(text) & _SIGNATURE_BITS - 1] = True
+    return np.packbits(seen, bitorder="little").tobytes()
+
+
+def signatures_may_hold(signatures: bytes, literals: Iterable[bytes]) -> Mask:
+    """Mark which of the texts, whose signatures are joined here, may hold any of the literals."""
+    rows = np.frombuffer(signatures, np.uint8).reshape(-1, _SIGNATURE_BITS // 8)
+    found = np.zeros(len(rows), bool)
+    for literal in literals:
+        columns, bits = np.divmod(_hashes(literal[:_REACH]) & _SIGNATURE_BITS - 1, 8)
+        found |= (rows[:, columns] >> bits.astype(np.uint8) & 1).all(axis=1)
+    return found
 
 
 def _hashes(text: bytes) -> NDArray[np.intp]:

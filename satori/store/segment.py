@@ -70,7 +70,7 @@ class Segment(Tables, Deriving):
         Deriving.__init__(self)
         self.info = info
         self.text = map_file(folder / "text.bin")
-        self._grams = Grams(folder) if GRAMS in info.files else None
+        self.grams = Grams(folder) if GRAMS in info.files else None
         self._reader = None
         if len(self.text) > _MAX_SCANNED_MAP_BYTES:
             self._reader = os.open(folder / "text.bin", os.O_RDONLY)
@@ -119,12 +119,21 @@ class Segment(Tables, Deriving):
     def chunk_text(self, row: int) -> bytes:
         return self.text[self.offsets[row] : self.offsets[row + 1]]
 
+    def joined_text(self, rows: Rows) -> bytes:
+        """Join the texts of these chunks, which are in order."""
+        gaps = np.flatnonzero(np.diff(rows) > 1)
+        firsts = self.offsets[rows[np.append(0, gaps + 1)]].tolist()
+        ends = self.offsets[rows[np.append(gaps, -1)] + 1].tolist()
+        return b"".join(map(self._text_between, firsts, ends))
+
+    def _text_between(self, start: int, end: int) -> bytes:
+        return self.text[start:end] if self._reader is None else os.pread(self._reader, end - start, start)
+
     def places_of(self, literal: bytes) -> Iterator[tuple[int, int]]:
         """Yield each chunk in which the literal starts, with the first offset in the text at which it does."""
         position = 0
-        for start in self._grams.starts_for(literal) if self._grams else range(0, len(self.text), BLOCK_BYTES):
-            size = BLOCK_BYTES + len(literal) - 1
-            block = self.text[start : start + size] if self._reader is None else os.pread(self._reader, size, start)
+        for start in self.grams.starts_for(literal) if self.grams else range(0, len(self.text), BLOCK_BYTES):
+            block = self._text_between(start, start + BLOCK_BYTES + len(literal) - 1)
             while (found := block.find(literal, max(0, position - start))) >= 0:
                 row = int(self.offsets.searchsorted(start + found, "right")) - 1
                 yield row, start + found

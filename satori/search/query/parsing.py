@@ -1,6 +1,7 @@
 """Splits a query into its operators and its text. Whatever is not an operator is text."""
 
 import re
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -9,6 +10,9 @@ from satori.extract.facts import KINDS
 from satori.source.config import nearest
 from satori.source.filetypes import categories, language_named
 from satori.store.terms import terms_of
+
+if TYPE_CHECKING:
+    from satori.search.text.pattern import Pattern
 
 MAX_OPERATORS = 32
 MAX_TERMS = 96  # Of a long text, such as a traceback, BM25 gets the first and the last half of this.
@@ -30,8 +34,19 @@ class Query(Struct):
     kinds: list[str] = []
     must: list[bytes] = []
     exclude: list[bytes] = []
-    all_files: bool = False  # `must:` is also to read the folders that are not indexed.
+    patterns: "list[Pattern]" = []
+    all_files: bool = False  # `must:` or `regex:` is also to read the folders that are not indexed.
     warnings: list[str] = []  # About text that looked like an operator, and was none.
+
+    @property
+    def requires_text(self) -> bool:
+        """Tell whether the query asks for every place that holds a text or matches a pattern."""
+        return bool(self.must or self.patterns)
+
+    @property
+    def pattern_clauses(self) -> list[list[bytes]]:
+        """List what the patterns require: at least one text of each clause."""
+        return [clause for pattern in self.patterns for clause in pattern.clauses]
 
 
 class Options(Struct):

@@ -1,0 +1,101 @@
+"""Scans pieces of text, each of whole lines, on all cores. Only a piece that may match is split into lines."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from satori.core.system import usable_cores
+from satori.search.text.pattern import Pattern, column_of, lines_of, offsets_of, selected
+from satori.search.text.syntax import Clause
+from satori.store.segment import Segment
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Mask, Rows, starts
+
+_threads = ThreadPoolExecutor(usable_cores(), "scan")
+
+
+class LineTest(NamedTuple):
+    """A line passes if it matches every wanted pattern, of which there is at least one, and no unwanted one."""
+
+    wanted: Sequence[Pattern]
+    unwanted: Sequence[Pattern] = ()
+
+    @property
+    def clauses(self) -> list[Clause]:
+        return [clause for pattern in self.wanted for clause in pattern.clauses]
+
+
+class Hits(NamedTuple):
+    """The lines that passed, in order. Each array has an element for each line."""
+
+    pieces: Rows
+    lines: Rows  # Within the piece, from 0.
+    offsets: Rows  # Of the line, within the piece.
+
+
+_NO_HITS = Hits(*np.empty((3, 0), np.int64))
+
+
+def scan(test: LineTest, rows: Rows, sizes: Rows, read: Callable[[Rows], bytes]) -> Hits:
+    """Scan the pieces with these rows and sizes. `read` joins the texts of some of the rows."""
+    batch_bytes = min(pattern.batch_bytes for pattern in test.wanted)
+    firsts = np.flatnonzero(np.diff(starts(sizes)[:-1] // batch_bytes, prepend=-1))
+    batches = [slice(first, end) for first, end in pairwise([*firsts.tolist(), len(rows)])]
+
+    def scan_batch(batch: slice) -> Hits:
+        return _scan_text(test, rows[batch], starts(sizes[batch]), read(rows[batch]))
+
+    return _joined(list(_threads.map(scan_batch, batches)))
+
+
+def scan_index(test: LineTest, snapshot: Snapshot, files: Mask) -> Hits:
+    """Scan these files of the index. The pieces are the snapshot's chunks."""
+    found = []
+    for at, segment in enumerate(snapshot.segments):
+        own_files = files[snapshot.files.starts[at] : snapshot.files.starts[at + 1]]
+        rows = _candidate_chunks(segment, own_files, test.clauses)
+        hits = scan(test, rows, segment.offsets[rows + 1] - segment.offsets[rows], segment.joined_text)
+        found.append(hits._replace(pieces=hits.pieces + snapshot.chunks.starts[at]))
+    return _joined(found)
+
+
+def places_of(hits: Hits, snapshot: Snapshot) -> Rows:
+    """Pack the file's row and the line's number of each hit in the index into one number, which sorts by both."""
+    places: Rows = (
+        snapshot.chunk_files(hits.pieces) << 32 | snapshot.chunks.take("start_line", hits.pieces) + hits.lines
+    )
+    return places
+
+
+def _candidate_chunks(segment: Segment, files: Mask, clauses: list[Clause]) -> Rows:
+    chunks = np.repeat(files, segment.array("files", "chunks"))
+    if segment.grams:
+        for clause in clauses:
+            chunks &= segment.grams.may_hold(clause, segment.offsets)
+    return np.flatnonzero(chunks)
+
+
+def _scan_text(test: LineTest, rows: Rows, offsets: Rows, text: bytes) -> Hits:
+    pieces = column_of(text, offsets)
+    for pattern in test.wanted:
+        candidates = pattern.candidates(pieces)
+        if not candidates.any():
+            return _NO_HITS
+        pieces = selected(pieces, candidates)
+        rows = rows[candidates]
+    lines, line_offsets = lines_of(pieces)
+    passing = np.logical_and.reduce([pattern.matching(lines) for pattern in test.wanted])
+    for pattern in test.unwanted:
+        passing &= ~pattern.matching(lines)
+    found = np.flatnonzero(passing)
+    piece_offsets = offsets_of(pieces)
+    first_lines = line_offsets.searchsorted(piece_offsets)
+    owners = np.arange(len(rows)).repeat(np.diff(first_lines))[found]
+    return Hits(rows[owners], found - first_lines[owners], line_offsets[found] - piece_offsets[owners])
+
+
+def _joined(parts: list[Hits]) -> Hits:
+    return Hits(*map(np.concatenate, zip(_NO_HITS, *parts, strict=True)))
