@@ -1,0 +1,1 @@
+"""Runs each test file of a suite alone, and records the functions that it runs."""
