@@ -110,6 +110,11 @@ class FileIndex:
             if snapshot.live_files[first + row]
         ]
 
+    def with_role(self, role: int) -> list[ParsedFile]:
+        snapshot = self._snapshot
+        rows = np.flatnonzero(snapshot.live_files & (snapshot.files["role"] == role))
+        return sorted(map(self.open, rows.tolist()), key=lambda source: source.path)
+
     def holding(self, literal: bytes) -> list[ParsedFile]:
         chunks = np.fromiter(self._snapshot.chunks_holding(literal), np.int64)
         found = map(self.open, np.unique(self._snapshot.chunk_files(chunks)).tolist())

@@ -15,6 +15,7 @@ from satori.extract.digests.rules import DigestRules
 from satori.extract.expressions import SELF, SELF_TYPE, SUPER, Expression
 from satori.extract.extractor import Extractor, TextExtractor
 from satori.extract.uses import Terms
+from satori.graph.selection.rules import ReachRules
 
 if TYPE_CHECKING:
     import re
@@ -49,6 +50,7 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     has_preprocessor: bool = False  # A macro replaces its name wherever that stands, and may define symbols.
     test_modules: re.Pattern[str] | None = None  # Finds, in a qualified name, a module of tests within other code.
     tests: TestRules = TestRules(folders="test|e2e|fixtures")
+    reach: ReachRules = ReachRules()
     conventions: Conventions = Conventions()
     digests: DigestRules = DigestRules()
     directives: tuple[DirectiveFinder, ...] = ()  # They find the comments that change a program.

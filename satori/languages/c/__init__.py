@@ -3,6 +3,7 @@ import re
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.rules import DigestRules
 from satori.graph.language import Language, MentionRules
+from satori.graph.selection.rules import ReachRules
 from satori.languages.c.terms import TERMS
 from satori.languages.lazy import lazy, lazy_function
 
@@ -23,6 +24,7 @@ LANGUAGE = Language(
     policy=lazy("c.policy:CPolicy"),
     mentions=MentionRules(is_declarator=_declares_function_pointer),
     has_preprocessor=True,
+    reach=ReachRules(implicit_methods=r"~.*|operator\b.*|begin|end"),
     tests=TestRules(
         names=r".*[_-](?:unit)?tests?|test[_-].*",
         folders="test|unittest|selftests",

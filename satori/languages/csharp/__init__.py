@@ -2,6 +2,7 @@ from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.lexers import SLASH_COMMENT, PatternLexer
 from satori.extract.digests.rules import DigestRules
 from satori.graph.language import Language
+from satori.graph.selection.rules import ReachRules
 from satori.languages.csharp.terms import TERMS
 from satori.languages.lazy import lazy
 
@@ -11,6 +12,9 @@ LANGUAGE = Language(
     extractor=lazy("csharp.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("csharp.policy:CSharpPolicy"),
+    reach=ReachRules(
+        implicit_methods=r"ToString|Equals|GetHashCode|CompareTo|GetEnumerator|MoveNext|Dispose(?:Async)?|operator.*"
+    ),
     tests=TestRules(
         folders=r"test|\w+Tests|[\w.]+\.Specs",
         defines=r"[\[<]+(?:Fact|Theory|Test|TestCase|TestFixture|TestMethod|TestClass|Tests)\b"

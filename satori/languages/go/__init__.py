@@ -3,6 +3,7 @@ from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.impact import delimiters
 from satori.graph.language import Language, MentionRules
+from satori.graph.selection.rules import ReachRules
 from satori.languages.go.terms import TERMS
 from satori.languages.lazy import lazy, lazy_function
 
@@ -14,6 +15,13 @@ LANGUAGE = Language(
     policy=lazy("go.policy:GoPolicy"),
     mentions=MentionRules(
         comments_and_strings=(delimiters.SLASH_COMMENT, delimiters.DOUBLE_QUOTED, delimiters.CHARACTER, rb"`[^`]*`?")
+    ),
+    reach=ReachRules(
+        implicit_methods=r"String|GoString|Error|Unwrap|Is|As|Format|Len|Less|Swap|Push|Pop|Read|Write|Close|Seek|Flush"
+        r"|ReadFrom|WriteTo|WriteString|WriteHeader|Header|ServeHTTP|RoundTrip|Scan|Value|(?:M|Unm)arshal\w+",
+        type_context=r"(?:\*|\.\(|\bcase )(?:\w+\.)?$",
+        holds_tests=r"func (?:\(.*\) )?(?:Test(?!Main\()|Example|Fuzz|Benchmark)|var _ = \w*\.?Describe\(",
+        shared_setup=r"func (?:TestMain|init)\(",
     ),
     tests=TestRules(
         names=r".*_test",

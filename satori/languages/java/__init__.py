@@ -2,6 +2,7 @@ from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
+from satori.graph.selection.rules import ReachRules
 from satori.languages.java.terms import TERMS
 from satori.languages.lazy import lazy
 
@@ -14,6 +15,9 @@ LANGUAGE = Language(
     extractor=lazy("java.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("java.policy:JavaPolicy"),
+    reach=ReachRules(
+        implicit_methods=r"toString|equals|hashCode|compareTo|compare|iterator|hasNext|next|close|run|call|apply|invoke"
+    ),
     tests=TestRules(
         folders="",  # A package can be called `test`.
         defines=r"@(?:Test|ParameterizedTest)\b"

@@ -3,6 +3,7 @@ from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.impact import delimiters
 from satori.graph.language import Language, MentionRules
+from satori.graph.selection.rules import ReachRules
 from satori.languages.javascript.terms import TERMS
 from satori.languages.lazy import lazy
 
@@ -22,6 +23,13 @@ LANGUAGE = Language(
             delimiters.SINGLE_QUOTED,
             _TEMPLATE_STRING,
         )
+    ),
+    reach=ReachRules(
+        constructors="constructor",
+        implicit_methods=r"toString|toJSON|valueOf|then|next|return|handleEvent|render|component[A-Z]\w+|.*Symbol\..*",
+        type_context=r"(?:\b(?:instanceof|as|satisfies|implements|keyof) |[\w>]<|[^|]\| |\): |^\s*(?:export )?type .*)"
+        r"(?:\w+\.)*$",
+        imports_all_it_uses=True,
     ),
     tests=TestRules(
         names=r".*\.(?:test|tests|spec|cy|e2e|e2e-spec|test-d)|.*_test",

@@ -8,6 +8,7 @@ LANGUAGE = Language(
     family="java",  # They call each other, though only names connect them here.
     extractor=lazy("kotlin.syntax:EXTRACTOR"),
     habits=Habits(private=PRIVATE_KEYWORD),
+    reach=java.LANGUAGE.reach,
     tests=java.LANGUAGE.tests,
     directives=(java.JBANG_LINE,),
 )

@@ -3,6 +3,7 @@ from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
+from satori.graph.selection.rules import ReachRules
 from satori.languages.lazy import lazy
 
 LANGUAGE = Language(
@@ -10,6 +11,7 @@ LANGUAGE = Language(
     family="php",
     extractor=lazy("php.syntax:EXTRACTOR"),
     habits=Habits(Reach.NONE, "__construct", members_are_methods=True, import_finder=lazy("php.imports:find_import")),
+    reach=ReachRules(constructors="__construct", implicit_methods=r"__\w+|offset\w+|getIterator|jsonSerialize"),
     tests=TestRules(
         names=r".*Cest",
         folders="test|spec",

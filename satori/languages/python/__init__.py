@@ -7,6 +7,7 @@ from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.impact import delimiters
 from satori.graph.language import Language, MentionRules
+from satori.graph.selection.rules import ReachRules
 from satori.languages.lazy import lazy
 from satori.languages.python.terms import TERMS
 
@@ -37,6 +38,15 @@ LANGUAGE = Language(
         ),
         receivers={},  # `self` is an ordinary parameter.
         is_builtin=lambda name: hasattr(builtins, name),
+    ),
+    reach=ReachRules(
+        constructors=r"__(?:init|new|post_init|attrs_post_init|init_subclass|set_name)__",
+        implicit_methods=r"__\w+__",
+        type_context=r"(?:^\s*[\w.*]+:|->|\b(?:isinstance|issubclass|cast)\(|^\s*except\b)[^=]*$",
+        imports_all_it_uses=True,
+        holds_tests=r"(?:async )?def test|class Test|class \w+\(.*Test|class \w+Tests?(?:Case)?\(",
+        fixture_files=r"conftest\.py",
+        shared_setup=r"autouse\s*=\s*True|def pytest_",
     ),
     tests=TestRules(
         names=r"test_.*|.*_test|conftest",

@@ -6,6 +6,7 @@ from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
+from satori.graph.selection.rules import ReachRules
 from satori.languages import python
 from satori.languages.lazy import lazy
 
@@ -19,6 +20,9 @@ LANGUAGE = Language(
         static=re.compile(r"^def \w+\."),
         members_are_methods=True,
         import_finder=lazy("ruby.imports:find_import"),
+    ),
+    reach=ReachRules(
+        constructors="initialize", implicit_methods=r"to_\w+|inspect|each|call|hash|eql\?|method_missing|\W+"
     ),
     tests=TestRules(
         folders=r"test|spec|features/(?:step_definitions|support)",

@@ -3,6 +3,7 @@ import re
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.rules import DigestRules
 from satori.graph.language import Language, MentionRules
+from satori.graph.selection.rules import ReachRules
 from satori.languages.lazy import lazy
 from satori.languages.rust.terms import PATH_ROOTS, TERMS
 
@@ -19,6 +20,10 @@ LANGUAGE = Language(
     policy=lazy("rust.policy:RustPolicy"),
     mentions=MentionRules(path_roots=PATH_ROOTS),
     test_modules=re.compile(r"(?:^|\.)tests?\."),
+    reach=ReachRules(
+        implicit_methods=r"fmt|drop|deref(?:_mut)?|eq|(?:partial_)?cmp|hash|clone|default|(?:try_)?from|from_str|next"
+        r"|into_iter|index(?:_mut)?|poll|(?:add|sub|mul|div)(?:_assign)?|neg|not|(?:de)?serialize"
+    ),
     tests=TestRules(
         names=r"tests",
         folders="",

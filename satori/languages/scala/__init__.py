@@ -9,6 +9,7 @@ LANGUAGE = Language(
     family="java",  # They call each other, though only names connect them here.
     extractor=lazy("scala.syntax:EXTRACTOR"),
     habits=Habits(private=PRIVATE_KEYWORD),
+    reach=java.LANGUAGE.reach,
     tests=java.LANGUAGE.tests,
     conventions=Conventions(has_static_keyword=False),
     directives=(java.USING_LINE,),

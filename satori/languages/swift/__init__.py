@@ -4,6 +4,7 @@ from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import PRIVATE_KEYWORD, Habits
+from satori.graph.selection.rules import ReachRules
 from satori.languages.lazy import lazy
 
 LANGUAGE = Language(
@@ -11,6 +12,7 @@ LANGUAGE = Language(
     family="swift",
     extractor=lazy("swift.syntax:EXTRACTOR"),
     habits=Habits(constructor="init", private=PRIVATE_KEYWORD, members_are_methods=True),
+    reach=ReachRules(constructors="init", implicit_methods=r"deinit|subscript|description|hash|encode|\W+"),
     tests=TestRules(
         folders=r"\w+Tests",  # @]import <?XCTest")
         defines=r"(?:@testable )?import (?:XCTest|Testing|Quick)\b|[#@]import <?XCTest",
