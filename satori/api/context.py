@@ -99,7 +99,9 @@ def _bundle(repo: RepoView, ranker: Ranker, query: Query, request: ContextReques
     ranking = found.ranking
     chosen = _choose(repo, query, ranking, request, header)
     cut = [item for item in chosen.items if item.cut_from]
-    if cut:
+    if found.pattern_call:
+        header.next_call = found.pattern_call
+    elif cut:
         header.next_call = _call_for_the_rest(repo.place, cut[0])
     elif chosen.left_out:
         header.next_call = _call_to_read(repo, chosen.left_out[0])

@@ -4,10 +4,12 @@ from msgspec import Struct
 
 from satori.api.actor import Actor
 from satori.api.consent import why_unusable
+from satori.api.queries import suggest_pattern, warn_of_reading
 from satori.api.replies import Header, Place
 from satori.api.unindexed import look_outside
 from satori.api.view import RepoView
 from satori.api.workspace import Workspace
+from satori.core.errors import NextCall
 from satori.index.repository import Repository
 from satori.models.files import ModelError
 from satori.models.loader import Model
@@ -19,17 +21,15 @@ from satori.search.retrieval.dense import query_vector_of
 from satori.search.unindexed import Unindexed
 from satori.source.admission import Admission
 from satori.source.reasons import Skip
-from satori.source.secrets import MASK, mask_secrets
 from satori.store.snapshot import Snapshot
 from satori.store.vectors import QueryVector
-
-_MAX_OPERATOR_WARNINGS = 3
 
 
 class Found(Struct):
     ranking: Ranking
     rerank: RerankReport | None
     outside: Unindexed | None  # What is not indexed, if the answer claims to be complete or that something is absent.
+    pattern_call: NextCall | None  # It runs the pattern that the query seems to be.
 
 
 class Ranker:
@@ -42,15 +42,18 @@ class Ranker:
         self._is_for_reading = is_for_reading
 
     def find(self, repo: RepoView, query: Query, options: Options) -> Found:
-        for paths in (query.paths, query.without_paths):
-            paths[:] = [path.removeprefix(f"{self._place.root}/") for path in paths]
+        query.take_paths_from(self._place.root)
         ranking, rerank = self._rank(repo, query, options, self.query_vector(repo.snapshot, query))
         self._warn_of_query(query, ranking)
-        claims_all = query.must or ranking.absent or not ranking.results
+        claims_all = query.requires_text or ranking.absent or not ranking.results
         outside = look_outside(repo, query, options, self._header) if claims_all else None
         if not ranking.allowed.files.any() and not (outside and outside.files_read):
             self._header.warn("NO_FILES", self._why_no_files(query, outside))
-        return Found(ranking, rerank, outside)
+        has_results = bool(ranking.results or (outside and outside.matches))
+        has_text = any(query.text.encode() in repo.snapshot.chunk_text(best.chunk) for best in ranking.results[:1])
+        return Found(
+            ranking, rerank, outside, suggest_pattern(query, options.scope, self._header, has_text, has_results)
+        )
 
     def model(self, snapshot: Snapshot) -> Model | None:
         """Return the embedding model if it can be used. Warn of missing vectors, unless they are turned off."""
@@ -115,13 +118,9 @@ class Ranker:
         return "No indexed file passes the filters. `path:` starts at the root; path:**/NAME matches at any depth."
 
     def _warn_of_query(self, query: Query, ranking: Ranking) -> None:
-        warn = self._header.warn
-        for note in query.warnings[:_MAX_OPERATOR_WARNINGS]:
-            warn("UNKNOWN_OPERATOR", note)
-        if any(mask_secrets(literal) != literal for literal in query.must):
-            warn("NOT_SEARCHED", f"Keys and tokens are masked, so none is found. For their places: must:{MASK}")
+        warn_of_reading(query, self._header)
         if ranking.weak_reason:
-            warn("WEAK_MATCH", ranking.weak_reason)
+            self._header.warn("WEAK_MATCH", ranking.weak_reason)
 
     def _warn_of_missing_vectors(self, embedded: int, total: int) -> None:
         problem = self._repository().embedding_problem

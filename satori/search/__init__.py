@@ -7,5 +7,6 @@
 5. `rerank` lets a neural model reorder the best of them, if one is set up.
 
 `results` and `previews` then turn the ranking into what a reply shows, or `context` packs it into a bundle of source.
-`unindexed` accounts for the files that the index leaves out. Every weight is in `weights`.
+`unindexed` accounts for the files that the index leaves out. `text` finds the lines that match a pattern.
+Every weight is in `weights`.
 """

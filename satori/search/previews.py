@@ -1,5 +1,7 @@
 """Makes a result's preview: lines of the form `41: text`, the signature first, then the lines that match best."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 from satori.search.ranking.ranking import Ranking
@@ -27,6 +29,7 @@ class PreviewInput(Struct, array_like=True, gc=False):
     doc: str = ""
     literal_lines: list[int] = []  # All of its lines that hold a `must:`.
     line: int = 0  # The line to show, if that is known: a frame's, a key's or a message's.
+    pattern_lines: list[tuple[int, str]] | None = None  # With a `regex:`, the lines to show, and their numbers.
 
 
 def highlights_of(ranking: Ranking) -> list[Highlight]:
@@ -39,7 +42,10 @@ def highlights_of(ranking: Ranking) -> list[Highlight]:
 
 
 def preview(given: PreviewInput, highlights: list[Highlight]) -> str:
-    lines = _given_line(given, highlights) or _matching_lines(given, highlights)
+    if given.pattern_lines is None:
+        lines = _given_line(given, highlights) or _matching_lines(given, highlights)
+    else:
+        lines = list(given.pattern_lines)
     if given.signature:
         doc = f" — {_cut(given.doc.partition('. ')[0])}" if given.doc and not lines else ""
         lines.insert(0, (given.name_line, given.signature + doc))
@@ -51,6 +57,22 @@ def preview(given: PreviewInput, highlights: list[Highlight]) -> str:
         rest = f" and {len(others) - _MAX_LISTED} more" if len(others) > _MAX_LISTED else ""
         shown.append(f"also on {', '.join(map(str, others[:_MAX_LISTED]))}{rest}")
     return "\n".join(shown)
+
+
+def pattern_lines(given: PreviewInput, offset_in: Callable[[bytes], int]) -> list[tuple[int, str]]:
+    """Return the first few of its chunk's matching lines. `offset_in` finds the match in a long line."""
+    texts = given.text.split(b"\n")[:-1]
+    lines = []
+    for number in given.literal_lines:
+        if not 0 <= number - given.first_line < len(texts):
+            continue
+        text = texts[number - given.first_line]
+        is_long = len(text) > LINE_CHARS
+        if is_long or number != given.name_line:
+            lines.append((number, _around(text, offset_in(text) if is_long else 0)))
+        if len(lines) == MATCHING_LINES:
+            break
+    return lines
 
 
 def _given_line(given: PreviewInput, highlights: list[Highlight]) -> list[tuple[int, str]]:

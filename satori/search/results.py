@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from satori.core.ids import SymbolId
 from satori.extract.facts import NO_SYMBOL
-from satori.search.previews import Highlight, PreviewInput, preview
+from satori.search.previews import Highlight, PreviewInput, pattern_lines, preview
 from satori.search.query.literals import LiteralFilter
 from satori.search.ranking.ranking import Ranked
 from satori.store.snapshot import Snapshot
@@ -56,6 +56,8 @@ def result_of(
     given.line = ranked.line
     if literals:
         given.literal_lines = literals.lines(ranked.file, *_lines_answered_for(snapshot, ranked, given.lead_line, end))
+        if literals.patterns:
+            given.pattern_lines = pattern_lines(given, literals.patterns[0].offset_in)
     language = snapshot.files.string("language", ranked.file)
     digest = snapshot.files.item("digest", ranked.file)
     to_preview = given if len(given.text) <= _MAX_HELD_BYTES else preview(given, highlights)

@@ -94,7 +94,7 @@ class _Packer:
         self._highlights = highlights_of(ranking)
         words = re.findall(r"\w+", query.text[:_QUERY_CHARS_READ])
         self._words = {word: terms_of(word.encode()).split() for word in words if len(word) <= _WORD_CHARS}
-        self._must = bool(query.must)
+        self._must = bool(query.requires_text)
         self._whole = self.room = room
         self._reserved = self._dropped = 0
         self._excerpts: dict[int, Excerpt] = {}  # By place in the ranking.

@@ -122,7 +122,7 @@ class ExactEvidence:
 
         if self.empty_file and not self._has(WEIGHTS.entry):
             self.absence = self.empty_file
-        elif not self.matches and not query.must:
+        elif not self.matches and not query.requires_text:
             self._explain_absence(shape)
         is_found_name = shape.name and self.matches and not shape.is_plain
         if not (shape.is_token or is_found_name or shape.is_question):

@@ -45,6 +45,19 @@ class Allowed(Struct):
 
 
 def allowed_by(snapshot: Snapshot, query: Query, options: Options) -> Allowed:
+    files = files_passing(snapshot, query, options)
+    literals = LiteralFilter(snapshot, query, files) if query.requires_text or query.exclude else None
+    allowed = Allowed(snapshot, files, literals=literals)
+    if query.kinds:
+        allowed.symbols, allowed.chunks = _of_kinds(snapshot, query.kinds, literals)
+    elif literals:
+        allowed.chunks = literals.chunks()
+    if allowed.chunks is not None:
+        allowed.chunks &= np.repeat(files, snapshot.files["chunks"])
+    return allowed
+
+
+def files_passing(snapshot: Snapshot, query: Query, options: Options) -> Mask:
     files = snapshot.live_files
     if options.scope == "docs":
         files = files & (snapshot.files["role"] == ROLES.index("docs"))
@@ -56,22 +69,18 @@ def allowed_by(snapshot: Snapshot, query: Query, options: Options) -> Allowed:
         files = files & snapshot.gathered(lambda segment: _matching_any(segment, query.paths))
     if query.without_paths:
         files = files & ~snapshot.gathered(lambda segment: _matching_any(segment, query.without_paths))
-    literals = LiteralFilter(snapshot, query) if query.must or query.exclude else None
-    allowed = Allowed(snapshot, files, literals=literals)
-    if query.kinds:
-        allowed.symbols, allowed.chunks = _of_kinds(snapshot, query.kinds, literals)
-    elif literals:
-        allowed.chunks = literals.chunks()
-    if allowed.chunks is not None:
-        allowed.chunks &= np.repeat(files, snapshot.files["chunks"])
-    return allowed
+    return files
+
+
+def symbols_of_kinds(snapshot: Snapshot, kinds: list[str]) -> Mask:
+    codes = [KINDS.index(kind) for kind in kinds]
+    return snapshot.gathered(lambda s: np.logical_or.reduce([s.array("symbols", "kind") == code for code in codes]))
 
 
 def _of_kinds(snapshot: Snapshot, kinds: list[str], literals: LiteralFilter | None) -> tuple[Mask, Mask]:
     """Mark the symbols of these kinds, and the chunks that they own or are named in."""
-    codes = [KINDS.index(kind) for kind in kinds]
-    symbols = snapshot.gathered(lambda s: np.logical_or.reduce([s.array("symbols", "kind") == code for code in codes]))
-    wanted = np.uint32(sum(1 << code for code in set(codes)))
+    symbols = symbols_of_kinds(snapshot, kinds)
+    wanted = np.uint32(sum(1 << KINDS.index(kind) for kind in set(kinds)))
     chunks = snapshot.gathered(lambda segment: segment.derived(_kinds_in_chunks) & wanted != 0)
     if literals:
         symbols &= literals.symbols

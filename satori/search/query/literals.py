@@ -1,4 +1,9 @@
-"""Applies `must:` and `exclude:`. A symbol holds a text if any of its lines does; top-level text, if its file does."""
+"""Applies `must:`, `regex:` and `exclude:`.
+
+A symbol holds a text if any of its lines does; top-level text, if its file does.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -9,22 +14,21 @@ from satori.store.tables import Mask, Rows, spans
 
 
 class LiteralFilter:
-    """Marks the `symbols` and the `files` that hold every `must:` and no `exclude:`.
+    """Marks the `symbols` and the `files` that hold every `must:` and `regex:`, and no `exclude:`.
 
     A place here is a file's row and a line, packed into one number that sorts by both.
     """
 
-    def __init__(self, snapshot: Snapshot, query: Query) -> None:
+    def __init__(self, snapshot: Snapshot, query: Query, searched: Mask) -> None:
+        """Only the `searched` files are scanned for patterns."""
         self._snapshot = snapshot
-        self._has_must = bool(query.must)
+        self._has_must = query.requires_text
+        self.patterns = query.patterns
         self.symbols: Mask = np.ones(len(snapshot.symbols), bool)
         self.files: Mask = np.ones(len(snapshot.files), bool)
         must_rows = [np.empty(0, np.int64)]
         must_places = [np.empty(0, np.int64)]
-        operators = [(text, True) for text in query.must] + [(text, False) for text in query.exclude]
-        for literal, must in operators:
-            rows = np.fromiter(snapshot.chunks_holding(literal), np.int64)
-            places = self._places(literal, rows)
+        for rows, places, must in self._each_operator(query, searched):
             files, symbols = np.zeros_like(self.files), np.zeros_like(self.symbols)
             files[places >> 32] = True
             symbols[self._symbols_around(places, np.flatnonzero(files))] = True
@@ -36,7 +40,7 @@ class LiteralFilter:
                 must_rows.append(rows)
                 must_places.append(places)
         self._must_rows = np.concatenate(must_rows)
-        self._must_places = np.unique(np.concatenate(must_places))
+        self._must_places = _without_repeats(np.sort(np.concatenate(must_places)))
 
     def chunks(self) -> Mask:
         """Mark the chunks whose owner passes. If there is a `must:`, a chunk has to hold one itself too."""
@@ -53,9 +57,26 @@ class LiteralFilter:
         return passing
 
     def lines(self, file: int, first: int, last: int) -> list[int]:
-        """List the lines in this range that hold a `must:`."""
+        """List the lines in this range that hold a `must:` or match a `regex:`."""
         low, high = self._must_places.searchsorted((file << 32 | first, file << 32 | last + 1))
         return [place & 0xFFFFFFFF for place in self._must_places[low:high].tolist()]
+
+    def first_line_in(self, file: int, chunk: int) -> int:
+        """Return the first such line of a chunk, or 0 if it has none."""
+        chunks = self._snapshot.chunks
+        return min(self.lines(file, chunks.item("start_line", chunk), chunks.item("end_line", chunk)), default=0)
+
+    def _each_operator(self, query: Query, searched: Mask) -> Iterator[tuple[Rows, Rows, bool]]:
+        """Yield the chunks and the sorted places that each operator finds, and whether it wants them."""
+        snapshot = self._snapshot
+        for literal, must in [(text, True) for text in query.must] + [(text, False) for text in query.exclude]:
+            rows = np.fromiter(snapshot.chunks_holding(literal), np.int64)
+            yield rows, self._places(literal, rows), must
+        for pattern in query.patterns:
+            from satori.search.text.scan import LineTest, places_of, scan_index
+
+            hits = scan_index(LineTest([pattern]), snapshot, searched)
+            yield _without_repeats(hits.pieces), places_of(hits, snapshot), True
 
     def _places(self, literal: bytes, rows: Rows) -> Rows:
         """Find the lines of these chunks that hold the literal's first line."""
@@ -74,3 +95,8 @@ class LiteralFilter:
         own = np.repeat(files << 32, snapshot.files["symbols"][files])
         firsts, lasts = (own | snapshot.symbols.take(column, rows) for column in ("lead_line", "end_line"))
         return rows.compress(places.searchsorted(firsts) < places.searchsorted(lasts, "right"))
+
+
+def _without_repeats(rows: Rows) -> Rows:
+    """Drop the repeats from sorted rows, in a small part of the time that `np.unique` takes."""
+    return rows[np.diff(rows, prepend=-1) != 0]

@@ -19,8 +19,17 @@ MAX_TERMS = 96  # Of a long text, such as a traceback, BM25 gets the first and t
 
 # A quoted phrase is passed over whole, so that an operator's name inside it stays text.
 _OPERATOR = re.compile(
-    r"""(?<!\S)(?:"[^"\n]*+"(?!\S)|(lang|-?path|kind|must|exclude|files(?=:all(?!\S))):(?!:)("(?:\\"|[^"])++"(?!\S)|"[^"]++"|'[^']++'|\S+)\s*)"""
+    r"""(?<!\S)(?:
+        "[^"\n]*+"(?!\S)
+      | (?P<name>lang|-?path|kind|must|exclude|(?P<regex>regex)|files(?=:all(?!\S))):(?!:)
+        (?P<value>(?(regex)
+            (?:"(?:\\.|[^\\\n])+?"(?!\S) | '[^\n]+?'(?!\S) | \S+)
+          | (?:"(?:\\"|[^"])++"(?!\S) | "[^"]++" | '[^']++' | \S+)
+        ))\s*
+    )""",
+    re.VERBOSE,
 )
+_PATTERN_SYNTAX = re.compile(r"\\|\S\|\S|\.[*+]|\][*+{]|\$$")
 
 
 class Query(Struct):
@@ -37,6 +46,8 @@ class Query(Struct):
     patterns: "list[Pattern]" = []
     all_files: bool = False  # `must:` or `regex:` is also to read the folders that are not indexed.
     warnings: list[str] = []  # About text that looked like an operator, and was none.
+    filters: list[str] = []  # The operators besides `must:` and `regex:`, as they were written.
+    unquoted: list[str] = []  # The operators that took the words after them, as they were read.
 
     @property
     def requires_text(self) -> bool:
@@ -48,6 +59,16 @@ class Query(Struct):
         """List what the patterns require: at least one text of each clause."""
         return [clause for pattern in self.patterns for clause in pattern.clauses]
 
+    @property
+    def pattern_texts(self) -> list[bytes]:
+        """List the first few exact texts within the patterns."""
+        return [text for clause in self.pattern_clauses for text in clause][:MAX_OPERATORS]
+
+    def take_paths_from(self, root: str) -> None:
+        """Make each absolute `path:` start at the root."""
+        for paths in (self.paths, self.without_paths):
+            paths[:] = [path.removeprefix(f"{root}/") for path in paths]
+
 
 class Options(Struct):
     """What a request says about a search besides its query."""
@@ -58,27 +79,33 @@ class Options(Struct):
     limit: int = 20
 
 
-def parse_query(written: str) -> Query:
+def parse_query(written: str, by_line: bool = False) -> Query:
+    """Parse a query. `by_line` says that it is for a list of lines, where plain words would mean nothing."""
+    written = written.replace("\r\n", "\n")
+    operators = [match for match in _OPERATOR.finditer(written) if match["name"]]
+    if len(operators) > MAX_OPERATORS:
+        raise Invalid(f"`query` has too many operators: the limit is {MAX_OPERATORS}. Use globs, or fewer.")
     query = Query()
-    operators = 0
-
-    def take_operator(match: re.Match[str]) -> str:
-        """Apply an operator, and return what stays of it in the text."""
-        nonlocal operators
-        name, value = match.groups()
-        if not name:  # It is a quoted phrase.
-            return match[0]
-        operators += 1
-        if operators > MAX_OPERATORS:
-            raise Invalid(f"`query` has too many operators: the limit is {MAX_OPERATORS}. Use globs, or fewer.")
-        return "" if _apply(query, name, _value(value)) else match[0]
-
-    query.text = _OPERATOR.sub(take_operator, written.replace("\r\n", "\n")).strip()
+    starts = [match.start() for match in operators] + [len(written)]
+    texts = [written[: starts[0]]]
+    for match, next_start in zip(operators, starts[1:], strict=True):
+        name, value = match["name"], match["value"]
+        words = written[match.end() : next_start]
+        if words and _runs_on(name, value, words, by_line):
+            value = written[match.start("value") : next_start].rstrip()
+            words = ""
+            query.unquoted.append(f'{name}:"{value}"')
+        if not _apply(query, name, unquoted(value, "\"'") if name == "regex" else _value(value)):
+            texts.append(match[0])
+        elif name not in ("must", "regex"):
+            query.filters.append(match[0].rstrip())
+        texts.append(words)
+    query.text = "".join(texts).strip()
     if not query.text and not operators:
         raise Invalid("`query` is empty. Say in plain words what you are looking for, or give a name or a message.")
-    if query.all_files and not query.must:
-        query.warnings.append('`files:all` was passed over: only must:"TEXT" can search what is not indexed.')
-    searched = query.text.encode() or b" ".join(query.must)
+    if query.all_files and not query.requires_text:
+        query.warnings.append('`files:all` was passed over: only must:"TEXT" and regex: search what is not indexed.')
+    searched = query.text.encode() or b" ".join(query.must + query.pattern_texts)
     terms = list(dict.fromkeys(terms_of(searched).split()))
     query.terms = terms if len(terms) <= MAX_TERMS else terms[: MAX_TERMS // 2] + terms[-MAX_TERMS // 2 :]
     return query
@@ -86,6 +113,17 @@ def parse_query(written: str) -> Query:
 
 def unquoted(text: str, quotes: str) -> str:
     return text[1:-1] if len(text) > 2 and text[0] == text[-1] and text[0] in quotes else text
+
+
+def _runs_on(name: str, value: str, words: str, by_line: bool) -> bool:
+    """Tell whether the words after a value with no quotes are the rest of it, as after a shell has removed them."""
+    if name not in ("must", "regex") or unquoted(value, "\"'") != value or "\n" in words.rstrip():
+        return False
+    if by_line or name == "must":
+        return by_line
+    bare = re.sub(r"\\.", "", value)
+    is_open = bare.count("(") > bare.count(")") or bare.count("[") > bare.count("]")
+    return is_open or bool(_PATTERN_SYNTAX.search(words.rstrip()))
 
 
 def _value(written: str) -> str:
@@ -102,6 +140,10 @@ def _apply(query: Query, name: str, value: str) -> bool:
         query.without_paths.append(value)
     elif name == "must":
         query.must.append(value.encode())
+    elif name == "regex":
+        from satori.search.text.pattern import Pattern
+
+        query.patterns.append(Pattern(value))
     elif name == "exclude":
         query.exclude.append(value.encode())
     elif name == "files":

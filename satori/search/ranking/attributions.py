@@ -31,7 +31,7 @@ class Attributions:
             inside = _of_kind(snapshot, query, allowed, rows, np.flatnonzero(~keeps_owner))
             named = dict.fromkeys(inside, 0.0) | named
             named = {(at, symbol): value for (at, symbol), value in named.items() if symbol != NO_SYMBOL or wants_files}
-        if not query.must:  # With one, the owner may hold it on other lines.
+        if not query.requires_text:  # With one, the owner may hold it on other lines.
             keeps_owner[[at for at, symbol in named if symbol != NO_SYMBOL]] = False
 
         # The pairs of `named` come first, and then each remaining chunk with its owner.

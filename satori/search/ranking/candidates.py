@@ -39,7 +39,7 @@ def gather(
     if query.text:
         exact.gather(query)
     parts: list[Rows] = []
-    if query.must or not query.text:  # Whatever passes the operators is a result.
+    if query.requires_text or not query.text:  # Whatever passes the operators is a result.
         parts.append(allowed.rows())
     dense = DenseRetriever(snapshot, query_vector) if query_vector else None
     # Once the very name or text has been found, what merely resembles it is noise.

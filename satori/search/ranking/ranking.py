@@ -73,7 +73,7 @@ def rank(snapshot: Snapshot, query: Query, options: Options, query_vector: Query
 
     # The best pair of each group is a result. A file's later results are held back, so that other files show too.
     # Top-level text is one group for each file, but a `must:` has to show every place.
-    top_level = -1 - (chunks if query.must else files)
+    top_level = -1 - (chunks if query.requires_text else files)
     groups = files if options.by_file else np.where(pairs.symbols == NO_SYMBOL, top_level, pairs.symbols)
     alone = _relevance(evidence) + bonus
     best = np.flatnonzero(_places(groups, alone) == 0)
@@ -85,7 +85,7 @@ def rank(snapshot: Snapshot, query: Query, options: Options, query_vector: Query
     weak_reason = found.exact.absence
     if weak_reason:
         best = best[: WEIGHTS.weak_results]
-    elif query.text and not query.must and not is_exact.any():
+    elif query.text and not query.requires_text and not is_exact.any():
         weak_reason = why_weak(snapshot, found, query_words, signals)
 
     top = best[: options.limit]
@@ -93,13 +93,16 @@ def rank(snapshot: Snapshot, query: Query, options: Options, query_vector: Query
     results = list(map(Ranked, *(column[top].tolist() for column in columns)))
     if results and not weak_reason:
         results[0].is_clear = _leads_clearly(bonus[best], evidence[best])
+    if query.patterns and allowed.literals:
+        for result in results:
+            result.line = allowed.literals.first_line_in(result.file, result.chunk) or result.line
     explained = signals.explained(pairs.at[top])
     explained |= {"pointer": pointer[top], "repeat": repeat[top], "exact": bonus[top]}
     return Ranking(
         allowed,
         results,
         omitted=len(best) - len(results),
-        literals=found.exact.literals + query.must,
+        literals=found.exact.literals + query.must + query.pattern_texts,
         frequencies=found.hits.frequencies,
         weak_reason=weak_reason,
         explained=explained,
