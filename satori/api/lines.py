@@ -1,6 +1,5 @@
 """Lists the lines that hold a text or match a pattern, as grep does. A search imports this when it is asked for."""
 
-
 from satori.api.line_replies import LinePage, LinesReply
 from satori.api.queries import call_for_lines, suggest_pattern, warn_of_reading
 from satori.api.replies import Header, Place
