@@ -27,9 +27,10 @@ SCHEMA: Message = {
      },
      "scope": {
       "type": "string",
-      "description": "runtime (default): code and config first. docs: only docs. mixed: no preference.",
+      "description": "runtime (default): code and config first. docs: only docs. mixed: no preference. history: commits.",
       "enum": [
        "docs",
+       "history",
        "mixed",
        "runtime"
       ]
@@ -380,6 +381,12 @@ SCHEMA: Message = {
       "type": "integer",
       "description": "Last line, inclusive.",
       "minimum": 1
+     },
+     "history": {
+      "type": "integer",
+      "description": "List this many commits that touched it.",
+      "minimum": 0,
+      "maximum": 200
      },
      "path": {
       "type": "string",

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from satori.api.access import locate
 from satori.api.actor import Actor, Permission
+from satori.api.commits import LineHistory
 from satori.api.files import Files
 from satori.api.mentions import Shown, mention_notes
 from satori.api.replies import Header, Reply
@@ -22,6 +23,7 @@ from satori.languages import load_language
 from satori.source.secrets import MASK
 
 MAX_SOURCE_CHARS = 50_000  # In one reply, which always holds at least one whole line.
+MAX_COMMITS = 200
 _UNCUT_TEXT_CHARS = 7000  # A text reply has room for this much beside its warnings.
 _LINE_NUMBER_CHARS = 6
 
@@ -33,6 +35,7 @@ class ReadRequest(Request):
     file: FileArgument = ""
     start_line: StartLine | None = None
     end_line: EndLine | None = None
+    history: Annotated[int, Meta(ge=0, le=MAX_COMMITS, description="List this many commits that touched it.")] = 0
     path: PathArgument = "."
 
 
@@ -42,6 +45,7 @@ class ReadReply(Reply):
     lines: list[str]  # From the start of `wanted`, as far as the limit allows.
     total_lines: int
     symbols: list[Symbol]  # All of the file's, if so much was wanted that a reply may have to outline the rest.
+    history: LineHistory | None = None
 
     @property
     def last_line(self) -> int:
@@ -90,6 +94,11 @@ def read_file(workspace: Workspace, actor: Actor, request: ReadRequest) -> ReadR
         if reply.is_truncated:
             rest = {"startLine": reply.last_line + 1, "endLine": wanted.end}
             header.next_call = place.call("read_file", file=found.file.path, **rest, format="json")
+
+        if request.history:
+            from satori.api.history import line_history
+
+            reply.history = line_history(workspace, actor, header, found, wanted, request.history)
 
         header.warn_of_guesses(files.guessed_encodings)
         shown = Shown(found.file.path, Lines(wanted.start, max(wanted)), found.id)
@@ -140,7 +149,8 @@ def _may_be_cut(lines: list[str], request: ReadRequest) -> bool:
     """Say whether the reply may need an outline. A short one does not, and then the file need not be parsed."""
     size = sum(len(line) + 1 for line in lines)
     if request.is_for_reading:
-        return size + _LINE_NUMBER_CHARS * len(lines) > _UNCUT_TEXT_CHARS
+        room = _UNCUT_TEXT_CHARS // 2 if request.history else _UNCUT_TEXT_CHARS
+        return size + _LINE_NUMBER_CHARS * len(lines) > room
     return size > MAX_SOURCE_CHARS
 
 

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from satori.api.access import locate, require_reach
 from satori.api.actor import Actor, Permission
+from satori.api.commits import HistoryReply
 from satori.api.mentions import Shown, mention_notes
 from satori.api.ranker import Ranker
 from satori.api.replies import Header, Place, Record, Reply
@@ -30,13 +31,13 @@ _QUERY = (
     'kind:class must:"exact text" exclude:TEXT'
 )
 _PATH = "A repository, or a folder to search in. Default: working directory."
-_SCOPE = "runtime (default): code and config first. docs: only docs. mixed: no preference."
+_SCOPE = "runtime (default): code and config first. docs: only docs. mixed: no preference. history: commits."
 
 
 class SearchRequest(Request):
     query: Annotated[str, Meta(max_length=MAX_QUERY_CHARS, description=_QUERY)]
     path: Annotated[PathArgument, Meta(description=_PATH)] = "."
-    scope: Annotated[Literal["runtime", "docs", "mixed"], Meta(description=_SCOPE)] = "runtime"
+    scope: Annotated[Literal["runtime", "docs", "mixed", "history"], Meta(description=_SCOPE)] = "runtime"
     group_by: Annotated[Literal["symbol", "file"], Meta(description="Default symbol.")] = "symbol"
     limit: Annotated[int, Meta(ge=1, le=MAX_RESULTS, description="Results over all pages. Default 20.")] = 20
     disclosure_limit: Annotated[int, Meta(ge=1, le=MAX_RESULTS, description="On the first page. Default 8.")] = 8
@@ -97,11 +98,15 @@ class SearchReply(Reply):
     debug: Debug | None
 
 
-def search_codebase(workspace: Workspace, actor: Actor, request: SearchRequest) -> SearchReply:
+def search_codebase(workspace: Workspace, actor: Actor, request: SearchRequest) -> SearchReply | HistoryReply:
     actor.require(Permission.READ)
     query = parse_query(request.query)
     place = locate(actor, request.path)
     with Header(place) as header:
+        if request.scope == "history":
+            from satori.api.history import search_history
+
+            return search_history(workspace, actor, header, request, query)
         view = workspace.view(actor, [place], with_vectors=True)
         view.note_in(header)
         (repo,) = view.repos

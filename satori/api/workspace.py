@@ -11,6 +11,7 @@ from satori.api.replies import Header, Notice, Place
 from satori.api.result_sets import ResultSets
 from satori.api.view import RepoView, View
 from satori.core.errors import NotReady, SatoriError
+from satori.history.histories import Histories
 from satori.index import catalog
 from satori.index.failures import WriteFailed
 from satori.index.indexer import Indexer
@@ -25,6 +26,7 @@ _MAX_FLAWS = 5
 class Workspace:
     def __init__(self) -> None:
         self.indexer = Indexer()
+        self.histories = Histories()
         self.result_sets = ResultSets()
         self.reranker = LocalReranker()
         self.voyage_reranker = functools.lru_cache(32)(VoyageReranker)  # One for each key and address.
@@ -36,6 +38,7 @@ class Workspace:
     def tick(self) -> None:
         self.result_sets.expire()
         self.reranker.tick()
+        self.histories.tick()
         self.indexer.tick()
 
     def loader(self, actor: Actor) -> ModelLoader:

@@ -73,7 +73,7 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
     room = MAX_BYTES
     olds = revisions.contents(root, [blobs[file.path] for file, _ in doubtful], load_config(root).max_file_bytes)
     for (file, now), raw in zip(doubtful, olds, strict=True):
-        if (old := _as_indexed(raw)) is None:
+        if (old := as_indexed(raw)) is None:
             _note(diff, file, "added" if now else "deleted")
         elif now and old == now.text:
             continue
@@ -90,7 +90,7 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
     return diff
 
 
-def _as_indexed(raw: bytes | None) -> bytes | None:
+def as_indexed(raw: bytes | None) -> bytes | None:
     """Return the text as the index would have had it, or None if it would have skipped the file."""
     text = None if raw is None else decode(raw)
     return None if text is None else mask_secrets(text)

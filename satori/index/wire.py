@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from satori.extract.facts import Facts
+from satori.extract.facts import Facts, Symbol
 from satori.source.reading import SourceFile
 from satori.source.stamps import UNSETTLED
 
@@ -26,6 +26,18 @@ class DigestRequest(Struct, array_like=True, tag=True):
 
 class Digests(Struct, array_like=True, tag=True):
     by_symbol: dict[str, str]
+
+
+class OutlineRequest(Struct, array_like=True, tag=True):
+    """Asks for the `Outline` of a text that is not on disk, such as an old version of a file."""
+
+    file: SourceFile
+    text: bytes
+
+
+class Outline(Struct, array_like=True, tag=True):
+    symbols: list[Symbol]
+    problem: str = ""  # A key of PROBLEMS.
 
 
 class Extracted(Struct, array_like=True, tag=True, gc=False):

@@ -10,7 +10,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from satori.core.parent import Parent, serve
 from satori.extract.extractor import Extractor
 from satori.extract.facts import Facts
-from satori.index.wire import DigestRequest, Digests, Extracted, ParseRequest
+from satori.index.wire import DigestRequest, Digests, Extracted, Outline, OutlineRequest, ParseRequest
 from satori.languages import load_language
 from satori.languages.roles import role_of
 from satori.source.filetypes import OTHER, ROLES
@@ -56,6 +56,13 @@ def digest_code(request: DigestRequest) -> dict[str, str]:
         return code_digests(request.text, request.suffix, language.extractor(), language.digests)
 
 
+def outline_text(request: OutlineRequest) -> Outline:
+    extractor = _extractor_for(request.file.language)
+    with _time_limit(request.text):
+        facts = extractor.extract(request.text, request.file.path).facts
+    return Outline(facts.symbols, facts.problem)
+
+
 @contextmanager
 def _time_limit(text: bytes, passes: int = 1) -> Iterator[None]:
     """End the process if the block takes too long. The signal does so even inside a grammar's own loop."""
@@ -64,7 +71,12 @@ def _time_limit(text: bytes, passes: int = 1) -> Iterator[None]:
     signal.setitimer(signal.ITIMER_PROF, 0)
 
 
-def _handle(request: ParseRequest | DigestRequest, parent: Parent[Extracted | Digests]) -> None:
+def _handle(
+    request: ParseRequest | DigestRequest | OutlineRequest, parent: Parent[Extracted | Digests | Outline]
+) -> None:
+    if isinstance(request, OutlineRequest):
+        parent.reply(outline_text(request))
+        return
     if isinstance(request, DigestRequest):
         parent.reply(Digests(digest_code(request)))
         return
@@ -81,7 +93,7 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core file would hold source.
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
-    serve(ParseRequest | DigestRequest, _handle, can_hang=False)
+    serve(ParseRequest | DigestRequest | OutlineRequest, _handle, can_hang=False)
 
 
 if __name__ == "__main__":

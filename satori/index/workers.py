@@ -11,7 +11,7 @@ from typing import Any
 from satori.core.child import Child, ChildLost
 from satori.core.errors import SatoriError
 from satori.core.system import usable_cores
-from satori.index.wire import DigestRequest, Digests, Extracted, ParseRequest
+from satori.index.wire import DigestRequest, Digests, Extracted, Outline, OutlineRequest, ParseRequest
 from satori.launcher.state import log_path
 from satori.source.reading import SourceFile
 
@@ -23,11 +23,11 @@ _BATCH_BYTES = 1_000_000  # A batch's facts take several times this, and a few b
 SILENCE_SECONDS = 180  # For a worker that is stuck without using CPU; its own timer covers the rest.
 
 Batch = list[tuple[SourceFile, Extracted]]
-_Worker = Child[ParseRequest | DigestRequest, Any]  # The reply's type depends on the request's.
+_Worker = Child[ParseRequest | DigestRequest | OutlineRequest, Any]  # The reply's type depends on the request's.
 
 
 def _new_worker() -> _Worker:
-    return Child("satori.index.worker", Extracted | Digests, SILENCE_SECONDS)
+    return Child("satori.index.worker", Extracted | Digests | Outline, SILENCE_SECONDS)
 
 
 def _batches(files: list[SourceFile], sizes: list[int]) -> list[list[SourceFile]]:
@@ -59,6 +59,13 @@ class Workers:
             return list(self._threads.map(self._digest, requests))
         with self._short_jobs:
             return list(map(self._digest, requests))
+
+    def outlines(self, requests: list[OutlineRequest]) -> list[Outline]:
+        """Return each text's symbols. A text on which a worker was lost twice has none."""
+        if len(requests) > 1:
+            return list(self._threads.map(self._outline, requests))
+        with self._short_jobs:
+            return list(map(self._outline, requests))
 
     def extract(self, root: str, files: list[SourceFile], sizes: list[int]) -> Generator[Batch, None, None]:
         """Yield the files' facts in order. A small job skips the queue, so no edit waits for another repository."""
@@ -118,16 +125,25 @@ class Workers:
         return list(zip(files, done, strict=True))
 
     def _digest(self, request: DigestRequest) -> dict[str, str]:
+        reply: Digests | None = self._ask(request)
+        return reply.by_symbol if reply else {}
+
+    def _outline(self, request: OutlineRequest) -> Outline:
+        reply: Outline | None = self._ask(request)
+        return reply or Outline([], "grammar_crashed")
+
+    def _ask(self, request: DigestRequest | OutlineRequest) -> Any:
+        """Return a worker's reply, or None if one was lost twice."""
         worker = self._take_idle() or _new_worker()
         for _ in range(2):
             try:
-                reply: Digests = worker.ask(request)
+                reply = worker.ask(request)
             except ChildLost as lost:
                 log.warning("parse worker lost: %s", lost)
             else:
                 self._idle.append(worker)
-                return reply.by_symbol
-        return {}
+                return reply
+        return None
 
 
 def _extract(worker: _Worker, request: ParseRequest, done: list[Extracted]) -> str:

@@ -32,6 +32,11 @@ class DeletedFileAdmission(Admission):
 
     def admitted(self, path: str) -> SourceFile | None:
         """Say what the file would be if it were put back. A script that only its first line gives away is missed."""
+        verdict = self.verdict(path)
+        return verdict if isinstance(verdict, SourceFile) else None
+
+    def verdict(self, path: str) -> Verdict | None:
+        """Judge a file as if it were put back. Return None for a path that no file can have."""
         names = path.split("/")
         if {"", ".", ".."}.intersection(names):
             return None
@@ -41,8 +46,7 @@ class DeletedFileAdmission(Admission):
             prefix += f"{name}/"
             if prefix not in self._folders:
                 self._folders[prefix] = self._inside(outer, name, True)
-        verdict = self._inside(self._folders[prefix], names[-1], False)
-        return verdict if isinstance(verdict, SourceFile) else None
+        return self._inside(self._folders[prefix], names[-1], False)
 
     def _inside(self, outer: Verdict, name: str, is_folder: bool) -> Verdict:
         if not isinstance(outer, Folder):

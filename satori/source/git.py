@@ -20,8 +20,9 @@ _RETRY_SECONDS = 10
 class GitFailed(Exception):
     """Git is missing, refuses the repository, or was killed. With `status` 1, it only answered no."""
 
-    def __init__(self, why: str, status: int | None = None) -> None:
+    def __init__(self, why: str, status: int | None = None, timed_out: bool = False) -> None:
         super().__init__(why)
+        self.timed_out = timed_out
         self.status = status
 
 
@@ -233,7 +234,7 @@ def run_git(folder: str, *arguments: str, given: bytes = b"") -> bytes:
     except OSError as error:
         raise GitFailed(f"it cannot be run: {error.strerror}") from None
     except subprocess.TimeoutExpired:
-        raise GitFailed(f"it took more than {_TIMEOUT_SECONDS} s") from None
+        raise GitFailed(f"it took more than {_TIMEOUT_SECONDS} s", timed_out=True) from None
     if run.returncode:
         raise GitFailed(run.stderr.decode(errors="replace").strip().partition("\n")[0][:300], run.returncode)
     return run.stdout

@@ -2,8 +2,9 @@
 
 from satori.api.reading import OutlineReply, ReadReply
 from satori.core.ids import SymbolId
-from satori.core.wording import count, fitting
+from satori.core.wording import count, fitting, size_of
 from satori.extract.facts import NO_SYMBOL, Symbol
+from satori.frontends.render.history import line_history_json, line_history_text
 from satori.frontends.render.style import LAST_LINE_CHARS, Json, Style
 
 _OUTLINE_SHARE = 0.25  # Of a text reply that cannot show the whole range.
@@ -24,10 +25,18 @@ def read_json(reply: ReadReply, _style: Style) -> Json:
         fields["symbolId"] = reply.symbol_id
     if reply.is_truncated:
         fields["symbols"] = [_symbol_json(file, reply.symbols, each) for each in _from(reply, reply.wanted.start)]
+    if reply.history:
+        fields |= line_history_json(reply.history)
     return fields
 
 
 def read_text(reply: ReadReply, style: Style, budget: int) -> list[str]:
+    """The commits come first, since a reply's last line is its next step."""
+    commits = line_history_text(reply.history, style, budget // 2) if reply.history else []
+    return commits + _source_text(reply, style, budget - size_of(commits))
+
+
+def _source_text(reply: ReadReply, style: Style, budget: int) -> list[str]:
     start, end = reply.wanted
     if not reply.total_lines:
         return [f"{reply.symbol_id} is empty."]

@@ -5,15 +5,19 @@ from collections import Counter
 
 import msgspec
 
+from satori.api.commits import HistoryReply
 from satori.api.search import MAX_RESULTS, Hit, Page, SearchReply
 from satori.core.wording import count, fitting, size_of
+from satori.frontends.render.history import history_json, history_text
 from satori.frontends.render.style import LAST_LINE_CHARS, Json, Style
 from satori.search.unindexed import UnindexedMatch
 
 _DEBUG_CHARS = 1500
 
 
-def search_json(reply: SearchReply, style: Style) -> Json:
+def search_json(reply: SearchReply | HistoryReply, style: Style) -> Json:
+    if isinstance(reply, HistoryReply):
+        return history_json(reply)
     fields = page_json(reply.page, style)
     if outside := reply.outside:
         fields["unindexed"] = {
@@ -36,7 +40,9 @@ def page_json(page: Page, _style: Style) -> Json:
     }
 
 
-def search_text(reply: SearchReply, style: Style, budget: int) -> list[str]:
+def search_text(reply: SearchReply | HistoryReply, style: Style, budget: int) -> list[str]:
+    if isinstance(reply, HistoryReply):
+        return history_text(reply, style, budget)
     place = reply.place
     head = [f"In {place.within} of {place.root}:"] if place.within else []
     if reply.debug:

@@ -1,0 +1,275 @@
+"""Answers from git's history: the commits that touched some lines, and the commits that a query finds."""
+
+import functools
+import os
+import time
+from collections.abc import Callable
+
+from satori.api.actor import Actor, Cancelled
+from satori.api.commits import CommitRecord, FoundCommit, HistoryReply, LineHistory
+from satori.api.files import Files
+from satori.api.replies import Header, Place
+from satori.api.search import MAX_RESULTS, SearchRequest
+from satori.api.symbols import Located
+from satori.api.workspace import Workspace
+from satori.core.errors import Invalid, NextCall, NotReady, SatoriError
+from satori.core.ids import Lines, SymbolId
+from satori.core.wording import count
+from satori.extract.facts import unnumbered
+from satori.history import origins, tracing
+from satori.history.checkout import Checkout, find_checkout
+from satori.history.today import Today
+from satori.history.touched import Touched, edits_in, touched_by
+from satori.history.versions import Version, Versions
+from satori.history.wire import Found, Hit, Search
+from satori.index.wire import Outline
+from satori.search.query.parsing import Query
+from satori.source.git import GitFailed
+from satori.source.reading import SourceFile, read
+from satori.source.secrets import MASK
+
+# The limits on the old files that one search compares, to name symbols. They are shared among its commits.
+MAX_COMPARED_BYTES = 12_000_000
+COMPARING_SECONDS = 5
+FOLLOWING_SECONDS = 5  # For finding where symbols are today.
+_SLICE_SECONDS = 0.5  # A search that has to wait is asked again this often, so that others get their turn.
+
+_SHALLOW = "This clone is shallow, so {}. Run `git fetch --unshallow` to get the rest."
+_LACKS_CONTENT = "This clone lacks old versions of files, and Satori never fetches. {}"
+_GAPS: dict[tracing.Gap, str] = {
+    "missing_content": _LACKS_CONTENT.format("Older commits may be missing: `git log -p --follow FILE` fetches them."),
+    "withheld": "Older commits may be missing: the file was then one that is not indexed, so it was not read.",
+    "time": f"Older commits may be missing: the search ended after {tracing.MAX_SECONDS} s. `git log -L` goes on.",
+}
+
+
+def line_history(
+    workspace: Workspace, actor: Actor, header: Header, found: Located, lines: Lines, wanted: int
+) -> LineHistory:
+    """List the latest commits that touched some lines. Where there is no history, a warning says why."""
+    assert header.place
+    root = header.place.root
+    try:
+        checkout = find_checkout(root, os.path.dirname(found.file.path))
+        if checkout is None:
+            header.warn("NO_HISTORY", f"{found.file.path} is not under git, so it has no commits.")
+            return LineHistory(is_whole=False)
+        if not checkout.head:
+            header.warn("NO_HISTORY", "This branch has no commit yet.")
+            return LineHistory(is_uncommitted=True, is_whole=False)
+        trace = _trace(workspace, actor, header.place, checkout, found, lines, wanted)
+    except (GitFailed, SatoriError) as error:
+        header.warn("NO_HISTORY", _git_failure(root, error))
+        return LineHistory(is_whole=False)
+    if checkout.boundary:
+        is_cut = "shallow" in trace.gaps
+        effect = "older commits that touched this are missing" if is_cut else "it has only the latest commits"
+        header.warn("SHALLOW_CLONE", _SHALLOW.format(effect))
+    for gap in sorted(trace.gaps.intersection(_GAPS)):
+        header.warn("HISTORY_PARTIAL", _GAPS[gap])
+    commits = [CommitRecord(each.id, each.date, each.author, each.subject) for each in trace.commits]
+    return LineHistory(commits, trace.has_more, trace.is_new or trace.is_edited, not trace.gaps)
+
+
+def _trace(
+    workspace: Workspace, actor: Actor, place: Place, checkout: Checkout, found: Located, lines: Lines, wanted: int
+) -> tracing.Trace:
+    if lines.end < lines.start:  # The file is empty.
+        return tracing.Trace()
+    versions = Versions(checkout, workspace.indexer.workers, workspace.histories.outlines)
+    file = found.file
+    text = "".join(f"{line}\n" for line in file.lines).encode()
+    outline = Outline(file.symbols) if found.symbol else None
+    version = Version(versions, SourceFile(file.path, file.language), text, outline)
+    spot = origins.Spot(checkout.from_top(file.path), lines, found.symbol.name if found.symbol else "")
+    tracer = tracing.Tracer(versions, _work_tree(workspace, actor, place, versions), lambda: _check(actor))
+    return tracer.trace(origins.Located(spot, version), wanted)
+
+
+def search_history(
+    workspace: Workspace, actor: Actor, header: Header, request: SearchRequest, query: Query
+) -> HistoryReply:
+    """Find commits by their messages, and name the symbols that they touched."""
+    _refuse_what_has_no_meaning(request, query)
+    place = header.place
+    assert place
+    workspace.repository(actor, place)  # A root that may not be indexed keeps its history to itself too.
+    for warning in query.warnings:
+        header.warn("UNKNOWN_OPERATOR", warning)
+    try:
+        checkout = find_checkout(place.root, place.within)
+        if checkout is None:
+            raise Invalid(f"{place.root} is not under git, so it has no history. Search it without `scope`.")
+        if not checkout.head:
+            header.warn("NO_HISTORY", "This branch has no commit yet.")
+            return HistoryReply(header, [])
+        shown = min(request.limit, request.disclosure_limit) if request.is_for_reading else request.limit
+        seconds = min(_SLICE_SECONDS, actor.role.sync_seconds)
+        found = _find(workspace, actor, Search(checkout, request.query, place.within, shown, seconds))
+        commits = _describe(workspace, actor, header, checkout, found.hits)
+    except GitFailed as error:
+        raise SatoriError(_git_failure(place.root, error)) from None
+
+    if checkout.boundary:
+        header.warn("SHALLOW_CLONE", _SHALLOW.format("its older commits were not searched"))
+    if gap := _what_was_not_searched(found):
+        header.warn("HISTORY_PARTIAL", gap)
+    if any(MASK in each.subject or MASK in each.excerpt for each in commits):
+        header.warn("SECRET_MASKED", f"Each {MASK}… stands for a key or token.")
+    reply = HistoryReply(header, commits, found.seen, not (gap or checkout.boundary), found.has_more)
+    reply.has_submodules = os.path.isfile(f"{checkout.top}/.gitmodules")
+    reply.call_for_json = _again(place, request, limit=shown, format="json")
+    if found.has_more and shown < MAX_RESULTS:
+        more = min(3 * shown, MAX_RESULTS)
+        sized = {"disclosureLimit": more} if request.is_for_reading else {"format": "json"}
+        header.next_call = reply.call_for_more = _again(place, request, limit=more, **sized)
+    return reply
+
+
+def _refuse_what_has_no_meaning(request: SearchRequest, query: Query) -> None:
+    if query.kinds or query.all_files:
+        operator = "kind:" if query.kinds else "files:all"
+        raise Invalid(
+            f"`{operator}` does not apply to commits. Drop it, or narrow the history with `path:` or `lang:`."
+        )
+    if request.group_by != "symbol":
+        raise Invalid("`groupBy` does not apply to the history, whose results are commits. Drop it.")
+
+
+def _find(workspace: Workspace, actor: Actor, search: Search) -> Found:
+    """Wait a little for the history to be read, and longer if there is nothing to show yet."""
+    start = time.monotonic()
+    while True:
+        found = workspace.histories.search(search)
+        if found.failure and not found.seen:
+            raise GitFailed(found.failure)
+        patience = actor.role.sync_seconds if found.hits else actor.role.first_build_seconds
+        if found.is_final or time.monotonic() - start >= patience:
+            return found
+        _check(actor)
+
+
+def _what_was_not_searched(found: Found) -> str:
+    searched = f"Only the latest {count(found.seen, 'commit')} were searched, back to about {found.oldest_date}."
+    if found.failure:
+        return f"{searched} Git failed on the rest ({found.failure}). See `git fsck`."
+    if found.is_reading:
+        return f"{searched} The rest is being read: repeat the call in a few seconds."
+    if found.unchecked:
+        return (
+            f"The files of {count(found.unchecked, 'matching commit')} were not checked yet. Repeat the call to go on."
+        )
+    return f"{searched} That is the limit: search the rest with `git log --grep`." if found.is_full else ""
+
+
+def _describe(
+    workspace: Workspace, actor: Actor, header: Header, checkout: Checkout, hits: list[Hit]
+) -> list[FoundCommit]:
+    if not hits:
+        return []
+    place = header.place
+    assert place
+    versions = Versions(checkout, workspace.indexer.workers, workspace.histories.outlines)
+    deadline = time.monotonic() + COMPARING_SECONDS
+    found = []
+    for rank, hit in enumerate(hits):
+        _check(actor)
+        share = MAX_COMPARED_BYTES // (len(hits) if rank else min(2, len(hits)))  # The best one may take more.
+        edits = edits_in(versions, hit.commit)
+        found.append(touched_by(versions, hit.commit, edits, share if time.monotonic() < deadline else 0))
+
+    read_now = _work_tree(workspace, actor, place, versions)
+    defining = _definers(Files(workspace, actor, place, header), checkout)
+    today = Today(versions, read_now, defining, time.monotonic() + FOLLOWING_SECONDS)
+    today.prepare(found)
+    commits = [_record(hit, touched, today, checkout) for hit, touched in zip(hits, found, strict=True)]
+
+    if any(each.lacks_content for each in found):
+        remedy = "So some commits name files in place of symbols: `git show COMMIT` fetches theirs."
+        header.warn("HISTORY_PARTIAL", _LACKS_CONTENT.format(remedy))
+    elif len(hits) > 1 and (cut := next((each for each in found if each.unexamined), None)):
+        call = place.call("search_codebase", query=cut.commit.id, scope="history", **_narrowed(place))
+        header.warn("HISTORY_PARTIAL", f"Some commits have files that were not compared. Ask for one: {call}", call)
+    if today.is_late:
+        header.warn("HISTORY_PARTIAL", "Some symbols that seem gone may have moved. Search for one commit's id.")
+    return commits
+
+
+def _record(hit: Hit, touched: Touched, today: Today, checkout: Checkout) -> FoundCommit:
+    commit = hit.commit
+    present: dict[SymbolId, None] = {}
+    gone: dict[SymbolId, None] = {}
+    for touch in touched.touches:
+        if symbol_id := today.id_of(commit, touch):
+            present[symbol_id] = None
+        else:
+            gone[SymbolId(touch.file.path, touch.symbol.qualified if touch.symbol else "")] = None
+    gone_ids = [symbol_id for symbol_id in gone if symbol_id not in present]
+    return FoundCommit(
+        commit.id,
+        commit.date,
+        commit.author,
+        commit.subject,
+        [*sorted(present, key=lambda symbol_id: not symbol_id.qualified), *gone_ids],
+        tuple(gone_ids),
+        hit.excerpt,
+        is_merge=len(commit.parents) > 1,
+        is_shallow_boundary=commit.id in checkout.boundary,
+        unexamined_file_count=touched.unexamined,
+        unindexed_file_count=touched.unindexed,
+    )
+
+
+def _work_tree(workspace: Workspace, actor: Actor, place: Place, versions: Versions) -> Callable[[str], Version | None]:
+    """Return a function that reads a file as it is now, by its path from the top level. The index spares parsing it."""
+    snapshot = workspace.repository(actor, place).snapshot
+
+    @functools.cache
+    def read_now(path: str) -> Version | None:
+        from_root = versions.checkout.from_root(path)
+        file = versions.admission.explain(from_root) if from_root else None
+        if not isinstance(file, SourceFile):
+            return None
+        content = read(place.root, file)
+        if content.skip:
+            return None
+        version = Version(versions, file, content.text)
+        row = snapshot.live_row(file.path) if snapshot else None
+        if snapshot and row is not None and snapshot.files.item("digest", row) == content.digest:
+            version.parsed = Outline(snapshot.symbols_of(row), snapshot.files.string("problem", row))
+        return version
+
+    return read_now
+
+
+def _definers(files: Files, checkout: Checkout) -> Callable[[str, str], list[str] | None]:
+    """Return a function that lists the files with a symbol of some name, those with its qualified name first."""
+
+    def files_defining(name: str, qualified: str) -> list[str] | None:
+        try:
+            snapshot = files.view().snapshot
+        except NotReady:
+            return None
+        rows = snapshot.symbols_named(name).tolist()
+        rows.sort(key=lambda row: unnumbered(snapshot.symbols.string("qualified", row)) != unnumbered(qualified))
+        return list(dict.fromkeys(checkout.from_top(snapshot.path(snapshot.symbol_file(row))) for row in rows))
+
+    return files_defining
+
+
+def _again(place: Place, request: SearchRequest, **changes: object) -> NextCall:
+    return place.call("search_codebase", query=request.query, scope="history", **_narrowed(place), **changes)
+
+
+def _narrowed(place: Place) -> dict[str, object]:
+    return {"path": f"{place.root}/{place.within}"} if place.within else {}
+
+
+def _check(actor: Actor) -> None:
+    if actor.cancelled.is_set():
+        raise Cancelled
+
+
+def _git_failure(root: str, error: Exception) -> str:
+    cause = str(error) if isinstance(error, SatoriError) else f"git failed ({error}). Make `git log` work in {root}."
+    return f"The history cannot be read: {cause}"

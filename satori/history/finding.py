@@ -1,0 +1,159 @@
+"""Answers a query from the messages: ranks the commits, and applies the operators."""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from os.path import commonpath
+
+import numpy as np
+from msgspec.structs import replace
+
+from satori.history.admission import PastAdmission
+from satori.history.checkout import Checkout
+from satori.history.commits import Commit, edits_of
+from satori.history.messages import Messages
+from satori.history.wire import Found, Hit, Search
+from satori.search.query.filters import PathValue
+from satori.search.query.parsing import Query, parse_query
+from satori.source.filetypes import language_of
+from satori.store.terms import terms_of
+
+_COMMIT_ID = re.compile(r"\b[0-9a-f]{4,64}\b")
+_MIN_ID_AMONG_WORDS = 7  # Shorter ones, such as `added` and `1234`, count as an id only if they are the whole query.
+_FIRST_BATCH, _MAX_BATCH = 64, 2048  # Of commits whose files are listed.
+_EXCERPT_CHARS = 200
+
+
+class FileFilter:
+    """Says which files a search is about, by its `path`, and by `path:`, `-path:` and `lang:`."""
+
+    def __init__(self, checkout: Checkout, query: Query, within: str) -> None:
+        self._checkout = checkout
+        self._within = within
+        self._wanted = list(map(PathValue, query.paths))
+        self._unwanted = list(map(PathValue, query.without_paths))
+        self._languages = query.languages
+        self.is_asked_for = bool(query.paths or query.without_paths or query.languages)
+        self.folder = checkout.from_top(within)  # Git need not look outside it.
+        self.is_narrow = self.is_asked_for or bool(self.folder)
+        starts = [re.split(r"[*?\[]", value.prefix)[0] for value in self._wanted]
+        shared = os.path.dirname(commonpath(starts))
+        if not within and shared and {"", ".", ".."}.isdisjoint(shared.split("/")):
+            self.folder = checkout.from_top(shared)
+
+    def passes(self, path: str) -> bool:
+        """`path` is from the top level."""
+        file = self._checkout.from_root(path)
+        if file is None or (self._within and not f"{file}/".startswith(f"{self._within}/")):
+            return False
+        if self._wanted and not any(value.matches(file) for value in self._wanted):
+            return False
+        if self._languages and language_of(os.path.basename(file)) not in self._languages:
+            return False
+        return not any(value.matches(file) for value in self._unwanted)
+
+
+class Finder:
+    """Remembers which files the commits changed, as far as the last search had to know that."""
+
+    def __init__(self, messages: Messages) -> None:
+        self.messages = messages
+        self._folder = ""
+        self._files: dict[int, tuple[str, ...]] = {}  # By row: its files in that folder.
+        self._paths: dict[str, str] = {}  # So that each is held once.
+
+    def find(self, search: Search) -> Found:
+        """Raises GitFailed."""
+        messages = self.messages
+        query = parse_query(search.query)
+        rows = self._ranked(query)
+        files = FileFilter(search.checkout, query, search.within)
+        unchecked = 0
+        if files.is_narrow:
+            rows, unchecked = self._changing(rows, files, search)
+        hits = [_hit(messages.commits[row], query) for row in rows[: search.limit]]
+        oldest = messages.commits[messages.ancestors[-1]].date if messages.ancestors else ""
+        found = Found(hits, len(rows) > search.limit, len(messages.ancestors), oldest, unchecked=unchecked)
+        if not messages.is_complete:
+            found.is_full = messages.is_full
+            found.is_reading = not messages.is_full
+        return found
+
+    def _ranked(self, query: Query) -> list[int]:
+        """List the ancestors that match: those named by their id, then the best, and among equals the newest.
+
+        Beside a literal, words only rank. A literal alone lists the newest first, as `git log --grep` does.
+        """
+        commits = self.messages.commits
+        rows = np.array(self.messages.ancestors, np.int64)
+        if query.must or query.exclude:
+            rows = rows[np.fromiter((_holds(commits[row].message, query) for row in rows.tolist()), bool, len(rows))]
+        named = list(self._named(query.text, rows.tolist()))
+        scores, matched = self.messages.scores(query.terms if query.text else [])
+        if query.text and not query.must:
+            rows = rows[matched[rows] > 0] if query.terms else self._saying(query.text, rows.tolist())
+        times = np.fromiter((commits[row].time for row in rows.tolist()), np.int64, len(rows))
+        return list(dict.fromkeys(named + rows[np.lexsort((-times, -scores[rows]))].tolist()))
+
+    def _saying(self, text: str, rows: list[int]) -> np.ndarray:
+        """Look for a text that has no terms, such as `#7` or `if`, as it is."""
+        wanted = text.encode().lower()
+        return np.array([row for row in rows if wanted in self.messages.commits[row].message.lower()], np.int64)
+
+    def _named(self, text: str, rows: list[int]) -> Iterator[int]:
+        text = text.lower()
+        ids = tuple(word for word in _COMMIT_ID.findall(text) if word == text or len(word) >= _MIN_ID_AMONG_WORDS)
+        return (row for row in (rows if ids else ()) if self.messages.commits[row].id.startswith(ids))
+
+    def _changing(self, rows: list[int], files: FileFilter, search: Search) -> tuple[list[int], int]:
+        """Keep the first rows that changed one of the files, and count those that there was no time for."""
+        if files.folder != self._folder:
+            self._folder = files.folder
+            self._files = {}
+        deadline = time.monotonic() + search.seconds
+        admission = PastAdmission(search.checkout)
+        verdicts: dict[str, bool] = {}
+
+        def counts(path: str) -> bool:
+            if path not in verdicts:
+                verdicts[path] = files.passes(path) and not admission.is_hidden(path)
+            return verdicts[path]
+
+        kept = []
+        batch = _FIRST_BATCH
+        for at, row in enumerate(rows):
+            if row not in self._files:
+                if batch > _FIRST_BATCH and time.monotonic() > deadline:
+                    return kept, len(rows) - at
+                self._list_files(rows[at : at + batch], search.checkout)
+                batch = min(4 * batch, _MAX_BATCH)
+            is_unknown = self.messages.commits[row].id in search.checkout.boundary
+            if any(map(counts, self._files[row])) and not (is_unknown and (files.is_asked_for or search.within)):
+                kept.append(row)
+                if len(kept) > search.limit:
+                    break
+        return kept, 0
+
+    def _list_files(self, rows: list[int], checkout: Checkout) -> None:
+        ids = {row: self.messages.commits[row].id for row in rows if row not in self._files}
+        edits = edits_of(checkout, ids.values(), [self._folder])
+        for row, id in ids.items():
+            self._files[row] = tuple(self._paths.setdefault(edit.path, edit.path) for edit in edits.get(id, []))
+
+
+def _holds(message: bytes, query: Query) -> bool:
+    return all(map(message.__contains__, query.must)) and not any(map(message.__contains__, query.exclude))
+
+
+def _hit(commit: Commit, query: Query) -> Hit:
+    subject, _, body = commit.message.partition(b"\n\n")
+    terms = set(query.terms) - set(terms_of(subject).split())
+    literals = [text for text in query.must if text not in subject]
+
+    def worth(line: bytes) -> tuple[int, int]:
+        return sum(map(line.__contains__, literals)), len(terms.intersection(terms_of(line).split()))
+
+    best = max(body.split(b"\n"), key=worth)
+    excerpt = " ".join(best.decode(errors="replace").split())[:_EXCERPT_CHARS] if any(worth(best)) else ""
+    return Hit(replace(commit, message=commit.subject.encode()), excerpt)

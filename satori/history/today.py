@@ -1,0 +1,109 @@
+"""Gives the symbols of old commits the ids that they have today, after renames and moves."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from satori.core.ids import SymbolId
+from satori.history.commits import Commit, blob_at, deletions_of, edits_with_renames
+from satori.history.matching import Definition, counterpart, moved, only_in
+from satori.history.touched import Touch, Touched
+from satori.history.versions import MissingContent, Version, Versions
+
+_MAX_HOMES = 5  # Files that define a symbol of the same name, and are compared with it.
+
+
+class Today:
+    """Paths are from the top level."""
+
+    def __init__(
+        self,
+        versions: Versions,
+        read_now: Callable[[str], Version | None],
+        files_defining: Callable[[str, str], list[str] | None],
+        deadline: float,
+    ) -> None:
+        """`files_defining` takes a name and a qualified name, and gives None while the index is not ready.
+
+        From then on, and after the `deadline`, a symbol is found only in its own file.
+        """
+        self.is_late = False
+        self._versions = versions
+        self._checkout = versions.checkout
+        self._read_now = read_now
+        self._files_defining = files_defining
+        self._deadline = deadline
+        self._removals: dict[str, list[Commit]] = {}  # By path, the oldest first.
+        self._renames: dict[str, dict[str, str]] = {}  # By commit: the new paths by the old.
+        self._blobs: dict[tuple[str, str], str] = {}
+
+    def prepare(self, found: list[Touched]) -> None:
+        """Learn where the files that are gone went. One walk of the history serves all of them."""
+        since = min((each.commit.time for each in found), default=0)
+        paths = {touch.path for each in found for touch in each.touches}
+        while gone := {path for path in paths if path not in self._removals and not self._read_now(path)}:
+            if not self._has_time():
+                return
+            self._removals.update((path, []) for path in gone)
+            paths = set()
+            for commit, removed in deletions_of(self._checkout, gone, since):
+                for path in gone.intersection(removed):
+                    self._removals[path].append(commit)
+                    paths.add(self._renamed(commit).get(path, path))
+
+    def id_of(self, commit: Commit, touch: Touch) -> SymbolId | None:
+        """Return None if the symbol is gone."""
+        now = self._read_now(self._path_now(commit, touch.path))
+        if touch.version is None or touch.symbol is None:
+            return SymbolId(now.file.path) if now else None
+        known = Definition(touch.version, touch.symbol)
+        found = (now and counterpart(known, now)) or self._elsewhere(commit, known, now)
+        return SymbolId(found.version.file.path, found.symbol.qualified) if found else None
+
+    def _path_now(self, commit: Commit, path: str) -> str:
+        since = commit.time
+        passed = set()
+        while not self._read_now(path):
+            removals = (it for it in self._removals.get(path, []) if it.time >= since and it.id not in passed)
+            removal = next(removals, None)
+            if removal is None:
+                break
+            passed.add(removal.id)
+            since = removal.time
+            path = self._renamed(removal).get(path, path)
+        return path
+
+    def _renamed(self, commit: Commit) -> dict[str, str]:
+        if commit.id not in self._renames and self._has_time():
+            edits = edits_with_renames(self._checkout, commit.id, commit.parents[0])
+            self._renames[commit.id] = {edit.old_path: edit.path for edit in edits if edit.old_path != edit.path}
+        return self._renames.get(commit.id, {})
+
+    def _elsewhere(self, commit: Commit, known: Definition, own: Version | None) -> Definition | None:
+        """Find a symbol of the same name and much the same text, in a file that did not have it before the commit."""
+        if not self._has_time():
+            return None
+        name = known.symbol.name
+        homes = self._files_defining(name, known.symbol.qualified)
+        self.is_late = homes is None
+        for path in (homes or [])[:_MAX_HOMES]:
+            home = self._read_now(path)
+            if home is None or home is own:
+                continue
+            if not moved(known, [each for each in only_in(home, None) if each.symbol.name == name]):
+                continue
+            with suppress(MissingContent):
+                newcomers = only_in(home, self._before(commit, path))
+                if found := moved(known, [each for each in newcomers if each.symbol.name == name]):
+                    return found
+        return None
+
+    def _before(self, commit: Commit, path: str) -> Version | None:
+        key = commit.parents[0] if commit.parents else commit.id, path
+        if key not in self._blobs:
+            self._blobs[key] = blob_at(self._checkout, *key)
+        return self._versions.at(path, self._blobs[key])
+
+    def _has_time(self) -> bool:
+        self.is_late = self.is_late or time.monotonic() > self._deadline
+        return not self.is_late

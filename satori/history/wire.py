@@ -1,0 +1,34 @@
+"""What the host and the process that holds the messages say to each other."""
+
+from msgspec import Struct
+
+from satori.history.checkout import Checkout
+from satori.history.commits import Commit
+
+
+class Search(Struct):
+    checkout: Checkout
+    query: str
+    within: str  # A file or folder, from the root.
+    limit: int
+    seconds: float  # How long it may go on reading before it answers from what it has.
+
+
+class Hit(Struct):
+    commit: Commit  # Of its message it has only the subject.
+    excerpt: str  # The line of the body that matches best, if the subject does not say it all.
+
+
+class Found(Struct):
+    hits: list[Hit] = []
+    has_more: bool = False
+    seen: int = 0  # The ancestors of HEAD that were searched.
+    oldest_date: str = ""
+    is_reading: bool = False  # There are more ancestors, and they will be read.
+    is_full: bool = False  # There are more ancestors, and no room for them.
+    unchecked: int = 0  # Commits that match, but whose files have yet to be compared with the paths asked for.
+    failure: str = ""  # Why git could not give the rest.
+
+    @property
+    def is_final(self) -> bool:
+        return bool(self.failure) or not (self.is_reading or self.unchecked)
