@@ -141,6 +141,8 @@ def _find(workspace: Workspace, actor: Actor, search: Search) -> Found:
     start = time.monotonic()
     while True:
         found = workspace.histories.search(search)
+        if found.refusal:
+            raise Invalid(found.refusal)
         if found.failure and not found.seen:
             raise GitFailed(found.failure)
         patience = actor.role.sync_seconds if found.hits else actor.role.first_build_seconds

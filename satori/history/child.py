@@ -56,7 +56,9 @@ def _answer(finder: Finder, search: Search) -> Found:
         failure = str(error)
     try:
         found = finder.find(search)
-    except (GitFailed, SatoriError) as error:
+    except SatoriError as error:
+        return Found(refusal=str(error))
+    except GitFailed as error:
         return Found(failure=str(error))
     found.failure = failure
     return found

@@ -4,10 +4,10 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from os.path import commonpath
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from satori.history.admission import PastAdmission
 from satori.history.checkout import Checkout
@@ -20,6 +20,7 @@ from satori.source.filetypes import language_of
 from satori.store.terms import terms_of
 
 _COMMIT_ID = re.compile(r"\b[0-9a-f]{4,64}\b")
+_WILDCARD = re.compile(r"[*?\[]")
 _MIN_ID_AMONG_WORDS = 7  # Shorter ones, such as `added` and `1234`, count as an id only if they are the whole query.
 _FIRST_BATCH, _MAX_BATCH = 64, 2048  # Of commits whose files are listed.
 _EXCERPT_CHARS = 200
@@ -37,8 +38,8 @@ class FileFilter:
         self.is_asked_for = bool(query.paths or query.without_paths or query.languages)
         self.folder = checkout.from_top(within)  # Git need not look outside it.
         self.is_narrow = self.is_asked_for or bool(self.folder)
-        starts = [re.split(r"[*?\[]", value.prefix)[0] for value in self._wanted]
-        shared = os.path.dirname(commonpath(starts))
+        folders = [os.path.dirname(_WILDCARD.split(value.prefix)[0]).lstrip("/") for value in self._wanted]
+        shared = os.path.commonpath(folders or [""])
         if not within and shared and {"", ".", ".."}.isdisjoint(shared.split("/")):
             self.folder = checkout.from_top(shared)
 
@@ -89,14 +90,18 @@ class Finder:
         rows = np.array(self.messages.ancestors, np.int64)
         if query.must or query.exclude:
             rows = rows[np.fromiter((_holds(commits[row].message, query) for row in rows.tolist()), bool, len(rows))]
+        for pattern in query.patterns:
+            from satori.history.patterns import matching  # Arrow's kernels are slow to import.
+
+            rows = rows[matching(pattern, [commits[row].message for row in rows.tolist()])]
         named = list(self._named(query.text, rows.tolist()))
         scores, matched = self.messages.scores(query.terms if query.text else [])
-        if query.text and not query.must:
+        if query.text and not query.requires_text:
             rows = rows[matched[rows] > 0] if query.terms else self._saying(query.text, rows.tolist())
         times = np.fromiter((commits[row].time for row in rows.tolist()), np.int64, len(rows))
         return list(dict.fromkeys(named + rows[np.lexsort((-times, -scores[rows]))].tolist()))
 
-    def _saying(self, text: str, rows: list[int]) -> np.ndarray:
+    def _saying(self, text: str, rows: list[int]) -> NDArray[np.int64]:
         """Look for a text that has no terms, such as `#7` or `if`, as it is."""
         wanted = text.encode().lower()
         return np.array([row for row in rows if wanted in self.messages.commits[row].message.lower()], np.int64)
@@ -120,7 +125,7 @@ class Finder:
                 verdicts[path] = files.passes(path) and not admission.is_hidden(path)
             return verdicts[path]
 
-        kept = []
+        kept: list[int] = []
         batch = _FIRST_BATCH
         for at, row in enumerate(rows):
             if row not in self._files:
@@ -150,6 +155,11 @@ def _hit(commit: Commit, query: Query) -> Hit:
     subject, _, body = commit.message.partition(b"\n\n")
     terms = set(query.terms) - set(terms_of(subject).split())
     literals = [text for text in query.must if text not in subject]
+    if query.patterns:
+        from satori.history.patterns import first_match
+
+        lines = (first_match(pattern, commit.message) for pattern in query.patterns)
+        literals += [line for line in lines if line not in subject]
 
     def worth(line: bytes) -> tuple[int, int]:
         return sum(map(line.__contains__, literals)), len(terms.intersection(terms_of(line).split()))

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from satori.extract.facts import NO_SYMBOL, Symbol, unnumbered
 from satori.history.commits import Commit, Edit, edits_of, edits_with_renames
@@ -43,7 +44,25 @@ def edits_in(versions: Versions, commit: Commit) -> list[Edit]:
     may_rename = any(not edit.blob for edit in edits) and any(not edit.old_blobs[0] for edit in edits)
     if may_rename and len(commit.parents) == 1:
         edits = edits_with_renames(checkout, commit.id, commit.parents[0])
+    elif len(commit.parents) > 1 and any(edit.blob and not all(edit.old_blobs) for edit in edits):
+        edits = _with_renamed_sides(versions, commit, edits)
     return [edit for edit in edits if checkout.from_root(edit.path)]
+
+
+def _with_renamed_sides(versions: Versions, merge: Commit, edits: list[Edit]) -> list[Edit]:
+    """Fill in the files that a parent of a merge had under another name."""
+    sides = []
+    for parent in merge.parents:
+        renames = (
+            edit for edit in edits_with_renames(versions.checkout, merge.id, parent) if edit.old_path != edit.path
+        )
+        sides.append({edit.path: edit.old_blobs[0] for edit in renames if versions.admission.readable(edit.old_path)})
+    return [
+        replace(
+            edit, old_blobs=tuple(side.get(edit.path, blob) for side, blob in zip(sides, edit.old_blobs, strict=True))
+        )
+        for edit in edits
+    ]
 
 
 def touched_by(versions: Versions, commit: Commit, edits: list[Edit], max_bytes: int) -> Touched:

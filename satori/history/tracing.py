@@ -196,7 +196,7 @@ class Tracer:
             return
         self._latest[start, path] = next(iter(earlier))
         edits = edits_of(self._checkout, earlier, [path])
-        blobs = []
+        blobs: list[str] = []
         for commit in read_commits(self._checkout, earlier):
             if len(earlier[commit.id]) == len(commit.parents):  # Else git has left out a side that adds nothing.
                 self._latest.update(zip(((it, path) for it in commit.parents), earlier[commit.id], strict=True))

@@ -28,7 +28,8 @@ class Found(Struct):
     is_full: bool = False  # There are more ancestors, and no room for them.
     unchecked: int = 0  # Commits that match, but whose files have yet to be compared with the paths asked for.
     failure: str = ""  # Why git could not give the rest.
+    refusal: str = ""  # Why the query cannot be run.
 
     @property
     def is_final(self) -> bool:
-        return bool(self.failure) or not (self.is_reading or self.unchecked)
+        return bool(self.failure or self.refusal) or not (self.is_reading or self.unchecked)

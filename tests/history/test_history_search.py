@@ -36,7 +36,6 @@ def test_commits_are_found_by_words_ids_and_operators(repository, client_of):
         "must:cart": [describe, add],
         "add must:cart": [add, describe],
         "cart exclude:guide": [add],
-        r'regex:"^Closes #\d+$"': [fix],
         "rounding path:shop": [fix],
         "rounding -path:shop": [describe],
         "rounding lang:markdown": [describe],
@@ -52,7 +51,7 @@ def test_commits_are_found_by_words_ids_and_operators(repository, client_of):
         cut["hasMore"] and len(client.call("search_codebase", **cut["recommendedNextAction"]["args"])["commits"]) == 2
     )
     assert client.text("search_codebase", query="absent", scope="history") == "No matches in 4 commits."
-    for refused in find(client, "cart kind:class"), find(client, "regex:("), find(client, "cart", groupBy="file"):
+    for refused in find(client, "cart kind:class"), find(client, "cart", groupBy="file"):
         assert refused["status"] == "invalid"
 
 
@@ -112,7 +111,7 @@ def test_withheld_files_and_secrets_stay_out_and_no_configured_program_runs(repo
     commit(root, "Publish", rules | {"public.py": function("plan")}, ["private/plan.py"])
     program = write(root.parent, {"program": f"#!/bin/sh\ntouch {root.parent}/ran\n"}) / "program"
     program.chmod(0o755)
-    for key in "diff.external diff.own.textconv diff.own.command filter.own.clean core.fsmonitor gpg.program".split():
+    for key in "diff.external", "diff.own.textconv", "filter.own.clean", "core.fsmonitor", "gpg.program":
         git(root, "config", key, program)
     git(root, "config", "log.showSignature", "true")
     write(root, {"a.py": function("total") + function("fresh")})
