@@ -1,0 +1,80 @@
+"""Gives routes their full names in replies. The index has only what each route's own file says of its path."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from satori.api.view import RepoView
+from satori.core.ids import SymbolId
+from satori.extract.facts import Symbol, unnumbered
+from satori.graph.routes.table import Endpoint, RouteTable, route_table
+from satori.languages import load_language
+from satori.search.exact.routes import best_matches
+from satori.search.query.parsing import Query
+from satori.search.query.urls import request_in
+from satori.search.results import Result
+
+_NOT_MOUNTED = "  (no mount was found, so a prefix may be missing)"
+
+
+def routes_of(repo: RepoView) -> RouteTable:
+    return route_table(repo.snapshot, repo.name, load_language)
+
+
+def full_symbols(repo: RepoView, path: str, symbols: list[Symbol]) -> list[Symbol]:
+    """Name each route among a file's symbols in full, once for each place at which it is served."""
+    return [each for symbol in symbols for each in _in_full(repo, path, symbol)]
+
+
+def _in_full(repo: RepoView, path: str, symbol: Symbol) -> list[Symbol]:
+    if symbol.kind != "route":
+        return [symbol]
+    endpoints = routes_of(repo).of(SymbolId(path, symbol.qualified))
+    if not endpoints and repo.is_stale:
+        return [symbol]
+    return [replace(symbol, name=each.name, signature=_signature(symbol.signature, each)) for each in endpoints]
+
+
+def _signature(stored: str, endpoint: Endpoint) -> str:
+    _, arrow, handler = stored.partition(" -> ")
+    return f"{endpoint.name}{arrow}{handler}{'' if endpoint.is_mounted else _NOT_MOUNTED}"
+
+
+def full_results(repo: RepoView, query: Query, results: list[Result]) -> list[Result]:
+    """Name each route among the results in full: as the query's URL matched it, or else once for each of its paths."""
+    if all(result.kind != "route" for result in results):
+        return results
+    return list(_full_results(routes_of(repo), {each.name for each in query.served}, results))
+
+
+def _full_results(table: RouteTable, matched: set[str], results: list[Result]) -> Iterator[Result]:
+    for result in results:
+        if result.kind != "route":
+            yield result
+            continue
+        endpoints = table.of(result.symbol_id)
+        for endpoint in [each for each in endpoints if each.name in matched] or endpoints:
+            given = result.to_preview
+            if not isinstance(given, str):
+                given = replace(given, signature=_signature(given.signature, endpoint))
+            yield replace(result, name=endpoint.name, to_preview=given)
+
+
+def is_request(written: str) -> bool:
+    """Tell whether a `symbol` argument is a method and a path, or a URL."""
+    request = request_in(written) if "::" not in written else None
+    return request is not None and not request.may_be_file and not request.is_aside
+
+
+def routes_meant(repo: RepoView, written: str) -> list[SymbolId]:
+    """Return the routes that a method and a path fit best."""
+    request = request_in(written)
+    if request is None:
+        return []
+    table = routes_of(repo)
+    named = [each for each in table.endpoints if each.name == written]
+    named = named or [each for each in table.endpoints if unnumbered(each.id.qualified) == written]
+    if not named:
+        matches = [each for each in best_matches(table, request) if each.fit.allows_method]
+        named = [each.endpoint for each in matches if each.fit == matches[0].fit and not each.fit.is_catch_all]
+    return list(dict.fromkeys(each.id for each in [each for each in named if not each.is_test] or named))

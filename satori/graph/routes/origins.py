@@ -1,0 +1,77 @@
+"""Traces a name to the variable, field or function that it comes from, whichever files it passes through."""
+
+import functools
+from collections.abc import Hashable
+
+from satori.extract.facts import NO_SYMBOL, unnumbered
+from satori.extract.routes.facts import Name
+from satori.extract.uses import CALLEE, VALUE
+from satori.graph.file_index import FileIndex
+from satori.graph.files import Definition, ParsedFile, Vertex
+from satori.graph.plain.policy import PlainPolicy
+from satori.graph.resolving.policy import Policy
+from satori.graph.resolving.resolver import Resolver
+from satori.graph.resolving.values import Foreign, Function, Module, Slot, Type, Value, Values
+from satori.graph.routes.names import evaluate, is_matched_by_name, symbols_matching
+
+_BOUND = "\0"  # Starts the name of a value that stands for a binding.
+
+
+class Origins:
+    def __init__(self, files: FileIndex) -> None:
+        self.files = files
+        self._resolvers: dict[str, Resolver] = {}
+
+    def resolver(self, source: ParsedFile) -> Resolver:
+        """Return a resolver whose values also say which variables they were read from."""
+        language = source.spec
+        if language.resolver_name not in self._resolvers:
+            policy = _tracing(language.policy()) if language.policy else PlainPolicy
+            self._resolvers[language.resolver_name] = Resolver(self.files, policy, keeps_slots=True)
+        return self._resolvers[language.resolver_name]
+
+    def identity(self, name: Name, source: ParsedFile) -> Hashable:
+        """Return a key that is the same for every name of one thing."""
+        if is_matched_by_name(name, source):
+            keys = [_key(Slot(symbol)) for symbol in symbols_matching(self.files, name, source)]
+        else:
+            keys = [_key(value) for value in self._values(name, source, VALUE)]
+            if not any(keys):  # Some languages keep functions apart from values.
+                keys = [_key(value) for value in self._values(name, source, CALLEE)]
+        return next(filter(None, keys), (source.path, name.module, name.dotted, source.scope_at(name.at).number))
+
+    def constant(self, name: Name, source: ParsedFile) -> Vertex | None:
+        """Return the constant or field that a name reads."""
+        if is_matched_by_name(name, source):
+            found = symbols_matching(self.files, name, source)
+            return found[0] if len(found) == 1 else None
+        return next((value.vertex for value in self._values(name, source, VALUE) if isinstance(value, Slot)), None)
+
+    def _values(self, name: Name, source: ParsedFile, space: int) -> Values:
+        try:
+            return evaluate(self.resolver(source), name, source, space)
+        except RecursionError:
+            return ()
+
+
+def _key(value: Value) -> Hashable:
+    if isinstance(value, Slot):  # A variable that is set twice is two symbols.
+        return value.vertex.source.path, unnumbered(value.vertex.qualified)
+    if isinstance(value, Function | Type | Module):
+        own = value.of
+        return own.source.path, own.number if own.symbol == NO_SYMBOL else unnumbered(own.vertex.qualified)
+    return value.name if isinstance(value, Foreign) and value.name.startswith(_BOUND) else None
+
+
+@functools.cache
+def _tracing(policy: type[Policy]) -> type[Policy]:
+    """Extend a policy to name the top-level bindings that hold a call's result but are no symbols, as exports are."""
+
+    def binding_value(self: Policy, scope: Definition, name: str, position: int, space: int) -> Values:
+        values = policy.binding_value(self, scope, name, position, space)
+        binding = scope.scope.names[name][position]
+        if scope.parent is None and binding.symbol == NO_SYMBOL and type(binding.value) is int:
+            return *values, Foreign(f"{_BOUND}{scope.source.path}{_BOUND}{name}")
+        return values
+
+    return type(policy.__name__, (policy,), {"binding_value": binding_value})

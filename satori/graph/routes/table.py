@@ -1,0 +1,144 @@
+"""A snapshot's routes with every prefix applied. The table is made when it is first asked for, and holds only text."""
+
+import functools
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from satori.core.ids import SymbolId
+from satori.extract.routes.facts import Route, join_path
+from satori.extract.uses import TYPE
+from satori.graph.file_index import FileIndex
+from satori.graph.files import ParsedFile, Vertex
+from satori.graph.language import LanguageLookup
+from satori.graph.resolving.values import Foreign, Type
+from satori.graph.routes.constants import spelt
+from satori.graph.routes.handlers import Handlers
+from satori.graph.routes.mounts import Mounts
+from satori.graph.routes.names import all_facts, evaluate
+from satori.graph.routes.origins import Origins
+from satori.graph.routes.patterns import Fit, Pattern, fit_of
+from satori.store.snapshot import Snapshot
+
+
+class Endpoint(NamedTuple):
+    """One method and full path at which a route is served."""
+
+    method: str
+    path: str
+    id: SymbolId
+    symbol: int  # Its position among its file's symbols.
+    is_mounted: bool  # Its router was followed up to an application. Else the path may lack a prefix.
+    is_test: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.method} {self.path}"
+
+
+class RouteMatch(NamedTuple):
+    endpoint: Endpoint
+    fit: Fit
+
+
+class RouteTable:
+    def __init__(self, endpoints: list[Endpoint]) -> None:
+        self.endpoints = endpoints
+        self._by_id: dict[str, list[Endpoint]] = defaultdict(list)
+        for endpoint in endpoints:
+            self._by_id[endpoint.id].append(endpoint)
+
+    def of(self, symbol_id: str) -> list[Endpoint]:
+        """Return where a route's symbol is served. It is nowhere if another file shows that the route is not made."""
+        return self._by_id.get(symbol_id, [])
+
+    def match(self, method: str, path: str) -> list[RouteMatch]:
+        """Find the routes that serve a path, the most specific first. An empty method stands for any.
+
+        The path may have values, as `/users/42` has, or parameters in any framework's spelling.
+        """
+        asked = Pattern(path)
+        found = [
+            RouteMatch(endpoint, fit)
+            for endpoint, pattern in zip(self.endpoints, self._patterns, strict=True)
+            if (fit := fit_of(method, asked, endpoint.method, pattern, endpoint.is_mounted))
+        ]
+        return _best_first(found)
+
+    def match_ends(self, method: str, path: str) -> list[RouteMatch]:
+        """Find the routes whose paths end with this one, which then lacks a prefix, as a client's path may."""
+        asked = Pattern(path)
+        start = f"/{path.split('/')[1]}"
+        found = []
+        for endpoint in self.endpoints:
+            at = f"{endpoint.path}/".find(f"{start}/", 1)
+            if at > 0 and (fit := fit_of(method, asked, endpoint.method, Pattern(endpoint.path[at:]), True)):
+                found.append(RouteMatch(endpoint, fit._replace(is_whole=False)))
+        return _best_first(found)
+
+    @functools.cached_property
+    def _patterns(self) -> list[Pattern]:
+        return [Pattern(endpoint.path) for endpoint in self.endpoints]
+
+
+def _best_first(found: list[RouteMatch]) -> list[RouteMatch]:
+    return sorted(found, key=lambda each: (each.fit, not each.endpoint.is_test), reverse=True)
+
+
+class _Kept:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.lock = threading.Lock()
+        self.table: RouteTable | None = None
+
+
+def route_table(snapshot: Snapshot, root_name: str, languages: LanguageLookup) -> RouteTable:
+    kept = snapshot.derived(_Kept)
+    with kept.lock:
+        if kept.table is None:
+            kept.table = RouteTable(list(_endpoints(FileIndex(snapshot, root_name, languages))))
+        return kept.table
+
+
+def _endpoints(files: FileIndex) -> Iterator[Endpoint]:
+    facts = list(all_facts(files))
+    origins = Origins(files)
+    mounts = Mounts(origins, facts)
+    for source, own in facts:
+        for route in own.routes:
+            vertex = Vertex(source, route.symbol)
+            written = spelt(origins, route.path, source)
+            paths: dict[str, bool] = {}
+            for prefix in mounts.prefixes(route.router, source):
+                path = join_path([*prefix.pieces, written], route.joining)
+                paths[path] = paths.get(path, False) or prefix.is_mounted
+            for method in _methods(origins, route, source):
+                for path, is_mounted in paths.items():
+                    yield Endpoint(method, path, vertex.id, route.symbol, is_mounted, vertex.is_test)
+
+
+def _methods(origins: Origins, route: Route, source: ParsedFile) -> list[str]:
+    """Return a route's methods, which for some depend on what their handler's class defines."""
+    if not route.provided_by and not route.takes_methods:
+        return [route.method]
+    handlers, resolver = Handlers(origins.files), origins.resolver(source)
+    members = [each for each in route.handlers[1:] if handlers.targets(each, source, resolver, may_guess=False)]
+    if route.takes_methods:
+        return [each.name.last.upper() for each in members if each.name] or [route.method]
+    bases = None if members else _foreign_bases(origins, route, source)
+    return [route.method] if bases is None or not bases.isdisjoint(route.provided_by) else []
+
+
+def _foreign_bases(origins: Origins, route: Route, source: ParsedFile) -> set[str] | None:
+    """Name the library's classes that a route's first handler inherits from. Return None if it is not found."""
+    resolver, name = origins.resolver(source), route.handlers[0].name
+    types = [value.of for value in evaluate(resolver, name, source, TYPE) if isinstance(value, Type)] if name else []
+    names = set()
+    for own in types:
+        for base in own.scope.bases:
+            for value in resolver.evaluate(base, own, own.scope.start - 1, TYPE):
+                if isinstance(value, Foreign):
+                    names.add(value.name)
+                elif isinstance(value, Type) and value.of not in types:
+                    types.append(value.of)
+    return names if types else None
