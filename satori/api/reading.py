@@ -12,6 +12,7 @@ from satori.api.files import Files
 from satori.api.mentions import Shown, mention_notes
 from satori.api.replies import Header, Reply
 from satori.api.requests import MAX_LINE, EndLine, FileArgument, PathArgument, Request, StartLine
+from satori.api.routes import full_symbols
 from satori.api.symbols import Located, find_symbol
 from satori.api.targets import parse_range
 from satori.api.workspace import Workspace
@@ -115,6 +116,8 @@ def file_outline(workspace: Workspace, actor: Actor, request: OutlineRequest) ->
         file = files.open(request.file)
         wanted = Lines(request.start_line or 1, request.end_line or MAX_LINE)
         in_range = [each for each in file.symbols if each.end_line >= wanted.start and each.start_line <= wanted.end]
+        if any(each.kind == "route" for each in in_range):  # Other files give them their prefixes.
+            in_range = full_symbols(files.view(), file.path, in_range)
         header.warn_of_guesses(files.guessed_encodings)
         mention_notes(workspace, actor, request, header, [Shown(file.path, wanted, file.path)], None)
         has_outlines = load_language(file.language).has_outlines

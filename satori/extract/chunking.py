@@ -60,6 +60,8 @@ def _stands_alone(symbol: Symbol) -> bool:
     """Tell whether a symbol gets a chunk. Fields do not, nor do short values and prototypes with no comment."""
     if symbol.kind == "field":
         return False
+    if symbol.kind == "route":  # Unless its handler is written in it, it is only a line of what surrounds it.
+        return not symbol.prototype
     if symbol.kind in ("constant", "macro") or symbol.prototype:
         return bool(symbol.doc) or symbol.end_line - symbol.start_line >= 2
     return True

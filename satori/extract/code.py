@@ -7,7 +7,10 @@ from operator import itemgetter
 from satori.extract.extractor import Extraction, has_cr_line_ends, split_lines, with_chunks
 from satori.extract.facts import Facts
 from satori.extract.outline import outline
-from satori.extract.parsing import Parsed, parse
+from satori.extract.parsing import Parsed, compile_rules, parse
+from satori.extract.routes.facts import RouteFacts
+from satori.extract.routes.reader import RouteFile
+from satori.extract.routes.symbols import add_route_rows, read_routes
 from satori.extract.rules import Rules
 from satori.extract.unread import error_spans, merged
 from satori.extract.uses import Insertion, with_insertions
@@ -95,6 +98,10 @@ def _read(text: bytes, lines: list[bytes], path: str, rules: Rules) -> Facts:
     symbols, layout, _ = outline(parsed, whole, lines, path, rules)
     if rules.adopt:
         rules.adopt(symbols)
+    routes = None
+    if (readers := [each for each in rules.routes if each.wants(whole, path)]) and (compiled := compile_rules(rules)):
+        routes = RouteFile(path, whole, parsed.root, compiled[0], symbols, layout, RouteFacts())
+        read_routes(routes, readers)
     facts = Facts(symbols, [], "syntax_errors" if parsed.has_errors else "")
     if rules.reader:
         reader = rules.reader(whole, layout)
@@ -104,4 +111,6 @@ def _read(text: bytes, lines: list[bytes], path: str, rules: Rules) -> Facts:
         if reader.relies_on_grammar:
             reader.unread += error_spans(parsed.root)
         facts.uses = reader.read(parsed.anchors, parsed.has_errors)
+        if routes and routes.facts:
+            add_route_rows(facts.uses, routes, reader.rows)
     return facts

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
     from satori.extract.reader import Reader
+    from satori.extract.routes.reader import RouteReader
 
 
 class DefinitionMatch(Struct, gc=False):
@@ -94,4 +95,5 @@ class Rules(Struct, frozen=True):
     annotation_line: re.Pattern[bytes] | None = None  # May stand between a comment and its definition.
     closing_word: bytes = b""  # It ends a block as a bracket does.
     blocks: BlockRules | None = None
+    routes: tuple[type[RouteReader], ...] = ()  # One for each web framework.
     namespace_owners: bool = False  # An owner may be a module of the file; what it owns is then no method.

@@ -43,6 +43,8 @@ class Use(IntEnum):
     INSERTED = 8  # Its expression is text that was read as if the file had it. Every other offset counts that text.
     UNREAD = 9  # A name in a part of the file that could not be read. It may be a reference.
     UNEXPANDED = 10  # A name in what a macro makes here, which did not parse. It may be a definition.
+    ROUTES = 11  # Its expression is the file's `RouteFacts`, in JSON.
+    HANDLER = 12  # Its owner is a route. Its arguments are the positions of that and of the handler in those facts.
 
 
 class Binding(Struct, HoldsExpressions, array_like=True, gc=False, omit_defaults=True):

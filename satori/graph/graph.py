@@ -21,6 +21,7 @@ from satori.graph.plain.policy import PlainPolicy
 from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.targets import Resolution
 from satori.graph.resolving.values import vertex_of
+from satori.graph.routes.handlers import Handlers
 from satori.store.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
@@ -41,6 +42,7 @@ class Graph:
         self.deadline = math.inf  # Past it, whatever is not resolved yet raises OutOfTime.
         self.edges: dict[object, list[Edge]] = {}  # What walks have found, in order.
         self.found: dict[object, Any] = {}  # What other readers of it have, each a few references long.
+        self._handlers = Handlers(self.files)
         self._resolvers: dict[str, Resolver] = {}
         self._resolutions: dict[Site, Resolution] = {}
         self._lost_at: dict[Site, list[Loss]] = {}
@@ -65,7 +67,8 @@ class Graph:
         if (found := self._resolutions.get(site)) is None:
             self.check_deadline()
             try:
-                found = self.resolver(site.source).resolve(site)
+                resolver = self.resolver(site.source)
+                found = self._handlers.resolve(site, resolver) if site.kind == Use.HANDLER else resolver.resolve(site)
             except Exception as error:  # One odd expression must not cost the whole answer.
                 found, lost = Resolution(open=True), [failure(error, site.source, site.at)]
             else:

@@ -14,7 +14,7 @@ from satori.source.filetypes import stem_of
 Relation = Callable[[Graph, Vertex], Iterator[Edge]]
 
 TYPE_KINDS = ("class", "interface", "type")
-CALLS = (Use.CALL, Use.NEW, Use.PASS)
+CALLS = (Use.CALL, Use.NEW, Use.PASS, Use.HANDLER)
 
 
 def callers(graph: Graph, head: Vertex) -> Iterator[Edge]:
@@ -95,7 +95,7 @@ def _overrides(graph: Graph, method: Vertex, target: Target) -> bool:
 
 
 def _call(site: Site, head: Vertex, confidence: Confidence, kind: str = "call") -> Edge:
-    kind = "callback" if site.kind == Use.PASS else kind
+    kind = "callback" if site.kind == Use.PASS else "route" if site.kind == Use.HANDLER else kind
     return Edge(
         Vertex(site.source, site.owner), head, site.source, site.at, confidence, kind, last_name(site.expression)
     )

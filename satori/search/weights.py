@@ -79,6 +79,11 @@ class Weights(Struct):
     frame: float = 600.0  # A traceback's innermost frame in the repository.
     outer_frame: float = 0.66  # A factor for each frame further out, steep enough that no role reorders them.
     last_frame: float = 20.0  # What no frame falls below.
+    route: float = 200.0  # This route serves the query's URL.
+    later_route: float = 0.7  # A factor for each route that fits it better.
+    last_route: float = 14.0  # What no such route falls below.
+    doubtful_route: float = 0.06  # A factor: the URL is among other words, or the route takes any path.
+    handler: float = 0.85  # A factor for the best route's handler.
     path: float = 120.0  # The whole query is this file's path.
     path_tail: float = 0.7  # A factor: only the end of its path.
     short_file: float = 0.8  # A factor: the query has a line past its end.

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import ClassVar, Generic, TypeVar
 
 from msgspec import Struct
-from tree_sitter import Language, Node, Query, QueryCursor
+from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from satori.extract.facts import NO_SYMBOL, Layout, Symbol
 from satori.extract.routes.facts import Handler, Joining, Local, Mount, Name, Path, Route, RouteFacts, Router
@@ -33,7 +33,7 @@ class RouteFile(Struct):
     path: str
     source: bytes
     root: Node
-    grammar: Language
+    parser: Parser
     symbols: list[Symbol]
     layout: Layout
     facts: RouteFacts
@@ -76,7 +76,7 @@ class RouteReader:
 
     def nodes(self, *types: str) -> list[Node]:
         """Return the nodes of these types in source order, the outer before the inner."""
-        found = QueryCursor(_query(self.file.grammar, types)).captures(self.file.root).get("node", [])
+        found = QueryCursor(_query(self.file.parser.language, types)).captures(self.file.root).get("node", [])
         return sorted(found, key=lambda node: (node.start_byte, -node.end_byte))
 
     def text(self, node: Node | None) -> str:

@@ -1,6 +1,7 @@
 from satori.extract.code import CodeExtractor
 from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.python.reader import PythonReader
+from satori.languages.python.routes import READERS
 
 
 def _refine(definition: DefinitionMatch) -> DefinitionMatch:
@@ -26,5 +27,6 @@ RULES = Rules(
     line_comments=(b"#",),
     block_comments=False,
     refine=_refine,
+    routes=READERS,
 )
 EXTRACTOR = CodeExtractor(RULES)

@@ -32,6 +32,14 @@ _OPERATOR = re.compile(
 _PATTERN_SYNTAX = re.compile(r"\\|\S\|\S|\.[*+]|\][*+{]|\$$")
 
 
+class Served(Struct):
+    """A route that serves the URL in a query, or its handler."""
+
+    symbol: int  # A row of the snapshot.
+    bonus: float
+    name: str  # A route's, as the URL matched it.
+
+
 class Query(Struct):
     """A parsed query: the text to search for, and the values of its operators."""
 
@@ -45,6 +53,7 @@ class Query(Struct):
     exclude: list[bytes] = []
     patterns: "list[Pattern]" = []
     all_files: bool = False  # `must:` or `regex:` is also to read the folders that are not indexed.
+    served: list[Served] = []  # Whoever has a snapshot fills this in.
     warnings: list[str] = []  # About text that looked like an operator, and was none.
     filters: list[str] = []  # The operators besides `must:` and `regex:`, as they were written.
     unquoted: list[str] = []  # The operators that took the words after them, as they were read.

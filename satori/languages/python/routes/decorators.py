@@ -1,4 +1,4 @@
-"""Reads Flask, FastAPI and Starlette. They share a reader, since `@app.get` does not show whose an imported `app` is."""
+"""Reads Flask, FastAPI and Starlette together, since `@app.get` does not show whose an imported `app` is."""
 
 import re
 
