@@ -1,7 +1,7 @@
 """Traces a name to the variable, field or function that it comes from, whichever files it passes through."""
 
 import functools
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 from satori.extract.facts import NO_SYMBOL, unnumbered
 from satori.extract.routes.facts import Name
@@ -26,7 +26,7 @@ class Origins:
         """Return a resolver whose values also say which variables they were read from."""
         language = source.spec
         if language.resolver_name not in self._resolvers:
-            policy = _tracing(language.policy()) if language.policy else PlainPolicy
+            policy = _tracing(language.policy) if language.policy else PlainPolicy
             self._resolvers[language.resolver_name] = Resolver(self.files, policy, keeps_slots=True)
         return self._resolvers[language.resolver_name]
 
@@ -64,8 +64,9 @@ def _key(value: Value) -> Hashable:
 
 
 @functools.cache
-def _tracing(policy: type[Policy]) -> type[Policy]:
+def _tracing(load_policy: Callable[[], type[Policy]]) -> type[Policy]:
     """Extend a policy to name the top-level bindings that hold a call's result but are no symbols, as exports are."""
+    policy = load_policy()
 
     def binding_value(self: Policy, scope: Definition, name: str, position: int, space: int) -> Values:
         values = policy.binding_value(self, scope, name, position, space)
