@@ -1,4 +1,5 @@
 import ast
+import json
 import sys
 from pathlib import Path
 
@@ -125,6 +126,14 @@ def test_tools_are_listed_with_no_usable_host(own_world):
     assert reply["status"] == "failed" and "SATORI_HOME" in reply["message"]
     own_world.state.unlink()
     assert client.once("list_codebases")["status"] == "ok"
+
+
+def test_the_default_tool_list_is_short_and_says_when_to_use_each_tool(world):
+    tools = world.client(world.repository(FILES)).request("tools/list")["tools"]
+    assert len(json.dumps({"tools": tools}, separators=(",", ":"))) < 9000
+    assert all(tool["description"].startswith("Use ") for tool in tools)
+    always = {tool["name"] for tool in tools if tool.get("_meta") == {"anthropic/alwaysLoad": True}}
+    assert always == {"search_codebase", "get_context"}
 
 
 def test_the_schema_file_is_current():

@@ -22,8 +22,7 @@ class Flag:
 
 def described_flags(command: Command) -> list[Flag]:
     """Make a flag for each argument of a command's tool, including those that are given by position."""
-    tools = SCHEMA["tools"] + SCHEMA["memory"]["tools"]
-    inputs = next(tool["inputSchema"] for tool in tools if tool["name"] == command.tool)
+    inputs = SCHEMA["arguments"][command.tool]
     return [
         Flag(key, spec, key in inputs["required"], ("--yes", "--confirm") if key == "confirm" else ())
         for key, spec in inputs["properties"].items()
