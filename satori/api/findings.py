@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from satori.api.replies import Record
 from satori.core.errors import NextCall
@@ -10,11 +10,18 @@ from satori.core.ids import SymbolId
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.files import Vertex
 from satori.graph.impact.changes import Change, parent_of
+from satori.graph.impact.commands import TestPlan
+from satori.graph.impact.hunks import Hunks
 from satori.graph.impact.mentions import is_read
 from satori.graph.impact.reach import Impact, Reach
 
 _MAX_NAME_ONLY = 10
 _USES = {"override": "call", "overrides": "override"}  # The graph calls a call through a base `override`.
+
+
+class Hunk(Record):
+    start_line: int
+    end_line: int
 
 
 class Changed(Record):
@@ -24,6 +31,7 @@ class Changed(Record):
     kind: str
     change: str
     graph: bool  # Its dependents can be seen.
+    hunks: list[Hunk]
     old_symbol_id: SymbolId | None = None
     inert: bool = False  # Only comments changed, or imports were added.
 
@@ -58,6 +66,7 @@ class Findings(Struct):
     name_only_count: int
     unfollowed_count: int
     goes_deeper: bool
+    plan: TestPlan = field(default_factory=TestPlan)
 
     @property
     def longest_list(self) -> int:
@@ -65,11 +74,18 @@ class Findings(Struct):
 
 
 def findings_of(
-    changes: list[Change], impact: Impact, other_files: Mapping[str, str], asked_about: Vertex | None = None
+    changes: list[Change],
+    impact: Impact,
+    other_files: Mapping[str, str],
+    asked_about: Vertex | None = None,
+    other_hunks: Mapping[str, Hunks] = {},
 ) -> Findings:
     """`other_files` are those with no graph, each with how it changed."""
     changed = [_changed(change) for change in changes]
-    changed += [Changed(SymbolId(path), path, 1, "file", how, graph=False) for path, how in sorted(other_files.items())]
+    changed += [
+        Changed(SymbolId(path), path, 1, "file", how, False, _hunks(other_hunks.get(path, ())))
+        for path, how in sorted(other_files.items())
+    ]
     reached = impact.reached
     return Findings(
         changed,
@@ -88,8 +104,20 @@ def _changed(change: Change) -> Changed:
     old_id = change.before.id if change.kind == "renamed" and change.before else None
     has_graph = vertex.source.spec.has_references
     return Changed(
-        vertex.id, vertex.source.path, vertex.line, vertex.kind, change.kind, has_graph, old_id, change.inert
+        vertex.id,
+        vertex.source.path,
+        vertex.line,
+        vertex.kind,
+        change.kind,
+        has_graph,
+        _hunks(change.hunks),
+        old_id,
+        change.inert,
     )
+
+
+def _hunks(hunks: Hunks) -> list[Hunk]:
+    return [Hunk(*lines) for lines in hunks]
 
 
 def _reached(reach: Reach, asked_about: Vertex | None) -> Reached:

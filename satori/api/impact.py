@@ -23,11 +23,13 @@ from satori.extract.facts import NO_SYMBOL, PROBLEMS
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph
 from satori.graph.impact.changes import Change, Comparison
+from satori.graph.impact.commands import plan_tests
 from satori.graph.impact.dependents import Dependents
 from satori.graph.impact.reach import Impact, Limits
 from satori.graph.impact.removals import Removals
 from satori.index.past import Diff, diff_since, snapshot_before
 from satori.languages import load_language
+from satori.source.ids import files_in
 from satori.source.revisions import Base, find_base
 from satori.store.snapshot import Snapshot
 
@@ -123,7 +125,7 @@ def _of_symbol(repo: RepoView, symbol_id: SymbolId, request: ImpactRequest, head
         impact = Impact(Dependents(graph), None, [Change("modified", part) for part in parts])
         impact.follow(_limits(request), {part for part in parts[1:] if part.kind in ("method", "field")})
         warn_of_language(start.source.language, header)
-        return findings_of([Change("modified", start)], impact, {}, asked_about=start)
+        return _with_commands(findings_of([Change("modified", start)], impact, {}, asked_about=start), graph, repo)
 
 
 def _with_members(graph: Graph, start: Vertex) -> list[Vertex]:
@@ -166,7 +168,12 @@ def _of_diff(repo: RepoView, past: Snapshot, diff: Diff, request: ImpactRequest,
         for language in dict.fromkeys(change.vertex.source.language for change in changes):
             warn_of_language(language, header)
         _warn_of_false_deletions(changes, header)
-        return findings_of(changes, impact, diff.others)
+        return _with_commands(findings_of(changes, impact, diff.others, other_hunks=diff.other_hunks), graph, repo)
+
+
+def _with_commands(findings: Findings, graph: Graph, repo: RepoView) -> Findings:
+    findings.plan = plan_tests(graph, (test.file for test in findings.tests), files_in(repo.place.root))
+    return findings
 
 
 def _limits(request: ImpactRequest) -> Limits:

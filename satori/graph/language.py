@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from satori.extract.directives import DirectiveFinder
     from satori.graph.plain.habits import Habits
     from satori.graph.resolving.policy import Policy
+    from satori.graph.runners import Runner
 
 
 def _usual_receivers() -> dict[str, Expression]:
@@ -51,6 +52,7 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     test_modules: re.Pattern[str] | None = None  # Finds, in a qualified name, a module of tests within other code.
     tests: TestRules = TestRules(folders="test|e2e|fixtures")
     reach: ReachRules = ReachRules()
+    runner: Callable[[], type[Runner]] | None = None  # It spells the commands that run its tests.
     conventions: Conventions = Conventions()
     digests: DigestRules = DigestRules()
     directives: tuple[DirectiveFinder, ...] = ()  # They find the comments that change a program.

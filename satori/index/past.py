@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile
+from satori.graph.impact.hunks import Hunks, hunks_of_text
 from satori.index.building import build
 from satori.index.changes import Changes
 from satori.index.progress import Progress
@@ -37,6 +38,7 @@ class Diff(Struct):
     old_code: dict[SourceFile, bytes] = {}  # The old text of modified and deleted files.
     new_code: list[str] = []
     others: dict[str, str] = {}  # By path: `added`, `modified` or `deleted`.
+    other_hunks: dict[str, Hunks] = {}  # Of those that were added or modified.
     unexamined: list[str] = []  # Code past the limits.
     left_out: int = 0  # Files that may have changed, and that the rules do not admit.
 
@@ -58,7 +60,7 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
         blob = blobs[path]
         if now := _live(sources, path):
             if not blob:
-                _note(diff, SourceFile(path, now.language), "added")
+                _note(diff, SourceFile(path, now.language), "added", now)
             elif revisions.blob_of(now.text, blob) != blob:
                 doubtful.append((SourceFile(path, now.language, included=True), now))
             continue
@@ -74,11 +76,11 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
     olds = revisions.contents(root, [blobs[file.path] for file, _ in doubtful], load_config(root).max_file_bytes)
     for (file, now), raw in zip(doubtful, olds, strict=True):
         if (old := as_indexed(raw)) is None:
-            _note(diff, file, "added" if now else "deleted")
+            _note(diff, file, "added" if now else "deleted", now)
         elif now and old == now.text:
             continue
         elif not load_language(file.language).has_references:
-            _note(diff, file, "modified")
+            _note(diff, file, "modified", now, old)
         elif len(diff.old_code) < MAX_FILES and len(old) <= room:
             diff.old_code[file] = old
             room -= len(old)
@@ -101,11 +103,13 @@ def _live(sources: FileIndex, path: str) -> ParsedFile | None:
     return sources.at(path) if path.encode(errors="replace").decode() == path else None
 
 
-def _note(diff: Diff, file: SourceFile, change: str) -> None:
+def _note(diff: Diff, file: SourceFile, change: str, now: ParsedFile | None = None, old: bytes = b"") -> None:
     if change == "added" and load_language(file.language).has_references:
         diff.new_code.append(file.path)
     else:
         diff.others[file.path] = change
+        if now:
+            diff.other_hunks[file.path] = hunks_of_text(old, now.text)
 
 
 @contextmanager

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from satori.api.findings import Changed, Reached
+from satori.api.findings import Changed, Hunk, Reached
 from satori.api.impact import ImpactReply
 from satori.core.ids import SymbolId
-from satori.core.wording import count, fitting, size_of
+from satori.core.wording import count, first_few, fitting, size_of
+from satori.frontends.render.commands import plan_lines
 from satori.frontends.render.style import Json, Style
 from satori.index.past import MAX_BYTES, MAX_FILES
 
@@ -14,6 +15,7 @@ _TITLES_CHARS = 540
 _CUT_CHARS = 200  # For the last line, beside its call.
 _COMMIT_CHARS = 10
 _MAX_NAME_CHARS = 120
+_MAX_HUNKS = 6
 _TESTS_PER_FILE = 3
 _DETAILED_FILES = 8
 _UNSEEN = "uses by reflection, from a framework, a template, configuration or another process cannot be seen"
@@ -39,6 +41,8 @@ def impact_json(reply: ImpactReply, _style: Style) -> Json:
         "tests": found.tests[:limit],
         "omitted": {name: max(0, size - limit) for name, size in sizes.items()},
         "testFiles": list(dict.fromkeys(test.file for test in found.tests)),
+        "testCommands": found.plan.commands,
+        "testFilesWithoutRunner": found.plan.without_runner,
         "nameOnlyCount": found.name_only_count,
         "nameOnly": found.name_only,
         "unfollowedCount": found.unfollowed_count,
@@ -53,6 +57,7 @@ def impact_text(reply: ImpactReply, style: Style, budget: int) -> list[str]:
     caveats = fitting(_caveats(reply, style), budget // 3)
     if not found.changed:
         return [f"No changes{_scope(reply)}.", *caveats]
+    caveats = [*plan_lines(found.plan, budget // 4), *caveats]
     old_ids = {entry.symbol_id: entry.old_symbol_id for entry in found.changed if entry.old_symbol_id}
     sections = {
         "more change": list(_changed(reply)),
@@ -116,6 +121,8 @@ def _change_block(entry: Changed, heading: str) -> str:
     what = entry.change
     if old := entry.old_symbol_id:
         what += f" from {old.qualified if old.file == entry.file and old.qualified else old}"
+    if entry.hunks and entry.change in ("modified", "renamed"):
+        what += f" at {first_few([_spelled(hunk) for hunk in entry.hunks], _MAX_HUNKS)}"
     if entry.kind != "file":
         return f"{heading}  {entry.line} {_short(entry.symbol_id)}  {what}"
     if not entry.graph:
@@ -123,7 +130,11 @@ def _change_block(entry: Changed, heading: str) -> str:
     if entry.change != "modified":
         return f"{entry.file}  {what}"
     inert = " (new imports or comments only; importers not followed)" if entry.inert else ""
-    return f"{heading}  top level  modified{inert}"
+    return f"{heading}  top level  {what}{inert}"
+
+
+def _spelled(hunk: Hunk) -> str:
+    return f"{hunk.start_line}-{hunk.end_line}" if hunk.end_line > hunk.start_line else str(hunk.start_line)
 
 
 def _affected_title(reply: ImpactReply) -> str:

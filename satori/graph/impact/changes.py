@@ -5,10 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
-from satori.extract.facts import NO_SYMBOL
+from satori.core.ids import Lines
+from satori.extract.facts import NO_SYMBOL, unnumbered
 from satori.extract.uses import Use
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile, Vertex
+from satori.graph.impact.hunks import Hunks, hunks_between
 
 _ORDINAL = re.compile(r"#\d+")  # It tells symbols of one qualified name apart.
 _INERT = re.compile(rb"\W*$|\s*(?:# |//[/!]? |/\*|\* )")  # Brackets alone, or a comment.
@@ -24,6 +26,7 @@ class Change(NamedTuple):
     now: Vertex | None
     before: Vertex | None = None
     inert: bool = False  # A top level only gained imports or changed comments, which its importers cannot notice.
+    hunks: Hunks = ()  # Its own lines that differ. Those of what was deleted are where it was.
 
     @property
     def vertex(self) -> Vertex:
@@ -43,7 +46,8 @@ class Comparison:
         self.successors: dict[Vertex, Vertex] = {}
         self._unpaired_old = _vertices(olds)
         self._unpaired_new = _vertices(news)
-        self._lines = {vertex: lines for source in (*olds, *news) for vertex, lines in _own_lines(source).items()}
+        self._texts = {source: source.text.split(b"\n")[:-1] for source in (*olds, *news)}
+        self._lines = {vertex: own for pair in self._texts.items() for vertex, own in _own_lines(*pair).items()}
         self._members: dict[Vertex, list[str]] = defaultdict(list)
         for vertex in self._lines:
             if vertex.symbol != NO_SYMBOL:
@@ -53,14 +57,14 @@ class Comparison:
 
     def changes(self) -> list[Change]:
         """Return the changes, ordered by file and line."""
-        found = [Change("deleted", None, old) for old in self._unpaired_old]
-        found += [Change("added", new) for new in self._unpaired_new]
+        found = [Change("deleted", None, old, hunks=self._whole(old)) for old in self._unpaired_old]
+        found += [Change("added", new, hunks=self._whole(new)) for new in self._unpaired_new]
         for old, new in self.successors.items():
             if old.source.path != new.source.path or _name(old) != _name(new):
-                found.append(Change("renamed", new, old))
+                found.append(Change("renamed", new, old, hunks=self._hunks(old, new)))
             elif self._text(old) != self._text(new):
                 is_inert = new.symbol == NO_SYMBOL and self._is_inert(old, new)
-                found.append(Change("modified", new, old, is_inert))
+                found.append(Change("modified", new, old, is_inert, self._hunks(old, new)))
         return sorted(found, key=lambda change: (change.vertex.source.path, change.vertex.line, change.vertex.symbol))
 
     def heading(self, symbol: Vertex) -> tuple[str, list[bytes]]:
@@ -77,6 +81,36 @@ class Comparison:
             return Counter(_WORD.findall(code.decode(errors="replace")))
 
         return list(words(old) - words(new))
+
+    def _extent(self, vertex: Vertex) -> Lines:
+        if vertex.symbol == NO_SYMBOL:
+            return Lines(1, len(self._texts[vertex.source]))
+        facts = vertex.source.symbols[vertex.symbol]
+        return Lines(facts.lead_line, facts.end_line)
+
+    def _whole(self, vertex: Vertex) -> Hunks:
+        extent = self._extent(vertex)
+        return (extent,) if extent.end else ()
+
+    def _hunks(self, old: Vertex, new: Vertex) -> Hunks:
+        """Compare all the lines of two vertices, so that each difference has its place, and count only their own."""
+        if self._text(old) == self._text(new):
+            return ()
+        was, now = self._extent(old), self._extent(new)
+        return hunks_between(
+            self._texts[old.source][was.start - 1 : was.end],
+            self._texts[new.source][now.start - 1 : now.end],
+            now.start,
+            had=lambda at: self._owns(old, was.start + at),
+            has=lambda at: self._owns(new, now.start + at),
+        )
+
+    def _owns(self, vertex: Vertex, number: int) -> bool:
+        line = self._lines[vertex].get(number)
+        return line is not None and (bool(line.strip()) or not self._holds_others(vertex))
+
+    def _holds_others(self, vertex: Vertex) -> bool:
+        return vertex.symbol == NO_SYMBOL or bool(self._members[vertex])
 
     def _pair_files(self, olds: list[ParsedFile], news: list[ParsedFile]) -> None:
         """Match old files with new ones. A file was renamed if a new one has its text, or most of its symbols."""
@@ -101,14 +135,15 @@ class Comparison:
         An overload keeps its partner when another is put before it.
         """
 
-        def place(vertex: Vertex) -> tuple[Vertex, str]:
-            return self._current(Vertex(vertex.source)), _name(vertex)
+        def place(vertex: Vertex) -> tuple[Vertex, str, bool]:
+            return self._current(Vertex(vertex.source)), _name(vertex), vertex.kind == "test"
 
         def shape(vertex: Vertex, everywhere: bool) -> Hashable:
             """Return a symbol's text without its name, which a recursive function has `everywhere`."""
-            word = re.compile(rb"\b%b\b" % re.escape(vertex.name.encode()))
+            name = re.escape(vertex.name.encode())
+            word = re.compile(name if vertex.kind == "test" else rb"\b%b\b" % name)
             text = word.sub(b"", b"\n".join(self._text(vertex)), 0 if everywhere else 1)
-            members = tuple(name for name in self._members[vertex] if name != vertex.name)
+            members = tuple(member for member in self._members[vertex] if member != vertex.name)
             return self._current(parent_of(vertex)), vertex.kind, text, members
 
         self._pair_by(lambda vertex: (place(vertex), self._text(vertex)))
@@ -148,7 +183,7 @@ class Comparison:
 
     def _text(self, vertex: Vertex) -> tuple[bytes, ...]:
         """Return a vertex's own lines. Blank ones between members are left out; in a body they may be in a string."""
-        holds_others = vertex.symbol == NO_SYMBOL or bool(self._members[vertex])
+        holds_others = self._holds_others(vertex)
         return tuple(line for line in self._lines[vertex].values() if not holds_others or line.strip())
 
     def _is_inert(self, old: Vertex, new: Vertex) -> bool:
@@ -178,12 +213,11 @@ def line_owners(source: ParsedFile, line_count: int) -> list[int]:
     return owners
 
 
-def _own_lines(source: ParsedFile) -> dict[Vertex, dict[int, bytes]]:
+def _own_lines(source: ParsedFile, lines: list[bytes]) -> dict[Vertex, dict[int, bytes]]:
     """Map each vertex to its own lines by number, without those of the symbols inside it.
 
     Each symbol has the line of its name, which it may share with others.
     """
-    lines = source.text.split(b"\n")[:-1]
     own: dict[int, dict[int, bytes]] = {NO_SYMBOL: {}}
     for at, symbol in enumerate(source.symbols):
         own[at] = {symbol.name_line: lines[symbol.name_line - 1][:_MAX_SHARED_BYTES]}
@@ -211,4 +245,9 @@ def _imports(source: ParsedFile) -> set[str]:
 
 def _name(vertex: Vertex) -> str:
     """Return a symbol's qualified name without the numbers that tell overloads apart."""
-    return "" if vertex.symbol == NO_SYMBOL else _ORDINAL.sub("", vertex.source.symbols[vertex.symbol].qualified)
+    if vertex.symbol == NO_SYMBOL:
+        return ""
+    facts = vertex.source.symbols[vertex.symbol]
+    if facts.kind == "test":  # A title can hold a number of its own, as in `fixes #2`.
+        return facts.qualified if facts.qualified.endswith(facts.name) else unnumbered(facts.qualified)
+    return _ORDINAL.sub("", facts.qualified)

@@ -28,6 +28,8 @@ class Removals:
         """Yield an edge for each user of what is gone. Tails and places are those of the present graph."""
         gone = change.before
         assert gone
+        if gone.kind == "test":  # Nothing refers to a title.
+            return
         edges = list(self.before.of(gone, is_changed=True))
         if gone.symbol != NO_SYMBOL:
             edges += importers(self.before.graph, gone)

@@ -15,6 +15,7 @@ LANGUAGE = Language(
     reach=ReachRules(
         implicit_methods=r"ToString|Equals|GetHashCode|CompareTo|GetEnumerator|MoveNext|Dispose(?:Async)?|operator.*"
     ),
+    runner=lazy("csharp.runner:DotnetRunner"),
     tests=TestRules(
         folders=r"test|\w+Tests|[\w.]+\.Specs",
         defines=r"[\[<]+(?:Fact|Theory|Test|TestCase|TestFixture|TestMethod|TestClass|Tests)\b"

@@ -23,6 +23,7 @@ LANGUAGE = Language(
         holds_tests=r"func (?:\(.*\) )?(?:Test(?!Main\()|Example|Fuzz|Benchmark)|var _ = \w*\.?Describe\(",
         shared_setup=r"func (?:TestMain|init)\(",
     ),
+    runner=lazy("go.runner:GoRunner"),
     tests=TestRules(
         names=r".*_test",
         folders="",

@@ -16,6 +16,7 @@ _PROCESSORS = frozenset(
     ("386", "amd64", "arm", "arm64", "loong64", "mips", "mips64", "mips64le", "mipsle", "ppc64", "ppc64le",
      "riscv64", "s390x", "wasm")
 )  # fmt: skip
+_SET_BY_GO = frozenset(("unix", "cgo", "gccgo", "race", "msan", "asan", "ignore"))
 _WORD = re.compile(r"[\w.]+|&&|\|\||[!()]")
 _MAX_WORDS = 200
 
@@ -52,6 +53,12 @@ def tags_for(words: Constraint) -> Tags:
         else:
             tags ^= {word}
     return tags
+
+
+def own_tags(words: Constraint) -> list[str]:
+    """Return the tags that a build must be given for a constraint to hold, such as `integration`."""
+    added = tags_for(words) - USUAL - _SYSTEMS - _PROCESSORS
+    return sorted(tag for tag in added if tag.isidentifier() and tag not in _SET_BY_GO)
 
 
 def _expression(stack: list[str], tags: Tags) -> bool:

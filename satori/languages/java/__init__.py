@@ -18,6 +18,7 @@ LANGUAGE = Language(
     reach=ReachRules(
         implicit_methods=r"toString|equals|hashCode|compareTo|compare|iterator|hasNext|next|close|run|call|apply|invoke"
     ),
+    runner=lazy("java.runner:JvmRunner"),
     tests=TestRules(
         folders="",  # A package can be called `test`.
         defines=r"@(?:Test|ParameterizedTest)\b"

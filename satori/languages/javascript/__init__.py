@@ -31,6 +31,7 @@ LANGUAGE = Language(
         r"(?:\w+\.)*$",
         imports_all_it_uses=True,
     ),
+    runner=lazy("javascript.runner:JavaScriptRunner"),
     tests=TestRules(
         names=r".*\.(?:test|tests|spec|cy|e2e|e2e-spec|test-d)|.*_test",
         folders="test|e2e|cypress|fixtures|spec/(?:helpers|support)",

@@ -9,6 +9,7 @@ LANGUAGE = Language(
     extractor=lazy("kotlin.syntax:EXTRACTOR"),
     habits=Habits(private=PRIVATE_KEYWORD),
     reach=java.LANGUAGE.reach,
+    runner=java.LANGUAGE.runner,
     tests=java.LANGUAGE.tests,
     directives=(java.JBANG_LINE,),
 )

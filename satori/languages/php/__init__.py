@@ -12,6 +12,7 @@ LANGUAGE = Language(
     extractor=lazy("php.syntax:EXTRACTOR"),
     habits=Habits(Reach.NONE, "__construct", members_are_methods=True, import_finder=lazy("php.imports:find_import")),
     reach=ReachRules(constructors="__construct", implicit_methods=r"__\w+|offset\w+|getIterator|jsonSerialize"),
+    runner=lazy("php.runner:PhpRunner"),
     tests=TestRules(
         names=r".*Cest",
         folders="test|spec",

@@ -48,6 +48,7 @@ LANGUAGE = Language(
         fixture_files=r"conftest\.py",
         shared_setup=r"autouse\s*=\s*True|def pytest_",
     ),
+    runner=lazy("python.runner:PythonRunner"),
     tests=TestRules(
         names=r"test_.*|.*_test|conftest",
         folders="",  # A `test` inside a package is often shipped for others' tests to use.

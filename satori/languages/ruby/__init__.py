@@ -24,6 +24,7 @@ LANGUAGE = Language(
     reach=ReachRules(
         constructors="initialize", implicit_methods=r"to_\w+|inspect|each|call|hash|eql\?|method_missing|\W+"
     ),
+    runner=lazy("ruby.runner:RubyRunner"),
     tests=TestRules(
         folders=r"test|spec|features/(?:step_definitions|support)",
         defines=r"""(?:RSpec\.)?describe[ (]|class \S+ < \S*Test(?:Case)?$""",

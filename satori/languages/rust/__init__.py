@@ -24,6 +24,7 @@ LANGUAGE = Language(
         implicit_methods=r"fmt|drop|deref(?:_mut)?|eq|(?:partial_)?cmp|hash|clone|default|(?:try_)?from|from_str|next"
         r"|into_iter|index(?:_mut)?|poll|(?:add|sub|mul|div)(?:_assign)?|neg|not|(?:de)?serialize"
     ),
+    runner=lazy("rust.runner:RustRunner"),
     tests=TestRules(
         names=r"tests",
         folders="",

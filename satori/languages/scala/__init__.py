@@ -10,6 +10,7 @@ LANGUAGE = Language(
     extractor=lazy("scala.syntax:EXTRACTOR"),
     habits=Habits(private=PRIVATE_KEYWORD),
     reach=java.LANGUAGE.reach,
+    runner=java.LANGUAGE.runner,
     tests=java.LANGUAGE.tests,
     conventions=Conventions(has_static_keyword=False),
     directives=(java.USING_LINE,),
