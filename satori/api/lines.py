@@ -70,7 +70,7 @@ def search_lines(repo: RepoView, query: Query, test: LineTest, page: LinePage, h
 def _outside(search: DiskSearch, repo: RepoView, test: LineTest, page: LinePage, header: Header) -> list[FileHits]:
     files: list[FileHits] = []
     for batch in search.batches(left_out_of(repo, header)):
-        files += matches.in_pieces(test, batch.pieces, batch.reasons)
+        files += matches.in_pieces(test, batch.pieces, batch.reasons, is_shown=not batch.is_of_folder)
         matches.forget_past(files, page.offset + page.limit)
     return files
 

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from satori.api.access import locate, require_reach
 from satori.api.actor import Actor, Permission
 from satori.api.commits import HistoryReply
+from satori.api.line_replies import DEFAULT_LINES, MAX_LINES, LinePage, LinesReply
 from satori.api.mentions import Shown, mention_notes
 from satori.api.ranker import Ranker
 from satori.api.replies import Header, Place, Record, Reply
@@ -18,17 +19,18 @@ from satori.api.workspace import Workspace
 from satori.core.errors import Invalid, NextCall
 from satori.core.ids import Lines, Locator, RepoId, SymbolId
 from satori.search.previews import highlights_of
-from satori.search.query.parsing import Options, parse_query
+from satori.search.query.parsing import Options, Query, parse_query
 from satori.search.rerank.reranker import RerankReport
 from satori.search.results import Result, result_of, source_of
 from satori.search.unindexed import Unindexed
 from satori.source.reading import is_unchanged
 
+DEFAULT_RESULTS = 20
 MAX_RESULTS = 200
 
 _QUERY = (
     "Plain words, a name, a path or an error message. Optional filters: lang:python path:src/api -path:tests "
-    'kind:class must:"exact text" exclude:TEXT'
+    'kind:class must:"exact text" regex:"a|b" exclude:TEXT'
 )
 _PATH = "A repository, or a folder to search in. Default: working directory."
 _SCOPE = "runtime (default): code and config first. docs: only docs. mixed: no preference. history: commits."
@@ -38,11 +40,21 @@ class SearchRequest(Request):
     query: Annotated[str, Meta(max_length=MAX_QUERY_CHARS, description=_QUERY)]
     path: Annotated[PathArgument, Meta(description=_PATH)] = "."
     scope: Annotated[Literal["runtime", "docs", "mixed", "history"], Meta(description=_SCOPE)] = "runtime"
-    group_by: Annotated[Literal["symbol", "file"], Meta(description="Default symbol.")] = "symbol"
-    limit: Annotated[int, Meta(ge=1, le=MAX_RESULTS, description="Results over all pages. Default 20.")] = 20
+    group_by: Annotated[Literal["symbol", "file", "line"], Meta(description="Default symbol. line: as grep.")] = (
+        "symbol"
+    )
+    limit: Annotated[int, Meta(ge=1, le=MAX_LINES, description="Default 20, at most 200. Lines: 200.")] = 0
+    offset: Annotated[int, Meta(ge=0, description="Lines to skip.")] = 0
     disclosure_limit: Annotated[int, Meta(ge=1, le=MAX_RESULTS, description="On the first page. Default 8.")] = 8
     include_result_index: Annotated[bool, Meta(description="Also list the ids of all pages.")] = False
     debug: Annotated[bool, Meta(description="Add scores and timings.")] = False
+
+    def __post_init__(self) -> None:
+        self.limit = self.limit or (DEFAULT_LINES if self.lists_lines else DEFAULT_RESULTS)
+
+    @property
+    def lists_lines(self) -> bool:
+        return self.group_by == "line" and self.scope != "history"
 
 
 class ContinueRequest(Request):
@@ -98,15 +110,20 @@ class SearchReply(Reply):
     debug: Debug | None
 
 
-def search_codebase(workspace: Workspace, actor: Actor, request: SearchRequest) -> SearchReply | HistoryReply:
+def search_codebase(
+    workspace: Workspace, actor: Actor, request: SearchRequest
+) -> SearchReply | HistoryReply | LinesReply:
     actor.require(Permission.READ)
-    query = parse_query(request.query)
+    _check_paging(request)
+    query = parse_query(request.query, request.lists_lines)
     place = locate(actor, request.path)
     with Header(place) as header:
         if request.scope == "history":
             from satori.api.history import search_history
 
             return search_history(workspace, actor, header, request, query)
+        if request.lists_lines:
+            return _lines(workspace, actor, request, query, header)
         view = workspace.view(actor, [place], with_vectors=True)
         view.note_in(header)
         (repo,) = view.repos
@@ -127,6 +144,7 @@ def search_codebase(workspace: Workspace, actor: Actor, request: SearchRequest) 
         lists_places = options.by_file or ranking.allowed.literals is not None
         if page.hits and not page.hits[0].is_stale and not lists_places:
             page.hits[0].source = source_of(snapshot, ranking.results[0])
+        header.next_call = found.pattern_call or header.next_call
         debug = None
         if request.debug:
             for hit, signals in zip(page.hits, ranking.signals(), strict=False):
@@ -158,6 +176,30 @@ def continue_search(workspace: Workspace, actor: Actor, request: ContinueRequest
         page = _page(header, frozen, request.handle, request.offset, request.limit, check_files=True)
         mention_notes(workspace, actor, request, header, _shown(page), None)
         return page
+
+
+def _check_paging(request: SearchRequest) -> None:
+    if request.lists_lines:
+        return
+    if request.limit > MAX_RESULTS:
+        raise Invalid(
+            f"`limit` cannot be {request.limit}. Give a whole number from 1 to {MAX_RESULTS}, "
+            f'or to {MAX_LINES} with `groupBy` "line".'
+        )
+    if request.offset:
+        raise Invalid('`offset` is for `groupBy` "line". Further results come from continue_search.')
+
+
+def _lines(workspace: Workspace, actor: Actor, request: SearchRequest, query: Query, header: Header) -> LinesReply:
+    from satori.api.lines import line_test, search_lines
+
+    assert header.place
+    page = LinePage(request.query, request.scope, request.offset, request.limit)
+    test = line_test(query, page, header.place)
+    repo = workspace.view_one(actor, header.place, header)
+    reply = search_lines(repo, query, test, page, header)
+    mention_notes(workspace, actor, request, header, reply.shown, repo)
+    return reply
 
 
 def _page(header: Header, frozen: ResultSet, handle: str, offset: int, limit: int, check_files: bool) -> Page:

@@ -55,6 +55,7 @@ class Batch(Struct):
 
     pieces: list[Piece] = []
     reasons: dict[str, str] = {}  # Why each file is not indexed.
+    is_of_folder: bool = False  # A left-out folder may hold what git ignores, so its text is not to be shown.
 
 
 def unindexed(
@@ -107,7 +108,7 @@ class DiskSearch:
             if not may_be_read(path, skip):
                 self.found.withheld[path] = skip.reason
             elif query.requires_text and path[-1] != "/":
-                self._add_file(files, path, skip.reason, is_kept=True)
+                self._add_file(files, path, skip.reason)
             elif query.requires_text and query.all_files:
                 folders.append(path)
             else:
@@ -143,23 +144,23 @@ class DiskSearch:
 
     def _folder_batches(self, path: str, skip: Skip) -> Iterator[Batch]:
         self._admission = self._admission or LeftOutAdmission(self._root)
-        batch = Batch()
+        batch = Batch(is_of_folder=True)
         full_at = self._bytes_left - _BATCH_BYTES
         for inner, own_skip in self._admission.walk(path, self.wants):
             if self.found.files_read >= self._max_files:
                 self.found.unread[path] = skip.reason
                 break
             if own_skip is None or (may_be_read(inner, own_skip) and inner[-1] != "/"):
-                self._add_file(batch, inner, skip.reason, is_kept=False)
+                self._add_file(batch, inner, skip.reason)
             elif own_skip.reason != "symlink" or not self._leads_into_root(inner):
                 self.found.withheld[inner] = own_skip.reason
             if self._bytes_left < full_at:
                 yield batch
-                batch = Batch()
+                batch = Batch(is_of_folder=True)
                 full_at = self._bytes_left - _BATCH_BYTES
         yield batch
 
-    def _add_file(self, batch: Batch, path: str, reason: str, is_kept: bool) -> None:
+    def _add_file(self, batch: Batch, path: str, reason: str) -> None:
         found = self.found
         if found.files_read >= self._max_files:
             found.unread[path] = reason
@@ -176,9 +177,10 @@ class DiskSearch:
             else:
                 found.files_read += 1
                 self._bytes_left -= size
-                batch.pieces += (
-                    self._kept.pieces(self._root, path, status, self._now_ns) if is_kept else self._read(path)
-                )
+                if batch.is_of_folder:
+                    batch.pieces += self._read(path)
+                else:
+                    batch.pieces += self._kept.pieces(self._root, path, status, self._now_ns)
                 batch.reasons[path] = reason
         except FileNotFoundError:
             pass

@@ -6,18 +6,22 @@ from collections import Counter
 import msgspec
 
 from satori.api.commits import HistoryReply
+from satori.api.line_replies import LinesReply
 from satori.api.search import MAX_RESULTS, Hit, Page, SearchReply
 from satori.core.wording import count, fitting, size_of
 from satori.frontends.render.history import history_json, history_text
-from satori.frontends.render.style import LAST_LINE_CHARS, Json, Style
+from satori.frontends.render.lines import lines_json, lines_text
+from satori.frontends.render.style import LAST_LINE_CHARS, MAX_REPLY_CHARS, Json, Style
 from satori.search.unindexed import UnindexedMatch
 
 _DEBUG_CHARS = 1500
 
 
-def search_json(reply: SearchReply | HistoryReply, style: Style) -> Json:
+def search_json(reply: SearchReply | HistoryReply | LinesReply, style: Style) -> Json:
     if isinstance(reply, HistoryReply):
         return history_json(reply)
+    if isinstance(reply, LinesReply):
+        return lines_json(reply)
     fields = page_json(reply.page, style)
     if outside := reply.outside:
         fields["unindexed"] = {
@@ -40,9 +44,11 @@ def page_json(page: Page, _style: Style) -> Json:
     }
 
 
-def search_text(reply: SearchReply | HistoryReply, style: Style, budget: int) -> list[str]:
+def search_text(reply: SearchReply | HistoryReply | LinesReply, style: Style, budget: int) -> list[str]:
     if isinstance(reply, HistoryReply):
         return history_text(reply, style, budget)
+    if isinstance(reply, LinesReply):
+        return lines_text(reply, style, budget)
     place = reply.place
     head = [f"In {place.within} of {place.root}:"] if place.within else []
     if reply.debug:
@@ -55,6 +61,10 @@ def search_text(reply: SearchReply | HistoryReply, style: Style, budget: int) ->
     if unindexed and reply.page.total:  # A reply's last line is its next step.
         return [*head, *unindexed, "In indexed files:", *indexed]
     return head + indexed + unindexed
+
+
+def search_chars(reply: SearchReply | HistoryReply | LinesReply, style: Style) -> int:
+    return style.max_listing_chars if isinstance(reply, LinesReply) else MAX_REPLY_CHARS
 
 
 def page_text(page: Page, style: Style, budget: int) -> list[str]:

@@ -35,6 +35,7 @@ class FileHits(Struct, gc=False):
     hits: Hits | None  # None once they are known to lie past the page.
     pieces: Sequence[Piece] = ()  # What the hits point into, if the file is not indexed.
     reason: str = ""
+    is_shown: bool = True  # Or else only the numbers of its lines are given.
 
 
 def in_index(hits: Hits, snapshot: Snapshot) -> list[FileHits]:
@@ -45,14 +46,14 @@ def in_index(hits: Hits, snapshot: Snapshot) -> list[FileHits]:
     return [FileHits(path, count, first, hits) for path, count, first in zip(*columns, strict=True)]
 
 
-def in_pieces(test: LineTest, pieces: Sequence[Piece], reasons: dict[str, str]) -> list[FileHits]:
+def in_pieces(test: LineTest, pieces: Sequence[Piece], reasons: dict[str, str], is_shown: bool) -> list[FileHits]:
     hits = _scan_pieces(test, pieces)
     counts = np.bincount(hits.pieces)
     found = []
     first = 0
     for path, rows in groupby(np.flatnonzero(counts).tolist(), lambda row: pieces[row].path):
         count = sum(map(counts.item, rows))
-        found.append(FileHits(path, count, first, hits, pieces, reasons[path]))
+        found.append(FileHits(path, count, first, hits, pieces, reasons[path], is_shown))
         first += count
     return found
 
@@ -132,11 +133,10 @@ def _describe_indexed(chosen: list[tuple[FileHits, range]], test: LineTest, snap
 
 
 def _describe_left_out(file: FileHits, rows: range, test: LineTest) -> Iterator[LineMatch]:
-    """What git ignores may be private, so only the numbers of its lines are given."""
     assert file.hits
     for row, line, offset in zip(*(column[rows.start : rows.stop].tolist() for column in file.hits), strict=True):
         piece = file.pieces[row]
-        text = "" if file.reason == "gitignore" else _line_at(piece.text, offset, test)
+        text = _line_at(piece.text, offset, test) if file.is_shown else ""
         yield LineMatch(file.path, piece.first_line + line, text, SymbolId(file.path), file.reason)
 
 
