@@ -39,13 +39,17 @@ SCHEMA: Message = {
       "type": "string",
       "enum": [
        "file",
+       "line",
        "symbol"
       ],
       "description": "line, with must: or regex:, lists every match as grep does."
      },
      "limit": {
       "type": "integer",
-      "maximum": 200
+      "maximum": 5000
+     },
+     "offset": {
+      "type": "integer"
      },
      "disclosureLimit": {
       "type": "integer",
@@ -702,7 +706,7 @@ SCHEMA: Message = {
    "properties": {
     "query": {
      "type": "string",
-     "description": "Plain words, a name, a path or an error message. Optional filters: lang:python path:src/api -path:tests kind:class must:\"exact text\" exclude:TEXT"
+     "description": "Plain words, a name, a path or an error message. Optional filters: lang:python path:src/api -path:tests kind:class must:\"exact text\" regex:\"a|b\" exclude:TEXT"
     },
     "path": {
      "type": "string",
@@ -720,17 +724,23 @@ SCHEMA: Message = {
     },
     "groupBy": {
      "type": "string",
-     "description": "Default symbol.",
+     "description": "Default symbol. line: as grep.",
      "enum": [
       "file",
+      "line",
       "symbol"
      ]
     },
     "limit": {
      "type": "integer",
-     "description": "Results over all pages. Default 20.",
+     "description": "Default 20, at most 200. Lines: 200.",
      "minimum": 1,
-     "maximum": 200
+     "maximum": 5000
+    },
+    "offset": {
+     "type": "integer",
+     "description": "Lines to skip.",
+     "minimum": 0
     },
     "disclosureLimit": {
      "type": "integer",
