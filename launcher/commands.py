@@ -32,6 +32,7 @@ COMMANDS = {
         "get_context", "show the source that answers a question, or a map", ("query",), "QUERY", optional=True
     ),
     "outline": Command("file_outline", "list a file's definitions", ("file",), "FILE"),
+    "refs": Command("find_references", "list every use of a name", ("symbol",), "SYMBOL"),
     "graph": Command("call_graph", "show callers, callees, imports or heirs", ("symbol",), "SYMBOL"),
     "impact": Command(
         "change_impact", "show what a change affects, and its tests", ("symbol",), "SYMBOL", optional=True

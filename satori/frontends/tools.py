@@ -14,6 +14,7 @@ from satori.api.impact import ImpactRequest, change_impact
 from satori.api.indexes import IndexRequest, ListRequest, ManageRequest, index_codebase, list_codebases, manage_index
 from satori.api.operations import Operation
 from satori.api.reading import OutlineRequest, ReadRequest, file_outline, read_file
+from satori.api.references import ReferencesRequest, find_references
 from satori.api.requests import Request
 from satori.api.search import ContinueRequest, SearchRequest, continue_search, search_codebase
 from satori.frontends.render.context import context_json, context_text
@@ -21,6 +22,7 @@ from satori.frontends.render.graph import graph_json, graph_text
 from satori.frontends.render.impact import impact_json, impact_text
 from satori.frontends.render.indexes import index_json, index_text, list_json, list_text
 from satori.frontends.render.reading import outline_json, outline_text, read_json, read_text
+from satori.frontends.render.references import references_json, references_text
 from satori.frontends.render.search import page_json, page_text, search_json, search_text
 from satori.frontends.render.style import MAX_REPLY_CHARS, Json, Style
 
@@ -101,6 +103,16 @@ TOOLS = by_name(
         "Outline a file",
         "Use before reading a long file: its definitions, with signatures and line ranges.",
         hints={"file": _FILE},
+    ),
+    Tool(
+        find_references,
+        ReferencesRequest,
+        references_json,
+        references_text,
+        "Find references",
+        "Use before you rename or remove a name, in place of grep. Lists every use, the surest first: code, aliases, "
+        "strings, config and docs.",
+        is_always_loaded=True,
     ),
     Tool(
         call_graph,

@@ -45,6 +45,10 @@ class FileIndex:
         """Count the files that have been opened."""
         return len(self._opened)
 
+    @property
+    def snapshot(self) -> Snapshot:
+        return self._snapshot
+
     def at(self, path: str) -> ParsedFile | None:
         if path not in self._by_path:
             row = self._snapshot.live_row(path)

@@ -173,6 +173,10 @@ class ParsedFile:
     def definitions(self) -> list[Definition]:
         return [self.definition(number) for number in range(max(1, self._scope_count))]
 
+    def scope_ends(self) -> tuple[np.typing.NDArray[np.int32], np.typing.NDArray[np.int32]]:
+        """Return where each scope ends, and its symbol. No scope is decoded."""
+        return self._segment.array("uses", "end")[self._rows][: self._scope_count], self._owners[: self._scope_count]
+
     def scope_at(self, at: int) -> Definition:
         ends = self._segment.array("uses", "end")[self._rows][: self._scope_count]
         later = np.flatnonzero(ends > at)
@@ -241,8 +245,24 @@ class ParsedFile:
     @property
     def text(self) -> bytes:
         """Return the text as it was read, with what its macros define. Offsets count in this."""
+        return with_insertions(self.indexed_text, self._insertions)
+
+    @property
+    def indexed_text(self) -> bytes:
+        """Return the text as the file has it."""
         _, offsets = self._chunks
-        return with_insertions(self._segment.text[offsets[0] : offsets[-1]], self._insertions)
+        return self._segment.text[offsets[0] : offsets[-1]]
+
+    def offset_as_read(self, offset: int) -> int:
+        """Turn an offset in `indexed_text` into one in `text`."""
+        return offset + sum(len(inserted) for start, inserted in self._insertions if start <= offset)
+
+    def symbol_around(self, line: int) -> int:
+        """Return the innermost symbol whose range holds a line, or NO_SYMBOL."""
+        rows = slice(self._first_symbol, self._first_symbol + self.symbol_count)
+        starts, ends = (self._segment.array("symbols", column)[rows] for column in ("start_line", "end_line"))
+        around = ((starts <= line) & (ends >= line)).nonzero()[0]
+        return int(around[-1]) if len(around) else NO_SYMBOL
 
     def line_at(self, at: int) -> tuple[int, bytes, int]:
         """Return the number of the line at an offset, its text as the file has it, and the position within that."""

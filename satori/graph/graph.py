@@ -43,7 +43,7 @@ class Graph:
         self.edges: dict[object, list[Edge]] = {}  # What walks have found, in order.
         self.found: dict[object, Any] = {}  # What other readers of it have, each a few references long.
         self._handlers = Handlers(self.files)
-        self._resolvers: dict[str, Resolver] = {}
+        self._resolvers: dict[tuple[str, bool], Resolver] = {}
         self._resolutions: dict[Site, Resolution] = {}
         self._lost_at: dict[Site, list[Loss]] = {}
         self._named: dict[tuple[str, str], list[Vertex]] = {}
@@ -58,10 +58,11 @@ class Graph:
         if time.monotonic() > self.deadline:
             raise OutOfTime
 
-    def resolver(self, source: ParsedFile) -> Resolver:
-        if (name := source.spec.resolver_name) not in self._resolvers:
-            self._resolvers[name] = make_resolver(self.files, source.spec)
-        return self._resolvers[name]
+    def resolver(self, source: ParsedFile, keeps_slots: bool = False) -> Resolver:
+        """One that `keeps_slots` says which field or constant is read, and not only what that holds."""
+        if (key := (source.spec.resolver_name, keeps_slots)) not in self._resolvers:
+            self._resolvers[key] = make_resolver(self.files, source.spec, keeps_slots)
+        return self._resolvers[key]
 
     def resolve(self, site: Site) -> Resolution:
         if (found := self._resolutions.get(site)) is None:

@@ -5,16 +5,16 @@ Parse workers and the host both import this, so it must load neither a grammar n
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.rules import DigestRules
-from satori.extract.expressions import SELF, SELF_TYPE, SUPER, Expression
 from satori.extract.extractor import Extractor, TextExtractor
 from satori.extract.uses import Terms
+from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
 
 if TYPE_CHECKING:
@@ -24,20 +24,6 @@ if TYPE_CHECKING:
     from satori.graph.plain.habits import Habits
     from satori.graph.resolving.policy import Policy
     from satori.graph.runners import Runner
-
-
-def _usual_receivers() -> dict[str, Expression]:
-    return {"this": SELF, "self": SELF, "Self": SELF_TYPE, "super": SUPER}
-
-
-class MentionRules(Struct, frozen=True, kw_only=True):
-    """How to read a name where it stands in the text, without a parser."""
-
-    comments_and_strings: tuple[bytes, ...] = ()  # Patterns from `graph/impact/delimiters.py`, if they are not Java's.
-    receivers: Mapping[str, Expression] = field(default_factory=_usual_receivers)  # Keywords that start a chain.
-    path_roots: Mapping[str, Expression] = {}  # Keywords that mean something else before `::`.
-    is_builtin: Callable[[str], bool] | None = None  # Whether a name is bound in every file.
-    is_declarator: Callable[[bytes, bytes, int], bool] | None = None  # Takes the text before, the file and the end.
 
 
 class Language(Struct, frozen=True, kw_only=True, eq=False):

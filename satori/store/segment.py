@@ -124,16 +124,16 @@ class Segment(Tables, Deriving):
         gaps = np.flatnonzero(np.diff(rows) > 1)
         firsts = self.offsets[rows[np.append(0, gaps + 1)]].tolist()
         ends = self.offsets[rows[np.append(gaps, -1)] + 1].tolist()
-        return b"".join(map(self._text_between, firsts, ends))
+        return b"".join(map(self.text_between, firsts, ends))
 
-    def _text_between(self, start: int, end: int) -> bytes:
+    def text_between(self, start: int, end: int) -> bytes:
         return self.text[start:end] if self._reader is None else os.pread(self._reader, end - start, start)
 
     def places_of(self, literal: bytes) -> Iterator[tuple[int, int]]:
         """Yield each chunk in which the literal starts, with the first offset in the text at which it does."""
         position = 0
         for start in self.grams.starts_for(literal) if self.grams else range(0, len(self.text), BLOCK_BYTES):
-            block = self._text_between(start, start + BLOCK_BYTES + len(literal) - 1)
+            block = self.text_between(start, start + BLOCK_BYTES + len(literal) - 1)
             while (found := block.find(literal, max(0, position - start))) >= 0:
                 row = int(self.offsets.searchsorted(start + found, "right")) - 1
                 yield row, start + found

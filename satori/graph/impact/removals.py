@@ -10,7 +10,8 @@ from satori.graph.edges import Confidence, Edge
 from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.impact.changes import Change, Comparison, parent_of
 from satori.graph.impact.dependents import AT_OWN_NAME, Dependents
-from satori.graph.impact.mentions import MEMBER_KINDS, REFERENCES, Mention, is_read
+from satori.graph.impact.mentions import REFERENCES, Mention, is_read
+from satori.graph.references.meaning import MEMBER_KINDS
 from satori.graph.relations import importers
 from satori.graph.resolving.values import Foreign, Values, vertex_of
 

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from satori.extract.expressions import Expression
 from satori.graph.file_index import FileIndex
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
+from satori.graph.resolving import members
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.policy import Policy
 from satori.graph.resolving.targets import Resolution, Target
-from satori.graph.resolving.values import Values
+from satori.graph.resolving.values import Value, Values
 
 
 class Resolver:
@@ -28,6 +29,12 @@ class Resolver:
 
     def evaluate(self, expression: Expression, where: Definition, at: int, space: int) -> Values:
         return self._engine.evaluate(expression, where, at, space)
+
+    def member(self, owner: Value, name: str, space: int) -> Values:
+        return self._policy.member(owner, name, space)
+
+    def ancestors(self, of: Definition) -> Values:
+        return members.ancestors(self._engine, of)
 
     def resolve(self, site: Site) -> Resolution:
         return self._policy.resolve(site)

@@ -4,12 +4,22 @@ from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
+from satori.graph.references.delimiters import Delimiters, Template
+from satori.graph.references.rules import MentionRules
 from satori.languages.lazy import lazy
 
 LANGUAGE = Language(
     name="bash",
     family="bash",
     extractor=lazy("bash.syntax:EXTRACTOR"),
+    mentions=MentionRules(
+        delimiters=Delimiters(
+            comments=(rb"#(?<!\S#)[^\n]*+",),
+            strings=(rb"'[^'\n]*+'",),
+            templates=(Template(b'"', b'"', rb"\$[({]", variable=rb"(?<=\$)\w++"),),
+        ),
+        separators=(),
+    ),
     habits=Habits(Reach.NONE, all_global=True, import_finder=lazy("bash.imports:find_import")),
     tests=TestRules(names=r"test_.*|.*[_.]test|.*_spec"),
     digests=DigestRules(lexer=PatternLexer(HASH_COMMENT)),

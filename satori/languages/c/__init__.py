@@ -2,7 +2,10 @@ import re
 
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.rules import DigestRules
-from satori.graph.language import Language, MentionRules
+from satori.graph.language import Language
+from satori.graph.references import delimiters
+from satori.graph.references.delimiters import Delimiters
+from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
 from satori.languages.c.terms import TERMS
 from satori.languages.lazy import lazy, lazy_function
@@ -22,7 +25,16 @@ LANGUAGE = Language(
     extractor=lazy("c.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("c.policy:CPolicy"),
-    mentions=MentionRules(is_declarator=_declares_function_pointer),
+    mentions=MentionRules(
+        delimiters=Delimiters(
+            strings=(rb'R"\w{0,16}+\(.*?(?:\)\w{0,16}+"|\Z)', delimiters.DOUBLE_QUOTED, delimiters.CHARACTER)
+        ),
+        separators=(b".", b"->", b"::"),
+        writes_type_first=True,
+        read_code=lazy_function("c.mentions:read_code"),
+        is_declarator=_declares_function_pointer,
+        is_linked=lazy_function("c.mentions:is_linked"),
+    ),
     has_preprocessor=True,
     reach=ReachRules(implicit_methods=r"~.*|operator\b.*|begin|end"),
     tests=TestRules(

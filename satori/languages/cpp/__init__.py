@@ -3,4 +3,9 @@ from msgspec.structs import replace
 from satori.languages import c
 from satori.languages.lazy import lazy
 
-LANGUAGE = replace(c.LANGUAGE, name="cpp", extractor=lazy("cpp.syntax:EXTRACTOR"))
+LANGUAGE = replace(
+    c.LANGUAGE,
+    name="cpp",
+    mentions=replace(c.LANGUAGE.mentions, has_overloads=True),
+    extractor=lazy("cpp.syntax:EXTRACTOR"),
+)

@@ -1,10 +1,14 @@
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.lexers import SLASH_COMMENT, PatternLexer
 from satori.extract.digests.rules import DigestRules
+from satori.extract.expressions import SELF, SUPER
 from satori.graph.language import Language
+from satori.graph.references import delimiters
+from satori.graph.references.delimiters import Delimiters, Template
+from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
 from satori.languages.csharp.terms import TERMS
-from satori.languages.lazy import lazy
+from satori.languages.lazy import lazy, lazy_function
 
 LANGUAGE = Language(
     name="csharp",
@@ -12,6 +16,26 @@ LANGUAGE = Language(
     extractor=lazy("csharp.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("csharp.policy:CSharpPolicy"),
+    mentions=MentionRules(
+        delimiters=Delimiters(
+            strings=(
+                delimiters.RAW_TRIPLE_QUOTED,
+                rb'@"(?:[^"]++|"")*+"?',
+                delimiters.DOUBLE_QUOTED,
+                delimiters.CHARACTER,
+            ),
+            templates=(
+                Template(rb'\$"""', b'"""', rb"\{", rb"\{\{"),
+                Template(rb'\$@"', b'"', rb"\{", rb'""|\{\{'),
+                Template(rb'@\$"', b'"', rb"\{", rb'""|\{\{'),
+                Template(rb'\$"', b'"', rb"\{", rb"\\.|\{\{", is_one_line=True),
+            ),
+        ),
+        receivers={"this": SELF, "base": SUPER},
+        writes_type_first=True,
+        read_code=lazy_function("csharp.mentions:read_code"),
+        has_overloads=True,
+    ),
     reach=ReachRules(
         implicit_methods=r"ToString|Equals|GetHashCode|CompareTo|GetEnumerator|MoveNext|Dispose(?:Async)?|operator.*"
     ),

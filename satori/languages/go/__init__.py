@@ -1,8 +1,10 @@
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
-from satori.graph.impact import delimiters
-from satori.graph.language import Language, MentionRules
+from satori.graph.language import Language
+from satori.graph.references import delimiters
+from satori.graph.references.delimiters import Delimiters
+from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
 from satori.languages.go.terms import TERMS
 from satori.languages.lazy import lazy, lazy_function
@@ -14,7 +16,10 @@ LANGUAGE = Language(
     terms=TERMS,
     policy=lazy("go.policy:GoPolicy"),
     mentions=MentionRules(
-        comments_and_strings=(delimiters.SLASH_COMMENT, delimiters.DOUBLE_QUOTED, delimiters.CHARACTER, rb"`[^`]*`?")
+        delimiters=Delimiters(strings=(delimiters.DOUBLE_QUOTED, delimiters.CHARACTER, rb"`[^`]*+`?")),
+        separators=(b".",),
+        receivers={},
+        read_code=lazy_function("go.mentions:read_code"),
     ),
     reach=ReachRules(
         implicit_methods=r"String|GoString|Error|Unwrap|Is|As|Format|Len|Less|Swap|Push|Pop|Read|Write|Close|Seek|Flush"

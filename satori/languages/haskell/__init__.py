@@ -5,6 +5,9 @@ from satori.extract.conventions import TestRules
 from satori.extract.directives import AppliesTo, Directive, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
+from satori.graph.references import delimiters
+from satori.graph.references.delimiters import Delimiters
+from satori.graph.references.rules import MentionRules
 from satori.languages.lazy import lazy
 
 _FILE_PRAGMA = DirectivePattern(AppliesTo.EVERY_SYMBOL, rb"\{-#\s*+((?:LANGUAGE|OPTIONS\w*+)\s[^#]*+)")
@@ -24,6 +27,13 @@ LANGUAGE = Language(
     name="haskell",
     family="haskell",
     extractor=lazy("haskell.syntax:EXTRACTOR"),
+    mentions=MentionRules(
+        delimiters=Delimiters(
+            comments=(rb"--(?![!#$%&*+./<=>?@^|~])[^\n]*+", rb"\{-.*?(?:-\}|\Z)"),
+            strings=(delimiters.DOUBLE_QUOTED, delimiters.CHARACTER),
+        ),
+        separators=(),
+    ),
     habits=Habits(Reach.OPEN, values_are_called=True, import_finder=lazy("haskell.imports:find_import")),
     tests=TestRules(defines=r"import (?:qualified )?Test\."),
     directives=(

@@ -2,6 +2,7 @@ from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
+from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
 from satori.languages.java.terms import TERMS
 from satori.languages.lazy import lazy
@@ -15,6 +16,7 @@ LANGUAGE = Language(
     extractor=lazy("java.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("java.policy:JavaPolicy"),
+    mentions=MentionRules(letters=b"$", writes_type_first=True, has_overloads=True),
     reach=ReachRules(
         implicit_methods=r"toString|equals|hashCode|compareTo|compare|iterator|hasNext|next|close|run|call|apply|invoke"
     ),

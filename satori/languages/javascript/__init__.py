@@ -1,14 +1,21 @@
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
-from satori.graph.impact import delimiters
-from satori.graph.language import Language, MentionRules
+from satori.extract.expressions import SELF, SUPER
+from satori.graph.language import Language
+from satori.graph.references import delimiters
+from satori.graph.references.delimiters import Delimiters, Template
+from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
-from satori.languages.javascript.terms import TERMS
-from satori.languages.lazy import lazy
+from satori.languages.javascript.terms import OBJECT, OWN, STATIC, TERMS
+from satori.languages.lazy import lazy, lazy_function
 
-_TEMPLATE_STRING = rb"`(?:[^`\\]++|\\.)*+`?"
-
+# An apostrophe in the text of JSX opens no string, and a slash opens a pattern only where no operand has ended.
+_SINGLE_QUOTED = rb"'(?:(?<!\w')|(?<=from')|(?<=case')|(?<=return'))(?:[^'\\\n]++|\\.)*+'"
+_REGULAR_EXPRESSION = (
+    rb"/(?:(?<=[(,=:\[!&|?]/)|(?<=[(,=:\[!&|?> ] /)|(?<=return /))(?![ >])"
+    rb"(?:[^/\\\[\n]++|\\.|\[(?:[^]\\\n]++|\\.)*+\])++/"
+)
 
 LANGUAGE = Language(
     name="javascript",
@@ -17,12 +24,21 @@ LANGUAGE = Language(
     terms=TERMS,
     policy=lazy("javascript.policy:JavaScriptPolicy"),
     mentions=MentionRules(
-        comments_and_strings=(
-            delimiters.SLASH_COMMENT,
-            delimiters.DOUBLE_QUOTED,
-            delimiters.SINGLE_QUOTED,
-            _TEMPLATE_STRING,
-        )
+        delimiters=Delimiters(
+            strings=(delimiters.DOUBLE_QUOTED, _SINGLE_QUOTED, _REGULAR_EXPRESSION),
+            templates=(Template(b"`", b"`", rb"\$\{"),),
+        ),
+        letters=b"$#",
+        separators=(b".",),
+        receivers={"this": SELF, "super": SUPER},
+        read_code=lazy_function("javascript.mentions:read_code"),
+        read_string=lazy_function("javascript.mentions:read_string"),
+        read_operand=lazy_function("javascript.mentions:read_operand"),
+        reads_all_labels=True,
+        member_prefixes=(OWN, STATIC),
+        whole_module="default",
+        is_literal=lambda scope: bool(scope.flags & OBJECT),
+        is_structural=lambda scope: bool(scope.flags & OBJECT),
     ),
     reach=ReachRules(
         constructors="constructor",

@@ -5,6 +5,9 @@ from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
+from satori.graph.references import delimiters
+from satori.graph.references.delimiters import Delimiters
+from satori.graph.references.rules import MentionRules
 from satori.languages.lazy import lazy
 
 _LIBRARY = frozenset(("coroutine", "debug", "io", "math", "os", "package", "string", "table", "utf8"))
@@ -14,6 +17,12 @@ LANGUAGE = Language(
     name="lua",
     family="lua",
     extractor=lazy("lua.syntax:EXTRACTOR"),
+    mentions=MentionRules(
+        delimiters=Delimiters(
+            comments=(rb"--\[=*+\[.*?(?:\]=*+\]|\Z)", rb"--[^\n]*+"),
+            strings=(rb"\[=*+\[.*?(?:\]=*+\]|\Z)", delimiters.DOUBLE_QUOTED, delimiters.SINGLE_QUOTED),
+        ),
+    ),
     habits=Habits(
         Reach.NONE,
         private=re.compile(r"^local "),

@@ -1,15 +1,32 @@
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
+from satori.extract.expressions import SELF
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
+from satori.graph.references import delimiters
+from satori.graph.references.delimiters import Delimiters, Template
+from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
 from satori.languages.lazy import lazy
+
+_UNTIL_CODE = rb".*?(?:<\?|\Z)"
 
 LANGUAGE = Language(
     name="php",
     family="php",
     extractor=lazy("php.syntax:EXTRACTOR"),
+    mentions=MentionRules(
+        delimiters=Delimiters(
+            comments=(*delimiters.SLASH_COMMENTS, rb"#(?!\[)[^\n]*+"),
+            strings=(rb"'(?:[^'\\]++|\\.)*+'?",),
+            templates=(Template(b'"', b'"', rb"\{(?=\$)", variable=rb"\$\w++(?:->\w++)?"),),
+            markup=(rb"\?>" + _UNTIL_CODE,),
+            leading_markup=_UNTIL_CODE,
+        ),
+        separators=(b"->", b"::"),
+        receivers={"$this": SELF, "self": SELF, "static": SELF},
+    ),
     habits=Habits(Reach.NONE, "__construct", members_are_methods=True, import_finder=lazy("php.imports:find_import")),
     reach=ReachRules(constructors="__construct", implicit_methods=r"__\w+|offset\w+|getIterator|jsonSerialize"),
     runner=lazy("php.runner:PhpRunner"),

@@ -5,11 +5,14 @@ from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.lexers import HASH_COMMENT, PatternLexer
 from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
-from satori.graph.impact import delimiters
-from satori.graph.language import Language, MentionRules
+from satori.extract.expressions import last_name
+from satori.graph.language import Language
+from satori.graph.references import delimiters
+from satori.graph.references.delimiters import Delimiters, Template
+from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
-from satori.languages.lazy import lazy
-from satori.languages.python.terms import TERMS
+from satori.languages.lazy import lazy, lazy_function
+from satori.languages.python.terms import ATTRIBUTE, TERMS
 
 ENCODING_LINE = DirectivePattern(AppliesTo.FILE, rb"\A(?:#.*\n)?#.*?(coding[:=][ \t]*+[\w.-]++)")
 CYTHON_OPTIONS = DirectivePattern(AppliesTo.EVERY_SYMBOL, rb"^#[ \t]*+((?:cython|distutils):.*)")
@@ -22,6 +25,11 @@ def _module_docstring(lines: list[str]) -> list[str]:
     return [""] * text.count("\n", 0, found.start(2)) + found[2].split("\n") if found else []
 
 
+def _formatted_string(quote: bytes) -> Template:
+    opening = rb"%b(?:(?<=\b[fFtT]%b)|(?<=\b[fFtT][rR]%b)|(?<=\b[rR][fFtT]%b))" % ((quote,) * 4)
+    return Template(opening, quote, rb"\{", rb"\\[^{]|\{\{", is_one_line=len(quote) == 1)
+
+
 LANGUAGE = Language(
     name="python",
     family="python",
@@ -29,15 +37,28 @@ LANGUAGE = Language(
     terms=TERMS,
     policy=lazy("python.policy:PythonPolicy"),
     mentions=MentionRules(
-        comments_and_strings=(
-            rb"#[^\n]*",
-            delimiters.TRIPLE_QUOTED,
-            rb"'''.*?(?:'''|\Z)",
-            delimiters.DOUBLE_QUOTED,
-            delimiters.SINGLE_QUOTED,
+        delimiters=Delimiters(
+            comments=(delimiters.HASH_COMMENT,),
+            strings=(
+                delimiters.TRIPLE_QUOTED,
+                delimiters.TRIPLE_SINGLE_QUOTED,
+                delimiters.DOUBLE_QUOTED,
+                delimiters.SINGLE_QUOTED,
+            ),
+            templates=tuple(map(_formatted_string, (b'"""', b"'''", b'"', b"'"))),
         ),
+        separators=(b".",),
         receivers={},  # `self` is an ordinary parameter.
+        definitions_are_statements=True,
+        read_code=lazy_function("python.mentions:read_code"),
+        read_string=lazy_function("python.mentions:read_string"),
+        read_operand=lazy_function("python.mentions:read_operand"),
+        reads_all_labels=True,
         is_builtin=lambda name: hasattr(builtins, name),
+        member_prefixes=("", ATTRIBUTE),
+        catch_all_member="__getattr__",
+        imports_by_path=True,
+        is_structural=lambda scope: any(last_name(base) == "Protocol" for base in scope.bases),
     ),
     reach=ReachRules(
         constructors=r"__(?:init|new|post_init|attrs_post_init|init_subclass|set_name)__",

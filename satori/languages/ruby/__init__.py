@@ -6,6 +6,9 @@ from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
+from satori.graph.references import delimiters
+from satori.graph.references.delimiters import Delimiters, Template
+from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
 from satori.languages import python
 from satori.languages.lazy import lazy
@@ -14,6 +17,13 @@ LANGUAGE = Language(
     name="ruby",
     family="ruby",
     extractor=lazy("ruby.syntax:EXTRACTOR"),
+    mentions=MentionRules(
+        delimiters=Delimiters(
+            comments=(delimiters.HASH_COMMENT, rb"=begin(?<![^\n]=begin).*?(?:\n=end|\Z)"),
+            strings=(delimiters.SINGLE_QUOTED,),
+            templates=(Template(b'"', b'"', rb"#\{", is_one_line=True),),
+        ),
+    ),
     habits=Habits(
         Reach.NEAREST,
         "initialize",

@@ -2,9 +2,12 @@ import re
 
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.rules import DigestRules
-from satori.graph.language import Language, MentionRules
+from satori.graph.language import Language
+from satori.graph.references import delimiters
+from satori.graph.references.delimiters import Delimiters
+from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
-from satori.languages.lazy import lazy
+from satori.languages.lazy import lazy, lazy_function
 from satori.languages.rust.terms import PATH_ROOTS, TERMS
 
 
@@ -18,7 +21,15 @@ LANGUAGE = Language(
     extractor=lazy("rust.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("rust.policy:RustPolicy"),
-    mentions=MentionRules(path_roots=PATH_ROOTS),
+    mentions=MentionRules(
+        delimiters=Delimiters(
+            strings=(rb'r#++".*?(?:"#++|\Z)', rb'r"(?<!\wr")[^"]*+"?', delimiters.MULTILINE, delimiters.CHARACTER)
+        ),
+        path_roots=PATH_ROOTS,
+        read_code=lazy_function("rust.mentions:read_code"),
+        read_string=lazy_function("rust.mentions:read_string"),
+        read_operand=lazy_function("rust.mentions:read_operand"),
+    ),
     test_modules=re.compile(r"(?:^|\.)tests?\."),
     reach=ReachRules(
         implicit_methods=r"fmt|drop|deref(?:_mut)?|eq|(?:partial_)?cmp|hash|clone|default|(?:try_)?from|from_str|next"

@@ -4,6 +4,8 @@ from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import PRIVATE_KEYWORD, Habits
+from satori.graph.references.delimiters import Delimiters, Template
+from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
 from satori.languages.lazy import lazy
 
@@ -11,6 +13,16 @@ LANGUAGE = Language(
     name="swift",
     family="swift",
     extractor=lazy("swift.syntax:EXTRACTOR"),
+    mentions=MentionRules(
+        delimiters=Delimiters(
+            strings=(),
+            templates=(
+                Template(b'"""', b'"""', rb"\\\(", rb"\\[^(]"),
+                Template(b'"', b'"', rb"\\\(", rb"\\[^(]", is_one_line=True),
+            ),
+        ),
+        has_overloads=True,
+    ),
     habits=Habits(constructor="init", private=PRIVATE_KEYWORD, members_are_methods=True),
     reach=ReachRules(constructors="init", implicit_methods=r"deinit|subscript|description|hash|encode|\W+"),
     tests=TestRules(

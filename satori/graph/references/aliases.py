@@ -1,0 +1,74 @@
+"""Finds the other names under which a symbol is used: those that imports, exports and assignments give it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from satori.extract.expressions import last_name
+from satori.extract.facts import NO_SYMBOL
+from satori.extract.uses import MODULE, Use
+from satori.graph.files import ParsedFile, Site
+from satori.graph.graph import Graph
+from satori.graph.references.meaning import MEMBER_KINDS, Meanings, is_import
+from satori.graph.references.records import Certainty
+from satori.graph.references.subject import Subject
+from satori.graph.resolving.values import vertex_of
+
+_NAME = re.compile(r"[\w$]+")
+
+
+class Alias(NamedTuple):
+    name: str
+    within: ParsedFile | None  # The only file in which to look for it, if there is one.
+    at_most: Certainty
+
+
+def aliases_of(graph: Graph, subject: Subject) -> Iterator[Alias]:
+    """Yield each alias, and where it may be used. A variable that holds a member's value is no alias of it."""
+    source = subject.source
+    if source is None or not subject.symbols or not source.spec.is_resolved or subject.kind in MEMBER_KINDS:
+        return
+    resolver = graph.resolver(source, keeps_slots=True)
+    head = subject.symbols[0]
+    keys = [subject.name] if head.symbol == NO_SYMBOL else list(resolver.names_of(head))
+    for key in keys:
+        for site in graph.files.sites_named(key, Use.ALIAS):
+            if site.source.family != source.family or not site.source.spec.is_resolved:
+                continue
+            at_most = _certainty(graph, site)
+            if at_most is None or not any(vertex_of(each) in subject.symbols for each in resolver.alias_values(site)):
+                continue
+            for name in resolver.alias_names(site):
+                if name not in keys:
+                    keys.append(name)
+                if name != subject.name and name != "default" and _NAME.fullmatch(name):
+                    yield from (Alias(name, within, at_most) for within in _files_to_search(graph, site, name))
+
+
+def _certainty(graph: Graph, site: Site) -> Certainty | None:
+    """Return how sure a use of an alias can be, or None for a mere variable or field that is set to the symbol.
+
+    What is assigned at the top level is a symbol of its own, whose users need not change with the subject.
+    """
+    if site.arguments:  # It is a member, and its holder's scope is the argument.
+        return Certainty.EXACT if site.arguments == [0] else Certainty.LIKELY if site.owner == NO_SYMBOL else None
+    scope = site.where
+    bindings = [each for each in scope.scope.names.get(last_name(site.expression), ()) if each.at == site.at]
+    if any(is_import(binding.value) or binding.symbol == NO_SYMBOL == scope.symbol for binding in bindings):
+        return Certainty.EXACT
+    if any(Meanings(graph, site.source).is_taken_from_module(binding, scope) for binding in bindings):
+        return Certainty.LIKELY
+    return Certainty.POSSIBLE if scope.scope.kind == MODULE else None
+
+
+def _files_to_search(graph: Graph, site: Site, name: str) -> list[ParsedFile | None]:
+    """An alias that is meant for other files is looked for everywhere. Any other, only where it is imported by name."""
+    source = site.source
+    if site.where.scope.kind != MODULE:
+        return [source]
+    fronts = source.spec.conventions.fronts
+    bindings = site.where.scope.names.get(name, ())
+    is_symbol = any(binding.symbol != NO_SYMBOL for binding in bindings)
+    if site.arguments or is_symbol or (fronts and re.fullmatch(fronts, source.path.rpartition("/")[2])):
+        return [None]
+    return [source, *(each.source for each in graph.files.sites_named(name, Use.IMPORT))]

@@ -1,0 +1,60 @@
+"""What finding references must know of each language. Parse workers import this too, so it loads no resolver."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
+
+from satori.extract.expressions import SELF, SELF_TYPE, SUPER, Expression
+from satori.graph.references.delimiters import Delimiters
+
+if TYPE_CHECKING:
+    from satori.extract.facts import Symbol
+    from satori.extract.uses import Scope
+    from satori.graph.references.passage import Passage
+    from satori.graph.references.records import Reading
+
+    ReadWord = Callable[[Passage, int, int], Reading | None]  # It takes the word's start and end.
+
+
+def _usual_receivers() -> dict[str, Expression]:
+    return {"this": SELF, "self": SELF, "Self": SELF_TYPE, "super": SUPER}
+
+
+def _never(_scope: Scope) -> bool:
+    return False
+
+
+class MentionRules(Struct, frozen=True, kw_only=True):
+    """How to read a name where it stands in the text, without a parser."""
+
+    # The text
+    delimiters: Delimiters = Delimiters()
+    letters: bytes = b""  # What a name may hold besides letters, digits and underscores.
+    separators: tuple[bytes, ...] = (b".", b"::")  # They stand between an owner and its member.
+    receivers: Mapping[str, Expression] = field(default_factory=_usual_receivers)  # Keywords that start a chain.
+    path_roots: Mapping[str, Expression] = {}  # Keywords that mean something else before `::`.
+    definitions_are_statements: bool = False  # So no bracket or string is open where one ends.
+    writes_type_first: bool = False  # As in `int a`.
+
+    # Hooks. Each returns None to leave the answer to the shared code.
+    read_code: ReadWord | None = None
+    read_string: ReadWord | None = None
+    read_operand: Callable[[Passage, int], Expression] | None = None  # It takes the end of what is no name or call.
+    reads_all_labels: bool = False  # `read_code` finds every key, keyword and parameter.
+    is_declarator: Callable[[bytes, bytes, int], bool] | None = None  # Takes the text before, the file and the end.
+
+    # Names and members
+    is_builtin: Callable[[str], bool] | None = None  # Whether a name is bound in every file.
+    # The prefixes under which a type's scope binds its members. With these, a type has one member of each name, which
+    # needs a receiver, and which is found without evaluating what it holds.
+    member_prefixes: tuple[str, ...] = ()
+    catch_all_member: str = ""  # A type that has this answers to any name.
+    whole_module: str = ""  # The export for which a module itself may stand.
+    imports_by_path: bool = False  # A dotted path in a string can be imported at run time.
+    has_overloads: bool = False
+    is_literal: Callable[[Scope], bool] = _never  # Whether a scope is an object's, and not a declared type's.
+    is_structural: Callable[[Scope], bool] = _never  # Whether a value may have a type without naming it.
+    is_linked: Callable[[Symbol, Symbol], bool] | None = None  # Whether namesakes in two files declare one thing.
