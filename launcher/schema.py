@@ -199,6 +199,57 @@ SCHEMA: Message = {
    }
   },
   {
+   "name": "find_references",
+   "title": "Find references",
+   "description": "Use before you rename or remove a name, in place of grep. Lists every use, the surest first: code, aliases, strings, config and docs.",
+   "inputSchema": {
+    "type": "object",
+    "properties": {
+     "symbol": {
+      "type": "string",
+      "description": "An id, Class.member, FILE:LINE or any name."
+     },
+     "limit": {
+      "type": "integer",
+      "maximum": 5000,
+      "description": "Default 100."
+     },
+     "offset": {
+      "type": "integer",
+      "description": "References to skip."
+     },
+     "includeOthers": {
+      "type": "boolean",
+      "description": "Also list the same word bound to something else."
+     },
+     "path": {
+      "type": "string",
+      "description": "The repository or anything inside it. Default: the working directory."
+     },
+     "format": {
+      "type": "string",
+      "enum": [
+       "json",
+       "text"
+      ],
+      "description": "Default text."
+     }
+    },
+    "required": [
+     "symbol"
+    ],
+    "additionalProperties": false
+   },
+   "annotations": {
+    "readOnlyHint": true,
+    "destructiveHint": false,
+    "openWorldHint": false
+   },
+   "_meta": {
+    "anthropic/alwaysLoad": true
+   }
+  },
+  {
    "name": "call_graph",
    "title": "Callers and callees",
    "description": "Use to see who calls a symbol and what it calls, resolved through imports and types. Also imports, inheritance, and how one symbol reaches another.",
@@ -867,6 +918,47 @@ SCHEMA: Message = {
     }
    },
    "required": [],
+   "additionalProperties": false
+  },
+  "find_references": {
+   "type": "object",
+   "properties": {
+    "symbol": {
+     "type": "string",
+     "description": "An id, Class.member, FILE:LINE or any name.",
+     "minLength": 1
+    },
+    "limit": {
+     "type": "integer",
+     "description": "Default 100.",
+     "minimum": 1,
+     "maximum": 5000
+    },
+    "offset": {
+     "type": "integer",
+     "description": "References to skip.",
+     "minimum": 0
+    },
+    "includeOthers": {
+     "type": "boolean",
+     "description": "Also list the same word bound to something else."
+    },
+    "path": {
+     "type": "string",
+     "description": "The repository or anything inside it. Default: the working directory."
+    },
+    "format": {
+     "type": "string",
+     "description": "Default text.",
+     "enum": [
+      "json",
+      "text"
+     ]
+    }
+   },
+   "required": [
+    "symbol"
+   ],
    "additionalProperties": false
   },
   "call_graph": {
