@@ -23,7 +23,7 @@ from satori.frontends.render.impact import impact_json, impact_text
 from satori.frontends.render.indexes import index_json, index_text, list_json, list_text
 from satori.frontends.render.reading import outline_json, outline_text, read_json, read_text
 from satori.frontends.render.references import references_json, references_text
-from satori.frontends.render.search import page_json, page_text, search_json, search_text
+from satori.frontends.render.search import page_json, page_text, search_chars, search_json, search_text
 from satori.frontends.render.style import MAX_REPLY_CHARS, Json, Style
 
 
@@ -73,6 +73,7 @@ TOOLS = by_name(
             "disclosureLimit": "On the first page.",
         },
         is_always_loaded=True,
+        max_chars=search_chars,
     ),
     Tool(
         continue_search,

@@ -99,4 +99,4 @@ class LiteralFilter:
 
 def _without_repeats(rows: Rows) -> Rows:
     """Drop the repeats from sorted rows, in a small part of the time that `np.unique` takes."""
-    return rows[np.diff(rows, prepend=-1) != 0]
+    return rows.compress(np.diff(rows, prepend=-1) != 0)

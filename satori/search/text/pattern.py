@@ -148,7 +148,7 @@ def _tagged(lines: pa.Array) -> pa.Array:
     tags[present] = [ord("w" if _is_word(chr(code)) else " ") for code in present.tolist()]
     triples = np.column_stack((tags[codes], codes, tags[codes]))
     characters = np.append(0, numbers(pc.utf8_length(lines, memory_pool=_POOL)).cumsum())
-    return column_of(str(triples, "utf-32-le").encode(), offsets + 2 * characters)
+    return column_of(triples.tobytes().decode("utf-32-le").encode(), offsets + 2 * characters)
 
 
 def _is_word(character: str) -> bool:
