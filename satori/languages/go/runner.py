@@ -7,6 +7,7 @@ from satori.graph.files import ParsedFile
 from satori.graph.runners import Command, Holds, ProjectFiles, Run, relative, text_of
 from satori.languages.go.platforms import constraint, own_tags
 
+_MAX_NAME = 150  # A much longer one is cut short in the index, and would then match no test.
 _TEST = re.compile(r"(?:Test|Example|Fuzz)(?![a-z])\w*")
 _BUILD_LINE = re.compile(r"^//go:build (.*)", re.MULTILINE)
 
@@ -34,7 +35,7 @@ class GoRunner:
         outer = (file.parent_of(at) for at in range(file.symbol_count) if file.kind_of(at) == "test")
         has_loose_blocks = any(at < 0 or (file.kind_of(at) != "test" and file.name_of(at) not in names) for at in outer)
         runs_others = "TestMain" in names or has_loose_blocks or _tests(file, "method")
-        return Run(command, [] if runs_others else names)
+        return Run(command, [] if runs_others or max(map(len, names), default=0) > _MAX_NAME else names)
 
 
 def _tests(file: ParsedFile, *kinds: str) -> list[str]:

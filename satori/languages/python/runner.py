@@ -1,6 +1,5 @@
 """Spells the commands for pytest, unittest, `manage.py test` and a Django project's own `runtests.py`."""
 
-import glob
 import posixpath
 import re
 import tomllib
@@ -26,6 +25,7 @@ _MAKES_TESTS = re.compile(r"^(?:from \S+ import \*|test\w* *=|Test\w* *=|class \
 _DJANGO_RUNNER = re.compile(r"get_runner|DiscoverRunner|execute_from_command_line|call_command")
 _TAKES_LABELS = re.compile(r"\bargv\b|argparse|optparse")
 _IMPORTED = re.compile(r"^(?:import|from) (\w+)", re.MULTILINE)
+_MODULE_NAME = re.compile(r"\w+\.py")
 _PLAIN_PATH = re.compile(r"\w[\w-]*(?:/[\w-]+)*\.py")
 _SELECTOR = re.compile(r"::|\[")  # pytest reads what follows as a test's name or its parameters.
 
@@ -43,13 +43,19 @@ class PythonRunner:
             return Holds.TESTS if defines_tests or _MAKES_TESTS.search(text_of(file)) else Holds.NO_TESTS
         return Holds.SHARED_TESTS if defines_tests else Holds.NO_TESTS
 
-    def run_of(self, file: ParsedFile) -> Run:
+    def run_of(self, file: ParsedFile) -> Run | None:
         needs_pytest = bool(_NEEDS_PYTEST.search(text_of(file)))
-        if not needs_pytest and not self._has_pytest_django(file.folder) and (run := self._by_django(file)):
+        is_module = bool(_MODULE_NAME.fullmatch(posixpath.basename(file.path)))  # Only pytest runs any other file.
+        if (
+            is_module
+            and not needs_pytest
+            and not self._has_pytest_django(file.folder)
+            and (run := self._by_django(file))
+        ):
             return run
         if needs_pytest or self._has_pytest(file.folder):
             return self._by_pytest(file)
-        return self._by_unittest(file)
+        return self._by_unittest(file) if is_module else None
 
     def _by_pytest(self, file: ParsedFile) -> Run:
         homes = (self._pytest_home(file.folder), self._project.nearest(file.folder, *_LOCKS))
@@ -160,7 +166,7 @@ def _label(file: ParsedFile, cwd: str) -> str:
 
 
 def _pattern(file: ParsedFile) -> str:
-    return f"--pattern={glob.escape(posixpath.basename(file.path))}"
+    return f"--pattern={posixpath.basename(file.path)}"
 
 
 def _uv_options(manifest: str, package: str) -> Argv:
