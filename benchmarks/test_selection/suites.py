@@ -30,7 +30,7 @@ SUITES = (
     Suite(Subject("click", "python", "pypi", "click", "8.1.8", held_out=True), (_PYTEST,)),
     Suite(
         Subject("query-core", "typescript", "npm", "@tanstack/query-core", "5.40.0", held_out=True),
-        ("jsdom@24",),
+        ("jsdom@24", "@testing-library/react@14", "react@18", "react-dom@18"),
         kept=("src", "package.json"),
     ),
     Suite(Subject("pflag", "go", "debsrc", "golang-github-spf13-pflag/trixie", "1.0.6-1", held_out=True)),

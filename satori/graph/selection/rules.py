@@ -6,6 +6,7 @@ from msgspec import Struct
 class ReachRules(Struct, frozen=True, kw_only=True):
     constructors: str = ""  # Matches the name of a method that runs when an instance is made, beside its type's name.
     implicit_methods: str = ""  # Matches the name of a method that the language or its library calls.
+    initializers: str = ""  # Matches the name of a function that runs as its file is loaded.
     type_context: str = ""  # Matches the end of a line's text before a type that is only named, and not made.
     # Found in a line whose indented lines may not run.
     branch: str = r"^[\s}]*+(?:if|elif|elsif|else|unless|case|when|default|except|catch|rescue|for|while)\b|=>"
@@ -13,5 +14,6 @@ class ReachRules(Struct, frozen=True, kw_only=True):
 
     # Test code
     holds_tests: str = ""  # Matches the start of a line of a file that can be run, if `TestRules` accept too much.
-    fixture_files: str = ""  # Matches the name of a file whose functions the tests below it ask for by name.
+    fixture: str = ""  # Found in the head of a function that tests ask for by its name, or by the group `name`.
+    fixture_files: str = ""  # Matches the name of a file whose fixtures serve every test in and below its folder.
     shared_setup: str = ""  # Found in the head of a function that runs for every test in and below its folder.
