@@ -14,6 +14,8 @@ from satori.graph.impact.commands import TestPlan
 from satori.graph.impact.hunks import Hunks
 from satori.graph.impact.mentions import is_read
 from satori.graph.impact.reach import Impact, Reach
+from satori.graph.selection.choice import Selection
+from satori.graph.selection.steps import Basis
 
 _MAX_NAME_ONLY = 10
 _USES = {"override": "call", "overrides": "override"}  # The graph calls a call through a base `override`.
@@ -46,6 +48,7 @@ class Reached(Record):
     confidence: str
     use: str
     name: str = ""  # The name that has lost its meaning, where the path does not show it.
+    basis: str = ""  # For a test that the graph alone does not lead to: name, class, imports or layout.
 
 
 class NameOnly(Record):
@@ -66,16 +69,25 @@ class Findings(Struct):
     name_only_count: int
     unfollowed_count: int
     goes_deeper: bool
+    test_files: list[str]  # The likeliest first.
+    unfollowed_for_tests: int
+    has_tests: bool  # The repository has any.
     plan: TestPlan = field(default_factory=TestPlan)
 
     @property
     def longest_list(self) -> int:
         return max(len(self.changed), len(self.affected), len(self.tests))
 
+    @property
+    def weak_test_files(self) -> list[str]:
+        weak = {test.file for test in self.tests if test.basis}
+        return [file for file in self.test_files if file in weak]
+
 
 def findings_of(
     changes: list[Change],
     impact: Impact,
+    selection: Selection,
     other_files: Mapping[str, str],
     asked_about: Vertex | None = None,
     other_hunks: Mapping[str, Hunks] = {},
@@ -87,16 +99,30 @@ def findings_of(
         for path, how in sorted(other_files.items())
     ]
     reached = impact.reached
+    tests = [_reached(reach, asked_about) for reach in reached if reach.is_test]
+    near = {test.file for test in tests}
+    further = [choice for choice in selection.choices if choice.reach.vertex.source.path not in near]
+    tests += [_reached(choice.reach, asked_about, choice.basis) for choice in further]
     return Findings(
         changed,
         [_reached(reach, asked_about) for reach in reached if not reach.is_test],
-        [_reached(reach, asked_about) for reach in reached if reach.is_test],
+        tests,
         _implied(changes),
         _name_only(changes, impact),
         impact.name_only.total(),
         impact.unfollowed,
         impact.goes_on,
+        _test_files(tests, selection),
+        selection.unfollowed_count,
+        selection.has_tests,
     )
+
+
+def _test_files(tests: list[Reached], selection: Selection) -> list[str]:
+    """Put what is broken first, then what was chosen, and last the near files that were not, such as fixtures."""
+    broken = [test.file for test in tests if test.use == "dangling"]
+    chosen = [choice.reach.vertex.source.path for choice in selection.choices]
+    return list(dict.fromkeys([*broken, *chosen, *(test.file for test in tests)]))
 
 
 def _changed(change: Change) -> Changed:
@@ -120,7 +146,7 @@ def _hunks(hunks: Hunks) -> list[Hunk]:
     return [Hunk(*lines) for lines in hunks]
 
 
-def _reached(reach: Reach, asked_about: Vertex | None) -> Reached:
+def _reached(reach: Reach, asked_about: Vertex | None, basis: Basis = Basis.GRAPH) -> Reached:
     """A path to a member of the type or file that was asked about goes on to that."""
     change, edge, vertex = reach.change, reach.edge, reach.vertex
     via = [*reach.steps(), change.vertex][: reach.depth + 1]
@@ -138,6 +164,7 @@ def _reached(reach: Reach, asked_about: Vertex | None) -> Reached:
         reach.confidence.name.lower(),
         _USES.get(edge.kind, edge.kind),
         edge.name if is_unbound else "",
+        basis.name.lower() if basis else "",
     )
 
 

@@ -27,8 +27,10 @@ from satori.graph.impact.commands import plan_tests
 from satori.graph.impact.dependents import Dependents
 from satori.graph.impact.reach import Impact, Limits
 from satori.graph.impact.removals import Removals
+from satori.graph.selection.choice import select_tests
 from satori.index.past import Diff, diff_since, snapshot_before
 from satori.languages import load_language
+from satori.source.filetypes import categories
 from satori.source.ids import files_in
 from satori.source.revisions import Base, find_base
 from satori.store.snapshot import Snapshot
@@ -40,6 +42,7 @@ MAX_LIMIT = 5000
 # Past these, no more is followed, and the reply says so.
 TOTAL_SECONDS = 15
 FURTHER_SECONDS = 2  # Beyond the direct dependents. It grows with `limit`.
+TESTS_SECONDS = 4  # For the tests, after all that. It grows with `limit` too.
 _MAX_PARSE_WARNINGS = 3
 
 _SYMBOL = "What you mean to change: an id, Class.method, a name or a file. Default: the git diff."
@@ -122,10 +125,14 @@ def _of_symbol(repo: RepoView, symbol_id: SymbolId, request: ImpactRequest, head
     with open_graph(repo, header) as graph:
         start = vertex_of(graph, symbol_id)
         parts = _with_members(graph, start) if start.source.spec.has_references else []
-        impact = Impact(Dependents(graph), None, [Change("modified", part) for part in parts])
+        dependents = Dependents(graph)
+        changes = [Change("modified", part) for part in parts]
+        impact = Impact(dependents, None, changes)
         impact.follow(_limits(request), {part for part in parts[1:] if part.kind in ("method", "field")})
         warn_of_language(start.source.language, header)
-        return _with_commands(findings_of([Change("modified", start)], impact, {}, asked_about=start), graph, repo)
+        asked = [Change("modified", start)]
+        selection = select_tests(dependents, changes or asked, [], _tests_seconds(request))
+        return _with_commands(findings_of(asked, impact, selection, {}, asked_about=start), graph, repo)
 
 
 def _with_members(graph: Graph, start: Vertex) -> list[Vertex]:
@@ -168,16 +175,28 @@ def _of_diff(repo: RepoView, past: Snapshot, diff: Diff, request: ImpactRequest,
         for language in dict.fromkeys(change.vertex.source.language for change in changes):
             warn_of_language(language, header)
         _warn_of_false_deletions(changes, header)
-        return _with_commands(findings_of(changes, impact, diff.others, other_hunks=diff.other_hunks), graph, repo)
+        unseen = _code_without_graph(graph, diff)
+        selection = select_tests(dependents, [*changes, *unseen], impact.reached, _tests_seconds(request))
+        findings = findings_of(changes, impact, selection, diff.others, other_hunks=diff.other_hunks)
+        return _with_commands(findings, graph, repo)
+
+
+def _code_without_graph(graph: Graph, diff: Diff) -> list[Change]:
+    files = filter(None, map(graph.files.at, diff.others))
+    return [Change("modified", Vertex(file)) for file in files if categories()[file.language] == "source"]
 
 
 def _with_commands(findings: Findings, graph: Graph, repo: RepoView) -> Findings:
-    findings.plan = plan_tests(graph, (test.file for test in findings.tests), files_in(repo.place.root))
+    findings.plan = plan_tests(graph, findings.test_files, files_in(repo.place.root))
     return findings
 
 
 def _limits(request: ImpactRequest) -> Limits:
     return Limits(request.depth, request.limit, FURTHER_SECONDS * max(1, request.limit / DEFAULT_LIMIT), TOTAL_SECONDS)
+
+
+def _tests_seconds(request: ImpactRequest) -> float:
+    return min(TOTAL_SECONDS, TESTS_SECONDS * max(1, request.limit / DEFAULT_LIMIT))
 
 
 def _warn_of_false_deletions(changes: list[Change], header: Header) -> None:

@@ -82,6 +82,7 @@ def check():
 @pytest.fixture(autouse=True)
 def _unhurried(monkeypatch):
     monkeypatch.setattr(impact, "FURTHER_SECONDS", 60)
+    monkeypatch.setattr(impact, "TESTS_SECONDS", 60)
 
 
 @pytest.fixture

@@ -51,6 +51,7 @@ def names(entries):
 @pytest.fixture
 def root(repository, monkeypatch):
     monkeypatch.setattr(impact, "FURTHER_SECONDS", 60)
+    monkeypatch.setattr(impact, "TESTS_SECONDS", 60)
     root = repository(FILES)
     git(root, "add", ".")
     git(root, "commit", "-m", "a commit")

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from satori.api.findings import Changed, Hunk, Reached
+from satori.api.findings import Changed, Findings, Hunk, Reached
 from satori.api.impact import ImpactReply
 from satori.core.ids import SymbolId
 from satori.core.wording import count, first_few, fitting, size_of
@@ -18,6 +18,8 @@ _MAX_NAME_CHARS = 120
 _MAX_HUNKS = 6
 _TESTS_PER_FILE = 3
 _DETAILED_FILES = 8
+_LISTED_FILES = 40
+_MAX_STEPS = 4
 _UNSEEN = "uses by reflection, from a framework, a template, configuration or another process cannot be seen"
 _VERBS = {
     "call": "calls",
@@ -27,7 +29,14 @@ _VERBS = {
     "override": "overrides",
     "import": "imports",
     "member": "has",
+    "fixture": "has the fixture",
     "dangling": "STILL USES",
+}
+_WEAK = {
+    "name": " (weak: by a name)",
+    "class": " (weak: by the class)",
+    "imports": " (weak: by imports)",
+    "layout": " (weak: by the layout)",
 }
 
 
@@ -40,12 +49,14 @@ def impact_json(reply: ImpactReply, _style: Style) -> Json:
         "affected": found.affected[:limit],
         "tests": found.tests[:limit],
         "omitted": {name: max(0, size - limit) for name, size in sizes.items()},
-        "testFiles": list(dict.fromkeys(test.file for test in found.tests)),
+        "testFiles": found.test_files,
+        "weakTestFiles": found.weak_test_files,
         "testCommands": found.plan.commands,
         "testFilesWithoutRunner": found.plan.without_runner,
         "nameOnlyCount": found.name_only_count,
         "nameOnly": found.name_only,
         "unfollowedCount": found.unfollowed_count,
+        "unfollowedForTestsCount": found.unfollowed_for_tests,
         "unexaminedFileCount": len(reply.unexamined),
         "unindexedFileCount": reply.unindexed_count,
         "baseCommit": reply.base.commit if reply.base and reply.base.commit else None,
@@ -62,10 +73,11 @@ def impact_text(reply: ImpactReply, style: Style, budget: int) -> list[str]:
     sections = {
         "more change": list(_changed(reply)),
         "more affected symbol": list(_affected(found.affected, old_ids)),
-        "more test file": list(_tests(found.tests, old_ids)),
+        "more test file": list(_tests(found, old_ids)),
     }
     call = style.spell(reply.call_for_everything())
-    kept = _share(sections, budget - size_of(caveats) - _TITLES_CHARS - _CUT_CHARS - len(call))
+    shown = sections | {"more test file": sections["more test file"][:_LISTED_FILES]}
+    kept = _share(shown, budget - size_of(caveats) - _TITLES_CHARS - _CUT_CHARS - len(call))
     changed, affected, tests = kept.values()
     lines = [_changed_title(reply), *changed, _affected_title(reply), *affected, _tests_title(reply), *tests, *caveats]
 
@@ -168,31 +180,28 @@ def _distance(entry: Reached) -> str:
 
 
 def _tests_title(reply: ImpactReply) -> str:
-    tests = reply.findings.tests
-    if not tests:
-        return f"No test was found to reach it in {count(reply.request.depth, 'step')}. That is no proof."
-    return f"Tests: {len(tests):,} in {count(len({test.file for test in tests}), 'file')}, nearest first."
+    found = reply.findings
+    if not found.tests:
+        return "Tests: none chosen, as no code changed." if found.has_tests else "The index has no test files."
+    weak = len(found.weak_test_files)
+    doubt = f", {weak:,} of them on weak grounds" if weak else ""
+    return f"Tests: {count(len(found.test_files), 'file')}{doubt}, likeliest first. Others may run it too."
 
 
-def _tests(tests: list[Reached], old_ids: dict[SymbolId, SymbolId]) -> Iterator[str]:
-    """Yield one block for each file, those that can be run before their fixtures. Of many, most get only a count."""
-    by_file: dict[str, list[Reached]] = defaultdict(list)
-    for test in sorted(tests, key=lambda test: (test.use != "dangling", _is_fixture(test.file))):
+def _tests(found: Findings, old_ids: dict[SymbolId, SymbolId]) -> Iterator[str]:
+    """Yield one block for each file. Of many, most get only their name."""
+    by_file: dict[str, list[Reached]] = {file: [] for file in found.test_files}
+    for test in found.tests:
         by_file[test.file].append(test)
     for position, (file, (first, *others)) in enumerate(by_file.items()):
-        if position >= _DETAILED_FILES and first.use != "dangling":
-            yield f"{file} ({1 + len(others):,})"
+        if first.use == "layout" or (position >= _DETAILED_FILES and first.use != "dangling"):
+            yield f"{file}{_WEAK.get(first.basis, '')}"
             continue
         names = [_own_name(test) for test in others[: _TESTS_PER_FILE - 1]]
         if more := len(others) - len(names):
             names.append(f"{more:,} more")
         also = f"; also {', '.join(names)}" if names else ""
         yield f"{file}\n  {first.line} {_path(first, old_ids)}{also}"
-
-
-def _is_fixture(path: str) -> bool:
-    name = path.rpartition("/")[2].lower()
-    return "test" not in name and "spec" not in name
 
 
 def _path(entry: Reached, old_ids: dict[SymbolId, SymbolId]) -> str:
@@ -202,9 +211,12 @@ def _path(entry: Reached, old_ids: dict[SymbolId, SymbolId]) -> str:
     via = entry.via[1 : entry.depth + 1]
     if entry.use == "dangling":
         via = [old_ids.get(via[0], via[0])]
-    steps = entry.name[-_MAX_NAME_CHARS:] or " > ".join(map(_short, via))
+    names = list(map(_short, via))
+    if len(names) > _MAX_STEPS:
+        names[2:-1] = [f"({len(names) - 3} more)"]
+    steps = entry.name[-_MAX_NAME_CHARS:] or " > ".join(names)
     doubt = "" if entry.confidence == "exact" or entry.use == "dangling" else " (likely)"
-    return f"{_own_name(entry)} {_VERBS[entry.use]} {steps}{doubt}"
+    return f"{_own_name(entry)} {_VERBS[entry.use]} {steps}{_WEAK.get(entry.basis, doubt)}"
 
 
 def _own_name(entry: Reached) -> str:
@@ -235,7 +247,11 @@ def _caveats(reply: ImpactReply, style: Style) -> Iterator[str]:
         remedy = "Raise `limit`, or ask about one of them."
         yield f"Stopped at the limit of size or time, with {symbols} not followed further. {remedy}"
     elif found.goes_deeper:
-        yield f"More may lie beyond {count(reply.request.depth, 'step')}: raise `depth`."
+        yield f"More may be affected beyond {count(reply.request.depth, 'step')}: raise `depth`."
+    if found.unfollowed_for_tests:
+        symbols = count(found.unfollowed_for_tests, "symbol")
+        remedy = "Repeat the call to go further, or run the whole suite."
+        yield f"The search for tests stopped at its limit of size or time, with {symbols} not followed. {remedy}"
     if reply.unexamined:
         files = count(len(reply.unexamined), "more changed file")
         limit = f"{MAX_FILES} files or {MAX_BYTES // 10**6} MB"

@@ -2,7 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from satori.graph.edges import Confidence, Edge
@@ -19,7 +20,7 @@ from satori.graph.selection.suite import Suite
 
 
 class Start(NamedTuple):
-    """A vertex whose tests are wanted: one that has changed, or one that `rest` shows to be broken by a change."""
+    """A vertex whose tests are wanted: one that has changed, or one that `rest` shows to depend on what is gone."""
 
     vertex: Vertex
     change: Change
@@ -34,63 +35,83 @@ class Choice(NamedTuple):
 
 class Selection(NamedTuple):
     choices: list[Choice]  # One for each file.
-    unlikely_count: int  # So many other files have a path, but one too doubtful to name them.
     unfollowed_count: int  # Of symbols, at a limit.
     has_tests: bool  # The repository has any.
 
 
-def select_tests(dependents: Dependents, starts: Sequence[Start], seconds: float) -> Selection:
+class _Offer(NamedTuple):
+    """The cheapest path from one test file to one change."""
+
+    cost: int
+    start: Start
+
+
+_Offers = dict[ParsedFile, _Offer]
+
+
+def select_tests(dependents: Dependents, changes: list[Change], reached: list[Reach], seconds: float) -> Selection:
+    """Choose the tests for each change. What has been `reached` shows who used a symbol that is gone."""
     graph = dependents.graph
     graph.deadline = time.monotonic() + seconds
     suite = Suite(graph.files)
-    network = Network(Links(dependents, suite), suite, (start.vertex for start in starts))
-    groups: dict[Change, list[Start]] = {}
-    for start in starts:
-        groups.setdefault(start.change, []).append(start)
-
-    for horizon in (steps.LIKELY_COST, steps.MAX_COST):
+    starts = _starts(changes, reached)
+    network = Network(Links(dependents, suite), suite, (start.vertex for start in chain(*starts.values())))
+    for horizon in steps.HORIZONS:
         unfollowed = network.follow(horizon)
         paths = Paths(network)
-        offers = {change: _cheapest(paths, group) for change, group in groups.items()}
-        if unfollowed or all(_limit(offer) <= horizon for offer in offers.values()):
+        offers = {change: _offers(paths, group) for change, group in starts.items()}
+        if unfollowed or all(_limit(each) <= horizon for each in offers.values()):
             break
-
-    chosen: dict[ParsedFile, tuple[int, Start]] = {}
-    for offer in offers.values():
-        limit = _limit(offer)
-        for source, (cost, start) in offer.items():
-            if cost <= limit and (source not in chosen or cost < chosen[source][0]):
-                chosen[source] = cost, start
     choices = {
-        source: _choice(start, list(paths.path(start.vertex, source)), cost) for source, (cost, start) in chosen.items()
+        source: _choice(offer.start, list(paths.path(offer.start.vertex, source)), offer.cost)
+        for source, offer in _likely(offers.values()).items()
     }
 
-    lacking = {change.vertex.source: change for change, offer in offers.items() if unfollowed or not offer}
-    for source, change in lacking.items():
+    lacking = [change for change, each in offers.items() if unfollowed or not each]
+    in_product = [change for change in lacking if not change.vertex.is_test]
+    for source, change in {change.vertex.source: change for change in (in_product if choices else lacking)}.items():
         for test in nearest_tests(source.path, source.family, suite.files):
-            nearby = Link(Vertex(test), steps.NEARBY)
-            choices.setdefault(test, _choice(Start(change.vertex, change), [nearby], steps.MAX_COST))
+            if test not in choices:
+                nearby = Link(Vertex(test), steps.NEARBY)
+                choices[test] = _choice(Start(change.vertex, change), [nearby], nearby.cost)
 
     uses = Counter(test.source for test in network.tests)
     ranked = sorted(choices.values(), key=lambda choice: _rank(choice, uses))
-    unlikely = {source for offer in offers.values() for source in offer} - choices.keys()
-    return Selection(ranked, len(unlikely), unfollowed, bool(ranked or suite.files))
+    return Selection(ranked, unfollowed, bool(ranked or suite.files))
 
 
-def _cheapest(paths: Paths, starts: list[Start]) -> dict[ParsedFile, tuple[int, Start]]:
-    """Return for each test file the start that it reaches most cheaply, and that cost."""
-    found: dict[ParsedFile, tuple[int, Start]] = {}
-    for start in starts:
-        for source, cost in paths.costs_to(start.vertex).items():
-            if source not in found or cost < found[source][0]:
-                found[source] = cost, start
+def _starts(changes: list[Change], reached: list[Reach]) -> dict[Change, list[Start]]:
+    starts = {change: [Start(change.now, change)] if change.now else [] for change in changes if not change.inert}
+    for reach in reached:
+        if reach.depth == 1 and (reach.change.kind != "modified" or reach.is_dangling):
+            starts.setdefault(reach.change, []).append(Start(reach.vertex, reach.change, reach))
+    return starts
+
+
+def _offers(paths: Paths, starts: list[Start]) -> _Offers:
+    return _cheapest(
+        (source, _Offer(cost, start)) for start in starts for source, cost in paths.costs_to(start.vertex).items()
+    )
+
+
+def _likely(offers: Iterable[_Offers]) -> _Offers:
+    """Keep the files that are likely for some change, so that one well-tested change hides no other's tests."""
+    limited = ((each, _limit(each)) for each in offers)
+    return _cheapest((source, offer) for each, most in limited for source, offer in each.items() if offer.cost <= most)
+
+
+def _cheapest(offers: Iterable[tuple[ParsedFile, _Offer]]) -> _Offers:
+    found: _Offers = {}
+    for source, offer in offers:
+        if source not in found or offer.cost < found[source].cost:
+            found[source] = offer
     return found
 
 
-def _limit(offer: dict[ParsedFile, tuple[int, Start]]) -> int:
+def _limit(offers: _Offers) -> int:
     """Return the most that a path may cost for its file to be named."""
-    cheapest = min((cost for cost, _ in offer.values()), default=steps.MAX_COST)
-    return max(steps.LIKELY_COST, cheapest + steps.MARGIN)
+    cheapest = min((offer.cost for offer in offers.values()), default=steps.HORIZONS[-1])
+    return cheapest + steps.MARGIN
 
 
 def _choice(start: Start, links: list[Link], cost: int) -> Choice:

@@ -60,6 +60,8 @@ class Links:
         return any(len(self._graph.files.uses_named(name, Use.IMPORT)[0]) for name in names)
 
     def _find(self, head: Vertex) -> Iterator[Link]:
+        if not head.source.spec.has_references:
+            return
         if head.symbol == NO_SYMBOL:
             yield from self._of_top_level(head)
         elif head.kind == "test" or (self._suite.runs(head) and is_case(head)):

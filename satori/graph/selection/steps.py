@@ -30,38 +30,37 @@ class Step(NamedTuple):
 
 
 CALL = Step(1, "call", Confidence.EXACT)
-DISPATCH = Step(2, "call", Confidence.LIKELY)
+DISPATCH = Step(1, "call", Confidence.LIKELY)
 CALLBACK = Step(2, "callback", Confidence.LIKELY)
 READ = Step(1, "mention", Confidence.EXACT)
-VALUE = Step(3, "mention", Confidence.LIKELY)  # A function or a class is named, and may be called later.
+VALUE = Step(1, "mention", Confidence.LIKELY)  # A function or a class is named, and may be called later.
 HEIR = Step(1, "inherit", Confidence.EXACT)
 FIXTURE = Step(1, "fixture", Confidence.LIKELY)
 PART = Step(1, "member", Confidence.LIKELY)  # A nested function, a constructor, or a member of a test's class.
 IMPLICIT = Step(4, "member", Confidence.LIKELY)
 
-SAME_NAME = Step(4, "call", basis=Basis.NAME)
+SAME_NAME = Step(9, "call", basis=Basis.NAME)
 DOTTED_PATH = Step(3, "mention", basis=Basis.NAME)
 COMPUTED_NAME = Step(2, "call", basis=Basis.NAME)
-STORED = Step(3, "member", basis=Basis.NAME)
-QUOTED = Step(6, "mention", basis=Basis.NAME)
-TYPE_NAMED = Step(20, "mention", basis=Basis.CLASS)
-UNCALLED_MEMBER = Step(6, "member", basis=Basis.CLASS)  # Nothing is seen to call it, so something unseen does.
-TESTED_MEMBER = Step(12, "member", basis=Basis.CLASS)
+STORED = Step(6, "member", basis=Basis.NAME)
+QUOTED = Step(14, "mention", basis=Basis.NAME)
+TYPE_NAMED = Step(14, "mention", basis=Basis.CLASS)
+UNCALLED_MEMBER = Step(2, "member", basis=Basis.CLASS)  # Nothing is seen to call it, so something unseen does.
+TESTED_MEMBER = Step(5, "member", basis=Basis.CLASS)
 UNUSED_FIELD = Step(12, "member", basis=Basis.CLASS)
 USED_PART = Step(12, "member", basis=Basis.CLASS)
 MEMBER = Step(25, "member", basis=Basis.CLASS)
 IMPORT = Step(1, "import", basis=Basis.IMPORTS)
-REGISTERED = Step(10, "member", basis=Basis.IMPORTS)  # Its module hands it to something as it is loaded.
+REGISTERED = Step(14, "member", basis=Basis.IMPORTS)  # Its module hands it to something as it is loaded.
 IN_MODULE = Step(40, "member", basis=Basis.IMPORTS)
 UNSEEN_SETUP = Step(10, "fixture", basis=Basis.LAYOUT)
-NEARBY = Step(0, "layout", basis=Basis.LAYOUT)
+NEARBY = Step(100, "layout", basis=Basis.LAYOUT)
 
-BRANCH_COST = 2  # For each condition around a use.
+BRANCH_COST = 1  # For each condition around a use.
 LOADING_COST = 10  # For a use by a module's top level, which every importer runs but few depend on.
 UNMET_NEED_COST = 20  # For a link whose need a test is not seen to meet.
-LIKELY_COST = 20  # A file with a path this cheap is always named.
-MARGIN = 8  # So is one whose path costs no more than this beyond the cheapest.
-MAX_COST = 80
+MARGIN = 10  # A file is named if its path costs no more than this beyond the cheapest.
+HORIZONS = (14, 24, 80)  # How far the search goes, one after another, until it has seen all within the margin.
 
 
 class Link(NamedTuple):
