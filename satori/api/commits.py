@@ -17,6 +17,7 @@ class CommitRecord(Record):
 class FoundCommit(CommitRecord):
     symbol_ids: list[SymbolId]  # Today's where they still exist, and those first.
     gone_symbol_ids: tuple[SymbolId, ...] = ()  # Those of `symbol_ids` that cannot be read today.
+    omitted_symbol_count: int = 0
     excerpt: str = ""
     is_merge: bool = False
     is_shallow_boundary: bool = False  # What it touched is not known.

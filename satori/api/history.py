@@ -27,15 +27,19 @@ from satori.search.query.parsing import Query
 from satori.source.git import GitFailed
 from satori.source.reading import SourceFile, read
 from satori.source.secrets import MASK
+from satori.store.terms import terms_of
 
 # The limits on the old files that one search compares, to name symbols. They are shared among its commits.
 MAX_COMPARED_BYTES = 12_000_000
 COMPARING_SECONDS = 5
 FOLLOWING_SECONDS = 5  # For finding where symbols are today.
+MAX_SYMBOLS = 200  # For each commit.
+MAX_SYMBOLS_OF_ONE = 5000  # For a commit that is asked for by its id.
+_SYMBOLS_IN_TEXT = 6
 _SLICE_SECONDS = 0.5  # A search that has to wait is asked again this often, so that others get their turn.
 
 _SHALLOW = "This clone is shallow, so {}. Run `git fetch --unshallow` to get the rest."
-_LACKS_CONTENT = "This clone lacks old versions of files, and Satori never fetches. {}"
+_LACKS_CONTENT = "This clone is partial or damaged: it lacks old files, and Satori never fetches. {}"
 _GAPS: dict[tracing.Gap, str] = {
     "missing_content": _LACKS_CONTENT.format("Older commits may be missing: `git log -p --follow FILE` fetches them."),
     "withheld": "Older commits may be missing: the file was then one that is not indexed, so it was not read.",
@@ -106,7 +110,7 @@ def search_history(
         shown = min(request.limit, request.disclosure_limit) if request.is_for_reading else request.limit
         seconds = min(_SLICE_SECONDS, actor.role.sync_seconds)
         found = _find(workspace, actor, Search(checkout, request.query, place.within, shown, seconds))
-        commits = _describe(workspace, actor, header, checkout, found.hits)
+        commits = _describe(workspace, actor, header, checkout, found.hits, query, request.is_for_reading)
     except GitFailed as error:
         raise SatoriError(_git_failure(place.root, error)) from None
 
@@ -165,7 +169,13 @@ def _what_was_not_searched(found: Found) -> str:
 
 
 def _describe(
-    workspace: Workspace, actor: Actor, header: Header, checkout: Checkout, hits: list[Hit]
+    workspace: Workspace,
+    actor: Actor,
+    header: Header,
+    checkout: Checkout,
+    hits: list[Hit],
+    query: Query,
+    is_brief: bool,
 ) -> list[FoundCommit]:
     if not hits:
         return []
@@ -174,11 +184,16 @@ def _describe(
     versions = Versions(checkout, workspace.indexer.workers, workspace.histories.outlines)
     deadline = time.monotonic() + COMPARING_SECONDS
     found = []
-    for rank, hit in enumerate(hits):
+    all_edits = edits_in(versions, [hit.commit for hit in hits])
+    for rank, (hit, edits) in enumerate(zip(hits, all_edits, strict=True)):
         _check(actor)
         share = MAX_COMPARED_BYTES // (len(hits) if rank else min(2, len(hits)))  # The best one may take more.
-        edits = edits_in(versions, hit.commit)
         found.append(touched_by(versions, hit.commit, edits, share if time.monotonic() < deadline else 0))
+    usual = _SYMBOLS_IN_TEXT if is_brief else MAX_SYMBOLS
+    for touched in found:
+        is_named = bool(query.text) and touched.commit.id.startswith(query.text.lower())
+        most = MAX_SYMBOLS_OF_ONE if is_named else usual
+        touched.keep_likeliest({*query.terms, *terms_of(touched.commit.message).split()}, most)
 
     read_now = _work_tree(workspace, actor, place, versions)
     defining = _definers(Files(workspace, actor, place, header), checkout)
@@ -187,12 +202,12 @@ def _describe(
     commits = [_record(hit, touched, today, checkout) for hit, touched in zip(hits, found, strict=True)]
 
     if any(each.lacks_content for each in found):
-        remedy = "So some commits name files in place of symbols: `git show COMMIT` fetches theirs."
+        remedy = "So some commits lack their symbols: `git show COMMIT` fetches what one needs."
         header.warn("HISTORY_PARTIAL", _LACKS_CONTENT.format(remedy))
     elif len(hits) > 1 and (cut := next((each for each in found if each.unexamined), None)):
         call = place.call("search_codebase", query=cut.commit.id, scope="history", **_narrowed(place))
         header.warn("HISTORY_PARTIAL", f"Some commits have files that were not compared. Ask for one: {call}", call)
-    if today.is_late:
+    if today.has_given_up:
         header.warn("HISTORY_PARTIAL", "Some symbols that seem gone may have moved. Search for one commit's id.")
     return commits
 
@@ -212,8 +227,9 @@ def _record(hit: Hit, touched: Touched, today: Today, checkout: Checkout) -> Fou
         commit.date,
         commit.author,
         commit.subject,
-        [*sorted(present, key=lambda symbol_id: not symbol_id.qualified), *gone_ids],
+        [*present, *gone_ids],
         tuple(gone_ids),
+        touched.omitted,
         hit.excerpt,
         is_merge=len(commit.parents) > 1,
         is_shallow_boundary=commit.id in checkout.boundary,

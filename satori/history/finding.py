@@ -20,6 +20,7 @@ from satori.source.filetypes import language_of
 from satori.store.terms import terms_of
 
 _COMMIT_ID = re.compile(r"\b[0-9a-f]{4,64}\b")
+_LONG_ID = re.compile(r"(?=.*\d)[0-9a-f]{7,64}")
 _WILDCARD = re.compile(r"[*?\[]")
 _MIN_ID_AMONG_WORDS = 7  # Shorter ones, such as `added` and `1234`, count as an id only if they are the whole query.
 _FIRST_BATCH, _MAX_BATCH = 64, 2048  # Of commits whose files are listed.
@@ -97,12 +98,15 @@ class Finder:
         named = list(self._named(query.text, rows.tolist()))
         scores, matched = self.messages.scores(query.terms if query.text else [])
         if query.text and not query.requires_text:
-            rows = rows[matched[rows] > 0] if query.terms else self._saying(query.text, rows.tolist())
+            has_words = query.terms and not _LONG_ID.fullmatch(query.text.lower())
+            rows = rows[matched[rows] > 0] if has_words else self._saying(query.text, rows.tolist())
         times = np.fromiter((commits[row].time for row in rows.tolist()), np.int64, len(rows))
-        return list(dict.fromkeys(named + rows[np.lexsort((-times, -scores[rows]))].tolist()))
+        best = rows[np.lexsort((-times, -scores[rows]))].tolist()
+        is_likelier_a_word = len(query.text) < _MIN_ID_AMONG_WORDS
+        return list(dict.fromkeys(best + named if is_likelier_a_word else named + best))
 
     def _saying(self, text: str, rows: list[int]) -> NDArray[np.int64]:
-        """Look for a text that has no terms, such as `#7` or `if`, as it is."""
+        """Look for a text as it is: one that has no terms, such as `#7`, or an id, whose parts mean nothing."""
         wanted = text.encode().lower()
         return np.array([row for row in rows if wanted in self.messages.commits[row].message.lower()], np.int64)
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from satori.core.ids import Lines
 from satori.extract.facts import Symbol, unnumbered
-from satori.history.versions import Version
+from satori.history.versions import Shape, Version
 
 # How alike two texts must be, from 0 to 1. The less else speaks for a pair, the more.
 _SAME_NAME = 0.5
 _RENAMED = 0.6
 _MOVED_AND_RENAMED = 0.8
-_MIN_LINES_TO_MOVE_AND_RENAME = 3
+_MIN_TELLING_LINES = 3
 _MAX_COMPARED = 200  # The nearest in length.
 
 _WORD = re.compile(rb"[\w$\x80-\xff]+")
@@ -27,12 +27,10 @@ class Definition(NamedTuple):
     def lines(self) -> Lines:
         return Lines(self.symbol.start_line, self.symbol.end_line)
 
-
-class _Shape(NamedTuple):
-    """A definition's text without its name and its indentation."""
-
-    lines: Counter[bytes]  # Each counts as often as it has bytes.
-    words: Counter[bytes]
+    @property
+    def is_short(self) -> bool:
+        """Say whether unrelated code could well have the same text."""
+        return self.symbol.end_line - self.symbol.start_line + 1 < _MIN_TELLING_LINES
 
 
 def counterpart(known: Definition, other: Version) -> Definition | None:
@@ -51,14 +49,21 @@ def counterpart(known: Definition, other: Version) -> Definition | None:
 
 def moved(known: Definition, candidates: list[Definition]) -> Definition | None:
     """Find a symbol among those that have left or entered other files."""
-    if known.symbol.end_line - known.symbol.start_line + 1 < _MIN_LINES_TO_MOVE_AND_RENAME:
+    if known.is_short:
         candidates = [each for each in candidates if each.symbol.name == known.symbol.name]
     return _most_alike(known, candidates, _MOVED_AND_RENAMED)
 
 
+def is_same(known: Definition, namesake: Definition) -> bool:
+    """Say whether a symbol of another file is this one, when nothing but their name and text speaks for that."""
+    if unnumbered(known.symbol.qualified) == unnumbered(namesake.symbol.qualified):
+        return _likeness(_shape(known), _shape(namesake)) >= _SAME_NAME
+    return not known.is_short and _likeness(_shape(known), _shape(namesake)) >= _MOVED_AND_RENAMED
+
+
 def only_in(version: Version, other: Version | None) -> list[Definition]:
     """List the symbols whose names the other version lacks."""
-    names = {unnumbered(symbol.qualified) for symbol in other.symbols} if other else set()
+    names = other.by_name if other else {}
     return [Definition(version, symbol) for symbol in version.symbols if unnumbered(symbol.qualified) not in names]
 
 
@@ -68,7 +73,7 @@ def are_alike(lines: list[bytes], others: list[bytes]) -> bool:
 
 
 def _named(version: Version, name: str) -> list[Definition]:
-    return [Definition(version, symbol) for symbol in version.symbols if unnumbered(symbol.qualified) == name]
+    return [Definition(version, symbol) for symbol in version.by_name.get(name, [])]
 
 
 def _among_overloads(known: Definition, ours: list[Definition], theirs: list[Definition]) -> Definition | None:
@@ -117,21 +122,28 @@ def _is_same_kind(symbol: Symbol, other: Symbol) -> bool:
     return symbol.kind == other.kind or (symbol.kind in _CALLABLE and other.kind in _CALLABLE)
 
 
-def _shape(definition: Definition) -> _Shape:
-    text = b"\n".join(definition.version.part(definition.lines))
-    name = definition.symbol.name.encode()
+def _shape(definition: Definition) -> Shape:
+    """One symbol is compared with many, and many with the same ones, so its version keeps the result."""
+    shapes = definition.version.shapes
+    key = definition.lines, definition.symbol.name
+    if key not in shapes:
+        shapes[key] = _shape_of(b"\n".join(definition.version.part(definition.lines)), definition.symbol.name.encode())
+    return shapes[key]
+
+
+def _shape_of(text: bytes, name: bytes) -> Shape:
     if _WORD.fullmatch(name):
         text = _WORD.sub(lambda word: b"" if word[0] == name else word[0], text)
     else:
         text = text.replace(name, b"")
-    return _Shape(_weighted(text.split(b"\n")), Counter(_WORD.findall(text)))
+    return Shape(_weighted(text.split(b"\n")), Counter(_WORD.findall(text)))
 
 
 def _weighted(lines: list[bytes]) -> Counter[bytes]:
     return Counter({line: count * len(line) for line, count in Counter(map(bytes.strip, lines)).items()})
 
 
-def _likeness(shape: _Shape, other: _Shape) -> float:
+def _likeness(shape: Shape, other: Shape) -> float:
     """Lines alone would miss code that was reformatted, and words alone would pair any two short functions."""
     return (_overlap(shape.lines, other.lines) + _overlap(shape.words, other.words)) / 2
 

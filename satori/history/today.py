@@ -6,9 +6,10 @@ from contextlib import suppress
 
 from satori.core.ids import SymbolId
 from satori.history.commits import Commit, blob_at, deletions_of, edits_with_renames
-from satori.history.matching import Definition, counterpart, moved, only_in
+from satori.history.matching import Definition, counterpart, is_same, only_in
 from satori.history.touched import Touch, Touched
 from satori.history.versions import MissingContent, Version, Versions
+from satori.source.git import GitFailed
 
 _MAX_HOMES = 5  # Files that define a symbol of the same name, and are compared with it.
 
@@ -27,7 +28,7 @@ class Today:
 
         From then on, and after the `deadline`, a symbol is found only in its own file.
         """
-        self.is_late = False
+        self.has_given_up = False  # On looking in other files.
         self._versions = versions
         self._checkout = versions.checkout
         self._read_now = read_now
@@ -46,7 +47,12 @@ class Today:
                 return
             self._removals.update((path, []) for path in gone)
             paths = set()
-            for commit, removed in deletions_of(self._checkout, gone, since):
+            try:
+                deletions = deletions_of(self._checkout, gone, since)
+            except GitFailed:
+                self.has_given_up = True
+                return
+            for commit, removed in deletions:
                 for path in gone.intersection(removed):
                     self._removals[path].append(commit)
                     paths.add(self._renamed(commit).get(path, path))
@@ -85,16 +91,17 @@ class Today:
             return None
         name = known.symbol.name
         homes = self._files_defining(name, known.symbol.qualified)
-        self.is_late = homes is None
-        for path in (homes or [])[:_MAX_HOMES]:
+        self.has_given_up = homes is None
+        if not homes or (known.is_short and len(homes) > 1):  # Such as a logger, which many files have.
+            return None
+        for path in homes[:_MAX_HOMES]:
             home = self._read_now(path)
             if home is None or home is own:
                 continue
-            if not moved(known, [each for each in only_in(home, None) if each.symbol.name == name]):
-                continue
-            with suppress(MissingContent):
-                newcomers = only_in(home, self._before(commit, path))
-                if found := moved(known, [each for each in newcomers if each.symbol.name == name]):
+            namesakes = (Definition(home, symbol) for symbol in home.symbols if symbol.name == name)
+            found = next((each for each in namesakes if is_same(known, each)), None)
+            with suppress(MissingContent, GitFailed):
+                if found and found in only_in(home, self._before(commit, path)):
                     return found
         return None
 
@@ -105,5 +112,5 @@ class Today:
         return self._versions.at(path, self._blobs[key])
 
     def _has_time(self) -> bool:
-        self.is_late = self.is_late or time.monotonic() > self._deadline
-        return not self.is_late
+        self.has_given_up = self.has_given_up or time.monotonic() > self._deadline
+        return not self.has_given_up

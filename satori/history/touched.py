@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -11,10 +12,16 @@ from satori.extract.facts import NO_SYMBOL, Symbol, unnumbered
 from satori.history.commits import Commit, Edit, edits_of, edits_with_renames
 from satori.history.matching import is_own_work
 from satori.history.versions import MissingContent, Version, Versions
+from satori.languages import load_language
+from satori.languages.roles import role_of
+from satori.source.filetypes import stem_of
+from satori.source.git import GitFailed
 from satori.source.reading import SourceFile
+from satori.store.terms import terms_of
 
 MAX_LISTED_FILES = 500
 _FILES_AT_ONCE = 16
+_LESSER_KINDS = ("field", "constant", "macro")
 _WORD = re.compile(rb"\w")
 
 
@@ -33,14 +40,44 @@ class Touched(Struct):
     unexamined: int = 0  # Files that were not compared, for want of time or of their content.
     unindexed: int = 0  # Files that the rules leave out.
     lacks_content: bool = False
+    omitted: int = 0  # Symbols that `keep_likeliest` has dropped.
+
+    def keep_likeliest(self, terms: set[str], most: int) -> None:
+        """Put code before tests and docs, and within each the symbols whose names have these terms."""
+
+        def rank(touch: Touch) -> tuple[bool, bool, int, bool]:
+            role = role_of(touch.file.path, load_language(touch.file.language), b"")
+            if touch.symbol is None:
+                return True, role != "source", 0, False
+            shared = terms.intersection(terms_of(f"{stem_of(touch.path)} {touch.symbol.qualified}".encode()).split())
+            return False, role != "source", -len(shared), touch.symbol.kind in _LESSER_KINDS
+
+        self.omitted = max(0, len(self.touches) - most)
+        self.touches = sorted(self.touches, key=rank)[:most]
 
 
-def edits_in(versions: Versions, commit: Commit) -> list[Edit]:
-    """List the files under the root that a commit changed. What a shallow clone's first commit changed is not known."""
+def edits_in(versions: Versions, commits: list[Commit]) -> list[list[Edit] | None]:
+    """List the files under the root that each commit changed, or None where git cannot say."""
+    try:
+        return list(_edits_in(versions, commits))
+    except GitFailed:  # A partial clone may lack the trees of some.
+        return [edits_in(versions, [commit])[0] for commit in commits] if len(commits) > 1 else [None]
+
+
+def _edits_in(versions: Versions, commits: list[Commit]) -> list[list[Edit]]:
+    """The first commits of a shallow clone seem to add every file, so they get none."""
     checkout = versions.checkout
-    if commit.id in checkout.boundary:
-        return []
-    edits = edits_of(checkout, [commit.id]).get(commit.id, [])
+    known = [commit.id for commit in commits if commit.id not in checkout.boundary]
+    edits = edits_of(checkout, known, [checkout.from_top("")])
+    found = [_with_renames(versions, commit, edits.get(commit.id, [])) for commit in commits]
+    if sum(map(len, found)) <= _FILES_AT_ONCE:  # Then one call of git reads them all.
+        with suppress(MissingContent):
+            versions.many([side for each in found for edit in each for side in _sides(edit)])
+    return found
+
+
+def _with_renames(versions: Versions, commit: Commit, edits: list[Edit]) -> list[Edit]:
+    checkout = versions.checkout
     may_rename = any(not edit.blob for edit in edits) and any(not edit.old_blobs[0] for edit in edits)
     if may_rename and len(commit.parents) == 1:
         edits = edits_with_renames(checkout, commit.id, commit.parents[0])
@@ -65,8 +102,10 @@ def _with_renamed_sides(versions: Versions, merge: Commit, edits: list[Edit]) ->
     ]
 
 
-def touched_by(versions: Versions, commit: Commit, edits: list[Edit], max_bytes: int) -> Touched:
+def touched_by(versions: Versions, commit: Commit, edits: list[Edit] | None, max_bytes: int) -> Touched:
     """Compare files until about `max_bytes` have been read. Those that are left are named as a whole."""
+    if edits is None:
+        return Touched(commit, lacks_content=True)
     touched = Touched(commit, unexamined=max(0, len(edits) - MAX_LISTED_FILES))
     admitted = []
     for edit in edits[:MAX_LISTED_FILES]:
@@ -91,10 +130,15 @@ def touched_by(versions: Versions, commit: Commit, edits: list[Edit], max_bytes:
     return touched
 
 
+def _sides(edit: Edit) -> list[tuple[str, str]]:
+    """Name a file as the commit left it, and then as each parent had it. One that was only moved need not be read."""
+    if edit.old_blobs == (edit.blob,):
+        return [(edit.path, ""), (edit.old_path, "")]
+    return [(edit.path, edit.blob), *((edit.old_path, blob) for blob in edit.old_blobs)]
+
+
 def _read(versions: Versions, edits: list[Edit], touched: Touched) -> list[list[Version | None]]:
-    """Read each file as the commit left it, and then as each parent had it."""
-    sides = [[(edit.path, edit.blob), *((edit.old_path, blob) for blob in edit.old_blobs)] for edit in edits]
-    sides = [[(path, "") for path, _ in each] if each[0][1] == each[1][1] else each for each in sides]  # Only moved.
+    sides = list(map(_sides, edits))
     try:
         read = iter(versions.many([side for each in sides for side in each]))
     except MissingContent:

@@ -80,9 +80,7 @@ class Tracer:
         except MissingContent:
             trace.gaps.add("missing_content")
         except GitFailed as error:
-            if not error.timed_out:
-                raise
-            trace.gaps.add("time")
+            trace.gaps.add("time" if error.timed_out else "missing_content")
         trace.commits = self._in_order()[:count]
         trace.has_more = len(trace.commits) == count and (len(self._touching) > count or bool(self._queue))
         return trace

@@ -1,11 +1,13 @@
 """Gives the text and the symbols of a file as it once was. Only the parse workers parse it."""
 
 import functools
+from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from satori.core.errors import SatoriError
 from satori.core.ids import Lines
-from satori.extract.facts import Symbol
+from satori.extract.facts import Symbol, unnumbered
 from satori.history.admission import PastAdmission
 from satori.history.checkout import Checkout
 from satori.history.outlines import Outlines
@@ -22,6 +24,13 @@ class MissingContent(Exception):
     """The clone does not have an old version of a file."""
 
 
+class Shape(NamedTuple):
+    """A definition's text without its name and its indentation."""
+
+    lines: Counter[bytes]  # Each counts as often as it has bytes.
+    words: Counter[bytes]
+
+
 class Version:
     """One text of a file, decoded and masked as the index would have it."""
 
@@ -29,6 +38,7 @@ class Version:
         self.file = file
         self.text = text
         self.parsed = outline
+        self.shapes: dict[tuple[Lines, str], Shape] = {}  # By the lines and the name of a symbol.
         self._versions = versions
 
     @functools.cached_property
@@ -44,6 +54,14 @@ class Version:
     @property
     def symbols(self) -> list[Symbol]:
         return self.outline.symbols
+
+    @functools.cached_property
+    def by_name(self) -> dict[str, list[Symbol]]:
+        """Group the symbols by their qualified names, without the numbers of repeats."""
+        grouped: dict[str, list[Symbol]] = {}
+        for symbol in self.symbols:
+            grouped.setdefault(unnumbered(symbol.qualified), []).append(symbol)
+        return grouped
 
     def part(self, lines: Lines) -> list[bytes]:
         return self.lines[lines.start - 1 : lines.end]

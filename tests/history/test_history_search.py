@@ -1,6 +1,7 @@
 """`search_codebase` with `scope: "history"`."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -78,6 +79,15 @@ def test_symbols_are_the_innermost_and_have_the_ids_of_today(repository, client_
     assert gamma["symbolIds"] == ["d.py"]
     assert client.call("read_file", symbol=alpha["symbolIds"][0])["status"] == "ok"
     assert "a.py::doomed (gone)" in client.text("search_codebase", query="alpha", scope="history")
+
+    many = {"tests/test_e.py": function("test_wide"), "e.py": "".join(map(function, [*"abcdefg", "wide"]))}
+    wide = commit(root, "Go wide", many)
+    lines = client.text("search_codebase", query="wide", scope="history").splitlines()
+    assert (lines[1].strip(), lines[-2].strip()) == ("e.py::wide", "(3 more)")
+    commit(root, f"Undo {wide}")
+    commit(root, " ".join(re.findall(r"\d+|\D+", wide)))
+    assert subjects(find(client, wide[:12])) == ["Go wide", f"Undo {wide}"]
+    assert "test_wide" in client.text("search_codebase", query=wide, scope="history")
 
 
 def test_a_search_sees_head_as_it_is(repository, client_of):

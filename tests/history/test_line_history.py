@@ -170,15 +170,50 @@ def test_shallow_and_partial_clones_say_what_they_lack_and_never_fetch(repositor
     found = client.search("step", scope="history")
     assert len(found["commits"]) == 4 and not found["warnings"]
 
-    git(origin.parent, "clone", "-q", "--filter=blob:none", f"file://{origin}", "partial")
-    partial = origin.parent / "partial"
-    git(partial, "config", "protocol.file.allow", "always")
-    objects = git(partial, "count-objects", "-v")
-    client = client_of(partial)
-    assert codes(history(client, "total")) == ["HISTORY_PARTIAL"]
-    found = client.search("step", scope="history")
-    assert codes(found) == ["HISTORY_PARTIAL"] and [each["symbolIds"] for each in found["commits"]] == [["a.py"]] * 4
-    assert git(partial, "count-objects", "-v") == objects
+    for name, lacking, symbols in ("blobless", "blob:none", ["a.py"]), ("treeless", "tree:0", []):
+        git(origin.parent, "clone", "-q", f"--filter={lacking}", f"file://{origin}", name)
+        partial = origin.parent / name
+        git(partial, "config", "protocol.file.allow", "always")
+        objects = git(partial, "count-objects", "-v")
+        client = client_of(partial)
+        assert codes(history(client, "total")) == ["HISTORY_PARTIAL"]
+        found = client.search("step", scope="history")
+        assert codes(found) == ["HISTORY_PARTIAL"] and [each["symbolIds"] for each in found["commits"]] == [symbols] * 4
+        assert git(partial, "count-objects", "-v") == objects
+
+
+def test_each_function_has_exactly_its_commits_after_any_edits_moves_and_renames(repository, client_of):
+    chance = random.Random(2)
+    root = repository({})
+    files = {"a.py": [0, 1, 2], "b.py": [3, 4, 5]}
+    names = {number: f"f{number}" for number in range(6)}
+    changes = {number: [] for number in names}
+    expected = {number: ["0"] for number in names}
+
+    def text(number):
+        return function(f"body{number}", *changes[number]).replace(f"def body{number}", f"def {names[number]}")
+
+    for step in range(40):
+        number = chance.choice(list(names))
+        home = next(file for file in files if number in files[file])
+        action = chance.choice(["edit", "rename", "move", "shuffle", "rename file"]) if step else ""
+        if action == "edit":
+            changes[number].append(step)
+        elif action == "rename":
+            names[number] = f"g{step}"
+        elif action == "move":
+            files[home].remove(number)
+            next(files[file] for file in files if file != home).append(number)
+        elif action == "shuffle":
+            chance.shuffle(files[home])
+        elif action == "rename file":
+            files[f"file{step}.py"] = files.pop(home)
+        if action in ("edit", "rename", "move"):
+            expected[number].insert(0, str(step))
+        texts = {file: "".join(map(text, numbers)) for file, numbers in files.items()}
+        commit(root, str(step), texts, [] if home in files else [home])
+    client = client_of(root)
+    assert {number: subjects(history(client, name, 50)) for number, name in names.items()} == expected
 
 
 def test_lines_are_found_again_after_any_edits_around_them():

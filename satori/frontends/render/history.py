@@ -7,7 +7,6 @@ from satori.frontends.render.style import LAST_LINE_CHARS, Json, Style
 
 _ID_CHARS = 10
 _SUBJECT_CHARS = 160
-_SYMBOLS_SHOWN = 6  # For each commit, unless it is the only one.
 
 
 def history_json(reply: HistoryReply) -> Json:
@@ -22,12 +21,16 @@ def history_text(reply: HistoryReply, style: Style, budget: int) -> list[str]:
             lines.append("A submodule has its own history: give it as `path`.")
         return lines
     calls = [style.spell(call) if call else "" for call in (reply.call_for_json, reply.call_for_more)]
-    budget -= LAST_LINE_CHARS + max(map(len, calls))
-    most = _SYMBOLS_SHOWN if len(reply.commits) > 1 else len(reply.commits[0].symbol_ids)
-    blocks = (_found_text(rank, commit, most, budget // 2) for rank, commit in enumerate(reply.commits, 1))
+    budget -= LAST_LINE_CHARS + sum(map(len, calls))
+    blocks = (_found_text(rank, commit, budget // 2) for rank, commit in enumerate(reply.commits, 1))
     lines = fitting(blocks, budget)
-    if len(lines) < len(reply.commits):
-        lines.append(f"{len(reply.commits) - len(lines)} more do not fit: {calls[0]}")
+    unshown = len(reply.commits) - len(lines)
+    if any(commit.omitted_symbol_count for commit in reply.commits):
+        lines.append("For all of a commit's symbols, search for its id.")
+    elif lines and not all(symbol_id in lines[0] for symbol_id in reply.commits[0].symbol_ids):
+        lines.append(f"For all its symbols: {calls[0]}")
+    if unshown:
+        lines.append(f"{unshown} more do not fit: {calls[0]}")
     elif reply.has_more:
         lines.append(f"More match: {calls[1] or 'narrow the query to see them.'}")
     return lines
@@ -55,7 +58,7 @@ def _commit_line(commit: CommitRecord) -> str:
     return f"{commit.id[:_ID_CHARS]} {commit.date} {author}: {quote(commit.subject, _SUBJECT_CHARS)}"
 
 
-def _found_text(rank: int, commit: FoundCommit, most: int, budget: int) -> str:
+def _found_text(rank: int, commit: FoundCommit, budget: int) -> str:
     lines = [f"{rank}. {_commit_line(commit)}"]
     if commit.excerpt:
         lines.append(quote(commit.excerpt, 2 * _SUBJECT_CHARS))
@@ -64,8 +67,8 @@ def _found_text(rank: int, commit: FoundCommit, most: int, budget: int) -> str:
     def marked(symbol_id: SymbolId) -> str:
         return f"{symbol_id} (gone)" if symbol_id in gone else symbol_id
 
-    symbols = fitting(map(marked, commit.symbol_ids[:most]), budget)
-    remarks = _remarks(commit, len(commit.symbol_ids) - len(symbols))
+    symbols = fitting(map(marked, commit.symbol_ids), budget)
+    remarks = _remarks(commit, len(commit.symbol_ids) - len(symbols) + commit.omitted_symbol_count)
     return "\n   ".join(lines + symbols + ([f"({'; '.join(remarks)})"] if remarks else []))
 
 
@@ -74,7 +77,7 @@ def _remarks(commit: FoundCommit, unshown: int) -> list[str]:
         return ["the clone starts here, so what it touched is not known"]
     remarks = []
     if unshown:
-        remarks.append(f"{unshown:,} more: search for the commit's id, or ask for JSON")
+        remarks.append(f"{unshown:,} more")
     if commit.unexamined_file_count:
         remarks.append(f"{count(commit.unexamined_file_count, 'file')} not compared")
     if commit.unindexed_file_count:

@@ -1,0 +1,1 @@
+"""Measures history search and symbol history beside git."""
