@@ -17,14 +17,14 @@ from satori.history.wire import Found, Hit, Search
 from satori.search.query.filters import PathValue
 from satori.search.query.parsing import Query, parse_query
 from satori.source.filetypes import language_of
-from satori.store.terms import terms_of
+from satori.store.terms import beginning_of, terms_of
 
 _COMMIT_ID = re.compile(r"\b[0-9a-f]{4,64}\b")
 _LONG_ID = re.compile(r"(?=.*\d)[0-9a-f]{7,64}")
 _WILDCARD = re.compile(r"[*?\[]")
 _MIN_ID_AMONG_WORDS = 7  # Shorter ones, such as `added` and `1234`, count as an id only if they are the whole query.
 _FIRST_BATCH, _MAX_BATCH = 64, 2048  # Of commits whose files are listed.
-_EXCERPT_CHARS = 200
+_EXCERPT_BYTES = 200
 
 
 class FileFilter:
@@ -169,5 +169,14 @@ def _hit(commit: Commit, query: Query) -> Hit:
         return sum(map(line.__contains__, literals)), len(terms.intersection(terms_of(line).split()))
 
     best = max(body.split(b"\n"), key=worth)
-    excerpt = " ".join(best.decode(errors="replace").split())[:_EXCERPT_CHARS] if any(worth(best)) else ""
-    return Hit(replace(commit, message=commit.subject.encode()), excerpt)
+    wanted = [*literals, *(beginning_of(term).encode() for term in terms)]
+    return Hit(replace(commit, message=commit.subject.encode()), _around(best, wanted) if any(worth(best)) else "")
+
+
+def _around(line: bytes, wanted: list[bytes]) -> str:
+    """Cut a long line down to the part that has the first of these texts."""
+    places = [line.lower().find(text.lower()) for text in wanted]
+    first = min((place for place in places if place >= 0), default=0)
+    start = line.rfind(b" ", 0, max(0, first - _EXCERPT_BYTES // 4)) + 1 if len(line) > _EXCERPT_BYTES else 0
+    part = " ".join(line[start : start + _EXCERPT_BYTES].decode(errors="ignore").split())
+    return f"{'…' if start else ''}{part}{'…' if start + _EXCERPT_BYTES < len(line) else ''}"

@@ -37,6 +37,8 @@ def test_commits_are_found_by_words_ids_and_operators(repository, client_of):
         "must:cart": [describe, add],
         "add must:cart": [add, describe],
         "cart exclude:guide": [add],
+        r'regex:"^Closes #\d+$"': [fix],
+        "regex:^(Add|Fix)": [fix, add],
         "rounding path:shop": [fix],
         "rounding -path:shop": [describe],
         "rounding lang:markdown": [describe],
@@ -47,12 +49,13 @@ def test_commits_are_found_by_words_ids_and_operators(repository, client_of):
         assert subjects(find(client, query)) == expected, query
     assert subjects(find(client, "cart", path="shop")) == [add]
     assert find(client, "cents")["commits"][0]["excerpt"] == "The parseAmount call lost cents."
+    assert find(client, r"regex:#\d")["commits"][0]["excerpt"] == "Closes #7"
     cut = find(client, "cart", limit=1)
     assert (
         cut["hasMore"] and len(client.call("search_codebase", **cut["recommendedNextAction"]["args"])["commits"]) == 2
     )
     assert client.text("search_codebase", query="absent", scope="history") == "No matches in 4 commits."
-    for refused in find(client, "cart kind:class"), find(client, "cart", groupBy="file"):
+    for refused in find(client, "cart kind:class"), find(client, "regex:("), find(client, "cart", groupBy="line"):
         assert refused["status"] == "invalid"
 
 
