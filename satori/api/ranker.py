@@ -13,6 +13,7 @@ from satori.core.errors import NextCall
 from satori.index.repository import Repository
 from satori.models.files import ModelError
 from satori.models.loader import Model
+from satori.search.exact.routes import serving
 from satori.search.query.parsing import Options, Query
 from satori.search.ranking.ranking import Ranking, rank
 from satori.search.rerank.reranker import RerankReport
@@ -43,6 +44,7 @@ class Ranker:
 
     def find(self, repo: RepoView, query: Query, options: Options) -> Found:
         query.take_paths_from(self._place.root)
+        query.served = serving(repo.snapshot, repo.name, query.text)
         ranking, rerank = self._rank(repo, query, options, self.query_vector(repo.snapshot, query))
         self._warn_of_query(query, ranking)
         claims_all = query.requires_text or ranking.absent or not ranking.results

@@ -17,7 +17,10 @@ FACTS_KEY = "<routes>"  # Of the one row that holds a file's RouteFacts.
 
 
 class Name(Struct, array_like=True, frozen=True, tag=0):
-    """A name that is resolved when asked. As a router, a function's name stands for what the function returns."""
+    """A name that is resolved when asked. As a router, a function's name stands for what the function returns.
+
+    One that has nothing but `at` is the function around that offset.
+    """
 
     dotted: str  # Such as `views.users.index`, whatever separator the language has.
     at: int  # It is read as if it stood at this offset.
@@ -60,6 +63,7 @@ class Joining(IntEnum):
     SLASH = 0  # With one slash. `/users` and `/` make `/users/`.
     TRIMMED = 1  # The same, but with no slash at the end.
     PLAIN = 2  # With nothing.
+    DOTTED = 3  # With a slash after a URL's path, and with a dot between names.
 
 
 class Handler(Struct, array_like=True, frozen=True):
@@ -78,6 +82,7 @@ class Route(Struct, array_like=True):
     # If it has these, the route exists only where its last handler does, or its first inherits from one of them.
     provided_by: tuple[str, ...] = ()
     takes_methods: bool = False  # Its methods are the names of those of its later handlers that exist.
+    needs: tuple[str, str] | None = None  # It exists unless the nearest file of this name above it lacks this text.
     symbol: int = -1
 
 
@@ -88,6 +93,8 @@ class Mount(Struct, array_like=True, frozen=True):
     child: Router
     prefix: Path = ()
     overrides: bool = False  # The prefix stands in place of the child's own.
+    is_fallback: bool = False  # It counts only if the child has no other mount.
+    unless: tuple[str, ...] = ()  # The paths to which a prefix at the top does not apply.
 
 
 class RouteFacts(Struct, array_like=True):
@@ -110,6 +117,9 @@ def unknown(written: str) -> str:
 def join_path(pieces: list[str], joining: Joining) -> str:
     """Join prefixes and a path, outermost first, into a path that starts with a slash."""
     whole = ""
+    if joining == Joining.DOTTED:
+        names = ".".join(piece for piece in pieces if piece and not piece.startswith("/"))
+        pieces = [*(piece for piece in pieces if piece.startswith("/")), names]
     for piece in filter(None, pieces):
         if joining == Joining.PLAIN or piece.startswith("(/"):
             whole += piece

@@ -3,14 +3,15 @@
 from typing import cast
 
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.routes.facts import Handler, RouteFacts
-from satori.extract.uses import CALLEE
+from satori.extract.routes.facts import Handler, Name, Route, RouteFacts
+from satori.extract.uses import CALLEE, TYPE
 from satori.graph.edges import Confidence
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile, Site, Vertex
+from satori.graph.resolving.project import join, upwards
 from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.targets import Resolution, Target
-from satori.graph.resolving.values import GUESSED, Slot, is_known, vertex_of
+from satori.graph.resolving.values import GUESSED, Foreign, Slot, Type, is_known, vertex_of
 from satori.graph.routes.names import evaluate, facts_of, is_matched_by_name, symbols_matching
 
 
@@ -25,10 +26,30 @@ class Handlers:
         source = site.source
         if source not in self._facts:
             self._facts[source] = facts_of(source)
-        route, position = cast(list[int], site.arguments)
-        handler = self._facts[source].routes[route].handlers[position]
+        number, position = cast(list[int], site.arguments)
+        route = self._facts[source].routes[number]
+        if not self.methods(route, source, resolver):
+            return Resolution()
+        handler = route.handlers[position]
         # Later handlers are members that the first may lack, so nothing is guessed for them.
         return Resolution(tuple(self.targets(handler, source, resolver, may_guess=position == 0)))
+
+    def methods(self, route: Route, source: ParsedFile, resolver: Resolver) -> list[str]:
+        """Return a route's methods. It has none if another file shows that the framework does not make it."""
+        if route.needs and not self._is_met(*route.needs, source.folder):
+            return []
+        if not route.provided_by and not route.takes_methods:
+            return [route.method]
+        members = [each for each in route.handlers[1:] if self.targets(each, source, resolver, may_guess=False)]
+        if route.takes_methods:
+            return [each.name.last.upper() for each in members if each.name] or [route.method]
+        bases = None if members else _foreign_bases(route.handlers[0].name, source, resolver)
+        return [route.method] if bases is None or not bases.isdisjoint(route.provided_by) else []
+
+    def _is_met(self, file_name: str, text: str, folder: str) -> bool:
+        above = (self._files.at(join(each, file_name)) for each in upwards(folder))
+        nearest = next(filter(None, above), None)
+        return nearest is None or text.encode() in nearest.text
 
     def targets(self, handler: Handler, source: ParsedFile, resolver: Resolver, may_guess: bool) -> list[Target]:
         name = handler.name
@@ -50,3 +71,17 @@ class Handlers:
 
 def _could_handle(symbol: Vertex, source: ParsedFile) -> bool:
     return symbol.source.family == source.family and symbol.kind in ("function", "method")
+
+
+def _foreign_bases(name: Name | None, source: ParsedFile, resolver: Resolver) -> set[str] | None:
+    """Name the libraries' classes that a class inherits from. Return None if the class is not found."""
+    types = [value.of for value in evaluate(resolver, name, source, TYPE) if isinstance(value, Type)] if name else []
+    names = set()
+    for own in types:
+        for base in own.scope.bases:
+            for value in resolver.evaluate(base, own, own.scope.start - 1, TYPE):
+                if isinstance(value, Foreign):
+                    names.add(value.name)
+                elif isinstance(value, Type) and value.of not in types:
+                    types.append(value.of)
+    return names if types else None

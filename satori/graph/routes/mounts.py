@@ -4,7 +4,18 @@ from collections import defaultdict
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from satori.extract.routes.facts import Local, Mount, Name, Parameter, Path, RouteFacts, Router, Shared
+from satori.extract.routes.facts import (
+    Joining,
+    Local,
+    Mount,
+    Name,
+    Parameter,
+    Path,
+    RouteFacts,
+    Router,
+    Shared,
+    join_path,
+)
 from satori.graph.files import ParsedFile, Vertex
 from satori.graph.resolving.project import shared_parts
 from satori.graph.routes.constants import spelt
@@ -17,6 +28,14 @@ _MAX_DEPTH = 64
 class Prefix(NamedTuple):
     pieces: tuple[str, ...]  # The outermost first.
     is_mounted: bool  # It starts at an application. Else more may stand before it.
+    unless: tuple[str, ...] = ()  # The paths that go without its first piece.
+
+    def path_of(self, written: str, joining: Joining) -> str:
+        if self.unless:
+            short = join_path([*self.pieces[1:], written], joining)
+            if any(join_path([each], joining) == short for each in self.unless):
+                return short
+        return join_path([*self.pieces, written], joining)
 
 
 _TOP = Prefix((), True)
@@ -63,11 +82,16 @@ class Mounts:
     ) -> list[Prefix]:
         own = self._pieces(*self._own[key]) if key in self._own else ()
         found: dict[Prefix, None] = {}
-        for mount, source in mounts:
+        is_found = False
+        for mount, source in sorted(mounts, key=lambda each: each[0].is_fallback):
+            if mount.is_fallback and is_found:
+                break
             added = self._pieces(mount.prefix, source)
             for above in self._prefixes(mount.parent, source, with_tests, depth + 1):
                 if above.is_mounted or above.pieces or added:  # Else it was only handed on, to no place that is known.
-                    found[Prefix(above.pieces + added + (() if mount.overrides else own), above.is_mounted)] = None
+                    pieces = above.pieces + added + (() if mount.overrides else own)
+                    found[Prefix(pieces, above.is_mounted, above.unless or mount.unless)] = None
+                    is_found |= not mount.is_fallback
         return list(found)[:MAX_PREFIXES] or [Prefix(own, key in self._applications)]
 
     def _pieces(self, path: Path, source: ParsedFile) -> tuple[str, ...]:

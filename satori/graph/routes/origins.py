@@ -32,6 +32,8 @@ class Origins:
 
     def identity(self, name: Name, source: ParsedFile) -> Hashable:
         """Return a key that is the same for every name of one thing."""
+        if not (name.dotted or name.module or name.call):
+            return _key(Function(source.scope_at(name.at)))
         if is_matched_by_name(name, source):
             keys = [_key(Slot(symbol)) for symbol in symbols_matching(self.files, name, source)]
         else:

@@ -7,16 +7,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from satori.core.ids import SymbolId
-from satori.extract.routes.facts import Route, join_path
-from satori.extract.uses import TYPE
 from satori.graph.file_index import FileIndex
-from satori.graph.files import ParsedFile, Vertex
+from satori.graph.files import Vertex
 from satori.graph.language import LanguageLookup
-from satori.graph.resolving.values import Foreign, Type
 from satori.graph.routes.constants import spelt
 from satori.graph.routes.handlers import Handlers
 from satori.graph.routes.mounts import Mounts
-from satori.graph.routes.names import all_facts, evaluate
+from satori.graph.routes.names import all_facts
 from satori.graph.routes.origins import Origins
 from satori.graph.routes.patterns import Fit, Pattern, fit_of
 from satori.store.snapshot import Snapshot
@@ -104,41 +101,15 @@ def _endpoints(files: FileIndex) -> Iterator[Endpoint]:
     facts = list(all_facts(files))
     origins = Origins(files)
     mounts = Mounts(origins, facts)
+    handlers = Handlers(files)
     for source, own in facts:
         for route in own.routes:
             vertex = Vertex(source, route.symbol)
             written = spelt(origins, route.path, source)
             paths: dict[str, bool] = {}
             for prefix in mounts.prefixes(route.router, source):
-                path = join_path([*prefix.pieces, written], route.joining)
+                path = prefix.path_of(written, route.joining)
                 paths[path] = paths.get(path, False) or prefix.is_mounted
-            for method in _methods(origins, route, source):
+            for method in handlers.methods(route, source, origins.resolver(source)):
                 for path, is_mounted in paths.items():
                     yield Endpoint(method, path, vertex.id, route.symbol, is_mounted, vertex.is_test)
-
-
-def _methods(origins: Origins, route: Route, source: ParsedFile) -> list[str]:
-    """Return a route's methods, which for some depend on what their handler's class defines."""
-    if not route.provided_by and not route.takes_methods:
-        return [route.method]
-    handlers, resolver = Handlers(origins.files), origins.resolver(source)
-    members = [each for each in route.handlers[1:] if handlers.targets(each, source, resolver, may_guess=False)]
-    if route.takes_methods:
-        return [each.name.last.upper() for each in members if each.name] or [route.method]
-    bases = None if members else _foreign_bases(origins, route, source)
-    return [route.method] if bases is None or not bases.isdisjoint(route.provided_by) else []
-
-
-def _foreign_bases(origins: Origins, route: Route, source: ParsedFile) -> set[str] | None:
-    """Name the library's classes that a route's first handler inherits from. Return None if it is not found."""
-    resolver, name = origins.resolver(source), route.handlers[0].name
-    types = [value.of for value in evaluate(resolver, name, source, TYPE) if isinstance(value, Type)] if name else []
-    names = set()
-    for own in types:
-        for base in own.scope.bases:
-            for value in resolver.evaluate(base, own, own.scope.start - 1, TYPE):
-                if isinstance(value, Foreign):
-                    names.add(value.name)
-                elif isinstance(value, Type) and value.of not in types:
-                    types.append(value.of)
-    return names if types else None

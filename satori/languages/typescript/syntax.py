@@ -8,6 +8,7 @@ from satori.languages.javascript import symbols
 from satori.languages.javascript.blocks import BLOCKS
 from satori.languages.javascript.nodes import MAX_CLIMB
 from satori.languages.javascript.reader import TypeScriptReader
+from satori.languages.javascript.routes import READERS
 
 _QUERIES = ("javascript/definitions.scm", "typescript/definitions.scm", "javascript/uses.scm", "typescript/uses.scm")
 _DECLARES_MEMBERS = frozenset(("interface_body", "class_body", "type_alias_declaration"))
@@ -52,6 +53,8 @@ def _in_named_type(member: Node) -> bool:
     return outer is not None and outer.type in _DECLARES_MEMBERS
 
 
-RULES = Rules("typescript", _QUERIES, TypeScriptReader, prepare=_prepare, refine=_refine, blocks=BLOCKS)
-TSX_RULES = Rules("tsx", (*_QUERIES, "javascript/jsx.scm"), TypeScriptReader, refine=_refine, blocks=BLOCKS)
+RULES = Rules("typescript", _QUERIES, TypeScriptReader, prepare=_prepare, refine=_refine, blocks=BLOCKS, routes=READERS)
+TSX_RULES = Rules(
+    "tsx", (*_QUERIES, "javascript/jsx.scm"), TypeScriptReader, refine=_refine, blocks=BLOCKS, routes=READERS
+)
 EXTRACTOR = CodeExtractor(RULES, dialects={".tsx": TSX_RULES})

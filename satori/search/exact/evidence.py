@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+import numpy as np
 from msgspec import Struct
 
 from satori.extract.facts import NO_SYMBOL
@@ -15,7 +16,7 @@ from satori.search.exact.messages import MessageSearch, complains
 from satori.search.exact.names import SEPARATOR, name_parts
 from satori.search.exact.tracebacks import read_traceback
 from satori.search.query.filters import Allowed
-from satori.search.query.parsing import Query, unquoted
+from satori.search.query.parsing import Query, Served, unquoted
 from satori.search.retrieval.lexical import LexicalRetriever
 from satori.search.weights import WEIGHTS
 from satori.source.ids import split_id
@@ -101,6 +102,8 @@ class ExactEvidence:
         """Try each kind of evidence that the text's shape allows. A strong match spares the weaker kinds."""
         shape = _Shape(query.text)
         text = shape.text
+        if query.served:
+            self._add_served(query.served)
         if shape.name or shape.is_token:
             self._add_name(text, shape.name, shape.is_plain)
         if "\n" not in text and (shape.is_token or not shape.is_plain or self._is_file(text)):
@@ -157,6 +160,13 @@ class ExactEvidence:
         if self._allowed.passes_one(chunk):
             bonus *= 1 if is_favoured(self._snapshot, chunk) else WEIGHTS.aside
             self.matches.append(ExactMatch(chunk, NO_SYMBOL, bonus, why, line))
+
+    def _add_served(self, served: list[Served]) -> None:
+        allowed = self._allowed
+        chunks = self._snapshot.symbol_chunks(np.array([each.symbol for each in served])).tolist()
+        for each, chunk in zip(served, chunks, strict=True):
+            if allowed.passes_one(chunk) and (allowed.symbols is None or allowed.symbols[each.symbol]):
+                self.matches.append(ExactMatch(chunk, each.symbol, each.bonus, "route"))
 
     def _add_files(self, files: list[int], bonus: float) -> None:
         for file in files[:MAX_MATCHES]:
