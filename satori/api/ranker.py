@@ -6,6 +6,7 @@ from satori.api.actor import Actor
 from satori.api.consent import why_unusable
 from satori.api.queries import suggest_pattern, warn_of_reading
 from satori.api.replies import Header, Place
+from satori.api.routes import is_made
 from satori.api.unindexed import look_outside
 from satori.api.view import RepoView
 from satori.api.workspace import Workspace
@@ -46,6 +47,7 @@ class Ranker:
         query.take_paths_from(self._place.root)
         query.served = serving(repo.snapshot, repo.name, query.text)
         ranking, rerank = self._rank(repo, query, options, self.query_vector(repo.snapshot, query))
+        ranking.results = [each for each in ranking.results if is_made(repo, each)]
         self._warn_of_query(query, ranking)
         claims_all = query.requires_text or ranking.absent or not ranking.results
         outside = look_outside(repo, query, options, self._header) if claims_all else None

@@ -6,14 +6,16 @@ from msgspec.structs import replace
 
 from satori.api.view import RepoView
 from satori.core.ids import SymbolId
-from satori.extract.facts import Symbol, unnumbered
+from satori.extract.facts import KINDS, NO_SYMBOL, Symbol, unnumbered
 from satori.graph.routes.table import Endpoint, RouteTable, route_table
 from satori.languages import load_language
 from satori.search.exact.routes import best_matches
 from satori.search.query.parsing import Query
 from satori.search.query.urls import request_in
+from satori.search.ranking.ranking import Ranked
 from satori.search.results import Result
 
+_ROUTE = KINDS.index("route")
 _NOT_MOUNTED = "  (no mount was found, so a prefix may be missing)"
 
 
@@ -38,6 +40,15 @@ def _in_full(repo: RepoView, path: str, symbol: Symbol) -> list[Symbol]:
 def _signature(stored: str, endpoint: Endpoint) -> str:
     _, arrow, handler = stored.partition(" -> ")
     return f"{endpoint.name}{arrow}{handler}{'' if endpoint.is_mounted else _NOT_MOUNTED}"
+
+
+def is_made(repo: RepoView, ranked: Ranked) -> bool:
+    """Tell whether a result is anything but a route that other files show the framework not to make."""
+    snapshot = repo.snapshot
+    if ranked.symbol == NO_SYMBOL or snapshot.symbols.item("kind", ranked.symbol) != _ROUTE:
+        return True
+    symbol_id = SymbolId(snapshot.path(ranked.file), snapshot.symbols.string("qualified", ranked.symbol))
+    return bool(routes_of(repo).of(symbol_id))
 
 
 def full_results(repo: RepoView, query: Query, results: list[Result]) -> list[Result]:

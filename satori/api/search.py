@@ -14,6 +14,7 @@ from satori.api.ranker import Ranker
 from satori.api.replies import Header, Place, Record, Reply
 from satori.api.requests import MAX_QUERY_CHARS, PathArgument, Request
 from satori.api.result_sets import ResultSet
+from satori.api.routes import full_results
 from satori.api.unindexed import is_whole
 from satori.api.workspace import Workspace
 from satori.core.errors import Invalid, NextCall
@@ -135,9 +136,11 @@ def search_codebase(
         snapshot = repo.snapshot
         highlights = highlights_of(ranking)
         results = [result_of(snapshot, ranked, highlights, ranking.allowed.literals) for ranked in ranking.results]
+        named = full_results(repo, query, results)
+        results, omitted = named[: request.limit], ranking.omitted + len(named[request.limit :])
 
         frozen = ResultSet(
-            place.root, snapshot.number, results, highlights, ranking.omitted, repo.is_stale, is_whole(found.outside)
+            place.root, snapshot.number, results, highlights, omitted, repo.is_stale, is_whole(found.outside)
         )
         handle = workspace.result_sets.freeze(frozen)
         page = _page(header, frozen, handle, 0, request.disclosure_limit, check_files=repo.is_stale)

@@ -5,14 +5,18 @@ A constant's value is read from its text when it is asked for, so files that onl
 
 import re
 
+from msgspec.structs import replace
+
 from satori.extract.routes.facts import Name, Path, unknown
-from satori.graph.files import ParsedFile, Vertex
+from satori.graph.files import ParsedFile
 from satori.graph.routes.origins import Origins
 
 _MAX_DEPTH = 8
 _MAX_LENGTH = 1000
 _DOTTED = r"[A-Za-z_]\w*+(?:(?:\.|::)\w++)*+"
 _TERM = re.compile(rf"""\s*+(?:(?P<flag>[fr$@]?)(?P<quote>["'`])(?P<text>.*?)(?P=quote)|(?P<name>{_DOTTED}))""")
+_KEY_END = r"""(?=["']?\s*[:=])"""
+_BEFORE_VALUE = re.compile(r"""["']?(?:\s*:(?=\s*["'`])|[^=\n"'(]*+=>?)""")
 _OPERATOR = re.compile(r"\s*+(?:\+|\.(?=[\s\"']))")
 _END = re.compile(r"(?:\.freeze| as const)?[ \t\r]*+(?:$|[\n;,}#]|//)")
 _PLACEHOLDERS = {
@@ -28,20 +32,42 @@ def spelt(origins: Origins, path: Path, source: ParsedFile, depth: int = 0) -> s
 
 
 def _value(origins: Origins, name: Name, source: ParsedFile, depth: int) -> str:
-    constant = origins.constant(name, source) if depth < _MAX_DEPTH else None
-    path = None if constant is None else _assigned(constant)
-    if constant is None or path is None:
+    place = _place_of(origins, name, source) if depth < _MAX_DEPTH else None
+    path = None if place is None else _assigned(*place)
+    if place is None or path is None:
         return name.otherwise or unknown(name.dotted)
-    return spelt(origins, path, constant.source, depth + 1)[:_MAX_LENGTH]
+    return spelt(origins, path, place[0], depth + 1)[:_MAX_LENGTH]
 
 
-def _assigned(constant: Vertex) -> Path | None:
-    """Read a constant's value, if it is made only of strings and other constants."""
-    whole = constant.source.text
-    start = len(whole) - len(whole.split(b"\n", constant.line - 1)[-1])
-    text = whole[start : start + _MAX_LENGTH].decode(errors="replace")
-    name = re.escape(constant.name)
-    head = re.match(rf"""[^\n]*?(?<!\w){name}\b["']?(?:\s*:(?=\s*["'`])|[^=\n"'(]*+=>?)""", text)
+def _place_of(origins: Origins, name: Name, source: ParsedFile) -> tuple[ParsedFile, int] | None:
+    """Return the file in which a constant is given its value, and the offset of the end of its name there.
+
+    The entries of an object or an enum may be no symbols. They are looked for in the text of what holds them.
+    """
+    words = name.dotted.split(".")
+    for count in range(len(words), 0, -1):
+        symbol = origins.symbol(replace(name, dotted=".".join(words[:count])), source)
+        if symbol is None:
+            continue
+        if count < len(words) and (name.otherwise or symbol.kind not in ("constant", "type")):
+            return None
+        text = symbol.source.text
+        lines = text.split(b"\n", symbol.facts.end_line)[: symbol.facts.end_line]
+        at, end = (sum(map(len, part)) + len(part) for part in (lines[: symbol.line - 1], lines))
+        patterns = [rf"\b{re.escape(symbol.name)}\b", *(rf"\b{re.escape(key)}{_KEY_END}" for key in words[count:])]
+        for pattern in patterns:
+            found = re.compile(pattern.encode()).search(text, at, end)
+            if found is None:
+                return None
+            at = found.end()
+        return symbol.source, at
+    return None
+
+
+def _assigned(source: ParsedFile, start: int) -> Path | None:
+    """Read the value after a constant's name, if it is made only of strings and other constants."""
+    text = source.text[start : start + _MAX_LENGTH].decode(errors="replace")
+    head = _BEFORE_VALUE.match(text)
     if head is None:
         return None
     at = start + len(head[0].encode())

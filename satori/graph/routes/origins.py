@@ -11,7 +11,7 @@ from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.plain.policy import PlainPolicy
 from satori.graph.resolving.policy import Policy
 from satori.graph.resolving.resolver import Resolver
-from satori.graph.resolving.values import Foreign, Function, Module, Slot, Type, Value, Values
+from satori.graph.resolving.values import Foreign, Function, Module, Slot, Type, Value, Values, vertex_of
 from satori.graph.routes.names import evaluate, is_matched_by_name, symbols_matching
 
 _BOUND = "\0"  # Starts the name of a value that stands for a binding.
@@ -42,12 +42,14 @@ class Origins:
                 keys = [_key(value) for value in self._values(name, source, CALLEE)]
         return next(filter(None, keys), (source.path, name.module, name.dotted, source.scope_at(name.at).number))
 
-    def constant(self, name: Name, source: ParsedFile) -> Vertex | None:
-        """Return the constant or field that a name reads."""
+    def symbol(self, name: Name, source: ParsedFile) -> Vertex | None:
+        """Return the constant, field or type that a name stands for."""
         if is_matched_by_name(name, source):
             found = symbols_matching(self.files, name, source)
             return found[0] if len(found) == 1 else None
-        return next((value.vertex for value in self._values(name, source, VALUE) if isinstance(value, Slot)), None)
+        values = self._values(name, source, VALUE)
+        symbols = [vertex_of(value) for kind in (Slot, Type, Module) for value in values if isinstance(value, kind)]
+        return next((symbol for symbol in symbols if symbol and symbol.symbol != NO_SYMBOL), None)
 
     def _values(self, name: Name, source: ParsedFile, space: int) -> Values:
         try:

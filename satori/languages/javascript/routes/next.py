@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from satori.extract.routes.facts import ANY_METHOD, METHODS, Joining, Mount, Name, Path, Shared
+from satori.extract.routes.facts import ANY_METHOD, METHODS, Joining, Name, Path, Shared
 from satori.languages.javascript.nodes import parts
 from satori.languages.javascript.routes.values import JavaScriptValues, bare
 
@@ -48,7 +48,7 @@ class NextRoutes(JavaScriptValues):
         if place is None:
             return
         application, url, kind = place
-        self.file.facts.mounts.append(Mount(None, application, is_fallback=True))
+        self.file.facts.applications.append(application)
         for export in parts(self.file.root):
             for exported, node in self._exports(export):
                 if kind == "route" and exported in METHODS:
