@@ -36,6 +36,7 @@ class Changed(Record):
     hunks: list[Hunk]
     old_symbol_id: SymbolId | None = None
     inert: bool = False  # Only comments changed, or imports were added.
+    name: str = ""  # A route's, in full.
 
 
 class Reached(Record):
@@ -47,7 +48,7 @@ class Reached(Record):
     depth: int
     confidence: str
     use: str
-    name: str = ""  # The name that has lost its meaning, where the path does not show it.
+    name: str = ""  # The name that has lost its meaning, where the path does not show it. Or a route's, in full.
     basis: str = ""  # For a test that the graph alone does not lead to: name, class, imports or layout.
 
 

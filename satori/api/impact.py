@@ -14,6 +14,7 @@ from satori.api.findings import Changed, Findings, Reached, findings_of
 from satori.api.mentions import Shown, mention_notes
 from satori.api.replies import Header, Reply
 from satori.api.requests import MAX_PATH_CHARS, PathArgument, Request
+from satori.api.routes import full_name
 from satori.api.symbols import find_symbol
 from satori.api.view import RepoView
 from satori.api.workspace import Workspace
@@ -116,6 +117,9 @@ def change_impact(workspace: Workspace, actor: Actor, request: ImpactRequest) ->
             *findings.affected[:limit],
             *findings.tests[:limit],
         ]
+        for entry in entries:
+            if entry.kind == "route":
+                entry.name = full_name(repo, entry.symbol_id)
         header.warn_of_guesses(repo.guessed_encodings(entry.file for entry in entries))
         mention_notes(workspace, actor, request, header, [part for entry in entries for part in _shown(entry)], repo)
         return reply

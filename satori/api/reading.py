@@ -117,7 +117,7 @@ def file_outline(workspace: Workspace, actor: Actor, request: OutlineRequest) ->
         wanted = Lines(request.start_line or 1, request.end_line or MAX_LINE)
         in_range = [each for each in file.symbols if each.end_line >= wanted.start and each.start_line <= wanted.end]
         if any(each.kind == "route" for each in in_range):  # Other files give them their prefixes.
-            in_range = full_symbols(files.view(), file.path, in_range)
+            in_range = full_symbols(files, header, file.path, in_range)
         header.warn_of_guesses(files.guessed_encodings)
         mention_notes(workspace, actor, request, header, [Shown(file.path, wanted, file.path)], None)
         has_outlines = load_language(file.language).has_outlines

@@ -4,8 +4,12 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from satori.api.files import Files
+from satori.api.replies import Header
 from satori.api.view import RepoView
+from satori.core.errors import NotReady
 from satori.core.ids import SymbolId
+from satori.core.wording import first_few
 from satori.extract.facts import KINDS, NO_SYMBOL, Symbol, unnumbered
 from satori.graph.routes.table import Endpoint, RouteTable, route_table
 from satori.languages import load_language
@@ -15,6 +19,7 @@ from satori.search.query.urls import request_in
 from satori.search.ranking.ranking import Ranked
 from satori.search.results import Result
 
+_MAX_NAMES = 8
 _ROUTE = KINDS.index("route")
 _NOT_MOUNTED = "  (no mount was found, so a prefix may be missing)"
 
@@ -23,8 +28,13 @@ def routes_of(repo: RepoView) -> RouteTable:
     return route_table(repo.snapshot, repo.name, load_language)
 
 
-def full_symbols(repo: RepoView, path: str, symbols: list[Symbol]) -> list[Symbol]:
+def full_symbols(files: Files, header: Header, path: str, symbols: list[Symbol]) -> list[Symbol]:
     """Name each route among a file's symbols in full, once for each place at which it is served."""
+    try:
+        repo = files.view()
+    except NotReady as error:  # An outline does not wait for a first build.
+        header.warn("ROUTES_PARTIAL", f"Routes lack the prefixes that other files give them. {error}")
+        return symbols
     return [each for symbol in symbols for each in _in_full(repo, path, symbol)]
 
 
@@ -40,6 +50,11 @@ def _in_full(repo: RepoView, path: str, symbol: Symbol) -> list[Symbol]:
 def _signature(stored: str, endpoint: Endpoint) -> str:
     _, arrow, handler = stored.partition(" -> ")
     return f"{endpoint.name}{arrow}{handler}{'' if endpoint.is_mounted else _NOT_MOUNTED}"
+
+
+def full_name(repo: RepoView, route: SymbolId) -> str:
+    """Name a route in full. One that is served at several places has each of them, with commas between."""
+    return first_few([each.name for each in routes_of(repo).of(route)], _MAX_NAMES) or unnumbered(route.qualified)
 
 
 def is_made(repo: RepoView, ranked: Ranked) -> bool:

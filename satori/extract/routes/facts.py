@@ -82,7 +82,7 @@ class Route(Struct, array_like=True):
     # If it has these, the route exists only where its last handler does, or its first inherits from one of them.
     provided_by: tuple[str, ...] = ()
     takes_methods: bool = False  # Its methods are the names of those of its later handlers that exist.
-    needs: tuple[str, str] | None = None  # It exists unless the nearest file of this name above it lacks this text.
+    needs: tuple[str, str] | None = None  # It exists only if the nearest file of this name above it has this text.
     symbol: int = -1
 
 

@@ -78,7 +78,7 @@ def _give_text(file: RouteFile) -> None:
     """Make each route the owner of the references in it. Of several in one place, the others lead to the first."""
     owners: dict[tuple[int, int], Route] = {}
     for written in file.written:
-        if written.decorated != NO_SYMBOL:
+        if written.decorated != NO_SYMBOL or written.route.needs:  # One that may not exist must hide nothing.
             continue
         route, span = written.route, (written.first.start_byte, written.last.end_byte)
         owner = owners.setdefault(span, route)

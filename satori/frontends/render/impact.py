@@ -24,6 +24,7 @@ _UNSEEN = "uses by reflection, from a framework, a template, configuration or an
 _VERBS = {
     "call": "calls",
     "callback": "passes",
+    "route": "is served by",
     "mention": "uses",
     "inherit": "inherits",
     "override": "overrides",
@@ -136,7 +137,7 @@ def _change_block(entry: Changed, heading: str) -> str:
     if entry.hunks and entry.change in ("modified", "renamed"):
         what += f" at {first_few([_spelled(hunk) for hunk in entry.hunks], _MAX_HUNKS)}"
     if entry.kind != "file":
-        return f"{heading}  {entry.line} {_short(entry.symbol_id)}  {what}"
+        return f"{heading}  {entry.line} {entry.name or _short(entry.symbol_id)}  {what}"
     if not entry.graph:
         return f"{entry.file}  {what} (no graph)"
     if entry.change != "modified":
@@ -214,12 +215,14 @@ def _path(entry: Reached, old_ids: dict[SymbolId, SymbolId]) -> str:
     names = list(map(_short, via))
     if len(names) > _MAX_STEPS:
         names[2:-1] = [f"({len(names) - 3} more)"]
-    steps = entry.name[-_MAX_NAME_CHARS:] or " > ".join(names)
+    steps = (entry.kind != "route" and entry.name[-_MAX_NAME_CHARS:]) or " > ".join(names)
     doubt = "" if entry.confidence == "exact" or entry.use == "dangling" else " (likely)"
     return f"{_own_name(entry)} {_VERBS[entry.use]} {steps}{_WEAK.get(entry.basis, doubt)}"
 
 
 def _own_name(entry: Reached) -> str:
+    if entry.kind == "route" and entry.name:
+        return entry.name
     return "top level" if entry.kind == "file" else _short(entry.symbol_id)
 
 

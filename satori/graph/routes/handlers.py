@@ -49,7 +49,7 @@ class Handlers:
     def _is_met(self, file_name: str, text: str, folder: str) -> bool:
         above = (self._files.at(join(each, file_name)) for each in upwards(folder))
         nearest = next(filter(None, above), None)
-        return nearest is None or text.encode() in nearest.text
+        return nearest is not None and text.encode() in nearest.text
 
     def targets(self, handler: Handler, source: ParsedFile, resolver: Resolver, may_guess: bool) -> list[Target]:
         name = handler.name

@@ -28,6 +28,7 @@ _MAY_BE_ABSENT = re.compile(r"[?*]$|\?\}$|^\[\[|^\{\*|\.\.\.\}$|^\*|^\{\w+=")
 _NUMBER = re.compile(r"<int[:(]|:(?:int|long)\b|(?:\\d|\[0-9\])\+[)}]")
 _UUID = re.compile(r"<uuid:|:(?:uuid|guid)\b")
 _GROUP_NAME = re.compile(r"\(\?P?<\w++>")
+_LOOK_AROUND = re.compile(r"\(\?<?[!=][^()]*+\)")  # RE2 has none, and without one a little more fits.
 _ANY_VALUE = "\0"  # Stands for a parameter in a path that is asked for.
 
 _OPTIONS = re2.Options()
@@ -80,7 +81,7 @@ class Pattern:
         elif token["parameter"]:
             self._add_parameter(written)
         elif token["regex"]:
-            body = _GROUP_NAME.sub("(?:", written)
+            body = _GROUP_NAME.sub("(?:", _LOOK_AROUND.sub("", written))
             takes_rest = ".*" in body or ".+" in body
             self._append(f"(?:{body}|{_ANY_VALUE})", _ANY_VALUE, _REST if takes_rest else _TYPED)
 

@@ -14,6 +14,7 @@ _APP = re.compile(rf"(?:(.*?/|)src/|(.*?/|))app/((?:[^/]++/)*)(route|page){_SUFF
 _PAGES = re.compile(rf"(?:(.*?/|)src/|(.*?/|))pages/((?:[^/]++/)*)((?:[^/.]|\.\.\.)++){_SUFFIX}")
 _CONFIG = re.compile(rf"(.*/|)next\.config{_SUFFIX}")
 _NOT_IN_URL = re.compile(r"\([^/]*\)|@.*")  # A group or a slot.
+_USES_NEXT = re.compile(rb"""["']next[/"']|getServerSideProps|getStaticProps""")
 _SPECIAL_PAGES = frozenset(("_app", "_document", "_error", "_middleware", "404", "500"))
 
 
@@ -55,7 +56,7 @@ class NextRoutes(JavaScriptValues):
                     self._add(exported, (url,), application, export, node)
                 elif kind != "route" and exported == "default":
                     self._add(ANY_METHOD if kind == "api" else "GET", (url,), application, export, node)
-        if kind == "pages":  # Many other projects have such a folder.
+        if kind == "pages" and not _USES_NEXT.search(self.file.source):  # Many other projects have such a folder.
             for written in self.file.written:
                 if written.route.router == application:
                     written.route.needs = "package.json", '"next"'
