@@ -10,6 +10,7 @@ from msgspec import Meta
 from satori.api.access import locate
 from satori.api.actor import Actor, Permission
 from satori.api.edges import warn_of_losses
+from satori.api.mentions import Shown, mention_notes, size_of_mentions
 from satori.api.ranker import Ranker
 from satori.api.replies import Header, Place, Reply, warning_lines
 from satori.api.requests import MAX_QUERY_CHARS, PathArgument, Request
@@ -44,6 +45,9 @@ _OUTLINE_LINES = 200  # A longer class or file is better outlined than read.
 _LAST_LINE_SHARE = 0.15
 _LEAST_LAST_LINE_CHARS = 25
 _MOST_LAST_LINE_CHARS = 240
+_NOTES_SHARE = 0.5
+
+_Mention = Callable[[list[ContextItem]], None]  # Mentions the notes on these items.
 
 _QUERY = "A question or a task in plain words, a name, or an error message; takes search's filters. Omit it for a map."
 _PATH = "A repository, or a folder to look in. Default: working directory."
@@ -87,17 +91,43 @@ def get_context(workspace: Workspace, actor: Actor, request: ContextRequest) -> 
     with Header(place) as header:
         repo = workspace.view_one(actor, place, header, with_vectors=query is not None)
         ranker = Ranker(workspace, actor, place, header, request.is_for_reading)
-        reply = _map(repo, request, header) if query is None else _bundle(repo, ranker, query, request, header)
+
+        def mention(items: list[ContextItem]) -> None:
+            mention_notes(workspace, actor, request, header, list(map(_shown, items)), repo)
+            _keep_notes_that_fit(request, header)
+
+        reply: BundleReply | MapReply
+        if query is None:
+            reply = _map(repo, request, header, mention)
+        else:
+            reply = _bundle(repo, ranker, query, request, header, mention)
         header.warn_of_guesses(repo.guessed_encodings(item.file for item in reply.items))
         return reply
 
 
-def _bundle(repo: RepoView, ranker: Ranker, query: Query, request: ContextRequest, header: Header) -> BundleReply:
+def _shown(item: ContextItem) -> Shown:
+    return Shown(item.file, item.cut_from or (item.start_line, item.end_line), item.symbol_id)
+
+
+def _keep_notes_that_fit(request: ContextRequest, header: Header) -> None:
+    """Leave most of a small budget to the code. In JSON, notes are a field of their own."""
+    while request.is_for_reading and header.notes and size_of_mentions(header) > request.max_chars * _NOTES_SHARE:
+        header.notes.pop()
+        header.has_more_notes = True
+
+
+def _bundle(
+    repo: RepoView, ranker: Ranker, query: Query, request: ContextRequest, header: Header, mention: _Mention
+) -> BundleReply:
     limit = min(max(request.max_tokens // _TOKENS_PER_RESULT, _LEAST_RESULTS), MAX_RESULTS)
     found = ranker.find(repo, query, Options(within=repo.place.within, limit=limit))
     warn_of_matches(found.outside, header)
     ranking = found.ranking
     chosen = _choose(repo, query, ranking, request, header)
+    room = _room(request, header)
+    mention(chosen.items)
+    if _room(request, header) < room:  # The line on notes takes its share of the budget.
+        chosen = _choose(repo, query, ranking, request, header)
     cut = [item for item in chosen.items if item.cut_from]
     if found.pattern_call:
         header.next_call = found.pattern_call
@@ -125,6 +155,7 @@ def _choose(repo: RepoView, query: Query, ranking: Ranking, request: ContextRequ
         graph.deadline = time.monotonic() + RESOLVE_SECONDS
         chosen = bundle(graph, repo.snapshot, query, ranking, _room_for_items(request, header), is_current)
         if graph.losses.found:  # The warning takes its share of the budget.
+            header.withdraw("GRAPH_PARTIAL")
             warn_of_losses(graph.losses.found, header)
             chosen = bundle(graph, repo.snapshot, query, ranking, _room_for_items(request, header), is_current)
     return chosen
@@ -149,7 +180,7 @@ def _call_to_read(repo: RepoView, ranked: Ranked) -> NextCall:
     return repo.place.call("read_file", file=path, startLine=first, endLine=last)
 
 
-def _map(repo: RepoView, request: ContextRequest, header: Header) -> MapReply:
+def _map(repo: RepoView, request: ContextRequest, header: Header, mention: _Mention) -> MapReply:
     with graph_of(repo.snapshot, repo.name, load_language, wait=False) as graph:
         graph.deadline = time.monotonic() + SURVEY_SECONDS
         surveyed = survey(graph, repo.snapshot, repo.place.within)
@@ -161,12 +192,17 @@ def _map(repo: RepoView, request: ContextRequest, header: Header) -> MapReply:
     title = f"Map of {repo.place.within or repo.name}: {count(surveyed.files, 'indexed file')}"
     title = clipped(printable(title), _room(request, header) // 2)
     chosen = overview(surveyed, _room_for_items(request, header) - len(title) - 1, _currency(repo))
+    room = _room(request, header)
+    mention(chosen.items)
+    if _room(request, header) < room:
+        chosen = overview(surveyed, _room_for_items(request, header) - len(title) - 1, _currency(repo))
     return MapReply(header, request.max_chars, chosen.items, [title, *chosen.lines], chosen.folders, chosen.left_out)
 
 
 def _room(request: ContextRequest, header: Header) -> int:
-    """Return how many characters the warnings leave."""
-    return request.max_chars - size_of(warning_lines(header.warnings, request.max_chars))
+    """Return how many characters the warnings and the line on notes leave."""
+    notes = size_of_mentions(header) if request.is_for_reading else 0
+    return request.max_chars - size_of(warning_lines(header.warnings, request.max_chars)) - notes
 
 
 def _room_for_items(request: ContextRequest, header: Header) -> int:

@@ -1,17 +1,22 @@
-"""What the operations on the graph share: the vertex that a symbol means, and warnings of what cannot be seen."""
+"""What the operations on the graph share: a symbol's vertex, an edge's record, and warnings of what is not seen."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
-from satori.api.replies import Header
+from msgspec import field
+
+from satori.api.replies import Header, Record
 from satori.api.view import RepoView
 from satori.core.errors import NotReady
 from satori.core.ids import SymbolId
 from satori.core.wording import first_few
+from satori.graph.edges import Edge
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph, graph_of
 from satori.graph.losses import Cause, Loss
 from satori.languages import load_language
+
+MAX_TEXT_CHARS = 160
 
 _RETRY_MS = 500
 _MISSING = "Edges may be missing"
@@ -23,6 +28,19 @@ _LOSSES = {
     Cause.BROKEN_PROJECT_FILE: f"{_MISSING}: {{}} could not be parsed, so imports may lead nowhere. Mend its syntax.",
     Cause.OUT_OF_TIME: "Resolving ran out of time, so callers, callees and tests may be missing. Repeat the call.",
 }
+
+
+class GraphEdge(Record):
+    tail: SymbolId = field(name="from")
+    head: SymbolId = field(name="to")
+    file: str
+    line: int
+    text: str
+    confidence: str
+    kind: str
+    name: str
+    to_line: int
+    depth: int
 
 
 @contextmanager
@@ -60,3 +78,32 @@ def warn_of_losses(losses: Collection[Loss], header: Header) -> None:
         if places := sorted((loss.path, loss.line) for loss in losses if loss.cause is cause):
             listed = first_few([f"{path}:{line}" if line else path for path, line in places])
             header.warn("GRAPH_PARTIAL", message.format(listed))
+
+
+def describe_edge(edge: Edge, depth: int) -> GraphEdge:
+    line, text, column = edge.source.line_at(edge.at)
+    return GraphEdge(
+        edge.tail.id,
+        edge.head.id,
+        edge.source.path,
+        line,
+        _around(text, column),
+        edge.confidence.name.lower(),
+        edge.kind,
+        edge.name,
+        edge.head.line,
+        depth,
+    )
+
+
+def _around(line: bytes, column: int) -> str:
+    """Return the line, or of a long one the part around the column."""
+    text = line.decode(errors="replace").strip()
+    if len(text) <= MAX_TEXT_CHARS:
+        return text
+    before = len(line[:column].decode(errors="replace").lstrip())
+    start = max(0, min(before - MAX_TEXT_CHARS // 2, len(text) - MAX_TEXT_CHARS))
+    end = start + MAX_TEXT_CHARS
+    opening = "…" if start > 0 else ""
+    closing = "…" if end < len(text) else ""
+    return opening + text[start:end] + closing

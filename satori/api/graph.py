@@ -1,35 +1,37 @@
-"""Follows calls, imports or inheritance from one symbol."""
+"""Follows calls, imports or inheritance from one symbol, or from one to another."""
 
 import time
 from itertools import islice
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct
 
 from satori.api.access import locate
 from satori.api.actor import Actor, Permission
-from satori.api.edges import open_graph, vertex_of, warn_of_language
+from satori.api.edges import GraphEdge, describe_edge, open_graph, vertex_of, warn_of_language
 from satori.api.files import Files
+from satori.api.mentions import Shown, mention_notes
+from satori.api.paths import PathQuestion, PathsReply, paths_between
 from satori.api.replies import Header, Record, Reply
 from satori.api.requests import MAX_LINE, MAX_PATH_CHARS, PathArgument, Request
 from satori.api.symbols import find_symbol
-from satori.api.view import RepoView
 from satori.api.workspace import Workspace
-from satori.core.errors import NextCall
+from satori.core.errors import Ambiguous, NextCall
 from satori.core.ids import SymbolId
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.edges import Confidence, Edge
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph
-from satori.graph.walk import Walk, walk
+from satori.graph.relations import RELATIONS
+from satori.graph.walk import Walk, edges_of, walk
 from satori.source.ids import split_id
 
 MAX_DEPTH = 5
 MAX_EDGES = 5000
 DEFAULT_LIMIT = 50
-MAX_TEXT_CHARS = 160
 WALK_SECONDS = 5  # Past this, further levels are not followed, and the reply says so.
 RESOLVE_SECONDS = 20  # Past this, not even the first is finished.
+READ_KINDS = ("constant", "field", "type", "interface")  # These are mostly used without being called.
 
 _SYMBOL = "An id, Class.method, a name, FILE:LINE or a file."
 _DIRECTION = "callers: who calls, imports or inherits from it. callees: the reverse. Default both."
@@ -38,27 +40,19 @@ _CONFIDENCE = "Default likely. possible adds matches by name alone."
 
 class GraphRequest(Request):
     symbol: Annotated[str, Meta(min_length=1, max_length=MAX_PATH_CHARS, description=_SYMBOL)]
+    to: Annotated[str, Meta(max_length=MAX_PATH_CHARS, description="A symbol: gives the paths to it.")] = ""
     direction: Annotated[Literal["callers", "callees", "both"], Meta(description=_DIRECTION)] = "both"
     relation: Annotated[Literal["calls", "imports", "inherits"], Meta(description="Default calls.")] = "calls"
     depth: Annotated[int, Meta(ge=1, le=MAX_DEPTH, description="How many steps to follow.")] = 1
     limit: Annotated[int, Meta(ge=1, le=MAX_EDGES, description="Edges.")] = DEFAULT_LIMIT
     offset: Annotated[int, Meta(ge=0, le=MAX_LINE, description="Edges to skip, for a later page.")] = 0
-    min_confidence: Annotated[Literal["exact", "likely", "possible"], Meta(description=_CONFIDENCE)] = "likely"
+    min_confidence: Annotated[Literal["exact", "likely", "possible"], Meta(description=_CONFIDENCE)] | None = None
     draw: Annotated[Literal["mermaid", "dot"], Meta(description="Reply with a diagram.")] | None = None
     path: PathArgument = "."
 
-
-class GraphEdge(Record):
-    tail: SymbolId = field(name="from")
-    head: SymbolId = field(name="to")
-    file: str
-    line: int
-    text: str
-    confidence: str
-    kind: str
-    name: str
-    to_line: int
-    depth: int
+    @property
+    def least(self) -> Confidence | None:
+        return Confidence[self.min_confidence.upper()] if self.min_confidence else None
 
 
 class Export(Record):
@@ -84,6 +78,7 @@ class Side(Struct):
     edge_count: int
     symbol_count: int
     test_count: int
+    possible_count: int  # Of the symbols, those that have no surer edge.
     place_count: int
     unfollowed_count: int
     weaker: WeakerEdges | None
@@ -114,6 +109,13 @@ class GraphReply(Reply):
             return None
         return self._call(side, side.edge_count + side.weaker.edge_count, minConfidence=side.weaker.least)
 
+    def call_for_references(self, side: Side) -> NextCall | None:
+        """Lead on to the other uses of a symbol that has no callers, or whose callers are the least of its uses."""
+        if not side.is_inward or self.request.relation != "calls" or self.kind in ("file", "section"):
+            return None
+        is_wanted = self.kind in READ_KINDS or not (side.edge_count or side.weaker)
+        return self.place.call("find_references", symbol=self.symbol_id) if is_wanted else None
+
     def _call(self, side: Side, expected_edges: int, **changes: object) -> NextCall:
         request = self.request
         args: dict[str, object] = {"symbol": self.symbol_id}
@@ -121,7 +123,7 @@ class GraphReply(Reply):
             args["relation"] = request.relation
         if request.depth != 1:
             args["depth"] = request.depth
-        if request.min_confidence != "likely":
+        if request.min_confidence:
             args["minConfidence"] = request.min_confidence
         args["direction"] = "callers" if side.is_inward else "callees"
         args |= changes
@@ -130,41 +132,78 @@ class GraphReply(Reply):
         return self.place.call("call_graph", **args)
 
 
-def call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> GraphReply:
+def call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> GraphReply | PathsReply:
     actor.require(Permission.READ)
     place = locate(actor, request.path, request.symbol)
     with Header(place) as header:
         repo = workspace.view_one(actor, place, header)
         files = Files(workspace, actor, place, header, repo)
-        indexed_id = None if actor.folders.is_shell else _indexed_id(repo, request.symbol)
-        symbol_id = indexed_id or find_symbol(files, request.symbol).id
+        reply: GraphReply | PathsReply
         with open_graph(repo, header) as graph:
-            start = vertex_of(graph, symbol_id)
-            walks = _walk(graph, start, request)
-            reply = _reply(header, request, start, walks, _exports(graph, start, request))
+            start = _vertex_named(graph, files, actor, request.symbol)
+            if request.to:
+                goal = _target(graph, files, actor, request.to)
+                question = PathQuestion(start, goal, request.relation, request.least)
+                reply = paths_between(graph, header, question, request.limit, request.draw)
+            else:
+                reply = _neighbourhood(graph, header, start, request)
+            shown = _shown(start, reply.edges)
 
         warn_of_language(start.source.language, header)
-        if any(found.out_of_time for found in walks):
-            message = f"Resolving stopped after {RESOLVE_SECONDS} s, so edges are missing and counts are low."
-            header.warn("GRAPH_PARTIAL", message)
         header.warn_of_guesses(repo.guessed_encodings(edge.file for edge in reply.edges) | files.guessed_encodings)
-        calls = (reply.call_for_more(side, len(side.edges)) or reply.call_for_weaker(side) for side in reply.sides)
-        header.next_call = next(filter(None, calls), None)
+        if (
+            request.is_for_reading and request.draw
+        ):  # The text is a diagram's source, which a line on notes would break.
+            return reply
+        mention_notes(workspace, actor, request, header, shown, repo)
         return reply
 
 
-def _indexed_id(repo: RepoView, written: str) -> SymbolId | None:
-    """Return the id, if a fresh snapshot has it just as it is written. That saves looking at the disk."""
-    snapshot = repo.snapshot
-    path, qualified = split_id(written, lambda path: snapshot.live_row(path) is not None)
-    row = snapshot.live_row(path) if qualified and not repo.is_stale else None
-    if row is None or snapshot.files.string("problem", row):
+def _vertex_named(graph: Graph, files: Files, actor: Actor, written: str) -> Vertex:
+    is_indexed_as_written = not actor.folders.is_shell and not files.view().is_stale
+    indexed = _indexed_vertex(graph, written) if is_indexed_as_written else None
+    return indexed or vertex_of(graph, find_symbol(files, written).id)
+
+
+def _indexed_vertex(graph: Graph, written: str) -> Vertex | None:
+    """Return the symbol that has just this id. That saves looking at the disk."""
+    path, qualified = split_id(written, lambda path: graph.files.at(path) is not None)
+    source = graph.files.at(path) if qualified else None
+    if source is None or source.problem:
         return None
-    number, own_row = snapshot.files.locate(row)
-    segment = snapshot.segments[number]
-    names = segment.strings("symbols", "qualified")
-    is_there = any(names[symbol] == qualified for symbol in range(*segment.first_symbol[own_row : own_row + 2]))
-    return SymbolId(path, qualified) if is_there else None
+    symbol = source.find_symbol(qualified)
+    return None if symbol is None else Vertex(source, symbol)
+
+
+def _target(graph: Graph, files: Files, actor: Actor, written: str) -> Vertex:
+    try:
+        return _vertex_named(graph, files, actor, written)
+    except Ambiguous as error:
+        raise Ambiguous(str(error).replace("as `symbol`", "as `to`"), **error.fields) from None
+
+
+def _shown(start: Vertex, edges: list[GraphEdge]) -> list[Shown]:
+    """List the code whose notes are mentioned: the symbol, and then both ends of each edge."""
+    lines = (1, MAX_LINE) if start.symbol == NO_SYMBOL else (start.facts.start_line, start.facts.end_line)
+    shown = [Shown(start.source.path, lines, start.id)]
+    for edge in edges:
+        shown.append(Shown(edge.file, (edge.line, edge.line), edge.tail))
+        shown.append(Shown(edge.head.file, (edge.to_line, edge.to_line), edge.head))
+    return shown
+
+
+def _neighbourhood(graph: Graph, header: Header, start: Vertex, request: GraphRequest) -> GraphReply:
+    walks = _walk(graph, start, request)
+    reply = _reply(header, request, start, walks, _exports(graph, start, request))
+    if any(found.out_of_time for found in walks):
+        message = f"Resolving stopped after {RESOLVE_SECONDS} s, so edges are missing and counts are low."
+        header.warn("GRAPH_PARTIAL", message)
+    calls = (
+        reply.call_for_more(side, len(side.edges)) or reply.call_for_references(side) or reply.call_for_weaker(side)
+        for side in reply.sides
+    )
+    header.next_call = next(filter(None, calls), None)
+    return reply
 
 
 def _walk(graph: Graph, start: Vertex, request: GraphRequest) -> list[Walk]:
@@ -174,9 +213,24 @@ def _walk(graph: Graph, start: Vertex, request: GraphRequest) -> list[Walk]:
     def is_enough(edges: int) -> bool:
         return edges >= request.offset + request.limit or time.monotonic() > now + WALK_SECONDS
 
-    least = Confidence[request.min_confidence.upper()]
+    def one_way(inward: bool) -> Walk:
+        least = _usual_confidence(graph, start, request.relation, inward) if request.least is None else request.least
+        return walk(graph, start, request.relation, inward, request.depth, least, is_enough)
+
     directions = {"callers": [True], "callees": [False], "both": [True, False]}[request.direction]
-    return [walk(graph, start, request.relation, inward, request.depth, least, is_enough) for inward in directions]
+    return [one_way(inward) for inward in directions]
+
+
+def _usual_confidence(graph: Graph, start: Vertex, relation: str, inward: bool) -> Confidence:
+    """Admit `possible` edges where they are the best that there is: for this symbol, or in its language."""
+    is_resolved = start.source.spec.is_resolved
+    if inward and not is_resolved:
+        return Confidence.POSSIBLE
+    if is_resolved and not inward:  # A call on an unknown receiver is mostly one of a library.
+        return Confidence.LIKELY
+    edges, _ = edges_of(graph, RELATIONS[relation][not inward], start)
+    is_any_sure = any(edge.confidence > Confidence.POSSIBLE and edge.tail != edge.head for edge in edges)
+    return Confidence.LIKELY if is_any_sure else Confidence.POSSIBLE
 
 
 def _exports(graph: Graph, start: Vertex, request: GraphRequest) -> list[Export] | None:
@@ -215,7 +269,7 @@ def _shares(sizes: list[int], limit: int) -> list[int]:
 
 def _page(found: Walk, offset: int, limit: int) -> dict[Edge, GraphEdge]:
     edges = ((edge, depth) for depth, level in enumerate(found.levels, 1) for edge in level)
-    return {edge: _describe(edge, depth) for edge, depth in islice(edges, offset, offset + limit)}
+    return {edge: describe_edge(edge, depth) for edge, depth in islice(edges, offset, offset + limit)}
 
 
 def _side(found: Walk, page: list[GraphEdge]) -> Side:
@@ -223,7 +277,9 @@ def _side(found: Walk, page: list[GraphEdge]) -> Side:
     ends = {edge.tail if found.inward else edge.head for edge in edges}
     tests = sum(end.is_test for end in ends)
     weaker = _weaker(found.weaker) if found.weaker else None
-    return Side(found.inward, page, len(edges), len(ends), tests, _count_places(edges), found.unfollowed, weaker)
+    sure = {edge.tail if found.inward else edge.head for edge in edges if edge.confidence > Confidence.POSSIBLE}
+    places = _count_places(edges)
+    return Side(found.inward, page, len(edges), len(ends), tests, len(ends - sure), places, found.unfollowed, weaker)
 
 
 def _weaker(edges: list[Edge]) -> WeakerEdges:
@@ -235,32 +291,3 @@ def _weaker(edges: list[Edge]) -> WeakerEdges:
 
 def _count_places(edges: list[Edge]) -> int:
     return len({(edge.source, edge.at) for edge in edges})
-
-
-def _describe(edge: Edge, depth: int) -> GraphEdge:
-    line, text, column = edge.source.line_at(edge.at)
-    return GraphEdge(
-        edge.tail.id,
-        edge.head.id,
-        edge.source.path,
-        line,
-        _around(text, column),
-        edge.confidence.name.lower(),
-        edge.kind,
-        edge.name,
-        edge.head.line,
-        depth,
-    )
-
-
-def _around(line: bytes, column: int) -> str:
-    """Return the line, or of a long one the part around the column."""
-    text = line.decode(errors="replace").strip()
-    if len(text) <= MAX_TEXT_CHARS:
-        return text
-    before = len(line[:column].decode(errors="replace").lstrip())
-    start = max(0, min(before - MAX_TEXT_CHARS // 2, len(text) - MAX_TEXT_CHARS))
-    end = start + MAX_TEXT_CHARS
-    opening = "…" if start > 0 else ""
-    closing = "…" if end < len(text) else ""
-    return opening + text[start:end] + closing

@@ -10,9 +10,15 @@ from satori.api.requests import Request
 from satori.api.view import RepoView
 from satori.api.workspace import Workspace
 from satori.core.ids import Lines
+from satori.core.printable import printable
+from satori.core.wording import quote
 
 _IN_TEXT = 3
 _IN_JSON = 20
+TITLE_CHARS = 70
+SYMBOL_CHARS = 60
+_WORDS_PER_NOTE_CHARS = 45  # Around a note's title and symbol, with its state.
+_WORDS_PER_LINE_CHARS = 85  # Around the notes, with the call that reads one.
 
 
 class Shown(Struct):
@@ -32,3 +38,14 @@ def mention_notes(
         from satori.api.notes.mentions import find_mentions
 
         find_mentions(workspace, actor, header, shown, repo, _IN_TEXT if request.is_for_reading else _IN_JSON)
+
+
+def size_of_mentions(header: Header) -> int:
+    """Return the most characters that a text reply's line on its notes can take."""
+    if not header.notes or not header.place:
+        return 0
+    size = _WORDS_PER_LINE_CHARS + len(str(header.place.call("", id=header.notes[0].id)))
+    for note in header.notes:
+        said = f"{note.id}{note.kind}{quote(note.title, TITLE_CHARS)}{note.symbol_id[-SYMBOL_CHARS:]}"
+        size += len(printable(said)) + _WORDS_PER_NOTE_CHARS
+    return size

@@ -41,7 +41,7 @@ def walk(
             if found.levels and enough(len(seen)):
                 found.unfollowed += len(frontier) - position
                 break
-            edges, whole = _edges(graph, step, vertex)
+            edges, whole = edges_of(graph, step, vertex)
             found.out_of_time |= not whole
             found.weaker += [edge for edge in edges if edge.confidence < least]
             new = [edge for edge in edges if edge.confidence >= least and edge not in seen]
@@ -57,7 +57,7 @@ def walk(
     return found
 
 
-def _edges(graph: Graph, step: Relation, vertex: Vertex) -> tuple[list[Edge], bool]:
+def edges_of(graph: Graph, step: Relation, vertex: Vertex) -> tuple[list[Edge], bool]:
     """Return a vertex's edges, and whether there was time to find them all."""
     if (step, vertex) not in graph.edges:
         edges: list[Edge] = []

@@ -1,6 +1,7 @@
-"""Finds a symbol's nearest callers, callees and tests. Only resolved edges count, and few references are tried."""
+"""Finds a symbol's nearest callers, callees and tests. Few references are tried."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -76,6 +77,18 @@ def _find(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int, found: Ne
         if target.confidence >= Confidence.LIKELY and not target.implied
     )
     found.callees.extend(_first(called, vertex, most))
+
+
+def possible_callers(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int) -> tuple[list[Neighbour], ...]:
+    """Find the callers, and then the tests, that may mean the symbol. They serve where no surer ones are known."""
+    found: tuple[list[Neighbour], ...] = [], []
+    if vertex.symbol == NO_SYMBOL or vertex.kind == "section":
+        return found
+    with suppress(OutOfTime):  # `neighbours` has said so.
+        for kept, sites in zip(found, _sites_near(graph, snapshot, vertex, most), strict=True):
+            calling = (site for site in sites if any(calls_to(graph, vertex, [site])))
+            kept.extend(_first((Neighbour(Vertex(site.source, site.owner), site) for site in calling), vertex, most))
+    return found
 
 
 def _sites_near(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int) -> tuple[Iterable[Site], Iterable[Site]]:

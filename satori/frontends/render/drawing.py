@@ -2,8 +2,9 @@
 
 import re
 
-from satori.api.graph import GraphEdge
+from satori.api.edges import GraphEdge
 from satori.core.ids import SymbolId
+from satori.core.wording import size_of
 
 # By confidence, the surest first.
 _MERMAID_ARROWS = {"exact": "-->", "likely": "-.->", "possible": "-. ? .->"}
@@ -23,6 +24,26 @@ def draw(language: str, start: SymbolId, edges: list[GraphEdge], omitted: int) -
     nodes = {symbol: f"n{number}" for number, symbol in enumerate(symbols)}
     comments = [f"{omitted:,} more edges are left out"] if omitted else []
     return _mermaid(nodes, arrows, comments) if language == "mermaid" else _dot(nodes, arrows, comments)
+
+
+def drawing_within(
+    language: str, start: SymbolId, edges: list[GraphEdge], omitted: int, budget: int | None
+) -> list[str]:
+    """Draw as many of the first edges as fit."""
+    total = len(edges) + omitted
+    while True:
+        lines = draw(language, start, edges, total - len(edges))
+        if budget is None or not edges or size_of(lines) <= budget:
+            return lines
+        edges = edges[: len(edges) * 4 // 5]
+
+
+def doubt_of(edge: GraphEdge, word_for_override: str) -> str:
+    """Word the mark of an edge that is less than exact."""
+    if edge.confidence == "exact":
+        return ""
+    why = {"callback": "callback", "override": word_for_override}.get(edge.kind)
+    return f" ({edge.confidence}: {why})" if why else f" ({edge.confidence})"
 
 
 def _mermaid(nodes: _Nodes, arrows: _Arrows, comments: list[str]) -> list[str]:

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
-from satori.api.graph import Export, GraphEdge, GraphReply, Side
+from satori.api.edges import GraphEdge
+from satori.api.graph import READ_KINDS, Export, GraphReply, Side
+from satori.api.paths import PathsReply
 from satori.core.wording import count, fitting, size_of
-from satori.frontends.render.drawing import draw
+from satori.frontends.render.drawing import doubt_of, draw, drawing_within
+from satori.frontends.render.paths import paths_json, paths_text
 from satori.frontends.render.style import Json, Style
 
 _CLOSING_CHARS = 900  # Kept free, for each direction, for the lines that say what is missing.
 _EXPORTS_CHARS = 2000
 _NAMES_SHOWN = 4
-_READ_KINDS = ("constant", "field", "type", "interface")
 
 # By relation.
 _INWARD_NOUNS = {"calls": "caller", "imports": "importer", "inherits": "heir"}
@@ -22,7 +24,9 @@ _UNSEEN = {
 }
 
 
-def graph_json(reply: GraphReply, _style: Style) -> Json:
+def graph_json(reply: GraphReply | PathsReply, _style: Style) -> Json:
+    if isinstance(reply, PathsReply):
+        return paths_json(reply)
     fields: Json = {
         "symbolId": reply.symbol_id,
         "edges": reply.edges,
@@ -37,54 +41,50 @@ def graph_json(reply: GraphReply, _style: Style) -> Json:
     return fields
 
 
-def graph_text(reply: GraphReply, style: Style, budget: int) -> list[str]:
+def graph_text(reply: GraphReply | PathsReply, style: Style, budget: int) -> list[str]:
+    if isinstance(reply, PathsReply):
+        return paths_text(reply, style, budget)
     if reply.request.draw:
-        return _drawing(reply, reply.request.draw, style, budget)
+        room = None if style.is_shell else budget  # A person gets the whole drawing.
+        return drawing_within(reply.request.draw, reply.symbol_id, reply.edges, reply.omitted_count, room)
     title = reply.symbol_id if reply.kind == "file" else f"{reply.symbol_id}  ({reply.line}: {reply.signature})"
     lines = [title, *_export_lines(reply.exports or [])]
-    budget -= size_of(lines) + (_CLOSING_CHARS + 3 * len(reply.symbol_id)) * len(reply.sides)
+    budget -= size_of(lines) + (_CLOSING_CHARS + 4 * len(reply.symbol_id)) * len(reply.sides)
     blocks = [list(_blocks(reply, side)) for side in reply.sides]
     for position, side in enumerate(reply.sides):
         fair_share = budget // (len(blocks) - position)
         left_by_the_rest = budget - sum(map(size_of, blocks[position + 1 :]))
         kept = fitting(blocks[position], max(fair_share, left_by_the_rest))
         budget -= size_of(kept)
-        lines += [_title(reply, side, style), *kept, *_what_is_missing(reply, side, len(kept), style)]
+        lines += [_title(reply, side), *kept, *_what_is_missing(reply, side, len(kept), style)]
     return lines
 
 
-def _drawing(reply: GraphReply, language: str, style: Style, budget: int) -> list[str]:
-    """A person gets the whole drawing, and an agent as many edges as fit."""
-    edges = reply.edges
-    total = len(edges) + reply.omitted_count
-    while True:
-        lines = draw(language, reply.symbol_id, edges, total - len(edges))
-        if style.is_shell or not edges or len(fitting(lines, budget)) == len(lines):
-            return lines
-        edges = edges[: len(edges) * 4 // 5]
-
-
-def _title(reply: GraphReply, side: Side, style: Style) -> str:
+def _title(reply: GraphReply, side: Side) -> str:
     noun = (_INWARD_NOUNS if side.is_inward else _OUTWARD_NOUNS)[reply.request.relation]
     if not side.edge_count:
-        return _none_found(reply, side, noun, style)
-    title = count(side.symbol_count, noun)
+        return _none_found(reply, side, noun)
+    is_all_possible = side.possible_count == side.symbol_count
+    title = count(side.symbol_count, f"possible {noun}" if is_all_possible else noun)
     if side.test_count:
         title += f" ({side.test_count:,} in tests)"
     if side.place_count > side.symbol_count:
         title += f", at {count(side.place_count, 'place')}"
+    if side.possible_count and not is_all_possible:
+        title += f"; {side.possible_count:,} only possible"
     if offset := reply.request.offset:
         title += f"; after the first {offset:,}" if side.edges else f"; there are no edges past {offset:,}"
     return f"{title}:"
 
 
-def _none_found(reply: GraphReply, side: Side, noun: str, style: Style) -> str:
+def _none_found(reply: GraphReply, side: Side, noun: str) -> str:
     relation = reply.request.relation
+    if side.weaker:
+        return f"No {noun} is as sure as `{reply.request.min_confidence or 'likely'}`."
     if not side.is_inward:
         return f"No {noun}s found in this repository."
-    if relation == "calls" and reply.kind in _READ_KINDS:
-        call = style.spell(reply.place.call("change_impact", symbol=reply.symbol_id))
-        return f"No callers found, which is no proof that it is unused. For the places that name it: {call}"
+    if relation == "calls" and reply.kind in READ_KINDS:
+        return "No callers found, which is no proof that it is unused."
     unseen = f"{_UNSEEN[relation]}, and code outside this repository, cannot be seen"
     return f"No {noun}s found. That is no proof that there are none: {unseen}."
 
@@ -111,19 +111,12 @@ def _blocks(reply: GraphReply, side: Side) -> Iterator[str]:
 def _inward_line(reply: GraphReply, edge: GraphEdge) -> str:
     caller = f"  {edge.line} {edge.tail.qualified}".rstrip()
     callee = "" if edge.head == reply.symbol_id else f" -> {edge.head.qualified or edge.head.file}"
-    return f"{caller}{callee}{_doubt(edge, 'through a base')}  | {edge.text}"
+    return f"{caller}{callee}{doubt_of(edge, 'through a base')}  | {edge.text}"
 
 
 def _outward_line(edge: GraphEdge, is_on_the_same_line: bool) -> str:
-    line = f"  {edge.line} -> {edge.head}{_doubt(edge, 'override')}"
+    line = f"  {edge.line} -> {edge.head}{doubt_of(edge, 'override')}"
     return line if is_on_the_same_line else f"{line}  | {edge.text}"
-
-
-def _doubt(edge: GraphEdge, word_for_override: str) -> str:
-    if edge.confidence == "exact":
-        return ""
-    why = {"callback": "callback", "override": word_for_override}.get(edge.kind)
-    return f" ({edge.confidence}: {why})" if why else f" ({edge.confidence})"
 
 
 def _what_is_missing(reply: GraphReply, side: Side, shown: int, style: Style) -> Iterator[str]:
@@ -138,6 +131,8 @@ def _what_is_missing(reply: GraphReply, side: Side, shown: int, style: Style) ->
         yield f"{what}: {style.spell(call)}"
     if side.unfollowed_count:
         yield f"{count(side.unfollowed_count, 'symbol')} not followed further. Raise `limit`, or ask about one of them."
+    if call := reply.call_for_references(side):
+        yield f"For every place that names it: {style.spell(call)}"
     if call := reply.call_for_more(side, shown):
         yield f"{count(reply.count_after(side, shown), 'more edge')}: {style.spell(call)}"
 

@@ -8,7 +8,7 @@ from satori.extract.facts import NO_SYMBOL
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph
 from satori.search.context.items import ContextItem, clipped, interleaved, signature_item
-from satori.search.neighbours import Neighbour, neighbours
+from satori.search.neighbours import Neighbour, neighbours, possible_callers
 from satori.search.paths import is_changelog
 from satori.search.query.filters import Allowed
 from satori.search.retrieval.lexical import LexicalRetriever
@@ -42,10 +42,17 @@ def around(graph: Graph, snapshot: Snapshot, owner: Vertex, most: int) -> list[C
         line = neighbour.site.source.line_at(neighbour.site.at)[0]
         return signature_item(part, neighbour.vertex, f"{verb} {name} on line {line}", line)
 
+    callers = [calling("caller", "calls", each) for each in found.callers]
+    tests = [calling("test", "tests", each) for each in found.tests]
+    if not callers or not owner.source.spec.is_resolved:
+        other_callers, other_tests = possible_callers(graph, snapshot, owner, most)
+        sure = {each.vertex for each in found.callers}
+        callers += [calling("caller", "possibly calls", each) for each in other_callers if each.vertex not in sure]
+        tests = tests or [calling("test", "possibly tests", each) for each in other_tests]
     kinds = (
-        [calling("caller", "calls", each) for each in found.callers],
+        callers[:most],
         [signature_item("callee", each.vertex, f"called by {name}") for each in found.callees],
-        [calling("test", "tests", each) for each in found.tests],
+        tests,
     )
     return interleaved(kinds)
 
