@@ -2,6 +2,7 @@
 
 import difflib
 import os
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,12 @@ from msgspec.structs import replace
 
 from satori.api.files import Files, OpenFile
 from satori.api.targets import FileLine, Name, parse_target
+from satori.api.view import RepoView
 from satori.core.errors import Ambiguous, Denied, NextCall, NotFound
 from satori.core.ids import SymbolId
 from satori.extract.facts import Symbol, unnumbered
-from satori.search.exact.names import SEPARATOR, is_constructor, qualifiers_met, similar_names
+from satori.search.exact.exported import exported_as, is_qualified_by
+from satori.search.exact.names import SEPARATOR, folded, is_constructor, similar_names
 from satori.store.snapshot import Snapshot
 from satori.store.tables import title_key
 
@@ -20,6 +23,7 @@ MAX_CANDIDATES = 50
 _MAX_SIMILAR = 5
 _MAX_NAMES_COMPARED = 5000
 _MAX_DOTS_IN_A_HEADING = 8
+_MEMBER_KINDS = ("method", "field")
 
 
 class Located(NamedTuple):
@@ -83,9 +87,9 @@ def _in_repository(files: Files, written: str) -> Located:
     name = written.removesuffix("()")
     snapshot = files.view().snapshot
     named = _named_like(snapshot, name)
-    if found := _meant(name, named, files.place.within):
-        path, symbol = _only(name, found)
-        return _in_file(files, files.open(os.path.join(files.place.root, path)), symbol.qualified)
+    if meant := _meant(files.view(), name, named):
+        opened = files.open(os.path.join(files.place.root, meant.file))
+        return _in_file(files, opened, meant.qualified) if meant.qualified else Located(opened, None)
     if not files.is_file(written) and (titled := _titled(snapshot, written, files.place.within)):
         path, symbol = _only(written, titled)
         return _in_file(files, files.open(os.path.join(files.place.root, path)), symbol.qualified)
@@ -114,7 +118,7 @@ def _titled(snapshot: Snapshot, title: str, within: str) -> list[_Candidate]:
     rows = np.unique(np.concatenate([snapshot.symbols_keyed(key) for key in keys]))
     paths = map(snapshot.path, snapshot.symbol_files(rows))
     found = [_Candidate(path, snapshot.symbol(row)) for path, row in zip(paths, rows, strict=True)]
-    return _meant(title, sorted(found, key=lambda each: each.path), within)
+    return _nearby([each for each in sorted(found, key=lambda each: each.path) if _means(title, each.symbol)], within)
 
 
 def _named_nearly(snapshot: Snapshot, name: str) -> list[_Candidate]:
@@ -124,19 +128,47 @@ def _named_nearly(snapshot: Snapshot, name: str) -> list[_Candidate]:
     return [_Candidate(path, snapshot.symbol(row)) for path, row in zip(paths, rows, strict=True)]
 
 
-def _meant(name: str, named: list[_Candidate], within: str) -> list[_Candidate]:
-    """Keep those that the whole name fits, and of them those within the folder, if it has any."""
-    found = [each for each in named if _means(name, each.symbol)]
+def _meant(repo: RepoView, name: str, named: list[_Candidate]) -> SymbolId | None:
+    """Choose among those that the whole name fits. Code comes before headings, and the request's folder first."""
+    fitting = [each for each in named if _means(name, each.symbol)]
+    found = [each for each in fitting if each.symbol.kind != "section"]
+    parts = SEPARATOR.split(name)
+    names_a_member = any(each.symbol.kind in _MEMBER_KINDS for each in found)
+    if len(parts) > 1 and not names_a_member and unnumbered(name) == name:
+        exported = exported_as(repo.snapshot, repo.name, repo.place.within, parts)
+        if len(exported) == 1:
+            return exported[0]
+        found = _candidates(repo.snapshot, exported) or found
+    if len(parts) > 1 and not found:
+        found = _under_path(repo, name, named)
+    found = [each for each in found if each.symbol.kind != "section"] or fitting or found
+    return _ids([_only(name, _nearby(found, repo.place.within))])[0] if found else None
+
+
+def _nearby(found: list[_Candidate], within: str) -> list[_Candidate]:
+    """Keep those within the folder, if it has any."""
+    return [each for each in found if within and each.path.startswith(f"{within}/")] or found
+
+
+def _candidates(snapshot: Snapshot, ids: list[SymbolId]) -> list[_Candidate]:
+    rows = {each.file: snapshot.live_row(each.file) or 0 for each in ids}
+    found = (_Candidate(path, symbol) for path, row in rows.items() for symbol in snapshot.symbols_of(row))
+    return [each for each in found if SymbolId(each.path, each.symbol.qualified) in ids]
+
+
+def _under_path(repo: RepoView, name: str, named: list[_Candidate]) -> list[_Candidate]:
+    """Keep those whose package, folders, file and holders have the name's qualifiers. A field needs its type's name."""
     *outer, last = SEPARATOR.split(unnumbered(name))
-    if not found and outer:  # It may have its module or package before it.
-        found = [
-            each
-            for each in named
-            if each.symbol.name == last and qualifiers_met(each.path, each.symbol.qualified, outer) == len(outer)
-        ]
-        found = [each for each in found if "." not in each.symbol.qualified] or found
-    nearby = [each for each in found if within and each.path.startswith(f"{within}/")]
-    return nearby or found
+    by_fit: dict[tuple[bool, ...], list[_Candidate]] = defaultdict(list)
+    for each in named:
+        *holders, _ = unnumbered(each.symbol.qualified).split(".")
+        skips_holder = bool(holders) and folded(holders[-1]) != folded(outer[-1])
+        if each.symbol.name != last or (skips_holder and each.symbol.kind == "field"):
+            continue
+        fits = is_qualified_by(repo.snapshot, repo.name, SymbolId(each.path, each.symbol.qualified), outer)
+        if any(fits):
+            by_fit[each.symbol.kind != "section", not skips_holder, fits[0], any(fits[:2]), not holders].append(each)
+    return by_fit[max(by_fit)] if by_fit else []
 
 
 def _means(name: str, symbol: Symbol) -> bool:

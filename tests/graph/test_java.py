@@ -25,3 +25,17 @@ def test_cycles_of_bases_bounds_and_variables_end(host, tmp_path):
         }
     """
     assert callees(host, tmp_path, text, "A.run") == [("B.inherited", "exact")]
+
+
+def test_an_interfaces_method_is_fulfilled_by_one_inherited_from_a_base(host, tmp_path):
+    text = """
+        interface I<T> { void f(T value); }
+        class Base { public void f(String value) {} public void f(int value) {} }
+        class Middle extends Base {}
+        class B extends Middle implements I<String> {}
+        class Hidden { public void f(String value) {} }
+        class C extends Hidden implements I<String> { public void f(String value) {} }
+        class Stranger { public void f(String value) {} }
+        class A { void run(I<String> each) { each.f(""); } }
+    """
+    assert callees(host, tmp_path, text, "A.run") == [("I.f", "exact"), ("Base.f", "likely"), ("C.f", "likely")]

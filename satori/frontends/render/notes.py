@@ -2,6 +2,7 @@
 
 import sys
 
+from satori.api.mentions import SYMBOL_CHARS, TITLE_CHARS
 from satori.api.notes.records import NoteRecord
 from satori.api.notes.search import NoteSearchReply
 from satori.api.notes.writing import WriteReply
@@ -42,9 +43,8 @@ def mentions_line(reply: Reply, style: Style) -> str:
     named = []
     for note in notes:
         symbol = note.symbol_id.qualified or note.symbol_id.file.rpartition("/")[2]
-        named.append(
-            f"{note.id} {note.kind} {quote(note.title, 70)} on {symbol[-60:]}{_STATE_WORDS[note.anchor_state]}"
-        )
+        title = quote(note.title, TITLE_CHARS)
+        named.append(f"{note.id} {note.kind} {title} on {symbol[-SYMBOL_CHARS:]}{_STATE_WORDS[note.anchor_state]}")
     if reply.header.has_more_notes:
         named.append("and more")
     call = style.spell(reply.place.call("search_memory", id=notes[0].id))

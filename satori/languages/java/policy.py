@@ -32,6 +32,7 @@ from satori.graph.resolving.values import (
 )
 from satori.languages.java import callees, conversions, hierarchy, inference
 from satori.languages.java.evaluation import EVALUATORS
+from satori.languages.java.heirs import fulfils_through_heir
 from satori.languages.java.imports import Imports, outside
 from satori.languages.java.platform import listed_methods, platform_types
 from satori.languages.java.project import JavaProject
@@ -172,11 +173,13 @@ class JavaPolicy(Policy):
         return [Target(made, Confidence.EXACT), *implied]
 
     def overrides(self, method: Vertex, target: Target) -> bool:
-        """Require a method of a subtype that can see the target, and that has the same erasure."""
+        """Require a method that a subtype has or inherits, which can see the target and has the same erasure."""
         engine = self.engine
         own, base = method.definition, target.vertex.definition
-        if base is None or base.parent is None or not targets.is_in_subtype(engine, method, target):
+        if base is None or base.parent is None:
             return False
+        if not targets.is_in_subtype(engine, method, target):
+            return bool(own and target.receiver and fulfils_through_heir(engine, own, base, target.receiver))
         if own is None:  # A record's component implements an interface's accessor; any other field does not.
             holder = self.holder(method)
             is_component = holder is not None and hierarchy.component_of(holder, method.name) == method

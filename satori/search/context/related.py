@@ -38,9 +38,9 @@ def around(graph: Graph, snapshot: Snapshot, owner: Vertex, most: int) -> list[C
     found = neighbours(graph, snapshot, owner, most)
     name = owner.name
 
-    def calling(part: str, verb: str, neighbour: Neighbour) -> ContextItem:
+    def calling(part: str, verb: str, neighbour: Neighbour, how: str = "") -> ContextItem:
         line = neighbour.site.source.line_at(neighbour.site.at)[0]
-        return signature_item(part, neighbour.vertex, f"{verb} {name} on line {line}", line)
+        return signature_item(part, neighbour.vertex, f"{verb} {name}{how} on line {line}", line)
 
     callers = [calling("caller", "calls", each) for each in found.callers]
     tests = [calling("test", "tests", each) for each in found.tests]
@@ -48,7 +48,7 @@ def around(graph: Graph, snapshot: Snapshot, owner: Vertex, most: int) -> list[C
         other_callers, other_tests = possible_callers(graph, snapshot, owner, most)
         sure = {each.vertex for each in found.callers}
         callers += [calling("caller", "possibly calls", each) for each in other_callers if each.vertex not in sure]
-        tests = tests or [calling("test", "possibly tests", each) for each in other_tests]
+        tests = tests or [calling("test", "may test", each, ", named") for each in other_tests]
     kinds = (
         callers[:most],
         [signature_item("callee", each.vertex, f"called by {name}") for each in found.callees],
