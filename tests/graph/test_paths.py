@@ -146,7 +146,7 @@ def test_nothing_is_offered_in_vain_and_a_search_that_was_cut_says_so(client, mo
 def test_the_first_path_is_as_short_as_a_plain_search_finds(client, root):
     chance = random.Random(1)
     calls = {
-        n: {min(n + 1, 119), max(0, n - chance.randrange(30)), min(n + chance.randrange(4), 119)} for n in range(120)
+        n: {(n + 1) % 120, max(0, n - chance.randrange(30)), min(n + chance.randrange(4), 119)} for n in range(120)
     }
     text = "".join(f"def f{n}():\n" + "".join(f"    f{m}()\n" for m in called) for n, called in calls.items())
     write(root, {"maze.py": text})
