@@ -260,6 +260,10 @@ SCHEMA: Message = {
       "type": "string",
       "description": "A result's id, Class.method, a name or FILE:LINE."
      },
+     "to": {
+      "type": "string",
+      "description": "A symbol: gives the paths to it."
+     },
      "direction": {
       "type": "string",
       "enum": [
@@ -968,6 +972,10 @@ SCHEMA: Message = {
      "type": "string",
      "description": "An id, Class.method, a name, FILE:LINE or a file.",
      "minLength": 1
+    },
+    "to": {
+     "type": "string",
+     "description": "A symbol: gives the paths to it."
     },
     "direction": {
      "type": "string",
