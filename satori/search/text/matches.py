@@ -48,23 +48,16 @@ def in_index(hits: Hits, snapshot: Snapshot) -> list[FileHits]:
 
 def in_pieces(test: LineTest, pieces: Sequence[Piece], reasons: dict[str, str], is_shown: bool) -> list[FileHits]:
     hits = _scan_pieces(test, pieces)
-    counts = np.bincount(hits.pieces)
-    found = []
-    first = 0
-    for path, rows in groupby(np.flatnonzero(counts).tolist(), lambda row: pieces[row].path):
-        count = sum(map(counts.item, rows))
-        found.append(FileHits(path, count, first, hits, pieces, reasons[path], is_shown))
-        first += count
-    return found
+    runs = _runs(hits, pieces)
+    return [FileHits(path, count, first, hits, pieces, reasons[path], is_shown) for path, first, count in runs]
 
 
 def lines_by_path(pattern: Pattern, exclude: list[bytes], pieces: Sequence[Piece]) -> dict[str, list[int]]:
     """Return the numbers of the lines that match the pattern, and hold none of the excluded texts."""
     hits = _scan_pieces(LineTest([pattern], [Pattern.of_text(text) for text in exclude]), pieces)
-    found: dict[str, list[int]] = {}
-    for row, line in zip(hits.pieces.tolist(), hits.lines.tolist(), strict=True):
-        found.setdefault(pieces[row].path, []).append(pieces[row].first_line + line)
-    return found
+    first_lines = np.array([piece.first_line for piece in pieces], np.int64)
+    lines = (first_lines[hits.pieces] + hits.lines).tolist()
+    return {path: lines[first : first + count] for path, first, count in _runs(hits, pieces)}
 
 
 def within_symbols(hits: Hits, snapshot: Snapshot, symbols: Mask, top_level: bool) -> Hits:
@@ -101,6 +94,16 @@ def _scan_pieces(test: LineTest, pieces: Sequence[Piece]) -> Hits:
     rows = np.flatnonzero(may_hold(pieces, test.clauses))
     sizes = np.array([len(pieces[row].text) for row in rows.tolist()], np.int64)
     return scan(test, rows, sizes, lambda some: b"".join([pieces[row].text for row in some.tolist()]))
+
+
+def _runs(hits: Hits, pieces: Sequence[Piece]) -> Iterator[tuple[str, int, int]]:
+    """Yield each file that has hits, with the row of its first and their number."""
+    counts = np.bincount(hits.pieces)
+    first = 0
+    for path, rows in groupby(np.flatnonzero(counts).tolist(), lambda row: pieces[row].path):
+        count = sum(map(counts.item, rows))
+        yield path, first, count
+        first += count
 
 
 def _shares(files: list[FileHits], start: int, end: int) -> Iterator[tuple[FileHits, range]]:

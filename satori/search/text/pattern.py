@@ -5,6 +5,7 @@ a call for each match would take longer than the scan. This module is slow to im
 """
 
 import re
+import sys
 import time
 import unicodedata
 from typing import Any
@@ -29,6 +30,7 @@ _MAX_BATCH_BYTES = 2_000_000
 
 _POOL = pa.system_memory_pool()  # Arrow's own pool keeps what each thread has freed.
 _WORD_CATEGORIES = ("L", "M", "Nd", "Nl", "Pc")
+_TAGS = np.zeros(sys.maxunicode + 1, np.uint8)  # By character. It is filled in as they are met.
 _JOINERS = "\u200c\u200d"
 _LINE_FEEDS = ("\n", r"\n")
 _SIMPLIFY = "Use smaller counts in {…}, add a text that every match holds, or narrow the search with path: or -path:."
@@ -142,11 +144,10 @@ def _tagged(lines: pa.Array) -> pa.Array:
     offsets = offsets_of(lines)
     text = str(lines.buffers()[2][: offsets[-1]], "utf-8")
     codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
-    tags = np.zeros(codes.max() + 1, "<u4")
-    tags[codes] = 1
-    present = np.flatnonzero(tags)
-    tags[present] = [ord("w" if _is_word(chr(code)) else " ") for code in present.tolist()]
-    triples = np.column_stack((tags[codes], codes, tags[codes]))
+    for code in set(codes[_TAGS[codes] == 0].tolist()):
+        _TAGS[code] = ord("w" if _is_word(chr(code)) else " ")
+    tags = _TAGS[codes]
+    triples = np.column_stack((tags, codes, tags)).astype("<u4", copy=False)
     characters = np.append(0, numbers(pc.utf8_length(lines, memory_pool=_POOL)).cumsum())
     return column_of(triples.tobytes().decode("utf-32-le").encode(), offsets + 2 * characters)
 

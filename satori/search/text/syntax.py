@@ -37,7 +37,7 @@ _NOTHING = r"\P{Any}"
 _UNICODE_ITEMS = {
     r"\d": r"\p{Nd}",
     r"\D": r"\P{Nd}",
-    r"\s": r"\t-\r\x{85}\p{Z}",
+    r"\s": r"\t\v-\r\x{85}\p{Z}",  # With the line feed, `\s$` would make most texts candidates.
     r"\S": r"\x00-\x08\x0e-\x1f!-\x{84}\x{86}-\x{9f}\x{a1}-\x{167f}\x{1681}-\x{1fff}\x{200b}-\x{2027}\x{202a}-\x{202e}"
     r"\x{2030}-\x{205e}\x{2060}-\x{2fff}\x{3001}-\x{10ffff}",
 }
@@ -93,7 +93,24 @@ def for_ascii(tokens: list[Token]) -> str:
 
 def for_candidates(tokens: list[Token]) -> str:
     """Write a pattern that matches every text that has a matching line, and few others."""
-    return for_ascii([Token(Kind.FLAGS, "(?:)") if token.kind is Kind.BOUNDARY else token for token in tokens])
+    kept = list(tokens)
+    for at, token in enumerate(tokens):
+        if token.kind is Kind.BOUNDARY and not _is_also_boundary_in_ascii(tokens, at):
+            kept[at] = Token(Kind.FLAGS, "(?:)")
+    return for_ascii(kept)
+
+
+def _is_also_boundary_in_ascii(tokens: list[Token], at: int) -> bool:
+    r"""Tell whether a `\b` follows a letter or digit of ASCII, so that RE2's holds wherever Unicode's does.
+
+    One before a word would do too, but RE2 finds a pattern faster if it starts with a literal.
+    """
+    if at == 0 or tokens[at].text != r"\b":
+        return False
+    kind, text = tokens[at - 1]
+    may_ignore_case = any(token.kind in (Kind.OPEN, Kind.FLAGS) and "i" in token.text for token in tokens)
+    folds_out_of_ascii = may_ignore_case and text in "KkSs"  # To the Kelvin sign and the long s.
+    return kind is Kind.LITERAL and text.isascii() and text.isalnum() and not folds_out_of_ascii
 
 
 def for_tagged(tokens: list[Token]) -> str:
