@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import compress, groupby
 
 import numpy as np
@@ -10,13 +10,14 @@ from msgspec import Struct
 
 from satori.search.query.filters import PathValue
 from satori.search.query.parsing import Options, Query
-from satori.search.text.left_out import LeftOutTexts, Piece, may_hold, read_pieces
+from satori.search.text.left_out import Account, Batch, LeftOutTexts, Piece, may_hold, read_pieces
 from satori.source.config import load_config
 from satori.source.filetypes import categories, language_of
 from satori.source.left_out import LeftOutAdmission, may_be_read
 from satori.source.reading import MAX_FILE_BYTES, read_bytes
 from satori.source.reasons import Skip
 from satori.source.secrets import MASK
+from satori.source.stamps import UNSETTLED, ReadSet, stamp
 from satori.store.snapshot import Snapshot
 from satori.store.tables import DELETED
 
@@ -50,14 +51,6 @@ class Unindexed(Struct):
     files_read: int = 0
 
 
-class Batch(Struct):
-    """Some of the text outside the index. All that a file contributes is in one batch."""
-
-    pieces: list[Piece] = []
-    reasons: dict[str, str] = {}  # Why each file is not indexed.
-    is_of_folder: bool = False  # A left-out folder may hold what git ignores, so its text is not to be shown.
-
-
 def unindexed(
     root: str, left_out: Mapping[str, Skip], query: Query, options: Options, kept: LeftOutTexts | None = None
 ) -> Unindexed:
@@ -86,6 +79,7 @@ class DiskSearch:
         self._options = options
         self._kept = kept
         self._now_ns = time.time_ns()
+        self._read_set = ReadSet()
         self._config = load_config(root) if query.languages or options.scope == "docs" else None
         self._paths = [PathValue(value) for value in query.paths]
         self._without_paths = [PathValue(value) for value in query.without_paths]
@@ -96,24 +90,13 @@ class DiskSearch:
         self._sure_clauses = [clause for clause in clauses if all(map(_is_as_on_disk, clause))]
 
     def batches(self, left_out: Mapping[str, Skip]) -> Iterator[Batch]:
-        """Yield the text that passes the query's filters, and may hold what it requires."""
+        """Yield the text that passes the query's filters. The caller must not change a batch."""
         query, options = self._query, self._options
         is_filtered = options.within or options.scope == "docs" or query.paths or query.without_paths or query.languages
-        files = Batch()
-        folders = []
-        for path in sorted(filter(self.wants, left_out) if is_filtered else left_out):
-            skip = left_out[path]
-            if skip.reason == "symlink" and self._leads_into_root(path):
-                continue
-            if not may_be_read(path, skip):
-                self.found.withheld[path] = skip.reason
-            elif query.requires_text and path[-1] != "/":
-                self._add_file(files, path, skip.reason)
-            elif query.requires_text and query.all_files:
-                folders.append(path)
-            else:
-                self.found.unread[path] = skip.reason
-        self._kept.keep_only(left_out)
+        if is_filtered or query.all_files or not query.requires_text:
+            files, folders = self._account_for(left_out, filter(self.wants, left_out) if is_filtered else left_out)
+        else:
+            files, folders = self._account_for_all(left_out), []
         if files.pieces:
             yield files
         for path in folders:
@@ -137,6 +120,40 @@ class DiskSearch:
         if self._options.scope == "docs" and categories()[language] != "docs":
             return False
         return not self._query.languages or language in self._query.languages
+
+    def _account_for_all(self, left_out: Mapping[str, Skip]) -> Batch:
+        """Repeat the last account if no file has changed: checking that takes half as long as making one."""
+        found = self.found
+        last = self._kept.last_account
+        if last and last.left_out == left_out and last.read_set.is_unchanged():
+            found.unread, found.withheld, found.files_read = dict(last.unread), dict(last.withheld), last.files_read
+            return last.files
+        files, _ = self._account_for(left_out, left_out)
+        account = Account(left_out, self._read_set, files, dict(found.unread), dict(found.withheld), found.files_read)
+        self._kept.last_account = account
+        return files
+
+    def _account_for(self, left_out: Mapping[str, Skip], paths: Iterable[str]) -> tuple[Batch, list[str]]:
+        """Return the text of the files that may be read, and the folders that may be. Record why the rest is not."""
+        query = self._query
+        files = Batch()
+        folders = []
+        for path in sorted(paths):
+            skip = left_out[path]
+            if skip.reason == "symlink":
+                self._read_set.record(f"{self._root}/{path}")
+                if self._leads_into_root(path):
+                    continue
+            if not may_be_read(path, skip):
+                self.found.withheld[path] = skip.reason
+            elif query.requires_text and path[-1] != "/":
+                self._add_file(files, path, skip.reason)
+            elif query.requires_text and query.all_files:
+                folders.append(path)
+            else:
+                self.found.unread[path] = skip.reason
+        self._kept.keep_only(left_out)
+        return files, folders
 
     def _leads_into_root(self, path: str) -> bool:
         """Tell whether a link points into the root, where its target is accounted for under its own path."""
@@ -165,10 +182,13 @@ class DiskSearch:
         if found.files_read >= self._max_files:
             found.unread[path] = reason
             return
+        absolute = f"{self._root}/{path}"
+        stamps = {} if batch.is_of_folder else self._read_set.stamps
         try:
-            status = os.lstat(f"{self._root}/{path}")
+            status = os.lstat(absolute)
+            stamps[absolute] = stamp(status, self._now_ns)
             size = status.st_size
-            if size > _SNIFFED_FROM_BYTES and _BINARY in read_bytes(f"{self._root}/{path}", _SNIFF_BYTES):
+            if size > _SNIFFED_FROM_BYTES and _BINARY in read_bytes(absolute, _SNIFF_BYTES):
                 return
             if size > MAX_FILE_BYTES:
                 found.withheld[path] = "too_large"
@@ -180,11 +200,12 @@ class DiskSearch:
                 if batch.is_of_folder:
                     batch.pieces += self._read(path)
                 else:
-                    batch.pieces += self._kept.pieces(self._root, path, status, self._now_ns)
+                    batch.pieces += self._kept.pieces(self._root, path, size, stamps[absolute])
                 batch.reasons[path] = reason
         except FileNotFoundError:
-            pass
+            stamps[absolute] = UNSETTLED
         except OSError:
+            stamps[absolute] = UNSETTLED
             found.withheld[path] = "unreadable"
 
     def _read(self, path: str) -> list[Piece]:

@@ -141,8 +141,10 @@ def test_an_unindexed_file_is_never_answered_from_before_an_edit(world):
     client = world.client(root)
     outlast_a_clock_tick()
     assert lines(client, "must:before") == [("gone.csv", 1), ("table.csv", 1)]
-    (root / "gone.csv").unlink()
     write(root, {"table.csv": "\nafter\n"})
+    outlast_a_clock_tick()
+    assert lines(client, "regex:before|after") == [("gone.csv", 1), ("table.csv", 2)]
+    (root / "gone.csv").unlink()
     assert lines(client, "regex:before|after") == [("table.csv", 2)]
 
 

@@ -1,7 +1,6 @@
 """Keeps the text of the files that the index leaves out, so that a search need only look at each one's metadata."""
 
-import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -9,7 +8,8 @@ from msgspec import Struct
 from satori.search.text.syntax import Clause
 from satori.source.filetypes import OTHER
 from satori.source.reading import SourceFile, read
-from satori.source.stamps import UNSETTLED, stamp
+from satori.source.reasons import Skip
+from satori.source.stamps import UNSETTLED, ReadSet
 from satori.store.grams import signature_of, signatures_may_hold
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
@@ -29,6 +29,25 @@ class Piece(Struct, gc=False):
     signature: bytes = b""
 
 
+class Batch(Struct):
+    """Some of the text outside the index. All that a file contributes is in one batch."""
+
+    pieces: list[Piece] = []
+    reasons: dict[str, str] = {}  # Why each file is not indexed.
+    is_of_folder: bool = False  # A left-out folder may hold what git ignores, so its text is not to be shown.
+
+
+class Account(Struct):
+    """What a search with no filters read and left unread. It holds while `left_out` and `read_set` are as they were."""
+
+    left_out: Mapping[str, Skip]
+    read_set: ReadSet
+    files: Batch
+    unread: dict[str, str]
+    withheld: dict[str, str]
+    files_read: int
+
+
 class _Kept(Struct, gc=False):
     stamp: int
     size: int
@@ -39,23 +58,23 @@ class LeftOutTexts:
     """The texts of one root. Threads may share it: at worst two of them read the same file."""
 
     def __init__(self) -> None:
+        self.last_account: Account | None = None
         self._kept: dict[str, _Kept] = {}
         self._bytes = 0
 
-    def pieces(self, root: str, path: str, status: os.stat_result, now_ns: int) -> list[Piece]:
-        """Return a file's text as it is now. `now_ns` is a time from before `status` was taken."""
-        current = stamp(status, now_ns)
+    def pieces(self, root: str, path: str, size: int, stamp: int) -> list[Piece]:
+        """Return a file's text as it is now. `stamp` was taken just before."""
         kept = self._kept.get(path)
-        if kept and kept.stamp == current:
+        if kept and kept.stamp == stamp:
             return kept.pieces
         pieces = read_pieces(root, path)
         for piece in pieces:
             piece.signature = signature_of(piece.text)
         if replaced := self._kept.pop(path, None):
             self._bytes -= replaced.size
-        if current != UNSETTLED and self._bytes + status.st_size <= MAX_KEPT_BYTES:
-            self._kept[path] = _Kept(current, status.st_size, pieces)
-            self._bytes += status.st_size
+        if stamp != UNSETTLED and self._bytes + size <= MAX_KEPT_BYTES:
+            self._kept[path] = _Kept(stamp, size, pieces)
+            self._bytes += size
         return pieces
 
     def keep_only(self, paths: Collection[str]) -> None:
