@@ -253,7 +253,7 @@ def _caveats(reply: ImpactReply, style: Style) -> Iterator[str]:
         yield f"More may be affected beyond {count(reply.request.depth, 'step')}: raise `depth`."
     if found.unfollowed_for_tests:
         symbols = count(found.unfollowed_for_tests, "symbol")
-        remedy = "Repeat the call to go further, or run the whole suite."
+        remedy = "Raise `limit` for more time, or run the whole suite."
         yield f"The search for tests stopped at its limit of size or time, with {symbols} not followed. {remedy}"
     if reply.unexamined:
         files = count(len(reply.unexamined), "more changed file")

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from satori.graph.impact.changes import Change
 from satori.graph.impact.dependents import AT_OWN_NAME, Dependents
 from satori.graph.impact.reach import Reach
 from satori.graph.selection import steps
-from satori.graph.selection.layout import likeness, nearest_tests
+from satori.graph.selection.layout import is_named_after, likeness, nearest_tests
 from satori.graph.selection.links import Links
 from satori.graph.selection.network import Network, Paths
 from satori.graph.selection.steps import Basis, Link
@@ -56,24 +56,25 @@ def select_tests(dependents: Dependents, changes: list[Change], reached: list[Re
     suite = Suite(graph.files)
     starts = _starts(changes, reached)
     network = Network(Links(dependents, suite), suite, (start.vertex for start in chain(*starts.values())))
-    for horizon in steps.HORIZONS:
+    horizon = steps.MARGIN + 1
+    while True:
         unfollowed = network.follow(horizon)
         paths = Paths(network)
         offers = {change: _offers(paths, group) for change, group in starts.items()}
-        if unfollowed or all(_limit(each) <= horizon for each in offers.values()):
+        needed = min(steps.MAX_COST, max((_limit(each, steps.MARGIN) for each in offers.values()), default=0))
+        if unfollowed or needed <= horizon:
             break
+        horizon = min(needed, horizon + steps.MARGIN)
+
+    # A search that was cut short has not seen every cheap path, nor every need that is met.
+    margin = steps.MARGIN + (steps.UNMET_NEED_COST if unfollowed else 0)
     choices = {
         source: _choice(offer.start, list(paths.path(offer.start.vertex, source)), offer.cost)
-        for source, offer in _likely(offers.values()).items()
+        for source, offer in _likely(offers.values(), margin).items()
     }
-
-    lacking = [change for change, each in offers.items() if unfollowed or not each]
-    in_product = [change for change in lacking if not change.vertex.is_test]
-    for source, change in {change.vertex.source: change for change in (in_product if choices else lacking)}.items():
-        for test in nearest_tests(source.path, source.family, suite.files):
-            if test not in choices:
-                nearby = Link(Vertex(test), steps.NEARBY)
-                choices[test] = _choice(Start(change.vertex, change), [nearby], nearby.cost)
+    for change, test in _by_layout(offers, suite, is_cut_short=bool(unfollowed)):
+        if test not in choices:
+            choices[test] = _choice(Start(change.vertex, change), [Link(Vertex(test), steps.NEARBY)], steps.NEARBY.cost)
 
     uses = Counter(test.source for test in network.tests)
     ranked = sorted(choices.values(), key=lambda choice: _rank(choice, uses))
@@ -94,9 +95,9 @@ def _offers(paths: Paths, starts: list[Start]) -> _Offers:
     )
 
 
-def _likely(offers: Iterable[_Offers]) -> _Offers:
+def _likely(offers: Iterable[_Offers], margin: int) -> _Offers:
     """Keep the files that are likely for some change, so that one well-tested change hides no other's tests."""
-    limited = ((each, _limit(each)) for each in offers)
+    limited = ((each, _limit(each, margin)) for each in offers)
     return _cheapest((source, offer) for each, most in limited for source, offer in each.items() if offer.cost <= most)
 
 
@@ -108,10 +109,20 @@ def _cheapest(offers: Iterable[tuple[ParsedFile, _Offer]]) -> _Offers:
     return found
 
 
-def _limit(offers: _Offers) -> int:
+def _limit(offers: _Offers, margin: int) -> int:
     """Return the most that a path may cost for its file to be named."""
-    cheapest = min((offer.cost for offer in offers.values()), default=steps.HORIZONS[-1])
-    return cheapest + steps.MARGIN
+    cheapest = min((offer.cost for offer in offers.values()), default=steps.MAX_COST)
+    return cheapest + margin
+
+
+def _by_layout(offers: dict[Change, _Offers], suite: Suite, is_cut_short: bool) -> Iterator[tuple[Change, ParsedFile]]:
+    """Yield the tests nearest to each changed file that has no path, and after a cut those named after any."""
+    has_any = any(offers.values())
+    lacking = [change for change, each in offers.items() if not each and not (has_any and change.vertex.is_test)]
+    for source, change in {change.vertex.source: change for change in lacking}.items():
+        yield from ((change, test) for test in nearest_tests(source.path, source.family, suite.files))
+    for source, change in {change.vertex.source: change for change in offers if is_cut_short}.items():
+        yield from ((change, test) for test in suite.files if is_named_after(source.path, test.path))
 
 
 def _choice(start: Start, links: list[Link], cost: int) -> Choice:

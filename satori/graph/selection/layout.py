@@ -1,11 +1,13 @@
 """Guesses a file's tests from the names of files and folders alone."""
 
 import re
+from functools import lru_cache
 
 from satori.graph.files import ParsedFile
 from satori.source.filetypes import stem_of
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_REMEMBERED_PATHS = 10_000
 _SAY_NOTHING = frozenset(("test", "spec", "src", "lib", "main"))
 
 
@@ -17,7 +19,8 @@ def likeness(path: str, test_path: str) -> tuple[bool, int, int]:
         if own != other:
             break
         shared_folders += 1
-    return is_named_after(path, test_path), len(_words(path) & _words(test_path)), shared_folders
+    own_part = "/".join(path.split("/")[-2:])  # The folders further out are those of most other files too.
+    return is_named_after(path, test_path), len(_words(own_part) & _words(test_path)), shared_folders
 
 
 def is_named_after(path: str, test_path: str) -> bool:
@@ -35,7 +38,8 @@ def nearest_tests(path: str, family: str, tests: list[ParsedFile]) -> list[Parse
     return [test for test, each in zip(candidates, likenesses, strict=True) if each == best]
 
 
-def _words(path: str) -> set[str]:
+@lru_cache(_REMEMBERED_PATHS)
+def _words(path: str) -> frozenset[str]:
     """Return the words of a path without its extension, in the singular."""
     words = _WORD.findall(path.rpartition(".")[0] or path)
-    return {word.lower().removesuffix("s") for word in words} - _SAY_NOTHING
+    return frozenset(word.lower().removesuffix("s") for word in words) - _SAY_NOTHING

@@ -12,8 +12,9 @@ from satori.graph.files import ParsedFile, Vertex
 from satori.graph.impact.changes import parent_of
 from satori.graph.impact.dependents import AT_OWN_NAME, Dependents
 from satori.graph.impact.mentions import is_read
-from satori.graph.relations import TYPE_KINDS, callers, heirs, importers
+from satori.graph.relations import TYPE_KINDS, callers, heirs
 from satori.graph.selection import steps
+from satori.graph.selection.imports import links_from_importers
 from satori.graph.selection.lines import Lines
 from satori.graph.selection.steps import Link, Step
 from satori.graph.selection.suite import Suite, is_case, is_fixture_file
@@ -38,10 +39,13 @@ class Links:
         if key not in self._graph.found:
             self._graph.check_deadline()
             cheapest: dict[object, Link] = {}
-            for link in sorted(self._find(head), key=lambda link: link.cost):
+            with self._graph.losses.recording(key):
+                found = sorted(self._find(head), key=lambda link: link.cost)
+            for link in found:
                 if link.tail != head:
                     cheapest.setdefault((link.tail, link.needs), link)
             self._graph.found[key] = list(cheapest.values())
+        self._graph.losses.replay(key)
         links: list[Link] = self._graph.found[key]
         return links
 
@@ -52,12 +56,8 @@ class Links:
             return True
         if source not in self._is_private:
             needs_import = source.spec.reach.imports_all_it_uses
-            self._is_private[source] = needs_import and not self._may_be_imported(source)
+            self._is_private[source] = needs_import and not links_from_importers(self._graph, source)
         return self._is_private[source]
-
-    def _may_be_imported(self, source: ParsedFile) -> bool:
-        names = self._graph.resolver(source).import_names(source)
-        return any(len(self._graph.files.uses_named(name, Use.IMPORT)[0]) for name in names)
 
     def _find(self, head: Vertex) -> Iterator[Link]:
         if not head.source.spec.has_references:
@@ -71,7 +71,7 @@ class Links:
 
     def _of_top_level(self, head: Vertex) -> Iterator[Link]:
         source = head.source
-        imports = [Link(edge.tail, steps.IMPORT, edge.at) for edge in importers(self._graph, head)]
+        imports = links_from_importers(self._graph, source)
         yield from imports
         if is_fixture_file(source):
             yield from (Link(Vertex(test), steps.FIXTURE) for test in self._suite.below(source))
@@ -108,10 +108,14 @@ class Links:
         for edge in self._mentions.of(head):
             if edge.confidence == Confidence.POSSIBLE:
                 yield self._use(edge.tail, edge.at, steps.SAME_NAME, need)
-            elif edge.tail.kind != "interface":
+            elif edge.tail.kind != "interface" and not self._registers_in(edge):
                 yield self._use(edge.tail, edge.at, self._step_of_mention(edge), None)
         if head.kind == "method":
             yield from self._of_unresolved_passes(head, need)
+
+    def _registers_in(self, edge: Edge) -> bool:
+        """Tell whether a variable is named as a decorator. That stores the function, which does not read it."""
+        return edge.head.kind == "constant" and self._lines(edge.source).before(edge.at).strip() == b"@"
 
     def _of_namesakes(self, head: Vertex) -> Iterator[Link]:
         """Yield the getter of a setter, since the uses of a property lead to only one of the two."""
@@ -128,6 +132,8 @@ class Links:
 
     def _use(self, tail: Vertex, at: int, step: Step, needs: Vertex | None) -> Link:
         """Make the link for a use. The conditions in a test are taken to hold."""
+        if step is steps.SAME_NAME and tail.is_test:
+            step = steps.SAME_NAME_IN_TEST
         branches = 0 if tail.is_test else self._lines(tail.source).branches_around(at, tail)
         return Link(tail, step, at, min(branches, _MAX_BRANCHES), needs)
 

@@ -19,7 +19,7 @@ from satori.graph.selection.links import Links
 from satori.graph.selection.steps import Link
 from satori.graph.selection.suite import Suite
 
-MAX_VERTICES = 5000
+MAX_VERTICES = 10_000
 _NO_PATH = 10_000
 
 Costs = NDArray[np.int16]
@@ -36,39 +36,47 @@ class Network:
         self._best: dict[Vertex, int] = {}
         self._arrivals = count()
         self._waiting: list[tuple[int, int, Vertex]] = []
+        self._needs: list[tuple[int, int, Vertex, int]] = []  # By the cost of the link, with that of its head.
         self._starts = dict.fromkeys(starts)
         for start in self._starts:
             self._meet(start, 0)
 
     def follow(self, horizon: int) -> int:
-        """Follow the links within a cost of the changes. Return how many vertices a limit has left unfollowed."""
-        while self._waiting and self._waiting[0][0] <= horizon:
-            cost, _, vertex = self._waiting[0]
-            if vertex in self.followed:
-                heapq.heappop(self._waiting)
-                continue
-            try:
-                if len(self.followed) >= MAX_VERTICES:
-                    raise OutOfTime
-                links = self._links.of(vertex)
-            except OutOfTime:
-                return sum(cost <= horizon and vertex not in self.followed for vertex, cost in self._best.items())
-            self.followed[vertex] = links
-            for link in links:
-                self._meet(link.tail, cost + link.cost)
-                if link.needs:
-                    self._meet(link.needs, cost)
+        """Follow the links within a cost of the changes. Return how many vertices a limit has left unfollowed.
+
+        What links need is followed last, since it can only make a path dearer.
+        """
+        try:
+            self._follow_tails(horizon)
+            while self._needs and self._needs[0][0] <= horizon:
+                _, _, need, cost = heapq.heappop(self._needs)
+                self._meet(need, cost)
+                self._follow_tails(horizon)
+        except OutOfTime:
+            return max(1, sum(cost <= horizon and vertex not in self.tests for cost, _, vertex in self._waiting))
         return 0
 
+    def _follow_tails(self, horizon: int) -> None:
+        while self._waiting and self._waiting[0][0] <= horizon:
+            cost, _, vertex = heapq.heappop(self._waiting)
+            if cost > self._best[vertex]:
+                continue
+            if len(self.followed) >= MAX_VERTICES:
+                raise OutOfTime
+            if vertex in self.tests and vertex not in self._starts and self._links.ends_at(vertex):
+                continue
+            self.followed[vertex] = self._links.of(vertex)
+            for link in self.followed[vertex]:
+                self._meet(link.tail, cost + link.cost)
+                if link.needs:
+                    heapq.heappush(self._needs, (cost + link.cost, next(self._arrivals), link.needs, cost))
+
     def _meet(self, vertex: Vertex, cost: int) -> None:
-        if cost >= self._best.get(vertex, _NO_PATH):
-            return
-        if self._suite.runs(vertex):
+        if vertex not in self._best and self._suite.runs(vertex):
             self.tests[vertex] = None
-            if vertex not in self._starts and self._links.ends_at(vertex):
-                return
-        self._best[vertex] = cost
-        heapq.heappush(self._waiting, (cost, next(self._arrivals), vertex))
+        if cost < self._best.get(vertex, _NO_PATH):
+            self._best[vertex] = cost
+            heapq.heappush(self._waiting, (cost, next(self._arrivals), vertex))
 
 
 class Paths:

@@ -40,6 +40,8 @@ PART = Step(1, "member", Confidence.LIKELY)  # A nested function, a constructor,
 IMPLICIT = Step(4, "member", Confidence.LIKELY)
 
 SAME_NAME = Step(9, "call", basis=Basis.NAME)
+SAME_NAME_IN_TEST = Step(6, "call", basis=Basis.NAME)
+IN_TEST_STRING = Step(6, "mention", basis=Basis.NAME)
 DOTTED_PATH = Step(3, "mention", basis=Basis.NAME)
 COMPUTED_NAME = Step(2, "call", basis=Basis.NAME)
 STORED = Step(6, "member", basis=Basis.NAME)
@@ -60,7 +62,7 @@ BRANCH_COST = 1  # For each condition around a use.
 LOADING_COST = 10  # For a use by a module's top level, which every importer runs but few depend on.
 UNMET_NEED_COST = 20  # For a link whose need a test is not seen to meet.
 MARGIN = 10  # A file is named if its path costs no more than this beyond the cheapest.
-HORIZONS = (14, 24, 80)  # How far the search goes, one after another, until it has seen all within the margin.
+MAX_COST = 80  # No path that costs more is looked for.
 
 
 class Link(NamedTuple):

@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterator
 
 from satori.graph.files import ParsedFile, Vertex
 from satori.graph.graph import Graph
+from satori.graph.references.finder import Finder
+from satori.graph.references.records import Role
+from satori.graph.references.subject import subject_of
 from satori.graph.relations import TYPE_KINDS
 from satori.graph.selection import steps
 from satori.graph.selection.lines import Lines
@@ -32,6 +35,8 @@ class UnnamedUses:
         if is_used:
             return
         yield from self._links(head, name, rb"""%b(?<=["']%b)["']""" % (word, word), steps.QUOTED, need)
+        if head.kind == "function" and head.facts.start_line < head.line:
+            yield from self._in_strings_of_tests(head)
         if head.kind in ("function", "method") and (prefix := _FIRST_WORD.match(name)):
             # As in `"visit_" + kind`, `f"visit_{kind}"` and `"visit_%s" % kind`.
             computed = rb"""%b(?<=["'`]%b)(?:["']\s*+[+.]|[$#]?\{|%%s)""" % (prefix[0], prefix[0])
@@ -42,6 +47,14 @@ class UnnamedUses:
         """Yield the parameters and strings of a file that have a fixture's name."""
         for match in re.finditer(rb"""(?<![\w.])%b(?=\s*+[,):"'])""" % re.escape(fixture), source.text):
             yield Link(self._lines(source).owner_at(match.start()), steps.FIXTURE, match.start())
+
+    def _in_strings_of_tests(self, head: Vertex) -> Iterator[Link]:
+        """Yield the tests that may run a decorated function by its name, as a command or a template's filter is."""
+        for reference in Finder(self._graph).find(subject_of(self._graph, head)).references:
+            if reference.role is Role.STRING and reference.source.family == head.source.family:
+                owner = reference.owner
+                if owner.is_test:
+                    yield Link(owner, steps.IN_TEST_STRING, reference.occurrence.at)
 
     def _links(self, head: Vertex, literal: bytes, pattern: bytes, step: Step, need: Vertex | None) -> Iterator[Link]:
         """Yield a link for each match in the files of a symbol's family that hold a literal."""

@@ -65,7 +65,7 @@ LANGUAGE = Language(
         implicit_methods=r"__\w+__",
         type_context=r"(?:^\s*[\w.*]+:|->|\b(?:isinstance|issubclass|cast)\(|^\s*except\b)[^=]*$",
         imports_all_it_uses=True,
-        holds_tests=r"(?:async )?def test|class Test|class \w+\(.*Test|class \w+Tests?(?:Case)?\(",
+        holds_tests=r"(?:async )?def test|class \w*Test\w*\(.*(?:Test|Base|Mixin)",
         fixture=r"""fixture\b(?:[^@]*?\bname=["'](?P<name>\w+))?""",
         fixture_files=r"conftest\.py",
         shared_setup=r"autouse\s*=\s*True|def pytest_",
