@@ -18,6 +18,7 @@ from satori.core.wording import count
 from satori.extract.facts import unnumbered
 from satori.history import origins, tracing
 from satori.history.checkout import Checkout, find_checkout
+from satori.history.file_filter import FileFilter
 from satori.history.today import Today
 from satori.history.touched import Touched, edits_in, touched_by
 from satori.history.versions import Version, Versions
@@ -184,16 +185,19 @@ def _describe(
     versions = Versions(checkout, workspace.indexer.workers, workspace.histories.outlines)
     deadline = time.monotonic() + COMPARING_SECONDS
     found = []
+    files = FileFilter(checkout, query, place.within)
     all_edits = edits_in(versions, [hit.commit for hit in hits])
     for rank, (hit, edits) in enumerate(zip(hits, all_edits, strict=True)):
         _check(actor)
         share = MAX_COMPARED_BYTES // (len(hits) if rank else min(2, len(hits)))  # The best one may take more.
+        if edits:
+            edits.sort(key=lambda edit: not files.passes(edit.path))
         found.append(touched_by(versions, hit.commit, edits, share if time.monotonic() < deadline else 0))
     usual = _SYMBOLS_IN_TEXT if is_brief else MAX_SYMBOLS
     for touched in found:
         is_named = bool(query.text) and touched.commit.id.startswith(query.text.lower())
         most = MAX_SYMBOLS_OF_ONE if is_named else usual
-        touched.keep_likeliest({*query.terms, *terms_of(touched.commit.message).split()}, most)
+        touched.keep_likeliest(files, {*query.terms, *terms_of(touched.commit.message).split()}, most)
 
     read_now = _work_tree(workspace, actor, place, versions)
     defining = _definers(Files(workspace, actor, place, header), checkout)

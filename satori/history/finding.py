@@ -1,6 +1,5 @@
 """Answers a query from the messages: ranks the commits, and applies the operators."""
 
-import os
 import re
 import time
 from collections.abc import Iterator
@@ -12,48 +11,17 @@ from numpy.typing import NDArray
 from satori.history.admission import PastAdmission
 from satori.history.checkout import Checkout
 from satori.history.commits import Commit, edits_of
+from satori.history.file_filter import FileFilter
 from satori.history.messages import Messages
 from satori.history.wire import Found, Hit, Search
-from satori.search.query.filters import PathValue
 from satori.search.query.parsing import Query, parse_query
-from satori.source.filetypes import language_of
 from satori.store.terms import beginning_of, terms_of
 
 _COMMIT_ID = re.compile(r"\b[0-9a-f]{4,64}\b")
 _LONG_ID = re.compile(r"(?=.*\d)[0-9a-f]{7,64}")
-_WILDCARD = re.compile(r"[*?\[]")
 _MIN_ID_AMONG_WORDS = 7  # Shorter ones, such as `added` and `1234`, count as an id only if they are the whole query.
 _FIRST_BATCH, _MAX_BATCH = 64, 2048  # Of commits whose files are listed.
 _EXCERPT_BYTES = 200
-
-
-class FileFilter:
-    """Says which files a search is about, by its `path`, and by `path:`, `-path:` and `lang:`."""
-
-    def __init__(self, checkout: Checkout, query: Query, within: str) -> None:
-        self._checkout = checkout
-        self._within = within
-        self._wanted = list(map(PathValue, query.paths))
-        self._unwanted = list(map(PathValue, query.without_paths))
-        self._languages = query.languages
-        self.is_asked_for = bool(query.paths or query.without_paths or query.languages)
-        self.folder = checkout.from_top(within)  # Git need not look outside it.
-        self.is_narrow = self.is_asked_for or bool(self.folder)
-        folders = [os.path.dirname(_WILDCARD.split(value.prefix)[0]).lstrip("/") for value in self._wanted]
-        shared = os.path.commonpath(folders or [""])
-        if not within and shared and {"", ".", ".."}.isdisjoint(shared.split("/")):
-            self.folder = checkout.from_top(shared)
-
-    def passes(self, path: str) -> bool:
-        """`path` is from the top level."""
-        file = self._checkout.from_root(path)
-        if file is None or (self._within and not f"{file}/".startswith(f"{self._within}/")):
-            return False
-        if self._wanted and not any(value.matches(file) for value in self._wanted):
-            return False
-        if self._languages and language_of(os.path.basename(file)) not in self._languages:
-            return False
-        return not any(value.matches(file) for value in self._unwanted)
 
 
 class Finder:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from satori.extract.facts import NO_SYMBOL, Symbol, unnumbered
 from satori.history.commits import Commit, Edit, edits_of, edits_with_renames
+from satori.history.file_filter import FileFilter
 from satori.history.matching import is_own_work
 from satori.history.versions import MissingContent, Version, Versions
 from satori.languages import load_language
@@ -42,15 +43,16 @@ class Touched(Struct):
     lacks_content: bool = False
     omitted: int = 0  # Symbols that `keep_likeliest` has dropped.
 
-    def keep_likeliest(self, terms: set[str], most: int) -> None:
-        """Put code before tests and docs, and within each the symbols whose names have these terms."""
+    def keep_likeliest(self, files: FileFilter, terms: set[str], most: int) -> None:
+        """Put the files that were asked about first, then code before the rest, then names that have these terms."""
 
-        def rank(touch: Touch) -> tuple[bool, bool, int, bool]:
+        def rank(touch: Touch) -> tuple[bool, bool, bool, int, bool]:
             role = role_of(touch.file.path, load_language(touch.file.language), b"")
+            is_aside = not files.passes(touch.path)
             if touch.symbol is None:
-                return True, role != "source", 0, False
+                return is_aside, True, role != "source", 0, False
             shared = terms.intersection(terms_of(f"{stem_of(touch.path)} {touch.symbol.qualified}".encode()).split())
-            return False, role != "source", -len(shared), touch.symbol.kind in _LESSER_KINDS
+            return is_aside, False, role != "source", -len(shared), touch.symbol.kind in _LESSER_KINDS
 
         self.omitted = max(0, len(self.touches) - most)
         self.touches = sorted(self.touches, key=rank)[:most]

@@ -87,6 +87,7 @@ def test_symbols_are_the_innermost_and_have_the_ids_of_today(repository, client_
     wide = commit(root, "Go wide", many)
     lines = client.text("search_codebase", query="wide", scope="history").splitlines()
     assert (lines[1].strip(), lines[-2].strip()) == ("e.py::wide", "(3 more)")
+    assert find(client, "wide path:tests")["commits"][0]["symbolIds"][0] == "tests/test_e.py::test_wide"
     commit(root, f"Undo {wide}")
     commit(root, " ".join(re.findall(r"\d+|\D+", wide)))
     assert subjects(find(client, wide[:12])) == ["Go wide", f"Undo {wide}"]
