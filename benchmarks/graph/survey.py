@@ -52,6 +52,8 @@ class _Survey:
 
     def _outline(self, file: str) -> None:
         for symbol in self._ask("file_outline", file=file).get("symbols", []):
+            if symbol["kind"] == "test":  # No compiler knows it, and what holds it has its calls too.
+                continue
             definition = Definition(file, symbol["startLine"], symbol["endLine"], symbol["name"])
             self._definitions[symbol["symbolId"]] = definition
 

@@ -20,7 +20,9 @@ _USUAL_NAMES = ("test*.py", "*_test.py")
 _PYTEST_SECTION = re.compile(r"^\[(?:tool[.:])?pytest\b", re.MULTILINE)
 _PYTEST_DJANGO = re.compile(r"pytest[-_]django|--ds\b")
 _PYTHON_FILES = re.compile(r"^python_files\s*=(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
-_NEEDS_PYTEST = re.compile(r"^(?:(?:import|from) pytest\b|(?:async )?def test|class Test\w*(?:\(\))?:)", re.MULTILINE)
+_IMPORTS_PYTEST = re.compile(r"^(?:import|from) pytest\b", re.MULTILINE)
+_PLAIN_TEST = re.compile(r"^(?:(?:async )?def test|class Test\w*(?:\(\))?:)", re.MULTILINE)
+_TEST_CASE = re.compile(r"^class \w+\([^)]*Test", re.MULTILINE)
 _MAKES_TESTS = re.compile(r"^(?:from \S+ import \*|test\w* *=|Test\w* *=|class \w+\(|def load_tests)", re.MULTILINE)
 _DJANGO_RUNNER = re.compile(r"get_runner|DiscoverRunner|execute_from_command_line|call_command")
 _TAKES_LABELS = re.compile(r"\bargv\b|argparse|optparse")
@@ -44,7 +46,7 @@ class PythonRunner:
         return Holds.SHARED_TESTS if defines_tests else Holds.NO_TESTS
 
     def run_of(self, file: ParsedFile) -> Run | None:
-        needs_pytest = bool(_NEEDS_PYTEST.search(text_of(file)))
+        needs_pytest = self._needs_pytest(file)
         is_module = bool(_MODULE_NAME.fullmatch(posixpath.basename(file.path)))  # Only pytest runs any other file.
         if (
             is_module
@@ -56,6 +58,13 @@ class PythonRunner:
         if needs_pytest or self._has_pytest(file.folder):
             return self._by_pytest(file)
         return self._by_unittest(file) if is_module else None
+
+    def _needs_pytest(self, file: ParsedFile) -> bool:
+        """Tell whether a file has tests that only pytest finds. Beside a TestCase, a plain class may be a mixin."""
+        text = text_of(file)
+        if _IMPORTS_PYTEST.search(text):
+            return True
+        return bool(_PLAIN_TEST.search(text)) and (not _TEST_CASE.search(text) or self._has_pytest(file.folder))
 
     def _by_pytest(self, file: ParsedFile) -> Run:
         homes = (self._pytest_home(file.folder), self._project.nearest(file.folder, *_LOCKS))

@@ -79,7 +79,7 @@ def doc_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> ContextItem |
 def test_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> ContextItem | None:
     """Find a test that names the owner. It serves where no test's call is resolved, as in a language with no graph."""
     for vertex, number, _, at in _mentions(graph, snapshot, owner, _TEST):
-        if vertex.name != owner.name:
+        if vertex.kind == "test" or vertex.name != owner.name:
             return signature_item("test", vertex, f"may test {owner.name}, named on line {number + at}", number + at)
     return None
 
@@ -90,7 +90,7 @@ def _mentions(graph: Graph, snapshot: Snapshot, owner: Vertex, role: int) -> Ite
     A member needs its type's name too, unless no other symbol of its kind has its own name.
     """
     files = snapshot.derived(_by_role)[role]
-    if not files.any() or owner.symbol == NO_SYMBOL or owner.kind == "section":
+    if not files.any() or owner.symbol == NO_SYMBOL or owner.kind in ("section", "test"):
         return
     *outer, _ = owner.qualified.split(".")
     name = owner.name
