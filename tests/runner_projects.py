@@ -200,7 +200,7 @@ PROJECTS = {
             "tests/runtests.py": _RUNTESTS,
             "tests/shop/__init__.py": "",
             "*tests/shop/tests.py": django_file("a") + "class TestDataMixin:\n    pass\n",
-            "*tests/shop/models.py": "class Cart(Model):\n    pass\n",
+            "*tests/shop/views.py": "def test_view(request):\n    pass\n",
             "tests/shop/test_other.py": django_file("other"),
         },
         ["tests: python3 runtests.py shop.tests"],

@@ -40,9 +40,11 @@ class PythonRunner:
         name = posixpath.basename(file.path)
         if name == "conftest.py" or not name.endswith(".py"):
             return Holds.NO_TESTS
-        defines_tests = any(_is_test(file, at) for at in range(file.symbol_count))
+        kinds = {file.kind_of(at) for at in range(file.symbol_count) if _is_test(file, at)}
         if any(fnmatchcase(name, pattern) for pattern in self._collected_names(file.folder)):
-            return Holds.TESTS if defines_tests or _MAKES_TESTS.search(text_of(file)) else Holds.NO_TESTS
+            return Holds.TESTS if kinds or _MAKES_TESTS.search(text_of(file)) else Holds.NO_TESTS
+        # Where nothing collects functions, one such as `test_view` is an ordinary helper.
+        defines_tests = "method" in kinds or ("function" in kinds and self._has_pytest(file.folder))
         return Holds.SHARED_TESTS if defines_tests else Holds.NO_TESTS
 
     def run_of(self, file: ParsedFile) -> Run | None:
