@@ -83,6 +83,8 @@ def _none_found(reply: GraphReply, side: Side, noun: str) -> str:
         return f"No {noun} is as sure as `{reply.request.min_confidence or 'likely'}`."
     if not side.is_inward:
         return f"No {noun}s found in this repository."
+    if relation == "calls" and reply.kind == "test":
+        return "No callers: a test runner calls it."
     if relation == "calls" and reply.kind in READ_KINDS:
         return "No callers found, which is no proof that it is unused."
     unseen = f"{_UNSEEN[relation]}, and code outside this repository, cannot be seen"
