@@ -1,0 +1,1 @@
+"""Scores routes against the route tables of real applications."""
