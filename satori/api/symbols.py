@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from satori.api.files import Files, OpenFile
+from satori.api.routes import is_request, routes_meant
 from satori.api.targets import FileLine, Name, parse_target
 from satori.api.view import RepoView
 from satori.core.errors import Ambiguous, Denied, NextCall, NotFound
@@ -42,6 +43,8 @@ class _Candidate(NamedTuple):
 
 def find_symbol(files: Files, written: str, file: str = "") -> Located:
     """`file` says where to look for a bare name."""
+    if is_request(written) and not files.is_file(written):
+        return _route(files, written, file)
     target = parse_target(written, files.is_file)
     if isinstance(target, SymbolId):
         try:
@@ -56,6 +59,24 @@ def find_symbol(files: Files, written: str, file: str = "") -> Located:
     if file or not files.is_folder:
         return _in_file(files, files.open(file), target.text.removesuffix("()"))
     return _in_repository(files, target.text)
+
+
+def _route(files: Files, written: str, file: str) -> Located:
+    """Find the route that a method and a path, or a URL, fit best."""
+    meant = routes_meant(files.view(), written)
+    within = files.path_from_root(file) if file else files.place.within
+    meant = [each for each in meant if f"{each.file}/".startswith(f"{within}/")] or meant
+    found = [
+        _in_file(files, files.open(os.path.join(files.place.root, each.file)), each.qualified)
+        for each in meant[: MAX_CANDIDATES + 1]
+    ]
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        call = files.place.call("search_codebase", query="kind:route")
+        raise _unknown(f"No route that Satori knows serves {written}. List the routes with {call}", call, [])
+    path, symbol = _only(written, [_Candidate(each.file.path, each.symbol) for each in found if each.symbol])
+    return Located(files.open(os.path.join(files.place.root, path)), symbol)
 
 
 def _at_line(file: OpenFile, line: int) -> Located:

@@ -40,4 +40,5 @@ def _rank(edge: Edge) -> tuple[object, ...]:
         edge.at,
         edge.head.source.path,
         edge.head.symbol,
+        edge.kind != "route",  # A call that makes a handler is also the route's edge to it.
     )

@@ -102,3 +102,17 @@ def test_the_impact_of_deep_code_lists_its_routes(host, root):
 def test_each_spelling_of_a_pattern(pattern, fitting, other):
     assert Pattern(pattern).accepts(Pattern(fitting).shape)
     assert not Pattern(pattern).accepts(Pattern(other).shape)
+
+
+def test_a_route_is_a_symbol(host, root):
+    client = host.client(root)
+    for written in (SHOW, "GET /users/{user_id}", "GET /api/v1/users/{user_id}", "GET /api/v2/users/7"):
+        reply = client.call("read_file", symbol=written)
+        assert reply["symbolId"] == SHOW
+        assert "return load(user_id)" in reply["text"]
+    assert client.call("read_file", symbol="app/users.py:8")["symbolId"] == "app/users.py::show"
+    assert client.call("read_file", symbol="GET /nowhere")["status"] == "not_found"
+    edges = client.call("call_graph", symbol="load", direction="callers", depth=2)["edges"]
+    assert (SHOW, "app/users.py::show", "route") in [(edge["from"], edge["to"], edge["kind"]) for edge in edges]
+
+

@@ -27,6 +27,7 @@ _HANDLERS = FUNCTIONS | {"identifier", "member_expression", "call_expression", "
 _HINT = re.compile(rb"\.(?<=(?:[aA]pp|ter|ver|ute|tes|[aA]pi)\.)(?:get|post|put|patch|delete|all|route|use)\(")
 _ROUTER_NAME = re.compile(r"(?:^_?(?:app|server|router?|routes)|App|Server|Router?|Routes)$")
 _ROUTER_TYPE = re.compile(r":\s*(?:express\.)?(?:I?Router|Express|Application)\b")
+_PATH_NAME = re.compile(r"(?i:(?:path|prefix|root|base|url|endpoint)s?(?:$|\.))|(?:^|\.)[A-Z][A-Z_\d]+$")
 _REQUEST_NAME = re.compile(r"_?req(?:uest)?|_")
 
 
@@ -57,7 +58,7 @@ class ExpressRoutes(JavaScriptValues):
         """Read what a function returns, or what the file exports as its default."""
         field = "value" if node.type == "export_statement" else "body"
         value = next(iter(parts(node)), None) if node.type == "return_statement" else node.child_by_field_name(field)
-        if value is None or not self._is_known(bare(value)) or (router := self._router(value)) is None:
+        if value is None or not self._is_router(bare(value)) or (router := self._router(value)) is None:
             return
         if node.type == "export_statement":
             self.publish_held(router, node)
@@ -74,8 +75,7 @@ class ExpressRoutes(JavaScriptValues):
                 self._on_use(self._router(receiver), given)
         elif called not in ("request", "supertest"):
             for position, argument in enumerate(given):
-                is_router = self._is_known(argument) or self._is_given_router(argument)
-                if is_router and (function := self._imported_name(bare(call.children[0]))):
+                if self._is_router(argument) and (function := self._imported_name(bare(call.children[0]))):
                     self.mount(self._router(argument), Parameter(function, position))
 
     def _on_method(self, receiver: Node, method: str, call: Node, given: list[Node]) -> None:
@@ -155,13 +155,12 @@ class ExpressRoutes(JavaScriptValues):
     def _is_path(self, node: Node) -> bool:
         """Tell whether the first of several arguments of `use` is a path, and no middleware."""
         value = self.assigned(node)
-        if value.type == "array":
-            return any(map(self._is_path, parts(value)[:1])) if value == node else self._is_path(value)
+        if options := self.options(value):
+            return any(map(self._is_path, options))
         if value.type in ("string", "template_string", "regex", "binary_expression"):
             return True
-        last = self.text(node).rpartition(".")[2]
-        is_named_so = last.isupper() or re.search(r"(?i)(?:path|prefix|root|base|url|endpoint)s?$", self.text(node))
-        return value.type not in FUNCTIONS and bool(is_named_so or re.match(r"(?i)\w*(?:path|prefix)", self.text(node)))
+        written = self.text(node.children[0] if node.type == "call_expression" else node)
+        return value.type not in FUNCTIONS and bool(_PATH_NAME.search(written))
 
     def _mounted(self, node: Node) -> Router | None:
         """Return the router that an argument of `use` may be. An adapter has its router among its options."""
@@ -191,6 +190,10 @@ class ExpressRoutes(JavaScriptValues):
     def _is_known(self, node: Node) -> bool:
         """Tell whether this file shows that an expression is a router."""
         return self._is_maker(self._start_of_chain(self.assigned(self._start_of_chain(node))))
+
+    def _is_router(self, node: Node) -> bool:
+        """Tell whether an expression is known to be a router, or is a variable of this file that seems to be one."""
+        return self._is_known(node) or (self.binding_of(node) is not None and self._seems_a_router(node))
 
     def _router(self, node: Node) -> Router | None:
         node = self._start_of_chain(bare(node))

@@ -15,6 +15,7 @@ FIELDS = ("field_definition", "public_field_definition")
 _TRANSPARENT = ("parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression")
 _WRAPPER = re.compile(r"(?i)async|wrap|catch|^try|^safe|^with[A-Z_]|^(?:handler?|memo|ah)$")
 _MAX_PARTS = 32
+_MAX_PATHS = 200
 
 
 def enclosing(node: Node, types: frozenset[str] | tuple[str, ...]) -> Node | None:
@@ -184,12 +185,21 @@ class JavaScriptValues(RouteReader):
                 node = given[0] if given and _WRAPPER.search(called) else bare(node.children[0])
         return node
 
+    def options(self, node: Node) -> list[Node]:
+        """Return the items of an array, the branches of `a ? b : c`, or the sides of `a || b`."""
+        is_choice = self.text(node.child_by_field_name("operator")) in ("||", "??")
+        if node.type == "ternary_expression":
+            return [bare(each) for each in parts(node)[1:]]
+        return [bare(each) for each in parts(node)] if node.type == "array" or is_choice else []
+
     def paths(self, node: Node | None) -> list[Path]:
-        """Read a path, or each path of an array."""
-        value = None if node is None else self.assigned(node)
-        if value is None or value.type != "array":
-            return [self.path(node)]
-        return [self.path(each) for each in parts(value)]
+        """Read each path that an expression gives, or may give."""
+        waiting, found = [node], []
+        for each in waiting:
+            options = self.options(self.assigned(each)) if each and len(waiting) < _MAX_PATHS else []
+            waiting += options
+            found += [] if options else [self.path(each)]
+        return list(dict.fromkeys(found))
 
     def path(self, node: Node | None) -> Path:
         if node is None:
