@@ -32,7 +32,9 @@ def _found(client: Client, root: Path) -> dict[Key, list[Span]]:
     """Return Satori's routes, each with the definitions that it gives as its handlers."""
     files = (str(path.relative_to(root)) for path in root.rglob("*") if path.suffix in (".py", ".js", ".ts"))
     outlines = {file: _outline(client, file) for file in sorted(files) if not _TEST.search(file)}
-    spans = {each["symbolId"]: (file, each["startLine"], each["endLine"]) for file in outlines for each in outlines[file]}
+    spans = {
+        each["symbolId"]: (file, each["startLine"], each["endLine"]) for file in outlines for each in outlines[file]
+    }
     found: dict[Key, list[Span]] = defaultdict(list)
     for route in (each for symbols in outlines.values() for each in symbols if each["kind"] == "route"):
         edges = client.satori("call_graph", symbol=route["symbolId"], direction="callees", limit=1000)["edges"]

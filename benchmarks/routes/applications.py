@@ -29,7 +29,13 @@ class TrueRoute(Struct):
 
 APPLICATIONS = (
     Application("pretalx", "django", "pretalx==2025.2.2", "pretalx", "pretalx.settings"),
-    Application("ihatemoney", "flask", "ihatemoney==7.2.1", "ihatemoney", "load('ihatemoney.run').create_app(type('Settings', (), {'SQLALCHEMY_DATABASE_URI': 'sqlite://'}))"),
+    Application(
+        "ihatemoney",
+        "flask",
+        "ihatemoney==7.2.1",
+        "ihatemoney",
+        "load('ihatemoney.run').create_app(type('Settings', (), {'SQLALCHEMY_DATABASE_URI': 'sqlite://'}))",
+    ),
     Application("dstack", "fastapi", "dstack[server]==0.22.5", "dstack", "load('dstack._internal.server.main').app"),
     Application(
         "node-red",

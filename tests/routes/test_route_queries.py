@@ -114,5 +114,3 @@ def test_a_route_is_a_symbol(host, root):
     assert client.call("read_file", symbol="GET /nowhere")["status"] == "not_found"
     edges = client.call("call_graph", symbol="load", direction="callers", depth=2)["edges"]
     assert (SHOW, "app/users.py::show", "route") in [(edge["from"], edge["to"], edge["kind"]) for edge in edges]
-
-

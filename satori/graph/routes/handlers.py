@@ -12,7 +12,7 @@ from satori.graph.resolving.project import join, upwards
 from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.targets import Resolution, Target
 from satori.graph.resolving.values import GUESSED, Foreign, Slot, Type, is_known, vertex_of
-from satori.graph.routes.names import evaluate, facts_of, is_matched_by_name, symbols_matching
+from satori.graph.routes.names import as_callback, evaluate, facts_of, is_matched_by_name, symbols_matching
 
 
 class Handlers:
@@ -61,6 +61,9 @@ class Handlers:
         values = evaluate(resolver, name, source, CALLEE)
         defined = (vertex_of(value) for value in values if not isinstance(value, Slot))
         found = list(dict.fromkeys(each for each in defined if each and each.symbol != NO_SYMBOL))
+        if not found and may_guess:  # A language may call other things too, such as a module.
+            passed = resolver.resolve(as_callback(name, source)).targets
+            found = [target.vertex for target in passed if not target.implied]
         found = found or [value.vertex for value in values if isinstance(value, Slot)][-1:]
         if not found and may_guess and not is_known(values):
             named = self._files.symbols_named(name.last)

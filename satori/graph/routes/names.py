@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from msgspec import json
 
 from satori.extract.expressions import Expression, Import, Member, last_name
-from satori.extract.facts import unnumbered
+from satori.extract.facts import NO_SYMBOL, unnumbered
 from satori.extract.routes.facts import FACTS_KEY, Name, RouteFacts
-from satori.extract.uses import Use
+from satori.extract.uses import Reference, Use
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.resolving.project import shared_parts
@@ -35,6 +35,16 @@ def is_matched_by_name(name: Name, source: ParsedFile) -> bool:
 
 def evaluate(resolver: Resolver, name: Name, source: ParsedFile, space: int) -> Values:
     """Return all that a name may stand for, by its language's rules."""
+    return resolver.evaluate(_expression(name, source), source.scope_at(name.at), name.at, space)
+
+
+def as_callback(name: Name, source: ParsedFile) -> Site:
+    """Return the reference that a name would be if it were passed to a function."""
+    reference = Reference(source.scope_at(name.at).number, name.at, _expression(name, source))
+    return Site(source, Use.PASS, NO_SYMBOL, reference)
+
+
+def _expression(name: Name, source: ParsedFile) -> Expression:
     parts = _parts(name.dotted)
     expression: Expression = Import(name.module) if name.module else name.call or None
     if expression is None and parts:
@@ -42,7 +52,7 @@ def evaluate(resolver: Resolver, name: Name, source: ParsedFile, space: int) -> 
         expression = source.spec.mentions.receivers.get(head, head)
     for part in parts:
         expression = Member(expression, part)
-    return resolver.evaluate(expression, source.scope_at(name.at), name.at, space)
+    return expression
 
 
 def _parts(dotted: str) -> list[str]:
