@@ -1,6 +1,7 @@
 """Parses and spells an anchor as a note holds it: `FILE::Qualified.name @CODE.TEXT.TWINS.NAMESAKES`."""
 
 import re
+from enum import IntEnum
 
 from msgspec import Struct
 
@@ -11,6 +12,17 @@ _PIN = re.compile(
     r"(.+) @([0-9a-f]{16})\.([0-9a-f]{8})\.(\d{1,9})\.(\d{1,9})"
     r"(?:\.([0-7][0-9a-f]{15}|f))?(?:-([0-9a-f]{8}))?"
 )
+
+
+class LookAlikes(IntEnum):
+    """Whether other code differed only in name when an anchor was pinned.
+
+    It is written as that many zeros before `namesakes`, which readers of formats 1 and 2 accept.
+    """
+
+    UNCOUNTED = 0
+    NONE = 1
+    SOME = 2
 
 
 class Anchor(Struct, frozen=True):
@@ -28,6 +40,7 @@ class Anchor(Struct, frozen=True):
     # A digest of its directives, written `-DIGEST`. It is empty if there are none, and None in an anchor that does not
     # watch them. A leading zero on `twins` tells those two apart, since a reader of format 1 accepts that.
     directives: str | None = None
+    look_alikes: LookAlikes = LookAlikes.UNCOUNTED
 
     @property
     def target(self) -> str:
@@ -38,7 +51,7 @@ class Anchor(Struct, frozen=True):
         if not self.code:
             return start + self.target
         twins = str(self.twins) if self.directives is None else f"0{self.twins}"
-        pin = f"{self.code}.{self.text:08x}.{twins}.{self.namesakes}"
+        pin = f"{self.code}.{self.text:08x}.{twins}.{'0' * self.look_alikes}{self.namesakes}"
         if self.landmark:
             pin += f".{self.landmark:016x}"
         elif self.is_function:
@@ -58,7 +71,9 @@ def parse_anchor(written: str, is_file: IsFile | None = None) -> Anchor:
     landmark = 0 if mark in (None, "f") else int(mark, 16)
     if directives is None and len(twins) > 1 and twins.startswith("0"):
         directives = ""
-    return Anchor(path, qualified, code, int(text, 16), int(twins), int(namesakes), landmark, mark == "f", directives)
+    look_alikes = LookAlikes(min(len(namesakes) - len(str(int(namesakes))), LookAlikes.SOME))
+    counts = int(twins), int(namesakes)
+    return Anchor(path, qualified, code, int(text, 16), *counts, landmark, mark == "f", directives, look_alikes)
 
 
 def _split_pinned(target: str, is_file: IsFile | None, mark: str | None) -> tuple[str, str]:

@@ -19,7 +19,7 @@ _caches: "WeakKeyDictionary[Repository, NoteCache]" = WeakKeyDictionary()
 
 class NoteCache:
     def __init__(self, code: Repository, workers: Workers) -> None:
-        self.checker = AnchorChecker(CodeTracker(Digests(code.folder, workers)))
+        self.checker = AnchorChecker(CodeTracker(Digests(code.folder, workers)), code.root)
         self._root = code.root
         self._latest: tuple[Notebook, ReadSet] | None = None  # With the files that its trust was read from.
 

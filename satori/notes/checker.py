@@ -16,13 +16,14 @@ from satori.core.ids import SymbolId
 from satori.extract.facts import unnumbered
 from satori.notes.anchors import Anchor, parse_anchor
 from satori.notes.code import CodeTracker, CodeUnit, name_keys
+from satori.notes.renames import Renames
 from satori.source.ids import possible_paths
 from satori.store.snapshot import Snapshot
 
 NONE, CURRENT, CHANGED, GONE, UNKNOWN = "none", "current", "changed", "gone", "unknown"
 _WORST_FIRST = (GONE, CHANGED, UNKNOWN, CURRENT)
 _BATCH = 32  # How many anchors have their files parsed side by side.
-_ANY_FILE = -1  # Stands for a name's key where a file is missing, since any changed file could be it.
+_ANY_FILE = -1  # Stands for a name's key where code is missing that any changed file could hold.
 
 
 class AnchorCheck(Struct, gc=False):
@@ -67,9 +68,10 @@ class AnchorChecker:
     text has changed.
     """
 
-    def __init__(self, code: CodeTracker) -> None:
+    def __init__(self, code: CodeTracker, root: str) -> None:
         self.checks = AnchorChecks()
         self._code = code
+        self._renames = Renames(code, root)
         self._lock = threading.Lock()
         self._by_path: dict[str, set[str]] = defaultdict(set)  # Anchors, by the path in their check.
         self._in_order: dict[str, list[tuple[int, int, str]]] = {}  # The same with their lines, once asked for.
@@ -89,12 +91,18 @@ class AnchorChecker:
             raise NotReady("Another call is checking anchors. Repeat this one.", retryAfterMs=1000, progress=progress)
         try:
             with self._code.showing(snapshot) as (paths, names):
+                if paths:
+                    self._renames.note_changes(paths)
                 if paths and self.checks:
                     self._forget(table.pop(path, ()) for path in paths for table in (self._by_path, self._by_home))
                     self._forget(self._by_name.pop(key, ()) for key in (*names, _ANY_FILE))
                 yield self._code
         finally:
             self._lock.release()
+
+    def pin(self, unit: CodeUnit) -> Anchor:
+        """Make an anchor that records this code as it is now."""
+        return self._renames.with_look_alikes(self._code.pin(unit))
 
     def place(self, anchors: Collection[str], deadline: float) -> bool:
         """Find where all of a notebook's anchors are. Return False if the deadline came first."""
@@ -145,6 +153,7 @@ class AnchorChecker:
 
     def _place(self, anchors: set[str], deadline: float) -> None:
         """Find the code of these anchors, and take each one out of the set when that is done."""
+        lost: dict[str, Anchor] = {}
         for written in sorted(anchors):  # File by file.
             if time.monotonic() > deadline:
                 return
@@ -156,8 +165,24 @@ class AnchorChecker:
                 self._record(written, self._check_at(UNKNOWN, unit))
                 self._to_compare[written] = unit
             else:
-                self._record(written, self._check_missing(anchor, written))
+                check = self._check_missing(anchor, written)
+                if check.state == GONE and anchor.code and anchor.qualified:
+                    lost[written] = anchor
+                    continue
+                self._record(written, check)
             anchors.discard(written)
+        self._place_renamed(lost, anchors, deadline)
+
+    def _place_renamed(self, lost: dict[str, Anchor], unplaced: set[str], deadline: float) -> None:
+        """Look under other names for code that is nowhere under its own."""
+        settled = self._renames.follow(set(lost.values()), deadline)
+        for written, anchor in lost.items():
+            if anchor in settled:
+                unit = settled[anchor]
+                check = self._check_at(CURRENT, unit) if unit else AnchorCheck(GONE, anchor.path, anchor.qualified)
+                self._record(written, check)
+                self._by_name[_ANY_FILE].add(written)
+                unplaced.discard(written)
 
     def _check_by_parsing(self, anchor: Anchor, unit: CodeUnit) -> AnchorCheck:
         """Compare the anchor with each overload of its name, since a new one can take another's number."""

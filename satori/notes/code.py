@@ -27,6 +27,7 @@ _LANDMARKS_TRIED = 20
 _MAY_DECORATE = re.compile(rb"\s*(?:@|#?\[|[A-Z_][A-Z0-9_]+\s*(?:\(|$)|__|(?:const|let|var|export)\s*$)")
 _TEST = KINDS.index("test")
 _FUNCTIONS = (KINDS.index("function"), KINDS.index("method"), _TEST)
+_RENAMED_KINDS = {KINDS.index(kind) for kind in ("function", "method", "class", "interface", "type")}
 
 
 class _File(Struct, gc=False):
@@ -63,6 +64,14 @@ class CodeUnit(Struct, frozen=True, gc=False):
         return self.is_function or not anchor.is_function
 
 
+class Definition(Struct, frozen=True, gc=False):
+    """A function or a type with its exact text, which starts at that line."""
+
+    unit: CodeUnit
+    first_line: int
+    text: bytes
+
+
 class CodeTracker:
     """Looks code up in the snapshot that `showing` was given, and keeps what it finds for the next snapshots."""
 
@@ -83,6 +92,10 @@ class CodeTracker:
     def snapshot(self) -> Snapshot:
         assert self._snapshot
         return self._snapshot
+
+    @property
+    def paths(self) -> list[str]:
+        return self._paths
 
     @contextmanager
     def showing(self, snapshot: Snapshot) -> Iterator[tuple[set[str], set[int]]]:
@@ -115,6 +128,32 @@ class CodeTracker:
         _, end, is_function = file.extents[qualified]
         text = xxh3_64_intdigest(b"\n".join(file.lines[_first_line(file, qualified) - 1 : end]))
         return CodeUnit(path, qualified, unnumbered(qualified), text, is_function, qualified in file.tests)
+
+    def definitions(self, path: str) -> list[Definition]:
+        row = self.snapshot.live_row(path)
+        if row is None:
+            return []
+        file = self._read(path)
+        found = []
+        for qualified, _, end, kind in self.snapshot.extents_of(row):
+            if kind in _RENAMED_KINDS:
+                first = _first_line(file, qualified)
+                text = b"\n".join(file.lines[first - 1 : end])
+                unit = CodeUnit(path, qualified, unnumbered(qualified), xxh3_64_intdigest(text), kind in _FUNCTIONS)
+                found.append(Definition(unit, first, text))
+        return found
+
+    def code_digests_with(self, path: str, texts: dict[Definition, bytes]) -> dict[str, str]:
+        """Digest a file's symbols as if some had these texts, of as many lines. The keys are their present names."""
+        file = self._read(path)
+        lines = file.lines.copy()
+        for definition, text in texts.items():
+            new_lines = text.split(b"\n")
+            lines[definition.first_line - 1 : definition.first_line - 1 + len(new_lines)] = new_lines
+        language = self.snapshot.files.string("language", self.snapshot.live_row(path) or 0)
+        digests = self._digests.of_text(b"\n".join(lines), language, path)
+        in_order = [digest for qualified, digest in digests.items() if qualified]
+        return dict(zip(file.extents, in_order, strict=True)) if len(in_order) == len(file.extents) else {}
 
     def code_digests(self, units: list[CodeUnit]) -> list[str]:
         """Digest the tokens of each, parsing only texts that are new. Where a grammar fails, the exact text is used."""

@@ -40,6 +40,11 @@ class Digests:
             self._remember(digests)
         return {key: f"{known[key]:016x}" if key in known else "" for key in wanted}
 
+    def of_text(self, text: bytes, language: str, path: str) -> dict[str, str]:
+        """Return the digests of a text that no file has, by qualified name and in source order."""
+        (digests,) = self._workers.digests([DigestRequest(text, language, suffix_of(path))])
+        return digests
+
     def _parse(self, snapshot: Snapshot, files: set[int]) -> dict[int, dict[str, str]]:
         keys = {file: snapshot.files.item("digest", file) for file in files}
         new = {key: file for file, key in keys.items() if key not in self._parsed}

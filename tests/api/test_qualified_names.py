@@ -50,7 +50,7 @@ MEANINGS = {
     "gin.Default": "go/engine.go::Default",
     "gin.Engine.GET": "go/engine.go::Group.GET",
     "org.acme.Till.open": "jvm/A.java::Box.open",
-    "Acme.Pay.Safe.Shut": "cs/A.cs::Acme.Pay.Drawer.Shut",
+    "Acme.Pay.Safe.Shut": "cs/A.cs::Drawer.Shut",
     "lib::parse": "cpp/a.cpp::detail.parse",
     "web::routing::put": "not_found",
     "shop.missing": "not_found",

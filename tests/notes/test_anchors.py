@@ -36,7 +36,7 @@ def test_a_symbol_is_judged_at_each_read(project):
         ({"shop/cart.py": REFORMATTED.replace("\n", "\r\n")}, ("current", TOTAL)),
         ({"shop/cart.py": edited}, ("changed", TOTAL)),
         ({"shop/cart.py": cart.replace("class Cart", "class Base")}, ("current", "shop/cart.py::Base.total")),
-        ({"shop/cart.py": cart.replace("total", "price")}, ("gone", TOTAL)),
+        ({"shop/cart.py": cart.replace("total", "price")}, ("current", "shop/cart.py::Cart.price")),
         ({"shop/cart.py": "class Cart:\n    total = None\n"}, ("gone", TOTAL)),
         ({"till/basket.py": cart}, ("current", moved)),
         ({"till/basket.py": REFORMATTED}, ("current", moved)),

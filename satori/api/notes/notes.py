@@ -116,7 +116,7 @@ class Notes:
             unit = code.unit(symbol_id.file, symbol_id.qualified)
             if unit is None:
                 raise Invalid(f"Nothing was saved: {symbol_id.file} has just changed. Repeat the call.")
-            return str(code.pin(unit))
+            return str(self.checker.pin(unit))
 
     def _wait_for_notes(self, with_vectors: bool) -> Snapshot | None:
         """Return None if there is no notes folder. Raise Denied if a link or a file has its place."""
