@@ -95,7 +95,8 @@ class Tuner:
         query = parse_query(case.query)
         intent = Intent(query.text, "runtime")
         allowed = allowed_by(snapshot, query, Options())
-        found = gather(snapshot, query, allowed, intent.favours_code, query_vector_of(self._embedder, query), DEPTH)
+        query_vector = query_vector_of(self._embedder, query)
+        found = gather(snapshot, query, allowed, intent.favours_code, query_vector, Options(limit=DEPTH))
         if not len(found.rows) or any(match.bonus >= WEIGHTS.exact_tier for match in found.exact.matches):
             return None
         signals = Signals(snapshot, found, intent, QueryWords(intent.subject, found.hits.rarities))

@@ -108,3 +108,17 @@ def test_a_count_that_runs_out_of_time_says_so(host, repository, monkeypatch):
     monkeypatch.setattr("satori.api.context.SURVEY_SECONDS", -1)
     reply = host.client(repository(FILES)).call("get_context")
     assert codes(reply) == ["GRAPH_PARTIAL"] and parts(reply, "entry") and not parts(reply, "central")
+
+
+def test_entry_points_come_from_examples_only_if_there_are_no_others_and_never_from_docs(host, repository):
+    main = "package main\n\nfunc main() {}\n"
+    folders = ("docs", "documentation/code", "site/snippets", "tutorials/one", "pkg/fixtures", "go-examples")
+    files = {f"{folder}/main.go": main for folder in folders} | {"website/package.json": '{\n"main": "a.js"\n}\n'}
+
+    def entries(files, **more):
+        items = host.client(repository(files)).call("get_context", **more)["items"]
+        return sorted(item["file"] for item in items if item["part"] == "entry")
+
+    assert entries(files | {"cmd/shop/main.go": main}) == ["cmd/shop/main.go"]
+    assert entries(files) == ["go-examples/main.go", "pkg/fixtures/main.go", "website/package.json"]
+    assert entries({"docs/main.go": main, "examples/main.go": main}) == ["examples/main.go"]

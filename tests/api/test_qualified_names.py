@@ -65,5 +65,5 @@ def test_what_names_mean(host, repository):
     assert client.call("read_file", symbol="checkout")["file"] == "src/shop/_cart.py"
     assert client.call("change_impact", symbol="shop.pay")["changed"][0]["symbolId"] == MEANINGS["shop.pay"]
     for scope in ("runtime", "mixed"):
-        names = ("checkout", "Cart.total")
+        names = ("checkout", "Cart.total", "shop.Cart", "web::routing::post", "z.string", "gin.Engine.GET")
         assert [ids(client.search(name, scope=scope))[0] for name in names] == [MEANINGS[name] for name in names]

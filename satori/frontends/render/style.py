@@ -48,15 +48,22 @@ def _command_line(call: NextCall) -> str:
     words, command = _command_for(call)
     if command.action:
         del args["action"]
+    last = []
     if positional := next((name for name in command.positional if name in args), None):
-        words.append(str(args.pop(positional)))
+        word = str(args.pop(positional))
+        if word.startswith("-"):  # It would be taken for a flag.
+            last = ["--", word]
+        else:
+            words.append(word)
     for name, value in args.items():
         flag = "--yes" if name == "confirm" else flag_of(name)
         if value is True:
             words.append(flag)
+        elif str(value).startswith("-"):
+            words.append(f"{flag}={value}")
         elif value is not False:
             words += flag, str(value)
-    return shlex.join(words)
+    return shlex.join(words + last)
 
 
 def _command_for(call: NextCall) -> tuple[list[str], Command]:

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
@@ -23,15 +23,33 @@ _EXPORTS_CHARS = 170
 _COMMAND = re.compile(r"""\s*["']?(?!path\b|required-|test\b|doc\b|bench\b)[\w.-]+["']?\s*[=:]\s*\S""")
 _PROGRAM_LINES = 2000
 
+# Folders whose code illustrates the project. These are more than a file's role goes by, which also affects search.
+_DOCS = re.compile(r"(?i)(?:^|/)[_.]?(?:docs?|docs?[-_]src|documentation|guides?|tutorials?|snippets?)/")
+_SAMPLES = re.compile(
+    r"(?i)(?:^|/)(?:\w+[-_])?_?(?:docs|website|examples?|samples?|demos?|fixtures?|playground|cookbook)(?:[-_]\w+)?/"
+)
+_PACKAGE_PATH = re.compile(r"(?<=src/main/).*/")  # `com/example/` is a package.
+
 
 def entry_points(graph: Graph, subtree: Subtree) -> list[ContextItem]:
+    """List the project's own entry points, or else those of its examples and fixtures. Those of docs never count."""
+
+    def is_in(folders: re.Pattern[str], path: str) -> bool:
+        return bool(folders.search(_PACKAGE_PATH.sub("", path.removeprefix(subtree.prefix))))
+
+    own = _entry_points(graph, subtree, lambda path: not is_in(_DOCS, path) and not is_in(_SAMPLES, path))
+    return own or _entry_points(graph, subtree, lambda path: not is_in(_DOCS, path))
+
+
+def _entry_points(graph: Graph, subtree: Subtree, counts: Callable[[str], bool]) -> list[ContextItem]:
     """List the entry points, one of each kind first. Within a kind, the shallowest comes first."""
-    paths = sorted((path for path, row in subtree.rows.items() if subtree.main[row]), key=lambda path: path.count("/"))
-    mains = list(_mains(graph, subtree))
+    paths = [path for path, row in subtree.rows.items() if subtree.main[row] and counts(path)]
+    paths.sort(key=lambda path: path.count("/"))
+    mains = [item for item in _mains(graph, subtree) if counts(item.file)]
     with_main = {item.file for item in mains}
     programs = (path for path in paths if path not in with_main and _is_program(subtree, path))
     kinds = (
-        _declared(subtree),
+        (item for item in _declared(subtree) if counts(item.file)),
         mains,
         _fronts(graph, subtree, [path for path in paths if path not in with_main]),
         (file_item("entry", path, 1, "is run as a program") for path in programs),

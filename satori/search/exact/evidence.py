@@ -5,18 +5,20 @@ from itertools import islice
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
-from satori.extract.facts import NO_SYMBOL
+from satori.extract.facts import NO_SYMBOL, unnumbered
 from satori.search.exact.config_keys import keys_named
 from satori.search.exact.definitions import MAX_MATCHES, NamedSymbol, definitions_of
+from satori.search.exact.exported import exported_as
 from satori.search.exact.files import files_named, files_under, is_favoured, line_at, modules_named
 from satori.search.exact.frames import locate_frames
 from satori.search.exact.members import ancestors, declaration_of, entries_named
 from satori.search.exact.messages import MessageSearch, complains
-from satori.search.exact.names import SEPARATOR, name_parts
+from satori.search.exact.names import SEPARATOR, is_minor, name_parts
 from satori.search.exact.tracebacks import read_traceback
 from satori.search.query.filters import Allowed
-from satori.search.query.parsing import Query, Served, unquoted
+from satori.search.query.parsing import Options, Query, Served, unquoted
 from satori.search.retrieval.lexical import LexicalRetriever
 from satori.search.weights import WEIGHTS
 from satori.source.ids import split_id
@@ -87,7 +89,8 @@ class _Shape:
 class ExactEvidence:
     """Collects the `matches` of one query: first `gather`, then `add_message_sources` once BM25 has finished."""
 
-    def __init__(self, snapshot: Snapshot, allowed: Allowed, retriever: LexicalRetriever) -> None:
+    def __init__(self, snapshot: Snapshot, allowed: Allowed, retriever: LexicalRetriever, options: Options) -> None:
+        self._options = options
         self._snapshot = snapshot
         self._allowed = allowed
         self._retriever = retriever
@@ -175,7 +178,7 @@ class ExactEvidence:
     def _add_name(self, text: str, parts: list[str], is_plain: bool) -> None:
         """Add the symbols and the modules that the whole text names."""
         snapshot = self._snapshot
-        found = self._symbols_named(text, parts)
+        found = self._with_exported(parts, self._symbols_named(text, parts))
         if len(parts) > 1 and (not found or found[0].is_stray):  # The holder does not define it.
             holder, member = parts[-2:]
             entries = entries_named(snapshot, holder, member)
@@ -194,6 +197,24 @@ class ExactEvidence:
         if parts and " " not in text and "(" not in text:
             bonus = WEIGHTS.module * (WEIGHTS.word_module if is_plain else 1)
             self._add_files(modules_named(snapshot, parts, self._allowed.files), bonus)
+
+    def _with_exported(self, parts: list[str], found: list[NamedSymbol]) -> list[NamedSymbol]:
+        """Put first what a package exports under a name such as `web::routing::post`, unless that is plain already."""
+        is_plain = len(found) == 1 and not found[0].is_stray and not is_minor(self._snapshot, found[0].symbol)
+        if len(parts) < 2 or not parts[0][:1].islower() or is_plain:
+            return found
+        snapshot, allowed = self._snapshot, self._allowed
+        exported = []
+        for meant in exported_as(snapshot, self._options.root_name, self._options.within, parts):
+            name = unnumbered(meant.qualified).rpartition(".")[2]
+            for each in definitions_of(snapshot, allowed, [name]) if name else ():
+                path = snapshot.path(snapshot.symbol_file(each.symbol))
+                if (path, snapshot.symbols.string("qualified", each.symbol)) == (meant.file, meant.qualified):
+                    exported.append(NamedSymbol(each.chunk, each.symbol, 1, is_stray=False))
+        if not exported:
+            return found
+        others = (each for each in found if all(each.symbol != other.symbol for other in exported))
+        return [*exported, *(replace(each, fit=each.fit * WEIGHTS.indirect_definition) for each in others)]
 
     def _symbols_named(self, text: str, parts: list[str]) -> list[NamedSymbol]:
         snapshot, allowed = self._snapshot, self._allowed

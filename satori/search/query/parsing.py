@@ -86,6 +86,7 @@ class Options(Struct):
     within: str = ""  # A folder or a file, from the root. If it is empty, the whole root is searched.
     by_file: bool = False
     limit: int = 20
+    root_name: str = ""  # The root may be a package's own folder, and so start a qualified name.
 
 
 def parse_query(written: str, by_line: bool = False) -> Query:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from satori.core.system import usable_cores
 from satori.search.exact.evidence import ExactEvidence
 from satori.search.query.filters import Allowed
-from satori.search.query.parsing import Query
+from satori.search.query.parsing import Options, Query
 from satori.search.retrieval.bm25 import IS_FAVOURED
 from satori.search.retrieval.dense import DenseRetriever, Region
 from satori.search.retrieval.lexical import LexicalHits, LexicalRetriever
@@ -30,12 +30,13 @@ class Candidates(Struct):
 
 
 def gather(
-    snapshot: Snapshot, query: Query, allowed: Allowed, favour: bool, query_vector: QueryVector | None, limit: int
+    snapshot: Snapshot, query: Query, allowed: Allowed, favour: bool, query_vector: QueryVector | None, options: Options
 ) -> Candidates:
+    limit = options.limit
     retriever = LexicalRetriever(snapshot, allowed, favour)
     # tantivy lets go of the interpreter, so BM25 runs beside the rest.
     searching = _threads.submit(retriever.best, query.terms, max(WEIGHTS.lexical_depth, 5 * limit))
-    exact = ExactEvidence(snapshot, allowed, retriever)
+    exact = ExactEvidence(snapshot, allowed, retriever, options)
     if query.text:
         exact.gather(query)
     parts: list[Rows] = []

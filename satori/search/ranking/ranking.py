@@ -55,7 +55,7 @@ def rank(snapshot: Snapshot, query: Query, options: Options, query_vector: Query
     if not allowed.files.any():
         return Ranking(allowed)
     intent = Intent(query.text, options.scope)
-    found = gather(snapshot, query, allowed, intent.favours_code, query_vector, options.limit)
+    found = gather(snapshot, query, allowed, intent.favours_code, query_vector, options)
     if not len(found.rows):
         return Ranking(allowed, weak_reason=found.exact.empty_file, absent=True)
     query_words = QueryWords(intent.subject, found.hits.rarities)
