@@ -204,6 +204,7 @@ settings\.DEBUG
 reverse\(
 [A-Z]+_NAME
 class.*Mixin
+name="\w+"
 raise (Value|Type)Error
 "use strict"|'use client'
 """
@@ -230,6 +231,8 @@ def f(x: int|str)
 open(path, O_RDONLY|O_CREAT)
 items.map(|x| x + 1)
 re.compile(r"\w+")
+files.map{|file| file.size}
+pattern: "^[a-z]+$"
 text.replace(/\s+/g, "")
 printf("%d\n", x)
 C:\bin\data\setup.exe

@@ -19,8 +19,9 @@ _SIGN = re.compile(
 # Code that holds a pattern, a template's filter, a union of types, a format, and a path on Windows.
 _OTHER_TEXT = re.compile(
     r"""
-      \w\([rb]?["'/`] | =\s*[rb]?["'/`] | (?<!\\)\|\| | \{[{%] | \(\| | ;$ | ://
-    | \w:\s\S*\| | ->.*\| | \|(?:None|null|undefined)\b | \s[|&]?=\s\w+\|\w
+      \w[(\[][rbf]{0,2}["'/`] | [=:]\s+[rbf]{0,2}["'/`] | =[rbf]{1,2}["'] | /[a-z]?\.\w+\??\(
+    | (?<!\\)\|\| | \{[{%] | (?<!\\)[({]\| | [;,]$
+    | :// | \w:\s\S*\| | ->.*\| | \|(?:None|null|undefined)\b | \s[|&]?=\s\w+\|\w
     | \b[A-Za-z]:\\ | (?:^|\\)\.\.?\\\w | \w\\\w+\\\w+\.\w+$
     """,
     re.VERBOSE,
