@@ -41,6 +41,7 @@ class GraphEdge(Record):
     name: str
     to_line: int
     depth: int
+    route: str = ""  # The name of its tail, if that is a route.
 
 
 @contextmanager
@@ -93,6 +94,7 @@ def describe_edge(edge: Edge, depth: int) -> GraphEdge:
         edge.name,
         edge.head.line,
         depth,
+        edge.tail.name if edge.tail.kind == "route" else "",
     )
 
 

@@ -1,7 +1,7 @@
 """Follows calls, imports or inheritance from one symbol, or from one to another."""
 
 import time
-from itertools import islice
+from itertools import chain, islice
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -14,6 +14,7 @@ from satori.api.mentions import Shown, mention_notes
 from satori.api.paths import PathQuestion, PathsReply, paths_between
 from satori.api.replies import Header, Record, Reply
 from satori.api.requests import MAX_LINE, MAX_PATH_CHARS, PathArgument, Request
+from satori.api.routes import full_signature, name_edges
 from satori.api.symbols import find_symbol
 from satori.api.workspace import Workspace
 from satori.core.errors import Ambiguous, NextCall
@@ -149,6 +150,9 @@ def call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> Gra
                 reply = _neighbourhood(graph, header, start, request)
             shown = _shown(start, reply.edges)
 
+        name_edges(repo, chain.from_iterable(reply.paths) if isinstance(reply, PathsReply) else _listed(reply))
+        if isinstance(reply, GraphReply) and reply.kind == "route":
+            reply.signature = full_signature(repo, reply.symbol_id, reply.signature)
         warn_of_language(start.source.language, header)
         header.warn_of_guesses(repo.guessed_encodings(edge.file for edge in reply.edges) | files.guessed_encodings)
         if (
@@ -157,6 +161,10 @@ def call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> Gra
             return reply
         mention_notes(workspace, actor, request, header, shown, repo)
         return reply
+
+
+def _listed(reply: GraphReply) -> list[GraphEdge]:
+    return [edge for side in reply.sides for edge in side.edges]
 
 
 def _vertex_named(graph: Graph, files: Files, actor: Actor, written: str) -> Vertex:

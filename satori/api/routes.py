@@ -1,15 +1,15 @@
 """Gives routes their full names in replies. The index has only what each route's own file says of its path."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from satori.api.edges import GraphEdge
 from satori.api.files import Files
 from satori.api.replies import Header
 from satori.api.view import RepoView
 from satori.core.errors import NotReady
 from satori.core.ids import SymbolId
-from satori.core.wording import first_few
 from satori.extract.facts import KINDS, NO_SYMBOL, Symbol, unnumbered
 from satori.graph.routes.table import Endpoint, RouteTable, route_table
 from satori.languages import load_language
@@ -19,7 +19,6 @@ from satori.search.query.urls import request_in
 from satori.search.ranking.ranking import Ranked
 from satori.search.results import Result
 
-_MAX_NAMES = 8
 _ROUTE = KINDS.index("route")
 _NOT_MOUNTED = "  (no mount was found, so a prefix may be missing)"
 
@@ -53,8 +52,19 @@ def _signature(stored: str, endpoint: Endpoint) -> str:
 
 
 def full_name(repo: RepoView, route: SymbolId) -> str:
-    """Name a route in full. One that is served at several places has each of them, with commas between."""
-    return first_few([each.name for each in routes_of(repo).of(route)], _MAX_NAMES) or unnumbered(route.qualified)
+    return routes_of(repo).full_name(route)
+
+
+def name_edges(repo: RepoView, edges: Iterable[GraphEdge]) -> None:
+    """Give each edge that leaves a route the route's full name."""
+    for edge in edges:
+        if edge.route:
+            edge.route = full_name(repo, edge.tail)
+
+
+def full_signature(repo: RepoView, route: SymbolId, stored: str) -> str:
+    _, arrow, handler = stored.partition(" -> ")
+    return f"{full_name(repo, route)}{arrow}{handler}"
 
 
 def is_made(repo: RepoView, ranked: Ranked) -> bool:

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from satori.core.ids import SymbolId
+from satori.core.wording import first_few
+from satori.extract.facts import unnumbered
 from satori.graph.file_index import FileIndex
 from satori.graph.files import Vertex
 from satori.graph.language import LanguageLookup
@@ -17,6 +19,8 @@ from satori.graph.routes.names import all_facts
 from satori.graph.routes.origins import Origins
 from satori.graph.routes.patterns import Fit, Pattern, fit_of
 from satori.store.snapshot import Snapshot
+
+_MAX_NAMES = 8
 
 
 class Endpoint(NamedTuple):
@@ -49,6 +53,10 @@ class RouteTable:
     def of(self, symbol_id: str) -> list[Endpoint]:
         """Return where a route's symbol is served. It is nowhere if another file shows that the route is not made."""
         return self._by_id.get(symbol_id, [])
+
+    def full_name(self, route: SymbolId) -> str:
+        """Name a route in full. One that is served at several places has each of them, with commas between."""
+        return first_few([each.name for each in self.of(route)], _MAX_NAMES) or unnumbered(route.qualified)
 
     def match(self, method: str, path: str) -> list[RouteMatch]:
         """Find the routes that serve a path, the most specific first. An empty method stands for any.
