@@ -7,11 +7,13 @@ from typing import NamedTuple
 from satori.core.ids import Lines
 from satori.extract.facts import Symbol, unnumbered
 from satori.history.versions import Shape, Version
+from satori.store.terms import parts_of
 
 # How alike two texts must be, from 0 to 1. The less else speaks for a pair, the more.
 _SAME_NAME = 0.5
 _RENAMED = 0.6
 _MOVED_AND_RENAMED = 0.8
+_RELATED_NAMES = 0.2  # They lower the need by this much.
 _MIN_TELLING_LINES = 3
 _MAX_COMPARED = 200  # The nearest in length.
 
@@ -97,7 +99,7 @@ def _among_overloads(known: Definition, ours: list[Definition], theirs: list[Def
 def _most_alike(
     known: Definition, candidates: list[Definition], needed: float, first: Definition | None = None
 ) -> Definition | None:
-    """Return the best candidate that is alike enough. One with the same name needs less, and `first` wins a tie."""
+    """Return the best candidate that is alike enough. `first` wins a tie."""
     symbol = known.symbol
     length = symbol.end_line - symbol.start_line
     fitting = [each for each in candidates if _is_same_kind(each.symbol, symbol)]
@@ -112,10 +114,18 @@ def _most_alike(
     shape = _shape(known)
     best, best_margin = None, -1.0
     for candidate in fitting[:_MAX_COMPARED]:
-        margin = _likeness(shape, _shape(candidate)) - (_SAME_NAME if candidate.symbol.name == symbol.name else needed)
+        margin = _likeness(shape, _shape(candidate)) - _needed(symbol.name, candidate.symbol.name, needed)
         if margin >= 0 and margin > best_margin:
             best, best_margin = candidate, margin
     return best
+
+
+def _needed(name: str, other: str, usually: float) -> float:
+    """Less is needed where one name has all the words of the other, as `total` and `grand_total` do."""
+    if name == other:
+        return min(_SAME_NAME, usually - _RELATED_NAMES)
+    fewer, more = sorted((set(parts_of(name)), set(parts_of(other))), key=len)
+    return usually - _RELATED_NAMES if fewer and fewer <= more else usually
 
 
 def _is_same_kind(symbol: Symbol, other: Symbol) -> bool:

@@ -78,6 +78,17 @@ def test_the_edges_of_a_symbol_count_and_a_replacement_is_no_rename(repository, 
     assert subjects(history(client, "new")) == ["Replace"]
 
 
+def test_a_rename_with_edits_is_recognised_by_the_words_of_the_name(repository, client_of):
+    root = repository({})
+    before = "def rule(files, path):\n    for file in files:\n        return file.match(path), file.name\n"
+    after = (
+        "def first_rule(files, path, base):\n    for file in files:\n        return Found(file.match(base + path))\n"
+    )
+    commit(root, "Add", {"a.py": before})
+    commit(root, "Rework", {"a.py": after})
+    assert subjects(history(client_of(root), "first_rule")) == ["Rework", "Add"]
+
+
 def test_an_overload_keeps_its_history_when_another_is_put_before_it(repository, client_of):
     root = repository({})
     by_id = "  int find(int id) {\n    return rows.get(id);\n  }\n"
