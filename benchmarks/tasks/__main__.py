@@ -70,7 +70,7 @@ def _shows(step: Step, file: str, line: int, start: str) -> bool:
 
 def summary(costs: dict[str, list[Cost]]) -> str:
     both = [at for at, pair in enumerate(zip(*costs.values(), strict=True)) if all(cost.is_done for cost in pair)]
-    rows = {
+    rows: dict[str, list[float]] = {
         "tasks whose lines were seen": [sum(cost.is_done for cost in own) for own in costs.values()],
         f"calls, on the {len(both)} that both did": [sum(own[at].calls for at in both) for own in costs.values()],
         "characters, on those": [sum(own[at].chars for at in both) for own in costs.values()],
