@@ -112,7 +112,7 @@ class GraphReply(Reply):
 
     def call_for_references(self, side: Side) -> NextCall | None:
         """Lead on to the other uses of a symbol that has no callers, or whose callers are the least of its uses."""
-        if not side.is_inward or self.request.relation != "calls" or self.kind in ("file", "section", "test"):
+        if not side.is_inward or self.request.relation != "calls" or self.kind in ("file", "section", "route", "test"):
             return None
         is_wanted = self.kind in READ_KINDS or not (side.edge_count or side.weaker)
         return self.place.call("find_references", symbol=self.symbol_id) if is_wanted else None

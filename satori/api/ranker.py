@@ -45,7 +45,7 @@ class Ranker:
 
     def find(self, repo: RepoView, query: Query, options: Options) -> Found:
         query.take_paths_from(self._place.root)
-        query.served = serving(repo.snapshot, repo.name, query.text)
+        query.served = serving(repo.snapshot, repo.name, query)
         options.root_name = repo.name
         ranking, rerank = self._rank(repo, query, options, self.query_vector(repo.snapshot, query))
         ranking.results = [each for each in ranking.results if is_made(repo, each)]

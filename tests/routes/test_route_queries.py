@@ -5,8 +5,11 @@ from pathlib import Path
 
 import pytest
 from harness import commit_all, git, ids, write
+from msgspec.structs import replace
 
+from satori.extract.code import CodeExtractor
 from satori.graph.routes.patterns import Pattern
+from satori.languages.python.syntax import EXTRACTOR, RULES
 
 FIXTURES = Path(__file__).with_name("fixtures")
 SHOW = "app/users.py::GET /users/{user_id}"
@@ -48,6 +51,9 @@ def test_a_url_finds_its_route_and_then_the_handler(host, root):
     assert "GET /admin/health" in names(client.search("/admin"))[:2]
     for path in ("app/users.py", "/app/users.py", f"{root}/app/users.py"):
         assert ids(client.search(path))[0] == "app/users.py"
+    assert names(client.search("kind:route admin")) == ["GET /admin/health"]
+    assert "GET /api/v1/users/{user_id}" in client.text("search_codebase", query="/api/v1/users/1")
+    assert "GET /api/v1/users/{user_id}" in client.text("get_context", query="/api/v1/users/1")
     listed = client.search("kind:route", limit=100, disclosureLimit=100)
     assert len(listed["results"]) == len((FIXTURES / "fastapi.routes").read_text().splitlines())
 
@@ -114,3 +120,13 @@ def test_a_route_is_a_symbol(host, root):
     assert client.call("read_file", symbol="GET /nowhere")["status"] == "not_found"
     edges = client.call("call_graph", symbol="load", direction="callers", depth=2)["edges"]
     assert (SHOW, "app/users.py::show", "route") in [(edge["from"], edge["to"], edge["kind"]) for edge in edges]
+    assert "GET /api/v2/users/{user_id}" in client.text("call_graph", symbol="app/users.py::show")
+
+
+def test_a_decorated_handler_is_extracted_as_it_would_be_without_its_route():
+    text = (FIXTURES / "fastapi/app/users.py").read_bytes()
+    with_routes = EXTRACTOR.extract(text, "users.py").facts
+    without = CodeExtractor(replace(RULES, routes=())).extract(text, "users.py").facts
+    assert len(with_routes.symbols) > len(without.symbols)
+    assert [symbol for symbol in with_routes.symbols if symbol.kind != "route"] == without.symbols
+    assert list(with_routes.chunk_texts(text)) == list(without.chunk_texts(text))

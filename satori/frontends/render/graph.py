@@ -83,6 +83,8 @@ def _none_found(reply: GraphReply, side: Side, noun: str) -> str:
         return f"No {noun} is as sure as `{reply.request.min_confidence or 'likely'}`."
     if not side.is_inward:
         return f"No {noun}s found in this repository."
+    if relation == "calls" and reply.kind == "route":
+        return "No callers: requests reach it."
     if relation == "calls" and reply.kind == "test":
         return "No callers: a test runner calls it."
     if relation == "calls" and reply.kind in READ_KINDS:
@@ -111,7 +113,7 @@ def _blocks(reply: GraphReply, side: Side) -> Iterator[str]:
 
 
 def _inward_line(reply: GraphReply, edge: GraphEdge) -> str:
-    caller = f"  {edge.line} {edge.tail.qualified}".rstrip()
+    caller = f"  {edge.line} {edge.route or edge.tail.qualified}".rstrip()
     callee = "" if edge.head == reply.symbol_id else f" -> {edge.head.qualified or edge.head.file}"
     return f"{caller}{callee}{doubt_of(edge, 'through a base')}  | {edge.text}"
 

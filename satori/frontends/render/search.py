@@ -102,7 +102,9 @@ def _hit_json(hit: Hit) -> Json:
 
 
 def _hit_text(rank: int, hit: Hit) -> str:
-    title = f"{rank}. {hit.symbol_id} ({hit.kind}, {hit.locator.start}-{hit.locator.end})"
+    is_renamed = hit.kind == "route" and hit.name != hit.symbol_id.qualified  # Its id lacks other files' prefixes.
+    kind = f"route {hit.name}" if is_renamed else hit.kind
+    title = f"{rank}. {hit.symbol_id} ({kind}, {hit.locator.start}-{hit.locator.end})"
     if hit.is_stale:
         title += " [stale: the file has changed]"
     if hit.source:

@@ -11,7 +11,7 @@ from satori.extract.facts import NO_SYMBOL
 from satori.graph.graph import Graph
 from satori.search.context.excerpts import Excerpt, Span
 from satori.search.context.items import ContextItem
-from satori.search.context.related import around, doc_naming, test_naming
+from satori.search.context.related import around, doc_naming, routes_in, test_naming
 from satori.search.neighbours import vertex_of_rows
 from satori.search.paths import is_changelog
 from satori.search.previews import highlights_of
@@ -54,7 +54,7 @@ def bundle(
     graph: Graph, snapshot: Snapshot, query: Query, ranking: Ranking, room: int, is_current: Callable[[str], bool]
 ) -> Bundle:
     """Pack a ranking into at most `room` characters. A file that is not current is named, but not quoted."""
-    packer = _Packer(snapshot, query, ranking, room, is_current)
+    packer = _Packer(graph, snapshot, query, ranking, room, is_current)
     results = list(enumerate(ranking.results, 1))
     if ranking.absent:
         packer.add_each(results[:_WEAK_OWNERS])
@@ -86,8 +86,15 @@ class _Packer:
     """Adds excerpts and related items to a bundle, and keeps count of the `room` that is left."""
 
     def __init__(
-        self, snapshot: Snapshot, query: Query, ranking: Ranking, room: int, is_current: Callable[[str], bool]
+        self,
+        graph: Graph,
+        snapshot: Snapshot,
+        query: Query,
+        ranking: Ranking,
+        room: int,
+        is_current: Callable[[str], bool],
     ) -> None:
+        self._graph = graph
         self._snapshot = snapshot
         self._ranking = ranking
         self._is_current = is_current
@@ -111,6 +118,8 @@ class _Packer:
             return False
         self._tried.add(place)
         excerpt = Excerpt(self._snapshot, ranked, self._why(place, ranked), self._highlights)
+        if excerpt.symbol and excerpt.symbol.kind == "route":
+            excerpt.why += f"; serves {routes_in(self._graph, self._snapshot).full_name(excerpt.id)}"
         if self._is_current(excerpt.path):
             excerpt.fit(int(self._whole * share), self.room, self._taken(excerpt))
             if place == 1 and not excerpt.item:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph
+from satori.graph.routes.table import RouteTable, route_table
 from satori.search.context.items import ContextItem, clipped, interleaved, signature_item
 from satori.search.neighbours import Neighbour, neighbours, possible_callers
 from satori.search.paths import is_changelog
@@ -33,13 +34,21 @@ class _Mention(NamedTuple):
     at: int  # Which of the lines has the name, from 0.
 
 
+def routes_in(graph: Graph, snapshot: Snapshot) -> RouteTable:
+    return route_table(snapshot, graph.files.root_name, graph.files.languages)
+
+
 def around(graph: Graph, snapshot: Snapshot, owner: Vertex, most: int) -> list[ContextItem]:
     """List an owner's neighbours, the nearest of each kind first, so that any start of the list is the best."""
     found = neighbours(graph, snapshot, owner, most)
-    name = owner.name
+    name = "it" if owner.kind == "route" else owner.name
 
     def calling(part: str, verb: str, neighbour: Neighbour, how: str = "") -> ContextItem:
         line = neighbour.site.source.line_at(neighbour.site.at)[0]
+        if neighbour.vertex.kind == "route":
+            item = signature_item(part, neighbour.vertex, f"leads to {name}")
+            item.text = routes_in(graph, snapshot).full_name(item.symbol_id)
+            return item
         return signature_item(part, neighbour.vertex, f"{verb} {name}{how} on line {line}", line)
 
     callers = [calling("caller", "calls", each) for each in found.callers]

@@ -9,15 +9,18 @@ from satori.graph.routes.table import Endpoint, RouteMatch, RouteTable, route_ta
 from satori.languages import load_language
 from satori.search.exact.definitions import MAX_MATCHES
 from satori.search.exact.files import files_named, files_under
-from satori.search.query.parsing import Served
+from satori.search.query.parsing import Query, Served
 from satori.search.query.urls import HttpRequest, request_in
 from satori.search.weights import WEIGHTS
 from satori.store.snapshot import Snapshot
+from satori.store.terms import terms_of
 
 
-def serving(snapshot: Snapshot, root_name: str, text: str) -> list[Served]:
-    """Return the symbols that serve the request in a text, the best first. A file's path is no request."""
-    request = request_in(text)
+def serving(snapshot: Snapshot, root_name: str, query: Query) -> list[Served]:
+    """Return the symbols that serve the request in a query, the best first. A file's path is no request."""
+    request = request_in(query.text)
+    if request is None and query.text and "route" in query.kinds:
+        return _with_terms(snapshot, route_table(snapshot, root_name, load_language), query.terms)
     if request is None or (request.may_be_file and _is_file(snapshot, request)):
         return []
     table = route_table(snapshot, root_name, load_language)
@@ -29,13 +32,23 @@ def serving(snapshot: Snapshot, root_name: str, text: str) -> list[Served]:
             bonus = max(bonus * WEIGHTS.later_route, WEIGHTS.last_route)
         is_doubtful = request.is_aside or (fit.is_catch_all and request.may_be_file)
         own = bonus * WEIGHTS.doubtful_route if is_doubtful else bonus
-        found.append(Served(_row(snapshot, endpoint.id.file, endpoint.symbol), own, endpoint.name))
+        found.append(_served(snapshot, endpoint, own))
     if matches:
         handlers = _handlers(snapshot, root_name, matches[0].endpoint, request.method)
         return found + [Served(row, found[0].bonus * WEIGHTS.handler, "") for row in handlers]
     below = [each for each in table.endpoints if each.path.startswith(f"{request.path.rstrip('/')}/")]
     below = [] if request.is_aside else [each for each in below if request.method in ("", each.method)]
-    return [Served(_row(snapshot, e.id.file, e.symbol), WEIGHTS.in_folder, e.name) for e in below[:MAX_MATCHES]]
+    return [_served(snapshot, each, WEIGHTS.in_folder) for each in below[:MAX_MATCHES]]
+
+
+def _with_terms(snapshot: Snapshot, table: RouteTable, terms: list[str]) -> list[Served]:
+    """Find the routes whose full names have all of a query's terms. The index lacks other files' prefixes."""
+    found = [each for each in table.endpoints if terms and set(terms) <= set(terms_of(each.name.encode()).split())]
+    return [_served(snapshot, each, WEIGHTS.exact_tier) for each in found[:MAX_MATCHES]]
+
+
+def _served(snapshot: Snapshot, endpoint: Endpoint, bonus: float) -> Served:
+    return Served(_row(snapshot, endpoint.id.file, endpoint.symbol), bonus, endpoint.name)
 
 
 def best_matches(table: RouteTable, request: HttpRequest) -> list[RouteMatch]:
