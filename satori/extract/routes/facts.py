@@ -28,6 +28,10 @@ class Name(Struct, array_like=True, frozen=True, tag=0):
     call: int = 0  # It starts from the result of the call that ends here.
     is_global: bool = False  # It is matched against qualified names and paths, as in a language without a resolver.
     otherwise: str = ""  # In a path, what stands for a constant that is not found. Without this it is marked.
+    is_own: bool = False  # It is the qualified name of a symbol of this file.
+    is_type: bool = False  # It stands where only a type can.
+    is_scoped: bool = False  # It is a path through modules, so its head may be a word such as `super`.
+    within: str = ""  # The key of a Shared router. The namespace of that router's mount stands before it.
 
     @property
     def last(self) -> str:
@@ -55,6 +59,7 @@ class Shared(Struct, array_like=True, frozen=True, tag=3):
 
 Router: TypeAlias = Name | Local | Parameter | Shared
 Path: TypeAlias = tuple[str | Name, ...]  # Text and constants, which are joined with nothing between them.
+Words: TypeAlias = tuple[tuple[str, str], ...]  # Tokens such as `[controller]`, each with what stands for it.
 
 
 class Joining(IntEnum):
@@ -83,6 +88,8 @@ class Route(Struct, array_like=True):
     provided_by: tuple[str, ...] = ()
     takes_methods: bool = False  # Its methods are the names of those of its later handlers that exist.
     needs: tuple[str, str] | None = None  # It exists only if the nearest file of this name above it has this text.
+    unless: tuple[str, str] | None = None  # It does not exist if the nearest file of this name above it has this line.
+    words: Words = ()
     symbol: int = -1
 
 
@@ -95,6 +102,8 @@ class Mount(Struct, array_like=True, frozen=True):
     overrides: bool = False  # The prefix stands in place of the child's own.
     is_fallback: bool = False  # It counts only if the child has no other mount.
     unless: tuple[str, ...] = ()  # The paths to which a prefix at the top does not apply.
+    words: Words = ()  # They apply to the whole path of each route below.
+    namespace: str = ""  # Of the handlers below.
 
 
 class RouteFacts(Struct, array_like=True):
@@ -112,6 +121,12 @@ def unknown(written: str) -> str:
     """Return the mark for a part of a path that cannot be known. It names the expression, if that is short."""
     is_plain = len(written) <= 40 and written.replace(".", "_").isidentifier()
     return f"{{?{written if is_plain else ''}}}"
+
+
+def with_words(path: str, words: Words) -> str:
+    for token, word in words:
+        path = path.replace(token, word)
+    return path
 
 
 def join_path(pieces: list[str], joining: Joining) -> str:

@@ -10,7 +10,7 @@ from typing import ClassVar, Generic, TypeVar
 from msgspec import Struct
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
-from satori.extract.facts import NO_SYMBOL, Layout, Symbol
+from satori.extract.facts import NO_SYMBOL, Layout, Symbol, unnumbered
 from satori.extract.routes.facts import Handler, Joining, Local, Mount, Name, Path, Route, RouteFacts, Router
 from satori.extract.uses import END
 
@@ -81,6 +81,13 @@ class RouteReader:
 
     def text(self, node: Node | None) -> str:
         return "" if node is None else self.file.source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def own_name(self, name: Node | None) -> Name | None:
+        """Return the name of the symbol that is defined with this node as its name."""
+        if name is None or name.start_byte not in self.file.layout.named:
+            return None
+        symbol = self.file.symbols[self.file.layout.named[name.start_byte]]
+        return Name(unnumbered(symbol.qualified), name.end_byte - 1, is_own=True)
 
     def new_router(self, prefix: Path = (), is_application: bool = False) -> Local:
         """Make a router. Its own prefix applies wherever it is mounted."""

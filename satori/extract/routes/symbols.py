@@ -14,7 +14,18 @@ from msgspec.structs import replace
 from satori.extract.facts import NO_SYMBOL, Layout, Symbol
 from satori.extract.outline import MAX_NAME, MAX_SIGNATURE
 from satori.extract.reader import Row
-from satori.extract.routes.facts import FACTS_KEY, Handler, Mount, Name, Path, Route, RouteFacts, Router, join_path
+from satori.extract.routes.facts import (
+    FACTS_KEY,
+    Handler,
+    Mount,
+    Name,
+    Path,
+    Route,
+    RouteFacts,
+    Router,
+    join_path,
+    with_words,
+)
 from satori.extract.routes.reader import RouteFile, RouteReader, Written
 from satori.extract.uses import Use, Uses, use_key
 
@@ -125,15 +136,16 @@ class _LocalPaths:
 
     def of(self, route: Route) -> str:
         paths: list[Path] = [route.path]
-        router = route.router
+        router, words = route.router, route.words
         seen: set[Router] = set()
         while router is not None and router not in seen and len(seen) < _MAX_LOCAL_MOUNTS:
             seen.add(router)
             mounts = self._mounts.get(router) or [Mount(None, router)]
             mount = next((each for each in mounts if each.prefix), mounts[0])
             paths += () if mount.overrides else self._own.get(router, ()), mount.prefix
-            router = mount.parent
-        return join_path(["".join(map(_spelt, path)) for path in reversed(paths)], route.joining)
+            router, words = mount.parent, words + mount.words
+        whole = join_path(["".join(map(_spelt, path)) for path in reversed(paths)], route.joining)
+        return with_words(whole, words)
 
 
 def _spelt(part: str | Name) -> str:
@@ -142,8 +154,8 @@ def _spelt(part: str | Name) -> str:
 
 def add_route_rows(uses: Uses, file: RouteFile, references: list[Row]) -> None:
     """Add a row that holds the file's facts, and one for each handler, by which its callers are found."""
-    # A handler that is an argument is a callback too. At one offset, the two make one edge.
-    passed = {end: fields[1] for _, kind, end, fields in references if kind == Use.PASS}
+    # A handler may be a callback or a call too. At one offset, the two make one edge.
+    passed = {end: fields[1] for _, kind, end, fields in references if kind in (Use.PASS, Use.CALL)}
     rows: list[tuple[str, Use, int, int, tuple[object, ...]]] = []
     rows.append((FACTS_KEY, Use.ROUTES, 0, NO_SYMBOL, (0, 0, json.encode(file.facts).decode())))
     for number, written in enumerate(file.written):

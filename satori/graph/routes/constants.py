@@ -87,6 +87,7 @@ def _parts(term: re.Match[str], at: int) -> list[str | Name]:
         return [Name(term["name"].replace("::", "."), at)]
     placeholder = _PLACEHOLDERS.get(term["flag"] or term["quote"])
     if placeholder is None:
-        return [term["text"]]
+        is_raw = term["flag"] in ("r", "@")
+        return [term["text"] if is_raw else term["text"].replace("\\\\", "\\")]
     pieces = enumerate(placeholder.split(term["text"]))
     return [Name(piece, at) if odd % 2 else piece.replace("{{", "{").replace("}}", "}") for odd, piece in pieces]

@@ -1,9 +1,12 @@
 """Resolves a route's handlers, which are the targets of its edges."""
 
+import functools
 from typing import cast
 
+from msgspec.structs import replace
+
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.routes.facts import Handler, Name, Route, RouteFacts
+from satori.extract.routes.facts import Handler, Name, Route, RouteFacts, Shared
 from satori.extract.uses import CALLEE, TYPE
 from satori.graph.edges import Confidence
 from satori.graph.file_index import FileIndex
@@ -12,7 +15,7 @@ from satori.graph.resolving.project import join, upwards
 from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.targets import Resolution, Target
 from satori.graph.resolving.values import GUESSED, Foreign, Slot, Type, is_known, vertex_of
-from satori.graph.routes.names import as_callback, evaluate, facts_of, is_matched_by_name, symbols_matching
+from satori.graph.routes.names import all_facts, as_callback, evaluate, facts_of, handlers_matching, is_matched_by_name
 
 
 class Handlers:
@@ -38,6 +41,8 @@ class Handlers:
         """Return a route's methods. It has none if another file shows that the framework does not make it."""
         if route.needs and not self._is_met(*route.needs, source.folder):
             return []
+        if route.unless and self._has_line(*route.unless, source.folder):
+            return []
         if not route.provided_by and not route.takes_methods:
             return [route.method]
         members = [each for each in route.handlers[1:] if self.targets(each, source, resolver, may_guess=False)]
@@ -47,16 +52,33 @@ class Handlers:
         return [route.method] if bases is None or not bases.isdisjoint(route.provided_by) else []
 
     def _is_met(self, file_name: str, text: str, folder: str) -> bool:
-        above = (self._files.at(join(each, file_name)) for each in upwards(folder))
-        nearest = next(filter(None, above), None)
+        nearest = self._nearest(file_name, folder)
         return nearest is not None and text.encode() in nearest.text
+
+    def _has_line(self, file_name: str, line: str, folder: str) -> bool:
+        nearest = self._nearest(file_name, folder)
+        return nearest is not None and line.encode() in map(bytes.strip, nearest.text.splitlines())
+
+    def _nearest(self, file_name: str, folder: str) -> ParsedFile | None:
+        above = (self._files.at(join(each, file_name)) for each in upwards(folder))
+        return next(filter(None, above), None)
+
+    @functools.cached_property
+    def _namespaces(self) -> dict[str, str]:
+        """Return the namespace that each Shared router is mounted in, by its key."""
+        mounts = (mount for _, facts in all_facts(self._files) for mount in facts.mounts if mount.namespace)
+        return {mount.child.key: mount.namespace for mount in mounts if isinstance(mount.child, Shared)}
 
     def targets(self, handler: Handler, source: ParsedFile, resolver: Resolver, may_guess: bool) -> list[Target]:
         name = handler.name
         if name is None:
-            return [Target(Vertex(source, handler.symbol), Confidence.EXACT)]
+            own = Vertex(source, handler.symbol)
+            # A route on an interface's method is served by the methods that implement it.
+            return [Target(own, Confidence.EXACT, resolver.holder(own) if own.kind == "method" else None)]
+        if name.within and name.within in self._namespaces:
+            name = replace(name, dotted=f"{self._namespaces[name.within]}.{name.dotted}")
         if is_matched_by_name(name, source):
-            named = symbols_matching(self._files, name, source)
+            named = handlers_matching(self._files, name, source)
             return [Target(each, Confidence.EXACT if len(named) == 1 else Confidence.LIKELY) for each in named]
         values = evaluate(resolver, name, source, CALLEE)
         defined = (vertex_of(value) for value in values if not isinstance(value, Slot))

@@ -14,6 +14,7 @@ from satori.extract.routes.facts import (
     RouteFacts,
     Router,
     Shared,
+    Words,
     join_path,
 )
 from satori.graph.files import ParsedFile, Vertex
@@ -29,6 +30,7 @@ class Prefix(NamedTuple):
     pieces: tuple[str, ...]  # The outermost first.
     is_mounted: bool  # It starts at an application. Else more may stand before it.
     unless: tuple[str, ...] = ()  # The paths that go without its first piece.
+    words: Words = ()  # The innermost first.
 
     def path_of(self, written: str, joining: Joining) -> str:
         if self.unless:
@@ -90,7 +92,9 @@ class Mounts:
             for above in self._prefixes(mount.parent, source, with_tests, depth + 1):
                 if above.is_mounted or above.pieces or added:  # Else it was only handed on, to no place that is known.
                     pieces = above.pieces + added + (() if mount.overrides else own)
-                    found[Prefix(pieces, above.is_mounted, above.unless or mount.unless)] = None
+                    found[Prefix(pieces, above.is_mounted, above.unless or mount.unless, mount.words + above.words)] = (
+                        None
+                    )
                     is_found |= not mount.is_fallback
         return list(found)[:MAX_PREFIXES] or [Prefix(own, key in self._applications)]
 

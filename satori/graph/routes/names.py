@@ -49,7 +49,9 @@ def _expression(name: Name, source: ParsedFile) -> Expression:
     expression: Expression = Import(name.module) if name.module else name.call or None
     if expression is None and parts:
         head = parts.pop(0)
-        expression = source.spec.mentions.receivers.get(head, head)
+        mentions = source.spec.mentions
+        roots = mentions.path_roots if name.is_scoped and head in mentions.path_roots else mentions.receivers
+        expression = roots.get(head, head)
     for part in parts:
         expression = Member(expression, part)
     return expression
@@ -70,13 +72,34 @@ def symbols_matching(files: FileIndex, name: Name, source: ParsedFile) -> list[V
     ranked: dict[tuple[int, ...], list[Vertex]] = {}
     for symbol in files.symbols_named(last):
         holders = unnumbered(symbol.qualified).split(".")[:-1]
-        words = set(map(_plain, (*holders, *symbol.source.path.rpartition(".")[0].split("/"))))
-        is_held = not outer or (holders[-1:] == outer[-1:] if holders else _plain(outer[-1]) in words)
+        words = _words_of(symbol)
+        is_held = not outer or (_plain(holders[-1]) == _plain(outer[-1]) if holders else _plain(outer[-1]) in words)
         if symbol.source.family == source.family and is_held:
             nearness = shared_parts(symbol.source.path, source.path)
             fit = len(wanted & words), not symbol.is_test, nearness, -len(holders), -symbol.source.path.count("/")
             ranked.setdefault(fit, []).append(symbol)
     return ranked[max(ranked)] if ranked else []
+
+
+def handlers_matching(files: FileIndex, name: Name, source: ParsedFile) -> list[Vertex]:
+    """Find a handler by its words. A method must be in the class that fits best, and not in a namesake of that."""
+    owner = name.dotted.rpartition(".")[0]
+    classes = symbols_matching(files, Name(owner, name.at), source) if owner else []
+    wanted = {(each.source, f"{unnumbered(each.qualified)}.{name.last}") for each in classes if each.kind == "class"}
+    members = [each for each in files.symbols_named(name.last) if (each.source, unnumbered(each.qualified)) in wanted]
+    if members:
+        return members
+    found = symbols_matching(files, name, source)
+    if wanted:
+        return [each for each in found if each.kind == "class"]
+    namespace = [_plain(word) for word in owner.split(".")[-2:-1]]
+    return [each for each in found if _words_of(each).issuperset(namespace)]
+
+
+def _words_of(symbol: Vertex) -> set[str]:
+    """Return the words of what holds a symbol, and of its path."""
+    holders = unnumbered(symbol.qualified).split(".")[:-1]
+    return set(map(_plain, (*holders, *symbol.source.path.rpartition(".")[0].split("/"))))
 
 
 def _plain(word: str) -> str:

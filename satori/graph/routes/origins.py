@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 
 from satori.extract.facts import NO_SYMBOL, unnumbered
 from satori.extract.routes.facts import Name
-from satori.extract.uses import CALLEE, VALUE
+from satori.extract.uses import CALLEE, TYPE, VALUE
 from satori.graph.file_index import FileIndex
 from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.plain.policy import PlainPolicy
@@ -32,12 +32,14 @@ class Origins:
 
     def identity(self, name: Name, source: ParsedFile) -> Hashable:
         """Return a key that is the same for every name of one thing."""
+        if name.is_own:
+            return source.path, name.dotted
         if not (name.dotted or name.module or name.call):
             return _key(Function(source.scope_at(name.at)))
         if is_matched_by_name(name, source):
             keys = [_key(Slot(symbol)) for symbol in symbols_matching(self.files, name, source)]
         else:
-            keys = [_key(value) for value in self._values(name, source, VALUE)]
+            keys = [_key(value) for value in self._values(name, source, TYPE if name.is_type else VALUE)]
             if not any(keys):  # Some languages keep functions apart from values.
                 keys = [_key(value) for value in self._values(name, source, CALLEE)]
         return next(filter(None, keys), (source.path, name.module, name.dotted, source.scope_at(name.at).number))

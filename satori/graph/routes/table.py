@@ -9,6 +9,7 @@ from typing import NamedTuple
 from satori.core.ids import SymbolId
 from satori.core.wording import first_few
 from satori.extract.facts import unnumbered
+from satori.extract.routes.facts import with_words
 from satori.graph.file_index import FileIndex
 from satori.graph.files import Vertex
 from satori.graph.language import LanguageLookup
@@ -116,7 +117,7 @@ def _endpoints(files: FileIndex) -> Iterator[Endpoint]:
             written = spelt(origins, route.path, source)
             paths: dict[str, bool] = {}
             for prefix in mounts.prefixes(route.router, source):
-                path = prefix.path_of(written, route.joining)
+                path = with_words(prefix.path_of(written, route.joining), route.words + prefix.words)
                 paths[path] = paths.get(path, False) or prefix.is_mounted
             for method in handlers.methods(route, source, origins.resolver(source)):
                 for path, is_mounted in paths.items():

@@ -6,6 +6,7 @@ from satori.extract.code import CodeExtractor
 from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.c.directives import blank, read_directives
 from satori.languages.csharp.reader import CSharpReader
+from satori.languages.csharp.routes import READERS
 
 _SPELLING = {
     "destructor_declaration": "~{}",
@@ -61,5 +62,12 @@ def _refine(definition: DefinitionMatch) -> DefinitionMatch:
     return definition
 
 
-RULES = Rules("csharp", ("csharp/definitions.scm", "csharp/uses.scm"), CSharpReader, prepare=_prepare, refine=_refine)
+RULES = Rules(
+    "csharp",
+    ("csharp/definitions.scm", "csharp/uses.scm"),
+    CSharpReader,
+    prepare=_prepare,
+    refine=_refine,
+    routes=READERS,
+)
 EXTRACTOR = CodeExtractor(RULES)

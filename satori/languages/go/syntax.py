@@ -5,6 +5,7 @@ import re
 from satori.extract.code import CodeExtractor
 from satori.extract.rules import BlockRules, DefinitionMatch, Rules
 from satori.languages.go.reader import GoReader
+from satori.languages.go.routes.reader import GoRoutes
 from satori.languages.roles import holds_tests
 
 _WORD = re.compile(r"\w+")
@@ -42,5 +43,6 @@ RULES = Rules(
     refine=_refine,
     blocks=BlockRules("go/blocks.scm", holds_tests("go")),
     annotation_line=_DIRECTIVE,
+    routes=(GoRoutes,),
 )
 EXTRACTOR = CodeExtractor(RULES)

@@ -1,6 +1,7 @@
 from satori.extract.code import CodeExtractor
 from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.java.reader import JavaReader
+from satori.languages.java.routes import SpringRoutes
 
 
 def _refine(definition: DefinitionMatch) -> DefinitionMatch:
@@ -12,5 +13,5 @@ def _refine(definition: DefinitionMatch) -> DefinitionMatch:
     return definition
 
 
-RULES = Rules("java", ("java/definitions.scm", "java/uses.scm"), JavaReader, refine=_refine)
+RULES = Rules("java", ("java/definitions.scm", "java/uses.scm"), JavaReader, refine=_refine, routes=(SpringRoutes,))
 EXTRACTOR = CodeExtractor(RULES)

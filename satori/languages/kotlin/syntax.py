@@ -4,6 +4,7 @@ from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
 from satori.extract.plain import PlainReader
 from satori.extract.rules import BlockRules, DefinitionMatch, Rules
+from satori.languages.kotlin.routes import KotlinSpringRoutes
 from satori.languages.roles import holds_tests
 
 _BODIES = frozenset(("class_body", "enum_class_body", "function_body", "{"))
@@ -66,5 +67,6 @@ RULES = Rules(
     PlainReader,
     refine=_refine,
     blocks=BlockRules("kotlin/blocks.scm", holds_tests("kotlin")),
+    routes=(KotlinSpringRoutes,),
 )
 EXTRACTOR = CodeExtractor(RULES)

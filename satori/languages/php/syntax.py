@@ -1,6 +1,7 @@
 from satori.extract.code import CodeExtractor
 from satori.extract.rules import BlockRules, DefinitionMatch, Rules
 from satori.languages.php.reader import PhpReader
+from satori.languages.php.routes.reader import LaravelRoutes
 from satori.languages.roles import holds_tests
 
 
@@ -16,5 +17,6 @@ RULES = Rules(
     line_comments=(b"//", b"#"),
     refine=_refine,
     blocks=BlockRules("php/blocks.scm", holds_tests("php")),
+    routes=(LaravelRoutes,),
 )
 EXTRACTOR = CodeExtractor(RULES)

@@ -7,6 +7,7 @@ from satori.extract.parsing import text_of
 from satori.extract.plain import PlainReader
 from satori.extract.rules import BlockRules, DefinitionMatch, Rules
 from satori.languages.roles import holds_tests
+from satori.languages.ruby.routes.reader import RailsRoutes
 
 # Finding a parent starts from the root, so an unbounded climb is quadratic on generated code.
 _MAX_CLIMB = 16
@@ -86,5 +87,6 @@ RULES = Rules(
     refine=_refine,
     blocks=BlockRules("ruby/blocks.scm", holds_tests("ruby")),
     closing_word=b"end",
+    routes=(RailsRoutes,),
 )
 EXTRACTOR = CodeExtractor(RULES)

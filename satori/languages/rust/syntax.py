@@ -4,6 +4,7 @@ from satori.extract.code import CodeExtractor
 from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.rust.impl_names import adopt_into_pointees, spelled
 from satori.languages.rust.reader import RustReader
+from satori.languages.rust.routes import AxumRoutes
 
 
 def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
@@ -15,5 +16,12 @@ def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     return None if definition.name == "_" or definition.name.startswith("$") else definition
 
 
-RULES = Rules("rust", ("rust/definitions.scm", "rust/uses.scm"), RustReader, refine=_refine, adopt=adopt_into_pointees)
+RULES = Rules(
+    "rust",
+    ("rust/definitions.scm", "rust/uses.scm"),
+    RustReader,
+    refine=_refine,
+    adopt=adopt_into_pointees,
+    routes=(AxumRoutes,),
+)
 EXTRACTOR = CodeExtractor(RULES)

@@ -1,0 +1,1 @@
+"""Reads the routes of `net/http`, gin and chi."""
