@@ -19,7 +19,7 @@ from satori.api.unindexed import is_whole, warn_of_matches
 from satori.api.view import RepoView
 from satori.api.workspace import Workspace
 from satori.core.errors import NextCall
-from satori.core.ids import SymbolId
+from satori.core.ids import Lines, SymbolId
 from satori.core.printable import printable
 from satori.core.wording import count, size_of
 from satori.extract.facts import NO_SYMBOL
@@ -106,7 +106,8 @@ def get_context(workspace: Workspace, actor: Actor, request: ContextRequest) -> 
 
 
 def _shown(item: ContextItem) -> Shown:
-    return Shown(item.file, item.cut_from or (item.start_line, item.end_line), item.symbol_id)
+    first, last = item.cut_from or (item.start_line, item.end_line)
+    return Shown(item.file, Lines(first, last), item.symbol_id)
 
 
 def _keep_notes_that_fit(request: ContextRequest, header: Header) -> None:

@@ -18,7 +18,7 @@ from satori.api.routes import full_signature, name_edges
 from satori.api.symbols import find_symbol
 from satori.api.workspace import Workspace
 from satori.core.errors import Ambiguous, NextCall
-from satori.core.ids import SymbolId
+from satori.core.ids import Lines, SymbolId
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.edges import Confidence, Edge
 from satori.graph.files import Vertex
@@ -193,10 +193,10 @@ def _target(graph: Graph, files: Files, actor: Actor, written: str) -> Vertex:
 def _shown(start: Vertex, edges: list[GraphEdge]) -> list[Shown]:
     """List the code whose notes are mentioned: the symbol, and then both ends of each edge."""
     lines = (1, MAX_LINE) if start.symbol == NO_SYMBOL else (start.facts.start_line, start.facts.end_line)
-    shown = [Shown(start.source.path, lines, start.id)]
+    shown = [Shown(start.source.path, Lines(*lines), start.id)]
     for edge in edges:
-        shown.append(Shown(edge.file, (edge.line, edge.line), edge.tail))
-        shown.append(Shown(edge.head.file, (edge.to_line, edge.to_line), edge.head))
+        shown.append(Shown(edge.file, Lines(edge.line, edge.line), edge.tail))
+        shown.append(Shown(edge.head.file, Lines(edge.to_line, edge.to_line), edge.head))
     return shown
 
 

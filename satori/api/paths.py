@@ -77,7 +77,7 @@ def paths_between(graph: Graph, header: Header, question: PathQuestion, limit: i
     found, least = _search(graph, question, max(1, limit // EDGES_PER_PATH), SEARCH_SECONDS)
     offers = [] if found.paths else _offers(graph, header.place, question, least)
     if not found.is_complete:
-        remedy = "Repeat the call, which goes on from there."
+        remedy = "Repeat the call, or choose ends that are nearer."
         header.warn("GRAPH_PARTIAL", f"The search stopped after {SEARCH_SECONDS} s, so there may be a path. {remedy}")
     header.next_call = offers[0].call if offers else None
     return PathsReply(

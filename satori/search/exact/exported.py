@@ -65,9 +65,9 @@ class _Lookup:
             if found := self._from_likeliest(starts, parts[1:], self._rank):
                 return found
         for size in range(1, len(parts)):
-            for starts in (self._scopes_named(parts[:size]), self._modules_named(parts[:size])):
+            for named in (self._scopes_named(parts[:size]), self._modules_named(parts[:size])):
                 # Of two modules or types with one name, the shallower is no likelier.
-                if found := self._from_likeliest(starts, parts[size:], lambda start: self._rank(start)[:-1]):
+                if found := self._from_likeliest(named, parts[size:], lambda start: self._rank(start)[:-1]):
                     return found
         return []
 
