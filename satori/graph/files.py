@@ -279,7 +279,8 @@ class ParsedFile:
 
     @cached_property
     def _insertions(self) -> list[Insertion]:
-        return [(site.at, last_name(site.expression).encode()) for site in self.sites(Use.INSERTED)]
+        sites = self.sites(Use.INSERTED) if self.spec.has_preprocessor else []
+        return [(site.at, last_name(site.expression).encode()) for site in sites]
 
     @cached_property
     def _chunks(self) -> tuple[int, list[int]]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from satori.api.references import ListedReference, ReferencesReply
+from satori.api.occurrences import ListedReference
+from satori.api.references import ReferencesReply
 from satori.core.wording import count, fitting, size_of
 from satori.frontends.render.style import LAST_LINE_CHARS, Json, Style
 

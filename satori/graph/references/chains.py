@@ -1,22 +1,21 @@
 """Reads what a name in the text is a member of, backwards from the name and without a parser."""
 
-from satori.extract.expressions import Expression, Item, Member, TypeNamed
+from satori.extract.expressions import SELF, Expression, Item, Member, TypeNamed
 from satori.graph.references.passage import NOWHERE, Passage
 
 _MAX_LINKS = 16
-_SEPARATORS = (b"?.", b"!.", b"?->", b"->", b"::", b".")
 
 
 def chain_ending(passage: Passage, start: int, name: str, depth: int = 0) -> Expression:
     """Return the expression that ends in a name, such as `a.b().name`, or the name if it stands alone."""
+    code = passage.code
     end = passage.before(start)
-    if not passage.code.endswith((b".", b"->", b"::"), passage.floor, end):
-        return name
-    separator = next(each for each in _SEPARATORS if passage.code.endswith(each, 0, end))
-    if separator.lstrip(b"?!") not in passage.rules.separators or passage.code.endswith(b"..", 0, end):
+    if not code.endswith(passage.rules.separators, passage.floor, end) or code.endswith(b"..", 0, end):
         return name  # Two dots are a range or a spread.
-    end = passage.before(end - len(separator))
-    if separator != b"::":
+    is_path = code.endswith(b"::", 0, end)
+    end -= 1 if code.endswith(b".", 0, end) else 2
+    end = passage.before(end - 1 if code.endswith((b"?", b"!"), 0, end) else end)
+    if not is_path:
         return Member(operand_ending(passage, end, depth + 1), name)
     word = passage.word_before(end)
     if word in passage.rules.path_roots and not passage.follows(end - len(word), b"::"):
@@ -33,7 +32,10 @@ def operand_ending(passage: Passage, end: int, depth: int = 0) -> Expression:
     if start < end:
         word = passage.between(start, end)
         chain = chain_ending(passage, start, word, depth)
-        return rules.receivers.get(word, word) if chain is word else chain
+        if chain is not word or word not in rules.receivers:
+            return chain
+        is_this = rules.receivers[word] == SELF
+        return rules.read_receiver(passage, start) if is_this and rules.read_receiver else rules.receivers[word]
     last = passage.code[end - 1 : end]
     if last == b")" and passage.source.call_ending(end):
         return end

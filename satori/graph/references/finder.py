@@ -1,7 +1,9 @@
 """Finds and judges every occurrence of a subject's name, and the uses of its aliases."""
 
 import time
+from bisect import insort
 from collections.abc import Iterator
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -59,21 +61,25 @@ class Finder:
         """Past the graph's deadline, the remaining occurrences are listed without being resolved."""
         self._unresolved_count = 0
         judge = Judge(self._graph, subject)
-        references = []
-        for source, occurrences in self._everywhere(subject.name, subject.source):
-            for each in occurrences:
-                references.append(Reference(source, subject.name, *judge.verdict(source, each), each))
-        references += self._under_aliases(subject, judge)
+        name, home = subject.name, subject.source
+        by_file = {
+            source: [Reference(source, name, *judge.verdict(source, each), each) for each in occurrences]
+            for source, occurrences in self._everywhere(name, home)
+        }
+        for reference in self._under_aliases(subject, judge):
+            insort(by_file.setdefault(reference.source, []), reference, key=attrgetter("offset"))
+        files = sorted(by_file, key=lambda source: (source is not home, source.role, source.path))
+        references = [reference for source in files for reference in by_file[source]]
         if subject.kind == "file":
             references = self._with_imports_of_file(subject, references)
-        references.sort(key=lambda each: (-each.certainty, *_order(each, subject.source)))
+        references.sort(key=attrgetter("certainty"), reverse=True)
         return Found(references, self._unresolved_count)
 
     def within(self, source: ParsedFile, name: str) -> list[Occurrence]:
         """Return the occurrences of a word in one file."""
         key = Finder, source, name
         if key not in self._graph.found:
-            offsets = list(word_offsets(source.indexed_text, name.encode()))
+            offsets = word_offsets(source.indexed_text, name.encode())
             self._graph.found[key] = self._reader.read(source, name, offsets) if offsets else []
         occurrences: list[Occurrence] = self._graph.found[key]
         return occurrences
@@ -126,7 +132,10 @@ class Finder:
         head = subject.symbols[0]
         if head.symbol != NO_SYMBOL or not head.source.spec.has_references:
             return references
-        edges = importers(self._graph, head)
+        try:
+            edges = list(importers(self._graph, head))
+        except OutOfTime:
+            return references
         lines = {(edge.source, edge.source.line_at(edge.at)[0]): Certainty(edge.confidence) for edge in edges}
         importing = {source for source, _ in lines}
         for position, each in enumerate(references):
@@ -135,8 +144,3 @@ class Finder:
             if (certainty := lines.get((each.source, each.place()[0]))) is not None:
                 references[position] = Reference(each.source, each.name, Role.IMPORT, certainty, each.occurrence)
         return references
-
-
-def _order(reference: Reference, home: ParsedFile | None) -> tuple[bool, int, str, int]:
-    source = reference.source
-    return source is not home, source.role, source.path, reference.occurrence.offset

@@ -15,7 +15,7 @@ from satori.graph.references.subject import Subject
 from satori.graph.relations import TYPE_KINDS
 from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.targets import Target
-from satori.graph.resolving.values import Type
+from satori.graph.resolving.values import Foreign, Type
 
 EXACT, LIKELY, POSSIBLE, TEXT, OTHER = sorted(Certainty, reverse=True)
 
@@ -32,7 +32,7 @@ class Judge:
         self._symbols = frozenset(subject.symbols)
         self._is_type = subject.kind in TYPE_KINDS
         self._is_member = subject.kind in MEMBER_KINDS or subject.holder is not None
-        self._verdicts: dict[tuple[Meaning, bool], Certainty] = {}
+        self._verdicts: dict[Meaning, Certainty] = {}
 
     def verdict(self, source: ParsedFile, occurrence: Occurrence) -> tuple[Role, Certainty]:
         meaning, (role, _, form) = occurrence.meaning, occurrence.reading
@@ -40,15 +40,18 @@ class Judge:
             return role, TEXT
         if self._source is None:
             return role, TEXT if form is Form.WORD or role is Role.STRING else POSSIBLE
-        key = meaning, source.family == self._source.family
-        certainty = self._verdicts.get(key)
+        if source.family != self._source.family and not meaning.path:
+            # Only a binding to that language's own code rules out a call across languages.
+            is_bound = (meaning.symbols or meaning.scopes or meaning.is_bare) and not meaning.is_open
+            return role, TEXT if role is Role.STRING else OTHER if is_bound else POSSIBLE
+        certainty = self._verdicts.get(meaning)
         if certainty is None:
-            certainty = self._verdicts[key] = self._certainty(*key)
+            certainty = self._verdicts[meaning] = self._certainty(meaning)
         if role is Role.DEFINITION and certainty > OTHER and form is not Form.VARIABLE:
             return self._of_definition(meaning, certainty)
-        if role is Role.STRING and certainty < LIKELY and (meaning.is_bare or not meaning.is_open):
-            return role, certainty if meaning.symbols and certainty is OTHER else TEXT
-        if certainty is POSSIBLE and self._is_surely_near(source, occurrence):
+        if role is Role.STRING and certainty is OTHER and not (meaning.symbols or meaning.scopes):
+            return role, TEXT
+        if certainty is POSSIBLE and source is self._source and self._is_surely_near(source, occurrence):
             certainty = LIKELY
         return Role.TYPE if self._is_type and role in _NOT_TYPED else role, certainty
 
@@ -60,11 +63,9 @@ class Judge:
             return Role.OVERRIDE, EXACT if self._overrides(meaning) else LIKELY
         return Role.DEFINITION, min(certainty, LIKELY)
 
-    def _certainty(self, meaning: Meaning, is_same_family: bool) -> Certainty:
+    def _certainty(self, meaning: Meaning) -> Certainty:
         if meaning.path:
             return self._of_path(meaning.path)
-        if not is_same_family:  # Only a binding to that language's own code rules out a call across languages.
-            return OTHER if (meaning.symbols or meaning.scopes) and not meaning.is_open else POSSIBLE
         own = self._of_code(meaning)
         return max(own, self._of_code(meaning.also)) if meaning.also else own
 
@@ -80,7 +81,7 @@ class Judge:
         if meaning.is_bare and self._is_member and not meaning.symbols:
             return OTHER
         related = self._of_relatives(meaning) if self._is_member else OTHER
-        if related > OTHER or not meaning.is_open or self._is_variable:
+        if related > OTHER or not (meaning.is_open or meaning.is_guess) or self._is_variable:
             return related
         return LIKELY if meaning.is_dynamic and self._is_unique_constant else POSSIBLE
 
@@ -105,11 +106,19 @@ class Judge:
             return POSSIBLE if any(symbol.kind in MEMBER_KINDS for symbol in meaning.symbols) else OTHER
         if subject.holder is None or self._is_variable or subject.name == self._resolver.constructor_name:
             return OTHER
+        rules = self._source.spec.mentions
         if self._overrides(meaning):
             return LIKELY
         if self._is_overridden_by_subject(meaning):
-            may_dispatch = any(self._is_subtype(subject.holder, receiver) for receiver in meaning.receivers)
-            return LIKELY if may_dispatch else POSSIBLE
+            may_dispatch = all(self._is_subtype(subject.holder, receiver) for receiver in meaning.receivers[:1])
+            return LIKELY if may_dispatch or rules.checks_overrides else POSSIBLE
+        if self._is_sibling(meaning):
+            return LIKELY if rules.checks_overrides else POSSIBLE
+        if not self._library_bases(subject.holder).isdisjoint(meaning.library_types):
+            return POSSIBLE
+        is_member = meaning.library_types or self._holders(meaning)
+        if is_member and subject.name in rules.universal_members:
+            return POSSIBLE
         return POSSIBLE if any(map(self._may_stand_in, self._holders(meaning))) else OTHER
 
     def _holders(self, meaning: Meaning) -> list[Definition]:
@@ -138,16 +147,32 @@ class Judge:
             return False
         return self._resolver.overrides(method, Target(other, Confidence.EXACT, self._resolver.holder(other)))
 
+    def _is_sibling(self, meaning: Meaning) -> bool:
+        """Tell whether a member overrides one that the subject overrides too."""
+        assert self._source
+        if self._source.spec.mentions.member_prefixes:
+            return any(self._is_subtype(other, root) for root in self._roots for other in self._holders(meaning))
+        return any(self._replaces(other, root) for root in self._overridden for other in meaning.symbols)
+
     def _may_stand_in(self, other: Definition) -> bool:
-        """Tell whether a type's member has a root in common with the subject, or may fit it by its shape alone."""
+        """Tell whether a type may fit the subject's by its shape alone, or by a base from outside the repository."""
         holder = self._subject.holder
         assert self._source and holder
+        rules = self._source.spec.mentions
         if other is holder:
             return False
-        rules = self._source.spec.mentions
         if rules.is_structural(holder.scope) or rules.is_structural(other.scope):
             return True
-        return any(self._is_subtype(other, root) for root in self._roots)
+        return rules.checks_overrides and not self._library_bases(holder).isdisjoint(self._library_bases(other))
+
+    def _library_bases(self, of: Definition) -> set[str]:
+        return {each.name for each in self._resolver.ancestors(of) if type(each) is Foreign}
+
+    @cached_property
+    def _overridden(self) -> list[Vertex]:
+        assert self._source
+        named = self._graph.symbols_named(self._subject.name, self._source)
+        return [other for other in named if any(self._replaces(own, other) for own in self._subject.symbols)]
 
     @cached_property
     def _roots(self) -> list[Definition]:
@@ -184,7 +209,7 @@ class Judge:
 
     def _is_surely_near(self, source: ParsedFile, occurrence: Occurrence) -> bool:
         """In a language that is not resolved, a name is likely the one symbol of its own file that has it."""
-        if source is not self._source or source.spec.is_resolved or occurrence.reading.form is not Form.NAME:
+        if source.spec.is_resolved or occurrence.reading.form is not Form.NAME:
             return False
         expression = occurrence.reading.expression
         receivers = source.spec.mentions.receivers.values()

@@ -25,6 +25,7 @@ from satori.graph.resolving.values import (
     Type,
     Value,
     Values,
+    is_known,
     vertex_of,
 )
 
@@ -40,8 +41,10 @@ class Meanings:
 
     def __init__(self, graph: Graph, source: ParsedFile) -> None:
         self._graph = graph
+        self._source = source
         self._resolver = graph.resolver(source, keeps_slots=True)
         self._rules = source.spec.mentions
+        self._of_owners: dict[tuple[Values, str], Meaning] = {}
         self._members: dict[tuple[Definition, str, bool], Meaning] = {}
 
     def of(self, reading: Reading, name: str, where: Definition, at: int) -> Meaning:
@@ -61,7 +64,7 @@ class Meanings:
             return self._of_name(expression, where, at, is_called)
         if type(expression) is Member and self._rules.member_prefixes:
             owners = self._resolver.evaluate(expression.owner, where, at, VALUE)
-            if not any(type(owner) not in (Mark, Slot) for owner in owners):  # It may be a namespace of types.
+            if self._rules.whole_module and not is_known(owners):  # It may be a module that holds only types.
                 owners += self._resolver.evaluate(expression.owner, where, at, TYPE)
             return self._of_member(owners, expression.name)
         return self._evaluated(expression, where, at, is_called)
@@ -82,16 +85,20 @@ class Meanings:
         )
 
     def of_definition(self, symbol: Vertex) -> Meaning:
-        """Return what the name in a symbol's own definition means. A constant may only hand on its namesake."""
+        """Return what the name in a symbol's own definition means.
+
+        A constant may only hand on its namesake, and any symbol may be the fallback for an import of one.
+        """
         holder = self._resolver.holder(symbol)
         if holder is not None:
             return Meaning((symbol,), (holder,), (holder,))
         symbols = [symbol]
-        if symbol.kind == "constant" and symbol.source.parent_of(symbol.symbol) == NO_SYMBOL:
+        if symbol.source.parent_of(symbol.symbol) == NO_SYMBOL:
             name, module = symbol.name, symbol.source.module
             for prefix in ("", *self._rules.member_prefixes):
                 for binding in module.scope.names.get(prefix + name, ()):
-                    if binding.symbol == symbol.symbol and last_name(binding.value) == name:
+                    is_own = binding.symbol == symbol.symbol or is_import(binding.value)
+                    if is_own and last_name(binding.value) == name:
                         symbols += self.of_expression(binding.value, module, binding.at).symbols
         return Meaning(tuple(dict.fromkeys(symbols)))
 
@@ -118,6 +125,9 @@ class Meanings:
         if scope and not any(map(_leads_further, bindings)):
             return self._of_variable(name, scope, bindings)
         meaning = self._evaluated(name, where, at, is_called)
+        imported = next((each for each in bindings if is_import(each.value)), None)
+        if scope and imported and imported.at > at and not meaning.symbols:  # A later import sets the same variable.
+            return self._evaluated(imported.value, scope, imported.at, is_called)._replace(is_open=True)
         if scope or meaning.symbols:
             return meaning
         is_builtin = self._rules.is_builtin
@@ -176,11 +186,17 @@ class Meanings:
     # Members
 
     def _of_member(self, owners: Values, name: str) -> Meaning:
+        key = owners, name
+        if key not in self._of_owners:
+            self._of_owners[key] = self._of_each(owners, name)
+        return self._of_owners[key]
+
+    def _of_each(self, owners: Values, name: str) -> Meaning:
         meanings = [meaning for owner in owners for meaning in self._of_owner(owner, name)]
         if len(meanings) == 1:
             return OPEN if meanings[0] is _GUESS else meanings[0]
-        if any(meaning.symbols for meaning in meanings) and any(type(owner) is Slot for owner in owners):
-            meanings = [meaning for meaning in meanings if meaning is not _FOREIGN]
+        if any(type(owner) is Slot and owner.vertex.kind == "type" for owner in owners):  # An enum has no other value.
+            meanings = [meaning for meaning in meanings if meaning.symbols] or meanings
         joined = _joined(meanings)
         return joined if joined.symbols or joined.scopes or joined.is_foreign or joined.is_open else OPEN
 
@@ -200,7 +216,7 @@ class Meanings:
                 bounds = self._resolver.evaluate(bound, owner.of, owner.of.scope.start, VALUE)
                 yield self._of_member(tuple(each for each in bounds if type(each) is not Generic), name)
             case Foreign():
-                yield _FOREIGN if _is_named(owner) else OPEN
+                yield Meaning(library_types=(owner.name,), is_foreign=True) if self._is_closed(owner) else OPEN
             case Slot() if owner.vertex.kind == "type":  # An enum, whose members are symbols but have no bindings.
                 source = owner.vertex.source
                 symbol = source.find_symbol(f"{owner.vertex.qualified}.{name}")
@@ -208,10 +224,25 @@ class Meanings:
             case Mark() if owner in (UNKNOWN, GUESSED):
                 yield OPEN if owner is UNKNOWN else _GUESS
 
+    def _is_closed(self, owner: Foreign) -> bool:
+        """Tell whether all members of a value are a library's own: it is a module, or of one of the library's types.
+
+        An attribute of such a value, or a call's result, may be anything. So may a type that the repository also
+        defines, since the import that leads to it may not have been understood.
+        """
+        if owner.arguments:
+            return owner.name in self._rules.containers
+        if owner.name[:1].isupper():
+            return not self._graph.symbols_named(owner.name, self._source)
+        outer = owner.owner
+        while outer is not None and outer.owner is not None and outer.name.islower():
+            outer = outer.owner
+        return bool(owner.name) and (outer is None or (outer.name.islower() and not outer.arguments))
+
     def _declared_member(self, of: Definition, name: str, only_bases: bool) -> Meaning:
         """A literal that has a declared type only fills in the members of that."""
         literal = None
-        for holder in self._lineage(of, only_bases):
+        for holder in self.lineage(of, only_bases):
             bindings = self.bindings(holder, name)
             if not bindings:
                 continue
@@ -227,10 +258,10 @@ class Meanings:
         if literal:
             return literal
         catch_all = self._rules.catch_all_member
-        is_dynamic = bool(catch_all) and any(self.bindings(holder, catch_all) for holder in self._lineage(of, False))
+        is_dynamic = bool(catch_all) and any(self.bindings(holder, catch_all) for holder in self.lineage(of))
         return Meaning(receivers=(of,), is_open=True, is_dynamic=is_dynamic)
 
-    def _lineage(self, of: Definition, only_bases: bool) -> Iterator[Definition]:
+    def lineage(self, of: Definition, only_bases: bool = False) -> Iterator[Definition]:
         if not only_bases:
             yield of
         yield from (ancestor.of for ancestor in self._resolver.ancestors(of) if type(ancestor) is Type)
@@ -272,7 +303,8 @@ def _bindings_in_sight(name: str, where: Definition, at: int) -> tuple[Definitio
             at = min([at, *(each.at for each in narrowing if each.start <= at < each.end)])
             declaring = [each for each in bindings if not _narrows(each)] if narrowing else bindings
             if seen := visible(declaring, at, ANY, True):
-                return scope, declaring if scope.parent is None else [declaring[each] for each in seen], at
+                is_one_variable = scope.parent is None or declaring[0].assigned
+                return scope, declaring if is_one_variable else [declaring[each] for each in seen], at
         scope = scope.parent
     return None, [], at
 
@@ -319,6 +351,7 @@ def _joined(meanings: Iterable[Meaning]) -> Meaning:
             tuple(dict.fromkeys((*joined.symbols, *each.symbols))),
             tuple(dict.fromkeys((*joined.scopes, *each.scopes))),
             tuple(dict.fromkeys((*joined.receivers, *each.receivers))),
+            (*joined.library_types, *each.library_types),
             is_open=joined.is_open or each.is_open,
             is_foreign=joined.is_foreign or each.is_foreign,
             is_guess=joined.is_guess or each.is_guess,

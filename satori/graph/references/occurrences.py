@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 
-from satori.extract.expressions import last_name
+from satori.extract.expressions import Member, last_name
 from satori.extract.uses import Use
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
-from satori.graph.graph import Graph, failure
+from satori.graph.graph import Graph, OutOfTime, failure
 from satori.graph.references.meaning import Meanings
 from satori.graph.references.passage import Passage
 from satori.graph.references.reading import read_word
@@ -39,16 +39,22 @@ class OccurrenceReader:
         if not source.spec.has_references:
             return _in_text(source, size, offsets)
         passage = Passage(source)
-        sites = {site.at: site for site in source.sites_named(name, *_STORED)}
+        sites = {site.at: site for site in source.sites_named(name, *_STORED) if last_name(site.expression) == name}
+        meanings = self._meanings_of(source)
+        has_insertions = source.spec.has_preprocessor
         found = []
         for offset in offsets:
-            at = source.offset_as_read(offset)
-            site = sites.get(at) or sites.get(at + size - 1)
+            at = source.offset_as_read(offset) if has_insertions else offset
+            site = (sites.get(at) or sites.get(at + size - 1)) if sites else None
             try:
-                found.append(self._read(passage, name, offset, at, at + size, site))
-            except (RecursionError, LookupError, AttributeError, TypeError, ValueError) as error:
-                self._graph.losses.note([failure(error, source, at)])  # One odd place must not cost the whole answer.
-                found.append(Occurrence(offset, at, _UNREAD, OPEN))
+                reading = _reading(passage, at, at + size, name, site)
+                meaning = _meaning(meanings, passage, at, name, reading, site)
+            except OutOfTime:
+                raise
+            except Exception as error:  # One odd place must not cost the whole answer.
+                self._graph.losses.note([failure(error, source, at)])
+                reading, meaning = _UNREAD, OPEN
+            found.append(Occurrence(offset, at, reading, meaning, site is not None and site.kind != Use.PASS))
         if symbols := self._defined_in(source, name):
             self._mark_definitions(passage, symbols, found, size)
         return found
@@ -58,31 +64,10 @@ class OccurrenceReader:
         reading, meaning = (_UNREAD, OPEN) if source.spec.has_references else (_TEXT, None)
         return [Occurrence(offset, source.offset_as_read(offset), reading, meaning) for offset in offsets]
 
-    def meanings(self, source: ParsedFile) -> Meanings:
+    def _meanings_of(self, source: ParsedFile) -> Meanings:
         if source.language not in self._meanings:
             self._meanings[source.language] = Meanings(self._graph, source)
         return self._meanings[source.language]
-
-    def _read(self, passage: Passage, name: str, offset: int, at: int, end: int, site: Site | None) -> Occurrence:
-        source = passage.source
-        reading = read_word(passage, at, end, name)
-        if site is not None and last_name(site.expression) != name:
-            site = None
-        if site is not None and site.kind != Use.BASE:
-            reading = _as_stored(reading, site)
-        if reading.form is Form.WORD:
-            is_string = reading.role is Role.STRING
-            return Occurrence(offset, at, reading, _path_ending(passage.text, at, end, True) if is_string else None)
-        is_stored = site is not None and site.kind != Use.PASS
-        meanings = self.meanings(source)
-        is_call = site is not None and site.kind in (Use.CALL, Use.NEW)
-        meaning = meanings.of_call(site) if site and is_call and not passage.rules.member_prefixes else None
-        if meaning is None and not source.spec.is_resolved:
-            meaning = Meaning(scopes=(source.module,)) if reading.form is Form.VARIABLE else OPEN
-        if meaning is None:
-            where = site.where if site and site.kind != Use.BASE else _scope_of(passage, at, name, reading)
-            meaning = meanings.of(reading, name, where, at)
-        return Occurrence(offset, at, reading, meaning, is_stored)
 
     def _defined_in(self, source: ParsedFile, name: str) -> list[Vertex]:
         if name not in self._symbols:
@@ -107,31 +92,50 @@ class OccurrenceReader:
                 continue
             own = _own_name(passage, symbol, candidates, size)
             candidates.remove(own)
-            meaning = self.meanings(source).of_definition(symbol) if source.spec.is_resolved else Meaning((symbol,))
-            if own.reading.form in _KEYS and own.meaning and (own.meaning.symbols or own.meaning.scopes):
+            meaning = self._meanings_of(source).of_definition(symbol) if source.spec.is_resolved else Meaning((symbol,))
+            is_member = own.reading.form in _KEYS or type(own.reading.expression) is Member  # As in `a.b = () => {}`.
+            if is_member and own.meaning and (own.meaning.symbols or own.meaning.scopes):
                 meaning = meaning._replace(also=own.meaning._replace(also=None))
             own.reading, own.meaning = Reading(Role.DEFINITION), meaning
 
 
 def _own_name(passage: Passage, symbol: Vertex, candidates: list[Occurrence], size: int) -> Occurrence:
     """Choose the occurrence that defines a symbol. It is the first, unless a type or a receiver may come before it."""
+    if len(candidates) == 1:
+        return candidates[0]
+    passage.reach(candidates[-1].at)
     in_code = [each for each in candidates if each.reading.form is not Form.WORD] or candidates
-    if len(in_code) > 1 and not passage.rules.member_prefixes and symbol.kind in ("function", "method"):
+    if not passage.rules.member_prefixes and symbol.kind in ("function", "method"):
         return next((each for each in in_code if _PARAMETERS.match(passage.code, each.at + size)), in_code[0])
-    if len(in_code) > 1 and passage.rules.writes_type_first and symbol.kind in ("field", "constant"):
+    if passage.rules.writes_type_first and symbol.kind in ("field", "constant"):
         return next((each for each in in_code if _DECLARATOR_END.match(passage.code, each.at + size)), in_code[0])
     return in_code[0]
 
 
-def _as_stored(reading: Reading, site: Site) -> Reading:
-    """Trust the parser over the text. A name that is passed keeps its reading, which may be that of a key too."""
-    if site.kind == Use.IMPORT:
-        return Reading(Role.IMPORT, site.expression)
+def _reading(passage: Passage, start: int, end: int, name: str, site: Site | None) -> Reading:
+    """Trust the parser over the text. A name that is passed may be a key too, which only the text shows."""
+    if site is None or site.kind == Use.BASE:
+        return read_word(passage, start, end, name)
     if site.kind != Use.PASS:
-        return Reading(Role.CALL, site.expression)
-    if reading.form in (Form.NAME, Form.WORD):
-        return Reading(Role.READ, site.expression)
-    return reading
+        return Reading(Role.IMPORT if site.kind == Use.IMPORT else Role.CALL, site.expression)
+    if type(site.expression) is str and (reading := read_word(passage, start, end, name)).form in _KEYS:
+        return reading
+    return Reading(Role.READ, site.expression)
+
+
+def _meaning(
+    meanings: Meanings, passage: Passage, at: int, name: str, reading: Reading, site: Site | None
+) -> Meaning | None:
+    if reading.form is Form.WORD:
+        return _path_ending(passage.text, at, at + len(name.encode()), True) if reading.role is Role.STRING else None
+    source = passage.source
+    may_be_overloaded = site is not None and site.kind in (Use.CALL, Use.NEW) and not passage.rules.member_prefixes
+    if site and may_be_overloaded and (called := meanings.of_call(site)):
+        return called
+    if not source.spec.is_resolved:
+        return Meaning(scopes=(source.module,)) if reading.form is Form.VARIABLE else OPEN
+    where = site.where if site and site.kind != Use.BASE else _scope_of(passage, at, name, reading)
+    return meanings.of(reading, name, where, at)
 
 
 def _scope_of(passage: Passage, at: int, name: str, reading: Reading) -> Definition:

@@ -2,15 +2,14 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from functools import cached_property
+from itertools import compress
 
 from satori.graph.files import Definition, ParsedFile
 from satori.graph.references.delimiters import STRING, Masker
 
-LETTER = rb"[\w$\x80-\xff]"
 NOWHERE = -1
 
-_LETTERS = frozenset(byte for byte in range(256) if re.match(LETTER, bytes((byte,))))
+_LETTERS = frozenset(byte for byte in range(256) if re.match(rb"[\w$\x80-\xff]", bytes((byte,))))
 _SPACES = frozenset(b" \t\r\n\f\v")
 _BRACKET = re.compile(rb"[][(){}]")
 _BRACKET_OR_COMMA = re.compile(rb"[(\[{,]")
@@ -34,6 +33,10 @@ class Passage:
         self._enclosing: list[int] = []  # The bracket that is open just after each of those.
         self._partners: dict[int, int] = {}
         self._open: list[int] = []
+        ends, self._symbols = source.scope_ends()
+        self._ends: list[int] = ends.tolist()
+        self._scope_ends: list[tuple[int, int]] | None = None
+        self._ends_of_definitions: list[int] | None = None
 
     def reach(self, at: int) -> None:
         """Make `code` right around an offset. Call it with rising offsets.
@@ -44,14 +47,17 @@ class Passage:
         if not self.rules.definitions_are_statements:
             masker.mask_until(len(self.text))
             return
-        if at + _LOOK_AHEAD <= masker.position:
+        end = max(at + 1, self.text.find(b"\n", at, at + _LOOK_AHEAD))
+        if end <= masker.position:
             return
+        if self._ends_of_definitions is None:
+            self._ends_of_definitions = sorted(compress(self._ends, (self._symbols >= 0).tolist()))
         ends = self._ends_of_definitions
         earlier = bisect_right(ends, at)
         if earlier and ends[earlier - 1] > masker.position:
             self.floor = masker.position = self._scanned = ends[earlier - 1]
             self._brackets, self._enclosing, self._open = [], [], []
-        masker.mask_until(at + _LOOK_AHEAD)
+        masker.mask_until(end)
 
     # Tokens
 
@@ -78,9 +84,10 @@ class Passage:
     def word_start(self, end: int) -> int:
         """Return the start of the name that ends here, which is `end` if none does."""
         code = self.code
-        while end > self.floor and code[end - 1] in _LETTERS:
-            end -= 1
-        return end
+        start = end
+        while start > self.floor and code[start - 1] in _LETTERS:
+            start -= 1
+        return start - 1 if 0 < start < end and code[start - 1] in self.rules.letters else start
 
     def word_before(self, at: int) -> str:
         """Return the token before an offset if that is a name or a keyword, and else the empty string."""
@@ -168,17 +175,8 @@ class Passage:
 
     def _first_to_end(self, at: int) -> Definition:
         """Any scope around an offset is this one, or holds it. So no other has to be decoded."""
+        if self._scope_ends is None:  # Of the scopes that end together, the one with the highest number is innermost.
+            self._scope_ends = sorted(zip(self._ends, range(0, -len(self._ends), -1), strict=True))
         ends = self._scope_ends
         position = bisect_left(ends, (at + 1,))
         return self.source.definition(-ends[position][1]) if position < len(ends) else self.source.module
-
-    @cached_property
-    def _scope_ends(self) -> list[tuple[int, int]]:
-        """Of the scopes that end together, the one with the highest number is the innermost."""
-        ends = self.source.scope_ends()[0].tolist()
-        return sorted(zip(ends, range(0, -len(ends), -1), strict=True))
-
-    @cached_property
-    def _ends_of_definitions(self) -> list[int]:
-        ends, symbols = self.source.scope_ends()
-        return sorted(ends[symbols >= 0].tolist())

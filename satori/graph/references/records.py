@@ -57,6 +57,7 @@ class Meaning(NamedTuple):
     symbols: tuple[Vertex, ...] = ()
     scopes: tuple[Definition, ...] = ()  # The types that declare it as a member, or the function whose variable it is.
     receivers: tuple[Definition, ...] = ()  # The types in which it is looked up.
+    library_types: tuple[str, ...] = ()  # The same, from outside the repository.
     is_open: bool = False  # It may also be something of which nothing is known.
     is_foreign: bool = False  # It may be something from outside the repository.
     is_guess: bool = False  # It rests on good evidence, and not on a declaration.

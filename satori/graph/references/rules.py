@@ -43,6 +43,7 @@ class MentionRules(Struct, frozen=True, kw_only=True):
     read_code: ReadWord | None = None
     read_string: ReadWord | None = None
     read_operand: Callable[[Passage, int], Expression] | None = None  # It takes the end of what is no name or call.
+    read_receiver: Callable[[Passage, int], Expression] | None = None  # It takes the start of `this`.
     reads_all_labels: bool = False  # `read_code` finds every key, keyword and parameter.
     is_declarator: Callable[[bytes, bytes, int], bool] | None = None  # Takes the text before, the file and the end.
 
@@ -55,6 +56,9 @@ class MentionRules(Struct, frozen=True, kw_only=True):
     whole_module: str = ""  # The export for which a module itself may stand.
     imports_by_path: bool = False  # A dotted path in a string can be imported at run time.
     has_overloads: bool = False
+    checks_overrides: bool = False  # So all the members that override one member must keep one name.
+    universal_members: frozenset[str] = frozenset()  # Every type inherits these from the language's library.
+    containers: frozenset[str] = frozenset()  # Generic library types that do not take their arguments' members.
     is_literal: Callable[[Scope], bool] = _never  # Whether a scope is an object's, and not a declared type's.
     is_structural: Callable[[Scope], bool] = _never  # Whether a value may have a type without naming it.
     is_linked: Callable[[Symbol, Symbol], bool] | None = None  # Whether namesakes in two files declare one thing.

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from satori.extract.facts import NO_SYMBOL, unnumbered
+from satori.extract.uses import CLASS
 from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.graph import Graph
 from satori.graph.references.meaning import Meanings
@@ -30,24 +31,29 @@ def subject_of(graph: Graph, symbol: Vertex) -> Subject:
     source = symbol.source
     if symbol.symbol == NO_SYMBOL:
         return Subject(stem_of(source.path), (symbol,))
-    if not source.spec.has_references:
-        return Subject(symbol.name, (symbol,))
+    if not source.spec.has_references or symbol.kind in ("test", "route"):  # No code can name it.
+        return Subject(symbol.name)
     twins = [other for other in graph.symbols_named(symbol.name, source) if _is_twin(symbol, other)]
     holder = graph.resolver(source, keeps_slots=True).holder(symbol) if source.spec.is_resolved else None
     return Subject(symbol.name, tuple(dict.fromkeys((symbol, *twins))), holder)
 
 
 def subject_within(graph: Graph, outer: Vertex, name: str) -> Subject | None:
-    """Find what a type, a function or a file declares under a name that is no symbol's, such as `self.name`."""
+    """Find what a type, a function or a file declares under a name that is no symbol's, such as `self.name`.
+
+    A type that only sets an attribute shares it with the bases that have it too.
+    """
     scope = outer.source.module if outer.symbol == NO_SYMBOL else outer.definition
     if scope is None or not outer.source.spec.is_resolved:
         return None
-    member = Meanings(graph, outer.source).declared_member(scope, name)
-    if member.symbols:
-        return subject_of(graph, member.symbols[0])
-    if member.scopes or name in scope.scope.names:
-        return Subject(name, (), member.scopes[0] if member.scopes else scope)
-    return None
+    if scope.scope.kind != CLASS:
+        return Subject(name, (), scope) if name in scope.scope.names else None
+    meanings = Meanings(graph, outer.source)
+    declared = [meanings.declared_member(holder, name) for holder in meanings.lineage(scope)]
+    if symbols := [symbol for member in declared for symbol in member.symbols]:
+        return subject_of(graph, symbols[0])
+    holders = [holder for member in declared for holder in member.scopes]
+    return Subject(name, (), holders[-1]) if holders else None
 
 
 def _is_twin(symbol: Vertex, other: Vertex) -> bool:

@@ -3,7 +3,6 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -16,21 +15,22 @@ from satori.store.tables import Rows
 _WORD_CATEGORIES = frozenset(("Lu", "Ll", "Lt", "Lm", "Lo", "Mn", "Mc", "Me", "Nd", "Nl", "Pc"))
 _JOINERS = "\u200c\u200d"
 _MAX_CHARACTER_BYTES = 4
-_FIRST_NON_ASCII = 0x80
+_MAX_STRETCH_BYTES = 4 * BLOCK_BYTES
+_PROBES = 3
+_MIN_PROBED_BYTES = 20_000
 
 
-def word_offsets(text: bytes, word: bytes, start: int = 0, end: int | None = None) -> Iterator[int]:
-    """Yield each offset at which the word has no letter, digit or underscore next to it."""
+def word_offsets(text: bytes, word: bytes) -> list[int]:
+    """Return each offset at which the word has no letter, digit or underscore next to it."""
+    pattern = _pattern(word)
+    if len(word) < _PROBES or len(text) < _MIN_PROBED_BYTES:
+        offsets = [match.start() for match in pattern.finditer(text)]
+    else:
+        offsets = [at for at in _candidates(text, word) if pattern.match(text, at)]
     size = len(word)
-    for match in _pattern(word).finditer(text, start, len(text) if end is None else end):
-        at = match.start()
-        if at and text[at - 1] >= _FIRST_NON_ASCII:
-            before = text[max(0, at - _MAX_CHARACTER_BYTES) : at].decode(errors="replace")
-            if _is_letter(before[-1]):
-                continue
-        after = text[at + size : at + size + _MAX_CHARACTER_BYTES]
-        if after.isascii() or not _is_letter(after.decode(errors="replace")[0]):
-            yield at
+    return [
+        at for at in offsets if text[at - 1 if at else 0 : at + size + 1].isascii() or _is_alone(text, at, at + size)
+    ]
 
 
 def files_with_word(snapshot: Snapshot, word: bytes) -> dict[int, list[int]]:
@@ -63,11 +63,39 @@ def _masked_files(segment: Segment) -> Rows:
 def _in_segment(segment: Segment, word: bytes) -> list[int]:
     """Every file's text ends in a line feed, so no word spans two files."""
     positions = []
-    for start in segment.grams.starts_for(word) if segment.grams else range(0, len(segment.text), BLOCK_BYTES):
-        first, end = max(0, start - _MAX_CHARACTER_BYTES), start + BLOCK_BYTES
+    for start, end in _stretches(segment, word):
+        first = max(0, start - _MAX_CHARACTER_BYTES)
         text = segment.text_between(first, end + len(word) + _MAX_CHARACTER_BYTES)
-        positions += [first + at for at in word_offsets(text, word, start - first) if first + at < end]
+        positions += [first + at for at in word_offsets(text, word) if start <= first + at < end]
     return positions
+
+
+def _stretches(segment: Segment, word: bytes) -> list[tuple[int, int]]:
+    """Return the runs of blocks in which the word may start, each small enough for the processor's cache."""
+    stretches: list[tuple[int, int]] = []
+    for start in segment.grams.starts_for(word) if segment.grams else range(0, len(segment.text), BLOCK_BYTES):
+        if start >= len(segment.text):
+            break
+        joins = bool(stretches) and stretches[-1][1] == start and start - stretches[-1][0] < _MAX_STRETCH_BYTES
+        stretches.append((stretches.pop()[0] if joins else start, start + BLOCK_BYTES))
+    return stretches
+
+
+def _candidates(text: bytes, word: bytes) -> list[int]:
+    """Find where the word's first, middle and last bytes fit. That takes half the time of a search with `re`."""
+    array = np.frombuffer(text, np.uint8)
+    count = max(0, len(text) - len(word) + 1)
+    fits = array[:count] == word[0]
+    for probe in (len(word) // 2, len(word) - 1):
+        fits &= array[probe : probe + count] == word[probe]
+    offsets: list[int] = fits.nonzero()[0].tolist()
+    return offsets
+
+
+def _is_alone(text: bytes, start: int, end: int) -> bool:
+    before = text[max(0, start - _MAX_CHARACTER_BYTES) : start].decode(errors="replace")[-1:]
+    after = text[end : end + _MAX_CHARACTER_BYTES].decode(errors="replace")[:1]
+    return not any(map(_is_letter, before + after))
 
 
 def _file_starts(segment: Segment) -> Rows:

@@ -35,6 +35,7 @@ LANGUAGE = Language(
         writes_type_first=True,
         read_code=lazy_function("csharp.mentions:read_code"),
         has_overloads=True,
+        checks_overrides=True,
     ),
     reach=ReachRules(
         implicit_methods=r"ToString|Equals|GetHashCode|CompareTo|GetEnumerator|MoveNext|Dispose(?:Async)?|operator.*"

@@ -6,14 +6,15 @@ from satori.extract.expressions import Apply, Await, Either, Element, Expression
 from satori.extract.uses import FUNCTION
 from satori.graph.references.chains import operand_ending
 from satori.graph.references.passage import NOWHERE, Passage
-from satori.languages.javascript.terms import MAX_NESTING, Expected, ParameterOf, ValueOf, instance_of
-from satori.languages.javascript.written_types import type_at
+from satori.languages.javascript.terms import MAX_NESTING, Discriminated, Expected, ParameterOf, ValueOf, instance_of
+from satori.languages.javascript.written_types import opening_angle, type_at
 
 _CAST = re.compile(rb"[ \t]*+(?:as|satisfies)\s")
 _BEFORE_A_LITERAL = (b"(", b",", b"=", b":", b"[", b"?", b"...", b"||", b"&&", b"{")
 _WORDS_BEFORE_A_LITERAL = frozenset(("return", "const", "let", "var", "default", "yield", "await"))
 _ADDS_AN_ITEM = frozenset(("push", "unshift", "add", "set"))
 _GIVES_ITS_ARGUMENT = frozenset(("resolve", "freeze", "assign"))
+_QUOTED_PROPERTY = re.compile(rb'[{,]\s*+(\w++):\s*+("++)(?=\s*+[,}]| as const)')
 _TAG = re.compile(rb"<([\w$.]++)(?:<[^<>]*+>)?(?=\s)")
 _MAX_BYTES_BACK = 2000
 _MAX_ANNOTATION_BYTES = 400
@@ -23,12 +24,24 @@ def is_literal(passage: Passage, brace: int) -> bool:
     """Tell the brace of an object or a pattern from that of a block, or of code within markup."""
     if brace == NOWHERE or passage.code[brace] != ord("{") or _is_attribute_value(passage, brace):
         return False
+    if _cast_before(passage, brace) is not None:
+        return True
     return passage.follows(brace, *_BEFORE_A_LITERAL) or passage.word_before(brace) in _WORDS_BEFORE_A_LITERAL
 
 
 def expected_of(passage: Passage, bracket: int, depth: int = 0) -> Expression:
     """Return a value of the type that the expression in a pair of brackets should have."""
-    return _expected(passage, bracket, passage.partner(bracket) + 1, depth + 1)
+    closing = passage.partner(bracket)
+    expected = _expected(passage, bracket, closing + 1, depth + 1)
+    if expected is None or passage.code[bracket] != ord("{"):
+        return expected
+    quoted = _QUOTED_PROPERTY.finditer(passage.code, bracket, min(closing + 1, bracket + _MAX_BYTES_BACK))
+    properties = tuple(
+        (passage.between(*each.span(1)), passage.between(*each.span(2))[1:-1])
+        for each in quoted
+        if passage.opening(each.start(1)) == bracket
+    )
+    return Discriminated(expected, properties) if properties else expected
 
 
 def props_around(passage: Passage, at: int) -> Expression:
@@ -52,6 +65,8 @@ def _expected(passage: Passage, start: int, end: int, depth: int) -> Expression:
         return None
     if end and (cast := _CAST.match(passage.code, end)) and (written := type_at(passage, cast.end())[0]):
         return instance_of(written)
+    if (asserted := _cast_before(passage, start)) is not None:
+        return instance_of(type_at(passage, asserted)[0])
     start = _start_of_choice(passage, start)
     before = passage.before(start)
     around = passage.opening(start)
@@ -73,6 +88,15 @@ def _expected(passage: Passage, start: int, end: int, depth: int) -> Expression:
     if _is_attribute_value(passage, around) and (props := props_around(passage, around)):
         return Member(props, passage.word_before(around - 1))
     return None
+
+
+def _cast_before(passage: Passage, at: int) -> int | None:
+    """Return where the type starts in `<Type>{}`. In a file with JSX, that is a tag."""
+    if not passage.follows(at, b">") or passage.follows(at, b"=>") or not passage.source.path.endswith("ts"):
+        return None
+    angle = opening_angle(passage, passage.before(at) - 1)
+    is_operand = passage.follows(angle, b"(", b",", b"=", b":", b"[") or passage.word_before(angle) == "return"
+    return angle + 1 if angle != NOWHERE and is_operand else None
 
 
 def _member(passage: Passage, brace: int, key: str, depth: int) -> Expression:

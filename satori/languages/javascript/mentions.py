@@ -2,14 +2,26 @@
 
 import re
 
-from satori.extract.expressions import Await, Builtin, Expression, First, Import, Member, first_operand
+from satori.extract.expressions import (
+    SELF,
+    Await,
+    Builtin,
+    Defined,
+    Expression,
+    First,
+    Import,
+    InstanceOf,
+    Member,
+    first_operand,
+)
+from satori.extract.uses import CLASS, FUNCTION, Scope
 from satori.graph.references.chains import operand_ending
 from satori.graph.references.delimiters import STRING
 from satori.graph.references.passage import NOWHERE, Passage
 from satori.graph.references.reading import VARIABLE, key_of, role_of
 from satori.graph.references.records import Form, Reading, Role
 from satori.languages.javascript.contexts import expected_of, is_literal, props_around
-from satori.languages.javascript.terms import instance_of
+from satori.languages.javascript.terms import CONSTRUCTS, OBJECT, facts_of, instance_of
 from satori.languages.javascript.written_types import opening_angle, type_at, type_ending
 
 _CLAUSE = re.compile(rb"\b(?:import|export)\s*+(?:type\s*+|[\w$]++\s*+,\s*+)?\Z")
@@ -18,6 +30,8 @@ _REQUIRE = re.compile(rb'\(\s*+("++)\s*+\)')
 _BOUND_NAME = re.compile(rb"(?:\s*+:[\s{\[.]*+([\w$]++))++")
 _ATTRIBUTE_END = re.compile(rb"""=["{]|\s*+/?>|\s++[\w{]""")
 _CAST = re.compile(rb"\sas\s")
+_THIS_PARAMETER = re.compile(rb"\(\s*+this\s*+:")
+_ARROW = re.compile(rb"\s*+(?::[^{;=]*+)?=>")
 _MODIFIERS = ("async", "get", "set")
 _PICKING = ("Pick", "Omit")
 
@@ -31,6 +45,9 @@ def read_code(passage: Passage, start: int, end: int) -> Reading | None:
     if is_in_braces and _CLAUSE.search(passage.line_before(bracket)):
         return _read_specifier(passage, start, name, bracket)
     is_first = passage.follows(start, b"{", b",") or passage.word_before(start) in _MODIFIERS
+    if is_in_braces and _is_member_of_type(passage, start, end, bracket, is_first):
+        around = passage.scope_at(start)
+        return key_of(InstanceOf(Defined(around.number)) if around.scope.start == bracket else None, name)
     if is_in_braces and is_first and is_literal(passage, bracket):
         return _read_key(passage, start, end, name, bracket)
     if not is_in_braces and passage.precedes(end, b":", b"?:") and passage.follows(start, b"(", b",", b"[", b"..."):
@@ -76,6 +93,41 @@ def read_operand(passage: Passage, end: int) -> Expression:
     if passage.precedes(opening + 1, b"await "):
         return Await(operand_ending(passage, passage.before(end - 1)))
     return None
+
+
+def read_receiver(passage: Passage, at: int) -> Expression:
+    """Return what `this` is: what its function declares, the object that holds that function, or else the class."""
+    function = passage.scope_at(at)
+    while function.parent and (function.scope.flags & OBJECT or _is_arrow(passage, function.scope)):
+        function = function.parent
+    scope = function.scope
+    if scope.kind != FUNCTION:
+        return SELF
+    if declared := _THIS_PARAMETER.match(passage.code, scope.start):
+        return instance_of(type_at(passage, declared.end())[0])
+    holder = facts_of(scope).holder
+    if holder is not None:
+        return InstanceOf(Defined(holder)) if holder else "exports"
+    is_method = function.parent is not None and function.parent.scope.kind == CLASS
+    return SELF if is_method or scope.flags & CONSTRUCTS else None
+
+
+def _is_arrow(passage: Passage, scope: Scope) -> bool:
+    if scope.kind != FUNCTION:
+        return False
+    return passage.code[scope.start] != ord("(") or bool(_ARROW.match(passage.code, passage.partner(scope.start) + 1))
+
+
+def _is_member_of_type(passage: Passage, start: int, end: int, brace: int, is_first: bool) -> bool:
+    """Tell whether a name in braces declares a member of a type. Members of a type need no commas between them."""
+    if passage.precedes(end, b"?:"):
+        return True
+    if not passage.precedes(end, b":") or passage.follows(start, b"?", b"case"):
+        return False
+    if not is_first:
+        return passage.follows(start, b";", b"readonly") or not passage.line_before(start).strip()
+    around = passage.scope_at(start).scope
+    return around.start == brace and around.kind == CLASS and not around.flags & OBJECT
 
 
 def _read_specifier(passage: Passage, start: int, name: str, brace: int) -> Reading:

@@ -61,6 +61,13 @@ class Guarded(Node, tag=OWN_TAGS + 3, frozen=True):
     call: int
 
 
+class Discriminated(Node, tag=OWN_TAGS + 31, frozen=True):
+    """The members of a union that fit a literal with these quoted values. It is read from text, and never stored."""
+
+    union: Expression
+    properties: tuple[tuple[str, str], ...]
+
+
 class FunctionFacts(Struct, array_like=True, omit_defaults=True, gc=False):
     """The `extra` of a function's scope."""
 

@@ -58,6 +58,7 @@ LANGUAGE = Language(
         member_prefixes=("", ATTRIBUTE),
         catch_all_member="__getattr__",
         imports_by_path=True,
+        containers=frozenset(("list", "dict", "set", "frozenset", "List", "Dict", "Set", "Sequence", "Mapping")),
         is_structural=lambda scope: any(last_name(base) == "Protocol" for base in scope.bases),
     ),
     reach=ReachRules(
