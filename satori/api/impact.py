@@ -4,13 +4,14 @@ import os
 from collections.abc import Sequence
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from satori.api.access import locate
 from satori.api.actor import Actor, Permission
 from satori.api.edges import open_graph, vertex_of, warn_of_language
 from satori.api.files import Files
 from satori.api.findings import Changed, Findings, Reached, findings_of
+from satori.api.leftovers import LeftBehind, left_behind
 from satori.api.mentions import Shown, mention_notes
 from satori.api.replies import Header, Reply
 from satori.api.requests import MAX_PATH_CHARS, PathArgument, Request
@@ -67,9 +68,10 @@ class ImpactReply(Reply):
     unexamined: Sequence[str] = ()  # Changed files past the limits of one diff.
     unindexed_count: int = 0
     has_submodules: bool = False
+    left_behind: LeftBehind = field(default_factory=LeftBehind)
 
     def call_for_everything(self) -> NextCall:
-        longest = self.findings.longest_list
+        longest = max(self.findings.longest_list, self.left_behind.count)
         needs_limit = longest > min(self.request.limit, DEFAULT_LIMIT)
         limit = {"limit": min(longest, MAX_LIMIT)} if needs_limit else {}
         return self._call(**limit, format="json")
@@ -163,12 +165,16 @@ def _of_work_tree(
     diff = diff_since(root, repo.snapshot, base.commit, folder)
     repository = workspace.repository(actor, repo.place)
     with snapshot_before(diff, repo.snapshot, repository, workspace.indexer.workers) as past:
-        findings = _of_diff(repo, past, diff, request, header)
+        findings, left = _of_diff(repo, past, diff, request, header)
     has_submodules = os.path.isfile(f"{root}/.gitmodules")
-    return ImpactReply(header, request, findings, None, base, folder, diff.unexamined, diff.left_out, has_submodules)
+    return ImpactReply(
+        header, request, findings, None, base, folder, diff.unexamined, diff.left_out, has_submodules, left
+    )
 
 
-def _of_diff(repo: RepoView, past: Snapshot, diff: Diff, request: ImpactRequest, header: Header) -> Findings:
+def _of_diff(
+    repo: RepoView, past: Snapshot, diff: Diff, request: ImpactRequest, header: Header
+) -> tuple[Findings, LeftBehind]:
     with open_graph(repo, header) as graph:
         before = Graph(past, repo.name, load_language)
         comparison = Comparison(before.files, graph.files, diff.code)
@@ -182,7 +188,8 @@ def _of_diff(repo: RepoView, past: Snapshot, diff: Diff, request: ImpactRequest,
         unseen = _code_without_graph(graph, diff)
         selection = select_tests(dependents, [*changes, *unseen], impact.reached, _tests_seconds(request))
         findings = findings_of(changes, impact, selection, diff.others, other_hunks=diff.other_hunks)
-        return _with_commands(findings, graph, repo)
+        _with_commands(findings, graph, repo)
+        return findings, left_behind(repo, header, (before, graph), comparison, changes, request.limit)
 
 
 def _code_without_graph(graph: Graph, diff: Diff) -> list[Change]:
@@ -213,7 +220,7 @@ def _warn_of_false_deletions(changes: list[Change], header: Header) -> None:
 
 
 def _next_call(reply: ImpactReply) -> NextCall | None:
-    if reply.findings.longest_list > reply.request.limit:
+    if max(reply.findings.longest_list, reply.left_behind.count) > reply.request.limit:
         return reply.call_for_everything()
     if reply.unexamined:
         return reply.call_for_unexamined()

@@ -91,9 +91,9 @@ def find_references(workspace: Workspace, actor: Actor, request: ReferencesReque
             subject = wanted.subject(graph)
             found = Finder(graph).find(subject)
             outside = Outside(repo, subject.name, header)
+            outside.warn()
             if wanted.unknown and not found.references and not outside.count:
                 raise wanted.unknown
-            outside.warn()
             symbol_id = _id_of(subject)
             page = _page(found.references, outside, subject.name, request)
             counts = _counts(found.references, outside)

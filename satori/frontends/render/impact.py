@@ -8,6 +8,7 @@ from satori.api.impact import ImpactReply
 from satori.core.ids import SymbolId
 from satori.core.wording import count, first_few, fitting, size_of
 from satori.frontends.render.commands import plan_lines
+from satori.frontends.render.leftovers import leftovers_json, leftovers_text
 from satori.frontends.render.style import Json, Style
 from satori.index.past import MAX_BYTES, MAX_FILES
 
@@ -60,6 +61,7 @@ def impact_json(reply: ImpactReply, _style: Style) -> Json:
         "unfollowedForTestsCount": found.unfollowed_for_tests,
         "unexaminedFileCount": len(reply.unexamined),
         "unindexedFileCount": reply.unindexed_count,
+        **leftovers_json(reply.left_behind),
         "baseCommit": reply.base.commit if reply.base and reply.base.commit else None,
     }
 
@@ -77,10 +79,21 @@ def impact_text(reply: ImpactReply, style: Style, budget: int) -> list[str]:
         "more test file": list(_tests(found, old_ids)),
     }
     call = style.spell(reply.call_for_everything())
+    left = leftovers_text(reply.left_behind, call, budget // 4)
+    budget -= size_of(left)
     shown = sections | {"more test file": sections["more test file"][:_LISTED_FILES]}
     kept = _share(shown, budget - size_of(caveats) - _TITLES_CHARS - _CUT_CHARS - len(call))
     changed, affected, tests = kept.values()
-    lines = [_changed_title(reply), *changed, _affected_title(reply), *affected, _tests_title(reply), *tests, *caveats]
+    lines = [
+        _changed_title(reply),
+        *changed,
+        *left,
+        _affected_title(reply),
+        *affected,
+        _tests_title(reply),
+        *tests,
+        *caveats,
+    ]
 
     cut_counts = {noun: len(sections[noun]) - len(kept[noun]) for noun in sections}
     if cut := [count(number, noun) for noun, number in cut_counts.items() if number]:

@@ -123,7 +123,9 @@ class Meanings:
     def _of_name(self, name: str, where: Definition, at: int, is_called: bool) -> Meaning:
         scope, bindings, at = _bindings_in_sight(name, where, at)
         if scope and not any(map(_leads_further, bindings)):
-            return self._of_variable(name, scope, bindings)
+            if self._rules.member_prefixes:
+                return self._of_variable(name, scope, bindings)
+            return self._of_variable_or_import(name, scope, where, at, is_called)
         meaning = self._evaluated(name, where, at, is_called)
         imported = next((each for each in bindings if is_import(each.value)), None)
         if scope and imported and imported.at > at and not meaning.symbols:  # A later import sets the same variable.
@@ -131,7 +133,7 @@ class Meanings:
         if scope or meaning.symbols:
             return meaning
         is_builtin = self._rules.is_builtin
-        return _FOREIGN if is_builtin and is_builtin(name) else Meaning(is_open=True, is_bare=self._needs_receiver)
+        return _FOREIGN if is_builtin and is_builtin(name) else Meaning(is_open=True, is_bare=self._rules.needs_receiver)
 
     def _of_variable(self, name: str, scope: Definition, bindings: list[Binding]) -> Meaning:
         """A variable is itself, unless it takes something out of a module, or is a parameter that declares a field."""
@@ -143,27 +145,33 @@ class Meanings:
             return self.declared_member(holder, name)
         return Meaning(scopes=(scope,))
 
+    def _of_variable_or_import(
+        self, name: str, scope: Definition, where: Definition, at: int, is_called: bool
+    ) -> Meaning:
+        """Tell them apart by their values, since a language may have its own kind of expression for an import."""
+        meaning = self._evaluated(name, where, at, is_called)
+        if scope.scope.kind != FUNCTION:
+            return meaning
+        is_imported = any(symbol.name == name and symbol.kind not in MEMBER_KINDS for symbol in meaning.symbols)
+        return meaning._replace(is_guess=True) if is_imported else Meaning(scopes=(scope,))
+
     def is_taken_from_module(self, binding: Binding, scope: Definition) -> bool:
         value = binding.value
         if type(value) is not Member or type(value.owner) is not str:
             return False
         return any(type(owner) is Module for owner in self._resolver.evaluate(value.owner, scope, binding.at, VALUE))
 
-    @property
-    def _needs_receiver(self) -> bool:
-        return bool(self._rules.member_prefixes)
-
     def _evaluated(self, expression: Expression, where: Definition, at: int, is_called: bool) -> Meaning:
         name = last_name(expression)
         meaning = OPEN
-        for space in (CALLEE, VALUE, TYPE) if is_called and not self._needs_receiver else (VALUE, TYPE, CALLEE):
+        for space in (CALLEE, VALUE, TYPE) if is_called and not self._rules.member_prefixes else (VALUE, TYPE, CALLEE):
             found = self._of_values(self._resolver.evaluate(expression, where, at, space), name)
             if found.symbols:
                 return found
             meaning = found if space == VALUE else meaning
         if type(expression) is Member and meaning.is_foreign and not self._has_foreign_owner(expression, where, at):
             return OPEN
-        return meaning._replace(is_bare=True) if type(expression) is str and self._needs_receiver else meaning
+        return meaning._replace(is_bare=True) if type(expression) is str and self._rules.needs_receiver else meaning
 
     def _has_foreign_owner(self, member: Member, where: Definition, at: int) -> bool:
         owners = self._resolver.evaluate(member.owner, where, at, VALUE)

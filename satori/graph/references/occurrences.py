@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from satori.extract.expressions import Member, last_name
-from satori.extract.uses import Use
+from satori.extract.uses import FUNCTION, Use
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.graph import Graph, OutOfTime, failure
 from satori.graph.references.meaning import Meanings
@@ -42,6 +42,7 @@ class OccurrenceReader:
         sites = {site.at: site for site in source.sites_named(name, *_STORED) if last_name(site.expression) == name}
         meanings = self._meanings_of(source)
         has_insertions = source.spec.has_preprocessor
+        shadow = _Shadow()
         found = []
         for offset in offsets:
             at = source.offset_as_read(offset) if has_insertions else offset
@@ -49,6 +50,8 @@ class OccurrenceReader:
             try:
                 reading = _reading(passage, at, at + size, name, site)
                 meaning = _meaning(meanings, passage, at, name, reading, site)
+                if passage.rules.writes_type_first:
+                    meaning = shadow.applied(passage, at, reading, meaning)
             except OutOfTime:
                 raise
             except Exception as error:  # One odd place must not cost the whole answer.
@@ -97,6 +100,22 @@ class OccurrenceReader:
             if is_member and own.meaning and (own.meaning.symbols or own.meaning.scopes):
                 meaning = meaning._replace(also=own.meaning._replace(also=None))
             own.reading, own.meaning = Reading(Role.DEFINITION), meaning
+
+
+class _Shadow:
+    """Follows a local variable to the end of its block, since a reader need not bind one of a plain type."""
+
+    def __init__(self) -> None:
+        self._end = 0
+        self._variable: Meaning | None = None
+
+    def applied(self, passage: Passage, at: int, reading: Reading, meaning: Meaning | None) -> Meaning | None:
+        if reading.form is Form.VARIABLE and meaning and at >= self._end and passage.is_in(at, b"{"):
+            if meaning.scopes[0].scope.kind == FUNCTION:
+                self._end, self._variable = passage.partner(passage.opening(at)), meaning
+        elif at < self._end and type(reading.expression) is str and reading.role in (Role.READ, Role.WRITE):
+            return self._variable if reading.form is Form.NAME else meaning
+        return meaning
 
 
 def _own_name(passage: Passage, symbol: Vertex, candidates: list[Occurrence], size: int) -> Occurrence:

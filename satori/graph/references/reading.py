@@ -22,10 +22,13 @@ _CALL = re.compile(rb"[ \t]*+(?:\?\.|!)?\(")
 _IMPORT_LINE = re.compile(rb"\s*+(?:(?:pub(?:\(\w+\))?|global)\s+)?(?:import|use|using(?! *\(| var)|alias|require)\s")
 _LABEL = re.compile(rb"\s*+(?:=(?![=>])|:(?![:=]))")
 _SHORT_DECLARATION = re.compile(rb"(?:\s*+,\s*+\w++)*+\s*+:=")
+_DECLARATOR_END = re.compile(rb"\s*+(?:=(?!=)|[;,)\[]|:(?!:)|in\s)")
+_TYPE_BEFORE = re.compile(rb"\b(\w++)(?:\[\]|>)*+[ \t*&]++\Z")
 # A name that follows any other word is being declared, as in `let a` and `int a`.
 _OPERATORS = frozenset((
     "return", "yield", "await", "throw", "raise", "new", "delete", "typeof", "sizeof", "in", "of", "is", "as", "not",
     "and", "or", "if", "else", "while", "do", "case", "match", "switch", "range", "go", "defer", "instanceof", "assert",
+    "goto", "struct", "enum", "union", "class", "out", "ref", "extends", "implements", "throws", "co_return",
 ))  # fmt: skip
 
 
@@ -46,7 +49,7 @@ def read_word(passage: Passage, start: int, end: int, name: str) -> Reading:
             return read_label(passage, start, name)
         if _declares_variable(passage, start, end, name):
             return VARIABLE
-    if _IMPORT_LINE.match(passage.line_before(start)):
+    if not rules.reads_all_labels and _IMPORT_LINE.match(passage.line_before(start)):
         return Reading(Role.IMPORT, expression)
     return Reading(role_of(passage, start, end), expression)
 
@@ -86,27 +89,43 @@ def _is_label(passage: Passage, start: int, end: int) -> bool:
 
 
 def _is_parameter(passage: Passage, start: int, end: int) -> bool:
-    """Tell whether a name is in the round brackets just before a function's scope, and is bound in that."""
+    """Tell whether a name is in the first round brackets of a function, and is bound in that."""
     if not passage.is_in(start, b"(") or passage.follows(start, b"=", b":"):
         return False
+    opening = passage.opening(start)
+    around = passage.scope_at(start).scope
+    if around.kind == FUNCTION and around.start <= opening and passage.code.find(b"{", around.start, opening) < 0:
+        is_declared = passage.precedes(end, b":") or any(
+            each.at == start for each in around.names.get(passage.between(start, end), ())
+        )
+        if is_declared and passage.code.find(b"(", around.start, opening) < 0:
+            return True
     function = passage.scope_after(start)
     if function is None or function.scope.kind != FUNCTION or passage.between(start, end) not in function.scope.names:
         return False
-    closing = passage.partner(passage.opening(start))
+    closing = passage.partner(opening)
     return not any(passage.code.find(mark, closing, function.scope.start) >= 0 for mark in (b";", b"}", b"{"))
 
 
 def _declares_variable(passage: Passage, start: int, end: int, name: str) -> bool:
-    if passage.rules.is_declarator and passage.rules.is_declarator(passage.line_before(start), passage.text, end):
+    rules = passage.rules
+    if rules.is_declarator and rules.is_declarator(passage.line_before(start), passage.text, end):
         return True
     if _is_parameter(passage, start, end):
         return True
+    if not _DECLARATOR_END.match(passage.code, end):
+        return False
+    line = passage.line_before(start)
+    typed = _TYPE_BEFORE.search(line)
+    is_typed = typed is not None and typed[1].decode() not in _OPERATORS
+    if is_typed and rules.writes_type_first and not line.lstrip().startswith((b"#", b"import", b"using", b"package")):
+        # A reader need not bind a variable that can hold nothing with members. `a * b` in a call declares none.
+        assert typed
+        is_product = b"*" in typed[0] or b"&" in typed[0] or b">" in typed[0]
+        if not is_product and passage.scope_at(start).scope.kind == FUNCTION and not passage.precedes(end, b":"):
+            return True
     scope = passage.scope_at(start).scope
     if scope.kind != FUNCTION or name not in scope.names:
         return False
-    if _SHORT_DECLARATION.match(passage.code, end):
-        return True
-    line = passage.line_before(start).rstrip(b" \t*&>]")
-    word = line[len(line.rstrip(b"_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789")) :].decode()
-    is_ended = passage.precedes(end, b"=", b";", b":", b",", b")", b"[", b"in ")
-    return bool(word) and word not in _OPERATORS and is_ended and any(each.start > start for each in scope.names[name])
+    is_bound_next = any(start < each.start for each in scope.names[name])
+    return bool(_SHORT_DECLARATION.match(passage.code, end)) or (is_typed and is_bound_next)

@@ -49,8 +49,9 @@ class MentionRules(Struct, frozen=True, kw_only=True):
 
     # Names and members
     is_builtin: Callable[[str], bool] | None = None  # Whether a name is bound in every file.
+    needs_receiver: bool = False  # A bare name never means a member.
     # The prefixes under which a type's scope binds its members. With these, a type has one member of each name, which
-    # needs a receiver, and which is found without evaluating what it holds.
+    # is found without evaluating what it holds.
     member_prefixes: tuple[str, ...] = ()
     catch_all_member: str = ""  # A type that has this answers to any name.
     whole_module: str = ""  # The export for which a module itself may stand.
