@@ -133,7 +133,9 @@ class Meanings:
         if scope or meaning.symbols:
             return meaning
         is_builtin = self._rules.is_builtin
-        return _FOREIGN if is_builtin and is_builtin(name) else Meaning(is_open=True, is_bare=self._rules.needs_receiver)
+        return (
+            _FOREIGN if is_builtin and is_builtin(name) else Meaning(is_open=True, is_bare=self._rules.needs_receiver)
+        )
 
     def _of_variable(self, name: str, scope: Definition, bindings: list[Binding]) -> Meaning:
         """A variable is itself, unless it takes something out of a module, or is a parameter that declares a field."""

@@ -49,7 +49,7 @@ def read_word(passage: Passage, start: int, end: int, name: str) -> Reading:
             return read_label(passage, start, name)
         if _declares_variable(passage, start, end, name):
             return VARIABLE
-    if not rules.reads_all_labels and _IMPORT_LINE.match(passage.line_before(start)):
+    if _IMPORT_LINE.match(passage.line_before(start)):
         return Reading(Role.IMPORT, expression)
     return Reading(role_of(passage, start, end), expression)
 

@@ -33,6 +33,7 @@ LANGUAGE = Language(
         writes_type_first=True,
         read_code=lazy_function("c.mentions:read_code"),
         is_declarator=_declares_function_pointer,
+        needs_receiver=True,
         is_linked=lazy_function("c.mentions:is_linked"),
     ),
     has_preprocessor=True,

@@ -19,6 +19,8 @@ LANGUAGE = Language(
         delimiters=Delimiters(strings=(delimiters.DOUBLE_QUOTED, delimiters.CHARACTER, rb"`[^`]*+`?")),
         separators=(b".",),
         receivers={},
+        needs_receiver=True,
+        checks_overrides=True,
         read_code=lazy_function("go.mentions:read_code"),
     ),
     reach=ReachRules(

@@ -36,6 +36,7 @@ LANGUAGE = Language(
         read_operand=lazy_function("javascript.mentions:read_operand"),
         read_receiver=lazy_function("javascript.mentions:read_receiver"),
         reads_all_labels=True,
+        needs_receiver=True,
         member_prefixes=(OWN, STATIC),
         whole_module="default",
         checks_overrides=True,

@@ -55,6 +55,7 @@ LANGUAGE = Language(
         read_operand=lazy_function("python.mentions:read_operand"),
         reads_all_labels=True,
         is_builtin=lambda name: hasattr(builtins, name),
+        needs_receiver=True,
         member_prefixes=("", ATTRIBUTE),
         catch_all_member="__getattr__",
         imports_by_path=True,

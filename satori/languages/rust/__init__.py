@@ -26,6 +26,7 @@ LANGUAGE = Language(
             strings=(rb'r#++".*?(?:"#++|\Z)', rb'r"(?<!\wr")[^"]*+"?', delimiters.MULTILINE, delimiters.CHARACTER)
         ),
         path_roots=PATH_ROOTS,
+        needs_receiver=True,
         checks_overrides=True,
         read_code=lazy_function("rust.mentions:read_code"),
         read_string=lazy_function("rust.mentions:read_string"),
