@@ -1,6 +1,6 @@
 """Reads what a name in the text is a member of, backwards from the name and without a parser."""
 
-from satori.extract.expressions import SELF, Expression, Item, Member, TypeNamed
+from satori.extract.expressions import Expression, Item, Member, TypeNamed
 from satori.graph.references.passage import NOWHERE, Passage
 
 _MAX_LINKS = 16
@@ -12,11 +12,11 @@ def chain_ending(passage: Passage, start: int, name: str, depth: int = 0) -> Exp
     end = passage.before(start)
     if not code.endswith(passage.rules.separators, passage.floor, end) or code.endswith(b"..", 0, end):
         return name  # Two dots are a range or a spread.
-    is_path = code.endswith(b"::", 0, end)
-    end -= 1 if code.endswith(b".", 0, end) else 2
+    separator = b"." if code.endswith(b".", 0, end) else passage.text[end - 2 : end]
+    end -= len(separator)
     end = passage.before(end - 1 if code.endswith((b"?", b"!"), 0, end) else end)
-    if not is_path:
-        return Member(operand_ending(passage, end, depth + 1), name)
+    if separator != b"::":
+        return passage.rules.member_of(operand_ending(passage, end, depth + 1), separator, name)
     word = passage.word_before(end)
     if word in passage.rules.path_roots and not passage.follows(end - len(word), b"::"):
         return Member(TypeNamed(passage.rules.path_roots[word]), name)
@@ -32,10 +32,9 @@ def operand_ending(passage: Passage, end: int, depth: int = 0) -> Expression:
     if start < end:
         word = passage.between(start, end)
         chain = chain_ending(passage, start, word, depth)
-        if chain is not word or word not in rules.receivers:
+        if chain is not word:
             return chain
-        is_this = rules.receivers[word] == SELF
-        return rules.read_receiver(passage, start) if is_this and rules.read_receiver else rules.receivers[word]
+        return rules.read_root(passage, start, word) if rules.read_root else rules.receivers.get(word, word)
     last = passage.code[end - 1 : end]
     if last == b")" and passage.source.call_ending(end):
         return end

@@ -9,7 +9,7 @@ from satori.extract.uses import CLASS, FUNCTION
 from satori.graph.edges import Confidence
 from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.graph import Graph
-from satori.graph.references.meaning import MEMBER_KINDS, Meanings
+from satori.graph.references.meaning import ANY_TYPE, MEMBER_KINDS, Meanings
 from satori.graph.references.records import Certainty, Form, Meaning, Occurrence, Role
 from satori.graph.references.subject import Subject
 from satori.graph.relations import TYPE_KINDS
@@ -32,6 +32,7 @@ class Judge:
         self._symbols = frozenset(subject.symbols)
         self._is_type = subject.kind in TYPE_KINDS
         self._is_member = subject.kind in MEMBER_KINDS or subject.holder is not None
+        self._needs_receiver = self._is_member and (subject.kind != "constant" or not self._is_only_global)
         self._verdicts: dict[Meaning, Certainty] = {}
 
     def verdict(self, source: ParsedFile, occurrence: Occurrence) -> tuple[Role, Certainty]:
@@ -56,8 +57,8 @@ class Judge:
         return Role.TYPE if self._is_type and role in _NOT_TYPED else role, certainty
 
     def _of_definition(self, meaning: Meaning, certainty: Certainty) -> tuple[Role, Certainty]:
-        own = meaning.symbols[0]
-        if own in self._symbols:
+        is_constructor = self._is_type and certainty is EXACT and meaning.symbols[0].kind == "method"
+        if is_constructor or not self._symbols.isdisjoint(meaning.symbols[:1]):
             return Role.DEFINITION, EXACT
         if self._is_member and (self._overrides(meaning) or (meaning.also and certainty >= LIKELY)):
             return Role.OVERRIDE, EXACT if self._overrides(meaning) else LIKELY
@@ -78,11 +79,13 @@ class Judge:
             return LIKELY if is_doubtful else EXACT
         if subject.kind == "macro" and subject.symbols[0].source.spec.has_preprocessor:
             return self._of_macro(meaning)
-        if meaning.is_bare and self._is_member and not meaning.symbols:
+        if meaning.is_bare and self._needs_receiver and not meaning.symbols:
             return OTHER
         related = self._of_relatives(meaning) if self._is_member else OTHER
         if related > OTHER or not (meaning.is_open or meaning.is_guess) or self._is_variable:
             return related
+        if meaning.is_bare and self._is_only_global:
+            return LIKELY
         return LIKELY if meaning.is_dynamic and self._is_unique_constant else POSSIBLE
 
     def _is_declared_in(self, meaning: Meaning) -> bool:
@@ -115,6 +118,8 @@ class Judge:
         if self._is_sibling(meaning):
             return LIKELY if rules.checks_overrides else POSSIBLE
         if not self._library_bases(subject.holder).isdisjoint(meaning.library_types):
+            return POSSIBLE
+        if ANY_TYPE in meaning.library_types and subject.kind == "method":
             return POSSIBLE
         is_member = meaning.library_types or self._holders(meaning)
         if is_member and subject.name in rules.universal_members:
@@ -204,7 +209,16 @@ class Judge:
         subject = self._subject
         if subject.kind != "constant" or not _CONSTANT.fullmatch(subject.name):
             return False
-        named = self._graph.symbols_named(subject.name, subject.symbols[0].source)
+        return self._is_unique
+
+    @cached_property
+    def _is_only_global(self) -> bool:
+        """Tell whether all files share one space of names, and nothing else has the subject's."""
+        return bool(self._source and self._source.spec.mentions.is_linked and self._symbols and self._is_unique)
+
+    @cached_property
+    def _is_unique(self) -> bool:
+        named = self._graph.symbols_named(self._subject.name, self._subject.symbols[0].source)
         return all(other in self._symbols or other.is_test for other in named)
 
     def _is_surely_near(self, source: ParsedFile, occurrence: Occurrence) -> bool:

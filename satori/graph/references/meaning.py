@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from satori.extract.expressions import Await, Defined, Expression, Import, Member, last_name
+from satori.extract.expressions import Await, Defined, Expression, Import, Member, TypeNamed, last_name
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import ANY, CALLEE, CLASS, FUNCTION, TYPE, VALUE, Binding
 from satori.graph.edges import Confidence
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.graph import Graph
 from satori.graph.references.records import NO_MEANING, OPEN, Form, Meaning, Reading, Role
+from satori.graph.relations import TYPE_KINDS
 from satori.graph.resolving.names import visible
 from satori.graph.resolving.values import (
     GUESSED,
@@ -30,8 +31,10 @@ from satori.graph.resolving.values import (
 )
 
 MEMBER_KINDS = ("method", "field")
+ANY_TYPE = "*"  # Stands for a library's type that is not known, and which any type of the repository may implement.
 
 _FOREIGN = Meaning(is_foreign=True)
+_FOREIGN_METHOD = Meaning(library_types=(ANY_TYPE,), is_foreign=True)
 _GUESS = Meaning(is_guess=True)
 _DYNAMIC = Meaning(is_open=True, is_dynamic=True)
 
@@ -67,15 +70,18 @@ class Meanings:
             if self._rules.whole_module and not is_known(owners):  # It may be a module that holds only types.
                 owners += self._resolver.evaluate(expression.owner, where, at, TYPE)
             return self._of_member(owners, expression.name)
-        return self._evaluated(expression, where, at, is_called)
+        meaning = self._evaluated(expression, where, at, is_called)
+        if type(expression) is Member and not meaning.symbols and type(expression.owner) is not TypeNamed:
+            return self._of_unbound_field(expression, where, at) or meaning
+        return meaning
 
     def of_call(self, site: Site) -> Meaning | None:
-        """Return what the graph says of a call, which knows overloads. Return None if it has no target."""
+        """Return what the graph says of a call, which knows overloads. Return None for a bare name with no target."""
         name = last_name(site.expression)
-        targets = self._graph.resolve(site).targets
+        targets, is_open = self._graph.resolve(site)
         targets = tuple(target for target in targets if target.vertex.name == name) or targets
         if not targets:
-            return None
+            return None if type(site.expression) is str else OPEN if is_open else _FOREIGN_METHOD
         surest = max(target.confidence for target in targets)
         return Meaning(
             symbols=tuple(target.vertex for target in targets),
@@ -91,7 +97,8 @@ class Meanings:
         """
         holder = self._resolver.holder(symbol)
         if holder is not None:
-            return Meaning((symbol,), (holder,), (holder,))
+            is_constructor = symbol.kind == "method" and symbol.name == holder.scope.name and holder.symbol != NO_SYMBOL
+            return Meaning((symbol, holder.vertex) if is_constructor else (symbol,), (holder,), (holder,))
         symbols = [symbol]
         if symbol.source.parent_of(symbol.symbol) == NO_SYMBOL:
             name, module = symbol.name, symbol.source.module
@@ -127,10 +134,13 @@ class Meanings:
                 return self._of_variable(name, scope, bindings)
             return self._of_variable_or_import(name, scope, where, at, is_called)
         meaning = self._evaluated(name, where, at, is_called)
+        if scope and not meaning.symbols and (own := [each.symbol for each in bindings if each.symbol != NO_SYMBOL]):
+            is_in_sight = scope.scope.kind != CLASS or not self._rules.needs_receiver
+            return Meaning(tuple(Vertex(scope.source, symbol) for symbol in own)) if is_in_sight else meaning
         imported = next((each for each in bindings if is_import(each.value)), None)
         if scope and imported and imported.at > at and not meaning.symbols:  # A later import sets the same variable.
             return self._evaluated(imported.value, scope, imported.at, is_called)._replace(is_open=True)
-        if scope or meaning.symbols:
+        if meaning.symbols or (scope and (imported or self._rules.member_prefixes)):
             return meaning
         is_builtin = self._rules.is_builtin
         return (
@@ -153,7 +163,7 @@ class Meanings:
         """Tell them apart by their values, since a language may have its own kind of expression for an import."""
         meaning = self._evaluated(name, where, at, is_called)
         if scope.scope.kind != FUNCTION:
-            return meaning
+            return meaning if meaning.symbols or not self._rules.is_linked else OPEN._replace(is_bare=meaning.is_bare)
         is_imported = any(symbol.name == name and symbol.kind not in MEMBER_KINDS for symbol in meaning.symbols)
         return meaning._replace(is_guess=True) if is_imported else Meaning(scopes=(scope,))
 
@@ -171,13 +181,15 @@ class Meanings:
             if found.symbols:
                 return found
             meaning = found if space == VALUE else meaning
-        if type(expression) is Member and meaning.is_foreign and not self._has_foreign_owner(expression, where, at):
+        if type(expression) is not str and meaning.is_foreign and not self._has_foreign_owner(expression, where, at):
             return OPEN
         return meaning._replace(is_bare=True) if type(expression) is str and self._rules.needs_receiver else meaning
 
-    def _has_foreign_owner(self, member: Member, where: Definition, at: int) -> bool:
+    def _has_foreign_owner(self, member: Expression, where: Definition, at: int) -> bool:
+        if type(member) is not Member or type(member.owner) not in (str, Member, TypeNamed, Import):
+            return type(member) is Import
         owners = self._resolver.evaluate(member.owner, where, at, VALUE)
-        return any(type(owner) is Foreign and _is_named(owner) for owner in owners)
+        return bool(owners) and all(type(owner) is Foreign and self._is_closed(owner) for owner in owners)
 
     def _of_values(self, values: Values, name: str) -> Meaning:
         """Values also hold what a constant or a field is set to. That counts only if nothing has the name itself."""
@@ -186,6 +198,9 @@ class Meanings:
             values += self._resolver.member(modules[0], self._rules.whole_module, VALUE)
         symbols = tuple(dict.fromkeys(filter(None, map(vertex_of, values))))
         if symbols:
+            slots = [value.vertex for value in values if type(value) is Slot and value.vertex.kind == "field"]
+            if slots and slots[-1].name == (name or slots[-1].name):
+                symbols = tuple(each for each in symbols if each.name == slots[-1].name and each.kind == "field")
             is_declared = any(type(value) is Slot and value.vertex.name == name for value in values[-1:])
             is_plain = is_declared and not any(symbol.kind in MEMBER_KINDS for symbol in symbols)
             return Meaning(symbols, is_guess=GUESSED in values and not is_plain)
@@ -242,12 +257,24 @@ class Meanings:
         """
         if owner.arguments:
             return owner.name in self._rules.containers
+        if any(symbol.kind in TYPE_KINDS for symbol in self._graph.symbols_named(owner.name, self._source)):
+            return False
         if owner.name[:1].isupper():
             return not self._graph.symbols_named(owner.name, self._source)
         outer = owner.owner
         while outer is not None and outer.owner is not None and outer.name.islower():
             outer = outer.owner
         return bool(owner.name) and (outer is None or (outer.name.islower() and not outer.arguments))
+
+    def _of_unbound_field(self, member: Member, where: Definition, at: int) -> Meaning | None:
+        """Find a field among a type's symbols. A reader need not bind one that can hold nothing with members."""
+        owners = self._resolver.evaluate(member.owner, where, at, VALUE)
+        named = self._graph.symbols_named(member.name, self._source)
+        for holder in (holder for owner in owners if type(owner) is Instance for holder in self.lineage(owner.of)):
+            in_file = (each for each in named if each.source is holder.source)
+            if own := tuple(each for each in in_file if each.source.parent_of(each.symbol) == holder.symbol >= 0):
+                return Meaning(own, is_guess=GUESSED in owners or UNKNOWN in owners)
+        return None
 
     def _declared_member(self, of: Definition, name: str, only_bases: bool) -> Meaning:
         """A literal that has a declared type only fills in the members of that."""
@@ -345,13 +372,6 @@ def _symbol_of(scope: Definition, binding: Binding) -> Vertex | None:
     if symbol == NO_SYMBOL and type(binding.value) is Defined:
         symbol = scope.source.definition(binding.value.scope).symbol
     return None if symbol == NO_SYMBOL else Vertex(scope.source, symbol)
-
-
-def _is_named(value: Foreign) -> bool:
-    """Tell a library's module or type from what one of its functions returns, which may be anything."""
-    while value.owner is not None:
-        value = value.owner
-    return bool(value.name)
 
 
 def _joined(meanings: Iterable[Meaning]) -> Meaning:

@@ -95,9 +95,9 @@ class OccurrenceReader:
                 continue
             own = _own_name(passage, symbol, candidates, size)
             candidates.remove(own)
-            meaning = self._meanings_of(source).of_definition(symbol) if source.spec.is_resolved else Meaning((symbol,))
-            is_member = own.reading.form in _KEYS or type(own.reading.expression) is Member  # As in `a.b = () => {}`.
-            if is_member and own.meaning and (own.meaning.symbols or own.meaning.scopes):
+            meaning = self._meanings_of(source).of_definition(symbol) if source.spec.is_resolved else _defined(symbol)
+            is_member = type(own.reading.expression) is Member  # It is a key, or is as in `a.b = () => {}`.
+            if is_member and own.reading.role is not Role.DEFINITION and own.meaning and passage.rules.member_prefixes:
                 meaning = meaning._replace(also=own.meaning._replace(also=None))
             own.reading, own.meaning = Reading(Role.DEFINITION), meaning
 
@@ -116,6 +116,12 @@ class _Shadow:
         elif at < self._end and type(reading.expression) is str and reading.role in (Role.READ, Role.WRITE):
             return self._variable if reading.form is Form.NAME else meaning
         return meaning
+
+
+def _defined(symbol: Vertex) -> Meaning:
+    """In a language that is not resolved, a definition means itself, and a constructor the type whose name it has."""
+    parent = Vertex(symbol.source, symbol.source.parent_of(symbol.symbol))
+    return Meaning((symbol, parent) if parent.name == symbol.name else (symbol,))
 
 
 def _own_name(passage: Passage, symbol: Vertex, candidates: list[Occurrence], size: int) -> Occurrence:

@@ -23,7 +23,9 @@ _IMPORT_LINE = re.compile(rb"\s*+(?:(?:pub(?:\(\w+\))?|global)\s+)?(?:import|use
 _LABEL = re.compile(rb"\s*+(?:=(?![=>])|:(?![:=]))")
 _SHORT_DECLARATION = re.compile(rb"(?:\s*+,\s*+\w++)*+\s*+:=")
 _DECLARATOR_END = re.compile(rb"\s*+(?:=(?!=)|[;,)\[]|:(?!:)|in\s)")
-_TYPE_BEFORE = re.compile(rb"\b(\w++)(?:\[\]|>)*+[ \t*&]++\Z")
+_TYPE_BEFORE = re.compile(rb"\b(\w++)(?:\[\])*+(>*+[ \t*&]++)\Z")
+_OPENS = re.compile(rb"[({]")
+_ENDS_A_HEADING = re.compile(rb"[;{}]")
 # A name that follows any other word is being declared, as in `let a` and `int a`.
 _OPERATORS = frozenset((
     "return", "yield", "await", "throw", "raise", "new", "delete", "typeof", "sizeof", "in", "of", "is", "as", "not",
@@ -82,6 +84,8 @@ def value_of_type_ending(passage: Passage, end: int) -> Expression:
 
 
 def _is_label(passage: Passage, start: int, end: int) -> bool:
+    if b"case " in passage.line_before(start) and not passage.is_in(start, b"("):
+        return False
     if not _LABEL.match(passage.code, end) or not passage.follows(start, b"(", b",", b"{"):
         return False
     is_first_statement = passage.follows(start, b"{") and passage.precedes(end, b"=")
@@ -89,43 +93,35 @@ def _is_label(passage: Passage, start: int, end: int) -> bool:
 
 
 def _is_parameter(passage: Passage, start: int, end: int) -> bool:
-    """Tell whether a name is in the first round brackets of a function, and is bound in that."""
+    """Tell whether a name is declared in the round brackets of a function, whose scope starts before or after them."""
     if not passage.is_in(start, b"(") or passage.follows(start, b"=", b":"):
         return False
-    opening = passage.opening(start)
-    around = passage.scope_at(start).scope
-    if around.kind == FUNCTION and around.start <= opening and passage.code.find(b"{", around.start, opening) < 0:
-        is_declared = passage.precedes(end, b":") or any(
-            each.at == start for each in around.names.get(passage.between(start, end), ())
-        )
-        if is_declared and passage.code.find(b"(", around.start, opening) < 0:
-            return True
-    function = passage.scope_after(start)
-    if function is None or function.scope.kind != FUNCTION or passage.between(start, end) not in function.scope.names:
+    if passage.rules.writes_type_first and not _DECLARATOR_END.match(passage.code, end):
         return False
-    closing = passage.partner(opening)
-    return not any(passage.code.find(mark, closing, function.scope.start) >= 0 for mark in (b";", b"}", b"{"))
+    code, name, opening = passage.code, passage.between(start, end), passage.opening(start)
+    around = passage.scope_at(start).scope
+    if around.kind == FUNCTION and around.start <= opening and not _OPENS.search(code, around.start, opening):
+        return passage.precedes(end, b":") or any(each.at == start for each in around.names.get(name, ()))
+    following = passage.scope_after(start)
+    if following is None or following.scope.kind != FUNCTION or name not in following.scope.names:
+        return False
+    return not _ENDS_A_HEADING.search(code, passage.partner(opening), following.scope.start)
 
 
 def _declares_variable(passage: Passage, start: int, end: int, name: str) -> bool:
     rules = passage.rules
-    if rules.is_declarator and rules.is_declarator(passage.line_before(start), passage.text, end):
-        return True
-    if _is_parameter(passage, start, end):
-        return True
-    if not _DECLARATOR_END.match(passage.code, end):
-        return False
     line = passage.line_before(start)
-    typed = _TYPE_BEFORE.search(line)
-    is_typed = typed is not None and typed[1].decode() not in _OPERATORS
-    if is_typed and rules.writes_type_first and not line.lstrip().startswith((b"#", b"import", b"using", b"package")):
-        # A reader need not bind a variable that can hold nothing with members. `a * b` in a call declares none.
-        assert typed
-        is_product = b"*" in typed[0] or b"&" in typed[0] or b">" in typed[0]
-        if not is_product and passage.scope_at(start).scope.kind == FUNCTION and not passage.precedes(end, b":"):
-            return True
+    if (rules.is_declarator and rules.is_declarator(line, passage.text, end)) or _is_parameter(passage, start, end):
+        return True
     scope = passage.scope_at(start).scope
-    if scope.kind != FUNCTION or name not in scope.names:
+    if scope.kind != FUNCTION or not _DECLARATOR_END.match(passage.code, end):
         return False
-    is_bound_next = any(start < each.start for each in scope.names[name])
-    return bool(_SHORT_DECLARATION.match(passage.code, end)) or (is_typed and is_bound_next)
+    if _SHORT_DECLARATION.match(passage.code, end):
+        return True
+    typed = _TYPE_BEFORE.search(line)
+    if typed is None or typed[1].decode() in _OPERATORS or line.lstrip().startswith(b"#"):
+        return False
+    if any(start < each.start for each in scope.names.get(name, ())):
+        return True
+    # A reader need not bind a variable of a plain type. With a sign between them, the words may be operands.
+    return rules.writes_type_first and typed[2].isspace() and not passage.precedes(end, b":")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 
-from satori.extract.expressions import SELF, SELF_TYPE, SUPER, Expression
+from satori.extract.expressions import SELF, SELF_TYPE, SUPER, Expression, Member
 from satori.graph.references.delimiters import Delimiters
 
 if TYPE_CHECKING:
@@ -23,6 +23,10 @@ def _usual_receivers() -> dict[str, Expression]:
     return {"this": SELF, "self": SELF, "Self": SELF_TYPE, "super": SUPER}
 
 
+def _plain_member(owner: Expression, _separator: bytes, name: str) -> Expression:
+    return Member(owner, name)
+
+
 def _never(_scope: Scope) -> bool:
     return False
 
@@ -34,6 +38,8 @@ class MentionRules(Struct, frozen=True, kw_only=True):
     delimiters: Delimiters = Delimiters()
     letters: bytes = b""  # What a name may hold besides letters, digits and underscores.
     separators: tuple[bytes, ...] = (b".", b"::")  # They stand between an owner and its member.
+    # It takes an owner, a separator other than `::`, and a name, and writes the member as the reader would.
+    member_of: Callable[[Expression, bytes, str], Expression] = _plain_member
     receivers: Mapping[str, Expression] = field(default_factory=_usual_receivers)  # Keywords that start a chain.
     path_roots: Mapping[str, Expression] = {}  # Keywords that mean something else before `::`.
     definitions_are_statements: bool = False  # So no bracket or string is open where one ends.
@@ -43,7 +49,7 @@ class MentionRules(Struct, frozen=True, kw_only=True):
     read_code: ReadWord | None = None
     read_string: ReadWord | None = None
     read_operand: Callable[[Passage, int], Expression] | None = None  # It takes the end of what is no name or call.
-    read_receiver: Callable[[Passage, int], Expression] | None = None  # It takes the start of `this`.
+    read_root: Callable[[Passage, int, str], Expression] | None = None  # It takes the word that starts a chain.
     reads_all_labels: bool = False  # `read_code` finds every key, keyword and parameter.
     is_declarator: Callable[[bytes, bytes, int], bool] | None = None  # Takes the text before, the file and the end.
 

@@ -2,12 +2,13 @@ import re
 
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.rules import DigestRules
+from satori.extract.expressions import Member
 from satori.graph.language import Language
 from satori.graph.references import delimiters
 from satori.graph.references.delimiters import Delimiters
 from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
-from satori.languages.c.terms import TERMS
+from satori.languages.c.terms import TERMS, Dereference
 from satori.languages.lazy import lazy, lazy_function
 
 _POINTER_TYPE = re.compile(rb"\b(?!return\b|else\b|do\b)\w+[\s*]*\([\s*]*\*\s*\Z")
@@ -30,8 +31,10 @@ LANGUAGE = Language(
             strings=(rb'R"\w{0,16}+\(.*?(?:\)\w{0,16}+"|\Z)', delimiters.DOUBLE_QUOTED, delimiters.CHARACTER)
         ),
         separators=(b".", b"->", b"::"),
+        member_of=lambda owner, separator, name: Member(Dereference(owner) if separator == b"->" else owner, name),
         writes_type_first=True,
         read_code=lazy_function("c.mentions:read_code"),
+        read_root=lazy_function("c.mentions:read_root"),
         is_declarator=_declares_function_pointer,
         needs_receiver=True,
         is_linked=lazy_function("c.mentions:is_linked"),

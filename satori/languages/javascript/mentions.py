@@ -40,6 +40,8 @@ def read_code(passage: Passage, start: int, end: int) -> Reading | None:
     if passage.follows(start, b".") and not passage.follows(start, b"..."):
         return None
     name = passage.between(start, end)
+    if passage.word_before(start) == "function":  # Unless it is a symbol's, it is a function expression's own name.
+        return key_of(None, name, role=Role.DEFINITION)
     bracket = passage.opening(start)
     is_in_braces = bracket != NOWHERE and passage.code[bracket] == ord("{")
     if is_in_braces and _CLAUSE.search(passage.line_before(bracket)):
@@ -95,8 +97,10 @@ def read_operand(passage: Passage, end: int) -> Expression:
     return None
 
 
-def read_receiver(passage: Passage, at: int) -> Expression:
-    """Return what `this` is: what its function declares, the object that holds that function, or else the class."""
+def read_root(passage: Passage, at: int, word: str) -> Expression:
+    """Read `this` as what its function declares, the object that holds that function, or else the class."""
+    if word != "this":
+        return passage.rules.receivers.get(word, word)
     function = passage.scope_at(at)
     while function.parent and (function.scope.flags & OBJECT or _is_arrow(passage, function.scope)):
         function = function.parent

@@ -8,7 +8,7 @@ from satori.graph.references.delimiters import Delimiters
 from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
 from satori.languages.lazy import lazy, lazy_function
-from satori.languages.rust.terms import PATH_ROOTS, TERMS
+from satori.languages.rust.terms import PATH_ROOTS, TERMS, Field
 
 
 def _inner_doc_comments(lines: list[str]) -> list[str]:
@@ -25,6 +25,7 @@ LANGUAGE = Language(
         delimiters=Delimiters(
             strings=(rb'r#++".*?(?:"#++|\Z)', rb'r"(?<!\wr")[^"]*+"?', delimiters.MULTILINE, delimiters.CHARACTER)
         ),
+        member_of=lambda owner, _separator, name: Field(owner, name),
         path_roots=PATH_ROOTS,
         needs_receiver=True,
         checks_overrides=True,

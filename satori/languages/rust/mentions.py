@@ -5,8 +5,9 @@ import re
 from satori.extract.expressions import Expression
 from satori.graph.references.chains import operand_ending
 from satori.graph.references.passage import NOWHERE, Passage
-from satori.graph.references.reading import key_of, value_of_type_ending
+from satori.graph.references.reading import value_of_type_ending
 from satori.graph.references.records import Form, Reading, Role
+from satori.languages.rust.terms import Field
 
 _BEFORE_A_BLOCK = re.compile(
     rb"(?:\b(?:struct|enum|union|impl|trait|fn|where|match|in|while|if(?! let))\b|->)[^=;{]*+\Z"
@@ -26,7 +27,7 @@ def read_code(passage: Passage, start: int, end: int) -> Reading | None:
     is_pattern = closing != NOWHERE and _PATTERN_END.match(passage.code, closing + 1)
     form = Form.SHORTHAND if key[1] and not is_pattern else Form.KEY
     name = passage.between(start, end)
-    return key_of(value_of_type_ending(passage, brace), name, form, Role.READ if is_pattern else Role.WRITE)
+    return Reading(Role.READ if is_pattern else Role.WRITE, Field(value_of_type_ending(passage, brace), name), form)
 
 
 def read_string(passage: Passage, start: int, end: int) -> Reading | None:
