@@ -30,11 +30,16 @@ def _key(method: str, path: str) -> Key:
 
 def _found(client: Client, root: Path) -> dict[Key, list[Span]]:
     """Return Satori's routes, each with the definitions that it gives as its handlers."""
-    files = (str(path.relative_to(root)) for path in root.rglob("*") if path.suffix in (".py", ".js", ".ts"))
+    files = (str(path.relative_to(root)) for path in root.rglob("*") if path.suffix in (".py", ".js", ".ts", ".rb"))
     outlines = {file: _outline(client, file) for file in sorted(files) if not _TEST.search(file)}
     spans = {
         each["symbolId"]: (file, each["startLine"], each["endLine"]) for file in outlines for each in outlines[file]
     }
+    # A Rails route leads to its controller too, which holds every action. Only the action counts.
+    for each in (
+        each for file in outlines if file.endswith(".rb") for each in outlines[file] if each["kind"] == "class"
+    ):
+        del spans[each["symbolId"]]
     found: dict[Key, list[Span]] = defaultdict(list)
     for route in (each for symbols in outlines.values() for each in symbols if each["kind"] == "route"):
         edges = client.satori("call_graph", symbol=route["symbolId"], direction="callees", limit=1000)["edges"]

@@ -10,14 +10,15 @@ from typing import NamedTuple
 from msgspec import Struct, convert
 
 _HERE = Path(__file__).parent
+_RAILS = ("actionpack", "actionview", "activesupport", "concurrent", "i18n", "nokogiri", "rack", "rack-test", "tzinfo")
 
 
 class Application(NamedTuple):
     name: str
     framework: str
-    release: str  # As pip or npm takes it.
+    release: str  # As pip, npm or apt takes it.
     folder: str  # The package that is indexed.
-    start: str  # Django's settings module, or else an expression that gives the application.
+    start: str  # Django's settings module, or else an expression that gives the application or, for Rails, prepares it.
 
 
 class TrueRoute(Struct):
@@ -52,6 +53,13 @@ APPLICATIONS = (
         "bull-arena",
         "load('bull-arena')({Bull: class {}, queues: [{name: 'a', hostId: 'b'}]}, {disableListen: true})",
     ),
+    Application(
+        "redmine",
+        "rails",
+        "redmine",
+        "usr/share/redmine",
+        "module Redmine; module Plugin; def self.directory = 'plugins'; end; end",
+    ),
 )
 
 
@@ -63,11 +71,27 @@ def install(application: Application, home: Path) -> Path:
             command = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", str(home), application.release]
             subprocess.run(command, check=True)
         return package
+    if application.framework == "rails":
+        return _unpack(application, home)
     pattern = f"venv/lib/*/site-packages/{application.folder}"
     if not any(home.glob(pattern)):
         subprocess.run([sys.executable, "-m", "venv", home / "venv"], check=True)
         subprocess.run([home / "venv/bin/pip", "install", "--quiet", "--no-compile", application.release], check=True)
     return next(home.glob(pattern))
+
+
+def _unpack(application: Application, home: Path) -> Path:
+    """Unpack Debian's packages of an application and of Rails's router. Nothing is installed on the system."""
+    package = home / application.folder
+    if not package.exists():
+        home.mkdir(parents=True, exist_ok=True)
+        names = [application.release, *(f"ruby-{name}" for name in _RAILS)]
+        subprocess.run(["apt-get", "download", "-qq", *names], cwd=home, check=True)
+        for archive in home.glob("*.deb"):
+            subprocess.run(["dpkg", "-x", archive, home], check=True)
+        for link in [path for path in package.rglob("*") if path.is_symlink()]:  # They lead to other packages.
+            link.unlink()
+    return package
 
 
 def true_routes(application: Application, home: Path, package: Path) -> list[TrueRoute]:
@@ -79,6 +103,10 @@ def true_routes(application: Application, home: Path, package: Path) -> list[Tru
         env = {"PATH": os.environ["PATH"], "HOME": str(scratch), "PRETALX_DATA_DIR": str(scratch)}
         if application.framework == "express":
             command = ["node", str(_HERE / "express_table.cjs"), str(home)]
+        elif application.framework == "rails":
+            folders = ("gems/*/lib", "gems/*/lib/concurrent-ruby", "extensions/*/*/*")
+            found = (path for each in folders for path in home.glob(f"usr/**/rubygems-integration/*/{each}"))
+            command = ["ruby", *(f"-I{path}" for path in found), str(_HERE / "rails_table.rb")]
         else:
             command = [str(home / "venv/bin/python"), "-BP", str(_HERE / "python_table.py"), application.framework]
         arguments = [application.start, str(package), str(table)]
