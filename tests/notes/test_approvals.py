@@ -19,7 +19,7 @@ EDITS = {
     "due": ("kind:", "due: 2040-01-01\nkind:"),
     "source": ("a review", "the board"),
     "anchor": ("Cart.total @", "Cart.clear @"),
-    "digest": (".00.0.f", ".01.0.f"),
+    "digest": (".00.00.f", ".01.0.f"),
     "supersedes": ("kind:", "supersedes: other\nkind:"),
 }
 
