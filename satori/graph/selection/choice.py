@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from satori.graph.edges import Confidence, Edge
 from satori.graph.files import ParsedFile, Vertex
+from satori.graph.graph import Graph
 from satori.graph.impact.changes import Change
-from satori.graph.impact.dependents import AT_OWN_NAME, Dependents
+from satori.graph.impact.dependents import AT_OWN_NAME
 from satori.graph.impact.reach import Reach
 from satori.graph.selection import steps
 from satori.graph.selection.layout import is_named_after, likeness, nearest_tests
@@ -49,13 +50,12 @@ class _Offer(NamedTuple):
 _Offers = dict[ParsedFile, _Offer]
 
 
-def select_tests(dependents: Dependents, changes: list[Change], reached: list[Reach], seconds: float) -> Selection:
+def select_tests(graph: Graph, changes: list[Change], reached: list[Reach], seconds: float) -> Selection:
     """Choose the tests for each change. What has been `reached` shows who used a symbol that is gone."""
-    graph = dependents.graph
     graph.deadline = time.monotonic() + seconds
     suite = Suite(graph.files)
     starts = _starts(changes, reached)
-    network = Network(Links(dependents, suite), suite, (start.vertex for start in chain(*starts.values())))
+    network = Network(Links(graph, suite), suite, (start.vertex for start in chain(*starts.values())))
     horizon = steps.MARGIN + 1
     while True:
         unfollowed = network.follow(horizon)

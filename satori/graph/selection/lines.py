@@ -31,6 +31,14 @@ class Lines:
         column = at - self._starts[number - 1]
         return self._lines[number][max(0, column - _MAX_LINE_BYTES) : column]
 
+    def is_quoted(self, at: int, word: str) -> bool:
+        """Tell whether the word at a place is all that its string holds."""
+        number = bisect_right(self._starts, at)
+        start = at - self._starts[number - 1]
+        end = start + len(word.encode())
+        line = self._lines[number]
+        return start > 0 and line[start - 1] in b"\"'`" and line[start - 1 : start] == line[end : end + 1]
+
     def head_of(self, symbol: Vertex) -> bytes:
         """Return a symbol's decorators and the line of its name."""
         first = max(symbol.facts.start_line, symbol.line - _MAX_HEAD_LINES)

@@ -4,32 +4,30 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from satori.extract.expressions import last_name
-from satori.extract.facts import NO_SYMBOL, unnumbered
-from satori.extract.uses import FUNCTION, Use
-from satori.graph.edges import Confidence, Edge
+from satori.extract.facts import NO_SYMBOL
 from satori.graph.files import ParsedFile, Vertex
+from satori.graph.graph import Graph
 from satori.graph.impact.changes import parent_of
-from satori.graph.impact.dependents import AT_OWN_NAME, Dependents
+from satori.graph.impact.dependents import AT_OWN_NAME
 from satori.graph.impact.mentions import is_read
-from satori.graph.relations import TYPE_KINDS, callers, heirs
+from satori.graph.relations import TYPE_KINDS, bases
 from satori.graph.selection import steps
 from satori.graph.selection.imports import links_from_importers
 from satori.graph.selection.lines import Lines
 from satori.graph.selection.steps import Link, Step
 from satori.graph.selection.suite import Suite, is_case, is_fixture_file
 from satori.graph.selection.unnamed import UnnamedUses
+from satori.graph.selection.users import Users
 
-_MAX_BRANCHES = 3
 _MAX_NAMESAKES = 2
 
 
 class Links:
-    def __init__(self, dependents: Dependents, suite: Suite) -> None:
-        self._graph = dependents.graph
-        self._mentions = dependents.mentions
+    def __init__(self, graph: Graph, suite: Suite) -> None:
+        self._graph = graph
         self._suite = suite
         self._lines = cache(Lines)
+        self._users = Users(graph, self._lines)
         self._unnamed = UnnamedUses(self._graph, self._lines)
         self._is_private: dict[ParsedFile, bool] = {}
 
@@ -82,86 +80,61 @@ class Links:
 
     def _of_symbol(self, head: Vertex) -> Iterator[Link]:
         holder = self._holder_of(head)
-        users = [link for link in self._of_users(head, holder) if not link.tail.is_within(head)]
-        users += self._of_namesakes(head)
-        is_used = any(not link.tail.is_test for link in users)
-        yield from users
-        yield Link(holder, self._step_from_holder(head, holder, users))
-        for link in users:
+        links = [link for link in self._of_users(head, holder) if not link.tail.is_within(head)]
+        uses = [link for link in links if link.step is not steps.QUOTED and link.step is not steps.IN_TEST_STRING]
+        yield from links
+        if all(link.tail.is_test for link in uses) and head.kind in ("function", "method") and not head.is_test:
+            unseen = [*self._unnamed.computing(head, _need_of(holder)), *self._of_declarations(head, holder)]
+            uses += unseen
+            yield from unseen
+        yield Link(holder, self._step_from_holder(head, holder, uses))
+        for link in uses:
             yield from self._of_registries(link)
-        if head.is_test:
-            yield from self._of_fixture(head)
-        elif head.name:
-            yield from self._of_decorators(head)
-            yield from self._unnamed.of(head, self._need_of(holder), is_used)
+        yield from self._of_fixture(head) if head.is_test else self._of_decorators(head)
 
     def _of_users(self, head: Vertex, holder: Vertex) -> Iterator[Link]:
-        need = self._need_of(holder)
-        for edge in callers(self._graph, head):
-            step = _step_of_call(edge)
-            is_certain = edge.confidence == Confidence.EXACT or step is steps.CALLBACK
-            yield self._use(edge.tail, edge.at, step, None if is_certain else need)
-        if head.kind in TYPE_KINDS:
-            yield from (Link(edge.tail, steps.HEIR, edge.at) for edge in heirs(self._graph, head))
-        if not head.name or _is_constructor(head, holder):
+        if head.kind == "route":
+            yield from self._unnamed.requesting(head)
             return
-        for edge in self._mentions.of(head):
-            if edge.confidence == Confidence.POSSIBLE:
-                yield self._use(edge.tail, edge.at, steps.SAME_NAME, need)
-            elif edge.tail.kind != "interface" and not self._registers_in(edge):
-                yield self._use(edge.tail, edge.at, self._step_of_mention(edge), None)
-        if head.kind == "method":
-            yield from self._of_unresolved_passes(head, need)
+        yield from self._users.calling(head, _need_of(holder))
+        if head.name and not _is_constructor(head, holder):
+            yield from self._users.naming(head, _need_of(holder))
 
-    def _registers_in(self, edge: Edge) -> bool:
-        """Tell whether a variable is named as a decorator. That stores the function, which does not read it."""
-        return edge.head.kind == "constant" and self._lines(edge.source).before(edge.at).strip() == b"@"
+    def _of_declarations(self, head: Vertex, holder: Vertex) -> Iterator[Link]:
+        """Yield the members of interfaces that it may fulfil without saying so. Calls lead to those."""
+        if holder.kind not in ("file", "interface"):
+            for other in self._graph.symbols_named(head.name, head.source):
+                if parent_of(other).kind in ("interface", "type") and self._holder_of(other) != holder:
+                    yield Link(other, steps.DECLARATION, needs=holder)
 
-    def _of_namesakes(self, head: Vertex) -> Iterator[Link]:
-        """Yield the getter of a setter, since the uses of a property lead to only one of the two."""
-        first = head.source.find_symbol(unnumbered(head.qualified)) if "#" in head.qualified else None
-        if first is not None and head.kind == "method" and is_read(getter := Vertex(head.source, first)):
-            yield Link(getter, steps.PART)
-
-    def _of_unresolved_passes(self, method: Vertex, need: Vertex | None) -> Iterator[Link]:
-        """Yield the places that hand on a member of this name, as in `map(thing.parse, lines)`."""
-        for site in self._graph.files.sites_named(method.name, Use.PASS):
-            is_member = not isinstance(site.expression, str) and last_name(site.expression) == method.name
-            if is_member and site.source.family == method.source.family and not self._graph.resolve(site).targets:
-                yield self._use(Vertex(site.source, site.owner), site.at, steps.SAME_NAME, need)
-
-    def _use(self, tail: Vertex, at: int, step: Step, needs: Vertex | None) -> Link:
-        """Make the link for a use. The conditions in a test are taken to hold."""
-        if step is steps.SAME_NAME and tail.is_test:
-            step = steps.SAME_NAME_IN_TEST
-        branches = 0 if tail.is_test else self._lines(tail.source).branches_around(at, tail)
-        return Link(tail, step, at, min(branches, _MAX_BRANCHES), needs)
-
-    def _step_of_mention(self, edge: Edge) -> Step:
-        if edge.head.kind not in TYPE_KINDS:
-            return steps.READ if is_read(edge.head) else steps.VALUE
-        before = self._lines(edge.source).before(edge.at)
-        own = edge.tail.definition
-        is_in_signature = own and own.scope.kind == FUNCTION and edge.at < own.scope.start
-        context = edge.source.spec.reach.type_context
-        if (is_in_signature and b"=" not in before) or (context and re.search(context.encode(), before)):
-            return steps.TYPE_NAMED
-        return steps.VALUE
-
-    def _step_from_holder(self, head: Vertex, holder: Vertex, users: list[Link]) -> Step:
+    def _step_from_holder(self, head: Vertex, holder: Vertex, uses: list[Link]) -> Step:
         if holder.symbol == NO_SYMBOL:
-            return steps.REGISTERED if head.facts.start_line < head.line and not users else steps.IN_MODULE
+            is_registered = head.kind == "route" or (head.facts.start_line < head.line and not uses)
+            return steps.REGISTERED if is_registered else steps.IN_MODULE
         if head.is_test or _is_constructor(head, holder):
             return steps.PART
         if _matches(head.source.spec.reach.implicit_methods, head.name):
             return steps.IMPLICIT
         if holder.kind not in TYPE_KINDS:
-            return steps.USED_PART if users else steps.PART
+            return steps.USED_PART if uses else steps.PART
         if head.kind != "method":
-            return steps.MEMBER if users else steps.UNUSED_FIELD
-        if any(not link.tail.is_test for link in users):
-            return steps.MEMBER
-        return steps.TESTED_MEMBER if users else steps.UNCALLED_MEMBER
+            return steps.MEMBER if uses or holder.kind != "class" else steps.UNUSED_FIELD
+        if holder.kind == "interface" or any(not link.tail.is_test for link in uses):
+            return steps.MEMBER2 if self._extends_a_library(holder) else steps.MEMBER
+        if self._extends_a_library(holder) and not is_read(head):
+            return steps.HOOK2 if uses else steps.HOOK
+        return steps.TESTED_MEMBER if uses else steps.UNCALLED_MEMBER
+
+    def _extends_a_library(self, heir: Vertex) -> bool:
+        """Tell whether a type has an ancestor outside the repository, whose code may call any of its methods."""
+        ancestors = [heir]
+        for each in ancestors:
+            own = each.definition
+            found = {edge.head: None for edge in bases(self._graph, each)} if own and own.scope.bases else {}
+            if own and len(found) < len(own.scope.bases):
+                return True
+            ancestors += [base for base in found if base not in ancestors]
+        return False
 
     def _of_registries(self, use: Link) -> Iterator[Link]:
         """Yield what a statement that runs on loading may store a symbol in, as `table["a"] = symbol` does."""
@@ -198,9 +171,9 @@ class Links:
         elif rules.fixture and (fixture := re.search(rules.fixture.encode(), declaration)):
             folder = f"{source.folder}/" if source.folder and is_fixture_file(source) else ""
             name = fixture["name"] or head.name.encode()
-            for other in [source] if self._suite.runs(head) else self._graph.files.holding(name):
-                if other.path.startswith(folder) and Vertex(other).is_test and other.family == source.family:
-                    yield from self._unnamed.asking_for(name, other)
+            holding = [source] if self._suite.runs(head) else self._graph.files.holding(name)
+            tests = (other for other in holding if Vertex(other).is_test and other.family == source.family)
+            yield from self._unnamed.asking_for(name, (test for test in tests if test.path.startswith(folder)))
 
     def _holder_of(self, member: Vertex) -> Vertex:
         """Return the type, function or file that holds a symbol. A method's type may be defined elsewhere."""
@@ -211,10 +184,11 @@ class Links:
         parent = parent_of(member)
         return Vertex(member.source) if parent.kind == "module" else parent
 
-    def _need_of(self, holder: Vertex) -> Vertex | None:
-        """Return what a test must reach for a doubtful use to mean something in this holder."""
-        is_free = holder.symbol == NO_SYMBOL and not holder.source.spec.reach.imports_all_it_uses
-        return None if is_free else holder
+
+def _need_of(holder: Vertex) -> Vertex | None:
+    """Return what a test must reach for a doubtful use to mean something in this holder."""
+    is_free = holder.symbol == NO_SYMBOL and not holder.source.spec.reach.imports_all_it_uses
+    return None if is_free else holder
 
 
 def _matches(pattern: str, name: str) -> bool:
@@ -224,11 +198,3 @@ def _matches(pattern: str, name: str) -> bool:
 def _is_constructor(head: Vertex, holder: Vertex) -> bool:
     is_named_so = head.name == holder.name or _matches(head.source.spec.reach.constructors, head.name)
     return is_named_so and holder.kind in TYPE_KINDS
-
-
-def _step_of_call(edge: Edge) -> Step:
-    if edge.confidence == Confidence.POSSIBLE:
-        return steps.SAME_NAME
-    if edge.kind == "callback":
-        return steps.CALLBACK
-    return steps.CALL if edge.confidence == Confidence.EXACT else steps.DISPATCH
