@@ -3,21 +3,25 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
 from satori.graph.edges import Confidence, Edge
 from satori.graph.files import ParsedFile, Vertex
-from satori.graph.graph import Graph
+from satori.graph.graph import Graph, OutOfTime
 from satori.graph.impact.changes import Change
 from satori.graph.impact.dependents import AT_OWN_NAME
 from satori.graph.impact.reach import Reach
 from satori.graph.selection import steps
+from satori.graph.selection.imports import links_from_importers
 from satori.graph.selection.layout import is_named_after, likeness, nearest_tests
 from satori.graph.selection.links import Links
 from satori.graph.selection.network import Network, Paths
 from satori.graph.selection.steps import Basis, Link
 from satori.graph.selection.suite import Suite
+
+_GUESSING_SECONDS = 1
 
 
 class Start(NamedTuple):
@@ -56,6 +60,28 @@ def select_tests(graph: Graph, changes: list[Change], reached: list[Reach], seco
     suite = Suite(graph.files)
     starts = _starts(changes, reached)
     network = Network(Links(graph, suite), suite, (start.vertex for start in chain(*starts.values())))
+    paths, offers, unfollowed = _search(network, starts)
+    likely = _likely(offers.values(), steps.MARGIN_AFTER_A_CUT if unfollowed else steps.MARGIN)
+    choices = {
+        source: _choice(offer.start, list(paths.path(offer.start.vertex, source)), offer.cost)
+        for source, offer in likely.items()
+    }
+
+    has_any = bool(choices)
+    lacking = [change for change, each in offers.items() if not each and not (has_any and change.vertex.is_test)]
+    graph.deadline = time.monotonic() + _GUESSING_SECONDS
+    guesses = [*_guesses(graph, suite, offers if unfollowed else ()), *_nearest(suite, lacking)]
+    for change, link in guesses:
+        if link.tail.source not in choices:
+            choices[link.tail.source] = _choice(Start(change.vertex, change), [link], steps.NEARBY.cost)
+
+    uses = Counter(test.source for test in network.tests)
+    ranked = sorted(choices.values(), key=lambda choice: _rank(choice, uses))
+    return Selection(ranked, unfollowed, bool(ranked or suite.files))
+
+
+def _search(network: Network, starts: dict[Change, list[Start]]) -> tuple[Paths, dict[Change, _Offers], int]:
+    """Look ever further, until every path within the margin is known or a limit is met."""
     horizon = steps.MARGIN + 1
     while True:
         unfollowed = network.follow(horizon)
@@ -63,22 +89,8 @@ def select_tests(graph: Graph, changes: list[Change], reached: list[Reach], seco
         offers = {change: _offers(paths, group) for change, group in starts.items()}
         needed = min(steps.MAX_COST, max((_limit(each, steps.MARGIN) for each in offers.values()), default=0))
         if unfollowed or needed <= horizon:
-            break
+            return paths, offers, unfollowed
         horizon = min(needed, horizon + steps.MARGIN)
-
-    # A search that was cut short has not seen every cheap path, nor every need that is met.
-    margin = steps.MARGIN + (steps.UNMET_NEED_COST if unfollowed else 0)
-    choices = {
-        source: _choice(offer.start, list(paths.path(offer.start.vertex, source)), offer.cost)
-        for source, offer in _likely(offers.values(), margin).items()
-    }
-    for change, test in _by_layout(offers, suite, is_cut_short=bool(unfollowed)):
-        if test not in choices:
-            choices[test] = _choice(Start(change.vertex, change), [Link(Vertex(test), steps.NEARBY)], steps.NEARBY.cost)
-
-    uses = Counter(test.source for test in network.tests)
-    ranked = sorted(choices.values(), key=lambda choice: _rank(choice, uses))
-    return Selection(ranked, unfollowed, bool(ranked or suite.files))
 
 
 def _starts(changes: list[Change], reached: list[Reach]) -> dict[Change, list[Start]]:
@@ -112,17 +124,27 @@ def _cheapest(offers: Iterable[tuple[ParsedFile, _Offer]]) -> _Offers:
 def _limit(offers: _Offers, margin: int) -> int:
     """Return the most that a path may cost for its file to be named."""
     cheapest = min((offer.cost for offer in offers.values()), default=steps.MAX_COST)
-    return cheapest + margin
+    return int(cheapest * steps.FACTOR) + margin
 
 
-def _by_layout(offers: dict[Change, _Offers], suite: Suite, is_cut_short: bool) -> Iterator[tuple[Change, ParsedFile]]:
-    """Yield the tests nearest to each changed file that has no path, and after a cut those named after any."""
-    has_any = any(offers.values())
-    lacking = [change for change, each in offers.items() if not each and not (has_any and change.vertex.is_test)]
-    for source, change in {change.vertex.source: change for change in lacking}.items():
-        yield from ((change, test) for test in nearest_tests(source.path, source.family, suite.files))
-    for source, change in {change.vertex.source: change for change in offers if is_cut_short}.items():
-        yield from ((change, test) for test in suite.files if is_named_after(source.path, test.path))
+def _guesses(graph: Graph, suite: Suite, changes: Iterable[Change]) -> Iterator[tuple[Change, Link]]:
+    """Yield the tests that import each changed file or are named after it, for a search that was cut short."""
+    for source, change in _by_file(changes).items():
+        with suppress(OutOfTime):
+            importing = links_from_importers(graph, source) if change.now and source.spec.has_references else []
+            yield from ((change, link) for link in importing if suite.runs(link.tail))
+        named = (test for test in suite.files if is_named_after(source.path, test.path))
+        yield from ((change, Link(Vertex(test), steps.NEARBY)) for test in named)
+
+
+def _nearest(suite: Suite, changes: Iterable[Change]) -> Iterator[tuple[Change, Link]]:
+    for source, change in _by_file(changes).items():
+        for test in nearest_tests(source.path, source.family, suite.files):
+            yield change, Link(Vertex(test), steps.NEARBY)
+
+
+def _by_file(changes: Iterable[Change]) -> dict[ParsedFile, Change]:
+    return {change.vertex.source: change for change in changes}
 
 
 def _choice(start: Start, links: list[Link], cost: int) -> Choice:

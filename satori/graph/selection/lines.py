@@ -12,6 +12,7 @@ from satori.graph.impact.changes import line_owners
 _MAX_LINE_BYTES = 200
 _MAX_HEAD_LINES = 20
 _NAME = re.compile(rb"[A-Za-z_$][\w$]*+")
+_CONTAINER = re.compile(rb"(?<![\w$])[A-Za-z_$][\w$]*+(?=\[|\.\w++\()")
 _DECORATOR = re.compile(rb"^[ \t]*+@([A-Za-z_$][\w$]*+)", re.MULTILINE)
 
 
@@ -48,9 +49,10 @@ class Lines:
         """Return the first name of each of a symbol's decorators."""
         return [name.decode() for name in _DECORATOR.findall(self.head_of(symbol))]
 
-    def names_within(self, symbol: Vertex) -> set[str]:
+    def containers_within(self, symbol: Vertex) -> set[str]:
+        """Return the names that a symbol subscripts or calls a method of."""
         text = b"\n".join(self._lines[symbol.line : symbol.facts.end_line + 1])
-        return {name.decode() for name in _NAME.findall(text)}
+        return {name.decode() for name in _CONTAINER.findall(text)}
 
     def first_name_of_statement(self, at: int, owner: Vertex) -> str:
         """Return the name that starts the statement around a place, which may go on over indented lines."""

@@ -116,14 +116,14 @@ class Links:
         if _matches(head.source.spec.reach.implicit_methods, head.name):
             return steps.IMPLICIT
         if holder.kind not in TYPE_KINDS:
-            return steps.USED_PART if uses else steps.PART
+            return steps.MEMBER if uses else steps.PART
         if head.kind != "method":
-            return steps.MEMBER if uses or holder.kind != "class" else steps.UNUSED_FIELD
+            return steps.MEMBER if uses or holder.kind != "class" else steps.UNCALLED_MEMBER
         if holder.kind == "interface" or any(not link.tail.is_test for link in uses):
-            return steps.MEMBER2 if self._extends_a_library(holder) else steps.MEMBER
+            return steps.MEMBER
         if self._extends_a_library(holder) and not is_read(head):
-            return steps.HOOK2 if uses else steps.HOOK
-        return steps.TESTED_MEMBER if uses else steps.UNCALLED_MEMBER
+            return steps.HOOK
+        return steps.UNCALLED_MEMBER
 
     def _extends_a_library(self, heir: Vertex) -> bool:
         """Tell whether a type has an ancestor outside the repository, whose code may call any of its methods."""
@@ -149,7 +149,7 @@ class Links:
             yield from (Link(registry, steps.STORED) for registry in self._registries_called(name, head.source))
 
     def _registries_called(self, name: str, near: ParsedFile) -> Iterator[Vertex]:
-        """Yield the variable or class of a name. For a function, yield the variables of its file that it names."""
+        """Yield the variable or class of a name. For a function, yield the variables of its file that it may fill."""
         named = [symbol for symbol in self._graph.symbols_named(name, near) if symbol.qualified == name]
         named = [symbol for symbol in named if symbol.source is near] or named
         for symbol in named if len(named) <= _MAX_NAMESAKES else ():
@@ -157,7 +157,7 @@ class Links:
                 yield symbol
                 continue
             source = symbol.source
-            words = self._lines(source).names_within(symbol)
+            words = self._lines(source).containers_within(symbol)
             others = (Vertex(source, other) for other in range(source.symbol_count))
             yield from (other for other in others if other.kind == "constant" and other.qualified in words)
 

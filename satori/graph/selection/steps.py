@@ -29,6 +29,7 @@ class Step(NamedTuple):
     basis: Basis = Basis.GRAPH
 
 
+# The costs were fitted to the coverage of the suites in `benchmarks/test_selection/` that are not held out.
 CALL = Step(1, "call", Confidence.EXACT)
 DISPATCH = Step(1, "call", Confidence.LIKELY)
 CALLBACK = Step(2, "callback", Confidence.LIKELY)
@@ -36,38 +37,39 @@ READ = Step(1, "mention", Confidence.EXACT)
 VALUE = Step(1, "mention", Confidence.LIKELY)  # A function or a class is named, and may be called later.
 HEIR = Step(1, "inherit", Confidence.EXACT)
 FIXTURE = Step(1, "fixture", Confidence.LIKELY)
-PART = Step(1, "member", Confidence.LIKELY)  # A nested function, a constructor, or a member of a test's class.
-IMPLICIT = Step(4, "member", Confidence.LIKELY)
+PART = Step(2, "member", Confidence.LIKELY)  # A constructor, a nested function, or a member of a test's class.
+IMPLICIT = Step(4, "member", Confidence.LIKELY)  # The language or its library calls the method.
 
-SAME_NAME = Step(9, "call", basis=Basis.NAME)
-SAME_NAME_IN_TEST = Step(6, "call", basis=Basis.NAME)
-IN_TEST_STRING = Step(6, "mention", basis=Basis.NAME)
+SAME_NAME = Step(5, "call", basis=Basis.NAME)
+DECLARATION = Step(1, "overrides", basis=Basis.NAME)  # An interface has a member of the same name.
 DOTTED_PATH = Step(3, "mention", basis=Basis.NAME)
-COMPUTED_NAME = Step(2, "call", basis=Basis.NAME)
-STORED = Step(6, "member", basis=Basis.NAME)
-QUOTED = Step(14, "mention", basis=Basis.NAME)
-TYPE_NAMED = Step(14, "mention", basis=Basis.CLASS)
-UNCALLED_MEMBER = Step(8, "member", basis=Basis.CLASS)  # Nothing is seen to call it, so something unseen does.
-TESTED_MEMBER = Step(14, "member", basis=Basis.CLASS)
-HOOK = Step(2, "member", basis=Basis.CLASS)
-HOOK2 = Step(5, "member", basis=Basis.CLASS)
-MEMBER2 = Step(25, "member", basis=Basis.CLASS)
-DECLARATION = Step(2, "overrides", basis=Basis.NAME)
-REQUEST = Step(2, "mention", basis=Basis.NAME)
-UNUSED_FIELD = Step(12, "member", basis=Basis.CLASS)
-USED_PART = Step(12, "member", basis=Basis.CLASS)
-MEMBER = Step(25, "member", basis=Basis.CLASS)
-IMPORT = Step(1, "import", basis=Basis.IMPORTS)
-REGISTERED = Step(14, "member", basis=Basis.IMPORTS)  # Its module hands it to something as it is loaded.
-IN_MODULE = Step(40, "member", basis=Basis.IMPORTS)
+COMPUTED_NAME = Step(1, "call", basis=Basis.NAME)
+REQUEST = Step(2, "mention", basis=Basis.NAME)  # A test spells a route's path.
+IN_TEST_STRING = Step(6, "mention", basis=Basis.NAME)
+QUOTED = Step(20, "mention", basis=Basis.NAME)
+STORED = Step(8, "member", basis=Basis.NAME)  # It is put into a registry as its module is loaded.
+
+HOOK = Step(3, "member", basis=Basis.CLASS)  # Its class extends a library's, which may call it.
+UNCALLED_MEMBER = Step(12, "member", basis=Basis.CLASS)
+MEMBER = Step(26, "member", basis=Basis.CLASS)
+TYPE_NAMED = Step(10, "mention", basis=Basis.CLASS)  # As in an annotation, which makes no instance.
+
+IMPORT = Step(3, "import", basis=Basis.IMPORTS)
+REGISTERED = Step(14, "member", basis=Basis.IMPORTS)  # Nothing names it, but a decorator may have kept it.
+IN_MODULE = Step(30, "member", basis=Basis.IMPORTS)
+
 UNSEEN_SETUP = Step(10, "fixture", basis=Basis.LAYOUT)
-NEARBY = Step(100, "layout", basis=Basis.LAYOUT)
+NEARBY = Step(200, "layout", basis=Basis.LAYOUT)
 
 BRANCH_COST = 1  # For each condition around a use.
-LOADING_COST = 10  # For a use by a module's top level, which every importer runs but few depend on.
-UNMET_NEED_COST = 20  # For a link whose need a test is not seen to meet.
-MARGIN = 10  # A file is named if its path costs no more than this beyond the cheapest.
+LOADING_COST = 6  # For a use by a module's top level, which every importer runs but few depend on.
+UNMET_NEED_COST = 35  # For a link whose need a test is not seen to meet.
 MAX_COST = 80  # No path that costs more is looked for.
+
+# A file is named if its path costs no more than the cheapest one times the factor, plus the margin.
+FACTOR = 1.5
+MARGIN = 11
+MARGIN_AFTER_A_CUT = 40  # A search that met a limit has not seen every cheap path, nor every need that is met.
 
 
 class Link(NamedTuple):

@@ -70,7 +70,10 @@ class Users:
             return None
         if head.kind == "constant" and before.strip() == b"@":  # That stores the function, which does not read it.
             return None
-        return steps.READ if is_read(head) else steps.VALUE
+        if is_read(head):
+            return steps.READ
+        is_rebound = reference.role is Role.WRITE or f".{head.name} = ".encode() in before  # `a.f = a.f.bind(a)`
+        return None if is_rebound else steps.VALUE
 
     def _step_of_string(self, head: Vertex, tail: Vertex, reference: Reference) -> Step | None:
         lines = self._lines(tail.source)
@@ -86,7 +89,7 @@ class Users:
     def _link(self, tail: Vertex, at: int, step: Step, need: Vertex | None) -> Link:
         """Make the link for a use. The conditions in a test are taken to hold."""
         if tail.is_test:
-            return Link(tail, steps.SAME_NAME_IN_TEST if step is steps.SAME_NAME else step, at, 0, need)
+            return Link(tail, step, at, 0, need)
         branches = self._lines(tail.source).branches_around(at, tail)
         return Link(tail, step, at, min(branches, _MAX_BRANCHES), need)
 
