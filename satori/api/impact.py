@@ -137,7 +137,7 @@ def _of_symbol(repo: RepoView, symbol_id: SymbolId, request: ImpactRequest, head
         impact.follow(_limits(request), {part for part in parts[1:] if part.kind in ("method", "field")})
         warn_of_language(start.source.language, header)
         asked = [Change("modified", start)]
-        selection = select_tests(dependents, changes or asked, [], _tests_seconds(request))
+        selection = select_tests(graph, changes or asked, [], _tests_seconds(request))
         return _with_commands(findings_of(asked, impact, selection, {}, asked_about=start), graph, repo)
 
 
@@ -186,7 +186,7 @@ def _of_diff(
             warn_of_language(language, header)
         _warn_of_false_deletions(changes, header)
         unseen = _code_without_graph(graph, diff)
-        selection = select_tests(dependents, [*changes, *unseen], impact.reached, _tests_seconds(request))
+        selection = select_tests(graph, [*changes, *unseen], impact.reached, _tests_seconds(request))
         findings = findings_of(changes, impact, selection, diff.others, other_hunks=diff.other_hunks)
         _with_commands(findings, graph, repo)
         return findings, left_behind(repo, header, (before, graph), comparison, changes, request.limit)

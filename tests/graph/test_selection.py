@@ -58,8 +58,8 @@ class Csv:
 
 def export(name):
     return FORMATS[name]()
-
-
+""",
+    "shop/operations.py": """\
 def double(x):
     return 2 * x
 
@@ -112,7 +112,7 @@ def clean():
     "tests/base.py": "from shop.store import check\nclass Checks:\n    def setUp(self):\n        check()\n",
     "tests/db/test_rows.py": "def test_rows():\n    pass\n",
     "tests/test_asks.py": "def test_asks(database):\n    pass\n",
-    "tests/test_heir.py": "from tests.base import Checks\nclass TestHeir(Checks):\n    def test_it(self):\n        pass\n",
+    "tests/test_heir.py": "from tests.base import Checks\nclass TestHeir(Checks):\n    def test(self): pass\n",
     "tests/test_sum.py": "from shop.money import Money\ndef test_sum():\n    Money() + Money()\n",
     "tests/test_set.py": "from shop.money import Money\ndef test_set():\n    Money().cents = 1\n",
     "tests/test_adder.py": "from shop.money import adder\ndef test_adder():\n    adder()(1)\n",
@@ -120,7 +120,7 @@ def clean():
     "tests/test_pipe.py": "from shop.links import *\ndef test_pipe():\n    finish(Pipe())\n",
     "tests/test_far.py": "from shop.deep import step14\ndef test_far():\n    step14()\n",
     "tests/test_export.py": "from shop.tables import export\ndef test_export():\n    export(input())\n",
-    "tests/test_apply.py": "from shop.tables import apply\ndef test_apply():\n    apply('*')\n",
+    "tests/test_apply.py": "from shop.operations import apply\ndef test_apply():\n    apply('*')\n",
     "tests/test_walk.py": "from shop.visitor import Visitor\ndef test_walk():\n    Visitor().visit('leaf')\n",
     "tests/test_http.py": "def test_http(client):\n    client.get('/orders/1')\n",
     "tests/test_orphan.py": "def test_nothing():\n    pass\n",
@@ -211,7 +211,8 @@ def test_a_diff_gets_the_tests_of_each_change(host, repository):
     assert "none chosen, as no code changed" in client.text("change_impact")
 
     without_the_first_step = PYTHON["shop/deep.py"].partition("pass\n")[2]
-    write(root, {"shop/deep.py": without_the_first_step, "shop/tables.py": PYTHON["shop/tables.py"].replace("2", "3")})
+    tripling = PYTHON["shop/operations.py"].replace("2", "3")
+    write(root, {"shop/deep.py": without_the_first_step, "shop/operations.py": tripling})
     assert client.call("change_impact")["testFiles"] == ["tests/test_apply.py", "tests/test_far.py"]
 
 

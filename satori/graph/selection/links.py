@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from satori.extract.facts import NO_SYMBOL
+from satori.extract.facts import NO_SYMBOL, unnumbered
 from satori.graph.files import ParsedFile, Vertex
 from satori.graph.graph import Graph
 from satori.graph.impact.changes import parent_of
@@ -98,7 +98,7 @@ class Links:
             return
         yield from self._users.calling(head, _need_of(holder))
         if head.name and not _is_constructor(head, holder):
-            yield from self._users.naming(head, _need_of(holder))
+            yield from self._users.naming(_getter_of(head) or head, _need_of(holder))
 
     def _of_declarations(self, head: Vertex, holder: Vertex) -> Iterator[Link]:
         """Yield the members of interfaces that it may fulfil without saying so. Calls lead to those."""
@@ -183,6 +183,14 @@ class Links:
                 return holder.vertex
         parent = parent_of(member)
         return Vertex(member.source) if parent.kind == "module" else parent
+
+
+def _getter_of(setter: Vertex) -> Vertex | None:
+    """Return the first method of a property, to which all its uses lead."""
+    is_repeat = setter.kind == "method" and "#" in setter.qualified
+    first = setter.source.find_symbol(unnumbered(setter.qualified)) if is_repeat else None
+    getter = None if first is None else Vertex(setter.source, first)
+    return getter if getter and is_read(getter) else None
 
 
 def _need_of(holder: Vertex) -> Vertex | None:

@@ -130,7 +130,8 @@ class Paths:
         in_tests = np.flatnonzero(columns >= 0)
         offers[in_tests, columns[in_tests]] = 0
         offers += costs[:, None].astype(np.int16)
-        return np.clip(self._costs[needs], offers, offers + steps.UNMET_NEED_COST)
+        with_needs: Costs = np.clip(self._costs[needs], offers, offers + steps.UNMET_NEED_COST)
+        return with_needs
 
     def _solve(self) -> None:
         heads: dict[int, set[int]] = defaultdict(set)

@@ -64,7 +64,7 @@ LANGUAGE = Language(
     ),
     reach=ReachRules(
         constructors=r"__(?:init|new|post_init|attrs_post_init|init_subclass|set_name)__",
-        implicit_methods=r"__\w+__",
+        implicit_methods=r"__\w+__|read(?:line|into)?|write|flush|close|seek|tell|keys|dumps?|loads?",
         type_context=r"(?:^\s*[\w.*]+:|->|\b(?:isinstance|issubclass|cast)\(|^\s*except\b)[^=]*$",
         imports_all_it_uses=True,
         holds_tests=r"(?:async )?def test|class \w*Test\w*\(.*(?:Test|Base|Mixin)",
