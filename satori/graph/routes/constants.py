@@ -19,6 +19,8 @@ _KEY_END = r"""(?=["']?\s*[:=])"""
 _BEFORE_VALUE = re.compile(r"""["']?(?:\s*:(?=\s*["'`])|[^=\n"'(]*+=>?)""")
 _OPERATOR = re.compile(r"\s*+(?:\+|\.(?=[\s\"']))")
 _END = re.compile(r"(?:\.freeze| as const)?[ \t\r]*+(?:$|[\n;,}#]|//)")
+# Some languages read a constant into an ordinary string. Where there is no such constant, the text stays.
+_EMBEDDED = re.compile(r"(\$[A-Z]\w*+|\$\{[A-Z][\w.]*+\})")
 _PLACEHOLDERS = {
     "f": re.compile(r"(?<!\{)\{([^{}]++)\}"),
     "$": re.compile(r"(?<!\{)\{([^{}]++)\}"),
@@ -86,8 +88,10 @@ def _parts(term: re.Match[str], at: int) -> list[str | Name]:
     if term["name"]:
         return [Name(term["name"].replace("::", "."), at)]
     placeholder = _PLACEHOLDERS.get(term["flag"] or term["quote"])
+    if placeholder is None and (term["flag"] or term["quote"] == "'"):
+        return [term["text"]]
     if placeholder is None:
-        is_raw = term["flag"] in ("r", "@")
-        return [term["text"] if is_raw else term["text"].replace("\\\\", "\\")]
+        plain = enumerate(_EMBEDDED.split(term["text"].replace("\\\\", "\\")))
+        return [Name(piece.strip("${}"), at, otherwise=piece) if odd % 2 else piece for odd, piece in plain]
     pieces = enumerate(placeholder.split(term["text"]))
     return [Name(piece, at) if odd % 2 else piece.replace("{{", "{").replace("}}", "}") for odd, piece in pieces]

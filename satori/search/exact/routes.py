@@ -84,5 +84,6 @@ def _handlers(snapshot: Snapshot, root_name: str, endpoint: Endpoint, method: st
         sites = source.sites(Use.HANDLER, owners=[endpoint.symbol]) if source else []
         targets = [target for site in sites for target in graph.resolve(site).targets]
     sure = [target.vertex for target in targets if target.confidence >= Confidence.LIKELY]
-    chosen = [each for each in sure if each.name == method.lower()] or (sure if len(sure) == 2 else sure[:1])[-1:]
+    actions = [each for each in sure if each.kind != "class"] if len(sure) == 2 else []
+    chosen = [each for each in sure if each.name == method.lower()] or actions[-1:] or sure[:1]
     return (_row(snapshot, each.source.path, each.symbol) for each in chosen)
