@@ -60,6 +60,14 @@ APPLICATIONS = (
         "usr/share/redmine",
         "module Redmine; module Plugin; def self.directory = 'plugins'; end; end",
     ),
+    Application("zenml", "fastapi", "zenml[server]==0.98.0", "zenml", "load('zenml.zen_server.zen_server_api').app"),
+    Application(
+        "maildev",
+        "express",
+        "maildev@2.1.0",
+        "maildev",
+        "(app => (load('maildev/lib/routes')(app, {}, '/'), app))(express())",
+    ),
 )
 
 
@@ -101,6 +109,7 @@ def true_routes(application: Application, home: Path, package: Path) -> list[Tru
         scratch = home / "scratch"
         scratch.mkdir(exist_ok=True)
         env = {"PATH": os.environ["PATH"], "HOME": str(scratch), "PRETALX_DATA_DIR": str(scratch)}
+        env["ZENML_ANALYTICS_OPT_IN"] = "false"
         if application.framework == "express":
             command = ["node", str(_HERE / "express_table.cjs"), str(home)]
         elif application.framework == "rails":

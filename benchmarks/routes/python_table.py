@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator
 from importlib import import_module as load
@@ -11,6 +12,7 @@ from typing import Any
 
 Row = tuple[str, str, Any]  # A method, a path and a handler.
 
+_DEFINITION = re.compile(r"\s*(?:async def|def|class) ")
 _IMPLIED = {"HEAD", "OPTIONS"}  # Frameworks add these by themselves.
 
 
@@ -54,11 +56,12 @@ def _place(handler: Any, package: Path) -> tuple[str, int]:
     for each in handler if isinstance(handler, tuple) else [handler]:
         own = inspect.unwrap(each)
         try:
-            file, line = Path(inspect.getfile(own)), inspect.getsourcelines(own)[1]
+            file, (lines, first) = Path(inspect.getfile(own)), inspect.getsourcelines(own)
         except (OSError, TypeError):
             continue
         if file.is_relative_to(package):
-            return str(file.relative_to(package)), line
+            decorators = next((at for at, line in enumerate(lines) if _DEFINITION.match(line)), 0)
+            return str(file.relative_to(package)), first + decorators
     return "", 0
 
 
