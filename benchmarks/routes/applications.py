@@ -60,6 +60,7 @@ APPLICATIONS = (
         "usr/share/redmine",
         "module Redmine; module Plugin; def self.directory = 'plugins'; end; end",
     ),
+    Application("wger", "django", "wger==2.1", "wger", "wger.settings_global"),
     Application("zenml", "fastapi", "zenml[server]==0.98.0", "zenml", "load('zenml.zen_server.zen_server_api').app"),
     Application(
         "maildev",

@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import os
 import re
 import sys
 from collections.abc import Iterator
@@ -13,18 +12,26 @@ from typing import Any
 Row = tuple[str, str, Any]  # A method, a path and a handler.
 
 _DEFINITION = re.compile(r"\s*(?:async def|def|class) ")
+# An application may leave these to whoever installs it.
+_SITE_SETTINGS = {
+    "SECRET_KEY": "unused",
+    "SITE_URL": "http://example.invalid",
+    "DATABASES": {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": ":memory:"}},
+}
 _IMPLIED = {"HEAD", "OPTIONS"}  # Frameworks add these by themselves.
 
 
 def _django(settings: str) -> Iterator[Row]:
-    os.environ["DJANGO_SETTINGS_MODULE"] = settings
+    own = {name: value for name, value in vars(load(settings)).items() if name.isupper()}
+    load("django.conf").settings.configure(**_SITE_SETTINGS | own)
     load("django").setup()
     return _patterns(load("django.urls").get_resolver().url_patterns, "/")
 
 
 def _patterns(patterns: list[Any], prefix: str) -> Iterator[Row]:
     for entry in patterns:
-        path = prefix + str(entry.pattern).removeprefix("^").removesuffix("$")
+        is_language = hasattr(entry.pattern, "language_prefix")  # It prints as whichever language is active.
+        path = prefix + ("<language>/" if is_language else str(entry.pattern)).removeprefix("^").removesuffix("$")
         if hasattr(entry, "url_patterns"):
             yield from _patterns(entry.url_patterns, path)
         elif "format" in entry.pattern.regex.groupindex and hasattr(entry.callback, "cls"):

@@ -82,7 +82,8 @@ class Weights(Struct):
     route: float = 200.0  # This route serves the query's URL.
     later_route: float = 0.7  # A factor for each route that fits it better.
     last_route: float = 14.0  # What no such route falls below.
-    doubtful_route: float = 0.06  # A factor: the URL is among other words, or the route takes any path.
+    mentioned_route: float = 0.06  # A factor: the URL is among other words.
+    vague_route: float = 0.025  # A factor: the route has only parameters, so text that holds the query comes first.
     handler: float = 0.85  # A factor for the best route's handler.
     path: float = 120.0  # The whole query is this file's path.
     path_tail: float = 0.7  # A factor: only the end of its path.

@@ -125,4 +125,5 @@ class Mounts:
 def _nearest(mounts: list[tuple[Mount, ParsedFile]], source: ParsedFile) -> list[tuple[Mount, ParsedFile]]:
     """Keep the mounts whose folders have most in common with a file's. A repository may hold several applications."""
     nearness = [shared_parts(other.folder, source.folder) for _, other in mounts]
-    return [mount for mount, near in zip(mounts, nearness, strict=True) if near == max(nearness)]
+    most = max(nearness, default=0)
+    return [mount for mount, near in zip(mounts, nearness, strict=True) if near == most]

@@ -1,8 +1,10 @@
 """Traces a name to the variable, field or function that it comes from, whichever files it passes through."""
 
 import functools
+import logging
 from collections.abc import Callable, Hashable
 
+from satori.core.faults import log_fault
 from satori.extract.facts import NO_SYMBOL, unnumbered
 from satori.extract.routes.facts import Name
 from satori.extract.uses import CALLEE, TYPE, VALUE
@@ -13,6 +15,8 @@ from satori.graph.resolving.policy import Policy
 from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.values import Foreign, Function, Module, Slot, Type, Value, Values, vertex_of
 from satori.graph.routes.names import evaluate, is_matched_by_name, symbols_matching
+
+log = logging.getLogger(__name__)
 
 _BOUND = "\0"  # Starts the name of a value that stands for a binding.
 
@@ -56,7 +60,9 @@ class Origins:
     def _values(self, name: Name, source: ParsedFile, space: int) -> Values:
         try:
             return evaluate(self.resolver(source), name, source, space)
-        except RecursionError:
+        except Exception as error:  # One odd name must not cost the whole table. Its place is marked as unknown.
+            if not isinstance(error, RecursionError):
+                log_fault(log, error)
             return ()
 
 

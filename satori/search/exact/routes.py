@@ -30,8 +30,9 @@ def serving(snapshot: Snapshot, root_name: str, query: Query) -> list[Served]:
     for position, (endpoint, fit) in enumerate(matches):
         if position and fit != matches[position - 1].fit:
             bonus = max(bonus * WEIGHTS.later_route, WEIGHTS.last_route)
-        is_doubtful = request.is_aside or (fit.is_catch_all and request.may_be_file)
-        own = bonus * WEIGHTS.doubtful_route if is_doubtful else bonus
+        own = bonus * WEIGHTS.mentioned_route if request.is_aside else bonus
+        if not (fit.has_literal or fit.has_same_shape or request.method):
+            own *= WEIGHTS.vague_route
         found.append(_served(snapshot, endpoint, own))
     if matches:
         handlers = _handlers(snapshot, root_name, matches[0].endpoint, request.method)

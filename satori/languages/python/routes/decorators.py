@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from satori.extract.routes.facts import ANY_METHOD, METHODS, WEBSOCKET, Local, Router
+from satori.extract.routes.facts import ANY_METHOD, METHODS, WEBSOCKET, Router
 from satori.languages.python.routes.routers import PythonRouters, with_http_members
 
 _APPLICATIONS = frozenset(("Flask", "Quart", "FastAPI", "Starlette"))
@@ -114,9 +114,7 @@ class DecoratorRoutes(PythonRouters):
             return False
         name = definition.child_by_field_name("name")
         path = self.path(self.argument(call, 0, "path", "rule"))
-        router = self.router(receiver)
-        if isinstance(router, Local) or self.callee(call)[1] != "patch" or self.literal(self.argument(call, 0)):
-            self.add_route(self._methods(call, method), path, router, outer, decorates=name)
+        self.add_route(self._methods(call, method), path, self.router(receiver), outer, decorates=name)
         return True
 
     def _methods(self, call: Node, usual: str) -> list[str]:
