@@ -50,6 +50,7 @@ class Reached(Record):
     use: str
     name: str = ""  # The name that has lost its meaning, where the path does not show it. Or a route's, in full.
     basis: str = ""  # For a test that the graph alone does not lead to: name, class, imports or layout.
+    old_name: str = ""  # Of a route that has moved.
 
 
 class NameOnly(Record):

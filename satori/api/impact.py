@@ -13,6 +13,7 @@ from satori.api.files import Files
 from satori.api.findings import Changed, Findings, Reached, findings_of
 from satori.api.leftovers import LeftBehind, left_behind
 from satori.api.mentions import Shown, mention_notes
+from satori.api.moved_routes import moved_routes
 from satori.api.replies import Header, Reply
 from satori.api.requests import MAX_PATH_CHARS, PathArgument, Request
 from satori.api.routes import full_name
@@ -188,6 +189,7 @@ def _of_diff(
         unseen = _code_without_graph(graph, diff)
         selection = select_tests(graph, [*changes, *unseen], impact.reached, _tests_seconds(request))
         findings = findings_of(changes, impact, selection, diff.others, other_hunks=diff.other_hunks)
+        findings.affected[:0] = moved_routes(repo, past, graph, changes)
         _with_commands(findings, graph, repo)
         return findings, left_behind(repo, header, (before, graph), comparison, changes, request.limit)
 

@@ -74,7 +74,10 @@ def test_an_edit_of_another_file_renames_routes_at_once(host, root):
 def test_the_impact_of_deep_code_lists_its_routes(host, root):
     commit_all(root)
     write(root, {"app/store.py": "def load(key):\n    return None\n"})
-    assert "GET /api/v1/users/{user_id}" in host.client(root).text("change_impact")
+    client = host.client(root)
+    assert "GET /api/v1/users/{user_id}" in client.text("change_impact")
+    write(root, {"app/config.py": (root / "app/config.py").read_text().replace("/api", "/rest")})
+    assert "GET /rest/items has moved from GET /api/items" in client.text("change_impact")
 
 
 @pytest.mark.parametrize(

@@ -222,6 +222,8 @@ def _path(entry: Reached, old_ids: dict[SymbolId, SymbolId]) -> str:
     """Say how the symbol reaches the change. A dangling use is shown with the name that it still has."""
     if not entry.depth:
         return f"{_own_name(entry)} is itself changed"
+    if entry.old_name:
+        return f"{_own_name(entry)} has moved from {entry.old_name}"
     via = entry.via[1 : entry.depth + 1]
     if entry.use == "dangling":
         via = [old_ids.get(via[0], via[0])]

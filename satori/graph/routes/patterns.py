@@ -4,8 +4,6 @@ import functools
 import re
 from typing import Any, NamedTuple
 
-import re2
-
 from satori.extract.routes.facts import ANY_METHOD, WEBSOCKET
 
 # How much a part of a path says, the least first.
@@ -30,10 +28,6 @@ _UUID = re.compile(r"<uuid:|:(?:uuid|guid)\b")
 _GROUP_NAME = re.compile(r"\(\?P?<\w++>")
 _LOOK_AROUND = re.compile(r"\(\?<?[!=][^()]*+\)")  # RE2 has none, and without one a little more fits.
 _ANY_VALUE = "\0"  # Stands for a parameter in a path that is asked for.
-
-_OPTIONS = re2.Options()
-_OPTIONS.log_errors = False
-_OPTIONS.case_sensitive = False  # Several frameworks ignore case, and a path in the wrong case means no other route.
 
 
 class Fit(NamedTuple):
@@ -126,8 +120,13 @@ class Pattern:
 @functools.lru_cache(maxsize=2048)
 def _compiled(expression: str) -> Any:
     """Compile with RE2, since a repository's own expression must not be able to stall a search."""
+    import re2  # Only a query with a URL needs it.
+
+    options = re2.Options()
+    options.log_errors = False
+    options.case_sensitive = False  # Several frameworks ignore case, and a path in the wrong case means no other route.
     try:
-        return re2.compile(expression, _OPTIONS)
+        return re2.compile(expression, options)
     except re2.error:
         return None
 
