@@ -14,6 +14,7 @@ from satori.graph.references.records import Certainty
 from satori.graph.references.subject import Subject
 from satori.graph.resolving.values import vertex_of
 
+_MIN_SEARCHED_CHARS = 3  # A shorter word is everywhere, so it is looked for only where it is imported or called.
 _NAME = re.compile(r"[\w$]+")
 
 
@@ -67,8 +68,11 @@ def _files_to_search(graph: Graph, site: Site, name: str) -> list[ParsedFile | N
     if site.where.scope.kind != MODULE:
         return [source]
     fronts = source.spec.conventions.fronts
-    bindings = site.where.scope.names.get(name, ())
-    is_symbol = any(binding.symbol != NO_SYMBOL for binding in bindings)
-    if site.arguments or is_symbol or (fronts and re.fullmatch(fronts, source.path.rpartition("/")[2])):
+    is_in_front = bool(fronts) and re.fullmatch(fronts, source.path.rpartition("/")[2])
+    is_symbol = any(binding.symbol != NO_SYMBOL for binding in site.where.scope.names.get(name, ()))
+    is_shared = site.arguments or is_symbol or is_in_front
+    if is_shared and len(name) >= _MIN_SEARCHED_CHARS:
         return [None]
-    return [source, *(each.source for each in graph.files.sites_named(name, Use.IMPORT))]
+    kinds = (Use.IMPORT, Use.CALL, Use.NEW) if is_shared else (Use.IMPORT,)
+    files, _ = graph.files.uses_named(name, *kinds)
+    return [source, *(each for each in map(graph.files.open, set(files.tolist())) if each.family == source.family)]

@@ -16,6 +16,7 @@ _BRACKET_OR_COMMA = re.compile(rb"[(\[{,]")
 _SPACE = re.compile(rb"\s*+")
 _STRING = re.compile(rb'"*+')
 _LOOK_AHEAD = 200
+_LOOK_BACK = 500
 
 
 class Passage:
@@ -113,6 +114,8 @@ class Passage:
 
     def opening(self, at: int) -> int:
         """Return the innermost bracket that is open at an offset, or NOWHERE."""
+        if at > self._scanned and (near := self._opening_near(at)) is not None:
+            return near
         self._scan(at)
         earlier = bisect_left(self._brackets, at)
         return self._enclosing[earlier - 1] if earlier else NOWHERE
@@ -124,6 +127,8 @@ class Passage:
 
     def partner(self, bracket: int) -> int:
         """Return the bracket that closes or opens this one, or NOWHERE."""
+        if self.code[bracket] in b")]}":
+            return self.opening(bracket)
         self._scan(bracket + 1)
         step = _LOOK_AHEAD
         while bracket not in self._partners and bracket in self._open and self._scanned < len(self.text):
@@ -139,6 +144,17 @@ class Passage:
             count += found[0] == b","
             position = max(found.start(), NOWHERE if found[0] == b"," else self.partner(found.start())) + 1
         return count
+
+    def _opening_near(self, at: int) -> int | None:
+        """Look a short way back, which mostly saves pairing all earlier brackets. Return None if that is too short."""
+        self._masker.mask_until(at)
+        first = max(self.floor, at - _LOOK_BACK)
+        depth = 0
+        for match in _BRACKET.finditer(self.code[first:at][::-1]):
+            depth += -1 if match[0] in b"([{" else 1
+            if depth < 0:
+                return at - match.end()
+        return NOWHERE if first == self.floor else None
 
     def _scan(self, end: int) -> None:
         if end <= self._scanned:

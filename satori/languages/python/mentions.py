@@ -10,6 +10,8 @@ from satori.graph.references.reading import VARIABLE, read_label
 from satori.graph.references.records import Reading, Role
 
 _IMPORT = re.compile(rb"(?:^|[;:])\s*+(?:from\s++([\w.]*+)(\s++import\b)?|import\s)[\w\s.,(*\\]*+\Z")
+_LISTED_ALONE = re.compile(rb"[\w\s,]*+")
+_ENDS_AN_ITEM = re.compile(rb"\s*+(?:[,)]|as\s)")
 _DOTTED_END = re.compile(rb"[\w.]*+\Z")
 _KEYWORD = re.compile(rb"\s*+=(?!=)")
 _DEFINITION = re.compile(rb"\bdef\s++\w++(?:\[.*\])?\s*+\Z")
@@ -75,7 +77,7 @@ def read_operand(passage: Passage, end: int) -> Expression:
 
 def _read_import(passage: Passage, start: int, line: bytes, name: str) -> Reading | None:
     if b"import" not in line and b"from" not in line:
-        if line.strip() and not line.endswith((b"as ", b", ")):
+        if not _LISTED_ALONE.fullmatch(line) or not _ENDS_AN_ITEM.match(passage.code, start + len(name.encode())):
             return None
         bracket = passage.opening(start)
         if bracket == NOWHERE or passage.word_before(bracket) != "import":
