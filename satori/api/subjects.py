@@ -43,7 +43,7 @@ def find_wanted(files: Files, written: str) -> Wanted:
         try:
             return Wanted(_symbol_id(files, parts[1]) if parts[1] else None, parts[2], unknown)
         except NotFound:  # It may be `settings.DEBUG`, or a key of a config file.
-            if "/" in written or "::" in written:
+            if "/" in written and not files.is_file(written.partition("::")[0]):
                 raise unknown from None
             return Wanted(None, parts[2], unknown)
 

@@ -34,6 +34,17 @@ CASES = {
         "py_setting/page.html": "<p>{{ COOKIE_AGE }}</p>  <- text text",
         "py_setting/README.md": "Set `COOKIE_AGE`.  <- text text",
     },
+    "py_site/settings.py::PAGE_SIZE": {
+        "py_site/settings.py": "PAGE_SIZE = 3  <- definition exact",
+        "py_site/views.py": """
+            import os
+            from framework import limits, override_settings, settings
+            @override_settings(PAGE_SIZE=1)  <- write likely
+            def view():
+                print(os.path.PAGE_SIZE)  <- read other
+                return settings.PAGE_SIZE, limits.PAGE_SIZE  <- read likely, read possible
+            """,
+    },
     "py_path/guards/csrf.py::Guard": {
         "py_path/__init__.py": "",
         "py_path/guards/csrf.py": "class Guard: ...  <- definition exact",
@@ -154,6 +165,7 @@ CASES = {
             import * as all from './index.js'
             drudge()  <- call exact
             all.labour()  <- call exact
+            window.toil(), JSON.toil()  <- call possible, call other
             function local(labour) { return labour }
             """,
         "js_alias/old.cjs": """

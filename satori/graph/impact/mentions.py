@@ -38,21 +38,24 @@ def is_read(symbol: Vertex) -> bool:
 class Mentions:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._finder = Finder(graph)
+        self._finder = Finder(graph, only_mentions=True)
 
     def of(self, head: Vertex) -> Iterator[Edge]:
         """Yield an edge for each mention of a symbol.
 
         It is only possible on an unknown receiver, and in another file of a language that is not resolved.
         """
-        found = self._finder.find(subject_of(self._graph, head))
+        subject = subject_of(self._graph, head)
+        if not subject.symbols:
+            return
+        found = self._finder.find(subject)
         # A type that only sets up its own member does not make all its users depend on that.
         itself = (head, parent_of(head)) if head.kind in MEMBER_KINDS else (head,)
         for reference in found.references:
             if reference.certainty < Certainty.POSSIBLE:
                 break
             source, occurrence = reference.source, reference.occurrence
-            if source.family != head.source.family or not _is_mention(source, occurrence, reference.name, head):
+            if not _is_mention(source, occurrence, reference.name, head):
                 continue
             if reference.certainty is Certainty.POSSIBLE and not _may_count(reference, head):
                 continue
@@ -85,7 +88,7 @@ class Mentions:
 
 def _is_mention(source: ParsedFile, occurrence: Occurrence, name: str, head: Vertex) -> bool:
     """Tell whether an occurrence is a use for which the graph has no edge. A function that is passed has one."""
-    if occurrence.is_stored or occurrence.reading.role in _NO_USES:
+    if occurrence.reading.role in _NO_USES:
         return False
     if head.kind in TYPE_KINDS or is_read(head):
         return True

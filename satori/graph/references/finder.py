@@ -51,10 +51,12 @@ class _Remembered:
 class Finder:
     """Serves one call. What it has read is kept with the graph, for the next."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, only_mentions: bool = False) -> None:
+        """With `only_mentions` it skips other languages, and the calls and imports that have edges already."""
         self._graph = graph
-        self._reader = OccurrenceReader(graph)
-        self._remembered: _Remembered = graph.found.setdefault(_Remembered, _Remembered())
+        self._only_mentions = only_mentions
+        self._reader = OccurrenceReader(graph, skips_stored=only_mentions)
+        self._remembered: _Remembered = graph.found.setdefault((_Remembered, only_mentions), _Remembered())
         self._unresolved_count = 0
 
     def find(self, subject: Subject) -> Found:
@@ -77,7 +79,7 @@ class Finder:
 
     def within(self, source: ParsedFile, name: str) -> list[Occurrence]:
         """Return the occurrences of a word in one file."""
-        key = Finder, source, name
+        key = Finder, self._only_mentions, source, name
         if key not in self._graph.found:
             offsets = word_offsets(source.indexed_text, name.encode())
             self._graph.found[key] = self._reader.read(source, name, offsets) if offsets else []
@@ -90,6 +92,8 @@ class Finder:
         offsets, read = self._remembered.word(graph, name)
         folder = near.folder if near else None
         for source in sorted(offsets, key=lambda source: (source is not near, source.folder != folder, source.role)):
+            if self._only_mentions and near and source.family != near.family:
+                continue
             if source not in read and time.monotonic() < graph.deadline:
                 try:
                     with graph.losses.recording((Finder, source, name)):
@@ -107,8 +111,8 @@ class Finder:
         """Return only the words that are bound to the subject. The alias may be a common word."""
         found: dict[tuple[ParsedFile, int], Reference] = {}
         for name, within, at_most in dict.fromkeys(aliases_of(self._graph, subject)):
-            if within is None or time.monotonic() > self._graph.deadline:
-                files = self._everywhere(name, within)
+            if within is None:
+                files = self._everywhere(name, subject.source)
             else:
                 files = iter([(within, self._within_in_time(within, name))])
             for source, occurrences in files:

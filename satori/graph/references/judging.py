@@ -79,6 +79,8 @@ class Judge:
             return LIKELY if is_doubtful else EXACT
         if subject.kind == "macro" and subject.symbols[0].source.spec.has_preprocessor:
             return self._of_macro(meaning)
+        if not self._handed_on.isdisjoint(meaning.symbols):
+            return POSSIBLE
         if meaning.is_bare and self._needs_receiver and not meaning.symbols:
             return OTHER
         related = self._of_relatives(meaning) if self._is_member else OTHER
@@ -86,7 +88,7 @@ class Judge:
             return related
         if meaning.is_bare and self._is_only_global:
             return LIKELY
-        return LIKELY if meaning.is_dynamic and self._is_unique_constant else POSSIBLE
+        return LIKELY if meaning.is_dynamic and self._is_unique_constant and self._is_setting(meaning) else POSSIBLE
 
     def _is_declared_in(self, meaning: Meaning) -> bool:
         """Overloads and a field and a method of one name share their type, so there the symbols alone decide."""
@@ -199,6 +201,15 @@ class Judge:
     # Weaker evidence
 
     @cached_property
+    def _handed_on(self) -> set[Vertex]:
+        """Return the namesakes that the subject is set to, or whose import it stands in for."""
+        if self._source is None or self._is_member or not self._source.spec.is_resolved:
+            return set()
+        meanings = Meanings(self._graph, self._source)
+        own = (each for each in self._symbols if each.symbol != NO_SYMBOL and each.source is self._source)
+        return {other for symbol in own for other in meanings.of_definition(symbol).symbols}
+
+    @cached_property
     def _is_variable(self) -> bool:
         holder = self._subject.holder
         return holder is not None and not self._symbols and holder.scope.kind == FUNCTION
@@ -220,6 +231,12 @@ class Judge:
     def _is_unique(self) -> bool:
         named = self._graph.symbols_named(self._subject.name, self._subject.symbols[0].source)
         return all(other in self._symbols or other.is_test for other in named)
+
+    def _is_setting(self, meaning: Meaning) -> bool:
+        """A library's object or function must be named after the subject's file, as `override_settings` is."""
+        assert self._source
+        own = _PATH_SEPARATOR.split(self._source.path)
+        return all(any(word in own for word in name.split("_")) for name in meaning.library_types)
 
     def _is_surely_near(self, source: ParsedFile, occurrence: Occurrence) -> bool:
         """In a language that is not resolved, a name is likely the one symbol of its own file that has it."""

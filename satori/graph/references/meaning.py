@@ -69,7 +69,8 @@ class Meanings:
             owners = self._resolver.evaluate(expression.owner, where, at, VALUE)
             if self._rules.whole_module and not is_known(owners):  # It may be a module that holds only types.
                 owners += self._resolver.evaluate(expression.owner, where, at, TYPE)
-            return self._of_member(owners, expression.name)
+            meaning = self._of_member(owners, expression.name)
+            return OPEN if meaning.is_foreign and self._is_unbound(expression.owner, where, at) else meaning
         meaning = self._evaluated(expression, where, at, is_called)
         if type(expression) is Member and not meaning.symbols and type(expression.owner) is not TypeNamed:
             return self._of_unbound_field(expression, where, at) or meaning
@@ -146,6 +147,12 @@ class Meanings:
         return (
             _FOREIGN if is_builtin and is_builtin(name) else Meaning(is_open=True, is_bare=self._rules.needs_receiver)
         )
+
+    def _is_unbound(self, owner: Expression, where: Definition, at: int) -> bool:
+        """Tell whether an owner is a global such as `window`, to which any script may add."""
+        if type(owner) is not str or not owner[:1].islower() or self._rules.is_builtin:
+            return False
+        return _bindings_in_sight(owner, where, at)[0] is None
 
     def _of_variable(self, name: str, scope: Definition, bindings: list[Binding]) -> Meaning:
         """A variable is itself, unless it takes something out of a module, or is a parameter that declares a field."""
@@ -241,7 +248,11 @@ class Meanings:
                 bounds = self._resolver.evaluate(bound, owner.of, owner.of.scope.start, VALUE)
                 yield self._of_member(tuple(each for each in bounds if type(each) is not Generic), name)
             case Foreign():
-                yield Meaning(library_types=(owner.name,), is_foreign=True) if self._is_closed(owner) else OPEN
+                yield (
+                    Meaning(library_types=(owner.name,), is_foreign=True)
+                    if self._is_closed(owner)
+                    else self._through(owner)
+                )
             case Slot() if owner.vertex.kind == "type":  # An enum, whose members are symbols but have no bindings.
                 source = owner.vertex.source
                 symbol = source.find_symbol(f"{owner.vertex.qualified}.{name}")
@@ -252,7 +263,7 @@ class Meanings:
     def _is_closed(self, owner: Foreign) -> bool:
         """Tell whether all members of a value are a library's own: it is a module, or of one of the library's types.
 
-        An attribute of such a value, or a call's result, may be anything. So may a type that the repository also
+        Any other object of a library, or a call's result, may be anything. So may a type that the repository also
         defines, since the import that leads to it may not have been understood.
         """
         if owner.arguments:
@@ -261,10 +272,13 @@ class Meanings:
             return False
         if owner.name[:1].isupper():
             return not self._graph.symbols_named(owner.name, self._source)
-        outer = owner.owner
-        while outer is not None and outer.owner is not None and outer.name.islower():
-            outer = outer.owner
-        return bool(owner.name) and (outer is None or (outer.name.islower() and not outer.arguments))
+        if owner.owner is None:
+            return bool(owner.name)
+        return owner.owner.owner is None and owner.owner.name in self._rules.standard_modules
+
+    def _through(self, library: Foreign) -> Meaning:
+        """A library's object or function may answer to any name, in a language that lets it."""
+        return _DYNAMIC._replace(library_types=(library.name,)) if self._rules.catch_all_member else OPEN
 
     def _of_unbound_field(self, member: Member, where: Definition, at: int) -> Meaning | None:
         """Find a field among a type's symbols. A reader need not bind one that can hold nothing with members."""
@@ -315,6 +329,8 @@ class Meanings:
         """A label names a parameter. A type whose constructor has none of that name may take its fields instead."""
         if type(callee) is Function:
             return Meaning(scopes=(callee.of,)) if _has_parameter(callee.of, name) else _DYNAMIC
+        if type(callee) is Foreign:
+            return self._through(callee)
         if type(callee) is not Type:
             return _GUESS if callee is GUESSED else OPEN
         constructor = self.declared_member(callee.of, self._resolver.constructor_name or callee.of.scope.name)

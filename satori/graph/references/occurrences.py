@@ -29,8 +29,9 @@ _DECLARATOR_END = re.compile(rb"\s*+(?:[;={,(\[]|\Z)")
 class OccurrenceReader:
     """Reads for one call. Whatever it returns depends on the snapshot alone."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, skips_stored: bool) -> None:
         self._graph = graph
+        self._skips_stored = skips_stored
         self._meanings: dict[str, Meanings] = {}
         self._symbols: dict[str, dict[ParsedFile, list[Vertex]]] = {}
 
@@ -47,6 +48,9 @@ class OccurrenceReader:
         for offset in offsets:
             at = source.offset_as_read(offset) if has_insertions else offset
             site = (sites.get(at) or sites.get(at + size - 1)) if sites else None
+            if self._skips_stored and site is not None and site.kind != Use.PASS:
+                continue
+            self._graph.check_deadline()
             try:
                 reading = _reading(passage, at, at + size, name, site)
                 meaning = _meaning(meanings, passage, at, name, reading, site)
@@ -57,7 +61,7 @@ class OccurrenceReader:
             except Exception as error:  # One odd place must not cost the whole answer.
                 self._graph.losses.note([failure(error, source, at)])
                 reading, meaning = _UNREAD, OPEN
-            found.append(Occurrence(offset, at, reading, meaning, site is not None and site.kind != Use.PASS))
+            found.append(Occurrence(offset, at, reading, meaning))
         if symbols := self._defined_in(source, name):
             self._mark_definitions(passage, symbols, found, size)
         return found

@@ -78,7 +78,6 @@ class Occurrence(Struct, gc=False):
     at: int  # The same place as the graph counts it, which is after the text that macros insert.
     reading: Reading
     meaning: Meaning | None  # None for a mere word outside code.
-    is_stored: bool = False  # The index has it as a call or an import, so the graph has its edge.
 
 
 class Reference(Struct, frozen=True, gc=False):

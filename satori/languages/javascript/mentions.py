@@ -40,13 +40,16 @@ def read_code(passage: Passage, start: int, end: int) -> Reading | None:
     if passage.follows(start, b".") and not passage.follows(start, b"..."):
         return None
     name = passage.between(start, end)
-    if passage.word_before(start) == "function":  # Unless it is a symbol's, it is a function expression's own name.
+    keyword = passage.word_before(start)
+    if keyword == "infer":
+        return VARIABLE
+    if keyword == "function":  # Unless it is a symbol's, it is a function expression's own name.
         return key_of(None, name, role=Role.DEFINITION)
     bracket = passage.opening(start)
     is_in_braces = bracket != NOWHERE and passage.code[bracket] == ord("{")
     if is_in_braces and _CLAUSE.search(passage.line_before(bracket)):
         return _read_specifier(passage, start, name, bracket)
-    is_first = passage.follows(start, b"{", b",") or passage.word_before(start) in _MODIFIERS
+    is_first = passage.follows(start, b"{", b",") or keyword in _MODIFIERS
     if is_in_braces and _is_member_of_type(passage, start, end, bracket, is_first):
         around = passage.scope_at(start)
         return key_of(InstanceOf(Defined(around.number)) if around.scope.start == bracket else None, name)

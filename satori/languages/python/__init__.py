@@ -1,5 +1,6 @@
 import builtins
 import re
+import sys
 
 from satori.extract.conventions import Conventions, Manifest, TestRules
 from satori.extract.digests.lexers import HASH_COMMENT, PatternLexer
@@ -59,6 +60,7 @@ LANGUAGE = Language(
         member_prefixes=("", ATTRIBUTE),
         catch_all_member="__getattr__",
         imports_by_path=True,
+        standard_modules=sys.stdlib_module_names,
         containers=frozenset(("list", "dict", "set", "frozenset", "List", "Dict", "Set", "Sequence", "Mapping")),
         is_structural=lambda scope: any(last_name(base) == "Protocol" for base in scope.bases),
     ),
