@@ -26,7 +26,7 @@ class Users:
     def __init__(self, graph: Graph, lines: Callable[[ParsedFile], Lines]) -> None:
         self._graph = graph
         self._lines = lines
-        self._finder = Finder(graph)
+        self._finder = Finder(graph, only_mentions=True)
 
     def calling(self, head: Vertex, need: Vertex | None) -> Iterator[Link]:
         for edge in callers(self._graph, head):
@@ -42,7 +42,7 @@ class Users:
         self._graph.check_deadline()
         for reference in references:
             occurrence = reference.occurrence
-            if reference.certainty is Certainty.OTHER or reference.role in _NO_USES or occurrence.is_stored:
+            if reference.certainty is Certainty.OTHER or reference.role in _NO_USES:
                 continue
             if reference.source.family != head.source.family:
                 continue
