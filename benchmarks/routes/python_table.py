@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -22,8 +23,8 @@ _IMPLIED = {"HEAD", "OPTIONS"}  # Frameworks add these by themselves.
 
 
 def _django(settings: str) -> Iterator[Row]:
-    own = {name: value for name, value in vars(load(settings)).items() if name.isupper()}
-    load("django.conf").settings.configure(**_SITE_SETTINGS | own)
+    os.environ["DJANGO_SETTINGS_MODULE"] = settings
+    vars(load("django.conf.global_settings")).update(_SITE_SETTINGS)
     load("django").setup()
     return _patterns(load("django.urls").get_resolver().url_patterns, "/")
 

@@ -117,6 +117,9 @@ class RouteFacts(Struct, array_like=True):
         return bool(self.routes or self.mounts or self.prefixes or self.aliases or self.applications)
 
 
+NO_PREFIX: Path = ("",)  # A mount with this serves its child. One with no parts at all may only hand it on.
+
+
 def unknown(written: str) -> str:
     """Return the mark for a part of a path that cannot be known. It names the expression, if that is short."""
     is_plain = len(written) <= 40 and written.replace(".", "_").isidentifier()

@@ -141,7 +141,7 @@ class _LocalPaths:
         while router is not None and router not in seen and len(seen) < _MAX_LOCAL_MOUNTS:
             seen.add(router)
             mounts = self._mounts.get(router) or [Mount(None, router)]
-            mount = next((each for each in mounts if each.prefix), mounts[0])
+            mount = next((each for each in mounts if any(each.prefix)), mounts[0])
             paths += () if mount.overrides else self._own.get(router, ()), mount.prefix
             router, words = mount.parent, words + mount.words
         whole = join_path(["".join(map(_spelt, path)) for path in reversed(paths)], route.joining)

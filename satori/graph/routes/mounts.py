@@ -100,7 +100,7 @@ class Mounts:
 
     def _pieces(self, path: Path, source: ParsedFile) -> tuple[str, ...]:
         text = spelt(self._origins, path, source)
-        return (text,) if text else ()
+        return (text,) if path else ()
 
     def _key(self, router: Router, source: ParsedFile) -> Hashable:
         key: Hashable

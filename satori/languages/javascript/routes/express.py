@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from satori.extract.routes.facts import ANY_METHOD, METHODS, WEBSOCKET, Joining, Name, Parameter, Router
+from satori.extract.routes.facts import ANY_METHOD, METHODS, NO_PREFIX, WEBSOCKET, Joining, Name, Parameter, Router
 from satori.extract.routes.reader import RouteFile
 from satori.languages.javascript.nodes import FUNCTIONS, parts
 from satori.languages.javascript.routes.values import (
@@ -139,7 +139,7 @@ class ExpressRoutes(JavaScriptValues):
                     self._mounted(each) for each in (parts(argument) if argument.type == "array" else [argument])
                 ]
                 for child in filter(None, children):
-                    for prefix in self.paths(row[0]) if has_path else [()]:
+                    for prefix in self.paths(row[0]) if has_path else [NO_PREFIX]:
                         self.mount(parent, child, prefix)
 
     def _rows(self, given: list[Node]) -> list[list[Node]]:

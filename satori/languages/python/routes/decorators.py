@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from satori.extract.routes.facts import ANY_METHOD, METHODS, WEBSOCKET, Router
+from satori.extract.routes.facts import ANY_METHOD, METHODS, NO_PREFIX, WEBSOCKET, Router
 from satori.languages.python.routes.routers import PythonRouters, with_http_members
 
 _APPLICATIONS = frozenset(("Flask", "Quart", "FastAPI", "Starlette"))
@@ -78,7 +78,7 @@ class DecoratorRoutes(PythonRouters):
             prefix = self.argument(call, None, "url_prefix", "prefix")
             overrides = called == "register_blueprint" and prefix is not None and prefix.type != "none"
             if child:
-                self.mount(self.router(receiver), child, self.path(prefix), overrides)
+                self.mount(self.router(receiver), child, self.path(prefix) or NO_PREFIX, overrides)
         elif called == "mount" and self._has_path(receiver, call):
             if child := self.router(self.argument(call, 1, "app")):
                 self.mount(self.router(receiver), child, self.path(self.argument(call, 0, "path")))

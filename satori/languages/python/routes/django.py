@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from satori.extract.routes.facts import ANY_METHOD, Joining, Name, Path, Router
+from satori.extract.routes.facts import ANY_METHOD, NO_PREFIX, Joining, Name, Path, Router
 from satori.languages.python.routes.routers import PythonRouters, member_of, with_http_members
 from satori.languages.python.routes.values import enclosing, parts
 
@@ -70,7 +70,7 @@ class DjangoRoutes(PythonRouters):
         path = path if called == "path" else _unanchored(path)
         view = self.argument(call, 1, "view")
         if view is not None and self._is_included(view):
-            self._include(self.group(router, path), view)
+            self._include(self.group(router, path or NO_PREFIX), view)
             return
         name, as_view = self.view(view)
         actions = self.argument(as_view, 0, "actions") if as_view else None
