@@ -45,7 +45,7 @@ MAX_LIMIT = 5000
 # Past these, no more is followed, and the reply says so.
 TOTAL_SECONDS = 15
 FURTHER_SECONDS = 2  # Beyond the direct dependents. It grows with `limit`.
-TESTS_SECONDS = 4  # For the tests, after all that. It grows with `limit` too.
+TESTS_SECONDS = 5  # For the tests, after all that. It grows with `limit` too.
 _MAX_PARSE_WARNINGS = 3
 
 _SYMBOL = "What you mean to change: an id, Class.method, a name or a file. Default: the git diff."

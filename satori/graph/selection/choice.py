@@ -82,7 +82,7 @@ def select_tests(graph: Graph, changes: list[Change], reached: list[Reach], seco
 
 def _search(network: Network, starts: dict[Change, list[Start]]) -> tuple[Paths, dict[Change, _Offers], int]:
     """Look ever further, until every path within the margin is known or a limit is met."""
-    horizon = steps.MARGIN + 1
+    horizon = steps.MARGIN + steps.CALL.cost
     while True:
         unfollowed = network.follow(horizon)
         paths = Paths(network)

@@ -53,7 +53,8 @@ class Network:
                 self._meet(need, cost)
                 self._follow_tails(horizon)
         except OutOfTime:
-            return max(1, sum(cost <= horizon and vertex not in self.tests for cost, _, vertex in self._waiting))
+            left = {vertex for cost, _, vertex, *_ in (*self._waiting, *self._needs) if cost <= horizon}
+            return 1 + len(left - self.followed.keys() - self.tests.keys())  # One was being followed.
         return 0
 
     def _follow_tails(self, horizon: int) -> None:

@@ -31,45 +31,45 @@ class Step(NamedTuple):
 
 # The costs were fitted to the coverage of the suites in `benchmarks/test_selection/` that are not held out.
 CALL = Step(1, "call", Confidence.EXACT)
-DISPATCH = Step(1, "call", Confidence.LIKELY)
-CALLBACK = Step(2, "callback", Confidence.LIKELY)
-READ = Step(1, "mention", Confidence.EXACT)
-VALUE = Step(1, "mention", Confidence.LIKELY)  # A function or a class is named, and may be called later.
-HEIR = Step(1, "inherit", Confidence.EXACT)
+DISPATCH = Step(3, "call", Confidence.LIKELY)
+CALLBACK = Step(6, "callback", Confidence.LIKELY)
+READ = Step(3, "mention", Confidence.EXACT)
+VALUE = Step(3, "mention", Confidence.LIKELY)  # A function or a class is named, and may be called later.
+HEIR = Step(4, "inherit", Confidence.EXACT)
 FIXTURE = Step(1, "fixture", Confidence.LIKELY)
-PART = Step(2, "member", Confidence.LIKELY)  # A constructor, a nested function, or a member of a test's class.
-IMPLICIT = Step(4, "member", Confidence.LIKELY)  # The language or its library calls the method.
+PART = Step(6, "member", Confidence.LIKELY)  # A constructor, a nested function, or a member of a test's class.
+IMPLICIT = Step(5, "member", Confidence.LIKELY)  # The language or its library calls the method.
 
-SAME_NAME = Step(5, "call", basis=Basis.NAME)
-DECLARATION = Step(1, "overrides", basis=Basis.NAME)  # An interface has a member of the same name.
-DOTTED_PATH = Step(3, "mention", basis=Basis.NAME)
-COMPUTED_NAME = Step(1, "call", basis=Basis.NAME)
-REQUEST = Step(2, "mention", basis=Basis.NAME)  # A test spells a route's path.
-IN_TEST_STRING = Step(6, "mention", basis=Basis.NAME)
-QUOTED = Step(20, "mention", basis=Basis.NAME)
-STORED = Step(8, "member", basis=Basis.NAME)  # It is put into a registry as its module is loaded.
+SAME_NAME = Step(15, "call", basis=Basis.NAME)
+DECLARATION = Step(3, "overrides", basis=Basis.NAME)  # An interface has a member of the same name.
+DOTTED_PATH = Step(9, "mention", basis=Basis.NAME)
+COMPUTED_NAME = Step(3, "call", basis=Basis.NAME)
+REQUEST = Step(6, "mention", basis=Basis.NAME)  # A test spells a route's path.
+IN_TEST_STRING = Step(18, "mention", basis=Basis.NAME)
+QUOTED = Step(60, "mention", basis=Basis.NAME)
+STORED = Step(30, "member", basis=Basis.NAME)  # It is put into a registry as its module is loaded.
 
-HOOK = Step(3, "member", basis=Basis.CLASS)  # Its class extends a library's, which may call it.
-UNCALLED_MEMBER = Step(12, "member", basis=Basis.CLASS)
-MEMBER = Step(26, "member", basis=Basis.CLASS)
-TYPE_NAMED = Step(10, "mention", basis=Basis.CLASS)  # As in an annotation, which makes no instance.
+HOOK = Step(6, "member", basis=Basis.CLASS)  # Its class extends a library's, which may call it.
+UNCALLED_MEMBER = Step(36, "member", basis=Basis.CLASS)
+MEMBER = Step(78, "member", basis=Basis.CLASS)
+TYPE_NAMED = Step(45, "mention", basis=Basis.CLASS)  # As in an annotation, which makes no instance.
 
-IMPORT = Step(3, "import", basis=Basis.IMPORTS)
-REGISTERED = Step(14, "member", basis=Basis.IMPORTS)  # Nothing names it, but a decorator may have kept it.
-IN_MODULE = Step(30, "member", basis=Basis.IMPORTS)
+IMPORT = Step(12, "import", basis=Basis.IMPORTS)
+REGISTERED = Step(42, "member", basis=Basis.IMPORTS)  # Nothing names it, but a decorator may have kept it.
+IN_MODULE = Step(90, "member", basis=Basis.IMPORTS)
 
-UNSEEN_SETUP = Step(10, "fixture", basis=Basis.LAYOUT)
-NEARBY = Step(200, "layout", basis=Basis.LAYOUT)
+UNSEEN_SETUP = Step(30, "fixture", basis=Basis.LAYOUT)
+NEARBY = Step(1000, "layout", basis=Basis.LAYOUT)
 
-BRANCH_COST = 1  # For each condition around a use.
-LOADING_COST = 6  # For a use by a module's top level, which every importer runs but few depend on.
-UNMET_NEED_COST = 35  # For a link whose need a test is not seen to meet.
-MAX_COST = 80  # No path that costs more is looked for.
+BRANCH_COST = 3  # For each condition around a use.
+LOADING_COST = 18  # For a use by a module's top level, which every importer runs but few depend on.
+UNMET_NEED_COST = 105  # For a link whose need a test is not seen to meet.
+MAX_COST = 240  # No path that costs more is looked for.
 
 # A file is named if its path costs no more than the cheapest one times the factor, plus the margin.
 FACTOR = 1.5
-MARGIN = 11
-MARGIN_AFTER_A_CUT = 40  # A search that met a limit has not seen every cheap path, nor every need that is met.
+MARGIN = 30
+MARGIN_AFTER_A_CUT = 120  # A search that met a limit has not seen every cheap path, nor every need that is met.
 
 
 class Link(NamedTuple):

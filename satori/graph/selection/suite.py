@@ -5,9 +5,11 @@ from functools import cached_property
 
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile, Vertex
+from satori.graph.language import Language
 from satori.source.filetypes import ROLES, categories
 
 _TEST = ROLES.index("test")
+_ANY_LANGUAGE = Language(name="", family="")
 _TEST_WORD = re.compile(r"(?<![A-Za-z])(?:test|spec)|Test|Spec|IT$")
 _SUPPORT_WORD = re.compile(r"helper|util|setup|support|fixture", re.IGNORECASE)
 _CASE_NAME = re.compile(r"test", re.IGNORECASE)
@@ -21,7 +23,7 @@ class Suite:
     @cached_property
     def files(self) -> list[ParsedFile]:
         """Return the files that hold nothing but tests. Where none can be told from a helper, all test code counts."""
-        code = [source for source in self._files.with_role(_TEST) if categories()[source.language] == "source"]
+        code = list(filter(_may_be_run, self._files.with_role(_TEST)))
         return list(filter(self.is_runnable, code)) or code
 
     def below(self, setup: ParsedFile) -> list[ParsedFile]:
@@ -47,13 +49,21 @@ class Suite:
 
 
 def is_case(vertex: Vertex) -> bool:
-    """Tell whether a vertex of a test file is a test, which nothing but its runner calls."""
-    return vertex.kind == "test" or (vertex.kind in ("function", "method") and bool(_CASE_NAME.match(vertex.name)))
+    """Tell whether a vertex of a test file is a test or a route of its own, which nothing else calls."""
+    return vertex.kind in ("test", "route") or (
+        vertex.kind in ("function", "method") and bool(_CASE_NAME.match(vertex.name))
+    )
 
 
 def is_fixture_file(source: ParsedFile) -> bool:
     names = source.spec.reach.fixture_files
     return bool(names and re.fullmatch(names, source.path.rpartition("/")[2]))
+
+
+def _may_be_run(source: ParsedFile) -> bool:
+    """Tell whether tests are written in a file's language, as they are not in that of a template or of data."""
+    has_own_rules = source.spec.tests != _ANY_LANGUAGE.tests
+    return categories()[source.language] == "source" and (source.spec.has_references or has_own_rules)
 
 
 def _holds_tests(source: ParsedFile) -> bool:
