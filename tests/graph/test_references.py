@@ -121,6 +121,7 @@ CASES = {
         "ts_field/types.ts": """
             export interface Options {
               staleFor?: number  <- definition exact
+              onChange?: (staleFor: number) => void  <- definition other
             }
             export interface Bread { staleFor: string }  <- definition other
             export function watch(options: Options, more?: { all: Options[] }) {}
@@ -171,6 +172,35 @@ CASES = {
         "js_alias/old.cjs": """
             const { toil: slog } = require('./core.js')  <- import exact, read exact
             slog()  <- call exact
+            """,
+    },
+    "ts_family/m.ts::Cat.speak": {
+        "ts_family/m.ts": """
+            interface Pet { speak(): void }  <- definition likely
+            class Cat implements Pet { speak() {} }  <- definition exact
+            class Dog implements Pet { speak() {} }  <- definition likely
+            class Radio { speak() {} }  <- definition other
+            function greet(this: Cat) { return this.speak }  <- read exact
+            """,
+    },
+    "java/com/shop/Till.java::Till": {
+        "java/com/shop/Till.java": """
+            package com.shop;
+            class Till {  <- definition exact
+                Till() {}  <- definition exact
+                static Till open() { return new Till(); }  <- type exact, call exact
+            }
+            """,
+    },
+    "go/shape.go::Shape.Girth": {
+        "go/shape.go": """
+            package m
+            type Shape interface {
+                Girth() int  <- definition exact
+            }
+            type Disc struct{}
+            func (d Disc) Girth() int { return 1 }  <- override exact
+            func measure(s Shape, d Disc) int { return s.Girth() + d.Girth() }  <- call exact, call likely
             """,
     },
     "go/m.go::Server.Backlog": {

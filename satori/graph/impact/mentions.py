@@ -10,8 +10,7 @@ from satori.graph.files import ParsedFile, Vertex
 from satori.graph.graph import Graph, failure
 from satori.graph.impact.changes import parent_of
 from satori.graph.references.finder import Finder
-from satori.graph.references.meaning import MEMBER_KINDS
-from satori.graph.references.records import Certainty, Form, Occurrence, Reference, Role
+from satori.graph.references.records import MEMBER_KINDS, Certainty, Form, Occurrence, Reference, Role
 from satori.graph.references.subject import subject_of
 from satori.graph.relations import TYPE_KINDS
 from satori.graph.resolving.values import NOT_KNOWN, Values

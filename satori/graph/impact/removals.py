@@ -11,7 +11,7 @@ from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.impact.changes import Change, Comparison, parent_of
 from satori.graph.impact.dependents import AT_OWN_NAME, Dependents
 from satori.graph.impact.mentions import REFERENCES, Mention, is_read
-from satori.graph.references.meaning import MEMBER_KINDS
+from satori.graph.references.records import MEMBER_KINDS
 from satori.graph.relations import importers
 from satori.graph.resolving.values import Foreign, Values, vertex_of
 

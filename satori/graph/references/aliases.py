@@ -9,8 +9,9 @@ from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import MODULE, Use
 from satori.graph.files import ParsedFile, Site
 from satori.graph.graph import Graph
-from satori.graph.references.meaning import MEMBER_KINDS, Meanings, is_import
-from satori.graph.references.records import Certainty
+from satori.graph.references.bindings import is_import
+from satori.graph.references.meaning import Meanings
+from satori.graph.references.records import MEMBER_KINDS, Certainty
 from satori.graph.references.subject import Subject
 from satori.graph.resolving.values import vertex_of
 

@@ -5,17 +5,14 @@ from functools import cached_property
 
 from satori.extract.expressions import Expression, Import, Member
 from satori.extract.facts import NO_SYMBOL, unnumbered
-from satori.extract.uses import CLASS, FUNCTION
-from satori.graph.edges import Confidence
-from satori.graph.files import Definition, ParsedFile, Vertex
+from satori.extract.uses import FUNCTION
+from satori.graph.files import ParsedFile, Vertex
 from satori.graph.graph import Graph
-from satori.graph.references.meaning import ANY_TYPE, MEMBER_KINDS, Meanings
-from satori.graph.references.records import Certainty, Form, Meaning, Occurrence, Role
+from satori.graph.references.meaning import Meanings
+from satori.graph.references.records import MEMBER_KINDS, Certainty, Form, Meaning, Occurrence, Role
+from satori.graph.references.relatives import Relatives
 from satori.graph.references.subject import Subject
 from satori.graph.relations import TYPE_KINDS
-from satori.graph.resolving.resolver import Resolver
-from satori.graph.resolving.targets import Target
-from satori.graph.resolving.values import Foreign, Type
 
 EXACT, LIKELY, POSSIBLE, TEXT, OTHER = sorted(Certainty, reverse=True)
 
@@ -33,6 +30,9 @@ class Judge:
         self._is_type = subject.kind in TYPE_KINDS
         self._is_member = subject.kind in MEMBER_KINDS or subject.holder is not None
         self._needs_receiver = self._is_member and (subject.kind != "constant" or not self._is_only_global)
+        holder = subject.holder
+        is_in_type = holder is not None and not self._is_variable and holder.source.spec.is_resolved
+        self._relatives = Relatives(graph, subject, holder) if holder and is_in_type else None
         self._verdicts: dict[Meaning, Certainty] = {}
 
     def verdict(self, source: ParsedFile, occurrence: Occurrence) -> tuple[Role, Certainty]:
@@ -44,7 +44,8 @@ class Judge:
         if source.family != self._source.family and not meaning.path:
             # Only a binding to that language's own code rules out a call across languages.
             is_bound = (meaning.symbols or meaning.scopes or meaning.is_bare) and not meaning.is_open
-            return role, TEXT if role is Role.STRING else OTHER if is_bound else POSSIBLE
+            is_other = is_bound or (meaning.is_bare and self._needs_receiver)
+            return role, TEXT if role is Role.STRING else OTHER if is_other else POSSIBLE
         certainty = self._verdicts.get(meaning)
         if certainty is None:
             certainty = self._verdicts[meaning] = self._certainty(meaning)
@@ -60,8 +61,10 @@ class Judge:
         is_constructor = self._is_type and certainty is EXACT and meaning.symbols[0].kind == "method"
         if is_constructor or not self._symbols.isdisjoint(meaning.symbols[:1]):
             return Role.DEFINITION, EXACT
-        if self._is_member and (self._overrides(meaning) or (meaning.also and certainty >= LIKELY)):
-            return Role.OVERRIDE, EXACT if self._overrides(meaning) else LIKELY
+        if self._relatives and self._relatives.overrides(meaning):
+            return Role.OVERRIDE, EXACT
+        if self._is_member and meaning.also and certainty >= LIKELY:  # It fills in the member, in a literal.
+            return Role.OVERRIDE, LIKELY
         return Role.DEFINITION, min(certainty, LIKELY)
 
     def _certainty(self, meaning: Meaning) -> Certainty:
@@ -90,6 +93,13 @@ class Judge:
             return LIKELY
         return LIKELY if meaning.is_dynamic and self._is_unique_constant and self._is_setting(meaning) else POSSIBLE
 
+    def _of_relatives(self, meaning: Meaning) -> Certainty:
+        """Only in a language that is resolved can another member be known not to replace the subject."""
+        assert self._source
+        if not self._source.spec.is_resolved or not all(each.source.spec.is_resolved for each in meaning.symbols):
+            return POSSIBLE if any(symbol.kind in MEMBER_KINDS for symbol in meaning.symbols) else OTHER
+        return self._relatives.certainty(meaning) if self._relatives else OTHER
+
     def _is_declared_in(self, meaning: Meaning) -> bool:
         """Overloads and a field and a method of one name share their type, so there the symbols alone decide."""
         if self._subject.holder not in meaning.scopes:
@@ -100,103 +110,6 @@ class Judge:
     def _of_macro(self, meaning: Meaning) -> Certainty:
         """A macro replaces its name wherever that stands, unless another file's macro of that name does."""
         return POSSIBLE if any(symbol.kind == "macro" for symbol in meaning.symbols) else LIKELY
-
-    # Members that replace each other
-
-    def _of_relatives(self, meaning: Meaning) -> Certainty:
-        """Judge another member of the same name, which may override the subject or be overridden by it."""
-        subject = self._subject
-        assert self._source
-        if not self._source.spec.is_resolved or not all(each.source.spec.is_resolved for each in meaning.symbols):
-            return POSSIBLE if any(symbol.kind in MEMBER_KINDS for symbol in meaning.symbols) else OTHER
-        if subject.holder is None or self._is_variable or subject.name == self._resolver.constructor_name:
-            return OTHER
-        rules = self._source.spec.mentions
-        if self._overrides(meaning):
-            return LIKELY
-        if self._is_overridden_by_subject(meaning):
-            may_dispatch = all(self._is_subtype(subject.holder, receiver) for receiver in meaning.receivers[:1])
-            return LIKELY if may_dispatch or rules.checks_overrides else POSSIBLE
-        if self._is_sibling(meaning):
-            return LIKELY if rules.checks_overrides else POSSIBLE
-        if not self._library_bases(subject.holder).isdisjoint(meaning.library_types):
-            return POSSIBLE
-        if ANY_TYPE in meaning.library_types and subject.kind == "method":
-            return POSSIBLE
-        is_member = meaning.library_types or self._holders(meaning)
-        if is_member and subject.name in rules.universal_members:
-            return POSSIBLE
-        return POSSIBLE if any(map(self._may_stand_in, self._holders(meaning))) else OTHER
-
-    def _holders(self, meaning: Meaning) -> list[Definition]:
-        holders = (self._resolver.holder(symbol) for symbol in meaning.symbols if symbol.kind in MEMBER_KINDS)
-        return [scope for scope in meaning.scopes or filter(None, holders) if scope.scope.kind == CLASS]
-
-    def _overrides(self, meaning: Meaning) -> bool:
-        holder = self._subject.holder
-        if holder is None or self._source is None or not self._source.spec.is_resolved:
-            return False
-        if self._source.spec.mentions.member_prefixes:
-            return any(self._is_subtype(other, holder) for other in self._holders(meaning))
-        return any(self._replaces(other, own) for other in meaning.symbols for own in self._subject.symbols)
-
-    def _is_overridden_by_subject(self, meaning: Meaning) -> bool:
-        holder = self._subject.holder
-        assert self._source and holder
-        if self._source.spec.mentions.member_prefixes:
-            return any(self._is_subtype(holder, other) for other in self._holders(meaning))
-        return any(self._replaces(own, other) for other in meaning.symbols for own in self._subject.symbols)
-
-    def _replaces(self, method: Vertex, other: Vertex) -> bool:
-        if method.kind != "method" or other.kind != "method" or method.source.family != other.source.family:
-            return False
-        if not (method.source.spec.is_resolved and other.source.spec.is_resolved):
-            return False
-        return self._resolver.overrides(method, Target(other, Confidence.EXACT, self._resolver.holder(other)))
-
-    def _is_sibling(self, meaning: Meaning) -> bool:
-        """Tell whether a member overrides one that the subject overrides too."""
-        assert self._source
-        if self._source.spec.mentions.member_prefixes:
-            return any(self._is_subtype(other, root) for root in self._roots for other in self._holders(meaning))
-        return any(self._replaces(other, root) for root in self._overridden for other in meaning.symbols)
-
-    def _may_stand_in(self, other: Definition) -> bool:
-        """Tell whether a type may fit the subject's by its shape alone, or by a base from outside the repository."""
-        holder = self._subject.holder
-        assert self._source and holder
-        rules = self._source.spec.mentions
-        if other is holder:
-            return False
-        if rules.is_structural(holder.scope) or rules.is_structural(other.scope):
-            return True
-        return rules.checks_overrides and not self._library_bases(holder).isdisjoint(self._library_bases(other))
-
-    def _library_bases(self, of: Definition) -> set[str]:
-        return {each.name for each in self._resolver.ancestors(of) if type(each) is Foreign}
-
-    @cached_property
-    def _overridden(self) -> list[Vertex]:
-        assert self._source
-        named = self._graph.symbols_named(self._subject.name, self._source)
-        return [other for other in named if any(self._replaces(own, other) for own in self._subject.symbols)]
-
-    @cached_property
-    def _roots(self) -> list[Definition]:
-        """Return the ancestors of the subject's type that declare its name too."""
-        subject = self._subject
-        assert self._source and subject.holder
-        meanings = Meanings(self._graph, self._source)
-        ancestors = [each.of for each in self._resolver.ancestors(subject.holder) if type(each) is Type]
-        return [ancestor for ancestor in ancestors if meanings.bindings(ancestor, subject.name)]
-
-    def _is_subtype(self, heir: Definition, base: Definition) -> bool:
-        return heir is base or any(type(each) is Type and each.of is base for each in self._resolver.ancestors(heir))
-
-    @cached_property
-    def _resolver(self) -> Resolver:
-        assert self._source
-        return self._graph.resolver(self._source, keeps_slots=True)
 
     # Weaker evidence
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from satori.extract.expressions import Member, last_name
-from satori.extract.uses import FUNCTION, Use
+from satori.extract.uses import Use
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.graph import Graph, OutOfTime, failure
 from satori.graph.references.meaning import Meanings
@@ -114,8 +114,8 @@ class _Shadow:
         self._variable: Meaning | None = None
 
     def applied(self, passage: Passage, at: int, reading: Reading, meaning: Meaning | None) -> Meaning | None:
-        if reading.form is Form.VARIABLE and meaning and at >= self._end and passage.is_in(at, b"{"):
-            if meaning.scopes[0].scope.kind == FUNCTION:
+        if reading.form is Form.VARIABLE:
+            if meaning and meaning.scopes and at >= self._end and passage.is_in(at, b"{"):
                 self._end, self._variable = passage.partner(passage.opening(at)), meaning
         elif at < self._end and type(reading.expression) is str and reading.role in (Role.READ, Role.WRITE):
             return self._variable if reading.form is Form.NAME else meaning

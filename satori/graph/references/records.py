@@ -8,6 +8,9 @@ from msgspec import Struct
 from satori.extract.expressions import Expression
 from satori.graph.files import Definition, ParsedFile, Vertex
 
+MEMBER_KINDS = ("method", "field")
+ANY_TYPE = "*"  # Stands for a library's type that is not known, and which any type of the repository may implement.
+
 
 class Role(StrEnum):
     DEFINITION = "definition"
@@ -68,6 +71,7 @@ class Meaning(NamedTuple):
 
 
 OPEN = Meaning(is_open=True)
+FOREIGN = Meaning(is_foreign=True)
 NO_MEANING = Meaning()
 
 

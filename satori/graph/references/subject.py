@@ -6,7 +6,7 @@ from satori.extract.facts import NO_SYMBOL, unnumbered
 from satori.extract.uses import CLASS
 from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.graph import Graph
-from satori.graph.references.meaning import Meanings
+from satori.graph.references.members import Members
 from satori.source.filetypes import stem_of
 
 
@@ -48,8 +48,8 @@ def subject_within(graph: Graph, outer: Vertex, name: str) -> Subject | None:
         return None
     if scope.scope.kind != CLASS:
         return Subject(name, (), scope) if name in scope.scope.names else None
-    meanings = Meanings(graph, outer.source)
-    declared = [meanings.declared_member(holder, name) for holder in meanings.lineage(scope)]
+    members = Members(graph, outer.source)
+    declared = [members.declared_member(holder, name) for holder in members.lineage(scope)]
     if symbols := [symbol for member in declared for symbol in member.symbols]:
         return subject_of(graph, symbols[0])
     holders = [holder for member in declared for holder in member.scopes]
