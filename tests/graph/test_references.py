@@ -101,6 +101,13 @@ CASES = {
             fetch("a", retries=2)  <- write exact
             """,
     },
+    "py_unpacked/m.py::ceiling": {
+        "py_unpacked/m.py": "floor, ceiling = 1, 2  <- write exact",
+        "py_unpacked/use.py": """
+            from py_unpacked.m import ceiling  <- import possible
+            print(ceiling)  <- read possible
+            """,
+    },
     "py_method/m.py::Shape.outline": {
         "py_method/m.py": """
             class Base:

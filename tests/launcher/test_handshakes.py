@@ -133,7 +133,7 @@ def test_the_default_tool_list_is_short_and_says_when_to_use_each_tool(world):
     assert len(json.dumps({"tools": tools}, separators=(",", ":"))) < 9000
     assert all(tool["description"].startswith("Use ") for tool in tools)
     always = {tool["name"] for tool in tools if tool.get("_meta") == {"anthropic/alwaysLoad": True}}
-    assert always == {"search_codebase", "get_context"}
+    assert always == {"search_codebase", "get_context", "find_references"}
 
 
 def test_the_schema_file_is_current():

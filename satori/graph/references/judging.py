@@ -28,10 +28,12 @@ class Judge:
         self._source = subject.source
         self._symbols = frozenset(subject.symbols)
         self._is_type = subject.kind in TYPE_KINDS
-        self._is_member = subject.kind in MEMBER_KINDS or subject.holder is not None
+        # A variable of a module that is no symbol cannot be followed through imports.
+        self._is_loose = subject.holder is not None and subject.holder.parent is None and not subject.symbols
+        self._is_member = not self._is_loose and (subject.kind in MEMBER_KINDS or subject.holder is not None)
         self._needs_receiver = self._is_member and (subject.kind != "constant" or not self._is_only_global)
         holder = subject.holder
-        is_in_type = holder is not None and not self._is_variable and holder.source.spec.is_resolved
+        is_in_type = holder is not None and self._is_member and not self._is_variable and holder.source.spec.is_resolved
         self._relatives = Relatives(graph, subject, holder) if holder and is_in_type else None
         self._verdicts: dict[Meaning, Certainty] = {}
 
@@ -82,7 +84,7 @@ class Judge:
             return LIKELY if is_doubtful else EXACT
         if subject.kind == "macro" and subject.symbols[0].source.spec.has_preprocessor:
             return self._of_macro(meaning)
-        if not self._handed_on.isdisjoint(meaning.symbols):
+        if (self._is_loose and not meaning.scopes) or not self._handed_on.isdisjoint(meaning.symbols):
             return POSSIBLE
         if meaning.is_bare and self._needs_receiver and not meaning.symbols:
             return OTHER

@@ -101,8 +101,9 @@ class Meanings:
             is_in_sight = scope.scope.kind != CLASS or not self._rules.needs_receiver
             return Meaning(tuple(Vertex(scope.source, symbol) for symbol in own)) if is_in_sight else meaning
         imported = next((each for each in bindings if is_import(each.value)), None)
-        if scope and imported and imported.at > at and not meaning.symbols:  # A later import sets the same variable.
-            return self._evaluated(imported.value, scope, imported.at, is_called)._replace(is_open=True)
+        if scope and imported and imported.at > at and len(bindings) > 1:  # A later import sets the same variable.
+            later = self._evaluated(imported.value, scope, imported.at, is_called)
+            return meaning._replace(also=later._replace(is_guess=True))
         if meaning.symbols or (scope and (imported or self._rules.member_prefixes)):
             return meaning
         is_builtin = self._rules.is_builtin
