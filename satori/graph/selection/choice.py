@@ -54,14 +54,21 @@ class _Offer(NamedTuple):
 _Offers = dict[ParsedFile, _Offer]
 
 
+class _Found(NamedTuple):
+    paths: Paths
+    offers: dict[Change, _Offers]
+    unfinished: list[Change]  # A limit was met before all their likely paths were seen.
+    unfollowed_count: int
+
+
 def select_tests(graph: Graph, changes: list[Change], reached: list[Reach], seconds: float) -> Selection:
     """Choose the tests for each change. What has been `reached` shows who used a symbol that is gone."""
     graph.deadline = time.monotonic() + seconds
     suite = Suite(graph.files)
     starts = _starts(changes, reached)
     network = Network(Links(graph, suite), suite, (start.vertex for start in chain(*starts.values())))
-    paths, offers, unfollowed = _search(network, starts)
-    likely = _likely(offers.values(), steps.MARGIN_AFTER_A_CUT if unfollowed else steps.MARGIN)
+    paths, offers, unfinished, unfollowed = _search(network, starts)
+    likely = _likely(offers, set(unfinished))
     choices = {
         source: _choice(offer.start, list(paths.path(offer.start.vertex, source)), offer.cost)
         for source, offer in likely.items()
@@ -70,7 +77,7 @@ def select_tests(graph: Graph, changes: list[Change], reached: list[Reach], seco
     has_any = bool(choices)
     lacking = [change for change, each in offers.items() if not each and not (has_any and change.vertex.is_test)]
     graph.deadline = time.monotonic() + _GUESSING_SECONDS
-    guesses = [*_guesses(graph, suite, offers if unfollowed else ()), *_nearest(suite, lacking)]
+    guesses = [*_guesses(graph, suite, unfinished), *_nearest(suite, lacking)]
     for change, link in guesses:
         if link.tail.source not in choices:
             choices[link.tail.source] = _choice(Start(change.vertex, change), [link], steps.NEARBY.cost)
@@ -80,17 +87,24 @@ def select_tests(graph: Graph, changes: list[Change], reached: list[Reach], seco
     return Selection(ranked, unfollowed, bool(ranked or suite.files))
 
 
-def _search(network: Network, starts: dict[Change, list[Start]]) -> tuple[Paths, dict[Change, _Offers], int]:
+def _search(network: Network, starts: dict[Change, list[Start]]) -> _Found:
     """Look ever further, until every path within the margin is known or a limit is met."""
     horizon = steps.MARGIN + steps.CALL.cost
+    unfinished = list(starts)
+    found = None
     while True:
+        size = len(network.followed)
         unfollowed = network.follow(horizon)
-        paths = Paths(network)
-        offers = {change: _offers(paths, group) for change, group in starts.items()}
-        needed = min(steps.MAX_COST, max((_limit(each, steps.MARGIN) for each in offers.values()), default=0))
-        if unfollowed or needed <= horizon:
-            return paths, offers, unfollowed
-        horizon = min(needed, horizon + steps.MARGIN)
+        if found is None or len(network.followed) > size:
+            paths = Paths(network)
+            found = _Found(paths, {change: _offers(paths, group) for change, group in starts.items()}, [], 0)
+        if unfollowed:
+            return found._replace(unfinished=unfinished, unfollowed_count=unfollowed)
+        limits = {change: min(steps.MAX_COST, _limit(found.offers[change], steps.MARGIN)) for change in unfinished}
+        unfinished = [change for change, limit in limits.items() if limit > horizon]
+        if not unfinished:
+            return found
+        horizon = min(max(limits.values()), horizon + steps.MARGIN)
 
 
 def _starts(changes: list[Change], reached: list[Reach]) -> dict[Change, list[Start]]:
@@ -107,9 +121,10 @@ def _offers(paths: Paths, starts: list[Start]) -> _Offers:
     )
 
 
-def _likely(offers: Iterable[_Offers], margin: int) -> _Offers:
+def _likely(offers: dict[Change, _Offers], unfinished: set[Change]) -> _Offers:
     """Keep the files that are likely for some change, so that one well-tested change hides no other's tests."""
-    limited = ((each, _limit(each, margin)) for each in offers)
+    margins = {change: steps.MARGIN_AFTER_A_CUT if change in unfinished else steps.MARGIN for change in offers}
+    limited = ((each, _limit(each, margins[change])) for change, each in offers.items())
     return _cheapest((source, offer) for each, most in limited for source, offer in each.items() if offer.cost <= most)
 
 

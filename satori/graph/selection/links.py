@@ -20,6 +20,7 @@ from satori.graph.selection.unnamed import UnnamedUses
 from satori.graph.selection.users import Users
 
 _MAX_NAMESAKES = 2
+_SEVERAL_WORDS = re.compile(r"[a-z](?:_[a-z]|[A-Z])")
 
 
 class Links:
@@ -81,6 +82,8 @@ class Links:
     def _of_symbol(self, head: Vertex) -> Iterator[Link]:
         holder = self._holder_of(head)
         links = [link for link in self._of_users(head, holder) if not link.tail.is_within(head)]
+        if self._has_a_rare_name(head):
+            links = list(map(_trusted_in_tests, links))
         uses = [link for link in links if link.step is not steps.QUOTED and link.step is not steps.IN_TEST_STRING]
         yield from links
         if all(link.tail.is_test for link in uses) and head.kind in ("function", "method") and not head.is_test:
@@ -99,6 +102,13 @@ class Links:
         yield from self._users.calling(head, _need_of(holder))
         if head.name and not _is_constructor(head, holder):
             yield from self._users.naming(_getter_of(head) or head, _need_of(holder))
+
+    def _has_a_rare_name(self, member: Vertex) -> bool:
+        """Tell whether a member's name has several words, which a library's seldom shares, and few other bearers."""
+        if member.kind != "method" or not _SEVERAL_WORDS.search(member.name):
+            return False
+        named = self._graph.symbols_named(member.name, member.source)
+        return sum(other.kind == "method" and not other.is_test for other in named) <= _MAX_NAMESAKES
 
     def _of_declarations(self, head: Vertex, holder: Vertex) -> Iterator[Link]:
         """Yield the members of interfaces that it may fulfil without saying so. Calls lead to those."""
@@ -183,6 +193,11 @@ class Links:
                 return holder.vertex
         parent = parent_of(member)
         return Vertex(member.source) if parent.kind == "module" else parent
+
+
+def _trusted_in_tests(link: Link) -> Link:
+    is_trusted = link.step is steps.SAME_NAME and link.tail.is_test
+    return link._replace(step=steps.RARE_NAME, needs=None) if is_trusted else link
 
 
 def _getter_of(setter: Vertex) -> Vertex | None:

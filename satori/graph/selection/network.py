@@ -53,7 +53,8 @@ class Network:
                 self._meet(need, cost)
                 self._follow_tails(horizon)
         except OutOfTime:
-            left = {vertex for cost, _, vertex, *_ in (*self._waiting, *self._needs) if cost <= horizon}
+            left = {vertex for cost, _, vertex in self._waiting if cost <= horizon}
+            left |= {need for cost, _, need, _ in self._needs if cost <= horizon}
             return 1 + len(left - self.followed.keys() - self.tests.keys())  # One was being followed.
         return 0
 

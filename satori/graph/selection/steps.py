@@ -41,6 +41,7 @@ PART = Step(6, "member", Confidence.LIKELY)  # A constructor, a nested function,
 IMPLICIT = Step(5, "member", Confidence.LIKELY)  # The language or its library calls the method.
 
 SAME_NAME = Step(15, "call", basis=Basis.NAME)
+RARE_NAME = Step(8, "call", basis=Basis.NAME)  # A test uses a name that could hardly mean anything else.
 DECLARATION = Step(3, "overrides", basis=Basis.NAME)  # An interface has a member of the same name.
 DOTTED_PATH = Step(9, "mention", basis=Basis.NAME)
 COMPUTED_NAME = Step(3, "call", basis=Basis.NAME)

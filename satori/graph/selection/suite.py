@@ -50,9 +50,9 @@ class Suite:
 
 def is_case(vertex: Vertex) -> bool:
     """Tell whether a vertex of a test file is a test or a route of its own, which nothing else calls."""
-    return vertex.kind in ("test", "route") or (
-        vertex.kind in ("function", "method") and bool(_CASE_NAME.match(vertex.name))
-    )
+    if vertex.kind in ("function", "method"):
+        return bool(_CASE_NAME.match(vertex.name))
+    return vertex.kind in ("test", "route")
 
 
 def is_fixture_file(source: ParsedFile) -> bool:
