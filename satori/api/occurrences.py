@@ -48,7 +48,9 @@ class Outside:
 
     def warn(self) -> None:
         """Name what was not searched, with the call that searches all of it that may be read."""
-        paths = self._rest.unread | self._rest.withheld
+        paths = {
+            path: reason for path, reason in (self._rest.unread | self._rest.withheld).items() if reason != "notes"
+        }
         if not paths:
             return
         plainest = sorted(paths, key=lambda path: (path.startswith("."), not path.endswith("/"), len(path)))

@@ -79,7 +79,7 @@ def impact_text(reply: ImpactReply, style: Style, budget: int) -> list[str]:
         "more test file": list(_tests(found, old_ids)),
     }
     call = style.spell(reply.call_for_everything())
-    left = leftovers_text(reply.left_behind, call, budget // 4)
+    left = leftovers_text(reply.left_behind, found.affected, call, budget // 4)
     budget -= size_of(left)
     shown = sections | {"more test file": sections["more test file"][:_LISTED_FILES]}
     kept = _share(shown, budget - size_of(caveats) - _TITLES_CHARS - _CUT_CHARS - len(call))
