@@ -77,19 +77,20 @@ def is_made(repo: RepoView, ranked: Ranked) -> bool:
 
 
 def full_results(repo: RepoView, query: Query, results: list[Result]) -> list[Result]:
-    """Name each route among the results in full: as the query's URL matched it, or else once for each of its paths."""
+    """Name each route among the results in full: as the query's URL fits it best, or else once for each of its paths."""
     if all(result.kind != "route" for result in results):
         return results
-    return list(_full_results(routes_of(repo), {each.name for each in query.served}, results))
+    return list(_full_results(routes_of(repo), {each.name: each.bonus for each in query.served}, results))
 
 
-def _full_results(table: RouteTable, matched: set[str], results: list[Result]) -> Iterator[Result]:
+def _full_results(table: RouteTable, bonuses: dict[str, float], results: list[Result]) -> Iterator[Result]:
     for result in results:
         if result.kind != "route":
             yield result
             continue
         endpoints = table.of(result.symbol_id)
-        for endpoint in [each for each in endpoints if each.name in matched] or endpoints:
+        best = max((bonuses.get(each.name, 0) for each in endpoints), default=0)
+        for endpoint in [each for each in endpoints if bonuses.get(each.name, 0) == best]:
             given = result.to_preview
             if not isinstance(given, str):
                 given = replace(given, signature=_signature(given.signature, endpoint))

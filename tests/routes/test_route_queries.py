@@ -58,6 +58,13 @@ def test_a_url_finds_its_route_and_then_the_handler(host, root):
     assert len(listed["results"]) == len((FIXTURES / "fastapi.routes").read_text().splitlines())
 
 
+def test_a_route_with_several_methods_is_named_by_the_one_that_is_asked_for(host, tmp_path):
+    root = shutil.copytree(FIXTURES / "flask", tmp_path / "blog")
+    git(root, "init")
+    reply = host.client(root).search("DELETE /articles/1/comments/2")
+    assert names(reply)[:2] == ["DELETE /articles/<int:post>/comments/<number>", "delete"]
+
+
 def test_an_edit_of_another_file_renames_routes_at_once(host, root):
     client = host.client(root)
     assert ids(client.search("/api/v1/users/1"))[0] == SHOW
