@@ -77,7 +77,7 @@ def is_made(repo: RepoView, ranked: Ranked) -> bool:
 
 
 def full_results(repo: RepoView, query: Query, results: list[Result]) -> list[Result]:
-    """Name each route among the results in full: as the query's URL fits it best, or else once for each of its paths."""
+    """Name each route among the results in full: as the query's URL fits it best, or else once for each path."""
     if all(result.kind != "route" for result in results):
         return results
     return list(_full_results(routes_of(repo), {each.name: each.bonus for each in query.served}, results))
