@@ -105,6 +105,10 @@ class GraphReply(Reply):
         left = self.count_after(side, shown)
         return self._call(side, left, offset=self.request.offset + shown) if left else None
 
+    def call_for_further(self, side: Side) -> NextCall | None:
+        """Give the walk the most room, unless it had that."""
+        return self._call(side, MAX_EDGES) if self.request.limit < MAX_EDGES else None
+
     def call_for_weaker(self, side: Side) -> NextCall | None:
         if side.weaker is None:
             return None

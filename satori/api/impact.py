@@ -47,6 +47,7 @@ TOTAL_SECONDS = 15
 FURTHER_SECONDS = 2  # Beyond the direct dependents. It grows with `limit`.
 TESTS_SECONDS = 5  # For the tests, after all that. It grows with `limit` too.
 _MAX_PARSE_WARNINGS = 3
+_FURTHER_FACTOR = 4
 
 _SYMBOL = "What you mean to change: an id, Class.method, a name or a file. Default: the git diff."
 _BASE = "A git revision, such as main: compares with its merge base with HEAD. Default HEAD."
@@ -76,6 +77,16 @@ class ImpactReply(Reply):
         needs_limit = longest > min(self.request.limit, DEFAULT_LIMIT)
         limit = {"limit": min(longest, MAX_LIMIT)} if needs_limit else {}
         return self._call(**limit, format="json")
+
+    def call_for_further(self) -> NextCall | None:
+        """Give the search more room and time, unless it had the most."""
+        limit = min(max(_FURTHER_FACTOR * self.request.limit, DEFAULT_LIMIT), MAX_LIMIT)
+        return self._call(limit=limit) if limit > self.request.limit else None
+
+    def call_for_deeper(self) -> NextCall | None:
+        depth = min(2 * self.request.depth, MAX_DEPTH)
+        limit = {} if self.request.limit == DEFAULT_LIMIT else {"limit": self.request.limit}
+        return self._call(depth=depth, **limit) if depth > self.request.depth else None
 
     def call_for_unexamined(self) -> NextCall:
         first = self.unexamined[0]
@@ -226,6 +237,9 @@ def _next_call(reply: ImpactReply) -> NextCall | None:
         return reply.call_for_everything()
     if reply.unexamined:
         return reply.call_for_unexamined()
+    has_stopped = reply.findings.unfollowed_count or reply.findings.unfollowed_for_tests
+    if has_stopped and (call := reply.call_for_further()):
+        return call
     return reply.call_for_name_matches() if reply.findings.name_only else None
 
 

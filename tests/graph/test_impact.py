@@ -142,7 +142,7 @@ def test_matches_by_name_are_counted_and_not_followed(client):
 
 def test_finding_nothing_is_no_proof(client):
     assert "no proof" in client.text("change_impact", symbol="unused")
-    assert "raise `depth`" in client.text("change_impact", symbol="price", depth=1)
+    assert '"depth": 2' in client.text("change_impact", symbol="price", depth=1)
     assert codes(client.call("change_impact", symbol="README.md")) == ["GRAPH_UNSUPPORTED"]
     assert client.call("change_impact", symbol="Cart.totl")["status"] == "not_found"
 
@@ -155,6 +155,21 @@ def test_running_out_of_time_is_said(client, monkeypatch):
 def test_cycles_end(host, repository):
     client = host.client(repository({"a.py": "def a():\n    b()\n    a()\n\ndef b():\n    a()\n"}))
     assert names(client.call("change_impact", symbol="a.py::a", depth=10)["affected"]) == {"b"}
+
+
+def test_a_search_that_stops_early_names_the_call_that_goes_on(host, repository):
+    chain = "def f0():\n    pass\n" + "".join(f"def f{n + 1}():\n    f{n}()\n" for n in range(5))
+    client = host.client(repository({"a.py": chain}))
+
+    def followed(tool, words, **arguments):
+        (line,) = (line for line in client.text(tool, symbol="f0", **arguments).splitlines() if words in line)
+        return client.call(tool, **json.loads(line.rpartition(f"{tool} ")[2]))
+
+    assert len(followed("change_impact", "not followed", limit=1)["affected"]) == 3
+    assert len(followed("change_impact", "More may be affected")["affected"]) == 5
+    assert len(followed("call_graph", "not followed", direction="callers", depth=3, limit=1)["edges"]) == 3
+    call = client.call("change_impact", symbol="f0", limit=1)["recommendedNextAction"]
+    assert len(client.call(call["tool"], **call["args"])["affected"]) == 3
 
 
 def test_a_long_reply_is_cut_and_names_the_call_for_the_rest(host, repository):

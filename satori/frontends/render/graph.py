@@ -134,7 +134,9 @@ def _what_is_missing(reply: GraphReply, side: Side, shown: int, style: Style) ->
             what = f"{count(weaker.place_count, 'more call')} of {names} on unknown receivers, matched by name alone"
         yield f"{what}: {style.spell(call)}"
     if side.unfollowed_count:
-        yield f"{count(side.unfollowed_count, 'symbol')} not followed further. Raise `limit`, or ask about one of them."
+        further = reply.call_for_further(side)
+        remedy = f"To go further: {style.spell(further)}" if further else "Ask about one of them."
+        yield f"{count(side.unfollowed_count, 'symbol')} not followed further. {remedy}"
     if call := reply.call_for_references(side):
         yield f"For every place that names it: {style.spell(call)}"
     if call := reply.call_for_more(side, shown):

@@ -260,15 +260,18 @@ def _caveats(reply: ImpactReply, style: Style) -> Iterator[str]:
         if rest := found.name_only_count - most.count:
             matches += f", and {rest:,} for other names"
         yield f"Not followed: {matches}: {style.spell(reply.call_for_name_matches())}"
+    further = reply.call_for_further()
     if found.unfollowed_count:
         symbols = count(found.unfollowed_count, "symbol")
-        remedy = "Raise `limit`, or ask about one of them."
+        remedy = f"To go further: {style.spell(further)}" if further else "Ask about one of them."
         yield f"Stopped at the limit of size or time, with {symbols} not followed further. {remedy}"
     elif found.goes_deeper:
-        yield f"More may be affected beyond {count(reply.request.depth, 'step')}: raise `depth`."
+        deeper = reply.call_for_deeper()
+        remedy = style.spell(deeper) if deeper else "ask about the furthest."
+        yield f"More may be affected beyond {count(reply.request.depth, 'step')}: {remedy}"
     if found.unfollowed_for_tests:
         symbols = count(found.unfollowed_for_tests, "symbol")
-        remedy = "Raise `limit` for more time, or run the whole suite."
+        remedy = f"Run the whole suite, or go further: {style.spell(further)}" if further else "Run the whole suite."
         yield f"The search for tests stopped at its limit of size or time, with {symbols} not followed. {remedy}"
     if reply.unexamined:
         files = count(len(reply.unexamined), "more changed file")
