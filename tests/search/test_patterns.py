@@ -73,6 +73,11 @@ def test_lines_are_listed_with_their_symbols_and_filters_hold(client):
     assert "NO_FILES" in codes(client.search("must:_view path:nowhere", groupBy="line"))
 
 
+def test_a_line_after_the_end_of_a_symbol_belongs_to_what_surrounds_it(world):
+    client = world.client(world.repository({"a.ts": "class Cart {\n  total() {\n  }\n}\n\nfunction tax() {}\n"}))
+    assert lines(client, r'regex:"^ *}?$"') == [("a.ts::Cart.total", 3), ("a.ts::Cart", 4), ("a.ts", 5)]
+
+
 def test_what_is_secret_or_ignored_is_counted_and_never_shown(client):
     reply = client.search("regex:home_view|KEY files:all", groupBy="line")
     texts = {match["file"]: match["text"] for match in reply["matches"]}

@@ -154,7 +154,12 @@ def _symbols_at(places: Rows, owners: Rows, snapshot: Snapshot) -> Rows:
     parents = np.where(parents == NO_SYMBOL, NO_SYMBOL, parents + snapshot.first_symbol[places[at] >> 32])
     is_member = parents == owners[at]
     symbols = owners.copy()
-    symbols[at[is_member]] = around[is_member]
+    # Blank lines and closing brackets join the chunk before them, and so can lie outside its owner.
+    is_stray = owners != NO_SYMBOL
+    is_stray[at[around == owners[at]]] = False
+    symbols[is_stray] = NO_SYMBOL
+    is_chosen = is_member | is_stray[at]
+    symbols[at[is_chosen]] = around[is_chosen]
     return symbols
 
 
