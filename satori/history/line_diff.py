@@ -8,10 +8,9 @@ from collections import Counter
 from itertools import pairwise
 
 from satori.core.ids import Lines
+from satori.core.patience import Pair, longest_in_order
 
 _MAX_DEPTH = 20  # Of stretches within stretches. What is left then counts as replaced.
-
-Pair = tuple[int, int]  # The positions of a line in the new text and in the old one, from 0.
 
 
 def earlier_lines(new: list[bytes], old: list[bytes], wanted: Lines) -> Lines | None:
@@ -61,15 +60,4 @@ def _unique(lines: list[bytes], stretch: range) -> dict[bytes, int]:
 
 def _anchors(new: dict[bytes, int], old: dict[bytes, int]) -> list[Pair]:
     """Return the longest run of shared lines that has the same order in both."""
-    ends: list[Pair] = []  # The last pair of the best run of each length.
-    previous: dict[Pair, Pair | None] = {}
-    for pair in ((at, old[line]) for line, at in new.items() if line in old):
-        length = bisect_left(ends, pair[1], key=lambda end: end[1])
-        previous[pair] = ends[length - 1] if length else None
-        ends[length : length + 1] = [pair]
-    run = []
-    last = ends[-1] if ends else None
-    while last:
-        run.append(last)
-        last = previous[last]
-    return run[::-1]
+    return longest_in_order((at, old[line]) for line, at in new.items() if line in old)

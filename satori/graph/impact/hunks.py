@@ -1,12 +1,12 @@
 """Finds the lines in which a text differs from its older version."""
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 
 from satori.core.ids import Lines
+from satori.core.patience import longest_in_order
 
 _MAX_PAIRS = 250_000  # Of old and new lines, in a stretch that no unique line divides. A larger one differs as a whole.
 
@@ -71,16 +71,5 @@ def _anchors(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]
     """Return the positions of as many lines as both texts have once and in the same order, as a patience diff does."""
     old_counts, new_counts = Counter(old), Counter(new)
     in_old = {line: at for at, line in enumerate(old) if old_counts[line] == new_counts[line] == 1}
-    pairs = [(in_old[line], at) for at, line in enumerate(new) if line in in_old]
-    ends: list[tuple[int, int]] = []  # The last pair of the best rising sequence of each length.
-    previous: dict[tuple[int, int], tuple[int, int] | None] = {}
-    for pair in pairs:
-        length = bisect_left(ends, pair)
-        previous[pair] = ends[length - 1] if length else None
-        ends[length : length + 1] = [pair]
-    anchors = []
-    last = ends[-1] if ends else None
-    while last:
-        anchors.append(last)
-        last = previous[last]
-    return anchors[::-1]
+    in_new = {line: at for at, line in enumerate(new)}
+    return longest_in_order((at, in_new[line]) for line, at in in_old.items())
