@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import time
 from collections.abc import Callable
 
@@ -39,6 +40,7 @@ MAX_SYMBOLS_OF_ONE = 5000  # For a commit that is asked for by its id.
 _SYMBOLS_IN_TEXT = 6
 _SLICE_SECONDS = 0.5  # A search that has to wait is asked again this often, so that others get their turn.
 
+_GIT_FILTER = re.compile(r"(?<!\S)(?:--)?(author|committer|since|until|before|after)[:=]\S")
 _SHALLOW = "This clone is shallow, so {}. Run `git fetch --unshallow` to get the rest."
 _LACKS_CONTENT = "This clone is partial or damaged: it lacks old files, and Satori never fetches. {}"
 _GAPS: dict[tracing.Gap, str] = {
@@ -101,6 +103,9 @@ def search_history(
     workspace.repository(actor, place)  # A root that may not be indexed keeps its history to itself too.
     for warning in query.warnings:
         header.warn("UNKNOWN_OPERATOR", warning)
+    if filter_of_git := _GIT_FILTER.search(query.text):
+        name = filter_of_git[1]
+        header.warn("UNKNOWN_OPERATOR", f"`{name}` is no operator, and was searched as a word. Use `git log --{name}`.")
     try:
         checkout = find_checkout(place.root, place.within)
         if checkout is None:
@@ -119,6 +124,8 @@ def search_history(
         header.warn("SHALLOW_CLONE", _SHALLOW.format("its older commits were not searched"))
     if gap := _what_was_not_searched(found):
         header.warn("HISTORY_PARTIAL", gap)
+    if found.has_withheld:
+        header.warn("NOT_SEARCHED", "Commits are not found by files that are ignored, excluded or secret.")
     if any(MASK in each.subject or MASK in each.excerpt for each in commits):
         header.warn("SECRET_MASKED", f"Each {MASK}… stands for a key or token.")
     reply = HistoryReply(header, commits, found.seen, not (gap or checkout.boundary), found.has_more)
@@ -192,7 +199,8 @@ def _describe(
         share = MAX_COMPARED_BYTES // (len(hits) if rank else min(2, len(hits)))  # The best one may take more.
         if edits:
             edits.sort(key=lambda edit: not files.passes(edit.path))
-        found.append(touched_by(versions, hit.commit, edits, share if time.monotonic() < deadline else 0))
+        max_bytes = share if time.monotonic() < deadline else 0
+        found.append(touched_by(versions, workspace.histories.comparisons, hit.commit, edits, max_bytes))
     usual = _SYMBOLS_IN_TEXT if is_brief else MAX_SYMBOLS
     for touched in found:
         is_named = bool(query.text) and touched.commit.id.startswith(query.text.lower())

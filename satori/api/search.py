@@ -190,7 +190,8 @@ def _check_paging(request: SearchRequest) -> None:
             f'or to {MAX_LINES} with `groupBy` "line".'
         )
     if request.offset:
-        raise Invalid('`offset` is for `groupBy` "line". Further results come from continue_search.')
+        remedy = "For more commits, raise `limit`" if request.scope == "history" else "For more, use continue_search"
+        raise Invalid(f'`offset` is for `groupBy` "line". {remedy}.')
 
 
 def _lines(workspace: Workspace, actor: Actor, request: SearchRequest, query: Query, header: Header) -> LinesReply:

@@ -29,13 +29,13 @@ class CodeExtractor:
     def rules_of(self, path: str) -> Rules | None:
         return self.dialects.get(suffix_of(path), self.rules)
 
-    def extract(self, content: bytes, path: str) -> Extraction:
+    def extract(self, content: bytes, path: str, with_uses: bool = True) -> Extraction:
         lines = split_lines(content)
         rules = self.rules_of(path)
         if has_cr_line_ends(lines):
             facts = Facts([], [], "cr_line_ends")
         else:
-            facts = _read(content, lines, path, rules) if rules else Facts([], [])
+            facts = _read(content, lines, path, rules, with_uses) if rules else Facts([], [])
         return Extraction(content, with_chunks(facts, lines, rules.closing_word if rules else b""))
 
 
@@ -90,7 +90,7 @@ def _left_out(wanted: list[Insertion], kept: list[Insertion]) -> list[Insertion]
     return found
 
 
-def _read(text: bytes, lines: list[bytes], path: str, rules: Rules) -> Facts:
+def _read(text: bytes, lines: list[bytes], path: str, rules: Rules, with_uses: bool) -> Facts:
     wanted = rules.expand(text) if rules.expand else []
     parsed, whole, insertions = _parse_with(text, wanted, rules)
     if parsed is None:
@@ -103,7 +103,7 @@ def _read(text: bytes, lines: list[bytes], path: str, rules: Rules) -> Facts:
         routes = RouteFile(path, whole, parsed.root, compiled[0], symbols, layout, RouteFacts())
         read_routes(routes, readers)
     facts = Facts(symbols, [], "syntax_errors" if parsed.has_errors else "")
-    if rules.reader:
+    if rules.reader and with_uses:
         reader = rules.reader(whole, layout)
         reader.note_insertions(insertions)
         for at, made in _left_out(wanted, insertions):

@@ -3,6 +3,7 @@
 Only git's plumbing is used, and never for a patch. So no setting changes the output, or makes git run a program.
 """
 
+import functools
 import os
 from collections.abc import Iterable, Sequence
 
@@ -15,6 +16,7 @@ from satori.source.secrets import mask_secrets
 MAX_SUBJECT_CHARS = 300
 _MAX_AUTHOR_CHARS = 100
 _MAX_RENAME_CANDIDATES = 1000  # Git compares each with each. Files that were only moved are not counted.
+_MAX_REMEMBERED_COMMITS, _MAX_REMEMBERED_WALKS = 256, 64
 _FIELDS = ("%H", "%P", "%ct", "%as", "%an", "%B")
 _REGULAR_FILE = b"100"
 
@@ -79,6 +81,20 @@ def edits_with_renames(checkout: Checkout, commit: str, parent: str) -> list[Edi
         return _edits(checkout, pair, "-M100%").get(commit, [])
 
 
+def renames_in(checkout: Checkout, commit: str, parent: str) -> list[Edit]:
+    """List the files that a commit has under another name than one parent."""
+    try:
+        return list(_renames_by_content(checkout, commit, parent))
+    except GitFailed:
+        return [edit for edit in edits_with_renames(checkout, commit, parent) if edit.old_path != edit.path]
+
+
+@functools.lru_cache(_MAX_REMEMBERED_COMMITS)
+def _renames_by_content(checkout: Checkout, commit: str, parent: str) -> list[Edit]:
+    options = "-M", f"-l{_MAX_RENAME_CANDIDATES}", "--diff-filter=R"
+    return _edits(checkout, f"{commit} {parent}\n", *options).get(commit, [])
+
+
 def _edits(checkout: Checkout, commits: str, *options: str) -> dict[str, list[Edit]]:
     output = checkout.git("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-abbrev", "--root", *options, given=commits)
     found: dict[str, list[Edit]] = {}
@@ -97,7 +113,8 @@ def _edits(checkout: Checkout, commits: str, *options: str) -> dict[str, list[Ed
     return found
 
 
-def deletions_of(checkout: Checkout, paths: Iterable[str], since: int) -> list[tuple[Commit, list[str]]]:
+@functools.lru_cache(_MAX_REMEMBERED_WALKS)
+def deletions_of(checkout: Checkout, paths: frozenset[str], since: int) -> list[tuple[Commit, list[str]]]:
     """List the commits from that time on that removed any of these files, the oldest first, each with its files."""
     within = sorted(paths)
     ids = checkout.git("rev-list", "--no-merges", f"--max-age={since}", checkout.head, "--", *within).decode().split()

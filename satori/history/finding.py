@@ -40,11 +40,13 @@ class Finder:
         rows = self._ranked(query)
         files = FileFilter(search.checkout, query, search.within)
         unchecked = 0
+        hidden: set[str] = set()
         if files.is_narrow:
-            rows, unchecked = self._changing(rows, files, search)
+            rows, unchecked = self._changing(rows, files, search, hidden)
         hits = [_hit(messages.commits[row], query) for row in rows[: search.limit]]
         oldest = messages.commits[messages.ancestors[-1]].date if messages.ancestors else ""
         found = Found(hits, len(rows) > search.limit, len(messages.ancestors), oldest, unchecked=unchecked)
+        found.has_withheld = bool(hidden) and not rows
         if not messages.is_complete:
             found.is_full = messages.is_full
             found.is_reading = not messages.is_full
@@ -83,8 +85,11 @@ class Finder:
         ids = tuple(word for word in _COMMIT_ID.findall(text) if word == text or len(word) >= _MIN_ID_AMONG_WORDS)
         return (row for row in (rows if ids else ()) if self.messages.commits[row].id.startswith(ids))
 
-    def _changing(self, rows: list[int], files: FileFilter, search: Search) -> tuple[list[int], int]:
-        """Keep the first rows that changed one of the files, and count those that there was no time for."""
+    def _changing(self, rows: list[int], files: FileFilter, search: Search, hidden: set[str]) -> tuple[list[int], int]:
+        """Keep the first rows that changed one of the files, and count those that there was no time for.
+
+        Files that pass the filter, and that the rules hide, are added to `hidden`.
+        """
         if files.folder != self._folder:
             self._folder = files.folder
             self._files = {}
@@ -94,7 +99,10 @@ class Finder:
 
         def counts(path: str) -> bool:
             if path not in verdicts:
-                verdicts[path] = files.passes(path) and not admission.is_hidden(path)
+                passes = files.passes(path)
+                if passes and admission.is_hidden(path):
+                    hidden.add(path)
+                verdicts[path] = passes and path not in hidden
             return verdicts[path]
 
         kept: list[int] = []

@@ -8,6 +8,7 @@ import time
 
 from satori.core.child import Child, ChildLost
 from satori.core.errors import SatoriError
+from satori.history.comparisons import Comparisons
 from satori.history.outlines import Outlines
 from satori.history.wire import Found, Search
 from satori.launcher.state import log_path
@@ -27,6 +28,7 @@ class _Holder:
 class Histories:
     def __init__(self) -> None:
         self.outlines = Outlines()
+        self.comparisons = Comparisons()
         self._holders: dict[str, _Holder] = {}
 
     def search(self, search: Search) -> Found:

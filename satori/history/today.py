@@ -5,9 +5,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from satori.core.ids import SymbolId
-from satori.history.commits import Commit, blob_at, deletions_of, edits_with_renames
+from satori.history.commits import Commit, blob_at, deletions_of, renames_in
+from satori.history.comparisons import Touch
 from satori.history.matching import Definition, counterpart, is_same, only_in
-from satori.history.touched import Touch, Touched
+from satori.history.touched import Touched
 from satori.history.versions import MissingContent, Version, Versions
 from satori.source.git import GitFailed
 
@@ -37,9 +38,11 @@ class Today:
         self._removals: dict[str, list[Commit]] = {}  # By path, the oldest first.
         self._renames: dict[str, dict[str, str]] = {}  # By commit: the new paths by the old.
         self._blobs: dict[tuple[str, str], str] = {}
+        self._old_texts: dict[tuple[str, str], Version | None] = {}  # By path and blob.
 
     def prepare(self, found: list[Touched]) -> None:
         """Learn where the files that are gone went. One walk of the history serves all of them."""
+        self._read_old_texts(found)
         since = min((each.commit.time for each in found), default=0)
         paths = {touch.path for each in found for touch in each.touches}
         while gone := {path for path in paths if path not in self._removals and not self._read_now(path)}:
@@ -48,7 +51,7 @@ class Today:
             self._removals.update((path, []) for path in gone)
             paths = set()
             try:
-                deletions = deletions_of(self._checkout, gone, since)
+                deletions = deletions_of(self._checkout, frozenset(gone), since)
             except GitFailed:
                 self.has_given_up = True
                 return
@@ -60,11 +63,20 @@ class Today:
     def id_of(self, commit: Commit, touch: Touch) -> SymbolId | None:
         """Return None if the symbol is gone."""
         now = self._read_now(self._path_now(commit, touch.path))
-        if touch.version is None or touch.symbol is None:
+        then = self._old_texts.get(touch.source) if touch.source else None
+        if then is None or touch.symbol is None:
             return SymbolId(now.file.path) if now else None
-        known = Definition(touch.version, touch.symbol)
+        known = Definition(then, touch.symbol)
         found = (now and counterpart(known, now)) or self._elsewhere(commit, known, now)
         return SymbolId(found.version.file.path, found.symbol.qualified) if found else None
+
+    def _read_old_texts(self, found: list[Touched]) -> None:
+        sources = list({touch.source for each in found for touch in each.touches if touch.source and touch.symbol})
+        try:
+            self._old_texts = dict(zip(sources, self._versions.many(sources), strict=True))
+        except MissingContent:
+            raise GitFailed("files that it had a moment ago are gone") from None
+        self._versions.parse(self._old_texts.values())
 
     def _path_now(self, commit: Commit, path: str) -> str:
         since = commit.time
@@ -81,8 +93,8 @@ class Today:
 
     def _renamed(self, commit: Commit) -> dict[str, str]:
         if commit.id not in self._renames and self._has_time():
-            edits = edits_with_renames(self._checkout, commit.id, commit.parents[0])
-            self._renames[commit.id] = {edit.old_path: edit.path for edit in edits if edit.old_path != edit.path}
+            edits = renames_in(self._checkout, commit.id, commit.parents[0])
+            self._renames[commit.id] = {edit.old_path: edit.path for edit in edits}
         return self._renames.get(commit.id, {})
 
     def _elsewhere(self, commit: Commit, known: Definition, own: Version | None) -> Definition | None:

@@ -1,15 +1,16 @@
 """Finds the symbols that a commit touched, by comparing each one's own lines before and after it."""
 
+import functools
 import re
 from collections import Counter, defaultdict
 from contextlib import suppress
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from satori.extract.facts import NO_SYMBOL, Symbol, unnumbered
-from satori.history.commits import Commit, Edit, edits_of, edits_with_renames
+from satori.history.commits import Commit, Edit, edits_of, renames_in
+from satori.history.comparisons import Comparison, Comparisons, Question, Touch
 from satori.history.file_filter import FileFilter
 from satori.history.matching import is_own_work
 from satori.history.versions import MissingContent, Version, Versions
@@ -21,18 +22,9 @@ from satori.source.reading import SourceFile
 from satori.store.terms import terms_of
 
 MAX_LISTED_FILES = 500
-_FILES_AT_ONCE = 16
+_FILES_AT_ONCE = 48
 _LESSER_KINDS = ("field", "constant", "macro")
 _WORD = re.compile(rb"\w")
-
-
-class Touch(NamedTuple):
-    """A symbol as a commit left it, or as it was before the commit removed it."""
-
-    path: str  # From the top level.
-    file: SourceFile
-    version: Version | None = None
-    symbol: Symbol | None = None  # None stands for the file's top level, or for all of a file that was not compared.
 
 
 class Touched(Struct):
@@ -46,9 +38,12 @@ class Touched(Struct):
     def keep_likeliest(self, files: FileFilter, terms: set[str], most: int) -> None:
         """Put the files that were asked about first, then code before the rest, then names that have these terms."""
 
+        @functools.cache
+        def standing(path: str, file: SourceFile) -> tuple[bool, str]:
+            return not files.passes(path), role_of(file.path, load_language(file.language), b"")
+
         def rank(touch: Touch) -> tuple[bool, bool, bool, int, bool]:
-            role = role_of(touch.file.path, load_language(touch.file.language), b"")
-            is_aside = not files.passes(touch.path)
+            is_aside, role = standing(touch.path, touch.file)
             if touch.symbol is None:
                 return is_aside, True, role != "source", 0, False
             shared = terms.intersection(terms_of(f"{stem_of(touch.path)} {touch.symbol.qualified}".encode()).split())
@@ -82,7 +77,9 @@ def _with_renames(versions: Versions, commit: Commit, edits: list[Edit]) -> list
     checkout = versions.checkout
     may_rename = any(not edit.blob for edit in edits) and any(not edit.old_blobs[0] for edit in edits)
     if may_rename and len(commit.parents) == 1:
-        edits = edits_with_renames(checkout, commit.id, commit.parents[0])
+        renames = {edit.path: edit for edit in renames_in(checkout, commit.id, commit.parents[0])}
+        old_paths = {edit.old_path for edit in renames.values()}
+        edits = [renames.get(edit.path, edit) for edit in edits if edit.path not in old_paths]
     elif len(commit.parents) > 1 and any(edit.blob and not all(edit.old_blobs) for edit in edits):
         edits = _with_renamed_sides(versions, commit, edits)
     return [edit for edit in edits if checkout.from_root(edit.path)]
@@ -92,9 +89,7 @@ def _with_renamed_sides(versions: Versions, merge: Commit, edits: list[Edit]) ->
     """Fill in the files that a parent of a merge had under another name."""
     sides = []
     for parent in merge.parents:
-        renames = (
-            edit for edit in edits_with_renames(versions.checkout, merge.id, parent) if edit.old_path != edit.path
-        )
+        renames = renames_in(versions.checkout, merge.id, parent)
         sides.append({edit.path: edit.old_blobs[0] for edit in renames if versions.admission.readable(edit.old_path)})
     return [
         replace(
@@ -104,32 +99,64 @@ def _with_renamed_sides(versions: Versions, merge: Commit, edits: list[Edit]) ->
     ]
 
 
-def touched_by(versions: Versions, commit: Commit, edits: list[Edit] | None, max_bytes: int) -> Touched:
-    """Compare files until about `max_bytes` have been read. Those that are left are named as a whole."""
+def touched_by(
+    versions: Versions, known: Comparisons, commit: Commit, edits: list[Edit] | None, max_bytes: int
+) -> Touched:
+    """Compare files until about `max_bytes` have been read. Those that are left are named as a whole.
+
+    A comparison that is known counts as read, so that a reply does not depend on the calls before it.
+    """
     if edits is None:
         return Touched(commit, lacks_content=True)
     touched = Touched(commit, unexamined=max(0, len(edits) - MAX_LISTED_FILES))
-    admitted = []
+    admission = versions.admission
+    questions = []
     for edit in edits[:MAX_LISTED_FILES]:
-        file = versions.admission.readable(edit.path)
+        file = admission.readable(edit.path)
         if file and (edit.blob or any(edit.old_blobs)):
-            admitted.append((edit, file))
+            old_file = file if edit.old_path == edit.path else admission.readable(edit.old_path)
+            questions.append(Question(versions.checkout.top, edit, file, old_file, admission.config.max_file_bytes))
         else:
             touched.unindexed += 1
-    for at in range(0, len(admitted), _FILES_AT_ONCE):
-        batch = admitted[at : at + _FILES_AT_ONCE]
-        read = _read(versions, [edit for edit, _ in batch], touched) if max_bytes > 0 else []
-        compared = []
-        for sides in read:
-            if max_bytes > 0:
-                compared.append(sides)
-                max_bytes -= sum(len(side.text) for side in sides if side)
-        versions.parse(side for sides in compared for side in sides)
-        for (edit, file), (new, *olds) in zip(batch, compared, strict=False):
-            touched.touches += _compare(edit.path, new, olds) or ([] if len(olds) > 1 else [Touch(edit.path, file)])
-        touched.touches += [Touch(edit.path, file) for edit, file in batch[len(compared) :]]
-        touched.unexamined += len(batch) - len(compared)
+    answers = known.find(questions)
+    for at, question in enumerate(questions):
+        if max_bytes > 0 and question not in answers:
+            batch = [each for each in questions[at : at + _FILES_AT_ONCE] if each not in answers]
+            try:
+                answers |= _compare_some(versions, batch, max_bytes)
+            except MissingContent:
+                touched.lacks_content = True
+                max_bytes = 0
+        if max_bytes > 0:
+            touched.touches += answers[question].touches
+            max_bytes -= answers[question].size
+        else:
+            touched.touches.append(Touch(question.edit.path, question.file))
+            touched.unexamined += 1
+    known.keep(answers)
     return touched
+
+
+def _compare_some(versions: Versions, questions: list[Question], max_bytes: int) -> dict[Question, Comparison]:
+    """Compare the first files, up to about `max_bytes`. Raises MissingContent."""
+    read = iter(versions.many([side for question in questions for side in _sides(question.edit)]))
+    chosen = {}
+    for question in questions:
+        if max_bytes > 0:
+            chosen[question] = [next(read) for _ in _sides(question.edit)]
+            max_bytes -= _size(chosen[question])
+    versions.parse(side for sides in chosen.values() for side in sides)
+    answers = {}
+    for question, (new, *olds) in chosen.items():
+        touches = _compare(question.edit, new, olds)
+        if not touches and len(olds) == 1:
+            touches = [Touch(question.edit.path, question.file)]
+        answers[question] = Comparison(touches, _size([new, *olds]))
+    return answers
+
+
+def _size(sides: list[Version | None]) -> int:
+    return sum(len(side.text) for side in sides if side)
 
 
 def _sides(edit: Edit) -> list[tuple[str, str]]:
@@ -139,17 +166,7 @@ def _sides(edit: Edit) -> list[tuple[str, str]]:
     return [(edit.path, edit.blob), *((edit.old_path, blob) for blob in edit.old_blobs)]
 
 
-def _read(versions: Versions, edits: list[Edit], touched: Touched) -> list[list[Version | None]]:
-    sides = list(map(_sides, edits))
-    try:
-        read = iter(versions.many([side for each in sides for side in each]))
-    except MissingContent:
-        touched.lacks_content = True
-        return []
-    return [[next(read) for _ in each] for each in sides]
-
-
-def _compare(path: str, new: Version | None, olds: list[Version | None]) -> list[Touch]:
+def _compare(edit: Edit, new: Version | None, olds: list[Version | None]) -> list[Touch]:
     now = _own_lines(new)
     befores = list(map(_own_lines, olds))
     touches = []
@@ -160,14 +177,15 @@ def _compare(path: str, new: Version | None, olds: list[Version | None]) -> list
             if any(lines in each for each in earlier):
                 continue
             if len(olds) == 1 or is_own_work(lines, [[line for one in each for line in one] for each in earlier]):
-                touches.append(Touch(path, new.file, new, symbol))
+                touches.append(Touch(edit.path, new.file, (edit.path, edit.blob), symbol))
     for name, namesakes in befores[0].items():
         assert olds[0]
         kept = [lines for _, lines in now.get(name, [])]
         if all(len(before.get(name, [])) > len(kept) for before in befores):
             gone = [symbol for symbol, lines in namesakes if lines not in kept]
             file = (new or olds[0]).file
-            touches += [Touch(path, file, olds[0], symbol) for symbol in gone[: len(namesakes) - len(kept)]]
+            source = edit.old_path, edit.old_blobs[0]
+            touches += [Touch(edit.path, file, source, symbol) for symbol in gone[: len(namesakes) - len(kept)]]
     return touches
 
 

@@ -27,6 +27,7 @@ class Found(Struct):
     is_reading: bool = False  # There are more ancestors, and they will be read.
     is_full: bool = False  # There are more ancestors, and no room for them.
     unchecked: int = 0  # Commits that match, but whose files have yet to be compared with the paths asked for.
+    has_withheld: bool = False  # Nothing was found, but some of the files that were asked about are hidden.
     failure: str = ""  # Why git could not give the rest.
     refusal: str = ""  # Why the query cannot be run.
 

@@ -57,9 +57,14 @@ def digest_code(request: DigestRequest) -> dict[str, str]:
 
 
 def outline_text(request: OutlineRequest) -> Outline:
+    from satori.extract.code import CodeExtractor  # A worker that sees no code does not load the parser.
+
     extractor = _extractor_for(request.file.language)
     with _time_limit(request.text):
-        facts = extractor.extract(request.text, request.file.path).facts
+        if isinstance(extractor, CodeExtractor):
+            facts = extractor.extract(request.text, request.file.path, with_uses=False).facts
+        else:
+            facts = extractor.extract(request.text, request.file.path).facts
     return Outline(facts.symbols, facts.problem)
 
 

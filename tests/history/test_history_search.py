@@ -50,6 +50,7 @@ def test_commits_are_found_by_words_ids_and_operators(repository, client_of):
     assert subjects(find(client, "cart", path="shop")) == [add]
     assert find(client, "cents")["commits"][0]["excerpt"] == "The parseAmount call lost cents."
     assert find(client, r"regex:#\d")["commits"][0]["excerpt"] == "Closes #7"
+    assert codes(find(client, "cart author:Test")) == ["UNKNOWN_OPERATOR"]
     cut = find(client, "cart", limit=1)
     assert (
         cut["hasMore"] and len(client.call("search_codebase", **cut["recommendedNextAction"]["args"])["commits"]) == 2
@@ -140,10 +141,27 @@ def test_withheld_files_and_secrets_stay_out_and_no_configured_program_runs(repo
     assert "SECRET_MASKED" in codes(found)
     for query in f"must:{TOKEN[:12]}", "path:.env", "path:private", "path:local.py":
         assert subjects(find(client, query)) == []
+    assert codes(find(client, "path:private")) == ["NOT_SEARCHED"] and not codes(find(client, "path:absent"))
     published = client.call("read_file", symbol="plan", history=5)
     assert subjects(published) == ["Publish"] and codes(published) == ["HISTORY_PARTIAL"]
     assert subjects(client.call("read_file", symbol="fresh", history=5)) == []
     assert not (root.parent / "ran").exists()
+
+
+def test_a_repeated_search_follows_todays_rules_and_names(repository, client_of):
+    root = repository({})
+    commit(root, "Add", {"a.py": function("total", *range(5)), "b.py": function("tax")})
+    client = client_of(root)
+
+    def symbols():
+        return sorted(find(client, "add")["commits"][0]["symbolIds"])
+
+    assert symbols() == symbols() == ["a.py::total", "b.py::tax"]
+    write(root, {".satoriignore": "b.py\n"})
+    assert symbols() == ["a.py::total"]
+    git(root, "mv", "a.py", "c.py")
+    commit(root, "Move")
+    assert symbols() == ["c.py::total"]
 
 
 def test_a_long_history_is_read_behind_the_answers_and_again_after_a_kill(own_world):
