@@ -181,6 +181,17 @@ CASES = {
             slog()  <- call exact
             """,
     },
+    "ts_spread/m.ts::Outgoing.verb": {
+        "ts_spread/m.ts": """
+            interface Outgoing { verb: string }  <- definition exact
+            interface Config { verb?: string }  <- definition other
+            type Merged = Merge<Outgoing> & { verb?: string }  <- definition possible
+            function send(config: Config, merged: Merged) {
+              const outgoing: Outgoing = { ...config }
+              return [outgoing.verb, merged.verb]  <- read likely, read possible
+            }
+            """,
+    },
     "ts_family/m.ts::Cat.speak": {
         "ts_family/m.ts": """
             interface Pet { speak(): void }  <- definition likely

@@ -160,22 +160,27 @@ class Members:
         return _DYNAMIC._replace(library_types=(library.name,)) if self._rules.catch_all_member else OPEN
 
     def _declared_member(self, of: Definition, name: str, only_bases: bool) -> Meaning:
-        """A literal that has a declared type only fills in the members of that."""
+        """A literal only fills in the members of its declared type, and of all that is spread into it."""
         literal = None
+        filled = []
         for holder in self.lineage(of, only_bases):
             bindings = self.bindings(holder, name)
             if not bindings:
                 continue
             symbols = tuple(filter(None, (_symbol_of(part, binding) for part, binding in bindings)))
             if not self._rules.is_literal(holder.scope):
-                return Meaning((*(literal.symbols if literal else ()), *symbols), (holder,), (of,))
-            if literal is None:
+                filled.append(Meaning((*(literal.symbols if literal else ()), *symbols), (holder,), (of,)))
+                if not self._rules.is_literal(of.scope):
+                    break
+            elif literal is None:
                 for part, binding in bindings:
                     # As in `{ parse }`, which hands on a function.
                     if type(binding.value) is str or last_name(binding.value) == name:
                         values = self._resolver.evaluate(binding.value, part.parent or part, binding.at, VALUE)
                         symbols += tuple(filter(None, map(vertex_of, values)))
                 literal = Meaning(symbols, (holder,), (of,), is_open=True)
+        if filled:
+            return _joined(filled)
         if literal:
             return literal
         catch_all = self._rules.catch_all_member

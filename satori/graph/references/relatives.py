@@ -2,7 +2,8 @@
 
 from functools import cached_property
 
-from satori.extract.uses import CLASS
+from satori.extract.expressions import Apply
+from satori.extract.uses import CLASS, TYPE
 from satori.graph.edges import Confidence
 from satori.graph.files import Definition, Vertex
 from satori.graph.graph import Graph
@@ -10,7 +11,7 @@ from satori.graph.references.members import Members
 from satori.graph.references.records import ANY_TYPE, MEMBER_KINDS, Certainty, Meaning
 from satori.graph.references.subject import Subject
 from satori.graph.resolving.targets import Target
-from satori.graph.resolving.values import Foreign, Type
+from satori.graph.resolving.values import Foreign, Instance, Type, Value
 
 
 class Relatives:
@@ -70,6 +71,8 @@ class Relatives:
             return False
         if rules.is_structural(holder.scope) or rules.is_structural(other.scope):
             return True
+        if rules.checks_overrides and rules.member_prefixes and any(map(self._has_unknown_base, (holder, other))):
+            return True
         return rules.checks_overrides and not self._library_bases(holder).isdisjoint(self._library_bases(other))
 
     @cached_property
@@ -96,5 +99,20 @@ class Relatives:
     def _is_subtype(self, heir: Definition, base: Definition) -> bool:
         return heir is base or any(type(each) is Type and each.of is base for each in self._resolver.ancestors(heir))
 
+    def _has_unknown_base(self, of: Definition) -> bool:
+        """Tell whether a type has a base that was not understood, such as a mapped type."""
+        for base in of.scope.bases:
+            values = self._resolver.evaluate(base, of, of.scope.start - 1, TYPE)
+            if not values or not all(_is_plain_type(value, type(base) is Apply) for value in values):
+                return True
+        return False
+
     def _library_bases(self, of: Definition) -> set[str]:
         return {each.name for each in self._resolver.ancestors(of) if type(each) is Foreign}
+
+
+def _is_plain_type(value: Value, has_arguments: bool) -> bool:
+    """An alias, or a library's type with arguments, may compute its members."""
+    if type(value) is Foreign:
+        return not has_arguments
+    return isinstance(value, Type | Instance) and value.of.scope.returns is None
