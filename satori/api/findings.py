@@ -101,7 +101,7 @@ def findings_of(
         for path, how in sorted(other_files.items())
     ]
     reached = impact.reached
-    tests = [_reached(reach, asked_about) for reach in reached if reach.is_test]
+    tests = [_reached(reach, asked_about) for reach in _near_tests(reached, selection)]
     near = {test.file for test in tests}
     further = [choice for choice in selection.choices if choice.reach.vertex.source.path not in near]
     tests += [_reached(choice.reach, asked_about, choice.basis) for choice in further]
@@ -118,6 +118,15 @@ def findings_of(
         selection.unfollowed_count,
         selection.has_tests,
     )
+
+
+def _near_tests(reached: list[Reach], selection: Selection) -> list[Reach]:
+    """Leave out the tests that call an overridden method but are found to make only other classes that have it."""
+    tests = [reach for reach in reached if reach.is_test]
+    if selection.unfollowed_count:
+        return tests
+    chosen = {choice.reach.vertex.source for choice in selection.choices}
+    return [test for test in tests if test.vertex.source in chosen or not test.rests_on_dispatch]
 
 
 def _test_files(tests: list[Reached], selection: Selection) -> list[str]:

@@ -40,6 +40,20 @@ class Pipe:
 def finish(thing):
     thing.shut()
 """,
+    "shop/shapes.py": """\
+class Shape:
+    def area(self):
+        pass
+
+
+class Disc(Shape):
+    def area(self):
+        pass
+
+
+def measure(shape: Shape):
+    shape.area()
+""",
     "shop/deep.py": "def step0():\n    pass\n" + "".join(f"def step{n + 1}():\n    step{n}()\n" for n in range(14)),
     "shop/tables.py": """\
 FORMATS = {}
@@ -118,6 +132,8 @@ def clean():
     "tests/test_adder.py": "from shop.money import adder\ndef test_adder():\n    adder()(1)\n",
     "tests/test_socket.py": "from shop.links import *\ndef test_socket():\n    finish(Socket())\n",
     "tests/test_pipe.py": "from shop.links import *\ndef test_pipe():\n    finish(Pipe())\n",
+    "tests/test_disc.py": "from shop.shapes import *\ndef test_disc():\n    measure(Disc())\n",
+    "tests/test_shape.py": "from shop.shapes import *\ndef test_shape():\n    measure(Shape())\n",
     "tests/test_far.py": "from shop.deep import step14\ndef test_far():\n    step14()\n",
     "tests/test_export.py": "from shop.tables import export\ndef test_export():\n    export(input())\n",
     "tests/test_apply.py": "from shop.operations import apply\ndef test_apply():\n    apply('*')\n",
@@ -192,6 +208,7 @@ def test_each_way_of_running_code_is_followed_and_no_other_file_is_named(host, r
         assert set(reply["testFiles"]) == {test["file"] for test in reply["tests"]}
     assert found == CASES
 
+    assert client.call("change_impact", symbol="Disc.area")["testFiles"] == ["tests/test_disc.py"]
     (far,) = client.call("change_impact", symbol="step0")["tests"]
     assert (far["depth"], len(far["via"]), far["confidence"], far["line"]) == (15, 16, "exact", 3)
     assert "test_far calls step14 > step13 > (12 more) > step0" in client.text("change_impact", symbol="step0")

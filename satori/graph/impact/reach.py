@@ -39,6 +39,11 @@ class Reach(NamedTuple):
         return self.edge.kind == DANGLING
 
     @property
+    def rests_on_dispatch(self) -> bool:
+        """Tell whether the path has a call of a base's method, which runs an override only for some receivers."""
+        return self.edge.kind == "override" or bool(self.rest and self.rest.rests_on_dispatch)
+
+    @property
     def is_test(self) -> bool:
         return self.vertex.is_test
 
