@@ -186,6 +186,7 @@ CASES = {
             interface Outgoing { verb: string }  <- definition exact
             interface Config { verb?: string }  <- definition other
             type Merged = Merge<Outgoing> & { verb?: string }  <- definition possible
+            type Verb<T> = T extends Outgoing ? T['verb'] : never  <- type possible
             function send(config: Config, merged: Merged) {
               const outgoing: Outgoing = { ...config }
               return [outgoing.verb, merged.verb]  <- read likely, read possible

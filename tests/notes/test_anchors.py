@@ -161,6 +161,7 @@ CALLS = {
     "file_outline": {"file": "shop/cart.py"},
     "read_file": {"symbol": "Cart.total"},
     "change_impact": {"symbol": "Cart.total"},
+    "find_references": {"symbol": "Cart.total"},
 }
 
 

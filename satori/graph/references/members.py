@@ -98,6 +98,8 @@ class Members:
             return owner.name in self._rules.containers
         if any(symbol.kind in TYPE_KINDS for symbol in self._graph.symbols_named(owner.name, self._source)):
             return False
+        if owner.name[:1].isupper() and owner.owner is None and self._rules.library_globals:
+            return owner.name in self._rules.library_globals or owner.name in self._rules.containers
         if owner.name[:1].isupper():
             return not self._graph.symbols_named(owner.name, self._source)
         if owner.owner is None:

@@ -66,6 +66,7 @@ class MentionRules(Struct, frozen=True, kw_only=True):
     checks_overrides: bool = False  # So all the members that override one member must keep one name.
     universal_members: frozenset[str] = frozenset()  # Every type inherits these from the language's library.
     standard_modules: frozenset[str] = frozenset()  # Their objects hold nothing of the repository's.
+    library_globals: frozenset[str] = frozenset()  # If there are any, no other unbound name is surely a library's.
     containers: frozenset[str] = frozenset()  # Generic library types that do not take their arguments' members.
     is_literal: Callable[[Scope], bool] = _never  # Whether a scope is an object's, and not a declared type's.
     is_structural: Callable[[Scope], bool] = _never  # Whether a value may have a type without naming it.

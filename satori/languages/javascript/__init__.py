@@ -41,6 +41,7 @@ LANGUAGE = Language(
         whole_module="default",
         checks_overrides=True,
         universal_members=frozenset(("toString", "valueOf", "toLocaleString", "hasOwnProperty")),
+        library_globals=frozenset(("JSON", "Math", "Object", "Reflect", "Symbol", "Date", "RegExp", "URL", "Number")),
         containers=frozenset(("Array", "ReadonlyArray", "Map", "Set", "WeakMap", "WeakSet", "Promise")),
         is_literal=lambda scope: bool(scope.flags & OBJECT),
         is_structural=lambda scope: bool(scope.flags & OBJECT),

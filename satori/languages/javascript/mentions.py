@@ -174,7 +174,7 @@ def _read_index(passage: Passage, bracket: int, name: str) -> Reading:
     root = indexed
     while root is not None and type(root) is not str:
         root = first_operand(root)
-    if type(root) is str and root[:1].isupper() and not root.isupper():
+    if type(root) is str and root[:1].isupper() and (len(root) == 1 or not root.isupper()):
         return Reading(Role.TYPE, Member(instance_of(indexed), name))
     role = role_of(passage, bracket, passage.partner(bracket) + 1)
     return Reading(role, Member(operand_ending(passage, bracket), name))
