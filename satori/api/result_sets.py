@@ -7,7 +7,7 @@ from collections import OrderedDict
 
 import msgspec
 
-from satori.core.errors import Expired
+from satori.core.errors import Expired, NextCall
 from satori.search.previews import Highlight
 from satori.search.results import Result
 
@@ -23,6 +23,7 @@ class ResultSet(msgspec.Struct):
     omitted: int
     stale: bool = False
     is_whole: bool = True  # Nothing outside the index matched, or went unsearched.
+    wider_call: NextCall | None = None  # The same search with a higher limit, if that would find more.
 
 
 class ResultSets:

@@ -86,6 +86,7 @@ class Page(Reply):
     total: int  # Of all pages.
     omitted: int  # Results past the search's limit.
     is_whole: bool  # Nothing outside the index matched, or went unsearched.
+    wider_call: NextCall | None  # The same search with a higher limit, if that would find more.
 
     @property
     def end(self) -> int:
@@ -142,6 +143,7 @@ def search_codebase(
         frozen = ResultSet(
             place.root, snapshot.number, results, highlights, omitted, repo.is_stale, is_whole(found.outside)
         )
+        frozen.wider_call = _wider_call(request, place) if omitted else None
         handle = workspace.result_sets.freeze(frozen)
         page = _page(header, frozen, handle, 0, request.disclosure_limit, check_files=repo.is_stale)
         lists_places = options.by_file or ranking.allowed.literals is not None
@@ -181,6 +183,19 @@ def continue_search(workspace: Workspace, actor: Actor, request: ContinueRequest
         return page
 
 
+def _wider_call(request: SearchRequest, place: Place) -> NextCall | None:
+    if request.limit == MAX_RESULTS:
+        return None
+    args: dict[str, object] = {"query": request.query}
+    if request.scope != "runtime":
+        args["scope"] = request.scope
+    if request.group_by != "symbol":
+        args["groupBy"] = request.group_by
+    if place.within:
+        args["path"] = f"{place.root}/{place.within}"
+    return place.call("search_codebase", **args, limit=MAX_RESULTS, disclosureLimit=MAX_RESULTS)
+
+
 def _check_paging(request: SearchRequest) -> None:
     if request.lists_lines:
         return
@@ -208,7 +223,7 @@ def _lines(workspace: Workspace, actor: Actor, request: SearchRequest, query: Qu
 
 def _page(header: Header, frozen: ResultSet, handle: str, offset: int, limit: int, check_files: bool) -> Page:
     hits = [_hit(frozen, result, check_files) for result in frozen.results[offset : offset + limit]]
-    page = Page(header, handle, hits, offset, len(frozen.results), frozen.omitted, frozen.is_whole)
+    page = Page(header, handle, hits, offset, len(frozen.results), frozen.omitted, frozen.is_whole, frozen.wider_call)
     if page.end < page.total:
         header.next_call = page.call_from(page.end)
     return page

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from harness import ids, write
 
@@ -35,6 +37,19 @@ def test_a_text_page_that_does_not_fit_says_how_to_go_on(world):
     shown = text.count("::handler_")
     assert len(text) < 10_000 and 20 < shown < 100
     assert text.splitlines()[-1].startswith(f"{100 - shown} more: continue_search") and f'"offset": {shown}' in text
+
+
+def test_a_search_that_its_limit_cuts_ends_with_the_call_for_more(world):
+    client = world.client(world.repository(FILES | {f"sub/{name}": FILES[name] for name in list(FILES)[:5]}))
+    first = client.search("zeppelin", path="sub", limit=2)
+    for text in (
+        client.text("search_codebase", query="zeppelin", path="sub", limit=2),
+        client.text("continue_search", handle=first["continuation"]["handle"], offset=1),
+    ):
+        arguments = json.loads(text.rpartition("past `limit`: search_codebase ")[2])
+        assert sorted(ids(client.call("search_codebase", **arguments))) == [
+            f"sub/f{n}.py::handler_{n}" for n in range(5)
+        ]
 
 
 def test_wrong_handles_and_offsets(world):

@@ -7,7 +7,7 @@ import msgspec
 
 from satori.api.commits import HistoryReply
 from satori.api.line_replies import LinesReply
-from satori.api.search import MAX_RESULTS, Hit, Page, SearchReply
+from satori.api.search import Hit, Page, SearchReply
 from satori.core.wording import count, fitting, size_of
 from satori.frontends.render.history import history_json, history_text
 from satori.frontends.render.lines import lines_json, lines_text
@@ -69,13 +69,15 @@ def search_chars(reply: SearchReply | HistoryReply | LinesReply, style: Style) -
 
 def page_text(page: Page, style: Style, budget: int) -> list[str]:
     blocks = (_hit_text(rank, hit) for rank, hit in enumerate(page.hits, page.offset + 1))
-    lines = fitting(blocks, budget - LAST_LINE_CHARS)
+    wider = style.spell(page.wider_call) if page.wider_call else ""
+    if len(wider) > budget // 4:  # A very long query must not crowd out the results.
+        wider = "raise it, or narrow the query."
+    lines = fitting(blocks, budget - LAST_LINE_CHARS - len(wider))
     end = page.offset + len(lines)
     if end < page.total:
         lines.append(f"{page.total - end} more: {style.spell(page.call_from(end))}")
     elif page.omitted:
-        remedy = "raise it, or narrow the query" if page.total < MAX_RESULTS else "narrow the query to see them"
-        lines.append(f"At least {page.omitted} more are past `limit`: {remedy}.")
+        lines.append(f"At least {page.omitted} more are past `limit`: {wider or 'narrow the query to see them.'}")
     where = "" if page.is_whole else " in indexed files"
     return lines or [f"No more results{where}." if page.total else f"No matches{where}."]
 
