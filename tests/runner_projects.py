@@ -166,6 +166,21 @@ PROJECTS = {
         ],
         "a b c",
     ),
+    "no manifest": Project(
+        {
+            "pkg/shop.py": "",
+            "pkg/store/__init__.py": "",
+            "*pkg/tests/test_a.py": unittest_file("a", "import shop\nfrom unittest import TestCase"),
+            "*pkg/tests/test_b.py": unittest_file("b", "import pkg.shop\nfrom unittest import TestCase"),
+            "*pkg/tests/test_c.py": "import store\n" + pytest_file("c"),
+        },
+        [
+            "pkg: python3 -m unittest tests.test_a",
+            ".: python3 -m unittest pkg.tests.test_b",
+            "pkg: python3 -m pytest tests/test_c.py",
+        ],
+        "a b c",
+    ),
     "uv": Project(
         {
             "pyproject.toml": _PYPROJECT + '[dependency-groups]\ntests = ["pytest"]\n',

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import sys
 import tomllib
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -70,7 +71,7 @@ class PythonRunner:
 
     def _by_pytest(self, file: ParsedFile) -> Run:
         homes = (self._pytest_home(file.folder), self._project.nearest(file.folder, *_LOCKS))
-        cwd = homes[0] if homes[0] is not None else self._home(file.folder)
+        cwd = homes[0] if homes[0] is not None else self._home(file)
         cwd = max(cwd, homes[1] or "", key=len)
         path = next(each for each in upwards(file.path) if not _SELECTOR.search(relative(each, cwd)))
         return Run(Command(cwd, (*self._python(cwd, "pytest"), "-m", "pytest")), [as_argument(path, cwd)])
@@ -92,7 +93,7 @@ class PythonRunner:
         return None
 
     def _by_unittest(self, file: ParsedFile) -> Run:
-        cwd = self._home(file.folder)
+        cwd = self._home(file)
         if relative(file.path, cwd).startswith("src/"):
             cwd = join(cwd, "src")
         argv = (*self._python(cwd), "-m", "unittest")
@@ -107,8 +108,20 @@ class PythonRunner:
             return False
         return self._project.has(file.folder, *(f"{name}.py" for name in _IMPORTED.findall(text_of(file))))
 
-    def _home(self, folder: str) -> str:
-        return self._project.nearest(folder, *_MANIFESTS) or ""
+    def _home(self, file: ParsedFile) -> str:
+        """Return the folder of the nearest manifest. With none, it is the one from which the file's imports work."""
+        project = self._project
+        if (home := project.nearest(file.folder, *_MANIFESTS)) is not None:
+            return home
+        imported = set(_IMPORTED.findall(text_of(file))) - sys.stdlib_module_names
+        above = [each for each in upwards(file.folder) if not each or not project.has(each, "__init__.py")]
+        return max(reversed(above), key=lambda folder: sum(self._has_module(folder, name) for name in imported))
+
+    def _has_module(self, folder: str, name: str) -> bool:
+        project = self._project
+        if project.has(folder, f"{name}.py"):
+            return True
+        return any(each.endswith(".py") for each in project.names_in(join(folder, name)))
 
     def _pytest_home(self, folder: str) -> str | None:
         """Return the nearest folder that configures pytest."""
