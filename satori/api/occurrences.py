@@ -29,6 +29,7 @@ class ListedReference(Record):
     role: str
     confidence: str
     alias: str = ""  # The word at this place, if it is not the symbol's name.
+    route: str = ""  # The full name of the route around it. An id lacks other files' prefixes.
 
 
 class Outside:

@@ -8,12 +8,13 @@ from msgspec import Meta
 
 from satori.api.access import locate
 from satori.api.actor import Actor, Permission
-from satori.api.edges import open_graph
+from satori.api.edges import open_graph, vertex_of
 from satori.api.files import Files
 from satori.api.mentions import Shown, mention_notes
 from satori.api.occurrences import ListedReference, Outside, describe
 from satori.api.replies import Header, Reply
 from satori.api.requests import MAX_LINE, MAX_PATH_CHARS, PathArgument, Request
+from satori.api.routes import name_references, refuse_route
 from satori.api.subjects import find_wanted
 from satori.api.workspace import Workspace
 from satori.core.errors import NextCall
@@ -88,6 +89,8 @@ def find_references(workspace: Workspace, actor: Actor, request: ReferencesReque
         wanted = find_wanted(Files(workspace, actor, place, header, repo), request.symbol)
         with open_graph(repo, header) as graph:
             graph.deadline = time.monotonic() + RESOLVE_SECONDS
+            if wanted.symbol_id and not wanted.name and vertex_of(graph, wanted.symbol_id).kind == "route":
+                raise refuse_route(repo, wanted.symbol_id)
             subject = wanted.subject(graph)
             found = Finder(graph).find(subject)
             outside = Outside(repo, subject.name, header)
@@ -96,6 +99,7 @@ def find_references(workspace: Workspace, actor: Actor, request: ReferencesReque
                 raise wanted.unknown
             symbol_id = _id_of(subject)
             page = _page(found.references, outside, subject.name, request)
+            name_references(repo, graph, page)
             counts = _counts(found.references, outside)
             reply = ReferencesReply(
                 header, request, subject.name, symbol_id, _heading(subject), page, counts, outside.unsearched()

@@ -4,13 +4,16 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from satori.api.edges import GraphEdge
+from satori.api.edges import GraphEdge, vertex_of
 from satori.api.files import Files
+from satori.api.occurrences import ListedReference
 from satori.api.replies import Header
 from satori.api.view import RepoView
-from satori.core.errors import NotReady
+from satori.core.errors import Invalid, NotReady
 from satori.core.ids import SymbolId
 from satori.extract.facts import KINDS, NO_SYMBOL, Symbol, unnumbered
+from satori.graph.graph import Graph
+from satori.graph.routes.patterns import longest_literal
 from satori.graph.routes.table import Endpoint, RouteTable, route_table
 from satori.languages import load_language
 from satori.search.exact.routes import best_matches
@@ -60,6 +63,25 @@ def name_edges(repo: RepoView, edges: Iterable[GraphEdge]) -> None:
     for edge in edges:
         if edge.route:
             edge.route = full_name(repo, edge.tail)
+
+
+def name_references(repo: RepoView, graph: Graph, references: Iterable[ListedReference]) -> None:
+    """Give each reference within a route the route's full name."""
+    for reference in references:
+        around = reference.symbol_id
+        if " /" in around.qualified and vertex_of(graph, around).kind == "route":
+            reference.route = full_name(repo, around)
+
+
+def refuse_route(repo: RepoView, route: SymbolId) -> Invalid:
+    """Make the error for a request for a route's references. A list of none would claim that nothing requests it."""
+    name = full_name(repo, route)
+    message = f"{name} is a route, which is used by its URL and not by a name."
+    part = longest_literal(unnumbered(route.qualified)) or longest_literal(name.partition(", ")[0])
+    if not part:
+        return Invalid(f"{message} Ask about its handler instead.")
+    call = repo.place.call("search_codebase", query=f'must:"{part}"', groupBy="line")
+    return Invalid(f"{message} Ask about its handler, or look for its path: {call}", call)
 
 
 def full_signature(repo: RepoView, route: SymbolId, stored: str) -> str:

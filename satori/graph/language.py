@@ -39,6 +39,7 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     tests: TestRules = TestRules(folders="test|e2e|fixtures")
     reach: ReachRules = ReachRules()
     runner: Callable[[], type[Runner]] | None = None  # It spells the commands that run its tests.
+    routes_take_format: bool = False  # Its routes are also served with an ending such as `.json`.
     conventions: Conventions = Conventions()
     digests: DigestRules = DigestRules()
     directives: tuple[DirectiveFinder, ...] = ()  # They find the comments that change a program.

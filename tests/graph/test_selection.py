@@ -255,3 +255,15 @@ def test_a_search_that_is_cut_short_says_so_and_still_names_tests(host, reposito
 def test_a_repository_without_tests_is_said_to_have_none(host, repository):
     client = host.client(repository({"a.py": "def a():\n    pass\n"}))
     assert "The index has no test files." in client.text("change_impact", symbol="a.py::a")
+
+
+def test_an_option_or_a_path_does_not_ask_for_a_fixture(host, repository):
+    files = {
+        "shop.py": "def connect():\n    pass\n",
+        "tests/conftest.py": "import pytest, shop\n\n@pytest.fixture\ndef db():\n    shop.connect()\n",
+        "tests/test_asks.py": "def test_it(db):\n    pass\n",
+        "tests/test_other.py": "def test_it():\n    print('--db', '/var/db')\n",
+    }
+    reply = host.client(repository(files)).call("change_impact", symbol="connect")
+    sure = set(reply["testFiles"]) - set(reply["weakTestFiles"])
+    assert "tests/test_asks.py" in sure and "tests/test_other.py" not in sure

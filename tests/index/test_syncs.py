@@ -98,6 +98,22 @@ def test_calls_during_a_first_build_are_not_ready(host, repository, hold):
     assert ids(host.client(root).search("fly")) == ["a.py::fly"]
 
 
+def test_an_outline_during_a_first_build_says_that_routes_lack_prefixes(host, repository, hold):
+    gate = hold()
+    files = {
+        "main.py": "import fastapi, shop\napp = fastapi.FastAPI()\napp.include_router(shop.router, prefix='/api')\n",
+        "shop.py": "import fastapi\nrouter = fastapi.APIRouter()\n@router.get('/cart')\ndef cart(): pass\n",
+    }
+    root = repository(files)
+    client = host.client(root)
+    client.waits(first_build_seconds=0)
+    early = client.call("file_outline", file="shop.py")
+    assert "ROUTES_PARTIAL" in codes(early) and "GET /cart" in [each["name"] for each in early["symbols"]]
+    gate.opened.set()
+    later = host.client(root).call("file_outline", file="shop.py")
+    assert "ROUTES_PARTIAL" not in codes(later) and "GET /api/cart" in [each["name"] for each in later["symbols"]]
+
+
 def test_only_changed_chunks_are_embedded(host, repository, monkeypatch):
     def source(name, changed=None):
         body = "    send(dog, bill)\n" * 12

@@ -133,6 +133,33 @@ def test_a_route_is_a_symbol(host, root):
     assert "GET /api/v2/users/{user_id}" in client.text("call_graph", symbol="app/users.py::show")
 
 
+def test_references_name_routes_in_full_and_never_say_that_a_route_has_none(host, repository):
+    files = {
+        "main.py": "from django.urls import include, path\nurlpatterns = [path('polls/', include('urls'))]\n",
+        "urls.py": "from django.urls import path\ndef vote(): pass\nurlpatterns = [path('<pk>/cast/', vote)]\n",
+        "page.js": "fetch(`/polls/${id}/cast/`)\n",
+    }
+    client = host.client(repository(files))
+    references = client.call("find_references", symbol="vote")["references"]
+    assert [each.get("route") for each in references] == [None, "ANY /polls/<pk>/cast/"]
+    assert "read in ANY /polls/<pk>/cast/" in client.text("find_references", symbol="vote")
+    refused = client.call("find_references", symbol="GET /polls/1/cast/")
+    assert refused["status"] == "invalid"
+    step = refused["recommendedNextAction"]
+    assert "page.js" in [match["file"] for match in client.call(step["tool"], **step["args"])["matches"]]
+
+
+def test_a_url_with_a_format_finds_its_route_in_rails(host, repository):
+    routes = "Rails.application.routes.draw do\n  resources :photos do\n    get :top, on: :collection\n  end\nend\n"
+    client = host.client(repository({"config/routes.rb": routes}))
+    for path, route in (
+        ("/photos.json", "/photos"),
+        ("/photos/top.csv", "/photos/top"),
+        ("/photos/1.js", "/photos/:id"),
+    ):
+        assert names(client.search(f"GET {path}"))[0] == f"GET {route}"
+
+
 def test_a_decorated_handler_is_extracted_as_it_would_be_without_its_route():
     text = (FIXTURES / "fastapi/app/users.py").read_bytes()
     with_routes = EXTRACTOR.extract(text, "users.py").facts

@@ -53,7 +53,9 @@ def reference_blocks(references: list[ListedReference]) -> Iterator[str]:
         if each.alias:
             line += f" as {each.alias}"
         if each.symbol_id.qualified and (last is None or each.symbol_id != last.symbol_id):
-            line += f" {'of' if each.role in ('definition', 'override') else 'in'} {each.symbol_id.qualified}"
+            line += (
+                f" {'of' if each.role in ('definition', 'override') else 'in'} {each.route or each.symbol_id.qualified}"
+            )
         is_repeat = last is not None and (each.line, each.text) == (last.line, last.text)
         yield "\n".join([*lines, line if is_repeat else f"{line}  | {each.text}"])
         last = each

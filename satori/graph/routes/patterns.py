@@ -27,6 +27,7 @@ _NUMBER = re.compile(r"<int[:(]|:(?:int|long)\b|(?:\\d|\[0-9\])\+[)}]")
 _UUID = re.compile(r"<uuid:|:(?:uuid|guid)\b")
 _GROUP_NAME = re.compile(r"\(\?P?<\w++>")
 _LOOK_AROUND = re.compile(r"\(\?<?[!=][^()]*+\)")  # RE2 has none, and without one a little more fits.
+_LITERAL_SEGMENTS = re.compile(r"(?:(?<=[ /^])[\w.-]++(?:/|$))++", re.ASCII)
 _ANY_VALUE = "\0"  # Stands for a parameter in a path that is asked for.
 
 
@@ -51,13 +52,15 @@ class Fit(NamedTuple):
 
 
 class Pattern:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, takes_format: bool = False) -> None:
         self.path = path
         self._expression = ""
         self.shape = ""  # The path with one mark for each parameter.
         self._ranks = [_LITERAL]
         for token in _TOKEN.finditer(path):
             self._add(token)
+        if takes_format:
+            self._expression += r"(?:\.\w+)?"
         self.shape = self.shape.rstrip("/")
         self.specificity = tuple(self._ranks[1 : self.shape.count("/") + 1])
 
@@ -129,6 +132,12 @@ def _compiled(expression: str) -> Any:
         return re2.compile(expression, options)
     except re2.error:
         return None
+
+
+def longest_literal(route_name: str) -> str:
+    """Return the longest part of a route's path that has no parameter, with its first slash. It may have none."""
+    part = max(_LITERAL_SEGMENTS.findall(route_name), key=len, default="").rstrip("/")
+    return f"/{part}" if part else ""
 
 
 def fit_of(method: str, asked: Pattern, served_method: str, served: Pattern, is_mounted: bool) -> Fit | None:

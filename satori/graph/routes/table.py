@@ -33,6 +33,7 @@ class Endpoint(NamedTuple):
     symbol: int  # Its position among its file's symbols.
     is_mounted: bool  # Its router was followed up to an application. Else the path may lack a prefix.
     is_test: bool
+    takes_format: bool  # It is also served with an ending such as `.json`.
 
     @property
     def name(self) -> str:
@@ -85,7 +86,7 @@ class RouteTable:
 
     @functools.cached_property
     def _patterns(self) -> list[Pattern]:
-        return [Pattern(endpoint.path) for endpoint in self.endpoints]
+        return [Pattern(endpoint.path, endpoint.takes_format) for endpoint in self.endpoints]
 
 
 def _best_first(found: list[RouteMatch]) -> list[RouteMatch]:
@@ -112,6 +113,7 @@ def _endpoints(files: FileIndex) -> Iterator[Endpoint]:
     mounts = Mounts(origins, facts)
     handlers = Handlers(files)
     for source, own in facts:
+        takes_format = source.spec.routes_take_format
         for route in own.routes:
             vertex = Vertex(source, route.symbol)
             written = spelt(origins, route.path, source)
@@ -121,4 +123,4 @@ def _endpoints(files: FileIndex) -> Iterator[Endpoint]:
                 paths[path] = paths.get(path, False) or prefix.is_mounted
             for method in handlers.methods(route, source, origins.resolver(source)):
                 for path, is_mounted in paths.items():
-                    yield Endpoint(method, path, vertex.id, route.symbol, is_mounted, vertex.is_test)
+                    yield Endpoint(method, path, vertex.id, route.symbol, is_mounted, vertex.is_test, takes_format)

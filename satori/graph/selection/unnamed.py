@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 
 from satori.graph.files import ParsedFile, Vertex
 from satori.graph.graph import Graph
+from satori.graph.routes.patterns import longest_literal
 from satori.graph.selection import steps
 from satori.graph.selection.lines import Lines
 from satori.graph.selection.steps import Link, Step
 
 _FIRST_WORD = re.compile(rb"_*+[a-z]{2,}+(?:_(?=\w)|(?=[A-Z]))")
-_LITERAL_SEGMENTS = re.compile(rb"(?:(?<=[ /^])[\w.-]++(?:/|$))++")
 _QUOTES = (b'"', b"'", b"`")
 
 
@@ -35,15 +35,14 @@ class UnnamedUses:
 
     def requesting(self, route: Vertex) -> Iterator[Link]:
         """Yield the tests, in any language, that spell the longest part of a route's path that has no parameter."""
-        part = max(_LITERAL_SEGMENTS.findall(route.name.encode()), key=len, default=b"").rstrip(b"/")
-        if part:
-            sources = (source for source in self._graph.files.holding(b"/" + part) if Vertex(source).is_test)
-            yield from self._links(sources, rb"/%b(?![\w.-])" % re.escape(part), steps.REQUEST)
+        if part := longest_literal(route.name).encode():
+            sources = (source for source in self._graph.files.holding(part) if Vertex(source).is_test)
+            yield from self._links(sources, rb"%b(?![\w.-])" % re.escape(part), steps.REQUEST)
 
     def asking_for(self, fixture: bytes, sources: Iterable[ParsedFile]) -> Iterator[Link]:
-        """Yield the parameters and strings that have a fixture's name."""
+        """Yield the parameters and strings that have a fixture's name. The end of an option or a path is none."""
         word = re.escape(fixture)
-        return self._links(sources, rb"""%b(?<![\w.]%b)(?=\s*+[,):"'])""" % (word, word), steps.FIXTURE)
+        return self._links(sources, rb"""%b(?<![\w./-]%b)(?=\s*+[,):"'])""" % (word, word), steps.FIXTURE)
 
     def _links(self, sources: Iterable[ParsedFile], pattern: bytes, step: Step) -> Iterator[Link]:
         for source in sources:

@@ -34,6 +34,7 @@ LANGUAGE = Language(
     reach=ReachRules(
         constructors="initialize", implicit_methods=r"to_\w+|inspect|each|call|hash|eql\?|method_missing|\W+"
     ),
+    routes_take_format=True,
     runner=lazy("ruby.runner:RubyRunner"),
     tests=TestRules(
         folders=r"test|spec|features/(?:step_definitions|support)",
