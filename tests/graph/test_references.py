@@ -34,6 +34,20 @@ CASES = {
         "py_setting/page.html": "<p>{{ COOKIE_AGE }}</p>  <- text text",
         "py_setting/README.md": "Set `COOKIE_AGE`.  <- text text",
     },
+    "py_tuple/shapes.py::Disc.spin": {
+        "py_tuple/shapes.py": """
+            class Box:
+                def spin(self): ...  <- definition other
+            class Disc:
+                def spin(self): ...  <- definition exact
+            def use(pair: tuple[Disc, Box]):
+                for shape in (Box(), Disc()):
+                    shape.spin()  <- call likely
+                pair[0].spin()  <- call likely
+                _, box = pair
+                box.spin()  <- call other
+            """,
+    },
     "py_site/settings.py::PAGE_SIZE": {
         "py_site/settings.py": "PAGE_SIZE = 3  <- definition exact",
         "py_site/views.py": """

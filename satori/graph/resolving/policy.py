@@ -27,6 +27,7 @@ from satori.graph.resolving.values import (
     Values,
     first_value,
     given,
+    union,
 )
 
 
@@ -163,10 +164,14 @@ class Policy:
 
     def element(self, value: Value) -> Values:
         """Return what iterating over a value gives."""
+        if isinstance(value, Foreign) and value.name == TUPLE:
+            return union(value.arguments) or NOT_KNOWN
         return value.arguments[0] if isinstance(value, Foreign) and value.arguments else NOT_KNOWN
 
     def item(self, value: Value) -> Values:
         """Return what indexing a value gives."""
+        if isinstance(value, Foreign) and value.name == TUPLE:
+            return union(value.arguments) or NOT_KNOWN
         return value.arguments[-1] if isinstance(value, Foreign) and value.arguments else NOT_KNOWN
 
     def nth(self, value: Value, position: int) -> Values:
