@@ -36,6 +36,21 @@ def write(root, files):
     return root
 
 
+def files_under(folder):
+    """List the files of a folder that a host may be changing. Unlike `rglob`, it passes over a folder that goes."""
+    return [Path(parent, name) for parent, _, names in os.walk(folder) for name in names]
+
+
+def contents_under(folder):
+    """Read the regular files of a folder that a host may be changing."""
+    contents = {}
+    for path in files_under(folder):
+        with suppress(FileNotFoundError):
+            if path.is_file():
+                contents[path] = path.read_bytes()
+    return contents
+
+
 def git(root, *arguments):
     settings = ["user.name=Test", "user.email=test@example.invalid", "protocol.file.allow=always"]
     command = ["git", *(word for setting in settings for word in ("-c", setting)), *map(str, arguments)]

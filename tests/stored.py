@@ -5,7 +5,7 @@ import os
 import shutil
 from contextlib import contextmanager
 
-from harness import git, write
+from harness import files_under, git, write
 from local_host import LocalHost
 
 from satori.frontends.session import person_session
@@ -134,7 +134,7 @@ def contents(snapshot):
 
 
 def files_in(folder):
-    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+    return sorted(str(path.relative_to(folder)) for path in files_under(folder))
 
 
 def identities(folder):

@@ -34,7 +34,7 @@ def test_it_searches_through_the_launcher_and_leaves_nothing(doctor, venv, tmp_p
         doctor.entry(launcher_path(), **voyage.env, SATORI_RERANKER_PROVIDER="lateon", SATORI_MEMORY=1)
         before = identities(doctor.home)
         searched = doctor().found("search")
-    assert re.fullmatch(r"ok: A handshake gave 14 tools .* indexed and searched.", searched) and doctor.status == 0
+    assert re.fullmatch(r"ok: A handshake gave 15 tools .* indexed and searched.", searched) and doctor.status == 0
     assert doctor.table("claude")["memory"] == ("on", "client entry")
     assert [body["input"] for _, body in voyage.requests] == [["code"]]
     assert identities(doctor.home) == before and not list(scratch.iterdir())

@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from harness import codes, ids, until, write
+from harness import codes, contents_under, ids, until, write
 from mock_voyage import KEY, Failure
 from stored import identities
 
@@ -191,4 +191,4 @@ def test_a_killed_index_resumes_without_paying_twice_and_the_key_is_kept_nowhere
     done = own_world.run("index", cwd=root, **voyage.env)
     assert (done.returncode, done.stderr) == (0, "") and "vectors: 1,202 of 1,202" in done.stdout
     assert len(voyage.paid) == len(set(voyage.paid)) == 1202
-    assert not any(KEY.encode() in path.read_bytes() for path in own_world.state.rglob("*") if path.is_file())
+    assert not any(KEY.encode() in content for content in contents_under(own_world.state).values())

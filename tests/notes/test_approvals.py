@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from harness import commit_all, git, outlast_a_clock_tick, until, write
+from harness import commit_all, contents_under, git, outlast_a_clock_tick, until, write
 
 from satori.api.notes import review
 from satori.frontends.session import person_session
@@ -123,7 +123,7 @@ def test_the_state_root_gets_no_private_span_and_no_secret(make_project, own_wor
     record_format_1(project, ["old"])
     project.person("review", "--approve", "one")
     assert sorted(project.titles()) == ["One [private]", "old"]
-    stored = b"".join(path.read_bytes() for path in own_world.state.rglob("*") if path.is_file())
+    stored = b"".join(contents_under(own_world.state).values())
     assert b"Open [private]" in stored and b"hushhush" not in stored and token.encode() not in stored
 
 

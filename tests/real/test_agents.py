@@ -121,6 +121,7 @@ def test_every_tool_that_destroys_nothing_can_be_called_with_nobody_to_approve_i
         "get_context": ({"query": "feed"}, "return hound"),
         "file_outline": ({"file": "garage.py"}, "arrive"),
         "call_graph": ({"symbol": "park"}, "arrive"),
+        "find_references": ({"symbol": "park"}, "garage.py"),
         "change_impact": ({"symbol": "park"}, "arrive"),
         "read_file": ({"symbol": "feed"}, "return hound"),
         "list_codebases": ({}, str(root)),

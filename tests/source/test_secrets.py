@@ -8,7 +8,7 @@ import textwrap
 import urllib.parse
 
 import pytest
-from harness import codes, commit_all, git, ids, write
+from harness import codes, commit_all, contents_under, git, ids, write
 
 from satori.source.secrets import MASK, mask_secrets
 
@@ -160,7 +160,7 @@ def test_nothing_is_shown_stored_or_sent(own_world, voyage):
     replies += [client.call("call_graph", symbol="client.py::send"), client.call("change_impact")]
     replies += [client.call("workspace_brief")]
     assert {reply["status"] for reply in replies} == {"ok"} and voyage.paid
-    stored = b"".join(path.read_bytes() for path in own_world.state.rglob("*") if path.is_file())
+    stored = b"".join(contents_under(own_world.state).values())
     everything = f"{replies}{voyage.requests}{stored.decode(errors='replace')}".lower()
     assert not [secret for secret in (*BODY, token[4:]) if secret.lower() in everything]
 

@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from harness import codes, git, ids, write
+from harness import codes, contents_under, git, ids, write
 
 CODE = "def marker():\n    pass\n"
 
@@ -125,7 +125,7 @@ def test_secrets_reach_no_reply_and_no_stored_file(world, verdicts):
     assert ids(client.search(canary)) == []
     for file in (*secrets, "innocent.txt", ".git/config"):
         assert client.call("file_outline", file=file)["status"] == "denied", file
-    stored = b"".join(path.read_bytes() for path in world.state.rglob("*") if path.is_file())
+    stored = b"".join(contents_under(world.state).values())
     assert CODE.encode() in stored and canary.encode() not in stored
 
 

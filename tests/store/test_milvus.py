@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from harness import codes, ids, until, write
+from harness import codes, contents_under, ids, until, write
 from stored import EDIT, FILES, case, contents, flip, load, manifest_of, new_repository
 
 from satori.index import orphans
@@ -135,7 +135,7 @@ def test_the_token_is_asked_for_and_never_shown(milvus, milvus_host, host_with, 
     assert "too many collections for ***\\u001b" in problem_in(host.manage(root, "sync"))
     milvus.after = lambda *_: None
     assert host.manage(root, "sync")["warnings"] == []
-    stored = (path.read_bytes() for path in Path(os.environ["SATORI_HOME"]).rglob("*") if path.is_file())
+    stored = contents_under(os.environ["SATORI_HOME"]).values()
     assert not any(b"s3cret" in data for data in (*stored, caplog.text.encode()))
     # A token that is set for another server is not offered to this one.
     assert "wants a token" in outside.drop_all(host.env | {"MILVUS_ADDRESS": str(root / "other.db")})[0]

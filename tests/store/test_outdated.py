@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import until
+from harness import contents_under, files_under, until
 from stored import Host, manifest_of, new_repository
 
 from satori.index.outdated import strip_outdated_indexes
@@ -18,7 +18,7 @@ WORDS = (b"automobil", b"Ledger")  # Of its text, its terms and its symbols.
 
 
 def holders(folder):
-    return [path for path in folder.rglob("*") if path.is_file() and any(word in path.read_bytes() for word in WORDS)]
+    return [path for path, content in contents_under(folder).items() if any(word in content for word in WORDS)]
 
 
 @pytest.fixture
@@ -70,4 +70,4 @@ def test_a_new_host_does_it_unasked(own_world):
     folder = shutil.copytree(FIXTURE / "index", own_world.state / "repos/0123456789abcdef-01234567")
     shutil.copytree(FIXTURE / "index", folder / "notes")
     own_world.run("list")
-    until(lambda: not list(folder.rglob("text.bin")))
+    until(lambda: all(path.name != "text.bin" for path in files_under(folder)))
