@@ -1,5 +1,6 @@
 import os
 
+import deadlines
 import pytest
 from harness import World
 from hypothesis import settings
@@ -14,6 +15,7 @@ from satori.index.workers import Workers
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # For tests that import onnxruntime themselves.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
+deadlines.extend_here()
 
 
 def pytest_addoption(parser):
@@ -60,8 +62,13 @@ def dense(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def warm_lance(tmp_path_factory):
-    """Return the variable that spares a host's children the seconds that LanceDB takes to load."""
-    with serving_lance(tmp_path_factory.mktemp("warm")) as env:
+    """Return the variable that spares a host's children the seconds that LanceDB takes to load.
+
+    The same variable extends the host's deadlines.
+    """
+    folder = tmp_path_factory.mktemp("warm")
+    with serving_lance(folder) as env:
+        deadlines.extend_in_processes(folder)
         yield env
 
 

@@ -16,6 +16,7 @@ TIMEOUT = 90  # Against hangs only; no test asserts a speed.
 
 # A busy machine can take longer over a sync than a call waits by default. Sessions of tests wait until it is done.
 PATIENT = {"SATORI_WAIT_SECONDS": "60"}
+REAL_DEADLINES = {"PYTHONPATH": ""}  # For a process that has to run into one. See `deadlines.py`.
 NO_MODEL = {"SATORI_EMBEDDING_PROVIDER": "none"}
 
 
@@ -49,6 +50,16 @@ def contents_under(folder):
             if path.is_file():
                 contents[path] = path.read_bytes()
     return contents
+
+
+def sizes_by_inode(paths):
+    """Return the sizes of those files that a host has not deleted meanwhile."""
+    sizes = {}
+    for path in paths:
+        with suppress(FileNotFoundError):
+            status = path.stat()
+            sizes[status.st_ino] = status.st_size
+    return sizes
 
 
 def git(root, *arguments):

@@ -31,11 +31,9 @@ def root(_shared_world):
     return _shared_world.repository(FILES)
 
 
-@pytest.fixture(scope="module")
-def client(_shared_world, root):
-    client = _shared_world.client(root, **NO_MODEL)
-    yield client
-    client.close()
+@pytest.fixture
+def client(world, root):
+    return world.client(root, **NO_MODEL)
 
 
 def places(reply):
@@ -103,8 +101,8 @@ def test_a_name_that_occurs_nowhere_is_not_found(client):
     assert "NOT_SEARCHED" in codes(reply)
 
 
-def test_the_command_lists_references(_shared_world, root, client):
-    done = _shared_world.run("refs", "Field.sow", "--include-others", cwd=root, **NO_MODEL)
+def test_the_command_lists_references(world, root):
+    done = world.run("refs", "Field.sow", "--include-others", cwd=root, **NO_MODEL)
 
     assert done.returncode == 0 and "  6:9 definition of Field.sow  | def sow(self): ..." in done.stdout
     assert "garden.py" in done.stdout

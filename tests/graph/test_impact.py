@@ -79,12 +79,6 @@ def check():
 }
 
 
-@pytest.fixture(autouse=True)
-def _unhurried(monkeypatch):
-    monkeypatch.setattr(impact, "FURTHER_SECONDS", 60)
-    monkeypatch.setattr(impact, "TESTS_SECONDS", 60)
-
-
 @pytest.fixture
 def client(host, repository):
     return host.client(repository(SHOP))

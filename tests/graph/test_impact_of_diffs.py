@@ -46,11 +46,6 @@ def commit(root):
     return root
 
 
-@pytest.fixture(autouse=True)
-def _unhurried(monkeypatch):
-    monkeypatch.setattr("satori.api.impact.FURTHER_SECONDS", 60)
-
-
 @pytest.fixture
 def root(repository):
     return commit(repository(FILES))

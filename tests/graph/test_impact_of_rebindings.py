@@ -5,8 +5,6 @@ import re
 import pytest
 from harness import git, write
 
-from satori.api import impact
-
 FILES = {
     "t/a.ts": "export function twice() {}\n",
     "t/b.ts": 'import { twice } from "./a";\nexport function doubles() { twice(); }\n',
@@ -49,9 +47,7 @@ def names(entries):
 
 
 @pytest.fixture
-def root(repository, monkeypatch):
-    monkeypatch.setattr(impact, "FURTHER_SECONDS", 60)
-    monkeypatch.setattr(impact, "TESTS_SECONDS", 60)
+def root(repository):
     root = repository(FILES)
     git(root, "add", ".")
     git(root, "commit", "-m", "a commit")

@@ -1,6 +1,5 @@
 """Which test files `change_impact` names: what it follows, what it leaves out, and what it calls weak."""
 
-import pytest
 from harness import git, write
 
 from satori.api import impact
@@ -185,12 +184,6 @@ CASES = {
     "ring_up": ({"sale_spec.rb"}, "name"),
 }
 HELPERS = {"conftest.py", "base.py", "main_test.go"}
-
-
-@pytest.fixture(autouse=True)
-def _unhurried(monkeypatch):
-    for limit in ("FURTHER_SECONDS", "TESTS_SECONDS", "TOTAL_SECONDS"):
-        monkeypatch.setattr(impact, limit, 60)
 
 
 def names(paths):

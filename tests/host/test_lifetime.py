@@ -163,7 +163,11 @@ def test_a_command_is_sent_again_if_its_host_is_killed(own_world):
 def test_the_host_leaves_when_its_state_root_is_deleted(own_world):
     client = own_world.client(own_world.folder)
     client.once("list_codebases")
+    host = the_host(own_world)
+    host.suspend()  # Otherwise it could notice halfway, and remove its own files under `rmtree`.
+    until(lambda: host.status() == psutil.STATUS_STOPPED)
     shutil.rmtree(own_world.state)
+    host.resume()
     until(lambda: not own_world.processes())
     assert client.once("list_codebases")["status"] == "ok"
 

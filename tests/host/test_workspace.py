@@ -4,7 +4,7 @@ import anyio
 import mcp
 import mcp_types as types
 import pytest
-from harness import SATORI, TIMEOUT, commit_all, git, ids, write
+from harness import NO_MODEL, REAL_DEADLINES, SATORI, TIMEOUT, commit_all, git, ids, write
 
 FLY = {"a.py": "def fly(): pass\n"}
 
@@ -78,9 +78,9 @@ def test_a_new_host_learns_the_roots_too(own_world):
     assert ids(client.search("fly")) == ["a.py::fly"]
 
 
-def test_a_client_that_never_gives_its_roots_is_asked_once(world):
+def test_a_client_that_never_gives_its_roots_is_asked_once(own_world):
     asked = []
-    client = world.client(world.repository(FLY), handshake=False)
+    client = own_world.client(own_world.repository(FLY), handshake=False, **NO_MODEL, **REAL_DEADLINES)
     client.answers = {"roots/list": asked.append, "notifications/cancelled": lambda _: None}
     client.initialize(roots={"listChanged": True})
     assert ids(client.search("fly")) == ids(client.search("fly")) == ["a.py::fly"]

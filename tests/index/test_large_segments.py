@@ -1,6 +1,7 @@
 """What only a large repository meets, with the thresholds lowered."""
 
 import random
+from contextlib import suppress
 
 import numpy as np
 import psutil
@@ -23,9 +24,12 @@ def functions(seed, count, words=WORDS[2:]):
 
 
 def searchers():
-    return [
-        child for child in psutil.Process().children() if "satori.store.vector_stores.lance.child" in child.cmdline()
-    ]
+    found = []
+    for child in psutil.Process().children():
+        with suppress(psutil.NoSuchProcess):  # Another child may be ending.
+            if "satori.store.vector_stores.lance.child" in child.cmdline():
+                found.append(child)
+    return found
 
 
 def test_text_comes_first_then_vectors_then_approximate_search(host, repository, monkeypatch):

@@ -4,7 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import codes, commit_all, git, ids, write
+from harness import codes, commit_all, git, ids, sizes_by_inode, write
 
 FILES = {f"m{n}.py": f"def walk_{n}(): pass\n" for n in range(20)} | {"a.py": "def fly_a(): pass\n"}
 
@@ -12,7 +12,7 @@ FILES = {f"m{n}.py": f"def walk_{n}(): pass\n" for n in range(20)} | {"a.py": "d
 def stored_inodes(world, root):
     labels = world.state.glob("repos/*/index.json")
     (folder,) = (label.parent for label in labels if json.loads(label.read_text())["root"] == str(root))
-    return {path.stat().st_ino for path in folder.glob("segments/*/text.bin")}
+    return set(sizes_by_inode(folder.glob("segments/*/text.bin")))
 
 
 @pytest.mark.parametrize("place", ["beside", "inside"])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from harness import ids, inodes, until, watched_inodes, write
+from harness import files_under, ids, inodes, sizes_by_inode, until, watched_inodes, write
 
 from satori.index.events import Slot
 from satori.launcher.state import state_root
@@ -20,8 +20,7 @@ def module(file, functions, version=0):
 
 
 def disk_use(client):
-    files = [path.stat() for path in client.repository.folder.rglob("*") if path.is_file()]
-    return sum({status.st_ino: status.st_size for status in files}.values())
+    return sum(sizes_by_inode(files_under(client.repository.folder)).values())
 
 
 def open_files():

@@ -1,6 +1,6 @@
 import json
 
-from harness import TIMEOUT, codes, ids, until
+from harness import TIMEOUT, codes, files_under, ids, until
 
 from satori import profiles
 
@@ -33,7 +33,7 @@ def test_searches_go_on_during_the_download_and_vectors_come_by_themselves(own_w
     assert "being downloaded" in reply["warnings"][0]["message"]
 
     hub.open.set()
-    until(lambda: list(own_world.state.glob("repos/**/*.lance")))
+    until(lambda: any(".lance/" in str(path) for path in files_under(own_world.state / "repos")))
     assert ids(client.search("automobile")) == ["garage.py::car"]
 
     hub.requests.clear()

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import pytest
-from harness import SATORI, git, ids, write
+from harness import REAL_DEADLINES, SATORI, git, ids, write
 
 FOUR = {"write_memory", "search_memory", "workspace_brief", "work_lease"}
 
@@ -69,7 +69,7 @@ def test_the_start_hook_ends_well_while_the_host_hangs(own_world):
     own_world.run("status", cwd=root)
     for host in own_world.processes("satori.host"):
         host.suspend()
-    run = own_world.run("hook", cwd=root, SATORI_MEMORY="1")
+    run = own_world.run("hook", cwd=root, SATORI_MEMORY="1", **REAL_DEADLINES)
     assert run.returncode == 0 and "call `workspace_brief`" in run.stdout
 
 

@@ -1,6 +1,7 @@
 """Searching the notes, and the brief."""
 
 import shutil
+from contextlib import suppress
 
 from harness import codes, commit_all, until, write
 
@@ -38,7 +39,8 @@ def test_the_index_is_rebuilt_from_the_files_and_is_not_listed(make_project, own
     project.notes()
     until(lambda: list(own_world.state.glob("repos/*/notes/CURRENT")))
     for path in own_world.state.glob("repos/*/notes/segments/*/text.bin"):
-        path.write_bytes(b"x" * path.stat().st_size)
+        with suppress(FileNotFoundError):  # The host may be deleting a segment that it has replaced.
+            path.write_bytes(b"x" * path.stat().st_size)
     assert project.agent.call("manage_index", action="repair")["status"] == "ok"
     assert project.notes(query="damage")[0]["text"] == "Through damage."
     assert [entry["root"] for entry in project.agent.call("list_codebases")["codebases"]] == [str(project.root)]

@@ -2,7 +2,7 @@ import os
 
 import pytest
 import yaml
-from harness import codes, write
+from harness import codes, contents_under, write
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -77,7 +77,8 @@ def test_a_secret_is_refused_without_an_echo(project, world):
         "Log in with [secret] there.",
     )
     assert "Remove it first" in project.person("review", "--approve", "typed", status=1)
-    assert not any(RANDOM.encode() in path.read_bytes() for path in world.state.glob("repos/*/notes/**/*.bin"))
+    for index in world.state.glob("repos/*/notes"):
+        assert not any(RANDOM.encode() in content for content in contents_under(index).values())
 
 
 def test_private_spans_are_dropped(project):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import released_state as state
-from harness import TIMEOUT, Client, ids, write
+from harness import TIMEOUT, Client, contents_under, files_under, ids, write
 
 from satori.extract.facts import EXTRACTION_VERSION
 
@@ -38,12 +38,12 @@ def shop(world):
 
 
 def manifests(world):
-    paths = sorted(world.state.glob("repos/**/CURRENT"))
+    paths = sorted(path for path in files_under(world.state / "repos") if path.name == "CURRENT")
     return {path: json.loads(path.read_text())["manifest"] for path in paths}
 
 
 def contents(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return {str(path.relative_to(folder)): content for path, content in contents_under(folder).items()}
 
 
 def test_there_is_a_release_to_open():
