@@ -27,7 +27,7 @@ def path_of(file: int) -> str:
 
 
 def make_repository(root: Path, commits: int) -> None:
-    """Like a new clone, it has no commit graph."""
+    """Make a repository with this many commits. Like a new clone, it has no commit graph."""
     subprocess.run(["git", "init", "-q", "--initial-branch=main", root], check=True)
     with subprocess.Popen(["git", "fast-import", "--quiet"], cwd=root, stdin=subprocess.PIPE, text=True) as importer:
         assert importer.stdin

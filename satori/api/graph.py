@@ -1,24 +1,22 @@
 """Follows calls, imports or inheritance from one symbol, or from one to another."""
 
 import time
-from itertools import chain, islice
-from typing import Annotated, Literal
-
-from msgspec import Meta, Struct
+from itertools import islice
 
 from satori.api.access import locate
 from satori.api.actor import Actor, Permission
 from satori.api.edges import GraphEdge, describe_edge, open_graph, vertex_of, warn_of_language
 from satori.api.files import Files
+from satori.api.graph_records import Export, GraphReply, GraphRequest, Side, WeakerEdges
 from satori.api.mentions import Shown, mention_notes
 from satori.api.paths import PathQuestion, PathsReply, paths_between
-from satori.api.replies import Header, Record, Reply
-from satori.api.requests import MAX_LINE, MAX_PATH_CHARS, PathArgument, Request
+from satori.api.replies import Header
+from satori.api.requests import MAX_LINE
 from satori.api.routes import full_signature, name_edges
 from satori.api.symbols import find_symbol
 from satori.api.workspace import Workspace
-from satori.core.errors import Ambiguous, NextCall
-from satori.core.ids import Lines, SymbolId
+from satori.core.errors import Ambiguous
+from satori.core.ids import Lines
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.edges import Confidence, Edge
 from satori.graph.files import Vertex
@@ -27,114 +25,8 @@ from satori.graph.relations import RELATIONS
 from satori.graph.walk import Walk, edges_of, walk
 from satori.source.ids import split_id
 
-MAX_DEPTH = 5
-MAX_EDGES = 5000
-DEFAULT_LIMIT = 50
 WALK_SECONDS = 5  # Past this, further levels are not followed, and the reply says so.
 RESOLVE_SECONDS = 20  # Past this, not even the first is finished.
-READ_KINDS = ("constant", "field", "type", "interface")  # These are mostly used without being called.
-
-_SYMBOL = "An id, Class.method, a name, FILE:LINE or a file."
-_DIRECTION = "callers: who calls, imports or inherits from it. callees: the reverse. Default both."
-_CONFIDENCE = "Default likely. possible adds matches by name alone."
-
-
-class GraphRequest(Request):
-    symbol: Annotated[str, Meta(min_length=1, max_length=MAX_PATH_CHARS, description=_SYMBOL)]
-    to: Annotated[str, Meta(max_length=MAX_PATH_CHARS, description="A symbol: gives the paths to it.")] = ""
-    direction: Annotated[Literal["callers", "callees", "both"], Meta(description=_DIRECTION)] = "both"
-    relation: Annotated[Literal["calls", "imports", "inherits"], Meta(description="Default calls.")] = "calls"
-    depth: Annotated[int, Meta(ge=1, le=MAX_DEPTH, description="How many steps to follow.")] = 1
-    limit: Annotated[int, Meta(ge=1, le=MAX_EDGES, description="Edges.")] = DEFAULT_LIMIT
-    offset: Annotated[int, Meta(ge=0, le=MAX_LINE, description="Edges to skip, for a later page.")] = 0
-    min_confidence: Annotated[Literal["exact", "likely", "possible"], Meta(description=_CONFIDENCE)] | None = None
-    draw: Annotated[Literal["mermaid", "dot"], Meta(description="Reply with a diagram.")] | None = None
-    path: PathArgument = "."
-
-    @property
-    def least(self) -> Confidence | None:
-        return Confidence[self.min_confidence.upper()] if self.min_confidence else None
-
-
-class Export(Record):
-    name: str
-    symbol_id: SymbolId
-
-
-class WeakerEdges(Struct):
-    """The edges of one direction that are less sure than was asked for."""
-
-    edge_count: int
-    place_count: int
-    names: list[str]
-    least: str  # The confidence that would list them all.
-    are_all_possible: bool
-
-
-class Side(Struct):
-    """One direction of a reply. Its counts are of all that was found, and `edges` is the page that was asked for."""
-
-    is_inward: bool
-    edges: list[GraphEdge]
-    edge_count: int
-    symbol_count: int
-    test_count: int
-    possible_count: int  # Of the symbols, those that have no surer edge.
-    place_count: int
-    unfollowed_count: int
-    weaker: WeakerEdges | None
-
-
-class GraphReply(Reply):
-    request: GraphRequest
-    symbol_id: SymbolId
-    kind: str
-    line: int
-    signature: str
-    sides: list[Side]
-    edges: list[GraphEdge]  # Of all sides. An edge in a cycle is found in both directions, and counts once.
-    omitted_count: int
-    weaker_count: int
-    exports: list[Export] | None
-
-    def count_after(self, side: Side, shown: int) -> int:
-        """Count the side's edges that come after that many of this page."""
-        return max(0, side.edge_count - self.request.offset - shown)
-
-    def call_for_more(self, side: Side, shown: int) -> NextCall | None:
-        left = self.count_after(side, shown)
-        return self._call(side, left, offset=self.request.offset + shown) if left else None
-
-    def call_for_further(self, side: Side) -> NextCall | None:
-        """Give the walk the most room, unless it had that."""
-        return self._call(side, MAX_EDGES) if self.request.limit < MAX_EDGES else None
-
-    def call_for_weaker(self, side: Side) -> NextCall | None:
-        if side.weaker is None:
-            return None
-        return self._call(side, side.edge_count + side.weaker.edge_count, minConfidence=side.weaker.least)
-
-    def call_for_references(self, side: Side) -> NextCall | None:
-        """Lead on to the other uses of a symbol that has no callers, or whose callers are the least of its uses."""
-        if not side.is_inward or self.request.relation != "calls" or self.kind in ("file", "section", "route", "test"):
-            return None
-        is_wanted = self.kind in READ_KINDS or not (side.edge_count or side.weaker)
-        return self.place.call("find_references", symbol=self.symbol_id) if is_wanted else None
-
-    def _call(self, side: Side, expected_edges: int, **changes: object) -> NextCall:
-        request = self.request
-        args: dict[str, object] = {"symbol": self.symbol_id}
-        if request.relation != "calls":
-            args["relation"] = request.relation
-        if request.depth != 1:
-            args["depth"] = request.depth
-        if request.min_confidence:
-            args["minConfidence"] = request.min_confidence
-        args["direction"] = "callers" if side.is_inward else "callees"
-        args |= changes
-        if expected_edges > DEFAULT_LIMIT:
-            args["limit"] = min(expected_edges, MAX_EDGES)
-        return self.place.call("call_graph", **args)
 
 
 def call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> GraphReply | PathsReply:
@@ -154,20 +46,21 @@ def call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> Gra
                 reply = _neighbourhood(graph, header, start, request)
             shown = _shown(start, reply.edges)
 
-        name_edges(repo, chain.from_iterable(reply.paths) if isinstance(reply, PathsReply) else _listed(reply))
+        name_edges(repo, _listed(reply))
         if isinstance(reply, GraphReply) and reply.kind == "route":
             reply.signature = full_signature(repo, reply.symbol_id, reply.signature)
         warn_of_language(start.source.language, header)
         header.warn_of_guesses(repo.guessed_encodings(edge.file for edge in reply.edges) | files.guessed_encodings)
-        if (
-            request.is_for_reading and request.draw
-        ):  # The text is a diagram's source, which a line on notes would break.
-            return reply
-        mention_notes(workspace, actor, request, header, shown, repo)
+        is_diagram = request.is_for_reading and request.draw
+        if not is_diagram:  # A line on notes would break a diagram's source.
+            mention_notes(workspace, actor, request, header, shown, repo)
         return reply
 
 
-def _listed(reply: GraphReply) -> list[GraphEdge]:
+def _listed(reply: GraphReply | PathsReply) -> list[GraphEdge]:
+    """Return every record of an edge in a reply. Unlike `reply.edges`, that includes the repeats."""
+    if isinstance(reply, PathsReply):
+        return [edge for path in reply.paths for edge in path]
     return [edge for side in reply.sides for edge in side.edges]
 
 

@@ -20,8 +20,10 @@ def moved_routes(repo: RepoView, past: Snapshot, graph: Graph, changes: list[Cha
     now, before = routes_of(repo), route_table(past, repo.name, load_language)
     changed = {change.vertex.id for change in changes}
     found = []
-    for route, symbol in {each.id: each.symbol for each in now.endpoints if not each.is_test}.items():
-        old, new = ({each.name for each in table.of(route)} for table in (before, now))
+    symbols = {each.id: each.symbol for each in now.endpoints if not each.is_test}
+    for route, symbol in symbols.items():
+        old = {each.name for each in before.of(route)}
+        new = {each.name for each in now.of(route)}
         source = graph.files.at(route.file)
         if old and old != new and route not in changed and source:
             # Which change moved it is known only if there is one.

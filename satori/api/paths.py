@@ -95,7 +95,10 @@ def paths_between(graph: Graph, header: Header, question: PathQuestion, limit: i
 
 
 def _search(graph: Graph, question: PathQuestion, most: int, seconds: float) -> tuple[PathSearch, Confidence]:
-    """In a language whose files are linked only by name, such edges count unless the question rules them out."""
+    """Return the paths, and the least confidence that was allowed.
+
+    In a language whose files are linked only by name, such edges count unless the question rules them out.
+    """
     deadline = time.monotonic() + seconds
 
     def with_edges(least: Confidence) -> tuple[PathSearch, Confidence]:

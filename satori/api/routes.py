@@ -102,7 +102,8 @@ def full_results(repo: RepoView, query: Query, results: list[Result]) -> list[Re
     """Name each route among the results in full: as the query's URL fits it best, or else once for each path."""
     if all(result.kind != "route" for result in results):
         return results
-    return list(_full_results(routes_of(repo), {each.name: each.bonus for each in query.served}, results))
+    bonuses = {each.name: each.bonus for each in query.served}
+    return list(_full_results(routes_of(repo), bonuses, results))
 
 
 def _full_results(table: RouteTable, bonuses: dict[str, float], results: list[Result]) -> Iterator[Result]:
@@ -136,4 +137,5 @@ def routes_meant(repo: RepoView, written: str) -> list[SymbolId]:
     if not named:
         matches = [each for each in best_matches(table, request) if each.fit.allows_method]
         named = [each.endpoint for each in matches if each.fit == matches[0].fit and not each.fit.is_catch_all]
-    return list(dict.fromkeys(each.id for each in [each for each in named if not each.is_test] or named))
+    outside_tests = [each for each in named if not each.is_test]
+    return list(dict.fromkeys(each.id for each in outside_tests or named))

@@ -99,7 +99,8 @@ def _read(text: bytes, lines: list[bytes], path: str, rules: Rules, with_uses: b
     if rules.adopt:
         rules.adopt(symbols)
     routes = None
-    if (readers := [each for each in rules.routes if each.wants(whole, path)]) and (compiled := compile_rules(rules)):
+    readers = [each for each in rules.routes if each.wants(whole, path)]
+    if readers and (compiled := compile_rules(rules)):
         routes = RouteFile(path, whole, parsed.root, compiled[0], symbols, layout, RouteFacts())
         read_routes(routes, readers)
     facts = Facts(symbols, [], "syntax_errors" if parsed.has_errors else "")

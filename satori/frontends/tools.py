@@ -9,7 +9,8 @@ from typing import Any
 from msgspec import Struct
 
 from satori.api.context import ContextRequest, get_context
-from satori.api.graph import GraphRequest, call_graph
+from satori.api.graph import call_graph
+from satori.api.graph_records import GraphRequest
 from satori.api.impact import ImpactRequest, change_impact
 from satori.api.indexes import IndexRequest, ListRequest, ManageRequest, index_codebase, list_codebases, manage_index
 from satori.api.operations import Operation

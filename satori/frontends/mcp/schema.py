@@ -60,7 +60,8 @@ def _brief_schema(tool: Tool) -> dict[str, Any]:
     properties = {}
     for name, argument in whole["properties"].items():
         properties[name] = {key: value for key, value in argument.items() if key in _LISTED_KEYWORDS}
-        if hint := argument["description"] if tool.hints is None else tool.hints.get(name):
+        hint = argument["description"] if tool.hints is None else tool.hints.get(name)
+        if hint:
             properties[name]["description"] = hint
     required = {"required": whole["required"]} if whole["required"] else {}
     return {"type": "object", "properties": properties, **required, "additionalProperties": False}

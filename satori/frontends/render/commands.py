@@ -9,7 +9,7 @@ _MAX_PATH_CHARS = 120
 
 
 def plan_lines(plan: TestPlan, budget: int) -> list[str]:
-    """`budget` is for the commands. Those that do not fit are counted."""
+    """List the commands that fit the budget, and count the others."""
     lines = fitting(map(_shell_line, plan.commands), budget)
     left_out = len(plan.commands) - len(lines)
     if lines:

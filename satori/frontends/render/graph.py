@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from satori.api.edges import GraphEdge
-from satori.api.graph import READ_KINDS, Export, GraphReply, Side
+from satori.api.graph_records import READ_KINDS, Export, GraphReply, Side
 from satori.api.paths import PathsReply
 from satori.core.wording import count, fitting, size_of
 from satori.frontends.render.drawing import doubt_of, draw, drawing_within

@@ -45,7 +45,7 @@ def paths_text(reply: PathsReply, style: Style, budget: int) -> list[str]:
 
 
 def _path_lines(path: list[GraphEdge], seen: set[tuple[str, int]]) -> list[str]:
-    """Each step gives a line of the symbol before it. Paths share much, so a line's text is given only once."""
+    """Show each step as a line of the symbol before it. Paths share much, so a line's text is given only once."""
     lines = [f"{count(len(path), 'step')}: {path[0].tail}"]
     for edge in path:
         text = "" if (edge.file, edge.line) in seen else f"  | {edge.text}"

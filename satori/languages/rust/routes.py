@@ -14,21 +14,9 @@ _MAKER = re.compile(r"(?:\w+::)*(?:Api|OpenApi)?Router(?:::<.*>)?::(?:new|defaul
 _PATH = re.compile(r"(\w+(?:(?:::|\.)\w+)*)(?:::<.*>)?", re.DOTALL)
 _PLACEHOLDER = re.compile(r"(\{\{|\}\}|\{\w*\})")
 _WRAPPERS = ("reference_expression", "await_expression", "try_expression", "parenthesized_expression")
-# What is called on a router, a handler or a string, and leaves it what it is for our purposes.
-_KEEPING = frozenset(
-    (
-        "layer",
-        "route_layer",
-        "with_state",
-        "fallback",
-        "fallback_service",
-        "clone",
-        "unwrap",
-        "expect",
-        "as_str",
-        "into",
-    )
-)
+# These methods leave a router, a handler or a string what it is, as far as routes are concerned.
+_KEEPING_ROUTES = ("layer", "route_layer", "with_state", "fallback", "fallback_service")
+_KEEPING = frozenset((*_KEEPING_ROUTES, "clone", "unwrap", "expect", "as_str", "into"))
 
 
 class AxumRoutes(FlowReader):

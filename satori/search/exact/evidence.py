@@ -5,20 +5,20 @@ from itertools import islice
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
-from satori.extract.facts import NO_SYMBOL, unnumbered
+from satori.extract.facts import NO_SYMBOL
 from satori.search.exact.config_keys import keys_named
 from satori.search.exact.definitions import MAX_MATCHES, NamedSymbol, definitions_of
-from satori.search.exact.exported import exported_as
+from satori.search.exact.exported import with_exported
 from satori.search.exact.files import files_named, files_under, is_favoured, line_at, modules_named
 from satori.search.exact.frames import locate_frames
 from satori.search.exact.members import ancestors, declaration_of, entries_named
-from satori.search.exact.messages import MessageSearch, complains
-from satori.search.exact.names import SEPARATOR, is_minor, name_parts
+from satori.search.exact.messages import MessageSearch
+from satori.search.exact.names import SEPARATOR
+from satori.search.exact.shape import LOOKS_LIKE_CODE, Shape
 from satori.search.exact.tracebacks import read_traceback
 from satori.search.query.filters import Allowed
-from satori.search.query.parsing import Options, Query, Served, unquoted
+from satori.search.query.parsing import Options, Query, Served
 from satori.search.retrieval.lexical import LexicalRetriever
 from satori.search.weights import WEIGHTS
 from satori.source.ids import split_id
@@ -34,19 +34,13 @@ _VERIFIED_CODE = 2000
 
 _NAME = r"[^\W\d][\w$]*+|\$[\w$]++"
 _QUALIFIED = re.compile(rf"(?:(?:{_NAME})(?:\.|::|#|->))*~?(?:{_NAME})[?!]?")
-_LOOKS_LIKE_CODE = re.compile(r"\w_|_\w|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|\w(?:\.|::|#|->)\w")
 _PATH = re.compile(r"(?<![\w@./\\-])[\w@./\\-]*\w\.\w++")
 _TEST_ID = re.compile(r"(?:FAILED |ERROR )?(\S+?\.py)::([\w:]++)(?:\[| - |$)")  # As pytest prints it.
 _FOLDER = re.compile(r"(?:[\w@.-]++/)++[\w@.-]*+")
 _LINE = re.compile(r"(?::|#L)([0-9]{1,9})(?:[:-]L?[0-9]++)?:?$")
 _HAS_FRAME = re.compile(r"\.[A-Za-z]\w*+\W{1,3}(?:(?:on )?line )?\d|(?m:^)[ \t]*+at [^\s.]++\.[^\s(]++\(")
-_TOPIC = re.compile(r"\w++(?: [a-z]++){1,2}")  # Such as `QuerySet result caching`.
 _WORD = re.compile(r"\w++")
 _QUOTED = re.compile(r'"([^"\n]{3,}+)"|`([^`\n]++)`')
-_TWO_QUOTATIONS = re.compile(r"""(["'`])(?:(?!\1).)*[^\s\\(\[=]\1[\s.,:;]""")  # Such as `'a' is not a 'b'`.
-_QUESTION = re.compile(r"(?:how|what|wh(?:ere|en|ich|o|y)|find|show)\b", re.IGNORECASE)
-_ONLY_NAMES = re.compile(r"[\w.]++(?: [\w.]++)++\??")
-_PLAIN_WORDS = re.compile(r"[^\W_]++(?:(?:,? |['’/-])[^\W_]++)*+[?.]?")
 
 
 class ExactMatch(Struct, gc=False):
@@ -55,35 +49,6 @@ class ExactMatch(Struct, gc=False):
     bonus: float
     why: str
     line: int = 0  # The line to show.
-
-
-class _Shape:
-    """Says what a query's text looks like, which decides the kinds of exact evidence that are worth looking for."""
-
-    def __init__(self, written: str) -> None:
-        self.text = text = written if _TWO_QUOTATIONS.match(written) else unquoted(written, "\"'`")
-        self.name = name_parts(text)  # It is empty unless the text can be a qualified name.
-        self.is_token = len(text.split()) == 1  # It has no spaces.
-        self.is_lower_word = text.isalpha() and text.islower()
-        self.is_prose = text == written and bool(_PLAIN_WORDS.fullmatch(text))  # It has only words, and no quotes.
-        self.is_plain = self.is_prose and not _LOOKS_LIKE_CODE.search(text)  # None of those words looks like code.
-        self.is_question = bool(_QUESTION.match(text)) and (
-            self.is_prose or (not complains(text) and bool(_ONLY_NAMES.fullmatch(text)))
-        )
-
-    @property
-    def is_short_phrase(self) -> bool:
-        """Tell whether it is so few plain words that a file may hold them in a row by chance."""
-        if not self.is_prose or not self.text.isascii():
-            return False
-        return self.text.count(" ") < 3 if self.is_plain else bool(_TOPIC.fullmatch(self.text))
-
-    @property
-    def is_topic(self) -> bool:
-        """Tell whether it describes what is wanted, and is no piece of code or of a message."""
-        if self.is_question and not self.is_token:
-            return True
-        return self.is_plain and (self.is_token or not complains(self.text))
 
 
 class ExactEvidence:
@@ -103,7 +68,7 @@ class ExactEvidence:
 
     def gather(self, query: Query) -> None:
         """Try each kind of evidence that the text's shape allows. A strong match spares the weaker kinds."""
-        shape = _Shape(query.text)
+        shape = Shape(query.text)
         text = shape.text
         if query.served:
             self._add_served(query.served)
@@ -145,7 +110,7 @@ class ExactEvidence:
                 for row, share in message.quotations([row for row in rows[:_VERIFIED_PLAIN] if row not in quoting]):
                     self.matches.append(ExactMatch(row, NO_SYMBOL, WEIGHTS.message * share**2, "message"))
 
-    def _explain_absence(self, shape: _Shape) -> None:
+    def _explain_absence(self, shape: Shape) -> None:
         """Say what is not there, if a query without a match is plainly a name or a path."""
         text = shape.text
         if shape.name and not shape.is_plain:
@@ -178,7 +143,7 @@ class ExactEvidence:
     def _add_name(self, text: str, parts: list[str], is_plain: bool) -> None:
         """Add the symbols and the modules that the whole text names."""
         snapshot = self._snapshot
-        found = self._with_exported(parts, self._symbols_named(text, parts))
+        found = with_exported(snapshot, self._allowed, self._options, parts, self._symbols_named(text, parts))
         if len(parts) > 1 and (not found or found[0].is_stray):  # The holder does not define it.
             holder, member = parts[-2:]
             entries = entries_named(snapshot, holder, member)
@@ -197,24 +162,6 @@ class ExactEvidence:
         if parts and " " not in text and "(" not in text:
             bonus = WEIGHTS.module * (WEIGHTS.word_module if is_plain else 1)
             self._add_files(modules_named(snapshot, parts, self._allowed.files), bonus)
-
-    def _with_exported(self, parts: list[str], found: list[NamedSymbol]) -> list[NamedSymbol]:
-        """Put first what a package exports under a name such as `web::routing::post`, unless that is plain already."""
-        is_plain = len(found) == 1 and not found[0].is_stray and not is_minor(self._snapshot, found[0].symbol)
-        if len(parts) < 2 or not parts[0][:1].islower() or is_plain:
-            return found
-        snapshot, allowed = self._snapshot, self._allowed
-        exported = []
-        for meant in exported_as(snapshot, self._options.root_name, self._options.within, parts):
-            name = unnumbered(meant.qualified).rpartition(".")[2]
-            for each in definitions_of(snapshot, allowed, [name]) if name else ():
-                path = snapshot.path(snapshot.symbol_file(each.symbol))
-                if (path, snapshot.symbols.string("qualified", each.symbol)) == (meant.file, meant.qualified):
-                    exported.append(NamedSymbol(each.chunk, each.symbol, 1, is_stray=False))
-        if not exported:
-            return found
-        others = (each for each in found if all(each.symbol != other.symbol for other in exported))
-        return [*exported, *(replace(each, fit=each.fit * WEIGHTS.indirect_definition) for each in others)]
 
     def _symbols_named(self, text: str, parts: list[str]) -> list[NamedSymbol]:
         snapshot, allowed = self._snapshot, self._allowed
@@ -314,7 +261,7 @@ class ExactEvidence:
         names = [
             match[0].rstrip("?!")
             for match in _QUALIFIED.finditer(text)
-            if _LOOKS_LIKE_CODE.search(match[0]) or text[match.end() : match.end() + 1] in ("(", "`")
+            if LOOKS_LIKE_CODE.search(match[0]) or text[match.end() : match.end() + 1] in ("(", "`")
         ]
         for name in list(dict.fromkeys(names))[-MAX_MENTIONS:]:
             parts = SEPARATOR.split(name)

@@ -7,10 +7,11 @@ from itertools import groupby
 from operator import attrgetter
 
 import numpy as np
+from msgspec.structs import replace
 
 from satori.core.ids import SymbolId
 from satori.extract.expressions import Defined, Expression, Import, Member
-from satori.extract.facts import NO_SYMBOL
+from satori.extract.facts import NO_SYMBOL, unnumbered
 from satori.extract.uses import CALLEE, TYPE, VALUE
 from satori.graph.file_index import FileIndex
 from satori.graph.files import Definition, ParsedFile, Vertex
@@ -19,9 +20,13 @@ from satori.graph.resolving.names import ANYWHERE
 from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.values import vertex_of
 from satori.languages import any_language, load_language
+from satori.search.exact.definitions import NamedSymbol, definitions_of
 from satori.search.exact.files import modules_named
-from satori.search.exact.names import folded, qualifiers_met
+from satori.search.exact.names import folded, is_minor, qualifiers_met
 from satori.search.paths import secondary_files
+from satori.search.query.filters import Allowed
+from satori.search.query.parsing import Options
+from satori.search.weights import WEIGHTS
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask
@@ -40,6 +45,26 @@ def exported_as(snapshot: Snapshot, root_name: str, within: str, parts: list[str
     if not 1 < len(parts) <= _MAX_PARTS:
         return []
     return [vertex.id for vertex in _Lookup(snapshot, root_name, within).find(parts)]
+
+
+def with_exported(
+    snapshot: Snapshot, allowed: Allowed, options: Options, parts: list[str], found: list[NamedSymbol]
+) -> list[NamedSymbol]:
+    """Put first what a package exports under a name such as `web::routing::post`, unless that is plain already."""
+    is_plain = len(found) == 1 and not found[0].is_stray and not is_minor(snapshot, found[0].symbol)
+    if len(parts) < 2 or not parts[0][:1].islower() or is_plain:
+        return found
+    exported = []
+    for meant in exported_as(snapshot, options.root_name, options.within, parts):
+        name = unnumbered(meant.qualified).rpartition(".")[2]
+        for each in definitions_of(snapshot, allowed, [name]) if name else ():
+            path = snapshot.path(snapshot.symbol_file(each.symbol))
+            if (path, snapshot.symbols.string("qualified", each.symbol)) == (meant.file, meant.qualified):
+                exported.append(NamedSymbol(each.chunk, each.symbol, 1, is_stray=False))
+    if not exported:
+        return found
+    others = (each for each in found if all(each.symbol != other.symbol for other in exported))
+    return [*exported, *(replace(each, fit=each.fit * WEIGHTS.indirect_definition) for each in others)]
 
 
 def is_qualified_by(snapshot: Snapshot, root_name: str, symbol_id: SymbolId, outer: list[str]) -> tuple[bool, ...]:

@@ -37,9 +37,14 @@ def serving(snapshot: Snapshot, root_name: str, query: Query) -> list[Served]:
     if matches:
         handlers = _handlers(snapshot, root_name, matches[0].endpoint, request.method)
         return found + [Served(row, found[0].bonus * WEIGHTS.handler, "") for row in handlers]
-    below = [each for each in table.endpoints if each.path.startswith(f"{request.path.rstrip('/')}/")]
-    below = [] if request.is_aside else [each for each in below if request.method in ("", each.method)]
-    return [_served(snapshot, each, WEIGHTS.in_folder) for each in below[:MAX_MATCHES]]
+    return [] if request.is_aside else _below(snapshot, table, request)
+
+
+def _below(snapshot: Snapshot, table: RouteTable, request: HttpRequest) -> list[Served]:
+    """Find the routes under a path that is no route itself."""
+    prefix = f"{request.path.rstrip('/')}/"
+    found = [each for each in table.endpoints if each.path.startswith(prefix) and request.method in ("", each.method)]
+    return [_served(snapshot, each, WEIGHTS.in_folder) for each in found[:MAX_MATCHES]]
 
 
 def _with_terms(snapshot: Snapshot, table: RouteTable, terms: list[str]) -> list[Served]:
@@ -61,8 +66,9 @@ def best_matches(table: RouteTable, request: HttpRequest) -> list[RouteMatch]:
     whole = [each for each in particular if each.fit.is_whole]
     if any(each.fit.allows_method for each in whole):
         return whole
-    whole = whole and [each for each in matches if each.fit.is_whole]
-    return whole or particular or table.match_ends(request.method, request.path) or matches
+    if whole:  # None of them allows the method, but a route that takes any path may.
+        return [each for each in matches if each.fit.is_whole]
+    return particular or table.match_ends(request.method, request.path) or matches
 
 
 def _is_file(snapshot: Snapshot, request: HttpRequest) -> bool:

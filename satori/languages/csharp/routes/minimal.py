@@ -11,6 +11,7 @@ from satori.extract.routes.nodes import enclosing, field, part, parts
 from satori.languages.csharp.routes.values import CSharpValues
 
 _VERBS = {f"Map{verb.title()}": verb for verb in ("GET", "POST", "PUT", "PATCH", "DELETE")}
+_ADDING = (*_VERBS, "MapMethods", "MapHub", "MapHealthChecks")
 _HINT = re.compile(rb"\.Map(?:Get|Post|Put|Patch|Delete|Methods|Group|Hub|HealthChecks)\b")
 _ROUTER_TYPES = ("WebApplication", "IEndpointRouteBuilder", "RouteGroupBuilder")
 _FUNCTIONS = ("method_declaration", "local_function_statement", "constructor_declaration")
@@ -34,7 +35,8 @@ class MinimalRoutes(CSharpValues, FlowReader):
             self._read_call(call)
         for node in self.nodes("return_statement", "arrow_expression_clause"):
             function = enclosing(node, *_FUNCTIONS, *_LAMBDAS)
-            if (router := self.router(part(node))) and (name := self.defined(function)):
+            router = self.router(part(node))
+            if router and (name := self.defined(function)):
                 self.publish(router, name)
 
     def _bind(self, node: Node) -> None:
@@ -91,15 +93,15 @@ class MinimalRoutes(CSharpValues, FlowReader):
         if name is None or called == "MapGroup":
             return
         is_known = self.router(receiver) is not None
-        if receiver and (
-            called in (*_VERBS, "MapMethods", "MapHub", "MapHealthChecks") or (called == "Map" and is_known)
-        ):
+        adds_route = called in _ADDING or (called == "Map" and is_known)
+        if receiver and adds_route:
             self._add(call, receiver, name, called)
             return
         if is_known and not called.startswith(_CONVENTIONS):  # It may be an extension method.
             self.mount(self.router(receiver), Parameter(Name(called, name.end_byte - 1, is_global=True), 0))
         for position, argument in enumerate(parts(arguments)):
-            if (router := self.router(part(argument))) and (function := self.name(field(call, "function"))):
+            router = self.router(part(argument))
+            if router and (function := self.name(field(call, "function"))):
                 self.mount(router, Parameter(function, position))
 
     def _add(self, call: Node, receiver: Node, name: Node, called: str) -> None:

@@ -5,6 +5,7 @@ import re
 from tree_sitter import Node
 
 from satori.extract.routes.facts import ANY_METHOD, METHODS, NO_PREFIX, WEBSOCKET, Joining, Name, Parameter, Router
+from satori.extract.routes.nodes import enclosing
 from satori.extract.routes.reader import RouteFile
 from satori.languages.javascript.nodes import FUNCTIONS, parts
 from satori.languages.javascript.routes.values import (
@@ -12,7 +13,6 @@ from satori.languages.javascript.routes.values import (
     JavaScriptValues,
     arguments,
     bare,
-    enclosing,
     entries,
     receiving,
     value_of,
@@ -62,7 +62,9 @@ class ExpressRoutes(JavaScriptValues):
             return
         if node.type == "export_statement":
             self.publish_held(router, node)
-        elif function := node if node.type == "arrow_function" else enclosing(node, ANY_FUNCTION):
+            return
+        function = node if node.type == "arrow_function" else enclosing(node, *ANY_FUNCTION)
+        if function:
             self.mount(_function_name(function), router)
 
     def _on_call(self, call: Node) -> None:
@@ -88,7 +90,9 @@ class ExpressRoutes(JavaScriptValues):
             return
         if not self._is_known(receiver) and not self._seems_a_route(receiver, call, given):
             return
-        handlers = [each for item in given[1:] for each in (parts(item) if item.type == "array" else [item])]
+        handlers = []
+        for argument in given[1:]:
+            handlers += parts(argument) if argument.type == "array" else [argument]
         # What handles errors comes last, but does not serve the route.
         serving = [each for each in handlers if not self._handles_errors(each)] or handlers
         # In a chain, each link is a route from its own name on.

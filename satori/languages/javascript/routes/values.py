@@ -6,6 +6,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from satori.extract.routes.facts import Name, Path, Router, unknown
+from satori.extract.routes.nodes import enclosing
 from satori.extract.routes.reader import RouteFile, RouteReader, Variables
 from satori.extract.uses import END
 from satori.languages.javascript.nodes import FUNCTIONS, key_name, member_value, parts
@@ -16,13 +17,6 @@ _TRANSPARENT = ("parenthesized_expression", "as_expression", "satisfies_expressi
 _WRAPPER = re.compile(r"(?i)async|wrap|catch|^try|^safe|^with[A-Z_]|^(?:handler?|memo|ah)$")
 _MAX_PARTS = 32
 _MAX_PATHS = 200
-
-
-def enclosing(node: Node, types: frozenset[str] | tuple[str, ...]) -> Node | None:
-    outer = node.parent
-    while outer is not None and outer.type not in types:
-        outer = outer.parent
-    return outer
 
 
 def bare(node: Node) -> Node:
@@ -84,10 +78,10 @@ class JavaScriptValues(RouteReader):
             elif value_of(node) is None:
                 continue
             elif name.startswith("this."):
-                variables.bind(name, node, enclosing(node, ("class_body",)))
+                variables.bind(name, node, enclosing(node, "class_body"))
             else:
                 is_block_scoped = node.parent is not None and node.parent.type == "lexical_declaration"
-                within = enclosing(node, ("statement_block",) if is_block_scoped else ANY_FUNCTION)
+                within = enclosing(node, "statement_block") if is_block_scoped else enclosing(node, *ANY_FUNCTION)
                 variables.bind(name, node, within, after=node.end_byte)
         return variables
 
@@ -156,7 +150,7 @@ class JavaScriptValues(RouteReader):
             self.publish(router, Name(f".{name.rpartition('.')[2]}", END - 1))
         elif binding.type == "export_statement":
             self.publish(router, Name(".default", END - 1))
-        elif binding.type == "assignment_expression" or enclosing(binding, ("statement_block",)) is None:
+        elif binding.type == "assignment_expression" or enclosing(binding, "statement_block") is None:
             self.publish(router, Name(name, binding.end_byte))
 
     def add_served(self, method: str, path: Path, router: Router | None, span: tuple[Node, Node], by: Node) -> None:

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from satori.extract.routes.facts import ANY_METHOD, NO_PREFIX, Joining, Name, Path, Router
+from satori.extract.routes.nodes import enclosing, parts
 from satori.languages.python.routes.routers import PythonRouters, member_of, with_http_members
-from satori.languages.python.routes.values import enclosing, parts
 
 _HINT = re.compile(
     rb"from django\.(?:conf\.)?urls import (?:\([^)]*|.*)\b(?:path|re_path|url)\b"

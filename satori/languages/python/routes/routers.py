@@ -6,9 +6,10 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from satori.extract.routes.facts import Local, Name, Parameter, Router
+from satori.extract.routes.nodes import enclosing, parts
 from satori.extract.routes.reader import RouteFile
 from satori.extract.uses import END
-from satori.languages.python.routes.values import HTTP_MEMBERS, SEQUENCES, PythonValues, enclosing, parts
+from satori.languages.python.routes.values import HTTP_MEMBERS, SEQUENCES, PythonValues
 
 _ADDING = frozenset(("append", "extend", "insert"))
 

@@ -3,23 +3,13 @@
 from tree_sitter import Node
 
 from satori.extract.routes.facts import Name, Path, unknown
+from satori.extract.routes.nodes import enclosing, parts
 from satori.extract.routes.reader import RouteFile, RouteReader, Variables
 
 SEQUENCES = frozenset(("list", "tuple", "set", "parenthesized_expression", "list_splat", "expression_list"))
 HTTP_MEMBERS = ("get", "post", "put", "patch", "delete", "head", "options")
 _TRANSLATING = frozenset(("_", "gettext_lazy", "gettext", "pgettext_lazy"))
 _MAX_PARTS = 32
-
-
-def parts(node: Node | None) -> list[Node]:
-    return [] if node is None else [part for part in node.named_children if not part.is_extra]
-
-
-def enclosing(node: Node, *types: str) -> Node | None:
-    outer = node.parent
-    while outer is not None and outer.type not in types:
-        outer = outer.parent
-    return outer
 
 
 class PythonValues(RouteReader):
