@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from satori.search.text.pattern import Pattern, column_of, lines_of
+from satori.search.text.pattern import Pattern, column_of, lines_of, offsets_of, without_line_feeds
 from satori.store.tables import Mask
 
 
@@ -14,8 +14,9 @@ def matching(pattern: Pattern, messages: list[bytes]) -> Mask:
     while first < len(messages):
         stop = max(first + 1, int(starts.searchsorted(starts[first] + pattern.batch_bytes, "right")) - 1)
         offsets = starts[first : stop + 1] - starts[first]
-        lines, line_starts = lines_of(column_of(b"\n".join(messages[first:stop]) + b"\n", offsets))
-        found[first + offsets.searchsorted(line_starts[:-1][pattern.matching(lines)], "right") - 1] = True
+        lines = lines_of(column_of(b"\n".join(messages[first:stop]) + b"\n", offsets))
+        line_starts = offsets_of(lines)[:-1][pattern.matching(without_line_feeds(lines))]
+        found[first + offsets.searchsorted(line_starts, "right") - 1] = True
         first = stop
     return found
 

@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import re2
+from numpy.typing import NDArray
 
 from satori.core.errors import Invalid
 from satori.search.text import syntax
@@ -127,11 +128,18 @@ def selected(texts: pa.Array, wanted: Mask) -> pa.Array:
     return pc.filter(texts, pa.Array.from_buffers(pa.bool_(), len(wanted), [None, bits]), memory_pool=_POOL)
 
 
-def lines_of(texts: pa.Array) -> tuple[pa.Array, Rows]:
-    """Split texts of whole lines. Return the lines without their line feeds, and the offsets that they had."""
-    data = np.frombuffer(texts.buffers()[2], np.uint8, offsets_of(texts)[-1])
-    offsets = np.append(0, np.flatnonzero(data == ord("\n")) + 1)
-    return pc.ascii_rtrim(column_of(data, offsets), "\n", memory_pool=_POOL), offsets
+def lines_of(texts: pa.Array) -> pa.Array:
+    """View texts of whole lines as those lines, with their line feeds."""
+    data = bytes_of(texts)
+    return column_of(data, np.append(0, np.flatnonzero(data == ord("\n")) + 1))
+
+
+def bytes_of(texts: pa.Array) -> NDArray[np.uint8]:
+    return np.frombuffer(texts.buffers()[2], np.uint8, offsets_of(texts)[-1])
+
+
+def without_line_feeds(lines: pa.Array) -> pa.Array:
+    return pc.ascii_rtrim(lines, "\n", memory_pool=_POOL)
 
 
 def _mask(booleans: pa.Array) -> Mask:

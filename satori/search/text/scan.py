@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from satori.core.system import usable_cores
-from satori.search.text.pattern import Pattern, column_of, lines_of, offsets_of, selected
+from satori.search.text.pattern import Pattern, column_of, lines_of, offsets_of, selected, without_line_feeds
+from satori.search.text.sieve import holding, is_rare, run_for
 from satori.search.text.syntax import Clause
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
@@ -44,9 +46,10 @@ def scan(test: LineTest, rows: Rows, sizes: Rows, read: Callable[[Rows], bytes])
     batch_bytes = min(pattern.batch_bytes for pattern in test.wanted)
     firsts = np.flatnonzero(np.diff(starts(sizes)[:-1] // batch_bytes, prepend=-1))
     batches = [slice(first, end) for first, end in pairwise([*firsts.tolist(), len(rows)])]
+    run = run_for(test.clauses)
 
     def scan_batch(batch: slice) -> Hits:
-        return _scan_text(test, rows[batch], starts(sizes[batch]), read(rows[batch]))
+        return _scan_text(test, run, rows[batch], starts(sizes[batch]), read(rows[batch]))
 
     return _joined(list(_threads.map(scan_batch, batches)))
 
@@ -78,22 +81,29 @@ def _candidate_chunks(segment: Segment, files: Mask, clauses: list[Clause]) -> R
     return np.flatnonzero(chunks)
 
 
-def _scan_text(test: LineTest, rows: Rows, offsets: Rows, text: bytes) -> Hits:
+def _scan_text(test: LineTest, run: bytes, rows: Rows, offsets: Rows, text: bytes) -> Hits:
     pieces = column_of(text, offsets)
-    for pattern in test.wanted:
-        candidates = pattern.candidates(pieces)
+    has_rare_run = bool(run) and is_rare(run, pieces)
+    sieves = [partial(holding, run)] if has_rare_run else [pattern.candidates for pattern in test.wanted]
+    for sieve in sieves:
+        candidates = sieve(pieces)
         if not candidates.any():
             return _NO_HITS
         pieces = selected(pieces, candidates)
         rows = rows[candidates]
-    lines, line_offsets = lines_of(pieces)
+    all_lines = lines_of(pieces)
+    line_offsets = offsets_of(all_lines)
+    tried = holding(run, all_lines) if has_rare_run else np.ones(len(all_lines), bool)
+    if not tried.any():
+        return _NO_HITS
+    lines = without_line_feeds(selected(all_lines, tried))
     passing = np.logical_and.reduce([pattern.matching(lines) for pattern in test.wanted])
     for pattern in test.unwanted:
         passing &= ~pattern.matching(lines)
-    found = np.flatnonzero(passing)
+    found = np.flatnonzero(tried)[passing]
     piece_offsets = offsets_of(pieces)
     first_lines = line_offsets.searchsorted(piece_offsets)
-    owners = np.arange(len(rows)).repeat(np.diff(first_lines))[found]
+    owners = np.arange(len(rows)).repeat(np.diff(found.searchsorted(first_lines)))
     return Hits(rows[owners], found - first_lines[owners], line_offsets[found] - piece_offsets[owners])
 
 
