@@ -1,6 +1,7 @@
 """Runs a language's grammar and query. Grammars can crash or stall, so only workers import this."""
 
 import functools
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from operator import itemgetter
@@ -65,6 +66,8 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
     prepared = rules.prepare(source) if rules.prepare else source
     root = parser.parse(prepared).root_node
     matches: Iterable[Match] = _matches(root, prepared, parser, query)
+    if rules.misread and (misread := rules.misread(root)):
+        matches = _with_reread(matches, misread, prepared, parser, query)
     if root_query:
         cursor = QueryCursor(root_query)
         cursor.set_max_start_depth(0)
@@ -113,6 +116,20 @@ def _matches(root: Node, source: bytes, parser: Parser, query: Query, depth: int
     matches = QueryCursor(query).matches(root)
     nests = any(query.capture_name(at) == "nested" for at in range(query.capture_count))
     return _unnested(matches, source, parser, query, depth) if nests else matches
+
+
+def _with_reread(
+    matches: Iterable[Match], misread: list[Range], source: bytes, parser: Parser, query: Query
+) -> Iterator[Match]:
+    """Replace the matches in these ranges with those of each range parsed alone. Digests still use the first tree."""
+    bounds = [offset for part in misread for offset in (part.start_byte, part.end_byte)]
+    for match in matches:
+        captured = next(iter(match[1].values()))[0]
+        if bisect_right(bounds, captured.start_byte) % 2 == 0:
+            yield match
+    for part in misread:
+        tree = Parser(parser.language, included_ranges=[part]).parse(source)
+        yield from _matches(tree.root_node, source, parser, query)
 
 
 def _unnested(matches: list[Match], source: bytes, parser: Parser, query: Query, depth: int) -> Iterator[Match]:

@@ -26,7 +26,7 @@ from satori.extract.facts import Symbol
 from satori.extract.uses import Insertion
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
+    from tree_sitter import Node, Range
 
     from satori.extract.reader import Reader
     from satori.extract.routes.reader import RouteReader
@@ -85,6 +85,7 @@ class Rules(Struct, frozen=True):
     prepare: Callable[[bytes], bytes] | None = None  # Hides what confuses the grammar. Must keep every offset.
     expand: Callable[[bytes], list[Insertion]] | None = None  # What the file stands for but does not spell out.
     aside: Callable[[bytes], bytes] | None = None  # Hidden definitions, at their offsets, to be parsed apart.
+    misread: Callable[[Node], list[Range]] | None = None  # Finds in the root what is read right only by itself.
     refine: Callable[[DefinitionMatch], DefinitionMatch | None] | None = (
         None  # What a query cannot say; None drops the match.
     )

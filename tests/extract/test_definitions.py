@@ -94,3 +94,22 @@ def test_a_haskell_block_ends_before_the_next_comment_and_a_trailing_comment_is_
 def test_syntax_that_is_newer_than_its_grammar(language, text, names):
     facts = extract(text.encode(), language)
     assert ([symbol.qualified for symbol in facts.symbols], facts.problem) == (names, "")
+
+
+@pytest.mark.parametrize("between", ["# Why.\n", "\n", "# Why.\n\n# And why not.\n"])
+def test_a_python_definition_starts_at_its_first_decorator(between):
+    text = f"# Doc.\n@first\n{between}@second(1)\n{between}def f():\n    pass\n"
+    assert outline("python", text) == {"f": (2, text.count("\n"), "Doc.")}
+
+
+@pytest.mark.parametrize("keyword", ["class", "open class", "interface", "object"])
+def test_an_annotated_kotlin_class_without_a_constructor_is_found_before_other_code(keyword):
+    classes = [f'/** Doc. */\n@Path("/a")\n@Service\n{keyword} {name} {{\n  fun f() {{}}\n}}\n\n' for name in "AB"]
+    assert outline("kotlin", "".join(classes) + "@A\n@B\nannotation class C\n\nfun g() {}\n") == {
+        "A": (2, 6, "Doc."),
+        "A.f": (5, 5, ""),
+        "B": (9, 13, "Doc."),
+        "B.f": (12, 12, ""),
+        "C": (15, 17, ""),
+        "g": (19, 19, ""),
+    }

@@ -8,6 +8,9 @@ def _refine(definition: DefinitionMatch) -> DefinitionMatch:
     body = definition.body
     if body is None or body.type != "block":
         return definition
+    # Comments and blank lines may part it from its decorators.
+    if (parent := definition.node.parent) is not None and parent.type == "decorated_definition":
+        definition.start_line = parent.start_point[0] + 1
     first = body.named_child(0) if body.named_child_count else None
     if first is not None and first.type == "string" and first.named_child_count > 2:
         definition.doc = first.named_child(1)
