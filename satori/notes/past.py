@@ -8,9 +8,9 @@ from satori.source.git import GitFailed, run_git
 
 def stood_beside(root: str, anchor: Anchor, other: Definition) -> bool | None:
     """Look in the last commit that has the anchor's code. Return None if git knows of none."""
-    name, old_name = names_of(other.unit.qualified)[1], names_of(anchor.qualified)[1]
+    (holder, name), (old_holder, old_name) = names_of(other.unit.qualified), names_of(anchor.qualified)
     heading = next((line.strip() for line in other.text.split(b"\n") if places_of(name, line)), b"")
-    old_heading = replaced(heading, name, old_name, 1)
+    old_heading = replaced(replaced(heading, name, old_name, 1), holder, old_holder)
     revision = "HEAD"
     if old_heading not in _text_at(root, revision, anchor.path):
         search = ("--literal-pathspecs", "log", "-1", "--format=%H", "--no-textconv", "--no-show-signature")

@@ -110,15 +110,15 @@ class Renames:
         if name == old_name:  # Its type has the new name, so the old one must be gone.
             home = self._code.definitions(anchor.path)
             is_holder_left = any(old_holder in names_of(each.unit.qualified) for each in home)
-            return not is_holder_left and anchor.look_alikes is not LookAlikes.SOME
-        if not is_distinctive and (unit.path, holder) != (anchor.path, old_holder):
+            if is_holder_left or anchor.look_alikes is LookAlikes.SOME:
+                return False
+        elif not is_distinctive and (unit.path, holder) != (anchor.path, old_holder):
             return False
         if anchor.look_alikes is LookAlikes.NONE:
             return True
         if (anchor, unit) not in self._pasts:
             self._pasts[anchor, unit] = stood_beside(self._root, anchor, other)
-        was_there = self._pasts[anchor, unit]
-        return is_distinctive and anchor.look_alikes is LookAlikes.UNCOUNTED if was_there is None else not was_there
+        return self._pasts[anchor, unit] is False  # Where git cannot say, the look-alike may always have been there.
 
     def _files_like(self, own: Definition) -> set[str]:
         """Return the files that may hold a look-alike: those with the longest stretch of it that has neither name."""

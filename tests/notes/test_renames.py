@@ -8,12 +8,20 @@ WALK = "def walk(node, seen):\n    seen.add(node)\n    return [walk(each, seen) 
 FETCH = "def fetch(session, url):\n    return session.get(url, timeout=30).json()\n"
 TWIN = "def {}(rows):\n    return sorted(row.name for row in rows if row.is_shown)\n"
 GO = "package a\n\ntype Box struct{ n int }\n\nfunc (b *Box) Grow(by int) *Box { return &Box{b.n + by} }\n"
+CRATE = GO.replace("Box", "Crate")
 STUB = "def {}():\n    pass\n"
 
 
 def where(project, id):
     (anchor,) = project.note(id)["anchors"]
     return anchor["symbolId"] if anchor["state"] == "current" else anchor["state"]
+
+
+def as_an_earlier_release_wrote_them(project):
+    for file in project.folder.glob("*.md"):
+        text, changes = re.subn(r"\.0{2,3}\.f", ".0.f", file.read_text())
+        assert changes == 1
+        file.write_text(text)
 
 
 def test_renames_of_every_kind(project):
@@ -39,16 +47,22 @@ def test_renames_of_every_kind(project):
 
 
 def test_an_anchor_of_an_earlier_release_is_followed_with_the_help_of_git(project):
-    write(project.root, {"a.py": WALK + TWIN.format("users") + TWIN.format("groups") + FETCH})
-    notes = {name: project.add(f"On {name}", anchors=[name]) for name in ("walk", "users")}
-    for file in project.folder.glob("*.md"):
-        text, changes = re.subn(r"\.0{2,3}\.f", ".0.f", file.read_text())
-        assert changes == 1
-        file.write_text(text)
+    write(project.root, {"a.py": WALK + TWIN.format("users") + TWIN.format("groups") + FETCH, "a.go": GO})
+    notes = {name: project.add(f"On {name}", anchors=[name]) for name in ("walk", "users", "Box.Grow")}
+    as_an_earlier_release_wrote_them(project)
     commit_all(project.root)
-    write(project.root, {"a.py": WALK.replace("walk", "visit") + TWIN.format("groups")})
+    write(project.root, {"a.py": WALK.replace("walk", "visit") + TWIN.format("groups"), "a.go": CRATE})
     commit_all(project.root)
+    assert where(project, notes["Box.Grow"]) == "a.go::Crate.Grow"
     assert (where(project, notes["walk"]), where(project, notes["users"])) == ("a.py::visit", "gone")
+
+
+def test_an_anchor_of_an_earlier_release_is_not_followed_where_git_knows_nothing(project):
+    write(project.root, {"a.py": TWIN.format("users") + TWIN.format("groups"), "a.go": GO, "b.go": CRATE})
+    notes = [project.add(f"On {name}", anchors=[name]) for name in ("users", "Box.Grow")]
+    as_an_earlier_release_wrote_them(project)
+    write(project.root, {"a.py": TWIN.format("groups"), "a.go": "package a\n"})
+    assert [where(project, id) for id in notes] == ["gone", "gone"]
 
 
 def test_a_renamed_function_keeps_its_mentions_and_confirm_writes_the_new_name(project):
