@@ -19,9 +19,10 @@ from satori.core.wording import count
 from satori.extract.facts import unnumbered
 from satori.history import origins, tracing
 from satori.history.checkout import Checkout, find_checkout
+from satori.history.commits import commit_named
 from satori.history.file_filter import FileFilter
 from satori.history.today import Today
-from satori.history.touched import Touched, edits_in, touched_by
+from satori.history.touched import Touched, edits_in, plan_for, read_ahead, touched_by
 from satori.history.versions import Version, Versions
 from satori.history.wire import Found, Hit, Search
 from satori.index.wire import Outline
@@ -38,6 +39,7 @@ FOLLOWING_SECONDS = 5  # For finding where symbols are today.
 MAX_SYMBOLS = 200  # For each commit.
 MAX_SYMBOLS_OF_ONE = 5000  # For a commit that is asked for by its id.
 _SYMBOLS_IN_TEXT = 6
+_FILES_IN_TEXT, _FILES_OF_THE_BEST_IN_TEXT = 2, 16  # Of a large commit, so many are compared at a time to find those.
 _SLICE_SECONDS = 0.5  # A search that has to wait is asked again this often, so that others get their turn.
 
 _GIT_FILTER = re.compile(r"(?<!\S)(?:--)?(author|committer|since|until|before|after)[:=]\S")
@@ -81,8 +83,6 @@ def line_history(
 def _trace(
     workspace: Workspace, actor: Actor, place: Place, checkout: Checkout, found: Located, lines: Lines, wanted: int
 ) -> tracing.Trace:
-    if lines.end < lines.start:  # The file is empty.
-        return tracing.Trace()
     versions = Versions(checkout, workspace.indexer.workers, workspace.histories.outlines)
     file = found.file
     text = "".join(f"{line}\n" for line in file.lines).encode()
@@ -115,7 +115,8 @@ def search_history(
             return HistoryReply(header, [])
         shown = min(request.limit, request.disclosure_limit) if request.is_for_reading else request.limit
         seconds = min(_SLICE_SECONDS, actor.role.sync_seconds)
-        found = _find(workspace, actor, Search(checkout, request.query, place.within, shown, seconds))
+        revision = commit_named(checkout, query.text)
+        found = _find(workspace, actor, Search(checkout, request.query, place.within, shown, seconds, revision))
         commits = _describe(workspace, actor, header, checkout, found.hits, query, request.is_for_reading)
     except GitFailed as error:
         raise SatoriError(_git_failure(place.root, error)) from None
@@ -124,6 +125,8 @@ def search_history(
         header.warn("SHALLOW_CLONE", _SHALLOW.format("its older commits were not searched"))
     if gap := _what_was_not_searched(found):
         header.warn("HISTORY_PARTIAL", gap)
+    if found.lacks_revision:
+        header.warn("NOT_SEARCHED", f"`{query.text}` is {revision[:10]}, which is no ancestor of HEAD. Use `git show`.")
     if found.has_withheld:
         header.warn("NOT_SEARCHED", "Commits are not found by files that are ignored, excluded or secret.")
     if any(MASK in each.subject or MASK in each.excerpt for each in commits):
@@ -190,23 +193,8 @@ def _describe(
     place = header.place
     assert place
     versions = Versions(checkout, workspace.indexer.workers, workspace.histories.outlines)
-    deadline = time.monotonic() + COMPARING_SECONDS
-    found = []
     files = FileFilter(checkout, query, place.within)
-    all_edits = edits_in(versions, [hit.commit for hit in hits])
-    for rank, (hit, edits) in enumerate(zip(hits, all_edits, strict=True)):
-        _check(actor)
-        share = MAX_COMPARED_BYTES // (len(hits) if rank else min(2, len(hits)))  # The best one may take more.
-        if edits:
-            edits.sort(key=lambda edit: not files.passes(edit.path))
-        max_bytes = share if time.monotonic() < deadline else 0
-        found.append(touched_by(versions, workspace.histories.comparisons, hit.commit, edits, max_bytes))
-    usual = _SYMBOLS_IN_TEXT if is_brief else MAX_SYMBOLS
-    for touched in found:
-        is_named = bool(query.text) and touched.commit.id.startswith(query.text.lower())
-        most = MAX_SYMBOLS_OF_ONE if is_named else usual
-        touched.keep_likeliest(files, {*query.terms, *terms_of(touched.commit.message).split()}, most)
-
+    found = _touched(workspace, actor, versions, hits, files, query, is_brief)
     read_now = _work_tree(workspace, actor, place, versions)
     defining = _definers(Files(workspace, actor, place, header), checkout)
     today = Today(versions, read_now, defining, time.monotonic() + FOLLOWING_SECONDS)
@@ -222,6 +210,37 @@ def _describe(
     if today.has_given_up:
         header.warn("HISTORY_PARTIAL", "Some symbols that seem gone may have moved. Search for one commit's id.")
     return commits
+
+
+def _touched(
+    workspace: Workspace,
+    actor: Actor,
+    versions: Versions,
+    hits: list[Hit],
+    files: FileFilter,
+    query: Query,
+    is_brief: bool,
+) -> list[Touched]:
+    """Find the symbols that each commit touched, as many as the reply has room for."""
+    deadline = time.monotonic() + COMPARING_SECONDS
+    all_edits = edits_in(versions, [hit.commit for hit in hits])
+    plans = [plan_for(versions, hit.commit, edits, files) for hit, edits in zip(hits, all_edits, strict=True)]
+    terms = [{*query.terms, *terms_of(hit.commit.message).split()} for hit in hits]
+    for rank, hit in enumerate(hits):
+        if is_brief and not hit.is_named:
+            step = _FILES_IN_TEXT if rank else _FILES_OF_THE_BEST_IN_TEXT
+            plans[rank].settle_for(_SYMBOLS_IN_TEXT, step, files, terms[rank])
+    read_ahead(versions, plans)
+    usual = _SYMBOLS_IN_TEXT if is_brief else MAX_SYMBOLS
+    found = []
+    for rank, hit in enumerate(hits):
+        _check(actor)
+        share = MAX_COMPARED_BYTES // (len(hits) if rank else min(2, len(hits)))  # The best one may take more.
+        max_bytes = share if time.monotonic() < deadline else 0
+        touched = touched_by(versions, workspace.histories.comparisons, plans[rank], max_bytes)
+        touched.keep_likeliest(files, terms[rank], MAX_SYMBOLS_OF_ONE if hit.is_named else usual)
+        found.append(touched)
+    return found
 
 
 def _record(hit: Hit, touched: Touched, today: Today, checkout: Checkout) -> FoundCommit:
@@ -245,7 +264,7 @@ def _record(hit: Hit, touched: Touched, today: Today, checkout: Checkout) -> Fou
         hit.excerpt,
         is_merge=len(commit.parents) > 1,
         is_shallow_boundary=commit.id in checkout.boundary,
-        unexamined_file_count=touched.unexamined,
+        unexamined_file_count=touched.unexamined + touched.passed_over,
         unindexed_file_count=touched.unindexed,
     )
 

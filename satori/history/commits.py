@@ -5,6 +5,7 @@ Only git's plumbing is used, and never for a patch. So no setting changes the ou
 
 import functools
 import os
+import re
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
@@ -17,8 +18,10 @@ MAX_SUBJECT_CHARS = 300
 _MAX_AUTHOR_CHARS = 100
 _MAX_RENAME_CANDIDATES = 1000  # Git compares each with each. Files that were only moved are not counted.
 _MAX_REMEMBERED_COMMITS, _MAX_REMEMBERED_WALKS = 256, 64
+_MAX_REMEMBERED_AUTHORS = 4096
 _FIELDS = ("%H", "%P", "%ct", "%as", "%an", "%B")
 _REGULAR_FILE = b"100"
+_REVISION = re.compile(r"(?![0-9a-fA-F]+$)\w[\w./+~^-]{0,200}")  # It is no id, and cannot be taken for an option.
 
 
 class Commit(Struct, array_like=True, gc=False):
@@ -55,10 +58,25 @@ def read_commits(checkout: Checkout, ids: Iterable[str], most: int | None = None
     return [_commit(*fields[at : at + step - 1]) for at in range(1, len(fields), step)]
 
 
+def commit_named(checkout: Checkout, text: str) -> str:
+    """Return the id of the commit that a text such as `HEAD~2`, a tag or a branch names, or else nothing."""
+    if not _REVISION.fullmatch(text) or ".." in text:
+        return ""
+    try:
+        return checkout.git("rev-parse", "--verify", "--quiet", f"{text}^{{commit}}").decode().strip()
+    except GitFailed:
+        return ""
+
+
 def _commit(id: bytes, parents: bytes, time: bytes, date: bytes, author: bytes, message: bytes) -> Commit:
-    name = mask_secrets(author).decode(errors="replace")[:_MAX_AUTHOR_CHARS]
+    name = _author(author)
     text = message.decode(errors="replace").replace("\r\n", "\n").strip().encode()
     return Commit(id.decode(), tuple(parents.decode().split()), int(time or 0), date.decode(), name, mask_secrets(text))
+
+
+@functools.lru_cache(_MAX_REMEMBERED_AUTHORS)
+def _author(name: bytes) -> str:
+    return mask_secrets(name).decode(errors="replace")[:_MAX_AUTHOR_CHARS]
 
 
 def changes_of(checkout: Checkout, start: str, path: str, most: int) -> dict[str, list[str]]:

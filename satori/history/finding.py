@@ -37,22 +37,24 @@ class Finder:
         """Raises GitFailed."""
         messages = self.messages
         query = parse_query(search.query)
-        rows = self._ranked(query)
+        rows = self._ranked(query, search.revision)
         files = FileFilter(search.checkout, query, search.within)
         unchecked = 0
         hidden: set[str] = set()
         if files.is_narrow:
             rows, unchecked = self._changing(rows, files, search, hidden)
-        hits = [_hit(messages.commits[row], query) for row in rows[: search.limit]]
+        hits = [_hit(messages.commits[row], query, search.revision) for row in rows[: search.limit]]
         oldest = messages.commits[messages.ancestors[-1]].date if messages.ancestors else ""
         found = Found(hits, len(rows) > search.limit, len(messages.ancestors), oldest, unchecked=unchecked)
         found.has_withheld = bool(hidden) and not rows
-        if not messages.is_complete:
+        if messages.is_complete:
+            found.lacks_revision = _is_only_a_name(query.text, search.revision) and not messages.has(search.revision)
+        else:
             found.is_full = messages.is_full
             found.is_reading = not messages.is_full
         return found
 
-    def _ranked(self, query: Query) -> list[int]:
+    def _ranked(self, query: Query, revision: str) -> list[int]:
         """List the ancestors that match: those named by their id, then the best, and among equals the newest.
 
         Beside a literal, words only rank. A literal alone lists the newest first, as `git log --grep` does.
@@ -65,14 +67,15 @@ class Finder:
             from satori.history.patterns import matching  # Arrow's kernels are slow to import.
 
             rows = rows[matching(pattern, [commits[row].message for row in rows.tolist()])]
-        named = list(self._named(query.text, rows.tolist()))
+        named = list(self._named(revision or query.text, rows.tolist()))
+        is_name = _is_only_a_name(query.text, revision)
         scores, matched = self.messages.scores(query.terms if query.text else [])
         if query.text and not query.requires_text:
-            has_words = query.terms and not _LONG_ID.fullmatch(query.text.lower())
+            has_words = query.terms and not is_name and not _LONG_ID.fullmatch(query.text.lower())
             rows = rows[matched[rows] > 0] if has_words else self._saying(query.text, rows.tolist())
         times = np.fromiter((commits[row].time for row in rows.tolist()), np.int64, len(rows))
         best = rows[np.lexsort((-times, -scores[rows]))].tolist()
-        is_likelier_a_word = len(query.text) < _MIN_ID_AMONG_WORDS
+        is_likelier_a_word = not is_name if revision else len(query.text) < _MIN_ID_AMONG_WORDS
         return list(dict.fromkeys(best + named if is_likelier_a_word else named + best))
 
     def _saying(self, text: str, rows: list[int]) -> NDArray[np.int64]:
@@ -131,7 +134,12 @@ def _holds(message: bytes, query: Query) -> bool:
     return all(map(message.__contains__, query.must)) and not any(map(message.__contains__, query.exclude))
 
 
-def _hit(commit: Commit, query: Query) -> Hit:
+def _is_only_a_name(text: str, revision: str) -> bool:
+    """Tell `HEAD` and `v1.2` from a word, such as `release`, that happens to name a branch too."""
+    return bool(revision) and (text == "HEAD" or not text.isalpha())
+
+
+def _hit(commit: Commit, query: Query, revision: str) -> Hit:
     subject, _, body = commit.message.partition(b"\n\n")
     terms = set(query.terms) - set(terms_of(subject).split())
     literals = [text for text in query.must if text not in subject]
@@ -146,7 +154,10 @@ def _hit(commit: Commit, query: Query) -> Hit:
 
     best = max(body.split(b"\n"), key=worth)
     wanted = [*literals, *(beginning_of(term).encode() for term in terms)]
-    return Hit(replace(commit, message=commit.subject.encode()), _around(best, wanted) if any(worth(best)) else "")
+    excerpt = _around(best, wanted) if any(worth(best)) else ""
+    is_named = bool(query.text) and commit.id.startswith(query.text.lower())
+    is_named |= commit.id == revision and _is_only_a_name(query.text, revision)
+    return Hit(replace(commit, message=commit.subject.encode()), excerpt, is_named)
 
 
 def _around(line: bytes, wanted: list[bytes]) -> str:

@@ -16,6 +16,7 @@ from satori.store.terms import terms_of
 MAX_COMMITS = 500_000
 MAX_MESSAGE_BYTES = 300_000_000  # Of all of them.
 _FIRST_BATCH, _MAX_BATCH = 16, 4096  # A new commit or two should not cost a whole batch.
+_MAX_REMEMBERED_WORDS = 100_000
 _K1, _B = 1.2, 0.75
 
 
@@ -23,6 +24,19 @@ class _Numbers(dict[str, int]):
     def __missing__(self, term: str) -> int:
         number = self[term] = len(self)
         return number
+
+
+class _TermsOfWords(dict[bytes, bytes]):
+    """Holds the numbers of each word's terms, packed, so that a word of a message costs one look-up."""
+
+    def __init__(self, numbers: _Numbers) -> None:
+        self._numbers = numbers
+
+    def __missing__(self, word: bytes) -> bytes:
+        if len(self) > _MAX_REMEMBERED_WORDS:
+            self.clear()
+        packed = self[word] = array("I", map(self._numbers.__getitem__, terms_of(word).split())).tobytes()
+        return packed
 
 
 class Messages:
@@ -40,6 +54,7 @@ class Messages:
         # All commits' terms in one run, which is scanned for each term of a query. That takes a millisecond for
         # 50,000 commits, so there are no postings to keep in order.
         self._numbers = _Numbers()
+        self._of_words = _TermsOfWords(self._numbers)
         self._terms = array("I")
         self._starts = array("q", [0])
         self._reach([checkout.head])
@@ -51,6 +66,10 @@ class Messages:
     @property
     def is_full(self) -> bool:
         return len(self.commits) >= MAX_COMMITS or self._bytes >= MAX_MESSAGE_BYTES
+
+    def has(self, id: str) -> bool:
+        """Say whether a commit is one of the ancestors that have been read."""
+        return id in self._reached
 
     def can_move_to(self, checkout: Checkout) -> bool:
         """Say whether what was read still holds, and there is room for what is new."""
@@ -102,8 +121,8 @@ class Messages:
         self.commits.append(commit)
         self._bytes += len(commit.message)
         subject, _, body = commit.message.partition(b"\n\n")
-        terms = 2 * terms_of(subject).split() + terms_of(body).split()  # The subject says what a commit is about.
-        self._terms.extend(map(self._numbers.__getitem__, terms))
+        words = 2 * subject.split() + body.split()  # The subject says what a commit is about.
+        self._terms.frombytes(b"".join(map(self._of_words.__getitem__, words)))
         self._starts.append(len(self._terms))
 
     def _reach(self, pending: list[str]) -> None:

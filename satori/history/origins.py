@@ -43,7 +43,7 @@ def in_version(now: Located, path: str, old: Version) -> Located | None:
     """Find the lines in an earlier version of their file, which was then at `path`."""
     spot = now.spot
     if not spot.name and spot.lines == (1, len(now.version.lines)):
-        return Located(Spot(path, Lines(1, len(old.lines))), old) if old.lines else None
+        return Located(Spot(path, Lines(1, len(old.lines))), old) if old.lines or not now.text else None
     if lines := _untouched(now, old):
         return Located(Spot(path, lines, spot.name), old)
     if known := now.definition():

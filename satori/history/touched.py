@@ -31,6 +31,7 @@ class Touched(Struct):
     commit: Commit
     touches: list[Touch] = []
     unexamined: int = 0  # Files that were not compared, for want of time or of their content.
+    passed_over: int = 0  # Files that were not compared, because the reply has no room for their symbols.
     unindexed: int = 0  # Files that the rules leave out.
     lacks_content: bool = False
     omitted: int = 0  # Symbols that `keep_likeliest` has dropped.
@@ -66,11 +67,7 @@ def _edits_in(versions: Versions, commits: list[Commit]) -> list[list[Edit]]:
     checkout = versions.checkout
     known = [commit.id for commit in commits if commit.id not in checkout.boundary]
     edits = edits_of(checkout, known, [checkout.from_top("")])
-    found = [_with_renames(versions, commit, edits.get(commit.id, [])) for commit in commits]
-    if sum(map(len, found)) <= _FILES_AT_ONCE:  # Then one call of git reads them all.
-        with suppress(MissingContent):
-            versions.many([side for each in found for edit in each for side in _sides(edit)])
-    return found
+    return [_with_renames(versions, commit, edits.get(commit.id, [])) for commit in commits]
 
 
 def _with_renames(versions: Versions, commit: Commit, edits: list[Edit]) -> list[Edit]:
@@ -99,29 +96,62 @@ def _with_renamed_sides(versions: Versions, merge: Commit, edits: list[Edit]) ->
     ]
 
 
-def touched_by(
-    versions: Versions, known: Comparisons, commit: Commit, edits: list[Edit] | None, max_bytes: int
-) -> Touched:
+class Plan(Struct):
+    """The files of one commit that are to be compared, in order."""
+
+    touched: Touched
+    questions: list[Question] = []
+    step: int = _FILES_AT_ONCE
+    enough: int | None = None  # No further step is taken once so many symbols are known.
+
+    def settle_for(self, symbols: int, step: int, files: FileFilter, terms: set[str]) -> None:
+        """If there are more files than symbols wanted, compare only the likeliest, `step` at a time."""
+        if len(self.questions) > symbols:
+            self.questions.sort(key=lambda question: _promise(question, files, terms))
+            self.step = step
+            self.enough = symbols
+
+
+def plan_for(versions: Versions, commit: Commit, edits: list[Edit] | None, files: FileFilter) -> Plan:
+    """List a commit's files that may be read, those that were asked about first."""
+    if edits is None:
+        return Plan(Touched(commit, lacks_content=True))
+    plan = Plan(Touched(commit, unexamined=max(0, len(edits) - MAX_LISTED_FILES)))
+    admission = versions.admission
+    for edit in sorted(edits, key=lambda edit: not files.passes(edit.path))[:MAX_LISTED_FILES]:
+        file = admission.readable(edit.path)
+        if file and (edit.blob or any(edit.old_blobs)):
+            old_file = file if edit.old_path == edit.path else admission.readable(edit.old_path)
+            plan.questions.append(
+                Question(versions.checkout.top, edit, file, old_file, admission.config.max_file_bytes)
+            )
+        else:
+            plan.touched.unindexed += 1
+    return plan
+
+
+def read_ahead(versions: Versions, plans: list[Plan]) -> None:
+    """Read the files of all the first steps with one call of git, if they are few."""
+    questions = [question for plan in plans for question in plan.questions[: plan.step]]
+    if len(questions) <= _FILES_AT_ONCE:
+        with suppress(MissingContent):
+            versions.many([side for question in questions for side in _sides(question.edit)])
+
+
+def touched_by(versions: Versions, known: Comparisons, plan: Plan, max_bytes: int) -> Touched:
     """Compare files until about `max_bytes` have been read. Those that are left are named as a whole.
 
     A comparison that is known counts as read, so that a reply does not depend on the calls before it.
     """
-    if edits is None:
-        return Touched(commit, lacks_content=True)
-    touched = Touched(commit, unexamined=max(0, len(edits) - MAX_LISTED_FILES))
-    admission = versions.admission
-    questions = []
-    for edit in edits[:MAX_LISTED_FILES]:
-        file = admission.readable(edit.path)
-        if file and (edit.blob or any(edit.old_blobs)):
-            old_file = file if edit.old_path == edit.path else admission.readable(edit.old_path)
-            questions.append(Question(versions.checkout.top, edit, file, old_file, admission.config.max_file_bytes))
-        else:
-            touched.unindexed += 1
+    touched, questions = plan.touched, plan.questions
     answers = known.find(questions)
     for at, question in enumerate(questions):
+        if plan.enough and at % plan.step == 0 and len(touched.touches) >= plan.enough:
+            touched.passed_over = len(questions) - at
+            break
         if max_bytes > 0 and question not in answers:
-            batch = [each for each in questions[at : at + _FILES_AT_ONCE] if each not in answers]
+            end_of_step = at - at % plan.step + plan.step
+            batch = [each for each in questions[at:end_of_step] if each not in answers]
             try:
                 answers |= _compare_some(versions, batch, max_bytes)
             except MissingContent:
@@ -135,6 +165,14 @@ def touched_by(
             touched.unexamined += 1
     known.keep(answers)
     return touched
+
+
+def _promise(question: Question, files: FileFilter, terms: set[str]) -> tuple[bool, bool, bool, int]:
+    """Rank a file as `keep_likeliest` would rank its symbols, as far as its path tells."""
+    edit, file = question.edit, question.file
+    role = role_of(file.path, load_language(file.language), b"")
+    shared = terms.intersection(terms_of(file.path.encode()).split())
+    return not files.passes(edit.path), edit.old_blobs == (edit.blob,), role != "source", -len(shared)
 
 
 def _compare_some(versions: Versions, questions: list[Question], max_bytes: int) -> dict[Question, Comparison]:

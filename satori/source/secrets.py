@@ -109,6 +109,8 @@ def find_secrets(text: str) -> Iterator[Secret]:
 
 def mask_secrets(text: bytes) -> bytes:
     """Replace each secret in UTF-8 text with a mask. What is masked already stays as it is."""
+    if not _may_hold_secret(text):
+        return text
     decoded = text.decode(errors="replace")
     secrets = [secret for secret in find_secrets(decoded) if not secret.whole.startswith(MASK)]
     masks = {whole: _mask_of(whole) for whole in {secret.whole for secret in secrets}}
@@ -125,6 +127,11 @@ def replaced(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
             kept += text[position:start], replacement
         position = max(position, end)
     return "".join(kept) + text[position:]
+
+
+def _may_hold_secret(text: bytes) -> bool:
+    """Rule out most short texts, such as a commit's message, at a fraction of the cost of looking."""
+    return bool(_LONG_RUN.search(text.translate(_AS_RUNS))) or any(map(text.__contains__, private_keys.MARKS))
 
 
 def _long_words(text: bytes) -> bytes:

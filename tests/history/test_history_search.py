@@ -95,6 +95,43 @@ def test_symbols_are_the_innermost_and_have_the_ids_of_today(repository, client_
     assert "test_wide" in client.text("search_codebase", query=wide, scope="history")
 
 
+def test_a_revision_finds_its_commit(repository, client_of):
+    root = repository({})
+    commit(root, "Start")
+    git(root, "tag", "-a", "-m", "The first", "v1.2")
+    git(root, "branch", "release")
+    commit(root, "Release what follows v1.2")
+    commit(root, "Take 1 or 2")
+    commit(root, "Undone")
+    git(root, "tag", "v2.0")
+    git(root, "reset", "-q", "--hard", "HEAD~")
+    client = client_of(root)
+    for query, expected in {
+        "HEAD": ["Take 1 or 2"],
+        "HEAD~2": ["Start"],
+        "HEAD^ must:Release": ["Release what follows v1.2"],
+        "v1.2": ["Start", "Release what follows v1.2"],
+        "release": ["Release what follows v1.2", "Start"],
+    }.items():
+        reply = find(client, query)
+        assert (subjects(reply), codes(reply)) == (expected, []), query
+    aside = find(client, "v2.0")
+    assert (subjects(aside), codes(aside)) == ([], ["NOT_SEARCHED"])
+
+
+def test_text_compares_only_the_likeliest_files_and_says_so(repository, client_of):
+    root = repository({})
+    names = [*(f"a{number}" for number in range(29)), "refunds"]
+    id = commit(root, "Handle refunds", {f"{name}.py": function("run") for name in names})
+    client = client_of(root)
+    lines = client.text("search_codebase", query="refunds", scope="history").splitlines()
+    assert (lines[1].strip(), lines[-2].strip()) == ("refunds.py::run", "(10 more; 14 files not compared)")
+    (whole,) = find(client, "refunds")["commits"]
+    assert len(whole["symbolIds"]) == 30 and "unexaminedFileCount" not in whole
+    for query in id, "HEAD":
+        assert client.text("search_codebase", query=query, scope="history").count("::run") == 30
+
+
 def test_a_search_sees_head_as_it_is(repository, client_of):
     root = repository({})
     first = commit(root, "Work one")

@@ -239,3 +239,15 @@ def test_lines_are_found_again_after_any_edits_around_them():
         new = [*before, *old[start : start + 2], b"inserted", *old[start + 2 : start + 5], *after]
         assert earlier_lines(new, old, Lines(len(before) + 1, len(before) + 6)) == (start + 1, start + 5)
         assert earlier_lines(new, old, Lines(len(before) + 3, len(before) + 3)) is None
+
+
+def test_an_empty_file_has_its_commits(repository, client_of):
+    root = repository({})
+    commit(root, "Add", {"shop/__init__.py": "", "cart.py": function("total")})
+    commit(root, "Empty the cart", {"cart.py": ""})
+    write(root, {"fresh.py": ""})
+    client = client_of(root)
+    added, emptied, fresh = (history(client, path) for path in ("shop/__init__.py", "cart.py", "fresh.py"))
+    assert (subjects(added), added["uncommitted"], added["warnings"]) == (["Add"], False, [])
+    assert subjects(emptied) == ["Empty the cart", "Add"]
+    assert (subjects(fresh), fresh["uncommitted"]) == ([], True)

@@ -25,7 +25,7 @@ def history_text(reply: HistoryReply, style: Style, budget: int) -> list[str]:
     blocks = (_found_text(rank, commit, budget // 2) for rank, commit in enumerate(reply.commits, 1))
     lines = fitting(blocks, budget)
     unshown = len(reply.commits) - len(lines)
-    if any(commit.omitted_symbol_count for commit in reply.commits):
+    if any(commit.omitted_symbol_count or commit.unexamined_file_count for commit in reply.commits):
         lines.append("For all of a commit's symbols, search for its id.")
     elif lines and not all(symbol_id in lines[0] for symbol_id in reply.commits[0].symbol_ids):
         lines.append(f"For all its symbols: {calls[0]}")
