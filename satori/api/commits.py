@@ -1,4 +1,4 @@
-"""What replies say about commits. It is apart from `history.py`, which only a call about history has to load."""
+"""What replies say about commits. It is apart from the operations, which only a call about history loads."""
 
 from msgspec import Struct
 

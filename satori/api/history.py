@@ -1,34 +1,30 @@
-"""Answers from git's history: the commits that touched some lines, and the commits that a query finds."""
+"""Finds the commits that a query asks for, and names the symbols that they touched."""
 
-import functools
 import os
 import re
 import time
 from collections.abc import Callable
 
-from satori.api.actor import Actor, Cancelled
-from satori.api.commits import CommitRecord, FoundCommit, HistoryReply, LineHistory
+from satori.api.actor import Actor
+from satori.api.commits import FoundCommit, HistoryReply
 from satori.api.files import Files
+from satori.api.history_access import LACKS_CONTENT, SHALLOW, git_failure, stop_if_cancelled, work_tree_reader
 from satori.api.replies import Header, Place
 from satori.api.search import MAX_RESULTS, SearchRequest
-from satori.api.symbols import Located
 from satori.api.workspace import Workspace
 from satori.core.errors import Invalid, NextCall, NotReady, SatoriError
-from satori.core.ids import Lines, SymbolId
+from satori.core.ids import SymbolId
 from satori.core.wording import count
 from satori.extract.facts import unnumbered
-from satori.history import origins, tracing
 from satori.history.checkout import Checkout, find_checkout
 from satori.history.commits import commit_named
 from satori.history.file_filter import FileFilter
 from satori.history.today import Today
 from satori.history.touched import Touched, edits_in, plan_for, read_ahead, touched_by
-from satori.history.versions import Version, Versions
+from satori.history.versions import Versions
 from satori.history.wire import Found, Hit, Search
-from satori.index.wire import Outline
 from satori.search.query.parsing import Query
 from satori.source.git import GitFailed
-from satori.source.reading import SourceFile, read
 from satori.source.secrets import MASK
 from satori.store.terms import terms_of
 
@@ -39,58 +35,12 @@ FOLLOWING_SECONDS = 5  # For finding where symbols are today.
 MAX_SYMBOLS = 200  # For each commit.
 MAX_SYMBOLS_OF_ONE = 5000  # For a commit that is asked for by its id.
 _SYMBOLS_IN_TEXT = 6
-_FILES_IN_TEXT, _FILES_OF_THE_BEST_IN_TEXT = 2, 16  # Of a large commit, so many are compared at a time to find those.
+# To find those symbols, a large commit's files are compared so many at a time.
+_FILES_IN_TEXT = 2
+_FILES_OF_THE_BEST_IN_TEXT = 16
 _SLICE_SECONDS = 0.5  # A search that has to wait is asked again this often, so that others get their turn.
 
 _GIT_FILTER = re.compile(r"(?<!\S)(?:--)?(author|committer|since|until|before|after)[:=]\S")
-_SHALLOW = "This clone is shallow, so {}. Run `git fetch --unshallow` to get the rest."
-_LACKS_CONTENT = "This clone is partial or damaged: it lacks old files, and Satori never fetches. {}"
-_GAPS: dict[tracing.Gap, str] = {
-    "missing_content": _LACKS_CONTENT.format("Older commits may be missing: `git log -p --follow FILE` fetches them."),
-    "withheld": "Older commits may be missing: the file was then one that is not indexed, so it was not read.",
-    "time": f"Older commits may be missing: the search ended after {tracing.MAX_SECONDS} s. `git log -L` goes on.",
-}
-
-
-def line_history(
-    workspace: Workspace, actor: Actor, header: Header, found: Located, lines: Lines, wanted: int
-) -> LineHistory:
-    """List the latest commits that touched some lines. Where there is no history, a warning says why."""
-    assert header.place
-    root = header.place.root
-    try:
-        checkout = find_checkout(root, os.path.dirname(found.file.path))
-        if checkout is None:
-            header.warn("NO_HISTORY", f"{found.file.path} is not under git, so it has no commits.")
-            return LineHistory(is_whole=False)
-        if not checkout.head:
-            header.warn("NO_HISTORY", "This branch has no commit yet.")
-            return LineHistory(is_uncommitted=True, is_whole=False)
-        trace = _trace(workspace, actor, header.place, checkout, found, lines, wanted)
-    except (GitFailed, SatoriError) as error:
-        header.warn("NO_HISTORY", _git_failure(root, error))
-        return LineHistory(is_whole=False)
-    if checkout.boundary:
-        is_cut = "shallow" in trace.gaps
-        effect = "older commits that touched this are missing" if is_cut else "it has only the latest commits"
-        header.warn("SHALLOW_CLONE", _SHALLOW.format(effect))
-    for gap in sorted(trace.gaps.intersection(_GAPS)):
-        header.warn("HISTORY_PARTIAL", _GAPS[gap])
-    commits = [CommitRecord(each.id, each.date, each.author, each.subject) for each in trace.commits]
-    return LineHistory(commits, trace.has_more, trace.is_new or trace.is_edited, not trace.gaps)
-
-
-def _trace(
-    workspace: Workspace, actor: Actor, place: Place, checkout: Checkout, found: Located, lines: Lines, wanted: int
-) -> tracing.Trace:
-    versions = Versions(checkout, workspace.indexer.workers, workspace.histories.outlines)
-    file = found.file
-    text = "".join(f"{line}\n" for line in file.lines).encode()
-    outline = Outline(file.symbols) if found.symbol else None
-    version = Version(versions, SourceFile(file.path, file.language), text, outline)
-    spot = origins.Spot(checkout.from_top(file.path), lines, found.symbol.name if found.symbol else "")
-    tracer = tracing.Tracer(versions, _work_tree(workspace, actor, place, versions), lambda: _check(actor))
-    return tracer.trace(origins.Located(spot, version), wanted)
 
 
 def search_history(
@@ -119,10 +69,10 @@ def search_history(
         found = _find(workspace, actor, Search(checkout, request.query, place.within, shown, seconds, revision))
         commits = _describe(workspace, actor, header, checkout, found.hits, query, request.is_for_reading)
     except GitFailed as error:
-        raise SatoriError(_git_failure(place.root, error)) from None
+        raise SatoriError(git_failure(place.root, error)) from None
 
     if checkout.boundary:
-        header.warn("SHALLOW_CLONE", _SHALLOW.format("its older commits were not searched"))
+        header.warn("SHALLOW_CLONE", SHALLOW.format("its older commits were not searched"))
     if gap := _what_was_not_searched(found):
         header.warn("HISTORY_PARTIAL", gap)
     if found.lacks_revision:
@@ -163,7 +113,7 @@ def _find(workspace: Workspace, actor: Actor, search: Search) -> Found:
         patience = actor.role.sync_seconds if found.hits else actor.role.first_build_seconds
         if found.is_final or time.monotonic() - start >= patience:
             return found
-        _check(actor)
+        stop_if_cancelled(actor)
 
 
 def _what_was_not_searched(found: Found) -> str:
@@ -195,7 +145,7 @@ def _describe(
     versions = Versions(checkout, workspace.indexer.workers, workspace.histories.outlines)
     files = FileFilter(checkout, query, place.within)
     found = _touched(workspace, actor, versions, hits, files, query, is_brief)
-    read_now = _work_tree(workspace, actor, place, versions)
+    read_now = work_tree_reader(workspace, actor, place, versions)
     defining = _definers(Files(workspace, actor, place, header), checkout)
     today = Today(versions, read_now, defining, time.monotonic() + FOLLOWING_SECONDS)
     today.prepare(found)
@@ -203,7 +153,7 @@ def _describe(
 
     if any(each.lacks_content for each in found):
         remedy = "So some commits lack their symbols: `git show COMMIT` fetches what one needs."
-        header.warn("HISTORY_PARTIAL", _LACKS_CONTENT.format(remedy))
+        header.warn("HISTORY_PARTIAL", LACKS_CONTENT.format(remedy))
     elif len(hits) > 1 and (cut := next((each for each in found if each.unexamined), None)):
         call = place.call("search_codebase", query=cut.commit.id, scope="history", **_narrowed(place))
         header.warn("HISTORY_PARTIAL", f"Some commits have files that were not compared. Ask for one: {call}", call)
@@ -234,7 +184,7 @@ def _touched(
     usual = _SYMBOLS_IN_TEXT if is_brief else MAX_SYMBOLS
     found = []
     for rank, hit in enumerate(hits):
-        _check(actor)
+        stop_if_cancelled(actor)
         share = MAX_COMPARED_BYTES // (len(hits) if rank else min(2, len(hits)))  # The best one may take more.
         max_bytes = share if time.monotonic() < deadline else 0
         touched = touched_by(versions, workspace.histories.comparisons, plans[rank], max_bytes)
@@ -269,28 +219,6 @@ def _record(hit: Hit, touched: Touched, today: Today, checkout: Checkout) -> Fou
     )
 
 
-def _work_tree(workspace: Workspace, actor: Actor, place: Place, versions: Versions) -> Callable[[str], Version | None]:
-    """Return a function that reads a file as it is now, by its path from the top level. The index spares parsing it."""
-    snapshot = workspace.repository(actor, place).snapshot
-
-    @functools.cache
-    def read_now(path: str) -> Version | None:
-        from_root = versions.checkout.from_root(path)
-        file = versions.admission.explain(from_root) if from_root else None
-        if not isinstance(file, SourceFile):
-            return None
-        content = read(place.root, file)
-        if content.skip:
-            return None
-        version = Version(versions, file, content.text)
-        row = snapshot.live_row(file.path) if snapshot else None
-        if snapshot and row is not None and snapshot.files.item("digest", row) == content.digest:
-            version.parsed = Outline(snapshot.symbols_of(row), snapshot.files.string("problem", row))
-        return version
-
-    return read_now
-
-
 def _definers(files: Files, checkout: Checkout) -> Callable[[str, str], list[str] | None]:
     """Return a function that lists the files with a symbol of some name, those with its qualified name first."""
 
@@ -312,13 +240,3 @@ def _again(place: Place, request: SearchRequest, **changes: object) -> NextCall:
 
 def _narrowed(place: Place) -> dict[str, object]:
     return {"path": f"{place.root}/{place.within}"} if place.within else {}
-
-
-def _check(actor: Actor) -> None:
-    if actor.cancelled.is_set():
-        raise Cancelled
-
-
-def _git_failure(root: str, error: Exception) -> str:
-    cause = str(error) if isinstance(error, SatoriError) else f"git failed ({error}). Make `git log` work in {root}."
-    return f"The history cannot be read: {cause}"

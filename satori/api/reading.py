@@ -97,7 +97,7 @@ def read_file(workspace: Workspace, actor: Actor, request: ReadRequest) -> ReadR
             header.next_call = place.call("read_file", file=found.file.path, **rest, format="json")
 
         if request.history:
-            from satori.api.history import line_history
+            from satori.api.line_history import line_history
 
             reply.history = line_history(workspace, actor, header, found, wanted, request.history)
 

@@ -22,4 +22,5 @@ def test_the_host_starts_without_the_engines_for_patterns_and_history():
     code = "import sys, satori.host.server; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "satori.api.search" in loaded
-    assert not {"re2", "pyarrow.compute", "satori.search.text.scan", "satori.api.history"}.intersection(loaded)
+    assert not {"re2", "pyarrow.compute", "satori.search.text.scan"}.intersection(loaded)
+    assert not {"satori.api.history", "satori.api.line_history"}.intersection(loaded)
