@@ -42,3 +42,4 @@ class HistoryReply(Reply):
     call_for_more: NextCall | None = None
     call_for_json: NextCall | None = None
     has_submodules: bool = False
+    is_by_path: bool = False  # Commits from before a file had that path were not looked for.

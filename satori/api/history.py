@@ -83,6 +83,7 @@ def search_history(
         header.warn("SECRET_MASKED", f"Each {MASK}… stands for a key or token.")
     reply = HistoryReply(header, commits, found.seen, not (gap or checkout.boundary), found.has_more)
     reply.has_submodules = os.path.isfile(f"{checkout.top}/.gitmodules")
+    reply.is_by_path = bool(query.paths or place.within)
     reply.call_for_json = _again(place, request, limit=shown, format="json")
     if found.has_more and shown < MAX_RESULTS:
         more = min(3 * shown, MAX_RESULTS)

@@ -229,6 +229,7 @@ def run_git(folder: str, *arguments: str, given: bytes = b"") -> bytes:
     command = ["git", "-C", folder, "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments]
     env = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name[:11] == "GIT_CONFIG_"}
     env |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+    env["GIT_FLUSH"] = "0"  # Into a pipe, git would write each commit by itself.
     try:
         run = subprocess.run(command, env=env, input=given, capture_output=True, timeout=_TIMEOUT_SECONDS)
     except OSError as error:

@@ -56,6 +56,7 @@ def test_commits_are_found_by_words_ids_and_operators(repository, client_of):
         cut["hasMore"] and len(client.call("search_codebase", **cut["recommendedNextAction"]["args"])["commits"]) == 2
     )
     assert client.text("search_codebase", query="absent", scope="history") == "No matches in 4 commits."
+    assert "earlier name" in client.text("search_codebase", query="logo path:shop", scope="history")
     for refused in find(client, "cart kind:class"), find(client, "regex:("), find(client, "cart", groupBy="line"):
         assert refused["status"] == "invalid"
 

@@ -17,6 +17,8 @@ def history_text(reply: HistoryReply, style: Style, budget: int) -> list[str]:
     if not reply.commits:
         where = f" in {count(reply.searched, 'commit')}" if reply.searched else ""
         lines = [f"No matches{where}{'' if reply.is_whole else ', which are not all'}."]
+        if reply.is_by_path:
+            lines.append("A path is matched as it was in each commit. If it was renamed, try its earlier name too.")
         if reply.has_submodules:
             lines.append("A submodule has its own history: give it as `path`.")
         return lines
