@@ -210,9 +210,9 @@ CASES = {
     "ts_family/m.ts::Cat.speak": {
         "ts_family/m.ts": """
             interface Pet { speak(): void }  <- definition likely
-            class Cat implements Pet { speak() {} }  <- definition exact
+            class Cat implements Pet { speak() {} purr() {} }  <- definition exact
             class Dog implements Pet { speak() {} }  <- definition likely
-            class Radio { speak() {} }  <- definition other
+            class Radio { speak() {} tune() {} }  <- definition other
             function greet(this: Cat) { return this.speak }  <- read exact
             """,
     },
@@ -338,11 +338,136 @@ CASES = {
     },
     "vue/Counter.vue::tally": {
         "vue/Counter.vue": """
-            <template><p>It's the tally</p></template>  <- text text
+            <template><p title="tally">It's the tally</p>  <- text text, text text
+            <p :a="tally">{{ tally + 'tally' }}</p>  <- read exact, read exact, string text
+            <p :a="{ tally: 1 }">{{ row.tally }}</p></template>  <- write possible, read possible
             <script setup>
             const tally = 1  <- definition exact
             console.log(tally)  <- read exact
             </script>
+            """,
+    },
+    "vue/Gauge.vue::gauge": {
+        "vue/Gauge.vue": """
+            <template>{{ gauge }}</template>  <- read exact
+            <script setup>
+            import { ref } from "vue"
+            const gauge = ref(0)  <- definition exact
+            </script>
+            """,
+        "vue/Plain.vue": """
+            <template>{{ gauge }}</template>  <- read possible
+            """,
+    },
+    "svelte/Sum.svelte::subtotal": {
+        "svelte/Sum.svelte": """
+            <script>
+            const subtotal = 1  <- definition exact
+            </script>
+            {#if subtotal}subtotal {subtotal + 1}{/if}  <- read exact, text text, read exact
+            <style>p { subtotal: 1 }</style>  <- text text
+            """,
+    },
+    "here/a.rb::salute": {
+        "here/a.rb": """
+            def salute; end  <- definition exact
+            puts(<<~ONE, <<~'TWO', salute()) # salute  <- call exact, comment text
+              it's salute #{salute()}  <- string text, call exact
+            ONE
+              #{salute}  <- string text
+            TWO
+            shifted = 1 <<BITS
+            salute()  <- call exact
+            """,
+    },
+    "here/a.sh::hail": {
+        "here/a.sh": """
+            hail() { :; }  <- definition exact
+            cat <<END | hail  <- call exact
+            hail " $(hail)  <- string text, call exact
+            END
+            text="$(cat <<'END'
+            " $(hail)  <- string text
+            END
+            )"
+            hail  <- call exact
+            """,
+    },
+    "here/a.php::beckon": {
+        "here/a.php": """
+            <?php
+            function beckon() {}  <- definition exact
+            $page = <<<HTML
+              it's beckon() {$view->show(beckon())}  <- string text, call exact
+              HTML;
+            $raw = <<<'RAW'
+            {$beckon}  <- string text
+            RAW;
+            beckon();  <- call exact
+            """,
+    },
+    "py_duck/m.py::Real.advance": {
+        "py_duck/m.py": """
+            class Real:
+                def advance(self): ...  <- definition exact
+            class Fake:
+                def advance(self): ...  <- definition other
+            shared = Fake()
+            class Holder:
+                kind = Fake
+                typed: Fake = Fake()
+                def __init__(self):
+                    self.held, self.plain = Fake(), {}
+                def run(self):
+                    self.held.advance(), self.plain.advance()  <- call possible, call possible
+                    self.kind().advance(), shared.advance()  <- call possible, call possible
+                    self.typed.advance()  <- call other
+            def filled():
+                fakes, words = {"a": Fake()}, {"a": "word"}
+                fakes["b"] = words["b"] = Real()
+                fakes["b"].advance(), words["b"].advance()  <- call possible, call possible
+                words.get("b").advance()  <- call possible
+                for each in fakes.values():
+                    each.advance()  <- call possible
+            def proven(one: Fake, many: list[Fake], words: list[str]):
+                made = Fake()
+                made.advance(), Fake().advance(), Fake.advance  <- call other, call other, read other
+                one.advance(), many[0].advance(), words[0].advance()  <- call other, call other, call other
+            """,
+    },
+    "js_taken/lib.js::unpack": {
+        "js_taken/lib.js": """
+            function unpack() {}  <- definition exact
+            module.exports = { unpack }  <- write exact
+            """,
+        "js_taken/use.js": """
+            function declared() {
+              const { unpack } = require("./lib")  <- import exact
+              unpack()  <- call exact
+            }
+            function assigned() {
+              let unpack;  <- read likely
+              ({ unpack } = require("./lib"))  <- read exact
+              unpack()  <- call likely
+            }
+            function computed(path) {
+              const { unpack } = require(path)  <- read possible
+              unpack()  <- call possible
+            }
+            import("./lib").then(({ unpack }) => unpack())  <- read possible, call possible
+            function own(unpack) { unpack() }  <- read other, call other
+            """,
+    },
+    "ts_shape/m.ts::Hiker.stroll": {
+        "ts_shape/m.ts": """
+            class Hiker { stroll() {} rest() {} }  <- definition exact
+            class Walker { stroll() {} }  <- definition possible
+            class Robot { stroll() {} charge() {} }  <- definition other
+            interface Guest { stroll(): void; pay?(): void }  <- definition possible
+            function go(walker: Walker, robot: Robot, guest: Guest) {
+              walker.stroll(), robot.stroll(), guest.stroll()  <- call possible, call other, call possible
+            }
+            go(new Hiker(), new Robot(), new Hiker())
             """,
     },
     "rb/meter.rb::Meter.reading": {

@@ -89,6 +89,8 @@ class Judge:
         if meaning.is_bare and self._needs_receiver and not meaning.symbols:
             return OTHER
         related = self._of_relatives(meaning) if self._is_member else OTHER
+        if related is OTHER and meaning.is_replaceable and self._is_member and not self._is_variable:
+            return POSSIBLE
         if related > OTHER or not (meaning.is_open or meaning.is_guess) or self._is_variable:
             return related
         if meaning.is_bare and self._is_only_global:

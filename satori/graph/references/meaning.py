@@ -8,6 +8,7 @@ from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.graph import Graph
 from satori.graph.references.bindings import bindings_in_sight, is_import, leads_further
 from satori.graph.references.members import Members
+from satori.graph.references.proofs import Proofs
 from satori.graph.references.records import ANY_TYPE, FOREIGN, MEMBER_KINDS, OPEN, Form, Meaning, Reading, Role
 from satori.graph.resolving.values import (
     Foreign,
@@ -26,6 +27,7 @@ class Meanings:
         self._resolver = graph.resolver(source, keeps_slots=True)
         self._rules = source.spec.mentions
         self.members = Members(graph, source)
+        self._proofs = Proofs(self._resolver, self.members)
 
     def of(self, reading: Reading, name: str, where: Definition, at: int) -> Meaning:
         expression = reading.expression
@@ -48,7 +50,11 @@ class Meanings:
             if self._rules.whole_module and not is_known(owners):  # It may be a module that holds only types.
                 owners += self._resolver.evaluate(expression.owner, where, at, TYPE)
             meaning = self.members.of_member(owners, expression.name)
-            return OPEN if meaning.is_foreign and self._is_unbound(expression.owner, where, at) else meaning
+            if meaning.is_foreign and self._is_unbound(expression.owner, where, at):
+                return OPEN
+            if meaning.is_open or meaning.is_guess or self._proofs.is_certain(expression.owner, owners, where, at):
+                return meaning
+            return meaning._replace(is_replaceable=True)
         meaning = self._evaluated(expression, where, at, is_called)
         if type(expression) is Member and not meaning.symbols and type(expression.owner) is not TypeNamed:
             return self.members.of_unbound_field(expression, where, at) or meaning

@@ -10,11 +10,12 @@ from satori.graph.graph import Graph, OutOfTime, failure
 from satori.graph.references.meaning import Meanings
 from satori.graph.references.passage import Passage
 from satori.graph.references.reading import read_word
-from satori.graph.references.records import OPEN, Form, Meaning, Occurrence, Reading, Role
+from satori.graph.references.records import MEMBER_KINDS, OPEN, Form, Meaning, Occurrence, Reading, Role
 from satori.source.filetypes import ROLES
 
 _TEXT = Reading(Role.TEXT, form=Form.WORD)
 _UNREAD = Reading(Role.READ)
+_ANY_EXPORT = Meaning(is_open=True, is_bare=True)
 _DOCS = ROLES.index("docs")
 _STORED = (Use.CALL, Use.NEW, Use.IMPORT, Use.BASE, Use.PASS)
 _KEYS = (Form.KEY, Form.SHORTHAND)
@@ -54,6 +55,8 @@ class OccurrenceReader:
             try:
                 reading = _reading(passage, at, at + size, name, site)
                 meaning = _meaning(meanings, passage, at, name, reading, site)
+                if passage.is_in_markup(at) and meaning and site is None:  # A template has variables of its own.
+                    meaning = meaning._replace(is_guess=True, is_bare=False)
                 if passage.rules.writes_type_first:
                     meaning = shadow.applied(passage, at, reading, meaning)
             except OutOfTime:
@@ -62,6 +65,8 @@ class OccurrenceReader:
                 self._graph.losses.note([failure(error, source, at)])
                 reading, meaning = _UNREAD, OPEN
             found.append(Occurrence(offset, at, reading, meaning))
+        if passage.rules.whole_module:
+            _follow_patterns(found)
         if symbols := self._defined_in(source, name):
             self._mark_definitions(passage, symbols, found, size)
         return found
@@ -120,6 +125,22 @@ class _Shadow:
         elif at < self._end and type(reading.expression) is str and reading.role in (Role.READ, Role.WRITE):
             return self._variable if reading.form is Form.NAME else meaning
         return meaning
+
+
+def _follow_patterns(found: list[Occurrence]) -> None:
+    """Let the variable of a pattern such as `{ load }` also mean its key, if that is or may be a module's export."""
+    keys = {}
+    for each in found:
+        key = each.meaning
+        if each.reading.form is not Form.SHORTHAND or each.reading.role is not Role.READ or not (key and key.also):
+            continue
+        if key.symbols and not any(symbol.kind in MEMBER_KINDS for symbol in key.symbols):
+            keys[key.also] = key._replace(also=None, is_guess=True)
+        elif key.is_open:
+            keys[key.also] = _ANY_EXPORT
+    for each in found if keys else ():
+        if each.meaning in keys and each.meaning:
+            each.meaning = each.meaning._replace(also=keys[each.meaning])
 
 
 def _defined(symbol: Vertex) -> Meaning:

@@ -29,6 +29,7 @@ class Passage:
         self.floor = 0  # What lies before this has not been masked.
         self._masker = Masker(self.text, self.rules.delimiters)
         self.code = self._masker.code
+        self._in_markup: list[int] | None = None  # The starts and the ends of a template's expressions, in turn.
         self._scanned = 0
         self._brackets: list[int] = []
         self._enclosing: list[int] = []  # The bracket that is open just after each of those.
@@ -47,6 +48,10 @@ class Passage:
         masker = self._masker
         if not self.rules.definitions_are_statements:
             masker.mask_until(len(self.text))
+            if self.rules.code_in_markup and self._in_markup is None:
+                spans = list(self.rules.code_in_markup(self.text))
+                masker.uncover(spans)
+                self._in_markup = [offset for span in spans for offset in span]
             return
         end = max(at + 1, self.text.find(b"\n", at, at + _LOOK_AHEAD))
         if end <= masker.position:
@@ -59,6 +64,10 @@ class Passage:
             self.floor = masker.position = self._scanned = ends[earlier - 1]
             self._brackets, self._enclosing, self._open = [], [], []
         masker.mask_until(end)
+
+    def is_in_markup(self, at: int) -> bool:
+        """Tell whether an offset that has been reached is in an expression of a component's template."""
+        return self._in_markup is not None and bisect_right(self._in_markup, at) % 2 == 1
 
     # Tokens
 

@@ -64,6 +64,7 @@ class Meaning(NamedTuple):
     is_open: bool = False  # It may also be something of which nothing is known.
     is_foreign: bool = False  # It may be something from outside the repository.
     is_guess: bool = False  # It rests on good evidence, and not on a declaration.
+    is_replaceable: bool = False  # Its receiver's type is that of what was put there, and other code may put more.
     is_bare: bool = False  # It stands alone, in a language in which a member needs a receiver.
     is_dynamic: bool = False  # It is handed to code that takes any name, such as `__getattr__` or `**options`.
     path: str = ""  # The dotted path that ends in the word, if that is outside code.

@@ -1,5 +1,6 @@
 """Judges the other members of the subject's name, which may override it or be overridden by it."""
 
+import re
 from functools import cached_property
 
 from satori.extract.expressions import Apply
@@ -37,7 +38,7 @@ class Relatives:
         if self._is_sibling(meaning):
             return in_family
         may_be_tied = self._may_be_tied_by_library(meaning) or any(map(self._may_stand_in, self._holders(meaning)))
-        return Certainty.POSSIBLE if may_be_tied else Certainty.OTHER
+        return Certainty.POSSIBLE if may_be_tied or self._fits_by_shape(meaning) else Certainty.OTHER
 
     def overrides(self, meaning: Meaning) -> bool:
         """Tell whether a member overrides the subject."""
@@ -74,6 +75,30 @@ class Relatives:
         if rules.checks_overrides and rules.member_prefixes and any(map(self._has_unknown_base, (holder, other))):
             return True
         return rules.checks_overrides and not self._library_bases(holder).isdisjoint(self._library_bases(other))
+
+    def _fits_by_shape(self, meaning: Meaning) -> bool:
+        """Tell whether an object of the subject's class may be passed for a receiver's type, or the other way round."""
+        if not self._rules.optional_member:
+            return False
+        holder = self._holder
+        others = (other for other in meaning.receivers if other is not holder and meaning.scopes)
+        return any(self._fits(holder, other) or self._fits(other, holder) for other in others)
+
+    def _fits(self, given: Definition, wanted: Definition) -> bool:
+        """Tell whether a class has all the members that a type requires."""
+        if given.vertex.kind != "class":
+            return False
+        missing = self._member_names(wanted) - self._member_names(given)
+        for part in Members(self._graph, wanted.source).lineage(wanted) if missing else ():
+            optional = re.findall(self._rules.optional_member, part.source.text[part.scope.start : part.scope.end])
+            missing -= {name.decode() for name in optional}
+        return not missing
+
+    def _member_names(self, of: Definition) -> set[str]:
+        prefix = self._rules.member_prefixes[0]
+        lineage = Members(self._graph, of.source).lineage(of)
+        names = {name.removeprefix(prefix) for each in lineage for name in each.scope.names if name.startswith(prefix)}
+        return names - {self._resolver.constructor_name}
 
     @cached_property
     def _roots(self) -> list[Definition]:

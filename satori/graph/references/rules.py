@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
@@ -52,6 +52,7 @@ class MentionRules(Struct, frozen=True, kw_only=True):
     read_root: Callable[[Passage, int, str], Expression] | None = None  # It takes the word that starts a chain.
     reads_all_labels: bool = False  # `read_code` finds every key, keyword and parameter.
     is_declarator: Callable[[bytes, bytes, int], bool] | None = None  # Takes the text before, the file and the end.
+    code_in_markup: Callable[[bytes], Iterable[tuple[int, int]]] | None = None  # Finds a template's expressions.
 
     # Names and members
     is_builtin: Callable[[str], bool] | None = None  # Whether a name is bound in every file.
@@ -70,4 +71,6 @@ class MentionRules(Struct, frozen=True, kw_only=True):
     containers: frozenset[str] = frozenset()  # Generic library types that do not take their arguments' members.
     is_literal: Callable[[Scope], bool] = _never  # Whether a scope is an object's, and not a declared type's.
     is_structural: Callable[[Scope], bool] = _never  # Whether a value may have a type without naming it.
+    # Where an object fits any type whose members it has: a pattern whose group is a member that it may lack.
+    optional_member: bytes = b""
     is_linked: Callable[[Symbol, Symbol], bool] | None = None  # Whether namesakes in two files declare one thing.

@@ -4,7 +4,7 @@ from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
-from satori.graph.references.delimiters import Delimiters, Template
+from satori.graph.references.delimiters import Delimiters, HereDocument, Template
 from satori.graph.references.rules import MentionRules
 from satori.languages.lazy import lazy
 
@@ -17,6 +17,10 @@ LANGUAGE = Language(
             comments=(rb"#(?<!\S#)[^\n]*+",),
             strings=(rb"'[^'\n]*+'",),
             templates=(Template(b'"', b'"', rb"\$[({]", variable=rb"(?<=\$)\w++"),),
+            here_documents=(
+                HereDocument(rb"""<<(?<!<<<)-?[ \t]*+(?:'\w++'|"\w++"|\\\w++)"""),
+                HereDocument(rb"<<(?<!<<<)-?[ \t]*+[A-Za-z_]\w*+", rb"\$[({]", rb"(?<=\$)\w++"),
+            ),
         ),
         separators=(),
     ),

@@ -45,6 +45,7 @@ LANGUAGE = Language(
         containers=frozenset(("Array", "ReadonlyArray", "Map", "Set", "WeakMap", "WeakSet", "Promise")),
         is_literal=lambda scope: bool(scope.flags & OBJECT),
         is_structural=lambda scope: bool(scope.flags & OBJECT),
+        optional_member=rb"(?<![\w$])([\w$]++)\?\s*+[:(<]",
     ),
     reach=ReachRules(
         constructors="constructor",

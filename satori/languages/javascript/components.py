@@ -15,6 +15,7 @@ SVELTE_CODE = re.compile(rb"\{((?:[^{}]|\{[^{}]*+\})*+)\}")
 # An attribute's value may hold `>`, as in `generic="T extends Box<U>"`. A comment that never ends takes the rest.
 _OPENING = re.compile(rb"""<!--.*?(?:-->|\Z)|<(script|style)(?=[\s>])((?:"[^"]*+"|'[^']*+'|[^"'<>]++){0,64}+)>""", re.S)
 _NOT_CODE = re.compile(rb"""\btype\s*=\s*["']?(?!module|(?:text|application)/(?:java|type)script)\w""")
+_BLOCK_KEYWORD = re.compile(rb"\s*+[#:/@](?:else if|\w++)\s?")
 _BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 # Strings are matched so that their words are passed over.
 _NAMES = re.compile(rb"""'[^'\n]*+'|"[^"\n]*+"|(?<![\w$.])([A-Za-z_$][\w$]*+(?:\??\.[\w$]++){0,6})\s*+([(:]?)""")
@@ -46,6 +47,18 @@ class Markup:
             expression = Member(expression, name)
         kind = Use.CALL if is_called else Use.PASS
         self.reader.rows.append((names[-1], kind, end, (0, end - 1, expression, () if is_called else None)))
+
+
+def vue_expressions(source: bytes) -> Iterator[tuple[int, int]]:
+    """Yield the span of each expression in a Vue template."""
+    return (found.span(found.lastindex or 0) for found in VUE_CODE.finditer(_markup_alone(source)))
+
+
+def svelte_expressions(source: bytes) -> Iterator[tuple[int, int]]:
+    """Yield the span of each expression in Svelte's markup, without a block's keyword."""
+    for found in SVELTE_CODE.finditer(_markup_alone(source)):
+        keyword = _BLOCK_KEYWORD.match(source, *found.span(1))
+        yield keyword.end() if keyword else found.start(1), found.end(1)
 
 
 def _blocks(source: bytes) -> Iterator[tuple[bool, int, int]]:

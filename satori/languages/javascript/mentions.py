@@ -27,6 +27,7 @@ from satori.languages.javascript.written_types import opening_angle, type_at, ty
 _CLAUSE = re.compile(rb"\b(?:import|export)\s*+(?:type\s*+|[\w$]++\s*+,\s*+)?\Z")
 _SOURCE = re.compile(rb'\s*+from\s*+("++)')
 _REQUIRE = re.compile(rb'\(\s*+("++)\s*+\)')
+_ASSIGNED = re.compile(rb'\s*+=(?![=>])\s*+(?:(?:require|await\s++import)\(\s*+("++)\s*+\)(?!\s*+[.(\[]))?')
 _BOUND_NAME = re.compile(rb"(?:\s*+:[\s{\[.]*+([\w$]++))++")
 _ATTRIBUTE_END = re.compile(rb"""=["{]|\s*+/?>|\s++[\w{]""")
 _CAST = re.compile(rb"\sas\s")
@@ -158,6 +159,9 @@ def _read_key(passage: Passage, start: int, end: int, name: str, brace: int) -> 
             return key_of(
                 _destructured(binding.value, name), name, Form.SHORTHAND if is_shorthand else Form.KEY, Role.READ
             )
+    if assigned := _ASSIGNED.match(passage.code, passage.partner(brace) + 1):  # As in `({ a } = b)`.
+        taken_from = Import(passage.between(assigned.start(1) + 1, assigned.end(1) - 1)) if assigned[1] else None
+        return key_of(taken_from, name, Form.SHORTHAND if is_shorthand else Form.KEY, Role.READ)
     return key_of(expected_of(passage, brace), name, Form.SHORTHAND if is_shorthand else Form.KEY)
 
 

@@ -5,12 +5,14 @@ from satori.extract.expressions import SELF
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
 from satori.graph.references import delimiters
-from satori.graph.references.delimiters import Delimiters, Template
+from satori.graph.references.delimiters import Delimiters, HereDocument, Template
 from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
 from satori.languages.lazy import lazy
 
 _UNTIL_CODE = rb".*?(?:<\?|\Z)"
+_HOLE = rb"\{(?=\$)"
+_VARIABLE = rb"\$\w++(?:->\w++)?"
 
 LANGUAGE = Language(
     name="php",
@@ -20,7 +22,11 @@ LANGUAGE = Language(
         delimiters=Delimiters(
             comments=(*delimiters.SLASH_COMMENTS, rb"#(?!\[)[^\n]*+"),
             strings=(rb"'(?:[^'\\]++|\\.)*+'?",),
-            templates=(Template(b'"', b'"', rb"\{(?=\$)", variable=rb"\$\w++(?:->\w++)?"),),
+            templates=(Template(b'"', b'"', _HOLE, variable=_VARIABLE),),
+            here_documents=(
+                HereDocument(rb"<<<[ \t]*+'\w++'", after_label=b""),
+                HereDocument(rb'<<<[ \t]*+"?\w++"?', _HOLE, _VARIABLE, after_label=b""),
+            ),
             markup=(rb"\?>" + _UNTIL_CODE,),
             leading_markup=_UNTIL_CODE,
         ),

@@ -7,7 +7,7 @@ from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
 from satori.graph.plain.habits import Habits, Reach
 from satori.graph.references import delimiters
-from satori.graph.references.delimiters import Delimiters, Template
+from satori.graph.references.delimiters import Delimiters, HereDocument, Template
 from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
 from satori.languages import python
@@ -22,6 +22,10 @@ LANGUAGE = Language(
             comments=(delimiters.HASH_COMMENT, rb"=begin(?<![^\n]=begin).*?(?:\n=end|\Z)"),
             strings=(delimiters.SINGLE_QUOTED,),
             templates=(Template(b'"', b'"', rb"#\{", is_one_line=True),),
+            here_documents=(
+                HereDocument(rb"<<[~-]?'\w++'"),
+                HereDocument(rb"""<<(?:[~-]?["`]\w++["`]|[~-]\w++|[A-Z]\w*+)""", rb"#\{"),
+            ),
         ),
     ),
     habits=Habits(

@@ -11,7 +11,9 @@ LANGUAGE = replace(
     javascript.LANGUAGE,
     name="vue",
     extractor=lazy("vue.syntax:EXTRACTOR"),
-    mentions=replace(_MENTIONS, delimiters=_DELIMITERS),
+    mentions=replace(
+        _MENTIONS, delimiters=_DELIMITERS, code_in_markup=lazy_function("javascript.components:vue_expressions")
+    ),
     digests=replace(javascript.LANGUAGE.digests, lexer=lazy_function("others.web:lex_template")),
     directives=(*javascript.LANGUAGE.directives, lazy_function("others.web:selectors_in_style_elements")),
 )
