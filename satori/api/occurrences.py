@@ -1,12 +1,13 @@
 """Describes the occurrences of a name for a reply: those in the index, and those in the files that it leaves out."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate
 
 from satori.api.replies import Header, Record
-from satori.api.unindexed import texts_outside
+from satori.api.unindexed import pieces_outside
 from satori.api.view import RepoView
 from satori.core.ids import SymbolId
 from satori.core.wording import first_few
@@ -38,9 +39,10 @@ class Outside:
     def __init__(self, repo: RepoView, name: str, header: Header) -> None:
         self._repo, self._name, self._header = repo, name, header
         word = name.encode()
-        self._texts, self._rest = texts_outside(repo, word, header)
-        self._offsets = {path: word_offsets(self._texts[path], word) for path in sorted(self._texts)}
-        self.count = sum(map(len, self._offsets.values()))
+        self._pieces, self._rest = pieces_outside(repo, word, header)
+        # Each piece ends in a line feed, so all can be searched at once.
+        self._offsets = word_offsets(b"".join([piece.text for piece in self._pieces]), word)
+        self.count = len(self._offsets)
 
     def unsearched(self) -> dict[str, int]:
         """Count the paths by reason. A folder counts once."""
@@ -66,14 +68,12 @@ class Outside:
 
     def listed(self, start: int, end: int) -> Iterator[ListedReference]:
         """Describe the occurrences at these positions among all."""
-        places = ((path, offset) for path, offsets in self._offsets.items() for offset in offsets)
-        last_path, counted, line = "", 0, 1
-        for path, offset in islice(places, max(0, start), max(0, end)):
-            text = self._texts[path]
-            if path != last_path:
-                last_path, counted, line = path, 0, 1
-            line += text.count(b"\n", counted, offset)
-            counted = offset
+        starts = list(accumulate((len(piece.text) for piece in self._pieces), initial=0))
+        for position in self._offsets[max(0, start) : max(0, end)]:
+            number = bisect_right(starts, position) - 1
+            piece, offset = self._pieces[number], position - starts[number]
+            path, text = piece.path, piece.text
+            line = piece.first_line + text.count(b"\n", 0, offset)
             first = text.rfind(b"\n", 0, offset) + 1
             column, excerpt = _excerpt(text[first : text.find(b"\n", offset)], offset - first)
             yield ListedReference(path, line, column, SymbolId(path), excerpt, Role.TEXT.value, "text")

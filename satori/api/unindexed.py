@@ -1,14 +1,15 @@
 """Accounts for what lies outside the index, so that "nothing found" is never said of files that were not read."""
 
 from collections.abc import Collection
+from itertools import compress
 
 from satori.api.replies import Header, Place
 from satori.api.view import RepoView
 from satori.core.errors import NextCall
 from satori.core.wording import count
 from satori.search.query.parsing import Options, Query
-from satori.search.text.left_out import texts_beside
-from satori.search.unindexed import DiskSearch, Unindexed, files_holding, left_out_for_content, unindexed
+from satori.search.text.left_out import Piece, may_hold, texts_beside
+from satori.search.unindexed import DiskSearch, Unindexed, left_out_for_content, unindexed
 from satori.source.reasons import Skip
 
 _PATHS_NAMED = 3
@@ -27,13 +28,15 @@ def look_outside(repo: RepoView, query: Query, options: Options, header: Header)
     return found
 
 
-def texts_outside(repo: RepoView, literal: bytes, header: Header) -> tuple[dict[str, bytes], Unindexed]:
-    """Return the masked text of each unindexed file that holds the literal, by path, and what was not searched."""
-    search = DiskSearch(repo.place.root, Query(must=[literal]), Options(), texts_beside(repo.snapshot))
-    texts: dict[str, bytes] = {}
+def pieces_outside(repo: RepoView, literal: bytes, header: Header) -> tuple[list[Piece], Unindexed]:
+    """Return the masked parts of unindexed files that may hold a literal of one line, and what was not searched."""
+    search = DiskSearch(
+        repo.place.root, Query(must=[literal]), Options(), texts_beside(repo.snapshot), repo.watch_epoch
+    )
+    pieces: list[Piece] = []
     for batch in search.batches(left_out_of(repo, header)):
-        texts |= files_holding(batch, [literal])
-    return texts, search.found
+        pieces += compress(batch.pieces, may_hold(batch.pieces, [[literal]]).tolist())
+    return pieces, search.found
 
 
 def left_out_of(repo: RepoView, header: Header) -> dict[str, Skip]:

@@ -22,6 +22,7 @@ class RepoView(Struct, frozen=True):
     left_out: Mapping[str, Skip] | None  # Why each entry is not indexed. None until a scan has ended.
     is_stale: bool  # The index could not catch up with the latest edits in time.
     warnings: tuple[Notice, ...]
+    watch_epoch: object | None = None  # Two views have the same only if the watcher saw no edit between them.
 
     @property
     def name(self) -> str:

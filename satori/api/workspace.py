@@ -98,7 +98,8 @@ def view_of(actor: Actor, place: Place, repository: Repository, with_vectors: bo
         stale = Notice("STALE", f"This answer is from before the latest edits. {error}")
         return RepoView(place, snapshot, last.listing.left_out if last else None, True, (stale,))
     snapshot = repository.with_vectors(fresh.snapshot) if with_vectors else fresh.snapshot
-    return RepoView(place, snapshot, fresh.listing.left_out, False, flaw_warnings(fresh.listing.flaws))
+    warnings = flaw_warnings(fresh.listing.flaws)
+    return RepoView(place, snapshot, fresh.listing.left_out, False, warnings, repository.watch_epoch)
 
 
 def flaw_warnings(flaws: Sequence[str]) -> tuple[Notice, ...]:

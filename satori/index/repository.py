@@ -71,6 +71,11 @@ class Repository:
         """Return the last snapshot, which may lack the latest edits."""
         return self._writer.snapshot
 
+    @property
+    def watch_epoch(self) -> object | None:
+        """Return the scanner's `epoch`. After `fresh`, it reflects every edit finished before that call."""
+        return self._writer.tracker.scanner.epoch
+
     def last_sync(self) -> SyncResult | None:
         """Return the last snapshot with its listing, or None until a sync has ended well."""
         return self._writer.last_sync()

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from itertools import compress, groupby
 
 import numpy as np
@@ -72,7 +73,10 @@ def left_out_for_content(snapshot: Snapshot) -> dict[str, Skip]:
 class DiskSearch:
     """Reads what a query may read outside the index, and records the rest in `found`."""
 
-    def __init__(self, root: str, query: Query, options: Options, kept: LeftOutTexts) -> None:
+    def __init__(
+        self, root: str, query: Query, options: Options, kept: LeftOutTexts, watch_epoch: object | None = None
+    ) -> None:
+        """With the view's `watch_epoch`, it does not look at watched files again until the watcher sees an edit."""
         self.found = Unindexed()
         self._root = root
         self._query = query
@@ -80,6 +84,8 @@ class DiskSearch:
         self._kept = kept
         self._now_ns = time.time_ns()
         self._read_set = ReadSet()
+        self._unwatched = ReadSet()
+        self._watch_epoch = watch_epoch
         self._config = load_config(root) if query.languages or options.scope == "docs" else None
         self._paths = [PathValue(value) for value in query.paths]
         self._without_paths = [PathValue(value) for value in query.without_paths]
@@ -125,13 +131,23 @@ class DiskSearch:
         """Repeat the last account if no file has changed: checking that takes half as long as making one."""
         found = self.found
         last = self._kept.last_account
-        if last and last.left_out == left_out and last.read_set.is_unchanged():
+        if last and last.left_out == left_out and self._still_holds(last):
             found.unread, found.withheld, found.files_read = dict(last.unread), dict(last.withheld), last.files_read
             return last.files
         files, _ = self._account_for(left_out, left_out)
-        account = Account(left_out, self._read_set, files, dict(found.unread), dict(found.withheld), found.files_read)
-        self._kept.last_account = account
+        unread, withheld = dict(found.unread), dict(found.withheld)
+        self._kept.last_account = Account(
+            left_out, self._read_set, files, unread, withheld, found.files_read, self._unwatched, None
+        )
         return files
+
+    def _still_holds(self, account: Account) -> bool:
+        if self._watch_epoch is not None and account.watch_epoch is self._watch_epoch:
+            return account.unwatched.is_unchanged()
+        if not account.read_set.is_unchanged():
+            return False
+        account.watch_epoch = self._watch_epoch
+        return True
 
     def _account_for(self, left_out: Mapping[str, Skip], paths: Iterable[str]) -> tuple[Batch, list[str]]:
         """Return the text of the files that may be read, and the folders that may be. Record why the rest is not."""
@@ -141,7 +157,8 @@ class DiskSearch:
         for path in sorted(paths):
             skip = left_out[path]
             if skip.reason == "symlink":
-                self._read_set.record(f"{self._root}/{path}")
+                link = f"{self._root}/{path}"
+                self._unwatched.stamps[link] = self._read_set.record(link)
                 if self._leads_into_root(path):
                     continue
             if not may_be_read(path, skip):
@@ -154,6 +171,10 @@ class DiskSearch:
                 self.found.unread[path] = skip.reason
         self._kept.keep_only(left_out)
         return files, folders
+
+    @cached_property
+    def _device(self) -> int:
+        return os.stat(self._root).st_dev
 
     def _leads_into_root(self, path: str) -> bool:
         """Tell whether a link points into the root, where its target is accounted for under its own path."""
@@ -187,6 +208,8 @@ class DiskSearch:
         try:
             status = os.lstat(absolute)
             stamps[absolute] = stamp(status, self._now_ns)
+            if not batch.is_of_folder and (status.st_nlink > 1 or status.st_dev != self._device):
+                self._unwatched.stamps[absolute] = stamps[absolute]  # It can be written under another name.
             size = status.st_size
             if size > _SNIFFED_FROM_BYTES and _BINARY in read_bytes(absolute, _SNIFF_BYTES):
                 return

@@ -47,6 +47,12 @@ class Scanner:
         """Return the admitted files by path. Only the thread that scans may use them."""
         return self._tree.files
 
+    @property
+    def epoch(self) -> object | None:
+        """Return a token that stays the same until an event in a watched folder is read, or None with no watcher."""
+        watches = self._watches
+        return watches.epoch if watches.trusted else None
+
     def is_quiet(self) -> bool:
         """Say whether nothing has changed since the last scan, in a few system calls. It takes a watcher to say yes."""
         with self._lock:
@@ -104,6 +110,7 @@ class Scanner:
             paths = list(self._tree.differing(time.time_ns()))
             with self._lock:
                 self._mark_dirty(paths)
+                self._watches.epoch = object()  # The files that are left out are then looked at too.
 
     def close(self) -> None:
         with self._lock:

@@ -88,6 +88,7 @@ class Watches:
 
     def __init__(self, wanted: bool) -> None:
         self.problem = ""
+        self.epoch = object()  # Another takes its place at each event, also of a file that is left out.
         self._nodes: dict[int, list[Node]] = {}  # Two, while a move is half seen.
         self._added: dict[str, int] = {}  # By absolute path, during one refresh.
         self._spare: set[int] = set()
@@ -136,12 +137,14 @@ class Watches:
                 self._watcher.remove(watch)
         self._spare = set()
         self._added = {}
+        self.epoch = object()  # A folder may have changed before it was watched.
 
     def drain(self) -> Iterator[str]:
         """Yield the paths that have had an event. Raise Overflow if events were missed."""
         if not self._watcher:
             return
         for watch, name, only_content in self._watcher.drain():
+            self.epoch = object()
             for node in self._nodes.get(watch, ()):
                 if not name:
                     yield node.prefix[:-1]

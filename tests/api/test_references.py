@@ -1,15 +1,17 @@
 """`find_references` as a tool: it loses nothing that ripgrep finds, and its replies lead on."""
 
 import json
+import os
 import random
 import re
 import shutil
 import subprocess
 
 import pytest
-from harness import NO_MODEL, codes, commit_all, write
+from harness import NO_MODEL, codes, commit_all, until, write
 
 from satori.api import references
+from satori.search.text.left_out import texts_beside
 
 TOKEN = "xoxb-1234567890-harvest-1234567890"
 FILES = {
@@ -83,6 +85,29 @@ def test_what_is_withheld_is_counted_and_never_shown(client):
     assert codes(reply) == ["NOT_SEARCHED"]
     tool, arguments = NEXT_CALL.search(reply["warnings"][0]["message"]).groups()
     assert "out/made.py" in client.text(tool, limit=5000, **json.loads(arguments) | {"format": "json"})
+
+
+def test_an_edit_of_a_file_that_is_not_indexed_shows_at_once(host, tmp_path):
+    root = write(tmp_path / "repo", {"a.py": "def glean(): ...\n", "de.po": "glean\n", "fr.po": "glean\n"})
+    os.link(root / "fr.po", tmp_path / "linked.po")
+    client = host.client(root, **NO_MODEL)
+    client.call("index_codebase")
+
+    def settled_count():
+        """Count in the first reply. Then ask until the watcher alone vouches for the files."""
+        count = client.call("find_references", symbol="glean")["counts"]["text"]
+        kept = texts_beside(client.repository.snapshot)
+        until(lambda: client.call("find_references", symbol="glean") and kept.last_account.watch_epoch)
+        return count
+
+    assert settled_count() == 2
+    (root / "de.po").write_text("glean glean\n")
+    assert settled_count() == 3
+    (tmp_path / "linked.po").write_text("glean glean\n")
+    assert settled_count() == 4
+    (tmp_path / "new.po").write_text("nothing\n")
+    (tmp_path / "new.po").replace(root / "de.po")
+    assert settled_count() == 2
 
 
 def test_the_candidates_of_an_ambiguous_name_work(client):

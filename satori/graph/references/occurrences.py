@@ -8,7 +8,7 @@ from satori.extract.uses import Use
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.graph import Graph, OutOfTime, failure
 from satori.graph.references.meaning import Meanings
-from satori.graph.references.passage import Passage
+from satori.graph.references.passage import Passage, Passages
 from satori.graph.references.reading import read_word
 from satori.graph.references.records import MEMBER_KINDS, OPEN, Form, Meaning, Occurrence, Reading, Role
 from satori.source.filetypes import ROLES
@@ -33,6 +33,7 @@ class OccurrenceReader:
     def __init__(self, graph: Graph, skips_stored: bool) -> None:
         self._graph = graph
         self._skips_stored = skips_stored
+        self._passages: Passages = graph.found.setdefault(Passages, Passages())
         self._meanings: dict[str, Meanings] = {}
         self._symbols: dict[str, dict[ParsedFile, list[Vertex]]] = {}
 
@@ -40,7 +41,7 @@ class OccurrenceReader:
         size = len(name.encode())
         if not source.spec.has_references:
             return _in_text(source, size, offsets)
-        passage = Passage(source)
+        passage = self._passages.of(source)
         sites = {site.at: site for site in source.sites_named(name, *_STORED) if last_name(site.expression) == name}
         meanings = self._meanings_of(source)
         has_insertions = source.spec.has_preprocessor

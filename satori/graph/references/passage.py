@@ -17,6 +17,27 @@ _SPACE = re.compile(rb"\s*+")
 _STRING = re.compile(rb'"*+')
 _LOOK_AHEAD = 200
 _LOOK_BACK = 500
+_MAX_KEPT_BYTES = 2_000_000  # Of text. With its brackets, a passage takes up to ten times as much.
+
+
+class Passages:
+    """Keeps the last passages that had to be masked whole, since the next word is often in the same files."""
+
+    def __init__(self) -> None:
+        self._kept: dict[ParsedFile, Passage] = {}  # The one that was used last comes last.
+        self._size = 0
+
+    def of(self, source: ParsedFile) -> "Passage":
+        if source.spec.mentions.definitions_are_statements:
+            return Passage(source)
+        passage = self._kept.pop(source, None)
+        if passage is None:
+            passage = Passage(source)
+            self._size += len(passage.text)
+        self._kept[source] = passage
+        while self._size > _MAX_KEPT_BYTES:
+            self._size -= len(self._kept.pop(next(iter(self._kept))).text)
+        return passage
 
 
 class Passage:

@@ -46,6 +46,8 @@ class Account(Struct):
     unread: dict[str, str]
     withheld: dict[str, str]
     files_read: int
+    unwatched: ReadSet  # The part of `read_set` that can change with no event.
+    watch_epoch: object | None  # As it was before all of `read_set` was last looked at.
 
 
 class _Kept(Struct, gc=False):
