@@ -15,7 +15,7 @@ _ORACLES = {"python": python.measure, "typescript": typescript.measure, "go": go
 def fetch(suite: Suite, work: Path) -> Path:
     root = download(suite.subject, work / "suites")
     for path in root.iterdir():
-        if suite.kept and path.name not in suite.kept:
+        if path.name in suite.dropped or (suite.kept and path.name not in suite.kept):
             shutil.rmtree(path) if path.is_dir() else path.unlink()
     return root
 

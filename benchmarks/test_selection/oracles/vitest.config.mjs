@@ -49,5 +49,6 @@ export default {
     fileParallelism: false,
     reporters: ["dot"],
     silent: true,
+    globals: true,
   },
 };
