@@ -72,7 +72,7 @@ class Findings(Struct):
     unfollowed_count: int
     goes_deeper: bool
     test_files: list[str]  # The likeliest first.
-    unfollowed_for_tests: int
+    unfollowed_for_tests: list[SymbolId]  # The nearest to a change come first.
     has_tests: bool  # The repository has any.
     plan: TestPlan = field(default_factory=TestPlan)
 
@@ -115,7 +115,7 @@ def findings_of(
         impact.unfollowed,
         impact.goes_on,
         _test_files(tests, selection),
-        selection.unfollowed_count,
+        [vertex.id for vertex in selection.unfollowed],
         selection.has_tests,
     )
 
@@ -123,7 +123,7 @@ def findings_of(
 def _near_tests(reached: list[Reach], selection: Selection) -> list[Reach]:
     """Leave out the tests that call an overridden method but are found to make only other classes that have it."""
     tests = [reach for reach in reached if reach.is_test]
-    if selection.unfollowed_count:
+    if selection.unfollowed:
         return tests
     chosen = {choice.reach.vertex.source for choice in selection.choices}
     return [test for test in tests if test.vertex.source in chosen or not test.rests_on_dispatch]

@@ -46,6 +46,9 @@ MAX_LIMIT = 5000
 TOTAL_SECONDS = 15
 FURTHER_SECONDS = 2  # Beyond the direct dependents. It grows with `limit`.
 TESTS_SECONDS = 5  # For the tests, after all that. It grows with `limit` too.
+# In a large repository, a search that is not done by then has reached its core, and would not be done in 5 s either.
+LARGE_TESTS_SECONDS = 0.8
+LARGE_SYMBOL_COUNT = 30_000
 _MAX_PARSE_WARNINGS = 3
 _FURTHER_FACTOR = 4
 
@@ -149,7 +152,7 @@ def _of_symbol(repo: RepoView, symbol_id: SymbolId, request: ImpactRequest, head
         impact.follow(_limits(request), {part for part in parts[1:] if part.kind in ("method", "field")})
         warn_of_language(start.source.language, header)
         asked = [Change("modified", start)]
-        selection = select_tests(graph, changes or asked, [], _tests_seconds(request))
+        selection = select_tests(graph, changes or asked, [], _tests_seconds(repo, request))
         return _with_commands(findings_of(asked, impact, selection, {}, asked_about=start), graph, repo)
 
 
@@ -198,7 +201,7 @@ def _of_diff(
             warn_of_language(language, header)
         _warn_of_false_deletions(changes, header)
         unseen = _code_without_graph(graph, diff)
-        selection = select_tests(graph, [*changes, *unseen], impact.reached, _tests_seconds(request))
+        selection = select_tests(graph, [*changes, *unseen], impact.reached, _tests_seconds(repo, request))
         findings = findings_of(changes, impact, selection, diff.others, other_hunks=diff.other_hunks)
         findings.affected[:0] = moved_routes(repo, past, graph, changes)
         _with_commands(findings, graph, repo)
@@ -219,8 +222,9 @@ def _limits(request: ImpactRequest) -> Limits:
     return Limits(request.depth, request.limit, FURTHER_SECONDS * max(1, request.limit / DEFAULT_LIMIT), TOTAL_SECONDS)
 
 
-def _tests_seconds(request: ImpactRequest) -> float:
-    return min(TOTAL_SECONDS, TESTS_SECONDS * max(1, request.limit / DEFAULT_LIMIT))
+def _tests_seconds(repo: RepoView, request: ImpactRequest) -> float:
+    seconds = LARGE_TESTS_SECONDS if len(repo.snapshot.symbols) > LARGE_SYMBOL_COUNT else TESTS_SECONDS
+    return min(TOTAL_SECONDS, seconds * max(1, request.limit / DEFAULT_LIMIT))
 
 
 def _warn_of_false_deletions(changes: list[Change], header: Header) -> None:

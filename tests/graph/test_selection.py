@@ -3,6 +3,7 @@
 from harness import git, write
 
 from satori.api import impact
+from satori.graph.selection import network
 
 PYTHON = {
     "shop/__init__.py": "",
@@ -153,8 +154,15 @@ type ByAge []int
 func (a ByAge) Less(i, j int) bool { return a[i] < a[j] }
 
 func Prepare() {}
+
+type Years int
+
+func (y *Years) String() string { return "" }
+
+func NewYears(p *int) any { return (*Years)(p) }
 """,
     "ages/sort_test.go": "package ages\n\nfunc TestSort(t *testing.T) {\n\tsort.Sort(ByAge{})\n}\n",
+    "ages/years_test.go": "package ages\n\nfunc TestYears(t *testing.T) {\n\tfmt.Print(NewYears(nil))\n}\n",
     "ages/plain_test.go": "package ages\n\nfunc TestPlain(t *testing.T) {}\n",
     "ages/main_test.go": "package ages\n\nfunc TestMain(m *testing.M) {\n\tPrepare()\n}\n",
     "lib/till.rb": "class Till\n  def ring_up\n  end\nend\n",
@@ -180,7 +188,8 @@ CASES = {
     "Tag.toString": ({"print.test.ts"}, None),
     "reset": ({"each.test.ts"}, None),
     "Less": ({"sort_test.go"}, None),
-    "Prepare": ({"plain_test.go", "sort_test.go"}, None),
+    "Prepare": ({"plain_test.go", "sort_test.go", "years_test.go"}, None),
+    "Years.String": ({"years_test.go"}, None),
     "ring_up": ({"sale_spec.rb"}, "name"),
 }
 HELPERS = {"conftest.py", "base.py", "main_test.go"}
@@ -242,7 +251,68 @@ def test_a_search_that_is_cut_short_says_so_and_still_names_tests(host, reposito
     client = host.client(repository(PYTHON))
     reply = client.call("change_impact", symbol="step0")
     assert reply["unfollowedForTestsCount"] == 1 and reply["weakTestFiles"] == reply["testFiles"] != []
-    assert "The search for tests stopped" in client.text("change_impact", symbol="step0")
+    assert reply["unfollowedForTests"] == ["shop/deep.py::step0"]
+    assert "lacks those that come only through step0." in client.text("change_impact", symbol="step0")
+
+
+def test_a_search_that_is_cut_short_does_not_name_every_importer(host, repository, monkeypatch):
+    files = {"core.py": "def first():\n    second()\ndef second():\n    pass\ndef third():\n    first()\n"}
+    files |= {f"tests/test_{n}.py": "import core\ndef test():\n    pass\n" for n in range(100)}
+    files["tests/test_z.py"] = "from core import second\ndef test():\n    second()\n"
+    files["tests/test_core.py"] = "def test():\n    pass\n"
+    monkeypatch.setattr(network, "MAX_VERTICES", 1)
+    reply = host.client(repository(files)).call("change_impact", symbol="second")
+    assert reply["testFiles"][:2] == ["tests/test_z.py", "tests/test_core.py"]
+    assert len(reply["testFiles"]) == 31
+    assert reply["unfollowedForTests"] == ["core.py::first"]
+
+
+def test_a_name_that_is_put_off_gives_the_same_tests_in_the_end(host, repository, monkeypatch):
+    monkeypatch.setattr(network, "_CROWD", -1)
+    client = host.client(repository(PYTHON))
+    for symbol in ("step0", "Socket.shut", "Csv.__init__", "visit_leaf"):
+        reply = client.call("change_impact", symbol=symbol)
+        assert (names(reply["testFiles"]), reply["unfollowedForTestsCount"]) == (CASES[symbol][0], 0)
+
+
+def test_a_test_that_starts_a_process_is_linked_to_its_program(host, repository):
+    def program(name):
+        return f"def {name}():\n    pass\n\nif __name__ == '__main__':\n    {name}()\n"
+
+    def starting(command):
+        return f"import subprocess, sys\ndef test():\n    subprocess.run({command})\n"
+
+    files = {
+        "pyproject.toml": '[project.scripts]\nshop-admin = "shop.admin:administer"\n',
+        "src/shop/__init__.py": "",
+        "src/shop/__main__.py": program("start"),
+        "src/shop/cli.py": program("parse"),
+        "src/shop/json.py": program("dump"),
+        "src/shop/admin.py": "def administer():\n    pass\n",
+        "tools/export.py": program("export"),
+        "tests/test_a.py": starting("[sys.executable, '-m', 'shop']"),
+        "tests/test_b.py": starting("'python -m shop.cli --help', shell=True"),
+        "tests/test_c.py": starting("['shop-admin', 'list']"),
+        "tests/test_d.py": starting("[sys.executable, 'tools/export.py']"),
+        "tests/test_e.py": starting("[sys.executable, '-m', 'json']"),
+    }
+    client = host.client(repository(files))
+    for symbol, letter in {"start": "a", "parse": "b", "administer": "c", "tools/export.py::export": "d"}.items():
+        (test,) = client.call("change_impact", symbol=symbol)["tests"]
+        assert (test["file"], test["use"], test["basis"]) == (f"tests/test_{letter}.py", "process", "name")
+    assert "test starts administer" in client.text("change_impact", symbol="administer")
+    assert {test["use"] for test in client.call("change_impact", symbol="dump")["tests"]} == {"layout"}
+
+
+def test_a_broken_line_in_a_test_is_shown_once(host, repository):
+    tests = "import shop\ndef test_a():\n    shop.old_total()\ndef test_b():\n    shop.old_total()\n"
+    root = repository({"shop.py": "def old_total():\n    return 1 + 2\n", "tests/test_shop.py": tests})
+    git(root, "add", ".")
+    git(root, "commit", "-m", "first")
+    write(root, {"shop.py": "def new_total():\n    return 1 + 2\n"})
+    text = host.client(root).text("change_impact")
+    assert "3 test_a STILL USES old_total" in text and "test_shop.py:3" not in text
+    assert "test_shop.py:5" in text
 
 
 def test_a_repository_without_tests_is_said_to_have_none(host, repository):

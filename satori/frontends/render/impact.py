@@ -21,6 +21,7 @@ _TESTS_PER_FILE = 3
 _DETAILED_FILES = 8
 _LISTED_FILES = 40
 _MAX_STEPS = 4
+_MAX_UNFOLLOWED = 10
 _UNSEEN = "uses by reflection, from a framework, a template, configuration or another process cannot be seen"
 _VERBS = {
     "call": "calls",
@@ -32,6 +33,7 @@ _VERBS = {
     "import": "imports",
     "member": "has",
     "fixture": "has the fixture",
+    "process": "starts",
     "dangling": "STILL USES",
 }
 _WEAK = {
@@ -58,7 +60,8 @@ def impact_json(reply: ImpactReply, _style: Style) -> Json:
         "nameOnlyCount": found.name_only_count,
         "nameOnly": found.name_only,
         "unfollowedCount": found.unfollowed_count,
-        "unfollowedForTestsCount": found.unfollowed_for_tests,
+        "unfollowedForTestsCount": len(found.unfollowed_for_tests),
+        "unfollowedForTests": found.unfollowed_for_tests[:_MAX_UNFOLLOWED],
         "unexaminedFileCount": len(reply.unexamined),
         "unindexedFileCount": reply.unindexed_count,
         **leftovers_json(reply.left_behind),
@@ -79,7 +82,7 @@ def impact_text(reply: ImpactReply, style: Style, budget: int) -> list[str]:
         "more test file": list(_tests(found, old_ids)),
     }
     call = style.spell(reply.call_for_everything())
-    left = leftovers_text(reply.left_behind, found.affected, call, budget // 4)
+    left = leftovers_text(reply.left_behind, [*found.affected, *_tests_with_lines(found)], call, budget // 4)
     budget -= size_of(left)
     shown = sections | {"more test file": sections["more test file"][:_LISTED_FILES]}
     kept = _share(shown, budget - size_of(caveats) - _TITLES_CHARS - _CUT_CHARS - len(call))
@@ -202,6 +205,12 @@ def _tests_title(reply: ImpactReply) -> str:
     return f"Tests: {count(len(found.test_files), 'file')}{doubt}, likeliest first. Others may run it too."
 
 
+def _tests_with_lines(found: Findings) -> list[Reached]:
+    """Return the first test of each file that is listed. The others are shown without their lines."""
+    firsts = {test.file: test for test in reversed(found.tests)}
+    return [firsts[file] for file in found.test_files[:_LISTED_FILES]]
+
+
 def _tests(found: Findings, old_ids: dict[SymbolId, SymbolId]) -> Iterator[str]:
     """Yield one block for each file. Of many, most get only their name."""
     by_file: dict[str, list[Reached]] = {file: [] for file in found.test_files}
@@ -270,9 +279,9 @@ def _caveats(reply: ImpactReply, style: Style) -> Iterator[str]:
         remedy = style.spell(deeper) if deeper else "ask about the furthest."
         yield f"More may be affected beyond {count(reply.request.depth, 'step')}: {remedy}"
     if found.unfollowed_for_tests:
-        symbols = count(found.unfollowed_for_tests, "symbol")
+        symbols = first_few([_short(symbol_id) for symbol_id in found.unfollowed_for_tests])
         remedy = f"Run the whole suite, or go further: {style.spell(further)}" if further else "Run the whole suite."
-        yield f"The search for tests stopped at its limit of size or time, with {symbols} not followed. {remedy}"
+        yield f"The search for tests stopped early, and lacks those that come only through {symbols}. {remedy}"
     if reply.unexamined:
         files = count(len(reply.unexamined), "more changed file")
         limit = f"{MAX_FILES} files or {MAX_BYTES // 10**6} MB"

@@ -22,6 +22,7 @@ class Lines:
         self._lines = [b"", *source.text.split(b"\n")]  # Indexed by their numbers.
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines[1:])]
         self._branch = re.compile(source.spec.reach.branch.encode())
+        self._loop = re.compile(source.spec.reach.loop.encode())
 
     def owner_at(self, at: int) -> Vertex:
         return Vertex(self._source, self._owners[bisect_right(self._starts, at)])
@@ -64,15 +65,19 @@ class Lines:
         first = _NAME.search(self._lines[number])
         return first[0].decode() if first else ""
 
-    def branches_around(self, at: int, owner: Vertex) -> int:
-        """Count the conditions between a place and its owner's first line. Indentation tells, with no grammar."""
-        branches = 0
+    def conditions_around(self, at: int, owner: Vertex) -> tuple[int, int]:
+        """Count the branches and the loops between a place and its owner's first line. Indentation tells."""
+        branches = loops = 0
         first = owner.line
         number = self._outer[bisect_right(self._starts, at)]
         while number > first:
-            branches += bool(self._branch.search(self._lines[number][:_MAX_LINE_BYTES]))
+            line = self._lines[number][:_MAX_LINE_BYTES]
+            if self._loop.search(line):
+                loops += 1
+            elif self._branch.search(line):
+                branches += 1
             number = self._outer[number]
-        return branches
+        return branches, loops
 
     @cached_property
     def _owners(self) -> list[int]:

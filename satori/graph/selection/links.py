@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from functools import cache
 
 from satori.extract.facts import NO_SYMBOL, unnumbered
+from satori.extract.uses import Use
 from satori.graph.files import ParsedFile, Vertex
 from satori.graph.graph import Graph
 from satori.graph.impact.changes import parent_of
 from satori.graph.impact.dependents import AT_OWN_NAME
 from satori.graph.impact.mentions import is_read
-from satori.graph.relations import TYPE_KINDS, bases
+from satori.graph.relations import CALLS, TYPE_KINDS, bases
 from satori.graph.selection import steps
 from satori.graph.selection.imports import links_from_importers
 from satori.graph.selection.lines import Lines
+from satori.graph.selection.processes import links_from_processes
 from satori.graph.selection.steps import Link, Step
 from satori.graph.selection.suite import Suite, is_case, is_fixture_file
 from satori.graph.selection.unnamed import UnnamedUses
@@ -48,6 +50,18 @@ class Links:
         links: list[Link] = self._graph.found[key]
         return links
 
+    def work_for(self, head: Vertex) -> int:
+        """Estimate the work of finding a vertex's links, as the number of calls and imports that have its name."""
+        if head.symbol == NO_SYMBOL or (Links, head) in self._graph.found or (head.is_test and is_case(head)):
+            return 0
+        name = parent_of(head).name if _is_constructor(head, parent_of(head)) else head.name
+        return len(self._graph.files.uses_named(name, *CALLS, Use.IMPORT)[0])
+
+    def standing_in(self, head: Vertex) -> list[Link]:
+        """Return the links that are assumed for a vertex until its own are found."""
+        holder = self._holder_of(head)
+        return [Link(holder, steps.CROWDED_MEMBER)] if holder.kind in TYPE_KINDS else []
+
     def ends_at(self, test: Vertex) -> bool:
         """Tell whether no other test file can use a vertex of this one, so that it need not be followed."""
         source = test.source
@@ -72,6 +86,7 @@ class Links:
         source = head.source
         imports = links_from_importers(self._graph, source)
         yield from imports
+        yield from links_from_processes(self._graph, head, self._lines)
         if is_fixture_file(source):
             yield from (Link(Vertex(test), steps.FIXTURE) for test in self._suite.below(source))
         elif not source.spec.reach.imports_all_it_uses:
@@ -99,6 +114,7 @@ class Links:
         if head.kind == "route":
             yield from self._unnamed.requesting(head)
             return
+        yield from links_from_processes(self._graph, head, self._lines)
         yield from self._users.calling(head, _need_of(holder))
         if head.name and not _is_constructor(head, holder):
             yield from self._users.naming(_getter_of(head) or head, _need_of(holder))
@@ -133,7 +149,7 @@ class Links:
             return steps.MEMBER
         if self._extends_a_library(holder) and not is_read(head):
             return steps.HOOK
-        return steps.UNCALLED_MEMBER
+        return steps.TESTED_MEMBER if uses else steps.UNCALLED_MEMBER
 
     def _extends_a_library(self, heir: Vertex) -> bool:
         """Tell whether a type has an ancestor outside the repository, whose code may call any of its methods."""

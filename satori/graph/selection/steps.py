@@ -31,9 +31,10 @@ class Step(NamedTuple):
 
 # The costs were fitted to the coverage of the suites in `benchmarks/test_selection/` that are not held out.
 CALL = Step(1, "call", Confidence.EXACT)
-DISPATCH = Step(3, "call", Confidence.LIKELY)
-CALLBACK = Step(6, "callback", Confidence.LIKELY)
+DISPATCH = Step(1, "call", Confidence.LIKELY)
+CALLBACK = Step(18, "callback", Confidence.LIKELY)
 READ = Step(3, "mention", Confidence.EXACT)
+PROPERTY = Step(10, "mention", Confidence.EXACT)
 VALUE = Step(3, "mention", Confidence.LIKELY)  # A function or a class is named, and may be called later.
 HEIR = Step(4, "inherit", Confidence.EXACT)
 FIXTURE = Step(1, "fixture", Confidence.LIKELY)
@@ -46,31 +47,31 @@ DECLARATION = Step(3, "overrides", basis=Basis.NAME)  # An interface has a membe
 DOTTED_PATH = Step(9, "mention", basis=Basis.NAME)
 COMPUTED_NAME = Step(3, "call", basis=Basis.NAME)
 REQUEST = Step(6, "mention", basis=Basis.NAME)  # A test spells a route's path.
+PROCESS = Step(1, "process", basis=Basis.NAME)  # A test spells a program, and starts a process.
 IN_TEST_STRING = Step(18, "mention", basis=Basis.NAME)
 QUOTED = Step(60, "mention", basis=Basis.NAME)
 STORED = Step(30, "member", basis=Basis.NAME)  # It is put into a registry as its module is loaded.
 
 HOOK = Step(6, "member", basis=Basis.CLASS)  # Its class extends a library's, which may call it.
+CROWDED_MEMBER = Step(12, "member", basis=Basis.CLASS)  # It stands in for callers that are not looked for yet.
 UNCALLED_MEMBER = Step(36, "member", basis=Basis.CLASS)
+TESTED_MEMBER = Step(60, "member", basis=Basis.CLASS)  # Only tests call it, so other tests hardly run it.
 MEMBER = Step(78, "member", basis=Basis.CLASS)
 TYPE_NAMED = Step(45, "mention", basis=Basis.CLASS)  # As in an annotation, which makes no instance.
 
-IMPORT = Step(12, "import", basis=Basis.IMPORTS)
+IMPORT = Step(19, "import", basis=Basis.IMPORTS)
 REGISTERED = Step(42, "member", basis=Basis.IMPORTS)  # Nothing names it, but a decorator may have kept it.
 IN_MODULE = Step(90, "member", basis=Basis.IMPORTS)
 
 UNSEEN_SETUP = Step(30, "fixture", basis=Basis.LAYOUT)
 NEARBY = Step(1000, "layout", basis=Basis.LAYOUT)
 
-BRANCH_COST = 3  # For each condition around a use.
+BRANCH_COST = 5  # For each condition around a use.
+LOOP_COST = 1  # For each loop, whose body nearly always runs.
 LOADING_COST = 18  # For a use by a module's top level, which every importer runs but few depend on.
 UNMET_NEED_COST = 105  # For a link whose need a test is not seen to meet.
+UNFOLLOWED_NEED_COST = 30  # What a test's path to a need is taken to cost, if there was no time to look.
 MAX_COST = 240  # No path that costs more is looked for.
-
-# A file is named if its path costs no more than the cheapest one times the factor, plus the margin.
-FACTOR = 1.5
-MARGIN = 30
-MARGIN_AFTER_A_CUT = 120  # A search that met a limit has not seen every cheap path, nor every need that is met.
 
 
 class Link(NamedTuple):
@@ -79,10 +80,10 @@ class Link(NamedTuple):
     tail: Vertex
     step: Step
     at: int = AT_OWN_NAME
-    branches: int = 0  # How many conditions stand around the use.
+    conditions_cost: int = 0  # Of the branches and loops around the use.
     needs: Vertex | None = None  # It runs only in a test that also reaches this, such as a method's class.
 
     @property
     def cost(self) -> int:
         is_loading = self.tail.symbol == NO_SYMBOL and self.step.basis <= Basis.NAME and not self.tail.is_test
-        return self.step.cost + self.branches * BRANCH_COST + is_loading * LOADING_COST
+        return self.step.cost + self.conditions_cost + is_loading * LOADING_COST

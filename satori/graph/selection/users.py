@@ -16,7 +16,7 @@ from satori.graph.selection import steps
 from satori.graph.selection.lines import Lines
 from satori.graph.selection.steps import Link, Step
 
-_MAX_BRANCHES = 3
+_MAX_CONDITIONS = 3
 _NO_USES = (Role.DEFINITION, Role.OVERRIDE, Role.IMPORT, Role.COMMENT, Role.TEXT)
 
 
@@ -71,7 +71,7 @@ class Users:
         if head.kind == "constant" and before.strip() == b"@":  # That stores the function, which does not read it.
             return None
         if is_read(head):
-            return steps.READ
+            return steps.PROPERTY if head.kind == "method" else steps.READ
         is_rebound = reference.role is Role.WRITE or f".{head.name} = ".encode() in before  # `a.f = a.f.bind(a)`
         return None if is_rebound else steps.VALUE
 
@@ -90,8 +90,9 @@ class Users:
         """Make the link for a use. The conditions in a test are taken to hold."""
         if tail.is_test:
             return Link(tail, step, at, 0, need)
-        branches = self._lines(tail.source).branches_around(at, tail)
-        return Link(tail, step, at, min(branches, _MAX_BRANCHES), need)
+        branches, loops = self._lines(tail.source).conditions_around(at, tail)
+        cost = min(branches, _MAX_CONDITIONS) * steps.BRANCH_COST + min(loops, _MAX_CONDITIONS) * steps.LOOP_COST
+        return Link(tail, step, at, cost, need)
 
 
 def _step_of_call(edge: Edge) -> Step:

@@ -27,7 +27,7 @@ LANGUAGE = Language(
         implicit_methods=r"String|GoString|Error|Unwrap|Is|As|Format|Len|Less|Swap|Push|Pop|Read|Write|Close|Seek|Flush"
         r"|ReadFrom|WriteTo|WriteString|WriteHeader|Header|ServeHTTP|RoundTrip|Scan|Value|(?:M|Unm)arshal\w+",
         initializers=r"init(?:#\d+)?",
-        type_context=r"(?:\*|\.\(|\bcase )(?:\w+\.)?$",
+        type_context=r"(?:(?<!return \()(?<!= \()\*|\.\(|\bcase )(?:\w+\.)?$",  # `(*T)(p)` makes a `T`.
         holds_tests=r"func (?:\(.*\) )?(?:Test(?!Main\()|Example|Fuzz|Benchmark)|var _ = \w*\.?Describe\(",
         shared_setup=r"func (?:TestMain|init)\(",
     ),

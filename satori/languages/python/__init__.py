@@ -73,6 +73,12 @@ LANGUAGE = Language(
         fixture=r"""fixture\b(?:[^@]*?\bname=["'](?P<name>\w+))?""",
         fixture_files=r"conftest\.py",
         shared_setup=r"autouse\s*=\s*True|def pytest_",
+        starts_process=("subprocess", "pexpect", "os.system", "script_runner"),
+        started_program=r"""-m["',\s]++(?P<module>[\w.]++)|(?<![\w/-])/?(?P<script>[\w/-]++)\.py["' ]"""
+        r"""|[\[(]\s*+f?["'](?P<command>[\w-]++)(?![./])(?!["'],\s*+["']-m)""",
+        declared_command=r"""(?<![\w-])(?P<command>[\w-]++)["']? *+= *+["']?(?P<module>[\w.]++):(?P<function>\w++)""",
+        package_front="__init__",
+        package_program="__main__",
     ),
     runner=lazy("python.runner:PythonRunner"),
     tests=TestRules(
