@@ -45,7 +45,7 @@ SUITES = (
         kept=("src", "package.json"),
     ),
     Suite(
-        Subject("go-restful", "go", "debsrc", "golang-github-emicklei-go-restful/trixie", "3.11.0-1", held_out=True),
+        Subject("go-restful", "go", "debsrc", "golang-github-emicklei-go-restful/trixie", "3.10.2-1", held_out=True),
         dropped=("examples",),
     ),
 )

@@ -14,7 +14,7 @@ _FACTOR = 1.5
 _MARGIN_OF_ONE_FILE = 57
 _NARROWING = 10  # For each time that the list grows by a factor of e.
 _WIDEST = 40
-_NARROWEST = 15
+_NARROWEST = 18
 
 
 def cost_limit(costs: Iterable[int]) -> int:

@@ -179,10 +179,11 @@ class Paths:
         """Return what each file's path would cost through each link of a vertex."""
         tails, needs, costs, columns = self._inflows[row]
         offers = self._costs[tails]
-        in_tests = np.flatnonzero(columns >= 0)
+        in_tests = (columns >= 0).nonzero()[0]
         offers[in_tests, columns[in_tests]] = 0
         offers += costs[:, None].astype(np.int16)
-        with_needs: Costs = np.clip(self._costs[needs], offers, offers + steps.UNMET_NEED_COST)
+        meeting_needs = np.minimum(self._costs[needs], offers + steps.UNMET_NEED_COST)
+        with_needs: Costs = np.maximum(offers, meeting_needs)  # `np.clip` does the same, but slowly.
         return with_needs
 
     def _solve(self) -> None:
