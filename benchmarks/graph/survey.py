@@ -58,7 +58,8 @@ class _Survey:
             self._definitions[symbol["symbolId"]] = definition
 
     def _edges(self, symbol: str, direction: str) -> list[Json]:
-        return list(self._ask("call_graph", symbol=symbol, direction=direction, limit=LIMIT).get("edges", []))
+        reply = self._ask("call_graph", symbol=symbol, direction=direction, limit=LIMIT, minConfidence="likely")
+        return list(reply.get("edges", []))
 
     def _target(self, edge: Json) -> Definition:
         file = edge["to"].partition("::")[0]
