@@ -59,7 +59,8 @@ class _Survey:
 
     def _edges(self, symbol: str, direction: str) -> list[Json]:
         reply = self._ask("call_graph", symbol=symbol, direction=direction, limit=LIMIT, minConfidence="likely")
-        return list(reply.get("edges", []))
+        # A route's edge to its handler is no call, so no compiler has it. `benchmarks.routes` scores those.
+        return [edge for edge in reply.get("edges", []) if edge["kind"] != "route"]
 
     def _target(self, edge: Json) -> Definition:
         file = edge["to"].partition("::")[0]
