@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct, field
 
@@ -73,6 +73,15 @@ def number_repeats(symbols: list[Symbol]) -> None:
 def unnumbered(qualified: str) -> str:
     """Remove the number of a repeat from a qualified name."""
     return _REPEAT.sub("", qualified) if "#" in qualified else qualified
+
+
+def line_owners(symbols: Sequence[Symbol], line_count: int) -> list[int]:
+    """Return the innermost symbol on each line, indexed by the line's number."""
+    owners = [NO_SYMBOL] * (line_count + 1)
+    longest_first = sorted(enumerate(symbols), key=lambda pair: pair[1].lead_line - pair[1].end_line)
+    for at, symbol in longest_first:
+        owners[symbol.lead_line : symbol.end_line + 1] = [at] * (symbol.end_line + 1 - symbol.lead_line)
+    return owners
 
 
 class Chunk(Struct, array_like=True, gc=False):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from satori.extract.facts import NO_SYMBOL, Symbol, unnumbered
+from satori.extract.facts import NO_SYMBOL, Symbol, line_owners, unnumbered
 from satori.history.commits import Commit, Edit, edits_of, renames_in
 from satori.history.comparisons import Comparison, Comparisons, Question, Touch
 from satori.history.file_filter import FileFilter
@@ -235,9 +235,7 @@ def _own_lines(version: Version | None) -> dict[str, list[tuple[Symbol | None, l
     if version is None:
         return {}
     symbols = version.symbols
-    owners = [NO_SYMBOL] * len(version.lines)
-    for at, symbol in sorted(enumerate(symbols), key=lambda pair: pair[1].lead_line - pair[1].end_line):
-        owners[symbol.lead_line - 1 : symbol.end_line] = [at] * (symbol.end_line + 1 - symbol.lead_line)
+    owners = line_owners(symbols, len(version.lines))[1:]
     holders = Counter(symbol.parent for symbol in symbols)
     own: dict[int, list[bytes]] = defaultdict(list)
     for owner, line in zip(owners, version.lines, strict=False):

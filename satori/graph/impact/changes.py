@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
 from satori.core.ids import Lines
-from satori.extract.facts import NO_SYMBOL, unnumbered
+from satori.extract.facts import NO_SYMBOL, line_owners, unnumbered
 from satori.extract.uses import Use
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile, Vertex
@@ -204,15 +204,6 @@ def parent_of(symbol: Vertex) -> Vertex:
     return Vertex(symbol.source, symbol.source.parent_of(symbol.symbol))
 
 
-def line_owners(source: ParsedFile, line_count: int) -> list[int]:
-    """Return the innermost symbol on each line, indexed by the line's number."""
-    owners = [NO_SYMBOL] * (line_count + 1)
-    longest_first = sorted(enumerate(source.symbols), key=lambda pair: pair[1].lead_line - pair[1].end_line)
-    for at, symbol in longest_first:
-        owners[symbol.lead_line : symbol.end_line + 1] = [at] * (symbol.end_line + 1 - symbol.lead_line)
-    return owners
-
-
 def _own_lines(source: ParsedFile, lines: list[bytes]) -> dict[Vertex, dict[int, bytes]]:
     """Map each vertex to its own lines by number, without those of the symbols inside it.
 
@@ -221,7 +212,7 @@ def _own_lines(source: ParsedFile, lines: list[bytes]) -> dict[Vertex, dict[int,
     own: dict[int, dict[int, bytes]] = {NO_SYMBOL: {}}
     for at, symbol in enumerate(source.symbols):
         own[at] = {symbol.name_line: lines[symbol.name_line - 1][:_MAX_SHARED_BYTES]}
-    owners = line_owners(source, len(lines))
+    owners = line_owners(source.symbols, len(lines))
     for number, line in enumerate(lines, 1):
         own[owners[number]][number] = line
     return {Vertex(source, at): found for at, found in own.items()}

@@ -5,9 +5,8 @@ from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
 
-from satori.extract.facts import NO_SYMBOL
+from satori.extract.facts import NO_SYMBOL, line_owners
 from satori.graph.files import ParsedFile, Vertex
-from satori.graph.impact.changes import line_owners
 
 _MAX_LINE_BYTES = 200
 _MAX_HEAD_LINES = 20
@@ -81,7 +80,7 @@ class Lines:
 
     @cached_property
     def _owners(self) -> list[int]:
-        return line_owners(self._source, len(self._lines))
+        return line_owners(self._source.symbols, len(self._lines))
 
     @cached_property
     def _outer(self) -> list[int]:
