@@ -91,7 +91,7 @@ def _debian(subject: Subject, work: Path) -> Path:
     """Download a source package's upstream release, without Debian's patches."""
     package, suite = subject.package.split("/")
     binary = subject.registry == "deb"
-    apt = _private_apt(work / "apt", "deb" if binary else "deb-src", suite)
+    apt = private_apt(work / "apt", "deb" if binary else "deb-src", suite)
     apt += ["download"] if binary else ["source", "--only-source", "--tar-only"]
     try:
         _run(work, *apt, f"{package}={subject.version}")
@@ -101,12 +101,13 @@ def _debian(subject: Subject, work: Path) -> Path:
     return _find(work, "*.deb" if binary else "*.orig.tar.*")
 
 
-def _private_apt(state: Path, entry: str, suite: str) -> list[str]:
+def private_apt(state: Path, entry: str, suite: str) -> list[str]:
     """Return an apt-get command whose own package list holds one suite of the system's Debian mirror."""
     for folder in ("lists/partial", "archives/partial", "empty"):
         (state / folder).mkdir(parents=True)
     sources = _run(state, "apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)", "Component: main")
-    mirror = next((uri for uri in sources.split() if "debian" in uri and "security" not in uri), None)
+    is_security = suite.endswith("-security")
+    mirror = next((uri for uri in sources.split() if "debian" in uri and ("security" in uri) == is_security), None)
     if mirror is None:
         raise RuntimeError("there is no Debian mirror among the system's apt sources")
     (state / "sources.list").write_text(f"{entry} {mirror} {suite} main\n")
