@@ -20,7 +20,7 @@ from satori.store.disk import Pin
 from satori.store.grams import BLOCK_BYTES, GRAMS, Grams
 from satori.store.manifest import SegmentInfo
 from satori.store.postings import POSTINGS, Postings
-from satori.store.tables import Rows, Strings, key_of, map_file, numbers, read_table, starts
+from satori.store.tables import Rows, Strings, key_of, map_file, numbers, read_table, spans, starts
 from satori.store.text_index import TextIndex
 from satori.store.vector_stores.approximate import Approximate
 from satori.store.vectors import Vectors
@@ -155,3 +155,9 @@ class Segment(Tables, Deriving):
         first, last = self._name_keys.searchsorted(np.array([key, key + 1]))
         rows: NDArray[np.int32] = self._name_rows[first:last]
         return rows
+
+    def symbols_keyed_any(self, keys: Rows, most: int) -> tuple[Rows, Rows]:
+        """Find the symbols with these keys, each with its key's position. A key with more than `most` has none."""
+        firsts, ends = self._name_keys.searchsorted(keys), self._name_keys.searchsorted(keys, "right")
+        ends = np.where(ends - firsts > most, firsts, ends)
+        return self._name_rows[spans(firsts, ends)].astype(np.int64), np.arange(len(keys)).repeat(ends - firsts)

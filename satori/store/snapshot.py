@@ -160,6 +160,13 @@ class Snapshot(Deriving):
         rows: Rows = np.concatenate(parts, dtype=np.int64)
         return rows[self.live_files[self.symbol_files(rows)]]
 
+    def symbols_keyed_any(self, keys: Rows, most: int) -> tuple[Rows, Rows]:
+        """Find the live symbols with these keys, each with its key's position. Keys that are too common have none."""
+        found = [segment.symbols_keyed_any(keys, most) for segment in self.segments]
+        rows = np.concatenate([rows + base for (rows, _), base in zip(found, self.symbols.starts, strict=False)])
+        live = self.live_files[self.symbol_files(rows)]
+        return rows[live], np.concatenate([which for _, which in found])[live]
+
     def symbol(self, row: int) -> Symbol:
         at, row = self.symbols.locate(row)
         return self.segments[at].symbol(row)

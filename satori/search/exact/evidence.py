@@ -99,6 +99,10 @@ class ExactEvidence:
         if not (shape.is_token or is_found_name or shape.is_question):
             self._messages = [MessageSearch(self._snapshot, text, shape.is_prose)]
 
+    def gather_whole(self, query: Query) -> None:
+        """Only look for the whole text, as when a comment was pasted. That is all that is exact about a report."""
+        self._add_literal(query.text, WEIGHTS.literal, _VERIFIED_PLAIN, scan=False)
+
     def add_message_sources(self, likely: Rows) -> None:
         """Add the code that could have printed the query, or else text that quotes it. `likely` are BM25's best."""
         for message in self._messages:
