@@ -30,6 +30,7 @@ class Role(Struct, frozen=True):
     sync_seconds: float
     notes_seconds: float
     indexing_seconds: float  # When it has asked for the index to be built.
+    catch_up_seconds: float = 0  # In place of a stale answer, while the sync makes progress.
 
 
 AGENT = Role(
@@ -38,6 +39,7 @@ AGENT = Role(
     sync_seconds=2,
     notes_seconds=10,
     indexing_seconds=20,
+    catch_up_seconds=40,  # MCP clients commonly give a call a minute, and the answer needs the rest.
 )
 # An agent's program gives its whole start hook five seconds.
 HOOK = Role(Permission.READ, first_build_seconds=10, sync_seconds=2, notes_seconds=1, indexing_seconds=0)

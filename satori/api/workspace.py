@@ -88,8 +88,11 @@ def view_of(actor: Actor, place: Place, repository: Repository, with_vectors: bo
     can_answer_stale = repository.snapshot is not None
     is_first_build = not (can_answer_stale or repository.building)
     patience = actor.role.first_build_seconds if is_first_build else actor.role.sync_seconds
+    waited = time.monotonic() - start
     try:
-        fresh = repository.fresh(start + patience - time.monotonic(), actor.report, can_answer_stale)
+        fresh = repository.fresh(
+            patience - waited, actor.report, can_answer_stale, actor.role.catch_up_seconds - waited
+        )
     except (NotReady, WriteFailed) as error:
         snapshot = repository.snapshot
         if snapshot is None:

@@ -8,6 +8,9 @@ SCANNING = "scanning"
 EMBEDDING = "embedding"
 
 _SAMPLE_SECONDS = 0.5  # An estimate from less than this would mostly be of starting the workers.
+STALL_SECONDS = 20  # Work has stalled after this long without a step. Parsing the largest file is one step.
+_RELIABLE_SECONDS = 5  # From then on an estimate is seldom more than `_OVERESTIMATE` times too high.
+_OVERESTIMATE = 2
 
 
 class Stopped(Exception):
@@ -26,7 +29,7 @@ class Progress:
 
     def begin(self, operation: str, total: int, work: int | None = None) -> None:
         """Start an operation. `work` is a better measure of its time than `total` is, such as bytes beside files."""
-        self._start = time.monotonic()
+        self._start = self._advanced_at = time.monotonic()
         self._work = total if work is None else work
         self._work_done = 0
         self.total = total
@@ -35,6 +38,7 @@ class Progress:
 
     def advance(self, count: int, work: int | None = None) -> None:
         """Count what is done. Raises Stopped if the work is to end."""
+        self._advanced_at = time.monotonic()
         self.done += count
         self._work_done += count if work is None else work
         self._check()
@@ -54,6 +58,14 @@ class Progress:
         elapsed = time.monotonic() - self._start
         done = self._work_done
         return elapsed * max(0, self._work - done) / done if done and elapsed > _SAMPLE_SECONDS else None
+
+    def may_end_within(self, seconds: float) -> bool:
+        """Say whether the work is moving, and is not plainly too much for that time."""
+        now = time.monotonic()
+        if now - self._advanced_at > STALL_SECONDS:
+            return False
+        estimate = self.remaining_seconds() if now - self._start > _RELIABLE_SECONDS else None
+        return (estimate or 0) < _OVERESTIMATE * seconds
 
     def report(self) -> dict[str, object]:
         report = {"operation": self.operation, "done": min(self.done, self.total), "total": self.total}

@@ -1,5 +1,6 @@
 """One open repository, as its callers see it. A call waits for the loop only if something has changed."""
 
+import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -84,18 +85,25 @@ class Repository:
         """Start a sync without waiting for it."""
         self._loop.post(SyncWanted(Completion()))
 
-    def fresh(self, seconds: float, report: Report, impatient: bool = False) -> SyncResult:
+    def fresh(self, seconds: float, report: Report, impatient: bool = False, catch_up_seconds: float = 0) -> SyncResult:
         """Return a snapshot with every edit finished before this call.
 
         Raises NotReady after `seconds`, while the work goes on. An `impatient` call gives up as soon as it is plain
-        that those will not be enough.
+        that those will not be enough. While a sync that updates a snapshot may still end within `catch_up_seconds`,
+        the call waits for it all the same.
         """
         start = time.monotonic()
+
+        def deadline() -> float:
+            if self._may_catch_up_by(start + catch_up_seconds):
+                return math.inf
+            return start + self._patience_for_sync(seconds, impatient)
+
         result = self._loop.result_if_current()
         while result is None:
             synced = Completion()
             self._loop.post(SyncWanted(synced))
-            self._wait(synced, lambda: start + self._patience_for_sync(seconds, impatient), report)
+            self._wait(synced, deadline, report)
             result = self.last_sync()  # It is None if a later sync has found damage.
         return result
 
@@ -255,6 +263,9 @@ class Repository:
 
     def _is_at_first_build(self) -> bool:
         return self.building and self.snapshot is None
+
+    def _may_catch_up_by(self, moment: float) -> bool:
+        return self.snapshot is not None and self._loop.progress.may_end_within(moment - time.monotonic())
 
     def _patience_for_sync(self, seconds: float, impatient: bool) -> float:
         if not self._loop.is_indexing:

@@ -90,7 +90,7 @@ def test_a_long_build_blocks_no_other_call(own_world):
     waiting = client.once("manage_index", action="sync", waitMs=0)
     assert waiting["status"] == "not_ready" and waiting["retryAfterMs"] > 0
     assert (waiting["progress"]["operation"], waiting["progress"]["total"]) == ("indexing", 1501)
-    client = own_world.client(root, SATORI_WAIT_SECONDS="")  # It waits as long as a user's session does.
+    client = own_world.client(root, SATORI_WAIT_SECONDS="0.1")
     stale = client.once("search_codebase", query="fly")
     assert codes(stale) == ["STALE"] and (stale["results"][0]["stale"], stale["results"][0]["preview"]) == (True, "")
     again = client.once("continue_search", handle=stale["continuation"]["handle"], offset=0)

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 import pytest
 from harness import TIMEOUT, codes, commit_all, git, ids, until, write
 
+from satori.api.actor import AGENT
+from satori.index import progress as pace
 from satori.index.loop import Loop
 from satori.index.workers import BATCH_FILES
 from satori.models.static import Embedder
@@ -85,6 +87,45 @@ def test_calls_during_a_long_sync_are_stale_and_get_an_estimate(host, repository
     assert "remainingMs" in client.once("manage_index", action="status")["progress"]
     gate.opened.set()
     assert ids(host.client(root).search("fly")) == ["a.py::fly_high"]
+
+
+@pytest.fixture
+def held_checkout(host, repository, hold):
+    """Return an agent with no patience but for progress, and the gate that holds the sync of many changed files."""
+    root = repository({"a.py": "def fly(): pass\n"})
+    client = host.client(root)
+    client.settle()
+    client.waits(sync_seconds=0, catch_up_seconds=TIMEOUT)
+    gate = hold(after=1)
+    write(root, MANY | {"a.py": "def fly_high(): pass\n"})
+    return client, gate
+
+
+def test_a_call_waits_for_a_sync_that_makes_progress(held_checkout, monkeypatch):
+    client, gate = held_checkout
+    assert AGENT.sync_seconds < pace.STALL_SECONDS < AGENT.catch_up_seconds < 60
+    monkeypatch.setattr(pace, "STALL_SECONDS", TIMEOUT)
+    monkeypatch.setattr(pace, "_RELIABLE_SECONDS", TIMEOUT)
+    reports, report = [], pace.Progress.report
+    monkeypatch.setattr(pace.Progress, "report", lambda self: reports.append(gate.reached.is_set()) or report(self))
+    with ThreadPoolExecutor(1) as thread:
+        call = thread.submit(client.once, "search_codebase", query="fly")
+        until(lambda: call.done() or sum(reports) > 2)
+        gate.opened.set()
+    assert (ids(call.result()), codes(call.result())) == (["a.py::fly_high"], [])
+
+
+@pytest.mark.parametrize("cause", ["stalled", "hopeless", "out of time"])
+def test_a_call_does_not_wait_for_a_sync_that_is(cause, held_checkout, monkeypatch):
+    client, gate = held_checkout
+    client.waits(sync_seconds=0, catch_up_seconds=0.05 if cause == "out of time" else 2 * TIMEOUT)
+    monkeypatch.setattr(pace, "STALL_SECONDS", 0.05 if cause == "stalled" else 2 * TIMEOUT)
+    if cause == "hopeless":
+        monkeypatch.setattr(pace, "_RELIABLE_SECONDS", 0)
+        monkeypatch.setattr(pace.Progress, "remaining_seconds", lambda _: 100 * TIMEOUT)
+    stale = client.once("search_codebase", query="fly")
+    gate.opened.set()
+    assert (ids(stale), codes(stale)) == (["a.py::fly"], ["STALE"])
 
 
 def test_calls_during_a_first_build_are_not_ready(host, repository, hold):
