@@ -11,8 +11,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 from tiny_model import SYNONYMS
 
+from satori import profiles
+
 KEY = "pa-not-a-real-key-0123456789"
 REQUEST_TOKENS = {"voyage-code-3": 120_000, "voyage-4": 320_000, "voyage-next": 320_000}
+PROBES = {text for probe in profiles.load("probes").items() for text in probe}  # They are of no repository.
 _MEANING = {word: at for at, row in enumerate(SYNONYMS) for word in row}
 
 
@@ -76,7 +79,8 @@ class MockVoyage(ThreadingHTTPServer):
         if (tokens := self.tokens(*input)) > REQUEST_TOKENS[model]:
             detail = f"The max allowed tokens per submitted batch is {REQUEST_TOKENS[model]}."
             raise Failure(400, detail, error_code="TOO_MANY_TOKENS_IN_BATCH")
-        self.paid += input if input_type == "document" else []
+        if input_type == "document":
+            self.paid += [text for text in input if text not in PROBES]
         vectors = (vector_of(text, output_dimension) for text in input)
         rows = [base64.b64encode(v).decode() if encoding_format == "base64" else v.tolist() for v in vectors]
         data = [{"index": at, "embedding": row} for at, row in enumerate(rows)]

@@ -82,6 +82,7 @@ def add_served_vectors(
             progress.operation = EMBEDDING
             progress.advance(len(vectors))
         caches.append(_spooled(spool, model.fingerprint))
+    model.ensure_quality(pause)  # Before any search can use the vectors.
     writer = VectorWriter(folder)
     for start in range(0, len(keys), _BATCH_ROWS):
         part = keys[start : start + _BATCH_ROWS]

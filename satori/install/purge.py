@@ -24,7 +24,7 @@ _MADE = {
     "repos": ("the indexes", r"[0-9a-f]{16}-[0-9a-f]{8}|\.cleared-[0-9a-f]{12}"),
     "claims": ("the list of outside tables", r"LOCK|\.?satori_[0-9a-f]{16}_[0-9a-f]{16}(\.[0-9a-f]{12})?"),
     "roots": ("the list of roots", r"[0-9a-f]{16}|\.[0-9a-f]{16}\.[0-9a-f]{12}"),
-    "models": ("the downloaded models", r"\..+--.+\.(download|lock)|.+--.+\.failed"),
+    "models": ("the downloaded models", r"\..+--.+\.(download|lock)|.+--.+\.failed|[0-9a-f]{16}\.[0-9]+\.quality"),
     "memory": (
         "the leases and the record of trusted notes",
         r"LOCK|leases\.sqlite(-journal)?|\.?trust-[0-9a-f]{16}\.json(\.[0-9a-f]{12})?",

@@ -29,7 +29,7 @@ class Batcher:
         self._identity = identity
         self._tokens = provider.max_tokens  # For the next batch. It outlasts a job, as the account's limits do.
 
-    def embed(self, texts: Iterator[str], pause: Pause) -> Iterator[Floats]:
+    def embed(self, texts: Iterator[str], pause: Pause, is_query: bool = False) -> Iterator[Floats]:
         """Yield each request's vectors as they come, in the order of the texts. A text that has none gets zeros."""
         waiting: deque[str] = deque()
         backoff = Backoff(FIRST_WAIT_SECONDS, MAX_WAIT_SECONDS)
@@ -41,7 +41,7 @@ class Batcher:
                 return
             batch, tokens = self._next_batch(waiting, most_texts)
             try:
-                vectors = self._request(batch)
+                vectors = self._request(batch, is_query)
             except NoVector as error:
                 most_texts = len(batch) // 2
                 taken = 0
@@ -72,10 +72,10 @@ class Batcher:
                     self._tokens = min(2 * self._tokens, self._provider.max_tokens)
                 yield vectors
 
-    def _request(self, batch: list[str]) -> Floats:
+    def _request(self, batch: list[str], is_query: bool) -> Floats:
         """Embed a batch. Raise NoVector only for several texts, which the caller halves to find the one at fault."""
         try:
-            vectors = self._provider.embed(self._identity, batch, False)
+            vectors = self._provider.embed(self._identity, batch, is_query)
         except NoVector:
             if len(batch) > 1:
                 raise

@@ -12,6 +12,7 @@ from satori.models.batching import SHORTEST_CHARS, Batcher, Pause
 from satori.models.files import ModelError
 from satori.models.ollama import Ollama
 from satori.models.provider import Floats, Provider, Replaced
+from satori.models.quality import measure_quality, record_quality, recorded_quality
 from satori.models.service import CircuitBreaker, InputTooLarge, NoVector, Transient
 from satori.models.vector_config import Credentials, VectorConfig
 from satori.models.voyage import Voyage
@@ -37,13 +38,27 @@ class ServedModel:
         self.is_replaced = False
         self._breaker = CircuitBreaker()
         self._vector_of = functools.lru_cache(_CACHED_QUERIES)(self._ask)
+        self._quality: float | None = None
+
+    @property
+    def quality(self) -> float:
+        """Return the model's recorded quality, or 0 while there is none. This never asks the provider."""
+        if self._quality is None:
+            self._quality = recorded_quality(self.fingerprint)
+        return self._quality or 0.0
+
+    def ensure_quality(self, pause: Pause) -> None:
+        """Measure the model's quality and record it, unless that has been done. Raise ModelError if it fails."""
+        if recorded_quality(self.fingerprint) is not None:
+            return
+        self._quality = measure_quality(
+            lambda texts: np.concatenate(list(self._embed(iter(texts), pause, is_query=True))),
+            lambda texts: np.concatenate(list(self._embed(iter(texts), pause, is_query=False))),
+        )
+        record_quality(self.fingerprint, self._quality)
 
     def embed_chunks(self, texts: Iterator[str], pause: Pause) -> Iterator[Floats]:
-        try:
-            yield from self._batcher.embed(texts, pause)
-        except Replaced:
-            self.is_replaced = True
-            raise
+        return self._embed(texts, pause, is_query=False)
 
     def embed_query(self, text: str) -> Floats:
         """Embed a query, or raise ModelError. A request that takes too long goes on, and serves the next such query."""
@@ -61,6 +76,13 @@ class ServedModel:
 
     def retry(self) -> None:
         self._breaker.reset()
+
+    def _embed(self, texts: Iterator[str], pause: Pause, is_query: bool) -> Iterator[Floats]:
+        try:
+            yield from self._batcher.embed(texts, pause, is_query)
+        except Replaced:
+            self.is_replaced = True
+            raise
 
     def _ask(self, text: str) -> Floats:
         try:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64
 
 from satori.models.files import MODEL_FILES, ModelError
+from satori.models.quality import measure_quality
 
 
 class Embedder:
@@ -26,6 +27,7 @@ class Embedder:
         if dimension > self._model.dim:
             raise ModelError(f"it has {self._model.dim} dimensions, fewer than SATORI_EMBEDDING_OUTPUT_DIMENSION")
         self.dimension = dimension or self._model.dim
+        self.quality = measure_quality(self.embed, self.embed)  # This takes about 3 ms, so it needs no record.
 
     def embed(self, texts: list[str]) -> NDArray[np.float32]:
         """Return a unit vector for each text, or zeros for a text with no known token."""

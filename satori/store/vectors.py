@@ -35,10 +35,13 @@ def codes_of(vectors: NDArray[Any], scales: NDArray[np.float32]) -> NDArray[np.i
 
 
 class QueryVector:
-    """Holds a query's vector, also in the form that stored ones have."""
+    """Holds a query's vector, also in the form that stored ones have.
 
-    def __init__(self, model: str, vector: NDArray[np.float32]) -> None:
-        self.model, self.vector = model, vector
+    `quality` says how well the model finds code by meaning: 0 for no better than chance or unknown, and at most 1.
+    """
+
+    def __init__(self, model: str, vector: NDArray[np.float32], quality: float = 0.0) -> None:
+        self.model, self.vector, self.quality = model, vector, quality
         (self.code,), (self.scale,) = quantize(vector[None])
 
 

@@ -63,7 +63,8 @@ def query_vector_of(model: Model, query: Query) -> QueryVector | None:
     if not text or not query.terms:
         return None
     words = spaced(text)
-    return QueryVector(model.fingerprint, model.embed_query(text if words == text else f"{text} {words}"))
+    vector = model.embed_query(text if words == text else f"{text} {words}")
+    return QueryVector(model.fingerprint, vector, model.quality)
 
 
 class DenseRetriever:
