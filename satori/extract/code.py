@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Mapping
 from operator import itemgetter
+from typing import Literal
 
 from satori.extract.extractor import Extraction, has_cr_line_ends, split_lines, with_chunks
 from satori.extract.facts import Facts
@@ -12,11 +13,14 @@ from satori.extract.routes.facts import RouteFacts
 from satori.extract.routes.reader import RouteFile
 from satori.extract.routes.symbols import add_route_rows, read_routes
 from satori.extract.rules import Rules
+from satori.extract.sketch import Sketch, for_outline, read_uses
 from satori.extract.unread import error_spans, merged
 from satori.extract.uses import Insertion, with_insertions
 from satori.source.filetypes import suffix_of
 
 _MAX_REPARSES = 3  # Each is without the insertions that spoiled the one before. Then all are left out.
+
+When = Literal["now", "later", "never"]  # For "later", the facts have a sketch to read them from.
 
 
 class CodeExtractor:
@@ -29,13 +33,13 @@ class CodeExtractor:
     def rules_of(self, path: str) -> Rules | None:
         return self.dialects.get(suffix_of(path), self.rules)
 
-    def extract(self, content: bytes, path: str, with_uses: bool = True) -> Extraction:
+    def extract(self, content: bytes, path: str, uses: When = "now") -> Extraction:
         lines = split_lines(content)
         rules = self.rules_of(path)
         if has_cr_line_ends(lines):
             facts = Facts([], [], "cr_line_ends")
         else:
-            facts = _read(content, lines, path, rules, with_uses) if rules else Facts([], [])
+            facts = _read(content, lines, path, rules, uses) if rules else Facts([], [])
         return Extraction(content, with_chunks(facts, lines, rules.closing_word if rules else b""))
 
 
@@ -90,28 +94,31 @@ def _left_out(wanted: list[Insertion], kept: list[Insertion]) -> list[Insertion]
     return found
 
 
-def _read(text: bytes, lines: list[bytes], path: str, rules: Rules, with_uses: bool) -> Facts:
+def _read(text: bytes, lines: list[bytes], path: str, rules: Rules, uses: When) -> Facts:
     wanted = rules.expand(text) if rules.expand else []
-    parsed, whole, insertions = _parse_with(text, wanted, rules)
+    # A route's rows are made from the outline's own tree. An insertion may hold one too.
+    if uses == "later" and any(wanted or each.wants(text, path) for each in rules.routes):
+        uses = "now"
+    parsed, whole, insertions = _parse_with(text, wanted, for_outline(rules) if uses == "later" else rules)
     if parsed is None:
         return Facts([], [], "grammar_unavailable")
     symbols, layout, _ = outline(parsed, whole, lines, path, rules)
     if rules.adopt:
         rules.adopt(symbols)
     routes = None
-    readers = [each for each in rules.routes if each.wants(whole, path)]
+    readers = [each for each in rules.routes if uses != "later" and each.wants(whole, path)]
     if readers and (compiled := compile_rules(rules)):
         routes = RouteFile(path, whole, parsed.root, compiled[0], symbols, layout, RouteFacts())
         read_routes(routes, readers)
     facts = Facts(symbols, [], "syntax_errors" if parsed.has_errors else "")
-    if rules.reader and with_uses:
-        reader = rules.reader(whole, layout)
-        reader.note_insertions(insertions)
-        for at, made in _left_out(wanted, insertions):
-            reader.note_unexpanded(at, made)
-        if reader.relies_on_grammar:
-            reader.unread += error_spans(parsed.root)
-        facts.uses = reader.read(parsed.anchors, parsed.has_errors)
-        if routes and routes.facts:
-            add_route_rows(facts.uses, routes, reader.rows)
+    if rules.reader is None or uses == "never":
+        return facts
+    sketch = Sketch(layout, insertions, _left_out(wanted, insertions), rules.reader.marks_of(parsed.anchors))
+    if uses == "later":
+        facts.sketch = sketch.encode()
+        return facts
+    reader = sketch.reader(rules.reader, whole)
+    facts.uses = read_uses(reader, parsed)
+    if routes and routes.facts:
+        add_route_rows(facts.uses, routes, reader.rows)
     return facts

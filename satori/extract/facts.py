@@ -94,7 +94,7 @@ class Chunk(Struct, array_like=True, gc=False):
 
 
 class Layout(Struct):
-    """Says where the symbols are, by offset. It is not stored."""
+    """Says where the symbols are, by offset. It is stored only in a `Sketch`."""
 
     named: dict[int, int]  # From the start of a name to its symbol.
     bounds: list[int]  # Sorted: where the innermost symbol changes.
@@ -106,6 +106,7 @@ class Facts(Struct, array_like=True, gc=False):
     chunks: list[Chunk]
     problem: str = ""  # A key of PROBLEMS.
     uses: Uses = field(default_factory=Uses)
+    sketch: bytes = b""  # In place of the uses, if they are to be read later: a `Sketch`, in MessagePack.
 
     def chunk_texts(self, text: bytes) -> Iterator[tuple[str, bytes]]:
         """Yield the qualified name of each chunk's owner, and the chunk's text."""

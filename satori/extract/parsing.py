@@ -37,8 +37,8 @@ def compile_rules(rules: Rules) -> tuple[Parser, Query, Query | None] | None:
     """Return the parser, query and root query, or None if the grammar is missing or a query does not fit it."""
     try:
         language = get_language(rules.grammar)  # type: ignore[arg-type]
-        query = Query(language, "\n".join((_LANGUAGES / name).read_text() for name in rules.queries))
-        root_query = Query(language, (_LANGUAGES / rules.root_query).read_text()) if rules.root_query else None
+        query = Query(language, "\n".join(map(query_text, rules.queries)))
+        root_query = Query(language, query_text(rules.root_query)) if rules.root_query else None
         return Parser(language), query, root_query
     except (LookupError, OSError, QueryError):
         return None
@@ -50,7 +50,11 @@ def compile_blocks(rules: Rules) -> Query | None:
     compiled = compile_rules(rules)
     if not (compiled and compiled[0].language and rules.blocks):
         return None
-    return Query(compiled[0].language, (_LANGUAGES / rules.blocks.query).read_text())
+    return Query(compiled[0].language, query_text(rules.blocks.query))
+
+
+def query_text(name: str) -> str:
+    return (_LANGUAGES / name).read_text()
 
 
 def text_of(node: Node) -> str:

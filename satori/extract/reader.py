@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 Anchor = tuple[int, str, "Node"]  # Its start, its capture, and itself.
+Mark = tuple[int, ...]  # What a reader that needs no tree keeps of an anchor.
 Row = tuple[str, int, int, tuple[object, ...]]  # A reference's name, kind, end and fields.
 
 _encode = Encoder().encode
@@ -33,7 +34,7 @@ _start, _first = attrgetter("start"), itemgetter(0)
 
 
 class Reader:
-    relies_on_grammar = True  # What the grammar skips is lost to it.
+    relies_on_grammar = True  # What the grammar skips is lost to it. Without this, `marks_of` stands in for the tree.
 
     def __init__(self, source: bytes, layout: Layout) -> None:
         self.source, self.layout = source, layout
@@ -77,7 +78,15 @@ class Reader:
             self._note_unread()
             return self._packed()
         except RecursionError:
-            return self._all_unread()
+            return self.all_unread()
+
+    @staticmethod
+    def marks_of(anchors: list[Anchor]) -> list[Mark]:
+        """Return all that a reader which does not rely on the grammar takes from the tree."""
+        return []
+
+    def take_marks(self, marks: list[Mark]) -> None:
+        """Take what `marks_of` has kept, in place of the anchors."""
 
     def note_insertions(self, insertions: list[Insertion]) -> None:
         self.rows += [("", Use.INSERTED, 0, (0, at, text.decode())) for at, text in insertions]
@@ -100,7 +109,7 @@ class Reader:
                     seen.add((name, stretch))
                     self.rows.append((name, Use.UNREAD, at + 1, (0, at, name)))
 
-    def _all_unread(self) -> Uses:
+    def all_unread(self) -> Uses:
         """Give up the file's scopes and references. The insertions stay, since every offset counts them."""
         empty = Reader(self.source, self.layout)
         empty.rows = [row for row in self.rows if row[1] in (Use.INSERTED, Use.UNEXPANDED)]

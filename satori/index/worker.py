@@ -62,7 +62,7 @@ def outline_text(request: OutlineRequest) -> Outline:
     extractor = _extractor_for(request.file.language)
     with _time_limit(request.text):
         if isinstance(extractor, CodeExtractor):
-            facts = extractor.extract(request.text, request.file.path, with_uses=False).facts
+            facts = extractor.extract(request.text, request.file.path, uses="never").facts
         else:
             facts = extractor.extract(request.text, request.file.path).facts
     return Outline(facts.symbols, facts.problem)

@@ -8,11 +8,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from typing import TYPE_CHECKING
 
 from satori.extract.expressions import Import
 from satori.extract.facts import NO_SYMBOL, Layout
-from satori.extract.reader import Reader
+from satori.extract.reader import Anchor, Mark, Reader
 from satori.extract.uses import CLASS, FUNCTION, MODULE, Scope, Use
 from satori.languages.c.conditions import Conditions
 from satori.languages.c.declarations import Body
@@ -23,11 +22,9 @@ from satori.languages.c.terms import MACRO, TAKES_ARGUMENTS, FileFacts, Renaming
 from satori.languages.c.tokens import Tokens
 from satori.languages.c.top_level import TopLevel
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
 MAX_NESTING = 40  # Deeper scopes are children of the file's.
 
+_NO_NAME = (-1, -1)
 _ONLY_CPP = re.compile(rb"::(?<=\w::)[~\w]|\n[ \t]*+(?:class|namespace|using)\s++[\w{]|\ntemplate\s*+<")
 _INCLUDED = re.compile(rb'[ \t]*+(?:"([^"\n]{1,300})"|<([^>\n]{1,300})>)')
 _MACRO_HEAD = re.compile(rb"[ \t]++(\w++)(\([^)]*+\))?")
@@ -53,24 +50,30 @@ class CReader(Reader):
         self._tested: set[bytes] = set()  # The macros that an `#if` names.
         self._namespaces: list[tuple[int, int]] = []  # The start and the number of each.
 
-    def on_class(self, node: Node) -> None:
-        if body := node.child_by_field_name("body"):
-            self._add_body(CLASS, node.child_by_field_name("name"), body)
+    @staticmethod
+    def marks_of(anchors: list[Anchor]) -> list[Mark]:
+        """Return for each body its kind, where its whole name starts, and the spans of its last name and of itself."""
+        marks: list[Mark] = []
+        for _, capture, node in anchors:
+            kind = MODULE if capture == "use.namespace" else CLASS
+            name = written = node.child_by_field_name("name")
+            body = node.child_by_field_name("body")
+            if body is None or (kind == MODULE and written is None):
+                continue
+            while name is not None and name.named_child_count:
+                name = name.child_by_field_name("name") or name.named_children[-1]
+            marks.append(
+                (kind, (written or body).start_byte, *(name.byte_range if name else _NO_NAME), *body.byte_range)
+            )
+        return marks
 
-    def on_namespace(self, node: Node) -> None:
-        name = node.child_by_field_name("name")
-        body = node.child_by_field_name("body")
-        if name and body:
-            self._namespaces.append((body.start_byte, self._add_body(MODULE, name, body)))
-
-    def _add_body(self, kind: int, written: Node | None, body: Node) -> int:
-        name = written
-        while name is not None and name.named_child_count:
-            name = name.child_by_field_name("name") or name.named_children[-1]
-        scope = Scope(kind, 0, body.start_byte, body.end_byte, self.text(name) if name else "")
-        number = self.add(scope, self.layout.named.get(name.start_byte, NO_SYMBOL) if name else NO_SYMBOL)
-        self.bodies[body.start_byte] = Body(number, (written or body).start_byte)
-        return number
+    def take_marks(self, marks: list[Mark]) -> None:
+        for kind, written_start, name_start, name_end, start, end in marks:
+            name = self.source[name_start:name_end].decode(errors="replace")
+            number = self.add(Scope(kind, 0, start, end, name), self.layout.named.get(name_start, NO_SYMBOL))
+            self.bodies[start] = Body(number, written_start)
+            if kind == MODULE:
+                self._namespaces.append((start, number))
 
     def add(self, scope: Scope, symbol: int) -> int:
         """Add a scope, and return its number."""
