@@ -101,7 +101,8 @@ class Indexer:
                 self._unload(key)
         self.orphans.tick()
         release_large_maps()
-        if release_idle_graphs():
+        released_models = [loader.release_if_idle() for loader in list(self._local_loaders.values())]
+        if release_idle_graphs() or any(released_models):
             release_memory()
         if not self.busy:
             self.workers.retire(keep=1 if self._repositories else 0)

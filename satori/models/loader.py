@@ -49,6 +49,10 @@ class LocalModelLoader:
                 self._download.start_if_due(self.network_env)
             return self._embedder
 
+    def release_if_idle(self) -> bool:
+        embedder = self._embedder
+        return embedder is not None and embedder.release_if_idle()
+
     def problem(self) -> str:
         """Say why `get` gives no model, and the remedy."""
         if self._download_helps or self.fetching:

@@ -1,7 +1,12 @@
+import os
+
+import model2vec_rs
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 from tiny_model import DIMENSION, WORDS, make_model
 
+from satori.models.averaging import BULK_CHARS, Averager
 from satori.models.files import ModelError
 from satori.models.static import Embedder
 
@@ -48,3 +53,35 @@ def test_more_dimensions_than_the_model_has(tmp_path):
     make_model(tmp_path)
     with pytest.raises(ModelError, match="SATORI_EMBEDDING_OUTPUT_DIMENSION"):
         Embedder(tmp_path, DIMENSION + 1)
+
+
+@pytest.mark.parametrize("layout", ["float16", "float32", "int8", "shared rows", "sentence-transformers"])
+def test_rows_from_the_file_and_the_table_in_memory_give_the_librarys_vectors(tmp_path, layout):
+    table = make_model(tmp_path) * np.float64(100)
+    if layout == "shared rows":
+        tokens = np.arange(len(WORDS))
+        tensors = {"embeddings": table[:5].astype("float16"), "mapping": tokens % 5, "weights": 1 / (tokens + 1)}
+    elif layout == "sentence-transformers":
+        tensors = {"embedding.weight": table.astype("float32")}
+    else:
+        tensors = {"embeddings": table.astype(layout)}
+    save_file(tensors, tmp_path / "model.safetensors", {"format": "np"})
+    wanted = model2vec_rs.StaticModel.from_pretrained(tmp_path).encode(TEXTS, max_length=None, normalize=False)
+    averager = Averager(tmp_path)
+    np.testing.assert_array_equal(averager.means(TEXTS), wanted)
+    assert not averager.release_if_idle()
+    np.testing.assert_array_equal(averager.means([" " * BULK_CHARS, *TEXTS])[1:], wanted)
+    assert [averager.release_if_idle() for _ in range(3)] == [False, True, False]
+
+
+def test_a_model_that_is_deleted_still_embeds_and_one_that_is_overwritten_does_not(tmp_path):
+    for name in ("deleted", "overwritten"):
+        make_model(tmp_path / name)
+    deleted, overwritten = Embedder(tmp_path / "deleted", 0), Embedder(tmp_path / "overwritten", 0)
+    wanted = deleted.embed_query("car")
+    (tmp_path / "deleted/model.safetensors").unlink()
+    os.truncate(tmp_path / "overwritten/model.safetensors", 100)
+    for texts in (["car"], ["car", " " * BULK_CHARS]):
+        np.testing.assert_array_equal(deleted.embed(texts)[0], wanted)
+        with pytest.raises(ModelError, match="just changed"):
+            overwritten.embed(texts)
