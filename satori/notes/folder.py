@@ -8,8 +8,10 @@ import signal
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from typing import NamedTuple
 
 from satori.core.errors import Denied, NotFound, SatoriError
 from satori.source.admission import NOTES_FOLDER
@@ -17,10 +19,22 @@ from satori.store.disk import new_id
 
 DRAFT = ".draft-"  # One that stays is from a crash. It may hold a person's text, so it is named and never deleted.
 _ATTEMPTS = 20
+_BATCH_NOTES = 128  # A crash can leave this many drafts.
+_SYNCING_THREADS = 32  # A file system commits the syncs that wait together as one.
 _WRITER_SECONDS = 2
 _OPENING_SECONDS = 0.003  # For a program that found the file by its old name, and has yet to open it.
 _libc = ctypes.CDLL(None, use_errno=True)
 _RENAME_EXCHANGE = 2
+
+Change = Callable[[bytes], bytes]
+Failures = dict[str, SatoriError]
+
+
+class _Draft(NamedTuple):
+    name: str
+    note: str
+    old: bytes  # What the note held when it was read.
+    new: bytes
 
 
 def has_notes_folder(root: str) -> bool:
@@ -56,49 +70,105 @@ class NotesFolder:
             return test(file.read())
         return False
 
-    def rewrite(self, name: str, change: Callable[[bytes], bytes]) -> None:
-        """Replace a note's content with `change(content)`, without losing what someone saves meanwhile.
+    def rewrite(self, changes: Mapping[str, Change], before_swapping: Callable[[], None] = lambda: None) -> Failures:
+        """Replace each named note's content with `change(content)`, without losing what someone saves meanwhile.
 
-        The draft and the note swap names, so what was replaced can still be compared with what was read.
+        A draft and its note swap names, so what was replaced can still be compared with what was read. The notes of a
+        batch share the waits, for the disk and for other programs. A note that fails is left, and stops no other.
         """
-        for _ in range(_ATTEMPTS):
-            old = self._read_when_closed(name)
-            if old is None:
-                break
-            new = change(old)
-            if new == old:
-                return
-            status = os.lstat(name, dir_fd=self._descriptor)
-            draft = self._draft(new, stat.S_IMODE(status.st_mode), status)
-            try:
-                self._swap(draft, name)
-            except OSError:
-                self._remove(draft)
-                raise
-            if self._read_when_closed(draft, _OPENING_SECONDS) == old:
-                self._remove(draft)
-                return
-            self._swap(draft, name)  # Someone saved it in between. Theirs goes back, and is changed in its turn.
-            if self._read_when_closed(draft, _OPENING_SECONDS) != new:
-                kept = f"{name.rpartition('.')[0][:200]}.conflict-{new_id()}.md"
-                self._rename(draft, kept)
-                raise SatoriError(
-                    f"{self._path}/{name} was saved twice while it was being changed. The other version is {kept}, "
-                    "beside it. Merge the two, and try again."
-                )
-            self._remove(draft)
-        raise SatoriError(f"Another program is writing {self._path}/{name}, so it was left as it is. Try again.")
+        failures: Failures = {}
+        names = list(changes)
+        with ThreadPoolExecutor(_SYNCING_THREADS) as pool:
+            for first in range(0, len(names), _BATCH_NOTES):
+                pending = names[first : first + _BATCH_NOTES]
+                for _ in range(_ATTEMPTS):
+                    drafts = self._write_drafts({name: changes[name] for name in pending}, pool, failures)
+                    pending = self._swap_in(drafts, before_swapping, failures)
+                    if not pending:
+                        break
+                failures |= {name: self._busy(name) for name in pending}
+        return failures
 
-    def _read_when_closed(self, name: str, pause: float = 0) -> bytes | None:
+    def _write_drafts(self, changes: Mapping[str, Change], pool: Executor, failures: Failures) -> list[_Draft]:
+        """Return a draft, which is on disk, for each note that changes."""
+        contents = {}
+        for name, change in changes.items():
+            with self._noting_failure(name, failures):
+                old = self._read_when_closed(name)
+                if old is None:
+                    raise self._busy(name)
+                new = change(old)
+                if new != old:
+                    contents[name] = old, new
+
+        def write(name: str) -> _Draft | None:
+            with self._noting_failure(name, failures):
+                old, new = contents[name]
+                status = os.lstat(name, dir_fd=self._descriptor)
+                return _Draft(self._draft(new, stat.S_IMODE(status.st_mode), status), name, old, new)
+            return None
+
+        return [draft for draft in pool.map(write, contents) if draft]
+
+    def _swap_in(self, drafts: list[_Draft], before_swapping: Callable[[], None], failures: Failures) -> list[str]:
+        """Put the drafts in their notes' places. Return the notes that someone saved in between, which have theirs."""
+        try:
+            before_swapping()
+        except Exception:
+            for draft in drafts:
+                self._remove(draft.name)
+            raise
+        swapped = []
+        for draft in drafts:
+            with self._noting_failure(draft.note, failures):
+                try:
+                    self._swap(draft.name, draft.note)
+                except OSError:
+                    self._remove(draft.name)
+                    raise
+                swapped.append(draft)
+        time.sleep(_OPENING_SECONDS)
+        overtaken = []
+        for draft in swapped:
+            with self._noting_failure(draft.note, failures):
+                if self._read_when_closed(draft.name) != draft.old:
+                    self._swap_back(draft)
+                    overtaken.append(draft.note)
+                self._remove(draft.name)
+        return overtaken
+
+    def _swap_back(self, draft: _Draft) -> None:
+        self._swap(draft.name, draft.note)
+        time.sleep(_OPENING_SECONDS)
+        if self._read_when_closed(draft.name) != draft.new:
+            kept = f"{draft.note.rpartition('.')[0][:200]}.conflict-{new_id()}.md"
+            self._rename(draft.name, kept)
+            raise SatoriError(
+                f"{self._path}/{draft.note} was saved twice while it was being changed. The other version is {kept}, "
+                "beside it. Merge the two, and try again."
+            )
+
+    @contextmanager
+    def _noting_failure(self, name: str, failures: Failures) -> Iterator[None]:
+        try:
+            yield
+        except SatoriError as error:
+            failures[name] = error
+        except OSError as error:
+            failures[name] = _unwritable(self._path, error)
+
+    def _busy(self, name: str) -> SatoriError:
+        return SatoriError(f"Another program is writing {self._path}/{name}, so it was left as it is. Try again.")
+
+    def _read_when_closed(self, name: str) -> bytes | None:
         """Read a file once nobody has it open for writing. Return None if that takes too long."""
         deadline = time.monotonic() + _WRITER_SECONDS
-        time.sleep(pause)
-        with open(self._open(name), "rb") as file:
+        with open(self._open(name), "rb", buffering=0) as file:
             while _has_writer(file.fileno()):
                 if time.monotonic() > deadline:
                     return None
                 time.sleep(0.002)
-            return file.read()
+            return file.readall()
 
     def _open(self, name: str) -> int:
         try:

@@ -106,12 +106,16 @@ class Notebook:
 
     def live_descendants(self, id: str) -> list[Note]:
         """List the active notes and candidates that replace a note, directly or through others."""
-        live = (note for note in self._replacing if self.status[note.id] in ("active", "candidate"))
-        return [note for note in live if any(older.id == id for older in self.ancestors(note))]
+        return self._live_descendants.get(id, [])
 
     @cached_property
-    def _replacing(self) -> list[Note]:
-        return [note for note in self.notes.values() if note.supersedes]
+    def _live_descendants(self) -> dict[str, list[Note]]:
+        found = defaultdict(list)
+        for note in self.notes.values():
+            if note.supersedes and self.status[note.id] in ("active", "candidate"):
+                for older in self.ancestors(note):
+                    found[older.id].append(note)
+        return found
 
     @cached_property
     def anchored(self) -> dict[str, list[Note]]:

@@ -5,16 +5,19 @@ import itertools
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 
+from msgspec import Struct
 from xxhash import xxh3_64_hexdigest
 
-from satori.core.errors import Denied, Invalid
+from satori.core.errors import Denied, Invalid, SatoriError
 from satori.extract.notes.front_matter import Bare, Broken, FrontMatter, Value
 from satori.extract.notes.note import FIRST_FORMAT, FORMAT, Note, Wording, read_note, spell_time, wording_of
 from satori.extract.notes.secrets import secrets_in
 from satori.notes.anchors import parse_anchor
-from satori.notes.folder import notes_folder
+from satori.notes.folder import Failures, notes_folder
 from satori.notes.notebook import Notebook, path_of
 from satori.source.encoding import decode, editable_text
 from satori.source.reading import NOTE, SourceFile
@@ -83,37 +86,56 @@ def save_candidate(root: str, notebook: Notebook, note: Note, text: str) -> bool
     raise AssertionError
 
 
-def change_note(
-    root: str,
-    note: Note,
-    changes: Callable[[Note], Mapping[str, Value]],
-    version: str = "",
-    before_saving: Callable[[Wording, Wording], None] | None = None,
-) -> None:
-    """Change keys in a note's file. All else stays, byte for byte.
+class NoteChange(Struct):
+    """Says which keys to change in a note's file. All else stays, byte for byte.
 
-    `changes` gets the note as its file has it now, which must be `version` if that is given. `before_saving` gets the
-    old wording and the new, and may raise Broken. It is called again if someone else saves meanwhile.
+    `values` gets the note as its file has it now, which must be `version` if that is given. `check` gets the old
+    wording and the new, and may raise Broken. Both are called again if someone else saves meanwhile.
     """
-    inner, _, name = note.file.rpartition("/")
 
-    def change(raw: bytes) -> bytes:
-        if version and xxh3_64_hexdigest(raw, SourceFile(name, NOTE).seed) != version:
+    note: Note
+    values: Callable[[Note], Mapping[str, Value]]
+    version: str = ""
+    check: Callable[[Wording, Wording], None] | None = None
+
+
+def change_notes(
+    root: str, changes: Iterable[NoteChange], before_saving: Callable[[], None] = lambda: None
+) -> Failures:
+    """Make the changes, and return why any failed, by the note's id. The others are on disk when it returns.
+
+    `before_saving` is called between the checks of some notes and their saving.
+    """
+    by_folder: dict[str, dict[str, NoteChange]] = defaultdict(dict)
+    for change in changes:
+        inner, _, name = change.note.file.rpartition("/")
+        by_folder[inner][name] = change
+    failures: Failures = {}
+    for inner, by_name in by_folder.items():
+        rewrites = {name: partial(_changed, change, name) for name, change in by_name.items()}
+        try:
+            with notes_folder(root, inner) as folder:
+                failed = folder.rewrite(rewrites, before_saving)
+        except SatoriError as error:
+            failed = dict.fromkeys(by_name, error)
+        failures |= {by_name[name].note.id: error for name, error in failed.items()}
+    return failures
+
+
+def _changed(change: NoteChange, name: str, raw: bytes) -> bytes:
+    try:
+        if change.version and xxh3_64_hexdigest(raw, SourceFile(name, NOTE).seed) != change.version:
             raise Broken(EDITED)
         now, body = parse_file(raw, name)
-        if now.id != note.id:
+        if now.id != change.note.id:
             raise Broken("has just been given another id. Try again")
-        values = _with_format(changes(now))
+        values = _with_format(change.values(now))
         changed = with_values(raw, {"id": now.id, **values, "updated": spell_time()}) if values else raw
-        if before_saving:
-            before_saving(wording_of(now, body), wording_of(*parse_file(changed, name)))
-        return changed
-
-    try:
-        with notes_folder(root, inner) as folder:
-            folder.rewrite(name, change)
+        if change.check:
+            change.check(wording_of(now, body), wording_of(*parse_file(changed, name)))
     except Broken as flaw:
-        raise Invalid(f"{path_of(note)} {flaw}. It is left as it is.") from None
+        raise Invalid(f"{path_of(change.note)} {flaw}. It is left as it is.") from None
+    return changed
 
 
 def parse_file(raw: bytes, name: str) -> tuple[Note, str]:

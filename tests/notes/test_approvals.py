@@ -161,12 +161,12 @@ def test_the_first_host_carries_over_every_repository_s_approvals(make_project, 
 def test_an_edit_during_an_approval_is_not_approved(host, repository, monkeypatch):
     root = repository({".satori/notes/one.md": "---\nsources: a review\n---\nBefore.\n"})
     person = host.client(root, person_session, SATORI_MEMORY="1")
-    change_note = review.change_note
+    change_notes = review.change_notes
 
     def after_a_pull(*arguments):
-        edit(root / ".satori/notes/one.md", "Before.", "After.")
-        change_note(*arguments)
+        (root / ".satori/notes/one.md").write_text("---\nsources: a review\n---\nAfter.\n")
+        return change_notes(*arguments)
 
-    monkeypatch.setattr(review, "change_note", after_a_pull)
+    monkeypatch.setattr(review, "change_notes", after_a_pull)
     assert "edited since it was shown" in person.call("decide_notes", action="approve", ids=["one"])["message"]
     assert person.call("search_memory")["notes"] == []

@@ -27,7 +27,7 @@ from satori.notes.folder import notes_folder
 disk_steps.submit(int(sys.argv[2]))
 with notes_folder(sys.argv[1]) as notes:
     notes.create("new.md", b"new text")
-    notes.rewrite("old.md", lambda raw: raw + b" and more")
+    notes.rewrite({"old.md": lambda raw: raw + b" and more"})
 """
 
 
@@ -63,7 +63,9 @@ def note(request, tmp_path, monkeypatch):
 
 def rewrite(note, change):
     with notes_folder(str(note.parents[2])) as notes:
-        notes.rewrite(note.name, change)
+        failures = notes.rewrite({note.name: change})
+    if failures:
+        raise failures[note.name]
 
 
 @pytest.mark.parametrize("how", ["in place", "by rename", "through an open file"])
@@ -98,6 +100,23 @@ def test_a_save_on_either_side_of_the_swap_leaves_both_versions(note, monkeypatc
     with pytest.raises(SatoriError, match="saved twice"):
         rewrite(note, lambda raw: raw + b"ours")
     assert sorted(path.read_text() for path in note.parent.glob("*.md")) == ["after", "before"]
+
+
+def test_one_note_of_many_that_fails_or_is_saved_meanwhile_affects_no_other(note, monkeypatch):
+    monkeypatch.setattr(folder, "_BATCH_NOTES", 4)
+    names = [f"{number}.md" for number in range(10)]
+    notes = write(note.parent, dict.fromkeys(names, "first\n"))
+    saves = ["1.md", "2.md"]
+
+    def save_once():
+        while saves:
+            (notes / saves.pop()).write_text("person\n")
+
+    with notes_folder(str(note.parents[2])) as opened:
+        failures = opened.rewrite(dict.fromkeys(["gone.md", *names], lambda raw: raw + b"ours\n"), save_once)
+    assert list(failures) == ["gone.md"] and "moved or deleted" in str(failures["gone.md"])
+    wanted = dict.fromkeys(names, "first\nours\n") | dict.fromkeys(["1.md", "2.md"], "person\nours\n")
+    assert {path.name: path.read_text() for path in notes.iterdir()} == wanted | {"a.md": "first\n"}
 
 
 def test_a_file_that_stays_open_for_writing_is_left_alone(note, monkeypatch):

@@ -1,7 +1,8 @@
 """What a person decides about notes: approving, retracting and confirming them, and trusting a repository."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import chain
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -16,9 +17,10 @@ from satori.extract.notes.front_matter import Broken, Value
 from satori.extract.notes.note import Note, Wording, one_line
 from satori.notes.anchors import parse_anchor
 from satori.notes.checker import GONE
+from satori.notes.folder import Failures
 from satori.notes.notebook import Notebook, path_of
 from satori.notes.trust import record_approvals, record_trust, withdraw_approvals
-from satori.notes.writing import EDITED, change_note, refuse_secrets
+from satori.notes.writing import EDITED, NoteChange, change_notes, refuse_secrets
 from satori.source.identity import repository_key
 
 
@@ -72,20 +74,19 @@ def decide_notes(workspace: Workspace, actor: Actor, request: DecideRequest) -> 
     with Header(place) as header:
         notes = Notes(workspace, actor, place, header)
         chosen = [notes.notebook.get(id) for id in dict.fromkeys(request.ids)]
-        reply = DecideReply(header, [], [])
-        for note in sorted(chosen, key=lambda note: len(notes.notebook.ancestors(note))):  # The oldest first.
-            try:
-                reply.outcomes.append(_decide(notes, note, request))
-            except SatoriError as error:
-                if len(chosen) == 1:
-                    raise
-                reply.problems.append(str(error))
-
-        key = repository_key(place.root)
-        if request.action == "retract":  # Or a pull that brought back the old file would make the note active again.
-            withdraw_approvals(key, [outcome.id for outcome in reply.outcomes])
+        chosen.sort(key=lambda note: len(notes.notebook.ancestors(note)))  # The oldest first.
+        failures: Failures = {}
         if request.action == "approve":
-            record_approvals(key, [outcome.wording for outcome in reply.outcomes if isinstance(outcome, Approved)])
+            outcomes = _approve(notes, chosen, request, failures)
+        elif request.action == "confirm":
+            outcomes = _confirm(notes, chosen, failures)
+        else:
+            outcomes = _retract(place.root, chosen, failures)
+        if failures and len(chosen) == 1:
+            raise failures[chosen[0].id]
+
+        reply = DecideReply(header, outcomes, [str(failures[note.id]) for note in chosen if note.id in failures])
+        if request.action == "approve" and any(note.supersedes for note in chosen):
             _warn_of_rivals(Notes(workspace, actor, place, header).notebook, chosen, header)
         header.problem = " ".join(reply.problems)
         return reply
@@ -99,49 +100,76 @@ def trust_notes(workspace: Workspace, actor: Actor, request: TrustRequest) -> Tr
         return TrustReply(header, not request.revoke, len(active))
 
 
-def _decide(notes: Notes, note: Note, request: DecideRequest) -> Outcome:
-    if request.action == "approve":
-        return _approve(notes, note, request)
-    if request.action == "confirm":
-        return _confirm(notes, note)
-    change_note(notes.place.root, note, lambda now: {} if now.status == "retracted" else {"status": "retracted"})
-    return Retracted(note.id, path_of(note))
+def _retract(root: str, chosen: list[Note], failures: Failures) -> list[Outcome]:
+    def values(now: Note) -> Mapping[str, Value]:
+        return {} if now.status == "retracted" else {"status": "retracted"}
+
+    failures |= change_notes(root, [NoteChange(note, values) for note in chosen])
+    retracted = [note for note in chosen if note.id not in failures]
+    # Or a pull that brought back the old file would make the note active again.
+    withdraw_approvals(repository_key(root), [note.id for note in retracted])
+    return [Retracted(note.id, path_of(note)) for note in retracted]
 
 
-def _approve(notes: Notes, note: Note, request: DecideRequest) -> Approved:
-    """Mark the note active. The caller records the approvals of all notes in one write."""
+def _approve(notes: Notes, chosen: list[Note], request: DecideRequest, failures: Failures) -> list[Outcome]:
+    """Mark the notes active, record their approval, and only then mark what they replace as superseded."""
     root = notes.place.root
     notebook = notes.notebook
-    _check_approvable(notebook, note, request.source)
+    wordings: dict[str, Wording] = {}
+    changes = _plan(chosen, lambda note: _activation(notes, note, request, wordings), failures)
+    failures |= change_notes(root, changes)
+    active = [note for note in chosen if note.id not in failures]
+    record_approvals(repository_key(root), [wordings[note.id] for note in active])
+
+    replaced = {
+        note.id: [old for old in notebook.ancestors(note) if old.status in ("active", "candidate")] for note in active
+    }
+    supersessions = [NoteChange(old, lambda _: {"status": "superseded"}) for old in chain(*replaced.values())]
+    not_superseded = change_notes(root, supersessions)
+    outcomes: list[Outcome] = []
+    for note in active:
+        old_ids = [old.id for old in replaced[note.id]]
+        if errors := [not_superseded[id] for id in old_ids if id in not_superseded]:
+            failures[note.id] = errors[0]
+        else:
+            difference = [] if request.shown else notebook.difference(note)
+            outcomes.append(Approved(note.id, note.title, wordings[note.id], old_ids, difference))
+    return outcomes
+
+
+def _plan(chosen: list[Note], change_for: Callable[[Note], NoteChange], failures: Failures) -> list[NoteChange]:
+    changes = []
+    for note in chosen:
+        try:
+            changes.append(change_for(note))
+        except SatoriError as error:
+            failures[note.id] = error
+    return changes
+
+
+def _activation(notes: Notes, note: Note, request: DecideRequest, wordings: dict[str, Wording]) -> NoteChange:
+    """Plan to mark a note active. Making the change puts its new wording in `wordings`."""
+    _check_approvable(notes.notebook, note, request.source)
     pins = {}
     for anchor in note.anchors:
         if not parse_anchor(anchor).code:
             with suppress(NotFound, Ambiguous, Denied, Invalid):  # It stays as it is, and counts as gone.
                 pins[anchor] = notes.pin(anchor)
 
-    def changes(now: Note) -> Mapping[str, Value]:
-        values = _repinned(now, pins)
+    def values(now: Note) -> Mapping[str, Value]:
+        changed = _repinned(now, pins)
         if not now.sources:
-            values["sources"] = [one_line(request.source)]
+            changed["sources"] = [one_line(request.source)]
         if now.status != "active":
-            values["status"] = "active"
-        return values
-
-    wordings = []
+            changed["status"] = "active"
+        return changed
 
     def take_wording(old: Wording, new: Wording) -> None:
         if old.digest != note.wording:
             raise Broken(EDITED)
-        wordings.append(new)
+        wordings[note.id] = new
 
-    change_note(root, note, changes, request.shown, take_wording)
-    if note.supersedes:  # It has to count before what it replaces ceases to.
-        record_approvals(repository_key(root), wordings[-1:])
-    replaced = [old for old in notebook.ancestors(note) if old.status in ("active", "candidate")]
-    for old in replaced:
-        change_note(root, old, lambda _: {"status": "superseded"})
-    difference = [] if request.shown else notebook.difference(note)
-    return Approved(note.id, note.title, wordings[-1], [old.id for old in replaced], difference)
+    return NoteChange(note, values, request.shown, take_wording)
 
 
 def _check_approvable(notebook: Notebook, note: Note, source: str) -> None:
@@ -161,9 +189,22 @@ def _warn_of_rivals(notebook: Notebook, approved: list[Note], header: Header) ->
             header.warn("RIVAL_NOTES", f"{' and '.join(active)} each replace {old}. If they differ, retract one.")
 
 
-def _confirm(notes: Notes, note: Note) -> Confirmed:
-    """Anchor the note to the code as it is now. An approved note stays approved."""
+def _confirm(notes: Notes, chosen: list[Note], failures: Failures) -> list[Outcome]:
+    """Anchor the notes to the code as it is now. An approved note stays approved."""
     root = notes.place.root
+    still_approved: list[Wording] = []
+
+    def keep_approvals() -> None:
+        record_approvals(repository_key(root), still_approved)
+        still_approved.clear()
+
+    changes = _plan(chosen, lambda note: _confirmation(notes, note, still_approved), failures)
+    failures |= change_notes(root, changes, before_saving=keep_approvals)
+    return [Confirmed(note.id, note.id in notes.notebook.edited) for note in chosen if note.id not in failures]
+
+
+def _confirmation(notes: Notes, note: Note, still_approved: list[Wording]) -> NoteChange:
+    """Plan to pin a note's anchors anew. If it was approved, the change adds its new wording to `still_approved`."""
     pins = {}
     for anchor, check in notes.check(note.anchors).items():
         if check.state == GONE and parse_anchor(anchor).code:
@@ -173,15 +214,14 @@ def _confirm(notes: Notes, note: Note) -> Confirmed:
             )
         pins[anchor] = notes.pin(check.target)
 
-    def changes(now: Note) -> Mapping[str, Value]:
+    def values(now: Note) -> Mapping[str, Value]:
         return {"status": now.status} | _repinned(now, pins)
 
-    def keep_approval(old: Wording, new: Wording) -> None:
+    def take_wording(old: Wording, new: Wording) -> None:
         if notes.notebook.trust.approves(old.id, old.digest):
-            record_approvals(repository_key(root), [new])
+            still_approved.append(new)
 
-    change_note(root, note, changes, before_saving=keep_approval)
-    return Confirmed(note.id, note.id in notes.notebook.edited)
+    return NoteChange(note, values, check=take_wording)
 
 
 def _repinned(note: Note, pins: Mapping[str, str]) -> dict[str, Value]:
