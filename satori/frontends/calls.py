@@ -1,11 +1,8 @@
-"""Runs a tool on a thread, so that the event loop stays free."""
+"""Runs a tool for a client that can be told of its progress, and can cancel it."""
 
 import threading
-from collections.abc import Callable, Coroutine
-from contextlib import suppress
+from collections.abc import Callable
 from typing import Any
-
-import anyio
 
 from satori.api.actor import Cancelled, Decision
 from satori.frontends.dispatch import Answer, dispatch
@@ -13,25 +10,27 @@ from satori.frontends.session import Session
 
 MAX_CALLS = 256  # At once. Most are threads that wait for an index; further calls queue.
 
-Tell = Callable[[dict[str, object]], Coroutine[Any, Any, None]]
+Tell = Callable[[dict[str, object]], None]
 
-_calls = anyio.CapacityLimiter(MAX_CALLS)
+_slots = threading.Semaphore(MAX_CALLS)
 
 
-async def run_call(
-    session: Session, tool: str, arguments: dict[str, Any], tell: Tell, decision: Decision | None = None
+def run_call(
+    session: Session,
+    tool: str,
+    arguments: dict[str, Any],
+    tell: Tell,
+    cancelled: threading.Event,
+    decision: Decision | None = None,
 ) -> Answer:
-    """`tell` gets each report of progress. If this is cancelled, so is a rerank, or a wait for an index."""
-    cancelled = threading.Event()
+    """`tell` gets each report of progress. Once `cancelled` is set, a rerank or a wait for an index raises that."""
 
     def report(progress: dict[str, object]) -> None:
         if cancelled.is_set():
             raise Cancelled
-        with suppress(Exception):
-            anyio.from_thread.run(tell, progress)
+        tell(progress)
 
-    try:
-        call = (session, tool, arguments, report, cancelled, decision)
-        return await anyio.to_thread.run_sync(dispatch, *call, abandon_on_cancel=True, limiter=_calls)
-    finally:
-        cancelled.set()
+    with _slots:
+        if cancelled.is_set():
+            raise Cancelled
+        return dispatch(session, tool, arguments, report, cancelled, decision)

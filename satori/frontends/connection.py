@@ -1,30 +1,41 @@
 """Lines over a session's socket."""
 
+import socket
+import threading
 from contextlib import suppress
-
-import anyio
-from anyio.abc import SocketStream
-from anyio.streams.buffered import BufferedByteReceiveStream
 
 from satori.launcher.protocol import MAX_MESSAGE_BYTES
 
-# The ways in which a client leaves. An overlong line counts: the launcher refuses those, so it is no launcher.
-GONE = (anyio.IncompleteRead, anyio.DelimiterNotFound, anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
+_MAX_LINE_BYTES = 4 * MAX_MESSAGE_BYTES
 
 
 class Connection:
-    def __init__(self, stream: SocketStream) -> None:
-        self._stream = stream
-        self._lines = BufferedByteReceiveStream(stream)
-        self._sending = anyio.Lock(fast_acquire=True)
+    """One thread at a time may receive. Any may send, and each line goes out whole."""
 
-    async def receive(self) -> bytes:
-        return await self._lines.receive_until(b"\n", 4 * MAX_MESSAGE_BYTES)
+    def __init__(self, connected: socket.socket) -> None:
+        self._socket = connected
+        self._lines = connected.makefile("rb")
+        self._sending = threading.Lock()
 
-    async def send(self, line: bytes) -> None:
-        async with self._sending:
-            await self._stream.send(line + b"\n")
+    def receive(self) -> bytes | None:
+        """Return the next line, or None once the client has gone.
 
-    async def say_goodbye(self, line: bytes) -> None:
-        with suppress(*GONE):
-            await self.send(line)
+        An overlong line counts as that: the launcher refuses those, so the client is no launcher.
+        """
+        try:
+            line = self._lines.readline(_MAX_LINE_BYTES)
+        except (OSError, ValueError):  # The second says that it has been closed.
+            return None
+        return line if line.endswith(b"\n") else None
+
+    def send(self, line: bytes) -> None:
+        """Wait until the client has room for the line. If it has gone, `receive` will say so."""
+        with self._sending, suppress(OSError):
+            self._socket.sendall(line + b"\n")
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)  # This wakes the threads that are sending or receiving.
+        with self._sending:  # Otherwise a send could reach the next connection that gets the same descriptor.
+            self._lines.close()
+            self._socket.close()

@@ -1,21 +1,21 @@
-"""Accepts sessions, and ends the host when it is idle or told to."""
+"""Accepts sessions, each on a thread, and ends the host when it is idle or told to."""
 
-import functools
 import logging
 import os
+import selectors
 import signal
+import socket
+import threading
 import time
 
-import anyio
 import msgspec
-from anyio.abc import SocketAttribute, SocketListener, SocketStream
 
 from satori.api.settings import DEFAULT_IDLE_SECONDS, Settings
 from satori.api.workspace import Workspace
 from satori.core.errors import Invalid
 from satori.core.faults import log_fault
-from satori.frontends.cli.server import serve_command
-from satori.frontends.connection import GONE, Connection
+from satori.frontends.cli.server import run_command
+from satori.frontends.connection import Connection
 from satori.frontends.mcp.server import serve_agent
 from satori.frontends.session import Hello, agent_session, hook_session, person_session
 from satori.host.capacity import full_message, session_limit
@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.5
 FIRST_SESSION_SECONDS = 10  # The least that a host waits for whoever started it.
+_GOODBYE_SECONDS = 1
 
 
 class Host:
@@ -34,83 +35,105 @@ class Host:
         self._listener = listener
         self._workspace = Workspace()
         self._connections: set[Connection] = set()
-        self._sessions = 0
         self._session_limit = session_limit()
+        self._session_slots = threading.Semaphore(self._session_limit)
         idle_seconds = _idle_seconds(Hello("", dict(os.environ)))
         self._leave_at = time.monotonic() + max(idle_seconds, FIRST_SESSION_SECONDS)
-        self._reason = ""  # Why it ends.
 
-    async def run(self) -> str:
+    def run(self) -> str:
         """Serve until the host is idle or told to stop, and return why it ended."""
-        agents = await SocketListener.from_socket(self._listener.agents)
-        shell = await SocketListener.from_socket(self._listener.shell)
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(agents.serve, functools.partial(self._accept, is_person=False), tasks)
-            tasks.start_soon(shell.serve, functools.partial(self._accept, is_person=True), tasks)
-            tasks.start_soon(self._until_signalled, tasks.cancel_scope)
-            tasks.start_soon(self._tick)
-            await self._until_idle()
-            tasks.cancel_scope.cancel()
-        return self._reason
+        signals = _signal_descriptor()
+        threading.Thread(target=self._tick, daemon=True).start()
+        with selectors.DefaultSelector() as selector:
+            selector.register(signals, selectors.EVENT_READ)
+            for listening in (self._listener.agents, self._listener.shell):
+                listening.setblocking(False)
+                selector.register(listening, selectors.EVENT_READ, listening)
+            while True:
+                for key, _ in selector.select(TICK_SECONDS):
+                    if key.fd == signals:
+                        self._say_goodbye()
+                        return TERMINATED
+                    self._accept(key.data)
+                if not self._listener.is_ours():
+                    return "its socket was removed"
+                if not self._connections and time.monotonic() >= self._leave_at and not self._workspace.busy:
+                    return "idle"
 
-    async def _accept(self, stream: SocketStream, is_person: bool) -> None:
-        connection = Connection(stream)
-        self._connections.add(connection)
+    def _accept(self, listening: socket.socket) -> None:
         try:
-            if peer(stream.extra(SocketAttribute.raw_socket))[1] != os.getuid():
+            connected, _ = listening.accept()
+        except (BlockingIOError, ConnectionError):  # It has left the queue again.
+            return
+        except OSError as error:  # No descriptor is free. The client stays in the queue until one is.
+            log_fault(log, error)
+            time.sleep(TICK_SECONDS)
+            return
+        connected.setblocking(True)
+        connection = Connection(connected)
+        self._connections.add(connection)
+        is_person = listening is self._listener.shell
+        threading.Thread(target=self._greet, args=(connected, connection, is_person), daemon=True).start()
+
+    def _greet(self, connected: socket.socket, connection: Connection, is_person: bool) -> None:
+        try:
+            if peer(connected)[1] != os.getuid():
                 log.warning("refused a connection from another user")
                 return
-            hello = msgspec.json.decode(await connection.receive(), type=Hello)
-            if self._sessions < self._session_limit:
-                await self._serve(connection, hello, is_person)
-            else:  # Hanging up frees the descriptor. The client connects again at its next call.
-                await connection.say_goodbye(goodbye("denied", full_message(self._session_limit)))
-        except (*GONE, msgspec.DecodeError):
+            hello = msgspec.json.decode(connection.receive() or b"", type=Hello)
+            if not self._session_slots.acquire(blocking=False):
+                # Hanging up frees the descriptor. The client connects again at its next call.
+                connection.send(goodbye("denied", full_message(self._session_limit)))
+            elif answer := self._serve(connection, hello, is_person):
+                connection.send(answer)  # The session has ended first, so whatever follows the command comes after it.
+        except (OSError, msgspec.DecodeError):
             pass
         except Exception as error:
             log_fault(log, error)
         finally:
             self._connections.discard(connection)
-            await anyio.aclose_forcefully(stream)
+            connection.close()
 
-    async def _serve(self, connection: Connection, hello: Hello, is_person: bool) -> None:
-        self._sessions += 1
+    def _serve(self, connection: Connection, hello: Hello, is_person: bool) -> bytes | None:
+        """Run a session, and return its answer if it is a command."""
         try:
             if is_person:
-                await serve_command(connection, person_session(self._workspace, hello))
-            elif hello.is_hook:
-                await serve_command(connection, hook_session(self._workspace, hello))
-            else:
-                await serve_agent(connection, agent_session(self._workspace, hello))
+                return run_command(connection, person_session(self._workspace, hello))
+            if hello.is_hook:
+                return run_command(connection, hook_session(self._workspace, hello))
+            serve_agent(connection, agent_session(self._workspace, hello))
+            return None
         finally:
-            self._sessions -= 1
+            self._session_slots.release()
             self._leave_at = time.monotonic() + _idle_seconds(hello)  # Only a session decides this.
 
-    async def _until_signalled(self, scope: anyio.CancelScope) -> None:
-        with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
-            await anext(signals)
-            with anyio.move_on_after(1):
-                async with anyio.create_task_group() as goodbyes:  # A client that does not read delays no other.
-                    for connection in self._connections:
-                        goodbyes.start_soon(connection.say_goodbye, TERMINATED_GOODBYE)
-            self._reason = TERMINATED
-            scope.cancel()
+    def _say_goodbye(self) -> None:
+        """Tell each client on a thread of its own, so that one which does not read delays no other."""
+        deadline = time.monotonic() + _GOODBYE_SECONDS
+        connections = self._connections.copy()
+        threads = [threading.Thread(target=each.send, args=[TERMINATED_GOODBYE], daemon=True) for each in connections]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join(deadline - time.monotonic())
 
-    async def _until_idle(self) -> None:
-        while not self._reason:
-            await anyio.sleep(TICK_SECONDS)
-            if not self._listener.is_ours():
-                self._reason = "its socket was removed"
-            elif not self._connections and not self._workspace.busy and time.monotonic() >= self._leave_at:
-                self._reason = "idle"
-
-    async def _tick(self) -> None:
+    def _tick(self) -> None:
         while True:
-            await anyio.sleep(2 * TICK_SECONDS)
+            time.sleep(2 * TICK_SECONDS)
             try:
-                await anyio.to_thread.run_sync(self._workspace.tick, abandon_on_cancel=True)
+                self._workspace.tick()
             except Exception as error:
                 log_fault(log, error)
+
+
+def _signal_descriptor() -> int:
+    """Return a descriptor that becomes readable when the process is told to stop."""
+    readable, writable = os.pipe()
+    os.set_blocking(writable, False)
+    signal.set_wakeup_fd(writable)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: None)
+    return readable
 
 
 def _idle_seconds(hello: Hello) -> float:
@@ -121,4 +144,4 @@ def _idle_seconds(hello: Hello) -> float:
 
 
 def serve(listener: Listener) -> str:
-    return anyio.run(Host(listener).run)
+    return Host(listener).run()

@@ -131,7 +131,7 @@ def test_settings_and_the_folder_belong_to_the_session(own_world):
 
 def test_the_working_directory_is_never_imported(own_world):
     marker = own_world.folder / "imported"
-    modules = ["json", "socket", "anyio", "numpy", "sitecustomize", "satori/__init__", "satori/host/main"]
+    modules = ["json", "socket", "tantivy", "numpy", "sitecustomize", "satori/__init__", "satori/host/main"]
     root = own_world.repository({f"{name}.py": f"open({str(marker)!r}, 'w')\n" for name in modules} | FILES)
     script = Path(sys.executable).with_name("satori")
     options = {"cwd": root, "env": own_world.env, "capture_output": True, "timeout": TIMEOUT}

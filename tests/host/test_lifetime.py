@@ -101,7 +101,7 @@ def test_terminate_ends_a_suspended_host_and_a_waiting_call_starts_no_other(own_
 def test_terminate_ends_a_host_that_is_still_loading(own_world):
     stall = own_world.folder / "stall"
     stall.mkdir()
-    (stall / "anyio.py").write_text("import time\nwhile True: time.sleep(0.05)\n")
+    (stall / "tantivy.py").write_text("import time\nwhile True: time.sleep(0.05)\n")
     client = own_world.client(own_world.folder, PYTHONPATH=str(stall))
     send_and_confirm(client)
     assert own_world.run("terminate").returncode == 0
@@ -112,7 +112,7 @@ def test_terminate_ends_a_host_that_is_still_loading(own_world):
 def test_a_host_that_keeps_dying_fails_the_call(own_world):
     broken = own_world.folder / "broken"
     broken.mkdir()
-    (broken / "anyio.py").write_text("raise ImportError\n")
+    (broken / "tantivy.py").write_text("raise ImportError\n")
     reply = own_world.client(own_world.folder, PYTHONPATH=str(broken)).once("list_codebases")
     assert reply["status"] == "failed" and "host.log" in reply["message"]
     done = own_world.run("list", PYTHONPATH=str(broken))
@@ -123,7 +123,7 @@ def test_a_host_that_keeps_dying_fails_the_call(own_world):
 def test_a_host_that_is_still_loading_can_be_terminated(own_world):
     stall, loading = own_world.folder / "stall", own_world.folder / "loading"
     stall.mkdir()
-    (stall / "anyio.py").write_text(f"import time\nopen({str(loading)!r}, 'w')\ntime.sleep(600)\n")
+    (stall / "tantivy.py").write_text(f"import time\nopen({str(loading)!r}, 'w')\ntime.sleep(600)\n")
     client = own_world.client(own_world.folder, PYTHONPATH=str(stall))
     send_and_confirm(client)
     until(loading.exists)

@@ -20,7 +20,7 @@ LIST = {"id": "list", "method": "tools/call", "params": {"name": "list_codebases
 
 
 def session_of_a_hung_host(world):
-    stall = write(world.folder / "stall", {"anyio.py": HUNG})
+    stall = write(world.folder / "stall", {"tantivy.py": HUNG})
     client = world.client(world.folder, PYTHONPATH=str(stall), READY=str(stall / "ready"))
     until((stall / "ready").exists)
     return client

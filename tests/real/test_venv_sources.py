@@ -34,7 +34,7 @@ def test_a_copy_from_git_follows_its_branch_after_its_environment_is_gone(own_wo
     run(launcher, "list")
 
     # The same version, with other code and one more dependency.
-    project = (origin / "pyproject.toml").read_text().replace('"anyio', '"iniconfig",\n    "anyio', 1)
+    project = (origin / "pyproject.toml").read_text().replace('"chardet', '"iniconfig",\n    "chardet', 1)
     listing = origin / "satori/frontends/render/indexes.py"
     listing.write_text("import iniconfig\n" + listing.read_text().replace("Nothing is indexed", "Nothing at all"))
     commit_all(write(origin, {"pyproject.toml": project}))

@@ -1,14 +1,14 @@
 """Serves a command in the host: one call, its progress and its answer."""
 
-from contextlib import suppress
+import threading
 from typing import Any
 
-import anyio
 import msgspec
 
+from satori.api.actor import Cancelled
 from satori.core.printable import printable
 from satori.frontends.calls import run_call
-from satori.frontends.connection import GONE, Connection
+from satori.frontends.connection import Connection
 from satori.frontends.session import Session
 from satori.launcher.protocol import encode_record
 
@@ -21,22 +21,27 @@ class _Call(msgspec.Struct):
     progress: bool
 
 
-async def serve_command(connection: Connection, session: Session) -> None:
-    call = msgspec.json.decode(await connection.receive(), type=_Call)
+def run_command(connection: Connection, session: Session) -> bytes | None:
+    """Run a command's call, and return the line that answers it. If the command goes, its call is cancelled."""
+    line = connection.receive()
+    if line is None:
+        return None
+    call = msgspec.json.decode(line, type=_Call)
+    cancelled = threading.Event()
 
-    async def tell(progress: dict[str, object]) -> None:
+    def tell(progress: dict[str, object]) -> None:
         if call.progress:
             shown = (str(progress[key]) for key in ("operation", "done", "total"))
-            await connection.send(encode_record("progress", *shown))
+            connection.send(encode_record("progress", *shown))
 
-    async def until_gone() -> None:
-        with suppress(*GONE):
-            await connection.receive()
-        tasks.cancel_scope.cancel()
+    def until_gone() -> None:
+        connection.receive()
+        cancelled.set()
 
-    async with anyio.create_task_group() as tasks:
-        tasks.start_soon(until_gone)
-        answer = await run_call(session, call.tool, call.arguments, tell)
-        kind = "results" if answer.has_results else "failure"
-        with suppress(*GONE):
-            await connection.send(encode_record(kind, answer.status, answer.text, *map(printable, answer.warnings)))
+    threading.Thread(target=until_gone, daemon=True).start()
+    try:
+        answer = run_call(session, call.tool, call.arguments, tell, cancelled)
+    except Cancelled:
+        return None
+    kind = "results" if answer.has_results else "failure"
+    return encode_record(kind, answer.status, answer.text, *map(printable, answer.warnings))

@@ -4,7 +4,7 @@ Up to revision 2025-11-25, MCP has the server send a request and wait. From 2026
 what it needs, and the client repeats the call with that.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Any, Protocol
 from urllib.parse import unquote, urlsplit
 
@@ -28,39 +28,48 @@ _CONSENT_FORM = {
 
 
 class ClientInput(Protocol):
-    async def folders(self) -> list[str] | None:
+    def folders(self) -> list[str] | None:
         """Return the client's roots, or None if it has not said. Each call asks, since not all tell of a change."""
 
-    async def agrees(self, question: Question) -> bool | None:
+    def agrees(self, question: Question) -> bool | None:
         """Return the user's answer, or None if the client cannot ask or they gave none."""
+
+
+class Handshake:
+    """What a client that has shaken hands can be asked."""
+
+    def __init__(self, capabilities: Capabilities) -> None:
+        self.has_forms = capabilities.has_forms
+        self.has_roots = capabilities.roots is not None
+        self.has_given_roots = False
 
 
 class InputByRequest:
     """Asks a client that has shaken hands. `ask` sends it a request, and raises TimeoutError after some seconds."""
 
-    def __init__(self, capabilities: Capabilities, ask: Callable[[ServerRequest, float], Awaitable[object]]) -> None:
-        self._capabilities = capabilities
+    def __init__(self, handshake: Handshake, ask: Callable[[ServerRequest, float], object]) -> None:
+        self._handshake = handshake
         self._ask = ask
-        self._asks_for_roots = capabilities.roots is not None
-        self._has_given_roots = False
 
-    async def folders(self) -> list[str] | None:
-        if not self._asks_for_roots:
+    def folders(self) -> list[str] | None:
+        handshake = self._handshake
+        if not handshake.has_roots:
             return None
         try:
-            folders = _local_folders(await self._ask(_LIST_ROOTS, ROOTS_SECONDS))
+            folders = _local_folders(self._ask(_LIST_ROOTS, ROOTS_SECONDS))
         except TimeoutError:
             # A client that has answered before is only busy. One that never does must not delay every call.
-            self._asks_for_roots = self._has_given_roots
+            handshake.has_roots = handshake.has_given_roots
             return None
-        self._has_given_roots |= folders is not None
+        if folders is not None:
+            handshake.has_given_roots = True
         return folders
 
-    async def agrees(self, question: Question) -> bool | None:
-        if not self._capabilities.has_forms:
+    def agrees(self, question: Question) -> bool | None:
+        if not self._handshake.has_forms:
             return None
         try:
-            return _decision(await self._ask(_consent_request(question), CONSENT_SECONDS))
+            return _decision(self._ask(_consent_request(question), CONSENT_SECONDS))
         except TimeoutError:
             return None
 
@@ -82,14 +91,14 @@ class InputByRepeat:
         self._call = call
         self._roots_request = {} if capabilities.roots is None else {"roots": _LIST_ROOTS}
 
-    async def folders(self) -> list[str] | None:
+    def folders(self) -> list[str] | None:
         if not self._roots_request:
             return None
         if self._call.input_responses is None:
             raise InputRequired(self._roots_request)
         return _local_folders(self._call.input_responses.get("roots"))
 
-    async def agrees(self, question: Question) -> bool | None:
+    def agrees(self, question: Question) -> bool | None:
         if not self._capabilities.has_forms:
             return None
         if self._call.request_state != question.subject:

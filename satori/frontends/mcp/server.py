@@ -1,22 +1,29 @@
 """Serves one agent's tool calls: runs them side by side, reports their progress, and cancels them."""
 
-import asyncio
+import functools
 import itertools
 import logging
+import queue
+import threading
+import time
 from contextlib import suppress
 from typing import Any, TypeVar
 
-import anyio
 import msgspec
-from anyio.abc import TaskGroup
-from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 
-from satori.api.actor import Decision
+from satori.api.actor import Cancelled, Decision
 from satori.core.faults import log_fault
 from satori.frontends.calls import run_call
-from satori.frontends.connection import GONE, Connection
+from satori.frontends.connection import Connection
 from satori.frontends.dispatch import ERROR_STATUSES
-from satori.frontends.mcp.client_input import ClientInput, InputByRepeat, InputByRequest, InputRequired, ServerRequest
+from satori.frontends.mcp.client_input import (
+    ClientInput,
+    Handshake,
+    InputByRepeat,
+    InputByRequest,
+    InputRequired,
+    ServerRequest,
+)
 from satori.frontends.mcp.messages import (
     CallParams,
     Envelope,
@@ -26,6 +33,7 @@ from satori.frontends.mcp.messages import (
     ProtocolError,
     RequestId,
 )
+from satori.frontends.mcp.turns import Task, Turns
 from satori.frontends.session import Session
 from satori.launcher import rpc
 from satori.launcher.handshake import STATELESS_RESULT, STATELESS_VERSIONS
@@ -33,131 +41,147 @@ from satori.launcher.state import log_path
 
 log = logging.getLogger(__name__)
 
-_QUEUED_LINES = 16
+_LOOK_SECONDS = 0.05  # How often a call that waits for its client looks whether it has been cancelled.
 
 T = TypeVar("T")
 Result = dict[str, Any]
 
 
-async def serve_agent(connection: Connection, session: Session) -> None:
-    outbox, lines = anyio.create_memory_object_stream[bytes](_QUEUED_LINES)
-    server = _Server(outbox, session)
-    async with outbox, lines, anyio.create_task_group() as tasks:
-        tasks.start_soon(_write, connection, lines)
-        with suppress(*GONE):
-            while True:
-                await server.receive(await connection.receive(), tasks)
-        tasks.cancel_scope.cancel()
+def serve_agent(connection: Connection, session: Session) -> None:
+    """Return once the agent has gone, which cancels its calls."""
+    server = _Server(connection, session)
+    Turns(server.next_task).run()
+    server.cancel_all()
 
 
-async def _write(connection: Connection, lines: MemoryObjectReceiveStream[bytes]) -> None:
-    """Only this task writes, so that a call which is cancelled cannot leave half a line."""
-    with suppress(*GONE):
-        async for line in lines:
-            await connection.send(line)
+class _Request(msgspec.Struct, eq=False):
+    """A client's request that has yet to be answered."""
+
+    id: RequestId
+    method: str
+    params: dict[str, Any]
+    handshake: Handshake | None  # As it was when the request came.
+    cancelled: threading.Event = msgspec.field(default_factory=threading.Event)
 
 
 class _Server:
-    def __init__(self, outbox: MemoryObjectSendStream[bytes], session: Session) -> None:
-        self._outbox = outbox
+    def __init__(self, connection: Connection, session: Session) -> None:
+        self._connection = connection
         self._session = session
-        self._client: InputByRequest | None = None  # Set by a handshake.
-        self._running: dict[RequestId, anyio.CancelScope] = {}  # The client's requests.
-        self._awaited: dict[RequestId, asyncio.Future[object]] = {}  # Our requests to the client.
+        self._handshake: Handshake | None = None
+        self._running: set[_Request] = set()  # Not by id, since a client may use an id again.
+        self._awaited: dict[RequestId | None, queue.SimpleQueue[object]] = {}  # Our requests to the client.
         self._request_ids = itertools.count(1)
+        self._following = threading.Lock()
 
-    async def receive(self, line: bytes, tasks: TaskGroup) -> None:
+    def next_task(self) -> Task | None:
+        """Take in the client's messages until one is a request, and return the task of answering that."""
+        while (line := self._connection.receive()) is not None:
+            if request := self._receive(line):
+                self._running.add(request)
+                return functools.partial(self._respond, request)
+        return None
+
+    def cancel_all(self) -> None:
+        for request in self._running.copy():
+            request.cancelled.set()
+
+    def _receive(self, line: bytes) -> _Request | None:
         try:
             message = msgspec.json.decode(line, type=Message)
         except (ValueError, RecursionError):
-            await self._outbox.send(rpc.malformed_reply(line))
-            return
+            self._connection.send(rpc.malformed_reply(line))
+            return None
         params = message.params or {}
         if message.method == "initialize":  # The launcher has answered it, and passes on the capabilities.
-            self._client = InputByRequest(msgspec.convert(params, InitializeParams).capabilities, self._ask)
+            self._handshake = Handshake(msgspec.convert(params, InitializeParams).capabilities)
         elif message.method == "notifications/cancelled":
-            if scope := self._running.get(params.get("requestId", "")):
-                scope.cancel()
+            for request in self._running.copy():
+                if request.id == params.get("requestId"):
+                    request.cancelled.set()
         elif message.id is not None and message.method is not None:
-            scope = self._running[message.id] = anyio.CancelScope()
-            tasks.start_soon(self._respond, message.id, message.method, params, scope)
-        elif message.id in self._awaited and not self._awaited[message.id].done():
-            self._awaited[message.id].set_result(message.result)
+            return _Request(message.id, message.method, params, self._handshake)
+        elif responses := self._awaited.get(message.id):
+            responses.put(message.result)
+        return None
 
-    async def _respond(self, id: RequestId, method: str, params: dict[str, Any], scope: anyio.CancelScope) -> None:
+    def _respond(self, request: _Request) -> None:
         """Answer a request, unless it is cancelled first."""
-        with scope:
-            try:
-                outcome = {"result": await self._result(method, params)}
-            except ProtocolError as refusal:
-                outcome = {"error": refusal.error}
-            except Exception as error:  # The session's other calls go on.
-                log_fault(log, error)
-                outcome = {"error": ProtocolError(rpc.INTERNAL_ERROR, f"That hit a bug. Report {log_path()}.").error}
-            await self._send({"id": id} | outcome)
-        if self._running.get(id) is scope:  # The client may already have used the id again.
-            del self._running[id]
+        outcome: Result = {}
+        try:
+            outcome["result"] = self._result(request)
+        except Cancelled:
+            request.cancelled.set()
+        except ProtocolError as refusal:
+            outcome["error"] = refusal.error
+        except Exception as error:  # The session's other calls go on.
+            log_fault(log, error)
+            outcome["error"] = ProtocolError(rpc.INTERNAL_ERROR, f"That hit a bug. Report {log_path()}.").error
+        self._running.remove(request)
+        if not request.cancelled.is_set():
+            self._send({"id": request.id} | outcome)
 
-    async def _result(self, method: str, params: dict[str, Any]) -> Result:
-        envelope = _decode(params, Params).envelope or Envelope()
+    def _result(self, request: _Request) -> Result:
+        envelope = _decode(request.params, Params).envelope or Envelope()
         if envelope.version is not None and envelope.version not in STATELESS_VERSIONS:
             versions = {"requested": envelope.version, "supported": STATELESS_VERSIONS}
             raise ProtocolError(rpc.UNSUPPORTED_VERSION, "Unsupported protocol version", versions)
-        if method != "tools/call":
-            raise ProtocolError(rpc.METHOD_NOT_FOUND, "Method not found", method)
-        call = _decode(params, CallParams)
-        if envelope.version is None and self._client:
-            return await self._call(call, envelope, self._client)
+        if request.method != "tools/call":
+            raise ProtocolError(rpc.METHOD_NOT_FOUND, "Method not found", request.method)
+        call = _decode(request.params, CallParams)
+        cancelled = request.cancelled
+        if envelope.version is None and request.handshake:
+            ask = functools.partial(self._ask, cancelled)
+            return self._call(call, envelope, InputByRequest(request.handshake, ask), cancelled)
         if envelope.version is None or envelope.capabilities is None:
             remedy = "Send `initialize` first, or give the protocol's version and the capabilities in `_meta`."
             raise ProtocolError(rpc.INVALID_PARAMS, remedy)
         try:
-            return STATELESS_RESULT | await self._call(call, envelope, InputByRepeat(envelope.capabilities, call))
+            return STATELESS_RESULT | self._call(call, envelope, InputByRepeat(envelope.capabilities, call), cancelled)
         except InputRequired as needed:
             return STATELESS_RESULT | needed.result
 
-    async def _call(self, call: CallParams, envelope: Envelope, client: ClientInput) -> Result:
+    def _call(self, call: CallParams, envelope: Envelope, client: ClientInput, cancelled: threading.Event) -> Result:
         reports = itertools.count(1)  # The protocol wants a number that only grows, and each operation counts from 0.
 
-        async def tell(progress: dict[str, object]) -> None:
+        def tell(progress: dict[str, object]) -> None:
             if envelope.progress_token is not None:
                 message = f"{progress['operation']} {progress['done']}/{progress['total']}"
                 params = {"progressToken": envelope.progress_token, "progress": next(reports), "message": message}
-                await self._send({"method": "notifications/progress", "params": params})
+                self._send({"method": "notifications/progress", "params": params})
 
-        folders = await client.folders()
+        folders = client.folders()
         if folders is not None:
-            self._session.folders.follow(folders)
+            with self._following:
+                self._session.folders.follow(folders)
         arguments = call.arguments or {}
-        answer = await run_call(self._session, call.name, arguments, tell)
+        answer = run_call(self._session, call.name, arguments, tell, cancelled)
         if answer.question:
-            agrees = await client.agrees(answer.question)
+            agrees = client.agrees(answer.question)
             if agrees is not None:
                 decision = Decision(answer.question.subject, agrees)
-                answer = await run_call(self._session, call.name, arguments, tell, decision)
+                answer = run_call(self._session, call.name, arguments, tell, cancelled, decision)
         return {"content": [{"type": "text", "text": answer.text}], "isError": answer.status in ERROR_STATUSES}
 
-    async def _ask(self, request: ServerRequest, seconds: float) -> object:
+    def _ask(self, cancelled: threading.Event, request: ServerRequest, seconds: float) -> object:
         """Send the client a request, and return its result. That is None if the client answers with an error."""
+        if cancelled.is_set():
+            raise Cancelled
         id = next(self._request_ids)
-        response = self._awaited[id] = asyncio.get_running_loop().create_future()
+        responses = self._awaited[id] = queue.SimpleQueue()
         try:
-            await self._send({"id": id} | request)
-            with anyio.fail_after(seconds):
-                return await response
+            self._send({"id": id} | request)
+            deadline = time.monotonic() + seconds
+            while not cancelled.is_set() and time.monotonic() < deadline:
+                with suppress(queue.Empty):
+                    return responses.get(timeout=_LOOK_SECONDS)
         finally:
             del self._awaited[id]
-            if not response.done() or response.cancelled():  # The client should take its form away.
-                with suppress(anyio.WouldBlock, *GONE):
-                    self._outbox.send_nowait(_line({"method": "notifications/cancelled", "params": {"requestId": id}}))
+        self._send({"method": "notifications/cancelled", "params": {"requestId": id}})  # It takes its form away.
+        raise Cancelled if cancelled.is_set() else TimeoutError
 
-    async def _send(self, message: dict[str, Any]) -> None:
-        with suppress(*GONE):
-            await self._outbox.send(_line(message))
-
-
-def _line(message: dict[str, Any]) -> bytes:
-    return msgspec.json.encode({"jsonrpc": "2.0"} | message)
+    def _send(self, message: dict[str, Any]) -> None:
+        self._connection.send(msgspec.json.encode({"jsonrpc": "2.0"} | message))
 
 
 def _decode(params: dict[str, Any], kind: type[T]) -> T:
