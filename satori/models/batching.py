@@ -68,7 +68,7 @@ class Batcher:
                 backoff.reset()
                 taken += 1
                 if taken % _GROW_AFTER == 0:
-                    most_texts *= 2
+                    most_texts = min(2 * most_texts, self._provider.max_texts)
                     self._tokens = min(2 * self._tokens, self._provider.max_tokens)
                 yield vectors
 

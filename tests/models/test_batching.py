@@ -5,7 +5,9 @@ import pytest
 from mock_voyage import KEY, Failure, vector_of
 from proxies import ELSEWHERE, Proxy, serving
 
+from satori.models.batching import Batcher
 from satori.models.files import ModelError
+from satori.models.provider import Identity
 from satori.models.served import ServedModel
 from satori.models.vector_config import Credentials, VectorConfig
 from satori.models.voyage import Voyage
@@ -35,6 +37,17 @@ def texts(count, size=0):
 def test_batches_keep_within_the_limits_on_texts_and_tokens(voyage, count, size, requests):
     embed(voyage, texts(count, size))
     assert (len(voyage.requests), voyage.refused) == (requests, [])
+
+
+def test_batches_stop_growing_at_the_providers_limit():
+    class Single:
+        max_texts, max_tokens = 1, 3000
+
+        def embed(self, identity, texts, is_query):
+            return np.ones((len(texts), 1), np.float32)
+
+    batches = Batcher(Single(), Identity("single", 1)).embed(iter(texts(1000)), pytest.fail)
+    assert list(map(len, batches)) == [1] * 1000
 
 
 def test_a_batch_with_more_tokens_than_it_seemed_is_halved(voyage):
