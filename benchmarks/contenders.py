@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import time
 from abc import ABC, abstractmethod
+from functools import partial
 from pathlib import Path
 
 from benchmarks.client import Client, Json
@@ -15,6 +16,7 @@ from benchmarks.sandbox import Sandbox
 
 # A commit needs an author, and must not start packing objects in the background of a measurement.
 GIT = ("git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "gc.auto=0")
+_POLL_SECONDS = 0.05
 _PENDING_FILE = re.compile(r"^  - .* \(edited .*", re.MULTILINE)  # How codegraph lists a file it has yet to sync.
 
 
@@ -47,6 +49,12 @@ class Contender(ABC):
     def index(self) -> float:
         """Build the index with nothing running or stored. Return the `perf_counter` moment when it was complete."""
 
+    def first_search(self, question: str) -> float:
+        """Search with nothing running or stored. Return the `perf_counter` moment of the first full answer."""
+        with self.connect() as client:
+            self.ask(client, question)
+            return time.perf_counter()
+
     @abstractmethod
     def ask(self, client: Client, question: str) -> float | None:
         """Search once. Return the seconds that the program reports for its freshness check, if it reports them."""
@@ -68,6 +76,16 @@ class Satori(Contender):
             reply = client.satori("manage_index", action="create")
             done = time.perf_counter()
         require_complete(reply)
+        return done
+
+    def first_search(self, question: str) -> float:
+        with self.connect() as client:
+            search = partial(client.satori, "search_codebase", query=question, debug=True)
+            while degradations(reply := search()) == {"DENSE_PARTIAL"}:
+                time.sleep(_POLL_SECONDS)
+            done = time.perf_counter()
+        if degradations(reply) or reply["debug"]["dense"] == "none":
+            raise RuntimeError(f"the first search is not a full one: {reply['warnings']}, {reply['debug']}")
         return done
 
     def ask(self, client: Client, question: str) -> float | None:

@@ -13,6 +13,8 @@ PROGRAMS = ["satori", "semble", "codegraph", "rg"]
 FURTHER_SESSIONS = 3
 
 ROWS = {
+    "from nothing stored to the first full search, s": Row("first search", median, 1, 1),
+    "the whole index behind that search, s": Row("index after a search", median, 1, 1),
     "cold index, s": Row("cold index", median, 1, 1),
     "peak memory while indexing, MB": Row("peak memory", max, 1, 0),
     "start to tools/list, ms": Row("tools/list", median, 1000, 0),
@@ -34,6 +36,9 @@ def measure(bench: Bench, columns: Columns) -> None:
         with bench.contender(kind) as contender:
             speed.peak_memory(contender, columns[kind.name])
     for number in range(bench.rounds):
+        for kind in (Satori, Semble):
+            with bench.contender(kind) as contender:
+                speed.first_search(contender, bench.questions[0], columns[kind.name])
         for kind in kinds:
             with bench.contender(kind) as contender:
                 measure_round(contender, bench.questions, columns[kind.name])
@@ -56,10 +61,13 @@ def measure_round(contender: Contender, questions: list[Question], samples: Samp
 
 
 def targets(figures: Figures) -> list[Target]:
-    cold, peak, listing, first, p50, _, aside, idle, session, ndcg, _ = (figures.get(title, {}) for title in ROWS)
+    searchable, _, cold, peak, listing, first, p50, _, aside, idle, session, ndcg, _ = (
+        figures.get(title, {}) for title in ROWS
+    )
     fastest_peer = min(seconds for name, seconds in cold.items() if name != "Satori")
     checks = [
-        Target("cold index / faster peer's", cold["Satori"] / fastest_peer, 0.5),
+        Target("first full search / Semble's", searchable["Satori"] / searchable["Semble"], 0.33),
+        Target("cold index / faster peer's", cold["Satori"] / fastest_peer, 0.45),
         Target("peak memory, MB", peak["Satori"], 700),
         Target("warm search p95, freshness check aside / one ripgrep run", aside["Satori"] / p50["ripgrep"], 0.1),
         Target("start to tools/list, ms", listing["Satori"], 200),

@@ -4,7 +4,7 @@ import time
 
 from benchmarks.bench import Question
 from benchmarks.client import Client
-from benchmarks.contenders import Contender
+from benchmarks.contenders import Contender, Satori
 from benchmarks.samples import Samples
 
 WARM_SECONDS = 20  # The questions are asked up to WARM_PASSES times over, for at most this long.
@@ -16,6 +16,14 @@ _SETTLE_SECONDS = 3
 def cold_index(contender: Contender, samples: Samples) -> None:
     start = time.perf_counter()
     samples.note("cold index", contender.index() - start)
+
+
+def first_search(contender: Contender, first: Question, samples: Samples) -> None:
+    """Time a build that a search starts: until that is answered in full, and until the whole index is stored."""
+    start = time.perf_counter()
+    samples.note("first search", contender.first_search(first.question) - start)
+    if isinstance(contender, Satori):
+        samples.note("index after a search", contender.index() - start)
 
 
 def peak_memory(contender: Contender, samples: Samples) -> None:

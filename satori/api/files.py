@@ -55,7 +55,8 @@ class Files:
         root = self.place.root
         repository = self._workspace.repository(self._actor, self.place)
         if repository.snapshot is None and not repository.busy:
-            repository.start_sync()  # The next call is likely a search.
+            repository.expect_search()  # The next call is likely one.
+            repository.start_sync()
         if not file and self.is_folder:
             raise Invalid(f"{self.place.within or root} is a folder. Give `file`, from the repository's root.")
         path = self.path_from_root(file) if file else self.place.within

@@ -1,6 +1,7 @@
 """Runs an operation. No exception but a cancellation gets past here."""
 
 import logging
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -11,6 +12,7 @@ from satori.api.workspace import Workspace
 from satori.core.errors import Denied, SatoriError
 from satori.core.faults import log_fault
 from satori.launcher.state import log_path, state_root
+from satori.store.segment import ReferencesPending
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +23,7 @@ Operation = Callable[[Workspace, Actor, R], Reply]
 def perform(operation: Operation[R], workspace: Workspace, actor: Actor, request: R) -> Reply:
     """Return the operation's reply, or a `Failure`."""
     try:
-        reply = operation(workspace, actor, request)
+        reply = _with_references(operation, workspace, actor, request)
     except Cancelled:
         raise
     except OperationFailed as failed:
@@ -32,6 +34,20 @@ def perform(operation: Operation[R], workspace: Workspace, actor: Actor, request
     if header.place and not header.generation and not request.is_for_reading:
         header.generation = workspace.last_generation(actor, header.place)
     return reply
+
+
+def _with_references(operation: Operation[R], workspace: Workspace, actor: Actor, request: R) -> Reply:
+    """Run the operation. If it comes to need references that a first build has yet to read, wait and run it again."""
+    deadline = time.monotonic() + actor.role.first_build_seconds
+    while True:
+        try:
+            return operation(workspace, actor, request)
+        except OperationFailed as failed:
+            place = failed.header.place
+            if place is None or not isinstance(failed.error, ReferencesPending):
+                raise
+        with Header(place):
+            workspace.repository(actor, place).await_references(deadline - time.monotonic(), actor.report)
 
 
 def explained(error: BaseException, operation: str) -> SatoriError:

@@ -35,9 +35,16 @@ def full_symbols(files: Files, header: Header, path: str, symbols: list[Symbol])
     try:
         repo = files.view()
     except NotReady as error:  # An outline does not wait for a first build.
-        header.warn("ROUTES_PARTIAL", f"Routes lack the prefixes that other files give them. {error}")
+        _warn_of_prefixes(header, str(error))
+        return symbols
+    if repo.snapshot.lacks_references and any(symbol.kind == "route" for symbol in symbols):
+        _warn_of_prefixes(header)
         return symbols
     return [each for symbol in symbols for each in _in_full(repo, path, symbol)]
+
+
+def _warn_of_prefixes(header: Header, why: str = "The index is still reading references. Ask again for them.") -> None:
+    header.warn("ROUTES_PARTIAL", f"Routes lack the prefixes that other files give them. {why}")
 
 
 def _in_full(repo: RepoView, path: str, symbol: Symbol) -> list[Symbol]:
@@ -94,13 +101,18 @@ def is_made(repo: RepoView, ranked: Ranked) -> bool:
     snapshot = repo.snapshot
     if ranked.symbol == NO_SYMBOL or snapshot.symbols.item("kind", ranked.symbol) != _ROUTE:
         return True
+    if snapshot.lacks_references:  # `full_results` then warns.
+        return True
     symbol_id = SymbolId(snapshot.path(ranked.file), snapshot.symbols.string("qualified", ranked.symbol))
     return bool(routes_of(repo).of(symbol_id))
 
 
-def full_results(repo: RepoView, query: Query, results: list[Result]) -> list[Result]:
+def full_results(repo: RepoView, header: Header, query: Query, results: list[Result]) -> list[Result]:
     """Name each route among the results in full: as the query's URL fits it best, or else once for each path."""
     if all(result.kind != "route" for result in results):
+        return results
+    if repo.snapshot.lacks_references:
+        _warn_of_prefixes(header)
         return results
     bonuses = {each.name: each.bonus for each in query.served}
     return list(_full_results(routes_of(repo), bonuses, results))

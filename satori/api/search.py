@@ -126,7 +126,8 @@ def search_codebase(
             return search_history(workspace, actor, header, request, query)
         if request.lists_lines:
             return _lines(workspace, actor, request, query, header)
-        view = workspace.view(actor, [place], with_vectors=True)
+        # A reranker reads each candidate's callers.
+        view = workspace.view(actor, [place], with_vectors=True, for_search=actor.settings.reranking is None)
         view.note_in(header)
         (repo,) = view.repos
 
@@ -137,7 +138,7 @@ def search_codebase(
         snapshot = repo.snapshot
         highlights = highlights_of(ranking)
         results = [result_of(snapshot, ranked, highlights, ranking.allowed.literals) for ranked in ranking.results]
-        named = full_results(repo, query, results)
+        named = full_results(repo, header, query, results)
         results, omitted = named[: request.limit], ranking.omitted + len(named[request.limit :])
 
         frozen = ResultSet(
@@ -215,7 +216,7 @@ def _lines(workspace: Workspace, actor: Actor, request: SearchRequest, query: Qu
     assert header.place
     page = LinePage(request.query, request.scope, request.offset, request.limit)
     test = line_test(query, page, header.place)
-    repo = workspace.view_one(actor, header.place, header)
+    repo = workspace.view_one(actor, header.place, header, for_search=True)
     reply = search_lines(repo, query, test, page, header)
     mention_notes(workspace, actor, request, header, reply.shown, repo)
     return reply

@@ -52,9 +52,14 @@ class Workspace:
     def notes_repository(self, actor: Actor, place: Place) -> Repository:
         return self._open(actor, place, of_notes=True)
 
-    def view(self, actor: Actor, places: Sequence[Place], with_vectors: bool = False) -> View:
-        """Wait until each place's snapshot has every edit finished before this call, or else mark it as stale."""
+    def view(self, actor: Actor, places: Sequence[Place], with_vectors: bool = False, for_search: bool = False) -> View:
+        """Wait until each place's snapshot has every edit finished before this call, or else mark it as stale.
+
+        A first build that is `for_search` leaves the references for later.
+        """
         repositories = [self.repository(actor, place) for place in places]
+        for repository in repositories if for_search else ():
+            repository.expect_search()
         start = time.monotonic()
         for repository in repositories[1:]:  # They catch up while the first is waited for.
             repository.start_sync()
@@ -64,9 +69,11 @@ class Workspace:
         )
         return View(repos, 1000 * (time.monotonic() - start))
 
-    def view_one(self, actor: Actor, place: Place, header: Header, with_vectors: bool = False) -> RepoView:
+    def view_one(
+        self, actor: Actor, place: Place, header: Header, with_vectors: bool = False, for_search: bool = False
+    ) -> RepoView:
         """Take a view of one repository, and note it in the reply's header."""
-        view = self.view(actor, [place], with_vectors)
+        view = self.view(actor, [place], with_vectors, for_search)
         view.note_in(header)
         return view.repos[0]
 

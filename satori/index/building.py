@@ -16,9 +16,22 @@ from satori.models.static import Embedder
 from satori.source.reading import UNREADABLE
 from satori.source.stamps import ABSENT, UNSETTLED
 from satori.store.draft import Draft
+from satori.store.manifest import SKETCHES
 from satori.store.segment import Segment
 from satori.store.segment_writer import FactWriter, TermWriter, write_lookups
-from satori.store.tables import CHUNKS, DELETED, FILES, SYMBOLS, from_rows, from_uses, key_of, name_key, title_key
+from satori.store.table_writer import TableWriter
+from satori.store.tables import (
+    CHUNKS,
+    DELETED,
+    FILES,
+    SKETCH,
+    SYMBOLS,
+    from_rows,
+    from_uses,
+    key_of,
+    name_key,
+    title_key,
+)
 
 # A larger segment is published without vectors, so that it can be searched sooner. They follow in the background.
 MAX_CHUNKS_EMBEDDED_AT_ONCE = 200_000
@@ -37,8 +50,13 @@ def build(
     workers: Workers,
     model: Callable[[], Embedder | None],
     progress: Progress,
+    defers_uses: bool = False,
 ) -> Segment:
-    """Parse the changed files, and seal the draft with their facts, their terms and, if there is a model, vectors."""
+    """Parse the changed files, and seal the draft with their facts, their terms and, if there is a model, vectors.
+
+    With `defers_uses`, which only a base may have, most references are left for `add_references`.
+    """
+    sketches = TableWriter(draft.folder / SKETCHES, SKETCH) if defers_uses else None
     facts = FactWriter(draft.folder)
     terms = TermWriter(draft.folder, is_base)
     chunks = 0
@@ -50,10 +68,12 @@ def build(
     # Embedding while the workers parse keeps every core busy to the end.
     is_small = sum(changes.sizes) // _SMALL_CHUNK_BYTES + len(changes.files) <= MAX_CHUNKS_EMBEDDED_AT_ONCE
     vectorizer = None
-    with closing(workers.extract(root, changes.files, changes.sizes)) as batches:
+    with closing(workers.extract(root, changes.files, changes.sizes, defers_uses)) as batches:
         for batch in batches:
             tables = _tables(batch, stamps)
             facts.append(tables, (found.text for _, found in batch))
+            if sketches:
+                sketches.append(from_rows(SKETCH, [(found.facts.sketch,) for _, found in batch]))
             for _, found in batch:
                 terms.add(found.role, found.terms)
             if is_small and not chunks and not vectorizer and (embedder := model()):
@@ -65,6 +85,8 @@ def build(
             progress.advance(len(batch), sum(len(found.text) + _FILE_WORK for _, found in batch))
     with terms.finishing():
         facts.finish()
+        if sketches:
+            sketches.finish()
         write_lookups(draft.folder)
         if vectorizer:
             vectorizer.finish()

@@ -14,7 +14,7 @@ Completion = Future[SatoriError | None]  # The loop sets it to why the work fail
 class Slot(Enum):
     """A place for one job beside the loop. There are three, so that a long job never holds up the saving of edits."""
 
-    LONG = "upkeep"  # Embedding, compacting, storing, restoring or rebuilding.
+    LONG = "upkeep"  # Reading references, embedding, compacting, storing, restoring or rebuilding.
     MERGE = "merge"
     COMMIT = "commit"
 
@@ -25,6 +25,16 @@ class CallEvent(Struct, frozen=True):
 
 class SyncWanted(CallEvent, frozen=True):
     """A call needs a snapshot with every edit that was finished before this event."""
+
+    reply: Completion
+
+
+class SearchComing(CallEvent, frozen=True):
+    """The next sync is for a search, which needs no references."""
+
+
+class ReferencesWanted(CallEvent, frozen=True):
+    """A call waits until the snapshot has its references."""
 
     reply: Completion
 

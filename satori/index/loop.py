@@ -28,7 +28,9 @@ from satori.index.events import (
     RebuildEnded,
     RebuildReported,
     RebuildWanted,
+    ReferencesWanted,
     Rewritten,
+    SearchComing,
     SettleWanted,
     Slot,
     SyncWanted,
@@ -104,12 +106,13 @@ class Loop:
         self._stop = threading.Event()
 
         self._awaiting_sync: list[Completion] = []
+        self._awaiting_references: list[Completion] = []
         self._awaiting_jobs: list[Completion] = []  # These calls move on to `_awaiting_commit` when no job is left.
         self._awaiting_commit: list[Completion] = []
 
         self._sync_progress = Progress(self._stop)
         self._sync_backoff = Backoff(RETRY_SECONDS)
-        self._job_progress = Progress(self._stop, lambda: services.is_left)
+        self._job_progress = Progress(self._stop, lambda: services.is_left and not writer.lacks_references)
         self._long = _Runner(RETRY_SECONDS)
         self._merge = _Runner(SHORT_RETRY_SECONDS)
         self._commit = _Runner(SHORT_RETRY_SECONDS)
@@ -226,11 +229,18 @@ class Loop:
         finally:
             self.has_long_job = self._long.thread is not None
         _answer(self._awaiting_sync, None)  # Only now, so that those calls see which jobs follow their edit.
+        if not (self._writer.lacks_references and self._long.thread):
+            _answer(self._awaiting_references, self._long.failure if self._writer.lacks_references else None)
 
     def _handle(self, event: Event) -> None:
         match event:
             case SyncWanted(reply):
                 self._awaiting_sync.append(reply)
+            case SearchComing():
+                self._writer.is_search_waiting = True
+            case ReferencesWanted(reply):
+                self._awaiting_references.append(reply)
+                self._long.forget_failure()
             case SettleWanted(reply):
                 self._awaiting_jobs.append(reply)
                 self._forget_failures()
@@ -336,11 +346,11 @@ class Loop:
     def _refuse_queued(self) -> None:
         while self._queue:
             event = self._queue.popleft()
-            if isinstance(event, SyncWanted | SettleWanted):
+            if isinstance(event, SyncWanted | ReferencesWanted | SettleWanted):
                 _answer([event.reply], self._explain(Stopped()))
 
     def _answer_all(self, failure: SatoriError) -> None:
-        for replies in (self._awaiting_sync, self._awaiting_jobs, self._awaiting_commit):
+        for replies in (self._awaiting_sync, self._awaiting_references, self._awaiting_jobs, self._awaiting_commit):
             _answer(replies, failure)
 
     def _explain(self, error: BaseException) -> SatoriError:
@@ -366,6 +376,7 @@ class Loop:
             failure = self._explain(error)
             is_still_due = before in (State.SUSPECT, State.BROKEN) or self._new_base is not None
             after = before if is_still_due else State.FAILED
+        self._writer.is_search_waiting = False
         self._sync_progress.begin(SCANNING, 0)
         if failure:
             self._sync_backoff.fail()
@@ -386,6 +397,7 @@ class Loop:
         self._new_base = None
         if self._awaiting_jobs:  # Those calls want this host's work on disk.
             writer.take_over()
+            writer.is_search_waiting = False  # One pass is the quickest way to all of it.
         is_costly = writer.sync(listing, self._sync_progress, verify, new_base)
         if writer.content is not content:
             self.edited_at = time.monotonic()
@@ -430,6 +442,9 @@ class Loop:
 
     def _next_long_job(self, snapshot: Snapshot) -> upkeep.Job | None:
         services = self._services
+        if self._writer.lacks_references:
+            embedder = None if self._awaiting_references or services.breaker.is_open else services.static_model()
+            return upkeep.first_build_job(snapshot.segments[0], embedder)
         if services.is_left:
             return None
         # A provider is sent only what the rules admit, and after a failed sync that is not known.

@@ -15,6 +15,8 @@ from satori.index.events import (
     DamageReported,
     RebuildReported,
     RebuildWanted,
+    ReferencesWanted,
+    SearchComing,
     SettleWanted,
     SyncWanted,
     TablesLost,
@@ -81,6 +83,11 @@ class Repository:
         """Return the last snapshot with its listing, or None until a sync has ended well."""
         return self._writer.last_sync()
 
+    def expect_search(self) -> None:
+        """Have a first build, if the next sync is one, publish what a search needs before it reads references."""
+        if self.snapshot is None:
+            self._loop.post(SearchComing())
+
     def start_sync(self) -> None:
         """Start a sync without waiting for it."""
         self._loop.post(SyncWanted(Completion()))
@@ -123,6 +130,15 @@ class Repository:
         finally:
             settled.cancel()  # The jobs go on, but later edits are not sent to a provider for a call that has gone.
         return self.fresh(start + seconds - time.monotonic(), report)
+
+    def await_references(self, seconds: float, report: Report) -> None:
+        """Wait for the references that a first build has left for later. Raises NotReady after `seconds`."""
+        if seconds <= 0 and self._writer.lacks_references:
+            raise self._not_ready(self.progress())
+        deadline = time.monotonic() + seconds
+        read = Completion()
+        self._loop.post(ReferencesWanted(read))
+        self._wait(read, lambda: deadline, report)
 
     def with_vectors(self, snapshot: Snapshot) -> Snapshot:
         """Return that snapshot or a later one, after waiting a moment for the vectors that a provider owes an edit."""
@@ -290,7 +306,7 @@ class Repository:
         if damage := self._writer.damage:
             doing = f"rebuilt, since {damage[0]} was damaged"
         else:
-            doing = "built" if self.snapshot is None else "updated"
+            doing = "built" if self.snapshot is None or self._writer.lacks_references else "updated"
         return NotReady(
             f"The index of {self.root} is being {doing} ({in_words(progress)}). "
             "Repeat the call in a moment; the work goes on.",

@@ -1,4 +1,4 @@
-"""Chooses and does the work that no answer waits for: late vectors, merging, and writing a base to the vector store.
+"""Chooses and does the work that no search waits for: late vectors and references, merging, and storing vectors.
 
 Each job writes a replacement for a run of segments. Edits only add segments after the run, so the replacement is
 still right when it is published.
@@ -13,10 +13,13 @@ from msgspec import Struct
 from satori.index.compactor import compact
 from satori.index.embedding import VectorCache, add_vectors
 from satori.index.progress import Progress
+from satori.index.references import add_references
 from satori.index.served_vectors import add_served_vectors
 from satori.index.storing import Store
+from satori.index.workers import Workers
 from satori.models.loader import Model
 from satori.models.served import ServedModel
+from satori.models.static import Embedder
 from satori.store.draft import Draft
 from satori.store.manifest import Damaged, Part, damaged_files
 from satori.store.merging import common_model, merge
@@ -39,7 +42,8 @@ _DELTA_OVERHEAD_BYTES = 8000
 
 
 class Job(Struct):
-    action: Literal["embedding", "merging", "compacting", "storing", "restoring"]  # Compacting makes a new base.
+    # Reading is of a base's references, and compacting makes a new base.
+    action: Literal["reading", "embedding", "merging", "compacting", "storing", "restoring"]
     segments: list[Segment]
     embedder: Model | None = None
     snapshot: Snapshot | None = None  # The snapshot that an embedding job is for.
@@ -75,6 +79,13 @@ def _latest_tier(latest_first: Iterable[Segment], claimed: Collection[str]) -> l
     return run
 
 
+def first_build_job(base: Segment, embedder: Embedder | None) -> Job:
+    """Choose what a base that lacks its references gets next. Only a local model's vectors are quick enough to lead."""
+    if embedder and base.info.model != embedder.fingerprint:
+        return Job("embedding", [base], embedder)
+    return Job("reading", [base])
+
+
 def next_long_job(snapshot: Snapshot, embedder: Model | None, store: Store, at_rest: bool) -> Job | None:
     """Choose the most urgent of restoring, embedding, compacting and storing, if any is due."""
     base, *deltas = snapshot.segments
@@ -100,7 +111,9 @@ def next_long_job(snapshot: Snapshot, embedder: Model | None, store: Store, at_r
     return Job("storing", [base]) if must_store and not must_compact else None
 
 
-def perform(job: Job, draft: Draft, caches: list[VectorCache], store: Store, progress: Progress) -> Segment:
+def perform(
+    job: Job, draft: Draft, caches: list[VectorCache], store: Store, workers: Workers, progress: Progress
+) -> Segment:
     """Write the job's replacement into the draft. `caches` has vectors that a provider need not be asked for.
 
     Raises Damaged rather than seal in what has happened to the segments since they were loaded.
@@ -110,6 +123,8 @@ def perform(job: Job, draft: Draft, caches: list[VectorCache], store: Store, pro
     progress.begin(job.action, sum(len(segment.chunks) for segment in job.segments))
     first = job.segments[0]
     match job.action:
+        case "reading":
+            return add_references(draft, first, workers, progress)
         case "merging":
             merge(job.segments, draft.folder, False, progress.advance)
             return draft.seal(*common_model(job.segments))
@@ -117,9 +132,10 @@ def perform(job: Job, draft: Draft, caches: list[VectorCache], store: Store, pro
             compact(job.segments, draft.folder, progress.advance)
             return draft.seal(*common_model(job.segments))
         case "embedding":
-            assert job.embedder and job.snapshot
+            assert job.embedder
             draft.link(first.folder, first.info, Part.FACTS, Part.TERMS)
             if isinstance(job.embedder, ServedModel):
+                assert job.snapshot
                 add_served_vectors(draft.folder, first, job.snapshot, job.embedder, caches, progress)
             else:
                 add_vectors(draft.folder, job.embedder, caches, progress)

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from satori.extract.facts import Facts, Symbol
+from satori.extract.uses import Uses
 from satori.source.reading import SourceFile
 from satori.source.stamps import UNSETTLED
 
@@ -14,6 +15,25 @@ class ParseRequest(Struct, array_like=True, tag=True):
     files: list[SourceFile]
     with_terms: bool
     problem: str = ""  # If set, no grammar runs, and this is recorded as the reason.
+    defers_uses: bool = False  # Then a file's facts may have a sketch in their place.
+
+
+class SketchedFile(Struct, array_like=True, gc=False):
+    path: str
+    language: str
+    text: bytes
+    sketch: bytes
+
+
+class UsesRequest(Struct, array_like=True, tag=True):
+    """Asks for one `UsesRead` per file, in order."""
+
+    files: list[SketchedFile]
+    problem: str = ""  # If set, no grammar or reader runs, and every name is recorded as unread.
+
+
+class UsesRead(Struct, array_like=True, tag=True, gc=False):
+    uses: Uses
 
 
 class DigestRequest(Struct, array_like=True, tag=True):
@@ -50,3 +70,7 @@ class Extracted(Struct, array_like=True, tag=True, gc=False):
     term_counts: tuple[int, int] = (0, 0)  # Of all names, and of all bodies.
     stamp: int = UNSETTLED  # Of the file that was read, which may not be the one that the scan saw.
     encoding: str = ""  # If it was guessed.
+
+
+WorkerRequest = ParseRequest | UsesRequest | DigestRequest | OutlineRequest
+WorkerReply = Extracted | UsesRead | Digests | Outline

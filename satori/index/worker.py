@@ -6,17 +6,33 @@ import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from typing import TYPE_CHECKING
 
 from satori.core.parent import Parent, serve
-from satori.extract.extractor import Extractor
+from satori.extract.extractor import Extraction, Extractor
 from satori.extract.facts import Facts
-from satori.index.wire import DigestRequest, Digests, Extracted, Outline, OutlineRequest, ParseRequest
+from satori.index.wire import (
+    DigestRequest,
+    Digests,
+    Extracted,
+    Outline,
+    OutlineRequest,
+    ParseRequest,
+    SketchedFile,
+    UsesRead,
+    UsesRequest,
+    WorkerReply,
+    WorkerRequest,
+)
 from satori.languages import load_language
 from satori.languages.roles import role_of
 from satori.source.filetypes import OTHER, ROLES
 from satori.source.reading import NOTE, SourceFile, read
 from satori.source.stamps import seeded, stamp_path
 from satori.store.terms import chunk_terms, count_terms
+
+if TYPE_CHECKING:
+    from satori.extract.code import When
 
 # CPU time, so that a busy machine costs no outlines. An ordinary megabyte takes under half a second.
 PARSE_SECONDS = 3
@@ -32,12 +48,33 @@ def extract_file(request: ParseRequest, file: SourceFile) -> Extracted:
         return Extracted(content.digest, content.skip or "unreadable", b"", 0, Facts([], []))
     extractor = _extractor_for(OTHER if request.problem else file.language)
     with nullcontext() if request.problem else _time_limit(text):
-        text, facts = extractor.extract(text, file.path)
+        text, facts = _extract(extractor, text, file.path, "later" if request.defers_uses else "now")
     facts.problem = request.problem or facts.problem
     terms = chunk_terms(file.path, facts.chunk_texts(text)) if request.with_terms else []
     counts = count_terms(name for name, _ in terms), count_terms(body for _, body in terms)
     role = ROLES.index("docs" if is_note else role_of(file.path, load_language(file.language), text))
     return Extracted(content.digest, "", text, role, facts, terms, counts, encoding=content.encoding)
+
+
+def _extract(extractor: Extractor, text: bytes, path: str, uses: "When") -> Extraction:
+    if uses != "now":
+        from satori.extract.code import CodeExtractor  # A worker that sees no code does not load the parser.
+
+        if isinstance(extractor, CodeExtractor):
+            return extractor.extract(text, path, uses)
+    return extractor.extract(text, path)
+
+
+def read_uses(file: SketchedFile, problem: str) -> UsesRead:
+    from satori.extract.code import CodeExtractor
+    from satori.extract.sketch import read_later
+
+    if problem:
+        return UsesRead(read_later(file.text, file.sketch, None))
+    extractor = _extractor_for(file.language)
+    assert isinstance(extractor, CodeExtractor)
+    with _time_limit(file.text):
+        return UsesRead(read_later(file.text, file.sketch, extractor.rules_of(file.path)))
 
 
 def _extractor_for(language: str) -> Extractor:
@@ -57,14 +94,9 @@ def digest_code(request: DigestRequest) -> dict[str, str]:
 
 
 def outline_text(request: OutlineRequest) -> Outline:
-    from satori.extract.code import CodeExtractor  # A worker that sees no code does not load the parser.
-
     extractor = _extractor_for(request.file.language)
     with _time_limit(request.text):
-        if isinstance(extractor, CodeExtractor):
-            facts = extractor.extract(request.text, request.file.path, uses="never").facts
-        else:
-            facts = extractor.extract(request.text, request.file.path).facts
+        facts = _extract(extractor, request.text, request.file.path, "never").facts
     return Outline(facts.symbols, facts.problem)
 
 
@@ -76,9 +108,11 @@ def _time_limit(text: bytes, passes: int = 1) -> Iterator[None]:
     signal.setitimer(signal.ITIMER_PROF, 0)
 
 
-def _handle(
-    request: ParseRequest | DigestRequest | OutlineRequest, parent: Parent[Extracted | Digests | Outline]
-) -> None:
+def _handle(request: WorkerRequest, parent: Parent[WorkerReply]) -> None:
+    if isinstance(request, UsesRequest):
+        for sketched in request.files:
+            parent.reply(read_uses(sketched, request.problem))
+        return
     if isinstance(request, OutlineRequest):
         parent.reply(outline_text(request))
         return
@@ -98,7 +132,7 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core file would hold source.
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
-    serve(ParseRequest | DigestRequest | OutlineRequest, _handle, can_hang=False)
+    serve(WorkerRequest, _handle, can_hang=False)
 
 
 if __name__ == "__main__":

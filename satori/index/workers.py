@@ -4,14 +4,28 @@ import logging
 import signal
 import threading
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
 
 from satori.core.child import Child, ChildLost
 from satori.core.errors import SatoriError
 from satori.core.system import usable_cores
-from satori.index.wire import DigestRequest, Digests, Extracted, Outline, OutlineRequest, ParseRequest
+from satori.extract.uses import Uses
+from satori.index.wire import (
+    DigestRequest,
+    Digests,
+    Extracted,
+    Outline,
+    OutlineRequest,
+    ParseRequest,
+    SketchedFile,
+    UsesRequest,
+    WorkerReply,
+    WorkerRequest,
+)
 from satori.launcher.state import log_path
 from satori.source.reading import SourceFile
 
@@ -22,16 +36,19 @@ BATCH_FILES = 48
 _BATCH_BYTES = 1_000_000  # A batch's facts take several times this, and a few batches for each worker are under way.
 SILENCE_SECONDS = 180  # For a worker that is stuck without using CPU; its own timer covers the rest.
 
+T = TypeVar("T")
+U = TypeVar("U")
+
 Batch = list[tuple[SourceFile, Extracted]]
-_Worker = Child[ParseRequest | DigestRequest | OutlineRequest, Any]  # The reply's type depends on the request's.
+_Worker = Child[WorkerRequest, Any]  # The reply's type depends on the request's.
 
 
 def _new_worker() -> _Worker:
-    return Child("satori.index.worker", Extracted | Digests | Outline, SILENCE_SECONDS)
+    return Child("satori.index.worker", WorkerReply, SILENCE_SECONDS)
 
 
-def _batches(files: list[SourceFile], sizes: list[int]) -> list[list[SourceFile]]:
-    batches: list[list[SourceFile]] = []
+def batches_of(files: list[T], sizes: list[int]) -> list[list[T]]:
+    batches: list[list[T]] = []
     held = 0
     for file, size in zip(files, sizes, strict=True):
         if not batches or len(batches[-1]) == BATCH_FILES or held + size > _BATCH_BYTES:
@@ -51,7 +68,7 @@ class Workers:
 
     def outline(self, root: str, file: SourceFile) -> Extracted:
         with self._short_jobs:
-            return self._run(root, [file], with_terms=False)[0][1]
+            return self._parse(ParseRequest(root, [file], with_terms=False))[0][1]
 
     def digests(self, requests: list[DigestRequest]) -> list[dict[str, str]]:
         """Return each text's digests by symbol. A text on which a worker was lost twice has none."""
@@ -67,27 +84,30 @@ class Workers:
         with self._short_jobs:
             return list(map(self._outline, requests))
 
-    def extract(self, root: str, files: list[SourceFile], sizes: list[int]) -> Generator[Batch, None, None]:
+    def extract(
+        self, root: str, files: list[SourceFile], sizes: list[int], defers_uses: bool = False
+    ) -> Generator[Batch, None, None]:
         """Yield the files' facts in order. A small job skips the queue, so no edit waits for another repository."""
-        batches = _batches(files, sizes)
-        if len(batches) <= 1:
+        requests = [ParseRequest(root, part, True, defers_uses=defers_uses) for part in batches_of(files, sizes)]
+        if len(requests) <= 1:
             if files:
                 with self._short_jobs:
-                    batch = self._run(root, files)
+                    batch = self._parse(requests[0])
                 yield batch
             return
-        ahead: deque[Future[Batch]] = deque()
         try:
-            for part in batches:
-                ahead.append(self._threads.submit(self._run, root, part))
-                if len(ahead) > 4 * self._count:
-                    yield ahead.popleft().result()
-            while ahead:
-                yield ahead.popleft().result()
+            yield from self._in_order(self._parse, requests)
         finally:
-            for future in ahead:
-                future.cancel()
-            self.retire()  # Their caches have grown; the next edit starts a small one.
+            if not defers_uses:  # Else they go on to read those.
+                self.retire()  # Their caches have grown; the next edit starts a small one.
+
+    def uses(self, batches: Iterable[list[SketchedFile]]) -> Generator[list[Uses], None, None]:
+        """Yield the uses of sketched files in order. A file on which a worker is lost has only unread names."""
+        try:
+            for replies in self._in_order(self._run, map(UsesRequest, batches)):
+                yield [reply.uses for reply in replies]
+        finally:
+            self.retire()
 
     def warm(self) -> None:
         """Have a worker loaded before a call needs it."""
@@ -107,14 +127,32 @@ class Workers:
         except IndexError:
             return None
 
-    def _run(self, root: str, files: list[SourceFile], with_terms: bool = True) -> Batch:
-        done: list[Extracted] = []
+    def _in_order(self, work: Callable[[T], U], requests: Iterable[T]) -> Iterator[U]:
+        ahead: deque[Future[U]] = deque()
+        try:
+            for request in requests:
+                ahead.append(self._threads.submit(work, request))
+                if len(ahead) > 4 * self._count:
+                    yield ahead.popleft().result()
+            while ahead:
+                yield ahead.popleft().result()
+        finally:
+            for future in ahead:
+                future.cancel()
+
+    def _parse(self, request: ParseRequest) -> Batch:
+        return list(zip(request.files, self._run(request), strict=True))
+
+    def _run(self, request: ParseRequest | UsesRequest) -> list[Any]:
+        """Return a reply for each of the request's files."""
+        files = request.files
+        done: list[Any] = []
         worker = self._take_idle() or _new_worker()
         while len(done) < len(files):
-            problem = _extract(worker, ParseRequest(root, files[len(done) :], with_terms), done)
+            problem = _extract(worker, replace(request, files=files[len(done) :]), done)
             if not problem:
                 break
-            alone = ParseRequest(root, [files[len(done)]], with_terms)
+            alone = replace(request, files=[files[len(done)]])
             if problem == "grammar_crashed":
                 # A crash gets a second try in a new process: the first may have been killed for no fault of this file.
                 problem = _extract(worker, alone, done)
@@ -122,7 +160,7 @@ class Workers:
             if problem and _extract(worker, alone, done):
                 raise SatoriError(f"Parse workers keep dying. See {log_path()}, and reinstall Satori if it goes on.")
         self._idle.append(worker)
-        return list(zip(files, done, strict=True))
+        return done
 
     def _digest(self, request: DigestRequest) -> dict[str, str]:
         reply: Digests | None = self._ask(request)
@@ -146,7 +184,7 @@ class Workers:
         return None
 
 
-def _extract(worker: _Worker, request: ParseRequest, done: list[Extracted]) -> str:
+def _extract(worker: _Worker, request: ParseRequest | UsesRequest, done: list[Any]) -> str:
     """Append the worker's replies to `done`. If it is lost, return the problem of the file that it was at."""
     try:
         worker.send(request)

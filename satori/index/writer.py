@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 _UNPUBLISHED = 0  # The number of a snapshot that is only a step towards the next generation.
 _SWEEP_RETRY_SECONDS = 0.5, 60
 _MAX_EARLY_STORE_BYTES = 200_000_000  # In a longer build the waiting child's memory matters more than its start.
+_MIN_DEFERRING_BYTES = 4_000_000  # The references of less source hold a first search up by about a tenth of a second.
 
 
 class SyncResult(Struct, frozen=True):
@@ -56,6 +57,7 @@ class Writer:
         self._workers = workers
         self._services = services
 
+        self.is_search_waiting = False  # Then a first build leaves the references for later.
         self.snapshot: Snapshot | None = None  # The last whole generation.
         self._listing: Listing | None = None
         self._highest_number = 0  # SERVED has it too, but that is lost if someone deletes the index.
@@ -73,6 +75,11 @@ class Writer:
     @property
     def content(self) -> object:
         return snapshot.content if (snapshot := self.snapshot) else None
+
+    @property
+    def lacks_references(self) -> bool:
+        snapshot = self.snapshot
+        return snapshot is not None and snapshot.lacks_references
 
     @property
     def is_committed(self) -> bool:
@@ -121,9 +128,11 @@ class Writer:
         progress.advance(0)
         is_paid_for = job.embedder is not None and self._services.is_served
         try:
+            if job.action == "reading":
+                self._prepare_store(len(job.segments[0].files), len(job.segments[0].text))
             caches = self._committed_vectors(job.snapshot) if job.snapshot and is_paid_for else []
             with self.generations.draft() as draft:
-                segment = upkeep.perform(job, draft, caches, self.store, progress)
+                segment = upkeep.perform(job, draft, caches, self.store, self._workers, progress)
         except StoreFailed as error:
             self.store.note_failure(error)
         except Replaced:
@@ -171,7 +180,8 @@ class Writer:
         """Publish a snapshot that holds the source as the last scan found it.
 
         With `verify`, segments that are already loaded are checked again. A `new_base` replaces all segments. Return
-        whether to commit at once: unlike an edit, a build or a repair would be costly to do again.
+        whether to commit at once: unlike an edit, a build or a repair would be costly to do again. A base that
+        lacks its references is for a search that waits, and so is committed beside that.
         """
         if self.snapshot is None:
             self.take_over()
@@ -189,7 +199,7 @@ class Writer:
         self._listing = listing
         self.damage = []
         self._salvaged = []
-        return parent.number == _UNPUBLISHED
+        return parent.number == _UNPUBLISHED and not self.lacks_references
 
     def replace(self, old: list[Segment], new: Segment) -> None:
         """Publish the same content with `new` in place of a run of segments, if the snapshot still has that run."""
@@ -283,7 +293,8 @@ class Writer:
         changes = self.tracker.all_files()
         if segments := siblings.borrow(self.root, changes.files, self._services.vector_config, self.generations):
             return Snapshot(segments, _UNPUBLISHED)
-        base = self._build_base(changes, caches, progress)
+        defers_uses = self.is_search_waiting and sum(changes.sizes) >= _MIN_DEFERRING_BYTES
+        base = self._build_base(changes, caches, progress, defers_uses)
         snapshot = Snapshot([base], _UNPUBLISHED)
         self.tracker.mark_indexed(snapshot, base)
         return snapshot
@@ -300,17 +311,25 @@ class Writer:
         pinned.verify()
         return pinned.vector_caches()
 
-    def _build_base(self, changes: Changes, caches: list[VectorCache], progress: Progress) -> Segment:
-        is_middling = len(changes.files) > BATCH_FILES and sum(changes.sizes) < _MAX_EARLY_STORE_BYTES
-        if is_middling and self._services.has_static_model():
-            self.store.prepare()
+    def _build_base(
+        self, changes: Changes, caches: list[VectorCache], progress: Progress, defers_uses: bool = False
+    ) -> Segment:
+        if not defers_uses:
+            self._prepare_store(len(changes.files), sum(changes.sizes))
         self.generations.sweep()  # A build that was killed may have left the disk full.
         if self._services.is_served:
             set_aside(self.generations.folder, caches, progress)
         with self.generations.building():
-            return self._build(changes, True, caches, progress)
+            return self._build(changes, True, caches, progress, defers_uses)
 
-    def _build(self, changes: Changes, is_base: bool, caches: list[VectorCache], progress: Progress) -> Segment:
+    def _prepare_store(self, files: int, size: int) -> None:
+        """Have the vector store load while the workers are busy with this much source."""
+        if files > BATCH_FILES and size < _MAX_EARLY_STORE_BYTES and self._services.has_static_model():
+            self.store.prepare()
+
+    def _build(
+        self, changes: Changes, is_base: bool, caches: list[VectorCache], progress: Progress, defers_uses: bool = False
+    ) -> Segment:
         model = self._services.static_model
         with self.generations.draft() as draft:
-            return build(draft, self.root, changes, is_base, caches, self._workers, model, progress)
+            return build(draft, self.root, changes, is_base, caches, self._workers, model, progress, defers_uses)

@@ -33,7 +33,6 @@ class Weights(Struct):
     agreement: float = 1.0  # How much of the file matches well.
     topic: float = 1.5  # The file's best cosine.
     bulk: float = -1.1  # The file's length: a large one matches anything somewhere.
-    logic: float = 2.0  # The file's references in the graph, if the query asks how something works.
     legacy: float = -1.6  # A secondary file, such as a vendored copy or a changelog, unless the query asks for one.
     private: float = -1.3  # Under `internal/`, or named with an underscore.
     windows: float = -2.1  # The code for Windows, unless the query asks for it.
@@ -48,7 +47,6 @@ class Weights(Struct):
     long_owner: int = 1000  # In lines. Sizes count by their logarithm, up to such a bound.
     small_file: int = 150  # In terms.
     large_file: int = 20_000
-    many_uses: int = 5000
 
     # Evidence that is set by what a scope promises, and is not fitted. The first five hold in `runtime`.
     config: float = -1.0

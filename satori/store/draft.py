@@ -39,7 +39,13 @@ class Draft:
 
     def link(self, folder: Path, info: SegmentInfo, *parts: Part) -> None:
         """Take these parts from another segment. They keep their digests: new ones would seal in any damage."""
-        for name in info.names(*parts):
+        self._link(folder, info, info.names(*parts))
+
+    def link_all_but(self, folder: Path, info: SegmentInfo, *names: str) -> None:
+        self._link(folder, info, [name for name in info.files if name not in names])
+
+    def _link(self, folder: Path, info: SegmentInfo, names: list[str]) -> None:
+        for name in names:
             with claims.steady() if name.startswith(RECORDS) else nullcontext():
                 link_file(folder / name, self.folder / name)
             self._linked[name] = info.files[name]

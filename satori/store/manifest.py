@@ -13,6 +13,7 @@ from satori.core.errors import SatoriError
 
 FORMAT = 1
 RECORDS = "outside/"  # In a base whose table is elsewhere: one file, of that table's name.
+SKETCHES = "sketches.arrow"  # In a base whose references are still to be read: what that needs of each file.
 
 
 class Damaged(Exception):
@@ -26,7 +27,7 @@ class NewerFormat(SatoriError):
 class Part(Enum):
     """Groups a segment's files by what they can be made from again. Each value holds the starts of their names."""
 
-    FACTS = ("files.arrow", "chunks.arrow", "symbols.arrow", "uses.arrow", "text.bin")  # From the source.
+    FACTS = ("files.arrow", "chunks.arrow", "symbols.arrow", "uses.arrow", "text.bin", SKETCHES)  # From the source.
     TERMS = ("names.arrow", "grams.bin", "postings.arrow", "text/")  # From the facts.
     CODES = ("vectors.arrow", "codes.bin")  # From the store, or from the facts and the model.
     STORE = ("lance/", RECORDS)  # From the codes.
@@ -46,6 +47,10 @@ class SegmentInfo(Struct, frozen=True):
 
     def names(self, *parts: Part) -> list[str]:
         return [name for name in self.files if any(name.startswith(part.value) for part in parts)]
+
+    @property
+    def lacks_references(self) -> bool:
+        return SKETCHES in self.files
 
     @property
     def bytes(self) -> int:

@@ -23,6 +23,7 @@ def common_model(segments: list[Segment]) -> tuple[str, int]:
 
 
 def merge(segments: list[Segment], folder: Path, as_base: bool, advance: Advance) -> None:
+    assert not any(segment.info.lacks_references for segment in segments)
     facts = FactWriter(folder)
     vectors = VectorWriter(folder) if common_model(segments)[0] else None
     new_rows = [np.full(len(segment.chunks), -1, np.int32) for segment in segments]

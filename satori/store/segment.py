@@ -28,6 +28,13 @@ from satori.store.vectors import Vectors
 _MAX_SCANNED_MAP_BYTES = 100_000_000  # A larger text is read for a scan, so that it does not stay resident.
 
 
+class ReferencesPending(BaseException):
+    """A call has come to need references that a first build has yet to read. It is to wait for them, and start over.
+
+    Like a cancellation it is no Exception, so that nothing takes it for one odd place and answers without them.
+    """
+
+
 class Tables:
     """Reads a segment's facts, from which all its other parts can be made."""
 
@@ -92,14 +99,20 @@ class Segment(Tables, Deriving):
     def array(self, table: str, column: str) -> NDArray[Any]:
         key = table, column
         if key not in self._arrays:
+            self._require_references(key)
             self._arrays[key] = numbers(getattr(self, table)[column])
         return self._arrays[key]
 
     def strings(self, table: str, column: str) -> Strings:
         key = table, column
         if key not in self._strings:
+            self._require_references(key)
             self._strings[key] = Strings(getattr(self, table)[column])
         return self._strings[key]
+
+    def _require_references(self, table_and_column: tuple[str, str]) -> None:
+        if "uses" in table_and_column and self.info.lacks_references:
+            raise ReferencesPending
 
     def files_keyed(self, keys: Rows) -> Rows:
         """Return the rows of the files that have these keys, leaving out keys that the segment lacks."""

@@ -86,6 +86,11 @@ class Snapshot(Deriving):
         infos = [segment.info for segment in self.segments]
         return Manifest(EXTRACTION_VERSION, self.number, int(self.live_files.sum()), infos)
 
+    @property
+    def lacks_references(self) -> bool:
+        """Say whether a first build has yet to read them. Whatever asks for one meanwhile gets ReferencesPending."""
+        return self.segments[0].info.lacks_references
+
     def gathered(self, compute: Callable[[Segment], NDArray[Any]]) -> NDArray[Any]:
         """Join the values that `compute` gives for each segment's rows into one array."""
         return np.concatenate([compute(segment) for segment in self.segments])

@@ -78,6 +78,7 @@ SYMBOLS = pa.schema(
 )
 # A file's scopes, then its references: see `satori.extract.uses`.
 USES = pa.schema({"key": pa.uint32(), "kind": pa.uint8(), "end": pa.int32(), "owner": pa.int32(), "body": pa.binary()})
+SKETCH = pa.schema({"sketch": pa.binary()})  # One for each file. It is empty if the file has its uses already.
 
 
 class Strings:
@@ -158,7 +159,7 @@ def from_rows(schema: pa.Schema, rows: Sequence[tuple[Any, ...]]) -> pa.RecordBa
         if kind.id in _NUMPY_TYPES:
             columns.append(_column(kind, len(rows), np.array(values, _NUMPY_TYPES[kind.id])))
         else:
-            texts = list(map(str.encode, values))
+            texts = values if kind == pa.binary() else list(map(str.encode, values))
             offsets = np.array([0, *accumulate(map(len, texts))], np.int32)
             columns.append(_column(kind, len(rows), offsets, b"".join(texts)))
     return pa.RecordBatch.from_arrays(columns, schema=schema)

@@ -80,18 +80,15 @@ class Signals:
         # Only chunks near the best count, by their size. A large file has more chances, so it must show more.
         near = _scaled(found.lexical + WEIGHTS.agreeing_dense * found.dense) ** WEIGHTS.agreeing_power
         matching = np.add.reduceat(near * snapshot.chunks.take("size", self._rows), starts)[file_number]
-        secondary = logic = np.zeros(len(files))
+        secondary = np.zeros(len(files))
         if not self._intent.wants_secondary:
             secondary = snapshot.derived(secondary_files)[files].astype(float)
-        if self._intent.asks_how:
-            logic = _log_scaled(snapshot.files.take("uses", files), WEIGHTS.many_uses)
         return {
             "role": self._roles(),
             "legacy": secondary,
             "agreement": _scaled(matching / np.sqrt(lengths + WEIGHTS.small_file)),
             "topic": np.maximum.reduceat(found.dense, starts)[file_number],
             "bulk": _log_scaled(lengths / WEIGHTS.small_file, WEIGHTS.large_file / WEIGHTS.small_file),
-            "logic": logic,
         }
 
     def _roles(self) -> Scores:
