@@ -8,7 +8,7 @@ import msgspec
 
 from satori.api.requests import Request
 from satori.core.errors import Invalid
-from satori.frontends.tools import Tool
+from satori.frontends.tool import Tool
 from satori.source.config import nearest
 
 _AT = re.compile(r" - at `\$\.(\w+)")

@@ -16,8 +16,9 @@ from satori.core.printable import printable
 from satori.core.wording import fitting, size_of
 from satori.frontends.arguments import decode_arguments
 from satori.frontends.render.style import MAX_REPLY_CHARS, Json, Style
+from satori.frontends.search_tools import SEARCH_TOOLS
 from satori.frontends.session import Session
-from satori.frontends.tools import TOOLS, Tool
+from satori.frontends.tool import Tool
 from satori.index.roots import work_tree_of
 from satori.launcher.commands import NOTE_COMMANDS
 from satori.source.config import nearest
@@ -50,7 +51,7 @@ def dispatch(
     as_json = arguments.get("format") == "json"
     try:
         actor = session.actor(report, cancelled or threading.Event(), decision)
-        tool = TOOLS.get(name) or _note_tool(name, actor, session.style)
+        tool = SEARCH_TOOLS.get(name) or _other_tool(name, actor, session.style)
         reply = perform(tool.operation, session.workspace, actor, decode_arguments(tool, arguments))
         if not isinstance(reply, Failure):
             return _success(tool, reply, session, as_json)
@@ -64,7 +65,12 @@ def dispatch(
     return _failure(reply, session, as_json)
 
 
-def _note_tool(name: str, actor: Actor, style: Style) -> Tool:
+def _other_tool(name: str, actor: Actor, style: Style) -> Tool:
+    """Find a tool that is imported only when it is needed."""
+    from satori.frontends.tools import TOOLS
+
+    if name in TOOLS:
+        return TOOLS[name]
     if style.is_shell or any(command.tool == name for command in NOTE_COMMANDS.values()):
         actor.require_memory()
     tools: dict[str, Tool] = {}

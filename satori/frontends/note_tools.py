@@ -10,7 +10,7 @@ from satori.frontends.render import review
 from satori.frontends.render.brief import brief_chars, brief_json, brief_text
 from satori.frontends.render.leases import leases_json, leases_text
 from satori.frontends.render.notes import note_search_json, note_search_text, write_json, write_text
-from satori.frontends.tools import Tool, by_name
+from satori.frontends.tool import Tool, by_name
 
 NOTE_TOOLS = by_name(
     Tool(

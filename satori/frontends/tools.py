@@ -1,90 +1,29 @@
-"""The tools about code. A tool gives an operation of the API a description, and says how to render its reply.
+"""The tools about code. A host imports this at the first call that is no search.
 
 A new tool also gets a command in launcher/commands.py. After any change, run `python -m satori.frontends.mcp.schema`.
 """
-
-from collections.abc import Callable, Mapping
-from typing import Any
-
-from msgspec import Struct
 
 from satori.api.context import ContextRequest, get_context
 from satori.api.graph import call_graph
 from satori.api.graph_records import GraphRequest
 from satori.api.impact import ImpactRequest, change_impact
 from satori.api.indexes import IndexRequest, ListRequest, ManageRequest, index_codebase, list_codebases, manage_index
-from satori.api.operations import Operation
 from satori.api.reading import OutlineRequest, ReadRequest, file_outline, read_file
 from satori.api.references import ReferencesRequest, find_references
-from satori.api.requests import Request
-from satori.api.search import ContinueRequest, SearchRequest, continue_search, search_codebase
 from satori.frontends.render.context import context_json, context_text
 from satori.frontends.render.graph import graph_json, graph_text
 from satori.frontends.render.impact import impact_json, impact_text
 from satori.frontends.render.indexes import index_json, index_text, list_json, list_text
 from satori.frontends.render.reading import outline_json, outline_text, read_json, read_text
 from satori.frontends.render.references import references_json, references_text
-from satori.frontends.render.search import page_json, page_text, search_chars, search_json, search_text
-from satori.frontends.render.style import MAX_REPLY_CHARS, Json, Style
+from satori.frontends.search_tools import SEARCH_TOOLS
+from satori.frontends.tool import PATH_HINT, Tool, by_name
 
-
-class Tool(Struct, frozen=True, eq=False):
-    operation: Operation[Any]
-    request: type[Request]
-    as_json: Callable[[Any, Style], Json]
-    as_text: Callable[[Any, Style, int], list[str]]  # It is told how many characters it may take.
-    title: str = ""
-    description: str = ""  # It starts with when to use the tool.
-    hints: Mapping[str, str] | None = None  # Agents see only these descriptions of arguments. With None they see all.
-    is_always_loaded: bool = False  # Claude Code hides other tools until its agent searches for one.
-    max_chars: Callable[[Any, Style], int] = lambda _reply, _style: MAX_REPLY_CHARS  # With the warnings.
-    read_only: bool = True
-    idempotent: bool = True
-    destructive: bool = False  # Clients ask their user before such a call, and refuse it where nobody is there.
-
-    @property
-    def name(self) -> str:
-        return self.operation.__name__
-
-
-def by_name(*tools: Tool) -> dict[str, Tool]:
-    return {tool.name: tool for tool in tools}
-
-
-_PATH = "A repository or folder. Default: the workspace."
 _FILE = "From the root, as results print it."
 _SYMBOL = "A result's id, Class.method, a name or FILE:LINE."
 
 # A test keeps the list that agents get of these under 9,000 characters.
-TOOLS = by_name(
-    Tool(
-        search_codebase,
-        SearchRequest,
-        search_json,
-        search_text,
-        "Search the code",
-        "Use before grep or opening files, to find where something happens or is defined. Ask in plain words, or give"
-        " a name, path, URL, error or whole issue. Returns the owning functions and classes, best first, as they are "
-        "now.",
-        hints={
-            "query": 'Optional filters: lang:go path:src -path:tests kind:class must:"some text" regex:"a|b" exclude:X',
-            "path": _PATH,
-            "scope": "Default runtime: code first. history: commits.",
-            "groupBy": "line, with must: or regex:, lists every match as grep does.",
-            "disclosureLimit": "On the first page.",
-        },
-        is_always_loaded=True,
-        max_chars=search_chars,
-    ),
-    Tool(
-        continue_search,
-        ContinueRequest,
-        page_json,
-        page_text,
-        "More search results",
-        "Use when a search offers more results.",
-        hints={},
-    ),
+TOOLS = SEARCH_TOOLS | by_name(
     Tool(
         get_context,
         ContextRequest,
@@ -93,7 +32,7 @@ TOOLS = by_name(
         "Answer a question in one call",
         "Use to understand code in one call: the source that answers `query`, with callers, callees, tests and docs. "
         "With no query, a map of the repository or folder.",
-        hints={"path": _PATH, "maxTokens": "Default 2000."},
+        hints={"path": PATH_HINT, "maxTokens": "Default 2000."},
         is_always_loaded=True,
         max_chars=lambda reply, _style: reply.max_chars,
     ),

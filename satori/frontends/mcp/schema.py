@@ -8,7 +8,8 @@ from typing import Any
 
 from satori.frontends.arguments import input_schema
 from satori.frontends.note_tools import NOTE_INSTRUCTIONS, NOTE_TOOLS
-from satori.frontends.tools import INSTRUCTIONS, TOOLS, Tool
+from satori.frontends.tool import Tool
+from satori.frontends.tools import INSTRUCTIONS, TOOLS
 from satori.launcher.build import PACKAGE
 
 SCHEMA_FILE = f"{PACKAGE}/launcher/schema.py"
