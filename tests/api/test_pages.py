@@ -6,6 +6,7 @@ from harness import ids, write
 from satori.api import result_sets
 from satori.api.result_sets import ResultSet, ResultSets
 from satori.core.errors import Expired
+from satori.search.results import Result
 
 FILES = {f"f{n}.py": f"def handler_{n}():\n    return 'zeppelin {'x' * 120}'\n" for n in range(120)}
 
@@ -68,3 +69,19 @@ def test_sets_expire_by_age_and_by_size(monkeypatch, limit, value):
     monkeypatch.setattr(result_sets, limit, value)
     with pytest.raises(Expired):
         sets.thaw(handle)
+
+
+def test_later_results_are_made_once_and_not_for_the_first_page():
+    first, later = (Result(file, 1, 2, "", file, "file", "python", 1.0, 0, "1: x") for file in ("a.py", "b.py"))
+    made = []
+
+    def make_rest():
+        made.append(later)
+        return [later]
+
+    sets = ResultSets()
+    handle = sets.freeze(ResultSet("/r", 1, [first], [], 0), make_rest)
+    assert not made
+    assert sets.thaw(handle).results == [first, later]
+    sets.finish()
+    assert sets.thaw(handle).results == [first, later] and made == [later]

@@ -120,6 +120,7 @@ class _Server:
         self._running.remove(request)
         if not request.cancelled.is_set():
             self._send({"id": request.id} | outcome)
+        self._session.workspace.result_sets.finish()  # While the client reads its reply.
 
     def _result(self, request: _Request) -> Result:
         envelope = _decode(request.params, Params).envelope or Envelope()

@@ -13,7 +13,7 @@ from satori.core.faults import log_fault
 log = logging.getLogger(__name__)
 
 MAX_SESSION_CALLS = 64  # At once; further ones queue. So no one session can take all of the host's.
-_KEPT_THREADS = 2  # One reads, and one is ready to take over from it.
+_KEPT_THREADS = 3  # One reads, one takes over from it, and one may still be finishing after the last reply.
 
 Task = Callable[[], None]
 
