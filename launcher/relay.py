@@ -101,10 +101,17 @@ class Relay:
         with self._writing:
             try:
                 while data:
-                    select.select([], [1], [])  # The client may have left its end non-blocking.
-                    data = data[os.write(1, data[: 1 << 16]) :]
+                    data = data[_write_some(data) :]
             except OSError:
                 os._exit(0)  # The client is gone.
+
+
+def _write_some(data: memoryview) -> int:
+    try:
+        return os.write(1, data[: 1 << 16])
+    except BlockingIOError:  # The client has left its end non-blocking.
+        select.select([], [1], [])
+        return 0
 
 
 def _reader_is_gone() -> bool:

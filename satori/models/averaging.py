@@ -21,6 +21,7 @@ from satori.models.token_table import TokenTable
 
 BULK_CHARS = 300_000  # More text than this between two ticks is worth loading the table for.
 _IDLE_CHARS = 30_000  # Less is not worth keeping it for.
+_FEW_TOKENS = 32  # Finding the repeats among so few takes longer than reading them twice.
 _BLOCK_BYTES = 1 << 20
 
 
@@ -53,7 +54,8 @@ class Averager:
     def means_from_file(self, texts: list[str]) -> NDArray[np.float32]:
         """Do as `means` does, without ever loading the table or waiting for it."""
         tokens, starts = self._tokenizer.tokenize(texts)
-        distinct, rows = np.unique(tokens, return_inverse=True)
+        are_few = len(tokens) <= _FEW_TOKENS
+        distinct, rows = (tokens, np.arange(len(tokens))) if are_few else np.unique(tokens, return_inverse=True)
         try:
             vectors = self._table.vectors_of(distinct)
         finally:

@@ -28,6 +28,8 @@ class GitFailed(Exception):
 
 def git_dir(folder: str) -> str | None:
     """Return the git directory of the work tree whose top level is `folder`."""
+    if not os.access(f"{folder}/.git", os.F_OK):  # Each call asks this of every folder above its root.
+        return None
     path = os.path.join(folder, ".git")
     if not os.path.isdir(path):
         if not (pointer := _pointer(folder)):
@@ -57,7 +59,7 @@ def common_dir(top: str) -> str | None:
 
 def sibling_worktrees(top: str) -> list[str]:
     """List the other work trees of the same repository."""
-    if not (common := common_dir(top)):
+    if _is_only_worktree(top) or not (common := common_dir(top)):
         return []
     pointers = [common]
     with suppress(OSError):
@@ -67,12 +69,21 @@ def sibling_worktrees(top: str) -> list[str]:
     return [other for other in tops if other != top]
 
 
+def _is_only_worktree(top: str) -> bool:
+    """Tell quickly that a work tree has its own git directory, and no other shares that. Most are like this."""
+    directory = f"{top}/.git"
+    if os.access(f"{directory}/worktrees", os.F_OK) or os.access(f"{directory}/commondir", os.F_OK):
+        return False
+    return os.access(f"{directory}/HEAD", os.F_OK) and not os.path.islink(directory)
+
+
 def top_level_above(folder: str) -> str | None:
     """Find the nearest top level strictly above. A home folder under git holds dotfiles, and does not count."""
-    home = home_folder()
-    while (folder := os.path.dirname(folder)) not in ("/", home):
+    passed = []
+    while folder := folder.rpartition("/")[0]:
+        passed.append(folder)
         if git_dir(folder):
-            return folder
+            return None if home_folder() in passed else folder
     return None
 
 

@@ -33,15 +33,17 @@ class Region:
     """
 
     def __init__(self, snapshot: Snapshot, files: Mask, chunks: Mask | None = None) -> None:
-        self._chunks = chunks
-        self._total = len(snapshot.chunks)
         edges = np.flatnonzero(np.diff(files if chunks is None else chunks, prepend=False, append=False))
         self._bounds = snapshot.first_chunk[edges] if chunks is None else edges  # A run's start, then its end.
         firsts, ends = self._bounds[::2], self._bounds[1::2]
         self.size = int((ends - firsts).sum())
         apart = np.ones(len(firsts) + 1, bool)
         apart[1:-1] = firsts[1:] - ends[:-1] > _GAP
-        self.stretches = list(zip(firsts[apart[:-1]].tolist(), ends[apart[1:]].tolist(), strict=True))
+        firsts, ends = firsts[apart[:-1]], ends[apart[1:]]
+        self.stretches = list(zip(firsts.tolist(), ends.tolist(), strict=True))
+        self.stretched_size = int((ends - firsts).sum())
+        self._stretch_ends = (ends - firsts).cumsum()
+        self._skipped = ends - self._stretch_ends  # For each stretch, the rows before it that are in none.
 
     def rows(self) -> Rows:
         return spans(self._bounds[::2], self._bounds[1::2])
@@ -49,12 +51,17 @@ class Region:
     def holds(self, rows: Rows) -> Mask:
         return (self._bounds.searchsorted(rows, "right") & 1).astype(bool)
 
+    def rows_at(self, positions: Rows) -> Rows:
+        """Return the rows at these positions in the stretches, laid end to end."""
+        rows: Rows = positions + self._skipped[self._stretch_ends.searchsorted(positions, "right")]
+        return rows
+
     @functools.cached_property
     def mask(self) -> Mask:
-        if self._chunks is not None:
-            return self._chunks
-        lengths = np.diff(self._bounds, prepend=0, append=self._total)
-        return (np.arange(len(lengths)) & 1).astype(bool).repeat(lengths)
+        """Mark the region's own rows in the stretches, laid end to end."""
+        lengths = np.diff(self._bounds, prepend=0)
+        is_own = (np.arange(len(lengths)) & 1).astype(bool).repeat(lengths)
+        return np.concatenate([is_own[:0], *(is_own[first:end] for first, end in self.stretches)])
 
 
 def query_vector_of(model: Model, query: Query) -> QueryVector | None:
@@ -82,17 +89,18 @@ class DenseRetriever:
         if proposed is not None:
             self.method = "approximate"
             start = self._snapshot.chunks.starts[1]
-            later = np.arange(start, len(self._snapshot.chunks))
-            cosines = np.concatenate((self.cosines(proposed), self._scan(region, start) * region.holds(later)))
+            scanned = self._scan(region, start)
+            later = region.rows_at(np.arange(region.stretched_size - len(scanned), region.stretched_size))
+            cosines = np.concatenate((self.cosines(proposed), scanned * region.holds(later)))
             return np.concatenate((proposed, later))[_largest(cosines, floor)]
-        is_scattered = region.size * _GATHER_COST < sum(end - first for first, end in region.stretches)
+        is_scattered = region.size * _GATHER_COST < region.stretched_size
         if is_scattered:
             rows = region.rows()
             batches = np.split(rows, range(_GATHER_ROWS, len(rows), _GATHER_ROWS))
             return rows[_largest(np.concatenate([self.cosines(batch) for batch in batches]), floor)]
         cosines = self._scan(region, 0)
         cosines *= region.mask
-        return _largest(cosines, floor)
+        return region.rows_at(_largest(cosines, floor))
 
     def cosines(self, sorted_rows: Rows) -> Cosines:
         """Return each chunk's cosine with the query, or zero where it has no vector of this model."""
@@ -104,16 +112,17 @@ class DenseRetriever:
         return cosines
 
     def _scan(self, region: Region, start: int) -> Cosines:
-        """Return a cosine for each row from `start` on, which is a segment's first. Outside the stretches it is 0."""
-        cosines = np.zeros(len(self._snapshot.chunks) - start, np.float32)
+        """Return the cosines of the stretches, laid end to end, from the row `start` on."""
+        stretches = [(max(first, start), end) for first, end in region.stretches if end > start]
+        cosines = np.zeros(sum(end - first for first, end in stretches), np.float32)
         for vectors, base, top in self._vectors():
-            if base < start:
-                continue
-            for first, end in region.stretches:
+            at = 0
+            for first, end in stretches:
                 low, high = max(first, base), min(end, top)
                 if low < high:
                     rows = slice(low - base, high - base)
-                    cosines[low - start : high - start] = vectors.cosines(self.query_vector, rows)
+                    cosines[at + low - first : at + high - first] = vectors.cosines(self.query_vector, rows)
+                at += end - first
         return cosines
 
     def _proposed(self, region: Region) -> Rows | None:
