@@ -8,7 +8,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Protocol
 
-from benchmarks import fresh, release, report, scale, search, soak
+from benchmarks import fresh, release, report, scale, search, soak, warm
 from benchmarks.bench import Bench, read_questions
 from benchmarks.graph import speed as graph
 from benchmarks.samples import Columns
@@ -25,6 +25,7 @@ class Part(Protocol):
 
 PARTS: dict[str, Part] = {
     "search": search,
+    "warm": warm,
     "fresh": fresh,
     "graph": graph,
     "release": release,
