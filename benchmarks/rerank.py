@@ -1,9 +1,10 @@
-"""Measures the reranker's speed and quality, with Potion and LateOn if they can be downloaded, and else stand-ins."""
+"""Measures the reranker's speed, with Potion and LateOn if they can be downloaded, and else stand-ins.
+
+`rerank_gain.py` measures whether it ranks better.
+"""
 
 import argparse
-import json
 import os
-import random
 import sys
 import tempfile
 import time
@@ -12,27 +13,25 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from itertools import cycle
 from pathlib import Path
-from statistics import fmean, median
+from statistics import median
 
 import psutil
 from huggingface_hub import hf_hub_download
 
-from benchmarks import quality, standin
-from benchmarks.bench import read_questions, read_table
+from benchmarks import standin
+from benchmarks.bench import read_questions
 from benchmarks.client import Client, Json
 from benchmarks.contenders import degradations, require_complete
-from benchmarks.ranking.undocumented import undocument
 from benchmarks.report import Row, Target, summarize, table, verdicts
-from benchmarks.samples import Columns, Samples, p95
+from benchmarks.samples import Samples, p95
 from benchmarks.sandbox import Sandbox
 from satori import profiles
 from satori.launcher.variables import is_network_variable
 from satori.models.download import Download
 from satori.models.files import model_folder
 
-DEPTH = 32
 REPEATS = 5
-SHORT_DEADLINE_MS = 200
+SHORT_DEADLINE_MS = 100
 SESSIONS = 8  # More than the queue holds.
 _TRIES = 10  # On a slow machine a rerank may need several deadlines.
 
@@ -42,6 +41,7 @@ SPEED = {
     "first question, with the child's start, ms": Row("first", median, 1000),
     "new question p50, ms": Row("new", median, 1000),
     "new question p95, ms": Row("new", p95, 1000),
+    "of which the child's CPU time p50, ms": Row("computing", median),
     "of which packets p50, ms": Row("packets", median),
     "new question whose packets' vectors are cached p50, ms": Row("cached", median, 1000),
     "worst overrun of a deadline, child at work, ms": Row("busy", max),
@@ -49,13 +49,6 @@ SPEED = {
     f"worst overrun of a deadline, {SESSIONS} sessions at once, ms": Row("together", max),
     "the child's memory, MB": Row("memory", max),
 }
-QUALITY = {
-    "labelled: NDCG@10": Row("ndcg", fmean, 1, 3),
-    "labelled: top-1": Row("top-1", fmean, 1, 3),
-    "owners: top-1": Row("owner top-1", fmean, 1, 3),
-    "owners: top-5": Row("owner top-5", fmean, 1, 3),
-}
-ORDERS = ["first stage", "model alone", "fused"]
 
 
 class Rig:
@@ -78,8 +71,15 @@ class Rig:
             yield plain, reranking
 
     def child(self) -> psutil.Process:
-        (child,) = (each for each in self.sandbox.processes() if "satori.search.rerank.child" in each.cmdline())
+        (child,) = self._children()
         return child
+
+    def child_seconds(self) -> float:
+        """Return the CPU time that the child has used, or 0 before it has started."""
+        return sum(child.cpu_times().user + child.cpu_times().system for child in self._children())
+
+    def _children(self) -> list[psutil.Process]:
+        return [each for each in self.sandbox.processes() if "satori.search.rerank.child" in each.cmdline()]
 
 
 def _is_downloaded(model: str) -> bool:
@@ -93,6 +93,8 @@ def _is_downloaded(model: str) -> bool:
 
 def choose_models(work: Path, embeddings: Path | None, reranker: Path | None) -> dict[str, str]:
     """Return the variables that name the models. A default model needs none."""
+    os.environ["SATORI_HOME"] = str(work / "hub")
+    (work / "hub/models").mkdir(parents=True, exist_ok=True)
     pins = profiles.load("models")
     if not embeddings and not _is_downloaded(pins["default"]):
         embeddings = work / "standin"
@@ -133,9 +135,11 @@ def measure_speed(rig: Rig, root: Path, questions: list[str], samples: Samples) 
             _whole(plain, question)
         reranked: list[str] = []
         for question in asked:
+            before = rig.child_seconds()
             seconds, reply = _whole(reranking, question, debug=True)
             if reply["debug"]["rerank"]["outcome"] == "reranked":
                 samples.note("new" if reranked else "first", seconds)
+                samples.note("computing", 1000 * (rig.child_seconds() - before))
                 samples.note("packets", reply["debug"]["rerank"]["packetsMs"])
                 samples.note("cached", _whole(reranking, question, limit=19)[0])  # No answer is kept for this limit.
                 reranked.append(question)
@@ -164,53 +168,16 @@ def _note_overruns(rig: Rig, root: Path, questions: list[str], samples: Samples,
             samples.note(name, 1000 * seconds - SHORT_DEADLINE_MS)
 
 
-def _orders(plain: Client, reranking: Client, query: str, log: list[Json], target: object) -> list[list[quality.Span]]:
-    """Return a query's results in each of ORDERS."""
-    first, fused = (
-        _whole(client, query, limit=DEPTH, disclosureLimit=DEPTH, debug=True)[1]["results"]
-        for client in (plain, reranking)
-    )
-    log.append({"query": query, "target": target, "results": fused})
-    alone = sorted(fused, key=lambda result: result["signals"].get("modelRank", 0))
-    return [[(r["file"], r["startLine"], r["endLine"]) for r in each] for each in (first, alone, fused)]
-
-
-def measure_labelled(rig: Rig, corpus: Path, rows: list[dict[str, str]], columns: Columns, log: list[Json]) -> None:
-    for name in dict.fromkeys(row["repo"] for row in rows):
-        with rig.pair(corpus / name) as clients:
-            for row in (row for row in rows if row["repo"] == name):
-                for order, hits in zip(ORDERS, _orders(*clients, row["query"], log, row), strict=True):
-                    quality.judge(hits[: quality.DEPTH], row["targets"], columns[order])
-
-
-def measure_owners(rig: Rig, source: Path, count: int, columns: Columns, log: list[Json]) -> None:
-    root = rig.sandbox.home.with_name(f"undocumented-{source.name}")
-    questions = undocument(source, root, count, seed=0)
-    with rig.pair(root) as clients:
-        for asked in questions:
-            for order, hits in zip(ORDERS, _orders(*clients, asked.text, log, asked), strict=True):
-                right = [
-                    file == asked.file and asked.first <= first <= last <= asked.last for file, first, last in hits
-                ]
-                columns[order].note("owner top-1", any(right[:1]))
-                columns[order].note("owner top-5", any(right[:5]))
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.rerank", description=__doc__)
     add = parser.add_argument
     add("work", type=Path, help="a folder that keeps the models")
-    add("repository", type=Path, help="for speed, and for the owners' questions")
-    add("--parts", default="speed,owners", help="of speed and owners, joined by commas")
-    add("--questions", type=Path, default=Path(__file__).with_name("django.tsv"), help="for speed")
+    add("repository", type=Path, help="the repository to ask")
+    add("--questions", type=Path, default=Path(__file__).with_name("django.tsv"), help="what to ask")
     add("--asked", type=int, default=40, help="how many of those questions to ask")
-    add("--owners", type=int, default=100, help="how many doc comments to ask")
-    add("--labelled", nargs=2, type=Path, metavar=("CORPUS", "QUERIES"), help="see quality.py")
-    add("--sample", type=int, help="how many of the labelled queries to ask; default: all")
     add("--threads", type=int, help="fewer for the reranker's model than its default")
     add("--embeddings", type=Path, help="a model's folder, in place of Potion")
     add("--reranker", type=Path, help="a model's folder, in place of LateOn")
-    add("--save", type=Path, help="write each question's candidates and signals there, as JSON")
     return parser
 
 
@@ -218,38 +185,22 @@ def main() -> None:
     options = _parser().parse_args()
     work = options.work.resolve()
     repository = options.repository.resolve()
-    parts = options.parts.split(",")
-    os.environ["SATORI_HOME"] = str(work / "hub")
-    (work / "hub/models").mkdir(parents=True, exist_ok=True)
     settings = choose_models(work, options.embeddings, options.reranker)
     settings["SATORI_LATEON_INTRA_OP_THREADS"] = str(options.threads or "")
+    questions = [each.question for each in read_questions(options.questions)]
     speed = Samples()
-    orders = {order: Samples() for order in ORDERS}
-    log: list[Json] = []
     with tempfile.TemporaryDirectory() as scratch:
         rig = Rig(Path(scratch, "home"), settings)
         try:
-            if "speed" in parts:
-                questions = [each.question for each in read_questions(options.questions)]
-                measure_speed(rig, repository, questions[: options.asked], speed)
-                rig.sandbox.stop()
-                print(_speed_report(speed), end="\n\n")
-            if "owners" in parts:
-                measure_owners(rig, repository, options.owners, orders, log)
-            if options.labelled:
-                rows = read_table(options.labelled[1])
-                rows = random.Random(0).sample(rows, min(options.sample or len(rows), len(rows)))
-                measure_labelled(rig, options.labelled[0].resolve(), rows, orders, log)
+            measure_speed(rig, repository, questions[: options.asked], speed)
         finally:
             rig.sandbox.stop()
-    if log:
-        print(table(QUALITY, summarize(QUALITY, orders), ORDERS))
-    if options.save:
-        options.save.write_text(json.dumps(log))
+    print(_speed_report(speed))
 
 
 def _speed_report(speed: Samples) -> str:
     targets = [
+        Target("new question p95, ms", 1000 * p95(speed["new"]), 1000),
         Target("repeated question / plain search, p50", median(speed["repeated"]) / median(speed["plain"]), 2),
         Target("worst overrun of a deadline, ms", max(speed["busy"] + speed["stopped"] + speed["together"]), 100),
     ]

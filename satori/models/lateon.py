@@ -17,16 +17,17 @@ from satori.models.lateon_files import onnx_file
 
 Vectors = NDArray[np.float32]
 
+MAX_TOKENS = 128  # Of a query or a packet. Reading whole packets takes twice as long, and was no better.
 _INPUTS = {"input_ids", "attention_mask", "token_type_ids"}
 
 
 class _OnnxConfig(msgspec.Struct):
-    """The keys of `onnx_config.json` that are read. The defaults are LateOn's."""
+    """The keys of `onnx_config.json` that are read. The defaults suit LateOn."""
 
     query_prefix: str = "[Q] "
     document_prefix: str = "[D] "
-    query_length: int = 256
-    document_length: int = 2048
+    query_length: int = MAX_TOKENS
+    document_length: int = MAX_TOKENS
     do_lower_case: bool = True
     do_query_expansion: bool = False
     skiplist_words: list[str] = msgspec.field(default_factory=lambda: list(string.punctuation))
@@ -69,6 +70,7 @@ class LateOn:
         return self._vectors(ids)[~np.isin(ids, self._skipped)]
 
     def _ids(self, prefix: str, text: str, length: int) -> list[int]:
+        length = min(length, MAX_TOKENS)
         ids: list[int] = self._tokenizer.encode(prefix + (text.lower() if self._config.do_lower_case else text)).ids
         return ids if len(ids) <= length else ids[: length - 1] + ids[-1:]
 
@@ -100,9 +102,9 @@ def _config_of(model: str, folder: Path, tokenizer: Tokenizer) -> _OnnxConfig:
         return msgspec.convert(pinned, _OnnxConfig)
     file = folder / "onnx_config.json"
     if not file.exists():
-        # A plain encoder has no tokens that mark queries and documents, and BERT's 512 positions.
+        # A plain encoder has no tokens that mark queries and documents.
         marked = tokenizer.token_to_id(_OnnxConfig().query_prefix) is not None
-        return _OnnxConfig() if marked else _OnnxConfig(query_prefix="", document_prefix="", document_length=512)
+        return _OnnxConfig() if marked else _OnnxConfig(query_prefix="", document_prefix="")
     try:
         config = msgspec.json.decode(file.read_bytes(), type=_OnnxConfig)
     except msgspec.DecodeError as error:

@@ -52,8 +52,9 @@ def test_text_cannot_spell_a_marker(model):
     assert_same(model.query("[D] car"), unknown)
 
 
-@pytest.mark.parametrize(("kind", "marker", "length"), [("query", QUERY, 256), ("document", DOCUMENT, 2048)])
-def test_long_text_is_cut_on_the_right(model, kind, marker, length):
+@pytest.mark.parametrize(("kind", "marker"), [("query", QUERY), ("document", DOCUMENT)])
+def test_long_text_is_cut_on_the_right(model, kind, marker):
+    length = 128
     expected = vectors_of(FIRST, marker, *[CAR] * (length - 3), LAST)
     assert_same(getattr(model, kind)("car " * (length - 3) + "dog " * 50), expected)
 

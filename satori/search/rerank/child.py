@@ -11,7 +11,7 @@ from satori.models.lateon import LateOn, Vectors, max_sim
 from satori.models.lateon_files import ModelFiles
 from satori.search.rerank.wire import MAX_MODELS, ScoreReply, ScoreRequest
 
-MAX_VECTOR_BYTES = 100_000_000  # About 3,000 packets for LateOn.
+MAX_VECTOR_BYTES = 100_000_000  # At least 4,000 packets for LateOn.
 
 
 class _Documents:

@@ -41,7 +41,7 @@ def settings_from(env: Variables, cwd: str) -> RerankSettings | None:
         name = env.get("SATORI_VOYAGE_RERANK_MODEL") or profiles.load("models")["voyage_reranker"]
         return RerankSettings(name, _DEPTHS["d32"], Bounds(), {}, credentials_from(env, provider))
     model = path_in(env, "SATORI_LATEON_MODEL_PATH", cwd) if "SATORI_LATEON_MODEL_PATH" in env else None
-    depth = _DEPTHS[env.choice("SATORI_LATEON_PROFILE", tuple(_DEPTHS)) or "d32"]
+    depth = _DEPTHS[env.choice("SATORI_LATEON_PROFILE", tuple(_DEPTHS)) or "d16"]
     bounds = Bounds(*(_lowered(env, field) for field in Bounds.__struct_fields__))
     network = {name: value for name, value in env.items() if is_network_variable(name)}
     return RerankSettings(model or profiles.load("models")["reranker"], depth, bounds, network)

@@ -104,7 +104,7 @@ def _rerank(
     report: RerankReport,
 ) -> Reranked:
     query, options, query_vector = search.query, search.options, search.query_vector
-    if _is_exact(query, first):
+    if is_exact(query, first):
         report.outcome = "exact"
         return Reranked(first, report)
     if len(first.results) + first.omitted < 2:
@@ -133,7 +133,7 @@ def _rerank(
     return Reranked(ranking, report)
 
 
-def _is_exact(query: Query, first: Ranking) -> bool:
+def is_exact(query: Query, first: Ranking) -> bool:
     """Say whether the query is operators alone, has exact evidence, or is a name that is not there."""
     return not query.text or first.absent or (bool(first.results) and first.results[0].exact)
 
