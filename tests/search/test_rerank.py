@@ -119,7 +119,7 @@ def test_the_model_lifts_what_it_prefers_and_its_work_is_kept(rig):
     assert (ids(short), account(short)["encoded"]) == (ids(reply)[:5], 0)
     assert ids(rig.reranked(limit=COUNT))[32:] == ids(rig.ask(client=rig.plain, limit=COUNT))[32:]
     assert account(rig.reranked(client=rig.session(PROFILE="d16")))["candidates"] == 16
-    assert account(rig.reranked(client=rig.session(PROFILE="")))["candidates"] == 16
+    assert account(rig.reranked(client=rig.session(PROFILE=""), limit=7))["candidates"] == 16
 
     write(rig.root, {"f05.py": FILES["f04.py"]})
     rig.plain.search(QUESTION)
