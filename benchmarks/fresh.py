@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks import saves, speed
+from benchmarks import floods, saves, speed
 from benchmarks.bench import Bench
 from benchmarks.client import Client
 from benchmarks.contenders import Codegraph, Contender, Satori, Semble, time_ripgrep
@@ -19,6 +19,7 @@ PEERS: list[type[Contender]] = [Semble, Codegraph]
 ROWS = {
     **saves.ROWS,
     **{f"{kind} p50, ms": Row(kind, median, 1000, 1, cut="capped") for kind in KINDS},
+    **floods.ROWS,
     "check with no change p95, ms": Row("freshness", p95, 1000, 2),
     "cold index, s": Row("cold index", median, 1, 2),
     "new worktree, s": Row("worktree", median, 1, 2),
@@ -35,6 +36,7 @@ def measure(bench: Bench, columns: Columns) -> None:
         with satori.connect() as client:
             speed.warm_searches(satori, client, bench.questions, own)
             files = measure_satori(bench, satori, client, own, columns["ripgrep"])
+        floods.measure(satori, bench.rounds, own)
     for kind in PEERS:
         with bench.contender(kind) as peer:
             speed.cold_index(peer, columns[kind.name])
@@ -75,6 +77,7 @@ def targets(figures: Figures) -> list[Target]:
 
     return [
         Target("edits missing from the first reply", own["edits missing from the first reply"], 0),
+        Target(floods.NOT_FRESH, own[floods.NOT_FRESH], 0),
         Target("save to answer p95, ms", own["save to answer p95, ms"], 100),
         *(Target(f"{p.name}'s / ours, the lesser of p50 and p95", lead(p.name), 5, at_least=True) for p in PEERS),
         Target("check with no change p95, ms", own["check with no change p95, ms"], 1),
