@@ -17,12 +17,13 @@ from satori.api.symbols import find_symbol
 from satori.api.workspace import Workspace
 from satori.core.errors import Ambiguous
 from satori.core.ids import Lines
+from satori.core.wording import count
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.edges import Confidence, Edge
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph
 from satori.graph.relations import RELATIONS
-from satori.graph.walk import Walk, edges_of, walk
+from satori.graph.walk import Walk, batches_of, walk
 from satori.source.ids import split_id
 
 WALK_SECONDS = 5  # Past this, further levels are not followed, and the reply says so.
@@ -103,6 +104,9 @@ def _neighbourhood(graph: Graph, header: Header, start: Vertex, request: GraphRe
     if any(found.out_of_time for found in walks):
         message = f"Resolving stopped after {RESOLVE_SECONDS} s, so edges are missing and counts are low."
         header.warn("GRAPH_PARTIAL", message)
+    elif unresolved := reply.unresolved_count:
+        left = f"{count(unresolved, 'more reference')} by this name will be resolved for later pages"
+        header.warn("GRAPH_PARTIAL", f"Counts are lower bounds: {left}. The nearest files come first.")
     calls = (
         reply.call_for_more(side, len(side.edges)) or reply.call_for_references(side) or reply.call_for_weaker(side)
         for side in reply.sides
@@ -115,12 +119,14 @@ def _walk(graph: Graph, start: Vertex, request: GraphRequest) -> list[Walk]:
     now = time.monotonic()
     graph.deadline = now + RESOLVE_SECONDS
 
-    def is_enough(edges: int) -> bool:
-        return edges >= request.offset + request.limit or time.monotonic() > now + WALK_SECONDS
+    def is_late() -> bool:
+        return time.monotonic() > now + WALK_SECONDS
 
     def one_way(inward: bool) -> Walk:
         least = _usual_confidence(graph, start, request.relation, inward) if request.least is None else request.least
-        return walk(graph, start, request.relation, inward, request.depth, least, is_enough)
+        return walk(
+            graph, start, request.relation, inward, request.depth, least, request.offset + request.limit, is_late
+        )
 
     directions = {"callers": [True], "callees": [False], "both": [True, False]}[request.direction]
     return [one_way(inward) for inward in directions]
@@ -133,9 +139,12 @@ def _usual_confidence(graph: Graph, start: Vertex, relation: str, inward: bool) 
         return Confidence.POSSIBLE
     if is_resolved and not inward:  # A call on an unknown receiver is mostly one of a library.
         return Confidence.LIKELY
-    edges, _ = edges_of(graph, RELATIONS[relation][not inward], start)
-    is_any_sure = any(edge.confidence > Confidence.POSSIBLE and edge.tail != edge.head for edge in edges)
-    return Confidence.LIKELY if is_any_sure else Confidence.POSSIBLE
+    for edges, unresolved, out_of_time in batches_of(graph, RELATIONS[relation][not inward], start):
+        if any(edge.confidence > Confidence.POSSIBLE and edge.tail != edge.head for edge in edges):
+            return Confidence.LIKELY
+        if out_of_time and unresolved:  # The next call may find a sure one, and must count its offset the same way.
+            return Confidence.LIKELY
+    return Confidence.POSSIBLE
 
 
 def _exports(graph: Graph, start: Vertex, request: GraphRequest) -> list[Export] | None:
@@ -184,7 +193,8 @@ def _side(found: Walk, page: list[GraphEdge]) -> Side:
     weaker = _weaker(found.weaker) if found.weaker else None
     sure = {edge.tail if found.inward else edge.head for edge in edges if edge.confidence > Confidence.POSSIBLE}
     places = _count_places(edges)
-    return Side(found.inward, page, len(edges), len(ends), tests, len(ends - sure), places, found.unfollowed, weaker)
+    counts = len(edges), len(ends), tests, len(ends - sure), places
+    return Side(found.inward, page, *counts, found.unfollowed, found.unresolved, weaker)
 
 
 def _weaker(edges: list[Edge]) -> WeakerEdges:

@@ -64,6 +64,7 @@ class Side(Struct):
     possible_count: int  # Of the symbols, those that have no surer edge.
     place_count: int
     unfollowed_count: int
+    unresolved_count: int  # References that are left for later pages. With any, the counts above are lower bounds.
     weaker: WeakerEdges | None
 
 
@@ -79,13 +80,24 @@ class GraphReply(Reply):
     weaker_count: int
     exports: list[Export] | None
 
+    @property
+    def unresolved_count(self) -> int:
+        return sum(side.unresolved_count for side in self.sides)
+
     def count_after(self, side: Side, shown: int) -> int:
         """Count the side's edges that come after that many of this page."""
         return max(0, side.edge_count - self.request.offset - shown)
 
     def call_for_more(self, side: Side, shown: int) -> NextCall | None:
         left = self.count_after(side, shown)
-        return self._call(side, left, offset=self.request.offset + shown) if left else None
+        offset = self.request.offset + shown
+        if side.unresolved_count:
+            return self._call(side, self.request.limit, offset=offset)
+        if (
+            left and side.unfollowed_count
+        ):  # With more room the walk would go on, and put its last level in a new order.
+            return self._call(side, left, offset=offset, limit=left)
+        return self._call(side, left, offset=offset) if left else None
 
     def call_for_further(self, side: Side) -> NextCall | None:
         """Give the walk the most room, unless it had that."""
@@ -100,7 +112,7 @@ class GraphReply(Reply):
         """Lead on to the other uses of a symbol that has no callers, or whose callers are the least of its uses."""
         if not side.is_inward or self.request.relation != "calls" or self.kind in ("file", "section", "route", "test"):
             return None
-        is_wanted = self.kind in READ_KINDS or not (side.edge_count or side.weaker)
+        is_wanted = self.kind in READ_KINDS or not (side.edge_count or side.weaker or side.unresolved_count)
         return self.place.call("find_references", symbol=self.symbol_id) if is_wanted else None
 
     def _call(self, side: Side, expected_edges: int, **changes: object) -> NextCall:

@@ -20,8 +20,8 @@ from satori.api.workspace import Workspace
 from satori.core.errors import NextCall
 from satori.core.ids import Lines, SymbolId
 from satori.core.wording import count
-from satori.graph.references.finder import Finder
-from satori.graph.references.records import Certainty, Reference
+from satori.graph.references.finder import Finder, Found
+from satori.graph.references.records import Certainty
 from satori.graph.references.subject import Subject
 
 DEFAULT_LIMIT = 100
@@ -47,6 +47,7 @@ class ReferencesReply(Reply):
     references: list[ListedReference]  # The page that was asked for.
     counts: dict[str, int]  # Of all that were found, by confidence.
     unsearched: dict[str, int]
+    unresolved_count: int  # Occurrences that are left for later pages. With any, the counts are lower bounds.
 
     @property
     def other_count(self) -> int:
@@ -63,10 +64,12 @@ class ReferencesReply(Reply):
 
     def call_for_more(self, shown: int) -> NextCall | None:
         left = self.count_after(shown)
+        if self.unresolved_count:
+            return self._call(self.request.offset + shown, self.request.limit, self.request.include_others)
         return self._call(self.request.offset + shown, left, self.request.include_others) if left else None
 
     def call_for_others(self) -> NextCall | None:
-        if self.request.include_others or not self.other_count:
+        if self.request.include_others or not self.other_count or self.unresolved_count:
             return None
         return self._call(self.listed_count, self.other_count, include_others=True)
 
@@ -92,33 +95,37 @@ def find_references(workspace: Workspace, actor: Actor, request: ReferencesReque
             if wanted.symbol_id and not wanted.name and vertex_of(graph, wanted.symbol_id).kind == "route":
                 raise refuse_route(repo, wanted.symbol_id)
             subject = wanted.subject(graph)
-            found = Finder(graph).find(subject)
+            found = Finder(graph).find_page(subject, range(request.offset, request.offset + request.limit))
             outside = Outside(repo, subject.name, header)
             outside.warn()
-            if wanted.unknown and not found.references and not outside.count:
+            if wanted.unknown and not found.references and not found.skipped_count and not outside.count:
                 raise wanted.unknown
             symbol_id = _id_of(subject)
-            page = _page(found.references, outside, subject.name, request)
+            page = _page(found, outside, subject.name, request)
             name_references(repo, graph, page)
-            counts = _counts(found.references, outside)
-            reply = ReferencesReply(
-                header, request, subject.name, symbol_id, _heading(subject), page, counts, outside.unsearched()
-            )
+            counts = _counts(found, outside)
+            lacking = outside.unsearched(), found.unread_count
+            reply = ReferencesReply(header, request, subject.name, symbol_id, _heading(subject), page, counts, *lacking)
             shown = _shown(subject, page)
 
         if found.unresolved_count:
             unresolved = count(found.unresolved_count, "occurrence")
             message = f"Resolving stopped after {RESOLVE_SECONDS} s, so {unresolved} may be ranked wrongly."
             header.warn("GRAPH_PARTIAL", f"{message} Repeat the call to go on.")
+        if found.unread_count:
+            left = f"{count(found.unread_count, 'more occurrence')} will be resolved for later pages"
+            header.warn("GRAPH_PARTIAL", f"Counts are lower bounds: {left}.")
         header.warn_of_guesses(repo.guessed_encodings(reference.file for reference in page))
         header.next_call = reply.call_for_more(len(page))
         mention_notes(workspace, actor, request, header, shown, repo)
         return reply
 
 
-def _page(found: list[Reference], outside: Outside, name: str, request: ReferencesRequest) -> list[ListedReference]:
+def _page(all_found: Found, outside: Outside, name: str, request: ReferencesRequest) -> list[ListedReference]:
     """What is not indexed comes after the index's own text, and before the words that mean something else."""
-    start, end = request.offset, request.offset + request.limit
+    found = all_found.references
+    start = request.offset - all_found.skipped_count
+    end = start + request.limit
     first_other = next((at for at, each in enumerate(found) if each.certainty is Certainty.OTHER), len(found))
     page = [describe(each, name) for each in found[start : min(end, first_other)]]
     page += outside.listed(start - first_other, end - first_other)
@@ -128,8 +135,9 @@ def _page(found: list[Reference], outside: Outside, name: str, request: Referenc
     return page
 
 
-def _counts(found: list[Reference], outside: Outside) -> dict[str, int]:
-    counts = Counter(each.certainty for each in found) + Counter({Certainty.TEXT: outside.count})
+def _counts(found: Found, outside: Outside) -> dict[str, int]:
+    counts = Counter(each.certainty for each in found.references)
+    counts += Counter({Certainty.EXACT: found.skipped_count, Certainty.TEXT: outside.count})
     return {certainty.name.lower(): counts[certainty] for certainty in sorted(counts, reverse=True)}
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from satori.extract.uses import Use, use_key
 from satori.graph.files import Definition, ParsedFile, Site, Vertex, among
@@ -16,14 +17,23 @@ from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Rows
 
-_NONE: Rows = np.empty(0, np.int64)
-
 
 class Governed(NamedTuple):
     """The files that a project file speaks for."""
 
     family: str  # Of languages.
     prefix: str  # Of their paths.
+
+
+class _Uses(NamedTuple):
+    """The references that have one name."""
+
+    files: Rows
+    rows: Rows  # Within their files.
+    kinds: NDArray[np.uint8]
+
+
+_NO_USES = _Uses(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.uint8))
 
 
 class FileIndex:
@@ -36,14 +46,17 @@ class FileIndex:
         self.broken_project_files: dict[str, Governed] = {}  # Those that a resolver has failed to read, by path.
         self._opened: dict[int, ParsedFile] = {}
         self._by_path: dict[str, ParsedFile | None] = {}
+        self._uses: dict[str, _Uses] = {}  # Each took a scan of all references.
+        self._use_count = 0
 
     def __del__(self) -> None:
         for source in self._opened.values():
             source.forget()
 
-    def __len__(self) -> int:
-        """Count the files that have been opened."""
-        return len(self._opened)
+    @property
+    def size(self) -> int:
+        """Estimate what it holds, in the unit of `Graph.size`."""
+        return 10 * len(self._opened) + 2 * len(self._uses) + self._use_count // 20
 
     @property
     def snapshot(self) -> Snapshot:
@@ -89,16 +102,22 @@ class FileIndex:
 
     def uses_named(self, name: str, *kinds: Use) -> tuple[Rows, Rows]:
         """Return the file and the row of each reference of this name, with nothing decoded or sorted."""
-        snapshot, key, found = self._snapshot, np.uint32(use_key(name)), [(_NONE, _NONE)]
+        if (uses := self._uses.get(name)) is None:
+            uses = self._uses[name] = self._scan_uses(name)
+            self._use_count += len(uses.rows)
+        chosen = among(uses.kinds, kinds)
+        return uses.files[chosen], uses.rows[chosen]
+
+    def _scan_uses(self, name: str) -> _Uses:
+        snapshot, key, found = self._snapshot, np.uint32(use_key(name)), [_NO_USES]
         for segment, first_file in zip(snapshot.segments, snapshot.files.starts, strict=False):
             if len(rows := (segment.array("uses", "key") == key).nonzero()[0]):
-                rows = rows[among(segment.array("uses", "kind")[rows], kinds)]
                 files = segment.first_use.searchsorted(rows, "right") - 1
                 live = snapshot.live_files[files + first_file]
-                found.append(((files + first_file)[live], (rows - segment.first_use[files])[live]))
-        if len(found) <= 2:
-            return found[-1]
-        return np.concatenate([files for files, _ in found]), np.concatenate([rows for _, rows in found])
+                files, rows = files[live], rows[live]
+                kinds = segment.array("uses", "kind")[rows]
+                found.append(_Uses(files + first_file, rows - segment.first_use[files], kinds))
+        return found[-1] if len(found) <= 2 else _Uses(*map(np.concatenate, zip(*found, strict=True)))
 
     def may_be_unread(self, name: str) -> bool:
         """Tell whether code that could not be read or expanded may hold a name. That saves a scan of all references."""
@@ -160,7 +179,8 @@ def _unread_keys(segment: Segment) -> set[int]:
 
 def _unparsed_rows(segment: Segment) -> list[int]:
     problems = segment.strings("files", "problem")
-    return [row for row in range(len(segment.paths)) if problems[row] not in ("", "syntax_errors")]
+    troubled = np.flatnonzero(~problems.empty(len(segment.paths))).tolist()
+    return [row for row in troubled if problems[row] != "syntax_errors"]
 
 
 def _path_indexes(segment: Segment) -> tuple[dict[str, list[int]], dict[str, list[int]]]:

@@ -7,7 +7,7 @@ import time
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from satori.core.faults import log_fault
 from satori.extract.uses import FUNCTION, Use
@@ -26,12 +26,22 @@ from satori.store.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 IDLE_SECONDS = 60
+_MAX_PAGED = 4  # Lists that are being paged through.
 _MAX_REMEMBERED = 150_000  # Look-ups, of about 400 bytes each. Past this the graph starts afresh.
 
 
 class OutOfTime(Exception):
     pass
+
+
+class Spelling(NamedTuple):
+    """A name by which a reference may mean some symbol."""
+
+    name: str
+    within: ParsedFile | None = None  # The only file in which it may, if there is one.
 
 
 class Graph:
@@ -42,6 +52,7 @@ class Graph:
         self.deadline = math.inf  # Past it, whatever is not resolved yet raises OutOfTime.
         self.edges: dict[object, list[Edge]] = {}  # What walks have found, in order.
         self.found: dict[object, Any] = {}  # What other readers of it have, each a few references long.
+        self.pages: dict[object, Any] = {}  # See `earlier_pages`.
         self._handlers = Handlers(self.files)
         self._resolvers: dict[tuple[str, bool], Resolver] = {}
         self._resolutions: dict[Site, Resolution] = {}
@@ -50,13 +61,24 @@ class Graph:
 
     @property
     def size(self) -> int:
-        own = len(self._resolutions) + len(self.found) + 10 * len(self.files)
+        own = len(self._resolutions) + len(self.found) + self.files.size
         own += sum(map(len, self.edges.values())) // 3
         return own + sum(resolver.size for resolver in self._resolvers.values())
 
     def check_deadline(self) -> None:
         if time.monotonic() > self.deadline:
             raise OutOfTime
+
+    def earlier_pages(self, key: object, empty: T) -> T:
+        """Return what the earlier pages of a long list have noted, so that a late page does not resolve them again.
+
+        It outlasts a fresh start of the graph, so it must be small and refer to no file.
+        """
+        noted: T = self.pages.pop(key, empty)
+        self.pages[key] = noted
+        if len(self.pages) > _MAX_PAGED:
+            del self.pages[next(iter(self.pages))]
+        return noted
 
     def resolver(self, source: ParsedFile, keeps_slots: bool = False) -> Resolver:
         """One that `keeps_slots` says which field or constant is read, and not only what that holds."""
@@ -90,26 +112,38 @@ class Graph:
 
     def sites_meaning(self, symbols: list[Vertex], *kinds: Use) -> list[Site]:
         """Return the references that may mean one of these symbols of one language, by its name or by an alias."""
-        own, names = symbols[0].source.family, {symbol.name for symbol in symbols}
-        waiting: list[tuple[str, ParsedFile | None]] = [
-            (name, None) for symbol in symbols for name in self.resolver(symbol.source).names_of(symbol)
-        ]
-        tried: set[tuple[str, ParsedFile | None]] = set()
+        own = symbols[0].source.family
         found: dict[Site, None] = {}
-        for name, within in waiting:
-            if not name or (name, within) in tried or (name, None) in tried:
+        for name, within in self.spellings(symbols):
+            sites = (self.files if within is None else within).sites_named(name, *kinds)
+            found |= {site: None for site in sites if site.source.family == own}
+        return list(found)
+
+    def spellings(self, symbols: list[Vertex]) -> list[Spelling]:
+        """Return the names and the aliases of these symbols of one language."""
+        key = Spelling, *symbols
+        if key not in self.found:
+            with self.losses.recording(key):
+                self.found[key] = self._find_spellings(symbols)
+        self.losses.replay(key)
+        found: list[Spelling] = self.found[key]
+        return found
+
+    def _find_spellings(self, symbols: list[Vertex]) -> list[Spelling]:
+        own, names = symbols[0].source.family, {symbol.name for symbol in symbols}
+        waiting = [Spelling(name) for symbol in symbols for name in self.resolver(symbol.source).names_of(symbol)]
+        found: dict[Spelling, None] = {}
+        for spelling in waiting:
+            name, within = spelling
+            if not name or spelling in found or Spelling(name) in found:
                 continue
-            tried.add((name, within))
+            found[spelling] = None
             if within is None:
                 self.losses.note(self.gaps.hiding_uses(name, own))
-            for site in (self.files if within is None else within).sites_named(name, Use.ALIAS, *kinds):
-                if site.source.family != own:
-                    continue
-                if site.kind != Use.ALIAS:
-                    found[site] = None
-                elif self._stands_for(site, names):
+            for site in (self.files if within is None else within).sites_named(name, Use.ALIAS):
+                if site.source.family == own and self._stands_for(site, names):
                     local = site.source if site.where.scope.kind == FUNCTION else None
-                    waiting += [(other, local) for other in self.resolver(site.source).alias_names(site)]
+                    waiting += [Spelling(other, local) for other in self.resolver(site.source).alias_names(site)]
         return list(found)
 
     def _stands_for(self, alias: Site, names: set[str]) -> bool:
@@ -157,7 +191,8 @@ def graph_of(snapshot: Snapshot, root_name: str, languages: LanguageLookup, wait
         graph.deadline, graph.losses.found = math.inf, set()
         kept.last_used, _in_use[id(kept)] = time.monotonic(), kept
         if graph.size > _MAX_REMEMBERED:
-            kept.graph = None
+            kept.graph = Graph(snapshot, root_name, languages)
+            kept.graph.pages = graph.pages
         kept.lock.release()
 
 

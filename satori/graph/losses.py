@@ -32,15 +32,22 @@ class Losses:
         self.found.update(losses)
 
     @contextmanager
-    def recording(self, key: Hashable) -> Iterator[None]:
-        """Keep what is noted while the result with this key is computed."""
+    def collecting(self) -> Iterator[set[Loss]]:
+        """Yield the set of what is noted within the block."""
         outer, self.found = self.found, set()
         try:
-            yield
-            if self.found:
-                self._of_results[key] = self.found
+            yield self.found
         finally:
-            self.found = outer | self.found
+            outer |= self.found
+            self.found = outer
+
+    @contextmanager
+    def recording(self, key: Hashable) -> Iterator[None]:
+        """Keep what is noted while the result with this key is computed."""
+        with self.collecting() as found:
+            yield
+            if found:
+                self._of_results[key] = found
 
     def replay(self, key: Hashable) -> None:
         """Note again what a cached result lost."""

@@ -18,15 +18,22 @@ CALLS = (Use.CALL, Use.NEW, Use.PASS, Use.HANDLER)
 
 
 def callers(graph: Graph, head: Vertex) -> Iterator[Edge]:
-    if head.kind == "test":  # Its title is no name, and only a runner calls it.
-        return
-    if head.symbol == NO_SYMBOL:
-        for symbol in range(head.source.symbol_count):
-            if (inner := Vertex(head.source, symbol)).kind != "field":
-                yield from (edge for edge in callers(graph, inner) if edge.source is not head.source)
-        return
-    named = [head, *_constructed_by(graph, head)] if graph.resolver(head.source).is_constructor(head) else [head]
-    yield from calls_to(graph, head, graph.sites_meaning(named, *CALLS))
+    for part in called_parts(head):
+        edges = calls_to(graph, part, graph.sites_meaning(symbols_called(graph, part), *CALLS))
+        yield from (edge for edge in edges if part == head or edge.source is not head.source)
+
+
+def called_parts(head: Vertex) -> list[Vertex]:
+    """Return the symbols whose callers are a vertex's. A test block has none: its title is no name."""
+    if head.symbol != NO_SYMBOL:
+        return [] if head.kind == "test" else [head]
+    symbols = (Vertex(head.source, symbol) for symbol in range(head.source.symbol_count))
+    return [symbol for symbol in symbols if symbol.kind not in ("field", "test")]
+
+
+def symbols_called(graph: Graph, head: Vertex) -> list[Vertex]:
+    """Return the symbols by whose names a symbol is called."""
+    return [head, *_constructed_by(graph, head)] if graph.resolver(head.source).is_constructor(head) else [head]
 
 
 def calls_to(graph: Graph, head: Vertex, sites: Iterable[Site]) -> Iterator[Edge]:

@@ -14,7 +14,7 @@ _Nodes = dict[SymbolId, str]
 _Arrows = dict[tuple[SymbolId, SymbolId], str]
 
 
-def draw(language: str, start: SymbolId, edges: list[GraphEdge], omitted: int) -> list[str]:
+def draw(language: str, start: SymbolId, edges: list[GraphEdge], omitted: int, unresolved: int = 0) -> list[str]:
     """Several edges between two symbols become the surest of them."""
     arrows: _Arrows = {}
     for edge in edges:
@@ -23,16 +23,18 @@ def draw(language: str, start: SymbolId, edges: list[GraphEdge], omitted: int) -
     symbols = dict.fromkeys([start, *(end for ends in arrows for end in ends)])
     nodes = {symbol: f"n{number}" for number, symbol in enumerate(symbols)}
     comments = [f"{omitted:,} more edges are left out"] if omitted else []
+    if unresolved:
+        comments.append(f"{unresolved:,} more references are not resolved yet")
     return _mermaid(nodes, arrows, comments) if language == "mermaid" else _dot(nodes, arrows, comments)
 
 
 def drawing_within(
-    language: str, start: SymbolId, edges: list[GraphEdge], omitted: int, budget: int | None
+    language: str, start: SymbolId, edges: list[GraphEdge], omitted: int, budget: int | None, unresolved: int = 0
 ) -> list[str]:
     """Draw as many of the first edges as fit."""
     total = len(edges) + omitted
     while True:
-        lines = draw(language, start, edges, total - len(edges))
+        lines = draw(language, start, edges, total - len(edges), unresolved)
         if budget is None or not edges or size_of(lines) <= budget:
             return lines
         edges = edges[: len(edges) * 4 // 5]

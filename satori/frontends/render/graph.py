@@ -34,10 +34,13 @@ def graph_json(reply: GraphReply | PathsReply, _style: Style) -> Json:
         "weakerEdgeCount": reply.weaker_count,
         "unfollowedCount": sum(side.unfollowed_count for side in reply.sides),
     }
+    if reply.unresolved_count:
+        fields["unresolvedCount"] = reply.unresolved_count
     if reply.exports is not None:
         fields["exports"] = reply.exports
     if reply.request.draw:
-        fields["drawing"] = "\n".join(draw(reply.request.draw, reply.symbol_id, reply.edges, reply.omitted_count))
+        lines = draw(reply.request.draw, reply.symbol_id, reply.edges, reply.omitted_count, reply.unresolved_count)
+        fields["drawing"] = "\n".join(lines)
     return fields
 
 
@@ -46,7 +49,9 @@ def graph_text(reply: GraphReply | PathsReply, style: Style, budget: int) -> lis
         return paths_text(reply, style, budget)
     if reply.request.draw:
         room = None if style.is_shell else budget  # A person gets the whole drawing.
-        return drawing_within(reply.request.draw, reply.symbol_id, reply.edges, reply.omitted_count, room)
+        return drawing_within(
+            reply.request.draw, reply.symbol_id, reply.edges, reply.omitted_count, room, reply.unresolved_count
+        )
     title = reply.symbol_id if reply.kind == "file" else f"{reply.symbol_id}  ({reply.line}: {reply.signature})"
     lines = [title, *_export_lines(reply.exports or [])]
     budget -= size_of(lines) + (_CLOSING_CHARS + 4 * len(reply.symbol_id)) * len(reply.sides)
@@ -62,15 +67,19 @@ def graph_text(reply: GraphReply | PathsReply, style: Style, budget: int) -> lis
 
 def _title(reply: GraphReply, side: Side) -> str:
     noun = (_INWARD_NOUNS if side.is_inward else _OUTWARD_NOUNS)[reply.request.relation]
+    if side.unresolved_count and not side.edges:
+        return f"No {noun}s for this page have been resolved yet."
     if not side.edge_count:
         return _none_found(reply, side, noun)
     is_all_possible = side.possible_count == side.symbol_count
     title = count(side.symbol_count, f"possible {noun}" if is_all_possible else noun)
-    if side.test_count:
+    if side.unresolved_count:
+        title = f"At least {title}"
+    elif side.test_count:
         title += f" ({side.test_count:,} in tests)"
-    if side.place_count > side.symbol_count:
+    if side.place_count > side.symbol_count and not side.unresolved_count:
         title += f", at {count(side.place_count, 'place')}"
-    if side.possible_count and not is_all_possible:
+    if side.possible_count and not is_all_possible and not side.unresolved_count:
         title += f"; {side.possible_count:,} only possible"
     if offset := reply.request.offset:
         title += f"; after the first {offset:,}" if side.edges else f"; there are no edges past {offset:,}"
@@ -124,6 +133,7 @@ def _outward_line(edge: GraphEdge, is_on_the_same_line: bool) -> str:
 
 
 def _what_is_missing(reply: GraphReply, side: Side, shown: int, style: Style) -> Iterator[str]:
+    at_least = "At least " if side.unresolved_count else ""
     if side.weaker and (call := reply.call_for_weaker(side)):
         weaker = side.weaker
         what = f"{count(weaker.place_count, 'more place')} with less sure edges"
@@ -132,15 +142,18 @@ def _what_is_missing(reply: GraphReply, side: Side, shown: int, style: Style) ->
             if len(weaker.names) > _NAMES_SHOWN:
                 names += ", …"
             what = f"{count(weaker.place_count, 'more call')} of {names} on unknown receivers, matched by name alone"
-        yield f"{what}: {style.spell(call)}"
+        yield f"{at_least}{what}: {style.spell(call)}"
     if side.unfollowed_count:
         further = reply.call_for_further(side)
         remedy = f"To go further: {style.spell(further)}" if further else "Ask about one of them."
-        yield f"{count(side.unfollowed_count, 'symbol')} not followed further. {remedy}"
+        yield f"{at_least}{count(side.unfollowed_count, 'symbol')} not followed further. {remedy}"
     if call := reply.call_for_references(side):
         yield f"For every place that names it: {style.spell(call)}"
     if call := reply.call_for_more(side, shown):
-        yield f"{count(reply.count_after(side, shown), 'more edge')}: {style.spell(call)}"
+        more = [count(left, "more edge")] if (left := reply.count_after(side, shown)) else []
+        if side.unresolved_count:
+            more.append(f"{count(side.unresolved_count, 'reference')} not resolved yet")
+        yield f"{', and '.join(more)}: {style.spell(call)}"
 
 
 def _export_lines(exports: list[Export]) -> list[str]:

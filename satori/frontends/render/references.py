@@ -19,6 +19,8 @@ _HEADINGS = {
 
 def references_json(reply: ReferencesReply, _style: Style) -> Json:
     fields: Json = {"symbolId": reply.symbol_id} if reply.symbol_id else {}
+    if reply.unresolved_count:
+        fields["unresolvedCount"] = reply.unresolved_count
     return fields | {
         "name": reply.name,
         "references": reply.references,
@@ -73,6 +75,8 @@ def _summary(reply: ReferencesReply) -> str:
         f"{number:,} {name}" for name, number in counts.items() if name != "other" or reply.request.include_others
     ]
     summary = f"{count(reply.listed_count, 'reference')}: {', '.join(listed)}" if listed else "No references"
+    if reply.unresolved_count:
+        summary = f"At least {summary}"
     if offset := reply.request.offset:
         summary += f"; after the first {offset:,}" if reply.references else f"; there are none past {offset:,}"
     return f"{summary}."
@@ -82,4 +86,7 @@ def _what_is_missing(reply: ReferencesReply, shown: int, style: Style) -> Iterat
     if call := reply.call_for_others():
         yield f"The word is bound to something else in {count(reply.other_count, 'more place')}: {style.spell(call)}"
     if call := reply.call_for_more(shown):
-        yield f"{count(reply.count_after(shown), 'more reference')}: {style.spell(call)}"
+        more = count(reply.count_after(shown), "more reference")
+        if reply.unresolved_count:
+            more += f", and {count(reply.unresolved_count, 'occurrence')} not resolved yet"
+        yield f"{more}: {style.spell(call)}"

@@ -2,12 +2,15 @@
 
 import time
 from bisect import insort
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from operator import attrgetter
 
 from msgspec import Struct
 
 from satori.extract.facts import NO_SYMBOL
+from satori.graph.crowds import is_crowd
 from satori.graph.files import ParsedFile
 from satori.graph.graph import Graph, OutOfTime
 from satori.graph.references.aliases import aliases_of
@@ -26,6 +29,8 @@ _ByFile = dict[ParsedFile, list[Occurrence]]
 class Found(Struct):
     references: list[Reference]  # The surest first. Then code before tests, and by path and place.
     unresolved_count: int  # How many are only `possible` or `text` because time ran out.
+    skipped_count: int = 0  # Exact ones of earlier pages, which `references` lacks.
+    unread_count: int = 0  # Occurrences that are left for later pages.
 
 
 class _Remembered:
@@ -70,12 +75,55 @@ class Finder:
         }
         for reference in self._under_aliases(subject, judge):
             insort(by_file.setdefault(reference.source, []), reference, key=attrgetter("offset"))
-        files = sorted(by_file, key=lambda source: (source is not home, source.role, source.path))
+        files = _in_order(by_file, home)
         references = [reference for source in files for reference in by_file[source]]
         if subject.kind == "file":
             references = self._with_imports_of_file(subject, references)
         references.sort(key=attrgetter("certainty"), reverse=True)
         return Found(references, self._unresolved_count)
+
+    def find_page(self, subject: Subject, page: range) -> Found:
+        """Find at least the references at these positions. They are those that `find` has there.
+
+        The exact ones come first, file by file. So a crowd is read only until the page is full of them.
+        """
+        name, home = subject.name, subject.source
+        offsets, _ = self._remembered.word(self._graph, name)
+        is_symbol = subject.symbols and subject.kind != "file"
+        if not (home and is_symbol and is_crowd(len(offsets), sum(map(len, offsets.values())))):
+            return self.find(subject)
+        for source in _in_order((each for each in offsets if each.folder == home.folder), home):
+            self._occurrences(source, name)  # These matter most, if there is no time for all.
+        self._unresolved_count = 0
+        return self._first_of_crowd(subject, page, offsets)
+
+    def _first_of_crowd(self, subject: Subject, page: range, offsets: dict[ParsedFile, list[int]]) -> Found:
+        judge, name = Judge(self._graph, subject), subject.name
+        aliased = defaultdict(list)
+        for reference in self._under_aliases(subject, judge):
+            aliased[reference.source].append(reference)
+        # By path, the number of references in each file that has only exact ones.
+        all_exact: dict[str, int] = self._graph.earlier_pages((Finder, subject.symbols[0].id, name), {})
+        found, exact = Found([], 0), 0
+        for source in _in_order({*offsets, *aliased}, subject.source):
+            known = all_exact.get(source.path, 0)
+            if exact > page.stop and not self._unresolved_count:
+                found.unread_count += len(offsets.get(source, ())) + len(aliased[source])
+            elif known and exact + known <= page.start:
+                found.skipped_count += known
+                exact += known
+            else:
+                occurrences = self._occurrences(source, name) if source in offsets else []
+                own = [Reference(source, name, *judge.verdict(source, each), each) for each in occurrences]
+                references = sorted(own + aliased[source], key=attrgetter("offset"))
+                found.references += references
+                sure = sum(each.certainty is Certainty.EXACT for each in references)
+                exact += sure
+                if sure == len(references) and not self._unresolved_count:
+                    all_exact[source.path] = sure
+        found.references.sort(key=attrgetter("certainty"), reverse=True)
+        found.unresolved_count = self._unresolved_count
+        return found
 
     def within(self, source: ParsedFile, name: str) -> list[Occurrence]:
         """Return the occurrences of a word in one file."""
@@ -88,24 +136,24 @@ class Finder:
 
     def _everywhere(self, name: str, near: ParsedFile | None) -> Iterator[tuple[ParsedFile, list[Occurrence]]]:
         """Read the nearest files first, in case there is no time for all."""
-        graph = self._graph
-        offsets, read = self._remembered.word(graph, name)
+        offsets, _ = self._remembered.word(self._graph, name)
         folder = near.folder if near else None
         for source in sorted(offsets, key=lambda source: (source is not near, source.folder != folder, source.role)):
-            if self._only_mentions and near and source.family != near.family:
-                continue
-            if source not in read and time.monotonic() < graph.deadline:
-                try:
-                    with graph.losses.recording((Finder, source, name)):
-                        read[source] = self._reader.read(source, name, offsets[source])
-                except OutOfTime:
-                    pass
-            if source in read:
-                graph.losses.replay((Finder, source, name))
-                yield source, read[source]
-            else:
-                self._unresolved_count += len(offsets[source])
-                yield source, self._reader.unresolved(source, offsets[source])
+            if not (self._only_mentions and near and source.family != near.family):
+                yield source, self._occurrences(source, name)
+
+    def _occurrences(self, source: ParsedFile, name: str) -> list[Occurrence]:
+        """Return the occurrences of a word in a file that has it. Past the deadline they are not resolved."""
+        graph = self._graph
+        offsets, read = self._remembered.word(graph, name)
+        if source not in read and time.monotonic() < graph.deadline:
+            with suppress(OutOfTime), graph.losses.recording((Finder, source, name)):
+                read[source] = self._reader.read(source, name, offsets[source])
+        if source not in read:
+            self._unresolved_count += len(offsets[source])
+            return self._reader.unresolved(source, offsets[source])
+        graph.losses.replay((Finder, source, name))
+        return read[source]
 
     def _under_aliases(self, subject: Subject, judge: Judge) -> list[Reference]:
         """Return only the words that are bound to the subject. The alias may be a common word."""
@@ -148,3 +196,7 @@ class Finder:
             if (certainty := lines.get((each.source, each.place()[0]))) is not None:
                 references[position] = Reference(each.source, each.name, Role.IMPORT, certainty, each.occurrence)
         return references
+
+
+def _in_order(files: Iterable[ParsedFile], home: ParsedFile | None) -> list[ParsedFile]:
+    return sorted(files, key=lambda source: (source is not home, source.role, source.path))

@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -46,6 +47,17 @@ class Inclusion(NamedTuple):
     header: ParsedFile
 
 
+class _Root(NamedTuple):
+    """A folder below which the path of an `#include` exists."""
+
+    path: str  # With its last slash.
+    home: str  # The folder that it serves, which lies above an `include`.
+    depth: int
+    is_named: bool  # Its name says that it holds headers.
+    needs_to_be_above: bool  # Only files within its home mean it. The others mean the system's header.
+    header: ParsedFile
+
+
 class CProject(ProjectModel):
     def __init__(self, files: FileIndex, memo: Memo) -> None:
         super().__init__(files, memo)
@@ -69,22 +81,30 @@ class CProject(ProjectModel):
         is_quoted = not written.startswith("<")
         if is_quoted and (beside := self.files.at(join(folder, path))):
             return [beside]
-        path = posixpath.normpath(path).lstrip("./")
-        is_system = not is_quoted and (path.startswith(_SYSTEM_FOLDERS) or _SYSTEM_HEADER.fullmatch(path))
         ranks = {}
-        for root in self.kept(self._roots, path):
-            home = _INCLUDE_FOLDER.sub("/", root).strip("/")
-            is_named = _INCLUDE_FOLDER.search(root) is not None
-            is_above = is_within(folder, home)
-            if not is_system or (is_named and (is_above or path.startswith("asm/"))):
-                ranks[root] = is_above, suits_platform(root, folder), nearness(home, folder), is_named, -root.count("/")
+        for root in self.kept(self._roots, written):
+            is_above = is_within(folder, root.home)
+            if is_above or not root.needs_to_be_above:
+                near = nearness(root.home, folder)
+                ranks[root.header] = is_above, suits_platform(root.path, folder), near, root.is_named, -root.depth
         best = max(ranks.values(), default=None)
-        return [found for root, rank in ranks.items() if rank == best and (found := self.files.at(root + path))]
+        return [header for header, rank in ranks.items() if rank == best]
 
-    def _roots(self, path: str) -> list[str]:
-        """Return the folders below which a path exists, each with its last slash."""
-        found = self.files.paths_called(posixpath.basename(path))
-        return [whole[: -len(path)] for whole in found if f"/{whole}".endswith(f"/{path}")]
+    def _roots(self, written: str) -> list[_Root]:
+        """Return the folders below which an `#include` may find its header. That does not depend on who asks."""
+        path = posixpath.normpath(written.lstrip("<")).lstrip("./")
+        is_system = written.startswith("<") and bool(path.startswith(_SYSTEM_FOLDERS) or _SYSTEM_HEADER.fullmatch(path))
+        needs_to_be_above = is_system and not path.startswith("asm/")
+        roots = []
+        for whole in self.files.paths_called(posixpath.basename(path)):
+            if not f"/{whole}".endswith(f"/{path}"):
+                continue
+            root = whole[: -len(path)]
+            is_named = _INCLUDE_FOLDER.search(root) is not None
+            if (is_named or not is_system) and (header := self.files.at(whole)):
+                home = _INCLUDE_FOLDER.sub("/", root).strip("/")
+                roots.append(_Root(root, home, root.count("/"), is_named, needs_to_be_above, header))
+        return roots
 
     # What a file sees
 
@@ -152,7 +172,7 @@ class CProject(ProjectModel):
         return odds if self.shares_platform(source, site.source) else odds // _OTHER_PLATFORM
 
     def shares_platform(self, source: ParsedFile, caller: ParsedFile) -> bool:
-        return self.kept(suits_platform, source.path, caller.path)
+        return suits_platform(source.path, caller.path)
 
     def runs_with(self, source: ParsedFile, caller: ParsedFile) -> bool:
         """Tell whether a call may run a file's code. It does not run a test's stand-in or another platform's."""
@@ -196,15 +216,21 @@ def is_header(source: ParsedFile) -> bool:
 
 
 def names_ordinary_platform(path: str) -> bool:
-    return not {"linux", "x86"}.isdisjoint(_WORD.findall(path.lower()))
+    return not {"linux", "x86"}.isdisjoint(_words(path))
 
 
 def suits_platform(path: str, caller: str) -> bool:
     """Tell whether a path is for any platform, or for one that the caller's path names too."""
-    platforms = _PLATFORMS.intersection(_WORD.findall(path.lower()))
-    return not platforms or not platforms.isdisjoint(_WORD.findall(caller.lower()))
+    platforms = _PLATFORMS.intersection(_words(path))
+    return not platforms or not platforms.isdisjoint(_words(caller))
 
 
+@lru_cache(1024)
+def _words(path: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(path.lower()))
+
+
+@lru_cache(1024)
 def nearness(folder: str, other: str) -> int:
     """Count the leading parts that two folders share. The root counts as one when both are the root."""
     return posixpath.commonprefix([f"{folder}/", f"{other}/"]).count("/")
