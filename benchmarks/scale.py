@@ -15,6 +15,8 @@ from benchmarks.samples import CROSSOVER_ROWS, Columns, Samples, p95
 
 PROGRAMS = ["satori", "rg"]
 SMALL, LARGE = "Django", "Linux"
+KFREE = "mm/slab_common.c::kfree"  # Some 37,000 places call it.
+_FULL_PAGE = 50
 _WARM_UP_SECONDS = 30
 _WARM_UP_POLL_SECONDS = 0.25
 
@@ -36,6 +38,8 @@ ROWS = {
     "ripgrep p95, ms": Row("ripgrep", p95, 1000),
     "memory after the searches, MB": Row("idle memory", median),
     "start to first answer, stored index, s": Row("first answer", median, 1, 2),
+    "first page of `kfree`'s callers, s": Row("call_graph", median, 1, 2),
+    "first page of `kfree`'s references, s": Row("find_references", median, 1, 2),
     **saves.ROWS,
     "disk, MB": Row("disk", max),
 }
@@ -55,8 +59,24 @@ def measure(bench: Bench, columns: Columns) -> None:
         with satori.connect() as client:
             _await_approximate(client, questions[0], columns[LARGE])
         _use(bench, satori, questions, ".c", columns[LARGE])
+        for _ in range(bench.rounds):
+            first_pages(satori, questions[0], columns[LARGE])
         satori.sandbox.stop()
         columns[LARGE] |= _vectors(bench, satori, questions)
+
+
+def first_pages(satori: Satori, question: Question, samples: Samples) -> None:
+    """Time each as the first graph call of a host that has answered one search."""
+    calls = [("call_graph", {"direction": "callers"}, "edges"), ("find_references", {}, "references")]
+    for tool, arguments, listed in calls:
+        satori.sandbox.stop()
+        with satori.connect() as client:
+            client.satori("search_codebase", query=question.question)
+            start = time.perf_counter()
+            reply = client.satori(tool, symbol=KFREE, **arguments)
+            samples.note(tool, time.perf_counter() - start)
+        if len(reply[listed]) < _FULL_PAGE:
+            raise RuntimeError(f"{tool} gave no full page: {reply['warnings']}")
 
 
 def _vectors(bench: Bench, satori: Satori, questions: list[Question]) -> dict[str, list[float]]:
@@ -114,6 +134,7 @@ def targets(figures: Figures) -> list[Target]:
         Target("warm search p95 / one ripgrep run", own["warm search p95, ms"] / own["ripgrep p50, ms"], 0.1),
         Target("questions searched approximately, %", own["questions searched approximately, %"], 50, at_least=True),
         Target("recall@10 against an exact scan", own.get("recall@10 against an exact scan"), 0.95, at_least=True),
+        Target("first page of `kfree`'s callers, s", own["first page of `kfree`'s callers, s"], 2),
         Target("edits missing from the first reply", sum(figures["edits missing from the first reply"].values()), 0),
         Target(f"save to answer p95 / {SMALL}'s", growth("save to answer p95, ms"), 3),
     ]

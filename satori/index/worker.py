@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 # CPU time, so that a busy machine costs no outlines. An ordinary megabyte takes under half a second.
 PARSE_SECONDS = 3
-PARSE_SECONDS_PER_MB = 2
+PARSE_SECONDS_PER_MB = 4  # One of nothing but tiny functions takes over three.
 MAX_MEMORY_BYTES = 4 << 30
 
 
