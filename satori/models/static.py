@@ -22,7 +22,7 @@ class Embedder:
         if dimension > available:
             raise ModelError(f"it has {available} dimensions, fewer than SATORI_EMBEDDING_OUTPUT_DIMENSION")
         self.dimension = dimension or available
-        self.quality = measure_quality(self.embed, self.embed)  # This takes about 3 ms, so it needs no record.
+        self.quality = measure_quality(self.embed, self.embed)  # This takes about 5 ms, so it needs no record.
 
     def embed(self, texts: list[str]) -> NDArray[np.float32]:
         """Return a unit vector for each text, or zeros for a text with no known token."""
