@@ -29,53 +29,58 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Scripts th
 _UNICODE_WORDS = re.compile(f"([{_UNSPACED}]+)|([^\\W{_UNSPACED}]+)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
+# Every rule of the stemmer needs one of these. Half of all names end otherwise, and are spared the call.
+_ENDINGS = ("s", "e", "y", "i", "ed", "er", "ing", "ion", "ent", "ant", "al", "ful", "ll", "ic", "ism", "ator")
+
 _stemmer = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer("english")).build()
 _stemming = threading.Lock()  # A stemmer holds state.
 
 
-def _stem(word: str) -> str:
+def _term(word: str) -> str:
+    """Return a word's stem and a space, or nothing for a word that is not indexed."""
     if len(word) < 2 or word in STOP_WORDS:
         return ""
-    with _stemming:
-        return _stemmer.analyze(word)[0]
+    if word.endswith(_ENDINGS):
+        with _stemming:
+            word = _stemmer.analyze(word)[0]
+    return word + " "
 
 
-class _Stems(dict[str, str]):
-    def __missing__(self, word: str) -> str:
-        stem = self[word] = _stem(word)
-        return stem
+class _PartTerms(dict[str, str]):
+    """Caches the terms of the parts of what stands between underscores. New names are made of few such pieces."""
 
-
-class _Terms(dict[bytes, str]):
-    """Caches each word's terms, joined by spaces. Code repeats its identifiers, so nearly every word is one look-up."""
-
-    def __missing__(self, word: bytes) -> str:
-        if len(self) > _MAX_CACHED:
-            self.clear()
-            _stems.clear()
-        if not word.isascii():
-            terms = _of_unicode(word.decode(errors="ignore"))
-        else:
-            terms = _of_identifier(word.decode()) if len(word) <= MAX_WORD_BYTES else ""
-        if len(word) <= MAX_WORD_BYTES:
-            self[word] = terms
+    def __missing__(self, piece: str) -> str:
+        parts = () if piece.isalpha() and piece.islower() else _PARTS.findall(piece)
+        terms = _term(piece.lower()) if len(parts) < 2 else "".join(map(self.__getitem__, parts))
+        self[piece] = terms
         return terms
 
 
-_stems = _Stems()
+class _Terms(dict[bytes, str]):
+    """Caches each word's terms, each with a space after it. Code repeats its names, so most words are one look-up."""
+
+    def __missing__(self, word: bytes) -> str:
+        if len(word) > MAX_WORD_BYTES:
+            return "" if word.isascii() else _of_unicode(word.decode(errors="ignore"))
+        if len(self) > _MAX_CACHED:
+            self.clear()
+            _part_terms.clear()
+        terms = _of_identifier(word.decode()) if word.isascii() else _of_unicode(word.decode(errors="ignore"))
+        self[word] = terms
+        return terms
+
+
+_part_terms = _PartTerms()
 _terms = _Terms()
 
 
 def _of_identifier(word: str) -> str:
-    if word.isalpha() and word.islower():
-        return _stems[word]
-    letters = word.replace("_", "")
-    is_snake_case = letters.isalpha() and letters.islower()  # Most names are, and the pattern is slow.
-    parts = (word.replace("_", " ") if is_snake_case else " ".join(_PARTS.findall(word)).lower()).split()
-    terms = list(map(_stems.__getitem__, parts))
-    if len(parts) > 1:
-        terms.append(_stem("".join(parts)))  # It is not cached, since hardly another word has the same whole.
-    return " ".join(filter(None, terms))
+    pieces = word.strip("_").split("_")
+    if len(pieces) == 1 and not (word.isalpha() and word.islower()):
+        pieces = _PARTS.findall(word)
+    terms = "".join(map(_part_terms.__getitem__, pieces))
+    # The whole is not cached, since hardly another word has the same.
+    return terms + _term("".join(pieces).lower()) if len(pieces) > 1 else terms
 
 
 def _of_unicode(text: str) -> str:
@@ -86,7 +91,7 @@ def _of_unicode(text: str) -> str:
         elif len(word) <= MAX_WORD_BYTES:
             plain = _ACCENTS.sub("", unicodedata.normalize("NFD", word))
             terms.append(_of_identifier(plain) if plain.isascii() else plain.casefold().replace("_", " "))
-    return " ".join(" ".join(terms).split())
+    return "".join(f"{term} " for term in " ".join(terms).split())
 
 
 def spaced(text: str) -> str:
@@ -96,11 +101,12 @@ def spaced(text: str) -> str:
 
 def terms_of(text: bytes) -> str:
     """Return the text's terms, separated by single spaces."""
-    return " ".join(filter(None, map(_terms.__getitem__, text.translate(_TO_WORDS).split())))
+    return "".join(map(_terms.__getitem__, text.translate(_TO_WORDS).split()))[:-1]
 
 
 def count_terms(terms: Iterable[str]) -> int:
-    return sum(each.count(" ") + 1 for each in terms if each)
+    texts = list(filter(None, terms))
+    return "".join(texts).count(" ") + len(texts)
 
 
 def chunk_terms(path: str, chunks: Iterable[tuple[str, bytes]]) -> list[tuple[str, str]]:
