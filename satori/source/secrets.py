@@ -89,19 +89,39 @@ class Secret(NamedTuple):
     whole: str  # The secret that this is all of, or one line of.
 
 
-def find_secrets(text: str) -> Iterator[Secret]:
-    """Yield the secrets in a text.
+class _Hints(NamedTuple):
+    """What a text may hold."""
 
-    This runs on every file of an index, so no pattern is tried unless a plain search finds its start.
-    """
-    encoded = text.encode(errors="replace")
-    long_words = _long_words(encoded)
-    for prefix in filter(long_words.decode().__contains__, _TOKENS):
+    prefixes: list[str]
+    aws_secret: bool
+    private_key: bool
+
+
+def find_secrets(text: str) -> Iterator[Secret]:
+    """Yield the secrets in a text."""
+    return _secrets(text, _hints(text.encode(errors="replace")))
+
+
+def _hints(text: bytes) -> _Hints:
+    """Say which patterns are worth trying. This runs on every file of an index, so it makes only plain searches."""
+    may_hold_key = any(map(text.__contains__, private_keys.MARKS))
+    long_words = _long_words(text)
+    if not long_words:  # Most short texts, such as a commit's message, have none.
+        return _Hints([], False, may_hold_key)
+    words = long_words.decode()
+    # One letter is found far faster, and rules out most prefixes in a long table of constants.
+    prefixes = [prefix for prefix in _TOKENS if prefix[0] in words and prefix in words]
+    has_aws_run = _AWS_SECRET_RUN in long_words.translate(_BASE64_AS_RUNS)
+    return _Hints(prefixes, has_aws_run and any(map(text.__contains__, _AWS_LABELS)), may_hold_key)
+
+
+def _secrets(text: str, hints: _Hints) -> Iterator[Secret]:
+    for prefix in hints.prefixes:
         yield from _tokens(text, prefix)
-    if _AWS_SECRET_RUN in long_words.translate(_BASE64_AS_RUNS) and any(label in encoded for label in _AWS_LABELS):
+    if hints.aws_secret:
         for match in re.finditer(_AWS_SECRET, text, re.ASCII):
             yield Secret(*match.span(1), "an AWS access key", match[1])
-    if any(mark in encoded for mark in private_keys.MARKS):
+    if hints.private_key:
         for lines in private_keys.find_keys(text):
             whole = "".join(text[start:end] for start, end in lines)
             yield from (Secret(start, end, "a private key", whole) for start, end in lines)
@@ -109,10 +129,11 @@ def find_secrets(text: str) -> Iterator[Secret]:
 
 def mask_secrets(text: bytes) -> bytes:
     """Replace each secret in UTF-8 text with a mask. What is masked already stays as it is."""
-    if not _may_hold_secret(text):
+    hints = _hints(text)
+    if not any(hints):
         return text
     decoded = text.decode(errors="replace")
-    secrets = [secret for secret in find_secrets(decoded) if not secret.whole.startswith(MASK)]
+    secrets = [secret for secret in _secrets(decoded, hints) if not secret.whole.startswith(MASK)]
     masks = {whole: _mask_of(whole) for whole in {secret.whole for secret in secrets}}
     spans = [(secret.start, secret.end, masks[secret.whole]) for secret in secrets]
     return replaced(decoded, spans).encode() if spans else text
@@ -127,11 +148,6 @@ def replaced(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
             kept += text[position:start], replacement
         position = max(position, end)
     return "".join(kept) + text[position:]
-
-
-def _may_hold_secret(text: bytes) -> bool:
-    """Rule out most short texts, such as a commit's message, at a fraction of the cost of looking."""
-    return bool(_LONG_RUN.search(text.translate(_AS_RUNS))) or any(map(text.__contains__, private_keys.MARKS))
 
 
 def _long_words(text: bytes) -> bytes:
