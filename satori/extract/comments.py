@@ -14,8 +14,10 @@ _USUAL_MARKS = CommentMarks(b"/*", (b"*/",), _MARKERS)
 
 def comment_above(lines: list[bytes], line: int, rules: Rules) -> tuple[int, str]:
     """Return the first line and the text of the comment that ends just above `line`."""
-    marks = rules.comment_marks or _USUAL_MARKS
     end = line - 1
+    if not end or _is_plain_code(lines[end - 1], rules):
+        return line, ""
+    marks = rules.comment_marks or _USUAL_MARKS
     if rules.annotation_line:
         while end > max(0, line - 1 - MAX_ANNOTATION_LINES) and rules.annotation_line.fullmatch(lines[end - 1]):
             end -= 1
@@ -37,6 +39,14 @@ def comment_above(lines: list[bytes], line: int, rules: Rules) -> tuple[int, str
     if not comment:
         return line, ""
     return first + 1, clean_doc(marks.noise.sub(b"", b"\n".join(comment)[: 8 * MAX_DOC]))
+
+
+def _is_plain_code(text: bytes, rules: Rules) -> bool:
+    """Tell whether a line is neither the end of a comment nor an annotation, as most lines above a definition are."""
+    bare = text.strip()
+    if bare.startswith(rules.line_comments) or bare.endswith((rules.comment_marks or _USUAL_MARKS).closing):
+        return False
+    return not (rules.annotation_line and rules.annotation_line.fullmatch(text))
 
 
 def clean_doc(text: bytes) -> str:

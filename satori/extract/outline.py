@@ -16,12 +16,15 @@ from satori.extract.uses import END
 MAX_SIGNATURE = 240
 MAX_NAME = 200
 
-_TOP_LEVEL = (None, "", "", NO_SYMBOL)
+_TOP_LEVEL = (None, "", "", NO_SYMBOL, END)
 _HOLDS_METHODS = frozenset(("class", "interface", "type", "scope"))
 _HOLDS_LOCALS = frozenset(("function", "method", "test"))
 _VALUES = frozenset(("constant", "field"))
 _LOOSE_BRACKETS = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 _GAP = re.compile(rb"(?:\s++|//[^\n]*+|/\*.{0,400}?\*/)*+", re.DOTALL)
+
+# A definition that is open: its node, kind, qualified name, position among the symbols, and end.
+_Enclosing = tuple[Node, str, str, int, int]
 
 
 def outline(
@@ -35,32 +38,34 @@ def outline(
     name_starts: list[int] = []
     extents: list[tuple[int, int]] = []
     spans: list[Span] = []  # Attributes that are a node's siblings are left out of these.
-    enclosing: list[
-        tuple[DefinitionMatch, str, str, int]
-    ] = []  # With its kind, qualified name and position in `symbols`.
+    enclosing: list[_Enclosing] = []
     definitions = sorted(parsed.definitions, key=_source_order)
     for definition in rules.combine(definitions) if rules.combine else definitions:
         node, kind = definition.node, definition.kind
+        last_node = definition.last or node
+        start_byte, end_byte = node.start_byte, last_node.end_byte
         # Names that one statement declares share its node, and are siblings.
-        while enclosing and (enclosing[-1][0].end_byte <= node.start_byte or enclosing[-1][0].node == node):
+        while enclosing and (enclosing[-1][4] <= start_byte or enclosing[-1][0] == node):
             enclosing.pop()
-        outer, outer_kind, prefix, parent = enclosing[-1] if enclosing else _TOP_LEVEL
+        outer, outer_kind, prefix, parent, _ = enclosing[-1] if enclosing else _TOP_LEVEL
         around = parent
         if definition.hoisted:
-            _, outer_kind, prefix, parent = enclosing[-2] if len(enclosing) > 1 else _TOP_LEVEL
+            _, outer_kind, prefix, parent, _ = enclosing[-2] if len(enclosing) > 1 else _TOP_LEVEL
         if (kind in _VALUES and outer_kind in _HOLDS_LOCALS) or len(enclosing) >= MAX_DEPTH:
             continue
-        name = " ".join(definition.name.split())[:MAX_NAME]
-        qualified = ".".join(filter(None, (prefix, definition.owner[:MAX_NAME], name)))
+        qualified = name = " ".join(definition.name.split())[:MAX_NAME]
+        if prefix or definition.owner:
+            qualified = ".".join(filter(None, (prefix, definition.owner[:MAX_NAME], name)))
         if kind == "scope":
-            enclosing.append((definition, kind, qualified, parent))
+            enclosing.append((node, kind, qualified, parent, end_byte))
             continue
         if kind == "function" and (definition.owner or outer_kind in _HOLDS_METHODS):
             kind = "method"
         whole = definition.first or _with_wrappers(node, rules)
-        start = definition.start_line or whole.start_point[0] + 1
+        first_line = whole.start_point[0] + 1
+        start = definition.start_line or first_line
         # What stands above a shared line belongs to the outer definition.
-        if outer and around != NO_SYMBOL and start in (symbols[around].name_line, outer.node.start_point[0] + 1):
+        if outer and around != NO_SYMBOL and start in (symbols[around].name_line, outer.start_point[0] + 1):
             lead, doc = start, ""
         else:
             while start - 1 in attribute_start:
@@ -72,12 +77,18 @@ def outline(
             doc = clean_doc(source[definition.doc.start_byte : definition.doc.end_byte])
         signature = definition.signature[:MAX_SIGNATURE] or _signature(definition, whole, source, attribute_end)
         name_line = definition.name_node.start_point[0] + 1
-        end = max(name_line, min(definition.end_line or _last_line(definition.last or node), len(lines)))
-        enclosing.append((definition, kind, qualified, len(symbols)))
+        end = last_line = _last_line(last_node)
+        if definition.end_line or not name_line <= end <= len(lines):
+            end = max(name_line, min(definition.end_line or last_line, len(lines)))
+        enclosing.append((node, kind, qualified, len(symbols), end_byte))
         name_starts.append(definition.name_node.start_byte)
-        extents.append(_extent(whole, definition.last or node, start, end, source))
-        first, last = extents[-1]  # Past its node, an extent takes one byte of the next line.
-        spans.append((first if definition.start_line else whole.start_byte, max(definition.end_byte, last - 1)))
+        extent = span = whole.start_byte, end_byte
+        if start != first_line or end != last_line:
+            extent = _extent(span, first_line - start, end - last_line, source)
+            # Past its node, an extent takes one byte of the next line.
+            span = extent[0] if definition.start_line else span[0], max(end_byte, extent[1] - 1)
+        extents.append(extent)
+        spans.append(span)
         symbols.append(
             Symbol(name, qualified, kind, lead, start, name_line, end, signature, doc, parent, definition.prototype)
         )
@@ -137,13 +148,12 @@ def join_clauses(
     return joined
 
 
-def _extent(first: Node, last: Node, start_line: int, end_line: int, source: bytes) -> tuple[int, int]:
-    """Return the offsets of a definition whose attributes or body may lie outside its node."""
-    start, end = first.start_byte, last.end_byte
-    if (above := first.start_point[0] + 1 - start_line) > 0:
+def _extent(span: Span, above: int, beyond: int, source: bytes) -> Span:
+    """Return the offsets of a definition that starts some lines `above` its node, or ends some `beyond` it."""
+    start, end = span
+    if above > 0:
         for _ in range(above + 1):
             start = max(0, source.rfind(b"\n", 0, start))
-    beyond = end_line - _last_line(last)
     if beyond > 0:
         for _ in range(beyond + 1):
             end = source.find(b"\n", end - 1) + 2
@@ -154,14 +164,18 @@ def _extent(first: Node, last: Node, start_line: int, end_line: int, source: byt
 
 
 def _layout(named: dict[int, int], extents: list[tuple[int, int]]) -> Layout:
-    bounds = [0]
+    bound = 0
+    bounds = [bound]
     owners = [NO_SYMBOL, NO_SYMBOL]
     around = [(END, NO_SYMBOL)]  # The end and the position of each symbol that is open.
     for symbol, (start, end) in enumerate([*extents, (END - 1, END)]):
         while around[-1][0] <= start:
-            bounds.append(max(bounds[-1], around.pop()[0]))
+            closed = around.pop()[0]
+            bound = closed if closed > bound else bound
+            bounds.append(bound)
             owners.append(around[-1][1])
-        bounds.append(max(bounds[-1], start))
+        bound = start if start > bound else bound
+        bounds.append(bound)
         owners.append(symbol)
         around.append((end, symbol))
     return Layout(named, bounds, owners)
@@ -170,7 +184,7 @@ def _layout(named: dict[int, int], extents: list[tuple[int, int]]) -> Layout:
 def _adopt(symbols: list[Symbol]) -> None:
     """Make a method that is written outside its type that type's child, where the file has both."""
     types = {symbol.qualified: at for at, symbol in enumerate(symbols) if symbol.kind in _HOLDS_METHODS}
-    for symbol in symbols:
+    for symbol in symbols if types else ():
         owner = symbol.qualified[: -len(symbol.name) - 1]
         if owner in types and (symbol.parent == NO_SYMBOL or symbols[symbol.parent].qualified != owner):
             symbol.parent = types[owner]
@@ -193,7 +207,8 @@ def _adopt_into_namespaces(symbols: list[Symbol]) -> None:
 
 
 def _source_order(definition: DefinitionMatch) -> tuple[int, int, int]:
-    return definition.node.start_byte, -definition.end_byte, definition.name_node.start_byte
+    node = definition.node
+    return node.start_byte, -(definition.last or node).end_byte, definition.name_node.start_byte
 
 
 def _last_line(node: Node) -> int:
@@ -234,9 +249,11 @@ def _signature(definition: DefinitionMatch, whole: Node, source: bytes, attribut
         end = definition.body.start_byte
     elif definition.prototype or (end := source.find(b"\n", name_end, definition.node.end_byte)) < 0:
         end = definition.node.end_byte
-    raw = source[start : min(end, start + 8 * MAX_SIGNATURE)].decode(errors="replace")
+    if end - start > 8 * MAX_SIGNATURE:
+        end = start + 8 * MAX_SIGNATURE
+    raw = source[start:end].decode("utf-8", "replace")
     signature = " ".join(raw.split())
-    if "\n" in raw:
+    if "\n" in raw and ("( " in signature or " )" in signature or "[ " in signature or " ]" in signature):
         signature = _LOOSE_BRACKETS.sub("", signature)
     signature = signature.rstrip(" ,:;{=\\") or definition.name
     return signature if len(signature) <= MAX_SIGNATURE else signature[: MAX_SIGNATURE - 1] + "…"

@@ -15,7 +15,10 @@ def _refine(definition: DefinitionMatch) -> DefinitionMatch:
     if first is not None and first.type == "string" and first.named_child_count > 2:
         definition.doc = first.named_child(1)
     # Comments between the colon and the first statement are outside the block, but no part of the signature.
-    definition.body = next((child for child in definition.node.children if child.type == ":"), body)
+    for child in reversed(definition.node.children):
+        if child.type == ":":
+            definition.body = child
+            break
     # An `@overload` stub gives way to the implementation, as a prototype does.
     if first is not None and first.type == "ellipsis":
         definition.prototype = True
