@@ -1,9 +1,11 @@
 """Runs a language's grammar and query. Grammars can crash or stall, so only workers import this."""
 
 import functools
+import heapq
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from operator import itemgetter
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from satori.extract.reader import Anchor
 from satori.extract.rules import DefinitionMatch, Rules
 
 MAX_NESTED_PARSES = 4  # Each level reads its text once more.
+_MAX_GAPS = 200  # The lexer goes through them all whenever it steps back.
 
 _LANGUAGES = Path(__file__).parent.with_name("languages")
 _DEFINING = frozenset((*KINDS, "scope"))
@@ -68,7 +71,7 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
         return None
     parser, query, root_query = compiled
     prepared = rules.prepare(source) if rules.prepare else source
-    root = parser.parse(prepared).root_node
+    root = _root(prepared, parser, rules.gaps)
     matches: Iterable[Match] = _matches(root, prepared, parser, query)
     if rules.misread and (misread := rules.misread(root)):
         matches = _with_reread(matches, misread, prepared, parser, query)
@@ -77,7 +80,7 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
         cursor.set_max_start_depth(0)
         matches = chain(matches, cursor.matches(root))
     if rules.aside and (aside := rules.aside(source)):
-        matches = chain(matches, _matches(parser.parse(aside).root_node, aside, parser, query))
+        matches = chain(matches, _matches(_root(aside, parser, rules.gaps), aside, parser, query))
     by_name: dict[int, tuple[int, DefinitionMatch]] = {}
     attributes: list[Node] = []
     anchors: list[Anchor] = []
@@ -114,6 +117,21 @@ def find_blocks(parsed: Parsed, source: bytes, path: str, rules: Rules) -> list[
             block.name = title_of(block.name)
             found.setdefault(block.name_node.start_byte, block)
     return [block for block in found.values() if block.name.strip()]
+
+
+def _root(source: bytes, parser: Parser, gaps: re.Pattern[bytes] | None) -> Node:
+    """Parse a text without its longest gaps, which the lexer would read a character at a time."""
+    spans = [gap.span(1) for gap in gaps.finditer(source)] if gaps else []
+    if not spans:
+        return parser.parse(source).root_node
+    longest = sorted(heapq.nlargest(_MAX_GAPS, spans, key=lambda span: span[1] - span[0]))
+    offsets = [0, *chain.from_iterable(longest), len(source)]
+    points = [(0, 0)]
+    for before, offset in pairwise(offsets):
+        row = points[-1][0] + source.count(b"\n", before, offset)
+        points.append((row, offset - source.rfind(b"\n", 0, offset) - 1))
+    ranges = list(map(Range, points[::2], points[1::2], offsets[::2], offsets[1::2]))
+    return Parser(parser.language, included_ranges=ranges).parse(source).root_node
 
 
 def _matches(root: Node, source: bytes, parser: Parser, query: Query, depth: int = 0) -> Iterable[Match]:

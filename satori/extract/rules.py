@@ -83,6 +83,7 @@ class Rules(Struct, frozen=True):
     comment_marks: CommentMarks | None = None  # For comments that are spelled as neither C's nor the shell's.
     wrappers: frozenset[str] = frozenset()  # Parent nodes that belong to a definition, such as `export`.
     prepare: Callable[[bytes], bytes] | None = None  # Hides what confuses the grammar. Must keep every offset.
+    gaps: re.Pattern[bytes] | None = None  # Finds long white space in the prepared text, for the parser to jump over.
     expand: Callable[[bytes], list[Insertion]] | None = None  # What the file stands for but does not spell out.
     aside: Callable[[bytes], bytes] | None = None  # Hidden definitions, at their offsets, to be parsed apart.
     misread: Callable[[Node], list[Range]] | None = None  # Finds in the root what is read right only by itself.

@@ -30,3 +30,14 @@ def test_a_call_is_found_before_any_damage(sample):
 def test_a_chain_of_any_length_keeps_its_last_call(link):
     kinds = extract(b"void walk() { list" + link * 3000 + b".last(); }\n", "cpp", ".cc").uses.kinds
     assert kinds.count(Use.CALL) == 1 + 3000 * link.endswith(b")")
+
+
+def test_definitions_keep_their_lines_around_long_comments_and_bodies():
+    comment = b"/*\n" + b" * Some prose that is long enough to be jumped over.\n" * 4 + b" */\n"
+    body = b"{\n" + b"\tcall_something_with_a_long_name(argument);\n" * 4 + b"}\n"
+    text = b"".join(b"#define N%d 1\n%bint f%d(void) %b" % (at, comment, at, body) for at in range(150))
+    facts = extract(text, "c", ".c")
+    found = [(symbol.name, symbol.lead_line, symbol.name_line, symbol.end_line) for symbol in facts.symbols]
+    assert found[::2] == [(f"N{at}", 13 * at + 1, 13 * at + 1, 13 * at + 1) for at in range(150)]
+    assert found[1::2] == [(f"f{at}", 13 * at + 2, 13 * at + 8, 13 * at + 13) for at in range(150)]
+    assert not facts.problem

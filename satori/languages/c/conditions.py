@@ -46,14 +46,10 @@ class Conditions:
 
     def __init__(self, is_cpp: bool) -> None:
         self.branches = [Branch(0, END, CERTAIN, -1)]
+        self.odds = CERTAIN  # Of the branch that is open.
         self._open: list[tuple[int, float]] = []  # A branch, and the odds that are left for those after it.
         self._defined: dict[bytes, float] = {b"__cplusplus": _ALMOST_SURE if is_cpp else 0.1}
         self._values: dict[bytes, tuple[int, bytes]] = {}  # For each macro, the odds and the likeliest value.
-
-    @property
-    def odds(self) -> int:
-        """Return the odds of the branch that is open."""
-        return self.branches[self._current].odds
 
     @property
     def _current(self) -> int:
@@ -73,6 +69,7 @@ class Conditions:
                 return
             closed, left = self._open.pop()
             self.branches[closed].end = at
+            self.odds = self.branches[self._current].odds
         if word == b"endif":
             return
         tokens = _TOKEN.findall(condition)[:MAX_CONDITION]
@@ -82,7 +79,8 @@ class Conditions:
         if default is not None and tokens[:2] == [b"!", b"defined"] and len(tokens) <= 5:
             holds = 1 if default in (b"", b"1") else min(holds, _FALLBACK) or _FALLBACK
         share = self.odds * left * holds
-        self.branches.append(Branch(at, END, max(1, round(share)) if share else 0, self._current))
+        self.odds = max(1, round(share)) if share else 0
+        self.branches.append(Branch(at, END, self.odds, self._current))
         self._open.append((len(self.branches) - 1, left * (1 - holds)))
 
     def _either(self, tokens: list[bytes]) -> float:

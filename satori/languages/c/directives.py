@@ -1,5 +1,6 @@
 """Reads preprocessor lines. Grammars accept them only between declarations, so they are hidden from the parser."""
 
+import functools
 import re
 
 from msgspec import Struct
@@ -7,7 +8,7 @@ from msgspec import Struct
 Span = tuple[int, int]
 
 _SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
-DIRECTIVE = re.compile(rb"^[ \t]*+#[ \t]*+(\w*+)((?:[^\n\\]++|\\\r?\n?)*+)", re.MULTILINE)
+_DIRECTIVE = re.compile(rb"[ \t]*+#[ \t]*+(\w*+)([^\n]*+(?:(?:(?<=\\)|(?<=\\\r))\n[^\n]*+)*+)")
 _GUARD = re.compile(
     rb"[ \t]*+#[ \t]*+(?:ifndef|if[ \t]*+![ \t]*+defined)[ \t(]++(\w++)[ \t)]*+[\s\\]++"
     rb"(\#[ \t]*+define)[ \t]++\1(?:[ \t]++1)?[ \t\r]*+\n[\s\\]*+(?!#[ \t]*+(?:endif|else))"
@@ -32,6 +33,20 @@ def blank(text: bytes) -> bytes:
     return text.translate(_SPACES)
 
 
+@functools.lru_cache(maxsize=1)
+def directive_lines(code: bytes) -> list[re.Match[bytes]]:
+    """Match each directive, with its word and the rest of it as the groups."""
+    found = []
+    at = code.find(b"#")
+    while at >= 0:  # A search for the pattern would try it at every byte.
+        match = _DIRECTIVE.match(code, code.rfind(b"\n", 0, at) + 1)
+        if match:
+            found.append(match)
+        line_end = match.end() if match else code.find(b"\n", at)
+        at = code.find(b"#", line_end) if line_end >= 0 else -1
+    return found
+
+
 def read_directives(code: bytes) -> Directives:
     """Find the preprocessor's lines in code with no comments and empty literals.
 
@@ -43,7 +58,7 @@ def read_directives(code: bytes) -> Directives:
     depth = runs = position = 0
     last = b";"  # The last character of code.
     guard = -1  # Where the `#define` of an include guard ends.
-    for match in DIRECTIVE.finditer(code):
+    for match in directive_lines(code):
         if hiding:
             found.hidden.append((position, match.start()))
         elif run := code[position : match.start()].rstrip(b" \t\r\n\f\\"):

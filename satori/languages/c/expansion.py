@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from satori.extract.uses import Insertion
-from satori.languages.c.directives import DIRECTIVE, blank, read_directives
+from satori.languages.c.directives import blank, directive_lines, read_directives
 from satori.languages.c.macros import past_block
 from satori.languages.c.prepare import without_prose
 
@@ -49,7 +49,7 @@ def made_definitions(source: bytes) -> list[Insertion]:
 class _Expander:
     def __init__(self, text: bytes) -> None:
         self._macros: dict[bytes, _Macro] = {}
-        self._ahead = [match for match in DIRECTIVE.finditer(text) if match[1] == b"define"][::-1]
+        self._ahead = [match for match in directive_lines(text) if match[1] == b"define"][::-1]
         self._budget = MAX_EXPANDED_BYTES
 
     def insertions(self, code: bytes) -> Iterator[Insertion]:

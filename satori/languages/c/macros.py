@@ -4,6 +4,7 @@ A declaration has one type and one name. Where it has more words than that, thos
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -14,8 +15,8 @@ MAX_HEAD_TOKENS = 2000
 
 _MACRO = re.compile(rb"_*+[A-Z][A-Z0-9_]++|__\w++|_[A-Z]\w*_")
 _RESERVED = re.compile(rb"__(?!attribute|declspec)[a-z]\w*+")
-_BOUNDARY = re.compile(rb"[;{}]")
-_BRACE = re.compile(rb"[{}]")
+_MAY_BE_MACRO = re.compile(rb"[A-Z]|__")
+_UP_TO_BOUNDARY = re.compile(rb"\s*+([^;{}]*+)([;{}]?)")
 _SUSPECT = re.compile(
     rb"\b(?:_*+[A-Z][A-Z0-9_]++\b|_[_A-Z]|(?:class|struct|union|namespace|extern|template|slots|signals)\b)"
 )
@@ -40,7 +41,12 @@ _ENUMERATOR_MACRO = re.compile(
 )
 _GUARDED_NAME = re.compile(rb"\(\s*+\w++\s*+\)\s*+\(")  # `number_t (parse)(void)`
 _MEMBERS = re.compile(rb"\s*+(?:final\s*+)?\{[^;{}]*+;")
-_LOCAL_TYPE = re.compile(rb"typedef\s|using\s++\w++\s*+=|(?:struct|class|union|enum)\b[^;(){}=]{0,200}+\{")
+# Each starts with a word of its own, which is found many times faster than one of several.
+_TYPE_DEFINITIONS = (
+    re.compile(rb"typedef\s"),
+    re.compile(rb"using\s++\w++\s*+="),
+    *(re.compile(tag + rb"\b[^;(){}=]{0,200}+\{") for tag in (b"struct", b"class", b"union", b"enum")),
+)
 
 _NAME = b"a name"  # The text of a token that is known to be no macro.
 _CLOSERS = {b"(": b")", b"[": b"]", b"<": b">"}
@@ -53,6 +59,23 @@ _QUALIFIERS = frozenset(
     b"noexcept override final export * &".split()
 )
 _BUILT_IN_CALLS = frozenset(b"decltype typeof alignas noexcept throw explicit".split())
+
+# Most declarations have just a type and a name, so that nothing outside their parentheses is hidden.
+_SPECIAL_WORDS = b"|".join(
+    sorted((_TAGS | _LABELS | _OPENERS | _QUALIFIERS | _BUILT_IN_CALLS | {b"operator"}) - {b"*", b"&"})
+)
+_PLAIN_DECLARATION = re.compile(
+    rb"""(?:(?:static|const|inline|extern)\s++)*+
+    (?:(?:(?:unsigned|signed|long|short)\ (?=(?:int|long|short|char)\b))++|(?:struct|union|enum)\ )?+
+    (?!(?:%b)\b)[A-Za-z_]\w*+\b[ \t]*+(?:\*[ \t]*+(?:const\b[ \t]*+)?+)*+\n?+  # The type.
+    (?:\(\*\w++\)\s*+\([^();{}]*+\)\s*+;  # A pointer to a function,
+      |(?!(?:%b)\b)[a-z]\w*+\s*+  # or the name
+       (?:\([^();{}]*+\)\s*+[;{]  # of a function
+         |(?:\[[^][();{}]*+\]\s*+)*+(?:;|=[^;{}"]*+[;{])))  # or of a variable.
+    """
+    % (_SPECIAL_WORDS, b"|".join((_SPECIAL_WORDS, *sorted(_PRIMITIVES)))),
+    re.VERBOSE,
+)
 
 
 class _Token(Struct):
@@ -74,18 +97,18 @@ def hide_macros(code: bytearray) -> None:
     """Blank the macros in code that has no comments or directives. Only statements outside functions are read."""
     text = bytes(code)
     scopes: list[tuple[bytes, bytes]] = []  # The keyword and the name of each open class or namespace.
+    type_starts = sorted(found.start() for pattern in _TYPE_DEFINITIONS for found in pattern.finditer(text))
     start = 0
     has_type = False
-    while start < len(text):
-        boundary = _BOUNDARY.search(text, start)
-        end, closer = (boundary.start(), boundary[0]) if boundary else (len(text), b"}")
+    while start < len(text) and (statement := _UP_TO_BOUNDARY.match(text, start)):
+        start, end = statement.span(1)
+        closer = statement[2] or b"}"
         tokens: list[_Token] = []
         if closer == b"{" or _SUSPECT.search(text, start, end):
-            tokens = _tokens(text, start, end)
-            spans = [
-                *_noise(text, tokens, closer, has_type, scopes[-1][1] if scopes else b""),
-                *_notes(text, start, end),
-            ]
+            spans = _notes(text, start, end)
+            if has_type or not _PLAIN_DECLARATION.match(text, start):
+                tokens = _tokens(text, start, end)
+                spans += _noise(text, tokens, closer, has_type, scopes[-1][1] if scopes else b"")
             for first, last in spans:
                 code[first:last] = blank(text[first:last])
             tokens = [token for token in tokens if code[token.start] != ord(" ")]
@@ -96,7 +119,7 @@ def hide_macros(code: bytearray) -> None:
         if closer == b"}" and scopes:
             has_type = scopes.pop()[0] not in (b"namespace", b"extern")
         elif closer == b"{":
-            keyword, name = _scope(tokens)
+            keyword, name = _scope(tokens) if tokens else (b"", b"")
             if keyword == b"enum":
                 start = past_block(text, start)
                 has_type = True
@@ -108,12 +131,13 @@ def hide_macros(code: bytearray) -> None:
                 scopes.append((keyword, name))
             else:
                 start = past_block(text, start)
-                _hide_statements(code, text, end, start)
+                defines_type = bisect_left(type_starts, end) < bisect_left(type_starts, start)
+                _hide_statements(code, text, end, start, defines_type)
 
 
-def _hide_statements(code: bytearray, text: bytes, start: int, end: int) -> None:
+def _hide_statements(code: bytearray, text: bytes, start: int, end: int, defines_type: bool) -> None:
     """Blank a block unless it defines a type. Most of what the grammar rejects is in such blocks."""
-    if text[end - 1] == ord("}") and not _LOCAL_TYPE.search(text, start, end):
+    if text[end - 1] == ord("}") and not defines_type:
         code[start + 1 : end - 1] = blank(text[start + 1 : end - 1])
         return
     for statement in _STATEMENT.finditer(text, start, end):
@@ -123,10 +147,11 @@ def _hide_statements(code: bytearray, text: bytes, start: int, end: int) -> None
 def past_block(text: bytes, start: int) -> int:
     """Return the offset after the `}` that closes the block which is open at `start`."""
     depth = 1
-    for brace in _BRACE.finditer(text, start):
-        depth += 1 if brace[0] == b"{" else -1
+    while (closing := text.find(b"}", start)) >= 0:
+        depth += text.count(b"{", start, closing) - 1
+        start = closing + 1
         if not depth:
-            return brace.end()
+            return start
     return len(text)
 
 
@@ -174,10 +199,13 @@ def _scope(tokens: list[_Token]) -> tuple[bytes, bytes]:
     return texts[at], next((token.text for token in reversed(head) if token.text != b"final"), b"")
 
 
-def _notes(text: bytes, start: int, end: int) -> Iterator[Span]:
+def _notes(text: bytes, start: int, end: int) -> list[Span]:
     """Find the macros inside parentheses: `(CALLBACK *handler)(...)`, `(void *data UNUSED)`, `(char __user *to)`."""
-    for pattern in (_CALLING_CONVENTION, _PARAMETER_NOTE, _POINTER_NOTE):
-        yield from (match.span(1) for match in pattern.finditer(text, start, end) if _MACRO.fullmatch(match[1]))
+    if not _MAY_BE_MACRO.search(text, start, end):
+        return []
+    patterns = (_CALLING_CONVENTION, _PARAMETER_NOTE, _POINTER_NOTE)
+    matches = (match for pattern in patterns for match in pattern.finditer(text, start, end))
+    return [match.span(1) for match in matches if _MACRO.fullmatch(match[1])]
 
 
 def _noise(code: bytes, tokens: list[_Token], closer: bytes, has_type: bool, owner: bytes) -> Iterator[Span]:

@@ -6,6 +6,9 @@ import re
 from satori.languages.c.directives import blank, read_directives
 from satori.languages.c.macros import hide_macros
 
+# What is left of a comment or a body. The first line end is no part of it, since that may close a directive.
+BLANKED_LINES = re.compile(rb"\n(?<!\\\n)([ \n]{100,})[ \n]")
+
 _COMMENT_OR_LITERAL = re.compile(
     rb"""//(?:[^\n\\]++|\\\r?\n?)*+
     | /\*.*?(?:\*/|\Z)
@@ -82,6 +85,8 @@ def _bare_define(text: bytes) -> bytes:
     head = _DEFINE_HEAD.match(text)
     if head is None:
         return blank(text)
+    if b"\n" not in text and (width := len(text) - head.end()) > 1:
+        return head[0] + b"0".rjust(width)
     # The grammar lets a continued line that is blank swallow the next one.
     end = len(text.rstrip()) if b"\n" in text[len(text.rstrip()) :] else len(text)
     value = _continued(text[head.end() : end])

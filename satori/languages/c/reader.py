@@ -15,7 +15,7 @@ from satori.extract.reader import Anchor, Mark, Reader
 from satori.extract.uses import CLASS, FUNCTION, MODULE, Scope, Use
 from satori.languages.c.conditions import Conditions
 from satori.languages.c.declarations import Body
-from satori.languages.c.directives import DIRECTIVE, blank
+from satori.languages.c.directives import blank, directive_lines
 from satori.languages.c.prepare import without_prose
 from satori.languages.c.statements import read_macro_body
 from satori.languages.c.terms import MACRO, TAKES_ARGUMENTS, FileFacts, Renaming
@@ -25,7 +25,8 @@ from satori.languages.c.top_level import TopLevel
 MAX_NESTING = 40  # Deeper scopes are children of the file's.
 
 _NO_NAME = (-1, -1)
-_ONLY_CPP = re.compile(rb"::(?<=\w::)[~\w]|\n[ \t]*+(?:class|namespace|using)\s++[\w{]|\ntemplate\s*+<")
+_QUALIFIED_NAME = re.compile(rb"::(?<=\w::)[~\w]")
+_CPP_LINE = re.compile(rb"\n(?:[ \t]*+(?:class|namespace|using)\s++[\w{]|template\s*+<)")
 _INCLUDED = re.compile(rb'[ \t]*+(?:"([^"\n]{1,300})"|<([^>\n]{1,300})>)')
 _MACRO_HEAD = re.compile(rb"[ \t]++(\w++)(\([^)]*+\))?")
 _MAY_CALL = re.compile(rb"\w\)?[\s\\]*+\(")
@@ -91,7 +92,7 @@ class CReader(Reader):
 
     def finish(self) -> None:
         code = self._read_directives(without_prose(self.source))
-        TopLevel(Tokens(code.decode("latin-1"), 0, self.is_cpp), self).read()
+        TopLevel(Tokens(code, 0, self.is_cpp), self).read()
 
     def _read_directives(self, text: bytes) -> bytes:
         """Record the includes, macros and branches. Return the text with directives and dead branches blanked."""
@@ -99,17 +100,18 @@ class CReader(Reader):
         self._tested = {word for line in _CONDITION.findall(text) for word in _WORD.findall(line)}
         code: list[bytes] = []
         position = 0
-        for directive in DIRECTIVE.finditer(text):
-            before = text[position : directive.start()]
-            code.append(before if conditions.odds else blank(before))
-            code.append(b" " * len(directive[0]))
-            position = directive.end()
+        for directive in directive_lines(text):
+            start, end = directive.span()
+            is_live = conditions.odds > 0
+            before = text[position:start]
+            code += before if is_live else blank(before), b" " * (end - start)
+            position = end
             word = directive[1]
-            if word.startswith((b"if", b"el", b"endif")):
-                conditions.read(word, directive[2], position, _default_after(text, directive))
-            elif word == b"define" and conditions.odds:
+            if word == b"define" and is_live:
                 self._macro(text, directive, conditions)
-            elif word in (b"include", b"import", b"include_next") and conditions.odds:
+            elif word.startswith((b"if", b"el", b"endif")):
+                conditions.read(word, directive[2], position, _default_after(text, directive))
+            elif word in (b"include", b"import", b"include_next") and is_live:
                 self._include(directive.end(1))
         if branches := conditions.branches[1:]:
             self.scopes[0].extra = FileFacts(branches)
@@ -146,7 +148,7 @@ class CReader(Reader):
             scope.extra = Renaming(new_name)
             self.rows.append((new_name, Use.ALIAS, scope.start, (number, scope.start, scope.name)))
         if may_call:
-            tokens = Tokens(body.decode("latin-1"), head.end(), self.is_cpp)
+            tokens = Tokens(body, head.end(), self.is_cpp)
             read_macro_body(tokens, map(bytes.decode, _WORD.findall(parameters or b"")), number, self.rows)
 
     def _namespace_at(self, at: int) -> int:
@@ -175,4 +177,5 @@ class HeaderReader(CReader):
 
     def __init__(self, source: bytes, layout: Layout) -> None:
         super().__init__(source, layout)
-        self.is_cpp = _ONLY_CPP.search(b"\n" + without_prose(source)) is not None
+        code = b"\n" + without_prose(source)
+        self.is_cpp = bool(_QUALIFIED_NAME.search(code) or _CPP_LINE.search(code))

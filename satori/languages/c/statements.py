@@ -16,7 +16,10 @@ MAX_BLOCKS = 200  # Deeper ones share their locals.
 
 _STOPS = frozenset((*"(){};,:", "new"))
 _BEFORE_VALUE = frozenset((*"(,={&?:)", "return", "throw"))
+_BEFORE_CALLBACK = _BEFORE_VALUE | {"::"}
 _NO_DECLARATION = frozenset(("=", "->", ".", "[", ";", "++", "--", "+=", "-=", "|", ")", ","))
+_NO_CALLBACK = frozenset((*PRIMITIVES, *QUALIFIERS, ")", '""', "0", "1", "true", "false"))
+_NO_CALLEE = frozenset((*PRIMITIVES, *QUALIFIERS, *CASTS))
 _CONDITIONS = frozenset(("for", "if", "while", "switch", "catch"))
 _LABELS = frozenset(("public", "protected", "private", "default", "slots", "signals"))
 _BEFORE_LABEL = frozenset(("case", *";{}"))
@@ -64,7 +67,7 @@ class Level(Protocol):
         """Read what the statement that starts at this token declares."""
 
     def parenthesis(self, at: int) -> None:
-        """Read what a `(` belongs to."""
+        """Read what a `(` among declarations belongs to."""
 
     def brace(self, at: int) -> bool:
         """Read what a `{` belongs to, and tell whether a statement follows it."""
@@ -88,6 +91,7 @@ class Statements:
     def scan(self, level: Level) -> None:
         """Go through the tokens once, stopping only at punctuation and at `new`."""
         cursor = self._cursor
+        local_names = cursor.locals
         words, starts = self._tokens.words, self._tokens.starts
         for at in compress(count(), map(_STOPS.__contains__, words[: 1 - PADDING])):
             while starts[at] >= cursor.block_end:
@@ -96,7 +100,10 @@ class Statements:
                 continue
             word = words[at]
             if word == "(":
-                level.parenthesis(at)
+                if cursor.in_code:
+                    self.parenthesis(at)
+                else:
+                    level.parenthesis(at)
             elif word == "{":
                 if level.brace(at):
                     level.statement(at + 1)
@@ -104,8 +111,11 @@ class Statements:
                 self._new(at)
             else:
                 before = words[at - 2]
-                if before == "=" or (cursor.in_code and (before in _BEFORE_VALUE or before == "::")):
-                    self._callback(at - 1)
+                if before in _BEFORE_CALLBACK and (cursor.in_code or before == "="):
+                    value = words[at - 1]
+                    # Constants are too many to keep.
+                    if not (value in local_names or value in _NO_CALLBACK or value.isupper()):
+                        self._callback(at - 1)
                 if word in ";}" or (word == ":" and (words[at - 1] in _LABELS or before in _BEFORE_LABEL)):
                     while starts[at + 1] >= cursor.block_end:
                         cursor.leave()
@@ -124,6 +134,8 @@ class Statements:
     def statement(self, at: int) -> None:
         tokens, declarations = self._tokens, self._declarations
         words = tokens.words
+        if words[at] in tokens.keywords or words[at] == "}":
+            return
         if tokens.is_cpp:
             self._structured_binding(at)
         following = words[at + 1]
@@ -229,7 +241,7 @@ class Statements:
     def _call(self, name: int, opening: int) -> None:
         words = self._tokens.words
         word = words[name]
-        if word in PRIMITIVES or word in QUALIFIERS or word in CASTS or words[name - 1] == "##":
+        if word in _NO_CALLEE or words[name - 1] == "##":
             return
         callee, first = self.expressions.ending_at(name if words[opening - 1] == ")" else opening - 1)
         is_initializer = opening in self.initializers
@@ -310,12 +322,9 @@ class Statements:
     # Callbacks
 
     def _callback(self, at: int) -> None:
-        """Record a name that is a whole argument, element or assigned value. Constants are too many to keep."""
+        """Record a name that is a whole argument, element or assigned value."""
         tokens = self._tokens
         words = tokens.words
-        word = words[at]
-        if word in self._cursor.locals or word.isupper() or word in PRIMITIVES or word in QUALIFIERS:
-            return
         if not tokens.is_name(at) or at in self.declared or tokens.starts[at] in self._declarations.outlined:
             return
         before, after = words[at - 1], words[at + 1]

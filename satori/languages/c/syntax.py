@@ -6,7 +6,7 @@ from satori.extract.code import CodeExtractor
 from satori.extract.rules import Rules
 from satori.languages.c.declarators import refine
 from satori.languages.c.expansion import made_definitions
-from satori.languages.c.prepare import prepare, prepare_c, stray_defines
+from satori.languages.c.prepare import BLANKED_LINES, prepare, prepare_c, stray_defines
 from satori.languages.c.reader import CppReader, CReader, HeaderReader
 
 RULES = Rules(
@@ -15,6 +15,7 @@ RULES = Rules(
     CReader,
     wrappers=frozenset(("template_declaration", "linkage_specification", "friend_declaration")),
     prepare=prepare_c,
+    gaps=BLANKED_LINES,
     expand=made_definitions,
     aside=stray_defines,
     refine=refine,

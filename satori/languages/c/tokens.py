@@ -1,7 +1,7 @@
 """Splits C and C++ into tokens with matched brackets, and reads the names and types that are written in them."""
 
 import re
-from itertools import accumulate, compress, count
+from itertools import accumulate, compress, count, repeat
 
 from satori.extract.expressions import Apply, Builtin, Expression, Member
 from satori.languages.c.terms import GlobalNamespace, Pointer
@@ -36,35 +36,55 @@ CPP_KEYWORDS = KEYWORDS | frozenset(
     "co_return co_await co_yield requires and or not".split()
 )
 
-_PLAIN = r'[\w\x80-\xff]++|->|::|&&|\|\||[-+=!]=|\#\#|""|\'0\'|[^\s\\]'
+_PLAIN = r'[(),;{}*.\[\]]|[a-zA-Z0-9_\x80-\xff]++|-[>=]|::|&&|\|\||[+=!]=|\#\#|""|\'0\'|[^\s\\]'
 _OPERATOR = r"operator\b\s*+(?:\(\s*+\)|[^\w\s(]{1,3}+|[\w: *&\[\]]{1,60}+)(?=\s*+\()|"
-_TOKEN = re.compile(f"({_PLAIN})", re.ASCII)
+_TOKEN_AND_GAP = re.compile(f"(?:{_PLAIN}) *+", re.ASCII)
 _CPP_TOKEN = re.compile(f"({_OPERATOR}{_PLAIN})", re.ASCII)
+_GAPS_AS_SPACES = bytes.maketrans(b"\t\n\r\f\v\\", b" " * 6)
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 _BRACKETS = frozenset("()[]{}")
 _ENDS_TEMPLATE = frozenset((";", "{", "}", ")", "]", "||", "?", "==", "!="))
 
 
-class Tokens:
-    """A token is known by its position in `words`. The text is Latin-1, so that offsets are those of its bytes."""
+def _split(text: bytes, offset: int) -> tuple[list[str], list[int]]:
+    """Return the tokens, and their offsets with that of the end. As Latin-1, a character is a byte."""
+    spaced = text.translate(_GAPS_AS_SPACES).lstrip()
+    pieces = _TOKEN_AND_GAP.findall(spaced.decode("latin-1"))
+    starts = list(accumulate(map(len, pieces), initial=offset + len(text) - len(spaced)))
+    return list(map(str.rstrip, pieces, repeat(" "))), starts
 
-    def __init__(self, text: str, offset: int, is_cpp: bool) -> None:
-        pieces = (_CPP_TOKEN if is_cpp else _TOKEN).split(text)
+
+def _split_cpp(text: bytes, offset: int) -> tuple[list[str], list[int]]:
+    """Split as `_split` does but more slowly, and keep an operator's name whole, with any white space in it."""
+    pieces = _CPP_TOKEN.split(text.decode("latin-1"))
+    return pieces[1::2], list(accumulate(map(len, pieces), initial=offset))[1::2]
+
+
+def _partners(words: list[str]) -> dict[int, int]:
+    partner: dict[int, int] = {}
+    opened: list[int] = []
+    for at in compress(count(), map(_BRACKETS.__contains__, words)):
+        word = words[at]
+        if word not in _OPENERS:
+            opened.append(at)
+        elif opened and words[opened[-1]] == _OPENERS[word]:
+            partner[at] = first = opened.pop()
+            partner[first] = at
+    return partner
+
+
+class Tokens:
+    """A token is known by its position in `words`."""
+
+    def __init__(self, text: bytes, offset: int, is_cpp: bool) -> None:
+        found, starts = _split_cpp(text, offset) if is_cpp and b"operator" in text else _split(text, offset)
         self.is_cpp = is_cpp
         self.keywords = CPP_KEYWORDS if is_cpp else KEYWORDS
-        self.words = words = [*";" * PADDING, *pieces[1::2], *";" * PADDING]
-        starts = list(accumulate(map(len, pieces), initial=offset))[1::2]
+        self.words = words = [*";" * PADDING, *found, *";" * PADDING]
         self.starts = [offset] * PADDING + starts + starts[-1:] * PADDING
-        self.partner: dict[int, int] = {}  # From each bracket to the one that matches it.
         if not text.isascii():
             words[:] = (word.encode("latin-1").decode(errors="replace") for word in words)
-        opened: list[int] = []
-        for at in compress(count(), map(_BRACKETS.__contains__, words)):
-            if (opener := _OPENERS.get(words[at])) is None:
-                opened.append(at)
-            elif opened and words[opened[-1]] == opener:
-                self.partner[at] = first = opened.pop()
-                self.partner[first] = at
+        self.partner = _partners(words)  # From each bracket to the one that matches it.
 
     def is_name(self, at: int) -> bool:
         word = self.words[at]

@@ -166,9 +166,6 @@ class TopLevel:
     # Functions
 
     def parenthesis(self, at: int) -> None:
-        if self._cursor.in_code:
-            self._code.parenthesis(at)
-            return
         tokens = self._tokens
         words = tokens.words
         name = at - 1
