@@ -1,5 +1,6 @@
 """Searches a repository, and gives further pages of the same results."""
 
+import functools
 import time
 from typing import Annotated, Literal
 
@@ -21,10 +22,12 @@ from satori.core.errors import Invalid, NextCall
 from satori.core.ids import Lines, Locator, RepoId, SymbolId
 from satori.search.previews import highlights_of
 from satori.search.query.parsing import Options, Query, parse_query
+from satori.search.ranking.ranking import Ranked
 from satori.search.rerank.reranker import RerankReport
-from satori.search.results import Result, result_of, source_of
+from satori.search.results import Result, has_routes, results_of, source_of
 from satori.search.unindexed import Unindexed
 from satori.source.reading import is_unchanged
+from satori.store.snapshot import Snapshot
 
 DEFAULT_RESULTS = 20
 MAX_RESULTS = 200
@@ -137,16 +140,18 @@ def search_codebase(
         ranking = found.ranking
         snapshot = repo.snapshot
         highlights = highlights_of(ranking)
-        results = [result_of(snapshot, ranked, highlights, ranking.allowed.literals) for ranked in ranking.results]
-        named = full_results(repo, header, query, results)
+        make_results = functools.partial(results_of, snapshot, highlights, ranking.allowed.literals)
+        now, later = _by_urgency(snapshot, request, ranking.results)
+        named = full_results(repo, header, query, make_results(now))
         results, omitted = named[: request.limit], ranking.omitted + len(named[request.limit :])
 
         frozen = ResultSet(
             place.root, snapshot.number, results, highlights, omitted, repo.is_stale, is_whole(found.outside)
         )
         frozen.wider_call = _wider_call(request, place) if omitted else None
-        handle = workspace.result_sets.freeze(frozen)
-        page = _page(header, frozen, handle, 0, request.disclosure_limit, check_files=repo.is_stale)
+        handle = workspace.result_sets.freeze(frozen, functools.partial(make_results, later))
+        total = len(results) + len(later)
+        page = _page(header, frozen, handle, 0, request.disclosure_limit, total, check_files=repo.is_stale)
         lists_places = options.by_file or ranking.allowed.literals is not None
         if page.hits and not page.hits[0].is_stale and not lists_places:
             page.hits[0].source = source_of(snapshot, ranking.results[0])
@@ -179,9 +184,16 @@ def continue_search(workspace: Workspace, actor: Actor, request: ContinueRequest
             header.warn(
                 "STALE", "This search was answered from before the latest edits. Repeat it for a current answer."
             )
-        page = _page(header, frozen, request.handle, request.offset, request.limit, check_files=True)
+        page = _page(header, frozen, request.handle, request.offset, request.limit, total, check_files=True)
         mention_notes(workspace, actor, request, header, _shown(page), None)
         return page
+
+
+def _by_urgency(snapshot: Snapshot, request: SearchRequest, ranked: list[Ranked]) -> tuple[list[Ranked], list[Ranked]]:
+    """Part the results that the reply needs from those that can be made after it. A route may count as several."""
+    if request.include_result_index or has_routes(snapshot, ranked):
+        return ranked, []
+    return ranked[: request.disclosure_limit], ranked[request.disclosure_limit :]
 
 
 def _wider_call(request: SearchRequest, place: Place) -> NextCall | None:
@@ -222,9 +234,11 @@ def _lines(workspace: Workspace, actor: Actor, request: SearchRequest, query: Qu
     return reply
 
 
-def _page(header: Header, frozen: ResultSet, handle: str, offset: int, limit: int, check_files: bool) -> Page:
+def _page(
+    header: Header, frozen: ResultSet, handle: str, offset: int, limit: int, total: int, check_files: bool
+) -> Page:
     hits = [_hit(frozen, result, check_files) for result in frozen.results[offset : offset + limit]]
-    page = Page(header, handle, hits, offset, len(frozen.results), frozen.omitted, frozen.is_whole, frozen.wider_call)
+    page = Page(header, handle, hits, offset, total, frozen.omitted, frozen.is_whole, frozen.wider_call)
     if page.end < page.total:
         header.next_call = page.call_from(page.end)
     return page

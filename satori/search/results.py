@@ -3,12 +3,13 @@
 from msgspec import Struct
 
 from satori.core.ids import SymbolId
-from satori.extract.facts import NO_SYMBOL
+from satori.extract.facts import KINDS, NO_SYMBOL
 from satori.search.previews import Highlight, PreviewInput, pattern_lines, preview
 from satori.search.query.literals import LiteralFilter
 from satori.search.ranking.ranking import Ranked
 from satori.store.snapshot import Snapshot
 
+_ROUTE = KINDS.index("route")
 _MAX_HELD_BYTES = 3000
 MAX_SOURCE_LINES, MAX_SOURCE_BYTES = 80, 4000
 
@@ -32,6 +33,16 @@ class Result(Struct, array_like=True, gc=False):
 
     def preview(self, highlights: list[Highlight]) -> str:
         return self.to_preview if isinstance(self.to_preview, str) else preview(self.to_preview, highlights)
+
+
+def has_routes(snapshot: Snapshot, ranked: list[Ranked]) -> bool:
+    return any(each.symbol != NO_SYMBOL and snapshot.symbols.item("kind", each.symbol) == _ROUTE for each in ranked)
+
+
+def results_of(
+    snapshot: Snapshot, highlights: list[Highlight], literals: LiteralFilter | None, ranked: list[Ranked]
+) -> list[Result]:
+    return [result_of(snapshot, each, highlights, literals) for each in ranked]
 
 
 def result_of(
