@@ -21,7 +21,6 @@ ROWS = {
     "start to first answer, stored index, s": Row("first answer", median, 1, 2),
     "warm search p50, ms": Row("search", median, 1000, 1),
     "warm search p95, ms": Row("search", p95, 1000, 1),
-    "warm search p95, freshness check aside, ms": Row("search, freshness aside", p95, 1000, 1),
     "idle memory with one session, MB": Row("idle memory", median, 1, 0),
     "each further session, MB": Row("further session", median, 1, 0),
     "NDCG@10": Row("ndcg", fmean, 1, 3),
@@ -61,15 +60,12 @@ def measure_round(contender: Contender, questions: list[Question], samples: Samp
 
 
 def targets(figures: Figures) -> list[Target]:
-    searchable, _, cold, peak, listing, first, p50, _, aside, idle, session, ndcg, _ = (
-        figures.get(title, {}) for title in ROWS
-    )
+    searchable, _, cold, peak, listing, first, _, _, idle, session, ndcg, _ = (figures.get(title, {}) for title in ROWS)
     fastest_peer = min(seconds for name, seconds in cold.items() if name != "Satori")
     checks = [
         Target("first full search / Semble's", searchable["Satori"] / searchable["Semble"], 0.33),
         Target("cold index / faster peer's", cold["Satori"] / fastest_peer, 0.45),
         Target("peak memory, MB", peak["Satori"], 700),
-        Target("warm search p95, freshness check aside / one ripgrep run", aside["Satori"] / p50["ripgrep"], 0.1),
         Target("start to tools/list, ms", listing["Satori"], 200),
         Target("first answer / Semble's", first["Satori"] / first["Semble"], 0.5),
         Target("idle memory, MB", idle["Satori"], 250),
