@@ -47,7 +47,7 @@ class ReferencesReply(Reply):
     references: list[ListedReference]  # The page that was asked for.
     counts: dict[str, int]  # Of all that were found, by confidence.
     unsearched: dict[str, int]
-    unresolved_count: int  # Occurrences that are left for later pages. With any, the counts are lower bounds.
+    unresolved_count: int  # Occurrences that are left for later pages. They count as `possible` until then.
 
     @property
     def other_count(self) -> int:
@@ -113,8 +113,8 @@ def find_references(workspace: Workspace, actor: Actor, request: ReferencesReque
             message = f"Resolving stopped after {RESOLVE_SECONDS} s, so {unresolved} may be ranked wrongly."
             header.warn("GRAPH_PARTIAL", f"{message} Repeat the call to go on.")
         if found.unread_count:
-            left = f"{count(found.unread_count, 'more occurrence')} will be resolved for later pages"
-            header.warn("GRAPH_PARTIAL", f"Counts are lower bounds: {left}.")
+            unread = count(found.unread_count, "occurrence")
+            header.warn("GRAPH_PARTIAL", f"Counts are not final: {unread} will be resolved for later pages.")
         header.warn_of_guesses(repo.guessed_encodings(reference.file for reference in page))
         header.next_call = reply.call_for_more(len(page))
         mention_notes(workspace, actor, request, header, shown, repo)
@@ -138,6 +138,7 @@ def _page(all_found: Found, outside: Outside, name: str, request: ReferencesRequ
 def _counts(found: Found, outside: Outside) -> dict[str, int]:
     counts = Counter(each.certainty for each in found.references)
     counts += Counter({Certainty.EXACT: found.skipped_count, Certainty.TEXT: outside.count})
+    counts += Counter({Certainty.POSSIBLE: found.unread_count})
     return {certainty.name.lower(): counts[certainty] for certainty in sorted(counts, reverse=True)}
 
 

@@ -18,7 +18,7 @@ from satori.source.filetypes import ROLES
 
 # Up to here everything is resolved at once, so that the counts are exact. That takes a second or two.
 MAX_WHOLE_FILES = 1000
-MAX_WHOLE_REFERENCES = 10_000
+MAX_WHOLE_REFERENCES = 30_000
 
 _TEST = ROLES.index("test")
 

@@ -141,8 +141,9 @@ def test_the_pages_of_references_are_those_of_the_whole_list(client, make_crowde
     resolved.clear()
     first = client.call("find_references", symbol=FREE, limit=3)
     assert "core/pool.py" in resolved and "apps/app3.py" not in resolved and codes(first) == ["GRAPH_PARTIAL"]
-    assert sum(first["counts"].values()) + first["unresolvedCount"] == len(whole["references"])
-    assert "At least " in client.text("find_references", symbol=FREE, limit=3)
+    assert 3 + first["omittedCount"] + first["otherCount"] == sum(first["counts"].values()) == len(whole["references"])
+    text = client.text("find_references", symbol=FREE, limit=3)
+    assert "\nUp to " in text and f"exact, {first['unresolvedCount']} not resolved yet." in text
     offsets = range(0, len(whole["references"]), 3)
     replies = [client.call("find_references", symbol=FREE, includeOthers=True, limit=3, offset=at) for at in offsets]
     assert [each for reply in replies for each in reply["references"]] == whole["references"]

@@ -1,5 +1,6 @@
 """Renders references: by confidence and then by file, with the call that lists the rest."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from satori.api.occurrences import ListedReference
@@ -70,13 +71,13 @@ def _title(reply: ReferencesReply) -> str:
 
 
 def _summary(reply: ReferencesReply) -> str:
-    counts = reply.counts
+    counts = Counter(reply.counts) - Counter(possible=reply.unresolved_count)
+    counts += Counter({"not resolved yet": reply.unresolved_count})
     listed = [
         f"{number:,} {name}" for name, number in counts.items() if name != "other" or reply.request.include_others
     ]
-    summary = f"{count(reply.listed_count, 'reference')}: {', '.join(listed)}" if listed else "No references"
-    if reply.unresolved_count:
-        summary = f"At least {summary}"
+    total = f"{_up_to(reply)}{count(reply.listed_count, 'reference')}"
+    summary = f"{total}: {', '.join(listed)}" if listed else "No references"
     if offset := reply.request.offset:
         summary += f"; after the first {offset:,}" if reply.references else f"; there are none past {offset:,}"
     return f"{summary}."
@@ -86,7 +87,9 @@ def _what_is_missing(reply: ReferencesReply, shown: int, style: Style) -> Iterat
     if call := reply.call_for_others():
         yield f"The word is bound to something else in {count(reply.other_count, 'more place')}: {style.spell(call)}"
     if call := reply.call_for_more(shown):
-        more = count(reply.count_after(shown), "more reference")
-        if reply.unresolved_count:
-            more += f", and {count(reply.unresolved_count, 'occurrence')} not resolved yet"
-        yield f"{more}: {style.spell(call)}"
+        yield f"{_up_to(reply)}{count(reply.count_after(shown), 'more reference')}: {style.spell(call)}"
+
+
+def _up_to(reply: ReferencesReply) -> str:
+    """What is not resolved yet may turn out to mean something else."""
+    return "Up to " if reply.unresolved_count else ""
