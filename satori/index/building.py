@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from itertools import chain
 
-import pyarrow as pa
-
 from satori.extract.facts import KINDS
 from satori.index.changes import Changes
 from satori.index.embedding import VectorCache, Vectorizer, add_vectors, texts_of_file
@@ -15,6 +13,7 @@ from satori.index.workers import Batch, Workers
 from satori.models.static import Embedder
 from satori.source.reading import UNREADABLE
 from satori.source.stamps import ABSENT, UNSETTLED
+from satori.store.arrow.columns import RecordBatch
 from satori.store.draft import Draft
 from satori.store.manifest import SKETCHES
 from satori.store.segment import Segment
@@ -98,7 +97,7 @@ def build(
     return draft.seal(embedder.fingerprint, embedder.dimension) if embedder else draft.seal()
 
 
-def _tables(batch: Batch, stamps: Iterable[int]) -> list[pa.RecordBatch]:
+def _tables(batch: Batch, stamps: Iterable[int]) -> list[RecordBatch]:
     """Return a batch's rows for the tables of files, chunks, symbols and uses."""
     files: list[tuple[object, ...]] = []
     chunks: list[tuple[object, ...]] = []

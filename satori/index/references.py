@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from contextlib import closing
 
 import numpy as np
-import pyarrow as pa
 
 from satori.extract.uses import Uses
 from satori.index.progress import Progress
 from satori.index.wire import SketchedFile
 from satori.index.workers import Workers, batches_of
+from satori.store.arrow.columns import RecordBatch
+from satori.store.arrow.files import write_table
 from satori.store.draft import Draft
 from satori.store.manifest import SKETCHES
 from satori.store.segment import Segment
 from satori.store.table_writer import TableWriter
-from satori.store.tables import USES, Strings, from_arrays, from_uses, read_table, write_table
+from satori.store.tables import USES, Strings, from_arrays, from_uses, read_table
 
 READING = "reading references"
 
@@ -63,11 +64,9 @@ class _UsesTable:
         self._writer.finish()
         files = self._base.files
         counts = from_arrays({"uses": self._counts})["uses"]
-        write_table(
-            self._folder / "files.arrow", files.set_column(files.schema.get_field_index("uses"), "uses", counts)
-        )
+        write_table(self._folder / "files.arrow", files.with_column("uses", counts))
 
-    def _batches(self, rows: list[int], found: list[Uses]) -> Iterator[pa.RecordBatch]:
+    def _batches(self, rows: list[int], found: list[Uses]) -> Iterator[RecordBatch]:
         start = 0
         for at, before in enumerate(self._base.first_use[rows].tolist()):
             if before > self._copied:

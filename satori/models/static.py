@@ -22,19 +22,23 @@ class Embedder:
         if dimension > available:
             raise ModelError(f"it has {available} dimensions, fewer than SATORI_EMBEDDING_OUTPUT_DIMENSION")
         self.dimension = dimension or available
-        self.quality = measure_quality(self.embed, self.embed)  # This takes about 5 ms, so it needs no record.
+        # This takes about 5 ms, so it needs no record.
+        self.quality = measure_quality(self._embed_few, self._embed_few)
 
     def embed(self, texts: list[str]) -> NDArray[np.float32]:
         """Return a unit vector for each text, or zeros for a text with no known token."""
         return self._to_unit(self._averager.means(texts))
 
     def embed_query(self, text: str) -> NDArray[np.float32]:
-        vector: NDArray[np.float32] = self._to_unit(self._averager.means_from_file([text]))[0]
+        vector: NDArray[np.float32] = self._embed_few([text])[0]
         return vector
 
     def release_if_idle(self) -> bool:
         """Free the model's table once a build is done with it, and say so. Call it about once a second."""
         return self._averager.release_if_idle()
+
+    def _embed_few(self, texts: list[str]) -> NDArray[np.float32]:
+        return self._to_unit(self._averager.means_from_file(texts))
 
     def _to_unit(self, means: NDArray[np.float32]) -> NDArray[np.float32]:
         vectors = means[:, : self.dimension]

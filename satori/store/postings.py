@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from satori.store.tables import Rows, from_arrays, numbers, read_table, spans, write_table
+from satori.store.arrow.files import write_table
+from satori.store.tables import Rows, from_arrays, numbers, read_table, spans
 from satori.store.terms import BODY, NAME
 
 POSTINGS = "postings.arrow"

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from satori.extract.facts import KINDS, NO_SYMBOL, Symbol
+from satori.store.arrow.columns import STRING
 from satori.store.deriving import Deriving
 from satori.store.disk import Pin
 from satori.store.grams import BLOCK_BYTES, GRAMS, Grams
@@ -162,7 +162,7 @@ class Segment(Tables, Deriving):
     @functools.cached_property
     def _symbol_columns(self) -> list[Any]:
         columns = (self.symbols[name] for name in Symbol.__struct_fields__)
-        return [Strings(column) if column.type == pa.string() else numbers(column).data for column in columns]
+        return [Strings(column) if column.type == STRING else numbers(column).data for column in columns]
 
     def symbols_keyed(self, key: int) -> NDArray[np.int32]:
         first, last = self._name_keys.searchsorted(np.array([key, key + 1]))

@@ -5,15 +5,16 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from satori.core.child import Advance
 from satori.source.filetypes import FAVOURED_ROLES
+from satori.store.arrow.columns import RecordBatch
+from satori.store.arrow.files import write_table
 from satori.store.grams import write_grams
 from satori.store.postings import MAX_POSTED_CHUNKS, Postings
 from satori.store.segment import Tables
 from satori.store.table_writer import TableWriter
-from satori.store.tables import CHUNKS, FILES, SYMBOLS, USES, from_arrays, numbers, read_table, write_table
+from satori.store.tables import CHUNKS, FILES, SYMBOLS, USES, from_arrays, numbers, read_table
 from satori.store.terms import chunk_terms
 from satori.store.text_index import TextWriter
 
@@ -25,7 +26,7 @@ class FactWriter:
         schemas = {"files": FILES, "chunks": CHUNKS, "symbols": SYMBOLS, "uses": USES}
         self._tables = [TableWriter(folder / f"{name}.arrow", schema) for name, schema in schemas.items()]
 
-    def append(self, tables: Iterable[pa.RecordBatch], texts: Iterable[bytes]) -> None:
+    def append(self, tables: Iterable[RecordBatch], texts: Iterable[bytes]) -> None:
         """Add rows to the files, chunks, symbols and uses, in that order, and the text of those files."""
         for writer, table in zip(self._tables, tables, strict=True):
             writer.append(table)

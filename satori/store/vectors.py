@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from satori.store.tables import from_arrays, map_file, numbers, read_table, write_table
+from satori.store.arrow.files import write_table
+from satori.store.tables import from_arrays, map_file, numbers, read_table
 
 try:
     import simsimd

@@ -105,7 +105,8 @@ def test_tables_that_pass_through_the_disk_are_the_same(host, repository, monkey
     def tables():
         (client := host.client(repository(files))).search("doc")
         (base,) = client.repository.snapshot.segments
-        return base.files.drop_columns("stamp"), base.chunks, base.symbols
+        stored = (base.files, base.chunks, base.symbols)
+        return [table[name].to_pylist() for table in stored for name in table.schema if name != "stamp"]
 
     in_memory = tables()
     monkeypatch.setattr(table_writer, "_HELD_ROWS", 60)

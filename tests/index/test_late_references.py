@@ -112,7 +112,8 @@ def test_the_order_and_the_stored_facts_are_those_of_one_pass(host, repository, 
     assert one_pass.info.id != two_passes.info.id
     for name in set(one_pass.info.names(Part.FACTS, Part.CODES)) - {"files.arrow"}:
         assert two_passes.info.files[name] == one_pass.info.files[name], name
-    assert two_passes.files.drop_columns("stamp") == one_pass.files.drop_columns("stamp")
+    for name in set(one_pass.files.schema) - {"stamp"}:
+        assert two_passes.files[name].to_pylist() == one_pass.files[name].to_pylist(), name
 
 
 def test_create_builds_in_one_pass(host, repository, workers, monkeypatch):

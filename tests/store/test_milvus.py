@@ -281,4 +281,4 @@ def test_the_host_loads_neither_pymilvus_nor_its_pandas(own_world, dense):
     assert ids(client.search("dog")) == ["b.py::stroll"]
     (host,) = own_world.processes("satori.host")
     folders = {part for mapped in host.memory_maps() for part in Path(mapped.path).parts}
-    assert "pyarrow" in folders and not folders & {"pandas", "grpc", "lancedb"}
+    assert "numpy" in folders and not folders & {"pandas", "grpc", "lancedb"}

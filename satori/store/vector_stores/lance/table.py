@@ -13,7 +13,7 @@ from lancedb.index import IvfRq
 from numpy.typing import NDArray
 
 from satori.core.child import Advance
-from satori.store.tables import Rows, read_table
+from satori.store.tables import Rows, map_file
 from satori.store.vector_stores.records import read_record
 from satori.store.vectors import VectorWriter, codes_of
 
@@ -29,7 +29,7 @@ _MAX_PARTITIONS = 64
 
 def write(folder: Path, dimension: int, advance: Advance) -> None:
     """Write one row for each chunk, in order, from the codes in that folder."""
-    table = read_table(folder / "vectors.arrow")
+    table = pa.ipc.open_file(pa.py_buffer(map_file(folder / "vectors.arrow"))).get_batch(0)
     width = _padded(dimension)
     schema = table.schema.append(pa.field("vector", pa.list_(pa.float16(), width)))
 
