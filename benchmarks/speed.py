@@ -46,7 +46,6 @@ def warm_searches(contender: Contender, client: Client, questions: list[Question
         samples.note("search", end - start)
         if freshness is not None:
             samples.note("freshness", freshness)
-            samples.note("search, freshness aside", end - start - freshness)
         if end > deadline:
             break
 
