@@ -1,11 +1,9 @@
 """Writes changed files as one new segment."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from itertools import chain
 
-from satori.extract.facts import KINDS
 from satori.index.changes import Changes
 from satori.index.embedding import VectorCache, Vectorizer, add_vectors, texts_of_file
 from satori.index.progress import Progress
@@ -25,11 +23,10 @@ from satori.store.tables import (
     FILES,
     SKETCH,
     SYMBOLS,
+    from_buffers,
     from_rows,
     from_uses,
     key_of,
-    name_key,
-    title_key,
 )
 
 # A larger segment is published without vectors, so that it can be searched sooner. They follow in the background.
@@ -37,7 +34,6 @@ MAX_CHUNKS_EMBEDDED_AT_ONCE = 200_000
 _SMALL_CHUNK_BYTES = 250  # With it, the size of the source gives an upper estimate of the chunks.
 
 _FILE_WORK = 2000  # For the estimate: a file costs as much as this many bytes, besides its own.
-_KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
 
 
 def build(
@@ -78,7 +74,7 @@ def build(
             if is_small and not chunks and not vectorizer and (embedder := model()):
                 vectorizer = Vectorizer(draft.folder, embedder, caches)
             if vectorizer:
-                texts = (texts_of_file(file.path, found.facts.chunk_texts(found.text)) for file, found in batch)
+                texts = (texts_of_file(file.path, found.columns.chunk_texts(found.text)) for file, found in batch)
                 vectorizer.add(chain.from_iterable(texts))
             chunks += len(tables[1])
             progress.advance(len(batch), sum(len(found.text) + _FILE_WORK for _, found in batch))
@@ -100,20 +96,12 @@ def build(
 def _tables(batch: Batch, stamps: Iterable[int]) -> list[RecordBatch]:
     """Return a batch's rows for the tables of files, chunks, symbols and uses."""
     files: list[tuple[object, ...]] = []
-    chunks: list[tuple[object, ...]] = []
-    symbols: list[tuple[object, ...]] = []
     for (file, found), stamp in zip(batch, stamps, strict=False):
-        facts = found.facts
+        facts, columns = found.facts, found.columns
         proven = found.stamp == stamp and found.digest != UNREADABLE
         seen = (found.digest, stamp if proven else UNSETTLED, found.skip, facts.problem, found.encoding)
-        sizes = (len(facts.chunks), len(facts.symbols), len(facts.uses.kinds), *found.term_counts)
+        sizes = (len(columns.owners), columns.symbol_count, len(facts.uses.kinds), *found.term_counts)
         files.append((file.path, key_of(file.path), file.language, found.role, *seen, *sizes))
-        chunks += [(chunk.start_line, chunk.end_line, chunk.size, chunk.owner) for chunk in facts.chunks]
-        ends = [chunk.end_line for chunk in facts.chunks]
-        for s in facts.symbols:
-            lines = (s.lead_line, s.start_line, s.name_line, s.end_line)
-            key = title_key(s.name) if s.kind == "test" else name_key(s.name)
-            rest = (s.signature, s.doc, s.parent, int(s.prototype), key, bisect_left(ends, s.name_line))
-            symbols.append((s.name, s.qualified, _KIND_CODES[s.kind], *lines, *rest))
-    uses = from_uses([found.facts.uses for _, found in batch])
-    return [from_rows(FILES, files), from_rows(CHUNKS, chunks), from_rows(SYMBOLS, symbols), uses]
+    chunks = from_buffers(CHUNKS, [found.columns.chunks for _, found in batch])
+    symbols = from_buffers(SYMBOLS, [found.columns.symbols for _, found in batch])
+    return [from_rows(FILES, files), chunks, symbols, from_uses([found.facts.uses for _, found in batch])]

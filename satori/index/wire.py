@@ -1,9 +1,10 @@
 """What the host and a parse worker say to each other."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from satori.extract.facts import Facts, Symbol
 from satori.extract.uses import Uses
+from satori.index.columns import Columns
 from satori.source.reading import SourceFile
 from satori.source.stamps import UNSETTLED
 
@@ -13,7 +14,7 @@ class ParseRequest(Struct, array_like=True, tag=True):
 
     root: str
     files: list[SourceFile]
-    with_terms: bool
+    for_index: bool  # Else only the outline is wanted, and no terms or columns.
     problem: str = ""  # If set, no grammar runs, and this is recorded as the reason.
     defers_uses: bool = False  # Then a file's facts may have a sketch in their place.
 
@@ -70,6 +71,7 @@ class Extracted(Struct, array_like=True, tag=True, gc=False):
     term_counts: tuple[int, int] = (0, 0)  # Of all names, and of all bodies.
     stamp: int = UNSETTLED  # Of the file that was read, which may not be the one that the scan saw.
     encoding: str = ""  # If it was guessed.
+    columns: Columns = field(default_factory=Columns)  # For an index, these replace the facts' chunks and symbols.
 
 
 WorkerRequest = ParseRequest | UsesRequest | DigestRequest | OutlineRequest

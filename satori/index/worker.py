@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from satori.core.parent import Parent, serve
 from satori.extract.extractor import Extraction, Extractor
 from satori.extract.facts import Facts
+from satori.index.columns import columns_of
 from satori.index.wire import (
     DigestRequest,
     Digests,
@@ -50,7 +51,7 @@ def extract_file(request: ParseRequest, file: SourceFile) -> Extracted:
     with nullcontext() if request.problem else _time_limit(text):
         text, facts = _extract(extractor, text, file.path, "later" if request.defers_uses else "now")
     facts.problem = request.problem or facts.problem
-    terms = chunk_terms(file.path, facts.chunk_texts(text)) if request.with_terms else []
+    terms = chunk_terms(file.path, facts.chunk_texts(text)) if request.for_index else []
     counts = count_terms(name for name, _ in terms), count_terms(body for _, body in terms)
     role = ROLES.index("docs" if is_note else role_of(file.path, load_language(file.language), text))
     return Extracted(content.digest, "", text, role, facts, terms, counts, encoding=content.encoding)
@@ -121,6 +122,9 @@ def _handle(request: WorkerRequest, parent: Parent[WorkerReply]) -> None:
         return
     for file in request.files:
         found = extract_file(request, file)
+        if request.for_index:
+            found.columns = columns_of(found.facts)
+            found.facts.chunks, found.facts.symbols = [], []
         found.stamp = seeded(stamp_path(f"{request.root}/{file.path}", time.time_ns()), file.seed)
         parent.reply(found)
 

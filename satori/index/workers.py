@@ -68,7 +68,7 @@ class Workers:
 
     def outline(self, root: str, file: SourceFile) -> Extracted:
         with self._short_jobs:
-            return self._parse(ParseRequest(root, [file], with_terms=False))[0][1]
+            return self._parse(ParseRequest(root, [file], for_index=False))[0][1]
 
     def digests(self, requests: list[DigestRequest]) -> list[dict[str, str]]:
         """Return each text's digests by symbol. A text on which a worker was lost twice has none."""

@@ -6,17 +6,20 @@ Rows point only within their own file, so tables can be filtered and joined as t
 import mmap
 import os
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import astuple
 from numpy.typing import ArrayLike, NDArray
-from xxhash import xxh3_64_intdigest
 
 from satori.extract.uses import Uses
 from satori.store.arrow.columns import BINARY, STRING, Column, RecordBatch, Schema
 from satori.store.arrow.files import read_batch
+from satori.store.keys import key_of as key_of
+from satori.store.keys import name_key as name_key
+from satori.store.keys import title_key as title_key
 
 Rows = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -113,20 +116,6 @@ def spans(firsts: Rows, ends: Rows) -> Rows:
     return rows
 
 
-def key_of(text: str) -> int:
-    return xxh3_64_intdigest(text.encode(errors="replace")) >> 1
-
-
-def name_key(name: str) -> int:
-    """Hash a name so that `parse_url`, `parseURL` and `ParseUrl` get the same key."""
-    return key_of(name.replace("_", "").lower())
-
-
-def title_key(title: str) -> int:
-    """Hash a test's title apart from names, so that no look-up of `Cart` finds `describe("Cart")`."""
-    return name_key(f"test {title}")
-
-
 def numbers(column: Column) -> NDArray[Any]:
     """Return a column of numbers as a view of its buffer."""
     return column.values
@@ -142,13 +131,22 @@ def from_rows(schema: Schema, rows: Sequence[tuple[Any, ...]]) -> RecordBatch:
     return RecordBatch({name: Column.of(type, values) for (name, type), values in fields})
 
 
-def from_uses(files: Sequence[Uses]) -> RecordBatch:
-    *fixed, sizes, bodies = (b"".join(getattr(uses, name) for uses in files) for name in Uses.__struct_fields__)
-    offsets = starts(np.frombuffer(sizes, np.int32)).astype(np.int32)
-    *fixed_types, body_type = USES.values()
-    columns = [Column(type, np.frombuffer(data, type)) for type, data in zip(fixed_types, fixed, strict=True)]
-    columns.append(Column(body_type, offsets, memoryview(bodies)))
-    return RecordBatch(dict(zip(USES, columns, strict=True)))
+def from_buffers(schema: Schema, files: Iterable[Sequence[bytes]]) -> RecordBatch:
+    """Join some files' rows. Each file has no buffers, or one for each column of numbers and two for each other."""
+    buffers = map(b"".join, zip(*filter(None, files), strict=True))
+    columns = {}
+    for name, type in schema.items():
+        data = next(buffers, b"")
+        if type in (STRING, BINARY):
+            offsets = starts(np.frombuffer(data, np.int32)).astype(np.int32)  # The first has each value's size.
+            columns[name] = Column(type, offsets, memoryview(next(buffers, b"")))
+        else:
+            columns[name] = Column(type, np.frombuffer(data, type))
+    return RecordBatch(columns)
+
+
+def from_uses(files: Iterable[Uses]) -> RecordBatch:
+    return from_buffers(USES, map(astuple, files))
 
 
 def read_table(path: Path) -> RecordBatch:
