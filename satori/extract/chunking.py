@@ -25,7 +25,8 @@ def chunk(lines: list[bytes], symbols: list[Symbol], closing_word: bytes = b"") 
     for owner, run in groupby(_owners(len(lines), symbols)):
         name_line = 0 if owner == NO_SYMBOL else symbols[owner].name_line
         start, end = end, end + len(list(run))
-        for first, last in _parts(lines, offsets, start, end):
+        is_long = offsets[end] - offsets[start] > MAX_CHUNK_BYTES
+        for first, last in _parts(lines, offsets, start, end) if is_long else ((start, end),):
             size = offsets[last] - offsets[done]
             # Blank lines and closers are not worth a chunk: they join the one before, or the first one of the file.
             if first < name_line <= last or size > MAX_FILLER_BYTES or not _is_filler(lines[first:last], closing_word):

@@ -4,7 +4,7 @@ import functools
 import heapq
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import chain, pairwise
 from operator import itemgetter
 from pathlib import Path
@@ -19,6 +19,7 @@ from satori.extract.reader import Anchor
 from satori.extract.rules import DefinitionMatch, Rules
 
 MAX_NESTED_PARSES = 4  # Each level reads its text once more.
+_SHALLOW = 4  # Levels below the root. That reaches a decorated method, and few of the nodes in bodies.
 _MAX_GAPS = 200  # The lexer goes through them all whenever it steps back.
 
 _LANGUAGES = Path(__file__).parent.with_name("languages")
@@ -72,7 +73,11 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
     parser, query, root_query = compiled
     prepared = rules.prepare(source) if rules.prepare else source
     root = _root(prepared, parser, rules.gaps)
-    matches: Iterable[Match] = _matches(root, prepared, parser, query)
+    matches: Iterable[Match]
+    if rules.deep and rules.reader is None and not root.has_error:
+        matches = _definitions_only(root, prepared, query, rules.deep)
+    else:
+        matches = _matches(root, prepared, parser, query)
     if rules.misread and (misread := rules.misread(root)):
         matches = _with_reread(matches, misread, prepared, parser, query)
     if root_query:
@@ -136,8 +141,26 @@ def _root(source: bytes, parser: Parser, gaps: re.Pattern[bytes] | None) -> Node
 
 def _matches(root: Node, source: bytes, parser: Parser, query: Query, depth: int = 0) -> Iterable[Match]:
     matches = QueryCursor(query).matches(root)
-    nests = any(query.capture_name(at) == "nested" for at in range(query.capture_count))
-    return _unnested(matches, source, parser, query, depth) if nests else matches
+    return _unnested(matches, source, parser, query, depth) if _nests(query) else matches
+
+
+@functools.cache
+def _nests(query: Query) -> bool:
+    return any(query.capture_name(at) == "nested" for at in range(query.capture_count))
+
+
+def _definitions_only(
+    root: Node, source: bytes, query: Query, deep: Callable[[Node, bytes, Container[int]], Iterable[Node]]
+) -> list[Match]:
+    """Match near the root, and then in the nodes that hold deeper definitions. Most nodes are never visited."""
+    cursor = QueryCursor(query)
+    cursor.set_max_start_depth(_SHALLOW)
+    matches = cursor.matches(root)
+    found = {captures["name"][0].start_byte for _, captures in matches if "name" in captures}
+    cursor = QueryCursor(query)
+    for node in deep(root, source, found):
+        matches += cursor.matches(node)
+    return matches
 
 
 def _with_reread(

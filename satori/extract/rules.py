@@ -17,7 +17,7 @@ A language's `definitions.scm` uses these captures:
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -87,6 +87,8 @@ class Rules(Struct, frozen=True):
     expand: Callable[[bytes], list[Insertion]] | None = None  # What the file stands for but does not spell out.
     aside: Callable[[bytes], bytes] | None = None  # Hidden definitions, at their offsets, to be parsed apart.
     misread: Callable[[Node], list[Range]] | None = None  # Finds in the root what is read right only by itself.
+    # Takes a root, its text and where the names near the root start. Finds the nodes that hold all other definitions.
+    deep: Callable[[Node, bytes, Container[int]], Iterable[Node]] | None = None
     refine: Callable[[DefinitionMatch], DefinitionMatch | None] | None = (
         None  # What a query cannot say; None drops the match.
     )

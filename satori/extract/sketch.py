@@ -56,10 +56,10 @@ def read_later(text: bytes, encoded: bytes, rules: Rules | None) -> Uses:
 
 @functools.cache
 def for_outline(rules: Rules) -> Rules:
-    """Return the rules without the queries that only a later reading needs."""
+    """Return the rules without the reader and the queries that only a later reading needs."""
     if rules.reader is None or not rules.reader.relies_on_grammar:
         return rules
-    return replace(rules, queries=_queries_with(rules, "@name", "@attribute", "@nested"))
+    return replace(rules, queries=_queries_with(rules, "@name", "@attribute", "@nested"), reader=None)
 
 
 @functools.cache

@@ -75,8 +75,12 @@ _terms = _Terms()
 
 
 def _of_identifier(word: str) -> str:
-    pieces = word.strip("_").split("_")
-    if len(pieces) == 1 and not (word.isalpha() and word.islower()):
+    word = word.strip("_")
+    if "_" in word:
+        pieces = word.split("_")
+    elif word.isalpha() and word.islower():
+        return _part_terms[word]
+    else:
         pieces = _PARTS.findall(word)
     terms = "".join(map(_part_terms.__getitem__, pieces))
     # The whole is not cached, since hardly another word has the same.

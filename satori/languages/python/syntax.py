@@ -1,5 +1,6 @@
 from satori.extract.code import CodeExtractor
 from satori.extract.rules import DefinitionMatch, Rules
+from satori.languages.python.nested import nested_definitions
 from satori.languages.python.reader import PythonReader
 from satori.languages.python.routes import READERS
 
@@ -15,10 +16,10 @@ def _refine(definition: DefinitionMatch) -> DefinitionMatch:
     if first is not None and first.type == "string" and first.named_child_count > 2:
         definition.doc = first.named_child(1)
     # Comments between the colon and the first statement are outside the block, but no part of the signature.
-    for child in reversed(definition.node.children):
-        if child.type == ":":
-            definition.body = child
-            break
+    colon = definition.node.child(definition.node.child_count - 2)
+    if colon is None or colon.type != ":":
+        colon = next((child for child in definition.node.children if child.type == ":"), body)
+    definition.body = colon
     # An `@overload` stub gives way to the implementation, as a prototype does.
     if first is not None and first.type == "ellipsis":
         definition.prototype = True
@@ -32,6 +33,7 @@ RULES = Rules(
     root_query="python/top_level.scm",
     line_comments=(b"#",),
     block_comments=False,
+    deep=nested_definitions,
     refine=_refine,
     routes=READERS,
 )
