@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Literal
 
 from satori.extract.extractor import Extraction, has_cr_line_ends, split_lines, with_chunks
-from satori.extract.facts import Facts
+from satori.extract.facts import Facts, Layout, Symbol
 from satori.extract.outline import outline
 from satori.extract.parsing import Parsed, compile_rules, parse
 from satori.extract.routes.facts import RouteFacts
@@ -94,7 +94,19 @@ def _left_out(wanted: list[Insertion], kept: list[Insertion]) -> list[Insertion]
     return found
 
 
+def _without_tree(text: bytes, symbols: list[Symbol], layout: Layout, rules: Rules, uses: When) -> Facts:
+    facts = Facts(symbols, [])
+    sketch = Sketch(layout, [], [], [])
+    if uses == "later":
+        facts.sketch = sketch.encode()
+    elif uses == "now" and rules.reader:
+        facts.uses = sketch.reader(rules.reader, text).read([], has_errors=False)
+    return facts
+
+
 def _read(text: bytes, lines: list[bytes], path: str, rules: Rules, uses: When) -> Facts:
+    if rules.shortcut and (outlined := rules.shortcut(text, lines, rules)):
+        return _without_tree(text, *outlined, rules, uses)
     wanted = rules.expand(text) if rules.expand else []
     # A route's rows are made from the outline's own tree. An insertion may hold one too.
     if uses == "later" and any(wanted or each.wants(text, path) for each in rules.routes):

@@ -99,7 +99,7 @@ def outline(
         definitions_placed = list(map(Placed, symbols, extents, spans, name_starts))
         return _outline_of(with_blocks(definitions_placed, _placed_blocks(blocks, source, lines, rules)))
     named = {start: at for at, start in enumerate(name_starts)}
-    return symbols, _layout(named, extents), spans
+    return symbols, layout_of(named, extents), spans
 
 
 def _placed_blocks(blocks: list[DefinitionMatch], source: bytes, lines: list[bytes], rules: Rules) -> list[Placed]:
@@ -118,7 +118,7 @@ def _placed_blocks(blocks: list[DefinitionMatch], source: bytes, lines: list[byt
 
 def _outline_of(placed: list[Placed]) -> tuple[list[Symbol], Layout, list[Span]]:
     named = {each.name_at: at for at, each in enumerate(placed) if each.name_at is not None}
-    layout = _layout(named, [each.extent for each in placed])
+    layout = layout_of(named, [each.extent for each in placed])
     return [each.symbol for each in placed], layout, [each.span for each in placed]
 
 
@@ -163,7 +163,8 @@ def _extent(span: Span, above: int, beyond: int, source: bytes) -> Span:
     return start, max(start, end)
 
 
-def _layout(named: dict[int, int], extents: list[tuple[int, int]]) -> Layout:
+def layout_of(named: dict[int, int], extents: list[tuple[int, int]]) -> Layout:
+    """Lay out symbols, given the symbol of each name's offset and their extents in source order."""
     bound = 0
     bounds = [bound]
     owners = [NO_SYMBOL, NO_SYMBOL]
@@ -249,11 +250,19 @@ def _signature(definition: DefinitionMatch, whole: Node, source: bytes, attribut
         end = definition.body.start_byte
     elif definition.prototype or (end := source.find(b"\n", name_end, definition.node.end_byte)) < 0:
         end = definition.node.end_byte
+    return signature_of(source, start, end) or _cut(definition.name)
+
+
+def signature_of(source: bytes, start: int, end: int) -> str:
+    """Return a stretch of the source on one line."""
     if end - start > 8 * MAX_SIGNATURE:
         end = start + 8 * MAX_SIGNATURE
     raw = source[start:end].decode("utf-8", "replace")
     signature = " ".join(raw.split())
     if "\n" in raw and ("( " in signature or " )" in signature or "[ " in signature or " ]" in signature):
         signature = _LOOSE_BRACKETS.sub("", signature)
-    signature = signature.rstrip(" ,:;{=\\") or definition.name
+    return _cut(signature.rstrip(" ,:;{=\\"))
+
+
+def _cut(signature: str) -> str:
     return signature if len(signature) <= MAX_SIGNATURE else signature[: MAX_SIGNATURE - 1] + "…"

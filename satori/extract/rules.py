@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from satori.extract.facts import Symbol
+from satori.extract.facts import Layout, Symbol
 from satori.extract.uses import Insertion
 
 if TYPE_CHECKING:
@@ -82,6 +82,8 @@ class Rules(Struct, frozen=True):
     block_comments: bool = True  # `/* ... */`
     comment_marks: CommentMarks | None = None  # For comments that are spelled as neither C's nor the shell's.
     wrappers: frozenset[str] = frozenset()  # Parent nodes that belong to a definition, such as `export`.
+    # Outlines a file that is too plain to need the grammar, from its text and lines. Its reader must need no tree.
+    shortcut: Callable[[bytes, list[bytes], Rules], tuple[list[Symbol], Layout] | None] | None = None
     prepare: Callable[[bytes], bytes] | None = None  # Hides what confuses the grammar. Must keep every offset.
     gaps: re.Pattern[bytes] | None = None  # Finds long white space in the prepared text, for the parser to jump over.
     expand: Callable[[bytes], list[Insertion]] | None = None  # What the file stands for but does not spell out.

@@ -41,3 +41,15 @@ def test_definitions_keep_their_lines_around_long_comments_and_bodies():
     assert found[::2] == [(f"N{at}", 13 * at + 1, 13 * at + 1, 13 * at + 1) for at in range(150)]
     assert found[1::2] == [(f"f{at}", 13 * at + 2, 13 * at + 8, 13 * at + 13) for at in range(150)]
     assert not facts.problem
+
+
+@pytest.mark.parametrize("suffix", [".c", ".h"])
+def test_a_header_of_directives_alone_is_outlined_as_by_the_grammar(suffix):
+    header = (
+        b"#ifndef REGS_H\n#define REGS_H\n\n/* The base.\n * Of all. */\n#define BASE 0x10 /* Bytes. */\n"
+        b"  # define FLAG\n#if 0\n#define DEAD 1\n#else\n// Next.\n#define NEXT(a)  step(a,  1)\n#endif\n#endif\n"
+    )
+    alone, with_code = (extract(header + rest, "c", suffix) for rest in (b"\n", b";\n"))
+    assert [symbol.name for symbol in alone.symbols] == ["BASE", "FLAG", "NEXT"]
+    assert Use.CALL in alone.uses.kinds
+    assert (alone.symbols, alone.uses) == (with_code.symbols, with_code.uses)

@@ -43,3 +43,26 @@ def test_every_language_has_a_fixture_and_its_queries_compile(language):
     extractor = load_language(language).extractor()
     if language != "markdown":
         assert all(map(compile_rules, filter(None, (extractor.rules, *extractor.dialects.values()))))
+
+
+def test_python_is_outlined_alike_with_and_without_its_references():
+    text = b'''class Outer:
+    """A class of def things, of type T = 1."""
+    @property
+    def method(self):
+        for each in self:  # def none
+            if each: type Alias[T] = list[T]
+            else:
+                @first
+                # Between.
+                @second(1)
+                async def inner():
+                    class Local:
+                        field = 1
+                        def \\
+                            last(self): ...
+'''
+    extractor = load_language("python").extractor()
+    now, later = (extractor.extract(text, "file.py", uses).facts.symbols for uses in ("now", "later"))
+    assert [symbol.name for symbol in later] == ["Outer", "method", "Alias", "inner", "Local", "field", "last"]
+    assert later == now

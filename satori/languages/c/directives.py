@@ -13,6 +13,7 @@ _GUARD = re.compile(
     rb"[ \t]*+#[ \t]*+(?:ifndef|if[ \t]*+![ \t]*+defined)[ \t(]++(\w++)[ \t)]*+[\s\\]++"
     rb"(\#[ \t]*+define)[ \t]++\1(?:[ \t]++1)?[ \t\r]*+\n[\s\\]*+(?!#[ \t]*+(?:endif|else))"
 )
+_BLANKS = b" \t\r\n\f\\"
 _NEVER = (b"0", b"false")
 
 
@@ -20,6 +21,7 @@ class Directives(Struct):
     hidden: list[Span]  # Every directive, and the branches that cannot be read along with the others.
     defines: list[Span]  # Those between declarations. Include guards are left out.
     stray_defines: list[Span]  # Those within one, such as among the members of an enum.
+    has_code: bool = False  # Something is left where the directives and the branches are hidden.
 
 
 class _Conditional(Struct):
@@ -47,6 +49,7 @@ def directive_lines(code: bytes) -> list[re.Match[bytes]]:
     return found
 
 
+@functools.lru_cache(maxsize=1)
 def read_directives(code: bytes) -> Directives:
     """Find the preprocessor's lines in code with no comments and empty literals.
 
@@ -61,7 +64,7 @@ def read_directives(code: bytes) -> Directives:
     for match in directive_lines(code):
         if hiding:
             found.hidden.append((position, match.start()))
-        elif run := code[position : match.start()].rstrip(b" \t\r\n\f\\"):
+        elif run := code[position : match.start()].rstrip(_BLANKS):
             depth += run.count(b"{") + run.count(b"(") - run.count(b"}") - run.count(b")")
             runs += 1
             last = run[-1:]
@@ -81,4 +84,5 @@ def read_directives(code: bytes) -> Directives:
             hiding = conditionals.pop().outer_hidden
         elif word == b"define" and not hiding and match.end(1) != guard:
             (found.defines if last in b";}" else found.stray_defines).append(match.span())
+    found.has_code = runs > 0 or bool(code[position:].rstrip(_BLANKS))
     return found

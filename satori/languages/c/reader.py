@@ -29,6 +29,7 @@ _QUALIFIED_NAME = re.compile(rb"::(?<=\w::)[~\w]")
 _CPP_LINE = re.compile(rb"\n(?:[ \t]*+(?:class|namespace|using)\s++[\w{]|template\s*+<)")
 _INCLUDED = re.compile(rb'[ \t]*+(?:"([^"\n]{1,300})"|<([^>\n]{1,300})>)')
 _MACRO_HEAD = re.compile(rb"[ \t]++(\w++)(\([^)]*+\))?")
+_NUMBER = re.compile(rb"[ \t]++(\w++)\s*+\d")  # Such a macro matters only to the conditions that name it.
 _MAY_CALL = re.compile(rb"\w\)?[\s\\]*+\(")
 _RENAME = re.compile(rb"[\s\\]*+([A-Za-z_]\w*+)[\s\\]*+")
 _DEFINE = re.compile(rb"#[ \t]*+define[ \t]++(\w++)([^\n]*+)")
@@ -108,7 +109,9 @@ class CReader(Reader):
             position = end
             word = directive[1]
             if word == b"define" and is_live:
-                self._macro(text, directive, conditions)
+                number = _NUMBER.match(text, directive.end(1), end)
+                if number is None or number[1] in self._tested:
+                    self._macro(text, directive, conditions)
             elif word.startswith((b"if", b"el", b"endif")):
                 conditions.read(word, directive[2], position, _default_after(text, directive))
             elif word in (b"include", b"import", b"include_next") and is_live:
@@ -130,10 +133,8 @@ class CReader(Reader):
             return
         name, parameters = head.groups()
         body = text[head.end() : directive.end()]
-        is_number = not parameters and body.lstrip()[:1].isdigit()
-        if not is_number or name in self._tested:
-            conditions.define(name, body)
-        if is_number:
+        conditions.define(name, body)
+        if not parameters and body.lstrip()[:1].isdigit():
             return
         renamed = None if parameters else _RENAME.fullmatch(body)
         may_call = _MAY_CALL.search(body)

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from satori.extract.code import CodeExtractor
 from satori.extract.rules import Rules
 from satori.languages.c.declarators import refine
+from satori.languages.c.defines import outline_defines
 from satori.languages.c.expansion import made_definitions
 from satori.languages.c.prepare import BLANKED_LINES, prepare, prepare_c, stray_defines
 from satori.languages.c.reader import CppReader, CReader, HeaderReader
@@ -14,6 +15,7 @@ RULES = Rules(
     ("c/definitions.scm", "c/uses.scm"),
     CReader,
     wrappers=frozenset(("template_declaration", "linkage_specification", "friend_declaration")),
+    shortcut=outline_defines,
     prepare=prepare_c,
     gaps=BLANKED_LINES,
     expand=made_definitions,
