@@ -8,6 +8,7 @@ from satori.extract.expressions import FUNCTION_TYPE, Builtin, Defined, Expressi
 from satori.languages.c.tokens import INT, MAX_PARTS, PRIMITIVES, QUALIFIERS, TAGS, Tokens
 
 _INDIRECT = frozenset(("*", "&", "&&"))
+_PUNCTUATION = frozenset("*(),;=[")
 
 
 class Body(Struct, gc=False):
@@ -45,7 +46,7 @@ class Declarations:
             if word in QUALIFIERS:
                 at += 1
                 continue
-            is_word = tokens.is_name(at) or (word == "::" and tokens.is_cpp)
+            is_word = word not in _PUNCTUATION and (tokens.is_name(at) or (word == "::" and tokens.is_cpp))
             if not is_word and not (word in _INDIRECT and (base or pending)):
                 break
             if name and (base is None or not (pointers or is_macro(words[name]))):
@@ -72,7 +73,7 @@ class Declarations:
         declared: Expression = base
         for _ in range(pointers):
             declared = tokens.pointer(declared)
-        if not name and (name := self.pointer_to_function(at)):
+        if not name and words[at] == "(" and (name := self.pointer_to_function(at)):
             return Head(base, Builtin(FUNCTION_TYPE, (declared,)), type_at, name, tokens.partner[at] + 1)
         return Head(base, tokens.pointer(declared) if words[at] == "[" else declared, type_at, name, at)
 

@@ -10,16 +10,20 @@ from satori.extract.uses import END, Use
 from satori.languages.c.declarations import Declarations, Head, is_macro
 from satori.languages.c.expressions import CASTS, Expressions
 from satori.languages.c.terms import STORE, Pointer
-from satori.languages.c.tokens import AUTO, PADDING, PRIMITIVES, QUALIFIERS, TAGS, Tokens
+from satori.languages.c.tokens import AUTO, KEYWORDS, PADDING, PRIMITIVES, QUALIFIERS, TAGS, Tokens
 
 MAX_BLOCKS = 200  # Deeper ones share their locals.
 
+_CALL = Use.CALL.value  # Reading an enum's member is slow.
 _STOPS = frozenset((*"(){};,:", "new"))
 _BEFORE_VALUE = frozenset((*"(,={&?:)", "return", "throw"))
 _BEFORE_CALLBACK = _BEFORE_VALUE | {"::"}
 _NO_DECLARATION = frozenset(("=", "->", ".", "[", ";", "++", "--", "+=", "-=", "|", ")", ","))
 _NO_CALLBACK = frozenset((*PRIMITIVES, *QUALIFIERS, ")", '""', "0", "1", "true", "false"))
 _NO_CALLEE = frozenset((*PRIMITIVES, *QUALIFIERS, *CASTS))
+_NO_TYPE = KEYWORDS | {"}"}
+_AFTER_VALUE = frozenset(("=", "->", "."))
+_QUALIFYING = frozenset((".", "->", "::"))
 _CONDITIONS = frozenset(("for", "if", "while", "switch", "catch"))
 _LABELS = frozenset(("public", "protected", "private", "default", "slots", "signals"))
 _BEFORE_LABEL = frozenset(("case", *";{}"))
@@ -44,7 +48,8 @@ class Cursor:
             self._outer.append((self.scope, self.in_code, self.block_end, len(self._declared)))
             self.scope = scope
             self.in_code = in_code
-            self.block_end = min(end, self.block_end)
+            if end < self.block_end:
+                self.block_end = end
 
     def leave(self) -> None:
         self.scope, self.in_code, self.block_end, kept = self._outer.pop()
@@ -92,6 +97,7 @@ class Statements:
         """Go through the tokens once, stopping only at punctuation and at `new`."""
         cursor = self._cursor
         local_names = cursor.locals
+        is_c = not self._tokens.is_cpp
         words, starts = self._tokens.words, self._tokens.starts
         for at in compress(count(), map(_STOPS.__contains__, words[: 1 - PADDING])):
             while starts[at] >= cursor.block_end:
@@ -119,7 +125,9 @@ class Statements:
                 if word in ";}" or (word == ":" and (words[at - 1] in _LABELS or before in _BEFORE_LABEL)):
                     while starts[at + 1] >= cursor.block_end:
                         cursor.leave()
-                    level.statement(at + 1)
+                    # Most statements in a function show at once that they declare nothing.
+                    if not (is_c and cursor.in_code and (words[at + 1] in _NO_TYPE or words[at + 2] in _AFTER_VALUE)):
+                        level.statement(at + 1)
 
     def refer(
         self, kind: Use, name: int, expression: Expression, last: int, arguments: list[Expression] | None = None
@@ -242,6 +250,12 @@ class Statements:
         words = self._tokens.words
         word = words[name]
         if word in _NO_CALLEE or words[name - 1] == "##":
+            return
+        if not self._tokens.is_cpp and words[name - 1] not in _QUALIFYING:  # Nearly every call in C is of a bare name.
+            if word not in self._cursor.locals:
+                starts = self._tokens.starts
+                end = starts[self._tokens.partner.get(opening, name)] + 1
+                self._rows.append((word, _CALL, end, (self._cursor.scope, starts[name], word, None)))
             return
         callee, first = self.expressions.ending_at(name if words[opening - 1] == ")" else opening - 1)
         is_initializer = opening in self.initializers
