@@ -23,6 +23,7 @@ BULK_CHARS = 300_000  # More text than this between two ticks is worth loading t
 _IDLE_CHARS = 30_000  # Less is not worth keeping it for.
 _FEW_TOKENS = 32  # Finding the repeats among so few takes longer than reading them twice.
 _BLOCK_BYTES = 1 << 20
+_BLOCK_ROWS = 96
 
 
 class Averager:
@@ -63,7 +64,7 @@ class Averager:
         means = np.zeros((len(texts), self.dimension), np.float32)
         for mean, (first, end) in zip(means, pairwise(starts.tolist()), strict=True):
             if end > first:
-                mean[:] = vectors[rows[first:end]].sum(axis=0) / np.float32(end - first)
+                mean[:] = _sum_of(vectors, rows[first:end]) / np.float32(end - first)
         return means
 
     def release_if_idle(self) -> bool:
@@ -94,3 +95,13 @@ class Averager:
         """Raise unless what was just read belongs to the model that the digest names."""
         if any(file.is_rewritten() for file in self._files):
             raise ModelError("the model's files have just changed. Repeat the call")
+
+
+def _sum_of(vectors: NDArray[np.float32], rows: NDArray[np.intp]) -> NDArray[np.float32]:
+    """Add these rows in their order, a block at a time. Copying all those of a pasted issue would take megabytes."""
+    total: NDArray[np.float32] = vectors[rows[:_BLOCK_ROWS]].sum(axis=0)
+    for start in range(_BLOCK_ROWS, len(rows), _BLOCK_ROWS):
+        block = vectors[rows[start : start + _BLOCK_ROWS]]
+        block[0] += total
+        total = block.sum(axis=0)
+    return total

@@ -36,6 +36,16 @@ class SlicedFile:
                 return bytes(data)
         return os.pread(self._descriptor, size, start)
 
+    def gather(self, starts: list[int], size: int) -> bytearray:
+        """Read `size` bytes at each of these offsets, into one buffer. Raise ValueError if any cannot be read."""
+        data = bytearray(len(starts) * size)
+        if data:
+            address = ctypes.addressof(ctypes.c_char.from_buffer(data))
+            for at, start in enumerate(starts):
+                if _pread(self._descriptor, address + at * size, size, start) != size:
+                    raise ValueError("the file is not whole")
+        return data
+
     def is_rewritten(self) -> bool:
         """Say whether the file was written to since it was opened."""
         return self._stamp() != (self._size, self._modified)

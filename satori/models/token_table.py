@@ -47,7 +47,7 @@ class TokenTable:
         rows = tokens if self.mapping is None else self.mapping[tokens]
         size = self._row_bytes
         first = self._data_start + self._entry.data_offsets[0]
-        data = b"".join([self._file[first + row * size : first + (row + 1) * size] for row in rows.tolist()])
+        data = self._file.gather([first + row * size for row in rows.tolist()], size)
         vectors = np.frombuffer(data, self._dtype).reshape(len(rows), self.dimension).astype(np.float32, copy=False)
         return vectors if self.weights is None else vectors * self.weights[tokens, None]
 
