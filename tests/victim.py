@@ -37,8 +37,8 @@ def work(writer, job=""):
     if writer.sync(writer.scan(), progress):
         writer.commit()
     segments = writer.snapshot.segments
-    if job:
-        runs = {"merging": segments[1:], "compacting": segments, "storing": segments[:1]}
+    if job and (job != "reading" or writer.lacks_references):  # A second try may have only the commit left.
+        runs = {"merging": segments[1:], "compacting": segments, "storing": segments[:1], "reading": segments[:1]}
         writer.replace(runs[job], writer.rewrite(upkeep.Job(job, runs[job]), progress))
     writer.commit()
 
@@ -74,6 +74,7 @@ def main(root, vector_config, job):
     os.setpgid(0, 0)
     core_child._spawn = fork_job
     parsers = workers.Workers()
+    parsers.retire = lambda: None  # Its one worker is lent.
     writer = None
     parsers._idle.append(_lent_worker())
     disk_steps.submit(_CHANNEL)

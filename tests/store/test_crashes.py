@@ -23,7 +23,7 @@ from stored import Backup, case, contents, fresh_contents, leftovers, load, make
 
 from satori.store.manifest import Part, decode
 
-SCENES = ["first build", "edit", "worktree", "merging", "compacting", "storing"]
+SCENES = ["first build", "edit", "worktree", "merging", "compacting", "storing", "reading"]
 EVERY_STEP = bool(os.environ.get("EVERY_STEP"))
 
 
@@ -33,12 +33,12 @@ class Scene:
     def __init__(self, name, host, fork_server, folder):
         self._host, self._fork_server = host, fork_server
         self.root, self.job, self.sibling = folder / "repo", name if name.endswith("ing") else "", None
-        if name in ("first build", "storing"):
+        if name in ("first build", "storing", "reading"):
             new_repository(self.root)
         else:
             make_sample(host, self.root)
-        if name == "storing":
-            self.open_and_catch_up()
+        if name in ("storing", "reading"):
+            self.open_and_catch_up(for_search=name == "reading")
         elif name == "worktree":
             git(self.root, "add", ".")
             git(self.root, "commit", "-qm", "All")
@@ -75,8 +75,9 @@ class Scene:
     def said(self, kind):
         return [value for each, value in self.reports if each == kind]
 
-    def open_and_catch_up(self):
+    def open_and_catch_up(self, for_search=False):
         writer = victim.open_writer(self.root, self._host.vector_config, self._host.workers)
+        writer.is_search_waiting = for_search
         with closing(writer.tracker.scanner):
             victim.work(writer)
         writer.generations.resign()
@@ -94,12 +95,14 @@ class Scene:
         # A number that a client has seen is never given to anything else.
         number, served = writer.snapshot.number, max(self.said("served"), default=0)
         assert number > served or (number == served and manifest == writer.snapshot.manifest)
+        assert writer.lacks_references or writer.snapshot.files["uses"].any()
         assert leftovers(self.folder) == []
         assert self.sibling is None or load(self.sibling)
 
 
 @pytest.fixture(params=SCENES)
-def scene(request, host, fork_server, tmp_path):
+def scene(request, host, fork_server, tmp_path, monkeypatch):
+    monkeypatch.setattr("satori.index.writer._MIN_DEFERRING_BYTES", 0)
     return Scene(request.param, host, fork_server, tmp_path)
 
 
@@ -141,6 +144,7 @@ def test_a_kill_at_every_step(scene):
     # Only now is the folder as a whole run leaves it: the open after a kill does not redo the job.
     segments = manifest_of(scene.folder).segments
     assert len(segments) == {"merging": 2, "compacting": 1}.get(scene.job, len(segments))
+    assert not segments[0].lacks_references
     assert scene.job != "storing" or segments[0].names(Part.STORE)
     assert not scene.sibling or len(segments) == len(manifest_of(scene.sibling).segments) + 1
     # LanceDB's threads do not keep one order, so a step can slip between two runs.
@@ -165,7 +169,7 @@ def test_no_space_for_each_file_in_turn(scene):
             assert all(os.strerror(errno.ENOSPC) in message for message in scene.said("failed")), scene.reports
             assert contents(load(scene.folder)) == scene.fresh
             scene.check_the_next_open()
-    assert nth > 5
+    assert nth > (4 if scene.job == "reading" else 5)
 
 
 class Cache:
