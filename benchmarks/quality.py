@@ -17,6 +17,8 @@ from benchmarks.samples import Samples
 from benchmarks.sandbox import Sandbox
 
 DEPTH = 10
+LOCATE_DEPTH = 50
+_SHORT_LINES, _SLACK = 60, 1.5
 Span = tuple[str, int, float]
 
 # Semble runs in its own environment, through its library, so that it can be asked for ten results with their lines.
@@ -70,6 +72,20 @@ def grades(hits: list[Span], targets: list[Span]) -> tuple[float, float, float]:
     ranks = {rank for target in targets if (rank := _first_inside(hits, target)) is not None}
     ndcg = sum(map(_gain, ranks)) / sum(map(_gain, range(min(len(targets), DEPTH))))
     return ndcg, float(0 in ranks), float(any(rank < 5 for rank in ranks))
+
+
+def located(hits: list[Span], functions: list[Span]) -> dict[str, float]:
+    """Tell whether all the files, or all the functions, that a change touched are among the first few."""
+    files = list(dict.fromkeys(file for file, _, _ in hits))
+    by_file = {f"file@{k}": all(file in files[:k] for file, _, _ in functions) for k in (1, 5)}
+    places = [next((at for at, hit in enumerate(hits) if shows(hit, each)), LOCATE_DEPTH) for each in functions]
+    return {**by_file, **{f"function@{k}": max(places) < k for k in (1, 5, 10)}}
+
+
+def shows(hit: Span, function: Span) -> bool:
+    """Tell whether a result overlaps a function, and is short or not much longer than it. A whole class is not."""
+    overlaps = hit[0] == function[0] and hit[1] <= function[2] and hit[2] >= function[1]
+    return overlaps and hit[2] - hit[1] < max(_SHORT_LINES, _SLACK * (function[2] - function[1] + 1))
 
 
 def span_of(target: str) -> Span:

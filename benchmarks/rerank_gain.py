@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from benchmarks.bench import read_table
 from benchmarks.cross_encoder import CrossEncoder
-from benchmarks.quality import DEPTH, Span, grades, span_of
+from benchmarks.quality import DEPTH, Span, grades, shows, span_of
 from benchmarks.ranking.indexes import open_indexes
 from benchmarks.rerank import choose_models
 from satori import profiles
@@ -36,8 +36,6 @@ from satori.store.snapshot import Snapshot
 
 FIRST_STAGE = "first stage"
 _MAX_QUERY_CHARS = 20_000
-# A result shows a function if it is no longer than this, or than this many times the function.
-_SHORT_LINES, _SLACK = 60, 1.5
 
 Scorer = Callable[[str, list[str]], list[float]]
 
@@ -51,13 +49,8 @@ class Task(NamedTuple):
 
     def ndcg(self, hits: list[Span]) -> float:
         if self.wants_functions:
-            hits = [hit if any(_shows(hit, target) for target in self.targets) else ("", 0, 0) for hit in hits]
+            hits = [hit if any(shows(hit, target) for target in self.targets) else ("", 0, 0) for hit in hits]
         return grades(hits, self.targets)[0]
-
-
-def _shows(hit: Span, target: Span) -> bool:
-    overlaps = hit[0] == target[0] and hit[1] <= target[2] and hit[2] >= target[1]
-    return overlaps and hit[2] - hit[1] < max(_SHORT_LINES, _SLACK * (target[2] - target[1] + 1))
 
 
 def read_tasks(file: Path) -> Iterator[Task]:

@@ -1,44 +1,84 @@
-"""Scores ranking beside Semble, or fits its weights and shows what each signal is worth.
+"""Scores ranking beside Semble, or learns its weights and scores them on projects that were left out.
 
 See docs/benchmarks.md.
 """
 
 import argparse
+import os
 from pathlib import Path
 
+from benchmarks import minilm
+from benchmarks.ranking.asking import Asked
+from benchmarks.ranking.indexes import open_indexes, open_stored
+from benchmarks.ranking.learning import FOLDS, as_json, folds_of, learn
 from benchmarks.ranking.scoring import score
-from benchmarks.ranking.sets import repositories
-from benchmarks.ranking.tuning import Outcome, Tuner
+from benchmarks.ranking.sets import OWNERS, Repository, repositories
+from benchmarks.ranking.tables import Grades
+from satori.models.loader import Model
+from satori.models.static import Embedder
+from satori.store.snapshot import Snapshot
+
+_OWNER_QUESTIONS = 15  # Of each repository, for a fit.
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.ranking", description=__doc__)
     parser.add_argument("work", type=Path, help="a folder for downloads, copies and indexes")
-    parser.add_argument("action", choices=("score", "tune"))
+    parser.add_argument("action", choices=("score", "fit"))
     parser.add_argument("corpus", type=Path, help="a folder of repositories")
-    parser.add_argument("queries", type=Path, help="their labels: columns repo, category, query, targets")
+    parser.add_argument("labels", type=Path, help="a folder with their queries.tsv, issues.jsonl and commits.jsonl")
     parser.add_argument("--model", type=Path, required=True, help="the embedding model's folder")
     parser.add_argument("--semble", help="the peer's program")
+    parser.add_argument("--sets", nargs="+", help="score only these sets")
+    parser.add_argument("--minilm", type=Path, help="for `fit`: where benchmarks.minilm has indexed some of the trees")
+    parser.add_argument("--write", type=Path, help="for `fit`: the file to write, as satori/search/learned.json")
     arguments = parser.parse_args()
-    work = arguments.work.resolve()
-    model = arguments.model.resolve()
-    found = repositories(work, arguments.corpus, arguments.queries)
+    work, model = arguments.work.resolve(), arguments.model.resolve()
+    found = repositories(work, arguments.corpus.resolve(), arguments.labels)
     if arguments.action == "score":
-        print(*score(found, model, arguments.semble), sep="\n")
-        return
-    tuner = Tuner(work, model, found)
-    print("Fitted:", ", ".join(f"{name} {weight}" for name, weight in tuner.fitted().items()))
-    current = tuner.as_set()
-    print(f"\n{'NDCG@10, top-1, top-5':<26}", *(f"{name:<20}" for name in current.grades), "surprise")
-    _show("weights.py", current)
-    _show("each repository left out", tuner.left_out())
-    for name in tuner.names:
-        _show(f"  and without {name}", tuner.left_out(name))
+        chosen = [each for each in found if not arguments.sets or each.set in arguments.sets]
+        print(*score(chosen, model, arguments.semble), sep="\n")
+    elif not arguments.minilm:
+        parser.error("`fit` needs --minilm, or it could not learn what a good model's cosines are worth")
+    else:
+        snapshots = open_indexes(work / "indexes", model, [each.root for each in found])
+        tasks = _tasks(list(zip(found, snapshots, strict=True)), Embedder(model, 0))
+        _fit(tasks, _with_minilm(arguments.minilm.resolve(), found), arguments.write)
 
 
-def _show(title: str, outcome: Outcome) -> None:
-    cells = (" ".join(f"{grade:.3f}" for grade in grades) for grades in outcome.grades.values())
-    print(f"{title:<26}", *(f"{cell:<20}" for cell in cells), f"{outcome.surprise:.3f}", flush=True)
+def _tasks(indexed: list[tuple[Repository, Snapshot]], model: Model) -> list[Asked]:
+    return [
+        Asked(repository, snapshot, case, model)
+        for repository, snapshot in indexed
+        for case in repository.cases[: _OWNER_QUESTIONS if repository.set == OWNERS else None]
+    ]
 
 
-main()
+def _with_minilm(work: Path, found: list[Repository]) -> list[Asked]:
+    snapshots = open_stored(work)
+    os.environ["SATORI_HOME"] = str(work / "state")
+    with minilm.serving(work) as variables:
+        indexed = [(each, snapshots[each.root]) for each in found if each.root in snapshots]
+        return _tasks(indexed, minilm.model_at(variables))
+
+
+def _fit(tasks: list[Asked], repeats: list[Asked], file: Path | None) -> None:
+    folds = folds_of([each for each in tasks if not each.repository.held_out])
+    models = learn(tasks, repeats, folds)
+    if file:
+        file.write_text(as_json(models[FOLDS]))
+    repeated = {each.repository.root for each in repeats}
+    tables = {
+        "With the stand-in, each project left out of the fit": tasks,
+        "The same, on the trees that MiniLM has indexed": [each for each in tasks if each.repository.root in repeated],
+        "With MiniLM": repeats,
+    }
+    for title, asked in tables.items():
+        grades = Grades()
+        for each in asked:
+            grades.add(each.repository, each.case, *each.answer(models[folds.get(each.repository.project, FOLDS)]))
+        print(*grades.lines(title), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,68 +1,94 @@
-"""Fits the signals' weights, so that a softmax over a question's candidates falls on its targets."""
+"""Fits the weights of one pass, so that a softmax over a task's candidates falls on its targets."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from benchmarks.ranking.asking import Rights
+from benchmarks.ranking.likelihood import Likelihood
+from satori.search.learned import Pass
+from satori.search.weights import Scores
+from satori.store.tables import Mask
 
-_SHARPNESS = 3.0  # A unit's evidence is a soft maximum of its chunks'.
-_SHRINKAGE = 0.001
-_STEPS, _STEP_SIZE = 25, 0.7
+# These say what a chunk is, and may count against it. All others measure a match, which never does.
+_OF_OWNER = ("extent", "function", "function_extent", "method", "type", "top_level", "name_length", "prose", "branches")
+_DESCRIBING = (*_OF_OWNER, "bulk", "logic", "file_chance", "within_file")
+_KINDS = 3  # Of query.
+_SHRINKAGE = 1.0  # Pulls each weight to 0,
+_KINSHIP = 6.0  # and a signal's weights for the kinds of query to each other.
+_FILE_IMPORTANCE = 0.4  # Of a symbol's file, against the symbol.
+_STEPS, _STEP_SIZE = 10, 0.7
+_SURELY_SAMPLED = 0.05  # Curvature is taken from a sample of the chunks, which has all that are this likely.
 
 
 class Example(NamedTuple):
-    """Holds one question's candidates.
-
-    A unit is what its label names: a file, or a symbol. A unit's chunks lie together.
-    """
-
-    signals: Floats  # A row for each chunk.
-    fixed: Floats  # Each chunk's evidence that is not fitted.
-    units: NDArray[np.int64]  # Each chunk's, counted from 0.
-    right: NDArray[np.bool_]  # For each unit.
+    signals: dict[str, Scores]
+    standing: Scores  # Each chunk's evidence that is not fitted.
+    blend: Scores
+    rights: Rights
     importance: float
 
 
-def fit(examples: list[Example], used: NDArray[np.bool_]) -> Floats:
-    """Fit the weights by Gauss-Newton steps. A signal that is not `used` gets no weight."""
-    signals = np.concatenate([example.signals for example in examples]) * used
-    fixed, right = (np.concatenate([getattr(each, name) for each in examples]) for name in ("fixed", "right"))
-    unit_starts, unit_of = _runs(np.concatenate([np.bincount(example.units) for example in examples]))
-    starts, question_of = _runs(np.array([len(example.right) for example in examples]))
-    importance = np.array([example.importance for example in examples])
-    importance = (importance / importance.sum())[question_of]
+class Fitter:
+    """Lays examples end to end, so that weights can be fitted to any part of them."""
 
-    def shares(values: Floats) -> Floats:
-        return values / np.add.reduceat(values, starts)[question_of]
+    def __init__(self, examples: list[Example]) -> None:
+        self._names = list(examples[0].signals)
+        self._signals = np.concatenate([np.array(list(each.signals.values()), np.float32).T for each in examples])
+        self._standing = np.concatenate([each.standing for each in examples])
+        self._task = np.arange(len(examples)).repeat([len(each.standing) for each in examples])
+        self._blend = np.array([each.blend for each in examples], np.float32)[self._task]
+        units, is_right, files, in_right_file = map(list, zip(*(each.rights for each in examples), strict=True))
+        importance = np.array([each.importance for each in examples])
+        by_symbol = np.array([each.max() >= 0 for each in units])
+        self._aims = [
+            (Likelihood(units, is_right), importance),
+            (Likelihood(files, in_right_file), importance * by_symbol * _FILE_IMPORTANCE),
+        ]
+        self._is_match = np.tile([name not in _DESCRIBING for name in self._names], _KINDS)
+        spread = np.eye(_KINDS) - 1 / _KINDS
+        self._prior = np.kron(_SHRINKAGE * np.eye(_KINDS) + _KINSHIP * spread, np.eye(len(self._names)))
 
-    weights = np.zeros(len(used))
-    for _ in range(_STEPS):
-        chunks = np.exp(_SHARPNESS * (signals @ weights + fixed))
-        sums = np.add.reduceat(chunks, unit_starts)
-        units = np.add.reduceat(signals * (chunks / sums[unit_of])[:, None], unit_starts)
-        likely = shares(sums ** (1 / _SHARPNESS))
-        wanted = (shares(likely * right) + shares(right.astype(float))) / 2  # Any target first, and each of them high.
-        units -= np.add.reduceat(units * likely[:, None], starts)[question_of]
-        slope = units.T @ (importance * (likely - wanted)) + 2 * _SHRINKAGE * weights
-        curve = units.T @ (units * (importance * likely)[:, None]) + 2 * _SHRINKAGE * np.eye(len(used))
-        weights -= (step := _STEP_SIZE * np.linalg.solve(curve, slope))
-        if abs(step).max() < 0.01:
-            break
-    return weights
+    def fit(self, used: Mask) -> Pass:
+        """Fit the weights to the examples that are `used`, by Gauss-Newton steps from zero."""
+        weights = np.zeros(len(self._prior))
+        for step in range(_STEPS):
+            slope, curve = self._slope_and_curve(weights, used, np.random.default_rng(step))
+            size = _STEP_SIZE / 2 if step < 2 else _STEP_SIZE
+            weights = self._stepped(weights, size * (slope + self._prior @ weights), curve + self._prior)
+        return Pass(dict(zip(self._names, (weights.reshape(_KINDS, -1).T.round(2) + 0).tolist(), strict=True)))
 
+    def _slope_and_curve(self, weights: Scores, used: Mask, random: np.random.Generator) -> tuple[Scores, Scores]:
+        by_kind = self._signals @ weights.reshape(_KINDS, -1).T.astype(np.float32)
+        evidence = np.einsum("ij,ij->i", by_kind, self._blend) + self._standing
+        slopes, chances, totals = np.zeros((3, len(evidence)))
+        for likelihood, importance in self._aims:
+            likely, wanted = likelihood.at(evidence)
+            counted = (importance * used * likelihood.can_be_right)[self._task]
+            slopes += counted * (likely - wanted)
+            chances += counted * likely
+            totals += counted
+        slope = (self._blend * slopes[:, None].astype(np.float32)).T @ self._signals
 
-def surprise(example: Example, weights: Floats) -> float:
-    """Return minus the logarithm of the chance that the weights give the targets.
+        chances /= np.maximum(totals, 1e-9)
+        sample = np.flatnonzero(chances > random.random(len(chances)) * _SURELY_SAMPLED)
+        _, starts, task = np.unique(self._task[sample], return_index=True, return_inverse=True)
+        chances = np.maximum(chances[sample], _SURELY_SAMPLED)
+        chances /= np.add.reduceat(chances, starts)[task]
+        signals = self._signals[sample]
+        centred = signals - np.add.reduceat(signals * chances[:, None], starts)[task]
+        centred = (centred * np.sqrt(chances * totals[sample])[:, None]).astype(np.float32)
+        blended = (self._blend[sample, :, None] * centred[:, None, :]).reshape(len(sample), -1)
+        return slope.ravel(), blended.T @ blended
 
-    Unlike a rank, this shows a small change.
-    """
-    chunks = np.exp(_SHARPNESS * (example.signals @ weights + example.fixed))
-    units = np.bincount(example.units, chunks) ** (1 / _SHARPNESS)
-    return float(np.log(units.sum() / units[example.right].sum()))
-
-
-def _runs(lengths: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Return where each run starts, and the run of each item."""
-    return lengths.cumsum() - lengths, np.arange(len(lengths)).repeat(lengths)
+    def _stepped(self, weights: Scores, slope: Scores, curve: Scores) -> Scores:
+        """Take a Newton step. A match's weight that would fall below 0 is held there."""
+        free = ~(self._is_match & (weights <= 0) & (slope > 0))
+        while True:
+            step = np.where(free, 0, -weights)
+            step[free] = -np.linalg.solve(curve[free][:, free], slope[free] + curve[free][:, ~free] @ step[~free])
+            is_negative = self._is_match & (weights + step < 0)
+            if not is_negative.any():
+                stepped: Scores = weights + step
+                return stepped
+            free &= ~is_negative

@@ -1,8 +1,8 @@
 """Has Satori index the repositories, and opens those indexes in this process, where weights can be changed."""
 
 import json
-import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 from benchmarks.client import Client
@@ -17,19 +17,25 @@ SATORI = str(Path(sys.executable).with_name("satori"))
 
 
 def open_indexes(home: Path, model: Path, roots: list[Path]) -> list[Snapshot]:
-    """Open the repositories' indexes. They are built anew unless `home` has them all."""
+    """Open the repositories' indexes, and build those that `home` lacks. Delete it if the model or facts change."""
     roots = [root.resolve() for root in roots]
-    if not _folders(home).keys() >= set(roots):
-        shutil.rmtree(home, ignore_errors=True)
-        sandbox = Sandbox(home, SATORI_HOME=str(home / "state"), SATORI_EMBEDDING_MODEL=str(model))
+    lacking = sorted(set(roots) - _folders(home).keys())
+    with tempfile.TemporaryDirectory() as scratch:
+        sandbox = Sandbox(Path(scratch, "home"), SATORI_HOME=str(home / "state"), SATORI_EMBEDDING_MODEL=str(model))
         try:
-            for root in roots:
+            for root in lacking:
                 with Client([SATORI, "mcp"], root, sandbox.env) as client:
                     require_complete(client.satori("manage_index", action="create"))
         finally:
             sandbox.stop()
     folders = _folders(home)
-    return [_opened(Generations(folders[root])) for root in roots]
+    snapshots = {root: _opened(Generations(folders[root])) for root in set(roots)}
+    return [snapshots[root] for root in roots]
+
+
+def open_stored(home: Path) -> dict[Path, Snapshot]:
+    """Open every index that `home` has, by its root."""
+    return {root: _opened(Generations(folder)) for root, folder in _folders(home).items()}
 
 
 def _folders(home: Path) -> dict[Path, Path]:

@@ -35,7 +35,8 @@ def find(notebook: Notebook, query: Query, query_vector: QueryVector | None, fil
     snapshot = notebook.snapshot
     if snapshot is None or not query.terms or not files.any():
         return []
-    lexical = LexicalRetriever(snapshot, Allowed(snapshot, files), False).best(query.terms, _DEPTH)
+    retriever = LexicalRetriever(snapshot, Allowed(snapshot, files), False)
+    lexical = retriever.best(retriever.look_up(query.terms), np.ones(len(query.terms)), _DEPTH)
     if query_vector:
         dense = DenseRetriever(snapshot, query_vector)
         rows = np.union1d(lexical.rows, dense.nearest(Region(snapshot, files), WEIGHTS.min_cosine))

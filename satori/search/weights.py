@@ -1,10 +1,10 @@
-"""Holds every weight that ranking depends on.
+"""Holds the depths, scales and bonuses that ranking depends on. The signals' weights are learned: see `learned.py`.
 
-`python -m benchmarks.ranking tune` fits the signals' weights, and shows what each signal is worth.
+Where there are three values, they are for a topic, a change in a line, and a report.
 """
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 from numpy.typing import NDArray
 
 Scores = NDArray[np.float64]
@@ -12,43 +12,46 @@ Scores = NDArray[np.float64]
 
 class Weights(Struct):
     # Candidates.
-    lexical_depth: int = 150
+    terms: int = 48  # How many of a long query's terms are searched for.
+    telling: float = 0.7  # A term's weight is its rarity times this power of the chance that the right code has it.
+    name_field: float = 0.6  # For BM25, a term in the owner's or the file's name, against one in the body.
+    lexical_depths: tuple[int, ...] = (150, 400, 600)
+    title_depth: int = 150  # A report's title is also searched alone.
     dense_depth: int = 100
-    weak_results: int = 5  # How many are worth showing for a name or a path that is not there.
     min_cosine: float = 0.35  # Below it, a chunk with none of the query's words is noise.
-    name_field: float = 0.35  # For BM25, a term in the owner's or the file's name, against one in the body.
-    read_depth: int = 48  # How many of the best candidates have their names and text read.
-
-    # Signals. Each lies between 0 and 1. A chunk's evidence is their weighted sum: a unit more is e times as likely.
-    lexical: float = 3.1  # BM25, against the query's best.
-    dense: float = 1.0  # Cosine, against the query's best.
-    coverage: float = 2.7  # The share of the query that the owner's qualified name and the path spell.
-    name: float = 1.2  # The share of the owner's name that the query spells, squared.
-    extent: float = 1.1  # The owner's lines.
-    standalone: float = 0.7  # It is a function or a class, and not a member or top-level text.
-    folder: float = 1.0  # The share of its two nearest folders' names that the query spells.
-    siblings: float = 1.0  # The share of the query that the path and all the file's matching owners spell.
-    words: float = 1.6  # BM25 of the file's matching chunks as one text.
-    pairs: float = 0.9  # The share of the query's neighbouring words that are neighbours there too.
-    agreement: float = 1.0  # How much of the file matches well.
-    topic: float = 1.5  # The file's best cosine.
-    bulk: float = -1.1  # The file's length: a large one matches anything somewhere.
-    legacy: float = -1.6  # A secondary file, such as a vendored copy or a changelog, unless the query asks for one.
-    private: float = -1.3  # Under `internal/`, or named with an underscore.
-    windows: float = -2.1  # The code for Windows, unless the query asks for it.
-    header: float = -1.3  # A file of declarations.
+    seeds: int = 6  # A report's best matches, whose files and callees are candidates too.
+    long_file: int = 600  # In chunks. A longer one is not taken whole.
+    called: float = 0.5  # What a callee of those counts for, against a symbol that the report names.
+    namesakes: int = 12  # A name that more symbols or files have suggests none.
+    read_depths: tuple[int, ...] = (48, 160, 400)  # How many of the best candidates have their names and text read.
+    read_repeats: tuple[float, ...] = (1.0, 0.0, 0.0)  # How far a file's later chunks yield to other files in that.
+    read_aside: int = 3  # How many tests and docs are read besides.
+    weak_results: int = 5  # How many are worth showing for a name or a path that is not there.
 
     # What the signals are made with.
     hint: float = 0.7  # What a word's abbreviation, initial or compound counts for, against the word.
+    initialled_words: int = 16  # Only the query's first words are taken to have initials.
+    pair_gap: int = 2  # Words are still neighbours with one between them.
+    few_rare_words: float = 0.3  # The rare words of a title that has hardly any are not all of it.
+    least_lead: float = 0.05  # A smaller lead in cosine is not scaled up to the whole signal.
     agreeing_dense: float = 0.6  # Cosine against BM25, in whether a chunk matches well.
     agreeing_power: float = 4.0  # How near the best it must be.
-    saturation: float = 0.3  # For `words`, the count at which a word is worth half,
-    saturation_by_length: float = 0.9  # and what a file of average length adds to that.
+    saturation: float = 0.3  # The count at which a word is worth half,
+    saturation_by_length: float = 0.9  # and what a text of the usual length adds to that.
+    usual_owner: int = 150  # In words.
+    only_named: float = 0.3  # What a name in a report's prose lends its callees, against one in its title too.
+    unlikely: float = 1e-4  # A smaller chance lends next to nothing.
     long_owner: int = 1000  # In lines. Sizes count by their logarithm, up to such a bound.
+    long_name: int = 6  # In words.
+    many_branches: int = 60
     small_file: int = 150  # In terms.
     large_file: int = 20_000
 
-    # Evidence that is set by what a scope promises, and is not fitted. The first five hold in `runtime`.
+    # Evidence that is set by what a scope promises, and is not learned. A unit more is e times as likely.
+    legacy: float = -2.0  # A secondary file, such as a vendored copy or a changelog, unless the query asks for one.
+    platform: float = -2.0  # Code for one platform, which the query does not name.
+    private: float = -0.8  # Under `internal/`, or named with an underscore.
+    # These five hold in `runtime`.
     config: float = -1.0
     docs: float = -4.5
     test: float = -4.5
@@ -56,11 +59,21 @@ class Weights(Struct):
     generated: float = -2.5
     named_test: float = -2.5  # A file that is named as a test, if the query only speaks of testing.
     wanted_test: float = 10.0  # The query asks for tests.
-    role: float = 1.0  # A factor for those.
     pointer: float = 2.0  # A factor for a bonus below `exact_tier`.
     repeats: tuple[float, ...] = (0.0, -2.5, -3.0, -3.5)  # For a file's first, second, third and any later result.
+    repeat_factors: tuple[float, ...] = (1.0, 0.1, 0.1)  # A topic spans files. A change is mostly within one.
 
     # Nothing matches well if the signals that read the query's words in names and text sum to too little.
+    spelling: dict[str, float] = field(
+        default_factory=lambda: {
+            "coverage": 2.7,
+            "name": 1.2,
+            "folder": 1.0,
+            "siblings": 1.0,
+            "words": 1.6,
+            "pairs": 0.7,
+        }
+    )
     enough: tuple[float, ...] = (0.0, 2.5, 1.7, 0.7)  # For one word, two, three, and more. Few meet by chance.
     missing_words: float = 5.7  # That much more is needed, times the share of its words that no file has.
 
@@ -69,6 +82,7 @@ class Weights(Struct):
     clear_exact_lead: float = 1.1  # A factor between bonuses: a class leads a method of its name, and no other class.
 
     # Relevance is the evidence, squeezed to between 0 and 4. A score is that, plus the bonus for exact evidence.
+    best: float = 11.0  # The best candidate's evidence.
     middling: float = 7.0  # The evidence that makes 2.
     spread: float = 4.0
 

@@ -92,7 +92,7 @@ def test_code_that_serves_tests_is_not_taken_for_a_wish_for_them(world):
 
 def test_tests_within_a_rust_file_count_as_tests(world):
     text = f"mod tests {{\n{RETRY_RS.format('retry_backoff')}}}\n{RETRY_RS.format('run')}"
-    others = {f"tests/t{n}.rs": "fn other() {\n    start(job);\n}\n" for n in range(2 * WEIGHTS.read_depth)}
+    others = {f"tests/t{n}.rs": "fn other() {\n    start(job);\n}\n" for n in range(2 * WEIGHTS.read_depths[0])}
     client = world.client(world.repository({"lib.rs": text} | others))
     assert ids(client.search("where is a retry given its backoff"))[0] == "lib.rs::run"
     assert ids(client.search("tests for a job's backoff"))[0] == "lib.rs::tests.retry_backoff"

@@ -7,8 +7,6 @@ import numpy as np
 from satori.search.weights import WEIGHTS, Scores
 from satori.source.filetypes import ROLES
 
-_MAX_CHARS = 500  # What follows is pasted text, which asks for nothing.
-
 # "Tests for the parser" wants tests. "The test client" may not, so there a test is only not held back.
 _OF = (
     r"(?: (?:(?:that |which )?(?:cover|check|verif[yi]|exercis)(?:e?s|e|ing)?|for|of|that|which|where|about|on|cases?))"
@@ -25,17 +23,25 @@ _NAMES_ROLE = {
     "example": re.compile(r"\b(?:examples?|demos?|benchmarks?)\b"),
     "config": re.compile(r"\b(?:ci|workflows?|makefile|dockerfile|toml|yaml)\b"),
 }
-_NAMES_SECONDARY = re.compile(r"\b(?:v\d|legacy|deprecat|obsolete|compat|vendor|third.party|changelog|release)")
+_NAMES_SECONDARY = re.compile(r"\b(?:legacy|deprecat|obsolete|compat|vendor|third.party|changelog|release)")
+_PLATFORM_NAMES = {
+    "win": r"win(?:dows|32|64)?\b",
+    **dict.fromkeys(("darwin", "macos", "osx"), "darwin|mac ?os|os ?x"),
+    **dict.fromkeys(("solaris", "sunos"), "solaris|sunos|illumos"),
+    "bsd": "[a-z]*bsd",
+}
+_VERSION = re.compile(r"\bv\d++")
 
 
 class Intent:
-    def __init__(self, text: str, scope: str) -> None:
-        text = _TESTS_AS_VERB.sub("", text[:_MAX_CHARS])
-        self.subject, wants_tests = _WANTS_TESTS.subn("", text)  # The text without its request for tests.
+    def __init__(self, title: str, scope: str) -> None:
+        """Only the title is read. What follows it is evidence, and asks for nothing."""
+        text = _TESTS_AS_VERB.sub("", title)
+        self.subject, wants_tests = _WANTS_TESTS.subn("", text)  # The title without its request for tests.
         text = text.lower()
         self.wants_secondary = bool(_NAMES_SECONDARY.search(text))
-        self.wants_windows = "windows" in text or "win32" in text
-        self.asks_how = text.startswith("how ")
+        self._text = text
+        self.versions = set(_VERSION.findall(text))  # As their folders are named.
         roles = dict.fromkeys(ROLES, 0.0)
         if scope == "runtime":
             roles |= {role: getattr(WEIGHTS, role) for role in ROLES if role != "source"}
@@ -46,3 +52,7 @@ class Intent:
         self.roles: Scores = np.array(list(roles.values()))  # What each role adds to a chunk's evidence.
         # Whether code and config come first already when candidates are gathered.
         self.favours_code = all(roles[role] < 0 for role in ("test", "docs", "example"))
+
+    def names_platform(self, platform: str) -> bool:
+        """Tell whether the query speaks of a platform, which is given as paths spell it."""
+        return bool(re.search(rf"\b(?:{_PLATFORM_NAMES.get(platform, platform)})", self._text))

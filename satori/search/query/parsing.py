@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from satori.search.text.pattern import Pattern
 
 MAX_OPERATORS = 32
-MAX_TERMS = 96  # Of a long text, such as a traceback, BM25 gets the first and the last half of this.
+MAX_TERMS = 96  # Notes and history are searched by this many. Ranking chooses its own from the whole text.
 
 # A quoted phrase is passed over whole, so that an operator's name inside it stays text.
 _OPERATOR = re.compile(
@@ -62,6 +62,11 @@ class Query(Struct):
     def requires_text(self) -> bool:
         """Tell whether the query asks for every place that holds a text or matches a pattern."""
         return bool(self.must or self.patterns)
+
+    @property
+    def required_text(self) -> str:
+        """Join the texts that `must:` and `regex:` require."""
+        return b" ".join(self.must + self.pattern_texts).decode(errors="replace")
 
     @property
     def pattern_clauses(self) -> list[list[bytes]]:
@@ -115,9 +120,8 @@ def parse_query(written: str, by_line: bool = False) -> Query:
         raise Invalid("`query` is empty. Say in plain words what you are looking for, or give a name or a message.")
     if query.all_files and not query.requires_text:
         query.warnings.append('`files:all` was passed over: only must:"TEXT" and regex: search what is not indexed.')
-    searched = query.text.encode() or b" ".join(query.must + query.pattern_texts)
-    terms = list(dict.fromkeys(terms_of(searched).split()))
-    query.terms = terms if len(terms) <= MAX_TERMS else terms[: MAX_TERMS // 2] + terms[-MAX_TERMS // 2 :]
+    terms = terms_of((query.text or query.required_text).encode()).split()
+    query.terms = list(dict.fromkeys(terms))[:MAX_TERMS]
     return query
 
 

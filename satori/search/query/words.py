@@ -1,102 +1,114 @@
-"""Measures how much of a query's words a name or a text spells. Each word has a share of the query, by its rarity."""
+"""Finds a query's words in many names and texts at once."""
 
-import functools
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
-from satori.search.weights import WEIGHTS
-from satori.store.terms import beginning_of, parts_of, spaced, terms_of
+import numpy as np
 
-MAX_WORDS = 16  # A longer query is judged by its first.
+from satori.search.query.cutting import KEY_BYTES, Keys, Words, distinct, key_range
+from satori.search.weights import WEIGHTS, Scores
+from satori.store.tables import Rows, spans
+from satori.store.terms import beginning_of, spaced, terms_of
+
 _SHORTEST_ABBREVIATION, _SHORTEST_IN_COMPOUND = 3, 4
-_LOWER = bytes(range(256)).lower()
-_BETWEEN_WORDS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
-
-# A set of the query's words. The low bits are those that a name at least hints at, the high ones those that it has.
-WordSet = int
+_LONGEST_WORD = {2: 2, 3: 7}  # By the length of its stem, such as `log` for `logging`. A longer stem has no bound.
+_TWO_BYTES = np.uint64(8 * (KEY_BYTES - 2))
 
 
-@functools.lru_cache(maxsize=20_000)
-def _parts(name: str) -> list[str]:
-    return parts_of(name)
+class Finds(NamedTuple):
+    text: Rows  # For each find, the position of its text,
+    word: Rows  # that of the query's word,
+    as_code: Scores  # and 1 unless it stands as in a sentence.
+    pairs: Scores  # For each text, the share of the query's neighbouring words that are neighbours there too.
 
 
 class QueryWords:
-    def __init__(self, text: str, rarities: dict[str, float]) -> None:
-        """`rarities` has BM25's weight of each term, so that a rare word counts more."""
-        said = [(word, terms_of(word.encode())) for word in spaced(text).lower().split()]
-        said = [(word, term) for word, terms in said for term in terms.split() if term in rarities][:MAX_WORDS]
-        places = {term: at for at, term in enumerate(dict.fromkeys(term for _, term in said))}
-        total = sum(rarities[term] for term in places)
-        self.shares = [rarities[term] / total for term in places]
-        self.words = {term: word if word.isalnum() else term for word, term in said}  # By term, as they were said.
+    """Has the query's `words` by their terms, and each one's share of the query in `shares`, in that order."""
+
+    def __init__(self, text: str, weights: dict[str, float]) -> None:
+        """`weights` has the terms that count. One that stands for a whole identifier is no word, and is left out."""
+        said = [(word, term) for word in spaced(text).lower().split() for term in terms_of(word.encode()).split()]
+        self.words = {term: word if word.isalnum() else term for word, term in said if term in weights}
+        places = {term: at for at, term in enumerate(self.words)}
+        self.shares: Scores = np.array([weights[term] for term in places])
+        self.shares /= self.shares.sum() or 1
         # The stem of `dry` is `dri`, which no text has.
         beginnings = (word if word == f"{term[:2]}y" else beginning_of(term) for term, word in self.words.items())
         self._beginnings = [beginning.encode() for beginning in beginnings]
-        self._bits = {term: 1 << at for term, at in places.items()}
-        self._stems = tuple(term for term in places if len(term) >= _SHORTEST_IN_COMPOUND)
-        self._spellings = _spellings([(word, term, self._bits[term]) for word, term in said])
-        self._pairs = [
-            (places[term], places[after], {start.encode() for start in (word, word.removesuffix("s"), term)})
-            for (word, term), (_, after) in pairwise(said)
-        ]
-        self._pairs_share = sum(self.shares[first] + self.shares[second] for first, second, _ in self._pairs)
-        self._names: dict[str, tuple[WordSet, float]] = {}
-        self._set_shares = {0: 0.0}
+        self._stems = _Beginnings(self._beginnings)
+        self._said = [(word, places.get(term, -1)) for word, term in said]
+        self._pairs = np.zeros((len(places), len(places)))
+        for (_, first), (_, second) in pairwise(self._said):
+            if first != second and min(first, second) >= 0:
+                self._pairs[first, second] = self.shares[first] + self.shares[second]
+        self._pairs /= self._pairs.sum() or 1
 
-    def match(self, name: str) -> tuple[WordSet, float]:
-        """Return the query's words that a name spells, and the share of the name's parts that spell one."""
-        known = self._names.get(name)
-        if known is None:
-            parts = _parts(name)
-            spelled = 0
-            matching_parts = 0.0
-            for part in parts:
-                words = self._spellings.get(part, 0)
-                if not words and (part.startswith(self._stems) or part.endswith(self._stems)):  # As `threadpool` does.
-                    words = sum(self._bits[stem] for stem in self._stems if stem in part)
-                if words:
-                    spelled |= words
-                    matching_parts += 1 if words >> MAX_WORDS else WEIGHTS.hint
-            known = self._names[name] = spelled, matching_parts / len(parts) if parts else 0.0
-        return known
+    def places_in(self, words: Words, texts: Sequence[bytes]) -> Finds:
+        """Find the query's words in texts that were cut into `words`."""
+        at, which = self._stems.find(words.key, words.length)
+        text = words.text.take(at)
+        near = np.flatnonzero((at[1:] - at[:-1] <= WEIGHTS.pair_gap) & (text[1:] == text[:-1]))
+        pair = which.take(near) * len(self.shares) + which.take(near + 1)
+        near, pair = (column[self._pairs.take(pair) > 0] for column in (near, pair))
+        size = max(self._pairs.size, 1)
+        text_of_pair, pair = np.divmod(distinct(text.take(near) * size + pair), size)
+        pairs = np.bincount(text_of_pair, self._pairs.take(pair), words.count).astype(float)
+        for place, beginning in enumerate(self._beginnings):
+            if not beginning.isascii():  # Its script may have no spaces, so it can be anywhere.
+                holding = np.arange(len(texts)).repeat([each.lower().count(beginning) for each in texts])
+                text, which = np.append(text, holding), np.append(which, np.full(len(holding), place))
+        as_code = np.ones(len(text))
+        as_code[: len(at)] = ~words.are_spaced.take(at)
+        return Finds(text, which, as_code, pairs)
 
-    def share(self, words: WordSet) -> float:
-        """Return the share of the query that these words make up. One that is only hinted at counts for less."""
-        known = self._set_shares.get(words)
-        if known is None:
-            whole = words >> MAX_WORDS
-            hinted = (at for at in range(len(self.shares)) if words >> at & 1)
-            known = sum(self.shares[at] * (1 if whole >> at & 1 else WEIGHTS.hint) for at in hinted)
-            self._set_shares[words] = known
-        return known
+    def spelled_by(self, names: Words) -> tuple[Scores, Scores]:
+        """Return how well each name spells each of the query's words, and the share of its own words that spell one.
 
-    def read(self, text: bytes) -> tuple[list[int], float]:
-        """Count each word in a text, and return the share of the query's pairs of words that it has side by side."""
-        text = text.translate(_LOWER, _BETWEEN_WORDS)
-        counts = list(map(text.count, self._beginnings))
-        pairs = 0.0
-        for first, second, starts in self._pairs:
-            if counts[first] and counts[second] and any(start + self._beginnings[second] in text for start in starts):
-                pairs += self.shares[first] + self.shares[second]
-        return counts, pairs / self._pairs_share if pairs else 0.0
+        A name only hints at a word if it has its abbreviation or its initial, or ends with it as `websocket` does.
+        """
+        hints, hinted = self._hints()
+        firsts, ends = hints.searchsorted(names.key), hints.searchsorted(names.key, "right")
+        shortened = np.arange(len(firsts)).repeat(ends - firsts), hinted[spans(firsts, ends)]
+        endings = [(word if len(word) >= _SHORTEST_IN_COMPOUND else "").encode()[::-1] for word in self.words.values()]
+        ending = _Beginnings(endings).find(names.reversed_keys(), names.length)
+        beginning = self._stems.find(names.key, names.length)
+        spelled = np.zeros((names.count, len(self.shares)))
+        spelling = np.zeros(len(names.key))
+        for (at, which), worth in ((shortened, WEIGHTS.hint), (ending, WEIGHTS.hint), (beginning, 1.0)):
+            spelled[names.text.take(at), which] = worth
+            spelling[at] = worth
+        return spelled, np.bincount(names.text, spelling, names.count) / np.maximum(names.in_each_text, 1)
+
+    def _hints(self) -> tuple[Keys, Rows]:
+        """List the keys of the words' abbreviations and initials, sorted, each with the word that it hints at."""
+        hints = {
+            (word[:length], place)
+            for place, word in enumerate(self.words.values())
+            for length in range(_SHORTEST_ABBREVIATION, min(len(word), KEY_BYTES))
+        }
+        said = self._said[: WEIGHTS.initialled_words]
+        for three in zip(said, said[1:], said[2:], strict=False):
+            hints.update(("".join([word[0] for word, _ in three]), place) for _, place in three if place >= 0)
+        keyed = sorted((key_range(hint.encode())[0], place) for hint, place in hints)
+        return np.array([key for key, _ in keyed], np.uint64), np.array([place for _, place in keyed], np.int64)
 
 
-def _spellings(said: list[tuple[str, str, WordSet]]) -> dict[str, WordSet]:
-    """Map what a part of a name can be to the words that it spells.
+class _Beginnings:
+    """Finds the words that begin in one of a few ways."""
 
-    It can be a word, two words run together, a word's beginning (`auth`), or the initials of three words.
-    """
-    spellings: dict[str, WordSet] = {}
+    def __init__(self, beginnings: list[bytes]) -> None:
+        ranges = sorted((key_range(each), at) for at, each in enumerate(beginnings) if len(each) > 1 and each.isascii())
+        self._lowest, self._highest = np.array([keys for keys, _ in ranges], np.uint64).reshape(-1, 2).T.copy()
+        self._places = np.array([at for _, at in ranges], np.int64)
+        self._longest = np.array([_LONGEST_WORD.get(len(beginnings[at]), 1 << 30) for _, at in ranges], np.int64)
+        self._may_begin = np.zeros(1 << 16, bool)  # By its first two bytes. This spares most words the search.
+        self._may_begin[self._lowest >> _TWO_BYTES] = True
 
-    def add(part: str, bits: WordSet, whole: bool) -> None:
-        spellings[part] = spellings.get(part, 0) | bits | (bits << MAX_WORDS if whole else 0)
-
-    for word, term, bit in said:
-        add(term, bit, whole=True)
-        for length in range(_SHORTEST_ABBREVIATION, len(word)):
-            add(word[:length], bit, whole=False)
-    for (word, _, bit), (after, _, other) in pairwise(said):
-        add(terms_of((word + after).encode()), bit | other, whole=True)
-    for first, second, third in zip(said, said[1:], said[2:], strict=False):
-        add(first[0][0] + second[0][0] + third[0][0], first[2] | second[2] | third[2], whole=False)
-    return spellings
+    def find(self, keys: Keys, lengths: Rows) -> tuple[Rows, Rows]:
+        """Return the positions of the words that have a beginning, and of each one's beginning in the list."""
+        tried = np.flatnonzero(self._may_begin.take((keys >> _TWO_BYTES).view(np.int64)))
+        keys = keys.take(tried)
+        nearest = self._lowest.searchsorted(keys, "right") - 1
+        fits = (nearest >= 0) & (keys <= self._highest[nearest]) & (lengths.take(tried) <= self._longest[nearest])
+        return tried[fits], self._places.take(nearest[fits])

@@ -4,18 +4,21 @@ import numpy as np
 from msgspec import Struct
 
 from satori.extract.facts import NO_SYMBOL
+from satori.search.learned import Learned, shipped
 from satori.search.paths import path_places
 from satori.search.query.filters import Allowed, allowed_by
 from satori.search.query.intent import Intent
 from satori.search.query.parsing import Options, Query
-from satori.search.query.words import QueryWords
+from satori.search.query.passages import passages_of
 from satori.search.ranking.attributions import Attributions
 from satori.search.ranking.candidates import gather
-from satori.search.ranking.signals import Signals
+from satori.search.ranking.judging import Judgement
+from satori.search.ranking.question import Question
+from satori.search.ranking.scaling import places
 from satori.search.ranking.weak_match import why_weak
+from satori.search.retrieval.lexical import LexicalRetriever
 from satori.search.weights import WEIGHTS, Scores
 from satori.store.snapshot import Snapshot
-from satori.store.tables import Rows
 from satori.store.vectors import QueryVector
 
 
@@ -49,36 +52,42 @@ class Ranking(Struct):
         return [dict(zip(self.explained, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def rank(snapshot: Snapshot, query: Query, options: Options, query_vector: QueryVector | None) -> Ranking:
+def rank(
+    snapshot: Snapshot, query: Query, options: Options, query_vector: QueryVector | None, learned: Learned | None = None
+) -> Ranking:
     """Run a search up to the order of its results. Without a `query_vector` it goes by words and names alone."""
     allowed = allowed_by(snapshot, query, options)
     if not allowed.files.any():
         return Ranking(allowed)
-    intent = Intent(query.text, options.scope)
-    found = gather(snapshot, query, allowed, intent.favours_code, query_vector, options)
+    learned = learned or shipped()
+    passages = passages_of(query.text)
+    intent = Intent(passages.title, options.scope)
+    retriever = LexicalRetriever(snapshot, allowed, intent.favours_code)
+    question = Question(query, passages, intent, retriever, learned)
+    found = gather(allowed, query, question, retriever, query_vector, options)
     if not len(found.rows):
         return Ranking(allowed, weak_reason=found.exact.empty_file, absent=True)
-    query_words = QueryWords(intent.subject, found.hits.rarities)
-    signals = Signals(snapshot, found, intent, query_words)
+    judgement = Judgement(snapshot, found, question, learned)
 
     # From here on, each array has an element for each pair of a chunk and a symbol that it stands for.
     pairs = Attributions(snapshot, query, allowed, found.rows, found.exact.matches)
-    chunks, files = found.rows[pairs.at], signals.files[pairs.at]
+    chunks, files = found.rows[pairs.at], judgement.glance.files[pairs.at]
     is_exact = pairs.bonus >= WEIGHTS.exact_tier
     # A role orders exact matches among themselves, and never sinks one below an inexact match.
-    by_role = 1 + WEIGHTS.exact_by_role * signals.values["role"][pairs.at]
+    by_role = 1 + WEIGHTS.exact_by_role * judgement.glance.standings["role"][pairs.at]
     bonus = np.where(is_exact, pairs.bonus * by_role, 0)
     pointer = np.where(is_exact, 0, pairs.bonus * WEIGHTS.pointer)
-    evidence = signals.evidence[pairs.at] + pointer
+    evidence = judgement.evidence[pairs.at] + pointer
 
     # The best pair of each group is a result. A file's later results are held back, so that other files show too.
     # Top-level text is one group for each file, but a `must:` has to show every place.
     top_level = -1 - (chunks if query.requires_text else files)
     groups = files if options.by_file else np.where(pairs.symbols == NO_SYMBOL, top_level, pairs.symbols)
     alone = _relevance(evidence) + bonus
-    best = np.flatnonzero(_places(groups, alone) == 0)
+    best = np.flatnonzero(places(groups, alone) == 0)
     repeat = np.zeros(len(chunks))
-    repeat[best] = np.take(WEIGHTS.repeats, _places(files[best], alone[best]), mode="clip")
+    holding_back = question.blended(WEIGHTS.repeat_factors)
+    repeat[best] = holding_back * np.take(WEIGHTS.repeats, places(files[best], alone[best]), mode="clip")
     scores = (_relevance(evidence + repeat) + bonus).round(4)
     best = best[np.lexsort((chunks[best], path_places(snapshot, files[best]), -scores[best]))]
 
@@ -86,7 +95,7 @@ def rank(snapshot: Snapshot, query: Query, options: Options, query_vector: Query
     if weak_reason:
         best = best[: WEIGHTS.weak_results]
     elif query.text and not query.requires_text and not is_exact.any():
-        weak_reason = why_weak(snapshot, found, query_words, signals)
+        weak_reason = why_weak(found, question, judgement)
 
     top = best[: options.limit]
     columns = files, chunks, pairs.symbols, scores, pairs.is_named, is_exact, pairs.lines
@@ -96,14 +105,14 @@ def rank(snapshot: Snapshot, query: Query, options: Options, query_vector: Query
     if query.patterns and allowed.literals:
         for result in results:
             result.line = allowed.literals.first_line_in(result.file, result.chunk) or result.line
-    explained = signals.explained(pairs.at[top])
+    explained = judgement.explained(pairs.at[top])
     explained |= {"pointer": pointer[top], "repeat": repeat[top], "exact": bonus[top]}
     return Ranking(
         allowed,
         results,
         omitted=len(best) - len(results),
         literals=found.exact.literals + query.must + query.pattern_texts,
-        frequencies=found.hits.frequencies,
+        frequencies=question.frequencies,
         weak_reason=weak_reason,
         explained=explained,
         dense_method=found.dense_method,
@@ -122,11 +131,3 @@ def _relevance(evidence: Scores) -> Scores:
     """Squeeze the evidence to between 0 and 4."""
     relevance: Scores = 4 / (1 + np.exp((WEIGHTS.middling - evidence) / WEIGHTS.spread))
     return relevance
-
-
-def _places(groups: Rows, scores: Scores) -> Rows:
-    """Return each item's place within its group, from 0 for the best."""
-    order = np.lexsort((-scores, groups))
-    places = np.empty(len(groups), np.int64)
-    places[order] = np.arange(len(groups)) - groups[order].searchsorted(groups[order])
-    return places

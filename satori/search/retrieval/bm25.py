@@ -1,6 +1,8 @@
 """Scores BM25 over all of a snapshot's segments with shared statistics. The formula is tantivy's, so scores mix."""
 
+import math
 from collections.abc import Callable, Mapping
+from itertools import compress
 
 import numpy as np
 
@@ -58,6 +60,10 @@ class Bm25:
         """Return each term's inverse document frequency. A term that no chunk has counts as if one had it."""
         return _rarity(np.maximum(self.frequencies, 1), self._snapshot.derived(_chunks_counted) or 1)
 
+    @property
+    def highest_rarity(self) -> float:
+        return math.log(self._snapshot.derived(_chunks_counted) + 2)
+
     def best(
         self,
         weights: Scores,
@@ -67,7 +73,7 @@ class Bm25:
         passes: Callable[[Rows], Mask],
         spans: Mapping[int, tuple[int, int] | None] | None,
     ) -> Hits:
-        """Find the best chunks that pass, and that have any of the terms or `every` one.
+        """Find the best chunks that pass, and that have any of the terms with a weight, or `every` one.
 
         `favour` makes it easier for code and config to be among them; the scores come back without it. With a filter,
         `spans` has the first and last row that can pass in each segment where one can, by that segment's first row.
@@ -76,10 +82,12 @@ class Bm25:
         weights = weights * _rarity(self.frequencies, snapshot.derived(_chunks_counted))
         parts = [self._best_posted(weights, every, favour, passes)] if self._posted else []
         for index, first, frequencies in self._indexes:
-            can_match = frequencies.all() if every else frequencies.any()
+            counts = (frequencies > 0) & (weights > 0)
+            can_match = counts.all() if every else counts.any()
             if not can_match or (spans is not None and first not in spans):
                 continue
-            boosts = dict(zip(self._terms, (weights / _rarity(frequencies, index.size)).tolist(), strict=True))
+            boosted = zip(self._terms, (weights / _rarity(frequencies, index.size)).tolist(), strict=True)
+            boosts = dict(compress(boosted, counts.tolist()))
             limit = depth + min(depth // 4, len(snapshot.chunks) - snapshot.chunk_count)
             while True:  # The index knows nothing of filters and edits, so ask it for more until enough pass.
                 rows, scores = index.best(boosts, every, limit, favour, spans[first] if spans else None)
@@ -108,7 +116,7 @@ class Bm25:
         scores = np.bincount(chunk, each, len(rows)).astype(np.float64)
         if favour:
             scores[favoured(self._snapshot, rows)] *= FAVOUR
-        kept = passes(rows) & (matched >= (len(self._terms) if every else 1))
+        kept = passes(rows) & (matched >= len(self._terms) if every else scores > 0)
         return rows[kept], scores[kept]
 
 

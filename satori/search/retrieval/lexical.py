@@ -1,7 +1,5 @@
 """Finds candidates by BM25, among the chunks that the filters allow."""
 
-from itertools import compress
-
 import numpy as np
 from msgspec import Struct
 
@@ -16,9 +14,16 @@ from satori.store.terms import BODY, NAME
 class LexicalHits(Struct):
     rows: Rows  # Best first.
     scores: Scores
-    rarities: dict[str, float]  # By term.
-    frequencies: dict[str, int]  # How many chunks have each term in their body.
-    missing: set[str]  # The terms that no chunk has.
+
+
+class TermCounts(Struct):
+    """Has an element in each column for each term that was looked up."""
+
+    rarities: Scores
+    highest_rarity: float  # That of a term in only one chunk.
+    in_bodies: Rows  # How many chunks have the term in their text,
+    in_names: Rows  # and how many in their names.
+    bm25: Bm25
 
 
 class LexicalRetriever:
@@ -29,16 +34,16 @@ class LexicalRetriever:
         self._favour = favour
         self._spans = _spans(snapshot, allowed) if allowed.narrowed else None
 
-    def best(self, terms: list[str], depth: int) -> LexicalHits:
-        """Find the best chunks that have any of the terms, in their body or in their names."""
+    def look_up(self, terms: list[str]) -> TermCounts:
         bm25 = Bm25(self._snapshot, [(field, term) for term in terms for field in (BODY, NAME)])
-        weights = np.array([1.0, WEIGHTS.name_field] * len(terms))
-        rows, scores = bm25.best(weights, False, self._favour, depth, self._allowed.passes, self._spans)
-        in_body, in_names = bm25.frequencies[::2], bm25.frequencies[1::2]
-        rarities = dict(zip(terms, bm25.rarities()[::2].tolist(), strict=True))
-        frequencies = dict(zip(terms, in_body.tolist(), strict=True))
-        missing = set(compress(terms, (in_body + in_names == 0).tolist()))
-        return LexicalHits(rows, scores, rarities, frequencies, missing)
+        return TermCounts(
+            bm25.rarities()[::2], bm25.highest_rarity, bm25.frequencies[::2], bm25.frequencies[1::2], bm25
+        )
+
+    def best(self, counts: TermCounts, weights: Scores, depth: int) -> LexicalHits:
+        """Find the best chunks that have any term with a weight, in their body or in their names."""
+        by_field = np.outer(weights, (1.0, WEIGHTS.name_field)).ravel()
+        return LexicalHits(*counts.bm25.best(by_field, False, self._favour, depth, self._allowed.passes, self._spans))
 
     def holding_all(self, terms: list[str], depth: int) -> Rows:
         """Find the best chunks that have all of the terms in their body."""

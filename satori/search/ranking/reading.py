@@ -1,0 +1,155 @@
+"""Reads the names and the text of the best candidates, and measures how they meet the query."""
+
+import functools
+
+import numpy as np
+
+from satori.extract.facts import NO_SYMBOL
+from satori.search.query.cutting import Keys, Words, distinct, find, paired
+from satori.search.ranking.flow import Links, Relations
+from satori.search.ranking.glance import Glance
+from satori.search.ranking.mentions import Mentions
+from satori.search.ranking.question import Question
+from satori.search.ranking.scaling import log_scaled, scaled
+from satori.search.weights import WEIGHTS, Scores
+from satori.source.filetypes import stem_of
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Rows
+
+_MAX_READ_BYTES = 2500  # Of one chunk.
+_BRANCHES = np.sort(Words([b"if elif elsif else unless case when for while catch except rescue"]).identifiers().hash)
+
+
+class Reading:
+    """Has the `signals` of the chunks that were read, and the `relations` between them.
+
+    A chunk has four names: its owner's own, the outer one around that, its file's stem, and its two nearest folders.
+    """
+
+    def __init__(self, snapshot: Snapshot, glance: Glance, read: Rows, question: Question) -> None:
+        self._question = question
+        self._mentions = Mentions(question.passages)
+        files, owners = glance.files[read], glance.owners[read]
+        each_file = distinct(files)
+        self._file = each_file.searchsorted(files)  # Files and owners are numbered from 0 here.
+        self._file_starts = files.searchsorted(each_file)
+        self._file_lengths = snapshot.files.take("body_terms", each_file)
+        self._owner = _numbered(np.where(owners == NO_SYMBOL, -1 - read, owners))
+        self.signals = dict(zip(glance.signals, np.array(list(glance.signals.values()))[:, read], strict=True))
+
+        qualified = [snapshot.symbols.string("qualified", row) if row != NO_SYMBOL else "" for row in owners.tolist()]
+        paths = [_stem_and_folders(snapshot.path(file)) for file in each_file.tolist()]
+        in_names, hashes = self._read_names(qualified, paths)
+        texts = [snapshot.chunk_text(row)[:_MAX_READ_BYTES] for row in glance.rows[read].tolist()]
+        words = Words(texts)
+        self._count_words(words, texts, in_names)
+        links, local_links = self._read_identifiers(words, hashes[0])
+        # A type's own chunk is with its members. What has no outer name is with the rest of its file's top level.
+        holders = paired(self._file.view(np.uint64), np.where(self.signals["type"] > 0, hashes[0], hashes[1]))
+        standings = glance.standing[read], glance.standings["role"][read] < WEIGHTS.config
+        self.relations = Relations(self._file, _numbered(holders), self._owner, links, local_links, *standings)
+
+    def _read_names(self, qualified: list[str], paths: list[tuple[bytes, bytes]]) -> tuple[Scores, Keys]:
+        """Measure how the names spell the query. Return which of its words they spell, and the first three's hashes."""
+        count, file, signals = len(qualified), self._file, self.signals
+        ends = [(b"", *name.partition("#")[0].encode().rsplit(b".", 2))[-2:] for name in qualified]
+        outer, own = zip(*ends, strict=True)
+        stems, folders = zip(*paths, strict=True)
+        names = Words([*own, *outer, *stems, *folders])
+        chunks = np.arange(count)
+        at = np.array([chunks, count + chunks, 2 * count + file, 2 * count + len(paths) + file])
+        spelled, precision = self._question.words.spelled_by(names)
+        in_own, in_outer, in_stem, in_folders = spelled = spelled[at]
+        in_path = np.maximum(in_stem, in_folders)
+        in_names = np.maximum(np.maximum(in_path, in_outer), in_own)
+        shares = self._question.shares
+
+        # The share of each name that the query spells, and that times the share of the query which the name spells.
+        signals["name"], signals["outer"], signals["stem"], signals["folder"] = precision = precision[at] ** 2
+        signals["name_fit"], signals["outer_fit"] = np.sqrt(precision[:2] * (spelled[:2] @ shares[0]))
+        # The share of the query that all four spell: of the whole, of its title, and of the title's rare words.
+        signals["coverage"], signals["title_coverage"], signals["rare_coverage"], _ = shares @ in_names.T
+        signals["best_coverage"] = scaled(signals["coverage"])
+        signals["siblings"] = (np.maximum.reduceat(in_names, self._file_starts) @ shares[0])[file]
+        _, signals["title_path"], _, signals["label_path"] = shares @ in_path.T
+        signals["name_length"] = log_scaled(names.in_each_text[:count], WEIGHTS.long_name)
+
+        identifiers = names.identifiers()
+        hashes, capitals = np.zeros(names.count, np.uint64), np.zeros(names.count, bool)
+        hashes[identifiers.text] = identifiers.hash
+        capitals[identifiers.text] = identifiers.are_capitalised()
+        hashes = hashes[at[:3]]
+        name = _numbered(hashes[0])
+        # The parts of one long function are not each other's namesakes.
+        namesakes = np.bincount(name, 1 / np.bincount(self._owner).take(self._owner)).astype(float).take(name)
+        signals |= self._mentions.of_names(hashes, capitals[at[:3]], namesakes)
+        signals["member_named"] = self._best_of_file(signals["named"])
+        return in_names, hashes
+
+    def _count_words(self, words: Words, texts: list[bytes], in_names: Scores) -> None:
+        """Measure how the query's words occur in each chunk's owner, and in what was read of its file."""
+        signals, owner, file, shares = self.signals, self._owner, self._file, self._question.shares
+        found = self._question.words.places_in(words, texts)
+        width = shares.shape[1]
+
+        def counts_by(groups: Rows, worths: Scores | None = None) -> Scores:
+            size = groups.max() + 1
+            counts = np.bincount(groups.take(found.text) * width + found.word, worths, size * width)
+            return counts.astype(float, copy=False).reshape(size, width)
+
+        lengths = np.bincount(owner, words.in_each_text)
+        in_owner = _saturated(counts_by(owner), lengths / WEIGHTS.usual_owner)[owner]
+        in_file = _saturated(counts_by(file), self._file_lengths / (self._file_lengths.mean() or 1))
+        has = in_owner > 0
+        unnamed = 1 - in_names
+        # The share of the query that it has at all, in a name or in its text.
+        signals["present"], _, signals["rare_present"], _ = shares @ np.maximum(has, in_names).T
+        signals["file_rare"] = self._best_of_file(signals["rare_present"])
+        # What its text has of the words that its names lack: anywhere, and outside of comments.
+        signals["text"], signals["title_text"], _, _ = shares @ (in_owner * unnamed).T
+        signals["best_text"] = scaled(signals["text"])
+        signals["code"] = ((counts_by(owner, found.as_code) > 0)[owner] * unnamed) @ shares[0]
+        # A word that only a few chunks of the file have tells which of them is meant.
+        in_chunks = np.add.reduceat(has, self._file_starts, dtype=np.float64)[file]
+        signals["distinct"] = (has / np.sqrt(np.maximum(in_chunks, 1))) @ shares[0]
+        signals["lead"] = signals["lexical"] / np.maximum(signals["file_lexical"], 1e-9)  # BM25, within its file.
+        signals["words"], signals["title_words"], _, _ = (shares @ in_file.T)[:, file]  # BM25 of its file as one text.
+        signals["pairs"] = np.sqrt(found.pairs)
+        signals["file_pairs"] = self._best_of_file(signals["pairs"])
+        spaced = np.bincount(owner.take(words.text), words.are_spaced, len(lengths))
+        signals["prose"] = (spaced / (lengths + 1))[owner]  # The share of its words that stand as in a sentence.
+
+    def _read_identifiers(self, words: Words, names: Keys) -> tuple[Links, Links]:
+        """Measure what the texts quote of the query. Return which chunks use which, across files and within them."""
+        signals, owner = self.signals, self._owner
+        identifiers = words.identifiers()
+        signals["quoted"] = self._mentions.runs_in(words)
+        signals["file_quoted"] = self._best_of_file(signals["quoted"])
+        signals["identifiers"] = self._mentions.identifiers_in(identifiers, words.count)
+        signals["file_identifiers"] = self._best_of_file(signals["identifiers"])
+        branching = owner.take(identifiers.text.take(find(identifiers.hash, _BRANCHES)[0]))
+        signals["branches"] = log_scaled(np.bincount(branching, minlength=len(owner)), WEIGHTS.many_branches)[owner]
+
+        may_refer = identifiers.is_compound | identifiers.precedes(b"(") | identifiers.are_capitalised()
+        links = Links.between(identifiers.text[may_refer], identifiers.hash[may_refer], names)
+        return links, links.within(self._file)
+
+    def _best_of_file(self, values: Scores) -> Scores:
+        best: Scores = np.maximum.reduceat(values, self._file_starts)[self._file]
+        return best
+
+
+def _numbered(values: Rows | Keys) -> Rows:
+    """Number the distinct values from 0."""
+    return distinct(values.view(np.int64)).searchsorted(values.view(np.int64))
+
+
+def _saturated(counts: Scores, lengths: Scores | Rows) -> Scores:
+    """Turn counts of words into worths below 1, as BM25 does. `lengths` are those of the texts, against a usual one."""
+    worths: Scores = counts / (counts + (WEIGHTS.saturation + WEIGHTS.saturation_by_length * lengths)[:, None])
+    return worths
+
+
+@functools.lru_cache(maxsize=5000)
+def _stem_and_folders(path: str) -> tuple[bytes, bytes]:
+    return stem_of(path).encode(), " ".join(path.split("/")[-3:-1]).encode()
