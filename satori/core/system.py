@@ -11,11 +11,14 @@ def usable_cores() -> int:
 
 
 def limit_heaps() -> None:
-    """glibc gives each thread a heap, and cannot give back the top of any but the first. Call it before any thread."""
+    """Have all threads share one heap. Call it before any thread.
+
+    glibc cannot be asked to give back the top of any other, and keeps there up to twice the largest block ever freed.
+    """
     import ctypes
 
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(_M_ARENA_MAX, 2)
+        mallopt(_M_ARENA_MAX, 1)
 
 
 def release_memory() -> None:

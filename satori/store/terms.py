@@ -11,6 +11,7 @@ from collections.abc import Iterable
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
+from satori.core.word_cache import WordCache
 from satori.source.filetypes import stem_of
 
 BODY, NAME = "body", "name"  # A chunk's own terms; those of its owner's qualified name and its file's name.
@@ -46,32 +47,33 @@ def _term(word: str) -> str:
     return word + " "
 
 
-class _PartTerms(dict[str, str]):
+class _PartTerms(WordCache[str, str]):
     """Caches the terms of the parts of what stands between underscores. New names are made of few such pieces."""
 
     def __missing__(self, piece: str) -> str:
+        if len(self) >= self.room:
+            self.make_room()
         parts = () if piece.isalpha() and piece.islower() else _PARTS.findall(piece)
         terms = _term(piece.lower()) if len(parts) < 2 else "".join(map(self.__getitem__, parts))
         self[piece] = terms
         return terms
 
 
-class _Terms(dict[bytes, str]):
+class _Terms(WordCache[bytes, str]):
     """Caches each word's terms, each with a space after it. Code repeats its names, so most words are one look-up."""
 
     def __missing__(self, word: bytes) -> str:
         if len(word) > MAX_WORD_BYTES:
             return "" if word.isascii() else _of_unicode(word.decode(errors="ignore"))
-        if len(self) > _MAX_CACHED:
-            self.clear()
-            _part_terms.clear()
+        if len(self) >= self.room:
+            self.make_room()
         terms = _of_identifier(word.decode()) if word.isascii() else _of_unicode(word.decode(errors="ignore"))
         self[word] = terms
         return terms
 
 
-_part_terms = _PartTerms()
-_terms = _Terms()
+_part_terms = _PartTerms(_MAX_CACHED)
+_terms = _Terms(_MAX_CACHED)
 
 
 def _of_identifier(word: str) -> str:

@@ -5,6 +5,7 @@ from types import NoneType
 
 from tree_sitter import Node
 
+from satori.core.word_cache import WordCache
 from satori.extract.expressions import (
     NOTHING,
     TUPLE,
@@ -45,20 +46,20 @@ _DOTTED = re.compile(rb"[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+){0,8}")
 _MAX_CACHED = 50_000
 
 
-class _Dotted(dict[bytes, Member | str]):
+class _Dotted(WordCache[bytes, Member | str]):
     """Maps `a.b.c` to its expression, and any other text to None. Code repeats these, and nodes are slow to read."""
 
     def __missing__(self, text: bytes) -> Member | str | None:
         if not _DOTTED.fullmatch(text):
             return None
-        if len(self) > _MAX_CACHED:
-            self.clear()
+        if len(self) >= self.room:
+            self.make_room()
         owner, _, name = text.rpartition(b".")
         found = self[text] = Member(self[owner], name.decode()) if owner else name.decode()
         return found
 
 
-DOTTED = _Dotted()
+DOTTED = _Dotted(_MAX_CACHED)
 
 
 class Expressions:
