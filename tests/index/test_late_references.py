@@ -116,6 +116,24 @@ def test_the_order_and_the_stored_facts_are_those_of_one_pass(host, repository, 
         assert two_passes.files[name].to_pylist() == one_pass.files[name].to_pylist(), name
 
 
+def test_late_vectors_come_before_the_references(host, repository, gate, monkeypatch):
+    monkeypatch.setattr("satori.index.building.MAX_CHUNKS_EMBEDDED_AT_ONCE", 0)
+    client = host.client(repository(FILES))
+    until(lambda: client.search("buy a car for the items", debug=True)["debug"]["dense"] == "exact")
+    assert client.repository.snapshot.lacks_references
+    gate.set()
+    status = client.settle()
+    assert status["vectors"]["embedded"] == status["chunks"]
+    assert callers(client) == ["shop/till.py::checkout"]
+
+
+def test_references_need_no_provider(host, repository, voyage):
+    client = host.client(repository(FILES), **voyage.env)
+    assert ids(client.search("total"))[0] == TOTAL
+    assert callers(client) == ["shop/till.py::checkout"]
+    assert client.repository.snapshot.number > 1 and not voyage.requests
+
+
 def test_create_builds_in_one_pass(host, repository, workers, monkeypatch):
     monkeypatch.setattr(workers, "uses", None)
     client = host.client(repository(FILES))

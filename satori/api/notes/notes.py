@@ -89,6 +89,7 @@ class Notes:
         """Lock the checker on a snapshot of the code that is not stale."""
         if self._code_snapshot is None:
             repository = self._code_repository
+            repository.expect_search()  # Anchors need no references, and a session often starts with its brief.
             fresh = repository.fresh(self._patience(repository), self._actor.report, impatient=True)
             self._code_snapshot = fresh.snapshot
             self._header.generation = self._header.generation or fresh.snapshot.number
