@@ -127,6 +127,8 @@ def targets(figures: Figures) -> list[Target]:
     estimated = own["of them, with an estimate"] / waits if waits else None
     return [
         Target(f"cold seconds per MB / {SMALL}'s", growth("cold index, s per MB"), 1.5),
+        Target("start to the first text search, s", own["start to the first text search, s"], 178),
+        Target("cold index, s", own["cold index, s"], 348),
         Target("peak memory while indexing, GiB", own["peak memory while indexing, MB"] * 1e6 / 2**30, 2),
         Target("`not_ready` replies without progress", own.get("of them, without progress"), 0),
         Target("share of `not_ready` replies with an estimate", estimated, 0.5, at_least=True),
