@@ -162,7 +162,11 @@ def search_codebase(
                 hit.signals = signals
             search_ms = 1000 * (time.perf_counter() - start)
             debug = Debug(
-                query.terms, ranking.dense_method, round(view.waited_ms, 2), round(search_ms, 2), found.rerank
+                list(ranking.frequencies) or query.terms,
+                ranking.dense_method,
+                round(view.waited_ms, 2),
+                round(search_ms, 2),
+                found.rerank,
             )
 
         header.warn_of_guesses(repo.guessed_encodings(hit.file for hit in page.hits))

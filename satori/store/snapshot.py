@@ -56,6 +56,19 @@ class Table:
         at, row = self.locate(row)
         return self._segments[at].strings(self._name, column)[row]
 
+    def runs(self, sorted_rows: Rows) -> Iterator[tuple[Segment, Rows]]:
+        """Yield each segment that has some of these rows, with those rows within it."""
+        bounds = pairwise(sorted_rows.searchsorted(self.starts).tolist())
+        for segment, start, (first, end) in zip(self._segments, self.starts, bounds, strict=False):
+            if first < end:
+                yield segment, sorted_rows[first:end] - start
+
+    def raw_strings(self, column: str, sorted_rows: Rows) -> list[bytes]:
+        found: list[bytes] = []
+        for segment, rows in self.runs(sorted_rows):
+            found += map(bytes, map(segment.strings(self._name, column).raw, rows.tolist()))
+        return found
+
     def strings(self, column: str) -> list[str]:
         return [value for segment in self._segments for value in getattr(segment, self._name)[column].to_pylist()]
 
@@ -123,6 +136,18 @@ class Snapshot(Deriving):
     def chunk_text(self, row: int) -> bytes:
         at, row = self.chunks.locate(row)
         return self.segments[at].chunk_text(row)
+
+    def chunk_texts(self, sorted_rows: Rows, most_bytes: int) -> list[bytes]:
+        """Return the start of each of these chunks."""
+        texts: list[bytes] = []
+        for segment, rows in self.chunks.runs(sorted_rows):
+            firsts = segment.offsets[rows]
+            ends = np.minimum(segment.offsets[rows + 1], firsts + most_bytes)
+            texts += map(segment.text.__getitem__, map(slice, firsts.tolist(), ends.tolist()))
+        return texts
+
+    def paths_of(self, sorted_files: Rows) -> list[str]:
+        return [segment.paths[row] for segment, rows in self.files.runs(sorted_files) for row in rows.tolist()]
 
     def file_text(self, file: int) -> bytes:
         at, row = self.files.locate(file)

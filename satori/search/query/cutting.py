@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from satori.store.tables import Mask, Rows, starts
+from satori.store.tables import Mask, Rows
 
 Keys = NDArray[np.uint64]
 Integer = TypeVar("Integer", np.int64, np.uint64)
@@ -24,7 +24,7 @@ _TO_LOWER = np.uint64(0x2020202020202020)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_BYTES: Keys = np.array([(1 << 64) - (1 << 8 * (KEY_BYTES - n)) for n in range(KEY_BYTES + 1)], np.uint64)
 _UNDERSCORE, _SPACE = b"_ "
-_FILTER_BITS = 16
+_FILTER_BITS = 14
 
 
 def _class_of(byte: int) -> int:
@@ -35,11 +35,12 @@ def _class_of(byte: int) -> int:
 
 
 _CLASSES = bytes(map(_class_of, range(256)))
+_FOLDED = bytes(byte | 0x20 for byte in range(256))  # As `_TO_LOWER` folds them.
 
 
 def key_range(beginning: bytes) -> tuple[int, int]:
     """Return the lowest and the highest key of the words that begin so."""
-    lower = bytes(byte | 0x20 for byte in beginning[:KEY_BYTES])
+    lower = beginning[:KEY_BYTES].translate(_FOLDED)
     return int.from_bytes(lower.ljust(KEY_BYTES, b"\0")), int.from_bytes(lower.ljust(KEY_BYTES, b"\xff"))
 
 
@@ -55,14 +56,14 @@ class Words:
         was_upper = before == _UPPER
         # A word starts where the class changes, except after a capital, and at the `S` of `HTTPServer`.
         is_edge = (here != before) & ~(was_upper & (here == _LOWER)) | was_upper & (here == _UPPER) & is_lower_after
-        edges = np.flatnonzero(is_edge) + 1
-        in_word = np.flatnonzero(classes.take(edges) != _OTHER)
+        edges = is_edge.nonzero()[0] + 1
+        in_word = (classes.take(edges) != _OTHER).nonzero()[0]
         self._starts, self._ends = edges.take(in_word), edges.take(in_word + 1)
         self.length: Rows = self._ends - self._starts
         self._kept = _FIRST_BYTES.take(self.length, mode="clip")
         self.key: Keys = self._eight_bytes(">u8", self._starts)
-        text_starts = starts([len(text) + 1 for text in texts]) + KEY_BYTES
-        self.in_each_text: Rows = np.diff(self._starts.searchsorted(text_starts))
+        text_ends = (np.array([KEY_BYTES - 1, *map(len, texts)]) + 1).cumsum()
+        self.in_each_text: Rows = _steps(self._starts.searchsorted(text_ends))
         self.text: Rows = np.arange(len(texts)).repeat(self.in_each_text)
 
     def reversed_keys(self) -> Keys:
@@ -85,15 +86,15 @@ class Words:
     def identifiers(self) -> "Identifiers":
         bytes_ = np.frombuffer(self._joined, np.uint8)
         gaps = self._starts[1:] - self._ends[:-1]
-        is_first = np.ones(len(self.key), bool)
-        is_first[1:] = (gaps > 1) | (gaps == 1) & (bytes_.take(self._ends[:-1]) != _UNDERSCORE)
-        bounds = np.append(np.flatnonzero(is_first), len(is_first))
+        is_first = np.ones(len(self.key) + 1, bool)  # The last stands for the end.
+        is_first[1:-1] = (gaps > 1) | (gaps == 1) & (bytes_.take(self._ends[:-1]) != _UNDERSCORE)
+        bounds = is_first.nonzero()[0]
         firsts = bounds[:-1]
         sums = np.concatenate((np.zeros(1, np.uint64), self._mixed.cumsum()))
         # The first word counts once more, so that `to_list` is not `list_to`.
-        hashes = np.diff(sums.take(bounds)) + self._mixed.take(firsts) * _MIX
+        hashes = _steps(sums.take(bounds)) + self._mixed.take(firsts) * _MIX
         extents = self._starts.take(firsts), self._ends.take(bounds[1:] - 1)
-        return Identifiers(hashes, self.text.take(firsts), np.diff(bounds) > 1, bytes_, extents)
+        return Identifiers(hashes, self.text.take(firsts), _steps(bounds) > 1, bytes_, extents)
 
     @functools.cached_property
     def _mixed(self) -> Keys:
@@ -145,8 +146,8 @@ def find(hashes: Keys, known: Keys) -> tuple[Rows, Rows]:
     """Find which of many hashes are among a few sorted ones. Return their positions in both."""
     shift = np.uint64(64 - _FILTER_BITS)
     may_be_known = np.zeros(1 << _FILTER_BITS, bool)  # This spares nearly all of them the search.
-    may_be_known[known >> shift] = True
-    tried = np.flatnonzero(may_be_known.take((hashes >> shift).view(np.int64)))
+    may_be_known[(known >> shift).view(np.int64)] = True
+    tried = may_be_known.take((hashes >> shift).view(np.int64)).nonzero()[0]
     places = known.searchsorted(hashes[tried])
     is_found = known.take(places, mode="clip") == hashes[tried]
     return tried[is_found], places[is_found]
@@ -155,6 +156,9 @@ def find(hashes: Keys, known: Keys) -> tuple[Rows, Rows]:
 def distinct(numbers: NDArray[Integer]) -> NDArray[Integer]:
     """Return the distinct numbers, sorted. For a few hundred `np.unique` takes several times as long."""
     numbers = np.sort(numbers)
-    is_first = np.ones(len(numbers), bool)
-    np.not_equal(numbers[1:], numbers[:-1], out=is_first[1:])
-    return numbers[is_first]
+    return np.concatenate((numbers[:1], numbers[1:][numbers[1:] != numbers[:-1]]))
+
+
+def _steps(numbers: NDArray[Integer]) -> NDArray[Integer]:
+    """Return the differences between neighbours. `np.diff` takes longer to check its arguments than this to run."""
+    return numbers[1:] - numbers[:-1]

@@ -64,6 +64,11 @@ class Wording:
         return chances
 
 
+def has_code(text: str) -> bool:
+    """Tell whether any of a text's words is written as code."""
+    return bool(_AS_CODE.search(text))
+
+
 def change_facts(passages: Passages) -> tuple[dict[str, float], set[str]]:
     """Return what may tell a change from a topic: some facts, and the title's words, the first marked with `^`."""
     title = passages.title
@@ -72,7 +77,7 @@ def change_facts(passages: Passages) -> tuple[dict[str, float], set[str]]:
     facts = {
         "bias": 1.0,
         "label": float(bool(label)),
-        "code": float(bool(_AS_CODE.search(title))),
+        "code": float(has_code(title)),
         "length": math.log1p(len(words)),
     }
     return facts, {*words, *(f"^{word}" for word in words[:1])}

@@ -44,7 +44,7 @@ def gather(
     options: Options,
 ) -> Candidates:
     snapshot, limit, favour = allowed.snapshot, options.limit, question.intent.favours_code
-    depth = max(round(question.blended(WEIGHTS.lexical_depths)), 3 * limit)
+    depth = max(WEIGHTS.lexical_depths[question.kind], 3 * limit)
     # tantivy lets go of the interpreter, so BM25 runs beside the rest.
     searching = _threads.submit(retriever.best, question.counts, question.weights, depth)
     exact = ExactEvidence(snapshot, allowed, retriever, options)

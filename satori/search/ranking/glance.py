@@ -63,7 +63,7 @@ class Glance:
         question = self._question
         promise = promise + self.standing
         promise -= question.blended(WEIGHTS.read_repeats) * np.log1p(places(self.files, promise))
-        best = np.lexsort((-promise, -self.exact))[: round(question.blended(WEIGHTS.read_depths))]
+        best = np.lexsort((-promise, -self.exact))[: WEIGHTS.read_depths[question.kind]]
         aside = np.flatnonzero(self.standings["role"] < WEIGHTS.config)
         best_aside = aside[np.argsort(-self.signals["lexical"][aside], kind="stable")[: WEIGHTS.read_aside]]
         return distinct(np.concatenate((best, best_aside)))

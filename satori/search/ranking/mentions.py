@@ -7,6 +7,19 @@ from satori.search.query.passages import Passages
 from satori.search.weights import Scores
 from satori.store.tables import Mask, Rows
 
+MENTIONS = (
+    "named",  # Its name is written as code in the title or the prose. Namesakes share that.
+    "named_in_title",
+    "named_in_code",  # In the code or the output that a report quotes.
+    "qualified",  # After its outer name or its file's, and a dot.
+    "outer_named",
+    "outer_in_title",
+    "both_named",  # Its outer name is mentioned, and its own is said somewhere.
+    "stem_in_title",
+    "stem_often",
+    "identifiers",  # Its text has the query's compound identifiers.
+    "quoted",  # Its text has runs of three of the query's words, as the source of a message does.
+)
 _PROSE = Passages._fields.index("prose")
 
 
@@ -58,18 +71,14 @@ class Mentions:
             "stem_often": np.log1p(total[2]),
         }
 
-    def identifiers_in(self, identifiers: Identifiers, count: int) -> Scores:
-        """Measure, for each of `count` texts, how many of the query's compound identifiers it has."""
-        at, known = find(identifiers.hash, self._hashes[self._is_compound])
+    def of_texts(self, words: Words, identifiers: Identifiers) -> dict[str, Scores]:
         title, prose, *_ = self._counts[:, :-1][:, self._is_compound]
         worths = np.where(title > 0, 2.0, np.where(prose > 0, 1.0, 0.5))
-        return np.log1p(_shared_out(identifiers.text.take(at), known, worths, count))
-
-    def runs_in(self, words: Words) -> Scores:
-        """Measure, for each text, how many runs of three words it shares with the query, as a quoted message does."""
+        at, known = find(identifiers.hash, self._hashes[self._is_compound])
+        shared = _shared_out(identifiers.text.take(at), known, worths, words.count)
         at, known = find(words.runs(), self._runs)
-        shared: Scores = np.log1p(_shared_out(words.text.take(at), known, np.ones(len(self._runs)), words.count))
-        return shared
+        quoted = _shared_out(words.text.take(at), known, np.ones(len(self._runs)), words.count)
+        return {"identifiers": np.log1p(shared), "quoted": np.log1p(quoted)}
 
 
 def _shared_out(texts: Rows, things: Rows, worths: Scores, count: int) -> Scores:

@@ -8,16 +8,18 @@ from satori.search.learned import Learned
 from satori.search.query.intent import Intent
 from satori.search.query.parsing import Query
 from satori.search.query.passages import Passages
-from satori.search.query.wording import Wording, chance_of_change
+from satori.search.query.wording import Wording, chance_of_change, has_code
 from satori.search.query.words import QueryWords
 from satori.search.retrieval.lexical import LexicalRetriever
 from satori.search.weights import WEIGHTS, Scores
+
+_TOPIC = 0
 
 
 class Question:
     """Has the query's `terms`, and the `weights` that BM25 gives them beside their rarity. Those left out have 0.
 
-    `blend` says how far the query is a topic, a change in a line, and a report. Each has its own depths and weights.
+    `blend` says how far the query is a topic, a change in a line, and a report, and `kind` which of them it is most.
     """
 
     def __init__(
@@ -28,6 +30,8 @@ class Question:
         self.is_report = passages.is_report
         change = chance_of_change(passages, learned.change)
         self.blend: Scores = np.array((0.0, 0.0, 1.0) if self.is_report else (1 - change, change, 0.0))
+        self.kind = int(self.blend.argmax())
+        self.may_name_code = self.kind != _TOPIC or has_code(query.text)
         # A query with no text of its own is ranked by the texts that it requires.
         self._wording = wording = Wording(passages if query.text else Passages(query.required_text))
         self.terms = wording.terms

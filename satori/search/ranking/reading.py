@@ -5,18 +5,19 @@ import functools
 import numpy as np
 
 from satori.extract.facts import NO_SYMBOL
-from satori.search.query.cutting import Keys, Words, distinct, find, paired
+from satori.search.query.cutting import Identifiers, Keys, Words, distinct, find, paired
 from satori.search.ranking.flow import Links, Relations
 from satori.search.ranking.glance import Glance
-from satori.search.ranking.mentions import Mentions
+from satori.search.ranking.mentions import MENTIONS, Mentions
 from satori.search.ranking.question import Question
 from satori.search.ranking.scaling import log_scaled, scaled
 from satori.search.weights import WEIGHTS, Scores
 from satori.source.filetypes import stem_of
 from satori.store.snapshot import Snapshot
-from satori.store.tables import Rows
+from satori.store.tables import Mask, Rows
 
 _MAX_READ_BYTES = 2500  # Of one chunk.
+_BEST_OF_FILE = {"member_named": "named", "file_quoted": "quoted", "file_identifiers": "identifiers"}
 _BRANCHES = np.sort(Words([b"if elif elsif else unless case when for while catch except rescue"]).identifiers().hash)
 
 
@@ -28,36 +29,49 @@ class Reading:
 
     def __init__(self, snapshot: Snapshot, glance: Glance, read: Rows, question: Question) -> None:
         self._question = question
-        self._mentions = Mentions(question.passages)
         files, owners = glance.files[read], glance.owners[read]
         each_file = distinct(files)
         self._file = each_file.searchsorted(files)  # Files and owners are numbered from 0 here.
         self._file_starts = files.searchsorted(each_file)
         self._file_lengths = snapshot.files.take("body_terms", each_file)
-        self._owner = _numbered(np.where(owners == NO_SYMBOL, -1 - read, owners))
-        self.signals = dict(zip(glance.signals, np.array(list(glance.signals.values()))[:, read], strict=True))
+        each_owner = distinct(owners[owners != NO_SYMBOL])
+        # A chunk of top-level text is its own owner, and those come last.
+        self._owner = _numbered(np.where(owners == NO_SYMBOL, len(snapshot.symbols) + read, owners))
+        self.signals = {name: values.take(read) for name, values in glance.signals.items()}
 
-        qualified = [snapshot.symbols.string("qualified", row) if row != NO_SYMBOL else "" for row in owners.tolist()]
-        paths = [_stem_and_folders(snapshot.path(file)) for file in each_file.tolist()]
-        in_names, hashes = self._read_names(qualified, paths)
-        texts = [snapshot.chunk_text(row)[:_MAX_READ_BYTES] for row in glance.rows[read].tolist()]
+        qualified = snapshot.symbols.raw_strings("qualified", each_owner)
+        in_names, hashes, capitals = self._read_names(
+            qualified, list(map(_stem_and_folders, snapshot.paths_of(each_file)))
+        )
+        texts = snapshot.chunk_texts(glance.rows[read], _MAX_READ_BYTES)
         words = Words(texts)
         self._count_words(words, texts, in_names)
-        links, local_links = self._read_identifiers(words, hashes[0])
+        identifiers = words.identifiers()
+        self._count_branches(identifiers)
+        if question.may_name_code:
+            self._read_mentions(words, identifiers, hashes, capitals)
+        else:
+            self.signals |= dict.fromkeys((*MENTIONS, *_BEST_OF_FILE), np.zeros(len(read)))
+
+        may_refer = identifiers.is_compound | identifiers.precedes(b"(") | identifiers.are_capitalised()
+        links = Links.between(identifiers.text[may_refer], identifiers.hash[may_refer], hashes[0])
+        local_links = links.within(self._file)
         # A type's own chunk is with its members. What has no outer name is with the rest of its file's top level.
         holders = paired(self._file.view(np.uint64), np.where(self.signals["type"] > 0, hashes[0], hashes[1]))
         standings = glance.standing[read], glance.standings["role"][read] < WEIGHTS.config
         self.relations = Relations(self._file, _numbered(holders), self._owner, links, local_links, *standings)
 
-    def _read_names(self, qualified: list[str], paths: list[tuple[bytes, bytes]]) -> tuple[Scores, Keys]:
-        """Measure how the names spell the query. Return which of its words they spell, and the first three's hashes."""
-        count, file, signals = len(qualified), self._file, self.signals
-        ends = [(b"", *name.partition("#")[0].encode().rsplit(b".", 2))[-2:] for name in qualified]
-        outer, own = zip(*ends, strict=True)
+    def _read_names(self, qualified: list[bytes], paths: list[tuple[bytes, bytes]]) -> tuple[Scores, Keys, Mask]:
+        """Measure how the names spell the query.
+
+        Return which of its words they spell. Then the first three names' hashes, and whether they have a capital.
+        """
+        file, signals = self._file, self.signals
+        outer, own = zip(*map(_outer_and_own, [*qualified, b""]), strict=True)
         stems, folders = zip(*paths, strict=True)
         names = Words([*own, *outer, *stems, *folders])
-        chunks = np.arange(count)
-        at = np.array([chunks, count + chunks, 2 * count + file, 2 * count + len(paths) + file])
+        owner = np.minimum(self._owner, len(qualified))
+        at = np.array([owner, len(own) + owner, 2 * len(own) + file, 2 * len(own) + len(paths) + file])
         spelled, precision = self._question.words.spelled_by(names)
         in_own, in_outer, in_stem, in_folders = spelled = spelled[at]
         in_path = np.maximum(in_stem, in_folders)
@@ -72,19 +86,13 @@ class Reading:
         signals["best_coverage"] = scaled(signals["coverage"])
         signals["siblings"] = (np.maximum.reduceat(in_names, self._file_starts) @ shares[0])[file]
         _, signals["title_path"], _, signals["label_path"] = shares @ in_path.T
-        signals["name_length"] = log_scaled(names.in_each_text[:count], WEIGHTS.long_name)
+        signals["name_length"] = log_scaled(names.in_each_text[owner], WEIGHTS.long_name)
 
         identifiers = names.identifiers()
         hashes, capitals = np.zeros(names.count, np.uint64), np.zeros(names.count, bool)
         hashes[identifiers.text] = identifiers.hash
         capitals[identifiers.text] = identifiers.are_capitalised()
-        hashes = hashes[at[:3]]
-        name = _numbered(hashes[0])
-        # The parts of one long function are not each other's namesakes.
-        namesakes = np.bincount(name, 1 / np.bincount(self._owner).take(self._owner)).astype(float).take(name)
-        signals |= self._mentions.of_names(hashes, capitals[at[:3]], namesakes)
-        signals["member_named"] = self._best_of_file(signals["named"])
-        return in_names, hashes
+        return in_names, hashes[at[:3]], capitals[at[:3]]
 
     def _count_words(self, words: Words, texts: list[bytes], in_names: Scores) -> None:
         """Measure how the query's words occur in each chunk's owner, and in what was read of its file."""
@@ -119,20 +127,21 @@ class Reading:
         spaced = np.bincount(owner.take(words.text), words.are_spaced, len(lengths))
         signals["prose"] = (spaced / (lengths + 1))[owner]  # The share of its words that stand as in a sentence.
 
-    def _read_identifiers(self, words: Words, names: Keys) -> tuple[Links, Links]:
-        """Measure what the texts quote of the query. Return which chunks use which, across files and within them."""
-        signals, owner = self.signals, self._owner
-        identifiers = words.identifiers()
-        signals["quoted"] = self._mentions.runs_in(words)
-        signals["file_quoted"] = self._best_of_file(signals["quoted"])
-        signals["identifiers"] = self._mentions.identifiers_in(identifiers, words.count)
-        signals["file_identifiers"] = self._best_of_file(signals["identifiers"])
+    def _count_branches(self, identifiers: Identifiers) -> None:
+        owner = self._owner
         branching = owner.take(identifiers.text.take(find(identifiers.hash, _BRANCHES)[0]))
-        signals["branches"] = log_scaled(np.bincount(branching, minlength=len(owner)), WEIGHTS.many_branches)[owner]
+        self.signals["branches"] = log_scaled(np.bincount(branching, minlength=len(owner)), WEIGHTS.many_branches)[
+            owner
+        ]
 
-        may_refer = identifiers.is_compound | identifiers.precedes(b"(") | identifiers.are_capitalised()
-        links = Links.between(identifiers.text[may_refer], identifiers.hash[may_refer], names)
-        return links, links.within(self._file)
+    def _read_mentions(self, words: Words, identifiers: Identifiers, hashes: Keys, capitals: Mask) -> None:
+        name = _numbered(hashes[0])
+        # The parts of one long function are not each other's namesakes.
+        namesakes = np.bincount(name, 1 / np.bincount(self._owner).take(self._owner)).astype(float).take(name)
+        mentions = Mentions(self._question.passages)
+        measured = mentions.of_names(hashes, capitals, namesakes) | mentions.of_texts(words, identifiers)
+        self.signals |= {name: measured[name] for name in MENTIONS}
+        self.signals |= {name: self._best_of_file(measured[of_chunk]) for name, of_chunk in _BEST_OF_FILE.items()}
 
     def _best_of_file(self, values: Scores) -> Scores:
         best: Scores = np.maximum.reduceat(values, self._file_starts)[self._file]
@@ -148,6 +157,11 @@ def _saturated(counts: Scores, lengths: Scores | Rows) -> Scores:
     """Turn counts of words into worths below 1, as BM25 does. `lengths` are those of the texts, against a usual one."""
     worths: Scores = counts / (counts + (WEIGHTS.saturation + WEIGHTS.saturation_by_length * lengths)[:, None])
     return worths
+
+
+def _outer_and_own(qualified: bytes) -> tuple[bytes, bytes]:
+    outer, _, own = qualified.partition(b"#")[0].rpartition(b".")
+    return outer.rpartition(b".")[2], own
 
 
 @functools.lru_cache(maxsize=5000)

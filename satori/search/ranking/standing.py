@@ -47,16 +47,17 @@ def by_role(snapshot: Snapshot, intent: Intent, files: Rows, owners: Rows, kinds
 def by_path(snapshot: Snapshot, intent: Intent, files: Rows, topic: float) -> dict[str, Scores]:
     """Return what each file's path adds. Private code is held back only as far as the query is a `topic`."""
     legacy = np.where(snapshot.derived(secondary_files)[files], 0.0 if intent.wants_secondary else WEIGHTS.legacy, 0.0)
-    private, platform = np.zeros((2, len(files)))
-    for at, path in enumerate(map(snapshot.path, files.tolist())):
-        is_private, its_platform = _marks(path)
-        if is_private:
-            private[at] = WEIGHTS.private * topic
-        if its_platform and not intent.names_platform(its_platform):
-            platform[at] = WEIGHTS.platform
-        if intent.versions and (version := _VERSION.search(path)):  # Then all but that version are held back.
+    paths = snapshot.paths_of(files)
+    are_private, platforms = zip(*map(_marks, paths), strict=True)
+    unasked = {platform for platform in set(platforms) if platform and not intent.names_platform(platform)}
+    for at, path in enumerate(paths if intent.versions else ()):  # Then all but that version are held back.
+        if version := _VERSION.search(path):
             legacy[at] = 0 if version[1] in intent.versions else WEIGHTS.legacy
-    return {"legacy": legacy, "private": private, "platform": platform}
+    return {
+        "legacy": legacy,
+        "private": np.where(are_private, WEIGHTS.private * topic, 0.0),
+        "platform": np.where(list(map(unasked.__contains__, platforms)), WEIGHTS.platform, 0.0),
+    }
 
 
 @functools.lru_cache(maxsize=5000)
