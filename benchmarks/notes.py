@@ -23,6 +23,7 @@ from benchmarks.speed import idle_memory
 
 KINDS = ("decision", "claim", "blocker", "task", "handover")
 ANCHORS_PER_WRITE = 50
+APPROVED = 2000
 DRIFT = 0.1  # Of the anchored functions, the share that is edited. A fifth as many are renamed, and so are gone.
 PLAIN, CODE, NOTES, BRIEF = "code search without memory", "code search", "note search", "brief"
 
@@ -75,6 +76,7 @@ def main() -> None:
             changed = client.satori("workspace_brief")["changedCount"]
             memory = f"{idle_memory(ours):.0f} MB with the notes, {idle_memory(plain):.0f} MB without"
         _time(samples, "lint", partial(_command, ours, "notes", "lint"))
+        _approve(ours, samples)
     print(
         f"{len(functions):,} notes, {changed:,} on changed code; {mentions} of {len(questions)} searches mention one."
     )
@@ -156,6 +158,16 @@ def _edit(roots: list[Path], ids: list[str], dice: random.Random, is_plain: bool
     root = roots[0] if is_plain else roots[1]
     with (root / dice.choice(ids).split("::")[0]).open("a") as file:
         file.write(f"VALUE = {dice.random()}\n")
+
+
+def _approve(host: Satori, samples: Samples) -> None:
+    """Turn some of the notes into candidates, and time the command that approves them all."""
+    notes = sorted(host.root.glob(".satori/notes/note*.md"))[:APPROVED]
+    for note in notes:
+        note.write_text(note.read_text().replace("status: active", "status: candidate"))
+    _command(host, "notes", "list")  # They are indexed, as they are for a person who has read them.
+    os.sync()
+    _time(samples, f"approve {len(notes):,} notes", partial(_command, host, "notes", "review", "--approve-all"))
 
 
 def _start(without: Client, client: Client, question: str, samples: Samples) -> None:

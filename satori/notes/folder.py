@@ -9,7 +9,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from satori.store.disk import new_id
 DRAFT = ".draft-"  # One that stays is from a crash. It may hold a person's text, so it is named and never deleted.
 _ATTEMPTS = 20
 _BATCH_NOTES = 128  # A crash can leave this many drafts.
-_SYNCING_THREADS = 32  # A file system commits the syncs that wait together as one.
+_SYNCING_THREADS = 16  # A file system commits the syncs that wait together as one.
 _WRITER_SECONDS = 2
 _OPENING_SECONDS = 0.003  # For a program that found the file by its old name, and has yet to open it.
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -91,7 +91,14 @@ class NotesFolder:
 
     def _write_drafts(self, changes: Mapping[str, Change], pool: Executor, failures: Failures) -> list[_Draft]:
         """Return a draft, which is on disk, for each note that changes."""
-        contents = {}
+
+        def write(name: str, old: bytes, new: bytes) -> _Draft | None:
+            with self._noting_failure(name, failures):
+                status = os.lstat(name, dir_fd=self._descriptor)
+                return _Draft(self._draft(new, stat.S_IMODE(status.st_mode), status), name, old, new)
+            return None
+
+        writes = []
         for name, change in changes.items():
             with self._noting_failure(name, failures):
                 old = self._read_when_closed(name)
@@ -99,16 +106,8 @@ class NotesFolder:
                     raise self._busy(name)
                 new = change(old)
                 if new != old:
-                    contents[name] = old, new
-
-        def write(name: str) -> _Draft | None:
-            with self._noting_failure(name, failures):
-                old, new = contents[name]
-                status = os.lstat(name, dir_fd=self._descriptor)
-                return _Draft(self._draft(new, stat.S_IMODE(status.st_mode), status), name, old, new)
-            return None
-
-        return [draft for draft in pool.map(write, contents) if draft]
+                    writes.append(pool.submit(write, name, old, new))
+        return [draft for draft in map(Future.result, writes) if draft]
 
     def _swap_in(self, drafts: list[_Draft], before_swapping: Callable[[], None], failures: Failures) -> list[str]:
         """Put the drafts in their notes' places. Return the notes that someone saved in between, which have theirs."""

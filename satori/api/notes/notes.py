@@ -56,6 +56,7 @@ class Notes:
         self._actor = actor
         self._header = header
         self._is_aside = is_aside
+        self._pins: dict[str, str] = {}
         self._seconds = ASIDE_SECONDS if is_aside else actor.role.notes_seconds
         self._code_repository = workspace.repository(actor, place)
         self._code_snapshot = code.snapshot if code and not code.is_stale else None
@@ -102,6 +103,11 @@ class Notes:
 
     def pin(self, target: str) -> str:
         """Make the anchor for a symbol or a file, written as any tool takes it."""
+        if target not in self._pins:  # Many notes of one decision may share it.
+            self._pins[target] = self._pin(target)
+        return self._pins[target]
+
+    def _pin(self, target: str) -> str:
         files = self.files()
         try:
             symbol_id = find_symbol(files, target).id

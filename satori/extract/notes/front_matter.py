@@ -1,5 +1,6 @@
 """Reads and edits YAML front matter. Values are text, and an edit is a splice, so comments and unknown keys stay."""
 
+import functools
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -65,9 +66,8 @@ class FrontMatter:
         if control := _CONTROL.search(text, self._start, self._end):
             line = text.count("\n", 0, control.start()) + 1
             raise Broken(f"has a control character in its front matter, at line {line}. Remove it")
-        printable = hand_typed.with_plain_spaces(_RAW_BYTE.sub("_", _UNPRINTABLE.sub(" ", self.source)))
         try:
-            self._entries = _entries(yaml.parse(hand_typed.without_hashes_in_lists(printable), _LOADER), printable)
+            self._entries = _read_entries(self.source)
         except yaml.YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             at = f" at line {mark.line + text.count(chr(10), 0, self._start) + 1}" if mark else ""
@@ -157,6 +157,12 @@ def spell(value: str) -> str:
 
 def _quoted(value: str) -> str:
     return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
+
+
+@functools.lru_cache(2)  # An edit reads the old text and the new twice each: to splice, and as a note.
+def _read_entries(source: str) -> Mapping[str, _Entry]:
+    printable = hand_typed.with_plain_spaces(_RAW_BYTE.sub("_", _UNPRINTABLE.sub(" ", source)))
+    return _entries(yaml.parse(hand_typed.without_hashes_in_lists(printable), _LOADER), printable)
 
 
 def _entries(events: Iterator[yaml.Event], source: str) -> dict[str, _Entry]:
