@@ -9,7 +9,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from satori.store.disk import new_id
 
 DRAFT = ".draft-"  # One that stays is from a crash. It may hold a person's text, so it is named and never deleted.
 _ATTEMPTS = 20
-_BATCH_NOTES = 128  # A crash can leave this many drafts.
+_BATCH_NOTES = 64  # So many drafts are open at once, and a crash can leave them.
 _SYNCING_THREADS = 16  # A file system commits the syncs that wait together as one.
 _WRITER_SECONDS = 2
 _OPENING_SECONDS = 0.003  # For a program that found the file by its old name, and has yet to open it.
@@ -61,7 +61,11 @@ class NotesFolder:
             os.lstat(name, dir_fd=self._descriptor)
             return False
         like = os.fstat(self._descriptor)
-        self._rename(self._draft(data, like.st_mode & 0o666, like), name)
+        with ExitStack() as opened:
+            draft, descriptor = self._draft(data, like.st_mode & 0o666, like, opened)
+            with self._removing_on_error(draft):
+                os.fsync(descriptor)
+        self._rename(draft, name)
         return True
 
     def holds(self, name: str, test: Callable[[bytes], bool]) -> bool:
@@ -91,23 +95,26 @@ class NotesFolder:
 
     def _write_drafts(self, changes: Mapping[str, Change], pool: Executor, failures: Failures) -> list[_Draft]:
         """Return a draft, which is on disk, for each note that changes."""
-
-        def write(name: str, old: bytes, new: bytes) -> _Draft | None:
-            with self._noting_failure(name, failures):
-                status = os.lstat(name, dir_fd=self._descriptor)
-                return _Draft(self._draft(new, stat.S_IMODE(status.st_mode), status), name, old, new)
-            return None
-
-        writes = []
-        for name, change in changes.items():
-            with self._noting_failure(name, failures):
-                old = self._read_when_closed(name)
-                if old is None:
-                    raise self._busy(name)
-                new = change(old)
-                if new != old:
-                    writes.append(pool.submit(write, name, old, new))
-        return [draft for draft in map(Future.result, writes) if draft]
+        with ExitStack() as opened:
+            unsynced = {}
+            for name, change in changes.items():
+                with self._noting_failure(name, failures):
+                    old = self._read_when_closed(name)
+                    if old is None:
+                        raise self._busy(name)
+                    new = change(old)
+                    if new != old:
+                        status = os.lstat(name, dir_fd=self._descriptor)
+                        draft, descriptor = self._draft(new, stat.S_IMODE(status.st_mode), status, opened)
+                        unsynced[descriptor] = _Draft(draft, name, old, new)
+            syncs = {each: pool.submit(os.fsync, descriptor) for descriptor, each in unsynced.items()}
+            wait(syncs.values())
+        drafts = []
+        for each, sync in syncs.items():
+            with self._noting_failure(each.note, failures), self._removing_on_error(each.name):
+                sync.result()
+                drafts.append(each)
+        return drafts
 
     def _swap_in(self, drafts: list[_Draft], before_swapping: Callable[[], None], failures: Failures) -> list[str]:
         """Put the drafts in their notes' places. Return the notes that someone saved in between, which have theirs."""
@@ -119,12 +126,8 @@ class NotesFolder:
             raise
         swapped = []
         for draft in drafts:
-            with self._noting_failure(draft.note, failures):
-                try:
-                    self._swap(draft.name, draft.note)
-                except OSError:
-                    self._remove(draft.name)
-                    raise
+            with self._noting_failure(draft.note, failures), self._removing_on_error(draft.name):
+                self._swap(draft.name, draft.note)
                 swapped.append(draft)
         time.sleep(_OPENING_SECONDS)
         overtaken = []
@@ -179,19 +182,23 @@ class NotesFolder:
             raise Denied(f"{self._path}/{name} is not a regular file. Move it away.")
         return descriptor
 
-    def _draft(self, data: bytes, mode: int, owner: os.stat_result) -> str:
+    def _draft(self, data: bytes, mode: int, owner: os.stat_result, opened: ExitStack) -> tuple[str, int]:
+        """Write a draft. Return its name, and the descriptor with which to sync it, which `opened` closes."""
         name = f"{DRAFT}{new_id()}"
         descriptor = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=self._descriptor)
+        opened.callback(os.close, descriptor)
+        _set_ownership(descriptor, mode, owner)
+        with self._removing_on_error(name), open(descriptor, "wb", closefd=False) as file:
+            file.write(data)
+        return name, descriptor
+
+    @contextmanager
+    def _removing_on_error(self, draft: str) -> Iterator[None]:
         try:
-            with open(descriptor, "wb") as file:
-                _set_ownership(descriptor, mode, owner)
-                file.write(data)
-                file.flush()
-                os.fsync(descriptor)
+            yield
         except OSError:
-            self._remove(name)
+            self._remove(draft)
             raise
-        return name
 
     def _swap(self, draft: str, name: str) -> None:
         if not _exchange(self._descriptor, draft, name):
