@@ -14,8 +14,8 @@ from satori.store.tables import Mask
 _OF_OWNER = ("extent", "function", "function_extent", "method", "type", "top_level", "name_length", "prose", "branches")
 _DESCRIBING = (*_OF_OWNER, "bulk", "logic", "file_chance", "within_file")
 _KINDS = 3  # Of query.
-_SHRINKAGE = 1.0  # Pulls each weight to 0,
-_KINSHIP = 6.0  # and a signal's weights for the kinds of query to each other.
+_SHRINKAGE = 0.3  # Pulls each weight to 0,
+_KINSHIP = 3.0  # and a signal's weights for the kinds of query to each other.
 _FILE_IMPORTANCE = 0.4  # Of a symbol's file, against the symbol.
 _STEPS, _STEP_SIZE = 10, 0.7
 _SURELY_SAMPLED = 0.05  # Curvature is taken from a sample of the chunks, which has all that are this likely.

@@ -14,9 +14,9 @@ from satori.search.weights import Scores
 from satori.store.terms import terms_of
 
 # A word gets a weight only if the tasks of this many projects have it, so that none is about one repository.
-_FEWEST_PROJECTS = 6
+_FEWEST_PROJECTS = 10
 _LEAST_WEIGHT = 0.1
-_TELLING_SHRINKAGE, _CHANGE_SHRINKAGE = 1.5, 0.5
+_TELLING_SHRINKAGE, _CHANGE_SHRINKAGE = 1.5, 1.0
 _SHORT_QUERY = 12  # In terms. Each of a longer one counts for less.
 _STEPS, _WORD_STEP = 40, 0.4
 

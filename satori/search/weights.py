@@ -12,8 +12,8 @@ Scores = NDArray[np.float64]
 
 class Weights(Struct):
     # Candidates.
-    terms: int = 48  # How many of a long query's terms are searched for.
-    telling: float = 0.7  # A term's weight is its rarity times this power of the chance that the right code has it.
+    terms: int = 40  # How many of a long query's terms are searched for.
+    telling: float = 0.5  # A term's weight is its rarity times this power of the chance that the right code has it.
     name_field: float = 0.6  # For BM25, a term in the owner's or the file's name, against one in the body.
     lexical_depths: tuple[int, ...] = (150, 400, 600)
     title_depth: int = 150  # A report's title is also searched alone.
@@ -48,8 +48,8 @@ class Weights(Struct):
     large_file: int = 20_000
 
     # Evidence that is set by what a scope promises, and is not learned. A unit more is e times as likely.
-    legacy: float = -2.0  # A secondary file, such as a vendored copy or a changelog, unless the query asks for one.
-    platform: float = -2.0  # Code for one platform, which the query does not name.
+    legacy: float = -3.0  # A secondary file, such as a vendored copy or a changelog, unless the query asks for one.
+    platform: float = -3.0  # Code for one platform, which the query does not name.
     private: float = -0.8  # Under `internal/`, or named with an underscore.
     # These five hold in `runtime`.
     config: float = -1.0
@@ -60,8 +60,8 @@ class Weights(Struct):
     named_test: float = -2.5  # A file that is named as a test, if the query only speaks of testing.
     wanted_test: float = 10.0  # The query asks for tests.
     pointer: float = 2.0  # A factor for a bonus below `exact_tier`.
-    repeats: tuple[float, ...] = (0.0, -2.5, -3.0, -3.5)  # For a file's first, second, third and any later result.
-    repeat_factors: tuple[float, ...] = (1.0, 0.1, 0.1)  # A topic spans files. A change is mostly within one.
+    repeats: tuple[float, ...] = (0.0, -3.5, -5.0, -6.0)  # For a file's first, second, third and any later result.
+    repeat_factors: tuple[float, ...] = (1.0, 0.05, 0.05)  # A topic spans files. A change is mostly within one.
 
     # Nothing matches well if the signals that read the query's words in names and text sum to too little.
     spelling: dict[str, float] = field(

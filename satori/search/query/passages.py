@@ -7,6 +7,7 @@ _REPORT_WORDS = 12  # Of prose below the title. With fewer, the text is a traceb
 _LONGEST_TITLE = 300
 
 _HIDDEN = re.compile(r"<!--(?:(?!<!--|-->).)*+-->|https?://[^/\s]++", re.DOTALL)
+_TAGS = re.compile(r"(?:\[[^\]\n]{1,40}+\] ?)++(?=\w+\W+\w+\W+\w)")  # Such as `[PATCH 2/3]` or `[Bug]`.
 _FENCE = re.compile(r"\s*+(?:```|~~~|\{\{\{|\}\}\})")
 _BOILERPLATE = re.compile(
     r"#{2,6} |\*\*[^*]++\*\*:?$|[-*] \[[ xX]\]"  # A heading or a check box,
@@ -33,6 +34,8 @@ class Passages(NamedTuple):
 
 
 def passages_of(text: str) -> Passages:
+    if tags := _TAGS.match(text):
+        text = text[tags.end() :]
     if "\n" not in text and len(text) <= _LONGEST_TITLE:
         return Passages(text)
     title, _, body = (_HIDDEN.sub(" ", text).strip() or text).partition("\n")

@@ -18,7 +18,7 @@ from satori.store.terms import spaced, terms_of
 
 _MAX_TERMS = 250  # How many are looked up at all: the title's, and those said most.
 _AS_CODE = re.compile(r"`[^`\n]{1,80}+`|(?<!\w)(?:\w*?(?:_|[a-z][A-Z])\w*+|\w++(?=\(|\.\w|::)|(?<=\w\.)\w++)")
-_LABEL = re.compile(r"[\w()/,.-]++: ")  # As in `parser: accept a trailing comma`.
+_LABEL = re.compile(r"(?:[\w()/.-]++(?:, ?|!?: ))*[\w()/.-]++!?: ")  # As in `parser: accept a trailing comma`.
 _WORD = re.compile(r"[a-z']++")
 
 
