@@ -18,7 +18,7 @@ from satori.models.loader import Model
 from satori.models.static import Embedder
 from satori.store.snapshot import Snapshot
 
-_OWNER_QUESTIONS = 15  # Of each repository, for a fit.
+_OWNER_QUESTIONS = 25  # Of each repository, for a fit.
 
 
 def main() -> None:

@@ -53,9 +53,9 @@ class Weights(Struct):
     private: float = -0.8  # Under `internal/`, or named with an underscore.
     # These five hold in `runtime`.
     config: float = -1.0
-    docs: float = -4.5
-    test: float = -4.5
-    example: float = -3.0
+    docs: float = -5.5
+    test: float = -5.5
+    example: float = -3.5
     generated: float = -2.5
     named_test: float = -2.5  # A file that is named as a test, if the query only speaks of testing.
     wanted_test: float = 10.0  # The query asks for tests.

@@ -17,6 +17,7 @@ from satori.store.tables import Mask, Rows
 from satori.store.terms import spaced, terms_of
 
 _MAX_TERMS = 250  # How many are looked up at all: the title's, and those said most.
+_FEWEST_SPACES = 2  # A name, a path or two words describe no change.
 _AS_CODE = re.compile(r"`[^`\n]{1,80}+`|(?<!\w)(?:\w*?(?:_|[a-z][A-Z])\w*+|\w++(?=\(|\.\w|::)|(?<=\w\.)\w++)")
 _LABEL = re.compile(r"(?:[\w()/.-]++(?:, ?|!?: ))*[\w()/.-]++!?: ")  # As in `parser: accept a trailing comma`.
 _WORD = re.compile(r"[a-z']++")
@@ -84,6 +85,8 @@ def change_facts(passages: Passages) -> tuple[dict[str, float], set[str]]:
 
 
 def chance_of_change(passages: Passages, change: Odds) -> float:
+    if passages.title.count(" ") < _FEWEST_SPACES:
+        return 0.0
     facts, words = change_facts(passages)
     odds = math.fsum(change.facts.get(name, 0.0) * value for name, value in facts.items())
     odds += math.fsum(change.words.get(word, 0.0) for word in words)

@@ -63,7 +63,8 @@ class Glance:
         question = self._question
         promise = promise + self.standing
         promise -= question.blended(WEIGHTS.read_repeats) * np.log1p(places(self.files, promise))
-        best = np.lexsort((-promise, -self.exact))[: WEIGHTS.read_depths[question.kind]]
+        depth = min(WEIGHTS.read_depths) if self.exact.any() else WEIGHTS.read_depths[question.kind]
+        best = np.lexsort((-promise, -self.exact))[:depth]
         aside = np.flatnonzero(self.standings["role"] < WEIGHTS.config)
         best_aside = aside[np.argsort(-self.signals["lexical"][aside], kind="stable")[: WEIGHTS.read_aside]]
         return distinct(np.concatenate((best, best_aside)))
