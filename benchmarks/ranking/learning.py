@@ -16,7 +16,7 @@ from satori.search.ranking.reading import Reading
 
 FOLDS = 4  # The model with this number is fitted to them all.
 # A patch is there twice, and was described after its fix. Doc comments are many, and nobody asks in just that way.
-_IMPORTANCE = {ISSUES: 2.5, COMMITS: 1.5, SUBJECTS: 0.7, REPORTS: 0.7, PUBLISHED: 1.5, MODEL_LABELLED: 1, OWNERS: 0.2}
+_IMPORTANCE = {ISSUES: 2.5, COMMITS: 1.5, SUBJECTS: 0.7, REPORTS: 0.7, PUBLISHED: 1.5, MODEL_LABELLED: 1, OWNERS: 0.3}
 
 
 def folds_of(tasks: list[Asked]) -> dict[str, int]:

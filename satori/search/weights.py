@@ -40,6 +40,8 @@ class Weights(Struct):
     saturation_by_length: float = 0.9  # and what a text of the usual length adds to that.
     usual_owner: int = 150  # In words.
     only_named: float = 0.3  # What a name in a report's prose lends its callees, against one in its title too.
+    member_lag: float = 2.0  # How far behind its type a member may be, and still take its place.
+    trading_depth: int = 15  # Only a type among this many of the best chunks gives it up.
     unlikely: float = 1e-4  # A smaller chance lends next to nothing.
     long_owner: int = 1000  # In lines. Sizes count by their logarithm, up to such a bound.
     long_name: int = 6  # In words.
@@ -78,7 +80,7 @@ class Weights(Struct):
     missing_words: float = 5.7  # That much more is needed, times the share of its words that no file has.
 
     # The first result is clearly the answer if it leads all others by this much.
-    clear_lead: float = 2.0  # In evidence, so it is seven times as likely as the next.
+    clear_leads: tuple[float, ...] = (1.5, 2.0, 3.0)  # In evidence. A long text makes leads larger.
     clear_exact_lead: float = 1.1  # A factor between bonuses: a class leads a method of its name, and no other class.
 
     # Relevance is the evidence, squeezed to between 0 and 4. A score is that, plus the bonus for exact evidence.

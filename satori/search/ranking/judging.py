@@ -1,8 +1,10 @@
 """Weighs the candidates' signals with what was learned, in three passes, and explains the outcome."""
 
+import numpy as np
+
 from satori.search.learned import Learned
 from satori.search.ranking.candidates import Candidates
-from satori.search.ranking.flow import lent
+from satori.search.ranking.flow import lent, taken_from_types
 from satori.search.ranking.glance import Glance
 from satori.search.ranking.question import Question
 from satori.search.ranking.reading import Reading
@@ -25,8 +27,10 @@ class Judgement:
         reading = Reading(snapshot, glance, read, question)
         first = learned.first.weighed(reading.signals, blend).sum(axis=0)
         self.signals = reading.signals | lent(reading.relations, reading.signals, first)
-        self._names = learned.second.weights
-        self._weighed = learned.second.weighed(self.signals, blend)
+        weighed = learned.second.weighed(self.signals, blend)
+        from_types = taken_from_types(reading.relations, self.signals, weighed.sum(axis=0))
+        self._names = (*learned.second.weights, "member")
+        self._weighed = np.vstack((weighed, from_types))
         second = self._weighed.sum(axis=0)
         # What was not read keeps the order of the glance, and is taken to gain as little by reading as any chunk did.
         learned_evidence = promise + (second - promise[read]).min()

@@ -101,7 +101,7 @@ def rank(
     columns = files, chunks, pairs.symbols, scores, pairs.is_named, is_exact, pairs.lines
     results = list(map(Ranked, *(column[top].tolist() for column in columns)))
     if results and not weak_reason:
-        results[0].is_clear = _leads_clearly(bonus[best], evidence[best])
+        results[0].is_clear = _leads_clearly(bonus[best], evidence[best], WEIGHTS.clear_leads[question.kind])
     if query.patterns and allowed.literals:
         for result in results:
             result.line = allowed.literals.first_line_in(result.file, result.chunk) or result.line
@@ -120,11 +120,11 @@ def rank(
     )
 
 
-def _leads_clearly(bonus: Scores, evidence: Scores) -> bool:
+def _leads_clearly(bonus: Scores, evidence: Scores, lead: float) -> bool:
     """Tell whether the first of the results is far ahead of the rest."""
     if bonus[0]:
         return bool(bonus[0] >= WEIGHTS.clear_exact_lead * bonus[1:].max(initial=0))
-    return bool(evidence[0] >= WEIGHTS.clear_lead + evidence[1:].max(initial=-np.inf))
+    return bool(evidence[0] >= lead + evidence[1:].max(initial=-np.inf))
 
 
 def _relevance(evidence: Scores) -> Scores:
