@@ -245,7 +245,7 @@ def _handler(parts: Sequence[object], capture: str) -> Callable[[Node], None]:
 def plain_names(value: Expression) -> Iterable[str]:
     """Return the last names of the things for which a binding with this value is just another name."""
     if type(value) is Either or type(value) is First:
-        return {name for option in value.options for name in plain_names(option)}
+        return dict.fromkeys(name for option in value.options for name in plain_names(option))
     if type(value) is Guess:
         return plain_names(value.value)
     name = last_name(value)
