@@ -191,6 +191,10 @@ class Loop:
             return self._job_progress
         return self._sync_progress
 
+    def sync_may_end_within(self, seconds: float) -> bool:
+        """Go by the sync alone: a job runs beside it, and so cannot hold it up."""
+        return self._sync_progress.may_end_within(seconds)
+
     # The loop.
 
     def _run(self) -> None:

@@ -281,7 +281,7 @@ class Repository:
         return self.building and self.snapshot is None
 
     def _may_catch_up_by(self, moment: float) -> bool:
-        return self.snapshot is not None and self._loop.progress.may_end_within(moment - time.monotonic())
+        return self.snapshot is not None and self._loop.sync_may_end_within(moment - time.monotonic())
 
     def _patience_for_sync(self, seconds: float, impatient: bool) -> float:
         if not self._loop.is_indexing:

@@ -127,6 +127,19 @@ def test_late_vectors_come_before_the_references(host, repository, gate, monkeyp
     assert callers(client) == ["shop/till.py::checkout"]
 
 
+def test_a_slow_job_does_not_end_the_wait_for_an_edit(host, repository, gate, monkeypatch):
+    root = repository(FILES)
+    client = host.client(root)
+    client.search("total")
+    until(lambda: client.repository.progress()["operation"] == "reading references")
+    monkeypatch.setattr(client.repository._loop._job_progress, "may_end_within", lambda _: False)
+    monkeypatch.setattr("satori.index.repository.SCAN_SECONDS", 0)  # As after a long sync that was ahead of the call.
+    monkeypatch.setattr("satori.index.progress.STALL_SECONDS", TIMEOUT)
+    client.waits(sync_seconds=0, catch_up_seconds=TIMEOUT)
+    write(root, {"new.py": "def refund(): pass\n"})
+    assert ids(client.search("refund"))[0] == "new.py::refund"
+
+
 def test_references_need_no_provider(host, repository, voyage):
     client = host.client(repository(FILES), **voyage.env)
     assert ids(client.search("total"))[0] == TOTAL
