@@ -93,9 +93,8 @@ class GraphReply(Reply):
         offset = self.request.offset + shown
         if side.unresolved_count:
             return self._call(side, self.request.limit, offset=offset)
-        if (
-            left and side.unfollowed_count
-        ):  # With more room the walk would go on, and put its last level in a new order.
+        if left and side.unfollowed_count:
+            # With more room the walk would go on, and put its last level in a new order.
             return self._call(side, left, offset=offset, limit=left)
         return self._call(side, left, offset=offset) if left else None
 
