@@ -1,5 +1,7 @@
 """A session's calls run side by side. Each call here waits for its client's roots until the test gives them."""
 
+from harness import until
+
 from satori.frontends.mcp.turns import MAX_SESSION_CALLS
 
 CALL = {"method": "tools/call", "params": {"name": "list_codebases"}}
@@ -42,3 +44,14 @@ def test_calls_past_a_sessions_limit_queue_and_other_sessions_go_on(world):
         give_roots(client, each)
     answered += [client.receive() for _ in asked]
     assert len({reply["id"] for reply in answered if "result" in reply}) == MAX_SESSION_CALLS + 1
+
+
+def test_a_client_that_goes_during_its_first_call_does_not_keep_the_host(own_world, voyage):
+    """The call waits for the user's consent, which may take ten minutes."""
+    root = own_world.repository({"cart.py": "def total():\n    return 1\n"})
+    client = own_world.client(root, handshake=False, SATORI_IDLE_SECONDS="0", **voyage.env)
+    client.initialize(elicitation={})
+    client.send({"id": "first", "method": "tools/call", "params": {"name": "index_codebase"}})
+    assert client.receive()["method"] == "elicitation/create"
+    client.close()
+    until(lambda: not own_world.processes("satori.host"))

@@ -30,8 +30,8 @@ class Turns:
         self._queued: deque[Task] = deque()
 
     def run(self) -> None:
-        """Serve until the end of the input. Tasks may still be running then."""
-        self._take_turns()
+        """Serve until the end of the input. Tasks may still be running then, so this thread takes none."""
+        threading.Thread(target=self._take_turns, daemon=True).start()
         self._ended.wait()
 
     def _take_turns(self) -> None:
