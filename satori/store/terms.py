@@ -29,6 +29,9 @@ _PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Scripts that run their words together.
 _UNICODE_WORDS = re.compile(f"([{_UNSPACED}]+)|([^\\W{_UNSPACED}]+)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]++")
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]++")
+_NO_WORD = re.compile(f"[^\\w{_UNSPACED}]++")
 
 # Every rule of the stemmer needs one of these. Half of all names end otherwise, and are spared the call.
 _ENDINGS = ("s", "e", "y", "i", "ed", "er", "ing", "ion", "ent", "ant", "al", "ful", "ll", "ic", "ism", "ator")
@@ -102,7 +105,25 @@ def _of_unicode(text: str) -> str:
 
 def spaced(text: str) -> str:
     """Return the text with its identifiers cut into words."""
-    return " ".join(_PARTS.findall(text)) if text.isascii() else text
+    if text.isascii():
+        return " ".join(_PARTS.findall(text))
+    return _UNICODE_WORDS.sub(_spaced_if_ascii, unicodedata.normalize("NFC", text))
+
+
+def _spaced_if_ascii(word: re.Match[str]) -> str:
+    return f" {spaced(word[0])} " if word[0].isascii() else word[0]
+
+
+def unaccented(text: bytes) -> bytes:
+    """Return the text with its letters beyond ASCII as terms have them, and with spaces for its other such signs."""
+    return text if text.isascii() else _BEYOND_ASCII.sub(_as_in_terms, text.decode(errors="ignore")).encode()
+
+
+def _as_in_terms(run: re.Match[str]) -> str:
+    bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", run[0])))
+    if bare.isascii():
+        return bare
+    return _UNSPACED_RUN.sub(r" \g<0> ", _NO_WORD.sub(" ", bare).casefold())
 
 
 def terms_of(text: bytes) -> str:

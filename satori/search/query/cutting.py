@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satori.store.tables import Mask, Rows
+from satori.store.terms import unaccented
 
 Keys = NDArray[np.uint64]
 Integer = TypeVar("Integer", np.int64, np.uint64)
@@ -23,7 +24,7 @@ _PADDING = b"\n" * KEY_BYTES
 _TO_LOWER = np.uint64(0x2020202020202020)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_BYTES: Keys = np.array([(1 << 64) - (1 << 8 * (KEY_BYTES - n)) for n in range(KEY_BYTES + 1)], np.uint64)
-_UNDERSCORE, _SPACE = b"_ "
+_UNDERSCORE, _SPACE, _PLURAL = b"_ s"
 _FILTER_BITS = 14
 
 
@@ -45,14 +46,19 @@ def key_range(beginning: bytes) -> tuple[int, int]:
 
 
 class Words:
-    """Has, for each word of some texts, its `text` by position among them, its `length` and its `key`."""
+    """Has, for each word of some `texts`, its `text` by position among them, its `length` and its `key`."""
 
     def __init__(self, texts: Sequence[bytes]) -> None:
         self.count = len(texts)
         self._joined = _PADDING + b"\n".join(texts) + _PADDING
+        if not self._joined.isascii():
+            texts = list(map(unaccented, texts))
+            self._joined = _PADDING + b"\n".join(texts) + _PADDING
+        self.texts = texts
         classes = np.frombuffer(self._joined.translate(_CLASSES), np.uint8)
-        before, here, after = classes[:-2], classes[1:-1], classes[2:]
-        is_lower_after = after == _LOWER
+        before, here, after = classes[:-3], classes[1:-2], classes[2:-1]
+        is_plural_after = (np.frombuffer(self._joined, np.uint8)[2:-1] == _PLURAL) & (classes[3:] != _LOWER)
+        is_lower_after = (after == _LOWER) & ~is_plural_after  # `URLs` is one word.
         was_upper = before == _UPPER
         # A word starts where the class changes, except after a capital, and at the `S` of `HTTPServer`.
         is_edge = (here != before) & ~(was_upper & (here == _LOWER)) | was_upper & (here == _UPPER) & is_lower_after

@@ -1,6 +1,5 @@
 """Finds a query's words in many names and texts at once."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -44,8 +43,8 @@ class QueryWords:
                 self._pairs[first, second] = self.shares[first] + self.shares[second]
         self._pairs /= self._pairs.sum() or 1
 
-    def places_in(self, words: Words, texts: Sequence[bytes]) -> Finds:
-        """Find the query's words in texts that were cut into `words`."""
+    def places_in(self, words: Words) -> Finds:
+        """Find the query's words in the texts that were cut into `words`."""
         at, which = self._stems.find(words.key, words.length)
         text = words.text.take(at)
         near = np.flatnonzero((at[1:] - at[:-1] <= WEIGHTS.pair_gap) & (text[1:] == text[:-1]))
@@ -56,7 +55,7 @@ class QueryWords:
         pairs = np.bincount(text_of_pair, self._pairs.take(pair), words.count).astype(float)
         for place, beginning in enumerate(self._beginnings):
             if not beginning.isascii():  # Its script may have no spaces, so it can be anywhere.
-                holding = np.arange(len(texts)).repeat([each.lower().count(beginning) for each in texts])
+                holding = np.arange(words.count).repeat([each.count(beginning) for each in words.texts])
                 text, which = np.append(text, holding), np.append(which, np.full(len(holding), place))
         as_code = np.ones(len(text))
         as_code[: len(at)] = ~words.are_spaced.take(at)

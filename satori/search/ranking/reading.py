@@ -45,7 +45,7 @@ class Reading:
         )
         texts = snapshot.chunk_texts(glance.rows[read], _MAX_READ_BYTES)
         words = Words(texts)
-        self._count_words(words, texts, in_names)
+        self._count_words(words, in_names)
         identifiers = words.identifiers()
         self._count_branches(identifiers)
         if question.may_name_code:
@@ -94,10 +94,10 @@ class Reading:
         capitals[identifiers.text] = identifiers.are_capitalised()
         return in_names, hashes[at[:3]], capitals[at[:3]]
 
-    def _count_words(self, words: Words, texts: list[bytes], in_names: Scores) -> None:
+    def _count_words(self, words: Words, in_names: Scores) -> None:
         """Measure how the query's words occur in each chunk's owner, and in what was read of its file."""
         signals, owner, file, shares = self.signals, self._owner, self._file, self._question.shares
-        found = self._question.words.places_in(words, texts)
+        found = self._question.words.places_in(words)
         width = shares.shape[1]
 
         def counts_by(groups: Rows, worths: Scores | None = None) -> Scores:
