@@ -28,6 +28,7 @@ from satori.store.terms import terms_of
 
 MAX_MENTIONS = 12
 _MAX_LITERAL_TERMS = 32
+_LONGEST_MESSAGE = 1000
 # How many chunks that have a literal's terms are read for it: for plain words, and for what may be code or a message.
 _VERIFIED_PLAIN = 30
 _VERIFIED_CODE = 2000
@@ -64,6 +65,7 @@ class ExactEvidence:
         self.absence = ""  # Why nothing can be what the query names.
         self.empty_file = ""  # The same, if the query names a file with no text.
         self._messages: list[MessageSearch] = []
+        self._whole: MessageSearch | None = None  # For what reads like a report, and may be one long message.
         self._namesakes: list[ExactMatch] = []  # Other types' members of the name, if the named type lacks it.
 
     def gather(self, query: Query) -> None:
@@ -100,11 +102,15 @@ class ExactEvidence:
             self._messages = [MessageSearch(self._snapshot, text, shape.is_prose)]
 
     def gather_whole(self, query: Query) -> None:
-        """Only look for the whole text, as when a comment was pasted. That is all that is exact about a report."""
+        """Only look for the whole text, which may be a comment or a long message. Nothing else in a report is exact."""
         self._add_literal(query.text, WEIGHTS.literal, _VERIFIED_PLAIN, scan=False)
+        if len(query.text) <= _LONGEST_MESSAGE:
+            self._whole = MessageSearch(self._snapshot, query.text, is_prose=False)
 
     def add_message_sources(self, likely: Rows) -> None:
         """Add the code that could have printed the query, or else text that quotes it. `likely` are BM25's best."""
+        for row, line in self._whole.spelling_nearly_all(likely.tolist()) if self._whole else ():
+            self.matches.append(ExactMatch(row, NO_SYMBOL, WEIGHTS.template, "template", line))
         for message in self._messages:
             quoting = {match.chunk for match in self.matches if match.why == "literal"}
             rows = likely.tolist()

@@ -13,6 +13,7 @@ from satori.store.terms import terms_of
 _RUN = 3  # Words in a row that count as a quotation.
 _MAX_WORDS = 60
 _FIRST_READ = 30
+_READ_FOR_ALL = 5  # A chunk that has nearly all of a long message is among BM25's very best.
 _MAX_LOOKUPS = 4
 _TO_WORDS = bytes(byte if byte > 127 else ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(256))
 
@@ -69,6 +70,13 @@ class MessageSearch:
             for row, (convinces, fit) in sorted(self._fits.items())
             if convinces == is_convincing and fit.size == size
         ]
+
+    def spelling_nearly_all(self, likely: list[int]) -> list[tuple[int, int]]:
+        """Find the chunk and line of the string literals that leave little of the message for its values to be."""
+        printed = PrintedMessage(self._text)
+        fits = {row: printed.fit(self._snapshot.chunk_text(row)) for row in likely[:_READ_FOR_ALL]}
+        size = max([WEIGHTS.template_enough * printed.size, *(fit.size for fit in fits.values())])
+        return [(row, line_at(self._snapshot, row, fit.start)) for row, fit in fits.items() if fit.size == size]
 
     def quotations(self, rows: list[int]) -> Iterator[tuple[int, float]]:
         """Yield the chunks that have runs of the message's words, each with their share. Only its last line counts."""
