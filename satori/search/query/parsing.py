@@ -29,6 +29,7 @@ _OPERATOR = re.compile(
     )""",
     re.VERBOSE,
 )
+_NOT_NEWLINE = re.compile(r"[^\n]")
 _PATTERN_SYNTAX = re.compile(r"\\|\S\|\S|\.[*+]|\][*+{]|\$$")
 
 
@@ -98,9 +99,14 @@ def parse_query(written: str, by_line: bool = False) -> Query:
     """Parse a query. `by_line` says that it is for a list of lines, where plain words would mean nothing."""
     written = written.replace("\r\n", "\n")
     operators = [match for match in _OPERATOR.finditer(written) if match["name"]]
+    pasted = _pasted_filters(written, operators)
+    operators = [match for match in operators if match not in pasted]
     if len(operators) > MAX_OPERATORS:
         raise Invalid(f"`query` has too many operators: the limit is {MAX_OPERATORS}. Use globs, or fewer.")
     query = Query()
+    if pasted:
+        first = min(pasted, key=re.Match.start)[0].rstrip()
+        query.warnings.append(f"`{first[:50]}` is amid pasted lines, so it was searched as text. Put a filter first.")
     starts = [match.start() for match in operators] + [len(written)]
     texts = [written[: starts[0]]]
     for match, next_start in zip(operators, starts[1:], strict=True):
@@ -127,6 +133,25 @@ def parse_query(written: str, by_line: bool = False) -> Query:
 
 def unquoted(text: str, quotes: str) -> str:
     return text[1:-1] if len(text) > 2 and text[0] == text[-1] and text[0] in quotes else text
+
+
+def _pasted_filters(written: str, operators: list[re.Match[str]]) -> set[re.Match[str]]:
+    """Find what only looks like a filter, as a log's `path:/users` does. That takes a text of three lines or more.
+
+    There a filter is on the first line, on a line of operators alone, or among those that end the text.
+    """
+    if not operators or written.strip().count("\n") < 2:
+        return set()
+    masked = _OPERATOR.sub(lambda match: _NOT_NEWLINE.sub(" ", match[0]) if match["name"] else match[0], written)
+    first_line_end = written.index("\n", len(written) - len(written.lstrip()))
+    text_end = len(masked.rstrip())
+    pasted = set()
+    for match in operators:
+        if match["name"] not in ("must", "regex", "files") and first_line_end < match.start() < text_end:
+            line_start = masked.rfind("\n", 0, match.start()) + 1
+            if masked[line_start:].partition("\n")[0].strip():
+                pasted.add(match)
+    return pasted
 
 
 def _runs_on(name: str, value: str, words: str, by_line: bool) -> bool:
