@@ -27,8 +27,7 @@ class Conventions(Struct, frozen=True, kw_only=True):
     """Says what the name of a file tells about it."""
 
     generated: str = ""  # Matches the end of a generated file's name.
-    header_suffixes: tuple[str, ...] = ()  # Such a file mostly declares, so it ranks lower for a question in words.
-    stub_suffixes: tuple[str, ...] = ()  # Such a file repeats another's definitions, so it ranks lower for a name.
+    stub_suffixes: tuple[str, ...] = ()  # Such a file repeats another's definitions, so it ranks lower.
 
     # Stack frames
     compiled_suffixes: tuple[str, ...] = ()  # A frame in such a file may be in a compiler's output.

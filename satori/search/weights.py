@@ -52,6 +52,7 @@ class Weights(Struct):
     # Evidence that is set by what a scope promises, and is not learned. A unit more is e times as likely.
     legacy: float = -3.0  # A secondary file, such as a vendored copy or a changelog, unless the query asks for one.
     platform: float = -3.0  # Code for one platform, which the query does not name.
+    stub: float = -1.5  # It repeats the definitions of another file, with their types.
     private: float = -0.8  # Under `internal/`, or named with an underscore.
     # These five hold in `runtime`.
     config: float = -1.0
@@ -59,7 +60,7 @@ class Weights(Struct):
     test: float = -5.5
     example: float = -3.5
     generated: float = -2.5
-    named_test: float = -2.5  # A file that is named as a test, if the query only speaks of testing.
+    named_test: float = -4.0  # A file that is named as a test, if the query only speaks of testing.
     wanted_test: float = 10.0  # The query asks for tests.
     pointer: float = 2.0  # A factor for a bonus below `exact_tier`.
     repeats: tuple[float, ...] = (0.0, -3.5, -5.0, -6.0)  # For a file's first, second, third and any later result.
@@ -76,7 +77,7 @@ class Weights(Struct):
             "pairs": 0.7,
         }
     )
-    enough: tuple[float, ...] = (0.0, 2.5, 1.7, 0.7)  # For one word, two, three, and more. Few meet by chance.
+    enough: tuple[float, ...] = (0.0, 2.5, 1.7, 1.0)  # For one word, two, three, and more. Few meet by chance.
     missing_words: float = 5.7  # That much more is needed, times the share of its words that no file has.
 
     # The first result is clearly the answer if it leads all others by this much.

@@ -25,7 +25,7 @@ def first_file(world, files, query):
         ("app/_jobs.py", "app/jobs.py", RETRY),
         ("app/internal/jobs.py", "app/work/jobs.py", RETRY),
         ("app/jobs_win32.c", "app/jobs_x.c", RETRY_C),
-        ("app/jobs.h", "app/work.c", RETRY_C),
+        ("app/jobs.pyi", "app/work.py", RETRY),
         ("examples/jobs.py", "src/jobs.py", RETRY),
     ],
 )

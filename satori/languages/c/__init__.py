@@ -46,7 +46,7 @@ LANGUAGE = Language(
         folders="test|unittest|selftests",
         defines=r"(?:TEST(?:_[FP]|_CASE)?|SCENARIO|START_TEST|BOOST_\w+_TEST_CASE)\(|#\s*include\s*.(?:gtest|catch2|QtTest|QTest)",
     ),
-    conventions=Conventions(generated=r"\.pb(?:\.\w+)?\.(?:cc|h)", header_suffixes=(".h",)),
+    conventions=Conventions(generated=r"\.pb(?:\.\w+)?\.(?:cc|h)"),
     # The tree leaves out too much, and the formatters move only white space.
     digests=DigestRules(lexer=lazy_function("c.lexer:lex"), walks_tree=False),
 )

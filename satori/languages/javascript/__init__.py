@@ -62,7 +62,6 @@ LANGUAGE = Language(
     ),
     conventions=Conventions(
         generated=r"_pb\.(?:js|ts|d\.ts)",
-        header_suffixes=(".d.ts",),
         stub_suffixes=(".d.ts", ".d.mts", ".d.cts"),
         compiled_suffixes=(".js", ".mjs", ".cjs"),
         compiled_from=(".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx", ".jsx", ".vue", ".svelte"),

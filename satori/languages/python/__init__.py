@@ -89,7 +89,6 @@ LANGUAGE = Language(
     ),
     conventions=Conventions(
         generated=r"_pb2(?:_grpc)?\.pyi?",
-        header_suffixes=(".pyi",),
         stub_suffixes=(".pyi",),
         programs=r"__main__\.py",
         likely_programs=r"(?:main|manage|app|server|cli|run|[aw]sgi)\.py",

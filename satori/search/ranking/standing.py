@@ -9,7 +9,7 @@ import re
 import numpy as np
 
 from satori.extract.facts import KINDS, NO_SYMBOL
-from satori.languages import load_language
+from satori.languages import conventions_of, load_language
 from satori.search.paths import named_as_tests, secondary_files
 from satori.search.query.filters import written_in
 from satori.search.query.intent import Intent
@@ -48,23 +48,25 @@ def by_path(snapshot: Snapshot, intent: Intent, files: Rows, topic: float) -> di
     """Return what each file's path adds. Private code is held back only as far as the query is a `topic`."""
     legacy = np.where(snapshot.derived(secondary_files)[files], 0.0 if intent.wants_secondary else WEIGHTS.legacy, 0.0)
     paths = snapshot.paths_of(files)
-    are_private, platforms = zip(*map(_marks, paths), strict=True)
+    are_stubs, are_private, platforms = zip(*map(_marks, paths), strict=True)
     unasked = {platform for platform in set(platforms) if platform and not intent.names_platform(platform)}
     for at, path in enumerate(paths if intent.versions else ()):  # Then all but that version are held back.
         if version := _VERSION.search(path):
             legacy[at] = 0 if version[1] in intent.versions else WEIGHTS.legacy
     return {
         "legacy": legacy,
+        "stub": np.where(are_stubs, WEIGHTS.stub, 0.0),
         "private": np.where(are_private, WEIGHTS.private * topic, 0.0),
         "platform": np.where(list(map(unasked.__contains__, platforms)), WEIGHTS.platform, 0.0),
     }
 
 
 @functools.lru_cache(maxsize=5000)
-def _marks(path: str) -> tuple[bool, str]:
-    """Tell whether a file is private, and which one platform it is for."""
+def _marks(path: str) -> tuple[bool, bool, str]:
+    """Tell whether a file is a stub, whether it is private, and which one platform it is for."""
     platform = _PLATFORM.search(path)
-    return bool(_PRIVATE.search(path)), (platform[1] or platform[2]).lower() if platform else ""
+    is_stub = path.endswith(conventions_of(path).stub_suffixes)
+    return is_stub, bool(_PRIVATE.search(path)), (platform[1] or platform[2]).lower() if platform else ""
 
 
 def _test_modules(snapshot: Snapshot) -> list[tuple[re.Pattern[str], Mask]]:

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from satori.core.errors import Invalid
 from satori.search.text import syntax
-from satori.store.tables import Mask, Rows, numbers
+from satori.store.tables import Mask, Rows
 
 MAX_SECONDS = 20  # Of the processor, for one pattern in one search.
 MAX_STATES = 10_000
@@ -156,7 +156,8 @@ def _tagged(lines: pa.Array) -> pa.Array:
         _TAGS[code] = ord("w" if _is_word(chr(code)) else " ")
     tags = _TAGS[codes]
     triples = np.column_stack((tags, codes, tags)).astype("<u4", copy=False)
-    characters = np.append(0, numbers(pc.utf8_length(lines, memory_pool=_POOL)).cumsum())
+    lengths = pc.utf8_length(lines, memory_pool=_POOL)
+    characters = np.append(0, np.frombuffer(lengths.buffers()[1], np.int64, len(lengths)).cumsum())
     return column_of(triples.tobytes().decode("utf-32-le").encode(), offsets + 2 * characters)
 
 
