@@ -28,14 +28,15 @@ class QueryWords:
     def __init__(self, text: str, weights: dict[str, float]) -> None:
         """`weights` has the terms that count. One that stands for a whole identifier is no word, and is left out."""
         said = [(word, term) for word in spaced(text).lower().split() for term in terms_of(word.encode()).split()]
-        self.words = {term: word if word.isalnum() else term for word, term in said if term in weights}
+        last_said = {term: word for word, term in said}
+        self.words = {term: word if word.isalnum() else term for term, word in last_said.items() if term in weights}
         places = {term: at for at, term in enumerate(self.words)}
         self.shares: Scores = np.array([weights[term] for term in places])
         self.shares /= self.shares.sum() or 1
         # The stem of `dry` is `dri`, which no text has.
         beginnings = (word if word == f"{term[:2]}y" else beginning_of(term) for term, word in self.words.items())
         self._beginnings = [beginning.encode() for beginning in beginnings]
-        self._stems = _Beginnings(self._beginnings)
+        self._stems = _Beginnings(self._beginnings, list(map(len, self.words.values())))
         self._said = [(word, places.get(term, -1)) for word, term in said]
         self._pairs = np.zeros((len(places), len(places)))
         for (_, first), (_, second) in pairwise(self._said):
@@ -96,11 +97,14 @@ class QueryWords:
 class _Beginnings:
     """Finds the words that begin in one of a few ways."""
 
-    def __init__(self, beginnings: list[bytes]) -> None:
+    def __init__(self, beginnings: list[bytes], lengths_said: list[int] | None = None) -> None:
+        """A word is never too long if the query has it at that length, as it may have `ids` for the stem `id`."""
         ranges = sorted((key_range(each), at) for at, each in enumerate(beginnings) if len(each) > 1 and each.isascii())
         self._lowest, self._highest = np.array([keys for keys, _ in ranges], np.uint64).reshape(-1, 2).T.copy()
         self._places = np.array([at for _, at in ranges], np.int64)
         self._longest = np.array([_LONGEST_WORD.get(len(beginnings[at]), 1 << 30) for _, at in ranges], np.int64)
+        if lengths_said:
+            self._longest = np.maximum(self._longest, np.take(lengths_said, self._places))
         self._may_begin = np.zeros(1 << 16, bool)  # By its first two bytes. This spares most words the search.
         self._may_begin[self._lowest >> _TWO_BYTES] = True
 
