@@ -68,7 +68,7 @@ def targets(figures: Figures) -> list[Target]:
         Target("peak memory, MB", peak["Satori"], 700),
         Target("start to tools/list, ms", listing["Satori"], 200),
         Target("first answer / Semble's", first["Satori"] / first["Semble"], 0.5),
-        Target("idle memory, MB", idle["Satori"], 250),
+        Target("idle memory, MB", idle["Satori"], 150),
         Target("each further session, MB", session["Satori"], 20),
     ]
     if ndcg:

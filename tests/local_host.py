@@ -26,6 +26,7 @@ class LocalClient(Client):
         if answer.question and self.user_agrees:
             decision = Decision(answer.question.subject, agrees=True)
             answer = dispatch(self.session, tool, arguments, report, decision=decision)
+        self.session.workspace.result_sets.finish()  # As a server does after its reply.
         return answer.text
 
     def waits(self, **seconds):

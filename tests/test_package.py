@@ -23,7 +23,7 @@ def wheel(tmp_path_factory):
 
 
 def test_the_wheel_holds_the_code_and_its_data_under_one_name(wheel):
-    patterns = ["satori/**/*.py", "satori/**/*.scm", "satori/**/*.txt", "launcher/*.*", "profiles/*.*"]
+    patterns = [*(f"satori/**/*.{suffix}" for suffix in ("py", "scm", "txt", "json")), "launcher/*.*", "profiles/*.*"]
     paths = [path.relative_to(CHECKOUT).as_posix() for pattern in patterns for path in CHECKOUT.glob(pattern)]
     expected = {f"satori/{path.removeprefix('satori/')}" for path in paths}
     assert {"satori/launcher/schema.py", "satori/profiles/models.toml"} < expected
