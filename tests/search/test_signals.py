@@ -119,3 +119,8 @@ def test_the_signals_of_debug_make_the_score(world):
         relevance = 4 / (1 + math.exp((WEIGHTS.middling - sum(result["signals"].values())) / WEIGHTS.spread))
         assert result["score"] == pytest.approx(relevance + exact, abs=0.005)
     assert len(results) == 6
+
+
+def test_a_word_is_found_beside_a_longer_one_that_begins_with_it(world):
+    client = world.client(world.repository({"jobs.py": "def run(job):\n    keep(files, filename)\n"}))
+    assert codes(client.search("file filename")) == []

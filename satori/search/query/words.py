@@ -105,6 +105,8 @@ class _Beginnings:
         self._longest = np.array([_LONGEST_WORD.get(len(beginnings[at]), 1 << 30) for _, at in ranges], np.int64)
         if lengths_said:
             self._longest = np.maximum(self._longest, np.take(lengths_said, self._places))
+        # For each range, the first that holds it, as that of `file` holds that of `filename`.
+        self._outermost = np.maximum.accumulate(self._highest).searchsorted(self._highest)
         self._may_begin = np.zeros(1 << 16, bool)  # By its first two bytes. This spares most words the search.
         self._may_begin[self._lowest >> _TWO_BYTES] = True
 
@@ -113,5 +115,7 @@ class _Beginnings:
         tried = np.flatnonzero(self._may_begin.take((keys >> _TWO_BYTES).view(np.int64)))
         keys = keys.take(tried)
         nearest = self._lowest.searchsorted(keys, "right") - 1
-        fits = (nearest >= 0) & (keys <= self._highest[nearest]) & (lengths.take(tried) <= self._longest[nearest])
+        has_any = nearest >= 0
+        nearest = np.where(keys <= self._highest[nearest], nearest, self._outermost[nearest])
+        fits = has_any & (keys <= self._highest[nearest]) & (lengths.take(tried) <= self._longest[nearest])
         return tried[fits], self._places.take(nearest[fits])
