@@ -12,7 +12,9 @@ from benchmarks.ranking.odds import Observation, fit_change, fit_telling, observ
 from benchmarks.ranking.sets import COMMITS, ISSUES, MODEL_LABELLED, OWNERS, PUBLISHED, REPORTS, SUBJECTS, TESTS
 from satori.search.learned import Learned, Odds, Pass
 from satori.search.ranking.flow import lent
+from satori.search.ranking.judging import needs_second_pass
 from satori.search.ranking.reading import Reading
+from satori.store.tables import Rows
 
 FOLDS = 4  # The model with this number is fitted to them all.
 # A patch is there twice, and was described after its fix. Doc comments are many, and nobody asks in just that way.
@@ -43,9 +45,9 @@ def learn(tasks: list[Asked], repeats: list[Asked], folds: dict[str, int]) -> li
             glanced.append((asked, fold, *found))
     of_example = np.array([fold for _, fold, _, _ in glanced])
 
-    def passes(examples: list[Example]) -> Iterator[tuple[Learned, Pass]]:
+    def passes(examples: list[Example], their_folds: Rows) -> Iterator[tuple[Learned, Pass]]:
         fitter = Fitter(examples)
-        return ((model, fitter.fit(of_example != fold)) for fold, model in enumerate(models))
+        return ((model, fitter.fit(their_folds != fold)) for fold, model in enumerate(models))
 
     examples = [
         Example(
@@ -53,23 +55,25 @@ def learn(tasks: list[Asked], repeats: list[Asked], folds: dict[str, int]) -> li
         )
         for asked, _, question, glance in glanced
     ]
-    for model, fitted in passes(examples):
+    for model, fitted in passes(examples, of_example):
         model.glance = fitted
 
-    relations = []
+    relations = {}
     for at, (asked, fold, question, glance) in enumerate(glanced):
         read = glance.worth_reading(models[fold].glance.weighed(glance.signals, question.blend).sum(axis=0))
         reading = Reading(asked.snapshot, glance, read, question)
-        relations.append(reading.relations)
+        if needs_second_pass(question, glance):
+            relations[at] = reading.read_identifiers()
         rights = examples[at].rights.at(read)
         examples[at] = examples[at]._replace(signals=reading.signals, standing=glance.standing[read], rights=rights)
-    for model, fitted in passes(examples):
+    for model, fitted in passes(examples, of_example):
         model.first = fitted
 
-    for example, fold, related in zip(examples, of_example, relations, strict=True):
-        first = models[fold].first.weighed(example.signals, example.blend).sum(axis=0)
-        example.signals.update(lent(related, example.signals, first))
-    for model, fitted in passes(examples):
+    for at, related in relations.items():
+        signals = examples[at].signals
+        first = models[of_example[at]].first.weighed(signals, examples[at].blend).sum(axis=0)
+        signals |= lent(related, signals, first)
+    for model, fitted in passes([examples[at] for at in relations], of_example[list(relations)]):
         model.second = fitted
     return models
 

@@ -97,6 +97,7 @@ class Ranker:
             if settings.rerank_destinations != settings.destinations:  # Else the reply has said it already.
                 self._warn_of_reranker("RERANKER_FAILED", problem, is_lasting=True)
             return rank(repo.snapshot, query, options, query_vector), None
+        options.explains = True  # A reranked answer is kept, and may be asked for again with `debug`.
         workspace = self._workspace
         reranker = workspace.voyage_reranker(reranking.voyage) if reranking.voyage else workspace.reranker
         question = RerankInput(repo.snapshot, repo.name, query, options, query_vector, repo.is_current)

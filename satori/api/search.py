@@ -135,7 +135,9 @@ def search_codebase(
         (repo,) = view.repos
 
         start = time.perf_counter()
-        options = Options(request.scope, place.within, request.group_by == "file", request.limit)
+        options = Options(
+            request.scope, place.within, request.group_by == "file", request.limit, explains=request.debug
+        )
         found = Ranker(workspace, actor, place, header, request.is_for_reading).find(repo, query, options)
         ranking = found.ranking
         snapshot = repo.snapshot

@@ -93,6 +93,7 @@ class Options(Struct):
     by_file: bool = False
     limit: int = 20
     root_name: str = ""  # The root may be a package's own folder, and so start a qualified name.
+    explains: bool = False  # The ranking is to say what each signal added.
 
 
 def parse_query(written: str, by_line: bool = False) -> Query:

@@ -30,8 +30,8 @@ class Wording:
         self.passages = passages
         self._counts = [Counter(terms_of(text.encode()).split()) for text in passages]
         title, *rest = self._counts
-        below = sum(rest, Counter[str]())
-        self.terms = list(dict.fromkeys([*title, *(term for term, _ in below.most_common())]))[:_MAX_TERMS]
+        below = sum(rest, Counter[str]()).most_common() if any(rest) else []
+        self.terms = list(dict.fromkeys([*title, *(term for term, _ in below)]))[:_MAX_TERMS]
         self.in_title: Mask = np.arange(len(self.terms)) < len(title)
         label = _LABEL.match(passages.title)
         self.in_label: Mask = np.arange(len(self.terms)) < len(

@@ -97,7 +97,7 @@ def lent(relations: Relations, signals: dict[str, Scores], first: Scores) -> dic
     return dict(zip(sums, on_log_scale**2, strict=True))
 
 
-def taken_from_types(relations: Relations, signals: dict[str, Scores], evidence: Scores) -> Scores:
+def taken_from_types(holders: Rows, signals: dict[str, Scores], evidence: Scores) -> Scores:
     """Return what each chunk gains or loses when a type trades places with its best member.
 
     It does if that is not far behind, and its name spells more of the query: the type then only says where to look.
@@ -105,8 +105,8 @@ def taken_from_types(relations: Relations, signals: dict[str, Scores], evidence:
     traded = np.zeros(len(evidence))
     is_type, coverage = signals["type"] > 0, signals["coverage"]
     leading = np.argsort(-evidence, kind="stable")[: WEIGHTS.trading_depth]
-    for holder in set(relations.holder[leading[is_type[leading]]].tolist()):
-        within = (relations.holder == holder).nonzero()[0]
+    for holder in set(holders[leading[is_type[leading]]].tolist()):
+        within = (holders == holder).nonzero()[0]
         best = within[evidence[within].argmax()]
         members = within[(coverage[within] > coverage[best]) & (signals["function"][within] > 0)]
         if is_type[best] and len(members):

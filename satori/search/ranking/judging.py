@@ -1,7 +1,5 @@
 """Weighs the candidates' signals with what was learned, in three passes, and explains the outcome."""
 
-import numpy as np
-
 from satori.search.learned import Learned
 from satori.search.ranking.candidates import Candidates
 from satori.search.ranking.flow import lent, taken_from_types
@@ -25,16 +23,20 @@ class Judgement:
         promise = learned.glance.weighed(glance.signals, blend).sum(axis=0)
         self.read = read = glance.worth_reading(promise)
         reading = Reading(snapshot, glance, read, question)
-        first = learned.first.weighed(reading.signals, blend).sum(axis=0)
-        self.signals = reading.signals | lent(reading.relations, reading.signals, first)
-        weighed = learned.second.weighed(self.signals, blend)
-        from_types = taken_from_types(reading.relations, self.signals, weighed.sum(axis=0))
-        self._names = (*learned.second.weights, "member")
-        self._weighed = np.vstack((weighed, from_types))
-        second = self._weighed.sum(axis=0)
+        self.signals = reading.signals
+        last_pass = learned.first
+        if needs_second_pass(question, glance):
+            relations = reading.read_identifiers()
+            self.signals |= lent(relations, self.signals, learned.first.weighed(self.signals, blend).sum(axis=0))
+            last_pass = learned.second
+        self._names = last_pass.weights
+        self._weighed = last_pass.weighed(self.signals, blend)
+        of_read = self._weighed.sum(axis=0)
+        self._from_types = taken_from_types(reading.holders, self.signals, of_read)
+        of_read += self._from_types
         # What was not read keeps the order of the glance, and is taken to gain as little by reading as any chunk did.
-        learned_evidence = promise + (second - promise[read]).min()
-        learned_evidence[read] = second
+        learned_evidence = promise + (of_read - promise[read]).min()
+        learned_evidence[read] = of_read
         self.evidence: Scores = learned_evidence + glance.standing
         # Only differences mean anything, so the best is put where the scores are spread wide.
         self.evidence += WEIGHTS.best - self.evidence.max()
@@ -42,7 +44,14 @@ class Judgement:
     def explained(self, at: Rows) -> dict[str, Scores]:
         """Return what each signal adds to the evidence of the candidates at these positions."""
         places = self.read.searchsorted(at).clip(max=len(self.read) - 1)
-        weighed = self._weighed[:, places] * (self.read[places] == at)
+        was_read = self.read[places] == at
+        weighed = self._weighed[:, places] * was_read
+        member = self._from_types[places] * was_read
         standings = {name: values[at] for name, values in self.glance.standings.items()}
-        base = self.evidence[at] - self.glance.standing[at] - weighed.sum(axis=0)
-        return {**dict(zip(self._names, weighed, strict=True)), **standings, "base": base}
+        base = self.evidence[at] - self.glance.standing[at] - weighed.sum(axis=0) - member
+        return {**dict(zip(self._names, weighed, strict=True)), "member": member, **standings, "base": base}
+
+
+def needs_second_pass(question: Question, glance: Glance) -> bool:
+    """Tell whether identifiers and calls are worth their time. A plain topic ranks no better for them."""
+    return not (question.is_plain_topic or glance.exact.any())

@@ -31,7 +31,7 @@ class Question:
         change = chance_of_change(passages, learned.change)
         self.blend: Scores = np.array((0.0, 0.0, 1.0) if self.is_report else (1 - change, change, 0.0))
         self.kind = int(self.blend.argmax())
-        self.may_name_code = self.kind != _TOPIC or has_code(query.text)
+        self.is_plain_topic = self.kind == _TOPIC and not has_code(query.text)
         # A query with no text of its own is ranked by the texts that it requires.
         self._wording = wording = Wording(passages if query.text else Passages(query.required_text))
         self.terms = wording.terms

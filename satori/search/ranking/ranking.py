@@ -105,8 +105,10 @@ def rank(
     if query.patterns and allowed.literals:
         for result in results:
             result.line = allowed.literals.first_line_in(result.file, result.chunk) or result.line
-    explained = judgement.explained(pairs.at[top])
-    explained |= {"pointer": pointer[top], "repeat": repeat[top], "exact": bonus[top]}
+    explained = {}
+    if options.explains:
+        explained = judgement.explained(pairs.at[top])
+        explained |= {"pointer": pointer[top], "repeat": repeat[top], "exact": bonus[top]}
     return Ranking(
         allowed,
         results,

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from satori.extract.facts import NO_SYMBOL
-from satori.search.query.cutting import Identifiers, Keys, Words, distinct, find, paired
+from satori.search.query.cutting import Identifiers, Keys, Words, distinct, find
 from satori.search.ranking.flow import Links, Relations
 from satori.search.ranking.glance import Glance
 from satori.search.ranking.mentions import MENTIONS, Mentions
@@ -22,7 +22,7 @@ _BRANCHES = np.sort(Words([b"if elif elsif else unless case when for while catch
 
 
 class Reading:
-    """Has the `signals` of the chunks that were read, and the `relations` between them.
+    """Has the `signals` of the chunks that were read, and their `holders`: the types that they are, or are members of.
 
     A chunk has four names: its owner's own, the outer one around that, its file's stem, and its two nearest folders.
     """
@@ -40,42 +40,40 @@ class Reading:
         self.signals = {name: values.take(read) for name, values in glance.signals.items()}
 
         qualified = snapshot.symbols.raw_strings("qualified", each_owner)
-        in_names, hashes, capitals = self._read_names(
-            qualified, list(map(_stem_and_folders, snapshot.paths_of(each_file)))
-        )
-        texts = snapshot.chunk_texts(glance.rows[read], _MAX_READ_BYTES)
-        words = Words(texts)
-        self._count_words(words, in_names)
-        identifiers = words.identifiers()
-        self._count_branches(identifiers)
-        if question.may_name_code:
-            self._read_mentions(words, identifiers, hashes, capitals)
-        else:
-            self.signals |= dict.fromkeys((*MENTIONS, *_BEST_OF_FILE), np.zeros(len(read)))
+        in_names = self._read_names(qualified, list(map(_stem_and_folders, snapshot.paths_of(each_file))))
+        self._words = Words(snapshot.chunk_texts(glance.rows[read], _MAX_READ_BYTES))
+        self._count_words(self._words, in_names)
+        self.signals |= dict.fromkeys(("branches", *MENTIONS, *_BEST_OF_FILE), np.zeros(len(read)))
+        self.holders = _holders(snapshot, files, owners, self.signals["type"] > 0)
+        self._standings = glance.standing[read], glance.standings["role"][read] < WEIGHTS.config
 
+    def read_identifiers(self) -> Relations:
+        """Add the signals that need whole identifiers, which are 0 until then. Return how the chunks are related."""
+        of_names = self._names.identifiers()
+        hashes, capitals = np.zeros(self._names.count, np.uint64), np.zeros(self._names.count, bool)
+        hashes[of_names.text] = of_names.hash
+        capitals[of_names.text] = of_names.are_capitalised()
+        hashes, capitals = hashes[self._names_at[:3]], capitals[self._names_at[:3]]
+        identifiers = self._words.identifiers()
+        self._count_branches(identifiers)
+        self._read_mentions(self._words, identifiers, hashes, capitals)
         may_refer = identifiers.is_compound | identifiers.precedes(b"(") | identifiers.are_capitalised()
         links = Links.between(identifiers.text[may_refer], identifiers.hash[may_refer], hashes[0])
-        local_links = links.within(self._file)
-        # A type's own chunk is with its members. What has no outer name is with the rest of its file's top level.
-        holders = paired(self._file.view(np.uint64), np.where(self.signals["type"] > 0, hashes[0], hashes[1]))
-        standings = glance.standing[read], glance.standings["role"][read] < WEIGHTS.config
-        self.relations = Relations(self._file, _numbered(holders), self._owner, links, local_links, *standings)
+        holders = _numbered(self.holders)
+        return Relations(self._file, holders, self._owner, links, links.within(self._file), *self._standings)
 
-    def _read_names(self, qualified: list[bytes], paths: list[tuple[bytes, bytes]]) -> tuple[Scores, Keys, Mask]:
-        """Measure how the names spell the query.
-
-        Return which of its words they spell. Then the first three names' hashes, and whether they have a capital.
-        """
+    def _read_names(self, qualified: list[bytes], paths: list[tuple[bytes, bytes]]) -> Scores:
+        """Measure how the names spell the query. Return how well they spell each of its words."""
         file, signals = self._file, self.signals
         outer, own = zip(*map(_outer_and_own, [*qualified, b""]), strict=True)
         stems, folders = zip(*paths, strict=True)
-        names = Words([*own, *outer, *stems, *folders])
+        self._names = names = Words([*own, *outer, *stems, *folders])
         owner = np.minimum(self._owner, len(qualified))
-        at = np.array([owner, len(own) + owner, 2 * len(own) + file, 2 * len(own) + len(paths) + file])
+        self._names_at = at = np.array([owner, len(own) + owner, 2 * len(own) + file, 2 * len(own) + len(paths) + file])
         spelled, precision = self._question.words.spelled_by(names)
         in_own, in_outer, in_stem, in_folders = spelled = spelled[at]
         in_path = np.maximum(in_stem, in_folders)
-        in_names = np.maximum(np.maximum(in_path, in_outer), in_own)
+        in_names: Scores = np.maximum(np.maximum(in_path, in_outer), in_own)
         shares = self._question.shares
 
         # The share of each name that the query spells, and that times the share of the query which the name spells.
@@ -87,12 +85,7 @@ class Reading:
         signals["siblings"] = (np.maximum.reduceat(in_names, self._file_starts) @ shares[0])[file]
         _, signals["title_path"], _, signals["label_path"] = shares @ in_path.T
         signals["name_length"] = log_scaled(names.in_each_text[owner], WEIGHTS.long_name)
-
-        identifiers = names.identifiers()
-        hashes, capitals = np.zeros(names.count, np.uint64), np.zeros(names.count, bool)
-        hashes[identifiers.text] = identifiers.hash
-        capitals[identifiers.text] = identifiers.are_capitalised()
-        return in_names, hashes[at[:3]], capitals[at[:3]]
+        return in_names
 
     def _count_words(self, words: Words, in_names: Scores) -> None:
         """Measure how the query's words occur in each chunk's owner, and in what was read of its file."""
@@ -146,6 +139,16 @@ class Reading:
     def _best_of_file(self, values: Scores) -> Scores:
         best: Scores = np.maximum.reduceat(values, self._file_starts)[self._file]
         return best
+
+
+def _holders(snapshot: Snapshot, files: Rows, owners: Rows, is_type: Mask) -> Rows:
+    """Return the row of each owner's holder. Those without one share a negative number with the rest of their file."""
+    holders = -1 - files
+    owned = (owners != NO_SYMBOL).nonzero()[0]
+    parents = snapshot.symbols.take("parent", owners[owned])
+    members = owned[parents != NO_SYMBOL]
+    holders[members] = parents[parents != NO_SYMBOL] + snapshot.first_symbol[files[members]]
+    return np.where(is_type, owners, holders)
 
 
 def _numbered(values: Rows | Keys) -> Rows:
