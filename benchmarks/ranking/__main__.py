@@ -19,6 +19,10 @@ from satori.models.static import Embedder
 from satori.store.snapshot import Snapshot
 
 _OWNER_QUESTIONS = 25  # Of each repository, for a fit.
+# These trees are also indexed with a real model, to learn what its cosines are worth. All would take hours.
+_WITH_MINILM = """Django-2.2 Django-3.0 Django-3.1 aiohttp axios bats capacitor-ios ex-doc express fastapi fd flask
+fzf gin gson hakyll httpx jekyll jsoup kotlinx-coroutines leveldb libuv luacheck luarocks mobx
+monolog nlohmann-json puma pydantic rack redux scala-xml tokio twig warp"""
 
 
 def main() -> None:
@@ -30,7 +34,6 @@ def main() -> None:
     parser.add_argument("--model", type=Path, required=True, help="the embedding model's folder")
     parser.add_argument("--semble", help="the peer's program")
     parser.add_argument("--sets", nargs="+", help="score only these sets")
-    parser.add_argument("--minilm", type=Path, help="for `fit`: where benchmarks.minilm has indexed some of the trees")
     parser.add_argument("--write", type=Path, help="for `fit`: the file to write, as satori/search/learned.json")
     arguments = parser.parse_args()
     work, model = arguments.work.resolve(), arguments.model.resolve()
@@ -38,12 +41,10 @@ def main() -> None:
     if arguments.action == "score":
         chosen = [each for each in found if not arguments.sets or each.set in arguments.sets]
         print(*score(chosen, model, arguments.semble), sep="\n")
-    elif not arguments.minilm:
-        parser.error("`fit` needs --minilm, or it could not learn what a good model's cosines are worth")
     else:
         snapshots = open_indexes(work / "indexes", model, [each.root for each in found])
         tasks = _tasks(list(zip(found, snapshots, strict=True)), Embedder(model, 0))
-        _fit(tasks, _with_minilm(arguments.minilm.resolve(), found), arguments.write)
+        _fit(tasks, _with_minilm(work / "minilm", found), arguments.write)
 
 
 def _tasks(indexed: list[tuple[Repository, Snapshot]], model: Model) -> list[Asked]:
@@ -55,10 +56,12 @@ def _tasks(indexed: list[tuple[Repository, Snapshot]], model: Model) -> list[Ask
 
 
 def _with_minilm(work: Path, found: list[Repository]) -> list[Asked]:
+    found = [each for each in found if each.set != OWNERS and each.root.name in _WITH_MINILM.split()]
+    minilm.index(work, sorted({each.root for each in found} - open_stored(work).keys()))
     snapshots = open_stored(work)
     os.environ["SATORI_HOME"] = str(work / "state")
     with minilm.serving(work) as variables:
-        indexed = [(each, snapshots[each.root]) for each in found if each.root in snapshots]
+        indexed = [(each, snapshots[each.root]) for each in found]
         return _tasks(indexed, minilm.model_at(variables))
 
 

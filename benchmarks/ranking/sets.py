@@ -39,6 +39,7 @@ class Repository(NamedTuple):
     root: Path
     held_out: bool  # No weight was fitted to it, and none of its failures was read.
     cases: list[Case]
+    language: str = ""
 
     def grade(self, case: Case, symbols: list[Span]) -> dict[str, float]:
         """Grade an answer.
@@ -56,7 +57,7 @@ class Repository(NamedTuple):
         group = f"{self.set}, held out" if self.held_out else self.set
         if case.category in (ABSENT, TESTS):
             return [f"{group}: {case.category}"]
-        return [group, f"{group}: {case.category}"] if case.category else [group]
+        return [group, *(f"{group}: {part}" for part in (case.category, self.language) if part)]
 
 
 def repositories(work: Path, corpus: Path, labels: Path) -> list[Repository]:
@@ -71,7 +72,8 @@ def repositories(work: Path, corpus: Path, labels: Path) -> list[Repository]:
         release: list[Any] = [row[column] for column in ("repo", "language", "kind", "package", "version", "subfolder")]
         subject = Subject(*release)
         root = download(subject, work / "sources")
-        found.append(Repository(MODEL_LABELLED, subject.name, root, row["use"] == "held out", cases[subject.name]))
+        held_out = row["use"] == "held out"
+        found.append(Repository(MODEL_LABELLED, subject.name, root, held_out, cases[subject.name], row["language"]))
     patches = make_tasks(work / "patches")
     return [
         *found,
