@@ -60,10 +60,10 @@ def test_text_comes_first_then_vectors_then_approximate_search(host, repository,
     write(root, {"new.py": "def new(): dog\n"})
     assert hounds() == ("approximate", ["new.py::new", "pet.py::pet"])
 
-    (searcher,) = searchers()
+    (searcher,) = until(lambda: len(found := searchers()) == 1 and found)  # A child that wrote may be ending.
     searcher.kill()
     assert hounds() == ("exact", ["new.py::new", "pet.py::pet"])
-    assert not searcher.is_running()
+    until(lambda: not searcher.is_running())
 
     (index,) = client.repository.snapshot.segments[0].folder.glob("lance/*/_indices/*/auxiliary.idx")
     index.write_bytes(index.read_bytes()[:-1])
