@@ -108,6 +108,8 @@ class Weights(Struct):
     inner_definition: float = 0.96  # A type within another definition.
     value_definition: float = 0.93  # A function, a constant or a macro.
     member_definition: float = 0.86  # A method.
+    local_definition: float = 0.86  # A function within a function.
+    repeated_definition: float = 0.97  # Its file has defined the name before.
     minor_definition: float = 0.75  # A field, a constructor or a prototype.
     copied_definition: float = 0.9  # In a secondary file, or a stub.
     indirect_definition: float = 0.5  # The name before its last dot is not that of what directly holds it.

@@ -177,3 +177,14 @@ def test_the_model_finds_what_shares_no_word_with_the_query(world):
     assert ids(world.client(root, **NO_MODEL).search("buy a car")) == []
     reply = world.client(root).search("buy a car")
     assert ids(reply) == ["a.py::f"] and codes(reply) == ["WEAK_MATCH"]
+
+
+def test_a_name_means_a_method_before_a_local_function_and_a_first_definition_before_a_repeat(world):
+    files = {
+        "a.py": "def outer():\n    def wrap():\n        return wrap, wrap\n",
+        "b.py": "class Box:\n    def wrap(self):\n        pass\n",
+        "c.py": "def twice():\n    pass\n\n\ndef twice():\n    first()\n    return twice\n",
+    }
+    client = world.client(world.repository(files))
+    assert ids(client.search("wrap"))[0] == "b.py::Box.wrap"
+    assert ids(client.search("twice"))[0] == "c.py::twice"

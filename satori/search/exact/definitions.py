@@ -5,7 +5,7 @@ import re
 import numpy as np
 from msgspec import Struct
 
-from satori.extract.facts import KINDS
+from satori.extract.facts import KINDS, NO_SYMBOL
 from satori.languages import conventions_of
 from satori.search.exact.names import folded, is_minor, qualifiers_met
 from satori.search.paths import path_places, secondary_files
@@ -79,7 +79,7 @@ def _fit(snapshot: Snapshot, file: int, row: int, names: list[str], outer: list[
     stem = folded(stem_of(path))
     name = symbols.string("name", row)
     kind = KINDS[symbols.item("kind", row)]
-    holders = symbols.string("qualified", row).split(".")[:-1]
+    *holders, numbered_name = symbols.string("qualified", row).split(".")
     fit = 1 if name in names else WEIGHTS.loose_definition
 
     if is_minor(snapshot, row):
@@ -88,6 +88,13 @@ def _fit(snapshot: Snapshot, file: int, row: int, names: list[str], outer: list[
         fit *= WEIGHTS.member_definition if kind == "method" else WEIGHTS.value_definition
     elif holders and stem != folded(name):
         fit *= WEIGHTS.inner_definition
+
+    parent = symbols.item("parent", row)
+    if kind == "function" and parent != NO_SYMBOL:
+        is_local = KINDS[symbols.item("kind", int(snapshot.first_symbol[file]) + parent)] in ("function", "method")
+        fit *= WEIGHTS.local_definition if is_local else 1
+    if numbered_name.startswith(f"{name}#"):
+        fit *= WEIGHTS.repeated_definition
 
     if not outer:
         fit *= 1 if stem == folded(name) else WEIGHTS.guest_definition
