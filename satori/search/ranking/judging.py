@@ -1,4 +1,4 @@
-"""Weighs the candidates' signals with what was learned, in three passes, and explains the outcome."""
+"""Weighs the candidates' signals with what was learned, and explains the outcome."""
 
 from satori.search.learned import Learned
 from satori.search.ranking.candidates import Candidates
