@@ -13,7 +13,7 @@ PROGRAMS = ["satori", "semble", "codegraph", "rg"]
 FURTHER_SESSIONS = 3
 
 ROWS = {
-    "from nothing stored to the first full search, s": Row("first search", median, 1, 1),
+    "from nothing stored to the first full search, s": Row("first full search", median, 1, 1),
     "the whole index behind that search, s": Row("index after a search", median, 1, 1),
     "cold index, s": Row("cold index", median, 1, 1),
     "peak memory while indexing, MB": Row("peak memory", max, 1, 0),

@@ -21,7 +21,7 @@ def cold_index(contender: Contender, samples: Samples) -> None:
 def first_search(contender: Contender, first: Question, samples: Samples) -> None:
     """Time a build that a search starts: until that is answered in full, and until the whole index is stored."""
     start = time.perf_counter()
-    samples.note("first search", contender.first_search(first.question) - start)
+    samples.note("first full search", contender.first_search(first.question) - start)
     if isinstance(contender, Satori):
         samples.note("index after a search", contender.index() - start)
 
