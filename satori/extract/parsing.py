@@ -34,6 +34,7 @@ class Parsed(Struct):
     anchors: list[Anchor]  # What the reader is given.
     has_errors: bool
     root: Node
+    first_root: Node  # Of the text before it was respelled.
 
 
 @functools.cache
@@ -72,7 +73,10 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
         return None
     parser, query, root_query = compiled
     prepared = rules.prepare(source) if rules.prepare else source
-    root = _root(prepared, parser, rules.gaps)
+    root = first_root = _root(prepared, parser, rules.gaps)
+    if rules.respell and (respelled := rules.respell(prepared, root)) != prepared:
+        prepared = respelled
+        root = _root(prepared, parser, rules.gaps)
     matches: Iterable[Match]
     if rules.deep and rules.reader is None and not root.has_error:
         matches = _definitions_only(root, prepared, query, rules.deep)
@@ -106,7 +110,8 @@ def parse(source: bytes, rules: Rules) -> Parsed | None:
         if at not in by_name or pattern < by_name[at][0]:
             by_name[at] = pattern, definition
     anchors.sort(key=itemgetter(0))
-    return Parsed([definition for _, definition in by_name.values()], attributes, anchors, root.has_error, root)
+    definitions = [definition for _, definition in by_name.values()]
+    return Parsed(definitions, attributes, anchors, root.has_error, root, first_root)
 
 
 def find_blocks(parsed: Parsed, source: bytes, path: str, rules: Rules) -> list[DefinitionMatch]:

@@ -85,6 +85,9 @@ class Rules(Struct, frozen=True):
     # Outlines a file that is too plain to need the grammar, from its text and lines. Its reader must need no tree.
     shortcut: Callable[[bytes, list[bytes], Rules], tuple[list[Symbol], Layout] | None] | None = None
     prepare: Callable[[bytes], bytes] | None = None  # Hides what confuses the grammar. Must keep every offset.
+    # Takes the prepared text and its root, and spells newer syntax as the grammar knows it, at the same offsets. What
+    # it changes is parsed again. Unlike `prepare`, it leaves the tokens of digests as they are.
+    respell: Callable[[bytes, Node], bytes] | None = None
     gaps: re.Pattern[bytes] | None = None  # Finds long white space in the prepared text, for the parser to jump over.
     expand: Callable[[bytes], list[Insertion]] | None = None  # What the file stands for but does not spell out.
     aside: Callable[[bytes], bytes] | None = None  # Hidden definitions, at their offsets, to be parsed apart.

@@ -36,7 +36,7 @@ def _read(
     parsed, whole, insertions = parse_expanded(text, rules) if rules else (None, text, [])
     tokens = Tokens()
     if parsed and style.walks_tree:
-        walk(parsed.root, text, style, rewrites_for(style), tokens)
+        walk(parsed.first_root, text, style, rewrites_for(style), tokens)
     else:
         tokens.extend(style.lexer(text, 0, len(text)))
     if rules and parsed:
