@@ -1,30 +1,28 @@
 """A snapshot's graph: its resolvers, and the searches that every relation needs."""
 
-import logging
 import math
 import threading
 import time
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from satori.core.faults import log_fault
 from satori.extract.uses import FUNCTION, Use
 from satori.graph.edges import Edge
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.gaps import Gaps
-from satori.graph.language import Language, LanguageLookup
-from satori.graph.losses import Cause, Loss, Losses
+from satori.graph.language import LanguageLookup
+from satori.graph.losses import Loss, Losses
 from satori.graph.plain.policy import PlainPolicy
-from satori.graph.resolving.resolver import Resolver
+from satori.graph.resolving.policy import Policy
+from satori.graph.resolving.resolver import Resolver, failure
 from satori.graph.resolving.targets import Resolution
 from satori.graph.resolving.values import vertex_of
 from satori.graph.routes.handlers import Handlers
 from satori.store.snapshot import Snapshot
-
-log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -54,7 +52,7 @@ class Graph:
         self.found: dict[object, Any] = {}  # What other readers of it have, each a few references long.
         self.pages: dict[object, Any] = {}  # See `earlier_pages`.
         self._handlers = Handlers(self.files)
-        self._resolvers: dict[tuple[str, bool], Resolver] = {}
+        self._resolvers: dict[tuple[object, bool], Resolver] = {}
         self._resolutions: dict[Site, Resolution] = {}
         self._lost_at: dict[Site, list[Loss]] = {}
         self._named: dict[tuple[str, str], list[Vertex]] = {}
@@ -82,8 +80,8 @@ class Graph:
 
     def resolver(self, source: ParsedFile, keeps_slots: bool = False) -> Resolver:
         """One that `keeps_slots` says which field or constant is read, and not only what that holds."""
-        if (key := (source.spec.resolver_name, keeps_slots)) not in self._resolvers:
-            self._resolvers[key] = make_resolver(self.files, source.spec, keeps_slots)
+        if (key := (source.spec.resolver_key, keeps_slots)) not in self._resolvers:
+            self._resolvers[key] = make_resolver(self.files, source, self.losses, keeps_slots)
         return self._resolvers[key]
 
     def resolve(self, site: Site) -> Resolution:
@@ -152,16 +150,14 @@ class Graph:
         return any(vertex and vertex.name in names for vertex in meant)
 
 
-def make_resolver(files: FileIndex, language: Language, keeps_slots: bool = False) -> Resolver:
-    policy = language.policy() if language.policy else PlainPolicy
-    return Resolver(files, policy, keeps_slots)
+def make_resolver(files: FileIndex, source: ParsedFile, losses: Losses, keeps_slots: bool = False) -> Resolver:
+    """Make the resolver of a file's language."""
+    return Resolver(files, source.language, partial(policy_of, files.languages), losses, keeps_slots)
 
 
-def failure(error: Exception, source: ParsedFile, at: int) -> Loss:
-    """Log a resolver's exception, and return its place as a loss. The place is for the reply alone."""
-    if not isinstance(error, RecursionError):
-        log_fault(log, error)
-    return Loss(Cause.RESOLVER_FAILED, source.path, source.line_at(at)[0])
+def policy_of(languages: LanguageLookup, language: str) -> type[Policy]:
+    load = languages(language).policy
+    return load() if load else PlainPolicy
 
 
 class _Kept:

@@ -31,7 +31,7 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     family: str  # Languages that can refer to each other share one. No edge leads from one family to another.
     extractor: Callable[[], Extractor] = TextExtractor
     terms: Terms = Terms()  # What it adds to the facts that all languages share.
-    policy: Callable[[], type[Policy]] | None = None  # The languages of a family that have one have the same.
+    policy: Callable[[], type[Policy]] | None = None  # Languages that have the same one share a resolver.
     habits: Habits | None = None  # For a language whose references are matched by name, with no policy of its own.
     mentions: MentionRules = MentionRules()
     has_preprocessor: bool = False  # A macro replaces its name wherever that stands, and may define symbols.
@@ -58,9 +58,9 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
         return self.policy is not None
 
     @property
-    def resolver_name(self) -> str:
-        """Return the name under which languages share one instance of a resolver."""
-        return self.family if self.policy else self.name
+    def resolver_key(self) -> object:
+        """Return what is equal for the languages that share one instance of a resolver."""
+        return self.policy or self.name
 
 
 LanguageLookup = Callable[[str], Language]

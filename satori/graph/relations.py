@@ -97,8 +97,7 @@ def parts_of(vertex: Vertex) -> list[int]:
 
 
 def _overrides(graph: Graph, method: Vertex, target: Target) -> bool:
-    resolver = graph.resolver(target.vertex.source)
-    return graph.resolver(method.source) is resolver and resolver.overrides(method, target)
+    return graph.resolver(target.vertex.source).overrides(method, target)
 
 
 def _call(site: Site, head: Vertex, confidence: Confidence, kind: str = "call") -> Edge:

@@ -2,19 +2,22 @@
 
 import gc
 import weakref
+from types import SimpleNamespace
 
 import pytest
 
 from satori.extract.expressions import Builtin
 from satori.extract.uses import END, FUNCTION, VALUE, VARIADIC, Scope
 from satori.graph.files import Definition
+from satori.graph.losses import Losses
 from satori.graph.resolving import overloads
-from satori.graph.resolving.engine import Engine
+from satori.graph.resolving.engine import Family
 from satori.graph.resolving.overloads import CONVERTED, NEVER, SAME, UNTOLD, Argument, Ranking
 from satori.graph.resolving.policy import Policy
 from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.values import EXTENDED, Foreign, Function
 
+SOURCE = SimpleNamespace(language="numbers")
 WIDER = {"int": ("long", "object"), "long": ("object",), "string": ("object",)}
 
 
@@ -33,6 +36,10 @@ class Numbers(Policy):
         return declared, (Foreign(f"{declared[0].name}[]"),)
 
 
+def engine_of(policy):
+    return Family(None, lambda language: policy, keeps_slots=False).engine(SOURCE.language)
+
+
 def function(signature, receiver=None):
     """Make a function of words such as `int long= string...`. Its parameters are called a, b and c."""
     words = signature.split()
@@ -40,11 +47,11 @@ def function(signature, receiver=None):
     scope.parameters = [Builtin(word.rstrip("=.")) for word in words]
     scope.required = sum(word[-1] not in "=." for word in words)
     scope.labels = list("abc"[: len(words)])
-    return Function(Definition(None, 0, scope, -1), receiver)
+    return Function(Definition(SOURCE, 0, scope, -1), receiver)
 
 
 def chosen(ranking, signatures, call):
-    engine = Engine(None, type("Ranked", (Numbers,), {"ranking": ranking}), keeps_slots=False)
+    engine = engine_of(type("Ranked", (Numbers,), {"ranking": ranking}))
     words = [word.rpartition(":") for word in call.split()]
     arguments = [Argument((Foreign(name),), label, name == "?") for label, _, name in words]
     labels = [argument.label for argument in arguments]
@@ -79,7 +86,7 @@ def test_the_receiver_of_an_extension_method_is_not_among_its_arguments():
     assert [count for count in range(3) if overloads.takes(extension, count)] == [1]
     assert overloads.positions(extension, ["b"]) == [0]
     assert overloads.positions(extension, ["a"]) is None
-    assert overloads.parameter(Engine(None, Numbers, keeps_slots=False), extension, 0) == (Foreign("int"),)
+    assert overloads.parameter(engine_of(Numbers), extension, 0) == (Foreign("int"),)
 
 
 def test_a_resolver_lets_go_of_its_files_without_the_collector():
@@ -88,7 +95,7 @@ def test_a_resolver_lets_go_of_its_files_without_the_collector():
 
     files = Files()
     held = weakref.ref(files)
-    resolver = Resolver(files, Numbers)
+    resolver = Resolver(files, SOURCE.language, lambda language: Numbers, Losses())
     where = function("int").of
     assert resolver.evaluate(Builtin("int"), where, 0, VALUE) == (Foreign("int"),)
     gc.disable()

@@ -7,12 +7,13 @@ from satori.extract.expressions import Expression
 from satori.extract.uses import CALLEE, GETTER, TYPE, VALUE, Use
 from satori.graph.edges import Confidence, Edge
 from satori.graph.files import ParsedFile, Vertex
-from satori.graph.graph import Graph, failure
+from satori.graph.graph import Graph
 from satori.graph.impact.changes import parent_of
 from satori.graph.references.finder import Finder
 from satori.graph.references.records import MEMBER_KINDS, Certainty, Form, Occurrence, Reference, Role
 from satori.graph.references.subject import subject_of
 from satori.graph.relations import TYPE_KINDS
+from satori.graph.resolving.resolver import failure
 from satori.graph.resolving.values import NOT_KNOWN, Values
 
 REFERENCES = (Use.CALL, Use.NEW, Use.BASE, Use.IMPORT, Use.PASS)

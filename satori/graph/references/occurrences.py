@@ -6,11 +6,12 @@ from collections import defaultdict
 from satori.extract.expressions import Member, last_name
 from satori.extract.uses import Use
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
-from satori.graph.graph import Graph, OutOfTime, failure
+from satori.graph.graph import Graph, OutOfTime
 from satori.graph.references.meaning import Meanings
 from satori.graph.references.passage import Passage, Passages
 from satori.graph.references.reading import read_word
 from satori.graph.references.records import MEMBER_KINDS, OPEN, Form, Meaning, Occurrence, Reading, Role
+from satori.graph.resolving.resolver import failure
 from satori.source.filetypes import ROLES
 
 _TEXT = Reading(Role.TEXT, form=Form.WORD)

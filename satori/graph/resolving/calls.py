@@ -30,7 +30,7 @@ _MAX_RESULTS = 8
 
 def callees(engine: Engine, site: Site) -> Values:
     """Return the remembered answer of `Policy.callees`."""
-    return engine.once(engine.policy.callees, site)
+    return engine.once(engine.of(site.source).policy.callees, site)
 
 
 def named(engine: Engine, site: Site) -> Values:
@@ -79,7 +79,8 @@ def call(engine: Engine, callee: Value, site: Site) -> Values:
 
 def returned(engine: Engine, function: Function) -> Values:
     """Return a function's result, with its receiver and its known type arguments filled in."""
-    return substitute(engine.once(engine.policy.results, function.of), dict(function.known), function.receiver)
+    results = engine.once(engine.of(function.of.source).policy.results, function.of)
+    return substitute(results, dict(function.known), function.receiver)
 
 
 def returned_by_any(engine: Engine, values: Values) -> Values:

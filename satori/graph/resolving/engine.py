@@ -2,39 +2,75 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from satori.extract.expressions import Expression
 from satori.graph.file_index import FileIndex
-from satori.graph.files import Definition
+from satori.graph.files import Definition, ParsedFile
 from satori.graph.resolving.memo import Memo
 from satori.graph.resolving.values import Values
 
 if TYPE_CHECKING:
     from satori.graph.resolving.policy import Policy
 
+PolicyLookup = Callable[[str], "type[Policy]"]  # By the name of a language.
 
-class Engine:
-    """Evaluates one language's expressions over one snapshot. No language subclasses it."""
 
-    def __init__(self, files: FileIndex, policy: type[Policy], keeps_slots: bool) -> None:
+class Family:
+    """The engines of languages that refer to each other, as Java and Kotlin do. There is one for each policy.
+
+    They share a memo, so that a cycle of look-ups ends even if it passes through several languages.
+    """
+
+    def __init__(self, files: FileIndex, policy_of: PolicyLookup, keeps_slots: bool) -> None:
         self.files = files
-        # Reading a field, a constant or a property usually gives only its value. With this it also gives the `Slot`.
         self.keeps_slots = keeps_slots
         self.memo = Memo()
-        self.once = self.memo.once
-        self.kept = self.memo.kept
-        self.policy = policy(self)
-        self._evaluators = self.policy.evaluators()
+        self.by_language: dict[str, Engine] = {}
+        self._policy_of = policy_of
 
-    def evaluate(self, expression: Expression, where: Definition, at: int, space: int) -> Values:
-        """Return all that an expression may stand for at a position in a scope. `space` is VALUE, TYPE or CALLEE."""
-        if type(expression) is str:
-            return self.policy.look_up(expression, where, at, space)
-        return self._evaluators[type(expression)](self, expression, where, at, space)
+    def engine(self, language: str) -> Engine:
+        if language not in self.by_language:
+            policy = self._policy_of(language)
+            same = next((each for each in self.by_language.values() if type(each.policy) is policy), None)
+            self.by_language[language] = same or Engine(self, policy)
+        return self.by_language[language]
 
     def close(self) -> None:
-        """Break the cycles through the policy and the memo, which would keep the snapshot's segments pinned."""
+        """Break the cycles through the policies and the memo, which would keep the snapshot's segments pinned."""
         self.memo.clear()
-        vars(self.policy).clear()
-        self._evaluators = {}
+        for engine in self.by_language.values():
+            vars(engine.policy).clear()
+            engine.evaluators = {}
+        self.by_language.clear()
+
+
+class Engine:
+    """Evaluates expressions by one policy, over one snapshot. No language subclasses it."""
+
+    def __init__(self, family: Family, policy: type[Policy]) -> None:
+        self.family = family
+        self.files = family.files
+        # Reading a field, a constant or a property usually gives only its value. With this it also gives the `Slot`.
+        self.keeps_slots = family.keeps_slots
+        self.memo = family.memo
+        self.once = self.memo.once
+        self.kept = self.memo.kept
+        self._by_language = family.by_language
+        self.policy = policy(self)
+        self.evaluators = self.policy.evaluators()
+
+    def of(self, source: ParsedFile) -> Engine:
+        """Return the engine of the language in which a file is written. It is this one, unless languages meet."""
+        return self._by_language.get(source.language) or self.family.engine(source.language)
+
+    def evaluate(self, expression: Expression, where: Definition, at: int, space: int) -> Values:
+        """Return all that an expression may stand for at a position in a scope. `space` is VALUE, TYPE or CALLEE.
+
+        The rules are those of the language in which it is written.
+        """
+        own = self._by_language.get(where.source.language) or self.of(where.source)
+        if type(expression) is str:
+            return own.policy.look_up(expression, where, at, space)
+        return own.evaluators[type(expression)](own, expression, where, at, space)

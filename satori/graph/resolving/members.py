@@ -129,6 +129,8 @@ def member_with_overloads(engine: Engine, holders: list[Type], name: str, space:
 
 def own_member(engine: Engine, of: Definition, name: str, space: int) -> Values | None:
     """Return what the parts of a type bind to a name, or None if none binds it."""
+    if (own := engine.of(of.source)) is not engine:
+        return own.policy.own_member(of, name, space)
     parts = engine.policy.parts(of)
     if len(parts) == 1:
         return names.bound(engine, of, name, names.ANYWHERE, space)
@@ -187,14 +189,15 @@ def holder(engine: Engine, symbol: Vertex) -> Definition | None:
         around = source.definition_of(parent) if parent >= 0 else None
     if around is None or around.scope.kind not in (CLASS, EXTENSION):
         return None
-    return next((found.of for found in engine.policy.self_type(around) if isinstance(found, Type)), None)
+    types = engine.of(source).policy.self_type(around)
+    return next((found.of for found in types if isinstance(found, Type)), None)
 
 
 def bases(engine: Engine, of: Definition) -> Values:
     """Return the bases that the parts of a type name."""
     return tuple(
         base
-        for part in engine.policy.parts(of)
+        for part in engine.of(of.source).policy.parts(of)
         for written in part.scope.bases
         for base in engine.evaluate(written, part, part.scope.start - 1, TYPE)
         if isinstance(base, Type | Foreign)
@@ -203,6 +206,7 @@ def bases(engine: Engine, of: Definition) -> Values:
 
 def ancestors(engine: Engine, of: Definition) -> Values:
     """Return all that a type inherits from, in the order in which members are looked up. Each is a Type or Foreign."""
+    engine = engine.of(of.source)
     return engine.once(_by_depth if engine.policy.shallowest_base_first else _linearized, engine, of)
 
 
@@ -227,7 +231,7 @@ def _by_depth(engine: Engine, of: Definition) -> Values:
     for heir in line:
         if not isinstance(heir, Type):
             continue
-        for base in engine.policy.bases(heir.of):
+        for base in engine.of(heir.of.source).policy.bases(heir.of):
             key = base.of if isinstance(base, Type) else base
             if key not in seen:
                 seen.add(key)

@@ -82,6 +82,7 @@ def every_binding(engine: Engine, scope: Definition, name: str, space: int) -> l
 
 def binding(engine: Engine, scope: Definition, name: str, position: int, space: int) -> Values:
     """Return the remembered value of the binding at this position among those of a name."""
+    engine = engine.of(scope.source)
     if engine.keeps_slots and space == VALUE:
         return engine.once(_value_with_slot, engine, scope, name, position)
     return engine.once(engine.policy.binding_value, scope, name, position, space)

@@ -1,26 +1,43 @@
 """The questions that the graph asks about one language. `Policy` documents those that it answers itself."""
 
+import logging
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
+from satori.core.faults import log_fault
 from satori.extract.expressions import Expression
 from satori.graph.file_index import FileIndex
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
+from satori.graph.losses import Cause, Loss, Losses
 from satori.graph.resolving import members
-from satori.graph.resolving.engine import Engine
-from satori.graph.resolving.policy import Policy
+from satori.graph.resolving.engine import Family, PolicyLookup
 from satori.graph.resolving.targets import Resolution, Target
-from satori.graph.resolving.values import Value, Values
+from satori.graph.resolving.values import NOT_KNOWN, Value, Values
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+Place = Site | Vertex | Definition | ParsedFile
 
 
 class Resolver:
-    """Owns an engine, and closes it as soon as nothing refers to the resolver."""
+    """Owns a family of engines, and closes it as soon as nothing refers to the resolver.
 
-    def __init__(self, files: FileIndex, policy: type[Policy], keeps_slots: bool = False) -> None:
-        self._engine = Engine(files, policy, keeps_slots)
+    If a policy fails on a question, the place is noted in `losses` and the answer is empty. So one odd file does not
+    cost the whole reply. Only `resolve` and `evaluate` raise, since their callers know better what was lost.
+    """
+
+    def __init__(
+        self, files: FileIndex, language: str, policy_of: PolicyLookup, losses: Losses, keeps_slots: bool = False
+    ) -> None:
+        family = Family(files, policy_of, keeps_slots)
+        self._engine = family.engine(language)
         self._policy = self._engine.policy
-        self.constructor_name = policy.constructor_name
-        weakref.finalize(self, self._engine.close).atexit = False
+        self._losses = losses
+        self.constructor_name = self._policy.constructor_name
+        weakref.finalize(self, family.close).atexit = False
 
     @property
     def size(self) -> int:
@@ -30,57 +47,93 @@ class Resolver:
     def evaluate(self, expression: Expression, where: Definition, at: int, space: int) -> Values:
         return self._engine.evaluate(expression, where, at, space)
 
-    def member(self, owner: Value, name: str, space: int) -> Values:
-        return self._policy.member(owner, name, space)
-
-    def ancestors(self, of: Definition) -> Values:
-        return members.ancestors(self._engine, of)
-
     def resolve(self, site: Site) -> Resolution:
         return self._policy.resolve(site)
 
+    def member(self, owner: Value, name: str, space: int) -> Values:
+        place = getattr(owner, "of", None)
+        if place is None:
+            return self._policy.member(owner, name, space)
+        return self._guarded(place, NOT_KNOWN, self._policy.member, owner, name, space)
+
+    def ancestors(self, of: Definition) -> Values:
+        return self._guarded(of, (), members.ancestors, self._engine, of)
+
     def could_be(self, site: Site, symbol: Vertex) -> bool:
-        return self._policy.could_be(site, symbol)
+        return self._guarded(site, True, self._policy.could_be, site, symbol)
 
     def overrides(self, method: Vertex, target: Target) -> bool:
-        return self._policy.overrides(method, target)
+        """Ask the language of the method that would override."""
+        return self._guarded(method, False, self._engine.of(method.source).policy.overrides, method, target)
 
     def is_constructor(self, symbol: Vertex) -> bool:
         """Tell whether its callers must be looked for under the names of its type and of that type's heirs."""
         return symbol.kind == "method" and symbol.name == self.constructor_name
 
     def holder(self, member: Vertex) -> Definition | None:
-        return self._policy.holder(member)
+        return self._guarded(member, None, self._engine.of(member.source).policy.holder, member)
 
     def parts(self, of: Definition) -> tuple[Definition, ...]:
-        return self._policy.parts(of)
+        return self._guarded(of, (of,), self._engine.of(of.source).policy.parts, of)
 
-    def bodies_elsewhere(self, symbol: Vertex) -> Iterable[Vertex]:
-        return self._policy.bodies_elsewhere(symbol)
+    def bodies_elsewhere(self, symbol: Vertex) -> list[Vertex]:
+        return self._listed(self._policy.bodies_elsewhere, symbol)
 
-    def names_of(self, symbol: Vertex) -> Iterable[str]:
-        return self._policy.names_of(symbol)
+    def names_of(self, symbol: Vertex) -> list[str]:
+        return self._listed(self._policy.names_of, symbol)
 
-    def alias_names(self, alias: Site) -> Iterable[str]:
-        return self._policy.alias_names(alias)
+    def alias_names(self, alias: Site) -> list[str]:
+        return self._listed(self._policy.alias_names, alias)
 
     def alias_values(self, alias: Site) -> Values:
-        return self._policy.alias_values(alias)
+        return self._guarded(alias, (), self._policy.alias_values, alias)
 
-    def inheritance(self, site: Site) -> Iterable[tuple[Vertex, Vertex]]:
-        return self._policy.inheritance(site)
+    def inheritance(self, site: Site) -> list[tuple[Vertex, Vertex]]:
+        return self._listed(self._policy.inheritance, site)
 
-    def implicit_heirs(self, base: Definition) -> Iterable[Definition]:
-        return self._policy.implicit_heirs(base)
+    def implicit_heirs(self, base: Definition) -> list[Definition]:
+        return self._listed(self._policy.implicit_heirs, base)
 
-    def implicit_bases(self, heir: Definition) -> Iterable[Definition]:
-        return self._policy.implicit_bases(heir)
+    def implicit_bases(self, heir: Definition) -> list[Definition]:
+        return self._listed(self._policy.implicit_bases, heir)
 
-    def imported(self, site: Site) -> Iterable[Vertex]:
-        return self._policy.imported(site)
+    def imported(self, site: Site) -> list[Vertex]:
+        return self._listed(self._policy.imported, site)
 
-    def import_names(self, source: ParsedFile) -> Iterable[str]:
-        return self._policy.project.import_names(source)
+    def import_names(self, source: ParsedFile) -> list[str]:
+        return self._listed(self._policy.project.import_names, source)
 
-    def exports(self, source: ParsedFile) -> Iterable[tuple[str, Vertex]]:
-        return self._policy.exports(source)
+    def exports(self, source: ParsedFile) -> list[tuple[str, Vertex]]:
+        return self._listed(self._policy.exports, source)
+
+    def _guarded(self, place: Place, otherwise: T, question: Callable[..., T], *arguments: object) -> T:
+        try:
+            return question(*arguments)
+        except Exception as error:
+            self._note(error, place)
+            return otherwise
+
+    def _listed(self, question: Callable[..., Iterable[T]], place: Place) -> list[T]:
+        """Return what a question about a place yields, up to any failure."""
+        found: list[T] = []
+        self._guarded(place, None, lambda: found.extend(question(place)))
+        return found
+
+    def _note(self, error: Exception, place: Place) -> None:
+        match place:
+            case Site():
+                loss = failure(error, place.source, place.at)
+            case Definition():
+                loss = failure(error, place.source, max(place.scope.start, 0))
+            case Vertex():
+                loss = failure(error, place.source, 0)._replace(line=place.line)
+            case ParsedFile():
+                loss = failure(error, place, 0)
+        self._losses.note([loss])
+
+
+def failure(error: Exception, source: ParsedFile, at: int) -> Loss:
+    """Log a resolver's exception, and return its place as a loss. The place is for the reply alone."""
+    if not isinstance(error, RecursionError):
+        log_fault(log, error)
+    return Loss(Cause.RESOLVER_FAILED, source.path, source.line_at(at)[0])

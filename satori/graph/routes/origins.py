@@ -10,6 +10,8 @@ from satori.extract.routes.facts import Name
 from satori.extract.uses import CALLEE, TYPE, VALUE
 from satori.graph.file_index import FileIndex
 from satori.graph.files import Definition, ParsedFile, Vertex
+from satori.graph.language import LanguageLookup
+from satori.graph.losses import Losses
 from satori.graph.plain.policy import PlainPolicy
 from satori.graph.resolving.policy import Policy
 from satori.graph.resolving.resolver import Resolver
@@ -24,15 +26,15 @@ _BOUND = "\0"  # Starts the name of a value that stands for a binding.
 class Origins:
     def __init__(self, files: FileIndex) -> None:
         self.files = files
-        self._resolvers: dict[str, Resolver] = {}
+        self._resolvers: dict[object, Resolver] = {}
 
     def resolver(self, source: ParsedFile) -> Resolver:
         """Return a resolver whose values also say which variables they were read from."""
-        language = source.spec
-        if language.resolver_name not in self._resolvers:
-            policy = _tracing(language.policy) if language.policy else PlainPolicy
-            self._resolvers[language.resolver_name] = Resolver(self.files, policy, keeps_slots=True)
-        return self._resolvers[language.resolver_name]
+        key = source.spec.resolver_key
+        if key not in self._resolvers:
+            policy_of = functools.partial(_tracing_policy_of, self.files.languages)
+            self._resolvers[key] = Resolver(self.files, source.language, policy_of, Losses(), keeps_slots=True)
+        return self._resolvers[key]
 
     def identity(self, name: Name, source: ParsedFile) -> Hashable:
         """Return a key that is the same for every name of one thing."""
@@ -73,6 +75,11 @@ def _key(value: Value) -> Hashable:
         own = value.of
         return own.source.path, own.number if own.symbol == NO_SYMBOL else unnumbered(own.vertex.qualified)
     return value.name if isinstance(value, Foreign) and value.name.startswith(_BOUND) else None
+
+
+def _tracing_policy_of(languages: LanguageLookup, language: str) -> type[Policy]:
+    load = languages(language).policy
+    return _tracing(load) if load else PlainPolicy
 
 
 @functools.cache

@@ -16,6 +16,7 @@ from satori.extract.uses import CALLEE, TYPE, VALUE
 from satori.graph.file_index import FileIndex
 from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.graph import make_resolver
+from satori.graph.losses import Losses
 from satori.graph.resolving.names import ANYWHERE
 from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.values import vertex_of
@@ -82,7 +83,7 @@ class _Lookup:
         self._files = FileIndex(snapshot, root_name, load_language)
         self._within = f"{within}/" if within else ""
         self._is_secondary = snapshot.derived(secondary_files)
-        self._resolvers: dict[str, Resolver] = {}
+        self._resolvers: dict[object, Resolver] = {}
 
     def find(self, parts: list[str]) -> list[Vertex]:
         """Try each way to read the first parts, the most public first, until the other parts lead somewhere."""
@@ -152,11 +153,11 @@ class _Lookup:
         where, expression = start
         for name in rest:
             expression = Member(expression, name)
-        language = where.source.spec
-        if language.resolver_name not in self._resolvers:
-            self._resolvers[language.resolver_name] = make_resolver(self._files, language, keeps_slots=True)
+        key = where.source.spec.resolver_key
+        if key not in self._resolvers:
+            self._resolvers[key] = make_resolver(self._files, where.source, Losses(), keeps_slots=True)
         for space in (CALLEE, TYPE, VALUE):
-            values = self._resolvers[language.resolver_name].evaluate(expression, where, ANYWHERE, space)
+            values = self._resolvers[key].evaluate(expression, where, ANYWHERE, space)
             found = list(filter(None, map(vertex_of, values)))
             found = [each for each in found if each.name == rest[-1]] or found[:1]  # Else it is exported as another.
             found = [each for each in found if each.symbol != NO_SYMBOL or space != CALLEE]
