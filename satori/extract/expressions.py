@@ -149,6 +149,15 @@ class NamedArgument(Node, HoldsExpressions, tag=18, frozen=True):
     value: Expression
 
 
+class Passed(Node, HoldsExpressions, tag=19, frozen=True):
+    """What the callers of a function pass for one of its parameters. It is read in that function's scope."""
+
+    position: int  # Among the arguments that have no label, or -1 if it must be named.
+    label: str = ""  # The name by which a `NamedArgument` means it, if one can.
+    is_optional: bool = False
+    default: Expression = None
+
+
 if TYPE_CHECKING:
     Expression: TypeAlias = Node | str | int | None
     ExpressionWith: TypeAlias = Expression | Own
@@ -156,12 +165,13 @@ else:
     _LEAVES = Defined | Import | SelfType | SelfValue | SuperValue | CallbackParameter | str | int | None
     _NAMING = Member[Own] | Apply[Own] | TypeNamed[Own] | InstanceOf[Own] | Builtin[Own] | NamedArgument[Own]
     _DERIVING = Either[Own] | First[Own] | Guess[Own] | Element[Own] | Item[Own] | Nth[Own] | Await[Own]
-    Expression = ExpressionWith = _NAMING | _DERIVING | _LEAVES | Own
+    Expression = ExpressionWith = _NAMING | _DERIVING | Passed[Own] | _LEAVES | Own
 
 SELF = SelfValue()
 SELF_TYPE = SelfType()
 SUPER = SuperValue()
 NOTHING = Either(())  # `None`, `null` or `undefined`: it has no members, and cannot be called.
+SPREAD = NamedArgument("*", None)  # Stands among a call's arguments for any number of them, as `*rest` does.
 
 
 def last_name(expression: Expression) -> str:

@@ -45,6 +45,7 @@ class Use(IntEnum):
     UNEXPANDED = 10  # A name in what a macro makes here, which did not parse. It may be a definition.
     ROUTES = 11  # Its expression is the file's `RouteFacts`, in JSON.
     HANDLER = 12  # Its owner is a route. Its arguments are the positions of that and of the handler in those facts.
+    KEPT = 13  # A name whose value is returned or stored. It makes no edge, but unseen code may call it.
 
 
 class Binding(Struct, HoldsExpressions, array_like=True, gc=False, omit_defaults=True):

@@ -21,6 +21,7 @@ from satori.extract.expressions import (
     Member,
     NamedArgument,
     Nth,
+    Passed,
     SelfType,
     SelfValue,
     SuperValue,
@@ -28,7 +29,7 @@ from satori.extract.expressions import (
 )
 from satori.extract.uses import CALLEE, FUNCTION, MODULE, TYPE, VALUE
 from satori.graph.files import Definition
-from satori.graph.resolving import calls
+from satori.graph.resolving import calls, parameters
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.values import (
     GUESSED,
@@ -173,6 +174,11 @@ def _callback_parameter(engine: Engine, node: CallbackParameter, where: Definiti
     return computed(found, space)
 
 
+def _passed(engine: Engine, node: Passed, where: Definition, at: int, space: int) -> Values:
+    """Leave a parameter that is called unknown. Where a function is passed, there is an edge already."""
+    return parameters.passed(engine, node, where) if space == VALUE else NOT_KNOWN
+
+
 # A bare name is not here: the engine hands it straight to `Policy.look_up`.
 EVALUATORS: dict[type, Evaluator] = {
     NoneType: _unknown,
@@ -196,4 +202,5 @@ EVALUATORS: dict[type, Evaluator] = {
     Await: _await,
     Nth: _nth,
     CallbackParameter: _callback_parameter,
+    Passed: _passed,
 }

@@ -20,6 +20,13 @@ class _TooDeep(BaseException):
         self.look_up = look_up
 
 
+class _Hop(BaseException):
+    """Unwinds the stack, so that this look-up can be done as a question of its own."""
+
+    def __init__(self, look_up: _LookUp) -> None:
+        self.look_up = look_up
+
+
 class Memo:
     """Keeps results by function and arguments. The function must be a named one or a method, never a fresh closure."""
 
@@ -30,14 +37,20 @@ class Memo:
         self._active: set[_LookUp] = set()
         self._cuts = 0
         self._restarts = 0
+        self.hops = 0  # How many are under way. See `hop`.
+        self._by_hops: dict[int, dict[_LookUp, tuple[Any, ...]]] = defaultdict(dict)
+        self._at_these_hops = self._by_hops[0]  # The results that hold only while so many are under way.
+        self._hop_reads = 0
 
     @property
     def size(self) -> int:
-        return sum(map(len, self._settled.values())) + sum(map(len, self._kept.values()))
+        return sum(len(each) for tables in (self._settled, self._kept, self._by_hops) for each in tables.values())
 
     def clear(self) -> None:
         self._kept.clear()
         self._settled.clear()
+        for results in self._by_hops.values():
+            results.clear()
 
     def kept(self, compute: Callable[..., T], *arguments: Hashable) -> T:
         """Return `compute(*arguments)`, computed once.
@@ -59,6 +72,9 @@ class Memo:
         if value is not None:
             return value
         look_up = compute, arguments
+        if self._at_these_hops and look_up in self._at_these_hops:
+            self._hop_reads += 1
+            return self._at_these_hops[look_up]
         if not self._active:
             return self._outermost(look_up)
         if look_up not in self._provisional and look_up not in self._active:
@@ -68,6 +84,33 @@ class Memo:
                 raise _TooDeep(look_up)
         self._cuts += 1
         return self._provisional.get(look_up, ())
+
+    def hop(self, limit: int, compute: Callable[..., tuple[T, ...]], *arguments: Hashable) -> tuple[T, ...]:
+        """Return `compute(*arguments)`, or the empty tuple if `limit` hops are under way already.
+
+        This bounds a search that could go on through the whole repository, as from a function to its callers and
+        theirs. Whatever depends on a hop is kept by how many were under way, so the order of questions plays no part.
+        """
+        self._hop_reads += 1
+        if self.hops >= limit:
+            return ()
+        look_up = compute, arguments
+        results = self._by_hops[self.hops + 1]
+        if look_up not in results:
+            if self._active:
+                raise _Hop(look_up)
+            self._take_hop(look_up)
+        return results[look_up]
+
+    def _take_hop(self, look_up: _LookUp) -> None:
+        outer = self._provisional, self._restarts, self._at_these_hops
+        self.hops += 1
+        self._provisional, self._at_these_hops = {}, self._by_hops[self.hops]
+        try:
+            self._by_hops[self.hops][look_up] = self._outermost(look_up)
+        finally:
+            self.hops -= 1
+            self._provisional, self._restarts, self._at_these_hops = outer
 
     def _outermost(self, look_up: _LookUp) -> tuple[Any, ...]:
         waiting = [look_up]
@@ -79,6 +122,8 @@ class Memo:
                 except _TooDeep as deeper:
                     self._restarts += 1
                     waiting.append(deeper.look_up)
+                except _Hop as hop:
+                    self._take_hop(hop.look_up)
                 else:
                     waiting.pop()
                     if not waiting:
@@ -88,14 +133,16 @@ class Memo:
 
     def _compute(self, look_up: _LookUp) -> tuple[Any, ...]:
         compute, arguments = look_up
-        cuts = self._cuts
+        cuts, hop_reads = self._cuts, self._hop_reads
         self._active.add(look_up)
         try:
             value = compute(*arguments)
         finally:
             self._active.remove(look_up)
-        if cuts == self._cuts:
-            self._settled[compute][arguments] = value
-        else:
+        if cuts != self._cuts:
             self._provisional[look_up] = value
+        elif hop_reads != self._hop_reads:
+            self._at_these_hops[look_up] = value
+        else:
+            self._settled[compute][arguments] = value
         return value

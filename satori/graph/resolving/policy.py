@@ -1,9 +1,9 @@
 """What one language answers for the engine."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
-from satori.extract.expressions import TUPLE, last_name
+from satori.extract.expressions import TUPLE, Expression, last_name
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving import calls, evaluation, members, names, overloads, targets
 from satori.graph.resolving.engine import Engine
@@ -216,6 +216,14 @@ class Policy:
     def callback_parameter(self, site: Site, argument: int, position: int) -> Values:
         """Return a parameter of the function that is written as an argument of a call."""
         return calls.callback_parameter(self.engine, site, argument, position)
+
+    def arguments_for(self, function: Definition, site: Site) -> Sequence[Expression] | None:
+        """Return the arguments that a call gives to a function's `Passed` parameters, or None if they are not known."""
+        return site.arguments
+
+    def hands_on(self, site: Site) -> bool:
+        """Tell whether code that is given a PASS or KEPT reference might call it. A test of a type does not."""
+        return True
 
     # The language's library
 

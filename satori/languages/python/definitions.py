@@ -9,30 +9,33 @@ from satori.extract.expressions import (
     Builtin,
     Element,
     Expression,
+    First,
     Guess,
     InstanceOf,
+    Passed,
     last_name,
 )
 from satori.extract.reader import Reader
 from satori.extract.uses import CLASS, END, FUNCTION, GETTER, OWN_FLAGS, Binding, Scope, Use
 from satori.languages.python.expressions import NAMED, Expressions
-from satori.languages.python.terms import CONTEXT_MANAGER, FIXTURE, Fixture
+from satori.languages.python.terms import CONTEXT_MANAGER, FIXTURE, ON_CLASS, STATIC, Fixture
 from satori.languages.python.variables import Variables
 
-_STATIC = OWN_FLAGS << 2
-_ON_CLASS = OWN_FLAGS << 3
 _ACCESSOR = OWN_FLAGS << 4
 _PATCHED = OWN_FLAGS << 5  # Its parameters may come from a decorator, not from fixtures.
+_WRAPPED = OWN_FLAGS << 6  # A decorator may call it, or change its arguments.
 
 _DECORATORS = {
-    "staticmethod": _STATIC,
-    "classmethod": _ON_CLASS,
+    "staticmethod": STATIC,
+    "classmethod": ON_CLASS,
     **dict.fromkeys(("contextmanager", "asynccontextmanager"), CONTEXT_MANAGER),
     **dict.fromkeys(("setter", "deleter"), _ACCESSOR),
     **dict.fromkeys(("patch", "object"), _PATCHED),
     "reify": GETTER,
     "fixture": FIXTURE,
+    **dict.fromkeys(("abstractmethod", "override", "final", "cache", "lru_cache", "atomic", "total_ordering"), 0),
 }
+_CALLED_UNSEEN = GETTER | FIXTURE | _ACCESSOR | _PATCHED | _WRAPPED
 _IMPLICITLY_ON_CLASS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
@@ -53,7 +56,7 @@ class Definitions:
         else:
             expression = self.expressions.value(named.child_by_field_name("function"))
         name = last_name(expression)
-        self._flags |= GETTER if name.endswith("property") else _DECORATORS.get(name, 0)
+        self._flags |= GETTER if name.endswith("property") else _DECORATORS.get(name, _WRAPPED)
 
     def on_function(self, node: Node) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
@@ -68,15 +71,18 @@ class Definitions:
         scope.flags = flags
         scope.returns = self.expressions.instance(node.child_by_field_name("return_type"))
         receiver: Expression = None
-        if holder is not None and not flags & _STATIC:
-            receiver = SELF_TYPE if flags & _ON_CLASS or scope.name in _IMPLICITLY_ON_CLASS else SELF
+        if holder is not None and not flags & STATIC:
+            receiver = SELF_TYPE if flags & ON_CLASS or scope.name in _IMPLICITLY_ON_CLASS else SELF
         if first := self._parameters(node.child_by_field_name("parameters"), receiver):
             self.variables.receivers[self.reader.number] = first, holder or 0
 
     def on_lambda(self, node: Node) -> None:
         if (body := node.child_by_field_name("body")) is not None:
-            self._open_function(node, None, body).results.append((body.end_byte, self.expressions.value(body)))
+            scope = self._open_function(node, None, body)
+            value = self.expressions.value(body)
+            scope.results.append((body.end_byte, value))
             self._parameters(node.child_by_field_name("parameters"), None)
+            self.expressions.keep(value, body.end_byte)
 
     def _open_function(self, node: Node, name: Node | None, body: Node) -> Scope:
         around = self.variables.receivers.get(self.reader.number)
@@ -91,11 +97,15 @@ class Definitions:
         scope = reader.scope
         receiver_name = ""
         takes_fixtures = scope.flags & FIXTURE or (scope.name.startswith("test") and not scope.flags & _PATCHED)
+        is_inferred = self._has_visible_callers(scope)
+        position = 0  # Of the next one among the arguments, or -1 if it must be named.
         for name in parameters.named_children if parameters else ():
             declared: Expression = None
             default = None
             kind = name.type
             if kind != "identifier":
+                if kind == "keyword_separator":
+                    position = -1
                 if not name.named_child_count:
                     continue
                 declared = self.expressions.instance(name.child_by_field_name("type"))
@@ -106,7 +116,11 @@ class Definitions:
                     declared = Builtin("dict", (None, declared)) if is_keywords else Builtin("list", (declared,))
                     name = name.named_children[0] if name.named_child_count else name
                     receiver = None
+                    position = -1
             text = reader.text(name)
+            passed = Passed(position, text, kind == "default_parameter", default)
+            if position >= 0 and not receiver:
+                position += 1
             if receiver:
                 if declared and _names_own_type(declared, scope.returns):
                     scope.returns = InstanceOf("Self")
@@ -117,20 +131,30 @@ class Definitions:
                 self.variables.declared[reader.number, text] = declared
             elif takes_fixtures and kind == "identifier":
                 declared = Fixture(text)
-            binding = Binding(declared, scope.start - 1, scope.start, END, True)
+            binding = Binding(declared or (passed if is_inferred else None), scope.start - 1, scope.start, END, True)
             scope.names[text] = [binding]
             if default and not declared and last_name(default):
-                binding.value = Guess(default)
+                binding.value = First((passed, Guess(default))) if is_inferred else Guess(default)
                 reader.note_aliases(text, binding, reader.number)
         return receiver_name
 
+    def _has_visible_callers(self, function: Scope) -> bool:
+        """Tell whether whatever calls a function has to name it."""
+        if function.flags & _CALLED_UNSEEN or not function.name:
+            return False
+        if function.name == "__init__":
+            return not self.reader.scopes[function.parent].flags & _WRAPPED
+        return not (function.name.startswith("__") and function.name.endswith("__"))
+
     def on_class(self, node: Node) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        flags = self._flags
         self._flags = 0
         if name is None or body is None:
             return
         self.variables.assign(name, self.reader.definition(node, name), node.end_byte)
         scope = self.variables.open_body(node, CLASS, name, body)
+        scope.flags = flags & _WRAPPED
         bases = node.child_by_field_name("superclasses")
         for base in bases.named_children if bases else ():
             if base.type in NAMED or base.type == "subscript":
@@ -150,12 +174,19 @@ class Definitions:
         return {name: self.type_variables.get(name) for name in names if listing or name in self.type_variables}
 
     def on_return(self, node: Node) -> None:
-        if node.named_child_count and self.reader.scope.returns is None:
-            self.reader.scope.results.append((node.end_byte, self.expressions.value(node.named_child(0))))
+        if not node.named_child_count:
+            return
+        value = self.expressions.value(node.named_child(0))
+        self.expressions.keep(value, node.end_byte)
+        if self.reader.scope.returns is None:
+            self.reader.scope.results.append((node.end_byte, value))
 
     def on_yield(self, node: Node) -> None:
-        if node.named_child_count and self.reader.scope.returns is None:
-            value = self.expressions.value(node.named_child(0))
+        if not node.named_child_count:
+            return
+        value = self.expressions.value(node.named_child(0))
+        self.expressions.keep(value, node.end_byte)
+        if self.reader.scope.returns is None:
             yielded = Element(value) if node.children[1].type == "from" else value
             self.reader.scope.results.append((node.end_byte, Builtin("Iterator", (yielded,))))
 

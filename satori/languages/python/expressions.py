@@ -8,6 +8,7 @@ from tree_sitter import Node
 from satori.core.word_cache import WordCache
 from satori.extract.expressions import (
     NOTHING,
+    SPREAD,
     TUPLE,
     Apply,
     Await,
@@ -18,7 +19,9 @@ from satori.extract.expressions import (
     InstanceOf,
     Item,
     Member,
+    NamedArgument,
     Nth,
+    Passed,
     SelfValue,
 )
 from satori.extract.reader import Reader
@@ -28,7 +31,11 @@ from satori.languages.python.terms import Subscript
 NAMED = frozenset(("identifier", "attribute"))
 _MAX_PARTS = 6
 _PASS = Use.PASS.value  # Reading an enum's member is slow.
-_NO_FUNCTIONS = frozenset((NoneType, int, Builtin, SelfValue, Element, Nth))
+_KEPT = Use.KEPT.value
+_NO_FUNCTIONS = frozenset((NoneType, int, Builtin, SelfValue, Element, Nth, Passed))
+_READ_ARGUMENTS = frozenset(("none", "list", "list_comprehension", "subscript", "await", "boolean_operator",
+                             "conditional_expression", "parenthesized_expression"))  # fmt: skip
+_NO_ARGUMENTS = frozenset(("comment", "line_continuation", "list_splat", "dictionary_splat", "for_in_clause"))
 
 _LITERALS: dict[str, Expression] = {
     **dict.fromkeys(("string", "concatenated_string"), Builtin("str")),
@@ -68,17 +75,60 @@ class Expressions:
         self.source = reader.source
         self.text = reader.text
 
-    def on_pass(self, node: Node) -> None:
-        """Record a name or an attribute that is handed on, unless it is a variable that cannot hold a function."""
-        reader = self.reader
+    def on_pass(self, node: Node) -> Expression:
+        """Record a name or an attribute that is handed on, and return it."""
         end = node.end_byte
         expression = DOTTED[self.source[node.start_byte : end]] or self.value(node)
+        self._hand_on(_PASS, expression, end)
+        return expression
+
+    def on_kept(self, node: Node) -> None:
+        self.keep(self.value(node), node.end_byte)
+
+    def keep(self, value: Expression, end: int) -> None:
+        """Record the names whose values are returned or stored, and so may be called from anywhere."""
+        if type(value) is Either:
+            for option in value.options:
+                self.keep(option, end)
+        else:
+            self._hand_on(_KEPT, value, end)
+
+    def _hand_on(self, kind: int, expression: Expression, end: int) -> None:
+        """Record a name or an attribute, unless it is a variable that cannot hold a function."""
+        reader = self.reader
         if type(expression) is Member:
-            reader.rows.append((expression.name, _PASS, end, (reader.number, end - 1, expression)))
+            reader.rows.append((expression.name, kind, end, (reader.number, end - 1, expression)))
         elif type(expression) is str:
             bindings = reader.scope.names.get(expression)
             if not bindings or type(bindings[-1].value) not in _NO_FUNCTIONS:
-                reader.rows.append((expression, _PASS, end, (reader.number, end - 1, expression)))
+                reader.rows.append((expression, kind, end, (reader.number, end - 1, expression)))
+
+    def arguments(self, node: Node) -> list[Expression]:
+        """Read a call's arguments, and record those that are handed on. Literals are left unknown, to save time."""
+        values: list[Expression] = []
+        for argument in node.named_children:
+            kind = argument.type
+            label = None
+            if kind == "keyword_argument":
+                parts = argument.children
+                label = self.text(parts[0])
+                argument = parts[-1]
+                kind = argument.type
+            value: Expression = None
+            if kind in NAMED:
+                value = self.on_pass(argument)
+            elif kind == "call":
+                value = argument.end_byte
+            elif kind in _READ_ARGUMENTS:
+                value = self.value(argument)
+                self.keep(value, argument.end_byte)
+            elif kind in _NO_ARGUMENTS:
+                if kind == "for_in_clause":  # The only argument is a generator.
+                    return [None]
+                values += [SPREAD] if "splat" in kind else []
+                continue
+            values.append(NamedArgument(label, value) if label else value)
+        return values
 
     def value(self, node: Node | None) -> Expression:
         if node is None:

@@ -1,9 +1,9 @@
 """Python's rules for scopes, modules, classes and calls."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from satori.extract.expressions import NOTHING, Import, InstanceOf, Member, last_name
+from satori.extract.expressions import NOTHING, SPREAD, Expression, Import, InstanceOf, Member, last_name
 from satori.extract.uses import CALLEE, CLASS, FUNCTION, TYPE, VALUE, Use
 from satori.graph.edges import Confidence
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
@@ -30,9 +30,11 @@ from satori.graph.resolving.values import (
 from satori.languages.python import library
 from satori.languages.python.evaluation import EVALUATORS
 from satori.languages.python.project import PythonProject, is_package
-from satori.languages.python.terms import ATTRIBUTE, CONTEXT_MANAGER
+from satori.languages.python.terms import ATTRIBUTE, CONTEXT_MANAGER, ON_CLASS, STATIC
 
 _EMPTY_BASES = frozenset(("object", "ABC", "Generic", "Protocol"))
+_TYPE_TESTS = frozenset(("isinstance", "issubclass"))
+_TESTED = re.compile(rb"\([\w.]++,\s*+\(?[\w\s.,]*+")
 _ALL = re.compile(rb"^__all__[^=\n]*=\s*[(\[]([^])]*)[])][ \t\r]*$", re.MULTILINE)
 
 
@@ -173,6 +175,24 @@ class PythonPolicy(Policy):
         return (Foreign("list", arguments),) if arguments else ()
 
     # Calls
+
+    def callees(self, site: Site) -> Values:
+        """Choose no overload, since the last definition of a name is the one that runs."""
+        return calls.named(self.engine, site)
+
+    def arguments_for(self, function: Definition, site: Site) -> Sequence[Expression] | None:
+        """Leave out the `self` of `Base.method(self, …)`."""
+        arguments = site.arguments
+        if not arguments or arguments[0] == SPREAD or function.scope.flags & (STATIC | ON_CLASS):
+            return arguments
+        methods = (callee for callee in calls.callees(self.engine, site) if isinstance(callee, Function))
+        return arguments[1:] if any(isinstance(method.receiver, Type) for method in methods) else arguments
+
+    def hands_on(self, site: Site) -> bool:
+        """Tell `isinstance(x, A)` and `isinstance(x, (A, B))` from other uses of a class."""
+        tests = (call for name in _TYPE_TESTS for call in site.source.sites_named(name, Use.CALL))
+        before = max((call.at for call in tests if call.at < site.at), default=None)
+        return before is None or not _TESTED.fullmatch(site.source.text, before + 1, site.at + 1)
 
     def call(self, callee: Value, site: Site) -> Values:
         if type(callee) is Super:

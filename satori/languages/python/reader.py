@@ -9,11 +9,11 @@ from satori.extract.reader import Reader
 from satori.extract.uses import Binding, Use
 from satori.languages.python.assignments import Assignments
 from satori.languages.python.definitions import Definitions
-from satori.languages.python.expressions import DOTTED, NAMED, Expressions
+from satori.languages.python.expressions import DOTTED, Expressions
 from satori.languages.python.terms import Subscript, Without
 from satori.languages.python.variables import Variables
 
-# The library's functions whose result has the type of an argument. Other calls' arguments are not recorded.
+# The library's functions whose result has the type of an argument, whatever kind of expression that is.
 _TYPED_ARGUMENTS = frozenset(("cast", "next", "iter", "list", "sorted", "reversed", "tuple", "set", "enumerate", "zip",
                               "copy", "deepcopy", "type", "TypeVar", "partial", "ref", "proxy", "closing", "wait_for",
                               "enter_context", "enter_async_context", "run_until_complete", "create_task",
@@ -61,13 +61,9 @@ class Calls:
                 values = self._arguments(key, arguments.named_children)
             elif (receiver := self.variables.receivers.get(reader.number)) and receiver[0] == expression:
                 key = reader.scopes[receiver[1]].name
-        reader.rows.append((key, _CALL, node.end_byte, (reader.number, end - 1, expression, values)))
-        for argument in arguments.named_children:
-            kind = argument.type
-            if kind in NAMED:
-                self.expressions.on_pass(argument)
-            elif kind == "keyword_argument" and (value := argument.child(2)) is not None and value.type in NAMED:
-                self.expressions.on_pass(value)
+        given = self.expressions.arguments(arguments)
+        fields = reader.number, end - 1, expression, given if values is None else values
+        reader.rows.append((key, _CALL, node.end_byte, fields))
 
     def _arguments(self, name: str, given: list[Node]) -> list[Expression]:
         if name == "TypeVar" and given:

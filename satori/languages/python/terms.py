@@ -10,6 +10,8 @@ from satori.extract.uses import OWN_FLAGS, Terms
 # Flags of a function. The reader has more, for itself.
 CONTEXT_MANAGER = OWN_FLAGS
 FIXTURE = OWN_FLAGS << 1  # pytest hands its result to each test that has a parameter of its name.
+STATIC = OWN_FLAGS << 2
+ON_CLASS = OWN_FLAGS << 3
 
 ATTRIBUTE = "."  # Starts the name under which a class binds `self.name`, since the class's body does not see that.
 

@@ -20,3 +20,8 @@
 ; A function in a table is handed on, as an argument is.
 (list [(identifier) (attribute)] @use.pass)
 (pair value: [(identifier) (attribute)] @use.pass)
+
+; One that is only stored makes no edge, but it has callers that are out of sight.
+(tuple [(identifier) (attribute)] @use.kept)
+(set [(identifier) (attribute)] @use.kept)
+(expression_list [(identifier) (attribute)] @use.kept)
