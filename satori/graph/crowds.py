@@ -109,7 +109,7 @@ def crowd_of(graph: Graph, head: Vertex) -> Crowd | None:
 
 def _find_crowd(graph: Graph, head: Vertex) -> Crowd | None:
     meant: dict[Spelling, list[Vertex]] = defaultdict(list)
-    for part in called_parts(head):
+    for part in called_parts(graph, head):
         if part != head:  # A file may have thousands.
             graph.check_deadline()
         for spelling in graph.spellings(symbols_called(graph, part)):

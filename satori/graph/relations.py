@@ -18,17 +18,18 @@ CALLS = (Use.CALL, Use.NEW, Use.PASS, Use.HANDLER)
 
 
 def callers(graph: Graph, head: Vertex) -> Iterator[Edge]:
-    for part in called_parts(head):
+    for part in called_parts(graph, head):
         edges = calls_to(graph, part, graph.sites_meaning(symbols_called(graph, part), *CALLS))
         yield from (edge for edge in edges if part == head or edge.source is not head.source)
 
 
-def called_parts(head: Vertex) -> list[Vertex]:
+def called_parts(graph: Graph, head: Vertex) -> list[Vertex]:
     """Return the symbols whose callers are a vertex's. A test block has none: its title is no name."""
     if head.symbol != NO_SYMBOL:
         return [] if head.kind == "test" else [head]
     symbols = (Vertex(head.source, symbol) for symbol in range(head.source.symbol_count))
-    return [symbol for symbol in symbols if symbol.kind not in ("field", "test")]
+    accessor_names = graph.resolver(head.source).accessor_names
+    return [symbol for symbol in symbols if symbol.kind not in ("field", "test") or accessor_names(symbol)]
 
 
 def symbols_called(graph: Graph, head: Vertex) -> list[Vertex]:
@@ -39,14 +40,17 @@ def symbols_called(graph: Graph, head: Vertex) -> list[Vertex]:
 def calls_to(graph: Graph, head: Vertex, sites: Iterable[Site]) -> Iterator[Edge]:
     resolver, name = graph.resolver(head.source), head.name
     bodies = [head, *resolver.bodies_elsewhere(head)] if head.kind == "method" else [head]
+    names = {name, *resolver.accessor_names(head)}
     for site in sites:
         resolution = graph.resolve(site)
         for target in resolution.targets:
             if target.vertex == head:
                 yield _call(site, head, target.confidence)
-            elif target.receiver and target.vertex.name == name and any(_overrides(graph, b, target) for b in bodies):
+                continue
+            may_dispatch = target.receiver and _name_called(graph, site, target) in names
+            if may_dispatch and any(_overrides(graph, body, target) for body in bodies):
                 yield _call(site, head, Confidence.LIKELY, "override")
-        if resolution.open and last_name(site.expression) == name and graph.resolver(site.source).could_be(site, head):
+        if resolution.open and last_name(site.expression) in names and graph.resolver(site.source).could_be(site, head):
             yield _call(site, head, Confidence.POSSIBLE)
 
 
@@ -57,14 +61,26 @@ def callees(graph: Graph, tail: Vertex) -> Iterator[Edge]:
             if target.implied:
                 continue
             yield _call(site, target.vertex, target.confidence)
-            for other in graph.symbols_named(target.vertex.name, site.source) if target.receiver else ():
+            for other in _answering_to(graph, site, _name_called(graph, site, target)) if target.receiver else ():
                 if _overrides(graph, other, target):
                     yield _call(site, other, Confidence.LIKELY, "override")
         if resolution.open:
             could_be = graph.resolver(site.source).could_be
-            for other in graph.symbols_named(last_name(site.expression), site.source):
+            for other in _answering_to(graph, site, last_name(site.expression)):
                 if could_be(site, other):
                     yield _call(site, other, Confidence.POSSIBLE)
+
+
+def _name_called(graph: Graph, site: Site, target: Target) -> str:
+    """Return the name of the method that a site calls. That is the target's own, unless it is an accessor's."""
+    own, written = target.vertex.name, last_name(site.expression)
+    return written if written != own and written in graph.resolver(site.source).accessor_names(target.vertex) else own
+
+
+def _answering_to(graph: Graph, site: Site, name: str) -> list[Vertex]:
+    """Return the symbols of a name, and those that have an accessor of the name that a site writes."""
+    named = graph.symbols_named(name, site.source)
+    return named + [other for other in graph.resolver(site.source).accessed_by(site) if other not in named]
 
 
 def calls_within(graph: Graph, vertex: Vertex) -> Iterator[Site]:

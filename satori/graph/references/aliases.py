@@ -23,15 +23,21 @@ class Alias(NamedTuple):
     name: str
     within: ParsedFile | None  # The only file in which to look for it, if there is one.
     at_most: Certainty
+    is_accessor: bool = False  # Then a call on an unknown receiver is possible, as it is under the symbol's own name.
 
 
 def aliases_of(graph: Graph, subject: Subject) -> Iterator[Alias]:
     """Yield each alias, and where it may be used. A variable that holds a member's value is no alias of it."""
     source = subject.source
-    if source is None or not subject.symbols or not source.spec.is_resolved or subject.kind in MEMBER_KINDS:
+    if source is None or not subject.symbols or not source.spec.is_resolved:
         return
     resolver = graph.resolver(source, keeps_slots=True)
     head = subject.symbols[0]
+    if subject.kind in ("field", "constant"):
+        accessors = (name for name in resolver.accessor_names(head) if name != subject.name)
+        yield from (Alias(name, None, Certainty.EXACT, is_accessor=True) for name in accessors)
+    if subject.kind in MEMBER_KINDS:
+        return
     keys = [subject.name] if head.symbol == NO_SYMBOL else list(resolver.names_of(head))
     for key in keys:
         for site in graph.files.sites_named(key, Use.ALIAS):

@@ -158,7 +158,7 @@ class Finder:
     def _under_aliases(self, subject: Subject, judge: Judge) -> list[Reference]:
         """Return only the words that are bound to the subject. The alias may be a common word."""
         found: dict[tuple[ParsedFile, int], Reference] = {}
-        for name, within, at_most in dict.fromkeys(aliases_of(self._graph, subject)):
+        for name, within, at_most, is_accessor in dict.fromkeys(aliases_of(self._graph, subject)):
             if within is None:
                 files = self._everywhere(name, subject.source)
             else:
@@ -166,7 +166,9 @@ class Finder:
             for source, occurrences in files:
                 for each in occurrences:
                     role, certainty = judge.verdict(source, each)
-                    if certainty >= Certainty.LIKELY and each.meaning and (each.meaning.symbols or each.meaning.also):
+                    meaning = each.meaning
+                    is_bound = certainty >= Certainty.LIKELY and meaning and (meaning.symbols or meaning.also)
+                    if is_bound or (is_accessor and certainty is Certainty.POSSIBLE and role is Role.CALL):
                         found.setdefault(
                             (source, each.at), Reference(source, name, role, min(certainty, at_most), each)
                         )

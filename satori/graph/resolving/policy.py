@@ -267,6 +267,14 @@ class Policy:
         """Return the keys of the references and aliases that may mean a symbol."""
         return (symbol.name,)
 
+    def accessor_names(self, symbol: Vertex) -> Iterable[str]:
+        """Return the names of the generated methods whose calls are edges to a symbol, as a getter's to its field."""
+        return ()
+
+    def accessed_by(self, site: Site) -> Iterable[Vertex]:
+        """Return the fields, of any type, whose `accessor_names` have the name that a reference writes."""
+        return ()
+
     def alias_values(self, alias: Site) -> Values:
         """Return what an ALIAS reference stands for."""
         return targets.alias_values(self.engine, alias)

@@ -80,7 +80,13 @@ class Resolver:
         return self._listed(self._policy.bodies_elsewhere, symbol)
 
     def names_of(self, symbol: Vertex) -> list[str]:
-        return self._listed(self._policy.names_of, symbol)
+        return self._listed(self._policy.names_of, symbol) + self.accessor_names(symbol)
+
+    def accessor_names(self, symbol: Vertex) -> list[str]:
+        return self._listed(self._engine.of(symbol.source).policy.accessor_names, symbol)
+
+    def accessed_by(self, site: Site) -> list[Vertex]:
+        return self._listed(self._policy.accessed_by, site)
 
     def alias_names(self, alias: Site) -> list[str]:
         return self._listed(self._policy.alias_names, alias)

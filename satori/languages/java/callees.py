@@ -10,7 +10,7 @@ from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.overloads import NEVER, UNLIKELY, Argument
 from satori.graph.resolving.values import GUESSED, Foreign, Function, Mark, Slot, Type, Values
 from satori.languages.java.conversions import is_unknown
-from satori.languages.java.hierarchy import class_of, declared_methods, erased, erasure
+from satori.languages.java.hierarchy import class_of, erased, erasure, own_methods
 from satori.languages.java.platform import platform_types
 from satori.languages.java.project import package_of
 from satori.languages.java.signatures import function_type
@@ -59,7 +59,7 @@ def called(engine: Engine, found: Values, site: Site) -> Values:
 
 def constructors(engine: Engine, made: Type, site: Site) -> Values:
     """Return the constructors that a construction, or `A::new`, may mean."""
-    found = tuple(declared_methods(made, CONSTRUCTOR))
+    found = tuple(own_methods(engine, made, CONSTRUCTOR))
     if site.kind != Use.PASS:
         return called(engine, found, site)
     passed = passed_to_reference(engine, site)

@@ -2,11 +2,21 @@
 
 from tree_sitter import Node
 
-from satori.extract.expressions import SELF, Builtin, Expression, Import, Member
+from satori.extract.expressions import SELF, Builtin, Either, Expression, Import, Member
 from satori.extract.reader import Reader
 from satori.extract.uses import ANY, CALLEE, CLASS, FINAL, FUNCTION, TYPE, VALUE, VARIADIC, Binding, Scope, Use
 from satori.languages.java.expressions import Expressions, array_of, first_part, name_in, parts_of
-from satori.languages.java.terms import ABSTRACT, ARRAY, CONSTRUCTOR, INTERFACE, LEAVES_PACKAGE, PRIVATE, STATIC
+from satori.languages.java.lombok.reading import LombokReading
+from satori.languages.java.terms import (
+    ABSTRACT,
+    ARRAY,
+    CONSTRUCTOR,
+    INTERFACE,
+    LEAVES_PACKAGE,
+    MODULE_KEY,
+    PRIVATE,
+    STATIC,
+)
 
 _MODIFIERS = {
     "static": STATIC | FINAL,
@@ -18,8 +28,9 @@ _MODIFIERS = {
 
 
 class Declarations:
-    def __init__(self, reader: Reader, expressions: Expressions) -> None:
+    def __init__(self, reader: Reader, expressions: Expressions, lombok: LombokReading) -> None:
         self.reader = reader
+        self.lombok = lombok
         self.expressions = expressions
         self.superclasses: dict[int, Expression] = {}  # What `super(...)` constructs, by the number of a class's scope.
 
@@ -38,6 +49,11 @@ class Declarations:
         name = name_in(parts[0])
         path = self._dotted(parts[0])
         owner, _, last = path.rpartition(".")
+        if reader.source[node.start_byte : parts[0].start_byte].split()[-1:] == [b"module"]:
+            key = MODULE_KEY.format(path)
+            reader.scope.wildcards.append(Import(key))
+            reader.refer(Use.IMPORT, name, Import(key), key=key)
+            return
         if parts[-1].type == "asterisk":
             reader.scope.wildcards.append(Import(path))
             reader.refer(Use.IMPORT, name, Import(path), key=last)
@@ -48,6 +64,19 @@ class Declarations:
         reader.refer(Use.IMPORT, name, imported)
         if is_static:
             reader.refer(Use.IMPORT, name, Import(owner), key=owner.rpartition(".")[2])
+
+    def on_module(self, node: Node) -> None:
+        """Record the packages that a module exports to all, and the modules that it hands on."""
+        name = node.child_by_field_name("name")
+        imports = []
+        for directive in parts_of(node.child_by_field_name("body")):
+            field = directive.child_by_field_name
+            if directive.type == "exports_module_directive" and field("modules") is None:
+                imports.append(Import(self._dotted(field("package") or directive)))
+            elif any(self.reader.text(each) == "transitive" for each in directive.children_by_field_name("modifiers")):
+                imports.append(Import(MODULE_KEY.format(self._dotted(field("module") or directive))))
+        if name is not None:
+            self.reader.refer(Use.EXTENDED, name, Either(tuple(imports)), key=MODULE_KEY.format(self._dotted(name)))
 
     def _dotted(self, name: Node) -> str:
         return "".join(self.reader.text(name).split())
@@ -60,6 +89,8 @@ class Declarations:
         reader = self.reader
         reader.declare(name, reader.definition(node, name), spaces=TYPE | VALUE)
         scope = self._open(node, CLASS, name, body.start_byte)
+        if self.lombok.is_used:
+            self.lombok.note_class(node, name)
         for clause in node.named_children:
             if clause.type == "superclass":
                 self._inherit_all(clause)
@@ -78,6 +109,8 @@ class Declarations:
                 scope.flags |= FINAL
                 for component, value in self.add_parameters(node.child_by_field_name("parameters")):
                     reader.declare(component, value, spaces=VALUE | CALLEE)
+                    if self.lombok.is_used:
+                        self.lombok.note_field(component.parent or component, component, value, has_value=False)
 
     def _inherit_all(self, listed: Node) -> None:
         for base in parts_of(listed):
@@ -105,8 +138,11 @@ class Declarations:
             scope.parameters = holder.parameters
             scope.required = holder.required
             scope.flags |= holder.flags & VARIADIC
-        for parameter, value in self.add_parameters(field("parameters")):
+        parameters = self.add_parameters(field("parameters"))
+        for parameter, value in parameters:
             reader.declare(parameter, value, spaces=VALUE)
+        if self.lombok.is_used:
+            self.lombok.note_method(node, name, parameters)
 
     def _open(self, node: Node, kind: int, name: Node, start: int) -> Scope:
         """Open the scope of a type or a method, with its modifiers and its type parameters."""
@@ -129,8 +165,12 @@ class Declarations:
                 field = parameter.child_by_field_name
                 declared = array_of(self.expressions.instance(field("type")), field("dimensions"))
                 found.append((field("name") or parameter, declared))
-                scope.parameters.append(declared)
-                scope.required += 1
+                if type(declared) is Builtin and declared.name == ARRAY and self._ends_in_dots(field("type")):
+                    scope.parameters.append(declared.arguments[0])
+                    scope.flags |= VARIADIC
+                else:
+                    scope.parameters.append(declared)
+                    scope.required += 1
             elif parameter.type == "spread_parameter":
                 parts = [part for part in parts_of(parameter) if part.type != "modifiers"]
                 declared = self.expressions.instance(parts[0])
@@ -138,3 +178,7 @@ class Declarations:
                 scope.parameters.append(declared)
                 scope.flags |= VARIADIC
         return found
+
+    def _ends_in_dots(self, written: Node | None) -> bool:
+        """Tell whether an array is `T @A ...`, which was respelled."""
+        return written is not None and self.reader.source.endswith(b"...", 0, written.end_byte)

@@ -14,6 +14,8 @@
 (enum_constant name: (_) @name) @constant
 (constant_declaration declarator: (variable_declarator name: (_) @name)) @constant
 (field_declaration declarator: (variable_declarator name: (_) @name)) @field
+; A compact source file has the members of its class at the top level.
+(program (local_variable_declaration declarator: (variable_declarator name: (_) @name)) @field)
 (record_declaration
   parameters: (formal_parameters
     [(formal_parameter name: (_) @name) (spread_parameter (variable_declarator name: (_) @name))] @field))

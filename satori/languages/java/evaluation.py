@@ -3,18 +3,34 @@
 from satori.extract.expressions import Expression
 from satori.extract.uses import TYPE, VALUE
 from satori.graph.files import Definition
+from satori.graph.resolving import calls, overloads
 from satori.graph.resolving.engine import Engine
-from satori.graph.resolving.evaluation import Evaluator, instances
-from satori.graph.resolving.values import EXTERNAL, NOT_KNOWN, Foreign, Instance, Super, Type, Values, union
+from satori.graph.resolving.evaluation import Evaluator, instances, value_of_type
+from satori.graph.resolving.values import (
+    EXTERNAL,
+    NOT_KNOWN,
+    Foreign,
+    Function,
+    Generic,
+    Instance,
+    Super,
+    Type,
+    Values,
+    given,
+    own_generics,
+    union,
+)
 from satori.languages.java import inference
 from satori.languages.java.conversions import METHOD_REFERENCE
-from satori.languages.java.hierarchy import class_of
+from satori.languages.java.hierarchy import class_of, seen_as
 from satori.languages.java.platform import NUMBERS, STRING, UNBOXED
 from satori.languages.java.signatures import function_type
 from satori.languages.java.terms import (
     INTERFACE,
     Arithmetic,
+    Component,
     ExpectedArgument,
+    Given,
     LambdaParameter,
     MethodReference,
     QualifiedSuper,
@@ -67,6 +83,24 @@ def _value_named(engine: Engine, node: ValueNamed, where: Definition, at: int, s
     return engine.evaluate(node.value, where, at, VALUE)
 
 
+def _component(engine: Engine, node: Component, where: Definition, at: int, space: int) -> Values:
+    record = class_of(engine, value_of_type(engine, node.record, where, at))
+    if not isinstance(record, Instance):
+        return NOT_KNOWN
+    known = given(record.of, record.arguments)
+    if not known and (matched := class_of(engine, engine.evaluate(node.matched, where, at, VALUE))):
+        own = seen_as(engine, Instance(record.of, own_generics(record.of)), matched)
+        for wanted, have in zip(own.arguments if own else (), matched.arguments, strict=False):
+            calls.unify(engine, wanted, have, known)
+    found = overloads.parameter(engine, Function(record.of, known=tuple(known.items())), node.position)
+    return NOT_KNOWN if any(isinstance(each, Generic) and each.of is record.of for each in found) else found
+
+
+def _given(engine: Engine, node: Given, where: Definition, at: int, space: int) -> Values:
+    values: Values = node.values
+    return values
+
+
 def _types(engine: Engine, written: Expression, where: Definition, at: int) -> list[Definition]:
     return [found.of for found in engine.evaluate(written, where, at, TYPE) if isinstance(found, Type)]
 
@@ -79,4 +113,6 @@ EVALUATORS: dict[type, Evaluator] = {
     QualifiedThis: _qualified_this,
     QualifiedSuper: _qualified_super,
     ValueNamed: _value_named,
+    Component: _component,
+    Given: _given,
 }

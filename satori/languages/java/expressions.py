@@ -111,6 +111,16 @@ class Expressions:
         is_type = owner.type.endswith(("_type", "type_identifier"))
         return Member(self.type(owner) if is_type else self.value(owner), self.text(name))
 
+    def record_named(self, written: Node) -> Expression:
+        """Return the type of a record pattern. A qualified name was respelled as one word."""
+        if written.type == "generic_type":
+            return Apply(self.record_named(written.children[0]), tuple(map(self.type, parts_of(written.children[-1]))))
+        first, *rest = self.text(written).split(".")
+        named: Expression = first
+        for name in rest:
+            named = Member(named, name)
+        return named
+
     def instance(self, written: Node | None) -> Expression:
         """Return a value of the type that a node names."""
         named = self.type(written)

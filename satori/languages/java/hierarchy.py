@@ -20,6 +20,7 @@ from satori.graph.resolving.values import (
     given,
     substitute,
 )
+from satori.languages.java.lombok.generated import generated_methods
 from satori.languages.java.platform import OBJECT, listed_methods, platform_types
 from satori.languages.java.terms import ARRAY, INTERFACE, STATIC
 
@@ -90,7 +91,7 @@ def methods(engine: Engine, receiver: Instance, name: str, only_bases: bool) -> 
     for holder in line:
         if not isinstance(holder, Instance):
             continue
-        for method in declared_methods(holder, name, receiver):
+        for method in own_methods(engine, holder, name, receiver):
             is_inherited = not (holder.of.scope.flags & INTERFACE and method.of.scope.flags & STATIC)
             if is_inherited or holder.of is receiver.of:
                 found.setdefault(erasure(engine, method), method)
@@ -101,6 +102,14 @@ def methods(engine: Engine, receiver: Instance, name: str, only_bases: bool) -> 
     if found and any(isinstance(above, Foreign) for above in line[:-1]):
         return *found.values(), Foreign(name)
     return tuple(found.values())
+
+
+def own_methods(engine: Engine, holder: Instance | Type, name: str, receiver: Value | None = None) -> list[Function]:
+    """Return the methods of a name that a type declares, and those that Lombok generates for it."""
+    found = declared_methods(holder, name, receiver)
+    for method in generated_methods(engine, holder.of, name):
+        found.append(Function(method, receiver, tuple(given(holder.of, holder.arguments).items())))
+    return found
 
 
 def declared_methods(holder: Instance | Type, name: str, receiver: Value | None = None) -> list[Function]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from satori.extract.expressions import Defined, Import
+from satori.extract.expressions import Defined, Import, last_name
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CALLEE, TYPE, Use
 from satori.graph.edges import Confidence
@@ -34,8 +34,9 @@ from satori.languages.java import callees, conversions, hierarchy, inference
 from satori.languages.java.evaluation import EVALUATORS
 from satori.languages.java.heirs import fulfils_through_heir
 from satori.languages.java.imports import Imports, outside
+from satori.languages.java.lombok import generated
 from satori.languages.java.platform import listed_methods, platform_types
-from satori.languages.java.project import JavaProject
+from satori.languages.java.project import JavaProject, is_compact
 from satori.languages.java.terms import ARRAY, PRIVATE, STATIC
 
 
@@ -77,7 +78,8 @@ class JavaPolicy(Policy):
 
     def is_exported(self, source: ParsedFile, name: str) -> bool:
         """List every type that the file defines. One that is not public is still there for the rest of its package."""
-        return any(isinstance(binding.value, Defined) for binding in source.module.scope.names[name])
+        is_own = any(isinstance(binding.value, Defined) for binding in source.module.scope.names[name])
+        return is_own and not is_compact(source)
 
     # Members
 
@@ -95,6 +97,12 @@ class JavaPolicy(Policy):
         else:
             receiver = Instance(owner.of, owner.arguments, exact=isinstance(owner, Instance) and owner.exact)
         return self.engine.once(hierarchy.methods, self.engine, receiver, name, isinstance(owner, Super)) or None
+
+    def own_member(self, of: Definition, name: str, space: int) -> Values | None:
+        found = members.own_member(self.engine, of, name, space)
+        if space == CALLEE:
+            return (*(found or ()), *map(Function, generated.generated_methods(self.engine, of, name))) or found
+        return generated.generated_member(self.engine, of, name, space) if found is None else found
 
     def foreign_member(self, owner: Foreign, name: str, space: int) -> Values:
         if space == CALLEE:
@@ -164,7 +172,7 @@ class JavaPolicy(Policy):
         made = callee.of.vertex
         found = callees.constructors(self.engine, callee, site)
         chosen = [value.of.vertex for value in found if isinstance(value, Function) and value.of.symbol != NO_SYMBOL]
-        if len(chosen) == 1:
+        if len(chosen) == 1 == sum(isinstance(value, Function) for value in found):
             confidence = Confidence.LIKELY if GUESSED in found else Confidence.EXACT
             return [Target(chosen[0], confidence), Target(made, Confidence.EXACT, implied=True)]
         if not chosen and made.kind == "type":  # An enum's constant is no use of the enum.
@@ -174,9 +182,15 @@ class JavaPolicy(Policy):
 
     def overrides(self, method: Vertex, target: Target) -> bool:
         """Require a method that a subtype has or inherits, which can see the target and has the same erasure."""
+        owns: list[Definition | None] = [*self._generated_for(method)] or [method.definition]
+        bases = self._generated_for(target.vertex) or [*filter(None, [target.vertex.definition])]
+        pairs = ((own, base) for own in owns for base in bases)
+        named_alike = (pair for pair in pairs if (pair[0].scope.name if pair[0] else method.name) == pair[1].scope.name)
+        return any(self._overrides(method, own, target, base) for own, base in named_alike)
+
+    def _overrides(self, method: Vertex, own: Definition | None, target: Target, base: Definition) -> bool:
         engine = self.engine
-        own, base = method.definition, target.vertex.definition
-        if base is None or base.parent is None:
+        if base.parent is None:
             return False
         if not targets.is_in_subtype(engine, method, target):
             return bool(own and target.receiver and fulfils_through_heir(engine, own, base, target.receiver))
@@ -187,14 +201,25 @@ class JavaPolicy(Policy):
         if own.parent is None or own.scope.flags & (PRIVATE | STATIC) or not callees.is_accessible(base, own.source):
             return False
         above = hierarchy.seen_as(engine, Instance(own.parent), Instance(base.parent))
-        inherited = hierarchy.declared_methods(above, base.scope.name) if isinstance(above, Instance) else []
+        inherited = hierarchy.own_methods(engine, above, base.scope.name) if isinstance(above, Instance) else []
         erasure = hierarchy.erasure(engine, Function(own))
         return any(function.of is base and hierarchy.erasure(engine, function) == erasure for function in inherited)
 
     def could_be(self, site: Site, symbol: Vertex) -> bool:
         if site.kind == Use.NEW:
             return symbol.kind == "class"
-        own = symbol.definition
-        if own is None or own.scope.returns is None:  # It is no method.
-            return False
-        return overloads.takes(Function(own), len(site.arguments or ()))
+        own, name, count = symbol.definition, last_name(site.expression), len(site.arguments or ())
+        is_method = own is not None and own.scope.returns is not None and own.scope.name == name
+        methods = [own] if own and is_method else self._generated_for(symbol, name)
+        return any(overloads.takes(Function(each), count) for each in methods)
+
+    def accessor_names(self, symbol: Vertex) -> Iterable[str]:
+        return [method.scope.name for method in generated.standing_for(self.engine, symbol)]
+
+    def accessed_by(self, site: Site) -> Iterable[Vertex]:
+        return generated.fields_behind(self.engine, last_name(site.expression))
+
+    def _generated_for(self, symbol: Vertex, name: str = "") -> list[Definition]:
+        """Return the generated methods that stand for a field: all of them, or those of one name."""
+        found = generated.standing_for(self.engine, symbol) if symbol.kind in ("field", "constant") else []
+        return [method for method in found if name in ("", method.scope.name)]

@@ -6,22 +6,25 @@ from tree_sitter import Node
 
 from satori.extract.expressions import SELF, Apply, Element, Expression, InstanceOf, Member
 from satori.extract.reader import Reader
-from satori.extract.uses import CLASS, FUNCTION, VALUE, Binding, Use
+from satori.extract.uses import CLASS, END, FUNCTION, VALUE, Binding, Use
 from satori.languages.java.declarations import Declarations
 from satori.languages.java.expressions import Expressions, array_of, first_part, name_in, parts_of
-from satori.languages.java.terms import ExpectedArgument, LambdaParameter, QualifiedSuper
+from satori.languages.java.lombok.reading import LombokReading
+from satori.languages.java.terms import Component, ExpectedArgument, LambdaParameter, QualifiedSuper
 
 _TYPED_BY_TARGET = ("lambda_expression", "method_reference", "method_invocation")
 _INFERRED = InstanceOf("var")
+_MATCHING = {"instanceof_expression": "left", "switch_expression": "condition"}  # The field that a pattern matches.
 
 
 class JavaReader(Reader):
     def parts(self) -> Sequence[object]:
         expressions = Expressions(self)
-        declarations = Declarations(self, expressions)
+        lombok = LombokReading(self)
+        declarations = Declarations(self, expressions, lombok)
         typing = TargetTyping(self, expressions, declarations)
         calls = Calls(self, expressions, declarations, typing)
-        return calls, Variables(self, expressions, typing), typing, declarations
+        return calls, Variables(self, expressions, typing, lombok), typing, declarations
 
     def note_aliases(self, name: str, binding: Binding, number: int) -> None:
         """Record nothing, since Java has no way to give a method or a type another name."""
@@ -82,18 +85,31 @@ class TargetTyping:
 class Variables:
     """Reads fields, local variables and the variables of patterns."""
 
-    def __init__(self, reader: Reader, expressions: Expressions, typing: TargetTyping) -> None:
+    def __init__(self, reader: Reader, expressions: Expressions, typing: TargetTyping, lombok: LombokReading) -> None:
         self.reader = reader
+        self.lombok = lombok
         self.expressions = expressions
         self.typing = typing
 
     def on_variables(self, node: Node) -> None:
-        declared = self.expressions.instance(node.child_by_field_name("type"))
+        declared = self._declared(node)
+        is_local = node.type == "local_variable_declaration" and self.reader.block_end != END
         for declarator in node.children_by_field_name("declarator"):
-            self._declare(declarator, declared, is_local=node.type == "local_variable_declaration")
+            self._declare(declarator, declared, is_local)
+            if self.lombok.is_used and not is_local:
+                field = declarator.child_by_field_name
+                value = array_of(declared, field("dimensions"))
+                self.lombok.note_field(node, field("name") or declarator, value, field("value") is not None)
+
+    def _declared(self, declaration: Node) -> Expression:
+        """Return a value of the type that a declaration writes. Lombok's `val` is inferred as `var` is."""
+        written = declaration.child_by_field_name("type")
+        if self.lombok.is_used and written and self.lombok.own_name(self.reader.text(written)) in ("val", "var"):
+            return _INFERRED
+        return self.expressions.instance(written)
 
     def on_resource(self, node: Node) -> None:
-        self._declare(node, self.expressions.instance(node.child_by_field_name("type")))
+        self._declare(node, self._declared(node))
 
     def on_caught(self, node: Node) -> None:
         types = next((parts_of(part) for part in node.named_children if part.type == "catch_type"), [])
@@ -121,7 +137,7 @@ class Variables:
         iterated = field("value")
         if name is None or iterated is None:
             return
-        declared = array_of(self.expressions.instance(field("type")), field("dimensions"))
+        declared = array_of(self._declared(node), field("dimensions"))
         self.reader.on_block(node)
         value = Element(self.expressions.value(iterated)) if declared == _INFERRED else declared
         self.reader.declare(name, value, iterated.end_byte, VALUE)
@@ -130,7 +146,18 @@ class Variables:
         parts = parts_of(node)
         if len(parts) > 1:
             declared = self.expressions.instance(parts[-2])
-            self.reader.declare(parts[-1], None if declared == _INFERRED else declared, node.end_byte, VALUE)
+            value = self._matched_by(node) if declared == _INFERRED else declared
+            self.reader.declare(parts[-1], value, node.end_byte, VALUE)
+
+    def _matched_by(self, pattern: Node) -> Expression:
+        """Return the value against which a pattern is matched."""
+        around = pattern.parent
+        if around is not None and around.type == "record_pattern_body" and (record := around.parent):
+            named = self.expressions.record_named(record.children[0])
+            return Component(named, parts_of(around).index(pattern), self._matched_by(record))
+        while around is not None and around.type not in _MATCHING:
+            around = around.parent
+        return self.expressions.value(around.child_by_field_name(_MATCHING[around.type])) if around else None
 
 
 class Calls:
@@ -151,6 +178,9 @@ class Calls:
         if name is None:
             return
         key = self.reader.text(name)
+        if key in ("this", "super"):  # It follows other statements, and so was respelled.
+            self._call_constructor(node, name)
+            return
         owner = field("object")
         callee: Expression = key if owner is None else Member(self._receiver(node, owner), key)
         if (explicit := field("type_arguments")) is not None:
@@ -195,12 +225,14 @@ class Calls:
             self.reader.inherit(*base)
 
     def on_constructor_call(self, node: Node) -> None:
-        keyword = node.child_by_field_name("constructor")
-        if keyword is None:
-            return
+        if (keyword := node.child_by_field_name("constructor")) is not None:
+            self._call_constructor(node, keyword)
+
+    def _call_constructor(self, node: Node, keyword: Node) -> None:
         reader = self.reader
         holder = reader.scope.parent
-        created = reader.scopes[holder].name if keyword.type == "this" else self.declarations.superclasses.get(holder)
+        is_own = reader.text(keyword) == "this"
+        created = reader.scopes[holder].name if is_own else self.declarations.superclasses.get(holder)
         if created:
             reader.refer(Use.NEW, keyword, created, node.end_byte, self._arguments(node))
 

@@ -1,5 +1,6 @@
 (package_declaration) @use.package
 (import_declaration) @use.import
+(module_declaration) @use.module
 
 [(class_declaration) (interface_declaration) (enum_declaration) (record_declaration) (annotation_type_declaration)]
   @use.class

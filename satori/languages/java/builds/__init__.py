@@ -1,0 +1,1 @@
+"""The modules of Maven's and Gradle's builds, and what each depends on."""

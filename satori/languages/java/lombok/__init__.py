@@ -1,0 +1,4 @@
+"""The members that Lombok generates.
+
+The reader records only the annotations. What they make depends on `lombok.config`, so it is worked out when asked.
+"""
