@@ -46,6 +46,7 @@ class Use(IntEnum):
     ROUTES = 11  # Its expression is the file's `RouteFacts`, in JSON.
     HANDLER = 12  # Its owner is a route. Its arguments are the positions of that and of the handler in those facts.
     KEPT = 13  # A name whose value is returned or stored. It makes no edge, but unseen code may call it.
+    WRITE = 14  # A `Member` that is assigned what may be a function, which is its only argument.
 
 
 class Binding(Struct, HoldsExpressions, array_like=True, gc=False, omit_defaults=True):

@@ -48,6 +48,7 @@ class FileIndex:
         self._by_path: dict[str, ParsedFile | None] = {}
         self._uses: dict[str, _Uses] = {}  # Each took a scan of all references.
         self._use_count = 0
+        self._is_written: dict[str, bool] = {}
 
     def __del__(self) -> None:
         for source in self._opened.values():
@@ -124,6 +125,13 @@ class FileIndex:
         key = use_key(name)
         return any(key in segment.derived(_unread_keys) for segment in self._snapshot.segments)
 
+    def may_be_written(self, name: str) -> bool:
+        """Tell whether a WRITE reference may have a name. That saves a scan of all references."""
+        if name not in self._is_written:
+            key = use_key(name)
+            self._is_written[name] = any(key in each.derived(_written_keys) for each in self._snapshot.segments)
+        return self._is_written[name]
+
     def unparsed(self) -> list[ParsedFile]:
         snapshot = self._snapshot
         return [
@@ -175,6 +183,10 @@ class FileIndex:
 def _unread_keys(segment: Segment) -> set[int]:
     is_unread = among(segment.array("uses", "kind"), (Use.UNREAD, Use.UNEXPANDED))
     return set(segment.array("uses", "key")[is_unread].tolist())
+
+
+def _written_keys(segment: Segment) -> set[int]:
+    return set(segment.array("uses", "key")[segment.array("uses", "kind") == Use.WRITE.value].tolist())
 
 
 def _unparsed_rows(segment: Segment) -> list[int]:
