@@ -2,9 +2,10 @@
 
 from tree_sitter import Node
 
-from satori.extract.expressions import Either, Element, Expression, First, InstanceOf, Nth
+from satori.extract.expressions import Either, Element, Expression, First, InstanceOf, Member, Nth
 from satori.extract.reader import Reader
-from satori.extract.uses import FUNCTION, Binding
+from satori.extract.uses import CLASS, FUNCTION, Binding
+from satori.languages.python.django.fields import read_relation
 from satori.languages.python.expressions import NAMED, Expressions
 from satori.languages.python.terms import ATTRIBUTE, Entered
 from satori.languages.python.variables import Variables
@@ -35,6 +36,8 @@ class Assignments:
         if right.type == "lambda":
             self.reader.definition(right, left)
         value = self.expressions.value(right) if parts[-2].type == "=" else None
+        if self.reader.scope.kind == CLASS and type(value) is int and right.type == "call":
+            value = read_relation(self.reader, self.expressions, right)
         if parts[1].type == ":" and (annotation := node.child_by_field_name("type")) is not None:
             declared = self.expressions.instance(annotation)
             if b"TypeAlias" in self.reader.source[annotation.start_byte : annotation.end_byte]:
@@ -105,12 +108,13 @@ class Assignments:
         for name, part in _targets(target, value):
             if name.type == "identifier":
                 self.variables.assign(name, part, start)
-            elif name.type == "attribute" and (receiver := self.variables.receivers.get(self.reader.number)):
-                owner, *_, field = name.children
-                if self.reader.text(owner) == receiver[0]:
+            elif name.type == "attribute" and type(member := self.expressions.value(name)) is Member:
+                own_name, holder = self.variables.receivers.get(self.reader.number, ("", 0))
+                if member.owner == own_name:
                     declared = self.variables.declared.get((self.reader.number, self.reader.text(name)))
                     held = Binding(First((declared, part)) if declared else part, start - 1, 0)
-                    self._bind_attribute(self.reader.text(field), held, receiver[1])
+                    self._bind_attribute(member.name, held, holder)
+                self.expressions.write(member, part, name.end_byte, is_bound=member.owner == own_name)
 
     def _bind_attribute(self, name: str, binding: Binding, holder: int) -> None:
         binding.scope = self.reader.number

@@ -1,5 +1,7 @@
 """Reads Python's functions and classes: their scopes, parameters, decorators and results."""
 
+import re
+
 from tree_sitter import Node
 
 from satori.extract.expressions import (
@@ -18,7 +20,7 @@ from satori.extract.expressions import (
 from satori.extract.reader import Reader
 from satori.extract.uses import CLASS, END, FUNCTION, GETTER, OWN_FLAGS, Binding, Scope, Use
 from satori.languages.python.expressions import NAMED, Expressions
-from satori.languages.python.terms import CONTEXT_MANAGER, FIXTURE, ON_CLASS, STATIC, Fixture
+from satori.languages.python.terms import CONTEXT_MANAGER, FIXTURE, ON_CLASS, OWN_BASE, STATIC, TASK, TASK_KEY, Fixture
 from satori.languages.python.variables import Variables
 
 _ACCESSOR = OWN_FLAGS << 4
@@ -36,6 +38,8 @@ _DECORATORS = {
     **dict.fromkeys(("abstractmethod", "override", "final", "cache", "lru_cache", "atomic", "total_ordering"), 0),
 }
 _CALLED_UNSEEN = GETTER | FIXTURE | _ACCESSOR | _PATCHED | _WRAPPED
+_TASK_NAME = re.compile(r"""[(,]\s*+name\s*+=\s*+["']([^"'\n]++)["']\s*+[,)]""")
+_TASK_BASE = re.compile(r"[(,]\s*+base\s*+=")
 _IMPLICITLY_ON_CLASS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
@@ -46,6 +50,7 @@ class Definitions:
         self.variables = variables
         self.type_variables: dict[str, Expression] = {}  # The file's own, each with a value of its bound.
         self._flags = 0  # From the decorators of the next definition.
+        self._task_name = ""
 
     def on_decorator(self, node: Node) -> None:
         if (named := node.named_child(0) if node.named_child_count else None) is None:
@@ -57,6 +62,10 @@ class Definitions:
             expression = self.expressions.value(named.child_by_field_name("function"))
         name = last_name(expression)
         self._flags |= GETTER if name.endswith("property") else _DECORATORS.get(name, _WRAPPED)
+        if name == "task" or name.endswith("_task"):
+            text = self.reader.text(named)
+            self._flags |= TASK | OWN_BASE if _TASK_BASE.search(text) or name not in ("task", "shared_task") else TASK
+            self._task_name = next(iter(_TASK_NAME.findall(text)), "")
 
     def on_function(self, node: Node) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
@@ -69,6 +78,9 @@ class Definitions:
         holder = self.reader.number if self.reader.scope.kind == CLASS else None
         scope = self._open_function(node, name, body)
         scope.flags = flags
+        if flags & TASK and self._task_name:
+            scope.extra = self._task_name
+            self.reader.refer(Use.KEPT, name, None, key=TASK_KEY + self._task_name)
         scope.returns = self.expressions.instance(node.child_by_field_name("return_type"))
         receiver: Expression = None
         if holder is not None and not flags & STATIC:

@@ -22,8 +22,9 @@ from satori.graph.resolving.values import (
     is_known,
     union,
 )
-from satori.languages.python import library
-from satori.languages.python.terms import FIXTURE, Entered, Fixture, Narrowed, Subscript, Without
+from satori.languages.python import celery, library
+from satori.languages.python.django import models
+from satori.languages.python.terms import FIXTURE, Entered, Fixture, Narrowed, Relation, Subscript, TaskNamed, Without
 
 _GENERIC_BUILTINS = ("list", "dict", "set", "frozenset", "tuple", "type")
 _YIELDING = frozenset(("Iterator", "Generator", "AsyncIterator", "AsyncGenerator"))
@@ -95,4 +96,6 @@ EVALUATORS: dict[type, Evaluator] = {
     Narrowed: _narrowed,
     Without: _without,
     Fixture: _fixture,
+    Relation: models.relation,
+    TaskNamed: celery.task_named,
 }

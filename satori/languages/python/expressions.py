@@ -24,7 +24,7 @@ from satori.extract.expressions import (
     Passed,
     SelfValue,
 )
-from satori.extract.reader import Reader
+from satori.extract.reader import Reader, plain_names
 from satori.extract.uses import Use
 from satori.languages.python.terms import Subscript
 
@@ -32,6 +32,7 @@ NAMED = frozenset(("identifier", "attribute"))
 _MAX_PARTS = 6
 _PASS = Use.PASS.value  # Reading an enum's member is slow.
 _KEPT = Use.KEPT.value
+_WRITE = Use.WRITE.value
 _NO_FUNCTIONS = frozenset((NoneType, int, Builtin, SelfValue, Element, Nth, Passed))
 _READ_ARGUMENTS = frozenset(("none", "list", "list_comprehension", "subscript", "await", "boolean_operator",
                              "conditional_expression", "parenthesized_expression"))  # fmt: skip
@@ -92,6 +93,14 @@ class Expressions:
                 self.keep(option, end)
         else:
             self._hand_on(_KEPT, value, end)
+
+    def write(self, member: Member, value: Expression, end: int, is_bound: bool) -> None:
+        """Record an assignment to an attribute, if it may be of a function. One that `is_bound` has its aliases."""
+        if type(value) is Builtin or value == NOTHING or (value is None and is_bound):
+            return
+        self.reader.rows.append((member.name, _WRITE, end, (self.reader.number, end - 1, member, [value])))
+        for other in () if is_bound else plain_names(value):
+            self.reader.alias(other, member.name, end - 1, 0)
 
     def _hand_on(self, kind: int, expression: Expression, end: int) -> None:
         """Record a name or an attribute, unless it is a variable that cannot hold a function."""

@@ -7,15 +7,18 @@ from satori.extract.expressions import NOTHING, SPREAD, Expression, Import, Inst
 from satori.extract.uses import CALLEE, CLASS, FUNCTION, TYPE, VALUE, Use
 from satori.graph.edges import Confidence
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
-from satori.graph.resolving import calls, evaluation, members, names, targets
+from satori.graph.resolving import calls, evaluation, members, names, targets, writes
 from satori.graph.resolving.evaluation import Evaluator
+from satori.graph.resolving.members import Owner
 from satori.graph.resolving.policy import Policy
 from satori.graph.resolving.targets import Resolution, Target
 from satori.graph.resolving.values import (
+    EXTERNAL,
     INDIRECT,
     NOT_KNOWN,
     Foreign,
     Function,
+    Generic,
     Instance,
     Module,
     Package,
@@ -25,12 +28,15 @@ from satori.graph.resolving.values import (
     Value,
     Values,
     is_known,
+    mentions_generic,
     union,
 )
-from satori.languages.python import library
+from satori.languages.python import celery, library
+from satori.languages.python.django import hooks, models, querysets
+from satori.languages.python.django.classes import Kind, kind_of
 from satori.languages.python.evaluation import EVALUATORS
 from satori.languages.python.project import PythonProject, is_package
-from satori.languages.python.terms import ATTRIBUTE, CONTEXT_MANAGER, ON_CLASS, STATIC
+from satori.languages.python.terms import ATTRIBUTE, CONTEXT_MANAGER, ON_CLASS, REBOUND, STATIC, TASK
 
 _EMPTY_BASES = frozenset(("object", "ABC", "Generic", "Protocol"))
 _TYPE_TESTS = frozenset(("isinstance", "issubclass"))
@@ -56,6 +62,11 @@ class PythonPolicy(Policy):
         if found is None and not late and (scope.scope.kind == FUNCTION or space != CALLEE):
             # It may be bound further down a loop, or be a forward reference.
             return names.bound(self.engine, scope, name, at, space)
+        if found is not None and scope.scope.flags & REBOUND:
+            # A function that assigns it through `global` or `nonlocal` may have run at any time.
+            bindings = enumerate(scope.scope.names.get(name, ()))
+            inner = [position for position, each in bindings if each.scope >= 0 and (late or each.at < at)]
+            return union((found, *(names.binding(self.engine, scope, name, position, space) for position in inner)))
         return found
 
     def in_type(self, scope: Definition, name: str, at: int, space: int, directly: bool) -> Values | None:
@@ -65,7 +76,10 @@ class PythonPolicy(Policy):
     def binding_value(self, scope: Definition, name: str, position: int, space: int) -> Values:
         if scope.scope.kind != CLASS and scope.scope.names[name][position].value == NOTHING:
             return ()  # A constant that is None, as after an import that failed, is not what is called.
-        return names.binding_value(self.engine, scope, name, position, space)
+        found = names.binding_value(self.engine, scope, name, position, space)
+        if space == CALLEE and scope.parent is None:
+            return writes.with_writes(self.engine, Module(scope), name, found)
+        return found
 
     # Imports
 
@@ -108,8 +122,27 @@ class PythonPolicy(Policy):
         if name == "__class__" and isinstance(owner, Instance):
             return evaluation.computed((Type(owner.of, owner.arguments, True),), space)
         if type(owner) is Function and not name.startswith("__"):  # A decorator has made something else of it.
-            return NOT_KNOWN
+            return celery.member(owner, name) if owner.of.scope.flags & TASK else NOT_KNOWN
+        if type(owner) is Generic and owner.name == querysets.MODEL:
+            return union(self.member(each, name, space) for each in querysets.settled(self.engine, (owner,)))
         return members.member(self.engine, owner, name, space)
+
+    def find_member(self, owner: Owner, name: str, space: int) -> Values | None:
+        found = members.find_member(self.engine, owner, name, space)
+        if found is None or isinstance(owner, Super):
+            return found
+        if space == CALLEE:
+            return writes.with_writes(self.engine, owner, name, found)
+        if isinstance(owner, Type) and kind_of(self.engine, owner.of) is Kind.MODEL:
+            return models.with_model(self.engine, owner, found)
+        return found
+
+    def missing_member(self, owner: Owner, name: str, space: int) -> Values:
+        found = hooks.missing_member(self.engine, owner, name, space)
+        return found or members.missing_member(self.engine, owner, name, space)
+
+    def foreign_member(self, owner: Foreign, name: str, space: int) -> Values:
+        return hooks.foreign_member(self.engine, owner, name, space) or (Foreign(name, (), owner),)
 
     def inherited_member(self, of: Definition, name: str, space: int, only_bases: bool) -> Values:
         """Let an attribute that is set to something unknown keep the type that a base gives it."""
@@ -150,6 +183,8 @@ class PythonPolicy(Policy):
     def element(self, value: Value) -> Values:
         if not isinstance(value, Instance):
             return super().element(value)
+        if row := hooks.row(self.engine, value):
+            return row
         found = []
         for iterator in library.special(self.engine, value, "__iter__", "__aiter__") or self._as_container(value):
             if isinstance(iterator, Instance):
@@ -161,7 +196,7 @@ class PythonPolicy(Policy):
     def item(self, value: Value) -> Values:
         if not isinstance(value, Instance):
             return super().item(value)
-        own = library.special(self.engine, value, "__getitem__")
+        own = hooks.row(self.engine, value) or library.special(self.engine, value, "__getitem__")
         return own or union(map(super().item, self._as_container(value))) or NOT_KNOWN
 
     def awaited(self, value: Value) -> Values:
@@ -199,7 +234,12 @@ class PythonPolicy(Policy):
             return (callee,)
         if type(callee) is Instance:
             return library.special(self.engine, callee, "__call__") or NOT_KNOWN
-        return calls.call(self.engine, callee, site)
+        if type(callee) is not Function:
+            return calls.call(self.engine, callee, site)
+        if callee.receiver is celery.QUEUE:
+            return EXTERNAL
+        found = hooks.call(self.engine, callee, site) or calls.call(self.engine, callee, site)
+        return querysets.filled_in(self.engine, callee, found) if mentions_generic(found) else found
 
     def results(self, of: Definition) -> Values:
         declared = of.scope.returns
@@ -211,7 +251,7 @@ class PythonPolicy(Policy):
         return found
 
     def foreign_result(self, callee: Foreign, site: Site) -> Values:
-        return library.result(self.engine, callee, site)
+        return hooks.call(self.engine, callee, site) or library.result(self.engine, callee, site)
 
     # Edges
 
@@ -223,12 +263,19 @@ class PythonPolicy(Policy):
             slots = [value for value in values if isinstance(value, Slot)]
             if slots == [values[0]] and slots[0].vertex.kind == "constant":  # However little is known of its value.
                 return Resolution((Target(slots[0].vertex, Confidence.EXACT),))
-        return targets.resolve(self.engine, site)
+        found = targets.resolve(self.engine, site)
+        if found.targets and Vertex(site.source).is_test and writes.is_patched(self.engine, site):
+            return Resolution(tuple(targets.at_most(found.targets, Confidence.LIKELY)))
+        return found
+
+    def names_of(self, symbol: Vertex) -> Iterable[str]:
+        own = symbol.definition
+        return (symbol.name, *celery.keys_of(own)) if own and own.scope.flags & TASK else (symbol.name,)
 
     def alias_values(self, alias: Site) -> Values:
-        name = ATTRIBUTE + last_name(alias.expression)
-        attribute = names.bound(self.engine, alias.where, name, names.ANYWHERE, CALLEE) or ()
-        return *targets.alias_values(self.engine, alias), *attribute
+        name = last_name(alias.expression)
+        attribute = names.bound(self.engine, alias.where, ATTRIBUTE + name, names.ANYWHERE, CALLEE) or ()
+        return *targets.alias_values(self.engine, alias), *attribute, *writes.alias_values(self.engine, alias)
 
 
 def _listed_names(source: ParsedFile) -> frozenset[str]:

@@ -1,5 +1,6 @@
 """Python's reader, and its part that reads calls and what `isinstance` says of a variable."""
 
+import re
 from collections.abc import Sequence
 
 from tree_sitter import Node
@@ -10,7 +11,7 @@ from satori.extract.uses import Binding, Use
 from satori.languages.python.assignments import Assignments
 from satori.languages.python.definitions import Definitions
 from satori.languages.python.expressions import DOTTED, Expressions
-from satori.languages.python.terms import Subscript, Without
+from satori.languages.python.terms import Subscript, TaskNamed, Without
 from satori.languages.python.variables import Variables
 
 # The library's functions whose result has the type of an argument, whatever kind of expression that is.
@@ -18,7 +19,9 @@ _TYPED_ARGUMENTS = frozenset(("cast", "next", "iter", "list", "sorted", "reverse
                               "copy", "deepcopy", "type", "TypeVar", "partial", "ref", "proxy", "closing", "wait_for",
                               "enter_context", "enter_async_context", "run_until_complete", "create_task",
                               "ensure_future"))  # fmt: skip
-_SPECIAL_CALLS = _TYPED_ARGUMENTS | {"super", "isinstance", "cls"}
+_SPECIAL_CALLS = _TYPED_ARGUMENTS | {"super", "isinstance", "cls", "setattr", "send_task", "signature"}
+_QUOTED_FIRST = re.compile(rb"""\(\s*+(?:name\s*+=\s*+)?["']([^"'\s\\]++)["']\s*+[,)]""")
+_QUOTED_NAME = re.compile(r"""["'](\w++)["']""")
 _CALL = Use.CALL.value  # Reading an enum's member is slow.
 _LEAVING = frozenset(("return_statement", "raise_statement", "continue_statement", "break_statement"))
 
@@ -57,6 +60,10 @@ class Calls:
                 expression = SUPER
             elif expression == "isinstance":
                 self._narrow(node, arguments)
+            elif key == "setattr":
+                self._set_attribute(arguments.named_children)
+            elif key in ("send_task", "signature"):
+                self._queue_by_name(arguments)
             elif key in _TYPED_ARGUMENTS:
                 values = self._arguments(key, arguments.named_children)
             elif (receiver := self.variables.receivers.get(reader.number)) and receiver[0] == expression:
@@ -64,6 +71,18 @@ class Calls:
         given = self.expressions.arguments(arguments)
         fields = reader.number, end - 1, expression, given if values is None else values
         reader.rows.append((key, _CALL, node.end_byte, fields))
+
+    def _set_attribute(self, given: list[Node]) -> None:
+        if len(given) == 3 and (name := _QUOTED_NAME.fullmatch(self.reader.text(given[1]))):
+            member = Member(self.expressions.value(given[0]), name[1])
+            self.expressions.write(member, self.expressions.value(given[2]), given[1].end_byte, is_bound=False)
+
+    def _queue_by_name(self, arguments: Node) -> None:
+        """Record a call of the task that a string names. It is found by the last part of that name."""
+        if quoted := _QUOTED_FIRST.match(self.reader.source, arguments.start_byte):
+            name = quoted[1].decode(errors="replace")
+            fields = self.reader.number, quoted.end(1) - 1, TaskNamed(name)
+            self.reader.rows.append((name.rpartition(".")[2], _CALL, quoted.end(1), fields))
 
     def _arguments(self, name: str, given: list[Node]) -> list[Expression]:
         if name == "TypeVar" and given:

@@ -12,8 +12,16 @@ CONTEXT_MANAGER = OWN_FLAGS
 FIXTURE = OWN_FLAGS << 1  # pytest hands its result to each test that has a parameter of its name.
 STATIC = OWN_FLAGS << 2
 ON_CLASS = OWN_FLAGS << 3
+TASK = OWN_FLAGS << 7  # A queue such as Celery runs it. Its `extra` is any name that its decorator gives it.
+OWN_BASE = OWN_FLAGS << 8  # That decorator names a class for the task.
+
+REBOUND = OWN_FLAGS << 9  # A flag of any scope: a function within assigns one of its variables.
 
 ATTRIBUTE = "."  # Starts the name under which a class binds `self.name`, since the class's body does not see that.
+
+# These start the keys of KEPT references that declare a name, so that it can be found from any file.
+TASK_KEY = "task "
+RELATED_KEY = "related "
 
 
 class Entered(Node, tag=OWN_TAGS, frozen=True):
@@ -49,6 +57,21 @@ class Fixture(Node, tag=OWN_TAGS + 4, frozen=True):
     name: str
 
 
-Kinds = Entered | Subscript | Narrowed | Without | Fixture
+class Relation(Node, tag=OWN_TAGS + 5, frozen=True):
+    """The value of a field of a Django model that leads to another model."""
+
+    target: Operand
+    label: str  # Stands for the target, if that is named by a string.
+    to_many: bool
+    from_many: bool
+
+
+class TaskNamed(Node, tag=OWN_TAGS + 6, frozen=True):
+    """The Celery task that is registered under this name."""
+
+    name: str
+
+
+Kinds = Entered | Subscript | Narrowed | Without | Fixture | Relation | TaskNamed
 Operand: TypeAlias = ExpressionWith[Kinds]
 TERMS = Terms(expressions=Kinds)

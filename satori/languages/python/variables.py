@@ -5,8 +5,8 @@ from tree_sitter import Node
 from satori.extract.expressions import Expression, Import, Member
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.reader import Reader
-from satori.extract.uses import END, Binding, Scope, Use
-from satori.languages.python.terms import Narrowed
+from satori.extract.uses import END, FUNCTION, Binding, Scope, Use
+from satori.languages.python.terms import REBOUND, Narrowed
 
 _DEFINITIONS = ("function_definition", "class_definition")
 _LOOPS = ("for_statement", "while_statement")
@@ -20,6 +20,7 @@ class Variables:
         self.declared: dict[tuple[int, str], Expression] = {}  # By scope and name: a value of its annotated type.
         self._indents: dict[int, int] = {}  # By scope: the column of its own statements.
         self._shared: dict[tuple[int, str], bool] = {}  # By scope and name: `global`, as against `nonlocal`.
+        self._nonlocals: list[tuple[str, Binding]] = []
 
     def assign(self, name: Node, value: Expression, start: int) -> None:
         """Give a variable a value from a position on."""
@@ -51,8 +52,21 @@ class Variables:
         reader = self.reader
         if self._shared[reader.number, name]:
             reader.bind(name, Binding(value, start - 1, END - 2, END - 2, True), 0)
+            reader.scopes[0].flags |= REBOUND
         else:
-            reader.bind(name, Binding(value, start - 1, start, start, True), reader.scope.parent)
+            self._nonlocals.append((name, Binding(value, start - 1, start, start, True, scope=reader.number)))
+
+    def finish(self) -> None:
+        """Give each `nonlocal` assignment to the nearest function that binds the name, which it may do further down."""
+        scopes = self.reader.scopes
+        for name, binding in self._nonlocals:
+            owner = scopes[binding.scope].parent
+            while owner > 0 and (scopes[owner].kind != FUNCTION or name not in scopes[owner].names):
+                owner = scopes[owner].parent
+            if owner > 0:
+                scopes[owner].names[name].append(binding)
+                scopes[owner].flags |= REBOUND
+                self.reader.note_aliases(name, binding, owner)
 
     def open_body(self, node: Node, kind: int, name: Node | None, body: Node) -> Scope:
         scope = self.reader.open(node, kind, name, body.start_byte)
