@@ -73,6 +73,12 @@ class FileIndex:
         """Return the paths whose last part this is."""
         return self._paths(0, name)
 
+    def paths_with_suffix(self, suffix: str) -> list[str]:
+        """Return the paths that end in a suffix such as `.csproj`."""
+        segments = self._snapshot.segments
+        names = {name for each in segments for name in each.derived(_path_indexes)[0] if name.endswith(suffix)}
+        return sorted(path for name in names for path in self.paths_called(name))
+
     def paths_in(self, folder: str) -> list[str]:
         """Return the paths directly in a folder. The root is the empty string."""
         return self._paths(1, folder)
