@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from satori.extract.expressions import Defined, last_name
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CALLEE, CLASS, FINAL, TYPE, VALUE, Use
+from satori.extract.uses import CALLEE, CLASS, FINAL, FUNCTION, TYPE, VALUE, Use
 from satori.graph.edges import Confidence
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving import calls, members, names
@@ -42,11 +42,20 @@ class Resolution(NamedTuple):
 
 
 _ELSEWHERE = Resolution()
+_VARIABLES = ("constant", "field")  # The outline calls a global variable a constant.
 
 
 def at_most(targets: Iterable[Target], limit: Confidence) -> list[Target]:
     """Lower the confidence of targets to a limit."""
     return [target._replace(confidence=min(target.confidence, limit)) for target in targets]
+
+
+def behind_variables(targets: list[Target], callees: Values) -> list[Target]:
+    """Make the functions no more than likely that are called through a variable, which any file may set again."""
+    variables = [value.vertex for value in callees if type(value) is Slot and value.vertex.kind in _VARIABLES]
+    if not variables:
+        return targets
+    return [each if each.vertex in variables else at_most((each,), Confidence.LIKELY)[0] for each in targets]
 
 
 def resolve(engine: Engine, site: Site) -> Resolution:
@@ -72,18 +81,26 @@ def resolve(engine: Engine, site: Site) -> Resolution:
             shown = shown or {slot.vertex}
     if not found:
         return Resolution(open=not is_passed and not is_known(values) and not (values and is_bare))
-    if is_passed or _is_doubtful(values, slots, shown):
+    if is_passed or _is_doubtful(values, slots, shown, site):
         found = at_most(found, Confidence.LIKELY)
     return Resolution(tuple(found))
 
 
-def _is_doubtful(values: Values, slots: list[Slot], shown: set[Vertex]) -> bool:
+def _is_doubtful(values: Values, slots: list[Slot], shown: set[Vertex], site: Site) -> bool:
     if len(shown) > 1 or GUESSED in values:
         return True
     if any(slot.vertex.kind == "field" and slot.vertex not in shown for slot in slots):
         return True  # The field may be set to another function.
     may_be_other = UNKNOWN in values or any(isinstance(value, Foreign) for value in values)
-    return may_be_other and shown != {slot.vertex for slot in slots[:1]}
+    named = {slot.vertex for slot in slots[:1] if not _is_local_name(site, slot)}  # It is called, whatever it holds.
+    return may_be_other and shown != named
+
+
+def _is_local_name(site: Site, slot: Slot) -> bool:
+    """Tell whether a call reaches a function through a variable of the function around it."""
+    name = site.expression
+    scope = site.where.scope
+    return scope.kind == FUNCTION and type(name) is str and name in scope.names and name != slot.vertex.name
 
 
 def of_callee(engine: Engine, callee: Value, site: Site) -> list[Target]:

@@ -188,7 +188,7 @@ def _tokens(text: bytes, start: int, end: int) -> list[_Token]:
 def _scope(tokens: list[_Token]) -> tuple[bytes, bytes]:
     """Return the keyword and name of what a `{` after these tokens opens. A function or an initializer has none."""
     texts = [token.text for token in tokens]
-    if texts[-3:] == [b"extern", b'"', b'"']:
+    if texts[-3:] == [b"extern", b'"', b'"'] or texts == [b"export"]:
         return b"extern", b""
     at = next((at for at, text in enumerate(texts) if text in _TAGS), None)
     if at is None or b"=" in texts or b"(" in texts:

@@ -13,7 +13,7 @@ from satori.graph.resolving.library import LibraryCall
 from satori.graph.resolving.members import Owner
 from satori.graph.resolving.overloads import Ranking
 from satori.graph.resolving.policy import Policy
-from satori.graph.resolving.targets import Resolution, Target, alias_values, at_most
+from satori.graph.resolving.targets import Resolution, Target, alias_values, at_most, behind_variables
 from satori.graph.resolving.values import (
     GUESSED,
     NOT_KNOWN,
@@ -159,6 +159,8 @@ class CPolicy(Policy):
         elif GUESSED in values or macros:
             limit = Confidence.LIKELY
         found = [target for value in values for target in self.targets(value, site)]
+        if functions:
+            found = behind_variables(found, values)
         if limit is not Confidence.EXACT:
             found = at_most(found, limit)
         if site.kind != Use.CALL:

@@ -19,7 +19,7 @@ from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving.memo import Memo
 from satori.graph.resolving.project import ProjectModel, is_within, join
 from satori.languages.c.symbols import owner_of
-from satori.languages.c.terms import CERTAIN, RARE, branches_of
+from satori.languages.c.terms import CERTAIN, INTERFACE, NAMED_MODULE, RARE, branches_of
 
 _INCLUDE_FOLDER = re.compile(r"(?:^|/)(?:include|includes|inc|public)(?:/uapi)?/$")
 _SYSTEM_FOLDERS = ("sys/", "net/", "netinet/", "arpa/", "bits/", "linux/", "asm/")
@@ -68,7 +68,8 @@ class CProject(ProjectModel):
     # Search paths
 
     def import_names(self, source: ParsedFile) -> Iterable[str]:
-        return (posixpath.basename(source.path),)
+        declared = (site.expression for site in source.sites(INTERFACE))
+        return posixpath.basename(source.path), *(each.module for each in declared if type(each) is Import)
 
     def headers(self, include: Site) -> list[ParsedFile]:
         """Return the file that an `#include` names, or several if they are equally likely."""
@@ -77,6 +78,9 @@ class CProject(ProjectModel):
 
     def _find_header(self, written: str, folder: str) -> list[ParsedFile]:
         """Find a header for a file in a folder. `written` starts with `<` if it is in angle brackets."""
+        if written.startswith(NAMED_MODULE):
+            interfaces = (site.source for site in self.sites_named(written, INTERFACE))
+            return sorted(interfaces, key=lambda source: -nearness(source.folder, folder))[:1]
         path = written.lstrip("<")
         is_quoted = not written.startswith("<")
         if is_quoted and (beside := self.files.at(join(folder, path))):

@@ -16,9 +16,11 @@ from satori.extract.uses import CLASS, FUNCTION, MODULE, Scope, Use
 from satori.languages.c.conditions import Conditions
 from satori.languages.c.declarations import Body
 from satori.languages.c.directives import blank, directive_lines
+from satori.languages.c.modules import may_have_modules, module_lines, without_modules
 from satori.languages.c.prepare import without_prose
+from satori.languages.c.respelling import for_tokens
 from satori.languages.c.statements import read_macro_body
-from satori.languages.c.terms import MACRO, TAKES_ARGUMENTS, FileFacts, Renaming
+from satori.languages.c.terms import INTERFACE, MACRO, NAMED_MODULE, TAKES_ARGUMENTS, FileFacts, Renaming
 from satori.languages.c.tokens import Tokens
 from satori.languages.c.top_level import TopLevel
 
@@ -93,7 +95,18 @@ class CReader(Reader):
 
     def finish(self) -> None:
         code = self._read_directives(without_prose(self.source))
-        TopLevel(Tokens(code, 0, self.is_cpp), self).read()
+        if self.is_cpp and may_have_modules(code):
+            self._read_modules(code)
+            code = without_modules(code)
+        TopLevel(Tokens(for_tokens(code), 0, self.is_cpp), self).read()
+
+    def _read_modules(self, code: bytes) -> None:
+        for name, at, declares in module_lines(code):
+            if name:
+                key = NAMED_MODULE + name
+                self.rows.append((key, INTERFACE if declares else Use.IMPORT, at + 1, (0, at, Import(key))))
+            else:
+                self._include(at)
 
     def _read_directives(self, text: bytes) -> bytes:
         """Record the includes, macros and branches. Return the text with directives and dead branches blanked."""

@@ -9,6 +9,7 @@ from satori.languages.c.defines import outline_defines
 from satori.languages.c.expansion import made_definitions
 from satori.languages.c.prepare import BLANKED_LINES, prepare, prepare_c, stray_defines
 from satori.languages.c.reader import CppReader, CReader, HeaderReader
+from satori.languages.c.respelling import for_grammar
 
 RULES = Rules(
     "c",
@@ -17,6 +18,7 @@ RULES = Rules(
     wrappers=frozenset(("template_declaration", "linkage_specification", "friend_declaration")),
     shortcut=outline_defines,
     prepare=prepare_c,
+    respell=for_grammar,
     gaps=BLANKED_LINES,
     expand=made_definitions,
     aside=stray_defines,

@@ -24,6 +24,10 @@ CONSTRUCTOR = "()"  # The name under which a class binds its constructors.
 # A callback that is stored gets a second row, keyed by the field that holds it. C has no extensions to need this kind.
 STORE = Use.EXTENDED
 
+# A C++ module is imported under its name after this prefix. The file that declares it has a row with the same key.
+NAMED_MODULE = "module "
+INTERFACE = Use.EXTENDED
+
 # The odds that an ordinary build compiles a piece of code.
 CERTAIN = 1000
 EVEN = CERTAIN // 2

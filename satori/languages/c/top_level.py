@@ -255,8 +255,9 @@ class TopLevel:
         """Record what tells overloads apart."""
         tokens = self._tokens
         words = tokens.words
-        scope.parameters = [InstanceOf(each) for each in types]
-        written = (words[first:last] for first, last in tokens.parts(opening)[: len(types)])
+        skipped = 1 if words[opening + 1] == "this" else 0  # No argument is passed for `this Part& self`.
+        scope.parameters = [InstanceOf(each) for each in types[skipped:]]
+        written = (words[first:last] for first, last in tokens.parts(opening)[skipped : len(types)])
         scope.required = sum("=" not in parameter and "." not in parameter for parameter in written)
         if "=" in words[opening : tokens.partner[opening]]:
             self._cursor.resume_at = words.index("=", opening)  # A default may be a call.

@@ -4,6 +4,7 @@
 (alias_declaration name: (_) @name) @type
 (concept_definition name: (_) @name) @interface
 
+(export_declaration (declaration declarator: (_) @name) @constant)
 (template_declaration (declaration declarator: (_) @name) @constant)
 ; Constructors, destructors and conversions, which have no type.
 (field_declaration_list (declaration declarator: (_) @name) @field)

@@ -8,6 +8,7 @@ from satori.extract.expressions import Apply, Import
 from satori.extract.reader import Reader
 from satori.extract.uses import CALLEE, CLASS, EXTENSION, FUNCTION, VALUE, VARIADIC, Binding, Use
 from satori.languages.go.expressions import Expressions, children, last_word, parameters
+from satori.languages.go.respelling import hidden_generics
 from satori.languages.go.terms import INTERFACE, FileFacts, TypeFacts, usual_name
 
 _BUILD_LINE = re.compile(r"^//go:build (.{1,1000})", re.MULTILINE)
@@ -120,8 +121,16 @@ class Declarations:
         if type(subject) is Apply:
             extension.generics = {each: None for each in subject.arguments if type(each) is str}
         self.on_function(node)
+        self._declare_hidden_generics(node)
         if name is not None:
             reader.declare(name, self.expressions.instance(declared), reader.scope.start)
+
+    def _declare_hidden_generics(self, method: Node) -> None:
+        name = method.child_by_field_name("name")
+        listed = method.child_by_field_name("parameters")
+        if name and listed and name.end_byte < listed.start_byte:
+            written = self.reader.source[name.end_byte : listed.start_byte]
+            self.reader.scope.generics = dict.fromkeys(hidden_generics(written))
 
     def on_function(self, node: Node) -> None:
         reader = self.reader

@@ -100,7 +100,7 @@ class Expressions:
         if callee.type != "identifier" or self.text(callee) not in ("new", "make"):
             return None
         given = children(arguments)
-        return self.instance(given[0]) if given else None
+        return self.instance(given[0]) or self.value(given[0]) if given else None
 
     def instance(self, node: Node | None) -> Expression:
         """Read a type, and return a value of it."""

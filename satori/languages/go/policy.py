@@ -153,6 +153,7 @@ class GoPolicy(Policy):
             meant = [target for target in found if target.vertex.name == last_name(site.expression)]
         elif site.kind == Use.CALL:  # A conversion is no call.
             meant = [target for target in found if target.vertex.kind not in _TYPE_KINDS]
+            meant = targets.behind_variables(meant, calls.callees(self.engine, site))
         else:  # A literal is a use of each alias on the way to the type.
             named = self.engine.evaluate(site.expression, site.where, site.at, CALLEE)
             aliases = (value.vertex for value in named if isinstance(value, Slot))

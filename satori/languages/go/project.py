@@ -1,7 +1,7 @@
 """Finds the folder that a Go import path names, and the files that make up a package."""
 
-import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from satori.extract.expressions import Import
@@ -9,28 +9,19 @@ from satori.graph.files import ParsedFile, Vertex
 from satori.graph.resolving.project import ProjectModel, is_within, join, upwards
 from satori.graph.resolving.values import Foreign, Package, Values
 from satori.languages.go import platforms
+from satori.languages.go.modules import Module, modules_of
 from satori.languages.go.platforms import Constraint
 from satori.languages.go.terms import FileFacts, usual_name
 
-_MODULE = re.compile(r'^[ \t]*+module[ \t]++"?([^\s"]++)', re.MULTILINE)
-_LOCAL_REPLACEMENT = re.compile(
-    r'^[ \t]*+(?:replace[ \t]++)?"?([^\s"]++)"?(?:[ \t]++v\S++)?[ \t]++=>[ \t]++"?(\.[^\s"]*+)', re.MULTILINE
-)
 _STANDARD_LIBRARY = "std"  # Its packages are imported without the module's path.
 _UNPARSED = FileFacts()
-
-
-class _Module(NamedTuple):
-    path: str
-    folder: str
-    declared_in: str  # The folder of the `go.mod` or `go.work` that says so.
 
 
 class _Match(NamedTuple):
     """A folder that an import path names according to one module."""
 
     folder: str
-    declared_in: str
+    module: Module
     prefix_length: int  # How much of the import path is the module's.
 
 
@@ -64,8 +55,7 @@ class GoProject(ProjectModel):
         if path.startswith("."):
             return join(importer.folder, path)
         if matches := self.kept(self._matches, path):
-            best = max(matches, key=lambda match: (is_within(importer.folder, match.declared_in), match.prefix_length))
-            return best.folder
+            return (matches[0] if len(matches) == 1 else max(matches, key=partial(self._rank, importer.folder))).folder
         above = list(upwards(importer.folder))
         for folder in above:
             for holder in ("vendor", "src"):
@@ -77,14 +67,16 @@ class GoProject(ProjectModel):
             return None
         return self._without_module(path, importer)
 
-    def _modules(self) -> list[_Module]:
-        found = []
-        for source in (*self.files_called("go.mod"), *self.files_called("go.work")):
-            text = source.text.decode(errors="replace")
-            home = source.folder
-            found += [_Module(path, home, home) for path in _MODULE.findall(text)]
-            found += [_Module(path, join(home, local), home) for path, local in _LOCAL_REPLACEMENT.findall(text)]
-        return found
+    def _rank(self, folder: str, match: _Match) -> tuple[bool, bool, int, bool]:
+        """Prefer what the `go.work` and the `go.mod` nearest to a folder say, as the go command reads no others."""
+        module = match.module
+        file = "go.work" if module.is_in_workspace else "go.mod"
+        nearest = next((above for above in upwards(folder) if self.files.at(join(above, file))), None)
+        is_in_force = module.declared_in == nearest
+        return is_in_force, is_within(folder, module.declared_in), match.prefix_length, module.is_in_workspace
+
+    def _modules(self) -> list[Module]:
+        return modules_of(self.files_called("go.mod"), self.files_called("go.work"))
 
     def _matches(self, path: str) -> list[_Match]:
         found = []
@@ -93,7 +85,7 @@ class GoProject(ProjectModel):
             if is_within(path, prefix):
                 folder = join(module.folder, _below(path, prefix))
                 if self.go_files(folder):
-                    found.append(_Match(folder, module.declared_in, len(prefix)))
+                    found.append(_Match(folder, module, len(prefix)))
         return found
 
     def _without_module(self, path: str, importer: ParsedFile) -> str | None:

@@ -80,6 +80,25 @@ class Calls:
                 name = self.reader.text(node)
                 if self._may_name_function(name):
                     self.reader.refer(Use.PASS, node, name)
+            elif node.type == "unary_expression" and node.children[-1].type == "identifier":
+                self.reassign(node.children[-1], None)  # Whoever gets its address may set it.
+
+    def reassign(self, variable: Node, written: Node | None) -> None:
+        """Let a local that began as another name for a function be either function. Its type stays as it was."""
+        reader = self.reader
+        name = reader.text(variable)
+        at = variable.start_byte
+        number = reader.number
+        while number and name not in reader.scopes[number].names:  # A function literal sees the locals around it.
+            number = reader.scopes[number].parent
+        bindings = reader.scopes[number].names.get(name, ())
+        if not number or len(bindings) >= _MAX_BINDINGS:
+            return
+        in_sight = (each for each in reversed(bindings) if each.spaces != CALLEE and each.start <= at < each.end)
+        declared = next(in_sight, None)
+        if declared and last_name(declared.value):
+            value = self.expressions.value(written) if written and written.type in _NAMED else None
+            reader.bind(name, Binding(value, at, declared.start, declared.end, spaces=CALLEE), number)
 
     def _may_name_function(self, name: str) -> bool:
         if name in _NEVER_FUNCTIONS:
@@ -133,7 +152,9 @@ class Variables:
         names = children(left)
         given = children(right) if right.type == "expression_list" else [right]
         for name, value in zip(names, self._values(given, len(names)), strict=False):
-            if not self._is_declared_in_block(name):  # Else `:=` only assigns to it, and it keeps its type.
+            if self._is_declared_in_block(name):  # Then `:=` only assigns to it, and it keeps its type.
+                self.calls.reassign(name, None)
+            else:
                 self._declare(name, value, node.end_byte)
 
     def _is_declared_in_block(self, name: Node) -> bool:
@@ -180,18 +201,7 @@ class Variables:
         self.calls.hand_on(given)
         for name, written in zip_longest(names, given[: len(names)]):
             if name.type == "identifier":
-                self._reassign(self.reader.text(name), name.start_byte, written)
-
-    def _reassign(self, name: str, at: int, written: Node | None) -> None:
-        """Let a variable that began as another name for a function be either function. Its type stays as it was."""
-        bindings = self.reader.scope.names.get(name, ())
-        if len(bindings) >= _MAX_BINDINGS:
-            return
-        in_sight = (each for each in reversed(bindings) if each.spaces != CALLEE and each.start <= at < each.end)
-        declared = next(in_sight, None)
-        if declared and last_name(declared.value):
-            value = self.expressions.value(written) if written and written.type in _NAMED else None
-            self.reader.bind(name, Binding(value, at, declared.start, declared.end, spaces=CALLEE))
+                self.calls.reassign(name, written)
 
 
 def _declared_names(spec: Node) -> list[Node]:

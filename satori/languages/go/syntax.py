@@ -5,6 +5,7 @@ import re
 from satori.extract.code import CodeExtractor
 from satori.extract.rules import BlockRules, DefinitionMatch, Rules
 from satori.languages.go.reader import GoReader
+from satori.languages.go.respelling import respell
 from satori.languages.go.routes.reader import GoRoutes
 from satori.languages.roles import holds_tests
 
@@ -40,6 +41,7 @@ RULES = Rules(
     "go",
     ("go/definitions.scm", "go/uses.scm"),
     GoReader,
+    respell=respell,
     refine=_refine,
     blocks=BlockRules("go/blocks.scm", holds_tests("go")),
     annotation_line=_DIRECTIVE,

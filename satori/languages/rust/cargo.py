@@ -8,7 +8,14 @@ from satori.graph.files import ParsedFile
 from satori.graph.resolving.project import join, upwards
 
 _STANDARD_CRATES = ("std", "core", "alloc", "proc_macro", "test")
-_DEPENDENCY_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
+_DEPENDENCY_TABLES = (
+    "dependencies",
+    "dev-dependencies",
+    "build-dependencies",
+    "dev_dependencies",
+    "build_dependencies",
+)
+_TARGET_TABLES = ("bin", "example", "test", "bench")
 
 Table = dict[str, Any]
 Crates = dict[str, ParsedFile | None]  # The root of each library by name, or None if it is outside the repository.
@@ -20,8 +27,11 @@ class Manifest(NamedTuple):
     library: str  # The name by which source refers to the package's library.
     library_path: str
     dependencies: Table
-    workspace_dependencies: Table
-    is_edition_2015: bool
+    edition: str  # Empty if it is the workspace's.
+    roots: frozenset[str]  # The files that it names as the roots of crates.
+    workspace: Table | None  # If it is the root of one.
+    workspace_folder: str | None  # If it names the root of its own.
+    patches: Table
 
 
 class Cargo:
@@ -40,13 +50,18 @@ class Cargo:
         if not around:
             return found | {manifest.library: self._root(manifest) for manifest in self._manifests.values()}
         own = around[0]
+        root = self._workspace_root(own)
         for key in own.dependencies:
             entry = _table(own.dependencies, key)
             holder = own
             if entry.get("workspace"):
-                holder = next((outer for outer in around if key in outer.workspace_dependencies), own)
-            entry = _table(holder.workspace_dependencies, key) | entry
-            manifest = self._dependency(_text(entry, "package") or key, _text(entry, "path"), holder.folder)
+                holder = root
+                entry = _table(_table(root.workspace or {}, "dependencies"), key) | entry
+            package = _text(entry, "package") or key
+            if "path" in entry:
+                manifest = self._manifests.get(join(holder.folder, _text(entry, "path")))
+            else:
+                manifest = self._stand_in(package, root)
             name = key.replace("-", "_")
             if manifest and manifest.library and "package" not in entry:  # With `package`, the key renames it.
                 name = manifest.library
@@ -59,10 +74,19 @@ class Cargo:
         names = {name for folder in self._manifests for name, root in self.crates(folder).items() if root is library}
         return sorted(names)
 
-    def _dependency(self, package: str, path: str, folder: str) -> Manifest | None:
-        """Find a dependency in the repository. One without a path may still be there, patched in or vendored."""
-        if path:
-            return self._manifests.get(join(folder, path))
+    def is_edition_2015(self, manifest: Manifest) -> bool:
+        shared = _table(self._workspace_root(manifest).workspace or {}, "package")
+        return bool(manifest.package) and (manifest.edition or _text(shared, "edition")) == "2015"
+
+    def _workspace_root(self, member: Manifest) -> Manifest:
+        """Return the manifest that a package inherits from. Outside a workspace that is its own."""
+        folder = member.folder if member.workspace_folder is None else member.workspace_folder
+        return next((outer for outer in self.around(folder) if outer.workspace is not None), member)
+
+    def _stand_in(self, package: str, root: Manifest) -> Manifest | None:
+        """Find a dependency that has no path in the repository, where it may be patched in or vendored."""
+        if path := _text(_table(root.patches, package), "path"):
+            return self._manifests.get(join(root.folder, path))
         return next((manifest for manifest in self._manifests.values() if manifest.package == package), None)
 
     def _root(self, manifest: Manifest) -> ParsedFile | None:
@@ -77,6 +101,7 @@ def manifest_of(folder: str, toml: Table) -> Manifest:
     package = _table(toml, "package")
     library = _table(toml, "lib")
     targets = _table(toml, "target")
+    patches = _table(toml, "patch")
     holders = [toml, *(_table(targets, target) for target in targets)]
     tables = [_table(holder, name) for holder in holders for name in _DEPENDENCY_TABLES]
     return Manifest(
@@ -85,9 +110,18 @@ def manifest_of(folder: str, toml: Table) -> Manifest:
         library=(_text(library, "name") or _text(package, "name")).replace("-", "_"),
         library_path=join(folder, _text(library, "path") or "src/lib.rs"),
         dependencies={key: entry for table in tables for key, entry in table.items()},
-        workspace_dependencies=_table(_table(toml, "workspace"), "dependencies"),
-        is_edition_2015=bool(package) and package.get("edition", "2015") == "2015",
+        edition="" if _table(package, "edition") else _text(package, "edition") or "2015",
+        roots=frozenset(join(folder, path) for path in _named_roots(toml) if path),
+        workspace=_table(toml, "workspace") if "workspace" in toml else None,
+        workspace_folder=join(folder, _text(package, "workspace")) if "workspace" in package else None,
+        patches={key: entry for source in patches for key, entry in _table(patches, source).items()},
     )
+
+
+def _named_roots(toml: Table) -> list[str]:
+    lists = [listed for name in _TARGET_TABLES if isinstance(listed := toml.get(name), list)]
+    targets = [_table(toml, "lib"), *(target for listed in lists for target in listed if isinstance(target, dict))]
+    return [_text(_table(toml, "package"), "build"), *(_text(target, "path") for target in targets)]
 
 
 def _table(table: Table, key: str) -> Table:

@@ -2,13 +2,14 @@
 
 from itertools import chain
 
-from satori.extract.expressions import Await, Element, Expression, Item, Member
-from satori.extract.uses import TYPE, VALUE
+from satori.extract.expressions import Await, Element, Expression, First, Item, Member
+from satori.extract.uses import CALLEE, TYPE, VALUE
 from satori.graph.files import Definition
 from satori.graph.resolving import calls
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.evaluation import EVALUATORS, Evaluator, computed, instances
 from satori.graph.resolving.values import (
+    GUESSED,
     NOT_KNOWN,
     Foreign,
     Generic,
@@ -36,6 +37,12 @@ _MAX_TYPE_SIZE = 64
 def with_unit_values(engine: Engine, found: Values) -> Values:
     """Replace each type by a value of it. Among values, a type's name is that of a unit struct or a unit variant."""
     return union(constructed(engine, value) if isinstance(value, Type) else (value,) for value in found)
+
+
+def _first(engine: Engine, node: First, where: Definition, at: int, space: int) -> Values:
+    """Doubt a callee that only stands for a variable's type: a `fn()` may be set to another function later."""
+    found = EVALUATORS[First](engine, node, where, at, space)
+    return (GUESSED, *found) if space == CALLEE else found
 
 
 def _checked(evaluator: Evaluator) -> Evaluator:
@@ -80,6 +87,7 @@ class Evaluation:
             terms.Bounds: self._bounds,
             terms.Qualified: self._qualified,
             Member: self._member,
+            First: _first,
             int: self._call_result,
             terms.ReadAt: self._read_at,
             terms.Field: self._field,

@@ -110,6 +110,17 @@ class Expressions:
             name = self.reader.text(word)
             if name != "None" and not name.isupper():
                 self.reader.refer(Use.PASS, word, self.types.read(node))
+        elif kind == "if_expression" and node.children[1].type not in ("let_condition", "let_chain"):
+            for branch in parts_of(node)[1:]:
+                self._pass_on_branch(branch)
+
+    def _pass_on_branch(self, branch: Node) -> None:
+        """Pass on a branch that is nothing but a name. One with statements may have a variable of that name."""
+        parts = parts_of(branch)
+        if branch.type in ("block", "else_clause") and len(parts) == 1:
+            self._pass_on_branch(parts[0])
+        else:
+            self.pass_on(branch)
 
     def _is_variable(self, name: str) -> bool:
         scope = self.reader.scope

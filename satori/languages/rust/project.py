@@ -32,7 +32,15 @@ class RustProject(ProjectModel):
 
     def is_edition_2015(self, source: ParsedFile) -> bool:
         around = self.kept(self._cargo.around, source.folder)
-        return bool(around) and around[0].is_edition_2015
+        return bool(around) and self.kept(self._is_edition_2015, around[0].folder)
+
+    def _is_edition_2015(self, folder: str) -> bool:
+        return self._cargo.is_edition_2015(self._cargo.around(folder)[0])
+
+    def _is_crate_root(self, source: ParsedFile) -> bool:
+        if source.path.rpartition("/")[2] in _ROOTS:
+            return True
+        return any(source.path in manifest.roots for manifest in self.kept(self._cargo.around, source.folder))
 
     def import_names(self, source: ParsedFile) -> Iterable[str]:
         """Return the names of a file's module and of its items, since importing an item brings in its file."""
@@ -48,7 +56,8 @@ class RustProject(ProjectModel):
         source = where.source
         inline = _inline_folders(where)
         # A crate's root may have any name, and keeps its modules beside it as `mod.rs` does.
-        is_beside = source.path.rpartition("/")[2] in (*_ROOTS, "mod.rs") or (module.paths and not inline)
+        owns_folder = self._is_crate_root(source) or source.path.rpartition("/")[2] == "mod.rs"
+        is_beside = owns_folder or (module.paths and not inline)
         for folder in (source.folder,) if is_beside else (source.path.removesuffix(".rs"), source.folder):
             for paths in (module.paths, (f"{module.name}.rs",), (f"{module.name}/mod.rs",)):
                 found = (self.files.at(join(folder, *inline, path)) for path in paths)
@@ -77,7 +86,7 @@ class RustProject(ProjectModel):
     def _parent_by_layout(self, source: ParsedFile) -> Definition | None:
         """Guess the parent of a file whose `mod` item is written by a macro."""
         folder, _, file = source.path.rpartition("/")
-        if file in _ROOTS:
+        if self._is_crate_root(source):
             return None
         if file == "mod.rs":
             folder = folder.rpartition("/")[0]

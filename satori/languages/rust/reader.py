@@ -71,6 +71,9 @@ class Invocations:
             expression = Member(expected, "default")
         self.reader.refer(Use.CALL, word, expression, node.end_byte, arguments, self._key(expression))
 
+    def on_assigned(self, node: Node) -> None:
+        self.expressions.pass_on(node)
+
     def _callee(self, node: Node) -> Expression:
         if node.type == "generic_function":
             return self.types.applied(self._callee(node.children[0]), node.children[-1])

@@ -69,7 +69,10 @@ class Types:
                 return Builtin(TUPLE, read_each(parts_of(node), self.instance))
             case "function_type":
                 parameters = read_each(parts_of(field("parameters")), self.instance)
-                return Builtin(FUNCTION_TYPE, (self.instance(field("return_type")), *parameters))
+                result = self.instance(field("return_type"))
+                if (trait := field("trait")) and self.reader.text(last_word(trait)).startswith("AsyncFn"):
+                    result = Builtin("Future", (result,))
+                return Builtin(FUNCTION_TYPE, (result, *parameters))
             case "dynamic_type" | "abstract_type" | "bounded_type" | "trait_bounds":
                 return Bounds(tuple(map(self.read, parts_of(node)[:MAX_PARTS])))
             case "qualified_type":

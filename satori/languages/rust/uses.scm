@@ -1,6 +1,7 @@
 (call_expression) @use.call
 (struct_expression) @use.literal
 (macro_invocation) @use.macro
+(assignment_expression right: [(identifier) (scoped_identifier)] @use.assigned)
 (closure_expression) @use.closure
 (block) @use.block
 (let_declaration) @use.let

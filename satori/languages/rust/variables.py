@@ -33,6 +33,8 @@ class Variables:
                 self.expressions.expected[written.start_byte] = declared
                 self.expressions.pass_on(written)
             value = First((value, declared)) if value and _has_hole(declared) else declared
+        elif written is not None and written.type == "if_expression":
+            self.expressions.pass_on(written)
         self.bind(node.child_by_field_name("pattern"), value, node.end_byte, self.reader.block_end)
 
     def on_condition(self, node: Node) -> None:
