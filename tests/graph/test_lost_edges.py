@@ -5,6 +5,7 @@ from harness import codes, git, write
 
 from satori.extract.uses import Use
 from satori.graph.resolving.resolver import Resolver
+from satori.languages.python.policy import PythonPolicy
 from tests.extracting import extract
 
 FILES = {
@@ -46,6 +47,32 @@ def test_a_resolver_that_raises_is_reported_by_every_tool(host, repository, monk
     assert not lost(client, "call_graph", symbol="other")
     assert caplog.text.count("KeyError") == (error is KeyError)
     assert "persist" not in caplog.text and "views.py" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("hook", "arguments"),
+    [
+        ("inheritance", {"symbol": "Base", "relation": "inherits"}),
+        ("imported", {"symbol": "base.py", "relation": "imports"}),
+        ("overrides", {"symbol": "Base.save", "relation": "inherits"}),
+    ],
+)
+def test_a_file_on_which_a_policy_fails_costs_only_its_own_edges(host, repository, monkeypatch, hook, arguments):
+    works = getattr(PythonPolicy, hook)
+
+    def failing(self, place, *more):
+        if place.source.path == "odd.py":
+            raise KeyError(hook)
+        return works(self, place, *more)
+
+    monkeypatch.setattr(PythonPolicy, hook, failing)
+    heir = "from base import Base\n\n\nclass Heir(Base):\n    def save(self):\n        pass\n"
+    base = "class Base:\n    def save(self):\n        pass\n"
+    client = host.client(repository({"base.py": base, "odd.py": heir, "plain.py": heir}))
+    assert "failed to resolve a name at odd.py:" in lost(client, "call_graph", direction="callers", **arguments)
+    assert [edge["file"] for edge in client.call("call_graph", direction="callers", **arguments)["edges"]] == [
+        "plain.py"
+    ]
 
 
 def test_a_map_reports_it_too(host, repository, monkeypatch):

@@ -2,7 +2,7 @@
 
 import logging
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from satori.core.faults import log_fault
@@ -109,8 +109,8 @@ class Resolver:
     def import_names(self, source: ParsedFile) -> list[str]:
         return self._listed(self._policy.project.import_names, source)
 
-    def exports(self, source: ParsedFile) -> list[tuple[str, Vertex]]:
-        return self._listed(self._policy.exports, source)
+    def exports(self, source: ParsedFile) -> Iterator[tuple[str, Vertex]]:
+        return self._yielded(self._policy.exports, source)
 
     def _guarded(self, place: Place, otherwise: T, question: Callable[..., T], *arguments: object) -> T:
         try:
@@ -120,10 +120,14 @@ class Resolver:
             return otherwise
 
     def _listed(self, question: Callable[..., Iterable[T]], place: Place) -> list[T]:
-        """Return what a question about a place yields, up to any failure."""
-        found: list[T] = []
-        self._guarded(place, None, lambda: found.extend(question(place)))
-        return found
+        return list(self._yielded(question, place))
+
+    def _yielded(self, question: Callable[..., Iterable[T]], place: Place) -> Iterator[T]:
+        """Yield the answers to a question about a place, up to any failure."""
+        try:
+            yield from question(place)
+        except Exception as error:
+            self._note(error, place)
 
     def _note(self, error: Exception, place: Place) -> None:
         match place:
