@@ -90,7 +90,7 @@ class PythonPolicy(Policy):
         return found
 
     def package_member(self, package: Package, name: str, space: int) -> Values:
-        return self.project.submodule(package.name, name)
+        return self.project.member_of(package, name)
 
     def exports(self, source: ParsedFile) -> Iterable[tuple[str, Vertex]]:
         """Add what a package imports with `*` to its own names."""

@@ -1,18 +1,26 @@
-"""Finds the file that a Python import names from the repository's layout, without knowing `sys.path`."""
+"""Finds the file that a Python import names from project files and the repository's layout, without `sys.path`."""
 
 import sys
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from posixpath import basename, dirname
 
+from satori.graph.file_index import Governed
 from satori.graph.files import ParsedFile
-from satori.graph.resolving.project import ProjectModel, upwards
+from satori.graph.resolving.project import ProjectModel, is_within, join, upwards
 from satori.graph.resolving.values import NOT_KNOWN, Foreign, Module, Package, Values
+from satori.languages.python.layouts import PARSERS, Layout, Root
 
 _SOURCE_FOLDERS = ("src", "lib", "python")
+_NOT_INSTALLED = frozenset(("test", "tests", "testdata", "fixtures", "example", "examples", "samples", "docs"))
+_SEEN_FROM = "\0"
 
 
 class PythonProject(ProjectModel):
-    """The path of a module has no suffix. A `Package` is a folder without `__init__.py`, and is named by its path."""
+    """The path of a module has no suffix. A `Package` is a folder without `__init__.py`, and is named by its path.
+
+    One in a declared root may have portions in several. It is named by its dotted name and the importer's folder.
+    """
 
     def find_module(self, written: str, importer: ParsedFile) -> Values:
         name = written.lstrip(".")
@@ -21,16 +29,18 @@ class PythonProject(ProjectModel):
             for _ in range(dots - 1):
                 folder = dirname(folder)
             return self.submodule(folder, name.replace(".", "/"))
-        top, _, rest = name.partition(".")
-        home = self.kept(self._home, top, folder)
-        if home is None:
-            return (Foreign(name.rpartition(".")[2]),)
-        return self.submodule(home, rest.replace(".", "/"))
+        return self.kept(self._absolute, name, folder)
+
+    def member_of(self, package: Package, name: str) -> Values:
+        """Return a module or a package in a namespace package."""
+        dotted, is_declared, folder = package.name.partition(_SEEN_FROM)
+        return self.kept(self._absolute, f"{dotted}.{name}", folder) if is_declared else self.submodule(dotted, name)
 
     def import_names(self, source: ParsedFile) -> Iterable[str]:
         if not is_package(source):
             return super().import_names(source)
-        return basename(source.folder) or self.files.root_name, "."
+        renamed = (root.package for root in self.kept(self._all_roots) if root.package and root.folder == source.folder)
+        return basename(source.folder) or self.files.root_name, ".", *(name.rpartition(".")[2] for name in renamed)
 
     def submodule(self, folder: str, name: str) -> Values:
         """Return the module or package at a path below a folder, and nothing if there is none."""
@@ -44,18 +54,89 @@ class PythonProject(ProjectModel):
             return NOT_KNOWN
         return (Package(path),) if not path or self._is_folder(path) else ()
 
-    def _home(self, top: str, folder: str) -> str | None:
-        """Return the path of the top-level module or package of this name, for a file in that folder."""
-        roots = [root for root in upwards(folder) if not self._has_init(root)]
-        is_standard = top in sys.stdlib_module_names
-        for root in roots[:1] if is_standard else roots:
+    def _absolute(self, name: str, folder: str) -> Values:
+        """Find a module by its whole name. Of the importer's folders and the roots declared there, the nearest wins."""
+        top, _, rest = name.partition(".")
+        beside = self.kept(self._beside, top, folder)
+        declared: Values = ()
+        if top not in sys.stdlib_module_names:
+            declared = self._in_roots(name, folder, self.kept(self._roots_for, folder, beside))
+        if declared and isinstance(declared[0], Module):
+            return declared
+        home = self._guessed_home(top, folder) if beside is None else _join(beside, top)
+        found = () if home is None else self.submodule(home, rest.replace(".", "/"))
+        if declared and not any(isinstance(each, Module) for each in found):
+            return declared
+        return (Foreign(name.rpartition(".")[2]),) if home is None else found
+
+    def _in_roots(self, name: str, folder: str, roots: list[Root]) -> Values:
+        """Return the first module of a name. Only if there is none, folders of that name make a namespace package."""
+        is_namespace = False
+        for root in roots:
+            path = root.path_of(name)
+            found = () if path is None else self.submodule(path, "")
+            if found and isinstance(found[0], Module):
+                return found
+            is_namespace |= bool(found) or root.package.startswith(f"{name}.")
+        return (Package(name + _SEEN_FROM + folder),) if is_namespace else ()
+
+    def _roots_for(self, folder: str, beside: str | None) -> list[Root]:
+        """List the roots of the projects around a folder, of those that they depend on, and of all others.
+
+        If a folder above has the module `beside` the importer, only those that are declared as near can come first.
+        """
+        homes = [home for home in upwards(folder) if home in self.kept(self._homes)]
+        if beside is not None:
+            return [root for home in homes if is_within(home, beside) for root in self.kept(self._roots, home)]
+        return self.kept(self._roots_in_reach, tuple(homes))
+
+    def _roots_in_reach(self, homes: tuple[str, ...]) -> list[Root]:
+        everyone = self.kept(self._homes)
+        reached = list(homes)
+        for home in reached:
+            for layout in self.kept(self._layouts, home):
+                linked = [join(home, path) for path in layout.paths]
+                linked += [each for each in everyone if _is_member(each, home, layout)] if layout.members else []
+                reached += [each for each in dict.fromkeys(linked) if each in everyone and each not in reached]
+        reached += [home for home, is_ordinary in everyone.items() if is_ordinary and home not in reached]
+        return [root for home in reached for root in self.kept(self._roots, home) if root.is_installed or home in homes]
+
+    def _homes(self) -> dict[str, bool]:
+        """Return the folders with project files, the shallowest first. Test data and examples are not ordinary."""
+        paths = {dirname(path) for name in PARSERS for path in self.files.paths_called(name)}
+        ordered = sorted(paths, key=lambda path: (path.count("/"), path))
+        return {path: _NOT_INSTALLED.isdisjoint(path.split("/")) for path in ordered}
+
+    def _layouts(self, home: str) -> list[Layout]:
+        governed = Governed("python", f"{home}/" if home else "")
+        sources = ((self.files.at(join(home, name)), parser) for name, parser in PARSERS.items())
+        return [found for source, parser in sources if source and (found := self.parse(source, parser, governed))]
+
+    def _roots(self, home: str) -> list[Root]:
+        roots = (root for layout in self.kept(self._layouts, home) for root in layout.roots)
+        return [root._replace(folder=join(home, root.folder)) for root in roots]
+
+    def _all_roots(self) -> list[Root]:
+        return [root for home in self.kept(self._homes) for root in self.kept(self._roots, home)]
+
+    def _beside(self, top: str, folder: str) -> str | None:
+        """Return the nearest folder that is no package and has a module of this name, from the importer's upwards."""
+        roots = self.kept(self._plain_folders, folder)
+        for root in roots[:1] if top in sys.stdlib_module_names else roots:
             if any(isinstance(found, Module) for found in self.submodule(root, top)):
-                return _join(root, top)
-        if is_standard:
+                return root
+        return None
+
+    def _plain_folders(self, folder: str) -> list[str]:
+        return [root for root in upwards(folder) if not self._has_init(root)]
+
+    def _guessed_home(self, top: str, folder: str) -> str | None:
+        """Return the path of a top-level module or package that no project file speaks of."""
+        if top in sys.stdlib_module_names:
             return None
         if top == self.files.root_name and self._has_init(""):
             return ""
-        namespaces = filter(self._is_namespace, (_join(root, top) for root in roots))
+        namespaces = filter(self._is_namespace, (_join(root, top) for root in self.kept(self._plain_folders, folder)))
         return self.kept(self._elsewhere, top) or next(namespaces, None)
 
     def _elsewhere(self, top: str) -> str | None:
@@ -88,6 +169,16 @@ class PythonProject(ProjectModel):
 
 def is_package(source: ParsedFile) -> bool:
     return basename(source.path).startswith("__init__.")
+
+
+def _is_member(folder: str, home: str, workspace: Layout) -> bool:
+    """Tell whether a project belongs to a workspace. A `*` stands for one folder, and `**` for any number."""
+
+    def is_matched(patterns: tuple[str, ...]) -> bool:
+        paths = (join(home, pattern) for pattern in patterns)
+        return any(fnmatchcase(folder, p) and ("**" in p or p.count("/") == folder.count("/")) for p in paths)
+
+    return is_matched(workspace.members) and not is_matched(workspace.excluded)
 
 
 def _join(folder: str, name: str) -> str:
