@@ -81,6 +81,8 @@ class Definitions:
         if flags & TASK and self._task_name:
             scope.extra = self._task_name
             self.reader.refer(Use.KEPT, name, None, key=TASK_KEY + self._task_name)
+        if self.reader.source.startswith(b"[", name.end_byte) and (written := name.next_sibling):
+            scope.generics = self.expressions.type_parameters(written)
         scope.returns = self.expressions.instance(node.child_by_field_name("return_type"))
         receiver: Expression = None
         if holder is not None and not flags & STATIC:
@@ -174,8 +176,7 @@ class Definitions:
             elif base.type == "call":
                 scope.bases.append(base.end_byte)
         if (written := node.child_by_field_name("type_parameters")) is not None:
-            words = (self.reader.text(parameter).partition(":") for parameter in written.named_children)
-            scope.generics = {name.strip(): InstanceOf(bound.strip()) if bound else None for name, _, bound in words}
+            scope.generics = self.expressions.type_parameters(written)
         elif applied := [base for base in scope.bases if isinstance(base, Apply)]:
             scope.generics = self._type_parameters(applied)
 

@@ -139,6 +139,10 @@ class Expressions:
             values.append(NamedArgument(label, value) if label else value)
         return values
 
+    def callee(self, node: Node) -> Expression:
+        """Read what is called. The grammar may take the star of `*f(x)` for a part of `f`."""
+        return DOTTED[self.source[node.start_byte : node.end_byte].lstrip(b"* ")] or self.value(node)
+
     def value(self, node: Node | None) -> Expression:
         if node is None:
             return None
@@ -192,6 +196,8 @@ class Expressions:
         if first is None:
             return None
         first = _item(first)
+        if self.source.startswith(b"*", first.start_byte):  # It is unpacked.
+            return Element(first.end_byte) if first.type == "call" and kind.endswith("comprehension") else None
         if kind not in ("list", "set", "dictionary"):  # Its own variables are not in sight where this is read.
             return first.end_byte if first.type == "call" else None
         if count == 1 or (first.type != "call" and first.type not in NAMED):
@@ -211,12 +217,24 @@ class Expressions:
 
     def annotation(self, node: Node) -> Expression:
         """Read a type from its text, since an annotation may be written as a string or hold one."""
-        text = self.text(node)
-        if text.isidentifier() and text != "None":
-            return text
-        words = _TYPE_WORD.findall(re.sub(r"#.*", "", text[:2000]))
-        words.reverse()
-        return _union(words)
+        return _type(self.text(node))
+
+    def type_parameters(self, node: Node) -> dict[str, Expression]:
+        """Read `[T: Bound, U: (One, Other), *Rest]`, and give each name a value of its bound."""
+        found: dict[str, Expression] = {}
+        for parameter in _parts(node):
+            name, _, bound = map(str.strip, self.text(parameter).partition(":"))
+            bound = bound.strip("(,) ").replace(",", "|") if bound.startswith("(") else bound
+            found[name.lstrip("*")] = InstanceOf(_type(bound)) if bound else None
+        return found
+
+
+def _type(text: str) -> Expression:
+    if text.isidentifier() and text != "None":
+        return text
+    words = _TYPE_WORD.findall(re.sub(r"#.*", "", text[:2000]))
+    words.reverse()
+    return _union(words)
 
 
 def _parts(node: Node) -> list[Node]:

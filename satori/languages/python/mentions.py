@@ -9,7 +9,7 @@ from satori.graph.references.passage import NOWHERE, Passage
 from satori.graph.references.reading import VARIABLE, read_label
 from satori.graph.references.records import Reading, Role
 
-_IMPORT = re.compile(rb"(?:^|[;:])\s*+(?:from\s++([\w.]*+)(\s++import\b)?|import\s)[\w\s.,(*\\]*+\Z")
+_IMPORT = re.compile(rb"(?:^|[;:])\s*+(?:lazy\s++)?(?:from\s++([\w.]*+)(\s++import\b)?|import\s)[\w\s.,(*\\]*+\Z")
 _LISTED_ALONE = re.compile(rb"[\w\s,]*+")
 _ENDS_AN_ITEM = re.compile(rb"\s*+(?:[,)]|as\s)")
 _DOTTED_END = re.compile(rb"[\w.]*+\Z")

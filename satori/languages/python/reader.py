@@ -52,7 +52,7 @@ class Calls:
         reader = self.reader
         end = callee.end_byte
         values = None
-        expression = DOTTED[reader.source[node.start_byte : end]] or self.expressions.value(callee)
+        expression = DOTTED[reader.source[node.start_byte : end]] or self.expressions.callee(callee)
         key = expression.name if type(expression) is Member else _key(expression)
         if key in _SPECIAL_CALLS:
             if expression == "super":

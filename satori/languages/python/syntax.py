@@ -2,6 +2,7 @@ from satori.extract.code import CodeExtractor
 from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.python.nested import nested_definitions
 from satori.languages.python.reader import PythonReader
+from satori.languages.python.respelling import respell
 from satori.languages.python.routes import READERS
 
 
@@ -33,6 +34,7 @@ RULES = Rules(
     root_query="python/top_level.scm",
     line_comments=(b"#",),
     block_comments=False,
+    respell=respell,
     deep=nested_definitions,
     refine=_refine,
     routes=READERS,
