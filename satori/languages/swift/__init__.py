@@ -3,16 +3,18 @@ from satori.extract.digests.lexers import SLASH_COMMENT, PatternLexer
 from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
-from satori.graph.plain.habits import PRIVATE_KEYWORD, Habits
 from satori.graph.references.delimiters import Delimiters, Template
 from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
 from satori.languages.lazy import lazy
+from satori.languages.swift.terms import TERMS
 
 LANGUAGE = Language(
     name="swift",
     family="swift",
     extractor=lazy("swift.syntax:EXTRACTOR"),
+    terms=TERMS,
+    policy=lazy("swift.policy:SwiftPolicy"),
     mentions=MentionRules(
         delimiters=Delimiters(
             strings=(),
@@ -23,7 +25,6 @@ LANGUAGE = Language(
         ),
         has_overloads=True,
     ),
-    habits=Habits(constructor="init", private=PRIVATE_KEYWORD, members_are_methods=True),
     reach=ReachRules(constructors="init", implicit_methods=r"deinit|subscript|description|hash|encode|\W+"),
     tests=TestRules(
         folders=r"\w+Tests",  # @]import <?XCTest")

@@ -1,72 +1,239 @@
-from tree_sitter import Node
+"""Swift's reader, and its part that reads statements.
 
-from satori.extract.facts import Layout
-from satori.extract.plain import ANY_LABEL, PlainReader
+It reads tokens, since the grammar misreads much that it reports no error for: `a + b.f()` as a call on `a + b`, and
+`Box<Int>.make()` as two comparisons. A statement that cannot be read is recorded as unread, and costs no other.
+"""
 
-# The grammar reads `a + f()` as a call of `a + f`, and `!f()` as one of `!f`.
-_OPERATIONS = frozenset(
-    f"{kind}_expression"
-    for kind in ("prefix", "additive", "multiplicative", "comparison", "equality", "conjunction", "disjunction")
-) | {"nil_coalescing_expression", "ternary_expression", "await_expression", "try_expression", "range_expression"}
+from bisect import bisect_left
+from collections.abc import Callable
+
+from satori.extract.expressions import Builtin, Element, Expression, First
+from satori.extract.uses import FUNCTION, MODULE, Binding
+from satori.languages.swift import declarations, patterns, types
+from satori.languages.swift.cursor import Cursor, Unreadable
+from satori.languages.swift.expressions import read_expression, read_handed_on
+from satori.languages.swift.terms import CLOSURE, Mutable
+from satori.languages.swift.tokens import ON_NEW_LINE, Tokens, is_name
+
+_LABELLED = frozenset(("for", "while", "repeat", "switch", "do", "if"))
+_NEXT_CASE = frozenset(("case", "default"))
 
 
-class SwiftReader(PlainReader):
-    def __init__(self, source: bytes, layout: Layout) -> None:
-        super().__init__(source, layout)
-        self._labels: dict[int, list[str]] = {}
+class SwiftReader(Cursor):
+    def finish(self) -> None:
+        self.load(Tokens(self.source))
+        self.statements(self.last)
 
-    def on_application(self, call: Node) -> None:
-        callee, suffix, is_member = call.children[0], call.children[-1], False
-        if self.source.startswith(b"[", suffix.start_byte):  # A subscript.
-            return
-        while callee.type in _OPERATIONS or callee.type in ("navigation_expression", "navigation_suffix"):
-            is_member = callee.children[0].type == "."
-            callee = callee.children[-1]
-        if callee.type == "simple_identifier":
-            self._labels[callee.start_byte] = self._labels_in(suffix) + self._closure_after(call)
-            (self.on_member_call if is_member else self.on_call)(callee)
+    def statements(self, stop: int, expected: Expression = None) -> Expression:
+        outer = self.block_start, self.block_end
+        if self.at and self.starts[self.at - 1] > self.scope.start and self.scope.kind in (FUNCTION, MODULE):
+            self.block_start, self.block_end = self.starts[self.at - 1], self.starts[stop]
+        values = []
+        while self.at < stop:
+            start = self.at
+            try:
+                values.append(self._statement(expected))
+            except (Unreadable, RecursionError):
+                self._give_up(start, stop)
+        self.block_start, self.block_end = outer
+        return values[0] if len(values) == 1 else None
 
-    def on_function(self, function: Node) -> None:
-        parameters: list[tuple[str, bool]] = []
-        for part in function.children:
-            if part.type == "parameter":
-                if part.children[-1].type == "...":
-                    return
-                parameters.append((self.text(part.children[0]).strip("`"), False))
-            elif part.type == "=" and parameters:
-                parameters[-1] = parameters[-1][0], True
-        if name := function.child_by_field_name("name"):
-            self.takes(name, parameters)
+    def _give_up(self, start: int, stop: int) -> None:
+        """Leave the rest of a statement unread: up to the first line that starts outside its brackets."""
+        failed = self.at
+        at = self.partners.get(start, start) + 1
+        while at < stop and (at <= failed or self.gaps[at] != ON_NEW_LINE):
+            at = self.partners.get(at, at) + 1
+        self.at = min(at, stop)
+        self.unread.append((self.starts[start], self.starts[self.at]))
 
-    def on_type(self, declaration: Node) -> None:
-        name = declaration.child_by_field_name("name")
-        for part in declaration.children:
-            if name and part.type == "inheritance_specifier" and (base := _last_name(part.children[-1])):
-                if name.type == "user_type":
-                    self.conform(self.text(_last_name(name) or name), base)
-                else:
-                    self.on_base(base)
+    def _statement(self, expected: Expression) -> Expression:
+        words = self.words
+        if words[self.at + 1] == ":" and words[self.at + 2] in _LABELLED:
+            self.at += 2
+        word = words[self.at]
+        if word in ("if", "switch"):
+            return self.branching(expected)
+        if word in _STATEMENTS:
+            self.at += 1
+            _STATEMENTS[word](self)
+        elif word in ("yield", "discard") and self.gaps[self.at + 1] != ON_NEW_LINE and words[self.at + 1] not in "(.=":
+            self.at += 1
+        elif not declarations.read_declaration(self):
+            return read_expression(self, expected)
+        return None
 
-    def arguments(self, name: Node) -> list[str] | None:
-        return self._labels.get(name.start_byte)
+    def branching(self, expected: Expression) -> Expression:
+        if self.take("switch"):
+            return self._switch(expected)
+        values = []
+        while self.take("if"):
+            values.append(self._guarded_block(expected))
+            if not self.take("else"):
+                break
+        else:
+            values.append(self.block(expected))
+        return _first(values)
 
-    def _labels_in(self, suffix: Node) -> list[str]:
-        labels = []
-        for part in suffix.named_children:
-            if part.type == "lambda_literal":
-                labels.append(ANY_LABEL)
-            elif part.type == "value_arguments":
-                given = (each.child_by_field_name("name") for each in part.children if each.type == "value_argument")
-                labels += [self.text(label).strip("`") if label else "_" for label in given]
-        return labels
+    def _guarded_block(self, expected: Expression = None) -> Expression:
+        """Read conditions, and the block that alone sees their variables."""
+        bindings = self._conditions()
+        _end(bindings, self.starts[self.closing_brace()])
+        return self.block(expected)
 
-    def _closure_after(self, call: Node) -> list[str]:
-        """In some places the grammar reads `f(a) { }` as a call of the result of `f(a)`."""
-        if not self.source.startswith(b" {", call.end_byte):
+    def _conditions(self) -> list[Binding]:
+        bindings = self._condition()
+        while self.take(",") and self.words[self.at] not in ("{", "else"):
+            bindings += self._condition()
+        return bindings
+
+    def _condition(self) -> list[Binding]:
+        word = self.words[self.at]
+        if word not in ("let", "var", "case"):
+            read_expression(self, in_condition=True)
             return []
-        after = call.next_sibling
-        return self._labels_in(after) if after and after.type == "call_suffix" else []
+        self.at += 1
+        if word != "case" and self.words[self.at + 1] in (",", "{", "else"):  # `if let name` means what it meant.
+            self.at += 1
+            return []
+        pattern = patterns.skip_pattern(self, "=", ":")
+        declared = types.read_type(self) if self.take(":") else None
+        value = read_expression(self, declared, in_condition=True) if self.take("=") else None
+        subject = declared or (Mutable(value) if word == "var" else value)
+        return self._bind(patterns.reread_pattern(self, pattern, subject, word != "case"))
+
+    def _bind(self, variables: patterns.Variables) -> list[Binding]:
+        return [binding for token, value in variables for binding in self.bind_local(token, value)]
+
+    def _switch(self, expected: Expression) -> Expression:
+        subject = read_expression(self, in_condition=True)
+        closing = self.closing_brace()
+        self.at += 1
+        values = []
+        while self.at < closing:
+            bindings = self._case_label(subject)
+            stop = self._next_case(closing)
+            _end(bindings, self.starts[stop])
+            values.append(self.statements(stop, expected))
+        self.at = min(closing + 1, self.last)
+        return _first(values)
+
+    def _case_label(self, subject: Expression) -> list[Binding]:
+        if self.take("@"):
+            self.need("unknown")
+        if self.words[self.at] in ("#warning", "#error"):
+            return []
+        bindings = []
+        if not self.take("default"):
+            self.need("case")
+            bindings = self._patterns(subject)
+        self.need(":")
+        return bindings
+
+    def _patterns(self, subject: Expression) -> list[Binding]:
+        """Read the patterns of a `case` or a `catch`, each with any `where`."""
+        bindings = []
+        while True:
+            if self.words[self.at] != "where":
+                bindings += self._bind(patterns.read_pattern(self, subject, False))
+            if self.take("where"):
+                read_expression(self, in_condition=True)
+            if not self.take(","):
+                return bindings
+
+    def _next_case(self, closing: int) -> int:
+        words = self.words
+        at = self.at
+        while at < closing:
+            if words[at] in _NEXT_CASE and words[at - 1] not in (".", ",", "if", "guard", "while", "for", "await"):
+                return at - 2 if words[at - 1] == "unknown" and words[at - 2] == "@" else at
+            at = self.partners.get(at, at) + 1
+        return closing
+
+    def _for(self) -> None:
+        while self.words[self.at] in ("try", "await", "unsafe") and self.words[self.at + 1] != "in":
+            self.at += 1
+        declares = not self.take("case")
+        pattern = patterns.skip_pattern(self, "in", ":")
+        declared = types.read_type(self) if self.take(":") else None
+        self.need("in")
+        element = Element(read_expression(self, in_condition=True))
+        bindings = self._bind(patterns.reread_pattern(self, pattern, declared or element, declares))
+        if self.take("where"):
+            read_expression(self, in_condition=True)
+        _end(bindings, self.starts[self.closing_brace()])
+        self.block()
+
+    def _guard(self) -> None:
+        bindings = self._conditions()
+        self.need("else")
+        opening = self.starts[self.at]
+        self.block()
+        for binding in bindings:  # The `else` does not see them.
+            if binding.start < opening:
+                name = self.words[bisect_left(self.starts, binding.at)].removeprefix("`")
+                after = self.starts[self.at - 1] + 1
+                self.bind(name, Binding(binding.value, binding.at, after, binding.end, spaces=binding.spaces))
+                binding.end = opening
+
+    def _repeat(self) -> None:
+        if self.words[self.at] == "{":
+            self.block()
+            self.need("while")
+        read_expression(self)
+
+    def _do(self) -> None:
+        types.read_effects(self)
+        self.block()
+        while self.take("catch"):
+            if self.words[self.at] == "{":
+                start = self.starts[self.at]
+                bindings = [self.bind("error", Binding(Builtin("Error"), start, start))]
+            else:
+                bindings = self._patterns(Builtin("Error"))
+            _end(bindings, self.starts[self.closing_brace()])
+            self.block()
+
+    def _return(self) -> None:
+        word = self.words[self.at]
+        if word in ("}", ";", *_NEXT_CASE) or (self.gaps[self.at] == ON_NEW_LINE and word in _AFTER_BARE_RETURN):
+            return
+        scope = self.scope
+        value = read_handed_on(self, scope.returns or scope.subject)
+        if scope.flags & CLOSURE and value != Builtin("nil"):
+            scope.results.append((self.starts[self.at], value))
+
+    def _jump(self) -> None:
+        if self.gaps[self.at] != ON_NEW_LINE and is_name(self.words[self.at]) and self.words[self.at] not in _NEXT_CASE:
+            self.at += 1
+
+    def _nothing(self) -> None:
+        """Read what follows a keyword that stands alone."""
 
 
-def _last_name(type_: Node) -> Node | None:
-    return next((part for part in reversed(type_.children) if part.type == "type_identifier"), None)
+_STATEMENTS: dict[str, Callable[[SwiftReader], object]] = {
+    "for": SwiftReader._for,
+    "while": SwiftReader._guarded_block,
+    "guard": SwiftReader._guard,
+    "repeat": SwiftReader._repeat,
+    "do": SwiftReader._do,
+    "defer": SwiftReader.block,
+    "return": SwiftReader._return,
+    "throw": read_expression,
+    "break": SwiftReader._jump,
+    "continue": SwiftReader._jump,
+    "fallthrough": SwiftReader._nothing,
+    ";": SwiftReader._nothing,
+}
+_AFTER_BARE_RETURN = frozenset((*_STATEMENTS, "let", "var", "func", "@", "if", "switch"))
+
+
+def _end(bindings: list[Binding], end: int) -> None:
+    for binding in bindings:
+        binding.end = min(binding.end, end)
+
+
+def _first(values: list[Expression]) -> Expression:
+    """Return the value of an `if` or a `switch`, all of whose branches have one type."""
+    known = tuple(value for value in values if value is not None and value != Builtin("nil"))
+    return First(known[:2]) if known else None

@@ -57,5 +57,5 @@ def _property(definition: DefinitionMatch) -> DefinitionMatch | None:
     return definition
 
 
-RULES = Rules("swift", ("swift/definitions.scm", "swift/uses.scm"), SwiftReader, prepare=_prepare, refine=_refine)
+RULES = Rules("swift", ("swift/definitions.scm",), SwiftReader, prepare=_prepare, refine=_refine)
 EXTRACTOR = CodeExtractor(RULES)
