@@ -87,6 +87,10 @@ class FileIndex:
         """Return the folders of this name that hold a file, at any depth."""
         return sorted({folder for folder in self._folders(name) if self._has_files(folder)})
 
+    def language_names(self) -> set[str]:
+        """Return the languages that files are written in. It may have one whose last file has just been deleted."""
+        return {name for segment in self._snapshot.segments for name in segment.derived(_language_names)}
+
     def symbols_named(self, name: str) -> list[Vertex]:
         """Return the symbols of this name in any language."""
         snapshot = self._snapshot
@@ -184,6 +188,11 @@ class FileIndex:
             for below, listed in segment.derived(_path_indexes)[1].items()
             if (below == folder or below.startswith(prefix)) and len(rows := np.array(listed))
         )
+
+
+def _language_names(segment: Segment) -> set[str]:
+    languages = segment.strings("files", "language")
+    return {languages[row] for row in range(len(segment.paths))}
 
 
 def _unread_keys(segment: Segment) -> set[int]:

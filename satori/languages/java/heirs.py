@@ -36,7 +36,7 @@ def _runs_for(engine: Engine, heir: Instance, method: Definition, wanted: Defini
 def _all_heirs(engine: Engine, of: Definition) -> tuple[Definition, ...]:
     found = [of]
     for base in found:
-        sites = (site for site in engine.files.sites_named(base.scope.name, Use.BASE) if site.source.language == "java")
+        sites = (site for site in engine.files.sites_named(base.scope.name, Use.BASE) if site.source.family == "java")
         named = (each.of for site in sites for each in engine.policy.self_type(site.where) if isinstance(each, Type))
         found += [heir for heir in dict.fromkeys(named) if heir not in found and members.is_subtype(engine, heir, base)]
     return tuple(found[1:])

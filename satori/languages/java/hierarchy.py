@@ -21,6 +21,7 @@ from satori.graph.resolving.values import (
     substitute,
 )
 from satori.languages.java.lombok.generated import generated_methods
+from satori.languages.java.neighbours import neighbour_of
 from satori.languages.java.platform import OBJECT, listed_methods, platform_types
 from satori.languages.java.terms import ARRAY, INTERFACE, STATIC
 
@@ -105,9 +106,12 @@ def methods(engine: Engine, receiver: Instance, name: str, only_bases: bool) -> 
 
 
 def own_methods(engine: Engine, holder: Instance | Type, name: str, receiver: Value | None = None) -> list[Function]:
-    """Return the methods of a name that a type declares, and those that Lombok generates for it."""
-    found = declared_methods(holder, name, receiver)
-    for method in generated_methods(engine, holder.of, name):
+    """Return the methods of a name that a type declares, and those that Lombok or another language makes for it."""
+    neighbour = neighbour_of(engine, holder.of.source)
+    found = [] if neighbour else declared_methods(holder, name, receiver)
+    for method in (
+        neighbour.methods_for_java(holder.of, name) if neighbour else generated_methods(engine, holder.of, name)
+    ):
         found.append(Function(method, receiver, tuple(given(holder.of, holder.arguments).items())))
     return found
 

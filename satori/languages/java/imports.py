@@ -8,6 +8,7 @@ from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving import names
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.values import Foreign, Module, Package, Type, Values, union, vertex_of
+from satori.languages.java.neighbours import types_in
 from satori.languages.java.project import JavaProject, package_of
 from satori.languages.java.terms import MODULE_KEY
 
@@ -23,7 +24,7 @@ class Imports:
         """Look among the file's own types and single imports, then in its package, and last in its wildcards."""
         found = names.bound(self.engine, module, name, names.ANYWHERE, space)
         if not found and space != CALLEE:
-            found = self.project.types_in(package_of(module.source), name)
+            found = types_in(self.engine, package_of(module.source), name)
         return self.project.nearest(found or self._through_wildcards(module, name, space), module.source)
 
     def _through_wildcards(self, module: Definition, name: str, space: int) -> Values:
@@ -35,10 +36,10 @@ class Imports:
                 if isinstance(owner, Type):
                     found += self.engine.policy.find_member(owner, name, space) or ()
                 elif isinstance(owner, Package) and space != CALLEE:
-                    found += self.project.types_in(owner.name, name)
+                    found += types_in(self.engine, owner.name, name)
                 elif isinstance(owner, Module) and space != CALLEE:
                     for package in self.engine.once(self._exported, owner.of):
-                        in_modules += self.project.types_in(package, name)
+                        in_modules += types_in(self.engine, package, name)
         return tuple(dict.fromkeys(found or in_modules))
 
     def _exported(self, module: Definition) -> tuple[str, ...]:
@@ -61,7 +62,7 @@ class Imports:
 
     def _qualified(self, written: str) -> Values:
         first, *rest = written.split(".", _MAX_PARTS)
-        found = self.project.types_in("", first) or (Package(first),)
+        found = types_in(self.engine, "", first) or (Package(first),)
         for name in rest:
             found = union(self.engine.policy.member(owner, name, TYPE) for owner in found)
         return found

@@ -46,7 +46,7 @@ def unlisted_result(engine: Engine, callee: Foreign, site: Site) -> Values:
     """Return the result of a method of which nothing is known. It may hand back what it, or its owner, was given."""
     arguments = [overloads.argument(engine, site, at) for at in range(len(site.arguments or ()))]
     given = [(callee.owner or callee,), *arguments]
-    return NOT_KNOWN if any(map(_may_hold_ours, given)) else EXTERNAL
+    return NOT_KNOWN if any(map(may_hold_ours, given)) else EXTERNAL
 
 
 def expected_argument(engine: Engine, site: Site, position: int, target: Values) -> Values:
@@ -185,6 +185,6 @@ def _has_gaps(values: Values) -> bool:
     return not is_known(values) or any(map(_has_gaps, _type_arguments(values)))
 
 
-def _may_hold_ours(values: Values) -> bool:
+def may_hold_ours(values: Values) -> bool:
     """Tell whether the values, or their type arguments, may be of the repository's types."""
-    return not all(isinstance(value, Foreign) for value in values) or any(map(_may_hold_ours, _type_arguments(values)))
+    return not all(isinstance(value, Foreign) for value in values) or any(map(may_hold_ours, _type_arguments(values)))

@@ -30,7 +30,7 @@ from satori.graph.resolving.values import (
     Values,
     truncated,
 )
-from satori.languages.java import callees, conversions, hierarchy, inference
+from satori.languages.java import callees, conversions, hierarchy, inference, neighbours
 from satori.languages.java.evaluation import EVALUATORS
 from satori.languages.java.heirs import fulfils_through_heir
 from satori.languages.java.imports import Imports, outside
@@ -70,7 +70,7 @@ class JavaPolicy(Policy):
     # Imports
 
     def package_member(self, package: Package, name: str, space: int) -> Values:
-        found = self.project.types_in(package.name, name) if space != CALLEE else ()
+        found = neighbours.types_in(self.engine, package.name, name) if space != CALLEE else ()
         return found or outside(f"{package.name}.{name}", name, space)
 
     def imported(self, site: Site) -> Iterable[Vertex]:
@@ -209,7 +209,8 @@ class JavaPolicy(Policy):
         if site.kind == Use.NEW:
             return symbol.kind == "class"
         own, name, count = symbol.definition, last_name(site.expression), len(site.arguments or ())
-        is_method = own is not None and own.scope.returns is not None and own.scope.name == name
+        has_result = own is not None and (own.scope.returns is not None or own.scope.results)
+        is_method = own is not None and has_result and own.scope.name == name
         methods = [own] if own and is_method else self._generated_for(symbol, name)
         return any(overloads.takes(Function(each), count) for each in methods)
 
@@ -217,9 +218,14 @@ class JavaPolicy(Policy):
         return [method.scope.name for method in generated.standing_for(self.engine, symbol)]
 
     def accessed_by(self, site: Site) -> Iterable[Vertex]:
-        return generated.fields_behind(self.engine, last_name(site.expression))
+        others = neighbours.neighbours(self.engine).values() if site.source.language == "java" else ()
+        properties = [symbol for neighbour in others for symbol in neighbour.accessed_by(site)]
+        return generated.fields_behind(self.engine, last_name(site.expression)) + properties
 
     def _generated_for(self, symbol: Vertex, name: str = "") -> list[Definition]:
         """Return the generated methods that stand for a field: all of them, or those of one name."""
-        found = generated.standing_for(self.engine, symbol) if symbol.kind in ("field", "constant") else []
+        if neighbour := neighbours.neighbour_of(self.engine, symbol.source):
+            found = list(neighbour.accessors_for_java(symbol))
+        else:
+            found = generated.standing_for(self.engine, symbol) if symbol.kind in ("field", "constant") else []
         return [method for method in found if name in ("", method.scope.name)]

@@ -37,7 +37,8 @@ class JavaProject(ProjectModel):
 
     def files_of(self, package: Package) -> Iterable[ParsedFile]:
         sources = (site.source for site in self.files.sites_named(package.name, Use.EXTENDED))
-        return [source for source in sources if source.language == "java" and package_of(source) == package.name]
+        found = (source for source in sources if source.family == "java" and package_of(source) == package.name)
+        return list(dict.fromkeys(found))
 
     def import_names(self, source: ParsedFile) -> Iterable[str]:
         types = (of.scope.name for of in source.definitions() if of.scope.kind == CLASS)

@@ -3,8 +3,9 @@
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from satori.extract.expressions import FUNCTION_TYPE
 from satori.extract.uses import VARIADIC
-from satori.graph.files import Site
+from satori.graph.files import Definition, Site
 from satori.graph.resolving import calls, overloads
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.values import Foreign, Function, Generic, Instance, Value, Values
@@ -18,6 +19,7 @@ class Signature(NamedTuple):
     variadic: bool
     result: Values
     variables: tuple[Generic, ...]  # The type variables that a call must infer.
+    of: Definition | None = None  # The repository's method.
 
     def takes(self, count: int) -> bool:
         return count >= len(self.parameters) - 1 if self.variadic else count == len(self.parameters)
@@ -52,6 +54,8 @@ def function_type(engine: Engine, target: Values) -> Signature | None:
 
 
 def _abstract_method(engine: Engine, interface: Class) -> tuple[Signature, ...]:
+    if isinstance(interface, Foreign) and interface.name.endswith(FUNCTION_TYPE) and interface.arguments:
+        return (Signature(interface.arguments[1:], False, interface.arguments[0], ()),)  # It is another language's.
     if isinstance(interface, Instance) and not interface.of.scope.flags & INTERFACE:
         return ()
     implemented = set(platform_types()["Object"].methods)
@@ -77,6 +81,7 @@ def _declared(engine: Engine, function: Function) -> Signature:
         bool(scope.flags & VARIADIC and scope.parameters),
         calls.returned(engine, function),
         tuple(Generic(function.of, name) for name in scope.generics),
+        function.of,
     )
 
 

@@ -2,8 +2,8 @@ from tree_sitter import Node, Range
 
 from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
-from satori.extract.plain import PlainReader
 from satori.extract.rules import BlockRules, DefinitionMatch, Rules
+from satori.languages.kotlin.reading.reader import KotlinReader
 from satori.languages.kotlin.routes import KotlinSpringRoutes
 from satori.languages.roles import holds_tests
 
@@ -81,8 +81,8 @@ def _misread_declarations(root: Node) -> list[Range]:
 
 RULES = Rules(
     "kotlin",
-    ("kotlin/definitions.scm", "kotlin/uses.scm"),
-    PlainReader,
+    ("kotlin/definitions.scm",),
+    KotlinReader,
     misread=_misread_declarations,
     refine=_refine,
     blocks=BlockRules("kotlin/blocks.scm", holds_tests("kotlin")),
