@@ -1,15 +1,14 @@
 """Finds the method that a C# call means: by its arguments, and failing that among the extension methods in sight."""
 
-from collections.abc import Iterator
+from typing import cast
 
-from satori.extract.expressions import Apply, Expression, Member
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CALLEE, VALUE, Use
+from satori.extract.uses import CALLEE, VARIADIC, Use
 from satori.graph.edges import Confidence
-from satori.graph.files import Definition, Site
-from satori.graph.resolving import calls, evaluation, extension_methods, members, overloads
+from satori.graph.files import Site
+from satori.graph.resolving import calls, extension_methods, members, overloads
 from satori.graph.resolving.engine import Engine
-from satori.graph.resolving.overloads import NEVER, UNTOLD
+from satori.graph.resolving.overloads import NEVER
 from satori.graph.resolving.targets import Target
 from satori.graph.resolving.values import (
     EXTENDED,
@@ -26,12 +25,13 @@ from satori.graph.resolving.values import (
     union,
 )
 from satori.languages.csharp import library
-from satori.languages.csharp.namespaces import Namespaces
-from satori.languages.csharp.project import full_name, namespace_of
-from satori.languages.csharp.terms import CONDITIONAL, CONSTRUCTOR, EXTENDS, PRIVATE
+from satori.languages.csharp.extensions import Extensions
+from satori.languages.csharp.hierarchy import declaring_and_implementing
+from satori.languages.csharp.project import CSharpProject
+from satori.languages.csharp.terms import CONDITIONAL, CONSTRUCTOR
 
 
-def chosen(engine: Engine, namespaces: Namespaces, site: Site) -> Values:
+def chosen(engine: Engine, extensions: Extensions, site: Site) -> Values:
     """Return what a reference means. A call's overloads are chosen here, and a construction's in `constructed`."""
     values = calls.named(engine, site)
     if site.kind != Use.CALL:
@@ -40,8 +40,8 @@ def chosen(engine: Engine, namespaces: Namespaces, site: Site) -> Values:
     others = tuple(value for value in values if not isinstance(value, Function))
     if best := _best(engine, methods, site):
         return *others, *best
-    for extensions, marks in _extensions(engine, namespaces, site):
-        if best := _best(engine, extensions, site):
+    for functions, marks in extensions.methods(site):
+        if best := _best(engine, overloads.taking(functions, site), site):
             return *marks, *best
     # No type fits: it is an overload in a library's base class, or a conversion that is not known here.
     methods = [method for method in methods if not _has_foreign_class(engine, method.receiver)]
@@ -52,18 +52,9 @@ def chosen(engine: Engine, namespaces: Namespaces, site: Site) -> Values:
 
 def _applicable(engine: Engine, values: Values, site: Site) -> list[Function]:
     """Return the functions among some values that a call can see, and that have parameters for its arguments."""
-    seen = [each for each in values if isinstance(each, Function) and _sees(engine, site, each.of)]
+    is_accessible = cast(CSharpProject, engine.policy.project).is_accessible
+    seen = [each for each in values if isinstance(each, Function) and is_accessible(each.of, site.where)]
     return overloads.taking(seen, site) if seen else []
-
-
-def _sees(engine: Engine, site: Site, method: Definition) -> bool:
-    if not method.scope.flags & PRIVATE or method.parent is None:
-        return True
-    parts = engine.policy.parts(method.parent)
-    where: Definition | None = site.where
-    while where is not None and where not in parts:
-        where = where.parent
-    return where is not None
 
 
 def _best(engine: Engine, functions: list[Function], site: Site) -> list[Function]:
@@ -71,43 +62,22 @@ def _best(engine: Engine, functions: list[Function], site: Site) -> list[Functio
     if not functions:
         return []
     candidates = overloads.best(engine, functions, overloads.arguments_of(engine, site))
-    return [candidate.function for candidate in candidates if candidate.fit != NEVER]
+    found = [candidate.function for candidate in candidates if candidate.fit != NEVER]
+    if len(found) > 1 and all(each.of.scope.flags & VARIADIC for each in found):
+        for span in ("ReadOnlySpan", "Span"):  # Among `params` collections, these are the best.
+            if taking := [each for each in found if _collects_in(engine, each, span)]:
+                return taking
+    return found
+
+
+def _collects_in(engine: Engine, function: Function, name: str) -> bool:
+    collection = overloads.parameter(engine, function, len(function.of.scope.parameters))
+    return any(isinstance(each, Foreign) and each.name == name for each in collection)
 
 
 def _has_foreign_class(engine: Engine, value: Value | None) -> bool:
     above = members.ancestors(engine, value.of) if isinstance(value, Instance) else ()
     return any(isinstance(each, Foreign) and not library.INTERFACE_NAME.match(each.name) for each in above)
-
-
-def _extensions(engine: Engine, namespaces: Namespaces, site: Site) -> Iterator[tuple[list[Function], Values]]:
-    """Yield groups of extension methods in the order in which to try them, each with the marks that it deserves."""
-    callee = site.expression
-    written_types: tuple[Expression, ...] = ()
-    if type(callee) is Apply:
-        written_types = callee.arguments
-        callee = callee.generic
-    if type(callee) is not Member:
-        return
-    named = [each for each in engine.kept(_extension_methods, engine, callee.name) if _sees(engine, site, each)]
-    if written_types:
-        named = [each for each in named if len(each.scope.generics) == len(written_types)]
-    if not named:
-        return
-    receiver = engine.evaluate(callee.owner, site.where, site.at, VALUE)
-    if any(isinstance(value, Type) or library.has_method(value, callee.name) for value in receiver):
-        return
-    may_have_own = any(isinstance(value, Foreign) for value in receiver)  # A library's type may have such a method.
-    types = tuple(evaluation.value_of_type(engine, written, site.where, site.at) for written in written_types)
-    for places in namespaces.in_sight(site.where):
-        near = [each for each in named if namespace_of(each) in places or full_name(each.parent) in places]
-        ranked = extension_methods.ranked(engine, near, receiver, types, site)
-        marks = (GUESSED,) if may_have_own or ranked.fit <= UNTOLD else ()
-        yield ranked.closest, marks
-        yield ranked.others, marks
-
-
-def _extension_methods(engine: Engine, name: str) -> list[Definition]:
-    return [each for each in engine.files.definitions_named(name, "csharp") if each.scope.flags & EXTENDS]
 
 
 def is_uncertain(engine: Engine, site: Site) -> bool:
@@ -130,12 +100,14 @@ def constructed(engine: Engine, made: Type, site: Site) -> list[Target]:
     constructors = _constructors(engine, made, site)
     if len(constructors) > 1:
         constructors = _best(engine, constructors, site) or constructors
-    written = [each.of.vertex for each in constructors if each.of.symbol != NO_SYMBOL]
-    is_sure = len(written) == len(constructors) == 1
+    pairs = dict.fromkeys(declaring_and_implementing(engine, each.of) for each in constructors)
+    written = [implementing.vertex for _, implementing in pairs if implementing.symbol != NO_SYMBOL]
+    is_sure = len(written) == len(pairs) == 1
     first, *others = engine.policy.parts(made.of)
     found = [Target(first.vertex, Confidence.EXACT, implied=is_sure)]
     found += [Target(part.vertex, Confidence.EXACT, implied=True) for part in others]
     confidence = Confidence.EXACT if is_sure else Confidence.POSSIBLE
+    found += [Target(one.vertex, confidence, implied=True) for one, other in pairs if one is not other]
     return found + [Target(vertex, confidence, implied=not is_sure) for vertex in written]
 
 

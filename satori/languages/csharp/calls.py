@@ -2,11 +2,20 @@
 
 from tree_sitter import Node
 
-from satori.extract.expressions import SELF_TYPE, Apply, Expression, InstanceOf, Member, NamedArgument, last_name
+from satori.extract.expressions import (
+    SELF_TYPE,
+    Apply,
+    Element,
+    Expression,
+    InstanceOf,
+    Member,
+    NamedArgument,
+    last_name,
+)
 from satori.extract.reader import Reader
 from satori.extract.uses import Use
-from satori.languages.csharp.expressions import Expressions, child, last_word, parts
-from satori.languages.csharp.terms import UNNAMED_TYPE, BaseClass, OutArgument, TypeOf
+from satori.languages.csharp.expressions import Expressions, child, elements_of, last_word, parts
+from satori.languages.csharp.terms import UNNAMED_TYPE, BaseClass, ExpectedArgument, OutArgument, TypeOf
 
 _NAMES = frozenset(("identifier", "member_access_expression", "generic_name"))
 _FUNCTIONS = frozenset(("lambda_expression", "anonymous_method_expression"))
@@ -31,6 +40,9 @@ class Calls:
             self._hand_on(node)
         elif node.type == "implicit_object_creation_expression" or node.type in _FUNCTIONS:
             self.expected[node.id] = value
+        elif node.type == "collection_expression":
+            for element in elements_of(node):
+                self.expect(element, value and Element(value))
 
     def on_call(self, node: Node) -> None:
         callee = node.children[0]
@@ -80,6 +92,8 @@ class Calls:
                 self._hand_on(given)
             elif given.type in _FUNCTIONS:
                 self.passed[given.id] = end, position
+            elif given.type in ("implicit_object_creation_expression", "collection_expression"):
+                self.expect(given, ExpectedArgument(end, position))
             elif given.type == "declaration_expression":
                 self.implied[given.id] = OutArgument(end, position), end
             value = self.expressions.value(given)

@@ -6,7 +6,7 @@ from satori.extract.expressions import FUNCTION_TYPE
 from satori.extract.uses import CALLEE
 from satori.graph.resolving import calls, members, overloads
 from satori.graph.resolving.engine import Engine
-from satori.graph.resolving.overloads import CONVERTED, NEVER, SAME, UNLIKELY, UNTOLD
+from satori.graph.resolving.overloads import CONVERTED, NEVER, SAME, SPREAD, UNLIKELY, UNTOLD
 from satori.graph.resolving.values import (
     Foreign,
     Function,
@@ -22,7 +22,17 @@ from satori.graph.resolving.values import (
 )
 from satori.languages.csharp import library
 from satori.languages.csharp.library import OBJECT, SEALED, SEQUENCES, VALUE_TYPES, VOID, WIDENINGS
-from satori.languages.csharp.terms import ANY_PARAMETERS, CONVERTS, EXPRESSION_BODY, INTERFACE, INVOKE, NULL, VALUE_TYPE
+from satori.languages.csharp.terms import (
+    ANY_PARAMETERS,
+    ARRAY,
+    COLLECTION,
+    CONVERTS,
+    EXPRESSION_BODY,
+    INTERFACE,
+    INVOKE,
+    NULL,
+    VALUE_TYPE,
+)
 
 # Further steps on the engine's scale.
 AS_OBJECT = 10
@@ -38,6 +48,8 @@ def fit(engine: Engine, argument: Values, parameter: Values) -> int:
     have, want = first_value(argument), first_value(parameter)
     if have is None or want is None:
         return UNTOLD
+    if isinstance(have, Foreign) and have.name == COLLECTION:
+        return _fit_of_collection(engine, have, want)
     if isinstance(want, Generic):
         return SAME if have == want else _fit_of_inference(engine, have, want)
     if isinstance(have, Foreign) and _is_untyped(have):
@@ -80,6 +92,21 @@ def _fit_of_null(want: Value) -> int:
             return NEVER
         return AS_OBJECT if want.name == "object" else PLAUSIBLE
     return UNLIKELY if isinstance(want, Instance) and want.of.scope.flags & VALUE_TYPE else PLAUSIBLE
+
+
+def _fit_of_collection(engine: Engine, have: Foreign, want: Value) -> int:
+    """Score a collection expression by its first element, and then by its target: a span is the best."""
+    if isinstance(want, Instance):
+        return PLAUSIBLE if members.ancestors(engine, want.of) else UNLIKELY
+    if not isinstance(want, Foreign) or want == OBJECT or (want.name in SEALED and want.name != ARRAY):
+        return NEVER
+    if not want.arguments:
+        return UNLIKELY
+    of_element = fit(engine, have.arguments[0], library.element(want)) if have.arguments else SAME
+    if of_element <= UNTOLD:
+        return of_element
+    order = ("ReadOnlySpan", "Span", "" if want.name in SEQUENCES else want.name, *SEQUENCES)
+    return (CONVERTED if of_element >= INFERRED else SPREAD) - order.index(want.name)
 
 
 def _fit_of_inference(engine: Engine, have: Value, want: Generic) -> int:

@@ -1,40 +1,56 @@
-"""Reads C#'s namespaces, usings, types and members."""
+"""Reads C#'s types and members."""
 
 import re
 from bisect import bisect
 from functools import cached_property
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from satori.extract.expressions import SELF, Either, Expression, Import
+from satori.extract.expressions import SELF, Either, Expression
 from satori.extract.reader import Reader
 from satori.extract.uses import CALLEE, CLASS, END, FINAL, FUNCTION, MODULE, TYPE, VALUE, VARIADIC, Binding, Scope, Use
 from satori.languages.csharp.calls import Calls
 from satori.languages.csharp.expressions import Expressions, Parameter, child, parts
 from satori.languages.csharp.terms import (
+    BODILESS,
     CONDITIONAL,
     CONSTRUCTOR,
     CONVERTS,
     EXTENDS,
-    GLOBAL_USING,
+    EXTENSION_PROPERTY,
     INDEXER,
     INTERFACE,
+    INTERNAL,
     INVOKE,
+    ON_TYPE,
     OVERRIDE,
     PARTIAL,
     PRIVATE,
     STATIC,
     VALUE_TYPE,
-    namespace_key,
-    usings,
     with_arity,
 )
 
 _IF_OR_ENDIF = re.compile(rb"^[ \t]*+#[ \t]*+(if|endif)\b", re.MULTILINE)
 _MODIFIER_FLAGS = {"partial": PARTIAL, "file": PRIVATE, "override": OVERRIDE, "static": STATIC}
-_TYPE_FLAGS = {"interface_declaration": INTERFACE, "struct_declaration": VALUE_TYPE, "enum_declaration": VALUE_TYPE}
+_TYPE_FLAGS = {
+    "interface_declaration": INTERFACE,
+    "struct_declaration": VALUE_TYPE,
+    "enum_declaration": VALUE_TYPE,
+    "union_declaration": VALUE_TYPE | CONVERTS,
+}
 _WIDER_THAN_PRIVATE = frozenset(("public", "internal", "protected"))
 _OVERRIDABLE = frozenset(("virtual", "abstract", "override"))
+
+
+class _ExtensionBlock(NamedTuple):
+    """It has no scope: each member gets its type parameters and its receiver, as if it had declared them."""
+
+    end: int
+    generics: dict[str, Expression]
+    name: Node | None  # Of the receiver.
+    receiver: Expression
 
 
 class Declarations:
@@ -43,37 +59,8 @@ class Declarations:
         self.text = reader.text
         self.expressions = expressions
         self.calls = calls
-
-    def on_namespace(self, node: Node) -> None:
-        if name := node.child_by_field_name("name"):
-            scope = self.reader.open(node, MODULE, start=name.end_byte)
-            scope.name = self._dotted_name(name)
-            self.reader.refer(Use.EXTENDED, name, None, key=namespace_key(scope.name))
-
-    def on_using(self, node: Node) -> None:
-        named = parts(node)
-        if not named:
-            return
-        reader = self.reader
-        words = {each.type for each in node.children}
-        written = named[-1]
-        used = self.expressions.type(written)
-        if len(named) > 1:  # `using Alias = A.B;`
-            reader.refer(Use.IMPORT, written, used)
-            reader.bind(self.text(named[0]), Binding(used, reader.scope.start, 0, spaces=TYPE | VALUE))
-        elif "static" in words:
-            reader.refer(Use.IMPORT, written, used)
-            reader.scope.wildcards.append(used)
-        else:
-            name = self._dotted_name(written).removeprefix("global::")
-            reader.refer(Use.IMPORT, written, Import(name), key=namespace_key(name))
-            reader.scope.extra = usings(reader.scope)
-            reader.scope.extra.append(name)
-        if "global" in words:
-            reader.refer(Use.EXTENDED, written, None, key=GLOBAL_USING)
-
-    def _dotted_name(self, node: Node) -> str:
-        return "".join(self.text(node).split())
+        self._block: _ExtensionBlock | None = None
+        self._properties: list[tuple[Scope, Scope]] = []  # Those that may use `field`, each after its type.
 
     def on_type(self, node: Node) -> None:
         name = node.child_by_field_name("name")
@@ -85,9 +72,11 @@ class Declarations:
         definition = reader.definition(node, name)
         if reader.scope.kind != MODULE:  # The types of a namespace are found through their symbols.
             reader.bind(with_arity(self.text(name), len(generics)), Binding(definition, 0, 0, spaces=TYPE | VALUE))
+        modifiers = self._modifiers(node)
+        is_internal = reader.scope.kind == MODULE and "public" not in modifiers
         scope = reader.open(node, CLASS, name, (listed or name).end_byte)
         scope.generics = generics
-        scope.flags = _TYPE_FLAGS.get(node.type, 0) | _flags(self._modifiers(node))
+        scope.flags = _TYPE_FLAGS.get(node.type, 0) | _flags(modifiers) | (INTERNAL if is_internal else 0)
         if listed and node.type == "delegate_declaration":
             self._implicit_method(INVOKE, listed, self.expressions.declared(node))
         elif listed:
@@ -115,6 +104,27 @@ class Declarations:
             if arguments and scope.bases:
                 self.calls.construct(written[0], scope.bases[0], arguments.end_byte, arguments)
 
+    def on_extension(self, node: Node) -> None:
+        if receiver := child(node, "receiver_parameter"):
+            name, declared = receiver.child_by_field_name("name"), self.expressions.declared(receiver)
+            self._block = _ExtensionBlock(node.end_byte, self._generics(node), name, declared)
+
+    def _block_around(self, member: Node) -> _ExtensionBlock | None:
+        is_inside = self._block and member.start_byte < self._block.end and self.reader.scope.kind == CLASS
+        return self._block if is_inside else None
+
+    def _extend(self, scope: Scope, block: _ExtensionBlock, modifiers: set[str]) -> None:
+        """Make the member whose scope is open an extension of its block's receiver."""
+        scope.generics = block.generics | scope.generics
+        scope.subject = block.receiver
+        scope.flags |= EXTENDS | STATIC | FINAL | (ON_TYPE if "static" in modifiers else 0)
+        scope.flags = scope.flags & ~PRIVATE | (PRIVATE if "private" in modifiers else 0)
+        if bisect(self._conditional_bounds, scope.start) % 2:
+            scope.flags |= CONDITIONAL
+        if block.name:
+            binding = Binding(block.receiver, scope.start, scope.start, spaces=VALUE | CALLEE)
+            self.reader.bind(self.text(block.name), binding)
+
     def on_enum_member(self, node: Node) -> None:
         if name := node.child_by_field_name("name"):
             self.reader.declare(name, SELF, spaces=VALUE)
@@ -124,13 +134,35 @@ class Declarations:
         if name is None:
             return
         declared = self.expressions.declared(node)
-        if child(node, "explicit_interface_specifier") is None:
+        holder, block = self.reader.scope, self._block_around(node)
+        if block is None and child(node, "explicit_interface_specifier") is None:
             self.reader.declare(name, declared, spaces=VALUE | CALLEE)
         scope = self.reader.open(node, FUNCTION, start=name.end_byte)
         scope.returns = declared
-        if child(node, "accessor_list"):
+        if block:
+            modifiers = self._modifiers(node)
+            scope.name, scope.flags = self.text(name), _flags(modifiers)
+            self._extend(scope, block, modifiers)
+            self.reader.refer(Use.EXTENDED, name, scope.name, key=EXTENSION_PROPERTY)
+        if accessors := child(node, "accessor_list"):
             self._bind_setter_value(scope)
+            if self.reader.source.find(b"=>", accessors.start_byte, accessors.end_byte) >= 0:
+                self._expect_of_getter(accessors, declared)
+        if self.reader.source.find(b"field", name.end_byte, node.end_byte) >= 0:
+            self._properties.append((holder, scope))
         self.calls.expect(node.child_by_field_name("value"), declared)
+
+    def _expect_of_getter(self, accessors: Node, declared: Expression) -> None:
+        for accessor in accessors.named_children:
+            if any(word.type == "get" for word in accessor.children):
+                self.calls.expect(accessor.child_by_field_name("body"), declared)
+
+    def finish(self) -> None:
+        """Bind `field` in properties. Code from before C# 14 may have a member of that name."""
+        for holder, scope in self._properties:
+            if "field" not in holder.names:
+                binding = Binding(scope.returns, scope.start, scope.start, spaces=VALUE | CALLEE)
+                scope.names.setdefault("field", []).append(binding)
 
     def on_function(self, node: Node) -> None:
         field = node.child_by_field_name
@@ -143,7 +175,8 @@ class Declarations:
         modifiers = self._modifiers(node)
         definition = reader.definition(node, name)
         called = self._called_name(node, name, modifiers)
-        if called:
+        block = self._block_around(node)
+        if called and not (block and called == INDEXER):
             end = reader.block_end if reader.block_start else END
             reader.bind(called, Binding(definition, 0, reader.block_start, end, spaces=CALLEE | VALUE))
         if node.type == "conversion_operator_declaration" and any(each.type == "implicit" for each in node.children):
@@ -152,6 +185,16 @@ class Declarations:
         scope.generics = self._generics(node)
         scope.returns = self.expressions.instance(field("returns") or field("type"))
         scope.flags = _function_flags(holder, modifiers, is_named=bool(called))
+        if "partial" in modifiers and field("body") is None:
+            scope.flags |= BODILESS
+        if block:
+            self._extend(scope, block, modifiers)
+        if block and "static" not in modifiers:
+            scope.labels, scope.parameters, scope.required = (
+                [self.text(block.name) if block.name else "_"],
+                [block.receiver],
+                1,
+            )
         for parameter in self._signature(scope, listed):
             reader.declare(parameter.name, parameter.declared, scope.start, VALUE | CALLEE)
         if called == INDEXER:
@@ -219,7 +262,8 @@ class Declarations:
 
 
 def _flags(modifiers: set[str]) -> int:
-    return sum(_MODIFIER_FLAGS.get(modifier, 0) for modifier in modifiers)
+    is_internal = "internal" in modifiers and "protected" not in modifiers
+    return sum(_MODIFIER_FLAGS.get(modifier, 0) for modifier in modifiers) | (INTERNAL if is_internal else 0)
 
 
 def _function_flags(holder: Scope, modifiers: set[str], is_named: bool) -> int:

@@ -1,6 +1,7 @@
 (class_declaration name: (_) @name) @class
 (struct_declaration name: (_) @name) @class
 (record_declaration name: (_) @name) @class
+(union_declaration name: (_) @name) @class
 (interface_declaration name: (_) @name) @interface
 (enum_declaration name: (_) @name) @type
 (delegate_declaration name: (_) @name) @type @prototype

@@ -1,6 +1,6 @@
 """Evaluates C#'s own kinds of expression, and the shared kinds that mean something else in C#."""
 
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from satori.extract.expressions import TUPLE, Apply, Defined, Member
 from satori.extract.uses import CALLEE, CLASS, TYPE, VALUE
@@ -8,30 +8,50 @@ from satori.graph.files import Definition, Site
 from satori.graph.resolving import calls, evaluation
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.evaluation import Evaluator, computed
-from satori.graph.resolving.values import EXTERNAL, NOT_KNOWN, Foreign, Function, Instance, Type, Value, Values, union
+from satori.graph.resolving.values import (
+    EXTERNAL,
+    NOT_KNOWN,
+    Foreign,
+    Function,
+    Instance,
+    Slot,
+    Type,
+    Value,
+    Values,
+    union,
+)
 from satori.languages.csharp import callees, conversions, library
-from satori.languages.csharp.project import CSharpProject, meanings
+from satori.languages.csharp.project import meanings
 from satori.languages.csharp.terms import (
     INTERFACE,
     Arithmetic,
     BaseClass,
     DelegateParameter,
+    ExpectedArgument,
     LabelledTuple,
     OutArgument,
+    Reassigned,
     TypeOf,
     with_arity,
 )
 
+if TYPE_CHECKING:
+    from satori.languages.csharp.policy import CSharpPolicy
+
 
 def _member(engine: Engine, node: Member, where: Definition, at: int, space: int) -> Values:
     """Evaluate `a.b`. A namespace is no value: `A.B` is foreign until a type of the repository is found in it."""
+    policy = cast("CSharpPolicy", engine.policy)
+    project = policy.project
     found: list[Value] = []
     for owner in engine.evaluate(node.owner, where, at, TYPE if space == TYPE else VALUE):
         in_namespace: Values = ()
         if space != CALLEE and isinstance(owner, Foreign) and owner.name and not owner.arguments:
-            project = cast(CSharpProject, engine.policy.project)
-            in_namespace = project.type_in(meanings(_dotted(owner), where), node.name, where.source)
-        found += in_namespace or engine.policy.member(owner, node.name, space)
+            namespaces = meanings(_dotted(owner), where)
+            in_namespace = project.type_in(namespaces, node.name, where.source)
+            in_namespace = in_namespace or project.guessed_type_in(namespaces, node.name, where.source)
+        extension = () if in_namespace or space == TYPE else policy.extensions.property(owner, node.name, where, space)
+        found += in_namespace or extension or policy.member(owner, node.name, space)
     # A method's overloads are all kept, however many they are.
     return tuple(dict.fromkeys(found)) if space == CALLEE else union((tuple(found),))
 
@@ -87,9 +107,21 @@ def _out_value(engine: Engine, site: Site, position: int) -> Values:
     return union(map(engine.policy.item, owners)) or NOT_KNOWN
 
 
+def _expected_argument(engine: Engine, node: ExpectedArgument, where: Definition, at: int, space: int) -> Values:
+    site = where.source.call_ending(node.call)
+    found = engine.once(callees.expected_argument, engine, site, node.position) if site else ()
+    return computed(found or EXTERNAL, space)
+
+
+def _reassigned(engine: Engine, node: Reassigned, where: Definition, at: int, space: int) -> Values:
+    first = engine.evaluate(node.first, where, at, VALUE)
+    kept = (Instance(each.of, each.arguments) if isinstance(each, Instance) else each for each in first)
+    return computed(tuple(kept), space)  # A first method still tells what the delegate gives, but gets no edge.
+
+
 def _type_of(engine: Engine, node: TypeOf, where: Definition, at: int, space: int) -> Values:
-    values = engine.evaluate(node.value, where, at, VALUE)
-    return tuple(Type(each.of, each.arguments) if isinstance(each, Instance) else each for each in values)
+    held = (each for each in engine.evaluate(node.value, where, at, VALUE) if not isinstance(each, Slot))
+    return tuple(Type(each.of, each.arguments) if isinstance(each, Instance) else each for each in held)
 
 
 def _base_class(engine: Engine, node: BaseClass, where: Definition, at: int, space: int) -> Values:
@@ -113,6 +145,8 @@ EVALUATORS: dict[type, Evaluator] = evaluation.EVALUATORS | {
     LabelledTuple: _labelled_tuple,
     OutArgument: _out_argument,
     TypeOf: _type_of,
+    ExpectedArgument: _expected_argument,
+    Reassigned: _reassigned,
     BaseClass: _base_class,
     DelegateParameter: _delegate_parameter,
 }

@@ -18,7 +18,7 @@ from satori.extract.expressions import (
     Member,
 )
 from satori.extract.reader import Reader
-from satori.languages.csharp.terms import ARRAY, COMMON_VALUE_TYPES, NULL, Arithmetic, LabelledTuple
+from satori.languages.csharp.terms import ARRAY, COLLECTION, COMMON_VALUE_TYPES, NULL, Arithmetic, LabelledTuple
 
 _STRING, _BOOL = Builtin("string"), Builtin("bool")
 _FIXED: dict[str, Expression] = {
@@ -60,6 +60,12 @@ def child(node: Node, kind: str) -> Node | None:
         if part.type == kind:
             return part
     return None
+
+
+def elements_of(collection: Node) -> list[Node]:
+    """Return the elements that a collection expression lists one by one, without those that it spreads."""
+    listed = (each.children[0] for each in collection.named_children if each.type == "collection_element")
+    return [each.children[-1] for each in listed if each.type == "expression_element"]
 
 
 def last_word(node: Node) -> Node:
@@ -135,6 +141,8 @@ class Expressions:
                 return self._binary(node)
             case "tuple_expression":
                 return Builtin(TUPLE, tuple(self.value(argument.children[-1]) for argument in parts(node)))
+            case "collection_expression":
+                return Builtin(COLLECTION, tuple(map(self.value, elements_of(node)[:1])))
             case "implicit_array_creation_expression":
                 return Builtin(ARRAY, (self._first_known(*parts(node.children[-1])[:1]),))
         return self.value(node.named_child(0)) if kind in _LIKE_FIRST_PART else None

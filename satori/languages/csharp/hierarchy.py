@@ -1,5 +1,6 @@
 """What a C# type has from its parts and its bases, and which of its methods override others."""
 
+from satori.extract.uses import CALLEE
 from satori.graph.files import Definition, Vertex
 from satori.graph.resolving import members, names, overloads, targets
 from satori.graph.resolving.engine import Engine
@@ -18,7 +19,7 @@ from satori.graph.resolving.values import (
     substitute,
     substitute_each,
 )
-from satori.languages.csharp.terms import INTERFACE, OVERRIDE, PRIVATE, STATIC
+from satori.languages.csharp.terms import BODILESS, CONSTRUCTOR, INTERFACE, OVERRIDE, PARTIAL, PRIVATE, STATIC
 
 
 def own_member(engine: Engine, of: Definition, name: str, space: int) -> Values | None:
@@ -30,6 +31,19 @@ def own_member(engine: Engine, of: Definition, name: str, space: int) -> Values 
             for values in names.every_binding(engine, part, name, space):
                 found += substitute_each(values, renamed) or NOT_KNOWN
     return tuple(dict.fromkeys(found)) or None
+
+
+def declaring_and_implementing(engine: Engine, method: Definition) -> tuple[Definition, Definition]:
+    """Return the two parts of a partial method or constructor. Any other is both, as is a part that has no fellow."""
+    holder = engine.policy.holder(method.vertex) if method.scope.flags & PARTIAL else None
+    if holder is None:
+        return method, method
+    name = CONSTRUCTOR if method.scope.name == holder.scope.name else method.scope.name
+    found = [each for each in engine.policy.own_member(holder, name, CALLEE) or () if isinstance(each, Function)]
+    wanted = [overloads.signature(engine, each) for each in found if each.of is method]
+    alike = [each.of for each in found if each.of.scope.flags & PARTIAL and overloads.signature(engine, each) in wanted]
+    declaring = next((each for each in alike if each.scope.flags & BODILESS), method)
+    return declaring, next((each for each in alike if not each.scope.flags & BODILESS), method)
 
 
 def inherited_from(engine: Engine, of: Definition) -> list[Type]:

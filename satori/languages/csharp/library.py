@@ -113,6 +113,11 @@ def has_method(value: Value, name: str) -> bool:
     return isinstance(value, Foreign) and name in _OWN_METHODS.get(value.name, ())
 
 
+def has_property(value: Foreign, name: str) -> bool:
+    """Tell whether a library type is known to have a property, which hides any extension property."""
+    return name in _RESULT_TYPES or (name in ("Key", "Keys", "Value", "Values", "Result") and bool(value.arguments))
+
+
 def element(collection: Foreign) -> Values:
     if collection.name == "string":
         return _named("char")

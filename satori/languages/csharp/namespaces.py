@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from satori.extract.uses import MODULE, TYPE
+from satori.extract.uses import CALLEE, MODULE, TYPE
 from satori.graph.files import Definition
-from satori.graph.resolving import names
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.project import upwards
 from satori.graph.resolving.values import Type, Values
-from satori.languages.csharp.project import CSharpProject, full_name, namespace_of
+from satori.languages.csharp.project import CSharpProject, GlobalUsing, full_name, namespace_of
 
 
 class Namespaces:
@@ -30,20 +29,34 @@ class Namespaces:
         """Find a type of a used namespace, a global alias, or a member of a type that is used statically."""
         if found := self.project.type_in(self.project.used_namespaces(scope), name, scope.source):
             return found
+        for using in self.project.global_usings(scope) if space != CALLEE else ():
+            if using.form == name:
+                return self._evaluated(using, scope)
         find_member = self.engine.policy.find_member
-        for holder in self.project.using_scopes(scope):
-            sees_aliases = holder is not scope and space & TYPE
-            if sees_aliases and (alias := names.bound(self.engine, holder, name, names.ANYWHERE, space)):
-                return alias
-            members = [each for used in self._static_usings(holder) for each in find_member(used, name, space) or ()]
-            if members:
-                return tuple(members)
+        return tuple(each for used in self._static_usings(scope) for each in find_member(used, name, space) or ())
+
+    def guess(self, name: str, where: Definition | None) -> Values:
+        """Find a type that no project file lets a place see."""
+        while where is not None and self.project.has_type(name):
+            if where.scope.kind == MODULE:
+                namespaces = self.project.used_namespaces(where).union(_opened_by(where))
+                if found := self.project.guessed_type_in(namespaces, name, where.source):
+                    return found
+            where = where.parent
         return ()
 
-    def _static_usings(self, scope: Definition) -> list[Type]:
-        """Return the types that a scope's `using static` lines name."""
-        found = (self.engine.evaluate(written, scope, scope.scope.start, TYPE) for written in scope.scope.wildcards)
-        return [value for values in found for value in values if isinstance(value, Type)]
+    def _static_usings(self, scope: Definition) -> tuple[Type, ...]:
+        """Return the types that a scope's `using static` lines name, and those of its assembly."""
+        return self.engine.once(self._find_static_usings, scope)
+
+    def _find_static_usings(self, scope: Definition) -> tuple[Type, ...]:
+        found = [self.engine.evaluate(written, scope, scope.scope.start, TYPE) for written in scope.scope.wildcards]
+        found += [self._evaluated(each, scope) for each in self.project.global_usings(scope) if each.form == "static"]
+        return tuple(dict.fromkeys(value for values in found for value in values if isinstance(value, Type)))
+
+    def _evaluated(self, using: GlobalUsing, user: Definition) -> Values:
+        where = using.where or user
+        return self.engine.evaluate(using.used, where, where.scope.start, TYPE)
 
     def in_sight(self, where: Definition | None) -> Iterator[frozenset[str]]:
         """Yield the full names of the namespaces and statically used types that a place sees, the nearest first."""
@@ -51,8 +64,7 @@ class Namespaces:
             if where.scope.kind == MODULE:
                 own, *outer = _opened_by(where)
                 yield frozenset((own,))
-                holders = self.project.using_scopes(where)
-                static = (full_name(used.of) for holder in holders for used in self._static_usings(holder))
+                static = (full_name(used.of) for used in self._static_usings(where))
                 yield self.project.used_namespaces(where).union(static)
                 yield from (frozenset((namespace,)) for namespace in outer)
             where = where.parent

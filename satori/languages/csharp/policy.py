@@ -18,6 +18,7 @@ from satori.graph.resolving.values import (
     EXTERNAL,
     NOT_KNOWN,
     Foreign,
+    Function,
     Instance,
     Super,
     Type,
@@ -28,9 +29,10 @@ from satori.graph.resolving.values import (
 )
 from satori.languages.csharp import callees, conversions, hierarchy, library
 from satori.languages.csharp.evaluation import EVALUATORS
+from satori.languages.csharp.extensions import Extensions
 from satori.languages.csharp.namespaces import Namespaces
 from satori.languages.csharp.project import CSharpProject, namespace_of, outer_types
-from satori.languages.csharp.terms import INDEXER, INVOKE, PRIVATE, UNNAMED_TYPE, VALUE_TYPE, namespace_key
+from satori.languages.csharp.terms import INDEXER, INVOKE, PARTIAL, PRIVATE, UNNAMED_TYPE, VALUE_TYPE, namespace_key
 
 
 class CSharpPolicy(Policy):
@@ -44,8 +46,14 @@ class CSharpPolicy(Policy):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self.namespaces = Namespaces(engine, self.project)
+        self.extensions = Extensions(engine, self.namespaces)
 
     # Scopes and imports
+
+    def look_up(self, name: str, where: Definition, at: int, space: int) -> Values:
+        found = names.look_up(self.engine, name, where, at, space)
+        is_unbound = space != CALLEE and len(found) == 1 and found[0] == Foreign(name)
+        return (is_unbound and self.namespaces.guess(name, where)) or found
 
     def in_scope(self, scope: Definition, name: str, at: int, space: int, late: bool = True) -> Values | None:
         if scope.scope.kind != MODULE:
@@ -139,7 +147,7 @@ class CSharpPolicy(Policy):
     # Calls and overloads
 
     def callees(self, site: Site) -> Values:
-        return callees.chosen(self.engine, self.namespaces, site)
+        return callees.chosen(self.engine, self.extensions, site)
 
     def fit(self, argument: Values, parameter: Values) -> int:
         return conversions.fit(self.engine, argument, parameter)
@@ -181,12 +189,21 @@ class CSharpPolicy(Policy):
         if site.kind == Use.NEW or not resolution.targets:
             return resolution
         # A variable may be given another method later, so only a method's own name means it.
-        found = [target for target in resolution.targets if target.vertex.name == last_name(site.expression)]
+        name = last_name(site.expression)
+        found = [target for target in dict.fromkeys(resolution.targets) if target.vertex.name == name]
         if callees.is_uncertain(self.engine, site):
             found = [Target(target.vertex, Confidence.POSSIBLE) for target in found]
         return Resolution(tuple(found))
 
     def targets(self, callee: Value, site: Site) -> list[Target]:
+        if isinstance(callee, Function) and callee.of.scope.flags & PARTIAL:
+            declaring, implementing = hierarchy.declaring_and_implementing(self.engine, callee.of)
+            found = targets.of_callee(self.engine, Function(implementing, callee.receiver), site)
+            return (
+                found
+                if declaring is implementing
+                else [*found, Target(declaring.vertex, Confidence.EXACT, implied=True)]
+            )
         if not isinstance(callee, Type):
             return targets.of_callee(self.engine, callee, site)
         is_made = site.kind == Use.NEW and callee.of.symbol != NO_SYMBOL
@@ -197,7 +214,8 @@ class CSharpPolicy(Policy):
 
     def names_of(self, symbol: Vertex) -> Iterable[str]:
         own = symbol.definition
+        aliases_of = self.project.assemblies.aliases_of
         if own is not None and own.scope.kind == CLASS:
-            return symbol.name, UNNAMED_TYPE, namespace_key(namespace_of(own))
+            return symbol.name, UNNAMED_TYPE, namespace_key(namespace_of(own)), *aliases_of(symbol.name)
         is_constructor = own is not None and own.parent is not None and own.parent.scope.name == symbol.name
-        return (symbol.name, UNNAMED_TYPE) if is_constructor else (symbol.name,)
+        return (symbol.name, UNNAMED_TYPE, *aliases_of(symbol.name)) if is_constructor else (symbol.name,)

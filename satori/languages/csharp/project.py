@@ -1,43 +1,129 @@
-"""Finds C#'s types by the names of their namespaces, and says which project each file belongs to."""
+"""Finds C#'s types by the names of their namespaces, among the assemblies that a file can see."""
 
 import re
 from collections.abc import Container, Iterable
+from typing import NamedTuple
 
+from satori.extract.expressions import Expression, Import, Member, last_name
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CLASS, MODULE, Use
+from satori.graph.file_index import FileIndex
 from satori.graph.files import Definition, ParsedFile
+from satori.graph.resolving.memo import Memo
 from satori.graph.resolving.project import ProjectModel, shared_parts, upwards
-from satori.graph.resolving.values import Type, Values
-from satori.languages.csharp.terms import EXTENDS, GLOBAL_USING, PARTIAL, PRIVATE, namespace_key, usings, with_arity
+from satori.graph.resolving.values import GUESSED, Type, Values
+from satori.languages.csharp.builds.assemblies import Assemblies, Owners, Way
+from satori.languages.csharp.terms import (
+    EXTENDS,
+    GLOBAL_USING,
+    INTERNAL,
+    PARTIAL,
+    PRIVATE,
+    namespace_key,
+    usings,
+    with_arity,
+)
 
 _TYPE_KINDS = ("class", "interface", "type")
+_PLATFORM = ("System", "Microsoft")
 _WORD = re.compile(r"\w+")
 
 
+class GlobalUsing(NamedTuple):
+    used: Expression  # An `Import` for a namespace, and else a type.
+    form: str  # Its alias, `static`, or the empty string.
+    where: Definition | None  # The file that has it, if that is no project file.
+
+
 class CSharpProject(ProjectModel):
-    """A project is a folder with a `.csproj` file. Its files share their global usings and their partial types."""
+    """The files of an assembly share their global usings, their partial types and their internal names."""
 
-    def project_of(self, source: ParsedFile) -> str:
-        """Return the nearest folder above a file that has a project file, or else the root."""
-        return next((folder for folder in upwards(source.folder) if self.kept(self._is_project, folder)), "")
+    def __init__(self, files: FileIndex, memo: Memo) -> None:
+        super().__init__(files, memo)
+        self.assemblies = Assemblies(files, memo)
 
-    def _is_project(self, folder: str) -> bool:
-        return any(path.endswith(".csproj") for path in self.files.paths_in(folder))
+    # What a place can see
+
+    def is_referenced(self, of: Definition, user: ParsedFile) -> bool:
+        return self.assemblies.reach(user, of.source).way < Way.UNREFERENCED
+
+    def may_be_referenced(self, of: Definition, user: ParsedFile) -> bool:
+        """Tell whether a file may get a definition in a way that no project file shows, such as through a package.
+
+        That takes a namespace which nothing in its sight declares, and which is not the platform's.
+        """
+        namespace = namespace_of(of)
+        if namespace.partition(".")[0] in ("", *_PLATFORM) or not self.assemblies.owners(of.source):
+            return False
+        return not self.kept(self._sees_namespace, self.assemblies.owners(user), namespace)
+
+    def _sees_namespace(self, owners: Owners, namespace: str) -> bool:
+        sites = self.files.sites_named(namespace_key(namespace), Use.EXTENDED)
+        sources = (site.source for site in sites if namespace_of(site.where) == namespace)
+        return any(self.assemblies.reach_from(owners, source).way < Way.UNREFERENCED for source in sources)
+
+    def is_accessible(self, member: Definition, where: Definition) -> bool:
+        """Tell whether the modifiers of a method or an extension property let a place use it."""
+        holder = member.parent
+        if holder is None or holder.scope.kind != CLASS:
+            return True
+        if member.scope.flags & PRIVATE:
+            parts = self.parts(holder)
+            around: Definition | None = where
+            while around is not None and around not in parts:
+                around = around.parent
+            return around is not None
+        if member.scope.flags & EXTENDS and not self._is_visible(holder, where.source):
+            return False
+        return not member.scope.flags & INTERNAL or self.assemblies.reach(where.source, member.source).sees_internals
+
+    def _is_visible(self, of: Definition, user: ParsedFile) -> bool:
+        """Tell whether the modifiers of a top-level type let a file name it. One part may say `public` for all."""
+        if of.scope.flags & PRIVATE:
+            return of.source is user
+        if not of.scope.flags & INTERNAL or self.assemblies.reach(user, of.source).sees_internals:
+            return True
+        return any(not part.scope.flags & INTERNAL for part in self.parts(of))
 
     # Types
 
     def type_in(self, namespaces: Container[str], name: str, user: ParsedFile) -> Values:
-        """Find a type in any of some namespaces. If several projects define it, take the one nearest to its user."""
-        found = [
-            each
-            for namespace, types in self.kept(self._by_namespace, name).items()
-            if namespace in namespaces
-            for each in types
-            if each.source is user or not each.scope.flags & PRIVATE
-        ]
-        if len(found) > 1:
-            found = [max(found, key=lambda each: shared_parts(each.source.path, user.path))]
-        return (Type(self.parts(found[0])[0]),) if found else ()
+        """Find a type in any of some namespaces. One of the user's own assembly hides those that it refers to."""
+        found = self._visible_in(namespaces, name, user)
+        if not found:
+            return ()
+        reaches = {each: self.assemblies.reach(user, each.source) for each in found}
+        way = min(reach.way for reach in reaches.values())
+        by_folder: dict[str | None, list[Definition]] = {}
+        for each, reach in reaches.items():
+            if reach.way == way < Way.UNREFERENCED:
+                by_folder.setdefault(reach.through.source.folder if reach.through else None, []).append(each)
+        # Several projects may be left: a linked file is compiled in each, and a reference may have a condition.
+        return tuple(dict.fromkeys(each for group in by_folder.values() for each in self._nearest(group, user)))
+
+    def guessed_type_in(self, namespaces: Container[str], name: str, user: ParsedFile) -> Values:
+        """Find a type of a project that the user's does not refer to, if nothing else explains its namespace."""
+        found = [each for each in self._visible_in(namespaces, name, user) if self.may_be_referenced(each, user)]
+        return (*self._nearest(found, user), GUESSED) if found else ()
+
+    def has_type(self, name: str) -> bool:
+        return bool(self.kept(self._by_namespace, name))
+
+    def _visible_in(self, namespaces: Container[str], name: str, user: ParsedFile) -> list[Definition]:
+        listed = (types for namespace, types in self.kept(self._by_namespace, name).items() if namespace in namespaces)
+        return [each for types in listed for each in types if self._is_visible(each, user)]
+
+    def _nearest(self, types: list[Definition], user: ParsedFile) -> list[Type]:
+        """Return the types that share most of the user's path, and of those one for each project."""
+        if len(types) > 1:
+            most = max(shared_parts(each.source.path, user.path) for each in types)
+            nearest = (each for each in reversed(types) if shared_parts(each.source.path, user.path) == most)
+            types = [*{self._folders_of(each.source): each for each in nearest}.values()]
+        return [Type(self.parts(each)[0]) for each in types]
+
+    def _folders_of(self, source: ParsedFile) -> frozenset[str]:
+        """Return the folders of the projects that compile a file. One may have a project for each framework."""
+        return frozenset(owner.source.folder for owner in self.assemblies.owners(source))
 
     def _by_namespace(self, name: str) -> dict[str, list[Definition]]:
         found: dict[str, list[Definition]] = {}
@@ -59,25 +145,38 @@ class CSharpProject(ProjectModel):
     def _partial_parts(self, of: Definition) -> tuple[Definition, ...]:
         namesakes = self.kept(self._types_called, with_arity(of.scope.name, len(of.scope.generics)))
         name = full_name(of)
-        project = self.project_of(of.source)
-        found = [each for each in namesakes if full_name(each) == name and self.project_of(each.source) == project]
-        return tuple(sorted(found, key=lambda each: len(each.source.path))) or (of,)
+        assemblies = self.assemblies
+        owners = assemblies.owners(of.source)
+        found = [
+            each for each in namesakes if full_name(each) == name and assemblies.compile_together(owners, each.source)
+        ]
+
+        def order(part: Definition) -> tuple[bool, int]:
+            """Keep a part that several projects link to from standing for the type in just one of them."""
+            return self._folders_of(part.source) != self._folders_of(of.source), len(part.source.path)
+
+        return tuple(sorted(found, key=order)) or (of,)
 
     # Usings
 
-    def using_scopes(self, scope: Definition) -> list[Definition]:
-        """Return the scopes whose usings hold in a file or a namespace, beginning with itself.
-
-        For a file, these include each file of its project that has a global using. All their usings count as global.
-        """
+    def global_usings(self, scope: Definition) -> list[GlobalUsing]:
+        """Return the usings that a file has from its assembly. A namespace's scope has none."""
         if scope.parent is not None:
-            return [scope]
-        return [scope, *self.kept(self._global_usings).get(self.project_of(scope.source), ())]
+            return []
+        return self.kept(self._global_usings, self.assemblies.owners(scope.source))
 
-    def _global_usings(self) -> dict[str, dict[Definition, None]]:
-        found: dict[str, dict[Definition, None]] = {}
-        for site in self.files.sites_named(GLOBAL_USING, Use.EXTENDED):
-            found.setdefault(self.project_of(site.source), {})[site.where] = None
+    def _global_usings(self, owners: Owners) -> list[GlobalUsing]:
+        found = [
+            GlobalUsing(site.expression, last_name(site.arguments[0]), site.where)
+            for site in self.kept(self.files.sites_named, GLOBAL_USING, Use.EXTENDED)
+            if site.arguments and self.assemblies.compile_together(owners, site.source)
+        ]
+        for using in dict.fromkeys(using for owner in owners for using in owner.usings):
+            form = using.alias or ("static" if using.is_static else "")
+            used: Expression = "global" if form else Import(using.name)
+            for name in using.name.split(".") if form else ():
+                used = Member(used, name)
+            found.append(GlobalUsing(used, form, None))
         return found
 
     def used_namespaces(self, scope: Definition) -> frozenset[str]:
@@ -85,7 +184,8 @@ class CSharpProject(ProjectModel):
         return self.kept(self._used_namespaces, scope)
 
     def _used_namespaces(self, scope: Definition) -> frozenset[str]:
-        written = (name for holder in self.using_scopes(scope) for name in usings(holder.scope))
+        shared = (each.used.module for each in self.global_usings(scope) if isinstance(each.used, Import))
+        written = (*usings(scope.scope), *shared)
         return frozenset(meaning for name in written for meaning in meanings(name, scope))
 
     def imported_types(self, written: str, where: Definition) -> list[Definition]:
@@ -93,7 +193,9 @@ class CSharpProject(ProjectModel):
         declared = self.kept(self._declared_types, namespace_key(written))
         types = next((declared[each] for each in meanings(written, where) if each in declared), [])
         mentioned = self.kept(_words, where.source)
-        return [each for each, words in types if words & mentioned]
+        user = where.source
+        named = [each for each, words in types if words & mentioned and self._is_visible(each, user)]
+        return [each for each in named if self.is_referenced(each, user) or self.may_be_referenced(each, user)]
 
     def _declared_types(self, key: str) -> dict[str, list[tuple[Definition, set[str]]]]:
         """Return the types of each namespace with this key, and the words by which a file may use each type."""

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from satori.extract.expressions import CallbackParameter, Element, Expression, Nth
+from satori.extract.expressions import Builtin, CallbackParameter, Element, Expression, InstanceOf, Nth
 from satori.extract.reader import Reader
 from satori.extract.uses import CALLEE, CLASS, FUNCTION, VALUE
 from satori.languages.csharp.calls import Calls
 from satori.languages.csharp.declarations import Declarations
+from satori.languages.csharp.directives import Directives
 from satori.languages.csharp.expressions import Expressions, Parameter, child, parts
-from satori.languages.csharp.terms import ANY_PARAMETERS, EXPRESSION_BODY, DelegateParameter
+from satori.languages.csharp.terms import ANY_PARAMETERS, EXPRESSION_BODY, DelegateParameter, Reassigned
 
 _DECONSTRUCTING = frozenset(("tuple_expression", "parenthesized_variable_designation", "tuple_pattern"))
 
@@ -19,7 +20,8 @@ class CSharpReader(Reader):
     def parts(self) -> Sequence[object]:
         expressions = Expressions(self)
         calls = Calls(self, expressions)
-        return Variables(self, expressions, calls), Declarations(self, expressions, calls), calls, expressions
+        declarations = Declarations(self, expressions, calls)
+        return Variables(self, expressions, calls), declarations, Directives(self, expressions), calls, expressions
 
     def text(self, node: Node) -> str:
         """Return a node's text without the `@` that lets a keyword be a name."""
@@ -86,15 +88,27 @@ class Variables:
 
     def on_assignment(self, node: Node) -> None:
         left, right = node.children[0], node.children[-1]
+        if left.type == "identifier":
+            self._note_reassigned(self.reader.text(left))
         if left.type in ("declaration_expression", "tuple_expression"):
             self._declare(left, self.expressions.value(right), node.end_byte)
         elif right.type in ("identifier", "member_access_expression"):
             self.calls.expect(right, None)
-        elif right.type.startswith(("implicit_object", "lambda")):
+        elif right.type.startswith(("implicit_object", "lambda", "collection")):
             # In an initializer the name is a member of what is made, not one in sight.
             outer = node.parent
             in_initializer = outer is not None and outer.type == "initializer_expression"
             self.calls.expect(right, None if in_initializer else self.expressions.value(left))
+
+    def _note_reassigned(self, name: str) -> None:
+        """Let a `var` that is assigned again keep only the type of its first value."""
+        scope = self.reader.scope
+        while name not in scope.names and scope.parent >= 0 and scope.kind != CLASS:
+            scope = self.reader.scopes[scope.parent]
+        for binding in scope.names.get(name, ())[-1:] if scope.kind != CLASS else ():
+            is_variable = binding.at and binding.spaces == VALUE | CALLEE
+            if is_variable and binding.value and type(binding.value) not in (InstanceOf, Builtin, Reassigned):
+                binding.value = Reassigned(binding.value)
 
     def on_return(self, node: Node) -> None:
         if not node.named_child_count:
@@ -115,8 +129,11 @@ class Variables:
         if listed is None:
             scope.flags |= ANY_PARAMETERS
             return
-        is_list = listed.type == "parameter_list"
-        parameters = self.expressions.parameters(listed) if is_list else [Parameter(listed, None, True)]
+        if listed.type == "parameter_list":
+            parameters = self.expressions.parameters(listed)
+        else:  # One name alone, or names that have modifiers but no types.
+            names = (each for each in node.children_by_field_name("parameters") if each.type == "implicit_parameter")
+            parameters = [Parameter(name, None, True) for name in names]
         scope.parameters = [None] * len(parameters)  # Only their number plays a part in choosing an overload.
         call = self.calls.passed.pop(node.id, None)
         delegate = self.calls.expected.pop(node.id, None)

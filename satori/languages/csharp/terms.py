@@ -19,6 +19,9 @@ STATIC = OWN_FLAGS << 7
 CONDITIONAL = OWN_FLAGS << 8  # An extension method under an `#if`.
 EXPRESSION_BODY = OWN_FLAGS << 9  # A lambda that may be given to a delegate with a result or without.
 ANY_PARAMETERS = OWN_FLAGS << 10  # `delegate { }`, which may be given to a delegate with any parameters.
+INTERNAL = OWN_FLAGS << 11  # Only its assembly and the friends of that see it.
+ON_TYPE = OWN_FLAGS << 12  # A static member of an extension block.
+BODILESS = OWN_FLAGS << 13  # The part of a partial method or constructor that only declares it.
 
 # Names of members and types that the source does not spell.
 CONSTRUCTOR = ".ctor"
@@ -26,9 +29,13 @@ INDEXER = "this[]"
 INVOKE = "Invoke"
 ARRAY = "[]"
 NULL = "null"
+COLLECTION = "[..]"  # A collection expression, which has the type that is expected of it.
 
 # Keys of references.
-GLOBAL_USING = "global using"
+GLOBAL_USING = "global using"  # Its one argument is its alias, `static`, or else the empty string.
+EXTENSION_PROPERTY = "extension property"  # Its expression is the property's name.
+FRIEND = "internals visible to"  # Its expression is what the attribute names.
+PROGRAM_DIRECTIVE = "#:"  # Its expression is the rest of the line.
 UNNAMED_TYPE = "new"  # A construction whose file does not say which type it makes.
 
 # For these, `T?` is recorded as another type than `T`, since an overload may tell them apart.
@@ -76,7 +83,22 @@ class DelegateParameter(Node, tag=OWN_TAGS + 5, frozen=True):
     position: int
 
 
-Kinds = Arithmetic | LabelledTuple | OutArgument | TypeOf | BaseClass | DelegateParameter
+class ExpectedArgument(Node, tag=OWN_TAGS + 6, frozen=True):
+    """A value of the type that a method of the repository takes at a position."""
+
+    call: int  # Where the call ends.
+    position: int
+
+
+class Reassigned(Node, tag=OWN_TAGS + 7, frozen=True):
+    """A `var` that is assigned again. It keeps the type of its first value, but may hold any other of that type."""
+
+    first: Operand
+
+
+Kinds = (
+    Arithmetic | LabelledTuple | OutArgument | TypeOf | BaseClass | DelegateParameter | ExpectedArgument | Reassigned
+)
 Operand: TypeAlias = ExpressionWith[Kinds]
 TERMS = Terms(expressions=Kinds, extra=list[str] | None)
 

@@ -1,9 +1,12 @@
 [(namespace_declaration) (file_scoped_namespace_declaration)] @use.namespace
 (using_directive) @use.using
+(ignored_directive) @use.directive
+(global_attribute) @use.global_attribute
 [
   (class_declaration) (struct_declaration) (record_declaration) (interface_declaration) (enum_declaration)
-  (delegate_declaration)
+  (delegate_declaration) (union_declaration)
 ] @use.type
+(extension_declaration) @use.extension
 [
   (method_declaration) (constructor_declaration) (destructor_declaration) (operator_declaration)
   (conversion_operator_declaration) (indexer_declaration) (local_function_statement)

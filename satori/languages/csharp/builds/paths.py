@@ -1,0 +1,70 @@
+"""MSBuild's paths and globs. Like Windows, on which most projects are written, they match in any case."""
+
+import posixpath
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+ROOT = "/\x01"  # Stands for the repository's own absolute path.
+UNKNOWN = "\x00"  # Stands in a value for a part that only a build would know.
+
+
+def absolute(path: str) -> str:
+    """Spell a path of the repository as MSBuild's properties hold it."""
+    return f"{ROOT}/{path}" if path else ROOT
+
+
+def full_path(folder: str, written: str) -> str:
+    """Resolve a written path against an absolute folder."""
+    return posixpath.normpath(posixpath.join(folder, written.replace("\\", "/")))
+
+
+def in_repository(path: str) -> str | None:
+    """Return the repository's path for an absolute one, or None if it is outside or not known."""
+    is_inside = UNKNOWN not in path and (path == ROOT or path.startswith(f"{ROOT}/"))
+    return path[len(ROOT) + 1 :] if is_inside else None
+
+
+def is_glob(path: str) -> bool:
+    return "*" in path or "?" in path
+
+
+def matches(glob: str, path: str) -> bool:
+    """Tell whether a path fits a glob, in which `**` stands for any number of folders."""
+    parts = path.lower().split("/")
+    reached = {0}  # How many of the parts the glob so far may have taken.
+    for wanted in glob.lower().replace("[", "[[]").split("/"):
+        if wanted == "**":
+            reached = set(range(min(reached), len(parts) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(parts) and fnmatchcase(parts[at], wanted)}
+        if not reached:
+            return False
+    return len(parts) in reached
+
+
+class FileSet:
+    """The files that a run of inclusions and removals leaves. The last that names a file decides."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._named: dict[str, tuple[int, bool]] = {}  # Old projects name thousands of files one by one.
+        self._globs: list[tuple[int, bool, str, list[str]]] = []
+
+    def change(self, paths: Iterable[str], is_included: bool, excepted: Iterable[str] = ()) -> None:
+        self._count += 1
+        excepted = list(excepted)
+        for path in paths:
+            if is_glob(path):
+                self._globs.append((self._count, is_included, path, excepted))
+            elif not any(matches(each, path) for each in excepted):
+                self._named[path.lower()] = self._count, is_included
+
+    def __contains__(self, wanted: object) -> bool:
+        path = str(wanted)
+        named_at, is_named = self._named.get(path.lower(), (0, False))
+        for order, is_included, glob, excepted in reversed(self._globs):
+            if order < named_at:
+                break
+            if matches(glob, path) and not any(matches(each, path) for each in excepted):
+                return is_included
+        return is_named
