@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from satori.extract.expressions import Await, Either, Expression, First, Guess, Import, Member, last_name
 
-_SUFFIX = re.compile(r"(?:\.d)?\.(?:[cm]?[jt]sx?|vue|svelte)$")
+_SUFFIX = re.compile(r"(?:\.d)?\.(?:[cm]?[jt]sx?|vue|svelte|astro)$")
 
 
 def module_key(path: str) -> str:
     """Return the key of a file's imports: the last part of its path or of a specifier, without the suffix."""
-    last = _SUFFIX.sub("", path.rstrip("/").rpartition("/")[2])
+    last = _SUFFIX.sub("", path.partition("?")[0].rstrip("/").rpartition("/")[2])
     return last if last.strip(".") else "."
 
 

@@ -54,6 +54,7 @@ _MAX_TYPE_DEPTH = 4
 
 class JavaScriptPolicy(Policy):
     project_model = JavaScriptProject
+    project: JavaScriptProject
     constructor_name = "constructor"
     awaitables = frozenset(("Promise", "PromiseLike"))
 
@@ -70,7 +71,10 @@ class JavaScriptPolicy(Policy):
         return values
 
     def module_member(self, module: Definition, name: str, space: int) -> Values:
-        return self.engine.once(exports.exported, self.engine, module, name, space)
+        found = self.engine.once(exports.exported, self.engine, module, name, space)
+        if not found and module.parent is None and (declarations := self.project.declarations_beside(module.source)):
+            return self.engine.once(exports.exported, self.engine, declarations.module, name, space)
+        return found
 
     def imported(self, site: Site) -> Iterable[Vertex]:
         for space in (CALLEE, TYPE):
@@ -78,6 +82,8 @@ class JavaScriptPolicy(Policy):
             if isinstance(site.expression, Import):
                 values += as_whole(self.engine, values, space)
             yield from filter(None, map(vertex_of, values))
+        if isinstance(site.expression, Import):
+            yield from map(Vertex, filter(None, [self.project.found(site.expression.module, site.source).types]))
 
     def exports(self, source: ParsedFile) -> Iterable[tuple[str, Vertex]]:
         return exports.listed(self.engine, source)

@@ -1,197 +1,199 @@
-"""Finds the file that a specifier names, as Node, TypeScript and the bundlers would."""
+"""Finds the file that a specifier names, as TypeScript, Node and the bundlers would."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from satori.graph.file_index import Governed
+from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile
-from satori.graph.resolving.project import ProjectModel, is_within, join, upwards
+from satori.graph.resolving.memo import Memo
+from satori.graph.resolving.project import ProjectModel, is_within, join
 from satori.graph.resolving.values import EXTERNAL, Module, Values
-from satori.languages.javascript.config import Json, entry_points, mapped, parse_json, strings, table
 from satori.languages.javascript.keys import module_key
+from satori.languages.javascript.specifiers.aliases import Aliases, Rewritten, governed
+from satori.languages.javascript.specifiers.bundlers import Match
+from satori.languages.javascript.specifiers.constants import ROOT
+from satori.languages.javascript.specifiers.formats import is_relative, split_package, strings, substitutions
+from satori.languages.javascript.specifiers.guessing import BUNDLED, Guessing
+from satori.languages.javascript.specifiers.options import Config, Strategy
+from satori.languages.javascript.specifiers.package_maps import Conditions
+from satori.languages.javascript.specifiers.packages import Packages
+from satori.languages.javascript.specifiers.search import DECLARATIONS, SCRIPTS, TYPED, Search, suffix_of
+from satori.languages.javascript.specifiers.spellings import Spellings
+from satori.languages.javascript.specifiers.tsconfig import Configs
+from satori.source.filetypes import ROLES
 
-_LANGUAGES = frozenset(("javascript", "typescript", "vue", "svelte"))
-_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".vue", ".d.ts")
-_COMPILED_FROM = {"js": (".ts", ".tsx"), "jsx": (".tsx",), "mjs": (".mts",), "cjs": (".cts",)}
-_BUILT = re.compile(
-    r"(?:\./)?(?:dist|build|lib|out|esm?|cjs)/(?:(?:esm?|cjs|types|src)/)?(.+?)(?:\.d)?(?:\.[cm]?[jt]s)?"
-)
-# Frameworks set these in files that are generated, or are code.
+_TEST = ROLES.index("test")
+# Frameworks set these in files that are generated or installed.
 _CUSTOMARY = {"@/*": ["src/*", "*"], "~/*": ["src/*", "app/*", "*"], "$lib": ["src/lib"], "$lib/*": ["src/lib/*"]}
-_CONFIGS = ("tsconfig.json", "jsconfig.json")
-_MAX_CONFIGS = 16
+_SOURCE_CONDITIONS = frozenset(("source", "development", "module", "node", "import", "require", "types"))
+_CALLED = re.compile(rb"""(require|import)\s*+\(\s*+["']([^"'.\n][^"'\n]*+)""")
+_MODE_ATTRIBUTE = re.compile(rb"""["']([^"'\n]++)["'][\s,{:]*+with[\s:{]*+["']resolution-mode["']:\s*+["'](\w++)""")
+_DESCRIBES = {".d.ts": (".js", ".jsx", ""), ".d.mts": (".mjs",), ".d.cts": (".cjs",)}
 
 
-class _Paths(NamedTuple):
-    """The `paths` and the `baseUrl` of a config."""
+class Found(NamedTuple):
+    """What a specifier names."""
 
-    patterns: Json
-    folder: str  # The patterns' targets are relative to this.
-    base: str | None
+    code: ParsedFile | None = None
+    types: ParsedFile | None = None  # The declarations that the compiler reads in place of that code.
+    is_inside: bool = False  # It should be in the repository, whether or not it was found.
+
+
+class _Import(NamedTuple):
+    """All that decides where an import leads."""
+
+    specifier: str
+    folder: str
+    config: Config
+    mode: str  # "import" or "require".
+    in_test: bool
 
 
 class JavaScriptProject(ProjectModel):
+    def __init__(self, files: FileIndex, memo: Memo) -> None:
+        super().__init__(files, memo)
+        self._packages = Packages(files, memo)
+        self._configs = Configs(self._packages)
+        self._aliases = Aliases(self._packages)
+        self._spellings = Spellings(self._packages, self._configs, self._aliases)
+
     def find_module(self, written: str, importer: ParsedFile) -> Values:
-        source = self.kept(self._file_for, written.partition("?")[0], importer.folder)
-        if source is not None:
-            return (Module(source.module),)
-        return () if written.startswith(".") and not written.endswith(".json") else EXTERNAL
+        found = self.found(written, importer)
+        if found.code is not None and found.code.family == importer.family:
+            return (Module(found.code.module),)
+        return () if found.is_inside and found.code is None else EXTERNAL
 
     def import_names(self, source: ParsedFile) -> Iterable[str]:
-        own = module_key(source.path)
-        keys = [own, *self.kept(self._configured_keys, source.folder)]
-        if own == "index":
-            keys += module_key(source.folder), "."
-        return keys
+        return self.kept(self._spellings.of, source)
 
-    def _configured_keys(self, folder: str) -> list[str]:
-        """Return the keys of the specifiers that may lead into a folder without naming a file of it."""
-        written = []
-        for above in upwards(folder):
-            if manifest := self._manifest(above):
-                written += [".", above, *strings(manifest.get("name"))]
-                written += [*table(manifest.get("exports")), *table(manifest.get("imports"))]
-        written += self.kept(self._all_patterns)
-        return list(dict.fromkeys(module_key(specifier) for specifier in written if "*" not in specifier))
+    def found(self, written: str, importer: ParsedFile) -> Found:
+        """Return what a specifier names. Only code that the compiler checks depends on declarations."""
+        config = self.kept(self._configs.owner, importer)
+        found = self.kept(self._found, self._asked(written, importer, config))
+        is_unchecked = found.types and importer.language == "javascript" and not config.allows_scripts
+        return found._replace(types=None) if is_unchecked else found
 
-    def _all_patterns(self) -> list[str]:
-        configs = (path for name in _CONFIGS for path in self.files.paths_called(name))
-        found = (paths for config in configs for paths in self.kept(self._paths_from, config))
-        return [*dict.fromkeys(pattern for paths in found for pattern in paths.patterns), *_CUSTOMARY]
+    def _asked(self, written: str, importer: ParsedFile, config: Config) -> _Import:
+        specifier = written.partition("?")[0]
+        if is_relative(specifier):
+            return _Import(specifier, importer.folder, config, "require", False)
+        mode = self.kept(self._modes, importer).get(written) or self.kept(self._usual_mode, importer)
+        # Only the oldest strategy looks for a name in every folder above.
+        is_classic = config.strategy is Strategy.CLASSIC
+        folder = importer.folder if is_classic else self.kept(self._deciding_folder, importer.folder)
+        return _Import(specifier, folder, config, mode, importer.role == _TEST)
 
-    def _file_for(self, specifier: str, folder: str) -> ParsedFile | None:
-        if specifier.partition("/")[0] in (".", ".."):
-            path = join(folder, specifier)
-            is_folder = specifier.endswith("/") or module_key(specifier) == "."
-            return (None if is_folder else self._file(path)) or self._folder(path)
-        for path in self._candidates(specifier, folder):
-            if source := self._file(path) or self._folder(path):
-                return source
-        return None
+    def declarations_beside(self, source: ParsedFile) -> ParsedFile | None:
+        """Return the `a.d.ts` of an `a.js`."""
+        suffix = suffix_of(source.path)
+        paths = (source.path.removesuffix(suffix) + own for own, kinds in _DESCRIBES.items() if suffix in kinds)
+        return next(filter(None, map(self.files.at, paths)), None)
 
-    def _candidates(self, specifier: str, folder: str) -> Iterator[str]:
-        """Yield the paths that a specifier which is not relative may name, the likeliest first."""
-        for paths in self.kept(self._paths_for, folder):
-            yield from (join(paths.folder, target) for target in mapped(paths.patterns, specifier))
-            if paths.base is not None:
-                yield join(paths.base, specifier)
-        home = next((above for above in upwards(folder) if self._manifest(above)), "")
-        own = mapped(table(self._manifest(home).get("imports")), specifier) + mapped(_CUSTOMARY, specifier)
-        yield from _with_sources(home, own)
-        words = specifier.split("/")
-        count = 2 if specifier.startswith("@") else 1
-        package = self._package("/".join(words[:count]), home)
-        if package is not None:
-            yield from _with_sources(package, entry_points(self._manifest(package), "/".join((".", *words[count:]))))
+    def _deciding_folder(self, folder: str) -> str:
+        """Return the nearest folder with a manifest or with aliases. A name means the same anywhere below it."""
+        return max(self._packages.home(folder), self._aliases.nearest(folder), key=len)
 
-    def _file(self, path: str) -> ParsedFile | None:
-        stem, _, suffix = path.rpartition(".")
-        names = [path, *(path + other for other in _SUFFIXES)]
-        if suffix in _COMPILED_FROM:
-            names = [*(stem + other for other in _COMPILED_FROM[suffix]), *names, f"{stem}.d.ts"]
-        for source in map(self.files.at, names):
-            if source is not None and source.language in _LANGUAGES:
-                return source
-        return None
+    def _modes(self, importer: ParsedFile) -> dict[str, str]:
+        """Return how a file asks for each specifier that it does not simply import."""
+        text = importer.text
+        found = {specifier: mode for mode, specifier in _CALLED.findall(text)}
+        if self.kept(self._configs.owner, importer).strategy is Strategy.BUNDLER:
+            found = {specifier: mode for specifier, mode in found.items() if mode == b"require"}
+        if b"resolution-mode" in text:
+            found |= dict(_MODE_ATTRIBUTE.findall(text))
+        return {specifier.decode(errors="replace"): mode.decode() for specifier, mode in found.items()}
 
-    def _folder(self, path: str) -> ParsedFile | None:
-        """Return the file that importing a folder gives."""
-        if manifest := self._manifest(path):
-            for entry in _with_sources(path, entry_points(manifest, ".")):
-                if entry != path and (source := self._file(entry)):
-                    return source
-        return self._file(join(path, "index"))
+    def _usual_mode(self, importer: ParsedFile) -> str:
+        """Return what a file's `import` statements are compiled to."""
+        config = self.kept(self._configs.owner, importer)
+        if importer.path.endswith((".mts", ".mjs", ".cts", ".cjs")):
+            return "import" if importer.path[-3] == "m" else "require"
+        if config.strategy is not Strategy.NODE16:
+            return "require" if config.module == "commonjs" else "import"
+        manifest = self._packages.manifest(self._packages.home(importer.folder))
+        return "import" if manifest.get("type") == "module" else "require"
 
-    def _manifest(self, folder: str) -> Json:
-        return self.kept(self._json, join(folder, "package.json"))
+    def _found(self, asked: _Import) -> Found:
+        specifier, folder, config = asked.specifier, asked.folder, asked.config
+        if is_relative(specifier):
+            return self._searched(asked)._replace(is_inside=not specifier.endswith(".json"))
+        if substitutions(config.paths, specifier) and (found := self._searched(asked)).code:
+            return found
+        home = self._packages.home(folder)
+        rewritten = list(self._aliases.rewritten(specifier, folder))
+        if asked.in_test:
+            rewritten.sort(key=lambda each: not each.alias.for_tests)
+        own = [each for each in rewritten if is_within(each.config, home)]
+        outer = [each for each in rewritten if not is_within(each.config, home)]
+        if (aliased := self._aliased(asked, own)) and (aliased.code or not aliased.is_inside):
+            return aliased
+        if (found := self._searched(asked)).code:
+            return found
+        for _, target in substitutions(_CUSTOMARY, specifier) or ():
+            if source := self._at(join(home, target), config):
+                return Found(source)
+        is_linked = self._packages.linked(split_package(specifier)[0], home) is not None
+        return aliased or self._aliased(asked, outer) or Found(is_inside=is_linked and not suffix_of(specifier))
 
-    def _json(self, path: str) -> Json:
-        """Read a build file. One that is missing or broken says nothing."""
-        source = self.files.at(path)
-        if source is None:
-            return {}
-        name = path.rpartition("/")[2]
-        # A file of any other name may be extended by a config anywhere.
-        prefix = path.removesuffix(name) if name in ("package.json", *_CONFIGS) else ""
-        return self.parse(source, parse_json, Governed("javascript", prefix)) or {}
+    def _aliased(self, asked: _Import, rewritten: list[Rewritten]) -> Found | None:
+        """Follow the first alias that leads somewhere. Return None if none has a say."""
+        missing = None
+        for targets, alias, config in rewritten:
+            # A test runner's alias often repeats a bundler's. Outside tests it must not put a double in place.
+            is_borrowed = alias.for_tests and not asked.in_test
+            package = split_package(asked.specifier)[0]
+            if is_borrowed and self._packages.dependency(package, self._packages.home(asked.folder))[1]:
+                continue
+            if targets is None:
+                self.files.broken_project_files[config] = governed(asked.folder)
+                missing = Found(is_inside=True)
+            for target in targets or ():
+                if target.startswith(ROOT):
+                    source = self._at(join(target.removeprefix(ROOT).lstrip("/")), asked.config)
+                else:
+                    source = self._searched(asked._replace(specifier=target)).code
+                if source and not (is_borrowed and (source.role == _TEST or "mock" in source.path.lower())):
+                    return Found(source)
+            leaves = targets is not None and not any(ROOT in each and "node_modules" not in each for each in targets)
+            if leaves and not is_borrowed and alias.match is not Match.SEARCH:
+                return missing or Found()
+        return missing
 
-    def _package(self, name: str, home: str) -> str | None:
-        """Return the folder of the repository's nearest package of this name, leaving out those among test data."""
-        folders = self.kept(self._packages).get(name, ())
-        for above in upwards(home):
-            for folder in folders:
-                if folder == above or (is_within(folder, above) and self._is_shared(folder, above)):
-                    return folder
-        return None
+    def _at(self, path: str, config: Config) -> ParsedFile | None:
+        search = self._guessing(config, None)
+        return search.first(search.at(path, BUNDLED))
 
-    def _is_shared(self, folder: str, above: str) -> bool:
-        """Tell whether a package is in the workspace of a folder above it, or is ordinary source."""
-        manifest = self.files.at(join(folder, "package.json"))
-        listed = strings(self._manifest(above).get("workspaces"))
-        in_workspace = any(folder.startswith(join(above, pattern.partition("*")[0])) for pattern in listed)
-        return in_workspace or (manifest is not None and manifest.role == 0)
+    def _searched(self, asked: _Import) -> Found:
+        """Search as the compiler does. Calls lead to code, so look behind declarations for what they describe."""
+        specifier, folder = asked.specifier, asked.folder
+        source = self._search(asked, "types").find(specifier, folder) or self._guessed(asked, BUNDLED)
+        if source is None or suffix_of(source.path) not in DECLARATIONS:
+            return Found(source)
+        suffix = suffix_of(source.path)
+        beside = (self.files.at(source.path.removesuffix(suffix) + other) for other in _DESCRIBES[suffix])
+        code = next(filter(None, beside), None)
+        if code is None and not (is_relative(specifier) and module_key(specifier) == module_key(source.path)):
+            code = self._search(asked).find(specifier, folder, (TYPED | SCRIPTS) - DECLARATIONS)
+            code = code or self._guessed(asked, BUNDLED - DECLARATIONS)
+        if code is None or self._packages.home(code.folder) != self._packages.home(source.folder):
+            return Found(source)
+        return Found(code, source)
 
-    def _packages(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for path in self.files.paths_called("package.json"):
-            folder = path.rpartition("/")[0]
-            name = self._manifest(folder).get("name")
-            if isinstance(name, str):
-                found.setdefault(name, []).append(folder)
-        return found
+    def _search(self, asked: _Import, *conditions: str) -> Search:
+        config = asked.config
+        names = {asked.mode, *conditions, *strings(config.get("customConditions"))}
+        if config.strategy is not Strategy.BUNDLER or not config.path:
+            names.add("node")
+        needs_suffix = config.strategy is Strategy.NODE16 and asked.mode == "import"
+        return Search(
+            self._packages, self._configs, config, Conditions(frozenset(names), config.compiler), needs_suffix
+        )
 
-    def _paths_for(self, folder: str) -> list[_Paths]:
-        """Return the paths of the nearest config."""
-        for above in upwards(folder):
-            for name in _CONFIGS:
-                path = join(above, name)
-                if self.files.at(path):
-                    return self.kept(self._paths_from, path)
-        return []
+    def _guessed(self, asked: _Import, kinds: frozenset[str]) -> ParsedFile | None:
+        usual = _SOURCE_CONDITIONS.union(strings(asked.config.get("customConditions")))
+        searches = (self._guessing(asked.config, names) for names in (usual, None))
+        return next(filter(None, (search.find(asked.specifier, asked.folder, kinds) for search in searches)), None)
 
-    def _paths_from(self, path: str) -> list[_Paths]:
-        """Return a config's own paths, and those of the projects that it refers to from the same folder."""
-        references = self.kept(self._json, path).get("references")
-        folder = path.rpartition("/")[0]
-        beside = [join(folder, other) for other in strings(references) if other.endswith(".json")]
-        return [self._paths(config) for config in (path, *beside[:_MAX_CONFIGS])]
-
-    def _paths(self, path: str) -> _Paths:
-        patterns = base = None
-        folder = ""
-        for config in self._extended(path):
-            options = table(self.kept(self._json, config).get("compilerOptions"))
-            own = config.rpartition("/")[0]
-            if patterns is None and "paths" in options:
-                patterns = table(options["paths"])
-                folder = own
-            if base is None and isinstance(options.get("baseUrl"), str):
-                base = join(own, options["baseUrl"])
-        return _Paths(patterns or {}, folder if base is None else base, base)
-
-    def _extended(self, path: str) -> list[str]:
-        """Return a config, and then those that it extends."""
-        chain = [path]
-        for config in chain:
-            folder = config.rpartition("/")[0]
-            for written in reversed(list(strings(self.kept(self._json, config).get("extends")))):
-                other = self._config_named(written if written.endswith(".json") else f"{written}.json", folder)
-                if other not in chain and len(chain) < _MAX_CONFIGS:
-                    chain.append(other)
-        return chain
-
-    def _config_named(self, written: str, folder: str) -> str:
-        name, _, file = written.rpartition("/")
-        package = None if written.startswith(".") else self._package(name, folder)
-        return join(folder, written) if package is None else join(package, file)
-
-
-def _with_sources(package: str, targets: list[str]) -> Iterator[str]:
-    """Yield each target and its likely source. A package points at what is built, which is seldom in the repository."""
-    for target in targets:
-        yield join(package, target)
-        if built := _BUILT.fullmatch(target):
-            yield join(package, f"src/{built[1]}")
-        elif target == "src/.":
-            yield join(package, "src/index")
+    def _guessing(self, config: Config, conditions: frozenset[str] | None) -> Guessing:
+        return Guessing(self._packages, self._configs, config, Conditions(conditions, config.compiler))
