@@ -22,9 +22,9 @@ from benchmarks.modules.projects import write_projects
 COMPILERS = ("5.9.3", "6.0.3")
 SUBJECTS = (
     Subject("yarn", "typescript", "debsrc", "node-yarnpkg/trixie", "4.1.0+dfsg-1"),
-    Subject("jest", "typescript", "debsrc", "node-jest/trixie", "JESTV"),
-    Subject("jupyterlab", "typescript", "debsrc", "jupyterlab/trixie", "JLV"),
-    Subject("vue", "typescript", "debsrc", "vue.js/trixie", "VUEV"),
+    Subject("jest", "typescript", "debsrc", "node-jest/trixie", "29.6.2+ds1+~cs73.45.28-5"),
+    Subject("jupyterlab", "typescript", "debsrc", "jupyterlab/trixie", "4.0.11+ds1+~cs11.25.27-7"),
+    Subject("rollup-plugins", "typescript", "debsrc", "node-rollup-plugin-alias/trixie", "ALIASV"),
 )
 RECORDED_SEEDS = 12  # For each compiler.
 

@@ -35,6 +35,7 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     habits: Habits | None = None  # For a language whose references are matched by name, with no policy of its own.
     mentions: MentionRules = MentionRules()
     has_preprocessor: bool = False  # A macro replaces its name wherever that stands, and may define symbols.
+    is_component: bool = False  # Markup calls one of its files as a whole, by the name under which it is imported.
     test_modules: re.Pattern[str] | None = None  # Finds, in a qualified name, a module of tests within other code.
     tests: TestRules = TestRules(folders="test|e2e|fixtures")
     reach: ReachRules = ReachRules()

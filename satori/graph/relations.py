@@ -29,7 +29,8 @@ def called_parts(graph: Graph, head: Vertex) -> list[Vertex]:
         return [] if head.kind == "test" else [head]
     symbols = (Vertex(head.source, symbol) for symbol in range(head.source.symbol_count))
     accessor_names = graph.resolver(head.source).accessor_names
-    return [symbol for symbol in symbols if symbol.kind not in ("field", "test") or accessor_names(symbol)]
+    parts = [symbol for symbol in symbols if symbol.kind not in ("field", "test") or accessor_names(symbol)]
+    return [head, *parts] if head.source.spec.is_component else parts
 
 
 def symbols_called(graph: Graph, head: Vertex) -> list[Vertex]:
@@ -148,7 +149,7 @@ def heirs(graph: Graph, base: Vertex) -> Iterator[Edge]:
         return
     if base.kind == "method":
         named = graph.symbols_named(base.name, base.source)
-        yield from (_at_name(other, base, Confidence.EXACT) for other in named if _replaces(graph, other, base))
+        yield from (_overriding(graph, other, base) for other in named if _replaces(graph, other, base))
         return
     # Hundreds of types may have one name, and so the same sites.
     key = heirs, base.source.language, base.name, *graph.resolver(base.source).names_of(base)
@@ -165,7 +166,7 @@ def heirs(graph: Graph, base: Vertex) -> Iterator[Edge]:
 def bases(graph: Graph, heir: Vertex) -> Iterator[Edge]:
     if heir.kind == "method":
         named = graph.symbols_named(heir.name, heir.source)
-        yield from (_at_name(heir, other, Confidence.EXACT) for other in named if _replaces(graph, heir, other))
+        yield from (_overriding(graph, heir, other) for other in named if _replaces(graph, heir, other))
         return
     resolver, whole_file = graph.resolver(heir.source), heir.symbol == NO_SYMBOL
     graph.losses.note(graph.gaps.within(heir.source, None if whole_file else [heir.symbol]))
@@ -175,6 +176,10 @@ def bases(graph: Graph, heir: Vertex) -> Iterator[Edge]:
             yield from (edge for edge in _inheritance(graph, site) if whole_file or edge.tail == heir)
     if own:
         yield from (_at_name(heir, base.vertex) for base in resolver.implicit_bases(own))
+
+
+def _overriding(graph: Graph, method: Vertex, other: Vertex) -> Edge:
+    return _at_name(method, other, graph.resolver(method.source).override_confidence(method, other))
 
 
 def _replaces(graph: Graph, method: Vertex, other: Vertex) -> bool:

@@ -45,7 +45,9 @@ class Dependents:
         target = Target(head, Confidence.EXACT, resolver.holder(head))
         for other in self.graph.symbols_named(head.name, head.source):
             if resolver.overrides(other, target):
-                yield Edge(other, head, other.source, AT_OWN_NAME, Confidence.EXACT, "overrides")
+                yield Edge(
+                    other, head, other.source, AT_OWN_NAME, resolver.override_confidence(other, head), "overrides"
+                )
         if head.name.startswith("__") and head.name.endswith("__"):  # The language calls it, wherever its type is used.
             yield Edge(parent_of(head), head, head.source, AT_OWN_NAME, Confidence.LIKELY, "member")
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from satori.extract.expressions import TUPLE, Expression, last_name
+from satori.graph.edges import Confidence
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving import calls, evaluation, members, names, overloads, targets
 from satori.graph.resolving.engine import Engine
@@ -252,6 +253,10 @@ class Policy:
     def overrides(self, method: Vertex, target: Target) -> bool:
         """Tell whether a method that has the target's name might run in its place."""
         return targets.overrides(self.engine, method, target)
+
+    def override_confidence(self, method: Vertex, other: Vertex) -> Confidence:
+        """Say how sure it is that a method stands for another, given that it `overrides` that."""
+        return Confidence.EXACT
 
     def could_be(self, site: Site, symbol: Vertex) -> bool:
         """Tell whether a reference that was not resolved may mean a symbol that has its name."""

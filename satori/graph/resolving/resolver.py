@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from satori.core.faults import log_fault
 from satori.extract.expressions import Expression
+from satori.graph.edges import Confidence
 from satori.graph.file_index import FileIndex
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.losses import Cause, Loss, Losses
@@ -65,6 +66,11 @@ class Resolver:
     def overrides(self, method: Vertex, target: Target) -> bool:
         """Ask the language of the method that would override."""
         return self._guarded(method, False, self._engine.of(method.source).policy.overrides, method, target)
+
+    def override_confidence(self, method: Vertex, other: Vertex) -> Confidence:
+        return self._guarded(
+            method, Confidence.LIKELY, self._engine.of(method.source).policy.override_confidence, method, other
+        )
 
     def is_constructor(self, symbol: Vertex) -> bool:
         """Tell whether its callers must be looked for under the names of its type and of that type's heirs."""

@@ -26,11 +26,13 @@ from satori.graph.resolving.values import (
 _MAX_WRITES = 100  # Of one name. With more, it is taken to be replaced.
 
 
-def with_writes(engine: Engine, owner: Instance | Type | Module, name: str, callees: Values) -> Values:
+def with_writes(
+    engine: Engine, owner: Instance | Type | Module, name: str, callees: Values, is_property: bool = False
+) -> Values:
     """Add to the callees of `owner.name` those that other places assign to it, and mark them all as a guess then.
 
     A function under its own name is seldom replaced. So for one, a write counts only if its owner is known, and not
-    if it is a test's patch of the code that it tests.
+    if it is a test's patch of the code that it tests. With `is_property`, the language expects it to be replaced.
     """
     if not engine.files.may_be_written(name):
         return callees
@@ -45,7 +47,7 @@ def with_writes(engine: Engine, owner: Instance | Type | Module, name: str, call
     for site in sites:
         owners = engine.once(_owners, engine, site)
         is_same = any(_may_be_same(engine, owner, other) for other in owners)
-        if is_same or (is_variable and not is_known(owners)):
+        if is_same or ((is_variable or is_property) and not is_known(owners)):
             values = engine.once(_written, engine, site)
             others = _callables(values)
             if not others or not others.keys() <= own.keys():

@@ -49,7 +49,7 @@ LANGUAGE = Language(
     ),
     reach=ReachRules(
         constructors="constructor",
-        implicit_methods=r"toString|toJSON|valueOf|then|next|return|handleEvent|render|component[A-Z]\w+|.*Symbol\..*",
+        implicit_methods=r"toString|toJSON|valueOf|then|next|return|handleEvent|render|component[A-Z]\w+|\[\w+\]",
         type_context=r"(?:\b(?:instanceof|as|satisfies|implements|keyof) |[\w>]<|[^|]\| |\): |^\s*(?:export )?type .*)"
         r"(?:\w+\.)*$",
         imports_all_it_uses=True,
@@ -64,7 +64,7 @@ LANGUAGE = Language(
         generated=r"_pb\.(?:js|ts|d\.ts)",
         stub_suffixes=(".d.ts", ".d.mts", ".d.cts"),
         compiled_suffixes=(".js", ".mjs", ".cjs"),
-        compiled_from=(".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx", ".jsx", ".vue", ".svelte"),
+        compiled_from=(".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx", ".jsx", ".vue", ".svelte", ".astro"),
         programs=r"main\.[jt]sx?",
         fronts=r"index\.[cm]?[jt]sx?",
         package_docs=r"index\.[cm]?[jt]sx?",

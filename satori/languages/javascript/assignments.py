@@ -9,14 +9,25 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from satori.extract.expressions import NOTHING, Defined, Expression, First, Member, SelfType, SelfValue, last_name
+from satori.extract.expressions import (
+    NOTHING,
+    Builtin,
+    Defined,
+    Expression,
+    First,
+    Guess,
+    InstanceOf,
+    Member,
+    SelfType,
+    SelfValue,
+    last_name,
+)
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.reader import Reader
-from satori.extract.uses import CLASS, FUNCTION, MODULE, Binding, Scope, Use
-from satori.languages.javascript.callbacks import Callbacks
-from satori.languages.javascript.expressions import Expressions
+from satori.extract.uses import ANY, CALLEE, CLASS, FUNCTION, MODULE, Binding, Scope, Use
 from satori.languages.javascript.jsdoc import Comments
-from satori.languages.javascript.keys import key_of
+from satori.languages.javascript.keys import key_of, keys_behind
+from satori.languages.javascript.modules import Modules
 from satori.languages.javascript.nodes import FUNCTIONS, unwrapped
 from satori.languages.javascript.terms import (
     CONSTRUCTS,
@@ -52,14 +63,13 @@ class _Holder(NamedTuple):
 
 
 class Assignments:
-    def __init__(
-        self, reader: Reader, expressions: Expressions, callbacks: Callbacks, comments: Comments, is_typed: bool
-    ) -> None:
+    def __init__(self, reader: Reader, modules: Modules, comments: Comments, is_typed: bool) -> None:
         self.reader = reader
         self.scopes = reader.scopes
-        self.expressions = expressions
-        self.members = expressions.members
-        self.callbacks = callbacks
+        self.modules = modules
+        self.expressions = modules.expressions
+        self.members = modules.expressions.members
+        self.callbacks = modules.callbacks
         self.comments = comments
         self.is_typed = is_typed
         self._assignments: list[_Assignment] = []
@@ -74,6 +84,9 @@ class Assignments:
             self.members.receivers[function.id] = None if owner == "module" else owner
         if left.type in _TARGETS and last_name(target):
             self._collect(node, target, left, right)
+        elif left.type in ("array_pattern", "object_pattern"):
+            for name, _ in self.modules.destructure(left, None):
+                self._assignments.append(_Assignment(self.reader.text(name), None, name, self.reader.number))
         if last_name(target) in _DECLARES or last_name(owner) in _DECLARES:
             self.callbacks.exempt(right)
         elif written_owner is not None:
@@ -99,6 +112,12 @@ class Assignments:
         """Note that one object gets the members of another."""
         self._derivations.append(_Assignment(heir, base, name, self.reader.number))
 
+    def copy(self, heir: Expression, source: Expression) -> None:
+        """Note that the members of an object literal replace those of another object."""
+        literal = self.scopes[source.scope] if type(source) is Defined and heir else None
+        for key, bindings in literal.names.items() if literal and literal.flags & OBJECT else ():
+            self._note_write(Member(heir, key[1:]), bindings[0].value, bindings[0].at)
+
     def finish(self) -> None:
         for target, value, name, number in self._assignments:
             self.reader.number = number  # A value is read in the scope that is open when it is bound.
@@ -110,11 +129,30 @@ class Assignments:
             self._inherit(*derivation)
 
     def _set_variable(self, name: str, value: Expression, at: int) -> None:
-        number, first = self._declaration(name, self.reader.number, at)
-        if first is None or self.members.is_settled(first) or len(self.scopes[number].names[name]) > MAX_PARTS:
+        number, first = self._declaration(name, self.reader.number, at, CALLEE)
+        if first is None or len(self.scopes[number].names[name]) > MAX_PARTS:
             return
+        is_function = self._is_function(first.value)
+        spaces = first.spaces
+        if self.members.is_settled(first):  # Its declared type says what members it has, but not what a call runs.
+            if not is_function and not (type(first.value) is First and last_name(first.value.options[0])):
+                return
+            spaces = CALLEE
         symbol = self.reader.layout.named.get(at, NO_SYMBOL)
-        self.reader.bind(name, Binding(value, at, first.start, first.end, False, symbol, first.spaces), number)
+        binding = Binding(Guess(value) if is_function else value, at, first.start, first.end, False, symbol, spaces)
+        self.reader.bind(name, binding, number)
+
+    def _is_function(self, value: Expression) -> bool:
+        return type(value) is Defined and self.scopes[value.scope].kind == FUNCTION
+
+    def _note_write(self, target: Member, value: Expression, at: int) -> None:
+        """Record an assignment to a member that is bound elsewhere, if it may be of a function."""
+        if type(value) in (Builtin, InstanceOf, SelfValue) or (type(value) is Defined and not self._is_function(value)):
+            return
+        self.reader.rows.append((target.name, Use.WRITE, at + 1, (self.reader.number, at, target, (value,))))
+        for known in dict.fromkeys(keys_behind(value)):
+            if known != target.name:  # Other files see the member, so the row stands in the module.
+                self.reader.rows.append((known, Use.ALIAS, at + 1, (0, at, target.name, (None,))))
 
     def _set_member(self, target: Member, value: Expression, name: Node) -> None:
         function = None
@@ -124,13 +162,20 @@ class Assignments:
                 self._make_extensible(target.owner, name)
         holder = self._holder(target.owner, self.reader.number, name.start_byte)
         if holder is None:
+            self._note_write(target, value, name.start_byte)
             return
         scope = self.scopes[holder.scope]
         key = holder.prefix + target.name
         if earlier := scope.names.get(key):
+            replaces_function = self._is_function(earlier[0].value)
             if len(earlier) > MAX_PARTS or self.members.is_settled(earlier[0]):
+                if replaces_function:
+                    self._note_write(target, value, name.start_byte)
                 return
+            if replaces_function and function is None:
+                value = Guess(value)
         elif self.is_typed and scope.kind == CLASS:
+            self._note_write(target, value, name.start_byte)
             return
         self.members.add(holder.scope, key, name, value)
         if holder.scope == 0:
@@ -160,11 +205,11 @@ class Assignments:
             fields = holder.scope, name.start_byte, base.owner
             self.reader.rows.append((key_of(base.owner), Use.BASE, name.end_byte, fields))
 
-    def _declaration(self, name: str, number: int, at: int) -> tuple[int, Binding | None]:
+    def _declaration(self, name: str, number: int, at: int, space: int = ANY) -> tuple[int, Binding | None]:
         """Find the scope and the binding that a name means at a place."""
         for outer in _outwards(self.scopes, number):
             bindings = self.scopes[outer].names.get(name, ())[-_MAX_SEARCHED:]
-            if seen := [binding for binding in bindings if binding.start <= at < binding.end]:
+            if seen := [each for each in bindings if each.start <= at < each.end and each.spaces & space]:
                 return outer, max(seen, key=attrgetter("start"))
         return 0, None
 

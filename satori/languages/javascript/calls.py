@@ -14,6 +14,7 @@ from satori.languages.javascript.nodes import FUNCTIONS, member_value, parts
 from satori.languages.javascript.terms import MAX_NESTING, MAX_PARTS, Expected
 
 _RECORDED = FUNCTIONS | {"call_expression", "new_expression", "this", "await_expression", "array"}
+_RECORDED |= {"satisfies_expression"}
 _METHODS = FUNCTIONS | {"method_definition"}
 _AROUND_A_NAME = frozenset(("parenthesized_expression", "non_null_expression", "as_expression", "sequence_expression"))
 _RUNS_ITS_OWNER = frozenset(("call", "apply", "bind"))
@@ -60,6 +61,8 @@ class Calls:
             given = parts(arguments)
             for source in given[1:MAX_PARTS]:
                 self.assignments.derive(value(given[0]), value(source), source)
+                if name == "assign":
+                    self.assignments.copy(value(given[0]), value(source))
 
     def on_new(self, node: Node) -> None:
         if (callee := node.child_by_field_name("constructor")) is not None:
@@ -106,6 +109,8 @@ class Calls:
             return self.callbacks.hand_on(node)
         if kind in FUNCTIONS or kind == "object":
             self.expressions.expected[node.id] = Expected(call_end, position)
+        elif kind == "array":
+            self.expressions.expect(node, Expected(call_end, position))
         if kind in _RECORDED or (kind == "object" and any(map(self._holds_code, parts(node)))):
             return self.expressions.value(node)
         return None

@@ -35,6 +35,8 @@ _MAX_SCRIPTS = 50
 
 def exported(engine: Engine, module: Definition, name: str, space: int) -> Values:
     """Return what a module exports under a name. Call it through `engine.once`."""
+    if name == "default" and space == CALLEE and _is_component(module):
+        return (Module(module),)
     if (own := bound(engine, module, OWN + name, ANYWHERE, space)) is not None:
         return own
     if whole := bound(engine, module, WHOLE, ANYWHERE, TYPE if space == TYPE else VALUE):
@@ -70,7 +72,13 @@ def as_whole(engine: Engine, values: Values, space: int) -> Values:
 
 
 def _whole(engine: Engine, module: Definition, space: int) -> Values:
+    if space == CALLEE and _is_component(module):
+        return (Module(module),)
     return as_whole(engine, bound(engine, module, WHOLE, ANYWHERE, space) or (), space)
+
+
+def _is_component(module: Definition) -> bool:
+    return module.parent is None and module.source.spec.is_component
 
 
 def listed(engine: Engine, source: ParsedFile) -> Iterator[tuple[str, Vertex]]:

@@ -29,7 +29,7 @@ from satori.extract.expressions import (
 from satori.extract.reader import Reader
 from satori.extract.uses import CLASS
 from satori.languages.javascript.members import Members, modifiers
-from satori.languages.javascript.nodes import FUNCTIONS, key_name, operands, parts, unwrapped
+from satori.languages.javascript.nodes import FUNCTIONS, holds_code, key_name, operands, parts, unwrapped
 from satori.languages.javascript.terms import (
     CALLED,
     CONSTRUCTED,
@@ -44,6 +44,7 @@ from satori.languages.javascript.terms import (
     array_of,
     either,
     instance_of,
+    type_name,
     writable_facts,
 )
 
@@ -52,15 +53,14 @@ _LITERALS: dict[str, Expression] = {
     **dict.fromkeys(("string", "template_string", "number", "true", "false", "regex", "unary_expression"), PRIMITIVE),
     **dict.fromkeys(("null", "undefined"), NOTHING),
 }
-_AROUND_A_VALUE = frozenset(
-    ("parenthesized_expression", "non_null_expression", "satisfies_expression", "jsx_expression")
-)
+_AROUND_A_VALUE = frozenset(("parenthesized_expression", "non_null_expression", "jsx_expression"))
 _SAME_COMPONENT = frozenset(("memo", "forwardRef", "observer"))
 
 _AROUND_A_TYPE = frozenset(("type_annotation", "parenthesized_type", "readonly_type", "constraint", "optional_type"))
 _PREDEFINED_TYPES: dict[str, Expression] = {
     **dict.fromkeys(("any", "unknown", "object"), None),
     **dict.fromkeys(("void", "never", "null", "undefined"), NOTHING),
+    **{name: Builtin(name) for name in ("string", "number", "boolean")},
 }
 
 _METHODS = frozenset(("method_definition", "method_signature", "abstract_method_signature"))
@@ -137,6 +137,10 @@ class Expressions:
             inner = unwrapped(node)
             if inner.type in FUNCTIONS or inner.type == "object":
                 self.expected[inner.id] = expected
+            elif inner.type == "array":
+                for item in filter(holds_code, parts(inner)):
+                    self.expected[item.id] = Element(expected)
+                    self.value(item)
 
     def required(self, call: Node) -> Node | None:
         """Return the string in `require("a")` or `import("a")`, and None for any other call."""
@@ -162,6 +166,9 @@ class Expressions:
                 return either([self.value(side, depth) for side in sides])
             case "as_expression":
                 return self._cast(inner[0], inner[1:], depth)
+            case "satisfies_expression":
+                self.expect(inner[0], self.instance(inner[-1], depth))
+                return self.value(inner[0], depth)
             case "type_assertion":
                 return self._cast(inner[-1], parts(inner[0]), depth)
             case "assignment_expression" | "augmented_assignment_expression" | "sequence_expression":
@@ -179,6 +186,9 @@ class Expressions:
 
     def _cast(self, operand: Node, types: list[Node], depth: int) -> Expression:
         cast = self.instance(types[0], depth) if types else None
+        if cast and holds_code(operand):
+            self.expect(operand, cast)
+            self.value(operand, depth)
         return cast if cast and operand.type not in _DEFINES else self.value(operand, depth)
 
     def _array_item(self, item: Node, depth: int) -> Expression:
@@ -226,7 +236,7 @@ class Expressions:
         kind = node.type
         if kind in ("type_identifier", "identifier"):
             name = self.text(node)
-            return NOTHING if name == "undefined" else name
+            return NOTHING if name == "undefined" else type_name(name)
         if kind in ("predefined_type", "literal_type"):
             return _PREDEFINED_TYPES.get(self.text(node), PRIMITIVE)
         if kind == "this_type":
@@ -260,7 +270,8 @@ class Expressions:
             case "function_type" | "constructor_type":
                 return self._function_type(node, inner[-1], depth)
             case "type_query":
-                return ValueOf(self.value(inner[0], depth))
+                named = self.value(inner[0], depth)
+                return ValueOf(type_name(named) if type(named) is str else named)
             case "call_expression":
                 return ValueOf(self.value(node, depth))
             case "lookup_type":
@@ -328,6 +339,8 @@ class Expressions:
             elif (name := member.child_by_field_name("key") or member.child_by_field_name("name")) is not None:
                 self._property(made, member, name, Member(expected, key_name(name)) if expected else None, depth)
         self.members.join_vue_options(made, written)
+        if expected and holds_code(node):
+            writable_facts(self.reader.scopes[made.scope]).expected = expected
         return made
 
     def _property(self, made: Defined, member: Node, name: Node, expected: Expression, depth: int) -> None:

@@ -21,8 +21,12 @@ _MAPS = frozenset(("Map", "WeakMap", "ReadonlyMap"))
 _SAME_MEMBERS = frozenset(
     ("Partial", "Required", "Readonly", "Omit", "Pick", "NonNullable", "Extract", "Exclude", "NoInfer")
 )
-_GIVES_AN_ITEM = frozenset(("at", "pop", "shift", "find", "findLast", "get", "deref"))
-_VISITS = frozenset(("forEach", "map", "flatMap", "filter", "find", "findLast", "findIndex", "some", "every", "then"))
+_GIVES_AN_ITEM = frozenset(
+    ("at", "pop", "shift", "find", "findLast", "get", "deref", "getOrInsert", "getOrInsertComputed")
+)
+_VISITS = frozenset(
+    ("forEach", "map", "flatMap", "filter", "find", "findLast", "findIndex", "findLastIndex", "some", "every", "then")
+)
 _COMPARES = frozenset(("sort", "toSorted"))
 _BOXES = frozenset(("Ref", "ShallowRef", "ComputedRef", "RefObject", "MutableRefObject"))
 _GLOBAL_OBJECTS = frozenset(("globalThis", "window", "global", "self"))
@@ -94,6 +98,10 @@ def _given(call: LibraryCall) -> Values:
     return call.callee.arguments[0] if call.callee.arguments else first_argument(call)
 
 
+def _type_argument(call: LibraryCall) -> Values:
+    return call.callee.arguments[0] if call.callee.arguments else NOT_KNOWN
+
+
 def _callback_result(call: LibraryCall) -> Values:
     return _results(call.engine, first_argument(call))
 
@@ -125,12 +133,17 @@ def _array(item: Rule) -> Rule:
 
 
 def _promise(rule: Rule) -> Rule:
-    return builtin("Promise", lambda call: union(map(call.engine.policy.awaited, rule(call))))
+    return builtin("Promise", _awaited(rule))
+
+
+def _awaited(rule: Rule) -> Rule:
+    return lambda call: union(map(call.engine.policy.awaited, rule(call)))
 
 
 _CONTAINER_METHODS = table(
     {
-        "filter slice splice concat sort toSorted reverse toReversed catch finally": receiver,
+        "filter slice splice concat sort toSorted reverse toReversed toSpliced with catch finally": receiver,
+        "union intersection difference symmetricDifference take drop toArray": receiver,
         "values": _array(item_of(receiver)),
         "keys": _array(_key),
         "entries": _array(builtin(TUPLE, _key_or_index, item_of(receiver))),
@@ -140,14 +153,22 @@ _CONTAINER_METHODS = table(
 )
 _FUNCTIONS = table(
     {
-        "Array.from": _array(_copied_item),
+        "Array.from Iterator.from": _array(_copied_item),
+        "Array.fromAsync": builtin("Promise", _array(_awaited(_copied_item))),
+        "Object.groupBy": builtin("Record", external, _array(element_of(first_argument))),
+        "Map.groupBy": builtin("Map", unknown, _array(element_of(first_argument))),
+        "Promise.try": _promise(_callback_result),
+        "DisposableStack.use AsyncDisposableStack.use DisposableStack.adopt AsyncDisposableStack.adopt": first_argument,
         "Object.values": _array(item_of(_given)),
         "Object.entries": _array(builtin(TUPLE, external, item_of(_given))),
         "Promise.resolve": _promise(_given),
         "Promise.all": builtin("Promise", _array(unknown)),
         "useState": builtin(TUPLE, _given, external),
-        "useMemo inject": _computed,
+        "useMemo inject $derived.by": _computed,
+        "computed": builtin("Ref", _computed),
+        "useTemplateRef defineModel": builtin("Ref", _type_argument),
+        "defineProps": _type_argument,
         "ref shallowRef useRef": builtin("Ref", _given),
-        "reactive structuredClone $state markRaw": _given,
+        "reactive structuredClone $state $state.raw $state.snapshot $derived $bindable withDefaults markRaw": _given,
     }
 )

@@ -11,7 +11,7 @@ from satori.languages.javascript.callbacks import Callbacks
 from satori.languages.javascript.expressions import Expressions
 from satori.languages.javascript.keys import imported_by, key_of, module_key
 from satori.languages.javascript.nodes import key_name, member_value, parts
-from satori.languages.javascript.terms import DEFAULT, MAX_NESTING, OWN, SEALED, WHOLE
+from satori.languages.javascript.terms import DEFAULT, MAX_NESTING, OWN, SEALED, WHOLE, type_name
 
 _TYPES = frozenset(("interface_declaration", "type_alias_declaration"))
 
@@ -44,6 +44,10 @@ class Modules:
         written = parts(node)
         if len(written) == 2:
             self.reader.declare(written[0], self.expressions.written_type(written[1]))
+
+    def on_imported_type(self, name: Node) -> None:
+        if type(module := type_name(self.reader.text(name))) is Import:
+            self.reader.refer(Use.IMPORT, name, module, key=module_key(module.module))
 
     def import_module(self, specifier: Node) -> Import:
         module = Import(self.reader.text(specifier)[1:-1])

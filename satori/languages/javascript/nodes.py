@@ -7,6 +7,7 @@ from tree_sitter import Node
 from satori.extract.parsing import text_of
 
 FUNCTIONS = frozenset(("arrow_function", "function_expression", "generator_function"))
+_METHODS = FUNCTIONS | {"method_definition"}
 
 # Unbounded walks up or down the tree, one for each match, are quadratic on generated code.
 MAX_CLIMB = 16
@@ -41,6 +42,11 @@ def operands(node: Node) -> list[Node]:
 def member_value(member: Node) -> Node:
     """Return the value of `key: value` in an object literal. A method or a shorthand is its own value."""
     return member.child_by_field_name("value") or member
+
+
+def holds_code(value: Node) -> bool:
+    """Tell whether a value is an object literal with a function, which makes it worth a scope. Most are plain data."""
+    return value.type == "object" and any(member_value(member).type in _METHODS for member in value.named_children)
 
 
 def unwrapped(value: Node) -> Node:

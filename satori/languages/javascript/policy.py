@@ -4,14 +4,16 @@ from collections.abc import Iterable
 
 from satori.extract.expressions import Import, last_name
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CALLEE, CLASS, TYPE, VALUE, Use
+from satori.extract.uses import CALLEE, CLASS, MODULE, TYPE, VALUE, Use
+from satori.graph.edges import Confidence
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
-from satori.graph.resolving import calls, evaluation, members, names, targets
+from satori.graph.resolving import calls, evaluation, members, names, targets, writes
+from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.evaluation import Evaluator
 from satori.graph.resolving.library import LibraryCall
 from satori.graph.resolving.members import Owner
 from satori.graph.resolving.policy import Policy
-from satori.graph.resolving.targets import Target
+from satori.graph.resolving.targets import Resolution, Target
 from satori.graph.resolving.values import (
     INDIRECT,
     NOT_KNOWN,
@@ -34,6 +36,7 @@ from satori.languages.javascript.evaluation import EVALUATORS
 from satori.languages.javascript.exports import as_whole
 from satori.languages.javascript.keys import default_key
 from satori.languages.javascript.project import JavaScriptProject
+from satori.languages.javascript.structural import Structures
 from satori.languages.javascript.terms import (
     ALIAS,
     ASYNC,
@@ -58,6 +61,10 @@ class JavaScriptPolicy(Policy):
     constructor_name = "constructor"
     awaitables = frozenset(("Promise", "PromiseLike"))
 
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self.structures = Structures(engine)
+
     # Scopes and imports
 
     def unbound(self, name: str, source: ParsedFile, space: int) -> Values:
@@ -68,6 +75,8 @@ class JavaScriptPolicy(Policy):
         values = names.binding_value(self.engine, scope, name, position, space)
         if INDIRECT in values and not any(isinstance(value, Function | Type | Module) for value in values):
             return tuple(value for value in values if value is not INDIRECT)
+        if space == CALLEE and scope.scope.kind == MODULE and name.startswith(OWN) and name not in (DEFAULT, WHOLE):
+            return writes.with_writes(self.engine, Module(scope), name[1:], values)
         return values
 
     def module_member(self, module: Definition, name: str, space: int) -> Values:
@@ -105,8 +114,10 @@ class JavaScriptPolicy(Policy):
     def find_member(self, owner: Owner, name: str, space: int) -> Values | None:
         prefix = STATIC if isinstance(owner, Type) else OWN
         found = members.find_member(self.engine, owner, prefix + name, space)
-        if found is None and isinstance(owner, Super):
-            return members.find_member(self.engine, owner, STATIC + name, space)
+        if isinstance(owner, Super):
+            return members.find_member(self.engine, owner, STATIC + name, space) if found is None else found
+        if found and space == CALLEE:
+            return writes.with_writes(self.engine, owner, name, found, is_property=bool(owner.of.scope.flags & OBJECT))
         return found
 
     def missing_member(self, owner: Owner, name: str, space: int) -> Values:
@@ -222,14 +233,37 @@ class JavaScriptPolicy(Policy):
 
     # Edges
 
+    def resolve(self, site: Site) -> Resolution:
+        found = targets.resolve(self.engine, site)
+        if found.targets and Vertex(site.source).is_test and writes.is_patched(self.engine, site):
+            return Resolution(tuple(targets.at_most(found.targets, Confidence.LIKELY)))
+        return found
+
     def targets(self, callee: Value, site: Site) -> list[Target]:
         """Count a call of a function among the callers of each of its overloads too."""
+        if isinstance(callee, Module):
+            return [Target(Vertex(callee.of.source), Confidence.EXACT)]
         found = targets.of_callee(self.engine, callee, site)
         if found and isinstance(callee, Function):
             for signature in signatures.overloads_of(callee.of):
                 if signature is not callee.of and signature.symbol != NO_SYMBOL:
                     found.append(Target(signature.vertex, found[0].confidence, implied=True))
         return found
+
+    def overrides(self, method: Vertex, target: Target) -> bool:
+        if targets.overrides(self.engine, method, target):
+            return True
+        return target.receiver is not None and self.structures.serves(method, target.receiver)
+
+    def override_confidence(self, method: Vertex, other: Vertex) -> Confidence:
+        is_named = targets.overrides(self.engine, method, Target(other, Confidence.EXACT, self.holder(other)))
+        return Confidence.EXACT if is_named else Confidence.LIKELY
+
+    def implicit_heirs(self, base: Definition) -> Iterable[Definition]:
+        return self.structures.implementations(base)
+
+    def implicit_bases(self, heir: Definition) -> Iterable[Definition]:
+        return self.structures.interfaces(heir)
 
     def inheritance(self, site: Site) -> Iterable[tuple[Vertex, Vertex]]:
         own = site.where
@@ -241,6 +275,8 @@ class JavaScriptPolicy(Policy):
     def names_of(self, symbol: Vertex) -> Iterable[str]:
         source = symbol.source
         bound = source.module.scope.names
+        if symbol.symbol == NO_SYMBOL:
+            return self._default_keys(source)
         if (WHOLE in bound or DEFAULT in bound) and source.parent_of(symbol.symbol) == NO_SYMBOL:
             return symbol.name, *self._default_keys(source)
         return (symbol.name,)
@@ -254,7 +290,8 @@ class JavaScriptPolicy(Policy):
     def alias_values(self, alias: Site) -> Values:
         holder = _holder_of_alias(alias)
         if holder is None:
-            return as_whole(self.engine, targets.alias_values(self.engine, alias), CALLEE)
+            meant = writes.alias_values if alias.arguments else targets.alias_values
+            return as_whole(self.engine, meant(self.engine, alias), CALLEE)
         key = last_name(alias.expression)
         found = (names.bound(self.engine, holder, key, names.ANYWHERE, space) or () for space in (CALLEE, TYPE))
         return as_whole(self.engine, tuple(value for values in found for value in values), CALLEE)

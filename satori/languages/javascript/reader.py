@@ -1,6 +1,5 @@
 """The readers of JavaScript and of the languages that are built on it."""
 
-import re
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -9,7 +8,6 @@ from satori.extract.uses import Binding, Use
 from satori.languages.javascript.assignments import Assignments
 from satori.languages.javascript.callbacks import Callbacks
 from satori.languages.javascript.calls import Calls
-from satori.languages.javascript.components import SVELTE_CODE, VUE_CODE, Markup
 from satori.languages.javascript.declarations import Declarations
 from satori.languages.javascript.expressions import Expressions
 from satori.languages.javascript.jsdoc import Comments
@@ -21,7 +19,6 @@ from satori.languages.javascript.terms import OWN, STATIC
 
 class JavaScriptReader(Reader):
     is_typed: ClassVar[bool] = False  # In TypeScript, comments give no types and assignments declare no members.
-    code_in_markup: ClassVar[re.Pattern[bytes] | None] = None
 
     def parts(self) -> Sequence[object]:
         comments = Comments(self)
@@ -29,11 +26,14 @@ class JavaScriptReader(Reader):
         expressions = Expressions(self, members)
         callbacks = Callbacks(self, expressions)
         modules = Modules(self, expressions, callbacks)
-        assignments = Assignments(self, expressions, callbacks, comments, self.is_typed)
+        assignments = Assignments(self, modules, comments, self.is_typed)
         declarations = Declarations(self, expressions, modules, comments, self.is_typed)
         calls = Calls(self, expressions, callbacks, modules, assignments, self.is_typed)
-        parts = (calls, assignments, declarations, modules, callbacks, comments)
-        return (*parts, Markup(self, members, self.code_in_markup)) if self.code_in_markup else parts
+        return self.with_markup((calls, assignments, declarations, modules, callbacks, comments), members)
+
+    def with_markup(self, parts: Sequence[object], members: Members) -> Sequence[object]:
+        """Add the parts that read the markup of a component."""
+        return parts
 
     def note_aliases(self, name: str, binding: Binding, number: int) -> None:
         """Record the other names that a binding stands for.
@@ -53,11 +53,3 @@ class JavaScriptReader(Reader):
 
 class TypeScriptReader(JavaScriptReader):
     is_typed = True
-
-
-class VueReader(TypeScriptReader):
-    code_in_markup = VUE_CODE
-
-
-class SvelteReader(TypeScriptReader):
-    code_in_markup = SVELTE_CODE

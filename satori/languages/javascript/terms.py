@@ -6,7 +6,17 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from satori.extract.expressions import NOTHING, OWN_TAGS, Builtin, Either, Expression, ExpressionWith, InstanceOf, Node
+from satori.extract.expressions import (
+    NOTHING,
+    OWN_TAGS,
+    Builtin,
+    Either,
+    Expression,
+    ExpressionWith,
+    Import,
+    InstanceOf,
+    Node,
+)
 from satori.extract.uses import OWN_FLAGS, Scope, Terms
 
 # Generated code has no bounds, so an expression that is kept nests only so deep, and has only so many parts.
@@ -69,11 +79,12 @@ class Discriminated(Node, tag=OWN_TAGS + 31, frozen=True):
 
 
 class FunctionFacts(Struct, array_like=True, omit_defaults=True, gc=False):
-    """The `extra` of a function's scope."""
+    """The `extra` of the scope of a function or of an object literal."""
 
     holder: int | None = None  # The scope of which it is a member, if it is not written inside that.
     overloads: list[int] = []  # The scopes of its signatures.
     guards: Operand = None  # A value of `Leaf`, if it returns `node is Leaf`.
+    expected: Operand = None  # A value of the type that the place of an object literal asks for.
 
 
 Kinds = ValueOf | Expected | ParameterOf | Guarded
@@ -99,6 +110,11 @@ def instance_of(written: Expression) -> Expression:
     if written is None or type(written) is Builtin or written == NOTHING:
         return written
     return written.value if type(written) is ValueOf else InstanceOf(written)
+
+
+def type_name(written: str) -> Expression:
+    """Return what a name among types means. The grammar is shown an `import("a")` that it cannot read as a name."""
+    return Import(written[len('import("') : -len('")')]) if written.startswith("import(") else written
 
 
 def array_of(item: Expression) -> Builtin:

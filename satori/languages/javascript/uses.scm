@@ -9,7 +9,7 @@
 (export_statement) @use.export
 [(lexical_declaration) (variable_declaration)] @use.variables
 (assignment_expression) @use.assignment
-(augmented_assignment_expression operator: ["||=" "??="]) @use.assignment
+(augmented_assignment_expression operator: ["||=" "??=" "&&="]) @use.assignment
 [
   (function_declaration) (generator_function_declaration) (function_expression) (generator_function)
   (arrow_function) (method_definition)

@@ -8,7 +8,7 @@ from satori.extract.digests.rules import DigestRules
 from satori.extract.digests.tokens import Lexer
 from satori.extract.directives import REST_OF_BLOCK, AppliesTo, DirectivePattern
 from satori.graph.language import Language
-from satori.languages import bash, csharp, java, javascript, python, swift, vue
+from satori.languages import bash, csharp, java, python, swift
 from satori.languages.lazy import lazy_function
 
 OPTIONAL_IN_CSS = rb";(?=\s*+\})|(?<![\w.])0(?=\.\d)"
@@ -82,7 +82,6 @@ LANGUAGES = (
     _language("vhdl", PatternLexer(_DASH_COMMENT), tests=_TESTBENCHES, directives=(_SYNTHESIS_PRAGMA,)),
     _language("visualbasic", PatternLexer(), tests=csharp.LANGUAGE.tests),
     _language("shader", _SLASHES),
-    _language("astro", _TEMPLATE, tests=javascript.LANGUAGE.tests, directives=vue.LANGUAGE.directives),
     _language(
         "html",
         _TEMPLATE,

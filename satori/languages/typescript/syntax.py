@@ -1,11 +1,13 @@
 import re
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from satori.extract.code import CodeExtractor
 from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.javascript import symbols
 from satori.languages.javascript.blocks import BLOCKS
+from satori.languages.javascript.newer_syntax import respell
 from satori.languages.javascript.nodes import MAX_CLIMB
 from satori.languages.javascript.reader import TypeScriptReader
 from satori.languages.javascript.routes import READERS
@@ -53,8 +55,15 @@ def _in_named_type(member: Node) -> bool:
     return outer is not None and outer.type in _DECLARES_MEMBERS
 
 
-RULES = Rules("typescript", _QUERIES, TypeScriptReader, prepare=_prepare, refine=_refine, blocks=BLOCKS, routes=READERS)
-TSX_RULES = Rules(
-    "tsx", (*_QUERIES, "javascript/jsx.scm"), TypeScriptReader, refine=_refine, blocks=BLOCKS, routes=READERS
+RULES = Rules(
+    "typescript",
+    _QUERIES,
+    TypeScriptReader,
+    prepare=_prepare,
+    respell=respell,
+    refine=_refine,
+    blocks=BLOCKS,
+    routes=READERS,
 )
+TSX_RULES = replace(RULES, grammar="tsx", queries=(*_QUERIES, "javascript/jsx.scm"), prepare=None)
 EXTRACTOR = CodeExtractor(RULES, dialects={".tsx": TSX_RULES})

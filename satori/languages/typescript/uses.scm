@@ -8,3 +8,5 @@
 (enum_declaration) @use.enum
 [(internal_module) (module)] @use.namespace
 (import_alias) @use.import_alias
+(nested_type_identifier module: (identifier) @use.imported_type)
+(type_query (identifier) @use.imported_type)

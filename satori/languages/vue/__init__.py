@@ -10,6 +10,7 @@ _DELIMITERS = replace(_MENTIONS.delimiters, markup=(b"</script>" + _UNTIL_A_SCRI
 LANGUAGE = replace(
     javascript.LANGUAGE,
     name="vue",
+    is_component=True,
     extractor=lazy("vue.syntax:EXTRACTOR"),
     mentions=replace(
         _MENTIONS, delimiters=_DELIMITERS, code_in_markup=lazy_function("javascript.components:vue_expressions")

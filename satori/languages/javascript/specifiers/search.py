@@ -50,7 +50,9 @@ class Search:
         """Return the file that a specifier names. One that is built stands for its source."""
         if self.config.reads_json:
             kinds |= {".json"}
-        if is_relative(specifier) and (source := self.first(self.paths(specifier, folder, kinds), built=False)):
+        # Knowing what is built takes every config of the repository, which most imports can do without.
+        is_plain = is_relative(specifier) and not self.packages.manifest(join(folder, specifier))
+        if is_plain and (source := self.first(self.paths(specifier, folder, kinds), built=False)):
             return source
         return self.first(self.paths(specifier, folder, kinds))
 
@@ -130,13 +132,14 @@ class Search:
             yield from self._exported(package, rest, kinds)
         elif not rest:
             yield from self._folder(package, kinds)
-            yield from self.file(join(package, "index.js"), kinds)
+            yield from self.file(join(package, "index.js"), kinds) if self.needs_suffix else ()
         else:
             mapped = substitutions(self._versioned(manifest), rest)
             for written, target in [("", rest)] if mapped is None else mapped:
                 if suffix_of(written) in _STANDS_FOR:
                     yield from self._spelled(join(package, target))
-                yield from self.at(join(package, target), kinds)
+                yield from self.file(join(package, target), kinds)
+                yield from () if self.needs_suffix else self._folder(join(package, target), kinds, manifest)
 
     def _exported(self, package: str, rest: str, kinds: Kinds) -> Iterator[str]:
         exports = package_maps.exports_of(self.packages.manifest(package))
@@ -165,9 +168,10 @@ class Search:
         if self.strategy is not Strategy.CLASSIC and not self.needs_suffix:
             yield from self._folder(path, kinds)
 
-    def _folder(self, path: str, kinds: Kinds) -> Iterator[str]:
-        manifest = self.packages.manifest(path)
-        entries = self.entry_points(manifest, kinds)
+    def _folder(self, path: str, kinds: Kinds, outer: Json | None = None) -> Iterator[str]:
+        """Yield the files that stand for a folder. The `typesVersions` of an `outer` package hold in it too."""
+        entries = self.entry_points(self.packages.manifest(path), kinds)
+        manifest = self.packages.manifest(path) or outer or {}
         mapped = substitutions(self._versioned(manifest), join(*entries[:1] or ["index"])) if manifest else None
         lenient = self
         if self.needs_suffix and manifest.get("type") != "module":
