@@ -23,7 +23,8 @@ def vertices(client, files):
 def whole_graph(client, files, direction):
     """Ask about each vertex in this direction, and return all the edges by relation."""
     files, symbols = vertices(client, files)
-    callers = symbols if direction == "callers" else [*files, *symbols]
+    components = [file for file in files if file.endswith((".vue", ".svelte", ".astro"))]
+    callers = [*components, *symbols] if direction == "callers" else [*files, *symbols]
     types = [symbol for symbol, kind in symbols.items() if kind != "method"]
     graph = {}
     for relation, asked in (("calls", callers), ("inherits", types), ("imports", files)):

@@ -22,11 +22,12 @@ from benchmarks.modules.projects import write_projects
 COMPILERS = ("5.9.3", "6.0.3")
 SUBJECTS = (
     Subject("yarn", "typescript", "debsrc", "node-yarnpkg/trixie", "4.1.0+dfsg-1"),
-    Subject("jest", "typescript", "debsrc", "node-jest/trixie", "29.6.2+ds1+~cs73.45.28-5"),
+    Subject("jest", "typescript", "debsrc", "node-jest/trixie", "29.6.2~ds1+~cs73.45.28-5"),
     Subject("jupyterlab", "typescript", "debsrc", "jupyterlab/trixie", "4.0.11+ds1+~cs11.25.27-7"),
-    Subject("rollup-plugins", "typescript", "debsrc", "node-rollup-plugin-alias/trixie", "ALIASV"),
+    Subject("rollup-plugins", "typescript", "debsrc", "node-rollup-plugin-alias/trixie", "5.0.1~ds-1"),
 )
 RECORDED_SEEDS = 12  # For each compiler.
+_PROGRAM = Path(__file__).with_name("resolve.cjs")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -49,7 +50,7 @@ def _ask_compiler(version: str, source: Path, tools: Path, folders: list[str]) -
         subprocess.run([*install, f"typescript@{version}"], check=True)
     with tempfile.TemporaryDirectory() as scratch:
         root = shutil.copytree(source, Path(scratch).resolve() / "root", symlinks=True)
-        command = ["node", Path(__file__).with_name("resolve.cjs"), root, prefix / "node_modules", *folders]
+        command = ["node", str(_PROGRAM), str(root), str(prefix / "node_modules"), *folders]
         return msgspec.json.decode(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout, type=Answers)
 
 

@@ -45,6 +45,7 @@ from satori.languages.javascript.terms import (
 _TARGETS = frozenset(("identifier", "member_expression", "subscript_expression"))
 _HAS_OWN_THIS = FUNCTIONS - {"arrow_function"}
 _DECLARES = frozenset(("exports", "prototype"))
+_UNPACKED = Guess(None)  # What a pattern assigns to a variable. It only puts earlier values in doubt.
 _MAX_SEARCHED = 32  # Bounds the scopes around a place, and the bindings of one name in each.
 
 
@@ -86,7 +87,7 @@ class Assignments:
             self._collect(node, target, left, right)
         elif left.type in ("array_pattern", "object_pattern"):
             for name, _ in self.modules.destructure(left, None):
-                self._assignments.append(_Assignment(self.reader.text(name), None, name, self.reader.number))
+                self._assignments.append(_Assignment(self.reader.text(name), _UNPACKED, name, self.reader.number))
         if last_name(target) in _DECLARES or last_name(owner) in _DECLARES:
             self.callbacks.exempt(right)
         elif written_owner is not None:
@@ -131,6 +132,8 @@ class Assignments:
     def _set_variable(self, name: str, value: Expression, at: int) -> None:
         number, first = self._declaration(name, self.reader.number, at, CALLEE)
         if first is None or len(self.scopes[number].names[name]) > MAX_PARTS:
+            return
+        if value is _UNPACKED and all(each.value == NOTHING for each in self.scopes[number].names[name]):
             return
         is_function = self._is_function(first.value)
         spaces = first.spaces

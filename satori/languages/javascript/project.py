@@ -48,6 +48,7 @@ class _Import(NamedTuple):
     config: Config
     mode: str  # "import" or "require".
     in_test: bool
+    is_mode_written: bool = False
 
 
 class JavaScriptProject(ProjectModel):
@@ -78,11 +79,12 @@ class JavaScriptProject(ProjectModel):
         specifier = written.partition("?")[0]
         if is_relative(specifier):
             return _Import(specifier, importer.folder, config, "require", False)
-        mode = self.kept(self._modes, importer).get(written) or self.kept(self._usual_mode, importer)
+        named = self.kept(_written_modes, importer).get(written)
+        mode = named or self.kept(self._modes, importer).get(written) or self.kept(self._usual_mode, importer)
         # Only the oldest strategy looks for a name in every folder above.
         is_classic = config.strategy is Strategy.CLASSIC
         folder = importer.folder if is_classic else self.kept(self._deciding_folder, importer.folder)
-        return _Import(specifier, folder, config, mode, importer.role == _TEST)
+        return _Import(specifier, folder, config, mode, importer.role == _TEST, bool(named))
 
     def declarations_beside(self, source: ParsedFile) -> ParsedFile | None:
         """Return the `a.d.ts` of an `a.js`."""
@@ -96,12 +98,9 @@ class JavaScriptProject(ProjectModel):
 
     def _modes(self, importer: ParsedFile) -> dict[str, str]:
         """Return how a file asks for each specifier that it does not simply import."""
-        text = importer.text
-        found = {specifier: mode for mode, specifier in _CALLED.findall(text)}
+        found = {specifier: mode for mode, specifier in _CALLED.findall(importer.text)}
         if self.kept(self._configs.owner, importer).strategy is Strategy.BUNDLER:
             found = {specifier: mode for specifier, mode in found.items() if mode == b"require"}
-        if b"resolution-mode" in text:
-            found |= dict(_MODE_ATTRIBUTE.findall(text))
         return {specifier.decode(errors="replace"): mode.decode() for specifier, mode in found.items()}
 
     def _usual_mode(self, importer: ParsedFile) -> str:
@@ -186,9 +185,10 @@ class JavaScriptProject(ProjectModel):
         if config.strategy is not Strategy.BUNDLER or not config.path:
             names.add("node")
         needs_suffix = config.strategy is Strategy.NODE16 and asked.mode == "import"
-        return Search(
-            self._packages, self._configs, config, Conditions(frozenset(names), config.compiler), needs_suffix
-        )
+        holding = Conditions(frozenset(names), config.compiler)
+        search = Search(self._packages, self._configs, config, holding, needs_suffix)
+        search.reads_all_maps = asked.is_mode_written and config.strategy is Strategy.NODE10
+        return search
 
     def _guessed(self, asked: _Import, kinds: frozenset[str]) -> ParsedFile | None:
         usual = _SOURCE_CONDITIONS.union(strings(asked.config.get("customConditions")))
@@ -197,3 +197,10 @@ class JavaScriptProject(ProjectModel):
 
     def _guessing(self, config: Config, conditions: frozenset[str] | None) -> Guessing:
         return Guessing(self._packages, self._configs, config, Conditions(conditions, config.compiler))
+
+
+def _written_modes(importer: ParsedFile) -> dict[str, str]:
+    """Return the `resolution-mode` of each import that has one."""
+    text = importer.text
+    found = _MODE_ATTRIBUTE.findall(text) if b"resolution-mode" in text else ()
+    return {specifier.decode(errors="replace"): mode.decode() for specifier, mode in found}

@@ -157,6 +157,7 @@ class Structures:
 
     def _handed_as(self, of: Definition) -> list[Definition]:
         """Return the types as which a value of this one is passed, kept or returned, near where it is made."""
+        places: list[tuple[Definition, int | None]]
         if of.scope.flags & OBJECT or of.symbol == NO_SYMBOL:
             places = [(of.parent or of, None)]
         else:

@@ -32,7 +32,7 @@ def targets(entries: Json, subpath: str, conditions: Conditions) -> Iterator[str
     if subpath in entries and "*" not in subpath:
         key, middle = subpath, ""
     else:
-        fitting = [(key, middle) for key in entries if (middle := _rest(key, subpath)) is not None]
+        fitting = [(key, rest) for key in entries if (rest := _rest(key, subpath)) is not None]
         if not fitting:
             return
         key, middle = max(fitting, key=lambda pair: (pair[0].find("*") + 1 or len(pair[0]), len(pair[0])))

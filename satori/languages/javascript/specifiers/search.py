@@ -44,6 +44,7 @@ class Search:
         self.config = config
         self.strategy = self.fixed_strategy or config.strategy
         self.conditions = conditions
+        self.reads_all_maps = False  # The import has a `resolution-mode`, for which the oldest Node reads them too.
         self.needs_suffix = needs_suffix  # It is an import of Node's ES modules, which adds no suffix and no `index`.
 
     def find(self, specifier: str, folder: str, kinds: Kinds = TYPED | SCRIPTS) -> ParsedFile | None:
@@ -114,7 +115,7 @@ class Search:
                 elif may_redirect:
                     yield from self.paths(target, home, kinds, may_redirect=False)
         name, rest = split_package(specifier)
-        if name == own.get("name") and self.strategy is not Strategy.NODE10:
+        if name == own.get("name") and (self.strategy is not Strategy.NODE10 or self.reads_all_maps):
             for some in (kinds,) if self.config.allows_scripts else _typed_first(kinds):
                 yield from self._exported(home, rest, some)
         typed, untyped = _typed_first(kinds)
@@ -124,7 +125,7 @@ class Search:
                 yield from self.in_package(package, rest, some)
 
     def honours(self, switch: str) -> bool:
-        return self.config.honours(switch)
+        return self.reads_all_maps or self.config.honours(switch)
 
     def in_package(self, package: str, rest: str, kinds: Kinds) -> Iterator[str]:
         manifest = self.packages.manifest(package)
