@@ -132,8 +132,8 @@ def test_a_cut_class_lists_its_other_members(host, repository):
 
 def test_without_a_graph_a_test_is_found_by_name_and_says_so(host, repository):
     files = {
-        "lib/a.rb": "def parse_header(x)\n  x.split\nend\n",
-        "test/a_test.rb": "def test_it\n  parse_header(1)\nend\n",
+        "lib/a.lua": "function parse_header(x)\n  split(x)\nend\n",
+        "test/a_test.lua": "function test_it()\n  parse_header(1)\nend\n",
     }
     items = context(host.client(repository(files)), "split path:lib")["items"]
     assert [item["why"] for item in items] == ["best match", "may test parse_header, named on line 2"]

@@ -96,11 +96,11 @@ def test_where_a_purpose_is_found(host, repository, name, text, purpose):
 
 
 def test_without_resolved_calls_names_count_and_no_entry_point_is_made_up(host, repository):
-    files = {"lib/mailer.rb": "class Mailer\n  def send_all\n  end\n\n  def is_empty\n  end\nend\n"}
-    files |= {f"lib/a{n}.rb": "def go(mailer)\n  mailer.send_all\nend\n" for n in range(3)}
-    files |= {f"lib/b{n}.rb": "def go(list)\n  list.is_empty\nend\n" for n in range(5)}
+    files = {"lib/mailer.dart": "class Mailer {\n  send_all() {}\n\n  is_empty() {}\n}\n"}
+    files |= {f"lib/a{n}.dart": "go(mailer) {\n  mailer.send_all();\n}\n" for n in range(3)}
+    files |= {f"lib/b{n}.dart": "go(list) {\n  list.is_empty();\n}\n" for n in range(5)}
     text = host.client(repository(files)).text("get_context")
-    assert "lib/mailer.rb::Mailer (1) named in about 3 files (send_all): class Mailer" in text
+    assert "lib/mailer.dart::Mailer (1) named in about 3 files (send_all): class Mailer" in text
     assert "Entry points: no manifest declares one" in text
 
 

@@ -168,7 +168,7 @@ def test_an_ambiguous_one_gets_its_candidates(client):
 
 
 def test_status_and_replies_say_how_far_a_language_is_resolved(client, root):
-    write(root, {"a.rb": "def fly\nend\n", "a.md": "# Title\n"})
+    write(root, {"a.lua": "function fly()\nend\n", "a.md": "# Title\n"})
     assert [codes(client.call("call_graph", symbol=name)) for name in ("unused", "fly", "a.md")] == [
         [],
         ["GRAPH_UNSUPPORTED"],
@@ -177,7 +177,7 @@ def test_status_and_replies_say_how_far_a_language_is_resolved(client, root):
     languages = client.call("manage_index", action="status")["languages"]
     assert {name: (facts["graph"], facts["edges"]) for name, facts in languages.items()} == {
         "python": (True, "resolved"),
-        "ruby": (False, "same_file"),
+        "lua": (False, "same_file"),
         "markdown": (False, "none"),
     }
 

@@ -73,9 +73,9 @@ FILES = {
     "app.py": APP,
     "store.py": STORE,
     "cli.py": "import app\n",
-    "a.rb": "def take_off\n  fly\nend\n",
-    "b.rb": "def fly\n  land\nend\n\ndef land\nend\n",
-    "c.rb": "def stop\n  land\nend\n",
+    "a.lua": "function take_off()\n  fly()\nend\n",
+    "b.lua": "function fly()\n  land()\nend\n\nfunction land()\nend\n",
+    "c.lua": "function stop()\n  land()\nend\n",
 }
 
 
@@ -164,12 +164,12 @@ def test_possible_callers_are_shown_where_there_are_no_better(client):
         return [(edge["from"], edge["confidence"]) for edge in edges]
 
     assert callers("warm") == [("store.py::guess", "possible")]
-    assert callers("land") == [("b.rb::fly", "exact"), ("c.rb::stop", "possible")]
+    assert callers("land") == [("b.lua::fly", "exact"), ("c.lua::stop", "possible")]
     assert callers("warm", minConfidence="likely") == []
     assert "1 possible caller:" in client.text("call_graph", symbol="fly")
     assert "No callers found" not in client.text("call_graph", symbol="warm", minConfidence="likely")
     items = client.call("get_context", query="fly")["items"]
-    assert [item["symbolId"] for item in items if "possibly calls fly" in item["why"]] == ["a.rb::take_off"]
+    assert [item["symbolId"] for item in items if "possibly calls fly" in item["why"]] == ["a.lua::take_off"]
 
 
 @pytest.mark.parametrize("symbol", ["LIMIT", "schedule"])

@@ -479,7 +479,7 @@ CASES = {
               end
             end
             """,
-        "rb/use.rb": "puts meter.reading  <- call possible",
+        "rb/use.rb": "puts meter.reading, other.reading  <- call likely, call possible",
     },
     "kt/Limits.kt::MAX_LOAD": {
         "kt/Limits.kt": """

@@ -190,7 +190,7 @@ CASES = {
     "Less": ({"sort_test.go"}, None),
     "Prepare": ({"plain_test.go", "sort_test.go", "years_test.go"}, None),
     "Years.String": ({"years_test.go"}, None),
-    "ring_up": ({"sale_spec.rb"}, "name"),
+    "ring_up": ({"sale_spec.rb"}, None),
 }
 HELPERS = {"conftest.py", "base.py", "main_test.go"}
 

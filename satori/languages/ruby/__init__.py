@@ -1,22 +1,22 @@
-import re
-
 from satori.extract.conventions import Conventions, TestRules
 from satori.extract.digests.lexers import HASH_COMMENT, PatternLexer
 from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.graph.language import Language
-from satori.graph.plain.habits import Habits, Reach
 from satori.graph.references import delimiters
 from satori.graph.references.delimiters import Delimiters, HereDocument, Template
 from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
 from satori.languages import python
 from satori.languages.lazy import lazy
+from satori.languages.ruby.terms import TERMS
 
 LANGUAGE = Language(
     name="ruby",
     family="ruby",
     extractor=lazy("ruby.syntax:EXTRACTOR"),
+    terms=TERMS,
+    policy=lazy("ruby.policy:RubyPolicy"),
     mentions=MentionRules(
         delimiters=Delimiters(
             comments=(delimiters.HASH_COMMENT, rb"=begin(?<![^\n]=begin).*?(?:\n=end|\Z)"),
@@ -27,13 +27,6 @@ LANGUAGE = Language(
                 HereDocument(rb"""<<(?:[~-]?["`]\w++["`]|[~-]\w++|[A-Z]\w*+)""", rb"#\{"),
             ),
         ),
-    ),
-    habits=Habits(
-        Reach.NEAREST,
-        "initialize",
-        static=re.compile(r"^def \w+\."),
-        members_are_methods=True,
-        import_finder=lazy("ruby.imports:find_import"),
     ),
     reach=ReachRules(
         constructors="initialize", implicit_methods=r"to_\w+|inspect|each|call|hash|eql\?|method_missing|\W+"

@@ -15,12 +15,28 @@
   arguments: (argument_list (simple_symbol) @name)
   (#any-of? @_macro
     "attr" "attr_reader" "attr_writer" "attr_accessor"
-    "cattr_reader" "cattr_writer" "cattr_accessor" "mattr_reader" "mattr_writer" "mattr_accessor")) @field
+    "cattr_reader" "cattr_writer" "cattr_accessor" "mattr_reader" "mattr_writer" "mattr_accessor"
+    "class_attribute")) @field
 (call
   !receiver
   method: (identifier) @_macro
   arguments: (argument_list . (simple_symbol) @name)
   (#any-of? @_macro "alias_method" "define_method" "define_singleton_method")) @method
+(call
+  !receiver
+  method: (identifier) @_macro
+  arguments: (argument_list . (simple_symbol) @name)
+  (#any-of? @_macro "belongs_to" "has_one" "has_many" "has_and_belongs_to_many")) @field
+(call
+  !receiver
+  method: (identifier) @_macro
+  arguments: (argument_list . (simple_symbol) @name . [(lambda) (call block: (_)) (parenthesized_statements)] .)
+  (#eq? @_macro "scope")) @field
+(call
+  !receiver
+  method: (identifier) @_macro
+  arguments: (argument_list (simple_symbol) @name @field)
+  (#any-of? @_macro "delegate" "def_delegator" "def_delegators" "def_instance_delegator" "def_instance_delegators"))
 
 ; A Sorbet signature stands between a method and its comment.
 (call . method: (identifier) @_macro . block: (_) (#eq? @_macro "sig")) @attribute

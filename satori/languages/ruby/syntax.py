@@ -4,13 +4,17 @@ from tree_sitter import Node
 
 from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
-from satori.extract.plain import PlainReader
 from satori.extract.rules import BlockRules, DefinitionMatch, Rules
 from satori.languages.roles import holds_tests
+from satori.languages.ruby.newer_syntax import respell
+from satori.languages.ruby.reading.macros import delegate_prefix
+from satori.languages.ruby.reading.place import literal_name, options_of
+from satori.languages.ruby.reading.reader import RubyReader
 from satori.languages.ruby.routes.reader import RailsRoutes
 
 # Finding a parent starts from the root, so an unbounded climb is quadratic on generated code.
 _MAX_CLIMB = 16
+_MAX_OPTIONS = 8
 
 # The kind of a constant, by the call that makes its value.
 _MAKERS = {
@@ -30,6 +34,8 @@ def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     definition.name = definition.name.removeprefix(":")
     if name.type == "global_variable":
         return None
+    if node.type == "simple_symbol":
+        return _made_by_macro(definition)
     if node.type in ("method", "singleton_method", "alias"):
         if _enclosing_namespace(node):
             definition.kind = "method"
@@ -43,6 +49,26 @@ def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
         # An empty definition has no body node, and a comment may come before one.
         heading = (node.child_by_field_name(field) for field in ("parameters", "superclass", "name"))
         definition.body = next(part for part in heading if part is not None).next_sibling
+    return definition
+
+
+def _made_by_macro(definition: DefinitionMatch) -> DefinitionMatch | None:
+    """Name a method that `delegate` or Forwardable makes. Each is its own argument, so that it has its own callee."""
+    listed = definition.node.parent
+    if listed is None or listed.parent is None:
+        return None
+    macro = text_of(listed.parent.children[0])
+    arguments = listed.named_children
+    if macro == "delegate":
+        options = options_of(arguments[-_MAX_OPTIONS:])
+        if "to" not in options:
+            return None
+        definition.signature = f"delegate :{definition.name}, to: {text_of(options['to'])}"
+        definition.name = delegate_prefix(options) + definition.name
+        return definition
+    if definition.node == arguments[0] or not (macro.endswith("s") or definition.node == arguments[-1]):
+        return None
+    definition.signature = f"{macro} {text_of(arguments[0])}, :{literal_name(definition.node)}"
     return definition
 
 
@@ -81,9 +107,10 @@ def _kind_of(value: Node | None) -> str:
 RULES = Rules(
     "ruby",
     ("ruby/definitions.scm", "ruby/uses.scm"),
-    PlainReader,
+    RubyReader,
     line_comments=(b"#",),
     block_comments=False,
+    respell=respell,
     refine=_refine,
     blocks=BlockRules("ruby/blocks.scm", holds_tests("ruby")),
     closing_word=b"end",

@@ -189,7 +189,9 @@ class RailsRoutes(RouteReader):
         if controller and action.isidentifier():
             owner = scope.controller_class(controller)
             within = scope.router.key if isinstance(scope.router, Shared) and not controller.startswith("/") else ""
-            handlers = [Name(each, call.first.end_byte - 1, within=within) for each in (f"{owner}.{action}", owner)]
+            # Only its words tell the class, since `api` may be spelled `Api` or `API`.
+            at = call.first.end_byte - 1
+            handlers = [Name(each, at, within=within, is_global=True) for each in (f"{owner}.{action}", owner)]
         if not re.sub(r"\(.*\)", "", path):  # A path that is all optional keeps its first slash.
             path = path.replace("(/", "/(", 1)
         return self.add_route(verbs, (path,), scope.router, call.first, handlers, last=call.last)
@@ -202,7 +204,7 @@ class RailsRoutes(RouteReader):
         name = self.text(field(application, "receiver") or application).removeprefix("::")
         path = joined(scope.path, at[0])
         self.mount(scope.router, Shared(name), (path,))
-        handler = Name(name.replace("::", "."), application.end_byte - 1)
+        handler = Name(name.replace("::", "."), application.end_byte - 1, is_global=True)
         handlers = [handler] if handler.last.isidentifier() else []
         self.add_route([ANY_METHOD], (path,), scope.router, call.first, handlers, last=call.last)
 

@@ -1,0 +1,271 @@
+"""Finds the method that a name means on a value, and the values of instance variables."""
+
+from collections.abc import Iterable, Iterator
+
+from satori.extract.facts import NO_SYMBOL
+from satori.extract.uses import CALLEE, VALUE
+from satori.graph.files import Definition
+from satori.graph.resolving import calls, names
+from satori.graph.resolving.engine import Engine
+from satori.graph.resolving.values import (
+    GUESSED,
+    NOT_KNOWN,
+    UNKNOWN,
+    Foreign,
+    Function,
+    Instance,
+    Type,
+    Value,
+    Values,
+    substitute,
+    union,
+)
+from satori.languages.ruby import ancestry, constants, library, rails
+from satori.languages.ruby.ancestry import Side
+from satori.languages.ruby.terms import BLOCK, EXAMPLE, INSTANCE, IS_MODULE, LENT, OBJECT, SINGLETON, side_of
+
+_MAX_GUESSES = 6
+_MAX_ASSIGNMENTS = 24
+_OF_EVERY_OBJECT = (Side(OBJECT, INSTANCE), Side("Kernel", INSTANCE))
+_OF_EVERY_CLASS = (Side("Class", INSTANCE), Side("Module", INSTANCE), *_OF_EVERY_OBJECT)
+
+
+def own_value(engine: Engine, where: Definition) -> Value:
+    """Return what `self` is in a scope."""
+    holder = constants.holder_of(where)
+    if holder.parent is None:
+        return UNKNOWN
+    of, side = constants.standing_for(engine, holder), side_of(where.scope)
+    if side == INSTANCE:
+        lender = _lender(engine, holder)
+        return Instance(of, is_self=True) if lender is None else Type(lender, is_self=True)
+    # A module has no subclass, so `is_self` says that it stands for whatever includes it.
+    return Type(of, is_self=side == LENT or (where is not holder and not of.scope.flags & IS_MODULE))
+
+
+def _lender(engine: Engine, body: Definition) -> Definition | None:
+    """Return the module around a `ClassMethods`, if it lends those methods to whatever includes it."""
+    if body.scope.name != ancestry.CLASS_METHODS or body.parent is None or not body.parent.scope.flags & IS_MODULE:
+        return None
+    lent = ancestry.chain(engine, Side(constants.path_of(engine, body.parent), LENT))
+    is_lent = Side(constants.path_of(engine, body), INSTANCE) in lent
+    return constants.standing_for(engine, body.parent) if is_lent else None
+
+
+def side_of_value(engine: Engine, value: Instance | Type) -> Side:
+    path = constants.path_of(engine, value.of)
+    if isinstance(value, Instance):
+        return Side(path, INSTANCE)
+    return Side(path, LENT if value.is_self and value.of.scope.flags & IS_MODULE else SINGLETON)
+
+
+def side_of_method(engine: Engine, method: Definition) -> Side:
+    return Side(constants.path_of(engine, constants.holder_of(method)), side_of(method.scope))
+
+
+def defined_on(engine: Engine, side: Side, name: str) -> Values:
+    """Return the methods of a name that one table has, from all the bodies of its class."""
+    holders = engine.once(_tables, engine, side.path)
+    bodies = holders[0].get(side.kind + name, ()) if holders else ()
+    return union(names.bound(engine, body, side.kind + name, names.ANYWHERE, CALLEE) or () for body in bodies)
+
+
+def _tables(engine: Engine, path: constants.Path) -> tuple[dict[str, list[Definition]]]:
+    """Index the bodies of a class by the names that they bind. A namespace may have thousands."""
+    found: dict[str, list[Definition]] = {}
+    for body in constants.bodies(engine, path):
+        for name in body.scope.names:
+            found.setdefault(name, []).append(body)
+    return (found,)
+
+
+def first_in(engine: Engine, sides: Iterable[Side], name: str) -> Values:
+    return next(filter(None, (defined_on(engine, side, name) for side in sides)), ())
+
+
+def inherited(engine: Engine, side: Side, name: str) -> Values:
+    return engine.once(_inherited, engine, side, name)
+
+
+def _inherited(engine: Engine, side: Side, name: str) -> Values:
+    return first_in(engine, ancestry.chain(engine, side), name)
+
+
+def method_of(engine: Engine, owner: Value, name: str) -> Values:
+    """Return what calling a method of a value may call."""
+    if isinstance(owner, Foreign):
+        return _of_library_value(engine, owner, name)
+    if not isinstance(owner, Instance | Type):
+        return (owner,) if owner in (UNKNOWN, GUESSED) else ()
+    if name == "new" and isinstance(owner, Type) and (owner.is_self or not owner.of.scope.flags & IS_MODULE):
+        return (owner,)
+    side = side_of_value(engine, owner)
+    if found := inherited(engine, side, name):
+        return substitute(found, {}, owner)
+    return _missing(engine, owner, side, name)
+
+
+def _missing(engine: Engine, owner: Instance | Type, side: Side, name: str) -> Values:
+    """Find a method that no ancestor in the repository defines."""
+    if found := _of_every(engine, side.kind == INSTANCE, name):
+        return substitute(found, {}, owner)
+    if side.kind != INSTANCE and (run := rails.runs_on_instance(engine, side, name)):
+        return calls.guessed(substitute(inherited(engine, Side(side.path, INSTANCE), run), {}, Instance(owner.of)))
+    if known := rails.library_method(engine, owner, side, name) or library.method_of_any(owner, name):
+        return known
+    is_open = not owner.exact if isinstance(owner, Instance) else owner.is_self
+    if is_open and is_defined(engine, name):
+        return _guessed(engine.once(_in_hosts, engine, side, name)) or rails.among_helpers(engine, owner.of, name)
+    return NOT_KNOWN
+
+
+def is_defined(engine: Engine, name: str) -> bool:
+    """Tell whether anything has this name. That is quicker than asking every heir."""
+    return bool(engine.kept(engine.files.symbols_named, name.removesuffix("=")) or name.endswith("="))
+
+
+def _in_hosts(engine: Engine, side: Side, name: str) -> Values:
+    return union(inherited(engine, host, name) for host in ancestry.hosts(engine, side))
+
+
+def _guessed(found: Values) -> Values:
+    return NOT_KNOWN if len(found) > _MAX_GUESSES else (GUESSED, *found) if found else ()
+
+
+def _of_every(engine: Engine, is_instance: bool, name: str) -> Values:
+    """Find a method that the repository adds to all objects, or to all classes."""
+    sides = _OF_EVERY_OBJECT if is_instance else _OF_EVERY_CLASS
+    return next(filter(None, (inherited(engine, side, name) for side in sides)), ())
+
+
+def at_top_level(engine: Engine, name: str, where: Definition) -> Values:
+    """Find a method that is defined outside any class, or in a module that is included there."""
+    module = where.source.module
+    if own := names.bound(engine, module, name, names.ANYWHERE, CALLEE):
+        return own
+    included = (engine.evaluate(base, module, names.ANYWHERE, VALUE) for base in reversed(module.scope.bases))
+    paths = filter(None, (constants.path_of_value(engine, value) for values in included for value in values))
+    if found := next(filter(None, (inherited(engine, Side(path, INSTANCE), name) for path in paths)), ()):
+        return found
+    elsewhere = engine.kept(_top_level_methods, engine, name)
+    return _of_every(engine, True, name) or _guessed(tuple(each for each in elsewhere if _is_loaded_with(each, where)))
+
+
+def _top_level_methods(engine: Engine, name: str) -> tuple[Function, ...]:
+    symbols = (each for each in engine.kept(engine.files.symbols_named, name) if each.source.language == "ruby")
+    methods = (each.definition for each in symbols if each.kind == "function")
+    return tuple(Function(each) for each in methods if each and constants.holder_of(each).parent is None)
+
+
+def _is_loaded_with(method: Function, where: Definition) -> bool:
+    """Rule out the methods of scripts, which nothing requires, and those of tests for other code."""
+    source = method.of.source
+    return source.path.endswith(".rb") and (where.vertex.is_test or not method.of.vertex.is_test)
+
+
+def _of_library_value(engine: Engine, owner: Foreign, name: str) -> Values:
+    """Find a method of a library's class or of its instance. The repository may have added to that class."""
+    if model := rails.model_of(owner):
+        if scopes := union(_class_method(engine, each, name) for each in model):
+            return scopes
+    elif owner.name and owner.owner is None and is_defined(engine, name):
+        sides = (Side(owner.name, INSTANCE), Side(owner.name, SINGLETON), *_OF_EVERY_OBJECT)
+        if found := next(filter(None, (inherited(engine, side, name) for side in sides)), ()):
+            return found
+    return library.method_of_library(owner, name)
+
+
+def _class_method(engine: Engine, record: Value, name: str) -> Values:
+    if not isinstance(record, Instance):
+        return ()
+    model = Type(record.of, is_self=record.is_self)
+    return substitute(inherited(engine, side_of_value(engine, model), name), {}, model)
+
+
+def after(engine: Engine, where: Definition, name: str) -> Values:
+    """Return what `super` calls. In a module, that depends on what the module is mixed into."""
+    side, own = side_of_method(engine, where), own_value(engine, where)
+    found = _next_in(engine, side, side, name)
+    if name == "new" and not found:
+        return (own,)
+    if isinstance(own, Instance):
+        found = substitute(found, {}, Instance(own.of, is_self=True, exact=True))
+    if found or not ancestry.is_module(engine, side.path):
+        return found or library.EXTERNAL_METHOD
+    further = union(_next_in(engine, host, side, name) for host in ancestry.hosts(engine, side))
+    return _guessed(further) or NOT_KNOWN
+
+
+def _next_in(engine: Engine, host: Side, side: Side, name: str) -> Values:
+    sides = ancestry.chain(engine, host)
+    return first_in(engine, sides[sides.index(side) + 1 :], name) if side in sides else ()
+
+
+def aliased(engine: Engine, holder: Definition, kind: str, name: str, at: int) -> Values:
+    """Return what a method's name means where it is given an alias, which a later `def` does not change."""
+    bindings = holder.scope.names.get(kind + name, [])
+    earlier = [position for position, each in enumerate(bindings) if each.start < at and each.spaces & CALLEE]
+    if earlier:
+        return names.binding(engine, holder, kind + name, earlier[-1], CALLEE)
+    side = Side(constants.path_of(engine, holder), kind)
+    others = (body for body in constants.bodies(engine, side.path) if body is not holder)
+    found = union(names.bound(engine, body, kind + name, names.ANYWHERE, CALLEE) or () for body in others)
+    return found or _next_in(engine, side, side, name) or library.EXTERNAL_METHOD
+
+
+def attribute(engine: Engine, name: str, where: Definition, at: int) -> Values:
+    """Return the values of an instance variable or a class variable."""
+    holder = constants.holder_of(where)
+    kind = INSTANCE if name.startswith("@@") else side_of(where.scope)
+    bindings = holder.scope.names.get(kind + name, [])
+    own = [position for position, each in enumerate(bindings) if each.scope == where.number and each.start <= at]
+    sure = [position for position in own if at < bindings[position].end]
+    if sure:  # Any call since then may have set it again.
+        latest = (names.binding(engine, holder, kind + name, each, VALUE) for each in own if each >= sure[-1])
+        return calls.guessed(union(latest))
+    if holder.parent is None:
+        return calls.guessed(union(_assigned(engine, [holder], kind + name)))
+    return engine.once(_attribute, engine, Side(constants.path_of(engine, holder), kind), name)
+
+
+def _attribute(engine: Engine, side: Side, name: str) -> Values:
+    found = _assigned_along(engine, ancestry.chain(engine, side), name)
+    if not found:
+        hosts = ancestry.hosts(engine, side)[: _MAX_GUESSES * 4]
+        found = _assigned_along(
+            engine, dict.fromkeys(each for host in hosts for each in ancestry.chain(engine, host)), name
+        )
+    return calls.guessed(found)
+
+
+def _assigned_along(engine: Engine, sides: Iterable[Side], name: str) -> Values:
+    found = []
+    for side in sides:
+        for table in engine.once(_tables, engine, side.path):
+            found += _assigned(engine, table.get(side.kind + name, []), side.kind + name)
+    return union(found)
+
+
+def _assigned(engine: Engine, holders: list[Definition], key: str) -> Iterator[Values]:
+    """Yield the values that a variable is set to. What a single test sets counts only if nothing else does."""
+    for holder in holders:
+        bindings = list(enumerate(holder.scope.names.get(key, ())))
+        shared = [(position, each) for position, each in bindings if not _is_example(holder, each.scope)]
+        for position, _ in (shared or bindings)[:_MAX_ASSIGNMENTS]:
+            yield names.binding(engine, holder, key, position, VALUE)
+        if len(shared or bindings) > _MAX_ASSIGNMENTS:
+            yield NOT_KNOWN
+
+
+def _is_example(holder: Definition, number: int) -> bool:
+    return number >= 0 and bool(holder.source.definition(number).scope.flags & EXAMPLE)
+
+
+def variable(engine: Engine, name: str, where: Definition, at: int) -> Values | None:
+    """Return the values of a local variable, or None if there is none of that name."""
+    found = names.bound(engine, where, name, at, VALUE, late=False)
+    while found is None and where.parent is not None and (where.scope.flags & BLOCK or where.symbol == NO_SYMBOL):
+        where = where.parent
+        now, later = (names.bound(engine, where, name, at, VALUE, late) for late in (False, True))
+        found = None if now is None else union((now, later or ()))
+    return found

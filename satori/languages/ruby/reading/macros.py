@@ -1,0 +1,208 @@
+"""Reads the calls in a class's body that define methods, mix modules in, or name a callback."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from satori.extract.expressions import (
+    SELF,
+    SELF_TYPE,
+    SPREAD,
+    Builtin,
+    Expression,
+    InstanceOf,
+    Member,
+    NamedArgument,
+    Passed,
+)
+from satori.extract.uses import VALUE, Binding, Scope, Use
+from satori.languages.ruby.inflections import camelize, singularize
+from satori.languages.ruby.reading import definitions
+from satori.languages.ruby.reading.place import (
+    Call,
+    constant_written,
+    is_constant_path,
+    literal_name,
+    name_start,
+    options_of,
+)
+from satori.languages.ruby.terms import EXAMPLE_GROUP, INSTANCE, LENT, RELATION, SINGLETON, Aliased, Record
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from satori.languages.ruby.reading.reader import RubyReader
+
+MIXING = ("include", "prepend", "extend")
+
+_INSTANCE = InstanceOf(SELF_TYPE)
+_CALLBACK = re.compile(
+    r"(?:(?:prepend|append|skip)_)?(?:before|after|around)_\w+|validate|helper_method|layout|set_callback|setup|teardown"
+)
+_CONDITIONS = ("if", "unless", "with", "reject_if", "before_add", "after_add", "before_remove", "after_remove")
+
+
+def expand(reader: RubyReader, call: Call) -> None:
+    """Do what a call with no receiver does to the class that it is written in."""
+    if macro := _MACROS.get(call.name):
+        macro(reader, call)
+    elif _CALLBACK.fullmatch(call.name):
+        for argument in call.arguments[-1:] if call.name == "set_callback" else call.arguments:
+            _callback(reader, argument)
+    if call.arguments and call.arguments[-1].type == "pair" and reader.place.holder:
+        options = options_of(call.arguments)
+        for key in _CONDITIONS:
+            if key in options and (key != "with" or call.name == "rescue_from"):
+                _callback(reader, options[key])
+
+
+def _callback(reader: RubyReader, node: Node) -> None:
+    if node.type in ("array", "symbol_array"):
+        for child in node.named_children:
+            _callback(reader, child)
+    elif node.type in ("simple_symbol", "bare_symbol") and (name := literal_name(node)):
+        reader.record(Use.PASS, name_start(node), Member(_INSTANCE, name))
+
+
+def mix(reader: RubyReader, call: Call, node: Node, modules: list[Expression]) -> None:
+    """Record what `include`, `prepend` or `extend` mixes in, if the class that it is called on is known."""
+    place = reader.place
+    written = [(each, module) for each, module in zip(call.arguments, modules, strict=False) if module is not None]
+    subject, how = call.receiver, call.name
+    if not call.has_receiver and place.is_body:
+        side = place.class_side if how == "extend" else place.side
+    elif place.includer and subject == place.includer:
+        side = LENT if how == "extend" else INSTANCE
+    else:
+        if subject == "config" and b"RSpec.configure" in reader.source:
+            subject = EXAMPLE_GROUP
+        if is_constant_path(subject) or subject == EXAMPLE_GROUP:
+            _mix_from_outside(reader, how, node, subject, written)
+        return
+    for argument, module in reversed(written):  # The first that is listed is searched first.
+        definitions.add_base(reader, "extend" if side else how, argument, module, side == LENT)
+
+
+def _mix_from_outside(
+    reader: RubyReader, how: str, node: Node, subject: Expression, written: list[tuple[Node, Expression]]
+) -> None:
+    outer = reader.place
+    definitions.open_extension(reader, node, subject)
+    if subject == EXAMPLE_GROUP:
+        reader.extend(node, subject)
+    for argument, module in reversed(written):
+        if is_constant_path(module):
+            definitions.add_base(reader, how, argument, module)
+    definitions.leave(reader, outer)
+
+
+def own_arguments(method: Scope) -> list[Expression]:
+    """Return the arguments that a bare `super` hands on."""
+    passed = [(name, each.value) for name, bound in method.names.items() for each in bound[:1]]
+    named = [NamedArgument(name, name) if value.label else name for name, value in passed if type(value) is Passed]
+    has_all = len(named) == sum(not bound[0].assigned for bound in method.names.values())
+    return [*named] if has_all else [SPREAD]
+
+
+def _named(call: Call) -> list[tuple[Node, str]]:
+    return [(each, name) for each in call.arguments if (name := literal_name(each))]
+
+
+def _attributes(reader: RubyReader, call: Call) -> None:
+    place = reader.place
+    is_plain = call.name.startswith("attr")
+    for node, name in _named(call):
+        variable = f"@{name}" if is_plain else f"@@{name}"
+        for side in (place.side,) if is_plain else (INSTANCE, place.class_side):
+            if not call.name.endswith("writer"):
+                reader.generate(node, name, side)[1].results.append((node.end_byte, variable))
+            if call.name.endswith(("writer", "accessor", "attribute")):
+                number, _ = reader.generate(node, f"{name}=", side)
+                given = Binding(Passed(0), node.end_byte, node.end_byte, node.end_byte, True, spaces=VALUE)
+                reader.bind((side if is_plain else "") + variable, given, place.holder).scope = number
+
+
+def _alias_method(reader: RubyReader, call: Call) -> None:
+    if len(_named(call)) == 2:
+        definitions.add_alias(reader, *call.arguments[:2])
+
+
+def _module_function(reader: RubyReader, call: Call) -> None:
+    for node in call.arguments:
+        name = node.child_by_field_name("name") if node.type == "method" else None
+        known = reader.text(name) if name else literal_name(node)
+        reader.define(known, SINGLETON, Aliased(INSTANCE, known), node.end_byte)
+
+
+def delegate_prefix(options: dict[str, Node]) -> str:
+    """Return what `delegate` puts before the names of the methods that it makes."""
+    prefix = options.get("prefix")
+    if prefix is None or prefix.type in ("false", "nil"):
+        return ""
+    return f"{literal_name(options.get('to') if prefix.type == 'true' else prefix)}_"
+
+
+def _delegate(reader: RubyReader, call: Call) -> None:
+    options = options_of(call.arguments)
+    if "to" in options:
+        for node, name in _named(call):
+            _forward(reader, options["to"], node, name, node, delegate_prefix(options) + name)
+
+
+def _def_delegators(reader: RubyReader, call: Call) -> None:
+    named = [(node, name) for node, name in _named(call) if node != call.arguments[0]]
+    if call.name.endswith("s"):
+        for node, name in named:
+            _forward(reader, call.arguments[0], node, name, node, name)
+    elif named:
+        _forward(reader, call.arguments[0], *named[0], *named[-1])
+
+
+def _forward(reader: RubyReader, to: Node, written: Node, name: str, own: Node, own_name: str) -> None:
+    """Define a method that calls a method of another object."""
+    text = literal_name(to) or reader.text(to)
+    target = constant_written(text)
+    if target is None:
+        first, *rest = text.removeprefix("self.").split(".")
+        target = first if first.startswith("@") else Member(SELF, first)
+        for part in rest:
+            target = Member(target, part)
+    number, scope = reader.generate(own, own_name, reader.place.side)
+    fields = (number, name_start(written), Member(target, name), (SPREAD,))
+    reader.rows.append((name, Use.CALL, own.end_byte, fields))
+    scope.results.append((own.end_byte, own.end_byte))
+
+
+def _association(reader: RubyReader, call: Call) -> None:
+    options = options_of(call.arguments)
+    for node, name in _named(call)[:1]:
+        is_many = call.name.endswith("many")
+        model = constant_written(
+            camelize(singularize(literal_name(options.get("source")) or name) if is_many else name)
+        )
+        if written := options.get("class_name") or options.get("source_type"):
+            model = constant_written(literal_name(written))
+        record = None if model is None or "polymorphic" in options else Record(model)
+        reader.generate(node, name, INSTANCE)[1].returns = Builtin(RELATION, (record,)) if is_many else record
+        reader.generate(node, f"{name}=", INSTANCE)
+        for maker in () if is_many else (f"build_{name}", f"create_{name}", f"create_{name}!"):
+            reader.generate(call.name_node, maker, INSTANCE)[1].returns = record
+
+
+def _scope(reader: RubyReader, call: Call) -> None:
+    for node, name in _named(call)[:1] if reader.place.holder else ():
+        reader.generate(node, name, reader.place.class_side)[1].returns = Builtin(RELATION, (_INSTANCE,))
+
+
+_MACROS: dict[str, Callable[[RubyReader, Call], None]] = {
+    **dict.fromkeys(("attr", "class_attribute"), _attributes),
+    **{f"{kind}attr_{use}": _attributes for kind in ("", "c", "m") for use in ("reader", "writer", "accessor")},
+    "alias_method": _alias_method,
+    "module_function": _module_function,
+    "delegate": _delegate,
+    **{f"def_{kind}delegator{many}": _def_delegators for kind in ("", "instance_") for many in ("", "s")},
+    **dict.fromkeys(("belongs_to", "has_one", "has_many", "has_and_belongs_to_many"), _association),
+    "scope": _scope,
+}
