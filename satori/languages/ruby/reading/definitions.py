@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from satori.extract.expressions import NOTHING, SELF, Builtin, Expression, Item, last_name
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CLASS, EXTENSION, FUNCTION, Scope, Use
-from satori.languages.ruby.reading import annotations, variables
+from satori.languages.ruby.reading import variables, written_types
 from satori.languages.ruby.reading.place import Place, field, is_constant_path, literal_name
 from satori.languages.ruby.terms import (
     EXAMPLE,
@@ -127,9 +127,9 @@ def _method(reader: RubyReader, node: Node, side: str | None = None) -> Expressi
     scope.flags = FLAGS_OF_SIDE[side] | (EXAMPLE if text.startswith("test_") else 0)
     reader.place = Place({}, outer.holder, outer.side, outer.class_side, False, described=outer.described)
     reader.place.method = reader.place.function = scope
-    types = annotations.types_above(reader.source, node.start_byte) if reader.has_types else {}
+    types = written_types.types_above(reader.source, node.start_byte) if reader.has_types else {}
     if text != "initialize":
-        scope.returns = types.get(annotations.RESULT)
+        scope.returns = types.get(written_types.RESULT)
     if parameters := node.child_by_field_name("parameters"):
         variables.declare_parameters(reader, parameters, types)
     if side == SINGLETON and text in _HOOKS:

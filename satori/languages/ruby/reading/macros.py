@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from satori.extract.expressions import (
@@ -86,7 +86,7 @@ def mix(reader: RubyReader, call: Call, node: Node, modules: list[Expression]) -
 
 
 def _mix_from_outside(
-    reader: RubyReader, how: str, node: Node, subject: Expression, written: list[tuple[Node, Expression]]
+    reader: RubyReader, how: str, node: Node, subject: Expression, written: Sequence[tuple[Node, Expression]]
 ) -> None:
     outer = reader.place
     definitions.open_extension(reader, node, subject)

@@ -38,7 +38,7 @@ _CORE = frozenset((
 class RubyReader(Reader):
     def __init__(self, source: bytes, layout: Layout) -> None:
         super().__init__(source, layout)
-        self.place = Place({})
+        self.place: Place = Place({})
         self.has_types = b"@return" in source or b"@param" in source or b"sig " in source
         self.name_of_value: tuple[int, Node] | None = None  # The id of a node, and the constant that is set to it.
         self._has_errors = False
