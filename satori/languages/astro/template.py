@@ -37,7 +37,7 @@ class Template:
         at = 0
         if front := _FRONT_MATTER.match(source):
             self._keep(*front.span(1))
-            self._spell(front.end(1), b";")
+            self._end_statements(front.end(1))
             at = front.end()
         while at < len(source):
             at = self._markup(at, is_outermost=True)
@@ -102,7 +102,12 @@ class Template:
         self._spelled[start:end] = self._source[start:end]
         # Within an array, statements need a function around them.
         self._spell(*((start - 1, b";") if is_outermost else (start - len(b",_=>{"), b",_=>{")))
-        self._spell(end, b";" if is_outermost else b"},")
+        self._end_statements(end, b"" if is_outermost else b"},")
+
+    def _end_statements(self, at: int, then: bytes = b"") -> None:
+        """End the code before an offset. A bare `;` on a later line would make the last statement reach that line."""
+        line = self._source[self._source.rfind(b"\n", 0, at) + 1 : at]
+        self._spell(at, (b";" if line.strip() else b"0;") + then)
 
     def _expression(self, brace: int, is_outermost: bool) -> int:
         """Read the code in a pair of braces, and return the offset after them."""
