@@ -28,6 +28,7 @@ def _parser() -> argparse.ArgumentParser:
     add("work", type=Path, help="for subjects/, tools/ and scores/, and for truth/ and peer/, which are caches")
     add("subjects", nargs="*", metavar="subject", help="or a language. Without any, all run")
     add("--misses", action="store_true", help="list wrong edges, missed sites and missed definitions")
+    add("--nominal", action="store_true", help="count an edge to a type that only fits an interface as wrong")
     add("--peer", action="store_true", help="score codegraph too")
     add("--satori", default=str(Path(sys.executable).with_name("satori")), metavar="PROGRAM")
     return parser
@@ -50,6 +51,8 @@ def _measure(subject: Subject, oracle: Oracle, options: argparse.Namespace) -> t
     tools = work / "tools"
     tools.mkdir(exist_ok=True)
     truth = cached(work / "truth" / saved, Truth, lambda: oracle(root, tools))
+    if not options.nominal:
+        truth.overrides += truth.fits
     answers = {"Satori": ask_satori(options.satori, root, truth.files)}
     if options.peer:
         answers["codegraph"] = cached(work / "peer" / saved, Answers, lambda: ask_codegraph(root, tools))

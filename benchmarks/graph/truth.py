@@ -43,3 +43,4 @@ class Truth(Struct):
     defined: list[Defined]
     overrides: list[tuple[Place, Place]]  # A method, and one that it overrides or implements, at any distance.
     unseen: list[tuple[str, int, int]] = []  # Lines that it did not compile, such as the other side of an `#if`.
+    fits: list[tuple[Place, Place]] = []  # As `overrides`, for types that are assignable without naming each other.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from benchmarks.graph.truth import Subject, Truth
+from benchmarks.graph.truth import Place, Subject, Truth
 
 SUBJECTS = [
     Subject("zod", "typescript", "npm", "zod", "4.3.6", "src"),
@@ -27,7 +27,9 @@ _PROGRAM = Path(__file__).with_name("typescript_api") / "main.cjs"
 
 
 def truth(root: Path, tools: Path) -> Truth:
-    return msgspec.json.decode(run(_PROGRAM, root, tools), type=Truth)
+    found = msgspec.json.decode(run(_PROGRAM, root, tools), type=Truth)
+    found.fits = msgspec.json.decode(run(_PROGRAM.with_name("fits.cjs"), root, tools), type=list[tuple[Place, Place]])
+    return found
 
 
 def run(program: Path, root: Path, tools: Path, *arguments: str) -> bytes:
