@@ -3,12 +3,12 @@ from satori.extract.digests.rules import DigestRules
 from satori.extract.directives import AppliesTo, DirectivePattern
 from satori.extract.expressions import SELF
 from satori.graph.language import Language
-from satori.graph.plain.habits import Habits, Reach
 from satori.graph.references import delimiters
 from satori.graph.references.delimiters import Delimiters, HereDocument, Template
 from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
-from satori.languages.lazy import lazy
+from satori.languages.lazy import lazy, lazy_function
+from satori.languages.php.terms import TERMS
 
 _UNTIL_CODE = rb".*?(?:<\?|\Z)"
 _HOLE = rb"\{(?=\$)"
@@ -18,6 +18,8 @@ LANGUAGE = Language(
     name="php",
     family="php",
     extractor=lazy("php.syntax:EXTRACTOR"),
+    terms=TERMS,
+    policy=lazy("php.policy:PhpPolicy"),
     mentions=MentionRules(
         delimiters=Delimiters(
             comments=(*delimiters.SLASH_COMMENTS, rb"#(?!\[)[^\n]*+"),
@@ -32,8 +34,12 @@ LANGUAGE = Language(
         ),
         separators=(b"->", b"::"),
         receivers={"$this": SELF, "self": SELF, "static": SELF},
+        read_code=lazy_function("php.mentions:read_code"),
+        read_root=lazy_function("php.mentions:read_root"),
+        reads_all_labels=True,
+        needs_receiver=True,
+        checks_overrides=True,
     ),
-    habits=Habits(Reach.NONE, "__construct", members_are_methods=True, import_finder=lazy("php.imports:find_import")),
     reach=ReachRules(constructors="__construct", implicit_methods=r"__\w+|offset\w+|getIterator|jsonSerialize"),
     runner=lazy("php.runner:PhpRunner"),
     tests=TestRules(

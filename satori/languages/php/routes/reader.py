@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from satori.extract.routes.facts import ANY_METHOD, Joining, Mount, Name, Path, Router, Shared
@@ -217,4 +218,6 @@ def _qualified(namespace: str, name: str) -> str:
 def _handlers(owner: str, method: str, node: Node, group: _Group) -> list[Name]:
     dotted = owner.strip("\\").replace("\\", ".")
     within = "" if owner.startswith("\\") else group.file
-    return [Name(each, node.end_byte - 1, within=within) for each in (f"{dotted}.{method}", dotted)] if dotted else []
+    # A provider's property or a default may put a namespace before a relative name, so that is matched by its words.
+    start = Name("", node.end_byte - 1, "\\") if owner.startswith("\\") else Name("", node.end_byte - 1, is_global=True)
+    return [replace(start, dotted=each, within=within) for each in (f"{dotted}.{method}", dotted)] if dotted else []

@@ -44,11 +44,8 @@ class PhpValues(RouteReader):
         if node.type in ("string_content", "escape_sequence"):
             return (written.replace("\\\\", "\\"),)
         if node.type in ("class_constant_access_expression", "name"):
-            return (
-                Name(
-                    re.sub(r"^(?:self|static)::", "", written).replace("::", ".").replace("\\", "."), node.end_byte - 1
-                ),
-            )
+            dotted = re.sub(r"::|\\", ".", written).lstrip(".")
+            return (Name(dotted, node.end_byte - 1, is_global="\\" in written),)
         return (unknown(written.removeprefix("$")),)
 
     def class_name(self, node: Node) -> str:
@@ -60,7 +57,9 @@ class PhpValues(RouteReader):
         if name in ("self", "static"):
             name = self.text(field(enclosing(node, "class_declaration"), "name"))
         head, slash, rest = name.partition("\\")
-        return "\\" + (self._imports.get(head, head) + slash + rest).lstrip("\\")
+        own = self.text(field(part(self.file.root, "namespace_definition"), "name"))
+        start = self._imports.get(head, f"{own}\\{head}") if head else ""
+        return "\\" + (start + slash + rest).lstrip("\\")
 
     @functools.cached_property
     def _imports(self) -> dict[str, str]:
