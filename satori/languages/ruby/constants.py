@@ -14,7 +14,7 @@ from satori.graph.resolving import names
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.values import Foreign, Instance, Slot, Type, Value, Values, union
 from satori.languages.ruby.inflections import folded
-from satori.languages.ruby.terms import ANONYMOUS, OBJECT, TOP_LEVEL
+from satori.languages.ruby.terms import ANONYMOUS, CORE_CLASSES, OBJECT, TOP_LEVEL
 from satori.source.filetypes import stem_of
 
 if TYPE_CHECKING:
@@ -168,12 +168,12 @@ def standing_for(engine: Engine, body: Definition) -> Definition:
 def value_at(engine: Engine, path: str) -> Values:
     """Return the value of the constant that has this path."""
     declared = declarations(engine, path)
-    parts = bodies(engine, path) if declared else ()
+    if not declared or (path in CORE_CLASSES and not engine.keeps_slots):
+        return (Foreign(path),)
+    parts = bodies(engine, path)
     if parts and parts[0].scope.kind == CLASS:
         others = (Slot(each.vertex) for each in parts[1:] if engine.keeps_slots and each.symbol != NO_SYMBOL)
         return Type(parts[0]), *others
-    if not declared:
-        return (Foreign(path),)
     return union(names.binding(engine, *each, VALUE) for each in declared[:_MAX_ALTERNATIVES])
 
 

@@ -1,15 +1,16 @@
 """Turns what Ruby's references mean into the ends of edges."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 from satori.extract.expressions import SELF, Member, last_name
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import VALUE, Use
 from satori.graph.edges import Confidence
-from satori.graph.files import Definition, ParsedFile, Site, Vertex
+from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.targets import Target
-from satori.graph.resolving.values import UNKNOWN, Function, Instance, Type, Values, vertex_of
+from satori.graph.resolving.values import GUESSED, NOT_KNOWN, UNKNOWN, Function, Instance, Type, Values, vertex_of
 from satori.languages.ruby import ancestry, constants, methods
 from satori.languages.ruby.ancestry import Side
 from satori.languages.ruby.inflections import folded
@@ -17,40 +18,57 @@ from satori.languages.ruby.terms import INSTANCE, SIDES, SINGLETON, Autoloaded, 
 from satori.source.filetypes import stem_of
 
 
-def _nearness(engine: Engine, of: Definition, user: ParsedFile) -> tuple[bool, bool]:
-    """Rank one of several definitions of a name. Other applications, and other tests, are seldom loaded with a file."""
+def _nearness(engine: Engine, of: Definition, site: Site) -> tuple[bool, bool, int]:
+    """Rank one of several definitions of a name.
+
+    Other applications, and other files of tests, are seldom loaded with a file. Tests define one class again and again.
+    """
     home_of = constants.project_of(engine).home_of
-    return home_of(of.source.folder) == home_of(user.folder), of.source is user or not of.vertex.is_test
+    is_test, is_own = of.vertex.is_test, of.source is site.source
+    recency = of.scope.start if is_test and is_own and of.scope.start <= site.at else 0
+    return home_of(of.source.folder) == home_of(site.source.folder), is_own or not is_test, recency
 
 
-def nearest(engine: Engine, values: Values, user: ParsedFile) -> Values:
-    """Keep, of the definitions that one class has of a method, those that a file is likely to have loaded."""
+def nearest(engine: Engine, values: Values, site: Site) -> Values:
+    """Keep, of the definitions that one class has of a method, those that are likely to be loaded at a site."""
     functions = [value for value in values if isinstance(value, Function)]
-    if len(functions) < 2:
-        return values
-    best: dict[Side, tuple[bool, bool]] = {}
-    ranks = {each: (methods.side_of_method(engine, each.of), _nearness(engine, each.of, user)) for each in functions}
-    for side, rank in ranks.values():
-        best[side] = max(rank, best.get(side, rank))
-    hidden = {function for function, (side, rank) in ranks.items() if rank < best[side]}
-    return tuple(value for value in values if value not in hidden)
+    hidden = {each for each in functions if _is_far_fetched(engine, each, site, values)} if GUESSED in values else set()
+    if len(functions) > 1:
+        ranks = {
+            each: (methods.side_of_method(engine, each.of), _nearness(engine, each.of, site)) for each in functions
+        }
+        best = dict(sorted(ranks.values(), key=itemgetter(1)))
+        hidden.update(function for function, (side, rank) in ranks.items() if rank < best[side])
+    if functions and len(hidden) == len(set(functions)):
+        return NOT_KNOWN
+    return tuple(value for value in values if value not in hidden) if hidden else values
 
 
-def _symbols_of(engine: Engine, path: constants.Path, user: ParsedFile) -> list[Vertex]:
-    """Return the symbols of a class, and first the one that stands for it in a file's edges."""
+def _is_far_fetched(engine: Engine, method: Function, site: Site, values: Values) -> bool:
+    """Rule out a guess that leads from code into tests, or to an instance where its class would answer as well."""
+    if method.of.vertex.is_test and not Vertex(site.source, site.owner).is_test:
+        return True
+    if UNKNOWN not in values or not isinstance(method.receiver, Instance) or method.receiver.exact:
+        return False
+    of_class = Side(constants.path_of(engine, method.receiver.of), SINGLETON)
+    return bool(methods.inherited(engine, of_class, method.of.scope.name))
+
+
+def _symbols_of(engine: Engine, path: constants.Path, site: Site) -> list[Vertex]:
+    """Return the symbols of a class, and first the one that stands for it in a site's edges."""
     bodies = [each for each in constants.bodies(engine, path) if each.symbol != NO_SYMBOL]
     if len(bodies) > 1:
-        bodies.sort(key=lambda body: _nearness(engine, body, user), reverse=True)
+        bodies.sort(key=lambda body: _nearness(engine, body, site), reverse=True)
     return [body.vertex for body in bodies]
 
 
 def constructed(engine: Engine, made: Type, site: Site) -> list[Target]:
     """Return the targets of `new`. One body of the class stands for the others, for `initialize` and for `self.new`."""
     path = constants.path_of(engine, made.of)
-    symbols = _symbols_of(engine, path, site.source)
+    symbols = _symbols_of(engine, path, site)
     run = methods.inherited(engine, Side(path, SINGLETON), "new")
     run += methods.inherited(engine, Side(path, INSTANCE), "initialize")
-    symbols += filter(None, map(vertex_of, nearest(engine, run, site.source))) if symbols else ()
+    symbols += filter(None, map(vertex_of, nearest(engine, run, site))) if symbols else ()
     return [Target(each, Confidence.EXACT, implied=position > 0) for position, each in enumerate(symbols)]
 
 
@@ -90,7 +108,7 @@ def could_be(engine: Engine, site: Site, symbol: Vertex) -> bool:
     if symbol.kind not in ("method", "field"):
         return is_implicit and symbol.kind == "function"
     owners = engine.evaluate(callee.owner, site.where, site.at, VALUE)
-    if UNKNOWN in owners or not owners or type(callee.owner) is BlockSelf:
+    if UNKNOWN in owners or GUESSED in owners or not owners or type(callee.owner) is BlockSelf:
         return True
     # The receiver's class lacks the method, so only what is mixed in or forwarded at run time can provide it.
     side = side_of_symbol(engine, symbol)
@@ -117,10 +135,10 @@ def inheritance(engine: Engine, site: Site) -> Iterator[tuple[Vertex, Vertex]]:
     """Yield the heir and the base that a superclass or a mixin names."""
     body = constants.holder_of(site.where)
     path = constants.path_of(engine, body)
-    heirs = [body.vertex] if body.symbol != NO_SYMBOL else _symbols_of(engine, path, site.source)
+    heirs = [body.vertex] if body.symbol != NO_SYMBOL else _symbols_of(engine, path, site)
     for link in ancestry.links(engine, path):
         if link.body is body and link.written.at == site.at:
-            bases = _symbols_of(engine, link.path, site.source)
+            bases = _symbols_of(engine, link.path, site)
             yield from zip(heirs or [Vertex(site.source, site.owner)], bases[:1], strict=False)
 
 

@@ -107,7 +107,7 @@ def method_of(engine: Engine, owner: Value, name: str) -> Values:
 
 def _missing(engine: Engine, owner: Instance | Type, side: Side, name: str) -> Values:
     """Find a method that no ancestor in the repository defines."""
-    if found := _of_every(engine, side.kind == INSTANCE, name):
+    if is_defined(engine, name) and (found := _of_every(engine, side.kind == INSTANCE, name)):
         return substitute(found, {}, owner)
     if side.kind != INSTANCE and (run := rails.runs_on_instance(engine, side, name)):
         return calls.guessed(substitute(inherited(engine, Side(side.path, INSTANCE), run), {}, Instance(owner.of)))
@@ -133,34 +133,25 @@ def _guessed(found: Values) -> Values:
 
 
 def _of_every(engine: Engine, is_instance: bool, name: str) -> Values:
-    """Find a method that the repository adds to all objects, or to all classes."""
+    """Find a method that the repository adds to all objects, or to all classes. A library may come before it."""
     sides = _OF_EVERY_OBJECT if is_instance else _OF_EVERY_CLASS
-    return next(filter(None, (inherited(engine, side, name) for side in sides)), ())
+    return _guessed(next(filter(None, (inherited(engine, side, name) for side in sides)), ()))
 
 
 def at_top_level(engine: Engine, name: str, where: Definition) -> Values:
-    """Find a method that is defined outside any class, or in a module that is included there."""
+    """Find a method that is defined outside any class, or that all objects are given."""
     module = where.source.module
     if own := names.bound(engine, module, name, names.ANYWHERE, CALLEE):
         return own
-    included = (engine.evaluate(base, module, names.ANYWHERE, VALUE) for base in reversed(module.scope.bases))
-    paths = filter(None, (constants.path_of_value(engine, value) for values in included for value in values))
-    if found := next(filter(None, (inherited(engine, Side(path, INSTANCE), name) for path in paths)), ()):
-        return found
     elsewhere = engine.kept(_top_level_methods, engine, name)
-    return _of_every(engine, True, name) or _guessed(tuple(each for each in elsewhere if _is_loaded_with(each, where)))
+    return _of_every(engine, True, name) or _guessed(elsewhere)
 
 
 def _top_level_methods(engine: Engine, name: str) -> tuple[Function, ...]:
-    symbols = (each for each in engine.kept(engine.files.symbols_named, name) if each.source.language == "ruby")
+    """Leave out the methods of scripts and Rake's files, which nothing requires."""
+    symbols = (each for each in engine.kept(engine.files.symbols_named, name) if each.source.path.endswith(".rb"))
     methods = (each.definition for each in symbols if each.kind == "function")
     return tuple(Function(each) for each in methods if each and constants.holder_of(each).parent is None)
-
-
-def _is_loaded_with(method: Function, where: Definition) -> bool:
-    """Rule out the methods of scripts, which nothing requires, and those of tests for other code."""
-    source = method.of.source
-    return source.path.endswith(".rb") and (where.vertex.is_test or not method.of.vertex.is_test)
 
 
 def _of_library_value(engine: Engine, owner: Foreign, name: str) -> Values:
@@ -169,8 +160,9 @@ def _of_library_value(engine: Engine, owner: Foreign, name: str) -> Values:
         if scopes := union(_class_method(engine, each, name) for each in model):
             return scopes
     elif owner.name and owner.owner is None and is_defined(engine, name):
-        sides = (Side(owner.name, INSTANCE), Side(owner.name, SINGLETON), *_OF_EVERY_OBJECT)
-        if found := next(filter(None, (inherited(engine, side, name) for side in sides)), ()):
+        sides = (Side(owner.name, INSTANCE), Side(owner.name, SINGLETON))
+        found = next(filter(None, (inherited(engine, side, name) for side in sides)), ())
+        if found := found or _of_every(engine, True, name):
             return found
     return library.method_of_library(owner, name)
 

@@ -23,15 +23,17 @@ def or_by_name(engine: Engine, values: Values, name: str, where: Definition) -> 
     """Return the values of a variable or a call, with a guess from its name if none of them is known."""
     if is_known(values):
         return values
-    return engine.once(_by_name, engine, name.lstrip("@"), constants.holder_of(where)) or values
+    return engine.once(_by_name, engine, name, constants.holder_of(where)) or values
 
 
 def _by_name(engine: Engine, name: str, where: Definition) -> Values:
-    words = name.rstrip("0123456789").split("_")[-_MAX_WORDS:]
+    words = name.lstrip("@").rstrip("0123456789").split("_")[-_MAX_WORDS:]
     for first in range(len(words)):  # A `new_line_item` is a `LineItem` sooner than an `Item`.
         wanted = camelize("_".join(words[first:]))
         if wanted not in _OF_THE_LIBRARY and (found := _class_called(engine, wanted, where)):
-            return GUESSED, Instance(found), UNKNOWN
+            # The `@output` of an `Output` is what it wraps.
+            is_wrapped = name.startswith("@") and first == 0 and wanted == where.scope.name
+            return () if is_wrapped else (GUESSED, Instance(found), UNKNOWN)
     return ()
 
 

@@ -137,12 +137,12 @@ class RubyPolicy(Policy):
             made = engine.evaluate(callee, site.where, site.at, VALUE)
             return union(methods.method_of(engine, each, "new") for each in made)
         if type(callee) is Member and callee.owner == SUPER:
-            return edges.nearest(engine, methods.after(engine, site.where, callee.name), site.source)
+            return edges.nearest(engine, methods.after(engine, site.where, callee.name), site)
         found = calls.named(engine, site)
         if type(callee) is Member and not is_known(found):
             is_implicit = callee.owner == SELF or type(callee.owner) is BlockSelf
             found = (is_implicit and methods.at_top_level(engine, callee.name, site.where)) or found
-        return edges.nearest(engine, found, site.source) or NOT_KNOWN
+        return edges.nearest(engine, found, site) or NOT_KNOWN
 
     def foreign_result(self, callee: Foreign, site: Site) -> Values:
         of_class = callee.owner.name if callee.owner else ""

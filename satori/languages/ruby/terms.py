@@ -30,6 +30,11 @@ BLOCK_RESULT = "&"  # The label of the argument that holds what a call's block g
 OBJECT = "Object"  # It holds the constants and methods of the top level.
 TOP_LEVEL = Builtin(OBJECT)
 ARRAY, HASH, PROC, RELATION = "Array", "Hash", "Proc", "ActiveRecord::Relation"
+# A project that opens one of these only adds to it.
+CORE_CLASSES = frozenset((
+    "Array", "Hash", "String", "Symbol", "Integer", "Float", "Regexp", "Range", "Proc", "Time", "File", "Dir", "IO",
+    "Class", "Module", "Object", "Kernel", "Struct", "Thread", "StandardError", "ArgumentError", "RuntimeError",
+))  # fmt: skip
 EXAMPLE_GROUP = "#describe"  # The superclass of a `describe` block, in RSpec and in Minitest.
 
 

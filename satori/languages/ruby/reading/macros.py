@@ -28,7 +28,7 @@ from satori.languages.ruby.reading.place import (
     name_start,
     options_of,
 )
-from satori.languages.ruby.terms import EXAMPLE_GROUP, INSTANCE, LENT, RELATION, SINGLETON, Aliased, Record
+from satori.languages.ruby.terms import EXAMPLE_GROUP, INSTANCE, LENT, OBJECT, RELATION, SINGLETON, Aliased, Record
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -71,12 +71,14 @@ def mix(reader: RubyReader, call: Call, node: Node, modules: list[Expression]) -
     place = reader.place
     written = [(each, module) for each, module in zip(call.arguments, modules, strict=False) if module is not None]
     subject, how = call.receiver, call.name
-    if not call.has_receiver and place.is_body:
+    if not call.has_receiver and place.is_body and place.holder:
         side = place.class_side if how == "extend" else place.side
     elif place.includer and subject == place.includer:
         side = LENT if how == "extend" else INSTANCE
     else:
-        if subject == "config" and b"RSpec.configure" in reader.source:
+        if not call.has_receiver and place.is_body and how == "include":
+            subject = OBJECT
+        elif subject == "config" and b"RSpec.configure" in reader.source:
             subject = EXAMPLE_GROUP
         if is_constant_path(subject) or subject == EXAMPLE_GROUP:
             _mix_from_outside(reader, how, node, subject, written)

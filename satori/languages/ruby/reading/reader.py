@@ -10,7 +10,7 @@ from satori.extract.reader import Reader
 from satori.extract.uses import CALLEE, END, FUNCTION, Binding, Scope, Use
 from satori.languages.ruby.reading import calls, definitions, expressions, variables
 from satori.languages.ruby.reading.place import Place
-from satori.languages.ruby.terms import FLAGS_OF_SIDE, Autoloaded
+from satori.languages.ruby.terms import CORE_CLASSES, FLAGS_OF_SIDE, Autoloaded
 
 _READERS: dict[str, Callable[["RubyReader", Node], Expression]] = {
     **expressions.READERS,
@@ -28,11 +28,6 @@ _LITERALS: dict[str, Expression] = {
     "heredoc_beginning": Builtin("String"),
     "comment": None,
 }
-# No project loads these itself, and they are most of the constants that a file names.
-_CORE = frozenset((
-    "Array", "Hash", "String", "Symbol", "Integer", "Float", "Regexp", "Range", "Proc", "Time", "File", "Dir", "IO",
-    "Class", "Module", "Object", "Kernel", "Struct", "Thread", "ENV", "StandardError", "ArgumentError", "RuntimeError",
-))  # fmt: skip
 
 
 class RubyReader(Reader):
@@ -42,7 +37,7 @@ class RubyReader(Reader):
         self.has_types = b"@return" in source or b"@param" in source or b"sig " in source
         self.name_of_value: tuple[int, Node] | None = None  # The id of a node, and the constant that is set to it.
         self._has_errors = False
-        self._constants: set[Expression] = set(_CORE)
+        self._constants: set[Expression] = set(CORE_CLASSES)  # Those that need no row, or have one.
 
     def on_root(self, node: Node) -> None:
         if node.parent is None:
