@@ -36,7 +36,7 @@ class Use(IntEnum):
     CALL = 1
     NEW = 2  # A call whose callee is a type.
     PASS = 3  # A name that is handed on, and is a callback if it is a function.
-    IMPORT = 4
+    IMPORT = 4  # With an empty list of arguments, it is only implied by other code, as by an autoloaded name.
     BASE = 5  # Its scope inherits from it.
     EXTENDED = 6  # Its scope is an extension of it.
     ALIAS = 7  # It is keyed by one name, and its expression is another that may stand for the same thing.

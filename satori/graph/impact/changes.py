@@ -196,7 +196,8 @@ class Comparison:
         )
 
     def _code_without_imports(self, file: Vertex) -> list[bytes]:
-        imports = {file.source.line_at(site.at)[0] for site in file.source.sites(Use.IMPORT)}
+        written = (site for site in file.source.sites(Use.IMPORT) if site.arguments != [])
+        imports = {file.source.line_at(site.at)[0] for site in written}
         return [line for number, line in self._lines[file].items() if number not in imports and not _INERT.match(line)]
 
 

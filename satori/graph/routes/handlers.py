@@ -14,7 +14,7 @@ from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.resolving.project import join, upwards
 from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.targets import Resolution, Target
-from satori.graph.resolving.values import GUESSED, Foreign, Slot, Type, is_known, vertex_of
+from satori.graph.resolving.values import GUESSED, Foreign, Function, Instance, Slot, Type, is_known, vertex_of
 from satori.graph.routes.names import all_facts, as_callback, evaluate, facts_of, handlers_matching, is_matched_by_name
 
 
@@ -78,7 +78,7 @@ class Handlers:
         if name.within and name.within in self._namespaces:
             name = replace(name, dotted=f"{self._namespaces[name.within]}.{name.dotted}")
         if is_matched_by_name(name, source):
-            named = handlers_matching(self._files, name, source)
+            named = handlers_matching(self._files, name, source) or self._inherited(name, source, resolver)
             return [Target(each, Confidence.EXACT if len(named) == 1 else Confidence.LIKELY) for each in named]
         values = evaluate(resolver, name, source, CALLEE)
         defined = (vertex_of(value) for value in values if not isinstance(value, Slot))
@@ -92,6 +92,16 @@ class Handlers:
             return [Target(each, Confidence.POSSIBLE) for each in named if _could_handle(each, source)]
         is_sure = len(found) == 1 and GUESSED not in values
         return [Target(each, Confidence.EXACT if is_sure else Confidence.LIKELY) for each in found]
+
+    def _inherited(self, name: Name, source: ParsedFile, resolver: Resolver) -> list[Vertex]:
+        """Find a method that the class which a name's words fit has from a base or a mixin."""
+        owner = name.dotted.rpartition(".")[0]
+        if not owner or not source.spec.is_resolved:
+            return []
+        classes = handlers_matching(self._files, Name(owner, name.at), source)
+        made = (Instance(each.definition, exact=True) for each in classes if each.kind == "class" and each.definition)
+        methods = (value for each in made for value in resolver.member(each, name.last, CALLEE))
+        return [each.of.vertex for each in methods if isinstance(each, Function) and each.of.symbol != NO_SYMBOL]
 
 
 def _could_handle(symbol: Vertex, source: ParsedFile) -> bool:

@@ -8,7 +8,7 @@ from satori.graph.references.delimiters import Delimiters, HereDocument, Templat
 from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
 from satori.languages import python
-from satori.languages.lazy import lazy
+from satori.languages.lazy import lazy, lazy_function
 from satori.languages.ruby.terms import TERMS
 
 LANGUAGE = Language(
@@ -27,6 +27,8 @@ LANGUAGE = Language(
                 HereDocument(rb"""<<(?:[~-]?["`]\w++["`]|[~-]\w++|[A-Z]\w*+)""", rb"#\{"),
             ),
         ),
+        read_code=lazy_function("ruby.mentions:read_code"),
+        read_string=lazy_function("ruby.mentions:read_string"),
     ),
     reach=ReachRules(
         constructors="initialize", implicit_methods=r"to_\w+|inspect|each|call|hash|eql\?|method_missing|\W+"

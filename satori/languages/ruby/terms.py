@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from satori.extract.expressions import OWN_TAGS, Builtin, ExpressionWith, Node
+from satori.extract.expressions import OWN_TAGS, Builtin, Expression, ExpressionWith, Member, Node
 from satori.extract.uses import CLASS, EXTENSION, OWN_FLAGS, Scope, Terms
 
 # A class has three sides. Each is the prefix under which its scope binds the methods and variables of that side.
@@ -106,3 +106,22 @@ def side_of(scope: Scope) -> str:
 
 def is_constant(name: str) -> bool:
     return name[:1].isupper()
+
+
+def constant_written(text: str) -> Expression:
+    """Return the constant that a string such as `::Shop::Cart` names, or None if it names none."""
+    names = text.removeprefix("::").split("::")
+    if not all(name.isidentifier() and is_constant(name) for name in names):
+        return None
+    found: Expression = TOP_LEVEL if text.startswith("::") else names.pop(0)
+    for name in names:
+        found = Member(found, name)
+    return found
+
+
+def is_constant_path(expression: Expression) -> bool:
+    while type(expression) is Member:
+        if not is_constant(expression.name):
+            return False
+        expression = expression.owner
+    return expression == TOP_LEVEL or (type(expression) is str and is_constant(expression))

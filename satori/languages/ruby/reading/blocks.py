@@ -17,7 +17,7 @@ from satori.extract.expressions import (
 )
 from satori.extract.uses import CLASS, FUNCTION, Scope
 from satori.languages.ruby.reading import definitions, variables
-from satori.languages.ruby.reading.place import Call, Place, constant_written, field, literal_name
+from satori.languages.ruby.reading.place import Call, Place, field, literal_name
 from satori.languages.ruby.terms import (
     ANONYMOUS,
     BLOCK,
@@ -32,6 +32,7 @@ from satori.languages.ruby.terms import (
     Base,
     BlockParameter,
     BlockSelf,
+    constant_written,
     side_of,
 )
 

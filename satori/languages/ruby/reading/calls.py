@@ -19,8 +19,8 @@ from satori.extract.expressions import (
 )
 from satori.extract.uses import CLASS, Use
 from satori.languages.ruby.reading import blocks, macros, variables
-from satori.languages.ruby.reading.place import Call, field, is_constant_path, literal_name, name_start
-from satori.languages.ruby.terms import BLOCK_RESULT, IS_MODULE, Autoloaded, BlockParameter
+from satori.languages.ruby.reading.place import Call, field, literal_name, name_start
+from satori.languages.ruby.terms import BLOCK_RESULT, IS_MODULE, Autoloaded, BlockParameter, is_constant_path
 
 if TYPE_CHECKING:
     from tree_sitter import Node

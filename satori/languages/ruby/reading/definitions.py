@@ -11,7 +11,7 @@ from satori.extract.expressions import NOTHING, SELF, Builtin, Expression, Item,
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CLASS, EXTENSION, FUNCTION, Scope, Use
 from satori.languages.ruby.reading import variables, written_types
-from satori.languages.ruby.reading.place import Place, field, is_constant_path, literal_name
+from satori.languages.ruby.reading.place import Place, field, literal_name
 from satori.languages.ruby.terms import (
     EXAMPLE,
     FLAGS_OF_SIDE,
@@ -21,6 +21,7 @@ from satori.languages.ruby.terms import (
     SUPERCLASS,
     Aliased,
     Base,
+    is_constant_path,
 )
 
 if TYPE_CHECKING:

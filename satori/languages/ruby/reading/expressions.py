@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from satori.extract.expressions import NOTHING, Builtin, Element, Expression, InstanceOf, Item, Member
 from satori.languages.ruby.reading import variables
-from satori.languages.ruby.reading.place import either, field, is_constant_path
-from satori.languages.ruby.terms import ARRAY, HASH, TOP_LEVEL
+from satori.languages.ruby.reading.place import either, field
+from satori.languages.ruby.terms import ARRAY, HASH, TOP_LEVEL, is_constant_path
 
 if TYPE_CHECKING:
     from tree_sitter import Node

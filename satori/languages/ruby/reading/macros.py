@@ -20,15 +20,19 @@ from satori.extract.expressions import (
 from satori.extract.uses import VALUE, Binding, Scope, Use
 from satori.languages.ruby.inflections import camelize, singularize
 from satori.languages.ruby.reading import definitions
-from satori.languages.ruby.reading.place import (
-    Call,
+from satori.languages.ruby.reading.place import Call, literal_name, name_start, options_of
+from satori.languages.ruby.terms import (
+    EXAMPLE_GROUP,
+    INSTANCE,
+    LENT,
+    OBJECT,
+    RELATION,
+    SINGLETON,
+    Aliased,
+    Record,
     constant_written,
     is_constant_path,
-    literal_name,
-    name_start,
-    options_of,
 )
-from satori.languages.ruby.terms import EXAMPLE_GROUP, INSTANCE, LENT, OBJECT, RELATION, SINGLETON, Aliased, Record
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from satori.extract.expressions import NOTHING, SELF, Either, Expression, Member
+from satori.extract.expressions import NOTHING, SELF, Either, Expression
 from satori.extract.uses import Scope
-from satori.languages.ruby.terms import INSTANCE, SINGLETON, TOP_LEVEL, BlockUse, is_constant
+from satori.languages.ruby.terms import INSTANCE, SINGLETON, BlockUse
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -85,25 +85,6 @@ def options_of(arguments: list[Node]) -> dict[str, Node]:
     pairs = (each for each in arguments if each.type == "pair")
     values = ((literal_name(pair.child_by_field_name("key")), pair.child_by_field_name("value")) for pair in pairs)
     return {key: value for key, value in values if value is not None}
-
-
-def constant_written(text: str) -> Expression:
-    """Return the constant that a string such as `::Shop::Cart` names, or None if it names none."""
-    names = text.removeprefix("::").split("::")
-    if not all(name.isidentifier() and is_constant(name) for name in names):
-        return None
-    found: Expression = TOP_LEVEL if text.startswith("::") else names.pop(0)
-    for name in names:
-        found = Member(found, name)
-    return found
-
-
-def is_constant_path(expression: Expression) -> bool:
-    while type(expression) is Member:
-        if not is_constant(expression.name):
-            return False
-        expression = expression.owner
-    return expression == TOP_LEVEL or (type(expression) is str and is_constant(expression))
 
 
 class Call(Struct, gc=False):

@@ -18,8 +18,18 @@ from satori.extract.expressions import (
 )
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import END, TYPE, VALUE, Binding, Use
-from satori.languages.ruby.reading.place import constant_written, either, field, is_constant_path, literal_name
-from satori.languages.ruby.terms import ARRAY, HASH, PROC, TOP_LEVEL, BlockParameter, is_constant, side_of
+from satori.languages.ruby.reading.place import either, field, literal_name
+from satori.languages.ruby.terms import (
+    ARRAY,
+    HASH,
+    PROC,
+    TOP_LEVEL,
+    BlockParameter,
+    constant_written,
+    is_constant,
+    is_constant_path,
+    side_of,
+)
 
 if TYPE_CHECKING:
     from tree_sitter import Node

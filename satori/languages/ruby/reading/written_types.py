@@ -3,8 +3,8 @@
 import re
 
 from satori.extract.expressions import Builtin, Expression, Guess, InstanceOf
-from satori.languages.ruby.reading.place import constant_written, either
-from satori.languages.ruby.terms import ARRAY
+from satori.languages.ruby.reading.place import either
+from satori.languages.ruby.terms import ARRAY, constant_written
 
 RESULT = ""  # The key of the result's type, among those of the parameters.
 
