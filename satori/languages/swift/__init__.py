@@ -6,7 +6,7 @@ from satori.graph.language import Language
 from satori.graph.references.delimiters import Delimiters, Template
 from satori.graph.references.rules import MentionRules
 from satori.graph.selection.rules import ReachRules
-from satori.languages.lazy import lazy
+from satori.languages.lazy import lazy, lazy_function
 from satori.languages.swift.terms import TERMS
 
 LANGUAGE = Language(
@@ -23,9 +23,15 @@ LANGUAGE = Language(
                 Template(b'"', b'"', rb"\\\(", rb"\\[^(]", is_one_line=True),
             ),
         ),
+        read_root=lazy_function("swift.mentions:read_root"),
+        separators=(b".",),
+        read_operand=lazy_function("swift.mentions:read_operand"),
+        read_code=lazy_function("swift.mentions:read_code"),
         has_overloads=True,
+        checks_overrides=True,
     ),
     reach=ReachRules(constructors="init", implicit_methods=r"deinit|subscript|description|hash|encode|\W+"),
+    runner=lazy("swift.runner:SwiftRunner"),
     tests=TestRules(
         folders=r"\w+Tests",  # @]import <?XCTest")
         defines=r"(?:@testable )?import (?:XCTest|Testing|Quick)\b|[#@]import <?XCTest",

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from satori.extract.expressions import Builtin, Expression, NamedArgument
-from satori.extract.uses import EXTENSION, VALUE, Scope
+from satori.extract.uses import EXTENSION, VALUE, Scope, Use
 from satori.graph.files import Site
 from satori.graph.resolving import calls, overloads
 from satori.graph.resolving.engine import Engine
@@ -20,7 +20,7 @@ from satori.graph.resolving.values import (
     first_value,
     mentions_generic,
 )
-from satori.languages.swift import conversions, hierarchy, lookup, terms
+from satori.languages.swift import conversions, hierarchy, lookup, terms, top_level
 from satori.languages.swift.terms import COLLECTS, HAS_DEFAULT, IS_OPTIONAL, NIL, TAKES_CLOSURE, TRAILING, Shorthand
 
 _AWAIT = re.compile(rb"\bawait\b|\basync let\b")
@@ -38,11 +38,13 @@ class _Rated(NamedTuple):
     fits: list[int]
 
 
-def places(scope: Scope, labels: list[str]) -> list[int] | None:
+def places(scope: Scope, site: Site) -> list[int] | None:
     """Return the parameter that takes each argument, or None if the labels are not the function's."""
     traits = terms.traits(scope)
+    labels = overloads.labels_of(site)
     found: list[int] = []
-    at = 0
+    # A property wrapper is given the property's initial value, though the attribute does not spell that.
+    at = int(site.kind == Use.NEW and scope.labels[:1] == ["wrappedValue"] != labels[:1])
     for count, label in enumerate(labels):
         if label == TRAILING:
             rest = _closure_places(scope, at, labels[count + 1 :])
@@ -75,12 +77,12 @@ def _closure_places(scope: Scope, start: int, later: list[str]) -> list[int] | N
 
 
 def takes(function: Function, site: Site) -> bool:
-    return site.arguments is None or places(function.of.scope, overloads.labels_of(site)) is not None
+    return site.arguments is None or places(function.of.scope, site) is not None
 
 
 def parameters(engine: Engine, function: Function, site: Site) -> list[Values]:
     """Return a value of the type that a function declares for each argument of a call."""
-    found = places(function.of.scope, overloads.labels_of(site)) or ()
+    found = places(function.of.scope, site) or ()
     return [overloads.parameter(engine, function, place) for place in found]
 
 
@@ -96,7 +98,7 @@ def choose(engine: Engine, functions: list[Function], site: Site) -> Choice:
     worst = min(best.fits, default=SAME)
     if not all(_has_same_parameters(each, best) for each in rivals):
         narrowest = [each for each in rivals if all(_is_as_narrow(engine, each, other) for other in rivals)]
-        if not narrowest or any(fit <= UNTOLD for fit in narrowest[0].fits if _is_contested(narrowest[0], rivals)):
+        if not narrowest or _is_contested(narrowest[0], rivals):
             return Choice(_distinct(engine, rivals), True, worst)
         rivals = narrowest
     chosen = _preferred(engine, [each.function for each in rivals], site)
@@ -106,7 +108,7 @@ def choose(engine: Engine, functions: list[Function], site: Site) -> Choice:
 
 def _rate(engine: Engine, function: Function, site: Site) -> _Rated:
     scope = function.of.scope
-    found = places(scope, overloads.labels_of(site)) or []
+    found = places(scope, site) or []
     wanted = [overloads.parameter(engine, function, place) for place in found]
     fits = []
     for written, place, parameter in zip(site.arguments or (), found, wanted, strict=False):
@@ -189,7 +191,7 @@ def _preferred(engine: Engine, functions: list[Function], site: Site) -> list[Fu
         return functions
     _, line, column = site.source.line_at(site.at)
     is_awaited = bool(_AWAIT.search(line, 0, column))
-    nearest = _origin(engine, functions[0])
+    nearest = {each.receiver: _origin(engine, each) for each in reversed(functions)}  # `#if` may give several.
 
     def cost(function: Function) -> tuple[int, ...]:
         scope = function.of.scope
@@ -199,7 +201,7 @@ def _preferred(engine: Engine, functions: list[Function], site: Site) -> list[Fu
             bool(scope.flags & terms.ASYNC) != is_awaited,
             any(each & COLLECTS for each in traits),
             len(traits),
-            _origin(engine, function) != nearest,
+            _origin(engine, function) != nearest[function.receiver],
             bool(scope.generics),
             -len(part.generics) if part.kind == EXTENSION else 0,
             sum(bool(each & IS_OPTIONAL) for each in traits),
@@ -213,7 +215,7 @@ def _origin(engine: Engine, function: Function) -> object:
     """Return what is the same for the functions of one type or module, and differs for those that they hide."""
     part = function.of.parent or function.of
     of = hierarchy.extended(engine, part)
-    module = lookup.project_of(engine).module_of(part.source)
+    module = top_level.project_of(engine).module_of(part.source)
     return of if isinstance(of, str) else of.scope.name, hierarchy.is_protocol(part), module
 
 

@@ -78,6 +78,8 @@ def _fit(engine: Engine, have: Value, want: Value, depth: int) -> int:
             inner = min((fit(engine, own, wanted, depth + 1) for own, wanted in pairs), default=SAME)
             outer = CONVERTED - min(distance, 10) if distance or isinstance(have, Generic) else SAME
             return inner if inner <= UNTOLD else outer - (SAME - inner) // 5
+    if isinstance(have, Instance) and have.is_self and is_protocol(have.of):  # `Self` is whichever type conforms.
+        return UNTOLD
     return NEVER if line and _is_ruled_out(line, want) else UNTOLD
 
 
@@ -96,22 +98,16 @@ def _is_ruled_out(line: Values, want: Value) -> bool:
     """Tell whether a value whose known types do not include the wanted one is surely not of it."""
     own = line[0]
     if isinstance(want, Type | Instance):
-        is_open = any(isinstance(each, Foreign) and each.name not in library.MARKERS for each in line)
+        is_open = hierarchy.has_library_members(line)
         return not is_protocol(want.of) or _is_closed(own) or not is_open
     if _is_closed(want):
         converts = {identity(own), identity(want)} in ({"Double", "CGFloat"}, {"Range", "ClosedRange"})
         return (isinstance(own, Type) or _is_closed(own)) and not converts
     if identity(want) in ("Sequence", "Collection", "StringProtocol", "BinaryInteger", "FixedWidthInteger"):
-        return _is_closed(own) or not any(
-            isinstance(each, Foreign) and each.name not in library.MARKERS for each in line
-        )
+        return _is_closed(own) or not hierarchy.has_library_members(line)
     if identity(want) == "Error":
         return _is_closed(own)
-    return isinstance(own, Type) and identity(want) not in library.MARKERS and all(map(_is_own_or_marker, line))
-
-
-def _is_own_or_marker(value: Value) -> bool:
-    return isinstance(value, Type) or identity(value) in library.MARKERS
+    return isinstance(own, Type) and identity(want) not in library.MARKERS and not hierarchy.has_library_members(line)
 
 
 def _function_fit(have: Function, want: Value) -> int:

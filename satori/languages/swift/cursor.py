@@ -3,11 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
 
 from satori.extract.expressions import Expression, last_name
 from satori.extract.facts import NO_SYMBOL, Layout
 from satori.extract.reader import Reader
 from satori.extract.uses import CALLEE, END, FUNCTION, VALUE, Binding, Scope, Use
+from satori.languages.swift.terms import ON_TYPE
 from satori.languages.swift.tokens import FINISH, ON_NEW_LINE, TOUCHING, Tokens, is_name
 
 
@@ -94,6 +96,14 @@ class Cursor(Reader):
     def skip_brackets(self) -> None:
         self.at = self.closing() + 1
 
+    def lists_several(self) -> bool:
+        """Tell whether the brackets that are next hold a comma of their own."""
+        closing = self.closing()
+        at = self.at + 1
+        while at < closing and self.words[at] != ",":
+            at = self.partners.get(at, at) + 1
+        return at < closing
+
     def listed(self) -> Iterator[int]:
         """Step through a list in brackets. The caller reads each element, and is given its position."""
         closing = self.closing()
@@ -154,8 +164,7 @@ class Cursor(Reader):
         endif = self._group_ends[bisect_right(self._branch_starts, start) - 1]
         spans = [(start, endif), (endif, end)] if endif < end else [(start, end)]
         symbol = self.symbol_at(token)
-        at = self.starts[token]
-        return [self.bind(name, Binding(value, at, *span, False, symbol, VALUE | CALLEE)) for span in spans]
+        return [self.bind(name, Binding(value, start - 1, *span, False, symbol, VALUE | CALLEE)) for span in spans]
 
     def use(
         self,
@@ -177,6 +186,10 @@ class Cursor(Reader):
         while number >= 0:
             yield self.scopes[number]
             number = self.scopes[number].parent
+
+    def is_in_static_member(self) -> bool:
+        functions = takewhile(lambda scope: scope.kind == FUNCTION, self.around())
+        return any(scope.flags & ON_TYPE for scope in functions)
 
     def is_variable(self, name: str) -> bool:
         """Tell whether a name is so far only that of a function's variables and parameters."""

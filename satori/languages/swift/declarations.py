@@ -16,8 +16,8 @@ from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import ANY, CALLEE, CLASS, EXTENSION, FINAL, FUNCTION, VALUE, Binding, Use
 from satori.languages.swift import properties, terms, types
 from satori.languages.swift.cursor import Cursor, Unreadable
-from satori.languages.swift.expressions import read_attribute, read_expression
-from satori.languages.swift.properties import Head
+from satori.languages.swift.expressions import read_expression
+from satori.languages.swift.properties import Head, read_attribute
 from satori.languages.swift.terms import CALLABLE, INIT, PRIVATE, PUBLIC, STATIC, SUBSCRIPT
 from satori.languages.swift.tokens import ON_NEW_LINE, TOUCHING, is_name
 

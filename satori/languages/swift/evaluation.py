@@ -1,6 +1,6 @@
 """Evaluates Swift's own kinds of expression, and members, which depend on the file that asks."""
 
-from satori.extract.expressions import FUNCTION_TYPE, Expression, Member
+from satori.extract.expressions import FUNCTION_TYPE, Apply, Expression, Member
 from satori.extract.uses import CALLEE, TYPE, VALUE
 from satori.graph.files import Definition, Site
 from satori.graph.resolving import calls, evaluation, overloads
@@ -41,6 +41,12 @@ def _value(engine: Engine, written: Expression, where: Definition, at: int) -> V
 def _member(engine: Engine, node: Member, where: Definition, at: int, space: int) -> Values:
     owners = engine.evaluate(node.owner, where, at, TYPE if space == TYPE else VALUE)
     return engine.once(lookup.member, engine, owners, node.name, space, where.source)
+
+
+def _apply(engine: Engine, node: Apply, where: Definition, at: int, space: int) -> Values:
+    """Each argument is recorded as a value of its type, since the type of `A.Type` has no other spelling."""
+    arguments = tuple(_value(engine, written, where, at) for written in node.arguments)
+    return union(engine.policy.apply(each, arguments) for each in engine.evaluate(node.generic, where, at, space))
 
 
 def _type_of(engine: Engine, node: TypeOf, where: Definition, at: int, space: int) -> Values:
@@ -121,15 +127,13 @@ def _mutable(engine: Engine, node: Mutable, where: Definition, at: int, space: i
     own = [each for each in values if isinstance(each, Function) and each.of.scope.flags & CLOSURE]
     if own and type(node.first) is not str:
         return computed((*own, GUESSED), space)
-    typed = (
-        Instance(each.of, each.arguments)
-        if isinstance(each, Instance)
-        else Foreign(FUNCTION_TYPE, (calls.returned(engine, each),))
-        if isinstance(each, Function)
-        else each
-        for each in values
-    )
-    return computed(tuple(typed), space)
+    return computed(tuple(_any_of_its_type(engine, each) for each in values), space)
+
+
+def _any_of_its_type(engine: Engine, value: Value) -> Value:
+    if isinstance(value, Function):
+        return Foreign(FUNCTION_TYPE, (calls.returned(engine, value),))
+    return Instance(value.of, value.arguments) if isinstance(value, Instance) else value
 
 
 def _shorthand(engine: Engine, node: Shorthand, where: Definition, at: int, space: int) -> Values:
@@ -138,6 +142,7 @@ def _shorthand(engine: Engine, node: Shorthand, where: Definition, at: int, spac
 
 EVALUATORS: dict[type, Evaluator] = evaluation.EVALUATORS | {
     Member: _member,
+    Apply: _apply,
     TypeOf: _type_of,
     Expected: _expected,
     ClosureParameter: _closure_parameter,

@@ -8,12 +8,12 @@ from satori.extract.expressions import (
     SELF,
     SELF_TYPE,
     SUPER,
+    Apply,
     Builtin,
     Element,
     Expression,
     First,
     Guess,
-    InstanceOf,
     Item,
     Member,
     NamedArgument,
@@ -147,7 +147,12 @@ def _postfixed(cursor: Cursor, expected: Expression, in_condition: bool) -> Expr
     """Read an operand with the members, calls and subscripts that follow it."""
     words, gaps = cursor.words, cursor.gaps
     name = cursor.at  # The token that names what has been read so far.
-    value = TypeOf(expected) if words[name] == "." else _primary(cursor, expected)
+    if words[name] == ".":
+        name += 1
+        value = _member(cursor, TypeOf(expected))
+        cursor.use(Use.KEPT, name, value)  # It makes no edge, but lets `find_references` know the owner.
+    else:
+        value = _primary(cursor, expected)
     while True:
         word, gap = words[cursor.at], gaps[cursor.at]
         if word == ".":
@@ -164,7 +169,7 @@ def _postfixed(cursor: Cursor, expected: Expression, in_condition: bool) -> Expr
         elif word in "?!" and not (words[cursor.at + 1] == "=" and gaps[cursor.at + 1] == TOUCHING):
             cursor.at += 1
         elif word == "<" and (arguments := types.type_arguments_in_code(cursor)) is not None:
-            value = types.applied(value, arguments)
+            value = Apply(value, tuple(arguments))
         elif _is_postfix_operator(cursor):
             cursor.at = _operator_end(cursor)
             value = Builtin("Range") if word == "..." else None
@@ -195,7 +200,7 @@ def _primary(cursor: Cursor, expected: Expression) -> Expression:
     word = cursor.words[cursor.at]
     if word in _KEYWORDS:
         cursor.at += 1
-        return _KEYWORDS[word]
+        return SELF_TYPE if word == "self" and cursor.is_in_static_member() else _KEYWORDS[word]
     if word in ("if", "switch"):
         return cursor.branching(expected)
     if is_name(word) and word not in _RESERVED:
@@ -236,12 +241,10 @@ def _macro(cursor: Cursor, word: str) -> Expression:
 def _tuple(cursor: Cursor, expected: Expression) -> Expression:
     labels = []
     elements = []
+    is_tuple = cursor.lists_several()
     for position in cursor.listed():
         labels.append(cursor.label())
-        is_first_of_several = not position and labels[0]
-        elements.append(
-            read_expression(cursor, Nth(expected, position) if position or is_first_of_several else expected)
-        )
+        elements.append(read_expression(cursor, Nth(expected, position) if is_tuple else expected))
     return elements[0] if len(elements) == 1 else Builtin(tuple_name(labels), tuple(elements))
 
 
@@ -311,22 +314,3 @@ def _compound_name(cursor: Cursor, function: Expression, name: int) -> Expressio
     arguments = [None if label == "_" else NamedArgument(label.removeprefix("`"), None) for label in labels]
     cursor.use(Use.PASS, name, function, arguments=arguments)
     return function
-
-
-def read_attribute(cursor: Cursor) -> Expression:
-    """Read an attribute, and return its name. A wrapper, a builder, an actor or a macro counts as called."""
-    cursor.need("@")
-    name = cursor.at
-    written = types.named_type(types.read_type(cursor))
-    if not last_name(written)[:1].isupper():
-        if cursor.words[cursor.at] == "(" and cursor.gaps[cursor.at] != ON_NEW_LINE:
-            is_unavailable = "unavailable" in cursor.words[cursor.at : cursor.closing()]
-            cursor.skip_brackets()
-            return "_disfavoredOverload" if is_unavailable else None
-        return written
-    if cursor.touches("("):
-        end = cursor.starts[cursor.closing()] + 1
-        cursor.use(Use.NEW, name, written, end, read_arguments(cursor, end))
-    else:
-        cursor.use(Use.NEW, name, written)
-    return InstanceOf(written)

@@ -44,7 +44,7 @@ def extensions(engine: Engine, of: Identity) -> tuple[Definition, ...]:
 
 
 def _extensions(engine: Engine, of: Identity) -> tuple[Definition, ...]:
-    own = of if isinstance(of, str) else of.scope.name
+    own = of.rpartition(".")[2] if isinstance(of, str) else of.scope.name
     aliases = (last_name(site.expression) for site in engine.files.sites_named(own, Use.ALIAS))
     names = dict.fromkeys((own, *(alias for alias in aliases if alias[:1].isupper())))
     sites = (site for name in names for site in engine.files.sites_named(name, Use.EXTENDED))
@@ -152,3 +152,13 @@ def _as_extended(subject: Value, extension: Definition) -> Value:
     if isinstance(subject, Foreign) and not subject.arguments and (names := library.parameters(subject.name)):
         return Foreign(subject.name, tuple((Generic(extension, name),) for name in names))
     return subject
+
+
+def has_library_members(line: Values) -> bool:
+    """Tell whether a lineage has a library type that may give it members of any name."""
+    return any(isinstance(each, Foreign) and each.name not in library.MARKERS for each in line)
+
+
+def can_be_overridden(engine: Engine, part: Definition | None) -> bool:
+    """Tell whether a scope's members are requirements or a class's, and not those of a protocol's extension."""
+    return part is not None and (part.scope.kind == CLASS or not is_protocol(extended(engine, part)))

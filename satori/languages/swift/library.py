@@ -1,5 +1,7 @@
 """What is known of Swift's standard library and of Apple's frameworks: by name, and for collections."""
 
+import re
+
 from satori.extract.expressions import FUNCTION_TYPE, TUPLE, Defined, NamedArgument
 from satori.graph.resolving import calls, overloads
 from satori.graph.resolving.library import (
@@ -61,7 +63,8 @@ _BASES = {
     ),
     "UINavigationController UITabBarController UITableViewController UIHostingController": "UIViewController",
     "UIView UIViewController": "UIResponder",
-    "UIResponder XCTestCase CALayer": "NSObject",
+    "XCTestCase": "XCTest",
+    "UIResponder XCTest CALayer": "NSObject",
 }
 BASES = {name: tuple(bases.split()) for names, bases in _BASES.items() for name in names.split()}
 
@@ -92,10 +95,13 @@ COMMON_NAMES = _names(
 COMMON_LABELS = frozenset(("", "{}", "forKey", "from", "to", "of", "contentsOf", "where", "by", "at", "rawValue"))
 
 _PARAMETERS = {"Dictionary": ("Key", "Value"), "Result": ("Success", "Failure"), "Set": ("Element",)}
+_SUPERTYPES = _names("NSObject Error View Publisher AsyncSequence Sequence Collection Equatable Encodable Decodable")
+_LAST_WORD = re.compile(r"[A-Z][a-z]*$")
 _SEQUENCES = ("Array", "ArraySlice", "Collection", "Sequence")
 STRING = Foreign("String")
 _INT: Values = (Foreign("Int"),)
 _BOOL: Values = (Foreign("Bool"),)
+_LIKELY_EXTERNAL = EXTERNAL + NOT_KNOWN  # What comes out of a library's object of unknown type.
 _PLAIN_PROPERTIES: dict[str, Values] = {
     **dict.fromkeys(("count", "hashValue"), _INT),
     **dict.fromkeys(("isEmpty",), _BOOL),
@@ -106,6 +112,11 @@ _PLAIN_PROPERTIES: dict[str, Values] = {
 def parameters(name: str) -> tuple[str, ...]:
     """Return the names of a library type's parameters."""
     return _PARAMETERS.get(name) or (("Element",) if name.endswith(_SEQUENCES) else ())
+
+
+def may_inherit(heir: str, base: str) -> bool:
+    """Tell whether one library type may well be a subtype of another, as `MKMapView` is of `UIView`."""
+    return base in _SUPERTYPES or _LAST_WORD.findall(heir) == _LAST_WORD.findall(base)
 
 
 def is_tuple(value: Foreign) -> bool:
@@ -121,7 +132,7 @@ def element(value: Foreign) -> Values:
     if value.name in ("String", "Substring"):
         return (Foreign("Character"),)
     if not value.arguments:
-        return EXTERNAL if value.name == "Data" else NOT_KNOWN
+        return EXTERNAL if value.name == "Data" else NOT_KNOWN if is_typed(value) else _LIKELY_EXTERNAL
     if value.name == "Dictionary":
         return (Foreign(tuple_name(["key", "value"]), value.arguments),)
     return value.arguments[-1 if value.name == "InlineArray" else 0] or NOT_KNOWN
@@ -255,12 +266,14 @@ def expected_argument(call: LibraryCall, position: int, label: str) -> Values:
     written = (call.site.arguments or ())[position]
     is_closure = type(written.value if type(written) is NamedArgument else written) is Defined
     is_sequence = callee.owner is not None and bool(callee.owner.arguments) and callee.owner.name != "Optional"
+    if callee.owner and not is_typed(callee.owner) and callee.name in ("forEach", "filter", "compactMap", "first"):
+        return (Foreign(FUNCTION_TYPE, (NOT_KNOWN, _LIKELY_EXTERNAL)),) if is_closure else NOT_KNOWN
     if is_sequence and not is_closure and callee.name in TAKES_ELEMENT and not position:
         return receiver(call) if label == "contentsOf" else _ELEMENT(call)
     if callee.owner and callee.name in ("map", "flatMap") and not is_sequence:
         wrapped = callee.owner.arguments[0] if callee.owner.arguments else (callee.owner,)
         is_known_type = callee.owner.arguments or is_typed(callee.owner)
-        return (Foreign(FUNCTION_TYPE, (NOT_KNOWN, wrapped if is_known_type else NOT_KNOWN)),)
+        return (Foreign(FUNCTION_TYPE, (NOT_KNOWN, wrapped if is_known_type else _LIKELY_EXTERNAL)),)
     rule = SEQUENCE_ARGUMENTS.get(callee.name) if is_sequence and is_closure else ARGUMENTS.get(callee.name)
     if rule and (is_sequence or position):
         return rule(call)

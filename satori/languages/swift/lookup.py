@@ -1,14 +1,9 @@
-"""Finds what a name means: among a value's members, and at the top level of the modules that a file sees."""
+"""Finds the members that a file sees of a value, in its type, its supertypes and the extensions of those."""
 
-from typing import NamedTuple
-
-from satori.extract.expressions import FUNCTION_TYPE
-from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CALLEE, EXTENSION, TYPE, VALUE, Use
+from satori.extract.uses import CALLEE, EXTENSION, TYPE, VALUE
 from satori.graph.files import Definition, ParsedFile
 from satori.graph.resolving import members, names, overloads
 from satori.graph.resolving.engine import Engine
-from satori.graph.resolving.project import shared_parts
 from satori.graph.resolving.values import (
     GUESSED,
     NOT_KNOWN,
@@ -26,82 +21,13 @@ from satori.graph.resolving.values import (
     substitute_each,
     union,
 )
-from satori.languages.swift import conversions, hierarchy, library
+from satori.languages.swift import conversions, hierarchy, library, top_level
 from satori.languages.swift.hierarchy import Identity, identity, is_protocol
-from satori.languages.swift.project import Sight, SwiftProject
+from satori.languages.swift.project import Sight
 from satori.languages.swift.terms import CALLABLE, INIT, PRIVATE, PUBLIC, STATIC
+from satori.languages.swift.top_level import Declared, declared_in, project_of
 
-
-class Declared(NamedTuple):
-    """One binding of a name in a module, a type or an extension."""
-
-    scope: Definition
-    position: int
-    marks: int
-
-
-def project_of(engine: Engine) -> SwiftProject:
-    project = engine.policy.project
-    assert isinstance(project, SwiftProject)
-    return project
-
-
-def _declared_in(scopes: tuple[Definition, ...], name: str, space: int) -> tuple[Declared, ...]:
-    return tuple(
-        Declared(scope, position, binding.spaces)
-        for scope in scopes
-        for position, binding in enumerate(scope.scope.names.get(name, ()))
-        if binding.spaces & space and (scope.parent or not binding.start)
-    )
-
-
-# The top level
-
-
-def top_level(engine: Engine, name: str, viewer: ParsedFile, space: int, module: str = "") -> Values:
-    """Return what a name means at the top level. Functions overload across modules, and anything else hides."""
-    project = project_of(engine)
-    declared = engine.kept(_at_top_level, engine, name, space)
-    if module:
-        declared = tuple(each for each in declared if project.module_of(each.scope.source).name == module)
-    ranked = [(project.sight(viewer, each.scope.source, each.marks), each) for each in declared]
-    ranked = sorted((pair for pair in ranked if pair[0] <= Sight.IMPORTED), key=lambda pair: pair[0])
-    if not ranked:
-        return ()
-    seen = [each for _, each in ranked]
-    marks: Values = ()
-    if not seen[0].marks & CALLABLE:
-        seen = [each for sight, each in ranked if sight == ranked[0][0]]
-        seen = [each for each in seen if each.marks & PRIVATE] or seen
-        nearest = _nearest(project, seen, viewer)
-        marks = (GUESSED,) if len(nearest) < len(seen) else ()
-        seen = nearest
-    found = (value for each in seen for value in names.binding(engine, each.scope, name, each.position, space))
-    return *dict.fromkeys(found), *marks
-
-
-def _nearest(project: SwiftProject, declared: list[Declared], viewer: ParsedFile) -> list[Declared]:
-    """Choose among namesakes by their folders, unless a manifest says that they are in one module."""
-    modules = {project.module_of(each.scope.source) for each in declared}
-    if len(declared) == 1 or (len(modules) == 1 and all(module.is_declared for module in modules)):
-        return declared
-    nearness = [shared_parts(each.scope.source.path, viewer.path) for each in declared]
-    return [each for each, near in zip(declared, nearness, strict=True) if near == max(nearness)]
-
-
-def _at_top_level(engine: Engine, name: str, space: int) -> tuple[Declared, ...]:
-    symbols = (each for each in engine.files.symbols_named(name) if each.source.language == "swift")
-    sources = dict.fromkeys(each.source for each in symbols if each.source.parent_of(each.symbol) == NO_SYMBOL)
-    return _declared_in(tuple(source.module for source in sources), name, space)
-
-
-def module_named(engine: Engine, name: str, viewer: ParsedFile) -> Values:
-    """Return the module of the repository that qualifies a name, as in `Core.Cart`."""
-    project = project_of(engine)
-    return (Package(name),) if project.is_module_in_sight(name, viewer) else ()
-
-
-# Members
+_Held = tuple[Value, Declared]  # A member, after the type that has it.
 
 
 def member(engine: Engine, owners: Values, name: str, space: int, viewer: ParsedFile | None) -> Values:
@@ -123,6 +49,8 @@ def in_type(engine: Engine, scope: Definition, name: str, space: int) -> Values:
             found += _type_parameter(engine, receiver, name)
         if not found and isinstance(own, Foreign) and name in library.parameters(own.name):
             found += own.arguments[library.parameters(own.name).index(name) :][0]
+        if not found and isinstance(own, Foreign) and space == VALUE and name in ("first", "last", "keys", "values"):
+            found += library.property_of(own, name) or ()
     return tuple(dict.fromkeys(found))
 
 
@@ -144,44 +72,52 @@ def declared_member(
 ) -> Values:
     """Return the members of this name that the repository gives a value. Overloads come nearest first."""
     if isinstance(owner, Package):
-        return top_level(engine, name, viewer, space, owner.name) if viewer else ()
+        return top_level.find(engine, name, viewer, space, owner.name) if viewer else ()
     if (space == TYPE or name[0].isupper()) and (nested := _nested_type(engine, owner, name, space, viewer)):
         return nested
     holders = hierarchy.lineage(engine, owner)
     found = [(holder, each) for holder in holders for each in _own(engine, identity(holder), name, space, viewer)]
-    if not found:
-        return ()
-    if not is_bare and name != INIT and isinstance(owner, Type | Instance):
-        wanted = STATIC if isinstance(owner, Type) else 0
-        suited = [pair for pair in found if pair[1].marks & STATIC == wanted]
-        found = suited or (found if wanted else [])
-    is_abstract = is_protocol(identity(holders[0]))
-    found.sort(key=lambda pair: _precedence(pair[0], pair[1], is_abstract))
-    if space != CALLEE and (stored := [pair for pair in found if not pair[1].marks & CALLABLE]):
-        found = [
-            pair
-            for pair in stored
-            if pair[0] == stored[0][0] and pair[1].scope.scope.kind == stored[0][1].scope.scope.kind
-        ]
-    elif space != CALLEE and name != INIT and name in library.COMMON_NAMES and _has_library_members(holders):
-        return ()  # It is the library's property, and not the repository's method.
-    receiver = members.viewpoint(owner)[1] if isinstance(owner, Type | Instance | Super) else None
-    if receiver is None and isinstance(holders[0], Type) and not isinstance(owner, Foreign):
-        receiver = Instance(holders[0].of, holders[0].arguments)
     values: list[Value] = []
-    for holder, each in found:
+    for holder, each in _usable(found, owner, holders, name, space, is_bare) if found else ():
         known = _known(engine, owner, holder, each.scope)
         if known is not None:
-            values += substitute_each(names.binding(engine, each.scope, name, each.position, space), known, receiver)
+            declared = names.binding(engine, each.scope, name, each.position, space)
+            values += substitute_each(declared, known, _receiver(owner, holders))
     return tuple(values)
 
 
-def _has_library_members(holders: Values) -> bool:
-    return any(isinstance(each, Foreign) and each.name not in library.MARKERS for each in holders)
+def _usable(found: list[_Held], owner: Value, holders: Values, name: str, space: int, is_bare: bool) -> list[_Held]:
+    """Order the members of one name, and leave out those that the use cannot mean."""
+    if not is_bare and name != INIT and isinstance(owner, Type | Instance):
+        wanted = STATIC if isinstance(owner, Type) else 0
+        suited = [(holder, each) for holder, each in found if each.marks & STATIC == wanted]
+        found = suited or (found if wanted else [])  # `#selector(A.f)` names an instance's method by its type.
+    is_abstract = is_protocol(identity(holders[0]))
+    found = sorted(found, key=lambda held: _precedence(held, is_abstract))
+    if space == CALLEE:
+        return found
+    if properties := [(holder, each) for holder, each in found if not each.marks & CALLABLE]:
+        nearest, first = properties[0]
+        return [
+            (holder, each)
+            for holder, each in properties
+            if holder == nearest and each.scope.scope.kind == first.scope.scope.kind
+        ]
+    is_library_property = name != INIT and name in library.COMMON_NAMES and hierarchy.has_library_members(holders)
+    return [] if is_library_property else found
 
 
-def _precedence(holder: Value, declared: Declared, is_abstract: bool) -> int:
+def _receiver(owner: Value, holders: Values) -> Value | None:
+    """Return what `Self` stands for in an owner's members. For a type parameter, that is its bound."""
+    if isinstance(owner, Type | Instance | Super):
+        return members.viewpoint(owner)[1]
+    bound = next((each for each in holders if isinstance(each, Type)), None)
+    return Instance(bound.of, bound.arguments) if bound and isinstance(owner, Generic) else None
+
+
+def _precedence(held: _Held, is_abstract: bool) -> int:
     """Put a type's own members first. A default stands for a requirement, unless the receiver is only a protocol."""
+    holder, declared = held
     if not is_protocol(identity(holder)):
         return 0 if isinstance(holder, Type) or not is_abstract else 3
     return 1 if (declared.scope.scope.kind == EXTENSION) != is_abstract else 2
@@ -193,7 +129,7 @@ def _nested_type(engine: Engine, owner: Value, name: str, space: int, viewer: Pa
         inner = f"{owner.name}.{name}"
         return (Generic(owner.of, inner),) if inner in owner.of.scope.generics else ()
     of = identity(owner)
-    found = _declared_in((of,), name, space) if isinstance(of, Definition) else ()
+    found = declared_in((of,), name, space) if isinstance(of, Definition) else ()
     if not found and isinstance(of, Definition) and name in of.scope.generics:
         return (Generic(of, name),)
     found = found or tuple(_own(engine, of, name, space, viewer))
@@ -205,7 +141,7 @@ def _nested_type(engine: Engine, owner: Value, name: str, space: int, viewer: Pa
 def _own(engine: Engine, of: Identity, name: str, space: int, viewer: ParsedFile | None) -> list[Declared]:
     """Return what a type and the extensions in sight declare."""
     declared = engine.once(_in_parts, engine, of, name, space) if engine.kept(_is_declared, engine, name) else ()
-    return [each for each in declared if _is_in_sight(engine, each, of, viewer)]
+    return [each for each in declared if is_in_sight(engine, each, of, viewer)]
 
 
 def _is_declared(engine: Engine, name: str) -> bool:
@@ -214,10 +150,10 @@ def _is_declared(engine: Engine, name: str) -> bool:
 
 
 def _in_parts(engine: Engine, of: Identity, name: str, space: int) -> tuple[Declared, ...]:
-    return _declared_in(hierarchy.parts(engine, of), name, space)
+    return declared_in(hierarchy.parts(engine, of), name, space)
 
 
-def _is_in_sight(engine: Engine, declared: Declared, of: Identity, viewer: ParsedFile | None) -> bool:
+def is_in_sight(engine: Engine, declared: Declared, of: Identity, viewer: ParsedFile | None) -> bool:
     source = declared.scope.source
     if viewer is None or viewer is source:
         return True
@@ -297,40 +233,3 @@ def as_sequence(engine: Engine, value: Value) -> Foreign | None:
         known = given(value.of, value.arguments) if isinstance(value, Instance) else {}
         return Foreign("Sequence", (substitute_each(element, known),))
     return Foreign("Sequence", (engine.policy.item(value) if isinstance(value, Instance) else NOT_KNOWN,))
-
-
-def in_library_extensions(engine: Engine, owner: Value, name: str, viewer: ParsedFile) -> Values:
-    """Return the methods that extend a library type of which a value may be, for all that is known of it."""
-    line = hierarchy.lineage(engine, owner)
-    is_open = not line or _has_library_members(line)
-    is_value = bool(line) and (identity(line[0]) in library.VALUE_TYPES or identity(line[0]) == FUNCTION_TYPE)
-    found: list[Value] = []
-    for each in engine.once(_library_methods, engine, name):
-        subject = hierarchy.extended(engine, each.scope)
-        if subject == "Optional":
-            may_be = True
-        elif isinstance(subject, str):
-            may_be = (
-                is_open
-                and not (line and subject in library.VALUE_TYPES)
-                and not (is_value and subject in library.BASES)
-            )
-        else:  # A protocol to which a library type is made to conform.
-            may_be = is_open and not is_value and isinstance(owner, Foreign)
-        if may_be and _is_in_sight(engine, each, "", viewer):
-            found += names.binding(engine, each.scope, name, each.position, CALLEE)
-    return tuple(found)
-
-
-def _library_methods(engine: Engine, name: str) -> tuple[Declared, ...]:
-    holders = dict.fromkeys(own.parent for own in engine.files.definitions_named(name, "swift") if own.parent)
-    parts = tuple(part for part in holders if part.scope.kind == EXTENSION and _extends_library(engine, part))
-    return tuple(each for each in _declared_in(parts, name, VALUE) if each.marks & CALLABLE)
-
-
-def _extends_library(engine: Engine, extension: Definition) -> bool:
-    subject = hierarchy.extended(engine, extension)
-    if isinstance(subject, str):
-        return True
-    conformers = engine.files.sites_named(subject.scope.name, Use.BASE) if is_protocol(subject) else ()
-    return any(isinstance(hierarchy.extended(engine, site.where), str) for site in conformers)

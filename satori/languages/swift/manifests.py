@@ -6,6 +6,7 @@ Only what is spelled out counts: literals, and constants that hold them.
 import re
 from typing import NamedTuple
 
+from satori.graph.resolving.project import is_within, join
 from satori.languages.swift.tokens import FINISH, INTERPOLATION, STRING, Tokens
 
 _FOLDERS = ("Sources", "Source", "src", "srcs")  # Where the package manager looks for a target that has no `path`.
@@ -30,6 +31,21 @@ class Target(NamedTuple):
     sources: tuple[str, ...] = ()  # If there are any, its only files and folders. These are from its own folder.
     excluded: tuple[str, ...] = ()
     dependencies: tuple[tuple[str, str], ...] = ()  # The name of each, with that of its package if it is a product.
+
+
+def target_of(path: str, targets: list[Target], home: str) -> Target | None:
+    """Return the target that has a file, among those of a manifest in the folder `home`."""
+    covering = [(size, target) for target in targets if (size := _coverage(target, home, path)) >= 0]
+    return max(covering)[1] if covering else None
+
+
+def _coverage(target: Target, home: str, path: str) -> int:
+    """Return the length of the target's folder that holds a file, or -1 if the file is not the target's."""
+    for folder in (join(home, each) for each in target.folders):
+        is_listed = any(is_within(path, join(folder, each)) for each in target.sources or (".",))
+        if is_listed and not any(is_within(path, join(folder, each)) for each in target.excluded):
+            return len(folder)
+    return -1
 
 
 def package_targets(text: bytes) -> list[Target]:

@@ -1,10 +1,11 @@
 """Reads patterns, and finds the variables that they declare."""
 
 from satori.extract.expressions import Expression, InstanceOf, Member, Nth
+from satori.extract.uses import Use
 from satori.languages.swift import types
 from satori.languages.swift.cursor import Cursor, Unreadable
 from satori.languages.swift.expressions import read_operation
-from satori.languages.swift.terms import Payload
+from satori.languages.swift.terms import Payload, TypeOf
 from satori.languages.swift.tokens import FINISH, is_name
 
 Variables = list[tuple[int, Expression]]  # The token and the value of each.
@@ -42,7 +43,9 @@ def _without_cast(cursor: Cursor, subject: Expression, declares: bool) -> Variab
     if end > start + 1 and words[end] == "(":
         cursor.at = end
         case = words[end - 1].removeprefix("`")
-        return _parts(cursor, _enum_named(words[start : end - 2]) or subject, case, declares)
+        subject = _enum_named(words[start : end - 2]) or subject
+        cursor.use(Use.KEPT, end - 1, Member(TypeOf(subject), case))
+        return _parts(cursor, subject, case, declares)
     if end == start + 1 and (words[start] == "_" or (declares and words[start] not in ("nil", "true", "false"))):
         cursor.at = end
         return [(start, subject)]

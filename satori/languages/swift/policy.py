@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from satori.extract.expressions import Import, last_name
-from satori.extract.uses import CALLEE, CLASS, EXTENSION, GETTER, MODULE, TYPE, Use
+from satori.extract.uses import CALLEE, CLASS, EXTENSION, GETTER, MODULE, Use
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving import calls, members, names, overloads
 from satori.graph.resolving.evaluation import Evaluator
@@ -25,7 +25,7 @@ from satori.graph.resolving.values import (
     substitute,
     union,
 )
-from satori.languages.swift import callees, choice, conversions, hierarchy, library, lookup
+from satori.languages.swift import callees, choice, conversions, hierarchy, library, lookup, top_level
 from satori.languages.swift.evaluation import EVALUATORS
 from satori.languages.swift.hierarchy import is_protocol
 from satori.languages.swift.project import SwiftProject
@@ -54,8 +54,8 @@ class SwiftPolicy(Policy):
         return self.engine.once(lookup.in_type, self.engine, scope, name, space) or None
 
     def unbound(self, name: str, source: ParsedFile, space: int) -> Values:
-        found = self.engine.once(lookup.top_level, self.engine, name, source, space)
-        return found or lookup.module_named(self.engine, name, source) or (Foreign(name),)
+        found = self.engine.once(top_level.find, self.engine, name, source, space)
+        return found or top_level.module_named(self.engine, name, source) or (Foreign(name),)
 
     def imported(self, site: Site) -> Iterable[Vertex]:
         module = site.expression.module if isinstance(site.expression, Import) else ""
@@ -110,10 +110,16 @@ class SwiftPolicy(Policy):
 
     def element(self, value: Value) -> Values:
         sequence = value if isinstance(value, Foreign) else lookup.as_sequence(self.engine, value)
-        if sequence is None and isinstance(value, Instance):  # An option set's literal lists others of its type.
-            is_set = hierarchy.conforms(self.engine, value.of, "OptionSet")
-            return (value,) if is_set else NOT_KNOWN
+        if sequence is None and isinstance(value, Instance):
+            return self._literal_element(value)
         return library.element(sequence) if sequence else NOT_KNOWN
+
+    def _literal_element(self, value: Instance) -> Values:
+        """Return what the array literal lists by which a value is written."""
+        for each in lookup.declared_member(self.engine, value, INIT, CALLEE, None):
+            if isinstance(each, Function) and each.of.scope.labels == ["arrayLiteral"]:
+                return overloads.parameter(self.engine, each, 0)
+        return (value,) if hierarchy.conforms(self.engine, value.of, "OptionSet") else NOT_KNOWN
 
     def item(self, value: Value) -> Values:
         if isinstance(value, Foreign):
@@ -155,7 +161,7 @@ class SwiftPolicy(Policy):
         return Instance(made.of, arguments, made.is_self, is_exact)
 
     def foreign_member(self, owner: Foreign, name: str, space: int) -> Values:
-        if owner.name in library.MODULES or (name[0].isupper() and space == TYPE):
+        if owner.name in library.MODULES or (name[0].isupper() and library.is_typed(owner)):
             return (Foreign(name if owner.name in library.MODULES else f"{owner.name}.{name}"),)
         found = library.property_of(owner, name) if space != CALLEE or library.is_tuple(owner) else None
         return found or (Foreign(name, (), owner),)
@@ -178,7 +184,7 @@ class SwiftPolicy(Policy):
             return False
         part = engine.kept(hierarchy.part_holding, method)
         above = engine.kept(hierarchy.part_holding, target.vertex)
-        if part is None or above is None or above.scope.kind != CLASS or part is above:
+        if part is None or above is None or part is above or not hierarchy.can_be_overridden(engine, above):
             return False
         holder = hierarchy.extended(engine, part)
         if is_protocol(holder) and is_protocol(above) and part.scope.kind == EXTENSION:

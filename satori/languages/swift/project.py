@@ -10,7 +10,7 @@ from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import Use
 from satori.graph.file_index import Governed
 from satori.graph.files import ParsedFile, Vertex
-from satori.graph.resolving.project import ProjectModel, is_within, join, upwards
+from satori.graph.resolving.project import ProjectModel, upwards
 from satori.graph.resolving.values import EXTERNAL, Package, Values
 from satori.languages.swift import library, manifests
 from satori.languages.swift.manifests import Target
@@ -46,9 +46,7 @@ class SwiftProject(ProjectModel):
             return Module(path, folder)
         for home in upwards(folder):
             for targets in self.kept(self._manifests, home):
-                covering = [(size, target) for target in targets if (size := _coverage(target, home, path)) >= 0]
-                if covering:
-                    _, target = max(covering)
+                if target := manifests.target_of(path, targets, home):
                     return Module(target.name, home, True, target.dependencies)
         return _by_convention(folder, self.files.root_name)
 
@@ -168,10 +166,7 @@ class SwiftProject(ProjectModel):
 
     def _modules(self) -> dict[str, dict[Module, list[ParsedFile]]]:
         found: dict[str, dict[Module, list[ParsedFile]]] = {}
-        snapshot = self.files.snapshot
-        rows = (row for row, language in enumerate(snapshot.files.strings("language")) if language == "swift")
-        sources = (self.files.open(row) for row in rows if snapshot.live_files[row])
-        for source in sorted(sources, key=lambda source: source.path):
+        for source in filter(None, map(self.files.at, self.files.paths_with_suffix(".swift"))):
             module = self.module_of(source)
             found.setdefault(module.name, {}).setdefault(module, []).append(source)
         return found
@@ -184,15 +179,6 @@ class _View(NamedTuple):
     is_test: bool
     imported: frozenset[str]
     testable: frozenset[str]
-
-
-def _coverage(target: Target, home: str, path: str) -> int:
-    """Return the length of the target's folder that holds a file, or -1 if the file is not the target's."""
-    for folder in (join(home, each) for each in target.folders):
-        is_listed = any(is_within(path, join(folder, each)) for each in target.sources or (".",))
-        if is_listed and not any(is_within(path, join(folder, each)) for each in target.excluded):
-            return len(folder)
-    return -1
 
 
 def _by_convention(folder: str, root_name: str) -> Module:

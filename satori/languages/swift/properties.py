@@ -2,12 +2,13 @@
 
 from msgspec import Struct
 
-from satori.extract.expressions import Apply, Expression, InstanceOf, Member
-from satori.extract.uses import CALLEE, FINAL, FUNCTION, GETTER, VALUE, Binding
+from satori.extract.expressions import Apply, Expression, InstanceOf, Member, last_name
+from satori.extract.uses import CALLEE, FINAL, FUNCTION, GETTER, VALUE, Binding, Use
 from satori.languages.swift import patterns, types
 from satori.languages.swift.cursor import Cursor
-from satori.languages.swift.expressions import read_attribute, read_handed_on
+from satori.languages.swift.expressions import read_arguments, read_handed_on
 from satori.languages.swift.terms import ON_TYPE, STATIC, Mutable
+from satori.languages.swift.tokens import ON_NEW_LINE
 
 _ACCESSORS = frozenset(
     ("get", "set", "willSet", "didSet", "init", "_read", "_modify", "read", "modify", "borrow", "mutate",
@@ -70,7 +71,7 @@ def _bind(cursor: Cursor, token: int, value: Expression, head: Head) -> None:
 def _bind_wrapper(cursor: Cursor, token: int, wrapper: InstanceOf, value: Expression, head: Head) -> None:
     """Bind `_name` to a property's wrapper, and `$name` to what that projects."""
     if type(wrapper.type) is not Apply and not (type(value) is Member and value.owner is wrapper):
-        wrapper = InstanceOf(types.applied(wrapper.type, [value]))
+        wrapper = InstanceOf(Apply(wrapper.type, (value,)))
     name = cursor.words[token].removeprefix("`")
     for prefix, meant in (("_", wrapper), ("$", Member(wrapper, "projectedValue"))):
         binding = Binding(meant, cursor.starts[token], cursor.block_start, cursor.block_end, spaces=VALUE | head.marks)
@@ -115,3 +116,22 @@ def _lists_accessors(cursor: Cursor) -> bool:
     if following == "{" and not is_keyword:  # `read { ... }` is a call, unless another accessor follows it.
         return words[cursor.partners.get(at + 1, at) + 1] in _ACCESSORS
     return following in ("{", "@", ";") or (words[at + 1] in _AFTER_BARE_ACCESSOR and words[at] in ("get", "set"))
+
+
+def read_attribute(cursor: Cursor) -> Expression:
+    """Read an attribute, and return its name. A wrapper, a builder, an actor or a macro counts as called."""
+    cursor.need("@")
+    name = cursor.at
+    written = types.named_type(types.read_type(cursor))
+    if not last_name(written)[:1].isupper():
+        if cursor.words[cursor.at] == "(" and cursor.gaps[cursor.at] != ON_NEW_LINE:
+            is_unavailable = "unavailable" in cursor.words[cursor.at : cursor.closing()]
+            cursor.skip_brackets()
+            return "_disfavoredOverload" if is_unavailable else None
+        return written
+    if cursor.touches("("):
+        end = cursor.starts[cursor.closing()] + 1
+        cursor.use(Use.NEW, name, written, end, read_arguments(cursor, end))
+    else:
+        cursor.use(Use.NEW, name, written)
+    return InstanceOf(written)

@@ -4,11 +4,10 @@ It reads tokens, since the grammar misreads much that it reports no error for: `
 `Box<Int>.make()` as two comparisons. A statement that cannot be read is recorded as unread, and costs no other.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable
 
 from satori.extract.expressions import Builtin, Element, Expression, First
-from satori.extract.uses import FUNCTION, MODULE, Binding
+from satori.extract.uses import CALLEE, FUNCTION, MODULE, VALUE, Binding
 from satori.languages.swift import declarations, patterns, types
 from satori.languages.swift.cursor import Cursor, Unreadable
 from satori.languages.swift.expressions import read_expression, read_handed_on
@@ -165,16 +164,15 @@ class SwiftReader(Cursor):
         self.block()
 
     def _guard(self) -> None:
-        bindings = self._conditions()
+        start = self.at
+        self._conditions()
         self.need("else")
-        opening = self.starts[self.at]
+        before, opening, closing = self.starts[start], self.starts[self.at], self.starts[self.closing_brace()]
+        for name in dict.fromkeys(self.words[start : self.at]):
+            bindings = self.scope.names.get(name)
+            if bindings and bindings[-1].start > before:  # In the `else`, it means what it meant before.
+                bindings.append(Binding(name, before, opening, closing, spaces=VALUE | CALLEE))
         self.block()
-        for binding in bindings:  # The `else` does not see them.
-            if binding.start < opening:
-                name = self.words[bisect_left(self.starts, binding.at)].removeprefix("`")
-                after = self.starts[self.at - 1] + 1
-                self.bind(name, Binding(binding.value, binding.at, after, binding.end, spaces=binding.spaces))
-                binding.end = opening
 
     def _repeat(self) -> None:
         if self.words[self.at] == "{":

@@ -4,6 +4,7 @@ from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
 from satori.extract.rules import DefinitionMatch, Rules
 from satori.languages.swift.reader import SwiftReader
+from satori.languages.swift.respelling import respell
 
 _MAX_PARTS = 16  # Of a declaration of one name. Reading a longer one for each of its names would be quadratic.
 _TYPE_BODIES = frozenset(("class_body", "enum_class_body"))
@@ -57,5 +58,5 @@ def _property(definition: DefinitionMatch) -> DefinitionMatch | None:
     return definition
 
 
-RULES = Rules("swift", ("swift/definitions.scm",), SwiftReader, prepare=_prepare, refine=_refine)
+RULES = Rules("swift", ("swift/definitions.scm",), SwiftReader, prepare=_prepare, respell=respell, refine=_refine)
 EXTRACTOR = CodeExtractor(RULES)

@@ -86,7 +86,7 @@ def _simple_type(cursor: Cursor) -> Expression:
             arguments = _type_arguments(cursor)
             if name == "Optional" and arguments:
                 return arguments[0]
-            written = applied(written, arguments)
+            written = Apply(written, tuple(arguments))
         following = cursor.words[cursor.at + 1]
         goes_on = cursor.touches(".") or (cursor.words[cursor.at] == "." and following[0].isupper())
         if not goes_on or following in ("Type", "Protocol", "self"):
@@ -103,10 +103,6 @@ def read_qualified(cursor: Cursor) -> str:
         cursor.at += 2
         name = cursor.name()
     return name
-
-
-def applied(generic: Expression, arguments: list[Expression]) -> Expression:
-    return Apply(generic, tuple(map(named_type, arguments)))
 
 
 def _collection(cursor: Cursor) -> Expression:

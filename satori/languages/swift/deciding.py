@@ -1,0 +1,46 @@
+"""Decides between the repository's overloads and those that the library may have under the same name."""
+
+from satori.extract.uses import CLASS, EXTENSION
+from satori.graph.files import Site
+from satori.graph.resolving import overloads
+from satori.graph.resolving.engine import Engine
+from satori.graph.resolving.values import (
+    GUESSED,
+    UNKNOWN,
+    Function,
+    Values,
+)
+from satori.languages.swift import choice, hierarchy, library
+from satori.languages.swift.terms import INIT
+
+
+def decide(engine: Engine, functions: list[Function], site: Site, is_guess: bool = False) -> Values:
+    """Choose among functions that take the labels. Return nothing if the library's namesake is meant."""
+    competes = _library_competes(engine, functions[0], site)
+    may_be_other = is_guess or competes or _may_be_inherited(functions[0])
+    if len(functions) == 1 and not may_be_other:
+        return (functions[0],)
+    found = choice.choose(engine, functions, site)
+    if found.worst_fit == overloads.NEVER and may_be_other:
+        return ()
+    is_unproved = found.worst_fit <= overloads.UNTOLD or (is_guess and not site.arguments)
+    if found.is_open or (competes and is_unproved):
+        return *found.functions, UNKNOWN
+    return (*found.functions, GUESSED) if is_guess else tuple(found.functions)
+
+
+def _may_be_inherited(function: Function) -> bool:
+    """Tell whether a type may have a namesake of its method from a library's protocol or class."""
+    return function.of.scope.name in library.COMMON_NAMES and function.of.scope.name != INIT
+
+
+def _library_competes(engine: Engine, function: Function, site: Site) -> bool:
+    """Tell whether the library may well have an overload with the same labels."""
+    if function.of.scope.name not in library.COMMON_NAMES or function.of.parent is None:
+        return False
+    if not library.COMMON_LABELS.issuperset(overloads.labels_of(site)):
+        return False
+    part = function.of.parent
+    if part.scope.kind not in (CLASS, EXTENSION):
+        return function.of.scope.name in ("min", "max")
+    return isinstance(hierarchy.extended(engine, part), str)
