@@ -116,7 +116,7 @@ class JavaScriptPolicy(Policy):
         found = members.find_member(self.engine, owner, prefix + name, space)
         if isinstance(owner, Super):
             return members.find_member(self.engine, owner, STATIC + name, space) if found is None else found
-        if found and space == CALLEE:
+        if found and space == CALLEE and not any(map(signatures.is_only_declared, found)):
             return writes.with_writes(self.engine, owner, name, found, is_property=bool(owner.of.scope.flags & OBJECT))
         return found
 

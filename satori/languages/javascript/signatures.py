@@ -5,7 +5,7 @@ from satori.graph.files import Definition, Site
 from satori.graph.resolving import calls, overloads
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.values import Foreign, Function, Generic, Instance, Type, Value, Values, given, union
-from satori.languages.javascript.terms import CALLED, CONSTRUCTED, facts_of
+from satori.languages.javascript.terms import CALLED, CONSTRUCTED, SIGNATURE, facts_of
 
 # Function types whose first type argument is that of their props.
 _COMPONENT_TYPES = frozenset(("FC", "VFC", "FunctionComponent", "FunctionalComponent", "ComponentType"))
@@ -13,6 +13,11 @@ _COMPONENT_TYPES = frozenset(("FC", "VFC", "FunctionComponent", "FunctionalCompo
 
 def overloads_of(function: Definition) -> list[Definition]:
     return [function.source.definition(number) for number in facts_of(function.scope).overloads]
+
+
+def is_only_declared(value: Value) -> bool:
+    """Tell whether a value is a function without a body, which stands for whatever is assigned to it."""
+    return isinstance(value, Function) and bool(value.of.scope.flags & SIGNATURE)
 
 
 def fitting(function: Function, site: Site) -> list[Function]:
