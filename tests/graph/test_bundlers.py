@@ -128,6 +128,13 @@ CASES = {
         },
         {"%b/c": "x/b/c.js", "axios": "", ("src/main.test.js", "axios"): "fake.js"},
     ),
+    "unlisted": (
+        {
+            "tsconfig.json": json.dumps({"compilerOptions": {"paths": {"@/*": ["app/*"]}}, "include": ["app"]}),
+            "src/b.js": "",
+        },
+        {"@/a": "app/a.ts", "@/b": ""},
+    ),
     "workspace": (
         {
             "package.json": json.dumps(
@@ -174,6 +181,7 @@ def test_specifiers_lead_where_the_project_files_say(host, tmp_path):
 DOUBLING = "".join(f"const a{n + 1} = [...a{n}, ...a{n}]\n" for n in range(50))
 UNREADABLE = {
     "computed": {"vite.config.js": "export default { resolve: { alias: { lib: findIt() } } }"},
+    "table": {"vite.config.js": "export default { resolve: { alias: { ...findThem() } } }"},
     "unclosed": {"vite.config.js": "export default { resolve: { alias: { lib: './lib' }"},
     "doubling": {"vite.config.js": f"const a0 = []\n{DOUBLING}export default {{ alias: a50 }}"},
     "circle": {"vite.config.js": "const a = b, c = 1\nconst b = a\nexport default { alias: { lib: a } }"},

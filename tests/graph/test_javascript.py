@@ -30,3 +30,19 @@ def test_callers_are_found_beside_endless_constructs_and_senseless_configuration
     reply = client.call("call_graph", symbol="leaf.js::leaf", direction="callers")
 
     assert sorted(edge["file"] for edge in reply["edges"]) == ["deep.js", "ping.js", "specifiers.js", "types.ts"]
+
+
+def test_a_method_that_fits_by_shape_is_only_likely_to_stand_for_the_interfaces(host, tmp_path):
+    root = tmp_path / "repository"
+    root.mkdir()
+    (root / "a.ts").write_text(
+        "interface Clock { now(): number }\nclass Named implements Clock { now() { return 1 } }\n"
+        "class Shaped { now() { return 2 } }\n"
+    )
+    client = host.client(root)
+    assert client.call("manage_index", action="create")["status"] == "ok"
+
+    reply = client.call("call_graph", symbol="a.ts::Clock.now", relation="inherits", direction="callers")
+
+    found = {edge["from"]: edge["confidence"] for edge in reply["edges"]}
+    assert found == {"a.ts::Named.now": "exact", "a.ts::Shaped.now": "likely"}

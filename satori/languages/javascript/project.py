@@ -18,7 +18,7 @@ from satori.languages.javascript.specifiers.guessing import BUNDLED, Guessing
 from satori.languages.javascript.specifiers.options import Config, Strategy
 from satori.languages.javascript.specifiers.package_maps import Conditions
 from satori.languages.javascript.specifiers.packages import Packages
-from satori.languages.javascript.specifiers.search import DECLARATIONS, SCRIPTS, TYPED, Search, suffix_of
+from satori.languages.javascript.specifiers.search import COMPONENTS, DECLARATIONS, SCRIPTS, TYPED, Search, suffix_of
 from satori.languages.javascript.specifiers.spellings import Spellings
 from satori.languages.javascript.specifiers.tsconfig import Configs
 from satori.source.filetypes import ROLES
@@ -72,6 +72,9 @@ class JavaScriptProject(ProjectModel):
         """Return what a specifier names. Only code that the compiler checks depends on declarations."""
         config = self.kept(self._configs.owner, importer)
         found = self.kept(self._found, self._asked(written, importer, config))
+        nearest = config if found.code else self.kept(self._configs.nearest, importer.folder)
+        if nearest is not config and substitutions(nearest.paths, written):  # Test runners take that one.
+            found = self.kept(self._found, self._asked(written, importer, nearest))
         is_unchecked = found.types and importer.language == "javascript" and not config.allows_scripts
         return found._replace(types=None) if is_unchecked else found
 
@@ -129,11 +132,19 @@ class JavaScriptProject(ProjectModel):
             return aliased
         if (found := self._searched(asked)).code:
             return found
-        for _, target in substitutions(_CUSTOMARY, specifier) or ():
+        is_mapped = substitutions(config.paths, specifier) or any(each.targets and each.alias.key for each in own)
+        for _, target in () if is_mapped else substitutions(_CUSTOMARY, specifier) or ():
             if source := self._at(join(home, target), config):
                 return Found(source)
-        is_linked = self._packages.linked(split_package(specifier)[0], home) is not None
-        return aliased or self._aliased(asked, outer) or Found(is_inside=is_linked and not suffix_of(specifier))
+        return aliased or self._aliased(asked, outer) or self._not_found(specifier, folder)
+
+    def _not_found(self, specifier: str, folder: str) -> Found:
+        name, home = split_package(specifier)[0], self._packages.home(folder)
+        if suffix_of(specifier) not in ("", *BUNDLED, *COMPONENTS):  # It is a style sheet, an image or data.
+            return Found()
+        unread = [] if self._packages.is_installed(name, home) else self._aliases.unread(folder)
+        self.files.broken_project_files |= dict.fromkeys(unread, governed(folder))
+        return Found(is_inside=bool(unread) or self._packages.linked(name, home) is not None)
 
     def _aliased(self, asked: _Import, rewritten: list[Rewritten]) -> Found | None:
         """Follow the first alias that leads somewhere. Return None if none has a say."""
@@ -142,7 +153,7 @@ class JavaScriptProject(ProjectModel):
             # A test runner's alias often repeats a bundler's. Outside tests it must not put a double in place.
             is_borrowed = alias.for_tests and not asked.in_test
             package = split_package(asked.specifier)[0]
-            if is_borrowed and self._packages.dependency(package, self._packages.home(asked.folder))[1]:
+            if is_borrowed and self._packages.is_installed(package, self._packages.home(asked.folder)):
                 continue
             if targets is None:
                 self.files.broken_project_files[config] = governed(asked.folder)

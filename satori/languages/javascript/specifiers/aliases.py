@@ -29,7 +29,6 @@ _CONFIG_FOLDERS = ("config", "configs", "build", "webpack", "scripts")
 _SETTINGS = re.compile(rb"[aA]lias|module(?:NameMapper|Paths|Directories|s\b|-resolver)")
 _IMPLY_ALIASES = ("svelte", "nuxt", "vite")
 _GROUP = re.compile(r"\$(\d|&)")
-_LITERAL_START = re.compile(r"\A\^?((?:[\w@~#/-]|\\\W)*+).*", re.S)
 _MAX_IMPORTED = 16  # The files from which one config takes constants.
 
 
@@ -50,14 +49,16 @@ class Aliases:
     def rewritten(self, specifier: str, folder: str) -> Iterator[Rewritten]:
         """Yield what each alias that fits makes of a specifier, from the nearest config on."""
         for path, alias in self._kept(self._in_sight, folder):
-            if alias.match in (Match.PART, Match.ANY) and _compiled(alias.key) is None:
-                if specifier.startswith(_LITERAL_START.sub(r"\1", alias.key).replace("\\", "") or "\0"):
-                    yield Rewritten(None, alias, path)
+            if _is_unread(alias):
                 continue
             targets = [_rewritten(alias, specifier, target) for target in alias.targets or ("",)]
             if targets[0] is not None:
                 known = [target for target in targets if target and alias.targets]
                 yield Rewritten(None if alias.targets is None else known, alias, path)
+
+    def unread(self, folder: str) -> list[str]:
+        """Return the configs that have aliases of which it is not known what they fit."""
+        return [path for path, alias in self._kept(self._in_sight, folder) if _is_unread(alias)]
 
     def nearest(self, folder: str) -> str:
         """Return the nearest folder that sets aliases, or else the root."""
@@ -128,6 +129,10 @@ class Aliases:
 
 def governed(folder: str) -> Governed:
     return Governed("javascript", f"{folder}/" if folder else "")
+
+
+def _is_unread(alias: Alias) -> bool:
+    return alias.match is Match.UNKNOWN or (alias.match in (Match.PART, Match.ANY) and _compiled(alias.key) is None)
 
 
 def _rewritten(alias: Alias, specifier: str, target: str) -> str | None:

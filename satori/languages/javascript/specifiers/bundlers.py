@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from satori.languages.javascript.specifiers.constants import ROOT, Constants
+from satori.languages.javascript.specifiers.constants import ROOT, UNKNOWN_KEY, Constants
 from satori.languages.javascript.specifiers.formats import is_relative, strings, table
 from satori.languages.javascript.specifiers.node_paths import Pattern
 
@@ -21,6 +21,7 @@ class Match(Enum):
     PART = auto()  # A regular expression. The target replaces what it matches.
     ANY = auto()  # A regular expression. The target replaces the whole specifier.
     SEARCH = auto()  # Every specifier is looked for in the target, which is a folder.
+    UNKNOWN = auto()  # It stands for aliases whose keys are computed.
 
 
 class Alias(NamedTuple):
@@ -47,7 +48,7 @@ class BundlerConfig:
                 for_tests = self._tool == "vitest" or self._key_around(at) == "test"
                 found += [alias._replace(for_tests=for_tests) for alias in self._of_alias(at)]
             elif name == "moduleNameMapper":
-                mapped = table(self._setting(at)).items()
+                mapped = [pair for pair in table(self._setting(at)).items() if pair[0] != UNKNOWN_KEY]
                 found += [Alias(key, Match.ANY, self._targets(value), for_tests=True) for key, value in mapped]
             elif name in _SEARCHED or (name == "root" and self._tool == "babel"):
                 found += self._searched(at)
@@ -67,8 +68,8 @@ class BundlerConfig:
         elif following == "." and tokens.kind(at + 3) == "=":
             yield from self._entries({tokens.word(at + 2): value(at + 4)})
         elif following == "(":  # Rollup's plugin.
-            options = table(value(at + 2))
-            yield from self._entries(options.get("entries", options))
+            options = value(at + 2)
+            yield from self._entries(table(options).get("entries", options))
         elif following == "," and tokens.kind(at - 1) == "." and tokens.word(tokens.around[at] - 1) == "assign":
             yield from self._entries(value(at + 2))
         elif following == ".":
@@ -78,18 +79,20 @@ class BundlerConfig:
                     arguments = [{"find": arguments[0], "replacement": arguments[1]}]
                 yield from self._entries(arguments) if tokens.word(at + 2) in ("set", "push", "unshift") else ()
                 at = tokens.closing[at + 3]
-        else:
+        elif self._value_of_setting(at) is not None:
             yield from self._entries(self._setting(at))
 
     def _entries(self, written: object) -> Iterator[Alias]:
         if isinstance(written, dict):
             written = [{"find": key, "replacement": target} for key, target in written.items()]
-        for entry in map(table, written if isinstance(written, list) else ()):
+        for entry in map(table, written if isinstance(written, list) else [written]):
             key = entry.get("find", entry.get("name"))
             targets = self._targets(entry.get("replacement", entry.get("alias")))
             if isinstance(key, Pattern):
                 yield Alias(key.text, Match.PART, targets)
-            elif isinstance(key, str) and key:
+            elif not isinstance(key, str) or key == UNKNOWN_KEY:
+                yield Alias("", Match.UNKNOWN, None)
+            elif key:
                 yield self._alias(key if entry.get("onlyModule", False) is False else f"{key}$", targets)
 
     def _alias(self, key: str, targets: tuple[str, ...] | None) -> Alias:
@@ -145,12 +148,16 @@ class BundlerConfig:
 
     def _setting(self, at: int) -> object:
         """Return the value of the property whose name is at a position, and None if that is some other name."""
+        start = self._value_of_setting(at)
+        return None if start is None else self._constants.value(start)
+
+    def _value_of_setting(self, at: int) -> int | None:
         tokens = self._tokens
         before, following = tokens.kind(at - 1), tokens.kind(at + 1)
         if (following == "=" and before == ".") or (following == ":" and before in ("{", ",")):
-            return self._constants.value(at + 2)
+            return at + 2
         is_shorthand = before in ("{", ",") and following in ("}", ",") and tokens.kind(tokens.around[at]) == "{"
-        return self._constants.value(at) if is_shorthand and tokens.word(at) else None
+        return at if is_shorthand and tokens.word(at) else None
 
     def _key_around(self, at: int) -> str:
         """Return the name of the property whose value is the table that holds a position."""

@@ -11,6 +11,7 @@ from satori.languages.javascript.specifiers.node_paths import MAX_SIZE, Pattern,
 from satori.languages.javascript.specifiers.tokens import Tokens
 
 ROOT = "/\0"  # Starts an absolute path within the repository. No text can pose as it.
+UNKNOWN_KEY = "\0"  # Stands in a table for the entries that are computed.
 
 _MAX_STEPS = 200_000  # Constants may double each other.
 _MAX_DEPTH = 60
@@ -151,8 +152,11 @@ class Constants:
         for at in tokens.items(bracket):
             key = self.value(at + 1, given) if tokens.kind(at) in ("[", "...") else tokens[at].text
             if tokens.kind(at) == "...":
-                found |= key if isinstance(key, dict) else {}
-            elif isinstance(key, str):
+                is_inherited = tokens.word(at + 1) and tokens.kind(at + 2) in (".", "?.")  # From the tool's own config.
+                found |= key if isinstance(key, dict) else {} if is_inherited else {UNKNOWN_KEY: None}
+            elif not isinstance(key, str):
+                found[UNKNOWN_KEY] = None
+            else:
                 has_value = tokens.kind(tokens.after(at)) == ":"
                 found[key] = self.value(tokens.after(at) + 1, given) if has_value else self._named(key, at, given)
         return found

@@ -16,6 +16,11 @@ _DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies", "pee
 _LINKS = frozenset(("file", "link", "portal", "workspace"))
 _GOVERNS_ITS_FOLDER = frozenset(("package.json", "tsconfig.json", "jsconfig.json", "lerna.json"))
 _CURRENT_COMPILER = (6, 0, 0)
+_NODE_MODULES = frozenset(
+    """assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns events fs
+    http http2 https inspector module net os path perf_hooks process querystring readline repl stream string_decoder
+    timers tls tty url util v8 vm worker_threads zlib""".split()  # noqa: SIM905
+)
 
 
 class Packages(ProjectModel):
@@ -55,6 +60,10 @@ class Packages(ProjectModel):
                 if isinstance(wanted := table(self.manifest(above).get(field)).get(name), str):
                     return above, wanted
         return "", None
+
+    def is_installed(self, name: str, home: str) -> bool:
+        """Tell whether a name is that of a dependency, of one of Node's modules, or of a virtual module."""
+        return ":" in name or name in _NODE_MODULES or self.dependency(name, home)[1] is not None
 
     def linked(self, name: str, home: str) -> str | None:
         """Return the folder of the repository's package that a name means in another package."""

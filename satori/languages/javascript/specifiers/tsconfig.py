@@ -38,7 +38,7 @@ class Configs:
             return options[0]
         listing = (config for config in options if config.lists(source.path))
         beside = (config for config in options if config.folder == options[0].folder and config.maps_specifiers)
-        return next(listing, None) or next(beside, None) or self._nearest(source.folder)
+        return next(listing, None) or next(beside, None) or self.nearest(source.folder)
 
     def _options_for(self, folder: str) -> list[Config]:
         """Return the configs that may own the files of a folder, in the order in which they are tried."""
@@ -46,7 +46,8 @@ class Configs:
         variants = [config for above in upwards(folder) for config in self._kept(self._variants_in, above)]
         return list(dict.fromkeys(usual + variants)) or [self._kept(self._default, self._packages.compiler(folder))]
 
-    def _nearest(self, folder: str) -> Config:
+    def nearest(self, folder: str) -> Config:
+        """Return the config that a tool takes which reads no `include`."""
         paths = (join(above, name) for above in upwards(folder) for name in _NAMES)
         path = next(filter(self._files.at, paths), None)
         return self._kept(self._config, path) if path else self._kept(self._options_for, folder)[0]
