@@ -25,7 +25,8 @@ _LOSSES = {
     Cause.UNREAD: f"{_MISSING}: the code at {{}} could not be parsed. Read it, or search with must:.",
     Cause.UNEXPANDED: f"{_MISSING}: what the macro at {{}} defines could not be parsed. Read the code there.",
     Cause.UNPARSED: f"{_MISSING}: {{}} could not be parsed at all. `file_outline` says why; search with must:.",
-    Cause.BROKEN_PROJECT_FILE: f"{_MISSING}: {{}} could not be parsed, so imports may lead nowhere. Mend its syntax.",
+    Cause.BROKEN_PROJECT_FILE: f"{_MISSING}: {{}} could not be parsed, so imports may lead nowhere. Mend its syntax, "
+    "or if it computes its paths, search with must:.",
     Cause.OUT_OF_TIME: "Resolving ran out of time, so callers, callees and tests may be missing. Repeat the call.",
 }
 
