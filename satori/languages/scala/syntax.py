@@ -4,9 +4,10 @@ from tree_sitter import Node
 
 from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
-from satori.extract.plain import PlainReader
 from satori.extract.rules import BlockRules, DefinitionMatch, Rules
 from satori.languages.roles import holds_tests
+from satori.languages.scala.reading.reader import ScalaReader
+from satori.languages.scala.reading.respelling import TRUE_NAMES, respell
 
 _VALUES = frozenset(("val_definition", "var_definition", "val_declaration", "var_declaration"))
 _TEMPLATES = frozenset(("template_body", "with_template_body", "enum_body"))
@@ -18,7 +19,7 @@ _TYPE_NAME = re.compile(r"\w++(?!\.)")
 
 def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     node = definition.node
-    definition.name = definition.name.strip("`")
+    definition.name = TRUE_NAMES.get(definition.name, definition.name.strip("`"))
     definition.end_line = _last_line_of_code(node)
     if node.type in _VALUES:
         return _value(definition)
@@ -70,6 +71,8 @@ def _in_anonymous_class(node: Node) -> bool:
 
 def _value(definition: DefinitionMatch) -> DefinitionMatch | None:
     block = definition.node.parent
+    if block is not None and (outer := block.parent) is not None and outer.type == "lambda_expression":
+        block = outer.parent if outer.parent and outer.parent.type in _TEMPLATES else block  # It is `self =>`.
     if block is None or (block.type not in _TEMPLATES and block.parent is not None):
         return None
     if block.parent is None or block.parent.type in _SINGLETONS:
@@ -83,7 +86,8 @@ def _value(definition: DefinitionMatch) -> DefinitionMatch | None:
 RULES = Rules(
     "scala",
     ("scala/definitions.scm", "scala/uses.scm"),
-    PlainReader,
+    ScalaReader,
+    respell=respell,
     refine=_refine,
     blocks=BlockRules("scala/blocks.scm", holds_tests("scala")),
 )
