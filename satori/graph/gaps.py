@@ -33,6 +33,7 @@ class Gaps:
         name, family = last_name(site.expression), site.source.family
         if name:
             yield from self._unparsed_holding(name, family)
+            yield from self._not_outlined(name, family)
         if name and site.source.spec.has_preprocessor:
             yield from self._holding(name, family, Use.UNEXPANDED)
         for path, broken in self._files.broken_project_files.items():
@@ -47,6 +48,11 @@ class Gaps:
         for site in self._files.sites_named(name, kind):
             if site.expression == name and site.source.family == family:
                 yield _loss_at(site)
+
+    def _not_outlined(self, name: str, family: str) -> Iterator[Loss]:
+        """Yield the definitions that a reader found and the outline lacks. Only those UNREAD rows have arguments."""
+        sites = self._files.sites_named(name, Use.UNREAD) if self._files.may_be_unread(name) else ()
+        yield from (_loss_at(site) for site in sites if site.arguments is not None and site.source.family == family)
 
     def _unparsed_holding(self, name: str, family: str) -> Iterator[Loss]:
         if self._unparsed is None:

@@ -33,7 +33,7 @@ def aliases_of(graph: Graph, subject: Subject) -> Iterator[Alias]:
         return
     resolver = graph.resolver(source, keeps_slots=True)
     head = subject.symbols[0]
-    if subject.kind in ("field", "constant"):
+    if subject.kind in ("field", "constant", "method", "function"):
         accessors = (name for name in resolver.accessor_names(head) if name != subject.name)
         yield from (Alias(name, None, Certainty.EXACT, is_accessor=True) for name in accessors)
     if subject.kind in MEMBER_KINDS:

@@ -31,6 +31,10 @@ class Neighbour(Policy):
         """Return the methods that stand for a symbol under another name, as a property's getter does."""
         return ()
 
+    def names_for_java_method(self, method: Vertex) -> Iterable[str]:
+        """Return the other names under which it uses a method of Java's, as Kotlin reads `getSize()` as `size`."""
+        return ()
+
     def accessor_names(self, symbol: Vertex) -> Iterable[str]:
         return [method.scope.name for method in self.accessors_for_java(symbol)]
 

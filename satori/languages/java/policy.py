@@ -215,7 +215,9 @@ class JavaPolicy(Policy):
         return any(overloads.takes(Function(each), count) for each in methods)
 
     def accessor_names(self, symbol: Vertex) -> Iterable[str]:
-        return [method.scope.name for method in generated.standing_for(self.engine, symbol)]
+        others = neighbours.neighbours(self.engine).values() if symbol.kind == "method" else ()
+        renamed = [name for neighbour in others for name in neighbour.names_for_java_method(symbol)]
+        return [method.scope.name for method in generated.standing_for(self.engine, symbol)] + renamed
 
     def accessed_by(self, site: Site) -> Iterable[Vertex]:
         others = neighbours.neighbours(self.engine).values() if site.source.language == "java" else ()

@@ -14,7 +14,9 @@ from satori.graph.resolving import calls, evaluation
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.overloads import NEVER, UNLIKELY, UNTOLD
 from satori.graph.resolving.values import (
+    EXTERNAL,
     GUESSED,
+    NOT_KNOWN,
     UNKNOWN,
     Foreign,
     Function,
@@ -128,8 +130,9 @@ class _Choice:
 
     def among(self, levels: Iterable[Level]) -> Values:
         """Return the first that surely fits, or else the first that might."""
-        probable: Values = ()
-        possible: Values = ()
+        probable: Values = ()  # Too little is known of its arguments.
+        probable_fit = NEVER
+        possible: Values = ()  # Too little is known of its receiver.
         for offer in self._offers(levels):
             weighed = [overloading.weigh(self.engine, each, offer.receiver, self.site) for each in self._given(offer)]
             fitting = [each for each in weighed if each and each.fit > NEVER]
@@ -141,17 +144,24 @@ class _Choice:
             found = (*(self._bound(each, offer.receiver) for each in chosen), *offer.through)
             first = chosen[0]
             is_library = library.is_library(first.function.of)
-            if first.fit == UNLIKELY or (is_extension(first.function.of) and first.fits[0] == UNTOLD):
+            if is_extension(first.function.of) and first.fits[0] <= UNTOLD:
                 possible = possible or (found if is_library and not offer.through else (*found, GUESSED))
+            elif probable and not is_library and first.fit > UNTOLD and probable_fit == UNLIKELY:
+                return *found, GUESSED
             elif probable:
-                return probable if is_library else (*probable, GUESSED)
-            elif offer.is_doubtful and not is_library:
+                return (*probable, GUESSED) if first.fit >= probable_fit and not is_library else probable
+            elif not is_library and (offer.is_doubtful or self._may_be_inherited(first)):
                 return *found, GUESSED
             elif first.fit > UNTOLD:
                 return found
             else:
-                probable = found
+                probable, probable_fit = found, first.fit
         return probable or possible
+
+    def _may_be_inherited(self, chosen: Candidate) -> bool:
+        """Tell whether arguments that hardly fit a member may be meant for an overload of a library's base."""
+        called_on = chosen.function.receiver
+        return chosen.fit == UNLIKELY and type(called_on) is Instance and subtyping.is_opaque(self.engine, called_on)
 
     def _given(self, offer: Offer) -> Iterator[Method]:
         """Give each function the call's type arguments, and leave out those that take another number of them."""
@@ -247,9 +257,8 @@ def _read(engine: Engine, getters: Iterable[Method], receiver: Values, site: Sit
     return *engine.policy.call(getter, bare), *marks, *slots
 
 
-def read(engine: Engine, name: Expression, where: Definition, at: int) -> Values:
+def read(engine: Engine, name: Expression, site: Site) -> Values:
     """Return the value of a variable or a property, with its `Slot` last, or nothing if it is not the repository's."""
-    site = unspelled(name, (), where, at)
     levels, receiver = levels_of(engine, name, site, is_called=False)
     guess: Values = ()
     for level in levels:
@@ -261,8 +270,8 @@ def read(engine: Engine, name: Expression, where: Definition, at: int) -> Values
 
 
 def referenced(engine: Engine, site: Site) -> Values:
-    """Return the functions that a callable reference may mean. The type that is expected of it decides among them."""
-    levels, _ = levels_of(engine, site.expression, site)
+    """Return the functions or the property that a callable reference means. Its expected type picks an overload."""
+    levels, receiver = levels_of(engine, site.expression, site)
     for level in levels:
         found = [each.function for each in level.functions if not each.function.of.scope.flags & GETTER]
         for made in (each for each in level.variable if type(each) is Type):
@@ -270,7 +279,8 @@ def referenced(engine: Engine, site: Site) -> Values:
         found = [each for each in found if _takes_receiver(engine, each, level.receiver)]
         if found:
             return tuple(_suited(engine, found, site) if len(found) > 1 else found)
-    return (UNKNOWN,)
+    slots = tuple(each for each in read(engine, site.expression, site) if type(each) is Slot)
+    return slots or (NOT_KNOWN if receiver and not is_known(receiver) else EXTERNAL)
 
 
 def _takes_receiver(engine: Engine, function: Function, receiver: Values) -> bool:

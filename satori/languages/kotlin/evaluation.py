@@ -6,10 +6,12 @@ from satori.extract.expressions import (
     Element,
     Expression,
     Import,
+    Item,
     Member,
     Nth,
     SelfValue,
     SuperValue,
+    TypeNamed,
 )
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import ANY, CALLEE, CLASS, TYPE, VALUE, Use
@@ -28,6 +30,7 @@ from satori.graph.resolving.values import (
     Slot,
     Super,
     Type,
+    Value,
     Values,
     is_known,
     union,
@@ -56,16 +59,21 @@ def name(engine: Engine, written: str, where: Definition, at: int, space: int) -
 
 
 def _read(engine: Engine, written: Expression, where: Definition, at: int, space: int) -> Values:
-    if space == CALLEE:  # With no arguments to go by, it means all the functions of the first rank.
-        return tuple(
-            each
-            for each in callees.referenced(engine, callees.unspelled(written, (), where, at))
-            if each != NOT_KNOWN[0]
-        )
-    found = callees.read(engine, written, where, at)
-    if not engine.keeps_slots:
-        return without_slots(found)
-    return (*without_slots(found), *[each for each in found if type(each) is Slot][-1:])
+    """Return a variable, or as a callee all the functions of the first rank.
+
+    Whoever looks for references also asks for a function as a value, to find the parameter that an argument names.
+    """
+    site = callees.unspelled(written, (), where, at)
+    found = () if space == CALLEE else callees.read(engine, written, site)
+    if space == CALLEE or (engine.keeps_slots and not found):
+        named = callees.referenced(engine, site)
+        return tuple(_as_named(each) for each in named if type(each) is Function and not library.is_library(each.of))
+    slots = [each for each in found if type(each) is Slot] if engine.keeps_slots else []
+    return *without_slots(found), *slots[-1:]
+
+
+def _as_named(function: Function) -> Value:
+    return function.receiver if type(function.receiver) is Type else function
 
 
 def _member(engine: Engine, node: Member, where: Definition, at: int, space: int) -> Values:
@@ -82,6 +90,8 @@ def member_of(engine: Engine, owners: Values, written: str, where: Definition, a
         return found
     if not is_known(owners):
         return NOT_KNOWN
+    if engine.keeps_slots and written == "copy":  # Its parameters are the properties of the class.
+        return tuple(Type(each.of) for each in owners if type(each) is Instance) or NOT_KNOWN
     if type(owners[0]) is Package or (type(owners[0]) is Foreign and written[:1].isupper() and not written.isupper()):
         return packages.member_type(engine, owners[0], written, where.source)
     getter = f"get{written[:1].upper()}{written[1:]}"
@@ -186,6 +196,16 @@ def _reference(engine: Engine, node: terms.CallableReference, where: Definition,
     return (Foreign(subtyping.REFERENCE, (result,)),)
 
 
+def _item(engine: Engine, node: Item, where: Definition, at: int, space: int) -> Values:
+    return _operation(engine, terms.Operation(node.of, "get", (None,)), where, at, space)
+
+
+def _before_colons(engine: Engine, node: TypeNamed, where: Definition, at: int, space: int) -> Values:
+    """Return what stands before `::`. After a class may come a member of its instances."""
+    values = engine.evaluate(node.type, where, at, VALUE)
+    return *values, *(Instance(each.of, each.arguments) for each in values if type(each) is Type)
+
+
 def _placed(engine: Engine, node: terms.Placed, where: Definition, at: int, space: int) -> Values:
     return _value(engine, node.value, where, node.at)
 
@@ -207,7 +227,9 @@ EVALUATORS: dict[type, Evaluator] = evaluation.EVALUATORS | {
     SelfValue: _this,
     SuperValue: _super,
     Element: _element,
+    Item: _item,
     Nth: _nth,
+    TypeNamed: _before_colons,
     Given: _given,
     terms.LabeledThis: _this,
     terms.SuperOf: _super_of,

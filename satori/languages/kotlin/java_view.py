@@ -21,6 +21,7 @@ from satori.languages.kotlin.subtyping import singleton
 from satori.languages.kotlin.terms import ALIAS, EXPECT, JVM_STATIC, Property
 
 _MADE = -1  # The number of a scope that no file holds.
+_GETTER = re.compile(r"get([A-Z]\w*)")
 _IS_NAME = re.compile(r"is(?![a-z])")
 
 
@@ -113,6 +114,15 @@ def properties_behind(engine: Engine, accessor: str) -> list[Vertex]:
         each for name in spellings for each in engine.files.symbols_named(name) if each.source.language == "kotlin"
     )
     return [each for each in named if any(method.scope.name == accessor for method in accessors(engine, each))]
+
+
+def property_names(getter: Vertex) -> list[str]:
+    """Return the property as which Kotlin reads a method of Java's, if that is a getter."""
+    found = _GETTER.fullmatch(getter.name)
+    own = getter.definition if found else None
+    if found is None or own is None or own.scope.parameters:
+        return []
+    return [found[1].lower() if found[1].isupper() else f"{found[1][0].lower()}{found[1][1:]}"]
 
 
 def declaration_of(symbol: Vertex) -> Declared | None:

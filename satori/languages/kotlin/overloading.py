@@ -13,7 +13,7 @@ from satori.graph.resolving.values import Foreign, Function, Generic, Values, fi
 from satori.languages.kotlin import lambdas, subtyping
 from satori.languages.kotlin.packages import project_of
 from satori.languages.kotlin.receivers import Method, header_of, is_extension
-from satori.languages.kotlin.terms import ACTUAL, LAMBDA, TRAILING, CallableReference
+from satori.languages.kotlin.terms import ACTUAL, EXPECT, LAMBDA, TRAILING, CallableReference
 
 _MAX_COMPARED = 64  # Every pair of these is compared.
 
@@ -122,7 +122,7 @@ def best(engine: Engine, candidates: list[Candidate], site: Site) -> list[Candid
     left = [each for each in left if not any(_is_narrower(engine, other, each) for other in left)] or left
     if len(left) > 1 and all(_is_as_narrow(engine, one, other) for one in left for other in left):
         simplest = min(map(_complexity, left))
-        left = [each for each in left if _complexity(each) == simplest]
+        left = [each for each in left if _complexity(each) == simplest or each.function.of.scope.flags & EXPECT]
         seen = project_of(engine).visible([each.function.of for each in left], site.source)
         left = [each for each in left if each.function.of in seen]
     return left

@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 from satori.extract.expressions import Defined, Import, Member
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import ANY, END, TYPE, Binding, Use
+from satori.extract.uses import ANY, TYPE, Binding, Use
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving import members, names
 from satori.graph.resolving.engine import Engine
@@ -15,7 +15,7 @@ from satori.languages.java.project import package_of
 from satori.languages.java.terms import ARRAY, PRIVATE
 from satori.languages.kotlin import library
 from satori.languages.kotlin.project import KotlinProject
-from satori.languages.kotlin.terms import ACTUAL, EXPECT, Property
+from satori.languages.kotlin.terms import Property
 
 _MAX_PARTS = 32  # Of a qualified name.
 
@@ -66,7 +66,7 @@ def declared_in(scope: Definition, name: str, space: int) -> list[Declared]:
 
 
 def _declares(binding: Binding) -> bool:
-    return binding.spaces != ANY and binding.end == END
+    return binding.spaces != ANY and not binding.start
 
 
 def in_package(engine: Engine, package: str, name: str, space: int, user: ParsedFile | None = None) -> list[Declared]:
@@ -162,7 +162,8 @@ def imported(engine: Engine, site: Site) -> Iterator[Vertex]:
         elif vertex := vertex_of(owner):
             found = [vertex]
         yield from (each for each in found if each.symbol != NO_SYMBOL)
-        yield from (Vertex(each.source) for each in found)
+        if type(written) is not Member or isinstance(owner, Package):
+            yield from (Vertex(each.source) for each in found)
 
 
 def _symbols_in(engine: Engine, owner: Value, name: str, user: ParsedFile) -> list[Vertex]:
@@ -173,8 +174,6 @@ def _symbols_in(engine: Engine, owner: Value, name: str, user: ParsedFile) -> li
     if not isinstance(owner, Package):
         return []
     found = in_package(engine, owner.name, name, ANY, user)
-    if any(each.flags & (EXPECT | ACTUAL) or each.binding.spaces & TYPE for each in found):
-        seen = project_of(engine).visible([each.definition or each.scope for each in found], user)
-        found = [each for each in found if (each.definition or each.scope) in seen]
-    own = [Vertex(each.scope.source, each.symbol) for each in found]
+    seen = {each.source for each in project_of(engine).visible([each.definition or each.scope for each in found], user)}
+    own = [Vertex(each.scope.source, each.symbol) for each in found if each.scope.source in seen]
     return own or list(filter(None, map(vertex_of, types_in(engine, owner.name, name, user))))

@@ -143,8 +143,8 @@ class KotlinPolicy(Neighbour):
         elif GUESSED in values or UNKNOWN in values or site.kind == Use.PASS:
             found = targets.at_most(found, Confidence.LIKELY)
         for slot in (value for value in values if isinstance(value, Slot)):
-            found.append(self._through(slot, bool(shown), GUESSED in values))
-        return Resolution(tuple(found), open=not found and UNKNOWN in values and site.kind != Use.PASS)
+            found.append(self._through(slot, bool(shown), GUESSED in values or site.kind == Use.PASS))
+        return Resolution(tuple(found), open=not found and UNKNOWN in values)
 
     def _undecided(self, found: list[Target], values: Values) -> list[Target]:
         """Let a class stand for those of its constructors that cannot be told apart."""
@@ -190,14 +190,16 @@ class KotlinPolicy(Neighbour):
 
     def could_be(self, site: Site, symbol: Vertex) -> bool:
         own = symbol.definition
+        if symbol.name != last_name(site.expression):  # Only Lombok's accessors are called by another name here.
+            return symbol.source.language == "java" and symbol.kind == "field"
         if own is None or own.scope.flags & GETTER:
-            return (own is None and _may_hold_function(symbol)) or symbol.name != last_name(site.expression)
+            return _may_hold_function(symbol)
         if own.scope.kind != FUNCTION or own.parent is None:
             return False
         if own.scope.flags & PRIVATE and own.source is not site.source:
             return False
         is_member = own.parent.scope.kind == CLASS or receivers.is_extension(own)
-        return is_member and overloading.places(own, site.arguments or ()) is not None
+        return is_member and (site.kind == Use.PASS or overloading.places(own, site.arguments or ()) is not None)
 
     def alias_values(self, alias: Site) -> Values:
         """Add the `invoke` of each value, since calling its name calls that."""
@@ -229,6 +231,9 @@ class KotlinPolicy(Neighbour):
 
     def methods_for_java(self, of: Definition, name: str) -> Sequence[Definition]:
         return java_view.methods(self.engine, of, name)
+
+    def names_for_java_method(self, method: Vertex) -> Iterable[str]:
+        return java_view.property_names(method)
 
     def accessors_for_java(self, symbol: Vertex) -> Sequence[Definition]:
         return java_view.accessors(self.engine, symbol)

@@ -218,15 +218,16 @@ def _own_property(
 ) -> Values:
     if of.source.language != "kotlin":
         getter = name if name.startswith("is") else f"get{name[:1].upper()}{name[1:]}"
-        spellings = (getter, f"get{name.upper()}") if called_on else ()
+        spellings = (getter, f"get{name.upper()}") if called_on and name[:1].islower() else ()
         for each in (each for spelled in spellings for each in functions_of(engine, of, spelled)):
             if not each.scope.parameters:
-                return calls.returned(engine, Function(each)) or NOT_KNOWN
+                return *(calls.returned(engine, Function(each)) or NOT_KNOWN), Slot(each.vertex)
         return engine.of(of.source).policy.own_member(of, name, VALUE) or ()
     for declared in declared_in(of, name, VALUE):
         own = declared.definition
-        is_static = bool(declared.flags & STATIC) if own is None else own.scope.kind == CLASS
-        if is_static != (called_on is None) or (own and is_extension(own)) or (user and not declared.is_visible(user)):
+        is_class = own is not None and own.scope.kind == CLASS  # An inner one is both named and made on an instance.
+        is_in_reach = called_on is None if declared.flags & STATIC else called_on is not None or is_class
+        if not is_in_reach or (own and is_extension(own)) or (user and not declared.is_visible(user)):
             continue
         return with_slot(engine, declared)
     if name == "entries" and of.scope.flags & ENUM and called_on is None:

@@ -54,9 +54,7 @@ def classes_of(engine: Engine, values: Values, depth: int = 0) -> list[Class]:
         if type(value) is Instance:
             found.append(value)
         elif type(value) is Foreign:
-            found.append(
-                SOME_FOREIGN if value.owner else Foreign(UNBOXED[value.name]) if value.name in UNBOXED else value
-            )
+            found.append(_foreign_class(value))
         elif type(value) is Generic and depth < _MAX_BOUNDS:
             is_bounded = value.of.scope.generics.get(value.name)
             found += classes_of(engine, members.bounds(engine, value), depth + 1) if is_bounded else [OBJECT]
@@ -67,6 +65,17 @@ def classes_of(engine: Engine, values: Values, depth: int = 0) -> list[Class]:
         elif type(value) is Function:
             found.append(Foreign(REFERENCE))
     return found
+
+
+def _foreign_class(value: Foreign) -> Foreign:
+    """Spell a library's class in one way: a box as its primitive, and `Function1<A, R>` as a function type."""
+    if value.owner:
+        return SOME_FOREIGN
+    if value.name in UNBOXED:
+        return Foreign(UNBOXED[value.name])
+    if value.arguments and value.name == f"Function{len(value.arguments) - 1}":
+        return Foreign(FUNCTION_TYPE, (value.arguments[-1], *value.arguments[:-1]))
+    return value
 
 
 def singleton(of: Definition) -> Definition | None:
@@ -137,8 +146,8 @@ def _class_fit(engine: Engine, have: Class, want: Class, depth: int) -> int:
         if is_function and len(seen.arguments) != len(want.arguments):
             return NEVER
         return SAME if is_function or all(_may_match(engine, *pair, depth + 1) for pair in pairs) else NEVER
-    if isinstance(want, Instance):
-        return NEVER
+    if isinstance(want, Instance):  # A repository may have its own copy of a library's type.
+        return UNLIKELY if isinstance(have, Foreign) and have.name == want.of.scope.name not in _FINAL else NEVER
     if want == SOME_FOREIGN or have == SOME_FOREIGN:
         return UNTOLD
     if isinstance(have, Foreign) and have.name in FUNCTION_TYPES and want.name in FUNCTION_TYPES:
@@ -152,7 +161,8 @@ def _class_fit(engine: Engine, have: Class, want: Class, depth: int) -> int:
         return NEVER
     if any(each.name.endswith(want.name) and not listed_type(each) for each in line):
         return UNTOLD  # By custom a type is named for its base, as `AppCompatActivity` is.
-    return UNLIKELY if is_opaque(engine, have) or not listed_type(want) else NEVER
+    is_narrower = seen_as(engine, want, have)  # The listed result of a library's function may be too wide.
+    return UNLIKELY if is_narrower or is_opaque(engine, have) or not listed_type(want) else NEVER
 
 
 def _may_match(engine: Engine, one: Values, other: Values, depth: int) -> bool:

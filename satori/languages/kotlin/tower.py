@@ -65,6 +65,8 @@ class Tower:
         yield from self._members(receiver)
         if not is_known(receiver):
             yield Level(is_unknown=True)
+        elif not classes_of(self.engine, receiver):  # It names a class that has no companion, and so is no value.
+            return
         for space in self.spaces:
             listed = self._library(space)
             yield Level([each for each in listed if each.function.of.scope.flags & OVERRIDE], receiver=receiver)

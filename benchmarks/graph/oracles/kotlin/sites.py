@@ -15,7 +15,9 @@ from benchmarks.graph.truth import Defined, Place, Site, Truth
 
 _PACKAGE = re.compile(r"^package\s+([\w.]+)", re.MULTILINE)
 _NOT_CODE = re.compile(r'/\*.*?\*/|//[^\n]*|"(?:[^"\\\n$]|\\.|\$(?!\{))*"', re.DOTALL)
-_CALLED = re.compile(r"(?<![\w$])(@?)(\w+)(?=\s*(?:<[^=]*?>)?\s*(?:\w+@\s*)?[({])|@(?:\w+:)?(\w+)")
+_CALLED = re.compile(
+    r"(?<![\w$])(?<!extends )(?<!\w@)(\w+)(?=\s*(?:<[^=]*?>)?\s*(?:\w+@\s*)?[({])|(?<!\w)@(?:\w+:)?(\w+)"
+)
 _DECLARING = re.compile(r"\b(?:fun|class|interface|object)\s+(?:<.*>\s*)?(?:[\w.<>?*, ]+\.)?$")
 _STUB = re.compile(r"^access\$|\$s\d+$|\$(?:default|suspendImpl|main)\b|-[\w-]+$")
 _TRACELESS = re.compile("InlineOnly|tailrec")
@@ -179,7 +181,8 @@ class Program:
 
     def _sites_in(self, holder: Class) -> Iterator[Site]:
         for method in holder.methods:
-            if method.flags & BRIDGE and "$" not in method.name:
+            is_accessor = method.name.startswith("access$") or method.descriptor.endswith("ConstructorMarker;)V")
+            if (method.flags & BRIDGE and "$" not in method.name) or (is_accessor and len(method.calls) == 1):
                 continue
             before: list[Place] = []
             for number in method.lines:
@@ -246,7 +249,7 @@ class Program:
         code = self._code[file][line]
         declared = {each.name for each in self._declared[file] if each.line == line and file.endswith(".java")}
         matches = (each for each in _CALLED.finditer(code) if not _DECLARING.search(code, 0, each.start()))
-        found = [each[2] or each[3] for each in matches]
+        found = [each[1] or each[2] for each in matches]
         return [name for name in found if name not in declared or found.count(name) > 1]
 
     def _without_bytecode(self, sites: list[Site]) -> Iterator[Site]:

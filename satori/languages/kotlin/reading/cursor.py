@@ -39,7 +39,7 @@ class Cursor(Reader):
 
     def __init__(self, source: bytes, layout: Layout) -> None:
         super().__init__(source, layout)
-        tokens = Tokens(source)
+        self.tokens = tokens = Tokens(source)
         self.words, self.starts, self.breaks, self.closers = tokens.words, tokens.starts, tokens.breaks, tokens.closers
         self.position = 0
         self.word = self.words[0]
@@ -47,6 +47,7 @@ class Cursor(Reader):
         self.casts: list[tuple[Expression, Expression, Binding]] = []  # Each subject, type and range that may be open.
         self.targets: dict[int, tuple[Expression, list[Expression]]] = {}  # Each `::f` and its arguments, by its id.
         self.ranged: list[Binding] = []  # Local variables and casts, which a branch or a loop may yet cut short.
+        self.respellings: list[tuple[int, int, bytes]] = []  # Spans of newer syntax, each with what to start it with.
         self.never_return: set[Expression] = set()  # The results of calls such as `error(...)`.
         self.brace_ends_call = False  # As it does after `class A : B by b`.
         self.initializers: dict[int, int] = {}  # From a class's scope to that of its primary constructor.

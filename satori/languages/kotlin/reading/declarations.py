@@ -18,7 +18,9 @@ def declaration(cursor: Cursor) -> bool:
     modifiers = types.modifiers(cursor)
     contexts = cursor.position + 1 if _has_contexts(cursor) else 0
     if contexts:
+        start = cursor.at
         cursor.go(cursor.closers[contexts] + 1)
+        cursor.respellings.append((start, cursor.end, b""))
         more = types.modifiers(cursor)
         modifiers = types.Modifiers(modifiers.words + more.words, modifiers.flags | more.flags, more.jvm_name)
     word, following = cursor.word, cursor.peek()
@@ -88,7 +90,7 @@ def bind(cursor: Cursor, name: Name, binding: Binding) -> None:
     if type(binding.value) is Defined and cursor.scopes[binding.value.scope].flags & EXTENDS:
         cursor.add_reference(Use.EXTENDED, name.at, None, key=EXTENSION_KEY.format(name.text))
     if cursor.layout.named.get(name.at, NO_SYMBOL) == NO_SYMBOL and _is_outlined(cursor):
-        cursor.rows.append((name.text, Use.UNEXPANDED, name.at + 1, (0, name.at, name.text)))
+        cursor.rows.append((name.text, Use.UNREAD, name.at + 1, (0, name.at, name.text, [])))
 
 
 def _is_outlined(cursor: Cursor) -> bool:

@@ -47,6 +47,8 @@ def _import(cursor: Cursor) -> None:
     bound = cursor.name() if cursor.take("as") else last
     cursor.bind(bound.text, Binding(imported, bound.at, 0))
     cursor.add_reference(Use.IMPORT, last.at, imported)
+    if len(names) > 1 and names[-2].text[:1].isupper():  # The file of a member is found by its class.
+        cursor.add_reference(Use.IMPORT, last.at, imported.owner, key=names[-2].text)
 
 
 def _dotted(cursor: Cursor) -> list[Name]:

@@ -149,10 +149,12 @@ def _entry(cursor: Cursor, subject: Expression) -> Expression:
         elif word != "else":
             tests.append(casts.implied(cursor, expressions.expression(cursor)))
         cursor.take(",")
+    guard_start = cursor.at
     is_guarded = cursor.take("if")
     with _own_names(cursor):
         casts.from_here(cursor, tests[0].if_true if len(tests) == 1 else ())
         guarded = casts.implied(cursor, expressions.expression(cursor)).if_true if is_guarded else ()
+        cursor.respellings += [(guard_start, cursor.at, b"")] * is_guarded
         cursor.expect("->")
         value = _branch(cursor, guarded)
     for test in () if is_guarded else tests:

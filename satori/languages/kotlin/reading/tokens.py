@@ -59,6 +59,7 @@ class Tokens:
         self.starts: list[int] = []
         self.breaks: list[bool] = []  # Whether a line break that can end a statement comes before it.
         self.closers: dict[int, int] = {}  # From each opening bracket to the token at which it is closed.
+        self.dollars: list[int] = []  # The offsets of those that open a string, or are plain text in such a string.
         self._open: list[int] = []
         self._strings: dict[int, str] = {}  # How the string around each template was opened.
         self._split()
@@ -88,6 +89,7 @@ class Tokens:
                 at = self._close(word, at)
             elif kind == "string":
                 words[-1] = '"'
+                self.dollars += range(start, start + word.count("$"))
                 at = self._string(word, at)
             elif kind != "word":
                 words[-1] = _number(word) if kind == "number" else "'" if kind == "character" else _STRAY
@@ -116,7 +118,10 @@ class Tokens:
         for mark in _IN_STRING[quotes].finditer(self.text, at):
             if mark[0][0] in '"\n':
                 return mark.start() if mark[0] == "\n" else mark.end()
-            if mark[0].endswith("${") and len(mark[0]) > dollars:
+            is_template = mark[0].endswith("${") and len(mark[0]) > dollars
+            if dollars > 1 and mark[0][0] == "$":
+                self.dollars += range(mark.start(), mark.start() + mark[0].count("$") - is_template)
+            if is_template:
                 self._strings[len(self.words)] = opened
                 self._open.append(len(self.words))
                 self._add("${", mark.end() - 2)

@@ -95,6 +95,7 @@ def _backing_field(cursor: Cursor) -> Expression:
     """Read an explicit backing field. Within its class, the property is cast to the field's type."""
     if cursor.word != "field" or cursor.peek() not in ("=", ":"):
         return None
+    cursor.respellings.append((cursor.at, cursor.at, b"get()"))
     cursor.advance()
     declared = types.declared(cursor)
     value = _initializer(cursor, declared)
