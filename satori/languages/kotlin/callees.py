@@ -63,8 +63,6 @@ def levels_of(engine: Engine, callee: Expression, site: Site, is_called: bool = 
         return (), (UNKNOWN,)
     receiver = engine.evaluate(callee.owner, site.where, site.at, VALUE)
     receiver = tuple(each for each in receiver if type(each) is not Slot) or (UNKNOWN,)
-    if site.kind == Use.PASS:  # In `A::f`, the function may be a member of an `A`.
-        receiver += tuple(Instance(each.of, each.arguments) for each in receiver if type(each) is Type)
     levels = Tower(engine, callee.name, site.where, site.at, is_called).of(receiver)
     if callee.name == "invoke" and is_called and not any(type(each) is Instance for each in receiver):
         return [Level(variable=tuple(map(subtyping.as_value, receiver))), *levels], receiver
@@ -270,7 +268,7 @@ def read(engine: Engine, name: Expression, site: Site) -> Values:
 
 
 def referenced(engine: Engine, site: Site) -> Values:
-    """Return the functions or the property that a callable reference means. Its expected type picks an overload."""
+    """Return the functions that a callable reference may mean. Its expected type picks among overloads."""
     levels, receiver = levels_of(engine, site.expression, site)
     for level in levels:
         found = [each.function for each in level.functions if not each.function.of.scope.flags & GETTER]
@@ -279,8 +277,7 @@ def referenced(engine: Engine, site: Site) -> Values:
         found = [each for each in found if _takes_receiver(engine, each, level.receiver)]
         if found:
             return tuple(_suited(engine, found, site) if len(found) > 1 else found)
-    slots = tuple(each for each in read(engine, site.expression, site) if type(each) is Slot)
-    return slots or (NOT_KNOWN if receiver and not is_known(receiver) else EXTERNAL)
+    return NOT_KNOWN if receiver and not is_known(receiver) else EXTERNAL
 
 
 def _takes_receiver(engine: Engine, function: Function, receiver: Values) -> bool:

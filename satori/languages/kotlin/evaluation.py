@@ -14,7 +14,7 @@ from satori.extract.expressions import (
     TypeNamed,
 )
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import ANY, CALLEE, CLASS, TYPE, VALUE, Use
+from satori.extract.uses import ANY, CALLEE, CLASS, TYPE, VALUE
 from satori.graph.files import Definition
 from satori.graph.resolving import evaluation, members
 from satori.graph.resolving.engine import Engine
@@ -187,12 +187,10 @@ def _lambda_parameter(engine: Engine, node: terms.LambdaParameter, where: Defini
 def _reference(engine: Engine, node: terms.CallableReference, where: Definition, at: int, space: int) -> Values:
     """Return a function whose result is that of the function or the property that is named."""
     site = callees.unspelled(node.named, (), where, at)
-    site.kind = Use.PASS
     functions = [each for each in callees.referenced(engine, site) if isinstance(each, Function)]
     result = subtyping.common(engine, (inference.call(engine, each, site) for each in functions))
-    if not functions and type(node.named) is Member:
-        owners = evaluation.instances(engine, engine.evaluate(node.named.owner, where, at, VALUE))
-        result = without_slots(member_of(engine, owners, node.named.name, where, at, VALUE))
+    if not functions:
+        result = _value(engine, node.named, where, at)
     return (Foreign(subtyping.REFERENCE, (result,)),)
 
 

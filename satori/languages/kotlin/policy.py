@@ -28,7 +28,7 @@ from satori.graph.resolving.values import (
     union,
 )
 from satori.languages.java.neighbours import Neighbour
-from satori.languages.java.terms import INTERFACE, PRIVATE, Given
+from satori.languages.java.terms import CONSTRUCTOR, INTERFACE, PRIVATE, Given
 from satori.languages.kotlin import (
     callees,
     evaluation,
@@ -143,7 +143,7 @@ class KotlinPolicy(Neighbour):
         elif GUESSED in values or UNKNOWN in values or site.kind == Use.PASS:
             found = targets.at_most(found, Confidence.LIKELY)
         for slot in (value for value in values if isinstance(value, Slot)):
-            found.append(self._through(slot, bool(shown), GUESSED in values or site.kind == Use.PASS))
+            found.append(self._through(slot, bool(shown), GUESSED in values))
         return Resolution(tuple(found), open=not found and UNKNOWN in values)
 
     def _undecided(self, found: list[Target], values: Values) -> list[Target]:
@@ -202,7 +202,7 @@ class KotlinPolicy(Neighbour):
         return is_member and (site.kind == Use.PASS or overloading.places(own, site.arguments or ()) is not None)
 
     def alias_values(self, alias: Site) -> Values:
-        """Add the `invoke` of each value, since calling its name calls that."""
+        """Add the constructors or the `invoke` of each value, since calling its name calls those."""
         scope, name = alias.where, last_name(alias.expression)
         found: Values = ()
         for position, binding in enumerate(scope.scope.names.get(name, ())):
@@ -211,6 +211,8 @@ class KotlinPolicy(Neighbour):
         getters = (each for each in found if type(each) is Function and each.of.scope.flags & GETTER)
         found += calls.returned_by_any(self.engine, tuple(getters))
         value = tuple(map(subtyping.as_value, inference.without_slots(found)))
+        for made in [each.of for each in found if type(each) is Type]:
+            found += tuple(map(Function, receivers.functions_of(self.engine, made, CONSTRUCTOR)))
         return found + self.engine.evaluate(Member(Given(value), INVOKE), scope, alias.at, CALLEE)
 
     def names_of(self, symbol: Vertex) -> Iterable[str]:

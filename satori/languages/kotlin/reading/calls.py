@@ -9,6 +9,7 @@ from satori.extract.expressions import (
     InstanceOf,
     Member,
     NamedArgument,
+    TypeNamed,
     last_name,
 )
 from satori.extract.uses import FUNCTION, Use
@@ -110,7 +111,7 @@ def reference(cursor: Cursor, owner: Expression, has_owner: bool) -> Expression:
         is_type = last_name(owner)[:1].isupper()
         return Builtin("KClass", (InstanceOf(owner) if is_type else owner,))
     name = cursor.name()
-    named = Member(owner, name.text) if has_owner else name.text
+    named = Member(TypeNamed(owner), name.text) if has_owner else name.text
     value = CallableReference(named)
     target: list[Expression] = []
     cursor.targets[id(value)] = value, target
