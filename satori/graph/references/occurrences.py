@@ -7,9 +7,10 @@ from satori.extract.expressions import Member, last_name
 from satori.extract.uses import Use
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.graph import Graph, OutOfTime
+from satori.graph.references.chains import chain_ending
 from satori.graph.references.meaning import Meanings
 from satori.graph.references.passage import Passage, Passages
-from satori.graph.references.reading import read_word
+from satori.graph.references.reading import read_word, role_of
 from satori.graph.references.records import MEMBER_KINDS, OPEN, Form, Meaning, Occurrence, Reading, Role
 from satori.graph.resolving.resolver import failure
 from satori.source.filetypes import ROLES
@@ -168,6 +169,10 @@ def _reading(passage: Passage, start: int, end: int, name: str, site: Site | Non
     """Trust the parser over the text. A name that is passed may be a key too, which only the text shows."""
     if site is None or site.kind == Use.BASE:
         return read_word(passage, start, end, name)
+    if site.kind == Use.CALL and passage.rules.reads_are_sites:
+        role = role_of(passage, start, end) if site.arguments is None else Role.CALL
+        is_named = last_name(site.expression) == name  # Else the site is that of an `apply` or the like.
+        return Reading(role, site.expression if is_named else chain_ending(passage, start, name))
     if site.kind != Use.PASS:
         return Reading(Role.IMPORT if site.kind == Use.IMPORT else Role.CALL, site.expression)
     if type(site.expression) is str and (reading := read_word(passage, start, end, name)).form in _KEYS:
@@ -183,6 +188,9 @@ def _meaning(
     source = passage.source
     may_be_overloaded = site is not None and site.kind in (Use.CALL, Use.NEW) and not passage.rules.member_prefixes
     if site and may_be_overloaded and (called := meanings.of_call(site)):
+        if passage.rules.reads_are_sites and all(symbol.name != name for symbol in called.symbols):
+            read = meanings.of(reading, name, site.where, at)
+            return read if read.symbols else called
         return called
     if not source.spec.is_resolved:
         return Meaning(scopes=(source.module,)) if reading.form is Form.VARIABLE else OPEN

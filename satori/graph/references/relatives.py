@@ -117,7 +117,8 @@ class Relatives:
         return [scope for scope in meaning.scopes or filter(None, holders) if scope.scope.kind == CLASS]
 
     def _replaces(self, method: Vertex, other: Vertex) -> bool:
-        if not all(each.kind == "method" and each.source.spec.is_resolved for each in (method, other)):
+        is_called = method.kind == "method" or method.source.spec.mentions.reads_are_sites  # Then a field may override.
+        if not (is_called and other.kind == "method" and all(each.source.spec.is_resolved for each in (method, other))):
             return False
         return self._resolver.overrides(method, Target(other, Confidence.EXACT, self._resolver.holder(other)))
 

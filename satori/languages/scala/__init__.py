@@ -3,6 +3,7 @@ from satori.graph.language import Language
 from satori.graph.references import delimiters
 from satori.graph.references.delimiters import Delimiters
 from satori.graph.references.rules import MentionRules
+from satori.graph.selection.rules import ReachRules
 from satori.languages import java
 from satori.languages.lazy import lazy
 from satori.languages.scala.terms import TERMS
@@ -19,9 +20,11 @@ LANGUAGE = Language(
             templates=delimiters.with_dollars(b'"""', b'"', after=rb"\w"),
         ),
         has_overloads=True,
+        reads_are_sites=True,
         checks_overrides=True,
     ),
-    reach=java.LANGUAGE.reach,
+    # `for` calls the last four without naming them.
+    reach=ReachRules(implicit_methods=f"{java.LANGUAGE.reach.implicit_methods}|map|flatMap|withFilter|foreach"),
     runner=java.LANGUAGE.runner,
     tests=java.LANGUAGE.tests,
     conventions=Conventions(has_static_keyword=False),

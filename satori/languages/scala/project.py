@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from satori.extract.uses import CLASS, Use
 from satori.graph.file_index import Governed
 from satori.graph.files import Definition, ParsedFile
-from satori.graph.resolving.project import ProjectModel, is_within, join, shared_parts, upwards
+from satori.graph.resolving.project import ProjectModel, is_within, join, upwards
 from satori.graph.resolving.values import Package
+from satori.languages.java.builds.class_path import first_on_class_path
 from satori.languages.scala.builds import Module, mill_modules, sbt_modules
 from satori.languages.scala.terms import package_key, package_object_key
 
@@ -76,7 +77,8 @@ class ScalaProject(ProjectModel):
             return sources
         ranks = [self._rank(source, user) for source in sources]
         best = max(ranks)
-        return [source for source, rank in zip(sources, ranks, strict=True) if rank == best]
+        left = [source for source, rank in zip(sources, ranks, strict=True) if rank == best]
+        return first_on_class_path(self, left, user) if len(left) > 1 else left  # Maven or Gradle may know more.
 
     def _rank(self, source: ParsedFile, user: ParsedFile) -> tuple[int, ...]:
         seen = self.kept(self._folders_seen_by, user.folder)
@@ -88,7 +90,6 @@ class ScalaProject(ProjectModel):
             module[0] in seen if module else False,
             not _TESTS.search(source.path) or bool(_TESTS.search(user.path)),
             len(platforms) < 2,
-            shared_parts(source.path, user.path),
         )
 
     def _folders_seen_by(self, folder: str) -> list[str]:
