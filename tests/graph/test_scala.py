@@ -50,9 +50,9 @@ def test_a_mill_build_chooses_among_namesakes_and_follows_an_edit(host, tmp_path
 
 def test_references_and_tests_follow_values_and_companions(host, tmp_path):
     root = shutil.copytree(FIXTURES / "language", tmp_path / "language")
-    suite = 'import org.scalatest._\nclass MoneySuite extends FunSuite {\n  test("zero") { bank.model.Money(0).isZero }\n}\n'
-    other = 'import org.scalatest._\nclass HookSuite extends FunSuite {\n  test("runs") { bank.Hooks.run() }\n}\n'
-    write(root, {"src/test/scala/MoneySuite.scala": suite, "src/test/scala/HookSuite.scala": other})
+    suite = 'import org.scalatest._\nclass %sSuite extends FunSuite {\n  test("it") { %s }\n}\n'
+    calls = {"Money": "bank.model.Money(0).isZero", "Hook": "bank.Hooks.run()"}
+    write(root, {f"src/test/scala/{name}Suite.scala": suite % (name, call) for name, call in calls.items()})
     client = indexed(host, root)
 
     def uses(symbol, file="app/Reports.scala"):

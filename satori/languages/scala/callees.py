@@ -58,10 +58,10 @@ def _meaning(engine: Engine, site: Site) -> Meaning:
     if type(written) is Member and written.name == "apply" and site.arguments is not None:
         return Meaning(_applied(engine, engine.evaluate(written.owner, where, at, VALUE), site, types))
     found = _named(engine, written, site)
-    if len(found) == 1 and type(found[0]) is Foreign and found[0].owner is not None:
-        return Meaning(_library_or_class(engine, found[0], written, site, types))
-    methods = [_with_types(each, types) for each in found if type(each) is Function and is_method(each)]
     marks = (GUESSED,) if GUESSED in found else ()
+    if found and type(found[0]) is Foreign and found[0].owner is not None:
+        return Meaning((*_library_or_class(engine, found[0], written, site, types), *marks))
+    methods = [_with_types(each, types) for each in found if type(each) is Function and is_method(each)]
     if site.arguments is None:
         bare = [each for each in methods if not takes_arguments(each) or overloads.takes(each, 0)]
         bare = [each for each in bare if not each.of.scope.parameters] or bare

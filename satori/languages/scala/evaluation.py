@@ -1,12 +1,14 @@
 """Evaluates the kinds of expression that Scala adds, and those that it reads in its own way."""
 
-from satori.extract.expressions import Builtin, Defined, SelfValue, SuperValue
+from satori.extract.expressions import Builtin, Defined, Element, SelfValue, SuperValue
 from satori.extract.uses import CLASS, VALUE
 from satori.graph.files import Definition
 from satori.graph.resolving import evaluation, members, names
+from satori.graph.resolving.calls import guessed
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.evaluation import Evaluator
 from satori.graph.resolving.values import (
+    GUESSED,
     NOT_KNOWN,
     Foreign,
     Function,
@@ -15,6 +17,7 @@ from satori.graph.resolving.values import (
     Type,
     Values,
     first_value,
+    is_known,
 )
 from satori.languages.scala import conformance, hierarchy, inference, library_types
 from satori.languages.scala.terms import (
@@ -97,7 +100,8 @@ def _expected(engine: Engine, node: Expected, where: Definition, at: int, space:
 
 def _lambda_parameter(engine: Engine, node: LambdaParameter, where: Definition, at: int, space: int) -> Values:
     target = engine.evaluate(node.target, where, at, VALUE)
-    return inference.lambda_parameter(engine, target, node.position, node.count)
+    found = inference.lambda_parameter(engine, target, node.position, node.count)
+    return guessed(found) if GUESSED in target else found
 
 
 def _extracted(engine: Engine, node: Extracted, where: Definition, at: int, space: int) -> Values:
@@ -106,11 +110,19 @@ def _extracted(engine: Engine, node: Extracted, where: Definition, at: int, spac
 
 
 def _yielded(engine: Engine, node: Yielded, where: Definition, at: int, space: int) -> Values:
-    first = first_value(engine.evaluate(node.first, where, at, VALUE))
+    drawn = engine.evaluate(node.first, where, at, VALUE)
+    first = next((each for each in drawn if getattr(each, "arguments", ())), first_value(drawn))
     body = engine.evaluate(node.body, where, at, VALUE)
     if type(first) is Instance and first.arguments:
         return (Instance(first.of, (*first.arguments[:-1], body)),)
     return library_types.holding(first, body) if type(first) is Foreign else NOT_KNOWN
+
+
+def _element(engine: Engine, node: Element, where: Definition, at: int, space: int) -> Values:
+    """Ask each part of a type in turn, since only one of them need have elements."""
+    owners = engine.evaluate(node.of, where, at, VALUE)
+    found = next(filter(is_known, map(engine.policy.element, owners)), NOT_KNOWN)
+    return guessed(found) if GUESSED in owners else found
 
 
 def _wildcard(engine: Engine, node: Wildcard, where: Definition, at: int, space: int) -> Values:
@@ -120,6 +132,7 @@ def _wildcard(engine: Engine, node: Wildcard, where: Definition, at: int, space:
 EVALUATORS: dict[type, Evaluator] = evaluation.EVALUATORS | {
     int: _call_result,
     Applied: _applied,
+    Element: _element,
     Local: _local,
     Defined: _defined,
     Builtin: _builtin,

@@ -135,6 +135,8 @@ def select(engine: Engine, owners: Values, name: str, space: int) -> Values:
 def _member(engine: Engine, owner: members.Owner, name: str, space: int) -> Values:
     if type(owner) is Type and owner.of.source.language == "scala":  # It stands for its companion.
         own = members.own_member(engine, owner.of, name, space) if has_flag(owner.of, ENUM) else None
+        if own is None and name == "values" and has_flag(owner.of, ENUM):
+            return (Foreign("Array", ((Instance(owner.of),),)),)
         return own if own and not is_method(own[0]) else ()
     found = engine.once(inherited, engine, owner.of, name, space, type(owner) is Super)
     return found and substitute_each(found, *members.viewpoint(owner))
@@ -223,9 +225,12 @@ def missing(engine: Engine, owners: Values, name: str, space: int) -> Values:
     found = classes(engine, owners)
     if space == TYPE:
         return (Foreign(name),)
-    library = next(filter(None, (library_type(engine, owner) for owner in found)), None)
-    if library is not None:
-        return (Foreign(name, (), library),)
+    libraries = [each for owner in found if (each := library_type(engine, owner))]
+    if libraries:
+        first, last = libraries[0], libraries[-1]
+        is_applied = not last.name and not first.arguments  # They are the `F` and the `A` of `F[A]`.
+        member = Foreign(name, (), Foreign(first.name, last.arguments, first.owner) if is_applied else first)
+        return (member, GUESSED) if GUESSED in found else (member,)
     if name in UNIVERSAL and UNKNOWN not in found:
         return (Foreign(name, (), Foreign("Any")),)
     return NOT_KNOWN

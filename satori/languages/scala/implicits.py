@@ -15,7 +15,6 @@ from satori.graph.resolving.values import (
     Known,
     Type,
     Values,
-    given,
     own_generics,
     substitute,
 )
@@ -118,5 +117,4 @@ def _provided(engine: Engine, provider: Definition, receiver: Values, name: str)
     calls.unify(engine, _extended(engine, provider), receiver, known)
     if hierarchy.has_flag(provider, EXTENDS):
         return (Function(provider, EXTENDED, tuple(known.items())),)
-    own = given(provider, tuple(known.get(each[0], ()) for each in own_generics(provider)))  # type: ignore[arg-type]
-    return hierarchy.select(engine, substitute(_converted(engine, provider), own), name, CALLEE)
+    return hierarchy.select(engine, substitute(_converted(engine, provider), known), name, CALLEE)

@@ -40,7 +40,7 @@ def result(engine: Engine, site: Site) -> Values:
     if not called:
         return hierarchy.concrete(engine, callees.values_read(read), None, site.where) or NOT_KNOWN
     options = [_result(engine, each, site) for each in called if each is not GUESSED]
-    found = options[0] if len(options) == 1 else options[0] if len(set(options)) == 1 else NOT_KNOWN
+    found = options[0] if len(set(options)) == 1 else NOT_KNOWN
     if called == NOT_KNOWN or (type(called[0]) is Foreign and called[0].name == "copy"):
         found = _copied(engine, site) or found
     found = truncated(found, MAX_TYPE_DEPTH) or NOT_KNOWN
@@ -84,7 +84,7 @@ def _result_of_function(engine: Engine, function: Function, site: Site) -> Value
         return library_types.function_type(
             settled(found), *(overloads.parameter(engine, function, at) for at in range(count))
         )
-    if of.scope.generics and mentions_generic(found, {each[0] for each in own_generics(of)}):  # type: ignore[misc]
+    if of.scope.generics and mentions_generic(found, {Generic(of, name) for name in of.scope.generics}):
         known = _inferred(engine, _parameters(engine, function, site), site)
         return substitute(found, {generic: values for generic, values in known.items() if generic.of is of})
     return found
@@ -107,19 +107,25 @@ def _inferred(engine: Engine, parameters: list[Values], site: Site) -> Known:
 
 def expected(engine: Engine, site: Site, position: int) -> Values:
     """Return a value of the type that a site takes as an argument."""
-    options = []
-    for callee in callees.meaning(engine, site).called:
-        if type(callee) is Foreign and callee.owner is not None:
-            options.append(library.expected(LibraryCall(engine, callee, site), position))
-        elif type(callee) is Foreign or type(callee) is Function:
-            is_method = type(callee) is Function
-            listed = _parameters(engine, callee, site) if type(callee) is Function else list(callee.arguments[1:])  # type: ignore[union-attr]
-            wanted = listed[position] if position < len(listed) else NOT_KNOWN
-            if mentions_generic(wanted):
-                wanted = substitute(wanted, _inferred(engine, listed[:position], site))
-            receiver = callee.receiver if is_method and type(callee) is Function else None
-            options.append(hierarchy.concrete(engine, wanted, receiver, site.where))
-    return options[0] if len(set(options)) == 1 else NOT_KNOWN
+    called = callees.meaning(engine, site).called
+    options = {_expected_by(engine, callee, site, position) for callee in called if callee is not GUESSED}
+    found = options.pop() if len(options) == 1 else NOT_KNOWN
+    return calls.guessed(found) if GUESSED in called else found
+
+
+def _expected_by(engine: Engine, callee: Value, site: Site, position: int) -> Values:
+    if type(callee) is Function:
+        listed, receiver = _parameters(engine, callee, site), callee.receiver
+    elif type(callee) is not Foreign:
+        return NOT_KNOWN
+    elif callee.owner is None:
+        listed, receiver = list(callee.arguments[1:]), None
+    else:
+        return library.expected(LibraryCall(engine, callee, site), position)
+    wanted = listed[position] if position < len(listed) else NOT_KNOWN
+    if mentions_generic(wanted):
+        wanted = substitute(wanted, _inferred(engine, listed[:position], site))
+    return hierarchy.concrete(engine, wanted, receiver, site.where)
 
 
 def lambda_parameter(engine: Engine, target: Values, position: int, count: int) -> Values:

@@ -5,7 +5,7 @@ import re
 from satori.extract.expressions import FUNCTION_TYPE, TUPLE
 from satori.graph.resolving import calls, overloads
 from satori.graph.resolving.library import LibraryCall, Rule, builtin, element_of, first_argument, receiver, table
-from satori.graph.resolving.values import NOT_KNOWN, Foreign, Values, first_value, is_known
+from satori.graph.resolving.values import NOT_KNOWN, Foreign, Generic, Values, first_value, is_known
 from satori.languages.scala.conformance import common_type
 from satori.languages.scala.library_types import ANCESTRY, NUMBERS, PREDEF, function_type, holding, is_map, scala_name
 
@@ -61,6 +61,12 @@ def _made(call: LibraryCall) -> Values:
         return (Foreign(made.name),)
     item = _common(*map(_argument, range(min(count, 8))))(call)
     return holding(Foreign(made.name, ((), ()) if made.name in ("Left", "Right") else ()), item)
+
+
+def _filled(call: LibraryCall) -> Values:
+    """Give a function from the element to the collection. Any type variable will do to tie the two."""
+    item = (Generic(call.site.where, "fill"),)
+    return function_type((Foreign(_owner(call).name, (item,)),), item)
 
 
 def _folded(is_left: bool) -> Rule:
@@ -140,7 +146,7 @@ _OF_MAPS = table(
         "withDefault withDefaultValue": receiver,
     }
 )
-_OF_COMPANIONS = table({"apply empty successful": _made})
+_OF_COMPANIONS = table({"apply empty successful": _made, "fill": _filled})
 _FUNCTIONS = table(
     {
         "implicitly summon": _written,
@@ -150,6 +156,7 @@ _FUNCTIONS = table(
     }
 )
 _ARITHMETIC = ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", ">>>", "unary_-", "unary_~")
+_OF_MONADS = ("map", "flatMap", "filter", "withFilter", "foreach", "collect", "traverse", "flatTap", "evalMap")
 _TUPLE_PART = re.compile(r"_(\d+)")
 _TAKE_TWO = frozenset(["reduce", "reduceLeft", "reduceRight", "reduceOption", "sortWith"])
 _TAKE_NO_ELEMENT = frozenset(
@@ -176,8 +183,13 @@ def result(call: LibraryCall) -> Values:
     if name in ("to", "until") and scala_name(owner) == "Int":
         return (Foreign("Range", ((owner,),)),)
     rule = _OF_MAPS.get(name) if is_map(owner) else None
-    rule = rule or (_OF_CONTAINERS.get(name) if scala_name(owner) in ANCESTRY else None) or _OF_ANYTHING.get(name)
+    rule = rule or (_OF_CONTAINERS.get(name) if _is_container(owner, name) else None) or _OF_ANYTHING.get(name)
     return rule(call) if rule else NOT_KNOWN
+
+
+def _is_container(owner: Foreign, method: str) -> bool:
+    """Take any generic type for one in the methods that `for` stands for."""
+    return scala_name(owner) in ANCESTRY or (bool(owner.arguments) and method in _OF_MONADS)
 
 
 def _arithmetic(own: Foreign, other: object) -> Values:
@@ -197,7 +209,7 @@ def expected(call: LibraryCall, position: int) -> Values:
     """Return the type of the function that a container's method takes."""
     name, owner = call.callee.name, _owner(call)
     item = _element(call)
-    if scala_name(owner) not in ANCESTRY or owner.owner or name in _TAKE_NO_ELEMENT or not is_known(item):
+    if not _is_container(owner, name) or owner.owner or name in _TAKE_NO_ELEMENT or not is_known(item):
         return NOT_KNOWN
     if name in _TAKE_TWO:
         return function_type(NOT_KNOWN, item, item)

@@ -3,6 +3,7 @@
 import re
 
 from satori.extract.expressions import FUNCTION_TYPE, TUPLE
+from satori.graph.resolving.calls import guessed
 from satori.graph.resolving.values import NOT_KNOWN, Foreign, Values, first_value
 from satori.languages.scala.terms import IMPLICIT_LIST
 
@@ -89,7 +90,9 @@ def element(value: Foreign) -> Values:
         return (Foreign("Char"),)
     if is_map(value):
         return (Foreign(TUPLE, value.arguments),)
-    return value.arguments[-1] or NOT_KNOWN if value.arguments else NOT_KNOWN
+    found = value.arguments[-1] if value.arguments else ()
+    # That it is the last type argument of any other type, as of `IO[A]`, is only a custom.
+    return found or NOT_KNOWN if value.name in ANCESTRY else guessed(found)
 
 
 def holding(container: Foreign, item: Values) -> Values:
@@ -98,7 +101,7 @@ def holding(container: Foreign, item: Values) -> Values:
     if is_map(container):
         is_pair = isinstance(pair, Foreign) and pair.name == TUPLE and len(pair.arguments) == 2
         return (Foreign(container.name, pair.arguments) if is_pair and isinstance(pair, Foreign) else _listed(item),)
-    if container.name not in ANCESTRY:
+    if container.name not in ANCESTRY and not container.arguments:
         return NOT_KNOWN
     return (Foreign(container.name, (*container.arguments[:-1], item)),)
 

@@ -126,6 +126,12 @@ class ScalaPolicy(Neighbour):
             return (Generic(of, of.scope.name),)
         return substitute(self.engine.once(self.results, of), given(of, of_type.arguments)) or NOT_KNOWN
 
+    def apply(self, generic: Value, arguments: tuple[Values, ...]) -> Values:
+        """Keep the argument of `F[A]` in a nameless library type, beside the variable."""
+        if type(generic) is Generic:
+            return generic, Foreign("", arguments)
+        return super().apply(generic, arguments)
+
     def element(self, value: Value) -> Values:
         return inference.element(self.engine, value)
 

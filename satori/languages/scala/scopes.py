@@ -13,7 +13,6 @@ from satori.graph.resolving import names
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.values import (
     GUESSED,
-    NOT_KNOWN,
     Foreign,
     Generic,
     Instance,
@@ -21,7 +20,6 @@ from satori.graph.resolving.values import (
     Type,
     Values,
     is_known,
-    union,
 )
 from satori.languages.java.neighbours import types_in
 from satori.languages.java.platform import platform_types
@@ -62,7 +60,7 @@ class Scopes:
                 return found
         innermost = next(each for each in around if each.scope.kind == MODULE or each.scope.wildcards)
         found = engine.once(self._in_packages, innermost, name, space)
-        may_be_hidden = name in _PLATFORM_NAMES and is_ours(found) and any(map(_imports_library, around))
+        may_be_hidden = name in _PLATFORM_NAMES and _is_ours(found) and any(map(_imports_library, around))
         return (*found, GUESSED) if may_be_hidden else found
 
     def _bound(self, scope: Definition, name: str, at: int, space: int) -> Values:
@@ -158,7 +156,7 @@ class Scopes:
         for owner in owners:
             if type(owner) is Package:
                 return self.missing(owner, name, space)
-        return union([hierarchy.missing(self.engine, owners, name, space)]) or NOT_KNOWN
+        return hierarchy.missing(self.engine, owners, name, space)
 
     def missing(self, package: Package, name: str, space: int) -> Values:
         """Take a name that a package lacks for a library's. Only its case tells a package from anything else."""
@@ -174,7 +172,7 @@ class Scopes:
         return self.selected(owners, name, space, user)
 
 
-def is_ours(values: Values) -> bool:
+def _is_ours(values: Values) -> bool:
     return any(isinstance(value, Type | Instance) for value in values)
 
 
