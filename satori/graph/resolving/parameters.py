@@ -31,7 +31,6 @@ from satori.graph.resolving.values import (
 # How many references a function may have: the one that is asked about, a caller that only hands on its own parameter,
 # and a caller of that. The limits shrink because they multiply.
 MAX_REFERENCES = (40, 16, 8)
-_MAX_HEIRS = 12
 
 _CALLS = (Use.CALL, Use.NEW)
 _REFERENCES = (*_CALLS, Use.PASS, Use.KEPT, Use.HANDLER, Use.UNREAD, Use.ALIAS)
@@ -60,17 +59,21 @@ def _count(engine: Engine, name: str) -> int:
 
 
 def _agreed(engine: Engine, parameter: Passed, function: Definition) -> Values:
+    """Compare the callers one by one. Most searches end at the first, so nothing is opened before it is needed."""
     agreed: Value | None = None
     is_called = False
-    for site, is_sure in engine.once(_callers, engine, function, MAX_REFERENCES[engine.memo.hops - 1]):
-        values = _given(engine, parameter, function, site)
-        if values is None and not is_sure:
-            continue  # Its arguments do not fit, so it calls a namesake.
-        for value in _detached(NOT_KNOWN if values is None else values):
-            agreed = _covering(engine, agreed or value, value) if _is_own(value) else None
-            if agreed is None:
-                return ()
-            is_called |= is_sure
+    try:
+        for site, is_sure in _Search(engine, function, MAX_REFERENCES[engine.memo.hops - 1]).callers():
+            values = _given(engine, parameter, function, site)
+            if values is None and not is_sure:
+                continue  # Its arguments do not fit, so it calls a namesake.
+            for value in _detached(NOT_KNOWN if values is None else values):
+                agreed = _covering(engine, agreed or value, value) if _is_own(value) else None
+                if agreed is None:
+                    return ()
+                is_called |= is_sure
+    except _Untraceable:
+        return ()
     return (GUESSED, agreed) if agreed and is_called else ()
 
 
@@ -143,15 +146,6 @@ def _covering(engine: Engine, one: Value, other: Value) -> Value | None:
     return None
 
 
-def _callers(engine: Engine, function: Definition, limit: int) -> tuple[tuple[Site, bool], ...]:
-    """Return the calls that may run a function, each with whether it is known to. Return none if any is hidden."""
-    try:
-        search = _Search(engine, function, limit)
-        return tuple(search.callers())
-    except _Untraceable:
-        return ()
-
-
 class _Search:
     """Looks for the callers of one function, within a limit on the references that it opens."""
 
@@ -163,12 +157,12 @@ class _Search:
         self._meant = {self._symbol}  # What may be called to run it: itself, or the types that it constructs.
 
     def callers(self) -> Iterator[tuple[Site, bool]]:
+        """Yield the calls that may run the function, each with whether it is known to. Raise if any is hidden."""
         is_constructor = self._function.scope.name == self._engine.policy.constructor_name
-        sites = self._constructions() if is_constructor else self._references([self._symbol])
-        if any(site.kind not in _CALLS and self._hands_on(site) for site in sites):
-            raise _Untraceable
-        for site in sites:
+        for site in self._constructions() if is_constructor else self._references(self._symbol):
             if site.kind not in _CALLS:
+                if self._hands_on(site):
+                    raise _Untraceable
                 continue
             policy = self._engine.of(site.source).policy
             targets, is_open = policy.resolve(site)
@@ -178,42 +172,36 @@ class _Search:
             elif is_open and any(policy.could_be(site, symbol) for symbol in self._meant):
                 yield site, False
 
-    def _references(self, symbols: list[Vertex]) -> list[Site]:
-        """Return the references that have the name of one of these symbols, or of an alias."""
-        found = []
-        policy = self._engine.policy
-        waiting: list[tuple[str, ParsedFile | None]] = []
-        waiting += dict.fromkeys((name, None) for symbol in symbols for name in policy.names_of(symbol))
+    def _references(self, symbol: Vertex) -> Iterator[Site]:
+        """Yield the references that have the name of a symbol, or of an alias."""
+        waiting: list[tuple[str, ParsedFile | None]] = [(name, None) for name in self._engine.policy.names_of(symbol)]
         for name, within in waiting:
             for site in self._sites(name, within, *_REFERENCES):
                 if site.kind != Use.ALIAS:
-                    found.append(site)
+                    yield site
                     continue
                 own = self._engine.of(site.source).policy
                 if any(map(self._is_meant, own.alias_values(site))):
                     local = site.source if site.where.scope.kind == FUNCTION else None
                     waiting += [(other, local) for other in own.alias_names(site) if (other, local) not in waiting]
-        return found
 
-    def _constructions(self) -> list[Site]:
-        """Return the references to the types that a constructor makes, and its calls by the constructors of heirs."""
+    def _constructions(self) -> Iterator[Site]:
+        """Yield the references to the types that a constructor makes, and its calls by the constructors of heirs."""
         policy = self._engine.policy
         holder = policy.holder(self._symbol)
         if holder is None or holder.symbol == NO_SYMBOL:
             raise _Untraceable
+        self._meant = set()
         types = [holder]
-        inherited = []
         for base in types:
+            self._meant.add(base.vertex)
+            yield from self._references(base.vertex)
             for heir in self._heirs(base):
                 if policy.constructor_name in heir.scope.names:
                     named = heir.source.sites_named(policy.constructor_name, *_CALLS)
-                    inherited += [site for site in named if heir.scope.start <= site.at < heir.scope.end]
+                    yield from (site for site in named if heir.scope.start <= site.at < heir.scope.end)
                 elif heir not in types:
                     types.append(heir)
-            if len(types) + len(inherited) > _MAX_HEIRS:
-                raise _Untraceable
-        self._meant = {each.vertex for each in types}
-        return self._references([each.vertex for each in types]) + inherited
 
     def _heirs(self, base: Definition) -> Iterator[Definition]:
         for site in self._sites(base.scope.name, None, Use.BASE):
@@ -221,13 +209,25 @@ class _Search:
                 if above == base.vertex and heir.symbol != NO_SYMBOL and heir.definition:
                     yield heir.definition
 
-    def _sites(self, name: str, within: ParsedFile | None, *kinds: Use) -> list[Site]:
-        files = self._engine.files
-        self._room -= len(within.sites_named(name, *kinds) if within else files.uses_named(name, *kinds)[0])
+    def _sites(self, name: str, within: ParsedFile | None, *kinds: Use) -> Iterator[Site]:
+        """Yield the references of a name in the order of their paths."""
+        if within:
+            sites = within.sites_named(name, *kinds)
+            self._take_room(len(sites))
+            yield from sites
+            return
+        index = self._engine.files
+        files, rows = index.uses_named(name, *kinds)
+        self._take_room(len(rows))
+        places = zip(files.tolist(), rows.tolist(), strict=True)
+        for file, row in sorted(places, key=lambda place: index.snapshot.path(place[0])):
+            if (source := index.open(file)).family == self._function.source.family:
+                yield source.site(row)
+
+    def _take_room(self, references: int) -> None:
+        self._room -= references
         if self._room < 0:
             raise _Untraceable
-        found = (within or files).sites_named(name, *kinds)
-        return [site for site in found if site.source.family == self._function.source.family]
 
     def _hands_on(self, site: Site) -> bool:
         """Tell whether a reference that is no call may let other code call the function."""

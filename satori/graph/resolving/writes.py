@@ -66,7 +66,7 @@ def is_patched(engine: Engine, call: Site) -> bool:
     """Tell whether a call's own file assigns to the very member that it calls, before the call."""
     if type(call.expression) is not Member or not engine.files.may_be_written(call.expression.name):
         return False
-    sites = call.source.sites_named(call.expression.name, Use.WRITE)
+    sites = engine.kept(call.source.sites_named, call.expression.name, Use.WRITE)
     return any(site.expression == call.expression and site.at < call.at for site in sites)
 
 

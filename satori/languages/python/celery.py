@@ -27,7 +27,7 @@ def keys_of(task: Definition) -> tuple[str, ...]:
 
 def task_named(engine: Engine, node: TaskNamed, where: Definition, at: int, space: int) -> Values:
     """Find the task that is registered under a name. Unless its decorator gives one, that is its dotted path."""
-    declared = engine.files.sites_named(TASK_KEY + node.name, Use.KEPT)
+    declared = engine.files.sites_named(TASK_KEY + node.name, Use.WRITE)
     tasks = [site.where for site in declared if site.where.scope.extra == node.name]
     module, _, name = node.name.rpartition(".")
     if not tasks and module.strip("."):

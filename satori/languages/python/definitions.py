@@ -80,7 +80,7 @@ class Definitions:
         scope.flags = flags
         if flags & TASK and self._task_name:
             scope.extra = self._task_name
-            self.reader.refer(Use.KEPT, name, None, key=TASK_KEY + self._task_name)
+            self.reader.refer(Use.WRITE, name, None, key=TASK_KEY + self._task_name)
         if self.reader.source.startswith(b"[", name.end_byte) and (written := name.next_sibling):
             scope.generics = self.expressions.type_parameters(written)
         scope.returns = self.expressions.instance(node.child_by_field_name("return_type"))

@@ -8,6 +8,7 @@ from satori.extract.uses import CALLEE, CLASS, FUNCTION, TYPE, VALUE, Use
 from satori.graph.edges import Confidence
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving import calls, evaluation, members, names, targets, writes
+from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.evaluation import Evaluator
 from satori.graph.resolving.members import Owner
 from satori.graph.resolving.policy import Policy
@@ -31,7 +32,7 @@ from satori.graph.resolving.values import (
     mentions_generic,
     union,
 )
-from satori.languages.python import celery, library
+from satori.languages.python import celery, library, short_cuts
 from satori.languages.python.django import hooks, models, querysets
 from satori.languages.python.django.classes import Kind, kind_of
 from satori.languages.python.evaluation import EVALUATORS
@@ -50,12 +51,17 @@ class PythonPolicy(Policy):
     constructor_name = "__init__"
     awaitables = frozenset(("Awaitable", "Coroutine", "Future", "Task"))
 
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self._resolutions: dict[object, Resolution] = {}
+
     # Scopes
 
     def look_up(self, name: str, where: Definition, at: int, space: int) -> Values:
         if name == "Self" and space == TYPE:
             return self.self_type(where)
-        return names.look_up(self.engine, name, where, at, space)
+        found = None if space == TYPE else short_cuts.plain_name(self.engine, name, where, at, space)
+        return names.look_up(self.engine, name, where, at, space) if found is None else found
 
     def in_scope(self, scope: Definition, name: str, at: int, space: int, late: bool = True) -> Values | None:
         found = names.in_scope(self.engine, scope, name, at, space, late)
@@ -119,8 +125,10 @@ class PythonPolicy(Policy):
     # Members
 
     def member(self, owner: Value, name: str, space: int) -> Values:
-        if name == "__class__" and isinstance(owner, Instance):
+        if type(owner) is Instance and name == "__class__":
             return evaluation.computed((Type(owner.of, owner.arguments, True),), space)
+        if type(owner) is Instance or type(owner) is Type:  # Many places read the same, as in `self.client.get`.
+            return self.engine.once(members.member, self.engine, owner, name, space)
         if type(owner) is Function and not name.startswith("__"):  # A decorator has made something else of it.
             return celery.member(owner, name) if owner.of.scope.flags & TASK else NOT_KNOWN
         if type(owner) is Generic and owner.name == querysets.MODEL:
@@ -213,7 +221,7 @@ class PythonPolicy(Policy):
 
     def callees(self, site: Site) -> Values:
         """Choose no overload, since the last definition of a name is the one that runs."""
-        return calls.named(self.engine, site)
+        return short_cuts.plain_callees(self.engine, site) or calls.named(self.engine, site)
 
     def arguments_for(self, function: Definition, site: Site) -> Sequence[Expression] | None:
         """Leave out the `self` of `Base.method(self, …)`."""
@@ -256,17 +264,24 @@ class PythonPolicy(Policy):
     # Edges
 
     def resolve(self, site: Site) -> Resolution:
-        values = calls.callees(self.engine, site)
+        """Weigh the same callees only once, since a much-used method is called in thousands of places."""
+        values = short_cuts.plain_callees(self.engine, site) or calls.callees(self.engine, site)
+        key = values, site.kind, type(site.expression), self.engine.memo.hops
+        found = self._resolutions.get(key)
+        if found is None:
+            found = self._resolutions[key] = self._weighed(values, site)
+        if found.targets and writes.is_patched(self.engine, site) and Vertex(site.source).is_test:
+            return Resolution(tuple(targets.at_most(found.targets, Confidence.LIKELY)))
+        return found
+
+    def _weighed(self, values: Values, site: Site) -> Resolution:
         if INDIRECT in values:
             if site.kind == Use.PASS:  # It is a property's value that is handed on.
                 return Resolution()
             slots = [value for value in values if isinstance(value, Slot)]
             if slots == [values[0]] and slots[0].vertex.kind == "constant":  # However little is known of its value.
                 return Resolution((Target(slots[0].vertex, Confidence.EXACT),))
-        found = targets.resolve(self.engine, site)
-        if found.targets and Vertex(site.source).is_test and writes.is_patched(self.engine, site):
-            return Resolution(tuple(targets.at_most(found.targets, Confidence.LIKELY)))
-        return found
+        return targets.resolve(self.engine, site)
 
     def names_of(self, symbol: Vertex) -> Iterable[str]:
         own = symbol.definition

@@ -19,7 +19,7 @@ REBOUND = OWN_FLAGS << 9  # A flag of any scope: a function within assigns one o
 
 ATTRIBUTE = "."  # Starts the name under which a class binds `self.name`, since the class's body does not see that.
 
-# These start the keys of KEPT references that declare a name, so that it can be found from any file.
+# These start the keys of WRITE references that declare a name, so that it can be found from any file.
 TASK_KEY = "task "
 RELATED_KEY = "related "
 

@@ -36,7 +36,7 @@ def read_relation(reader: Reader, expressions: Expressions, call: Node) -> Expre
     if "related_name" in given:
         accessor = _string(reader, given["related_name"])
     if accessor:
-        reader.refer(Use.KEPT, call, relation, key=RELATED_KEY + accessor)
+        reader.refer(Use.WRITE, call, relation, key=RELATED_KEY + accessor)
     return relation
 
 

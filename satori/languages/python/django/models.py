@@ -29,7 +29,8 @@ def _is_manager(value: Value, engine: Engine) -> TypeGuard[querysets.Rows]:
 def missing_member(engine: Engine, model: Type | Instance, name: str) -> Values | None:
     """Return a member that no class of a model spells out, or None if it is not known."""
     if isinstance(model, Instance):
-        return engine.once(_reverse, engine, model.of, name) or None
+        is_related = engine.files.may_be_written(RELATED_KEY + name)
+        return engine.once(_reverse, engine, model.of, name) if is_related else None
     if name == "_default_manager":
         return GUESSED, *_default_manager(engine, model)
     if name in ("objects", "_base_manager"):
@@ -87,7 +88,7 @@ def _reverse(engine: Engine, model: Definition, name: str) -> Values:
     own = lineage(engine, model)
     names = {each.scope.name for each in own}
     found = []
-    for site in engine.kept(engine.files.sites_named, RELATED_KEY + name, Use.KEPT):
+    for site in engine.kept(engine.files.sites_named, RELATED_KEY + name, Use.WRITE):
         node = site.expression
         if not isinstance(node, Relation):
             continue
