@@ -21,6 +21,7 @@ from satori.source.filetypes import ROLES
 from satori.store.segment import Segment
 
 _TEST = ROLES.index("test")
+_MAX_CALLS_SEARCHED = 16
 
 
 class Vertex(NamedTuple):
@@ -116,6 +117,7 @@ class ParsedFile:
         self._bodies = segment.strings("uses", "body")
         self._definitions: dict[int, Definition] = {}
         self._sites: dict[int, Site] = {}
+        self._calls_asked = 0
 
     def __repr__(self) -> str:
         return f"<{self.path}>"
@@ -201,11 +203,21 @@ class ParsedFile:
         return self.sites_keyed(use_key(name), *kinds)
 
     def sites_keyed(self, key: int, *kinds: Use) -> list[Site]:
+        return [self.site(row) for row in self.rows_keyed(key, *kinds)]
+
+    def rows_keyed(self, key: int, *kinds: Use) -> list[int]:
+        """Return the rows of the references that have a key, with nothing decoded."""
         rows = (self._segment.array("uses", "key")[self._rows] == key).nonzero()[0].tolist()
-        return [self.site(row) for row in rows if self._kinds.item(row) in kinds]
+        return [row for row in rows if self._kinds.item(row) in kinds]
 
     def call_ending(self, end: int) -> Site | None:
-        row = self._calls.get(end)
+        """Find a call by its end. The first few are searched for, since a table of them all costs more."""
+        self._calls_asked += 1
+        if self._calls_asked > _MAX_CALLS_SEARCHED:
+            row = self._calls.get(end)
+        else:
+            rows = (self._segment.array("uses", "end")[self._rows] == end).nonzero()[0].tolist()
+            row = max((row for row in rows if self._kinds.item(row) in (Use.CALL, Use.NEW)), default=None)
         return None if row is None else self.site(row)
 
     def symbol(self, symbol: int) -> Symbol:

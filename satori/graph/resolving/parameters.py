@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from satori.extract.expressions import SPREAD, Expression, NamedArgument, Passed
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import FUNCTION, VALUE, Use
+from satori.extract.uses import FUNCTION, VALUE, Use, use_key
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving import calls, members
 from satori.graph.resolving.engine import Engine
@@ -42,20 +42,9 @@ class _Untraceable(Exception):
 
 def passed(engine: Engine, parameter: Passed, function: Definition) -> Values:
     """Return the type on which a function's callers agree for a parameter, marked as a guess."""
-    if function.symbol == NO_SYMBOL or not _is_traceable(engine, function):
+    if function.symbol == NO_SYMBOL:
         return NOT_KNOWN
     return engine.memo.hop(len(MAX_REFERENCES), _agreed, engine, parameter, function) or NOT_KNOWN
-
-
-def _is_traceable(engine: Engine, function: Definition) -> bool:
-    """Rule out a function by the number of its namesakes alone. That opens no file, and settles most."""
-    name = function.scope.name
-    is_constructor = name == engine.policy.constructor_name
-    return is_constructor or 0 < engine.kept(_count, engine, name) <= MAX_REFERENCES[0]
-
-
-def _count(engine: Engine, name: str) -> int:
-    return len(engine.files.uses_named(name, *_REFERENCES)[0])
 
 
 def _agreed(engine: Engine, parameter: Passed, function: Definition) -> Values:
@@ -210,18 +199,19 @@ class _Search:
                     yield heir.definition
 
     def _sites(self, name: str, within: ParsedFile | None, *kinds: Use) -> Iterator[Site]:
-        """Yield the references of a name in the order of their paths."""
+        """Yield the references of a name: those in the function's own file, which is open already, then by path."""
+        home = within or self._function.source
+        near = home.rows_keyed(use_key(name), *kinds)
+        self._take_room(len(near))
+        yield from map(home.site, near)
         if within:
-            sites = within.sites_named(name, *kinds)
-            self._take_room(len(sites))
-            yield from sites
             return
         index = self._engine.files
         files, rows = index.uses_named(name, *kinds)
-        self._take_room(len(rows))
-        places = zip(files.tolist(), rows.tolist(), strict=True)
-        for file, row in sorted(places, key=lambda place: index.snapshot.path(place[0])):
-            if (source := index.open(file)).family == self._function.source.family:
+        self._take_room(len(rows) - len(near))
+        places = zip(map(index.snapshot.path, files.tolist()), rows.tolist(), files.tolist(), strict=True)
+        for path, row, file in sorted(places):
+            if path != home.path and (source := index.open(file)).family == home.family:
                 yield source.site(row)
 
     def _take_room(self, references: int) -> None:

@@ -33,6 +33,7 @@ def with_writes(
 
     A function under its own name is seldom replaced. So for one, a write counts only if its owner is known, and not
     if it is a test's patch of the code that it tests. With `is_property`, the language expects it to be replaced.
+    What a test assigns is never a callee of other code.
     """
     if not engine.files.may_be_written(name):
         return callees
@@ -40,7 +41,8 @@ def with_writes(
     if not own or INDIRECT in callees:
         return callees
     is_variable = any(vertex.name != name for vertex in own)
-    sites = engine.kept(_writes, engine, name, is_variable or Vertex(owner.of.source).is_test)
+    is_in_test = Vertex(owner.of.source).is_test
+    sites = engine.kept(_writes, engine, name, is_variable or is_in_test)
     if len(sites) > _MAX_WRITES:
         return *callees, GUESSED
     found = [callees]
@@ -51,7 +53,8 @@ def with_writes(
             values = engine.once(_written, engine, site)
             others = _callables(values)
             if not others or not others.keys() <= own.keys():
-                found.append((GUESSED, *others.values()) if is_same and INDIRECT not in values else (GUESSED,))
+                is_target = is_same and INDIRECT not in values and (is_in_test or not Vertex(site.source).is_test)
+                found.append((GUESSED, *others.values()) if is_target else (GUESSED,))
     return union(found)
 
 

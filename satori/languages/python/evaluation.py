@@ -11,6 +11,7 @@ from satori.graph.resolving.evaluation import Evaluator, computed
 from satori.graph.resolving.names import ANYWHERE
 from satori.graph.resolving.project import join, upwards
 from satori.graph.resolving.values import (
+    GUESSED,
     NOT_KNOWN,
     UNKNOWN,
     Foreign,
@@ -48,9 +49,14 @@ def _is_generic_type(value: Value, written: Expression) -> bool:
 def _narrowed(engine: Engine, node: Narrowed, where: Definition, at: int, space: int) -> Values:
     """Prefer what is assigned to the annotation only if all of it is known, and is the repository's."""
     values = engine.evaluate(node.value, where, at, space)
-    if is_known(values) and not any(value is UNKNOWN or isinstance(value, Foreign) for value in values):
+    is_own = is_known(values) and not any(value is UNKNOWN or isinstance(value, Foreign) for value in values)
+    if is_own and GUESSED not in values:
         return values
     typed = engine.evaluate(node.declared, where, at, space)
+    if is_own:  # A guess that the annotation confirms is none.
+        stated = {each.of for each in typed if isinstance(each, Instance)}
+        sure = tuple(each for each in values if each is not GUESSED)
+        return sure if all(each.of in stated for each in sure if isinstance(each, Instance)) and stated else values
     return typed if is_known(typed) else values or typed
 
 

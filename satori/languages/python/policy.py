@@ -15,6 +15,7 @@ from satori.graph.resolving.policy import Policy
 from satori.graph.resolving.targets import Resolution, Target
 from satori.graph.resolving.values import (
     EXTERNAL,
+    GUESSED,
     INDIRECT,
     NOT_KNOWN,
     Foreign,
@@ -190,7 +191,7 @@ class PythonPolicy(Policy):
 
     def element(self, value: Value) -> Values:
         if not isinstance(value, Instance):
-            return super().element(value)
+            return (value,) if value is GUESSED else super().element(value)
         if row := hooks.row(self.engine, value):
             return row
         found = []
