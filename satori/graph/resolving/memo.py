@@ -77,7 +77,7 @@ class Memo:
             return self._at_these_hops[look_up]
         if not self._active:
             return self._outermost(look_up)
-        if look_up not in self._provisional and look_up not in self._active:
+        if look_up not in self._active and not (self._provisional and look_up in self._provisional):
             if len(self._active) < MAX_DEPTH:
                 return self._compute(look_up)
             if self._restarts < MAX_RESTARTS:

@@ -23,6 +23,8 @@ class Mark(Enum):
     INDIRECT = 3  # This callee came out of a call or a container, so no name leads from it to this place.
     EXTENDED = 4  # Only a receiver: the function is an extension method, whose first parameter takes the receiver.
 
+    __hash__ = object.__hash__  # That of an enum is written in Python, and every union calls it.
+
 
 UNKNOWN, GUESSED, INDIRECT, EXTENDED = Mark
 
