@@ -22,6 +22,7 @@ _BLOCK = re.compile(rb"\s*+(?:else|try|finally|except)\b")
 _TYPE = re.compile(rb"""(["'])[\w.\[\], |]++\1""")
 _GENERIC = re.compile(r"[A-Z][a-z]\w*|list|dict|set|frozenset|tuple|type")
 _LISTED_NAMES = re.compile(rb"\s*+(__all__|__slots__)\b")
+_QUEUED = re.compile(rb"\.(?:(?:delay|apply_async)(?:_on_commit)?|si?)\(")
 _REFLECTING = frozenset(("getattr", "setattr", "hasattr", "delattr", "object"))
 
 
@@ -39,6 +40,8 @@ def read_code(passage: Passage, start: int, end: int) -> Reading | None:
             return read_label(passage, start, name)
     if _OTHER_TARGETS.match(passage.code, end) and passage.opening(start) == NOWHERE and b"=" not in line:
         return Reading(Role.WRITE, chain_ending(passage, start, name))
+    if _QUEUED.match(passage.code, end) and name.islower() and not line.endswith(b"self."):  # It is Celery's task.
+        return Reading(Role.CALL, chain_ending(passage, start, name))
     if line.endswith((b"for ", b" as ", b"del ")):
         return Reading(Role.WRITE, name) if not passage.precedes(end, b".", b"[") else None
     return None

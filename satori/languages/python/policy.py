@@ -265,9 +265,11 @@ class PythonPolicy(Policy):
     # Edges
 
     def resolve(self, site: Site) -> Resolution:
-        """Weigh the same callees only once, since a much-used method is called in thousands of places."""
+        """Weigh the same member only once, since a much-used method is called in thousands of places."""
         values = short_cuts.plain_callees(self.engine, site) or calls.callees(self.engine, site)
-        key = values, site.kind, type(site.expression), self.engine.memo.hops
+        if type(site.expression) is not Member:  # For a bare name, the place matters too.
+            return self._weighed(values, site)
+        key = values, site.kind, self.engine.memo.hops
         found = self._resolutions.get(key)
         if found is None:
             found = self._resolutions[key] = self._weighed(values, site)
