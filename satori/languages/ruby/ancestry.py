@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from satori.extract.expressions import Expression, Member
-from satori.extract.uses import VALUE, Use
+from satori.extract.uses import FUNCTION, VALUE, Use
 from satori.graph.files import Definition
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.values import Values
@@ -143,6 +143,35 @@ def _chain(engine: Engine, side: Side) -> tuple[Side, ...]:
         else:
             after[:0] = [each for each in added if each not in after and each not in above]
     return tuple(dict.fromkeys((*before, side, *after, *above)))[:MAX_ANCESTORS]
+
+
+def is_mixed_in_by_macro(engine: Engine, module: Path, side: Side) -> bool:
+    """Tell whether a class, or one above it, calls a method that mixes a module in."""
+    macros = engine.once(_macros_mixing_in, engine, module)
+    if not macros:
+        return False
+    holders = (
+        body for each in chain(engine, Side(side.path, INSTANCE)) for body in constants.bodies(engine, each.path)
+    )
+    calls = ((body, site) for body in holders for macro in macros for site in body.source.sites_named(macro, Use.CALL))
+    return any(site.where is body for body, site in calls)
+
+
+def _macros_mixing_in(engine: Engine, module: Path) -> tuple[str, ...]:
+    name = constants.name_of(module)
+    if name == CLASS_METHODS:
+        return _macros_mixing_in(engine, str(module).rpartition("::")[0]) + _naming_in_methods(engine, module)
+    return _naming_in_methods(engine, module) if is_module(engine, module) else ()
+
+
+def _naming_in_methods(engine: Engine, module: Path) -> tuple[str, ...]:
+    sites = engine.files.sites_named(constants.name_of(module), Use.BASE)
+    in_methods = (site for site in sites if site.where.scope.kind == FUNCTION and site.source.language == "ruby")
+    return tuple(
+        site.where.scope.name
+        for site in in_methods
+        if constants.lexical_path(engine, site.expression, site.where) == module
+    )
 
 
 def hosts(engine: Engine, side: Side) -> tuple[Side, ...]:

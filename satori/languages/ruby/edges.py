@@ -45,7 +45,9 @@ def nearest(engine: Engine, values: Values, site: Site) -> Values:
 
 
 def _is_far_fetched(engine: Engine, method: Function, site: Site, values: Values) -> bool:
-    """Rule out a guess that leads from code into tests, or to an instance where its class would answer as well."""
+    """Rule out a guess that leads into tests or a script, or to an instance where its class would answer as well."""
+    if method.of.source is not site.source and not method.of.source.path.endswith(".rb"):
+        return True
     if method.of.vertex.is_test and not Vertex(site.source, site.owner).is_test:
         return True
     if UNKNOWN not in values or not isinstance(method.receiver, Instance) or method.receiver.exact:

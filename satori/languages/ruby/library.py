@@ -113,6 +113,10 @@ def method(owner: Value, name: str, of_class: str) -> Values:
     return (Foreign(name, ((owner,),), Foreign(of_class)),)
 
 
+def is_of_collections(name: str) -> bool:
+    return name in _OF_COLLECTIONS
+
+
 def method_of_any(owner: Value, name: str) -> Values:
     """Return a method that every object has, or nothing."""
     return method(owner, name, OBJECT) if name in _OF_ANY else ()

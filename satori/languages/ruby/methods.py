@@ -1,9 +1,8 @@
-"""Finds the method that a name means on a value, and the values of instance variables."""
+"""Finds the method that a name means on a value."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import CALLEE, VALUE
+from satori.extract.uses import CALLEE
 from satori.graph.files import Definition
 from satori.graph.resolving import calls, names
 from satori.graph.resolving.engine import Engine
@@ -22,10 +21,9 @@ from satori.graph.resolving.values import (
 )
 from satori.languages.ruby import ancestry, constants, library, rails
 from satori.languages.ruby.ancestry import Side
-from satori.languages.ruby.terms import BLOCK, EXAMPLE, INSTANCE, IS_MODULE, LENT, OBJECT, SINGLETON, side_of
+from satori.languages.ruby.terms import INSTANCE, IS_MODULE, LENT, OBJECT, SINGLETON, side_of
 
 _MAX_GUESSES = 6
-_MAX_ASSIGNMENTS = 24
 _OF_EVERY_OBJECT = (Side(OBJECT, INSTANCE), Side("Kernel", INSTANCE))
 _OF_EVERY_CLASS = (Side("Class", INSTANCE), Side("Module", INSTANCE), *_OF_EVERY_OBJECT)
 
@@ -65,12 +63,12 @@ def side_of_method(engine: Engine, method: Definition) -> Side:
 
 def defined_on(engine: Engine, side: Side, name: str) -> Values:
     """Return the methods of a name that one table has, from all the bodies of its class."""
-    holders = engine.once(_tables, engine, side.path)
+    holders = engine.once(tables, engine, side.path)
     bodies = holders[0].get(side.kind + name, ()) if holders else ()
     return union(names.bound(engine, body, side.kind + name, names.ANYWHERE, CALLEE) or () for body in bodies)
 
 
-def _tables(engine: Engine, path: constants.Path) -> tuple[dict[str, list[Definition]]]:
+def tables(engine: Engine, path: constants.Path) -> tuple[dict[str, list[Definition]]]:
     """Index the bodies of a class by the names that they bind. A namespace may have thousands."""
     found: dict[str, list[Definition]] = {}
     for body in constants.bodies(engine, path):
@@ -114,9 +112,20 @@ def _missing(engine: Engine, owner: Instance | Type, side: Side, name: str) -> V
     if known := rails.library_method(engine, owner, side, name) or library.method_of_any(owner, name):
         return known
     is_open = not owner.exact if isinstance(owner, Instance) else owner.is_self
-    if is_open and is_defined(engine, name):
-        return _guessed(engine.once(_in_hosts, engine, side, name)) or rails.among_helpers(engine, owner.of, name)
-    return NOT_KNOWN
+    if not is_defined(engine, name):
+        return NOT_KNOWN
+    if mixed_in := engine.once(_from_macros, engine, side, name):
+        return _guessed(substitute(mixed_in, {}, owner))
+    in_hosts = engine.once(_in_hosts, engine, side, name) if is_open else ()
+    return _guessed(in_hosts) or rails.among_helpers(engine, owner.of, name)
+
+
+def _from_macros(engine: Engine, side: Side, name: str) -> Values:
+    """Find a method in a module that a macro such as `acts_as_list` mixes into the class that calls it."""
+    named = (each.definition for each in engine.kept(engine.files.symbols_named, name.removesuffix("=")))
+    modules = {side_of_method(engine, each).path: None for each in named if each and each.source.language == "ruby"}
+    mixed = (path for path in modules if ancestry.is_mixed_in_by_macro(engine, path, side))
+    return first_in(engine, (Side(path, INSTANCE) for path in mixed), name)
 
 
 def is_defined(engine: Engine, name: str) -> bool:
@@ -155,14 +164,15 @@ def _top_level_methods(engine: Engine, name: str) -> tuple[Function, ...]:
 
 
 def _of_library_value(engine: Engine, owner: Foreign, name: str) -> Values:
-    """Find a method of a library's class or of its instance. The repository may have added to that class."""
+    """Find a method of a library's class or of its instance. What the repository adds to it may not be loaded."""
     if model := rails.model_of(owner):
-        if scopes := union(_class_method(engine, each, name) for each in model):
+        is_own = rails.rule_for(name) or library.is_of_collections(name)
+        if not is_own and (scopes := union(_class_method(engine, each, name) for each in model)):
             return scopes
     elif owner.name and owner.owner is None and is_defined(engine, name):
         sides = (Side(owner.name, INSTANCE), Side(owner.name, SINGLETON))
         found = next(filter(None, (inherited(engine, side, name) for side in sides)), ())
-        if found := found or _of_every(engine, True, name):
+        if found := _guessed(found) or _of_every(engine, True, name):
             return found
     return library.method_of_library(owner, name)
 
@@ -203,61 +213,3 @@ def aliased(engine: Engine, holder: Definition, kind: str, name: str, at: int) -
     others = (body for body in constants.bodies(engine, side.path) if body is not holder)
     found = union(names.bound(engine, body, kind + name, names.ANYWHERE, CALLEE) or () for body in others)
     return found or _next_in(engine, side, side, name) or library.EXTERNAL_METHOD
-
-
-def attribute(engine: Engine, name: str, where: Definition, at: int) -> Values:
-    """Return the values of an instance variable or a class variable."""
-    holder = constants.holder_of(where)
-    kind = INSTANCE if name.startswith("@@") else side_of(where.scope)
-    bindings = holder.scope.names.get(kind + name, [])
-    own = [position for position, each in enumerate(bindings) if each.scope == where.number and each.start <= at]
-    sure = [position for position in own if at < bindings[position].end]
-    if sure:  # Any call since then may have set it again.
-        latest = (names.binding(engine, holder, kind + name, each, VALUE) for each in own if each >= sure[-1])
-        return calls.guessed(union(latest))
-    if holder.parent is None:
-        return calls.guessed(union(_assigned(engine, [holder], kind + name)))
-    return engine.once(_attribute, engine, Side(constants.path_of(engine, holder), kind), name)
-
-
-def _attribute(engine: Engine, side: Side, name: str) -> Values:
-    found = _assigned_along(engine, ancestry.chain(engine, side), name)
-    if not found:
-        hosts = ancestry.hosts(engine, side)[: _MAX_GUESSES * 4]
-        found = _assigned_along(
-            engine, dict.fromkeys(each for host in hosts for each in ancestry.chain(engine, host)), name
-        )
-    return calls.guessed(found)
-
-
-def _assigned_along(engine: Engine, sides: Iterable[Side], name: str) -> Values:
-    found = []
-    for side in sides:
-        for table in engine.once(_tables, engine, side.path):
-            found += _assigned(engine, table.get(side.kind + name, []), side.kind + name)
-    return union(found)
-
-
-def _assigned(engine: Engine, holders: list[Definition], key: str) -> Iterator[Values]:
-    """Yield the values that a variable is set to. What a single test sets counts only if nothing else does."""
-    for holder in holders:
-        bindings = list(enumerate(holder.scope.names.get(key, ())))
-        shared = [(position, each) for position, each in bindings if not _is_example(holder, each.scope)]
-        for position, _ in (shared or bindings)[:_MAX_ASSIGNMENTS]:
-            yield names.binding(engine, holder, key, position, VALUE)
-        if len(shared or bindings) > _MAX_ASSIGNMENTS:
-            yield NOT_KNOWN
-
-
-def _is_example(holder: Definition, number: int) -> bool:
-    return number >= 0 and bool(holder.source.definition(number).scope.flags & EXAMPLE)
-
-
-def variable(engine: Engine, name: str, where: Definition, at: int) -> Values | None:
-    """Return the values of a local variable, or None if there is none of that name."""
-    found = names.bound(engine, where, name, at, VALUE, late=False)
-    while found is None and where.parent is not None and (where.scope.flags & BLOCK or where.symbol == NO_SYMBOL):
-        where = where.parent
-        now, later = (names.bound(engine, where, name, at, VALUE, late) for late in (False, True))
-        found = None if now is None else union((now, later or ()))
-    return found

@@ -28,7 +28,7 @@ from satori.graph.resolving.values import (
     union,
     vertex_of,
 )
-from satori.languages.ruby import ancestry, constants, edges, library, methods, naming, rails
+from satori.languages.ruby import ancestry, constants, edges, library, methods, naming, rails, variables
 from satori.languages.ruby.evaluation import EVALUATORS
 from satori.languages.ruby.project import RubyProject
 from satori.languages.ruby.terms import HASH, RELATION, SIDES, Autoloaded, BlockSelf, is_constant
@@ -45,7 +45,7 @@ class RubyPolicy(Policy):
         engine = self.engine
         if is_constant(name):
             return engine.once(self._constant, name, where)
-        read = methods.attribute if name.startswith("@") else methods.variable
+        read = variables.attribute if name.startswith("@") else variables.local
         found = read(engine, name, where, at)
         if found is None:
             return engine.evaluate(Member(SELF, name), where, at, space)
@@ -152,8 +152,11 @@ class RubyPolicy(Policy):
     def call(self, callee: Value, site: Site) -> Values:
         if isinstance(callee, Foreign):
             return self.foreign_result(callee, site)
-        if last_name(site.expression) in rails.ENQUEUES:
+        name = last_name(site.expression)
+        if name in rails.ENQUEUES:
             return NOT_KNOWN
+        if name == "reload" and isinstance(callee, Function) and isinstance(callee.receiver, Instance):
+            return GUESSED, callee.receiver  # A model's own mostly ends in `super`.
         return calls.call(self.engine, callee, site)
 
     # Edges

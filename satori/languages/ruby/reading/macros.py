@@ -79,6 +79,11 @@ def mix(reader: RubyReader, call: Call, node: Node, modules: list[Expression]) -
         side = place.class_side if how == "extend" else place.side
     elif place.includer and subject == place.includer:
         side = LENT if how == "extend" else INSTANCE
+    elif not call.has_receiver and not place.is_body:  # It counts for the classes that call this method.
+        for argument, module in written:
+            if is_constant_path(module):
+                reader.refer(Use.BASE, argument.child_by_field_name("name") or argument, module)
+        return
     else:
         if not call.has_receiver and place.is_body and how == "include":
             subject = OBJECT
