@@ -488,6 +488,50 @@ CASES = {
             """,
         "kt/Use.kt": "fun use() = MAX_LOAD  <- read possible",
     },
+    "php_field/Tally.php::Tally.summed": {
+        "php_field/Tally.php": """
+            <?php
+            namespace Counting;
+            class Tally {
+                private $summed;  <- definition exact
+                public function __construct() { $this->summed = new Tally(); }  <- write exact
+                public function summed($summed) {  <- definition other, definition other
+                    return $this->summed + $summed + $this->summed();  <- read exact, read other, call other
+                }
+            }
+            """,
+        "php_field/use.php": """
+            <?php
+            use Counting\\Tally as Count;
+            class Tally { public static $summed; }  <- definition other
+            function pay(Count $count, $unknown) {
+                return $count?->summed + $unknown->summed + Tally::$summed;  <- read exact, read possible, read other
+            }
+            """,
+    },
+    "php_promoted/Parcel.php::Parcel.girth": {
+        "php_promoted/Parcel.php": """
+            <?php
+            class Parcel { public function __construct(public int $girth) {} }  <- definition exact
+            $parcel = new Parcel(girth: 1);  <- write likely
+            echo $parcel->girth, "{$parcel->girth}";  <- read exact, read exact
+            """,
+    },
+    "php_class/Hamper.php::Hamper": {
+        "php_class/Hamper.php": """
+            <?php
+            namespace Picnic;
+            class Hamper { const SIZE = 1; }  <- definition exact
+            """,
+        "php_class/use.php": """
+            <?php
+            namespace Outing;
+            use Picnic\\Hamper;  <- import exact
+            function pack(Hamper $Hamper): \\Picnic\\Hamper {  <- type exact, definition other, type exact
+                return [Hamper::class, Hamper::SIZE];  <- type exact, type exact
+            }
+            """,
+    },
     "php/app/Jobs/Mailer.php::Mailer": {
         "php/app/Jobs/Mailer.php": """
             <?php
@@ -496,7 +540,7 @@ CASES = {
         "php/use.php": """
             <p>The user's Mailer</p>  <- text text
             <?php # Mailer  <- comment text
-            $job = ['App\\Jobs\\Mailer', new Mailer()];  <- string likely, call possible
+            $job = ['App\\Jobs\\Mailer', new Mailer()];  <- string likely, call exact
             """,
     },
     "lua/m.lua::wind_up": {

@@ -34,6 +34,7 @@ from satori.languages.php.terms import (
     Entry,
     Narrowed,
     Parameter,
+    ResultOf,
     Service,
     TraitMethod,
 )
@@ -112,6 +113,10 @@ def _at(engine: Engine, node: At, where: Definition, at: int, space: int) -> Val
     return engine.evaluate(node.value, where, node.position, space)
 
 
+def _result_of(engine: Engine, node: ResultOf, where: Definition, at: int, space: int) -> Values:
+    return calls.returned_by_any(engine, engine.evaluate(node.callee, where, at, CALLEE)) or NOT_KNOWN
+
+
 def _service(engine: Engine, node: Service, where: Definition, at: int, space: int) -> Values:
     return engine.once(_bound_to, engine, node.key)
 
@@ -134,6 +139,7 @@ EVALUATORS: dict[type, Evaluator] = {
     Callback: _callback,
     TraitMethod: _trait_method,
     At: _at,
+    ResultOf: _result_of,
     Service: _service,
 }
 

@@ -154,7 +154,7 @@ class Expressions:
         array, *index = parts_of(node)
         of = self.value(array)
         key = self._key(index[0]) if index else ""
-        if key and self.reader.text(array).endswith(("$app", "->app", "::$app")):
+        if key and self.reader.source.endswith((b"$app", b"->app"), 0, array.end_byte):
             return Service(key)
         return Entry(of, key) if key else Item(of)
 

@@ -4,14 +4,34 @@ import re
 
 from tree_sitter import Node
 
-from satori.extract.expressions import NOTHING, SELF, CallbackParameter, Expression, InstanceOf, Item, Member, Passed
+from satori.extract.expressions import (
+    NOTHING,
+    SELF,
+    CallbackParameter,
+    Element,
+    Expression,
+    InstanceOf,
+    Item,
+    Member,
+    Passed,
+)
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.reader import Reader
 from satori.extract.uses import CALLEE, CLASS, FUNCTION, VALUE, VARIADIC, Binding, Scope, Use
 from satori.languages.php.comments import Comments
 from satori.languages.php.expressions import STRINGS, Expressions, parts_of
 from satori.languages.php.phpdoc import A_SCALAR, array_of, tags, typed
-from satori.languages.php.terms import ABSTRACT, CLOSURE, PRIVATE, QUERY_SCOPE, Documented, Parameter, Service
+from satori.languages.php.terms import (
+    ABSTRACT,
+    CLOSURE,
+    PRIVATE,
+    QUERY_SCOPE,
+    Documented,
+    Entry,
+    Parameter,
+    ResultOf,
+    Service,
+)
 
 _TEMPLATE = re.compile(r"(\w++)(?:\s++(?:of|as)\s++(.*))?")
 _SCOPE_ATTRIBUTE = re.compile(r"[\[,\s\\]Scope\s*+[\],(]")
@@ -61,14 +81,18 @@ class Functions:
             scope.flags |= PRIVATE
         if node.children[-1].type != "compound_statement":
             scope.flags |= ABSTRACT
-        self._refer_to_providers(self.comments.start if self.comments.before(node) else node.start_byte, name)
+        start = self.comments.start if self.comments.before(node) else node.start_byte
+        for found in _PROVIDER.finditer(reader.source, min(start, node.start_byte), name.start_byte):
+            self._add_provider(Member(SELF, found[1].decode()), found.start(1), name)
 
-    def _refer_to_providers(self, start: int, test: Node) -> None:
-        """Record PHPUnit's data providers as callbacks of the test."""
-        for found in _PROVIDER.finditer(self.reader.source, start, test.start_byte):
-            provider = found[1].decode()
-            fields = self.reader.number, found.start(1), Member(SELF, provider), None
-            self.reader.rows.append((provider, Use.PASS, test.end_byte, fields))
+    def _add_provider(self, provider: Member, at: int, test: Node) -> None:
+        """Record one of PHPUnit's data providers as a callback of the test, and as the source of its arguments."""
+        reader = self.reader
+        reader.rows.append((provider.name, Use.PASS, test.end_byte, (reader.number, at, provider, None)))
+        for first, *_ in reader.scope.names.values():
+            if type(first.value) is Parameter:
+                position = first.value.position
+                first.value = Parameter(position, Entry(Element(ResultOf(provider)), str(position)))
 
     def on_closure(self, node: Node) -> None:
         scope = self._open(node, None)

@@ -15,6 +15,7 @@ from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Foreign, Function,
 from satori.languages.php import hierarchy, inference
 from satori.languages.php.evaluation import instance_named
 from satori.languages.php.library import COLLECTION, returning
+from satori.languages.php.project import qualified_name
 from satori.languages.php.terms import QUERY_SCOPE
 
 _ELOQUENT = "Illuminate\\Database\\Eloquent\\"
@@ -52,6 +53,8 @@ def forwarded(engine: Engine, owner: Owner, name: str, space: int) -> Values:
         return ()
     if _FACTORY in above and isinstance(owner, Instance) and owner.arguments:
         return returning(_factory_result(owner, name))
+    if query := _as_query(engine, owner):
+        return query_method(engine, query, name)
     accessors = hierarchy.member_of(engine, owner.of, "getFacadeAccessor", CALLEE)
     named = union(inference.returned_in(engine, each.of) for each in accessors if isinstance(each, Function))
     roots = (each for each in instance_named(named) if isinstance(each, Instance))
@@ -85,6 +88,14 @@ def _factory_result(factory: Instance | Foreign, name: str) -> Values:
     return calls.guessed(factory.arguments[0]) if _GIVES_MODEL.fullmatch(name) else (factory,)
 
 
+def _as_query(engine: Engine, builder: Value | None) -> Foreign | None:
+    """Return the query that a builder of the repository is, if its model is known."""
+    if not isinstance(builder, Instance) or not builder.arguments:
+        return None
+    is_builder = _BUILDER in (qualified_name(builder.of), *hierarchy.ancestor_names(engine, builder.of))
+    return Foreign(_BUILDER, builder.arguments[:1]) if is_builder else None
+
+
 def is_query(value: Value | None) -> bool:
     """Tell whether it is a builder or a relation whose model is known."""
     return isinstance(value, Foreign) and bool(value.arguments) and value.name.startswith((_BUILDER, _RELATIONS))
@@ -98,7 +109,8 @@ def query_method(engine: Engine, query: Foreign, name: str) -> Values:
             scopes = members.find_member(engine, model, "scope" + name[:1].upper() + name[1:], CALLEE)
             marked = (each for each in members.find_member(engine, model, name, CALLEE) or () if is_scope(each))
             makers = members.find_member(engine, model, "newEloquentBuilder", CALLEE) or ()
-            builders = (each for each in calls.returned_by_any(engine, makers) if isinstance(each, Instance))
+            made = calls.returned_by_any(engine, makers)
+            builders = (Instance(each.of, ((model,),)) for each in made if isinstance(each, Instance))
             own = union(members.find_member(engine, each, name, CALLEE) or () for each in builders)
             found.append(scopes or tuple(marked) or own)
     if not any(found):
@@ -117,7 +129,7 @@ def result(engine: Engine, callee: Value, site: Site) -> Values:
         is_by_magic = name.startswith("scope") and not last_name(site.expression).startswith("scope")
         if (is_by_magic or is_scope(callee)) and isinstance(model, Instance | Type):
             return (Foreign(_BUILDER, ((Instance(model.of, is_self=model.is_self),),)),)
-        return ()
+        return _builder_result(engine, callee)
     if not isinstance(callee, Foreign) or callee.owner is None or not callee.owner.arguments:
         return ()
     name, query = callee.name, callee.owner
@@ -133,6 +145,16 @@ def result(engine: Engine, callee: Value, site: Site) -> Values:
     if _GIVES_MODELS.fullmatch(name):
         return (Foreign(COLLECTION, query.arguments[:1]),)
     return (query,) if _GIVES_QUERY.fullmatch(name) else NOT_KNOWN
+
+
+def _builder_result(engine: Engine, method: Function) -> Values:
+    """Keep the model of one of the repository's builders through a method that does not declare it."""
+    builder = method.receiver
+    if not isinstance(builder, Instance) or not _as_query(engine, builder):
+        return ()
+    if _GIVES_MODEL.fullmatch(method.of.scope.name):
+        return builder.arguments[0]
+    return (builder,) if calls.returned(engine, method) == (Instance(builder.of),) else ()
 
 
 def callback_parameter(query: Foreign, name: str) -> Values:

@@ -1,5 +1,7 @@
 """Says what PHP's functions, and the usual containers, collections and mocks, do with the repository's values."""
 
+import re
+
 from msgspec.structs import replace
 
 from satori.extract.expressions import FUNCTION_TYPE, last_name
@@ -8,13 +10,15 @@ from satori.graph.files import Site
 from satori.graph.resolving import calls, library, overloads
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.library import LibraryCall, builtin, element_of, first_argument, receiver, result_of
-from satori.graph.resolving.values import NOT_KNOWN, Foreign, Instance, Values, union
+from satori.graph.resolving.members import Owner
+from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Foreign, Instance, Type, Values, union
 from satori.languages.php.evaluation import instance_named
 from satori.languages.php.terms import ARRAY, CLASS_STRING, SCALAR, Service
 
 COLLECTION = "Illuminate\\Support\\Collection"
 
 _MOCK_BUILDER = "PHPUnit\\Framework\\MockObject\\MockBuilder"
+_FACTORY_METHOD = re.compile(r"(?:create|make|from|new|getInstance|instance|parse|now)(?:[A-Z]\w*)?")
 _MOCKS = ("\\MockObject", "\\MockInterface")
 _REPOSITORY = "Doctrine\\Persistence\\ObjectRepository"
 # Given a class's name, these give an instance of it, whichever container, test case or entity manager they belong to.
@@ -60,7 +64,8 @@ FUNCTIONS = library.table(
 COLLECTION_METHODS = library.table(
     {
         "first last get pop shift pull current find findOrFail firstWhere firstOrFail sole random offsetGet top bottom "
-        "dequeue findOneBy findFirst getMock getMockForAbstractClass getMockForTrait": element_of(receiver),
+        "dequeue findOneBy findFirst getMock getMockForAbstractClass getMockForTrait newInstance "
+        "newInstanceArgs newInstanceWithoutConstructor": element_of(receiver),
         "filter reject where whereIn whereNotIn whereNull whereNotNull sort sortBy sortByDesc reverse unique values "
         "take skip slice merge concat push prepend each keyBy except only shuffle load loadMissing matching "
         "getCollection": receiver,
@@ -87,6 +92,8 @@ def foreign_result(engine: Engine, callee: Foreign, site: Site) -> Values:
 def constructed(engine: Engine, made: Foreign, site: Site) -> Values:
     if made.name in _ITERATORS and site.arguments:
         return builtin(made.name, element_of(first_argument))(LibraryCall(engine, made, site))
+    if made.name == "ReflectionClass":
+        return (Foreign(made.name, (instance_named(overloads.argument(engine, site, 0)),)),)
     return (made,)
 
 
@@ -128,6 +135,13 @@ def callback_parameter(engine: Engine, callee: Foreign, site: Site, position: in
     if position not in positions:
         return NOT_KNOWN
     return union(map(engine.policy.element, overloads.argument(engine, site, array)))
+
+
+def inherited_method(owner: Owner, base: Foreign, name: str) -> Values:
+    """Return a method of a parent from outside. A static one with a name such as `create` is taken for a factory."""
+    if isinstance(owner, Type) and _FACTORY_METHOD.fullmatch(name):
+        return returning((GUESSED, Instance(owner.of)))
+    return (Foreign(name, (), base),)
 
 
 def enum_method(owner: Instance, name: str) -> Values:

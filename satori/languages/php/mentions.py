@@ -37,10 +37,8 @@ def read_code(passage: Passage, start: int, end: int) -> Reading | None:
 
 def read_root(passage: Passage, start: int, word: str) -> Expression:
     """Return what the word at the start of a chain stands for."""
-    if passage.code.endswith(b"::$", 0, start):
-        return Member(_owner(passage, passage.before(start - len("::$"))), word)
-    if passage.code.endswith(b"$", 0, start):
-        return SELF if word == "this" else f"${word}"
+    if word.startswith("$"):
+        return SELF if word == "$this" else word
     return _qualified(passage, start, word)
 
 
@@ -49,7 +47,7 @@ def _owner(passage: Passage, end: int) -> Expression:
     if passage.word_before(end) == "parent":
         return SUPER
     operand = operand_ending(passage, end)
-    is_name = passage.word_before(end) and not passage.follows(passage.word_start(end), b"->", b"$")
+    is_name = passage.word_before(end)[:1] not in ("", "$") and not passage.follows(passage.word_start(end), b"->")
     return TypeNamed(operand) if is_name else ClassOf(operand)
 
 

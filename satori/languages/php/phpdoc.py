@@ -21,10 +21,11 @@ A_SCALAR = Builtin(SCALAR)
 AN_ARRAY = Builtin(ARRAY)
 
 _MAX_DEPTH = 12
-_TAG = re.compile(r"(?:^[\s/*]*+|\s)@(phpstan-|psalm-)?([\w-]++)[ \t]++", re.MULTILINE)
-_MARGIN = re.compile(r"\n\s*+\*(?!/)")
+_TAG = re.compile(r"@(?<![\w{.]@)(phpstan-|psalm-)?([\w-]++)[ \t]++")
+_MARGIN = re.compile(r"\n[ \t]*+\*(?!/)")
 _TOKEN = re.compile(r"""\s*+(\$?[\w\\][\w\\-]*+(?:::[\w*]++)?|'[^']*+'|"[^"]*+"|\.\.\.|\[\]|.|\Z)""")
 _VARIABLE = re.compile(r"[\s&.]*+(\$\w++)")
+_BY_REFERENCE = re.compile(r"\s*+&[\s.]*+\$(?!this\b)")
 _SCALARS = "string|int|integer|float|double|bool|boolean|true|false|numeric|scalar|resource|array-key"
 _IS_SCALAR = re.compile(rf"""(?:{_SCALARS}|[\w-]+-(?:string|int)|int-mask.*|[\d'"].*|.*::.*)\Z""").match
 _ARRAYS = frozenset(("array", "list", "iterable", "non-empty-array", "non-empty-list"))
@@ -92,7 +93,7 @@ class _Parser:
         if depth > _MAX_DEPTH:
             raise ValueError
         options = [self._postfixed(depth + 1)]
-        while self._peek() in ("|", "&") and not _VARIABLE.match(self.text.replace("$this", "this"), self.at):
+        while self._peek() in ("|", "&") and not _BY_REFERENCE.match(self.text, self.at):
             self._next()
             options.append(self._postfixed(depth + 1))
         return any_of(options)

@@ -26,6 +26,7 @@ from satori.graph.resolving.values import (
     Type,
     Value,
     Values,
+    given,
     substitute,
     union,
     vertex_of,
@@ -112,12 +113,12 @@ class PhpPolicy(Policy):
         if found := engine.once(laravel.forwarded, engine, owner, name, space):
             return found
         if found := engine.once(self._mixed_in, of, name, space):
-            return calls.guessed(found)
+            return calls.guessed(substitute(found, *members.viewpoint(owner)))
         if space == CALLEE and (documented := hierarchy.member_of(engine, of, DOCUMENTED + name, VALUE)):
             return library.returning(substitute(documented, *members.viewpoint(owner)))
         outside = engine.once(hierarchy.foreign_classes, engine, of)
         if outside and isinstance(outside[0], Foreign):
-            return (Foreign(name, (), outside[0]),) if space == CALLEE else NOT_KNOWN
+            return library.inherited_method(owner, outside[0], name) if space == CALLEE else NOT_KNOWN
         is_self = getattr(owner, "is_self", False)
         if isinstance(owner, Super) or getattr(owner, "exact", isinstance(owner, Type) and not is_self):
             return NOT_KNOWN
@@ -125,14 +126,14 @@ class PhpPolicy(Policy):
         return substitute(below, {}, owner) or NOT_KNOWN
 
     def _mixed_in(self, of: Definition, name: str, space: int) -> Values:
-        """Return the member of the nearest `@mixin` that has it."""
+        """Return the member of the nearest `@mixin` that has it. Its `$this` is left to the class that forwards."""
         for holder in hierarchy.lineage(self.engine, of):
             for written in holder.scope.extra.mixins:
                 for mixin in self.engine.evaluate(written, holder, holder.scope.start, VALUE):
                     if isinstance(mixin, Instance):
-                        found = self.find_member(mixin, name, space)
+                        found = hierarchy.member_of(self.engine, mixin.of, name, space)
                         if found := found or self.engine.once(self._mixed_in, mixin.of, name, space):
-                            return found
+                            return substitute(found, given(mixin.of, mixin.arguments))
         return ()
 
     def foreign_member(self, owner: Foreign, name: str, space: int) -> Values:
@@ -157,11 +158,12 @@ class PhpPolicy(Policy):
     def _evaluate_member(self, engine: Engine, node: Member, where: Definition, at: int, space: int) -> Values:
         """Tell a namespace which file asks, since that decides between classes of one name."""
         owners = engine.evaluate(node.owner, where, at, VALUE)
+        name = node.name.removeprefix("$")  # A chain that is read from the text has a static property's sign.
         if len(owners) != 1:
-            return self._member_of_any(library.without_heirs_of_mocks(owners), node.name, space) or NOT_KNOWN
+            return self._member_of_any(library.without_heirs_of_mocks(owners), name, space) or NOT_KNOWN
         if type(owners[0]) is Package:
-            return self.names.in_namespace(owners[0], node.name, where.source, space)
-        return self.member(owners[0], node.name, space) or NOT_KNOWN
+            return self.names.in_namespace(owners[0], name, where.source, space)
+        return self.member(owners[0], name, space) or NOT_KNOWN
 
     def _member_of_any(self, owners: Values, name: str, space: int) -> Values:
         """Guess nothing for the classes that lack a member, if another has it."""
@@ -197,7 +199,7 @@ class PhpPolicy(Policy):
             return library.constructed(engine, callee, site)
         found = laravel.result(engine, callee, site) or calls.call(engine, callee, site)
         if site.arguments and not any(isinstance(each, Instance | Foreign) and each.arguments for each in found):
-            is_unknown = not any(isinstance(each, Instance) for each in found)
+            is_unknown = UNKNOWN in found or not any(isinstance(each, Instance) for each in found)
             return (is_unknown and library.made_from_class(engine, site)) or found
         return found
 

@@ -6,6 +6,7 @@ from satori.extract.code import CodeExtractor
 from satori.extract.rules import BlockRules, DefinitionMatch, Rules
 from satori.languages.php.reader import PhpReader
 from satori.languages.php.routes.reader import LaravelRoutes
+from satori.languages.php.routes.symfony import SymfonyRoutes
 from satori.languages.roles import holds_tests
 
 # What PHP 8.4 and 8.5 added and the grammar lacks. The groups are hidden.
@@ -42,6 +43,6 @@ RULES = Rules(
     respell=_respell,
     refine=_refine,
     blocks=BlockRules("php/blocks.scm", holds_tests("php")),
-    routes=(LaravelRoutes,),
+    routes=(LaravelRoutes, SymfonyRoutes),
 )
 EXTRACTOR = CodeExtractor(RULES)

@@ -98,7 +98,13 @@ class Service(Node, tag=OWN_TAGS + 8, frozen=True):
     key: str
 
 
-Kinds = Parameter | Documented | Narrowed | Entry | ClassOf | Callback | TraitMethod | At | Service
+class ResultOf(Node, tag=OWN_TAGS + 9, frozen=True):
+    """What a method gives that no call names, as a test's data provider."""
+
+    callee: Operand
+
+
+Kinds = ResultOf | Parameter | Documented | Narrowed | Entry | ClassOf | Callback | TraitMethod | At | Service
 Operand: TypeAlias = ExpressionWith[Kinds]
 
 

@@ -16,6 +16,7 @@ _LEAVING = ("return_statement", "break_statement", "continue_statement", "exit_s
 _AND, _OR = ("&&", "and"), ("||", "or")
 _MAX_ASSIGNED = 16  # For one property.
 _MAX_OPERANDS = 32  # Of a condition, around a test.
+_MAX_CONDITION_BYTES = 4000
 
 
 class Variables:
@@ -121,7 +122,7 @@ class Narrowing:
         node, holds_if = test, True  # The test holds if `node` has this value.
         for _ in range(_MAX_OPERANDS):
             outer = node.parent
-            if outer is None:
+            if outer is None or node.end_byte - node.start_byte > _MAX_CONDITION_BYTES:
                 return
             operator = outer.child_by_field_name("operator")
             sign = operator.type.lower() if operator else ""

@@ -1,1 +1,1 @@
-"""Reads the routes of Laravel."""
+"""Reads the routes of Laravel and Symfony."""
