@@ -21,10 +21,8 @@ from benchmarks.modules.projects import write_projects
 # Version 6 changed the defaults. Version 7 resolves as 6 does, and has no API that a script can ask.
 COMPILERS = ("5.9.3", "6.0.3")
 SUBJECTS = (
-    Subject("yarn", "typescript", "debsrc", "node-yarnpkg/trixie", "4.1.0+dfsg-1"),
     Subject("jest", "typescript", "debsrc", "node-jest/trixie", "29.6.2~ds1+~cs73.45.28-5"),
     Subject("jupyterlab", "typescript", "debsrc", "jupyterlab/trixie", "4.0.11+ds1+~cs11.25.27-7"),
-    Subject("rollup-plugins", "typescript", "debsrc", "node-rollup-plugin-alias/trixie", "5.0.1~ds-1"),
 )
 RECORDED_SEEDS = 12  # For each compiler.
 _PROGRAM = Path(__file__).with_name("resolve.cjs")

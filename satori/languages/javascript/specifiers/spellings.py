@@ -7,14 +7,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from satori.extract.expressions import Import, last_name
+from satori.extract.uses import Use
 from satori.graph.files import ParsedFile
-from satori.languages.javascript.keys import module_key
+from satori.languages.javascript.keys import default_key, module_key
 from satori.languages.javascript.specifiers import package_maps
 from satori.languages.javascript.specifiers.aliases import Aliases
 from satori.languages.javascript.specifiers.bundlers import Alias, Match
 from satori.languages.javascript.specifiers.formats import Json, starred, strings, table
 from satori.languages.javascript.specifiers.packages import Packages
 from satori.languages.javascript.specifiers.tsconfig import Configs
+from satori.languages.javascript.terms import OWN
 
 _WORD = re.compile(r"[\w@~#$.-]+")
 _GROUPS = re.compile(r"\(.*\)\??|\.[*+]")
@@ -51,6 +54,7 @@ class Spellings:
         own += [module_key(key) for key in own]  # That of `a.svelte.ts` is written `a.svelte`.
         if "index" in own:
             own += module_key(source.folder), "."
+            own += self._kept(self._outputs_by_root).get(source.folder, ())
         packages = self._packages.around(source.folder)
         for package in packages:
             own += self._kept(self._names_of_package, package)
@@ -60,7 +64,23 @@ class Spellings:
                 keys += rules.fixed.get(key, ())
             for renaming in rules.renamings:
                 keys += _renamed(renaming, own if renaming.is_last else source.folder.split("/"))
-        return list(dict.fromkeys(keys))
+        return list(dict.fromkeys((*keys, *self._exported_as(own[0]))))
+
+    def _exported_as(self, key: str) -> Iterator[str]:
+        """Yield the names under which other modules export a whole module. Importing such a name imports it."""
+        for site in self._packages.files.sites_named(default_key(key), Use.ALIAS):
+            name, bound = last_name(site.expression), site.where.scope.names
+            is_whole = any(type(binding.value) is Import for binding in bound.get(name, ()))
+            if is_whole and (name.startswith(OWN) or OWN + name in bound):
+                yield name.removeprefix(OWN)
+
+    def _outputs_by_root(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for config in self._configs.every():
+            if outputs := config.places("outDir") + config.places("declarationDir"):
+                for root in config.source_roots:
+                    found.setdefault(root, []).extend(map(module_key, outputs))
+        return found
 
     def _module_suffixes(self) -> set[str]:
         return {middle for config in self._configs.every() for middle in config.module_suffixes if middle}
