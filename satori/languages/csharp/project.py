@@ -166,17 +166,22 @@ class CSharpProject(ProjectModel):
         return self.kept(self._global_usings, self.assemblies.owners(scope.source))
 
     def _global_usings(self, owners: Owners) -> list[GlobalUsing]:
-        found = [
-            GlobalUsing(site.expression, last_name(site.arguments[0]), site.where)
-            for site in self.kept(self.files.sites_named, GLOBAL_USING, Use.EXTENDED)
-            if site.arguments and self.assemblies.compile_together(owners, site.source)
-        ]
+        by_file = self.kept(self._written_globals)
+        sources = (source for source in by_file if self.assemblies.compile_together(owners, source))
+        found = [using for source in sources for using in by_file[source]]
         for using in dict.fromkeys(using for owner in owners for using in owner.usings):
             form = using.alias or ("static" if using.is_static else "")
             used: Expression = "global" if form else Import(using.name)
             for name in using.name.split(".") if form else ():
                 used = Member(used, name)
             found.append(GlobalUsing(used, form, None))
+        return found
+
+    def _written_globals(self) -> dict[ParsedFile, list[GlobalUsing]]:
+        found: dict[ParsedFile, list[GlobalUsing]] = {}
+        for site in self.files.sites_named(GLOBAL_USING, Use.EXTENDED):
+            for form in site.arguments or ():
+                found.setdefault(site.source, []).append(GlobalUsing(site.expression, last_name(form), site.where))
         return found
 
     def used_namespaces(self, scope: Definition) -> frozenset[str]:

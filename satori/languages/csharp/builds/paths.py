@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 ROOT = "/\x01"  # Stands for the repository's own absolute path.
 UNKNOWN = "\x00"  # Stands in a value for a part that only a build would know.
@@ -42,29 +43,38 @@ def matches(glob: str, path: str) -> bool:
     return len(parts) in reached
 
 
+class _Glob(NamedTuple):
+    order: int
+    is_included: bool
+    start: str  # What comes before its first wildcard, in lower case. That rules out most paths at once.
+    glob: str
+    excepted: list[str]
+
+
 class FileSet:
     """The files that a run of inclusions and removals leaves. The last that names a file decides."""
 
     def __init__(self) -> None:
         self._count = 0
         self._named: dict[str, tuple[int, bool]] = {}  # Old projects name thousands of files one by one.
-        self._globs: list[tuple[int, bool, str, list[str]]] = []
+        self._globs: list[_Glob] = []
 
     def change(self, paths: Iterable[str], is_included: bool, excepted: Iterable[str] = ()) -> None:
         self._count += 1
         excepted = list(excepted)
         for path in paths:
             if is_glob(path):
-                self._globs.append((self._count, is_included, path, excepted))
+                start = path.replace("?", "*").partition("*")[0].lower()
+                self._globs.append(_Glob(self._count, is_included, start, path, excepted))
             elif not any(matches(each, path) for each in excepted):
                 self._named[path.lower()] = self._count, is_included
 
     def __contains__(self, wanted: object) -> bool:
-        path = str(wanted)
-        named_at, is_named = self._named.get(path.lower(), (0, False))
-        for order, is_included, glob, excepted in reversed(self._globs):
+        path = str(wanted).lower()
+        named_at, is_named = self._named.get(path, (0, False))
+        for order, is_included, start, glob, excepted in reversed(self._globs):
             if order < named_at:
                 break
-            if matches(glob, path) and not any(matches(each, path) for each in excepted):
+            if path.startswith(start) and matches(glob, path) and not any(matches(each, path) for each in excepted):
                 return is_included
         return is_named
