@@ -28,8 +28,6 @@ from satori.languages.scala import callees, hierarchy
 from satori.languages.scala.hierarchy import has_flag, is_method
 from satori.languages.scala.terms import EXTENDS, OBJECT, REPLACEABLE, Applied
 
-UNNAMED = ("apply", "unapply", "unapplySeq")  # The methods that are called by the name of their receiver.
-
 
 def resolve(engine: Engine, site: Site) -> Resolution:
     called, read = callees.meaning(engine, site)
@@ -156,8 +154,3 @@ def _object_of(value: object) -> Vertex | None:
 def _is_in_package(symbol: Vertex) -> bool:
     parent = symbol.source.parent_of(symbol.symbol)
     return parent == NO_SYMBOL or symbol.source.kind_of(parent) == "module"
-
-
-def appliers(engine: Engine, values: Values) -> Values:
-    """Return the methods that may be called on some values without being named."""
-    return tuple(each for name in UNNAMED for each in hierarchy.select(engine, values, name, CALLEE))

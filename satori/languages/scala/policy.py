@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from satori.extract.expressions import TUPLE, Defined, Import, Member, last_name
+from satori.extract.expressions import TUPLE, Defined, Import, Member
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CALLEE, CLASS, END, TYPE, VALUE
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
@@ -28,12 +28,12 @@ from satori.graph.resolving.values import (
 )
 from satori.languages.java.neighbours import Neighbour
 from satori.languages.java.terms import ABSTRACT
-from satori.languages.scala import callees, conformance, edges, hierarchy, inference, library_types
+from satori.languages.scala import callees, conformance, edges, hierarchy, inference, library_types, spellings
 from satori.languages.scala.evaluation import EVALUATORS
 from satori.languages.scala.hierarchy import has_flag
 from satori.languages.scala.project import ScalaProject
 from satori.languages.scala.scopes import Scopes
-from satori.languages.scala.terms import ALIAS, APPLIED, OBJECT, WILDCARD
+from satori.languages.scala.terms import ALIAS, OBJECT, WILDCARD
 
 
 class ScalaPolicy(Neighbour):
@@ -165,28 +165,10 @@ class ScalaPolicy(Neighbour):
         return edges.could_be(site, symbol)
 
     def names_of(self, symbol: Vertex) -> Iterable[str]:
-        """An `apply` is called by the name of its object, or of any member whose value has it."""
-        holder = self.holder(symbol) if symbol.name in edges.UNNAMED else None
-        if holder is None:
-            return (symbol.name,)
-        is_object = has_flag(holder, OBJECT) and not holder.scope.bases
-        return (
-            (symbol.name, "unapply", holder.scope.name)
-            if is_object
-            else (symbol.name, "unapply", holder.scope.name, APPLIED)
-        )
+        return spellings.names_of(self.engine, symbol)
 
     def alias_values(self, alias: Site) -> Values:
-        name = last_name(alias.expression)
-        bindings = enumerate(alias.where.scope.names.get(name, ()))
-        found: Values = ()
-        for position, binding in bindings:
-            for space in (VALUE, TYPE):
-                if binding.at == alias.at and binding.spaces & space:
-                    found += names.binding(self.engine, alias.where, name, position, space)
-        meant = evaluation.instances(self.engine, tuple(each for each in found if type(each) is Type))
-        types = (Type(each.of) for each in meant if type(each) is Instance)
-        return (*found, *types, *edges.appliers(self.engine, found))
+        return spellings.alias_values(self.engine, alias)
 
     def inheritance(self, site: Site) -> Iterable[tuple[Vertex, Vertex]]:
         own = site.where
