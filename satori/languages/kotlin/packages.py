@@ -14,7 +14,7 @@ from satori.languages.java.neighbours import types_in as java_types_in
 from satori.languages.java.project import package_of
 from satori.languages.java.terms import ARRAY, PRIVATE
 from satori.languages.kotlin import library
-from satori.languages.kotlin.project import KotlinProject
+from satori.languages.kotlin.project import KotlinProject, is_script
 from satori.languages.kotlin.terms import Property
 
 _MAX_PARTS = 32  # Of a qualified name.
@@ -46,7 +46,8 @@ class Declared(NamedTuple):
         return value.flags if type(value) is Property else own.scope.flags if (own := self.definition) else 0
 
     def is_visible(self, user: ParsedFile) -> bool:
-        return user is self.scope.source or not self.flags & PRIVATE
+        source = self.scope.source
+        return user is source or not (self.flags & PRIVATE or is_script(source))
 
     def values(self, engine: Engine, space: int) -> Values:
         return names.binding(engine, self.scope, self.name, self.position, space)

@@ -56,6 +56,10 @@ def facade_of(source: ParsedFile) -> str:
     return f"{stem[:1].upper()}{stem[1:]}Kt"
 
 
+def is_script(source: ParsedFile) -> bool:
+    return source.path.endswith(".kts")
+
+
 def _platform(source: ParsedFile) -> str:
     """Return `jvm` for a file of `src/jvmMain` or `src/jvmTest`."""
     found = _SOURCE_SET.search(source.path)

@@ -31,6 +31,7 @@ from satori.languages.java.hierarchy import Class, own_methods
 from satori.languages.java.terms import ARRAY, INTERFACE, STATIC
 from satori.languages.kotlin import lambdas
 from satori.languages.kotlin.packages import Declared, declared_in
+from satori.languages.kotlin.project import is_script
 from satori.languages.kotlin.subtyping import FUNCTION_TYPES, classes_of, singleton, supertypes
 from satori.languages.kotlin.terms import DATA, ENUM, EXTENDS, HIDDEN, LAMBDA, OBJECT, THIS, Expected, Header
 
@@ -69,6 +70,8 @@ def implicit(engine: Engine, where: Definition, at: int) -> Iterator[Receiver]:
             yield receiver
         is_cut_off = is_cut_off or (facts.kind == CLASS and bool(facts.flags & STATIC))
         scope = scope.parent
+    if is_script(where.source):  # Whoever runs it gives it one, as Gradle gives its `Project`.
+        yield Receiver(NOT_KNOWN, where.source.module, Kind.PERHAPS)
 
 
 def _own_receivers(engine: Engine, of: Definition) -> tuple[Receiver, ...]:
