@@ -39,6 +39,7 @@ from satori.languages.java.inference import may_hold_ours
 from satori.languages.java.project import package_of
 from satori.languages.java.terms import ARRAY, CONSTRUCTOR, Given
 from satori.languages.kotlin import callees, inference, lambdas, library, packages, receivers, subtyping, terms
+from satori.languages.kotlin.choice import unspelled
 from satori.languages.kotlin.inference import without_slots
 
 _PACKAGE_ROOTS = ("java", "javax", "kotlin", "kotlinx", "android", "androidx", "com", "org", "io", "net")
@@ -63,7 +64,7 @@ def _read(engine: Engine, written: Expression, where: Definition, at: int, space
 
     Whoever looks for references also asks for a function as a value, to find the parameter that an argument names.
     """
-    site = callees.unspelled(written, (), where, at)
+    site = unspelled(written, (), where, at)
     found = () if space == CALLEE else callees.read(engine, written, site)
     if space == CALLEE or (engine.keeps_slots and not found):
         named = callees.referenced(engine, site)
@@ -151,7 +152,7 @@ def _operation(engine: Engine, node: terms.Operation, where: Definition, at: int
 
 
 def _operation_result(engine: Engine, node: terms.Operation, where: Definition, at: int) -> Values:
-    site = callees.unspelled(Member(node.receiver, node.name), node.arguments, where, at)
+    site = unspelled(Member(node.receiver, node.name), node.arguments, where, at)
     return union(inference.call(engine, callee, site) for callee in callees.called(engine, site))
 
 
@@ -186,7 +187,7 @@ def _lambda_parameter(engine: Engine, node: terms.LambdaParameter, where: Defini
 
 def _reference(engine: Engine, node: terms.CallableReference, where: Definition, at: int, space: int) -> Values:
     """Return a function whose result is that of the function or the property that is named."""
-    site = callees.unspelled(node.named, (), where, at)
+    site = unspelled(node.named, (), where, at)
     functions = [each for each in callees.referenced(engine, site) if isinstance(each, Function)]
     result = subtyping.common(engine, (inference.call(engine, each, site) for each in functions))
     if not functions:

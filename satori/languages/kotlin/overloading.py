@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from satori.extract.expressions import Defined, Element, Expression, NamedArgument
+from satori.extract.expressions import Builtin, Defined, Element, Expression, NamedArgument
 from satori.extract.uses import VALUE, VARIADIC
 from satori.graph.files import Definition, Site
 from satori.graph.resolving import overloads
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.overloads import CONVERTED, NEVER, SAME, UNLIKELY, UNTOLD
 from satori.graph.resolving.values import Foreign, Function, Generic, Values, first_value
-from satori.languages.kotlin import lambdas, subtyping
+from satori.languages.java.platform import BOXES
+from satori.languages.java.terms import NULL
+from satori.languages.kotlin import lambdas, library, subtyping
 from satori.languages.kotlin.packages import project_of
 from satori.languages.kotlin.receivers import Method, header_of, is_extension
 from satori.languages.kotlin.terms import ACTUAL, EXPECT, LAMBDA, TRAILING, CallableReference
 
+_NULL = Builtin(NULL)
 _MAX_COMPARED = 64  # Every pair of these is compared.
 
 
@@ -95,8 +98,20 @@ def weigh(engine: Engine, method: Method, receiver: Values, site: Site) -> Candi
         is_array = type(argument) is NamedArgument and place == vararg_of(function.of)
         if type(unlabeled(argument)) is Element and place != vararg_of(function.of):  # It is spread.
             return None
-        candidate.fits.append(SAME if is_array else _fit(engine, argument, wanted, site))
+        if unlabeled(argument) == _NULL:
+            candidate.fits.append(SAME if _takes_null(engine, function.of, place) else UNLIKELY)
+        else:
+            candidate.fits.append(SAME if is_array else _fit(engine, argument, wanted, site))
     return candidate
+
+
+def _takes_null(engine: Engine, of: Definition, place: int) -> bool:
+    """Tell whether a parameter is plainly nullable. An alias may hide that it is."""
+    wanted = parameter(engine, Function(of), place)
+    if of.source.language != "kotlin":
+        return not any(isinstance(each, Foreign) and each.name in BOXES for each in wanted)
+    is_generic = any(type(each) is Generic for each in wanted)
+    return place in header_of(of).nullable or is_generic or library.is_library(of)
 
 
 def _fit(engine: Engine, argument: Expression, wanted: Values, site: Site) -> int:

@@ -101,6 +101,10 @@ def imports(engine: Engine, source: ParsedFile, name: str) -> tuple[Imported, ..
     return tuple(filter(None, (single, ((Package(package_of(source)), name),), wildcards)))
 
 
+def is_imported(source: ParsedFile, name: str) -> bool:
+    return any(each.spaces == ANY for each in source.module.scope.names.get(name, ()))
+
+
 def _wildcards(engine: Engine, module: Definition) -> Values:
     return tuple(owner for each in module.scope.wildcards for owner in engine.evaluate(each, module, 0, TYPE))
 
@@ -112,7 +116,7 @@ def type_in_file(engine: Engine, module: Definition, name: str) -> Values:
     for level in imports(engine, module.source, name):
         if found := union(type_in(engine, owner, original, module.source) for owner, original in level):
             return found
-        if level[0][1] != name or any(each.spaces == ANY for each in module.scope.names.get(name, ())):
+        if is_imported(module.source, name):
             return outside(level[0][1])
     return ()
 

@@ -145,14 +145,14 @@ def _class_fit(engine: Engine, have: Class, want: Class, depth: int) -> int:
         is_function = isinstance(want, Foreign) and want.name in FUNCTION_TYPES
         if is_function and len(seen.arguments) != len(want.arguments):
             return NEVER
-        return SAME if is_function or all(_may_match(engine, *pair, depth + 1) for pair in pairs) else NEVER
+        return SAME if is_function else min((_argument_fit(engine, *pair, depth + 1) for pair in pairs), default=SAME)
     if isinstance(want, Instance):  # A repository may have its own copy of a library's type.
         return UNLIKELY if isinstance(have, Foreign) and have.name == want.of.scope.name not in _FINAL else NEVER
     if want == SOME_FOREIGN or have == SOME_FOREIGN:
         return UNTOLD
     if isinstance(have, Foreign) and have.name in FUNCTION_TYPES and want.name in FUNCTION_TYPES:
         return SAME if have.name == REFERENCE or len(have.arguments) == len(want.arguments) else NEVER
-    if have == Foreign("int") and want.name in _FROM_INT:
+    if have == Foreign("int") and want.name in _FROM_INT and not depth:
         return CONVERTED
     line = [each for each in supertypes(engine, have)[:-1] if isinstance(each, Foreign)]
     if want.name in FUNCTION_TYPES:
@@ -165,9 +165,11 @@ def _class_fit(engine: Engine, have: Class, want: Class, depth: int) -> int:
     return UNLIKELY if is_narrower or is_opaque(engine, have) or not listed_type(want) else NEVER
 
 
-def _may_match(engine: Engine, one: Values, other: Values, depth: int) -> bool:
-    """Tell whether two type arguments are related. Variance is not recorded, so either may be the subtype."""
-    return fit(engine, one, other, depth) != NEVER or fit(engine, other, one, depth) != NEVER
+def _argument_fit(engine: Engine, have: Values, want: Values, depth: int) -> int:
+    """Compare two type arguments. Variance is not recorded, so a supertype fits too, though less well."""
+    if fit(engine, have, want, depth) != NEVER:
+        return SAME
+    return NEVER if fit(engine, want, have, depth) == NEVER else CONVERTED
 
 
 def common(engine: Engine, options: Iterable[Values]) -> Values:

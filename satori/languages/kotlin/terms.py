@@ -110,6 +110,7 @@ class Header(Struct, array_like=True, gc=False, omit_defaults=True):
     """What few functions have. Positions count an extension's receiver."""
 
     optional: list[int] = []  # The parameters that have a default.
+    nullable: list[int] = []  # Those whose type ends in `?`.
     vararg: int = -1
     jvm_name: str = ""
     contexts: list[Operand] = []  # A value of each context receiver. Context parameters are plain variables.

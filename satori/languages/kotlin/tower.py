@@ -46,15 +46,19 @@ class Tower:
         is_doubtful = False
         for receiver in receivers.implicit(engine, self.where, self.at):
             is_static = any(type(each) is Type for each in receiver.values)
-            levels = self._members(receiver.values) if is_static else self.of(receiver.values, is_implicit=True)
-            for level in levels:
+            for level in self._members(receiver.values) if is_static else self.of(receiver.values, is_implicit=True):
                 yield level._replace(is_doubtful=True) if is_doubtful or receiver.kind is Kind.PERHAPS else level
             if receiver.kind is Kind.OWN and receiver.scope.scope.flags & LAMBDA:
                 found = classes_of(engine, receiver.values)
                 is_doubtful = is_doubtful or not found or any(is_opaque(engine, each) for each in found)
+        is_imported = packages.is_imported(self.where.source, self.name)
         for imported in engine.once(packages.imports, engine, self.where.source, self.name):
-            for level in self._imported(imported):
-                yield level._replace(is_doubtful=is_doubtful and self.name[:1].islower())
+            levels = list(self._imported(imported))
+            yield from (level._replace(is_doubtful=is_doubtful and self.name[:1].islower()) for level in levels)
+            if is_imported and not any(level.functions or level.variable for level in levels):
+                if self.name[:1].isupper():  # A library's class hides those of the package.
+                    break
+                is_doubtful = True
         yield Level([each for each in self._library(self.spaces[0]) if not is_extension(each.function.of)])
 
     def of(self, receiver: Values, is_implicit: bool = False) -> Iterator[Level]:

@@ -93,6 +93,8 @@ def parameters(cursor: Cursor) -> None:
         is_property = cursor.take("val") or cursor.take("var")
         name = cursor.name()
         declared = types.declared(cursor)
+        if cursor.peek(-1) == "?":
+            header(scope).nullable.append(len(scope.parameters))
         value = declared or LambdaParameter(count)
         if "vararg" in modifiers.words:
             scope.flags |= VARIADIC
