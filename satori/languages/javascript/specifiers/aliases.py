@@ -26,7 +26,7 @@ _USUAL_NAMES |= {f".babelrc{suffix}": "babel" for suffix in ("", *_SUFFIXES)}
 _VARIANT = re.compile(rf"({'|'.join(_TOOLS)})(?:[.-][\w.-]+)?\.(?:[cm]?[jt]s|json)")
 _MARKS_A_CONFIG = re.compile(r"[.-](?:conf|config|common|base|shared|dev|development|prod|production)\b")
 _CONFIG_FOLDERS = ("config", "configs", "build", "webpack", "scripts")
-_SETTINGS = re.compile(rb"[aA]lias|module(?:NameMapper|Paths|Directories|s\b|-resolver)")
+_SETTINGS = re.compile(rb"[aA]lias|module(?:NameMapper|Paths|Directories|-resolver)|\bmodules\b")
 _IMPLY_ALIASES = ("svelte", "nuxt", "vite")
 _GROUP = re.compile(r"\$(\d|&)")
 _MAX_IMPORTED = 16  # The files from which one config takes constants.
@@ -96,7 +96,7 @@ class Aliases:
                     if (variant := _VARIANT.fullmatch(name)) and _MARKS_A_CONFIG.search(name):
                         own.setdefault(path, variant[1])
             manifest = self._packages.manifest(home)
-            if "babel" in manifest or "jest" in manifest:
+            if isinstance(manifest.get("babel") or manifest.get("jest"), dict):
                 own[join(home, "package.json")] = "babel" if "babel" in manifest else "jest"
         return found
 

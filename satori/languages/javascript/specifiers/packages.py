@@ -99,9 +99,12 @@ class Packages(ProjectModel):
 
     def _is_shared(self, folder: str, above: str, has_workspaces: bool) -> bool:
         if has_workspaces:
-            return any(self._is_member(folder, root) for root in upwards(folder) if is_within(root, above))
+            return any(is_within(root, above) for root in self.kept(self._workspaces_with, folder))
         manifest = self.files.at(join(folder, "package.json"))
         return manifest is not None and manifest.role == 0  # It is not test data.
+
+    def _workspaces_with(self, folder: str) -> list[str]:
+        return [root for root in upwards(folder) if self._is_member(folder, root)]
 
     def _is_member(self, folder: str, root: str) -> bool:
         verdict = False

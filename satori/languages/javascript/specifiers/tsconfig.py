@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from satori.graph.files import ParsedFile
-from satori.graph.resolving.project import join, upwards
+from satori.graph.resolving.project import is_within, join, upwards
 from satori.languages.javascript.specifiers import package_maps
 from satori.languages.javascript.specifiers.formats import is_relative, split_package, strings, table
 from satori.languages.javascript.specifiers.options import LISTS_FILES, Config, Setting
@@ -33,40 +33,49 @@ class Configs:
         That is the nearest one that lists it, or one to which that refers. A file that none lists may still be
         imported, and so gets the nearest that has a say on imports.
         """
-        options = self._kept(self._options_for, source.folder)
-        if len(options) == 1:
-            return options[0]
-        listing = (config for config in options if config.lists(source.path))
-        beside = (config for config in options if config.folder == options[0].folder and config.maps_specifiers)
-        return next(listing, None) or next(beside, None) or self.nearest(source.folder)
+        listing = (config for config in self._options_for(source.folder) if config.lists(source.path))
+        return next(listing, None) or self._kept(self._for_unlisted, source.folder)
 
-    def _options_for(self, folder: str) -> list[Config]:
-        """Return the configs that may own the files of a folder, in the order in which they are tried."""
-        usual = [config for above in upwards(folder) for config in self._kept(self._usual_in, above)]
-        variants = [config for above in upwards(folder) for config in self._kept(self._variants_in, above)]
-        return list(dict.fromkeys(usual + variants)) or [self._kept(self._default, self._packages.compiler(folder))]
+    def _for_unlisted(self, folder: str) -> Config:
+        nearest = self.nearest(folder)
+        beside = (each for each in self._options_for(folder) if each.folder == nearest.folder and each.maps_specifiers)
+        return next(beside, nearest)
+
+    def _options_for(self, folder: str) -> Iterator[Config]:
+        """Yield the configs that may own the files of a folder, in the order in which they are tried."""
+        for path in self._kept(self._above, folder):
+            # The files of a reference are not the referrer's own. Few reach outside their folder, so those come last.
+            references = self._kept(self._references, path)
+            near = (other for other in references if is_within(folder, posixpath.dirname(other)))
+            yield from (self._kept(self._config, each) for each in (*near, path))
+            yield from (self._kept(self._config, each) for each in self._reached_from([path]))
+        for above in upwards(folder):
+            yield from self._kept(self._variants_in, above)
+
+    def _above(self, folder: str) -> list[str]:
+        """Return the configs of the usual names in a folder and above it, the nearest first."""
+        paths = (f"{above}/{name}" if above else name for above in upwards(folder) for name in _NAMES)
+        return list(filter(self._files.at, paths))
+
+    def _reached_from(self, paths: list[str]) -> list[str]:
+        """Return some configs, and all to which they refer at any distance."""
+        found = list(paths)
+        seen = set(paths)
+        for referring in found:
+            new = [other for other in self._kept(self._references, referring) if other not in seen]
+            found += new
+            seen.update(new)
+        return found
 
     def nearest(self, folder: str) -> Config:
         """Return the config that a tool takes which reads no `include`."""
-        paths = (join(above, name) for above in upwards(folder) for name in _NAMES)
-        path = next(filter(self._files.at, paths), None)
-        return self._kept(self._config, path) if path else self._kept(self._options_for, folder)[0]
+        above = self._kept(self._above, folder)
+        return (
+            self._kept(self._config, above[0]) if above else self._kept(self._default, self._packages.compiler(folder))
+        )
 
     def _default(self, compiler: tuple[int, ...]) -> Config:
         return Config("", {}, compiler, is_whole=False)
-
-    def _usual_in(self, folder: str) -> list[Config]:
-        """Return a folder's own configs, each after those to which it refers, since their files are not its own."""
-        found: list[Config] = []
-        for path in filter(self._files.at, (join(folder, name) for name in _NAMES)):
-            paths = [path]
-            seen = {path}
-            for referring in paths:
-                new = [other for other in self._kept(self._references, referring) if other not in seen]
-                paths += new
-                seen.update(new)
-            found += [self._kept(self._config, each) for each in (*paths[1:], path)]
-        return found
 
     def _variants_in(self, folder: str) -> list[Config]:
         """Return the configs that only a command names, such as `tsconfig.test.json`."""
@@ -86,11 +95,10 @@ class Configs:
         return self._kept(self._every)
 
     def _every(self) -> list[Config]:
-        folders = [posixpath.dirname(path) for name in _NAMES for path in self._files.paths_called(name)]
-        found = [config for folder in folders for config in self._kept(self._usual_in, folder)]
-        found += [
-            each for folder in folders + self._packages.folders() for each in self._kept(self._variants_in, folder)
-        ]
+        usual = [path for name in _NAMES for path in self._files.paths_called(name)]
+        found = [self._kept(self._config, path) for path in self._reached_from(usual)]
+        for folder in (*map(posixpath.dirname, usual), *self._packages.folders()):
+            found += self._kept(self._variants_in, folder)
         return list(dict.fromkeys(found))
 
     # What a config extends
