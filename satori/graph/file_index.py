@@ -93,11 +93,15 @@ class FileIndex:
 
     def symbols_named(self, name: str) -> list[Vertex]:
         """Return the symbols of this name in any language."""
+        return [vertex for vertex in self.symbols_like(name) if vertex.name == name]
+
+    def symbols_like(self, name: str) -> list[Vertex]:
+        """Return the symbols of this name whatever its case and underscores, and rarely others with the same key."""
         snapshot = self._snapshot
         rows = snapshot.symbols_named(name)
         files = snapshot.symbol_files(rows)
         places = zip(files.tolist(), (rows - snapshot.first_symbol[files]).tolist(), strict=True)
-        found = [vertex for file, at in places if (vertex := Vertex(self.open(file), at)).name == name]
+        found = [Vertex(self.open(file), at) for file, at in places]
         return sorted(found, key=lambda vertex: vertex.source.path)
 
     def definitions_named(self, name: str, language: str) -> list[Definition]:

@@ -488,7 +488,7 @@ CASES = {
             """,
         "kt/Use.kt": "fun use() = MAX_LOAD  <- read possible",
     },
-    "php_field/Tally.php::Tally.summed": {
+    "php_field/Tally.php::Tally.summed#2": {
         "php_field/Tally.php": """
             <?php
             namespace Counting;
@@ -528,7 +528,7 @@ CASES = {
             namespace Outing;
             use Picnic\\Hamper;  <- import exact
             function pack(Hamper $Hamper): \\Picnic\\Hamper {  <- type exact, definition other, type exact
-                return [Hamper::class, Hamper::SIZE];  <- type exact, type exact
+                return [Hamper::class, Hamper::SIZE, \\Vendor\\Hamper::SIZE];  <- type exact, type exact, type other
             }
             """,
     },

@@ -13,6 +13,7 @@ from satori.graph.references.records import ANY_TYPE, FOREIGN, MEMBER_KINDS, OPE
 from satori.graph.resolving.values import (
     Foreign,
     Module,
+    Package,
     is_known,
 )
 
@@ -163,4 +164,6 @@ class Meanings:
         if type(member) is not Member or type(member.owner) not in (str, Member, TypeNamed, Import):
             return type(member) is Import
         owners = self._resolver.evaluate(member.owner, where, at, VALUE)
+        if type(member.owner) is Import and owners and all(type(owner) is Package for owner in owners):
+            return True  # All that the repository adds to a namespace is known.
         return bool(owners) and all(type(owner) is Foreign and self.members.is_closed(owner) for owner in owners)

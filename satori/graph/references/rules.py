@@ -64,6 +64,7 @@ class MentionRules(Struct, frozen=True, kw_only=True):
     whole_module: str = ""  # The export for which a module itself may stand.
     imports_by_path: bool = False  # A dotted path in a string can be imported at run time.
     has_overloads: bool = False
+    fields_are_apart: bool = False  # A field and a method of one name have nothing to do with each other.
     reads_are_sites: bool = False  # A call needs no brackets, so the reader records each read of a member as one.
     checks_overrides: bool = False  # So all the members that override one member must keep one name.
     universal_members: frozenset[str] = frozenset()  # Every type inherits these from the language's library.

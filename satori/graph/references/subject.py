@@ -61,6 +61,8 @@ def _is_twin(symbol: Vertex, other: Vertex) -> bool:
     if unnumbered(symbol.qualified) != unnumbered(other.qualified):
         return False
     rules = symbol.source.spec.mentions
+    if rules.fields_are_apart and (symbol.kind == "method") != (other.kind == "method"):
+        return False
     if rules.has_overloads and symbol.kind in ("function", "method") and not _has_same_arity(symbol, other):
         return False
     is_paired = symbol.facts.prototype or other.facts.prototype

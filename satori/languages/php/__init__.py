@@ -38,6 +38,7 @@ LANGUAGE = Language(
         read_root=lazy_function("php.mentions:read_root"),
         reads_all_labels=True,
         needs_receiver=True,
+        fields_are_apart=True,
         checks_overrides=True,
     ),
     reach=ReachRules(constructors="__construct", implicit_methods=r"__\w+|offset\w+|getIterator|jsonSerialize"),

@@ -13,6 +13,7 @@ from satori.extract.expressions import (
     Builtin,
     Expression,
     First,
+    Guess,
     InstanceOf,
     Item,
     Member,
@@ -82,6 +83,11 @@ class Expressions:
             return ""
         text = self.reader.text(node)[1:-1]
         return "" if "$" in text else text.replace("\\\\", "\\")
+
+    def service(self, node: Node) -> Expression:
+        """Return what a container has under a key, which is a class's name or a word."""
+        value = self.value(node)
+        return Service(self.string(node)) if value is A_SCALAR and self.string(node) else value
 
     def type(self, name: Node) -> Expression:
         text = self.reader.text(name)
@@ -154,8 +160,8 @@ class Expressions:
         array, *index = parts_of(node)
         of = self.value(array)
         key = self._key(index[0]) if index else ""
-        if key and self.reader.source.endswith((b"$app", b"->app"), 0, array.end_byte):
-            return Service(key)
+        if index and self.reader.source.endswith((b"$app", b"->app"), 0, array.end_byte):
+            return Guess(ClassOf(self.service(index[0])))
         return Entry(of, key) if key else Item(of)
 
     def _key(self, node: Node) -> str:

@@ -19,18 +19,18 @@ from satori.extract.facts import NO_SYMBOL
 from satori.extract.reader import Reader
 from satori.extract.uses import CALLEE, CLASS, FUNCTION, VALUE, VARIADIC, Binding, Scope, Use
 from satori.languages.php.comments import Comments
-from satori.languages.php.expressions import STRINGS, Expressions, parts_of
+from satori.languages.php.expressions import Expressions, parts_of
 from satori.languages.php.phpdoc import A_SCALAR, array_of, tags, typed
 from satori.languages.php.terms import (
     ABSTRACT,
     CLOSURE,
+    FACADE_ACCESSOR,
     PRIVATE,
     QUERY_SCOPE,
     Documented,
     Entry,
     Parameter,
     ResultOf,
-    Service,
 )
 
 _TEMPLATE = re.compile(r"(\w++)(?:\s++(?:of|as)\s++(.*))?")
@@ -156,10 +156,10 @@ class Functions:
 
     def on_return(self, node: Node) -> None:
         scope = self.reader.scope
-        if scope.name == "getFacadeAccessor" and (returned := parts_of(node)) and returned[0].type in STRINGS:
-            scope.results.append((node.end_byte, Service(self.expressions.string(returned[0]))))
-        elif (scope.returns not in _SAY_ALL or scope.name == "getFacadeAccessor") and (returned := parts_of(node)):
-            self._add_result(returned[0], self.expressions.value(returned[0]))
+        is_accessor = scope.name == FACADE_ACCESSOR
+        if (is_accessor or scope.returns not in _SAY_ALL) and (returned := parts_of(node)):
+            read = self.expressions.service if is_accessor else self.expressions.value
+            self._add_result(returned[0], read(returned[0]))
 
     def on_yield(self, node: Node) -> None:
         if parts := parts_of(node):

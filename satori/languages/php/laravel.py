@@ -16,7 +16,7 @@ from satori.languages.php import hierarchy, inference
 from satori.languages.php.evaluation import instance_named
 from satori.languages.php.library import COLLECTION, returning
 from satori.languages.php.project import qualified_name
-from satori.languages.php.terms import QUERY_SCOPE
+from satori.languages.php.terms import FACADE_ACCESSOR, QUERY_SCOPE
 
 _ELOQUENT = "Illuminate\\Database\\Eloquent\\"
 _BUILDER = _ELOQUENT + "Builder"
@@ -55,7 +55,7 @@ def forwarded(engine: Engine, owner: Owner, name: str, space: int) -> Values:
         return returning(_factory_result(owner, name))
     if query := _as_query(engine, owner):
         return query_method(engine, query, name)
-    accessors = hierarchy.member_of(engine, owner.of, "getFacadeAccessor", CALLEE)
+    accessors = hierarchy.member_of(engine, owner.of, FACADE_ACCESSOR, CALLEE)
     named = union(inference.returned_in(engine, each.of) for each in accessors if isinstance(each, Function))
     roots = (each for each in instance_named(named) if isinstance(each, Instance))
     found = union(engine.policy.find_member(root, name, CALLEE) or () for root in roots)

@@ -46,15 +46,11 @@ class PhpProject(ProjectModel):
         """Return every class, function or constant that has a full name. Only a constant's case matters."""
         namespace, _, name = qualified.rpartition("\\")
         found = self.kept(self._named, name.lower()).get((namespace.lower(), space), [])
-        found = [each for each in found if space != VALUE or each.name == name]
-        return sorted(found, key=lambda each: (each.source.path, each.symbol))
+        return [each for each in found if space != VALUE or each.name == name]
 
     def _named(self, name: str) -> dict[tuple[str, int], list[Vertex]]:
         found: dict[tuple[str, int], list[Vertex]] = {}
-        snapshot = self.files.snapshot
-        rows = snapshot.symbols_named(name)  # Unlike the file index's, this look-up ignores case.
-        for row, file in zip(rows.tolist(), snapshot.symbol_files(rows).tolist(), strict=True):
-            vertex = Vertex(self.files.open(file), row - snapshot.first_symbol.item(file))
+        for vertex in self.files.symbols_like(name):
             if vertex.source.language == "php" and vertex.name.lower() == name and (place := place_of(vertex)):
                 found.setdefault((place[0].lower(), place[1]), []).append(vertex)
         return found

@@ -14,6 +14,7 @@ from satori.languages.php.expressions import (
     CALLS,
     CLOSURES,
     NAMES,
+    STRINGS,
     Expressions,
     is_first_class,
     last_part,
@@ -22,7 +23,7 @@ from satori.languages.php.expressions import (
 from satori.languages.php.functions import Functions
 from satori.languages.php.namespaces import Namespaces
 from satori.languages.php.phpdoc import A_SCALAR
-from satori.languages.php.terms import INVOKE, SERVICE, SPELLING, TRAIT, ClassOf, Service, absolute
+from satori.languages.php.terms import INVOKE, SERVICE, SPELLING, TRAIT, ClassOf, absolute
 from satori.languages.php.variables import Narrowing, Variables
 
 # The position at which these functions take a callback, which a string may name. The last are WordPress's.
@@ -117,8 +118,8 @@ class Calls:
             self._pass_string(given[_TAKES_CALLBACK[name]])
         elif name == "assertInstanceOf" and len(given) > 1:
             self.narrowing.narrow(given[1], ClassOf(values[0]), call.end_byte, self.reader.block_end)
-        elif name in _TAKES_SERVICE and (key := self.expressions.string(given[0])):
-            values[0] = Service(key)
+        elif name in _TAKES_SERVICE and given[0].type in STRINGS:
+            values[0] = self.expressions.service(given[0])
         elif name in _BINDS_SERVICE and len(given) > 1 and (key := self.expressions.string(given[0])):
             self.reader.refer(Use.EXTENDED, given[0], values[1], key=SERVICE + key)
         return [] if all(value is A_SCALAR for value in values) else values

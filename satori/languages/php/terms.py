@@ -29,6 +29,7 @@ CLASS_STRING = "class-string"  # Its argument is an instance of the class.
 
 CONSTRUCTOR = "__construct"
 INVOKE = "__invoke"
+FACADE_ACCESSOR = "getFacadeAccessor"
 
 # Keys that no name can be, or their prefixes.
 NAMESPACE = "\\"  # A file binds this to the name of each of its namespaces.
