@@ -7,7 +7,7 @@ import re
 import subprocess
 import tempfile
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -37,6 +37,8 @@ _DECLARATION = re.compile(r' decl="[^"]*?(?:@([^"@:]+):(\d+):(\d+))?(?: \[with .
 _RANGE = re.compile(r" range=\[([^:\"]+):(\d+):(\d+) - line:(\d+):\d+\][^\"]*(?:\"([^\"]*)\")?")
 _INHERITS = re.compile(r' inherits="([^"]*)"')
 _WORD = re.compile(rb"[`.]?(\w+)")
+_GENERIC = re.compile(rb"\w+<[^=]*>\Z")
+_FUNCTION = re.compile(r"\bfunc (\w+)|(?<![.\w])(init)\b")
 _ATTRIBUTE = re.compile(r"@([A-Z]\w*)")
 _BRANCH = re.compile(r"\s*#(if|elseif|else|endif)\b")
 _TYPES = frozenset(("struct_decl", "class_decl", "enum_decl", "protocol", "extension_decl"))
@@ -136,12 +138,18 @@ class _Tree:
     def read(self, file: str, dump: str) -> None:
         self._files.append(file)
         around: list[tuple[int, str]] = []
+        is_coerced = False
+        coercion = ""
         for node in filter(None, map(_NODE.match, dump.splitlines())):
             indent, kind, rest = len(node[1]), node[2], node[4]
             while around and around[-1][0] >= indent:
                 around.pop()
             if kind in _REFERENCES:
                 self._read_reference(kind, bool(node[3]), rest)
+            elif is_coerced and ' initializer="' in rest:  # `A("text")` calls the initialiser for literals.
+                self._read_reference("", True, coercion + ' decl="' + rest.partition(' initializer="')[2])
+            is_coerced = kind == "coerce_expr" and bool(node[3])
+            coercion = rest.replace('type="', 'type="-> ', 1)
             if (span := _RANGE.search(rest)) and not node[3] and kind != "if_config_decl":
                 place = span[1], int(span[2])
                 name = span[5] or ""
@@ -159,6 +167,9 @@ class _Tree:
             return
         at = location[1], int(location[2]), int(location[3])
         word = self._word(*at)
+        if not word and (generic := _GENERIC.search(self._lines[at[0]][at[1] - 1], 0, at[2])):  # It is at the `>`.
+            at = at[0], at[1], generic.start() + 1
+            word = self._word(*at)
         full_name = declaration[0].partition("@")[0].partition(" [with")[0].rstrip('"')
         name = full_name.rpartition("(")[0] if full_name.endswith(")") else full_name
         name = name.rpartition(".")[2]
@@ -191,7 +202,19 @@ class _Tree:
         defined = [Defined(*place, name, "function") for place, name in names]
         defined += [Defined(*place, name, "type") for name, places in self._types.items() for place in places]
         unseen = [span for file in self._files for span in self._inactive(file)]
-        return Truth("swiftc 6.0.3", self._files, sites, defined, self._overrides(), unseen)
+        overrides = self._overrides()
+        # Nothing is known of a function that was not compiled, so an edge to it is judged by its name alone.
+        for place, name in self._uncompiled(unseen):
+            overrides += [(place, (each.file, each.line)) for each in defined if each.name == name]
+        return Truth("swiftc 6.0.3", self._files, sites, defined, overrides, unseen)
+
+    def _uncompiled(self, unseen: list[tuple[str, int, int]]) -> Iterator[tuple[Place, str]]:
+        """Yield the functions in the other branches of `#if`, and in the files that were left out."""
+        every = (str(path.relative_to(self._root)) for path in sorted(self._root.rglob("*.swift")) if path.is_file())
+        for file, first, last in (*unseen, *((file, 1, None) for file in every if file not in self._files)):
+            for number, line in enumerate(self.text(file).split("\n")[first - 1 : last], first):
+                if found := _FUNCTION.search(line):
+                    yield (file, number), found[1] or found[2]
 
     def _site(self, at: Position, meant: Position | None, is_called: bool) -> Site:
         site = Site(at[0], at[1], self._word(*at), call=is_called)

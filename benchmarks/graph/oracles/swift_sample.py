@@ -112,11 +112,8 @@ def agrees(edge: Edge, targets: list[Place], source: Source) -> bool:
     """Tell whether an edge leads to a target. An extension of the type that is made counts as that type."""
     target = edge.target
     named = [(file, line) for file, line in targets if source.has_word(file, line, target.name)]
-    if target.name[:1].isupper() and any(
-        re.search(rf"\b(?:class|struct|enum|actor|extension) [\w.]*\b{target.name}\b", source.line(*place))
-        for place in named
-    ):
-        return True
+    if named and re.search(rf"\bextension [\w.]*\b{re.escape(target.name)}\b", source.line(target.file, target.start)):
+        return any(re.search(rf"\b(?:class|struct|enum|actor) {target.name}\b", source.line(*place)) for place in named)
     return any(file == target.file and target.start <= line <= target.end for file, line in named)
 
 

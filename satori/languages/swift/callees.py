@@ -14,6 +14,7 @@ from satori.graph.resolving.values import (
     UNKNOWN,
     Foreign,
     Function,
+    Generic,
     Instance,
     Mark,
     Slot,
@@ -33,7 +34,7 @@ from satori.languages.swift import (
     lookup,
     top_level,
 )
-from satori.languages.swift.terms import CLOSURE, INIT, ON_TYPE, TRAILING
+from satori.languages.swift.terms import CLOSURE, INIT, ON_TYPE, TRAILING, TypeOf
 
 
 def chosen(engine: Engine, site: Site) -> Values:
@@ -87,7 +88,7 @@ def _called(engine: Engine, values: Values, site: Site) -> Values:
     if fitting and (found := deciding.decide(engine, fitting, site)):
         return (*found, GUESSED) if GUESSED in values else found
     is_variable = any(not isinstance(each, Mark) and getattr(each, "name", None) != name for each in others)
-    if (is_variable or not is_known(values)) and _may_be_called(engine, others, site):
+    if (is_variable or (is_bare and not is_known(values))) and _may_be_called(engine, others, site):
         return others
     is_hidden = bool(functions) or is_variable
     if is_bare and is_hidden:
@@ -105,12 +106,14 @@ def _called(engine: Engine, values: Values, site: Site) -> Values:
 def _may_be_called(engine: Engine, variable: Values, site: Site) -> bool:
     """Tell a variable that is called from a property that only shares its name with a library's method."""
     value = next((each for each in variable if not isinstance(each, Mark | Slot)), None)
+    if type(site.expression) is Member and type(site.expression.owner) is TypeOf and value is not None:
+        return getattr(value, "name", "") == FUNCTION_TYPE or isinstance(value, Function)
     if isinstance(value, Instance):
         return bool(lookup.declared_member(engine, value, "callAsFunction", CALLEE, None))
     if not all(isinstance(each, Mark) for each in variable) and set(overloads.labels_of(site)) - {"", TRAILING}:
         return False
     if not isinstance(value, Foreign) or value.name == FUNCTION_TYPE:
-        return True
+        return not isinstance(value, Generic)
     return value.name not in library.VALUE_TYPES and last_name(site.expression) not in library.COMMON_NAMES
 
 

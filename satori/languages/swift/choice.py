@@ -30,6 +30,7 @@ class Choice(NamedTuple):
     functions: list[Function]
     is_open: bool = False  # They are different functions, and too little is known to tell which is meant.
     worst_fit: int = SAME
+    is_guess: bool = False  # Another differs only by its result, or by taking an optional, which values do not show.
 
 
 class _Rated(NamedTuple):
@@ -102,8 +103,20 @@ def choose(engine: Engine, functions: list[Function], site: Site) -> Choice:
             return Choice(_distinct(engine, rivals), True, worst)
         rivals = narrowest
     chosen = _preferred(engine, [each.function for each in rivals], site)
-    results = {engine.once(engine.policy.results, function.of) for function in chosen} if len(chosen) > 1 else ()
-    return Choice(chosen, len(results) > 1, worst)
+    plain = [each for each in chosen if _optionals(each) == min(map(_optionals, chosen))]
+    results = {engine.once(engine.policy.results, function.of) for function in plain} if len(plain) > 1 else ()
+    is_by_context = not all(_may_give_same(engine, each.function, plain[0]) for each in rivals)
+    return Choice(plain, len(results) > 1, worst, is_by_context or len(plain) < len(chosen))
+
+
+def _may_give_same(engine: Engine, one: Function, other: Function) -> bool:
+    if one.of.parent is not other.of.parent or one.of.scope.name == terms.INIT:
+        return True
+    return _shape(calls.returned(engine, one)) == _shape(calls.returned(engine, other))
+
+
+def _optionals(function: Function) -> int:
+    return sum(bool(each & IS_OPTIONAL) for each in terms.traits(function.of.scope))
 
 
 def _rate(engine: Engine, function: Function, site: Site) -> _Rated:
@@ -139,7 +152,7 @@ def _argument_fit(engine: Engine, written: Expression, parameter: Values, site: 
 def _may_beat(rival: _Rated, best: _Rated) -> bool:
     """Tell whether a candidate loses only where nothing is known of it, to one that is no perfect fit there."""
     pairs = list(zip(rival.fits, best.fits, strict=True))
-    return all(own >= other or (own == UNTOLD and other < CONVERTED - 10) for own, other in pairs)
+    return all(own >= other or (own == UNTOLD and other <= CONVERTED) for own, other in pairs)
 
 
 def _has_same_parameters(one: _Rated, other: _Rated) -> bool:
@@ -149,7 +162,7 @@ def _has_same_parameters(one: _Rated, other: _Rated) -> bool:
 def _shape(values: Values) -> object:
     """Return what tells a type from others, whatever its type parameters are called."""
     return [
-        Generic
+        repr(each.of.scope.generics.get(each.name))
         if isinstance(each, Generic)
         else (hierarchy.identity(each), *map(_shape, getattr(each, "arguments", ())))
         for each in values
@@ -204,7 +217,6 @@ def _preferred(engine: Engine, functions: list[Function], site: Site) -> list[Fu
             _origin(engine, function) != nearest[function.receiver],
             bool(scope.generics),
             -len(part.generics) if part.kind == EXTENSION else 0,
-            sum(bool(each & IS_OPTIONAL) for each in traits),
         )
 
     lowest = min(map(cost, functions))

@@ -1,6 +1,6 @@
 """Finds the type and the initialiser that a construction means."""
 
-from satori.extract.expressions import Member, SelfValue, SuperValue
+from satori.extract.expressions import Builtin, Member, SelfValue, SuperValue, last_name
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CALLEE, VALUE, Use
 from satori.graph.edges import Confidence
@@ -12,6 +12,7 @@ from satori.graph.resolving.values import (
     GUESSED,
     NOT_KNOWN,
     UNKNOWN,
+    Foreign,
     Function,
     Generic,
     Instance,
@@ -22,8 +23,15 @@ from satori.graph.resolving.values import (
     Value,
     Values,
 )
-from satori.languages.swift import choice, deciding, hierarchy, lookup
-from satori.languages.swift.terms import INIT
+from satori.languages.swift import choice, conversions, deciding, hierarchy, library, lookup
+from satori.languages.swift.terms import ENUM, INIT
+
+_LITERAL_LABELS = {
+    "String": "stringLiteral",
+    "Int": "integerLiteral",
+    "Double": "floatLiteral",
+    "Bool": "booleanLiteral",
+}
 
 
 def chosen(engine: Engine, made: Values, site: Site) -> Values:
@@ -34,11 +42,34 @@ def chosen(engine: Engine, made: Values, site: Site) -> Values:
             continue
         declared = lookup.declared_member(engine, each, INIT, CALLEE, site.source) if site.arguments is not None else ()
         fitting = [own for own in declared if isinstance(own, Function) and choice.takes(own, site)]
+        if coerced := _by_literal(engine, each, declared, site):
+            fitting = coerced
+        elif not fitting and _is_library_namesake(each, site):
+            found.append(Foreign(last_name(site.expression)))
+            continue
         if not isinstance(each, Generic) and not hierarchy.is_protocol(hierarchy.identity(each)):
             fitting = [own for own in fitting if not hierarchy.is_protocol(own.of.parent)]
         found.append(Type(each.of, each.arguments, each.is_self) if isinstance(each, Instance) else each)
         found += _initialisers(engine, each, fitting, site) if fitting else ()
     return tuple(found) or NOT_KNOWN
+
+
+def _by_literal(engine: Engine, made: Value, declared: Values, site: Site) -> list[Function]:
+    """`A("text")` is read as `"text" as A`, if the type can be written as such a literal."""
+    literal = site.arguments[0] if site.arguments and len(site.arguments) == 1 else None
+    if type(literal) is not Builtin or (type(site.expression) is Member and site.expression.name == INIT):
+        return []
+    if not isinstance(made, Type) or not conversions.is_expressible(engine, made, literal.name):
+        return []
+    wanted = [_LITERAL_LABELS.get(literal.name)]
+    return [each for each in declared if isinstance(each, Function) and each.of.scope.labels == wanted][:1]
+
+
+def _is_library_namesake(made: Value, site: Site) -> bool:
+    """Tell whether a call that suits no initialiser of a type such as `URL` is of the library's type of that name."""
+    if not isinstance(made, Type) or made.of.scope.name not in library.VALUE_TYPES or made.of.scope.flags & ENUM:
+        return False
+    return any(label not in made.of.scope.names for label in overloads.labels_of(site))
 
 
 def _initialisers(engine: Engine, made: Value, fitting: list[Function], site: Site) -> Values:

@@ -5,7 +5,18 @@ from satori.graph.files import Definition
 from satori.graph.resolving import members
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.overloads import CONVERTED, NEVER, SAME, UNLIKELY, UNTOLD
-from satori.graph.resolving.values import Foreign, Function, Generic, Instance, Mark, Slot, Type, Value, Values
+from satori.graph.resolving.values import (
+    Foreign,
+    Function,
+    Generic,
+    Instance,
+    Mark,
+    Slot,
+    Type,
+    Value,
+    Values,
+    first_value,
+)
 from satori.languages.swift import hierarchy, library
 from satori.languages.swift.hierarchy import identity, is_protocol
 from satori.languages.swift.terms import ANY_PARAMETERS, CLOSURE, NIL
@@ -47,36 +58,43 @@ def literal_fit(engine: Engine, literal: Foreign, parameter: Values) -> int:
     if plain > UNTOLD:
         return plain
     for want in parameter:
+        if identity(want) == literal.name and isinstance(want, Foreign) and literal.arguments and want.arguments:
+            last = first_value(literal.arguments[-1])  # Its elements are nearly always literals too.
+            return literal_fit(engine, last, want.arguments[-1]) if isinstance(last, Foreign) else plain
         if identity(want) in _LITERAL_TYPES.get(literal.name, ()):
-            return CONVERTED
-        above = map(identity, hierarchy.lineage(engine, want))
-        if any(each in _LITERAL_PROTOCOLS.get(literal.name, ()) for each in above):
+            return CONVERTED - 2 if literal.arguments else CONVERTED
+        if is_expressible(engine, want, literal.name):
             return CONVERTED - 1
     return plain
 
 
+def is_expressible(engine: Engine, made: Value, literal: str) -> bool:
+    """Tell whether a type can be written as a literal of this kind."""
+    return any(identity(each) in _LITERAL_PROTOCOLS.get(literal, ()) for each in hierarchy.lineage(engine, made))
+
+
 def _fit(engine: Engine, have: Value, want: Value, depth: int) -> int:
-    if have == want:
-        return SAME if not isinstance(have, Foreign) or identity(have) else UNTOLD
     if isinstance(have, Foreign) and (have.name == NIL or not identity(have)):
         is_own = isinstance(want, Instance) and not is_protocol(want.of) and have.name != NIL
         return UNLIKELY if is_own else UNTOLD
     if isinstance(want, Generic):
         bounds = tuple(each for each in members.bounds(engine, want) if not isinstance(each, Mark))
-        return min(BOUNDED, fit(engine, (have,), bounds, depth + 1)) if bounds else UNBOUNDED
+        meant = (have, Instance(have.of, have.arguments)) if isinstance(have, Type) else (have,)  # `T.Type` is `T`.
+        worst = fit(engine, meant, bounds, depth + 1)
+        return UNBOUNDED if not bounds else worst if worst <= UNTOLD else BOUNDED
     if identity(want) in library.TOP_TYPES:
         return ANYTHING
     if isinstance(have, Function):
         return _function_fit(have, want)
     if isinstance(have, Type) != isinstance(want, Type):
-        is_sure = isinstance(have, Instance) or isinstance(want, Instance) or identity(want) == FUNCTION_TYPE
+        is_sure = isinstance(have, Instance) or isinstance(want, Instance) or _is_closed(want)
         return NEVER if is_sure else UNTOLD
     line = hierarchy.lineage(engine, have)
     for distance, above in enumerate(line):
         if _is_same_type(above, want):
             pairs = zip(getattr(above, "arguments", ()), getattr(want, "arguments", ()), strict=False)
             inner = min((fit(engine, own, wanted, depth + 1) for own, wanted in pairs), default=SAME)
-            outer = CONVERTED - min(distance, 10) if distance or isinstance(have, Generic) else SAME
+            outer = CONVERTED if distance or isinstance(have, Generic) else SAME
             return inner if inner <= UNTOLD else outer - (SAME - inner) // 5
     if isinstance(have, Instance) and have.is_self and is_protocol(have.of):  # `Self` is whichever type conforms.
         return UNTOLD
@@ -105,7 +123,7 @@ def _is_ruled_out(line: Values, want: Value) -> bool:
         return (isinstance(own, Type) or _is_closed(own)) and not converts
     if identity(want) in ("Sequence", "Collection", "StringProtocol", "BinaryInteger", "FixedWidthInteger"):
         return _is_closed(own) or not hierarchy.has_library_members(line)
-    if identity(want) == "Error":
+    if identity(want) in ("Error", "RawRepresentable"):
         return _is_closed(own)
     return isinstance(own, Type) and identity(want) not in library.MARKERS and not hierarchy.has_library_members(line)
 

@@ -26,7 +26,7 @@ def decide(engine: Engine, functions: list[Function], site: Site, is_guess: bool
     is_unproved = found.worst_fit <= overloads.UNTOLD or (is_guess and not site.arguments)
     if found.is_open or (competes and is_unproved):
         return *found.functions, UNKNOWN
-    return (*found.functions, GUESSED) if is_guess else tuple(found.functions)
+    return (*found.functions, GUESSED) if is_guess or found.is_guess else tuple(found.functions)
 
 
 def _may_be_inherited(function: Function) -> bool:
@@ -36,11 +36,8 @@ def _may_be_inherited(function: Function) -> bool:
 
 def _library_competes(engine: Engine, function: Function, site: Site) -> bool:
     """Tell whether the library may well have an overload with the same labels."""
-    if function.of.scope.name not in library.COMMON_NAMES or function.of.parent is None:
-        return False
-    if not library.COMMON_LABELS.issuperset(overloads.labels_of(site)):
-        return False
-    part = function.of.parent
-    if part.scope.kind not in (CLASS, EXTENSION):
-        return function.of.scope.name in ("min", "max")
-    return isinstance(hierarchy.extended(engine, part), str)
+    name, part = function.of.scope.name, function.of.parent
+    if part is None or part.scope.kind not in (CLASS, EXTENSION):
+        return name in library.GLOBAL_NAMES
+    is_common = name in library.COMMON_NAMES and library.COMMON_LABELS.issuperset(overloads.labels_of(site))
+    return is_common and isinstance(hierarchy.extended(engine, part), str)

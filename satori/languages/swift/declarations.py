@@ -121,7 +121,10 @@ def _extension(cursor: Cursor, head: Head) -> None:
     subject = types.named_type(types.read_type(cursor))
     key = "Optional" if cursor.words[cursor.at - 1] == "?" else _key_of(subject)
     with cursor.opened(EXTENSION, key) as scope:
-        scope.subject = key if key == "Optional" else subject
+        scope.subject = subject
+        if key == "Optional":
+            scope.generics["Wrapped"] = None if subject == key else InstanceOf(subject)
+            scope.subject = key
         cursor.use(Use.EXTENDED, token, scope.subject, key=key)
         cursor.access = head.marks
         _read_body(cursor)

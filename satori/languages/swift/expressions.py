@@ -10,10 +10,12 @@ from satori.extract.expressions import (
     SUPER,
     Apply,
     Builtin,
+    Either,
     Element,
     Expression,
     First,
     Guess,
+    InstanceOf,
     Item,
     Member,
     NamedArgument,
@@ -23,7 +25,7 @@ from satori.extract.expressions import (
 from satori.extract.uses import Use
 from satori.languages.swift import closures, types
 from satori.languages.swift.cursor import Cursor, Unreadable
-from satori.languages.swift.terms import INIT, NIL, TRAILING, Expected, ResultOf, Shorthand, TypeOf, tuple_name
+from satori.languages.swift.terms import INIT, NIL, SLICE, TRAILING, Expected, ResultOf, Shorthand, TypeOf, tuple_name
 from satori.languages.swift.tokens import INTERPOLATION, ON_NEW_LINE, REGEX, STRING, TOUCHING, is_name
 
 _BOOL = Builtin("Bool")
@@ -61,7 +63,7 @@ def read_handed_on(cursor: Cursor, expected: Expression, in_condition: bool = Fa
     value = read_expression(cursor, expected, in_condition)
     is_candidate = type(value) is Member or (type(value) is str and not cursor.is_variable(value))
     name = last_name(value) if is_candidate else ""
-    if name and not name[0].isupper() and cursor.words[cursor.at - 1].removeprefix("`") == name:
+    if name[:1].islower() and cursor.words[cursor.at - 1].removeprefix("`") == name:
         cursor.use(Use.PASS, cursor.at - 1, value)
     return value
 
@@ -76,7 +78,7 @@ def read_operation(cursor: Cursor, expected: Expression, in_condition: bool) -> 
             cursor.need(":")
             return First((chosen, read_operation(cursor, expected, in_condition)))
         if operator in ("as", "is"):
-            value = operand = types.read_type(cursor)
+            value = operand = Either((types.read_type(cursor),))  # Unwrapped, `[A]` would be taken for a literal.
         elif operator in ("&&", "||"):
             operand = _prefixed(cursor, None, in_condition)
         else:
@@ -163,7 +165,7 @@ def _postfixed(cursor: Cursor, expected: Expression, in_condition: bool) -> Expr
         elif word == "[" and gap != ON_NEW_LINE:
             indexes = read_arguments(cursor, 0)
             is_slice = bool(indexes) and type(indexes[0]) is Builtin and indexes[0].name == "Range"
-            value = value if is_slice else Item(value)
+            value = Member(value, SLICE) if is_slice else Item(value)
         elif gap != TOUCHING or word not in _OPERATORS:
             return value
         elif word in "?!" and not (words[cursor.at + 1] == "=" and gaps[cursor.at + 1] == TOUCHING):
@@ -217,9 +219,10 @@ def _primary(cursor: Cursor, expected: Expression) -> Expression:
         raise Unreadable
     cursor.at += 1
     if word == STRING:
+        is_plain = cursor.words[cursor.at] != INTERPOLATION
         while cursor.words[cursor.at] == INTERPOLATION:
             read_arguments(cursor, 0)
-        return Builtin("String")
+        return Builtin("String") if is_plain else InstanceOf("String")
     if word == "\\":  # A key path.
         _postfixed(cursor, None, True)
         return Builtin("KeyPath")
@@ -298,7 +301,7 @@ def _call(cursor: Cursor, callee: Expression, name: int, in_condition: bool) -> 
     if callee == "type" and len(arguments) == 1 and type(arguments[0]) is NamedArgument and arguments[0].label == "of":
         return TypeOf(arguments[0].value)
     if not is_named:
-        return types.as_type(callee) if type(callee) is Builtin else ResultOf(callee)
+        return Either((types.as_type(callee),)) if type(callee) is Builtin else ResultOf(callee)
     cursor.use(Use.CALL, name, callee, end, arguments)
     return end
 

@@ -149,6 +149,8 @@ def _as_extended(subject: Value, extension: Definition) -> Value:
             (Generic(extension if name in bounded else subject.of, name),) for name in subject.of.scope.generics
         )
         return Type(subject.of, subject.arguments or own, True)
+    if identity(subject) == "Optional":
+        return Generic(extension, "Wrapped")
     if isinstance(subject, Foreign) and not subject.arguments and (names := library.parameters(subject.name)):
         return Foreign(subject.name, tuple((Generic(extension, name),) for name in names))
     return subject

@@ -26,7 +26,7 @@ from satori.graph.resolving.values import (
     is_known,
     union,
 )
-from satori.languages.swift.terms import tuple_labels, tuple_name
+from satori.languages.swift.terms import SLICE, tuple_labels, tuple_name
 
 
 def _names(listed: str) -> frozenset[str]:
@@ -53,8 +53,8 @@ _BASES = {
     "BinaryInteger FloatingPoint": "Numeric Comparable Hashable Strideable CustomStringConvertible",
     "Double Float CGFloat": "BinaryFloatingPoint Codable",
     "BinaryFloatingPoint": "FloatingPoint",
-    "Bool URL UUID": "Hashable Codable",
-    "Date Character": "Hashable Comparable",
+    "Bool URL UUID": "Hashable Codable CustomStringConvertible",
+    "Date Character": "Hashable Comparable CustomStringConvertible",
     "Text Image Color Button VStack HStack ZStack List Group ScrollView Spacer AnyView Shape": "View",
     "UIButton UITextField UISwitch UISlider": "UIControl",
     "UITableView UICollectionView UITextView": "UIScrollView",
@@ -89,19 +89,27 @@ COMMON_NAMES = _names(
     description encode decode decodeIfPresent encodeIfPresent write read get set add value data string path url
     name title view frame size text font padding background overlay opacity offset foregroundColor
     foregroundStyle tint async sync resume cancel hash merge merging union formUnion range components appending
-    replacing next start stop run send receive update appendInterpolation"""
+    replacing next start stop run send receive update appendInterpolation success failure"""
 )
+GLOBAL_NAMES = _names("min max abs zip stride swap XCTAssertEqual XCTAssertNotEqual XCTAssertThrowsError XCTUnwrap")
 # Labels that the library has with many types of argument.
 COMMON_LABELS = frozenset(("", "{}", "forKey", "from", "to", "of", "contentsOf", "where", "by", "at", "rawValue"))
 
-_PARAMETERS = {"Dictionary": ("Key", "Value"), "Result": ("Success", "Failure"), "Set": ("Element",)}
+_PARAMETERS = {
+    "Dictionary": ("Key", "Value"),
+    "Result": ("Success", "Failure"),
+    "Set": ("Element",),
+    "Range": ("Bound",),
+    "ClosedRange": ("Bound",),
+}
+_SLICES = {"Array": "ArraySlice", "String": "Substring"}
 _SUPERTYPES = _names("NSObject Error View Publisher AsyncSequence Sequence Collection Equatable Encodable Decodable")
 _LAST_WORD = re.compile(r"[A-Z][a-z]*$")
 _SEQUENCES = ("Array", "ArraySlice", "Collection", "Sequence")
 STRING = Foreign("String")
 _INT: Values = (Foreign("Int"),)
 _BOOL: Values = (Foreign("Bool"),)
-_LIKELY_EXTERNAL = EXTERNAL + NOT_KNOWN  # What comes out of a library's object of unknown type.
+LIKELY_EXTERNAL = EXTERNAL + NOT_KNOWN  # What comes out of a library's object of unknown type.
 _PLAIN_PROPERTIES: dict[str, Values] = {
     **dict.fromkeys(("count", "hashValue"), _INT),
     **dict.fromkeys(("isEmpty",), _BOOL),
@@ -132,7 +140,7 @@ def element(value: Foreign) -> Values:
     if value.name in ("String", "Substring"):
         return (Foreign("Character"),)
     if not value.arguments:
-        return EXTERNAL if value.name == "Data" else NOT_KNOWN if is_typed(value) else _LIKELY_EXTERNAL
+        return EXTERNAL if value.name == "Data" else NOT_KNOWN if is_typed(value) else LIKELY_EXTERNAL
     if value.name == "Dictionary":
         return (Foreign(tuple_name(["key", "value"]), value.arguments),)
     return value.arguments[-1 if value.name == "InlineArray" else 0] or NOT_KNOWN
@@ -146,9 +154,11 @@ def property_of(owner: Foreign, name: str) -> Values | None:
         return _PLAIN_PROPERTIES[name]
     if name in ("shared", "default", "main", "current", "standard", "zero") and is_typed(owner):
         return (owner,)
+    if name == SLICE:
+        return (Foreign(_SLICES.get(owner.name, owner.name), owner.arguments, owner.owner),)
     if not owner.arguments:
         return None
-    if name in ("first", "last", "value", "pointee", "wrappedValue"):
+    if name in ("first", "last", "value", "pointee", "wrappedValue", "lowerBound", "upperBound"):
         return element(owner)
     if name in ("keys", "values"):
         return (Foreign("Collection", (owner.arguments[0 if name == "keys" else -1],)),)
@@ -189,7 +199,7 @@ _ELEMENT = element_of(receiver)
 SEQUENCE_RESULTS = table(
     {
         "first last min max randomElement removeFirst removeLast popLast popFirst remove get next": _ELEMENT,
-        "filter union intersection subtracting merging makeIterator": receiver,
+        "filter union intersection subtracting merging makeIterator success failure": receiver,
         "sorted reversed shuffled": builtin("Array", _ELEMENT),
         "dropFirst dropLast prefix suffix drop": builtin("Collection", _ELEMENT),
         "map compactMap": builtin("Array", _closure_result),
@@ -267,13 +277,15 @@ def expected_argument(call: LibraryCall, position: int, label: str) -> Values:
     is_closure = type(written.value if type(written) is NamedArgument else written) is Defined
     is_sequence = callee.owner is not None and bool(callee.owner.arguments) and callee.owner.name != "Optional"
     if callee.owner and not is_typed(callee.owner) and callee.name in ("forEach", "filter", "compactMap", "first"):
-        return (Foreign(FUNCTION_TYPE, (NOT_KNOWN, _LIKELY_EXTERNAL)),) if is_closure else NOT_KNOWN
+        return (Foreign(FUNCTION_TYPE, (NOT_KNOWN, LIKELY_EXTERNAL)),) if is_closure else NOT_KNOWN
+    if callee.owner and callee.owner.name == "Result" and callee.name in ("success", "failure"):
+        return union(callee.owner.arguments[callee.name == "failure" :][:1]) or NOT_KNOWN
     if is_sequence and not is_closure and callee.name in TAKES_ELEMENT and not position:
         return receiver(call) if label == "contentsOf" else _ELEMENT(call)
     if callee.owner and callee.name in ("map", "flatMap") and not is_sequence:
         wrapped = callee.owner.arguments[0] if callee.owner.arguments else (callee.owner,)
         is_known_type = callee.owner.arguments or is_typed(callee.owner)
-        return (Foreign(FUNCTION_TYPE, (NOT_KNOWN, wrapped if is_known_type else _LIKELY_EXTERNAL)),)
+        return (Foreign(FUNCTION_TYPE, (NOT_KNOWN, wrapped if is_known_type else LIKELY_EXTERNAL)),)
     rule = SEQUENCE_ARGUMENTS.get(callee.name) if is_sequence and is_closure else ARGUMENTS.get(callee.name)
     if rule and (is_sequence or position):
         return rule(call)

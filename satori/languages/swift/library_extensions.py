@@ -9,6 +9,7 @@ from satori.graph.resolving.values import (
     UNKNOWN,
     Foreign,
     Function,
+    Generic,
     Mark,
     Slot,
     Value,
@@ -28,7 +29,7 @@ def guess(engine: Engine, owners: Values, site: Site) -> Values:
         return ()
     line = hierarchy.lineage(engine, owner)
     fitting = [
-        function
+        Function(function.of, known=((Generic(each.scope, "Wrapped"), (owner,)),))  # Only an optional has that.
         for each in declared
         if _may_extend(hierarchy.extended(engine, each.scope), owner, line)
         and lookup.is_in_sight(engine, each, "", site.source)

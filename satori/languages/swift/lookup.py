@@ -27,6 +27,7 @@ from satori.languages.swift.project import Sight
 from satori.languages.swift.terms import CALLABLE, INIT, PRIVATE, PUBLIC, STATIC
 from satori.languages.swift.top_level import Declared, declared_in, project_of
 
+_OWN_PROPERTIES = frozenset(("first", "last", "keys", "values", "lowerBound", "upperBound"))  # Of a library's type.
 _Held = tuple[Value, Declared]  # A member, after the type that has it.
 
 
@@ -49,7 +50,7 @@ def in_type(engine: Engine, scope: Definition, name: str, space: int) -> Values:
             found += _type_parameter(engine, receiver, name)
         if not found and isinstance(own, Foreign) and name in library.parameters(own.name):
             found += own.arguments[library.parameters(own.name).index(name) :][0]
-        if not found and isinstance(own, Foreign) and space == VALUE and name in ("first", "last", "keys", "values"):
+        if not found and isinstance(own, Foreign) and space == VALUE and name in _OWN_PROPERTIES:
             found += library.property_of(own, name) or ()
     return tuple(dict.fromkeys(found))
 

@@ -24,7 +24,7 @@ _POD_STRING = re.compile(r"""["']([^"'\n]*+)["']""")
 
 
 class Target(NamedTuple):
-    """A module, as a manifest declares it. Paths are from the manifest's folder."""
+    """A module, as a manifest declares it."""
 
     name: str
     folders: tuple[str, ...]  # Its files are in one of these.
@@ -33,23 +33,26 @@ class Target(NamedTuple):
     dependencies: tuple[tuple[str, str], ...] = ()  # The name of each, with that of its package if it is a product.
 
 
-def target_of(path: str, targets: list[Target], home: str) -> Target | None:
-    """Return the target that has a file, among those of a manifest in the folder `home`."""
-    covering = [(size, target) for target in targets if (size := _coverage(target, home, path)) >= 0]
+def target_of(path: str, targets: list[Target]) -> Target | None:
+    """Return the target that has a file. Of two whose folders hold it, the inner one does."""
+    covering = [
+        (len(folder), target)
+        for target in targets
+        for folder in target.folders
+        if is_within(path, folder) and _is_listed(path, target, folder)
+    ]
     return max(covering)[1] if covering else None
 
 
-def _coverage(target: Target, home: str, path: str) -> int:
-    """Return the length of the target's folder that holds a file, or -1 if the file is not the target's."""
-    for folder in (join(home, each) for each in target.folders):
-        is_listed = any(is_within(path, join(folder, each)) for each in target.sources or (".",))
-        if is_listed and not any(is_within(path, join(folder, each)) for each in target.excluded):
-            return len(folder)
-    return -1
+def _is_listed(path: str, target: Target, folder: str) -> bool:
+    is_source = any(is_within(path, join(folder, each)) for each in target.sources or (".",))
+    return is_source and not any(is_within(path, join(folder, each)) for each in target.excluded)
 
 
-def package_targets(text: bytes) -> list[Target]:
-    return _Package(text).targets()
+def package_targets(text: bytes, home: str) -> list[Target]:
+    """Read the manifest of the package in the folder `home`."""
+    targets = _Package(text).targets()
+    return [each._replace(folders=tuple(join(home, folder) for folder in each.folders)) for each in targets]
 
 
 class _Package:
@@ -135,7 +138,7 @@ class _Package:
         return tuple(each[1].decode(errors="replace") for each in found if each)
 
 
-def pod_target(text: bytes, stem: str) -> Target:
+def pod_target(text: bytes, stem: str, home: str) -> Target:
     """Read a podspec. Of a pattern for its files, only the folder before the first wildcard counts."""
     settings: dict[str, list[str]] = {}
     for setting, value in _POD_SETTING.findall(text.decode(errors="replace")):
@@ -144,7 +147,7 @@ def pod_target(text: bytes, stem: str) -> Target:
     name = (settings.get("module_name") or settings.get("name") or [stem])[0]
     fixed = (re.split(r"[*?{\[#]", pattern)[0] for pattern in settings.get("source_files", ()))
     folders = tuple(each if each.endswith(".swift") else each.rpartition("/")[0] for each in fixed)
-    return Target(module_name(stem if "#" in name else name), folders or ("",))
+    return Target(module_name(stem if "#" in name else name), tuple(join(home, each) for each in folders or (".",)))
 
 
 def module_name(target: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from satori.extract.expressions import Import, last_name
-from satori.extract.uses import CALLEE, CLASS, EXTENSION, GETTER, MODULE, Use
+from satori.extract.uses import CALLEE, CLASS, EXTENSION, GETTER, MODULE, VALUE, Use
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving import calls, members, names, overloads
 from satori.graph.resolving.evaluation import Evaluator
@@ -13,6 +13,7 @@ from satori.graph.resolving.policy import Policy
 from satori.graph.resolving.targets import Resolution, Target, first_vertex
 from satori.graph.resolving.values import (
     NOT_KNOWN,
+    UNKNOWN,
     Foreign,
     Function,
     Generic,
@@ -55,7 +56,10 @@ class SwiftPolicy(Policy):
 
     def unbound(self, name: str, source: ParsedFile, space: int) -> Values:
         found = self.engine.once(top_level.find, self.engine, name, source, space)
-        return found or top_level.module_named(self.engine, name, source) or (Foreign(name),)
+        if found := found or top_level.module_named(self.engine, name, source):
+            return found
+        # It may be a property that a library's generic type gives to its heirs and extensions.
+        return (Foreign(name), UNKNOWN) if space == VALUE and name[0].islower() else (Foreign(name),)
 
     def imported(self, site: Site) -> Iterable[Vertex]:
         module = site.expression.module if isinstance(site.expression, Import) else ""
@@ -129,8 +133,9 @@ class SwiftPolicy(Policy):
         return results if len(results) == 1 else NOT_KNOWN
 
     def nth(self, value: Value, position: int) -> Values:
-        if isinstance(value, Foreign) and library.is_tuple(value):
-            return union(value.arguments[position : position + 1]) or NOT_KNOWN
+        for each in members.bounds(self.engine, value) if isinstance(value, Generic) else (value,):
+            if isinstance(each, Foreign) and library.is_tuple(each):
+                return union(each.arguments[position : position + 1]) or NOT_KNOWN
         return NOT_KNOWN
 
     # Calls

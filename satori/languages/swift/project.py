@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
+from functools import partial
 from typing import NamedTuple
 
 from satori.extract.expressions import Import
@@ -46,7 +47,7 @@ class SwiftProject(ProjectModel):
             return Module(path, folder)
         for home in upwards(folder):
             for targets in self.kept(self._manifests, home):
-                if target := manifests.target_of(path, targets, home):
+                if target := manifests.target_of(path, targets):
                     return Module(target.name, home, True, target.dependencies)
         return _by_convention(folder, self.files.root_name)
 
@@ -57,9 +58,10 @@ class SwiftProject(ProjectModel):
         for path in self.files.paths_in(folder):
             name = path.rpartition("/")[2]
             if _MANIFEST.fullmatch(name) and (source := self.files.at(path)):
-                package += self.parse(source, manifests.package_targets, Governed("swift", folder)) or ()
+                parser = partial(manifests.package_targets, home=folder)
+                package += self.parse(source, parser, Governed("swift", folder)) or ()
             elif name.endswith(".podspec") and (source := self.files.at(path)):
-                pods.append(manifests.pod_target(source.text, name.removesuffix(".podspec")))
+                pods.append(manifests.pod_target(source.text, name.removesuffix(".podspec"), folder))
         return package, pods
 
     def sight(self, viewer: ParsedFile, holder: ParsedFile, marks: int) -> Sight:

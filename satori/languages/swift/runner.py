@@ -23,10 +23,10 @@ class SwiftRunner:
         if home is None:
             return None
         try:
-            targets = manifests.package_targets(self._project.text(home, "Package.swift").encode())
+            targets = manifests.package_targets(self._project.text(home, "Package.swift").encode(), home)
         except ValueError:
             return None
-        target = manifests.target_of(file.path, targets, home)
+        target = manifests.target_of(file.path, targets)
         if target is None:
             return None
         # The outermost name of each symbol is a suite, or a test that stands alone. A raw name is not spelled as it is.

@@ -32,6 +32,7 @@ IS_OPTIONAL = 8
 INIT = "init"
 SUBSCRIPT = "subscript"
 TRAILING = "{}"  # The label of a trailing closure that has none.
+SLICE = "[..]"  # The member that a range in brackets gives.
 NIL = "nil"
 REEXPORT = "@_exported"  # The key of such an import's second reference.
 TESTABLE = "@testable "  # It stands before the name of a module that is imported so.

@@ -32,6 +32,9 @@ def read_type(cursor: Cursor) -> Expression:
         if cursor.words[cursor.at] == "." and cursor.words[cursor.at + 1] in ("Type", "Protocol"):
             cursor.at += 2
             value = TypeOf(value)
+        elif cursor.words[cursor.at] == "." and cursor.words[cursor.at + 1][0].isupper():  # As in `[A].Index`.
+            cursor.at += 2
+            value = None
         elif not (cursor.take("?") or cursor.take("!")):
             break
     if cursor.words[cursor.at] == "&" and (is_name(cursor.words[cursor.at + 1]) or cursor.words[cursor.at + 1] == "~"):
