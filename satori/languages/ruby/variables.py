@@ -46,7 +46,7 @@ def _attribute(engine: Engine, side: Side, name: str) -> Values:
 
 
 def _assigned_along(engine: Engine, sides: Iterable[Side], name: str) -> Values:
-    found = []
+    found: list[Values] = []
     for side in sides:
         for table in engine.once(methods.tables, engine, side.path):
             found += _assigned(engine, table.get(side.kind + name, []), side.kind + name)
