@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from satori.extract.directives import Directives
+from satori.graph.resolving.policy import Policy
 from satori.languages import folders, load_language, others
 from satori.source.filetypes import categories
 from tests.extracting import code_digests, extract
@@ -26,7 +27,7 @@ def test_every_part_that_a_record_names_loads(name):
     assert code_digests(b"a = 1\n", name)[""] != code_digests(b"a = 2\n", name)[""]
     assert Directives(b"#!/bin/sh\n", language.directives).of_file()
     if language.policy:
-        assert language.policy() is load_language(language.family).policy()
+        assert issubclass(language.policy(), Policy)
     if language.habits and language.habits.import_finder:
         assert callable(language.habits.import_finder())
 

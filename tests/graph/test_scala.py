@@ -50,9 +50,10 @@ def test_a_mill_build_chooses_among_namesakes_and_follows_an_edit(host, tmp_path
 
 def test_references_and_tests_follow_values_and_companions(host, tmp_path):
     root = shutil.copytree(FIXTURES / "language", tmp_path / "language")
-    suite = 'import org.scalatest._\nclass %sSuite extends FunSuite {\n  test("it") { %s }\n}\n'
+    suite = 'package checks\nimport org.scalatest._\nclass %sSuite extends FunSuite {\n  test("it") { %s }\n}\n'
     calls = {"Money": "bank.model.Money(0).isZero", "Hook": "bank.Hooks.run()"}
-    write(root, {f"src/test/scala/{name}Suite.scala": suite % (name, call) for name, call in calls.items()})
+    write(root, {f"core/src/test/scala/{name}Suite.scala": suite % (name, call) for name, call in calls.items()})
+    write(root, {"build.sbt": 'lazy val banking = project.in(file("core"))\n'})
     client = indexed(host, root)
 
     def uses(symbol, file="app/Reports.scala"):
@@ -65,8 +66,9 @@ def test_references_and_tests_follow_values_and_companions(host, tmp_path):
     assert uses("Reports.ledger")[1:4] == [(26, "call"), (27, "call"), (28, "read")]
     assert uses("Deposit") == [(4, "import"), (27, "call"), (35, "call")]
     assert uses("Entry.amount", "bank/model.scala") == [(4, "definition"), (5, "override"), (6, "override")]
-    tests = client.call("change_impact", symbol="Money.isZero")["tests"]
-    assert [each["file"] for each in tests] == ["src/test/scala/MoneySuite.scala"]
+    impact = client.call("change_impact", symbol="Money.isZero")
+    assert [each["file"] for each in impact["tests"]] == ["core/src/test/scala/MoneySuite.scala"]
+    assert impact["testCommands"] == [{"cwd": ".", "argv": ["sbt", "banking/testOnly checks.MoneySuite"]}]
 
 
 def test_a_hard_file_costs_only_its_own_edges(host, tmp_path):

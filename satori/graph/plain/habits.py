@@ -12,7 +12,6 @@ from msgspec import Struct
 if TYPE_CHECKING:
     from satori.graph.plain.imports import ImportFinder
 
-PRIVATE_KEYWORD = re.compile(r"\b(?:file)?private ")
 _NEVER = re.compile(r"(?!)")
 
 

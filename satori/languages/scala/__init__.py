@@ -25,7 +25,7 @@ LANGUAGE = Language(
     ),
     # `for` calls the last four without naming them.
     reach=ReachRules(implicit_methods=f"{java.LANGUAGE.reach.implicit_methods}|map|flatMap|withFilter|foreach"),
-    runner=java.LANGUAGE.runner,
+    runner=lazy("scala.runner:ScalaRunner"),
     tests=java.LANGUAGE.tests,
     conventions=Conventions(has_static_keyword=False),
     directives=(java.USING_LINE,),

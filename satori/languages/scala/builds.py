@@ -9,11 +9,12 @@ from satori.graph.resolving.project import join
 class Module(NamedTuple):
     folder: str  # From the build's own.
     needs: list[str]  # The names of the modules on which it depends.
+    has_its_name: bool = False  # On sbt's command line it goes by the name of its `val`.
 
 
 _NOISE = re.compile(r'""".*?"""|("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _SBT_VALUE = re.compile(r"^[ \t]*(?:lazy )?val (\w+|`[^`]+`)\s*(?::\s*\w+\s*)?=\s*", re.MULTILINE)
-_SBT_PROJECT = re.compile(r"[(\s]*(?:project|Project|crossProject|CrossProject|projectMatrix)\b")
+_SBT_PROJECT = re.compile(r"[(\s]*(project|Project|crossProject|CrossProject|projectMatrix)\b")
 _SBT_FOLDER = re.compile(r'\bfile\(\s*(?:"([^"]*)"|(\w+))\s*\)((?:\s*/\s*"[^"]*")*)')
 _SBT_NEEDS = re.compile(r"\bdependsOn\s*\(([^()]*)\)")
 _MILL_OBJECT = re.compile(r"^([ \t]*)(?:object|trait) (\w+|`[^`]+`)[^\n]*", re.MULTILINE)
@@ -36,14 +37,15 @@ def sbt_modules(text: bytes) -> dict[str, Module]:
     values = {name.strip("`"): value for name, value in zip(parts[1::2], parts[2::2], strict=True)}
     modules = {}
     for name, value in values.items():
-        if not _SBT_PROJECT.match(value):
+        kind = _SBT_PROJECT.match(value)
+        if kind is None:
             continue
         folder = name
         if written := _SBT_FOLDER.search(value.partition("settings")[0]):
             variable = _STRING.match(values.get(written[2], ""))
             folder = join(variable[1] if variable else written[1] or ".", *_STRING.findall(written[3]))
         needs = _PATH.findall(_STRING.sub("", " ".join(_SBT_NEEDS.findall(value))))
-        modules[name] = Module(folder, [each.strip("`").partition(".")[0] for each in needs])
+        modules[name] = Module(folder, [each.strip("`").partition(".")[0] for each in needs], kind[1] == "project")
     return modules
 
 
