@@ -1,7 +1,8 @@
 """Spells the command for sbt. Scala that Maven or Gradle builds is tested as Java is."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.files import ParsedFile
@@ -11,7 +12,7 @@ from satori.languages.java.runner import JvmRunner
 from satori.languages.scala.builds import sbt_modules
 
 
-class _TestOnly(NamedTuple):
+class _TestOnly(Struct, frozen=True):
     """Spells suites as one argument, since sbt takes each argument for a command."""
 
     module: str
