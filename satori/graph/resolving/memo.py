@@ -8,6 +8,7 @@ T = TypeVar("T")
 
 MAX_DEPTH = 40  # Look-ups on the stack. Each takes about fifteen of Python's thousand frames.
 MAX_RESTARTS = 1250  # For one question. Past this, what lies deeper is unknown.
+_MAX_BELOW_HOP = 3  # Look-ups that may stay on the stack while a hop, which has a depth of its own, is taken.
 
 _Arguments = tuple[Hashable, ...]
 _LookUp = tuple[Callable[..., tuple[Any, ...]], _Arguments]
@@ -97,20 +98,20 @@ class Memo:
         look_up = compute, arguments
         results = self._by_hops[self.hops + 1]
         if look_up not in results:
-            if self._active:
+            if len(self._active) > _MAX_BELOW_HOP:
                 raise _Hop(look_up)
             self._take_hop(look_up)
         return results[look_up]
 
     def _take_hop(self, look_up: _LookUp) -> None:
-        outer = self._provisional, self._restarts, self._at_these_hops
+        outer = self._active, self._provisional, self._cuts, self._restarts, self._at_these_hops
         self.hops += 1
-        self._provisional, self._at_these_hops = {}, self._by_hops[self.hops]
+        self._active, self._provisional, self._at_these_hops = set(), {}, self._by_hops[self.hops]
         try:
             self._by_hops[self.hops][look_up] = self._outermost(look_up)
         finally:
             self.hops -= 1
-            self._provisional, self._restarts, self._at_these_hops = outer
+            self._active, self._provisional, self._cuts, self._restarts, self._at_these_hops = outer
 
     def _outermost(self, look_up: _LookUp) -> tuple[Any, ...]:
         waiting = [look_up]
