@@ -112,6 +112,15 @@ class Expressions:
             if not bindings or type(bindings[-1].value) not in _NO_FUNCTIONS:
                 reader.rows.append((expression, kind, end, (reader.number, end - 1, expression)))
 
+    def pass_on(self, arguments: Node) -> None:
+        """Record the names among a call's arguments, without reading the others."""
+        for argument in arguments.named_children:
+            kind = argument.type
+            if kind in NAMED:
+                self.on_pass(argument)
+            elif kind == "keyword_argument" and (value := argument.child(2)) is not None and value.type in NAMED:
+                self.on_pass(value)
+
     def arguments(self, node: Node) -> list[Expression]:
         """Read a call's arguments, and record those that are handed on. Literals are left unknown, to save time."""
         values: list[Expression] = []
@@ -119,9 +128,9 @@ class Expressions:
             kind = argument.type
             label = None
             if kind == "keyword_argument":
-                parts = argument.children
-                label = self.text(parts[0])
-                argument = parts[-1]
+                start = argument.start_byte
+                label = self.source[start : self.source.find(b"=", start)].rstrip().decode(errors="replace")
+                argument = argument.child(argument.child_count - 1) or argument
                 kind = argument.type
             value: Expression = None
             if kind in NAMED:

@@ -20,6 +20,11 @@ _TYPED_ARGUMENTS = frozenset(("cast", "next", "iter", "list", "sorted", "reverse
                               "enter_context", "enter_async_context", "run_until_complete", "create_task",
                               "ensure_future"))  # fmt: skip
 _SPECIAL_CALLS = _TYPED_ARGUMENTS | {"super", "isinstance", "cls", "setattr", "send_task", "signature"}
+# The commonest calls of the standard library. A namesake in the repository learns nothing from its callers.
+_UNREAD_ARGUMENTS = frozenset(("len", "print", "str", "int", "dict", "range", "isinstance", "getattr", "hasattr",
+                               "assertEqual", "assertNotEqual", "assertTrue", "assertFalse", "assertIs", "assertIsNone",
+                               "assertIn", "assertNotIn", "assertIsInstance", "assertRaises", "assertCountEqual",
+                               "assertSequenceEqual", "subTest"))  # fmt: skip
 _QUOTED_FIRST = re.compile(rb"""\(\s*+(?:name\s*+=\s*+)?["']([^"'\s\\]++)["']\s*+[,)]""")
 _QUOTED_NAME = re.compile(r"""["'](\w++)["']""")
 _CALL = Use.CALL.value  # Reading an enum's member is slow.
@@ -68,9 +73,11 @@ class Calls:
                 values = self._arguments(key, arguments.named_children)
             elif (receiver := self.variables.receivers.get(reader.number)) and receiver[0] == expression:
                 key = reader.scopes[receiver[1]].name
-        given = self.expressions.arguments(arguments)
-        fields = reader.number, end - 1, expression, given if values is None else values
-        reader.rows.append((key, _CALL, node.end_byte, fields))
+        if values is None and key not in _UNREAD_ARGUMENTS:
+            values = self.expressions.arguments(arguments)
+        else:
+            self.expressions.pass_on(arguments)
+        reader.rows.append((key, _CALL, node.end_byte, (reader.number, end - 1, expression, values)))
 
     def _set_attribute(self, given: list[Node]) -> None:
         if len(given) == 3 and (name := _QUOTED_NAME.fullmatch(self.reader.text(given[1]))):
