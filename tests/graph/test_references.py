@@ -484,9 +484,9 @@ CASES = {
     "kt/Limits.kt::MAX_LOAD": {
         "kt/Limits.kt": """
             const val MAX_LOAD = 1  <- definition exact
-            fun show() = "MAX_LOAD $MAX_LOAD"  <- string text, read likely
+            fun show() = "MAX_LOAD $MAX_LOAD"  <- string text, read exact
             """,
-        "kt/Use.kt": "fun use() = MAX_LOAD  <- read possible",
+        "kt/Use.kt": "fun use() = MAX_LOAD  <- read exact",
     },
     "php_field/Tally.php::Tally.summed#2": {
         "php_field/Tally.php": """
