@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from satori.extract.expressions import Member, last_name
+from satori.extract.expressions import last_name
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import ANY, CALLEE, CLASS, FINAL, FUNCTION, GETTER, TYPE, VALUE, Use
+from satori.extract.uses import ANY, CLASS, FINAL, FUNCTION, GETTER, TYPE, VALUE, Use
 from satori.graph.edges import Confidence
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.resolving import calls, members, names, targets
@@ -28,8 +28,9 @@ from satori.graph.resolving.values import (
     union,
 )
 from satori.languages.java.neighbours import Neighbour
-from satori.languages.java.terms import CONSTRUCTOR, INTERFACE, PRIVATE, Given
+from satori.languages.java.terms import INTERFACE, PRIVATE
 from satori.languages.kotlin import (
+    aliases,
     callees,
     evaluation,
     inference,
@@ -40,9 +41,9 @@ from satori.languages.kotlin import (
     receivers,
     subtyping,
 )
-from satori.languages.kotlin.packages import Declared, declared_in
+from satori.languages.kotlin.packages import declared_in
 from satori.languages.kotlin.project import KotlinProject
-from satori.languages.kotlin.terms import ALIAS, DELEGATES, INVOKE
+from satori.languages.kotlin.terms import ALIAS, DELEGATES
 
 
 class KotlinPolicy(Neighbour):
@@ -202,18 +203,7 @@ class KotlinPolicy(Neighbour):
         return is_member and (site.kind == Use.PASS or overloading.places(own, site.arguments or ()) is not None)
 
     def alias_values(self, alias: Site) -> Values:
-        """Add the constructors or the `invoke` of each value, since calling its name calls those."""
-        scope, name = alias.where, last_name(alias.expression)
-        found: Values = ()
-        for position, binding in enumerate(scope.scope.names.get(name, ())):
-            for space in (VALUE, CALLEE, TYPE) if binding.spaces == ANY else (VALUE,):
-                found += Declared(scope, name, position).values(self.engine, space) if binding.spaces & space else ()
-        getters = (each for each in found if type(each) is Function and each.of.scope.flags & GETTER)
-        found += calls.returned_by_any(self.engine, tuple(getters))
-        value = tuple(map(subtyping.as_value, inference.without_slots(found)))
-        for made in [each.of for each in found if type(each) is Type]:
-            found += tuple(map(Function, receivers.functions_of(self.engine, made, CONSTRUCTOR)))
-        return found + self.engine.evaluate(Member(Given(value), INVOKE), scope, alias.at, CALLEE)
+        return aliases.values(self.engine, alias)
 
     def names_of(self, symbol: Vertex) -> Iterable[str]:
         """Look for a secondary constructor's callers under the name of its class."""

@@ -18,6 +18,7 @@ from satori.languages.kotlin.reading.cursor import Cursor
 from satori.languages.kotlin.reading.tokens import NOT_NAMES
 from satori.languages.kotlin.terms import (
     HAS_IT,
+    INVOKE,
     LAMBDA,
     TRAILING,
     CallableReference,
@@ -90,6 +91,7 @@ def lambda_literal(cursor: Cursor) -> Expression:
                 cursor.take(",")
         else:
             scope.flags |= HAS_IT
+            cursor.alias(INVOKE, "it", scope.start, number)
         value = cursor.each_until(closer, statements.statement)
         scope.results.append((cursor.starts[closer], value))
     return Defined(number)
