@@ -299,7 +299,7 @@ PROJECTS = {
         [r".: npx --no-install playwright test '/e2e/a\+\.spec\.ts'"],
     ),
     "broken": Project(
-        {"package.json": '{"scripts": [', "*a.test.js": js_file("a"), "*test/a.swift": "let a = 1\n"}, []
+        {"package.json": '{"scripts": [', "*a.test.js": js_file("a"), "*test/a.lua": "local a = 1\n"}, []
     ),
     "go": Project(
         {

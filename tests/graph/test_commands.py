@@ -25,7 +25,7 @@ def test_commands(name, host, tmp_path):
     project, root = PROJECTS[name], tmp_path / "project"
     plan = planned(host, root, project)
     assert spelled(plan) == project.commands
-    assert plan.without_runner == (["a.test.js", "test/a.swift"] if name == "broken" else [])
+    assert plan.without_runner == (["a.test.js", "test/a.lua"] if name == "broken" else [])
     if project.marks and not project.needs:
         assert marks_left(root, plan, PATH=PATH) == set(project.marks.split())
 

@@ -23,6 +23,8 @@ SUBJECTS = [
     _subject("swift-argument-parser"),
     _subject("swift-tools-support-core"),
     _subject("yams"),
+    _subject("swift-asn1"),
+    _subject("swift-system"),
     _subject("swift-docc-symbolkit", held_out=True),
 ]
 

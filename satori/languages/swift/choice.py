@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from satori.extract.expressions import Builtin, Expression, NamedArgument
 from satori.extract.uses import EXTENSION, VALUE, Scope, Use
-from satori.graph.files import Site
+from satori.graph.files import ParsedFile, Site
 from satori.graph.resolving import calls, overloads
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.overloads import CONVERTED, NEVER, SAME, UNTOLD
@@ -93,7 +93,8 @@ def choose(engine: Engine, functions: list[Function], site: Site) -> Choice:
     possible = [each for each in rated if NEVER not in each.fits]
     if not possible:
         return Choice(functions if len(functions) == 1 else _distinct(engine, rated), len(functions) > 1, NEVER)
-    possible = [each for each in possible if not each.function.of.scope.flags & terms.DISFAVOURED] or possible
+    viable = _giving_expected(engine, possible, site)
+    possible = [each for each in viable if not each.function.of.scope.flags & terms.DISFAVOURED] or viable
     best = max(possible, key=lambda each: sum(each.fits))
     rivals = [each for each in possible if sum(each.fits) == sum(best.fits) or _may_beat(each, best)]
     worst = min(best.fits, default=SAME)
@@ -105,7 +106,8 @@ def choose(engine: Engine, functions: list[Function], site: Site) -> Choice:
     chosen = _preferred(engine, [each.function for each in rivals], site)
     plain = [each for each in chosen if _optionals(each) == min(map(_optionals, chosen))]
     results = {engine.once(engine.policy.results, function.of) for function in plain} if len(plain) > 1 else ()
-    is_by_context = not all(_may_give_same(engine, each.function, plain[0]) for each in rivals)
+    passed_over = (each for each in viable if each in rivals or each not in possible)
+    is_by_context = not all(_may_give_same(engine, each.function, plain[0]) for each in passed_over)
     return Choice(plain, len(results) > 1, worst, is_by_context or len(plain) < len(chosen))
 
 
@@ -117,6 +119,24 @@ def _may_give_same(engine: Engine, one: Function, other: Function) -> bool:
 
 def _optionals(function: Function) -> int:
     return sum(bool(each & IS_OPTIONAL) for each in terms.traits(function.of.scope))
+
+
+def _giving_expected(engine: Engine, rated: list[_Rated], site: Site) -> list[_Rated]:
+    """Leave out the functions whose result is not of the type that is declared where the call stands."""
+    declared = engine.kept(_declared_results, site.source).get(site) if len(rated) > 1 else None
+    if declared is None or rated[0].function.of.scope.name == terms.INIT:
+        return rated
+    expected = engine.evaluate(declared.expression, site.where, site.at, VALUE)
+
+    def fit(function: Function) -> int:
+        result = calls.returned(engine, function)
+        return conversions.fit(engine, *((expected, result) if mentions_generic(result) else (result, expected)))
+
+    return [each for each in rated if fit(each.function) != NEVER] or rated
+
+
+def _declared_results(source: ParsedFile) -> dict[Site | None, Site]:
+    return {source.call_ending(each.at): each for each in source.sites_named(terms.RESULT, Use.KEPT)}
 
 
 def _rate(engine: Engine, function: Function, site: Site) -> _Rated:

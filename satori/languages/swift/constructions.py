@@ -44,6 +44,9 @@ def chosen(engine: Engine, made: Values, site: Site) -> Values:
         fitting = [own for own in declared if isinstance(own, Function) and choice.takes(own, site)]
         if coerced := _by_literal(engine, each, declared, site):
             fitting = coerced
+        elif not fitting and isinstance(each, Generic):  # What it stands for was not inferred.
+            found.append(UNKNOWN)
+            continue
         elif not fitting and _is_library_namesake(each, site):
             found.append(Foreign(last_name(site.expression)))
             continue
@@ -102,13 +105,16 @@ def resolve(engine: Engine, values: Values, site: Site, is_open: bool) -> Resolu
         found = [Target(each.of.vertex, confidence, implied=is_implied) for each in types]
     if is_open or len(initialisers) > 1:
         confidence = Confidence.POSSIBLE if is_open else Confidence.LIKELY
-    return Resolution((*found, *(Target(each.of.vertex, confidence, _required_by(each)) for each in initialisers)))
+    return Resolution(
+        (*found, *(Target(each.of.vertex, confidence, _required_by(each, site)) for each in initialisers))
+    )
 
 
 def _has_symbol(value: Function | Type) -> bool:
     return value.of.symbol != NO_SYMBOL
 
 
-def _required_by(initialiser: Function) -> Definition | None:
+def _required_by(initialiser: Function, site: Site) -> Definition | None:
     """Return the protocol of which an initialiser is a requirement. A conformer's then runs in its place."""
-    return initialiser.of.parent if hierarchy.is_protocol(initialiser.of.parent) else None
+    is_found = last_name(site.expression) == INIT  # A conformer's callers are not looked for under other names.
+    return initialiser.of.parent if is_found and hierarchy.is_protocol(initialiser.of.parent) else None

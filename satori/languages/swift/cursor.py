@@ -9,7 +9,7 @@ from satori.extract.expressions import Expression, last_name
 from satori.extract.facts import NO_SYMBOL, Layout
 from satori.extract.reader import Reader
 from satori.extract.uses import CALLEE, END, FUNCTION, VALUE, Binding, Scope, Use
-from satori.languages.swift.terms import ON_TYPE
+from satori.languages.swift.terms import ON_TYPE, RESULT
 from satori.languages.swift.tokens import FINISH, ON_NEW_LINE, TOUCHING, Tokens, is_name
 
 
@@ -179,6 +179,11 @@ class Cursor(Reader):
         start = self.starts[token]
         fields = (self.number, start, expression, arguments)
         self.rows.append((key or last_name(expression), kind, end or start + 1, fields))
+
+    def expect_result(self, value: Expression, expected: Expression) -> None:
+        """Record what a call must give, if that is declared. Overloads may differ in nothing else."""
+        if type(value) is int and expected is not None:
+            self.rows.append((RESULT, Use.KEPT, value, (self.number, value, expected, None)))
 
     def around(self) -> Iterator[Scope]:
         """Yield the open scopes, the innermost first."""

@@ -149,6 +149,11 @@ def _read_body(cursor: Cursor) -> None:
     types.read_constraints(cursor)
     scope.start = cursor.starts[cursor.at]
     cursor.block()
+    for name, bound in scope.generics.items():  # Another file may call a bound's initialiser by this name.
+        written = types.named_type(bound)
+        for part in written.options if type(written) is Either else (written,):
+            if known := last_name(part):
+                cursor.alias(known, name, scope.start, cursor.number)
 
 
 def _alias(cursor: Cursor, head: Head) -> None:

@@ -53,7 +53,7 @@ def read_expression(cursor: Cursor, expected: Expression = None, in_condition: b
     """Read an expression, and return its value. In a condition, a brace starts the body and not a closure."""
     value = read_operation(cursor, expected, in_condition)
     if cursor.take("="):
-        read_handed_on(cursor, value, in_condition)
+        cursor.expect_result(read_handed_on(cursor, value, in_condition), value)
         return None
     return value
 
@@ -78,7 +78,10 @@ def read_operation(cursor: Cursor, expected: Expression, in_condition: bool) -> 
             cursor.need(":")
             return First((chosen, read_operation(cursor, expected, in_condition)))
         if operator in ("as", "is"):
-            value = operand = Either((types.read_type(cursor),))  # Unwrapped, `[A]` would be taken for a literal.
+            is_coercion = cursor.words[cursor.at - 1] == "as"
+            cast = types.read_type(cursor)
+            cursor.expect_result(operand, cast if is_coercion else None)
+            value = operand = Either((cast,))  # Unwrapped, `[A]` would be taken for a literal.
         elif operator in ("&&", "||"):
             operand = _prefixed(cursor, None, in_condition)
         else:

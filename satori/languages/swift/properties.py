@@ -44,6 +44,7 @@ def _read_variable(cursor: Cursor, head: Head, is_mutable: bool) -> None:
     value = declared
     if cursor.take("="):
         first = read_handed_on(cursor, declared)
+        cursor.expect_result(first, declared)
         value = declared or (Mutable(first) if is_mutable else first)
     wrapper = next((each for each in head.attributes if type(each) is InstanceOf), None)
     if value is None and wrapper:

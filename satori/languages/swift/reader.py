@@ -98,6 +98,7 @@ class SwiftReader(Cursor):
         pattern = patterns.skip_pattern(self, "=", ":")
         declared = types.read_type(self) if self.take(":") else None
         value = read_expression(self, declared, in_condition=True) if self.take("=") else None
+        self.expect_result(value, declared)
         subject = declared or (Mutable(value) if word == "var" else value)
         return self._bind(patterns.reread_pattern(self, pattern, subject, word != "case"))
 
@@ -198,6 +199,7 @@ class SwiftReader(Cursor):
             return
         scope = self.scope
         value = read_handed_on(self, scope.returns or scope.subject)
+        self.expect_result(value, scope.returns)
         if scope.flags & CLOSURE and value != Builtin("nil"):
             scope.results.append((self.starts[self.at], value))
 

@@ -20,7 +20,6 @@ _UNKNOWN = re.compile(
     | \bisolated[ ](?=deinit) | \b_const[ ] | \btry\?[ ]
     | (?<=[ (]\()(?<!\{[ ]\()_:  # In a function's type.
     | ^[ \t]*+\#(?:warning|error)\(.*
-    | (?<=[ ])/\*[^*\n]*+\*/(?=[ ]\w)
     | (?<=\])\.(?:Index|Element|SubSequence|Iterator)\b
     | \b(?:public|package|internal|private|fileprivate)[ ](?=import\b)
     | (?<=[<, ])let[ ](?=\w++:[ ]Int[,>])  # A count among type parameters.

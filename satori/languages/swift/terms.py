@@ -35,6 +35,7 @@ TRAILING = "{}"  # The label of a trailing closure that has none.
 SLICE = "[..]"  # The member that a range in brackets gives.
 NIL = "nil"
 REEXPORT = "@_exported"  # The key of such an import's second reference.
+RESULT = "-> result"  # The key of a reference to the type that is expected of the call which ends at its place.
 TESTABLE = "@testable "  # It stands before the name of a module that is imported so.
 
 
