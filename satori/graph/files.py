@@ -140,6 +140,11 @@ class ParsedFile:
         return int(self._segment.array("files", "digest").item(self._row))
 
     @property
+    def lasting(self) -> dict[object, Any]:
+        """Return a store that later snapshots share while they have this file. Nothing in it may refer to a file."""
+        return self._segment.derived(_lasting_stores).setdefault(self._row, {})
+
+    @property
     def problem(self) -> str:
         return self._segment.strings("files", "problem")[self._row]
 
@@ -329,3 +334,7 @@ def among(values: np.typing.NDArray[np.uint8], wanted: tuple[Use, ...]) -> np.ty
 @cache
 def _table(wanted: tuple[Use, ...]) -> np.typing.NDArray[np.bool_]:
     return np.array([use in wanted for use in Use])
+
+
+def _lasting_stores(_: Segment) -> dict[int, dict[object, Any]]:
+    return {}

@@ -84,3 +84,25 @@ def test_reads_of_extension_properties_and_partial_properties_are_references(ind
     assert uses("CrateExtensions.Empty") == [(19, "exact")]
     assert uses("CrateExtensions.Own") == []
     assert uses("Yard.Sign") == uses("Yard.Sign#2") == [(55, "exact")]
+
+
+def test_a_project_is_evaluated_again_when_anything_that_it_read_or_missed_changes(indexed, tmp_path):
+    files = {"src/App/App.csproj": SDK.format(""), "src/App/User.cs": USER}
+    for name in ("Old", "New"):
+        files |= {f"src/{name}/{name}.csproj": SDK.format(""), f"src/{name}/Clock.cs": CLOCK}
+    client = indexed(files)
+
+    def meant_after(path, text):
+        file = tmp_path / "cs" / path
+        file.unlink() if text is None else file.write_text(f"<Project>{text}</Project>")
+        reply = client.call("call_graph", symbol="User.Run", direction="callees")
+        return sorted(edge["to"].split("/")[1] for edge in reply["edges"]), bool(reply["warnings"])
+
+    assert meant_after("unused.props", "") == ([], False)
+    assert meant_after("Directory.Build.props", refers("Old")) == (["Old"], False)
+    assert meant_after("Directory.Build.props", refers("New")) == (["New"], False)
+    assert meant_after("src/Directory.Build.props", '<Import Project="*.items.props" />') == ([], False)
+    assert meant_after("src/a.items.props", refers("Old")) == (["Old"], False)
+    assert meant_after("src/a.items.props", "<") == (["New", "Old"], True)
+    assert meant_after("unused.props", " ") == (["New", "Old"], True)
+    assert meant_after("src/Directory.Build.props", None) == (["New"], False)

@@ -1,7 +1,7 @@
 """Finds C#'s types by the names of their namespaces, among the assemblies that a file can see."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from satori.extract.expressions import Expression, Import, Member, last_name
@@ -87,7 +87,7 @@ class CSharpProject(ProjectModel):
 
     # Types
 
-    def type_in(self, namespaces: Container[str], name: str, user: ParsedFile) -> Values:
+    def type_in(self, namespaces: Iterable[str], name: str, user: ParsedFile) -> Values:
         """Find a type in any of some namespaces. One of the user's own assembly hides those that it refers to."""
         found = self._visible_in(namespaces, name, user)
         if not found:
@@ -97,11 +97,11 @@ class CSharpProject(ProjectModel):
         by_folder: dict[str | None, list[Definition]] = {}
         for each, reach in reaches.items():
             if reach.way == way < Way.UNREFERENCED:
-                by_folder.setdefault(reach.through.source.folder if reach.through else None, []).append(each)
+                by_folder.setdefault(reach.through.folder if reach.through else None, []).append(each)
         # Several projects may be left: a linked file is compiled in each, and a reference may have a condition.
         return tuple(dict.fromkeys(each for group in by_folder.values() for each in self._nearest(group, user)))
 
-    def guessed_type_in(self, namespaces: Container[str], name: str, user: ParsedFile) -> Values:
+    def guessed_type_in(self, namespaces: Iterable[str], name: str, user: ParsedFile) -> Values:
         """Find a type of a project that the user's does not refer to, if nothing else explains its namespace."""
         found = [each for each in self._visible_in(namespaces, name, user) if self.may_be_referenced(each, user)]
         return (*self._nearest(found, user), GUESSED) if found else ()
@@ -109,9 +109,15 @@ class CSharpProject(ProjectModel):
     def has_type(self, name: str) -> bool:
         return bool(self.kept(self._by_namespace, name))
 
-    def _visible_in(self, namespaces: Container[str], name: str, user: ParsedFile) -> list[Definition]:
-        listed = (types for namespace, types in self.kept(self._by_namespace, name).items() if namespace in namespaces)
-        return [each for types in listed for each in types if self._is_visible(each, user)]
+    def _visible_in(self, namespaces: Iterable[str], name: str, user: ParsedFile) -> list[Definition]:
+        """Return the types of a name that a file may name. If its assembly has some, no other project is asked."""
+        by_namespace = self.kept(self._by_namespace, name)
+        listed = [each for namespace in by_namespace.keys() & namespaces for each in by_namespace[namespace]]
+        listed.sort(key=lambda each: (each.source.path, each.number))
+        owners = self.assemblies.owners(user) if listed else ()
+        own = [each for owner in owners for each in listed if each.source.path in owner.files]
+        visible = [each for each in dict.fromkeys(own) if self._is_visible(each, user)]
+        return visible or [each for each in listed if self._is_visible(each, user)]
 
     def _nearest(self, types: list[Definition], user: ParsedFile) -> list[Type]:
         """Return the types that share most of the user's path, and of those one for each project."""
@@ -123,7 +129,7 @@ class CSharpProject(ProjectModel):
 
     def _folders_of(self, source: ParsedFile) -> frozenset[str]:
         """Return the folders of the projects that compile a file. One may have a project for each framework."""
-        return frozenset(owner.source.folder for owner in self.assemblies.owners(source))
+        return frozenset(owner.folder for owner in self.assemblies.owners(source))
 
     def _by_namespace(self, name: str) -> dict[str, list[Definition]]:
         found: dict[str, list[Definition]] = {}
@@ -167,7 +173,10 @@ class CSharpProject(ProjectModel):
 
     def _global_usings(self, owners: Owners) -> list[GlobalUsing]:
         by_file = self.kept(self._written_globals)
-        sources = (source for source in by_file if self.assemblies.compile_together(owners, source))
+        below = self.kept(self._globals_below)
+        folders = {folder for owner in owners for folder in owner.files.folders} if owners else {""}
+        near = sorted({source for folder in folders for source in below.get(folder, ())}, key=lambda each: each.path)
+        sources = (source for source in near if self.assemblies.compile_together(owners, source))
         found = [using for source in sources for using in by_file[source]]
         for using in dict.fromkeys(using for owner in owners for using in owner.usings):
             form = using.alias or ("static" if using.is_static else "")
@@ -175,6 +184,14 @@ class CSharpProject(ProjectModel):
             for name in using.name.split(".") if form else ():
                 used = Member(used, name)
             found.append(GlobalUsing(used, form, None))
+        return found
+
+    def _globals_below(self) -> dict[str, list[ParsedFile]]:
+        """Return the files with global usings in and below each folder, by its path in lower case."""
+        found: dict[str, list[ParsedFile]] = {}
+        for source in self.kept(self._written_globals):
+            for folder in upwards(source.folder.lower()):
+                found.setdefault(folder, []).append(source)
         return found
 
     def _written_globals(self) -> dict[ParsedFile, list[GlobalUsing]]:
@@ -189,9 +206,9 @@ class CSharpProject(ProjectModel):
         return self.kept(self._used_namespaces, scope)
 
     def _used_namespaces(self, scope: Definition) -> frozenset[str]:
+        own = (meaning for name in usings(scope.scope) for meaning in meanings(name, scope))
         shared = (each.used.module for each in self.global_usings(scope) if isinstance(each.used, Import))
-        written = (*usings(scope.scope), *shared)
-        return frozenset(meaning for name in written for meaning in meanings(name, scope))
+        return frozenset((*own, *shared))  # A global using stands outside every namespace.
 
     def imported_types(self, written: str, where: Definition) -> list[Definition]:
         """Return the types that a using brings in. It names a whole namespace, so only those that its file mentions."""

@@ -32,6 +32,22 @@ class Reach(NamedTuple):
     sees_internals: bool = True
 
 
+class _Projects:
+    """Indexes the projects that references have led to so far."""
+
+    def __init__(self) -> None:
+        self.handed_on: dict[str, list[str]] = {}  # By path.
+        self.by_folder: dict[str, list[Assembly]] = {}  # By the folders whose files they may compile.
+        self.open: set[str] = set()
+
+    def add(self, assembly: Assembly) -> None:
+        self.handed_on[assembly.path] = [each.project for each in assembly.references if each.is_handed_on]
+        for folder in assembly.files.folders:
+            self.by_folder.setdefault(folder, []).append(assembly)
+        if assembly.is_open:
+            self.open.add(assembly.path)
+
+
 class Assemblies(BuildFiles):
     """Projects are evaluated only as questions lead to them, since a repository may have thousands."""
 
@@ -73,7 +89,7 @@ class Assemblies(BuildFiles):
             if source not in found:
                 paths[source] = FileSet()
                 paths[source].change([source.path], is_included=True)
-                found[source] = Assembly(source, source.path.rpartition("/")[2][:-3].lower(), paths[source])
+                found[source] = Assembly(source.path, source.path.rpartition("/")[2][:-3].lower(), paths[source])
             kind, _, written = last_name(site.expression).partition(" ")
             path = join(source.folder, written.strip().strip('"').replace("\\", "/"))
             if kind in ("include", "exclude"):
@@ -100,29 +116,50 @@ class Assemblies(BuildFiles):
         for owner in owners:
             if source.path in owner.files:
                 return Reach(Way.OWN, owner)
-        referenced = self.kept(self._referenced, owners)
-        # A file is most often compiled only where it lies, so its own owners are tried first.
-        near = [each for each in self.owners(source) if each in referenced]
-        providers = near or [each for each in referenced if source.path in each.files]
+        others = self.owners(source)
+        # A file is most often used where it lies, by a direct reference. Then no further project is evaluated.
+        direct = self.kept(self._direct_references, owners)
+        providers = [each for each in others if each.path in direct]
+        if not providers or len(providers) < len(others):
+            referenced = self.kept(self._referenced, owners)
+            providers = [each for each in others if each.path in referenced] or self._linking(source, referenced)
         if providers:
             return Reach(Way.REFERENCED, providers[0], any(self._befriends(each, owners) for each in providers))
-        if any(each.is_open for each in (*owners, *referenced)):
+        if self.kept(self._sees_open, owners):
             return Reach(Way.ASSUMED)
-        others = self.owners(source)
         return Reach(Way.UNREFERENCED, None, not others or any(self._befriends(each, owners) for each in others))
 
-    def _referenced(self, owners: Owners) -> dict[Assembly, None]:
-        found: dict[Assembly, None] = {}
-        for owner in owners:
-            waiting = [each.project for each in owner.references]
-            seen = set(waiting)
-            for project in waiting:
-                assembly = self._assembly(project)
-                found[assembly] = None
-                further = (each.project for each in assembly.references if each.is_handed_on and owner.is_transitive)
-                waiting += [each for each in dict.fromkeys(further) if each not in seen]
-                seen.update(waiting)
+    def _direct_references(self, owners: Owners) -> set[str]:
+        return {each.project for owner in owners for each in owner.references}
+
+    def _referenced(self, owners: Owners) -> set[str]:
+        """Return the paths of the projects that some assemblies see. All of those are evaluated by then."""
+        projects = self.kept(_Projects)
+        found = self._direct_references(tuple(each for each in owners if each.is_transitive))
+        newest = set(found)
+        while newest:
+            self._evaluate(newest)
+            newest = set().union(*map(projects.handed_on.__getitem__, newest)) - found
+            found |= newest
+        found |= self._direct_references(owners)
+        self._evaluate(found)
         return found
+
+    def _evaluate(self, paths: set[str]) -> None:
+        projects = self.kept(_Projects)
+        for source in filter(None, map(self.files.at, paths.difference(projects.handed_on))):
+            projects.add(self._assembly(source))
+
+    def _linking(self, source: ParsedFile, referenced: set[str]) -> list[Assembly]:
+        """Return the referenced assemblies that compile a file."""
+        by_folder = self.kept(_Projects).by_folder
+        near = {each for folder in upwards(source.folder.lower()) for each in by_folder.get(folder, ())}
+        found = (each for each in near if each.path in referenced and source.path in each.files)
+        return sorted(found, key=lambda each: each.path)
+
+    def _sees_open(self, owners: Owners) -> bool:
+        referenced = self.kept(self._referenced, owners)
+        return any(each.is_open for each in owners) or not referenced.isdisjoint(self.kept(_Projects).open)
 
     def _befriends(self, provider: Assembly, owners: Owners) -> bool:
         friends = self.kept(self._friends, provider)

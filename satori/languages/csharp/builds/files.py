@@ -14,19 +14,20 @@ IMPORTED = (".props", ".targets", ".projitems")
 
 
 class BuildFiles(ProjectModel):
-    def matching(self, written: str) -> list[ParsedFile]:
-        """Return the build files that a path or a glob names."""
-        if source := self.files.at(written):
-            return [source]
+    def matching(self, written: str) -> list[str]:
+        """Return the paths of the build files that a path or a glob names."""
+        if self.files.at(written):
+            return [written]
         suffix = posixpath.splitext(written)[1].lower()
         suffixes = (*PROJECTS, *IMPORTED) if is_glob(suffix) or not suffix else (suffix,)
         if not is_glob(written):
             return self.kept(self._by_lower_path, suffix).get(written.lower(), [])
-        return [each for suffix in suffixes for each in self.with_suffix(suffix) if matches(written, each.path)]
+        paths = (each.path for suffix in suffixes for each in self.with_suffix(suffix))
+        return [path for path in paths if matches(written, path)]
 
-    def projects_called(self, name: str) -> list[ParsedFile]:
+    def projects_called(self, name: str) -> list[str]:
         """Return the projects whose file has a name, which is given without its suffix."""
-        return [source for suffix in PROJECTS for source in self.files_called(name + suffix)]
+        return [path for suffix in PROJECTS for path in self.files.paths_called(name + suffix)]
 
     def with_suffix(self, suffix: str) -> list[ParsedFile]:
         return self.kept(self._with_suffix, suffix)
@@ -34,13 +35,15 @@ class BuildFiles(ProjectModel):
     def _with_suffix(self, suffix: str) -> list[ParsedFile]:
         return list(filter(None, map(self.files.at, self.files.paths_with_suffix(suffix))))
 
-    def _by_lower_path(self, suffix: str) -> dict[str, list[ParsedFile]]:
-        return {each.path.lower(): [each] for each in self.with_suffix(suffix)} if suffix else {}
+    def _by_lower_path(self, suffix: str) -> dict[str, list[str]]:
+        return {each.path.lower(): [each.path] for each in self.with_suffix(suffix)} if suffix else {}
 
     def exists(self, path: str) -> bool:
         """Tell whether the index has a file or a folder."""
-        files = self.files
-        return not path or bool(files.at(path) or path in files.folders_called(path.rpartition("/")[2]))
+        return not path or path in self.kept(self._paths_called, path.rpartition("/")[2])
+
+    def _paths_called(self, name: str) -> set[str]:
+        return {*self.files.paths_called(name), *self.files.folders_called(name)}
 
     def root_of(self, source: ParsedFile) -> Element | None:
         return self.kept(self._root_of, source)

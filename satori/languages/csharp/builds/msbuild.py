@@ -6,9 +6,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, SubElement
 
-from satori.graph.files import ParsedFile
 from satori.languages.csharp.builds.conditions import both, holds, negated
-from satori.languages.csharp.builds.files import BuildFiles
+from satori.languages.csharp.builds.inputs import Inputs
 from satori.languages.csharp.builds.paths import UNKNOWN, absolute, full_path, in_repository
 from satori.languages.csharp.builds.properties import Properties
 
@@ -48,27 +47,27 @@ class _Group(NamedTuple):
 
 
 class Evaluation:
-    def __init__(self, files: BuildFiles, source: ParsedFile, root: Element) -> None:
+    def __init__(self, files: Inputs, path: str, root: Element) -> None:
         self.files = files
-        self.properties = Properties(absolute(source.folder), files.exists)
+        self.properties = Properties(absolute(path.rpartition("/")[0]), files.exists)
         self.sdks = _sdks_of(root)
         self.is_incomplete = False  # It imports a file of the repository that could not be read.
         self.target_items: set[str] = set()  # The kinds of item that only running a target would add.
         self._groups: list[_Group] = []
-        self._read = {source}
+        self._read = {path}
         self._items: dict[str, list[Item]] = {}
         self._defaults: dict[str, dict[str, str]] = {}
 
         properties = self.properties
-        properties.enter("Project", source.path)
+        properties.enter("Project", path)
         properties["TargetFramework"] = properties["TargetFrameworks"] = ""
-        self._import_above("Directory.Build.props", source.path)
-        self._import_above("Directory.Packages.props", source.path)
+        self._import_above("Directory.Build.props", path)
+        self._import_above("Directory.Packages.props", path)
         if self.sdks:
-            self._start_sdk(source.path)
-        self._take(root, source.path, True)
+            self._start_sdk(path)
+        self._take(root, path, True)
         properties["AssemblyName"] = properties["AssemblyName"] or properties["MSBuildProjectName"]
-        self._import_above("Directory.Build.targets", source.path)
+        self._import_above("Directory.Build.targets", path)
         for group in sorted(self._groups, key=lambda group: group.element.tag == "ItemGroup"):
             self._take_items(group)
 
@@ -105,7 +104,8 @@ class Evaluation:
         """Take the children of a file's root, or of an element that only groups others."""
         properties = self.properties
         for element in parent:
-            properties.enter("ThisFile", path)
+            if properties["MSBuildThisFileFullPath"] != absolute(path):
+                properties.enter("ThisFile", path)
             if element.tag in ("ItemGroup", "ItemDefinitionGroup"):
                 self._groups.append(_Group(element, path, outer))
             elif element.tag == "Target":
@@ -162,17 +162,17 @@ class Evaluation:
     def _import(self, written: str, importer: str, outer: bool | None) -> None:
         for each in filter(None, map(str.strip, self.properties.expand(written).split(";"))):
             path = in_repository(full_path(absolute(importer.rpartition("/")[0]), each))
-            sources = [] if path is None else self.files.matching(path)
-            if not sources and "*" not in each and not _OF_TOOLS.search(written):
+            found = [] if path is None else self.files.matching(path)
+            if not found and "*" not in each and not _OF_TOOLS.search(written):
                 self.is_incomplete = True
-            for source in sources:
-                if source in self._read:
+            for imported in found:
+                if imported in self._read:
                     continue
-                self._read.add(source)
-                if (root := self.files.root_of(source)) is None:
+                self._read.add(imported)
+                if (root := self.files.root_of(imported)) is None:
                     self.is_incomplete = True
                 else:
-                    self._take(root, source.path, outer)
+                    self._take(root, imported, outer)
 
     # Items
 
@@ -180,6 +180,8 @@ class Evaluation:
         self.properties.enter("ThisFile", group.path)
         outer = both(group.holds, self._holds(group.element, group.path))
         for element in group.element if outer is not False else ():
+            if element.tag == "PackageVersion":  # It adds no reference, and each project may import hundreds.
+                continue
             own = both(outer, self._holds(element, group.path))
             if own is False:
                 continue

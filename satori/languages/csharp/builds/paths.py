@@ -31,9 +31,12 @@ def is_glob(path: str) -> bool:
 
 def matches(glob: str, path: str) -> bool:
     """Tell whether a path fits a glob, in which `**` stands for any number of folders."""
-    parts = path.lower().split("/")
+    glob, path = glob.lower(), path.lower()
+    if not path.startswith(_start_of(glob).rstrip("/")):
+        return False
+    parts = path.split("/")
     reached = {0}  # How many of the parts the glob so far may have taken.
-    for wanted in glob.lower().replace("[", "[[]").split("/"):
+    for wanted in glob.replace("[", "[[]").split("/"):
         if wanted == "**":
             reached = set(range(min(reached), len(parts) + 1))
         else:
@@ -43,10 +46,15 @@ def matches(glob: str, path: str) -> bool:
     return len(parts) in reached
 
 
+def _start_of(glob: str) -> str:
+    """Return what comes before the first wildcard."""
+    return glob.replace("?", "*").partition("*")[0]
+
+
 class _Glob(NamedTuple):
     order: int
     is_included: bool
-    start: str  # What comes before its first wildcard, in lower case. That rules out most paths at once.
+    start: str  # In lower case. It rules out most paths at once.
     glob: str
     excepted: list[str]
 
@@ -55,22 +63,31 @@ class FileSet:
     """The files that a run of inclusions and removals leaves. The last that names a file decides."""
 
     def __init__(self) -> None:
+        self.folders: set[str] = set()
         self._count = 0
         self._named: dict[str, tuple[int, bool]] = {}  # Old projects name thousands of files one by one.
         self._globs: list[_Glob] = []
+        self._found: set[str] = set()  # Matching is slow, and each question asks about the same files again.
 
     def change(self, paths: Iterable[str], is_included: bool, excepted: Iterable[str] = ()) -> None:
         self._count += 1
+        self._found.clear()
         excepted = list(excepted)
         for path in paths:
+            start = _start_of(path).lower()
+            if is_included:
+                self.folders.add(start.rpartition("/")[0])
             if is_glob(path):
-                start = path.replace("?", "*").partition("*")[0].lower()
                 self._globs.append(_Glob(self._count, is_included, start, path, excepted))
             elif not any(matches(each, path) for each in excepted):
                 self._named[path.lower()] = self._count, is_included
 
-    def __contains__(self, wanted: object) -> bool:
-        path = str(wanted).lower()
+    def __contains__(self, path: str) -> bool:
+        if path not in self._found and self._has(path.lower()):
+            self._found.add(path)
+        return path in self._found
+
+    def _has(self, path: str) -> bool:
         named_at, is_named = self._named.get(path, (0, False))
         for order, is_included, start, glob, excepted in reversed(self._globs):
             if order < named_at:

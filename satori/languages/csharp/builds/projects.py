@@ -7,6 +7,7 @@ from satori.graph.files import ParsedFile
 from satori.graph.resolving.project import join
 from satori.languages.csharp.builds.assembly import EVERYONE, Assembly, Reference, Using, friend_named
 from satori.languages.csharp.builds.files import BuildFiles, governed_by
+from satori.languages.csharp.builds.inputs import Answers, Inputs, still_hold
 from satori.languages.csharp.builds.msbuild import Evaluation, Item
 from satori.languages.csharp.builds.paths import UNKNOWN, FileSet, is_glob, matches
 
@@ -14,18 +15,31 @@ Metadata = dict[str, str]
 
 
 def read_project(files: BuildFiles, source: ParsedFile) -> Assembly:
-    """Read a project. A broken one is taken to compile its folder, and to see everything."""
-    root = files.root_of(source)
+    """Read a project, unless nothing that it rests on has changed since an earlier snapshot.
+
+    A broken one is taken to compile its folder, and to see everything.
+    """
+    earlier: tuple[Assembly, Answers] | None = source.lasting.get(Assembly)
+    if earlier and still_hold(earlier[1], files):
+        return earlier[0]
+    inputs = Inputs(files)
     # Nesting that is too deep to evaluate counts as broken too.
-    project = (
-        None if root is None else files.parse(source, lambda _: Evaluation(files, source, root), governed_by(source))
-    )
-    if project is None:
+    assembly = files.parse(source, lambda _: _evaluated(inputs, source.path), governed_by(source))
+    if assembly is None:
         folder = FileSet()
         folder.change([join(source.folder, "**")], is_included=True)
-        return Assembly(source, UNKNOWN, folder, friends={EVERYONE}, is_open=True)
+        return Assembly(source.path, UNKNOWN, folder, friends={EVERYONE}, is_open=True)
+    if not inputs.has_broken_file:  # Else each snapshot must meet that file, to warn of it.
+        source.lasting[Assembly] = assembly, inputs.answers
+    return assembly
+
+
+def _evaluated(files: Inputs, path: str) -> Assembly | None:
+    if (root := files.root_of(path)) is None:
+        return None
+    project = Evaluation(files, path, root)
     properties = project.properties
-    assembly = Assembly(source, properties["AssemblyName"].lower(), _compiled(project))
+    assembly = Assembly(path, properties["AssemblyName"].lower(), _compiled(project))
     assembly.usings = list(_usings(project))
     assembly.friends = set(_friends(project))
     assembly.is_transitive = bool(project.sdks) and properties["DisableTransitiveProjectReferences"].lower() != "true"
@@ -61,25 +75,25 @@ def _left(items: list[Item], names_in: Callable[[str], list[str]] = lambda name:
     return found
 
 
-def _references(files: BuildFiles, project: Evaluation) -> Iterator[Reference]:
+def _references(files: Inputs, project: Evaluation) -> Iterator[Reference]:
     listed = _left(project.items("ProjectReference"), lambda written: _projects_at(files, project, written))
     for path, metadata in listed:
         aliases = metadata.get("aliases") or "global"
         is_seen = metadata.get("referenceoutputassembly", "").lower() != "false" and "global" in aliases
-        if is_seen and (source := files.files.at(path)):
-            yield Reference(source, not _names_compile(metadata.get("privateassets", "")))
+        if is_seen:
+            yield Reference(path, not _names_compile(metadata.get("privateassets", "")))
     # A library or a package that has the name of one of the repository's projects is that project, built earlier.
     for kind in ("Reference", "PackageReference"):
         for name, _ in _left(project.items(kind)):
             stem = _file_name(name.partition(",")[0]).removesuffix(".dll")
-            yield from (Reference(source, kind == "PackageReference") for source in files.projects_called(stem))
+            yield from (Reference(path, kind == "PackageReference") for path in files.projects_called(stem))
 
 
-def _projects_at(files: BuildFiles, project: Evaluation, written: str) -> list[str]:
+def _projects_at(files: Inputs, project: Evaluation, written: str) -> list[str]:
     """Find a referenced project. If the path rests on a property that a solution or an SDK sets, its name is enough."""
     path = project.path_of(written)
     found = files.matching(path) if path else []
-    return [each.path for each in found or files.projects_called(posixpath.splitext(_file_name(written))[0])]
+    return found or files.projects_called(posixpath.splitext(_file_name(written))[0])
 
 
 def _has_gaps(project: Evaluation) -> bool:

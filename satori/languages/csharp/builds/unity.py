@@ -28,9 +28,10 @@ class _Folders:
     def __init__(self, files: BuildFiles, source: ParsedFile) -> None:
         self._files = files
         self._source = source
+        self.folders = {source.folder.lower(), *(each.folder.lower() for each in files.with_suffix(JOINING))}
 
-    def __contains__(self, path: object) -> bool:
-        return definition_above(self._files, str(path).rpartition("/")[0]) is self._source
+    def __contains__(self, path: str) -> bool:
+        return definition_above(self._files, path.rpartition("/")[0]) is self._source
 
 
 def definition_above(files: BuildFiles, folder: str) -> ParsedFile | None:
@@ -41,13 +42,13 @@ def definition_above(files: BuildFiles, folder: str) -> ParsedFile | None:
 def read_definition(files: BuildFiles, source: ParsedFile) -> Assembly:
     written = files.kept(_written, files, source)
     if written is None:
-        return Assembly(source, UNKNOWN, _Folders(files, source), friends={EVERYONE}, is_open=True)
+        return Assembly(source.path, UNKNOWN, _Folders(files, source), friends={EVERYONE}, is_open=True)
     known = files.kept(_by_reference, files)
-    references = [Reference(known[each]) for each in written.references if each in known]
+    references = [Reference(known[each].path) for each in written.references if each in known]
     # An id that is not found is a package's, unless the files that give the repository's ids are not indexed.
     has_ids = any(each.startswith("GUID:") for each in written.references)
     is_open = has_ids and files.files.at(f"{source.path}.meta") is None
-    return Assembly(source, written.name.lower(), _Folders(files, source), references, is_open=is_open)
+    return Assembly(source.path, written.name.lower(), _Folders(files, source), references, is_open=is_open)
 
 
 def _by_folder(files: BuildFiles) -> dict[str, ParsedFile | None]:
