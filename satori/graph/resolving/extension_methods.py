@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from satori.extract.uses import Use
 from satori.graph.files import Definition, Site
 from satori.graph.resolving import calls, overloads
 from satori.graph.resolving.engine import Engine
@@ -19,7 +20,7 @@ class Ranked(NamedTuple):
 def ranked(
     engine: Engine, methods: list[Definition], receiver: Values, type_arguments: tuple[Values, ...], site: Site
 ) -> Ranked:
-    """Bind and rank the methods that take a receiver, and have parameters for a call's arguments."""
+    """Bind and rank the methods that take a receiver, and have parameters for the arguments if they are called."""
     fits: dict[Function, int] = {}
     for method in methods:
         extended = extended_type(engine, method)
@@ -28,7 +29,7 @@ def ranked(
         if fit != overloads.NEVER:
             calls.unify(engine, extended, receiver, known)
             fits[Function(method, EXTENDED, tuple(known.items()))] = fit
-    found = overloads.taking(list(fits), site)
+    found = list(fits) if site.kind == Use.PASS else overloads.taking(list(fits), site)
     best = max((fits[function] for function in found), default=overloads.NEVER)
     closest = [function for function in found if fits[function] == best]
     return Ranked(closest, [function for function in found if fits[function] != best], best)

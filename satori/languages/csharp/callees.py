@@ -21,6 +21,7 @@ from satori.graph.resolving.values import (
     Value,
     Values,
     given,
+    is_known,
     substitute,
     union,
 )
@@ -34,6 +35,9 @@ from satori.languages.csharp.terms import CONDITIONAL, CONSTRUCTOR
 def chosen(engine: Engine, extensions: Extensions, site: Site) -> Values:
     """Return what a reference means. A call's overloads are chosen here, and a construction's in `constructed`."""
     values = calls.named(engine, site)
+    if site.kind == Use.PASS and not is_known(values):
+        # It may as well read a library's property, so an extension counts only if its receiver is sure.
+        return next((tuple(found) for found, marks in extensions.methods(site) if found and not marks), values)
     if site.kind != Use.CALL:
         return values
     methods = _applicable(engine, values, site)

@@ -52,6 +52,11 @@ class Directives:
         if "global" in words:
             reader.refer(Use.EXTENDED, written, used, arguments=[form], key=GLOBAL_USING)
 
+    def on_extern_alias(self, node: Node) -> None:
+        """Bind the alias to an unknown value, so that calls through it stay possible."""
+        if name := node.child_by_field_name("name"):
+            self.reader.bind(self.text(name), Binding(None, self.reader.scope.start, 0, spaces=TYPE | VALUE))
+
     def _dotted_name(self, node: Node) -> str:
         return "".join(self.text(node).split())
 

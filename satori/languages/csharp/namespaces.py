@@ -8,6 +8,7 @@ from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.project import upwards
 from satori.graph.resolving.values import Type, Values
 from satori.languages.csharp.project import CSharpProject, GlobalUsing, full_name, namespace_of
+from satori.languages.csharp.terms import usings
 
 
 class Namespaces:
@@ -39,7 +40,8 @@ class Namespaces:
         """Find a type that no project file lets a place see."""
         while where is not None and self.project.has_type(name):
             if where.scope.kind == MODULE:
-                namespaces = self.project.used_namespaces(where).union(_opened_by(where))
+                aliased = (used.partition("::")[2] for used in usings(where.scope) if "::" in used)  # `extern alias`
+                namespaces = self.project.used_namespaces(where).union(_opened_by(where), aliased)
                 if found := self.project.guessed_type_in(namespaces, name, where.source):
                     return found
             where = where.parent

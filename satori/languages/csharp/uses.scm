@@ -1,5 +1,6 @@
 [(namespace_declaration) (file_scoped_namespace_declaration)] @use.namespace
 (using_directive) @use.using
+(extern_alias_directive) @use.extern_alias
 (ignored_directive) @use.directive
 (global_attribute) @use.global_attribute
 [
