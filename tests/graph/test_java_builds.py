@@ -36,7 +36,7 @@ BUILDS = {
     "project(':new-clock').projectDir = file('far/new')",
     "g/build.gradle": "project(':shared') { dependencies { implementation project(path: ':old') } }",
     "g/bridge/build.gradle": "dependencies {\n implementation project(':old')\n api project(':new-clock')\n}",
-    "g/transitive/build.gradle": "dependencies {\n // api project(':old')\n implementation project(':bridge')\n}",
+    "g/transitive/build.gradle": "dependencies {\r // api project(':old')\r api(\r project(':bridge')\r)\r}",
     "g/kts/build.gradle.kts": 'dependencies {\n testImplementation(project(":old"))\n api(projects.newClock)\n}',
 }  # fmt: skip
 MEANT = {

@@ -35,6 +35,7 @@ from satori.languages.java.evaluation import EVALUATORS
 from satori.languages.java.heirs import fulfils_through_heir
 from satori.languages.java.imports import Imports, outside
 from satori.languages.java.lombok import generated
+from satori.languages.java.lombok.extensions import extension_targets
 from satori.languages.java.platform import listed_methods, platform_types
 from satori.languages.java.project import JavaProject, is_compact
 from satori.languages.java.terms import ARRAY, PRIVATE, STATIC
@@ -160,6 +161,8 @@ class JavaPolicy(Policy):
             if components:
                 return Resolution(tuple(Target(component.vertex, Confidence.LIKELY) for component in components))
         resolution = targets.resolve(self.engine, site)
+        if not resolution.targets:
+            return resolution._replace(targets=extension_targets(self.engine, site))
         if sum(not target.implied for target in resolution.targets) < 2:
             return resolution
         possible = (Target(each.vertex, Confidence.POSSIBLE, implied=each.implied) for each in resolution.targets)

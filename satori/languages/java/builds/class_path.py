@@ -25,7 +25,8 @@ def first_on_class_path(project: ProjectModel, sources: Sequence[ParsedFile], us
         return len(order) if is_hidden else position, is_hidden, -shared_parts(source.path, user.path)
 
     ranks = list(map(rank, sources))
-    return [source for source, own in zip(sources, ranks, strict=True) if own == min(ranks)]
+    first = min(ranks, default=None)
+    return [source for source, own in zip(sources, ranks, strict=True) if own == first]
 
 
 def _module_of(project: ProjectModel, folder: str) -> str:

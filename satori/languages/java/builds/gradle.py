@@ -9,13 +9,13 @@ from satori.languages.java.builds.dependencies import Dependency
 SETTINGS = ("settings.gradle", "settings.gradle.kts")
 BUILDS = ("build.gradle", "build.gradle.kts")
 
-_COMMENT = re.compile(r"""("(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')|//[^\n]*+|/\*.*?(?:\*/|\Z)""", re.DOTALL)
+_COMMENT = re.compile(r"""("(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')|//[^\r\n]*+|/\*.*?(?:\*/|\Z)""", re.DOTALL)
 _PROJECT = r"""project\(\s*+(?:path\s*+[:=]\s*+)?["']([\w:.-]++)["']"""
 _INCLUDE = re.compile(r"""\binclude\b[\s(]*+((?:["'][\w:.-]++["'][\s,]*+)++)""")
 _MOVED = re.compile(_PROJECT + r"""\)\.projectDir\s*+=[^"'\n]*+["'](?:\$\{?\w++\}?/)?([^"'\n]++)""")
 _TOKEN = re.compile(
     rf"""(?P<block>(?:\b(?:sub|all)projects|{_PROJECT}\s*+\))\s*+)?\{{ | \}}
-    | \b(?P<configuration>\w++)["']?[ \t(]++(?:testFixtures\()?(?:{_PROJECT}|projects\.([\w.]++))""",
+    | \b(?P<configuration>\w++)["']?(?:[ \t]|\(\s*+)++(?:testFixtures\()?(?:{_PROJECT}|projects\.([\w.]++))""",
     re.VERBOSE,
 )
 

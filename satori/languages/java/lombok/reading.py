@@ -16,7 +16,9 @@ _BY_PACKAGE = {
         *("Getter", "Setter", "With", "Data", "Value", "Builder", "Singular", "NonNull", "CustomLog", "val"),
         *("NoArgsConstructor", "RequiredArgsConstructor", "AllArgsConstructor", "ToString", "EqualsAndHashCode"),
     },
-    "lombok.experimental": {"Accessors", "SuperBuilder", "FieldDefaults", "NonFinal", "Tolerate", "Wither"},
+    "lombok.experimental": {
+        *("Accessors", "SuperBuilder", "FieldDefaults", "NonFinal", "Tolerate", "Wither", "ExtensionMethod"),
+    },
     **{
         f"lombok.extern.{package}": set(_LOGS)
         for package in ("slf4j", "java", "log4j", "apachecommons", "jbosslog", "flogger")
@@ -102,5 +104,5 @@ class LombokReading:
         is_named = argument.type == "element_value_pair"
         value = argument.children[-1] if is_named else argument
         listed = parts_of(value) if value.type == "element_value_array_initializer" else [value]
-        values = [text(each).strip('"').rpartition(".")[2] for each in listed]
+        values = [text(each).removesuffix(".class").strip('"').rpartition(".")[2] for each in listed]
         return text(argument.children[0]) if is_named else "value", values
