@@ -99,6 +99,8 @@ class Expressions:
         angle = tokens.opening_angle(opening - 1) if before == ">" and tokens.is_cpp else 0
         if angle and tokens.words[angle - 1] in CASTS:
             return InstanceOf(tokens.type(angle + 1)[0]), angle - 1
+        if before == "auto":  # It makes a copy.
+            return self.value(opening + 1, closing - 1, depth + 1), opening - 1
         if before in PRIMITIVES:
             return InstanceOf(tokens.type(opening - 1)[0]), opening - 1
         if angle or tokens.is_name(opening - 1):

@@ -83,7 +83,20 @@ class Linker:
             is_private = is_external and other.scope.flags & STATIC and other.source is not function.source
             if not is_private and self._lookup.class_of(other) is holder:
                 found.append(other)
-        return found
+        return self._in_same_module(function, found) if len(found) > 1 else found
+
+    def _in_same_module(self, function: Definition, namesakes: list[Definition]) -> list[Definition]:
+        """Keep a C++ module's function apart from those of other modules, unless only they have a body for it."""
+        project = self._project
+        home = project.kept(project.module_of, function.source)
+        if not home:
+            return namesakes
+        own = []
+        for other in namesakes:
+            module = project.kept(project.module_of, other.source)
+            if module == home or (not module and project.sees(other.source, function.source)):
+                own.append(other)
+        return own if any(not other.scope.flags & PROTOTYPE for other in own) else namesakes
 
     def _candidates(self, function: Definition, holder: Definition | None) -> list[Vertex]:
         name, flags = function.scope.name, function.scope.flags

@@ -68,8 +68,11 @@ class CProject(ProjectModel):
     # Search paths
 
     def import_names(self, source: ParsedFile) -> Iterable[str]:
-        declared = (site.expression for site in source.sites(INTERFACE))
-        return posixpath.basename(source.path), *(each.module for each in declared if type(each) is Import)
+        return posixpath.basename(source.path), *_declared_modules(source)
+
+    def module_of(self, source: ParsedFile) -> str:
+        """Return the C++ module whose interface or partition a file is, or the empty string."""
+        return next((name.partition(":")[0] for name in _declared_modules(source)), "")
 
     def headers(self, include: Site) -> list[ParsedFile]:
         """Return the file that an `#include` names, or several if they are equally likely."""
@@ -200,6 +203,11 @@ class CProject(ProjectModel):
 
     def sites_named(self, key: str, kind: Use) -> list[Site]:
         return [site for site in self.files.sites_named(key, kind) if site.source.family == "c"]
+
+
+def _declared_modules(source: ParsedFile) -> list[str]:
+    declared = (site.expression for site in source.sites(INTERFACE))
+    return [each.module for each in declared if type(each) is Import]
 
 
 def odds_at(source: ParsedFile, at: int, given: Site | None = None) -> int:

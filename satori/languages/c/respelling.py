@@ -31,15 +31,20 @@ _FOR_GRAMMAR = (
     *_FOR_BOTH,
     _Respelling(b"enum", re.compile(rb"enum\b[\w ]*+(: *+\w++ [\w ]++)(?=\s*+\{)")),  # It takes one word as a base.
     _Respelling(b"...;", re.compile(rb"friend [\w:]++(\.\.\.)(?=;)")),
+    _Respelling(b"template for", re.compile(rb"(template)(?= for\b)")),
+    _Respelling(b"consteval", re.compile(rb"if ++(!? *+consteval)(?=\s*+\{)"), b"(1)"),
+    _Respelling(b"^^", re.compile(rb"(\^\^)")),  # A reflection.
+    _Respelling(b"[:", re.compile(rb"(\[:(?!:)[^][\n]*:\])"), b"T"),  # A splice.
     *(
         _Respelling(
-            word + b"(",  # A contract.
+            word + space + b"(",  # A contract.
             re.compile(
-                rb"\)(?:\s*+(?:const|noexcept|override|final|->\s*+[\w:<>*&]++))*+\s*+((?:(?:pre|post)%b\s*+)++)"
+                rb"\)(?:\s*+(?:const|noexcept|override|final|->\s*+[\w:<>*&]++))*+\s*+((?:(?:pre|post) ?%b\s*+)++)"
                 % _PARENTHESES
             ),
         )
         for word in (b"pre", b"post")
+        for space in (b"", b" ")
     ),
 )
 _FOR_TOKENS = (
