@@ -179,6 +179,9 @@ class Variables:
             source = self.expressions.value(node.child_by_field_name("right"))
             for position, name in enumerate(children(node.children[0])[:2]):
                 self._declare(name, RangeVariable(source, position), node.end_byte)
+        elif node.children[1].type == "=":
+            for name in children(node.children[0]):
+                self.calls.reassign(name, None)
 
     def on_type_switch(self, node: Node) -> None:
         """Bind the variable anew in each case. It has the case's type if that names just one."""

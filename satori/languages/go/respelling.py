@@ -9,9 +9,11 @@ _METHOD_GENERICS = re.compile(rb"^(func[ \t]*+\([^()\n]*+\)[ \t]*+\w++)(\[(?:[^]
 _GENERIC = re.compile(rb"(?:^|,)\s*+(\w++)")
 _BRACKETED = re.compile(rb"\[[^][]*+\]|\([^()]*+\)|\{[^{}]*+\}")
 # From Go 1.26 on `new` takes a value too. Under another name, the grammar reads that as any other call.
+# Neither a type nor the parameters of a method that is called `new` must follow.
 _NEW_OF_VALUE = re.compile(
-    rb"""((?:[=(,:]\s*+|\breturn\ |\{\ *+)n)e(?=w\(
-    (?!\s*+(?:(?:chan|func|struct|interface)\b|(?:[*\[]|map\[)[^(){}]*+\)|[^\W\d][\w.]*+(?:\[[^()]*\])?\s*+\))))""",
+    rb"""\b(?<![.])(?<!func\ )(?<!\)\ )(n)e(?=w\(
+    (?!\s*+(?:(?:chan|func|struct|interface)\b|(?:[*\[]|map\[)[^(){}]*+\)|[^\W\d][\w.]*+(?:\[[^()]*\])?\s*+\)
+    |\)|\w++(?:,|\ ++(?:[\w.\[]|\*\w)))))""",
     re.VERBOSE,
 )
 

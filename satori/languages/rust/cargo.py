@@ -38,6 +38,7 @@ class Cargo:
     def __init__(self, files: FileIndex, manifests: list[Manifest]) -> None:
         self._files = files
         self._manifests = {manifest.folder: manifest for manifest in manifests}
+        self._by_package = {manifest.package: manifest for manifest in reversed(manifests)}
 
     def around(self, folder: str) -> list[Manifest]:
         """Return the manifests in a folder and above it, nearest first."""
@@ -87,7 +88,7 @@ class Cargo:
         """Find a dependency that has no path in the repository, where it may be patched in or vendored."""
         if path := _text(_table(root.patches, package), "path"):
             return self._manifests.get(join(root.folder, path))
-        return next((manifest for manifest in self._manifests.values() if manifest.package == package), None)
+        return self._by_package.get(package)
 
     def _root(self, manifest: Manifest) -> ParsedFile | None:
         return self._files.at(manifest.library_path)
