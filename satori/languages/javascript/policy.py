@@ -117,7 +117,7 @@ class JavaScriptPolicy(Policy):
         if isinstance(owner, Super):
             return members.find_member(self.engine, owner, STATIC + name, space) if found is None else found
         if found and space == CALLEE and not any(map(signatures.is_only_declared, found)):
-            return writes.with_writes(self.engine, owner, name, found, is_property=bool(owner.of.scope.flags & OBJECT))
+            return signatures.with_replacements(self.engine, owner, name, found)
         return found
 
     def missing_member(self, owner: Owner, name: str, space: int) -> Values:

@@ -112,7 +112,8 @@ class JavaScriptProject(ProjectModel):
         if importer.path.endswith((".mts", ".mjs", ".cts", ".cjs")):
             return "import" if importer.path[-3] == "m" else "require"
         if config.strategy is not Strategy.NODE16:
-            return "require" if config.module == "commonjs" else "import"
+            reads_maps = config.honours("resolvePackageJsonExports") or config.honours("resolvePackageJsonImports")
+            return "require" if config.module == "commonjs" and reads_maps else "import"
         manifest = self._packages.manifest(self._packages.home(importer.folder))
         return "import" if manifest.get("type") == "module" else "require"
 

@@ -2,10 +2,21 @@
 
 from satori.extract.uses import VALUE, Use
 from satori.graph.files import Definition, Site
-from satori.graph.resolving import calls, overloads
+from satori.graph.resolving import calls, overloads, writes
 from satori.graph.resolving.engine import Engine
-from satori.graph.resolving.values import Foreign, Function, Generic, Instance, Type, Value, Values, given, union
-from satori.languages.javascript.terms import CALLED, CONSTRUCTED, SIGNATURE, facts_of
+from satori.graph.resolving.values import (
+    GUESSED,
+    Foreign,
+    Function,
+    Generic,
+    Instance,
+    Type,
+    Value,
+    Values,
+    given,
+    union,
+)
+from satori.languages.javascript.terms import CALLED, CONSTRUCTED, OBJECT, SIGNATURE, facts_of
 
 # Function types whose first type argument is that of their props.
 _COMPONENT_TYPES = frozenset(("FC", "VFC", "FunctionComponent", "FunctionalComponent", "ComponentType"))
@@ -18,6 +29,19 @@ def overloads_of(function: Definition) -> list[Definition]:
 def is_only_declared(value: Value) -> bool:
     """Tell whether a value is a function without a body, which stands for whatever is assigned to it."""
     return isinstance(value, Function) and bool(value.of.scope.flags & SIGNATURE)
+
+
+def with_replacements(engine: Engine, owner: Instance | Type, name: str, callees: Values) -> Values:
+    """Add to the callees of a member what other places assign to it.
+
+    In typed code a method's declaration stands for what replaces it, so one patch adds no edge to each of its callers.
+    It only puts their edges in doubt.
+    """
+    found = writes.with_writes(engine, owner, name, callees, is_property=bool(owner.of.scope.flags & OBJECT))
+    if found is callees or GUESSED not in found or owner.of.source.language == "javascript":
+        return found
+    is_declared = any(isinstance(each, Function) and each.of.vertex.name == name for each in callees)
+    return union((callees, (GUESSED,))) if is_declared else found
 
 
 def fitting(function: Function, site: Site) -> list[Function]:

@@ -64,7 +64,9 @@ class Spellings:
                 keys += rules.fixed.get(key, ())
             for renaming in rules.renamings:
                 keys += _renamed(renaming, own if renaming.is_last else source.folder.split("/"))
-        return list(dict.fromkeys((*keys, *self._exported_as(own[0]))))
+        for key in (own[0], module_key(source.folder)) if own[0] == "index" else own[:1]:
+            keys += self._exported_as(key)
+        return list(dict.fromkeys(keys))
 
     def _exported_as(self, key: str) -> Iterator[str]:
         """Yield the names under which other modules export a whole module. Importing such a name imports it."""
