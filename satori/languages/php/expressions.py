@@ -21,7 +21,7 @@ from satori.extract.expressions import (
 )
 from satori.extract.reader import Reader
 from satori.languages.php.phpdoc import A_SCALAR, AN_ARRAY, any_of, array_of, shape_of
-from satori.languages.php.terms import CLASS_STRING, At, Callback, ClassOf, Entry, Service, absolute, named
+from satori.languages.php.terms import CLASS_STRING, OWN_TYPES, At, Callback, ClassOf, Entry, Service, absolute, named
 
 NAMES = frozenset(("name", "qualified_name", "relative_name", "relative_scope"))
 STRINGS = frozenset(("string", "encapsed_string"))
@@ -91,13 +91,16 @@ class Expressions:
 
     def type(self, name: Node) -> Expression:
         text = self.reader.text(name)
-        return SELF_TYPE if text == "static" else named(text)
+        if text.lower() in OWN_TYPES:
+            return SELF_TYPE if text.lower() == "static" else text.lower()
+        return named(text)
 
     def owner(self, node: Node) -> Expression:
         """Return what stands before `::`."""
         if node.type not in NAMES:
             return ClassOf(self.value(node))
-        return SUPER if self.reader.text(node) == "parent" else TypeNamed(self.type(node))
+        written = self.type(node)
+        return SUPER if written == "parent" else TypeNamed(written)
 
     def callee(self, call: Node) -> tuple[Node, Expression] | None:
         """Return the name in a call, and what that names. A computed name gives None."""

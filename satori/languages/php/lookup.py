@@ -21,7 +21,7 @@ from satori.graph.resolving.values import (
     union,
 )
 from satori.languages.php.project import PhpProject, namespace_at, nearest
-from satori.languages.php.terms import CLOSURE, TRAIT
+from satori.languages.php.terms import CLOSURE, OWN_TYPES, TRAIT
 
 _MAX_LATER_BINDINGS = 12
 
@@ -61,7 +61,7 @@ class Names:
 
     def _local_type(self, name: str, where: Definition) -> Values | None:
         """Return what a keyword, a template or a type alias means."""
-        if name in ("self", "static", "parent") and (own := class_around(where)):
+        if name in OWN_TYPES and (own := class_around(where)):
             if name == "parent":
                 return self.engine.evaluate(own.scope.extra.parent, own, own.scope.start, TYPE)
             return (Type(own, own_generics(own), name == "static" or bool(own.scope.flags & TRAIT)),)
@@ -72,7 +72,7 @@ class Names:
             if (alias := names.bound(self.engine, scope, name, names.ANYWHERE, TYPE)) is not None:
                 return alias
             scope = scope.parent
-        return NOT_KNOWN if name in ("self", "static", "parent") else None
+        return NOT_KNOWN if name in OWN_TYPES else None
 
     def _stretch(self, source: ParsedFile, at: int) -> int:
         """Return the start of the namespace around a position. A name means the same in all of that."""

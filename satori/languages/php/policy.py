@@ -46,12 +46,12 @@ from satori.languages.php.terms import (
     PRIVATE,
     SCALAR,
     SHAPE,
+    SPELLED,
     SPELLING,
     TRAIT,
 )
 
 _WITHOUT_MEMBERS = (SCALAR, ARRAY, CLASS_STRING)
-_SPELLED = (Use.CALL, Use.NEW, Use.PASS, Use.BASE, Use.IMPORT)
 
 
 class PhpPolicy(Policy):
@@ -275,7 +275,7 @@ class PhpPolicy(Policy):
     def _spellings(self, name: str) -> list[str]:
         """Return a name in each case in which some file writes it. Only a file with another spelling is opened."""
         files = self.engine.files
-        usual = set(files.uses_named(name, *_SPELLED)[0].tolist())
+        usual = set(files.uses_named(name, *SPELLED)[0].tolist())
         holding, rows = (each.tolist() for each in files.uses_named(SPELLING + name.lower(), Use.EXTENDED))
         counts = Counter(holding)
         others = ((file, row) for file, row in zip(holding, rows, strict=True) if counts[file] > (file in usual))

@@ -23,7 +23,7 @@ from satori.languages.php.expressions import (
 from satori.languages.php.functions import Functions
 from satori.languages.php.namespaces import Namespaces
 from satori.languages.php.phpdoc import A_SCALAR
-from satori.languages.php.terms import INVOKE, SERVICE, SPELLING, TRAIT, ClassOf, absolute
+from satori.languages.php.terms import INVOKE, OWN_TYPES, SERVICE, SPELLED, SPELLING, TRAIT, ClassOf, absolute
 from satori.languages.php.variables import Narrowing, Variables
 
 # The position at which these functions take a callback, which a string may name. The last are WordPress's.
@@ -36,7 +36,6 @@ _TAKES_CALLBACK = {
 _BINDS_SERVICE = frozenset(("singleton", "bind", "scoped", "instance", "singletonIf", "bindIf"))
 _TAKES_SERVICE = frozenset(("app", "make", "resolve"))
 _FUNCTION_NAME = re.compile(r"([\w\\]++)(?:::(\w++))?")
-_SPELLED = (Use.CALL, Use.NEW, Use.PASS, Use.BASE, Use.IMPORT)
 
 
 class PhpReader(Reader):
@@ -59,7 +58,7 @@ class PhpReader(Reader):
 
     def finish(self) -> None:
         """Record how the file spells each name, since PHP ignores the case by which references are found."""
-        for name in dict.fromkeys(name for name, kind, _, _ in self.rows if kind in _SPELLED):
+        for name in dict.fromkeys(name for name, kind, _, _ in self.rows if kind in SPELLED):
             if name != name.lower():
                 self.rows.append((SPELLING + name.lower(), Use.EXTENDED, 0, (0, 0, name)))
 
@@ -127,7 +126,7 @@ class Calls:
     def _pass_string(self, node: Node) -> None:
         """Record `'f'` or `'A::f'` as a callback."""
         if found := _FUNCTION_NAME.fullmatch(self.expressions.string(node)):
-            meant = found[1] if found[1] in ("self", "static") else absolute(found[1])
+            meant = found[1] if found[1] in OWN_TYPES else absolute(found[1])
             callee = Member(TypeNamed(meant), found[2]) if found[2] else meant
             name = last_name(callee)
             at = node.end_byte - 1 - len(name.encode())
@@ -142,12 +141,12 @@ class Calls:
         if name.type not in NAMES:
             return
         made = self.expressions.type(name)
-        key = self._class_called(self.reader.text(name))
+        key = self._class_called(self.reader.text(name).lower())
         self.reader.refer(Use.NEW, last_part(name), made, node.end_byte, self._arguments(node, ""), key)
 
     def _class_called(self, word: str) -> str:
         """Return the name of the class that `self`, `static` or `parent` stands for, and nothing for any other."""
-        if word not in ("self", "static", "parent"):
+        if word not in OWN_TYPES:
             return ""
         scope = self.reader.scope
         while scope.kind != CLASS and scope.parent >= 0:

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from satori.extract.expressions import OWN_TAGS, Expression, ExpressionWith, Import, Member, Node
-from satori.extract.uses import OWN_FLAGS, Terms
+from satori.extract.uses import OWN_FLAGS, Terms, Use
 
 # Flags of a scope.
 ABSTRACT = OWN_FLAGS  # It is a method with no body.
@@ -27,6 +27,7 @@ ARRAY = "array"
 SHAPE = "{"  # An array whose keys follow in the name, with commas between them. It has an argument for each.
 CLASS_STRING = "class-string"  # Its argument is an instance of the class.
 
+OWN_TYPES = ("self", "static", "parent")
 CONSTRUCTOR = "__construct"
 INVOKE = "__invoke"
 FACADE_ACCESSOR = "getFacadeAccessor"
@@ -37,6 +38,8 @@ ASSIGNED = "="  # A class binds this and a property's name to what its methods a
 DOCUMENTED = "@"  # A class binds this and a name to the result of an `@method`.
 SPELLING = "~"  # With a name in lower case, it keys a row that says how one file spells that name.
 SERVICE = "&"  # With a key of Laravel's container, it keys a row that says what is bound to that.
+
+SPELLED = (Use.CALL, Use.NEW, Use.PASS, Use.BASE, Use.IMPORT)  # The references whose spellings are recorded.
 
 
 class Parameter(Node, tag=OWN_TAGS, frozen=True):
