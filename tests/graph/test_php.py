@@ -15,6 +15,7 @@ def test_an_edit_of_composer_json_changes_the_next_answer(host, repository):
         write(root, {"composer.json": json.dumps({"autoload": {"psr-4": {"Acme\\": folder}}})})
         edges = edges_of(client, "run.php", "callees")
         assert list(map(spell, edges)) == [f"run.php:2 - -> {folder}/Clock.php::Clock.now exact"]
+    write(root, {"b/composer.json": '{"autoload": {"classmap": ["."]}}'})
     for broken in ("{", '{"autoload": {"psr-4": {"Acme\\\\": 1}}}', '{"autoload": "a"}'):
         write(root, {"composer.json": broken, "run.php": "<?php\nAcme\\Clock::now();\nAcme\\Clock::never();\n"})
         reply = client.call("call_graph", symbol="run.php", direction="callees")

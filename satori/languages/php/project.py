@@ -70,17 +70,23 @@ class PhpProject(ProjectModel):
         paths = [each.source.path for each in namesakes]
         own = [folder for folder in upwards(user.folder) if self.files.at(join(folder, _MANIFEST))]
         for folder in own:
-            for autoload in self.kept(self._autoloads, folder):
-                yield from _loaded(autoload, folder, qualified, paths)
+            yield from self._loaded_from(folder, 2, qualified, paths)
         # Another package is a dependency, whose `autoload-dev` does not count.
         others = (source.folder for source in self.files_called(_MANIFEST) if source.folder not in own)
-        loading = ((folder, each) for folder in others for each in self.kept(self._autoloads, folder)[:1])
-        yield [path for folder, each in loading for found in _loaded(each, folder, qualified, paths) for path in found]
+        yield [path for folder in others for found in self._loaded_from(folder, 1, qualified, paths) for path in found]
 
-    def _autoloads(self, folder: str) -> list[Autoload]:
+    def _loaded_from(self, folder: str, sections: int, qualified: str, paths: list[str]) -> Iterator[list[str]]:
+        """Try the first sections of a folder's manifest. One that is broken might load any of the files."""
+        autoloads = self.kept(self._autoloads, folder)
+        if autoloads is None:
+            yield paths
+        for autoload in (autoloads or [])[:sections]:
+            yield from _loaded(autoload, folder, qualified, paths)
+
+    def _autoloads(self, folder: str) -> list[Autoload] | None:
         manifest = self.files.at(join(folder, _MANIFEST))
         governed = Governed("php", folder and f"{folder}/")
-        return (self.parse(manifest, _read_manifest, governed) if manifest else None) or []
+        return self.parse(manifest, _read_manifest, governed) if manifest else []
 
 
 def nearest(namesakes: list[Vertex], user: ParsedFile) -> list[Vertex]:
