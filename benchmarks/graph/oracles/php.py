@@ -21,6 +21,7 @@ SUBJECTS = [
     Subject("twig", "php", "debsrc", "php-twig/bookworm", "3.5.1-1+deb12u3"),
     Subject("composer", "php", "debsrc", "composer/bookworm", "2.5.5-1+deb12u5"),
     Subject("laravel", "php", "debsrc", "php-laravel-framework/bookworm", "8.83.26+dfsg-2"),
+    Subject("monolog", "php", "debsrc", "php-monolog/bookworm", "2.9.1-1"),
     Subject("doctrine", "php", "debsrc", "doctrine/bookworm", "2.14.1+dfsg-1", held_out=True),
 ]
 PACKAGES = (

@@ -12,7 +12,17 @@ from satori.languages.php.comments import Comments
 from satori.languages.php.expressions import NAMES, Expressions, last_part, parts_of
 from satori.languages.php.functions import declare_template, declared_type, with_doc
 from satori.languages.php.phpdoc import tags, typed
-from satori.languages.php.terms import ASSIGNED, DOCUMENTED, ENUM, TRAIT, ClassFacts, TraitMethod, absolute, named
+from satori.languages.php.terms import (
+    ABSTRACT,
+    ASSIGNED,
+    DOCUMENTED,
+    ENUM,
+    TRAIT,
+    ClassFacts,
+    TraitMethod,
+    absolute,
+    named,
+)
 
 _FLAGS = {"trait_declaration": TRAIT, "enum_declaration": ENUM}
 _METHOD = re.compile(r"(?:static\s++(?=\S++\s++[^(\s]))?(?:(.*?)\s++)??(?!callable|Closure)(\w++)(?:<[^()]*>)?\s*+\(")
@@ -35,6 +45,8 @@ class Classes:
         name = node.child_by_field_name("name")
         comment = self.comments.before(node)
         self.reader.open(node, CLASS, name).flags = _FLAGS.get(node.type, 0)
+        if any(part.type == "abstract_modifier" for part in node.children):
+            self.reader.scope.flags |= ABSTRACT
         self._read_head(node, comment)
 
     def on_anonymous_class(self, node: Node) -> None:

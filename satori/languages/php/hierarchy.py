@@ -95,7 +95,7 @@ def methods_named(engine: Engine, name: str) -> list[Definition]:
 
 
 def member_below(engine: Engine, of: Definition, name: str, space: int, is_self: bool) -> Values:
-    """Guess a member that a type lacks from its heirs. Unless `$this` is asked, they must all have the same one."""
+    """Guess a member that a type lacks from its heirs. Unless `$this` is asked, only one may be in real use."""
     if of.scope.flags & TRAIT:
         users = all_heirs(engine, of)
         found = union(member_of(engine, user, name, space) for user in users)
@@ -104,9 +104,17 @@ def member_below(engine: Engine, of: Definition, name: str, space: int, is_self:
     below = [each for each in named if each.parent and members.is_subtype(engine, each.parent, of)]
     replacing = {each for each in below for above in overridden(engine, each) if getattr(above, "of", None) in below}
     roots = [each for each in below if each not in replacing and each.parent]
+    if len(roots) > 1 and not is_self:
+        roots = [each for each in roots if _is_instantiable(each)]
     if not roots or (len(roots) > 1 and not is_self):
         return ()
     return union(((GUESSED,), *((Function(each, Instance(each.parent)),) for each in roots if each.parent)))
+
+
+def _is_instantiable(method: Definition) -> bool:
+    """Tell whether production code can have an instance of a method's very class."""
+    holder = method.parent
+    return holder is not None and not (holder.scope.flags | method.scope.flags) & ABSTRACT and not method.vertex.is_test
 
 
 def overrides(engine: Engine, method: Vertex, target: Target) -> bool:

@@ -14,7 +14,7 @@ from satori.extract.expressions import OWN_TAGS, Expression, ExpressionWith, Imp
 from satori.extract.uses import OWN_FLAGS, Terms, Use
 
 # Flags of a scope.
-ABSTRACT = OWN_FLAGS  # It is a method with no body.
+ABSTRACT = OWN_FLAGS  # It is an abstract class, or a method with no body.
 PRIVATE = OWN_FLAGS << 1
 CLOSURE = OWN_FLAGS << 2  # It sees the variables around it.
 TRAIT = OWN_FLAGS << 3

@@ -24,6 +24,7 @@
 (match_conditional_expression) @use.block
 [(while_statement) (do_statement) (for_statement)] @use.loop
 (foreach_statement) @use.foreach
+(global_declaration) @use.global
 (catch_clause) @use.catch
 [(assignment_expression) (reference_assignment_expression)] @use.assignment
 (augmented_assignment_expression operator: "??=") @use.fallback

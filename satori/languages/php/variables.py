@@ -38,6 +38,11 @@ class Variables:
         """Read `$a ??= $b`, after which the variable may still have its earlier value."""
         self._assign(node.children[0], self.expressions.value(node.children[-1]), node.end_byte, replaces=False)
 
+    def on_global(self, node: Node) -> None:
+        """Let the file's own variable be anything, since the function may set it."""
+        for variable in parts_of(node):
+            self.reader.bind(self.reader.text(variable), Binding(None, node.start_byte, 0, 0, True, spaces=VALUE), 0)
+
     def on_loop(self, node: Node) -> None:
         self._loops.append(node)
 
