@@ -9,34 +9,35 @@
   left: [(constant) @name (scope_resolution name: (_) @name) (left_assignment_list (constant) @name)]) @constant
 (operator_assignment left: [(constant) @name (scope_resolution name: (_) @name)] "||=") @constant
 
-(call
-  !receiver
+; These match calls with no receiver. Naming `call` or `argument_list` would double the time that compiling takes.
+(_
+  .
   method: (identifier) @_macro
-  arguments: (argument_list (simple_symbol) @name)
+  arguments: (_ (simple_symbol) @name)
   (#any-of? @_macro
     "attr" "attr_reader" "attr_writer" "attr_accessor"
     "cattr_reader" "cattr_writer" "cattr_accessor" "mattr_reader" "mattr_writer" "mattr_accessor"
     "class_attribute")) @field
-(call
-  !receiver
+(_
+  .
   method: (identifier) @_macro
-  arguments: (argument_list . (simple_symbol) @name)
+  arguments: (_ . (simple_symbol) @name)
   (#any-of? @_macro "alias_method" "define_method" "define_singleton_method")) @method
-(call
-  !receiver
+(_
+  .
   method: (identifier) @_macro
-  arguments: (argument_list . (simple_symbol) @name)
+  arguments: (_ . (simple_symbol) @name)
   (#any-of? @_macro "belongs_to" "has_one" "has_many" "has_and_belongs_to_many")) @field
-(call
-  !receiver
+(_
+  .
   method: (identifier) @_macro
-  arguments: (argument_list . (simple_symbol) @name . [(lambda) (call block: (_)) (parenthesized_statements)] .)
+  arguments: (_ . (simple_symbol) @name . [(lambda) (_ block: (_)) (parenthesized_statements)] .)
   (#eq? @_macro "scope")) @field
-(call
-  !receiver
+(_
+  .
   method: (identifier) @_macro
-  arguments: (argument_list (simple_symbol) @name @field)
+  arguments: (_ (simple_symbol) @name @field)
   (#any-of? @_macro "delegate" "def_delegator" "def_delegators" "def_instance_delegator" "def_instance_delegators"))
 
 ; A Sorbet signature stands between a method and its comment.
-(call . method: (identifier) @_macro . block: (_) (#eq? @_macro "sig")) @attribute
+(_ . method: (identifier) @_macro . block: (_) (#eq? @_macro "sig")) @attribute

@@ -12,8 +12,6 @@ from satori.languages.ruby.reading.place import literal_name, options_of
 from satori.languages.ruby.reading.reader import RubyReader
 from satori.languages.ruby.routes.reader import RailsRoutes
 
-# Finding a parent starts from the root, so an unbounded climb is quadratic on generated code.
-_MAX_CLIMB = 16
 _MAX_OPTIONS = 8
 
 # The kind of a constant, by the call that makes its value.
@@ -37,12 +35,11 @@ def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     if node.type == "simple_symbol":
         return _made_by_macro(definition)
     if node.type in ("method", "singleton_method", "alias"):
-        if _enclosing_namespace(node):
-            definition.kind = "method"
-        definition.owner = _owner(node, node.child_by_field_name("object"))
+        definition.owner = _dotted(node.child_by_field_name("object"))
     elif node.type != "call":
-        if (path := name.parent) is not None and path.type == "scope_resolution":
-            definition.owner = _owner(node, path.child_by_field_name("scope"))
+        path = node.child_by_field_name("name") or node.child_by_field_name("left")
+        if path is not None and path.type == "scope_resolution":
+            definition.owner = _dotted(path.child_by_field_name("scope"))
         if definition.kind == "constant":
             definition.kind = _kind_of(node.child_by_field_name("right"))
     if node.type in ("method", "singleton_method", "class", "module"):
@@ -72,20 +69,20 @@ def _made_by_macro(definition: DefinitionMatch) -> DefinitionMatch | None:
     return definition
 
 
-def _owner(node: Node, receiver: Node | None) -> str:
-    """Name a definition's owner. Inside `class A`, `def A.b` is `def self.b`, and `A::B` is `B`."""
-    owner = _dotted(receiver)
-    return "" if not owner or owner.rpartition(".")[2] == _enclosing_namespace(node) else owner
-
-
-def _enclosing_namespace(node: Node) -> str:
-    for _ in range(_MAX_CLIMB):
-        if (parent := node.parent) is None:
-            break
-        node = parent
+def _in_namespaces(definitions: list[DefinitionMatch]) -> list[DefinitionMatch]:
+    """Make methods of the functions in a module. Inside `class A`, `def A.b` is `def self.b`, and `A::B` is `B`."""
+    around: list[tuple[int, str]] = []  # The end and the name of each class or module that is open.
+    for definition in definitions:
+        node = definition.node
+        while around and around[-1][0] <= node.start_byte:
+            around.pop()
+        if around and definition.kind == "function" and node.type in ("method", "alias"):
+            definition.kind = "method"
+        if around and definition.owner.rpartition(".")[2] == around[-1][1]:
+            definition.owner = ""
         if node.type in ("class", "module"):
-            return _dotted(node.child_by_field_name("name")).rpartition(".")[2]
-    return ""
+            around.append((node.end_byte, definition.name))
+    return definitions
 
 
 def _dotted(path: Node | None) -> str:
@@ -112,6 +109,7 @@ RULES = Rules(
     block_comments=False,
     respell=respell,
     refine=_refine,
+    combine=_in_namespaces,
     blocks=BlockRules("ruby/blocks.scm", holds_tests("ruby")),
     closing_word=b"end",
     routes=(RailsRoutes,),
