@@ -103,6 +103,13 @@ def test_an_edit_of_the_autoload_paths_changes_the_imports(client, root):
     assert imported() == {"app/models/application_record.rb"}
 
 
+def test_a_script_is_in_sight_once_it_is_required(client, root):
+    write(root, {"bin/chores.rb": "def sweep = 1\n", "bin/day.rb": "def work = sweep\n"})
+    assert callees(client, "bin/day.rb::work") == {("sweep", "possible")}
+    write(root, {"bin/week.rb": "require_relative 'chores'\nrequire_relative 'day'\n"})
+    assert callees(client, "bin/day.rb::work") == {("sweep", "likely")}
+
+
 def test_cycles_cost_only_their_own_edges(client):
     assert {("Hen", "exact"), ("Echo.sound", "exact")} <= callees(client, "Echo.run")
 

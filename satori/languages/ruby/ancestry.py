@@ -138,7 +138,7 @@ def _chain(engine: Engine, side: Side) -> tuple[Side, ...]:
             continue  # A concern hands on what it includes.
         else:
             added = chain(engine, Side(link.path, INSTANCE if side.kind == INSTANCE else LENT))
-        if how == "prepend" and side.kind == INSTANCE:
+        if link.written.is_first and (how == "extend" or side.kind == INSTANCE):
             before[:0] = [each for each in added if each not in before]
         else:
             after[:0] = [each for each in added if each not in after and each not in above]

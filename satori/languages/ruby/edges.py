@@ -10,27 +10,39 @@ from satori.graph.edges import Confidence
 from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.targets import Target
-from satori.graph.resolving.values import GUESSED, NOT_KNOWN, UNKNOWN, Function, Instance, Type, Values, vertex_of
-from satori.languages.ruby import ancestry, constants, methods
+from satori.graph.resolving.values import (
+    GUESSED,
+    NOT_KNOWN,
+    UNKNOWN,
+    Foreign,
+    Function,
+    Instance,
+    Type,
+    Values,
+    vertex_of,
+)
+from satori.languages.ruby import ancestry, constants, loading, methods
 from satori.languages.ruby.ancestry import Side
 from satori.languages.ruby.inflections import folded
-from satori.languages.ruby.terms import INSTANCE, SIDES, SINGLETON, Autoloaded, BlockSelf
+from satori.languages.ruby.terms import CORE_CLASSES, INSTANCE, OBJECT, SIDES, SINGLETON, Autoloaded, BlockSelf
 from satori.source.filetypes import stem_of
 
 
-def _nearness(engine: Engine, of: Definition, site: Site) -> tuple[bool, bool, int]:
+def _nearness(engine: Engine, of: Definition, site: Site) -> tuple[bool, bool, bool, int]:
     """Rank one of several definitions of a name.
 
-    Other applications, and other files of tests, are seldom loaded with a file. Tests define one class again and again.
+    Other applications, scripts and tests are seldom loaded with a file. Tests define one class again and again.
     """
     home_of = constants.project_of(engine).home_of
     is_test, is_own = of.vertex.is_test, of.source is site.source
     recency = of.scope.start if is_test and is_own and of.scope.start <= site.at else 0
-    return home_of(of.source.folder) == home_of(site.source.folder), is_own or not is_test, recency
+    is_at_home = home_of(of.source.folder) == home_of(site.source.folder)
+    return loading.is_loaded(engine, of.source, site.source), is_at_home, is_own or not is_test, recency
 
 
 def nearest(engine: Engine, values: Values, site: Site) -> Values:
     """Keep, of the definitions that one class has of a method, those that are likely to be loaded at a site."""
+    values = loading.in_sight(engine, values, site.source)
     functions = [value for value in values if isinstance(value, Function)]
     hidden = {each for each in functions if _is_far_fetched(engine, each, site, values)} if GUESSED in values else set()
     if len(functions) > 1:
@@ -45,9 +57,7 @@ def nearest(engine: Engine, values: Values, site: Site) -> Values:
 
 
 def _is_far_fetched(engine: Engine, method: Function, site: Site, values: Values) -> bool:
-    """Rule out a guess that leads into tests or a script, or to an instance where its class would answer as well."""
-    if method.of.source is not site.source and not method.of.source.path.endswith(".rb"):
-        return True
+    """Rule out a guess that leads into tests, or to an instance where its class would answer as well."""
     if method.of.vertex.is_test and not Vertex(site.source, site.owner).is_test:
         return True
     if UNKNOWN not in values or not isinstance(method.receiver, Instance) or method.receiver.exact:
@@ -62,6 +72,16 @@ def _symbols_of(engine: Engine, path: constants.Path, site: Site) -> list[Vertex
     if len(bodies) > 1:
         bodies.sort(key=lambda body: _nearness(engine, body, site), reverse=True)
     return [body.vertex for body in bodies]
+
+
+def classes_in_sight(engine: Engine, values: Values, site: Site) -> Values:
+    """Take a class as unknown if only scripts or tests that a site does not load open it, as they may a library's."""
+
+    def is_seen(made: Type) -> bool:
+        bodies = constants.bodies(engine, constants.path_of(engine, made.of))
+        return any(loading.is_in_sight(engine, body, site.source) for body in bodies)
+
+    return tuple(UNKNOWN if isinstance(each, Type) and not is_seen(each) else each for each in values)
 
 
 def constructed(engine: Engine, made: Type, site: Site) -> list[Target]:
@@ -116,6 +136,8 @@ def could_be(engine: Engine, site: Site, symbol: Vertex) -> bool:
     side = side_of_symbol(engine, symbol)
     if side is None or not isinstance(side.path, str) or ancestry.is_module(engine, side.path):
         return True
+    if side.path in CORE_CLASSES:  # A file that is loaded in a way that cannot be seen may add it.
+        return side.path == OBJECT or any(isinstance(each, Foreign) for each in owners)
     return any(isinstance(each, Instance | Type) and _may_answer(engine, each, side) for each in owners)
 
 

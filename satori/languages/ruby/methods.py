@@ -16,6 +16,7 @@ from satori.graph.resolving.values import (
     Type,
     Value,
     Values,
+    is_known,
     substitute,
     union,
 )
@@ -103,6 +104,15 @@ def method_of(engine: Engine, owner: Value, name: str) -> Values:
     return _missing(engine, owner, side, name)
 
 
+def made_by_own_new(engine: Engine, owner: Type) -> Values:
+    """Return what a class's `self.new` gives, if it has one. Where that is not known, it is mostly an instance."""
+    own = substitute(inherited(engine, side_of_value(engine, owner), "new"), {}, owner)
+    if not own:
+        return ()
+    made = calls.returned_by_any(engine, own)
+    return made if is_known(made) else (GUESSED, *engine.policy.instance(owner))
+
+
 def _missing(engine: Engine, owner: Instance | Type, side: Side, name: str) -> Values:
     """Find a method that no ancestor in the repository defines."""
     if is_defined(engine, name) and (found := _of_every(engine, side.kind == INSTANCE, name)):
@@ -153,11 +163,23 @@ def at_top_level(engine: Engine, name: str, where: Definition) -> Values:
     if own := names.bound(engine, module, name, names.ANYWHERE, CALLEE):
         return own
     elsewhere = engine.kept(_top_level_methods, engine, name)
+    if elsewhere and _has_library_superclass(engine, where):
+        elsewhere = ()
     return _of_every(engine, True, name) or _guessed(elsewhere)
 
 
+def _has_library_superclass(engine: Engine, where: Definition) -> bool:
+    """Tell whether `self` inherits methods that cannot be seen. Tests do, and still lean on the top level's."""
+    if where.vertex.is_test:
+        return False
+    sides = ancestry.chain(engine, Side(constants.path_of(engine, constants.holder_of(where)), SINGLETON))
+    return any(
+        each.kind == SINGLETON and each.path != OBJECT and not constants.bodies(engine, each.path) for each in sides
+    )
+
+
 def _top_level_methods(engine: Engine, name: str) -> tuple[Function, ...]:
-    """Leave out the methods of scripts and Rake's files, which nothing requires."""
+    """Leave out the methods of executables and Rake's files, which nothing requires."""
     symbols = (each for each in engine.kept(engine.files.symbols_named, name) if each.source.path.endswith(".rb"))
     methods = (each.definition for each in symbols if each.kind == "function")
     return tuple(Function(each) for each in methods if each and constants.holder_of(each).parent is None)

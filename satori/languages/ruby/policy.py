@@ -134,7 +134,7 @@ class RubyPolicy(Policy):
     def callees(self, site: Site) -> Values:
         engine, callee = self.engine, site.expression
         if site.kind == Use.NEW:
-            made = engine.evaluate(callee, site.where, site.at, VALUE)
+            made = edges.classes_in_sight(engine, engine.evaluate(callee, site.where, site.at, VALUE), site)
             return union(methods.method_of(engine, each, "new") for each in made)
         if type(callee) is Member and callee.owner == SUPER:
             return edges.nearest(engine, methods.after(engine, site.where, callee.name), site)
@@ -152,6 +152,8 @@ class RubyPolicy(Policy):
     def call(self, callee: Value, site: Site) -> Values:
         if isinstance(callee, Foreign):
             return self.foreign_result(callee, site)
+        if isinstance(callee, Type) and (made := methods.made_by_own_new(self.engine, callee)):
+            return made
         name = last_name(site.expression)
         if name in rails.ENQUEUES:
             return NOT_KNOWN

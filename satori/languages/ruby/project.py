@@ -25,8 +25,9 @@ _JOINED = re.compile(r"""['"],\s*['"]""")
 class RubyProject(ProjectModel):
     def find_module(self, written: str, importer: ParsedFile) -> Values:
         path = written if written.endswith((".rb", ".rake")) else f"{written}.rb"
-        if path.startswith("."):
-            source = self.files.at(join(importer.folder, path))
+        if path.startswith((".", "/")):  # The reader spells `Rails.root` as a slash.
+            start = importer.folder if path.startswith(".") else self.home_of(importer.folder)
+            source = self.files.at(join(start, path.lstrip("/")))
             return (Module(source.module),) if source else ()
         named = self.files.paths_called(posixpath.basename(path))
         fitting = [each for each in named if f"/{each}".endswith(f"/{path}") and each != importer.path]
@@ -46,8 +47,17 @@ class RubyProject(ProjectModel):
         return self.kept(self._home_of, folder)
 
     def _home_of(self, folder: str) -> str:
-        is_home = self._gemspecs(folder) or self.files.at(join(folder, "config/application.rb"))
+        is_home = self._gemspecs(folder) or self.is_application(folder)
         return folder if is_home or not folder else self.home_of(folder.rpartition("/")[0])
+
+    def is_application(self, folder: str) -> bool:
+        return self.files.at(join(folder, "config/application.rb")) is not None
+
+    def is_declared_library(self, folder: str) -> bool:
+        """Tell whether a gemspec or an application's configuration says that code is loaded from a folder."""
+        home = self.home_of(folder)
+        declared = self.kept(self._require_paths, home) | self.kept(self._added_roots, home)
+        return not declared.isdisjoint(upwards(folder))
 
     def _gemspecs(self, folder: str) -> list[ParsedFile]:
         paths = (path for path in self.files.paths_in(folder) if path.endswith(".gemspec"))

@@ -5,8 +5,8 @@ import re
 from satori.graph.files import ParsedFile
 from satori.graph.resolving.project import join, upwards
 from satori.graph.runners import Command, Holds, ProjectFiles, Run, as_argument, relative, text_of
+from satori.languages.ruby.terms import TEST_FILE
 
-_TEST_NAME = re.compile(r"(?:_(?:spec|test)|(?:^|/)(?:spec|test)_(?!helper)[^/]*)\.rb$")
 _MINITEST = re.compile(r"(?i)minitest|maxitest|test[/-]unit")
 _SHARED = re.compile(r"(?:RSpec\.)?shared_")
 
@@ -17,7 +17,7 @@ class RubyRunner:
 
     def holds(self, file: ParsedFile) -> Holds:
         has_tests = file.has_blocks or any(symbol.name.startswith("test_") for symbol in file.symbols)
-        if _TEST_NAME.search(file.path) and (has_tests or file.path.endswith(("_spec.rb", "_test.rb"))):
+        if TEST_FILE.search(file.path) and (has_tests or file.path.endswith(("_spec.rb", "_test.rb"))):
             return Holds.TESTS
         return Holds.SHARED_TESTS if has_tests else Holds.NO_TESTS
 
@@ -29,7 +29,7 @@ class RubyRunner:
         if self._is_for_rspec(file, cwd):
             argv = ("bin/rspec",) if project.has(cwd, "bin/rspec") else (*bundler, "rspec")
             # Shared examples run in the groups that include them by their title, which no edge shows.
-            only_shares = not _TEST_NAME.search(file.path) and _SHARED.search(text_of(file))
+            only_shares = not TEST_FILE.search(file.path) and _SHARED.search(text_of(file))
             return Run(Command(cwd, argv), [] if only_shares else [target])
         if project.has(cwd, "bin/rails"):
             return Run(Command(cwd, ("bin/rails", "test")), [target])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -22,6 +23,7 @@ BLOCK = OWN_FLAGS << 2  # It sees the variables around it.
 ON_SINGLETON = OWN_FLAGS << 3
 ON_LENT = OWN_FLAGS << 4
 EXAMPLE = OWN_FLAGS << 5  # A test. No other test sees the instance variables that it sets.
+REFINES = OWN_FLAGS << 6  # It adds to a class only for the files that say `using`.
 FLAGS_OF_SIDE = {INSTANCE: 0, SINGLETON: ON_SINGLETON, LENT: ON_LENT}
 
 SUPERCLASS = "<"  # Beside `include`, `prepend` and `extend`, the way in which a base is named.
@@ -34,7 +36,9 @@ ARRAY, HASH, PROC, RELATION = "Array", "Hash", "Proc", "ActiveRecord::Relation"
 CORE_CLASSES = frozenset((
     "Array", "Hash", "String", "Symbol", "Integer", "Float", "Regexp", "Range", "Proc", "Time", "File", "Dir", "IO",
     "Class", "Module", "Object", "Kernel", "Struct", "Thread", "StandardError", "ArgumentError", "RuntimeError",
+    "Numeric", "NilClass", "TrueClass", "FalseClass", "Exception",
 ))  # fmt: skip
+TEST_FILE = re.compile(r"(?:_(?:spec|test)|(?:^|/)(?:spec|test)_(?!helper)[^/]*)\.rb$")
 EXAMPLE_GROUP = "#describe"  # The superclass of a `describe` block, in RSpec and in Minitest.
 
 
@@ -45,6 +49,7 @@ class Base(Node, tag=OWN_TAGS, frozen=True):
     module: Operand
     at: int
     is_lent: bool = False  # It extends whatever includes the module.
+    is_first: bool = False  # It comes before the class's own methods.
 
 
 class BlockSelf(Node, tag=OWN_TAGS + 1, frozen=True):

@@ -28,6 +28,7 @@ from satori.languages.ruby.terms import (
     IS_MODULE,
     LENT,
     PROC,
+    REFINES,
     SUPERCLASS,
     Base,
     BlockParameter,
@@ -73,6 +74,8 @@ def read_block(reader: RubyReader, call: Call, block: Node) -> Expression:
         if not call.has_receiver and place.holder:
             if name in ("included", "prepended", "class_methods"):
                 return _lent(reader, block, LENT if name == "class_methods" else INSTANCE)
+            if name == "refine" and call.arguments and (subject := constant_written(reader.text(call.arguments[0]))):
+                return _reopened(reader, block, subject, REFINES)
             if name == "define_singleton_method":
                 return _run_later(reader, call, block, place.class_side)
             if _ON_INSTANCE.fullmatch(name) or _EXAMPLE.fullmatch(name):
@@ -166,9 +169,10 @@ def _lent(reader: RubyReader, block: Node, side: str) -> Expression:
     return None
 
 
-def _reopened(reader: RubyReader, block: Node, subject: Expression) -> Expression:
+def _reopened(reader: RubyReader, block: Node, subject: Expression, flags: int = 0) -> Expression:
     outer = reader.place
     definitions.open_extension(reader, block, subject)
+    reader.scope.flags |= flags
     _contents(reader, block, 0)
     definitions.leave(reader, outer)
     return None

@@ -18,7 +18,7 @@ from satori.extract.expressions import (
     NamedArgument,
 )
 from satori.extract.uses import CLASS, Use
-from satori.languages.ruby.reading import blocks, macros, variables
+from satori.languages.ruby.reading import blocks, macros, mixins, variables
 from satori.languages.ruby.reading.place import Call, field, literal_name, name_start
 from satori.languages.ruby.terms import BLOCK_RESULT, IS_MODULE, Autoloaded, BlockParameter, is_constant_path
 
@@ -39,6 +39,8 @@ _OWN_FOLDER = re.compile(
     r"""|(?:File\.expand_path\(|File\.join\()?(?:"#\{)?(?:__dir__|File\.dirname\(__FILE__\))"""
     r"""(?:}|\s*[+,]\s*['"])/?([^'"#]+)['"]\)?"""
 )
+_RAILS_ROOT = re.compile(r"""(?:Rails\.root\.join\(['"]|"#\{Rails\.root}/)([^#()]+)['"](?:\)(?:\.to_s)?)?""")
+_NEXT_PART = re.compile(r"""['"],\s*['"]""")
 
 
 def _call(reader: RubyReader, node: Node) -> Expression:
@@ -152,7 +154,7 @@ def _raise(reader: RubyReader, call: Call, node: Node) -> Expression:
 def _send(reader: RubyReader, call: Call, node: Node) -> Expression:
     """Read a call that names a method in its first argument."""
     name = literal_name(call.arguments[0]) if call.arguments else ""
-    if name in macros.MIXING:
+    if name in mixins.MIXING:
         call.name, call.arguments = name, call.arguments[1:]
         return _mix(reader, call, node)
     arguments = _arguments(reader, call)
@@ -168,7 +170,7 @@ def _send(reader: RubyReader, call: Call, node: Node) -> Expression:
 
 def _mix(reader: RubyReader, call: Call, node: Node) -> Expression:
     modules = _arguments(reader, call)
-    macros.mix(reader, call, node, modules)
+    mixins.mix(reader, call, node, modules)
     reader.refer(Use.CALL, call.name_node, Member(call.receiver, call.name), arguments=modules)
     return call.end
 
@@ -215,6 +217,8 @@ def _require(reader: RubyReader, call: Call, node: Node) -> Expression:
         path = f"./{path}"
     elif not path and (near := _OWN_FOLDER.fullmatch(reader.text(written))):
         path = f"./{'../' if near[2] == '__FILE__' else ''}{near[1] or near[3]}"
+    elif not path and (within := _RAILS_ROOT.fullmatch(reader.text(written))):
+        path = f"/{_NEXT_PART.sub('/', within[1])}"
     if path:
         reader.refer(Use.IMPORT, written, Import(path), key=path.rpartition("/")[2].partition(".")[0] or path)
     elif call.name == "autoload" and written.type == "simple_symbol":  # ActiveSupport derives the path.
@@ -227,7 +231,7 @@ _SPECIAL: dict[str, Callable[[RubyReader, Call, Node], Expression]] = {
     **dict.fromkeys(("lambda", "proc"), _lambda),
     **dict.fromkeys(("raise", "fail"), _raise),
     **dict.fromkeys((*_SENDS, *_HANDS_ON), _send),
-    **dict.fromkeys(macros.MIXING, _mix),
+    **dict.fromkeys(mixins.MIXING, _mix),
     **dict.fromkeys(("push", "unshift", "append"), _push),
     **dict.fromkeys(("require", "require_relative", "require_dependency", "load", "autoload"), _require),
     "call": _call_block,

@@ -17,6 +17,7 @@ from satori.languages.ruby.terms import (
     FLAGS_OF_SIDE,
     INSTANCE,
     IS_MODULE,
+    LENT,
     SINGLETON,
     SUPERCLASS,
     Aliased,
@@ -32,10 +33,11 @@ if TYPE_CHECKING:
 _HOOKS = ("included", "prepended")
 
 
-def add_base(reader: RubyReader, how: str, node: Node, module: Expression, is_lent: bool = False) -> None:
-    """Record a superclass or a mixin of the holder."""
+def add_base(reader: RubyReader, how: str, node: Node, module: Expression, side: str = INSTANCE) -> None:
+    """Record a superclass of the holder, or a mixin of one of its sides."""
     name = node.child_by_field_name("name") or node
-    reader.scopes[reader.place.holder].bases.append(Base(how, module, name.start_byte, is_lent))
+    base = Base(how if side == INSTANCE else "extend", module, name.start_byte, side == LENT, how == "prepend")
+    reader.scopes[reader.place.holder].bases.append(base)
     if is_constant_path(module):
         reader.refer(Use.BASE, name, module)
 
@@ -98,6 +100,7 @@ def _singleton_class(reader: RubyReader, node: Node) -> Expression:
         reader.place.side = SINGLETON
         reader.value(node.child_by_field_name("body"))
         leave(reader, outer)
+        variables.give_own_methods(reader, owner, node.end_byte)
     return None
 
 
@@ -111,6 +114,7 @@ def _singleton_method(reader: RubyReader, node: Node) -> Expression:
     reader.scope.end = reader.block_end = node.end_byte
     _method(reader, node, SINGLETON)
     leave(reader, outer)
+    variables.give_own_methods(reader, owner, node.end_byte)
     return None
 
 

@@ -68,6 +68,7 @@ def _splat(reader: RubyReader, node: Node) -> Expression:
 
 def _element_reference(reader: RubyReader, node: Node) -> Expression:
     owner, *indexes = map(reader.value, node.named_children)
+    variables.call_index(reader, node, owner, "[]")
     return None if owner is None else owner if Builtin("Range") in indexes else Item(owner)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from satori.extract.expressions import (
@@ -22,24 +22,18 @@ from satori.languages.ruby.inflections import camelize, singularize
 from satori.languages.ruby.reading import definitions
 from satori.languages.ruby.reading.place import Call, literal_name, name_start, options_of
 from satori.languages.ruby.terms import (
-    EXAMPLE_GROUP,
     INSTANCE,
-    LENT,
-    OBJECT,
     RELATION,
     SINGLETON,
     Aliased,
     Record,
     constant_written,
-    is_constant_path,
 )
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
     from satori.languages.ruby.reading.reader import RubyReader
-
-MIXING = ("include", "prepend", "extend")
 
 _INSTANCE = InstanceOf(SELF_TYPE)
 _CALLBACK = re.compile(
@@ -56,10 +50,16 @@ def expand(reader: RubyReader, call: Call) -> None:
         for argument in call.arguments[-1:] if call.name == "set_callback" else call.arguments:
             _callback(reader, argument)
     if call.arguments and call.arguments[-1].type == "pair" and reader.place.holder:
-        options = options_of(call.arguments)
-        for key in _CONDITIONS:
-            if key in options and (key != "with" or call.name == "rescue_from"):
-                _callback(reader, options[key])
+        _conditions(reader, call.name, call.arguments)
+
+
+def _conditions(reader: RubyReader, macro: str, arguments: list[Node]) -> None:
+    """Read the options that name a method. Each check of `validates` may have its own."""
+    for key, value in options_of(arguments).items():
+        if key in _CONDITIONS and (key != "with" or macro == "rescue_from"):
+            _callback(reader, value)
+        elif value.type == "hash" and macro == "validates":
+            _conditions(reader, "", value.named_children)
 
 
 def _callback(reader: RubyReader, node: Node) -> None:
@@ -68,45 +68,6 @@ def _callback(reader: RubyReader, node: Node) -> None:
             _callback(reader, child)
     elif node.type in ("simple_symbol", "bare_symbol") and (name := literal_name(node)):
         reader.record(Use.PASS, name_start(node), Member(_INSTANCE, name))
-
-
-def mix(reader: RubyReader, call: Call, node: Node, modules: list[Expression]) -> None:
-    """Record what `include`, `prepend` or `extend` mixes in, if the class that it is called on is known."""
-    place = reader.place
-    written = [(each, module) for each, module in zip(call.arguments, modules, strict=False) if module is not None]
-    subject, how = call.receiver, call.name
-    if not call.has_receiver and place.is_body and place.holder:
-        side = place.class_side if how == "extend" else place.side
-    elif place.includer and subject == place.includer:
-        side = LENT if how == "extend" else INSTANCE
-    elif not call.has_receiver and not place.is_body:  # It counts for the classes that call this method.
-        for argument, module in written:
-            if is_constant_path(module):
-                reader.refer(Use.BASE, argument.child_by_field_name("name") or argument, module)
-        return
-    else:
-        if not call.has_receiver and place.is_body and how == "include":
-            subject = OBJECT
-        elif subject == "config" and b"RSpec.configure" in reader.source:
-            subject = EXAMPLE_GROUP
-        if is_constant_path(subject) or subject == EXAMPLE_GROUP:
-            _mix_from_outside(reader, how, node, subject, written)
-        return
-    for argument, module in reversed(written):  # The first that is listed is searched first.
-        definitions.add_base(reader, "extend" if side else how, argument, module, side == LENT)
-
-
-def _mix_from_outside(
-    reader: RubyReader, how: str, node: Node, subject: Expression, written: Sequence[tuple[Node, Expression]]
-) -> None:
-    outer = reader.place
-    definitions.open_extension(reader, node, subject)
-    if subject == EXAMPLE_GROUP:
-        reader.extend(node, subject)
-    for argument, module in reversed(written):
-        if is_constant_path(module):
-            definitions.add_base(reader, how, argument, module)
-    definitions.leave(reader, outer)
 
 
 def own_arguments(method: Scope) -> list[Expression]:
@@ -207,6 +168,21 @@ def _scope(reader: RubyReader, call: Call) -> None:
         reader.generate(node, name, reader.place.class_side)[1].returns = Builtin(RELATION, (_INSTANCE,))
 
 
+def _enum(reader: RubyReader, call: Call) -> None:
+    """Define the scope that each value gives, for `enum :state, values` and for `enum state: values`."""
+    options = options_of(call.arguments)
+    if not call.arguments or not reader.place.holder or any(key.endswith(("prefix", "suffix")) for key in options):
+        return
+    is_named_first = call.arguments[0].type != "pair"
+    listed = next(iter(call.arguments[1:] if is_named_first else options.values()), None)
+    if listed is None:
+        return
+    for value in call.arguments[1:] if listed.type == "pair" else listed.named_children:
+        node = value.child_by_field_name("key") or value
+        if name := literal_name(node):
+            reader.generate(node, name, reader.place.class_side)[1].returns = Builtin(RELATION, (_INSTANCE,))
+
+
 _MACROS: dict[str, Callable[[RubyReader, Call], None]] = {
     **dict.fromkeys(("attr", "class_attribute"), _attributes),
     **{f"{kind}attr_{use}": _attributes for kind in ("", "c", "m") for use in ("reader", "writer", "accessor")},
@@ -216,4 +192,5 @@ _MACROS: dict[str, Callable[[RubyReader, Call], None]] = {
     **{f"def_{kind}delegator{many}": _def_delegators for kind in ("", "instance_") for many in ("", "s")},
     **dict.fromkeys(("belongs_to", "has_one", "has_many", "has_and_belongs_to_many"), _association),
     "scope": _scope,
+    "enum": _enum,
 }

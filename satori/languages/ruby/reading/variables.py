@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from satori.extract.expressions import (
     NOTHING,
+    SELF,
+    SPREAD,
     TUPLE,
     Builtin,
     Expression,
@@ -76,6 +78,7 @@ def assign(reader: RubyReader, target: Node, value: Expression, end: int, is_sur
         reader.record(Use.CALL, name.start_byte, setter, (value,))
     elif kind == "element_reference":
         owner, *_ = map(reader.value, target.named_children)
+        call_index(reader, target, owner, "[]=")
         add_element(reader, owner, value, end)
     elif kind in _LISTS:
         for position, part in enumerate(target.named_children):
@@ -101,11 +104,25 @@ def _assign_local(reader: RubyReader, name: str, value: Expression, end: int, is
     reader.bind(name, Binding(value, end - 1, end, lasts if is_sure else end, True, spaces=VALUE), number)
 
 
+def give_own_methods(reader: RubyReader, owner: Expression, end: int) -> None:
+    """Note that the object in a variable gets methods of its own, which come before those of its class."""
+    if type(owner) is str and owner in reader.place.variables:
+        _assign_local(reader, owner, None, end, is_sure=False)
+
+
 def assign_attribute(reader: RubyReader, name: str, value: Expression, end: int, is_sure: bool) -> None:
     """Bind an instance variable or a class variable on the class, where every method finds it."""
     side = "" if name.startswith("@@") else side_of(reader.scope)
     binding = Binding(value, end - 1, end, reader.branch_end if is_sure else end, True, spaces=VALUE)
     reader.bind(side + name, binding, reader.place.holder)
+
+
+def call_index(reader: RubyReader, node: Node, owner: Expression, name: str) -> None:
+    """Record `self[key]` or `Setting[key]` as a call. On anything else it is nearly always an array's or a hash's."""
+    is_class = is_constant_path(owner) and not last_name(owner).isupper()
+    if is_class or owner == SELF:
+        bracket = node.children[1]
+        reader.refer(Use.CALL, bracket, Member(owner, name), arguments=(SPREAD,))
 
 
 def add_element(reader: RubyReader, container: Expression, value: Expression, end: int) -> None:
