@@ -142,6 +142,8 @@ class Assignments:
                 return
             spaces = CALLEE
         symbol = self.reader.layout.named.get(at, NO_SYMBOL)
+        if spaces == CALLEE and is_function and self.is_typed:  # The declaration stands for what replaces it.
+            value, symbol = NOTHING, NO_SYMBOL
         binding = Binding(Guess(value) if is_function else value, at, first.start, first.end, False, symbol, spaces)
         self.reader.bind(name, binding, number)
 
