@@ -28,7 +28,8 @@ from benchmarks.graph.truth import Place, Subject
 
 SAMPLED = [
     Subject("capacitor-ios", "swift", "npm", "@capacitor/ios", "9.1.0"),
-    Subject("lottie-ios", "swift", "npm", "lottie-ios", "4.6.1", held_out=True),
+    Subject("lottie-ios", "swift", "npm", "lottie-ios", "4.6.1"),
+    Subject("react-native-ios-utilities", "swift", "npm", "react-native-ios-utilities", "5.2.0", held_out=True),
 ]
 SEED = "satori"
 SIZE = 100
