@@ -1,11 +1,10 @@
-r"""The reader for a language whose `uses.scm` only points at names. Each capture is on the name itself.
+"""The reader for a language whose `uses.scm` only points at names. Each capture is on the name itself.
 
 | capture | on |
 |---|---|
-| `@use.call`, `@use.self_call`, `@use.member_call` | `f` in `f()`, `self.f()`, `a.f()` |
+| `@use.call`, `@use.member_call` | `f` in `f()`, `a.f()` |
 | `@use.new`, `@use.base` | a type that is constructed, or inherited from |
-| `@use.import`, `@use.import_name` | a path, `a/b.sh`; a module's name, `a.b` or `A\B` |
-| `@use.relative_import` | a path that starts from the file, where others do not |
+| `@use.import`, `@use.import_name` | a path, `a/b.sh`; a module's name, `a.b` |
 | `@use.local` | a parameter or variable. It hides its name in all of the definition or `@use.block` around it |
 | `@use.skip` | a name that a broad pattern takes for a call, and is none |
 
@@ -29,26 +28,12 @@ from satori.extract.uses import END, Use
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-NAMESPACE = "\\"  # The receiver of `A\f()`: what it names is no member of a type.
-ANY_LABEL = "*"  # Of an argument that fits whichever parameter comes next.
-
-_CALL, _MEMBER_CALL, _SELF_CALL, _NEW, _BASE, _SKIP = range(6)
+_CALL, _MEMBER_CALL, _NEW, _BASE, _SKIP = range(5)
 _MAX_RECEIVER = 200
 # Backwards from a name: a separator, then a path that nothing else leads to.
-_QUALIFIER = re.compile(
-    rb"\s*+(\.[?!]?|::?|>-\??|\\)\s*+(\w++(?:(?:\.|::|\\)\w++)*+(?:\$|\\|::)?+(?![.>?!@:\x80-\xff]))?"
-)
-_SEPARATOR = re.compile(r"::|\\")
+_QUALIFIER = re.compile(rb"\s*+(\.[?!]?|:)\s*+(\w++(?:\.\w++)*+(?![.?!@:$\x80-\xff]))?")
 _WORD = re.compile(rb"[\w']{0,200}")
-_OWN: dict[str, Expression] = {
-    "self": SELF,
-    "Self": SELF,
-    "this": SELF,
-    "$this": SELF,
-    "__MODULE__": SELF,
-    "super": SUPER,
-}
-_OWN_BEFORE_COLONS: dict[str, Expression] = {"static": SELF, "parent": SUPER}
+_OWN: dict[str, Expression] = {"self": SELF, "Self": SELF, "this": SELF, "__MODULE__": SELF, "super": SUPER}
 
 
 class PlainReader(Reader):
@@ -63,9 +48,6 @@ class PlainReader(Reader):
 
     def on_member_call(self, name: Node) -> None:
         self._note(_MEMBER_CALL, name)
-
-    def on_self_call(self, name: Node) -> None:
-        self._note(_SELF_CALL, name)
 
     def on_new(self, name: Node) -> None:
         self._note(_NEW, name)
@@ -82,28 +64,25 @@ class PlainReader(Reader):
             start, end = self._extents[self.layout.owners[bisect_right(self.layout.bounds, name.start_byte)]]
             self._locals[self.text(name)].append((max(start, self.block_start), min(end, self.block_end)))
 
-    def on_relative_import(self, name: Node) -> None:
-        self.on_import(name, "./")
-
-    def on_import(self, name: Node, prefix: str = "") -> None:
-        path = prefix + self.text(name).replace('"', "").replace("'", "")
+    def on_import(self, name: Node) -> None:
+        path = self.text(name).replace('"', "").replace("'", "")
         self.refer(Use.IMPORT, name, Import(path), key=path.rpartition("/")[2].partition(".")[0] or path)
 
     def on_import_name(self, name: Node, prefix: str = "") -> None:
-        module = (prefix + self.text(name)).replace("\\", ".").replace("/", ".").strip(".")
+        module = (prefix + self.text(name)).replace("/", ".").strip(".")
         self.refer(Use.IMPORT, name, Import(module), key=module.rpartition(".")[2])
 
     def rename(self, alias: Node, known: str) -> None:
         self.aliases[self.text(alias)] = known
 
     def arguments(self, name: Node) -> list[str] | None:
-        """Return the label of each argument, in a language that tells overloads apart by them or by their number."""
+        """Return an empty string for each argument, in a language that tells functions apart by their number."""
         return None
 
-    def takes(self, name: Node, parameters: list[tuple[str, bool]]) -> None:
-        """Record the labels of a function's parameters, each with whether it may be left out."""
+    def takes(self, name: Node, has_default: list[bool]) -> None:
+        """Record, for each of a function's parameters, whether it may be left out."""
         if name.start_byte in self.layout.named:
-            self.scopes[self.scope_number(name, name)].extra = parameters
+            self.scopes[self.scope_number(name, name)].extra = has_default
 
     def conform(self, heir: str, base: Node) -> None:
         """Record a base that an extension names. The reference belongs to the heir, if that is in this file."""
@@ -131,11 +110,10 @@ class PlainReader(Reader):
         if role == _CALL:
             meant = None if self._is_local(text, name.start_byte) else self.aliases.get(text, text)
             return text if isinstance(meant, Import) else meant
-        receiver = SELF if role == _SELF_CALL else self._receiver(self._qualifier(name), name.start_byte)
-        return Member(receiver, text)
+        return Member(self._receiver(self._qualifier(name), name.start_byte), text)
 
     def _type(self, name: Node) -> Expression:
-        *path, text = _SEPARATOR.sub(".", self.text(name)).split(".")
+        *path, text = self.text(name).split(".")
         if path:
             return Member(".".join(path), text)
         qualifier = self._qualifier(name)
@@ -149,12 +127,10 @@ class PlainReader(Reader):
 
     def _receiver(self, qualifier: re.Match[bytes] | None, at: int) -> Expression:
         """Return a dotted path, a module, `self` or `super`, and None for a variable or any other expression."""
-        if qualifier and qualifier[1] == b"\\":
-            return NAMESPACE
         if qualifier is None or not qualifier[2]:
             return None
-        path = _SEPARATOR.sub(".", qualifier[2][::-1].decode())
-        if own := _OWN.get(path) or (qualifier[1] == b"::" and _OWN_BEFORE_COLONS.get(path)):
+        path = qualifier[2][::-1].decode()
+        if own := _OWN.get(path):
             return own
         head = path.partition(".")[0]
         meant = None if self._is_local(head, at) else self.aliases.get(path, path)

@@ -26,12 +26,9 @@ class Reach(Enum):
 
 class Habits(Struct, frozen=True):
     reach: Reach = Reach.ALL
-    constructor: str = ""
     private: re.Pattern[str] = _NEVER  # In the signature of what no other file can name.
-    static: re.Pattern[str] = _NEVER  # In that of a member that is not called on an instance, if one can have both.
     builtins: frozenset[str] = frozenset()  # Receivers that are never the repository's.
     capitals_are_types: bool = True  # So a receiver that has one, and no definition, is from outside.
-    members_are_methods: bool = False  # `a.f()` never means a free function.
     values_are_called: bool = False  # Constants and fields count as functions.
     all_global: bool = False  # A function defined inside another is seen everywhere.
     import_finder: Callable[[], ImportFinder] | None = None  # Without one, an import is a path from the file's folder.

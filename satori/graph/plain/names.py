@@ -1,6 +1,5 @@
 """Finds a name among the symbols of one file, by their qualified names, so that an extension is part of its type."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -14,7 +13,6 @@ FUNCTIONS = ("function", "method", "macro")
 
 _HOLD_LOCALS = (*FUNCTIONS, "test")
 _MAX_ANCESTORS = 32
-_COMPANION = re.compile(r"\bcompanion object\b")
 
 
 def holder_of(qualified: str, name: str) -> str:
@@ -109,7 +107,7 @@ class FileNames:
         if symbol.parent != NO_SYMBOL:
             parent = self.symbols[symbol.parent]
             is_open = parent.kind == "interface" or (parent.kind == "type" and symbol.kind != "method")
-            if (self._habits.reach == Reach.OPEN and is_open) or _COMPANION.search(parent.signature):
+            if self._habits.reach == Reach.OPEN and is_open:
                 yield self._holders[symbol.parent]
 
     def _in_sight(self, path: str, name: str, owner: int) -> list[int]:

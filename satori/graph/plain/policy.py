@@ -4,14 +4,12 @@ from collections.abc import Iterable
 
 from satori.extract.expressions import SELF, SUPER, Expression, Import, Member, last_name
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.plain import ANY_LABEL, NAMESPACE
 from satori.extract.uses import Use
 from satori.graph.edges import Confidence
 from satori.graph.files import ParsedFile, Site, Vertex
 from satori.graph.plain.habits import Reach
 from satori.graph.plain.imports import find_import
 from satori.graph.plain.names import FUNCTIONS, TYPES, FileNames, holder_of
-from satori.graph.resolving import overloads
 from satori.graph.resolving.policy import Policy
 from satori.graph.resolving.project import ProjectModel
 from satori.graph.resolving.targets import Resolution, Target
@@ -37,7 +35,7 @@ class PlainPolicy(Policy):
         """Look in the site's own file. Where overloads leave a choice, each of them is only possible."""
         found = self._in_file(site)
         callable_ = [symbol for symbol in found if self._is_callable(symbol)]
-        fitting = _most_like_caller(site, [symbol for symbol in callable_ if _accepts(symbol, site)])
+        fitting = [symbol for symbol in callable_ if _accepts(symbol, site)]
         if not fitting:
             return Resolution(open=not found or bool(callable_))
         fitting = [symbol for symbol in fitting if not symbol.facts.prototype] or fitting
@@ -57,17 +55,9 @@ class PlainPolicy(Policy):
         if not self._is_callable(symbol) or self.engine.kept(FileNames, source).is_local(symbol.symbol):
             return False
         is_member = bool(holder_of(symbol.qualified, symbol.name)) and not habits.all_global
-        receiver = _receiver(site)
-        if isinstance(site.expression, str) or receiver == NAMESPACE:
+        if isinstance(site.expression, str):
             return (habits.reach != Reach.NONE or not is_member) and _accepts(symbol, site)
-        if habits.members_are_methods and not is_member and not (receiver == SELF and habits.reach == Reach.NEAREST):
-            return False
         return _accepts(symbol, site) and self._could_hold(site, symbol)
-
-    def names_of(self, symbol: Vertex) -> Iterable[str]:
-        if symbol.name != symbol.source.habits.constructor:
-            return (symbol.name,)
-        return symbol.name, _last(holder_of(symbol.qualified, symbol.name))
 
     def inheritance(self, site: Site) -> Iterable[tuple[Vertex, Vertex]]:
         heir = Vertex(site.source, site.owner)
@@ -109,8 +99,7 @@ class PlainPolicy(Policy):
     def _constructors(self, made: Vertex, site: Site) -> list[Vertex]:
         if made.kind != "class":
             return []
-        name = made.source.habits.constructor or made.name
-        found = self.engine.kept(FileNames, made.source).members(made.qualified, name)
+        found = self.engine.kept(FileNames, made.source).members(made.qualified, made.name)
         return [each for at in found if (each := Vertex(made.source, at)).kind == "method" and _accepts(each, site)]
 
     def _could_hold(self, site: Site, member: Vertex) -> bool:
@@ -149,13 +138,5 @@ def _is_closed(member: Vertex) -> bool:
 def _accepts(function: Vertex, site: Site) -> bool:
     if site.arguments is None or (own := function.definition) is None:
         return True
-    return overloads.takes_in_order(own.scope.extra, site.arguments, ANY_LABEL)
-
-
-def _most_like_caller(site: Site, found: list[Vertex]) -> list[Vertex]:
-    """Choose between a type's own method and its instances', by the side from which it is called."""
-    static = site.source.habits.static
-    caller = Vertex(site.source, site.owner)
-    by_name = isinstance(_receiver(site), str)
-    on_type = by_name or caller.kind != "method" or bool(static.search(caller.facts.signature))
-    return [symbol for symbol in found if bool(static.search(symbol.facts.signature)) == on_type] or found
+    has_default: list[bool] = own.scope.extra
+    return has_default.count(False) <= len(site.arguments) <= len(has_default)

@@ -84,15 +84,6 @@ def positions(function: Function, labels: Sequence[str]) -> Sequence[int] | None
     return found if set(found).issuperset(required) else None
 
 
-def takes_in_order(parameters: Sequence[tuple[str, bool]], labels: Sequence[object], wildcard: str) -> bool:
-    """Tell whether arguments fit parameters whose labels must be given in order. Each says if it may be left out."""
-    taken = {0}  # How many of the arguments the parameters so far may have taken.
-    for label, is_optional in parameters:
-        after = {count + 1 for count in taken if count < len(labels) and labels[count] in (label, wildcard)}
-        taken = after | taken if is_optional else after
-    return len(labels) in taken
-
-
 def labels_of(site: Site) -> list[str]:
     return [written.label if type(written) is NamedArgument else "" for written in site.arguments or ()]
 

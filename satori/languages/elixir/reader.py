@@ -74,7 +74,7 @@ class ElixirReader(PlainReader):
             defaults = (
                 each.type == "binary_operator" and each.children[1].type == "\\\\" for each in arguments_of(head)
             )
-            self.takes(name, [("", has_default) for has_default in defaults])
+            self.takes(name, list(defaults))
 
     def _import(self, module: Node, renaming: Node | None) -> None:
         if module.type == "alias":
