@@ -9,35 +9,17 @@
   left: [(constant) @name (scope_resolution name: (_) @name) (left_assignment_list (constant) @name)]) @constant
 (operator_assignment left: [(constant) @name (scope_resolution name: (_) @name)] "||=") @constant
 
-; These match calls with no receiver. Naming `call` or `argument_list` would double the time that compiling takes.
+; A call with no receiver. Naming `call` or `argument_list` would slow compiling, and more patterns matching.
 (_
   .
   method: (identifier) @_macro
   arguments: (_ (simple_symbol) @name)
   (#any-of? @_macro
     "attr" "attr_reader" "attr_writer" "attr_accessor"
-    "cattr_reader" "cattr_writer" "cattr_accessor" "mattr_reader" "mattr_writer" "mattr_accessor"
-    "class_attribute")) @field
-(_
-  .
-  method: (identifier) @_macro
-  arguments: (_ . (simple_symbol) @name)
-  (#any-of? @_macro "alias_method" "define_method" "define_singleton_method")) @method
-(_
-  .
-  method: (identifier) @_macro
-  arguments: (_ . (simple_symbol) @name)
-  (#any-of? @_macro "belongs_to" "has_one" "has_many" "has_and_belongs_to_many")) @field
-(_
-  .
-  method: (identifier) @_macro
-  arguments: (_ . (simple_symbol) @name . [(lambda) (_ block: (_)) (parenthesized_statements)] .)
-  (#eq? @_macro "scope")) @field
-(_
-  .
-  method: (identifier) @_macro
-  arguments: (_ (simple_symbol) @name @field)
-  (#any-of? @_macro "delegate" "def_delegator" "def_delegators" "def_instance_delegator" "def_instance_delegators"))
+    "cattr_reader" "cattr_writer" "cattr_accessor" "mattr_reader" "mattr_writer" "mattr_accessor" "class_attribute"
+    "alias_method" "define_method" "define_singleton_method"
+    "belongs_to" "has_one" "has_many" "has_and_belongs_to_many" "scope"
+    "delegate" "def_delegator" "def_delegators" "def_instance_delegator" "def_instance_delegators")) @field
 
 ; A Sorbet signature stands between a method and its comment.
 (_ . method: (identifier) @_macro . block: (_) (#eq? @_macro "sig")) @attribute

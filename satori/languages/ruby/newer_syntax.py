@@ -9,6 +9,7 @@ _ENDLESS_COMMAND = re.compile(
     rb"def [\w.]++[?!]?(?:\([^\n]{0,200}?\))? ?=( )[\w.:@]++[?!]? (?!(?:if|unless|rescue|and|or|do|in)\b)[\w\"':@].*"
 )
 _NEXT_SPACE = re.compile(rb"\n*+[ \t]")
+_END_OF_STRING = re.compile(rb"""[^\\][\w .!?]["']""")
 _SPELLINGS = {b"and": b"&& ", b"or": b"||"}
 _TEXTS = ("string_content", "heredoc_content", "comment", "uninterpreted")
 
@@ -22,16 +23,21 @@ def respell(text: bytes, root: Node) -> bytes:
 
 
 def _bracket_commands(text: bytes, root: Node, respelled: bytearray) -> None:
-    """Put brackets around the body of `def a = puts "b"`. The closing one takes the room of the next space."""
+    """Put brackets around the body of `def a = puts "b"`. The closing one displaces a space or a string's letter."""
     for found in _ENDLESS_COMMAND.finditer(text):
         node = root.descendant_for_byte_range(found.start(), found.start() + 1)
         if node is None or node.type in _TEXTS:
             continue
         end = _end_of_code(text, root, found.end())
-        room = _NEXT_SPACE.match(text, end)
-        if room and text[end - 1] not in b",([{|\\":
-            respelled[found.start(1)] = ord("(")
+        if text[end - 1] in b",([{|\\":
+            continue
+        if room := _NEXT_SPACE.match(text, end):
             respelled[end : room.end()] = b")" + room[0][:-1]
+        elif _END_OF_STRING.match(text, end - 3):
+            respelled[end - 2 : end] = text[end - 1 : end] + b")"
+        else:
+            continue
+        respelled[found.start(1)] = ord("(")
 
 
 def _move_operators(text: bytes, root: Node, respelled: bytearray) -> None:

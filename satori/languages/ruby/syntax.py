@@ -8,7 +8,7 @@ from satori.extract.rules import BlockRules, DefinitionMatch, Rules
 from satori.languages.roles import holds_tests
 from satori.languages.ruby.newer_syntax import respell
 from satori.languages.ruby.reading.macros import delegate_prefix
-from satori.languages.ruby.reading.place import literal_name, options_of
+from satori.languages.ruby.reading.place import field, literal_name, options_of
 from satori.languages.ruby.reading.reader import RubyReader
 from satori.languages.ruby.routes.reader import RailsRoutes
 
@@ -32,11 +32,11 @@ def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
     definition.name = definition.name.removeprefix(":")
     if name.type == "global_variable":
         return None
-    if node.type == "simple_symbol":
+    if node.type == "call":
         return _made_by_macro(definition)
     if node.type in ("method", "singleton_method", "alias"):
         definition.owner = _dotted(node.child_by_field_name("object"))
-    elif node.type != "call":
+    else:
         path = node.child_by_field_name("name") or node.child_by_field_name("left")
         if path is not None and path.type == "scope_resolution":
             definition.owner = _dotted(path.child_by_field_name("scope"))
@@ -50,12 +50,29 @@ def _refine(definition: DefinitionMatch) -> DefinitionMatch | None:
 
 
 def _made_by_macro(definition: DefinitionMatch) -> DefinitionMatch | None:
-    """Name a method that `delegate` or Forwardable makes. Each is its own argument, so that it has its own callee."""
-    listed = definition.node.parent
-    if listed is None or listed.parent is None:
+    """Keep a symbol among a macro's arguments if the macro makes a method of it."""
+    macro, listed = text_of(field(definition.node, "method")), field(definition.node, "arguments")
+    if "attr" in macro:
+        return definition
+    if "delegat" in macro:
+        return _forwarded(definition, macro, listed.named_children)
+    if definition.name_node != listed.named_child(0) or (macro == "scope" and not _has_body(listed.named_children)):
         return None
-    macro = text_of(listed.parent.children[0])
-    arguments = listed.named_children
+    if macro.endswith("_method"):
+        definition.kind = "method"
+    return definition
+
+
+def _has_body(arguments: list[Node]) -> bool:
+    """Tell a model's `scope`, which takes a name and a lambda, from that of the routes."""
+    body = arguments[-1]
+    is_code = body.type in ("lambda", "parenthesized_statements") or body.child_by_field_name("block") is not None
+    return is_code and len(arguments) == 2
+
+
+def _forwarded(definition: DefinitionMatch, macro: str, arguments: list[Node]) -> DefinitionMatch | None:
+    """Name a method that `delegate` or Forwardable makes. Each is its own argument, so that it has its own callee."""
+    definition.node = definition.name_node
     if macro == "delegate":
         options = options_of(arguments[-_MAX_OPTIONS:])
         if "to" not in options:

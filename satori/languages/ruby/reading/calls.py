@@ -61,7 +61,7 @@ def _call(reader: RubyReader, node: Node) -> Expression:
 
 def _plain(reader: RubyReader, call: Call) -> Expression:
     is_macro = reader.place.is_body and not call.has_receiver
-    arguments = _arguments(reader, call)
+    arguments = _arguments(reader, call) if call.arguments or call.block else []
     if is_macro:
         macros.expand(reader, call)
     reader.refer(Use.CALL, call.name_node, Member(call.receiver, call.name), arguments=arguments)

@@ -101,6 +101,8 @@ def _body(reader: RubyReader, node: Node) -> Expression:
     while count and (children[count - 1].is_extra or children[count - 1].type in ("rescue", "else", "ensure")):
         count -= 1
     clauses = children[count:]
+    if not clauses:
+        return reader.statements(children)
     if not any(clause.type == "rescue" for clause in clauses):
         value = reader.statements(children[:count])
         reader.statements(clauses)

@@ -46,7 +46,10 @@ def either(options: list[Expression]) -> Expression:
     """Return any one of several values. `nil` is left out, since it has no methods of the repository's."""
     found: dict[Expression, None] = {}
     for option in options:
-        found |= dict.fromkeys(option.options if type(option) is Either else (option,))
+        if type(option) is Either:
+            found |= dict.fromkeys(option.options)
+        else:
+            found[option] = None
     if len(found) > _MAX_OPTIONS:
         return None
     return next(iter(found)) if len(found) == 1 else Either(tuple(found)) if found else NOTHING

@@ -119,8 +119,7 @@ def assign_attribute(reader: RubyReader, name: str, value: Expression, end: int,
 
 def call_index(reader: RubyReader, node: Node, owner: Expression, name: str) -> None:
     """Record `self[key]` or `Setting[key]` as a call. On anything else it is nearly always an array's or a hash's."""
-    is_class = is_constant_path(owner) and not last_name(owner).isupper()
-    if is_class or owner == SELF:
+    if owner is SELF or (is_constant_path(owner) and not last_name(owner).isupper()):
         bracket = node.children[1]
         reader.refer(Use.CALL, bracket, Member(owner, name), arguments=(SPREAD,))
 
