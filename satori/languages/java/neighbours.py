@@ -7,11 +7,16 @@ file's `extra` is the name of its package.
 from collections.abc import Iterable, Sequence
 from typing import cast
 
+from msgspec.structs import replace
+
+from satori.extract.uses import Scope
 from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.policy import Policy
 from satori.graph.resolving.values import Values
 from satori.languages.java.project import JavaProject
+
+MADE = -1  # The number of a scope that no file holds.
 
 _FAMILY = "java"
 
@@ -37,6 +42,13 @@ class Neighbour(Policy):
 
     def accessor_names(self, symbol: Vertex) -> Iterable[str]:
         return [method.scope.name for method in self.accessors_for_java(symbol)]
+
+
+def made_method(holder: Definition, scope: Scope, symbol: int) -> Definition:
+    """Make a method that only the compiler writes. Its calls are edges to a symbol of the holder's file."""
+    made = Definition(holder.source, MADE, replace(scope, parent=MADE), symbol)
+    made.parent = holder
+    return made
 
 
 def neighbour_of(engine: Engine, source: ParsedFile) -> Neighbour | None:

@@ -10,6 +10,7 @@ from satori.extract.uses import ANY, CLASS, FINAL, FUNCTION, GETTER, MODULE, TYP
 from satori.graph.files import Definition, ParsedFile, Vertex
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.values import Type, Values
+from satori.languages.java.neighbours import MADE, made_method
 from satori.languages.java.project import package_of
 from satori.languages.java.terms import CONSTRUCTOR, LEAVES_PACKAGE, PRIVATE, STATIC
 from satori.languages.kotlin import packages
@@ -20,7 +21,6 @@ from satori.languages.kotlin.receivers import header_of
 from satori.languages.kotlin.subtyping import singleton
 from satori.languages.kotlin.terms import ALIAS, EXPECT, JVM_STATIC, Property
 
-_MADE = -1  # The number of a scope that no file holds.
 _GETTER = re.compile(r"get([A-Z]\w*)")
 _IS_NAME = re.compile(r"is(?![a-z])")
 
@@ -82,7 +82,7 @@ def _compiled(declared: Declared) -> list[Definition]:
         name if _IS_NAME.match(name) else f"get{capitalized}"
     )
     at = declared.binding.at
-    getter = own.scope if own else Scope(FUNCTION, _MADE, at, at, returns=name)
+    getter = own.scope if own else Scope(FUNCTION, MADE, at, at, returns=name)
     own_flags = LEAVES_PACKAGE | (flags & JVM_STATIC) | (STATIC if declared.scope.scope.kind == MODULE else 0)
     getter = replace(getter, name=getter_name, flags=own_flags)
     setter = replace(getter, name=f"set{name[2:] if _IS_NAME.match(name) else capitalized}", returns=UNIT)
@@ -92,9 +92,7 @@ def _compiled(declared: Declared) -> list[Definition]:
 
 def _made(declared: Declared, scope: Scope) -> Definition:
     """Make a method whose calls are edges to a declaration."""
-    made = Definition(declared.scope.source, _MADE, replace(scope, parent=_MADE), declared.symbol)
-    made.parent = declared.scope
-    return made
+    return made_method(declared.scope, scope, declared.symbol)
 
 
 def accessors(engine: Engine, symbol: Vertex) -> list[Definition]:
@@ -103,7 +101,7 @@ def accessors(engine: Engine, symbol: Vertex) -> list[Definition]:
     if declared is None:
         return []
     compiled = engine.kept(_methods, declared.scope).values()
-    return [each for named in compiled for each in named if each.number == _MADE and each.symbol == symbol.symbol]
+    return [each for named in compiled for each in named if each.number == MADE and each.symbol == symbol.symbol]
 
 
 def properties_behind(engine: Engine, accessor: str) -> list[Vertex]:

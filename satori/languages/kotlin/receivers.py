@@ -184,10 +184,7 @@ def functions_of(engine: Engine, holder: Definition, name: str) -> list[Definiti
     if holder.source.language == "kotlin":
         found = (each.definition for each in declared_in(holder, name, CALLEE))
         return [of for of in found if of and not of.scope.flags & HIDDEN]
-    if holder.source.language == "java":
-        return [each.of for each in own_methods(engine, Instance(holder), name)]
-    values = engine.of(holder.source).policy.own_member(holder, name, CALLEE) or ()
-    return [each.of for each in values if isinstance(each, Function)]
+    return [each.of for each in own_methods(engine, Instance(holder), name)]
 
 
 def erasure(engine: Engine, function: Function) -> tuple[Hashable, ...]:

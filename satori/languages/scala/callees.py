@@ -29,6 +29,8 @@ from satori.languages.scala.hierarchy import has_flag, is_method, takes_argument
 from satori.languages.scala.library_types import PREDEF
 from satori.languages.scala.terms import CASE, IMPLICIT_LIST, OBJECT, SPREAD, Applied
 
+_CONSTRUCTOR_NAMES = ("this", "constructor", CONSTRUCTOR, "")  # Kotlin's primary constructor has none.
+
 
 class Meaning(NamedTuple):
     """What a site does. In `table(1)` a parameterless method may be called, and then the `apply` of its result."""
@@ -55,8 +57,10 @@ def _meaning(engine: Engine, site: Site) -> Meaning:
         if written.name == "unapply":
             return Meaning(_extractors(engine, owners, site))
         return Meaning(_applied(engine, owners, site, types, written.name))
-    if type(written) is Member and written.name == "apply" and site.arguments is not None:
-        return Meaning(_applied(engine, engine.evaluate(written.owner, where, at, VALUE), site, types))
+    if type(written) is Member and written.name == "apply":
+        owners = engine.evaluate(written.owner, where, at, VALUE)
+        if site.arguments is not None or any(type(each) is Type for each in owners):
+            return Meaning(_applied(engine, owners, site, types))
     found = _named(engine, written, site)
     marks = (GUESSED,) if GUESSED in found else ()
     if found and type(found[0]) is Foreign and found[0].owner is not None:
@@ -66,6 +70,8 @@ def _meaning(engine: Engine, site: Site) -> Meaning:
         bare = [each for each in methods if not takes_arguments(each) or overloads.takes(each, 0)]
         bare = [each for each in bare if not each.of.scope.parameters] or bare
         is_value = not bare and any(isinstance(each, Instance | Type | Slot) for each in found)
+        if is_value and types and hierarchy.select(engine, found, "apply", CALLEE):  # As in `Show[User]`.
+            return Meaning(_applied(engine, found, site, types), found)
         if is_value or not methods:
             return Meaning((), tuple(each for each in found if not is_method(each)))
         return Meaning((*(bare or methods), *marks))
@@ -122,7 +128,7 @@ def constructors(engine: Engine, made: Values) -> list[Function]:
 
 def is_constructor(function: Function) -> bool:
     own = function.of
-    is_named = own.parent is not None and own.scope.name in ("this", "constructor", CONSTRUCTOR, own.parent.scope.name)
+    is_named = own.parent is not None and own.scope.name in (*_CONSTRUCTOR_NAMES, own.parent.scope.name)
     return own.scope.kind == CLASS or (type(function.receiver) is Type and is_named)
 
 
@@ -193,9 +199,10 @@ def _uses_no_default(of: Definition, count: int) -> bool:
 
 def _replaces(engine: Engine, one: Function, other: Function) -> bool:
     case, method = (one, other) if one.of.scope.kind == CLASS else (other, one)
-    is_pair = case.of.scope.kind == CLASS and method.of.scope.name == "apply"
+    if case.of.scope.kind != CLASS or method.of.scope.name != "apply":
+        return False
     is_winner = (one is method) == (method.of.parent is hierarchy.companion(case.of))
-    return is_pair and is_winner and hierarchy.have_one_signature(engine, method, case)
+    return is_winner and hierarchy.have_one_signature(engine, method, case)
 
 
 def values_read(found: Values) -> Values:

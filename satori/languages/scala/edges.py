@@ -26,7 +26,7 @@ from satori.graph.resolving.values import (
 from satori.languages.java.terms import PRIVATE
 from satori.languages.scala import callees, hierarchy
 from satori.languages.scala.hierarchy import has_flag, is_method
-from satori.languages.scala.terms import EXTENDS, OBJECT, REPLACEABLE, Applied
+from satori.languages.scala.terms import EXTENDS, OBJECT, Applied
 
 
 def resolve(engine: Engine, site: Site) -> Resolution:
@@ -68,7 +68,8 @@ def _are_namesakes(functions: list[Function]) -> bool:
 def _of_function(engine: Engine, function: Function, site: Site) -> list[Target]:
     """Let a secondary constructor stand for its class."""
     if function.of.symbol == NO_SYMBOL:
-        return []
+        made = function.of.parent if function.of.scope.kind != CLASS and callees.is_constructor(function) else None
+        return [Target(made.vertex, Confidence.EXACT)] if made and made.symbol != NO_SYMBOL else []
     if function.receiver is EXTENDED and (holder := function.of.parent) and holder.scope.kind == CLASS:
         return [Target(function.of.vertex, Confidence.EXACT, holder)]
     if not callees.is_constructor(function):
@@ -89,7 +90,7 @@ def _read(engine: Engine, read: Values, called: Values, site: Site) -> list[Targ
         return [Target(each, Confidence.LIKELY) for each in slots if each.kind in ("function", "method")]
     if not any(map(callees.is_function, called)):
         return []
-    may_be_other = GUESSED in read or any(type(each) is Function and has_flag(each.of, REPLACEABLE) for each in called)
+    may_be_other = GUESSED in read or any(map(hierarchy.is_variable, slots))
     return [Target(each, Confidence.LIKELY if may_be_other else Confidence.EXACT) for each in slots]
 
 

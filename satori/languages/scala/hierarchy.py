@@ -5,8 +5,8 @@ Several values for one expression are the parts of one type, as in `A with B`. T
 
 from collections.abc import Hashable
 
-from satori.extract.uses import CALLEE, CLASS, TYPE, VALUE
-from satori.graph.files import Definition
+from satori.extract.uses import CLASS, FUNCTION, TYPE, VALUE, Scope
+from satori.graph.files import Definition, Vertex
 from satori.graph.resolving import calls, evaluation, members, overloads
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.values import (
@@ -28,8 +28,10 @@ from satori.graph.resolving.values import (
     substitute_each,
     union,
 )
+from satori.languages.java.hierarchy import component_of, own_methods
+from satori.languages.java.neighbours import MADE, made_method
 from satori.languages.java.terms import ABSTRACT, PRIVATE
-from satori.languages.scala.library_types import UNIVERSAL, scala_name
+from satori.languages.scala.library_types import UNIVERSAL, function_type, scala_name
 from satori.languages.scala.terms import ALIAS, ENUM, LAMBDA, OBJECT, PARAMETERLESS
 
 _MAX_BOUNDS = 6  # In a row: `A <: B, B <: C`.
@@ -46,6 +48,10 @@ def is_method(value: Value) -> bool:
 
 def is_abstract(of: Definition) -> bool:
     return bool(of.scope.flags & ABSTRACT)
+
+
+def is_variable(member: Vertex) -> bool:
+    return "var" in member.facts.signature.split()
 
 
 def bases(engine: Engine, of: Definition) -> Values:
@@ -83,6 +89,14 @@ def companion(of: Definition) -> Definition | None:
 
 def member_of_this(engine: Engine, of: Definition, name: str, space: int) -> Values:
     found = select(engine, engine.once(this, engine, of), name, space)
+    if (
+        not found
+        and has_flag(of, OBJECT)
+        and (enum := companion(of))
+        and has_flag(enum, ENUM)
+        and name not in UNIVERSAL
+    ):
+        return _member(engine, Type(enum), name, space)
     if not found and space != TYPE and name in UNIVERSAL:
         return (Foreign(name, (), Foreign("Any")),)
     return found
@@ -137,6 +151,8 @@ def _member(engine: Engine, owner: members.Owner, name: str, space: int) -> Valu
         own = members.own_member(engine, owner.of, name, space) if has_flag(owner.of, ENUM) else None
         if own is None and name == "values" and has_flag(owner.of, ENUM):
             return (Foreign("Array", ((Instance(owner.of),),)),)
+        if own is None and name in ("valueOf", "fromOrdinal") and has_flag(owner.of, ENUM):
+            return function_type((Instance(owner.of),), NOT_KNOWN)
         return own if own and not is_method(own[0]) else ()
     found = engine.once(inherited, engine, owner.of, name, space, type(owner) is Super)
     return found and substitute_each(found, *members.viewpoint(owner))
@@ -187,8 +203,17 @@ def _declared(engine: Engine, of: Definition, name: str, space: int) -> Values:
     policy = engine.of(of.source).policy
     if of.source.language == "scala" or space == TYPE:
         return policy.own_member(of, name, space) or ()
-    methods = tuple(each for each in policy.own_member(of, name, CALLEE) or () if type(each) is Function)
+    methods = tuple(own_methods(engine, Instance(of), name))
+    if of.source.language == "java" and component_of(of, name) and not methods:
+        return (Function(engine.kept(_component_accessor, of, name)),)
     return methods or policy.own_member(of, name, VALUE) or ()
+
+
+def _component_accessor(record: Definition, name: str) -> Definition:
+    component = record.scope.names[name][0]
+    return made_method(
+        record, Scope(FUNCTION, MADE, component.at, component.at, name, returns=component.value), component.symbol
+    )
 
 
 def _with_overloads(engine: Engine, found: list[Value], later: Values) -> Values:

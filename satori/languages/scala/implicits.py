@@ -18,14 +18,15 @@ from satori.graph.resolving.values import (
     own_generics,
     substitute,
 )
-from satori.languages.scala import conformance, hierarchy
+from satori.languages.scala import conformance, hierarchy, type_names
 from satori.languages.scala.library_types import settled
 from satori.languages.scala.terms import CONVERSIONS, EXTENDS, OBJECT
 
 
 def gained(engine: Engine, receiver: Values, name: str, site: Site) -> Values:
     """Return the member that is added to a receiver which has none of this name, or nothing."""
-    taking = [each for each in engine.once(_providers, engine, name) if _takes(engine, each, receiver)]
+    taking = [each for each in engine.kept(_providers, engine, name) if _takes(engine, each, receiver)]
+    taking = [each for each in taking if _provided(engine, each, receiver, name)]
     chosen = [each for each in taking if _is_in_sight(engine, each, site)]
     chosen = chosen or [each for each in taking if _is_in_implicit_scope(engine, each, receiver)]
     marks: Values = ()
@@ -44,24 +45,27 @@ def gained(engine: Engine, receiver: Values, name: str, site: Site) -> Values:
 
 
 def _providers(engine: Engine, name: str) -> tuple[Definition, ...]:
-    """Return the extension methods of a name, and the conversions to the types that have a member of it."""
+    """Return the extension methods of a name, and the conversions to the types that may have a member of it."""
     symbols = [symbol for symbol in engine.files.symbols_named(name) if symbol.source.family == "java"]
     found = [own for symbol in symbols if (own := symbol.definition) and hierarchy.has_flag(own, EXTENDS)]
-    for by_type in engine.once(_conversions, engine) if symbols else ():
-        for holder in dict.fromkeys(members.holder(engine, symbol) for symbol in symbols):
-            found += by_type.get(holder, ()) if holder else ()
+    holders = [holder.scope.name for symbol in symbols if (holder := members.holder(engine, symbol))]
+    for holder_name in dict.fromkeys((*holders, type_names.UNTOLD)) if holders else ():
+        found += engine.kept(_conversions, engine).get(holder_name, ())
     return tuple(dict.fromkeys(found))
 
 
-def _conversions(engine: Engine) -> tuple[dict[Definition, list[Definition]]]:
-    """Index the conversions by each type that their result has. `once` needs a tuple around that."""
-    found: dict[Definition, list[Definition]] = {}
+def _conversions(engine: Engine) -> dict[str, list[Definition]]:
+    """Index the conversions by the name of each type that their result may have."""
+    found: dict[str, list[Definition]] = {}
     for site in engine.files.sites_named(CONVERSIONS, Use.EXTENDED):
-        for made in _converted(engine, site.where):
-            for above in (made, *members.ancestors(engine, made.of)) if type(made) is Instance else ():
-                if isinstance(above, Instance | Type):
-                    found.setdefault(above.of, []).append(site.where)
-    return (found,)
+        own = site.where
+        if own.scope.kind == CLASS:
+            names = type_names.of_class(engine, own)
+        else:
+            names = type_names.of_value(engine, own.scope.returns, own.source)
+        for name in names:
+            found.setdefault(name, []).append(own)
+    return found
 
 
 def _converted(engine: Engine, conversion: Definition) -> Values:

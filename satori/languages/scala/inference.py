@@ -1,6 +1,6 @@
 """Infers what a site gives, what its arguments should be, and what a pattern takes out of a value."""
 
-from satori.extract.expressions import FUNCTION_TYPE, TUPLE, Member
+from satori.extract.expressions import FUNCTION_TYPE, SELF, TUPLE, Member, last_name
 from satori.extract.uses import VALUE, Use
 from satori.graph.files import Site
 from satori.graph.resolving import calls, members, overloads
@@ -49,9 +49,10 @@ def result(engine: Engine, site: Site) -> Values:
 
 def _copied(engine: Engine, site: Site) -> Values:
     """Return the result of a case class's `copy`, and nothing for any other call."""
-    if type(site.expression) is not Member or site.expression.name != "copy":
+    if last_name(site.expression) != "copy":
         return ()
-    owners = engine.evaluate(site.expression.owner, site.where, site.at, VALUE)
+    owner = site.expression.owner if type(site.expression) is Member else SELF
+    owners = engine.evaluate(owner, site.where, site.at, VALUE)
     return tuple(each for each in owners if type(each) is Instance and hierarchy.has_flag(each.of, CASE))
 
 
@@ -74,6 +75,8 @@ def _result_of_function(engine: Engine, function: Function, site: Site) -> Value
     of = function.of
     if callees.is_constructor(function) and type(function.receiver) is Type:
         made = function.receiver
+        if site.arguments is None:  # It is passed as a function, as in `map(Item.apply)`.
+            return library_types.function_type((Instance(made.of),), *[NOT_KNOWN] * len(of.scope.parameters))
         if made.arguments or not made.of.scope.generics:
             return (Instance(made.of, made.arguments),)
         known = _inferred(engine, _parameters(engine, function, site), site)

@@ -129,6 +129,7 @@ _OF_CONTAINERS = table(
         "partition span splitAt": builtin(TUPLE, receiver, receiver),
         "groupBy": builtin("Map", _mapped, receiver),
         "grouped sliding": builtin("Iterator", receiver),
+        "swap": builtin("Either", _value, _key_or_value(0)),
         "toRight": builtin("Either", first_argument, _element),
         "foldLeft /:": _folded(is_left=True),
         "foldRight :\\": _folded(is_left=False),
@@ -156,8 +157,10 @@ _FUNCTIONS = table(
     }
 )
 _ARITHMETIC = ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", ">>>", "unary_-", "unary_~")
-_OF_MONADS = ("map", "flatMap", "filter", "withFilter", "foreach", "collect", "traverse", "flatTap", "evalMap")
+_OF_MONADS = ("map", "flatMap", "filter", "withFilter", "foreach", "collect", "traverse", "flatTap", "evalMap", "use")
+_OF_SERVICES = ("serviceWith", "serviceWithZIO")  # ZIO hands their functions a value of the type argument.
 _TUPLE_PART = re.compile(r"_(\d+)")
+_TAKE_ELEMENT = frozenset([*_OF_CONTAINERS, *_OF_MONADS, "exists", "forall", "count", "indexWhere", "forEach"])
 _TAKE_TWO = frozenset(["reduce", "reduceLeft", "reduceRight", "reduceOption", "sortWith"])
 _TAKE_NO_ELEMENT = frozenset(
     ["recover", "recoverWith", "getOrElse", "getOrElseUpdate", "onComplete", "withDefault", "+:", ":+", "::", "+="]
@@ -172,6 +175,8 @@ def result(call: LibraryCall) -> Values:
             return _made(call)
         is_object = call.site.arguments is None and name[:1].isupper()
         return _FUNCTIONS[name](call) if name in _FUNCTIONS else (call.callee,) if is_object else NOT_KNOWN
+    if owner.owner is not None and (owner.name, name) == ("ZIO", "service"):
+        return (Foreign("ZIO", (_written(call),)),)
     if owner.owner is not None:
         return _OF_COMPANIONS[name](call) if owner.name in ANCESTRY and name in _OF_COMPANIONS else NOT_KNOWN
     if owner.name.startswith(TUPLE):
@@ -208,6 +213,10 @@ def is_listed(owner: Foreign, name: str) -> bool:
 def expected(call: LibraryCall, position: int) -> Values:
     """Return the type of the function that a container's method takes."""
     name, owner = call.callee.name, _owner(call)
+    if owner.name == "ZIO" and name in _OF_SERVICES:
+        return function_type(NOT_KNOWN, _written(call))
+    if owner.name == "Either" and (name.startswith("left") or name == "bimap"):  # Cats adds these.
+        return function_type(NOT_KNOWN, _key_or_value(position)(call))
     item = _element(call)
     if not _is_container(owner, name) or owner.owner or name in _TAKE_NO_ELEMENT or not is_known(item):
         return NOT_KNOWN
@@ -215,4 +224,6 @@ def expected(call: LibraryCall, position: int) -> Values:
         return function_type(NOT_KNOWN, item, item)
     if name in ("mapValues", "filterKeys") or (name == "fold" and owner.name == "Either"):
         return function_type(NOT_KNOWN, _key_or_value(1 if name == "mapValues" else position)(call))
-    return NOT_KNOWN if name in ("fold", "transform") else function_type(NOT_KNOWN, item)
+    if name in ("fold", "transform"):
+        return NOT_KNOWN
+    return function_type(NOT_KNOWN, item if name in _TAKE_ELEMENT else calls.guessed(item))

@@ -15,7 +15,6 @@ from satori.graph.resolving.targets import Resolution, Target
 from satori.graph.resolving.values import (
     NOT_KNOWN,
     Foreign,
-    Function,
     Generic,
     Instance,
     Package,
@@ -28,7 +27,16 @@ from satori.graph.resolving.values import (
 )
 from satori.languages.java.neighbours import Neighbour
 from satori.languages.java.terms import ABSTRACT
-from satori.languages.scala import callees, conformance, edges, hierarchy, inference, library_types, spellings
+from satori.languages.scala import (
+    callees,
+    conformance,
+    edges,
+    hierarchy,
+    inference,
+    java_view,
+    library_types,
+    spellings,
+)
 from satori.languages.scala.evaluation import EVALUATORS
 from satori.languages.scala.hierarchy import has_flag
 from satori.languages.scala.project import ScalaProject
@@ -188,8 +196,7 @@ class ScalaPolicy(Neighbour):
         return tuple(Type(of) for of in defined if of.scope.kind == CLASS)
 
     def methods_for_java(self, of: Definition, name: str) -> Sequence[Definition]:
-        """A class has a static method for each of its companion's."""
-        found = self.own_member(of, name, CALLEE)
-        if not found and not has_flag(of, OBJECT) and (companion := hierarchy.companion(of)):
-            found = self.find_member(Instance(companion), name, CALLEE)
-        return [each.of for each in found or () if type(each) is Function and hierarchy.is_method(each)]
+        return java_view.methods(self.engine, of, name)
+
+    def accessors_for_java(self, symbol: Vertex) -> Sequence[Definition]:
+        return java_view.accessors(self.engine, symbol)

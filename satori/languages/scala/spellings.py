@@ -1,45 +1,67 @@
 """Finds the names under which a symbol is called. An `apply` or an `unapply` goes by the name of its receiver."""
 
-from satori.extract.expressions import last_name
-from satori.extract.uses import CALLEE, TYPE, VALUE, Use
+from satori.extract.expressions import Defined, last_name
+from satori.extract.uses import CALLEE, CLASS, TYPE, VALUE, Use
 from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving import calls, evaluation, members, names
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.values import Function, Generic, Instance, Super, Type, Values
-from satori.languages.scala import hierarchy
-from satori.languages.scala.terms import APPLIED, OBJECT
+from satori.languages.scala import hierarchy, java_view, type_names
+from satori.languages.scala.terms import APPLIED, CASE, OBJECT
 
 _UNNAMED = ("apply", "unapply", "unapplySeq")
 
 
 def names_of(engine: Engine, symbol: Vertex) -> list[str]:
     """Add the name of the method's object, and of each member whose value has the method or one that it overrides."""
+    own = symbol.definition
+    if own and hierarchy.has_flag(own, CASE) and symbol.name in engine.kept(java_view.applied_by_others, engine):
+        return [symbol.name, "apply"]
     holder = members.holder(engine, symbol) if symbol.name in _UNNAMED else None
     if holder is None:
         return [symbol.name]
     found = [symbol.name, holder.scope.name, *(("unapply",) if symbol.name == "unapplySeq" else ())]
     if hierarchy.has_flag(holder, OBJECT) and not hierarchy.select(engine, (Super(holder),), symbol.name, CALLEE):
         return found
-    by_holder = engine.kept(_receivers, engine, symbol.name)
-    for of in (None, holder, *(each.of for each in members.ancestors(engine, holder) if type(each) is Type)):
-        found += by_holder.get(of, ())
+    above = (each.of for each in members.ancestors(engine, holder) if type(each) is Type)
+    declaring = {holder, *(of for of in above if symbol.name in of.scope.names)}
+    wanted = {type_names.UNTOLD, *(of.scope.name for of in declaring)}
+    for alias, types in engine.kept(_members, engine):
+        if not wanted.isdisjoint(types):
+            holders = engine.kept(_holders, engine, alias, symbol.name)
+            if holders is None or not declaring.isdisjoint(holders):
+                found.append(last_name(alias.expression))
     return list(dict.fromkeys(found))
 
 
-def _receivers(engine: Engine, method: str) -> dict[Definition | None, list[str]]:
-    """Return the names of the members whose values have a method, by the type that declares that.
+def _members(engine: Engine) -> list[tuple[Site, frozenset[str]]]:
+    """Return the members whose values may have an `apply`, each with the names of the types that it may have."""
+    aliases = engine.files.sites_named(APPLIED, Use.ALIAS)
+    return [(alias, _type_names(engine, alias)) for alias in aliases if alias.source.language == "scala"]
 
-    Those of a variable type are under None, since they may have any.
-    """
-    found: dict[Definition | None, list[str]] = {}
-    for alias in engine.files.sites_named(APPLIED, Use.ALIAS):
-        if alias.source.language == "scala":
-            values = _bound(engine, alias, VALUE)
-            results = (*values, *calls.returned_by_any(engine, values))
-            holders = [each.of.parent for each in _methods(engine, values, method)]
-            for holder in [None] if any(type(each) is Generic for each in results) else holders:
-                found.setdefault(holder, []).append(last_name(alias.expression))
-    return found
+
+def _type_names(engine: Engine, alias: Site) -> frozenset[str]:
+    bindings = alias.where.scope.names.get(last_name(alias.expression), ())
+    value = next((each.value for each in bindings if each.at == alias.at), None)
+    where = alias.where
+    if type(value) is Defined:
+        where = alias.source.definition(value.scope)
+        if where.scope.kind == CLASS:
+            return type_names.of_class(engine, where)
+        value = where.scope.returns
+    found = type_names.of_value(engine, value, alias.source)
+    around: Definition | None = where
+    while around and found.isdisjoint(around.scope.generics):
+        around = around.parent
+    return found | {type_names.UNTOLD} if around else found
+
+
+def _holders(engine: Engine, alias: Site, method: str) -> list[Definition | None] | None:
+    """Return the types that declare a method of a member's value. A type variable gives None, as it may have any."""
+    values = _bound(engine, alias, VALUE)
+    if any(type(each) is Generic for each in (*values, *calls.returned_by_any(engine, values))):
+        return None
+    return [each.of.parent for each in _methods(engine, values, method)]
 
 
 def alias_values(engine: Engine, alias: Site) -> Values:

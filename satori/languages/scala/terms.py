@@ -17,7 +17,6 @@ ALIAS = OWN_FLAGS << 11  # It is a `type` definition, whose scope `returns` a va
 PARAMETERLESS = OWN_FLAGS << 12  # It is a method with no list of explicit parameters, not even an empty one.
 LAMBDA = OWN_FLAGS << 13
 EXTENDS = OWN_FLAGS << 14  # It is an extension method, whose first parameter takes the receiver.
-REPLACEABLE = OWN_FLAGS << 15  # It is a lambda that a `var` starts with.
 
 # A method's later parameter lists are part of its result, as function types. This is the type of an `implicit` list.
 IMPLICIT_LIST = "?->"
@@ -28,6 +27,7 @@ WILDCARD = "_"  # A scope binds its wildcard imports and exports to this name.
 
 # Keys of rows, which no name can be.
 CONVERSIONS = "implicit "  # Of the EXTENDED row in each implicit class and implicit method.
+RENAMED = " as "  # Of the EXTENDED row of each import that renames. Its argument is the new name.
 APPLIED = "()"  # Of the ALIAS row of each member whose value may have an `apply` or an `unapply`.
 
 

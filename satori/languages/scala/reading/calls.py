@@ -123,7 +123,7 @@ def read_postfix(walker: Walker, node: Node, expected: Expression) -> Expression
         return _refer(walker, name, Member(walker.operand(owner), operator))
     named, callee = _callee(walker, owner)
     if named is not None:
-        walker.refer(Use.PASS, named, callee)
+        walker.refer(Use.PASS, named, callee, key=_key_of_apply(walker, named))
     return Builtin(FUNCTION_TYPE)
 
 

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from satori.extract.expressions import FUNCTION_TYPE, SELF, Builtin, Defined, Expression, InstanceOf, last_name
+from satori.extract.expressions import FUNCTION_TYPE, SELF, Builtin, Expression, InstanceOf, last_name
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import ANY, CALLEE, CLASS, FINAL, FUNCTION, TYPE, VARIADIC, Binding, Use
 from satori.languages.java.terms import ABSTRACT, CONSTRUCTOR, INTERFACE, LEAVES_PACKAGE, PRIVATE
@@ -215,13 +215,11 @@ def read_extension(walker: Walker, node: Node, expected: Expression) -> Expressi
 def read_value(walker: Walker, node: Node, expected: Expression) -> Expression:
     """Read a `val` or a `var`. What a `var` is given later has the same type."""
     field = node.child_by_field_name
-    words = _modifiers(walker, node)
+    _modifiers(walker, node)
     given = field("value")
     declared = typed(walker, field("type"))
     inferred = None if given is None or given.type == "wildcard" else walker.value(given, declared)
     value = declared if field("type") else inferred
-    if isinstance(value, Defined) and "var" in words:
-        walker.scopes[value.scope].flags |= terms.REPLACEABLE
     pattern = field("pattern")
     if pattern is None or pattern.type in ("identifier", "operator_identifier", "identifiers"):
         names = node.children_by_field_name("name") if pattern is None else parts_of(pattern) or [pattern]

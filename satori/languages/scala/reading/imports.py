@@ -5,7 +5,7 @@ from tree_sitter import Node
 from satori.extract.expressions import Expression, Import, Member
 from satori.extract.uses import CLASS, END, MODULE, Binding, Use
 from satori.languages.scala.reading.walker import Walker, parts_of
-from satori.languages.scala.terms import WILDCARD, Wildcard, package_key, package_object_key
+from satori.languages.scala.terms import RENAMED, WILDCARD, Wildcard, package_key, package_object_key
 
 _RENAMES = ("arrow_renamed_identifier", "as_renamed_identifier")
 _NAMES = ("identifier", "operator_identifier")
@@ -92,6 +92,7 @@ def _import_one(walker: Walker, owner: Import, name: Node, alias: Node, is_expor
         publish(walker, alias)
     if own != known:
         walker.alias(known, own, binding.at, walker.number)
+        walker.refer(Use.EXTENDED, alias, known, arguments=[own], key=RENAMED)
 
 
 def _bind(walker: Walker, name: str, value: Expression, written: Node, is_export: bool) -> Binding:

@@ -49,7 +49,10 @@ def read_annotation(walker: Walker, node: Node, expected: Expression) -> Express
 def read_instance(walker: Walker, node: Node, expected: Expression) -> Expression:
     parts = parts_of(node)
     body = parts[-1] if parts[-1].type == "template_body" else None
-    return _instance(walker, node, bases_in(walker, parts), body)
+    bases = bases_in(walker, parts)
+    if not bases and isinstance(expected, InstanceOf):  # In Scala 3, `new:` extends the type that is expected.
+        bases = [Base(node.children[0], expected.type, [])]
+    return _instance(walker, node, bases, body)
 
 
 def _instance(walker: Walker, node: Node, bases: list[Base], body: Node | None) -> Expression:

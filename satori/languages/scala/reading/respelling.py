@@ -21,7 +21,8 @@ _MAX_XML_DEPTH = 20
 _ARROWS = {"⇒".encode(): b"=> ", "←".encode(): b"<- "}
 _ARROW = re.compile(b"|".join(_ARROWS))
 # `class A @Inject() (b: B)`, whose parameters the grammar takes for more of the annotation's arguments.
-_CONSTRUCTOR_ANNOTATION = re.compile(rb"\bclass \w++(?:%s)?\s*+((?:@[\w.]++%s\s*+)++)" % (_BRACKETS, _PARENTHESES))
+_CONSTRUCTOR_ANNOTATION = re.compile(rb"\bclass \w++(?:%s)?\s*+((?:@[\w.]++ ?%s\s*+)++)" % (_BRACKETS, _PARENTHESES))
+_PARAMETERS = re.compile(rb"\(\s*+(?:\w++\s++)*\w++\s*+:")  # Scala 3 lets them follow a bare `@Inject`.
 _TYPED_LAMBDA = re.compile(rb"\{\s*?( |implicit )\w++ ?: ?(?:[\w.#]|%s)++( )=>" % _BRACKETS)
 _TEMPLATE = re.compile(rb"\b(?:class|trait|object|new)\b[^{}=]*+\Z")
 _SECOND_LIST = re.compile(rb"\bextends [\w.]++(?:%s)?%s(?=\()" % (_BRACKETS, _PARENTHESES))
@@ -43,7 +44,8 @@ def respell(source: bytes, root: Node) -> bytes:
         return bytes(text)
     code = _NOT_CODE.sub(lambda found: b"~" * len(found[0]), text)
     for found in _CONSTRUCTOR_ANNOTATION.finditer(code):
-        _blank(text, *found.span(1))
+        parameters = _PARAMETERS.search(code, *found.span(1))
+        _blank(text, found.start(1), parameters.start() if parameters else found.end(1))
     if root.has_error:
         for found in _ARROW.finditer(code):
             text[found.start() : found.end()] = _ARROWS[found[0]]
