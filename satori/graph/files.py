@@ -56,6 +56,11 @@ class Vertex(NamedTuple):
         return self.source.definition_of(self.symbol)
 
     @property
+    def is_component(self) -> bool:
+        """Tell whether it is the top level of a file that markup calls as a whole."""
+        return self.symbol == NO_SYMBOL and self.source.spec.is_component
+
+    @property
     def is_test(self) -> bool:
         if self.source.role == _TEST or self.kind == "test":
             return True

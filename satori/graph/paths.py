@@ -15,7 +15,16 @@ from satori.extract.uses import Use
 from satori.graph.edges import Confidence, Edge
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph
-from satori.graph.relations import CALLS, RELATIONS, TYPE_KINDS, callees, callers, calls_within, parts_of
+from satori.graph.relations import (
+    CALLS,
+    RELATIONS,
+    TYPE_KINDS,
+    callees,
+    callers,
+    calls_within,
+    parts_of,
+    top_level_callers,
+)
 from satori.graph.walk import edges_of
 
 # Once the ends have met, the search goes on for this long, to find other ways.
@@ -136,8 +145,8 @@ class _Search:
     def _edges(self, vertex: Vertex, inward: bool) -> tuple[list[Edge], bool]:
         if self._relation != "calls":
             return edges_of(self._graph, RELATIONS[self._relation][not inward], vertex)
-        if inward and vertex.symbol == NO_SYMBOL:  # Nothing calls a file's top level.
-            return [], True
+        if inward and vertex.symbol == NO_SYMBOL:
+            return edges_of(self._graph, top_level_callers, vertex)
         return edges_of(self._graph, callers if inward else _run_by, vertex)
 
     def _link(self, tail: Vertex, head: Vertex, edge: Edge) -> None:

@@ -23,6 +23,12 @@ def callers(graph: Graph, head: Vertex) -> Iterator[Edge]:
         yield from (edge for edge in edges if part == head or edge.source is not head.source)
 
 
+def top_level_callers(graph: Graph, head: Vertex) -> Iterator[Edge]:
+    """Yield the calls of a file itself, without those of what it defines. Only a component has any."""
+    if head.is_component:
+        yield from calls_to(graph, head, graph.sites_meaning([head], *CALLS))
+
+
 def called_parts(graph: Graph, head: Vertex) -> list[Vertex]:
     """Return the symbols whose callers are a vertex's. A test block has none: its title is no name."""
     if head.symbol != NO_SYMBOL:
@@ -30,7 +36,7 @@ def called_parts(graph: Graph, head: Vertex) -> list[Vertex]:
     symbols = (Vertex(head.source, symbol) for symbol in range(head.source.symbol_count))
     accessor_names = graph.resolver(head.source).accessor_names
     parts = [symbol for symbol in symbols if symbol.kind not in ("field", "test") or accessor_names(symbol)]
-    return [head, *parts] if head.source.spec.is_component else parts
+    return [head, *parts] if head.is_component else parts
 
 
 def symbols_called(graph: Graph, head: Vertex) -> list[Vertex]:

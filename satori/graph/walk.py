@@ -8,7 +8,7 @@ from satori.graph.crowds import Batch, crowd_of
 from satori.graph.edges import Confidence, Edge, in_order
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph, OutOfTime
-from satori.graph.relations import RELATIONS, Relation, callers
+from satori.graph.relations import RELATIONS, Relation, callers, top_level_callers
 
 
 class Walk(Struct):
@@ -52,7 +52,8 @@ def walk(
                 found.unfollowed += len(frontier) - position
                 break
             unresolved = 0
-            for edges, unresolved, out_of_time in batches_of(graph, step, vertex):
+            own_step = top_level_callers if step is callers and found.levels and vertex.is_component else step
+            for edges, unresolved, out_of_time in batches_of(graph, own_step, vertex):
                 found.out_of_time |= out_of_time
                 found.weaker += [edge for edge in edges if edge.confidence < least]
                 new = [edge for edge in edges if edge.confidence >= least and edge not in seen]
@@ -66,12 +67,14 @@ def walk(
                 found.unresolved = unresolved
         found.levels.append(level if len(frontier) == 1 else in_order(level))
         ends = dict.fromkeys(edge.tail if inward else edge.head for edge in found.levels[-1])
-        # Nothing calls a file's top level: asking for its callers means those of all that it defines.
-        frontier = [
-            end for end in ends if end not in reached and not (inward and relation != "imports" and end.kind == "file")
-        ]
+        frontier = [end for end in ends if end not in reached and (not inward or _leads_further_in(end, relation))]
         reached.update(frontier)
     return found
+
+
+def _leads_further_in(end: Vertex, relation: str) -> bool:
+    """Tell whether edges may lead into a vertex. Nothing calls a file's top level, unless that is a component."""
+    return end.kind != "file" or relation == "imports" or (relation == "calls" and end.is_component)
 
 
 def batches_of(graph: Graph, step: Relation, vertex: Vertex) -> Iterator[Batch]:

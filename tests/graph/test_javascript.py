@@ -46,3 +46,27 @@ def test_a_method_that_fits_by_shape_is_only_likely_to_stand_for_the_interfaces(
 
     found = {edge["from"]: edge["confidence"] for edge in reply["edges"]}
     assert found == {"a.ts::Named.now": "exact", "a.ts::Shaped.now": "likely"}
+
+
+def test_callers_and_impact_go_on_through_the_components_that_show_a_component(host, tmp_path):
+    root = tmp_path / "repository"
+    root.mkdir()
+    files = {
+        "money.ts": "export function money() {}",
+        "Price.svelte": "<script>import { money } from './money'</script>\n{money()}",
+        "Cart.vue": "<script setup>import Price from './Price.svelte'</script>\n<template><Price /></template>",
+        "page.astro": "---\nimport Cart from './Cart.vue'\n---\n<Cart />",
+        "all.ts": "export { default as Price } from './Price.svelte'\nexport const other = 1",
+        "unrelated.ts": "import * as all from './all'",
+    }
+    for name, text in files.items():
+        (root / name).write_text(f"{text}\n")
+    client = host.client(root)
+    assert client.call("manage_index", action="create")["status"] == "ok"
+
+    callers = client.call("call_graph", symbol="money", direction="callers", depth=3)
+    impact = json.dumps(client.call("change_impact", symbol="money", depth=3))
+
+    assert [edge["from"] for edge in callers["edges"]] == ["Price.svelte", "Cart.vue", "page.astro"]
+    assert "page.astro" in impact
+    assert "unrelated.ts" not in impact

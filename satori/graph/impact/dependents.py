@@ -8,7 +8,7 @@ from satori.graph.files import Vertex
 from satori.graph.graph import Graph
 from satori.graph.impact.changes import parent_of
 from satori.graph.impact.mentions import Mentions, is_read
-from satori.graph.relations import TYPE_KINDS, callers, heirs, importers
+from satori.graph.relations import TYPE_KINDS, callers, heirs, importers, top_level_callers
 from satori.graph.resolving.targets import Target
 
 AT_OWN_NAME = -1  # The position of an edge that no reference makes, such as an override's. It is shown at its tail.
@@ -25,6 +25,7 @@ class Dependents:
         A method that is only affected keeps its contract, so its overrides count only if it `is_changed`.
         """
         if head.symbol == NO_SYMBOL:
+            yield from top_level_callers(self.graph, head)
             yield from importers(self.graph, head)
             return
         if head.kind == "test":

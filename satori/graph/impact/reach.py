@@ -44,6 +44,18 @@ class Reach(NamedTuple):
         return self.edge.kind == "override" or bool(self.rest and self.rest.rests_on_dispatch)
 
     @property
+    def leads_on(self) -> bool:
+        """Tell whether what depends on the dependent is reached too.
+
+        Top-level code does not hand a symbol's change on to its file's importers, unless it makes up a component.
+        """
+        if self.vertex.symbol != NO_SYMBOL or self.vertex.is_component:
+            return True
+        if self.edge.head.is_component:
+            return self.change.vertex.symbol == NO_SYMBOL
+        return self.edge.head.symbol == NO_SYMBOL
+
+    @property
     def is_test(self) -> bool:
         return self.vertex.is_test
 
@@ -166,13 +178,10 @@ class Impact:
                 self._reached[test] = reach
 
     def _frontier(self, depth: int, tests: bool) -> list[Reach]:
-        """Return what to go on from at a depth. Top-level code does not hand a change on to its file's importers."""
+        """Return what to go on from at a depth."""
         level = (reach for reach in self._reached.values() if reach.depth == depth and reach.is_test == tests)
         return [
-            reach
-            for reach in sorted(level, key=Reach.rank)
-            if reach.vertex not in self._changed
-            and (reach.vertex.symbol != NO_SYMBOL or reach.edge.head.symbol == NO_SYMBOL)
+            reach for reach in sorted(level, key=Reach.rank) if reach.vertex not in self._changed and reach.leads_on
         ]
 
     def _until_deadline(self, edges: Iterable[Edge]) -> Iterator[Edge]:
