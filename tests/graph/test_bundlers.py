@@ -149,6 +149,64 @@ CASES = {
         },
         {"old": "", "new": "parts/new/src/main.ts", "as": "parts/new/src/main.ts", "new/hidden": "", "redux": ""},
     ),
+    "links": (
+        {
+            "package.json": json.dumps(
+                {
+                    "workspaces": ["{apps,libs}/*"],
+                    "dependencies": {"built": "file:kit/dist", "forced": "^1.0.0", "rushed": "workspace:*"},
+                    "peerDependencies": {"peer": "^1.0.0"},
+                    "resolutions": {"forced": "link:./ours"},
+                }
+            ),
+            "pnpm-workspace.yaml": "onlyBuiltDependencies: [esbuild]",
+            "libs/peer/package.json": json.dumps({"name": "peer", "version": "2.0.0"}),
+            "kit/package.json": json.dumps({"name": "built"}),
+            "ours/package.json": json.dumps({"name": "forced", "version": "2.0.0"}),
+            "rush/package.json": json.dumps({"name": "rushed"}),
+        },
+        {
+            "peer": "libs/peer/index.js",
+            "built": "kit/src/index.ts",
+            "forced": "ours/index.js",
+            "rushed": "rush/index.js",
+            "new": "",  # Another workspace has it.
+        },
+    ),
+    "installed-base": (
+        {
+            "lerna.json": '{"version": "1.0.0"}',
+            "tsconfig.json": json.dumps({"extends": ["@acme/tsconfig", "./node_modules/settings/base.json"]}),
+            "packages/a/package.json": json.dumps({"name": "a", "exports": "./dist/index.js"}),
+            "packages/settings/package.json": json.dumps({"name": "settings"}),
+            "packages/settings/base.json": json.dumps({"compilerOptions": {"paths": {"b": ["../../b.ts"]}}}),
+        },
+        {"a/dist/inner": "packages/a/src/inner.ts", "b": "b.ts", "./shapes.d": "src/shapes.d.ts"},
+    ),
+    "star": (
+        {"tsconfig.json": json.dumps({"compilerOptions": {"baseUrl": ".", "paths": {"*": ["types/*"]}}})},
+        {"src/a": "src/a.ts", "@/b": "src/b.ts"},
+    ),
+    "outer-paths": (
+        {"tsconfig.json": json.dumps({"compilerOptions": {"paths": {"@/*": ["./src/*"]}}}), "web/package.json": "{}"},
+        {("web/src/main.ts", "@/a"): "web/src/a.ts"},
+    ),
+    "electron": (
+        {
+            "electron.vite.config.ts": """
+                const source = resolve("src"), page = resolve(source, "page")
+                export default {
+                  main: { resolve: { alias: { "@": resolve(source, "main") } } },
+                  renderer: { resolve: { alias: { "@": page } } },
+                }"""
+        },
+        {("src/main/a.js", "@/log"): "src/main/log.ts", ("src/page/ui/a.js", "@/log"): "src/page/log.ts"},
+    ),
+    "laravel": (
+        {"vite.config.js": "import laravel from 'laravel-vite-plugin'\nexport default { plugins: [laravel()] }"},
+        {"@/a": "resources/js/a.js"},
+    ),
+    "nuxt-own": ({"nuxt.config.ts": "export default { alias: { kept: '~/stores' } }"}, {"kept/a": "stores/a.js"}),
 }
 
 

@@ -18,6 +18,7 @@ from satori.languages.javascript.specifiers.guessing import BUNDLED, Guessing
 from satori.languages.javascript.specifiers.options import Config, Strategy
 from satori.languages.javascript.specifiers.package_maps import Conditions
 from satori.languages.javascript.specifiers.packages import Packages
+from satori.languages.javascript.specifiers.platforms import PLATFORMS, platforms_of, variants_of
 from satori.languages.javascript.specifiers.search import COMPONENTS, DECLARATIONS, SCRIPTS, TYPED, Search, suffix_of
 from satori.languages.javascript.specifiers.spellings import Spellings
 from satori.languages.javascript.specifiers.tsconfig import Configs
@@ -62,8 +63,12 @@ class JavaScriptProject(ProjectModel):
     def find_module(self, written: str, importer: ParsedFile) -> Values:
         found = self.found(written, importer)
         if found.code is not None and found.code.family == importer.family:
-            return (Module(found.code.module),)
+            return tuple(Module(each.module) for each in (found.code, *self._variants(written, found.code)))
         return () if found.is_inside and found.code is None else EXTERNAL
+
+    def _variants(self, written: str, code: ParsedFile) -> list[ParsedFile]:
+        """Return the files that stand in for one on other platforms, unless a specifier names the platform."""
+        return [] if suffix_of(module_key(written)) in PLATFORMS else self.kept(variants_of, self._packages, code)
 
     def import_names(self, source: ParsedFile) -> Iterable[str]:
         return self.kept(self._spellings.of, source)
@@ -133,11 +138,19 @@ class JavaScriptProject(ProjectModel):
             return aliased
         if (found := self._searched(asked)).code:
             return found
-        is_mapped = substitutions(config.paths, specifier) or any(each.targets and each.alias.key for each in own)
-        for _, target in () if is_mapped else substitutions(_CUSTOMARY, specifier) or ():
-            if source := self._at(join(home, target), config):
+        is_mapped = config.maps_within(specifier, home) or any(each.targets and each.alias.key for each in own)
+        for path in () if is_mapped else self._usual_places(asked, home):
+            if source := self._at(path, asked):
                 return Found(source)
         return aliased or self._aliased(asked, outer) or self._not_found(specifier, folder)
+
+    def _usual_places(self, asked: _Import, home: str) -> Iterable[str]:
+        """Yield where a specifier leads by custom. Unlike the compiler, bundlers try `baseUrl` when `*` fails."""
+        specifier, config = asked.specifier, asked.config
+        yield from (join(home, target) for _, target in substitutions(_CUSTOMARY, specifier) or ())
+        is_searched = config.base_url is not None and "*" in config.paths
+        if is_searched and not self._packages.is_installed(split_package(specifier)[0], home):
+            yield join(config.base_url or "", specifier)
 
     def _not_found(self, specifier: str, folder: str) -> Found:
         name, home = split_package(specifier)[0], self._packages.home(folder)
@@ -161,7 +174,7 @@ class JavaScriptProject(ProjectModel):
                 missing = Found(is_inside=True)
             for target in targets or ():
                 if target.startswith(ROOT):
-                    source = self._at(join(target.removeprefix(ROOT).lstrip("/")), asked.config)
+                    source = self._at(join(target.removeprefix(ROOT).lstrip("/")), asked)
                 else:
                     source = self._searched(asked._replace(specifier=target)).code
                 if source and not (is_borrowed and (source.role == _TEST or "mock" in source.path.lower())):
@@ -171,8 +184,8 @@ class JavaScriptProject(ProjectModel):
                 return missing or Found()
         return missing
 
-    def _at(self, path: str, config: Config) -> ParsedFile | None:
-        search = self._guessing(config, None)
+    def _at(self, path: str, asked: _Import) -> ParsedFile | None:
+        search = self._guessing(asked, None)
         return search.first(search.at(path, BUNDLED))
 
     def _searched(self, asked: _Import) -> Found:
@@ -204,11 +217,13 @@ class JavaScriptProject(ProjectModel):
 
     def _guessed(self, asked: _Import, kinds: frozenset[str]) -> ParsedFile | None:
         usual = _SOURCE_CONDITIONS.union(strings(asked.config.get("customConditions")))
-        searches = (self._guessing(asked.config, names) for names in (usual, None))
+        searches = (self._guessing(asked, names) for names in (usual, None))
         return next(filter(None, (search.find(asked.specifier, asked.folder, kinds) for search in searches)), None)
 
-    def _guessing(self, config: Config, conditions: frozenset[str] | None) -> Guessing:
-        return Guessing(self._packages, self._configs, config, Conditions(conditions, config.compiler))
+    def _guessing(self, asked: _Import, conditions: frozenset[str] | None) -> Guessing:
+        search = Guessing(self._packages, self._configs, asked.config, Conditions(conditions, asked.config.compiler))
+        search.platforms = self.kept(platforms_of, self._packages, asked.folder)
+        return search
 
 
 def _written_modes(importer: ParsedFile) -> dict[str, str]:

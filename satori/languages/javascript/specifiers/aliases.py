@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from satori.graph.file_index import Governed
 from satori.graph.files import ParsedFile
-from satori.graph.resolving.project import join, upwards
+from satori.graph.resolving.project import is_within, join, upwards
 from satori.languages.javascript.specifiers.bundlers import Alias, BundlerConfig, Match
-from satori.languages.javascript.specifiers.constants import Constants
+from satori.languages.javascript.specifiers.constants import ROOT, Constants
 from satori.languages.javascript.specifiers.formats import is_relative
 from satori.languages.javascript.specifiers.packages import Packages
 from satori.languages.javascript.specifiers.tokens import Tokens
@@ -61,14 +61,32 @@ class Aliases:
         return [path for path, alias in self._kept(self._in_sight, folder) if _is_unread(alias)]
 
     def nearest(self, folder: str) -> str:
-        """Return the nearest folder that sets aliases, or else the root."""
-        return next((above for above in upwards(folder) if self._kept(self._set_in, above)), "")
+        """Return the nearest folder that sets aliases or has one of its own, or else the root."""
+        setting = [above for above in upwards(folder) if self._kept(self._set_in, above)]
+        targets = [each for above in setting for rivals in self._kept(self._rivals, above).values() for each in rivals]
+        return max(("", *setting, *(each for each in targets if is_within(folder, each))), key=len)
 
     def every(self) -> list[Alias]:
         return [alias for folder in self._kept(self._configs) for _, alias in self._kept(self._set_in, folder)]
 
     def _in_sight(self, folder: str) -> list[tuple[str, Alias]]:
-        return [pair for above in upwards(folder) for pair in self._kept(self._set_in, above)]
+        """Return the aliases that hold in a folder. Of rivals, that is the one whose target holds the folder."""
+        found = []
+        for above in upwards(folder):
+            rivals = self._kept(self._rivals, above)
+            for path, alias in self._kept(self._set_in, above):
+                around = [each for each in rivals.get(alias.key, ()) if is_within(folder, each)]
+                if not around or _target_folder(alias) in (None, max(around, key=len)):
+                    found.append((path, alias))
+        return found
+
+    def _rivals(self, folder: str) -> dict[str, set[str]]:
+        """Return the targets of each key that has several, as `@` has for the main process and for the renderer."""
+        targets: dict[str, set[str]] = {}
+        for _, alias in self._kept(self._set_in, folder):
+            if (target := _target_folder(alias)) is not None:
+                targets.setdefault(alias.key, set()).add(target)
+        return {key: folders for key, folders in targets.items() if len(folders) > 1}
 
     def _set_in(self, folder: str) -> list[tuple[str, Alias]]:
         """Return the aliases that hold in a folder and below it, each with its config."""
@@ -129,6 +147,13 @@ class Aliases:
 
 def governed(folder: str) -> Governed:
     return Governed("javascript", f"{folder}/" if folder else "")
+
+
+def _target_folder(alias: Alias) -> str | None:
+    """Return the one folder of the repository for which a bundler's alias stands, if there is one."""
+    if alias.match is not Match.START or alias.for_tests or not alias.targets or len(alias.targets) > 1:
+        return None
+    return join(alias.targets[0].removeprefix(ROOT).lstrip("/")) if alias.targets[0].startswith(ROOT) else None
 
 
 def _is_unread(alias: Alias) -> bool:

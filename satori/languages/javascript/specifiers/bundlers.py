@@ -56,6 +56,8 @@ class BundlerConfig:
         if self._tool in ("nuxt", "svelte"):
             found = sorted([*found, *self._implied()], key=lambda alias: -len(alias.key))
         elif self._tool == "vite":
+            if "laravel-vite-plugin" in self._tokens.positions:
+                found.append(Alias("@", Match.START, (posixpath.join(self._folder, "resources/js"),)))
             found.append(Alias("/", Match.START, (self._place("root", ".") + "/",)))
         return found
 
@@ -107,7 +109,13 @@ class BundlerConfig:
     def _targets(self, written: object) -> tuple[str, ...] | None:
         if written is False:  # The module is left out.
             return ()
-        return tuple(map(self._target, strings(written))) or None
+        return tuple(self._target(each) for target in strings(written) for each in self._without_own(target)) or None
+
+    def _without_own(self, target: str) -> list[str]:
+        """Spell out a target that starts with one of Nuxt's own aliases."""
+        first, slash, rest = target.partition("/")
+        implied = {alias.key: alias.targets for alias in self._implied()} if self._tool == "nuxt" else {}
+        return [folder + slash + rest for folder in implied.get(first) or (first,)]
 
     def _target(self, written: str) -> str:
         if written.startswith("<rootDir>"):

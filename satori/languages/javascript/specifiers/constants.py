@@ -37,9 +37,12 @@ class Constants:
         meta = {"url": file, "filename": file, "dirname": folder, "dir": folder}
         self._built_in = {"__dirname": folder, "__filename": file, "import": {"meta": meta}, "false": False}
         self._declared: dict[str, list[int]] = {}
+        self._later: set[int] = set()  # The positions of names such as the `b` of `const a = 1, b = 2`.
         for at in range(len(tokens)):
             if tokens.word(at) in _DECLARES or tokens.word(at) == "import":
-                for name in self._names_bound(at + 1):
+                later = self._later_names(at + 1)
+                self._later.update(later)
+                for name in (*self._names_bound(at + 1), *later):
                     self._declared.setdefault(tokens.word(name), []).append(name)
         self._steps = 0
         self._depth = 0
@@ -49,6 +52,16 @@ class Constants:
         if tokens.kind(at) != "{":
             return [at] if tokens.word(at) else []
         return [item + 2 if tokens[item + 1] in ((":", ""), ("name", "as")) else item for item in tokens.items(at)]
+
+    def _later_names(self, at: int) -> list[int]:
+        """Return the positions of the names that a declaration gives values after its first."""
+        tokens = self.tokens
+        found = []
+        while tokens.kind(at) not in (";", ")", "]", "}") and tokens.word(at) not in (*_DECLARES, "import"):
+            if tokens.kind(at - 1) == "," and tokens.word(at) and tokens.kind(at + 1) == "=":
+                found.append(at)
+            at = tokens.after(at)
+        return found
 
     def value(self, at: int, given: Arguments | None = None) -> object:
         """Return the value of the expression that starts at a position. Raise ValueError if that takes too long."""
@@ -167,7 +180,7 @@ class Constants:
         if name in given or name in self._built_in:
             return given[name] if name in given else self._built_in[name]
         for place in reversed(self._declared.get(name, ())):
-            is_listed = tokens.word(place - 1) not in (*_DECLARES, "import")
+            is_listed = tokens.word(place - 1) not in (*_DECLARES, "import") and place not in self._later
             start = tokens.around[place] if is_listed else place  # Of the name, or of the braces that list it.
             block = tokens.around[start]
             if block < 0 or block < at < tokens.closing[block]:

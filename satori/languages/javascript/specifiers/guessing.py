@@ -19,6 +19,12 @@ _BUILT = re.compile(
 class Guessing(Search):
     added_suffixes = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".vue", ".d.ts")
     fixed_strategy = Strategy.BUNDLER
+    platforms: tuple[str, ...] = ()  # A module may have files only for these.
+
+    def file(self, path: str, kinds: Kinds) -> Iterator[str]:
+        yield from super().file(path, kinds)
+        for platform in self.platforms:
+            yield from super().file(path + platform, kinds)
 
     def honours(self, switch: str) -> bool:
         return self.config.get(switch) is not False
@@ -27,7 +33,7 @@ class Guessing(Search):
         yield from super().in_package(package, rest, kinds)
         exports = package_maps.exports_of(self.packages.manifest(package))
         is_offered = any(package_maps.targets(exports, f"./{rest}" if rest else ".", self.conditions))
-        if is_offered or not exports:
+        if is_offered or not exports or self.config.may_ignore_exports:
             yield from self._source_of(package, rest, kinds)
             yield from self.at(join(package, rest), kinds, is_folder=not rest)
             yield from self.at(join(package, "src", rest), kinds, is_folder=not rest)

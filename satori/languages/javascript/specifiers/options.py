@@ -6,8 +6,8 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from satori.graph.resolving.project import join
-from satori.languages.javascript.specifiers.formats import Json, glob_matches, strings, table
+from satori.graph.resolving.project import is_within, join
+from satori.languages.javascript.specifiers.formats import Json, glob_matches, strings, substitutions, table
 from satori.languages.javascript.specifiers.versions import Version
 
 LISTS_FILES = ("files", "include", "exclude")
@@ -85,6 +85,17 @@ class Config:
     def honours(self, switch: str) -> bool:
         """Tell whether `resolvePackageJsonExports` or `resolvePackageJsonImports` is on."""
         return self.strategy is Strategy.NODE16 or (self.strategy is Strategy.BUNDLER and self.get(switch) is not False)
+
+    @cached_property
+    def may_ignore_exports(self) -> bool:
+        """Tell whether an import may reach past a package's `exports`. A base that is not indexed may allow that."""
+        is_told = self._is_whole or self.get("moduleResolution") or self.strategy is Strategy.NODE16
+        return not self.honours("resolvePackageJsonExports") if is_told else bool(self.path)
+
+    def maps_within(self, specifier: str, folder: str) -> bool:
+        """Tell whether `paths` that are set in a folder, or below it, have an entry other than `*` for a specifier."""
+        own = {pattern: targets for pattern, targets in self.paths.items() if pattern != "*"}
+        return bool(substitutions(own, specifier)) and is_within(self._settings["paths"].folder, folder)
 
     @cached_property
     def allows_scripts(self) -> bool:

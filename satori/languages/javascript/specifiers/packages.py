@@ -1,5 +1,7 @@
 """Finds the repository's own packages, as npm, yarn and pnpm would link them into `node_modules`."""
 
+import re
+
 from satori.graph.file_index import Governed
 from satori.graph.resolving.project import ProjectModel, is_within, join, upwards
 from satori.languages.javascript.specifiers import versions
@@ -11,11 +13,14 @@ from satori.languages.javascript.specifiers.formats import (
     strings,
     table,
 )
+from satori.source.filetypes import FAVOURED_ROLES
 
 _DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 _LINKS = frozenset(("file", "link", "portal", "workspace"))
 _GOVERNS_ITS_FOLDER = frozenset(("package.json", "tsconfig.json", "jsconfig.json", "lerna.json"))
 _CURRENT_COMPILER = (6, 0, 0)
+_CHOICE = re.compile(r"\{([^{}]*+)\}")
+_MAX_CHOICES = 1_000  # The globs into which one with braces is spelled out.
 _NODE_MODULES = frozenset(
     """assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns events fs
     http http2 https inspector module net os path perf_hooks process querystring readline repl stream string_decoder
@@ -70,14 +75,18 @@ class Packages(ProjectModel):
         return self.kept(self._linked, name, home)
 
     def _linked(self, name: str, home: str) -> str | None:
-        owner, wanted = self.dependency(name, home)
+        owner, wanted = self._override(name, home) or self.dependency(name, home)
         if (folder := _folder_linked(owner, wanted or "")) is not None:
-            return folder if self.manifest(folder) or self.files.paths_in(folder) else None
+            if self.manifest(folder) or self.files.paths_in(folder):
+                return folder
+            return self._named(name, home, is_own=True)  # The link is to its build, its archive or a copy.
         protocol, _, rest = (wanted or "").partition(":")
         if protocol == "workspace":
-            return self._named(_renamed(rest) or name, home)
+            name = _renamed(rest) or name
+            listed = self._named(name, home)
+            return self._named(name, home, is_own=True) if listed is None else listed
         folder = self._named(name, home)
-        if folder is None or wanted is None:
+        if folder is None or wanted is None or self._is_only_a_peer(name, owner):
             return folder
         if protocol in ("npm", "github", "git", "git+ssh", "git+https", "https") and versions.lowest(rest) is None:
             return None
@@ -85,23 +94,39 @@ class Packages(ProjectModel):
         # A package that asks for another version than the repository has gets it from the registry.
         return None if version and any(version) and versions.admits(wanted, version) is False else folder
 
-    def _named(self, name: str, home: str) -> str | None:
-        """Return the nearest package of a name. Where a workspace lists its packages, only those count."""
+    def _override(self, name: str, home: str) -> tuple[str, str] | None:
+        """Return the outermost package that links a name for all below it, and that link."""
+        for above in reversed(self.around(home)):
+            manifest = self.manifest(above)
+            for forced in (manifest, table(manifest.get("pnpm"))):
+                wanted = table(forced.get("resolutions") or forced.get("overrides")).get(name)
+                if isinstance(wanted, str) and wanted.partition(":")[0] in _LINKS:
+                    return above, wanted
+        return None
+
+    def _is_only_a_peer(self, name: str, owner: str) -> bool:
+        """Tell whether a package leaves it to its users to install a name, so that its range decides nothing."""
+        fields = [field for field in _DEPENDENCIES if name in table(self.manifest(owner).get(field))]
+        return fields == ["peerDependencies"]
+
+    def _named(self, name: str, home: str, is_own: bool = False) -> str | None:
+        """Return the nearest package of a name. A workspace must list it, unless it is known to be the repository's."""
         folders = self.kept(self._by_name).get(name, ())
-        if not folders:
-            return None
-        workspaces = [above for above in upwards(home) if self.kept(self._workspace, above)]
+        is_linked = self._is_no_test_data if is_own else lambda folder: self._is_in_workspace(folder, home)
         for above in upwards(home):
             for folder in folders:
-                if folder == above or (is_within(folder, above) and self._is_shared(folder, above, bool(workspaces))):
+                if folder == above or (is_within(folder, above) and is_linked(folder)):
                     return folder
         return None
 
-    def _is_shared(self, folder: str, above: str, has_workspaces: bool) -> bool:
-        if has_workspaces:
-            return any(is_within(root, above) for root in self.kept(self._workspaces_with, folder))
+    def _is_no_test_data(self, folder: str) -> bool:
         manifest = self.files.at(join(folder, "package.json"))
-        return manifest is not None and manifest.role == 0  # It is not test data.
+        return manifest is not None and manifest.role in FAVOURED_ROLES
+
+    def _is_in_workspace(self, folder: str, home: str) -> bool:
+        """Tell whether a package is listed by a workspace around another package, or by one within that."""
+        around = [above for above in upwards(home) if self.kept(self._workspace, above)]
+        return bool(around) and any(is_within(root, around[-1]) for root in self.kept(self._workspaces_with, folder))
 
     def _workspaces_with(self, folder: str) -> list[str]:
         return [root for root in upwards(folder) if self._is_member(folder, root)]
@@ -115,10 +140,13 @@ class Packages(ProjectModel):
 
     def _workspace(self, root: str) -> list[str]:
         """Return the globs by which a folder lists its packages. One that starts with `!` leaves some out."""
-        if source := self.files.at(join(root, "pnpm-workspace.yaml")):
-            return self.parse(source, _pnpm_packages, Governed("javascript", root)) or []
-        listed = self.manifest(root).get("workspaces") or self.json(join(root, "lerna.json")).get("packages")
-        return list(strings(listed.get("packages") if isinstance(listed, dict) else listed))
+        source = self.files.at(join(root, "pnpm-workspace.yaml"))
+        listed = source and self.parse(source, _pnpm_packages, Governed("javascript", root))
+        listed = listed or self.manifest(root).get("workspaces")
+        lerna = self.json(join(root, "lerna.json"))
+        globs = [*strings(lerna.get("packages", "packages/*" if lerna and not listed else None))]
+        globs += strings(listed.get("packages") if isinstance(listed, dict) else listed)
+        return [each for glob in globs for each in _spelled_out(glob.replace("\\", "/").removesuffix("/package.json"))]
 
     def _by_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
@@ -151,6 +179,15 @@ def _folder_linked(owner: str, wanted: str) -> str | None:
     if protocol in _LINKS and (protocol != "workspace" or is_relative(rest)):
         return join(owner, rest)
     return join(owner, wanted) if is_relative(wanted) else None
+
+
+def _spelled_out(glob: str) -> list[str]:
+    """Return `a/*` and `b/*` for `{a,b}/*`."""
+    globs = [glob]
+    for each in globs:
+        if (choice := _CHOICE.search(each)) and len(globs) < _MAX_CHOICES:
+            globs += [each[: choice.start()] + option + each[choice.end() :] for option in choice[1].split(",")]
+    return [each for each in globs if "{" not in each]
 
 
 def _renamed(wanted: str) -> str:

@@ -16,6 +16,7 @@ from satori.languages.javascript.specifiers.aliases import Aliases
 from satori.languages.javascript.specifiers.bundlers import Alias, Match
 from satori.languages.javascript.specifiers.formats import Json, starred, strings, table
 from satori.languages.javascript.specifiers.packages import Packages
+from satori.languages.javascript.specifiers.platforms import PLATFORMS
 from satori.languages.javascript.specifiers.tsconfig import Configs
 from satori.languages.javascript.terms import OWN
 
@@ -50,7 +51,8 @@ class Spellings:
         own = [module_key(source.path)]
         if other_kind := _DECLARES_OTHER_KIND.fullmatch(source.path):
             own.append(module_key(other_kind[1] + other_kind[2]))
-        own += [own[0].removesuffix(middle) for middle in self._kept(self._module_suffixes)]
+        own += [own[0].removesuffix(middle) for middle in (*PLATFORMS, *self._kept(self._module_suffixes))]
+        own += [f"{own[0]}.d"] if source.path.endswith(".d.ts") else []
         own += [module_key(key) for key in own]  # That of `a.svelte.ts` is written `a.svelte`.
         if "index" in own:
             own += module_key(source.folder), "."

@@ -134,6 +134,7 @@ class Configs:
         return [next(filter(self._files.at, self._base_paths(each, folder)), None) for each in written]
 
     def _base_paths(self, written: str, folder: str) -> Iterator[str]:
+        written = written.rpartition("node_modules/")[2]  # A package of the workspace is linked there.
         if is_relative(written):
             yield from (join(folder, written), join(folder, f"{written}.json"))
             return
