@@ -86,12 +86,16 @@ class Assignments:
         if left.type in _TARGETS and last_name(target):
             self._collect(node, target, left, right)
         elif left.type in ("array_pattern", "object_pattern"):
-            for name, _ in self.modules.destructure(left, None):
-                self._assignments.append(_Assignment(self.reader.text(name), _UNPACKED, name, self.reader.number))
+            self.on_reused(left)
         if last_name(target) in _DECLARES or last_name(owner) in _DECLARES:
             self.callbacks.exempt(right)
         elif written_owner is not None:
             self.callbacks.hand_on(right)
+
+    def on_reused(self, pattern: Node) -> None:
+        """Note that a pattern or a loop gives values that are not known to variables that are declared already."""
+        for name, _ in self.modules.destructure(pattern, None):
+            self._assignments.append(_Assignment(self.reader.text(name), _UNPACKED, name, self.reader.number))
 
     def _collect(self, node: Node, target: Expression, left: Node, right: Node) -> None:
         name = left.child_by_field_name("property") or left.child_by_field_name("index") or left

@@ -88,7 +88,7 @@ class Calls:
         given = parts(arguments) if arguments is not None and arguments.type == "arguments" else []
         values = [self._argument(argument, call.end_byte, position) for position, argument in enumerate(given)]
         if self.is_typed:
-            applied = self.expressions.applied(expression, call.child_by_field_name("type_arguments"))
+            applied = self.expressions.types.applied(expression, call.child_by_field_name("type_arguments"))
         fields = self.reader.number, callee.end_byte - 1, applied, values[:_MAX_ARGUMENTS]
         # `(a ? b : c)()` is found by either name.
         for key in dict.fromkeys(keys_behind(expression)) or (self._implied_key(expression, callee),):

@@ -59,7 +59,7 @@ class Declarations:
             pattern = declarator.child_by_field_name("name")
             if pattern is None:
                 continue
-            declared = self.expressions.instance(declarator.child_by_field_name("type")) or documented
+            declared = self.expressions.types.instance(declarator.child_by_field_name("type")) or documented
             value = self.expressions.declared_value(declarator.child_by_field_name("value"), pattern, declared)
             for binding in self._declare(pattern, value):
                 if keyword == "var":
@@ -146,7 +146,7 @@ class Declarations:
     def _generics(self, node: Node) -> None:
         for parameter in parts(node.child_by_field_name("type_parameters")):
             if (name := parameter.child_by_field_name("name")) is not None:
-                bound = self.expressions.instance(parameter.child_by_field_name("constraint"))
+                bound = self.expressions.types.instance(parameter.child_by_field_name("constraint"))
                 self.reader.scope.generics[self.reader.text(name)] = bound
 
     def _parameter(self, node: Node, doc: Doc, expected: Expression) -> None:
@@ -156,7 +156,7 @@ class Declarations:
         pattern = node.child_by_field_name("pattern") or node.child_by_field_name("left") or node
         default = node.child_by_field_name("value") or node.child_by_field_name("right")
         annotation = node.child_by_field_name("type")
-        declared = self.expressions.instance(annotation) or doc.parameters.get(reader.text(pattern))
+        declared = self.expressions.types.instance(annotation) or doc.parameters.get(reader.text(pattern))
         if pattern.type == "this":
             self.expressions.this[reader.number] = declared
             return
@@ -183,8 +183,8 @@ class Declarations:
         scope = self.reader.scope
         written = function.child_by_field_name("return_type") or function.child_by_field_name("type")
         if written is not None and written.type == "type_predicate_annotation" and (predicate := parts(written)):
-            writable_facts(scope).guards = self.expressions.instance(predicate[0].child_by_field_name("type"))
-        scope.returns = self.expressions.instance(written) or doc.returns
+            writable_facts(scope).guards = self.expressions.types.instance(predicate[0].child_by_field_name("type"))
+        scope.returns = self.expressions.types.instance(written) or doc.returns
 
     def on_return(self, node: Node) -> None:
         if self.reader.scope.kind == FUNCTION and (written := parts(node)):
@@ -228,9 +228,11 @@ class Declarations:
                 self._heritage(base)
             elif (written := base.child_by_field_name("value")) is not None:
                 arguments = base.child_by_field_name("type_arguments")
-                self.reader.inherit(written, expressions.applied(expressions.value(written), arguments))
+                self.reader.inherit(written, expressions.types.applied(expressions.value(written), arguments))
             else:
-                self.reader.inherit(base, expressions.written_type(base) if self.is_typed else expressions.value(base))
+                self.reader.inherit(
+                    base, expressions.types.written_type(base) if self.is_typed else expressions.value(base)
+                )
 
     def on_type_alias(self, node: Node) -> None:
         """Declare an alias. One that has members of its own is a type like an interface."""
@@ -244,13 +246,13 @@ class Declarations:
         self._generics(node)
         if meant.type not in ("object_type", "intersection_type"):
             scope.flags = ALIAS
-            scope.returns = self.expressions.instance(meant)
+            scope.returns = self.expressions.types.instance(meant)
             return
         for part in operands(meant) if meant.type == "intersection_type" else (meant,):
             if part.type == "object_type":
                 self.expressions.read_body(reader.number, part)
             else:
-                scope.bases.append(self.expressions.written_type(part))
+                scope.bases.append(self.expressions.types.written_type(part))
 
     def on_enum(self, node: Node) -> None:
         if (name := node.child_by_field_name("name")) is not None:

@@ -1,20 +1,13 @@
-"""Turns the syntax of values and types into expressions.
-
-They are one job, since each holds the other: a cast has a type, `typeof` has a value, and both may list members.
-"""
+"""Turns the syntax of values into expressions, and binds the members of classes, types and objects."""
 
 from tree_sitter import Node
 
 from satori.extract.expressions import (
-    FUNCTION_TYPE,
     NOTHING,
     SELF,
     SELF_TYPE,
     SUPER,
-    TUPLE,
-    Apply,
     Await,
-    Builtin,
     Defined,
     Element,
     Expression,
@@ -27,9 +20,9 @@ from satori.extract.expressions import (
     last_name,
 )
 from satori.extract.reader import Reader
-from satori.extract.uses import CLASS
+from satori.languages.javascript.annotations import Annotations
 from satori.languages.javascript.members import Members, modifiers
-from satori.languages.javascript.nodes import FUNCTIONS, holds_code, key_name, operands, parts, unwrapped
+from satori.languages.javascript.nodes import FUNCTIONS, holds_code, key_name, parts, unwrapped
 from satori.languages.javascript.terms import (
     CALLED,
     CONSTRUCTED,
@@ -43,8 +36,6 @@ from satori.languages.javascript.terms import (
     ValueOf,
     array_of,
     either,
-    instance_of,
-    type_name,
     writable_facts,
 )
 
@@ -55,13 +46,7 @@ _LITERALS: dict[str, Expression] = {
 }
 _AROUND_A_VALUE = frozenset(("parenthesized_expression", "non_null_expression", "jsx_expression"))
 _SAME_COMPONENT = frozenset(("memo", "forwardRef", "observer"))
-
-_AROUND_A_TYPE = frozenset(("type_annotation", "parenthesized_type", "readonly_type", "constraint", "optional_type"))
-_PREDEFINED_TYPES: dict[str, Expression] = {
-    **dict.fromkeys(("any", "unknown", "object"), None),
-    **dict.fromkeys(("void", "never", "null", "undefined"), NOTHING),
-    **{name: Builtin(name) for name in ("string", "number", "boolean")},
-}
+_LOADS_LATE = frozenset(("lazy", "dynamic", "loadable", "defineAsyncComponent"))
 
 _METHODS = frozenset(("method_definition", "method_signature", "abstract_method_signature"))
 _FIELDS = frozenset(("field_definition", "public_field_definition", "property_signature"))
@@ -73,6 +58,7 @@ class Expressions:
         self.reader = reader
         self.members = members
         self.text = reader.text
+        self.types = Annotations(reader, self.value, self.read_body)
         self.this: dict[int, Expression] = {}  # What `this` is, by the number of the scope.
         self.expected: dict[int, Expression] = {}  # A value of the type that a node's place asks for, by its id.
         self._objects: dict[int, Defined] = {}  # The literals that have been read, by id.
@@ -167,7 +153,7 @@ class Expressions:
             case "as_expression":
                 return self._cast(inner[0], inner[1:], depth)
             case "satisfies_expression":
-                self.expect(inner[0], self.instance(inner[-1], depth))
+                self.expect(inner[0], self.types.instance(inner[-1], depth))
                 return self.value(inner[0], depth)
             case "type_assertion":
                 return self._cast(inner[-1], parts(inner[0]), depth)
@@ -185,7 +171,7 @@ class Expressions:
         return Nth(owner, int(key)) if len(key) == 1 and key.isdigit() else Item(owner)
 
     def _cast(self, operand: Node, types: list[Node], depth: int) -> Expression:
-        cast = self.instance(types[0], depth) if types else None
+        cast = self.types.instance(types[0], depth) if types else None
         if cast and holds_code(operand):
             self.expect(operand, cast)
             self.value(operand, depth)
@@ -208,12 +194,24 @@ class Expressions:
                 return self._made_by_object(name, call, depth)
         elif (module := self.required(call)) is not None:
             return Import(self.text(module)[1:-1])
+        if (module := self._loaded_late(call)) is not None:
+            return Guess(Member(Import(self.text(module)[1:-1]), "default"))
         inner = unwrapped(call)
         if inner.type in _DEFINES:
             return self.reader.definition(inner)
         if inner.type == "identifier" and last_name(self.value(callee, MAX_NESTING)) in _SAME_COMPONENT:
             return Guess(self.text(inner))
         return call.end_byte
+
+    def _loaded_late(self, call: Node) -> Node | None:
+        """Return the string in `lazy(() => import("a"))`, which stands for that module's component."""
+        callee = call.children[0]
+        name = callee.children[-1] if callee.type == "member_expression" else callee
+        if name.child_count or self.text(name) not in _LOADS_LATE:
+            return None
+        given = parts(call.child_by_field_name("arguments"))
+        body = given[0].child_by_field_name("body") if given else None
+        return self.required(body) if body is not None and body.type == "call_expression" else None
 
     def _made_by_object(self, method: str, call: Node, depth: int) -> Expression:
         given = parts(call.child_by_field_name("arguments"))[:MAX_PARTS]
@@ -223,75 +221,6 @@ class Expressions:
             sources = given[:1] if method == "create" else given[::-1]
             return self.members.new_object(call, [self.value(source, depth) for source in sources])
         return call.end_byte
-
-    # Types
-
-    def instance(self, annotation: Node | None, depth: int = 0) -> Expression:
-        """Return a value of the type that is written."""
-        return None if annotation is None else instance_of(self.written_type(annotation, depth))
-
-    def written_type(self, node: Node, depth: int = 0) -> Expression:
-        if depth > MAX_NESTING:
-            return None
-        kind = node.type
-        if kind in ("type_identifier", "identifier"):
-            name = self.text(node)
-            return NOTHING if name == "undefined" else type_name(name)
-        if kind in ("predefined_type", "literal_type"):
-            return _PREDEFINED_TYPES.get(self.text(node), PRIMITIVE)
-        if kind == "this_type":
-            return SELF_TYPE
-        if kind == "object_type":
-            return self._inline_type(node)
-        inner = parts(node)
-        return self._compound_type(node, inner, depth + 1) if inner else None
-
-    def applied(self, generic: Expression, arguments: Node | None, depth: int = 0) -> Expression:
-        """Give a generic its type arguments, if any are written."""
-        if arguments is None:
-            return generic
-        return Apply(generic, tuple(self.written_type(each, depth) for each in parts(arguments)[:MAX_PARTS]))
-
-    def _compound_type(self, node: Node, inner: list[Node], depth: int) -> Expression:
-        match node.type:
-            case "generic_type":
-                return self.applied(self.written_type(inner[0], depth), inner[-1], depth)
-            case "nested_type_identifier" | "nested_identifier" | "member_expression":
-                return Member(self.written_type(inner[0], depth), self.text(inner[-1]))
-            case "array_type":
-                return array_of(self.instance(inner[0], depth))
-            case "tuple_type":
-                items = (part.child_by_field_name("type") or part for part in inner[:MAX_PARTS])
-                return Builtin(TUPLE, tuple(self.instance(item, depth) for item in items))
-            case "union_type" | "intersection_type":
-                return either([self.written_type(option, depth) for option in operands(node)])
-            case "conditional_type":
-                return either([self.written_type(branch, depth) for branch in inner[-2:]])
-            case "function_type" | "constructor_type":
-                return self._function_type(node, inner[-1], depth)
-            case "type_query":
-                named = self.value(inner[0], depth)
-                return ValueOf(type_name(named) if type(named) is str else named)
-            case "call_expression":
-                return ValueOf(self.value(node, depth))
-            case "lookup_type":
-                owner = self.instance(inner[0], depth)
-                key = self.text(inner[-1])
-                return ValueOf(Member(owner, key[1:-1]) if key[:1] in "'\"" else Item(owner))
-        return self.written_type(inner[0], depth) if node.type in _AROUND_A_TYPE else None
-
-    def _function_type(self, node: Node, result: Node, depth: int) -> Expression:
-        written = parts(node.child_by_field_name("parameters"))[:MAX_PARTS]
-        types = (part.child_by_field_name("type") for part in written if part.children[0].type != "this")
-        return Builtin(FUNCTION_TYPE, tuple(self.instance(each, depth) for each in (result, *types)))
-
-    def _inline_type(self, node: Node) -> Defined:
-        made = self.reader.definition(node)
-        scope = self.reader.scopes[made.scope]
-        if scope.kind != CLASS:
-            scope.kind = CLASS
-            self.read_body(made.scope, node)
-        return made
 
     # Lists of members
 
@@ -303,7 +232,7 @@ class Expressions:
             if kind in _METHODS or kind in _FIELDS:
                 self._named_member(holder, member)
             elif kind == "index_signature":
-                members.add(holder, OWN + INDEXED, body, self.instance(member.child_by_field_name("type")))
+                members.add(holder, OWN + INDEXED, body, self.types.instance(member.child_by_field_name("type")))
             elif kind in _NAMELESS and not members.join_overloads(holder, _NAMELESS[kind], member, body):
                 members.add(holder, _NAMELESS[kind], body, self.reader.definition(member))
 
@@ -319,7 +248,7 @@ class Expressions:
             self.members.add_method(holder, key, member, name, this)
             return
         written = member.child_by_field_name("value")
-        declared = self.instance(member.child_by_field_name("type"))
+        declared = self.types.instance(member.child_by_field_name("type"))
         if written is not None:
             self.members.receivers[unwrapped(written).id] = this
         binding = self.members.add(holder, key, name, self.declared_value(written, name, declared))

@@ -43,7 +43,7 @@ class Modules:
     def on_import_alias(self, node: Node) -> None:
         written = parts(node)
         if len(written) == 2:
-            self.reader.declare(written[0], self.expressions.written_type(written[1]))
+            self.reader.declare(written[0], self.expressions.types.written_type(written[1]))
 
     def on_imported_type(self, name: Node) -> None:
         if type(module := type_name(self.reader.text(name))) is Import:

@@ -18,5 +18,6 @@
 (return_statement) @use.return
 [(statement_block) (for_statement) (switch_body)] @use.block
 (for_in_statement) @use.loop
+(for_in_statement !kind left: [(identifier) (array_pattern) (object_pattern)] @use.reused)
 (catch_clause) @use.catch
 [(if_statement) (ternary_expression)] @use.branch
