@@ -32,6 +32,7 @@ from satori.languages.swift import (
     library,
     library_extensions,
     lookup,
+    optionals,
     top_level,
 )
 from satori.languages.swift.terms import CLOSURE, INIT, ON_TYPE, TRAILING, TypeOf
@@ -44,15 +45,14 @@ def chosen(engine: Engine, site: Site) -> Values:
         return _handed_on(engine, site)
     if type(written) is Member and written.name == INIT:
         return constructions.chosen(engine, engine.evaluate(written.owner, site.where, site.at, VALUE), site)
-    values = calls.named(engine, site)
+    values = optionals.method(engine, site) or calls.named(engine, site)
     if site.kind == Use.NEW and not any(isinstance(each, Type) for each in values):
         values = engine.evaluate(written, site.where, site.at, CALLEE)  # A macro.
     if not _names_type(values, site):
         return _called(engine, values, site)
     is_foreign = all(isinstance(each, Foreign) for each in values)
-    method = (
-        library_extensions.guess(engine, _receivers(engine, site), site) if is_foreign else ()
-    )  # As in `AssertValid`.
+    # A method of an extension may start with a capital, as a type does.
+    method = library_extensions.guess(engine, _receivers(engine, site), site) if is_foreign else ()
     return method or constructions.chosen(engine, values, site)
 
 

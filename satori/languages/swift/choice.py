@@ -98,6 +98,9 @@ def choose(engine: Engine, functions: list[Function], site: Site) -> Choice:
     best = max(possible, key=lambda each: sum(each.fits))
     rivals = [each for each in possible if sum(each.fits) == sum(best.fits) or _may_beat(each, best)]
     worst = min(best.fits, default=SAME)
+    own = [each for each in rivals if not hierarchy.is_protocol(_holder(engine, each.function))]
+    if len(own) == 1 and worst == SAME and not all(_has_same_parameters(each, own[0]) for each in rivals):
+        return Choice([own[0].function], is_guess=True)  # A type's own method goes before a protocol's.
     if not all(_has_same_parameters(each, best) for each in rivals):
         narrowest = [each for each in rivals if all(_is_as_narrow(engine, each, other) for other in rivals)]
         if not narrowest or _is_contested(narrowest[0], rivals):
@@ -109,6 +112,10 @@ def choose(engine: Engine, functions: list[Function], site: Site) -> Choice:
     passed_over = (each for each in viable if each in rivals or each not in possible)
     is_by_context = not all(_may_give_same(engine, each.function, plain[0]) for each in passed_over)
     return Choice(plain, len(results) > 1, worst, is_by_context or len(plain) < len(chosen))
+
+
+def _holder(engine: Engine, function: Function) -> hierarchy.Identity:
+    return hierarchy.extended(engine, function.of.parent or function.of)
 
 
 def _may_give_same(engine: Engine, one: Function, other: Function) -> bool:
@@ -132,7 +139,11 @@ def _giving_expected(engine: Engine, rated: list[_Rated], site: Site) -> list[_R
         result = calls.returned(engine, function)
         return conversions.fit(engine, *((expected, result) if mentions_generic(result) else (result, expected)))
 
-    return [each for each in rated if fit(each.function) != NEVER] or rated
+    fits = [(each, fit(each.function)) for each in rated]
+    # A result whose bounds the type meets goes before one that may be anything.
+    bounded = [each.fits for each, own in fits if own == conversions.BOUNDED]
+    beaten = [each for each, own in fits if own == NEVER or (own == conversions.UNBOUNDED and each.fits in bounded)]
+    return [each for each in rated if each not in beaten] or rated
 
 
 def _declared_results(source: ParsedFile) -> dict[Site | None, Site]:
@@ -246,7 +257,7 @@ def _preferred(engine: Engine, functions: list[Function], site: Site) -> list[Fu
 def _origin(engine: Engine, function: Function) -> object:
     """Return what is the same for the functions of one type or module, and differs for those that they hide."""
     part = function.of.parent or function.of
-    of = hierarchy.extended(engine, part)
+    of = _holder(engine, function)
     module = top_level.project_of(engine).module_of(part.source)
     return of if isinstance(of, str) else of.scope.name, hierarchy.is_protocol(part), module
 

@@ -82,10 +82,14 @@ def _initialisers(engine: Engine, made: Value, fitting: list[Function], site: Si
     is_delegated = type(site.expression) is Member and type(site.expression.owner) is SelfValue
     if is_delegated:  # No initialiser calls itself.
         fitting = [each for each in fitting if each.of is not site.where]
-    if len(fitting) == 1 and isinstance(own, Definition) and fitting[0].of.parent is not own and site.arguments:
-        # It may have the labels of an implicit one.
+    if len(fitting) == 1 and site.arguments and _may_have_implicit_twin(own, fitting[0]):
         return () if choice.choose(engine, fitting, site).worst_fit == overloads.NEVER else (fitting[0],)
     return deciding.decide(engine, fitting, site) if fitting else ()
+
+
+def _may_have_implicit_twin(made: hierarchy.Identity, initialiser: Function) -> bool:
+    """Tell whether a memberwise initialiser, or an enum's `init(rawValue:)`, may have the same labels."""
+    return isinstance(made, Definition) and (initialiser.of.parent is not made or bool(made.scope.flags & ENUM))
 
 
 def resolve(engine: Engine, values: Values, site: Site, is_open: bool) -> Resolution:

@@ -79,8 +79,9 @@ def _fit(engine: Engine, have: Value, want: Value, depth: int) -> int:
         return UNLIKELY if is_own else UNTOLD
     if isinstance(want, Generic):
         bounds = tuple(each for each in members.bounds(engine, want) if not isinstance(each, Mark))
-        meant = (have, Instance(have.of, have.arguments)) if isinstance(have, Type) else (have,)  # `T.Type` is `T`.
-        worst = fit(engine, meant, bounds, depth + 1)
+        if isinstance(have, Type) and not any(isinstance(each, Type) for each in bounds):
+            have = Instance(have.of, have.arguments)  # `T.Type` is recorded as `T`.
+        worst = fit(engine, (have,), bounds, depth + 1)
         return UNBOUNDED if not bounds else worst if worst <= UNTOLD else BOUNDED
     if identity(want) in library.TOP_TYPES:
         return ANYTHING
@@ -124,7 +125,8 @@ def _is_ruled_out(line: Values, want: Value) -> bool:
     if identity(want) in ("Sequence", "Collection", "StringProtocol", "BinaryInteger", "FixedWidthInteger"):
         return _is_closed(own) or not hierarchy.has_library_members(line)
     if identity(want) in ("Error", "RawRepresentable"):
-        return _is_closed(own)
+        is_known = isinstance(own, Type) and not is_protocol(own.of) and not hierarchy.has_library_members(line)
+        return _is_closed(own) or is_known
     return isinstance(own, Type) and identity(want) not in library.MARKERS and not hierarchy.has_library_members(line)
 
 

@@ -154,7 +154,7 @@ class Cursor(Reader):
             scope.end = max(scope.start, self.starts[self.at - 1]) + len(self.words[self.at - 1])
             self.number, self.scope, self.block_start, self.block_end, self.access = outer
 
-    def bind_local(self, token: int, value: Expression, end: int = 0) -> list[Binding]:
+    def bind_local(self, token: int, value: Expression, end: int = 0, marks: int = 0) -> list[Binding]:
         """Bind a variable from the next token on. Past an `#endif`, it is any of those that the branches declare."""
         name = self.words[token].removeprefix("`")
         if name in ("_", "self"):
@@ -164,7 +164,8 @@ class Cursor(Reader):
         endif = self._group_ends[bisect_right(self._branch_starts, start) - 1]
         spans = [(start, endif), (endif, end)] if endif < end else [(start, end)]
         symbol = self.symbol_at(token)
-        return [self.bind(name, Binding(value, start - 1, *span, False, symbol, VALUE | CALLEE)) for span in spans]
+        spaces = VALUE | CALLEE | marks
+        return [self.bind(name, Binding(value, start - 1, *span, False, symbol, spaces)) for span in spans]
 
     def use(
         self,

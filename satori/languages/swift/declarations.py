@@ -147,6 +147,9 @@ def _read_body(cursor: Cursor) -> None:
             cursor.use(Use.BASE, token, base)
         has_more = cursor.take(",")
     types.read_constraints(cursor)
+    if scope.flags & terms.PROTOCOL and "Self" in scope.generics:  # `where Self: A` is another spelling of `: A`.
+        bound = types.named_type(scope.generics.pop("Self"))
+        scope.bases += bound.options if type(bound) is Either else (bound,)
     scope.start = cursor.starts[cursor.at]
     cursor.block()
     for name, bound in scope.generics.items():  # Another file may call a bound's initialiser by this name.
@@ -279,7 +282,7 @@ def _read_parameters(cursor: Cursor) -> None:
         scope.parameters.append(passed)
         scope.extra.append(traits)
         if token >= 0:
-            cursor.bind_local(token, inside)
+            cursor.bind_local(token, inside, marks=terms.DECLARED_OPTIONAL if written[-1] == "?" else 0)
 
 
 def _parameter_names(cursor: Cursor) -> tuple[str, int]:

@@ -1,6 +1,6 @@
 """Evaluates Swift's own kinds of expression, and members, which depend on the file that asks."""
 
-from satori.extract.expressions import FUNCTION_TYPE, Apply, Expression, Member
+from satori.extract.expressions import FUNCTION_TYPE, Apply, Expression, First, Member
 from satori.extract.uses import CALLEE, TYPE, VALUE
 from satori.graph.files import Definition, Site
 from satori.graph.resolving import calls, evaluation, overloads
@@ -10,6 +10,7 @@ from satori.graph.resolving.library import LibraryCall
 from satori.graph.resolving.values import (
     GUESSED,
     NOT_KNOWN,
+    UNKNOWN,
     Foreign,
     Function,
     Instance,
@@ -63,6 +64,8 @@ def _expected_argument(engine: Engine, site: Site, position: int) -> Values:
     callees = calls.callees(engine, site)
     functions = [each for each in callees if isinstance(each, Function)]
     found = [_expected_by(engine, callee, site, position) for callee in functions or callees]
+    if functions and UNKNOWN in callees:  # Another function may be meant, which expects something else.
+        found.append(NOT_KNOWN)
     return union(found) or NOT_KNOWN
 
 
@@ -70,7 +73,7 @@ def _expected_by(engine: Engine, callee: Value, site: Site, position: int) -> Va
     label = overloads.labels_of(site)[position]
     if isinstance(callee, Function):
         wanted = union(choice.parameters(engine, callee, site)[position : position + 1])
-        return substitute(wanted, choice.inferred(engine, callee, site, with_closures=False))
+        return substitute(wanted, choice.inferred(engine, callee, site, with_closures=False), callee.receiver)
     if isinstance(callee, Type):  # The memberwise initialiser has the properties for its parameters.
         name = _closure_property(callee.of) if label == TRAILING else label
         return lookup.member(engine, (Instance(callee.of, callee.arguments),), name, VALUE, None) if name else ()
@@ -136,6 +139,14 @@ def _any_of_its_type(engine: Engine, value: Value) -> Value:
     return Instance(value.of, value.arguments) if isinstance(value, Instance) else value
 
 
+def _first(engine: Engine, node: First, where: Definition, at: int, space: int) -> Values:
+    """The branches of a condition have one type, so that any stands for all. But each may be another function."""
+    values = evaluation.EVALUATORS[First](engine, node, where, at, space)
+    if not any(isinstance(each, Function) for each in values):
+        return values
+    return *union(engine.evaluate(option, where, at, space) for option in node.options), GUESSED
+
+
 def _shorthand(engine: Engine, node: Shorthand, where: Definition, at: int, space: int) -> Values:
     return NOT_KNOWN
 
@@ -143,6 +154,7 @@ def _shorthand(engine: Engine, node: Shorthand, where: Definition, at: int, spac
 EVALUATORS: dict[type, Evaluator] = evaluation.EVALUATORS | {
     Member: _member,
     Apply: _apply,
+    First: _first,
     TypeOf: _type_of,
     Expected: _expected,
     ClosureParameter: _closure_parameter,

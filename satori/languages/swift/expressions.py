@@ -60,7 +60,11 @@ def read_expression(cursor: Cursor, expected: Expression = None, in_condition: b
 
 def read_handed_on(cursor: Cursor, expected: Expression, in_condition: bool = False) -> Expression:
     """Read an argument or a value that is assigned. If it is only a name, it may be that of a function."""
-    value = read_expression(cursor, expected, in_condition)
+    return _handed_on(cursor, read_expression(cursor, expected, in_condition))
+
+
+def _handed_on(cursor: Cursor, value: Expression) -> Expression:
+    """Record the value that has just been read as passed, if it is only a name."""
     is_candidate = type(value) is Member or (type(value) is str and not cursor.is_variable(value))
     name = last_name(value) if is_candidate else ""
     if name[:1].islower() and cursor.words[cursor.at - 1].removeprefix("`") == name:
@@ -74,9 +78,10 @@ def read_operation(cursor: Cursor, expected: Expression, in_condition: bool) -> 
     is_test = False
     while operator := _infix_operator(cursor):
         if operator == "?":
-            chosen = read_expression(cursor, expected)
+            chosen = read_handed_on(cursor, expected)
             cursor.need(":")
-            return First((chosen, read_operation(cursor, expected, in_condition)))
+            other = _handed_on(cursor, read_operation(cursor, expected, in_condition))
+            return other if chosen == Builtin(NIL) else First((chosen, other))
         if operator in ("as", "is"):
             is_coercion = cursor.words[cursor.at - 1] == "as"
             cast = types.read_type(cursor)
@@ -86,7 +91,7 @@ def read_operation(cursor: Cursor, expected: Expression, in_condition: bool) -> 
             operand = _prefixed(cursor, None, in_condition)
         else:
             right = _prefixed(cursor, operand, in_condition)
-            value = _combined(operator, value, right)
+            value = _combined(operator, value, _handed_on(cursor, right) if operator == "??" else right)
         is_test = is_test or operator in _COMPARING or operator in ("is", "&&", "||")
     return _BOOL if is_test else value
 

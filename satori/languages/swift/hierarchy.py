@@ -115,10 +115,17 @@ def _library_bases(engine: Engine, heir: Foreign) -> list[Value]:
     element = (library.element(heir),) if heir.arguments else ()
     found: list[Value] = [Foreign(name, element) for name in library.BASES.get(heir.name, ())]
     for part in extensions(engine, identity(heir)):
-        for written in part.scope.bases:
+        for written in () if _has_other_arguments(engine, part, heir) else part.scope.bases:
             for base in engine.evaluate(written, part, part.scope.start - 1, TYPE):
                 found += (base, *members.ancestors(engine, base.of)) if isinstance(base, Type) else (base,)
     return [base for base in found if identity(base)]
+
+
+def _has_other_arguments(engine: Engine, extension: Definition, value: Foreign) -> bool:
+    """Tell whether an extension such as that of `[Double]` is of the value's type with other type arguments."""
+    subjects = (each for each in members.subject(engine, extension) if isinstance(each, Foreign))
+    pairs = (pair for each in subjects for pair in zip(each.arguments, value.arguments, strict=False))
+    return any(len({identity(each) for each in (*wanted, *own)} - {""}) > 1 for wanted, own in pairs)
 
 
 def conforms(engine: Engine, heir: Identity, base: Identity) -> bool:

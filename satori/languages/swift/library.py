@@ -82,14 +82,18 @@ MARKERS = TOP_TYPES | _names(
 )
 SYNTHESISED = frozenset(("encode", "hash", "hashValue", "rawValue", "localizedDescription", "objectWillChange"))
 MODULES = frozenset(("Swift", "Foundation", "UIKit", "AppKit", "SwiftUI", "Combine", "Darwin", "Glibc"))
+# Where one of these is not called, it is the library's property, and not a method of the same name.
+COMMON_PROPERTIES = _names(
+    """first last min max count description value data string path url name title view frame size text font
+    background opacity offset hash range components next"""
+)
 # Where the library is known to have a name, an extension's namesake needs more evidence than that name.
-COMMON_NAMES = _names(
-    """init append insert remove removeAll contains first last min max map flatMap compactMap filter reduce forEach
-    sorted sort joined split prefix suffix dropFirst dropLast hasPrefix hasSuffix index firstIndex count
-    description encode decode decodeIfPresent encodeIfPresent write read get set add value data string path url
-    name title view frame size text font padding background overlay opacity offset foregroundColor
-    foregroundStyle tint async sync resume cancel hash merge merging union formUnion range components appending
-    replacing next start stop run send receive update appendInterpolation success failure"""
+COMMON_NAMES = COMMON_PROPERTIES | _names(
+    """init append insert remove removeAll contains map flatMap compactMap filter reduce forEach sorted sort joined
+    split prefix suffix dropFirst dropLast hasPrefix hasSuffix index firstIndex encode decode decodeIfPresent
+    encodeIfPresent write read get set add padding overlay foregroundColor foregroundStyle tint async sync resume
+    cancel merge merging union formUnion appending replacing start stop run send receive update appendInterpolation
+    success failure withUnsafeBytes withUnsafeMutableBytes"""
 )
 GLOBAL_NAMES = _names("min max abs zip stride swap XCTAssertEqual XCTAssertNotEqual XCTAssertThrowsError XCTUnwrap")
 # Labels that the library has with many types of argument.
@@ -98,6 +102,7 @@ COMMON_LABELS = frozenset(("", "{}", "forKey", "from", "to", "of", "contentsOf",
 _PARAMETERS = {
     "Dictionary": ("Key", "Value"),
     "Result": ("Success", "Failure"),
+    "Optional": ("Wrapped",),
     "Set": ("Element",),
     "Range": ("Bound",),
     "ClosedRange": ("Bound",),
@@ -105,6 +110,7 @@ _PARAMETERS = {
 _SLICES = {"Array": "ArraySlice", "String": "Substring"}
 _SUPERTYPES = _names("NSObject Error View Publisher AsyncSequence Sequence Collection Equatable Encodable Decodable")
 _LAST_WORD = re.compile(r"[A-Z][a-z]*$")
+_PROTOCOL_ENDINGS = ("able", "ible", "Protocol", "Literal", "Sequence", "Collection", "Arithmetic", "Numeric", "Error")
 _SEQUENCES = ("Array", "ArraySlice", "Collection", "Sequence")
 STRING = Foreign("String")
 _INT: Values = (Foreign("Int"),)
@@ -125,6 +131,11 @@ def parameters(name: str) -> tuple[str, ...]:
 def may_inherit(heir: str, base: str) -> bool:
     """Tell whether one library type may well be a subtype of another, as `MKMapView` is of `UIView`."""
     return base in _SUPERTYPES or _LAST_WORD.findall(heir) == _LAST_WORD.findall(base)
+
+
+def is_named_like_protocol(name: str) -> bool:
+    """Tell whether a library's type may be a protocol, which is all that a struct can inherit from."""
+    return name.endswith(_PROTOCOL_ENDINGS) or name in MARKERS
 
 
 def is_tuple(value: Foreign) -> bool:
@@ -156,8 +167,8 @@ def property_of(owner: Foreign, name: str) -> Values | None:
         return (owner,)
     if name == SLICE:
         return (Foreign(_SLICES.get(owner.name, owner.name), owner.arguments, owner.owner),)
-    if not owner.arguments:
-        return None
+    if not owner.arguments:  # A wrapper such as `@Environment(\.store)` may hold one of the repository's types.
+        return NOT_KNOWN if name in ("wrappedValue", "projectedValue") else None
     if name in ("first", "last", "value", "pointee", "wrappedValue", "lowerBound", "upperBound"):
         return element(owner)
     if name in ("keys", "values"):
@@ -168,6 +179,8 @@ def property_of(owner: Foreign, name: str) -> Values | None:
 def _closure_result(call: LibraryCall) -> Values:
     """Give what the last argument returns."""
     last = overloads.argument(call.engine, call.site, max(0, len(call.site.arguments or ()) - 1))
+    if Foreign("KeyPath") in last:
+        return NOT_KNOWN
     found = union(call.engine.policy.call(each, call.site) for each in last if not isinstance(each, Function))
     return calls.returned_by_any(call.engine, last) or (found if is_known(found) else NOT_KNOWN)
 
@@ -184,6 +197,13 @@ def _second_argument(call: LibraryCall) -> Values:
 
 def _decoded(call: LibraryCall) -> Values:
     return union(map(call.engine.policy.instance, first_argument(call)))
+
+
+def _keyed_container(call: LibraryCall) -> Values:
+    coder = call.callee.owner.name if call.callee.owner else ""
+    if coder in ("Decoder", "KeyedDecodingContainer"):
+        return (Foreign("KeyedDecodingContainer"),)
+    return (Foreign("KeyedEncodingContainer"),) if coder in ("Encoder", "KeyedEncodingContainer") else NOT_KNOWN
 
 
 def _key(call: LibraryCall) -> Values:
@@ -214,8 +234,10 @@ SEQUENCE_RESULTS = table(
 )
 RESULTS = table(
     {
-        "map flatMap sync withLock assumeIsolated autoreleasepool withExtendedLifetime": _closure_result,
+        "map flatMap sync run withLock assumeIsolated autoreleasepool withExtendedLifetime": _closure_result,
+        "compactMap": builtin("Array", _closure_result),
         "decode decodeIfPresent": _decoded,
+        "container nestedContainer": _keyed_container,
         "XCTUnwrap require min max abs": first_argument,
         "zip": builtin("Sequence", builtin(TUPLE, element_of(first_argument), element_of(_second_argument))),
         "Array": builtin("Array", element_of(first_argument)),
@@ -261,7 +283,8 @@ def result(call: LibraryCall) -> Values:
         return (callee.owner,)
     last = overloads.argument(call.engine, call.site, max(0, len(call.site.arguments or ()) - 1))
     is_scoped = callee.name.startswith("with") and any(isinstance(each, Function) for each in last)
-    return NOT_KNOWN if is_scoped or any(isinstance(each, Type) for each in first_argument(call)) else EXTERNAL
+    is_given_type = any(isinstance(each, Type) for each in (*first_argument(call), *last))
+    return NOT_KNOWN if is_scoped or is_given_type else EXTERNAL
 
 
 def _is_no_optional(callee: Foreign) -> bool:
@@ -284,6 +307,8 @@ def expected_argument(call: LibraryCall, position: int, label: str) -> Values:
         return receiver(call) if label == "contentsOf" else _ELEMENT(call)
     if callee.owner and callee.name in ("map", "flatMap") and not is_sequence:
         wrapped = callee.owner.arguments[0] if callee.owner.arguments else (callee.owner,)
+        if not callee.owner.arguments and callee.owner.name not in VALUE_TYPES:  # It may be a publisher, as `Just` is.
+            wrapped += NOT_KNOWN
         is_known_type = callee.owner.arguments or is_typed(callee.owner)
         return (Foreign(FUNCTION_TYPE, (NOT_KNOWN, wrapped if is_known_type else LIKELY_EXTERNAL)),)
     rule = SEQUENCE_ARGUMENTS.get(callee.name) if is_sequence and is_closure else ARGUMENTS.get(callee.name)

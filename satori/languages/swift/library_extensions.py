@@ -56,7 +56,9 @@ def _may_extend(subject: Identity, owner: Value, line: Values) -> bool:
     is_value = bool(line) and (identity(line[0]) in library.VALUE_TYPES or identity(line[0]) == FUNCTION_TYPE)
     if not isinstance(subject, str):  # A protocol to which some library type is made to conform.
         return not is_value and isinstance(owner, Foreign)
-    return not (line and subject in library.VALUE_TYPES) and not (is_value and subject in library.BASES)
+    if is_value:
+        return subject not in library.BASES and library.is_named_like_protocol(subject)
+    return not (line and subject in library.VALUE_TYPES)
 
 
 def _library_methods(engine: Engine, name: str) -> tuple[Declared, ...]:

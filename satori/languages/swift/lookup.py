@@ -104,7 +104,7 @@ def _usable(found: list[_Held], owner: Value, holders: Values, name: str, space:
             for holder, each in properties
             if holder == nearest and each.scope.scope.kind == first.scope.scope.kind
         ]
-    is_library_property = name != INIT and name in library.COMMON_NAMES and hierarchy.has_library_members(holders)
+    is_library_property = name in library.COMMON_PROPERTIES and hierarchy.has_library_members(holders)
     return [] if is_library_property else found
 
 
@@ -216,6 +216,8 @@ def _missing(engine: Engine, owner: Value, name: str, space: int) -> Values:
     if name in ("map", "flatMap") and space == CALLEE:
         return (Foreign(name, (), Foreign("Optional", ((owner,),))),)
     bases = [each for each in holders if isinstance(each, Foreign) and each.name not in library.MARKERS]
+    if bases and isinstance(owner, Type):  # An inherited static member, such as `find`, may well give a `Self`.
+        return engine.policy.foreign_member(Foreign(bases[0].name, ((Instance(owner.of),),)), name, space)
     if bases or (name in library.SYNTHESISED and holders):
         return engine.policy.foreign_member(bases[0] if bases else Foreign(), name, space)
     return NOT_KNOWN if holders or isinstance(owner, Generic) else ()

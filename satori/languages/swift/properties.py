@@ -7,7 +7,7 @@ from satori.extract.uses import CALLEE, FINAL, FUNCTION, GETTER, VALUE, Binding,
 from satori.languages.swift import patterns, types
 from satori.languages.swift.cursor import Cursor
 from satori.languages.swift.expressions import read_arguments, read_handed_on
-from satori.languages.swift.terms import ON_TYPE, STATIC, Mutable
+from satori.languages.swift.terms import DECLARED_OPTIONAL, ON_TYPE, STATIC, Mutable
 from satori.languages.swift.tokens import ON_NEW_LINE
 
 _ACCESSORS = frozenset(
@@ -41,6 +41,7 @@ def _read_variable(cursor: Cursor, head: Head, is_mutable: bool) -> None:
     else:
         cursor.name()
     declared = types.read_type(cursor) if cursor.take(":") else None
+    marks = DECLARED_OPTIONAL if cursor.words[cursor.at - 1] == "?" else 0
     value = declared
     if cursor.take("="):
         first = read_handed_on(cursor, declared)
@@ -50,7 +51,7 @@ def _read_variable(cursor: Cursor, head: Head, is_mutable: bool) -> None:
     if value is None and wrapper:
         value = Member(wrapper, "wrappedValue")
     for name, part in patterns.reread_pattern(cursor, token, value, True):
-        _bind(cursor, name, part, head)
+        _bind(cursor, name, part, head.marks | marks)
     if wrapper and cursor.words[token] != "(":
         _bind_wrapper(cursor, token, wrapper, value, head)
     if is_mutable and cursor.words[cursor.at] == "{":
@@ -60,11 +61,11 @@ def _read_variable(cursor: Cursor, head: Head, is_mutable: bool) -> None:
             read_accessors(cursor, value)
 
 
-def _bind(cursor: Cursor, token: int, value: Expression, head: Head) -> None:
+def _bind(cursor: Cursor, token: int, value: Expression, marks: int) -> None:
     if cursor.scope.kind == FUNCTION or cursor.block_start:
-        cursor.bind_local(token, value)
+        cursor.bind_local(token, value, marks=marks & DECLARED_OPTIONAL)
     elif cursor.words[token] != "_":
-        spaces = VALUE | CALLEE | head.marks
+        spaces = VALUE | CALLEE | marks
         binding = Binding(value, cursor.starts[token], 0, symbol=cursor.symbol_at(token), spaces=spaces)
         cursor.bind(cursor.words[token].removeprefix("`"), binding)
 
@@ -99,7 +100,7 @@ def read_accessors(cursor: Cursor, value: Expression) -> None:
             start = cursor.starts[cursor.at]
             end = cursor.starts[cursor.closing()]
             cursor.bind(name, Binding(value, cursor.scope.start - 1, start, end, spaces=VALUE | CALLEE))
-            cursor.block(value)
+            cursor.block(value if accessor == "get" else None)
         cursor.take(";")
     cursor.at = closing + 1
 
@@ -132,7 +133,10 @@ def read_attribute(cursor: Cursor) -> Expression:
         return written
     if cursor.touches("("):
         end = cursor.starts[cursor.closing()] + 1
-        cursor.use(Use.NEW, name, written, end, read_arguments(cursor, end))
+        arguments = read_arguments(cursor, end)
+        cursor.use(Use.NEW, name, written, end, arguments)
+        if written == "Environment" and cursor.words[cursor.at - 2] == "self":  # It holds an object of that type.
+            return InstanceOf(Apply(written, (InstanceOf(arguments[0]),)))
     else:
         cursor.use(Use.NEW, name, written)
     return InstanceOf(written)

@@ -6,12 +6,12 @@ It reads tokens, since the grammar misreads much that it reports no error for: `
 
 from collections.abc import Callable
 
-from satori.extract.expressions import Builtin, Element, Expression, First
+from satori.extract.expressions import Builtin, Element, Expression, First, InstanceOf
 from satori.extract.uses import CALLEE, FUNCTION, MODULE, VALUE, Binding
 from satori.languages.swift import declarations, patterns, types
 from satori.languages.swift.cursor import Cursor, Unreadable
 from satori.languages.swift.expressions import read_expression, read_handed_on
-from satori.languages.swift.terms import CLOSURE, Mutable
+from satori.languages.swift.terms import CLOSURE, UNWRAPPED, Mutable
 from satori.languages.swift.tokens import ON_NEW_LINE, Tokens, is_name
 
 _LABELLED = frozenset(("for", "while", "repeat", "switch", "do", "if"))
@@ -35,7 +35,11 @@ class SwiftReader(Cursor):
             except (Unreadable, RecursionError):
                 self._give_up(start, stop)
         self.block_start, self.block_end = outer
-        return values[0] if len(values) == 1 else None
+        if len(values) != 1:
+            return None
+        if type(expected) in (InstanceOf, Builtin) and expected != Builtin("()"):
+            self.expect_result(values[0], expected)
+        return values[0]
 
     def _give_up(self, start: int, stop: int) -> None:
         """Leave the rest of a statement unread: up to the first line that starts outside its brackets."""
@@ -92,9 +96,9 @@ class SwiftReader(Cursor):
             read_expression(self, in_condition=True)
             return []
         self.at += 1
-        if word != "case" and self.words[self.at + 1] in (",", "{", "else"):  # `if let name` means what it meant.
-            self.at += 1
-            return []
+        if word != "case" and self.words[self.at + 1] in (",", "{", "else"):
+            start = self.starts[self.at]
+            return [self.bind(UNWRAPPED + self.name(), Binding(None, start, start, self.block_end))]
         pattern = patterns.skip_pattern(self, "=", ":")
         declared = types.read_type(self) if self.take(":") else None
         value = read_expression(self, declared, in_condition=True) if self.take("=") else None

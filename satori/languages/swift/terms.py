@@ -22,6 +22,7 @@ PRIVATE = ANY + 1  # Only its file sees it.
 PUBLIC = PRIVATE << 1  # Other modules see it.
 STATIC = PRIVATE << 2
 CALLABLE = PRIVATE << 3  # It is declared with parameters, so that a call of it has labels.
+DECLARED_OPTIONAL = PRIVATE << 4  # Its type is written with a `?`.
 
 # Traits of a parameter.
 HAS_DEFAULT = 1
@@ -34,6 +35,7 @@ SUBSCRIPT = "subscript"
 TRAILING = "{}"  # The label of a trailing closure that has none.
 SLICE = "[..]"  # The member that a range in brackets gives.
 NIL = "nil"
+UNWRAPPED = "!"  # It stands before a name that is bound by `if let name`, which otherwise means what it meant.
 REEXPORT = "@_exported"  # The key of such an import's second reference.
 RESULT = "-> result"  # The key of a reference to the type that is expected of the call which ends at its place.
 TESTABLE = "@testable "  # It stands before the name of a module that is imported so.
