@@ -52,6 +52,11 @@ def test_a_podspec_names_a_module(host, tmp_path):
     ]
 
 
+def test_a_no_break_space_is_a_space(host, tmp_path):
+    write(tmp_path, {"Log.swift": LOG.replace(" ", "\u00a0"), "Run.swift": 'func run() {\u00a0log("a") }\n'})
+    assert edges(indexed(host, tmp_path), "run", "callees") == ["Run.swift:1 run -> Log.swift::log exact"]
+
+
 def test_a_file_that_cannot_be_handled_costs_only_its_own_edges(host, tmp_path):
     files = {
         "Log.swift": LOG + 'func fine() { log("a") }\n',

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from satori.extract.unread import Span, merged
-from satori.languages.swift.tokens import Tokens
+from satori.languages.swift.tokens import NO_BREAK_SPACE, Tokens
 
 _UNKNOWN = re.compile(
     rb"""@_\w++(?:\([^()\n]*+\))?(?=[ ]++[_@]|[ ]\w++:|[ ]\w++[ ]\w++:)  # On a parameter.
@@ -46,7 +46,7 @@ def respell(source: bytes, root: Node) -> bytes:
     """Blank what is unknown in the heads of declarations, and the code around an error."""
     if not root.has_error:
         return source
-    text = _MACRO_DEFAULT.sub(b"_", source)
+    text = _MACRO_DEFAULT.sub(b"_", source.replace(NO_BREAK_SPACE, b"  "))
     text = _ATTRIBUTE_ARGUMENTS.sub(lambda found: _NOT_IN_NAME.sub(b"_", found[0]), text)  # They join its name.
     text = _ALIAS_CONSTRAINTS.sub(lambda found: found[1] + _blank(found[2]), text)
     respelled = bytearray(_UNKNOWN.sub(lambda found: _blank(found[0]), text))

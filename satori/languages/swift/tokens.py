@@ -12,6 +12,7 @@ STRING = '"'
 REGEX = "#/"
 INTERPOLATION = "\\("
 FINISH = "\0"  # It follows the last token.
+NO_BREAK_SPACE = b"\xc2\xa0"  # The compiler takes it for a space.
 
 _CLOSING = {"(": ")", "[": "]", "{": "}", INTERPOLATION: ")"}
 _PADDING = 4  # How far a reader may look past the last token.
@@ -44,7 +45,8 @@ class Tokens:
         self.gaps: list[int] = []
         self.partners: dict[int, int] = {}  # The closing bracket of each opening one that has it.
         self.conditions: list[tuple[int, str]] = []  # Each `#if`, `#else` and `#endif`, with its offset.
-        self._text = source.decode("latin-1")  # So offsets are those of the bytes.
+        spaced = source.replace(NO_BREAK_SPACE, b"  ")
+        self._text = spaced.decode("latin-1")  # So offsets are those of the bytes.
         self._open: list[int] = []
         self._quotes: dict[int, str] = {}  # Those of the string that each open interpolation is in.
         self._split()
