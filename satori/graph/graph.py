@@ -115,7 +115,7 @@ class Graph:
         for name, within in self.spellings(symbols):
             sites = (self.files if within is None else within).sites_named(name, *kinds)
             found |= {site: None for site in sites if site.source.family == own}
-        return list(found)
+        return self.resolver(symbols[0].source).worth_resolving(list(found), symbols[0])
 
     def spellings(self, symbols: list[Vertex]) -> list[Spelling]:
         """Return the names and the aliases of these symbols of one language."""

@@ -272,6 +272,10 @@ class Policy:
         """Return the keys of the references and aliases that may mean a symbol."""
         return (symbol.name,)
 
+    def worth_resolving(self, sites: list[Site], symbol: Vertex) -> list[Site]:
+        """Of the references that `names_of` leads to, leave out those whose form alone shows that they miss it."""
+        return sites
+
     def accessor_names(self, symbol: Vertex) -> Iterable[str]:
         """Return the names of the generated methods whose calls are edges to a symbol, as a getter's to its field."""
         return ()

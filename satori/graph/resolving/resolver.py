@@ -88,6 +88,9 @@ class Resolver:
     def names_of(self, symbol: Vertex) -> list[str]:
         return self._listed(self._policy.names_of, symbol) + self.accessor_names(symbol)
 
+    def worth_resolving(self, sites: list[Site], symbol: Vertex) -> list[Site]:
+        return self._policy.worth_resolving(sites, symbol)
+
     def accessor_names(self, symbol: Vertex) -> list[str]:
         return self._listed(self._engine.of(symbol.source).policy.accessor_names, symbol)
 

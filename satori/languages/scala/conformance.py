@@ -22,10 +22,10 @@ from satori.languages.scala import hierarchy
 from satori.languages.scala.library_types import ANCESTRY, NUMBERS, scala_name
 from satori.languages.scala.terms import SPREAD
 
-_TOP = ("Any", "AnyRef", "Matchable")
+TOP = ("Any", "AnyRef", "Matchable")
 _BOTTOM = ("Nothing", "Null")
 _VALUES = (*NUMBERS, "Boolean", "Unit")
-_KNOWN = frozenset((*ANCESTRY, *_VALUES, *_TOP, TUPLE, FUNCTION_TYPE, "BigInt", "BigDecimal", "Class"))
+_KNOWN = frozenset((*ANCESTRY, *_VALUES, *TOP, TUPLE, FUNCTION_TYPE, "BigInt", "BigDecimal", "Class"))
 
 
 def typed_parts(engine: Engine, values: Values) -> list[Value]:
@@ -51,7 +51,7 @@ def fit(engine: Engine, argument: Values, parameter: Values) -> int:
         return SAME
     if not haves:
         is_variable = type(first_value(argument)) is Generic
-        is_top = type(wants[0]) is Foreign and scala_name(wants[0]) in _TOP
+        is_top = type(wants[0]) is Foreign and scala_name(wants[0]) in TOP
         return UNLIKELY if is_variable and not is_top else SAME
     return min(max(_fit(engine, have, want) for have in haves) for want in wants)
 
@@ -61,7 +61,7 @@ def _fit(engine: Engine, have: Value, want: Value) -> int:
     wanted = scala_name(want) if type(want) is Foreign else ""
     if wanted == "AnyRef" and own in (*_VALUES, "Any"):
         return NEVER
-    if wanted in _TOP or own == "Nothing" or (own == "Null" and wanted not in _VALUES):
+    if wanted in TOP or own == "Nothing" or (own == "Null" and wanted not in _VALUES):
         return SAME
     if type(have) is Function:
         return _fit_of_lambda(have, want, wanted)

@@ -25,10 +25,11 @@ from satori.languages.scala.terms import CONVERSIONS, EXTENDS, OBJECT
 
 def gained(engine: Engine, receiver: Values, name: str, site: Site) -> Values:
     """Return the member that is added to a receiver which has none of this name, or nothing."""
-    taking = [each for each in engine.kept(_providers, engine, name) if _takes(engine, each, receiver)]
-    taking = [each for each in taking if _provided(engine, each, receiver, name)]
-    chosen = [each for each in taking if _is_in_sight(engine, each, site)]
-    chosen = chosen or [each for each in taking if _is_in_implicit_scope(engine, each, receiver)]
+    taking = engine.once(_taking, engine, receiver, name) if engine.kept(_providers, engine, name) else ()
+    in_sight = (each for each in taking if _is_in_sight(engine, each, site))
+    in_implicit_scope = (each for each in taking if _is_in_implicit_scope(engine, each, receiver))
+    chosen = [each for each in in_sight if _provided(engine, each, receiver, name)]
+    chosen = chosen or [each for each in in_implicit_scope if _provided(engine, each, receiver, name)]
     marks: Values = ()
     if not chosen:  # A type class's method comes with a given, and givens are not searched.
         chosen, marks = [each for each in taking if _is_of_type_class(each)], (GUESSED,)
@@ -42,6 +43,17 @@ def gained(engine: Engine, receiver: Values, name: str, site: Site) -> Values:
         marks = (GUESSED,) if converts or not is_familiar else marks
     found = tuple(dict.fromkeys(value for each in chosen for value in _provided(engine, each, receiver, name)))
     return found and (*found, *marks)
+
+
+def _taking(engine: Engine, receiver: Values, name: str) -> tuple[Definition, ...]:
+    """Return what takes a receiver and may give it a member of this name, in sight or not."""
+    own = type_names.of_parts(engine, conformance.typed_parts(engine, receiver))
+    found = []
+    for provider in engine.kept(_providers, engine, name):
+        wanted = engine.kept(type_names.class_taken_by, engine, provider)
+        if (not own or not wanted or wanted in own) and _takes(engine, provider, receiver):
+            found.append(provider)
+    return tuple(found)
 
 
 def _providers(engine: Engine, name: str) -> tuple[Definition, ...]:

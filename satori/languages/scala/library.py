@@ -6,6 +6,7 @@ from satori.extract.expressions import FUNCTION_TYPE, TUPLE
 from satori.graph.resolving import calls, overloads
 from satori.graph.resolving.library import LibraryCall, Rule, builtin, element_of, first_argument, receiver, table
 from satori.graph.resolving.values import NOT_KNOWN, Foreign, Generic, Values, first_value, is_known
+from satori.languages.java.platform import listed_methods
 from satori.languages.scala.conformance import common_type
 from satori.languages.scala.library_types import ANCESTRY, NUMBERS, PREDEF, function_type, holding, is_map, scala_name
 
@@ -206,6 +207,8 @@ def _arithmetic(own: Foreign, other: object) -> Values:
 
 def is_listed(owner: Foreign, name: str) -> bool:
     """Tell whether a library type is known to have a member, so that no extension is looked for."""
+    if owner.name == "String" and listed_methods(owner, name):
+        return True
     is_container = scala_name(owner) in ANCESTRY and (name in _OF_CONTAINERS or name in _OF_MAPS or name == "foreach")
     return is_container or name in _OF_ANYTHING or (scala_name(owner) in (*NUMBERS, "String") and name in _ARITHMETIC)
 

@@ -175,6 +175,9 @@ class ScalaPolicy(Neighbour):
     def names_of(self, symbol: Vertex) -> Iterable[str]:
         return spellings.names_of(self.engine, symbol)
 
+    def worth_resolving(self, sites: list[Site], symbol: Vertex) -> list[Site]:
+        return spellings.worth_resolving(sites, symbol)
+
     def alias_values(self, alias: Site) -> Values:
         return spellings.alias_values(self.engine, alias)
 

@@ -1,13 +1,13 @@
 """Finds the names under which a symbol is called. An `apply` or an `unapply` goes by the name of its receiver."""
 
-from satori.extract.expressions import Defined, last_name
+from satori.extract.expressions import Apply, Defined, last_name
 from satori.extract.uses import CALLEE, CLASS, TYPE, VALUE, Use
 from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving import calls, evaluation, members, names
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.values import Function, Generic, Instance, Super, Type, Values
 from satori.languages.scala import hierarchy, java_view, type_names
-from satori.languages.scala.terms import APPLIED, CASE, OBJECT
+from satori.languages.scala.terms import APPLIED, CALLED, CASE, OBJECT
 
 _UNNAMED = ("apply", "unapply", "unapplySeq")
 
@@ -36,7 +36,9 @@ def names_of(engine: Engine, symbol: Vertex) -> list[str]:
 
 def _members(engine: Engine) -> list[tuple[Site, frozenset[str]]]:
     """Return the members whose values may have an `apply`, each with the names of the types that it may have."""
-    aliases = engine.files.sites_named(APPLIED, Use.ALIAS)
+    called = {name for site in engine.files.sites_named(CALLED, Use.EXTENDED) for name in site.arguments or ()}
+    called.update(*engine.kept(type_names.renames, engine).values())
+    aliases = (each for each in engine.files.sites_named(APPLIED, Use.ALIAS) if each.expression in called)
     return [(alias, _type_names(engine, alias)) for alias in aliases if alias.source.language == "scala"]
 
 
@@ -50,10 +52,7 @@ def _type_names(engine: Engine, alias: Site) -> frozenset[str]:
             return type_names.of_class(engine, where)
         value = where.scope.returns
     found = type_names.of_value(engine, value, alias.source)
-    around: Definition | None = where
-    while around and found.isdisjoint(around.scope.generics):
-        around = around.parent
-    return found | {type_names.UNTOLD} if around else found
+    return found | {type_names.UNTOLD} if type_names.has_variable(found, where) else found
 
 
 def _holders(engine: Engine, alias: Site, method: str) -> list[Definition | None] | None:
@@ -62,6 +61,18 @@ def _holders(engine: Engine, alias: Site, method: str) -> list[Definition | None
     if any(type(each) is Generic for each in (*values, *calls.returned_by_any(engine, values))):
         return None
     return [each.of.parent for each in _methods(engine, values, method)]
+
+
+def worth_resolving(sites: list[Site], symbol: Vertex) -> list[Site]:
+    """Leave out the mere reads of members whose values have the `apply` or `unapply` that is looked for."""
+    if symbol.name not in _UNNAMED:
+        return sites
+    return [site for site in sites if not _is_read(site)]
+
+
+def _is_read(site: Site) -> bool:
+    is_bare = site.kind == Use.CALL and site.arguments is None and type(site.expression) is not Apply
+    return is_bare and last_name(site.expression) not in _UNNAMED
 
 
 def alias_values(engine: Engine, alias: Site) -> Values:

@@ -28,6 +28,7 @@ WILDCARD = "_"  # A scope binds its wildcard imports and exports to this name.
 # Keys of rows, which no name can be.
 CONVERSIONS = "implicit "  # Of the EXTENDED row in each implicit class and implicit method.
 RENAMED = " as "  # Of the EXTENDED row of each import that renames. Its argument is the new name.
+CALLED = "(_)"  # Of the EXTENDED row whose arguments are the names that a file follows with a list.
 APPLIED = "()"  # Of the ALIAS row of each member whose value may have an `apply` or an `unapply`.
 
 

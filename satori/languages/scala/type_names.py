@@ -6,8 +6,12 @@ Evaluating may meet a cycle, and no result that has met one is kept. An index th
 from satori.extract.expressions import Apply, Builtin, Defined, Either, Expression, InstanceOf, last_name
 from satori.extract.uses import CLASS, Use
 from satori.graph.files import Definition, ParsedFile
+from satori.graph.resolving import members
 from satori.graph.resolving.engine import Engine
+from satori.graph.resolving.values import Foreign, Instance, Type, Value
+from satori.languages.scala.conformance import TOP
 from satori.languages.scala.hierarchy import has_flag
+from satori.languages.scala.library_types import ANCESTRY, scala_name
 from satori.languages.scala.terms import ALIAS, IMPLICIT_LIST, RENAMED
 
 UNTOLD = "?"  # Stands among the names of a type that only evaluation can tell.
@@ -27,6 +31,35 @@ def of_value(engine: Engine, value: Expression, source: ParsedFile) -> frozenset
 
 def of_class(engine: Engine, of: Definition) -> frozenset[str]:
     return _above(engine, _next_names(of)) | {of.scope.name}
+
+
+def of_parts(engine: Engine, parts: list[Value]) -> set[str]:
+    """Return the names of the types that a value has been found to have."""
+    above = (each for part in parts if type(part) is Instance for each in members.ancestors(engine, part.of))
+    found: set[str] = set()
+    for each in (*parts, *above):
+        if type(each) is Foreign:
+            found.update((each.name, *ANCESTRY.get(scala_name(each), (scala_name(each),))))
+        elif isinstance(each, Instance | Type):
+            found.add(each.of.scope.name)
+    return found
+
+
+def class_taken_by(engine: Engine, of: Definition) -> str:
+    """Return the type's name in a first parameter, if it can only be that of a class. Else return nothing."""
+    first = next(iter(of.scope.parameters), None)
+    names = _written(first.type) if type(first) is InstanceOf else []
+    if len(names) != 1 or names[0] in (*TOP, *engine.kept(renames, engine)) or has_variable(frozenset(names), of):
+        return ""
+    named = [own for symbol in engine.files.symbols_named(names[0]) if (own := symbol.definition)]
+    return names[0] if named and not any(has_flag(own, ALIAS) for own in named) else ""
+
+
+def has_variable(names: frozenset[str], where: Definition | None) -> bool:
+    """Tell whether one of these names is that of a type parameter in a scope."""
+    while where and names.isdisjoint(where.scope.generics):
+        where = where.parent
+    return where is not None
 
 
 def _above(engine: Engine, names: list[str]) -> frozenset[str]:
@@ -49,10 +82,10 @@ def _bases_of_any(engine: Engine, name: str) -> set[str]:
     for symbol in engine.files.symbols_named(name):
         if symbol.source.family == "java" and (of := symbol.definition):
             found.update(_next_names(of))
-    return found | engine.kept(_renames, engine).get(name, set())
+    return found | engine.kept(renames, engine).get(name, set())
 
 
-def _renames(engine: Engine) -> dict[str, set[str]]:
+def renames(engine: Engine) -> dict[str, set[str]]:
     """Return the names that imports replace, by their new names."""
     found: dict[str, set[str]] = {}
     for site in engine.files.sites_named(RENAMED, Use.EXTENDED):

@@ -8,11 +8,11 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from satori.extract.expressions import Builtin, Defined, Expression
+from satori.extract.expressions import Apply, Builtin, Defined, Expression
 from satori.extract.facts import NO_SYMBOL, Layout
 from satori.extract.reader import Reader
-from satori.extract.uses import END, Binding, Scope
-from satori.languages.scala.terms import LAMBDA, TERM, LambdaParameter, Local
+from satori.extract.uses import END, Binding, Scope, Use
+from satori.languages.scala.terms import CALLED, LAMBDA, TERM, LambdaParameter, Local
 
 # It takes a node, and a value of the type that is expected there.
 Handler = Callable[["Walker", Node, Expression], Expression]
@@ -44,6 +44,13 @@ class Walker(Reader):
             self._read_until = node.end_byte
             self._has_errors = node.has_error
             self.statements(parts_of(node))
+
+    def finish(self) -> None:
+        """Record the names that a list follows, since no other member's `apply` is called without being named."""
+        calls = ((key, *fields[2:]) for key, kind, _, fields in self.rows if kind == Use.CALL)
+        called = {str(key) for key, callee, arguments in calls if arguments is not None or type(callee) is Apply}
+        if called:
+            self.rows.append((CALLED, Use.EXTENDED, 1, (0, 0, CALLED, sorted(called))))
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace").strip("`")
