@@ -89,8 +89,41 @@ def test_odd_files_cost_only_their_own_edges(host, repository):
     assert callers(client, "Part.spin") == (sure | {("Broken.kt", "exact")}, ["GRAPH_PARTIAL"])
 
 
+def test_references_follow_setters_imports_and_invoke(host, tmp_path):
+    client, _ = indexed(host, tmp_path, "modern")
+
+    def lines(symbol):
+        return sorted(line for file, line, confidence in references(client, symbol) if file == "Ui.kt")
+
+    assert (lines("Account.setName"), lines("Account.getName")) == ([90, 94], [93])
+    assert (lines("Account.setBalance"), lines("Account.getBalance")) == ([91], [91])
+    assert (lines("Account.setActive"), lines("Account.isActive")) == ([92], [])
+    assert lines("TopicEntity.asModel") == [5, 79]
+    assert 23 in lines("GetTopics.invoke")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "class A\n@Inject\nconstructor(val x: Int)",
+        "class A<T>\n    private constructor(\n    val x: Int,\n) : B",
+        "class A @Inject\r\nconstructor(val x: Int)",
+        'class A\n/** Made by hand. */\n@Named("a") internal constructor(val x: Int) : B(), C by c',
+        "class A(val x: Int) : B by b",
+        "class A(val x: Int) : B by make(x), C by c.d",
+        "class A(@all:Email val x: Int)",
+    ],
+)
+@pytest.mark.parametrize("outer", ["", "Outer."])
+def test_a_class_keeps_its_members_however_its_header_is_written(header, outer):
+    text = header + " {\n    val y = 1\n    fun f() {\n    }\n}\n"
+    facts = extract((f"class Outer {{\n{text}}}\n" if outer else text).encode(), "kotlin")
+    assert [symbol.qualified for symbol in facts.symbols][-4:] == [outer + each for each in ("A", "A.x", "A.y", "A.f")]
+    assert not facts.problem
+
+
 def test_a_definition_that_the_outline_lacks_is_reported_at_its_calls(host, repository):
-    held = "class Held\n@JvmOverloads\nconstructor(val turn: () -> Unit)\n"
+    held = "class Held : Base by make({ fun own() = 1 }) {\n    val turn: () -> Unit = {}\n}\n"
     client = host.client(repository({"Held.kt": held, "Use.kt": "fun use(held: Held) = held.turn()\n"}))
     reply = client.call("call_graph", symbol="use", direction="callees")
     assert codes(reply) == ["GRAPH_PARTIAL"]

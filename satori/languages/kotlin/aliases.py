@@ -2,11 +2,11 @@
 
 from satori.extract.expressions import last_name
 from satori.extract.uses import ANY, CALLEE, GETTER, TYPE, VALUE, Use
-from satori.graph.files import Definition, Site
+from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving import calls
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.overloads import NEVER
-from satori.graph.resolving.values import Function, Type, Values
+from satori.graph.resolving.values import Function, Type, Values, vertex_of
 from satori.languages.java.terms import CONSTRUCTOR
 from satori.languages.kotlin import overloading, receivers, subtyping
 from satori.languages.kotlin.inference import without_slots
@@ -29,6 +29,13 @@ def values(engine: Engine, alias: Site) -> Values:
         if subtyping.fit(engine, value, overloading.parameter(engine, each, 0)) != NEVER
     )
     return *found, *constructors, *members, *extensions
+
+
+def other_names(engine: Engine, member: Vertex) -> list[str]:
+    """Return the names that imports give to a member or an extension, or those of the values whose `invoke` it is."""
+    sites = (each for each in engine.files.sites_named(member.name, Use.ALIAS) if each.source.language == "kotlin")
+    meant = (site for site in sites if any(vertex_of(each) == member for each in values(engine, site)))
+    return [last_name(site.expression) for site in meant]
 
 
 def _bound(engine: Engine, scope: Definition, name: str) -> Values:

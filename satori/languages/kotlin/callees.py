@@ -69,7 +69,7 @@ def called(engine: Engine, site: Site) -> Values:
     is_ours = is_closed and all(type(each) is Instance or each == OBJECT_TYPE for each in classes)
     is_elsewhere = library.declared(name, ANY) or receivers.generated_result(engine, receiver, name)
     if (is_ours or marks) and not is_elsewhere:  # The code compiles, so more must be known of the receiver.
-        return (UNKNOWN,)
+        return (UNKNOWN, Foreign(name, explicit)) if explicit else (UNKNOWN,)
     return (Foreign(name, explicit, _owner(engine, receiver)),)
 
 

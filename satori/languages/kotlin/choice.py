@@ -78,7 +78,7 @@ class Choice:
             first = chosen[0]
             is_library = library.is_library(first.function.of)
             if is_extension(first.function.of) and first.fits[0] <= UNTOLD:
-                possible = possible or (found if is_library and not offer.through else (*found, GUESSED))
+                possible = possible or (*found, GUESSED)
             elif probable and not is_library and first.fit > UNTOLD and probable_fit == UNLIKELY:
                 return *found, GUESSED
             elif probable:

@@ -12,6 +12,7 @@ from satori.extract.expressions import (
     SelfValue,
     SuperValue,
     TypeNamed,
+    last_name,
 )
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import ANY, CALLEE, CLASS, TYPE, VALUE
@@ -38,7 +39,18 @@ from satori.graph.resolving.values import (
 from satori.languages.java.inference import may_hold_ours
 from satori.languages.java.project import package_of
 from satori.languages.java.terms import ARRAY, CONSTRUCTOR, Given
-from satori.languages.kotlin import callees, inference, lambdas, library, packages, receivers, subtyping, terms
+from satori.languages.kotlin import (
+    callees,
+    inference,
+    lambdas,
+    library,
+    packages,
+    receivers,
+    setters,
+    subtyping,
+    terms,
+    tower,
+)
 from satori.languages.kotlin.choice import unspelled
 from satori.languages.kotlin.inference import without_slots
 
@@ -70,7 +82,9 @@ def _read(engine: Engine, written: Expression, where: Definition, at: int, space
         named = callees.referenced(engine, site)
         return tuple(_as_named(each) for each in named if type(each) is Function and not library.is_library(each.of))
     slots = [each for each in found if type(each) is Slot] if engine.keeps_slots else []
-    return *without_slots(found), *slots[-1:]
+    if slots:
+        slots = setters.accessors_run(engine, slots[-1], last_name(written), where.source, at)
+    return *without_slots(found), *slots
 
 
 def _as_named(function: Function) -> Value:
@@ -82,7 +96,16 @@ def _member(engine: Engine, node: Member, where: Definition, at: int, space: int
         owners = engine.evaluate(node.owner, where, at, TYPE)
         return union(packages.member_type(engine, owner, node.name, where.source) for owner in without_slots(owners))
     owners = without_slots(engine.evaluate(node.owner, where, at, VALUE))
-    return member_of(engine, owners, node.name, where, at, space)
+    extensions = _imported_extensions(engine, owners, node.name, where, space) if type(node.owner) is Import else ()
+    return extensions or member_of(engine, owners, node.name, where, at, space)
+
+
+def _imported_extensions(engine: Engine, owners: Values, written: str, where: Definition, space: int) -> Values:
+    """Return all the functions or getters that an import names, if any is an extension. No other place can name one."""
+    imported = tuple((owner, written) for owner in owners)
+    spaces = (space, CALLEE) if engine.keeps_slots else (space,)
+    found = [each.function for wanted in spaces for each in tower.top_level(engine, imported, wanted, where)]
+    return tuple(dict.fromkeys(found)) if any(receivers.is_extension(each.of) for each in found) else ()
 
 
 def member_of(engine: Engine, owners: Values, written: str, where: Definition, at: int, space: int) -> Values:

@@ -62,9 +62,12 @@ def results(engine: Engine, of: Definition) -> Values:
 def expected(engine: Engine, site: Site, position: int) -> Values:
     """Return a value of the type that a call takes at a position. Later lambdas may be waiting for this one."""
     arguments = site.arguments or []
-    for callee in calls.callees(engine, site):
+    callees = calls.callees(engine, site)
+    for callee in callees:
         if isinstance(callee, Function) and (places := overloading.places(callee.of, arguments)):
             wanted = overloading.parameter(engine, Function(callee.of), places[position])
+            if GUESSED in callees and library.is_library(callee.of) and not lambdas.shape_of(engine, wanted):
+                return NOT_KNOWN  # It is a namesake of the function that is meant.
             ready = [at for at, each in enumerate(arguments) if at < position or not _is_function(site, each)]
             return _filled(engine, wanted, callee, site, ready)
         if isinstance(callee, Foreign) and len(arguments) == 1 and callee.name[:1].isupper():

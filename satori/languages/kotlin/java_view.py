@@ -21,7 +21,7 @@ from satori.languages.kotlin.receivers import header_of
 from satori.languages.kotlin.subtyping import singleton
 from satori.languages.kotlin.terms import ALIAS, EXPECT, JVM_STATIC, Property
 
-_GETTER = re.compile(r"get([A-Z]\w*)")
+_ACCESSOR = re.compile(r"([gs]et)([A-Z]\w*)")
 _IS_NAME = re.compile(r"is(?![a-z])")
 
 
@@ -114,13 +114,17 @@ def properties_behind(engine: Engine, accessor: str) -> list[Vertex]:
     return [each for each in named if any(method.scope.name == accessor for method in accessors(engine, each))]
 
 
-def property_names(getter: Vertex) -> list[str]:
-    """Return the property as which Kotlin reads a method of Java's, if that is a getter."""
-    found = _GETTER.fullmatch(getter.name)
-    own = getter.definition if found else None
-    if found is None or own is None or own.scope.parameters:
+def property_names(accessor: Vertex) -> list[str]:
+    """Return the properties as which Kotlin may use a method of Java's, if that is a getter or a setter."""
+    found = _ACCESSOR.fullmatch(accessor.name)
+    own = accessor.definition if found else None
+    if found is None or own is None:
         return []
-    return [found[1].lower() if found[1].isupper() else f"{found[1][0].lower()}{found[1][1:]}"]
+    is_setter, rest = found[1] == "set", found[2]
+    if len(own.scope.parameters) != int(is_setter):
+        return []
+    name = rest.lower() if rest.isupper() else f"{rest[0].lower()}{rest[1:]}"
+    return [name, f"is{rest}"] if is_setter else [name]
 
 
 def declaration_of(symbol: Vertex) -> Declared | None:

@@ -211,6 +211,9 @@ class KotlinPolicy(Neighbour):
         is_constructor = own and own.parent and symbol.name == "constructor"
         return (own.parent.scope.name,) if own and own.parent and is_constructor else (symbol.name,)
 
+    def accessor_names(self, symbol: Vertex) -> Iterable[str]:
+        return *super().accessor_names(symbol), *aliases.other_names(self.engine, symbol)
+
     def accessed_by(self, site: Site) -> Iterable[Vertex]:
         if site.source.language == "java":
             return java_view.properties_behind(self.engine, last_name(site.expression))

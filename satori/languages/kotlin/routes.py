@@ -21,7 +21,9 @@ class KotlinSpringRoutes(SpringRoutes):
             return super().classes()
         found = []
         before = b""  # It is blank, and keeps each class at its offset and line.
-        for piece in _TOP_LEVEL_END.split(self.file.source):
+        root = self.file.root
+        respelled = self.file.source[: root.start_byte] + (root.text or b"")
+        for piece in _TOP_LEVEL_END.split(respelled):
             found += parts(self.file.parser.parse(before + piece).root_node, *self.class_types)
             before += _TEXT.sub(b" ", piece)
         return found

@@ -3,8 +3,8 @@ from tree_sitter import Node, Range
 from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
 from satori.extract.rules import BlockRules, DefinitionMatch, Rules
-from satori.languages.kotlin.newer_syntax import respell
 from satori.languages.kotlin.reading.reader import KotlinReader
+from satori.languages.kotlin.respelling import respell
 from satori.languages.kotlin.routes import KotlinSpringRoutes
 from satori.languages.roles import holds_tests
 

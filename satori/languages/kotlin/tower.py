@@ -48,7 +48,9 @@ class Tower:
             is_static = any(type(each) is Type for each in receiver.values)
             for level in self._members(receiver.values) if is_static else self.of(receiver.values, is_implicit=True):
                 yield level._replace(is_doubtful=True) if is_doubtful or receiver.kind is Kind.PERHAPS else level
-            if receiver.kind is Kind.OWN and receiver.scope.scope.flags & LAMBDA:
+            if receiver.kind is Kind.PERHAPS and receiver.scope.scope.flags & LAMBDA:
+                is_doubtful = is_doubtful or self.name[:1].islower()
+            elif receiver.kind is Kind.OWN and receiver.scope.scope.flags & LAMBDA:
                 found = classes_of(engine, receiver.values)
                 is_doubtful = is_doubtful or not found or any(is_opaque(engine, each) for each in found)
         is_imported = packages.is_imported(self.where.source, self.name)
@@ -115,7 +117,7 @@ class Tower:
 
     def _imported(self, imported: Imported) -> Iterator[Level]:
         engine, user = self.engine, self.where.source
-        functions = _top_level(engine, imported, CALLEE, self.where) if CALLEE in self.spaces else []
+        functions = top_level(engine, imported, CALLEE, self.where) if CALLEE in self.spaces else []
         types: Values = ()
         properties = []
         for owner, name in imported:
@@ -143,7 +145,7 @@ def _extensions(engine: Engine, name: str, where: Definition, at: int, space: in
     for receiver in receivers.implicit(engine, where, at):
         levels.append(_member_extensions(engine, receiver.values, name, where, space))
     for imported in engine.once(packages.imports, engine, where.source, name):
-        levels.append(_top_level(engine, imported, space, where))
+        levels.append(top_level(engine, imported, space, where))
     return tuple(filter(None, ([each for each in level if is_extension(each.function.of)] for level in levels)))
 
 
@@ -169,7 +171,8 @@ def _member_extensions(engine: Engine, receiver: Values, name: str, where: Defin
     return []
 
 
-def _top_level(engine: Engine, imported: Imported, space: int, where: Definition) -> list[Method]:
+def top_level(engine: Engine, imported: Imported, space: int, where: Definition) -> list[Method]:
+    """Return the functions, or the getters, that some packages and objects offer to a place."""
     found = []
     for owner, name in imported:
         if type(owner) is Package:

@@ -28,7 +28,7 @@ from satori.languages.kotlin.terms import (
 )
 
 _ASSERTIONS = frozenset(("require", "check", "assertTrue"))  # Their contracts say that they return only if it holds.
-_IN_LAMBDA_PARAMETERS = frozenset((",", ":", ".", "<", ">", "?", "*", "(", "in", "@"))
+_IN_LAMBDA_PARAMETERS = frozenset((",", ":", ".", "<", ">", "?", "*", "(", "[", "in", "@"))
 
 
 def follows(cursor: Cursor) -> bool:

@@ -58,8 +58,10 @@ def _rest_of_class(cursor: Cursor) -> None:
     primary = cursor.initializers[holder] = cursor.new_scope(FUNCTION, cursor.at, LEAVES_PACKAGE | FINAL)
     if _has_primary_constructor(cursor):
         cursor.add_binding(CONSTRUCTOR, Binding(Defined(primary), cursor.at, 0, spaces=CALLEE))
+        header_end = cursor.end
         cursor.scopes[primary].flags |= types.modifiers(cursor).flags
-        cursor.take("constructor")
+        if cursor.take("constructor") and b"\n" in cursor.source[header_end : cursor.end]:
+            cursor.hide(header_end)  # The grammar would end the class at the line break.
         with cursor.inside(primary):
             functions.parameters(cursor)
     if cursor.take(":"):
@@ -105,11 +107,20 @@ def _supertype(cursor: Cursor) -> None:
         if cursor.word == "(" and not cursor.is_new_line:
             cursor.superclasses[holder] = base
             calls.record(cursor, Use.NEW, at, base, takes_lambda=False)
-        elif cursor.take("by"):
+        elif cursor.word == "by":
             cursor.scopes[holder].flags |= DELEGATES
-            cursor.brace_ends_call = True
-            calls.expect(cursor, expressions.expression(cursor), InstanceOf(base))
-            cursor.brace_ends_call = False
+            _delegate(cursor, base)
+
+
+def _delegate(cursor: Cursor, base: Expression) -> None:
+    """Read `by value`. The grammar would take a body after it for a lambda, so it is hidden unless it defines any."""
+    first = cursor.position
+    cursor.advance()
+    cursor.brace_ends_call = True
+    calls.expect(cursor, expressions.expression(cursor), InstanceOf(base))
+    cursor.brace_ends_call = False
+    if cursor.word == "{" and "fun" not in cursor.words[first : cursor.position]:
+        cursor.respellings.append((cursor.starts[first], cursor.at, b""))
 
 
 def _enum_entries(cursor: Cursor) -> None:

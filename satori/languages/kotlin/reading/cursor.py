@@ -47,7 +47,7 @@ class Cursor(Reader):
         self.casts: list[tuple[Expression, Expression, Binding]] = []  # Each subject, type and range that may be open.
         self.targets: dict[int, tuple[Expression, list[Expression]]] = {}  # Each `::f` and its arguments, by its id.
         self.ranged: list[Binding] = []  # Local variables and casts, which a branch or a loop may yet cut short.
-        self.respellings: list[tuple[int, int, bytes]] = []  # Spans of newer syntax, each with what to start it with.
+        self.respellings: list[tuple[int, int, bytes]] = []  # What the grammar misreads, and what to start it with.
         self.never_return: set[Expression] = set()  # The results of calls such as `error(...)`.
         self.brace_ends_call = False  # As it does after `class A : B by b`.
         self.initializers: dict[int, int] = {}  # From a class's scope to that of its primary constructor.
@@ -104,6 +104,10 @@ class Cursor(Reader):
             raise Unexpected
         self.advance()
         return Name(spelled(word), self.starts[self.position - 1])
+
+    def hide(self, start: int) -> None:
+        """Keep from the grammar what has been read since an offset."""
+        self.respellings.append((start, self.end, b""))
 
     def listed(self, opening: str, closing: str) -> Iterator[int]:
         """Yield the position of each item between two brackets, for the caller to read it."""

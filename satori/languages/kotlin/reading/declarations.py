@@ -20,7 +20,7 @@ def declaration(cursor: Cursor) -> bool:
     if contexts:
         start = cursor.at
         cursor.go(cursor.closers[contexts] + 1)
-        cursor.respellings.append((start, cursor.end, b""))
+        cursor.hide(start)
         more = types.modifiers(cursor)
         modifiers = types.Modifiers(modifiers.words + more.words, modifiers.flags | more.flags, more.jvm_name)
     word, following = cursor.word, cursor.peek()

@@ -20,6 +20,9 @@ def statement(cursor: Cursor) -> Expression:
     """Read a statement or a declaration, and return its value."""
     if cursor.word in declarations.STARTS and declarations.declaration(cursor):
         return UNIT
+    if variables.starts_full_pattern(cursor):
+        variables.local(cursor)
+        return UNIT
     if cursor.word in _LOOPS:
         _LOOPS[cursor.word](cursor)
         return UNIT

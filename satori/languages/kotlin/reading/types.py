@@ -80,6 +80,8 @@ def _annotations(cursor: Cursor) -> list[str]:
     """Read `@A`, `@get:A(1)` or `@[A B]`, and return the names."""
     cursor.advance()
     if cursor.peek() == ":":
+        if cursor.word == "all":  # The grammar knows only the older targets.
+            cursor.respellings.append((cursor.at, cursor.at, b"get"))
         cursor.go(cursor.position + 2)
     if not cursor.take("["):
         return [_annotation(cursor)]
@@ -144,8 +146,10 @@ def _skip_type_modifier(cursor: Cursor) -> bool:
     if cursor.word == "@":
         _annotations(cursor)
     elif cursor.word == "context" and cursor.peek() == "(":
+        start = cursor.at
         cursor.advance()
         cursor.skip()
+        cursor.hide(start)
     elif cursor.word == "suspend" and (cursor.peek() in ("(", "@") or cursor.peek() not in NOT_NAMES):
         cursor.advance()
     else:

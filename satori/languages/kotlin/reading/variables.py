@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from satori.extract.expressions import Defined, Expression, Nth
+from satori.extract.expressions import Defined, Expression, Member, Nth
 from satori.extract.uses import FINAL, FUNCTION, GETTER, VALUE, Binding
 from satori.languages.kotlin.reading import calls, declarations, expressions, functions, types
 from satori.languages.kotlin.reading.cursor import Cursor, Name
@@ -10,6 +10,8 @@ from satori.languages.kotlin.reading.types import Modifiers
 from satori.languages.kotlin.terms import Operation, Placed, Property, SmartCast
 
 _ACCESSORS = ("get", "set")
+_KEYWORDS = ("val", "var")
+_CLOSERS = {"(": ")", "[": "]"}
 
 
 class Pattern(NamedTuple):
@@ -18,15 +20,33 @@ class Pattern(NamedTuple):
     name: Name | None
     declared: Expression = None
     parts: tuple["Pattern", ...] = ()
+    member: str = ""  # The property that a part takes, if it does not go by position.
 
 
 def pattern(cursor: Cursor) -> Pattern:
     if cursor.word == "@":
         types.modifiers(cursor)
-    if cursor.word != "(":
+    opening, start = cursor.word, cursor.at
+    if opening not in _CLOSERS:
         return Pattern(cursor.name(), types.declared(cursor))
-    parts = tuple(pattern(cursor) for _ in cursor.listed("(", ")"))
+    is_new = opening == "[" or starts_full_pattern(cursor)
+    parts = tuple(_part(cursor, may_go_by_name=opening == "(") for _ in cursor.listed(opening, _CLOSERS[opening]))
+    if is_new:
+        cursor.respellings.append((start, cursor.end, b" _"))
     return Pattern(None, types.declared(cursor), parts)
+
+
+def starts_full_pattern(cursor: Cursor) -> bool:
+    """Tell whether a pattern follows in which each variable has its own keyword, as in `(val a, val b = c)`."""
+    return cursor.word in _CLOSERS and cursor.peek() in _KEYWORDS
+
+
+def _part(cursor: Cursor, may_go_by_name: bool) -> Pattern:
+    has_keyword = cursor.take("val") or cursor.take("var")
+    part = pattern(cursor)
+    if cursor.take("="):
+        return part._replace(member=cursor.name().text)
+    return part._replace(member=part.name.text) if part.name and has_keyword and may_go_by_name else part
 
 
 def declare(cursor: Cursor, variable: Pattern, value: Expression) -> None:
@@ -37,12 +57,13 @@ def declare(cursor: Cursor, variable: Pattern, value: Expression) -> None:
         cursor.ranged.append(cursor.add_binding(variable.name.text, binding))
         declarations.note_callable(cursor, variable.name, value)
     for position, part in enumerate(variable.parts):
-        declare(cursor, part, Nth(value, position))
+        declare(cursor, part, Member(value, part.member) if part.member else Nth(value, position))
 
 
 def local(cursor: Cursor) -> Expression:
     """Read a local `val` or `var`, and return its name."""
-    cursor.advance()
+    if cursor.word in _KEYWORDS:
+        cursor.advance()
     variable = pattern(cursor)
     declare(cursor, variable, _initializer(cursor, variable.declared))
     return variable.name.text if variable.name else None
