@@ -3,6 +3,7 @@ from tree_sitter import Node, Range
 from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
 from satori.extract.rules import BlockRules, DefinitionMatch, Rules
+from satori.languages.kotlin.ktor import KtorRoutes
 from satori.languages.kotlin.reading.reader import KotlinReader
 from satori.languages.kotlin.respelling import respell
 from satori.languages.kotlin.routes import KotlinSpringRoutes
@@ -88,6 +89,6 @@ RULES = Rules(
     respell=respell,
     refine=_refine,
     blocks=BlockRules("kotlin/blocks.scm", holds_tests("kotlin")),
-    routes=(KotlinSpringRoutes,),
+    routes=(KotlinSpringRoutes, KtorRoutes),
 )
 EXTRACTOR = CodeExtractor(RULES)
