@@ -122,6 +122,12 @@ def test_a_class_keeps_its_members_however_its_header_is_written(header, outer):
     assert not facts.problem
 
 
+def test_the_grammar_is_given_the_semicolons_that_it_does_not_infer():
+    text = b'class A { fun f() = 1 }\nfun g(n: Int) = when {\n    n > 9 -> "a"\n    (n % 2) == 1 -> "b"\n}\nclass B\n'
+    facts = extract(text, "kotlin")
+    assert ([symbol.qualified for symbol in facts.symbols], facts.problem) == (["A", "A.f", "g", "B"], "")
+
+
 def test_a_definition_that_the_outline_lacks_is_reported_at_its_calls(host, repository):
     held = "class Held : Base by make({ fun own() = 1 }) {\n    val turn: () -> Unit = {}\n}\n"
     client = host.client(repository({"Held.kt": held, "Use.kt": "fun use(held: Held) = held.turn()\n"}))

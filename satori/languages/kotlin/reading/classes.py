@@ -75,6 +75,8 @@ def _rest_of_class(cursor: Cursor) -> None:
             if cursor.scope.flags & ENUM:
                 _enum_entries(cursor)
             cursor.each_until(closer, _member)
+            if not cursor.is_new_line:
+                cursor.show_semicolon()
     cursor.scopes[primary].end = cursor.end
 
 

@@ -109,6 +109,11 @@ class Cursor(Reader):
         """Keep from the grammar what has been read since an offset."""
         self.respellings.append((start, self.end, b""))
 
+    def show_semicolon(self) -> None:
+        """Give the grammar a semicolon before this token, if there is room. It infers too few of them."""
+        if self.source[self.at - 1] in b" \t" and self.words[self.position - 1] not in ("{", ";"):
+            self.respellings.append((self.at - 1, self.at, b";"))
+
     def listed(self, opening: str, closing: str) -> Iterator[int]:
         """Yield the position of each item between two brackets, for the caller to read it."""
         self.expect(opening)

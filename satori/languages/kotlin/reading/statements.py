@@ -142,6 +142,8 @@ def _when(cursor: Cursor) -> Expression:
 
 
 def _entry(cursor: Cursor, subject: Expression) -> Expression:
+    if cursor.word == "(":  # The grammar would take it for a call of the entry before.
+        cursor.show_semicolon()
     tests = []
     while cursor.word not in ("->", "if"):
         word, at = cursor.word, cursor.at
