@@ -167,6 +167,7 @@ def _smart_cast(engine: Engine, node: terms.SmartCast, where: Definition, at: in
     added = _value(engine, node.also, where, at)
     if is_known(before) and is_known(added) and subtyping.fit(engine, before, added) == SAME:
         return before
+    added = tuple(subtyping.with_arguments_from(engine, each, before) for each in added)
     return union((added, tuple(each for each in before if each not in NOT_KNOWN)))
 
 

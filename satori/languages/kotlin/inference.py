@@ -135,10 +135,16 @@ def _unlisted_result(engine: Engine, callee: Foreign, site: Site) -> Values:
     arguments = [engine.evaluate(each, site.where, site.at, VALUE) for each in site.arguments or ()]
     classes = (each for values in arguments for each in values if isinstance(each, Foreign))
     told = [*callee.arguments, *(each.arguments[0] for each in classes if each.name in _CLASSES and each.arguments)]
-    if len(told) == 1 and any(type(each) is Instance for each in told[0]):
+    if len(told) == 1 and _names_ours(told[0]):
         return *told[0], GUESSED
     is_bare = callee.owner is None  # It may be a member of a library's base, or a generic function.
     return NOT_KNOWN if is_bare or any(map(may_hold_ours, (receiver, *told, *arguments))) else EXTERNAL
+
+
+def _names_ours(values: Values) -> bool:
+    """Tell whether a type is the repository's, or has one of those as an argument."""
+    held = (each for value in values if type(value) is Foreign for argument in value.arguments for each in argument)
+    return any(type(each) is Instance for each in (*values, *held))
 
 
 def without_slots(values: Values) -> Values:

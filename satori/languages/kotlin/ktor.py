@@ -8,6 +8,7 @@ from tree_sitter import Node
 from satori.extract.routes.facts import ANY_METHOD, METHODS, NO_PREFIX, Name, Parameter, Path, Router, unknown
 from satori.extract.routes.nodes import field, part, parts
 from satori.extract.routes.reader import RouteReader
+from satori.languages.kotlin.misread import top_level
 
 _VERBS = {method.lower(): method for method in METHODS} | {"webSocket": "WS", "webSocketRaw": "WS", "sse": "GET"}
 _RECEIVERS = ("Route", "Routing")
@@ -35,7 +36,7 @@ class KtorRoutes(RouteReader):
     hints = (b"io.ktor.server.routing", b"io.ktor.routing")
 
     def read(self) -> None:
-        pending: list[tuple[Node, Block | None]] = [(self.file.root, None)]
+        pending: list[tuple[Node, Block | None]] = [(node, None) for node in reversed(top_level(self.file))]
         while pending:
             node, block = pending.pop()
             if node.type in _APART:

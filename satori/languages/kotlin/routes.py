@@ -1,15 +1,11 @@
 """Reads Spring's request mappings in Kotlin's grammar."""
 
-import re
-
 from tree_sitter import Node
 
 from satori.extract.routes.facts import Path
 from satori.extract.routes.nodes import part, parts
 from satori.languages.java.routes import Arguments, SpringRoutes
-
-_TOP_LEVEL_END = re.compile(rb"(?<=\n\})")
-_TEXT = re.compile(rb"[^\n]")
+from satori.languages.kotlin.misread import top_level
 
 
 class KotlinSpringRoutes(SpringRoutes):
@@ -19,14 +15,7 @@ class KotlinSpringRoutes(SpringRoutes):
         """Find the classes. If more code follows one, the grammar may take its annotations for an expression."""
         if part(self.file.root, "prefix_expression") is None:
             return super().classes()
-        found = []
-        before = b""  # It is blank, and keeps each class at its offset and line.
-        root = self.file.root
-        respelled = self.file.source[: root.start_byte] + (root.text or b"")
-        for piece in _TOP_LEVEL_END.split(respelled):
-            found += parts(self.file.parser.parse(before + piece).root_node, *self.class_types)
-            before += _TEXT.sub(b" ", piece)
-        return found
+        return [node for node in top_level(self.file) if node.type in self.class_types]
 
     def string_part(self, node: Node) -> Path:
         if node.type.startswith("interpolated_"):

@@ -205,6 +205,18 @@ def unify(engine: Engine, wanted: Values, have: Values, known: Known, variables:
                 unify(engine, inner, (*found, *marks), known, variables)
 
 
+def with_arguments_from(engine: Engine, narrow: Value, wide: Values) -> Value:
+    """Give a class the type arguments that a value of its base implies, as `is Ok` has those of a `Result<A>`."""
+    if type(narrow) is not Instance or any(narrow.arguments) or not narrow.of.scope.generics:
+        return narrow
+    variables = [Generic(narrow.of, name) for name in narrow.of.scope.generics]
+    own = Instance(narrow.of, tuple((each,) for each in variables))
+    bases = filter(None, (seen_as(engine, own, each) for each in classes_of(engine, wide)))
+    known: Known = {}
+    unify(engine, tuple(bases), wide, known, set(variables))
+    return Instance(narrow.of, tuple(known.get(each, ()) for each in variables)) if known else narrow
+
+
 def as_value(value: Value) -> Value:
     """Replace the name of an object, or of a class with a companion, by the instance."""
     return Instance(single) if type(value) is Type and (single := singleton(value.of)) else value

@@ -1,9 +1,10 @@
-from tree_sitter import Node, Range
+from tree_sitter import Node
 
 from satori.extract.code import CodeExtractor
 from satori.extract.parsing import text_of
 from satori.extract.rules import BlockRules, DefinitionMatch, Rules
 from satori.languages.kotlin.ktor import KtorRoutes
+from satori.languages.kotlin.misread import misread_declarations
 from satori.languages.kotlin.reading.reader import KotlinReader
 from satori.languages.kotlin.respelling import respell
 from satori.languages.kotlin.routes import KotlinSpringRoutes
@@ -63,29 +64,11 @@ def _refine_property(definition: DefinitionMatch) -> None:
         definition.end_line = node.end_point[0] + 1
 
 
-def _misread_declarations(root: Node) -> list[Range]:
-    """Find the declarations whose annotations were taken for an expression's, as happens if more code follows.
-
-    `@A @B class C {}` is then a call of an infix function, and in `@A("a") class C` the arguments are an expression.
-    """
-    found = []
-    first = None
-    for child in root.named_children:
-        operand = child
-        while operand.type == "prefix_expression" and operand.children[0].type == "annotation":
-            first = first or child
-            operand = operand.children[-1]
-        if first and not child.is_extra and operand.type != "parenthesized_expression":
-            found.append(Range(first.start_point, child.end_point, first.start_byte, child.end_byte))
-            first = None
-    return found
-
-
 RULES = Rules(
     "kotlin",
     ("kotlin/definitions.scm",),
     KotlinReader,
-    misread=_misread_declarations,
+    misread=misread_declarations,
     respell=respell,
     refine=_refine,
     blocks=BlockRules("kotlin/blocks.scm", holds_tests("kotlin")),
