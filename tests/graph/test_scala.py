@@ -71,6 +71,17 @@ def test_references_and_tests_follow_values_and_companions(host, tmp_path):
     assert impact["testCommands"] == [{"cwd": ".", "argv": ["sbt", "banking/testOnly checks.MoneySuite"]}]
 
 
+def test_references_follow_a_member_that_is_renamed(host, tmp_path):
+    files = {
+        "Tools.scala": "object Tools:\n  def help() = 1\nobject Front:\n  export Tools.help as assist\n",
+        "Use.scala": "import Tools.{help => aid}\ndef one = aid()\ndef two = Front.assist()\n",
+    }
+    write(tmp_path, files)
+    found = indexed(host, tmp_path).call("find_references", symbol="Tools.help")["references"]
+    calls = [(each["file"], each["line"], each["confidence"]) for each in found if each["role"] == "call"]
+    assert calls == [("Use.scala", 2, "exact"), ("Use.scala", 3, "exact")]
+
+
 def test_a_hard_file_costs_only_its_own_edges(host, tmp_path):
     links = 2000
     aliases = "\n".join(f"  type T{at + 1} = T{at}" for at in range(links))

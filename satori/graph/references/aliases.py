@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from satori.extract.expressions import last_name
 from satori.extract.facts import NO_SYMBOL
-from satori.extract.uses import MODULE, Use
+from satori.extract.uses import CLASS, END, MODULE, Binding, Use
 from satori.graph.files import ParsedFile, Site
 from satori.graph.graph import Graph
 from satori.graph.references.bindings import is_import
@@ -36,12 +36,13 @@ def aliases_of(graph: Graph, subject: Subject) -> Iterator[Alias]:
     if subject.kind in ("field", "constant", "method", "function"):
         accessors = (name for name in resolver.accessor_names(head) if name != subject.name)
         yield from (Alias(name, None, Certainty.EXACT, is_accessor=True) for name in accessors)
-    if subject.kind in MEMBER_KINDS:
-        return
-    keys = [subject.name] if head.symbol == NO_SYMBOL else list(resolver.names_of(head))
+    is_member = subject.kind in MEMBER_KINDS
+    keys = [subject.name] if is_member or head.symbol == NO_SYMBOL else list(resolver.names_of(head))
     for key in keys:
         for site in graph.files.sites_named(key, Use.ALIAS):
             if site.source.family != source.family or not site.source.spec.is_resolved:
+                continue
+            if is_member and not _imports_at(site):
                 continue
             at_most = _certainty(graph, site)
             if at_most is None or not any(vertex_of(each) in subject.symbols for each in resolver.alias_values(site)):
@@ -51,6 +52,11 @@ def aliases_of(graph: Graph, subject: Subject) -> Iterator[Alias]:
                     keys.append(name)
                 if name != subject.name and name != "default" and _NAME.fullmatch(name):
                     yield from (Alias(name, within, at_most) for within in _files_to_search(graph, site, name))
+
+
+def _imports_at(site: Site) -> list[Binding]:
+    bindings = site.where.scope.names.get(last_name(site.expression), ())
+    return [each for each in bindings if each.at == site.at and is_import(each.value)]
 
 
 def _certainty(graph: Graph, site: Site) -> Certainty | None:
@@ -72,6 +78,8 @@ def _certainty(graph: Graph, site: Site) -> Certainty | None:
 def _files_to_search(graph: Graph, site: Site, name: str) -> list[ParsedFile | None]:
     """An alias that is meant for other files is looked for everywhere. Any other, only where it is imported by name."""
     source = site.source
+    if site.where.scope.kind == CLASS and any(each.end == END for each in _imports_at(site)):
+        return [None]  # The import is a member of that class.
     if site.where.scope.kind != MODULE:
         return [source]
     fronts = source.spec.conventions.fronts

@@ -31,8 +31,9 @@ def gained(engine: Engine, receiver: Values, name: str, site: Site) -> Values:
     chosen = [each for each in in_sight if _provided(engine, each, receiver, name)]
     chosen = chosen or [each for each in in_implicit_scope if _provided(engine, each, receiver, name)]
     marks: Values = ()
-    if not chosen:  # A type class's method comes with a given, and givens are not searched.
-        chosen, marks = [each for each in taking if _is_of_type_class(each)], (GUESSED,)
+    if not chosen:  # A type class's method and a `Conversion` come with a given, and givens are not searched.
+        givens = (each for each in taking if _is_of_type_class(each) or not each.scope.name)
+        chosen, marks = [each for each in givens if _provided(engine, each, receiver, name)], (GUESSED,)
         chosen = [each for each in chosen if hierarchy.is_abstract(each)] or chosen
     chosen = [one for one in chosen if not any(_is_narrower(engine, other, one) for other in chosen)]
     if any(type(each) is Foreign for each in receiver):  # The library's type may have that member itself.

@@ -259,11 +259,26 @@ def read_type(walker: Walker, node: Node, expected: Expression) -> Expression:
     return UNIT
 
 
+def _note_conversion(walker: Walker, given: Node, written: Node) -> None:
+    """Record a given `Conversion[A, B]` as a nameless method from `A` to `B`."""
+    if written.type != "generic_type" or walker.text(name_in(written)) != "Conversion":
+        return
+    types = parts_of(written.children[-1])
+    if len(types) != 2:
+        return
+    with walker.within(written, FUNCTION) as scope:
+        for listed in (part for part in given.named_children if part.type == "type_parameters"):
+            add_generics(walker, listed)
+        scope.parameters, scope.returns = [typed(walker, types[0])], typed(walker, types[1])
+        walker.refer(Use.EXTENDED, written, walker.definition(written), key=CONVERSIONS)
+
+
 def read_given(walker: Walker, node: Node, expected: Expression) -> Expression:
     """Read a given as an object if it has members, and else as a value."""
     name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
     written = [part for part in node.children_by_field_name("return_type") if part.is_named]
     _modifiers(walker, node)
+    _note_conversion(walker, node, written[0])
     if body is not None and body.type in ("with_template_body", "template_body"):
         own = walker.definition(node, name or written[0])
         with walker.within(node, CLASS, start=body.start_byte) as scope:

@@ -18,6 +18,17 @@ _MARKUP = re.compile(
 _VISIBLE = re.compile(rb"[^\r\n]")
 _MAX_XML_DEPTH = 20
 
+# An operator at the end or at the start of a line joins two lines, which the grammar takes for two statements.
+_OPERATOR = rb"(?!(?:=|=>|<-|\?\?\?|\?=>|=>>|[<>]?:)\s|/[/*])[-+*/%&|^<>=!~?:]++"
+_BREAK = rb" *+(?://[^\n]*+)?\r?\n *+"
+_AFTER_OPERAND = rb'(?<=[\w)\]}"])'
+_JOINT = re.compile(
+    rb'%s(?: (?P<last>%s)(?P<after>%s)(?=[\w("!])|(?P<before>%s)(?=%s ++[^\s/]))|%s'
+    % (_AFTER_OPERAND, _OPERATOR, _BREAK, _BREAK, _OPERATOR, _OPAQUE),
+    re.DOTALL,
+)
+_HIDDEN_BREAK = b"/*\n*/"
+
 _ARROWS = {"⇒".encode(): b"=> ", "←".encode(): b"<- "}
 _ARROW = re.compile(b"|".join(_ARROWS))
 # `class A @Inject() (b: B)`, whose parameters the grammar takes for more of the annotation's arguments.
@@ -40,6 +51,7 @@ def respell(source: bytes, root: Node) -> bytes:
     text = bytearray(source)
     if _MAY_HAVE_XML.search(source):
         _skip_code(source, text, 0, 0)
+    text = bytearray(_JOINT.sub(_joined, text))
     if not root.has_error and b"@" not in source:
         return bytes(text)
     code = _NOT_CODE.sub(lambda found: b"~" * len(found[0]), text)
@@ -51,6 +63,17 @@ def respell(source: bytes, root: Node) -> bytes:
             text[found.start() : found.end()] = _ARROWS[found[0]]
         _respell_errors(_ARROW.sub(lambda found: _ARROWS[found[0]], code), text)
     return bytes(text)
+
+
+def _joined(found: re.Match[bytes]) -> bytes:
+    """Put the line break next to an operator into a comment, if the indentation leaves room for one."""
+    gap = found["before"] or found["after"] or b""
+    if len(gap) < len(_HIDDEN_BREAK):
+        return found[0]
+    if found["before"]:
+        return _HIDDEN_BREAK.rjust(len(gap))
+    space = b" " if len(gap) > len(_HIDDEN_BREAK) else b""
+    return b"%s%s %s" % (space, found["last"], _HIDDEN_BREAK.ljust(len(gap) - len(space)))
 
 
 def _respell_errors(code: bytes, text: bytearray) -> None:
