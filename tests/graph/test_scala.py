@@ -82,6 +82,11 @@ def test_references_follow_a_member_that_is_renamed(host, tmp_path):
     assert calls == [("Use.scala", 2, "exact"), ("Use.scala", 3, "exact")]
 
 
+def test_a_line_that_cannot_be_joined_to_its_operand_is_reported(host, tmp_path):
+    write(tmp_path, {"Steps.scala": "def step(at: Int) = at\ndef run =\n  step(1)\n  >> step(2)\n"})
+    assert "GRAPH_PARTIAL" in codes(indexed(host, tmp_path).call("call_graph", symbol="step", direction="callers"))
+
+
 def test_a_hard_file_costs_only_its_own_edges(host, tmp_path):
     links = 2000
     aliases = "\n".join(f"  type T{at + 1} = T{at}" for at in range(links))

@@ -193,6 +193,9 @@ class ScalaPolicy(Neighbour):
     def types_for_java(self, package: str, name: str) -> Values:
         """An object `A` is the class `A$`, and also `A` where no class has that name."""
         own = name.removesuffix("$")
+        if own.endswith("$package"):  # The class that holds the top level of a file.
+            files = self.project.files_called(f"{own.removesuffix('$package')}.scala")
+            return tuple(Type(each.module) for each in files if (each.module.scope.extra or "") == package)
         classes = self.scopes.in_scala(package, own, TYPE) if own == name else ()
         found = classes or self.scopes.in_scala(package, own, VALUE)
         defined = (each.of for each in found if isinstance(each, Type | Instance) and each.of.scope.name == own)

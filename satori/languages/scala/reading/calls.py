@@ -113,8 +113,21 @@ def _constructed(walker: Walker) -> str:
     return walker.scopes[walker.scope.parent].name if walker.scope.name == "this" else ""
 
 
+def _is_cut_off(walker: Walker, first: Node, whole: Node) -> bool:
+    """Note as unread a line that starts with an operator, and that could not be joined to the line above."""
+    if first.type != "operator_identifier" or walker.text(first) == "???":
+        return False
+    line_start = walker.source.rfind(b"\n", 0, first.start_byte) + 1
+    if walker.source[line_start : first.start_byte].strip():
+        return False
+    walker.unread.append((whole.start_byte, whole.end_byte))
+    return True
+
+
 def read_postfix(walker: Walker, node: Node, expected: Expression) -> Expression:
     owner, name = node.children[0], node.children[-1]
+    if _is_cut_off(walker, owner, node):
+        return None
     operator = walker.text(name)
     if operator == "*":
         walker.operand(owner)
@@ -161,6 +174,8 @@ def read_infix(walker: Walker, node: Node, expected: Expression) -> Expression:
             break
         links.append((first.child_by_field_name("operator") or parts[1], parts[-1]))
         first = parts[0]
+    if _is_cut_off(walker, first, node):
+        return None
     links.reverse()
     names = [walker.text(operator) for operator, _ in links]
     operands: list[list[Expression]] = [[made or walker.operand(first)]]
