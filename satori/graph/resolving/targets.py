@@ -91,9 +91,14 @@ def _is_doubtful(values: Values, slots: list[Slot], shown: set[Vertex], site: Si
         return True
     if any(slot.vertex.kind == "field" and slot.vertex not in shown for slot in slots):
         return True  # The field may be set to another function.
-    may_be_other = UNKNOWN in values or any(isinstance(value, Foreign) for value in values)
+    may_be_other = UNKNOWN in values or any(map(_is_no_symbol, values))
     named = {slot.vertex for slot in slots[:1] if not _is_local_name(site, slot)}  # It is called, whatever it holds.
     return may_be_other and shown != named
+
+
+def _is_no_symbol(callee: Value) -> bool:
+    """Tell whether a callee can have no edge, as a library's function or a lambda cannot."""
+    return isinstance(callee, Foreign) or (isinstance(callee, Function) and callee.of.symbol == NO_SYMBOL)
 
 
 def _is_local_name(site: Site, slot: Slot) -> bool:
