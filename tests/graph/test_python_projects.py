@@ -23,6 +23,7 @@ CASES = {
     "pytest": ("pyproject.toml", '[tool.pytest.ini_options]\npythonpath = ["x"]', "{}", "x/{}.py"),
     "pytest_9": ("pyproject.toml", '[tool.pytest]\npythonpath = ["x"]', "{}", "x/{}.py"),
     "pytest_ini": ("pytest.ini", "[pytest]\npythonpath = y x", "{}", "x/{}.py"),
+    "pytest_quoted": ("pytest.ini", '[pytest]\npythonpath = "x y"', "{}", "x y/{}.py"),
 }
 RUN = "def run(): ...\n"
 

@@ -40,6 +40,7 @@ _DECORATORS = {
 _CALLED_UNSEEN = GETTER | FIXTURE | _ACCESSOR | _PATCHED | _WRAPPED
 _TASK_NAME = re.compile(r"""[(,]\s*+name\s*+=\s*+["']([^"'\n]++)["']\s*+[,)]""")
 _TASK_BASE = re.compile(r"[(,]\s*+base\s*+=")
+_NAME_PREFIX = re.compile(rb"""["'](\w++)(?<=[^_]_)(?:%s|\{|["']\s*+\+)""")  # As in `"on_" + event`.
 _IMPLICITLY_ON_CLASS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
@@ -51,6 +52,9 @@ class Definitions:
         self.type_variables: dict[str, Expression] = {}  # The file's own, each with a value of its bound.
         self._flags = 0  # From the decorators of the next definition.
         self._task_name = ""
+        # The names of methods that `getattr` may find, here or in the standard library's visitors, start with these.
+        prefixes = _NAME_PREFIX.findall(reader.source) if b"getattr(" in reader.source else ()
+        self._dispatched = ("visit_", *{prefix.decode() for prefix in prefixes})
 
     def on_decorator(self, node: Node) -> None:
         if (named := node.named_child(0) if node.named_child_count else None) is None:
@@ -154,7 +158,7 @@ class Definitions:
 
     def _has_visible_callers(self, function: Scope) -> bool:
         """Tell whether whatever calls a function has to name it."""
-        if function.flags & _CALLED_UNSEEN or not function.name:
+        if function.flags & _CALLED_UNSEEN or not function.name or function.name.startswith(self._dispatched):
             return False
         if function.name == "__init__":
             return not self.reader.scopes[function.parent].flags & _WRAPPED

@@ -5,6 +5,7 @@ Each parser takes a file's text, and raises ValueError if that is broken. Folder
 
 import configparser
 import re
+import shlex
 import tomllib
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
@@ -94,7 +95,7 @@ def _hatch(settings: dict[str, Any]) -> Iterator[Root]:
 
 def _pytest(settings: dict[str, Any]) -> Iterator[Root]:
     written = settings.get("pythonpath")
-    folders = written.split() if isinstance(written, str) else _strings(written)
+    folders = shlex.split(written) if isinstance(written, str) else _strings(written)
     return (Root(folder, is_installed=False) for folder in folders)
 
 

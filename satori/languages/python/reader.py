@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from satori.extract.expressions import SUPER, Expression, Member, last_name
-from satori.extract.reader import Reader
+from satori.extract.expressions import SUPER, Either, Expression, Member, last_name
+from satori.extract.reader import Reader, plain_names
 from satori.extract.uses import Binding, Use
 from satori.languages.python.assignments import Assignments
 from satori.languages.python.definitions import Definitions
@@ -78,6 +78,9 @@ class Calls:
         else:
             self.expressions.pass_on(arguments)
         reader.rows.append((key, _CALL, node.end_byte, (reader.number, end - 1, expression, values)))
+        if not key and type(expression) is Either:  # `(f or g)(x)` must be found under each name.
+            fields = reader.number, end - 1, expression, values
+            reader.rows += [(name, _CALL, end, fields) for name in plain_names(expression)]
 
     def _set_attribute(self, given: list[Node]) -> None:
         if len(given) == 3 and (name := _QUOTED_NAME.fullmatch(self.reader.text(given[1]))):

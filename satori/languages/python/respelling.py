@@ -11,6 +11,7 @@ _TYPE_PARAMETERS = re.compile(
 )
 _DICT_UNPACKING = re.compile(rb"\{(?:\s|#.*+)*+\*\*")
 _FILLED_WITH_EQUALS = re.compile(rb":=(?=[<>^])")  # In a format, as in `f"{title:=^40}"`.
+_CASE = re.compile(rb"^[ \t]*+case\b.*+", re.MULTILINE)
 _TOKEN = re.compile(rb"""#.*+|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|[][(){},=]|\bfor\b""")
 _MAX_SCANNED = 4000  # Bytes within one pair of brackets.
 
@@ -21,6 +22,8 @@ def respell(text: bytes, root: Node) -> bytes:
     spelled = bytearray(_FILLED_WITH_EQUALS.sub(b": ", text))
     for lazy in _LAZY.finditer(text):
         spelled[lazy.start(1) : lazy.end(1)] = lazy[2].ljust(len(lazy[1]))
+    for case in _CASE.finditer(text):  # A number in a pattern may have a plus sign.
+        spelled[case.start() : case.end()] = re.sub(rb"\+(?=\d)", b"-", spelled[case.start() : case.end()])
     for opening in _TYPE_PARAMETERS.finditer(text):
         for start, end in _defaults(text, opening.end()):
             spelled[start:end] = re.sub(rb"[^\r\n]", b" ", text[start:end])

@@ -10,6 +10,7 @@ from satori.languages.python.terms import REBOUND, Narrowed
 
 _DEFINITIONS = ("function_definition", "class_definition")
 _LOOPS = ("for_statement", "while_statement")
+_SHORT_CIRCUITS = ("boolean_operator", "conditional_expression")
 _MAX_CLIMB = 12
 
 
@@ -114,6 +115,8 @@ def _branch(name: Node) -> tuple[int, int]:
             break
         if node.type == "for_statement":
             return min(end, node.end_byte), 0
+        if node.type in _SHORT_CIRCUITS and not _is_left_operand(name, node):  # It may skip a `:=`.
+            end = min(end, node.end_byte)
         if node.type == "block" and (holder := outer.type) != "with_statement":
             if holder in _DEFINITIONS:
                 break
@@ -122,3 +125,7 @@ def _branch(name: Node) -> tuple[int, int]:
                 return end, node.start_byte
         node = outer
     return end, 0
+
+
+def _is_left_operand(name: Node, operator: Node) -> bool:
+    return operator.type == "boolean_operator" and name.end_byte <= operator.children[0].end_byte

@@ -11,6 +11,7 @@ from satori.languages.python.expressions import Expressions
 from satori.languages.python.terms import RELATED_KEY, Relation
 
 _RELATING = re.compile(rb"[\w.]*?(?:(?<!Generic)ForeignKey|ParentalKey|(OneToOne)Field|(ManyToMany)Field)\(")
+_DEFAULT_NAME = re.compile(rb"""default_related_name\s*+=\s*+(?:["'](\w++)["'])?""")
 _PLAIN_STRING = re.compile(r"""["']([\w.]+)["']""")
 
 
@@ -35,6 +36,8 @@ def read_relation(reader: Reader, expressions: Expressions, call: Node) -> Expre
     accessor = reader.scope.name.lower() + ("" if is_one_to_one else "_set")
     if "related_name" in given:
         accessor = _string(reader, given["related_name"])
+    elif default := _DEFAULT_NAME.search(reader.source, reader.scope.start, reader.scope.end):
+        accessor = (default[1] or b"").decode()
     if accessor:
         reader.refer(Use.WRITE, call, relation, key=RELATED_KEY + accessor)
     return relation

@@ -4,7 +4,7 @@ from satori.extract.uses import CALLEE
 from satori.graph.files import Site
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.members import Owner
-from satori.graph.resolving.values import INDIRECT, Foreign, Function, Instance, Super, Type, Value, Values
+from satori.graph.resolving.values import INDIRECT, NOT_KNOWN, Foreign, Function, Instance, Super, Type, Value, Values
 from satori.languages.python.django import models, querysets
 from satori.languages.python.django.classes import Kind, is_djangos, kind_of
 
@@ -18,12 +18,19 @@ def missing_member(engine: Engine, owner: Owner, name: str, space: int) -> Value
         owner = Instance(owner.of, is_self=True, exact=True)
     if kind is Kind.MODEL:
         found = models.missing_member(engine, owner, name)
+        if not found and space != CALLEE and isinstance(owner, Instance) and _may_be_relation(name):
+            return NOT_KNOWN
     elif isinstance(owner, Type):
         return querysets.library_method(owner, name)
     else:
         found = querysets.missing_member(engine, owner, name, space)
     is_computed = found and space == CALLEE and (kind is Kind.MODEL or name == "model")
     return (INDIRECT, *found) if found and is_computed else found
+
+
+def _may_be_relation(name: str) -> bool:
+    """Tell whether an attribute that a model does not declare may lead back to the repository's own models."""
+    return not name.startswith("_") and name not in ("pk", "id") and not name.endswith("_id")
 
 
 def foreign_member(engine: Engine, owner: Foreign, name: str, space: int) -> Values | None:
