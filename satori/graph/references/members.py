@@ -134,6 +134,8 @@ class Members:
 
     def _of_owner(self, owner: Value, name: str) -> Iterator[Meaning]:
         match owner:
+            case Instance() | Foreign() if owner.arguments and (lent := self._by_convention(owner, name)):
+                yield lent
             case Instance() | Type() | Super():
                 yield self.declared_member(owner.of, name, type(owner) is Super)
             case Module() | Package():
@@ -156,6 +158,14 @@ class Members:
                 yield OPEN if symbol is None else Meaning((Vertex(source, symbol),))
             case Mark() if owner in (UNKNOWN, GUESSED):
                 yield OPEN if owner is UNKNOWN else _GUESS
+
+    def _by_convention(self, owner: Instance | Foreign, name: str) -> Meaning | None:
+        """Return a method that the owner does not declare, but that the policy finds through its type arguments."""
+        if type(owner) is Instance and self.declared_member(owner.of, name).scopes:
+            return None
+        values = self._resolver.member(owner, name, VALUE)
+        meaning = self.of_values(values, name) if GUESSED in values else OPEN
+        return meaning if meaning.symbols else None
 
     def _through(self, library: Foreign) -> Meaning:
         """A library's object or function may answer to any name, in a language that lets it."""
