@@ -43,6 +43,10 @@ class OccurrenceReader:
         size = len(name.encode())
         if not source.spec.has_references:
             return _in_text(source, size, offsets)
+        if self._skips_stored and source.spec.mentions.variable_sign and not self._defined_in(source, name):
+            offsets = _without_variables(source, offsets)
+            if not offsets:
+                return []
         passage = self._passages.of(source)
         sites = {site.at: site for site in source.sites_named(name, *_STORED) if last_name(site.expression) == name}
         meanings = self._meanings_of(source)
@@ -128,6 +132,12 @@ class _Shadow:
         elif at < self._end and type(reading.expression) is str and reading.role in (Role.READ, Role.WRITE):
             return self._variable if reading.form is Form.NAME else meaning
         return meaning
+
+
+def _without_variables(source: ParsedFile, offsets: list[int]) -> list[int]:
+    """Drop the words whose sign shows that they are variables. Those mean no symbol of another file."""
+    text, sign = source.text, source.spec.mentions.variable_sign
+    return [at for at in offsets if not text.endswith(sign, 0, at) or text.endswith(b"::" + sign, 0, at)]
 
 
 def _follow_patterns(found: list[Occurrence]) -> None:

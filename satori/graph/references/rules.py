@@ -37,6 +37,7 @@ class MentionRules(Struct, frozen=True, kw_only=True):
     # The text
     delimiters: Delimiters = Delimiters()
     letters: bytes = b""  # What a name may hold besides letters, digits and underscores.
+    variable_sign: bytes = b""  # It stands before each variable, and before a field only after `::`.
     separators: tuple[bytes, ...] = (b".", b"::")  # They stand between an owner and its member.
     # It takes an owner, a separator other than `::`, and a name, and writes the member as the reader would.
     member_of: Callable[[Expression, bytes, str], Expression] = _plain_member
