@@ -1,6 +1,7 @@
 """What the fixtures cannot show of PHP: edits of `composer.json`, and hard files."""
 
 import json
+from pathlib import Path
 
 from edges import edges_of, spell
 from harness import write
@@ -44,3 +45,17 @@ def test_hard_files_cost_only_their_own_edges(host, repository):
     assert exact >= {"chain.php", "heirs.php", "plain.php"}
     assert not exact & {"cycles.php", "types.php"}
     assert "broken.php" in json.dumps(reply["warnings"])
+
+
+def test_impact_follows_the_properties_of_models_and_static_fields(host, repository):
+    files = {
+        "Orders.php": (Path(__file__).with_name("fixtures") / "php/laravel/app/Orders.php").read_text(),
+        "Limits.php": "<?php\nclass Limits { public static $most; }\n",
+        "read.php": "<?php\nfunction read() { return Limits::$most; }\nfunction other($most) { return $most; }\n",
+    }
+    client = host.client(repository(files))
+    for method in ("getFirstRoleAttribute", "grandTotal", "roles"):
+        affected = client.call("change_impact", symbol=f"Purchase.{method}")["affected"]
+        assert [each["symbolId"] for each in affected] == ["Orders.php::place"]
+    affected = client.call("change_impact", symbol="Limits.most")["affected"]
+    assert [each["symbolId"] for each in affected] == ["read.php::read"]

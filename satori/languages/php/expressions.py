@@ -126,7 +126,7 @@ class Expressions:
         owner = self.value(holder)
         if type(owner) is Builtin and owner.name == CLASS_STRING and type(owner.arguments[0]) is InstanceOf:
             owner = TypeNamed(owner.arguments[0].type)
-        elif self.reader.text(holder) == "__CLASS__":
+        elif self.reader.text(holder) in ("__CLASS__", "get_called_class()"):
             owner = TypeNamed("self")
         elif owner is None or type(owner) is Builtin:
             return None

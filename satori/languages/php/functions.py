@@ -18,6 +18,7 @@ from satori.extract.expressions import (
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.reader import Reader
 from satori.extract.uses import CALLEE, CLASS, FUNCTION, VALUE, VARIADIC, Binding, Scope, Use
+from satori.languages.php.callbacks import read_listeners
 from satori.languages.php.comments import Comments
 from satori.languages.php.expressions import Expressions, parts_of
 from satori.languages.php.phpdoc import A_SCALAR, array_of, tags, typed
@@ -81,6 +82,8 @@ class Functions:
             scope.flags |= PRIVATE
         if node.children[-1].type != "compound_statement":
             scope.flags |= ABSTRACT
+        elif scope.name == "getSubscribedEvents":
+            read_listeners(reader, node.children[-1])
         start = self.comments.start if self.comments.before(node) else node.start_byte
         for found in _PROVIDER.finditer(reader.source, min(start, node.start_byte), name.start_byte):
             self._add_provider(Member(SELF, found[1].decode()), found.start(1), name)

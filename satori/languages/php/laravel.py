@@ -1,25 +1,35 @@
-"""Follows what Laravel does by magic: facades, Eloquent's queries, scopes, relations and factories, and jobs."""
+"""Follows what Laravel does by magic: facades, Eloquent's queries, scopes, relations, accessors and factories."""
 
 import re
-from collections.abc import Iterator
 
 from satori.extract.expressions import Import, Member, last_name
-from satori.extract.uses import CALLEE, CLASS, TYPE, VALUE
-from satori.graph.edges import Confidence
+from satori.extract.uses import CALLEE, CLASS, TYPE
 from satori.graph.files import Definition, Site, Vertex
-from satori.graph.resolving import calls, members, overloads, targets
+from satori.graph.resolving import calls, members, overloads
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.members import Owner
-from satori.graph.resolving.targets import Target
-from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Foreign, Function, Instance, Type, Value, Values, union
+from satori.graph.resolving.values import (
+    GUESSED,
+    NOT_KNOWN,
+    Foreign,
+    Function,
+    Instance,
+    Slot,
+    Type,
+    Value,
+    Values,
+    union,
+)
 from satori.languages.php import hierarchy, inference
 from satori.languages.php.evaluation import instance_named
 from satori.languages.php.library import COLLECTION, returning
 from satori.languages.php.project import qualified_name
-from satori.languages.php.terms import FACADE_ACCESSOR, QUERY_SCOPE
+from satori.languages.php.terms import FACADE_ACCESSOR, QUERY_SCOPE, TRAIT
 
 _ELOQUENT = "Illuminate\\Database\\Eloquent\\"
 _BUILDER = _ELOQUENT + "Builder"
+_BUILDER_CONTRACT = "Illuminate\\Contracts\\Database\\Eloquent\\Builder"
+_ATTRIBUTE = _ELOQUENT + "Casts\\Attribute"
 _RELATIONS = _ELOQUENT + "Relations\\"
 _FACTORY = _ELOQUENT + "Factories\\Factory"
 _MODELS = frozenset((_ELOQUENT + "Model", _RELATIONS + "Pivot", _RELATIONS + "MorphPivot"))
@@ -37,10 +47,8 @@ _GIVES_QUERY = re.compile(
     r"|(?:new)?[qQ]uery\w*|latest\w*|oldest\w*|limit|take|skip|offset|groupBy\w*|distinct|when|unless|tap|on|using|as"
     r"|inRandomOrder|onlyTrashed|lockForUpdate|sharedLock|ofMany"
 )
-_DISPATCHES = (
-    "dispatch", "dispatchSync", "dispatchNow", "dispatchIf", "dispatchUnless", "dispatchAfterResponse", "dispatch_sync",
-)  # fmt: skip
-_HANDLERS = ("handle", "__invoke")
+_SCOPE = re.compile(r"scope([A-Z]\w*)")
+_ACCESSOR = re.compile(r"[gs]et(\w+)Attribute")
 
 
 def forwarded(engine: Engine, owner: Owner, name: str, space: int) -> Values:
@@ -48,13 +56,15 @@ def forwarded(engine: Engine, owner: Owner, name: str, space: int) -> Values:
     above = hierarchy.ancestor_names(engine, owner.of)
     if not _MODELS.isdisjoint(above):
         model = Instance(owner.of, is_self=getattr(owner, "is_self", False))
-        return _model_method(engine, model, name) if space == CALLEE else _related(engine, model, name)
+        return _model_method(engine, model, name) if space == CALLEE else _model_property(engine, model, name)
     if space != CALLEE:
         return ()
     if _FACTORY in above and isinstance(owner, Instance) and owner.arguments:
         return returning(_factory_result(owner, name))
     if query := _as_query(engine, owner):
         return query_method(engine, query, name)
+    if scopes := members.find_member(engine, owner, _scope_name(name), CALLEE):
+        return calls.guessed(scopes)  # Its parent is a package's model.
     accessors = hierarchy.member_of(engine, owner.of, FACADE_ACCESSOR, CALLEE)
     named = union(inference.returned_in(engine, each.of) for each in accessors if isinstance(each, Function))
     roots = (each for each in instance_named(named) if isinstance(each, Instance))
@@ -74,14 +84,27 @@ def _model_method(engine: Engine, model: Instance, name: str) -> Values:
     return query_method(engine, query, name)
 
 
-def _related(engine: Engine, model: Instance, name: str) -> Values:
-    """Return what a relation gives when it is read as a property."""
+def _model_property(engine: Engine, model: Instance, name: str) -> Values:
+    """Return what an accessor or a relation gives when it is read as a property."""
+    studly = name.replace("_", "")  # The case of a method's name makes no difference.
+    if accessors := members.find_member(engine, model, f"get{studly}Attribute", CALLEE):
+        return *calls.guessed(calls.returned_by_any(engine, accessors)), *_slots(engine, accessors)
+    methods = members.find_member(engine, model, name, CALLEE) or members.find_member(engine, model, studly, CALLEE)
     found: list[Values] = []
-    for relation in calls.returned_by_any(engine, members.find_member(engine, model, name, CALLEE) or ()):
-        if isinstance(relation, Foreign) and relation.name.startswith(_RELATIONS) and relation.arguments:
-            related = relation.arguments[0]
-            found += (GUESSED,), (Foreign(COLLECTION, (related,)),) if "Many" in relation.name else related
+    for made in calls.returned_by_any(engine, methods or ()):
+        if not isinstance(made, Foreign) or not made.name.startswith((_RELATIONS, _ATTRIBUTE)):
+            continue
+        held = NOT_KNOWN
+        if is_query(made):
+            related = made.arguments[0]
+            held = calls.guessed((Foreign(COLLECTION, (related,)),) if "Many" in made.name else related)
+        found += held, _slots(engine, methods or ())
     return union(found)
+
+
+def _slots(engine: Engine, methods: Values) -> Values:
+    """Make a property a reference to the methods behind it, where references are sought."""
+    return tuple(Slot(each.of.vertex) for each in methods if isinstance(each, Function)) if engine.keeps_slots else ()
 
 
 def _factory_result(factory: Instance | Foreign, name: str) -> Values:
@@ -106,7 +129,7 @@ def query_method(engine: Engine, query: Foreign, name: str) -> Values:
     found: list[Values] = []
     for model in query.arguments[0]:
         if isinstance(model, Instance):
-            scopes = members.find_member(engine, model, "scope" + name[:1].upper() + name[1:], CALLEE)
+            scopes = members.find_member(engine, model, _scope_name(name), CALLEE)
             marked = (each for each in members.find_member(engine, model, name, CALLEE) or () if is_scope(each))
             makers = members.find_member(engine, model, "newEloquentBuilder", CALLEE) or ()
             made = calls.returned_by_any(engine, makers)
@@ -175,30 +198,41 @@ def scope_query(engine: Engine, method: Definition) -> Values:
     return (Foreign(_BUILDER, ((Instance(holder, is_self=True),),)),) if is_model else ()
 
 
-def dispatched(engine: Engine, site: Site) -> list[Target]:
-    """Return the handler of the job in `Job::dispatch()`, which also makes the job, or in `dispatch(new Job)`."""
-    callee = site.expression
-    if last_name(callee) not in _DISPATCHES:
+def names_on_model(engine: Engine, symbol: Vertex) -> list[str]:
+    """Return the name under which a scope is called, or an accessor is read."""
+    own = symbol.definition if symbol.kind == "method" else None
+    if own is None or own.parent is None:
         return []
-    owners = engine.evaluate(callee.owner, site.where, site.at, VALUE) if type(callee) is Member else ()
-    made = [each for each in owners if isinstance(each, Type) and _is_dispatchable(engine, each.of)]
-    found = [target for each in made for target in targets.constructed(engine, each)]
-    for job in made or overloads.argument(engine, site, 0):
-        if isinstance(job, Type | Instance):
-            handlers = (members.find_member(engine, job, name, CALLEE) for name in _HANDLERS)
-            found += [each for value in next(filter(None, handlers), ()) for each in engine.policy.targets(value, site)]
-    return targets.at_most(found, Confidence.LIKELY)
+    if scope := _SCOPE.fullmatch(symbol.name):
+        return [scope[1][0].lower() + scope[1][1:]]
+    if accessor := _ACCESSOR.fullmatch(symbol.name):
+        name = _snake_case(accessor[1])
+    elif symbol.facts.signature.endswith("Attribute"):
+        name = _snake_case(symbol.name)
+    else:
+        return []
+    holder = own.parent
+    is_model = holder.scope.flags & TRAIT or not _MODELS.isdisjoint(hierarchy.ancestor_names(engine, holder))
+    return [name] if is_model else []
 
 
-def _is_dispatchable(engine: Engine, of: Definition) -> bool:
-    above = hierarchy.ancestor_names(engine, of)
-    return any(name.startswith("Illuminate\\") and name.endswith(("\\Dispatchable", "\\Queueable")) for name in above)
+def _snake_case(name: str) -> str:
+    return re.sub(r"\B(?=[A-Z])", "_", name).lower()
 
 
-def magic_names(engine: Engine, symbol: Vertex) -> Iterator[str]:
-    """Yield the names under which Laravel calls a scope, a job or a job's handler."""
-    name, own = symbol.name, symbol.definition
-    if symbol.kind == "method" and name.startswith("scope") and len(name) > len("scope"):
-        yield name[5].lower() + name[6:]
-    elif name in _HANDLERS or (symbol.kind == "class" and own and _is_dispatchable(engine, own)):
-        yield from _DISPATCHES
+def _scope_name(called: str) -> str:
+    return "scope" + called[:1].upper() + called[1:]
+
+
+def scopes_called(engine: Engine, name: str) -> list[Vertex]:
+    """Return the scopes, of any model, that a call of this name may mean."""
+    methods = engine.kept(hierarchy.methods_named, engine, _scope_name(name))
+    return [method.vertex for method in methods if name in names_on_model(engine, method.vertex)]
+
+
+def may_be_scope(engine: Engine, owner: Foreign, name: str) -> bool:
+    """Tell whether a query whose model is not known may find a scope under a name."""
+    if not owner.name.startswith((_BUILDER, _RELATIONS, _BUILDER_CONTRACT)):
+        return False
+    methods = engine.kept(hierarchy.methods_named, engine, name)
+    return any(method.scope.flags & QUERY_SCOPE for method in methods) or bool(scopes_called(engine, name))

@@ -1,7 +1,7 @@
 """Finds what a name means: a variable of its function, or a class, a function or a constant of a namespace."""
 
 from satori.extract.expressions import Import, Member
-from satori.extract.uses import CALLEE, CLASS, TYPE, VALUE
+from satori.extract.uses import CALLEE, CLASS, TYPE, VALUE, Use
 from satori.graph.files import Definition, ParsedFile
 from satori.graph.resolving import calls, names
 from satori.graph.resolving.engine import Engine
@@ -21,7 +21,7 @@ from satori.graph.resolving.values import (
     union,
 )
 from satori.languages.php.project import PhpProject, namespace_at, nearest
-from satori.languages.php.terms import CLOSURE, OWN_TYPES, TRAIT
+from satori.languages.php.terms import CLOSURE, HOOK, OWN_TYPES, TRAIT
 
 _MAX_LATER_BINDINGS = 12
 
@@ -55,6 +55,8 @@ class Names:
     def look_up(self, name: str, where: Definition, at: int, space: int) -> Values:
         if name[0] == "$":
             return variable(self.engine, name, where, at)
+        if name[0] == HOOK:
+            return self.engine.once(_callbacks_of, self.engine, name)
         if space == TYPE and (found := self._local_type(name, where)) is not None:
             return found
         return self.engine.kept(self._in_file, name, where.source, self._stretch(where.source, at), space)
@@ -132,6 +134,12 @@ class Names:
             found = [each for each in found if not each.is_test]  # Tests stand in for built-ins in this way.
         values = union(defined(each.definition) for each in found if each.definition)
         return (*values, GUESSED) if is_guess and is_known(values) else values
+
+
+def _callbacks_of(engine: Engine, hook: str) -> Values:
+    """Return what is added to a hook, other than by tests."""
+    sites = (site for site in engine.files.sites_named(hook, Use.EXTENDED) if not site.where.vertex.is_test)
+    return union(engine.evaluate(site.expression, site.where, site.at, CALLEE) for site in sites) or NOT_KNOWN
 
 
 def _namespace_starts(source: ParsedFile) -> list[int]:

@@ -31,7 +31,7 @@ from satori.graph.resolving.values import (
     union,
     vertex_of,
 )
-from satori.languages.php import hierarchy, inference, laravel, library
+from satori.languages.php import dispatching, hierarchy, inference, laravel, library
 from satori.languages.php.evaluation import EVALUATORS, element
 from satori.languages.php.lookup import Names, class_around
 from satori.languages.php.project import PhpProject, declared_in
@@ -42,6 +42,7 @@ from satori.languages.php.terms import (
     CONSTRUCTOR,
     DOCUMENTED,
     ENUM,
+    HOOKED,
     INVOKE,
     PRIVATE,
     SCALAR,
@@ -144,6 +145,8 @@ class PhpPolicy(Policy):
         if laravel.is_query(owner):
             return laravel.query_method(self.engine, owner, name)
         found = Foreign(name, (), owner)
+        if laravel.may_be_scope(self.engine, owner, name):
+            return found, UNKNOWN
         is_open = self.engine.once(self._is_implemented_here, owner.name, name)
         return (found, *is_open)
 
@@ -233,8 +236,7 @@ class PhpPolicy(Policy):
         if found.targets or site.kind != Use.CALL:
             return found
         is_open = type(site.expression) is Member and UNKNOWN in calls.callees(self.engine, site)
-        jobs = laravel.dispatched(self.engine, site)
-        return Resolution(tuple(jobs), is_open and not jobs)
+        return Resolution(tuple(dispatching.dispatched(self.engine, site)), is_open)
 
     def _through_value(self, site: Site, name: str, found: Resolution) -> Resolution:
         """Keep the targets that the call's key leads to. A variable that is set twice may hold either function."""
@@ -269,8 +271,16 @@ class PhpPolicy(Policy):
         return bool(around and around.scope.flags & TRAIT)
 
     def names_of(self, symbol: Vertex) -> Iterable[str]:
-        names = (symbol.name, *laravel.magic_names(self.engine, symbol))
-        return dict.fromkeys(each for name in names for each in self.engine.kept(self._spellings, name))
+        names = (symbol.name, *dispatching.names_of(self.engine, symbol))
+        spellings = (each for name in names for each in self.engine.kept(self._spellings, name))
+        hooks = self.engine.files.sites_named(HOOKED + symbol.name.lower(), Use.EXTENDED)
+        return dict.fromkeys((*spellings, *(last_name(site.expression) for site in hooks)))
+
+    def accessor_names(self, symbol: Vertex) -> Iterable[str]:
+        return laravel.names_on_model(self.engine, symbol)
+
+    def accessed_by(self, site: Site) -> Iterable[Vertex]:
+        return laravel.scopes_called(self.engine, last_name(site.expression))
 
     def _spellings(self, name: str) -> list[str]:
         """Return a name in each case in which some file writes it. Only a file with another spelling is opened."""

@@ -1,13 +1,14 @@
-"""PHP's reader, and its part that reads calls and callbacks."""
+"""PHP's reader, and its part that reads calls."""
 
-import re
 from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from satori.extract.expressions import SPREAD, Expression, Member, NamedArgument, TypeNamed, last_name
+from satori.extract.expressions import SPREAD, Expression, Member, NamedArgument, last_name
 from satori.extract.reader import Reader
 from satori.extract.uses import CLASS, Binding, Use
+from satori.languages.php.blade import Template
+from satori.languages.php.callbacks import TAKES_CALLBACK, Callbacks
 from satori.languages.php.classes import Classes
 from satori.languages.php.comments import Comments
 from satori.languages.php.expressions import (
@@ -23,19 +24,11 @@ from satori.languages.php.expressions import (
 from satori.languages.php.functions import Functions
 from satori.languages.php.namespaces import Namespaces
 from satori.languages.php.phpdoc import A_SCALAR
-from satori.languages.php.terms import INVOKE, OWN_TYPES, SERVICE, SPELLED, SPELLING, TRAIT, ClassOf, absolute
+from satori.languages.php.terms import INVOKE, OWN_TYPES, SERVICE, SPELLED, SPELLING, TRAIT, ClassOf
 from satori.languages.php.variables import Narrowing, Variables
 
-# The position at which these functions take a callback, which a string may name. The last are WordPress's.
-_TAKES_CALLBACK = {
-    **dict.fromkeys(("call_user_func", "call_user_func_array", "array_map", "spl_autoload_register", "ob_start"), 0),
-    **dict.fromkeys(("register_shutdown_function", "set_error_handler", "set_exception_handler", "fromCallable"), 0),
-    **dict.fromkeys(("usort", "uasort", "uksort", "array_filter", "array_walk", "array_reduce"), 1),
-    **dict.fromkeys(("preg_replace_callback", "add_action", "add_filter", "add_shortcode"), 1),
-}
 _BINDS_SERVICE = frozenset(("singleton", "bind", "scoped", "instance", "singletonIf", "bindIf"))
 _TAKES_SERVICE = frozenset(("app", "make", "resolve"))
-_FUNCTION_NAME = re.compile(r"([\w\\]++)(?:::(\w++))?")
 
 
 class PhpReader(Reader):
@@ -51,6 +44,7 @@ class PhpReader(Reader):
             functions,
             narrowing,
             comments,
+            Template(self),
         )
 
     def note_aliases(self, name: str, binding: Binding, number: int) -> None:
@@ -69,6 +63,7 @@ class Calls:
         self.expressions = expressions
         self.functions = functions
         self.narrowing = narrowing
+        self.callbacks = Callbacks(reader, expressions)
         self._piped: dict[int, Expression] = {}  # What `|>` hands to a function, by the id of that.
 
     def on_call(self, node: Node) -> None:
@@ -113,8 +108,8 @@ class Calls:
                 given.append(parts[-1])
         if not given:
             return values
-        if _TAKES_CALLBACK.get(name, len(given)) < len(given):
-            self._pass_string(given[_TAKES_CALLBACK[name]])
+        if name in TAKES_CALLBACK:
+            self.callbacks.read(name, given)
         elif name == "assertInstanceOf" and len(given) > 1:
             self.narrowing.narrow(given[1], ClassOf(values[0]), call.end_byte, self.reader.block_end)
         elif name in _TAKES_SERVICE and given[0].type in STRINGS:
@@ -122,15 +117,6 @@ class Calls:
         elif name in _BINDS_SERVICE and len(given) > 1 and (key := self.expressions.string(given[0])):
             self.reader.refer(Use.EXTENDED, given[0], values[1], key=SERVICE + key)
         return [] if all(value is A_SCALAR for value in values) else values
-
-    def _pass_string(self, node: Node) -> None:
-        """Record `'f'` or `'A::f'` as a callback."""
-        if found := _FUNCTION_NAME.fullmatch(self.expressions.string(node)):
-            meant = found[1] if found[1] in OWN_TYPES else absolute(found[1])
-            callee = Member(TypeNamed(meant), found[2]) if found[2] else meant
-            name = last_name(callee)
-            at = node.end_byte - 1 - len(name.encode())
-            self.reader.rows.append((name, Use.PASS, node.end_byte, (self.reader.number, at, callee, None)))
 
     def on_pair(self, array: Node) -> None:
         if method := self.expressions.method_in(array):

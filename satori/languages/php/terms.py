@@ -38,6 +38,8 @@ ASSIGNED = "="  # A class binds this and a property's name to what its methods a
 DOCUMENTED = "@"  # A class binds this and a name to the result of an `@method`.
 SPELLING = "~"  # With a name in lower case, it keys a row that says how one file spells that name.
 SERVICE = "&"  # With a key of Laravel's container, it keys a row that says what is bound to that.
+HOOK = "!"  # With the name of one of WordPress's hooks, it stands for its callbacks, and keys a row for each.
+HOOKED = "^"  # With a callback's name in lower case, it keys a row that names a hook of it.
 
 SPELLED = (Use.CALL, Use.NEW, Use.PASS, Use.BASE, Use.IMPORT)  # The references whose spellings are recorded.
 

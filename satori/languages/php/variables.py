@@ -14,6 +14,8 @@ from satori.languages.php.terms import ASSIGNED, Entry, Narrowed
 _OWN_OBJECTS = ("$this", "self", "static")
 _LEAVING = ("return_statement", "break_statement", "continue_statement", "exit_statement", "throw_expression")
 _AND, _OR = ("&&", "and"), ("||", "or")
+_LAZY = (*_AND, *_OR, "??")
+_MAX_INDENT = 80
 _MAX_ASSIGNED = 16  # For one property.
 _MAX_OPERANDS = 32  # Of a condition, around a test.
 _MAX_CONDITION_BYTES = 4000
@@ -32,7 +34,10 @@ class Variables:
         if right.type in CLOSURES and left.type == "variable_name":
             self.reader.definition(right, left.children[-1])
             self.expressions.closures.add(self.reader.text(left))
-        self._assign(left, self.expressions.value(right), node.end_byte)
+        if node.type == "reference_assignment_expression" and right.type == "variable_name":
+            self._assign(right, None, node.end_byte, replaces=False)  # It may now be set under the other name.
+        is_sure = self.reader.text(left) not in self.reader.scope.names or not _may_be_skipped(node, self.reader.source)
+        self._assign(left, self.expressions.value(right), node.end_byte, replaces=is_sure)
 
     def on_fallback(self, node: Node) -> None:
         """Read `$a ??= $b`, after which the variable may still have its earlier value."""
@@ -110,6 +115,28 @@ class Variables:
             if earlier <= _MAX_ASSIGNED:
                 held = value if earlier < _MAX_ASSIGNED else None
                 reader.bind(key, Binding(held, start - 1, 0, spaces=VALUE), holder)
+
+
+def _may_be_skipped(assignment: Node, source: bytes) -> bool:
+    """Tell whether an operator, or a loop with no braces, decides if an assignment runs."""
+    start = assignment.start_byte
+    if source[max(0, start - _MAX_INDENT) : start].rstrip().endswith((b";", b"{", b"}")):
+        return False  # It starts a statement, as most do. Asking a node for its parent is slow.
+    node = assignment
+    for _ in range(_MAX_OPERANDS):
+        outer = node.parent
+        if outer is None:
+            break
+        if node.type == "expression_statement":
+            return outer.type in ("while_statement", "for_statement")
+        operator = outer.child_by_field_name("operator")
+        is_choice = outer.type == "conditional_expression" or (operator and operator.type.lower() in _LAZY)
+        if is_choice and outer.children[0] != node:
+            return True
+        if outer.type.endswith(("_statement", "_clause")) and outer.type != "expression_statement":
+            break
+        node = outer
+    return False
 
 
 class Narrowing:
