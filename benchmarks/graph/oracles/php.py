@@ -23,6 +23,15 @@ SUBJECTS = [
     Subject("laravel", "php", "debsrc", "php-laravel-framework/bookworm", "8.83.26+dfsg-2"),
     Subject("monolog", "php", "debsrc", "php-monolog/bookworm", "2.9.1-1"),
     Subject("doctrine", "php", "debsrc", "doctrine/bookworm", "2.14.1+dfsg-1", held_out=True),
+    Subject(
+        "symfony-console",
+        "php",
+        "debsrc",
+        "symfony/bookworm",
+        "5.4.53+dfsg-0+deb12u1",
+        "src/Symfony/Component/Console",
+        held_out=True,
+    ),
 ]
 PACKAGES = (
     "php-dev php-parser phpunit composer php-mockery php-sqlite3 php-intl php-zip php-curl php-bcmath "
