@@ -85,11 +85,15 @@ class Calls:
                 break
             callee = inner[-1] if callee.type == "sequence_expression" else inner[0]
         expression = applied = self.expressions.value(callee)
-        given = parts(arguments) if arguments is not None and arguments.type == "arguments" else []
-        values = [self._argument(argument, call.end_byte, position) for position, argument in enumerate(given)]
-        if self.is_typed:
-            applied = self.expressions.types.applied(expression, call.child_by_field_name("type_arguments"))
+        values = []
+        if arguments is not None and arguments.named_child_count and arguments.type == "arguments":
+            values = [self._argument(each, call.end_byte, position) for position, each in enumerate(parts(arguments))]
+        if self.is_typed and (type_arguments := call.child_by_field_name("type_arguments")):
+            applied = self.expressions.types.applied(expression, type_arguments)
         fields = self.reader.number, callee.end_byte - 1, applied, values[:_MAX_ARGUMENTS]
+        if key := key_of(expression):
+            self.reader.rows.append((key, kind, call.end_byte, fields))
+            return expression
         # `(a ? b : c)()` is found by either name.
         for key in dict.fromkeys(keys_behind(expression)) or (self._implied_key(expression, callee),):
             self.reader.rows.append((key, kind, call.end_byte, fields))

@@ -17,12 +17,11 @@ from satori.extract.expressions import (
     Item,
     Member,
     Nth,
-    last_name,
 )
 from satori.extract.reader import Reader
 from satori.languages.javascript.annotations import Annotations
 from satori.languages.javascript.members import Members, modifiers
-from satori.languages.javascript.nodes import FUNCTIONS, holds_code, key_name, parts, unwrapped
+from satori.languages.javascript.nodes import FUNCTIONS, WRAPPER, holds_code, key_name, parts, unwrapped
 from satori.languages.javascript.terms import (
     CALLED,
     CONSTRUCTED,
@@ -46,6 +45,8 @@ _LITERALS: dict[str, Expression] = {
 }
 _AROUND_A_VALUE = frozenset(("parenthesized_expression", "non_null_expression", "jsx_expression"))
 _SAME_COMPONENT = frozenset(("memo", "forwardRef", "observer"))
+_NAMES = frozenset(("identifier", "property_identifier", "import"))
+_IMPORTS = ("require", "import")
 _LOADS_LATE = frozenset(("lazy", "dynamic", "loadable", "defineAsyncComponent"))
 
 _METHODS = frozenset(("method_definition", "method_signature", "abstract_method_signature"))
@@ -72,8 +73,9 @@ class Expressions:
         if kind == "identifier":
             return self.text(node)
         if kind == "member_expression":
-            owner = self.value(node.child(0), depth + 1)
-            name = self.text(node.children[-1])
+            inner = node.children
+            owner = self.value(inner[0], depth + 1)
+            name = self.text(inner[-1])
             return "exports" if name == "exports" and owner == "module" else Member(owner, name)
         if kind in _LITERALS:
             return _LITERALS[kind]
@@ -130,6 +132,8 @@ class Expressions:
 
     def required(self, call: Node) -> Node | None:
         """Return the string in `require("a")` or `import("a")`, and None for any other call."""
+        if not self.reader.source.startswith((b"require", b"import"), call.start_byte):
+            return None
         callee = call.children[0]
         if callee.type != "import" and (callee.type != "identifier" or self.text(callee) != "require"):
             return None
@@ -185,30 +189,27 @@ class Expressions:
     def _result(self, call: Node, depth: int) -> Expression:
         """Return a call's result. Some calls only import, copy or wrap something, which is then plain from the text."""
         callee = call.children[0]
+        owner = None
         if callee.type == "member_expression":
-            owner = callee.children[0]
-            name = self.text(callee.children[-1])
-            if name == "bind":
-                return self.value(owner, depth)
-            if owner.type == "identifier" and self.text(owner) == "Object":
-                return self._made_by_object(name, call, depth)
-        elif (module := self.required(call)) is not None:
+            owner, *_, callee = callee.children
+        name = self.text(callee) if callee.type in _NAMES else ""
+        if owner is not None and name == "bind":
+            return self.value(owner, depth)
+        if owner is not None and owner.type == "identifier" and self.text(owner) == "Object":
+            return self._made_by_object(name, call, depth)
+        if name in _IMPORTS and (module := self.required(call)) is not None:
             return Import(self.text(module)[1:-1])
-        if (module := self._loaded_late(call)) is not None:
+        if name in _LOADS_LATE and (module := self._loaded_late(call)) is not None:
             return Guess(Member(Import(self.text(module)[1:-1]), "default"))
+        if not WRAPPER.fullmatch(name):
+            return call.end_byte
         inner = unwrapped(call)
         if inner.type in _DEFINES:
             return self.reader.definition(inner)
-        if inner.type == "identifier" and last_name(self.value(callee, MAX_NESTING)) in _SAME_COMPONENT:
-            return Guess(self.text(inner))
-        return call.end_byte
+        return Guess(self.text(inner)) if inner.type == "identifier" and name in _SAME_COMPONENT else call.end_byte
 
     def _loaded_late(self, call: Node) -> Node | None:
         """Return the string in `lazy(() => import("a"))`, which stands for that module's component."""
-        callee = call.children[0]
-        name = callee.children[-1] if callee.type == "member_expression" else callee
-        if name.child_count or self.text(name) not in _LOADS_LATE:
-            return None
         given = parts(call.child_by_field_name("arguments"))
         body = given[0].child_by_field_name("body") if given else None
         return self.required(body) if body is not None and body.type == "call_expression" else None

@@ -18,7 +18,7 @@ _LEADS_WITH_A_NAME = _TRANSPARENT | {"member_expression", "subscript_expression"
 _GLOBAL_OBJECTS = frozenset(("this", "exports", "window", "globalThis", "global"))
 
 # Calls that return a function standing for their first argument. Syntax alone cannot tell `memo(f)` from `map(f)`.
-_WRAPPER = re.compile(
+WRAPPER = re.compile(
     r"memo|memoize|forwardRef|observer|use(?:Callback|Event|EffectEvent)|debounce|throttle|once|cache|curry|promisify"
     r"|deprecate|catchAsync|(?:async|define\w*)Handler|wrap\w*|with[A-Z]\w*"
 )
@@ -74,7 +74,7 @@ def _wrapped_by(node: Node) -> Node | None:
         if name == "bind":
             return callee.child_by_field_name("object")
     arguments = node.child_by_field_name("arguments")
-    return _first_operand(arguments) if arguments is not None and _WRAPPER.fullmatch(name) else None
+    return _first_operand(arguments) if arguments is not None and WRAPPER.fullmatch(name) else None
 
 
 def _first_operand(node: Node) -> Node | None:
