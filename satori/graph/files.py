@@ -260,6 +260,11 @@ class ParsedFile:
     def parent_of(self, symbol: int) -> int:
         return int(self._segment.array("symbols", "parent").item(self._first_symbol + symbol))
 
+    def members_of(self, symbol: int) -> list[int]:
+        parents = self._segment.array("symbols", "parent")[self._first_symbol : self._first_symbol + self.symbol_count]
+        members: list[int] = np.flatnonzero(parents == symbol).tolist()
+        return members
+
     @cached_property
     def symbols(self) -> list[Symbol]:
         return [self.symbol(at) for at in range(self.symbol_count)]

@@ -135,16 +135,16 @@ def _constructed_by(graph: Graph, constructor: Vertex) -> list[Vertex]:
     resolver = graph.resolver(constructor.source)
     holder = resolver.holder(constructor)
     types = [holder.vertex] if holder and holder.symbol != NO_SYMBOL else []
-    with_own = {
-        Vertex(other.source, other.source.parent_of(other.symbol))
-        for other in graph.symbols_named(resolver.constructor_name, constructor.source)
-    }
     seen = set(types)
     for base in types if resolver.constructor_name else ():
-        found = {edge.tail: None for edge in heirs(graph, base) if edge.tail not in seen and edge.tail not in with_own}
+        found = {edge.tail: None for edge in heirs(graph, base) if edge.tail not in seen}
         seen.update(found)
-        types += found
+        types += [heir for heir in found if not _has_member(heir, resolver.constructor_name)]
     return types
+
+
+def _has_member(owner: Vertex, name: str) -> bool:
+    return any(owner.source.name_of(member) == name for member in owner.source.members_of(owner.symbol))
 
 
 def heirs(graph: Graph, base: Vertex) -> Iterator[Edge]:

@@ -68,6 +68,9 @@ def bound(engine: Engine, scope: Definition, name: str, at: int, space: int, lat
     bindings = scope.scope.names.get(name)
     if not bindings:
         return None
+    first = bindings[0]
+    if len(bindings) == 1 and first.start <= at < first.end and first.spaces & space:  # Most names are bound once.
+        return binding(engine, scope, name, 0, space)
     seen = visible(bindings, at, space, late)
     if len(seen) == 1:
         return binding(engine, scope, name, seen[0], space)

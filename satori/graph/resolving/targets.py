@@ -60,7 +60,11 @@ def behind_variables(targets: list[Target], callees: Values) -> list[Target]:
 
 def resolve(engine: Engine, site: Site) -> Resolution:
     """Resolve a call, a construction or a callback."""
-    values = calls.callees(engine, site)
+    return weighed(engine, calls.callees(engine, site), site)
+
+
+def weighed(engine: Engine, values: Values, site: Site) -> Resolution:
+    """Turn what a reference calls into targets, each with its confidence."""
     is_passed = site.kind == Use.PASS
     is_bare = isinstance(site.expression, str)
     if len(values) == 1:  # Most sites have one callee, and need no weighing.
@@ -92,8 +96,10 @@ def _is_doubtful(values: Values, slots: list[Slot], shown: set[Vertex], site: Si
     if any(slot.vertex.kind == "field" and slot.vertex not in shown for slot in slots):
         return True  # The field may be set to another function.
     may_be_other = UNKNOWN in values or any(map(_is_no_symbol, values))
+    if not may_be_other:
+        return False
     named = {slot.vertex for slot in slots[:1] if not _is_local_name(site, slot)}  # It is called, whatever it holds.
-    return may_be_other and shown != named
+    return shown != named
 
 
 def _is_no_symbol(callee: Value) -> bool:

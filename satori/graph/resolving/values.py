@@ -153,6 +153,8 @@ def truncated(values: Values, depth: int, rest: Values = ()) -> Values:
 
 def given(of: Definition, arguments: tuple[Values, ...]) -> Known:
     """Return what these type arguments make of a definition's type parameters."""
+    if not arguments:
+        return {}
     return {Generic(of, name): values for name, values in zip(of.scope.generics, arguments, strict=False) if values}
 
 
@@ -176,8 +178,10 @@ def _substitute(value: Value, known: Known, receiver: Value | None) -> Values:
     if isinstance(value, Generic):
         return known.get(value, (value,))
     if isinstance(value, Function):
-        own = tuple((generic, substitute(values, known)) for generic, values in value.known) + tuple(known.items())
         bound = value.receiver if value.receiver and not getattr(value.receiver, "is_self", False) else receiver
+        if not known and not value.known:
+            return (Function(value.of, bound or value.receiver),)
+        own = tuple((generic, substitute(values, known)) for generic, values in value.known) + tuple(known.items())
         return (Function(value.of, bound or value.receiver, tuple(dict(reversed(own)).items())),)
     if isinstance(value, Slot):
         return (Slot(value.vertex, value.receiver or receiver),)

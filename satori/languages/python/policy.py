@@ -284,7 +284,7 @@ class PythonPolicy(Policy):
             slots = [value for value in values if isinstance(value, Slot)]
             if slots == [values[0]] and slots[0].vertex.kind == "constant":  # However little is known of its value.
                 return Resolution((Target(slots[0].vertex, Confidence.EXACT),))
-        return targets.resolve(self.engine, site)
+        return targets.weighed(self.engine, values, site)
 
     def names_of(self, symbol: Vertex) -> Iterable[str]:
         own = symbol.definition
