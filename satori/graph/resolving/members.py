@@ -239,6 +239,11 @@ def _by_depth(engine: Engine, of: Definition) -> Values:
     return tuple(line[1:])
 
 
+def lineage(engine: Engine, of: Definition) -> list[Definition]:
+    """Return a type, and then those of its ancestors that are in the repository."""
+    return [of, *(above.of for above in ancestors(engine, of) if isinstance(above, Type))]
+
+
 def is_subtype(engine: Engine, of: Definition, other: Definition) -> bool:
     return of is other or any(isinstance(above, Type) and above.of is other for above in ancestors(engine, of))
 

@@ -1,10 +1,10 @@
 """Finds an interface's method that a class fulfils with one from its base, as in `B extends A implements I`."""
 
-from satori.extract.uses import Use
 from satori.graph.files import Definition
 from satori.graph.resolving import members
 from satori.graph.resolving.engine import Engine
-from satori.graph.resolving.values import Function, Instance, Type
+from satori.graph.resolving.heirs import all_heirs
+from satori.graph.resolving.values import Function, Instance
 from satori.languages.java import hierarchy
 from satori.languages.java.terms import INTERFACE, PRIVATE, STATIC
 
@@ -18,7 +18,7 @@ def fulfils_through_heir(engine: Engine, method: Definition, wanted: Definition,
         return False
     if len(method.scope.parameters) != len(wanted.scope.parameters):
         return False
-    heirs = (heir for heir in engine.once(_all_heirs, engine, holder) if members.is_subtype(engine, heir, receiver))
+    heirs = (heir for heir in all_heirs(engine, holder) if members.is_subtype(engine, heir, receiver))
     return any(_runs_for(engine, Instance(heir), method, wanted) for heir in heirs)
 
 
@@ -31,12 +31,3 @@ def _runs_for(engine: Engine, heir: Instance, method: Definition, wanted: Defini
     return any(
         each.of is wanted and hierarchy.erasure(engine, each) == hierarchy.erasure(engine, kept[0]) for each in declared
     )
-
-
-def _all_heirs(engine: Engine, of: Definition) -> tuple[Definition, ...]:
-    found = [of]
-    for base in found:
-        sites = (site for site in engine.files.sites_named(base.scope.name, Use.BASE) if site.source.family == "java")
-        named = (each.of for site in sites for each in engine.policy.self_type(site.where) if isinstance(each, Type))
-        found += [heir for heir in dict.fromkeys(named) if heir not in found and members.is_subtype(engine, heir, base)]
-    return tuple(found[1:])

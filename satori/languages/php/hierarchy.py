@@ -52,10 +52,6 @@ def member_of(engine: Engine, of: Definition, name: str, space: int) -> Values:
     return engine.once(engine.policy.inherited_member, of, name, space, False)
 
 
-def lineage(engine: Engine, of: Definition) -> list[Definition]:
-    return [of, *(each.of for each in members.ancestors(engine, of) if isinstance(each, Type))]
-
-
 def ancestor_names(engine: Engine, of: Definition) -> tuple[str, ...]:
     """Return the full names of a class's ancestors, whether or not they are the repository's."""
     return engine.once(_ancestor_names, engine, of)
@@ -69,7 +65,7 @@ def _ancestor_names(engine: Engine, of: Definition) -> tuple[str, ...]:
 def foreign_classes(engine: Engine, of: Definition) -> Values:
     """Return the parents and traits from outside, which may have any member. An interface brings no code."""
     found = []
-    for each in lineage(engine, of):
+    for each in members.lineage(engine, of):
         scope = each.scope
         for written in (scope.extra.parent, *scope.bases[: scope.extra.traits]):
             found += [base for base in engine.evaluate(written, each, scope.start, TYPE) if isinstance(base, Foreign)]

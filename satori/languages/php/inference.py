@@ -97,7 +97,7 @@ def _property(engine: Engine, of: Definition, name: str) -> Values:
     declared = hierarchy.member_of(engine, of, name, VALUE)
     slots = tuple(value for value in declared if type(value) is Slot)[-1:]
     declared = tuple(value for value in declared if type(value) is not Slot)
-    holders = hierarchy.lineage(engine, of)
+    holders = members.lineage(engine, of)
     if not declared and not slots and not any(ASSIGNED + name in each.scope.names for each in holders):
         return ()
     if not is_known(declared):  # A class may declare it again, to give it another default.

@@ -128,7 +128,7 @@ class PhpPolicy(Policy):
 
     def _mixed_in(self, of: Definition, name: str, space: int) -> Values:
         """Return the member of the nearest `@mixin` that has it. Its `$this` is left to the class that forwards."""
-        for holder in hierarchy.lineage(self.engine, of):
+        for holder in members.lineage(self.engine, of):
             for written in holder.scope.extra.mixins:
                 for mixin in self.engine.evaluate(written, holder, holder.scope.start, VALUE):
                     if isinstance(mixin, Instance):

@@ -63,10 +63,6 @@ def djangos_class(engine: Engine, name: str) -> Definition | None:
     return next(filter(is_djangos, engine.files.definitions_named(name, "python")), None)
 
 
-def lineage(engine: Engine, of: Definition) -> list[Definition]:
-    return [of, *(above.of for above in members.ancestors(engine, of) if isinstance(above, Type))]
-
-
 def labelled(engine: Engine, label: str, near: ParsedFile) -> tuple[Definition, ...]:
     """Find the model that `"app.Name"` means, or `"Name"` in the application of a file."""
     app, _, name = label.rpartition(".")

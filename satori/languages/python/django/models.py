@@ -8,9 +8,10 @@ from satori.graph.files import Definition
 from satori.graph.resolving import members
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.evaluation import computed
+from satori.graph.resolving.members import lineage
 from satori.graph.resolving.values import GUESSED, NOT_KNOWN, Foreign, Instance, Type, Value, Values, union
 from satori.languages.python.django import querysets
-from satori.languages.python.django.classes import Kind, labelled, lineage, user_label
+from satori.languages.python.django.classes import Kind, labelled, user_label
 from satori.languages.python.terms import RELATED_KEY, Relation
 
 
