@@ -32,6 +32,7 @@ def test_a_call_that_finds_nothing_changed_posts_no_event(client, monkeypatch):
 def test_a_failed_sync_is_tried_again_by_the_next_call(client):
     write(client.repository.root, {"satori.toml": "[broken\n"})
     assert client.search("fly")["status"] == "invalid"
+    until(lambda: not client.repository.busy)  # The loop answers a call just before it ends its turn.
     assert state(client) is State.FAILED and not client.repository.busy
     write(client.repository.root, {"satori.toml": ""})
     assert ids(client.search("fly")) == ["a.py::fly"]
