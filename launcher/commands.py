@@ -60,4 +60,6 @@ NOTE_COMMANDS = {
 
 def flag_of(argument: str) -> str:
     """Spell a tool's argument as a flag: `startLine` becomes `--start-line`."""
+    if argument == "repos":  # It is repeated for each.
+        return "--repo"
     return "--" + "".join(f"-{letter.lower()}" if letter.isupper() else letter for letter in argument)

@@ -226,6 +226,13 @@ SCHEMA: Message = {
       "type": "string",
       "description": "The repository or anything inside it. Default: the working directory."
      },
+     "repos": {
+      "type": "array",
+      "items": {
+       "type": "string"
+      },
+      "description": "Further repositories to answer from: paths, or names of groups."
+     },
      "format": {
       "type": "string",
       "enum": [
@@ -310,6 +317,12 @@ SCHEMA: Message = {
      },
      "path": {
       "type": "string"
+     },
+     "repos": {
+      "type": "array",
+      "items": {
+       "type": "string"
+      }
      },
      "format": {
       "type": "string",
@@ -951,6 +964,14 @@ SCHEMA: Message = {
      "type": "string",
      "description": "The repository or anything inside it. Default: the working directory."
     },
+    "repos": {
+     "type": "array",
+     "description": "Further repositories to answer from: paths, or names of groups.",
+     "items": {
+      "type": "string"
+     },
+     "maxItems": 100
+    },
     "format": {
      "type": "string",
      "description": "Default text.",
@@ -1032,6 +1053,14 @@ SCHEMA: Message = {
     "path": {
      "type": "string",
      "description": "The repository or anything inside it. Default: the working directory."
+    },
+    "repos": {
+     "type": "array",
+     "description": "Further repositories to answer from: paths, or names of groups.",
+     "items": {
+      "type": "string"
+     },
+     "maxItems": 100
     },
     "format": {
      "type": "string",

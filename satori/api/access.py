@@ -19,7 +19,7 @@ def locate(actor: Actor, path: str, file: str = "") -> Place:
     target = _existing(actor.folders.resolve(path))
     folder = _folder_of(target)
     own = actor.folders.find_root()
-    if path == "." and (other := _other_root_of(file, own)):
+    if path == "." and (other := other_root_of(file, own)):
         return _checked(actor, other, other)
     is_own = folder == actor.folders.here() or _indexes(own, folder)
     return _checked(actor, own if is_own else root_of(folder), target)
@@ -112,7 +112,7 @@ def _indexes(root: str, folder: str) -> bool:
     return bool(root) and is_inside(folder, root) and is_root(root) and admits(root, folder)
 
 
-def _other_root_of(file: str, own: str) -> str:
+def other_root_of(file: str, own: str) -> str:
     """Return the root of an absolute file, if that is another than the actor's own."""
     if not os.path.isabs(file):
         return ""

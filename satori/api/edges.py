@@ -1,6 +1,6 @@
 """What the operations on the graph share: a symbol's vertex, an edge's record, and warnings of what is not seen."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 from msgspec import field
@@ -50,7 +50,7 @@ def open_graph(repo: RepoView, header: Header) -> Iterator[Graph]:
     """Lend the graph, and then warn of the edges that the answer may lack."""
     with graph_of(repo.snapshot, repo.name, load_language) as graph:
         yield graph
-        warn_of_losses(graph.losses.found, header)
+        warn_of_losses([loss._replace(path=repo.address(loss.path)) for loss in graph.losses.found], header)
 
 
 def vertex_of(graph: Graph, symbol_id: SymbolId) -> Vertex:
@@ -97,6 +97,14 @@ def describe_edge(edge: Edge, depth: int) -> GraphEdge:
         depth,
         edge.tail.name if edge.tail.kind == "route" else "",
     )
+
+
+def address_edges(repo: RepoView, edges: Iterable[GraphEdge]) -> None:
+    """Respell the paths of a joined view as addresses. Each record must come only once."""
+    for edge in edges if repo.parts else ():
+        edge.tail = repo.address_of(edge.tail)
+        edge.head = repo.address_of(edge.head)
+        edge.file = repo.address(edge.file)
 
 
 def _around(line: bytes, column: int) -> str:

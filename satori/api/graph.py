@@ -1,19 +1,21 @@
 """Follows calls, imports or inheritance from one symbol, or from one to another."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 
-from satori.api.access import locate
 from satori.api.actor import Actor, Permission
-from satori.api.edges import GraphEdge, describe_edge, open_graph, vertex_of, warn_of_language
-from satori.api.files import Files
+from satori.api.edges import GraphEdge, address_edges, describe_edge, open_graph, vertex_of, warn_of_language
 from satori.api.graph_records import Export, GraphReply, GraphRequest, Side, WeakerEdges
 from satori.api.mentions import Shown, mention_notes
 from satori.api.paths import PathQuestion, PathsReply, paths_between
 from satori.api.replies import Header
+from satori.api.repos import find_across, locate_with
 from satori.api.requests import MAX_LINE
 from satori.api.routes import full_signature, name_edges
 from satori.api.symbols import find_symbol
+from satori.api.view import RepoView
 from satori.api.workspace import Workspace
 from satori.core.errors import Ambiguous
 from satori.core.ids import Lines
@@ -32,26 +34,27 @@ RESOLVE_SECONDS = 20  # Past this, not even the first is finished.
 
 def call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> GraphReply | PathsReply:
     actor.require(Permission.READ)
-    place = locate(actor, request.path, request.symbol)
-    with Header(place) as header:
-        repo = workspace.view_one(actor, place, header)
-        files = Files(workspace, actor, place, header, repo)
+    with locate_with(actor, request.path, request.repos, request.symbol) as header:
+        repo = workspace.view(actor, header)
         reply: GraphReply | PathsReply
         with open_graph(repo, header) as graph:
-            start = _vertex_named(graph, files, actor, request.symbol)
+            start = _vertex_named(workspace, actor, header, repo, graph, request.symbol)
             if request.to:
-                goal = _target(graph, files, actor, request.to)
+                with _naming_to():
+                    goal = _vertex_named(workspace, actor, header, repo, graph, request.to)
                 question = PathQuestion(start, goal, request.relation, request.least)
-                reply = paths_between(graph, header, question, request.limit, request.draw)
+                reply = paths_between(repo, graph, header, question, request.limit, request.draw)
             else:
-                reply = _neighbourhood(graph, header, start, request)
-            shown = _shown(start, reply.edges)
+                reply = _neighbourhood(repo, graph, header, start, request)
+            if isinstance(reply, GraphReply) and reply.kind == "route":
+                reply.signature = full_signature(repo, start.id, reply.signature)
+            name_edges(repo, _listed(reply))
+            guessed = repo.guessed_encodings([start.source.path, *(edge.file for edge in reply.edges)])
+            address_edges(repo, _listed(reply))
+            shown = _shown(repo, start, reply.edges)
 
-        name_edges(repo, _listed(reply))
-        if isinstance(reply, GraphReply) and reply.kind == "route":
-            reply.signature = full_signature(repo, reply.symbol_id, reply.signature)
         warn_of_language(start.source.language, header)
-        header.warn_of_guesses(repo.guessed_encodings(edge.file for edge in reply.edges) | files.guessed_encodings)
+        header.warn_of_guesses(guessed)
         is_diagram = request.is_for_reading and request.draw
         if not is_diagram:  # A line on notes would break a diagram's source.
             mention_notes(workspace, actor, request, header, shown, repo)
@@ -65,10 +68,14 @@ def _listed(reply: GraphReply | PathsReply) -> list[GraphEdge]:
     return [edge for side in reply.sides for edge in side.edges]
 
 
-def _vertex_named(graph: Graph, files: Files, actor: Actor, written: str) -> Vertex:
-    is_indexed_as_written = not actor.folders.is_shell and not files.view().is_stale
-    indexed = _indexed_vertex(graph, written) if is_indexed_as_written else None
-    return indexed or vertex_of(graph, find_symbol(files, written).id)
+def _vertex_named(
+    workspace: Workspace, actor: Actor, header: Header, repo: RepoView, graph: Graph, written: str
+) -> Vertex:
+    is_indexed_as_written = not (actor.folders.is_shell or repo.is_stale or repo.parts)
+    if is_indexed_as_written and (indexed := _indexed_vertex(graph, written)):
+        return indexed
+    symbol_id, part = find_across(workspace, actor, header, repo, lambda files: find_symbol(files, written).id)
+    return vertex_of(graph, repo.id_from(part, symbol_id))
 
 
 def _indexed_vertex(graph: Graph, written: str) -> Vertex | None:
@@ -81,26 +88,28 @@ def _indexed_vertex(graph: Graph, written: str) -> Vertex | None:
     return None if symbol is None else Vertex(source, symbol)
 
 
-def _target(graph: Graph, files: Files, actor: Actor, written: str) -> Vertex:
+@contextmanager
+def _naming_to() -> Iterator[None]:
     try:
-        return _vertex_named(graph, files, actor, written)
+        yield
     except Ambiguous as error:
         raise Ambiguous(str(error).replace("as `symbol`", "as `to`"), **error.fields) from None
 
 
-def _shown(start: Vertex, edges: list[GraphEdge]) -> list[Shown]:
+def _shown(repo: RepoView, start: Vertex, edges: list[GraphEdge]) -> list[Shown]:
     """List the code whose notes are mentioned: the symbol, and then both ends of each edge."""
     lines = (1, MAX_LINE) if start.symbol == NO_SYMBOL else (start.facts.start_line, start.facts.end_line)
-    shown = [Shown(start.source.path, Lines(*lines), start.id)]
+    shown = [Shown(repo.address(start.source.path), Lines(*lines), repo.address_of(start.id))]
     for edge in edges:
         shown.append(Shown(edge.file, Lines(edge.line, edge.line), edge.tail))
         shown.append(Shown(edge.head.file, Lines(edge.to_line, edge.to_line), edge.head))
     return shown
 
 
-def _neighbourhood(graph: Graph, header: Header, start: Vertex, request: GraphRequest) -> GraphReply:
+def _neighbourhood(repo: RepoView, graph: Graph, header: Header, start: Vertex, request: GraphRequest) -> GraphReply:
     walks = _walk(graph, start, request)
-    reply = _reply(header, request, start, walks, _exports(graph, start, request))
+    reply = _reply(header, request, start, walks, _exports(repo, graph, start, request))
+    reply.symbol_id = repo.address_of(start.id)
     if any(found.out_of_time for found in walks):
         message = f"Resolving stopped after {RESOLVE_SECONDS} s, so edges are missing and counts are low."
         header.warn("GRAPH_PARTIAL", message)
@@ -147,10 +156,11 @@ def _usual_confidence(graph: Graph, start: Vertex, relation: str, inward: bool) 
     return Confidence.POSSIBLE
 
 
-def _exports(graph: Graph, start: Vertex, request: GraphRequest) -> list[Export] | None:
+def _exports(repo: RepoView, graph: Graph, start: Vertex, request: GraphRequest) -> list[Export] | None:
     if request.relation != "imports" or start.symbol != NO_SYMBOL:
         return None
-    return [Export(name, vertex.id) for name, vertex in graph.resolver(start.source).exports(start.source)]
+    exports = graph.resolver(start.source).exports(start.source)
+    return [Export(name, repo.address_of(vertex.id)) for name, vertex in exports]
 
 
 def _reply(

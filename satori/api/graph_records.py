@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from satori.api.edges import GraphEdge
 from satori.api.replies import Record, Reply
+from satori.api.repos import ReposArgument
 from satori.api.requests import MAX_LINE, MAX_PATH_CHARS, PathArgument, Request
 from satori.core.errors import NextCall
 from satori.core.ids import SymbolId
@@ -32,6 +33,7 @@ class GraphRequest(Request):
     min_confidence: Annotated[Literal["exact", "likely", "possible"], Meta(description=_CONFIDENCE)] | None = None
     draw: Annotated[Literal["mermaid", "dot"], Meta(description="Reply with a diagram.")] | None = None
     path: PathArgument = "."
+    repos: ReposArgument = ()
 
     @property
     def least(self) -> Confidence | None:

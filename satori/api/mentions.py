@@ -33,7 +33,13 @@ class Shown(Struct):
 def mention_notes(
     workspace: Workspace, actor: Actor, request: Request, header: Header, shown: Sequence[Shown], repo: RepoView | None
 ) -> None:
-    """Put the active notes on what is shown into the header. `repo` is the view that the reply was made from."""
+    """Put the active notes on what is shown into the header. `repo` is the view that the reply was made from.
+
+    Of several repositories, only the request's own has its notes mentioned.
+    """
+    if repo and repo.parts:
+        repo = repo.parts[0] if repo.parts[0].place == header.place else None
+        shown = [each for each in shown if repo and not each.file.startswith("/")]
     if shown and actor.has_memory:
         from satori.api.notes.mentions import find_mentions
 

@@ -52,7 +52,9 @@ class Outside:
     def warn(self) -> None:
         """Name what was not searched, with the call that searches all of it that may be read."""
         paths = {
-            path: reason for path, reason in (self._rest.unread | self._rest.withheld).items() if reason != "notes"
+            self._repo.address(path): reason
+            for path, reason in (self._rest.unread | self._rest.withheld).items()
+            if reason != "notes"
         }
         if not paths:
             return
@@ -89,6 +91,13 @@ def describe(reference: Reference, name: str) -> ListedReference:
     alias = "" if reference.name == name else reference.name
     confidence = reference.certainty.name.lower()
     return ListedReference(source.path, line, column, symbol_id, excerpt, reference.role.value, confidence, alias)
+
+
+def address_references(repo: RepoView, references: list[ListedReference]) -> None:
+    """Respell the paths of a joined view as addresses."""
+    for reference in references if repo.parts else ():
+        reference.file = repo.address(reference.file)
+        reference.symbol_id = repo.address_of(reference.symbol_id)
 
 
 def _excerpt(line: bytes, byte: int) -> tuple[int, str]:

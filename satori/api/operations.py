@@ -46,8 +46,12 @@ def _with_references(operation: Operation[R], workspace: Workspace, actor: Actor
             place = failed.header.place
             if place is None or not isinstance(failed.error, ReferencesPending):
                 raise
+            places = [place, *failed.header.others]
+            answered = failed.header.generations or [place.root]
         with Header(place):
-            workspace.repository(actor, place).await_references(deadline - time.monotonic(), actor.report)
+            for each in places:
+                if each.root in answered:
+                    workspace.repository(actor, each).await_references(deadline - time.monotonic(), actor.report)
 
 
 def explained(error: BaseException, operation: str) -> SatoriError:

@@ -7,7 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from satori.api.edges import GraphEdge, describe_edge
-from satori.api.replies import Header, Place, Record, Reply
+from satori.api.replies import Header, Record, Reply
+from satori.api.view import RepoView
 from satori.core.errors import NextCall
 from satori.core.ids import SymbolId
 from satori.graph.edges import Confidence
@@ -28,13 +29,13 @@ class PathQuestion(Struct, frozen=True):
     relation: str
     least: Confidence | None  # None leaves it to the language.
 
-    def call(self, place: Place, **more: object) -> NextCall:
-        args: dict[str, object] = {"symbol": self.start.id, "to": self.goal.id}
+    def call(self, repo: RepoView) -> NextCall:
+        args: dict[str, object] = {"symbol": repo.address_of(self.start.id), "to": repo.address_of(self.goal.id)}
         if self.relation != "calls":
             args["relation"] = self.relation
         if self.least is not None:
             args["minConfidence"] = self.least.name.lower()
-        return place.call("call_graph", **args, **more)
+        return repo.place.call("call_graph", **args)
 
 
 class Searched(Record):
@@ -72,18 +73,19 @@ class PathsReply(Reply):
         return list({(edge.tail, edge.head): edge for edge in edges}.values())
 
 
-def paths_between(graph: Graph, header: Header, question: PathQuestion, limit: int, draw: str | None) -> PathsReply:
-    assert header.place
+def paths_between(
+    repo: RepoView, graph: Graph, header: Header, question: PathQuestion, limit: int, draw: str | None
+) -> PathsReply:
     found, least = _search(graph, question, max(1, limit // EDGES_PER_PATH), SEARCH_SECONDS)
-    offers = [] if found.paths else _offers(graph, header.place, question, least)
+    offers = [] if found.paths else _offers(graph, repo, question, least)
     if not found.is_complete:
         remedy = "Repeat the call, or choose ends that are nearer."
         header.warn("GRAPH_PARTIAL", f"The search stopped after {SEARCH_SECONDS} s, so there may be a path. {remedy}")
     header.next_call = offers[0].call if offers else None
     return PathsReply(
         header,
-        question.start.id,
-        question.goal.id,
+        repo.address_of(question.start.id),
+        repo.address_of(question.goal.id),
         question.relation,
         least.name.lower(),
         draw,
@@ -112,14 +114,14 @@ def _search(graph: Graph, question: PathQuestion, most: int, seconds: float) -> 
     return (found, least) if found.paths or is_resolved else with_edges(Confidence.POSSIBLE)
 
 
-def _offers(graph: Graph, place: Place, question: PathQuestion, least: Confidence) -> list[Offer]:
+def _offers(graph: Graph, repo: RepoView, question: PathQuestion, least: Confidence) -> list[Offer]:
     """Offer only what has been seen to work. What those searches could not read has no bearing on the answer."""
     losses = set(graph.losses.found)
     offers: list[Offer] = []
     for difference, other in _nearby_questions(question, least):
         if len(offers) < _MAX_OFFERS and not any(offer.difference == difference for offer in offers):
             found, _ = _search(graph, other, 1, OFFER_SECONDS)
-            offers += (Offer(difference, len(path), other.call(place)) for path in found.paths)
+            offers += (Offer(difference, len(path), other.call(repo)) for path in found.paths)
     graph.losses.found = losses
     return offers
 

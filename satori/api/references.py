@@ -6,16 +6,16 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from satori.api.access import locate
 from satori.api.actor import Actor, Permission
 from satori.api.edges import open_graph, vertex_of
-from satori.api.files import Files
 from satori.api.mentions import Shown, mention_notes
-from satori.api.occurrences import ListedReference, Outside, describe
-from satori.api.replies import Header, Reply
+from satori.api.occurrences import ListedReference, Outside, address_references, describe
+from satori.api.replies import Reply
+from satori.api.repos import ReposArgument, locate_with
 from satori.api.requests import MAX_LINE, MAX_PATH_CHARS, PathArgument, Request
 from satori.api.routes import name_references, refuse_route
 from satori.api.subjects import find_wanted
+from satori.api.view import RepoView
 from satori.api.workspace import Workspace
 from satori.core.errors import NextCall
 from satori.core.ids import Lines, SymbolId
@@ -37,6 +37,7 @@ class ReferencesRequest(Request):
     offset: Annotated[int, Meta(ge=0, le=MAX_LINE, description="References to skip.")] = 0
     include_others: Annotated[bool, Meta(description="Also list the same word bound to something else.")] = False
     path: PathArgument = "."
+    repos: ReposArgument = ()
 
 
 class ReferencesReply(Reply):
@@ -86,10 +87,9 @@ class ReferencesReply(Reply):
 
 def find_references(workspace: Workspace, actor: Actor, request: ReferencesRequest) -> ReferencesReply:
     actor.require(Permission.READ)
-    place = locate(actor, request.path, request.symbol)
-    with Header(place) as header:
-        repo = workspace.view_one(actor, place, header)
-        wanted = find_wanted(Files(workspace, actor, place, header, repo), request.symbol)
+    with locate_with(actor, request.path, request.repos, request.symbol) as header:
+        repo = workspace.view(actor, header)
+        wanted = find_wanted(workspace, actor, header, repo, request.symbol)
         with open_graph(repo, header) as graph:
             graph.deadline = time.monotonic() + RESOLVE_SECONDS
             if wanted.symbol_id and not wanted.name and vertex_of(graph, wanted.symbol_id).kind == "route":
@@ -100,13 +100,15 @@ def find_references(workspace: Workspace, actor: Actor, request: ReferencesReque
             outside.warn()
             if wanted.unknown and not found.references and not found.skipped_count and not outside.count:
                 raise wanted.unknown
-            symbol_id = _id_of(subject)
+            symbol_id = _id_of(repo, subject)
             page = _page(found, outside, subject.name, request)
             name_references(repo, graph, page)
+            guessed = repo.guessed_encodings(reference.file for reference in page)
+            address_references(repo, page)
             counts = _counts(found, outside)
             lacking = outside.unsearched(), found.unread_count
             reply = ReferencesReply(header, request, subject.name, symbol_id, _heading(subject), page, counts, *lacking)
-            shown = _shown(subject, page)
+            shown = _shown(repo, subject, page)
 
         if found.unresolved_count:
             unresolved = count(found.unresolved_count, "occurrence")
@@ -115,7 +117,7 @@ def find_references(workspace: Workspace, actor: Actor, request: ReferencesReque
         if found.unread_count:
             unread = count(found.unread_count, "occurrence")
             header.warn("GRAPH_PARTIAL", f"Counts are not final: {unread} will be resolved for later pages.")
-        header.warn_of_guesses(repo.guessed_encodings(reference.file for reference in page))
+        header.warn_of_guesses(guessed)
         header.next_call = reply.call_for_more(len(page))
         mention_notes(workspace, actor, request, header, shown, repo)
         return reply
@@ -142,13 +144,13 @@ def _counts(found: Found, outside: Outside) -> dict[str, int]:
     return {certainty.name.lower(): counts[certainty] for certainty in sorted(counts, reverse=True)}
 
 
-def _id_of(subject: Subject) -> SymbolId | None:
+def _id_of(repo: RepoView, subject: Subject) -> SymbolId | None:
     if subject.symbols:
-        return subject.symbols[0].id
+        return repo.address_of(subject.symbols[0].id)
     if subject.holder is None:
         return None
     outer = subject.holder.vertex.id
-    return SymbolId(outer.file, f"{outer.qualified}.{subject.name}".removeprefix("."))
+    return SymbolId(repo.address(outer.file), f"{outer.qualified}.{subject.name}".removeprefix("."))
 
 
 def _heading(subject: Subject) -> str:
@@ -157,8 +159,9 @@ def _heading(subject: Subject) -> str:
     return f"{subject.symbols[0].line}: {subject.symbols[0].facts.signature}"
 
 
-def _shown(subject: Subject, page: list[ListedReference]) -> list[Shown]:
+def _shown(repo: RepoView, subject: Subject, page: list[ListedReference]) -> list[Shown]:
     """The notes on the symbol come first, and then those on the code that surely uses it."""
-    own = [Shown(each.source.path, Lines(each.line, each.line), each.id) for each in subject.symbols[:1]]
+    lines = {repo.address_of(each.id): each.line for each in subject.symbols[:1]}
+    own = [Shown(symbol_id.file, Lines(line, line), symbol_id) for symbol_id, line in lines.items()]
     sure = (each for each in page if each.confidence in ("exact", "likely"))
     return own + [Shown(each.file, Lines(each.line, each.line), each.symbol_id) for each in sure]

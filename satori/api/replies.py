@@ -14,6 +14,7 @@ from satori.core.wording import fitting
 _MAX_GUESSES_NAMED = 3
 _ONE_WARNING_CHARS = 800
 _ALL_WARNINGS_CHARS = 2500
+_TOOLS_WITH_REPOS = ("search_codebase", "get_context", "find_references", "call_graph", "change_impact")
 
 
 class Record(Struct, rename="camel", omit_defaults=True):
@@ -26,9 +27,15 @@ class Place(Struct, frozen=True):
     root: RepoId
     within: str = ""  # From the root.
     is_default: bool = False  # A call with no `path` reaches this root too.
+    repos: tuple[str, ...] = ()  # As the request gave them.
+    asked: "Place | None" = None  # The request's own, if this is the folder that holds several repositories.
 
     def call(self, tool: str, /, **args: object) -> NextCall:
-        """Make a call about the same repository."""
+        """Make a call about the same repositories."""
+        if self.asked:
+            return self.asked.call(tool, **args)
+        if self.repos and tool in _TOOLS_WITH_REPOS:
+            args.setdefault("repos", list(self.repos))
         if not self.is_default:
             args.setdefault("path", self.root)
         return NextCall(tool, args)
@@ -70,7 +77,9 @@ class Header:
 
     def __init__(self, place: Place | None = None) -> None:
         self.place = place
+        self.others: list[Place] = []  # Those that `repos` adds.
         self.generation = 0
+        self.generations: dict[RepoId, int] = {}  # With `repos`, that of each repository that answered.
         self.warnings: list[Notice] = []
         self.next_call: NextCall | None = None
         self.notes: list[NoteMention] | None = None  # None if memory is off, or the reply shows no code.
@@ -86,6 +95,17 @@ class Header:
 
     def warn(self, code: str, message: str, quoted_call: NextCall | None = None) -> None:
         self.warnings.append(Notice(code, message, quoted_call))
+
+    def warn_of_repository(self, name: str, error: SatoriError) -> None:
+        """Name a repository that has no part in the answer."""
+        self.warn("REPO_UNAVAILABLE", f"{name} is not in this answer ({error.status}). {error}", error.next_call)
+
+    def split(self, address: str) -> tuple[RepoId, str]:
+        """Part the address of a file or a symbol into its root and the rest. See `RepoView.address`."""
+        assert self.place
+        holders = (place.root for place in self.others if address.startswith(f"{place.root}/"))
+        root = max(holders, key=len, default=None)
+        return (root, address[len(root) + 1 :]) if root else (self.place.root, address)
 
     def withdraw(self, *codes: str) -> None:
         """Take back the warnings with these codes."""

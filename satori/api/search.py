@@ -130,9 +130,8 @@ def search_codebase(
         if request.lists_lines:
             return _lines(workspace, actor, request, query, header)
         # A reranker reads each candidate's callers.
-        view = workspace.view(actor, [place], with_vectors=True, for_search=actor.settings.reranking is None)
-        view.note_in(header)
-        (repo,) = view.repos
+        asked_at = time.perf_counter()
+        repo = workspace.view(actor, header, with_vectors=True, for_search=actor.settings.reranking is None)
 
         start = time.perf_counter()
         options = Options(
@@ -166,7 +165,7 @@ def search_codebase(
             debug = Debug(
                 list(ranking.frequencies) or query.terms,
                 ranking.dense_method,
-                round(view.waited_ms, 2),
+                round(1000 * (start - asked_at), 2),
                 round(search_ms, 2),
                 found.rerank,
             )

@@ -4,9 +4,14 @@ import re
 
 from msgspec import Struct
 
+from satori.api.actor import Actor
 from satori.api.edges import vertex_of
 from satori.api.files import Files
+from satori.api.replies import Header
+from satori.api.repos import find_across
 from satori.api.symbols import find_symbol
+from satori.api.view import RepoView
+from satori.api.workspace import Workspace
 from satori.core.errors import Ambiguous, NotFound
 from satori.core.ids import SymbolId
 from satori.extract.facts import unnumbered
@@ -33,17 +38,22 @@ class Wanted(Struct):
         return subject_within(graph, symbol, self.name) or Subject(self.name)
 
 
-def find_wanted(files: Files, written: str) -> Wanted:
+def find_wanted(workspace: Workspace, actor: Actor, header: Header, repo: RepoView, written: str) -> Wanted:
+    def symbol_id(name: str) -> SymbolId:
+        found, part = find_across(workspace, actor, header, repo, lambda files: _symbol_id(files, name))
+        return repo.id_from(part, found)
+
     try:
-        return Wanted(_symbol_id(files, written))
+        return Wanted(symbol_id(written))
     except NotFound as unknown:
         parts = _LAST_NAME.fullmatch(written)
         if parts is None:
             raise
         try:
-            return Wanted(_symbol_id(files, parts[1]) if parts[1] else None, parts[2], unknown)
+            return Wanted(symbol_id(parts[1]) if parts[1] else None, parts[2], unknown)
         except NotFound:  # It may be `settings.DEBUG`, or a key of a config file.
-            if "/" in written and not files.is_file(written.partition("::")[0]):
+            files = (Files(workspace, actor, part.place, header, part) for part in repo.parts or (repo,))
+            if "/" in written and not any(each.is_file(written.partition("::")[0]) for each in files):
                 raise unknown from None
             return Wanted(None, parts[2], unknown)
 

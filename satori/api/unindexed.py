@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from itertools import compress
 
+from msgspec.structs import replace
+
 from satori.api.replies import Header, Place
 from satori.api.view import RepoView
 from satori.core.errors import NextCall
@@ -30,6 +32,8 @@ def look_outside(repo: RepoView, query: Query, options: Options, header: Header)
 
 def pieces_outside(repo: RepoView, literal: bytes, header: Header) -> tuple[list[Piece], Unindexed]:
     """Return the masked parts of unindexed files that may hold a literal of one line, and what was not searched."""
+    if repo.parts:
+        return _pieces_outside_each(repo, literal, header)
     search = DiskSearch(
         repo.place.root, Query(must=[literal]), Options(), texts_beside(repo.snapshot), repo.watch_epoch
     )
@@ -37,6 +41,19 @@ def pieces_outside(repo: RepoView, literal: bytes, header: Header) -> tuple[list
     for batch in search.batches(left_out_of(repo, header)):
         pieces += compress(batch.pieces, may_hold(batch.pieces, [[literal]]).tolist())
     return pieces, search.found
+
+
+def _pieces_outside_each(repo: RepoView, literal: bytes, header: Header) -> tuple[list[Piece], Unindexed]:
+    """Search each of the joined repositories by its own rules."""
+    pieces: list[Piece] = []
+    rest = Unindexed()
+    for part in repo.parts:
+        prefix = repo.prefix_of(part)
+        own_pieces, own_rest = pieces_outside(part, literal, header)
+        pieces += (replace(piece, path=prefix + piece.path) for piece in own_pieces)
+        rest.unread |= {prefix + path: reason for path, reason in own_rest.unread.items()}
+        rest.withheld |= {prefix + path: reason for path, reason in own_rest.withheld.items()}
+    return pieces, rest
 
 
 def left_out_of(repo: RepoView, header: Header) -> dict[str, Skip]:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from msgspec import Struct
 
-from satori.api.replies import Header, Notice, Place
+from satori.api.replies import Notice, Place
+from satori.core.ids import SymbolId
 from satori.source.reading import is_unchanged
 from satori.source.reasons import Skip
 from satori.store.segment import Segment
@@ -15,7 +16,7 @@ from satori.store.tables import Mask
 
 
 class RepoView(Struct, frozen=True):
-    """One repository's part of a view."""
+    """One repository's snapshot, or those of several that are joined as if one folder held them."""
 
     place: Place
     snapshot: Snapshot
@@ -23,10 +24,31 @@ class RepoView(Struct, frozen=True):
     is_stale: bool  # The index could not catch up with the latest edits in time.
     warnings: tuple[Notice, ...]
     watch_epoch: object | None = None  # Two views have the same only if the watcher saw no edit between them.
+    parts: "tuple[RepoView, ...]" = ()  # The repositories that are joined in it, the request's own first.
 
     @property
     def name(self) -> str:
         return os.path.basename(self.place.root)
+
+    def prefix_of(self, part: "RepoView") -> str:
+        """Return what the paths of one of its parts begin with."""
+        return f"{part.place.root.removeprefix(self.place.root).lstrip('/')}/" if self.parts else ""
+
+    def id_from(self, part: "RepoView", symbol_id: SymbolId) -> SymbolId:
+        """Return the id that a symbol of one of its parts has in this view."""
+        return SymbolId(self.prefix_of(part) + symbol_id.file, symbol_id.qualified)
+
+    def address(self, path: str) -> str:
+        """Spell a path as a reply gives it and a request can repeat it: from the request's own root, or absolute."""
+        asked = self.place.asked
+        if asked is None:
+            return path
+        absolute = os.path.join(self.place.root, path)
+        holders = (part.place.root for part in self.parts if absolute.startswith(f"{part.place.root}/"))
+        return absolute[len(asked.root) + 1 :] if max(holders, key=len, default="") == asked.root else absolute
+
+    def address_of(self, symbol_id: SymbolId) -> SymbolId:
+        return SymbolId(self.address(symbol_id.file), symbol_id.qualified) if self.parts else symbol_id
 
     def is_current(self, file: int) -> bool:
         """Say whether a file is still as it was indexed. Only a stale view has to look."""
@@ -37,20 +59,9 @@ class RepoView(Struct, frozen=True):
         return is_unchanged(self.place.root, path, files.string("language", file), files.item("digest", file))
 
     def guessed_encodings(self, paths: Iterable[str]) -> dict[str, str]:
-        """Return the encoding of each of these files that was read by a guess."""
+        """Return the encoding of each of these files that was read by a guess, by its address."""
         guessed = self.snapshot.derived(_guessed_encodings)
-        return {path: guessed[path] for path in paths if path in guessed} if guessed else {}
-
-
-class View(Struct, frozen=True):
-    repos: tuple[RepoView, ...]
-    waited_ms: float
-
-    def note_in(self, header: Header) -> None:
-        """Give a reply the first repository's generation, and the warnings of all."""
-        header.generation = self.repos[0].snapshot.number
-        for repo in self.repos:
-            header.warnings += repo.warnings
+        return {self.address(path): guessed[path] for path in paths if path in guessed} if guessed else {}
 
 
 def _guessed_encodings(snapshot: Snapshot) -> dict[str, str]:

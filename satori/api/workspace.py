@@ -2,14 +2,17 @@
 
 import functools
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from msgspec.structs import replace
 
 from satori.api.access import admit_index
 from satori.api.actor import Actor
+from satori.api.joins import Joins
 from satori.api.replies import Header, Notice, Place
 from satori.api.result_sets import ResultSets
-from satori.api.view import RepoView, View
+from satori.api.view import RepoView
 from satori.core.errors import NotReady, SatoriError
 from satori.history.histories import Histories
 from satori.index import catalog
@@ -27,6 +30,7 @@ class Workspace:
     def __init__(self) -> None:
         self.indexer = Indexer()
         self.histories = Histories()
+        self.joins = Joins()
         self.result_sets = ResultSets()
         self.reranker = LocalReranker()
         self.voyage_reranker = functools.lru_cache(32)(VoyageReranker)  # One for each key and address.
@@ -37,6 +41,7 @@ class Workspace:
 
     def tick(self) -> None:
         self.result_sets.expire()
+        self.joins.expire()
         self.reranker.tick()
         self.histories.tick()
         self.indexer.tick()
@@ -52,30 +57,63 @@ class Workspace:
     def notes_repository(self, actor: Actor, place: Place) -> Repository:
         return self._open(actor, place, of_notes=True)
 
-    def view(self, actor: Actor, places: Sequence[Place], with_vectors: bool = False, for_search: bool = False) -> View:
-        """Wait until each place's snapshot has every edit finished before this call, or else mark it as stale.
+    def view(self, actor: Actor, header: Header, with_vectors: bool = False, for_search: bool = False) -> RepoView:
+        """Take a view of all the header's repositories, and note it there.
 
-        A first build that is `for_search` leaves the references for later.
+        With `repos` they are joined. One that cannot answer is then named in a warning, unless none can.
         """
-        repositories = [self.repository(actor, place) for place in places]
-        for repository in repositories if for_search else ():
-            repository.expect_search()
-        start = time.monotonic()
-        for repository in repositories[1:]:  # They catch up while the first is waited for.
-            repository.start_sync()
-        repos = tuple(
-            view_of(actor, place, repository, with_vectors, start)
-            for place, repository in zip(places, repositories, strict=True)
-        )
-        return View(repos, 1000 * (time.monotonic() - start))
+        assert header.place
+        if not header.place.repos:
+            return self.view_one(actor, header.place, header, with_vectors, for_search)
+        parts = self._views(actor, header, [header.place, *header.others], with_vectors, for_search)
+        for part in parts:
+            header.generations[part.place.root] = part.snapshot.number
+            header.warnings += (replace(each, message=f"{part.place.root}: {each.message}") for each in part.warnings)
+        header.generation = header.generations.get(header.place.root, 0)
+        return self.joins.view_of(parts, header.place)
 
     def view_one(
         self, actor: Actor, place: Place, header: Header, with_vectors: bool = False, for_search: bool = False
     ) -> RepoView:
-        """Take a view of one repository, and note it in the reply's header."""
-        view = self.view(actor, [place], with_vectors, for_search)
-        view.note_in(header)
-        return view.repos[0]
+        """Wait until the place's snapshot has every edit finished before this call, or else mark it as stale.
+
+        A first build that is `for_search` leaves the references for later.
+        """
+        repository = self.repository(actor, place)
+        if for_search:
+            repository.expect_search()
+        repo = view_of(actor, place, repository, with_vectors, time.monotonic())
+        header.generation = repo.snapshot.number
+        header.warnings += repo.warnings
+        return repo
+
+    def _views(
+        self, actor: Actor, header: Header, places: list[Place], with_vectors: bool, for_search: bool
+    ) -> list[RepoView]:
+        """All catch up at the same time, and share one wait."""
+        failures: dict[Place, SatoriError] = {}
+        repositories = {}
+        for place in places:
+            with _noting_failure(failures, place):
+                repositories[place] = repository = self.repository(actor, place)
+                if for_search:
+                    repository.expect_search()
+                repository.start_sync_if_changed()
+        start = time.monotonic()
+        views = []
+        for place, repository in repositories.items():
+            with _noting_failure(failures, place):
+                repo = view_of(actor, place, repository, with_vectors, start)
+                if repo.snapshot.lacks_references and not for_search:
+                    repository.await_references(start + actor.role.first_build_seconds - time.monotonic(), actor.report)
+                    repo = view_of(actor, place, repository, with_vectors, start)
+                views.append(repo)
+        failure = None if views else failures.pop(places[0])
+        for place, error in failures.items():
+            header.warn_of_repository(place.root, error)
+        if failure:
+            raise failure
+        return views
 
     def last_generation(self, actor: Actor, place: Place) -> int:
         """Return the latest number that was served. It is 0 only if there has never been one."""
@@ -88,6 +126,16 @@ class Workspace:
     def _open(self, actor: Actor, place: Place, of_notes: bool) -> Repository:
         settings = actor.settings
         return self.indexer.open(place.root, self.loader(actor), settings.credentials, settings.still_choose, of_notes)
+
+
+@contextmanager
+def _noting_failure(failures: dict[Place, SatoriError], place: Place) -> Iterator[None]:
+    try:
+        yield
+    except SatoriError as error:
+        failures[place] = error
+    except OSError as error:
+        failures[place] = SatoriError(f"{error.filename or place.root}: {error.strerror}. Check that path.")
 
 
 def view_of(actor: Actor, place: Place, repository: Repository, with_vectors: bool, start: float) -> RepoView:

@@ -137,6 +137,8 @@ def _json_answer(status: str, header: Header, body: Json, next_call: NextCall | 
     fields: Json = {"status": status}
     if header.place:
         fields |= {"root": header.place.root, "generation": header.generation}
+    if header.generations:
+        fields["repos"] = [{"root": root, "generation": number} for root, number in header.generations.items()]
     fields |= body
     fields["warnings"] = [{"code": each.code, "message": each.message} for each in _warnings(header, style)]
     if next_call:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import weakref
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,10 @@ from numpy.typing import NDArray
 from satori.extract.uses import Use, use_key
 from satori.graph.files import Definition, ParsedFile, Site, Vertex, among
 from satori.graph.language import LanguageLookup
+from satori.graph.links import Links
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
-from satori.store.tables import Rows
+from satori.store.tables import Mask, Rows
 
 
 class Governed(NamedTuple):
@@ -37,7 +39,11 @@ _NO_USES = _Uses(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.ui
 
 
 class FileIndex:
-    """The live files. What it lists is in the order of the paths, so no answer depends on how segments are laid out."""
+    """The live files. What it lists is in the order of the paths, so no answer depends on how segments are laid out.
+
+    Where a snapshot holds several repositories, a resolver gets an index that is `seen_from` one of them. That lists by
+    name only what this repository can refer to. A file can still be reached by its path.
+    """
 
     def __init__(self, snapshot: Snapshot, root_name: str, languages: LanguageLookup) -> None:
         self.languages = languages
@@ -49,9 +55,15 @@ class FileIndex:
         self._uses: dict[str, _Uses] = {}  # Each took a scan of all references.
         self._use_count = 0
         self._is_written: dict[str, bool] = {}
+        self.top = ""  # Of the repository from which it is seen.
+        self.tops = tuple(sorted(snapshot.tops, reverse=True))  # Of those that it lists, an inner one first.
+        self._all_tops = self.tops
+        self._listed = snapshot.live_files
+        self._is_whole = True
+        self._links: dict[str, Links] = {}  # By family.
 
     def __del__(self) -> None:
-        for source in self._opened.values():
+        for source in self._opened.values() if self._is_whole else ():
             source.forget()
 
     @property
@@ -63,6 +75,43 @@ class FileIndex:
     def snapshot(self) -> Snapshot:
         return self._snapshot
 
+    def top_of(self, path: str) -> str:
+        """Return the prefix of the repository that a path is in. It is empty unless the snapshot holds several."""
+        return next((top for top in self._all_tops if path.startswith(top)), "")
+
+    def seen_from(self, top: str, language: str) -> FileIndex:
+        """Return an index of one repository, and of those whose packages its code in this language uses."""
+        return self._narrowed(top, self._links_of(language).in_sight_of(top)) if self._all_tops else self
+
+    def can_refer(self, source: ParsedFile, target: ParsedFile) -> bool:
+        """Tell whether a file is in the same repository as a target, or in one that depends on the target's."""
+        return source.top == target.top or target.top in self._links_of(source.language).in_sight_of(source.top)
+
+    def are_related(self, one: ParsedFile, other: ParsedFile) -> bool:
+        """Tell whether two files can be parts of one program."""
+        if one.family != other.family:
+            return False
+        return one.top == other.top or self.can_refer(one, other) or self.can_refer(other, one)
+
+    def _links_of(self, language: str) -> Links:
+        spec = self.languages(language)
+        if spec.family not in self._links:
+            repositories = {top: self._narrowed(top, {top}) for top in (*self._all_tops, "")}
+            for files in repositories.values():
+                files._links = {}  # A cycle would keep the segments pinned.
+            self._links[spec.family] = Links(repositories, spec.linking() if spec.linking else None)
+        return self._links[spec.family]
+
+    def _narrowed(self, top: str, listed: Collection[str]) -> FileIndex:
+        files = copy.copy(self)
+        files.top = top
+        files.tops = tuple(each for each in self._all_tops if each in listed)
+        files.root_name = top[:-1].rpartition("/")[2] or self.root_name
+        files._is_whole = False
+        by_top = self._snapshot.derived(_files_by_top)
+        files._listed = self._snapshot.live_files & np.logical_or.reduce([by_top[each] for each in listed])
+        return files
+
     def at(self, path: str) -> ParsedFile | None:
         if path not in self._by_path:
             row = self._snapshot.live_row(path)
@@ -71,7 +120,7 @@ class FileIndex:
 
     def paths_called(self, name: str) -> list[str]:
         """Return the paths whose last part this is."""
-        return self._paths(0, name)
+        return self._paths(0, name, self._listed)
 
     def paths_with_suffix(self, suffix: str) -> list[str]:
         """Return the paths that end in a suffix such as `.csproj`."""
@@ -81,7 +130,7 @@ class FileIndex:
 
     def paths_in(self, folder: str) -> list[str]:
         """Return the paths directly in a folder. The root is the empty string."""
-        return self._paths(1, folder)
+        return self._paths(1, folder, self._snapshot.live_files)
 
     def folders_called(self, name: str) -> list[str]:
         """Return the folders of this name that hold a file, at any depth."""
@@ -100,6 +149,8 @@ class FileIndex:
         snapshot = self._snapshot
         rows = snapshot.symbols_named(name)
         files = snapshot.symbol_files(rows)
+        if not self._is_whole:
+            rows, files = rows[self._listed[files]], files[self._listed[files]]
         places = zip(files.tolist(), (rows - snapshot.first_symbol[files]).tolist(), strict=True)
         found = [Vertex(self.open(file), at) for file, at in places]
         return sorted(found, key=lambda vertex: vertex.source.path)
@@ -121,6 +172,8 @@ class FileIndex:
             uses = self._uses[name] = self._scan_uses(name)
             self._use_count += len(uses.rows)
         chosen = among(uses.kinds, kinds)
+        if not self._is_whole:
+            chosen &= self._listed[uses.files]
         return uses.files[chosen], uses.rows[chosen]
 
     def _scan_uses(self, name: str) -> _Uses:
@@ -152,32 +205,35 @@ class FileIndex:
             self.open(first + row)
             for segment, first in zip(snapshot.segments, snapshot.files.starts, strict=False)
             for row in segment.derived(_unparsed_rows)
-            if snapshot.live_files[first + row]
+            if self._listed[first + row]
         ]
 
     def with_role(self, role: int) -> list[ParsedFile]:
         snapshot = self._snapshot
-        rows = np.flatnonzero(snapshot.live_files & (snapshot.files["role"] == role))
+        rows = np.flatnonzero(self._listed & (snapshot.files["role"] == role))
         return sorted(map(self.open, rows.tolist()), key=lambda source: source.path)
 
     def holding(self, literal: bytes) -> list[ParsedFile]:
         chunks = np.fromiter(self._snapshot.chunks_holding(literal), np.int64)
-        found = map(self.open, np.unique(self._snapshot.chunk_files(chunks)).tolist())
+        files = np.unique(self._snapshot.chunk_files(chunks))
+        found = map(self.open, files[self._listed[files]].tolist())
         return sorted(found, key=lambda source: source.path)
 
     def open(self, file: int) -> ParsedFile:
         if (source := self._opened.get(file)) is None:
             at, row = self._snapshot.files.locate(file)
-            source = self._opened[file] = ParsedFile(self._snapshot.segments[at], row, self.languages)
+            segment = self._snapshot.segments[at]
+            top = self.top_of(segment.paths[row]) if self._all_tops else ""
+            source = self._opened[file] = ParsedFile(segment, row, self.languages, top)
         return source
 
-    def _paths(self, index: int, key: str) -> list[str]:
+    def _paths(self, index: int, key: str, listed: Mask) -> list[str]:
         snapshot = self._snapshot
         return sorted(
             segment.paths[row]
             for segment, first in zip(snapshot.segments, snapshot.files.starts, strict=False)
             for row in segment.derived(_path_indexes)[index].get(key, ())
-            if snapshot.live_files[first + row]
+            if listed[first + row]
         )
 
     def _folders(self, name: str) -> Iterator[str]:
@@ -187,11 +243,32 @@ class FileIndex:
     def _has_files(self, folder: str) -> bool:
         snapshot, prefix = self._snapshot, f"{folder}/"
         return any(
-            snapshot.live_files[first + rows].any()
+            self._listed[first + rows].any()
             for segment, first in zip(snapshot.segments, snapshot.files.starts, strict=False)
             for below, listed in segment.derived(_path_indexes)[1].items()
             if (below == folder or below.startswith(prefix)) and len(rows := np.array(listed))
         )
+
+
+def _files_by_top(snapshot: Snapshot) -> dict[str, Mask]:
+    """Mark each repository's files. Those of no repository are under the empty top."""
+    left = np.ones(len(snapshot.files), bool)
+    by_top = {}
+    for top in sorted({"", *snapshot.tops}, reverse=True):
+        by_top[top] = left & np.concatenate([_starting_with(segment, top) for segment in snapshot.segments])
+        left &= ~by_top[top]
+    return by_top
+
+
+def _starting_with(segment: Segment, prefix: str) -> Mask:
+    kept = segment.derived(_masks_by_prefix)
+    if prefix not in kept:
+        kept[prefix] = np.fromiter((path.startswith(prefix) for path in segment.paths), bool, len(segment.paths))
+    return kept[prefix]
+
+
+def _masks_by_prefix(_segment: Segment) -> dict[str, Mask]:
+    return {}
 
 
 def _language_names(segment: Segment) -> set[str]:

@@ -107,11 +107,13 @@ class Site:
 
 
 class ParsedFile:
-    def __init__(self, segment: Segment, row: int, languages: LanguageLookup) -> None:
+    def __init__(self, segment: Segment, row: int, languages: LanguageLookup, top: str = "") -> None:
         self._segment, self._row = segment, row
+        self.top = top  # The prefix of its repository's paths, if the snapshot holds several.
         self.path, self.language = segment.paths[row], segment.strings("files", "language")[row]
         self.spec = languages(self.language)  # All that is known about its language.
         self.family = self.spec.family
+        self.realm = realm_of(self.language, top)
         self._decode_scope, self._decode_reference = _decoders(self.spec.terms)
         self.folder = self.path.rpartition("/")[0]
         self.role: int = segment.array("files", "role").item(row)
@@ -131,6 +133,11 @@ class ParsedFile:
         """Drop what has been decoded. That points back at the file, and a cycle would keep its segment pinned."""
         self._definitions.clear()
         self._sites.clear()
+
+    @property
+    def resolver_key(self) -> object:
+        """Return what is equal for the files that share one instance of a resolver."""
+        return self.spec.policy or self.language, self.top
 
     @property
     def habits(self) -> Habits:
@@ -327,6 +334,11 @@ class ParsedFile:
     def _calls(self) -> dict[int, int]:
         rows = np.flatnonzero(among(self._kinds, (Use.CALL, Use.NEW)))
         return dict(zip(self._segment.array("uses", "end")[self._rows][rows].tolist(), rows.tolist(), strict=True))
+
+
+def realm_of(language: str, top: str) -> str:
+    """Return what is equal for the files of one language in one repository, which one engine resolves."""
+    return top + language
 
 
 @cache

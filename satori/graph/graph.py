@@ -55,7 +55,7 @@ class Graph:
         self._resolvers: dict[tuple[object, bool], Resolver] = {}
         self._resolutions: dict[Site, Resolution] = {}
         self._lost_at: dict[Site, list[Loss]] = {}
-        self._named: dict[tuple[str, str], list[Vertex]] = {}
+        self._named: dict[tuple[str, str, str], list[Vertex]] = {}
 
     @property
     def size(self) -> int:
@@ -80,7 +80,7 @@ class Graph:
 
     def resolver(self, source: ParsedFile, keeps_slots: bool = False) -> Resolver:
         """One that `keeps_slots` says which field or constant is read, and not only what that holds."""
-        if (key := (source.spec.resolver_key, keeps_slots)) not in self._resolvers:
+        if (key := (source.resolver_key, keeps_slots)) not in self._resolvers:
             self._resolvers[key] = make_resolver(self.files, source, self.losses, keeps_slots)
         return self._resolvers[key]
 
@@ -102,19 +102,19 @@ class Graph:
         return found
 
     def symbols_named(self, name: str, near: ParsedFile) -> list[Vertex]:
-        """Return the symbols of this name in a file's family of languages."""
-        if (key := (name, near.family)) not in self._named:
+        """Return the symbols of this name that can be in one program with a file."""
+        if (key := (name, near.family, near.top)) not in self._named:
             found = self.files.symbols_named(name) if name else []
-            self._named[key] = [vertex for vertex in found if vertex.source.family == key[1]]
+            self._named[key] = [vertex for vertex in found if self.files.are_related(vertex.source, near)]
         return self._named[key]
 
     def sites_meaning(self, symbols: list[Vertex], *kinds: Use) -> list[Site]:
         """Return the references that may mean one of these symbols of one language, by its name or by an alias."""
-        own = symbols[0].source.family
+        own = symbols[0].source
         found: dict[Site, None] = {}
         for name, within in self.spellings(symbols):
             sites = (self.files if within is None else within).sites_named(name, *kinds)
-            found |= {site: None for site in sites if site.source.family == own}
+            found |= {site: None for site in sites if self.files.are_related(site.source, own)}
         return self.resolver(symbols[0].source).worth_resolving(list(found), symbols[0])
 
     def spellings(self, symbols: list[Vertex]) -> list[Spelling]:
@@ -128,7 +128,7 @@ class Graph:
         return found
 
     def _find_spellings(self, symbols: list[Vertex]) -> list[Spelling]:
-        own, names = symbols[0].source.family, {symbol.name for symbol in symbols}
+        own, names = symbols[0].source, {symbol.name for symbol in symbols}
         waiting = [Spelling(name) for symbol in symbols for name in self.resolver(symbol.source).names_of(symbol)]
         found: dict[Spelling, None] = {}
         for spelling in waiting:
@@ -137,9 +137,9 @@ class Graph:
                 continue
             found[spelling] = None
             if within is None:
-                self.losses.note(self.gaps.hiding_uses(name, own))
+                self.losses.note(self.gaps.hiding_uses(name, own.family))
             for site in (self.files if within is None else within).sites_named(name, Use.ALIAS):
-                if site.source.family == own and self._stands_for(site, names):
+                if self.files.are_related(site.source, own) and self._stands_for(site, names):
                     local = site.source if site.where.scope.kind == FUNCTION else None
                     waiting += [Spelling(other, local) for other in self.resolver(site.source).alias_names(site)]
         return list(found)
@@ -152,7 +152,7 @@ class Graph:
 
 def make_resolver(files: FileIndex, source: ParsedFile, losses: Losses, keeps_slots: bool = False) -> Resolver:
     """Make the resolver of a file's language."""
-    return Resolver(files, source.language, partial(policy_of, files.languages), losses, keeps_slots)
+    return Resolver(files, source, partial(policy_of, files.languages), losses, keeps_slots)
 
 
 def policy_of(languages: LanguageLookup, language: str) -> type[Policy]:

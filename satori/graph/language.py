@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import re
 
     from satori.extract.directives import DirectiveFinder
+    from satori.graph.links import Linking
     from satori.graph.plain.habits import Habits
     from satori.graph.resolving.policy import Policy
     from satori.graph.runners import Runner
@@ -32,6 +33,7 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     extractor: Callable[[], Extractor] = TextExtractor
     terms: Terms = Terms()  # What it adds to the facts that all languages share.
     policy: Callable[[], type[Policy]] | None = None  # Languages that have the same one share a resolver.
+    linking: Callable[[], Linking] | None = None  # Without it, its code never refers to another repository's.
     habits: Habits | None = None  # For a language whose references are matched by name, with no policy of its own.
     mentions: MentionRules = MentionRules()
     has_preprocessor: bool = False  # A macro replaces its name wherever that stands, and may define symbols.
@@ -57,11 +59,6 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     def is_resolved(self) -> bool:
         """Tell whether references are followed through imports and types, and not only matched by name."""
         return self.policy is not None
-
-    @property
-    def resolver_key(self) -> object:
-        """Return what is equal for the languages that share one instance of a resolver."""
-        return self.policy or self.name
 
 
 LanguageLookup = Callable[[str], Language]

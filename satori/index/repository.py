@@ -92,6 +92,10 @@ class Repository:
         """Start a sync without waiting for it."""
         self._loop.post(SyncWanted(Completion()))
 
+    def start_sync_if_changed(self) -> None:
+        if self._loop.result_if_current() is None:
+            self.start_sync()
+
     def fresh(self, seconds: float, report: Report, impatient: bool = False, catch_up_seconds: float = 0) -> SyncResult:
         """Return a snapshot with every edit finished before this call.
 

@@ -81,6 +81,8 @@ class Table:
 
 
 class Snapshot(Deriving):
+    tops: tuple[str, ...] = ()  # If it holds several repositories, the prefix of each one's paths.
+
     def __init__(self, segments: list[Segment], number: int, content: object = None) -> None:
         """Snapshots with the same `content` hold the same files, however their segments are laid out."""
         super().__init__()
@@ -88,11 +90,14 @@ class Snapshot(Deriving):
         self.number = number
         self.content = content or object()
         self.files, self.chunks, self.symbols = (Table(segments, name) for name in ("files", "chunks", "symbols"))
-        self.latest: Mask = np.concatenate(latest_rows(segments))
+        self.latest: Mask = self._latest_rows()
         self.live_files: Mask = self.latest & np.concatenate([segment.indexed for segment in segments])
         self.first_chunk = _firsts([segment.first_chunk for segment in segments], self.chunks.starts)
         self.first_symbol = _firsts([segment.first_symbol for segment in segments], self.symbols.starts)
         self.chunk_count = len(self.chunks) - int(self.files["chunks"][~self.live_files].sum())  # Live ones.
+
+    def _latest_rows(self) -> Mask:
+        return np.concatenate(latest_rows(self.segments))
 
     @property
     def manifest(self) -> Manifest:

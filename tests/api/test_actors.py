@@ -3,7 +3,6 @@
 import pytest
 from harness import git, write
 
-from satori.api.access import locate
 from satori.api.actor import AGENT, HOOK, PERSON, Actor
 from satori.api.folders import OpenFolders
 from satori.api.indexes import ManageRequest, manage_index
@@ -14,6 +13,7 @@ from satori.api.notes.search import NoteSearchRequest, search_memory
 from satori.api.notes.writing import WriteRequest, write_memory
 from satori.api.operations import perform
 from satori.api.replies import Failure
+from satori.api.repos import locate_with
 
 NOTE = {".satori/notes/one.md": "---\nsources: a review\n---\nA claim.\n", "outside/two.md": "Another.\n"}
 FOR_A_PERSON = [
@@ -60,12 +60,14 @@ def test_a_view_holds_a_fresh_snapshot_of_each_repository(host, tmp_path):
     session = host.client(roots[0]).session
     host.client(roots[1])
     actor = actor_in(session, PERSON)
-    places = [locate(actor, str(root)) for root in roots]
 
-    def paths(view):
-        return [sorted(repo.snapshot.paths(repo.snapshot.live_files)) for repo in view.repos]
+    def view():
+        return session.workspace.view(actor, locate_with(actor, str(roots[0]), [str(roots[1])]))
 
-    before = session.workspace.view(actor, places)
+    def paths(joined):
+        return sorted(joined.snapshot.paths(joined.snapshot.live_files))
+
+    before = view()
     write(roots[1], {"new.py": "y = 2\n"})
-    assert paths(session.workspace.view(actor, places)) == [["one.py"], ["new.py", "two.py"]]
-    assert paths(before) == [["one.py"], ["two.py"]]
+    assert paths(view()) == ["one/one.py", "two/new.py", "two/two.py"]
+    assert paths(before) == ["one/one.py", "two/two.py"]

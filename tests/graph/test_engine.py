@@ -17,7 +17,7 @@ from satori.graph.resolving.policy import Policy
 from satori.graph.resolving.resolver import Resolver
 from satori.graph.resolving.values import EXTENDED, Foreign, Function
 
-SOURCE = SimpleNamespace(language="numbers")
+SOURCE = SimpleNamespace(language="numbers", top="", realm="numbers")
 WIDER = {"int": ("long", "object"), "long": ("object",), "string": ("object",)}
 
 
@@ -36,8 +36,13 @@ class Numbers(Policy):
         return declared, (Foreign(f"{declared[0].name}[]"),)
 
 
+class Files:
+    def seen_from(self, top, language):
+        return self
+
+
 def engine_of(policy):
-    return Family(None, lambda language: policy, keeps_slots=False).engine(SOURCE.language)
+    return Family(Files(), lambda language: policy, keeps_slots=False).engine(SOURCE.language)
 
 
 def function(signature, receiver=None):
@@ -90,12 +95,9 @@ def test_the_receiver_of_an_extension_method_is_not_among_its_arguments():
 
 
 def test_a_resolver_lets_go_of_its_files_without_the_collector():
-    class Files:
-        pass
-
     files = Files()
     held = weakref.ref(files)
-    resolver = Resolver(files, SOURCE.language, lambda language: Numbers, Losses())
+    resolver = Resolver(files, SOURCE, lambda language: Numbers, Losses())
     where = function("int").of
     assert resolver.evaluate(Builtin("int"), where, 0, VALUE) == (Foreign("int"),)
     gc.disable()

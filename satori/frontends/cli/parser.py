@@ -75,7 +75,7 @@ def _positional_key(name: str, options: Message) -> str:
 def _take_flags(flags: list[Flag], words: list[str]) -> tuple[Message, list[str]]:
     """Return the flags' values, and the words that are left."""
     by_name = {name: flag for flag in flags for name in flag.names}
-    options = {}
+    options: Message = {}
     others = []
     rest = iter(words)
     for word in rest:
@@ -92,7 +92,10 @@ def _take_flags(flags: list[Flag], words: list[str]) -> tuple[Message, list[str]
                 raise _wrong(flag, "expected one argument")
         if equals and flag.constant:
             raise _wrong(flag, f"ignored explicit argument {text!r}")
-        options[flag.key] = flag.constant or _value(flag, text)
+        if flag.is_list:
+            options.setdefault(flag.key, []).append(text)
+        else:
+            options[flag.key] = flag.constant or _value(flag, text)
     if missing := [flag.names[0] for flag in flags if flag.required and flag.key not in options]:
         raise WrongUsage(f"the following arguments are required: {', '.join(missing)}")
     return options, others

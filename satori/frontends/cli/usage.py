@@ -20,6 +20,7 @@ from satori.launcher.commands import COMMANDS
 _OWN_COMMANDS = {
     "mcp": "serve MCP on stdio",
     "notes": "project memory: read, write, review and check notes",
+    "group": "name a list of repositories, for --repo",
     "install": "set Satori up in your coding agents",
     "uninstall": "take it out of them again",
     "doctor": "check the set-up, and say how to mend it",
@@ -88,6 +89,8 @@ def add_flag(parser: argparse.ArgumentParser, flag: Flag) -> None:
         value = {"choices": flag.choices}
     elif flag.is_number:
         value = {"metavar": "N", "type": int}
+    elif flag.key == "repos":
+        value = {"metavar": "PATH", "action": "append"}
     elif flag.is_list:
         value = {"metavar": flag.key.upper(), "action": "extend", "nargs": "+"}
     else:

@@ -8,6 +8,7 @@ from satori.api.paths import PathsReply
 from satori.core.wording import count, fitting, size_of
 from satori.frontends.render.drawing import doubt_of, draw, drawing_within
 from satori.frontends.render.paths import paths_json, paths_text
+from satori.frontends.render.roots import rooted, rooted_id
 from satori.frontends.render.style import Json, Style
 
 _CLOSING_CHARS = 900  # Kept free, for each direction, for the lines that say what is missing.
@@ -28,8 +29,8 @@ def graph_json(reply: GraphReply | PathsReply, _style: Style) -> Json:
     if isinstance(reply, PathsReply):
         return paths_json(reply)
     fields: Json = {
-        "symbolId": reply.symbol_id,
-        "edges": reply.edges,
+        **rooted_id(reply.header, "symbolId", "symbolRoot", reply.symbol_id),
+        "edges": rooted(reply.header, reply.edges),
         "omittedEdgeCount": reply.omitted_count,
         "weakerEdgeCount": reply.weaker_count,
         "unfollowedCount": sum(side.unfollowed_count for side in reply.sides),
@@ -37,7 +38,7 @@ def graph_json(reply: GraphReply | PathsReply, _style: Style) -> Json:
     if reply.unresolved_count:
         fields["unresolvedCount"] = reply.unresolved_count
     if reply.exports is not None:
-        fields["exports"] = reply.exports
+        fields["exports"] = rooted(reply.header, reply.exports)
     if reply.request.draw:
         lines = draw(reply.request.draw, reply.symbol_id, reply.edges, reply.omitted_count, reply.unresolved_count)
         fields["drawing"] = "\n".join(lines)
@@ -90,15 +91,16 @@ def _none_found(reply: GraphReply, side: Side, noun: str) -> str:
     relation = reply.request.relation
     if side.weaker:
         return f"No {noun} is as sure as `{reply.request.min_confidence or 'likely'}`."
+    where = "these repositories" if reply.place.repos else "this repository"
     if not side.is_inward:
-        return f"No {noun}s found in this repository."
+        return f"No {noun}s found in {where}."
     if relation == "calls" and reply.kind == "route":
         return "No callers: requests reach it."
     if relation == "calls" and reply.kind == "test":
         return "No callers: a test runner calls it."
     if relation == "calls" and reply.kind in READ_KINDS:
         return "No callers found, which is no proof that it is unused."
-    unseen = f"{_UNSEEN[relation]}, and code outside this repository, cannot be seen"
+    unseen = f"{_UNSEEN[relation]}, and code outside {where}, cannot be seen"
     return f"No {noun}s found. That is no proof that there are none: {unseen}."
 
 

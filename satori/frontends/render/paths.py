@@ -4,6 +4,7 @@ from satori.api.edges import GraphEdge
 from satori.api.paths import PathsReply
 from satori.core.wording import count, fitting, size_of
 from satori.frontends.render.drawing import doubt_of, draw, drawing_within
+from satori.frontends.render.roots import rooted, rooted_id
 from satori.frontends.render.style import LAST_LINE_CHARS, Json, Style
 
 _UNSEEN = {
@@ -15,12 +16,12 @@ _UNSEEN = {
 
 def paths_json(reply: PathsReply) -> Json:
     fields: Json = {
-        "symbolId": reply.symbol_id,
-        "toSymbolId": reply.target_id,
-        "paths": reply.paths,
+        **rooted_id(reply.header, "symbolId", "symbolRoot", reply.symbol_id),
+        **rooted_id(reply.header, "toSymbolId", "toSymbolRoot", reply.target_id),
+        "paths": [rooted(reply.header, path) for path in reply.paths],
         "hasMorePaths": reply.has_more,
         "searched": reply.searched,
-        "edges": reply.edges,
+        "edges": rooted(reply.header, reply.edges),
     }
     if reply.draw:
         fields["drawing"] = "\n".join(draw(reply.draw, reply.symbol_id, reply.edges, 0))

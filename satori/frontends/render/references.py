@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from satori.api.occurrences import ListedReference
 from satori.api.references import ReferencesReply
 from satori.core.wording import count, fitting, size_of
+from satori.frontends.render.roots import rooted, rooted_id
 from satori.frontends.render.style import LAST_LINE_CHARS, Json, Style
 
 _MAX_TITLE_CHARS = 600
@@ -19,12 +20,12 @@ _HEADINGS = {
 
 
 def references_json(reply: ReferencesReply, _style: Style) -> Json:
-    fields: Json = {"symbolId": reply.symbol_id} if reply.symbol_id else {}
+    fields: Json = rooted_id(reply.header, "symbolId", "symbolRoot", reply.symbol_id) if reply.symbol_id else {}
     if reply.unresolved_count:
         fields["unresolvedCount"] = reply.unresolved_count
     return fields | {
         "name": reply.name,
-        "references": reply.references,
+        "references": rooted(reply.header, reply.references),
         "counts": reply.counts,
         "otherCount": reply.other_count,
         "omittedCount": reply.count_after(len(reply.references)),

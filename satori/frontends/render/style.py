@@ -55,14 +55,15 @@ def _command_line(call: NextCall) -> str:
             last = ["--", word]
         else:
             words.append(word)
-    for name, value in args.items():
+    for name, given in args.items():
         flag = "--yes" if name == "confirm" else flag_of(name)
-        if value is True:
-            words.append(flag)
-        elif str(value).startswith("-"):
-            words.append(f"{flag}={value}")
-        elif value is not False:
-            words += flag, str(value)
+        for value in given if isinstance(given, list) else [given]:
+            if value is True:
+                words.append(flag)
+            elif str(value).startswith("-"):
+                words.append(f"{flag}={value}")
+            elif value is not False:
+                words += flag, str(value)
     return shlex.join(words + last)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from satori.extract.expressions import Expression
 from satori.graph.file_index import FileIndex
-from satori.graph.files import Definition, ParsedFile
+from satori.graph.files import Definition, ParsedFile, realm_of
 from satori.graph.resolving.memo import Memo
 from satori.graph.resolving.values import Values
 
@@ -18,7 +18,8 @@ PolicyLookup = Callable[[str], "type[Policy]"]  # By the name of a language.
 
 
 class Family:
-    """The engines of languages that refer to each other, as Java and Kotlin do. There is one for each policy.
+    """The engines of languages that refer to each other, as Java and Kotlin do. There is one for each policy
+    in each repository.
 
     They share a memo, so that a cycle of look-ups ends even if it passes through several languages.
     """
@@ -27,50 +28,56 @@ class Family:
         self.files = files
         self.keeps_slots = keeps_slots
         self.memo = Memo()
-        self.by_language: dict[str, Engine] = {}
+        self.by_realm: dict[str, Engine] = {}
         self._policy_of = policy_of
 
-    def engine(self, language: str) -> Engine:
-        if language not in self.by_language:
+    def engine(self, language: str, top: str = "") -> Engine:
+        realm = realm_of(language, top)
+        if realm not in self.by_realm:
             policy = self._policy_of(language)
-            same = next((each for each in self.by_language.values() if type(each.policy) is policy), None)
-            self.by_language[language] = same or Engine(self, policy)
-        return self.by_language[language]
+            engines = (each for each in self.by_realm.values() if type(each.policy) is policy and each.top == top)
+            self.by_realm[realm] = next(engines, None) or Engine(self, policy, language, top)
+        return self.by_realm[realm]
 
     def close(self) -> None:
         """Break the cycles through the policies and the memo, which would keep the snapshot's segments pinned."""
         self.memo.clear()
-        for engine in self.by_language.values():
+        for engine in self.by_realm.values():
             vars(engine.policy).clear()
             engine.evaluators = {}
-        self.by_language.clear()
+        self.by_realm.clear()
 
 
 class Engine:
-    """Evaluates expressions by one policy, over one snapshot. No language subclasses it."""
+    """Evaluates the expressions of one repository by one policy. No language subclasses it."""
 
-    def __init__(self, family: Family, policy: type[Policy]) -> None:
+    def __init__(self, family: Family, policy: type[Policy], language: str, top: str) -> None:
         self.family = family
-        self.files = family.files
+        self.top = top
+        self.files = family.files.seen_from(top, language)
         # Reading a field, a constant or a property usually gives only its value. With this it also gives the `Slot`.
         self.keeps_slots = family.keeps_slots
         self.memo = family.memo
         self.once = self.memo.once
         self.kept = self.memo.kept
-        self._by_language = family.by_language
+        self._by_realm = family.by_realm
         self.policy = policy(self)
         self.evaluators = self.policy.evaluators()
 
     def of(self, source: ParsedFile) -> Engine:
-        """Return the engine of the language in which a file is written. It is this one, unless languages meet."""
-        return self._by_language.get(source.language) or self.family.engine(source.language)
+        """Return the engine of a file. It is this one, unless languages or repositories meet."""
+        return self._by_realm.get(source.realm) or self.family.engine(source.language, source.top)
+
+    def in_language(self, language: str) -> Engine:
+        """Return the engine of another of the family's languages, in the same repository."""
+        return self.family.engine(language, self.top)
 
     def evaluate(self, expression: Expression, where: Definition, at: int, space: int) -> Values:
         """Return all that an expression may stand for at a position in a scope. `space` is VALUE, TYPE or CALLEE.
 
-        The rules are those of the language in which it is written.
+        The rules are those of the language and the repository in which it is written.
         """
-        own = self._by_language.get(where.source.language) or self.of(where.source)
+        own = self._by_realm.get(where.source.realm) or self.of(where.source)
         if type(expression) is str:
             return own.policy.look_up(expression, where, at, space)
         return own.evaluators[type(expression)](own, expression, where, at, space)

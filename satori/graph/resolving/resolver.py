@@ -31,10 +31,11 @@ class Resolver:
     """
 
     def __init__(
-        self, files: FileIndex, language: str, policy_of: PolicyLookup, losses: Losses, keeps_slots: bool = False
+        self, files: FileIndex, source: ParsedFile, policy_of: PolicyLookup, losses: Losses, keeps_slots: bool = False
     ) -> None:
+        """It answers for the files that have the `resolver_key` of `source`."""
         family = Family(files, policy_of, keeps_slots)
-        self._engine = family.engine(language)
+        self._engine = family.engine(source.language, source.top)
         self._policy = self._engine.policy
         self._losses = losses
         self.constructor_name = self._policy.constructor_name
@@ -61,6 +62,8 @@ class Resolver:
         return self._guarded(of, (), members.ancestors, self._engine, of)
 
     def could_be(self, site: Site, symbol: Vertex) -> bool:
+        if not self._engine.family.files.can_refer(site.source, symbol.source):
+            return False
         return self._guarded(site, True, self._policy.could_be, site, symbol)
 
     def overrides(self, method: Vertex, target: Target) -> bool:

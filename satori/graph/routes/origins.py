@@ -30,10 +30,10 @@ class Origins:
 
     def resolver(self, source: ParsedFile) -> Resolver:
         """Return a resolver whose values also say which variables they were read from."""
-        key = source.spec.resolver_key
+        key = source.resolver_key
         if key not in self._resolvers:
             policy_of = functools.partial(_tracing_policy_of, self.files.languages)
-            self._resolvers[key] = Resolver(self.files, source.language, policy_of, Losses(), keeps_slots=True)
+            self._resolvers[key] = Resolver(self.files, source, policy_of, Losses(), keeps_slots=True)
         return self._resolvers[key]
 
     def identity(self, name: Name, source: ParsedFile) -> Hashable:

@@ -64,13 +64,13 @@ def neighbours(engine: Engine) -> dict[str, Neighbour]:
 
 def _neighbours(engine: Engine) -> dict[str, Neighbour]:
     names = sorted(name for name in engine.files.language_names() if engine.files.languages(name).family == _FAMILY)
-    policies = {name: engine.family.engine(name).policy for name in names}
+    policies = {name: engine.in_language(name).policy for name in names}
     return {name: policy for name, policy in policies.items() if isinstance(policy, Neighbour)}
 
 
 def types_in(engine: Engine, package: str, name: str, asking: str = _FAMILY) -> Values:
     """Return a package's top-level classes of a name in Java, and in every other language but the one that asks."""
-    found = cast(JavaProject, engine.family.engine(_FAMILY).policy.project).types_in(package, name)
+    found = cast(JavaProject, engine.in_language(_FAMILY).policy.project).types_in(package, name)
     for language, neighbour in neighbours(engine).items():
         if language != asking:
             found += neighbour.types_for_java(package, name)

@@ -29,7 +29,7 @@ def shape_of(engine: Engine, values: Values, converts: bool = True) -> Shape | N
                 return Shape(above.arguments[0], above.arguments[1:])
             if isinstance(above, Foreign) and above.name == WITH_RECEIVER:
                 return Shape(above.arguments[0], above.arguments[2:], above.arguments[1] or NOT_KNOWN)
-        if converts and (method := signatures.function_type(engine.family.engine("java"), (each,))):
+        if converts and (method := signatures.function_type(engine.in_language("java"), (each,))):
             if method.of and method.of.source.language == "kotlin" and method.of.scope.flags & EXTENDS:
                 return Shape(method.result, method.parameters[1:], method.parameters[0], True)
             return Shape(method.result, method.parameters, is_converted=True)

@@ -217,7 +217,7 @@ class KotlinPolicy(Neighbour):
     def accessed_by(self, site: Site) -> Iterable[Vertex]:
         if site.source.language == "java":
             return java_view.properties_behind(self.engine, last_name(site.expression))
-        return self.engine.family.engine("java").policy.accessed_by(site)
+        return self.engine.in_language("java").policy.accessed_by(site)
 
     # Java
 

@@ -153,7 +153,7 @@ class _Lookup:
         where, expression = start
         for name in rest:
             expression = Member(expression, name)
-        key = where.source.spec.resolver_key
+        key = where.source.resolver_key
         if key not in self._resolvers:
             self._resolvers[key] = make_resolver(self._files, where.source, Losses(), keeps_slots=True)
         for space in (CALLEE, TYPE, VALUE):

@@ -64,7 +64,9 @@ def _generate(family: Family, of: Definition) -> dict[Definition, Members]:
     """Generate the members of a class and of its builders. All languages of the family must see the same ones."""
     facts = annotated(of)
     assert facts
-    settings = family.memo.kept(config.settings_in, family.engine("java").policy.project, of.source.folder)
+    settings = family.memo.kept(
+        config.settings_in, family.engine("java", of.source.top).policy.project, of.source.folder
+    )
     members = Members(of)
     add_members(members, facts, settings)
     return Builders(members, facts, settings).add_all() | {of: members}

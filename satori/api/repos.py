@@ -1,0 +1,100 @@
+"""Answers from several repositories: which ones `repos` names, and one view of them all."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Annotated, TypeVar
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from satori.api.access import locate, other_root_of
+from satori.api.actor import Actor
+from satori.api.files import Files
+from satori.api.replies import Header, Place
+from satori.api.requests import MAX_PATH_CHARS
+from satori.api.view import RepoView
+from satori.api.workspace import Workspace
+from satori.core.errors import Ambiguous, Denied, Invalid, NotFound, SatoriError
+from satori.core.ids import SymbolId
+from satori.index import groups
+from satori.index.groups import MAX_REPOS
+from satori.index.roots import is_root
+
+T = TypeVar("T")
+
+_REPOS = "Further repositories to answer from: paths, or names of groups."
+_Path = Annotated[str, Meta(min_length=1, max_length=MAX_PATH_CHARS)]
+ReposArgument = Annotated[tuple[_Path, ...], Meta(max_length=MAX_REPOS, description=_REPOS)]
+
+
+def locate_with(actor: Actor, path: str, repos: Sequence[str], file: str = "") -> Header:
+    """Start the header of a request that may have `repos`. Its `place` comes first, and `others` are the rest.
+
+    An absolute `file` adds its repository. One that cannot be found or read is named in a warning.
+    """
+    if not repos:
+        return Header(locate(actor, path, file))
+    header = Header()
+    found = [place for written in _paths_of(repos) if (place := _located(actor, written, header))]
+    if root := other_root_of(file, ""):
+        found.append(locate(actor, root))
+    if path != "." or not found or is_root(actor.folders.find_root()):  # A session may be in no repository at all.
+        found.insert(0, locate(actor, path))
+    by_root: dict[str, Place] = {}
+    for place in found:
+        by_root.setdefault(place.root, place)
+    if len(by_root) > MAX_REPOS:
+        raise Invalid(f"`repos` names {len(by_root)} repositories, and the limit is {MAX_REPOS}. Give fewer.")
+    own, *header.others = by_root.values()
+    header.place = replace(own, repos=tuple(repos))
+    return header
+
+
+def find_across(
+    workspace: Workspace, actor: Actor, header: Header, repo: RepoView, find: Callable[[Files], T]
+) -> tuple[T, RepoView]:
+    """Look for something in the first of a view's repositories, and then in the others, of which one must have it."""
+    first, *others = repo.parts or (repo,)
+    try:
+        return find(Files(workspace, actor, first.place, header, first)), first
+    except (NotFound, Denied) as error:
+        missing = error
+    found = []
+    for part in others:
+        try:
+            found.append((find(Files(workspace, actor, part.place, header, part)), part))
+        except (NotFound, Denied):
+            continue
+        except Ambiguous as error:
+            raise _in_full(error, part) from None
+    if not found:
+        raise missing
+    if len(found) > 1:
+        candidates = [f"{part.place.root}/{each}" for each, part in found]
+        message = f"{len(found)} repositories have that. Repeat the call with one of these ids as `symbol`."
+        raise Ambiguous(message, candidates=candidates)
+    return found[0]
+
+
+def _in_full(error: Ambiguous, part: RepoView) -> Ambiguous:
+    """Give the candidates of another repository their absolute paths."""
+    root = part.place.root
+    candidates = [SymbolId(f"{root}/{each.file}", each.qualified) for each in error.fields["candidates"]]
+    return Ambiguous(str(error), candidates=candidates, choices=[f"{root}/{each}" for each in error.fields["choices"]])
+
+
+def _paths_of(repos: Sequence[str]) -> list[str]:
+    """Replace each group by its members. A folder that has a group's name is written `./NAME`."""
+    known = groups.load() if any(map(groups.is_name, repos)) else {}
+    return [path for written in repos for path in known.get(written, [written])]
+
+
+def _located(actor: Actor, written: str, header: Header) -> Place | None:
+    try:
+        return locate(actor, written)
+    except SatoriError as error:
+        if isinstance(error, NotFound):
+            what = "folder or group" if groups.is_name(written) else "folder"
+            error = NotFound(f"There is no such {what}." + " Mend `repos`, or the group." * os.path.isabs(written))
+        header.warn_of_repository(written, error)
+        return None
