@@ -42,7 +42,8 @@ def locate_with(actor: Actor, path: str, repos: Sequence[str], file: str = "") -
         found.insert(0, locate(actor, path))
     by_root: dict[str, Place] = {}
     for place in found:
-        by_root.setdefault(place.root, place)
+        earlier = by_root.get(place.root, place)  # Two folders of one repository stand for the folder that holds both.
+        by_root[place.root] = replace(place, within=os.path.commonpath([earlier.within, place.within]))
     if len(by_root) > MAX_REPOS:
         raise Invalid(f"`repos` names {len(by_root)} repositories, and the limit is {MAX_REPOS}. Give fewer.")
     own, *header.others = by_root.values()

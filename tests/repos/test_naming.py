@@ -78,10 +78,11 @@ def test_a_repository_that_an_agent_may_not_read_is_named_and_gives_nothing(worl
 
 
 def test_a_repository_within_another_is_counted_once(world):
-    client, one = indexed(world, "one")
-    inner = write(f"{one}/inner", module("inner"))
+    client, _, outer = indexed(world, "one", "outer")
+    inner = write(f"{outer}/inner", module("inner"))
     git(inner, "init", "-q")
-    reply = client.call("find_references", symbol="only_inner", includeOthers=True, repos=["inner"])
+    client.call("index_codebase", path=inner)
+    reply = client.call("find_references", symbol="only_inner", includeOthers=True, repos=[outer, inner])
     assert [(each["root"], each["file"]) for each in reply["references"]] == [(inner, "jobs.py")]
 
 
