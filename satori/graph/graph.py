@@ -53,6 +53,7 @@ class Graph:
         self.pages: dict[object, Any] = {}  # See `earlier_pages`.
         self._handlers = Handlers(self.files)
         self._resolvers: dict[tuple[object, bool], Resolver] = {}
+        self._tracers: dict[object, Resolver] = {}
         self._resolutions: dict[Site, Resolution] = {}
         self._lost_at: dict[Site, list[Loss]] = {}
         self._named: dict[tuple[str, str, str], list[Vertex]] = {}
@@ -61,7 +62,7 @@ class Graph:
     def size(self) -> int:
         own = len(self._resolutions) + len(self.found) + self.files.size
         own += sum(map(len, self.edges.values())) // 3
-        return own + sum(resolver.size for resolver in self._resolvers.values())
+        return own + sum(resolver.size for resolver in (*self._resolvers.values(), *self._tracers.values()))
 
     def check_deadline(self) -> None:
         if time.monotonic() > self.deadline:
@@ -83,6 +84,13 @@ class Graph:
         if (key := (source.resolver_key, keeps_slots)) not in self._resolvers:
             self._resolvers[key] = make_resolver(self.files, source, self.losses, keeps_slots)
         return self._resolvers[key]
+
+    def tracer(self, source: ParsedFile) -> Resolver:
+        """Return a resolver whose values from outside the repository say where they come from."""
+        if source.resolver_key not in self._tracers:
+            policy_of = partial(_tracing_policy_of, self.files.languages)
+            self._tracers[source.resolver_key] = Resolver(self.files, source, policy_of, Losses())
+        return self._tracers[source.resolver_key]
 
     def resolve(self, site: Site) -> Resolution:
         if (found := self._resolutions.get(site)) is None:
@@ -158,6 +166,11 @@ def make_resolver(files: FileIndex, source: ParsedFile, losses: Losses, keeps_sl
 def policy_of(languages: LanguageLookup, language: str) -> type[Policy]:
     load = languages(language).policy
     return load() if load else PlainPolicy
+
+
+def _tracing_policy_of(languages: LanguageLookup, language: str) -> type[Policy]:
+    load = languages(language).tracing
+    return load() if load else policy_of(languages, language)
 
 
 class _Kept:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from satori.graph.links import Linking
     from satori.graph.plain.habits import Habits
     from satori.graph.resolving.policy import Policy
+    from satori.graph.resolving.tracing import Tracing
     from satori.graph.runners import Runner
 
 
@@ -33,6 +34,7 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     extractor: Callable[[], Extractor] = TextExtractor
     terms: Terms = Terms()  # What it adds to the facts that all languages share.
     policy: Callable[[], type[Policy]] | None = None  # Languages that have the same one share a resolver.
+    tracing: Callable[[], type[Tracing]] | None = None  # Without it, callees outside the repository are not named.
     linking: Callable[[], Linking] | None = None  # Without it, its code never refers to another repository's.
     habits: Habits | None = None  # For a language whose references are matched by name, with no policy of its own.
     mentions: MentionRules = MentionRules()

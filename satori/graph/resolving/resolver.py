@@ -11,7 +11,7 @@ from satori.graph.edges import Confidence
 from satori.graph.file_index import FileIndex
 from satori.graph.files import Definition, ParsedFile, Site, Vertex
 from satori.graph.losses import Cause, Loss, Losses
-from satori.graph.resolving import members
+from satori.graph.resolving import calls, members
 from satori.graph.resolving.engine import Family, PolicyLookup
 from satori.graph.resolving.targets import Resolution, Target
 from satori.graph.resolving.values import NOT_KNOWN, Value, Values
@@ -51,6 +51,9 @@ class Resolver:
 
     def resolve(self, site: Site) -> Resolution:
         return self._policy.resolve(site)
+
+    def callees(self, site: Site) -> Values:
+        return self._guarded(site, NOT_KNOWN, calls.callees, self._engine, site)
 
     def member(self, owner: Value, name: str, space: int) -> Values:
         place = getattr(owner, "of", None)

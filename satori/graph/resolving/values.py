@@ -65,12 +65,22 @@ class Generic(Struct, frozen=True):
     name: str
 
 
+class Origin(Struct, frozen=True):
+    """How something from outside the repository is reached: by an import, and then through members."""
+
+    module: str
+    names: tuple[str, ...] = ()
+    is_instance: bool = False  # It is a value of the type that these name.
+    is_opaque: bool = False  # It is a member of such a value, so its own type may be any package's.
+
+
 class Foreign(Struct, frozen=True):
     """Something from outside the repository: a module, a type or a value of it. With an `owner`, a member of that."""
 
     name: str = ""
     arguments: tuple[Values, ...] = ()
     owner: Foreign | None = None
+    origin: Origin | None = None  # Only a policy with `Tracing` sets it.
 
 
 class Function(Struct, frozen=True):
@@ -195,7 +205,7 @@ def _substitute(value: Value, known: Known, receiver: Value | None) -> Values:
         return (value,)
     arguments = tuple(substitute(values, known, receiver) for values in value.arguments)
     if isinstance(value, Foreign):
-        return (Foreign(value.name, arguments, value.owner),)
+        return (Foreign(value.name, arguments, value.owner, value.origin),)
     if isinstance(value, Instance):
         return (Instance(value.of, arguments, value.is_self, value.exact),)
     return (Type(value.of, arguments, value.is_self),)

@@ -15,6 +15,7 @@ LANGUAGE = Language(
     extractor=lazy("go.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("go.policy:GoPolicy"),
+    tracing=lazy("go.tracing:GoTracing"),
     mentions=MentionRules(
         delimiters=Delimiters(strings=(delimiters.DOUBLE_QUOTED, delimiters.CHARACTER, rb"`[^`]*+`?")),
         separators=(b".",),

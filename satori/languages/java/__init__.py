@@ -16,6 +16,7 @@ LANGUAGE = Language(
     extractor=lazy("java.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("java.policy:JavaPolicy"),
+    tracing=lazy("java.tracing:JavaTracing"),
     mentions=MentionRules(letters=b"$", writes_type_first=True, has_overloads=True, checks_overrides=True),
     reach=ReachRules(
         implicit_methods=r"toString|equals|hashCode|compareTo|compare|iterator|hasNext|next|close|run|call|apply|invoke"

@@ -23,6 +23,7 @@ LANGUAGE = Language(
     extractor=lazy("javascript.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("javascript.policy:JavaScriptPolicy"),
+    tracing=lazy("javascript.tracing:JavaScriptTracing"),
     mentions=MentionRules(
         delimiters=Delimiters(
             strings=(delimiters.DOUBLE_QUOTED, _SINGLE_QUOTED, _REGULAR_EXPRESSION),

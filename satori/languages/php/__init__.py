@@ -20,6 +20,7 @@ LANGUAGE = Language(
     extractor=lazy("php.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("php.policy:PhpPolicy"),
+    tracing=lazy("php.tracing:PhpTracing"),
     mentions=MentionRules(
         delimiters=Delimiters(
             comments=(*delimiters.SLASH_COMMENTS, rb"#(?!\[)[^\n]*+"),

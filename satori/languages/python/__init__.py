@@ -37,6 +37,7 @@ LANGUAGE = Language(
     extractor=lazy("python.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("python.policy:PythonPolicy"),
+    tracing=lazy("python.tracing:PythonTracing"),
     mentions=MentionRules(
         delimiters=Delimiters(
             comments=(delimiters.HASH_COMMENT,),

@@ -21,6 +21,7 @@ LANGUAGE = Language(
     extractor=lazy("rust.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("rust.policy:RustPolicy"),
+    tracing=lazy("rust.tracing:RustTracing"),
     mentions=MentionRules(
         delimiters=Delimiters(
             strings=(rb'r#++".*?(?:"#++|\Z)', rb'r"(?<!\wr")[^"]*+"?', delimiters.MULTILINE, delimiters.CHARACTER)
