@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import re
 import weakref
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -12,9 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satori.extract.uses import Use, use_key
+from satori.graph.captures import captures_in
 from satori.graph.files import Definition, ParsedFile, Site, Vertex, among
 from satori.graph.language import LanguageLookup
-from satori.graph.links import Links
+from satori.graph.linking import Linking, Offer
+from satori.graph.links import Links, Sight
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask, Rows
@@ -41,8 +44,8 @@ _NO_USES = _Uses(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.ui
 class FileIndex:
     """The live files. What it lists is in the order of the paths, so no answer depends on how segments are laid out.
 
-    Where a snapshot holds several repositories, a resolver gets an index that is `seen_from` one of them. That lists by
-    name only what this repository can refer to. A file can still be reached by its path.
+    Where a snapshot holds several repositories, a resolver gets an index that is `seen_from` one of them. That has only
+    what this repository can refer to.
     """
 
     def __init__(self, snapshot: Snapshot, root_name: str, languages: LanguageLookup) -> None:
@@ -58,7 +61,9 @@ class FileIndex:
         self.top = ""  # Of the repository from which it is seen.
         self.tops = tuple(sorted(snapshot.tops, reverse=True))  # Of those that it lists, an inner one first.
         self._all_tops = self.tops
-        self._listed = snapshot.live_files
+        self.taken: dict[str, Offer] = {}  # The packages that this repository takes from others, by name.
+        self._listed = snapshot.live_files  # By name.
+        self._reachable = snapshot.live_files  # By path.
         self._is_whole = True
         self._links: dict[str, Links] = {}  # By family.
 
@@ -81,11 +86,32 @@ class FileIndex:
 
     def seen_from(self, top: str, language: str) -> FileIndex:
         """Return an index of one repository, and of those whose packages its code in this language uses."""
-        return self._narrowed(top, self._links_of(language).in_sight_of(top)) if self._all_tops else self
+        if not self._all_tops:
+            return self
+        links = self._links_of(language)
+        files = self._narrowed(top, links.sight_of(top).tops)
+        files.taken = links.taken_by(top)
+        return files
+
+    def at_home(self) -> FileIndex:
+        """Return an index that lists by name only its own repository, and those within that one's folder."""
+        own = [top for top in self.tops if top.startswith(self.top)]
+        if len(own) == len(self.tops):
+            return self
+        files = copy.copy(self)
+        files._listed = self._files_of({self.top, *own})
+        return files
+
+    def sight_of(self, source: ParsedFile) -> Sight:
+        """Return the repositories that a file can refer to."""
+        return self._links_of(source.language).sight_of(source.top)
 
     def can_refer(self, source: ParsedFile, target: ParsedFile) -> bool:
-        """Tell whether a file is in the same repository as a target, or in one that depends on the target's."""
-        return source.top == target.top or target.top in self._links_of(source.language).in_sight_of(source.top)
+        """Tell whether a file is in the same repository as a target, or in one that may depend on the target's."""
+        if source.top == target.top:
+            return True
+        sight = self.sight_of(source)
+        return target.top in sight.tops or target.top in sight.doubtful
 
     def are_related(self, one: ParsedFile, other: ParsedFile) -> bool:
         """Tell whether two files can be parts of one program."""
@@ -99,7 +125,7 @@ class FileIndex:
             repositories = {top: self._narrowed(top, {top}) for top in (*self._all_tops, "")}
             for files in repositories.values():
                 files._links = {}  # A cycle would keep the segments pinned.
-            self._links[spec.family] = Links(repositories, spec.linking() if spec.linking else None)
+            self._links[spec.family] = Links(repositories, spec.family, spec.linking() if spec.linking else Linking)
         return self._links[spec.family]
 
     def _narrowed(self, top: str, listed: Collection[str]) -> FileIndex:
@@ -107,15 +133,21 @@ class FileIndex:
         files.top = top
         files.tops = tuple(each for each in self._all_tops if each in listed)
         files.root_name = top[:-1].rpartition("/")[2] or self.root_name
+        files.taken = {}
         files._is_whole = False
+        files._listed = files._reachable = self._files_of(listed)
+        files._by_path = {}
+        return files
+
+    def _files_of(self, tops: Collection[str]) -> Mask:
         by_top = self._snapshot.derived(_files_by_top)
-        files._listed = self._snapshot.live_files & np.logical_or.reduce([by_top[each] for each in listed])
+        files: Mask = self._snapshot.live_files & np.logical_or.reduce([by_top[each] for each in tops])
         return files
 
     def at(self, path: str) -> ParsedFile | None:
         if path not in self._by_path:
             row = self._snapshot.live_row(path)
-            self._by_path[path] = None if row is None else self.open(row)
+            self._by_path[path] = None if row is None or not self._reachable[row] else self.open(row)
         return self._by_path[path]
 
     def paths_called(self, name: str) -> list[str]:
@@ -124,13 +156,13 @@ class FileIndex:
 
     def paths_with_suffix(self, suffix: str) -> list[str]:
         """Return the paths that end in a suffix such as `.csproj`."""
-        segments = self._snapshot.segments
+        segments = (segment for segment, _ in self._listed_segments())
         names = {name for each in segments for name in each.derived(_path_indexes)[0] if name.endswith(suffix)}
         return sorted(path for name in names for path in self.paths_called(name))
 
     def paths_in(self, folder: str) -> list[str]:
         """Return the paths directly in a folder. The root is the empty string."""
-        return self._paths(1, folder, self._snapshot.live_files)
+        return self._paths(1, folder, self._reachable)
 
     def folders_called(self, name: str) -> list[str]:
         """Return the folders of this name that hold a file, at any depth."""
@@ -219,6 +251,27 @@ class FileIndex:
         found = map(self.open, files[self._listed[files]].tolist())
         return sorted(found, key=lambda source: source.path)
 
+    def captured(self, pattern: re.Pattern[bytes], family: str) -> set[str]:
+        """Return what a pattern's one group captures in the code of a family of languages."""
+        return {
+            captured
+            for segment, first in self._listed_segments()
+            for captured, rows in captures_in(segment, pattern, family, self.languages).items()
+            if any(self._listed[first + row] for row in rows)
+        }
+
+    def capturing(self, pattern: re.Pattern[bytes], family: str, captured: str) -> Iterator[ParsedFile]:
+        """Yield the files in which a pattern's one group captures a text, in no particular order."""
+        for segment, first in self._listed_segments():
+            rows = captures_in(segment, pattern, family, self.languages).get(captured, ())
+            yield from (self.open(first + row) for row in rows if self._listed[first + row])
+
+    def _listed_segments(self) -> Iterator[tuple[Segment, int]]:
+        """Yield the segments that have a listed file, each with the row of its first file."""
+        for segment, first in zip(self._snapshot.segments, self._snapshot.files.starts, strict=False):
+            if self._is_whole or self._listed[first : first + len(segment.paths)].any():
+                yield segment, first
+
     def open(self, file: int) -> ParsedFile:
         if (source := self._opened.get(file)) is None:
             at, row = self._snapshot.files.locate(file)
@@ -237,14 +290,14 @@ class FileIndex:
         )
 
     def _folders(self, name: str) -> Iterator[str]:
-        for segment in self._snapshot.segments:
+        for segment, _ in self._listed_segments():
             yield from segment.derived(_folder_index).get(name, ())
 
     def _has_files(self, folder: str) -> bool:
-        snapshot, prefix = self._snapshot, f"{folder}/"
+        prefix = f"{folder}/"
         return any(
             self._listed[first + rows].any()
-            for segment, first in zip(snapshot.segments, snapshot.files.starts, strict=False)
+            for segment, first in self._listed_segments()
             for below, listed in segment.derived(_path_indexes)[1].items()
             if (below == folder or below.startswith(prefix)) and len(rows := np.array(listed))
         )

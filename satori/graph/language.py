@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import re
 
     from satori.extract.directives import DirectiveFinder
-    from satori.graph.links import Linking
+    from satori.graph.linking import Linking
     from satori.graph.plain.habits import Habits
     from satori.graph.resolving.policy import Policy
     from satori.graph.resolving.tracing import Tracing
@@ -35,7 +35,7 @@ class Language(Struct, frozen=True, kw_only=True, eq=False):
     terms: Terms = Terms()  # What it adds to the facts that all languages share.
     policy: Callable[[], type[Policy]] | None = None  # Languages that have the same one share a resolver.
     tracing: Callable[[], type[Tracing]] | None = None  # Without it, callees outside the repository are not named.
-    linking: Callable[[], Linking] | None = None  # Without it, its code never refers to another repository's.
+    linking: Callable[[], type[Linking]] | None = None  # Without it, only relative paths lead to other repositories.
     habits: Habits | None = None  # For a language whose references are matched by name, with no policy of its own.
     mentions: MentionRules = MentionRules()
     has_preprocessor: bool = False  # A macro replaces its name wherever that stands, and may define symbols.

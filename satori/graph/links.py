@@ -6,53 +6,127 @@ are resolved as each would be alone.
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from typing import TYPE_CHECKING, Protocol
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from satori.graph.linking import Linking, Offer
+from satori.graph.resolving.memo import Memo
 
 if TYPE_CHECKING:
     from satori.graph.file_index import FileIndex
+    from satori.graph.files import ParsedFile
+
+T = TypeVar("T")
+
+_FIRST_STEP_DOWN = re.compile(rb"\.\./([\w@][\w.@-]*+)")
+_RELATIVE_PATH = re.compile(rb"\.\.[/\\][\w.@/\\-]*+")
 
 
-class Linking(Protocol):
-    """What a family of languages says of one repository. The index that it is given lists only that one's files."""
+class _Needs(NamedTuple):
+    """What one repository takes directly from the others."""
 
-    def provided(self, files: FileIndex) -> Collection[str]:
-        """Return the names of the packages that others can take from the repository."""
+    taken: dict[str, Offer]  # By name.
+    sure: set[str]  # The repositories that it certainly uses.
+    rivals: dict[str, set[str]]  # For one that was picked among several with the same package, the others.
 
-    def used(self, files: FileIndex, offered: Collection[str]) -> Collection[str]:
-        """Return those of the offered packages that the repository depends on."""
+
+class Sight(NamedTuple):
+    """The repositories that one can refer to, directly or not."""
+
+    tops: frozenset[str]  # With itself.
+    doubtful: frozenset[str]  # Those that it may not use at all: rivals, and what only they lead to.
+    rivals: dict[str, set[str]]  # As in `_Needs`. Only the one that was picked is among the `tops`.
 
 
 class Links:
     """The dependencies between repositories, for one family of languages. A repository is named by its top."""
 
-    def __init__(self, repositories: dict[str, FileIndex], linking: Linking | None) -> None:
+    def __init__(self, repositories: dict[str, FileIndex], family: str, linking: type[Linking]) -> None:
         self._repositories = repositories
+        self._family = family
         self._linking = linking
-        self._provided: dict[str, Collection[str]] = {}
-        self._direct: dict[str, list[str]] = {}
-        self._in_sight: dict[str, frozenset[str]] = {}
+        self._offers: dict[str, list[Offer]] = {}
+        self._needs: dict[str, _Needs] = {}
+        self._sights: dict[str, Sight] = {}
 
-    def in_sight_of(self, top: str) -> frozenset[str]:
-        """Return a repository and all that it depends on, directly or not."""
-        if top not in self._in_sight:
-            reached = [top]
-            for each in reached:
-                reached += [other for other in self._providers_of(each) if other not in reached]
-            self._in_sight[top] = frozenset(reached)
-        return self._in_sight[top]
+    def taken_by(self, top: str) -> dict[str, Offer]:
+        """Return the packages that a repository takes from others, by name."""
+        return self._needs_of(top).taken
 
-    def _providers_of(self, top: str) -> list[str]:
-        if top not in self._direct:
-            self._direct[top] = self._find_providers(top)
-        return self._direct[top]
+    def sight_of(self, top: str) -> Sight:
+        if top not in self._sights:
+            sure = self._reached(top, lambda needs: needs.sure)
+            tops = self._reached(top, lambda needs: {*needs.sure, *needs.rivals})
+            rivals = {one: others for each in tops for one, others in self._needs_of(each).rivals.items()}
+            doubtful = {*tops, *(other for others in rivals.values() for other in others)}.difference(sure)
+            self._sights[top] = Sight(frozenset(tops), frozenset(doubtful), rivals)
+        return self._sights[top]
 
-    def _find_providers(self, top: str) -> list[str]:
-        """A package that the repository has itself is never taken from another, such as its own second clone."""
-        if self._linking is None:
-            return []
-        if not self._provided:
-            self._provided = {each: self._linking.provided(files) for each, files in self._repositories.items()}
-        offered = {name for names in self._provided.values() for name in names}.difference(self._provided[top])
-        used = set(self._linking.used(self._repositories[top], offered)) if offered else set()
-        return [other for other, names in self._provided.items() if not used.isdisjoint(names)]
+    def _reached(self, top: str, step: Callable[[_Needs], set[str]]) -> list[str]:
+        reached = [top]
+        for each in reached:
+            reached += sorted(step(self._needs_of(each)).difference(reached))
+        return reached
+
+    def _needs_of(self, top: str) -> _Needs:
+        if top not in self._needs:
+            self._needs[top] = self._find_needs(top)
+        return self._needs[top]
+
+    def _find_needs(self, top: str) -> _Needs:
+        """Of several repositories with one package, take the one that is used anyway. Else none is certain."""
+        files = self._repositories[top]
+        inner = {each for each in self._repositories if each != top and each.startswith(top)}
+        by_path = set(self._reached_by_path(files))
+        by_name = self._wanted(top)
+        sole = {next(iter(offers)) for offers in by_name.values() if len(offers) == 1}
+        needs = _Needs({}, inner | by_path | sole, {})
+        for name, offers in by_name.items():
+            choices = sorted(by_path.intersection(offers) or sole.intersection(offers) or offers)
+            needs.taken[name] = offers[choices[0]]
+            if len(choices) > 1:
+                needs.rivals.setdefault(choices[0], set()).update(choices[1:])
+        return needs
+
+    def _wanted(self, top: str) -> dict[str, dict[str, Offer]]:
+        """Return the offers that a repository would take, by name and then by repository.
+
+        A package that it has itself is never taken from another, such as its own second clone.
+        """
+        if not self._offers:
+            self._offers = {each: self._ask(each, lambda own: list(own.offers())) for each in self._repositories}
+        own = {offer.name for offer in self._offers[top]}
+        tops = {offer: each for each, offers in self._offers.items() for offer in offers if offer.name not in own}
+        found: dict[str, dict[str, Offer]] = defaultdict(dict)
+        for offer in self._ask(top, lambda linking: list(linking.takes(list(tops)))) if tops else ():
+            found[offer.name].setdefault(tops[offer], offer)
+        return found
+
+    def _ask(self, top: str, question: Callable[[Linking], T]) -> T:
+        memo = Memo()
+        try:
+            return question(self._linking(self._repositories[top], memo))
+        finally:
+            memo.clear()  # It refers to the project model, and a cycle would keep the segments pinned.
+
+    def _reached_by_path(self, files: FileIndex) -> Iterator[str]:
+        """Yield the repositories into which the code or a build file leads by a relative path."""
+        for source in self._with_relative_paths(files):
+            for written in set(_RELATIVE_PATH.findall(source.indexed_text)):
+                path = posixpath.normpath(posixpath.join(source.folder, written.decode().replace("\\", "/")))
+                other = files.top_of(f"{path}/")
+                if not files.top.startswith(other):
+                    yield other
+
+    def _with_relative_paths(self, files: FileIndex) -> set[ParsedFile]:
+        manifests = (files.at(path) for suffix in self._linking.manifests for path in files.paths_with_suffix(suffix))
+        found = set(filter(None, manifests))
+        own = files.top.split("/")
+        for other in self._repositories:
+            steps = (step for step, mine in zip(other.split("/"), own, strict=False) if step != mine)
+            if step := next(steps, ""):
+                found.update(files.capturing(_FIRST_STEP_DOWN, self._family, step))
+        return found

@@ -18,6 +18,7 @@ class ProjectModel:
     def __init__(self, files: FileIndex, memo: Memo) -> None:
         self.files = files
         self.kept = memo.kept
+        self.root = files.top[:-1]  # The repository's own folder. It is empty unless the snapshot holds several.
 
     def find_module(self, written: str, importer: ParsedFile) -> Values:
         """Return the `Module` or `Package` that an import names.
@@ -37,6 +38,18 @@ class ProjectModel:
     def files_called(self, name: str) -> list[ParsedFile]:
         """Return the files of this name in any folder, such as every `go.mod`."""
         return [source for source in map(self.files.at, self.files.paths_called(name)) if source]
+
+    def folders_above(self, folder: str) -> Iterator[str]:
+        """Yield a folder, and each one above it up to the root of its repository."""
+        top = self.files.top_of(f"{folder}/")
+        for each in upwards(folder):
+            yield each
+            if len(each) < len(top):
+                return
+
+    def local(self, path: str) -> str:
+        """Return a path from the root of its repository, so that what lies above that plays no part."""
+        return path[len(self.files.top_of(f"{path}/")) :]
 
     def parse(self, source: ParsedFile, parser: Callable[[bytes], T], governed: Governed) -> T | None:
         """Parse a build file. If it is broken, return None, and have the replies that it bears on say so."""

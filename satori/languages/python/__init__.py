@@ -38,6 +38,7 @@ LANGUAGE = Language(
     terms=TERMS,
     policy=lazy("python.policy:PythonPolicy"),
     tracing=lazy("python.tracing:PythonTracing"),
+    linking=lazy("python.linking:PythonLinking"),
     mentions=MentionRules(
         delimiters=Delimiters(
             comments=(delimiters.HASH_COMMENT,),

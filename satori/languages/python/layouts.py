@@ -38,6 +38,7 @@ class Layout(NamedTuple):
     paths: tuple[str, ...] = ()  # The folders of the projects that it depends on by path.
     members: tuple[str, ...] = ()  # Patterns for the folders of its workspace.
     excluded: tuple[str, ...] = ()
+    name: str = ""  # Of its distribution.
 
 
 def _pyproject(text: bytes) -> Layout:
@@ -60,7 +61,7 @@ def _pyproject(text: bytes) -> Layout:
     for_tests = [*_pytest(_table(tool, "pytest")), *_pytest(_table(tool, "pytest", "ini_options"))]
     workspace = _table(tool, "uv", "workspace")
     members, excluded = (tuple(_strings(workspace.get(key))) for key in ("members", "exclude"))
-    return Layout((*for_tests, *roots), tuple(_path_dependencies(tool)), members, excluded)
+    return Layout((*for_tests, *roots), tuple(_path_dependencies(tool)), members, excluded, name)
 
 
 def _setuptools(settings: dict[str, Any]) -> Iterator[Root]:
@@ -113,8 +114,10 @@ def _pytest_toml(text: bytes) -> Layout:
 
 def _ini(text: bytes) -> Layout:
     """Read `setup.cfg`, `pytest.ini` or `tox.ini`."""
+    named = re.search(rb"^\[metadata\]\s*\n(?:[^\[\n].*\n|\n)*?name *[=:] *([\w.-]+)", text, re.MULTILINE)
+    name = named[1].decode() if named else ""
     if not re.search(rb"^(?:pythonpath|package_dir|packages|py_modules)\b", text, re.MULTILINE):
-        return Layout()
+        return Layout(name=name)
     parser = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=("#",))
     try:
         parser.read_string(text.decode("utf-8-sig"))
@@ -133,14 +136,15 @@ def _ini(text: bytes) -> Layout:
         "py-modules": listed("options", "py_modules"),
     }
     paths = " ".join(listed("pytest", "pythonpath") + listed("tool:pytest", "pythonpath"))
-    return Layout(roots=(*_pytest({"pythonpath": paths}), *_setuptools(setuptools)))
+    return Layout(roots=(*_pytest({"pythonpath": paths}), *_setuptools(setuptools)), name=name)
 
 
 def _setup_script(text: bytes) -> Layout:
-    """Read a `package_dir` that is written out. The script is never run."""
+    """Read a `name` and a `package_dir` that are written out. The script is never run."""
     written = re.search(rb"\bpackage_dir\s*=\s*\{([^{}]*)\}", text)
     pairs = re.findall(r"""["']([\w.]*)["']\s*:\s*["']([^"']*)["']""", written[1].decode()) if written else []
-    return Layout(roots=tuple(_setuptools({"package-dir": dict(pairs)})))
+    named = re.search(rb"""\b(?:name|NAME)\s*=\s*["']([\w.-]+)["']""", text)
+    return Layout(roots=tuple(_setuptools({"package-dir": dict(pairs)})), name=named[1].decode() if named else "")
 
 
 def _table(data: Any, *keys: str) -> dict[str, Any]:

@@ -97,7 +97,9 @@ class PythonPolicy(Policy):
         return found
 
     def package_member(self, package: Package, name: str, space: int) -> Values:
-        return self.project.member_of(package, name)
+        project = self.engine.family.engine("python", self.project.top_of(package)).policy.project
+        assert isinstance(project, PythonProject)
+        return project.member_of(package, name)
 
     def exports(self, source: ParsedFile) -> Iterable[tuple[str, Vertex]]:
         """Add what a package imports with `*` to its own names."""

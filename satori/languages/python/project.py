@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from posixpath import basename, dirname
 
-from satori.graph.file_index import Governed
+from satori.graph.file_index import FileIndex, Governed
 from satori.graph.files import ParsedFile
+from satori.graph.resolving.memo import Memo
 from satori.graph.resolving.project import ProjectModel, is_within, join, upwards
 from satori.graph.resolving.values import NOT_KNOWN, Foreign, Module, Package, Values
 from satori.languages.python.layouts import PARSERS, Layout, Root
 
-_SOURCE_FOLDERS = ("src", "lib", "python")
+SOURCE_FOLDERS = ("src", "lib", "python")
 _NOT_INSTALLED = frozenset(("test", "tests", "testdata", "fixtures", "example", "examples", "samples", "docs"))
 _SEEN_FROM = "\0"
 
@@ -22,6 +23,11 @@ class PythonProject(ProjectModel):
     One in a declared root may have portions in several. It is named by its dotted name and the importer's folder.
     """
 
+    def __init__(self, files: FileIndex, memo: Memo) -> None:
+        super().__init__(files.at_home(), memo)
+        # The namespace packages of which other repositories have a part.
+        self._shared = {above for name in files.taken for above in upwards(name, ".") if above != name}
+
     def find_module(self, written: str, importer: ParsedFile) -> Values:
         name = written.lstrip(".")
         folder = importer.folder
@@ -30,6 +36,10 @@ class PythonProject(ProjectModel):
                 folder = dirname(folder)
             return self.submodule(folder, name.replace(".", "/"))
         return self.kept(self._absolute, name, folder)
+
+    def top_of(self, package: Package) -> str:
+        """Return the repository whose project must look up the members of a namespace package."""
+        return self.files.top_of(f"{package.name.rpartition(_SEEN_FROM)[2]}/")
 
     def member_of(self, package: Package, name: str) -> Values:
         """Return a module or a package in a namespace package."""
@@ -46,16 +56,38 @@ class PythonProject(ProjectModel):
         """Return the module or package at a path below a folder, and nothing if there is none."""
         return self.kept(self._module_at, _join(folder, name))
 
+    def ordinary_homes(self) -> list[str]:
+        """Return the folders with project files, without test data and examples."""
+        return [home for home, is_ordinary in self.kept(self._homes).items() if is_ordinary]
+
+    def layouts(self, home: str) -> list[Layout]:
+        return self.kept(self._layouts, home)
+
+    def roots(self, home: str) -> list[Root]:
+        return self.kept(self._roots, home)
+
     def _module_at(self, path: str) -> Values:
         for file in (_join(path, "__init__.py"), f"{path}.py", _join(path, "__init__.pyi"), f"{path}.pyi"):
             if source := self.files.at(file):
                 return (Module(source.module),)
         if self.files.at(f"{path}.pyx"):
             return NOT_KNOWN
-        return (Package(path),) if not path or self._is_folder(path) else ()
+        return (Package(path),) if path == self.root or self._is_folder(path) else ()
 
     def _absolute(self, name: str, folder: str) -> Values:
-        """Find a module by its whole name. Of the importer's folders and the roots declared there, the nearest wins."""
+        """Find a module by its whole name, in the repository or else in one that it depends on."""
+        found = self._at_home(name, folder)
+        if name in self._shared:
+            return (Package(name + _SEEN_FROM + folder),)
+        if not self.files.taken or any(isinstance(each, Module) for each in found):
+            return found
+        offer = next(filter(None, map(self.files.taken.get, upwards(name, "."))), None)
+        if offer is None:
+            return found
+        return self.submodule(offer.path, name[len(offer.name) + 1 :].replace(".", "/"))
+
+    def _at_home(self, name: str, folder: str) -> Values:
+        """Look in the repository. Of the importer's folders and the roots declared there, the nearest wins."""
         top, _, rest = name.partition(".")
         beside = self.kept(self._beside, top, folder)
         declared: Values = ()
@@ -85,27 +117,27 @@ class PythonProject(ProjectModel):
 
         If a folder above has the module `beside` the importer, only those that are declared as near can come first.
         """
-        homes = [home for home in upwards(folder) if home in self.kept(self._homes)]
+        homes = [home for home in self.folders_above(folder) if home in self.kept(self._homes)]
         if beside is not None:
-            return [root for home in homes if is_within(home, beside) for root in self.kept(self._roots, home)]
+            return [root for home in homes if is_within(home, beside) for root in self.roots(home)]
         return self.kept(self._roots_in_reach, tuple(homes))
 
     def _roots_in_reach(self, homes: tuple[str, ...]) -> list[Root]:
         everyone = self.kept(self._homes)
         reached = list(homes)
         for home in reached:
-            for layout in self.kept(self._layouts, home):
+            for layout in self.layouts(home):
                 linked = [join(home, path) for path in layout.paths]
                 linked += [each for each in everyone if _is_member(each, home, layout)] if layout.members else []
                 reached += [each for each in dict.fromkeys(linked) if each in everyone and each not in reached]
         reached += [home for home, is_ordinary in everyone.items() if is_ordinary and home not in reached]
-        return [root for home in reached for root in self.kept(self._roots, home) if root.is_installed or home in homes]
+        return [root for home in reached for root in self.roots(home) if root.is_installed or home in homes]
 
     def _homes(self) -> dict[str, bool]:
         """Return the folders with project files, the shallowest first. Test data and examples are not ordinary."""
         paths = {dirname(path) for name in PARSERS for path in self.files.paths_called(name)}
-        ordered = sorted(paths, key=lambda path: (path.count("/"), path))
-        return {path: _NOT_INSTALLED.isdisjoint(path.split("/")) for path in ordered}
+        ordered = sorted(paths, key=lambda path: (self.local(path).count("/"), path))
+        return {path: _NOT_INSTALLED.isdisjoint(self.local(path).split("/")) for path in ordered}
 
     def _layouts(self, home: str) -> list[Layout]:
         governed = Governed("python", f"{home}/" if home else "")
@@ -113,11 +145,11 @@ class PythonProject(ProjectModel):
         return [found for source, parser in sources if source and (found := self.parse(source, parser, governed))]
 
     def _roots(self, home: str) -> list[Root]:
-        roots = (root for layout in self.kept(self._layouts, home) for root in layout.roots)
+        roots = (root for layout in self.layouts(home) for root in layout.roots)
         return [root._replace(folder=join(home, root.folder)) for root in roots]
 
     def _all_roots(self) -> list[Root]:
-        return [root for home in self.kept(self._homes) for root in self.kept(self._roots, home)]
+        return [root for home in self.kept(self._homes) for root in self.roots(home)]
 
     def _beside(self, top: str, folder: str) -> str | None:
         """Return the nearest folder that is no package and has a module of this name, from the importer's upwards."""
@@ -128,14 +160,14 @@ class PythonProject(ProjectModel):
         return None
 
     def _plain_folders(self, folder: str) -> list[str]:
-        return [root for root in upwards(folder) if not self._has_init(root)]
+        return [root for root in self.folders_above(folder) if not self._has_init(root)]
 
     def _guessed_home(self, top: str, folder: str) -> str | None:
         """Return the path of a top-level module or package that no project file speaks of."""
         if top in sys.stdlib_module_names:
             return None
-        if top == self.files.root_name and self._has_init(""):
-            return ""
+        if top == self.files.root_name and self._has_init(self.root):
+            return self.root
         namespaces = filter(self._is_namespace, (_join(root, top) for root in self.kept(self._plain_folders, folder)))
         return self.kept(self._elsewhere, top) or next(namespaces, None)
 
@@ -144,9 +176,9 @@ class PythonProject(ProjectModel):
         modules = [path.removesuffix(".py") for path in self.files.paths_called(f"{top}.py")]
         usable = []
         for path in (*modules, *self.kept(self.files.folders_called, top)):
-            if self._has_init(dirname(path)):
+            if self._has_init(dirname(path)) or not self.local(path):
                 continue
-            in_sources = basename(dirname(path)) in _SOURCE_FOLDERS
+            in_sources = basename(dirname(self.local(path))) in SOURCE_FOLDERS
             init = self.files.at(f"{path}/__init__.py")
             if (init and init.role == 0) or (in_sources and (init or path in modules or self._is_namespace(path))):
                 usable.append(path)
@@ -161,6 +193,8 @@ class PythonProject(ProjectModel):
         return any(path.startswith(f"{folder}/") for path in self.kept(self.files.paths_called, "__init__.py"))
 
     def _is_folder(self, path: str) -> bool:
+        if not path.startswith(self.files.top):  # It is in a package of another repository.
+            return bool(self.files.paths_in(path))
         return path in self.kept(self.files.folders_called, basename(path))
 
     def _has_init(self, folder: str) -> bool:

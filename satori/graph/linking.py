@@ -1,0 +1,36 @@
+"""What a family of languages says of one repository, so that `Links` can tell which repositories use which."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+if TYPE_CHECKING:
+    from satori.graph.file_index import FileIndex
+    from satori.graph.resolving.memo import Memo
+
+
+class Offer(NamedTuple):
+    """A package that other repositories can take."""
+
+    name: str  # As they ask for it. Offers of one name are rivals.
+    path: str  # Of its folder or its file. That tells whose it is.
+    published_as: str = ""  # Its name in a list of dependencies, if that may differ.
+
+
+class Linking:
+    """Its index lists one repository. The default offers and takes nothing, which leaves only relative paths."""
+
+    manifests: ClassVar[tuple[str, ...]] = ()  # How the names of the build files end that may hold a relative path.
+
+    def __init__(self, files: FileIndex, memo: Memo) -> None:
+        self.files = files
+        self.memo = memo
+
+    def offers(self) -> Iterable[Offer]:
+        """Return the packages that the repository has. It never takes one of these from another."""
+        return ()
+
+    def takes(self, offered: list[Offer]) -> Iterable[Offer]:
+        """Return those of the other repositories' packages that this one depends on."""
+        return ()

@@ -1,0 +1,158 @@
+"""Tells which Python packages a repository provides, and which it takes from the others."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from posixpath import basename, dirname
+
+from satori.extract.expressions import Import, Member
+from satori.extract.uses import Use
+from satori.graph.files import ParsedFile
+from satori.graph.linking import Linking, Offer
+from satori.graph.resolving.project import join
+from satori.graph.resolving.values import Module
+from satori.languages.python.layouts import PARSERS, Root
+from satori.languages.python.project import SOURCE_FOLDERS, PythonProject
+from satori.languages.python.requirements import normalized, required_names
+
+# What many projects call a folder of their own. An import of it says nothing about another repository.
+_PRIVATE = frozenset(
+    ("app", "src", "test", "tests", "testing", "conftest", "setup", "docs", "examples", "scripts", "migrations", "main")
+)
+_COMMON = frozenset(
+    {"utils", "util", "config", "settings", "common", "core", "shared", "lib", "libs", "helpers", "models", "api", "db"}
+    | {"apps", "services", "tools", "constants", "schemas", "server", "backend", "cli", "data", "benchmarks"}
+)
+_IMPORTED = (re.compile(rb"from (\w++)[\w.]*+ ++import\b"), re.compile(rb"import (?<!\w import )(\w++)"))
+_IMPORTED_LATER = re.compile(rb"import (?<!\w import )[\w. ]++,([\w., ]++)")
+_EXTENDS_PATH = re.compile(rb"\b(?:extend_path|declare_namespace)\(")
+
+
+class PythonLinking(Linking):
+    """An offer is a regular package or a module, by its dotted name. Several repositories may share a namespace."""
+
+    manifests = ("pyproject.toml", "requirements.txt", "Pipfile")
+
+    @cached_property
+    def _project(self) -> PythonProject:
+        return PythonProject(self.files, self.memo)
+
+    def offers(self) -> Iterable[Offer]:
+        found: dict[str, Offer] = {}
+        for offer in self._all_offers():
+            if offer.name.partition(".")[0] not in sys.stdlib_module_names:
+                found.setdefault(offer.name, offer)
+        return found.values()
+
+    def takes(self, offered: list[Offer]) -> Iterable[Offer]:
+        imported = [offer for offer in offered if self._imports(offer.name)]
+        required = required_names(self.files) if imported else set()
+        declared = [offer for offer in imported if offer.published_as in required]
+        settled = {offer.name for offer in declared}
+        others = (offer for offer in imported if offer.name not in settled)
+        return declared + [offer for offer in others if _is_meant(offer, required)]
+
+    def _all_offers(self) -> Iterator[Offer]:
+        """Go by the build files, and else by the packages at the top and in `src`."""
+        own = self._project.root
+        for home in self._project.ordinary_homes():
+            layouts = self._project.layouts(home)
+            published = next((normalized(layout.name) for layout in layouts if layout.name), "")
+            for root in self._project.roots(home):
+                if root.is_installed:
+                    yield from self._in_root(root, published, has_modules=True)
+            if published or home == own:
+                yield from self._guessed(home, published)
+        if not any(self.files.at(join(own, name)) for name in PARSERS):
+            yield from self._guessed(own, "")
+
+    def _guessed(self, home: str, published: str) -> Iterator[Offer]:
+        name = basename(home) or self.files.root_name
+        published = published or normalized(name)
+        if self.files.at(join(home, "__init__.py")):
+            yield Offer(name, home, published)
+        for folder in ("", *SOURCE_FOLDERS):
+            root = join(home, folder)
+            if not folder or not self.files.at(join(root, "__init__.py")):
+                yield from self._in_root(Root(root), published, has_modules=False)
+
+    def _in_root(self, root: Root, published: str, has_modules: bool) -> Iterator[Offer]:
+        """Without `has_modules`, a single file counts only if the project is named after it."""
+        prefix = f"{root.folder}/" if root.folder else ""
+        packages = {path for path in self.memo.kept(self._packages) if f"{path}/".startswith(prefix)}
+        paths = [path for path in sorted(packages) if not _is_below(path, packages)]
+        folders = {root.folder, *(dirname(path) for path in paths if path != root.folder)} - packages
+        if has_modules:
+            folders |= self._namespaces(root, packages)
+        for folder in sorted(folders):
+            modules = (path[:-3] for path in self.files.paths_in(folder) if path.endswith(".py"))
+            for path in modules:
+                is_meant = has_modules or folder != root.folder or normalized(basename(path)) == published
+                if is_meant and basename(path) != "__init__":
+                    paths.append(path)
+        for path in paths:
+            name = ".".join(filter(None, (root.package, *path[len(prefix) :].split("/"))))
+            is_in_sources = not has_modules and "." in name and name.partition(".")[0] in SOURCE_FOLDERS
+            if all(map(str.isidentifier, name.split("."))) and root.path_of(name) == path and not is_in_sources:
+                yield Offer(name, path, published)
+
+    def _packages(self) -> list[str]:
+        """Return the folders of the regular packages. One that extends its path is a namespace."""
+        fronts = self._project.files_called("__init__.py")
+        folders = {source.folder for source in fronts}
+        outermost = (source for source in fronts if not source.folder or dirname(source.folder) not in folders)
+        return sorted(folders.difference(each.folder for each in outermost if _EXTENDS_PATH.search(each.text)))
+
+    def _namespaces(self, root: Root, packages: set[str]) -> set[str]:
+        """Return the folders below a declared root that have modules, and are in no package."""
+        prefix = f"{root.folder}/" if root.folder else ""
+        folders = {dirname(path) for path in self.memo.kept(self.files.paths_with_suffix, ".py")} - packages
+        return {each for each in folders if each.startswith(prefix) and not _is_below(each, packages)}
+
+    def _imports(self, name: str) -> bool:
+        """Tell whether some import names a module, or a part of it, that the repository does not have itself."""
+        top = name.partition(".")[0]
+        return any(f"{wanted}.".startswith(f"{name}.") for wanted in self.memo.kept(self._unsatisfied, top))
+
+    def _unsatisfied(self, top: str) -> set[str]:
+        sources = {source for pattern in _IMPORTED for source in self.files.capturing(pattern, "python", top)}
+        for listed in self.memo.kept(self.files.captured, _IMPORTED_LATER, "python"):
+            if top in re.findall(r"\w+", listed):
+                sources.update(self.files.capturing(_IMPORTED_LATER, "python", listed))
+        found = set()
+        for source in sources:
+            if not self._has(top, source):
+                found.update(name for name in _imported_by(source) if name.partition(".")[0] == top)
+        return found
+
+    def _has(self, name: str, importer: ParsedFile) -> bool:
+        found = self._project.find_module(name, importer)
+        return any(isinstance(each, Module) and not _EXTENDS_PATH.search(each.of.source.text) for each in found)
+
+
+def _is_meant(offer: Offer, required: set[str]) -> bool:
+    """Tell whether an import means an offer on whose project no dependency is declared."""
+    top = offer.name.partition(".")[0]
+    if top in _PRIVATE:
+        return False
+    is_namesake = normalized(top) == offer.published_as
+    return is_namesake or (top not in _COMMON and normalized(offer.name) not in required)
+
+
+def _is_below(path: str, folders: set[str]) -> bool:
+    while path:
+        path = dirname(path)
+        if path in folders:
+            return True
+    return False
+
+
+def _imported_by(source: ParsedFile) -> Iterator[str]:
+    """Yield the dotted names of what a file imports."""
+    for site in source.sites(Use.IMPORT):
+        match site.expression:
+            case Import(module):
+                yield module
+            case Member(Import(module), name):
+                yield f"{module}.{name}"
