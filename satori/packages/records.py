@@ -37,6 +37,8 @@ class Archive(Struct, frozen=True):
 
     file: str
     prefix: str = ""
+    folder: str = ""  # If given, as in `java.base/`, only the entries below it belong, and `prefix` takes its place.
+    only: tuple[str, ...] | None = None  # The entries that belong to the package, from `folder`.
 
 
 class Installed(Struct, frozen=True):
@@ -76,4 +78,7 @@ class Ecosystem(Protocol):
         """Find the package that an import leads to, such as `httpx._client`. It may raise Unavailable."""
 
     def holding(self, project: Project, path: str) -> tuple[Installed, str] | None:
-        """Find the package and its file that a traceback's path means. The path may be from another machine."""
+        """Find the package and its file that a traceback's path means. The path may be from another machine.
+
+        It may raise Unavailable, as when the path names another version than the project has.
+        """

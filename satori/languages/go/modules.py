@@ -24,7 +24,7 @@ def modules_of(manifests: list[ParsedFile], workspaces: list[ParsedFile]) -> lis
     for source in (*manifests, *workspaces):
         home = source.folder
         is_workspace = source in workspaces
-        for directive in _directives(source.text.decode(errors="replace")):
+        for directive in directives(source.text.decode(errors="replace")):
             match directive:
                 case ["module", path]:
                     paths[home] = path
@@ -40,7 +40,7 @@ def _folder(home: str, written: str) -> str:
     return join(home, written.replace("\\", "/"))
 
 
-def _directives(text: str) -> Iterator[list[str]]:
+def directives(text: str) -> Iterator[list[str]]:
     """Yield the words of each directive. A line in a block gets the block's keyword."""
     block: list[str] = []
     for line in text.splitlines():

@@ -82,7 +82,8 @@ def _cached(settings: Settings, requirement: Requirement) -> Tree | Archive | No
     folder = below(cache, f"{module}@{version}")
     if folder and not os.path.lexists(f"{cache}/{download}.partial"):
         return Tree(folder, prefix)
-    return None
+    archive = below(cache, f"{download}.zip")
+    return Archive(archive, prefix, folder=f"{requirement.source}@{requirement.version}/") if archive else None
 
 
 def escaped(path: str) -> str:
