@@ -41,7 +41,7 @@ class Touched(Struct):
 
         @functools.cache
         def standing(path: str, file: SourceFile) -> tuple[bool, str]:
-            return not files.passes(path), role_of(file.path, load_language(file.language), b"")
+            return not files.passes(path), role_of(file.own_path, load_language(file.language), b"")
 
         def rank(touch: Touch) -> tuple[bool, bool, bool, int, bool]:
             is_aside, role = standing(touch.path, touch.file)
@@ -170,7 +170,7 @@ def touched_by(versions: Versions, known: Comparisons, plan: Plan, max_bytes: in
 def _promise(question: Question, files: FileFilter, terms: set[str]) -> tuple[bool, bool, bool, int]:
     """Rank a file as `keep_likeliest` would rank its symbols, as far as its path tells."""
     edit, file = question.edit, question.file
-    role = role_of(file.path, load_language(file.language), b"")
+    role = role_of(file.own_path, load_language(file.language), b"")
     shared = terms.intersection(terms_of(file.path.encode()).split())
     return not files.passes(edit.path), edit.old_blobs == (edit.blob,), role != "source", -len(shared)
 

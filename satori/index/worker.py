@@ -49,11 +49,11 @@ def extract_file(request: ParseRequest, file: SourceFile) -> Extracted:
         return Extracted(content.digest, content.skip or "unreadable", b"", 0, Facts([], []))
     extractor = _extractor_for(OTHER if request.problem else file.language)
     with nullcontext() if request.problem else _time_limit(text):
-        text, facts = _extract(extractor, text, file.path, "later" if request.defers_uses else "now")
+        text, facts = _extract(extractor, text, file.own_path, "later" if request.defers_uses else "now")
     facts.problem = request.problem or facts.problem
     terms = chunk_terms(file.path, facts.chunk_texts(text)) if request.for_index else []
     counts = count_terms(name for name, _ in terms), count_terms(body for _, body in terms)
-    role = ROLES.index("docs" if is_note else role_of(file.path, load_language(file.language), text))
+    role = ROLES.index("docs" if is_note else role_of(file.own_path, load_language(file.language), text))
     return Extracted(content.digest, "", text, role, facts, terms, counts, encoding=content.encoding)
 
 
@@ -97,7 +97,7 @@ def digest_code(request: DigestRequest) -> dict[str, str]:
 def outline_text(request: OutlineRequest) -> Outline:
     extractor = _extractor_for(request.file.language)
     with _time_limit(request.text):
-        facts = _extract(extractor, request.text, request.file.path, "never").facts
+        facts = _extract(extractor, request.text, request.file.own_path, "never").facts
     return Outline(facts.symbols, facts.problem)
 
 

@@ -60,6 +60,7 @@ class Writer:
         self.is_search_waiting = False  # Then a first build leaves the references for later.
         self.snapshot: Snapshot | None = None  # The last whole generation.
         self._listing: Listing | None = None
+        self._tops: tuple[str, ...] = ()  # Those of the last scan. They are not stored.
         self._highest_number = 0  # SERVED has it too, but that is lost if someone deletes the index.
         self.damage: list[str] = []  # The stored files that were found damaged, until the index is whole again.
         self.unreported_damage: list[str] = []  # The same, until a user has been told.
@@ -185,13 +186,14 @@ class Writer:
         """
         if self.snapshot is None:
             self.take_over()
+        self._tops = listing.tops
         parent = Snapshot([new_base], _UNPUBLISHED) if new_base else self._parent(verify, progress)
         delta = None
         if changes := self.tracker.changes_since(parent):
             caches = caches_for(parent, changes.paths()) + self._salvaged
             delta = self._build(changes, False, caches, progress)
             published = self._publish([*parent.segments, delta])
-        elif parent is self.snapshot:
+        elif parent is self.snapshot and parent.tops == self._tops:
             published = parent
         else:
             published = self._publish(parent.segments, parent.content)
@@ -235,7 +237,7 @@ class Writer:
     def _publish(self, segments: list[Segment], content: object = None) -> Snapshot:
         stored_number = 0 if self.snapshot else self.generations.stored_number()
         self._highest_number = self.generations.next_number(max(stored_number, self._highest_number))
-        self.snapshot = Snapshot(segments, self._highest_number, content)
+        self.snapshot = Snapshot(segments, self._highest_number, content, self._tops)
         return self.snapshot
 
     def _parent(self, verify: bool, progress: Progress) -> Snapshot:
@@ -284,7 +286,7 @@ class Writer:
             return Snapshot(segments, _UNPUBLISHED)
         self._committed_number = self._highest_number = number
         self.note_garbage()
-        self.snapshot = Snapshot(segments, number)  # It can answer while the sync goes on.
+        self.snapshot = Snapshot(segments, number, tops=self._tops)  # It can answer while the sync goes on.
         # A killed host may have served later numbers, which must not be followed by this one.
         return self.snapshot if number >= self.generations.last_number() else Snapshot(segments, _UNPUBLISHED)
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from satori import profiles
+from satori.core.errors import Invalid
 from satori.launcher.state import state_root
 from satori.source import git
 from satori.source.absolute import anchored_at_root
@@ -15,6 +16,7 @@ from satori.source.config import FILE_NAME, Config, load_config
 from satori.source.denylist import denylist
 from satori.source.filetypes import OTHER, categories, language_of, language_of_script
 from satori.source.ignore_files import IgnoreFile, deciding_rule, load_ignore_file
+from satori.source.patterns import Patterns
 from satori.source.reading import SourceFile, read_bytes
 from satori.source.reasons import Skip, unreadable
 from satori.source.stamps import ReadSet
@@ -23,6 +25,7 @@ RULE_NAMES = (".git", ".gitignore", ".satoriignore")  # They bear on the other e
 NOTES_FOLDER = ".satori/notes"
 
 _VERSION_CONTROL = frozenset((".git", ".hg", ".svn", ".jj"))
+_EVERYTHING = Patterns(["*"])
 BAD_NAME = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -39,12 +42,15 @@ class Folder(Struct):
     only_tracked: Skip | None = None  # It is left out, and entered only because git tracks something inside.
     has_manifest: bool = False
     flaws: tuple[str, ...] = ()  # Of the ignore files that it adds.
+    top: str = ""  # The path from the root of the clone that it is in, with a final slash. Empty outside clones.
+    excludes: tuple[IgnoreFile, ...] = ()  # Those of the clones that it is in.
 
     @property
     def rules(self) -> object:
         """Return a value that changes with the rules. Until it does, an unchanged entry keeps its verdict."""
         only = self.included, self.only_included, self.only_tracked
-        return self.tree, self.tree.revision, self.gitignores, self.satoriignores, self.has_manifest, only
+        clone = self.top, self.excludes
+        return self.tree, self.tree.revision, self.gitignores, self.satoriignores, self.has_manifest, only, clone
 
 
 Verdict = Folder | SourceFile | Skip  # An entry is entered, indexed or left out.
@@ -128,8 +134,12 @@ class Admission:
         name = entry.name
         path = entry.path[len(self.root) + 1 :]
         is_folder = entry.is_dir(follow_symlinks=False)
-        if refused := self._refused_always(entry, path, is_folder):
+        if refused := self._refused_always(entry, path, is_folder, folder.top):
             return refused
+        for excludes in folder.excludes:
+            pattern = excludes.patterns.match(entry.path[len(excludes.base) :], name, is_folder)
+            if pattern and not pattern.negated:
+                return Skip("excluded", f"`{pattern.text}` in {excludes.name}")
 
         config = self.config
         include = config.include.match(path, name, is_folder) if config.include.patterns else None
@@ -143,7 +153,7 @@ class Admission:
         elif not included:
             skip, only_tracked = self._ignored(folder, entry, is_folder)
         if not is_folder:
-            return skip or self._file(entry, path, included, named)
+            return skip or self._file(entry, path, included, named, folder.top)
         if skip and not config.include.reaches_into(path):
             return skip
 
@@ -158,13 +168,18 @@ class Admission:
         inner.flaws = ()
         return self._with_own_rules(inner, entries)
 
-    def _refused_always(self, entry: os.DirEntry[str], path: str, is_folder: bool) -> Skip | None:
+    def _refused_always(self, entry: os.DirEntry[str], path: str, is_folder: bool, top: str) -> Skip | None:
         """Apply the rules that no setting lifts."""
         name = entry.name
         if name in _VERSION_CONTROL:
             return Skip("version_control")
         secrets = self._denylist.secrets
-        is_secret = secrets.has_folder(name) if is_folder else secrets.has_file(self.root, path, name)
+        if is_folder:
+            is_secret = secrets.has_folder(name)
+        elif top:  # A clone that is called `docs` is no folder of harmless examples.
+            is_secret = secrets.has_file(f"{self.root}/{top[:-1]}", path[len(top) :], name)
+        else:
+            is_secret = secrets.has_file(self.root, path, name)
         if is_secret:
             return Skip("secret")
         if name == "notes" and entry.path.endswith(f"/{NOTES_FOLDER}"):
@@ -213,7 +228,7 @@ class Admission:
     def _is_tracked(self, folder: Folder, entry: os.DirEntry[str]) -> bool:
         return folder.tree.tracks(entry.path[len(folder.tree.top) + 1 :])
 
-    def _file(self, entry: os.DirEntry[str], path: str, included: bool, named: bool) -> SourceFile | Skip:
+    def _file(self, entry: os.DirEntry[str], path: str, included: bool, named: bool, top: str) -> SourceFile | Skip:
         language = (self.config.languages and self.config.language_of(entry.name)) or language_of(entry.name)
         may_be_script = language == OTHER and "." not in entry.name
         if may_be_script:
@@ -222,7 +237,7 @@ class Admission:
             return replace(self._outside_profile, depends_on_content=True) if may_be_script else self._outside_profile
         if entry.stat(follow_symlinks=False).st_size > self.config.max_file_bytes:
             return Skip("too_large", f"the limit is {self.config.max_file_bytes:,} bytes", depends_on_content=True)
-        return SourceFile(path, language, included)
+        return SourceFile(path, language, included, top)
 
     def _list(self, path: str) -> dict[str, os.DirEntry[str]]:
         if self._before_listing:
@@ -233,11 +248,14 @@ class Admission:
     def _with_own_rules(self, folder: Folder, entries: dict[str, os.DirEntry[str]]) -> Folder:
         """Add the rules that the folder itself holds. A nested repository does not inherit git's."""
         if ".git" in entries and folder.path[:-1] != folder.tree.top and git.git_dir(folder.path):
+            is_clone = not self._is_submodule(folder)
             fresh = self._work_tree(folder.path[:-1])
             folder.tree = fresh.tree
             folder.gitignores = fresh.gitignores
             folder.flaws = fresh.flaws
             folder.only_tracked = None
+            if is_clone:
+                self._enter_clone(folder)
         folder.entries = entries
         folder.has_manifest = self._denylist.has_manifest(entries)
         if ".gitignore" in entries:
@@ -247,6 +265,27 @@ class Admission:
                 self.read_set.record(ours.path)
             folder.satoriignores = self._load(ours.path, folder) + folder.satoriignores
         return folder
+
+    def _is_submodule(self, folder: Folder) -> bool:
+        """Tell whether a repository is part of the one around it, whose work tree the folder still has."""
+        if not folder.tree.directory:
+            return False
+        self.read_set.record(f"{folder.tree.top}/.gitmodules")
+        return git.is_submodule(folder.path[:-1])
+
+    def _enter_clone(self, folder: Folder) -> None:
+        """Add a clone's own `exclude`. Its other settings could lift the root's rules, and so do not apply."""
+        folder.top = folder.path[len(self.root) + 1 :]
+        self.read_set.record(folder.path + FILE_NAME)
+        try:
+            patterns = anchored_at_root(load_config(folder.path[:-1]).exclude, folder.path[:-1], self.read_set)
+            name = folder.top + FILE_NAME
+        except Invalid as error:
+            patterns = _EVERYTHING
+            name = f"place of the broken {folder.top}{FILE_NAME}"
+            folder.flaws += (f"{folder.top} is left out, since it is not known what it excludes. {error}",)
+        if patterns.patterns:
+            folder.excludes += (IgnoreFile(name, folder.path, patterns),)
 
     def _work_tree(self, top: str) -> Folder:
         key = top, git.git_dir(top)

@@ -23,11 +23,17 @@ class SourceFile(Struct, frozen=True, array_like=True, gc=False):
     path: str  # From the root, with forward slashes.
     language: str
     included: bool = False  # By `include`, which lifts the rule on bundles.
+    top: str = ""  # What its path begins with, if it is in a clone within the root.
+
+    @property
+    def own_path(self) -> str:
+        """Return the path within its clone. What a file is for does not depend on where a clone is kept."""
+        return self.path[len(self.top) :]
 
     @property
     def seed(self) -> int:
         """Return the seed of the file's digest, so that a file whose treatment changes counts as changed."""
-        return xxh3_64_intdigest(self.language.encode(), self.included)
+        return xxh3_64_intdigest(f"{self.top}{self.language}".encode(), self.included)
 
 
 class Content(Struct):
@@ -65,7 +71,14 @@ def digest_of(root: str, file: SourceFile) -> int:
 
 
 def is_unchanged(root: str, path: str, language: str, digest: int) -> bool:
-    return any(digest_of(root, SourceFile(path, language, included)) == digest for included in (False, True))
+    """Compare a file with its digest, under each treatment that it may have had."""
+    try:
+        raw = read_bytes(f"{root}/{path}")
+    except OSError:
+        return digest == UNREADABLE
+    tops = ["", *(path[: at + 1] for at, letter in enumerate(path) if letter == "/")]
+    files = (SourceFile(path, language, included, top) for top in tops for included in (False, True))
+    return any(xxh3_64_intdigest(raw, file.seed) == digest for file in files)
 
 
 def read(root: str, file: SourceFile) -> Content:

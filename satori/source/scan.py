@@ -28,6 +28,7 @@ class Listing(Struct):
     unwatched: int  # Files that are checked at each call although their folder is watched.
     why_scanning: str
     left_out: Mapping[str, Skip]  # What is skipped and may hold text, by path. A folder's ends in a slash.
+    tops: tuple[str, ...] = ()  # The prefixes of the clones within the root.
 
 
 class Scanner:
@@ -169,4 +170,5 @@ class Scanner:
         flaws += admission.git_flaws()
         unwatched = sum(path in tree.files for path in tree.unwatched)
         profile = admission.config.profile
-        return Listing(skipped, flaws, profile, len(watches), unwatched, watches.problem, tree.left_out())
+        tops = tuple(sorted(tree.tops))
+        return Listing(skipped, flaws, profile, len(watches), unwatched, watches.problem, tree.left_out(), tops)

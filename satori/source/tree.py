@@ -66,6 +66,7 @@ class Tree:
         self._left_out: dict[str, Skip] = {}
         self._left_out_copy: dict[str, Skip] | None = None
         self.flaws: dict[str, tuple[str, ...]] = {}  # By prefix.
+        self.tops: set[str] = set()  # The prefixes of the clones.
         self.unwatched: dict[str, tuple[int, int]] = {}  # Stamp and inode of what can change with no event.
         self.has_new_link = False
         self._touched: set[str] = set()
@@ -164,6 +165,10 @@ class Tree:
         node.stamp = stamp(status, now_ns)
         node.identity = status.st_dev, status.st_ino
         self._watches.assign(node, folder.path[:-1])
+        if folder.top and folder.top == node.prefix:
+            self.tops.add(node.prefix)
+        else:
+            self.tops.discard(node.prefix)
         if folder.flaws:
             self.flaws[node.prefix] = folder.flaws
         else:
@@ -206,6 +211,7 @@ class Tree:
             if isinstance(entry, Node):
                 self._watches.release(entry)
                 self.flaws.pop(entry.prefix, None)
+                self.tops.discard(entry.prefix)
                 pending += ((entry.prefix + name, inner) for name, inner in entry.entries.items())
             elif seen := self.files.pop(path, None):
                 self._touched.add(path)
@@ -218,10 +224,10 @@ class Tree:
     def _check_limits(self, files: int, size: int) -> None:
         if files > MAX_FILES or size > MAX_BYTES:
             limit = f"{MAX_FILES:,} files" if files > MAX_FILES else f"{MAX_BYTES:,} bytes"
-            raise TooLarge(
-                f"{self._root} has more than {limit} to index, which is the limit. "
-                "Index a folder inside it, or list some under `exclude` in satori.toml."
-            )
+            remedy = "Index a folder inside it, or list some under `exclude` in satori.toml."
+            if self.tops:
+                remedy += " Its clones can be asked together through `repos`: see `satori group set NAME PATH...`."
+            raise TooLarge(f"{self._root} has more than {limit} to index, which is the limit. {remedy}")
 
 
 def _skip(entry: Seen | Skip) -> Skip:

@@ -81,13 +81,14 @@ class Table:
 
 
 class Snapshot(Deriving):
-    tops: tuple[str, ...] = ()  # If it holds several repositories, the prefix of each one's paths.
-
-    def __init__(self, segments: list[Segment], number: int, content: object = None) -> None:
+    def __init__(
+        self, segments: list[Segment], number: int, content: object = None, tops: tuple[str, ...] = ()
+    ) -> None:
         """Snapshots with the same `content` hold the same files, however their segments are laid out."""
         super().__init__()
         self.segments = segments
         self.number = number
+        self.tops = tops  # If it holds several repositories, the prefix of each one's paths.
         self.content = content or object()
         self.files, self.chunks, self.symbols = (Table(segments, name) for name in ("files", "chunks", "symbols"))
         self.latest: Mask = self._latest_rows()

@@ -1,0 +1,102 @@
+"""A folder that holds several clones is one index, in which each keeps its own rules, names and history."""
+
+import shutil
+
+import pytest
+from committing import commit, subjects
+from harness import NO_MODEL, codes, git, write
+
+JOBS = "class Queue:\n    def drain(self):\n        pass\n"
+UNTYPED_CALL = "def work(queue):\n    queue.drain()\n"
+
+
+def clone(folder, files, message="Start"):
+    folder.mkdir(parents=True)
+    git(folder, "init", "-q", "-b", "main")
+    commit(folder, message, files)
+    return folder
+
+
+def opened(world, folder):
+    client = world.client(folder, **NO_MODEL)
+    assert client.call("index_codebase", path=str(folder))["status"] == "ok"
+    return client
+
+
+def callers(client, symbol, **arguments):
+    reply = client.call("call_graph", symbol=symbol, direction="callers", minConfidence="possible", **arguments)
+    return [edge["from"] for edge in reply["edges"]]
+
+
+@pytest.fixture
+def folder(world):
+    return world.repository({}, use_git=False)
+
+
+def test_clones_are_apart_as_they_come_and_go(world, folder):
+    clone(folder / "org/one", {"jobs.py": JOBS, "own.py": UNTYPED_CALL})
+    write(folder, {"two/work.py": UNTYPED_CALL, "two/jobs.py": JOBS})
+    git(folder / "org/one", "worktree", "add", "-q", folder / "org/one-fix")
+    client = opened(world, folder)
+    assert [each for each in callers(client, "org/one/jobs.py::Queue.drain") if "org" in each] == [
+        "org/one/own.py::work"
+    ]
+    assert callers(client, "two/jobs.py::Queue.drain") == ["two/work.py::work"]
+    git(folder / "two", "init", "-q")
+    assert "two/work.py::work" not in callers(client, "org/one/jobs.py::Queue.drain")
+    shutil.rmtree(folder / "two/.git")
+    assert "two/work.py::work" in callers(client, "org/one/jobs.py::Queue.drain")  # Loose files may use any clone.
+
+
+def test_a_submodule_belongs_to_its_parent_and_an_untracked_clone_does_not(world, folder):
+    library = clone(folder / "library", {"work.py": UNTYPED_CALL})
+    meta = clone(folder / "meta", {"jobs.py": JOBS})
+    git(meta, "clone", "-q", library, "beside")
+    git(meta, "clone", "-q", library, "part")
+    client = opened(world, meta)
+    assert callers(client, "jobs.py::Queue.drain") == []
+    git(meta, "submodule", "-q", "add", library, "part")
+    assert callers(client, "jobs.py::Queue.drain") == ["part/work.py::work"]
+
+
+def test_what_a_clone_withholds_is_not_served(world, folder):
+    rules = {".gitignore": "local*.py\n", "satori.toml": '[index]\nexclude = ["/private/"]\ninclude = ["mine.py"]\n'}
+    withheld = ["private/plan.py", "local.py", "secrets.yaml", "mine.py"]
+    docs = clone(folder / "docs", rules | {"local_tracked.py": "marker = 1\n"})
+    git(docs, "add", "-f", "local_tracked.py")
+    write(docs, dict.fromkeys(withheld, "marker = 1\n"))
+    clone(folder / "other", {"private/plan.py": "marker = 1\n"})
+    write(folder, {".satoriignore": "mine.py\n"})
+    client = opened(world, folder)
+
+    def found():
+        reply = client.call("search_codebase", query="must:marker files:all", scope="mixed")
+        assert not reply.get("unindexedMatches")
+        return sorted(result["file"] for result in reply["results"]), reply
+
+    assert found()[0] == ["docs/local_tracked.py", "other/private/plan.py"]
+    assert {client.call("read_file", file=f"docs/{path}")["status"] for path in withheld} == {"denied"}
+    write(folder, {"other/satori.toml": '[index]\nexclude = ["plan.py"]\n'})
+    assert found()[0] == ["docs/local_tracked.py"]
+    write(docs, {"satori.toml": "[index\n"})
+    files, reply = found()
+    assert files == []
+    assert "IGNORE_FILE_INVALID" in codes(reply)
+
+
+@pytest.mark.parametrize("name", ["examples", "e2e-tests"])
+def test_a_clones_name_gives_its_files_no_role(world, folder, name):
+    test = "from jobs import Queue\n\n\ndef check():\n    Queue().drain()\n"
+    write(folder / name, {"jobs.py": JOBS, "own.py": test, "test/smoke.py": test})
+    client = opened(world, folder)
+    git(folder / name, "init", "-q")
+    reply = client.call("change_impact", symbol="Queue.drain")
+    assert [each["file"] for each in reply["affected"]] == [f"{name}/own.py"]
+    assert reply["testFiles"] == [f"{name}/test/smoke.py"]
+
+
+def test_a_file_has_the_commits_of_its_clone(world, folder):
+    clone(folder / "one", {"jobs.py": JOBS}, "Queue in one")
+    clone(folder / "two", {"jobs.py": JOBS}, "Queue in two")
+    reply = opened(world, folder).call("read_file", symbol="two/jobs.py::Queue", history=5)
+    assert subjects(reply) == ["Queue in two"]
