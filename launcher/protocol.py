@@ -7,7 +7,7 @@ A command can read those without `json`, which takes longer to import than a sea
 import os
 
 from satori.launcher.state import log_path, state_root
-from satori.launcher.variables import is_session_variable
+from satori.launcher.variables import is_package_variable, is_session_variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def hello(is_hook: bool = False) -> dict[str, object]:
     except OSError:
         cwd = ""
     env = {name: value for name, value in os.environ.items() if is_session_variable(name)}
+    env |= {name: value for name, value in os.environ.items() if is_package_variable(name) and value.isprintable()}
     return {"cwd": cwd, "env": env, "is_hook": is_hook}
 
 
