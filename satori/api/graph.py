@@ -74,8 +74,8 @@ def _vertex_named(
     is_indexed_as_written = not (actor.folders.is_shell or repo.is_stale or repo.parts)
     if is_indexed_as_written and (indexed := _indexed_vertex(graph, written)):
         return indexed
-    symbol_id, part = find_across(workspace, actor, header, repo, lambda files: find_symbol(files, written).id)
-    return vertex_of(graph, repo.id_from(part, symbol_id))
+    symbol_id = find_across(workspace, actor, header, repo, lambda files: find_symbol(files, written).id)
+    return vertex_of(graph, symbol_id)
 
 
 def _indexed_vertex(graph: Graph, written: str) -> Vertex | None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -19,8 +19,6 @@ from satori.core.ids import SymbolId
 from satori.index import groups
 from satori.index.groups import MAX_REPOS
 from satori.index.roots import is_root
-
-T = TypeVar("T")
 
 _REPOS = "Further repositories to answer from: paths, or names of groups."
 _Path = Annotated[str, Meta(min_length=1, max_length=MAX_PATH_CHARS)]
@@ -52,18 +50,19 @@ def locate_with(actor: Actor, path: str, repos: Sequence[str], file: str = "") -
 
 
 def find_across(
-    workspace: Workspace, actor: Actor, header: Header, repo: RepoView, find: Callable[[Files], T]
-) -> tuple[T, RepoView]:
-    """Look for something in the first of a view's repositories, and then in the others, of which one must have it."""
+    workspace: Workspace, actor: Actor, header: Header, repo: RepoView, find: Callable[[Files], SymbolId]
+) -> SymbolId:
+    """Return a symbol's id in a view. It is in the first of its repositories, or else in just one of the others."""
     first, *others = repo.parts or (repo,)
     try:
-        return find(Files(workspace, actor, first.place, header, first)), first
+        return repo.id_from(first, find(Files(workspace, actor, first.place, header, first)))
     except (NotFound, Denied) as error:
         missing = error
-    found = []
+    found = {}  # By its absolute id, since one repository may lie within another.
     for part in others:
         try:
-            found.append((find(Files(workspace, actor, part.place, header, part)), part))
+            symbol_id = find(Files(workspace, actor, part.place, header, part))
+            found[f"{part.place.root}/{symbol_id}"] = repo.id_from(part, symbol_id)
         except (NotFound, Denied):
             continue
         except Ambiguous as error:
@@ -71,10 +70,9 @@ def find_across(
     if not found:
         raise missing
     if len(found) > 1:
-        candidates = [f"{part.place.root}/{each}" for each, part in found]
         message = f"{len(found)} repositories have that. Repeat the call with one of these ids as `symbol`."
-        raise Ambiguous(message, candidates=candidates)
-    return found[0]
+        raise Ambiguous(message, candidates=list(found))
+    return found.popitem()[1]
 
 
 def _in_full(error: Ambiguous, part: RepoView) -> Ambiguous:

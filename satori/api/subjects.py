@@ -40,8 +40,7 @@ class Wanted(Struct):
 
 def find_wanted(workspace: Workspace, actor: Actor, header: Header, repo: RepoView, written: str) -> Wanted:
     def symbol_id(name: str) -> SymbolId:
-        found, part = find_across(workspace, actor, header, repo, lambda files: _symbol_id(files, name))
-        return repo.id_from(part, found)
+        return find_across(workspace, actor, header, repo, lambda files: _symbol_id(files, name))
 
     try:
         return Wanted(symbol_id(written))
