@@ -1,0 +1,107 @@
+"""Finds Python distributions in a project's environment, and the standard library of its interpreter."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from satori.packages.ecosystems.python import requirements, stdlib
+from satori.packages.ecosystems.python.choosing import Chooser
+from satori.packages.ecosystems.python.distributions import COMPILED, SOURCE, Distribution, Site, module_of
+from satori.packages.ecosystems.python.environments import Environment
+from satori.packages.ecosystems.python.requirements import normalised
+from satori.packages.ecosystems.python.scope import Scope
+from satori.packages.manifests import names_in
+from satori.packages.parsing import is_plain_path, is_within, remarked, upwards
+from satori.packages.records import Dependency, Editable, Found, Installed, Project, Tree, Unavailable
+
+NAME = "python"
+
+_NAME = re.compile(r"\w[\w.-]{0,300}")
+_IN_SITE = re.compile(r"(?:.*/)?(?:site|dist)-packages/(.+)|.*/archive-v\d+/[^/]+/(.+)")
+_IN_LIBRARY = re.compile(r".*/(?:lib(?:64)?/(?:python|pypy)(\d\.\d+)t?|Lib)/(.+)")
+_FROZEN = re.compile(r"<frozen ([\w.]+)>")
+_MAX_FOLDERS = 50  # That are looked into for a Python file, where there is no manifest.
+
+
+def dependencies(project: Project) -> list[Dependency]:
+    found: dict[Dependency, None] = {}
+    for scope in _scopes(project):
+        for key, (name, _) in scope.wanted().items():
+            found[Dependency(name, scope.version_of(key), NAME)] = None
+    return list({(normalised(each.name), each.version): each for each in found}.values())
+
+
+def named(project: Project, name: str) -> Found | None:
+    return _find(project, name, lambda scope: scope.named(name))
+
+
+def imported(project: Project, written: str) -> Found | None:
+    return _find(project, written, lambda scope: scope.imported(written))
+
+
+def holding(project: Project, path: str) -> tuple[Installed, str] | None:
+    path = path.replace("\\", "/")
+    if frozen := _FROZEN.fullmatch(path):
+        path = f"/Lib/{frozen[1].replace('.', '/')}.py"
+    in_site, in_library = _IN_SITE.fullmatch(path), _IN_LIBRARY.fullmatch(path)
+    match = in_site or in_library
+    file = match[match.lastindex or 0] if match else ""
+    if not is_plain_path(file):
+        return None
+    for scope in sorted(_scopes(project), key=lambda scope: not scope.has(path)):
+        try:
+            found = scope.in_sites(file) if in_site else scope.standard(file.partition("/")[0].removesuffix(".py"))
+        except Unavailable:
+            return None
+        if isinstance(found, Installed) and _has_file(found, file):
+            if not in_site and in_library and not f"{found.dependency.version}.".startswith(f"{in_library[1] or 3}."):
+                found = remarked(found, f"The path is from Python {in_library[1]}, so its lines may differ.")
+            return found, file
+    return None
+
+
+def _has_file(package: Installed, file: str) -> bool:
+    return any(isinstance(part, Tree) and os.path.isfile(f"{part.folder}/{file}") for part in package.parts)
+
+
+def _find(project: Project, name: str, look: Callable[[Scope], Found | None]) -> Found | None:
+    if not _NAME.fullmatch(name):
+        return None
+    scopes = []
+    for scope in _scopes(project):
+        scopes.append(scope)
+        if found := look(scope):
+            return found
+        # Another folder's environment may have it, but not at this one's version.
+        if scope.environment and not scope.environment.is_borrowed:
+            scope.explain_absence(name)
+    for scope in scopes:
+        scope.explain_absence(name)
+    if scopes:
+        stdlib.explain_absence(scopes[0].environment, module_of(name))
+    return None
+
+
+def _scopes(project: Project) -> Iterator[Scope]:
+    """Yield the project's folders that have Python in them, the likeliest first."""
+    chooser = Chooser(project)
+    sites: dict[str, Site] = {}
+    has_any = False
+    for folder in project.folders:
+        if requirements.has_manifest(folder):
+            has_any = True
+            yield Scope(project, folder, chooser.environment_for(folder), sites)
+    if not has_any:
+        folder = project.folders[0] if project.folders else project.root
+        environment = chooser.environment_for(folder)
+        if (environment and not environment.is_borrowed) or _has_scripts(folder) or _has_scripts(project.root):
+            yield Scope(project, folder, environment, sites)
+
+
+def _has_scripts(folder: str) -> bool:
+    names = names_in(folder)
+    inner = [f"{folder}/{name}" for name in names if "." not in name][:_MAX_FOLDERS]
+    below = (name for each in inner if not os.path.islink(each) for name in names_in(each))
+    return any(name.endswith((".py", ".ipynb")) for group in (names, below) for name in group)
