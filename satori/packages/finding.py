@@ -15,6 +15,9 @@ from satori.packages.records import Dependency, Ecosystem, Found, Installed, Pro
 
 # The modules of `ecosystems/`, each named as its `NAME`, with the languages whose imports lead there.
 ECOSYSTEMS: dict[str, tuple[str, ...]] = {
+    "python": ("python",),
+    "npm": ("javascript", "typescript", "tsx", "vue", "svelte", "astro"),
+    "composer": ("php",),
     "go": ("go",),
 }
 
@@ -120,6 +123,10 @@ def _plain(name: str) -> str:
 
 def _at_version(ecosystem: Ecosystem, project: Project, name: str, version: str) -> Found:
     """Find the copy whose version is or begins with this one. Each folder of a monorepo may have its own."""
+    with suppress(Unavailable):
+        copy = ecosystem.named(project, f"{name}@{version}")  # npm also keeps copies for other packages' sake.
+        if copy and copy.dependency.version == version:
+            return copy
     others: dict[str, None] = {}
     for start in range(len(project.folders)):
         answer = _answer_of(ecosystem, replace(project, folders=project.folders[start:]), name)

@@ -71,7 +71,7 @@ def holding(project: Project, path: str) -> tuple[Installed, str] | None:
         if isinstance(tree := copy.parts[0], Tree) and not os.path.isfile(f"{tree.folder}/{rest}"):
             continue
         if version and version != copy.dependency.version:
-            copy = remarked(copy, f"The path is from {name} {version}, so its lines may differ.")
+            raise Unavailable(f"{file} is from {name} {version}, and this project has {copy.dependency.version}.")
         return copy, file
     return None
 

@@ -4,17 +4,14 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
-from msgspec.structs import replace
-
 from satori.packages.ecosystems.python import requirements, stdlib
 from satori.packages.ecosystems.python.choosing import Chooser
-from satori.packages.ecosystems.python.distributions import COMPILED, SOURCE, Distribution, Site, module_of
-from satori.packages.ecosystems.python.environments import Environment
+from satori.packages.ecosystems.python.distributions import Site, module_of
 from satori.packages.ecosystems.python.requirements import normalised
 from satori.packages.ecosystems.python.scope import Scope
 from satori.packages.manifests import names_in
-from satori.packages.parsing import is_plain_path, is_within, remarked, upwards
-from satori.packages.records import Dependency, Editable, Found, Installed, Project, Tree, Unavailable
+from satori.packages.parsing import is_plain_path
+from satori.packages.records import Dependency, Found, Installed, Project, Tree, Unavailable
 
 NAME = "python"
 
@@ -51,13 +48,12 @@ def holding(project: Project, path: str) -> tuple[Installed, str] | None:
     if not is_plain_path(file):
         return None
     for scope in sorted(_scopes(project), key=lambda scope: not scope.has(path)):
-        try:
-            found = scope.in_sites(file) if in_site else scope.standard(file.partition("/")[0].removesuffix(".py"))
-        except Unavailable:
-            return None
+        found = scope.in_sites(file) if in_site else scope.standard(file.partition("/")[0].removesuffix(".py"))
         if isinstance(found, Installed) and _has_file(found, file):
             if not in_site and in_library and not f"{found.dependency.version}.".startswith(f"{in_library[1] or 3}."):
-                found = remarked(found, f"The path is from Python {in_library[1]}, so its lines may differ.")
+                raise Unavailable(
+                    f"{file} ran on Python {in_library[1]}, and this project has {found.dependency.version}."
+                )
             return found, file
     return None
 
