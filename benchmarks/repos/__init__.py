@@ -1,0 +1,1 @@
+"""Measures answers from several repositories: their order, and their time against that of one."""
