@@ -62,6 +62,12 @@ SCHEMA: Message = {
      "debug": {
       "type": "boolean"
      },
+     "repos": {
+      "type": "array",
+      "items": {
+       "type": "string"
+      }
+     },
      "format": {
       "type": "string",
       "enum": [
@@ -142,6 +148,12 @@ SCHEMA: Message = {
       "type": "integer",
       "maximum": 100000,
       "description": "Default 2000."
+     },
+     "repos": {
+      "type": "array",
+      "items": {
+       "type": "string"
+      }
      },
      "format": {
       "type": "string",
@@ -824,6 +836,14 @@ SCHEMA: Message = {
      "type": "boolean",
      "description": "Add scores and timings."
     },
+    "repos": {
+     "type": "array",
+     "description": "Further repositories to answer from: paths, or names of groups.",
+     "items": {
+      "type": "string"
+     },
+     "maxItems": 100
+    },
     "format": {
      "type": "string",
      "description": "Default text.",
@@ -891,6 +911,14 @@ SCHEMA: Message = {
      "description": "The reply's size, at 4 characters a token. Default 2000.",
      "minimum": 50,
      "maximum": 100000
+    },
+    "repos": {
+     "type": "array",
+     "description": "Further repositories to answer from: paths, or names of groups.",
+     "items": {
+      "type": "string"
+     },
+     "maxItems": 100
     },
     "format": {
      "type": "string",

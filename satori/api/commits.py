@@ -23,6 +23,7 @@ class FoundCommit(CommitRecord):
     is_shallow_boundary: bool = False  # What it touched is not known.
     unexamined_file_count: int = 0  # Their symbols are missing.
     unindexed_file_count: int = 0
+    root: str = ""  # It is given only with `repos`.
 
 
 class LineHistory(Struct):

@@ -1,18 +1,20 @@
-"""Answers a question with source, or maps a repository, within a budget of tokens."""
+"""Answers a question with source, or maps repositories, within a budget of tokens."""
 
 import functools
+import os
 import time
+from collections import Counter
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 
-from satori.api.access import locate
 from satori.api.actor import Actor, Permission
 from satori.api.edges import warn_of_losses
 from satori.api.mentions import Shown, mention_notes, size_of_mentions
 from satori.api.ranker import Ranker
-from satori.api.replies import Header, Place, Reply, warning_lines
+from satori.api.replies import Header, Place, Reply, labelled, warning_lines
+from satori.api.repos import ReposArgument, locate_with
 from satori.api.requests import MAX_QUERY_CHARS, PathArgument, Request
 from satori.api.search import MAX_RESULTS
 from satori.api.unindexed import is_whole, warn_of_matches
@@ -21,14 +23,14 @@ from satori.api.workspace import Workspace
 from satori.core.errors import NextCall
 from satori.core.ids import Lines, SymbolId
 from satori.core.printable import printable
-from satori.core.wording import count, size_of
+from satori.core.wording import count, fitting, size_of
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.graph import graph_of
 from satori.languages import load_language
 from satori.search.context.bundle import Bundle, bundle
 from satori.search.context.folders import FolderSummary
 from satori.search.context.items import ContextItem, clipped
-from satori.search.context.overview import overview, survey
+from satori.search.context.overview import Overview, Survey, overview, survey
 from satori.search.query.parsing import Options, Query, parse_query
 from satori.search.ranking.ranking import Ranked, Ranking
 
@@ -58,6 +60,7 @@ class ContextRequest(Request):
     query: Annotated[str, Meta(max_length=MAX_QUERY_CHARS, description=_QUERY)] = ""
     path: Annotated[PathArgument, Meta(description=_PATH)] = "."
     max_tokens: Annotated[int, Meta(ge=MIN_TOKENS, le=MAX_TOKENS, description=_MAX_TOKENS)] = 2000
+    repos: ReposArgument = ()
 
     @property
     def max_chars(self) -> int:
@@ -84,13 +87,18 @@ class MapReply(ContextReply):
     omitted: dict[str, int]  # By noun.
 
 
+class _Surveyed(NamedTuple):
+    title: str
+    found: Survey
+
+
 def get_context(workspace: Workspace, actor: Actor, request: ContextRequest) -> BundleReply | MapReply:
     actor.require(Permission.READ)
     query = parse_query(request.query) if request.query.strip() else None
-    place = locate(actor, request.path)
-    with Header(place) as header:
-        repo = workspace.view_one(actor, place, header, with_vectors=query is not None)
-        ranker = Ranker(workspace, actor, place, header, request.is_for_reading)
+    with locate_with(actor, request.path, request.repos) as header:
+        assert header.place
+        repo = workspace.view(actor, header, with_vectors=query is not None)
+        ranker = Ranker(workspace, actor, header.place, header, request.is_for_reading)
 
         def mention(items: list[ContextItem]) -> None:
             mention_notes(workspace, actor, request, header, list(map(_shown, items)), repo)
@@ -101,7 +109,7 @@ def get_context(workspace: Workspace, actor: Actor, request: ContextRequest) -> 
             reply = _map(repo, request, header, mention)
         else:
             reply = _bundle(repo, ranker, query, request, header, mention)
-        header.warn_of_guesses(repo.guessed_encodings(item.file for item in reply.items))
+        header.warn_of_guesses(repo.guessed_encodings(repo.path_at(item.file) for item in reply.items))
         return reply
 
 
@@ -121,7 +129,7 @@ def _bundle(
     repo: RepoView, ranker: Ranker, query: Query, request: ContextRequest, header: Header, mention: _Mention
 ) -> BundleReply:
     limit = min(max(request.max_tokens // _TOKENS_PER_RESULT, _LEAST_RESULTS), MAX_RESULTS)
-    found = ranker.find(repo, query, Options(within=repo.place.within, limit=limit))
+    found = ranker.find(repo, query, Options(limit=limit))
     warn_of_matches(found.outside, header)
     ranking = found.ranking
     chosen = _choose(repo, query, ranking, request, header)
@@ -142,7 +150,7 @@ def _bundle(
         chosen.items,
         chosen.lines,
         has_matches=bool(ranking.results),
-        is_whole=is_whole(found.outside),
+        is_whole=is_whole(found.outside) and not header.lacks_repositories,
         cut_count=len(cut),
         omitted_count=len(chosen.left_out) + ranking.omitted,
         may_omit_more=bool(ranking.omitted),
@@ -154,11 +162,14 @@ def _choose(repo: RepoView, query: Query, ranking: Ranking, request: ContextRequ
     is_current = _currency(repo)
     with graph_of(repo.snapshot, repo.name, load_language, wait=False) as graph:
         graph.deadline = time.monotonic() + RESOLVE_SECONDS
-        chosen = bundle(graph, repo.snapshot, query, ranking, _room_for_items(request, header), is_current)
+        pack = functools.partial(
+            bundle, graph, repo.snapshot, query, ranking, address=repo.address, is_current=is_current
+        )
+        chosen = pack(_room_for_items(request, header))
         if graph.losses.found:  # The warning takes its share of the budget.
             header.withdraw("GRAPH_PARTIAL")
             warn_of_losses(graph.losses.found, header)
-            chosen = bundle(graph, repo.snapshot, query, ranking, _room_for_items(request, header), is_current)
+            chosen = pack(_room_for_items(request, header))
     return chosen
 
 
@@ -173,7 +184,7 @@ def _call_for_the_rest(place: Place, item: ContextItem) -> NextCall:
 
 def _call_to_read(repo: RepoView, ranked: Ranked) -> NextCall:
     snapshot = repo.snapshot
-    path = snapshot.path(ranked.file)
+    path = repo.address(snapshot.path(ranked.file))
     if ranked.symbol != NO_SYMBOL:
         return repo.place.call("read_file", symbol=SymbolId(path, snapshot.symbol(ranked.symbol).qualified))
     first = snapshot.chunks.item("start_line", ranked.chunk)
@@ -182,22 +193,54 @@ def _call_to_read(repo: RepoView, ranked: Ranked) -> NextCall:
 
 
 def _map(repo: RepoView, request: ContextRequest, header: Header, mention: _Mention) -> MapReply:
-    with graph_of(repo.snapshot, repo.name, load_language, wait=False) as graph:
-        graph.deadline = time.monotonic() + SURVEY_SECONDS
-        surveyed = survey(graph, repo.snapshot, repo.place.within)
-    if surveyed.out_of_time:
+    deadline = time.monotonic() + SURVEY_SECONDS
+    surveys = [_survey(repo, part, deadline, header) for part in repo.parts or (repo,)]
+    if any(each.found.out_of_time for each in surveys):
         header.warn("GRAPH_PARTIAL", f"Counting stopped after {SURVEY_SECONDS} s, so central symbols may be missing.")
-    warn_of_losses(surveyed.losses, header)
-    if not surveyed.files:
-        header.warn("NO_FILES", "No indexed file is within this path. `manage_index` `status` shows what is.")
-    title = f"Map of {repo.place.within or repo.name}: {count(surveyed.files, 'indexed file')}"
-    title = clipped(printable(title), _room(request, header) // 2)
-    chosen = overview(surveyed, _room_for_items(request, header) - len(title) - 1, _currency(repo))
+    chosen = _overviews(repo, surveys, request, header)
     room = _room(request, header)
     mention(chosen.items)
     if _room(request, header) < room:
-        chosen = overview(surveyed, _room_for_items(request, header) - len(title) - 1, _currency(repo))
-    return MapReply(header, request.max_chars, chosen.items, [title, *chosen.lines], chosen.folders, chosen.left_out)
+        chosen = _overviews(repo, surveys, request, header)
+    return MapReply(header, request.max_chars, chosen.items, chosen.lines, chosen.folders, chosen.left_out)
+
+
+def _survey(repo: RepoView, part: RepoView, deadline: float, header: Header) -> _Surveyed:
+    """Survey one repository as it would be alone."""
+    root, within = part.place.root, part.place.within
+    with graph_of(part.snapshot, part.name, load_language, wait=False) as graph:
+        graph.deadline = deadline
+        found = survey(graph, part.snapshot, within)
+    first_own = len(header.warnings)
+    warn_of_losses(found.losses, header)
+    if not found.files:
+        header.warn("NO_FILES", "No indexed file is within this path. `manage_index` `status` shows what is.")
+    header.warnings[first_own:] = labelled(repo.label_of(part), header.warnings[first_own:])
+    name = within or part.name
+    if repo.parts:
+        name = os.path.normpath(os.path.join(root, within))
+        found = found.among_others(root, repo.address_prefix(part))
+    return _Surveyed(printable(f"Map of {name}: {count(found.files, 'indexed file')}"), found)
+
+
+def _overviews(repo: RepoView, surveys: list[_Surveyed], request: ContextRequest, header: Header) -> Overview:
+    """Give each repository an equal share of the room. What the small ones do not need goes to the larger."""
+    is_current = _currency(repo)
+    room = _room_for_items(request, header)
+    titles = [clipped(each.title, _room(request, header) // 2) for each in surveys]
+    titles = fitting(titles, room) or titles[:1]
+    room -= size_of(titles)
+    chosen: dict[int, Overview] = {}
+    for at in sorted(range(len(titles)), key=lambda at: surveys[at].found.files):
+        chosen[at] = overview(surveys[at].found, room // (len(titles) - len(chosen)), is_current)
+        room -= size_of(chosen[at].lines)
+    whole = Overview([], [], [], Counter({"map": len(surveys) - len(titles)}))
+    for at, title in enumerate(titles):
+        whole.items += chosen[at].items
+        whole.folders += chosen[at].folders
+        whole.lines += title, *chosen[at].lines
+        whole.left_out.update(chosen[at].left_out)
+    return whole
 
 
 def _room(request: ContextRequest, header: Header) -> int:
@@ -212,11 +255,11 @@ def _room_for_items(request: ContextRequest, header: Header) -> int:
 
 
 def _currency(repo: RepoView) -> Callable[[str], bool]:
-    """Make the test of whether a file is still as it was indexed."""
+    """Make the test of whether the file at an address is still as it was indexed."""
 
     @functools.cache
-    def is_current(path: str) -> bool:
-        row = repo.snapshot.live_row(path)
+    def is_current(address: str) -> bool:
+        row = repo.snapshot.live_row(repo.path_at(address))
         return row is not None and repo.is_current(row)
 
     return is_current if repo.is_stale else lambda _: True

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from satori.api.replies import Place
-from satori.api.view import RepoView
+from satori.api.view import RepoView, in_order_of_rows
 from satori.core.ids import RepoId
 from satori.store.joined import JoinedSnapshot, Mount
 
@@ -30,10 +30,11 @@ class Joins:
 
     def view_of(self, parts: Sequence[RepoView], asked: Place) -> RepoView:
         """`asked` is the request's own place, which may be one that could not answer."""
-        roots = tuple(part.place.root for part in parts)
+        mounted = in_order_of_rows(parts)
+        roots = tuple(part.place.root for part in mounted)
         holder = RepoId(os.path.commonpath([os.path.dirname(root) for root in roots]))
         prefixes = [f"{os.path.relpath(root, holder)}/" for root in roots]
-        mounts = tuple(Mount(prefix, part.snapshot) for prefix, part in zip(prefixes, parts, strict=True))
+        mounts = tuple(Mount(prefix, part.snapshot) for prefix, part in zip(prefixes, mounted, strict=True))
         return RepoView(
             Place(holder, asked=asked),
             self._snapshot(roots, mounts),

@@ -1,9 +1,11 @@
 """Lists the lines that hold a text or match a pattern, as grep does. A search imports this when it is asked for."""
 
+from msgspec.structs import replace
+
 from satori.api.line_replies import LinePage, LinesReply
 from satori.api.queries import call_for_lines, suggest_pattern, warn_of_reading
 from satori.api.replies import Header, Place
-from satori.api.unindexed import left_out_of, warn_of_unsearched
+from satori.api.unindexed import add_account, left_out_of, warn_of_empty_parts, warn_of_unsearched
 from satori.api.view import RepoView
 from satori.core.errors import Invalid
 from satori.search.query.filters import files_passing, symbols_of_kinds
@@ -14,7 +16,8 @@ from satori.search.text.left_out import texts_beside
 from satori.search.text.matches import FileHits
 from satori.search.text.pattern import Pattern
 from satori.search.text.scan import LineTest, scan_index
-from satori.search.unindexed import DiskSearch
+from satori.search.unindexed import DiskSearch, Unindexed
+from satori.store.stacked import stacked
 
 
 def line_test(query: Query, page: LinePage, place: Place) -> LineTest:
@@ -38,27 +41,32 @@ def search_lines(repo: RepoView, query: Query, test: LineTest, page: LinePage, h
     warn_of_reading(query, header)
     if query.text:
         header.warn("WORDS_IGNORED", "Lines are chosen by the operators alone, so the other words were passed over.")
-    query.take_paths_from(repo.place.root)
     snapshot = repo.snapshot
-    options = Options(page.scope, repo.place.within)
-    passing = files_passing(snapshot, query, options)
+    options = Options(page.scope, repo.place.within, parts=repo.options_of_parts())
+    passing = files_passing(stacked(snapshot), query if repo.parts else query.seen_from(repo.place.root), options)
     hits = scan_index(test, snapshot, passing)
     if query.kinds:
         hits = matches.within_symbols(hits, snapshot, symbols_of_kinds(snapshot, query.kinds), "file" in query.kinds)
-    search = DiskSearch(repo.place.root, query, options, texts_beside(snapshot))
-    files = matches.in_index(hits, snapshot) + _outside(search, repo, test, page, header)
+    left_out_files, outside = _outside(repo, query, test, page, header)
+    files = matches.in_index(hits, snapshot) + left_out_files
     files.sort(key=lambda file: file.path)
     total = sum(file.count for file in files)
     if page.offset and page.offset >= total:
         raise Invalid(f"`offset` is past the end: this search has {total:,} lines. Give a smaller one.")
 
-    outside = search.found
-    warn_of_unsearched(repo.place, query, outside, header)
+    warn_of_unsearched(query, outside, header)
     if not passing.any() and not outside.files_read:
         header.warn("NO_FILES", "No file passes the path, scope and filters. `path:` starts at the root.")
+    elif repo.parts:
+        warn_of_empty_parts(repo, header)
     listed = matches.page_of(files, page.offset, page.limit, test, snapshot)
     header.warn_of_guesses(repo.guessed_encodings(match.file for match in listed))
-    is_whole = repo.left_out is not None and not (outside.unread or outside.withheld)
+    if repo.parts:
+        listed = [
+            replace(each, file=repo.address(each.file), symbol_id=repo.address_of(each.symbol_id)) for each in listed
+        ]
+    is_known = all(part.left_out is not None for part in repo.parts or (repo,))
+    is_whole = is_known and not (outside.unread or outside.withheld or header.lacks_repositories)
     reply = LinesReply(header, page, listed, total, len(files), outside, is_whole)
     if page.offset + len(listed) < total:
         header.next_call = reply.call_from(page.offset + len(listed))
@@ -67,12 +75,22 @@ def search_lines(repo: RepoView, query: Query, test: LineTest, page: LinePage, h
     return reply
 
 
-def _outside(search: DiskSearch, repo: RepoView, test: LineTest, page: LinePage, header: Header) -> list[FileHits]:
+def _outside(
+    repo: RepoView, query: Query, test: LineTest, page: LinePage, header: Header
+) -> tuple[list[FileHits], Unindexed]:
+    """Search what each repository leaves out, by its own rules. Return the files that match, and the account."""
     files: list[FileHits] = []
-    for batch in search.batches(left_out_of(repo, header)):
-        files += matches.in_pieces(test, batch.pieces, batch.reasons, is_shown=not batch.is_of_folder)
-        matches.forget_past(files, page.offset + page.limit)
-    return files
+    account = Unindexed()
+    for part in repo.parts or (repo,):
+        root, prefix = part.place.root, repo.prefix_of(part)
+        options = Options(page.scope, part.place.within)
+        search = DiskSearch(root, query.seen_from(root), options, texts_beside(part.snapshot))
+        for batch in search.batches(left_out_of(repo, part, header)):
+            found = matches.in_pieces(test, batch.pieces, batch.reasons, is_shown=not batch.is_of_folder)
+            files += (replace(file, path=prefix + file.path) for file in found)
+            matches.forget_past(files, page.offset + page.limit)
+        add_account(account, search.found, repo.address_prefix(part))
+    return files, account
 
 
 def _first_line_of(text: str) -> str:

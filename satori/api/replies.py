@@ -1,5 +1,6 @@
 """What replies have in common."""
 
+from collections.abc import Iterable
 from types import TracebackType
 from typing import Self
 
@@ -52,6 +53,11 @@ class Notice(Struct, frozen=True):
     quoted_call: NextCall | None = None
 
 
+def labelled(label: str, warnings: Iterable[Notice]) -> list[Notice]:
+    """Begin each warning with a label, which says what repository it is about."""
+    return [Notice(each.code, label + each.message, each.quoted_call) for each in warnings]
+
+
 def warning_lines(warnings: list[Notice], max_chars: int) -> list[str]:
     """Word the warnings for a reply of that size. They take at most half of a small one, in equal shares."""
     each = min(_ONE_WARNING_CHARS, max_chars // 2 // max(1, len(warnings)) - 1)
@@ -99,6 +105,11 @@ class Header:
     def warn_of_repository(self, name: str, error: SatoriError) -> None:
         """Name a repository that has no part in the answer."""
         self.warn("REPO_UNAVAILABLE", f"{name} is not in this answer ({error.status}). {error}", error.next_call)
+
+    @property
+    def lacks_repositories(self) -> bool:
+        """Say whether any that the request names has no part in the answer."""
+        return any(warning.code == "REPO_UNAVAILABLE" for warning in self.warnings)
 
     def split(self, address: str) -> tuple[RepoId, str]:
         """Part the address of a file or a symbol into its root and the rest. See `RepoView.address`."""

@@ -13,6 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from satori.core.errors import Expired, NextCall
+from satori.core.ids import RepoId
 from satori.search.previews import Highlight
 from satori.search.results import Result
 
@@ -30,6 +31,8 @@ class ResultSet(msgspec.Struct):
     stale: bool = False
     is_whole: bool = True  # Nothing outside the index matched, or went unsearched.
     wider_call: NextCall | None = None  # The same search with a higher limit, if that would find more.
+    repos: tuple[str, ...] = ()  # As the request gave them. The results' files are then addresses.
+    generations: dict[RepoId, int] = {}  # With `repos`, that of each repository that answered.
 
 
 class ResultSets:

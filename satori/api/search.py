@@ -1,4 +1,4 @@
-"""Searches a repository, and gives further pages of the same results."""
+"""Searches one repository or several, and gives further pages of the same results."""
 
 import functools
 import time
@@ -6,27 +6,31 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from satori.api.access import locate, require_reach
+from satori.api.access import require_reach
 from satori.api.actor import Actor, Permission
 from satori.api.commits import HistoryReply
 from satori.api.line_replies import DEFAULT_LINES, MAX_LINES, LinePage, LinesReply
 from satori.api.mentions import Shown, mention_notes
 from satori.api.ranker import Ranker
 from satori.api.replies import Header, Place, Record, Reply
+from satori.api.repos import ReposArgument, locate_with
 from satori.api.requests import MAX_QUERY_CHARS, PathArgument, Request
 from satori.api.result_sets import ResultSet
 from satori.api.routes import full_results
 from satori.api.unindexed import is_whole
+from satori.api.view import RepoView
 from satori.api.workspace import Workspace
 from satori.core.errors import Invalid, NextCall
 from satori.core.ids import Lines, Locator, RepoId, SymbolId
-from satori.search.previews import highlights_of
+from satori.search.previews import Highlight, highlights_of
+from satori.search.query.literals import LiteralFilter
 from satori.search.query.parsing import Options, Query, parse_query
 from satori.search.ranking.ranking import Ranked
 from satori.search.rerank.reranker import RerankReport
 from satori.search.results import Result, has_routes, results_of, source_of
 from satori.search.unindexed import Unindexed
 from satori.source.reading import is_unchanged
+from satori.store.segment import ReferencesPending
 from satori.store.snapshot import Snapshot
 
 DEFAULT_RESULTS = 20
@@ -52,6 +56,7 @@ class SearchRequest(Request):
     disclosure_limit: Annotated[int, Meta(ge=1, le=MAX_RESULTS, description="On the first page. Default 8.")] = 8
     include_result_index: Annotated[bool, Meta(description="Also list the ids of all pages.")] = False
     debug: Annotated[bool, Meta(description="Add scores and timings.")] = False
+    repos: ReposArgument = ()
 
     def __post_init__(self) -> None:
         self.limit = self.limit or (DEFAULT_LINES if self.lists_lines else DEFAULT_RESULTS)
@@ -121,67 +126,99 @@ def search_codebase(
     actor.require(Permission.READ)
     _check_paging(request)
     query = parse_query(request.query, request.lists_lines)
-    place = locate(actor, request.path)
-    with Header(place) as header:
+    header = locate_with(actor, request.path, request.repos)
+    with header:
         if request.scope == "history":
             from satori.api.history import search_history
 
             return search_history(workspace, actor, header, request, query)
         if request.lists_lines:
             return _lines(workspace, actor, request, query, header)
-        # A reranker reads each candidate's callers.
-        asked_at = time.perf_counter()
-        repo = workspace.view(actor, header, with_vectors=True, for_search=actor.settings.reranking is None)
+        warnings = list(header.warnings)
+        try:  # A reranker reads each candidate's callers.
+            return _ranked(workspace, actor, request, query, header, for_search=actor.settings.reranking is None)
+        except ReferencesPending:
+            if not request.repos:
+                raise
+        # This view waits for the references, and leaves out a repository that is slow to read them.
+        header.warnings, header.generations = warnings, {}
+        return _ranked(workspace, actor, request, query, header, for_search=False)
 
-        start = time.perf_counter()
-        options = Options(
-            request.scope, place.within, request.group_by == "file", request.limit, explains=request.debug
+
+def _ranked(
+    workspace: Workspace, actor: Actor, request: SearchRequest, query: Query, header: Header, for_search: bool
+) -> SearchReply:
+    place = header.place
+    assert place
+    asked_at = time.perf_counter()
+    repo = workspace.view(actor, header, with_vectors=True, for_search=for_search)
+
+    start = time.perf_counter()
+    options = Options(request.scope, by_file=request.group_by == "file", limit=request.limit, explains=request.debug)
+    found = Ranker(workspace, actor, place, header, request.is_for_reading).find(repo, query, options)
+    ranking = found.ranking
+    snapshot = repo.snapshot
+    highlights = highlights_of(ranking)
+    literals = ranking.allowed.literals
+    now, later = _by_urgency(snapshot, request, ranking.results)
+    named = full_results(repo, header, query, results_of(snapshot, highlights, literals, now))
+    results, omitted = named[: request.limit], ranking.omitted + len(named[request.limit :])
+    guessed_encodings = repo.guessed_encodings(result.file for result in results[: request.disclosure_limit])
+
+    is_all = is_whole(found.outside) and not header.lacks_repositories
+    frozen = ResultSet(
+        place.root, header.generation, _addressed(repo, results), highlights, omitted, repo.is_stale, is_all
+    )
+    frozen.wider_call = _wider_call(request, place) if omitted else None
+    frozen.repos, frozen.generations = place.repos, dict(header.generations)
+    handle = workspace.result_sets.freeze(frozen, functools.partial(_later_results, repo, highlights, literals, later))
+    total = len(results) + len(later)
+    page = _page(header, frozen, handle, 0, request.disclosure_limit, total, check_files=repo.is_stale)
+    lists_places = options.by_file or literals is not None
+    if page.hits and not page.hits[0].is_stale and not lists_places:
+        page.hits[0].source = source_of(snapshot, ranking.results[0])
+    header.next_call = found.pattern_call or header.next_call
+    debug = None
+    if request.debug:
+        for hit, signals in zip(page.hits, ranking.signals(), strict=False):
+            hit.signals = signals
+        search_ms = 1000 * (time.perf_counter() - start)
+        debug = Debug(
+            list(ranking.frequencies) or query.terms,
+            ranking.dense_method,
+            round(1000 * (start - asked_at), 2),
+            round(search_ms, 2),
+            found.rerank,
         )
-        found = Ranker(workspace, actor, place, header, request.is_for_reading).find(repo, query, options)
-        ranking = found.ranking
-        snapshot = repo.snapshot
-        highlights = highlights_of(ranking)
-        make_results = functools.partial(results_of, snapshot, highlights, ranking.allowed.literals)
-        now, later = _by_urgency(snapshot, request, ranking.results)
-        named = full_results(repo, header, query, make_results(now))
-        results, omitted = named[: request.limit], ranking.omitted + len(named[request.limit :])
 
-        frozen = ResultSet(
-            place.root, snapshot.number, results, highlights, omitted, repo.is_stale, is_whole(found.outside)
-        )
-        frozen.wider_call = _wider_call(request, place) if omitted else None
-        handle = workspace.result_sets.freeze(frozen, functools.partial(make_results, later))
-        total = len(results) + len(later)
-        page = _page(header, frozen, handle, 0, request.disclosure_limit, total, check_files=repo.is_stale)
-        lists_places = options.by_file or ranking.allowed.literals is not None
-        if page.hits and not page.hits[0].is_stale and not lists_places:
-            page.hits[0].source = source_of(snapshot, ranking.results[0])
-        header.next_call = found.pattern_call or header.next_call
-        debug = None
-        if request.debug:
-            for hit, signals in zip(page.hits, ranking.signals(), strict=False):
-                hit.signals = signals
-            search_ms = 1000 * (time.perf_counter() - start)
-            debug = Debug(
-                list(ranking.frequencies) or query.terms,
-                ranking.dense_method,
-                round(1000 * (start - asked_at), 2),
-                round(search_ms, 2),
-                found.rerank,
-            )
+    header.warn_of_guesses(guessed_encodings)
+    mention_notes(workspace, actor, request, header, _shown(page), repo)
+    all_ids = [result.symbol_id for result in results] if request.include_result_index else []
+    return SearchReply(header, request, page, all_ids, found.outside, debug)
 
-        header.warn_of_guesses(repo.guessed_encodings(hit.file for hit in page.hits))
-        mention_notes(workspace, actor, request, header, _shown(page), repo)
-        all_ids = [result.symbol_id for result in results] if request.include_result_index else []
-        return SearchReply(header, request, page, all_ids, found.outside, debug)
+
+def _addressed(repo: RepoView, results: list[Result]) -> list[Result]:
+    """Spell the results' files as the reply does."""
+    if repo.parts:
+        for result in results:
+            result.file = repo.address(result.file)
+    return results
+
+
+def _later_results(
+    repo: RepoView, highlights: list[Highlight], literals: LiteralFilter | None, ranked: list[Ranked]
+) -> list[Result]:
+    return _addressed(repo, results_of(repo.snapshot, highlights, literals, ranked))
 
 
 def continue_search(workspace: Workspace, actor: Actor, request: ContinueRequest) -> Page:
     actor.require(Permission.READ)
     frozen = workspace.result_sets.thaw(request.handle)
-    require_reach(actor, frozen.root)
-    with Header(Place(RepoId(frozen.root))) as header:
-        header.generation = frozen.generation
+    for root in (frozen.root, *frozen.generations):
+        require_reach(actor, root)
+    with Header(Place(RepoId(frozen.root), repos=frozen.repos)) as header:
+        header.generation, header.generations = frozen.generation, frozen.generations
+        header.others = [Place(root) for root in frozen.generations if root != frozen.root]
         total = len(frozen.results)
         if request.offset > total:
             raise Invalid(f"`offset` is past the end: this search has {total} results. Give a smaller one.")
@@ -190,7 +227,8 @@ def continue_search(workspace: Workspace, actor: Actor, request: ContinueRequest
                 "STALE", "This search was answered from before the latest edits. Repeat it for a current answer."
             )
         page = _page(header, frozen, request.handle, request.offset, request.limit, total, check_files=True)
-        mention_notes(workspace, actor, request, header, _shown(page), None)
+        own = [each for each in _shown(page) if not each.file.startswith("/")]
+        mention_notes(workspace, actor, request, header, own, None)
         return page
 
 
@@ -233,7 +271,7 @@ def _lines(workspace: Workspace, actor: Actor, request: SearchRequest, query: Qu
     assert header.place
     page = LinePage(request.query, request.scope, request.offset, request.limit)
     test = line_test(query, page, header.place)
-    repo = workspace.view_one(actor, header.place, header, for_search=True)
+    repo = workspace.view(actor, header, for_search=True)
     reply = search_lines(repo, query, test, page, header)
     mention_notes(workspace, actor, request, header, reply.shown, repo)
     return reply
@@ -242,16 +280,16 @@ def _lines(workspace: Workspace, actor: Actor, request: SearchRequest, query: Qu
 def _page(
     header: Header, frozen: ResultSet, handle: str, offset: int, limit: int, total: int, check_files: bool
 ) -> Page:
-    hits = [_hit(frozen, result, check_files) for result in frozen.results[offset : offset + limit]]
+    hits = [_hit(header, frozen, result, check_files) for result in frozen.results[offset : offset + limit]]
     page = Page(header, handle, hits, offset, total, frozen.omitted, frozen.is_whole, frozen.wider_call)
     if page.end < page.total:
         header.next_call = page.call_from(page.end)
     return page
 
 
-def _hit(frozen: ResultSet, result: Result, check_file: bool) -> Hit:
+def _hit(header: Header, frozen: ResultSet, result: Result, check_file: bool) -> Hit:
     """A changed file keeps its preview only if the search was made before the change."""
-    is_stale = check_file and not is_unchanged(frozen.root, result.file, result.language, result.digest)
+    is_stale = check_file and not is_unchanged(*header.split(result.file), result.language, result.digest)
     return Hit(
         result.file,
         Lines(result.start_line, result.end_line),

@@ -1,5 +1,6 @@
 """Accounts for what lies outside the index, so that "nothing found" is never said of files that were not read."""
 
+import os
 from collections.abc import Collection
 from itertools import compress
 
@@ -9,6 +10,7 @@ from satori.api.replies import Header, Place
 from satori.api.view import RepoView
 from satori.core.errors import NextCall
 from satori.core.wording import count
+from satori.search.query.filters import files_passing
 from satori.search.query.parsing import Options, Query
 from satori.search.text.left_out import Piece, may_hold, texts_beside
 from satori.search.unindexed import DiskSearch, Unindexed, left_out_for_content, unindexed
@@ -21,47 +23,58 @@ _FOR_GOOD = ("secret", "notes", "symlink", "too_large")  # No setting brings the
 
 
 def look_outside(repo: RepoView, query: Query, options: Options, header: Header) -> Unindexed:
-    """Search or count what is not indexed, and warn of what was not searched."""
-    left_out = left_out_of(repo, header)
-    found = unindexed(repo.place.root, left_out, query, options, texts_beside(repo.snapshot))
-    is_explained = not query.requires_text and repo.place.within in left_out  # NO_FILES says why.
+    """Search or count what is not indexed, and warn of what was not searched. The paths found are addresses."""
+    found = Unindexed()
+    is_explained = not (query.requires_text or repo.parts)
+    for part in repo.parts or (repo,):
+        root, within = part.place.root, part.place.within
+        left_out = left_out_of(repo, part, header)
+        own = unindexed(
+            root, left_out, query.seen_from(root), Options(options.scope, within), texts_beside(part.snapshot)
+        )
+        add_account(found, own, repo.address_prefix(part))
+        is_explained &= within in left_out  # NO_FILES says why.
     if not is_explained:
-        warn_of_unsearched(repo.place, query, found, header)
+        warn_of_unsearched(query, found, header)
     return found
+
+
+def add_account(whole: Unindexed, own: Unindexed, prefix: str) -> None:
+    """Add what was found outside one repository's index to the account of all, with a prefix to its paths."""
+    whole.matches += (replace(match, file=prefix + match.file) for match in own.matches)
+    whole.unread |= {prefix + path: reason for path, reason in own.unread.items()}
+    whole.withheld |= {prefix + path: reason for path, reason in own.withheld.items()}
+    whole.files_read += own.files_read
 
 
 def pieces_outside(repo: RepoView, literal: bytes, header: Header) -> tuple[list[Piece], Unindexed]:
     """Return the masked parts of unindexed files that may hold a literal of one line, and what was not searched."""
-    if repo.parts:
-        return _pieces_outside_each(repo, literal, header)
-    search = DiskSearch(
-        repo.place.root, Query(must=[literal]), Options(), texts_beside(repo.snapshot), repo.watch_epoch
-    )
-    pieces: list[Piece] = []
-    for batch in search.batches(left_out_of(repo, header)):
-        pieces += compress(batch.pieces, may_hold(batch.pieces, [[literal]]).tolist())
-    return pieces, search.found
-
-
-def _pieces_outside_each(repo: RepoView, literal: bytes, header: Header) -> tuple[list[Piece], Unindexed]:
-    """Search each of the joined repositories by its own rules."""
     pieces: list[Piece] = []
     rest = Unindexed()
-    for part in repo.parts:
+    for part in repo.parts or (repo,):
         prefix = repo.prefix_of(part)
-        own_pieces, own_rest = pieces_outside(part, literal, header)
-        pieces += (replace(piece, path=prefix + piece.path) for piece in own_pieces)
-        rest.unread |= {prefix + path: reason for path, reason in own_rest.unread.items()}
-        rest.withheld |= {prefix + path: reason for path, reason in own_rest.withheld.items()}
+        query = Query(must=[literal])
+        search = DiskSearch(part.place.root, query, Options(), texts_beside(part.snapshot), part.watch_epoch)
+        for batch in search.batches(left_out_of(repo, part, header)):
+            holding = compress(batch.pieces, may_hold(batch.pieces, [[literal]]).tolist())
+            pieces += (replace(piece, path=prefix + piece.path) for piece in holding)
+        add_account(rest, search.found, prefix)
     return pieces, rest
 
 
-def left_out_of(repo: RepoView, header: Header) -> dict[str, Skip]:
-    """Return all that is not indexed and may hold text. If that is not known yet, warn of it."""
-    if repo.left_out is None:
-        header.warn("NOT_SEARCHED", "Only indexed files were searched. Repeat the call to learn of the others.")
+def left_out_of(repo: RepoView, part: RepoView, header: Header) -> dict[str, Skip]:
+    """Return all that is not indexed and may hold text, in one part of a view or in a view that has none.
+
+    If that is not known yet, warn of it. What lies in another of the parts is for that one's rules to judge.
+    """
+    if part.left_out is None:
+        message = "Only indexed files were searched. Repeat the call to learn of the others."
+        header.warn("NOT_SEARCHED", repo.label_of(part) + message)
         return {}
-    return {**repo.left_out, **repo.snapshot.derived(left_out_for_content)}
+    left_out = {**part.left_out, **part.snapshot.derived(left_out_for_content)}
+    folder = f"{part.place.root}/"
+    inner = tuple(f"{each.place.root[len(folder) :]}/" for each in repo.parts if each.place.root.startswith(folder))
+    return {path: skip for path, skip in left_out.items() if not path.startswith(inner)} if inner else left_out
 
 
 def is_whole(found: Unindexed | None) -> bool:
@@ -76,7 +89,16 @@ def warn_of_matches(found: Unindexed | None, header: Header) -> None:
         header.warn("UNINDEXED_MATCH", f"The text is in files that are not indexed: {files}. A search lists the lines.")
 
 
-def warn_of_unsearched(place: Place, query: Query, found: Unindexed, header: Header) -> None:
+def warn_of_empty_parts(repo: RepoView, header: Header) -> None:
+    """Name each of several repositories that has no indexed file to search, whatever the query."""
+    for part in repo.parts:
+        within = part.place.within
+        if not files_passing(part.snapshot, Query(), Options(within=within)).any():
+            call = Place(part.place.root).call("manage_index", action="status", **({"file": within} if within else {}))
+            header.warn("NO_FILES", f"{os.path.join(part.place.root, within)} has no indexed file. See {call}", call)
+
+
+def warn_of_unsearched(query: Query, found: Unindexed, header: Header) -> None:
     if not (found.unread or found.withheld):
         return
     if named := _named_by(query, found):
@@ -88,7 +110,7 @@ def warn_of_unsearched(place: Place, query: Query, found: Unindexed, header: Hea
         sentences.append(f"Not indexed: {_some(found.unread, {})}. {_way_to_search_them(query)}")
     if found.withheld:
         sentences.append(f"Never searched: {_some(found.withheld, found.withheld)}.")
-    call = _call_for_the_rule(place, found)
+    call = _call_for_the_rule(header, found)
     if call:
         sentences.append(f"For the rule and how to lift it: {call}")
     header.warn("NOT_SEARCHED", " ".join(sentences), call)
@@ -114,9 +136,14 @@ def _way_to_search_them(query: Query) -> str:
     return "They are past the limit of one search: narrow it with path:."
 
 
-def _call_for_the_rule(place: Place, found: Unindexed) -> NextCall | None:
+def _call_for_the_rule(header: Header, found: Unindexed) -> NextCall | None:
+    assert header.place
     liftable = [path for path, reason in found.withheld.items() if reason not in _FOR_GOOD]
-    return place.call("manage_index", action="status", file=_plainest(liftable, 1)[0]) if liftable else None
+    if not liftable:
+        return None
+    root, file = header.split(_plainest(liftable, 1)[0])
+    place = header.place if root == header.place.root else Place(root)
+    return place.call("manage_index", action="status", file=file)
 
 
 def _some(paths: Collection[str], reasons: dict[str, str]) -> str:

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from satori.api.replies import Notice, Place
 from satori.core.ids import SymbolId
+from satori.search.query.parsing import Part
 from satori.source.reading import is_unchanged
 from satori.source.reasons import Skip
 from satori.store.segment import Segment
@@ -34,6 +35,18 @@ class RepoView(Struct, frozen=True):
         """Return what the paths of one of its parts begin with."""
         return f"{part.place.root.removeprefix(self.place.root).lstrip('/')}/" if self.parts else ""
 
+    def address_prefix(self, part: "RepoView") -> str:
+        """Return what the addresses of a part's files begin with."""
+        asked = self.place.asked
+        return f"{part.place.root}/" if asked and asked.root != part.place.root else ""
+
+    def label_of(self, part: "RepoView") -> str:
+        """Return what a warning about one of its parts begins with."""
+        return f"{part.place.root}: " if self.parts else ""
+
+    def options_of_parts(self) -> list[Part]:
+        return [Part(part.place.root, part.place.within) for part in in_order_of_rows(self.parts)]
+
     def id_from(self, part: "RepoView", symbol_id: SymbolId) -> SymbolId:
         """Return the id that a symbol of one of its parts has in this view."""
         return SymbolId(self.prefix_of(part) + symbol_id.file, symbol_id.qualified)
@@ -46,6 +59,11 @@ class RepoView(Struct, frozen=True):
         absolute = os.path.join(self.place.root, path)
         holders = (part.place.root for part in self.parts if absolute.startswith(f"{part.place.root}/"))
         return absolute[len(asked.root) + 1 :] if max(holders, key=len, default="") == asked.root else absolute
+
+    def path_at(self, address: str) -> str:
+        """Return the path in the snapshot that has this address."""
+        asked = self.place.asked
+        return os.path.join(asked.root, address).removeprefix(self.place.root).lstrip("/") if asked else address
 
     def address_of(self, symbol_id: SymbolId) -> SymbolId:
         return SymbolId(self.address(symbol_id.file), symbol_id.qualified) if self.parts else symbol_id
@@ -62,6 +80,11 @@ class RepoView(Struct, frozen=True):
         """Return the encoding of each of these files that was read by a guess, by its address."""
         guessed = self.snapshot.derived(_guessed_encodings)
         return {self.address(path): guessed[path] for path in paths if path in guessed} if guessed else {}
+
+
+def in_order_of_rows(parts: Iterable[RepoView]) -> list[RepoView]:
+    """Order repositories as their joined snapshot does. So the order of `repos` changes no answer, and no cache."""
+    return sorted(parts, key=lambda part: part.place.root)
 
 
 def _guessed_encodings(snapshot: Snapshot) -> dict[str, str]:

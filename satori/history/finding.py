@@ -157,7 +157,8 @@ def _hit(commit: Commit, query: Query, revision: str) -> Hit:
     excerpt = _around(best, wanted) if any(worth(best)) else ""
     is_named = bool(query.text) and commit.id.startswith(query.text.lower())
     is_named |= commit.id == revision and _is_only_a_name(query.text, revision)
-    return Hit(replace(commit, message=commit.subject.encode()), excerpt, is_named)
+    term_count = len(set(query.terms).intersection(terms_of(commit.message).split())) if query.text else 0
+    return Hit(replace(commit, message=commit.subject.encode()), excerpt, is_named, term_count)
 
 
 def _around(line: bytes, wanted: list[bytes]) -> str:

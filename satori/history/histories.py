@@ -15,6 +15,7 @@ from satori.launcher.state import log_path
 
 IDLE_SECONDS = 15 * 60
 MAX_PROCESSES = 4
+_SPARE_SECONDS = 60  # Those past that number last this long, since one search may be over many repositories.
 _SILENCE_SECONDS = 120  # More than the calls of git that one answer can wait for.
 
 
@@ -47,7 +48,7 @@ class Histories:
         """End the processes that are unused, or too many."""
         running = [holder for holder in list(self._holders.values()) if holder.child.is_started]
         for rank, holder in enumerate(sorted(running, key=lambda each: -each.last_used)):
-            is_spare = rank >= MAX_PROCESSES or time.monotonic() - holder.last_used > IDLE_SECONDS
+            is_spare = time.monotonic() - holder.last_used > (IDLE_SECONDS if rank < MAX_PROCESSES else _SPARE_SECONDS)
             if is_spare and holder.lock.acquire(blocking=False):
                 holder.child.end(wait=False)
                 holder.lock.release()

@@ -19,6 +19,7 @@ class Hit(Struct):
     commit: Commit  # Of its message it has only the subject.
     excerpt: str  # The line of the body that matches best, if the subject does not say it all.
     is_named: bool = False  # The query's text is its id, or a name for it.
+    term_count: int = 0  # How many of the query's terms its message has.
 
 
 class Found(Struct):

@@ -98,6 +98,12 @@ def _sites_near(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int) -> 
     name = holder.name if graph.resolver(source).is_constructor(vertex) else vertex.name
     graph.losses.note(graph.gaps.hiding_uses(name, source.family))
     files, rows = graph.files.uses_named(name, *CALLS)
+    if snapshot.tops:  # Other repositories' own namesakes must not take the few tries.
+        referring = [
+            file for file in np.unique(files).tolist() if graph.files.can_refer(graph.files.open(file), source)
+        ]
+        is_referring = np.isin(files, referring)
+        files, rows = files[is_referring], rows[is_referring]
     if not len(files):
         return (), ()
     roles, keys = snapshot.files["role"][files], snapshot.files["key"][files]

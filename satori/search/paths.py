@@ -6,12 +6,15 @@ A secondary file is kept beside the code that matters. It is deprecated, vendore
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from satori.source.filetypes import ROLES
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
+from satori.store.stacked import StackedSnapshot, stacked
 from satori.store.tables import Mask, Rows
 
 _TEST_NAME = re.compile(r"(?:(?<![a-z])(?:test|spec)|Test|Spec)s?(?![a-z])")  # Not `testcases.py`.
@@ -28,9 +31,17 @@ def path_places(snapshot: Snapshot, files: Rows) -> Rows:
     """Return numbers that sort as these files' paths do. They break ties, since rows depend on past edits."""
     if len(snapshot.segments) == 1:  # A base is sorted by path.
         return files
+    if isinstance(snapshot, StackedSnapshot) and len(snapshot.segments) == len(snapshot.members):
+        return files
     rows = files.tolist()
-    places = {row: place for place, row in enumerate(sorted(set(rows), key=snapshot.path))}
+    places = {row: place for place, row in enumerate(sorted(set(rows), key=_order_of_paths(snapshot)))}
     return np.array([places[row] for row in rows], np.int64)
+
+
+def _order_of_paths(snapshot: Snapshot) -> Callable[[int], Any]:
+    if isinstance(snapshot, StackedSnapshot):
+        return lambda file: (snapshot.member_of(file).files.start, snapshot.path(file))
+    return snapshot.path
 
 
 def files_within(snapshot: Snapshot, path: str) -> Mask:
@@ -69,6 +80,8 @@ def secondary_files(snapshot: Snapshot) -> Mask:
     A folder such as `v1/` counts only beside a later version, or beside twins of most of its files: `api/v1/` is often
     all there is.
     """
+    if isinstance(snapshot, StackedSnapshot):
+        return np.concatenate([member.snapshot.derived(secondary_files) for member in snapshot.members])
     secondary: Mask = snapshot.gathered(lambda segment: segment.derived(_secondary_by_name))
     folders: dict[tuple[str, int], list[int]] = defaultdict(list)
     for segment, first in zip(snapshot.segments, snapshot.files.starts, strict=False):
@@ -84,7 +97,7 @@ def secondary_files(snapshot: Snapshot) -> Mask:
 def is_changelog(snapshot: Snapshot, file: int) -> bool:
     """Tell whether a file is a list of changes, which names much and explains little."""
     at, row = snapshot.files.locate(file)
-    return row in snapshot.segments[at].derived(_changelogs)
+    return row in stacked(snapshot).segments[at].derived(_changelogs)
 
 
 def _changelogs(segment: Segment) -> set[int]:

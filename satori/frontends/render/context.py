@@ -2,19 +2,23 @@
 
 import math
 
+from msgspec.structs import replace
+
 from satori.api.context import CHARS_PER_TOKEN, BundleReply, MapReply
 from satori.api.replies import warning_lines
 from satori.core.printable import printable
 from satori.core.wording import count, size_of
+from satori.frontends.render.roots import rooted
 from satori.frontends.render.style import Json, Style
 
 
 def context_json(reply: BundleReply | MapReply, style: Style) -> Json:
     warnings_size = size_of(warning_lines(reply.header.warnings, reply.max_chars))
     size = warnings_size + size_of(context_text(reply, style, reply.max_chars - warnings_size))
-    fields: Json = {"items": reply.items, "tokens": math.ceil(size / CHARS_PER_TOKEN)}
+    fields: Json = {"items": rooted(reply.header, reply.items), "tokens": math.ceil(size / CHARS_PER_TOKEN)}
     if isinstance(reply, MapReply):
-        return fields | {"folders": reply.folders, "omittedCount": sum(reply.omitted.values())}
+        folders = [replace(each, purpose_file=reply.header.split(each.purpose_file)[1]) for each in reply.folders]
+        return fields | {"folders": folders, "omittedCount": sum(reply.omitted.values())}
     return fields | {"omittedCount": reply.omitted_count}
 
 

@@ -24,7 +24,7 @@ def history_text(reply: HistoryReply, style: Style, budget: int) -> list[str]:
         return lines
     calls = [style.spell(call) if call else "" for call in (reply.call_for_json, reply.call_for_more)]
     budget -= LAST_LINE_CHARS + sum(map(len, calls))
-    blocks = (_found_text(rank, commit, budget // 2) for rank, commit in enumerate(reply.commits, 1))
+    blocks = (_found_text(rank, commit, reply.place.root, budget // 2) for rank, commit in enumerate(reply.commits, 1))
     lines = fitting(blocks, budget)
     unshown = len(reply.commits) - len(lines)
     if any(commit.omitted_symbol_count or commit.unexamined_file_count for commit in reply.commits):
@@ -60,14 +60,16 @@ def _commit_line(commit: CommitRecord) -> str:
     return f"{commit.id[:_ID_CHARS]} {commit.date} {author}: {quote(commit.subject, _SUBJECT_CHARS)}"
 
 
-def _found_text(rank: int, commit: FoundCommit, budget: int) -> str:
-    lines = [f"{rank}. {_commit_line(commit)}"]
+def _found_text(rank: int, commit: FoundCommit, own_root: str, budget: int) -> str:
+    where = f" in {commit.root}" if commit.root else ""
+    prefix = "" if commit.root in ("", own_root) else f"{commit.root}/"
+    lines = [f"{rank}. {_commit_line(commit)}{where}"]
     if commit.excerpt:
         lines.append(quote(commit.excerpt, 2 * _SUBJECT_CHARS))
     gone = set(commit.gone_symbol_ids)
 
     def marked(symbol_id: SymbolId) -> str:
-        return f"{symbol_id} (gone)" if symbol_id in gone else symbol_id
+        return f"{prefix}{symbol_id}{' (gone)' * (symbol_id in gone)}"
 
     symbols = fitting(map(marked, commit.symbol_ids), budget)
     remarks = _remarks(commit, len(commit.symbol_ids) - len(symbols) + commit.omitted_symbol_count)

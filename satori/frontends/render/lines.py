@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from satori.api.line_replies import LinesReply
 from satori.core.wording import count, fitting
+from satori.frontends.render.roots import rooted
 from satori.frontends.render.style import Json, Style
 
 _LAST_LINE_CHARS = 40  # Besides its call.
@@ -13,7 +14,7 @@ _LAST_LINE_CHARS = 40  # Besides its call.
 def lines_json(reply: LinesReply) -> Json:
     reasons = Counter([*reply.outside.unread.values(), *reply.outside.withheld.values()])
     return {
-        "matches": reply.matches,
+        "matches": rooted(reply.header, reply.matches),
         "matchCount": reply.match_count,
         "fileCount": reply.file_count,
         "unsearched": dict(reasons),
@@ -24,7 +25,7 @@ def lines_text(reply: LinesReply, style: Style, budget: int) -> list[str]:
     if not reply.match_count:
         return ["No matches." if reply.is_whole else "No matches in the files that were searched."]
     offset = reply.page.offset
-    where = f" of {reply.place.within}" if reply.place.within else ""
+    where = f" of {reply.place.within}" if reply.place.within and not reply.place.repos else ""
     title = f"{count(reply.match_count, 'line')} in {count(reply.file_count, 'file')}{where}"
     title += f", after the first {offset:,}:" if offset else ":"
     # A query can be as long as a reply, and some lines must still be shown.

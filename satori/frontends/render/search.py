@@ -11,6 +11,7 @@ from satori.api.search import Hit, Page, SearchReply
 from satori.core.wording import count, fitting, size_of
 from satori.frontends.render.history import history_json, history_text
 from satori.frontends.render.lines import lines_json, lines_text
+from satori.frontends.render.roots import rooted
 from satori.frontends.render.style import LAST_LINE_CHARS, MAX_REPLY_CHARS, Json, Style
 from satori.search.unindexed import UnindexedMatch
 
@@ -25,12 +26,13 @@ def search_json(reply: SearchReply | HistoryReply | LinesReply, style: Style) ->
     fields = page_json(reply.page, style)
     if outside := reply.outside:
         fields["unindexed"] = {
-            "matches": outside.matches[: reply.request.limit],
+            "matches": rooted(reply.header, outside.matches[: reply.request.limit]),
             "matchCount": len(outside.matches),
             "notSearched": dict(Counter([*outside.unread.values(), *outside.withheld.values()])),
         }
     if reply.request.include_result_index:
-        fields["resultIndex"] = [{"rank": rank, "symbolId": id} for rank, id in enumerate(reply.all_ids, 1)]
+        index = ({"rank": rank, "symbolId": id} for rank, id in enumerate(reply.all_ids, 1))
+        fields["resultIndex"] = rooted(reply.header, index)
     if reply.debug:
         fields["debug"] = reply.debug
     return fields
@@ -38,7 +40,7 @@ def search_json(reply: SearchReply | HistoryReply | LinesReply, style: Style) ->
 
 def page_json(page: Page, _style: Style) -> Json:
     return {
-        "results": [_hit_json(hit) for hit in page.hits],
+        "results": rooted(page.header, map(_hit_json, page.hits)),
         "continuation": {"handle": page.handle, "offset": page.end, "complete": page.end == page.total},
         "omittedBeyondLimitGroupCount": page.omitted,
     }
@@ -49,8 +51,7 @@ def search_text(reply: SearchReply | HistoryReply | LinesReply, style: Style, bu
         return history_text(reply, style, budget)
     if isinstance(reply, LinesReply):
         return lines_text(reply, style, budget)
-    place = reply.place
-    head = [f"In {place.within} of {place.root}:"] if place.within else []
+    head = _narrowing_lines(reply)
     if reply.debug:
         head.append(f"debug: {json.dumps(msgspec.to_builtins(reply.debug), ensure_ascii=False)}"[:_DEBUG_CHARS])
     if reply.all_ids:
@@ -80,6 +81,15 @@ def page_text(page: Page, style: Style, budget: int) -> list[str]:
         lines.append(f"At least {page.omitted} more are past `limit`: {wider or 'narrow the query to see them.'}")
     where = "" if page.is_whole else " in indexed files"
     return lines or [f"No more results{where}." if page.total else f"No matches{where}."]
+
+
+def _narrowing_lines(reply: SearchReply) -> list[str]:
+    """Name the folders that stood for their repositories."""
+    places = [place for place in (reply.place, *reply.header.others) if place.within]
+    folders = [f"{place.within} of {place.root}" for place in places]
+    if folders and len(places) <= len(reply.header.others):
+        folders.append("all of the others")
+    return [f"In {', '.join(folders)}:"] if folders else []
 
 
 def _hit_json(hit: Hit) -> Json:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from satori.core.ids import SymbolId
 from satori.core.printable import printable
 from satori.core.wording import size_of
 from satori.extract.facts import NO_SYMBOL
@@ -18,6 +19,7 @@ from satori.search.previews import highlights_of
 from satori.search.query.parsing import Query
 from satori.search.ranking.ranking import Ranked, Ranking
 from satori.store.snapshot import Snapshot
+from satori.store.stacked import stacked
 from satori.store.terms import terms_of
 
 # Shares of the whole. What an owner does not need goes to the next, and at the end to those that were cut.
@@ -51,10 +53,19 @@ class Bundle(Struct):
 
 
 def bundle(
-    graph: Graph, snapshot: Snapshot, query: Query, ranking: Ranking, room: int, is_current: Callable[[str], bool]
+    graph: Graph,
+    snapshot: Snapshot,
+    query: Query,
+    ranking: Ranking,
+    room: int,
+    address: Callable[[str], str],
+    is_current: Callable[[str], bool],
 ) -> Bundle:
-    """Pack a ranking into at most `room` characters. A file that is not current is named, but not quoted."""
-    packer = _Packer(graph, snapshot, query, ranking, room, is_current)
+    """Pack a ranking into at most `room` characters. A file that is not current is named, but not quoted.
+
+    `address` spells a path for the reply, and `is_current` takes it so.
+    """
+    packer = _Packer(graph, snapshot, query, ranking, room, address, is_current)
     results = list(enumerate(ranking.results, 1))
     if ranking.absent:
         packer.add_each(results[:_WEAK_OWNERS])
@@ -92,11 +103,13 @@ class _Packer:
         query: Query,
         ranking: Ranking,
         room: int,
+        address: Callable[[str], str],
         is_current: Callable[[str], bool],
     ) -> None:
         self._graph = graph
         self._snapshot = snapshot
         self._ranking = ranking
+        self._address = address
         self._is_current = is_current
         self._highlights = highlights_of(ranking)
         words = re.findall(r"\w+", query.text[:_QUERY_CHARS_READ])
@@ -117,9 +130,11 @@ class _Packer:
         if place in self._tried or (self._excerpts and self.room < _LEAST_ROOM):
             return False
         self._tried.add(place)
-        excerpt = Excerpt(self._snapshot, ranked, self._why(place, ranked), self._highlights)
+        path = self._snapshot.path(ranked.file)
+        excerpt = Excerpt(self._snapshot, ranked, self._address(path), self._why(place, ranked), self._highlights)
         if excerpt.symbol and excerpt.symbol.kind == "route":
-            excerpt.why += f"; serves {routes_in(self._graph, self._snapshot).full_name(excerpt.id)}"
+            route = SymbolId(path, excerpt.symbol.qualified)
+            excerpt.why += f"; serves {routes_in(self._graph, self._snapshot).full_name(route)}"
         if self._is_current(excerpt.path):
             excerpt.fit(int(self._whole * share), self.room, self._taken(excerpt))
             if place == 1 and not excerpt.item:
@@ -153,7 +168,7 @@ class _Packer:
                 test = None if is_tested else test_naming(graph, self._snapshot, owner)
                 doc = doc_naming(graph, self._snapshot, owner)
                 found[3:3] = filter(None, (test, doc))  # After the three nearest neighbours.
-            self._related[place] = found
+            self._related[place] = [item.at(self._address(item.file)) for item in found]
         wanted = size_of(item.render() for items in self._related.values() for item in items)
         self.reserve(min(wanted, int(self._whole * _RELATED_SHARE * (1.5 if more else 1))))
 
@@ -240,7 +255,7 @@ class _Packer:
             return "has the query's text"
         if place == 1:
             return "best match"
-        text = f"{self._snapshot.path(ranked.file)} ".encode() + self._snapshot.chunk_text(ranked.chunk)
+        text = f"{stacked(self._snapshot).path(ranked.file)} ".encode() + self._snapshot.chunk_text(ranked.chunk)
         own = set(terms_of(text).split())
         shared = [word for word, terms in self._words.items() if terms and own.issuperset(terms)][:_REASON_WORDS]
         return f"match {place} for {', '.join(shared)}" if shared else f"match {place}, in other words"

@@ -52,12 +52,13 @@ class _Lines:
 class Excerpt:
     """The part of a result that a bundle shows: its `item`, and that rendered as `text`, once `fit` succeeds."""
 
-    def __init__(self, snapshot: Snapshot, ranked: Ranked, why: str, highlights: list[Highlight]) -> None:
+    def __init__(self, snapshot: Snapshot, ranked: Ranked, path: str, why: str, highlights: list[Highlight]) -> None:
+        """`path` is that of its file, as the reply spells it."""
         self._snapshot = snapshot
         self._highlights = highlights
         self.ranked = ranked
         self.why = why
-        self.path = snapshot.path(ranked.file)
+        self.path = path
         first, last = snapshot.chunks.item("start_line", ranked.chunk), snapshot.chunks.item("end_line", ranked.chunk)
         self.symbol = symbol = None if ranked.symbol == NO_SYMBOL else snapshot.symbol(ranked.symbol)
         self.id = SymbolId(self.path, symbol.qualified if symbol else "")

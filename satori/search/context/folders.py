@@ -21,7 +21,7 @@ _LARGEST = 6
 _LARGEST_CHARS = 90
 
 
-class FolderSummary(Struct, rename="camel"):
+class FolderSummary(Struct, rename="camel", omit_defaults=True):
     """One folder of a map. Its fields are the tool's JSON."""
 
     path: str
@@ -30,6 +30,7 @@ class FolderSummary(Struct, rename="camel"):
     largest: list[str]  # Of what is directly in it. A folder has a final slash.
     purpose: str
     purpose_file: str
+    root: str = ""  # It is given only in a map of several repositories.
 
     @property
     def most_chars(self) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from satori.core.ids import SymbolId
 from satori.core.printable import printable
@@ -53,6 +54,10 @@ class ContextItem(Struct, rename="camel", omit_defaults=True):
         if self.members:
             lines.append(f"also defines {self.members}")
         return printable("\n".join(lines))
+
+    def at(self, address: str) -> "ContextItem":
+        """Return a copy that has this for its file's path."""
+        return replace(self, file=address, symbol_id=SymbolId(address, self.symbol_id.qualified))
 
     def mark_stale(self) -> None:
         """Drop what it quotes, since its file has changed. This is for related items and those of a map."""

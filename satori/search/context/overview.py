@@ -1,6 +1,7 @@
 """Makes a map of a repository or a folder: its purpose, entry points, main folders and most central symbols."""
 
 import time
+from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 
@@ -35,12 +36,23 @@ class Survey(Struct):
     out_of_time: bool = False
     losses: frozenset[Loss] = frozenset()
 
+    def among_others(self, root: str, prefix: str) -> "Survey":
+        """Return a copy for a map of several repositories. Its items have a prefix to their paths."""
+        purposes, entries, central = (
+            [item.at(prefix + item.file) for item in items] for items in (self.purposes, self.entries, self.central)
+        )
+        folders = [
+            replace(each, root=root, purpose_file=each.purpose_file and prefix + each.purpose_file)
+            for each in self.folders
+        ]
+        return replace(self, purposes=purposes, entries=entries, folders=folders, central=central)
+
 
 class Overview(Struct):
     items: list[ContextItem]
     folders: list[FolderSummary]
     lines: list[str]
-    left_out: dict[str, int]  # By noun.
+    left_out: Counter[str]  # By noun.
 
 
 def survey(graph: Graph, snapshot: Snapshot, within: str) -> Survey:
@@ -74,7 +86,7 @@ def _survey(graph: Graph, subtree: Subtree) -> Survey:
 
 def overview(found: Survey, room: int, is_current: Callable[[str], bool]) -> Overview:
     """Choose from a survey what fits into `room` characters."""
-    result = Overview([], [], [], {})
+    result = Overview([], [], [], Counter())
 
     def add_items(title: str, noun: str, items: list[ContextItem], share: float) -> None:
         left = int((room - size_of(result.lines)) * share) - len(title) - 1

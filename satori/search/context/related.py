@@ -10,7 +10,7 @@ from satori.graph.graph import Graph
 from satori.graph.routes.table import RouteTable, route_table
 from satori.search.context.items import ContextItem, clipped, interleaved, signature_item
 from satori.search.neighbours import Neighbour, neighbours, possible_callers
-from satori.search.paths import is_changelog
+from satori.search.paths import files_within, is_changelog
 from satori.search.query.filters import Allowed
 from satori.search.retrieval.lexical import LexicalRetriever
 from satori.source.filetypes import ROLES
@@ -94,11 +94,13 @@ def test_naming(graph: Graph, snapshot: Snapshot, owner: Vertex) -> ContextItem 
 
 
 def _mentions(graph: Graph, snapshot: Snapshot, owner: Vertex, role: int) -> Iterator[_Mention]:
-    """Yield the chunks of other files with this role that name the owner.
+    """Yield the chunks of its repository's other files with this role that name the owner.
 
     A member needs its type's name too, unless no other symbol of its kind has its own name.
     """
     files = snapshot.derived(_by_role)[role]
+    if top := owner.source.top:
+        files = files & files_within(snapshot, top.rstrip("/"))
     if not files.any() or owner.symbol == NO_SYMBOL or owner.kind in ("section", "test"):
         return
     *outer, _ = owner.qualified.split(".")

@@ -30,6 +30,7 @@ from satori.search.query.parsing import Options
 from satori.search.weights import WEIGHTS
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
+from satori.store.stacked import StackedSnapshot, joined_path
 from satori.store.tables import Mask
 
 _MAX_PARTS = 16
@@ -56,16 +57,29 @@ def with_exported(
     if len(parts) < 2 or not parts[0][:1].islower() or is_plain:
         return found
     exported = []
-    for meant in exported_as(snapshot, options.root_name, options.within, parts):
+    for meant in _exported_by_any(snapshot, options, parts):
         name = unnumbered(meant.qualified).rpartition(".")[2]
         for each in definitions_of(snapshot, allowed, [name]) if name else ():
-            path = snapshot.path(snapshot.symbol_file(each.symbol))
+            path = joined_path(snapshot, snapshot.symbol_file(each.symbol))
             if (path, snapshot.symbols.string("qualified", each.symbol)) == (meant.file, meant.qualified):
                 exported.append(NamedSymbol(each.chunk, each.symbol, 1, is_stray=False))
     if not exported:
         return found
     others = (each for each in found if all(each.symbol != other.symbol for other in exported))
     return [*exported, *(replace(each, fit=each.fit * WEIGHTS.indirect_definition) for each in others)]
+
+
+def _exported_by_any(snapshot: Snapshot, options: Options, parts: list[str]) -> list[SymbolId]:
+    """Of several repositories, only those that define the name are asked, if any does."""
+    if not isinstance(snapshot, StackedSnapshot):
+        return exported_as(snapshot, options.root_name, options.within, parts)
+    members = list(zip(snapshot.members, options.parts, strict=True))
+    defining = [(member, part) for member, part in members if len(member.snapshot.symbols_named(parts[-1]))]
+    return [
+        SymbolId(member.prefix + meant.file, meant.qualified)
+        for member, part in defining or members
+        for meant in exported_as(member.snapshot, part.name, part.within, parts)
+    ]
 
 
 def is_qualified_by(snapshot: Snapshot, root_name: str, symbol_id: SymbolId, outer: list[str]) -> tuple[bool, ...]:

@@ -10,6 +10,7 @@ from satori.search.weights import WEIGHTS
 from satori.source.filetypes import FAVOURED_ROLES, ROLES, stem_of
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
+from satori.store.stacked import StackedSnapshot, joined_path
 from satori.store.tables import Mask, Rows
 
 # Up to where an installed package's own folder starts.
@@ -41,16 +42,27 @@ def same_named(snapshot: Snapshot, written: str, allowed: Mask) -> list[int]:
 
 def files_named(snapshot: Snapshot, written: str, allowed: Mask) -> list[tuple[int, float]]:
     """Find the files whose path ends with what is written, or else the one that it ends with. Each has its fit."""
-    is_path = " " not in written or _ABSOLUTE.match(written)  # Otherwise a sentence may merely end with one.
+    is_absolute = bool(_ABSOLUTE.match(written))
+    is_path = " " not in written or is_absolute  # Otherwise a sentence may merely end with one.
     written = slashed(written)
     paths = {row: "/" + snapshot.path(row) for row in same_named(snapshot, written, allowed)}
+    if isinstance(snapshot, StackedSnapshot) and is_path:
+        joined = {row: "/" + joined_path(snapshot, row) for row in paths}
+        if addressed := _longest_endings(written, joined):  # It begins with a repository's folder.
+            whole = [] if is_absolute else [row for row, path in paths.items() if path == written]
+            return [(row, 1.0) for row in whole + addressed]
     tail = installed_part(written) or written
     within = [row for row, path in paths.items() if path.endswith(tail)]
     within = within or [row for row, path in paths.items() if path.lower().endswith(tail.lower())]
     if within or tail != written:
         return [(row, 1.0 if paths[row] == written else WEIGHTS.path_tail) for row in within]
-    ends = [row for row, path in paths.items() if written.endswith(path)]
-    return [(max(ends, key=lambda row: len(paths[row])), 1.0)] if ends and is_path else []
+    return [(row, 1.0) for row in _longest_endings(written, paths)] if is_path else []
+
+
+def _longest_endings(written: str, paths: dict[int, str]) -> list[int]:
+    """Find the longest of the paths that the written one ends with. Several repositories may have it."""
+    longest = max(filter(written.endswith, paths.values()), key=len, default=None)
+    return [row for row, path in paths.items() if path == longest]
 
 
 def modules_named(snapshot: Snapshot, parts: list[str], allowed: Mask) -> list[int]:

@@ -12,6 +12,7 @@ from satori.search.exact.tracebacks import Frame
 from satori.search.query.filters import Allowed
 from satori.source.filetypes import stem_of
 from satori.store.snapshot import Snapshot
+from satori.store.stacked import joined_path
 
 MAX_FRAMES = 200  # Distinct ones, from the innermost.
 _MAX_FILES = 20  # Of one name, that are read to tell which is meant.
@@ -79,7 +80,7 @@ def _by_path(snapshot: Snapshot, frame: Frame) -> LocatedFrame | None:
     """Locate a frame in the file of its name that shares the most of its path, and that has its function."""
     written = slashed(f"{(frame.package or '').replace('.', '/')}/{frame.path}")
     shared = {
-        file: _shared_ending(written, snapshot.path(file))
+        file: _shared_ending(written, joined_path(snapshot, file))
         for file in same_named(snapshot, written, snapshot.live_files)
         if snapshot.files["chunks"][file]
     }

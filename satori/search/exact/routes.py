@@ -13,6 +13,7 @@ from satori.search.query.parsing import Query, Served
 from satori.search.query.urls import HttpRequest, request_in
 from satori.search.weights import WEIGHTS
 from satori.store.snapshot import Snapshot
+from satori.store.stacked import stacked
 from satori.store.terms import terms_of
 
 
@@ -21,7 +22,7 @@ def serving(snapshot: Snapshot, root_name: str, query: Query) -> list[Served]:
     request = request_in(query.text)
     if request is None and query.text and "route" in query.kinds:
         return _with_terms(snapshot, route_table(snapshot, root_name, load_language), query.terms)
-    if request is None or (request.may_be_file and _is_file(snapshot, request)):
+    if request is None or (request.may_be_file and _is_file(stacked(snapshot), request)):
         return []
     table = route_table(snapshot, root_name, load_language)
     matches = best_matches(table, request)[:MAX_MATCHES]

@@ -15,6 +15,7 @@ from satori.source.filetypes import ROLES
 from satori.source.patterns import BadPattern, translate
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
+from satori.store.stacked import StackedSnapshot
 from satori.store.tables import Mask, Rows, key_of, numbers, spans
 
 
@@ -59,6 +60,12 @@ def allowed_by(snapshot: Snapshot, query: Query, options: Options) -> Allowed:
 
 def files_passing(snapshot: Snapshot, query: Query, options: Options) -> Mask:
     files = snapshot.live_files
+    if isinstance(snapshot, StackedSnapshot) and _goes_by_path(query, options):
+        each = (
+            files_passing(member.snapshot, query.seen_from(part.root), Options(options.scope, part.within))
+            for member, part in zip(snapshot.members, options.parts, strict=True)
+        )
+        return files & np.concatenate(list(each))
     if options.scope == "docs":
         files = files & (snapshot.files["role"] == ROLES.index("docs"))
     if options.within:
@@ -70,6 +77,10 @@ def files_passing(snapshot: Snapshot, query: Query, options: Options) -> Mask:
     if query.without_paths:
         files = files & ~snapshot.gathered(lambda segment: _matching_any(segment, query.without_paths))
     return files
+
+
+def _goes_by_path(query: Query, options: Options) -> bool:
+    return bool(query.paths or query.without_paths) or any(part.within for part in options.parts)
 
 
 def symbols_of_kinds(snapshot: Snapshot, kinds: list[str]) -> Mask:

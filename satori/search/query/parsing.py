@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from satori.core.errors import Invalid
 from satori.extract.facts import KINDS
@@ -82,7 +83,24 @@ class Query(Struct):
     def take_paths_from(self, root: str) -> None:
         """Make each absolute `path:` start at the root."""
         for paths in (self.paths, self.without_paths):
-            paths[:] = [path.removeprefix(f"{root}/") for path in paths]
+            paths[:] = ["." if path == root else path.removeprefix(f"{root}/") for path in paths]
+
+    def seen_from(self, root: str) -> "Query":
+        """Return a copy for one of several repositories. An absolute `path:` in another matches nothing there."""
+        query = replace(self, paths=list(self.paths), without_paths=list(self.without_paths))
+        query.take_paths_from(root)
+        return query
+
+
+class Part(Struct):
+    """One of the several repositories that a search is over."""
+
+    root: str
+    within: str
+
+    @property
+    def name(self) -> str:
+        return self.root.rpartition("/")[2]
 
 
 class Options(Struct):
@@ -94,6 +112,7 @@ class Options(Struct):
     limit: int = 20
     root_name: str = ""  # The root may be a package's own folder, and so start a qualified name.
     explains: bool = False  # The ranking is to say what each signal added.
+    parts: list[Part] = []  # One for each member of a stacked snapshot, in place of `within` and `root_name`.
 
 
 def parse_query(written: str, by_line: bool = False) -> Query:

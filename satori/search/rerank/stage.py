@@ -7,23 +7,26 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack
 from typing import Any, Protocol
 
 import msgspec
 from msgspec import Struct, structs
 
 from satori.core.faults import log_fault
-from satori.graph.graph import graph_of
+from satori.extract.facts import NO_SYMBOL
+from satori.graph.graph import Graph, graph_of
 from satori.languages import load_language
 from satori.launcher.state import log_path
 from satori.search.query.parsing import Options, Query
-from satori.search.ranking.ranking import Ranking, rank
+from satori.search.ranking.ranking import Ranked, Ranking, rank
 from satori.search.rerank.fusion import Fused, fuse, movable
 from satori.search.rerank.packets import packet_of
 from satori.search.rerank.reranker import RerankReport, ms_since
 from satori.search.rerank.settings import RerankSettings
 from satori.search.rerank.waiting import Deadline, RerankFailed
 from satori.store.snapshot import Snapshot
+from satori.store.stacked import StackedSnapshot
 from satori.store.vectors import QueryVector
 
 log = logging.getLogger(__name__)
@@ -167,12 +170,19 @@ def _build_packets(search: RerankInput, depth: int, draft: _Draft, until: float)
     # The first stage's own answer must not depend on the depth, so a deeper one is made apart.
     if options.limit < depth and draft.ranking.omitted:
         draft.ranking = rank(snapshot, search.query, structs.replace(options, limit=depth), search.query_vector)
-    with graph_of(snapshot, search.root_name, load_language, wait=False) as graph:
-        graph.deadline = until
+    with ExitStack() as held:
+
+        @functools.cache
+        def graph_for(own: Snapshot, root_name: str) -> Graph:
+            graph = held.enter_context(graph_of(own, root_name, load_language, wait=False))
+            graph.deadline = until
+            return graph
+
         for at in movable(draft.ranking, depth):
             result = draft.ranking.results[at]
             try:
-                packet = search.is_current(result.file) and packet_of(graph, snapshot, result)
+                own, root_name, own_result = _in_own_repository(search, result)
+                packet = search.is_current(result.file) and packet_of(graph_for(own, root_name), own, own_result)
             except Exception as error:  # One odd candidate must not cost the others their turn.
                 log_fault(log, error)
                 continue
@@ -180,3 +190,15 @@ def _build_packets(search: RerankInput, depth: int, draft: _Draft, until: float)
                 return
             if packet:
                 draft.packets[at] = packet
+
+
+def _in_own_repository(search: RerankInput, result: Ranked) -> tuple[Snapshot, str, Ranked]:
+    """Return a result's own snapshot, its root's name, and its rows there. So a packet is the same in any company."""
+    stack = search.snapshot
+    if not isinstance(stack, StackedSnapshot):
+        return stack, search.root_name, result
+    member = stack.member_of(result.file)
+    own = structs.replace(result, file=result.file - member.files.start, chunk=result.chunk - member.chunks.start)
+    if result.symbol != NO_SYMBOL:
+        own.symbol -= member.symbols.start
+    return member.snapshot, search.options.parts[stack.members.index(member)].name, own

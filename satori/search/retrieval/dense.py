@@ -13,6 +13,7 @@ from satori.models.loader import Model
 from satori.search.query.parsing import Query
 from satori.search.weights import WEIGHTS
 from satori.store.snapshot import Snapshot
+from satori.store.stacked import Member, StackedSnapshot
 from satori.store.tables import Mask, Rows, spans
 from satori.store.terms import spaced
 from satori.store.vector_stores import approximate
@@ -33,6 +34,7 @@ class Region:
     """
 
     def __init__(self, snapshot: Snapshot, files: Mask, chunks: Mask | None = None) -> None:
+        self._files, self._chunks = files, chunks
         edges = np.flatnonzero(np.diff(files if chunks is None else chunks, prepend=False, append=False))
         self._bounds = snapshot.first_chunk[edges] if chunks is None else edges  # A run's start, then its end.
         firsts, ends = self._bounds[::2], self._bounds[1::2]
@@ -44,6 +46,11 @@ class Region:
         self.stretched_size = int((ends - firsts).sum())
         self._stretch_ends = (ends - firsts).cumsum()
         self._skipped = ends - self._stretch_ends  # For each stretch, the rows before it that are in none.
+
+    def within(self, member: Member) -> "Region":
+        """Return its part in one repository of a stack, by that one's own rows."""
+        chunks = None if self._chunks is None else self._chunks[member.chunks]
+        return Region(member.snapshot, self._files[member.files], chunks)
 
     def rows(self) -> Rows:
         return spans(self._bounds[::2], self._bounds[1::2])
@@ -85,6 +92,8 @@ class DenseRetriever:
 
         A large region of the base is left to the vector store, once that has loaded. The rest is scanned.
         """
+        if isinstance(self._snapshot, StackedSnapshot) and region.size >= approximate.MIN_ROWS:
+            return self._nearest_of_members(self._snapshot, region, floor)
         proposed = self._proposed(region)
         if proposed is not None:
             self.method = "approximate"
@@ -110,6 +119,17 @@ class DenseRetriever:
             if low < high:
                 cosines[low:high] = vectors.cosines(self.query_vector, sorted_rows[low:high] - base)
         return cosines
+
+    def _nearest_of_members(self, stack: StackedSnapshot, region: Region, floor: float) -> Rows:
+        """Search each repository apart, since each has a vector store of its own."""
+        found = []
+        for member in stack.members:
+            own = DenseRetriever(member.snapshot, self.query_vector)
+            found.append(own.nearest(region.within(member), floor) + member.chunks.start)
+            if own.method == "approximate":
+                self.method = own.method
+        rows: Rows = np.sort(np.concatenate(found))
+        return rows[_largest(self.cosines(rows), floor)]
 
     def _scan(self, region: Region, start: int) -> Cosines:
         """Return the cosines of the stretches, laid end to end, from the row `start` on."""
