@@ -40,7 +40,7 @@ def measure(client: Client, roots: list[Path], labels: Path) -> Iterator[str]:
     yield "| call | one, p50 (ms) | ten | ratio | one, p95 | ten | ratio |"
     yield "|---|--:|--:|--:|--:|--:|--:|"
     for row, by_root in samples.items():
-        cells = []
+        cells: list[str] = []
         for figure in (median, p95):
             one, ten = (1000 * fmean(figure(each[name]) for each in by_root.values()) for name in ("one", "ten"))
             cells += f"{one:.1f}", f"{ten:.1f}", f"{ten / one:.1f}"

@@ -65,7 +65,8 @@ def files_passing(snapshot: Snapshot, query: Query, options: Options) -> Mask:
             files_passing(member.snapshot, query.seen_from(part.root), Options(options.scope, part.within))
             for member, part in zip(snapshot.members, options.parts, strict=True)
         )
-        return files & np.concatenate(list(each))
+        passing: Mask = files & np.concatenate(list(each))
+        return passing
     if options.scope == "docs":
         files = files & (snapshot.files["role"] == ROLES.index("docs"))
     if options.within:
