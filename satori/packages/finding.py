@@ -19,6 +19,7 @@ ECOSYSTEMS: dict[str, tuple[str, ...]] = {
     "npm": ("javascript", "typescript", "tsx", "vue", "svelte", "astro"),
     "composer": ("php",),
     "go": ("go",),
+    "cargo": ("rust",),
 }
 
 _MAX_NAMES_OFFERED = 3
@@ -40,6 +41,7 @@ def dependencies(project: Project) -> list[Dependency]:
 def named(project: Project, written: str) -> Found:
     """Find the package that a request's `package` means. That is `[ecosystem:]name[@version]`."""
     prefix, name, version = _parts_of(written)
+    project = replace(project, version=version)
     answers = [answer for each in _ecosystems(prefix) if (answer := _answer_of(each, project, name))]
     if not answers:
         raise _absent(project, name)
@@ -133,7 +135,7 @@ def _at_version(ecosystem: Ecosystem, project: Project, name: str, version: str)
         if answer is None or isinstance(answer.outcome, Unavailable):
             continue
         installed = answer.outcome.dependency.version
-        if f"{installed.removeprefix('v')}.".startswith(f"{version.removeprefix('v')}."):
+        if project.accepts(installed):
             return answer.outcome
         others[installed] = None
     raise NotFound(

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from satori.core.errors import NotFound
 
@@ -15,6 +16,11 @@ class Project(Struct, frozen=True):
     folders: tuple[str, ...]  # Absolute, and within the root. They may hold a manifest; the likeliest come first.
     variables: Mapping[str, str]  # Of the session, such as VIRTUAL_ENV and PATH.
     home: str
+    version: str = ""  # What the request asks for, if anything. It chooses where one folder has several copies.
+
+    def accepts(self, version: str) -> bool:
+        """Tell whether a version is the one asked for, or begins with it."""
+        return not self.version or f"{version.removeprefix('v')}.".startswith(f"{self.version.removeprefix('v')}.")
 
 
 class Dependency(Struct, frozen=True):
@@ -57,6 +63,10 @@ class Editable(Struct, frozen=True):
 
 
 Found = Installed | Editable
+
+
+def with_remark(found: Found, remark: str) -> Found:
+    return replace(found, remark=f"{found.remark} {remark}".strip()) if isinstance(found, Installed) else found
 
 
 class Unavailable(NotFound):

@@ -53,14 +53,14 @@ class Cargo:
         own = around[0]
         root = self._workspace_root(own)
         for key in own.dependencies:
-            entry = _table(own.dependencies, key)
+            entry = table_at(own.dependencies, key)
             holder = own
             if entry.get("workspace"):
                 holder = root
-                entry = _table(_table(root.workspace or {}, "dependencies"), key) | entry
-            package = _text(entry, "package") or key
+                entry = table_at(table_at(root.workspace or {}, "dependencies"), key) | entry
+            package = text_at(entry, "package") or key
             if "path" in entry:
-                manifest = self._manifests.get(join(holder.folder, _text(entry, "path")))
+                manifest = self._manifests.get(join(holder.folder, text_at(entry, "path")))
             else:
                 manifest = self._stand_in(package, root)
             name = key.replace("-", "_")
@@ -76,8 +76,8 @@ class Cargo:
         return sorted(names)
 
     def is_edition_2015(self, manifest: Manifest) -> bool:
-        shared = _table(self._workspace_root(manifest).workspace or {}, "package")
-        return bool(manifest.package) and (manifest.edition or _text(shared, "edition")) == "2015"
+        shared = table_at(self._workspace_root(manifest).workspace or {}, "package")
+        return bool(manifest.package) and (manifest.edition or text_at(shared, "edition")) == "2015"
 
     def _workspace_root(self, member: Manifest) -> Manifest:
         """Return the manifest that a package inherits from. Outside a workspace that is its own."""
@@ -86,7 +86,7 @@ class Cargo:
 
     def _stand_in(self, package: str, root: Manifest) -> Manifest | None:
         """Find a dependency that has no path in the repository, where it may be patched in or vendored."""
-        if path := _text(_table(root.patches, package), "path"):
+        if path := text_at(table_at(root.patches, package), "path"):
             return self._manifests.get(join(root.folder, path))
         return self._by_package.get(package)
 
@@ -99,37 +99,37 @@ def parse_toml(text: bytes) -> Table:
 
 
 def manifest_of(folder: str, toml: Table) -> Manifest:
-    package = _table(toml, "package")
-    library = _table(toml, "lib")
-    targets = _table(toml, "target")
-    patches = _table(toml, "patch")
-    holders = [toml, *(_table(targets, target) for target in targets)]
-    tables = [_table(holder, name) for holder in holders for name in _DEPENDENCY_TABLES]
+    package = table_at(toml, "package")
+    library = table_at(toml, "lib")
+    targets = table_at(toml, "target")
+    patches = table_at(toml, "patch")
+    holders = [toml, *(table_at(targets, target) for target in targets)]
+    tables = [table_at(holder, name) for holder in holders for name in _DEPENDENCY_TABLES]
     return Manifest(
         folder,
-        package=_text(package, "name"),
-        library=(_text(library, "name") or _text(package, "name")).replace("-", "_"),
-        library_path=join(folder, _text(library, "path") or "src/lib.rs"),
-        dependencies={key: entry for table in tables for key, entry in table.items()},
-        edition="" if _table(package, "edition") else _text(package, "edition") or "2015",
+        package=text_at(package, "name"),
+        library=(text_at(library, "name") or text_at(package, "name")).replace("-", "_"),
+        library_path=join(folder, text_at(library, "path") or "src/lib.rs"),
+        dependencies={key: entry for table in reversed(tables) for key, entry in table.items()},
+        edition="" if table_at(package, "edition") else text_at(package, "edition") or "2015",
         roots=frozenset(join(folder, path) for path in _named_roots(toml) if path),
-        workspace=_table(toml, "workspace") if "workspace" in toml else None,
-        workspace_folder=join(folder, _text(package, "workspace")) if "workspace" in package else None,
-        patches={key: entry for source in patches for key, entry in _table(patches, source).items()},
+        workspace=table_at(toml, "workspace") if "workspace" in toml else None,
+        workspace_folder=join(folder, text_at(package, "workspace")) if "workspace" in package else None,
+        patches={key: entry for source in patches for key, entry in table_at(patches, source).items()},
     )
 
 
 def _named_roots(toml: Table) -> list[str]:
     lists = [listed for name in _TARGET_TABLES if isinstance(listed := toml.get(name), list)]
-    targets = [_table(toml, "lib"), *(target for listed in lists for target in listed if isinstance(target, dict))]
-    return [_text(_table(toml, "package"), "build"), *(_text(target, "path") for target in targets)]
+    targets = [table_at(toml, "lib"), *(target for listed in lists for target in listed if isinstance(target, dict))]
+    return [text_at(table_at(toml, "package"), "build"), *(text_at(target, "path") for target in targets)]
 
 
-def _table(table: Table, key: str) -> Table:
+def table_at(table: Table, key: str) -> Table:
     found = table.get(key)
     return found if isinstance(found, dict) else {}
 
 
-def _text(table: Table, key: str) -> str:
+def text_at(table: Table, key: str) -> str:
     found = table.get(key)
     return found if isinstance(found, str) else ""

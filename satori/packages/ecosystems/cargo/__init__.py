@@ -11,36 +11,37 @@ from satori.packages.records import Dependency, Found, Installed, Project, Unava
 
 NAME = ECOSYSTEM
 
-_NAME = re.compile(r"(?:::)?(?P<name>[\w-]+)(?:@(?P<version>[\w.+-]+)|::.*)?")
+_NAME = re.compile(r"(?:::)?(?P<name>[\w-]+)(?:::.*)?")
 _VERSIONED = r"(?P<name>[\w-]+?)-(?P<version>\d+\.\d+\.\d+[^/]*)"
 # A panic in a dependency names the registry's folder, which may be cut down to `host-hash/` or left out.
-_RELEASED_FILE = re.compile(rf"(?:^|(?:/registry|/registry/src/[^/]+|-[0-9a-f]{{16}}|\bvendor|/deps)/){_VERSIONED}/(?P<file>.+)")
+_HOLDER = r"/registry|/registry/src/[^/]+|-[0-9a-f]{16}|\bvendor|/deps"
+_RELEASED_FILE = re.compile(rf"(?:^|(?:{_HOLDER})/){_VERSIONED}/(?P<file>.+)")
 _VENDORED_FILE = re.compile(r"\bvendor/(?P<name>[\w-]+)/(?P<file>.+)")
 _CHECKED_OUT_FILE = re.compile(r"/git/checkouts/(?P<name>[^/]+)-[0-9a-f]{16}/(?P<commit>[0-9a-f]{7,})/(?P<file>.+)")
 
 
 def dependencies(project: Project) -> list[Dependency]:
-    workspaces = workspaces_of(project)
     found: dict[Dependency, None] = {}
-    for workspace in workspaces:
+    for workspace in workspaces_of(project):
         for need in {(need.package, need.requirement, need.folder): need for need in workspace.needs}.values():
             if need.folder not in workspace.members.values():
                 try:
-                    found[_copy(project, workspaces, workspace, _chosen(project, workspace, need)).dependency] = None
+                    found[copies.copy_of(project, workspace, _chosen(project, workspace, need)).dependency] = None
                 except Unavailable:
                     found[Dependency(need.package, "", NAME)] = None
     return list(found)
 
 
 def named(project: Project, name: str) -> Found | None:
-    """Find a crate by its name, its name in this project's code, or `name@version` where there are several."""
+    """Find a crate by its name, or by its name in this project's code."""
     written = _NAME.fullmatch(name)
     workspaces = workspaces_of(project) if written else []
     if not written or not workspaces:
         return None
     name = written["name"]
-    if written["version"]:
-        return _at_version(project, workspaces, name, written["version"])
+    for workspace, crate in _locked(workspaces, name) if project.version else ():
+        if project.accepts(crate.version):
+            return copies.copy_of(project, workspace, crate)
     if name in standard.CRATES and not _needs_called(workspaces, name):
         return standard.crate(project, workspaces[0].folder, name)
     return _direct(project, workspaces, name) or _indirect(project, workspaces, name)
@@ -81,7 +82,7 @@ def _direct(project: Project, workspaces: list[Workspace], name: str) -> Found |
     versions = {each.version for holder, other in needs for each in holder.locked_for(other)} - {crate.version}
     others = first_few([f"{crate.name}@{version}" for version in sorted(versions)])
     remark = f"This is the version of {need.member}. The project also uses {others}." if others else ""
-    return with_remark(_copy(project, workspaces, workspace, crate), remark)
+    return with_remark(copies.copy_of(project, workspace, crate), remark)
 
 
 def _needs_called(workspaces: list[Workspace], name: str) -> list[tuple[Workspace, Need]]:
@@ -98,7 +99,7 @@ def _by_library_name(project: Project, workspaces: list[Workspace], name: str) -
         for need in workspace.needs:
             if name.replace("_", "") in re.sub("[-_]", "", need.package):
                 try:
-                    found = _copy(project, workspaces, workspace, _chosen(project, workspace, need))
+                    found = copies.copy_of(project, workspace, _chosen(project, workspace, need))
                 except Unavailable:
                     continue
                 if isinstance(found, Installed) and found.parts[0].prefix == f"{name}/":
@@ -113,7 +114,7 @@ def _indirect(project: Project, workspaces: list[Workspace], name: str) -> Found
             choices = first_few([f"{crate.name}@{crate.version}" for crate in crates], 10)
             raise Ambiguous(f"The project's dependencies use several versions. Pass one as package: {choices}.")
         if crates:
-            return _copy(project, workspaces, workspace, crates[0])
+            return copies.copy_of(project, workspace, crates[0])
     return None
 
 
@@ -123,7 +124,7 @@ def _at_version(project: Project, workspaces: list[Workspace], name: str, versio
         locked = [(holder, _chosen(project, holder, need)) for holder, need in _needs_called(workspaces, name)]
     for workspace, crate in locked:
         if crate.version == version:
-            return _copy(project, workspaces, workspace, crate)
+            return copies.copy_of(project, workspace, crate)
     if not locked:
         return None
     has = first_few(sorted({crate.version for _, crate in locked}))
@@ -136,7 +137,7 @@ def _at_version(project: Project, workspaces: list[Workspace], name: str, versio
 def _unversioned_in_vendor(project: Project, workspaces: list[Workspace], name: str) -> Found | None:
     """Of several versions, `cargo vendor` gives the plain name to the newest. A lock file lists that one last."""
     locked = list(_locked(workspaces[:1], name))
-    return _copy(project, workspaces, *locked[-1]) if locked else None
+    return copies.copy_of(project, *locked[-1]) if locked else None
 
 
 def _holding_checked_out(
@@ -151,7 +152,7 @@ def _holding_checked_out(
     held = []
     for workspace, crate in crates:
         if crate.commit.startswith(commit):
-            found = _copy(project, workspaces, workspace, crate)
+            found = copies.copy_of(project, workspace, crate)
             folder = copies.folder_in_checkout(project, crate)
             if isinstance(found, Installed) and folder is not None and file.startswith(folder):
                 held.append((found, found.parts[0].prefix + file.removeprefix(folder), len(folder)))
@@ -173,16 +174,6 @@ def _chosen(project: Project, workspace: Workspace, need: Need) -> Crate:
         return newest
     cause = "Cargo.lock is behind Cargo.toml" if workspace.crates else "There is no Cargo.lock"
     raise Unavailable(f"{cause}, so no version of {need.package} is chosen yet. {copies.fetch(project, workspace)}")
-
-
-def _copy(project: Project, workspaces: list[Workspace], workspace: Workspace, crate: Crate) -> Found:
-    """Find a crate's files. It is called `name@version` if its name alone leads to another version."""
-    versions = {other.version for _, other in _locked(workspaces, crate.name)}
-    is_meant = len(versions) < 2 or any(
-        holder.locked_for(need)[-1:] == [crate] for holder, need in _needs_called(workspaces, crate.name)[:1]
-    )
-    name = crate.name if is_meant or crate.folder else f"{crate.name}@{crate.version}"
-    return copies.copy_of(project, workspace, crate, name)
 
 
 def _in_code(name: str) -> str:

@@ -25,11 +25,11 @@ class _Identity(NamedTuple):
     library: str
 
 
-def copy_of(project: Project, workspace: Workspace, crate: Crate, called: str) -> Found:
+def copy_of(project: Project, workspace: Workspace, crate: Crate) -> Found:
     """Return the copy that cargo would compile, or raise Unavailable."""
     if not _RELEASE.fullmatch(f"{crate.name} {crate.version}"):
         raise Unavailable("Cargo.lock gives this crate a name or a version that is not valid. Run `cargo update`.")
-    dependency = Dependency(called, crate.version, ECOSYSTEM)
+    dependency = Dependency(crate.name, crate.version, ECOSYSTEM)
     if not crate.source:
         if crate.folder and _identity(crate.folder).name == crate.name:
             return Editable(dependency, crate.folder)

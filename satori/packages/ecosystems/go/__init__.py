@@ -11,7 +11,7 @@ from satori.packages.ecosystems.go import copies, debian, standard
 from satori.packages.ecosystems.go.builds import Build, Requirement, builds_of
 from satori.packages.ecosystems.go.settings import ECOSYSTEM, Settings
 from satori.packages.manifests import names_in
-from satori.packages.records import Dependency, Found, Installed, Project, Unavailable
+from satori.packages.records import Dependency, Found, Installed, Project, Unavailable, with_remark
 
 NAME = ECOSYSTEM
 
@@ -100,9 +100,9 @@ def _module(settings: Settings, builds: list[Build], path: str) -> Found | None:
     if not owners:
         is_possible = not builds and "." in path.partition("/")[0] and _is_go(settings.project, builds)
         return debian.module_holding(path) if is_possible else None
-    build, requirement = max(owners, key=lambda each: len(each[1].path))
+    build, requirement = max(owners, key=lambda each: (len(each[1].path), settings.project.accepts(each[1].version)))
     found = copies.copy_of(settings, build, requirement)
-    return copies.with_remark(found, _other_versions(settings.project, requirement, owners))
+    return with_remark(found, _other_versions(settings.project, requirement, owners))
 
 
 def _owner(build: Build, path: str) -> str | None:

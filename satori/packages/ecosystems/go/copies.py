@@ -3,14 +3,12 @@
 import os
 import re
 
-from msgspec.structs import replace
-
 from satori.graph.resolving.project import is_within
 from satori.packages.ecosystems.go import debian
 from satori.packages.ecosystems.go.builds import Build, Requirement
 from satori.packages.ecosystems.go.settings import ECOSYSTEM, Settings
 from satori.packages.reads import Reads, below, remembered
-from satori.packages.records import Archive, Dependency, Editable, Found, Installed, Tree, Unavailable
+from satori.packages.records import Archive, Dependency, Editable, Found, Installed, Tree, Unavailable, with_remark
 
 _MODULE = re.compile(r"\w[\w.~-]*+(?:/[\w~-][\w.~+-]*+)*+", re.ASCII)
 _VERSION = re.compile(r"v\d[\w.+-]*", re.ASCII)
@@ -39,10 +37,6 @@ def copy_of(settings: Settings, build: Build, requirement: Requirement) -> Found
         f"{requirement.source} {requirement.version} is not in Go's module cache.{other} "
         f"Run `go mod download {requirement.path}`{'' if where == '.' else f' in {where}'}."
     )
-
-
-def with_remark(found: Found, remark: str) -> Found:
-    return replace(found, remark=f"{found.remark} {remark}".strip()) if isinstance(found, Installed) else found
 
 
 def _in_folder(requirement: Requirement) -> Found:
