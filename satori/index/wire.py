@@ -9,6 +9,13 @@ from satori.source.reading import SourceFile
 from satori.source.stamps import UNSETTLED
 
 
+class Given(Struct, array_like=True, gc=False):
+    """A file that does not lie under a root, such as an entry of an archive."""
+
+    raw: bytes | None  # None if it cannot be read.
+    is_derived: bool = False  # It is built from another file that is indexed too.
+
+
 class ParseRequest(Struct, array_like=True, tag=True):
     """Asks for one `Extracted` per file. They come in order, so the first one missing is the one that crashed."""
 
@@ -17,6 +24,7 @@ class ParseRequest(Struct, array_like=True, tag=True):
     for_index: bool  # Else only the outline is wanted, and no terms or columns.
     problem: str = ""  # If set, no grammar runs, and this is recorded as the reason.
     defers_uses: bool = False  # Then a file's facts may have a sketch in their place.
+    given: dict[str, Given] = {}  # By path. These files are not read from the root.
 
 
 class SketchedFile(Struct, array_like=True, gc=False):

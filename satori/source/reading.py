@@ -82,10 +82,15 @@ def is_unchanged(root: str, path: str, language: str, digest: int) -> bool:
 
 
 def read(root: str, file: SourceFile) -> Content:
-    """Read a file and mask its secrets. All text that is stored, shown or sent comes through here."""
     try:
-        raw = read_bytes(f"{root}/{file.path}")
+        return content_of(file, read_bytes(f"{root}/{file.path}"))
     except OSError:
+        return content_of(file, None)
+
+
+def content_of(file: SourceFile, raw: bytes | None) -> Content:
+    """Decode a file's bytes and mask its secrets. All text that is stored, shown or sent comes through here."""
+    if raw is None:
         return Content(UNREADABLE, skip="unreadable")
     digest = xxh3_64_intdigest(raw, file.seed)
     decoded = decode_and_name(raw)
