@@ -20,6 +20,7 @@ ECOSYSTEMS: dict[str, tuple[str, ...]] = {
     "composer": ("php",),
     "go": ("go",),
     "cargo": ("rust",),
+    "maven": ("java", "kotlin", "scala"),
 }
 
 _MAX_NAMES_OFFERED = 3

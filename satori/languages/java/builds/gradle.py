@@ -81,8 +81,11 @@ def _declarations(script: str) -> Iterator[tuple[str, str, str, str]]:
 def _script(project: ProjectModel, folder: str, names: tuple[str, ...]) -> str:
     """Return the text of a folder's script, without comments."""
     sources = filter(None, (project.files.at(join(folder, name)) for name in names))
-    text = "\n".join(source.text.decode(errors="replace") for source in sources)
-    return _COMMENT.sub(lambda found: found[1] or " ", text)
+    return without_comments("\n".join(source.text.decode(errors="replace") for source in sources))
+
+
+def without_comments(script: str) -> str:
+    return _COMMENT.sub(lambda found: found[1] or " ", script)
 
 
 def _squeezed(name: str) -> str:

@@ -17,7 +17,7 @@ _MAX_EXPANSIONS = 8  # Of properties within properties.
 _MAX_VALUE = 1000  # Characters. No coordinate is longer, and properties may double at each step.
 
 
-class _Pom(NamedTuple):
+class Pom(NamedTuple):
     lineage: list[Element]  # Its own root, and then each parent's.
     properties: dict[str, str]
 
@@ -62,19 +62,24 @@ def _by_coordinates(project: ProjectModel) -> dict[tuple[str, str], list[ParsedF
     return found
 
 
-def _inherited(project: ProjectModel, source: ParsedFile) -> _Pom:
+def _inherited(project: ProjectModel, source: ParsedFile) -> Pom:
     lineage: list[Element] = []
     following: ParsedFile | None = source
     while following and (root := project.kept(_root, project, following)) is not None and root not in lineage:
         lineage.append(root)
         following = _parent(project, following, root)
+    return pom_of(lineage)
+
+
+def pom_of(lineage: list[Element]) -> Pom:
+    """Gather the properties of a POM's root and of each parent's."""
     listed = (each for root in reversed(lineage) for each in root.iterfind("properties/*"))
     properties = {each.tag: (each.text or "").strip() for each in listed}
     for root in lineage[:1]:
         for prefix in ("project.", "pom.", ""):
-            for path in ("groupId", "artifactId", "parent/groupId", "parent/artifactId"):
+            for path in ("groupId", "artifactId", "version", "parent/groupId", "parent/artifactId", "parent/version"):
                 properties[prefix + path.replace("/", ".")] = _text(root, path) or _text(root, f"parent/{path}")
-    return _Pom(lineage, properties)
+    return Pom(lineage, properties)
 
 
 def _parent(project: ProjectModel, source: ParsedFile, root: Element) -> ParsedFile | None:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from satori.graph.resolving.project import is_within
 from satori.languages.rust.cargo import Table, manifest_of, table_at, text_at
 from satori.packages.ecosystems.cargo.requirements import meets, numbers_of
-from satori.packages.ecosystems.cargo.workspaces import ECOSYSTEM, Crate, Manifests, Need, Workspace, toml_at
+from satori.packages.ecosystems.cargo.workspaces import ECOSYSTEM, Crate, Manifests, Need, Workspace
 from satori.packages.manifests import names_in
 from satori.packages.reads import Reads, ancestors, below, remembered, resolved
 from satori.packages.records import Dependency, Editable, Found, Installed, Project, Tree, Unavailable
+from satori.packages.tables import toml_at
 from satori.source.reading import read_bytes
 
 DEBIAN = "/usr/share/cargo/registry"

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from satori.graph.resolving.project import is_within
 from satori.languages.rust.cargo import table_at, text_at
-from satori.packages.ecosystems.cargo.workspaces import ECOSYSTEM, toml_at
+from satori.packages.ecosystems.cargo.workspaces import ECOSYSTEM
 from satori.packages.manifests import names_in
 from satori.packages.reads import Reads, ancestors, below, program, remembered
 from satori.packages.records import Dependency, Installed, Project, Tree, Unavailable
+from satori.packages.tables import toml_at
 
 CRATES = ("std", "core", "alloc", "proc_macro")
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from satori.graph.resolving.project import is_within
-from satori.languages.rust.cargo import Manifest, Table, manifest_of, parse_toml, table_at, text_at
+from satori.languages.rust.cargo import Manifest, Table, manifest_of, table_at, text_at
 from satori.packages.ecosystems.cargo.requirements import meets
 from satori.packages.reads import Reads, ancestors, below, remembered, resolved
 from satori.packages.records import Project
+from satori.packages.tables import texts_at, toml_at
 
 ECOSYSTEM = "cargo"
 
@@ -147,15 +148,3 @@ def _crate(entry: Table, paths: dict[str, str]) -> Crate:
     name, version, source, checksum = (text_at(entry, key) for key in ("name", "version", "source", "checksum"))
     folder = "" if source else paths.get(name, "")
     return Crate(name, version, source, checksum, tuple(texts_at(entry, "dependencies")), folder)
-
-
-def toml_at(reads: Reads, path: str) -> Table:
-    try:
-        return parse_toml(reads.text(path).encode())
-    except (ValueError, RecursionError):
-        return {}
-
-
-def texts_at(table: Table, key: str) -> list[str]:
-    listed = table.get(key)
-    return [each for each in listed if isinstance(each, str)] if isinstance(listed, list) else []

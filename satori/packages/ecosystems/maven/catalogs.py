@@ -4,7 +4,8 @@ import re
 
 from satori.languages.rust.cargo import Table, table_at, text_at
 from satori.packages.ecosystems.maven.repositories import Key
-from satori.packages.reads import Reads, below, texts_at, toml_at
+from satori.packages.reads import Reads, below
+from satori.packages.tables import texts_at, toml_at
 
 _SUFFIX = ".versions.toml"
 

@@ -75,8 +75,10 @@ class Script:
                 version = preferred or version
                 if configuration == "mavenBom":
                     self.spring_boms.append((key, version))
+                elif found["platform"] == "platform":
+                    self.platforms.append((key, version))
                 elif found["platform"]:
-                    (self.platforms if found["platform"] == "platform" else self.enforced_platforms).append((key, version))
+                    self.enforced_platforms.append((key, version))
                 elif configuration in ("force", "dependency"):
                     self.forced[key] = version
                 else:
