@@ -14,7 +14,7 @@ from satori.graph.losses import Cause, Loss, Losses
 from satori.graph.resolving import calls, members
 from satori.graph.resolving.engine import Family, PolicyLookup
 from satori.graph.resolving.targets import Resolution, Target
-from satori.graph.resolving.values import NOT_KNOWN, Value, Values
+from satori.graph.resolving.values import NOT_KNOWN, Function, Value, Values
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +54,9 @@ class Resolver:
 
     def callees(self, site: Site) -> Values:
         return self._guarded(site, NOT_KNOWN, calls.callees, self._engine, site)
+
+    def returned(self, function: Function) -> Values:
+        return self._guarded(function.of, NOT_KNOWN, calls.returned, self._engine, function)
 
     def member(self, owner: Value, name: str, space: int) -> Values:
         place = getattr(owner, "of", None)

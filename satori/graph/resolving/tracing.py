@@ -4,13 +4,14 @@ An ordinary policy forgets that, since no edge depends on it. A language's traci
 `Tracing` mixed in. It runs in a resolver of its own, so it neither changes an edge nor slows the search for one.
 """
 
+import re
 from typing import ClassVar, TypeGuard
 
 from msgspec.structs import replace
 
-from satori.extract.expressions import Expression, Import
+from satori.extract.expressions import Expression, Import, InstanceOf, Member
 from satori.extract.uses import Use
-from satori.graph.files import Definition, ParsedFile, Site
+from satori.graph.files import Definition, Site
 from satori.graph.resolving import members
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.evaluation import Evaluator
@@ -28,6 +29,7 @@ class Tracing(Policy):
 
     ecosystem: ClassVar[str]  # The `NAME` of the one that installs the language's packages.
     separator: ClassVar[str] = "."
+    qualified_name: ClassVar[re.Pattern[str]]  # Parts what `spell` gives into the groups `module` and `members`.
 
     # What a language says
 
@@ -50,9 +52,19 @@ class Tracing(Policy):
         return cls.separator.join((origin.module, *origin.names)).replace(cls.separator + RESULT, RESULT)
 
     @classmethod
-    def importing(cls, module: str, source: ParsedFile) -> Expression:
-        """Return what names a module in a file of the module's own package."""
+    def importing(cls, module: str) -> Expression:
+        """Return what names a module in any file."""
         return Import(module)
+
+    @classmethod
+    def entries(cls, module: str) -> list[Expression]:
+        """Return the ways into a module among its own package's files, the best to read first."""
+        return [cls.importing(module)]
+
+    @classmethod
+    def readings(cls, owner: Expression, name: str) -> list[Expression]:
+        """Return what a person may mean by `owner.name`, which is also how they write an instance's member."""
+        return [Member(owner, name), Member(InstanceOf(owner), name)]
 
     # The hooks through which an origin is handed on
 

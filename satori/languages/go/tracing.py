@@ -1,5 +1,7 @@
 """Traces Go's names from outside the repository to their imports."""
 
+import re
+
 from satori.graph.resolving.tracing import RESULT, Tracing, origin_of, result_of
 from satori.graph.resolving.values import Origin, Value, Values
 from satori.languages.go.policy import GoPolicy
@@ -7,6 +9,7 @@ from satori.languages.go.policy import GoPolicy
 
 class GoTracing(Tracing, GoPolicy):
     ecosystem = "go"
+    qualified_name = re.compile(r"(?P<module>(?:[\w.~-]+/)*[\w-]+(?:\.v\d+)?)(?P<members>\.\w[^/]*)")
 
     @classmethod
     def is_standard(cls, module: str) -> bool:

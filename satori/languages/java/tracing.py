@@ -1,5 +1,7 @@
 """Traces Java's names from outside the repository to their packages."""
 
+import re
+
 from satori.extract.expressions import Import
 from satori.extract.uses import CLASS, TYPE, Use
 from satori.graph.files import Definition, Site
@@ -14,6 +16,7 @@ _COMMON = frozenset(("equals", "getClass", "hashCode", "notify", "notifyAll", "t
 
 class JavaTracing(Tracing, JavaPolicy):
     ecosystem = "maven"
+    qualified_name = re.compile(r"(?P<module>[a-z]\w*(?:\.[a-z]\w*)+)(?P<members>\.[A-Z].*)")
 
     @classmethod
     def is_standard(cls, module: str) -> bool:

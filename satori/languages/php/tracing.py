@@ -1,9 +1,11 @@
 """Traces PHP's names from outside the repository to their namespaces."""
 
+import re
+
 from msgspec.structs import replace
 
 from satori.extract.expressions import Expression, Import, Member
-from satori.graph.files import Definition, ParsedFile
+from satori.graph.files import Definition
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.tracing import Tracing
 from satori.graph.resolving.values import Foreign, Origin, Value, Values
@@ -16,9 +18,10 @@ class PhpTracing(Tracing, PhpPolicy):
 
     ecosystem = "composer"
     separator = "::"
+    qualified_name = re.compile(r"\\?(?P<module>\w+(?:\\\w+)+)(?P<members>.*)")
 
     @classmethod
-    def importing(cls, module: str, source: ParsedFile) -> Expression:
+    def importing(cls, module: str) -> Expression:
         return absolute(module)
 
     def look_up(self, name: str, where: Definition, at: int, space: int) -> Values:

@@ -1,5 +1,6 @@
 """Traces Python's names from outside the repository to their imports."""
 
+import re
 import sys
 
 from satori.graph.resolving.tracing import Tracing, result_of
@@ -12,6 +13,7 @@ _ONLY_TYPES = ("typing", "typing_extensions", "collections.abc")  # What they de
 
 class PythonTracing(Tracing, PythonPolicy):
     ecosystem = "python"
+    qualified_name = re.compile(r"(?P<module>\w+)(?P<members>\..+)")
 
     @classmethod
     def is_standard(cls, module: str) -> bool:

@@ -1,8 +1,10 @@
 """Traces Rust's names from outside the repository to their crates."""
 
+import re
+
 from satori.extract.expressions import Expression, Member
 from satori.extract.uses import TYPE
-from satori.graph.files import Definition, ParsedFile, Site
+from satori.graph.files import Definition, Site
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.evaluation import Evaluator
 from satori.graph.resolving.tracing import Tracing, origin_of, traced
@@ -21,6 +23,7 @@ _COMMON = frozenset((
 class RustTracing(Tracing, RustPolicy):
     ecosystem = "cargo"
     separator = "::"
+    qualified_name = re.compile(r"(?P<module>\w+)(?P<members>::.+)")
 
     @classmethod
     def is_standard(cls, module: str) -> bool:
@@ -34,8 +37,16 @@ class RustTracing(Tracing, RustPolicy):
         return Origin(callee.module, callee.names[:-1]) if is_constructor else None
 
     @classmethod
-    def importing(cls, module: str, source: ParsedFile) -> Expression:
-        return CRATE_ROOT
+    def importing(cls, module: str) -> Expression:
+        return ExternCrate(module)
+
+    @classmethod
+    def entries(cls, module: str) -> list[Expression]:
+        return [ExternCrate(module), CRATE_ROOT]
+
+    @classmethod
+    def readings(cls, owner: Expression, name: str) -> list[Expression]:
+        return [Member(owner, name), Member(Macro(Member(owner, name)), name)]
 
     def look_up(self, name: str, where: Definition, at: int, space: int) -> Values:
         found = super().look_up(name, where, at, space)

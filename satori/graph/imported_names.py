@@ -1,0 +1,175 @@
+"""Reads a name as importing code writes it, such as `httpx.Client.send`.
+
+In the project's graph that gives the import which is meant. In the package's graph it gives the definition.
+"""
+
+import re
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from satori.extract.expressions import Expression, Member
+from satori.extract.uses import CALLEE, TYPE, VALUE
+from satori.graph.files import ParsedFile, Vertex
+from satori.graph.graph import Graph
+from satori.graph.resolving.names import ANYWHERE
+from satori.graph.resolving.tracing import RESULT, Tracing, origin_of
+from satori.graph.resolving.values import Function, Origin, Package, Values, vertex_of
+
+_MAX_NAMES = 12
+_MAX_IMPORTERS = 30
+_VARIABLES = ("constant", "field")
+_FIRST_WORD = re.compile(r"[\w$]+")
+_NAME = re.compile(r"\(\)|[\w$]+")
+_MEMBERS = re.compile(r"(?:(?:\.|::|->|#)[\w$]+|\(\))*")
+
+
+class ImportedName(NamedTuple):
+    tracing: type[Tracing]  # That of its language.
+    origin: Origin
+    folder: str = ""  # Of a file that imports it.
+
+
+class Followed(NamedTuple):
+    """How far a name leads within a package."""
+
+    found: list[Vertex]  # What the names lead to, without those in `rest`. Several are overloads.
+    rest: tuple[str, ...]
+    onward: Origin | None = None  # The whole name in another package, from which this one takes it.
+
+    @property
+    def is_variable(self) -> bool:
+        """Tell whether it ends at what may only be another name for the definition."""
+        return any(each.kind in _VARIABLES for each in self.found)
+
+
+def as_imported(graph: Graph, written: str) -> list[ImportedName]:
+    """Return what a name may mean if its first word is one that the repository's files import, such as `np`."""
+    first = _FIRST_WORD.match(written)
+    if first is None or not _MEMBERS.fullmatch(written, first.end()):
+        return []
+    word = first[0]
+    members = tuple(_NAME.findall(written, first.end()))
+    holders = graph.files.holding(word.encode())
+    importers = (source for source in holders if source.spec.tracing and word in source.module.scope.names)
+    found: dict[Origin, ImportedName] = {}
+    for source in islice(importers, _MAX_IMPORTERS):
+        assert source.spec.tracing
+        for origin in _origins(_meaning(graph, word, source)):
+            whole = Origin(origin.module, origin.names + members)
+            found.setdefault(whole, ImportedName(source.spec.tracing(), whole, source.folder))
+    return list(found.values())
+
+
+def as_qualified(graph: Graph, written: str) -> list[ImportedName]:
+    """Return what a name may mean if it starts with a whole import, in each of the repository's languages."""
+    found = []
+    for tracing, source in _languages(graph).items():
+        parts = tracing.qualified_name.fullmatch(written)
+        if parts and _MEMBERS.fullmatch(parts["members"]):
+            origin = Origin(parts["module"], tuple(_NAME.findall(parts["members"])))
+            if not _is_own(graph, tracing, origin, source):
+                found.append(ImportedName(tracing, origin))
+    return found
+
+
+def _languages(graph: Graph) -> dict[type[Tracing], ParsedFile]:
+    """Return a file of each language that can be traced: of its code if it has any, and as near to the top as can be."""
+    snapshot = graph.files.snapshot
+    rows = np.flatnonzero(snapshot.live_files).tolist()
+    ranked = sorted(rows, key=lambda row: (snapshot.files.item("role", row), snapshot.path(row).count("/")))
+    found: dict[type[Tracing], ParsedFile] = {}
+    for row in ranked:
+        load = graph.files.languages(snapshot.files.string("language", row)).tracing
+        if load and load() not in found:
+            found[load()] = graph.files.open(row)
+    return found
+
+
+def _is_own(graph: Graph, tracing: type[Tracing], origin: Origin, source: ParsedFile) -> bool:
+    """Tell whether the repository is that package itself. An installed copy of it may be another version."""
+    module = tracing.importing(origin.module)
+    expressions = [module, *(Member(module, name) for name in origin.names[:1])]
+    return any(vertex_of(value) for each in expressions for value in _meaning(graph, each, source))
+
+
+def follow(graph: Graph, name: ImportedName) -> list[Followed]:
+    """Follow a name in the graph of the package that has its module. The way that leads furthest comes first."""
+    source = _languages(graph).get(name.tracing)
+    names = name.origin.names
+    if source is None or len(names) > _MAX_NAMES:
+        return []
+    whole = source.spec.mentions.whole_module
+    if whole and names[:1] in ((), (RESULT,)):  # The module itself is called.
+        names = (whole, *names)
+    ways = []
+    for entry in name.tracing.entries(name.origin.module):
+        ways.append(_follow_from(graph, name.tracing, entry, names, source))
+        if ways[-1].found and not ways[-1].rest and not ways[-1].is_variable:
+            break
+    return sorted((way for way in ways if way.found or way.onward), key=lambda way: (len(way.rest), way.is_variable))
+
+
+def _follow_from(
+    graph: Graph, tracing: type[Tracing], expression: Expression, names: tuple[str, ...], source: ParsedFile
+) -> Followed:
+    values = _meaning(graph, expression, source)
+    if _origins(values):
+        return Followed([], names)
+    is_called = False
+    for position, member in enumerate(names):
+        if member == RESULT:
+            is_called = True
+            following = _results(graph, values, source)
+        elif is_called:  # No expression stands for the result of a call that is not written.
+            following = _member_of(graph, values, member, source)
+        else:
+            options = tracing.readings(expression, member)
+            meanings = [_meaning(graph, option, source) for option in options]
+            is_last = position == len(names) - 1
+            expression, following = max(zip(options, meanings, strict=True), key=lambda each: _worth(each[1], is_last))
+        if not _is_here(following):
+            if origins := _origins(following):
+                return Followed([], (), Origin(origins[0].module, origins[0].names + names[position + 1 :]))
+            return Followed(_vertices(values, names[position - 1] if position else ""), names[position:])
+        values = following
+    return Followed(_vertices(values, names[-1] if names else ""), ())
+
+
+def _meaning(graph: Graph, expression: Expression, source: ParsedFile) -> Values:
+    """Return what an expression may be at a file's top level: as a callee, as a type or as a value."""
+    evaluate = graph.tracer(source).evaluate
+    return tuple(each for space in (CALLEE, TYPE, VALUE) for each in evaluate(expression, source.module, ANYWHERE, space))
+
+
+def _results(graph: Graph, callees: Values, source: ParsedFile) -> Values:
+    functions = (callee for callee in callees if isinstance(callee, Function))
+    return tuple(each for function in functions for each in graph.tracer(source).returned(function))
+
+
+def _member_of(graph: Graph, owners: Values, name: str, source: ParsedFile) -> Values:
+    return tuple(each for owner in owners for each in graph.tracer(source).member(owner, name, CALLEE))
+
+
+def _worth(values: Values, is_last: bool) -> tuple[bool, bool, bool]:
+    """Rank one reading of a member. A macro wins over the module of its name, unless more names follow."""
+    is_symbol = any(vertex.kind != "file" for vertex in filter(None, map(vertex_of, values)))
+    return is_last and is_symbol, _is_here(values), bool(_origins(values))
+
+
+def _is_here(values: Values) -> bool:
+    return any(vertex_of(value) or hasattr(value, "of") or isinstance(value, Package) for value in values)
+
+
+def _origins(values: Values) -> list[Origin]:
+    return [origin for origin in map(origin_of, values) if origin and not origin.is_instance]
+
+
+def _vertices(values: Values, name: str) -> list[Vertex]:
+    """Choose the definitions among the values. One that is exported under another name stands alone."""
+    found = list(dict.fromkeys(filter(None, map(vertex_of, values))))
+    named = [each for each in found if each.name == name]
+    defined = [each for each in named if each.kind not in _VARIABLES]
+    chosen = defined or [each for each in found if each.kind in ("function", "method", "class")][:1] or named or found[:1]
+    return [each for each in chosen if each.source is chosen[0].source]
