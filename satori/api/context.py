@@ -8,15 +8,17 @@ from collections.abc import Callable
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from satori.api.actor import Actor, Permission
 from satori.api.edges import warn_of_losses
+from satori.api.lead_records import PackageFrames
 from satori.api.mentions import Shown, mention_notes, size_of_mentions
 from satori.api.ranker import Ranker
 from satori.api.replies import Header, Place, Reply, labelled, warning_lines
 from satori.api.repos import ReposArgument, locate_with
 from satori.api.requests import MAX_QUERY_CHARS, PathArgument, Request
-from satori.api.search import MAX_RESULTS
+from satori.api.search import MAX_RESULTS, package_frames
 from satori.api.unindexed import is_whole, warn_of_matches
 from satori.api.view import RepoView
 from satori.api.workspace import Workspace
@@ -48,6 +50,7 @@ _LAST_LINE_SHARE = 0.15
 _LEAST_LAST_LINE_CHARS = 25
 _MOST_LAST_LINE_CHARS = 240
 _NOTES_SHARE = 0.5
+_FRAMES_SHARE = 0.3
 
 _Mention = Callable[[list[ContextItem]], None]  # Mentions the notes on these items.
 
@@ -80,6 +83,8 @@ class BundleReply(ContextReply):
     omitted_count: int
     may_omit_more: bool
     related_omitted_count: int
+    frames: PackageFrames | None = None
+    frame_chars: int = 0  # The part of `max_chars` that is kept for them.
 
 
 class MapReply(ContextReply):
@@ -108,7 +113,11 @@ def get_context(workspace: Workspace, actor: Actor, request: ContextRequest) -> 
         if query is None:
             reply = _map(repo, request, header, mention)
         else:
-            reply = _bundle(repo, ranker, query, request, header, mention)
+            frames = package_frames(workspace, actor, repo, query)
+            frame_chars = size_of(frames.lines(str, int(request.max_chars * _FRAMES_SHARE))) if frames else 0
+            rest = replace(request, max_tokens=(request.max_chars - frame_chars) // CHARS_PER_TOKEN)
+            reply = _bundle(repo, ranker, query, rest, header, mention)
+            reply.max_chars, reply.frames, reply.frame_chars = request.max_chars, frames, frame_chars
         header.warn_of_guesses(repo.guessed_encodings(repo.path_at(item.file) for item in reply.items))
         return reply
 

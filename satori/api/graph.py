@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 
 from satori.api.actor import Actor, Permission
 from satori.api.edges import GraphEdge, address_edges, describe_edge, open_graph, vertex_of, warn_of_language
-from satori.api.graph_records import Export, GraphReply, GraphRequest, Side, WeakerEdges
+from satori.api.graph_records import MAX_OUTSIDE, Export, GraphReply, GraphRequest, Side, WeakerEdges
 from satori.api.mentions import Shown, mention_notes
+from satori.api.outside import outside_callees
 from satori.api.paths import PathQuestion, PathsReply, paths_between
 from satori.api.replies import Header
 from satori.api.repos import find_across, locate_with
@@ -23,7 +24,8 @@ from satori.core.wording import count
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.edges import Confidence, Edge
 from satori.graph.files import Vertex
-from satori.graph.graph import Graph
+from satori.graph.graph import Graph, OutOfTime
+from satori.graph.outside import outside_calls
 from satori.graph.relations import RELATIONS
 from satori.graph.walk import Walk, batches_of, walk
 from satori.source.ids import split_id
@@ -46,6 +48,7 @@ def call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> Gra
                 reply = paths_between(repo, graph, header, question, request.limit, request.draw)
             else:
                 reply = _neighbourhood(repo, graph, header, start, request)
+                _add_outside(workspace, actor, repo, graph, start, reply)
             if isinstance(reply, GraphReply) and reply.kind == "route":
                 reply.signature = full_signature(repo, start.id, reply.signature)
             name_edges(repo, _listed(reply))
@@ -59,6 +62,18 @@ def call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> Gra
         if not is_diagram:  # A line on notes would break a diagram's source.
             mention_notes(workspace, actor, request, header, shown, repo)
         return reply
+
+
+def _add_outside(
+    workspace: Workspace, actor: Actor, repo: RepoView, graph: Graph, start: Vertex, reply: GraphReply
+) -> None:
+    request = reply.request
+    if request.relation != "calls" or request.direction == "callers" or request.offset or request.draw:
+        return
+    with suppress(OutOfTime):  # The walk has then warned that edges are missing.
+        calls = outside_calls(graph, start)
+        reply.outside = outside_callees(workspace, actor, repo, calls[:MAX_OUTSIDE])
+        reply.omitted_outside_count = len(calls[MAX_OUTSIDE:])
 
 
 def _listed(reply: GraphReply | PathsReply) -> list[GraphEdge]:

@@ -1,10 +1,12 @@
 """Describes a request for a symbol's edges, its reply, and the calls that lead on from that reply."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from satori.api.edges import GraphEdge
+from satori.api.lead_records import OutsideCallee
 from satori.api.replies import Record, Reply
 from satori.api.repos import ReposArgument
 from satori.api.requests import MAX_LINE, MAX_PATH_CHARS, PathArgument, Request
@@ -15,6 +17,7 @@ from satori.graph.edges import Confidence
 MAX_DEPTH = 5
 MAX_EDGES = 5000
 DEFAULT_LIMIT = 50
+MAX_OUTSIDE = 500
 READ_KINDS = ("constant", "field", "type", "interface")  # These are mostly used without being called.
 
 _SYMBOL = "An id, Class.method, a name, FILE:LINE or a file."
@@ -81,6 +84,8 @@ class GraphReply(Reply):
     omitted_count: int
     weaker_count: int
     exports: list[Export] | None
+    outside: Sequence[OutsideCallee] = ()  # What the symbol itself calls outside the repository, on the first page.
+    omitted_outside_count: int = 0
 
     @property
     def unresolved_count(self) -> int:

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from satori.api.access import require_reach
 from satori.api.actor import Actor, Permission
 from satori.api.commits import HistoryReply
+from satori.api.lead_records import PackageFrames
 from satori.api.line_replies import DEFAULT_LINES, MAX_LINES, LinePage, LinesReply
 from satori.api.mentions import Shown, mention_notes
 from satori.api.ranker import Ranker
@@ -22,6 +23,7 @@ from satori.api.view import RepoView
 from satori.api.workspace import Workspace
 from satori.core.errors import Invalid, NextCall
 from satori.core.ids import Lines, Locator, RepoId, SymbolId
+from satori.search.exact.frames import installed_frames
 from satori.search.previews import Highlight, highlights_of
 from satori.search.query.literals import LiteralFilter
 from satori.search.query.parsing import Options, Query, parse_query
@@ -118,6 +120,7 @@ class SearchReply(Reply):
     all_ids: list[SymbolId]  # Of all pages, if the request asks for them.
     outside: Unindexed | None
     debug: Debug | None
+    frames: PackageFrames | None
 
 
 def search_codebase(
@@ -194,7 +197,20 @@ def _ranked(
     header.warn_of_guesses(guessed_encodings)
     mention_notes(workspace, actor, request, header, _shown(page), repo)
     all_ids = [result.symbol_id for result in results] if request.include_result_index else []
-    return SearchReply(header, request, page, all_ids, found.outside, debug)
+    return SearchReply(
+        header, request, page, all_ids, found.outside, debug, package_frames(workspace, actor, repo, query)
+    )
+
+
+def package_frames(workspace: Workspace, actor: Actor, repo: RepoView, query: Query) -> PackageFrames | None:
+    """Lead on from a traceback to the packages that it passes through. Any other query imports nothing for that."""
+    frames = installed_frames(repo.snapshot, query.text)
+    if not frames:
+        return None
+    from satori.api.package_frames import frames_in_packages
+
+    found = frames_in_packages(workspace, actor, [part.place for part in repo.parts or (repo,)], frames)
+    return found if found.frames else None
 
 
 def _addressed(repo: RepoView, results: list[Result]) -> list[Result]:

@@ -55,7 +55,8 @@ def find_symbol(files: Files, written: str, file: str = "") -> Located:
                 raise
             target = Name(written)  # It is `server::run`, beside a program called `server`.
     if isinstance(target, FileLine):
-        return _at_line(files.open(target.file), target.line)
+        opened = files.open(target.file)
+        return _in_function(opened, target) or _at_line(opened, target.line)
     if file or not files.is_folder:
         return _in_file(files, files.open(file), target.text.removesuffix("()"))
     return _in_repository(files, target.text)
@@ -77,6 +78,16 @@ def _route(files: Files, written: str, file: str) -> Located:
         raise _unknown(f"No route that Satori knows serves {written}. List the routes with {call}", call, [])
     path, symbol = _only(written, [_Candidate(each.file.path, each.symbol) for each in found if each.symbol])
     return Located(files.open(os.path.join(files.place.root, path)), symbol)
+
+
+def _in_function(file: OpenFile, frame: FileLine) -> Located | None:
+    """Find the function of a frame's name that is nearest to its line, and of those around it the innermost."""
+    named = [symbol for symbol in file.symbols if symbol.name == frame.function and not symbol.prototype]
+
+    def distance(symbol: Symbol) -> int:
+        return max(0, symbol.lead_line - frame.line, frame.line - symbol.end_line)
+
+    return Located(file, min(reversed(named), key=distance)) if named else None
 
 
 def _at_line(file: OpenFile, line: int) -> Located:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from satori.core.ids import SymbolId
 from satori.source.ids import IsFile, split_id
 
-_AT_LINE = re.compile(r"(.+):([0-9]{1,9})")
+_AT_LINE = re.compile(r"(.+):([0-9]{1,9})(?: in ([\w$]+[?!]?))?")
 _RANGE = re.compile(r"(.+):([0-9]{1,18})-([1-9][0-9]{0,17})?")
 
 
@@ -16,6 +16,7 @@ class FileLine(Struct, frozen=True):
 
     file: str
     line: int
+    function: str = ""  # As in `FILE:LINE in NAME`, a traceback's frame. It wins over the line, which may be old.
 
 
 class FileRange(Struct, frozen=True):
@@ -41,11 +42,11 @@ def parse_target(written: str, is_file: IsFile) -> Target:
         return SymbolId(written)
     at_line = _AT_LINE.fullmatch(written)
     if at_line and is_file(at_line[1]):
-        return FileLine(at_line[1], int(at_line[2]))
+        return FileLine(at_line[1], int(at_line[2]), at_line[3] or "")
     path, qualified = split_id(written, is_file)
     if path != written and (is_file(path) or re.search(r"[./]", path)):
         return SymbolId(path, qualified)
-    return FileLine(at_line[1], int(at_line[2])) if at_line else Name(written)
+    return FileLine(at_line[1], int(at_line[2]), at_line[3] or "") if at_line else Name(written)
 
 
 def parse_range(written: str, is_file: IsFile) -> FileRange | None:

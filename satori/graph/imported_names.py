@@ -75,7 +75,7 @@ def as_qualified(graph: Graph, written: str) -> list[ImportedName]:
 
 
 def _languages(graph: Graph) -> dict[type[Tracing], ParsedFile]:
-    """Return a file of each language that can be traced: of its code if it has any, and as near to the top as can be."""
+    """Return a file of each language that can be traced: the topmost, and code before tests."""
     snapshot = graph.files.snapshot
     rows = np.flatnonzero(snapshot.live_files).tolist()
     ranked = sorted(rows, key=lambda row: (snapshot.files.item("role", row), snapshot.path(row).count("/")))
@@ -140,7 +140,9 @@ def _follow_from(
 def _meaning(graph: Graph, expression: Expression, source: ParsedFile) -> Values:
     """Return what an expression may be at a file's top level: as a callee, as a type or as a value."""
     evaluate = graph.tracer(source).evaluate
-    return tuple(each for space in (CALLEE, TYPE, VALUE) for each in evaluate(expression, source.module, ANYWHERE, space))
+    return tuple(
+        each for space in (CALLEE, TYPE, VALUE) for each in evaluate(expression, source.module, ANYWHERE, space)
+    )
 
 
 def _results(graph: Graph, callees: Values, source: ParsedFile) -> Values:
@@ -171,5 +173,7 @@ def _vertices(values: Values, name: str) -> list[Vertex]:
     found = list(dict.fromkeys(filter(None, map(vertex_of, values))))
     named = [each for each in found if each.name == name]
     defined = [each for each in named if each.kind not in _VARIABLES]
-    chosen = defined or [each for each in found if each.kind in ("function", "method", "class")][:1] or named or found[:1]
+    chosen = (
+        defined or [each for each in found if each.kind in ("function", "method", "class")][:1] or named or found[:1]
+    )
     return [each for each in chosen if each.source is chosen[0].source]

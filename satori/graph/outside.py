@@ -6,14 +6,14 @@ from satori.extract.uses import Use
 from satori.graph.files import Site, Vertex
 from satori.graph.graph import Graph
 from satori.graph.relations import calls_within
-from satori.graph.resolving.tracing import origin_of
+from satori.graph.resolving.tracing import Tracing, origin_of
+from satori.graph.resolving.values import Origin
 
 
 class OutsideCall(NamedTuple):
-    name: str  # As a person would ask for it, such as `httpx.Client.send`.
-    module: str  # As the import writes it.
-    ecosystem: str
-    is_standard: bool
+    tracing: type[Tracing]  # That of its language.
+    origin: Origin
+    language: str
     file: str
     line: int
 
@@ -32,12 +32,7 @@ def _calls_at(graph: Graph, site: Site) -> list[OutsideCall]:
     load = site.source.spec.tracing
     if load is None or site.kind not in (Use.CALL, Use.NEW) or graph.resolve(site).targets:
         return []
-    tracing = load()
-    found = {}
-    for origin in filter(None, map(origin_of, graph.tracer(site.source).callees(site))):
-        if not origin.is_instance:
-            name = tracing.spell(origin)
-            is_standard = tracing.is_standard(origin.module)
-            line = site.source.line_at(site.at)[0]
-            found[name] = OutsideCall(name, origin.module, tracing.ecosystem, is_standard, site.source.path, line)
-    return list(found.values())
+    origins = filter(None, map(origin_of, graph.tracer(site.source).callees(site)))
+    callees = dict.fromkeys(Origin(each.module, each.names) for each in origins if not each.is_instance)
+    source = site.source
+    return [OutsideCall(load(), origin, source.language, source.path, source.line_at(site.at)[0]) for origin in callees]

@@ -9,6 +9,7 @@ from satori.api.replies import warning_lines
 from satori.core.printable import printable
 from satori.core.wording import count, size_of
 from satori.frontends.render.roots import rooted
+from satori.frontends.render.search import frames_json
 from satori.frontends.render.style import Json, Style
 
 
@@ -19,16 +20,19 @@ def context_json(reply: BundleReply | MapReply, style: Style) -> Json:
     if isinstance(reply, MapReply):
         folders = [replace(each, purpose_file=reply.header.split(each.purpose_file)[1]) for each in reply.folders]
         return fields | {"folders": folders, "omittedCount": sum(reply.omitted.values())}
-    return fields | {"omittedCount": reply.omitted_count}
+    return fields | {"omittedCount": reply.omitted_count} | frames_json(reply.frames)
 
 
 def context_text(reply: BundleReply | MapReply, style: Style, budget: int) -> list[str]:
     """End with the fullest wording of what was left out that still fits."""
     more = f"Raise {style.argument('maxTokens')}"
     endings = _map_endings(reply, more) if isinstance(reply, MapReply) else _bundle_endings(reply, style, more)
-    room = budget - size_of(reply.lines)
+    lines = reply.lines
+    if isinstance(reply, BundleReply) and reply.frames and reply.frame_chars:
+        lines = [*reply.frames.lines(style.spell, reply.frame_chars), *lines]
+    room = budget - size_of(lines)
     fitting_endings = [ending for ending in map(printable, endings) if len(ending) < room]
-    return reply.lines + fitting_endings[:1]
+    return lines + fitting_endings[:1]
 
 
 def _bundle_endings(reply: BundleReply, style: Style, more: str) -> list[str]:

@@ -7,6 +7,7 @@ from satori.api.graph_records import READ_KINDS, Export, GraphReply, Side
 from satori.api.paths import PathsReply
 from satori.core.wording import count, fitting, size_of
 from satori.frontends.render.drawing import doubt_of, draw, drawing_within
+from satori.frontends.render.outside import outside_lines
 from satori.frontends.render.paths import paths_json, paths_text
 from satori.frontends.render.roots import rooted, rooted_id
 from satori.frontends.render.style import Json, Style
@@ -37,6 +38,10 @@ def graph_json(reply: GraphReply | PathsReply, _style: Style) -> Json:
     }
     if reply.unresolved_count:
         fields["unresolvedCount"] = reply.unresolved_count
+    if reply.outside:
+        fields["outside"] = rooted(reply.header, reply.outside)
+    if reply.omitted_outside_count:
+        fields["omittedOutsideCount"] = reply.omitted_outside_count
     if reply.exports is not None:
         fields["exports"] = rooted(reply.header, reply.exports)
     if reply.request.draw:
@@ -56,13 +61,16 @@ def graph_text(reply: GraphReply | PathsReply, style: Style, budget: int) -> lis
     title = reply.symbol_id if reply.kind == "file" else f"{reply.symbol_id}  ({reply.line}: {reply.signature})"
     lines = [title, *_export_lines(reply.exports or [])]
     budget -= size_of(lines) + (_CLOSING_CHARS + 4 * len(reply.symbol_id)) * len(reply.sides)
+    outside = outside_lines(reply.outside, reply.omitted_outside_count, style, budget // 4)
+    budget -= size_of(outside)
     blocks = [list(_blocks(reply, side)) for side in reply.sides]
     for position, side in enumerate(reply.sides):
         fair_share = budget // (len(blocks) - position)
         left_by_the_rest = budget - sum(map(size_of, blocks[position + 1 :]))
         kept = fitting(blocks[position], max(fair_share, left_by_the_rest))
         budget -= size_of(kept)
-        lines += [_title(reply, side), *kept, *_what_is_missing(reply, side, len(kept), style)]
+        lines += [_title(reply, side), *kept, *([] if side.is_inward else outside)]
+        lines += _what_is_missing(reply, side, len(kept), style)
     return lines
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 import msgspec
 
 from satori.api.commits import HistoryReply
+from satori.api.lead_records import PackageFrames
 from satori.api.line_replies import LinesReply
 from satori.api.search import Hit, Page, SearchReply
 from satori.core.wording import count, fitting, size_of
@@ -30,12 +31,17 @@ def search_json(reply: SearchReply | HistoryReply | LinesReply, style: Style) ->
             "matchCount": len(outside.matches),
             "notSearched": dict(Counter([*outside.unread.values(), *outside.withheld.values()])),
         }
+    fields |= frames_json(reply.frames)
     if reply.request.include_result_index:
         index = ({"rank": rank, "symbolId": id} for rank, id in enumerate(reply.all_ids, 1))
         fields["resultIndex"] = rooted(reply.header, index)
     if reply.debug:
         fields["debug"] = reply.debug
     return fields
+
+
+def frames_json(found: PackageFrames | None) -> Json:
+    return {"packageFrames": found.frames, "omittedPackageFrameCount": found.omitted_count} if found else {}
 
 
 def page_json(page: Page, _style: Style) -> Json:
@@ -52,6 +58,8 @@ def search_text(reply: SearchReply | HistoryReply | LinesReply, style: Style, bu
     if isinstance(reply, LinesReply):
         return lines_text(reply, style, budget)
     head = _narrowing_lines(reply)
+    if reply.frames:
+        head += [*reply.frames.lines(style.spell, budget // 4), "In the project:"]
     if reply.debug:
         head.append(f"debug: {json.dumps(msgspec.to_builtins(reply.debug), ensure_ascii=False)}"[:_DEBUG_CHARS])
     if reply.all_ids:

@@ -52,6 +52,11 @@ class Tracing(Policy):
         return cls.separator.join((origin.module, *origin.names)).replace(cls.separator + RESULT, RESULT)
 
     @classmethod
+    def imported_name(cls, origin: Origin) -> str:
+        """Return as much of a name as it takes to tell its package."""
+        return origin.module
+
+    @classmethod
     def importing(cls, module: str) -> Expression:
         """Return what names a module in any file."""
         return Import(module)

@@ -22,6 +22,11 @@ class JavaTracing(Tracing, JavaPolicy):
     def is_standard(cls, module: str) -> bool:
         return module.startswith(("java.", "jdk.", "sun.", "com.sun."))
 
+    @classmethod
+    def imported_name(cls, origin: Origin) -> str:
+        """Keep the class, since several jars may add to one package."""
+        return ".".join((origin.module, *origin.names[:1]))
+
     def is_common(self, member: str) -> bool:
         return member in _COMMON
 

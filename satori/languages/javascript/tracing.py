@@ -19,9 +19,9 @@ _NODE_MODULES = frozenset((
 _COMMON = frozenset(("apply", "bind", "call", "hasOwnProperty", "toString", "valueOf"))
 # A factory may give a string, an array or a promise.
 _OF_BUILT_INS = frozenset((
-    "catch", "concat", "endsWith", "every", "filter", "finally", "find", "forEach", "includes", "indexOf", "join", "map",
-    "match", "pop", "push", "reduce", "replace", "shift", "slice", "some", "sort", "split", "startsWith", "substring",
-    "then", "toLowerCase", "toUpperCase", "trim",
+    "catch", "concat", "endsWith", "every", "filter", "finally", "find", "forEach", "includes", "indexOf", "join",
+    "map", "match", "pop", "push", "reduce", "replace", "shift", "slice", "some", "sort", "split", "startsWith",
+    "substring", "then", "toLowerCase", "toUpperCase", "trim",
 ))  # fmt: skip
 
 

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from itertools import takewhile
 
 from satori.graph.resolving.tracing import Tracing, result_of
 from satori.graph.resolving.values import Foreign, Origin, Values
@@ -18,6 +19,11 @@ class PythonTracing(Tracing, PythonPolicy):
     @classmethod
     def is_standard(cls, module: str) -> bool:
         return module.partition(".")[0] in sys.stdlib_module_names
+
+    @classmethod
+    def imported_name(cls, origin: Origin) -> str:
+        """Keep the names that may be modules, since packages share a namespace such as `google.cloud`."""
+        return ".".join((origin.module, *takewhile(str.islower, origin.names)))
 
     def made_by(self, callee: Origin) -> Origin | None:
         """Take a name with a capital for a class."""

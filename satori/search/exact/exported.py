@@ -124,7 +124,7 @@ class _Lookup:
         """Yield the ways in which the files that gather exports may know a package: by folder, manifest or name."""
         if not package[:1].islower():
             return
-        fronts = self._opened(np.flatnonzero(self._snapshot.gathered(_fronts) & self._snapshot.live_files).tolist())
+        fronts = self._opened(np.flatnonzero(front_files(self._snapshot)).tolist())
         yield [(front.module, Defined(0)) for front in fronts if self._is_front_of(front, package)]
         yield [(front.module, Import(package)) for front in fronts]
         # It may be a keyword such as `crate`, a library in sight, or the name for a module in `export * as z`.
@@ -178,6 +178,12 @@ class _Lookup:
             if found:
                 return [each for each in found if each.source is found[0].source]
         return []
+
+
+def front_files(snapshot: Snapshot) -> Mask:
+    """Mark the live files that gather a package's exports."""
+    is_front: Mask = snapshot.gathered(_fronts)
+    return is_front & snapshot.live_files
 
 
 def _fronts(segment: Segment) -> Mask:

@@ -7,8 +7,9 @@ from msgspec import Struct
 from satori.extract.facts import KINDS, NO_SYMBOL
 from satori.languages import all_conventions, conventions_of
 from satori.search.exact.definitions import definitions_of
+from satori.search.exact.exported import front_files
 from satori.search.exact.files import installed_part, same_named, slashed
-from satori.search.exact.tracebacks import Frame
+from satori.search.exact.tracebacks import Frame, read_traceback
 from satori.search.query.filters import Allowed
 from satori.source.filetypes import stem_of
 from satori.store.snapshot import Snapshot
@@ -16,6 +17,7 @@ from satori.store.stacked import joined_path
 
 MAX_FRAMES = 200  # Distinct ones, from the innermost.
 _MAX_FILES = 20  # Of one name, that are read to tell which is meant.
+_LINE_NUMBER = re.compile(r"(?::|line |\()\d")
 _PACKAGE = re.compile(rb"^package ([\w.]+)", re.MULTILINE)
 
 
@@ -44,6 +46,14 @@ def locate_frames(snapshot: Snapshot, allowed: Allowed, frames: list[Frame]) -> 
         for located, root, is_sure in found
         if allowed.files[located.file] and (is_sure or not roots or root in roots or root == "/")
     ]
+
+
+def installed_frames(snapshot: Snapshot, text: str) -> list[Frame]:
+    """Return the distinct frames that may be in installed packages and are not the repository's, innermost first."""
+    frames = read_traceback(text).frames if _LINE_NUMBER.search(text) else []
+    distinct = {(frame.path, frame.line, frame.package): frame for frame in frames}.values()
+    installed = [each for each in distinct if each.package or "@v" in each.path or installed_part(slashed(each.path))]
+    return [frame for frame in installed[:MAX_FRAMES] if _by_path(snapshot, frame) is None]
 
 
 def _by_name(snapshot: Snapshot, allowed: Allowed, frame: Frame) -> LocatedFrame | None:
@@ -114,10 +124,18 @@ def _is_ours(snapshot: Snapshot, frame: Frame, written: str, shared: int, locate
         return True
     if tail := installed_part(written):
         # The repository may be that very package. If its path does not say so, both function and line must fit.
-        return (path.endswith(tail) and tail.count("/") > 1) or (tail.endswith(path) and named and not located.moved)
+        if path.endswith(tail) and tail.count("/") > 1 and not _is_package(snapshot, path.removesuffix(tail)):
+            return True
+        return tail.endswith(path) and named and not located.moved
     if not (written.endswith(path) or path.endswith(written)):
         return named and (shared > 1 or not located.moved)
     return named or shared > 1 or not frame.names or frame.names[0].encode() in snapshot.file_text(located.file)
+
+
+def _is_package(snapshot: Snapshot, folder: str) -> bool:
+    """Tell whether a slashed folder is a package itself. Then `shop/requests/` is no copy of `requests`."""
+    fronts = snapshot.paths(front_files(snapshot)) if folder else []
+    return any(f"/{path}".rpartition("/")[0] == folder for path in fronts)
 
 
 def _in_file(snapshot: Snapshot, file: int, frame: Frame) -> LocatedFrame:
