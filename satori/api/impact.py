@@ -8,13 +8,15 @@ from msgspec import Meta, field
 
 from satori.api.access import locate
 from satori.api.actor import Actor, Permission
+from satori.api.diffs import Compared, diff_of
 from satori.api.edges import open_graph, vertex_of, warn_of_language
-from satori.api.files import Files
 from satori.api.findings import Changed, Findings, Reached, findings_of
+from satori.api.impact_addresses import address_findings, address_leftovers
 from satori.api.leftovers import LeftBehind, left_behind
 from satori.api.mentions import Shown, mention_notes
 from satori.api.moved_routes import moved_routes
 from satori.api.replies import Header, Reply
+from satori.api.repos import ReposArgument, find_across, locate_with
 from satori.api.requests import MAX_PATH_CHARS, PathArgument, Request
 from satori.api.routes import full_name
 from satori.api.symbols import find_symbol
@@ -31,11 +33,11 @@ from satori.graph.impact.dependents import Dependents
 from satori.graph.impact.reach import Impact, Limits
 from satori.graph.impact.removals import Removals
 from satori.graph.selection.choice import select_tests
-from satori.index.past import Diff, diff_since, snapshot_before
+from satori.index.past import Diff, snapshot_before
 from satori.languages import load_language
 from satori.source.filetypes import categories
 from satori.source.ids import files_in
-from satori.source.revisions import Base, find_base
+from satori.source.revisions import Base
 from satori.store.snapshot import Snapshot
 
 DEFAULT_DEPTH = 3
@@ -62,18 +64,30 @@ class ImpactRequest(Request):
     depth: Annotated[int, Meta(ge=1, le=MAX_DEPTH, description="How many steps to follow. Default 3.")] = DEFAULT_DEPTH
     limit: Annotated[int, Meta(ge=1, le=MAX_LIMIT, description="Entries in each list. Default 300.")] = DEFAULT_LIMIT
     path: PathArgument = "."
+    repos: ReposArgument = ()
 
 
 class ImpactReply(Reply):
     request: ImpactRequest
     findings: Findings  # Its lists are whole. The limit is for a front end to apply.
     symbol_id: SymbolId | None = None  # Of a planned change. The rest is of a diff.
-    base: Base | None = None
+    compared: Sequence[Compared] = ()
     folder: str = ""  # The diff was narrowed to this one.
     unexamined: Sequence[str] = ()  # Changed files past the limits of one diff.
     unindexed_count: int = 0
     has_submodules: bool = False
     left_behind: LeftBehind = field(default_factory=LeftBehind)
+
+    @property
+    def base(self) -> Base | None:
+        """Return that of the request's own root."""
+        own = (each for each in self.compared if each.tree.root == self.place.root and not each.tree.top)
+        return next((each.base for each in own), None)
+
+    @property
+    def has_several_diffs(self) -> bool:
+        """Say whether the reply has to tell which repositories and clones were compared."""
+        return bool(self.compared) and (bool(self.place.repos) or any(each.tree.top for each in self.compared))
 
     def call_for_everything(self) -> NextCall:
         longest = max(self.findings.longest_list, self.left_behind.count)
@@ -93,7 +107,10 @@ class ImpactReply(Reply):
 
     def call_for_unexamined(self) -> NextCall:
         first = self.unexamined[0]
-        return self._call(path=f"{self.place.root}/{os.path.dirname(first) or first}")
+        path = os.path.join(self.place.root, os.path.dirname(first) or first)
+        if os.path.isabs(first):  # Another repository takes the place of the request's own.
+            return self._call(path=path, repos=list(dict.fromkeys([self.place.root, *self.place.repos])))
+        return self._call(path=path)
 
     def call_for_name_matches(self) -> NextCall:
         listed_by = self.findings.name_only[0].listed_by
@@ -118,15 +135,14 @@ def change_impact(workspace: Workspace, actor: Actor, request: ImpactRequest) ->
         raise Invalid(
             "`symbol` and `base` exclude each other. Give `symbol` for a planned change, or `base` for a diff."
         )
-    place = locate(actor, request.path, request.symbol or "")
-    with Header(place) as header:
-        repo = workspace.view_one(actor, place, header)
-        if request.symbol:
-            symbol_id = find_symbol(Files(workspace, actor, place, header, repo), request.symbol).id
-            reply = ImpactReply(header, request, _of_symbol(repo, symbol_id, request, header), symbol_id)
+    with locate_with(actor, request.path, request.repos, request.symbol or "") as header:
+        repo = workspace.view(actor, header)
+        if written := request.symbol:
+            symbol_id = find_across(workspace, actor, header, repo, lambda files: find_symbol(files, written).id)
+            findings = _of_symbol(repo, symbol_id, request, header)
+            reply = ImpactReply(header, request, findings, repo.address_of(symbol_id))
         else:
-            reply = _of_work_tree(workspace, actor, repo, request, header)
-        header.next_call = _next_call(reply)
+            reply = _of_work_trees(workspace, actor, repo, request, header)
 
         findings, limit = reply.findings, request.limit
         entries: list[Changed | Reached] = [
@@ -138,6 +154,10 @@ def change_impact(workspace: Workspace, actor: Actor, request: ImpactRequest) ->
             if entry.kind == "route":
                 entry.name = full_name(repo, entry.symbol_id)
         header.warn_of_guesses(repo.guessed_encodings(entry.file for entry in entries))
+        if repo.parts:
+            address_findings(repo, findings)
+            address_leftovers(repo, reply.left_behind)
+        header.next_call = _next_call(reply)
         mention_notes(workspace, actor, request, header, [part for entry in entries for part in _shown(entry)], repo)
         return reply
 
@@ -152,7 +172,7 @@ def _of_symbol(repo: RepoView, symbol_id: SymbolId, request: ImpactRequest, head
         impact.follow(_limits(request), {part for part in parts[1:] if part.kind in ("method", "field")})
         warn_of_language(start.source.language, header)
         asked = [Change("modified", start)]
-        selection = select_tests(graph, changes or asked, [], _tests_seconds(repo, request))
+        selection = select_tests(graph, changes or asked, impact.reached, _tests_seconds(graph, asked, request))
         return _with_commands(findings_of(asked, impact, selection, {}, asked_about=start), graph, repo)
 
 
@@ -169,22 +189,27 @@ def _with_members(graph: Graph, start: Vertex) -> list[Vertex]:
     return [start, *(member for member in members if not graph.resolver(file).is_constructor(member))]
 
 
-def _of_work_tree(
+def _of_work_trees(
     workspace: Workspace, actor: Actor, repo: RepoView, request: ImpactRequest, header: Header
 ) -> ImpactReply:
-    root = repo.place.root
-    folder = "" if request.path == "." else repo.place.within
-    base = find_base(root, request.base or "HEAD")
-    if base.caution:
-        header.warn("BASE_DIVERGED", base.caution)
-    diff = diff_since(root, repo.snapshot, base.commit, folder)
-    repository = workspace.repository(actor, repo.place)
+    folder = _folder_asked(actor, request, header)
+    diff, compared = diff_of(repo, header, request.base or "HEAD", folder)
+    repository = workspace.repository(actor, (repo.parts or (repo,))[0].place)
     with snapshot_before(diff, repo.snapshot, repository, workspace.indexer.workers) as past:
         findings, left = _of_diff(repo, past, diff, request, header)
-    has_submodules = os.path.isfile(f"{root}/.gitmodules")
+    has_submodules = any(os.path.isfile(f"{each.tree.folder}/.gitmodules") for each in compared)
+    unexamined = list(map(repo.address, diff.unexamined))
     return ImpactReply(
-        header, request, findings, None, base, folder, diff.unexamined, diff.left_out, has_submodules, left
+        header, request, findings, None, compared, folder, unexamined, diff.left_out, has_submodules, left
     )
+
+
+def _folder_asked(actor: Actor, request: ImpactRequest, header: Header) -> str:
+    """`path` narrows the diff of its repository, also if a group names all of that."""
+    assert header.place
+    if request.path == ".":
+        return ""
+    return header.place.within or (locate(actor, request.path).within if request.repos else "")
 
 
 def _of_diff(
@@ -199,9 +224,10 @@ def _of_diff(
         impact.follow(_limits(request))
         for language in dict.fromkeys(change.vertex.source.language for change in changes):
             warn_of_language(language, header)
-        _warn_of_false_deletions(changes, header)
+        _warn_of_false_deletions(repo, changes, header)
         unseen = _code_without_graph(graph, diff)
-        selection = select_tests(graph, [*changes, *unseen], impact.reached, _tests_seconds(repo, request))
+        tested = [*changes, *unseen]
+        selection = select_tests(graph, tested, impact.reached, _tests_seconds(graph, tested, request))
         findings = findings_of(changes, impact, selection, diff.others, other_hunks=diff.other_hunks)
         findings.affected[:0] = moved_routes(repo, past, graph, changes)
         _with_commands(findings, graph, repo)
@@ -222,18 +248,21 @@ def _limits(request: ImpactRequest) -> Limits:
     return Limits(request.depth, request.limit, FURTHER_SECONDS * max(1, request.limit / DEFAULT_LIMIT), TOTAL_SECONDS)
 
 
-def _tests_seconds(repo: RepoView, request: ImpactRequest) -> float:
-    seconds = LARGE_TESTS_SECONDS if len(repo.snapshot.symbols) > LARGE_SYMBOL_COUNT else TESTS_SECONDS
+def _tests_seconds(graph: Graph, changes: list[Change], request: ImpactRequest) -> float:
+    """Of several repositories, only the size of those that changed counts."""
+    symbols = graph.files.symbol_count_of({change.vertex.source.top for change in changes})
+    seconds = LARGE_TESTS_SECONDS if symbols > LARGE_SYMBOL_COUNT else TESTS_SECONDS
     return min(TOTAL_SECONDS, seconds * max(1, request.limit / DEFAULT_LIMIT))
 
 
-def _warn_of_false_deletions(changes: list[Change], header: Header) -> None:
+def _warn_of_false_deletions(repo: RepoView, changes: list[Change], header: Header) -> None:
     """A file that no longer parses seems to have lost its symbols."""
     losing = {change.vertex.id.file for change in changes if not change.now and change.vertex.symbol != NO_SYMBOL}
     files = dict.fromkeys(change.now.source for change in changes if change.now)
     flawed = [file for file in files if file.problem and file.path in losing]
     for file in flawed[:_MAX_PARSE_WARNINGS]:
-        header.warn("PARSE_INCOMPLETE", f"Symbols of {file.path} may only seem deleted: {PROBLEMS[file.problem]}.")
+        path = repo.address(file.path)
+        header.warn("PARSE_INCOMPLETE", f"Symbols of {path} may only seem deleted: {PROBLEMS[file.problem]}.")
 
 
 def _next_call(reply: ImpactReply) -> NextCall | None:

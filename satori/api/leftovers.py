@@ -42,7 +42,7 @@ def left_behind(
     report = LeftBehind()
     lost = lost_names(changes, comparison)
     while lost and time.monotonic() < deadline:
-        gone, name, references, is_own_word, unlisted = leftovers_of(lost[0], before, now, comparison)
+        gone, name, references, is_own_word, unlisted, tops = leftovers_of(lost[0], before, now, comparison)
         if time.monotonic() > deadline:  # Some of its places were not resolved.
             break
         del lost[0]
@@ -51,8 +51,13 @@ def left_behind(
         report.count += len(references)
         if is_own_word:
             outside = Outside(repo, name, Header())
-            places += outside.listed(0, room - len(places))
-            report.count += outside.count
+            if repo.snapshot.tops:
+                related = [each for each in outside.listed(0, outside.count) if now.files.top_of(each.file) in tops]
+                places += related[: room - len(places)]
+                report.count += len(related)
+            else:
+                places += outside.listed(0, room - len(places))
+                report.count += outside.count
         elif unlisted:
             report.by_name_alone[name] = unlisted
         report.places += (Leftover(*astuple(place), name=name, old_symbol_id=gone.id) for place in places)

@@ -27,7 +27,8 @@ def moved_routes(repo: RepoView, past: Snapshot, graph: Graph, changes: list[Cha
         source = graph.files.at(route.file)
         if old and old != new and route not in changed and source:
             # Which change moved it is known only if there is one.
-            via = [route, causes[0].id] if len(causes) == 1 else [route]
+            possible = [cause for cause in causes if graph.files.can_refer(source, cause.source)]
+            via = [route, possible[0].id] if len(possible) == 1 else [route]
             line = Vertex(source, symbol).line
             was = before.full_name(route)
             found.append(Reached(route, route.file, line, "route", via, 1, "exact", "mount", old_name=was))

@@ -113,6 +113,19 @@ class FileIndex:
         sight = self.sight_of(source)
         return target.top in sight.tops or target.top in sight.doubtful
 
+    def repositories_using(self, target: ParsedFile) -> frozenset[str]:
+        """Return the tops of a file's repository, and of those whose code may refer to it."""
+        if not self._all_tops:
+            return frozenset([""])
+        sights = ((top, self._links_of(target.language).sight_of(top)) for top in (*self._all_tops, ""))
+        return frozenset(top for top, sight in sights if target.top in sight.tops or target.top in sight.doubtful)
+
+    def symbol_count_of(self, tops: Collection[str]) -> int:
+        """Return about how many symbols these repositories have."""
+        if not (self._all_tops and tops):
+            return len(self._snapshot.symbols)
+        return int(self._snapshot.files["symbols"][self._files_of(tops)].sum())
+
     def are_related(self, one: ParsedFile, other: ParsedFile) -> bool:
         """Tell whether two files can be parts of one program."""
         if one.family != other.family:

@@ -25,7 +25,7 @@ class Holds(Enum):
 class Command(NamedTuple):
     """A command without its targets. Targets that have an equal one are run together."""
 
-    cwd: str  # From the root, which is the empty string.
+    cwd: str  # From the top of the repository, which is the empty string.
     argv: Argv
     spell: Callable[[Sequence[str]], Sequence[str]] = list  # Turns targets into the arguments that follow.
     may_run_all: bool = False  # Without targets it runs one package, which is better than several commands for that.
@@ -37,10 +37,14 @@ class Run(NamedTuple):
 
 
 class ProjectFiles:
-    """Reads a project's own files. Text comes from the index alone, so what that withholds is not read."""
+    """Reads a project's own files. Text comes from the index alone, so what that withholds is not read.
 
-    def __init__(self, files: FileIndex, is_on_disk: Callable[[str], bool]) -> None:
-        self.files = files
+    Paths are from the `top` of one repository, so a runner sees nothing above or beside that.
+    """
+
+    def __init__(self, files: FileIndex, is_on_disk: Callable[[str], bool], top: str) -> None:
+        self._files = files
+        self._top = top
         self._is_on_disk = is_on_disk
         self._present: dict[str, bool] = {}
         self._texts: dict[str, str] = {}
@@ -54,7 +58,7 @@ class ProjectFiles:
         return "".join(self._text(join(folder, name)) for name in names)
 
     def names_in(self, folder: str) -> list[str]:
-        return [posixpath.basename(path) for path in self.files.paths_in(folder)]
+        return [posixpath.basename(path) for path in self._files.paths_in((self._top + folder).rstrip("/"))]
 
     def nearest(self, folder: str, *names: str) -> str | None:
         """Return the nearest folder, from this one upwards, that has one of these files."""
@@ -62,18 +66,18 @@ class ProjectFiles:
 
     def _exists(self, path: str) -> bool:
         if path not in self._present:
-            self._present[path] = self._is_on_disk(path)
+            self._present[path] = self._is_on_disk(self._top + path)
         return self._present[path]
 
     def _text(self, path: str) -> str:
         if path not in self._texts:
-            source = self.files.at(path)
+            source = self._files.at(self._top + path)
             self._texts[path] = text_of(source) if source else ""
         return self._texts[path]
 
 
 class Runner(Protocol):
-    """Knows the test runners of one language. One is made for each reply."""
+    """Knows the test runners of one language. One is made for each reply and repository."""
 
     def __init__(self, project: ProjectFiles) -> None: ...
 

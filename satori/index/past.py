@@ -4,9 +4,10 @@ import os
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile
@@ -25,6 +26,7 @@ from satori.source.encoding import decode
 from satori.source.reading import SourceFile
 from satori.source.secrets import mask_secrets
 from satori.source.stamps import UNSETTLED
+from satori.store.joined import JoinedSnapshot, Mount
 from satori.store.snapshot import Snapshot
 
 # The limits on changed code, whose old versions are parsed while the call waits.
@@ -46,14 +48,52 @@ class Diff(Struct):
     def code(self) -> list[str]:
         return sorted([*(file.path for file in self.old_code), *self.new_code])
 
+    def extend(self, other: "Diff", prefix: str) -> None:
+        """Add another work tree's diff under a prefix. The limits hold for both together."""
+        room = MAX_BYTES - sum(map(len, self.old_code.values()))
+        for file, text in other.old_code.items():
+            if len(self.old_code) < MAX_FILES and len(text) <= room:
+                self.old_code[replace(file, path=prefix + file.path, top=prefix + file.top)] = text
+                room -= len(text)
+            else:
+                self.unexamined.append(prefix + file.path)
+        self.new_code += (prefix + path for path in other.new_code)
+        self.others |= {prefix + path: change for path, change in other.others.items()}
+        self.other_hunks |= {prefix + path: hunks for path, hunks in other.other_hunks.items()}
+        self.unexamined += (prefix + path for path in other.unexamined)
+        self.left_out += other.left_out
+        places = MAX_FILES - len(self.old_code)  # What is new can break the least, so it is the first to be cut.
+        self.unexamined = sorted(self.unexamined + self.new_code[places:])
+        self.new_code = self.new_code[:places]
 
-def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Diff:
-    """Find the files, at or under the path `within`, in which the snapshot differs from the revision."""
-    blobs = revisions.possibly_changed(root, revisions.tree_of(root, revision))
+
+class WorkTree(Struct, frozen=True):
+    """The part of a root that one git repository has. Its paths are from the root."""
+
+    root: str
+    top: str = ""  # The prefix of a clone within the root.
+    within: str = ""  # Only what is at or under this path is compared.
+    inner: tuple[str, ...] = ()  # The prefixes of the repositories inside it, which have diffs of their own.
+
+    @property
+    def folder(self) -> str:
+        return f"{self.root}/{self.top}".rstrip("/")
+
+    def has(self, path: str) -> bool:
+        is_wanted = not self.within or f"{path}/".startswith(f"{self.within}/")
+        return is_wanted and not path.startswith((*self.inner, f"{self.top}{NOTES_FOLDER}/"))
+
+
+def diff_since(tree: WorkTree, snapshot: Snapshot, revision: str) -> Diff:
+    """Find the files in which the root's snapshot differs from a work tree's revision. `extend` limits the new ones."""
+    root, top = tree.root, tree.top
+    changed = revisions.possibly_changed(tree.folder, revisions.tree_of(tree.folder, revision))
+    blobs = {top + path: blob for path, blob in changed.items()}
     diff = Diff()
+    paths = sorted(filter(tree.has, blobs))
+    if not paths:
+        return diff
     sources = FileIndex(snapshot, "", load_language)
-    paths = sorted(path for path in blobs if not within or f"{path}/".startswith(f"{within}/"))
-    paths = [path for path in paths if not path.startswith(f"{NOTES_FOLDER}/")]
     admission = DeletedFileAdmission(root)
     doubtful: list[tuple[SourceFile, ParsedFile | None]] = []
     for path in paths:
@@ -62,7 +102,7 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
             if not blob:
                 _note(diff, SourceFile(path, now.language), "added", now)
             elif revisions.blob_of(now.text, blob) != blob:
-                doubtful.append((SourceFile(path, now.language, included=True), now))
+                doubtful.append((SourceFile(path, now.language, included=True, top=top), now))
             continue
         has_vanished = bool(blob) and not os.path.isfile(f"{root}/{path}")
         file = admission.admitted(path) if has_vanished else None
@@ -73,7 +113,7 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
         else:
             _note(diff, file, "deleted")
     room = MAX_BYTES
-    olds = revisions.contents(root, [blobs[file.path] for file, _ in doubtful], load_config(root).max_file_bytes)
+    olds = revisions.contents(tree.folder, [blobs[file.path] for file, _ in doubtful], load_config(root).max_file_bytes)
     for (file, now), raw in zip(doubtful, olds, strict=True):
         if (old := as_indexed(raw)) is None:
             _note(diff, file, "added" if now else "deleted", now)
@@ -86,9 +126,6 @@ def diff_since(root: str, snapshot: Snapshot, revision: str, within: str) -> Dif
             room -= len(old)
         else:
             diff.unexamined.append(file.path)
-    places = MAX_FILES - len(diff.old_code)  # What is new can break the least, so it is the first to be cut.
-    diff.unexamined = sorted(diff.unexamined + diff.new_code[places:])
-    diff.new_code = diff.new_code[:places]
     return diff
 
 
@@ -115,6 +152,31 @@ def _note(diff: Diff, file: SourceFile, change: str, now: ParsedFile | None = No
 @contextmanager
 def snapshot_before(diff: Diff, snapshot: Snapshot, repository: Repository, workers: Workers) -> Iterator[Snapshot]:
     """Yield the snapshot with the changed code as it was before. That one is never published."""
+    if not isinstance(snapshot, JoinedSnapshot):
+        with _one_before(diff, snapshot, repository, workers) as past:
+            yield past
+        return
+    with ExitStack() as stack:
+        mounts = []
+        for prefix, present in snapshot.mounts:
+            own = _code_mounted_at(prefix, diff, snapshot)
+            mounts.append(Mount(prefix, stack.enter_context(_one_before(own, present, repository, workers))))
+        yield JoinedSnapshot(mounts) if diff.code else snapshot
+
+
+def _code_mounted_at(prefix: str, diff: Diff, snapshot: JoinedSnapshot) -> Diff:
+    """Return the changed code of one of the joined roots, with the paths that it has there."""
+    inner = tuple(each for each, _ in snapshot.mounts if each != prefix and each.startswith(prefix))
+    paths = {path: path[len(prefix) :] for path in diff.code if path.startswith(prefix) and not path.startswith(inner)}
+    own = Diff(new_code=[paths[path] for path in diff.new_code if path in paths])
+    for file, text in diff.old_code.items():
+        if file.path in paths:
+            own.old_code[replace(file, path=paths[file.path], top=file.top[len(prefix) :])] = text
+    return own
+
+
+@contextmanager
+def _one_before(diff: Diff, snapshot: Snapshot, repository: Repository, workers: Workers) -> Iterator[Snapshot]:
     if not diff.code:
         yield snapshot
         return
@@ -128,6 +190,6 @@ def snapshot_before(diff: Diff, snapshot: Snapshot, repository: Repository, work
             path.write_bytes(text)
         old = build(draft, str(checkout.folder), changes, False, [], workers, lambda: None, Progress(threading.Event()))
         try:
-            yield Snapshot([*snapshot.segments, old], snapshot.number)
+            yield Snapshot([*snapshot.segments, old], snapshot.number, tops=snapshot.tops)
         finally:
             shutil.rmtree(draft.folder, ignore_errors=True)

@@ -25,9 +25,14 @@ class Base(Struct, frozen=True):
     caution: str = ""  # Why the difference may hold more than the work tree's own changes.
 
 
+def is_under_git(root: str) -> bool:
+    """Say whether a folder is a work tree, or a part of one that git does not ignore."""
+    return bool(git_dir(root) or (top_level_above(root) and _ask(root, "check-ignore", "--quiet", ".") is None))
+
+
 def find_base(root: str, written: str) -> Base:
     """Resolve `A`, `A...` and `A...HEAD` to the merge base of A and HEAD, and `A..HEAD` to A, as `git diff` does."""
-    if not git_dir(root) and (not top_level_above(root) or _ask(root, "check-ignore", "--quiet", ".") is not None):
+    if not is_under_git(root):
         raise Invalid(f"{root} is not under git, so there is no revision to compare it with. {_INSTEAD}.")
     head = _commit(root, "HEAD")
     start, dots, end = _split_range(root, written)

@@ -1,5 +1,6 @@
 """Renders the commands that run some tests, as lines to paste into a shell at the root."""
 
+import posixpath
 import shlex
 
 from satori.core.wording import count, first_few, fitting
@@ -28,7 +29,7 @@ def _shell_line(command: TestCommand) -> str:
     line = " ".join(map(_quoted, command.argv))
     if command.cwd == ".":
         return f"  {line}"
-    return f"  (cd {_quoted(f'./{command.cwd}')} && {line})"
+    return f"  (cd {_quoted(posixpath.join('.', command.cwd))} && {line})"
 
 
 def _quoted(word: str) -> str:

@@ -8,13 +8,14 @@ from satori.api.impact import ImpactReply
 from satori.core.ids import SymbolId
 from satori.core.wording import count, first_few, fitting, size_of
 from satori.frontends.render.commands import plan_lines
+from satori.frontends.render.compared import compared_json, compared_lines, since
+from satori.frontends.render.impact_roots import with_roots
 from satori.frontends.render.leftovers import leftovers_json, leftovers_text
 from satori.frontends.render.style import Json, Style
 from satori.index.past import MAX_BYTES, MAX_FILES
 
 _TITLES_CHARS = 540
 _CUT_CHARS = 200  # For the last line, beside its call.
-_COMMIT_CHARS = 10
 _MAX_NAME_CHARS = 120
 _MAX_HUNKS = 6
 _TESTS_PER_FILE = 3
@@ -48,7 +49,7 @@ def impact_json(reply: ImpactReply, _style: Style) -> Json:
     found = reply.findings
     limit = reply.request.limit
     sizes = {"changed": len(found.changed), "affected": len(found.affected), "tests": len(found.tests)}
-    return {
+    fields = {
         "changed": found.changed[:limit],
         "affected": found.affected[:limit],
         "tests": found.tests[:limit],
@@ -66,7 +67,9 @@ def impact_json(reply: ImpactReply, _style: Style) -> Json:
         "unindexedFileCount": reply.unindexed_count,
         **leftovers_json(reply.left_behind),
         "baseCommit": reply.base.commit if reply.base and reply.base.commit else None,
+        **compared_json(reply),
     }
+    return with_roots(reply.header, fields)
 
 
 def impact_text(reply: ImpactReply, style: Style, budget: int) -> list[str]:
@@ -117,19 +120,16 @@ def _share(sections: dict[str, list[str]], budget: int) -> dict[str, list[str]]:
 
 
 def _scope(reply: ImpactReply) -> str:
-    base = reply.base
-    since = "the start (there is no commit yet)"
-    if base and base.commit:
-        name = f"the merge base with {base.revision[:60]}" if base.is_merge_base else base.revision[:60]
-        since = f"{name} ({base.commit[:_COMMIT_CHARS]})"
-    return f" since {since} in {reply.folder[:100]}" if reply.folder else f" since {since}"
+    when = "" if reply.has_several_diffs else f" since {since(reply.base)}"
+    return f"{when} in {reply.folder[:100]}" if reply.folder else when
 
 
 def _changed_title(reply: ImpactReply) -> str:
     if reply.symbol_id:
         return "If this changes:"
     files = {entry.file for entry in reply.findings.changed}
-    return f"Changed{_scope(reply)}, in {count(len(files), 'file')}:"
+    scope = _scope(reply)
+    return f"Changed{scope}{',' if scope else ''} in {count(len(files), 'file')}:"
 
 
 def _changed(reply: ImpactReply) -> Iterator[str]:
@@ -256,6 +256,7 @@ def _short(symbol_id: SymbolId) -> str:
 
 def _caveats(reply: ImpactReply, style: Style) -> Iterator[str]:
     found = reply.findings
+    yield from compared_lines(reply)
     if blind := sum(not entry.graph for entry in found.changed):
         yield f"No graph for {count(blind, 'changed file')}, so what depends on those cannot be seen."
     if reply.unindexed_count:

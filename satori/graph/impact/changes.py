@@ -113,18 +113,24 @@ class Comparison:
         return vertex.symbol == NO_SYMBOL or bool(self._members[vertex])
 
     def _pair_files(self, olds: list[ParsedFile], news: list[ParsedFile]) -> None:
-        """Match old files with new ones. A file was renamed if a new one has its text, or most of its symbols."""
+        """Match old files with new ones. A file was renamed if a new one has its text, or most of its symbols.
+
+        Nothing is renamed from one repository to another.
+        """
         self._pair(lambda vertex: vertex.symbol == NO_SYMBOL and vertex.source.path)
-        self._pair(lambda vertex: vertex.symbol == NO_SYMBOL and vertex.source.text)
-        defining: dict[str, list[ParsedFile]] = defaultdict(list)
+        self._pair(
+            lambda vertex: vertex.symbol == NO_SYMBOL and vertex.source.text and (vertex.source.top, vertex.source.text)
+        )
+        defining: dict[tuple[str, str], list[ParsedFile]] = defaultdict(list)
         for new in news:
             if Vertex(new) in self._unpaired_new:
                 for symbol in new.symbols:
-                    defining[symbol.qualified].append(new)
+                    defining[new.top, symbol.qualified].append(new)
         for old in olds:
             if Vertex(old) not in self._unpaired_old:
                 continue
-            shared = Counter(new for symbol in old.symbols for new in defining[symbol.qualified][:_MAX_NAMESAKES])
+            namesakes = (defining[old.top, symbol.qualified][:_MAX_NAMESAKES] for symbol in old.symbols)
+            shared = Counter(new for files in namesakes for new in files)
             for new, count in shared.most_common(1):
                 if 2 * count > max(old.symbol_count, new.symbol_count) and Vertex(new) in self._unpaired_new:
                     self._join(Vertex(old), Vertex(new))
@@ -138,6 +144,9 @@ class Comparison:
         def place(vertex: Vertex) -> tuple[Vertex, str, bool]:
             return self._current(Vertex(vertex.source)), _name(vertex), vertex.kind == "test"
 
+        def whole(vertex: Vertex) -> Hashable:
+            return vertex.source.top, _name(vertex), self._text(vertex), tuple(self._members[vertex])
+
         def shape(vertex: Vertex, everywhere: bool) -> Hashable:
             """Return a symbol's text without its name, which a recursive function has `everywhere`."""
             name = re.escape(vertex.name.encode())
@@ -149,7 +158,7 @@ class Comparison:
         self._pair_by(lambda vertex: (place(vertex), self._text(vertex)))
         self._pair_by(lambda vertex: (place(vertex), vertex.facts.signature))
         self._pair_by(place)
-        self._pair_by(lambda vertex: (_name(vertex), self._text(vertex), tuple(self._members[vertex])), if_unique=True)
+        self._pair_by(whole, if_unique=True)
         self._pair_by(lambda vertex: shape(vertex, everywhere=False), if_unique=True)
         self._pair_by(lambda vertex: shape(vertex, everywhere=True), if_unique=True)
         self._pair_by(lambda vertex: (self._current(parent_of(vertex)), vertex.name))

@@ -1,5 +1,6 @@
 """Turns a list of test files into the commands that run them, the likeliest first."""
 
+import copy
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -7,8 +8,10 @@ from contextlib import suppress
 from msgspec import Struct
 
 from satori.graph.edges import Confidence
+from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile, Vertex
 from satori.graph.graph import Graph, OutOfTime
+from satori.graph.impact.scope import own_path
 from satori.graph.relations import TYPE_KINDS, heirs, importers
 from satori.graph.runners import Command, Holds, ProjectFiles, Run, Runner
 from satori.source.filetypes import categories
@@ -31,7 +34,7 @@ class TestPlan(Struct):
 def plan_tests(graph: Graph, paths: Iterable[str], is_on_disk: Callable[[str], bool]) -> TestPlan:
     """Plan to run every test in these files. `is_on_disk` takes a path from the root."""
     graph.deadline = time.monotonic() + _SECONDS
-    runners = _Runners(ProjectFiles(graph.files, is_on_disk))
+    runners = _Runners(graph.files, is_on_disk)
     plan = TestPlan()
     chosen: dict[ParsedFile, None] = {}
     for file in filter(None, map(graph.files.at, dict.fromkeys(paths))):
@@ -48,28 +51,40 @@ def plan_tests(graph: Graph, paths: Iterable[str], is_on_disk: Callable[[str], b
 
 
 class _Runners:
-    """Hands each file to the runner of its language."""
+    """Hands each file to the runner of its language and its repository."""
 
-    def __init__(self, project: ProjectFiles) -> None:
-        self._project = project
-        self._made: dict[type[Runner], Runner] = {}
+    def __init__(self, files: FileIndex, is_on_disk: Callable[[str], bool]) -> None:
+        self._files = files
+        self._is_on_disk = is_on_disk
+        self._made: dict[tuple[type[Runner], str], Runner] = {}
 
     def holds(self, file: ParsedFile) -> Holds:
         if runner := self._of(file):
-            return runner.holds(file)
+            return runner.holds(_from_its_top(file))
         return Holds.TESTS if categories()[file.language] in ("source", "script") else Holds.NO_TESTS
 
     def run_of(self, file: ParsedFile) -> Run | None:
         runner = self._of(file)
-        return runner.run_of(file) if runner else None
+        run = runner.run_of(_from_its_top(file)) if runner else None
+        return run and run._replace(command=run.command._replace(cwd=(file.top + run.command.cwd).rstrip("/")))
 
     def _of(self, file: ParsedFile) -> Runner | None:
         if not file.spec.runner:
             return None
         runner_type = file.spec.runner()
-        if runner_type not in self._made:
-            self._made[runner_type] = runner_type(self._project)
-        return self._made[runner_type]
+        if (runner_type, file.top) not in self._made:
+            self._made[runner_type, file.top] = runner_type(ProjectFiles(self._files, self._is_on_disk, file.top))
+        return self._made[runner_type, file.top]
+
+
+def _from_its_top(file: ParsedFile) -> ParsedFile:
+    """Return a file with the path that it has when its repository is indexed alone."""
+    if not file.top:
+        return file
+    own = copy.copy(file)
+    own.path = own_path(file)
+    own.folder = own.path.rpartition("/")[0]
+    return own
 
 
 def _running_users(graph: Graph, runners: _Runners, shared: ParsedFile) -> list[ParsedFile]:

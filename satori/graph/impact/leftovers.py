@@ -23,6 +23,7 @@ class Leftovers(NamedTuple):
     references: list[Reference]
     is_own_word: bool  # Any occurrence of the name probably means it, so those by name alone are listed.
     unlisted_count: int  # Else they are counted here.
+    tops: frozenset[str]  # Of its repository, and of those that depend on that. Nothing is left behind in others.
 
 
 def lost_names(changes: list[Change], comparison: Comparison) -> list[Change]:
@@ -47,9 +48,11 @@ def leftovers_of(change: Change, before: Graph, now: Graph, comparison: Comparis
     assert gone
     subject = subject_of(before, gone)
     name = subject.name
-    present = Finder(now).find(Subject(name)).references
+    tops = before.files.repositories_using(gone.source)
+    is_own_word = _is_own_word(now, name, tops)
+    present = [each for each in Finder(now).find(Subject(name)).references if each.source.top in tops]
     if not present:
-        return Leftovers(gone, name, [], _is_own_word(now, name), 0)
+        return Leftovers(gone, name, [], is_own_word, 0, tops)
     old = [each for each in Finder(before).find(subject).references if each.name == name]
     verdicts = {_place(each): each for each in old if each.source.path not in comparison.paths}
     users = {comparison.successors.get(each.owner) for each in old if _is_sure_use(each, comparison)}
@@ -61,10 +64,9 @@ def leftovers_of(change: Change, before: Graph, now: Graph, comparison: Comparis
         role, certainty = (was.role, was.certainty) if was else _in_changed_file(each, judge, users)
         if certainty is not Certainty.OTHER and _place(each) not in kept:
             found.append(Reference(each.source, name, role, certainty, each.occurrence))
-    is_own_word = _is_own_word(now, name)
     listed = [each for each in found if is_own_word or each.certainty >= Certainty.LIKELY]
     listed.sort(key=lambda each: -each.certainty)
-    return Leftovers(gone, name, listed, is_own_word, 0 if kept else len(found) - len(listed))
+    return Leftovers(gone, name, listed, is_own_word, 0 if kept else len(found) - len(listed), tops)
 
 
 def _has_twin(gone: Vertex, comparison: Comparison) -> bool:
@@ -96,9 +98,11 @@ def _in_changed_file(reference: Reference, judge: Judge, users: set[Vertex | Non
     return reference.role, Certainty.LIKELY if reference.owner in users else Certainty.POSSIBLE
 
 
-def _is_own_word(now: Graph, name: str) -> bool:
+def _is_own_word(now: Graph, name: str, tops: frozenset[str]) -> bool:
     """Tell whether a name is made of several words, and is no other symbol's."""
-    return bool(_COMPOUND.search(name)) and all(each.kind == "section" for each in now.files.symbols_named(name))
+    if not _COMPOUND.search(name):
+        return False
+    return all(each.kind == "section" for each in now.files.symbols_named(name) if each.source.top in tops)
 
 
 def _place(reference: Reference) -> tuple[str, int]:

@@ -16,6 +16,7 @@ from satori.graph.impact.changes import Change
 from satori.graph.impact.dependents import AT_OWN_NAME, Dependents
 from satori.graph.impact.rebindings import Rebindings
 from satori.graph.impact.removals import DANGLING, Removals
+from satori.graph.impact.scope import can_depend
 
 _ITSELF = "changed"  # The kind of the edge from a changed test to itself.
 _URGENCY = {"deleted": 0, "renamed": 1, "modified": 2, "added": 3}
@@ -196,6 +197,8 @@ class Impact:
         depth = rest.depth + 1 if rest else 1
         ceiling = rest.confidence if rest else Confidence.EXACT
         for edge in self._until_deadline(edges):
+            if not self._may_be_real(edge):
+                continue
             if edge.confidence < Confidence.LIKELY:
                 self.name_only[rest.vertex if rest else change.vertex] += 1
                 continue
@@ -207,6 +210,12 @@ class Impact:
                 self._sizes[reach.is_test] += 1
             if known is None or reach.rank() < known.rank():
                 self._reached[edge.tail] = reach
+
+    def _may_be_real(self, edge: Edge) -> bool:
+        """A service still depends on a library whose package has just been deleted or renamed."""
+        if can_depend(self._dependents.graph.files, edge.tail, edge.head):
+            return True
+        return self._removals is not None and can_depend(self._removals.before.graph.files, edge.tail, edge.head)
 
     def _is_listed_as_change(self, reach: Reach) -> bool:
         """Tell whether a dependent is itself changed and so needs no second entry, unless it must be mended or run."""

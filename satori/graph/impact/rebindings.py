@@ -95,7 +95,8 @@ class Rebindings:
         for word in lost_words:
             graph.check_deadline()
             named = graph.files.sites_named(word, *REFERENCES)
-            yield from (site for site in named if site.source.family == old.source.family)
+            named = [site for site in named if site.source.family == old.source.family]
+            yield from (site for site in named if graph.files.can_refer(site.source, old.source))
         users += [edge.source for edge in importers(graph, old)]
         for source in dict.fromkeys(users):
             yield from source.sites(*REFERENCES)

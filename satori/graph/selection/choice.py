@@ -1,7 +1,7 @@
 """Chooses the test files for some changes, the likeliest first, each with the path that speaks for it."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
@@ -13,6 +13,7 @@ from satori.graph.graph import Graph, OutOfTime
 from satori.graph.impact.changes import Change
 from satori.graph.impact.dependents import AT_OWN_NAME
 from satori.graph.impact.reach import Reach
+from satori.graph.impact.scope import own_path
 from satori.graph.selection import steps
 from satori.graph.selection.imports import links_from_importers
 from satori.graph.selection.layout import is_named_after, likeness, nearest_tests
@@ -25,6 +26,7 @@ from satori.graph.selection.suite import Suite
 _GUESSING_SECONDS = 1
 _HORIZON_STEP = 24
 _MIN_SPARE_FILES = 30
+_MAX_COST_ELSEWHERE = steps.MEMBER.cost - 1  # A dearer path from another repository may rest on the class alone.
 
 
 class Start(NamedTuple):
@@ -70,14 +72,15 @@ def select_tests(graph: Graph, changes: list[Change], reached: list[Reach], seco
     suite: Suite = graph.found.setdefault(Suite, Suite(graph.files))
     starts = _starts(changes, reached)
     network = Network(Links(graph, suite), suite, (start.vertex for start in chain(*starts.values())))
-    paths, offers, unfinished, unfollowed = _search(network, starts)
+    paths, offers, unfinished, unfollowed = _search(network, starts, _tops_with_tests(graph, suite, starts, reached))
     choices = {source: _offered(paths, source, offer) for source, offer in _likely(offers).items()}
     uses = Counter(test.source for test in network.tests)
 
     # A search that was cut short has missed some paths. So it names the next best files too, but only in proportion.
     graph.deadline = time.monotonic() + _GUESSING_SECONDS
     spares = {link.tail.source: _guessed(change, link) for change, link in _guesses(graph, suite, unfinished)}
-    dearer = _cheapest(pair for change in unfinished for pair in offers[change].items() if pair[0] not in choices)
+    possible = (pair for change in unfinished for pair in _possible_for(change, offers[change]))
+    dearer = _cheapest(pair for pair in possible if pair[0] not in choices)
     spares |= {source: _offered(paths, source, offer) for source, offer in dearer.items()}
     others = [choice for source, choice in spares.items() if source not in choices]
     others.sort(key=lambda choice: (not _is_named_after_change(choice), _rank(choice, uses)))
@@ -85,7 +88,8 @@ def select_tests(graph: Graph, changes: list[Change], reached: list[Reach], seco
     choices |= {choice.reach.vertex.source: choice for choice in others[:room]}
 
     has_any = bool(choices)
-    lacking = [change for change, each in offers.items() if not each and not (has_any and change.vertex.is_test)]
+    lacking = [change for change, each in offers.items() if not _has_own(change, each)]
+    lacking = [change for change in lacking if not (has_any and change.vertex.is_test)]
     for change, link in _nearest(suite, lacking):
         choices.setdefault(link.tail.source, _guessed(change, link))
 
@@ -93,7 +97,24 @@ def select_tests(graph: Graph, changes: list[Change], reached: list[Reach], seco
     return Selection(ranked, unfollowed, bool(ranked or suite.files))
 
 
-def _search(network: Network, starts: dict[Change, list[Start]]) -> _Found:
+def _tops_with_tests(
+    graph: Graph, suite: Suite, changes: Iterable[Change], reached: list[Reach]
+) -> dict[Change, set[str]]:
+    """Return for each change its own repository, and those with tests that depend on that or send it requests."""
+    tops = {change: {change.vertex.source.top} for change in changes}
+    if not graph.files.tops:
+        return tops
+    with_tests = {source.top for source in suite.files}
+    reached_tops: dict[str, set[str]] = defaultdict(set)
+    for reach in reached:
+        reached_tops[reach.change.vertex.source.top].add(reach.vertex.source.top)
+    for change, own in tops.items():
+        source = change.vertex.source
+        own |= (with_tests & graph.files.repositories_using(source)) | reached_tops[source.top]
+    return tops
+
+
+def _search(network: Network, starts: dict[Change, list[Start]], tops: dict[Change, set[str]]) -> _Found:
     """Look ever further, until every path within the margin is known or a limit is met."""
     horizon = _HORIZON_STEP
     unfinished = list(starts)
@@ -103,10 +124,11 @@ def _search(network: Network, starts: dict[Change, list[Start]]) -> _Found:
         unfollowed = network.follow(horizon)
         if found is None or network.revision > revision:
             paths = Paths(network)
-            found = _Found(paths, {change: _offers(paths, group) for change, group in starts.items()}, [], [])
+            offers = {change: _offers(paths, group, tops[change]) for change, group in starts.items()}
+            found = _Found(paths, offers, [], [])
         if unfollowed:
             return found._replace(unfinished=unfinished, unfollowed=unfollowed)
-        limits = {change: min(steps.MAX_COST, _limit(found.offers[change])) for change in unfinished}
+        limits = {change: _horizon(found.offers[change], change, tops[change]) for change in unfinished}
         unfinished = [change for change, limit in limits.items() if limit > horizon]
         if not unfinished:
             return found
@@ -121,16 +143,37 @@ def _starts(changes: list[Change], reached: list[Reach]) -> dict[Change, list[St
     return starts
 
 
-def _offers(paths: Paths, starts: list[Start]) -> _Offers:
-    return _cheapest(
-        (source, _Offer(cost, start)) for start in starts for source, cost in paths.costs_to(start.vertex).items()
-    )
+def _offers(paths: Paths, starts: list[Start], tops: set[str]) -> _Offers:
+    costs = ((start, *pair) for start in starts for pair in paths.costs_to(start.vertex).items())
+    return _cheapest((source, _Offer(cost, start)) for start, source, cost in costs if source.top in tops)
+
+
+def _horizon(offers: _Offers, change: Change, tops: set[str]) -> int:
+    """Return how far to look for one change. Each repository has a margin of its own."""
+    own = change.vertex.source.top
+    limits = (min(_limit(offers, top), steps.MAX_COST if top == own else _MAX_COST_ELSEWHERE) for top in tops)
+    return max(limits)
 
 
 def _likely(offers: dict[Change, _Offers]) -> _Offers:
     """Keep the files that are likely for some change, so that one well-tested change hides no other's tests."""
-    limited = ((each, _limit(each)) for each in offers.values())
-    return _cheapest((source, offer) for each, most in limited for source, offer in each.items() if offer.cost <= most)
+    return _cheapest(pair for change, each in offers.items() for pair in _likely_for(change, each))
+
+
+def _likely_for(change: Change, offers: _Offers) -> Iterator[tuple[ParsedFile, _Offer]]:
+    """A library's own tests hide none of its users'."""
+    limits = {top: _limit(offers, top) for top in {source.top for source in offers}}
+    return ((source, offer) for source, offer in _possible_for(change, offers) if offer.cost <= limits[source.top])
+
+
+def _possible_for(change: Change, offers: _Offers) -> Iterator[tuple[ParsedFile, _Offer]]:
+    """Another repository that merely imports a module has no tests for each symbol in it."""
+    own = change.vertex.source.top
+    return (pair for pair in offers.items() if pair[0].top == own or pair[1].cost <= _MAX_COST_ELSEWHERE)
+
+
+def _has_own(change: Change, offers: _Offers) -> bool:
+    return any(source.top == change.vertex.source.top for source in offers)
 
 
 def _cheapest(offers: Iterable[tuple[ParsedFile, _Offer]]) -> _Offers:
@@ -141,8 +184,8 @@ def _cheapest(offers: Iterable[tuple[ParsedFile, _Offer]]) -> _Offers:
     return found
 
 
-def _limit(offers: _Offers) -> int:
-    return cost_limit(offer.cost for offer in offers.values())
+def _limit(offers: _Offers, top: str) -> int:
+    return cost_limit(offer.cost for source, offer in offers.items() if source.top == top)
 
 
 def _guesses(graph: Graph, suite: Suite, changes: Iterable[Change]) -> Iterator[tuple[Change, Link]]:
@@ -151,13 +194,14 @@ def _guesses(graph: Graph, suite: Suite, changes: Iterable[Change]) -> Iterator[
         with suppress(OutOfTime):
             importing = links_from_importers(graph, source) if change.now and source.spec.has_references else []
             yield from ((change, link) for link in importing if suite.runs(link.tail))
-        named = (test for test in suite.files if any(likeness(source.path, test.path)[:2]))
+        own = suite.of_repository(source.top)
+        named = (test for test in own if any(likeness(own_path(source), own_path(test))[:2]))
         yield from ((change, Link(Vertex(test), steps.NEARBY)) for test in named)
 
 
 def _nearest(suite: Suite, changes: Iterable[Change]) -> Iterator[tuple[Change, Link]]:
     for source, change in _by_file(changes).items():
-        for test in nearest_tests(source.path, source.family, suite.files):
+        for test in nearest_tests(own_path(source), source.family, suite.of_repository(source.top)):
             yield change, Link(Vertex(test), steps.NEARBY)
 
 
@@ -174,7 +218,7 @@ def _guessed(change: Change, link: Link) -> Choice:
 
 
 def _is_named_after_change(choice: Choice) -> bool:
-    return is_named_after(choice.reach.change.vertex.source.path, choice.reach.vertex.source.path)
+    return is_named_after(own_path(choice.reach.change.vertex.source), own_path(choice.reach.vertex.source))
 
 
 def _choice(start: Start, links: list[Link], cost: int) -> Choice:
@@ -194,5 +238,5 @@ def _choice(start: Start, links: list[Link], cost: int) -> Choice:
 
 def _rank(choice: Choice, uses: Counter[ParsedFile]) -> tuple[object, ...]:
     source = choice.reach.vertex.source
-    is_named_after, shared_words, _ = likeness(choice.reach.change.vertex.source.path, source.path)
+    is_named_after, shared_words, _ = likeness(own_path(choice.reach.change.vertex.source), own_path(source))
     return choice.cost, not is_named_after, -shared_words, -uses[source], source.path

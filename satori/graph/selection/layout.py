@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from satori.graph.files import ParsedFile
+from satori.graph.impact.scope import own_path
 from satori.source.filetypes import stem_of
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
@@ -33,7 +34,7 @@ def is_named_after(path: str, test_path: str) -> bool:
 def nearest_tests(path: str, family: str, tests: list[ParsedFile]) -> list[ParsedFile]:
     """Return the tests that are most like a file, in its own family of languages if that has any."""
     candidates = [test for test in tests if test.family == family] or tests
-    likenesses = [likeness(path, test.path) for test in candidates]
+    likenesses = [likeness(path, own_path(test)) for test in candidates]
     best = max(likenesses, default=None)
     return [test for test, each in zip(candidates, likenesses, strict=True) if each == best]
 

@@ -11,6 +11,7 @@ from satori.graph.graph import Graph
 from satori.graph.impact.changes import parent_of
 from satori.graph.impact.dependents import AT_OWN_NAME
 from satori.graph.impact.mentions import is_read
+from satori.graph.impact.scope import can_depend
 from satori.graph.relations import CALLS, TYPE_KINDS, bases
 from satori.graph.selection import steps
 from satori.graph.selection.imports import links_from_importers
@@ -43,7 +44,7 @@ class Links:
             with self._graph.losses.recording(key):
                 found = sorted(self._find(head), key=lambda link: link.cost)
             for link in found:
-                if link.tail != head:
+                if link.tail != head and self._is_in_one_program(link.tail, head):
                     cheapest.setdefault((link.tail, link.needs), link)
             self._graph.found[key] = list(cheapest.values())
         self._graph.losses.replay(key)
@@ -71,6 +72,11 @@ class Links:
             needs_import = source.spec.reach.imports_all_it_uses
             self._is_private[source] = needs_import and not links_from_importers(self._graph, source)
         return self._is_private[source]
+
+    def _is_in_one_program(self, tail: Vertex, head: Vertex) -> bool:
+        """A library may call a service's override, so a link may lead either way between related repositories."""
+        files = self._graph.files
+        return can_depend(files, tail, head) or files.can_refer(head.source, tail.source)
 
     def _find(self, head: Vertex) -> Iterator[Link]:
         if not head.source.spec.has_references:
@@ -112,7 +118,10 @@ class Links:
 
     def _of_users(self, head: Vertex, holder: Vertex) -> Iterator[Link]:
         if head.kind == "route":
-            yield from self._unnamed.requesting(head)
+            requests = self._unnamed.requesting(head)  # A path alone says too little in another service's tests.
+            yield from (link for link in requests if self._graph.files.can_refer(link.tail.source, head.source))
+            if self._graph.files.tops:
+                yield from self._users.calling(head, None)
             return
         yield from links_from_processes(self._graph, head, self._lines)
         yield from self._users.calling(head, _need_of(holder))

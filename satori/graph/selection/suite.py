@@ -24,12 +24,17 @@ class Suite:
     def files(self) -> list[ParsedFile]:
         """Return the files that hold nothing but tests. Where none can be told from a helper, all test code counts."""
         code = list(filter(_may_be_run, self._files.with_role(_TEST)))
-        return list(filter(self.is_runnable, code)) or code
+        with_runnable = {source.top for source in code if self.is_runnable(source)}
+        return [source for source in code if self.is_runnable(source) or source.top not in with_runnable]
+
+    def of_repository(self, top: str) -> list[ParsedFile]:
+        return [source for source in self.files if source.top == top]
 
     def below(self, setup: ParsedFile) -> list[ParsedFile]:
         """Return the test files in a file's folder and below it, in its family of languages."""
         prefix = f"{setup.folder}/" if setup.folder else ""
-        return [source for source in self.files if source.path.startswith(prefix) and source.family == setup.family]
+        own = self.of_repository(setup.top)
+        return [source for source in own if source.path.startswith(prefix) and source.family == setup.family]
 
     def beside(self, source: ParsedFile) -> list[ParsedFile]:
         """Return the test files in a file's own folder."""
