@@ -381,6 +381,12 @@ SCHEMA: Message = {
      "path": {
       "type": "string"
      },
+     "repos": {
+      "type": "array",
+      "items": {
+       "type": "string"
+      }
+     },
      "format": {
       "type": "string",
       "enum": [
@@ -1132,6 +1138,14 @@ SCHEMA: Message = {
     "path": {
      "type": "string",
      "description": "The repository or anything inside it. Default: the working directory."
+    },
+    "repos": {
+     "type": "array",
+     "description": "Further repositories to answer from: paths, or names of groups.",
+     "items": {
+      "type": "string"
+     },
+     "maxItems": 100
     },
     "format": {
      "type": "string",
