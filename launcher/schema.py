@@ -68,6 +68,9 @@ SCHEMA: Message = {
        "type": "string"
       }
      },
+     "package": {
+      "type": "string"
+     },
      "format": {
       "type": "string",
       "enum": [
@@ -155,6 +158,9 @@ SCHEMA: Message = {
        "type": "string"
       }
      },
+     "package": {
+      "type": "string"
+     },
      "format": {
       "type": "string",
       "enum": [
@@ -192,6 +198,9 @@ SCHEMA: Message = {
       "type": "integer"
      },
      "path": {
+      "type": "string"
+     },
+     "package": {
       "type": "string"
      },
      "format": {
@@ -244,6 +253,10 @@ SCHEMA: Message = {
        "type": "string"
       },
       "description": "Further repositories to answer from: paths, or names of groups."
+     },
+     "package": {
+      "type": "string",
+      "description": "A dependency to answer from, as installed: httpx, npm:zod@4."
      },
      "format": {
       "type": "string",
@@ -336,6 +349,9 @@ SCHEMA: Message = {
        "type": "string"
       }
      },
+     "package": {
+      "type": "string"
+     },
      "format": {
       "type": "string",
       "enum": [
@@ -387,6 +403,9 @@ SCHEMA: Message = {
        "type": "string"
       }
      },
+     "package": {
+      "type": "string"
+     },
      "format": {
       "type": "string",
       "enum": [
@@ -430,6 +449,9 @@ SCHEMA: Message = {
       "description": "Also list this many commits that touched it."
      },
      "path": {
+      "type": "string"
+     },
+     "package": {
       "type": "string"
      },
      "format": {
@@ -534,6 +556,12 @@ SCHEMA: Message = {
    "inputSchema": {
     "type": "object",
     "properties": {
+     "packages": {
+      "type": "boolean"
+     },
+     "path": {
+      "type": "string"
+     },
      "format": {
       "type": "string",
       "enum": [
@@ -850,6 +878,10 @@ SCHEMA: Message = {
      },
      "maxItems": 100
     },
+    "package": {
+     "type": "string",
+     "description": "A dependency to answer from, as installed: httpx, npm:zod@4."
+    },
     "format": {
      "type": "string",
      "description": "Default text.",
@@ -926,6 +958,10 @@ SCHEMA: Message = {
      },
      "maxItems": 100
     },
+    "package": {
+     "type": "string",
+     "description": "A dependency to answer from, as installed: httpx, npm:zod@4."
+    },
     "format": {
      "type": "string",
      "description": "Default text.",
@@ -958,6 +994,10 @@ SCHEMA: Message = {
     "path": {
      "type": "string",
      "description": "The repository or anything inside it. Default: the working directory."
+    },
+    "package": {
+     "type": "string",
+     "description": "A dependency to answer from, as installed: httpx, npm:zod@4."
     },
     "format": {
      "type": "string",
@@ -1005,6 +1045,10 @@ SCHEMA: Message = {
       "type": "string"
      },
      "maxItems": 100
+    },
+    "package": {
+     "type": "string",
+     "description": "A dependency to answer from, as installed: httpx, npm:zod@4."
     },
     "format": {
      "type": "string",
@@ -1096,6 +1140,10 @@ SCHEMA: Message = {
      },
      "maxItems": 100
     },
+    "package": {
+     "type": "string",
+     "description": "A dependency to answer from, as installed: httpx, npm:zod@4."
+    },
     "format": {
      "type": "string",
      "description": "Default text.",
@@ -1147,6 +1195,10 @@ SCHEMA: Message = {
      },
      "maxItems": 100
     },
+    "package": {
+     "type": "string",
+     "description": "A dependency to answer from, as installed: httpx, npm:zod@4."
+    },
     "format": {
      "type": "string",
      "description": "Default text.",
@@ -1189,6 +1241,10 @@ SCHEMA: Message = {
     "path": {
      "type": "string",
      "description": "The repository or anything inside it. Default: the working directory."
+    },
+    "package": {
+     "type": "string",
+     "description": "A dependency to answer from, as installed: httpx, npm:zod@4."
     },
     "format": {
      "type": "string",
@@ -1270,6 +1326,14 @@ SCHEMA: Message = {
   "list_codebases": {
    "type": "object",
    "properties": {
+    "packages": {
+     "type": "boolean",
+     "description": "Also list the project's direct dependencies."
+    },
+    "path": {
+     "type": "string",
+     "description": "The repository or anything inside it. Default: the working directory."
+    },
     "format": {
      "type": "string",
      "description": "Default text.",

@@ -17,7 +17,7 @@ from satori.api.mentions import Shown, mention_notes, size_of_mentions
 from satori.api.ranker import Ranker
 from satori.api.replies import Header, Place, Reply, labelled, warning_lines
 from satori.api.repos import ReposArgument, locate_with
-from satori.api.requests import MAX_QUERY_CHARS, PathArgument, Request
+from satori.api.requests import MAX_QUERY_CHARS, PackageArgument, PathArgument, Request
 from satori.api.search import MAX_RESULTS, package_frames
 from satori.api.unindexed import is_whole, warn_of_matches
 from satori.api.view import RepoView
@@ -64,6 +64,7 @@ class ContextRequest(Request):
     path: Annotated[PathArgument, Meta(description=_PATH)] = "."
     max_tokens: Annotated[int, Meta(ge=MIN_TOKENS, le=MAX_TOKENS, description=_MAX_TOKENS)] = 2000
     repos: ReposArgument = ()
+    package: PackageArgument = ""
 
     @property
     def max_chars(self) -> int:
@@ -100,7 +101,7 @@ class _Surveyed(NamedTuple):
 def get_context(workspace: Workspace, actor: Actor, request: ContextRequest) -> BundleReply | MapReply:
     actor.require(Permission.READ)
     query = parse_query(request.query) if request.query.strip() else None
-    with locate_with(actor, request.path, request.repos) as header:
+    with locate_with(actor, request.path, request.repos, package=request.package) as header:
         assert header.place
         repo = workspace.view(actor, header, with_vectors=query is not None)
         ranker = Ranker(workspace, actor, header.place, header, request.is_for_reading)
@@ -255,7 +256,11 @@ def _overviews(repo: RepoView, surveys: list[_Surveyed], request: ContextRequest
 def _room(request: ContextRequest, header: Header) -> int:
     """Return how many characters the warnings and the line on notes leave."""
     notes = size_of_mentions(header) if request.is_for_reading else 0
-    return request.max_chars - size_of(warning_lines(header.warnings, request.max_chars)) - notes
+    return (
+        request.max_chars
+        - size_of(header.package_lines(request.max_chars) + warning_lines(header.warnings, request.max_chars))
+        - notes
+    )
 
 
 def _room_for_items(request: ContextRequest, header: Header) -> int:

@@ -11,10 +11,12 @@ from satori.api.workspace import Workspace
 from satori.core.errors import Denied, Invalid, NotFound
 from satori.extract.facts import PROBLEMS, Symbol
 from satori.index.roots import is_inside
+from satori.index.wire import Extracted
 from satori.source.admission import Admission, Folder
 from satori.source.ids import files_in
 from satori.source.reading import Content, SourceFile, read
 from satori.source.reasons import Skip
+from satori.store.snapshot import Snapshot
 
 _MAX_PATHS_COMPARED = 1000
 
@@ -32,7 +34,8 @@ class Files:
         self._actor = actor
         self._header = header
         self._shell_folder = actor.folders.main if actor.folders.is_shell else None
-        self.is_file = files_in(place.root) if self._shell_folder is None else files_in(place.root, self._shell_folder)
+        folders = [place.root] if self._shell_folder is None else [place.root, self._shell_folder]
+        self.is_file = files_in(*folders)
 
     def view(self) -> RepoView:
         if self.last_view is None:
@@ -62,14 +65,14 @@ class Files:
         path = self.path_from_root(file) if file else self.place.within
         verdict = Admission(root).explain(path)
         if isinstance(verdict, Skip):
-            raise _not_served(path, verdict)
+            raise self._not_served(path, verdict)
         if isinstance(verdict, Folder):
             raise Invalid(f"{path or root} is a folder. Name a file in it, or search it.")
         if verdict is None:
             raise NotFound(f"{path} does not exist in {root}. {self.suggest(path)}")
         content = self.read(verdict)
         if content.skip:
-            raise _not_served(path, Skip(content.skip))
+            raise self._not_served(path, Skip(content.skip))
         return OpenFile(self, verdict, content)
 
     def read(self, file: SourceFile) -> Content:
@@ -80,15 +83,15 @@ class Files:
 
     def outline(self, file: SourceFile, content: Content) -> tuple[list[Symbol], Content]:
         """Return the symbols, and the content that they are of. If the index lacks it, it is read again and parsed."""
-        snapshot = self._workspace.repository(self._actor, self.place).snapshot
+        snapshot = self._snapshot_at_hand()
         row = snapshot.live_row(file.path) if snapshot else None
         if snapshot and row is not None and snapshot.files.item("digest", row) == content.digest:
             symbols = snapshot.symbols_of(row)
             problem = snapshot.files.string("problem", row)
         else:
-            parsed = self._workspace.indexer.workers.outline(self.place.root, file)
+            parsed = self._parse(file)
             if parsed.skip:
-                raise _not_served(file.path, Skip(parsed.skip))
+                raise self._not_served(file.path, Skip(parsed.skip))
             content = Content(parsed.digest, parsed.text)
             symbols = parsed.facts.symbols
             problem = parsed.facts.problem
@@ -99,18 +102,33 @@ class Files:
 
     def suggest(self, missing: str) -> str:
         """Return a sentence that names the indexed files with a similar path."""
-        snapshot = self._workspace.repository(self._actor, self.place).snapshot
-        paths = snapshot.paths(snapshot.live_files) if snapshot else []
+        paths = self._known_paths()
         folder, name = os.path.split(missing)
         near = [path for path in paths if os.path.basename(path) == name]
         near = near or [path for path in paths if os.path.dirname(path) == folder]
         if close := difflib.get_close_matches(missing, near[:_MAX_PATHS_COMPARED], 3, 0.3):
             return f"Did you mean {' or '.join(close)}?"
-        return "Give `file` from the root, as search results print it."
+        return self._how_files_are_named()
 
     @property
     def is_folder(self) -> bool:
         return os.path.isdir(os.path.join(self.place.root, self.place.within))
+
+    def _snapshot_at_hand(self) -> Snapshot | None:
+        return self._workspace.repository(self._actor, self.place).snapshot
+
+    def _known_paths(self) -> list[str]:
+        snapshot = self._snapshot_at_hand()
+        return snapshot.paths(snapshot.live_files) if snapshot else []
+
+    def _how_files_are_named(self) -> str:
+        return "Give `file` from the root, as search results print it."
+
+    def _parse(self, file: SourceFile) -> Extracted:
+        return self._workspace.indexer.workers.outline(self.place.root, file)
+
+    def _not_served(self, path: str, skip: Skip) -> Denied:
+        return Denied(f"{path} is not indexed, so it is not served: {skip.explain()}.", reason=skip.reason)
 
     def _from_shell(self, file: str) -> str | None:
         """Return the file in the shell's folder, unless that is outside the root and the root has one too."""
@@ -143,5 +161,10 @@ class OpenFile:
         return symbols
 
 
-def _not_served(path: str, skip: Skip) -> Denied:
-    return Denied(f"{path} is not indexed, so it is not served: {skip.explain()}.", reason=skip.reason)
+def files_of(workspace: Workspace, actor: Actor, place: Place, header: Header, view: RepoView | None = None) -> Files:
+    """Return the files of a place that may be an installed package."""
+    if place.installed:
+        from satori.api.package_files import PackageFiles
+
+        return PackageFiles(workspace, actor, place, header, view)
+    return Files(workspace, actor, place, header, view)

@@ -36,7 +36,7 @@ RESOLVE_SECONDS = 20  # Past this, not even the first is finished.
 
 def call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> GraphReply | PathsReply:
     actor.require(Permission.READ)
-    with locate_with(actor, request.path, request.repos, request.symbol) as header:
+    with locate_with(actor, request.path, request.repos, request.symbol, request.package) as header:
         repo = workspace.view(actor, header)
         reply: GraphReply | PathsReply
         with open_graph(repo, header) as graph:

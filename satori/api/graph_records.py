@@ -9,7 +9,7 @@ from satori.api.edges import GraphEdge
 from satori.api.lead_records import OutsideCallee
 from satori.api.replies import Record, Reply
 from satori.api.repos import ReposArgument
-from satori.api.requests import MAX_LINE, MAX_PATH_CHARS, PathArgument, Request
+from satori.api.requests import MAX_LINE, MAX_PATH_CHARS, PackageArgument, PathArgument, Request
 from satori.core.errors import NextCall
 from satori.core.ids import SymbolId
 from satori.graph.edges import Confidence
@@ -37,6 +37,7 @@ class GraphRequest(Request):
     draw: Annotated[Literal["mermaid", "dot"], Meta(description="Reply with a diagram.")] | None = None
     path: PathArgument = "."
     repos: ReposArgument = ()
+    package: PackageArgument = ""
 
     @property
     def least(self) -> Confidence | None:

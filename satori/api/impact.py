@@ -17,7 +17,7 @@ from satori.api.mentions import Shown, mention_notes
 from satori.api.moved_routes import moved_routes
 from satori.api.replies import Header, Reply
 from satori.api.repos import ReposArgument, find_across, locate_with
-from satori.api.requests import MAX_PATH_CHARS, PathArgument, Request
+from satori.api.requests import MAX_PATH_CHARS, PackageArgument, PathArgument, Request
 from satori.api.routes import full_name
 from satori.api.symbols import find_symbol
 from satori.api.view import RepoView
@@ -65,6 +65,7 @@ class ImpactRequest(Request):
     limit: Annotated[int, Meta(ge=1, le=MAX_LIMIT, description="Entries in each list. Default 300.")] = DEFAULT_LIMIT
     path: PathArgument = "."
     repos: ReposArgument = ()
+    package: PackageArgument = ""
 
 
 class ImpactReply(Reply):
@@ -135,7 +136,9 @@ def change_impact(workspace: Workspace, actor: Actor, request: ImpactRequest) ->
         raise Invalid(
             "`symbol` and `base` exclude each other. Give `symbol` for a planned change, or `base` for a diff."
         )
-    with locate_with(actor, request.path, request.repos, request.symbol or "") as header:
+    if request.package and not request.symbol:
+        raise Invalid("A package has no diff. Give `symbol` to see what in it depends on that, or drop `package`.")
+    with locate_with(actor, request.path, request.repos, request.symbol or "", request.package) as header:
         repo = workspace.view(actor, header)
         if written := request.symbol:
             symbol_id = find_across(workspace, actor, header, repo, lambda files: find_symbol(files, written).id)
@@ -240,7 +243,8 @@ def _code_without_graph(graph: Graph, diff: Diff) -> list[Change]:
 
 
 def _with_commands(findings: Findings, graph: Graph, repo: RepoView) -> Findings:
-    findings.plan = plan_tests(graph, findings.test_files, files_in(repo.place.root))
+    if not repo.place.installed:  # The project's commands do not run a package's tests.
+        findings.plan = plan_tests(graph, findings.test_files, files_in(repo.place.root))
     return findings
 
 

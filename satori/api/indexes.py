@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from satori.api.access import has_index, locate_index, mark_as_root, may_reach
+from satori.api.access import has_index, locate, locate_index, mark_as_root, may_reach
 from satori.api.actor import Actor, Permission
 from satori.api.consent import obtain_consent
 from satori.api.files import Files
@@ -32,6 +32,7 @@ from satori.index.failures import WriteFailed
 from satori.index.repository import Health, Repository
 from satori.index.writer import SyncResult
 from satori.models.vector_config import VectorConfig
+from satori.packages.records import Dependency
 from satori.source.admission import Admission
 from satori.source.config import load_config
 from satori.source.reading import SourceFile
@@ -69,12 +70,14 @@ class IndexReply(Reply):
 
 
 class ListRequest(Request):
-    pass
+    packages: Annotated[bool, Meta(description="Also list the project's direct dependencies.")] = False
+    path: PathArgument = "."
 
 
 class ListReply(Reply):
     codebases: list[Codebase]
     own_config: VectorConfig
+    packages: list[Dependency] | None = None
 
 
 def manage_index(workspace: Workspace, actor: Actor, request: ManageRequest) -> IndexReply:
@@ -100,7 +103,7 @@ def index_codebase(workspace: Workspace, actor: Actor, request: IndexRequest) ->
     return manage_index(workspace, actor, ManageRequest(action="create", path=request.path))
 
 
-def list_codebases(workspace: Workspace, actor: Actor, _request: ListRequest) -> ListReply:
+def list_codebases(workspace: Workspace, actor: Actor, request: ListRequest) -> ListReply:
     actor.require(Permission.READ)
     stored = sorted(catalog.indexes(), key=lambda entry: (entry[1].root, entry[0]))
     codebases = [
@@ -108,7 +111,13 @@ def list_codebases(workspace: Workspace, actor: Actor, _request: ListRequest) ->
         for folder, label in stored
         if may_reach(actor, label.root)
     ]
-    return ListReply(Header(), codebases, actor.settings.vector_config)
+    if not request.packages:
+        return ListReply(Header(), codebases, actor.settings.vector_config)
+    from satori.api.packages import dependencies_of
+
+    place = locate(actor, request.path)
+    with Header(place) as header:
+        return ListReply(header, codebases, actor.settings.vector_config, dependencies_of(actor, place))
 
 
 def _manage(place: Place, action: str) -> NextCall:

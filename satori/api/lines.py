@@ -5,18 +5,17 @@ from msgspec.structs import replace
 from satori.api.line_replies import LinePage, LinesReply
 from satori.api.queries import call_for_lines, suggest_pattern, warn_of_reading
 from satori.api.replies import Header, Place
-from satori.api.unindexed import add_account, left_out_of, warn_of_empty_parts, warn_of_unsearched
+from satori.api.unindexed import add_account, disk_search, left_out_of, warn_of_empty_parts, warn_of_unsearched
 from satori.api.view import RepoView
 from satori.core.errors import Invalid
 from satori.search.query.filters import files_passing, symbols_of_kinds
 from satori.search.query.lookalikes import must_operator, pattern_meant, regex_operator
 from satori.search.query.parsing import Options, Query
 from satori.search.text import matches
-from satori.search.text.left_out import texts_beside
 from satori.search.text.matches import FileHits
 from satori.search.text.pattern import Pattern
 from satori.search.text.scan import LineTest, scan_index
-from satori.search.unindexed import DiskSearch, Unindexed
+from satori.search.unindexed import Unindexed
 from satori.store.stacked import stacked
 
 
@@ -84,7 +83,7 @@ def _outside(
     for part in repo.parts or (repo,):
         root, prefix = part.place.root, repo.prefix_of(part)
         options = Options(page.scope, part.place.within)
-        search = DiskSearch(root, query.seen_from(root), options, texts_beside(part.snapshot))
+        search = disk_search(part, query.seen_from(root), options)
         for batch in search.batches(left_out_of(repo, part, header)):
             found = matches.in_pieces(test, batch.pieces, batch.reasons, is_shown=not batch.is_of_folder)
             files += (replace(file, path=prefix + file.path) for file in found)

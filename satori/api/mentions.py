@@ -35,12 +35,12 @@ def mention_notes(
 ) -> None:
     """Put the active notes on what is shown into the header. `repo` is the view that the reply was made from.
 
-    Of several repositories, only the request's own has its notes mentioned.
+    Of several repositories, only the request's own has its notes mentioned. A package has none.
     """
     if repo and repo.parts:
         repo = repo.parts[0] if repo.parts[0].place == header.place else None
         shown = [each for each in shown if repo and not each.file.startswith("/")]
-    if shown and actor.has_memory:
+    if shown and actor.has_memory and not (header.place and header.place.package):
         from satori.api.notes.mentions import find_mentions
 
         find_mentions(workspace, actor, header, shown, repo, _IN_TEXT if request.is_for_reading else _IN_JSON)

@@ -1,22 +1,85 @@
 """The `package` argument: whose dependencies a request means, and which of them answers."""
 
 import os
+from collections.abc import Sequence
 
-from satori.api.actor import Actor
-from satori.api.replies import Place
+from msgspec.structs import replace
+
+from satori.api.access import locate
+from satori.api.actor import AGENT, Actor
+from satori.api.replies import Header, Package, Place
 from satori.api.workspace import Workspace
-from satori.index.roots import home, is_inside
+from satori.core.errors import Invalid
+from satori.core.wording import count
+from satori.index.roots import home
 from satori.launcher.variables import is_package_variable
+from satori.packages import finding
+from satori.packages.listing import Listing, listing_of
 from satori.packages.projects import folders_from
-from satori.packages.records import Project
+from satori.packages.records import Dependency, Editable, Found, Project, Unavailable
 
 
 def project_of(workspace: Workspace, actor: Actor, place: Place) -> Project:
     """Describe the project of a place that the actor may read. It does not wait for the index."""
+    return _project_of(actor, place)
+
+
+def _project_of(actor: Actor, place: Place) -> Project:
+    if place.package:
+        place = locate(actor, place.package.path or ".")
     start = os.path.join(place.root, place.within) if place.within else place.root
     if not os.path.isdir(start):
         start = os.path.dirname(start)
-    if not is_inside(start, place.root):
-        start = place.root
     variables = {name: value for name, value in actor.settings.variables.items() if is_package_variable(name)}
     return Project(place.root, folders_from(place.root, start), variables, home())
+
+
+def dependencies_of(actor: Actor, place: Place) -> list[Dependency]:
+    return finding.dependencies(_project_of(actor, place))
+
+
+def locate_package(actor: Actor, path: str, repos: Sequence[str], written: str) -> Header:
+    """Start the header of a request that has `package`. Its place is that package."""
+    project = locate(actor, path)
+    with Header(project) as header:
+        if repos:
+            raise Invalid("`package` and `repos` exclude each other. For another project's package, give its `path`.")
+        enter_package(actor, header, path, finding.named(_project_of(actor, project), written), written)
+    return header
+
+
+def enter_package(actor: Actor, header: Header, path: str, found: Found, written: str) -> Place:
+    """Put a package in place of the header's project. `path` is the request's, and `written` leads to the package."""
+    project = header.place
+    assert project
+    if isinstance(found, Editable):
+        # The repository chose this folder, so even a person's call reaches it only where an agent's would.
+        place = locate(replace(actor, role=AGENT), found.folder)
+        remark = f"It is linked to its source in {found.folder}, and files are named from {place.root}."
+    else:
+        listing = listing_of(found)
+        _require_source(found.dependency, listing)
+        place = replace(project, within="", installed=listing)
+        remark = " ".join(filter(None, (found.remark, _what_is_absent(listing))))
+    own_path = "" if path == "." and project.is_default else os.path.join(project.root, project.within).rstrip("/")
+    dependency = found.dependency
+    package = Package(dependency.name, dependency.version, dependency.ecosystem, remark, written, own_path)
+    header.place = replace(place, package=package)
+    return header.place
+
+
+def _require_source(dependency: Dependency, listing: Listing) -> None:
+    if not (listing.members or listing.left_out):
+        raise Unavailable(
+            f"{dependency.name} {dependency.version} is installed without any source. Get that from its makers, and "
+            "give its folder as `path`."
+        )
+
+
+def _what_is_absent(listing: Listing) -> str:
+    sentences = []
+    if listing.originals:
+        sentences.append(f"Copies in a second module format are not listed ({len(listing.originals):,}).")
+    if listing.refused_count:
+        sentences.append(f"Skipped for a repeated or unsafe name: {count(listing.refused_count, 'file')}.")
+    return " ".join(sentences)

@@ -15,7 +15,7 @@ from satori.api.workspace import Workspace
 from satori.core.errors import NextCall
 from satori.index.repository import Repository
 from satori.models.files import ModelError
-from satori.models.loader import Model
+from satori.models.loader import LocalModelLoader, Model, ModelLoader
 from satori.search.exact.routes import serving
 from satori.search.query.parsing import Options, Query
 from satori.search.ranking.ranking import Ranking, rank
@@ -28,6 +28,9 @@ from satori.source.reasons import Skip
 from satori.store.snapshot import Snapshot
 from satori.store.stacked import stacked
 from satori.store.vectors import QueryVector
+
+_NEVER_SENT = "a package's source is never sent to a provider"
+_TOO_LARGE = "the package is too large for vectors"
 
 
 class Found(Struct):
@@ -91,7 +94,7 @@ class Ranker:
         loader = self._workspace.loader(self._actor)
         agreed = []
         for each in searched:
-            if problem := self._why_unusable(each.place, settings.destinations):
+            if problem := self._why_no_vectors(each.place, loader):
                 self._warn_of_no_model(problem, each)
             else:
                 agreed.append(each)
@@ -149,10 +152,19 @@ class Ranker:
     def _repository(self, place: Place) -> Repository:
         return self._workspace.repository(self._actor, place)
 
+    def _why_no_vectors(self, place: Place, loader: ModelLoader) -> str:
+        if place.installed:
+            return "" if isinstance(loader, LocalModelLoader) else _NEVER_SENT
+        return self._why_unusable(place, self._actor.settings.destinations)
+
     def _why_unusable(self, place: Place, destinations: list[str]) -> str:
+        if place.installed and destinations:
+            return _NEVER_SENT
         return why_unusable(self._repository(place), place, destinations) if destinations else ""
 
     def _why_no_files(self, repo: RepoView, query: Query, outside: Unindexed | None) -> str:
+        if repo.place.installed:
+            return f"No indexed file passes the scope and filters. {repo.place.installed.naming}"
         within = repo.place.within
         verdict = None if repo.parts else Admission(repo.place.root).explain(within)
         if isinstance(verdict, Skip):
@@ -169,7 +181,7 @@ class Ranker:
             self._header.warn("WEAK_MATCH", ranking.weak_reason)
 
     def _warn_of_missing_vectors(self, of: _Searched, embedded: int) -> None:
-        problem = self._repository(of.place).embedding_problem
+        problem = _TOO_LARGE if of.place.installed else self._repository(of.place).embedding_problem
         total = of.snapshot.chunk_count
         if problem and not embedded:
             self._warn_of_no_model(problem, of)

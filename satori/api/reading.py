@@ -5,13 +5,13 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from satori.api.access import locate
 from satori.api.actor import Actor, Permission
 from satori.api.commits import LineHistory
-from satori.api.files import Files
+from satori.api.files import Files, files_of
 from satori.api.mentions import Shown, mention_notes
-from satori.api.replies import Header, Reply
-from satori.api.requests import MAX_LINE, EndLine, FileArgument, PathArgument, Request, StartLine
+from satori.api.replies import Reply
+from satori.api.repos import locate_with
+from satori.api.requests import MAX_LINE, EndLine, FileArgument, PackageArgument, PathArgument, Request, StartLine
 from satori.api.routes import full_symbols
 from satori.api.symbols import Located, find_symbol
 from satori.api.targets import parse_range
@@ -38,6 +38,7 @@ class ReadRequest(Request):
     end_line: EndLine | None = None
     history: Annotated[int, Meta(ge=0, le=MAX_COMMITS, description="List this many commits that touched it.")] = 0
     path: PathArgument = "."
+    package: PackageArgument = ""
 
 
 class ReadReply(Reply):
@@ -62,6 +63,7 @@ class OutlineRequest(Request):
     start_line: StartLine | None = None
     end_line: EndLine | None = None
     path: PathArgument = "."
+    package: PackageArgument = ""
 
 
 class OutlineReply(Reply):
@@ -76,9 +78,12 @@ class OutlineReply(Reply):
 
 def read_file(workspace: Workspace, actor: Actor, request: ReadRequest) -> ReadReply:
     actor.require(Permission.READ)
-    place = locate(actor, request.path, request.file or request.symbol)
-    with Header(place) as header:
-        files = Files(workspace, actor, place, header)
+    with locate_with(actor, request.path, (), request.file or request.symbol, request.package) as header:
+        place = header.place
+        assert place
+        if request.history and place.installed:
+            raise Invalid("An installed package has no commits. Drop `history`.")
+        files = files_of(workspace, actor, place, header)
         if span := parse_range(request.symbol or request.file, files.is_file):
             request = replace(request, symbol="", file=span.file, start_line=span.start, end_line=span.end)
         found = _find(files, request)
@@ -110,9 +115,9 @@ def read_file(workspace: Workspace, actor: Actor, request: ReadRequest) -> ReadR
 def file_outline(workspace: Workspace, actor: Actor, request: OutlineRequest) -> OutlineReply:
     actor.require(Permission.READ)
     _check_range(request.start_line, request.end_line)
-    place = locate(actor, request.path, request.file)
-    with Header(place) as header:
-        files = Files(workspace, actor, place, header)
+    with locate_with(actor, request.path, (), request.file, request.package) as header:
+        assert header.place
+        files = files_of(workspace, actor, header.place, header)
         file = files.open(request.file)
         wanted = Lines(request.start_line or 1, request.end_line or MAX_LINE)
         in_range = [each for each in file.symbols if each.end_line >= wanted.start and each.start_line <= wanted.end]

@@ -12,7 +12,7 @@ from satori.api.mentions import Shown, mention_notes
 from satori.api.occurrences import ListedReference, Outside, address_references, describe
 from satori.api.replies import Reply
 from satori.api.repos import ReposArgument, locate_with
-from satori.api.requests import MAX_LINE, MAX_PATH_CHARS, PathArgument, Request
+from satori.api.requests import MAX_LINE, MAX_PATH_CHARS, PackageArgument, PathArgument, Request
 from satori.api.routes import name_references, refuse_route
 from satori.api.subjects import find_wanted
 from satori.api.view import RepoView
@@ -38,6 +38,7 @@ class ReferencesRequest(Request):
     include_others: Annotated[bool, Meta(description="Also list the same word bound to something else.")] = False
     path: PathArgument = "."
     repos: ReposArgument = ()
+    package: PackageArgument = ""
 
 
 class ReferencesReply(Reply):
@@ -87,7 +88,7 @@ class ReferencesReply(Reply):
 
 def find_references(workspace: Workspace, actor: Actor, request: ReferencesRequest) -> ReferencesReply:
     actor.require(Permission.READ)
-    with locate_with(actor, request.path, request.repos, request.symbol) as header:
+    with locate_with(actor, request.path, request.repos, request.symbol, request.package) as header:
         repo = workspace.view(actor, header)
         wanted = find_wanted(workspace, actor, header, repo, request.symbol)
         with open_graph(repo, header) as graph:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from types import TracebackType
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
 
@@ -12,14 +12,34 @@ from satori.core.ids import RepoId, SymbolId
 from satori.core.printable import printable
 from satori.core.wording import fitting
 
+if TYPE_CHECKING:
+    from satori.packages.listing import Listing
+
 _MAX_GUESSES_NAMED = 3
 _ONE_WARNING_CHARS = 800
 _ALL_WARNINGS_CHARS = 2500
 _TOOLS_WITH_REPOS = ("search_codebase", "get_context", "find_references", "call_graph", "change_impact")
+_TOOLS_WITH_PACKAGE = (*_TOOLS_WITH_REPOS, "read_file", "file_outline")
 
 
 class Record(Struct, rename="camel", omit_defaults=True):
     """A part of a reply whose fields are its JSON. A field that has its default is left out."""
+
+
+class Package(Struct, frozen=True):
+    """The dependency that answers a request."""
+
+    name: str
+    version: str
+    ecosystem: str
+    remark: str
+    written: str  # The `package` that leads to it,
+    path: str  # and the `path` of the project that has it. That is empty if a call needs none.
+
+    def line(self, max_chars: int) -> str:
+        """Word it for a text reply of that size."""
+        line = printable(f"From {self.name} {self.version}".rstrip() + f" ({self.ecosystem}). {self.remark}".rstrip())
+        return line if len(line) <= max_chars // 4 else f"{line[: max_chars // 4 - 1]}…"
 
 
 class Place(Struct, frozen=True):
@@ -30,11 +50,18 @@ class Place(Struct, frozen=True):
     is_default: bool = False  # A call with no `path` reaches this root too.
     repos: tuple[str, ...] = ()  # As the request gave them.
     asked: "Place | None" = None  # The request's own, if this is the folder that holds several repositories.
+    package: Package | None = None
+    # The files of the package's installed copy. They take the place of those in the root, which is the project's.
+    installed: "Listing | None" = None
 
     def call(self, tool: str, /, **args: object) -> NextCall:
         """Make a call about the same repositories."""
         if self.asked:
             return self.asked.call(tool, **args)
+        if self.package and tool in _TOOLS_WITH_PACKAGE:
+            args.setdefault("package", self.package.written)
+            args.pop("path", None)
+            return NextCall(tool, args | {"path": self.package.path} if self.package.path else args)
         if self.repos and tool in _TOOLS_WITH_REPOS:
             args.setdefault("repos", list(self.repos))
         if not self.is_default:
@@ -110,6 +137,10 @@ class Header:
     def lacks_repositories(self) -> bool:
         """Say whether any that the request names has no part in the answer."""
         return any(warning.code == "REPO_UNAVAILABLE" for warning in self.warnings)
+
+    def package_lines(self, max_chars: int) -> list[str]:
+        """Return the line that says which package answered, if one did."""
+        return [self.place.package.line(max_chars)] if self.place and self.place.package else []
 
     def split(self, address: str) -> tuple[RepoId, str]:
         """Part the address of a file or a symbol into its root and the rest. See `RepoView.address`."""

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from satori.api.access import locate, other_root_of
 from satori.api.actor import Actor
-from satori.api.files import Files
+from satori.api.files import Files, files_of
 from satori.api.replies import Header, Place
 from satori.api.requests import MAX_PATH_CHARS
 from satori.api.view import RepoView
@@ -25,11 +25,15 @@ _Path = Annotated[str, Meta(min_length=1, max_length=MAX_PATH_CHARS)]
 ReposArgument = Annotated[tuple[_Path, ...], Meta(max_length=MAX_REPOS, description=_REPOS)]
 
 
-def locate_with(actor: Actor, path: str, repos: Sequence[str], file: str = "") -> Header:
-    """Start the header of a request that may have `repos`. Its `place` comes first, and `others` are the rest.
+def locate_with(actor: Actor, path: str, repos: Sequence[str], file: str = "", package: str = "") -> Header:
+    """Start the header of a request that may have `repos` or `package`. Its `place` comes before the `others`.
 
     An absolute `file` adds its repository. One that cannot be found or read is named in a warning.
     """
+    if package:
+        from satori.api.packages import locate_package
+
+        return locate_package(actor, path, repos, package)
     if not repos:
         return Header(locate(actor, path, file))
     header = Header()
@@ -55,13 +59,13 @@ def find_across(
     """Return a symbol's id in a view. It is in the first of its repositories, or else in just one of the others."""
     first, *others = repo.parts or (repo,)
     try:
-        return repo.id_from(first, find(Files(workspace, actor, first.place, header, first)))
+        return repo.id_from(first, find(files_of(workspace, actor, first.place, header, first)))
     except (NotFound, Denied) as error:
         missing = error
     found = {}  # By its absolute id, since one repository may lie within another.
     for part in others:
         try:
-            symbol_id = find(Files(workspace, actor, part.place, header, part))
+            symbol_id = find(files_of(workspace, actor, part.place, header, part))
             found[f"{part.place.root}/{symbol_id}"] = repo.id_from(part, symbol_id)
         except (NotFound, Denied):
             continue

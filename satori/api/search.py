@@ -5,6 +5,7 @@ import time
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from satori.api.access import require_reach
 from satori.api.actor import Actor, Permission
@@ -15,7 +16,7 @@ from satori.api.mentions import Shown, mention_notes
 from satori.api.ranker import Ranker
 from satori.api.replies import Header, Place, Record, Reply
 from satori.api.repos import ReposArgument, locate_with
-from satori.api.requests import MAX_QUERY_CHARS, PathArgument, Request
+from satori.api.requests import MAX_QUERY_CHARS, PackageArgument, PathArgument, Request
 from satori.api.result_sets import ResultSet
 from satori.api.routes import full_results
 from satori.api.unindexed import is_whole
@@ -59,6 +60,7 @@ class SearchRequest(Request):
     include_result_index: Annotated[bool, Meta(description="Also list the ids of all pages.")] = False
     debug: Annotated[bool, Meta(description="Add scores and timings.")] = False
     repos: ReposArgument = ()
+    package: PackageArgument = ""
 
     def __post_init__(self) -> None:
         self.limit = self.limit or (DEFAULT_LINES if self.lists_lines else DEFAULT_RESULTS)
@@ -129,9 +131,11 @@ def search_codebase(
     actor.require(Permission.READ)
     _check_paging(request)
     query = parse_query(request.query, request.lists_lines)
-    header = locate_with(actor, request.path, request.repos)
+    header = locate_with(actor, request.path, request.repos, package=request.package)
     with header:
         if request.scope == "history":
+            if header.place and header.place.installed:
+                raise Invalid('An installed package has no commits. Drop `scope` "history", or `package`.')
             from satori.api.history import search_history
 
             return search_history(workspace, actor, header, request, query)
@@ -173,7 +177,7 @@ def _ranked(
         place.root, header.generation, _addressed(repo, results), highlights, omitted, repo.is_stale, is_all
     )
     frozen.wider_call = _wider_call(request, place) if omitted else None
-    frozen.repos, frozen.generations = place.repos, dict(header.generations)
+    frozen.repos, frozen.generations, frozen.package = place.repos, dict(header.generations), place.package
     handle = workspace.result_sets.freeze(frozen, functools.partial(_later_results, repo, highlights, literals, later))
     total = len(results) + len(later)
     page = _page(header, frozen, handle, 0, request.disclosure_limit, total, check_files=repo.is_stale)
@@ -232,7 +236,11 @@ def continue_search(workspace: Workspace, actor: Actor, request: ContinueRequest
     frozen = workspace.result_sets.thaw(request.handle)
     for root in (frozen.root, *frozen.generations):
         require_reach(actor, root)
-    with Header(Place(RepoId(frozen.root), repos=frozen.repos)) as header:
+    place = Place(RepoId(frozen.root), repos=frozen.repos, package=frozen.package)
+    with Header(place) as header:
+        if package := frozen.package:  # Its files are compared with those that are installed now.
+            now = locate_with(actor, package.path or ".", (), package=package.written).place
+            header.place = replace(place, installed=now and now.installed)
         header.generation, header.generations = frozen.generation, frozen.generations
         header.others = [Place(root) for root in frozen.generations if root != frozen.root]
         total = len(frozen.results)
@@ -305,7 +313,7 @@ def _page(
 
 def _hit(header: Header, frozen: ResultSet, result: Result, check_file: bool) -> Hit:
     """A changed file keeps its preview only if the search was made before the change."""
-    is_stale = check_file and not is_unchanged(*header.split(result.file), result.language, result.digest)
+    is_stale = check_file and not _is_unchanged(header, result)
     return Hit(
         result.file,
         Lines(result.start_line, result.end_line),
@@ -317,6 +325,12 @@ def _hit(header: Header, frozen: ResultSet, result: Result, check_file: bool) ->
         "" if is_stale and frozen.stale else result.preview(frozen.highlights),
         is_stale,
     )
+
+
+def _is_unchanged(header: Header, result: Result) -> bool:
+    if header.place and header.place.installed:
+        return header.place.installed.has(result.file, result.digest)
+    return is_unchanged(*header.split(result.file), result.language, result.digest)
 
 
 def _shown(page: Page) -> list[Shown]:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from satori.api.actor import Actor
 from satori.api.edges import vertex_of
-from satori.api.files import Files
+from satori.api.files import Files, files_of
 from satori.api.replies import Header
 from satori.api.repos import find_across
 from satori.api.symbols import find_symbol
@@ -51,7 +51,7 @@ def find_wanted(workspace: Workspace, actor: Actor, header: Header, repo: RepoVi
         try:
             return Wanted(symbol_id(parts[1]) if parts[1] else None, parts[2], unknown)
         except NotFound:  # It may be `settings.DEBUG`, or a key of a config file.
-            files = (Files(workspace, actor, part.place, header, part) for part in repo.parts or (repo,))
+            files = (files_of(workspace, actor, part.place, header, part) for part in repo.parts or (repo,))
             if "/" in written and not any(each.is_file(written.partition("::")[0]) for each in files):
                 raise unknown from None
             return Wanted(None, parts[2], unknown)

@@ -13,7 +13,7 @@ from satori.core.wording import count
 from satori.search.query.filters import files_passing
 from satori.search.query.parsing import Options, Query
 from satori.search.text.left_out import Piece, may_hold, texts_beside
-from satori.search.unindexed import DiskSearch, Unindexed, left_out_for_content, unindexed
+from satori.search.unindexed import DiskSearch, Unindexed, left_out_for_content
 from satori.source.reasons import Skip
 
 _PATHS_NAMED = 3
@@ -29,14 +29,21 @@ def look_outside(repo: RepoView, query: Query, options: Options, header: Header)
     for part in repo.parts or (repo,):
         root, within = part.place.root, part.place.within
         left_out = left_out_of(repo, part, header)
-        own = unindexed(
-            root, left_out, query.seen_from(root), Options(options.scope, within), texts_beside(part.snapshot)
-        )
+        own = disk_search(part, query.seen_from(root), Options(options.scope, within)).run(left_out)
         add_account(found, own, repo.address_prefix(part))
         is_explained &= within in left_out  # NO_FILES says why.
     if not is_explained:
         warn_of_unsearched(query, found, header)
     return found
+
+
+def disk_search(part: RepoView, query: Query, options: Options, watch_epoch: object | None = None) -> DiskSearch:
+    """Make the search of what one repository or package leaves out."""
+    if listing := part.place.installed:
+        from satori.api.package_left_out import PackageSearch
+
+        return PackageSearch(listing, part.snapshot, query, options)
+    return DiskSearch(part.place.root, query, options, texts_beside(part.snapshot), watch_epoch)
 
 
 def add_account(whole: Unindexed, own: Unindexed, prefix: str) -> None:
@@ -54,7 +61,7 @@ def pieces_outside(repo: RepoView, literal: bytes, header: Header) -> tuple[list
     for part in repo.parts or (repo,):
         prefix = repo.prefix_of(part)
         query = Query(must=[literal])
-        search = DiskSearch(part.place.root, query, Options(), texts_beside(part.snapshot), part.watch_epoch)
+        search = disk_search(part, query, Options(), part.watch_epoch)
         for batch in search.batches(left_out_of(repo, part, header)):
             holding = compress(batch.pieces, may_hold(batch.pieces, [[literal]]).tolist())
             pieces += (replace(piece, path=prefix + piece.path) for piece in holding)
@@ -101,7 +108,8 @@ def warn_of_empty_parts(repo: RepoView, header: Header) -> None:
 def warn_of_unsearched(query: Query, found: Unindexed, header: Header) -> None:
     if not (found.unread or found.withheld):
         return
-    if named := _named_by(query, found):
+    is_package = bool(header.place and header.place.installed)  # No setting changes what a package leaves out.
+    if not is_package and (named := _named_by(query, found)):
         path, reason = named
         header.warn("NOT_SEARCHED", f"{path} is not indexed: {Skip(reason).explain()}.")
         return
@@ -110,7 +118,7 @@ def warn_of_unsearched(query: Query, found: Unindexed, header: Header) -> None:
         sentences.append(f"Not indexed: {_some(found.unread, {})}. {_way_to_search_them(query)}")
     if found.withheld:
         sentences.append(f"Never searched: {_some(found.withheld, found.withheld)}.")
-    call = _call_for_the_rule(header, found)
+    call = None if is_package else _call_for_the_rule(header, found)
     if call:
         sentences.append(f"For the rule and how to lift it: {call}")
     header.warn("NOT_SEARCHED", " ".join(sentences), call)

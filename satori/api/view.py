@@ -29,7 +29,7 @@ class RepoView(Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        return os.path.basename(self.place.root)
+        return self.place.installed.name if self.place.installed else os.path.basename(self.place.root)
 
     def prefix_of(self, part: "RepoView") -> str:
         """Return what the paths of one of its parts begin with."""

@@ -1,9 +1,11 @@
 """What all callers of one host share: the open repositories, the rerankers, and the results of recent searches."""
 
 import functools
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -19,10 +21,16 @@ from satori.index import catalog
 from satori.index.failures import WriteFailed
 from satori.index.indexer import Indexer
 from satori.index.repository import Repository, latest_number
-from satori.models.loader import ModelLoader
+from satori.models.loader import LocalModelLoader, ModelLoader
 from satori.search.rerank.reranker import LocalReranker
 from satori.search.rerank.voyage import VoyageReranker
 
+if TYPE_CHECKING:
+    from satori.index.package_indexes import PackageIndexes
+    from satori.packages.listing import Listing
+
+FIRST_SWEEP_SECONDS = 60  # Then unused packages' indexes are deleted. A host's start has better things to do.
+_SWEEP_SECONDS = 24 * 3600
 _MAX_FLAWS = 5
 
 
@@ -34,23 +42,42 @@ class Workspace:
         self.result_sets = ResultSets()
         self.reranker = LocalReranker()
         self.voyage_reranker = functools.lru_cache(32)(VoyageReranker)  # One for each key and address.
+        self._packages: PackageIndexes | None = None
+        self._packages_lock = threading.Lock()
+        self._sweep_at = time.monotonic() + FIRST_SWEEP_SECONDS
 
     @property
     def busy(self) -> bool:
-        return self.indexer.busy or self.reranker.fetching
+        return self.indexer.busy or self.reranker.fetching or bool(self._packages and self._packages.busy)
+
+    @property
+    def packages(self) -> "PackageIndexes":
+        from satori.index.package_indexes import PackageIndexes  # Most hosts are never asked for a package.
+
+        with self._packages_lock:
+            self._packages = self._packages or PackageIndexes(self.indexer.workers)
+            return self._packages
 
     def tick(self) -> None:
         self.result_sets.expire()
         self.joins.expire()
         self.reranker.tick()
         self.histories.tick()
-        self.indexer.tick()
+        if self._packages:
+            self._packages.tick()
+        self.indexer.tick(has_other_work=self.busy)
+        if time.monotonic() > self._sweep_at:
+            from satori.index import package_shelf
+
+            self._sweep_at = time.monotonic() + _SWEEP_SECONDS
+            threading.Thread(target=package_shelf.sweep, daemon=True).start()
 
     def loader(self, actor: Actor) -> ModelLoader:
         return self.indexer.loader(actor.settings.vector_config, actor.settings.credentials)
 
     def repository(self, actor: Actor, place: Place, is_asked_for: bool = False) -> Repository:
         """Open the index of a place's code. Unless it `is_asked_for`, a new one is made only where that is expected."""
+        assert place.installed is None
         admit_index(actor, place, is_asked_for)
         return self._open(actor, place, of_notes=False)
 
@@ -79,13 +106,23 @@ class Workspace:
 
         A first build that is `for_search` leaves the references for later.
         """
-        repository = self.repository(actor, place)
-        if for_search:
-            repository.expect_search()
-        repo = view_of(actor, place, repository, with_vectors, time.monotonic())
+        if place.installed:
+            repo = self._package_view(actor, place, place.installed)
+        else:
+            repository = self.repository(actor, place)
+            if for_search:
+                repository.expect_search()
+            repo = view_of(actor, place, repository, with_vectors, time.monotonic())
         header.generation = repo.snapshot.number
         header.warnings += repo.warnings
         return repo
+
+    def _package_view(self, actor: Actor, place: Place, listing: "Listing") -> RepoView:
+        """Only a model in this process makes its vectors, so that no package is ever sent to a provider."""
+        loader = self.loader(actor)
+        model = loader.get() if isinstance(loader, LocalModelLoader) else None
+        snapshot = self.packages.snapshot(listing, model, actor.role.first_build_seconds, actor.report)
+        return RepoView(place, snapshot, listing.left_out, is_stale=False, warnings=())
 
     def _views(
         self, actor: Actor, header: Header, places: list[Place], with_vectors: bool, for_search: bool
@@ -117,6 +154,8 @@ class Workspace:
 
     def last_generation(self, actor: Actor, place: Place) -> int:
         """Return the latest number that was served. It is 0 only if there has never been one."""
+        if place.installed:
+            return self.packages.GENERATION
         with suppress(SatoriError, OSError):
             vector_config = actor.settings.vector_config
             folder = catalog.index_folder(place.root, vector_config)

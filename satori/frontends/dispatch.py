@@ -137,6 +137,10 @@ def _json_answer(status: str, header: Header, body: Json, next_call: NextCall | 
     fields: Json = {"status": status}
     if header.place:
         fields |= {"root": header.place.root, "generation": header.generation}
+    if package := header.place and header.place.package:
+        fields["package"] = {"name": package.name, "version": package.version, "ecosystem": package.ecosystem}
+        if package.remark:
+            fields["packageRemark"] = package.remark
     if header.generations:
         fields["repos"] = [{"root": root, "generation": number} for root, number in header.generations.items()]
     fields |= body
@@ -150,7 +154,9 @@ def _text_answer(
     status: str, header: Header, session: Session, max_chars: int, lines_within: Callable[[int], list[str]]
 ) -> Answer:
     above = warning_lines(_warnings(header, session.style), max_chars)
-    if header.place and session.role not in (HOOK, PERSON):
+    if from_package := header.package_lines(max_chars):
+        above = from_package + above
+    elif header.place and session.role not in (HOOK, PERSON):
         above = _worktree_lines(header.place.root, max_chars) + above
     lines = lines_within(max_chars - size_of(above))
     if session.style.is_shell:

@@ -7,7 +7,7 @@ from itertools import chain
 from satori.index.changes import Changes
 from satori.index.embedding import VectorCache, Vectorizer, add_vectors, texts_of_file
 from satori.index.progress import Progress
-from satori.index.workers import Batch, Workers
+from satori.index.workers import Batch, Give, Workers
 from satori.models.static import Embedder
 from satori.source.reading import UNREADABLE
 from satori.source.stamps import ABSENT, UNSETTLED
@@ -46,6 +46,7 @@ def build(
     model: Callable[[], Embedder | None],
     progress: Progress,
     defers_uses: bool = False,
+    give: Give | None = None,
 ) -> Segment:
     """Parse the changed files, and seal the draft with their facts, their terms and, if there is a model, vectors.
 
@@ -63,7 +64,7 @@ def build(
     # Embedding while the workers parse keeps every core busy to the end.
     is_small = sum(changes.sizes) // _SMALL_CHUNK_BYTES + len(changes.files) <= MAX_CHUNKS_EMBEDDED_AT_ONCE
     vectorizer = None
-    with closing(workers.extract(root, changes.files, changes.sizes, defers_uses)) as batches:
+    with closing(workers.extract(root, changes.files, changes.sizes, defers_uses, give)) as batches:
         for batch in batches:
             tables = _tables(batch, stamps)
             facts.append(tables, (found.text for _, found in batch))

@@ -93,8 +93,11 @@ class Indexer:
             _, repository = self._repositories.popitem()
             repository.close()
 
-    def tick(self) -> None:
-        """Move background work on, and free what is unused. Call it about once a second."""
+    def tick(self, has_other_work: bool = False) -> None:
+        """Move background work on, and free what is unused. Call it about once a second.
+
+        With `has_other_work`, something else needs the workers.
+        """
         for key, repository in list(self._repositories.items()):
             repository.tick()
             if _is_unused(repository):
@@ -104,7 +107,7 @@ class Indexer:
         released_models = [loader.release_if_idle() for loader in list(self._local_loaders.values())]
         if release_idle_graphs() or any(released_models):
             release_memory()
-        if not self.busy:
+        if not (self.busy or has_other_work):
             self.workers.retire(keep=1 if self._repositories else 0)
 
     def _unload(self, key: tuple[str, VectorConfig]) -> None:

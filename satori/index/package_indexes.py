@@ -23,7 +23,6 @@ from satori.store.manifest import damaged_files
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 
-GENERATION = 1  # Other content is another index, so none has a second generation.
 IDLE_SECONDS = 10 * 60
 _MAX_OPEN = 32
 _REPORT_SECONDS = 0.5
@@ -51,6 +50,8 @@ class _Index:
 
 
 class PackageIndexes:
+    GENERATION = 1  # Other content is another index, so none has a second generation.
+
     def __init__(self, workers: Workers) -> None:
         self._workers = workers
         self._lock = threading.Lock()
@@ -109,7 +110,7 @@ class PackageIndexes:
     def _fill(self, index: _Index, listing: Listing, model: Embedder | None) -> None:
         try:
             stored = package_shelf.load(index.folder)
-            snapshot = Snapshot([stored], GENERATION) if stored else self._build(index, listing, model)
+            snapshot = Snapshot([stored], self.GENERATION) if stored else self._build(index, listing, model)
         except BaseException as error:  # A panic in Rust is no Exception.
             index.outcome.set_result(explain(error, listing.name, index.folder.parent))
         else:
@@ -124,7 +125,7 @@ class PackageIndexes:
             segment = build(draft, "", changes, True, [], self._workers, lambda: model, index.progress, give=give)
             if not listing.still_has_digest():
                 return None
-            snapshot = Snapshot([segment], GENERATION)
+            snapshot = Snapshot([segment], self.GENERATION)
             package_shelf.commit(index.folder, snapshot.manifest)
             return snapshot
 

@@ -28,7 +28,7 @@ from satori.index.wire import (
 from satori.languages import load_language
 from satori.languages.roles import role_of
 from satori.source.filetypes import OTHER, ROLES
-from satori.source.reading import NOTE, SourceFile, read
+from satori.source.reading import NOTE, SourceFile, content_of, read
 from satori.source.stamps import seeded, stamp_path
 from satori.store.terms import chunk_terms, count_terms
 
@@ -42,7 +42,8 @@ MAX_MEMORY_BYTES = 4 << 30
 
 
 def extract_file(request: ParseRequest, file: SourceFile) -> Extracted:
-    content = read(request.root, file)
+    given = request.given.get(file.path)
+    content = content_of(file, given.raw) if given else read(request.root, file)
     text = content.text
     is_note = file.language == NOTE
     if content.skip or (is_note and request.problem):
@@ -53,8 +54,10 @@ def extract_file(request: ParseRequest, file: SourceFile) -> Extracted:
     facts.problem = request.problem or facts.problem
     terms = chunk_terms(file.path, facts.chunk_texts(text)) if request.for_index else []
     counts = count_terms(name for name, _ in terms), count_terms(body for _, body in terms)
-    role = ROLES.index("docs" if is_note else role_of(file.own_path, load_language(file.language), text))
-    return Extracted(content.digest, "", text, role, facts, terms, counts, encoding=content.encoding)
+    role = "docs" if is_note else role_of(file.own_path, load_language(file.language), text)
+    if given and given.is_derived and role == "source":
+        role = "generated"
+    return Extracted(content.digest, "", text, ROLES.index(role), facts, terms, counts, encoding=content.encoding)
 
 
 def _extract(extractor: Extractor, text: bytes, path: str, uses: "When") -> Extraction:
@@ -125,7 +128,8 @@ def _handle(request: WorkerRequest, parent: Parent[WorkerReply]) -> None:
         if request.for_index:
             found.columns = columns_of(found.facts)
             found.facts.chunks, found.facts.symbols = [], []
-        found.stamp = seeded(stamp_path(f"{request.root}/{file.path}", time.time_ns()), file.seed)
+        if not request.given:
+            found.stamp = seeded(stamp_path(f"{request.root}/{file.path}", time.time_ns()), file.seed)
         parent.reply(found)
 
 

@@ -18,6 +18,7 @@ from satori.index.wire import (
     DigestRequest,
     Digests,
     Extracted,
+    Given,
     Outline,
     OutlineRequest,
     ParseRequest,
@@ -40,6 +41,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 Batch = list[tuple[SourceFile, Extracted]]
+Give = Callable[[SourceFile], Given]  # Reads the files that lie under no root.
 _Worker = Child[WorkerRequest, Any]  # The reply's type depends on the request's.
 
 
@@ -66,9 +68,9 @@ class Workers:
         self._short_jobs = threading.Semaphore(self._count)
         self._idle: deque[_Worker] = deque()
 
-    def outline(self, root: str, file: SourceFile) -> Extracted:
+    def outline(self, root: str, file: SourceFile, give: Give | None = None) -> Extracted:
         with self._short_jobs:
-            return self._parse(ParseRequest(root, [file], for_index=False))[0][1]
+            return self._parse(ParseRequest(root, [file], for_index=False), give)[0][1]
 
     def digests(self, requests: list[DigestRequest]) -> list[dict[str, str]]:
         """Return each text's digests by symbol. A text on which a worker was lost twice has none."""
@@ -85,18 +87,18 @@ class Workers:
             return list(map(self._outline, requests))
 
     def extract(
-        self, root: str, files: list[SourceFile], sizes: list[int], defers_uses: bool = False
+        self, root: str, files: list[SourceFile], sizes: list[int], defers_uses: bool = False, give: Give | None = None
     ) -> Generator[Batch, None, None]:
         """Yield the files' facts in order. A small job skips the queue, so no edit waits for another repository."""
         requests = [ParseRequest(root, part, True, defers_uses=defers_uses) for part in batches_of(files, sizes)]
         if len(requests) <= 1:
             if files:
                 with self._short_jobs:
-                    batch = self._parse(requests[0])
+                    batch = self._parse(requests[0], give)
                 yield batch
             return
         try:
-            yield from self._in_order(self._parse, requests)
+            yield from self._in_order(lambda request: self._parse(request, give), requests)
         finally:
             if not defers_uses:  # Else they go on to read those.
                 self.retire()  # Their caches have grown; the next edit starts a small one.
@@ -140,7 +142,9 @@ class Workers:
             for future in ahead:
                 future.cancel()
 
-    def _parse(self, request: ParseRequest) -> Batch:
+    def _parse(self, request: ParseRequest, give: Give | None) -> Batch:
+        if give:
+            request = replace(request, given={file.path: give(file) for file in request.files})
         return list(zip(request.files, self._run(request), strict=True))
 
     def _run(self, request: ParseRequest | UsesRequest) -> list[Any]:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from satori.core.errors import Invalid, SatoriError
 from satori.index import catalog
+from satori.index.groups import FILE_NAME as GROUPS
+from satori.index.groups import FORMAT as GROUPS_FORMAT
 from satori.install.processes import stop_all
 from satori.install.venvs import lifecycle
 from satori.install.venvs.record import current, flaw, launcher_path
@@ -22,6 +24,7 @@ from satori.store.vector_stores import claims, outside
 # This maps each folder to what messages call it, and to the names that Satori gives there.
 _MADE = {
     "repos": ("the indexes", r"[0-9a-f]{16}-[0-9a-f]{8}|\.cleared-[0-9a-f]{12}"),
+    "packages": ("the indexes of packages", r"[0-9a-f]{32}"),
     "claims": ("the list of outside tables", r"LOCK|\.?satori_[0-9a-f]{16}_[0-9a-f]{16}(\.[0-9a-f]{12})?"),
     "roots": ("the list of roots", r"[0-9a-f]{16}|\.[0-9a-f]{16}\.[0-9a-f]{12}"),
     "models": ("the downloaded models", r"\..+--.+\.(download|lock)|.+--.+\.failed|[0-9a-f]{16}\.[0-9]+\.quality"),
@@ -30,10 +33,11 @@ _MADE = {
         r"LOCK|leases\.sqlite(-journal)?|\.?trust-[0-9a-f]{16}\.json(\.[0-9a-f]{12})?",
     ),
     "logs": ("the logs", r"host\.log(\.1)?"),
-    "run": ("the sockets", r"host-[0-9].*\.(sock|shell|lock)|build-[0-9a-f]{16}|terminated"),
+    "run": ("the sockets", r"host-[0-9].*\.(sock|shell|lock)|build-[0-9a-f]{16}|terminated|groups\.lock"),
     "runtimes": ("the runtimes", f"{VENV_NAME}|{WORK_NAME}"),
 }
 _OUR_SETTINGS = (rb"(?m)^format = %d\b" % FORMAT, rb'profile = "(offline|connected)"')
+_OUR_GROUPS = (rb'"format": ?%d\b' % GROUPS_FORMAT, rb'"groups": ?\{')
 
 
 def purge(say: Callable[[str], None], dry_run: bool) -> bool:
@@ -53,6 +57,7 @@ def purge(say: Callable[[str], None], dry_run: bool) -> bool:
     groups = {f"{called} in {root / name}": [*_made_in(root / name, names)] for name, (called, names) in _MADE.items()}
     groups[f"the launcher, {launcher_path()}"] = [launcher_path()] if read_header() else []
     groups[f"the settings, {root / CONFIG}"] = [root / CONFIG] if _has_our_config() else []
+    groups[f"the groups of repositories, {root / GROUPS}"] = [root / GROUPS] if _has_our_groups(root) else []
     if not dry_run and any(map(claims.own, places)):
         del groups[f"{_MADE['claims'][0]} in {root / 'claims'}"]
         failures.append(f"Then run this again. To leave them there instead, delete {root / 'claims'}.")
@@ -95,6 +100,15 @@ def _has_our_config() -> bool:
         return bool(parse_config(data)) or b"format" in data
     except (Invalid, OSError):  # An edit may have spoiled the one that `install` wrote.
         return all(re.search(line, data) for line in _OUR_SETTINGS)
+
+
+def _has_our_groups(root: Path) -> bool:
+    """Say whether groups.json is Satori's. An edit may have spoiled it, so it is not parsed."""
+    try:
+        data = (root / GROUPS).read_bytes()
+    except OSError:
+        return False
+    return all(re.search(pattern, data) for pattern in _OUR_GROUPS)
 
 
 def _delete(path: Path) -> None:

@@ -15,7 +15,7 @@ from satori.packages.records import Archive, Installed, Tree, Unavailable
 from satori.source.admission import BAD_NAME
 from satori.source.denylist import denylist
 from satori.source.filetypes import OTHER, categories, language_of
-from satori.source.reading import SourceFile, read_bytes
+from satori.source.reading import SourceFile, content_of, read_bytes
 from satori.source.reasons import Skip
 from satori.source.stamps import ReadSet
 
@@ -62,6 +62,12 @@ class Listing:
         self.indexed = [source_file(path) for path in sorted(sizes) if path not in self.originals]
         self.derived = copies.derived(file.path for file in self.indexed)
 
+    @property
+    def naming(self) -> str:
+        """A sentence that shows how the files are named."""
+        paths = [file.path for file in self.indexed if categories()[file.language] == "source"] or self.members
+        return f"Files are named as in {min(paths, key=lambda path: (path.count('/'), path), default='its imports')}."
+
     def is_current(self) -> bool:
         return self._reads.is_unchanged()
 
@@ -74,6 +80,10 @@ class Listing:
             return read_bytes(member.path, MAX_SOURCE_FILE_BYTES)
         except OSError:
             return None
+
+    def has(self, path: str, digest: int) -> bool:
+        """Say whether a file is still as an index has it."""
+        return path in self.members and content_of(source_file(path), self.read(path)).digest == digest
 
     @functools.cached_property
     def digest(self) -> str:

@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from satori.search.query.filters import PathValue
 from satori.search.query.parsing import Options, Query
-from satori.search.text.left_out import Account, Batch, LeftOutTexts, Piece, may_hold, read_pieces
-from satori.source.config import load_config
+from satori.search.text.left_out import Account, Batch, LeftOutTexts, Piece, may_hold, pieces_of
+from satori.source.config import Config, load_config
 from satori.source.filetypes import categories, language_of
 from satori.source.left_out import LeftOutAdmission, may_be_read
 from satori.source.reading import MAX_FILE_BYTES, read_bytes
@@ -52,17 +52,6 @@ class Unindexed(Struct):
     files_read: int = 0
 
 
-def unindexed(
-    root: str, left_out: Mapping[str, Skip], query: Query, options: Options, kept: LeftOutTexts | None = None
-) -> Unindexed:
-    """Account for all that passes the query's filters. Only a query with `must:` or `regex:` reads any of it."""
-    search = DiskSearch(root, query, options, kept or LeftOutTexts())
-    for batch in search.batches(left_out):
-        search.found.matches += _matches_in(batch, query)
-    search.found.matches.sort(key=lambda match: match.file)
-    return search.found
-
-
 def left_out_for_content(snapshot: Snapshot) -> dict[str, Skip]:
     """Return the text files that the rules admit, and that reading them left out."""
     rows = np.flatnonzero(snapshot.latest & ~snapshot.live_files).tolist()
@@ -86,7 +75,7 @@ class DiskSearch:
         self._read_set = ReadSet()
         self._unwatched = ReadSet()
         self._watch_epoch = watch_epoch
-        self._config = load_config(root) if query.languages or options.scope == "docs" else None
+        self._config = self._load_config() if query.languages or options.scope == "docs" else None
         self._paths = [PathValue(value) for value in query.paths]
         self._without_paths = [PathValue(value) for value in query.without_paths]
         self._max_files, self._bytes_left = ALL_FILES_LIMITS if query.all_files else USUAL_LIMITS
@@ -94,6 +83,13 @@ class DiskSearch:
         # Encodings, line ends, byte order marks and masks leave other ASCII within a line as it is, but for NULs.
         clauses = [[line] for text in query.must for line in text.split(b"\n")] + query.pattern_clauses
         self._sure_clauses = [clause for clause in clauses if all(map(_is_as_on_disk, clause))]
+
+    def run(self, left_out: Mapping[str, Skip]) -> Unindexed:
+        """Account for all that passes the query's filters. Only a query with `must:` or `regex:` reads any of it."""
+        for batch in self.batches(left_out):
+            self.found.matches += _matches_in(batch, self._query)
+        self.found.matches.sort(key=lambda match: match.file)
+        return self.found
 
     def batches(self, left_out: Mapping[str, Skip]) -> Iterator[Batch]:
         """Yield the text that passes the query's filters. The caller must not change a batch."""
@@ -126,6 +122,9 @@ class DiskSearch:
         if self._options.scope == "docs" and categories()[language] != "docs":
             return False
         return not self._query.languages or language in self._query.languages
+
+    def _load_config(self) -> Config:
+        return load_config(self._root)
 
     def _account_for_all(self, left_out: Mapping[str, Skip]) -> Batch:
         """Repeat the last account if no file has changed: checking that takes half as long as making one."""
@@ -232,12 +231,12 @@ class DiskSearch:
             found.withheld[path] = "unreadable"
 
     def _read(self, path: str) -> list[Piece]:
-        """Read a file, unless its bytes show that it cannot match: decoding and masking take far longer."""
-        if self._sure_clauses:
-            raw = read_bytes(f"{self._root}/{path}")
-            if b"\0" not in raw and not all(any(text in raw for text in clause) for clause in self._sure_clauses):
-                return []
-        return read_pieces(self._root, path)
+        raw = read_bytes(f"{self._root}/{path}")
+        return pieces_of(path, raw) if self._may_match(raw) else []
+
+    def _may_match(self, raw: bytes) -> bool:
+        """Say whether a file's bytes leave a match possible. Decoding and masking them takes far longer."""
+        return b"\0" in raw or all(any(text in raw for text in clause) for clause in self._sure_clauses)
 
 
 def files_holding(batch: Batch, literals: list[bytes]) -> dict[str, bytes]:

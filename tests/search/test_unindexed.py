@@ -7,6 +7,7 @@ from harness import codes, ids, write
 
 from satori.search import unindexed
 from satori.search.query.parsing import Options, parse_query
+from satori.search.text.left_out import LeftOutTexts
 from satori.source.scan import Scanner
 
 TEXT = "one\nneedle here\n"
@@ -127,7 +128,7 @@ def test_what_is_past_a_limit_is_counted(tmp_path, monkeypatch):
     monkeypatch.setattr(unindexed, "ALL_FILES_LIMITS", (4, 1000))
 
     def search(query):
-        found = unindexed.unindexed(str(tmp_path), listing.left_out, parse_query(query), Options())
+        found = unindexed.DiskSearch(str(tmp_path), parse_query(query), Options(), LeftOutTexts()).run(listing.left_out)
         return len(found.matches), list(found.unread)
 
     assert search("must:needle") == (2, ["c.csv", "node_modules/"])

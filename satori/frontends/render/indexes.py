@@ -8,10 +8,11 @@ import msgspec
 from satori.api.indexes import IndexReply, ListReply
 from satori.api.status import Codebase, Scanning, Status, Watching
 from satori.core.errors import NextCall
-from satori.core.wording import count, fitting
+from satori.core.wording import count, fitting, size_of
 from satori.frontends.render.style import LAST_LINE_CHARS, Json, Style
 from satori.index.progress import in_words
 from satori.models.vector_config import VectorConfig
+from satori.packages.records import Dependency
 
 # By whether a language has outlines, and which edges.
 _SUPPORT = {
@@ -43,10 +44,28 @@ def index_text(reply: IndexReply, style: Style, _budget: int) -> list[str]:
 
 
 def list_json(reply: ListReply, _style: Style) -> Json:
-    return {"codebases": reply.codebases}
+    return {"codebases": reply.codebases} | ({} if reply.packages is None else {"packages": reply.packages})
 
 
 def list_text(reply: ListReply, style: Style, budget: int) -> list[str]:
+    if reply.packages is None:
+        return _codebase_lines(reply, style, budget)
+    lines = _codebase_lines(reply, style, budget // 4)
+    return lines + _package_lines(reply, reply.packages, style, budget - size_of(lines))
+
+
+def _package_lines(reply: ListReply, packages: list[Dependency], style: Style, budget: int) -> list[str]:
+    if not packages:
+        return [f"No manifest in {reply.place.root} names a dependency."]
+    head = f"Direct dependencies of {reply.place.root}. To read one, give its name as `{style.argument('package')}`:"
+    worded = (f"  {each.name} {each.version or 'is not installed'} ({each.ecosystem})" for each in packages)
+    lines = fitting(worded, budget - len(head) - LAST_LINE_CHARS)
+    if rest := len(packages) - len(lines):
+        lines.append(f"{rest} more: {style.spell(reply.place.call('list_codebases', packages=True, format='json'))}")
+    return [head, *lines]
+
+
+def _codebase_lines(reply: ListReply, style: Style, budget: int) -> list[str]:
     codebases = reply.codebases
     lines = fitting((_codebase_line(each, reply.own_config) for each in codebases), budget - LAST_LINE_CHARS)
     if rest := len(codebases) - len(lines):

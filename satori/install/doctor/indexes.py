@@ -7,7 +7,8 @@ from pathlib import Path
 
 from satori.core.errors import SatoriError
 from satori.core.wording import count
-from satori.index import catalog
+from satori.index import catalog, package_shelf
+from satori.index.package_shelf import UNUSED_DAYS
 from satori.index.recovery import PinnedGeneration
 from satori.install.doctor.check import Check, failure, failure_from, megabytes, ok, warning
 from satori.install.doctor.sessions import Setup, shown
@@ -34,6 +35,9 @@ def check_indexes(of_clients: list[Setup], shell: Setup | None) -> Iterator[Chec
         yield warning(NAME, said, "The next use of its repository mends that. Otherwise delete the folder.")
     if not labels and not unlabelled:
         yield ok(NAME, "None yet. A repository is indexed on first use.")
+    if packages := package_shelf.folders():
+        held = f"{count(len(packages), 'package')}, {megabytes(sum(map(bytes_under, packages)))}"
+        yield ok(NAME, f"{held}. Each is verified when it is used, and dropped after {UNUSED_DAYS} days without use.")
 
 
 def _check(folder: Path, label: catalog.Label, user: Setup | None, shell: Setup | None) -> Check:

@@ -63,6 +63,8 @@ class GoProject(ProjectModel):
                 if self.go_files(vendored):
                     return vendored
         has_host = "." in path.partition("/")[0]
+        if has_host and self.go_files(path):  # An installed module's files are named by their import paths.
+            return path
         if not has_host or any(self.files.at(join(folder, "go.mod")) for folder in above):
             return None
         return self._without_module(path, importer)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from satori.search.text.syntax import Clause
 from satori.source.filetypes import OTHER
-from satori.source.reading import SourceFile, read
+from satori.source.reading import SourceFile, content_of, read_bytes
 from satori.source.reasons import Skip
 from satori.source.stamps import UNSETTLED, ReadSet
 from satori.store.grams import signature_of, signatures_may_hold
@@ -95,9 +95,11 @@ def read_pieces(root: str, path: str) -> list[Piece]:
 
     A binary file has no pieces. Raise OSError if the file cannot be read.
     """
-    content = read(root, SourceFile(path, OTHER, included=True))
-    if content.skip == "unreadable":
-        raise OSError(content.skip)
+    return pieces_of(path, read_bytes(f"{root}/{path}"))
+
+
+def pieces_of(path: str, raw: bytes) -> list[Piece]:
+    content = content_of(SourceFile(path, OTHER, included=True), raw)
     pieces = []
     start = 0
     line = 1
