@@ -52,12 +52,13 @@ class SideBySide:
 
     def references(self, symbol):
         """Return the confidence of each occurrence, by its file and line."""
-        found = self.ask("find_references", symbol, minConfidence="other")["references"]
+        found = self.ask("find_references", symbol, includeOthers=True)["references"]
         return {f"{self.name(each['root'], each['file'])}:{each['line']}": each["confidence"] for each in found}
 
     def assert_calls(self, caller, *callees, confidence="exact"):
         """Check that a symbol calls just these, and is among the callers of each."""
-        assert self.callees(caller) == dict.fromkeys(callees, confidence)
+        found = self.callees(caller)
+        assert found == dict.fromkeys(callees, confidence), found
         for callee in callees:
             assert self.callers(callee).get(caller) == confidence, callee
 

@@ -144,8 +144,21 @@ def _candidates(graph: Graph, head: Vertex, meant: dict[Spelling, list[Vertex]])
         path, role = snapshot.path(row), snapshot.files.item("role", row)
         return role == _TEST, role, -shared_parts(path, home.path), path
 
-    akin = (row for row in names if files.languages(snapshot.files.string("language", row)).family == home.family)
+    akin: Iterator[int] = (
+        row for row in names if files.languages(snapshot.files.string("language", row)).family == home.family
+    )
+    if files.tops:
+        akin = _in_related_repositories(graph, list(akin), home)
     return [_Candidate(snapshot.path(row), names[row], counts[row]) for row in sorted(akin, key=rank)]
+
+
+def _in_related_repositories(graph: Graph, rows: list[int], home: ParsedFile) -> Iterator[int]:
+    """Leave out the files that cannot be in one program with another. One file is opened for each repository."""
+    files = graph.files
+    tops = {row: files.top_of(files.snapshot.path(row)) for row in rows}
+    samples = {top: row for row, top in tops.items()}
+    related = {top for top, row in samples.items() if files.are_related(files.open(row), home)}
+    return (row for row in rows if tops[row] in related)
 
 
 def _opened(graph: Graph, candidate: _Candidate) -> ParsedFile:

@@ -18,9 +18,12 @@ from satori.graph.files import Definition, ParsedFile, Site, Vertex, among
 from satori.graph.language import LanguageLookup
 from satori.graph.linking import Linking, Offer
 from satori.graph.links import Links, Sight
+from satori.source.filetypes import ROLES
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
 from satori.store.tables import Mask, Rows
+
+NOT_SHARED = (ROLES.index("test"), ROLES.index("example"))  # The roles of what other repositories seldom use.
 
 
 class Governed(NamedTuple):
@@ -91,6 +94,8 @@ class FileIndex:
         links = self._links_of(language)
         files = self._narrowed(top, links.sight_of(top).tops)
         files.taken = links.taken_by(top)
+        if not links.lists_tests and len(files.tops) > 1:
+            files._listed = files._listed & (self._files_of({top}) | ~np.isin(self._snapshot.files["role"], NOT_SHARED))
         return files
 
     def at_home(self) -> FileIndex:
@@ -102,15 +107,34 @@ class FileIndex:
         files._listed = self._files_of({self.top, *own})
         return files
 
-    def sight_of(self, source: ParsedFile) -> Sight:
-        """Return the repositories that a file can refer to."""
-        return self._links_of(source.language).sight_of(source.top)
+    def only(self, top: str) -> FileIndex:
+        """Return an index of one repository, which has no links."""
+        files = self._narrowed(top, {top})
+        files._links = {}  # The links hold such indexes, and a cycle would keep the segments pinned.
+        return files
+
+    def everywhere(self) -> FileIndex:
+        """Return an index of all repositories."""
+        return self._narrowed(self.top, {"", *self._all_tops}) if self._all_tops else self
+
+    def users_of(self, source: ParsedFile) -> list[str]:
+        """Return the other repositories that depend on that of a file, directly or not."""
+        links = self._links_of(source.language) if self._all_tops else None
+        others = (top for top in {*self._all_tops, ""} - {source.top})
+        return sorted(top for top in others if links and source.top in links.sight_of(top).tops)
+
+    def sight_of(self, source: ParsedFile, language: str = "") -> Sight:
+        """Return the repositories that a file can refer to, or that the code of another language beside it can."""
+        return self._links_of(language or source.language).sight_of(source.top)
 
     def can_refer(self, source: ParsedFile, target: ParsedFile) -> bool:
-        """Tell whether a file is in the same repository as a target, or in one that may depend on the target's."""
-        if source.top == target.top:
+        """Tell whether a file is in the same repository as a target, or in one that may depend on the target's.
+
+        Of a language whose names are only matched, no dependencies are known.
+        """
+        if source.top == target.top or not target.spec.is_resolved:
             return True
-        sight = self.sight_of(source)
+        sight = self.sight_of(source, target.language)
         return target.top in sight.tops or target.top in sight.doubtful
 
     def repositories_using(self, target: ParsedFile) -> frozenset[str]:
@@ -126,6 +150,17 @@ class FileIndex:
             return len(self._snapshot.symbols)
         return int(self._snapshot.files["symbols"][self._files_of(tops)].sum())
 
+    def can_mean(self, source: ParsedFile, symbol: Vertex) -> bool:
+        """Tell whether a name that is not resolved may mean a symbol, as far as their repositories go."""
+        if source.top == symbol.source.top:
+            return True
+        if symbol.source.role in NOT_SHARED or not self.can_refer(source, symbol.source):
+            return False
+        if symbol.source.spec.is_resolved:
+            return True
+        own = (each for each in self.symbols_named(symbol.name) if each.source.top == source.top)
+        return all(each.qualified != symbol.qualified for each in own)
+
     def are_related(self, one: ParsedFile, other: ParsedFile) -> bool:
         """Tell whether two files can be parts of one program."""
         if one.family != other.family:
@@ -135,9 +170,7 @@ class FileIndex:
     def _links_of(self, language: str) -> Links:
         spec = self.languages(language)
         if spec.family not in self._links:
-            repositories = {top: self._narrowed(top, {top}) for top in (*self._all_tops, "")}
-            for files in repositories.values():
-                files._links = {}  # A cycle would keep the segments pinned.
+            repositories = {top: self.only(top) for top in (*self._all_tops, "")}
             self._links[spec.family] = Links(repositories, spec.family, spec.linking() if spec.linking else Linking)
         return self._links[spec.family]
 
@@ -178,8 +211,12 @@ class FileIndex:
         return self._paths(1, folder, self._reachable)
 
     def folders_called(self, name: str) -> list[str]:
-        """Return the folders of this name that hold a file, at any depth."""
-        return sorted({folder for folder in self._folders(name) if self._has_files(folder)})
+        """Return the folders of this name that hold a file, at any depth. What lies above the code is none of them."""
+        return sorted({folder for folder in self._folders(name) if self._is_inside(folder) and self._has_files(folder)})
+
+    def has_folder(self, folder: str) -> bool:
+        """Tell whether a folder holds a file that can be reached by its path, at any depth."""
+        return any(self._reachable[rows].any() for rows in self._rows_below(folder))
 
     def language_names(self) -> set[str]:
         """Return the languages that files are written in. It may have one whose last file has just been deleted."""
@@ -306,14 +343,20 @@ class FileIndex:
         for segment, _ in self._listed_segments():
             yield from segment.derived(_folder_index).get(name, ())
 
+    def _is_inside(self, folder: str) -> bool:
+        is_below_own_root = folder.startswith(self.top)
+        return is_below_own_root or not any(top.startswith(f"{folder}/") for top in self.tops)
+
     def _has_files(self, folder: str) -> bool:
+        return any(self._listed[rows].any() for rows in self._rows_below(folder))
+
+    def _rows_below(self, folder: str) -> Iterator[Rows]:
+        """Yield the rows of the files in a folder and in each one below it, live or not."""
         prefix = f"{folder}/"
-        return any(
-            self._listed[first + rows].any()
-            for segment, first in self._listed_segments()
-            for below, listed in segment.derived(_path_indexes)[1].items()
-            if (below == folder or below.startswith(prefix)) and len(rows := np.array(listed))
-        )
+        for segment, first in zip(self._snapshot.segments, self._snapshot.files.starts, strict=False):
+            for below, rows in segment.derived(_path_indexes)[1].items():
+                if below == folder or below.startswith(prefix):
+                    yield first + np.array(rows)
 
 
 def _files_by_top(snapshot: Snapshot) -> dict[str, Mask]:

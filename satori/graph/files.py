@@ -135,6 +135,11 @@ class ParsedFile:
         self._sites.clear()
 
     @property
+    def local_path(self) -> str:
+        """Return its path from the root of its own repository, so that what lies above that plays no part."""
+        return self.path[len(self.top) :]
+
+    @property
     def resolver_key(self) -> object:
         """Return what is equal for the files that share one instance of a resolver."""
         return self.spec.policy or self.language, self.top

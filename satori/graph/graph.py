@@ -21,6 +21,7 @@ from satori.graph.resolving.policy import Policy
 from satori.graph.resolving.resolver import Resolver, failure
 from satori.graph.resolving.targets import Resolution
 from satori.graph.resolving.values import vertex_of
+from satori.graph.rivals import with_rivals
 from satori.graph.routes.handlers import Handlers
 from satori.store.snapshot import Snapshot
 
@@ -92,6 +93,18 @@ class Graph:
             self._tracers[source.resolver_key] = Resolver(self.files, source, policy_of, Losses())
         return self._tracers[source.resolver_key]
 
+    def resolvers_seeing(self, source: ParsedFile) -> Iterator[Resolver]:
+        """Yield a file's resolver, and that of its language in each repository that depends on the file's.
+
+        A library knows nothing of its users, such as their names for it or their types that fit its interfaces.
+        """
+        yield self.resolver(source)
+        for top in self.files.users_of(source):
+            if (key := ((source.spec.policy or source.language, top), False)) not in self._resolvers:
+                policies = partial(policy_of, self.files.languages)
+                self._resolvers[key] = Resolver(self.files, source, policies, self.losses, top=top)
+            yield self._resolvers[key]
+
     def resolve(self, site: Site) -> Resolution:
         if (found := self._resolutions.get(site)) is None:
             self.check_deadline()
@@ -102,6 +115,8 @@ class Graph:
                 found, lost = Resolution(open=True), [failure(error, site.source, site.at)]
             else:
                 lost = [] if found.targets else list(self.gaps.hiding_target(site))
+            if self.files.tops:
+                found = with_rivals(self.files, site.source, found)
             if lost:
                 self._lost_at[site] = lost
             self._resolutions[site] = found
@@ -135,9 +150,15 @@ class Graph:
         found: list[Spelling] = self.found[key]
         return found
 
+    def names_of(self, symbol: Vertex) -> list[str]:
+        """Return the keys of the references that may mean a symbol, apart from its aliases."""
+        return list(
+            dict.fromkeys(name for each in self.resolvers_seeing(symbol.source) for name in each.names_of(symbol))
+        )
+
     def _find_spellings(self, symbols: list[Vertex]) -> list[Spelling]:
         own, names = symbols[0].source, {symbol.name for symbol in symbols}
-        waiting = [Spelling(name) for symbol in symbols for name in self.resolver(symbol.source).names_of(symbol)]
+        waiting = [Spelling(name) for symbol in symbols for name in self.names_of(symbol)]
         found: dict[Spelling, None] = {}
         for spelling in waiting:
             name, within = spelling
@@ -149,7 +170,8 @@ class Graph:
             for site in (self.files if within is None else within).sites_named(name, Use.ALIAS):
                 if self.files.are_related(site.source, own) and self._stands_for(site, names):
                     local = site.source if site.where.scope.kind == FUNCTION else None
-                    waiting += [Spelling(other, local) for other in self.resolver(site.source).alias_names(site)]
+                    resolvers = self.resolvers_seeing(site.source)
+                    waiting += [Spelling(other, local) for each in resolvers for other in each.alias_names(site)]
         return list(found)
 
     def _stands_for(self, alias: Site, names: set[str]) -> bool:

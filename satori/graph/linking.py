@@ -22,6 +22,7 @@ class Linking:
     """Its index lists one repository. The default offers and takes nothing, which leaves only relative paths."""
 
     manifests: ClassVar[tuple[str, ...]] = ()  # How the names of the build files end that may hold a relative path.
+    lists_tests: ClassVar[bool] = True  # Without it, the tests and examples of a dependency are not found by name.
 
     def __init__(self, files: FileIndex, memo: Memo) -> None:
         self.files = files
@@ -32,5 +33,5 @@ class Linking:
         return ()
 
     def takes(self, offered: list[Offer]) -> Iterable[Offer]:
-        """Return those of the other repositories' packages that this one depends on."""
+        """Return those of the others' packages that this repository depends on, or new offers for parts of them."""
         return ()

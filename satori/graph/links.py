@@ -48,6 +48,7 @@ class Links:
         self._repositories = repositories
         self._family = family
         self._linking = linking
+        self.lists_tests = linking.lists_tests
         self._offers: dict[str, list[Offer]] = {}
         self._needs: dict[str, _Needs] = {}
         self._sights: dict[str, Sight] = {}
@@ -66,7 +67,7 @@ class Links:
         return self._sights[top]
 
     def _reached(self, top: str, step: Callable[[_Needs], set[str]]) -> list[str]:
-        reached = [top]
+        reached = [each for each in self._repositories if each.startswith(top)]  # Its folder may hold others.
         for each in reached:
             reached += sorted(step(self._needs_of(each)).difference(reached))
         return reached
@@ -79,11 +80,10 @@ class Links:
     def _find_needs(self, top: str) -> _Needs:
         """Of several repositories with one package, take the one that is used anyway. Else none is certain."""
         files = self._repositories[top]
-        inner = {each for each in self._repositories if each != top and each.startswith(top)}
         by_path = set(self._reached_by_path(files))
         by_name = self._wanted(top)
         sole = {next(iter(offers)) for offers in by_name.values() if len(offers) == 1}
-        needs = _Needs({}, inner | by_path | sole, {})
+        needs = _Needs({}, by_path | sole, {})
         for name, offers in by_name.items():
             choices = sorted(by_path.intersection(offers) or sole.intersection(offers) or offers)
             needs.taken[name] = offers[choices[0]]
@@ -99,10 +99,10 @@ class Links:
         if not self._offers:
             self._offers = {each: self._ask(each, lambda own: list(own.offers())) for each in self._repositories}
         own = {offer.name for offer in self._offers[top]}
-        tops = {offer: each for each, offers in self._offers.items() for offer in offers if offer.name not in own}
+        offered = [offer for offers in self._offers.values() for offer in offers if offer.name not in own]
         found: dict[str, dict[str, Offer]] = defaultdict(dict)
-        for offer in self._ask(top, lambda linking: list(linking.takes(list(tops)))) if tops else ():
-            found[offer.name].setdefault(tops[offer], offer)
+        for offer in self._ask(top, lambda linking: list(linking.takes(offered))) if offered else ():
+            found[offer.name].setdefault(self._repositories[top].top_of(f"{offer.path}/"), offer)
         return found
 
     def _ask(self, top: str, question: Callable[[Linking], T]) -> T:
@@ -117,9 +117,8 @@ class Links:
         for source in self._with_relative_paths(files):
             for written in set(_RELATIVE_PATH.findall(source.indexed_text)):
                 path = posixpath.normpath(posixpath.join(source.folder, written.decode().replace("\\", "/")))
-                other = files.top_of(f"{path}/")
-                if not files.top.startswith(other):
-                    yield other
+                if not path.startswith(".."):
+                    yield files.top_of(f"{path}/")
 
     def _with_relative_paths(self, files: FileIndex) -> set[ParsedFile]:
         manifests = (files.at(path) for suffix in self._linking.manifests for path in files.paths_with_suffix(suffix))

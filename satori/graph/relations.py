@@ -9,6 +9,7 @@ from satori.graph.edges import Confidence, Edge
 from satori.graph.files import Site, Vertex
 from satori.graph.graph import Graph
 from satori.graph.resolving.targets import Target
+from satori.graph.rivals import as_seen_by, is_in_doubt, twins_of
 from satori.source.filetypes import stem_of
 
 Relation = Callable[[Graph, Vertex], Iterator[Edge]]
@@ -158,7 +159,7 @@ def heirs(graph: Graph, base: Vertex) -> Iterator[Edge]:
         yield from (_overriding(graph, other, base) for other in named if _replaces(graph, other, base))
         return
     # Hundreds of types may have one name, and so the same sites.
-    key = heirs, base.source.language, base.name, *graph.resolver(base.source).names_of(base)
+    key = heirs, base.source.realm, base.name, *graph.resolver(base.source).names_of(base)
     if key not in graph.edges:
         with graph.losses.recording(key):
             sites = graph.sites_meaning([base], Use.BASE)
@@ -166,7 +167,9 @@ def heirs(graph: Graph, base: Vertex) -> Iterator[Edge]:
     graph.losses.replay(key)
     yield from (edge for edge in graph.edges[key] if edge.head == base)
     if own := base.source.definition_of(base.symbol):
-        yield from (_at_name(heir.vertex, base) for heir in graph.resolver(base.source).implicit_heirs(own))
+        found = (heir for each in graph.resolvers_seeing(base.source) for heir in each.implicit_heirs(own))
+        related = (heir for heir in dict.fromkeys(found) if graph.files.are_related(heir.source, base.source))
+        yield from (_at_name(heir.vertex, base) for heir in related)
 
 
 def bases(graph: Graph, heir: Vertex) -> Iterator[Edge]:
@@ -181,14 +184,19 @@ def bases(graph: Graph, heir: Vertex) -> Iterator[Edge]:
         for site in source.sites(Use.BASE):
             yield from (edge for edge in _inheritance(graph, site) if whole_file or edge.tail == heir)
     if own:
-        yield from (_at_name(heir, base.vertex) for base in resolver.implicit_bases(own))
+        found = (base for each in graph.resolvers_seeing(heir.source) for base in each.implicit_bases(own))
+        related = (base for base in dict.fromkeys(found) if graph.files.are_related(base.source, heir.source))
+        yield from (_at_name(heir, base.vertex) for base in related)
 
 
 def _overriding(graph: Graph, method: Vertex, other: Vertex) -> Edge:
+    if is_in_doubt(graph.files, method.source, other.source):
+        return _at_name(method, other)
     return _at_name(method, other, graph.resolver(method.source).override_confidence(method, other))
 
 
 def _replaces(graph: Graph, method: Vertex, other: Vertex) -> bool:
+    other = as_seen_by(graph.files, method.source, other)
     return _overrides(graph, method, Target(other, Confidence.EXACT, graph.resolver(other.source).holder(other)))
 
 
@@ -203,7 +211,15 @@ def _inheritance(graph: Graph, site: Site) -> Iterator[Edge]:
         named = graph.symbols_named(name, site.source)
         found = [(heir, base) for base in named if base != heir and resolver.could_be(site, base)]
     for heir, base in found:
-        yield Edge(heir, base, site.source, site.at, confidence, "inherit", name)
+        yield from _with_twins(graph, Edge(heir, base, site.source, site.at, confidence, "inherit", name))
+
+
+def _with_twins(graph: Graph, edge: Edge) -> list[Edge]:
+    """Return an edge, and one into each rival of its head's repository."""
+    if not is_in_doubt(graph.files, edge.source, edge.head.source):
+        return [edge]
+    heads = (edge.head, *twins_of(graph.files, edge.source, edge.head))
+    return [edge._replace(head=head, confidence=min(edge.confidence, Confidence.LIKELY)) for head in heads]
 
 
 def _at_name(heir: Vertex, base: Vertex, confidence: Confidence = Confidence.LIKELY) -> Edge:
@@ -215,13 +231,15 @@ def _at_name(heir: Vertex, base: Vertex, confidence: Confidence = Confidence.LIK
 
 def importers(graph: Graph, head: Vertex) -> Iterator[Edge]:
     if head.symbol == NO_SYMBOL:
-        names = dict.fromkeys(graph.resolver(head.source).import_names(head.source))
+        names = dict.fromkeys(
+            name for each in graph.resolvers_seeing(head.source) for name in each.import_names(head.source)
+        )
         sites = [site for name in names for site in graph.files.sites_named(name, Use.IMPORT)]
         graph.losses.note(graph.gaps.hiding_uses(stem_of(head.source.path), head.source.family))
     else:
         sites = graph.sites_meaning([head], Use.IMPORT)
-    own = head.source.family
-    yield from _imports(graph, [site for site in sites if site.source.family == own], head.__eq__)
+    akin = (site for site in sites if site.source.family == head.source.family)
+    yield from _imports(graph, [site for site in akin if graph.files.can_refer(site.source, head.source)], head.__eq__)
 
 
 def imported(graph: Graph, tail: Vertex) -> Iterator[Edge]:
@@ -238,10 +256,12 @@ def _imports(graph: Graph, sites: list[Site], is_wanted: Callable[[Vertex], bool
         heads = list(graph.resolver(source).imported(site))
         if not heads:
             graph.losses.note(graph.gaps.hiding_target(site))
+        heads += [twin for each in heads for twin in twins_of(graph.files, source, each)]
         for head in heads:
             if is_wanted(head) and head.source is not source and (source, head) not in seen:
                 seen.add((source, head))
-                confidence = Confidence.EXACT if source.spec.is_resolved else Confidence.LIKELY
+                is_sure = source.spec.is_resolved and not is_in_doubt(graph.files, source, head.source)
+                confidence = Confidence.EXACT if is_sure else Confidence.LIKELY
                 yield Edge(Vertex(source), head, source, site.at, confidence, "import", last_name(site.expression))
 
 

@@ -33,8 +33,9 @@ def relative_file(files: FileIndex, importer: ParsedFile, path: str) -> list[Ver
 
 def files_under(files: FileIndex, root: re.Pattern[str], path: str) -> list[Vertex]:
     named = files.paths_called(posixpath.basename(path))
-    fitting = (each for each in named if each.endswith(path) and root.fullmatch(each[: -len(path)]))
-    return [Vertex(source) for source in map(files.at, fitting) if source]
+    sources = filter(None, (files.at(each) for each in named if each.endswith(path)))
+    fitting = (source for source in sources if source.local_path.endswith(path))
+    return [Vertex(source) for source in fitting if root.fullmatch(source.local_path[: -len(path)])]
 
 
 def script_file(files: FileIndex, importer: ParsedFile, path: str) -> list[Vertex]:

@@ -22,7 +22,11 @@ class PlainProject(ProjectModel):
         return *super().import_names(source), source.folder.rpartition("/")[2], *types
 
     def imported(self, module: Import, importer: ParsedFile) -> list[Vertex]:
-        return self.kept(find_import, self.files, importer, module.module)
+        """No dependencies are known, so what the repository lacks is looked for in all others."""
+        found = self.kept(find_import, self.files, importer, module.module)
+        if found or not self.files.tops:
+            return found
+        return self.kept(find_import, self.kept(self.files.everywhere), importer, module.module)
 
 
 class PlainPolicy(Policy):

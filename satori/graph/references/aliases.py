@@ -14,6 +14,7 @@ from satori.graph.references.meaning import Meanings
 from satori.graph.references.records import MEMBER_KINDS, Certainty
 from satori.graph.references.subject import Subject
 from satori.graph.resolving.values import vertex_of
+from satori.graph.rivals import as_seen_by
 
 _MIN_SEARCHED_CHARS = 3  # A shorter word is everywhere, so it is looked for only where it is imported or called.
 _NAME = re.compile(r"[\w$]+")
@@ -37,17 +38,18 @@ def aliases_of(graph: Graph, subject: Subject) -> Iterator[Alias]:
         accessors = (name for name in resolver.accessor_names(head) if name != subject.name)
         yield from (Alias(name, None, Certainty.EXACT, is_accessor=True) for name in accessors)
     is_member = subject.kind in MEMBER_KINDS
-    keys = [subject.name] if is_member or head.symbol == NO_SYMBOL else list(resolver.names_of(head))
+    keys = [subject.name] if is_member or head.symbol == NO_SYMBOL else graph.names_of(head)
     for key in keys:
         for site in graph.files.sites_named(key, Use.ALIAS):
-            if site.source.family != source.family or not site.source.spec.is_resolved:
+            if not graph.files.are_related(site.source, source) or not site.source.spec.is_resolved:
                 continue
             if is_member and not _imports_at(site):
                 continue
             at_most = _certainty(graph, site)
-            if at_most is None or not any(vertex_of(each) in subject.symbols for each in resolver.alias_values(site)):
+            wanted = [as_seen_by(graph.files, site.source, symbol) for symbol in subject.symbols]
+            if at_most is None or not any(vertex_of(each) in wanted for each in resolver.alias_values(site)):
                 continue
-            for name in resolver.alias_names(site):
+            for name in [name for each in graph.resolvers_seeing(site.source) for name in each.alias_names(site)]:
                 if name not in keys:
                     keys.append(name)
                 if name != subject.name and name != "default" and _NAME.fullmatch(name):

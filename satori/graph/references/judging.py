@@ -11,8 +11,9 @@ from satori.graph.graph import Graph
 from satori.graph.references.meaning import Meanings
 from satori.graph.references.records import MEMBER_KINDS, Certainty, Form, Meaning, Occurrence, Role
 from satori.graph.references.relatives import Relatives
-from satori.graph.references.subject import Subject
+from satori.graph.references.subject import Subject, subject_of
 from satori.graph.relations import TYPE_KINDS
+from satori.graph.rivals import as_seen_by, is_in_doubt
 
 EXACT, LIKELY, POSSIBLE, TEXT, OTHER = sorted(Certainty, reverse=True)
 
@@ -36,8 +37,40 @@ class Judge:
         is_in_type = holder is not None and self._is_member and not self._is_variable and holder.source.spec.is_resolved
         self._relatives = Relatives(graph, subject, holder) if holder and is_in_type else None
         self._verdicts: dict[Meaning, Certainty] = {}
+        self._rivals: dict[str, Judge | None] = {}  # By the repository of the word.
 
     def verdict(self, source: ParsedFile, occurrence: Occurrence) -> tuple[Role, Certainty]:
+        if self._source is None or source.top == self._source.top:
+            return self._by_meaning(source, occurrence)
+        return self._in_other_repository(source, self._source, occurrence)
+
+    def _in_other_repository(
+        self, source: ParsedFile, home: ParsedFile, occurrence: Occurrence
+    ) -> tuple[Role, Certainty]:
+        files, meaning = self._graph.files, occurrence.meaning
+        role, certainty = self._for_rival(source)._by_meaning(source, occurrence)
+        if certainty <= TEXT or meaning is None:
+            return role, certainty
+        is_user = files.can_refer(source, home)
+        if certainty is POSSIBLE and not meaning.symbols:
+            is_user = files.can_mean(source, self._subject.symbols[0] if self._subject.symbols else Vertex(home))
+        # A library may call what its user overrides.
+        is_used = bool(meaning.symbols or meaning.scopes) and home.spec.is_resolved and files.can_refer(home, source)
+        if not (is_user or (is_used and source.family == home.family)):
+            return role, TEXT if role is Role.STRING else OTHER
+        return role, min(certainty, LIKELY) if is_in_doubt(files, source, home) else certainty
+
+    def _for_rival(self, source: ParsedFile) -> "Judge":
+        """Return the judge of the subject's twin, if a file is resolved against a rival of the subject's repository."""
+        symbols = self._subject.symbols
+        if not symbols or source.family != symbols[0].source.family:
+            return self
+        if source.top not in self._rivals:
+            twin = as_seen_by(self._graph.files, source, symbols[0])
+            self._rivals[source.top] = None if twin == symbols[0] else Judge(self._graph, subject_of(self._graph, twin))
+        return self._rivals[source.top] or self
+
+    def _by_meaning(self, source: ParsedFile, occurrence: Occurrence) -> tuple[Role, Certainty]:
         meaning, (role, _, form) = occurrence.meaning, occurrence.reading
         if meaning is None:
             return role, TEXT
@@ -147,12 +180,13 @@ class Judge:
     @cached_property
     def _is_unique(self) -> bool:
         named = self._graph.symbols_named(self._subject.name, self._subject.symbols[0].source)
-        return all(other in self._symbols or other.is_test for other in named)
+        own = (other for other in named if other.source.top == self._subject.symbols[0].source.top)
+        return all(other in self._symbols or other.is_test for other in own)
 
     def _is_setting(self, meaning: Meaning) -> bool:
         """A library's object or function must be named after the subject's file, as `override_settings` is."""
         assert self._source
-        own = _PATH_SEPARATOR.split(self._source.path)
+        own = _PATH_SEPARATOR.split(self._source.local_path)
         return all(any(word in own for word in name.split("_")) for name in meaning.library_types)
 
     def _is_surely_near(self, source: ParsedFile, occurrence: Occurrence) -> bool:
@@ -190,7 +224,7 @@ class Judge:
             return False
         symbol = self._subject.symbols[0]
         own = [] if symbol.symbol == NO_SYMBOL else unnumbered(symbol.qualified).split(".")
-        folders = symbol.source.path.rpartition(".")[0].lower().split("/")
+        folders = symbol.source.local_path.rpartition(".")[0].lower().split("/")
         written, ending = [part.lower() for part in parts[: -len(own) or None]], parts[len(parts) - len(own) :]
         if ending != own or len(written) < 2:
             return False

@@ -31,11 +31,17 @@ class Resolver:
     """
 
     def __init__(
-        self, files: FileIndex, source: ParsedFile, policy_of: PolicyLookup, losses: Losses, keeps_slots: bool = False
+        self,
+        files: FileIndex,
+        source: ParsedFile,
+        policy_of: PolicyLookup,
+        losses: Losses,
+        keeps_slots: bool = False,
+        top: str | None = None,
     ) -> None:
-        """It answers for the files that have the `resolver_key` of `source`."""
+        """It answers for the files that have the `resolver_key` of `source`, or as the repository `top` sees them."""
         family = Family(files, policy_of, keeps_slots)
-        self._engine = family.engine(source.language, source.top)
+        self._engine = family.engine(source.language, source.top if top is None else top)
         self._policy = self._engine.policy
         self._losses = losses
         self.constructor_name = self._policy.constructor_name
@@ -65,16 +71,19 @@ class Resolver:
         return self._guarded(place, NOT_KNOWN, self._policy.member, owner, name, space)
 
     def ancestors(self, of: Definition) -> Values:
-        return self._guarded(of, (), members.ancestors, self._engine, of)
+        return self._guarded(of, (), members.ancestors, self._engine.of(of.source), of)
 
     def could_be(self, site: Site, symbol: Vertex) -> bool:
-        if not self._engine.family.files.can_refer(site.source, symbol.source):
+        if not self._engine.family.files.can_mean(site.source, symbol):
             return False
         return self._guarded(site, True, self._policy.could_be, site, symbol)
 
     def overrides(self, method: Vertex, target: Target) -> bool:
-        """Ask the language of the method that would override."""
-        return self._guarded(method, False, self._engine.of(method.source).policy.overrides, method, target)
+        """Ask the language of the method that would override, in the repository that sees both."""
+        family, own = self._engine.family, method.source
+        above = (target.receiver or target.vertex).source
+        top = own.top if family.files.can_refer(own, above) else above.top
+        return self._guarded(method, False, family.engine(own.language, top).policy.overrides, method, target)
 
     def override_confidence(self, method: Vertex, other: Vertex) -> Confidence:
         return self._guarded(
@@ -107,10 +116,10 @@ class Resolver:
         return self._listed(self._policy.accessed_by, site)
 
     def alias_names(self, alias: Site) -> list[str]:
-        return self._listed(self._policy.alias_names, alias)
+        return self._listed(self._engine.in_language(alias.source.language).policy.alias_names, alias)
 
     def alias_values(self, alias: Site) -> Values:
-        return self._guarded(alias, (), self._policy.alias_values, alias)
+        return self._guarded(alias, (), self._engine.of(alias.source).policy.alias_values, alias)
 
     def inheritance(self, site: Site) -> list[tuple[Vertex, Vertex]]:
         return self._listed(self._policy.inheritance, site)

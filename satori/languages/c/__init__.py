@@ -26,6 +26,7 @@ LANGUAGE = Language(
     extractor=lazy("c.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("c.policy:CPolicy"),
+    linking=lazy("c.includes:CLinking"),
     mentions=MentionRules(
         delimiters=Delimiters(
             strings=(rb'R"\w{0,16}+\(.*?(?:\)\w{0,16}+"|\Z)', delimiters.DOUBLE_QUOTED, delimiters.CHARACTER)

@@ -11,7 +11,7 @@ from satori.graph.files import Definition, Site, Vertex
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.targets import Target, at_most
 from satori.languages.c.lookup import Lookup
-from satori.languages.c.project import CProject, is_header, names_ordinary_platform, nearness, odds_at
+from satori.languages.c.project import CProject, is_header, names_ordinary_platform, odds_at
 from satori.languages.c.symbols import LIBRARY_NAME, owner_of, signature
 from satori.languages.c.terms import CERTAIN, EVEN, MACRO, PROTOTYPE, RARE, STATIC
 
@@ -147,10 +147,10 @@ class Linker:
                     is_own=source is caller and odds > RARE,
                     suits_role=source.role <= caller.role,
                     is_usual=odds > RARE,
-                    nearness=nearness(source.folder, caller.folder),
+                    nearness=self._project.nearness(source.folder, caller.folder),
                     rough_odds=min(odds, CERTAIN // 3),
                     is_best_in_file=odds == best_odds,
-                    names_ordinary_platform=names_ordinary_platform(source.path),
+                    names_ordinary_platform=names_ordinary_platform(source.local_path),
                 )
                 ranked.append((rank, body))
         if any(rank.is_own for rank, _ in ranked):

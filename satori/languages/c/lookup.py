@@ -18,7 +18,7 @@ from satori.graph.resolving.values import (
     own_generics,
     union,
 )
-from satori.languages.c.project import CProject, is_header, nearness, odds_at, suits_platform
+from satori.languages.c.project import CProject, is_header, odds_at, suits_platform
 from satori.languages.c.symbols import LIBRARY_NAME, dotted_name, owner_of, signature
 from satori.languages.c.terms import MACRO, STATIC, specialized_for
 
@@ -142,7 +142,7 @@ class Lookup:
             return found
         if not path and LIBRARY_NAME.fullmatch(name):
             return ()
-        found = self._meanings(_nearest(everywhere, source), space)
+        found = self._meanings(_nearest(project, everywhere, source), space)
         return (GUESSED, *found) if found else ()
 
     def _meanings(self, symbols: list[Vertex], space: int) -> Values:
@@ -188,13 +188,14 @@ def _precedence(vertex: Vertex) -> tuple[bool, int]:
     return (not specialized_for(own.scope), odds_at(vertex.source, own.scope.start)) if own else (False, 0)
 
 
-def _nearest(unseen: list[Vertex], source: ParsedFile) -> list[Vertex]:
+def _nearest(project: CProject, unseen: list[Vertex], source: ParsedFile) -> list[Vertex]:
     """Guess among symbols that no known header declares. A macro's body may use what only its users include."""
     ranks = {}
     for vertex in unseen:
         other = vertex.source
         if other.role <= source.role and vertex.kind != "macro" and (is_header(other) or _is_linked(vertex)):
-            ranks[vertex] = suits_platform(other.path, source.path), -other.role, nearness(other.folder, source.folder)
+            nearness = project.nearness(other.folder, source.folder)
+            ranks[vertex] = suits_platform(other.local_path, source.local_path), -other.role, nearness
     best = max(ranks.values(), default=None)
     return [vertex for vertex, rank in ranks.items() if rank == best]
 

@@ -50,7 +50,7 @@ class Inclusion(NamedTuple):
 class _Root(NamedTuple):
     """A folder below which the path of an `#include` exists."""
 
-    path: str  # With its last slash.
+    path: str  # From the root of its repository, with its last slash.
     home: str  # The folder that it serves, which lies above an `include`.
     depth: int
     is_named: bool  # Its name says that it holds headers.
@@ -83,7 +83,7 @@ class CProject(ProjectModel):
         """Find a header for a file in a folder. `written` starts with `<` if it is in angle brackets."""
         if written.startswith(NAMED_MODULE):
             interfaces = (site.source for site in self.sites_named(written, INTERFACE))
-            return sorted(interfaces, key=lambda source: -nearness(source.folder, folder))[:1]
+            return sorted(interfaces, key=lambda source: -self.nearness(source.folder, folder))[:1]
         path = written.lstrip("<")
         is_quoted = not written.startswith("<")
         if is_quoted and (beside := self.files.at(join(folder, path))):
@@ -92,26 +92,40 @@ class CProject(ProjectModel):
         for root in self.kept(self._roots, written):
             is_above = is_within(folder, root.home)
             if is_above or not root.needs_to_be_above:
-                near = nearness(root.home, folder)
-                ranks[root.header] = is_above, suits_platform(root.path, folder), near, root.is_named, -root.depth
+                near = self.nearness(root.home, folder)
+                ranks[root.header] = (
+                    is_above,
+                    suits_platform(root.path, self.local(folder)),
+                    near,
+                    root.is_named,
+                    -root.depth,
+                )
         best = max(ranks.values(), default=None)
         return [header for header, rank in ranks.items() if rank == best]
 
     def _roots(self, written: str) -> list[_Root]:
         """Return the folders below which an `#include` may find its header. That does not depend on who asks."""
         path = posixpath.normpath(written.lstrip("<")).lstrip("./")
-        is_system = written.startswith("<") and bool(path.startswith(_SYSTEM_FOLDERS) or _SYSTEM_HEADER.fullmatch(path))
+        is_system = written.startswith("<") and is_system_header(path)
         needs_to_be_above = is_system and not path.startswith("asm/")
         roots = []
         for whole in self.files.paths_called(posixpath.basename(path)):
-            if not f"/{whole}".endswith(f"/{path}"):
+            local = self.local(whole)
+            if not f"/{local}".endswith(f"/{path}"):
                 continue
-            root = whole[: -len(path)]
+            root = local[: -len(path)]
             is_named = _INCLUDE_FOLDER.search(root) is not None
             if (is_named or not is_system) and (header := self.files.at(whole)):
-                home = _INCLUDE_FOLDER.sub("/", root).strip("/")
+                home = join(header.top, _INCLUDE_FOLDER.sub("/", root).strip("/"))
                 roots.append(_Root(root, home, root.count("/"), is_named, needs_to_be_above, header))
         return roots
+
+    def nearness(self, folder: str, other: str) -> int:
+        """Count the leading parts that two folders share in one repository. Any other repository is farther."""
+        if not self.files.tops:
+            return _nearness(folder, other)
+        is_apart = self.files.top_of(f"{folder}/") != self.files.top_of(f"{other}/")
+        return -1 if is_apart else _nearness(self.local(folder), self.local(other))
 
     # What a file sees
 
@@ -179,7 +193,7 @@ class CProject(ProjectModel):
         return odds if self.shares_platform(source, site.source) else odds // _OTHER_PLATFORM
 
     def shares_platform(self, source: ParsedFile, caller: ParsedFile) -> bool:
-        return suits_platform(source.path, caller.path)
+        return suits_platform(source.local_path, caller.local_path)
 
     def runs_with(self, source: ParsedFile, caller: ParsedFile) -> bool:
         """Tell whether a call may run a file's code. It does not run a test's stand-in or another platform's."""
@@ -223,6 +237,10 @@ def odds_at(source: ParsedFile, at: int, given: Site | None = None) -> int:
     return CERTAIN
 
 
+def is_system_header(path: str) -> bool:
+    return bool(path.startswith(_SYSTEM_FOLDERS) or _SYSTEM_HEADER.fullmatch(path))
+
+
 def is_header(source: ParsedFile) -> bool:
     return not source.path.endswith((".c", ".cc", ".cpp", ".cxx", ".c++"))
 
@@ -243,7 +261,7 @@ def _words(path: str) -> frozenset[str]:
 
 
 @lru_cache(1024)
-def nearness(folder: str, other: str) -> int:
+def _nearness(folder: str, other: str) -> int:
     """Count the leading parts that two folders share. The root counts as one when both are the root."""
     return posixpath.commonprefix([f"{folder}/", f"{other}/"]).count("/")
 

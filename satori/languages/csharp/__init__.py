@@ -16,6 +16,7 @@ LANGUAGE = Language(
     extractor=lazy("csharp.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("csharp.policy:CSharpPolicy"),
+    linking=lazy("csharp.linking:CSharpLinking"),
     mentions=MentionRules(
         delimiters=Delimiters(
             strings=(

@@ -15,6 +15,7 @@ LANGUAGE = Language(
     extractor=lazy("go.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("go.policy:GoPolicy"),
+    linking=lazy("go.linking:GoLinking"),
     tracing=lazy("go.tracing:GoTracing"),
     mentions=MentionRules(
         delimiters=Delimiters(strings=(delimiters.DOUBLE_QUOTED, delimiters.CHARACTER, rb"`[^`]*+`?")),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from satori.extract.expressions import Import
 from satori.graph.files import ParsedFile, Vertex
-from satori.graph.resolving.project import ProjectModel, is_within, join, upwards
+from satori.graph.resolving.project import ProjectModel, is_within, join
 from satori.graph.resolving.values import Foreign, Package, Values
 from satori.languages.go import platforms
 from satori.languages.go.modules import Module, modules_of
@@ -56,7 +56,7 @@ class GoProject(ProjectModel):
             return join(importer.folder, path)
         if matches := self.kept(self._matches, path):
             return (matches[0] if len(matches) == 1 else max(matches, key=partial(self._rank, importer.folder))).folder
-        above = list(upwards(importer.folder))
+        above = list(self.folders_above(importer.folder))
         for folder in above:
             for holder in ("vendor", "src"):
                 vendored = join(folder, f"{holder}/{path}")
@@ -69,13 +69,14 @@ class GoProject(ProjectModel):
             return None
         return self._without_module(path, importer)
 
-    def _rank(self, folder: str, match: _Match) -> tuple[bool, bool, int, bool]:
+    def _rank(self, folder: str, match: _Match) -> tuple[bool, bool, bool, int, bool]:
         """Prefer what the `go.work` and the `go.mod` nearest to a folder say, as the go command reads no others."""
         module = match.module
         file = "go.work" if module.is_in_workspace else "go.mod"
-        nearest = next((above for above in upwards(folder) if self.files.at(join(above, file))), None)
+        nearest = next((above for above in self.folders_above(folder) if self.files.at(join(above, file))), None)
         is_in_force = module.declared_in == nearest
-        return is_in_force, is_within(folder, module.declared_in), match.prefix_length, module.is_in_workspace
+        is_own = self.files.top_of(f"{module.declared_in}/") == self.files.top_of(f"{folder}/")
+        return is_in_force, is_own, is_within(folder, module.declared_in), match.prefix_length, module.is_in_workspace
 
     def _modules(self) -> list[Module]:
         return modules_of(self.files_called("go.mod"), self.files_called("go.work"))
@@ -93,15 +94,16 @@ class GoProject(ProjectModel):
     def _without_module(self, path: str, importer: ParsedFile) -> str | None:
         """Guess a folder. The root's own import path is not known, so it takes evidence that a path begins with it."""
         words = path.split("/")
-        root_names = {usual_name(self.files.root_name), *map(package_name, self.go_files("")[:1])}
+        root_names = {usual_name(self.files.root_name), *map(package_name, self.go_files(self.root)[:1])}
         others = [other for other in _facts(importer).unnamed_imports if other != path]
         for cut in range(1, len(words) + 1):
             prefix = "/".join(words[:cut])
-            folder = "/".join(words[cut:])
+            rest = "/".join(words[cut:])
+            folder = join(self.root, rest)
             if not self.go_files(folder):
                 continue
-            siblings = (other[len(prefix) + 1 :] for other in others if other.startswith(f"{prefix}/"))
-            if usual_name(prefix) in root_names or "/" in folder or (folder and any(map(self.go_files, siblings))):
+            siblings = (join(self.root, other[len(prefix) + 1 :]) for other in others if other.startswith(f"{prefix}/"))
+            if usual_name(prefix) in root_names or "/" in rest or (rest and any(map(self.go_files, siblings))):
                 return folder
         return None
 

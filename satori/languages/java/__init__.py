@@ -16,6 +16,7 @@ LANGUAGE = Language(
     extractor=lazy("java.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("java.policy:JavaPolicy"),
+    linking=lazy("java.linking:JvmLinking"),
     tracing=lazy("java.tracing:JavaTracing"),
     mentions=MentionRules(letters=b"$", writes_type_first=True, has_overloads=True, checks_overrides=True),
     reach=ReachRules(

@@ -23,6 +23,7 @@ LANGUAGE = Language(
     extractor=lazy("javascript.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("javascript.policy:JavaScriptPolicy"),
+    linking=lazy("javascript.linking:JavaScriptLinking"),
     tracing=lazy("javascript.tracing:JavaScriptTracing"),
     mentions=MentionRules(
         delimiters=Delimiters(

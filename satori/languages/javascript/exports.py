@@ -111,7 +111,7 @@ def global_name(engine: Engine, name: str, source: ParsedFile, space: int) -> Va
         return (Module(source.module),)
     if name in _BUILT_IN:
         return (Foreign(name),)
-    scripts = engine.kept(_scripts_with, engine.files, name)
+    scripts = engine.kept(_scripts_with, engine.kept(engine.files.at_home), name)
     if len(scripts) > 1:
         scripts = [script for script in scripts if script.folder == source.folder]
     is_in_sight = len(scripts) == 1 and scripts[0] is not source and scripts[0].role <= source.role

@@ -177,7 +177,7 @@ class JavaScriptProject(ProjectModel):
                     source = self._at(join(target.removeprefix(ROOT).lstrip("/")), asked)
                 else:
                     source = self._searched(asked._replace(specifier=target)).code
-                if source and not (is_borrowed and (source.role == _TEST or "mock" in source.path.lower())):
+                if source and not (is_borrowed and (source.role == _TEST or "mock" in source.local_path.lower())):
                     return Found(source)
             leaves = targets is not None and not any(ROOT in each and "node_modules" not in each for each in targets)
             if leaves and not is_borrowed and alias.match is not Match.SEARCH:

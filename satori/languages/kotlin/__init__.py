@@ -21,6 +21,7 @@ LANGUAGE = Language(
     ),
     terms=TERMS,
     policy=lazy("kotlin.policy:KotlinPolicy"),
+    linking=lazy("java.linking:JvmLinking"),
     reach=ReachRules(
         constructors="constructor",
         implicit_methods=rf"{java.LANGUAGE.reach.implicit_methods}|[gs]et(?:Value)?|provideDelegate|component\d+|contains"

@@ -62,7 +62,7 @@ def is_script(source: ParsedFile) -> bool:
 
 def _platform(source: ParsedFile) -> str:
     """Return `jvm` for a file of `src/jvmMain` or `src/jvmTest`."""
-    found = _SOURCE_SET.search(source.path)
+    found = _SOURCE_SET.search(source.local_path)
     return found[1] if found else ""
 
 

@@ -20,6 +20,7 @@ LANGUAGE = Language(
     extractor=lazy("php.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("php.policy:PhpPolicy"),
+    linking=lazy("php.linking:PhpLinking"),
     tracing=lazy("php.tracing:PhpTracing"),
     mentions=MentionRules(
         delimiters=Delimiters(

@@ -10,7 +10,7 @@ from satori.extract.expressions import Import, last_name
 from satori.extract.uses import CALLEE, CLASS, FUNCTION, TYPE, VALUE, Use
 from satori.graph.file_index import Governed
 from satori.graph.files import Definition, ParsedFile, Vertex
-from satori.graph.resolving.project import ProjectModel, is_within, join, shared_parts, upwards
+from satori.graph.resolving.project import ProjectModel, is_within, join, shared_parts
 from satori.graph.resolving.values import Module, Values
 from satori.languages.php.terms import CLOSURE, NAMESPACE
 
@@ -33,7 +33,7 @@ class PhpProject(ProjectModel):
             return (Module(near.module),)
         ending = posixpath.normpath("/" + written.lstrip("/"))
         named = () if written.startswith(".") else self.files.paths_called(posixpath.basename(ending))
-        fitting = [path for path in named if f"/{path}".endswith(ending)]
+        fitting = [path for path in named if f"/{self.local(path)}".endswith(ending)]
         fitting = [path for path in fitting if is_within(importer.path, path[: -len(ending)])] or fitting
         source = self.files.at(fitting[0]) if len(fitting) == 1 else None
         return (Module(source.module),) if source else ()
@@ -68,7 +68,7 @@ class PhpProject(ProjectModel):
         modules = (each for path in required if type(path) is Import for each in self.find_module(path.module, user))
         yield [each.of.source.path for each in modules if isinstance(each, Module)]
         paths = [each.source.path for each in namesakes]
-        own = [folder for folder in upwards(user.folder) if self.files.at(join(folder, _MANIFEST))]
+        own = [folder for folder in self.folders_above(user.folder) if self.files.at(join(folder, _MANIFEST))]
         for folder in own:
             yield from self._loaded_from(folder, 2, qualified, paths)
         # Another package is a dependency, whose `autoload-dev` does not count.

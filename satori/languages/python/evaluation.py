@@ -9,7 +9,7 @@ from satori.graph.resolving import calls, members
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.evaluation import Evaluator, computed
 from satori.graph.resolving.names import ANYWHERE
-from satori.graph.resolving.project import join, upwards
+from satori.graph.resolving.project import join
 from satori.graph.resolving.values import (
     GUESSED,
     NOT_KNOWN,
@@ -87,7 +87,7 @@ def _in_sight_of_pytest(engine: Engine, name: str, user: Definition) -> Iterator
     if user.parent and user.parent.scope.kind == CLASS:
         yield from policy.find_member(Type(user.parent), name, VALUE) or ()
     yield from policy.in_scope(user.source.module, name, ANYWHERE, VALUE) or ()
-    for folder in upwards(user.source.folder):
+    for folder in policy.project.folders_above(user.source.folder):
         if conftest := engine.files.at(join(folder, "conftest.py")):
             yield from policy.in_scope(conftest.module, name, ANYWHERE, VALUE) or ()
 

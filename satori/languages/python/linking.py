@@ -120,7 +120,7 @@ class PythonLinking(Linking):
         for listed in self.memo.kept(self.files.captured, _IMPORTED_LATER, "python"):
             if top in re.findall(r"\w+", listed):
                 sources.update(self.files.capturing(_IMPORTED_LATER, "python", listed))
-        found = set()
+        found: set[str] = set()
         for source in sources:
             if not self._has(top, source):
                 found.update(name for name in _imported_by(source) if name.partition(".")[0] == top)

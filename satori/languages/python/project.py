@@ -176,7 +176,7 @@ class PythonProject(ProjectModel):
         modules = [path.removesuffix(".py") for path in self.files.paths_called(f"{top}.py")]
         usable = []
         for path in (*modules, *self.kept(self.files.folders_called, top)):
-            if self._has_init(dirname(path)) or not self.local(path):
+            if self._has_init(dirname(path)):
                 continue
             in_sources = basename(dirname(self.local(path))) in SOURCE_FOLDERS
             init = self.files.at(f"{path}/__init__.py")
@@ -194,7 +194,7 @@ class PythonProject(ProjectModel):
 
     def _is_folder(self, path: str) -> bool:
         if not path.startswith(self.files.top):  # It is in a package of another repository.
-            return bool(self.files.paths_in(path))
+            return self.files.has_folder(path)
         return path in self.kept(self.files.folders_called, basename(path))
 
     def _has_init(self, folder: str) -> bool:

@@ -17,6 +17,7 @@ LANGUAGE = Language(
     extractor=lazy("ruby.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("ruby.policy:RubyPolicy"),
+    linking=lazy("ruby.linking:RubyLinking"),
     mentions=MentionRules(
         delimiters=Delimiters(
             comments=(delimiters.HASH_COMMENT, rb"=begin(?<![^\n]=begin).*?(?:\n=end|\Z)"),

@@ -63,7 +63,9 @@ def _is_shared(engine: Engine, source: ParsedFile) -> bool:
         return False
     if source.role == _TEST:
         return not TEST_FILE.search(source.path)
-    is_placed = _SHARED_FOLDER.search(source.path) or constants.project_of(engine).is_declared_library(source.folder)
+    is_placed = _SHARED_FOLDER.search(source.local_path) or constants.project_of(engine).is_declared_library(
+        source.folder
+    )
     return bool(is_placed)
 
 

@@ -30,7 +30,7 @@ class RubyProject(ProjectModel):
             source = self.files.at(join(start, path.lstrip("/")))
             return (Module(source.module),) if source else ()
         named = self.files.paths_called(posixpath.basename(path))
-        fitting = [each for each in named if f"/{each}".endswith(f"/{path}") and each != importer.path]
+        fitting = [each for each in named if f"/{self.local(each)}".endswith(f"/{path}") and each != importer.path]
         loadable = [each for each in fitting if self._is_on_load_path(each[: -len(path)].rstrip("/"))]
         nearest = max((shared_parts(each, importer.path) for each in loadable), default=0)
         sources = (self.files.at(each) for each in loadable if shared_parts(each, importer.path) == nearest)
@@ -48,7 +48,7 @@ class RubyProject(ProjectModel):
 
     def _home_of(self, folder: str) -> str:
         is_home = self._gemspecs(folder) or self.is_application(folder)
-        return folder if is_home or not folder else self.home_of(folder.rpartition("/")[0])
+        return folder if is_home or not self.local(folder) else self.home_of(folder.rpartition("/")[0])
 
     def is_application(self, folder: str) -> bool:
         return self.files.at(join(folder, "config/application.rb")) is not None
@@ -64,7 +64,7 @@ class RubyProject(ProjectModel):
         return [source for source in map(self.files.at, paths) if source]
 
     def _is_on_load_path(self, folder: str) -> bool:
-        if _USUAL_LOAD_PATH.fullmatch(folder) or self.is_root(folder):
+        if _USUAL_LOAD_PATH.fullmatch(self.local(folder)) or self.is_root(folder):
             return True
         return folder in self.kept(self._require_paths, self.home_of(folder))
 
@@ -76,7 +76,9 @@ class RubyProject(ProjectModel):
 
     def is_root(self, folder: str) -> bool:
         """Tell whether the files of a folder are loaded by the names of top-level constants."""
-        return bool(_APP_ROOT.fullmatch(folder)) or folder in self.kept(self._added_roots, self.home_of(folder))
+        return bool(_APP_ROOT.fullmatch(self.local(folder))) or folder in self.kept(
+            self._added_roots, self.home_of(folder)
+        )
 
     def _added_roots(self, home: str) -> set[str]:
         """Return the roots that an application, an engine or a gem with its own loader adds to `app/*`."""
@@ -105,7 +107,7 @@ class RubyProject(ProjectModel):
 
     def _is_place_of(self, path: str, constant: str) -> bool:
         names = constant.split("::")
-        above = list(upwards(path))
+        above = list(self.folders_above(path))
         if len(names) >= len(above):
             return False
         root = above[len(names)]

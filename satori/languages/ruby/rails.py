@@ -83,4 +83,4 @@ def among_helpers(engine: Engine, of: Definition, name: str) -> Values:
 
 
 def _is_helper(body: Definition) -> bool:
-    return bool(body.scope.flags & IS_MODULE) and "app/helpers/" in body.source.path
+    return bool(body.scope.flags & IS_MODULE) and "app/helpers/" in body.source.local_path

@@ -21,6 +21,7 @@ LANGUAGE = Language(
     extractor=lazy("rust.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("rust.policy:RustPolicy"),
+    linking=lazy("rust.linking:RustLinking"),
     tracing=lazy("rust.tracing:RustTracing"),
     mentions=MentionRules(
         delimiters=Delimiters(

@@ -1,6 +1,7 @@
 """Finds which crate a name means, from the repository's Cargo.toml files. Any value in them may have the wrong type."""
 
 import tomllib
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from satori.graph.file_index import FileIndex
@@ -32,13 +33,22 @@ class Manifest(NamedTuple):
     workspace: Table | None  # If it is the root of one.
     workspace_folder: str | None  # If it names the root of its own.
     patches: Table
+    is_published: bool  # It may be on crates.io.
+
+
+class Dependency(NamedTuple):
+    key: str
+    package: str
+    folder: str | None  # If it has a path.
+    is_renamed: bool
+    names_source: bool  # It says where the package comes from, which is then not crates.io.
 
 
 class Cargo:
     def __init__(self, files: FileIndex, manifests: list[Manifest]) -> None:
         self._files = files
         self._manifests = {manifest.folder: manifest for manifest in manifests}
-        self._by_package = {manifest.package: manifest for manifest in reversed(manifests)}
+        self._by_package = {(self._top_of(each), each.package): each for each in reversed(manifests)}
 
     def around(self, folder: str) -> list[Manifest]:
         """Return the manifests in a folder and above it, nearest first."""
@@ -49,8 +59,29 @@ class Cargo:
         found: Crates = dict.fromkeys(_STANDARD_CRATES)
         around = self.around(folder)
         if not around:
-            return found | {manifest.library: self._root(manifest) for manifest in self._manifests.values()}
+            own_last = sorted(self._manifests.values(), key=lambda each: self._top_of(each) == self._files.top)
+            return found | {manifest.library: self._root(manifest) for manifest in own_last}
         own = around[0]
+        for dependency in self._dependencies(own):
+            manifest = self._provider(dependency, own)
+            name = dependency.key.replace("-", "_")
+            if manifest and manifest.library and not dependency.is_renamed:
+                name = manifest.library
+            found[name] = self._root(manifest) if manifest else None
+        found[own.library] = self._root(own)
+        return found
+
+    def libraries(self) -> list[Manifest]:
+        """Return the packages that have a library, the shallowest first."""
+        found = (each for each in self._manifests.values() if each.package and self._root(each))
+        return sorted(found, key=lambda each: each.folder.count("/"))
+
+    def needed_from_outside(self) -> Iterator[Dependency]:
+        """Yield the dependencies that no package here stands for."""
+        for own in self._manifests.values():
+            yield from (each for each in self._dependencies(own) if self._provider(each, own) is None)
+
+    def _dependencies(self, own: Manifest) -> Iterator[Dependency]:
         root = self._workspace_root(own)
         for key in own.dependencies:
             entry = table_at(own.dependencies, key)
@@ -59,16 +90,18 @@ class Cargo:
                 holder = root
                 entry = table_at(table_at(root.workspace or {}, "dependencies"), key) | entry
             package = text_at(entry, "package") or key
-            if "path" in entry:
-                manifest = self._manifests.get(join(holder.folder, text_at(entry, "path")))
-            else:
-                manifest = self._stand_in(package, root)
-            name = key.replace("-", "_")
-            if manifest and manifest.library and "package" not in entry:  # With `package`, the key renames it.
-                name = manifest.library
-            found[name] = self._root(manifest) if manifest else None
-        found[own.library] = self._root(own)
-        return found
+            folder = join(holder.folder, text_at(entry, "path")) if "path" in entry else None
+            names_source = package in root.patches or not entry.keys().isdisjoint(("path", "git", "registry"))
+            yield Dependency(key, package, folder, "package" in entry, names_source)
+
+    def _provider(self, dependency: Dependency, user: Manifest) -> Manifest | None:
+        """Find a dependency in the user's repository or by its path, and else in another repository by its name."""
+        if dependency.folder is None:
+            found = self._stand_in(dependency.package, self._workspace_root(user))
+        else:
+            found = self._manifests.get(dependency.folder)
+        offer = self._files.taken.get(dependency.package)
+        return self._manifests.get(offer.path) if offer and not found else found
 
     def names_of(self, library: ParsedFile) -> list[str]:
         """Return each name that some package has for the library with this root."""
@@ -88,7 +121,10 @@ class Cargo:
         """Find a dependency that has no path in the repository, where it may be patched in or vendored."""
         if path := text_at(table_at(root.patches, package), "path"):
             return self._manifests.get(join(root.folder, path))
-        return self._by_package.get(package)
+        return self._by_package.get((self._top_of(root), package))
+
+    def _top_of(self, manifest: Manifest) -> str:
+        return self._files.top_of(f"{manifest.folder}/")
 
     def _root(self, manifest: Manifest) -> ParsedFile | None:
         return self._files.at(manifest.library_path)
@@ -116,6 +152,7 @@ def manifest_of(folder: str, toml: Table) -> Manifest:
         workspace=table_at(toml, "workspace") if "workspace" in toml else None,
         workspace_folder=join(folder, text_at(package, "workspace")) if "workspace" in package else None,
         patches={key: entry for source in patches for key, entry in table_at(patches, source).items()},
+        is_published=package.get("publish") not in (False, []),
     )
 
 

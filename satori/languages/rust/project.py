@@ -18,7 +18,7 @@ class RustProject(ProjectModel):
     # Crates
 
     @cached_property
-    def _cargo(self) -> Cargo:
+    def cargo(self) -> Cargo:
         return Cargo(self.files, [self._read_manifest(source) for source in self.files_called("Cargo.toml")])
 
     def _read_manifest(self, source: ParsedFile) -> Manifest:
@@ -27,25 +27,25 @@ class RustProject(ProjectModel):
 
     def crates(self, source: ParsedFile) -> Crates:
         """Return the libraries that a file can name."""
-        around = self.kept(self._cargo.around, source.folder)
-        return self.kept(self._cargo.crates, around[0].folder if around else "")
+        around = self.kept(self.cargo.around, source.folder)
+        return self.kept(self.cargo.crates, around[0].folder if around else source.top[:-1])
 
     def is_edition_2015(self, source: ParsedFile) -> bool:
-        around = self.kept(self._cargo.around, source.folder)
+        around = self.kept(self.cargo.around, source.folder)
         return bool(around) and self.kept(self._is_edition_2015, around[0].folder)
 
     def _is_edition_2015(self, folder: str) -> bool:
-        return self._cargo.is_edition_2015(self._cargo.around(folder)[0])
+        return self.cargo.is_edition_2015(self.cargo.around(folder)[0])
 
     def _is_crate_root(self, source: ParsedFile) -> bool:
         if source.path.rpartition("/")[2] in _ROOTS:
             return True
-        return any(source.path in manifest.roots for manifest in self.kept(self._cargo.around, source.folder))
+        return any(source.path in manifest.roots for manifest in self.kept(self.cargo.around, source.folder))
 
     def import_names(self, source: ParsedFile) -> Iterable[str]:
         """Return the names of a file's module and of its items, since importing an item brings in its file."""
         declared = [site.expression for site in self._declarations(source)]
-        own = [module.name for module in declared if isinstance(module, ModuleFile)] or self._cargo.names_of(source)
+        own = [module.name for module in declared if isinstance(module, ModuleFile)] or self.cargo.names_of(source)
         items = (source.name_of(symbol) for symbol in range(source.symbol_count) if source.kind_of(symbol) != "method")
         return dict.fromkeys((module_key(source.path), ".", *own, *items))
 

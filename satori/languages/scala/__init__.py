@@ -14,6 +14,7 @@ LANGUAGE = Language(
     extractor=lazy("scala.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("scala.policy:ScalaPolicy"),
+    linking=lazy("java.linking:JvmLinking"),
     mentions=MentionRules(
         delimiters=Delimiters(
             strings=(delimiters.RAW_TRIPLE_QUOTED, delimiters.DOUBLE_QUOTED, delimiters.CHARACTER),

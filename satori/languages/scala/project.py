@@ -83,12 +83,13 @@ class ScalaProject(ProjectModel):
     def _rank(self, source: ParsedFile, user: ParsedFile) -> tuple[int, ...]:
         seen = self.kept(self._folders_seen_by, user.folder)
         module = self.kept(self._folders_seen_by, source.folder)[:1]
-        platforms = {found[1] for each in (source, user) if (found := _PLATFORM.search(each.path))}
+        platforms = {found[1] for each in (source, user) if (found := _PLATFORM.search(each.local_path))}
         return (
             source is user,
-            _share_version(source.path, user.path),
+            source.top == user.top,
+            _share_version(source.local_path, user.local_path),
             module[0] in seen if module else False,
-            not _TESTS.search(source.path) or bool(_TESTS.search(user.path)),
+            not _TESTS.search(source.local_path) or bool(_TESTS.search(user.local_path)),
             len(platforms) < 2,
         )
 

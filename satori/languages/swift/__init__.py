@@ -15,6 +15,7 @@ LANGUAGE = Language(
     extractor=lazy("swift.syntax:EXTRACTOR"),
     terms=TERMS,
     policy=lazy("swift.policy:SwiftPolicy"),
+    linking=lazy("swift.linking:SwiftLinking"),
     mentions=MentionRules(
         delimiters=Delimiters(
             strings=(),

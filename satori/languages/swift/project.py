@@ -11,7 +11,7 @@ from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import Use
 from satori.graph.file_index import Governed
 from satori.graph.files import ParsedFile, Vertex
-from satori.graph.resolving.project import ProjectModel, upwards
+from satori.graph.resolving.project import ProjectModel, join
 from satori.graph.resolving.values import EXTERNAL, Package, Values
 from satori.languages.swift import library, manifests
 from satori.languages.swift.manifests import Target
@@ -45,11 +45,17 @@ class SwiftProject(ProjectModel):
         folder, _, name = path.rpartition("/")
         if _MANIFEST.fullmatch(name):
             return Module(path, folder)
-        for home in upwards(folder):
+        for home in self.folders_above(folder):
             for targets in self.kept(self._manifests, home):
                 if target := manifests.target_of(path, targets):
                     return Module(target.name, home, True, target.dependencies)
-        return _by_convention(folder, self.files.root_name)
+        root = self.files.top_of(path)[:-1]
+        module = _by_convention(self.local(folder), root.rpartition("/")[2] or self.files.root_name)
+        return module._replace(home=join(root, module.home))
+
+    def targets_in(self, folder: str) -> list[Target]:
+        """Return the modules that the manifests in a folder declare."""
+        return [target for targets in self.kept(self._manifests, folder) for target in targets]
 
     def _manifests(self, folder: str) -> tuple[list[Target], list[Target]]:
         """Return the targets of a folder's package, and then its pods."""
@@ -89,6 +95,8 @@ class SwiftProject(ProjectModel):
         if own == other:
             return Sight.OWN_MODULE
         if not other.is_declared:
+            if other.name not in view.imported and not self._share_repository(own, other):
+                return Sight.NONE
             if is_test and not view.is_test:
                 return Sight.NONE
             if other.name in view.imported:
@@ -107,8 +115,13 @@ class SwiftProject(ProjectModel):
             return True
         if any(target.name == other.name for target in self.kept(self._manifests, own.home)[0]):
             return False
+        if not self._share_repository(own, other):  # Its folder need not have the name of its package.
+            return True
         package = dict(own.dependencies).get(other.name, "").lower()
-        return not package or not other.home or package == other.home.rpartition("/")[2].lower()
+        return not package or not self.local(other.home) or package == other.home.rpartition("/")[2].lower()
+
+    def _share_repository(self, own: Module, other: Module) -> bool:
+        return self.files.top_of(f"{own.home}/") == self.files.top_of(f"{other.home}/")
 
     def _reached(self, own: Module, imported: frozenset[str]) -> set[str]:
         """Return the modules that a module depends on, at any distance."""

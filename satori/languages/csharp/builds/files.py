@@ -27,7 +27,10 @@ class BuildFiles(ProjectModel):
 
     def projects_called(self, name: str) -> list[str]:
         """Return the projects whose file has a name, which is given without its suffix."""
-        return [path for suffix in PROJECTS for path in self.files.paths_called(name + suffix)]
+        found = [path for suffix in PROJECTS for path in self.files.paths_called(name + suffix)]
+        own = [path for path in found if self.files.top_of(path) == self.files.top]
+        offer = self.files.taken.get(name.lower())
+        return own or ([offer.path] if offer else found)
 
     def with_suffix(self, suffix: str) -> list[ParsedFile]:
         return self.kept(self._with_suffix, suffix)
@@ -40,7 +43,7 @@ class BuildFiles(ProjectModel):
 
     def exists(self, path: str) -> bool:
         """Tell whether the index has a file or a folder."""
-        return not path or path in self.kept(self._paths_called, path.rpartition("/")[2])
+        return not self.local(path) or path in self.kept(self._paths_called, path.rpartition("/")[2])
 
     def _paths_called(self, name: str) -> set[str]:
         return {*self.files.paths_called(name), *self.files.folders_called(name)}
@@ -55,4 +58,4 @@ class BuildFiles(ProjectModel):
 def governed_by(source: ParsedFile) -> Governed:
     """Return what a build file speaks for: a project its folder, and one that is imported anything."""
     is_local = source.folder and not source.path.endswith(IMPORTED)
-    return Governed("csharp", f"{source.folder}/" if is_local else "")
+    return Governed("csharp", f"{source.folder}/" if is_local else source.top)

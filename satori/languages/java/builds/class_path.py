@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from satori.graph.files import ParsedFile
-from satori.graph.resolving.project import ProjectModel, join, shared_parts, upwards
+from satori.graph.resolving.project import ProjectModel, join, shared_parts
 from satori.languages.java.builds import gradle, maven
 from satori.languages.java.builds.dependencies import Dependency
 
@@ -16,12 +16,12 @@ def first_on_class_path(project: ProjectModel, sources: Sequence[ParsedFile], us
 
     Where the build files do not decide, the files that share most of the user's path win.
     """
-    is_test = bool(_IN_TESTS.search(user.path))
+    is_test = is_in_tests(user)
     order = project.kept(_class_path, project, project.kept(_module_of, project, user.folder), is_test)
 
     def rank(source: ParsedFile) -> tuple[int, int, int]:
         position = order.get(project.kept(_module_of, project, source.folder), len(order))
-        is_hidden = bool(_IN_TESTS.search(source.path)) and not (is_test and position == 0)
+        is_hidden = is_in_tests(source) and not (is_test and position == 0)
         return len(order) if is_hidden else position, is_hidden, -shared_parts(source.path, user.path)
 
     ranks = list(map(rank, sources))
@@ -29,14 +29,18 @@ def first_on_class_path(project: ProjectModel, sources: Sequence[ParsedFile], us
     return [source for source, own in zip(sources, ranks, strict=True) if own == first]
 
 
+def is_in_tests(source: ParsedFile) -> bool:
+    return bool(_IN_TESTS.search(source.local_path))
+
+
 def _module_of(project: ProjectModel, folder: str) -> str:
     """Return the nearest folder that has a build file, or that Gradle's settings include."""
     root = gradle.root_of(project, folder)
     included = () if root is None else project.kept(gradle.projects_of, project, root).values()
-    for above in upwards(folder):
+    for above in project.folders_above(folder):
         if above in included or any(project.files.at(join(above, name)) for name in (maven.POM, *gradle.BUILDS)):
             return above
-    return root or ""
+    return root or project.files.top_of(f"{folder}/")[:-1]
 
 
 def _class_path(project: ProjectModel, module: str, for_tests: bool) -> dict[str, int]:

@@ -13,6 +13,9 @@ _COMMENT = re.compile(r"""("(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')|//[^\r\n]*+|/\*.*?(?
 _PROJECT = r"""project\(\s*+(?:path\s*+[:=]\s*+)?["']([\w:.-]++)["']"""
 _INCLUDE = re.compile(r"""\binclude\b[\s(]*+((?:["'][\w:.-]++["'][\s,]*+)++)""")
 _MOVED = re.compile(_PROJECT + r"""\)\.projectDir\s*+=[^"'\n]*+["'](?:\$\{?\w++\}?/)?([^"'\n]++)""")
+_ROOT_NAME = re.compile(r"""rootProject\.name\s*+=\s*+["']([\w.-]++)""")
+_GROUP = re.compile(r"""^[ \t]*+(?:project\.)?(?:group|GROUP)[ \t=]++["']?([\w.-]++)["']?[ \t\r]*+$""", re.MULTILINE)
+_COORDINATES = re.compile(r"""["']([\w.-]++)(?::|["']\s*+(?:,\s*+name\s*+[:=]|%++)\s*+["'])([\w.-]++)""")
 _TOKEN = re.compile(
     rf"""(?P<block>(?:\b(?:sub|all)projects|{_PROJECT}\s*+\))\s*+)?\{{ | \}}
     | \b(?P<configuration>\w++)["']?(?:[ \t]|\(\s*+)++(?:testFixtures\()?(?:{_PROJECT}|projects\.([\w.]++))""",
@@ -30,7 +33,8 @@ def projects_of(project: ProjectModel, root: str) -> dict[str, str]:
 
 def root_of(project: ProjectModel, folder: str) -> str | None:
     """Return the nearest folder that has settings."""
-    found = (above for above in upwards(folder) if any(project.files.at(join(above, name)) for name in SETTINGS))
+    folders = project.folders_above(folder)
+    found = (above for above in folders if any(project.files.at(join(above, name)) for name in SETTINGS))
     return next(found, None)
 
 
@@ -55,6 +59,25 @@ def dependencies_of(project: ProjectModel, folder: str) -> list[Dependency]:
         if above == root:
             break
     return found
+
+
+def artifacts(project: ProjectModel) -> Iterator[tuple[str, str]]:
+    """Yield the `group:name` and the folder of each project whose group is spelled out, by it or above it."""
+    scripts = (source for name in (*SETTINGS, *BUILDS) for source in project.files_called(name))
+    for root in dict.fromkeys(root_of(project, source.folder) or source.folder for source in scripts):
+        named = _ROOT_NAME.search(_script(project, root, SETTINGS))
+        own = named[1] if named else root.rpartition("/")[2]
+        for path, folder in {own: root, **projects_of(project, root)}.items():
+            settings = (_script(project, each, (*BUILDS, "gradle.properties")) for each in (folder, root))
+            if group := next(filter(None, map(_GROUP.search, settings)), None):
+                yield f"{group[1]}:{path.rpartition(':')[2]}", folder
+
+
+def required(project: ProjectModel) -> set[str]:
+    """Return each `group:name` that a script, a version catalog or an sbt build spells out."""
+    paths = (path for name in (*BUILDS, ".versions.toml", ".sbt") for path in project.files.paths_with_suffix(name))
+    texts = (source.text.decode(errors="replace") for source in map(project.files.at, paths) if source)
+    return {":".join(found) for text in texts for found in _COORDINATES.findall(text)}
 
 
 def _dependency(folder: str, configuration: str) -> Dependency:

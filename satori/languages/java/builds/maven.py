@@ -53,6 +53,18 @@ def dependencies_of(project: ProjectModel, source: ParsedFile) -> list[Dependenc
     return found
 
 
+def artifacts(project: ProjectModel) -> list[tuple[str, str]]:
+    """Return the `group:artifact` and the folder of each module."""
+    modules = project.kept(_by_coordinates, project)
+    return [(":".join(coordinates), sources[0].folder) for coordinates, sources in modules.items()]
+
+
+def required(project: ProjectModel) -> set[str]:
+    """Return the `group:artifact` of all that any module depends on."""
+    poms = (project.kept(_inherited, project, source) for source in project.files_called(POM))
+    return {":".join(pom.coordinates(each)) for pom in poms for each in pom.listed("dependencies/dependency")}
+
+
 def _by_coordinates(project: ProjectModel) -> dict[tuple[str, str], list[ParsedFile]]:
     found: dict[tuple[str, str], list[ParsedFile]] = {}
     for source in project.files_called(POM):

@@ -64,7 +64,7 @@ class Aliases:
         """Return the nearest folder that sets aliases or has one of its own, or else the root."""
         setting = [above for above in upwards(folder) if self._kept(self._set_in, above)]
         targets = [each for above in setting for rivals in self._kept(self._rivals, above).values() for each in rivals]
-        return max(("", *setting, *(each for each in targets if is_within(folder, each))), key=len)
+        return max((self._packages.root, *setting, *(each for each in targets if is_within(folder, each))), key=len)
 
     def every(self) -> list[Alias]:
         return [alias for folder in self._kept(self._configs) for _, alias in self._kept(self._set_in, folder)]
@@ -106,7 +106,7 @@ class Aliases:
                 folder = posixpath.dirname(path)
                 is_set_aside = posixpath.basename(folder) in _CONFIG_FOLDERS and not self._packages.manifest(folder)
                 found.setdefault(posixpath.dirname(folder) if is_set_aside else folder, {})[path] = tool
-        for home in dict.fromkeys(("", *self._packages.folders())):
+        for home in dict.fromkeys((self._packages.root, *self._packages.folders())):
             own = found.setdefault(home, {})
             for folder in (home, *(join(home, name) for name in _CONFIG_FOLDERS)):
                 for path in self._files.paths_in(folder):

@@ -19,6 +19,7 @@ _DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies", "pee
 _LINKS = frozenset(("file", "link", "portal", "workspace"))
 _GOVERNS_ITS_FOLDER = frozenset(("package.json", "tsconfig.json", "jsconfig.json", "lerna.json"))
 _CURRENT_COMPILER = (6, 0, 0)
+_ALIAS = re.compile(r"(?:npm:|workspace:(?=.+@))(@?[^@]++)")
 _CHOICE = re.compile(r"\{([^{}]*+)\}")
 _MAX_CHOICES = 1_000  # The globs into which one with braces is spelled out.
 _NODE_MODULES = frozenset(
@@ -49,7 +50,7 @@ class Packages(ProjectModel):
 
     def home(self, folder: str) -> str:
         """Return the nearest package that holds a folder, or else the root."""
-        return next(iter(self.around(folder)), "")
+        return next(iter(self.around(folder)), self.files.top_of(f"{folder}/")[:-1])
 
     def folders(self) -> list[str]:
         return [path.rpartition("/")[0] for path in self.files.paths_called("package.json")]
@@ -66,15 +67,27 @@ class Packages(ProjectModel):
                     return above, wanted
         return "", None
 
+    def dependencies(self, home: str) -> list[tuple[str, str]]:
+        """Return the name of each dependency that a package lists, and the version or the place that it asks for."""
+        listed = (each for field in _DEPENDENCIES for each in table(self.manifest(home).get(field)).items())
+        return [(name, wanted) for name, wanted in listed if isinstance(wanted, str)]
+
     def is_installed(self, name: str, home: str) -> bool:
         """Tell whether a name is that of a dependency, of one of Node's modules, or of a virtual module."""
         return ":" in name or name in _NODE_MODULES or self.dependency(name, home)[1] is not None
 
     def linked(self, name: str, home: str) -> str | None:
-        """Return the folder of the repository's package that a name means in another package."""
+        """Return the folder of the package that a name means in another, in the repository or in one that it uses."""
         return self.kept(self._linked, name, home)
 
     def _linked(self, name: str, home: str) -> str | None:
+        folder = self._linked_by_installer(name, home)
+        if folder is None and self.files.taken:
+            offer = self.files.taken.get(published_name(name, self.dependency(name, home)[1] or ""))
+            return offer.path if offer else None
+        return folder
+
+    def _linked_by_installer(self, name: str, home: str) -> str | None:
         owner, wanted = self._override(name, home) or self.dependency(name, home)
         if (folder := _folder_linked(owner, wanted or "")) is not None:
             if self.manifest(folder) or self.files.paths_in(folder):
@@ -112,14 +125,14 @@ class Packages(ProjectModel):
     def _named(self, name: str, home: str, is_own: bool = False) -> str | None:
         """Return the nearest package of a name. A workspace must list it, unless it is known to be the repository's."""
         folders = self.kept(self._by_name).get(name, ())
-        is_linked = self._is_no_test_data if is_own else lambda folder: self._is_in_workspace(folder, home)
-        for above in upwards(home):
+        is_linked = self.is_no_test_data if is_own else lambda folder: self._is_in_workspace(folder, home)
+        for above in self.folders_above(home):
             for folder in folders:
                 if folder == above or (is_within(folder, above) and is_linked(folder)):
                     return folder
         return None
 
-    def _is_no_test_data(self, folder: str) -> bool:
+    def is_no_test_data(self, folder: str) -> bool:
         manifest = self.files.at(join(folder, "package.json"))
         return manifest is not None and manifest.role in FAVOURED_ROLES
 
@@ -159,11 +172,10 @@ class Packages(ProjectModel):
         """Return by folder the names under which packages are linked, apart from their own."""
         found: dict[str, list[str]] = {}
         for home in self.folders():
-            for field in _DEPENDENCIES:
-                for name, wanted in table(self.manifest(home).get(field)).items():
-                    may_rename = isinstance(wanted, str) and (_folder_linked(home, wanted) or _renamed(wanted))
-                    if may_rename and (folder := self.linked(name, home)) is not None:
-                        found.setdefault(folder, []).append(name)
+            for name, wanted in self.dependencies(home):
+                may_rename = _folder_linked(home, wanted) or _renamed(wanted) or published_name(name, wanted) != name
+                if may_rename and (folder := self.linked(name, home)) is not None:
+                    found.setdefault(folder, []).append(name)
         return found
 
 
@@ -171,6 +183,12 @@ def governed_by(path: str) -> Governed:
     """Return the files that a build file speaks for. One of an unusual name may be extended from anywhere."""
     name = path.rpartition("/")[2]
     return Governed("javascript", path.removesuffix(name) if name in _GOVERNS_ITS_FOLDER else "")
+
+
+def published_name(name: str, wanted: str) -> str:
+    """Return the name of the package that a dependency installs, which `npm:real@1` lets differ from its own."""
+    aliased = _ALIAS.match(wanted)
+    return aliased[1] if aliased else name
 
 
 def _folder_linked(owner: str, wanted: str) -> str | None:

@@ -76,13 +76,14 @@ def labelled(engine: Engine, label: str, near: ParsedFile) -> tuple[Definition, 
     else:
         in_app = [each for each in classes if _app_folder(each.source) == _app_folder(near)]
     models = [each for each in in_app if each.parent is each.source.module and kind_of(engine, each) is Kind.MODEL]
-    models = [each for each in models if "models" in each.source.path] or models
+    models = [each for each in models if "models" in each.source.local_path] or models
     return tuple(models) if len(models) == 1 else ()
 
 
 def user_label(engine: Engine) -> str:
     """Return the value of the setting AUTH_USER_MODEL, or the empty string unless the repository has just one."""
     sources = [symbol.source for symbol in engine.files.symbols_named("AUTH_USER_MODEL")]
+    sources = [source for source in sources if source.top == engine.top] or sources
     sources = [source for source in sources if not Vertex(source).is_test] or sources
     labels = {label.decode() for source in sources for label in _USER_MODEL.findall(source.text)}
     return labels.pop() if len(labels) == 1 else ""
@@ -90,7 +91,8 @@ def user_label(engine: Engine) -> str:
 
 def _app_folder(source: ParsedFile) -> str:
     """Return the folder that holds a file, or the `models` package that the file is in."""
-    return f"/{source.folder}/".partition("/models/")[0].strip("/")
+    within = f"/{source.folder[len(source.top) :]}/".partition("/models/")[0]
+    return join(source.top, within.strip("/"))
 
 
 def _labels(engine: Engine, folder: str) -> set[str]:

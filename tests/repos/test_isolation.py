@@ -1,0 +1,47 @@
+"""A repository has the same edges whatever it is joined with, and wherever it lies."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from satori.graph.files import Vertex
+from satori.graph.graph import Graph
+from satori.graph.relations import RELATIONS
+from satori.languages import load_language
+from satori.store.joined import JoinedSnapshot, Mount
+
+TESTS = Path(__file__).parent.parent
+CASES = sorted(path for path in (*TESTS.glob("graph/fixtures/*/*"), *TESTS.glob("routes/fixtures/*")) if path.is_dir())
+# Each of these names means something to some language's layout.
+ODD_PLACE = "lib/app/helpers/models/include/win32/js/Sources/src/test/tests/examples/mocks/testdata/"
+
+
+def edges_of(snapshot, name, top, paths):
+    """Return the edges out of each file and symbol of a repository, and those into each file."""
+    graph = Graph(snapshot, name, load_language)
+    found = set()
+    for source in (graph.files.at(top + path) for path in paths):
+        if source and source.spec.has_references:
+            vertices = [Vertex(source), *(Vertex(source, symbol) for symbol in range(source.symbol_count))]
+            edges = [edge for inward, _ in RELATIONS.values() for edge in inward(graph, vertices[0])]
+            edges += [edge for vertex in vertices for edge in RELATIONS["calls"][1](graph, vertex)]
+            edges += [edge for _, outward in RELATIONS.values() for edge in outward(graph, vertices[0])]
+            for edge in edges:
+                tail, head = (str(end.id).removeprefix(top) for end in (edge.tail, edge.head))
+                found.add((tail, edge.at, head, edge.kind, edge.confidence.name))
+    return found, {loss._replace(path=loss.path.removeprefix(top)) for loss in graph.losses.found}
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_a_copy_beside_it_changes_nothing(case, host, tmp_path):
+    root = shutil.copytree(case, tmp_path / case.name)
+    paths = [str(path.relative_to(root)) for path in root.rglob("*") if path.is_file()]
+    client = host.client(root, SATORI_EMBEDDING_PROVIDER="none")
+    assert client.call("manage_index", action="create")["status"] == "ok"
+    snapshot = client.repository._writer.snapshot
+    top = f"{ODD_PLACE}{case.name}/"
+    joined = JoinedSnapshot([Mount(f"{case.name}/", snapshot), Mount(top, snapshot)])
+    alone = edges_of(snapshot, case.name, "", paths)
+    assert alone[0]
+    assert edges_of(joined, case.name, top, paths) == alone
