@@ -37,6 +37,8 @@ class Numbers(Policy):
 
 
 class Files:
+    top = ""
+
     def seen_from(self, top, language):
         return self
 

@@ -7,6 +7,7 @@ import pytest
 
 from satori.graph.files import Vertex
 from satori.graph.graph import Graph
+from satori.graph.losses import Cause
 from satori.graph.relations import RELATIONS
 from satori.languages import load_language
 from satori.store.joined import JoinedSnapshot, Mount
@@ -43,5 +44,5 @@ def test_a_copy_beside_it_changes_nothing(case, host, tmp_path):
     top = f"{ODD_PLACE}{case.name}/"
     joined = JoinedSnapshot([Mount(f"{case.name}/", snapshot), Mount(top, snapshot)])
     alone = edges_of(snapshot, case.name, "", paths)
-    assert alone[0]
+    assert alone[0] and not any(loss.cause is Cause.RESOLVER_FAILED for loss in alone[1])
     assert edges_of(joined, case.name, top, paths) == alone

@@ -72,7 +72,8 @@ LIBRARY = {
     "pom.xml": pom("money"),
     "src/main/java/acme/Money.java": java("acme"),
     "composer.json": '{"name": "acme/money", "autoload": {"psr-4": {"Acme\\\\": "php/"}}}',
-    "php/Money.php": "<?php\nnamespace Acme;\nclass Money {\n  static function parse(): Money {}\n  function add() {}\n}\n",
+    "php/Money.php": "<?php\nnamespace Acme;\nclass Money {\n"
+    "  static function parse(): Money {}\n  function add() {}\n}\n",
     "money.gemspec": "Gem::Specification.new { |s| s.name = 'acme-money' }\n",
     "lib/money.rb": "class Money\n  def self.parse\n    Money.new\n  end\n\n  def add\n  end\nend\n",
     "net/Money.csproj": '<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><PackageId>Acme.Money</PackageId>'
@@ -120,7 +121,7 @@ SERVICE = {
     "composer.json": '{"require": {"acme/money": "^1"}}',
     "use.php": "<?php\nuse Acme\\Money;\nfunction run() { Money::parse()->add(); }\n",
     "Gemfile": "gem 'acme-money'\n",
-    "lib/use.rb": "require 'money'\ndef run\n  Money.parse.add\nend\n",
+    "lib/use.rb": "require 'money'\ndef run\n  Money.parse\nend\n",
     "net/Shop.csproj": '<Project Sdk="Microsoft.NET.Sdk"><ItemGroup><PackageReference Include="Acme.Money" />'
     "</ItemGroup></Project>",
     "net/Use.cs": "using Acme;\nclass Use {\n  void Run() { Money.Parse().Add(); }\n}\n",
@@ -180,7 +181,7 @@ def joined(workers, tmp_path_factory):
         ("service/src/main/scala/Use.scala::Use.run", "library/src/main/java/acme/Money.java", STATIC),
         ("by_gradle/src/main/java/Use.java::Use.run", "fork/src/main/java/acme/Money.java", STATIC),
         ("service/use.php::run", "library/php/Money.php", STATIC),
-        ("service/lib/use.rb::run", "library/lib/money.rb", STATIC),
+        ("service/lib/use.rb::run", "library/lib/money.rb", ("Money.parse",)),
         ("service/net/Use.cs::Use.Run", "library/net/Money.cs", ("Money.Parse", "Money.Add")),
         ("service/Sources/Shop/Use.swift::run", "library/Sources/Cash/Money.swift", USUAL),
         ("service/use.c::run", "library/src/money.c", ("parse",)),

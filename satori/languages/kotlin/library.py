@@ -30,8 +30,8 @@ class LibraryFile(ParsedFile):
     def __init__(self, lines: list[str]) -> None:
         reader = KotlinReader("\n".join(lines).encode(), Layout({}, [], []))
         reader.read_scopes()
-        self.path = self.folder = ""
-        self.language = "kotlin"
+        self.path = self.folder = self.top = ""
+        self.language = self.realm = "kotlin"
         self._definitions = {}
         for number, scope in enumerate(reader.scopes):
             self._definitions[number] = Definition(self, number, scope, NO_SYMBOL)
