@@ -12,12 +12,12 @@ from satori.api.workspace import Workspace
 from satori.core.errors import Denied, Invalid, NotFound
 from satori.index.package_indexes import giving
 from satori.index.wire import Extracted
-from satori.packages.listing import COPY, source_file
+from satori.packages.listing import COPY, TEST, source_file
 from satori.source.reading import Content, SourceFile, content_of
 from satori.source.reasons import REASONS, Skip
 from satori.store.snapshot import Snapshot
 
-_SERVED_THOUGH_NOT_INDEXED = (COPY, "profile")
+_SERVED_THOUGH_NOT_INDEXED = (COPY, TEST, "profile")
 
 
 class PackageFiles(Files):

@@ -14,7 +14,7 @@ from satori.core.wording import count
 from satori.index.roots import home
 from satori.launcher.variables import is_package_variable
 from satori.packages import finding
-from satori.packages.listing import Listing, listing_of
+from satori.packages.listing import COPY, TEST, Listing, listing_of
 from satori.packages.projects import folders_from
 from satori.packages.records import Dependency, Editable, Found, Project, Unavailable
 
@@ -78,8 +78,9 @@ def _require_source(dependency: Dependency, listing: Listing) -> None:
 
 def _what_is_absent(listing: Listing) -> str:
     sentences = []
-    if listing.originals:
-        sentences.append(f"Copies in a second module format are not listed ({len(listing.originals):,}).")
+    nouns = {COPY: "duplicate", TEST: "test file"}
+    if counts := [count(number, nouns[reason]) for reason in nouns if (number := listing.left_out_counts[reason])]:
+        sentences.append(f"Not indexed: {' and '.join(counts)}.")
     if listing.refused_count:
         sentences.append(f"Skipped for a repeated or unsafe name: {count(listing.refused_count, 'file')}.")
     return " ".join(sentences)

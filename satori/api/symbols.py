@@ -174,6 +174,8 @@ def _meant(repo: RepoView, name: str, named: list[_Candidate]) -> SymbolId | Non
     if len(parts) > 1 and not found:
         found = _under_path(repo, name, named)
     found = [each for each in found if each.symbol.kind != "section"] or fitting or found
+    if package := repo.place.installed:
+        found = [each for each in found if each.path not in package.derived] or found
     return _ids([_only(name, _nearby(found, repo.place.within))])[0] if found else None
 
 

@@ -3,14 +3,16 @@
 import functools
 import hashlib
 import os
+import re
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
 from satori.core.errors import Denied
-from satori.packages import copies
 from satori.packages.archives import OpenArchive, is_link
+from satori.packages.copies import copies_among, derived_among
 from satori.packages.records import Archive, Installed, Tree, Unavailable
 from satori.source.admission import BAD_NAME
 from satori.source.denylist import denylist
@@ -23,9 +25,11 @@ MAX_ENTRIES = 100_000  # The JDK's source has 15,000 files, and the largest sets
 MAX_TEXT_BYTES = 500_000_000
 MAX_SOURCE_FILE_BYTES = 16_000_000  # TypeScript's compiler is one file of 9 MB.
 MAX_OTHER_FILE_BYTES = 2_000_000
+MAX_TEST_BYTES = 500_000  # More would hold up the first answer. An exact search and read_file still reach them.
 
-COPY = "copy"  # Why the second format of a module is not indexed.
+COPY, TEST = "copy", "test"  # The reasons for leaving a file out that only a package has.
 
+_TEST = re.compile(r"/(?:tests|__tests__|testdata)/|_test\.go$|\.(?:test|spec)\.[cm]?[jt]sx?$")  # Not `django/test/`.
 _NOT_ENTERED = frozenset((".git", ".hg", ".svn", ".jj", "__pycache__", "node_modules"))
 _KEPT_LISTINGS = 16
 
@@ -57,10 +61,15 @@ class Listing:
             else:
                 self._add_archive(part)
         sizes = {path: member.size for path, member in self.members.items() if path not in self.left_out}
-        self.originals = copies.second_formats(sizes)  # By the path of each copy.
+        tests = [path for path in sizes if _TEST.search(path)]
+        if MAX_TEST_BYTES < sum(sizes[path] for path in tests) < sum(sizes.values()):
+            self.left_out |= dict.fromkeys(tests, Skip(TEST))
+        self.originals = copies_among(sizes.keys() - self.left_out.keys(), self.read)  # By the path of each copy.
         self.left_out |= dict.fromkeys(self.originals, Skip(COPY))
-        self.indexed = [source_file(path) for path in sorted(sizes) if path not in self.originals]
-        self.derived = copies.derived(file.path for file in self.indexed)
+        sizes = {path: size for path, size in sizes.items() if path not in self.left_out}
+        self.indexed = [source_file(path) for path in sorted(sizes)]
+        self.derived = derived_among(sizes)
+        self.left_out_counts = Counter(skip.reason for skip in self.left_out.values())
 
     @property
     def naming(self) -> str:
