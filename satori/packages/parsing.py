@@ -2,14 +2,16 @@
 
 import functools
 import os
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from msgspec.structs import replace
 
 from satori.languages.javascript.specifiers.formats import Json, parse_json
 from satori.packages.manifests import text_of
-from satori.packages.records import Installed
+from satori.packages.records import Installed, Project
+from satori.source.stamps import UNSETTLED, stamp_path
 
 T = TypeVar("T")
 
@@ -18,15 +20,16 @@ _KEPT_FILES = 8192  # Several large environments, at one file for each distribut
 
 def parsed(path: str, parse: Callable[[str], T]) -> T:
     """Parse a file, and do not change the result. A file that is missing or broken is parsed as an empty one."""
-    try:
-        status = os.lstat(path)
-    except (OSError, ValueError):
-        return parse("")
-    return cast(T, _parsed(path, parse, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)))
+    stamp = UNSETTLED if "\0" in path else stamp_path(path, time.time_ns())
+    return _parse(path, parse) if stamp == UNSETTLED else cast(T, _kept(path, parse, stamp))
 
 
 @functools.lru_cache(_KEPT_FILES)
-def _parsed(path: str, parse: Callable[[str], Any], _stamp: tuple[int, ...]) -> Any:
+def _kept(path: str, parse: Callable[[str], Any], _stamp: int) -> Any:
+    return _parse(path, parse)
+
+
+def _parse(path: str, parse: Callable[[str], T]) -> T:
     try:
         return parse(text_of(path))
     except (ValueError, RecursionError):
@@ -63,12 +66,15 @@ def is_plain_path(path: str) -> bool:
     return "\0" not in path and all(name not in ("", ".", "..") for name in path.split("/"))
 
 
-def upwards(folder: str) -> Iterator[str]:
-    """Yield a folder and those that hold it, without `/` itself."""
-    while folder.strip("/"):
-        yield folder
-        folder = folder.rpartition("/")[0]
-
-
 def remarked(package: Installed, remark: str) -> Installed:
     return replace(package, remark=f"{package.remark} {remark}".strip())
+
+
+def with_other_versions(project: Project, package: Installed, by_folder: dict[str, str]) -> Installed:
+    """Name the other versions of a package that the folders of a monorepo have."""
+    others = {
+        version: folder for folder, version in by_folder.items() if version not in ("", package.dependency.version)
+    }
+    name = package.dependency.name
+    uses = [f"{name}@{version} (in {os.path.relpath(folder, project.root)})" for version, folder in others.items()]
+    return remarked(package, f"The project also has {', '.join(uses)}. Give that as `package`.") if uses else package

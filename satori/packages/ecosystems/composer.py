@@ -12,14 +12,17 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from satori.languages.javascript.specifiers.formats import Json, strings, table
-from satori.packages.parsing import is_plain_path, is_within, json_of, listed, parsed, real_folder, string, upwards
+from satori.packages.parsing import is_plain_path, is_within, json_of, listed, parsed, real_folder, string
+from satori.packages.reads import ancestors
 from satori.packages.records import Dependency, Editable, Found, Installed, Project, Tree, Unavailable
 
 NAME = "composer"
 
 _NAME = re.compile(r"[a-z0-9][\w.-]{0,99}/[a-z0-9][\w.-]{0,99}")
 _VERSION = re.compile(r"\w[\w.+/-]{0,99}")
-_MAPPED = re.compile(r"^\s*'([\w\\]+)' => \$vendorDir \. '/([^/']+/[^/']+)/", re.MULTILINE)
+# Within the repository a list proves nothing, so `vendor-dir` could pass off a withheld folder as packages.
+_VENDOR = re.compile(r"vendor|composer|party|libraries|^libs?$|^deps$|dependencies|external", re.IGNORECASE)
+_MAPPED = re.compile(r"^[ \t]*'([\w\\]+)' => \$vendorDir \. '/([^/']+/[^/']+)/", re.MULTILINE)
 
 
 class _Entry(Struct, frozen=True):
@@ -95,16 +98,18 @@ def _vendors(project: Project) -> Iterator[_Vendor]:
         if not json_of(f"{owner}/composer.json"):
             continue
         # A package of a monorepo is installed by the application that holds it.
-        holders = (above for above in upwards(owner) if is_within(above, project.root))
+        holders = (above for above in ancestors(owner) if is_within(above, project.root))
         folder = next(filter(None, (_vendor_folder(project, above) for above in holders)), "")
         yield _Vendor(owner, folder, parsed(f"{folder}/composer/installed.json", _entries) if folder else {})
 
 
 def _vendor_folder(project: Project, owner: str) -> str:
     written = string(table(json_of(f"{owner}/composer.json").get("config")).get("vendor-dir"))
-    folder = real_folder(os.path.join(owner, project.variables.get("COMPOSER_VENDOR_DIR") or written or "vendor"))
-    is_vendor = folder and real_folder(f"{folder}/composer") == f"{folder}/composer"
-    if not is_vendor or is_within(project.root, folder):
+    chosen = project.variables.get("COMPOSER_VENDOR_DIR")
+    folder = real_folder(os.path.join(owner, chosen or written or "vendor"))
+    if not folder or os.path.islink(f"{folder}/composer") or is_within(project.root, folder):
+        return ""
+    if is_within(folder, project.root) and not chosen and not _VENDOR.search(os.path.basename(folder)):
         return ""
     return folder if os.path.isfile(f"{folder}/composer/installed.json") else ""
 
@@ -189,4 +194,10 @@ def _wanted(owner: str) -> list[str]:
 
 def _absence(project: Project, vendor: _Vendor, name: str) -> Unavailable:
     where = "" if vendor.owner == project.root else f" in {os.path.relpath(vendor.owner, project.root)}"
+    written = string(table(json_of(f"{vendor.owner}/composer.json").get("config")).get("vendor-dir"))
+    if not vendor.folder and written and os.path.isfile(os.path.join(vendor.owner, written, "composer/installed.json")):
+        return Unavailable(
+            f"{name} is in a `vendor-dir` that may hold the project's own files, so it is not read as a package. "
+            "To allow it, set COMPOSER_VENDOR_DIR to that folder."
+        )
     return Unavailable(f"{name} is not installed. Run `composer install`{where}.")

@@ -4,13 +4,15 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
+from msgspec.structs import replace
+
 from satori.packages.ecosystems.python import requirements, stdlib
 from satori.packages.ecosystems.python.choosing import Chooser
 from satori.packages.ecosystems.python.distributions import Site, module_of
 from satori.packages.ecosystems.python.requirements import normalised
 from satori.packages.ecosystems.python.scope import Scope
 from satori.packages.manifests import names_in
-from satori.packages.parsing import is_plain_path
+from satori.packages.parsing import is_plain_path, is_within, with_other_versions
 from satori.packages.records import Dependency, Found, Installed, Project, Tree, Unavailable
 
 NAME = "python"
@@ -31,7 +33,8 @@ def dependencies(project: Project) -> list[Dependency]:
 
 
 def named(project: Project, name: str) -> Found | None:
-    return _find(project, name, lambda scope: scope.named(name))
+    found = _find(project, name, lambda scope: scope.named(name))
+    return _with_others(project, found) if isinstance(found, Installed) and len(project.folders) > 1 else found
 
 
 def imported(project: Project, written: str) -> Found | None:
@@ -47,7 +50,9 @@ def holding(project: Project, path: str) -> tuple[Installed, str] | None:
     file = match[match.lastindex or 0] if match else ""
     if not is_plain_path(file):
         return None
-    for scope in sorted(_scopes(project), key=lambda scope: not scope.has(path)):
+    scopes = list(_scopes(project))
+    own = [scope for scope in scopes if scope.is_own or scope.has(path)]
+    for scope in sorted(own or scopes[:1], key=lambda scope: not scope.has(path)):
         found = scope.in_sites(file) if in_site else scope.standard(file.partition("/")[0].removesuffix(".py"))
         if isinstance(found, Installed) and _has_file(found, file):
             if not in_site and in_library and not f"{found.dependency.version}.".startswith(f"{in_library[1] or 3}."):
@@ -63,21 +68,37 @@ def _has_file(package: Installed, file: str) -> bool:
 
 
 def _find(project: Project, name: str, look: Callable[[Scope], Found | None]) -> Found | None:
+    """Look in the project's own environments, and only then in a borrowed one."""
     if not _NAME.fullmatch(name):
         return None
-    scopes = []
+    scopes: list[Scope] = []
     for scope in _scopes(project):
+        is_meant = not scopes and scope.folder != project.root and is_within(project.folders[0], scope.folder)
         scopes.append(scope)
-        if found := look(scope):
-            return found
-        # Another folder's environment may have it, but not at this one's version.
-        if scope.environment and not scope.environment.is_borrowed:
-            scope.explain_absence(name)
+        if scope.is_own or (is_meant and scope.asks_for(name)):
+            if found := look(scope):
+                return found
+            if is_meant:  # Another folder's environment may have it, but not at this one's version.
+                scope.explain_absence(name)
+    has_own = any(scope.is_own for scope in scopes)
     for scope in scopes:
+        may_borrow = not scope.is_own and (scope.asks_for(name) or (scope is scopes[0] and not has_own))
+        if may_borrow and (found := look(scope)):
+            return found
         scope.explain_absence(name)
     if scopes:
-        stdlib.explain_absence(scopes[0].environment, module_of(name))
+        stdlib.explain_absence(min(scopes, key=lambda scope: not scope.is_own).environment, module_of(name))
     return None
+
+
+def _with_others(project: Project, found: Installed) -> Installed:
+    """Name the other versions that the project's folders have."""
+    key = normalised(found.dependency.name)
+    asking = tuple(folder for folder in project.folders if key in requirements.wanted_by(folder, project.root))
+    scopes = _scopes(replace(project, folders=asking)) if asking else ()
+    return with_other_versions(
+        project, found, {scope.folder: scope.version_of(key) for scope in scopes if scope.is_own}
+    )
 
 
 def _scopes(project: Project) -> Iterator[Scope]:
@@ -86,14 +107,14 @@ def _scopes(project: Project) -> Iterator[Scope]:
     sites: dict[str, Site] = {}
     has_any = False
     for folder in project.folders:
-        if requirements.has_manifest(folder):
+        is_likeliest = is_within(project.folders[0], folder)
+        if requirements.has_manifest(folder) or (is_likeliest and chooser.tied_to(folder)):
             has_any = True
             yield Scope(project, folder, chooser.environment_for(folder), sites)
-    if not has_any:
-        folder = project.folders[0] if project.folders else project.root
-        environment = chooser.environment_for(folder)
-        if (environment and not environment.is_borrowed) or _has_scripts(folder) or _has_scripts(project.root):
-            yield Scope(project, folder, environment, sites)
+    # The system's Python must not answer for a project in another language.
+    if not has_any and any(map(_has_scripts, {*project.folders[:1], project.root})):
+        folder = next(iter(project.folders), project.root)
+        yield Scope(project, folder, chooser.environment_for(folder), sites)
 
 
 def _has_scripts(folder: str) -> bool:

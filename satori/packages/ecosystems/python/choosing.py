@@ -25,7 +25,8 @@ from satori.packages.ecosystems.python.environments import (
     minor_of,
 )
 from satori.packages.manifests import names_in, text_of
-from satori.packages.parsing import is_plain_path, is_within, real_folder, upwards
+from satori.packages.parsing import is_plain_path, is_within, real_folder
+from satori.packages.reads import ancestors, below
 from satori.packages.records import Project
 
 _USUAL_NAMES = (".venv", "venv", "env", ".env")
@@ -33,6 +34,7 @@ _HOLDERS = (".pixi/envs", ".direnv", ".venvs", ".conda/envs", "envs", ".hatch") 
 _TOOL_RECEIPTS = ("uv-receipt.toml", "pipx_metadata.json")
 _TOOL_CACHES = re.compile(r"/(?:archive|environments|builds)-v\d+/")  # Where uvx keeps environments.
 _CONDA_ROOTS = ("miniforge3", "mambaforge", "miniconda3", "anaconda3", "micromamba", ".conda", ".local/share/mamba")
+_MINORS = tuple(f"3.{minor}" for minor in range(30, 5, -1))
 _MAX_FOLDERS = 500  # Of one folder's entries, that are tried for an environment of an unusual name.
 
 
@@ -46,20 +48,22 @@ class Chooser:
 
     def environment_for(self, folder: str) -> Environment | None:
         folders = list(self._around(folder))
-        for each in folders:
-            if each not in self._tied:
-                self._tied[each] = _first(self._project, _tied_to(self._project, each))
-            if self._tied[each]:
-                return self._tied[each]
+        if tied := next(filter(None, map(self.tied_to, folders)), None):
+            return tied
         pinned = next(filter(None, map(_python_version, folders)), "")
         if pinned not in self._borrowed:
             found = _first(self._project, _active(self._project)) or _installed(self._project, pinned)
             self._borrowed[pinned] = replace(found, is_borrowed=True) if found else None
         return self._borrowed[pinned]
 
+    def tied_to(self, folder: str) -> Environment | None:
+        if folder not in self._tied:
+            self._tied[folder] = _first(self._project, _tied_to(self._project, folder))
+        return self._tied[folder]
+
     def _around(self, folder: str) -> Iterator[str]:
         """Yield the projects that hold a folder. The root may itself be a member of a workspace."""
-        for each in upwards(folder):
+        for each in ancestors(folder):
             is_outside = not is_within(each, self._project.root)
             if is_outside and is_within(self._project.home, each):
                 return
@@ -85,7 +89,7 @@ def _tied_to(project: Project, folder: str) -> Iterator[str]:
     kept = [*_kept_by_tools(project, folder, names)]
     yield from sorted(kept, key=lambda each: real_folder(each) not in active)
     for holder in _HOLDERS:
-        if holder.partition("/")[0] in names:
+        if holder.partition("/")[0] in names and below(folder, holder):
             held = sorted(names_in(f"{folder}/{holder}"), key=lambda name: name != "default")
             yield from (f"{folder}/{holder}/{name}" for name in held[:_MAX_FOLDERS])
     if "pyvenv.cfg" in names:
@@ -120,7 +124,7 @@ def _activated(project: Project) -> list[str]:
 def _kept_by_tools(project: Project, folder: str, names: list[str]) -> Iterator[str]:
     if "pyproject.toml" in names:
         yield from _of_poetry(project, folder)
-        yield from _of_hatch(project, folder, requirements.project_name(folder))
+        yield from _of_hatch(project, folder)
     if "Pipfile" in names:
         yield from _of_pipenv(project, folder)
     if conda_name := requirements.conda_name(folder, names):
@@ -144,16 +148,17 @@ def _of_poetry(project: Project, folder: str) -> Iterator[str]:
     path = variables.get("POETRY_VIRTUALENVS_PATH") or requirements.setting(configs, "virtualenvs", "path")
     path = (path or "{cache-dir}/virtualenvs").replace("{cache-dir}", cache)
     home = os.path.join(folder, re.sub("^~", lambda _: project.home, path))
-    mark = f"-{_short_hash(folder)}"
-    found = [each for each in names_in(home) if f"{mark}-py" in each]
-    if found:  # One for each version of Python. `poetry env use` notes which is in use.
-        minor = requirements.setting([f"{home}/envs.toml"], found[0].rpartition("-py")[0], "minor")
-        found.sort(key=lambda each: (each.endswith(f"-py{minor}"), _numbers(each.rpartition("-py")[2])), reverse=True)
-    return (f"{home}/{each}" for each in found)
+    if not os.path.isdir(home):
+        return
+    # The repository may have chosen that folder, so it is not listed.
+    stem = f"{(requirements.project_name(folder) or 'non-package-mode')[:42]}-{_short_hash(folder)}"
+    minors = [minor for minor in _MINORS if os.path.isdir(f"{home}/{stem}-py{minor}")]
+    in_use = requirements.setting([f"{home}/envs.toml"], stem, "minor") if len(minors) > 1 else ""
+    yield from (f"{home}/{stem}-py{minor}" for minor in sorted(minors, key=lambda minor: minor != in_use))
 
 
-def _of_hatch(project: Project, folder: str, name: str) -> Iterator[str]:
-    if is_plain_path(name):
+def _of_hatch(project: Project, folder: str) -> Iterator[str]:
+    if name := requirements.project_name(folder):
         data = project.variables.get("HATCH_DATA_DIR") or f"{_user_folder(project, 'DATA')}/hatch"
         home = f"{data}/env/virtual/{name}/{_short_hash(folder)}"
         yield from (f"{home}/{each}" for each in sorted(names_in(home), key=lambda each: each != name))

@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import itertools
 import os
 import re
 from collections.abc import Iterable
@@ -16,7 +17,6 @@ from satori.packages.parsing import is_plain_path, is_within, json_of, parsed, r
 from satori.packages.records import Tree
 
 SOURCE = (".py", ".pyi")
-COMPILED = (".so", ".pyd")
 
 _METADATA = (".dist-info", ".egg-info", ".egg-link")
 _FIRST_NAME = re.compile(r'\n"?([^/,"\n]+)')
@@ -49,7 +49,7 @@ class Site:
     def providing(self, path: str) -> list[Distribution]:
         """Return the distributions that have the longest start of a module's path, such as `google/protobuf/any`."""
         names = path.split("/")
-        owners = self._owners(module_of(names[0]))
+        owners = [] if self._lacks(names) else self._owners(module_of(names[0]))
         if len(owners) < 2:
             return owners
         modules = {owner: "\n" + "\n".join(map(_module_path, self.files(owner))) for owner in owners}
@@ -64,8 +64,7 @@ class Site:
         """Return the name as its authors write it, and the version."""
         path = f"{distribution.store}/{distribution.entry}"
         if source := self._linked_source(distribution):
-            eggs = (name for name in names_in(source) if name.endswith(".egg-info"))
-            path = real_folder(f"{source}/{next(eggs, '')}")
+            path = f"{source}/{distribution.entry.removesuffix('.egg-link').replace('-', '_')}.egg-info"
         headers = (parsed(each, _headers) for each in (f"{path}/METADATA", f"{path}/PKG-INFO", path))
         found = next(filter(None, headers), {})
         is_own = normalised(found.get("Name", "")) == distribution.key
@@ -120,6 +119,18 @@ class Site:
         """Return the version of a conda package, which need not be Python's."""
         record = self._conda_record(name)
         return record.rsplit("-", 2)[1] if record else ""
+
+    def _lacks(self, names: list[str]) -> bool:
+        """Tell whether a path leads to nothing in a namespace, which unlike a package has no names of its own."""
+        folder = self.folder
+        for name, inner in itertools.pairwise(names):
+            folder = f"{folder}/{name}"
+            modules = [] if os.path.islink(folder) else [module_of(each) for each in names_in(folder)]
+            if not modules or "__init__" in modules:
+                return False
+            if module_of(inner) not in modules:
+                return True
+        return False
 
     def _owners(self, module: str) -> list[Distribution]:
         if module.lower() not in self._by_module:

@@ -50,10 +50,11 @@ def environment_at(project: Project, folder: str) -> Environment | None:
     libraries = _libraries(prefix, minor_of(release)) or _libraries(prefix, "")
     minor = libraries[0][1] if libraries else minor_of(release)
     folders = [f"{library}/site-packages" for library, each in libraries if each == minor]
+    folders.append(f"{prefix}/Lib/site-packages")  # Made on Windows, and read from WSL.
     base = _base(project, prefix, settings.get("home", ""), minor)
     if base and settings.get("include-system-site-packages", "").lower() == "true":
         folders += installation(project, base).sites
-    return Environment(prefix, _sites(project, [*folders, f"{prefix}/Lib/site-packages"]), base, release)
+    return Environment(prefix, _sites(project, folders), base, release)
 
 
 def installation(project: Project, interpreter: Interpreter) -> Environment:
@@ -112,6 +113,8 @@ def minor_of(release: str) -> str:
 
 def _base(project: Project, prefix: str, home: str, minor: str) -> Interpreter | None:
     """Find the installation from which a virtualenv was made."""
+    if not minor:
+        return None
     linked = interpreter_of(project, f"{prefix}/bin/python", minor)
     if linked or not os.path.isabs(home):
         return linked
@@ -123,8 +126,10 @@ def _libraries(prefix: str, minor: str) -> list[tuple[str, str]]:
     """Return the folders such as `lib/python3.12`, each with its version. The newest come first."""
     found = []
     for lib in (f"{prefix}/lib", f"{prefix}/lib64"):
-        # Listing `lib` is slow where it holds all of a system's libraries.
-        names = [f"python{minor}", f"python{minor}t", f"pypy{minor}"] if minor else names_in(lib)
+        if minor:
+            names = [f"python{minor}", f"python{minor}t", f"pypy{minor}"]
+        else:
+            names = [] if os.path.islink(lib) else names_in(lib)
         for name in names:
             if (match := _LIBRARY.fullmatch(name)) and os.path.isdir(f"{lib}/{name}"):
                 found.append((f"{lib}/{name}", match[1]))

@@ -12,6 +12,7 @@ from typing import Any
 from satori.languages.javascript.specifiers.formats import Json, parse_json, strings, table
 from satori.packages.manifests import names_in
 from satori.packages.parsing import is_within, listed, parsed, real_folder, string
+from satori.packages.reads import ancestors
 
 Wanted = dict[str, tuple[str, str]]  # By normalised name: the name as written, and a specifier such as `>=2,<3`.
 
@@ -22,7 +23,7 @@ _EGG = re.compile(r"[#&]egg=([A-Za-z0-9][\w.-]*)")
 _LOCKED = re.compile(r'^\[\[packages?\]\]\r?\nname = "([^"]+)"\r?\nversion = "([^"]+)"', re.MULTILINE)
 _CONDA_FILES = ("environment.yml", "environment.yaml")
 _MAX_REQUIREMENTS_FILES = 200
-_MAX_SCRIPT_CHARACTERS = 1_000_000
+_MAX_PARSED_CHARACTERS = 1_000_000  # Of `setup.py` and `environment.yml`, whose parsers are slow.
 _COMMANDS = {
     "uv.lock": "uv sync",
     "poetry.lock": "poetry install",
@@ -47,35 +48,37 @@ def wanted_by(folder: str, root: str) -> Wanted:
     return {key: value for _, wanted in reversed(list(_by_file(folder, root))) for key, value in wanted.items()}
 
 
-def locked(folder: str, name: str) -> list[str]:
-    """Return the versions of a distribution that a folder's lock file allows."""
-    for file in ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile.lock"):
-        pairs = parsed(f"{folder}/{file}", _pipfile_lock if file == "Pipfile.lock" else _lock)
-        if pairs:
-            return [version for each, version in pairs if each == name]
+def locked(folder: str, root: str, name: str) -> list[str]:
+    """Return the versions of a distribution that the nearest lock file allows."""
+    for above in (each for each in ancestors(folder) if is_within(each, root)):
+        for file in ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile.lock"):
+            if pairs := parsed(f"{above}/{file}", _pipfile_lock if file == "Pipfile.lock" else _lock):
+                return [version for each, version in pairs if each == name]
     return []
 
 
 def install_command(folder: str, root: str, name: str) -> str:
     """Return the command that installs a dependency of a folder. A workspace keeps its lock file further up."""
     pyproject = _pyproject_of(folder)
-    above = folder
-    while is_within(above, root) and above != "/":
+    for above in (each for each in ancestors(folder) if is_within(each, root)):
         for file, command in _COMMANDS.items():
             if os.path.isfile(f"{above}/{file}"):
-                return command + _extra_for(pyproject, name, command)
-        above = os.path.dirname(above)
+                is_member = command == "uv sync" and above != folder
+                return command + (" --all-packages" if is_member else "") + _extra_for(pyproject, name, command)
     for tool, command in (("poetry", "poetry install"), ("uv", "uv sync")):
         if tool in table(pyproject.get("tool")):
             return command + _extra_for(pyproject, name, command)
     for file, wanted in _by_file(folder, root):
         if name in wanted and file not in _READERS and re.fullmatch(r"\w[\w./-]*", file):
             return f"pip install -r {file}"
-    return f"pip install {name}"
+    required = _wanted(listed(_at(pyproject, "project", "dependencies")))
+    return "pip install -e ." if name in required else f"pip install {name}"
 
 
 def project_name(folder: str) -> str:
-    return normalised(string(table(_pyproject_of(folder).get("project")).get("name")))
+    data = _pyproject_of(folder)
+    name = string(_at(data, "project", "name") or _at(data, "tool", "poetry", "name"))
+    return normalised(name) if re.fullmatch(r"[\w.-]+", name) else ""
 
 
 def conda_name(folder: str, names: list[str]) -> str:
@@ -230,7 +233,7 @@ def _setup_script(text: str) -> Wanted:
     """Read the lists that are written out in the call, or in a variable that it names."""
     try:
         with warnings.catch_warnings(action="ignore"):  # A warning would quote the source in the log.
-            nodes = list(ast.walk(ast.parse(text[:_MAX_SCRIPT_CHARACTERS])))
+            nodes = list(ast.walk(ast.parse(text[:_MAX_PARSED_CHARACTERS])))
     except (SyntaxError, MemoryError):
         return {}
     assignments = (node for node in nodes if isinstance(node, ast.Assign))
@@ -257,7 +260,8 @@ def _yaml(text: str) -> Json:
     import yaml  # It is slow to import, and few projects need it.
 
     try:
-        return table(yaml.safe_load(text))
+        # This loader merges no anchors, with which a small file can fill the memory.
+        return table(yaml.load(text[:_MAX_PARSED_CHARACTERS], yaml.BaseLoader))
     except yaml.YAMLError:
         return {}
 
