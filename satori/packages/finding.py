@@ -126,10 +126,6 @@ def _plain(name: str) -> str:
 
 def _at_version(ecosystem: Ecosystem, project: Project, name: str, version: str) -> Found:
     """Find the copy whose version is or begins with this one. Each folder of a monorepo may have its own."""
-    with suppress(Unavailable):
-        copy = ecosystem.named(project, f"{name}@{version}")  # npm also keeps copies for other packages' sake.
-        if copy and copy.dependency.version == version:
-            return copy
     others: dict[str, None] = {}
     for start in range(len(project.folders)):
         answer = _answer_of(ecosystem, replace(project, folders=project.folders[start:]), name)

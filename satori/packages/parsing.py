@@ -6,11 +6,9 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from msgspec.structs import replace
-
 from satori.languages.javascript.specifiers.formats import Json, parse_json
 from satori.packages.manifests import text_of
-from satori.packages.records import Installed, Project
+from satori.packages.records import Found, Project, with_remark
 from satori.source.stamps import UNSETTLED, stamp_path
 
 T = TypeVar("T")
@@ -66,15 +64,11 @@ def is_plain_path(path: str) -> bool:
     return "\0" not in path and all(name not in ("", ".", "..") for name in path.split("/"))
 
 
-def remarked(package: Installed, remark: str) -> Installed:
-    return replace(package, remark=f"{package.remark} {remark}".strip())
-
-
-def with_other_versions(project: Project, package: Installed, by_folder: dict[str, str]) -> Installed:
+def with_other_versions(project: Project, package: Found, by_folder: dict[str, str]) -> Found:
     """Name the other versions of a package that the folders of a monorepo have."""
     others = {
         version: folder for folder, version in by_folder.items() if version not in ("", package.dependency.version)
     }
     name = package.dependency.name
     uses = [f"{name}@{version} (in {os.path.relpath(folder, project.root)})" for version, folder in others.items()]
-    return remarked(package, f"The project also has {', '.join(uses)}. Give that as `package`.") if uses else package
+    return with_remark(package, f"The project also has {', '.join(uses)}. Give that as `package`.") if uses else package

@@ -21,7 +21,7 @@ NAME = "composer"
 _NAME = re.compile(r"[a-z0-9][\w.-]{0,99}/[a-z0-9][\w.-]{0,99}")
 _VERSION = re.compile(r"\w[\w.+/-]{0,99}")
 # Within the repository a list proves nothing, so `vendor-dir` could pass off a withheld folder as packages.
-_VENDOR = re.compile(r"vendor|composer|party|libraries|^libs?$|^deps$|dependencies|external", re.IGNORECASE)
+_VENDOR = re.compile(r"vendor|composer|party|libraries|^deps$|dependencies|external", re.IGNORECASE)
 _MAPPED = re.compile(r"^[ \t]*'([\w\\]+)' => \$vendorDir \. '/([^/']+/[^/']+)/", re.MULTILINE)
 
 

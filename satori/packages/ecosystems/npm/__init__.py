@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from satori.languages.javascript.specifiers import versions
 from satori.languages.javascript.specifiers.formats import Json, split_package, table
-from satori.packages.ecosystems.npm.copies import PACKAGE_NAME, VERSION, every_copy, manifest_of, package_at, seen_from
-from satori.packages.parsing import is_plain_path, is_within, remarked, string, with_other_versions
+from satori.packages.ecosystems.npm.copies import PACKAGE_NAME, every_copy, manifest_of, package_at, seen_from
+from satori.packages.parsing import is_plain_path, is_within, string, with_other_versions
 from satori.packages.reads import ancestors
-from satori.packages.records import Dependency, Found, Installed, Project, Tree, Unavailable
+from satori.packages.records import Dependency, Found, Installed, Project, Tree, Unavailable, with_remark
 
 NAME = "npm"
 
@@ -41,11 +41,12 @@ def dependencies(project: Project) -> list[Dependency]:
 
 
 def named(project: Project, name: str) -> Found | None:
-    """Find `zod`, `zod/v4` or `node:fs`. Where several copies are installed, `zod@3.25.1` chooses one."""
-    package, _, version = name.rpartition("@")
-    if PACKAGE_NAME.fullmatch(package) and VERSION.fullmatch(version):
-        return _at_version(project, package, version)
-    return _find(project, split_package(name)[0]) or _of_node(project, name)
+    """Find `zod`, `zod/v4` or `node:fs`. Where several copies are installed, the request's version chooses."""
+    package = split_package(name)[0]
+    found = _find(project, package) or _of_node(project, name)
+    if found and not project.accepts(found.dependency.version) and PACKAGE_NAME.fullmatch(package):
+        return _at_version(project, package) or found
+    return found
 
 
 def imported(project: Project, written: str) -> Found | None:
@@ -62,7 +63,9 @@ def holding(project: Project, path: str) -> tuple[Installed, str] | None:
     version = in_path[1] or in_path[2] if in_path else ""
     found = _at_same_place(project, f"{before}{mark}{name}", name)
     if not found and version:
-        found = _at_version(project, name, version)
+        found = _at_version(replace(project, version=version), name)
+    elif not found and "/node_modules/" in before:
+        found = _below_owner(project, before, name)
     found = found or _find(project, name)
     if not isinstance(found, Installed):
         return None
@@ -86,12 +89,21 @@ def _at_same_place(project: Project, folder: str, name: str) -> Found | None:
     return None
 
 
-def _at_version(project: Project, name: str, version: str) -> Found | None:
-    found = next((copy for copy in every_copy(project, name) if copy.dependency.version == version), None)
-    for folder in project.folders if found else ():
-        if found and seen_from(project, folder, name) == found:
-            return _with_types(project, folder, found)
-    return found
+def _below_owner(project: Project, folder: str, name: str) -> Found | None:
+    """Find the copy that a path such as `express/node_modules/debug` means, where the layout here is another."""
+    owner = _find(project, split_package(folder.rpartition("/node_modules/")[2])[0])
+    if isinstance(owner, Installed) and isinstance(tree := owner.parts[0], Tree):
+        return seen_from(project, tree.folder, name)
+    return None
+
+
+def _at_version(project: Project, name: str) -> Found | None:
+    found = next((copy for copy in every_copy(project, name) if project.accepts(copy.dependency.version)), None)
+    if not found:
+        return None
+    # The types that the project has describe only the copy that it imports itself.
+    importing = next((folder for folder in project.folders if seen_from(project, folder, name) == found), None)
+    return _with_types(project, importing, found) if importing else found
 
 
 def _find(project: Project, name: str) -> Found | None:
@@ -108,8 +120,11 @@ def _find(project: Project, name: str) -> Found | None:
             break
     if asking:
         raise Unavailable(f"{name} is not installed. {_remedy(project, asking[0])}")
-    if found := next(every_copy(project, name), None):
-        return _with_types(project, project.folders[0], found)
+    if copies := list(every_copy(project, name)):
+        installed = dict.fromkeys(copy.dependency.version for copy in copies)
+        others = ", ".join(f"{name}@{version}" for version in list(installed)[1:])
+        found = _with_types(project, project.folders[0], copies[0])
+        return with_remark(found, f"Other packages use {others}. Give that as `package`.") if others else found
     return _first_seen(project, _types_name(name))
 
 
@@ -124,7 +139,7 @@ def _with_remarks(project: Project, folder: str, found: Found, asking: list[str]
     name, version = found.dependency.name, found.dependency.version
     asked, numbers = string(_wanted(folder).get(name))[:200], versions.lowest(version)
     if numbers and versions.admits(asked, numbers) is False:
-        found = remarked(found, f"package.json asks for {' '.join(asked.split())}. {_remedy(project, folder)}")
+        found = with_remark(found, f"package.json asks for {' '.join(asked.split())}. {_remedy(project, folder)}")
     others = {each: seen_from(project, each, name) for each in asking if each != folder}
     return with_other_versions(project, found, {each: copy.dependency.version for each, copy in others.items() if copy})
 
@@ -137,7 +152,7 @@ def _with_types(project: Project, folder: str, found: Found) -> Found:
     if not isinstance(types, Installed):
         return found
     joined = replace(found, parts=(*found.parts, *types.parts))
-    return remarked(joined, f"Its types are from {types.dependency.name} {types.dependency.version}.")
+    return with_remark(joined, f"Its types are from {types.dependency.name} {types.dependency.version}.")
 
 
 def _has_types(package: Installed) -> bool:

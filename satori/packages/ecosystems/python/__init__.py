@@ -91,7 +91,7 @@ def _find(project: Project, name: str, look: Callable[[Scope], Found | None]) ->
     return None
 
 
-def _with_others(project: Project, found: Installed) -> Installed:
+def _with_others(project: Project, found: Installed) -> Found:
     """Name the other versions that the project's folders have."""
     key = normalised(found.dependency.name)
     asking = tuple(folder for folder in project.folders if key in requirements.wanted_by(folder, project.root))

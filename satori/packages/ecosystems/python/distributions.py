@@ -103,8 +103,10 @@ class Site:
             is_shared = len(self._owners(module_of(top))) > 1
             own = [file for file in self.files(distribution) if file.partition("/")[0] == top] if is_shared else []
             only += own or (self._by_own_name(distribution, top) if is_shared else [top])
+        if not only:
+            return []
         if distribution.store == self.folder:
-            return [Tree(self.folder, only=tuple(only))] if only else []
+            return [Tree(self.folder, only=tuple(only))]
         patched = tuple(file for file in self.files(distribution) if _is_own_file(f"{self.folder}/{file}"))
         cached = Tree(distribution.store, only=tuple(only), without=patched)
         return [cached, Tree(self.folder, only=patched)] if patched else [cached]

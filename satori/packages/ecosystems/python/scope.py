@@ -8,8 +8,8 @@ from satori.packages.ecosystems.python import requirements, stdlib
 from satori.packages.ecosystems.python.distributions import SOURCE, Distribution, Site, module_of
 from satori.packages.ecosystems.python.environments import Environment
 from satori.packages.ecosystems.python.requirements import normalised
-from satori.packages.parsing import is_within, remarked
-from satori.packages.records import Dependency, Editable, Found, Installed, Project, Tree, Unavailable
+from satori.packages.parsing import is_within
+from satori.packages.records import Dependency, Editable, Found, Installed, Project, Tree, Unavailable, with_remark
 
 _EXTENSION = re.compile(r"^[^/]+$|\.(?:cp|abi3|pypy)[^/]*$|\.pyd$")  # Unlike a C library, it can be imported.
 _MAX_NAMED = 8  # Of the distributions that share a namespace.
@@ -43,8 +43,8 @@ class Scope:
     def named(self, name: str) -> Found | None:
         if self.environment and name.lower() in stdlib.WHOLE:
             return stdlib.whole(self.environment)
-        if found := self.standard(name):
-            return found
+        if standard := self.standard(name):
+            return standard
         for site in self._sites:
             if distribution := site.named(name):
                 return self._package(site, distribution)
@@ -107,14 +107,16 @@ class Scope:
         dependency = Dependency(name, version, "python")
         if folder := site.source_folder(distribution):
             return Editable(dependency, folder)
-        package = _with_source(site, distribution, dependency)
+        package: Found = _with_source(site, distribution, dependency)
         if asked := self._unmet(distribution.key, version):
             mismatch = f"The project asks for {name} {asked}, but {self._where()} has {version}."
             if not self.is_own:
                 raise Unavailable(f"{mismatch} {self._remedy(distribution.key)}")
-            package = remarked(package, f"{mismatch} {self._remedy(distribution.key)}")
+            package = with_remark(package, f"{mismatch} {self._remedy(distribution.key)}")
         if not self.is_own:
-            package = remarked(package, f"The project has no environment of its own, so this is from {self._where()}.")
+            package = with_remark(
+                package, f"The project has no environment of its own, so this is from {self._where()}."
+            )
         return package
 
     def _unmet(self, key: str, version: str) -> str:
@@ -165,7 +167,7 @@ def _with_source(site: Site, distribution: Distribution, dependency: Dependency)
         compiled = [each for each in compiled if f"{each}.py" not in known and not each.endswith("__mypyc")]
     if not compiled:
         return Installed(dependency, tuple(trees))
-    stubs = list(_stubs_of(site, compiled))
+    stubs = list(_stubs_of(site, distribution, compiled))
     if not stubs and not any(file.endswith(SOURCE) or "." not in file for file in files):
         raise Unavailable(
             f"{title} is compiled, and no source was installed with it. To get that, run "
@@ -176,11 +178,11 @@ def _with_source(site: Site, distribution: Distribution, dependency: Dependency)
     return Installed(dependency, (*trees, *stubs), f"{modules} compiled, without source in Python.")
 
 
-def _stubs_of(site: Site, modules: list[str]) -> Iterator[Tree]:
+def _stubs_of(site: Site, distribution: Distribution, modules: list[str]) -> Iterator[Tree]:
     """Yield the stubs that a distribution such as `types-lxml` has for some modules."""
     paths = [re.sub(r"^[^/]+", r"\g<0>-stubs", module) for module in modules]
     for top in sorted({path.partition("/")[0] for path in paths}):
-        for owner in site.providing(top):
+        for owner in set(site.providing(top)) - {distribution}:
             candidates = (each for path in paths if is_within(path, top) for each in (path, f"{path}.pyi"))
             if only := tuple(each for each in candidates if os.path.exists(f"{owner.store}/{each}")):
                 yield Tree(owner.store, only=only)

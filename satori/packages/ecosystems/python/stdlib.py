@@ -55,6 +55,8 @@ def explain_absence(environment: Environment | None, name: str) -> None:
             f"{name} is part of Python, and this project's Python was not found. Install it and create the project's "
             "environment, such as with `uv venv`."
         )
+    if module(environment, name):
+        return  # The name only begins with a module's.
     interpreter = environment.interpreter
     compiled = {each.partition(".")[0] for each in names_in(f"{interpreter.library}/lib-dynload")}
     if name in compiled or name in sys.builtin_module_names:
