@@ -181,9 +181,7 @@ def test_an_egg_info_without_a_list_of_files_is_read(tmp_path):
 @pytest.mark.parametrize(
     "files",
     [
-        {
-            "pyproject.toml": '[project]\nname="x"\ndependencies=["a[x]>=1"]\noptional-dependencies.t=["b @ https://e/b", "x[u]"]'
-        },
+        {"pyproject.toml": '[project]\nname="x"\noptional-dependencies.t=["a[x]>=1", "b @ file:b", "x[u]"]'},
         {"pyproject.toml": '[dependency-groups]\ndev=["a; os_name==\'nt\'", {include-group="t"}]\nt=["b"]'},
         {"pyproject.toml": '[tool.poetry.dependencies]\npython="^3"\na="^1"\n[tool.poetry.group.t.dependencies]\nb={}'},
         {
