@@ -21,6 +21,7 @@ from satori.graph.selection.steps import Link, Step
 from satori.graph.selection.suite import Suite, is_case, is_fixture_file
 from satori.graph.selection.unnamed import UnnamedUses
 from satori.graph.selection.users import Users
+from satori.source.filetypes import ROLES
 
 _MAX_NAMESAKES = 2
 _SEVERAL_WORDS = re.compile(r"[a-z](?:_[a-z]|[A-Z])")
@@ -44,7 +45,7 @@ class Links:
             with self._graph.losses.recording(key):
                 found = sorted(self._find(head), key=lambda link: link.cost)
             for link in found:
-                if link.tail != head and self._is_in_one_program(link.tail, head):
+                if link.tail != head and self._is_in_one_program(link, head):
                     cheapest.setdefault((link.tail, link.needs), link)
             self._graph.found[key] = list(cheapest.values())
         self._graph.losses.replay(key)
@@ -73,9 +74,16 @@ class Links:
             self._is_private[source] = needs_import and not links_from_importers(self._graph, source)
         return self._is_private[source]
 
-    def _is_in_one_program(self, tail: Vertex, head: Vertex) -> bool:
-        """A library may call a service's override, so a link may lead either way between related repositories."""
-        files = self._graph.files
+    def _is_in_one_program(self, link: Link, head: Vertex) -> bool:
+        """A library may call a service's override, so a link may lead either way between related repositories.
+
+        A name or a URL says nothing of another repository's tests and examples, which are not installed with it.
+        """
+        files, tail = self._graph.files, link.tail
+        if tail.source.top == head.source.top:
+            return True
+        if link.step.basis is steps.Basis.NAME and ROLES[head.source.role] in ("test", "example"):
+            return False
         return can_depend(files, tail, head) or files.can_refer(head.source, tail.source)
 
     def _find(self, head: Vertex) -> Iterator[Link]:
