@@ -24,6 +24,7 @@ class FoundCommit(CommitRecord):
     unexamined_file_count: int = 0  # Their symbols are missing.
     unindexed_file_count: int = 0
     root: str = ""  # It is given only with `repos`.
+    clone: str = ""  # The folder of the clone within the root that has it.
 
 
 class LineHistory(Struct):

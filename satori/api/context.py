@@ -25,7 +25,7 @@ from satori.api.workspace import Workspace
 from satori.core.errors import NextCall
 from satori.core.ids import Lines, SymbolId
 from satori.core.printable import printable
-from satori.core.wording import count, fitting, size_of
+from satori.core.wording import count, first_few, fitting, size_of
 from satori.extract.facts import NO_SYMBOL
 from satori.graph.graph import graph_of
 from satori.languages import load_language
@@ -50,6 +50,7 @@ _LAST_LINE_SHARE = 0.15
 _LEAST_LAST_LINE_CHARS = 25
 _MOST_LAST_LINE_CHARS = 240
 _NOTES_SHARE = 0.5
+_MOST_CLONES_NAMED = 60
 _FRAMES_SHARE = 0.3
 
 _Mention = Callable[[list[ContextItem]], None]  # Mentions the notes on these items.
@@ -230,7 +231,11 @@ def _survey(repo: RepoView, part: RepoView, deadline: float, header: Header) -> 
     if repo.parts:
         name = os.path.normpath(os.path.join(root, within))
         found = found.among_others(root, repo.address_prefix(part))
-    return _Surveyed(printable(f"Map of {name}: {count(found.files, 'indexed file')}"), found)
+    title = f"Map of {name}: {count(found.files, 'indexed file')}"
+    prefix = f"{within}/" if within else ""
+    if clones := [top[:-1] for top in part.snapshot.tops if top.startswith(prefix) and top != prefix]:
+        title += f", with {count(len(clones), 'clone')}: {first_few(clones, _MOST_CLONES_NAMED)}"
+    return _Surveyed(printable(title), found)
 
 
 def _overviews(repo: RepoView, surveys: list[_Surveyed], request: ContextRequest, header: Header) -> Overview:

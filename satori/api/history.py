@@ -12,6 +12,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from satori.api.actor import Actor
+from satori.api.clone_histories import folder_of, with_clones
 from satori.api.commits import FoundCommit, HistoryReply
 from satori.api.files import Files
 from satori.api.history_access import LACKS_CONTENT, SHALLOW, git_failure, stop_if_cancelled, work_tree_reader
@@ -29,6 +30,7 @@ from satori.history.today import Today
 from satori.history.touched import Touched, edits_in, plan_for, read_ahead, touched_by
 from satori.history.versions import Versions
 from satori.history.wire import Found, Hit, Search
+from satori.index.roots import work_tree_of
 from satori.search.query.parsing import Query
 from satori.source.git import GitFailed
 from satori.source.secrets import MASK
@@ -75,7 +77,9 @@ def search_history(
         header.warn("UNKNOWN_OPERATOR", f"`{name}` is no operator, and was searched as a word. Use `git log --{name}`.")
     shown = min(request.limit, request.disclosure_limit) if request.is_for_reading else request.limit
     search = functools.partial(_search, workspace, actor, request.query, query, shown)
-    searched = _for_each(header, {each: functools.partial(search, each) for each in (place, *header.others)})
+    named = [place, *header.others]
+    places = with_clones(workspace, actor, header, named)
+    searched = _for_each(header, {each: functools.partial(search, each) for each in places})
     order = _merged(searched.values())[:shown]
 
     headers = {each: Header(each) for each in searched}
@@ -85,13 +89,15 @@ def search_history(
         {each: functools.partial(describe, headers[each], searched[each], order.count(each)) for each in searched},
     )
     for each in described:
-        header.warnings += labelled(f"{each.root}: " if place.repos else "", headers[each].warnings)
+        label = f"{folder_of(each)}: " if each not in named else f"{each.root}: " if place.repos else ""
+        header.warnings += labelled(label, headers[each].warnings)
         if place.repos:
             header.generations[each.root] = headers[each].generation or workspace.last_generation(actor, each)
-    header.generation = headers[place].generation if place in headers else 0
+    header.generation = max((headers[each].generation for each in headers if each.root == place.root), default=0)
     commits = [described[each].pop(0) for each in order if each in described]
     for commit, each in zip(commits, filter(described.__contains__, order), strict=True):
         commit.root = each.root if place.repos else ""
+        commit.clone = "" if each in named else each.within
     if any(MASK in each.subject or MASK in each.excerpt for each in commits):
         header.warn("SECRET_MASKED", f"Each {MASK}… stands for a key or token.")
     return _reply(header, request, query, [searched[each] for each in described], commits, shown)
@@ -111,7 +117,7 @@ def _for_each(header: Header, steps: dict[Place, Callable[[], T]]) -> dict[Place
             failures[place] = error
     failure = None if done else failures.pop(next(iter(steps)))
     for place, each in failures.items():
-        header.warn_of_repository(place.root, each)
+        header.warn_of_repository(folder_of(place), each)
     if failure:
         raise failure
     return done
@@ -121,7 +127,7 @@ def _with_git(place: Place, step: Callable[[], T]) -> T:
     try:
         return step()
     except GitFailed as error:
-        raise SatoriError(git_failure(place.root, error)) from None
+        raise SatoriError(git_failure(work_tree_of(folder_of(place)) or place.root, error)) from None
 
 
 def _search(workspace: Workspace, actor: Actor, written: str, query: Query, limit: int, place: Place) -> _Searched:
@@ -184,7 +190,9 @@ def _reply(
     hit_count = sum(len(each.found.hits) for each in searched)
     reply.has_more = hit_count > len(commits) or any(each.found.has_more for each in searched)
     reply.has_submodules = any(os.path.isfile(f"{each.checkout.top}/.gitmodules") for each in searched)
-    reply.is_by_path = bool(query.paths) or any(each.place.within for each in searched)
+    reply.is_by_path = bool(query.paths) or any(
+        each.checkout.from_top(each.place.within) for each in searched if each.place.within
+    )
     reply.call_for_json = _again(place, request, limit=shown, format="json")
     if reply.has_more and shown < MAX_RESULTS:
         more = min(3 * shown, MAX_RESULTS)

@@ -83,6 +83,11 @@ def secondary_files(snapshot: Snapshot) -> Mask:
     if isinstance(snapshot, StackedSnapshot):
         return np.concatenate([member.snapshot.derived(secondary_files) for member in snapshot.members])
     secondary: Mask = snapshot.gathered(lambda segment: segment.derived(_secondary_by_name))
+    for top in filter(_is_secondary_only_by_its_name, snapshot.tops):
+        for row in np.flatnonzero(files_within(snapshot, top[:-1])).tolist():
+            secondary[row] = bool(_SECONDARY_FOLDER.search(snapshot.path(row)[len(top) :])) or is_changelog(
+                snapshot, row
+            )
     folders: dict[tuple[str, int], list[int]] = defaultdict(list)
     for segment, first in zip(snapshot.segments, snapshot.files.starts, strict=False):
         for folder, rows in segment.derived(_versioned_folders).items():
@@ -92,6 +97,12 @@ def secondary_files(snapshot: Snapshot) -> Mask:
         if rows and (version < latest[parent] or _has_twins(snapshot, parent, rows)):
             secondary[rows] = True
     return secondary
+
+
+def _is_secondary_only_by_its_name(top: str) -> bool:
+    """A clone that is called `compat` is a project like any other. One that is kept under `vendor/` is not."""
+    above = top[:-1].rpartition("/")[0]
+    return bool(_SECONDARY_FOLDER.search(top)) and not _SECONDARY_FOLDER.search(f"{above}/")
 
 
 def is_changelog(snapshot: Snapshot, file: int) -> bool:

@@ -98,5 +98,20 @@ def test_a_clones_name_gives_its_files_no_role(world, folder, name):
 def test_a_file_has_the_commits_of_its_clone(world, folder):
     clone(folder / "one", {"jobs.py": JOBS}, "Queue in one")
     clone(folder / "two", {"jobs.py": JOBS}, "Queue in two")
-    reply = opened(world, folder).call("read_file", symbol="two/jobs.py::Queue", history=5)
-    assert subjects(reply) == ["Queue in two"]
+    client = opened(world, folder)
+    assert subjects(client.call("read_file", symbol="two/jobs.py::Queue", history=5)) == ["Queue in two"]
+    commits = client.call("search_codebase", query="queue", scope="history")["commits"]
+    assert sorted((each["clone"], each["subject"]) for each in commits) == [
+        ("one", "Queue in one"),
+        ("two", "Queue in two"),
+    ]
+    assert all(f"{each['clone']}/jobs.py::Queue" in each["symbolIds"] for each in commits)
+    assert subjects(client.call("search_codebase", query="queue", scope="history", path="two")) == ["Queue in two"]
+
+
+def test_the_map_begins_with_the_clones(world, folder):
+    clone(folder / "org/compat", {"src/deep/jobs.py": JOBS})
+    clone(folder / "large", {f"part{number}/jobs.py": JOBS * 20 for number in range(20)})
+    client = opened(world, folder)
+    assert "with 2 clones: large, org/compat" in client.text("get_context")
+    assert {"large/", "org/compat/"} <= {each["path"] for each in client.call("get_context", maxTokens=250)["folders"]}

@@ -61,7 +61,8 @@ def _commit_line(commit: CommitRecord) -> str:
 
 
 def _found_text(rank: int, commit: FoundCommit, own_root: str, budget: int) -> str:
-    where = f" in {commit.root}" if commit.root else ""
+    folder = "/".join(filter(None, (commit.root, commit.clone)))
+    where = f" in {folder}" if folder else ""
     prefix = "" if commit.root in ("", own_root) else f"{commit.root}/"
     lines = [f"{rank}. {_commit_line(commit)}{where}"]
     if commit.excerpt:

@@ -57,12 +57,13 @@ class _Offer(NamedTuple):
 
 
 _Offers = dict[ParsedFile, _Offer]
+_Tops = dict[Change, set[str]]
 
 
 class _Found(NamedTuple):
     paths: Paths
     offers: dict[Change, _Offers]
-    unfinished: list[Change]  # A limit was met before all their likely paths were seen.
+    unfinished: _Tops  # A limit was met before all likely paths to these changes from these repositories were seen.
     unfollowed: list[Vertex]
 
 
@@ -78,9 +79,10 @@ def select_tests(graph: Graph, changes: list[Change], reached: list[Reach], seco
 
     # A search that was cut short has missed some paths. So it names the next best files too, but only in proportion.
     graph.deadline = time.monotonic() + _GUESSING_SECONDS
-    spares = {link.tail.source: _guessed(change, link) for change, link in _guesses(graph, suite, unfinished)}
-    possible = (pair for change in unfinished for pair in _possible_for(change, offers[change]))
-    dearer = _cheapest(pair for pair in possible if pair[0] not in choices)
+    at_home = [change for change, tops in unfinished.items() if change.vertex.source.top in tops]
+    spares = {link.tail.source: _guessed(change, link) for change, link in _guesses(graph, suite, at_home)}
+    possible = ((tops, pair) for change, tops in unfinished.items() for pair in _possible_for(change, offers[change]))
+    dearer = _cheapest(pair for tops, pair in possible if pair[0].top in tops and pair[0] not in choices)
     spares |= {source: _offered(paths, source, offer) for source, offer in dearer.items()}
     others = [choice for source, choice in spares.items() if source not in choices]
     others.sort(key=lambda choice: (not _is_named_after_change(choice), _rank(choice, uses)))
@@ -97,9 +99,7 @@ def select_tests(graph: Graph, changes: list[Change], reached: list[Reach], seco
     return Selection(ranked, unfollowed, bool(ranked or suite.files))
 
 
-def _tops_with_tests(
-    graph: Graph, suite: Suite, changes: Iterable[Change], reached: list[Reach]
-) -> dict[Change, set[str]]:
+def _tops_with_tests(graph: Graph, suite: Suite, changes: Iterable[Change], reached: list[Reach]) -> _Tops:
     """Return for each change its own repository, and those with tests that depend on that or send it requests."""
     tops = {change: {change.vertex.source.top} for change in changes}
     if not graph.files.tops:
@@ -114,10 +114,10 @@ def _tops_with_tests(
     return tops
 
 
-def _search(network: Network, starts: dict[Change, list[Start]], tops: dict[Change, set[str]]) -> _Found:
+def _search(network: Network, starts: dict[Change, list[Start]], tops: _Tops) -> _Found:
     """Look ever further, until every path within the margin is known or a limit is met."""
     horizon = _HORIZON_STEP
-    unfinished = list(starts)
+    unfinished = tops
     found = None
     while True:
         revision = network.revision
@@ -125,11 +125,16 @@ def _search(network: Network, starts: dict[Change, list[Start]], tops: dict[Chan
         if found is None or network.revision > revision:
             paths = Paths(network)
             offers = {change: _offers(paths, group, tops[change]) for change, group in starts.items()}
-            found = _Found(paths, offers, [], [])
+            found = _Found(paths, offers, {}, [])
         if unfollowed:
             return found._replace(unfinished=unfinished, unfollowed=unfollowed)
-        limits = {change: _horizon(found.offers[change], change, tops[change]) for change in unfinished}
-        unfinished = [change for change, limit in limits.items() if limit > horizon]
+        limits = {
+            (change, top): _horizon(found.offers[change], change, top) for change in unfinished for top in tops[change]
+        }
+        unfinished = {}
+        for (change, top), limit in limits.items():
+            if limit > horizon:
+                unfinished.setdefault(change, set()).add(top)
         if not unfinished:
             return found
         horizon = min(max(limits.values()), horizon + _HORIZON_STEP)
@@ -148,11 +153,9 @@ def _offers(paths: Paths, starts: list[Start], tops: set[str]) -> _Offers:
     return _cheapest((source, _Offer(cost, start)) for start, source, cost in costs if source.top in tops)
 
 
-def _horizon(offers: _Offers, change: Change, tops: set[str]) -> int:
-    """Return how far to look for one change. Each repository has a margin of its own."""
-    own = change.vertex.source.top
-    limits = (min(_limit(offers, top), steps.MAX_COST if top == own else _MAX_COST_ELSEWHERE) for top in tops)
-    return max(limits)
+def _horizon(offers: _Offers, change: Change, top: str) -> int:
+    """Return how far to look for one change in one repository."""
+    return min(_limit(offers, top), steps.MAX_COST if top == change.vertex.source.top else _MAX_COST_ELSEWHERE)
 
 
 def _likely(offers: dict[Change, _Offers]) -> _Offers:

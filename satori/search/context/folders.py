@@ -58,9 +58,11 @@ class _Node:
 
 
 def main_folders(subtree: Subtree) -> list[FolderSummary]:
-    """List the folders, the weightiest first and each before those in it."""
+    """List the folders, the weightiest first and each before those in it. The clones within a root come before all."""
     tree = _tree(subtree)
-    found: list[FolderSummary] = []
+    clones = [top for top in subtree.snapshot.tops if top in tree and top != subtree.prefix]
+    clones.sort(key=lambda top: -tree[top].weight)
+    found = [_folder(subtree, top, tree[top]) for top in clones[:MOST_FOLDERS]]
     waiting = [(0.0, subtree.prefix, 1.0)]
     while waiting and len(found) < MOST_FOLDERS:
         _, path, factor = heapq.heappop(waiting)
@@ -69,7 +71,8 @@ def main_folders(subtree: Subtree) -> list[FolderSummary]:
         # A folder that only leads to another, as `src/main/java/` does, says nothing.
         leads_on = max(inner.values(), default=0) > _LEADS_ON * node.weight
         is_shown = path in subtree.by_folder if path == subtree.prefix else not leads_on
-        if is_shown:
+        holds_only_clones = bool(clones) and all(path + name in clones for name in node.entries)
+        if is_shown and path not in clones and not holds_only_clones:
             found.append(_folder(subtree, path, node))
         if node.main_weight or path == subtree.prefix or leads_on:
             factor *= 1 if leads_on else _DEEPER
