@@ -164,6 +164,20 @@ def test_an_upgrade_and_an_editable_install_are_noticed(tmp_path):
     assert python.named(project_at(root), "my-lib") == python.imported(project_at(root), "mine.core") == editable
 
 
+def test_what_an_upgrade_left_behind_is_passed_over(tmp_path):
+    wheels = [make_wheel(tmp_path, "lib", version, {"lib.py": ""}) for version in ("9.0", "10.0")]
+    os.utime(make_venv(tmp_path / "venv", *wheels) / SITE / "lib-9.0.dist-info", (0, 0))
+    for find in (python.named, python.imported):
+        assert find(project_at(tmp_path), "lib").dependency.version == "10.0"
+
+
+def test_a_distribution_without_modules_names_what_it_brings_in(tmp_path):
+    site = make_venv(tmp_path / "venv", make_wheel(tmp_path, "core", "1", {"core.py": ""})) / SITE
+    write(site, {"all-1.dist-info/METADATA": "Name: all\nRequires-Dist: core==1\nRequires-Dist: all; extra == 'x'\n"})
+    with pytest.raises(Unavailable, match=r"It brings in core\. "):
+        python.named(project_at(tmp_path), "all")
+
+
 def test_an_egg_info_without_a_list_of_files_is_read(tmp_path):
     files = {
         "PyOld-0.9.egg-info/PKG-INFO": "Name: PyOld\nVersion: 0.9\n",

@@ -34,7 +34,8 @@ def dependencies(project: Project) -> list[Dependency]:
 
 def named(project: Project, name: str) -> Found | None:
     found = _find(project, name, lambda scope: scope.named(name))
-    return _with_others(project, found) if isinstance(found, Installed) and len(project.folders) > 1 else found
+    is_open = len(project.folders) > 1 and not project.version
+    return _with_others(project, found) if isinstance(found, Installed) and is_open else found
 
 
 def imported(project: Project, written: str) -> Found | None:

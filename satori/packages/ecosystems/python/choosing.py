@@ -175,8 +175,10 @@ def _of_conda(project: Project, name: str) -> Iterator[str]:
     known = [*_activated(project), *text_of(f"{project.home}/.conda/environments.txt").splitlines()]
     yield from (each for each in known if os.path.isabs(each) and os.path.basename(each) == name)
     roots = [variables.get("MAMBA_ROOT_PREFIX"), *(f"{project.home}/{each}" for each in _CONDA_ROOTS)]
+    chosen = variables.get("CONDA_ENVS_PATH") or variables.get("CONDA_ENVS_DIRS", "")
+    homes = [*chosen.split(os.pathsep), *(f"{root}/envs" for root in roots if root)]
     if is_plain_path(name):
-        yield from (f"{root}/envs/{name}" for root in roots if root)
+        yield from (f"{home}/{name}" for home in homes if os.path.isabs(home))
 
 
 def _short_hash(path: str) -> str:

@@ -21,6 +21,7 @@ SOURCE = (".py", ".pyi")
 _METADATA = (".dist-info", ".egg-info", ".egg-link")
 _FIRST_NAME = re.compile(r'\n"?([^/,"\n]+)')
 _TOP = re.compile(r"(?!__pycache__$|__editable__)\w[\w-]*(?:\.pyi?|\.(?:[\w-]+\.)?(?:so|pyd))?")
+_REQUIRED = re.compile(r"^Requires-Dist: *([\w.-]++)(?!.*\bextra\b)", re.MULTILINE)
 _HEADER = re.compile(r"^(Name|Version): *([\w.+!-]{1,200})", re.MULTILINE)
 
 
@@ -37,14 +38,15 @@ class Site:
         self.folder = folder
         self._root = root
         self._names = names_in(folder)
-        self._entries = [name for name in self._names if name.endswith(_METADATA)]
+        self._entries: dict[str, str] = {}  # By normalised name.
+        for entry in (name for name in self._names if name.endswith(_METADATA)):
+            other = self._entries.setdefault(_key_of(entry), entry)
+            if other != entry:  # An upgrade left the older one's folder behind.
+                self._entries[_key_of(entry)] = max(other, entry, key=lambda each: _written_at(f"{folder}/{each}"))
 
     def named(self, name: str) -> Distribution | None:
-        key = normalised(name)
-        entries = [entry for entry in self._entries if _key_of(entry) == key] or self._by_conda_name(name)
-        if len(entries) > 1:  # An upgrade left the older one's folder behind.
-            entries.sort(key=lambda entry: os.lstat(f"{self.folder}/{entry}").st_mtime_ns, reverse=True)
-        return next(filter(None, map(self._distribution, entries)), None)
+        entry = self._entries.get(normalised(name)) or self._by_conda_name(name)
+        return self._distribution(entry) if entry else None
 
     def providing(self, path: str) -> list[Distribution]:
         """Return the distributions that have the longest start of a module's path, such as `google/protobuf/any`."""
@@ -71,6 +73,11 @@ class Site:
         in_name = re.search(r"-(\d[\w.+!]*)", distribution.entry.rpartition(".")[0])
         version = found.get("Version") or (in_name[1] if in_name else "unknown")
         return found["Name"] if is_own else distribution.key, version
+
+    def required_by(self, distribution: Distribution) -> list[str]:
+        """Return the installed distributions that one always brings in."""
+        names = _REQUIRED.findall(text_of(f"{distribution.store}/{distribution.entry}/METADATA"))
+        return [name for name in dict.fromkeys(names) if normalised(name) in self._entries]
 
     def source_folder(self, distribution: Distribution) -> str:
         """Return the project that an editable install stands for, if it is one."""
@@ -143,8 +150,8 @@ class Site:
         """An editable install has no files here, but a `.pth` file that is named after it."""
         hooks = normalised(" ".join(name for name in self._names if name.endswith((".pth", ".egg-link"))))
         found = []
-        for entry in self._entries:
-            distribution = self._distribution(entry) if _key_of(entry) in hooks else None
+        for key, entry in self._entries.items():
+            distribution = self._distribution(entry) if key in hooks else None
             source = self.source_folder(distribution) if distribution else ""
             places = (f"{source}/{lib}{module}{end}" for lib in ("", "src/") for end in ("/__init__.py", ".py"))
             if distribution and source and any(map(os.path.isfile, places)):
@@ -160,11 +167,11 @@ class Site:
 
     @functools.cached_property
     def _by_top(self) -> dict[str, list[Distribution]]:
-        found: dict[str, dict[str, Distribution]] = {}
-        for distribution in filter(None, map(self._distribution, self._entries)):
-            for top in self.tops(distribution):
-                found.setdefault(module_of(top), {})[distribution.key] = distribution
-        return {module: list(owners.values()) for module, owners in found.items()}
+        found: dict[str, list[Distribution]] = {}
+        for distribution in filter(None, map(self._distribution, self._entries.values())):
+            for module in set(map(module_of, self.tops(distribution))):
+                found.setdefault(module, []).append(distribution)
+        return found
 
     def _distribution(self, entry: str) -> Distribution | None:
         """Follow the links that uv can make into its cache, and Nix into its store."""
@@ -201,11 +208,11 @@ class Site:
         ending = f"/conda-meta/{name.lower()}"
         return next((path for path in self._conda_records if path.rsplit("-", 2)[0].endswith(ending)), "")
 
-    def _by_conda_name(self, name: str) -> list[str]:
+    def _by_conda_name(self, name: str) -> str:
         """conda has names of its own, such as `pytorch` for `torch`."""
         record = self._conda_record(name)
         tops = parsed(record, _conda_tops) if record else set()
-        return [entry for entry in self._entries if entry in tops]
+        return next((entry for entry in self._entries.values() if entry in tops), "")
 
 
 def module_of(name: str) -> str:
@@ -219,6 +226,13 @@ def _module_path(file: str) -> str:
 @functools.lru_cache(8192)
 def _key_of(entry: str) -> str:
     return normalised(re.split(r"-\d", entry.rpartition(".")[0])[0])
+
+
+def _written_at(path: str) -> float:
+    try:
+        return os.path.getmtime(path)
+    except OSError:
+        return 0
 
 
 def _project_at(path: str) -> str:

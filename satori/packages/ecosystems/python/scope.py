@@ -12,7 +12,7 @@ from satori.packages.parsing import is_within
 from satori.packages.records import Dependency, Editable, Found, Installed, Project, Tree, Unavailable, with_remark
 
 _EXTENSION = re.compile(r"^[^/]+$|\.(?:cp|abi3|pypy)[^/]*$|\.pyd$")  # Unlike a C library, it can be imported.
-_MAX_NAMED = 8  # Of the distributions that share a namespace.
+_MAX_NAMED = 8  # Of the distributions that a message offers.
 
 
 class Scope:
@@ -96,9 +96,8 @@ class Scope:
         """Choose among distributions that have the same module, as `opencv-python` and its headless twin do."""
         is_namespace = "." not in path and not os.path.isfile(f"{site.folder}/{path}/__init__.py")
         if is_namespace and os.path.isdir(f"{site.folder}/{path}"):
-            names = ", ".join(site.identity(owner)[0] for owner in owners[:_MAX_NAMED])
-            more = f" and {len(owners) - _MAX_NAMED} more" if len(owners) > _MAX_NAMED else ""
-            raise Unavailable(f"{path.replace('/', '.')} is shared by {names}{more}. Name one of them.")
+            names = _some_of([site.identity(owner)[0] for owner in owners])
+            raise Unavailable(f"{path.replace('/', '.')} is shared by {names}. Name one of them.")
         wanted = self.wanted()
         return self._package(site, min(owners, key=lambda owner: (owner.key not in wanted, len(owner.key))))
 
@@ -136,6 +135,11 @@ class Scope:
         return f"Run `{command}`." if folder == "." else f"Run `{command}` in {folder}."
 
 
+def _some_of(names: list[str]) -> str:
+    more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
+    return ", ".join(names[:_MAX_NAMED]) + more
+
+
 def _has_module(found: Found | None, name: str) -> bool:
     """Tell `xml.etree`, which is a module, from `socket.io`, which is another ecosystem's package."""
     folders = [part.folder for part in found.parts if isinstance(part, Tree)] if isinstance(found, Installed) else []
@@ -159,7 +163,9 @@ def _with_source(site: Site, distribution: Distribution, dependency: Dependency)
     title = f"{dependency.name} {dependency.version}"
     trees = site.trees(distribution)
     if not trees:
-        raise Unavailable(f"{title} installs no modules. It is a program, or only brings in other packages.")
+        others = _some_of(site.required_by(distribution))
+        reason = f"It brings in {others}. Name one of them." if others else "It has only programs or data."
+        raise Unavailable(f"{title} installs no modules. {reason}")
     files = site.files(distribution) or site.tops(distribution)
     compiled = [module_of(file) for file in files if file.endswith((".so", ".pyd")) and _EXTENSION.search(file)]
     if compiled:  # mypyc and Cython may leave the source beside what they made of it.
