@@ -5,6 +5,8 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from satori.graph.resolving.project import is_within
 from satori.packages.ecosystems.go.builds import Build, release_order
 from satori.packages.ecosystems.go.settings import ECOSYSTEM, Settings, assignments
@@ -74,6 +76,8 @@ def holding(settings: Settings, builds: list[Build], path: str) -> tuple[Install
             f"That file is of Go {release}, but this project is built with Go {has} here, so its lines may differ. "
             f"Pass package {folder} to read this release."
         )
+    if not release:
+        found = replace(found, remark=f"The path does not name its release of Go, so lines may differ. {found.remark}")
     return found, file
 
 

@@ -23,8 +23,9 @@ Use = tuple[Build, Artifact]
 
 def dependencies(project: Project) -> list[Dependency]:
     repositories = repositories_of(project)
-    uses = (artifact for _, artifact in _uses(project, repositories) if artifact.is_direct and not artifact.folder)
-    releases = dict.fromkeys((artifact.key, artifact.version) for artifact in uses if artifact.key.is_valid)
+    builds = builds_of(project.root, project.folders, repositories)
+    direct = (artifact for _, artifact in _uses(builds) if artifact.is_direct and not artifact.folder)
+    releases = dict.fromkeys((artifact.key, artifact.version) for artifact in direct if artifact.key.is_valid)
     return [
         Dependency(str(key), version if _jar(repositories, key, version) else "", NAME) for key, version in releases
     ]
@@ -33,25 +34,25 @@ def dependencies(project: Project) -> list[Dependency]:
 def named(project: Project, name: str) -> Found | None:
     """Find an artifact by `group:artifact`, with or without `:version`, by its own name, or by a package in it."""
     repositories = repositories_of(project)
-    uses = _uses(project, repositories)
+    builds = builds_of(project.root, project.folders, repositories)
     if name.count(":") == 2:
         name, _, version = name.rpartition(":")
         project = replace(project, version=version)
     group, _, own_name = name.rpartition(":")
-    matching = [use for use in uses if use[1].key.artifact == own_name and group in ("", use[1].key.group)]
+    matching = [use for use in _uses(builds) if use[1].key.artifact == own_name and group in ("", use[1].key.group)]
     direct = [use for use in matching if use[1].is_direct]
     keys = sorted({str(artifact.key) for _, artifact in direct or matching})
     if len(keys) > 1:
         raise Ambiguous(f"Several artifacts are called {name}. Pass one as package: {first_few(keys, 10)}.")
     if not keys:
-        return _by_import(project, repositories, uses, name)
+        return _by_import(project, repositories, builds, name)
     return _chosen(project, repositories, [use for use in (*direct, *matching) if str(use[1].key) == keys[0]])
 
 
 def imported(project: Project, written: str) -> Found | None:
     repositories = repositories_of(project)
     try:
-        return _by_import(project, repositories, _uses(project, repositories), written)
+        return _by_import(project, repositories, builds_of(project.root, project.folders, repositories), written)
     except Ambiguous:
         return None
 
@@ -74,18 +75,18 @@ def holding(project: Project, path: str) -> tuple[Installed, str] | None:
     return found, file
 
 
-def _uses(project: Project, repositories: Repositories) -> list[Use]:
-    builds = builds_of(project.root, project.folders, repositories)
+def _uses(builds: list[Build]) -> list[Use]:
     return [(build, artifact) for build in builds for artifact in build.artifacts.values()]
 
 
-def _by_import(project: Project, repositories: Repositories, uses: list[Use], written: str) -> Found | None:
+def _by_import(project: Project, repositories: Repositories, builds: list[Build], written: str) -> Found | None:
     """Look through the jars, first those whose coordinates resemble the import, so that few have to be opened."""
-    if not _IMPORT.fullmatch(written) or not builds_of(project.root, project.folders, repositories):
+    if not builds or not _IMPORT.fullmatch(written):
         return None
     folder, name = jars.package_and_class(written)
     if folder.startswith("java/"):
         return jdk.package(project, folder)
+    uses = _uses(builds)
     words = set(folder.split("/"))
     releases = dict.fromkeys((artifact.key, artifact.version) for _, artifact in uses if not artifact.folder)
     holders: dict[Key, None] = {}
