@@ -35,7 +35,8 @@ def go_mod(*lines, release="1.19"):
 def go(root, cache, *arguments):
     variables = {"GOPROXY": f"file://{cache.parent}/proxy", "GOSUMDB": "off", "GOFLAGS": "-modcacherw -mod=mod"}
     env = os.environ | variables | {"GOMODCACHE": str(cache), "GOTOOLCHAIN": "local"}
-    subprocess.run(["go", *arguments], cwd=root, env=env, check=True, capture_output=True)
+    done = subprocess.run(["go", *arguments], cwd=root, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.fixture(scope="module")

@@ -150,9 +150,7 @@ def test_only_the_user_says_where_the_repository_is(tmp_path):
     app = project(tmp_path / "app", files)
     assert "not downloaded" in refusal(app, "json")
     setting = "<localRepository>${user.home}/other/.m2/repository</localRepository>"
-    write(
-        app.home, {".m2/settings.xml": f"<settings><!-- <localRepository>/a</localRepository> -->{setting}</settings>"}
-    )
+    write(app.home, {".m2/settings.xml": f"<settings><!-- <localRepository>/a< -->{setting}</settings>"})
     assert version(app, "json") == "1.0"
 
 
@@ -215,9 +213,7 @@ def test_gradle_versions_are_chosen_as_gradle_chooses(tmp_path):
 def test_a_lock_file_settles_what_a_script_leaves_open(tmp_path):
     app = gradle(tmp_path, {"build.gradle.kts": 'dependencies { implementation("org.acme:json:2.+") }'})
     assert "Run `gradle dependencies`" in refusal(app, "json")
-    write(
-        app.root, {"gradle.lockfile": "org.acme:json:2.0=compileClasspath\norg.acme:json:2.10=testCompileClasspath\n"}
-    )
+    write(app.root, {"gradle.lockfile": "org.acme:json:2.0=compileClasspath\norg.acme:json:2.10=testRuntime\n"})
     found = finding.named(app, "json")
     assert (found.dependency.version, found.remark) == ("2.0", "")
 

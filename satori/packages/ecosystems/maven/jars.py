@@ -1,9 +1,6 @@
 """Tells which classes an archive holds, from its table of contents alone."""
 
-import os
-import stat
-import zipfile
-
+from satori.packages.archives import OpenArchive
 from satori.packages.reads import Reads, remembered
 
 _SUFFIXES = (".class", ".java", ".kt", ".scala", ".groovy")
@@ -14,11 +11,8 @@ def contents(reads: Reads, archive: str) -> dict[str, str]:
     """Return the files of code in each folder, without nested classes. They are joined, as `/A.java/B.java/`."""
     reads.record(archive)
     try:
-        if not stat.S_ISREG(os.stat(archive).st_mode):
-            return {}
-        with zipfile.ZipFile(archive) as opened:
-            names = opened.namelist()
-    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+        names = [entry.filename for entry in OpenArchive(archive).entries()]
+    except OSError:
         return {}
     folders: dict[str, list[str]] = {}
     for name in names:
