@@ -11,7 +11,7 @@ from satori.frontends.render.style import Json
 from satori.source.revisions import Base
 
 _COMMIT_CHARS = 10
-_MAX_NAMED = 10
+_MAX_NAMED = 6
 
 
 def since(base: Base | None) -> str:
