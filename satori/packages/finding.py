@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from satori.core.errors import Ambiguous, Invalid, NotFound
+from satori.packages.reads import ancestors
 from satori.packages.records import Dependency, Ecosystem, Found, Installed, Project, Unavailable
 
 # The modules of `ecosystems/`, each named as its `NAME`, with the languages whose imports lead there.
@@ -127,8 +128,9 @@ def _plain(name: str) -> str:
 def _at_version(ecosystem: Ecosystem, project: Project, name: str, version: str) -> Found:
     """Find the copy whose version is or begins with this one. Each folder of a monorepo may have its own."""
     others: dict[str, None] = {}
-    for start in range(len(project.folders)):
-        answer = _answer_of(ecosystem, replace(project, folders=project.folders[start:]), name)
+    for folder in project.folders:
+        around = tuple(above for above in ancestors(folder) if len(above) >= len(project.root))
+        answer = _answer_of(ecosystem, replace(project, folders=around), name)
         if answer is None or isinstance(answer.outcome, Unavailable):
             continue
         installed = answer.outcome.dependency.version

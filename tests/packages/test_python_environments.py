@@ -9,6 +9,7 @@ import pytest
 from harness import write
 from package_installs import SITE, files_of, make_venv, make_wheel, project_at
 
+from satori.packages import finding
 from satori.packages.ecosystems import python
 from satori.packages.records import Unavailable
 
@@ -165,6 +166,12 @@ def test_each_folder_of_a_monorepo_has_its_own_version(root, home, env, version)
     assert [version(first, ".", "a", "b") for first in "abc"] == ["1", "2", None]
     found = python.named(project_at(root, ".", "a", "b", VIRTUAL_ENV=env(home / "other", "3")), "lib")
     assert (found.dependency.version, "lib@2 (in b)" in found.remark) == ("1", True)
+
+
+def test_a_version_chooses_among_the_folders(root, env):
+    for name, held in (("a", "1.0"), ("b", "2.0")):
+        env(write(root / name, {"pyproject.toml": PYPROJECT}) / ".venv", held)
+    assert finding.named(project_at(root, ".", "a", "b"), "lib@2").dependency.version == "2.0"
 
 
 def test_a_member_uses_its_workspace_s_environment(root, env, version):

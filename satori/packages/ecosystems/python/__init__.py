@@ -27,7 +27,7 @@ _MAX_FOLDERS = 50  # That are looked into for a Python file, where there is no m
 def dependencies(project: Project) -> list[Dependency]:
     found: dict[Dependency, None] = {}
     for scope in _scopes(project):
-        for key, (name, _) in scope.wanted().items():
+        for key, (name, _) in scope.wanted.items():
             found[Dependency(name, scope.version_of(key), NAME)] = None
     return list({(normalised(each.name), each.version): each for each in found}.values())
 
@@ -73,10 +73,12 @@ def _find(project: Project, name: str, look: Callable[[Scope], Found | None]) ->
     if not _NAME.fullmatch(name):
         return None
     scopes: list[Scope] = []
+    tried = set()
     for scope in _scopes(project):
         is_meant = not scopes and scope.folder != project.root and is_within(project.folders[0], scope.folder)
         scopes.append(scope)
-        if scope.is_own or (is_meant and scope.asks_for(name)):
+        if scope.environment not in tried and (scope.is_own or (is_meant and scope.asks_for(name))):
+            tried.add(scope.environment)
             if found := look(scope):
                 return found
             if is_meant:  # Another folder's environment may have it, but not at this one's version.

@@ -52,8 +52,8 @@ def locked(folder: str, root: str, name: str) -> list[str]:
     """Return the versions of a distribution that the nearest lock file allows."""
     for above in (each for each in ancestors(folder) if is_within(each, root)):
         for file in ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile.lock"):
-            if pairs := parsed(f"{above}/{file}", _pipfile_lock if file == "Pipfile.lock" else _lock):
-                return [version for each, version in pairs if each == name]
+            if versions := parsed(f"{above}/{file}", _pipfile_lock if file == "Pipfile.lock" else _lock):
+                return versions.get(name, [])
     return []
 
 
@@ -276,15 +276,18 @@ def _conda_file(text: str) -> Wanted:
     return _wanted(lines)
 
 
-def _lock(text: str) -> list[tuple[str, str]]:
-    return [(normalised(name), version) for name, version in _LOCKED.findall(text)]
+def _lock(text: str) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for name, version in _LOCKED.findall(text):
+        found.setdefault(normalised(name), []).append(version)
+    return found
 
 
-def _pipfile_lock(text: str) -> list[tuple[str, str]]:
+def _pipfile_lock(text: str) -> dict[str, list[str]]:
     data = parse_json(text.encode()) if text else {}
     entries = {**table(data.get("develop")), **table(data.get("default"))}
     pins = ((name, pin) for name, entry in entries.items() for pin in strings(table(entry).get("version")))
-    return [(normalised(name), pin.lstrip("=")) for name, pin in pins]
+    return {normalised(name): [pin.lstrip("=")] for name, pin in pins}
 
 
 _READERS: dict[str, Callable[[str], Wanted]] = {

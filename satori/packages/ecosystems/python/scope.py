@@ -1,5 +1,6 @@
 """Looks a name up in the environment of one folder, and compares what it finds with what that folder asks for."""
 
+import functools
 import os
 import re
 from collections.abc import Iterator
@@ -27,6 +28,7 @@ class Scope:
         sites.update({each: Site(each, project.root) for each in folders if each not in sites})
         self._sites = [sites[each] for each in folders]
 
+    @functools.cached_property
     def wanted(self) -> requirements.Wanted:
         return requirements.wanted_by(self.folder, self._project.root)
 
@@ -74,7 +76,7 @@ class Scope:
 
     def asks_for(self, name: str) -> str:
         """Return the direct dependency that a name or an import means, judging by spelling alone."""
-        wanted = self.wanted()
+        wanted = self.wanted
         top = normalised(module_of(name))
         spellings = (normalised(name), top, f"py{top}", f"python-{top}", f"{top}-py", f"{top}-python")
         return next((key for key in spellings if key in wanted), "")
@@ -85,7 +87,7 @@ class Scope:
         if not key and not requirements.locked(self.folder, self._project.root, normalised(name)):
             return
         key = key or normalised(name)
-        title = self.wanted().get(key, (key,))[0]
+        title = self.wanted.get(key, (key,))[0]
         if any(site.conda_version(key) for site in self._sites):
             raise Unavailable(f"conda installed {title}, but it has no Python source of its own.")
         if not any(site.named(key) for site in self._sites):
@@ -98,7 +100,7 @@ class Scope:
         if is_namespace and os.path.isdir(f"{site.folder}/{path}"):
             names = _some_of([site.identity(owner)[0] for owner in owners])
             raise Unavailable(f"{path.replace('/', '.')} is shared by {names}. Name one of them.")
-        wanted = self.wanted()
+        wanted = self.wanted
         return self._package(site, min(owners, key=lambda owner: (owner.key not in wanted, len(owner.key))))
 
     def _package(self, site: Site, distribution: Distribution) -> Found:
@@ -122,7 +124,7 @@ class Scope:
         """Return the versions that the project asks for, if this is not one of them."""
         if versions := requirements.locked(self.folder, self._project.root, key):
             return "" if {version, version.partition("+")[0]} & {*versions} else " or ".join(versions)
-        specifier = self.wanted().get(key, ("", ""))[1]
+        specifier = self.wanted.get(key, ("", ""))[1]
         return specifier if specifier and not _admits(specifier, version) else ""
 
     def _where(self) -> str:
