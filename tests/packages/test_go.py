@@ -147,6 +147,7 @@ def test_vendor_comes_first_while_it_agrees_with_go_mod(tmp_path, cache):
         "main.go": 'package main\n\nimport _ "example.com/Acme/kit"\nimport _ "example.com/Acme/kit/extra"\n',
     }
     app = project(tmp_path / "app", files, GOMODCACHE=cache)
+    go(app.root, cache, "mod", "tidy")
     go(app.root, cache, "mod", "vendor")
     (tree,) = finding.named(app, "kit").parts
     assert (tree.folder, tree.without) == (f"{app.root}/vendor/example.com/Acme/kit", ("extra",))
@@ -226,6 +227,7 @@ def test_debians_copy_answers_only_as_the_version_that_it_is(tmp_path):
     app = project(tmp_path / "app", {"main.go": "package main\n"})
     found = finding.named(app, "github.com/gin-gonic/gin/binding")
     assert (found.dependency.version, found.parts[0].folder) == (release, str(DEBIAN_GIN))
+    assert finding.named(app, "gin") == found
     write(app.root, {"go.mod": go_mod(f"require github.com/gin-gonic/gin {release}")})
     assert finding.named(app, "gin") == found
     write(app.root, {"go.mod": go_mod("require github.com/gin-gonic/gin v1.0.0")})

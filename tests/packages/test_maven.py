@@ -121,6 +121,7 @@ def test_an_absent_source_has_its_command_and_is_noticed_when_it_comes(tmp_path)
         finding.named(app, "core")
     assert "without its source" in refusal(app, "org.acme.core.Main", finding.imported)
     assert "-Dartifact=org.acme:json:9:jar:sources" in refusal(app, "json")
+    assert "org.acme:json 9 is not downloaded" in refusal(app, "org.acme.json.Main", finding.imported)
     write_zip(tmp_path / "home/.m2/repository/org/acme/core/1.0/core-1.0-sources.jar", {"org/acme/core/Main.java": ""})
     assert version(app, "org.acme:core") == "1.0"
 
@@ -136,7 +137,7 @@ def test_a_version_that_files_do_not_fix_is_not_guessed(tmp_path):
 
 def test_an_import_or_a_frame_leads_to_its_artifact(tmp_path):
     app = maven(tmp_path, pom("a:app:1", "org.acme:web:1.0"))
-    for written in ("org.acme.json.Main", "org.acme.json.Main.Inner.call", "org.acme.json.*", "org.acme.json"):
+    for written in ("org.acme.json.Main", "org.acme.json.Main.Inner.call", "org.acme.json.*", "org.acme.json.parse"):
         assert finding.imported(app, written).dependency.name == "org.acme:json"
     assert finding.imported(app, "org.acme.app.Own") is None
     assert finding.holding(app, "org/acme/web/Main.java")[0].dependency.name == "org.acme:web"

@@ -49,7 +49,7 @@ def holding(project: Project, folder: str, path: str) -> tuple[Installed, str] |
     found = crate(project, folder, written["crate"])
     if is_other_commit or written["version"] not in (None, has.version):
         raise Unavailable(
-            f"That file is of another build of Rust than this project's {has.version}, so its lines may differ. "
+            f"That path names another build of Rust than this project's {has.version}, whose lines may differ. "
             f"Pass package {written['crate']} to read this release."
         )
     return found, written["file"]
@@ -68,7 +68,9 @@ def _sysroot(project: Project, folder: str) -> str:
     # A channel is followed by the host, such as `-x86_64-unknown-linux-gnu`, but a date makes it another channel.
     pattern = re.compile(rf"{re.escape(channel)}(?:-[a-z].*)?")
     name = next(filter(pattern.fullmatch, names_in(f"{rustup}/toolchains")), None)
-    return f"{rustup}/toolchains/{name}" if name else ""
+    if name is None:
+        return "" if rustc or channel else "/usr"  # A system's package of the source needs no compiler.
+    return f"{rustup}/toolchains/{name}"
 
 
 @remembered

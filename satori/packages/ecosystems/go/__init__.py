@@ -5,7 +5,7 @@ import re
 
 from satori.core.errors import Ambiguous
 from satori.core.wording import first_few
-from satori.graph.resolving.project import upwards
+from satori.graph.resolving.project import is_within, upwards
 from satori.languages.go.terms import usual_name
 from satori.packages.ecosystems.go import copies, debian, standard
 from satori.packages.ecosystems.go.builds import Build, Requirement, builds_of
@@ -37,7 +37,7 @@ def named(project: Project, name: str) -> Found | None:
     builds = builds_of(settings)
     if found := _by_path(settings, builds, name):
         return found
-    path = _path_called(builds, name)
+    path = _path_called(project, builds, name)
     if path is None:
         return None
     return _by_path(settings, builds, path)
@@ -98,7 +98,8 @@ def _module(settings: Settings, builds: list[Build], path: str) -> Found | None:
     """Find the module that holds an import path. Of several builds, the likeliest that has it decides."""
     owners = [(build, build.requirements[owner]) for build in builds if (owner := _owner(build, path))]
     if not owners:
-        is_possible = not builds and "." in path.partition("/")[0] and _is_go(settings.project, builds)
+        is_own = any(build.module and is_within(path, build.module) for build in builds)
+        is_possible = not is_own and "." in path.partition("/")[0] and _is_go(settings.project, builds)
         return debian.module_holding(path) if is_possible else None
     build, requirement = max(owners, key=lambda each: (len(each[1].path), settings.project.accepts(each[1].version)))
     found = copies.copy_of(settings, build, requirement)
@@ -120,7 +121,7 @@ def _other_versions(project: Project, chosen: Requirement, owners: list[tuple[Bu
     return f"Other modules of this project differ: {first_few(others)}." if others else ""
 
 
-def _path_called(builds: list[Build], name: str) -> str | None:
+def _path_called(project: Project, builds: list[Build], name: str) -> str | None:
     """Find the module that a short name means, such as `gin` or `go-isatty`. Direct dependencies come first."""
     matching = [
         requirement
@@ -130,6 +131,8 @@ def _path_called(builds: list[Build], name: str) -> str | None:
     ]
     direct = [requirement for requirement in matching if requirement.is_direct]
     paths = sorted({requirement.path for requirement in direct or matching})
+    if not builds and _is_go(project, builds):
+        paths = [path for path in debian.usual_paths() if _is_called(path, name)]
     if len(paths) > 1:
         raise Ambiguous(f"Several Go modules are called {name}. Pass one as package: {first_few(paths, 10)}.")
     return paths[0] if paths else None

@@ -8,7 +8,6 @@ from satori.languages.go.modules import directives
 from satori.packages.ecosystems.go.settings import Settings
 from satori.packages.reads import Reads, ancestors, remembered, resolved
 
-_INDIRECT = re.compile(r"""([^\s"]++)"?[ \t]++v\S++[ \t]*+//[ \t]*+indirect\b""")
 _SUMMED = re.compile(r"^(\S++) (v[^\s/]++) h1:", re.MULTILINE)
 _LISTS_EVERY_MODULE = (1, 17)  # Before this release, `go.mod` leaves out what other modules require.
 
@@ -132,7 +131,9 @@ def _manifest(folder: str, text: str) -> _Manifest | None:
                 used.append(resolved(folder, local))
             case ["go" | "toolchain", release]:
                 releases.append(release.removeprefix("go"))
-    indirect = {found[1] for line in text.splitlines() if (found := _INDIRECT.search(line[-400:]))}
+    commented = (line.replace('"', "").partition("//") for line in text.splitlines())
+    marked = (code for code, _, comment in commented if comment.strip().startswith("indirect"))
+    indirect = {word for code in marked for word in code.split()}
     return _Manifest(folder, module, required, indirect, replaced, used, max(releases, key=release_order))
 
 

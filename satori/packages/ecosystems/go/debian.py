@@ -34,6 +34,21 @@ def module_at(path: str) -> Installed | None:
     return Installed(Dependency(path, f"v{upstream}", ECOSYSTEM), (Tree(folder, f"{path}/", without=later),), remark)
 
 
+@remembered
+def usual_paths(reads: Reads) -> list[str]:
+    """Return the outermost folders that hold code, without the links that stand for older paths."""
+    found = []
+    waiting = reads.names(SOURCES)
+    while waiting:
+        path = waiting.pop()
+        names = [] if os.path.islink(f"{SOURCES}/{path}") else reads.names(f"{SOURCES}/{path}")
+        if any(name == "go.mod" or name.endswith(".go") for name in names):
+            found.append(path)
+        else:
+            waiting += (f"{path}/{name}" for name in names)
+    return sorted(found)
+
+
 def _folder(path: str) -> str | None:
     """Follow Debian's links between old and new import paths, but not out of its sources."""
     folder = resolved(SOURCES, path)

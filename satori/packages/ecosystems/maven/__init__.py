@@ -80,29 +80,39 @@ def _uses(builds: list[Build]) -> list[Use]:
 
 
 def _by_import(project: Project, repositories: Repositories, builds: list[Build], written: str) -> Found | None:
-    """Look through the jars, first those whose coordinates resemble the import, so that few have to be opened."""
     if not builds or not _IMPORT.fullmatch(written):
         return None
     folder, name = jars.package_and_class(written)
     if folder.startswith("java/"):
         return jdk.package(project, folder)
     uses = _uses(builds)
-    words = set(folder.split("/"))
     releases = dict.fromkeys((artifact.key, artifact.version) for _, artifact in uses if not artifact.folder)
-    holders: dict[Key, None] = {}
-    for key, version in sorted(releases, key=lambda each: -len(words.intersection(re.split("[.:-]", str(each[0]))))):
-        jar = _jar(repositories, key, version)
-        files = jars.contents(jar).get(folder) if jar else None
-        if files and name and f"/{name}." in files:
-            holders = {key: None}
-            break
-        holders |= {key: None} if files else {}
+    compiled = {release: _compiled(repositories, *release) for release in releases}
+    holders = _holders(compiled, folder, name)
+    if not holders and (found := jdk.package(project, folder)):
+        return found
+    if not holders and not name:  # Kotlin imports a function as `package.function`.
+        holders = _holders(compiled, folder.rpartition("/")[0], "")
+    if not holders:  # It may be in a jar that is not downloaded, and then the reply says how to get that.
+        absent = {key for (key, _), jar in compiled.items() if not jar and written.startswith(f"{key.group}.")}
+        holders = list(absent) if len(absent) == 1 else []
     if len(holders) > 1:
         choices = first_few([str(key) for key in holders], 10)
         raise Ambiguous(f"Several artifacts have that package. Pass one as package: {choices}.")
-    if holders:
-        return _chosen(project, repositories, [use for use in uses if use[1].key in holders])
-    return jdk.package(project, folder)
+    return _chosen(project, repositories, [use for use in uses if use[1].key in holders]) if holders else None
+
+
+def _holders(compiled: dict[tuple[Key, str], str | None], folder: str, name: str) -> list[Key]:
+    """Find the artifact with a class, or else those with its package. The likeliest jars are opened first."""
+    words = set(folder.split("/"))
+    found: dict[Key, None] = {}
+    for key, version in sorted(compiled, key=lambda each: -len(words.intersection(re.split("[.:-]", str(each[0]))))):
+        jar = compiled[key, version]
+        if files := jars.contents(jar).get(folder) if jar else None:
+            if name and f"/{name}." in files:
+                return [key]
+            found[key] = None
+    return list(found)
 
 
 def _chosen(project: Project, repositories: Repositories, uses: list[Use]) -> Found:
@@ -149,3 +159,9 @@ def _why_absent(repositories: Repositories, build: Build, artifact: Artifact, ha
 @remembered
 def _jar(reads: Reads, repositories: Repositories, key: Key, version: str) -> str | None:
     return repositories.jar(reads, key, version)
+
+
+@remembered
+def _compiled(reads: Reads, repositories: Repositories, key: Key, version: str) -> str | None:
+    """Return the jar whose folders are packages. Those of Kotlin's source need not be."""
+    return repositories.file(reads, key, version, ".jar") or repositories.jar(reads, key, version)
