@@ -66,6 +66,20 @@ class Weights(Struct):
     repeats: tuple[float, ...] = (0.0, -3.5, -5.0, -6.0)  # For a file's first, second, third and any later result.
     repeat_factors: tuple[float, ...] = (1.0, 0.05, 0.05)  # A topic spans files. A change is mostly within one.
 
+    # Which of several repositories a query is about.
+    vocabulary: tuple[float, float] = (1.9, 0.4)  # The evidence from its terms in bodies, and in names.
+    use_power: float = 0.5  # A term's use in one grows by this power of the chunks that have it,
+    size_power: float = 0.75  # and falls by this power of all its chunks,
+    small_repository: int = 500  # with this many more, so that one mention in a tiny one says little.
+    foreign_words: float = 0.05  # The chance that a query's word is not from the code that it is about.
+    least_for_repository: float = -10.0
+    focus: float = 0.7  # A factor for that evidence, in how far a repository's own statistics tell a term's rarity.
+    # After reading, its best result's evidence is the sum of these, each times what it names.
+    vocabulary_after_reading: float = 0.8
+    best_chunk: float = 0.4  # That result's own evidence.
+    best_file: float = 5.0  # The highest `words` of its files.
+    repository_size: float = -0.9  # The logarithm of its chunks. A large one has more chances to match by accident.
+
     # Nothing matches well if the signals that read the query's words in names and text sum to too little.
     spelling: dict[str, float] = field(
         default_factory=lambda: {

@@ -11,6 +11,7 @@ from satori.search.ranking.standing import by_path, by_role
 from satori.search.weights import WEIGHTS, Scores
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
+from satori.store.stacked import StackedSnapshot
 from satori.store.tables import Rows
 
 IS_TYPE = np.isin(KINDS, ("class", "interface", "type", "module"))
@@ -56,7 +57,13 @@ class Glance:
         of_paths = by_path(snapshot, question.intent, files, question.blend.item(0))
         for columns, of_files in ((self.signals, self._of_files(found, files)), (self.standings, of_paths)):
             columns.update(zip(of_files, np.array(list(of_files.values()))[:, file_of_chunk], strict=True))
+        if isinstance(snapshot, StackedSnapshot):
+            self.standings["repository"] = question.by_repository[snapshot.members_of(self.files)]
         self.standing: Scores = np.add.reduce(list(self.standings.values()))
+
+    def add_to_standing(self, name: str, values: Scores) -> None:
+        self.standings[name] = self.standings[name] + values
+        self.standing = self.standing + values
 
     def worth_reading(self, promise: Scores) -> Rows:
         """Return the positions of the chunks to read, in order. A few tests and docs are read for what they name."""

@@ -20,6 +20,7 @@ class Question:
     """Has the query's `terms`, and the `weights` that BM25 gives them beside their rarity. Those left out have 0.
 
     `blend` says how far the query is a topic, a change in a line, and a report, and `kind` which of them it is most.
+    Of several repositories, `by_repository` has the evidence that it is about each.
     """
 
     def __init__(
@@ -35,11 +36,13 @@ class Question:
         # A query with no text of its own is ranked by the texts that it requires.
         self._wording = wording = Wording(passages if query.text else Passages(query.required_text))
         self.terms = wording.terms
-        self.counts = counts = retriever.look_up(self.terms)
+        counts = retriever.look_up(self.terms)
         self.weights: Scores = np.zeros(len(self.terms))
         if self.terms:
             facts = wording.facts(counts.rarities, counts.in_bodies, counts.in_names)
             self.weights = wording.chances(facts, learned.telling) ** WEIGHTS.telling
+        counts, self.by_repository = retriever.focus(counts, self.weights)
+        self.counts = counts
         self._is_missing = counts.in_bodies + counts.in_names == 0
         self._worths = self.weights * counts.rarities
         if len(self.terms) > WEIGHTS.terms:

@@ -11,6 +11,7 @@ from satori.source.filetypes import FAVOURED_ROLES, ROLES
 from satori.store.postings import Postings, term_keys
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
+from satori.store.stacked import StackedSnapshot
 from satori.store.tables import Mask, Rows
 from satori.store.terms import BODY, NAME
 from satori.store.text_index import FAVOUR, Hits, Term, TextIndex
@@ -55,14 +56,27 @@ class Bm25:
             live = snapshot.live_files[snapshot.chunk_files(self._posted[0])]
             self._posted = [column[live] for column in self._posted]
             self.frequencies += np.bincount(self._posted[1], minlength=len(terms))
+        chunks = snapshot.derived(_chunks_counted)
+        # Each term's inverse document frequency. A term that no chunk has counts as if one had it.
+        self.rarities = _rarity(np.maximum(self.frequencies, 1), chunks or 1)
+        self.highest_rarity = math.log(chunks + 2)
 
-    def rarities(self) -> Scores:
-        """Return each term's inverse document frequency. A term that no chunk has counts as if one had it."""
-        return _rarity(np.maximum(self.frequencies, 1), self._snapshot.derived(_chunks_counted) or 1)
+    def statistics_of(self, stack: StackedSnapshot) -> tuple[Rows, Rows]:
+        """Return the terms' frequencies with a row for each of the stack's members, and how many chunks each has."""
+        firsts = np.array([member.chunks.start for member in stack.members])
+        frequencies = np.zeros((len(firsts), len(self._terms)), np.int64)
+        for _, first, own in self._indexes:
+            frequencies[firsts.searchsorted(first, "right") - 1] += own
+        if self._posted:
+            np.add.at(frequencies, (firsts.searchsorted(self._posted[0], "right") - 1, self._posted[1]), 1)
+        return frequencies, np.array([member.snapshot.derived(_chunks_counted) for member in stack.members])
 
-    @property
-    def highest_rarity(self) -> float:
-        return math.log(self._snapshot.derived(_chunks_counted) + 2)
+    def focus_on(self, stack: StackedSnapshot, chances: Scores) -> None:
+        """Take rarities from each member by its chance. A word that is everywhere in one tells nothing within it."""
+        frequencies, sizes = self.statistics_of(stack)
+        sizes = np.maximum(sizes, 1)
+        self.rarities = chances @ _rarity(np.maximum(frequencies, 1), sizes[:, None])
+        self.highest_rarity = float(chances @ np.log(sizes + 2))
 
     def best(
         self,
@@ -79,7 +93,7 @@ class Bm25:
         `spans` has the first and last row that can pass in each segment where one can, by that segment's first row.
         """
         snapshot = self._snapshot
-        weights = weights * _rarity(self.frequencies, snapshot.derived(_chunks_counted))
+        weights = weights * self.rarities
         parts = [self._best_posted(weights, every, favour, passes)] if self._posted else []
         for index, first, frequencies in self._indexes:
             counts = (frequencies > 0) & (weights > 0)
@@ -120,7 +134,7 @@ class Bm25:
         return rows[kept], scores[kept]
 
 
-def _rarity(frequencies: Rows, chunks: int) -> Scores:
+def _rarity(frequencies: Rows, chunks: int | Rows) -> Scores:
     rarity: Scores = np.log1p((chunks - frequencies + 0.5) / (frequencies + 0.5))
     return rarity
 

@@ -120,6 +120,14 @@ class DenseRetriever:
                 cosines[low:high] = vectors.cosines(self.query_vector, sorted_rows[low:high] - base)
         return cosines
 
+    def in_members_without_vectors(self, rows: Rows) -> Mask:
+        """Mark the chunks of those of a stack's repositories whose base has no vectors of this model."""
+        lacking = np.zeros(len(rows), bool)
+        for member in self._snapshot.members if isinstance(self._snapshot, StackedSnapshot) else ():
+            if member.snapshot.segments[0].info.model != self.query_vector.model:
+                lacking |= (member.chunks.start <= rows) & (rows < member.chunks.stop)
+        return lacking
+
     def _nearest_of_members(self, stack: StackedSnapshot, region: Region, floor: float) -> Rows:
         """Search each repository apart, since each has a vector store of its own."""
         found = []

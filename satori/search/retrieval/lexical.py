@@ -1,12 +1,16 @@
 """Finds candidates by BM25, among the chunks that the filters allow."""
 
+from typing import Self
+
 import numpy as np
 from msgspec import Struct
 
 from satori.search.query.filters import Allowed
 from satori.search.retrieval.bm25 import Bm25
+from satori.search.retrieval.repositories import evidence_for_each
 from satori.search.weights import WEIGHTS, Scores
 from satori.store.snapshot import Snapshot
+from satori.store.stacked import StackedSnapshot
 from satori.store.tables import Rows
 from satori.store.terms import BODY, NAME
 
@@ -25,6 +29,10 @@ class TermCounts(Struct):
     in_names: Rows  # and how many in their names.
     bm25: Bm25
 
+    @classmethod
+    def of(cls, bm25: Bm25) -> Self:
+        return cls(bm25.rarities[::2], bm25.highest_rarity, bm25.frequencies[::2], bm25.frequencies[1::2], bm25)
+
 
 class LexicalRetriever:
     def __init__(self, snapshot: Snapshot, allowed: Allowed, favour: bool) -> None:
@@ -35,10 +43,17 @@ class LexicalRetriever:
         self._spans = _spans(snapshot, allowed) if allowed.narrowed else None
 
     def look_up(self, terms: list[str]) -> TermCounts:
-        bm25 = Bm25(self._snapshot, [(field, term) for term in terms for field in (BODY, NAME)])
-        return TermCounts(
-            bm25.rarities()[::2], bm25.highest_rarity, bm25.frequencies[::2], bm25.frequencies[1::2], bm25
-        )
+        return TermCounts.of(Bm25(self._snapshot, [(field, term) for term in terms for field in (BODY, NAME)]))
+
+    def focus(self, counts: TermCounts, weights: Scores) -> tuple[TermCounts, Scores]:
+        """Of several repositories, return the counts as the likely ones see them, and each one's evidence."""
+        stack = self._snapshot
+        if not isinstance(stack, StackedSnapshot):
+            return counts, np.zeros(1)
+        evidence = evidence_for_each(stack, counts.bm25, weights)
+        odds = np.exp(WEIGHTS.focus * evidence)
+        counts.bm25.focus_on(stack, odds / odds.sum())
+        return TermCounts.of(counts.bm25), evidence
 
     def best(self, counts: TermCounts, weights: Scores, depth: int) -> LexicalHits:
         """Find the best chunks that have any term with a weight, in their body or in their names."""
