@@ -16,9 +16,13 @@ from satori.source.admission import Admission
 
 def locate(actor: Actor, path: str, file: str = "") -> Place:
     """Find the root for `path`: the actor's own, if that indexes it. An absolute `file` can stand in for `path`."""
+    return locate_from(actor, actor.folders.find_root(), path, file)
+
+
+def locate_from(actor: Actor, own: str, path: str, file: str = "") -> Place:
+    """Locate a path once the actor's `own` root has been found, as a request with several does for each."""
     target = _existing(actor.folders.resolve(path))
     folder = _folder_of(target)
-    own = actor.folders.find_root()
     if path == "." and (other := other_root_of(file, own)):
         return _checked(actor, other, other)
     is_own = folder == actor.folders.here() or _indexes(own, folder)
@@ -137,7 +141,7 @@ def _is_indexed_on_first_use(actor: Actor, place: Place) -> bool:
 
 def _is_hidden_by_a_rule(root: str) -> bool:
     """An agent cannot get around `.satoriignore` or `exclude` by taking what they leave out for a root."""
-    if git.git_dir(root):
+    if git.git_dir(root) or not Admission.has_rules_above(root):
         return False
     try:
         return Admission(root).hidden_from_above() is not None

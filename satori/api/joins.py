@@ -33,7 +33,7 @@ class Joins:
         mounted = in_order_of_rows(parts)
         roots = tuple(part.place.root for part in mounted)
         holder = RepoId(os.path.commonpath([os.path.dirname(root) for root in roots]))
-        prefixes = [f"{os.path.relpath(root, holder)}/" for root in roots]
+        prefixes = [f"{root.removeprefix(holder).lstrip('/')}/" for root in roots]
         mounts = tuple(Mount(prefix, part.snapshot) for prefix, part in zip(prefixes, mounted, strict=True))
         return RepoView(
             Place(holder, asked=asked),

@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from satori.api.access import locate, other_root_of
+from satori.api.access import locate, locate_from, other_root_of
 from satori.api.actor import Actor
 from satori.api.files import Files, files_of
 from satori.api.replies import Header, Place
@@ -37,15 +37,17 @@ def locate_with(actor: Actor, path: str, repos: Sequence[str], file: str = "", p
     if not repos:
         return Header(locate(actor, path, file))
     header = Header()
-    found = [place for written in _paths_of(repos) if (place := _located(actor, written, header))]
+    own_root = actor.folders.find_root()
+    found = [place for written in _paths_of(repos) if (place := _located(actor, own_root, written, header))]
     if root := other_root_of(file, ""):
         found.append(locate(actor, root))
-    if path != "." or not found or is_root(actor.folders.find_root()):  # A session may be in no repository at all.
-        found.insert(0, locate(actor, path))
+    if path != "." or not found or is_root(own_root):  # A session may be in no repository at all.
+        found.insert(0, locate_from(actor, own_root, path))
     by_root: dict[str, Place] = {}
     for place in found:
-        earlier = by_root.get(place.root, place)  # Two folders of one repository stand for the folder that holds both.
-        by_root[place.root] = replace(place, within=os.path.commonpath([earlier.within, place.within]))
+        earlier = by_root.get(place.root)  # Two folders of one repository stand for the folder that holds both.
+        within = os.path.commonpath([earlier.within, place.within]) if earlier else place.within
+        by_root[place.root] = replace(place, within=within)
     if len(by_root) > MAX_REPOS:
         raise Invalid(f"`repos` names {len(by_root)} repositories, and the limit is {MAX_REPOS}. Give fewer.")
     own, *header.others = by_root.values()
@@ -92,9 +94,9 @@ def _paths_of(repos: Sequence[str]) -> list[str]:
     return [path for written in repos for path in known.get(written, [written])]
 
 
-def _located(actor: Actor, written: str, header: Header) -> Place | None:
+def _located(actor: Actor, own_root: str, written: str, header: Header) -> Place | None:
     try:
-        return locate(actor, written)
+        return locate_from(actor, own_root, written)
     except SatoriError as error:
         if isinstance(error, NotFound):
             what = "folder or group" if groups.is_name(written) else "folder"

@@ -21,6 +21,7 @@ from satori.index import catalog
 from satori.index.failures import WriteFailed
 from satori.index.indexer import Indexer
 from satori.index.repository import Repository, latest_number
+from satori.index.writer import SyncResult
 from satori.models.loader import LocalModelLoader, ModelLoader
 from satori.search.rerank.reranker import LocalReranker
 from satori.search.rerank.voyage import VoyageReranker
@@ -129,18 +130,18 @@ class Workspace:
     ) -> list[RepoView]:
         """All catch up at the same time, and share one wait."""
         failures: dict[Place, SatoriError] = {}
-        repositories = {}
+        repositories, current = {}, {}
         for place in places:
             with _noting_failure(failures, place):
                 repositories[place] = repository = self.repository(actor, place)
                 if for_search:
                     repository.expect_search()
-                repository.start_sync_if_changed()
+                current[place] = repository.current_or_start_sync()
         start = time.monotonic()
         views = []
         for place, repository in repositories.items():
             with _noting_failure(failures, place):
-                repo = view_of(actor, place, repository, with_vectors, start)
+                repo = view_of(actor, place, repository, with_vectors, start, current.get(place))
                 if repo.snapshot.lacks_references and not for_search:
                     repository.await_references(start + actor.role.first_build_seconds - time.monotonic(), actor.report)
                     repo = view_of(actor, place, repository, with_vectors, start)
@@ -177,14 +178,21 @@ def _noting_failure(failures: dict[Place, SatoriError], place: Place) -> Iterato
         failures[place] = SatoriError(f"{error.filename or place.root}: {error.strerror}. Check that path.")
 
 
-def view_of(actor: Actor, place: Place, repository: Repository, with_vectors: bool, start: float) -> RepoView:
-    """Wait for one repository, for as long after `start` as the actor does."""
+def view_of(
+    actor: Actor,
+    place: Place,
+    repository: Repository,
+    with_vectors: bool,
+    start: float,
+    current: SyncResult | None = None,
+) -> RepoView:
+    """Wait for one repository, for as long after `start` as the actor does, unless this call has found it `current`."""
     can_answer_stale = repository.snapshot is not None
     is_first_build = not (can_answer_stale or repository.building)
     patience = actor.role.first_build_seconds if is_first_build else actor.role.sync_seconds
     waited = time.monotonic() - start
     try:
-        fresh = repository.fresh(
+        fresh = current or repository.fresh(
             patience - waited, actor.report, can_answer_stale, actor.role.catch_up_seconds - waited
         )
     except (NotReady, WriteFailed) as error:

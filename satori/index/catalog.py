@@ -1,6 +1,7 @@
 """Records in the state root which folders are explicit roots, and which indexes exist."""
 
 import functools
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -85,12 +86,13 @@ def _label(folder: Path) -> Label | None:
     return label if label.format > FORMAT or index_folder(label.root, label.vector_config).name == folder.name else None
 
 
+@functools.lru_cache(maxsize=1024)
 def _mark(root: str) -> Path:
     return Path(state_root(), "roots", _key(root))
 
 
 def is_explicit(root: str) -> bool:
-    return _mark(root).exists()
+    return os.access(_mark(root), os.F_OK)  # Each call asks this of every folder above its roots.
 
 
 def marked_by(root: str) -> MarkedBy | None:

@@ -92,9 +92,12 @@ class Repository:
         """Start a sync without waiting for it."""
         self._loop.post(SyncWanted(Completion()))
 
-    def start_sync_if_changed(self) -> None:
-        if self._loop.result_if_current() is None:
+    def current_or_start_sync(self) -> SyncResult | None:
+        """Return what `fresh` would, if nothing has changed. Otherwise start a sync without waiting for it."""
+        result = self._loop.result_if_current()
+        if result is None:
             self.start_sync()
+        return result
 
     def fresh(self, seconds: float, report: Report, impatient: bool = False, catch_up_seconds: float = 0) -> SyncResult:
         """Return a snapshot with every edit finished before this call.

@@ -295,6 +295,16 @@ class Admission:
             folder.gitignores += self._load(path, folder)
         return folder
 
+    @staticmethod
+    def has_rules_above(root: str) -> bool:
+        """Say quickly whether any folder above has a file that could leave the root out."""
+        folder = root
+        while folder:
+            folder = folder.rpartition("/")[0]
+            if os.access(f"{folder}/{FILE_NAME}", os.F_OK) or os.access(f"{folder}/.satoriignore", os.F_OK):
+                return True
+        return False
+
     def hidden_from_above(self) -> Skip | None:
         """Say why a `.satoriignore` or an `exclude` above the root leaves out the root itself, if one does."""
         rules = self._own_rules_above()

@@ -57,4 +57,10 @@ class ReadSet:
         if any(os.path.lexists(path) != was for path, was in self._present.items()):
             return False
         now = time.time_ns()
-        return all(old != UNSETTLED and stamp_path(path, now) == old for path, old in self.stamps.items())
+        return all(_is_as_stamped(path, old, now) for path, old in self.stamps.items())
+
+
+def _is_as_stamped(path: str, old: int, now_ns: int) -> bool:
+    if old == ABSENT:  # Most files of rules are, and this spares an exception for each.
+        return not os.access(path, os.F_OK)
+    return old != UNSETTLED and stamp_path(path, now_ns) == old

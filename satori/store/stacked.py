@@ -11,7 +11,7 @@ import numpy as np
 
 from satori.store.joined import JoinedSnapshot
 from satori.store.snapshot import Snapshot
-from satori.store.tables import Mask, Rows
+from satori.store.tables import Mask, Rows, key_of
 
 
 class Member(NamedTuple):
@@ -44,11 +44,8 @@ class StackedSnapshot(Snapshot):
 
     def latest_row(self, path: str) -> int | None:
         """Return the path's row in the first repository that has a live one."""
-        for member in self.members:
-            row = member.snapshot.live_row(path)
-            if row is not None and self.live_files[member.files.start + row]:
-                return int(member.files.start + row)
-        return None
+        rows: list[int] = np.flatnonzero(self.files["key"] == key_of(path)).tolist()
+        return next((row for row in rows if self.live_files[row] and self.path(row) == path), None)
 
     def _latest_rows(self) -> Mask:
         return self._latest

@@ -71,9 +71,8 @@ class Bm25:
             np.add.at(frequencies, (firsts.searchsorted(self._posted[0], "right") - 1, self._posted[1]), 1)
         return frequencies, np.array([member.snapshot.derived(_chunks_counted) for member in stack.members])
 
-    def focus_on(self, stack: StackedSnapshot, chances: Scores) -> None:
+    def focus_on(self, frequencies: Rows, sizes: Rows, chances: Scores) -> None:
         """Take rarities from each member by its chance. A word that is everywhere in one tells nothing within it."""
-        frequencies, sizes = self.statistics_of(stack)
         sizes = np.maximum(sizes, 1)
         self.rarities = chances @ _rarity(np.maximum(frequencies, 1), sizes[:, None])
         self.highest_rarity = float(chances @ np.log(sizes + 2))

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from satori.search.query.filters import Allowed
 from satori.search.retrieval.bm25 import Bm25
-from satori.search.retrieval.repositories import evidence_for_each
+from satori.search.retrieval.vocabulary import evidence_by_vocabulary
 from satori.search.weights import WEIGHTS, Scores
 from satori.store.snapshot import Snapshot
 from satori.store.stacked import StackedSnapshot
@@ -50,9 +50,10 @@ class LexicalRetriever:
         stack = self._snapshot
         if not isinstance(stack, StackedSnapshot):
             return counts, np.zeros(1)
-        evidence = evidence_for_each(stack, counts.bm25, weights)
+        frequencies, sizes = counts.bm25.statistics_of(stack)
+        evidence = evidence_by_vocabulary(frequencies, sizes, weights)
         odds = np.exp(WEIGHTS.focus * evidence)
-        counts.bm25.focus_on(stack, odds / odds.sum())
+        counts.bm25.focus_on(frequencies, sizes, odds / odds.sum())
         return TermCounts.of(counts.bm25), evidence
 
     def best(self, counts: TermCounts, weights: Scores, depth: int) -> LexicalHits:

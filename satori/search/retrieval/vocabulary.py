@@ -2,18 +2,16 @@
 
 import numpy as np
 
-from satori.search.retrieval.bm25 import Bm25
 from satori.search.weights import WEIGHTS, Scores
-from satori.store.stacked import StackedSnapshot
+from satori.store.tables import Rows
 
 
-def evidence_for_each(stack: StackedSnapshot, bm25: Bm25, weights: Scores) -> Scores:
-    """Return each member's evidence, which is 0 for the likeliest and less for the others.
+def evidence_by_vocabulary(frequencies: Rows, sizes: Rows, weights: Scores) -> Scores:
+    """Return each repository's evidence, which is 0 for the likeliest and less for the others.
 
-    It is the likelihood of the query's terms in the member's own vocabulary, against that in the vocabulary of all.
-    `weights` has one for each term, and `bm25` has looked each up in bodies and then in names.
+    It is the likelihood of the query's terms in its own vocabulary, against that in the vocabulary of all.
+    `frequencies` has a row for each repository, and two columns for each of the terms: in bodies, and in names.
     """
-    frequencies, sizes = bm25.statistics_of(stack)
     rates = frequencies**WEIGHTS.use_power / (sizes[:, None] + WEIGHTS.small_repository) ** WEIGHTS.size_power
     usual = rates.mean(axis=0)
     ratios = np.divide(rates, usual, out=np.ones_like(rates), where=usual > 0)
