@@ -25,4 +25,5 @@ def shifts(stack: StackedSnapshot, glance: Glance, evidence: Scores, read: Rows,
     sizes = np.log([member.snapshot.chunk_count + WEIGHTS.small_repository for member in stack.members])
     by_member = (WEIGHTS.best_chunk - 1) * best_chunk + WEIGHTS.best_file * best_file + WEIGHTS.repository_size * sizes
     shifted: Scores = by_member[members] + (WEIGHTS.vocabulary_after_reading - 1) * by_vocabulary
-    return shifted - (shifted + by_vocabulary).max()
+    shifted -= (shifted + by_vocabulary).max()
+    return shifted

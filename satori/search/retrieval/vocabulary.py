@@ -17,5 +17,6 @@ def evidence_by_vocabulary(frequencies: Rows, sizes: Rows, weights: Scores) -> S
     ratios = np.divide(rates, usual, out=np.ones_like(rates), where=usual > 0)
     by_term = np.log(WEIGHTS.foreign_words + (1 - WEIGHTS.foreign_words) * ratios)
     # The words of one text are not independent, so a long one counts for less than their sum.
-    evidence: Scores = by_term @ np.outer(weights, WEIGHTS.vocabulary).ravel() / np.sqrt(weights.sum() or 1)
-    return np.maximum(evidence - evidence.max(), WEIGHTS.least_for_repository)
+    evidence = by_term @ np.outer(weights, WEIGHTS.vocabulary).ravel() / np.sqrt(weights.sum() or 1)
+    behind: Scores = np.maximum(evidence - evidence.max(), WEIGHTS.least_for_repository)
+    return behind
