@@ -64,6 +64,10 @@ class LocalHost:
         self._clients.append(LocalClient(open_session(self._workspace, hello)))
         return self._clients[-1]
 
+    @property
+    def packages(self):
+        return self._workspace.packages
+
     def tick(self):
         self._workspace.tick()
 

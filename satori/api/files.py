@@ -9,6 +9,7 @@ from satori.api.replies import Header, Place
 from satori.api.view import RepoView
 from satori.api.workspace import Workspace
 from satori.core.errors import Denied, Invalid, NotFound
+from satori.core.ids import SymbolId
 from satori.extract.facts import PROBLEMS, Symbol
 from satori.index.roots import is_inside
 from satori.index.wire import Extracted
@@ -99,6 +100,10 @@ class Files:
             message = f"The outline of {file.path} may lack definitions: {PROBLEMS[problem]}."
             self._header.warn("PARSE_INCOMPLETE", message)
         return symbols, content
+
+    def as_indexed(self, symbol_id: SymbolId) -> SymbolId:
+        """Return the id under which the index has a symbol that was found in these files."""
+        return symbol_id
 
     def suggest(self, missing: str) -> str:
         """Return a sentence that names the indexed files with a similar path."""

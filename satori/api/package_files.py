@@ -10,6 +10,8 @@ from satori.api.replies import Header, Place
 from satori.api.view import RepoView
 from satori.api.workspace import Workspace
 from satori.core.errors import Denied, Invalid, NotFound
+from satori.core.ids import SymbolId
+from satori.extract.facts import unnumbered
 from satori.index.package_indexes import giving
 from satori.index.wire import Extracted
 from satori.packages.listing import COPY, TEST, source_file
@@ -69,6 +71,18 @@ class PackageFiles(Files):
         if content.encoding:
             self.guessed_encodings[file.path] = content.encoding
         return content
+
+    def as_indexed(self, symbol_id: SymbolId) -> SymbolId:
+        """A duplicate's symbol is that of its original, as when a traceback names the built file."""
+        path = self._listing.originals.get(symbol_id.file, symbol_id.file)
+        snapshot = self.view().snapshot
+        row = snapshot.live_row(path)
+        names = ["", *(symbol.qualified for symbol in snapshot.symbols_of(row))] if row is not None else []
+        for qualified in (symbol_id.qualified, unnumbered(symbol_id.qualified)):
+            if qualified in names:
+                return SymbolId(path, qualified)
+        call = self.place.call("read_file", symbol=symbol_id)
+        raise Invalid(f"{symbol_id.file} is not indexed, so it is not in the graph. Read it with {call}", call)
 
     def _is_listed(self, file: str) -> bool:
         path = self.path_from_root(file)

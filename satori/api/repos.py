@@ -61,7 +61,8 @@ def find_across(
     """Return a symbol's id in a view. It is in the first of its repositories, or else in just one of the others."""
     first, *others = repo.parts or (repo,)
     try:
-        return repo.id_from(first, find(files_of(workspace, actor, first.place, header, first)))
+        files = files_of(workspace, actor, first.place, header, first)
+        return repo.id_from(first, files.as_indexed(find(files)))
     except (NotFound, Denied) as error:
         missing = error
     found = {}  # By its absolute id, since one repository may lie within another.

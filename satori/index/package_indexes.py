@@ -74,7 +74,7 @@ class PackageIndexes:
             self._close(index)
             if isinstance(outcome, SatoriError):
                 raise type(outcome)(str(outcome))  # Several calls share it.
-            if outcome is None:
+            if not listing.still_has_digest():  # Else it was another project's copy that changed.
                 break
         raise NotReady(f"{listing.name} changed while it was indexed. Repeat the call.", retryAfterMs=1000)
 
