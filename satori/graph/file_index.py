@@ -118,10 +118,9 @@ class FileIndex:
         return self._narrowed(self.top, {"", *self._all_tops}) if self._all_tops else self
 
     def users_of(self, source: ParsedFile) -> list[str]:
-        """Return the other repositories that depend on that of a file, directly or not."""
-        links = self._links_of(source.language) if self._all_tops else None
-        others = (top for top in {*self._all_tops, ""} - {source.top})
-        return sorted(top for top in others if links and source.top in links.sight_of(top).tops)
+        """Return the other repositories whose resolvers see a file."""
+        others = sorted(self.repositories_using(source) - {source.top})
+        return [top for top in others if source.top in self._links_of(source.language).sight_of(top).tops]
 
     def sight_of(self, source: ParsedFile, language: str = "") -> Sight:
         """Return the repositories that a file can refer to, or that the code of another language beside it can."""
@@ -141,6 +140,8 @@ class FileIndex:
         """Return the tops of a file's repository, and of those whose code may refer to it."""
         if not self._all_tops:
             return frozenset([""])
+        if not target.spec.is_resolved:
+            return frozenset(("", *self._all_tops))
         sights = ((top, self._links_of(target.language).sight_of(top)) for top in (*self._all_tops, ""))
         return frozenset(top for top, sight in sights if target.top in sight.tops or target.top in sight.doubtful)
 

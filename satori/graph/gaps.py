@@ -17,10 +17,18 @@ class Gaps:
         self._files = files
         self._unparsed: dict[str, list[ParsedFile]] | None = None  # By family of languages.
 
-    def hiding_uses(self, name: str, family: str) -> Iterator[Loss]:
+    def hiding_uses(self, name: str, near: ParsedFile) -> Iterator[Loss]:
         """Yield the places that hold a name, and whose references are not known."""
-        yield from self._holding(name, family, Use.UNREAD)
-        yield from self._unparsed_holding(name, family)
+        yield from self._holding(name, near, Use.UNREAD)
+        yield from self._unparsed_holding(name, near)
+
+    def hiding_links(self, source: ParsedFile, tops: set[str]) -> Iterator[Loss]:
+        """Yield the broken project files that may be why some repositories do not seem to use that of a file."""
+        for path, broken in self._files.broken_project_files.items() if tops else ():
+            top = self._files.top_of(path)
+            is_about_file = top == source.top and source.path.startswith(broken.prefix)
+            if broken.family == source.family and (is_about_file or top in tops):
+                yield Loss(Cause.BROKEN_PROJECT_FILE, path)
 
     def within(self, source: ParsedFile, owners: list[int] | None = None) -> Iterator[Loss]:
         """Yield the first unread place in these symbols, or in the whole file."""
@@ -30,37 +38,39 @@ class Gaps:
 
     def hiding_target(self, site: Site) -> Iterator[Loss]:
         """Yield what may be the reason that a reference leads nowhere."""
-        name, family = last_name(site.expression), site.source.family
+        name, near = last_name(site.expression), site.source
         if name:
-            yield from self._unparsed_holding(name, family)
-            yield from self._not_outlined(name, family)
+            yield from self._unparsed_holding(name, near)
+            yield from self._not_outlined(name, near)
         if name and site.source.spec.has_preprocessor:
-            yield from self._holding(name, family, Use.UNEXPANDED)
+            yield from self._holding(name, near, Use.UNEXPANDED)
         for path, broken in self._files.broken_project_files.items():
-            if broken.family == family:
-                users = [site.source, *(symbol.source for symbol in self._files.symbols_named(name))]
-                if any(user.path.startswith(broken.prefix) for user in users):
+            if broken.family == near.family:
+                users = [near, *(symbol.source for symbol in self._files.symbols_named(name))]
+                top = self._files.top_of(path)
+                if any(user.top == top and user.path.startswith(broken.prefix) for user in users):
                     yield Loss(Cause.BROKEN_PROJECT_FILE, path)
 
-    def _holding(self, name: str, family: str, kind: Use) -> Iterator[Loss]:
+    def _holding(self, name: str, near: ParsedFile, kind: Use) -> Iterator[Loss]:
         if not self._files.may_be_unread(name):
             return
         for site in self._files.sites_named(name, kind):
-            if site.expression == name and site.source.family == family:
+            if site.expression == name and self._files.are_related(site.source, near):
                 yield _loss_at(site)
 
-    def _not_outlined(self, name: str, family: str) -> Iterator[Loss]:
+    def _not_outlined(self, name: str, near: ParsedFile) -> Iterator[Loss]:
         """Yield the definitions that a reader found and the outline lacks. Only those UNREAD rows have arguments."""
         sites = self._files.sites_named(name, Use.UNREAD) if self._files.may_be_unread(name) else ()
-        yield from (_loss_at(site) for site in sites if site.arguments is not None and site.source.family == family)
+        defining = (site for site in sites if site.arguments is not None)
+        yield from (_loss_at(site) for site in defining if self._files.are_related(site.source, near))
 
-    def _unparsed_holding(self, name: str, family: str) -> Iterator[Loss]:
+    def _unparsed_holding(self, name: str, near: ParsedFile) -> Iterator[Loss]:
         if self._unparsed is None:
             self._unparsed = defaultdict(list)
             for source in self._files.unparsed():
                 self._unparsed[source.family].append(source)
-        for source in self._unparsed[family]:
-            if name in source.names:
+        for source in self._unparsed[near.family]:
+            if name in source.names and self._files.are_related(source, near):
                 yield Loss(Cause.UNPARSED, source.path)
 
 

@@ -137,8 +137,16 @@ class Graph:
         found: dict[Site, None] = {}
         for name, within in self.spellings(symbols):
             sites = (self.files if within is None else within).sites_named(name, *kinds)
-            found |= {site: None for site in sites if self.files.are_related(site.source, own)}
+            found |= dict.fromkeys(self.related(sites, own))
         return self.resolver(symbols[0].source).worth_resolving(list(found), symbols[0])
+
+    def related(self, sites: list[Site], source: ParsedFile) -> list[Site]:
+        """Return the sites that can be in one program with a file."""
+        found = [site for site in sites if self.files.are_related(site.source, source)]
+        if self.files.broken_project_files and len(found) < len(sites):
+            apart = {site.source.top for site in set(sites).difference(found) if site.source.family == source.family}
+            self.losses.note(self.gaps.hiding_links(source, apart))
+        return found
 
     def spellings(self, symbols: list[Vertex]) -> list[Spelling]:
         """Return the names and the aliases of these symbols of one language."""
@@ -166,7 +174,7 @@ class Graph:
                 continue
             found[spelling] = None
             if within is None:
-                self.losses.note(self.gaps.hiding_uses(name, own.family))
+                self.losses.note(self.gaps.hiding_uses(name, own))
             for site in (self.files if within is None else within).sites_named(name, Use.ALIAS):
                 if self.files.are_related(site.source, own) and self._stands_for(site, names):
                     local = site.source if site.where.scope.kind == FUNCTION else None

@@ -16,6 +16,7 @@ class Offer(NamedTuple):
     name: str  # As they ask for it. Offers of one name are rivals.
     path: str  # Of its folder or its file. That tells whose it is.
     published_as: str = ""  # Its name in a list of dependencies, if that may differ.
+    is_alone: bool = False  # Its repository has no other package.
 
 
 class Linking:

@@ -6,6 +6,7 @@ from satori.extract.expressions import last_name
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import Use
 from satori.graph.edges import Confidence, Edge
+from satori.graph.file_index import NOT_SHARED
 from satori.graph.files import Site, Vertex
 from satori.graph.graph import Graph
 from satori.graph.resolving.targets import Target
@@ -56,7 +57,7 @@ def calls_to(graph: Graph, head: Vertex, sites: Iterable[Site]) -> Iterator[Edge
                 yield _call(site, head, target.confidence)
                 continue
             may_dispatch = target.receiver and _name_called(graph, site, target) in names
-            if may_dispatch and any(_overrides(graph, body, target) for body in bodies):
+            if may_dispatch and any(_runs_instead(graph, site, body, target) for body in bodies):
                 yield _call(site, head, Confidence.LIKELY, "override")
         if resolution.open and last_name(site.expression) in names and graph.resolver(site.source).could_be(site, head):
             yield _call(site, head, Confidence.POSSIBLE)
@@ -70,7 +71,7 @@ def callees(graph: Graph, tail: Vertex) -> Iterator[Edge]:
                 continue
             yield _call(site, target.vertex, target.confidence)
             for other in _answering_to(graph, site, _name_called(graph, site, target)) if target.receiver else ():
-                if _overrides(graph, other, target):
+                if _runs_instead(graph, site, other, target):
                     yield _call(site, other, Confidence.LIKELY, "override")
         if resolution.open:
             could_be = graph.resolver(site.source).could_be
@@ -118,6 +119,14 @@ def parts_of(vertex: Vertex) -> list[int]:
             if source.parent_of(symbol) in parts and source.kind_of(symbol) == "test":
                 parts[symbol] = None
     return list(parts)
+
+
+def _runs_instead(graph: Graph, site: Site, method: Vertex, target: Target) -> bool:
+    """Tell whether a call may run an override. The tests and examples of a library never run with its users' code."""
+    is_in_library = site.source.top != method.source.top and graph.files.can_refer(site.source, method.source)
+    if is_in_library and (method.is_test or method.source.role in NOT_SHARED):
+        return False
+    return _overrides(graph, method, target)
 
 
 def _overrides(graph: Graph, method: Vertex, target: Target) -> bool:
@@ -235,11 +244,10 @@ def importers(graph: Graph, head: Vertex) -> Iterator[Edge]:
             name for each in graph.resolvers_seeing(head.source) for name in each.import_names(head.source)
         )
         sites = [site for name in names for site in graph.files.sites_named(name, Use.IMPORT)]
-        graph.losses.note(graph.gaps.hiding_uses(stem_of(head.source.path), head.source.family))
+        graph.losses.note(graph.gaps.hiding_uses(stem_of(head.source.path), head.source))
     else:
         sites = graph.sites_meaning([head], Use.IMPORT)
-    akin = (site for site in sites if site.source.family == head.source.family)
-    yield from _imports(graph, [site for site in akin if graph.files.can_refer(site.source, head.source)], head.__eq__)
+    yield from _imports(graph, graph.related(sites, head.source), head.__eq__)
 
 
 def imported(graph: Graph, tail: Vertex) -> Iterator[Edge]:

@@ -96,7 +96,7 @@ def _sites_near(graph: Graph, snapshot: Snapshot, vertex: Vertex, most: int) -> 
     source = vertex.source
     holder = Vertex(source, source.parent_of(vertex.symbol))
     name = holder.name if graph.resolver(source).is_constructor(vertex) else vertex.name
-    graph.losses.note(graph.gaps.hiding_uses(name, source.family))
+    graph.losses.note(graph.gaps.hiding_uses(name, source))
     files, rows = graph.files.uses_named(name, *CALLS)
     if snapshot.tops:  # Other repositories' own namesakes must not take the few tries.
         referring = [

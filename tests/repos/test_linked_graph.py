@@ -30,6 +30,10 @@ class Mail(Base):
 def main(unknown):
     Mail().start()
     unknown.start()
+
+
+def once(job: Base):
+    job.work()
 """
 CORE = "class Clock:\n    def tick(self):\n        pass\n"
 FORKED = "class Store:\n    def save(self):\n        pass\n\n\ndef connect():\n    pass\n"
@@ -39,6 +43,7 @@ REPOSITORIES = {
     "jobs": {
         "jobs/__init__.py": "from .base import Job\n",
         "jobs/base.py": BASE,
+        "tests/test_jobs.py": "from jobs import Job\n\n\nclass Fake(Job):\n    def work(self):\n        pass\n",
         "go.mod": "module example.com/jobs\n",
         "jobs.go": "package jobs\n\ntype Worker interface{ Work() }\n\nfunc Run(w Worker) { w.Work() }\n\n"
         "type Pool struct{}\n\nfunc (p Pool) Drain() {}\n",
@@ -68,11 +73,13 @@ def joined(workers, tmp_path_factory):
 
 
 def test_a_service_inherits_and_overrides(joined):
-    assert joined.callers("jobs/jobs/base.py::Job", "inherits") == {"mail/mail.py::Mail": "exact"}
+    assert joined.callers("jobs/jobs/base.py::Job", "inherits")["mail/mail.py::Mail"] == "exact"
     assert joined.callees("mail/mail.py::Mail", "inherits") == {"jobs/jobs/base.py::Job": "exact"}
-    assert joined.callers("jobs/jobs/base.py::Job.work", "inherits") == {"mail/mail.py::Mail.work": "exact"}
+    assert joined.callers("jobs/jobs/base.py::Job.work", "inherits")["mail/mail.py::Mail.work"] == "exact"
     assert joined.callers("jobs/jobs/base.py::Job.__init__") == {"mail/mail.py::main": "exact"}
-    assert joined.callers("mail/mail.py::Mail.work") == {"jobs/jobs/base.py::Job.start": "likely"}
+    assert joined.callers("mail/mail.py::Mail.work")["jobs/jobs/base.py::Job.start"] == "likely"
+    # The library's tests do not run with a service.
+    assert set(joined.callees("mail/mail.py::once")) == {"jobs/jobs/base.py::Job.work", "mail/mail.py::Mail.work"}
     assert joined.callees("jobs/jobs/base.py::Job.start")["mail/mail.py::Mail.work"] == "likely"
 
 
@@ -135,3 +142,11 @@ def test_an_edit_of_either_side_or_of_a_manifest_counts(joined):
     assert callers() == {"disk/names.py": "exact"}
     write(joined.folder / "core", {"pyproject.toml": '[project]\nname = "renamed"\n'})
     assert callers() == {}
+
+
+def test_a_broken_manifest_that_may_hide_a_link_is_named(joined):
+    write(joined.folder / "core", {"package.json": '{"name": "clock",,', "index.js": "export function wind() {}\n"})
+    write(joined.folder / "disk", {"use.js": "import { wind } from 'clock'\nwind()\n"})
+    assert "core/package.json could not be parsed" in str(joined.ask("call_graph", "core/index.js::wind")["warnings"])
+    write(joined.folder / "core", {"package.json": '{"name": "clock"}'})
+    assert joined.callers("core/index.js::wind") == {"disk/use.js": "exact"}

@@ -27,13 +27,20 @@ REPOSITORIES = {
     "billing": {"pyproject.toml": named("acme-billing"), "src/acme/billing/__init__.py": LIBRARY},
     "auth": {"pyproject.toml": named("acme-auth"), "src/acme/auth.py": LIBRARY},
     "declared": {"pyproject.toml": named("acme-core"), "core/__init__.py": LIBRARY},
+    "alone": {"shared/__init__.py": LIBRARY, "tests/__init__.py": ""},
     "sibling": {
         "pyproject.toml": named("app"),
         **{f"{name}/__init__.py": LIBRARY for name in ("app", "tests", "utils", "config", "json", "stripe", "own")},
+        "common/__init__.py": LIBRARY,
+        "folder/__init__.py": LIBRARY,
     },
     "service": {
         "requirements.txt": "acme-core>=1\nstripe==2\n",
         "own.py": LIBRARY,
+        "folder/money.py": LIBRARY,
+        "use_shared.py": calling("shared"),
+        "not_common.py": calling("common"),
+        "not_folder.py": "from folder import money\n\n\ndef run(x):\n    money.parse()\n    x.add()\n",
         "acme/local.py": LIBRARY,
         **{
             f"use_{module.replace('.', '_')}.py": calling(module)
@@ -73,6 +80,7 @@ def joined(workers, tmp_path_factory):
         ("acme_billing", "billing/src/acme/billing/__init__.py"),
         ("acme_local", "service/acme/local.py"),
         ("namespace", "auth/src/acme/auth.py"),
+        ("shared", "alone/shared/__init__.py"),
         ("core", "declared/core/__init__.py"),
     ],
 )
@@ -81,6 +89,6 @@ def test_an_import_resolves_where_the_package_is(joined, user, provider):
 
 
 def test_a_sibling_is_not_imported_by_accident(joined):
-    for name in ("app", "tests", "utils", "config", "json", "stripe", "own"):
+    for name in ("app", "tests", "utils", "config", "json", "stripe", "own", "common", "folder"):
         assert not any(end.startswith("sibling/") for end in joined.callees(f"service/not_{name}.py::run")), name
         assert joined.callers(f"sibling/{name}/__init__.py::Money.add") == {}

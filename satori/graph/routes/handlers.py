@@ -60,14 +60,15 @@ class Handlers:
         return nearest is not None and line.encode() in map(bytes.strip, nearest.text.splitlines())
 
     def _nearest(self, file_name: str, folder: str) -> ParsedFile | None:
-        above = (self._files.at(join(each, file_name)) for each in upwards(folder))
-        return next(filter(None, above), None)
+        above = filter(None, (self._files.at(join(each, file_name)) for each in upwards(folder)))
+        return next((each for each in above if each.top == self._files.top_of(f"{folder}/")), None)
 
     @functools.cached_property
-    def _namespaces(self) -> dict[str, str]:
-        """Return the namespace that each Shared router is mounted in, by its key."""
-        mounts = (mount for _, facts in all_facts(self._files) for mount in facts.mounts if mount.namespace)
-        return {mount.child.key: mount.namespace for mount in mounts if isinstance(mount.child, Shared)}
+    def _namespaces(self) -> dict[tuple[str, str], str]:
+        """Return the namespace that each Shared router is mounted in, by its repository and its key."""
+        mounts = ((source.top, mount) for source, facts in all_facts(self._files) for mount in facts.mounts)
+        named = ((top, mount) for top, mount in mounts if mount.namespace)
+        return {(top, mount.child.key): mount.namespace for top, mount in named if isinstance(mount.child, Shared)}
 
     def targets(self, handler: Handler, source: ParsedFile, resolver: Resolver, may_guess: bool) -> list[Target]:
         name = handler.name
@@ -75,8 +76,8 @@ class Handlers:
             own = Vertex(source, handler.symbol)
             # A route on an interface's method is served by the methods that implement it.
             return [Target(own, Confidence.EXACT, resolver.holder(own) if own.kind == "method" else None)]
-        if name.within and name.within in self._namespaces:
-            name = replace(name, dotted=f"{self._namespaces[name.within]}.{name.dotted}")
+        if name.within and (source.top, name.within) in self._namespaces:
+            name = replace(name, dotted=f"{self._namespaces[source.top, name.within]}.{name.dotted}")
         if is_matched_by_name(name, source):
             named = handlers_matching(self._files, name, source) or self._inherited(name, source, resolver)
             return [Target(each, Confidence.EXACT if len(named) == 1 else Confidence.LIKELY) for each in named]
@@ -88,7 +89,7 @@ class Handlers:
             found = [target.vertex for target in passed if not target.implied]
         found = found or [value.vertex for value in values if isinstance(value, Slot)][-1:]
         if not found and may_guess and not is_known(values):
-            named = self._files.symbols_named(name.last)
+            named = [each for each in self._files.symbols_named(name.last) if self._files.can_mean(source, each)]
             return [Target(each, Confidence.POSSIBLE) for each in named if _could_handle(each, source)]
         is_sure = len(found) == 1 and GUESSED not in values
         return [Target(each, Confidence.EXACT if is_sure else Confidence.LIKELY) for each in found]

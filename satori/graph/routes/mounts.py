@@ -107,7 +107,7 @@ class Mounts:
         if isinstance(router, Local):
             key = source.path, router
         elif isinstance(router, Shared):
-            key = source.family, router
+            key = source.top, source.family, router
         elif isinstance(router, Parameter):
             key = self._identity(router.function, source), router.position
         else:

@@ -74,7 +74,7 @@ def symbols_matching(files: FileIndex, name: Name, source: ParsedFile) -> list[V
         holders = unnumbered(symbol.qualified).split(".")[:-1]
         words = _words_of(symbol)
         is_held = not outer or (_plain(holders[-1]) == _plain(outer[-1]) if holders else _plain(outer[-1]) in words)
-        if symbol.source.family == source.family and is_held:
+        if symbol.source.family == source.family and is_held and files.can_mean(source, symbol):
             nearness = shared_parts(symbol.source.path, source.path)
             fit = len(wanted & words), not symbol.is_test, nearness, -len(holders), -symbol.source.path.count("/")
             ranked.setdefault(fit, []).append(symbol)
@@ -99,7 +99,7 @@ def handlers_matching(files: FileIndex, name: Name, source: ParsedFile) -> list[
 def _words_of(symbol: Vertex) -> set[str]:
     """Return the words of what holds a symbol, and of its path."""
     holders = unnumbered(symbol.qualified).split(".")[:-1]
-    return set(map(_plain, (*holders, *symbol.source.path.rpartition(".")[0].split("/"))))
+    return set(map(_plain, (*holders, *symbol.source.local_path.rpartition(".")[0].split("/"))))
 
 
 def _plain(word: str) -> str:

@@ -16,16 +16,21 @@ from satori.languages.python.layouts import PARSERS, Root
 from satori.languages.python.project import SOURCE_FOLDERS, PythonProject
 from satori.languages.python.requirements import normalized, required_names
 
-# What many projects call a folder of their own. An import of it says nothing about another repository.
+# What many projects call a folder of their own. It is another's only by a declared dependency.
 _PRIVATE = frozenset(
     ("app", "src", "test", "tests", "testing", "conftest", "setup", "docs", "examples", "scripts", "migrations", "main")
 )
+# A project that is named so is meant, too.
+_INTERNAL = frozenset(("utils", "util", "config", "settings", "helpers", "constants", "apps", "server", "backend"))
+# So is a project that has nothing else.
 _COMMON = frozenset(
-    {"utils", "util", "config", "settings", "common", "core", "shared", "lib", "libs", "helpers", "models", "api", "db"}
-    | {"apps", "services", "tools", "constants", "schemas", "server", "backend", "cli", "data", "benchmarks"}
+    ("common", "core", "shared", "lib", "libs", "models", "schemas", "api", "db", "services", "tools", "cli", "data")
 )
-_IMPORTED = (re.compile(rb"from (\w++)[\w.]*+ ++import\b"), re.compile(rb"import (?<!\w import )(\w++)"))
-_IMPORTED_LATER = re.compile(rb"import (?<!\w import )[\w. ]++,([\w., ]++)")
+_BESIDE_A_LIBRARY = _PRIVATE - {"app", "main", "src"} | {"benchmarks"}
+_IMPORTED = (
+    re.compile(rb"from (\w++)[\w.]*+ ++import\b"),
+    re.compile(rb"import (?<!\w import )(\w++(?:[\w. ]*+, *+\w++)*+)"),
+)
 _EXTENDS_PATH = re.compile(rb"\b(?:extend_path|declare_namespace)\(")
 
 
@@ -43,15 +48,16 @@ class PythonLinking(Linking):
         for offer in self._all_offers():
             if offer.name.partition(".")[0] not in sys.stdlib_module_names:
                 found.setdefault(offer.name, offer)
-        return found.values()
+        is_alone = len({name.partition(".")[0] for name in found} - _BESIDE_A_LIBRARY) == 1
+        return [offer._replace(is_alone=is_alone) for offer in found.values()]
 
     def takes(self, offered: list[Offer]) -> Iterable[Offer]:
-        imported = [offer for offer in offered if self._imports(offer.name)]
-        required = required_names(self.files) if imported else set()
-        declared = [offer for offer in imported if offer.published_as in required]
+        mentioned = [offer for offer in offered if offer.name.partition(".")[0] in self._imported_words]
+        required = required_names(self.files) if mentioned else set()
+        declared = [offer for offer in mentioned if offer.published_as in required]
         settled = {offer.name for offer in declared}
-        others = (offer for offer in imported if offer.name not in settled)
-        return declared + [offer for offer in others if _is_meant(offer, required)]
+        meant = (offer for offer in mentioned if offer.name not in settled and _is_meant(offer, required))
+        return [offer for offer in (*declared, *meant) if self._lacks(offer.name)]
 
     def _all_offers(self) -> Iterator[Offer]:
         """Go by the build files, and else by the packages at the top and in `src`."""
@@ -110,21 +116,25 @@ class PythonLinking(Linking):
         folders = {dirname(path) for path in self.memo.kept(self.files.paths_with_suffix, ".py")} - packages
         return {each for each in folders if each.startswith(prefix) and not _is_below(each, packages)}
 
-    def _imports(self, name: str) -> bool:
+    @cached_property
+    def _imported_words(self) -> dict[str, list[tuple[re.Pattern[bytes], str]]]:
+        """Return the words that may start an import, each with the captures that lead to its files."""
+        found: dict[str, list[tuple[re.Pattern[bytes], str]]] = {}
+        for pattern in _IMPORTED:
+            for captured in self.files.captured(pattern, "python"):
+                for word in re.findall(r"\w+", captured):
+                    found.setdefault(word, []).append((pattern, captured))
+        return found
+
+    def _lacks(self, name: str) -> bool:
         """Tell whether some import names a module, or a part of it, that the repository does not have itself."""
         top = name.partition(".")[0]
-        return any(f"{wanted}.".startswith(f"{name}.") for wanted in self.memo.kept(self._unsatisfied, top))
-
-    def _unsatisfied(self, top: str) -> set[str]:
-        sources = {source for pattern in _IMPORTED for source in self.files.capturing(pattern, "python", top)}
-        for listed in self.memo.kept(self.files.captured, _IMPORTED_LATER, "python"):
-            if top in re.findall(r"\w+", listed):
-                sources.update(self.files.capturing(_IMPORTED_LATER, "python", listed))
-        found: set[str] = set()
-        for source in sources:
-            if not self._has(top, source):
-                found.update(name for name in _imported_by(source) if name.partition(".")[0] == top)
-        return found
+        for pattern, captured in self._imported_words[top]:
+            for source in self.files.capturing(pattern, "python", captured):
+                wanted = [each for each in _imported_by(source) if f"{each}.".startswith(f"{name}.")]
+                if wanted and not any(self._has(each, source) for each in (top, *wanted)):
+                    return True
+        return False
 
     def _has(self, name: str, importer: ParsedFile) -> bool:
         found = self._project.find_module(name, importer)
@@ -136,8 +146,10 @@ def _is_meant(offer: Offer, required: set[str]) -> bool:
     top = offer.name.partition(".")[0]
     if top in _PRIVATE:
         return False
-    is_namesake = normalized(top) == offer.published_as
-    return is_namesake or (top not in _COMMON and normalized(offer.name) not in required)
+    if normalized(top) == offer.published_as:
+        return True
+    is_telling = top not in _INTERNAL and (offer.is_alone or top not in _COMMON)
+    return is_telling and normalized(offer.name) not in required  # Else it comes from a package index.
 
 
 def _is_below(path: str, folders: set[str]) -> bool:
