@@ -276,6 +276,7 @@ class Admission:
     def _enter_clone(self, folder: Folder) -> None:
         """Add a clone's own `exclude`. Its other settings could lift the root's rules, and so do not apply."""
         folder.top = folder.path[len(self.root) + 1 :]
+        folder.included = False  # To include a clone that the root ignores is not to include what the clone ignores.
         self.read_set.record(folder.path + FILE_NAME)
         try:
             patterns = anchored_at_root(load_config(folder.path[:-1]).exclude, folder.path[:-1], self.read_set)

@@ -84,6 +84,14 @@ def test_what_a_clone_withholds_is_not_served(world, folder):
     assert "IGNORE_FILE_INVALID" in codes(reply)
 
 
+def test_an_ignored_clone_that_is_included_keeps_its_own_rules(world, folder):
+    meta = clone(folder / "meta", {".gitignore": "/web/\n", "satori.toml": '[index]\ninclude = ["/web/"]\n'})
+    write(clone(meta / "web", {".gitignore": "local.py\n", "jobs.py": JOBS}), {"local.py": JOBS})
+    client = opened(world, meta)
+    assert client.call("read_file", file="web/jobs.py")["status"] == "ok"
+    assert client.call("read_file", file="web/local.py")["status"] == "denied"
+
+
 @pytest.mark.parametrize("name", ["examples", "e2e-tests"])
 def test_a_clones_name_gives_its_files_no_role(world, folder, name):
     test = "from jobs import Queue\n\n\ndef check():\n    Queue().drain()\n"
