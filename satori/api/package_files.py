@@ -3,15 +3,17 @@
 import functools
 import os
 import posixpath
+from contextlib import suppress
 
 from satori.api.actor import Actor
 from satori.api.files import Files, OpenFile
 from satori.api.replies import Header, Place
 from satori.api.view import RepoView
 from satori.api.workspace import Workspace
-from satori.core.errors import Denied, Invalid, NotFound
+from satori.core.errors import Denied, Invalid, NotFound, NotReady
 from satori.core.ids import SymbolId
 from satori.extract.facts import unnumbered
+from satori.index.failures import WriteFailed
 from satori.index.package_indexes import giving
 from satori.index.wire import Extracted
 from satori.packages.listing import COPY, TEST, source_file
@@ -20,6 +22,7 @@ from satori.source.reasons import REASONS, Skip
 from satori.store.snapshot import Snapshot
 
 _SERVED_THOUGH_NOT_INDEXED = (COPY, TEST, "profile")
+_LOADING_SECONDS = 0.05  # Enough to open a usual index that is stored.
 
 
 class PackageFiles(Files):
@@ -93,7 +96,12 @@ class PackageFiles(Files):
         return {member.path: path for path, member in self._listing.members.items() if not member.entry}
 
     def _snapshot_at_hand(self) -> Snapshot | None:
-        return self.last_view.snapshot if self.last_view else None
+        """Start the index for the calls to come. Until it is there, each file is parsed when it is asked for."""
+        if self.last_view:
+            return self.last_view.snapshot
+        with suppress(NotReady, WriteFailed):
+            return self._workspace.package_snapshot(self._actor, self._listing, _LOADING_SECONDS)
+        return None
 
     def _known_paths(self) -> list[str]:
         return list(self._listing.members)

@@ -25,6 +25,7 @@ from satori.index.writer import SyncResult
 from satori.models.loader import LocalModelLoader, ModelLoader
 from satori.search.rerank.reranker import LocalReranker
 from satori.search.rerank.voyage import VoyageReranker
+from satori.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from satori.index.package_indexes import PackageIndexes
@@ -108,7 +109,8 @@ class Workspace:
         A first build that is `for_search` leaves the references for later.
         """
         if place.installed:
-            repo = self._package_view(actor, place, place.installed)
+            snapshot = self.package_snapshot(actor, place.installed, actor.role.first_build_seconds)
+            repo = RepoView(place, snapshot, place.installed.left_out, is_stale=False, warnings=())
         else:
             repository = self.repository(actor, place)
             if for_search:
@@ -118,12 +120,11 @@ class Workspace:
         header.warnings += repo.warnings
         return repo
 
-    def _package_view(self, actor: Actor, place: Place, listing: "Listing") -> RepoView:
+    def package_snapshot(self, actor: Actor, listing: "Listing", seconds: float) -> Snapshot:
         """Only a model in this process makes its vectors, so that no package is ever sent to a provider."""
         loader = self.loader(actor)
         model = loader.get() if isinstance(loader, LocalModelLoader) else None
-        snapshot = self.packages.snapshot(listing, model, actor.role.first_build_seconds, actor.report)
-        return RepoView(place, snapshot, listing.left_out, is_stale=False, warnings=())
+        return self.packages.snapshot(listing, model, seconds, actor.report)
 
     def _views(
         self, actor: Actor, header: Header, places: list[Place], with_vectors: bool, for_search: bool

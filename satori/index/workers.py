@@ -35,6 +35,7 @@ log = logging.getLogger(__name__)
 MAX_WORKERS = 8  # Past this, the one thread that writes the index is the limit.
 BATCH_FILES = 48
 _BATCH_BYTES = 1_000_000  # A batch's facts take several times this, and a few batches for each worker are under way.
+_GIVEN_BATCH_BYTES = 150_000  # A package is small and a call waits for it, so its work has to be shared evenly.
 SILENCE_SECONDS = 180  # For a worker that is stuck without using CPU; its own timer covers the rest.
 
 T = TypeVar("T")
@@ -49,11 +50,11 @@ def _new_worker() -> _Worker:
     return Child("satori.index.worker", WorkerReply, SILENCE_SECONDS)
 
 
-def batches_of(files: list[T], sizes: list[int]) -> list[list[T]]:
+def batches_of(files: list[T], sizes: list[int], most_bytes: int = _BATCH_BYTES) -> list[list[T]]:
     batches: list[list[T]] = []
     held = 0
     for file, size in zip(files, sizes, strict=True):
-        if not batches or len(batches[-1]) == BATCH_FILES or held + size > _BATCH_BYTES:
+        if not batches or len(batches[-1]) == BATCH_FILES or held + size > most_bytes:
             batches.append([])
             held = 0
         batches[-1].append(file)
@@ -90,7 +91,8 @@ class Workers:
         self, root: str, files: list[SourceFile], sizes: list[int], defers_uses: bool = False, give: Give | None = None
     ) -> Generator[Batch, None, None]:
         """Yield the files' facts in order. A small job skips the queue, so no edit waits for another repository."""
-        requests = [ParseRequest(root, part, True, defers_uses=defers_uses) for part in batches_of(files, sizes)]
+        parts = batches_of(files, sizes, _GIVEN_BATCH_BYTES if give else _BATCH_BYTES)
+        requests = [ParseRequest(root, part, True, defers_uses=defers_uses) for part in parts]
         if len(requests) <= 1:
             if files:
                 with self._short_jobs:
