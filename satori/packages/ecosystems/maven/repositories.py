@@ -61,11 +61,11 @@ class Repositories(NamedTuple):
 def repositories_of(project: Project) -> Repositories:
     """Follow the session's variables and the user's settings. The project's own `.mvn` is not trusted with this."""
     variables = project.variables
-    options = f"{variables.get('MAVEN_ARGS', '')} {variables.get('MAVEN_OPTS', '')}"
     settings = re.sub(r"(?s)<!--.*?-->", "", text_of(os.path.realpath(f"{project.home}/.m2/settings.xml")))
-    written = re.search(r"-Dmaven\.repo\.local=(\S+)", options) or re.search(r"<localRepository>([^<]+)<", settings)
+    written = re.search(r"<localRepository>([^<]+)<", settings)
     maven = written[1].strip().replace("${user.home}", project.home) if written else ""
-    maven = re.sub(r"\$\{env\.(\w+)\}", lambda found: variables.get(found[1], ""), maven)
+    known = {**variables, "HOME": project.home}
+    maven = re.sub(r"\$\{env\.(\w+)\}", lambda found: known.get(found[1], found[0]), maven)
     maven = re.sub("^~(?=/)", lambda _: project.home, maven)
     gradle = variables.get("GRADLE_USER_HOME") or f"{project.home}/.gradle"
     return Repositories(
