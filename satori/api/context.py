@@ -161,7 +161,7 @@ def _bundle(
         chosen.items,
         chosen.lines,
         has_matches=bool(ranking.results),
-        is_whole=is_whole(found.outside) and not header.lacks_repositories,
+        is_whole=is_whole(found.outside) and not header.lacking_repositories,
         cut_count=len(cut),
         omitted_count=len(chosen.left_out) + ranking.omitted,
         may_omit_more=bool(ranking.omitted),

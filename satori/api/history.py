@@ -186,7 +186,7 @@ def _reply(
     assert place
     reply = HistoryReply(header, commits, sum(each.found.seen for each in searched))
     has_gaps = any(each.checkout.boundary or _what_was_not_searched(each.found) for each in searched)
-    reply.is_whole = not (has_gaps or header.lacks_repositories)
+    reply.is_whole = not (has_gaps or header.lacking_repositories)
     hit_count = sum(len(each.found.hits) for each in searched)
     reply.has_more = hit_count > len(commits) or any(each.found.has_more for each in searched)
     reply.has_submodules = any(os.path.isfile(f"{each.checkout.top}/.gitmodules") for each in searched)

@@ -65,7 +65,7 @@ def search_lines(repo: RepoView, query: Query, test: LineTest, page: LinePage, h
             replace(each, file=repo.address(each.file), symbol_id=repo.address_of(each.symbol_id)) for each in listed
         ]
     is_known = all(part.left_out is not None for part in repo.parts or (repo,))
-    is_whole = is_known and not (outside.unread or outside.withheld or header.lacks_repositories)
+    is_whole = is_known and not (outside.unread or outside.withheld or header.lacking_repositories)
     reply = LinesReply(header, page, listed, total, len(files), outside, is_whole)
     if page.offset + len(listed) < total:
         header.next_call = reply.call_from(page.offset + len(listed))

@@ -134,9 +134,9 @@ class Header:
         self.warn("REPO_UNAVAILABLE", f"{name} is not in this answer ({error.status}). {error}", error.next_call)
 
     @property
-    def lacks_repositories(self) -> bool:
-        """Say whether any that the request names has no part in the answer."""
-        return any(warning.code == "REPO_UNAVAILABLE" for warning in self.warnings)
+    def lacking_repositories(self) -> list[Notice]:
+        """Return the warning for each that the request names, and that has no part in the answer."""
+        return [warning for warning in self.warnings if warning.code == "REPO_UNAVAILABLE"]
 
     def package_lines(self, max_chars: int) -> list[str]:
         """Return the line that says which package answered, if one did."""

@@ -12,7 +12,7 @@ from collections.abc import Callable
 import msgspec
 from msgspec.structs import replace
 
-from satori.api.replies import Package
+from satori.api.replies import Notice, Package
 from satori.core.errors import Expired, NextCall
 from satori.core.ids import RepoId
 from satori.search.previews import Highlight
@@ -34,6 +34,7 @@ class ResultSet(msgspec.Struct):
     wider_call: NextCall | None = None  # The same search with a higher limit, if that would find more.
     repos: tuple[str, ...] = ()  # As the request gave them. The results' files are then addresses.
     generations: dict[RepoId, int] = {}  # With `repos`, that of each repository that answered.
+    warnings: list[Notice] = []  # Those that hold for every page.
     package: Package | None = None
 
 

@@ -172,12 +172,13 @@ def _ranked(
     results, omitted = named[: request.limit], ranking.omitted + len(named[request.limit :])
     guessed_encodings = repo.guessed_encodings(result.file for result in results[: request.disclosure_limit])
 
-    is_all = is_whole(found.outside) and not header.lacks_repositories
+    is_all = is_whole(found.outside) and not header.lacking_repositories
     frozen = ResultSet(
         place.root, header.generation, _addressed(repo, results), highlights, omitted, repo.is_stale, is_all
     )
     frozen.wider_call = _wider_call(request, place) if omitted else None
     frozen.repos, frozen.generations, frozen.package = place.repos, dict(header.generations), place.package
+    frozen.warnings = header.lacking_repositories
     handle = workspace.result_sets.freeze(frozen, functools.partial(_later_results, repo, highlights, literals, later))
     total = len(results) + len(later)
     page = _page(header, frozen, handle, 0, request.disclosure_limit, total, check_files=repo.is_stale)
@@ -243,6 +244,7 @@ def continue_search(workspace: Workspace, actor: Actor, request: ContinueRequest
             header.place = replace(place, installed=now and now.installed)
         header.generation, header.generations = frozen.generation, frozen.generations
         header.others = [Place(root) for root in frozen.generations if root != frozen.root]
+        header.warnings += frozen.warnings
         total = len(frozen.results)
         if request.offset > total:
             raise Invalid(f"`offset` is past the end: this search has {total} results. Give a smaller one.")
