@@ -15,8 +15,9 @@ from satori.index.roots import home
 from satori.launcher.variables import is_package_variable
 from satori.packages import finding
 from satori.packages.listing import COPY, TEST, Listing, listing_of
-from satori.packages.projects import folders_from
+from satori.packages.projects import MANIFESTS, folders_from
 from satori.packages.records import Dependency, Editable, Found, Project, Unavailable
+from satori.source.filetypes import categories
 
 
 def project_of(workspace: Workspace, actor: Actor, place: Place) -> Project:
@@ -69,10 +70,12 @@ def enter_package(actor: Actor, header: Header, path: str, found: Found, written
 
 
 def _require_source(dependency: Dependency, listing: Listing) -> None:
-    if not (listing.members or listing.left_out):
+    """A README and a manifest are no source. Data and style sheets are."""
+    others = (file for file in listing.indexed if categories()[file.language] != "docs")
+    if all(os.path.basename(file.path) in MANIFESTS for file in others):
         raise Unavailable(
-            f"{dependency.name} {dependency.version} is installed without any source. Get that from its makers, and "
-            "give its folder as `path`."
+            f"{dependency.name} {dependency.version} is installed, but has no source: it is compiled, minified or "
+            "empty. Clone its repository at that version, and give that folder as `path`."
         )
 
 

@@ -240,7 +240,8 @@ def continue_search(workspace: Workspace, actor: Actor, request: ContinueRequest
     place = Place(RepoId(frozen.root), repos=frozen.repos, package=frozen.package)
     with Header(place) as header:
         if package := frozen.package:  # Its files are compared with those that are installed now.
-            now = locate_with(actor, package.path or ".", (), package=package.written).place
+            path = package.path or ("." if actor.folders.find_root() == frozen.root else frozen.root)
+            now = locate_with(actor, path, (), package=package.written).place
             header.place = replace(place, installed=now and now.installed)
         header.generation, header.generations = frozen.generation, frozen.generations
         header.others = [Place(root) for root in frozen.generations if root != frozen.root]

@@ -9,7 +9,7 @@ from satori.source.admission import Admission, Folder
 MAX_DEPTH = 4  # As in `clone/services/billing/api`. A request's own folder counts at any depth.
 MAX_FOLDERS_LISTED = 2000
 
-_MANIFESTS = frozenset(
+MANIFESTS = frozenset(
     """
     pyproject.toml setup.py setup.cfg requirements.txt Pipfile environment.yml environment.yaml package.json
     composer.json go.mod go.work Cargo.toml pom.xml build.gradle build.gradle.kts settings.gradle settings.gradle.kts
@@ -40,7 +40,7 @@ def _with_manifests(reads: Reads, root: str) -> list[str]:
     listed = 0
     while waiting:
         folder, depth = waiting.popleft()
-        if not _MANIFESTS.isdisjoint(folder.entries):
+        if not MANIFESTS.isdisjoint(folder.entries):
             found.append(folder.path[:-1])
         for name in {".gitignore", ".satoriignore"}.intersection(folder.entries):
             reads.record(folder.path + name)

@@ -26,6 +26,7 @@ DATES = {
     "node_modules/inner/index.js": "export function nestedAway() {}\n",
 }
 FILES = SHOP | npm_package("dates", "2.0.0", DATES) | {"package.json": '{"dependencies": {"dates": "2"}}'}
+FILES |= npm_package("packed", "1.0.0", {"README.md": "# Packed\n", "packed.min.js": "function a(){}"})
 
 
 @pytest.fixture
@@ -92,6 +93,7 @@ def test_what_cannot_be_answered_says_why(client, root):
         ("invalid", "exclude each other", "search_codebase", {"query": "x", "repos": [str(root)]}),
         ("invalid", "dependency's name", "get_context", {"package": "../wire"}),
         ("not_found", "Did you mean wire?", "get_context", {"package": "wier"}),
+        ("not_found", "has no source", "get_context", {"package": "packed"}),
         ("not_found", "install", "get_context", {"package": "absent"}),
         ("not_found", "has wire 1.2.0, and not 1.20", "get_context", {"package": "wire@1.20"}),
         ("not_found", "no source file", "read_file", {"file": "../../../../shop.py"}),
