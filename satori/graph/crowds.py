@@ -114,7 +114,7 @@ def _find_crowd(graph: Graph, head: Vertex) -> Crowd | None:
             graph.check_deadline()
         for spelling in graph.spellings(symbols_called(graph, part)):
             meant[spelling].append(part)
-    at_most = sum(len(graph.files.uses_named(name, *CALLS)[0]) for name, _ in meant)
+    at_most = sum(len(graph.files_around(head.source).uses_named(name, *CALLS)[0]) for name, _ in meant)
     if not is_crowd(at_most, at_most):
         return None
     candidates = _candidates(graph, head, meant)
@@ -125,7 +125,7 @@ def _find_crowd(graph: Graph, head: Vertex) -> Crowd | None:
 
 def _candidates(graph: Graph, head: Vertex, meant: dict[Spelling, list[Vertex]]) -> list[_Candidate]:
     """List the files that have one of these spellings, in order. None of them is opened."""
-    files, home = graph.files, head.source
+    files, home = graph.files_around(head.source), head.source
     snapshot = files.snapshot
     names: dict[int, dict[str, list[Vertex]]] = defaultdict(dict)
     counts: Counter[int] = Counter()
@@ -144,21 +144,8 @@ def _candidates(graph: Graph, head: Vertex, meant: dict[Spelling, list[Vertex]])
         path, role = snapshot.path(row), snapshot.files.item("role", row)
         return role == _TEST, role, -shared_parts(path, home.path), path
 
-    akin: Iterator[int] = (
-        row for row in names if files.languages(snapshot.files.string("language", row)).family == home.family
-    )
-    if files.tops:
-        akin = _in_related_repositories(graph, list(akin), home)
+    akin = (row for row in names if files.languages(snapshot.files.string("language", row)).family == home.family)
     return [_Candidate(snapshot.path(row), names[row], counts[row]) for row in sorted(akin, key=rank)]
-
-
-def _in_related_repositories(graph: Graph, rows: list[int], home: ParsedFile) -> Iterator[int]:
-    """Leave out the files that cannot be in one program with another. One file is opened for each repository."""
-    files = graph.files
-    tops = {row: files.top_of(files.snapshot.path(row)) for row in rows}
-    samples = {top: row for row, top in tops.items()}
-    related = {top for top, row in samples.items() if files.are_related(files.open(row), home)}
-    return (row for row in rows if tops[row] in related)
 
 
 def _opened(graph: Graph, candidate: _Candidate) -> ParsedFile:

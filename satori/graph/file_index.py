@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import re
 import weakref
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satori.extract.uses import Use, use_key
+from satori.graph import listings
 from satori.graph.captures import captures_in
 from satori.graph.files import Definition, ParsedFile, Site, Vertex, among
 from satori.graph.language import LanguageLookup
@@ -69,6 +69,7 @@ class FileIndex:
         self._reachable = snapshot.live_files  # By path.
         self._is_whole = True
         self._links: dict[str, Links] = {}  # By family.
+        self._around: dict[tuple[str, str], frozenset[str]] = {}
 
     def __del__(self) -> None:
         for source in self._opened.values() if self._is_whole else ():
@@ -117,9 +118,20 @@ class FileIndex:
         """Return an index of all repositories."""
         return self._narrowed(self.top, {"", *self._all_tops}) if self._all_tops else self
 
+    def around(self, source: ParsedFile) -> FileIndex:
+        """Return an index of the repositories that can be in one program with a file."""
+        return self._narrowed(source.top, self.tops_around(source)) if self._all_tops else self
+
+    def tops_around(self, source: ParsedFile) -> frozenset[str]:
+        """Return a file's repository, those that may depend on it, and those that it may depend on."""
+        if (key := (source.family, source.top)) not in self._around:
+            used = (*self.sight_of(source).tops, *self.sight_of(source).doubtful) if self._all_tops else ()
+            self._around[key] = self.repositories_using(source).union(used)
+        return self._around[key]
+
     def users_of(self, source: ParsedFile) -> list[str]:
         """Return the other repositories whose resolvers see a file."""
-        others = sorted(self.repositories_using(source) - {source.top})
+        others = sorted(self.tops_around(source) - {source.top})
         return [top for top in others if source.top in self._links_of(source.language).sight_of(top).tops]
 
     def sight_of(self, source: ParsedFile, language: str = "") -> Sight:
@@ -187,7 +199,7 @@ class FileIndex:
         return files
 
     def _files_of(self, tops: Collection[str]) -> Mask:
-        by_top = self._snapshot.derived(_files_by_top)
+        by_top = self._snapshot.derived(listings.files_by_top)
         files: Mask = self._snapshot.live_files & np.logical_or.reduce([by_top[each] for each in tops])
         return files
 
@@ -204,7 +216,7 @@ class FileIndex:
     def paths_with_suffix(self, suffix: str) -> list[str]:
         """Return the paths that end in a suffix such as `.csproj`."""
         segments = (segment for segment, _ in self._listed_segments())
-        names = {name for each in segments for name in each.derived(_path_indexes)[0] if name.endswith(suffix)}
+        names = {name for each in segments for name in each.derived(listings.path_indexes)[0] if name.endswith(suffix)}
         return sorted(path for name in names for path in self.paths_called(name))
 
     def paths_in(self, folder: str) -> list[str]:
@@ -221,7 +233,7 @@ class FileIndex:
 
     def language_names(self) -> set[str]:
         """Return the languages that files are written in. It may have one whose last file has just been deleted."""
-        return {name for segment in self._snapshot.segments for name in segment.derived(_language_names)}
+        return {name for segment in self._snapshot.segments for name in segment.derived(listings.language_names)}
 
     def symbols_named(self, name: str) -> list[Vertex]:
         """Return the symbols of this name in any language."""
@@ -273,13 +285,13 @@ class FileIndex:
     def may_be_unread(self, name: str) -> bool:
         """Tell whether code that could not be read or expanded may hold a name. That saves a scan of all references."""
         key = use_key(name)
-        return any(key in segment.derived(_unread_keys) for segment in self._snapshot.segments)
+        return any(key in segment.derived(listings.unread_keys) for segment in self._snapshot.segments)
 
     def may_be_written(self, name: str) -> bool:
         """Tell whether a WRITE reference may have a name. That saves a scan of all references."""
         if name not in self._is_written:
             key = use_key(name)
-            self._is_written[name] = any(key in each.derived(_written_keys) for each in self._snapshot.segments)
+            self._is_written[name] = any(key in each.derived(listings.written_keys) for each in self._snapshot.segments)
         return self._is_written[name]
 
     def unparsed(self) -> list[ParsedFile]:
@@ -287,7 +299,7 @@ class FileIndex:
         return [
             self.open(first + row)
             for segment, first in zip(snapshot.segments, snapshot.files.starts, strict=False)
-            for row in segment.derived(_unparsed_rows)
+            for row in segment.derived(listings.unparsed_rows)
             if self._listed[first + row]
         ]
 
@@ -336,13 +348,13 @@ class FileIndex:
         return sorted(
             segment.paths[row]
             for segment, first in zip(snapshot.segments, snapshot.files.starts, strict=False)
-            for row in segment.derived(_path_indexes)[index].get(key, ())
+            for row in segment.derived(listings.path_indexes)[index].get(key, ())
             if listed[first + row]
         )
 
     def _folders(self, name: str) -> Iterator[str]:
         for segment, _ in self._listed_segments():
-            yield from segment.derived(_folder_index).get(name, ())
+            yield from segment.derived(listings.folder_index).get(name, ())
 
     def _is_inside(self, folder: str) -> bool:
         is_below_own_root = folder.startswith(self.top)
@@ -355,66 +367,6 @@ class FileIndex:
         """Yield the rows of the files in a folder and in each one below it, live or not."""
         prefix = f"{folder}/"
         for segment, first in zip(self._snapshot.segments, self._snapshot.files.starts, strict=False):
-            for below, rows in segment.derived(_path_indexes)[1].items():
+            for below, rows in segment.derived(listings.path_indexes)[1].items():
                 if below == folder or below.startswith(prefix):
                     yield first + np.array(rows)
-
-
-def _files_by_top(snapshot: Snapshot) -> dict[str, Mask]:
-    """Mark each repository's files. Those of no repository are under the empty top."""
-    left = np.ones(len(snapshot.files), bool)
-    by_top = {}
-    for top in sorted({"", *snapshot.tops}, reverse=True):
-        by_top[top] = left & np.concatenate([_starting_with(segment, top) for segment in snapshot.segments])
-        left &= ~by_top[top]
-    return by_top
-
-
-def _starting_with(segment: Segment, prefix: str) -> Mask:
-    kept = segment.derived(_masks_by_prefix)
-    if prefix not in kept:
-        kept[prefix] = np.fromiter((path.startswith(prefix) for path in segment.paths), bool, len(segment.paths))
-    return kept[prefix]
-
-
-def _masks_by_prefix(_segment: Segment) -> dict[str, Mask]:
-    return {}
-
-
-def _language_names(segment: Segment) -> set[str]:
-    languages = segment.strings("files", "language")
-    return {languages[row] for row in range(len(segment.paths))}
-
-
-def _unread_keys(segment: Segment) -> set[int]:
-    is_unread = among(segment.array("uses", "kind"), (Use.UNREAD, Use.UNEXPANDED))
-    return set(segment.array("uses", "key")[is_unread].tolist())
-
-
-def _written_keys(segment: Segment) -> set[int]:
-    return set(segment.array("uses", "key")[segment.array("uses", "kind") == Use.WRITE.value].tolist())
-
-
-def _unparsed_rows(segment: Segment) -> list[int]:
-    problems = segment.strings("files", "problem")
-    troubled = np.flatnonzero(~problems.empty(len(segment.paths))).tolist()
-    return [row for row in troubled if problems[row] != "syntax_errors"]
-
-
-def _path_indexes(segment: Segment) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
-    """Index the rows by the file's name, and by its folder."""
-    by_name, by_folder = defaultdict(list), defaultdict(list)
-    for row, path in enumerate(segment.paths):
-        folder, _, name = path.rpartition("/")
-        by_name[name].append(row)
-        by_folder[folder].append(row)
-    return by_name, by_folder
-
-
-def _folder_index(segment: Segment) -> dict[str, set[str]]:
-    by_name: dict[str, set[str]] = defaultdict(set)
-    for folder in segment.derived(_path_indexes)[1]:
-        while folder and folder not in by_name[name := folder.rpartition("/")[2]]:
-            by_name[name].add(folder)
-            folder = folder.rpartition("/")[0]
-    return by_name

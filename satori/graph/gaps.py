@@ -22,12 +22,17 @@ class Gaps:
         yield from self._holding(name, near, Use.UNREAD)
         yield from self._unparsed_holding(name, near)
 
-    def hiding_links(self, source: ParsedFile, tops: set[str]) -> Iterator[Loss]:
-        """Yield the broken project files that may be why some repositories do not seem to use that of a file."""
-        for path, broken in self._files.broken_project_files.items() if tops else ():
-            top = self._files.top_of(path)
-            is_about_file = top == source.top and source.path.startswith(broken.prefix)
-            if broken.family == source.family and (is_about_file or top in tops):
+    def hiding_links(self, name: str, near: ParsedFile, *kinds: Use) -> Iterator[Loss]:
+        """Yield the broken project files that may be why a repository has a name, and no link to that of a file."""
+        files = self._files
+        broken = {path: each for path, each in files.broken_project_files.items() if each.family == near.family}
+        if not (broken and files.tops):
+            return
+        rows = set(files.uses_named(name, *kinds)[0].tolist())
+        apart = {files.top_of(files.snapshot.path(row)) for row in rows} - files.tops_around(near)
+        for path, governed in broken.items() if apart else ():
+            is_about_file = files.top_of(path) == near.top and near.path.startswith(governed.prefix)
+            if is_about_file or files.top_of(path) in apart:
                 yield Loss(Cause.BROKEN_PROJECT_FILE, path)
 
     def within(self, source: ParsedFile, owners: list[int] | None = None) -> Iterator[Loss]:

@@ -57,6 +57,7 @@ class Graph:
         self._tracers: dict[object, Resolver] = {}
         self._resolutions: dict[Site, Resolution] = {}
         self._lost_at: dict[Site, list[Loss]] = {}
+        self._around: dict[tuple[str, str], FileIndex] = {}
         self._named: dict[tuple[str, str, str], list[Vertex]] = {}
 
     @property
@@ -127,8 +128,8 @@ class Graph:
     def symbols_named(self, name: str, near: ParsedFile) -> list[Vertex]:
         """Return the symbols of this name that can be in one program with a file."""
         if (key := (name, near.family, near.top)) not in self._named:
-            found = self.files.symbols_named(name) if name else []
-            self._named[key] = [vertex for vertex in found if self.files.are_related(vertex.source, near)]
+            found = self.files_around(near).symbols_named(name) if name else []
+            self._named[key] = [vertex for vertex in found if vertex.source.family == near.family]
         return self._named[key]
 
     def sites_meaning(self, symbols: list[Vertex], *kinds: Use) -> list[Site]:
@@ -136,17 +137,20 @@ class Graph:
         own = symbols[0].source
         found: dict[Site, None] = {}
         for name, within in self.spellings(symbols):
-            sites = (self.files if within is None else within).sites_named(name, *kinds)
-            found |= dict.fromkeys(self.related(sites, own))
+            found |= dict.fromkeys(within.sites_named(name, *kinds) if within else self.sites_near(name, own, *kinds))
         return self.resolver(symbols[0].source).worth_resolving(list(found), symbols[0])
 
-    def related(self, sites: list[Site], source: ParsedFile) -> list[Site]:
-        """Return the sites that can be in one program with a file."""
-        found = [site for site in sites if self.files.are_related(site.source, source)]
-        if self.files.broken_project_files and len(found) < len(sites):
-            apart = {site.source.top for site in set(sites).difference(found) if site.source.family == source.family}
-            self.losses.note(self.gaps.hiding_links(source, apart))
-        return found
+    def files_around(self, source: ParsedFile) -> FileIndex:
+        """Return an index without the repositories that cannot be in one program with a file."""
+        if (key := (source.family, source.top)) not in self._around:
+            self._around[key] = self.files.around(source)
+        return self._around[key]
+
+    def sites_near(self, name: str, near: ParsedFile, *kinds: Use) -> list[Site]:
+        """Return the references of this name that can be in one program with a file."""
+        sites = self.files_around(near).sites_named(name, *kinds)
+        self.losses.note(self.gaps.hiding_links(name, near, *kinds))
+        return [site for site in sites if site.source.family == near.family]
 
     def spellings(self, symbols: list[Vertex]) -> list[Spelling]:
         """Return the names and the aliases of these symbols of one language."""
@@ -160,9 +164,8 @@ class Graph:
 
     def names_of(self, symbol: Vertex) -> list[str]:
         """Return the keys of the references that may mean a symbol, apart from its aliases."""
-        return list(
-            dict.fromkeys(name for each in self.resolvers_seeing(symbol.source) for name in each.names_of(symbol))
-        )
+        resolvers = self.resolvers_seeing(symbol.source)
+        return list(dict.fromkeys(name for each in resolvers for name in each.names_of(symbol)))
 
     def _find_spellings(self, symbols: list[Vertex]) -> list[Spelling]:
         own, names = symbols[0].source, {symbol.name for symbol in symbols}
@@ -175,8 +178,8 @@ class Graph:
             found[spelling] = None
             if within is None:
                 self.losses.note(self.gaps.hiding_uses(name, own))
-            for site in (self.files if within is None else within).sites_named(name, Use.ALIAS):
-                if self.files.are_related(site.source, own) and self._stands_for(site, names):
+            for site in within.sites_named(name, Use.ALIAS) if within else self.sites_near(name, own, Use.ALIAS):
+                if self._stands_for(site, names):
                     local = site.source if site.where.scope.kind == FUNCTION else None
                     resolvers = self.resolvers_seeing(site.source)
                     waiting += [Spelling(other, local) for each in resolvers for other in each.alias_names(site)]

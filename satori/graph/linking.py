@@ -17,6 +17,7 @@ class Offer(NamedTuple):
     path: str  # Of its folder or its file. That tells whose it is.
     published_as: str = ""  # Its name in a list of dependencies, if that may differ.
     is_alone: bool = False  # Its repository has no other package.
+    is_reached_by_path: bool = False  # The repository that is asked has a relative path into this one.
 
 
 class Linking:

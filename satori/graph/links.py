@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 _FIRST_STEP_DOWN = re.compile(rb"\.\./([\w@][\w.@-]*+)")
 _RELATIVE_PATH = re.compile(rb"\.\.[/\\][\w.@/\\-]*+")
+_LOADS = re.compile(rb"(?i)import|require|include|from|path|source|load|project")
 
 
 class _Needs(NamedTuple):
@@ -81,7 +82,7 @@ class Links:
         """Of several repositories with one package, take the one that is used anyway. Else none is certain."""
         files = self._repositories[top]
         by_path = set(self._reached_by_path(files))
-        by_name = self._wanted(top)
+        by_name = self._wanted(top, by_path)
         sole = {next(iter(offers)) for offers in by_name.values() if len(offers) == 1}
         needs = _Needs({}, by_path | sole, {})
         for name, offers in by_name.items():
@@ -91,7 +92,7 @@ class Links:
                 needs.rivals.setdefault(choices[0], set()).update(choices[1:])
         return needs
 
-    def _wanted(self, top: str) -> dict[str, dict[str, Offer]]:
+    def _wanted(self, top: str, by_path: set[str]) -> dict[str, dict[str, Offer]]:
         """Return the offers that a repository would take, by name and then by repository.
 
         A package that it has itself is never taken from another, such as its own second clone.
@@ -99,7 +100,12 @@ class Links:
         if not self._offers:
             self._offers = {each: self._ask(each, lambda own: list(own.offers())) for each in self._repositories}
         own = {offer.name for offer in self._offers[top]}
-        offered = [offer for offers in self._offers.values() for offer in offers if offer.name not in own]
+        offered = [
+            offer._replace(is_reached_by_path=True) if each in by_path else offer
+            for each, offers in self._offers.items()
+            for offer in offers
+            if offer.name not in own
+        ]
         found: dict[str, dict[str, Offer]] = defaultdict(dict)
         for offer in self._ask(top, lambda linking: list(linking.takes(offered))) if offered else ():
             found[offer.name].setdefault(self._repositories[top].top_of(f"{offer.path}/"), offer)
@@ -115,7 +121,10 @@ class Links:
     def _reached_by_path(self, files: FileIndex) -> Iterator[str]:
         """Yield the repositories into which the code or a build file leads by a relative path."""
         for source in self._with_relative_paths(files):
-            for written in set(_RELATIVE_PATH.findall(source.indexed_text)):
+            text = source.indexed_text
+            if not source.path.endswith(self._linking.manifests):  # Code may name a sibling's data, too.
+                text = b"\n".join(line for line in text.splitlines() if b"../" in line and _LOADS.search(line))
+            for written in set(_RELATIVE_PATH.findall(text)):
                 path = posixpath.normpath(posixpath.join(source.folder, written.decode().replace("\\", "/")))
                 if not path.startswith(".."):
                     yield files.top_of(f"{path}/")

@@ -186,10 +186,11 @@ def bases(graph: Graph, heir: Vertex) -> Iterator[Edge]:
         named = graph.symbols_named(heir.name, heir.source)
         yield from (_overriding(graph, heir, other) for other in named if _replaces(graph, heir, other))
         return
-    resolver, whole_file = graph.resolver(heir.source), heir.symbol == NO_SYMBOL
+    whole_file = heir.symbol == NO_SYMBOL
     graph.losses.note(graph.gaps.within(heir.source, None if whole_file else [heir.symbol]))
     own = None if whole_file else heir.source.definition_of(heir.symbol)
-    for source in dict.fromkeys(part.source for part in resolver.parts(own)) if own else (heir.source,):
+    parts = [part for each in graph.resolvers_seeing(heir.source) for part in each.parts_in_sight(own)] if own else []
+    for source in dict.fromkeys(part.source for part in parts) if own else (heir.source,):
         for site in source.sites(Use.BASE):
             yield from (edge for edge in _inheritance(graph, site) if whole_file or edge.tail == heir)
     if own:
@@ -243,11 +244,11 @@ def importers(graph: Graph, head: Vertex) -> Iterator[Edge]:
         names = dict.fromkeys(
             name for each in graph.resolvers_seeing(head.source) for name in each.import_names(head.source)
         )
-        sites = [site for name in names for site in graph.files.sites_named(name, Use.IMPORT)]
+        sites = [site for name in names for site in graph.sites_near(name, head.source, Use.IMPORT)]
         graph.losses.note(graph.gaps.hiding_uses(stem_of(head.source.path), head.source))
     else:
         sites = graph.sites_meaning([head], Use.IMPORT)
-    yield from _imports(graph, graph.related(sites, head.source), head.__eq__)
+    yield from _imports(graph, sites, head.__eq__)
 
 
 def imported(graph: Graph, tail: Vertex) -> Iterator[Edge]:

@@ -34,6 +34,9 @@ REPOSITORIES = {
         "common/__init__.py": LIBRARY,
         "folder/__init__.py": LIBRARY,
     },
+    "by_path": {
+        "use.py": "import sys\nsys.path.append('../sibling')\n" + calling("utils"),
+    },
     "service": {
         "requirements.txt": "acme-core>=1\nstripe==2\n",
         "own.py": LIBRARY,
@@ -91,4 +94,9 @@ def test_an_import_resolves_where_the_package_is(joined, user, provider):
 def test_a_sibling_is_not_imported_by_accident(joined):
     for name in ("app", "tests", "utils", "config", "json", "stripe", "own", "common", "folder"):
         assert not any(end.startswith("sibling/") for end in joined.callees(f"service/not_{name}.py::run")), name
-        assert joined.callers(f"sibling/{name}/__init__.py::Money.add") == {}
+        assert not any(end.startswith("service/") for end in joined.callers(f"sibling/{name}/__init__.py::Money.add"))
+
+
+def test_a_relative_path_that_loads_code_is_a_dependency(joined):
+    provider = "sibling/utils/__init__.py"
+    joined.assert_calls("by_path/use.py::run", f"{provider}::parse", f"{provider}::Money.add")

@@ -40,8 +40,8 @@ def aliases_of(graph: Graph, subject: Subject) -> Iterator[Alias]:
     is_member = subject.kind in MEMBER_KINDS
     keys = [subject.name] if is_member or head.symbol == NO_SYMBOL else graph.names_of(head)
     for key in keys:
-        for site in graph.files.sites_named(key, Use.ALIAS):
-            if not graph.files.are_related(site.source, source) or not site.source.spec.is_resolved:
+        for site in graph.sites_near(key, source, Use.ALIAS):
+            if not site.source.spec.is_resolved:
                 continue
             if is_member and not _imports_at(site):
                 continue
@@ -91,5 +91,5 @@ def _files_to_search(graph: Graph, site: Site, name: str) -> list[ParsedFile | N
     if is_shared and len(name) >= _MIN_SEARCHED_CHARS:
         return [None]
     kinds = (Use.IMPORT, Use.CALL, Use.NEW) if is_shared else (Use.IMPORT,)
-    files, _ = graph.files.uses_named(name, *kinds)
+    files, _ = graph.files_around(source).uses_named(name, *kinds)
     return [source, *(each for each in map(graph.files.open, set(files.tolist())) if each.family == source.family)]

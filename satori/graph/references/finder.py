@@ -93,7 +93,7 @@ class Finder:
         if not (home and is_symbol and is_crowd(len(offsets), sum(map(len, offsets.values())))):
             return self.find(subject)
         for source in _in_order((each for each in offsets if each.folder == home.folder), home):
-            self._occurrences(source, name)  # These matter most, if there is no time for all.
+            self._occurrences(source, name, home)  # These matter most, if there is no time for all.
         self._unresolved_count = 0
         return self._first_of_crowd(subject, page, offsets)
 
@@ -113,7 +113,7 @@ class Finder:
                 found.skipped_count += known
                 exact += known
             else:
-                occurrences = self._occurrences(source, name) if source in offsets else []
+                occurrences = self._occurrences(source, name, subject.source) if source in offsets else []
                 own = [Reference(source, name, *judge.verdict(source, each), each) for each in occurrences]
                 references = sorted(own + aliased[source], key=attrgetter("offset"))
                 found.references += references
@@ -139,13 +139,15 @@ class Finder:
         offsets, _ = self._remembered.word(self._graph, name)
         folder = near.folder if near else None
         for source in sorted(offsets, key=lambda source: (source is not near, source.folder != folder, source.role)):
-            if not (self._only_mentions and near and source.family != near.family):
-                yield source, self._occurrences(source, name)
+            if not (self._only_mentions and near and not self._graph.files.are_related(source, near)):
+                yield source, self._occurrences(source, name, near)
 
-    def _occurrences(self, source: ParsedFile, name: str) -> list[Occurrence]:
+    def _occurrences(self, source: ParsedFile, name: str, near: ParsedFile | None) -> list[Occurrence]:
         """Return the occurrences of a word in a file that has it. Past the deadline they are not resolved."""
         graph = self._graph
         offsets, read = self._remembered.word(graph, name)
+        if near and source.top not in graph.files.tops_around(near):
+            return self._apart(source, name, offsets[source])
         if source not in read and time.monotonic() < graph.deadline:
             with suppress(OutOfTime), graph.losses.recording((Finder, source, name)):
                 read[source] = self._reader.read(source, name, offsets[source])
@@ -154,6 +156,17 @@ class Finder:
             return self._reader.unresolved(source, offsets[source])
         graph.losses.replay((Finder, source, name))
         return read[source]
+
+    def _apart(self, source: ParsedFile, name: str, offsets: list[int]) -> list[Occurrence]:
+        """Return the occurrences in a repository that cannot refer to the subject. They need no resolving."""
+        key = Finder._apart, self._only_mentions, source, name
+        if key not in self._graph.found:
+            try:
+                self._graph.found[key] = self._reader.read(source, name, offsets, resolves=False)
+            except OutOfTime:
+                return self._reader.unresolved(source, offsets)
+        occurrences: list[Occurrence] = self._graph.found[key]
+        return occurrences
 
     def _under_aliases(self, subject: Subject, judge: Judge) -> list[Reference]:
         """Return only the words that are bound to the subject. The alias may be a common word."""
@@ -201,4 +214,5 @@ class Finder:
 
 
 def _in_order(files: Iterable[ParsedFile], home: ParsedFile | None) -> list[ParsedFile]:
-    return sorted(files, key=lambda source: (source is not home, source.role, source.path))
+    top = home.top if home else ""
+    return sorted(files, key=lambda source: (source is not home, source.role, source.top != top, source.path))

@@ -39,7 +39,8 @@ class OccurrenceReader:
         self._meanings: dict[str, Meanings] = {}
         self._symbols: dict[str, dict[ParsedFile, list[Vertex]]] = {}
 
-    def read(self, source: ParsedFile, name: str, offsets: list[int]) -> list[Occurrence]:
+    def read(self, source: ParsedFile, name: str, offsets: list[int], resolves: bool = True) -> list[Occurrence]:
+        """Unless it `resolves`, it only says what role each word has."""
         size = len(name.encode())
         if not source.spec.has_references:
             return _in_text(source, size, offsets)
@@ -49,7 +50,7 @@ class OccurrenceReader:
                 return []
         passage = self._passages.of(source)
         sites = {site.at: site for site in source.sites_named(name, *_STORED) if last_name(site.expression) == name}
-        meanings = self._meanings_of(source)
+        meanings = self._meanings_of(source) if resolves else None
         has_insertions = source.spec.has_preprocessor
         shadow = _Shadow()
         found = []
@@ -84,9 +85,9 @@ class OccurrenceReader:
         return [Occurrence(offset, source.offset_as_read(offset), reading, meaning) for offset in offsets]
 
     def _meanings_of(self, source: ParsedFile) -> Meanings:
-        if source.language not in self._meanings:
-            self._meanings[source.language] = Meanings(self._graph, source)
-        return self._meanings[source.language]
+        if source.realm not in self._meanings:
+            self._meanings[source.realm] = Meanings(self._graph, source)
+        return self._meanings[source.realm]
 
     def _defined_in(self, source: ParsedFile, name: str) -> list[Vertex]:
         if name not in self._symbols:
@@ -191,10 +192,12 @@ def _reading(passage: Passage, start: int, end: int, name: str, site: Site | Non
 
 
 def _meaning(
-    meanings: Meanings, passage: Passage, at: int, name: str, reading: Reading, site: Site | None
+    meanings: Meanings | None, passage: Passage, at: int, name: str, reading: Reading, site: Site | None
 ) -> Meaning | None:
     if reading.form is Form.WORD:
         return _path_ending(passage.text, at, at + len(name.encode()), True) if reading.role is Role.STRING else None
+    if meanings is None:
+        return OPEN
     source = passage.source
     may_be_overloaded = site is not None and site.kind in (Use.CALL, Use.NEW) and not passage.rules.member_prefixes
     if site and may_be_overloaded and (called := meanings.of_call(site)):

@@ -100,6 +100,10 @@ class Resolver:
     def parts(self, of: Definition) -> tuple[Definition, ...]:
         return self._guarded(of, (of,), self._engine.of(of.source).policy.parts, of)
 
+    def parts_in_sight(self, of: Definition) -> tuple[Definition, ...]:
+        """Return a type's parts, with those that this resolver's repository adds to another's type."""
+        return self._guarded(of, (of,), self._engine.in_language(of.source.language).policy.parts, of)
+
     def bodies_elsewhere(self, symbol: Vertex) -> list[Vertex]:
         return self._listed(self._policy.bodies_elsewhere, symbol)
 

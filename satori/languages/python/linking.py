@@ -37,7 +37,7 @@ _EXTENDS_PATH = re.compile(rb"\b(?:extend_path|declare_namespace)\(")
 class PythonLinking(Linking):
     """An offer is a regular package or a module, by its dotted name. Several repositories may share a namespace."""
 
-    manifests = ("pyproject.toml", "requirements.txt", "Pipfile")
+    manifests = ("pyproject.toml", "requirements.txt", "requirements.in", "dev.txt", "base.txt", "Pipfile")
 
     @cached_property
     def _project(self) -> PythonProject:
@@ -54,7 +54,7 @@ class PythonLinking(Linking):
     def takes(self, offered: list[Offer]) -> Iterable[Offer]:
         mentioned = [offer for offer in offered if offer.name.partition(".")[0] in self._imported_words]
         required = required_names(self.files) if mentioned else set()
-        declared = [offer for offer in mentioned if offer.published_as in required]
+        declared = [offer for offer in mentioned if offer.published_as in required or offer.is_reached_by_path]
         settled = {offer.name for offer in declared}
         meant = (offer for offer in mentioned if offer.name not in settled and _is_meant(offer, required))
         return [offer for offer in (*declared, *meant) if self._lacks(offer.name)]

@@ -9,6 +9,7 @@ _LISTS = re.compile(r"pyproject\.toml|setup\.(?:cfg|py)|Pipfile|environment\.ya?
 _NAME = re.compile(
     r"""(?:^[ \t-]*+|["']|\begg=|_requires *= *)([A-Za-z0-9][\w.-]*+)(?=[ \t]*+(?:$|[\[<>=!~@;#"'(]))""", re.M
 )
+_CLONED = re.compile(r"\bgit\+\S*/([\w-]++)(?:\.git)?(?![\w/-])")
 _NO_DEPENDENCY = re.compile(r"^[ \t]*+(?:#|(?:name|packages|known.first.party|source|include|testpaths) *=).*", re.M)
 
 
@@ -24,5 +25,5 @@ def required_names(files: FileIndex) -> set[str]:
             is_list = _LISTS.fullmatch(path.rpartition("/")[2]) or "/requirements/" in f"/{path[len(files.top) :]}"
             if is_list and (source := files.at(path)):
                 text = _NO_DEPENDENCY.sub("", source.text.decode(errors="replace").replace("\r", ""))
-                found.update(map(normalized, _NAME.findall(text)))
+                found.update(map(normalized, _NAME.findall(text) + _CLONED.findall(text)))
     return found

@@ -1,0 +1,71 @@
+"""What a `FileIndex` derives from a segment or a snapshot, and keeps with that."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from satori.extract.uses import Use
+from satori.graph.files import among
+from satori.store.segment import Segment
+from satori.store.snapshot import Snapshot
+from satori.store.tables import Mask
+
+
+def files_by_top(snapshot: Snapshot) -> dict[str, Mask]:
+    """Mark each repository's files. Those of no repository are under the empty top."""
+    left = np.ones(len(snapshot.files), bool)
+    by_top = {}
+    for top in sorted({"", *snapshot.tops}, reverse=True):
+        by_top[top] = left & np.concatenate([_starting_with(segment, top) for segment in snapshot.segments])
+        left &= ~by_top[top]
+    return by_top
+
+
+def _starting_with(segment: Segment, prefix: str) -> Mask:
+    kept = segment.derived(_masks_by_prefix)
+    if prefix not in kept:
+        kept[prefix] = np.fromiter((path.startswith(prefix) for path in segment.paths), bool, len(segment.paths))
+    return kept[prefix]
+
+
+def _masks_by_prefix(_segment: Segment) -> dict[str, Mask]:
+    return {}
+
+
+def language_names(segment: Segment) -> set[str]:
+    languages = segment.strings("files", "language")
+    return {languages[row] for row in range(len(segment.paths))}
+
+
+def unread_keys(segment: Segment) -> set[int]:
+    is_unread = among(segment.array("uses", "kind"), (Use.UNREAD, Use.UNEXPANDED))
+    return set(segment.array("uses", "key")[is_unread].tolist())
+
+
+def written_keys(segment: Segment) -> set[int]:
+    return set(segment.array("uses", "key")[segment.array("uses", "kind") == Use.WRITE.value].tolist())
+
+
+def unparsed_rows(segment: Segment) -> list[int]:
+    problems = segment.strings("files", "problem")
+    troubled = np.flatnonzero(~problems.empty(len(segment.paths))).tolist()
+    return [row for row in troubled if problems[row] != "syntax_errors"]
+
+
+def path_indexes(segment: Segment) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+    """Index the rows by the file's name, and by its folder."""
+    by_name, by_folder = defaultdict(list), defaultdict(list)
+    for row, path in enumerate(segment.paths):
+        folder, _, name = path.rpartition("/")
+        by_name[name].append(row)
+        by_folder[folder].append(row)
+    return by_name, by_folder
+
+
+def folder_index(segment: Segment) -> dict[str, set[str]]:
+    by_name: dict[str, set[str]] = defaultdict(set)
+    for folder in segment.derived(path_indexes)[1]:
+        while folder and folder not in by_name[name := folder.rpartition("/")[2]]:
+            by_name[name].add(folder)
+            folder = folder.rpartition("/")[0]
+    return by_name
