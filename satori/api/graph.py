@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 
+from msgspec.structs import replace
+
 from satori.api.actor import Actor, Permission
 from satori.api.edges import GraphEdge, address_edges, describe_edge, open_graph, vertex_of, warn_of_language
 from satori.api.graph_records import MAX_OUTSIDE, Export, GraphReply, GraphRequest, Side, WeakerEdges
+from satori.api.leads import Leads
 from satori.api.mentions import Shown, mention_notes
 from satori.api.outside import outside_callees
 from satori.api.paths import PathQuestion, PathsReply, paths_between
@@ -35,7 +38,19 @@ RESOLVE_SECONDS = 20  # Past this, not even the first is finished.
 
 
 def call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> GraphReply | PathsReply:
+    """Without `package`, only callees are sought in one. Whoever asks for a library's callers means their own."""
     actor.require(Permission.READ)
+    if request.repos or request.to:
+        return _call_graph(workspace, actor, request)
+
+    def ask(package: str, symbol: str) -> GraphReply | PathsReply:
+        return _call_graph(workspace, actor, replace(request, package=package, symbol=symbol))
+
+    leads = Leads(workspace, actor, request.path, request.package, request.symbol)
+    return leads.answer(ask, None, by_name=bool(request.package) or request.direction == "callees")
+
+
+def _call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> GraphReply | PathsReply:
     with locate_with(actor, request.path, request.repos, request.symbol, request.package) as header:
         repo = workspace.view(actor, header)
         reply: GraphReply | PathsReply

@@ -2,6 +2,7 @@
 
 import functools
 import posixpath
+import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,9 +14,12 @@ from satori.api.replies import Place
 from satori.api.view import RepoView
 from satori.api.workspace import Workspace
 from satori.graph.outside import OutsideCall
+from satori.index.roots import is_inside
 from satori.packages import finding
 from satori.packages.records import Dependency, Project, Unavailable
 from satori.store.snapshot import Snapshot
+
+_NODE_PACKAGE = re.compile(r".*/node_modules/(?:@[^/]+/)?[^/]+")
 
 
 class _Provider(NamedTuple):
@@ -41,12 +45,23 @@ def outside_callees(
         place = _place_of(repo, call.file)
         key = call.tracing.imported_name(call.origin), call.file
         if key not in providers:
-            providers[key] = _provider(project_at(place), call)
+            project = project_importing(workspace, actor, place, call.file) if place.package else project_at(place)
+            providers[key] = _provider(project, call)
         callee.package, callee.problem = providers[key]
         if callee.package and not callee.problem:
             package = _spelling(repo, project_at(replace(place, within="")), callee.package)
             callee.call = place.call("read_file", symbol=callee.name, package=package)
     return found
+
+
+def project_importing(workspace: Workspace, actor: Actor, place: Place, file: str) -> Project:
+    """Describe the project for the imports in a package's file. In `node_modules`, each package has its own."""
+    project = project_of(workspace, actor, place)
+    member = place.installed.members.get(file) if place.installed else None
+    own = _NODE_PACKAGE.match(member.path) if member else None
+    if own is None or not is_inside(own[0], project.root):
+        return project
+    return replace(project, folders=(own[0], *project.folders))
 
 
 def _place_of(repo: RepoView, path: str) -> Place:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from satori.api.actor import Actor, Permission
 from satori.api.commits import LineHistory
 from satori.api.files import Files, files_of
+from satori.api.leads import Leads
 from satori.api.mentions import Shown, mention_notes
 from satori.api.replies import Reply
 from satori.api.repos import locate_with
@@ -78,6 +79,16 @@ class OutlineReply(Reply):
 
 def read_file(workspace: Workspace, actor: Actor, request: ReadRequest) -> ReadReply:
     actor.require(Permission.READ)
+    field = "file" if request.file else "symbol"
+
+    def ask(package: str, written: str) -> ReadReply:
+        return _read(workspace, actor, replace(request, package=package, **{field: written}))
+
+    leads = Leads(workspace, actor, request.path, request.package, request.file or request.symbol)
+    return leads.answer(ask, lambda reply: reply.symbol_id, by_name=not request.file)
+
+
+def _read(workspace: Workspace, actor: Actor, request: ReadRequest) -> ReadReply:
     with locate_with(actor, request.path, (), request.file or request.symbol, request.package) as header:
         place = header.place
         assert place
@@ -115,6 +126,14 @@ def read_file(workspace: Workspace, actor: Actor, request: ReadRequest) -> ReadR
 def file_outline(workspace: Workspace, actor: Actor, request: OutlineRequest) -> OutlineReply:
     actor.require(Permission.READ)
     _check_range(request.start_line, request.end_line)
+
+    def ask(package: str, file: str) -> OutlineReply:
+        return _outline(workspace, actor, replace(request, package=package, file=file))
+
+    return Leads(workspace, actor, request.path, request.package, request.file).answer(ask, None, by_name=False)
+
+
+def _outline(workspace: Workspace, actor: Actor, request: OutlineRequest) -> OutlineReply:
     with locate_with(actor, request.path, (), request.file, request.package) as header:
         assert header.place
         files = files_of(workspace, actor, header.place, header)

@@ -4,22 +4,28 @@ In the project's graph that gives the import which is meant. In the package's gr
 """
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from satori.extract.expressions import Expression, Member
-from satori.extract.uses import CALLEE, TYPE, VALUE
+from satori.extract.facts import NO_SYMBOL
+from satori.extract.uses import CALLEE, TYPE, VALUE, Use
 from satori.graph.files import ParsedFile, Vertex
 from satori.graph.graph import Graph
+from satori.graph.language import Language
 from satori.graph.resolving.names import ANYWHERE
 from satori.graph.resolving.tracing import RESULT, Tracing, origin_of
-from satori.graph.resolving.values import Function, Origin, Package, Values, vertex_of
+from satori.graph.resolving.values import Function, Module, Origin, Package, Values, vertex_of
+from satori.source.filetypes import stem_of
 
 _MAX_NAMES = 12
+_MAX_NAME_CHARS = 500
 _MAX_IMPORTERS = 30
 _VARIABLES = ("constant", "field")
+_DEFINITIONS = ("function", "method", "class")
 _FIRST_WORD = re.compile(r"[\w$]+")
 _NAME = re.compile(r"\(\)|[\w$]+")
 _MEMBERS = re.compile(r"(?:(?:\.|::|->|#)[\w$]+|\(\))*")
@@ -30,6 +36,10 @@ class ImportedName(NamedTuple):
     origin: Origin
     folder: str = ""  # Of a file that imports it.
 
+    @property
+    def spelling(self) -> str:
+        return self.tracing.spell(self.origin)
+
 
 class Followed(NamedTuple):
     """How far a name leads within a package."""
@@ -37,6 +47,7 @@ class Followed(NamedTuple):
     found: list[Vertex]  # What the names lead to, without those in `rest`. Several are overloads.
     rest: tuple[str, ...]
     onward: Origin | None = None  # The whole name in another package, from which this one takes it.
+    importer: str = ""  # A file of the package that does so.
 
     @property
     def is_variable(self) -> bool:
@@ -49,28 +60,55 @@ def as_imported(graph: Graph, written: str) -> list[ImportedName]:
     first = _FIRST_WORD.match(written)
     if first is None or not _MEMBERS.fullmatch(written, first.end()):
         return []
-    word = first[0]
     members = tuple(_NAME.findall(written, first.end()))
-    holders = graph.files.holding(word.encode())
-    importers = (source for source in holders if source.spec.tracing and word in source.module.scope.names)
     found: dict[Origin, ImportedName] = {}
-    for source in islice(importers, _MAX_IMPORTERS):
+    for source, values in _bindings(graph, first[0]):
         assert source.spec.tracing
-        for origin in _origins(_meaning(graph, word, source)):
+        for origin in _origins(values):
             whole = Origin(origin.module, origin.names + members)
             found.setdefault(whole, ImportedName(source.spec.tracing(), whole, source.folder))
     return list(found.values())
 
 
+def is_only_imported(graph: Graph, written: str) -> bool:
+    """Tell whether files import a name's first word from outside, and none imports a module of the repository so."""
+    first = _FIRST_WORD.match(written)
+    if first is None or not len(graph.files.uses_named(first[0], Use.IMPORT)[0]):
+        return False
+    is_imported = False
+    for _, values in _bindings(graph, first[0]):
+        if any(isinstance(value, Module | Package) for value in values):
+            return False
+        is_imported = is_imported or bool(_origins(values))
+    return is_imported
+
+
+def _bindings(graph: Graph, word: str) -> Iterator[tuple[ParsedFile, Values]]:
+    """Yield the first files that bind a word at their top level, each with what it means there."""
+    holders = graph.files.holding(word.encode())
+    binders = (source for source in holders if source.spec.tracing and word in source.module.scope.names)
+    for source in islice(binders, _MAX_IMPORTERS):
+        yield source, _meaning(graph, word, source)
+
+
 def as_qualified(graph: Graph, written: str) -> list[ImportedName]:
     """Return what a name may mean if it starts with a whole import, in each of the repository's languages."""
+    return [
+        name
+        for source in _languages(graph).values()
+        for name in spellings_in(source.spec, written)
+        if (name.origin.names or not written.isidentifier()) and not _is_own(graph, name, source)
+    ]
+
+
+def spellings_in(language: Language, written: str) -> list[ImportedName]:
+    """Return the ways to part a name into an import of a language and its members."""
+    tracing = language.tracing() if language.tracing else None
     found = []
-    for tracing, source in _languages(graph).items():
-        parts = tracing.qualified_name.fullmatch(written)
-        if parts and _MEMBERS.fullmatch(parts["members"]):
-            origin = Origin(parts["module"], tuple(_NAME.findall(parts["members"])))
-            if not _is_own(graph, tracing, origin, source):
-                found.append(ImportedName(tracing, origin))
+    for pattern in tracing.qualified_names if tracing and len(written) <= _MAX_NAME_CHARS else ():
+        parts = pattern.fullmatch(written)
+        if tracing and parts and _MEMBERS.fullmatch(parts["members"]):
+            found.append(ImportedName(tracing, Origin(parts["module"], tuple(_NAME.findall(parts["members"])))))
     return found
 
 
@@ -87,10 +125,10 @@ def _languages(graph: Graph) -> dict[type[Tracing], ParsedFile]:
     return found
 
 
-def _is_own(graph: Graph, tracing: type[Tracing], origin: Origin, source: ParsedFile) -> bool:
+def _is_own(graph: Graph, name: ImportedName, source: ParsedFile) -> bool:
     """Tell whether the repository is that package itself. An installed copy of it may be another version."""
-    module = tracing.importing(origin.module)
-    expressions = [module, *(Member(module, name) for name in origin.names[:1])]
+    module = name.tracing.importing(name.origin.module)
+    expressions = [module, *(Member(module, first) for first in name.origin.names[:1])]
     return any(vertex_of(value) for each in expressions for value in _meaning(graph, each, source))
 
 
@@ -108,7 +146,21 @@ def follow(graph: Graph, name: ImportedName) -> list[Followed]:
         ways.append(_follow_from(graph, name.tracing, entry, names, source))
         if ways[-1].found and not ways[-1].rest and not ways[-1].is_variable:
             break
-    return sorted((way for way in ways if way.found or way.onward), key=lambda way: (len(way.rest), way.is_variable))
+    ways = sorted((way for way in ways if way.found or way.onward), key=lambda way: (len(way.rest), way.is_variable))
+    is_of_a_class = any(each.kind == "class" for way in ways[:1] for each in way.found)
+    if whole and not is_of_a_class and all(way.rest or way.onward for way in ways):
+        ways = _by_last_name(graph, names[-1], source) + ways
+        ways.sort(key=lambda way: not way.onward)
+    return ways
+
+
+def _by_last_name(graph: Graph, name: str, near: ParsedFile) -> list[Followed]:
+    """Where a module is a value, its members are often put together at run time. Take the only function of the name."""
+    named = [each for each in graph.symbols_named(name, near) if not each.is_test]
+    functions = [each for each in named if each.kind in _DEFINITIONS]
+    found = [each for each in named if each.qualified == name == stem_of(each.source.path)]
+    found = found or [each for each in functions if not each.facts.prototype] or functions
+    return [Followed(found, ())] if len({each.source for each in found}) == 1 else []
 
 
 def _follow_from(
@@ -131,9 +183,14 @@ def _follow_from(
             expression, following = max(zip(options, meanings, strict=True), key=lambda each: _worth(each[1], is_last))
         if not _is_here(following):
             if origins := _origins(following):
-                return Followed([], (), Origin(origins[0].module, origins[0].names + names[position + 1 :]))
+                onward = Origin(origins[0].module, origins[0].names + names[position + 1 :])
+                importer = next((each.source for each in _vertices(values, "")), source)
+                return Followed([], (), onward, importer.path)
             return Followed(_vertices(values, names[position - 1] if position else ""), names[position:])
         values = following
+    whole = source.spec.mentions.whole_module
+    if whole and any(isinstance(value, Module) for value in values):  # Such as `module.exports = json`.
+        values = (*_meaning(graph, Member(expression, whole), source), *values)
     return Followed(_vertices(values, names[-1] if names else ""), ())
 
 
@@ -173,7 +230,6 @@ def _vertices(values: Values, name: str) -> list[Vertex]:
     found = list(dict.fromkeys(filter(None, map(vertex_of, values))))
     named = [each for each in found if each.name == name]
     defined = [each for each in named if each.kind not in _VARIABLES]
-    chosen = (
-        defined or [each for each in found if each.kind in ("function", "method", "class")][:1] or named or found[:1]
-    )
-    return [each for each in chosen if each.source is chosen[0].source]
+    chosen = defined or [each for each in found if each.kind in _DEFINITIONS][:1] or named or found[:1]
+    chosen = [each for each in chosen if each.source is chosen[0].source]
+    return [each for each in chosen if each.symbol == NO_SYMBOL or not each.facts.prototype] or chosen

@@ -29,7 +29,9 @@ class Tracing(Policy):
 
     ecosystem: ClassVar[str]  # The `NAME` of the one that installs the language's packages.
     separator: ClassVar[str] = "."
-    qualified_name: ClassVar[re.Pattern[str]]  # Parts what `spell` gives into the groups `module` and `members`.
+    qualified_names: ClassVar[
+        tuple[re.Pattern[str], ...]
+    ]  # They part what `spell` gives into the groups `module` and `members`.
 
     # What a language says
 

@@ -9,7 +9,7 @@ from satori.languages.go.policy import GoPolicy
 
 class GoTracing(Tracing, GoPolicy):
     ecosystem = "go"
-    qualified_name = re.compile(r"(?P<module>(?:[\w.~-]+/)*[\w-]+(?:\.v\d+)?)(?P<members>\.\w[^/]*)")
+    qualified_names = (re.compile(r"(?P<module>(?:[\w.~-]+/)*[\w-]+(?:\.v\d+)?)(?P<members>\.\w[^/]*)"),)
 
     @classmethod
     def is_standard(cls, module: str) -> bool:

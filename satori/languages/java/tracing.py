@@ -16,7 +16,7 @@ _COMMON = frozenset(("equals", "getClass", "hashCode", "notify", "notifyAll", "t
 
 class JavaTracing(Tracing, JavaPolicy):
     ecosystem = "maven"
-    qualified_name = re.compile(r"(?P<module>[a-z]\w*(?:\.[a-z]\w*)+)(?P<members>\.[A-Z].*)")
+    qualified_names = (re.compile(r"(?P<module>[a-z]\w*(?:\.[a-z]\w*)+)(?P<members>\.[A-Z].*)"),)
 
     @classmethod
     def is_standard(cls, module: str) -> bool:

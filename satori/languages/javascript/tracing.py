@@ -39,7 +39,10 @@ class _Declarations(Node, frozen=True):
 
 class JavaScriptTracing(Tracing, JavaScriptPolicy):
     ecosystem = "npm"
-    qualified_name = re.compile(r"(?P<module>(?:@[\w.-]+/)?[\w-]+(?:/[\w-]+)*)(?P<members>\..+|\(\).+)")
+    qualified_names = (
+        re.compile(r"(?P<module>(?:@[\w.-]+/)?[\w-]+(?:/[\w-]+)*)(?P<members>.*)"),
+        re.compile(r"(?P<module>[\w-]+\.[\w-]+(?:/[\w-]+)*)(?P<members>.*)"),  # Such as `socket.io`.
+    )
 
     @classmethod
     def is_standard(cls, module: str) -> bool:

@@ -18,7 +18,7 @@ class PhpTracing(Tracing, PhpPolicy):
 
     ecosystem = "composer"
     separator = "::"
-    qualified_name = re.compile(r"\\?(?P<module>\w+(?:\\\w+)+)(?P<members>.*)")
+    qualified_names = (re.compile(r"\\?(?P<module>\w+(?:\\\w+)+)(?P<members>.*)"),)
 
     @classmethod
     def importing(cls, module: str) -> Expression:

@@ -14,7 +14,7 @@ _ONLY_TYPES = ("typing", "typing_extensions", "collections.abc")  # What they de
 
 class PythonTracing(Tracing, PythonPolicy):
     ecosystem = "python"
-    qualified_name = re.compile(r"(?P<module>\w+)(?P<members>\..+)")
+    qualified_names = (re.compile(r"(?P<module>\w+)(?P<members>\..+)"),)
 
     @classmethod
     def is_standard(cls, module: str) -> bool:

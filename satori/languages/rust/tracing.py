@@ -23,7 +23,7 @@ _COMMON = frozenset((
 class RustTracing(Tracing, RustPolicy):
     ecosystem = "cargo"
     separator = "::"
-    qualified_name = re.compile(r"(?P<module>\w+)(?P<members>::.+)")
+    qualified_names = (re.compile(r"(?P<module>\w+)(?P<members>::.+)"),)
 
     @classmethod
     def is_standard(cls, module: str) -> bool:

@@ -1,0 +1,109 @@
+"""Answers from a package although the request names none, if what it asks for is clearly there.
+
+The request is made as it is. If the project has no answer, it is made again with the `package`, and with the name that
+the thing has there.
+"""
+
+import re
+from collections.abc import Callable
+from typing import TypeVar
+
+from satori.api.access import locate
+from satori.api.actor import Actor
+from satori.api.package_names import Lead, NameLeads
+from satori.api.package_paths import lead_by_path
+from satori.api.replies import Header, OperationFailed, Reply
+from satori.api.repos import locate_with
+from satori.api.workspace import Workspace
+from satori.core.errors import Ambiguous, Denied, NotFound
+from satori.core.ids import SymbolId
+from satori.core.wording import first_few
+from satori.extract.facts import unnumbered
+
+R = TypeVar("R", bound=Reply)
+
+_DOTTED = re.compile(r"[a-z]\w*(?:(?:\.|::)\w+)+")
+
+
+class Leads:
+    """The ways into a package for one request, whose `symbol` or `file` is `written`."""
+
+    def __init__(self, workspace: Workspace, actor: Actor, path: str, package: str, written: str) -> None:
+        self._workspace = workspace
+        self._actor = actor
+        self._path = path
+        self._package = package
+        self._written = written
+
+    def answer(self, ask: Callable[[str, str], R], id_of: Callable[[R], SymbolId] | None, by_name: bool = True) -> R:
+        """`ask` takes the `package` and the symbol or file. `id_of` says what a reply is about, if that is a symbol."""
+        if self._package:
+            return self._within_package(ask) if by_name else ask(self._package, self._written)
+        try:
+            reply = ask("", self._written)
+        except (OperationFailed, Denied) as failed:
+            error = failed.error if isinstance(failed, OperationFailed) else failed
+            if isinstance(error, Ambiguous) and by_name:
+                lead = self._past_namesakes(error.fields.get("candidates", []))
+            else:
+                lead = self._of_missing(by_name) if isinstance(error, NotFound | Denied) else None
+            if lead is None:
+                raise
+            return _followed(ask, lead)
+        lead = self._past_namesakes([id_of(reply)]) if id_of and by_name else None
+        return _followed(ask, lead) if lead else reply
+
+    def _within_package(self, ask: Callable[[str, str], R]) -> R:
+        """Prefer where the package's exports lead to whatever else in it has that name."""
+        with locate_with(self._actor, self._path, (), package=self._package) as header:
+            names = self._names(header)
+            lead = names.within_package(self._written)
+        if lead:
+            return _followed(ask, lead)
+        try:
+            return ask(self._package, self._written)
+        except OperationFailed as failed:
+            if isinstance(failed.error, NotFound) and names.failure:
+                failed.error = names.failure
+            raise
+
+    def _of_missing(self, by_name: bool) -> Lead | None:
+        with self._header() as header:
+            lead = lead_by_path(self._workspace, self._actor, header, self._written)
+            if lead or not by_name:
+                return lead
+            names = self._names(header)
+            lead = names.from_project(self._written)
+            if lead is None and names.failure:
+                raise names.failure
+            return lead
+
+    def _past_namesakes(self, found: list[SymbolId]) -> Lead | None:
+        """`requests.get` is the library's if the project imports that, though `shop/requests/views.py` has a `get`."""
+        if not _DOTTED.fullmatch(self._written) or not all(isinstance(each, SymbolId) for each in found):
+            return None
+        dotted = self._written.replace("::", ".")
+        if any(each.file.endswith(dotted) or f".{unnumbered(each.qualified)}".endswith(f".{dotted}") for each in found):
+            return None
+        with self._header() as header:
+            names = self._names(header)
+            if not names.is_imported(self._written):
+                return None
+            lead = names.from_project(self._written)
+            if lead is None and names.failure:
+                raise names.failure
+            return lead
+
+    def _header(self) -> Header:
+        return Header(locate(self._actor, self._path))
+
+    def _names(self, header: Header) -> NameLeads:
+        return NameLeads(self._workspace, self._actor, header, self._path)
+
+
+def _followed(ask: Callable[[str, str], R], lead: Lead) -> R:
+    reply = ask(lead.package, lead.target)
+    if lead.overloads:
+        others = first_few([str(each) for each in lead.overloads])
+        reply.header.warn("OVERLOADED", f"This is the first of its overloads. The others are {others}.")
+    return reply
