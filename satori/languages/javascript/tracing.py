@@ -57,7 +57,8 @@ class JavaScriptTracing(Tracing, JavaScriptPolicy):
         source = "/".join((package, "src", *parts[size:]))
         types = "/".join(("@types", package.removeprefix("@").replace("/", "__"), *parts[size:]))
         written = [_File(f"{source}/index.ts"), _File(f"{source}.ts"), _File(f"{module}/index.js")]
-        return [*written, Import(module), _Declarations(module), _File(f"{types}/index.d.ts"), _File(f"{types}.d.ts")]
+        declared = [_File(f"{module}/index.d.ts"), _File(f"{types}/index.d.ts"), _File(f"{types}.d.ts")]
+        return [*written, Import(module), _Declarations(module), *declared]
 
     @classmethod
     def readings(cls, owner: Expression, name: str) -> list[Expression]:
