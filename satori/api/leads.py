@@ -10,10 +10,12 @@ from typing import TypeVar
 
 from satori.api.access import locate
 from satori.api.actor import Actor
+from satori.api.files import files_of
 from satori.api.package_names import Lead, NameLeads
 from satori.api.package_paths import lead_by_path
 from satori.api.replies import Header, OperationFailed, Reply
 from satori.api.repos import locate_with
+from satori.api.targets import Name, parse_target
 from satori.api.workspace import Workspace
 from satori.core.errors import Ambiguous, Denied, NotFound
 from satori.core.ids import SymbolId
@@ -57,7 +59,7 @@ class Leads:
         """Prefer where the package's exports lead to whatever else in it has that name."""
         with locate_with(self._actor, self._path, (), package=self._package) as header:
             names = self._names(header)
-            lead = names.within_package(self._written)
+            lead = names.within_package(self._written) if self._is_name(header) else None
         if lead:
             return _followed(ask, lead)
         try:
@@ -70,13 +72,9 @@ class Leads:
     def _of_missing(self, by_name: bool) -> Lead | None:
         with self._header() as header:
             lead = lead_by_path(self._workspace, self._actor, header, self._written)
-            if lead or not by_name:
+            if lead or not (by_name and self._is_name(header)):
                 return lead
-            names = self._names(header)
-            lead = names.from_project(self._written)
-            if lead is None and names.failure:
-                raise names.failure
-            return lead
+            return self._names(header).from_project(self._written)
 
     def _past_namesakes(self, found: list[SymbolId]) -> Lead | None:
         """`requests.get` is the library's if the project imports that, though `shop/requests/views.py` has a `get`."""
@@ -87,12 +85,12 @@ class Leads:
             return None
         with self._header() as header:
             names = self._names(header)
-            if not names.is_imported(self._written):
-                return None
-            lead = names.from_project(self._written)
-            if lead is None and names.failure:
-                raise names.failure
-            return lead
+            return names.from_project(self._written) if names.is_imported(self._written) else None
+
+    def _is_name(self, header: Header) -> bool:
+        assert header.place
+        files = files_of(self._workspace, self._actor, header.place, header)
+        return isinstance(parse_target(self._written, files.is_file), Name)
 
     def _header(self) -> Header:
         return Header(locate(self._actor, self._path))

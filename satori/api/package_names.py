@@ -59,6 +59,7 @@ class NameLeads:
             return is_only_imported(graph, written)
 
     def from_project(self, written: str) -> Lead | None:
+        """Return None if no package is meant, and raise the `failure` if one is and has no such thing to read."""
         repo = self._workspace.view_one(self._actor, self._place, self._header)
         with graph_of(repo.snapshot, repo.name, load_language, wait=False) as graph:
             imported = as_imported(graph, written)
@@ -73,6 +74,8 @@ class NameLeads:
             place = replace(self._place, within=self._place.within or name.folder)
             if lead := self._into(project_of(self._workspace, self._actor, place), name, _MAX_PACKAGES):
                 return lead
+        if self.failure:
+            raise self.failure
         return None
 
     def within_package(self, written: str) -> Lead | None:
@@ -122,8 +125,9 @@ class NameLeads:
             elif not way.rest:
                 first, *others = (vertex.id for vertex in way.found)
                 return Lead(place.package.written, str(first), tuple(others))
-        if nearest := next((way for way in ways if way.found), None):
-            self.failure = self.failure or _not_defined(place, name, nearest)
+        nearest = next((way for way in ways if way.found), None)
+        if nearest and not isinstance(self.failure, Unavailable):  # A further package may be absent.
+            self.failure = _not_defined(place, name, nearest)
         return None
 
 

@@ -14,6 +14,7 @@ from satori.core.errors import Ambiguous, Invalid, NotFound
 from satori.packages import finding
 from satori.packages.listing import listing_of
 from satori.packages.records import Found, Installed, Project
+from satori.search.exact.exported import is_package
 from satori.source.admission import Admission
 from satori.source.filetypes import OTHER, language_of
 from satori.source.reasons import Skip
@@ -42,7 +43,8 @@ def lead_by_path(workspace: Workspace, actor: Actor, header: Header, written: st
         return None
     snapshot = workspace.view_one(actor, place, header).snapshot
     top = f"/{file.partition('/')[0]}/"
-    if any(top in f"/{path}/" for path in snapshot.paths(snapshot.live_files)):
+    holders = {f"/{path}/".partition(top)[0][1:] for path in snapshot.paths(snapshot.live_files) if top in f"/{path}/"}
+    if not all(is_package(snapshot, holder) for holder in holders):
         return None  # The project may be that package, and then a copy of it may be another version.
     return Lead(finding.spelling(project, found.dependency), written)
 

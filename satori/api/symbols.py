@@ -82,7 +82,8 @@ def _route(files: Files, written: str, file: str) -> Located:
 
 def _in_function(file: OpenFile, frame: FileLine) -> Located | None:
     """Find the function of a frame's name that is nearest to its line, and of those around it the innermost."""
-    named = [symbol for symbol in file.symbols if symbol.name == frame.function and not symbol.prototype]
+    named = [symbol for symbol in file.symbols if symbol.name == frame.function]
+    named = [symbol for symbol in named if not symbol.prototype] or named
 
     def distance(symbol: Symbol) -> int:
         return max(0, symbol.lead_line - frame.line, frame.line - symbol.end_line)

@@ -4,6 +4,7 @@ In the project's graph that gives the import which is meant. In the package's gr
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -13,6 +14,7 @@ import numpy as np
 from satori.extract.expressions import Expression, Member
 from satori.extract.facts import NO_SYMBOL
 from satori.extract.uses import CALLEE, TYPE, VALUE, Use
+from satori.graph.file_index import FileIndex
 from satori.graph.files import ParsedFile, Vertex
 from satori.graph.graph import Graph
 from satori.graph.language import Language
@@ -113,16 +115,23 @@ def spellings_in(language: Language, written: str) -> list[ImportedName]:
 
 
 def _languages(graph: Graph) -> dict[type[Tracing], ParsedFile]:
-    """Return a file of each language that can be traced: the topmost, and code before tests."""
-    snapshot = graph.files.snapshot
-    rows = np.flatnonzero(snapshot.live_files).tolist()
-    ranked = sorted(rows, key=lambda row: (snapshot.files.item("role", row), snapshot.path(row).count("/")))
-    found: dict[type[Tracing], ParsedFile] = {}
-    for row in ranked:
-        load = graph.files.languages(snapshot.files.string("language", row)).tracing
-        if load and load() not in found:
-            found[load()] = graph.files.open(row)
+    """Return a file of each language that can be traced: code before tests, and the topmost that gathers exports."""
+    if _languages not in graph.found:
+        graph.found[_languages] = _find_languages(graph.files)
+    found: dict[type[Tracing], ParsedFile] = graph.found[_languages]
     return found
+
+
+def _find_languages(files: FileIndex) -> dict[type[Tracing], ParsedFile]:
+    snapshot = files.snapshot
+    ranked: dict[type[Tracing], list[tuple[int, bool, int, int]]] = defaultdict(list)
+    for row in np.flatnonzero(snapshot.live_files).tolist():
+        language = files.languages(snapshot.files.string("language", row))
+        if language.tracing:
+            path = snapshot.path(row)
+            is_front = re.fullmatch(language.conventions.fronts, path.rpartition("/")[2])
+            ranked[language.tracing()].append((snapshot.files.item("role", row), not is_front, path.count("/"), row))
+    return {tracing: files.open(min(rows)[-1]) for tracing, rows in ranked.items()}
 
 
 def _is_own(graph: Graph, name: ImportedName, source: ParsedFile) -> bool:
@@ -146,12 +155,16 @@ def follow(graph: Graph, name: ImportedName) -> list[Followed]:
         ways.append(_follow_from(graph, name.tracing, entry, names, source))
         if ways[-1].found and not ways[-1].rest and not ways[-1].is_variable:
             break
-    ways = sorted((way for way in ways if way.found or way.onward), key=lambda way: (len(way.rest), way.is_variable))
+    ways = sorted((way for way in ways if way.found or way.onward), key=_distance)
     is_of_a_class = any(each.kind == "class" for way in ways[:1] for each in way.found)
-    if whole and not is_of_a_class and all(way.rest or way.onward for way in ways):
+    if whole and ways and not is_of_a_class and all(way.rest for way in ways):
         ways = _by_last_name(graph, names[-1], source) + ways
         ways.sort(key=lambda way: not way.onward)
     return ways
+
+
+def _distance(way: Followed) -> tuple[int, bool]:
+    return (0, False) if way.onward else (len(way.rest), way.is_variable)
 
 
 def _by_last_name(graph: Graph, name: str, near: ParsedFile) -> list[Followed]:
@@ -182,11 +195,10 @@ def _follow_from(
             is_last = position == len(names) - 1
             expression, following = max(zip(options, meanings, strict=True), key=lambda each: _worth(each[1], is_last))
         if not _is_here(following):
-            if origins := _origins(following):
-                onward = Origin(origins[0].module, origins[0].names + names[position + 1 :])
-                importer = next((each.source for each in _vertices(values, "")), source)
-                return Followed([], (), onward, importer.path)
-            return Followed(_vertices(values, names[position - 1] if position else ""), names[position:])
+            holders = _vertices(values, names[position - 1] if position else "")
+            origins = _origins(following)
+            onward = Origin(origins[0].module, origins[0].names + names[position + 1 :]) if origins else None
+            return Followed(holders, names[position:], onward, (holders[0].source if holders else source).path)
         values = following
     whole = source.spec.mentions.whole_module
     if whole and any(isinstance(value, Module) for value in values):  # Such as `module.exports = json`.

@@ -59,7 +59,7 @@ def search_text(reply: SearchReply | HistoryReply | LinesReply, style: Style, bu
         return lines_text(reply, style, budget)
     head = _narrowing_lines(reply)
     if reply.frames:
-        head += [*reply.frames.lines(style.spell, budget // 4), "In the project:"]
+        head += [*reply.frames.lines(style.spell, budget // 4), "Results:"]
     if reply.debug:
         head.append(f"debug: {json.dumps(msgspec.to_builtins(reply.debug), ensure_ascii=False)}"[:_DEBUG_CHARS])
     if reply.all_ids:

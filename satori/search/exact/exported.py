@@ -124,7 +124,7 @@ class _Lookup:
         """Yield the ways in which the files that gather exports may know a package: by folder, manifest or name."""
         if not package[:1].islower():
             return
-        fronts = self._opened(np.flatnonzero(front_files(self._snapshot)).tolist())
+        fronts = self._opened(np.flatnonzero(_front_files(self._snapshot)).tolist())
         yield [(front.module, Defined(0)) for front in fronts if self._is_front_of(front, package)]
         yield [(front.module, Import(package)) for front in fronts]
         # It may be a keyword such as `crate`, a library in sight, or the name for a module in `export * as z`.
@@ -180,7 +180,12 @@ class _Lookup:
         return []
 
 
-def front_files(snapshot: Snapshot) -> Mask:
+def is_package(snapshot: Snapshot, folder: str) -> bool:
+    """Tell whether a folder below the root gathers exports. Then `shop/requests/` is no copy of `requests`."""
+    return bool(folder) and any(path.rpartition("/")[0] == folder for path in snapshot.paths(_front_files(snapshot)))
+
+
+def _front_files(snapshot: Snapshot) -> Mask:
     """Mark the live files that gather a package's exports."""
     is_front: Mask = snapshot.gathered(_fronts)
     return is_front & snapshot.live_files

@@ -16,6 +16,7 @@ from satori.store.tables import Mask, Rows
 # Up to where an installed package's own folder starts.
 _INSTALLED = re.compile(
     r".*/(?:(?:site|dist)-packages|node_modules|gems|vendor|deps|pkg/mod|registry/src/[^/]+|rustc/\w+"
+    r"|share/(?:gocode/src|cargo/registry)"
     r"|lib(?:64)?/(?:python[\d.]+|ruby/[\d.]+)|Python\d+/Lib|(?:local|lib)/go[\d.-]*/src|usr/include)/|/node:"
 )
 _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]")

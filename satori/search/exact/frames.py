@@ -7,11 +7,11 @@ from msgspec import Struct
 from satori.extract.facts import KINDS, NO_SYMBOL
 from satori.languages import all_conventions, conventions_of
 from satori.search.exact.definitions import definitions_of
-from satori.search.exact.exported import front_files
+from satori.search.exact.exported import is_package
 from satori.search.exact.files import installed_part, same_named, slashed
 from satori.search.exact.tracebacks import Frame, read_traceback
 from satori.search.query.filters import Allowed
-from satori.source.filetypes import stem_of
+from satori.source.filetypes import OTHER, language_of, stem_of
 from satori.store.snapshot import Snapshot
 from satori.store.stacked import joined_path
 
@@ -49,11 +49,16 @@ def locate_frames(snapshot: Snapshot, allowed: Allowed, frames: list[Frame]) -> 
 
 
 def installed_frames(snapshot: Snapshot, text: str) -> list[Frame]:
-    """Return the distinct frames that may be in installed packages and are not the repository's, innermost first."""
+    """Return the distinct frames that are not the repository's, and so may be a package's, innermost first."""
     frames = read_traceback(text).frames if _LINE_NUMBER.search(text) else []
     distinct = {(frame.path, frame.line, frame.package): frame for frame in frames}.values()
-    installed = [each for each in distinct if each.package or "@v" in each.path or installed_part(slashed(each.path))]
-    return [frame for frame in installed[:MAX_FRAMES] if _by_path(snapshot, frame) is None]
+    placed = [frame for frame in distinct if frame.package or _is_source_in_folder(slashed(frame.path))]
+    return [frame for frame in placed[:MAX_FRAMES] if _by_path(snapshot, frame) is None]
+
+
+def _is_source_in_folder(path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    return bool(folder) and language_of(name) != OTHER
 
 
 def _by_name(snapshot: Snapshot, allowed: Allowed, frame: Frame) -> LocatedFrame | None:
@@ -124,18 +129,12 @@ def _is_ours(snapshot: Snapshot, frame: Frame, written: str, shared: int, locate
         return True
     if tail := installed_part(written):
         # The repository may be that very package. If its path does not say so, both function and line must fit.
-        if path.endswith(tail) and tail.count("/") > 1 and not _is_package(snapshot, path.removesuffix(tail)):
+        if path.endswith(tail) and tail.count("/") > 1 and not is_package(snapshot, path.removesuffix(tail)[1:]):
             return True
         return tail.endswith(path) and named and not located.moved
     if not (written.endswith(path) or path.endswith(written)):
         return named and (shared > 1 or not located.moved)
     return named or shared > 1 or not frame.names or frame.names[0].encode() in snapshot.file_text(located.file)
-
-
-def _is_package(snapshot: Snapshot, folder: str) -> bool:
-    """Tell whether a slashed folder is a package itself. Then `shop/requests/` is no copy of `requests`."""
-    fronts = snapshot.paths(front_files(snapshot)) if folder else []
-    return any(f"/{path}".rpartition("/")[0] == folder for path in fronts)
 
 
 def _in_file(snapshot: Snapshot, file: int, frame: Frame) -> LocatedFrame:

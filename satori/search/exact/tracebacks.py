@@ -9,7 +9,7 @@ _MAX_LINE_CHARS = 2000
 _PYTHON = re.compile(r'File "([^"]++)", line (\d{1,9})')
 _PLACE = re.compile(
     r"(?<![\w@.+~/\\$\[\]-])((?:node:|[A-Za-z]:(?=[\\/]))?[\w@.+~/\\$\[\]-]*\.[A-Za-z]\w*+)"
-    r"(?::(?:line )?|: ?[(\[]|[(\[]| on line |, line | (?=\d+:\d))(\d{1,9})(?:[:,]\d+)?"
+    r"(?::(?:line )?|: ?[(\[]|[(\[]| on line |, line | (?=\d+:\d))(?!0x)(\d{1,9})(?:[:,]\d+)?"
 )
 _JVM = re.compile(r"\bat (?:\S*/)?((?:\w++\.)*)[\w$]++\.[^\s.(]++\($")
 _NO_FILE = re.compile(r"\s*+at (?:[\w.@]*+/)*+(\w++\.[^\s(]++)\(")
