@@ -18,7 +18,7 @@ COMPOSER_VENDOR_DIR
 GOROOT GOPATH GOMODCACHE GOENV GOFLAGS GOWORK GOTOOLCHAIN
 CARGO_HOME RUSTUP_HOME RUSTUP_TOOLCHAIN GRADLE_USER_HOME JAVA_HOME
 """
-_PACKAGE_VARIABLES = frozenset(_OF_PACKAGES.split())
+PACKAGE_VARIABLES = tuple(_OF_PACKAGES.split())
 
 WORKSPACE = "SATORI_WORKSPACE"
 MEMORY = "SATORI_MEMORY"
@@ -35,8 +35,8 @@ def is_session_variable(name: str) -> bool:
 
 
 def is_package_variable(name: str) -> bool:
-    """Tell whether finding a dependency needs it. It is no setting of Satori's, and is never stored."""
-    return name in _PACKAGE_VARIABLES
+    """Tell whether finding a dependency needs it. It is no setting of Satori's, and its value is never stored."""
+    return name in PACKAGE_VARIABLES
 
 
 def is_unexpanded(value: str) -> bool:

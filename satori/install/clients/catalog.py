@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from satori.launcher.variables import ADDRESSES, ALIASES, CREDENTIALS, WORKSPACE
+from satori.launcher.variables import ADDRESSES, ALIASES, CREDENTIALS, PACKAGE_VARIABLES, WORKSPACE
 from satori.models.variables import KEYS
 from satori.search.rerank.settings import Bounds
 
@@ -60,7 +60,7 @@ _FORWARDED = [
     *("HF_ENDPOINT", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN", "SSL_CERT_FILE", "SSL_CERT_DIR"),
     *_PROXIES,
     *(name.lower() for name in _PROXIES),
-    "XDG_CONFIG_HOME",  # It says where git's global ignore file is.
+    *PACKAGE_VARIABLES,  # Of these, XDG_CONFIG_HOME also says where git's global ignore file is.
 ]
 
 _RUN = {"command": COMMAND, "args": ["mcp"]}
