@@ -45,7 +45,13 @@ def pom(artifact, *needs):
     return f"<project>{own}<dependencies>{listed}</dependencies></project>"
 
 
-NPM_NEEDS = {"@acme/money": "^1", "cash": "npm:@acme/cash@^2", "built": "github:acme/built", "config": "^3"}
+NPM_NEEDS = {
+    "@acme/money": "^1",
+    "cash": "npm:@acme/cash@^2",
+    "built": "github:acme/built",
+    "config": "^3",
+    "inner": "^2",
+}
 LIBRARY = {
     "package.json": package("root", private=True, workspaces=["packages/*"]),
     "packages/money/package.json": package(
@@ -61,6 +67,8 @@ LIBRARY = {
     "packages/built/code/entry.ts": TS,
     "packages/undeclared/package.json": package("undeclared"),
     "packages/undeclared/index.ts": TS,
+    "packages/inner/package.json": package("inner", private=True),
+    "packages/inner/index.ts": TS,
     "packages/config/package.json": package("config", private=True),
     "packages/config/index.ts": TS,
     "go.mod": "module example.com/acme/lib/v2\n",
@@ -96,6 +104,7 @@ SERVICE = {
     "built.ts": ts_user("built"),
     "bare.ts": ts_user("undeclared"),
     "relative.ts": ts_user("../nearby/money"),
+    "private.ts": ts_user("inner"),
     "other.ts": ts_user("config"),
     "go.mod": "module example.com/acme/service\n\nrequire (\n\texample.com/acme/lib/v2 v2.1.0\n)\n",
     "main.go": go_user("example.com/acme/lib/v2/money"),
@@ -143,6 +152,11 @@ REPOSITORIES = {
     },
     "fork": {"pom.xml": pom("fork"), "src/main/java/acme/Money.java": java("acme")},
     "service": SERVICE,
+    "by_namespace": {
+        "Use.cs": SERVICE["net/Use.cs"],
+        "use.php": SERVICE["use.php"],
+        "main.go": SERVICE["main.go"],
+    },
     "by_gradle": {
         "build.gradle.kts": 'dependencies { implementation("acme:fork:1.0") }\n',
         "src/main/java/Use.java": java_user("Use", "import acme.Money;"),
@@ -167,6 +181,7 @@ def joined(workers, tmp_path_factory):
         ("service/default.ts::run", "library/packages/cash/index.ts", ("pay",)),
         ("service/built.ts::run", "library/packages/built/code/entry.ts", USUAL),
         ("service/bare.ts::run", "library/packages/undeclared/index.ts", USUAL),
+        ("service/private.ts::run", "library/packages/inner/index.ts", USUAL),
         ("service/relative.ts::run", "nearby/money.ts", USUAL),
         ("service/main.go::run", "library/money/money.go", ("Parse", "Money.Add")),
         ("service/replaced/main.go::run", "nearby/money/money.go", ("Parse", "Money.Add")),
@@ -184,6 +199,9 @@ def joined(workers, tmp_path_factory):
         ("service/lib/use.rb::run", "library/lib/money.rb", ("Money.parse",)),
         ("service/net/Use.cs::Use.Run", "library/net/Money.cs", ("Money.Parse", "Money.Add")),
         ("service/Sources/Shop/Use.swift::run", "library/Sources/Cash/Money.swift", USUAL),
+        ("by_namespace/Use.cs::Use.Run", "library/net/Money.cs", ("Money.Parse", "Money.Add")),
+        ("by_namespace/use.php::run", "library/php/Money.php", STATIC),
+        ("by_namespace/main.go::run", "library/money/money.go", ("Parse", "Money.Add")),
         ("service/use.c::run", "library/src/money.c", ("parse",)),
     ],
 )

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from satori.graph.linking import Linking, Offer
 from satori.languages.javascript.project import JavaScriptProject
+from satori.languages.javascript.specifiers import versions
 from satori.languages.javascript.specifiers.formats import split_package
 from satori.languages.javascript.specifiers.packages import Packages, published_name
 
@@ -25,7 +26,6 @@ class JavaScriptLinking(Linking):
         return Packages(self.files, self.memo)
 
     def offers(self) -> Iterable[Offer]:
-        """A private package is in no registry, so a dependency that names only a version means another one."""
         for folder in sorted(self._packages.folders(), key=lambda folder: folder.count("/")):
             manifest = self._packages.manifest(folder)
             name = manifest.get("name")
@@ -39,10 +39,21 @@ class JavaScriptLinking(Linking):
             declared.setdefault(name, []).append(wanted)
         for offer in offered:
             if offer.name in declared:
-                if offer.published_as or not all(map(_FROM_REGISTRY.match, declared[offer.name])):
+                if any(self._is_meant(offer, wanted) for wanted in declared[offer.name]):
                     yield offer
             elif offer.published_as and offer.name not in _COMMON and self._imports(offer.name):
                 yield offer
+
+    def _is_meant(self, offer: Offer, wanted: str) -> bool:
+        """A private package, or one of a common name, may only be the namesake of one in the registry.
+
+        Any other is meant whatever its version, since a library's checkout is often ahead of its users.
+        """
+        if not _FROM_REGISTRY.match(wanted) or (offer.published_as and offer.name not in _COMMON):
+            return True
+        manifest = Packages(self.files.only(self.files.top_of(f"{offer.path}/")), self.memo).manifest(offer.path)
+        version = versions.lowest(manifest.get("version"))
+        return offer.name not in _COMMON if version is None else versions.admits(wanted, version) is not False
 
     def _declared(self) -> Iterator[tuple[str, str]]:
         """Yield the real name of each dependency that is not one of the repository's own, and what is asked of it."""

@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 
 from satori.graph.resolving.project import join
 
+_NAMED = re.compile(rb"""\b(?:name|NAME)\s*=\s*["']([\w.-]+)["']""")
+
 
 class Root(NamedTuple):
     """A folder from which modules are imported."""
@@ -140,11 +142,14 @@ def _ini(text: bytes) -> Layout:
 
 
 def _setup_script(text: bytes) -> Layout:
-    """Read a `name` and a `package_dir` that are written out. The script is never run."""
+    """Read the `name`, `package_dir` and `py_modules` that are written out. The script is never run."""
     written = re.search(rb"\bpackage_dir\s*=\s*\{([^{}]*)\}", text)
     pairs = re.findall(r"""["']([\w.]*)["']\s*:\s*["']([^"']*)["']""", written[1].decode()) if written else []
-    named = re.search(rb"""\b(?:name|NAME)\s*=\s*["']([\w.-]+)["']""", text)
-    return Layout(roots=tuple(_setuptools({"package-dir": dict(pairs)})), name=named[1].decode() if named else "")
+    named = _NAMED.search(text, max(text.rfind(b"setup("), 0)) or _NAMED.search(text)
+    modules = re.search(rb"\bpy_modules\s*=\s*[\[(]([^\])]*)", text)
+    listed = re.findall(r"""["'](\w+)["']""", modules[1].decode()) if modules else []
+    roots = _setuptools({"package-dir": dict(pairs), "py-modules": listed})
+    return Layout(roots=tuple(roots), name=named[1].decode() if named else "")
 
 
 def _table(data: Any, *keys: str) -> dict[str, Any]:
