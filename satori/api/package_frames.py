@@ -41,7 +41,7 @@ def frames_in_packages(workspace: Workspace, actor: Actor, places: list[Place], 
 
 
 def _in_project(place: Place, project: Project, frame: Frame) -> PackageFrame | None:
-    function = frame.names[0] if frame.names else ""
+    function = _function(frame)
     try:
         held = _by_class(project, frame) if frame.package else finding.holding(project, frame.path)
     except Unavailable as error:
@@ -75,7 +75,11 @@ def _absent(frame: Frame) -> PackageFrame | None:
         return None
 
     problem = "No package that is installed for this project has that file. Install it, at the traceback's version."
-    return PackageFrame(_short_path(frame), frame.line, frame.names[0] if frame.names else "", problem=problem)
+    return PackageFrame(_short_path(frame), frame.line, _function(frame), problem=problem)
+
+
+def _function(frame: Frame) -> str:
+    return frame.names[0] if frame.names and not frame.is_anonymous else ""
 
 
 def _short_path(frame: Frame) -> str:

@@ -126,9 +126,15 @@ class NameLeads:
                 first, *others = (vertex.id for vertex in way.found)
                 return Lead(place.package.written, str(first), tuple(others))
         nearest = next((way for way in ways if way.found), None)
-        if nearest and not isinstance(self.failure, Unavailable):  # A further package may be absent.
+        if nearest and self._is_nearest(nearest):
             self.failure = _not_defined(place, name, nearest)
         return None
+
+    def _is_nearest(self, way: Followed) -> bool:
+        """A further package says more if it is absent or has what this one exports, but not if it has only a base."""
+        if self.failure is None:
+            return True
+        return way.found[0].symbol != NO_SYMBOL and not isinstance(self.failure, Unavailable)
 
 
 def _not_defined(place: Place, name: ImportedName, way: Followed) -> NotFound:

@@ -2,7 +2,7 @@
 
 import functools
 import time
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from satori.api.access import require_reach
 from satori.api.actor import Actor, Permission
 from satori.api.commits import HistoryReply
-from satori.api.lead_records import PackageFrames
 from satori.api.line_replies import DEFAULT_LINES, MAX_LINES, LinePage, LinesReply
 from satori.api.mentions import Shown, mention_notes
 from satori.api.ranker import Ranker
@@ -35,6 +34,9 @@ from satori.search.unindexed import Unindexed
 from satori.source.reading import is_unchanged
 from satori.store.segment import ReferencesPending
 from satori.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from satori.api.lead_records import PackageFrames
 
 DEFAULT_RESULTS = 20
 MAX_RESULTS = 200
@@ -122,7 +124,7 @@ class SearchReply(Reply):
     all_ids: list[SymbolId]  # Of all pages, if the request asks for them.
     outside: Unindexed | None
     debug: Debug | None
-    frames: PackageFrames | None
+    frames: "PackageFrames | None"
 
 
 def search_codebase(
@@ -207,7 +209,7 @@ def _ranked(
     )
 
 
-def package_frames(workspace: Workspace, actor: Actor, repo: RepoView, query: Query) -> PackageFrames | None:
+def package_frames(workspace: Workspace, actor: Actor, repo: RepoView, query: Query) -> "PackageFrames | None":
     """Lead on from a traceback to the packages that it passes through. Any other query imports nothing for that."""
     frames = installed_frames(repo.snapshot, query.text)
     if not frames:

@@ -288,6 +288,7 @@ def test_the_other_ecosystems(own_world):
 
     frames = {
         "    at dig (/srv/node_modules/web.io/node_modules/deep/index.js:1:3)": dig,
+        "    at dig.<anonymous> (/srv/node_modules/deep/index.js:1:3)": "deep 2.0.0 deep/index.js",
         "example.com/gin.(*Context).JSON(0xc01)\n\t/go/pkg/mod/example.com/gin@v1.2.0/context.go:9 +0x1": (
             f"{go}Context.JSON"
         ),

@@ -22,6 +22,7 @@ def plain(url):
     c = C()  # => httpx.Client
     c.send()  # => httpx.Client.send
     c.headers.update()
+    httpx.__version__.split()
     with httpx.Client() as d:  # => httpx.Client
         d.close()  # => httpx.Client.close
     make().get(url)  # => httpx.Client.get
@@ -73,6 +74,8 @@ const _ = require("lodash");
 const { parse } = require("yaml");
 function old() {
   _.merge({});  // => lodash.merge
+  parse.call(_, "");  // => yaml.parse
+  _.Cache.prototype.get.call(_);  // => lodash.Cache.get
   parse("");  // => yaml.parse
 }
 """,

@@ -2,11 +2,11 @@
 
 import json
 from collections import Counter
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from satori.api.commits import HistoryReply
-from satori.api.lead_records import PackageFrames
 from satori.api.line_replies import LinesReply
 from satori.api.search import Hit, Page, SearchReply
 from satori.core.wording import count, fitting, size_of
@@ -15,6 +15,9 @@ from satori.frontends.render.lines import lines_json, lines_text
 from satori.frontends.render.roots import rooted
 from satori.frontends.render.style import LAST_LINE_CHARS, MAX_REPLY_CHARS, Json, Style
 from satori.search.unindexed import UnindexedMatch
+
+if TYPE_CHECKING:
+    from satori.api.lead_records import PackageFrames
 
 _DEBUG_CHARS = 1500
 
@@ -40,7 +43,7 @@ def search_json(reply: SearchReply | HistoryReply | LinesReply, style: Style) ->
     return fields
 
 
-def frames_json(found: PackageFrames | None) -> Json:
+def frames_json(found: "PackageFrames | None") -> Json:
     return {"packageFrames": found.frames, "omittedPackageFrameCount": found.omitted_count} if found else {}
 
 

@@ -2,11 +2,13 @@
 
 import re
 
+from msgspec.structs import replace
+
 from satori.extract.expressions import Expression, Import, Member, Node
 from satori.graph.files import Definition
 from satori.graph.resolving.engine import Engine
 from satori.graph.resolving.evaluation import Evaluator
-from satori.graph.resolving.tracing import RESULT, Tracing, result_of
+from satori.graph.resolving.tracing import RESULT, Tracing, result_of, traced
 from satori.graph.resolving.values import Foreign, Module, Origin, Values
 from satori.languages.javascript.policy import JavaScriptPolicy
 
@@ -16,6 +18,7 @@ _NODE_MODULES = frozenset((
     "process", "querystring", "readline", "repl", "stream", "string_decoder", "timers", "tls", "tty", "url", "util",
     "v8", "vm", "worker_threads", "zlib",
 ))  # fmt: skip
+_INVOKERS = ("apply", "call")
 _COMMON = frozenset(("apply", "bind", "call", "hasOwnProperty", "toString", "valueOf"))
 # A factory may give a string, an array or a promise.
 _OF_BUILT_INS = frozenset((
@@ -76,9 +79,13 @@ class JavaScriptTracing(Tracing, JavaScriptPolicy):
         return result_of(callee) if is_factory else None
 
     def as_member(self, found: Values, owner: Foreign, name: str) -> Values:
-        """Let a default export stand for its module, as `module.exports` does."""
+        """Let a default export stand for its module, as `module.exports` does, and a prototype for an instance."""
         if name == "default" and owner.origin and not owner.origin.names:
             return (owner,)
+        if name in _INVOKERS and owner.origin and owner.origin.names and not owner.origin.is_instance:
+            return (owner,)
+        if name == "prototype" and owner.origin:
+            return traced(found, replace(owner.origin, is_instance=True))
         if name in _OF_BUILT_INS and owner.origin and owner.origin.names[-1:] == (RESULT,):
             return found
         return super().as_member(found, owner, name)

@@ -9,6 +9,7 @@ from satori.graph.resolving.values import Foreign, Origin, Values
 from satori.languages.python.policy import PythonPolicy
 
 _FACTORIES = ("create_", "getLogger", "get_logger")
+_OF_BUILT_INS = frozenset((*dir(str), *dir(dict), *dir(list)))
 _ONLY_TYPES = ("typing", "typing_extensions", "collections.abc")  # What they describe is mostly built in.
 
 
@@ -33,6 +34,10 @@ class PythonTracing(Tracing, PythonPolicy):
         return result_of(callee) if name.startswith(_FACTORIES) else None
 
     def as_member(self, found: Values, owner: Foreign, name: str) -> Values:
-        if owner.origin and owner.origin.is_instance and owner.origin.module in _ONLY_TYPES:
-            return found
-        return super().as_member(found, owner, name)
+        """Leave out what is most likely a method of a built-in type, as in `httpx.__version__.split()`."""
+        origin = owner.origin
+        if origin and origin.is_instance:
+            is_built_in = origin.module in _ONLY_TYPES
+        else:
+            is_built_in = (owner.name.isupper() or owner.name.startswith("__")) and name in _OF_BUILT_INS
+        return found if is_built_in else super().as_member(found, owner, name)

@@ -29,6 +29,7 @@ class Frame(Struct):
     line: int
     names: list[str]  # Of its function and what holds that, innermost first.
     package: str | None = None  # On the JVM, where a frame has no folders.
+    is_anonymous: bool = False  # Its `names` are only those of a receiver, as in `Server.<anonymous>`.
 
 
 class Traceback(Struct):
@@ -50,6 +51,7 @@ def read_traceback(text: str) -> Traceback:
             function = _function(before, after, above) if len(places) == 1 or place.re is _PYTHON else ""
             jvm = _JVM.search(before) if "/" not in place[1] else None
             frame = Frame(place[1], int(place[2]), _names(function), jvm[1].rstrip(".") if jvm else None)
+            frame.is_anonymous = ".<anonymous>" in function or ".<computed>" in function
             (includers if "included from" in before else causes[-1]).append(frame)
             if not function and len(places) == 1:
                 rest.append(f"{before} {after}".strip(" \t:()"))
