@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from satori.extract.directives import DirectiveFinder
     from satori.graph.linking import Linking
     from satori.graph.plain.habits import Habits
+    from satori.graph.requests.rules import ClientRules
     from satori.graph.resolving.policy import Policy
     from satori.graph.resolving.tracing import Tracing
     from satori.graph.runners import Runner
@@ -30,12 +31,13 @@ if TYPE_CHECKING:
 
 class Language(Struct, frozen=True, kw_only=True, eq=False):
     name: str
-    family: str  # Languages that can refer to each other share one. No edge leads from one family to another.
+    family: str  # Languages that can refer to each other share one. Only a request leads to another family.
     extractor: Callable[[], Extractor] = TextExtractor
     terms: Terms = Terms()  # What it adds to the facts that all languages share.
     policy: Callable[[], type[Policy]] | None = None  # Languages that have the same one share a resolver.
     tracing: Callable[[], type[Tracing]] | None = None  # Without it, callees outside the repository are not named.
     linking: Callable[[], type[Linking]] | None = None  # Without it, only relative paths lead to other repositories.
+    clients: Callable[[], ClientRules] | None = None  # Without it, its HTTP calls lead to no route.
     habits: Habits | None = None  # For a language whose references are matched by name, with no policy of its own.
     mentions: MentionRules = MentionRules()
     has_preprocessor: bool = False  # A macro replaces its name wherever that stands, and may define symbols.

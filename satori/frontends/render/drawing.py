@@ -44,7 +44,7 @@ def doubt_of(edge: GraphEdge, word_for_override: str) -> str:
     """Word the mark of an edge that is less than exact."""
     if edge.confidence == "exact":
         return ""
-    why = {"callback": "callback", "override": word_for_override}.get(edge.kind)
+    why = {"callback": "callback", "request": "request", "override": word_for_override}.get(edge.kind)
     return f" ({edge.confidence}: {why})" if why else f" ({edge.confidence})"
 
 

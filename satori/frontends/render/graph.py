@@ -103,7 +103,7 @@ def _none_found(reply: GraphReply, side: Side, noun: str) -> str:
     if not side.is_inward:
         return f"No {noun}s found in {where}."
     if relation == "calls" and reply.kind == "route":
-        return "No callers: requests reach it."
+        return f"No requests found in {where}. One whose path is computed, or that is made elsewhere, cannot be seen."
     if relation == "calls" and reply.kind == "test":
         return "No callers: a test runner calls it."
     if relation == "calls" and reply.kind in READ_KINDS:
@@ -138,7 +138,9 @@ def _inward_line(reply: GraphReply, edge: GraphEdge) -> str:
 
 
 def _outward_line(edge: GraphEdge, is_on_the_same_line: bool) -> str:
-    line = f"  {edge.line} -> {edge.head}{doubt_of(edge, 'override')}"
+    is_renamed = edge.kind == "request" and edge.name != edge.head.qualified  # Its id lacks other files' prefixes.
+    served_at = f", at {edge.name}" if is_renamed else ""
+    line = f"  {edge.line} -> {edge.head}{served_at}{doubt_of(edge, 'override')}"
     return line if is_on_the_same_line else f"{line}  | {edge.text}"
 
 
@@ -147,7 +149,8 @@ def _what_is_missing(reply: GraphReply, side: Side, shown: int, style: Style) ->
     if side.weaker and (call := reply.call_for_weaker(side)):
         weaker = side.weaker
         what = f"{count(weaker.place_count, 'more place')} with less sure edges"
-        if weaker.are_all_possible and reply.request.relation == "calls":
+        are_named_calls = reply.request.relation == "calls" and not any(" /" in name for name in weaker.names)
+        if weaker.are_all_possible and are_named_calls:
             names = ", ".join(f"`{name[:40]}(`" for name in weaker.names[:_NAMES_SHOWN])
             if len(weaker.names) > _NAMES_SHOWN:
                 names += ", …"

@@ -28,6 +28,7 @@ _VERBS = {
     "call": "calls",
     "callback": "passes",
     "route": "is served by",
+    "request": "requests",
     "mention": "uses",
     "inherit": "inherits",
     "override": "overrides",

@@ -34,14 +34,14 @@ def spelt(origins: Origins, path: Path, source: ParsedFile, depth: int = 0) -> s
 
 
 def _value(origins: Origins, name: Name, source: ParsedFile, depth: int) -> str:
-    place = _place_of(origins, name, source) if depth < _MAX_DEPTH else None
+    place = place_of(origins, name, source) if depth < _MAX_DEPTH else None
     path = None if place is None else _assigned(*place)
     if place is None or path is None:
         return name.otherwise or unknown(name.dotted)
     return spelt(origins, path, place[0], depth + 1)[:_MAX_LENGTH]
 
 
-def _place_of(origins: Origins, name: Name, source: ParsedFile) -> tuple[ParsedFile, int] | None:
+def place_of(origins: Origins, name: Name, source: ParsedFile) -> tuple[ParsedFile, int] | None:
     """Return the file in which a constant is given its value, and the offset of the end of its name there.
 
     The entries of an object or an enum may be no symbols. They are looked for in the text of what holds them.

@@ -47,6 +47,10 @@ class Fit(NamedTuple):
         return _LITERAL in self.specificity
 
     @property
+    def literal_count(self) -> int:
+        return self.specificity.count(_LITERAL)
+
+    @property
     def is_catch_all(self) -> bool:
         return not self.has_same_shape and not self.has_literal and _REST in self.specificity
 
@@ -105,11 +109,21 @@ class Pattern:
             self._ranks.append(_LITERAL)
         self._ranks[-1] = min(self._ranks[-1], rank)
 
+    @property
+    def takes_rest(self) -> bool:
+        """Tell whether its last segment stands for any number of them."""
+        return self.specificity[-1:] == (_REST,)
+
+    @functools.cached_property
+    def literals(self) -> list[str]:
+        """Return the segments that have no parameter."""
+        segments = zip(self.shape.split("/")[1:], self.specificity, strict=False)
+        return [segment for segment, rank in segments if rank == _LITERAL]
+
     @functools.cached_property
     def _words(self) -> list[str]:
         """Return the segments that every path that fits must have."""
-        segments = zip(self.shape.lower().split("/")[1:], self.specificity, strict=False)
-        return [segment for segment, rank in segments if rank == _LITERAL and "?" not in self.path]
+        return [] if "?" in self.path else [segment.lower() for segment in self.literals]
 
     def accepts(self, shape: str, anywhere: bool = False) -> bool:
         """Tell whether a path fits, with or without a last slash. With `anywhere` it may have more at its start."""

@@ -68,7 +68,7 @@ class RouteTable:
         asked = Pattern(path)
         found = [
             RouteMatch(endpoint, fit)
-            for endpoint, pattern in zip(self.endpoints, self._patterns, strict=True)
+            for endpoint, pattern in zip(self.endpoints, self.patterns, strict=True)
             if (fit := fit_of(method, asked, endpoint.method, pattern, endpoint.is_mounted))
         ]
         return _best_first(found)
@@ -85,7 +85,7 @@ class RouteTable:
         return _best_first(found)
 
     @functools.cached_property
-    def _patterns(self) -> list[Pattern]:
+    def patterns(self) -> list[Pattern]:
         return [Pattern(endpoint.path, endpoint.takes_format) for endpoint in self.endpoints]
 
 
@@ -100,10 +100,15 @@ class _Kept:
 
 
 def route_table(snapshot: Snapshot, root_name: str, languages: LanguageLookup) -> RouteTable:
-    kept = snapshot.derived(_Kept)
+    return route_table_of(FileIndex(snapshot, root_name, languages))
+
+
+def route_table_of(files: FileIndex) -> RouteTable:
+    """Return the table of the snapshot that an index lists in whole."""
+    kept = files.snapshot.derived(_Kept)
     with kept.lock:
         if kept.table is None:
-            kept.table = RouteTable(list(_endpoints(FileIndex(snapshot, root_name, languages))))
+            kept.table = RouteTable(list(_endpoints(files)))
         return kept.table
 
 

@@ -17,6 +17,7 @@ LANGUAGE = Language(
     terms=TERMS,
     policy=lazy("csharp.policy:CSharpPolicy"),
     linking=lazy("csharp.linking:CSharpLinking"),
+    clients=lazy("csharp.clients:RULES"),
     mentions=MentionRules(
         delimiters=Delimiters(
             strings=(

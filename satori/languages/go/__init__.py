@@ -17,6 +17,7 @@ LANGUAGE = Language(
     policy=lazy("go.policy:GoPolicy"),
     linking=lazy("go.linking:GoLinking"),
     tracing=lazy("go.tracing:GoTracing"),
+    clients=lazy("go.clients:RULES"),
     mentions=MentionRules(
         delimiters=Delimiters(strings=(delimiters.DOUBLE_QUOTED, delimiters.CHARACTER, rb"`[^`]*+`?")),
         separators=(b".",),

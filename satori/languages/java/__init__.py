@@ -18,6 +18,7 @@ LANGUAGE = Language(
     policy=lazy("java.policy:JavaPolicy"),
     linking=lazy("java.linking:JvmLinking"),
     tracing=lazy("java.tracing:JavaTracing"),
+    clients=lazy("java.clients:RULES"),
     mentions=MentionRules(letters=b"$", writes_type_first=True, has_overloads=True, checks_overrides=True),
     reach=ReachRules(
         implicit_methods=r"toString|equals|hashCode|compareTo|compare|iterator|hasNext|next|close|run|call|apply|invoke"

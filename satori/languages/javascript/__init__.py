@@ -25,6 +25,7 @@ LANGUAGE = Language(
     policy=lazy("javascript.policy:JavaScriptPolicy"),
     linking=lazy("javascript.linking:JavaScriptLinking"),
     tracing=lazy("javascript.tracing:JavaScriptTracing"),
+    clients=lazy("javascript.clients:RULES"),
     mentions=MentionRules(
         delimiters=Delimiters(
             strings=(delimiters.DOUBLE_QUOTED, _SINGLE_QUOTED, _REGULAR_EXPRESSION),

@@ -11,6 +11,7 @@ LANGUAGE = Language(
     name="kotlin",
     family="java",
     extractor=lazy("kotlin.syntax:EXTRACTOR"),
+    clients=lazy("java.clients:RULES"),
     mentions=MentionRules(
         delimiters=Delimiters(templates=delimiters.with_dollars(b'"""', b'"')),
         read_code=lazy_function("kotlin.mentions:read_code"),

@@ -22,6 +22,7 @@ LANGUAGE = Language(
     policy=lazy("php.policy:PhpPolicy"),
     linking=lazy("php.linking:PhpLinking"),
     tracing=lazy("php.tracing:PhpTracing"),
+    clients=lazy("php.clients:RULES"),
     mentions=MentionRules(
         delimiters=Delimiters(
             comments=(*delimiters.SLASH_COMMENTS, rb"#(?!\[)[^\n]*+"),

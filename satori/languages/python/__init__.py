@@ -39,6 +39,7 @@ LANGUAGE = Language(
     policy=lazy("python.policy:PythonPolicy"),
     tracing=lazy("python.tracing:PythonTracing"),
     linking=lazy("python.linking:PythonLinking"),
+    clients=lazy("python.clients:RULES"),
     mentions=MentionRules(
         delimiters=Delimiters(
             comments=(delimiters.HASH_COMMENT,),

@@ -18,6 +18,7 @@ LANGUAGE = Language(
     terms=TERMS,
     policy=lazy("ruby.policy:RubyPolicy"),
     linking=lazy("ruby.linking:RubyLinking"),
+    clients=lazy("ruby.clients:RULES"),
     mentions=MentionRules(
         delimiters=Delimiters(
             comments=(delimiters.HASH_COMMENT, rb"=begin(?<![^\n]=begin).*?(?:\n=end|\Z)"),

@@ -23,6 +23,7 @@ LANGUAGE = Language(
     policy=lazy("rust.policy:RustPolicy"),
     linking=lazy("rust.linking:RustLinking"),
     tracing=lazy("rust.tracing:RustTracing"),
+    clients=lazy("rust.clients:RULES"),
     mentions=MentionRules(
         delimiters=Delimiters(
             strings=(rb'r#++".*?(?:"#++|\Z)', rb'r"(?<!\wr")[^"]*+"?', delimiters.MULTILINE, delimiters.CHARACTER)

@@ -39,6 +39,8 @@ class DecoratorRoutes(PythonRouters):
         called = self.callee(call)[1]
         if called == "Router":
             return b"starlette" in self.file.source
+        if called.endswith("Router") and self.argument(call, None, "prefix", "tags") is not None:
+            return True  # The project's own subclass.
         return called in _APPLICATIONS or called in _ROUTERS or called.endswith(("APIRouter", "Blueprint"))
 
     def make(self, call: Node) -> Router:

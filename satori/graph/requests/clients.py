@@ -1,0 +1,98 @@
+"""Tells whether the receiver of a call is an HTTP client, and finds its base URL."""
+
+import re
+from enum import IntEnum
+
+from satori.graph.requests.code import Call, Span
+from satori.graph.requests.texts import text_of
+from satori.graph.requests.urls import words_of
+from satori.graph.requests.values import NAME, SELVES, Values
+
+CLIENT_WORDS = r"https?|client|api|session|rest|requests?|requester|fetch|fetcher|conn|connection|agent|service|backend"
+
+_CLIENT = re.compile(rf"{CLIENT_WORDS}|\w+client")
+_SURE_CLIENT = re.compile(r"https?|api")
+_STORE = re.compile(
+    r"redis|cache|memcached?|zk|zookeeper|etcd|consul|vault|kv|s?ftp|ssh|fs"
+)  # Its keys look like paths.
+_DATA = re.compile(
+    r"db|map|dict|routes?|router|mux|headers?|query|form|params|cookies|args|environ|config|registry"
+    r"|json|body|data|response|resp|res|state|meta"
+)
+_MOCK = re.compile(r"mock\w*|nock|stub|respx|responses|aioresponses|httpretty|intercept|fake|expect|when|verify")
+
+
+class Evidence(IntEnum):
+    AGAINST = 0
+    NONE = 1
+    NAME = 2  # It is named as clients are, and as some other things.
+    SURE = 3
+
+
+def is_mock(call: Call) -> bool:
+    return any(map(_MOCK.fullmatch, words_of(" ".join(call.names)))) and "mvc" not in call.callee.lower()
+
+
+def evidence_for(values: Values, call: Call, holder: str) -> Evidence:
+    """Judge a receiver by how it is made or declared, and else by its last name that tells.
+
+    A call on the object itself is judged by its `holder`, the name of the type that it is written in.
+    """
+    code = call.inside.code
+    library = re.compile(code.rules.libraries)
+    names = [name for name in call.names[:-1] if name not in (*SELVES, "class")]
+    if made := _making(values, call):
+        makers = re.findall(r"[\w$]++", made.flat)
+        if makers and _is_no_client(makers[-1]):
+            return Evidence.AGAINST
+        if "(" in made.flat and any(map(library.fullmatch, makers)):
+            return Evidence.SURE
+    for name in reversed(names or [holder]):
+        words = words_of(name)
+        if library.fullmatch(name) or _is_declared_as_client(name, call):
+            return Evidence.SURE
+        if _is_no_client(name):
+            return Evidence.AGAINST
+        if any(map(_CLIENT.fullmatch, words)):
+            return Evidence.SURE if names and _SURE_CLIENT.fullmatch(words[-1]) else Evidence.NAME
+    return Evidence.NAME if not names and code.matches(code.rules.base) else Evidence.NONE
+
+
+def _is_no_client(name: str) -> bool:
+    words = words_of(name)
+    return any(map(_STORE.fullmatch, words)) or any(map(_DATA.fullmatch, words[-1:]))
+
+
+def _is_declared_as_client(name: str, call: Call) -> bool:
+    code = call.inside.code
+    word, library = re.escape(name), rf"(?:{code.rules.libraries})(?:(?:\.|::)\w*(?:Client|Session))?(?![\w.:])"
+    return bool(name and code.matches(rf"\b{library}\??[ \t]+\$?{word}\b|\b{word}(?:: ?| )[*&]?{library}"))
+
+
+def _making(values: Values, call: Call) -> Span | None:
+    """Return the value of the variable or the field that a call is made on."""
+    receiver = call.receiver
+    name = NAME.match(receiver.flat)
+    if name is None or name[0] in SELVES:
+        return None
+    is_called = receiver.flat.startswith("(", name.end())
+    variable = re.sub(r"(?:\.|::|->)?\w++\Z", "", name[0]) if is_called else name[0]
+    return next(iter(values.of(variable, receiver.code, receiver.start)), None) if variable else None
+
+
+def base_of(values: Values, call: Call, evidence: Evidence) -> str:
+    """Return the base URL that is set in a call's chain, where its client is made, or else once in its file."""
+    code = call.inside.code
+    made = _making(values, call)
+    for place in filter(None, (call.chain, made)):
+        for option in place.code.matches(place.code.rules.base):
+            if place.start <= option.start() < place.end:
+                return text_of(values, place.code.value_at(option.end()))
+    options = code.matches(code.rules.base)
+    if len(options) != 1 or evidence < Evidence.NAME or not call.receiver.text:
+        return ""
+    line = code.text[code.text.rfind("\n", 0, options[0].start()) + 1 : options[0].start()]
+    is_for_another = made is not None or re.fullmatch(code.rules.libraries, call.names[0])
+    if is_for_another and not any(name in line for name in call.names[:-1] if name not in SELVES):
+        return ""
+    return text_of(values, code.value_at(options[0].end()))

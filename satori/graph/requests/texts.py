@@ -1,0 +1,167 @@
+"""Spells the string that an expression makes, with a hole for each part that is known only at run time."""
+
+import re
+from collections.abc import Iterator
+
+from satori.graph.requests.code import Code, Span
+from satori.graph.requests.urls import HOLE, hole, is_absolute, named_base
+from satori.graph.requests.values import NAME, Values
+
+MAX_HOPS = 5  # From a name to its value.
+_MAX_LENGTH = 2000
+_MAX_STEPS = 300
+
+_ASIDES = re.compile(r"(?:(?:await|new|try)\s++|[&*])*+")
+_CHOICE = re.compile(r"\?(?![.\s]*+(?:$|[.;]))|\|\||\b(?:or|if)\b")
+_LITERAL = re.compile(r'[A-Za-z]{0,2}"')
+_QUOTE = re.compile(r"""[@$r#]*+("{3}|'{3}|["'`])""")
+_RUN = re.compile(r'"++')
+_ADJACENT = re.compile(r'[\s\\]++(?=[A-Za-z]{0,2}")')
+_CALL = re.compile(rf"({NAME.pattern})!?\( *+\)")
+# What follows a value and leaves its text as it is.
+_UNCHANGED = re.compile(
+    r"(?:\s*+(?:\.(?:to_?[sS]tring|to_s|String|as_str|to_owned|into|clone|unwrap|expect|freeze|href|toUri|toURL|toHttpUrl"
+    r"|[lr]?strip|[tT]rim\w*|replace|path|request_uri)\b(?:\( *+\))?|[?!]++|as \w++))++\Z"
+)
+_FORMATTED = re.compile(r"\s*+(?:\.format(?:ted)?(?=\()|%\s*+)")
+_PLACEHOLDER = re.compile(r"%(?:\((\w++)\))?[-+0-9.]*+[sdvqif]|\{(\w*+)(?:[:!][^{}]*+)?\}")
+_MAKES_URL = re.compile(r"(?i)(?!.*(?:encode|escape|quote|url_?for)).*(?:ur[li]|endpoint|api_?path)\w*+")
+
+
+def ends_with(pattern: str, callee: str) -> re.Match[str] | None:
+    """Match a rule against the last names of a callee."""
+    return re.search(rf"(?:^|\.)(?:{pattern})\Z", callee)
+
+
+def text_of(values: Values, expression: Span) -> str:
+    return _Speller(values).spell(expression, 0)
+
+
+class _Speller:
+    def __init__(self, values: Values) -> None:
+        self._values = values
+        self._steps = 0
+
+    def spell(self, expression: Span, hops: int) -> str:
+        self._steps += 1
+        if self._steps > _MAX_STEPS or _CHOICE.search(expression.flat):
+            return hole(expression.text)
+        terms = expression.split(expression.code.rules.joining)
+        return "".join(self._term(term, hops) for term in terms)[:_MAX_LENGTH]
+
+    def _term(self, whole: Span, hops: int) -> str:
+        code, flat = whole.code, whole.flat
+        aside = _ASIDES.match(flat)
+        unchanged = _UNCHANGED.search(flat)
+        end = whole.start + unchanged.start() if unchanged else whole.end
+        term = code.span(whole.start + (aside.end() if aside else 0), end)
+        flat = term.flat
+        if _LITERAL.match(flat):
+            text, end = self._literal(term, hops)
+            return self._with_values(text, Span(code, end, term.end), hops)
+        if re.fullmatch(r"\( *+\)", flat):
+            return self.spell(term.inside, hops)
+        call = _CALL.fullmatch(flat)
+        if call and (text := self._result(call[1], code.span(term.start + flat.index("("), term.end), hops)):
+            return text
+        if NAME.fullmatch(flat):
+            return self._named(flat, code, term.start, hops) or hole(whole.text)
+        owner = flat.rpartition(".format(")[0] or flat.partition("%")[0].rstrip()
+        if NAME.fullmatch(owner) and (text := self._named(owner, code, term.start, hops)):
+            return self._with_values(text, Span(code, term.start + len(owner), term.end), hops)
+        return hole(term.text)
+
+    def _named(self, name: str, code: Code, at: int, hops: int) -> str:
+        """Return nothing for a name whose value says no more than the name does."""
+        given = self._values.of(name, code, at) if hops < MAX_HOPS else []
+        text = "".join(self.spell(each, hops + 1) for each in given)
+        if is_absolute(text) or HOLE.fullmatch(text):
+            return named_base(name) + text
+        return text
+
+    def _literal(self, term: Span, hops: int) -> tuple[str, int]:
+        """Read a string, and those that stand next to it. Return their text and their end."""
+        code = term.code
+        at = code.masked.index('"', term.start)
+        opening = _QUOTE.match(code.text, at)
+        if opening is None:
+            return hole(term.text), term.end
+        pieces = []
+        start = opening.end()
+        while at < term.end:
+            run = _RUN.match(code.masked, at, term.end)
+            at = run.end() if run else at
+            written = code.text[start:at]
+            if at == term.end or (code.masked[at] in " \t\r\n\f.%\\" and at > start):
+                pieces.append(written.rstrip("#").removesuffix(opening[1]))
+                break
+            inner, at = _interpolated(code, at, term.end)
+            pieces += [written.removesuffix("$").removesuffix("#"), self.spell(inner, hops)]
+            start = at
+        if adjacent := _ADJACENT.match(code.masked, at, term.end):
+            more, at = self._literal(Span(code, adjacent.end(), term.end), hops)
+            pieces.append(more)
+        return "".join(pieces), at
+
+    def _with_values(self, text: str, rest: Span, hops: int) -> str:
+        """Apply the `.format(…)` or the `% …` that may follow a string."""
+        formatted = _FORMATTED.match(rest.flat)
+        if formatted is None:
+            return hole(text + rest.text) if rest.flat.strip() else text
+        values = rest.code.span(rest.start + formatted.end(), rest.end)
+        return self._filled(text, values.inside if values.flat[:1] in "([{" else values, 0, hops)
+
+    def _filled(self, text: str, values: Span, first: int, hops: int) -> str:
+        """Put the values, from the `first` on, into a format."""
+        positional, named = values.arguments()
+        positional = positional[first:]
+        following: Iterator[Span] = iter(positional)
+
+        def fill(placeholder: re.Match[str]) -> str:
+            key = placeholder[1] or placeholder[2] or ""
+            if key.isdecimal():
+                value = next(iter(positional[int(key[:4]) :]), None)
+            else:
+                value = named.get(key.lower()) if key else next(following, None)
+            if value:
+                return self.spell(value, hops)
+            return (NAME.fullmatch(key) and self._named(key, values.code, values.start, hops)) or hole(key)
+
+        return _PLACEHOLDER.sub(fill, text)
+
+    def _result(self, name: str, brackets: Span, hops: int) -> str:
+        """Spell a call that formats or joins strings. Return nothing for any other."""
+        rules = brackets.code.rules
+        callee = name.replace("::", ".").replace("->", ".")
+        arguments = brackets.inside.arguments().positional
+        if not arguments:
+            return ""
+        if ends_with(rules.formatters, callee):
+            return self._filled(self.spell(arguments[0], hops), brackets.inside, 1, hops)
+        if ends_with(rules.resolvers, callee):
+            return joined([self.spell(each, hops) for each in reversed(arguments[:2])])
+        if ends_with(rules.joiners, callee):
+            return joined([self.spell(each, hops) for each in arguments])
+        if ends_with(rules.wrappers, callee):
+            return self.spell(arguments[0], hops)
+        if _MAKES_URL.fullmatch(callee):  # The project's own, which adds a base.
+            path = self._filled(self.spell(arguments[0], hops), brackets.inside, 1, hops)
+            return joined([hole(callee), path]) if "/" in path or HOLE.fullmatch(path) else ""
+        return ""
+
+
+def joined(parts: list[str]) -> str:
+    """Join the parts of a URL with one slash between them. A whole URL replaces what is before it."""
+    whole = ""
+    for part in filter(None, parts):
+        whole = f"{whole.rstrip('/')}/{part.lstrip('/')}" if whole and not is_absolute(part) else part
+    return whole
+
+
+def _interpolated(code: Code, at: int, limit: int) -> tuple[Span, int]:
+    """Return the code that a string holds at an offset, with or without brackets, and where the string goes on."""
+    if code.partners.get(at, 0) > at:
+        return code.span(at + 1, code.partners[at]), code.partners[at] + 1
+    end = code.masked.find('"', at + 1, limit)
+    end = limit if end < 0 else end
+    return code.span(at, end), end

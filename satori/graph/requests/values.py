@@ -1,0 +1,91 @@
+"""Finds the expression that a variable, a field or a constant is given."""
+
+import re
+
+from satori.extract.routes.facts import Name
+from satori.extract.uses import FUNCTION
+from satori.graph.file_index import FileIndex
+from satori.graph.files import Definition, ParsedFile
+from satori.graph.requests.code import Code, Span
+from satori.graph.routes.constants import place_of
+from satori.graph.routes.origins import Origins
+
+NAME = re.compile(r"[$@]?[A-Za-z_][\w$]*+(?:(?:\??\.|::|->)\$?\w++)*+")
+SELVES = ("self", "this", "$this", "cls", "static")
+
+_SEPARATOR = re.compile(r"\??\.|::|->")
+# It follows a name: a second result or a type, and then the operator.
+_ASSIGNED = r"(?:, \w++| ?: ?[\w.&<>\[\]|?' ]{1,60}?| string)?[ \t]*+(?P<operator>:=|\|\|=|[+.]?=(?![=>~]))"
+_GIVEN = re.compile(rf"""["']?(?:{_ASSIGNED}|\s*+(?:=>|:))""")
+_MAX_FILES = 32
+
+
+class Values:
+    """It refers to no graph, so one can keep it."""
+
+    def __init__(self, files: FileIndex) -> None:
+        self._origins = Origins(files)
+        self._codes: dict[ParsedFile, Code] = {}  # The one that was read last comes last.
+
+    def code_of(self, source: ParsedFile) -> Code | None:
+        """Return None for a language whose requests are not read."""
+        if source not in self._codes and source.spec.clients:
+            if len(self._codes) == _MAX_FILES:
+                del self._codes[next(iter(self._codes))]
+            self._codes[source] = Code(source, source.spec.clients())
+        return self._codes.get(source)
+
+    def of(self, name: str, code: Code, at: int) -> list[Span]:
+        """Return what a name was last given before an offset, and then what was appended to it."""
+        words = _SEPARATOR.split(name)
+        scope: Definition | None = code.source.scope_at(at)
+        while scope and words[0] not in SELVES:
+            holds_variables = scope.scope.kind == FUNCTION or not scope.parent
+            if len(words) == 1 and holds_variables and (given := _given_in(scope, name, code, at)):
+                return given
+            if scope.scope.kind == FUNCTION and {words[0], words[0].lstrip("$")} & scope.scope.names.keys():
+                return []
+            scope = scope.parent
+        return self._constant(words, code, at) or _field(words, code)
+
+    def _constant(self, words: list[str], code: Code, at: int) -> list[Span]:
+        place = place_of(self._origins, Name(".".join(words), at), code.source)
+        home = place and self.code_of(place[0])
+        given = place and home and _GIVEN.match(home.text, place[1])
+        return [home.value_at(given.end())] if home and given else []
+
+
+def words_in(name: str) -> list[str]:
+    return _SEPARATOR.split(name)
+
+
+def _given_in(scope: Definition, name: str, code: Code, at: int) -> list[Span]:
+    """Read the assignments to a variable in one scope. `with value as name` is one too."""
+    word = re.escape(name)
+    pattern = re.compile(rf"{word}(?<![\w$.>]{word}){_ASSIGNED}|with (?P<value>\w[\w.]*+\()")
+    found: list[Span] = []
+    for match in pattern.finditer(code.masked, scope.scope.start, at):
+        if match["value"]:
+            end = code.partners.get(match.end() - 1, 0) + 1
+            if re.compile(rf" as {word}\b").match(code.masked, end):
+                found = [code.span(match.start("value"), end)]
+        elif _is_statement(code, match.start()) and code.source.scope_at(match.start()) is scope:
+            value = code.value_at(match.end())
+            if value.end <= at:
+                found = [*found, value] if match["operator"] in ("+=", ".=") and found else [value]
+    return found
+
+
+def _is_statement(code: Code, at: int) -> bool:
+    """Tell an assignment from a keyword argument."""
+    return not code.masked[max(0, at - 200) : at].rstrip().endswith(("(", ","))
+
+
+def _field(words: list[str], code: Code) -> list[Span]:
+    """Find the one place in a file at which a field of the object is set."""
+    if len(words) > 2 or (len(words) == 2 and words[0] not in SELVES):
+        return []
+    word = re.escape(words[-1])
+    owner = "" if word.startswith(("@", "_")) else r"(?:self\.|this\.|this->)"
+    found = code.matches(rf"{owner}{word}(?<!\w{word}){_ASSIGNED}")
+    return [code.value_at(found[0].end())] if len(found) == 1 else []
