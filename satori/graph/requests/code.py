@@ -12,7 +12,7 @@ from satori.graph.requests.rules import ClientRules
 _BRACKET = re.compile(r"[][(){}]")
 _OPENING = re.compile(r"[\[({]")
 _LETTER = re.compile(r"[\w$@]")
-_AFTER_NAME = re.compile(r"[\w$]*+(?:(?:::)?<[^()\n=]{0,200}>)?[!?]?")
+_AFTER_NAME = re.compile(r"[\w$]*+(?:\.new\b)?(?:(?:::)?<[^()\n=]{0,200}>)?[!?]?")
 _BEFORE_MEMBER = re.compile(r"(?:[?!&]?\.|!!\.|\??->|::)\Z")
 _LATER_LINK = re.compile(r"\s*+(?:\??\.|->)\w++")
 _LABEL = re.compile(r"""\s*+["':]?(\w++)["']?\s*+(?:=>|=(?!=)|:(?!:))""")

@@ -28,7 +28,7 @@ _VERBS = {"DEL": "DELETE"}
 _TAKES_PATH = re.compile(r"(?i:path|ur[li]|endpoint|route|resource|suffix)\w*+")
 _CLIENT_BEHIND = re.compile(rf"(?i:{CLIENT_WORDS}|axios|ky|got)\w*+\W*+\w*+\Z".encode())
 _PATH_AHEAD = re.compile(
-    rb"""[\w$]*+(?:<[^()\n]{0,200}>)?[( ][^;)]{0,200}?"""
+    rb"""[\w$]*+(?:\.new)?(?:<[^()\n]{0,200}>)?[( ][^;)]{0,200}?"""
     rb"""(?:["'`][^\s"'`]{0,200}/|(?i:ur[li]|path|endpoint|route)|[A-Z]{4})"""
 )
 _OWN_SENDER = re.compile(r"(?i:request|fetch|api|http|ajax)|\A_*+(?i:send|call|do|exec(?:ute)?|stream|invoke|open)\Z")

@@ -3,7 +3,7 @@
 from satori.graph.requests.rules import VERB, ClientRules
 
 RULES = ClientRules(
-    verbs=rf"{VERB}(?:_response|_form|\.new)?",
+    verbs=rf"{VERB}(?:_response|_form)?",
     libraries=r"HTTP|Faraday|HTTParty|RestClient|Excon",
     base=r"\bbase_uri[ (]|\bFaraday\.new[ (]\s*(?:url: |(?=[\"'A-Z]))",
     formatters=r"format|sprintf",
