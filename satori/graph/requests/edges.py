@@ -11,9 +11,12 @@ from satori.graph.graph import Graph
 from satori.graph.requests.matching import Matcher, spellings_of
 from satori.graph.requests.reader import Request, RequestReader
 from satori.graph.requests.texts import MAX_HOPS
+from satori.graph.requests.urls import without_named_words
 from satori.graph.routes.table import route_table_of
 
 _VALUE_KINDS = ("constant", "field", "type")
+_HAS_PATH = re.compile(rb"""["'`][^\s"'`]{0,200}/""")
+_USES_NAME = re.compile(rb"""[=:]\s*+[\w.]++[;,]?\s*+\Z|\+|""" + _HAS_PATH.pattern + rb"|\{\w")
 
 
 def requests_from(graph: Graph, sites: Iterable[Site]) -> Iterator[Edge]:
@@ -44,11 +47,12 @@ def _edges(graph: Graph, site: Site, request: Request) -> Iterator[Edge]:
         graph.found[Matcher] = Matcher(graph.files, route_table_of(graph.files))
     matcher: Matcher = graph.found[Matcher]
     caller = Vertex(site.source, site.owner)
+    written = without_named_words(request.written)
     for endpoint, confidence in matcher.routes(request, caller).items():
         home = graph.files.at(endpoint.id.file)
         words = {word for word in spellings_of(endpoint) if word in request.url.path}
         # A word that only another file's base or wrapper gives would not lead back here from the route.
-        if home and any(word in request.written or _word(word).search(site.source.text) for word in words):
+        if home and any(word in written or _word(word).search(site.source.text) for word in words):
             head = Vertex(home, endpoint.symbol)
             yield Edge(caller, head, site.source, site.at, confidence, "request", endpoint.name)
 
@@ -59,6 +63,11 @@ def _word(word: str) -> re.Pattern[bytes]:
     return re.compile(rb"""%b(?:(?<=[/"'`})]%b)|(?<=%%s%b)|(?=/))(?![\w-])""" % (written, written, written))
 
 
+def _name(name: str) -> re.Pattern[bytes]:
+    written = re.escape(name.encode())
+    return re.compile(rb"%b(?<!\w%b)\b" % (written, written))
+
+
 def _spelling(graph: Graph, words: set[str]) -> list[ParsedFile]:
     """Return the files that spell one of some words in a path, or name a constant that does."""
     key = _spelling, *sorted(words)
@@ -66,23 +75,24 @@ def _spelling(graph: Graph, words: set[str]) -> list[ParsedFile]:
         found: dict[ParsedFile, None] = {}
         seen = set(words)
         patterns = {word: _word(word) for word in words}
-        for _ in range(MAX_HOPS + 1):
+        for hops in range(MAX_HOPS + 1):
             names: set[str] = set()
             for word, pattern in patterns.items():
                 graph.check_deadline()
                 for source in graph.files.holding(word.encode()):
                     places = [match.start() for match in pattern.finditer(source.text)] if source.spec.clients else []
                     found |= {source: None} if places else {}
-                    names.update(_constants_at(source, places))
-            patterns = {name: re.compile(rb"%b\b" % re.escape(name.encode())) for name in names - seen}
+                    names.update(_constants_at(source, places, _USES_NAME if hops else _HAS_PATH))
+            patterns = {name: _name(name) for name in names - seen}
             seen |= names
         graph.found[key] = sorted(found, key=lambda source: source.path)
     sources: list[ParsedFile] = graph.found[key]
     return sources
 
 
-def _constants_at(source: ParsedFile, places: list[int]) -> Iterator[str]:
-    for line in {source.line_at(at)[0] for at in places}:
-        symbol = source.symbol_around(line)
+def _constants_at(source: ParsedFile, places: list[int], sign: re.Pattern[bytes]) -> Iterator[str]:
+    """Yield the names of the constants that hold those of some places whose line has a sign of a path."""
+    for line, text in {source.line_at(at)[:2] for at in places}:
+        symbol = source.symbol_around(line) if sign.search(text) else NO_SYMBOL
         if symbol != NO_SYMBOL and source.kind_of(symbol) in _VALUE_KINDS:
             yield source.name_of(symbol)

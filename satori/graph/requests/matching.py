@@ -115,7 +115,11 @@ class Matcher:
 def _match(method: str, url: Url, asked: Pattern, served: _Served) -> _Match | None:
     endpoint = served.endpoint
     if fit := fit_of(method, asked, endpoint.method, served.pattern, endpoint.is_mounted):
-        return _Match(served, _Agreement.WHOLE if fit.is_whole else _Agreement.BEHIND_PROXY, fit)
+        if fit.is_whole:
+            return _Match(served, _Agreement.WHOLE, fit)
+        prefix = url.path.strip("/").split("/")[: -len(served.pattern.specificity)]  # The route's own is not known.
+        is_doubtful = len(served.pattern.literals) < 2 and not all(map(_USUAL_PREFIX.fullmatch, prefix))
+        return _Match(served, _Agreement.BEHIND_PROXY, fit, is_doubtful)
     segments = endpoint.path.split("/")
     for count in range(2, len(segments)) if url.has_base else ():
         end = Pattern("/".join(["", *segments[count:]]), endpoint.takes_format)

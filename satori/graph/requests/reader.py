@@ -187,7 +187,7 @@ class RequestReader:
         is_on_instance = bool(call.receiver.text) and not re.fullmatch(rules.libraries, call.names[-2])
         if not base and (is_on_instance or (is_own and not is_sender)) and not Vertex(site.source).is_test:
             base = hole("")
-        text = written if HOLE.match(written) and literal_part(written) else joined([base, written])
+        text = written if HOLE.match(written) and not HOLE.fullmatch(written) else joined([base, written])
         return _Sent(method, text, written, " ".join(call.names[:-1]))
 
     def _through_wrapper(self, site: Site, call: Call, arguments: Arguments, depth: int) -> _Sent | None:

@@ -75,7 +75,7 @@ class _Speller:
         """Return nothing for a name whose value says no more than the name does."""
         given = self._values.of(name, code, at) if hops < MAX_HOPS else []
         text = "".join(self.spell(each, hops + 1) for each in given)
-        if is_absolute(text) or HOLE.fullmatch(text):
+        if is_absolute(text) or HOLE.fullmatch(text) or (text and "/" not in text and not HOLE.search(text)):
             return named_base(name) + text
         return text
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-# A hole holds the code that fills it. The name of a base holds no text, and only tells whose URL follows.
+# A hole holds the code that fills it. A name adds no text, and only tells which variable gave what follows.
 HOLE = re.compile("(?:\x03[^\x02]*+\x02)*+\x01([^\x02]*+)\x02")
 _BASE_NAME = re.compile("\x03([^\x02]*+)\x02")
 _MARKS = re.compile("[\x01-\x03]")
@@ -50,6 +50,11 @@ def is_absolute(text: str) -> bool:
 
 def literal_part(text: str) -> str:
     return _BASE_NAME.sub("", HOLE.sub("", text))
+
+
+def without_named_words(text: str) -> str:
+    """Leave out the single words that constants give. Too many constants hold a word for each to be followed."""
+    return re.sub(rf"{_BASE_NAME.pattern}[\w.-]*+", "", text)
 
 
 def words_of(text: str) -> list[str]:
