@@ -70,6 +70,13 @@ class PathOrder:
     def at_or_under(self, path: str) -> Mask:
         return self._between(path, path + "\0") | self.starting_with(path + "/")
 
+    def numbered_by(self, prefixes: list[str]) -> Rows:
+        """Give each file the number, from 1, of the last of these prefixes that it has, or else 0."""
+        numbers = np.zeros(len(self._paths), np.int64)
+        for number, prefix in enumerate(prefixes, 1):
+            numbers[bisect_left(self._paths, prefix) : bisect_left(self._paths, prefix + "\U0010ffff")] = number
+        return numbers[self._places]
+
     def _between(self, low: str, high: str) -> Mask:
         return (self._places >= bisect_left(self._paths, low)) & (self._places < bisect_left(self._paths, high))
 

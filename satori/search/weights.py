@@ -78,7 +78,8 @@ class Weights(Struct):
     vocabulary_after_reading: float = 0.8
     best_chunk: float = 0.4  # That result's own evidence.
     best_file: float = 5.0  # The highest `words` of its files.
-    repository_size: float = -0.7  # The logarithm of its chunks. A large one has more chances to match by accident.
+    size: float = -0.7  # The logarithm of its chunks. A large one has more chances to match by accident.
+    outside_clones: float = 0.1  # A root with a larger share of its chunks outside its clones is ranked as one.
 
     # Nothing matches well if the signals that read the query's words in names and text sum to too little.
     spelling: dict[str, float] = field(

@@ -216,3 +216,16 @@ def test_one_that_is_missing_or_empty_is_named_on_every_page(services, tmp_path)
     for arguments in ({}, {"groupBy": "line"}):
         (warning,) = services.ask("must:start", repos=[str(tmp_path)], **arguments)["warnings"]
         assert warning["code"] == "NO_FILES" and str(tmp_path) in warning["message"]
+
+
+def test_the_clones_in_a_folder_are_weighed_as_repositories(services):
+    folder = services.world.folder / "work"
+    services.world.run("index", folder / "tests", **NO_MODEL)  # One clone is one repository.
+    assert (
+        "repository"
+        not in services.ask("tax", path=str(folder / "tests"), repos=[], debug=True)["results"][0]["signals"]
+    )
+    services.world.run("index", folder, **NO_MODEL)
+    results = services.ask("sales tax of an invoice", path=str(folder), repos=[], debug=True)["results"]
+    by_clone = {each["file"].partition("/")[0]: each["signals"]["repository"] for each in results}
+    assert by_clone["tests"] == 0 > by_clone["shop"]

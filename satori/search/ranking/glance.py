@@ -62,7 +62,7 @@ class Glance:
         self.standing: Scores = np.add.reduce(list(self.standings.values()))
 
     def add_to_standing(self, name: str, values: Scores) -> None:
-        self.standings[name] = self.standings[name] + values
+        self.standings[name] = self.standings.get(name, 0) + values
         self.standing = self.standing + values
 
     def worth_reading(self, promise: Scores) -> Rows:

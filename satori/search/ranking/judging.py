@@ -6,10 +6,9 @@ from satori.search.ranking.flow import lent, taken_from_types
 from satori.search.ranking.glance import Glance
 from satori.search.ranking.question import Question
 from satori.search.ranking.reading import Reading
-from satori.search.ranking.repositories import shifts
+from satori.search.ranking.repositories import repositories_in
 from satori.search.weights import WEIGHTS, Scores
 from satori.store.snapshot import Snapshot
-from satori.store.stacked import StackedSnapshot
 from satori.store.tables import Rows
 
 
@@ -40,8 +39,8 @@ class Judgement:
         learned_evidence = promise + (of_read - promise[read]).min()
         learned_evidence[read] = of_read
         self.evidence: Scores = learned_evidence + glance.standing
-        if isinstance(snapshot, StackedSnapshot):
-            shifted = shifts(snapshot, glance, self.evidence, read, self.signals["words"])
+        if repositories := snapshot.derived(repositories_in):
+            shifted = repositories.shifts(glance, self.evidence, read, self.signals["words"])
             glance.add_to_standing("repository", shifted)
             self.evidence += shifted
         # Only differences mean anything, so the best is put where the scores are spread wide.
