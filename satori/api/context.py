@@ -50,6 +50,7 @@ _LAST_LINE_SHARE = 0.15
 _LEAST_LAST_LINE_CHARS = 25
 _MOST_LAST_LINE_CHARS = 240
 _NOTES_SHARE = 0.5
+_PLAIN_TITLE_CHARS = 200  # Enough for a map's root and its count of files.
 _MOST_CLONES_NAMED = 60
 _FRAMES_SHARE = 0.3
 
@@ -242,7 +243,9 @@ def _overviews(repo: RepoView, surveys: list[_Surveyed], request: ContextRequest
     """Give each repository an equal share of the room. What the small ones do not need goes to the larger."""
     is_current = _currency(repo)
     room = _room_for_items(request, header)
-    titles = [clipped(each.title, _room(request, header) // 2) for each in surveys]
+    for_titles = _room(request, header) // 2
+    title_chars = min(for_titles, max(for_titles // len(surveys), _PLAIN_TITLE_CHARS))
+    titles = [clipped(each.title, title_chars) for each in surveys]
     titles = fitting(titles, room) or titles[:1]
     room -= size_of(titles)
     chosen: dict[int, Overview] = {}

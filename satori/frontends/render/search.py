@@ -59,7 +59,8 @@ def search_text(reply: SearchReply | HistoryReply | LinesReply, style: Style, bu
     if isinstance(reply, HistoryReply):
         return history_text(reply, style, budget)
     if isinstance(reply, LinesReply):
-        return lines_text(reply, style, budget)
+        head = _narrowing_lines(reply) if reply.place.repos else []
+        return head + lines_text(reply, style, budget - size_of(head))
     head = _narrowing_lines(reply)
     if reply.frames:
         head += [*reply.frames.lines(style.spell, budget // 4), "Results:"]
@@ -94,7 +95,7 @@ def page_text(page: Page, style: Style, budget: int) -> list[str]:
     return lines or [f"No more results{where}." if page.total else f"No matches{where}."]
 
 
-def _narrowing_lines(reply: SearchReply) -> list[str]:
+def _narrowing_lines(reply: SearchReply | LinesReply) -> list[str]:
     """Name the folders that stood for their repositories."""
     places = [place for place in (reply.place, *reply.header.others) if place.within]
     folders = [f"{place.within} of {place.root}" for place in places]

@@ -34,7 +34,7 @@ class Repositories(NamedTuple):
         np.maximum.at(best_file, own[read], words)
         each = (WEIGHTS.best_chunk - 1) * best_chunk + WEIGHTS.best_file * best_file + WEIGHTS.size * self.sizes
         shifted: Scores = each[own] + (WEIGHTS.vocabulary_after_reading - 1) * by_vocabulary
-        shifted -= (shifted + by_vocabulary).max()
+        shifted -= (shifted + by_vocabulary)[(evidence + shifted).argmax()]  # So the best result's repository has 0.
         return shifted
 
 
