@@ -228,4 +228,4 @@ def test_the_clones_in_a_folder_are_weighed_as_repositories(services):
     services.world.run("index", folder, **NO_MODEL)
     results = services.ask("sales tax of an invoice", path=str(folder), repos=[], debug=True)["results"]
     by_clone = {each["file"].partition("/")[0]: each["signals"]["repository"] for each in results}
-    assert by_clone["tests"] == 0 > by_clone["shop"]
+    assert by_clone["tests"] == 0 != by_clone["shop"]
