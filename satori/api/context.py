@@ -116,7 +116,7 @@ def get_context(workspace: Workspace, actor: Actor, request: ContextRequest) -> 
         if query is None:
             reply = _map(repo, request, header, mention)
         else:
-            frames = package_frames(workspace, actor, repo, query)
+            frames = package_frames(actor, repo, query)
             frame_chars = size_of(frames.lines(str, int(request.max_chars * _FRAMES_SHARE))) if frames else 0
             rest = replace(request, max_tokens=(request.max_chars - frame_chars) // CHARS_PER_TOKEN)
             reply = _bundle(repo, ranker, query, rest, header, mention)

@@ -63,7 +63,7 @@ def _call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> Gr
                 reply = paths_between(repo, graph, header, question, request.limit, request.draw)
             else:
                 reply = _neighbourhood(repo, graph, header, start, request)
-                _add_outside(workspace, actor, repo, graph, start, reply)
+                _add_outside(actor, repo, graph, start, reply)
             if isinstance(reply, GraphReply) and reply.kind == "route":
                 reply.signature = full_signature(repo, start.id, reply.signature)
             name_edges(repo, _listed(reply))
@@ -79,15 +79,13 @@ def _call_graph(workspace: Workspace, actor: Actor, request: GraphRequest) -> Gr
         return reply
 
 
-def _add_outside(
-    workspace: Workspace, actor: Actor, repo: RepoView, graph: Graph, start: Vertex, reply: GraphReply
-) -> None:
+def _add_outside(actor: Actor, repo: RepoView, graph: Graph, start: Vertex, reply: GraphReply) -> None:
     request = reply.request
     if request.relation != "calls" or request.direction == "callers" or request.offset or request.draw:
         return
     with suppress(OutOfTime):  # The walk has then warned that edges are missing.
         calls = outside_calls(graph, start)
-        reply.outside = outside_callees(workspace, actor, repo, calls[:MAX_OUTSIDE])
+        reply.outside = outside_callees(actor, repo, calls[:MAX_OUTSIDE])
         reply.omitted_outside_count = len(calls[MAX_OUTSIDE:])
 
 

@@ -12,7 +12,6 @@ from satori.api.lead_records import OutsideCallee
 from satori.api.packages import project_of
 from satori.api.replies import Place
 from satori.api.view import RepoView
-from satori.api.workspace import Workspace
 from satori.graph.outside import OutsideCall
 from satori.index.roots import is_inside
 from satori.packages import finding
@@ -29,11 +28,9 @@ class _Provider(NamedTuple):
     problem: str = ""  # Why it cannot be read.
 
 
-def outside_callees(
-    workspace: Workspace, actor: Actor, repo: RepoView, calls: list[OutsideCall]
-) -> list[OutsideCallee]:
+def outside_callees(actor: Actor, repo: RepoView, calls: list[OutsideCall]) -> list[OutsideCallee]:
     """Packages are looked for anew, so that an install is noticed. The finders keep what they have read."""
-    project_at = functools.cache(functools.partial(project_of, workspace, actor))
+    project_at = functools.cache(functools.partial(project_of, actor))
     providers: dict[tuple[str, str], _Provider] = {}
     found = []
     for call in calls:
@@ -45,7 +42,7 @@ def outside_callees(
         place = _place_of(repo, call.file)
         key = call.tracing.imported_name(call.origin), call.file
         if key not in providers:
-            project = project_importing(workspace, actor, place, call.file) if place.package else project_at(place)
+            project = project_importing(actor, place, call.file) if place.package else project_at(place)
             providers[key] = _provider(project, call)
         callee.package, callee.problem = providers[key]
         if callee.package and not callee.problem:
@@ -54,9 +51,9 @@ def outside_callees(
     return found
 
 
-def project_importing(workspace: Workspace, actor: Actor, place: Place, file: str) -> Project:
+def project_importing(actor: Actor, place: Place, file: str) -> Project:
     """Describe the project for the imports in a package's file. In `node_modules`, each package has its own."""
-    project = project_of(workspace, actor, place)
+    project = project_of(actor, place)
     member = place.installed.members.get(file) if place.installed else None
     own = _NODE_PACKAGE.match(member.path) if member else None
     if own is None or not is_inside(own[0], project.root):

@@ -6,7 +6,6 @@ from satori.api.actor import Actor
 from satori.api.lead_records import PackageFrame, PackageFrames
 from satori.api.packages import project_of
 from satori.api.replies import Place
-from satori.api.workspace import Workspace
 from satori.core.errors import NextCall
 from satori.packages import finding
 from satori.packages.records import Installed, Project, Unavailable
@@ -20,9 +19,9 @@ _MAX_LOOKED_UP = 100
 _LINES_AROUND = 10
 
 
-def frames_in_packages(workspace: Workspace, actor: Actor, places: list[Place], frames: list[Frame]) -> PackageFrames:
+def frames_in_packages(actor: Actor, places: list[Place], frames: list[Frame]) -> PackageFrames:
     """Each frame is looked for among the packages of each place in turn."""
-    projects = {place: project_of(workspace, actor, place) for place in places}
+    projects = {place: project_of(actor, place) for place in places}
     listed: list[PackageFrame] = []
     omitted = len(frames[_MAX_LOOKED_UP:])
     by_package: Counter[object] = Counter()

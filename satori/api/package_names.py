@@ -72,7 +72,7 @@ class NameLeads:
         for name in dict.fromkeys([*imported, *qualified]):
             # The request's own folder decides among several versions, if it names one.
             place = replace(self._place, within=self._place.within or name.folder)
-            if lead := self._into(project_of(self._workspace, self._actor, place), name, _MAX_PACKAGES):
+            if lead := self._into(project_of(self._actor, place), name, _MAX_PACKAGES):
                 return lead
         if self.failure:
             raise self.failure
@@ -82,7 +82,7 @@ class NameLeads:
         """Follow a name that starts with an import of the request's own package."""
         package = self._place.package
         assert package
-        project = project_of(self._workspace, self._actor, self._place)
+        project = project_of(self._actor, self._place)
         for name in spellings_in(load_language(finding.ECOSYSTEMS[package.ecosystem][0]), written):
             found = self._provider(project, name)
             if found and found.dependency.name == package.name:
@@ -104,7 +104,7 @@ class NameLeads:
             return None
         own = locate(self._actor, self._path)
         header = Header(own)
-        asking = project_of(self._workspace, self._actor, own)
+        asking = project_of(self._actor, own)
         try:
             place = enter_package(self._actor, header, self._path, found, finding.spelling(asking, found.dependency))
         except Unavailable as error:
@@ -119,7 +119,7 @@ class NameLeads:
             ways = follow(graph, name)
         for way in ways:
             if way.onward:
-                project = project_importing(self._workspace, self._actor, place, way.importer)
+                project = project_importing(self._actor, place, way.importer)
                 if lead := self._into(project, name._replace(origin=way.onward), hops - 1):
                     return lead
             elif not way.rest:

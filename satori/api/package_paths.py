@@ -30,7 +30,7 @@ def lead_by_path(workspace: Workspace, actor: Actor, header: Header, written: st
     if place is None or parts is None or language_of(posixpath.basename(parts["file"])) == OTHER:
         return None
     file, rest = parts["file"], parts["rest"] or ""
-    project = project_of(workspace, actor, place)
+    project = project_of(actor, place)
     in_shell = [os.path.join(actor.folders.main, file)] if actor.folders.is_shell else []
     if path := next(filter(os.path.lexists, [*in_shell, os.path.join(place.root, file)]), None):
         return _on_disk(project, os.path.normpath(path), rest)

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from satori.api.access import locate
 from satori.api.actor import AGENT, Actor
 from satori.api.replies import Header, Package, Place
-from satori.api.workspace import Workspace
 from satori.core.errors import Invalid
 from satori.core.wording import count
 from satori.index.roots import home
@@ -20,12 +19,8 @@ from satori.packages.records import Dependency, Editable, Found, Project, Unavai
 from satori.source.filetypes import categories
 
 
-def project_of(workspace: Workspace, actor: Actor, place: Place) -> Project:
+def project_of(actor: Actor, place: Place) -> Project:
     """Describe the project of a place that the actor may read. It does not wait for the index."""
-    return _project_of(actor, place)
-
-
-def _project_of(actor: Actor, place: Place) -> Project:
     if place.package:
         place = locate(actor, place.package.path or ".")
     start = os.path.join(place.root, place.within) if place.within else place.root
@@ -36,7 +31,7 @@ def _project_of(actor: Actor, place: Place) -> Project:
 
 
 def dependencies_of(actor: Actor, place: Place) -> list[Dependency]:
-    return finding.dependencies(_project_of(actor, place))
+    return finding.dependencies(project_of(actor, place))
 
 
 def locate_package(actor: Actor, path: str, repos: Sequence[str], written: str) -> Header:
@@ -45,7 +40,7 @@ def locate_package(actor: Actor, path: str, repos: Sequence[str], written: str) 
     with Header(project) as header:
         if repos:
             raise Invalid("`package` and `repos` exclude each other. For another project's package, give its `path`.")
-        enter_package(actor, header, path, finding.named(_project_of(actor, project), written), written)
+        enter_package(actor, header, path, finding.named(project_of(actor, project), written), written)
     return header
 
 

@@ -204,19 +204,17 @@ def _ranked(
     header.warn_of_guesses(guessed_encodings)
     mention_notes(workspace, actor, request, header, _shown(page), repo)
     all_ids = [result.symbol_id for result in results] if request.include_result_index else []
-    return SearchReply(
-        header, request, page, all_ids, found.outside, debug, package_frames(workspace, actor, repo, query)
-    )
+    return SearchReply(header, request, page, all_ids, found.outside, debug, package_frames(actor, repo, query))
 
 
-def package_frames(workspace: Workspace, actor: Actor, repo: RepoView, query: Query) -> "PackageFrames | None":
+def package_frames(actor: Actor, repo: RepoView, query: Query) -> "PackageFrames | None":
     """Lead on from a traceback to the packages that it passes through. Any other query imports nothing for that."""
     frames = installed_frames(repo.snapshot, query.text)
     if not frames:
         return None
     from satori.api.package_frames import frames_in_packages
 
-    found = frames_in_packages(workspace, actor, [part.place for part in repo.parts or (repo,)], frames)
+    found = frames_in_packages(actor, [part.place for part in repo.parts or (repo,)], frames)
     return found if found.frames else None
 
 
