@@ -51,7 +51,7 @@ REPOSITORIES = {
     "other": {
         "README.md": "We have our own round_cents.\n",
         "notes.py": "def use(thing):\n    thing.round_cents(1)\n    thing.fire()\n",
-        "tests/test_cents.py": 'def test_cents(client):\n    client.get("/total").round_cents().unused_rate()\n',
+        "tests/test_cents.py": 'def test_cents(menu):\n    menu.label("/total").round_cents().unused_rate()\n',
     },
 }
 
@@ -113,6 +113,17 @@ def test_a_planned_change_reaches_only_those_that_depend_on_it(ask):
     override = ask(symbol="Mail.fire")
     reached = ask.paths(override["affected"]) + ask.paths(override["testFiles"], "file")
     assert all(path.startswith("shop/") for path in reached)
+
+
+def test_tests_are_found_through_a_request_at_any_depth(ask):
+    shutil.rmtree(ask.folder / "shop/tests")
+    assert "Its repository has no test files" in ask.text(symbol="Mail")
+    client = 'import httpx\n\n\ndef report():\n    return httpx.get("http://shop/total")\n'
+    test = UNITTEST.format("client import report", "report()")
+    write(ask.folder / "jobs", {"client.py": client, "tests/test_client.py": test})
+    files = ask.paths(ask(symbol="total", depth=1)["testFiles"], "file")
+    assert "jobs/tests/test_client.py" in files
+    assert "jobs/tests/test_run.py" not in files
 
 
 def test_a_command_in_the_text_runs_from_the_root(ask):

@@ -199,6 +199,8 @@ def _distance(entry: Reached) -> str:
 
 def _tests_title(reply: ImpactReply) -> str:
     found = reply.findings
+    if not found.tests and found.has_tests and any(entry.graph and not entry.inert for entry in found.changed):
+        return "Tests: none. Its repository has no test files, and no other's test was found to reach it."
     if not found.tests:
         return "Tests: none chosen, as no code changed." if found.has_tests else "The index has no test files."
     weak = len(found.weak_test_files)

@@ -73,7 +73,8 @@ def select_tests(graph: Graph, changes: list[Change], reached: list[Reach], seco
     suite: Suite = graph.found.setdefault(Suite, Suite(graph.files))
     starts = _starts(changes, reached)
     network = Network(Links(graph, suite), suite, (start.vertex for start in chain(*starts.values())))
-    paths, offers, unfinished, unfollowed = _search(network, starts, _tops_with_tests(graph, suite, starts, reached))
+    tops = _tops_with_tests(graph, suite, starts, reached)
+    paths, offers, unfinished, unfollowed = _search(graph, network, starts, tops)
     choices = {source: _offered(paths, source, offer) for source, offer in _likely(offers).items()}
     uses = Counter(test.source for test in network.tests)
 
@@ -100,7 +101,7 @@ def select_tests(graph: Graph, changes: list[Change], reached: list[Reach], seco
 
 
 def _tops_with_tests(graph: Graph, suite: Suite, changes: Iterable[Change], reached: list[Reach]) -> _Tops:
-    """Return for each change its own repository, and those with tests that depend on that or send it requests."""
+    """Return for each change its own repository, and those with tests that depend on that, or did before the change."""
     tops = {change: {change.vertex.source.top} for change in changes}
     if not graph.files.tops:
         return tops
@@ -114,7 +115,14 @@ def _tops_with_tests(graph: Graph, suite: Suite, changes: Iterable[Change], reac
     return tops
 
 
-def _search(network: Network, starts: dict[Change, list[Start]], tops: _Tops) -> _Found:
+def _requesting_tops(graph: Graph, network: Network) -> set[str]:
+    """Return the repositories that request another's route which has been met, and those that depend on them."""
+    routes = ((head, links) for head, links in network.followed.items() if head.kind == "route")
+    clients = {link.tail.source for head, links in routes for link in links if link.tail.source.top != head.source.top}
+    return {top for client in clients for top in graph.files.repositories_using(client)}
+
+
+def _search(graph: Graph, network: Network, starts: dict[Change, list[Start]], tops: _Tops) -> _Found:
     """Look ever further, until every path within the margin is known or a limit is met."""
     horizon = _HORIZON_STEP
     unfinished = tops
@@ -124,6 +132,8 @@ def _search(network: Network, starts: dict[Change, list[Start]], tops: _Tops) ->
         unfollowed = network.follow(horizon)
         if found is None or network.revision > revision:
             paths = Paths(network)
+            if graph.files.tops and (requesting := _requesting_tops(graph, network)):
+                tops = {change: each | requesting for change, each in tops.items()}
             offers = {change: _offers(paths, group, tops[change]) for change, group in starts.items()}
             found = _Found(paths, offers, {}, [])
         if unfollowed:
