@@ -257,7 +257,9 @@ def django(prefix, path):
 REPOSITORIES = {
     "shop": {
         "main.py": SHOP,
-        "tests/test_health.py": 'def test_health(client):\n    client.get("/health")\n',
+        "tests/test_health.py": 'def test_health(client):\n    client.get("/health")\n'
+        'def test_stubs(paths):\n    paths.get("/health")\n'
+        '    with requests_mock.Mocker() as m:\n        m.post("http://shop/api/orders")\n',
         "tests/test_fake.py": 'from flask import Flask\napp = Flask("x")\n@app.get("/fake/thing")\ndef fake(): ...\n',
     },
     "billing-service": express("/billing", "/invoices") | django("a/", "bills/"),
@@ -275,6 +277,7 @@ REPOSITORIES = {
             for name, path in [
                 ("invoices", "/billing/invoices"),
                 ("drafts", "/b/drafts/"),
+                ("by_gateway", "/api/v1/billing/invoices"),
                 ("mixed_express", "/mail/invoices"),
                 ("mixed_django", "/a/drafts/"),
             ]
@@ -317,10 +320,12 @@ def test_a_host_or_a_name_tells_services_apart(joined):
     joined.assert_calls("ops/checks.py::by_name", billing, confidence="likely")
     joined.assert_calls("ops/checks.py::by_nothing", shop, billing, mail, confidence="possible")
     joined.assert_calls("shop/tests/test_health.py::test_health", shop, confidence="likely")
+    assert joined.callees("shop/tests/test_health.py::test_stubs") == {}
 
 
 def test_routes_of_tests_and_prefixes_stay_in_their_repository(joined):
     joined.assert_calls("ops/checks.py::invoices", "billing-service/routes.js::GET /invoices", confidence="likely")
+    joined.assert_calls("ops/checks.py::by_gateway", "billing-service/routes.js::GET /invoices", confidence="likely")
     joined.assert_calls("ops/checks.py::drafts", "mail/app/urls.py::ANY /drafts/", confidence="likely")
     joined.assert_calls("mail/app/urls.py::ANY /drafts/", "mail/app/views.py::show")
     for caller in ("in_tests", "mixed_express", "mixed_django"):
@@ -332,6 +337,12 @@ def test_walks_and_paths_pass_through_a_request(joined):
     assert ("checks.py::one_order", 2) in [(edge["from"], edge["depth"]) for edge in edges]
     reply = joined.ask("call_graph", "ops/tests/test_checks.py::test_one", to=f"{joined.folder}/shop/main.py::load")
     assert [edge["kind"] for edge in reply["paths"][0]] == ["call", "request", "route", "call"]
+
+
+def test_a_change_reaches_the_client_and_its_tests(joined):
+    reply = joined.ask("change_impact", "shop/main.py::get_order")
+    assert "checks.py::one_order" in [each["symbolId"] for each in reply["affected"]]
+    assert "tests/test_checks.py::test_one" in [each["symbolId"] for each in reply["tests"]]
 
 
 def test_an_edit_at_either_end_is_seen(joined):

@@ -19,6 +19,7 @@ _DATA = re.compile(
     r"db|map|dict|routes?|router|mux|headers?|query|form|params|cookies|args|environ|config|registry"
     r"|json|body|data|response|resp|res|state|meta"
 )
+_TEST_CLIENT = re.compile(r"(?i:(?:test_?)?(?:app|server)|[at]?c|cli|)")
 _MOCK = re.compile(r"mock\w*|nock|stub|respx|responses|aioresponses|httpretty|intercept|fake|expect|when|verify")
 
 
@@ -30,7 +31,18 @@ class Evidence(IntEnum):
 
 
 def is_mock(call: Call) -> bool:
-    return any(map(_MOCK.fullmatch, words_of(" ".join(call.names)))) and "mvc" not in call.callee.lower()
+    return _names_mock(call.callee)
+
+
+def _names_mock(code: str) -> bool:
+    """Spring's `mockMvc` is none: it is a client."""
+    words = words_of(code)
+    return any(map(_MOCK.fullmatch, words)) and "mvc" not in words
+
+
+def is_test_client(call: Call) -> bool:
+    """Tell whether a receiver is named as tests often name their client, or is the test itself."""
+    return bool(_TEST_CLIENT.fullmatch(".".join(name for name in call.names[:-1] if name not in SELVES)))
 
 
 def evidence_for(values: Values, call: Call, holder: str) -> Evidence:
@@ -43,7 +55,7 @@ def evidence_for(values: Values, call: Call, holder: str) -> Evidence:
     names = [name for name in call.names[:-1] if name not in (*SELVES, "class")]
     if made := _making(values, call):
         makers = re.findall(r"[\w$]++", made.flat)
-        if makers and _is_no_client(makers[-1]):
+        if makers and (_is_no_client(makers[-1]) or _names_mock(makers[-1])):
             return Evidence.AGAINST
         if "(" in made.flat and any(map(library.fullmatch, makers)):
             return Evidence.SURE
@@ -64,9 +76,11 @@ def _is_no_client(name: str) -> bool:
 
 
 def _is_declared_as_client(name: str, call: Call) -> bool:
+    """Tell whether a name stands before or after a client's type, anywhere in its file."""
     code = call.inside.code
-    word, library = re.escape(name), rf"(?:{code.rules.libraries})(?:(?:\.|::)\w*(?:Client|Session))?(?![\w.:])"
-    return bool(name and code.matches(rf"\b{library}\??[ \t]+\$?{word}\b|\b{word}(?:: ?| )[*&]?{library}"))
+    client = rf"(?:{code.rules.libraries})(?:(?:\.|::)\w*(?:Client|Session))?(?![\w.:])"
+    declarations = code.matches(rf"\b(?:{client}\??[ \t]++(\$?\w++)|(\w++)(?=(?:: ?| )[*&]?{client}))")
+    return any(name in declaration.groups() for declaration in declarations)
 
 
 def _making(values: Values, call: Call) -> Span | None:

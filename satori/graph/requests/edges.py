@@ -37,7 +37,9 @@ def requests_to(graph: Graph, route: Vertex) -> Iterator[Edge]:
 def _requests_in(graph: Graph, source: ParsedFile) -> list[tuple[Site, Request]]:
     key = _requests_in, source
     if key not in graph.found:
-        graph.found[key] = list(RequestReader(graph).requests(source.sites(Use.CALL, Use.NEW)))
+        with graph.losses.recording(key):
+            graph.found[key] = list(RequestReader(graph).requests(source.sites(Use.CALL, Use.NEW)))
+    graph.losses.replay(key)
     found: list[tuple[Site, Request]] = graph.found[key]
     return found
 

@@ -23,7 +23,9 @@ _USUAL_PREFIX = re.compile(r"api|rest|v\d[\w.]*+|internal|public|backend|\{\?[\w
 # The words that do not tell one service from another.
 _USUAL_WORD = re.compile(r"api|app|service|svc|server|srv|backend|web|client|http|rest|main|m|v|localhost|test|www")
 # The paths that any service may have, and so a service that is not here.
-_USUAL_PATH = re.compile(r"/(?:api/)?(?:health\w*|ready\w*|live\w*|metrics|status|ping|version|info|token|graphql)/?")
+_USUAL_PATH = re.compile(
+    r"/(?:api/)?(?:v\d/)?(?:health\w*|ready\w*|live\w*|metrics|status|ping|version|info|token|graphql)/?"
+)
 
 
 class _Agreement(IntEnum):
@@ -129,11 +131,10 @@ def _match(method: str, url: Url, asked: Pattern, served: _Served) -> _Match | N
                 return _Match(served, _Agreement.USUAL_END, fit)
             has_parameter = len(Pattern("/".join(segments[:count])).literals) < len(prefix)
             return _Match(served, _Agreement.END, fit, has_parameter or len(end.specificity) < 2)
-    _, first, *rest = url.path.split("/")
-    if first == "api" and (
-        fit := fit_of(method, Pattern("/".join(["", *rest])), endpoint.method, served.pattern, True)
-    ):
-        return _Match(served, _Agreement.BEHIND_PROXY, fit)
+    rest = url.path.split("/")[1:]
+    while len(rest) > 1 and _USUAL_PREFIX.fullmatch(rest.pop(0)):
+        if fit := fit_of(method, Pattern("/".join(["", *rest])), endpoint.method, served.pattern, True):
+            return _Match(served, _Agreement.BEHIND_PROXY, fit, bool(_USUAL_PATH.fullmatch(url.path)))
     return None
 
 
@@ -157,13 +158,20 @@ def _is_in_sight(served: _Served, caller: Vertex) -> bool:
 
 def _nearest(found: list[_Match], top: str, method: str, caller: Vertex) -> list[_Match]:
     """Keep a repository's best routes. A test means the application that it names, and is nearest to."""
-    own = _best([each for each in found if each.served.top == top], lambda each: each.fit.specificity)
+    own = [each for each in found if each.served.top == top]
+    own = _preferring(own, lambda each: not each.served.pattern.takes_rest)
+    own = _best(own, lambda each: each.fit.specificity)
     source = caller.source
     if top == source.top and caller.is_test and len(own) > 1:
+        own = _preferring(own, lambda each: _is_declared_in(each.served.endpoint, caller))
         own = _preferring(own, lambda each: each.served.endpoint.id.file == source.path)
         own = _preferring(own, lambda each: _names(source, each.served.endpoint.id.file))
         own = _best(own, lambda each: (shared_parts(each.served.endpoint.id.file, source.path),))
     return _best(own, lambda each: (each.fit.has_same_ending, each.served.endpoint.method == method))
+
+
+def _is_declared_in(endpoint: Endpoint, test: Vertex) -> bool:
+    return endpoint.id.file == test.source.path and Vertex(test.source, endpoint.symbol).is_within(test)
 
 
 def _names(source: ParsedFile, path: str) -> bool:

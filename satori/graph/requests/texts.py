@@ -25,7 +25,7 @@ _UNCHANGED = re.compile(
 )
 _FORMATTED = re.compile(r"\s*+(?:\.format(?:ted)?(?=\()|%\s*+)")
 _PLACEHOLDER = re.compile(r"%(?:\((\w++)\))?[-+0-9.]*+[sdvqif]|\{(\w*+)(?:[:!][^{}]*+)?\}")
-_MAKES_URL = re.compile(r"(?i)(?!.*(?:encode|escape|quote|url_?for)).*(?:ur[li]|endpoint|api_?path)\w*+")
+_MAKES_URL = re.compile(r"(?i)(?!.*(?:encode|escape|quote)).*(?:ur[li]|endpoint|api_?path)(?:_?(?:for|of))?")
 
 
 def ends_with(pattern: str, callee: str) -> re.Match[str] | None:

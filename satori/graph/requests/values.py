@@ -62,18 +62,24 @@ def words_in(name: str) -> list[str]:
 def _given_in(scope: Definition, name: str, code: Code, at: int) -> list[Span]:
     """Read the assignments to a variable in one scope. `with value as name` is one too."""
     word = re.escape(name)
-    pattern = re.compile(rf"{word}(?<![\w$.>]{word}){_ASSIGNED}|with (?P<value>\w[\w.]*+\()")
     found: list[Span] = []
-    for match in pattern.finditer(code.masked, scope.scope.start, at):
-        if match["value"]:
-            end = code.partners.get(match.end() - 1, 0) + 1
-            if re.compile(rf" as {word}\b").match(code.masked, end):
-                found = [code.span(match.start("value"), end)]
-        elif _is_statement(code, match.start()) and code.source.scope_at(match.start()) is scope:
-            value = code.value_at(match.end())
-            if value.end <= at:
-                found = [*found, value] if match["operator"] in ("+=", ".=") and found else [value]
-    return found
+    for match in reversed(code.matches(rf"{word}(?<![\w$.>]{word})(?:{_ASSIGNED}|(?<=\) as {word})\b)")):
+        start = match.start()
+        if not scope.scope.start <= start < at or code.masked[start] == '"' or not _is_statement(code, start):
+            continue
+        if code.source.scope_at(start) is not scope:
+            continue
+        value = code.value_at(match.end()) if match["operator"] else _call_before(code, start - len(" as "))
+        if value.end <= at:
+            found.insert(0, value)
+            if match["operator"] not in ("+=", ".="):
+                return found
+    return []
+
+
+def _call_before(code: Code, end: int) -> Span:
+    opening = code.partners.get(end - 1, end)
+    return code.span(code.masked.rfind(" ", 0, opening) + 1, end)
 
 
 def _is_statement(code: Code, at: int) -> bool:
