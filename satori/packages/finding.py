@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from satori.core.errors import Ambiguous, Invalid, NotFound
-from satori.packages.reads import ancestors
+from satori.packages.paths import ancestors
 from satori.packages.records import Dependency, Ecosystem, Found, Installed, Project, Unavailable
 
 # The modules of `ecosystems/`, each named as its `NAME`, with the languages whose imports lead there.
@@ -129,7 +129,7 @@ def _at_version(ecosystem: Ecosystem, project: Project, name: str, version: str)
     """Find the copy whose version is or begins with this one. Each folder of a monorepo may have its own."""
     others: dict[str, None] = {}
     for folder in project.folders:
-        around = tuple(above for above in ancestors(folder) if len(above) >= len(project.root))
+        around = tuple(ancestors(folder, project.root))
         answer = _answer_of(ecosystem, replace(project, folders=around), name)
         if answer is None or isinstance(answer.outcome, Unavailable):
             continue

@@ -1,9 +1,9 @@
 """Finds the folders of a repository that may have dependencies of their own, without its index."""
 
-import os
 from collections import deque
 
-from satori.packages.reads import Reads, remembered
+from satori.packages.manifests import Reads, remembered
+from satori.packages.paths import ancestors
 from satori.source.admission import Admission, Folder
 
 MAX_DEPTH = 4  # As in `clone/services/billing/api`. A request's own folder counts at any depth.
@@ -20,11 +20,8 @@ _NOT_PROJECTS = frozenset(("fixtures", "__fixtures__", "testdata"))  # Their man
 
 def folders_from(root: str, start: str) -> tuple[str, ...]:
     """Return a folder and those above it, then those with a manifest: the ones below it first, and the upper first."""
-    own = [start]
-    while len(own[-1]) > len(root):
-        own.append(os.path.dirname(own[-1]))
     others = sorted(_with_manifests(root), key=lambda folder: not folder.startswith(f"{start}/"))
-    return tuple(dict.fromkeys(own + others))
+    return tuple(dict.fromkeys([*ancestors(start, root), *others]))
 
 
 @remembered

@@ -1,5 +1,6 @@
 """What is known of a dependency, and what each ecosystem answers."""
 
+import os
 from collections.abc import Mapping
 from typing import Protocol
 
@@ -21,6 +22,11 @@ class Project(Struct, frozen=True):
     def accepts(self, version: str) -> bool:
         """Tell whether a version is the one asked for, or begins with it."""
         return not self.version or f"{version.removeprefix('v')}.".startswith(f"{self.version.removeprefix('v')}.")
+
+    def command_in(self, folder: str, command: str) -> str:
+        """Tell the user to run a command in one of the project's folders."""
+        where = "" if folder == self.root else f" in {os.path.relpath(folder, self.root)}"
+        return f"Run `{command}`{where}."
 
 
 class Dependency(Struct, frozen=True):
@@ -67,6 +73,14 @@ Found = Installed | Editable
 
 def with_remark(found: Found, remark: str) -> Found:
     return replace(found, remark=f"{found.remark} {remark}".strip()) if isinstance(found, Installed) else found
+
+
+def with_other_versions(project: Project, package: Found, by_folder: dict[str, str]) -> Found:
+    """Name the other versions of a package that the folders of a monorepo have."""
+    name, own = package.dependency.name, package.dependency.version
+    others = {version: folder for folder, version in by_folder.items() if version not in ("", own)}
+    uses = [f"{name}@{version} (in {os.path.relpath(folder, project.root)})" for version, folder in others.items()]
+    return with_remark(package, f"The project also has {', '.join(uses)}. Give that as `package`.") if uses else package
 
 
 class Unavailable(NotFound):

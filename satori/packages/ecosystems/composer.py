@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from satori.languages.javascript.specifiers.formats import Json, strings, table
-from satori.packages.parsing import is_plain_path, is_within, json_of, listed, parsed, real_folder, string
-from satori.packages.reads import ancestors
+from satori.packages.manifests import json_of, listed, parsed, string
+from satori.packages.paths import ancestors, is_plain_path, is_within, real_folder
 from satori.packages.records import Dependency, Editable, Found, Installed, Project, Tree, Unavailable
 
 NAME = "composer"
@@ -98,7 +98,7 @@ def _vendors(project: Project) -> Iterator[_Vendor]:
         if not json_of(f"{owner}/composer.json"):
             continue
         # A package of a monorepo is installed by the application that holds it.
-        holders = (above for above in ancestors(owner) if is_within(above, project.root))
+        holders = ancestors(owner, project.root)
         folder = next(filter(None, (_vendor_folder(project, above) for above in holders)), "")
         yield _Vendor(owner, folder, parsed(f"{folder}/composer/installed.json", _entries) if folder else {})
 
@@ -193,11 +193,10 @@ def _wanted(owner: str) -> list[str]:
 
 
 def _absence(project: Project, vendor: _Vendor, name: str) -> Unavailable:
-    where = "" if vendor.owner == project.root else f" in {os.path.relpath(vendor.owner, project.root)}"
     written = string(table(json_of(f"{vendor.owner}/composer.json").get("config")).get("vendor-dir"))
     if not vendor.folder and written and os.path.isfile(os.path.join(vendor.owner, written, "composer/installed.json")):
         return Unavailable(
             f"{name} is in a `vendor-dir` that may hold the project's own files, so it is not read as a package. "
             "To allow it, set COMPOSER_VENDOR_DIR to that folder."
         )
-    return Unavailable(f"{name} is not installed. Run `composer install`{where}.")
+    return Unavailable(f"{name} is not installed. {project.command_in(vendor.owner, 'composer install')}")

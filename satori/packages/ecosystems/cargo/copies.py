@@ -5,14 +5,12 @@ import os
 import re
 from typing import NamedTuple
 
-from satori.graph.resolving.project import is_within
 from satori.languages.rust.cargo import Table, manifest_of, table_at, text_at
 from satori.packages.ecosystems.cargo.requirements import meets, numbers_of
 from satori.packages.ecosystems.cargo.workspaces import ECOSYSTEM, Crate, Manifests, Need, Workspace
-from satori.packages.manifests import names_in
-from satori.packages.reads import Reads, ancestors, below, remembered, resolved
+from satori.packages.manifests import Reads, names_in, remembered
+from satori.packages.paths import ancestors, below, is_within, resolved
 from satori.packages.records import Dependency, Editable, Found, Installed, Project, Tree, Unavailable
-from satori.packages.tables import toml_at
 from satori.source.reading import read_bytes
 
 DEBIAN = "/usr/share/cargo/registry"
@@ -65,18 +63,14 @@ def folder_in_checkout(project: Project, crate: Crate) -> str | None:
 
 
 def fetch(project: Project, workspace: Workspace) -> str:
-    return f"Run `cargo fetch`{_where(project, workspace)}."
-
-
-def _where(project: Project, workspace: Workspace) -> str:
-    return "" if workspace.folder == project.root else f" in {os.path.relpath(workspace.folder, project.root)}"
+    return project.command_in(workspace.folder, "cargo fetch")
 
 
 def _why_absent(project: Project, workspace: Workspace, crate: Crate) -> str:
     release = f"{crate.name} {crate.version}"
     cache = f"{_home(project)}/registry/cache"
     if any(below(cache, f"{registry}/{crate.name}-{crate.version}.crate") for registry in names_in(cache)):
-        return f"{release} is downloaded, but not unpacked. Run `cargo check`{_where(project, workspace)}."
+        return f"{release} is downloaded, but not unpacked. {project.command_in(workspace.folder, 'cargo check')}"
     return f"{release} is not downloaded. {fetch(project, workspace)}"
 
 
@@ -112,7 +106,7 @@ def _directories(reads: Reads, folder: str, home: str) -> list[str]:
     for holder in (home, *(f"{above}/.cargo" for above in reversed(list(ancestors(folder))))):
         for name in ("config.toml", "config"):
             reads.record(f"{holder}/{name}")
-            listed = table_at(toml_at(reads, os.path.realpath(f"{holder}/{name}")), "source")
+            listed = table_at(reads.toml(os.path.realpath(f"{holder}/{name}")), "source")
             for key in listed:
                 source = table_at(listed, key)
                 if directory := text_at(source, "directory"):
@@ -159,7 +153,7 @@ def _packages_in(reads: Reads, checkout: str) -> dict[str, str]:
 
 @remembered
 def _identity(reads: Reads, folder: str) -> _Identity:
-    toml = toml_at(reads, f"{folder}/Cargo.toml")
+    toml = reads.toml(f"{folder}/Cargo.toml")
     manifest = manifest_of(folder, toml)
     return _Identity(manifest.package, text_at(table_at(toml, "package"), "version"), manifest.library)
 

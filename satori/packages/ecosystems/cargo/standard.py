@@ -4,13 +4,11 @@ import os
 import re
 from typing import NamedTuple
 
-from satori.graph.resolving.project import is_within
 from satori.languages.rust.cargo import table_at, text_at
 from satori.packages.ecosystems.cargo.workspaces import ECOSYSTEM
-from satori.packages.manifests import names_in
-from satori.packages.reads import Reads, ancestors, below, program, remembered
+from satori.packages.manifests import Reads, names_in, remembered
+from satori.packages.paths import ancestors, below, is_within, program
 from satori.packages.records import Dependency, Installed, Project, Tree, Unavailable
-from satori.packages.tables import toml_at
 
 CRATES = ("std", "core", "alloc", "proc_macro")
 
@@ -76,13 +74,13 @@ def _sysroot(project: Project, folder: str) -> str:
 @remembered
 def _channel(reads: Reads, rustup: str, folder: str) -> str:
     """Choose as rustup does: the nearest override or toolchain file, and else the default."""
-    settings = toml_at(reads, f"{rustup}/settings.toml")
+    settings = reads.toml(f"{rustup}/settings.toml")
     for above in ancestors(folder):
         if overridden := text_at(table_at(settings, "overrides"), above):
             return overridden
         for file in (f"{above}/rust-toolchain", f"{above}/rust-toolchain.toml"):
             if text := reads.text(file).strip():
-                return text_at(table_at(toml_at(reads, file), "toolchain"), "channel") or (
+                return text_at(table_at(reads.toml(file), "toolchain"), "channel") or (
                     text if "\n" not in text else text_at(settings, "default_toolchain")
                 )
     return text_at(settings, "default_toolchain")

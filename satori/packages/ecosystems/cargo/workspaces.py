@@ -5,12 +5,11 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from satori.graph.resolving.project import is_within
 from satori.languages.rust.cargo import Manifest, Table, manifest_of, table_at, text_at
 from satori.packages.ecosystems.cargo.requirements import meets
-from satori.packages.reads import Reads, ancestors, below, remembered, resolved
+from satori.packages.manifests import Reads, listed, remembered, texts_at
+from satori.packages.paths import ancestors, below, is_within, resolved
 from satori.packages.records import Project
-from satori.packages.tables import texts_at, toml_at
 
 ECOSYSTEM = "cargo"
 
@@ -94,7 +93,7 @@ class Manifests:
 
     def at(self, folder: str) -> Manifest | None:
         if folder not in self._read:
-            toml = toml_at(self._reads, f"{folder}/Cargo.toml")
+            toml = self._reads.toml(f"{folder}/Cargo.toml")
             self._read[folder] = manifest_of(folder, toml) if toml else None
         return self._read[folder]
 
@@ -123,14 +122,14 @@ class Manifests:
         return (path for path in paths if path and os.path.isdir(path))
 
 
-def _workspace(reads: Reads, root: Manifest, listed: list[Manifest]) -> Workspace:
-    members = {member.folder: member for member in listed if member.package}
+def _workspace(reads: Reads, root: Manifest, manifests: list[Manifest]) -> Workspace:
+    members = {member.folder: member for member in manifests if member.package}
     needs = [_need(root, member, key) for member in members.values() for key in member.dependencies]
     folders = {member.package: member.folder for member in members.values()}
     patched = (_need(root, root._replace(dependencies=root.patches), key) for key in root.patches)
     paths = {need.package: need.folder for need in (*patched, *needs) if need.folder} | folders
-    entries = toml_at(reads, f"{root.folder}/Cargo.lock").get("package")
-    crates = [_crate(entry, paths) for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
+    entries = listed(reads.toml(f"{root.folder}/Cargo.lock").get("package"))
+    crates = [_crate(entry, paths) for entry in entries if isinstance(entry, dict)]
     return Workspace(root.folder, folders, needs, crates)
 
 

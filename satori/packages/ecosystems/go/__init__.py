@@ -5,12 +5,13 @@ import re
 
 from satori.core.errors import Ambiguous
 from satori.core.wording import first_few
-from satori.graph.resolving.project import is_within, upwards
+from satori.graph.resolving.project import upwards
 from satori.languages.go.terms import usual_name
 from satori.packages.ecosystems.go import copies, debian, standard
 from satori.packages.ecosystems.go.builds import Build, Requirement, builds_of
 from satori.packages.ecosystems.go.settings import ECOSYSTEM, Settings
 from satori.packages.manifests import names_in
+from satori.packages.paths import is_within
 from satori.packages.records import Dependency, Found, Installed, Project, Unavailable, with_remark
 
 NAME = ECOSYSTEM

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from satori.languages.go.modules import directives
 from satori.packages.ecosystems.go.settings import Settings
-from satori.packages.reads import Reads, ancestors, remembered, resolved
+from satori.packages.manifests import Reads, remembered
+from satori.packages.paths import ancestors, resolved
 
 _SUMMED = re.compile(r"^(\S++) (v[^\s/]++) h1:", re.MULTILINE)
 _LISTS_EVERY_MODULE = (1, 17)  # Before this release, `go.mod` leaves out what other modules require.

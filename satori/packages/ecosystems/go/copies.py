@@ -3,11 +3,11 @@
 import os
 import re
 
-from satori.graph.resolving.project import is_within
 from satori.packages.ecosystems.go import debian
 from satori.packages.ecosystems.go.builds import Build, Requirement
 from satori.packages.ecosystems.go.settings import ECOSYSTEM, Settings
-from satori.packages.reads import Reads, below, remembered
+from satori.packages.manifests import Reads, remembered
+from satori.packages.paths import below, is_within
 from satori.packages.records import Archive, Dependency, Editable, Found, Installed, Tree, Unavailable, with_remark
 
 _MODULE = re.compile(r"\w[\w.~-]*+(?:/[\w~-][\w.~+-]*+)*+", re.ASCII)
@@ -32,11 +32,8 @@ def copy_of(settings: Settings, build: Build, requirement: Requirement) -> Found
     if packaged and packaged.dependency == dependency:
         return packaged
     other = f" Debian's copy is {packaged.dependency.version}, so it is not used." if packaged else ""
-    where = os.path.relpath(build.folder, settings.project.root)
-    raise Unavailable(
-        f"{requirement.source} {requirement.version} is not in Go's module cache.{other} "
-        f"Run `go mod download {requirement.path}`{'' if where == '.' else f' in {where}'}."
-    )
+    remedy = settings.project.command_in(build.folder, f"go mod download {requirement.path}")
+    raise Unavailable(f"{requirement.source} {requirement.version} is not in Go's module cache.{other} {remedy}")
 
 
 def _in_folder(requirement: Requirement) -> Found:

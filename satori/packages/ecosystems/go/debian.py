@@ -3,10 +3,10 @@
 import os
 import re
 
-from satori.graph.resolving.project import is_within, upwards
+from satori.graph.resolving.project import upwards
 from satori.packages.ecosystems.go.settings import ECOSYSTEM
-from satori.packages.manifests import names_in, text_of
-from satori.packages.reads import Reads, remembered, resolved
+from satori.packages.manifests import Reads, names_in, remembered, text_of
+from satori.packages.paths import is_within, resolved
 from satori.packages.records import Dependency, Installed, Tree
 
 SOURCES = "/usr/share/gocode/src"

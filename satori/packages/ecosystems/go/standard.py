@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from satori.graph.resolving.project import is_within
 from satori.packages.ecosystems.go.builds import Build, release_order
 from satori.packages.ecosystems.go.settings import ECOSYSTEM, Settings, assignments
 from satori.packages.manifests import names_in, text_of
-from satori.packages.reads import below, program
+from satori.packages.paths import below, is_within, program
 from satori.packages.records import Dependency, Installed, Tree, Unavailable
 
 _WHOLE = "std"

@@ -10,7 +10,7 @@ from satori.core.wording import first_few
 from satori.packages.ecosystems.maven import jars, jdk
 from satori.packages.ecosystems.maven.builds import Artifact, Build, builds_of
 from satori.packages.ecosystems.maven.repositories import ECOSYSTEM, Key, Repositories, is_fixed, repositories_of
-from satori.packages.reads import Reads, remembered
+from satori.packages.manifests import Reads, remembered
 from satori.packages.records import Archive, Dependency, Editable, Found, Installed, Project, Unavailable
 
 NAME = ECOSYSTEM

@@ -6,14 +6,14 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from satori.graph.resolving.project import is_within
 from satori.languages.java.builds.gradle import BUILDS, SETTINGS
 from satori.languages.java.builds.maven import POM
 from satori.packages.ecosystems.maven.catalogs import Catalogs
 from satori.packages.ecosystems.maven.poms import Declared, Model, Poms
 from satori.packages.ecosystems.maven.repositories import Key, Repositories, is_fixed, precedence
 from satori.packages.ecosystems.maven.scripts import Script
-from satori.packages.reads import Reads, ancestors, remembered
+from satori.packages.manifests import Reads, remembered
+from satori.packages.paths import ancestors
 
 _LOCKED = re.compile(r"^([\w.-]++):([\w.-]++):([^=\s]++)=(.*+)", re.MULTILINE)
 _BY_PROFILE = "A Maven profile may choose another version."
@@ -149,7 +149,7 @@ class _Gradle:
 
     def _top(self, folder: str) -> str:
         """Return the nearest folder of the project that has settings."""
-        inside = (above for above in ancestors(folder) if is_within(above, self._root))
+        inside = ancestors(folder, self._root)
         found = (above for above in inside if any(self._reads.exists(os.path.join(above, name)) for name in SETTINGS))
         return next(found, folder)
 

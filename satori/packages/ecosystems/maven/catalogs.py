@@ -4,8 +4,8 @@ import re
 
 from satori.languages.rust.cargo import Table, table_at, text_at
 from satori.packages.ecosystems.maven.repositories import Key
-from satori.packages.reads import Reads, below
-from satori.packages.tables import texts_at, toml_at
+from satori.packages.manifests import Reads, texts_at
+from satori.packages.paths import below
 
 _SUFFIX = ".versions.toml"
 
@@ -19,7 +19,7 @@ class Catalogs:
         self.plugins: dict[str, tuple[str, str]] = {}  # The id and version of each.
         for name in reads.names(f"{root}/gradle"):
             if name.endswith(_SUFFIX) and (path := below(root, f"gradle/{name}")):
-                self._add(name.removesuffix(_SUFFIX), toml_at(reads, path))
+                self._add(name.removesuffix(_SUFFIX), reads.toml(path))
 
     def _add(self, catalog: str, toml: Table) -> None:
         versions = table_at(toml, "versions")

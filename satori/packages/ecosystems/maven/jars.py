@@ -1,7 +1,7 @@
 """Tells which classes an archive holds, from its table of contents alone."""
 
 from satori.packages.archives import OpenArchive
-from satori.packages.reads import Reads, remembered
+from satori.packages.manifests import Reads, remembered
 
 _SUFFIXES = (".class", ".java", ".kt", ".scala", ".groovy")
 

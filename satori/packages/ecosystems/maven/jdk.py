@@ -3,11 +3,10 @@
 import os
 import re
 
-from satori.graph.resolving.project import is_within
 from satori.packages.ecosystems.maven import jars
 from satori.packages.ecosystems.maven.repositories import ECOSYSTEM
 from satori.packages.manifests import text_of
-from satori.packages.reads import program
+from satori.packages.paths import is_within, program
 from satori.packages.records import Archive, Dependency, Installed, Project, Unavailable
 
 _FOLDERS = ("java/", "javax/", "jdk/", "sun/", "com/sun/", "org/w3c/", "org/xml/", "org/ietf/")

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from satori.graph.resolving.project import is_within
 from satori.graph.resolving.xml_files import parse_xml
 from satori.languages.java.builds.maven import POM, pom_of
 from satori.packages.ecosystems.maven.repositories import Key, Repositories
-from satori.packages.reads import Reads, resolved
+from satori.packages.manifests import Reads
+from satori.packages.paths import is_within, resolved
 
 _MAX_NESTING = 30  # Of parents, and of BOMs that import BOMs. Real ones reach about six.
 _BY_DEFAULT = "profiles/profile/activation[activeByDefault='true']/.."

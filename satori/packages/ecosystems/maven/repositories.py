@@ -4,8 +4,8 @@ import os
 import re
 from typing import NamedTuple
 
-from satori.packages.manifests import text_of
-from satori.packages.reads import Reads, below
+from satori.packages.manifests import Reads, text_of
+from satori.packages.paths import below
 from satori.packages.records import Project
 
 ECOSYSTEM = "maven"

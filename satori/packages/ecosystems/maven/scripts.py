@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from satori.graph.resolving.project import is_within
 from satori.languages.java.builds.gradle import BUILDS, SETTINGS, without_comments
 from satori.packages.ecosystems.maven.catalogs import Catalogs
 from satori.packages.ecosystems.maven.repositories import Key
-from satori.packages.reads import Reads, ancestors, below
+from satori.packages.manifests import Reads
+from satori.packages.paths import ancestors, below
 
 _STRING = r"""(?:"(?:\$\{[^{}\n]{0,200}\}|[^"\n])*+"|'[^'\n]*+')"""
 _CONFIGURATION = re.compile(
@@ -51,7 +51,7 @@ class Script:
         self.variables: dict[str, str] = {}
         self._top = top
         self._catalogs = catalogs
-        folders = [above for above in ancestors(folder) if is_within(above, top)]
+        folders = list(ancestors(folder, top))
         texts = [_text(reads, above, top) for above in folders]
         for above, text in zip(reversed(folders), reversed(texts), strict=True):
             self.variables |= dict(_PROPERTY.findall(reads.text(f"{above}/gradle.properties"))) | _variables(text)

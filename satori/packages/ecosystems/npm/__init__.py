@@ -8,9 +8,18 @@ from msgspec.structs import replace
 from satori.languages.javascript.specifiers import versions
 from satori.languages.javascript.specifiers.formats import Json, split_package, table
 from satori.packages.ecosystems.npm.copies import PACKAGE_NAME, every_copy, manifest_of, package_at, seen_from
-from satori.packages.parsing import is_plain_path, is_within, string, with_other_versions
-from satori.packages.reads import ancestors
-from satori.packages.records import Dependency, Found, Installed, Project, Tree, Unavailable, with_remark
+from satori.packages.manifests import string
+from satori.packages.paths import ancestors, is_plain_path, is_within
+from satori.packages.records import (
+    Dependency,
+    Found,
+    Installed,
+    Project,
+    Tree,
+    Unavailable,
+    with_other_versions,
+    with_remark,
+)
 
 NAME = "npm"
 
@@ -207,5 +216,4 @@ def _tool(folder: str) -> str:
 
 
 def _remedy(project: Project, folder: str) -> str:
-    where = "" if folder == project.root else f" in {os.path.relpath(folder, project.root)}"
-    return f"Run `{_tool(folder)} install`{where}."
+    return project.command_in(folder, f"{_tool(folder)} install")

@@ -9,9 +9,8 @@ from collections.abc import Iterator
 
 from satori.languages.javascript.specifiers.formats import Json, table
 from satori.packages.ecosystems.npm import pnp
-from satori.packages.manifests import names_in
-from satori.packages.parsing import is_plain_path, is_within, json_of, real_folder, string
-from satori.packages.reads import ancestors
+from satori.packages.manifests import json_of, names_in, string
+from satori.packages.paths import ancestors, is_plain_path, is_within, real_folder
 from satori.packages.records import Archive, Dependency, Editable, Found, Installed, Project, Tree
 
 PACKAGE_NAME = re.compile(r"(@[\w~-][\w.~-]{0,213}/)?[\w~-][\w.~-]{0,213}")
@@ -84,7 +83,7 @@ def _on_alias(name: str, own_name: str) -> str:
 def _searched(project: Project, folder: str) -> list[str]:
     """Return where Node looks. What is above the root is no business of a folder that has no `package.json`."""
     is_node = os.path.isfile(f"{folder}/package.json")
-    return [above for above in ancestors(folder) if is_node or is_within(above, project.root)]
+    return list(ancestors(folder, "/" if is_node else project.root))
 
 
 def _inner(holder: str, name: str) -> Iterator[str]:

@@ -6,7 +6,8 @@ import re
 from typing import NamedTuple
 
 from satori.languages.javascript.specifiers.formats import table
-from satori.packages.parsing import is_within, listed, parsed, string
+from satori.packages.manifests import listed, parsed, string
+from satori.packages.paths import is_within
 
 _STATE = re.compile(r"""(?:RAW_RUNTIME_STATE =\s*+|JSON\.parse\()'((?:[^'\\]++|\\.)*+)'""", re.DOTALL)
 _VIRTUAL = re.compile(r"/__virtual__/[^/]+/(\d{1,2})/")  # It stands for so many steps up.

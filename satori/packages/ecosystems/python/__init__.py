@@ -12,8 +12,8 @@ from satori.packages.ecosystems.python.distributions import Site, module_of
 from satori.packages.ecosystems.python.requirements import normalised
 from satori.packages.ecosystems.python.scope import Scope
 from satori.packages.manifests import names_in
-from satori.packages.parsing import is_plain_path, is_within, with_other_versions
-from satori.packages.records import Dependency, Found, Installed, Project, Tree, Unavailable
+from satori.packages.paths import is_plain_path, is_within
+from satori.packages.records import Dependency, Found, Installed, Project, Tree, Unavailable, with_other_versions
 
 NAME = "python"
 

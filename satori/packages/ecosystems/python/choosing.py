@@ -25,8 +25,7 @@ from satori.packages.ecosystems.python.environments import (
     minor_of,
 )
 from satori.packages.manifests import names_in, text_of
-from satori.packages.parsing import is_plain_path, is_within, real_folder
-from satori.packages.reads import ancestors, below
+from satori.packages.paths import ancestors, below, is_plain_path, is_within, real_folder
 from satori.packages.records import Project
 
 _USUAL_NAMES = (".venv", "venv", "env", ".env")

@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from satori.languages.javascript.specifiers.formats import table
 from satori.packages.ecosystems.python.requirements import normalised
-from satori.packages.manifests import names_in, text_of
-from satori.packages.parsing import is_plain_path, is_within, json_of, parsed, real_folder, string
+from satori.packages.manifests import json_of, names_in, parsed, string, text_of
+from satori.packages.paths import is_plain_path, is_within, real_folder
 from satori.packages.records import Tree
 
 SOURCE = (".py", ".pyi")

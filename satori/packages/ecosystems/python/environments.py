@@ -9,8 +9,8 @@ import re
 
 from msgspec import Struct
 
-from satori.packages.manifests import names_in
-from satori.packages.parsing import is_within, parsed, real_folder
+from satori.packages.manifests import names_in, parsed
+from satori.packages.paths import is_within, real_folder
 from satori.packages.records import Project
 
 _LIBRARY = re.compile(r"(?:python|pypy)(\d\.\d{1,3})t?")

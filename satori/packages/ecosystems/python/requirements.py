@@ -9,10 +9,9 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from satori.languages.javascript.specifiers.formats import Json, parse_json, strings, table
-from satori.packages.manifests import names_in
-from satori.packages.parsing import is_within, listed, parsed, real_folder, string
-from satori.packages.reads import ancestors
+from satori.languages.javascript.specifiers.formats import Json, strings, table
+from satori.packages.manifests import json_in, listed, names_in, parsed, string
+from satori.packages.paths import ancestors, is_within, real_folder
 
 Wanted = dict[str, tuple[str, str]]  # By normalised name: the name as written, and a specifier such as `>=2,<3`.
 
@@ -50,7 +49,7 @@ def wanted_by(folder: str, root: str) -> Wanted:
 
 def locked(folder: str, root: str, name: str) -> list[str]:
     """Return the versions of a distribution that the nearest lock file allows."""
-    for above in (each for each in ancestors(folder) if is_within(each, root)):
+    for above in ancestors(folder, root):
         for file in ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "Pipfile.lock"):
             if versions := parsed(f"{above}/{file}", _pipfile_lock if file == "Pipfile.lock" else _lock):
                 return versions.get(name, [])
@@ -60,7 +59,7 @@ def locked(folder: str, root: str, name: str) -> list[str]:
 def install_command(folder: str, root: str, name: str) -> str:
     """Return the command that installs a dependency of a folder. A workspace keeps its lock file further up."""
     pyproject = _pyproject_of(folder)
-    for above in (each for each in ancestors(folder) if is_within(each, root)):
+    for above in ancestors(folder, root):
         for file, command in _COMMANDS.items():
             if os.path.isfile(f"{above}/{file}"):
                 is_member = command == "uv sync" and above != folder
@@ -284,7 +283,7 @@ def _lock(text: str) -> dict[str, list[str]]:
 
 
 def _pipfile_lock(text: str) -> dict[str, list[str]]:
-    data = parse_json(text.encode()) if text else {}
+    data = json_in(text)
     entries = {**table(data.get("develop")), **table(data.get("default"))}
     pins = ((name, pin) for name, entry in entries.items() for pin in strings(table(entry).get("version")))
     return {normalised(name): [pin.lstrip("=")] for name, pin in pins}

@@ -9,7 +9,7 @@ from satori.packages.ecosystems.python import requirements, stdlib
 from satori.packages.ecosystems.python.distributions import SOURCE, Distribution, Site, module_of
 from satori.packages.ecosystems.python.environments import Environment
 from satori.packages.ecosystems.python.requirements import normalised
-from satori.packages.parsing import is_within
+from satori.packages.paths import is_within
 from satori.packages.records import Dependency, Editable, Found, Installed, Project, Tree, Unavailable, with_remark
 
 _EXTENSION = re.compile(r"^[^/]+$|\.(?:cp|abi3|pypy)[^/]*$|\.pyd$")  # Unlike a C library, it can be imported.
@@ -133,8 +133,7 @@ class Scope:
 
     def _remedy(self, key: str) -> str:
         command = requirements.install_command(self.folder, self._project.root, key)
-        folder = os.path.relpath(self.folder, self._project.root)
-        return f"Run `{command}`." if folder == "." else f"Run `{command}` in {folder}."
+        return self._project.command_in(self.folder, command)
 
 
 def _some_of(names: list[str]) -> str:
