@@ -19,9 +19,10 @@ class SideBySide:
         (folder / ".home").mkdir()
         self.host = LocalHost(workers, **NO_MODEL)
         self.roots = [str(write(folder / name, files)) for name, files in repositories.items()]
-        for root in self.roots:
+        self.clients = {}
+        for name, root in zip(repositories, self.roots, strict=True):
             git(root, "init", "-q")
-            self.client = self.host.client(root)
+            self.client = self.clients[name] = self.host.client(root)
             assert self.client.call("manage_index", action="create")["status"] == "ok"
 
     def __enter__(self):

@@ -1,9 +1,17 @@
 """Imports that lead into another repository, in each ecosystem but Python's."""
 
+import gc
 import json
+import weakref
 
 import pytest
 from side_by_side import SideBySide
+
+from satori.graph.files import Vertex
+from satori.graph.graph import Graph
+from satori.graph.relations import imported
+from satori.languages import load_language
+from satori.store.joined import JoinedSnapshot, Mount
 
 TS = "export class Money {\n  add() {}\n}\nexport function parse(): Money {\n  return new Money()\n}\n"
 GO = "package money\n\ntype Money struct{}\n\nfunc (m Money) Add() {}\n\nfunc Parse() Money { return Money{} }\n"
@@ -210,8 +218,8 @@ def test_a_call_resolves_where_the_package_is(joined, caller, provider, callees)
     file = caller.partition("::")[0]
     found = joined.references(f"{provider}::{callees[-1]}")
     assert "exact" in [confidence for place, confidence in found.items() if place.startswith(f"{file}:")]
-    for imported in joined.callees(file, "imports"):
-        assert file in joined.callers(imported, "imports")
+    for other in joined.callees(file, "imports"):
+        assert file in joined.callers(other, "imports")
 
 
 def test_a_private_package_is_not_the_registrys_of_its_name(joined):
@@ -222,3 +230,19 @@ def test_a_private_package_is_not_the_registrys_of_its_name(joined):
 def test_a_language_without_links_has_possible_callers(joined):
     joined.assert_calls("service/use.lua::run", "library/lua/money.lua::M.convert", confidence="possible")
     assert joined.callers("library/lua/money.lua", "imports") == {"service/use.lua": "likely"}
+
+
+def test_links_let_go_of_their_files_without_the_collector(joined):
+    parts = {name: client.repository._writer.snapshot for name, client in joined.clients.items()}
+    snapshot = JoinedSnapshot([Mount(f"{name}/", part) for name, part in parts.items()])
+    graph = Graph(snapshot, "", load_language)
+    sources = [graph.files.at(f"service/{path}") for path in SERVICE]
+    held = [weakref.ref(source) for source in sources]
+    gc.disable()
+    try:
+        importing = {edge.source.family for source in sources for edge in imported(graph, Vertex(source))}
+        assert len(importing) > 5
+        del graph, snapshot, sources
+        assert [each() for each in held if each()] == []
+    finally:
+        gc.enable()
