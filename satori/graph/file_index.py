@@ -64,7 +64,7 @@ class FileIndex:
         self.top = ""  # Of the repository from which it is seen.
         self.tops = tuple(sorted(snapshot.tops, reverse=True))  # Of those that it lists, an inner one first.
         self._all_tops = self.tops
-        self.taken: dict[str, Offer] = {}  # The packages that this repository takes from others, by name.
+        self._taken: dict[str, dict[str, Offer]] = {}  # By repository.
         self._listed = snapshot.live_files  # By name.
         self._reachable = snapshot.live_files  # By path.
         self._is_whole = True
@@ -94,10 +94,14 @@ class FileIndex:
             return self
         links = self._links_of(language)
         files = self._narrowed(top, links.sight_of(top).tops)
-        files.taken = links.taken_by(top)
+        files._taken = {each: links.taken_by(each) for each in links.sight_of(top).tops}
         if not links.lists_tests and len(files.tops) > 1:
             files._listed = files._listed & (self._files_of({top}) | ~np.isin(self._snapshot.files["role"], NOT_SHARED))
         return files
+
+    def taken_in(self, folder: str) -> dict[str, Offer]:
+        """Return the packages that a folder's repository takes from others, by name."""
+        return self._taken.get(self.top_of(f"{folder}/"), {}) if self._taken else {}
 
     def at_home(self) -> FileIndex:
         """Return an index that lists by name only its own repository, and those within that one's folder."""
@@ -192,7 +196,7 @@ class FileIndex:
         files.top = top
         files.tops = tuple(each for each in self._all_tops if each in listed)
         files.root_name = top[:-1].rpartition("/")[2] or self.root_name
-        files.taken = {}
+        files._taken = {}
         files._is_whole = False
         files._listed = files._reachable = self._files_of(listed)
         files._by_path = {}

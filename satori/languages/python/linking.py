@@ -54,7 +54,7 @@ class PythonLinking(Linking):
     def takes(self, offered: list[Offer]) -> Iterable[Offer]:
         mentioned = [offer for offer in offered if offer.name.partition(".")[0] in self._imported_words]
         required = required_names(self.files) if mentioned else set()
-        declared = [offer for offer in mentioned if offer.published_as in required or offer.is_reached_by_path]
+        declared = [offer for offer in mentioned if _is_declared(offer, required)]
         settled = {offer.name for offer in declared}
         meant = (offer for offer in mentioned if offer.name not in settled and _is_meant(offer, required))
         return [offer for offer in (*declared, *meant) if self._lacks(offer.name)]
@@ -141,6 +141,12 @@ class PythonLinking(Linking):
         return any(isinstance(each, Module) and not _EXTENDS_PATH.search(each.of.source.text) for each in found)
 
 
+def _is_declared(offer: Offer, required: set[str]) -> bool:
+    """A project's tests and scripts are not installed with it."""
+    is_installed = offer.published_as in required and offer.name.partition(".")[0] not in _BESIDE_A_LIBRARY
+    return is_installed or offer.is_reached_by_path
+
+
 def _is_meant(offer: Offer, required: set[str]) -> bool:
     """Tell whether an import means an offer on whose project no dependency is declared."""
     top = offer.name.partition(".")[0]
@@ -148,8 +154,8 @@ def _is_meant(offer: Offer, required: set[str]) -> bool:
         return False
     if normalized(top) == offer.published_as:
         return True
-    is_telling = top not in _INTERNAL and (offer.is_alone or top not in _COMMON)
-    return is_telling and normalized(offer.name) not in required  # Else it comes from a package index.
+    is_from_index = normalized(offer.name) in required
+    return top not in _INTERNAL and (offer.is_alone or not (top in _COMMON or is_from_index))
 
 
 def _is_below(path: str, folders: set[str]) -> bool:

@@ -25,8 +25,9 @@ class PythonProject(ProjectModel):
 
     def __init__(self, files: FileIndex, memo: Memo) -> None:
         super().__init__(files.at_home(), memo)
+        self._taken = files.taken_in(self.root)
         # The namespace packages of which other repositories have a part.
-        self._shared = {above for name in files.taken for above in upwards(name, ".") if above != name}
+        self._shared = {above for name in self._taken for above in upwards(name, ".") if above != name}
 
     def find_module(self, written: str, importer: ParsedFile) -> Values:
         name = written.lstrip(".")
@@ -79,9 +80,9 @@ class PythonProject(ProjectModel):
         found = self._at_home(name, folder)
         if name in self._shared:
             return (Package(name + _SEEN_FROM + folder),)
-        if not self.files.taken or any(isinstance(each, Module) for each in found):
+        if not self._taken or any(isinstance(each, Module) for each in found):
             return found
-        offer = next(filter(None, map(self.files.taken.get, upwards(name, "."))), None)
+        offer = next(filter(None, map(self._taken.get, upwards(name, "."))), None)
         if offer is None:
             return found
         return self.submodule(offer.path, name[len(offer.name) + 1 :].replace(".", "/"))

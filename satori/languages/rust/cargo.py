@@ -100,7 +100,7 @@ class Cargo:
             found = self._stand_in(dependency.package, self._workspace_root(user))
         else:
             found = self._manifests.get(dependency.folder)
-        offer = self._files.taken.get(dependency.package)
+        offer = self._files.taken_in(user.folder).get(dependency.package)
         return self._manifests.get(offer.path) if offer and not found else found
 
     def names_of(self, library: ParsedFile) -> list[str]:

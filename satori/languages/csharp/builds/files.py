@@ -29,7 +29,7 @@ class BuildFiles(ProjectModel):
         """Return the projects whose file has a name, which is given without its suffix."""
         found = [path for suffix in PROJECTS for path in self.files.paths_called(name + suffix)]
         own = [path for path in found if self.files.top_of(path) == self.files.top]
-        offer = self.files.taken.get(name.lower())
+        offer = self.files.taken_in(self.root).get(name.lower())
         return own or ([offer.path] if offer else found)
 
     def with_suffix(self, suffix: str) -> list[ParsedFile]:

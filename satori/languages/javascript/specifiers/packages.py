@@ -82,8 +82,8 @@ class Packages(ProjectModel):
 
     def _linked(self, name: str, home: str) -> str | None:
         folder = self._linked_by_installer(name, home)
-        if folder is None and self.files.taken:
-            offer = self.files.taken.get(published_name(name, self.dependency(name, home)[1] or ""))
+        if folder is None and (taken := self.files.taken_in(home)):
+            offer = taken.get(published_name(name, self.dependency(name, home)[1] or ""))
             return offer.path if offer else None
         return folder
 
