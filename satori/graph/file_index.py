@@ -63,7 +63,8 @@ class FileIndex:
         self._is_written: dict[str, bool] = {}
         self.top = ""  # Of the repository from which it is seen.
         self.tops = tuple(sorted(snapshot.tops, reverse=True))  # Of those that it lists, an inner one first.
-        self._all_tops = self.tops
+        self._all_tops = dict.fromkeys(self.tops)
+        self._top_lengths = sorted(set(map(len, self.tops)), reverse=True)
         self._taken: dict[str, dict[str, Offer]] = {}  # By repository.
         self._listed = snapshot.live_files  # By name.
         self._reachable = snapshot.live_files  # By path.
@@ -86,7 +87,10 @@ class FileIndex:
 
     def top_of(self, path: str) -> str:
         """Return the prefix of the repository that a path is in. It is empty unless the snapshot holds several."""
-        return next((top for top in self._all_tops if path.startswith(top)), "")
+        for length in self._top_lengths:
+            if path[:length] in self._all_tops:
+                return path[:length]
+        return ""
 
     def seen_from(self, top: str, language: str) -> FileIndex:
         """Return an index of one repository, and of those whose packages its code in this language uses."""
@@ -219,9 +223,11 @@ class FileIndex:
 
     def paths_with_suffix(self, suffix: str) -> list[str]:
         """Return the paths that end in a suffix such as `.csproj`."""
-        segments = (segment for segment, _ in self._listed_segments())
-        names = {name for each in segments for name in each.derived(listings.path_indexes)[0] if name.endswith(suffix)}
-        return sorted(path for name in names for path in self.paths_called(name))
+        found = []
+        for segment, first in self._listed_segments():
+            rows = listings.rows_with_suffix(segment, suffix)
+            found += [segment.paths[row] for row in rows[self._listed[first + rows]].tolist()]
+        return sorted(found)
 
     def paths_in(self, folder: str) -> list[str]:
         """Return the paths directly in a folder. The root is the empty string."""
@@ -320,18 +326,18 @@ class FileIndex:
 
     def captured(self, pattern: re.Pattern[bytes], family: str) -> set[str]:
         """Return what a pattern's one group captures in the code of a family of languages."""
-        return {
-            captured
-            for segment, first in self._listed_segments()
-            for captured, rows in captures_in(segment, pattern, family, self.languages).items()
-            if any(self._listed[first + row] for row in rows)
-        }
+        found: set[str] = set()
+        for segment, first in self._listed_segments():
+            by_row = captures_in(segment, pattern, family, self.languages).by_row
+            listed = np.flatnonzero(self._listed[first : first + len(segment.paths)]).tolist()
+            found.update(*(by_row[row] for row in listed if row in by_row))
+        return found
 
     def capturing(self, pattern: re.Pattern[bytes], family: str, captured: str) -> Iterator[ParsedFile]:
         """Yield the files in which a pattern's one group captures a text, in no particular order."""
         for segment, first in self._listed_segments():
-            rows = captures_in(segment, pattern, family, self.languages).get(captured, ())
-            yield from (self.open(first + row) for row in rows if self._listed[first + row])
+            rows = captures_in(segment, pattern, family, self.languages).rows.get(captured, _NO_USES.rows) + first
+            yield from map(self.open, rows[self._listed[rows]].tolist())
 
     def _listed_segments(self) -> Iterator[tuple[Segment, int]]:
         """Yield the segments that have a listed file, each with the row of its first file."""
@@ -368,9 +374,6 @@ class FileIndex:
         return any(self._listed[rows].any() for rows in self._rows_below(folder))
 
     def _rows_below(self, folder: str) -> Iterator[Rows]:
-        """Yield the rows of the files in a folder and in each one below it, live or not."""
-        prefix = f"{folder}/"
+        """Yield each segment's files that are in a folder, at any depth and live or not."""
         for segment, first in zip(self._snapshot.segments, self._snapshot.files.starts, strict=False):
-            for below, rows in segment.derived(listings.path_indexes)[1].items():
-                if below == folder or below.startswith(prefix):
-                    yield first + np.array(rows)
+            yield first + listings.rows_starting_with(segment, f"{folder}/")

@@ -50,6 +50,7 @@ class Links:
         self._family = family
         self._linking = linking
         self.lists_tests = linking.lists_tests
+        self._folder_names = {name for top in repositories for name in top.split("/")}  # A path to one has such a step.
         self._offers: dict[str, list[Offer]] = {}
         self._needs: dict[str, _Needs] = {}
         self._sights: dict[str, Sight] = {}
@@ -132,9 +133,6 @@ class Links:
     def _with_relative_paths(self, files: FileIndex) -> set[ParsedFile]:
         manifests = (files.at(path) for suffix in self._linking.manifests for path in files.paths_with_suffix(suffix))
         found = set(filter(None, manifests))
-        own = files.top.split("/")
-        for other in self._repositories:
-            steps = (step for step, mine in zip(other.split("/"), own, strict=False) if step != mine)
-            if step := next(steps, ""):
-                found.update(files.capturing(_FIRST_STEP_DOWN, self._family, step))
+        for step in files.captured(_FIRST_STEP_DOWN, self._family) & self._folder_names:
+            found.update(files.capturing(_FIRST_STEP_DOWN, self._family, step))
         return found

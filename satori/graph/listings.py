@@ -1,5 +1,6 @@
 """What a `FileIndex` derives from a segment or a snapshot, and keeps with that."""
 
+from bisect import bisect_left
 from collections import defaultdict
 
 import numpy as np
@@ -8,7 +9,9 @@ from satori.extract.uses import Use
 from satori.graph.files import among
 from satori.store.segment import Segment
 from satori.store.snapshot import Snapshot
-from satori.store.tables import Mask
+from satori.store.tables import Mask, Rows
+
+_LAST_CHARACTER = "\U0010ffff"
 
 
 def files_by_top(snapshot: Snapshot) -> dict[str, Mask]:
@@ -22,13 +25,30 @@ def files_by_top(snapshot: Snapshot) -> dict[str, Mask]:
 
 
 def _starting_with(segment: Segment, prefix: str) -> Mask:
-    kept = segment.derived(_masks_by_prefix)
-    if prefix not in kept:
-        kept[prefix] = np.fromiter((path.startswith(prefix) for path in segment.paths), bool, len(segment.paths))
-    return kept[prefix]
+    found = np.zeros(len(segment.paths), bool)
+    found[rows_starting_with(segment, prefix)] = True
+    return found
 
 
-def _masks_by_prefix(_segment: Segment) -> dict[str, Mask]:
+def rows_starting_with(segment: Segment, prefix: str) -> Rows:
+    paths, rows = segment.derived(_in_order)
+    return rows[bisect_left(paths, prefix) : bisect_left(paths, prefix + _LAST_CHARACTER)]
+
+
+def _in_order(segment: Segment) -> tuple[list[str], Rows]:
+    """Return the paths sorted, and the row of each."""
+    rows = sorted(range(len(segment.paths)), key=segment.paths.__getitem__)
+    return [segment.paths[row] for row in rows], np.array(rows, np.int64)
+
+
+def rows_with_suffix(segment: Segment, suffix: str) -> Rows:
+    kept = segment.derived(_rows_by_suffix)
+    if suffix not in kept:
+        kept[suffix] = np.array([row for row, path in enumerate(segment.paths) if path.endswith(suffix)], np.int64)
+    return kept[suffix]
+
+
+def _rows_by_suffix(_segment: Segment) -> dict[str, Rows]:
     return {}
 
 
