@@ -28,10 +28,13 @@ def edges_of(snapshot, name, top, paths):
             edges = [edge for inward, _ in RELATIONS.values() for edge in inward(graph, vertices[0])]
             edges += [edge for vertex in vertices for edge in RELATIONS["calls"][1](graph, vertex)]
             edges += [edge for _, outward in RELATIONS.values() for edge in outward(graph, vertices[0])]
-            for edge in edges:
+            # An HTTP call needs no link, so it may well go to the copy's route.
+            for edge in (each for each in edges if each.kind != "request"):
                 tail, head = (str(end.id).removeprefix(top) for end in (edge.tail, edge.head))
                 found.add((tail, edge.at, head, edge.kind, edge.confidence.name))
-    return found, {loss._replace(path=loss.path.removeprefix(top)) for loss in graph.losses.found}
+    # A broken build file of the copy is named too, since it may hide a link.
+    own = (loss for loss in graph.losses.found if loss.path.startswith(top))
+    return found, {loss._replace(path=loss.path.removeprefix(top)) for loss in own}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda path: f"{path.parent.name}/{path.name}")
@@ -43,6 +46,8 @@ def test_a_copy_beside_it_changes_nothing(case, host, tmp_path):
     snapshot = client.repository._writer.snapshot
     top = f"{ODD_PLACE}{case.name}/"
     joined = JoinedSnapshot([Mount(f"{case.name}/", snapshot), Mount(top, snapshot)])
-    alone = edges_of(snapshot, case.name, "", paths)
-    assert alone[0] and not any(loss.cause is Cause.RESOLVER_FAILED for loss in alone[1])
-    assert edges_of(joined, case.name, top, paths) == alone
+    edges, losses = edges_of(snapshot, case.name, "", paths)
+    assert edges and not any(loss.cause is Cause.RESOLVER_FAILED for loss in losses)
+    joined_edges, joined_losses = edges_of(joined, case.name, top, paths)
+    assert joined_edges == edges
+    assert joined_losses == losses
