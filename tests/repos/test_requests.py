@@ -100,7 +100,10 @@ class Orders:
         return requests.request(method, f"{self.root}/api{path}", **options)
     def _create(self, path):
         return self._call("POST", path)
+    def _read(self, id, route):
+        return self._call("GET", f"{route}/{id}")
     def run(self, id):
+        self._read(id, route="/orders")  # => get
         self._call("DELETE", f"/orders/{id}")  # => drop
         self._create("/orders")  # => add
 """,
@@ -233,6 +236,7 @@ function run($base, $id) {
 end
 """,
 }
+CLIENTS["windows.py"] = "\ufeff# Größe\n" + CLIENTS["plain.py"].replace("\n", "\r\n")
 
 
 def express(prefix, path):

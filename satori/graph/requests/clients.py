@@ -106,7 +106,7 @@ def base_of(values: Values, call: Call, evidence: Evidence) -> str:
     if len(options) != 1 or evidence < Evidence.NAME or not call.receiver.text:
         return ""
     line = code.text[code.text.rfind("\n", 0, options[0].start()) + 1 : options[0].start()]
-    is_for_another = made is not None or re.fullmatch(code.rules.libraries, call.names[0])
+    is_for_another = made is not None or any(re.fullmatch(code.rules.libraries, name) for name in call.names[:-1])
     if is_for_another and not any(name in line for name in call.names[:-1] if name not in SELVES):
         return ""
     return text_of(values, code.value_at(options[0].end()))

@@ -24,7 +24,7 @@ _MAX_WRAPPERS = 4  # Each around the next.
 _URL_OPTIONS = ("url", "uri", "path", "endpoint", "requesturi")
 
 _VERBS = {"DEL": "DELETE"}
-_TAKES_PATH = re.compile(r"(?i:path|ur[li]|endpoint|route|resource|suffix)\w*+")
+_PATH_NAME = re.compile(r"(?i)(?<![\w.])\w*?(?:path(?:name)?|ur[li](?:str(?:ing)?)?|endpoint|route|resource|suffix)\b")
 _CONTEXT = re.compile(r"(?i:[\w.]*(?:ctx|context)(?:\.\w+)?(?:\( *\))?)")
 _URL_BASE = re.compile(r"(?i:ur[li]|host|endpoint|api|server|origin)")
 
@@ -45,10 +45,11 @@ class _Sent(NamedTuple):
 
 
 class _Wrapper(NamedTuple):
-    """A function that sends a request whose path ends in one of its parameters."""
+    """A function that sends a request for the path that one of its parameters gives."""
 
     method: str
     base: str
+    ending: str  # What it puts after the path, such as an id. That has no word.
     parameter: str
     position: int
     takes_method: bool  # Its caller's options may replace the method.
@@ -139,8 +140,7 @@ class RequestReader:
         is_on_instance = bool(call.receiver.text) and not re.fullmatch(rules.libraries, call.names[-2])
         if not base and (is_on_instance or not is_sender) and not caller.is_test:
             base = hole("")  # It may be set where the client is made.
-        text = written if HOLE.match(written) and not HOLE.fullmatch(written) else joined([base, written])
-        return _Sent(method, text, written, " ".join(call.names[:-1]))
+        return _Sent(method, _on_base(base, written), written, " ".join(call.names[:-1]))
 
     def _through_wrapper(self, site: Site, call: Call, arguments: Arguments, depth: int) -> _Sent | None:
         if depth >= _MAX_WRAPPERS or not (arguments.positional or arguments.named):
@@ -155,14 +155,14 @@ class RequestReader:
             return None
         written = text_of(self._values, address)
         method = methods.method_among(self._values, arguments) if wrapper.takes_method else None
-        text = written if is_absolute(written) else joined([wrapper.base, written])
+        text = _on_base(wrapper.base, written) + wrapper.ending
         client = " ".join([wrapper.client, *call.names[:-1]])
         return _Sent(wrapper.method if method is None else method, text, written, client)
 
     def _wrapper(self, function: Vertex, depth: int) -> _Wrapper | None:
         key = _Wrapper, function, depth
         if key not in self._graph.found:
-            is_possible = function.kind in FUNCTION_KINDS and _TAKES_PATH.search(function.facts.signature)
+            is_possible = function.kind in FUNCTION_KINDS and _PATH_NAME.search(function.facts.signature)
             self._graph.found[key] = next(self._wrappings(function, depth), None) if is_possible else None
         wrapper: _Wrapper | None = self._graph.found[key]
         return wrapper
@@ -171,18 +171,30 @@ class RequestReader:
         source = function.source
         for site in filter(self._glance.may_send, source.sites(Use.CALL, Use.NEW, owners=[function.symbol])):
             sent = self._sent(site, depth + 1)
-            text = without_query(sent.text) if sent else ""
-            last = next((each for each in HOLE.finditer(text) if each.end() == len(text)), None)
             code = self._values.code_of(source)
-            name = last and re.search(rf"(?<![\w.])\w*?{_TAKES_PATH.pattern}", last[1])
-            if not (sent and last and name and code):
+            if sent is None or code is None:
                 continue
+            text = without_query(sent.text)
             parameters, whole = _declaration(code, function)
-            for position, parameter in enumerate(parameters):
-                if re.search(rf"\b{name[0]}\b", re.split("[:=]", parameter.flat)[0]):
-                    is_fixed = bool(ends_with(code.rules.verbs, last_name(site.expression)))
+            for part in reversed(list(HOLE.finditer(text))):
+                ending = text[part.end() :]
+                name = _PATH_NAME.search(part[1])
+                position = _position_of(name[0], parameters) if name else None
+                if name and position is not None and not literal_part(ending).strip("/"):
+                    takes_method = not ends_with(code.rules.verbs, last_name(site.expression))
                     method = sent.method or methods.default_method(whole)
-                    yield _Wrapper(method, text[: last.start()], name[0], position, not is_fixed, sent.client)
+                    yield _Wrapper(method, text[: part.start()], ending, name[0], position, takes_method, sent.client)
+
+
+def _on_base(base: str, written: str) -> str:
+    """Put a base before a path, unless the path starts with what may be a base of its own."""
+    has_own_base = HOLE.match(written) and not HOLE.fullmatch(written) and not literal_part(base).strip("/")
+    return written if has_own_base else joined([base, written])
+
+
+def _position_of(name: str, parameters: list[Span]) -> int | None:
+    declared = (re.findall(r"\w++", re.split("[:=]", parameter.flat)[0]) for parameter in parameters)
+    return next((position for position, words in enumerate(declared) if name in words), None)
 
 
 def _address(arguments: Arguments) -> Span | None:
