@@ -83,14 +83,12 @@ def name_references(repo: RepoView, graph: Graph, references: Iterable[ListedRef
 def refuse_route(repo: RepoView, route: SymbolId) -> Invalid:
     """Make the error for a request for a route's references. A list of none would claim that nothing requests it."""
     name = full_name(repo, route)
-    message = f"{name} is a route, which is used by its URL and not by a name."
-    requests = repo.place.call("call_graph", symbol=repo.address_of(route), direction="callers")
-    message += f" List its requests: {requests}."
+    message = f"{name} is a route, which is used by its URL and not by a name. Its callers are the requests for it."
     part = longest_literal(unnumbered(route.qualified)) or longest_literal(name.partition(", ")[0])
     if not part:
-        return Invalid(f"{message} Or ask about its handler.", requests)
+        return Invalid(f"{message} Ask `call_graph` for them, or ask about its handler.")
     call = repo.place.call("search_codebase", query=f'must:"{part}"', groupBy="line")
-    return Invalid(f"{message} Or ask about its handler, or look for its path: {call}", call)
+    return Invalid(f"{message} Ask `call_graph` for them, or look for its path: {call}", call)
 
 
 def full_signature(repo: RepoView, route: SymbolId, stored: str) -> str:
