@@ -51,15 +51,14 @@ def _calls(client: Client, root: Path, labels: Path) -> Iterator[_Call]:
     """The graph is asked about the symbols that the labelled queries find first."""
     rows = [row for row in read_table(labels) if row["repo"] == root.name]
     for at, row in enumerate(rows):
-        query = {"query": row["query"]}
-        yield _Call("search_codebase", "search_codebase", root, query)
-        yield _Call("get_context", "get_context", root, query)
-        best = client.satori("search_codebase", path=str(root), **query)["results"][0]
+        asked = {tool: {"query": row["query"]} for tool in ("search_codebase", "get_context")}
+        best = client.satori("search_codebase", path=str(root), query=row["query"])["results"][0]
         if best["kind"] in ("function", "method", "class"):
-            yield _Call("call_graph", "call_graph", root, {"symbol": best["symbolId"]})
-            yield _Call("find_references", "find_references", root, {"symbol": best["symbolId"]})
-        if at < _EDITS:
-            yield _Call("search_codebase after an edit", "search_codebase", root, query, root / best["file"])
+            asked |= {tool: {"symbol": best["symbolId"]} for tool in ("call_graph", "find_references")}
+        for tool, arguments in asked.items():
+            yield _Call(tool, tool, root, arguments)
+            if at < _EDITS:
+                yield _Call(f"{tool} after an edit", tool, root, arguments, root / best["file"])
 
 
 def _time_both(client: Client, call: _Call, roots: list[Path], samples: Samples) -> None:
