@@ -4,7 +4,7 @@ import shutil
 import threading
 
 import pytest
-from harness import NO_MODEL, TIMEOUT, codes, until, write
+from harness import NO_MODEL, TIMEOUT, codes, git, until, write
 from stored import flip
 
 from satori.frontends.session import person_session
@@ -137,3 +137,25 @@ def test_a_later_page_is_denied_once_any_of_its_roots_is_out_of_reach(host, pair
     assert client.call("continue_search", handle=reply["continuation"]["handle"], offset=0)["status"] == "denied"
     reply = client.search("fetch thing", repos=[two])
     assert roots(reply) == {one} and codes(reply) == ["REPO_UNAVAILABLE"]
+
+
+def test_a_repository_within_another_is_searched_once_and_by_its_own_rules(host, pair):
+    one, two = pair
+    inner = write(f"{one}/inner", TWO | {"yarn.lock": "fetch_thing\n"})
+    git(inner, "init", "-q")
+    host.client(inner, **NO_MODEL).settle()
+    host.client(one, **NO_MODEL).settle()
+    client = host.client(two, **NO_MODEL)
+    indexed = [(one, "also.py"), (one, "one.py"), (str(inner), "two.py"), (two, "two.py")]
+    reply = client.search("must:fetch_thing", repos=[one, str(inner)])
+    assert sorted((each["root"], each["file"]) for each in reply["results"]) == indexed
+    assert [each["root"] for each in reply["unindexed"]["matches"]] == [str(inner)]
+    assert client.search("must:fetch_thing", repos=[one, str(inner)], groupBy="line")["matchCount"] == 5
+
+
+def test_one_whose_settings_are_broken_is_named(host, pair):
+    one, two = pair
+    host.client(two, **NO_MODEL).settle()
+    write(two, {"satori.toml": "[index"})
+    reply = host.client(one, **NO_MODEL).search("fetch thing", repos=[two])
+    assert roots(reply) == {one} and f"{two}/satori.toml" in warned(reply, "REPO_UNAVAILABLE")
