@@ -55,6 +55,9 @@ def _calls(client: Client, root: Path, labels: Path) -> Iterator[_Call]:
         best = client.satori("search_codebase", path=str(root), query=row["query"])["results"][0]
         if best["kind"] in ("function", "method", "class"):
             asked |= {tool: {"symbol": best["symbolId"]} for tool in ("call_graph", "find_references")}
+        yield _Call(
+            "lines that hold a name", "search_codebase", root, {"query": f'must:"{best["name"]}"', "groupBy": "line"}
+        )
         for tool, arguments in asked.items():
             yield _Call(tool, tool, root, arguments)
             if at < _EDITS:

@@ -1,6 +1,6 @@
 """Scans pieces of text, each of whole lines, on all cores. Only a piece that may match is split into lines."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
@@ -43,6 +43,11 @@ _NO_HITS = Hits(*np.empty((3, 0), np.int64))
 
 def scan(test: LineTest, rows: Rows, sizes: Rows, read: Callable[[Rows], bytes]) -> Hits:
     """Scan the pieces with these rows and sizes. `read` joins the texts of some of the rows."""
+    return _joined(list(_start_scan(test, rows, sizes, read)))
+
+
+def _start_scan(test: LineTest, rows: Rows, sizes: Rows, read: Callable[[Rows], bytes]) -> Iterator[Hits]:
+    """Hand all of the batches to the threads, and return an iterator that waits for each."""
     batch_bytes = min(pattern.batch_bytes for pattern in test.wanted)
     firsts = np.flatnonzero(np.diff(starts(sizes)[:-1] // batch_bytes, prepend=-1))
     batches = [slice(first, end) for first, end in pairwise([*firsts.tolist(), len(rows)])]
@@ -51,18 +56,19 @@ def scan(test: LineTest, rows: Rows, sizes: Rows, read: Callable[[Rows], bytes])
     def scan_batch(batch: slice) -> Hits:
         return _scan_text(test, run, rows[batch], starts(sizes[batch]), read(rows[batch]))
 
-    return _joined(list(_threads.map(scan_batch, batches)))
+    return _threads.map(scan_batch, batches)
 
 
 def scan_index(test: LineTest, snapshot: Snapshot, files: Mask) -> Hits:
-    """Scan these files of the index. The pieces are the snapshot's chunks."""
-    found = []
+    """Scan these files of the index. The pieces are the snapshot's chunks. All segments are scanned at once."""
+    scans = []
     for at, segment in enumerate(snapshot.segments):
         own_files = files[snapshot.files.starts[at] : snapshot.files.starts[at + 1]]
         rows = _candidate_chunks(segment, own_files, test.clauses)
-        hits = scan(test, rows, segment.offsets[rows + 1] - segment.offsets[rows], segment.joined_text)
-        found.append(hits._replace(pieces=hits.pieces + snapshot.chunks.starts[at]))
-    return _joined(found)
+        if len(rows):
+            sizes = segment.offsets[rows + 1] - segment.offsets[rows]
+            scans.append((snapshot.chunks.starts[at], _start_scan(test, rows, sizes, segment.joined_text)))
+    return _joined([hits._replace(pieces=hits.pieces + first) for first, batches in scans for hits in batches])
 
 
 def places_of(hits: Hits, snapshot: Snapshot) -> Rows:
