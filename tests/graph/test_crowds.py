@@ -90,6 +90,7 @@ def test_the_pages_have_every_caller_once(client, make_crowded, monkeypatch, arg
     whole = client.call("call_graph", direction="callers", **arguments)
     assert not codes(whole) and "unresolvedCount" not in whole
     make_crowded()
+    client.settle()  # A new generation would have a new graph.
     monkeypatch.setattr(graphs, "_MAX_REMEMBERED", 0)
     replies = [
         client.call("call_graph", direction="callers", limit=3, offset=at, **arguments) for at in range(0, 30, 3)
@@ -116,6 +117,7 @@ def test_further_levels_follow_the_whole_of_the_first(client, make_crowded, limi
 def test_a_late_page_does_not_resolve_the_earlier_ones_again(client, root, make_crowded, monkeypatch, resolved, tool):
     write(root, {"apps/ahead.py": "from core.memory import free\nfree()\n"})
     make_crowded()
+    client.settle()  # A new generation would have a new graph.
     monkeypatch.setattr(graphs, "_MAX_REMEMBERED", 0)
     arguments = {"symbol": FREE} | ({"direction": "callers"} if tool == "call_graph" else {})
     client.call(tool, limit=12, **arguments)

@@ -42,6 +42,7 @@ def fail_on_persist(monkeypatch, error=KeyError):
 def test_a_resolver_that_raises_is_reported_by_every_tool(host, repository, monkeypatch, caplog, error):
     fail_on_persist(monkeypatch, error)
     client = host.client(repository(FILES))
+    client.settle()  # A new generation would have a new graph, and log the fault again.
     for tool, arguments in QUESTIONS.values():
         assert "failed to resolve a name at views.py:5" in lost(client, tool, **arguments)
     assert not lost(client, "call_graph", symbol="other")
