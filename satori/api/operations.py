@@ -51,7 +51,7 @@ def _with_references(operation: Operation[R], workspace: Workspace, actor: Actor
         with Header(place):
             for each in places:
                 if each.root in answered:
-                    workspace.repository(actor, each).await_references(deadline - time.monotonic(), actor.report)
+                    workspace.await_references(actor, each, deadline - time.monotonic())
 
 
 def explained(error: BaseException, operation: str) -> SatoriError:

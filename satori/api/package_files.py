@@ -17,7 +17,7 @@ from satori.index.failures import WriteFailed
 from satori.index.package_indexes import giving
 from satori.index.wire import Extracted
 from satori.packages.listing import COPY, TEST, source_file
-from satori.source.reading import Content, SourceFile, content_of
+from satori.source.reading import Content, SourceFile
 from satori.source.reasons import REASONS, Skip
 from satori.store.snapshot import Snapshot
 
@@ -37,6 +37,12 @@ class PackageFiles(Files):
     @property
     def is_folder(self) -> bool:
         return True
+
+    def view(self) -> RepoView:
+        """Finding a symbol by its name seldom needs references, so a first build may leave them for later."""
+        if self.last_view is None:
+            self.last_view = self._workspace.view_one(self._actor, self.place, self._header, for_search=True)
+        return self.last_view
 
     def path_from_root(self, file: str, follow_link: bool = True) -> str:
         """Take a file by its name in the package, by where it is on disk, or by an end that no other file has."""
@@ -70,7 +76,7 @@ class PackageFiles(Files):
         return OpenFile(self, source, content)
 
     def read(self, file: SourceFile) -> Content:
-        content = content_of(file, self._listing.read(file.path))
+        content = self._listing.content(file.path)
         if content.encoding:
             self.guessed_encodings[file.path] = content.encoding
         return content
@@ -100,7 +106,7 @@ class PackageFiles(Files):
         if self.last_view:
             return self.last_view.snapshot
         with suppress(NotReady, WriteFailed):
-            return self._workspace.package_snapshot(self._actor, self._listing, _LOADING_SECONDS)
+            return self._workspace.package_snapshot(self._actor, self._listing, _LOADING_SECONDS, for_search=True)
         return None
 
     def _known_paths(self) -> list[str]:

@@ -9,13 +9,14 @@ from satori.api.access import locate
 from satori.api.actor import AGENT, Actor
 from satori.api.replies import Header, Package, Place
 from satori.core.errors import Invalid
-from satori.core.wording import count
+from satori.core.wording import count, first_few
 from satori.index.roots import home
 from satori.launcher.variables import is_package_variable
 from satori.packages import finding
 from satori.packages.listing import COPY, TEST, Listing, listing_of
+from satori.packages.patches import patch_file
 from satori.packages.projects import MANIFESTS, folders_from
-from satori.packages.records import Dependency, Editable, Found, Project, Unavailable
+from satori.packages.records import Dependency, Editable, Found, Installed, Project, Unavailable
 from satori.source.filetypes import categories
 
 
@@ -56,7 +57,7 @@ def enter_package(actor: Actor, header: Header, path: str, found: Found, written
         listing = listing_of(found)
         _require_source(found.dependency, listing)
         place = replace(project, within="", installed=listing)
-        remark = " ".join(filter(None, (found.remark, _what_is_absent(listing))))
+        remark = " ".join(filter(None, (found.remark, _patches(project, found, listing), _what_is_absent(listing))))
     own_path = "" if path == "." and project.is_default else os.path.join(project.root, project.within).rstrip("/")
     dependency = found.dependency
     package = Package(dependency.name, dependency.version, dependency.ecosystem, remark, written, own_path)
@@ -72,6 +73,17 @@ def _require_source(dependency: Dependency, listing: Listing) -> None:
             f"{dependency.name} {dependency.version} is installed, but has no source: it is compiled, minified or "
             "empty. Clone its repository at that version, and give that folder as `path`."
         )
+
+
+def _patches(project: Place, package: Installed, listing: Listing) -> str:
+    if package.dependency.ecosystem != "npm":
+        return ""
+    signs = []
+    if file := patch_file((os.path.join(project.root, project.within).rstrip("/"), project.root), package.dependency):
+        signs.append(f"The project patches it with {os.path.relpath(file, project.root)}.")
+    if listing.patched:
+        signs.append(f"Probably patched: {first_few(listing.patched)}.")
+    return " ".join((*signs, "Its source and other builds may lack the change.")) if signs else ""
 
 
 def _what_is_absent(listing: Listing) -> str:

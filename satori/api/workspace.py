@@ -109,7 +109,7 @@ class Workspace:
         A first build that is `for_search` leaves the references for later.
         """
         if place.installed:
-            snapshot = self.package_snapshot(actor, place.installed, actor.role.first_build_seconds)
+            snapshot = self.package_snapshot(actor, place.installed, actor.role.first_build_seconds, for_search)
             repo = RepoView(place, snapshot, place.installed.left_out, is_stale=False, warnings=())
         else:
             repository = self.repository(actor, place)
@@ -120,11 +120,17 @@ class Workspace:
         header.warnings += repo.warnings
         return repo
 
-    def package_snapshot(self, actor: Actor, listing: "Listing", seconds: float) -> Snapshot:
+    def package_snapshot(self, actor: Actor, listing: "Listing", seconds: float, for_search: bool = False) -> Snapshot:
         """Only a model in this process makes its vectors, so that no package is ever sent to a provider."""
         loader = self.loader(actor)
         model = loader.get() if isinstance(loader, LocalModelLoader) else None
-        return self.packages.snapshot(listing, model, seconds, actor.report)
+        return self.packages.snapshot(listing, model, seconds, actor.report, for_search)
+
+    def await_references(self, actor: Actor, place: Place, seconds: float) -> None:
+        if place.installed:
+            self.package_snapshot(actor, place.installed, seconds)
+        else:
+            self.repository(actor, place).await_references(seconds, actor.report)
 
     def _views(
         self, actor: Actor, header: Header, places: list[Place], with_vectors: bool, for_search: bool

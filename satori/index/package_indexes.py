@@ -14,6 +14,7 @@ from satori.index.building import build
 from satori.index.changes import Changes
 from satori.index.failures import explain
 from satori.index.progress import Progress, in_words
+from satori.index.references import add_references
 from satori.index.wire import Given
 from satori.index.workers import Give, Workers
 from satori.models.static import Embedder
@@ -26,21 +27,31 @@ from satori.store.snapshot import Snapshot
 IDLE_SECONDS = 10 * 60
 _MAX_OPEN = 32
 _REPORT_SECONDS = 0.5
+_TWO_PASSES_FROM_BYTES = 600_000  # References take half of the parsing, which then holds a search up by 0.2 s or more.
 
 Report = Callable[[dict[str, object]], None]
+_Outcome = Snapshot | SatoriError | None  # None if the package changed while it was read.
 
 
 class _Index:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, is_for_search: bool) -> None:
         self.folder = folder
+        self.is_for_search = is_for_search
         self.progress = Progress(threading.Event())
-        self.outcome: Future[Snapshot | SatoriError | None] = Future()  # None if the package changed meanwhile.
+        self.outcome: Future[_Outcome] = Future()
+        self.searchable: Future[_Outcome] = Future()  # It may come sooner, and lack the references until then.
         self.last_used = time.monotonic()
         self._verified: ReadSet | None = None
 
+    def finish(self, outcome: _Outcome) -> None:
+        early, self.searchable = self.searchable, self.outcome
+        self.outcome.set_result(outcome)
+        if not early.done():
+            early.set_result(outcome)
+
     def is_sound(self, segment: Segment) -> bool:
-        """Check the stored files against their digests, unless they are as they were at the last check."""
-        if self._verified and self._verified.is_unchanged():
+        """Check the stored files against their digests, unless they are as at the last check or have just been made."""
+        if segment.info.lacks_references or (self._verified and self._verified.is_unchanged()):
             return True
         reads = ReadSet()
         for name in segment.info.files:
@@ -61,13 +72,19 @@ class PackageIndexes:
     def busy(self) -> bool:
         return not all(index.outcome.done() for index in list(self._open.values()))
 
-    def snapshot(self, listing: Listing, model: Embedder | None, seconds: float, report: Report) -> Snapshot:
-        """Return the index of these files. Raise NotReady after `seconds`, while the work goes on."""
+    def snapshot(
+        self, listing: Listing, model: Embedder | None, seconds: float, report: Report, for_search: bool
+    ) -> Snapshot:
+        """Return the index of these files. Raise NotReady after `seconds`, while the work goes on.
+
+        One that is `for_search` may lack its references while they are being read.
+        """
         deadline = time.monotonic() + seconds
         folder = package_shelf.folder_for(listing.digest, model.fingerprint if model else "")
         for _ in range(2):
-            index = self._index(folder, listing, model)
-            outcome = _awaited(index, listing.name, deadline, report)
+            index = self._index(folder, listing, model, for_search)
+            awaited = index.searchable if for_search else index.outcome
+            outcome = _awaited(awaited, index.progress, listing.name, deadline, report)
             if isinstance(outcome, Snapshot) and index.is_sound(outcome.segments[0]):
                 package_shelf.note_use(folder)
                 return outcome
@@ -93,11 +110,11 @@ class PackageIndexes:
             forget_listings()
             release_memory()
 
-    def _index(self, folder: Path, listing: Listing, model: Embedder | None) -> _Index:
+    def _index(self, folder: Path, listing: Listing, model: Embedder | None, for_search: bool) -> _Index:
         with self._lock:
             index = self._open.get(folder)
             if index is None:
-                index = self._open[folder] = _Index(folder)
+                index = self._open[folder] = _Index(folder, for_search)
                 threading.Thread(target=self._fill, args=(index, listing, model), daemon=True).start()
             index.last_used = time.monotonic()
             return index
@@ -112,33 +129,39 @@ class PackageIndexes:
             stored = package_shelf.load(index.folder)
             snapshot = Snapshot([stored], self.GENERATION) if stored else self._build(index, listing, model)
         except BaseException as error:  # A panic in Rust is no Exception.
-            index.outcome.set_result(explain(error, listing.name, index.folder.parent))
+            index.finish(explain(error, listing.name, index.folder.parent))
         else:
-            index.outcome.set_result(snapshot)
+            index.finish(snapshot)
             package_shelf.sweep()
 
     def _build(self, index: _Index, listing: Listing, model: Embedder | None) -> Snapshot | None:
         files = listing.indexed
-        changes = Changes(files, [UNSETTLED] * len(files), [listing.members[file.path].size for file in files])
+        sizes = [listing.members[file.path].size for file in files]
+        changes = Changes(files, [UNSETTLED] * len(files), sizes)
+        defers = index.is_for_search and sum(sizes) >= _TWO_PASSES_FROM_BYTES
         with package_shelf.new_draft(index.folder) as draft:
             give = giving(listing)
-            segment = build(draft, "", changes, True, [], self._workers, lambda: model, index.progress, give=give)
-            if not listing.still_has_digest():
-                return None
-            snapshot = Snapshot([segment], self.GENERATION)
-            package_shelf.commit(index.folder, snapshot.manifest)
-            return snapshot
+            segment = build(draft, "", changes, True, [], self._workers, lambda: model, index.progress, defers, give)
+        if not listing.still_has_digest():
+            return None
+        if defers:
+            index.searchable.set_result(Snapshot([segment], self.GENERATION))
+            with package_shelf.new_draft(index.folder) as draft:
+                segment = add_references(draft, segment, self._workers, index.progress)
+        snapshot = Snapshot([segment], self.GENERATION)
+        package_shelf.commit(index.folder, snapshot.manifest)
+        return snapshot
 
 
 def giving(listing: Listing) -> Give:
     return lambda file: Given(listing.read(file.path), file.path in listing.derived)
 
 
-def _awaited(index: _Index, name: str, deadline: float, report: Report) -> Snapshot | SatoriError | None:
+def _awaited(outcome: Future[_Outcome], building: Progress, name: str, deadline: float, report: Report) -> _Outcome:
     while True:
         with suppress(TimeoutError):
-            return index.outcome.result(min(_REPORT_SECONDS, max(0, deadline - time.monotonic())))
-        progress = index.progress.report()
+            return outcome.result(min(_REPORT_SECONDS, max(0, deadline - time.monotonic())))
+        progress = building.report()
         if time.monotonic() >= deadline:
             raise NotReady(
                 f"The index of {name} is being built ({in_words(progress)}). Repeat the call in a moment; the work "

@@ -1,11 +1,14 @@
 """Tells which of a package's files repeat another: a module in a second format, or what was built from its source.
 
-Names only suggest that. A file is a copy if it also has no word that its original lacks, so a patched one is none.
+Names only suggest that. A file is a copy if it also has no word that its original lacks, and no other operator or
+number in the place of one of the original's. So a patched file is none.
 """
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import groupby
+from typing import NamedTuple
 
 # Both lists have the most readable first.
 _FORMATS = ("esm", "_esm", "es", "dist-es", "mjs", "esm2015", "es6", "", "esm5", "cjs", "_cjs", "dist-cjs", "commonjs")
@@ -26,21 +29,41 @@ _OF_ANY_COMPILER = frozenset(
     b"""
     strict Object defineProperty exports module Module value true require void enumerable function return default
     declare export import from type const string number boolean undefined readonly sourceMappingURL
+    constructor super this arguments configurable writable esModule
     """.split()
 )
 
+# An operator, a number or a truth value, with the three bytes before it.
+_LOGIC = re.compile(rb" (?<=(..\S) )((?:[=!]==?|[<>]=?|&&|\|\||[-+*/%]=?)(?=\s)|(?:\d+|true|false)\b)")
+_COMMENT = re.compile(rb"/\*.*?(?:\*/|\Z)|//[^\n]*", re.DOTALL)
+_NULL_CHECK = re.compile(rb"== null (?:\|\||&&) \w+ [=!]== void 0")  # What `?.` and `??` become.
+_ONE_QUOTE = bytes.maketrans(b"'", b'"')
 
-def copies_among(paths: Iterable[str], read: Callable[[str], bytes | None]) -> dict[str, str]:
-    """Map each copy to the file that stands for it."""
+
+class Copies(NamedTuple):
+    originals: dict[str, str]  # The file that stands for each copy.
+    altered: set[str]  # Those that would be copies, but for an operator or a value.
+
+
+_Logic = Counter[tuple[bytes, bytes]]
+
+
+def copies_among(paths: Iterable[str], read: Callable[[str], bytes | None]) -> Copies:
     suspects = {path: original for group in _modules(paths) for path, original in _with_originals(group)}
     new_words = {}
-    words: dict[str, set[bytes]] = {}  # Of the last original, whose suspects come in a row.
-    for path, original in suspects.items():
-        words = words if original in words else {original: _words(read(original)) | _words(original.encode())}
-        new_words[path] = {word for word in _words(read(path)) - words[original] if len(word) >= _LEAST_WORD_LETTERS}
+    altered = set()
+    for original, its_suspects in groupby(suspects, suspects.__getitem__):
+        source = read(original) or b""
+        words, logic = _words(source) | _words(original.encode()), _logic(source)
+        for path in its_suspects:
+            text = read(path) or b""
+            new_words[path] = {word for word in _words(text) - words if len(word) >= _LEAST_WORD_LETTERS}
+            if _step(path) == _CODE and _has_replacement(logic, _logic(text)):
+                altered.add(path)
     spread = Counter(word for word, _ in {(word, suspects[path]) for path in suspects for word in new_words[path]})
     usual = _OF_ANY_COMPILER.union(word for word in spread if spread[word] >= _LEAST_MODULES_OF_A_COMPILERS_WORD)
-    return {path: original for path, original in suspects.items() if new_words[path] <= usual}
+    alike = {path for path in suspects if new_words[path] <= usual}
+    return Copies({path: suspects[path] for path in alike - altered}, alike & altered)
 
 
 def derived_among(sizes: Mapping[str, int]) -> set[str]:
@@ -61,9 +84,8 @@ def _modules(paths: Iterable[str]) -> Iterator[list[str]]:
         if suffix := _suffix(path):
             *folders, name = path.removesuffix(suffix).split("/")
             is_python = suffix.startswith(".py")
-            groups[is_python, *(each for each in folders if is_python or each not in _OUTPUT_FOLDERS), name].append(
-                path
-            )
+            own_folders = (each for each in folders if is_python or each not in _OUTPUT_FOLDERS)
+            groups[is_python, *own_folders, name].append(path)
     return (sorted(group, key=_readability) for group in groups.values() if len(group) > 1)
 
 
@@ -79,8 +101,19 @@ def _with_originals(group: list[str]) -> Iterator[tuple[str, str]]:
             yield path, first
 
 
-def _words(text: bytes | None) -> set[bytes]:
-    return set((text or b"").translate(_ONLY_LETTERS).split())
+def _words(text: bytes) -> set[bytes]:
+    return set(text.translate(_ONLY_LETTERS).split())
+
+
+def _logic(text: bytes) -> _Logic:
+    code = _NULL_CHECK.sub(b"", _COMMENT.sub(b"", text))
+    return Counter(_LOGIC.findall(code.translate(_ONE_QUOTE, b"()")))
+
+
+def _has_replacement(original: _Logic, built: _Logic) -> bool:
+    """Tell whether one token has taken another's place. A compiler adds its helpers and drops types, but swaps none."""
+    lost = {(before, token.isalnum()) for before, token in original - built}
+    return any((before, token.isalnum()) in lost for before, token in built - original)
 
 
 def _suffix(path: str) -> str:

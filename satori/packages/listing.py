@@ -13,11 +13,12 @@ from msgspec import Struct
 from satori.core.errors import Denied
 from satori.packages.archives import OpenArchive, is_link
 from satori.packages.copies import copies_among, derived_among
+from satori.packages.patches import written_later
 from satori.packages.records import Archive, Installed, Tree, Unavailable
 from satori.source.admission import BAD_NAME
 from satori.source.denylist import denylist
 from satori.source.filetypes import OTHER, categories, language_of
-from satori.source.reading import SourceFile, content_of, read_bytes
+from satori.source.reading import Content, SourceFile, content_of, read_bytes
 from satori.source.reasons import Skip
 from satori.source.stamps import ReadSet
 
@@ -40,6 +41,7 @@ class Member(Struct, frozen=True, gc=False):
     size: int
     path: str  # Of the file itself, or of its archive.
     entry: zipfile.ZipInfo | None = None
+    modified: float = 0  # It is not known for an archive's entry.
 
 
 class Listing:
@@ -55,6 +57,7 @@ class Listing:
         self._reads = ReadSet()
         self._entry_count = 0
         self._text_bytes = 0
+        self._last_read: tuple[str, Content] | None = None
         for part in installed.parts:
             if isinstance(part, Tree):
                 self._add_tree(part)
@@ -64,7 +67,10 @@ class Listing:
         tests = [path for path in sizes if _TEST.search(path)]
         if MAX_TEST_BYTES < sum(sizes[path] for path in tests) < sum(sizes.values()):
             self.left_out |= dict.fromkeys(tests, Skip(TEST))
-        self.originals = copies_among(sizes.keys() - self.left_out.keys(), self.read)  # By the path of each copy.
+        copies = copies_among(sizes.keys() - self.left_out.keys(), self.read)
+        later = written_later({path: member.modified for path, member in self.members.items()})
+        self.patched = sorted(copies.altered | later)  # As far as can be told from the files alone.
+        self.originals = {copy: original for copy, original in copies.originals.items() if copy not in later}
         self.left_out |= dict.fromkeys(self.originals, Skip(COPY))
         sizes = {path: size for path, size in sizes.items() if path not in self.left_out}
         self.indexed = [source_file(path) for path in sorted(sizes)]
@@ -90,9 +96,16 @@ class Listing:
         except OSError:
             return None
 
+    def content(self, path: str) -> Content:
+        """Decode and mask a member. The last is kept, since a large file is read a piece at a time."""
+        last = self._last_read
+        if last is None or last[0] != path or last[1].skip:
+            last = self._last_read = path, content_of(source_file(path), self.read(path))
+        return last[1]
+
     def has(self, path: str, digest: int) -> bool:
         """Say whether a file is still as an index has it."""
-        return path in self.members and content_of(source_file(path), self.read(path)).digest == digest
+        return path in self.members and self.content(path).digest == digest
 
     @functools.cached_property
     def digest(self) -> str:
@@ -144,7 +157,8 @@ class Listing:
             self.left_out[path] = Skip("symlink")
         elif entry.is_file(follow_symlinks=False):
             self._reads.record(entry.path)
-            self._add_file(path, Member(entry.stat(follow_symlinks=False).st_size, entry.path))
+            status = entry.stat(follow_symlinks=False)
+            self._add_file(path, Member(status.st_size, entry.path, modified=status.st_mtime))
         return False
 
     def _add_archive(self, archive: Archive) -> None:

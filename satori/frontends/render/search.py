@@ -153,7 +153,8 @@ def _unindexed_lines(reply: SearchReply, style: Style, budget: int) -> list[str]
         option = "--disclosure-limit" if style.is_shell else "`disclosureLimit`"
         remedy = f"raise {option}, or narrow" if len(lines) == limit else "narrow"
         lines.append(f"{rest} more: {remedy} the query with path:.")
-    return [f"In {count(len(matches), 'file')} not indexed (read_file does not serve these):", *lines]
+    unserved = "" if reply.place.installed else " (read_file does not serve these)"
+    return [f"In {count(len(matches), 'file')} not indexed{unserved}:", *lines]
 
 
 def _match_text(match: UnindexedMatch) -> str:
